@@ -1,0 +1,62 @@
+//! `tumble inspect`
+
+use crate::options::{columns, contents, named_bodies};
+use serde_json::{Value, json};
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use tumble::Scene;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A Tumble scene (.toml)
+    file: PathBuf,
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCode> {
+    let scene = Scene::load(&arguments.file)?;
+    if arguments.json {
+        writeln!(out, "{}", report(&scene)?)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let settings = &scene.settings;
+    writeln!(out, "{}: {}", arguments.file.display(), contents(&scene))?;
+    let (step, substeps, friction) = (settings.time_step, settings.substeps, settings.friction_model.name());
+    writeln!(out, "step {step} s in {substeps} substeps, gravity {}, {friction} friction", settings.effective_gravity())?;
+    let bodies = named_bodies(&scene);
+    let width = bodies.iter().map(|(.., name)| name.chars().count()).fold(4, usize::max);
+    writeln!(out, "\n{:width$}  {:9} {:>11} {:>27}  colliders", "body", "kind", "mass", "position")?;
+    for (handle, body, name) in bodies {
+        let shape = |&collider| scene.collider(collider).map(|collider| collider.shape.name());
+        let shapes = scene.colliders_of(handle)?.iter().map(shape).collect::<Result<Vec<_>, _>>()?.join(", ");
+        let mass = scene.mass_properties(handle)?.mass;
+        let mass = if (1e-2..1e7).contains(&mass) { format!("{mass:.3}") } else { format!("{mass:.3e}") };
+        writeln!(out, "{name:width$}  {:9} {mass:>11} {}  {shapes}", body.kind.name(), columns(body.position))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Widening 0.1 from f32 would print it as 0.10000000149011612.
+pub fn number(value: f32) -> Value {
+    value.to_string().parse::<f64>().map_or(Value::Null, Value::from)
+}
+
+fn report(scene: &Scene) -> anyhow::Result<Value> {
+    let mut bodies = Vec::new();
+    for (handle, body, name) in named_bodies(scene) {
+        let properties = scene.mass_properties(handle)?;
+        bodies.push(json!({
+            "name": name,
+            "kind": body.kind.name(),
+            "mass": number(properties.mass),
+            "center_of_mass": properties.center_of_mass.to_array().map(number),
+            "inertia": properties.inertia.to_cols_array_2d().map(|row| row.map(number)),
+            "position": body.position.to_array().map(number),
+            "rotation": body.rotation.normalize().to_array().map(number),
+        }));
+    }
+    Ok(json!({"bodies": bodies, "joints": [], "particle_sets": [], "warnings": []}))
+}

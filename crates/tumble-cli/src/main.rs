@@ -1,0 +1,67 @@
+//! The `tumble` command.
+
+mod adapters;
+mod bench;
+mod inspect;
+mod options;
+mod output;
+mod run;
+
+use clap::Parser;
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+use std::time::Instant;
+
+/// Batched rigid-body physics on any GPU.
+#[derive(Parser)]
+#[command(name = "tumble", version, after_help = EXIT_CODES)]
+enum Command {
+    /// Simulate a scene file, and print a summary or write the trajectories
+    Run(run::Arguments),
+    /// List a scene file's bodies with their mass properties; needs no GPU
+    Inspect(inspect::Arguments),
+    /// Time a built-in scene or a scene file
+    Bench(bench::Arguments),
+    /// List the adapters that can run Tumble; the first is used
+    Adapters(adapters::Arguments),
+}
+
+const EXIT_CODES: &str =
+    "Exit codes: 0 done; 1 bad input file or failed run; 2 bad usage; 3 finished, but some environment was flagged.";
+
+/// Prints a warning for the frozen environments, and returns the exit code that goes with them.
+fn report_faults(state: &tumble::State) -> ExitCode {
+    const NAMED: usize = 5;
+    for (env, fault) in state.faults().take(NAMED) {
+        let steps = state.status(env).map_or(0, |status| status.steps);
+        eprintln!("warning: environment {env} is frozen after {steps} steps: {fault}");
+    }
+    match state.faults().count() {
+        0 => return ExitCode::SUCCESS,
+        1..=NAMED => {}
+        count => eprintln!("warning: and so are {} more", count - NAMED),
+    }
+    ExitCode::from(3)
+}
+
+fn main() -> ExitCode {
+    let started = Instant::now();
+    let out = &mut std::io::stdout().lock();
+    let outcome = match Command::parse() {
+        Command::Run(arguments) => run::run(arguments, out),
+        Command::Inspect(arguments) => inspect::run(arguments, out),
+        Command::Bench(arguments) => bench::run(arguments, started, out),
+        Command::Adapters(arguments) => adapters::run(arguments, out),
+    };
+    match outcome.and_then(|code| Ok(out.flush().map(|()| code)?)) {
+        Ok(code) => code,
+        // The reader has seen enough, as with `| head`.
+        Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! What several commands share.
+
+use clap::ValueEnum;
+use std::num::NonZeroUsize;
+use tumble::{Body, BodyHandle, FrictionModel, Plan, Scene, Schedule, Simulation, SimulationBuilder};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FrictionChoice {
+    Coulomb,
+    Simplified,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum PlanChoice {
+    Cpu,
+    Gpu,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ScheduleChoice {
+    Fused,
+    Wide,
+}
+
+#[derive(clap::Args)]
+pub struct SolverOptions {
+    /// Friction at each contact point, or once a manifold [default: the scene's]
+    #[arg(long)]
+    friction: Option<FrictionChoice>,
+    /// Arrange the work for a CPU driver or for a GPU [default: by the adapter]
+    #[arg(long)]
+    plan: Option<PlanChoice>,
+    /// A few dispatches for small scenes, or many for large ones [default: by the scene's size]
+    #[arg(long)]
+    schedule: Option<ScheduleChoice>,
+}
+
+impl SolverOptions {
+    pub fn builder<'a>(&self, scene: &'a mut Scene, envs: NonZeroUsize) -> SimulationBuilder<'a> {
+        match self.friction {
+            Some(FrictionChoice::Coulomb) => scene.settings.friction_model = FrictionModel::Coulomb,
+            Some(FrictionChoice::Simplified) => scene.settings.friction_model = FrictionModel::Simplified,
+            None => {}
+        }
+        let builder = Simulation::builder(scene, envs.get());
+        let builder = match self.plan {
+            Some(PlanChoice::Cpu) => builder.plan(Plan::Cpu),
+            Some(PlanChoice::Gpu) => builder.plan(Plan::Gpu),
+            None => builder,
+        };
+        match self.schedule {
+            Some(ScheduleChoice::Fused) => builder.schedule(Schedule::Fused),
+            Some(ScheduleChoice::Wide) => builder.schedule(Schedule::Wide),
+            None => builder,
+        }
+    }
+}
+
+/// Each body with the name that outputs give it: its own, or `body` and its index, made unique.
+pub fn named_bodies(scene: &Scene) -> Vec<(BodyHandle, &Body, String)> {
+    let taken: std::collections::HashSet<&str> = scene.bodies().filter_map(|(_, body)| body.name.as_deref()).collect();
+    let invent = |handle: BodyHandle| {
+        let mut name = format!("body{}", handle.index());
+        while taken.contains(name.as_str()) {
+            name.push('_');
+        }
+        name
+    };
+    scene.bodies().map(|(handle, body)| (handle, body, body.name.clone().unwrap_or_else(|| invent(handle)))).collect()
+}
+
+/// `count` with its noun, such as "1 body" or "2 bodies".
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+pub fn contents(scene: &Scene) -> String {
+    let bodies = counted(scene.bodies().count(), "body", "bodies");
+    format!("{bodies}, {}", counted(scene.colliders().count(), "collider", "colliders"))
+}
+
+/// Three numbers for a table, without negative zeros.
+pub fn columns(vector: tumble::glam::Vec3) -> String {
+    vector.to_array().map(|x| format!("{:9.3}", if x.abs() < 5e-4 { 0.0 } else { x })).join("")
+}

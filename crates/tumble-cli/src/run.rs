@@ -1,0 +1,163 @@
+//! `tumble run`
+
+use crate::options::{SolverOptions, columns, contents, counted, named_bodies};
+use crate::output::{Destination, Recorder};
+use crate::{adapters, report_faults};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::io::Write;
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+use tumble::{Gpu, Scene, Simulation, State};
+
+const SHOWN_BODIES: usize = 8;
+/// A run shorter than this shows no progress bar; a longer one updates it about this often.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(400);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A Tumble scene (.toml)
+    file: PathBuf,
+    /// Copies of the scene to simulate side by side
+    #[arg(long, default_value = "1", value_name = "N")]
+    envs: NonZeroUsize,
+    /// Simulated time, rounded to whole steps
+    #[arg(long, default_value = "5", value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    seconds: f64,
+    /// Steps to take, instead of --seconds
+    #[arg(long, value_name = "N", conflicts_with = "seconds")]
+    steps: Option<u64>,
+    /// Seconds a step [default: the file's]
+    #[arg(long, value_name = "S", value_parser = time_step, allow_negative_numbers = true)]
+    dt: Option<f32>,
+    /// Substeps a step [default: the file's]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
+    substeps: Option<u32>,
+    /// Write every Nth step, besides time 0 and the last step
+    #[arg(long, default_value = "1", value_name = "N")]
+    every: NonZeroU64,
+    /// Write poses and velocities to a .csv or .npz file, or - for CSV on standard output
+    #[arg(long, value_name = "FILE", value_parser = Destination::parse)]
+    out: Option<Destination>,
+    /// Refuse a file that holds anything unsupported (a Tumble scene is always read this way)
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    solver: SolverOptions,
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|value: &f64| value.is_finite() && *value >= 0.0).ok_or("it must be a number, 0 or more")
+}
+
+fn time_step(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|value| (1e-9..=1e9).contains(value)).ok_or("it must be a positive number, from 1e-9 to 1e9")
+}
+
+pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCode> {
+    let mut scene = Scene::load(&arguments.file)?;
+    let settings = &mut scene.settings;
+    settings.time_step = arguments.dt.unwrap_or(settings.time_step);
+    settings.substeps = arguments.substeps.unwrap_or(settings.substeps);
+    let time_step = f64::from(settings.time_step);
+    let steps = arguments.steps.unwrap_or((arguments.seconds / time_step).round() as u64);
+    let gpu = Gpu::new()?;
+    let mut sim = arguments.solver.builder(&mut scene, arguments.envs).build(&gpu)?;
+
+    if let Some(destination) = &arguments.out {
+        let mut recorder = Recorder::open(destination, &scene, out)?;
+        let mut progress = Progress::new(steps, !matches!(destination, Destination::StandardOutput));
+        loop {
+            let state = sim.read()?;
+            recorder.record((sim.steps() as f64 * time_step) as f32, &state)?;
+            if sim.steps() == steps {
+                recorder.finish()?;
+                drop(progress);
+                return Ok(report_faults(&state));
+            }
+            let until = steps.min(sim.steps().saturating_add(arguments.every.get()));
+            progress.step_until(&mut sim, until)?;
+        }
+    }
+
+    // A software driver finishes compiling in the first step, which would blur the speed of the rest.
+    sim.step(steps.min(1))?;
+    let mut state = sim.read()?;
+    let started = Instant::now();
+    if steps > 1 {
+        Progress::new(steps, true).step_until(&mut sim, steps)?;
+        state = sim.read()?;
+    }
+    let elapsed = started.elapsed().as_secs_f64();
+    let envs = counted(sim.env_count(), "environment", "environments");
+    writeln!(out, "scene    {}: {}, in {envs}", arguments.file.display(), contents(&scene))?;
+    writeln!(out, "adapter  {}", adapters::describe(gpu.adapter_info()))?;
+    writeln!(out, "ran      {} of {time_step:.5} s, {:.3} s in all", counted(steps as usize, "step", "steps"), steps as f64 * time_step)?;
+    if steps > 1 {
+        let rate = (steps - 1) as f64 / elapsed;
+        let total = rate * sim.env_count() as f64;
+        writeln!(out, "speed    {rate:.1} steps a second ({:.3} ms a step), {total:.0} environment steps a second", 1e3 / rate)?;
+    }
+    final_state(&scene, &state, out)?;
+    Ok(report_faults(&state))
+}
+
+fn final_state(scene: &Scene, state: &State, out: &mut impl Write) -> anyhow::Result<()> {
+    let bodies = named_bodies(scene);
+    let shown = &bodies[..bodies.len().min(SHOWN_BODIES)];
+    let width = shown.iter().map(|(.., name)| name.chars().count()).fold(13, usize::max);
+    writeln!(out, "\n{:width$} {:>27} {:>27}", "environment 0", "position", "velocity")?;
+    for (handle, _, name) in shown {
+        let body = state.body(0, *handle)?;
+        writeln!(out, "{name:width$} {} {}", columns(body.position), columns(body.linear_velocity))?;
+    }
+    if bodies.len() > shown.len() {
+        writeln!(out, "and {} more; --out writes them all", bodies.len() - shown.len())?;
+    }
+    Ok(())
+}
+
+/// A bar on standard error, if that is a terminal and the run is long.
+struct Progress {
+    bar: ProgressBar,
+    /// Steps between updates.
+    stride: u64,
+}
+
+impl Progress {
+    fn new(steps: u64, wanted: bool) -> Self {
+        use std::io::IsTerminal;
+        // CSV that scrolls by on the same terminal would tear the bar apart.
+        let bar = if wanted || !std::io::stdout().is_terminal() { ProgressBar::new(steps) } else { ProgressBar::hidden() };
+        if let Ok(style) = ProgressStyle::with_template("{bar:40} {pos}/{len} steps, {eta} left") {
+            bar.set_style(style);
+        }
+        Self { bar, stride: 1 }
+    }
+
+    fn step_until(&mut self, sim: &mut Simulation, end: u64) -> anyhow::Result<()> {
+        if self.bar.is_hidden() {
+            return Ok(sim.step(end - sim.steps())?);
+        }
+        while sim.steps() < end {
+            let (started, steps) = (Instant::now(), self.stride.min(end - sim.steps()));
+            sim.step(steps)?;
+            // Reading no environments just waits, so that the bar shows steps done and not steps queued.
+            sim.read_envs(0..0)?;
+            if steps == self.stride && started.elapsed() < PROGRESS_INTERVAL / 2 {
+                self.stride *= 2;
+            }
+            if self.bar.elapsed() > PROGRESS_INTERVAL {
+                self.bar.set_position(sim.steps());
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

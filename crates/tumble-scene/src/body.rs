@@ -1,0 +1,179 @@
+use crate::Collider;
+use glam::{Mat3, Quat, Vec3};
+
+/// What moves a body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BodyKind {
+    /// Moved by gravity and contacts.
+    Dynamic,
+    /// Animated: keeps its velocity, pushes dynamic bodies and is never pushed back.
+    Kinematic,
+    /// Never moves.
+    Fixed,
+}
+
+impl BodyKind {
+    /// The word for this kind in scene files and reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dynamic => "dynamic",
+            Self::Kinematic => "kinematic",
+            Self::Fixed => "fixed",
+        }
+    }
+}
+
+/// How fast a body loses speed by itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Damping {
+    /// Speed falls as `exp(-rate * t)`; in 1/s.
+    Rate(f32),
+    /// The share of its speed that a body loses each second, from 0 to 1, as in Bullet. 1 stops it at once.
+    Fraction(f32),
+}
+
+impl Damping {
+    /// The equivalent rate in 1/s; infinite for a fraction of 1.
+    pub fn rate(self) -> f32 {
+        match self {
+            Self::Rate(rate) => rate,
+            Self::Fraction(fraction) => -(-fraction).ln_1p(),
+        }
+    }
+}
+
+/// A rigid body, and its own builder. Each field has a method of the same name that sets it.
+///
+/// ```
+/// use tumble_scene::{Body, Collider, glam::vec3};
+///
+/// let hammer = Body::dynamic()
+///     .position(vec3(0., 1., 0.))
+///     .collider(Collider::capsule(0.15, 0.015).density(700.))
+///     .collider(Collider::cuboid(0.05, 0.02, 0.02).position(vec3(0., 0.15, 0.)).density(7800.));
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Body {
+    /// Unique among the scene's bodies.
+    pub name: Option<String>,
+    /// What moves the body.
+    pub kind: BodyKind,
+    /// A disabled body keeps its slot and its state, but neither moves nor collides.
+    pub enabled: bool,
+    /// Where the body's frame starts.
+    pub position: Vec3,
+    /// How the body's frame is turned at the start; of any length but zero.
+    pub rotation: Quat,
+    /// The starting velocity of the frame's origin, in world axes.
+    pub linear_velocity: Vec3,
+    /// The starting spin in rad/s, in world axes.
+    pub angular_velocity: Vec3,
+    /// Replaces the colliders' total mass; their inertia is scaled to match.
+    pub mass: Option<f32>,
+    /// Replaces the colliders' centre of mass; in the body's frame.
+    pub center_of_mass: Option<Vec3>,
+    /// Replaces the colliders' inertia; about the centre of mass, in the body's axes.
+    pub inertia: Option<Mat3>,
+    /// Slows the centre of mass.
+    pub linear_damping: Damping,
+    /// Slows the spin.
+    pub angular_damping: Damping,
+    /// Multiplies every force and impulse along each world axis. 0 locks the axis.
+    pub linear_factor: Vec3,
+    /// Multiplies every torque and angular impulse about each world axis. 0 locks the axis.
+    pub angular_factor: Vec3,
+    /// Multiplies gravity for this body.
+    pub gravity_scale: f32,
+    /// In a contact between dynamic bodies, the one with the higher dominance is not pushed.
+    pub dominance: i8,
+    /// Held here only until the body joins a scene, which gives each a slot.
+    pub(crate) colliders: Vec<Collider>,
+}
+
+impl Body {
+    /// A body of the given kind, at rest at the origin.
+    pub fn new(kind: BodyKind) -> Self {
+        Self {
+            name: None,
+            kind,
+            enabled: true,
+            position: Vec3::ZERO,
+            rotation: Quat::IDENTITY,
+            linear_velocity: Vec3::ZERO,
+            angular_velocity: Vec3::ZERO,
+            mass: None,
+            center_of_mass: None,
+            inertia: None,
+            linear_damping: Damping::Rate(0.0),
+            angular_damping: Damping::Rate(0.0),
+            linear_factor: Vec3::ONE,
+            angular_factor: Vec3::ONE,
+            gravity_scale: 1.0,
+            dominance: 0,
+            colliders: Vec::new(),
+        }
+    }
+
+    /// A body moved by gravity and contacts.
+    pub fn dynamic() -> Self {
+        Self::new(BodyKind::Dynamic)
+    }
+
+    /// A body that keeps its velocity whatever it meets.
+    pub fn kinematic() -> Self {
+        Self::new(BodyKind::Kinematic)
+    }
+
+    /// A body that never moves.
+    pub fn fixed() -> Self {
+        Self::new(BodyKind::Fixed)
+    }
+
+    /// Names the body.
+    #[must_use]
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Adds a collider, posed in the body's frame.
+    #[must_use]
+    pub fn collider(mut self, collider: Collider) -> Self {
+        self.colliders.push(collider);
+        self
+    }
+
+    setters! {
+        /// Sets whether the body takes part.
+        enabled: bool,
+        /// Sets the starting position.
+        position: Vec3,
+        /// Sets the starting rotation.
+        rotation: Quat,
+        /// Sets the starting velocity of the frame's origin.
+        linear_velocity: Vec3,
+        /// Sets the starting spin.
+        angular_velocity: Vec3,
+        /// Gives the mass outright.
+        mass: f32,
+        /// Gives the centre of mass outright.
+        center_of_mass: Vec3,
+        /// Gives the inertia outright.
+        inertia: Mat3,
+        /// Sets the linear damping.
+        linear_damping: Damping,
+        /// Sets the angular damping.
+        angular_damping: Damping,
+        /// Scales forces along each world axis.
+        linear_factor: Vec3,
+        /// Scales torques about each world axis.
+        angular_factor: Vec3,
+        /// Scales gravity.
+        gravity_scale: f32,
+        /// Sets the dominance.
+        dominance: i8,
+    }
+}

@@ -1,0 +1,83 @@
+//! The scenes that the tests, benchmarks and demos share.
+
+use crate::{Body, Collider, Scene};
+use glam::{Vec3, vec3};
+
+/// An empty scene on a 400 m slab whose top is at y = 0.
+pub fn ground() -> Scene {
+    let mut scene = Scene::new();
+    scene.add_collider(Collider::cuboid(200.0, 0.5, 200.0).position(vec3(0.0, -0.5, 0.0)));
+    scene
+}
+
+fn unit_cube(at: Vec3) -> Body {
+    Body::dynamic().position(at).collider(Collider::cuboid(0.5, 0.5, 0.5))
+}
+
+/// A flat pyramid of unit cubes on the ground, `base` cubes wide. The `stacks` benchmark has a base of 5.
+pub fn pyramid(base: usize) -> Scene {
+    let mut scene = ground();
+    for row in 0..base {
+        for k in 0..base - row {
+            scene.add_body(unit_cube(vec3(1.05 * (k as f32 + 0.5 * row as f32), 0.5 + row as f32, 0.0)));
+        }
+    }
+    scene
+}
+
+/// Up to ten brick-laid layers of unit cubes, dropped 5 cm onto each other; the lowest is `side` cubes square.
+pub fn pile(side: usize) -> Scene {
+    let mut scene = ground();
+    for layer in 0..side.min(10) {
+        let inset = 0.55 * (layer as f32 - side as f32);
+        let width = side - layer;
+        for cell in 0..width * width {
+            let (x, z) = (1.1 * (cell / width) as f32 + inset, 1.1 * (cell % width) as f32 + inset);
+            scene.add_body(unit_cube(vec3(x, 0.55 + 1.05 * layer as f32, z)));
+        }
+    }
+    scene
+}
+
+fn churn_lattice(bodies: usize) -> usize {
+    (bodies as f64).cbrt().ceil() as usize
+}
+
+/// Half the inner width of the drum of [`churn`].
+pub fn churn_half_width(bodies: usize) -> f32 {
+    0.45 * churn_lattice(bodies) as f32
+}
+
+/// Balls, capsules and cubes in a closed kinematic box that turns at 0.5 rad/s. The box is the first body.
+pub fn churn(bodies: usize) -> Scene {
+    let (n, half) = (churn_lattice(bodies), churn_half_width(bodies));
+    let mut drum = Body::kinematic().name("drum").angular_velocity(0.5 * Vec3::Z);
+    for axis in [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z] {
+        let size = Vec3::splat(half + 1.0) - axis.abs() * (half + 0.5);
+        drum = drum.collider(Collider::cuboid(size.x, size.y, size.z).position(axis * (half + 0.5)));
+    }
+    let mut scene = Scene::new();
+    scene.add_body(drum);
+    for i in 0..bodies {
+        let cell = vec3((i % n) as f32, (i / (n * n)) as f32, (i / n % n) as f32);
+        let collider = match (i + i / n + i / (n * n)) % 3 {
+            0 => Collider::ball(0.25),
+            1 => Collider::capsule(0.15, 0.15),
+            _ => Collider::cuboid(0.25, 0.25, 0.25),
+        };
+        scene.add_body(Body::dynamic().position(0.75 * (cell - 0.5 * (n - 1) as f32)).collider(collider));
+    }
+    scene
+}
+
+/// The linear and angular velocity that a body of the `topple` benchmark starts with: components uniform in ±3.
+pub fn topple_kick(env: usize, body: usize) -> (Vec3, Vec3) {
+    // Rapier's runner draws from the same generator, so that both engines topple the same pyramids.
+    let mut state = (env as u32).wrapping_mul(2_654_435_761);
+    let mut uniform = || {
+        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        3.0 * ((state >> 8) as f32 / 8_388_608.0 - 1.0)
+    };
+    let mut vector = || vec3(uniform(), uniform(), uniform());
+    (0..=body).fold(Default::default(), |_, _| (vector(), vector()))
+}

@@ -1,0 +1,197 @@
+use glam::{Quat, Vec3};
+
+/// The geometry of a collider, centred on the collider's frame.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A solid sphere.
+    Ball {
+        /// The sphere's radius.
+        radius: f32,
+    },
+    /// A solid box.
+    Cuboid {
+        /// Half the size along each axis.
+        half_extents: Vec3,
+    },
+    /// Everything within `radius` of a segment along Y.
+    Capsule {
+        /// Half the segment's length, without the caps.
+        half_height: f32,
+        /// The radius of the shaft and the caps.
+        radius: f32,
+    },
+    /// An endless plane, solid on the side away from its normal. Not for dynamic bodies.
+    Plane {
+        /// Points out of the solid side; of any length but zero.
+        normal: Vec3,
+    },
+}
+
+impl Shape {
+    /// The word for this shape in scene files and reports.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Ball { .. } => "ball",
+            Self::Cuboid { .. } => "cuboid",
+            Self::Capsule { .. } => "capsule",
+            Self::Plane { .. } => "plane",
+        }
+    }
+}
+
+/// How two colliders' coefficients become the contact's. Of two different rules, the later one here wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CombineRule {
+    /// The mean.
+    #[default]
+    Average,
+    /// The smaller.
+    Min,
+    /// The product, as in Bullet.
+    Multiply,
+    /// The larger.
+    Max,
+}
+
+impl CombineRule {
+    /// The word for this rule in scene files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Average => "average",
+            Self::Min => "min",
+            Self::Multiply => "multiply",
+            Self::Max => "max",
+        }
+    }
+}
+
+/// Two colliders meet only if each belongs to a group that the other's filter accepts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CollisionGroups {
+    /// A bit for each group that the collider belongs to.
+    pub memberships: u32,
+    /// A bit for each group that it collides with.
+    pub filter: u32,
+}
+
+impl CollisionGroups {
+    /// In every group, colliding with every group.
+    pub const ALL: Self = Self::new(u32::MAX, u32::MAX);
+    /// Colliding with nothing.
+    pub const NONE: Self = Self::new(0, 0);
+
+    /// Groups from their two bit masks.
+    pub const fn new(memberships: u32, filter: u32) -> Self {
+        Self { memberships, filter }
+    }
+
+    /// Whether colliders with these two sets of groups collide.
+    pub const fn meets(self, other: Self) -> bool {
+        self.memberships & other.filter != 0 && other.memberships & self.filter != 0
+    }
+}
+
+/// A shape with a pose and a material, and its own builder. Each field but the shape has a method of the same name
+/// that sets it.
+///
+/// ```
+/// use tumble_scene::{Collider, CombineRule};
+///
+/// let rubber_ball = Collider::ball(0.03).restitution(0.9).restitution_combine(CombineRule::Max);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Collider {
+    /// A label for reports and errors.
+    pub name: Option<String>,
+    /// The geometry.
+    pub shape: Shape,
+    /// In the body's frame, or in the world's for a collider with no body.
+    pub position: Vec3,
+    /// In the same frame as the position; of any length but zero.
+    pub rotation: Quat,
+    /// Mass per cubic unit of length. Unset, it is 1000 kg/m³.
+    pub density: Option<f32>,
+    /// The Coulomb friction coefficient.
+    pub friction: f32,
+    /// Rebound speed over approach speed, from 0 to 1.
+    pub restitution: f32,
+    /// Unset, the scene's rule applies.
+    pub friction_combine: Option<CombineRule>,
+    /// Unset, the scene's rule applies.
+    pub restitution_combine: Option<CombineRule>,
+    /// Rolling and spinning meet a torque of up to this times the radius times the load. A contact takes the larger
+    /// coefficient and the larger ball or capsule radius; with neither shape round, the smallest half extent.
+    pub rolling_resistance: f32,
+    /// What the collider collides with.
+    pub collision_groups: CollisionGroups,
+}
+
+impl Collider {
+    /// A collider of the given shape with friction 0.5 and no restitution.
+    pub fn new(shape: Shape) -> Self {
+        Self {
+            name: None,
+            shape,
+            position: Vec3::ZERO,
+            rotation: Quat::IDENTITY,
+            density: None,
+            friction: 0.5,
+            restitution: 0.0,
+            friction_combine: None,
+            restitution_combine: None,
+            rolling_resistance: 0.0,
+            collision_groups: CollisionGroups::ALL,
+        }
+    }
+
+    /// A sphere.
+    pub fn ball(radius: f32) -> Self {
+        Self::new(Shape::Ball { radius })
+    }
+
+    /// A box with these half extents.
+    pub fn cuboid(half_x: f32, half_y: f32, half_z: f32) -> Self {
+        Self::new(Shape::Cuboid { half_extents: Vec3::new(half_x, half_y, half_z) })
+    }
+
+    /// A capsule along Y. `half_height` leaves out the caps.
+    pub fn capsule(half_height: f32, radius: f32) -> Self {
+        Self::new(Shape::Capsule { half_height, radius })
+    }
+
+    /// Level ground: a plane that faces +Y. For another normal, turn it or use [`Shape::Plane`].
+    pub fn plane() -> Self {
+        Self::new(Shape::Plane { normal: Vec3::Y })
+    }
+
+    /// Names the collider.
+    #[must_use]
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    setters! {
+        /// Sets the local position.
+        position: Vec3,
+        /// Sets the local rotation.
+        rotation: Quat,
+        /// Sets the density.
+        density: f32,
+        /// Sets the friction coefficient.
+        friction: f32,
+        /// Sets the restitution.
+        restitution: f32,
+        /// Sets this collider's rule for friction.
+        friction_combine: CombineRule,
+        /// Sets this collider's rule for restitution.
+        restitution_combine: CombineRule,
+        /// Sets the rolling resistance.
+        rolling_resistance: f32,
+        /// Sets the collision groups.
+        collision_groups: CollisionGroups,
+    }
+}

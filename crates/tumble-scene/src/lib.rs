@@ -1,0 +1,44 @@
+//! What a Tumble world is: plain data, builders, validation, mass properties and the scene file. No GPU.
+//!
+//! ```
+//! use tumble_scene::{Body, Collider, Scene, glam::vec3};
+//!
+//! let mut scene = Scene::new();
+//! scene.add_collider(Collider::plane());
+//! let ball = scene.add_body(Body::dynamic().position(vec3(0., 3., 0.)).collider(Collider::ball(0.5)));
+//! assert!(scene.mass_properties(ball)?.mass > 500.0);
+//! assert_eq!(Scene::from_toml(&scene.to_toml()?)?, scene);
+//! # Ok::<(), tumble_scene::SceneError>(())
+//! ```
+#![warn(missing_docs)]
+
+/// Defines builder methods that each set the field of the same name.
+macro_rules! setters {
+    ($($(#[$doc:meta])* $field:ident: $type:ty),* $(,)?) => {$(
+        $(#[$doc])*
+        #[must_use]
+        pub fn $field(mut self, $field: $type) -> Self {
+            self.$field = $field.into();
+            self
+        }
+    )*};
+}
+
+mod body;
+pub mod catalogue;
+mod collider;
+mod error;
+mod file;
+mod mass;
+mod scene;
+mod settings;
+mod slots;
+mod validate;
+
+pub use body::{Body, BodyKind, Damping};
+pub use collider::{Collider, CollisionGroups, CombineRule, Shape};
+pub use error::SceneError;
+pub use glam;
+pub use mass::MassProperties;
+pub use scene::{BodyHandle, ColliderHandle, Scene};
+pub use settings::{FrictionModel, Settings};

@@ -1,0 +1,211 @@
+use crate::slots::{Key, Slots};
+use crate::validate::{self, label};
+use crate::{Body, Collider, MassProperties, SceneError, Settings, mass};
+use std::collections::HashSet;
+
+/// Names a body in the scene that issued it, in that scene's clones and in their simulations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BodyHandle(Key);
+
+/// Names a collider in the scene that issued it, in that scene's clones and in their simulations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ColliderHandle(Key);
+
+impl BodyHandle {
+    /// The body's slot. Bodies are numbered from 0 as they are added; a removed body's slot is used again.
+    pub fn index(self) -> usize {
+        self.0.index
+    }
+
+    fn unknown(self) -> SceneError {
+        SceneError::UnknownHandle { kind: "body", index: self.index() }
+    }
+}
+
+impl ColliderHandle {
+    /// The collider's slot, numbered like the bodies'.
+    pub fn index(self) -> usize {
+        self.0.index
+    }
+
+    fn unknown(self) -> SceneError {
+        SceneError::UnknownHandle { kind: "collider", index: self.index() }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct BodySlot {
+    body: Body,
+    colliders: Vec<ColliderHandle>,
+}
+
+#[derive(Clone, Debug)]
+struct ColliderSlot {
+    collider: Collider,
+    parent: Option<BodyHandle>,
+}
+
+/// The description of one world. Building never fails; [`Scene::validate`] checks the values, and so does
+/// everything that uses a scene.
+///
+/// Two scenes are equal if they describe the same world, whatever their handles.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    /// What applies to the whole scene.
+    pub settings: Settings,
+    bodies: Slots<BodySlot>,
+    colliders: Slots<ColliderSlot>,
+}
+
+impl Scene {
+    /// An empty scene with default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty scene with these settings.
+    pub fn with_settings(settings: Settings) -> Self {
+        Self { settings, ..Self::default() }
+    }
+
+    /// Adds a body with its colliders.
+    pub fn add_body(&mut self, mut body: Body) -> BodyHandle {
+        let colliders = std::mem::take(&mut body.colliders);
+        let handle = BodyHandle(self.bodies.insert(BodySlot { body, colliders: Vec::new() }));
+        for collider in colliders {
+            self.insert_collider(Some(handle), collider);
+        }
+        handle
+    }
+
+    /// Adds a collider with no body: fixed, and posed in the world.
+    pub fn add_collider(&mut self, collider: Collider) -> ColliderHandle {
+        self.insert_collider(None, collider)
+    }
+
+    /// Adds a collider to a body that is already in the scene.
+    pub fn attach_collider(&mut self, body: BodyHandle, collider: Collider) -> Result<ColliderHandle, SceneError> {
+        self.body(body)?;
+        Ok(self.insert_collider(Some(body), collider))
+    }
+
+    fn insert_collider(&mut self, parent: Option<BodyHandle>, collider: Collider) -> ColliderHandle {
+        let handle = ColliderHandle(self.colliders.insert(ColliderSlot { collider, parent }));
+        if let Some(slot) = parent.and_then(|body| self.bodies.get_mut(body.0)) {
+            slot.colliders.push(handle);
+        }
+        handle
+    }
+
+    /// Removes a body and its colliders. Other handles stay valid.
+    pub fn remove_body(&mut self, body: BodyHandle) -> Result<(), SceneError> {
+        for collider in self.bodies.remove(body.0).ok_or(body.unknown())?.colliders {
+            self.colliders.remove(collider.0);
+        }
+        Ok(())
+    }
+
+    /// Removes a collider. Other handles stay valid.
+    pub fn remove_collider(&mut self, collider: ColliderHandle) -> Result<(), SceneError> {
+        let parent = self.colliders.remove(collider.0).ok_or(collider.unknown())?.parent;
+        if let Some(slot) = parent.and_then(|body| self.bodies.get_mut(body.0)) {
+            slot.colliders.retain(|held| *held != collider);
+        }
+        Ok(())
+    }
+
+    /// The body behind a handle.
+    pub fn body(&self, body: BodyHandle) -> Result<&Body, SceneError> {
+        self.bodies.get(body.0).map(|slot| &slot.body).ok_or(body.unknown())
+    }
+
+    /// The body behind a handle, to change its fields.
+    pub fn body_mut(&mut self, body: BodyHandle) -> Result<&mut Body, SceneError> {
+        self.bodies.get_mut(body.0).map(|slot| &mut slot.body).ok_or(body.unknown())
+    }
+
+    /// The collider behind a handle.
+    pub fn collider(&self, collider: ColliderHandle) -> Result<&Collider, SceneError> {
+        self.colliders.get(collider.0).map(|slot| &slot.collider).ok_or(collider.unknown())
+    }
+
+    /// The collider behind a handle, to change its fields.
+    pub fn collider_mut(&mut self, collider: ColliderHandle) -> Result<&mut Collider, SceneError> {
+        self.colliders.get_mut(collider.0).map(|slot| &mut slot.collider).ok_or(collider.unknown())
+    }
+
+    /// The body with this name.
+    pub fn find_body(&self, name: &str) -> Option<BodyHandle> {
+        self.bodies().find(|(_, body)| body.name.as_deref() == Some(name)).map(|(handle, _)| handle)
+    }
+
+    /// Every body, in slot order.
+    pub fn bodies(&self) -> impl Iterator<Item = (BodyHandle, &Body)> {
+        self.bodies.iter().map(|(key, slot)| (BodyHandle(key), &slot.body))
+    }
+
+    /// Every collider with its body: first those that have none, then body by body.
+    pub fn colliders(&self) -> impl Iterator<Item = (ColliderHandle, Option<BodyHandle>, &Collider)> {
+        let attached = self.bodies().flat_map(|(body, _)| {
+            self.attached(body).map(move |(handle, collider)| (handle, Some(body), collider))
+        });
+        self.loose().map(|(handle, collider)| (handle, None, collider)).chain(attached)
+    }
+
+    /// The colliders of one body, in the order in which they were added.
+    pub fn colliders_of(&self, body: BodyHandle) -> Result<&[ColliderHandle], SceneError> {
+        self.bodies.get(body.0).map(|slot| slot.colliders.as_slice()).ok_or(body.unknown())
+    }
+
+    pub(crate) fn loose(&self) -> impl Iterator<Item = (ColliderHandle, &Collider)> {
+        let loose = self.colliders.iter().filter(|(_, slot)| slot.parent.is_none());
+        loose.map(|(key, slot)| (ColliderHandle(key), &slot.collider))
+    }
+
+    pub(crate) fn attached(&self, body: BodyHandle) -> impl Iterator<Item = (ColliderHandle, &Collider)> {
+        let handles = self.colliders_of(body).unwrap_or_default();
+        handles.iter().filter_map(|&handle| Some((handle, self.collider(handle).ok()?)))
+    }
+
+    /// The mass, centre of mass and inertia that a body has in a simulation. Checks the body and its colliders.
+    pub fn mass_properties(&self, handle: BodyHandle) -> Result<MassProperties, SceneError> {
+        let body = self.body(handle)?;
+        let item = || label("body", body.name.as_deref(), handle.index());
+        validate::body(body).map_err(|problem| problem.of(item()))?;
+        for (number, (_, collider)) in self.attached(handle).enumerate() {
+            validate::collider(collider, Some(body.kind)).map_err(|problem| {
+                problem.of(format!("{}: {}", item(), label("collider", collider.name.as_deref(), number)))
+            })?;
+        }
+        let colliders: Vec<_> = self.attached(handle).map(|(_, collider)| collider).collect();
+        mass::of_body(body, &colliders, self.settings.length_unit).map_err(|problem| problem.of(item()))
+    }
+
+    /// Checks every value, and reports the first that is out of range.
+    pub fn validate(&self) -> Result<(), SceneError> {
+        validate::settings(&self.settings).map_err(|problem| problem.of("settings".into()))?;
+        for (handle, collider) in self.loose() {
+            validate::collider(collider, None)
+                .map_err(|problem| problem.of(label("collider", collider.name.as_deref(), handle.index())))?;
+        }
+        let mut names = HashSet::new();
+        for (handle, body) in self.bodies() {
+            validate::unique_name(body, &mut names)
+                .map_err(|problem| problem.of(label("body", None, handle.index())))?;
+            self.mass_properties(handle)?;
+        }
+        Ok(())
+    }
+}
+
+impl PartialEq for Scene {
+    fn eq(&self, other: &Self) -> bool {
+        fn bodies(scene: &Scene) -> impl Iterator<Item = (&Body, usize)> {
+            scene.bodies.iter().map(|(_, slot)| (&slot.body, slot.colliders.len()))
+        }
+        fn colliders(scene: &Scene) -> impl Iterator<Item = &Collider> {
+            scene.colliders().map(|(_, _, collider)| collider)
+        }
+        self.settings == other.settings && bodies(self).eq(bodies(other)) && colliders(self).eq(colliders(other))
+    }
+}

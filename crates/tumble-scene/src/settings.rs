@@ -1,0 +1,128 @@
+use crate::CombineRule;
+use glam::Vec3;
+
+/// Where friction acts in a contact of several points.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FrictionModel {
+    /// At each point.
+    #[default]
+    Coulomb,
+    /// Once, at the centre of pressure, with a torque against twisting. A little faster.
+    Simplified,
+}
+
+impl FrictionModel {
+    /// The word for this model in scene files and on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Coulomb => "coulomb",
+            Self::Simplified => "simplified",
+        }
+    }
+}
+
+/// What applies to a whole scene. Each field has a method of the same name that sets it.
+///
+/// The tolerances are in metres and metres a second whatever the scene's unit: the engine multiplies them by
+/// `length_unit`.
+///
+/// ```
+/// use tumble_scene::{Scene, Settings};
+///
+/// let in_centimetres = Scene::with_settings(Settings::default().length_unit(100.).substeps(8));
+/// assert_eq!(in_centimetres.settings.effective_gravity().y.round(), -981.);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Seconds a step. Collisions are found once a step.
+    pub time_step: f32,
+    /// Solver passes a step. More make contacts stiffer.
+    pub substeps: u32,
+    /// In the scene's units. Unset, it is 9.81 m/s² along -Y.
+    pub gravity: Option<Vec3>,
+    /// How many of the scene's units make a metre: 100 for a scene in centimetres.
+    pub length_unit: f32,
+    /// Where friction acts.
+    pub friction_model: FrictionModel,
+    /// The rule for colliders that have none of their own.
+    pub friction_combine: CombineRule,
+    /// The rule for colliders that have none of their own.
+    pub restitution_combine: CombineRule,
+    /// The natural frequency of a contact in Hz, doubled against bodies that it cannot push. Unset, it is an eighth
+    /// of the substep rate: 30 Hz at the default step.
+    pub contact_frequency: Option<f32>,
+    /// The damping ratio of a contact.
+    pub contact_damping_ratio: f32,
+    /// The fastest that overlapping bodies are pushed apart.
+    pub max_push_speed: f32,
+    /// Depths that differ by less than this count as equal when contact points are chosen.
+    pub contact_slop: f32,
+    /// Contacts begin at this gap, plus the distance that the pair closes in a step.
+    pub contact_margin: f32,
+    /// A pair keeps its contact points until it has moved this far. 0 finds them anew at every step.
+    pub contact_recycling: f32,
+    /// Impacts slower than this do not bounce.
+    pub restitution_threshold: f32,
+}
+
+// The contact constants are Box3D's (Erin Catto), apart from the recycling distance and the restitution threshold.
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            time_step: 1.0 / 60.0,
+            substeps: 4,
+            gravity: None,
+            length_unit: 1.0,
+            friction_model: FrictionModel::Coulomb,
+            friction_combine: CombineRule::Average,
+            restitution_combine: CombineRule::Average,
+            contact_frequency: None,
+            contact_damping_ratio: 10.0,
+            max_push_speed: 3.0,
+            contact_slop: 0.005,
+            contact_margin: 0.02,
+            contact_recycling: 0.005,
+            restitution_threshold: 0.25,
+        }
+    }
+}
+
+impl Settings {
+    /// The gravity that applies, in the scene's units.
+    pub fn effective_gravity(&self) -> Vec3 {
+        self.gravity.unwrap_or(Vec3::new(0.0, -9.81 * self.length_unit, 0.0))
+    }
+
+    setters! {
+        /// Sets the seconds a step.
+        time_step: f32,
+        /// Sets the substeps a step.
+        substeps: u32,
+        /// Sets gravity.
+        gravity: Vec3,
+        /// Sets the units in a metre.
+        length_unit: f32,
+        /// Sets the friction model.
+        friction_model: FrictionModel,
+        /// Sets the default rule for friction.
+        friction_combine: CombineRule,
+        /// Sets the default rule for restitution.
+        restitution_combine: CombineRule,
+        /// Sets the contact frequency.
+        contact_frequency: f32,
+        /// Sets the contact damping ratio.
+        contact_damping_ratio: f32,
+        /// Sets the fastest push-out.
+        max_push_speed: f32,
+        /// Sets the slop.
+        contact_slop: f32,
+        /// Sets the margin.
+        contact_margin: f32,
+        /// Sets the recycling distance.
+        contact_recycling: f32,
+        /// Sets the slowest impact that bounces.
+        restitution_threshold: f32,
+    }
+}

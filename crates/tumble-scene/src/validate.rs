@@ -1,0 +1,155 @@
+//! The range of every value in a scene.
+
+use crate::{Body, BodyKind, Collider, Damping, SceneError, Settings, Shape};
+use glam::{Mat3, Quat, Vec3};
+use std::collections::HashSet;
+use std::fmt::Debug;
+
+/// Squares and products of larger values overflow in the solver's 32-bit floats.
+const LARGEST: f32 = 1e9;
+/// The same for divisors.
+const SMALLEST: f32 = 1e-9;
+const MAX_SUBSTEPS: u32 = 1024;
+
+/// A bad value, before it is known how to refer to the item that holds it.
+pub(crate) struct Problem {
+    pub field: &'static str,
+    value: String,
+    reason: String,
+}
+
+pub(crate) type Check = Result<(), Problem>;
+
+impl Problem {
+    pub fn of(self, item: String) -> SceneError {
+        SceneError::Invalid { item, field: self.field, value: self.value, reason: self.reason }
+    }
+}
+
+pub(crate) fn label(kind: &str, name: Option<&str>, index: usize) -> String {
+    name.map_or_else(|| format!("{kind} {index}"), |name| format!("{kind} {name:?}"))
+}
+
+pub(crate) fn require(holds: bool, field: &'static str, value: impl Debug, reason: &str) -> Check {
+    if holds { Ok(()) } else { Err(Problem { field, value: format!("{value:?}"), reason: reason.into() }) }
+}
+
+#[derive(Clone, Copy)]
+enum Range {
+    Any,
+    NotNegative,
+    Positive,
+    Fraction,
+}
+
+impl Range {
+    fn objection(self, value: f32) -> Option<&'static str> {
+        match self {
+            _ if !value.is_finite() => Some("it must be finite"),
+            Self::Fraction if !(0.0..=1.0).contains(&value) => Some("it must be from 0 to 1"),
+            Self::NotNegative if value < 0.0 => Some("it must not be negative"),
+            Self::Positive if value <= 0.0 => Some("it must be positive"),
+            Self::Positive if value < SMALLEST => Some("it must be at least 1e-9"),
+            _ if value.abs() > LARGEST => Some("its size must be at most 1e9"),
+            _ => None,
+        }
+    }
+
+    fn number(self, field: &'static str, value: f32) -> Check {
+        self.objection(value).map_or(Ok(()), |reason| require(false, field, value, reason))
+    }
+
+    fn vector(self, field: &'static str, value: Vec3) -> Check {
+        let objection = value.to_array().into_iter().find_map(|component| self.objection(component));
+        objection.map_or(Ok(()), |reason| require(false, field, value.to_array(), reason))
+    }
+}
+
+pub(crate) fn settings(settings: &Settings) -> Check {
+    Range::Positive.number("time_step", settings.time_step)?;
+    require((1..=MAX_SUBSTEPS).contains(&settings.substeps), "substeps", settings.substeps, "it must be 1 to 1024")?;
+    Range::Positive.number("length_unit", settings.length_unit)?;
+    Range::Any.vector("gravity", settings.effective_gravity())?;
+    if let Some(frequency) = settings.contact_frequency {
+        Range::Positive.number("contact_frequency", frequency)?;
+    }
+    Range::NotNegative.number("contact_damping_ratio", settings.contact_damping_ratio)?;
+    Range::NotNegative.number("max_push_speed", settings.max_push_speed)?;
+    Range::Positive.number("contact_slop", settings.contact_slop)?;
+    Range::NotNegative.number("contact_margin", settings.contact_margin)?;
+    Range::NotNegative.number("contact_recycling", settings.contact_recycling)?;
+    Range::NotNegative.number("restitution_threshold", settings.restitution_threshold)
+}
+
+pub(crate) fn body(body: &Body) -> Check {
+    pose(body.position, body.rotation)?;
+    for (field, velocity) in [("linear_velocity", body.linear_velocity), ("angular_velocity", body.angular_velocity)] {
+        Range::Any.vector(field, velocity)?;
+        let allowed = body.kind != BodyKind::Fixed || velocity == Vec3::ZERO;
+        require(allowed, field, velocity.to_array(), "a fixed body cannot move, so make it kinematic")?;
+    }
+    if let Some(mass) = body.mass {
+        require(mass > 0.0 && mass.is_finite(), "mass", mass, "it must be positive and finite")?;
+    }
+    if let Some(center) = body.center_of_mass {
+        Range::Any.vector("center_of_mass", center)?;
+    }
+    if let Some(tensor) = body.inertia {
+        inertia(tensor)?;
+    }
+    for (field, damping) in [("linear_damping", body.linear_damping), ("angular_damping", body.angular_damping)] {
+        match damping {
+            Damping::Rate(rate) => Range::NotNegative.number(field, rate)?,
+            Damping::Fraction(fraction) => Range::Fraction.number(field, fraction)?,
+        }
+    }
+    Range::NotNegative.vector("linear_factor", body.linear_factor)?;
+    Range::NotNegative.vector("angular_factor", body.angular_factor)?;
+    Range::Any.number("gravity_scale", body.gravity_scale)?;
+    let reason = "give colliders to a body that is already in a scene with Scene::attach_collider";
+    require(body.colliders.is_empty(), "collider", format_args!("not attached"), reason)
+}
+
+pub(crate) fn unique_name(body: &Body, taken: &mut HashSet<String>) -> Check {
+    let Some(name) = &body.name else { return Ok(()) };
+    require(taken.insert(name.clone()), "name", name, "another body has that name")
+}
+
+pub(crate) fn collider(collider: &Collider, parent: Option<BodyKind>) -> Check {
+    match collider.shape {
+        Shape::Ball { radius } => Range::Positive.number("radius", radius)?,
+        Shape::Cuboid { half_extents } => Range::Positive.vector("half_extents", half_extents)?,
+        Shape::Capsule { half_height, radius } => {
+            Range::NotNegative.number("half_height", half_height)?;
+            Range::Positive.number("radius", radius)?;
+        }
+        Shape::Plane { normal } => {
+            Range::Any.vector("normal", normal)?;
+            require(normal.length() >= SMALLEST, "normal", normal.to_array(), "it must not be zero")?;
+            let reason = "a plane is endless, so its body must be fixed or kinematic";
+            require(parent != Some(BodyKind::Dynamic), "shape", "plane", reason)?;
+        }
+    }
+    pose(collider.position, collider.rotation)?;
+    if let Some(density) = collider.density {
+        Range::NotNegative.number("density", density)?;
+    }
+    Range::NotNegative.number("friction", collider.friction)?;
+    Range::Fraction.number("restitution", collider.restitution)?;
+    Range::NotNegative.number("rolling_resistance", collider.rolling_resistance)
+}
+
+fn pose(position: Vec3, rotation: Quat) -> Check {
+    Range::Any.vector("position", position)?;
+    let usable = (SMALLEST..=LARGEST).contains(&rotation.length());
+    require(usable, "rotation", rotation.to_array(), "a quaternion must be finite and not zero")
+}
+
+fn inertia(tensor: Mat3) -> Check {
+    let check = |holds, reason| require(holds, "inertia", tensor.transpose().to_cols_array_2d(), reason);
+    check(tensor.is_finite(), "it must be finite")?;
+    let tensor = tensor.as_dmat3();
+    check(tensor.abs_diff_eq(tensor.transpose(), 1e-5 * tensor.diagonal().abs().max_element()), "it must be symmetric")?;
+    let minor = tensor.x_axis.x * tensor.y_axis.y - tensor.x_axis.y * tensor.y_axis.x;
+    check(tensor.x_axis.x > 0.0 && minor > 0.0 && tensor.determinant() > 0.0, "it must be positive definite")
+}

@@ -1,0 +1,138 @@
+//! A run of environments small enough for each of its arenas to fit one binding.
+
+use crate::params::Params;
+use crate::pipelines::bind;
+use crate::registry::Layout;
+use crate::state::{BodyState, RawStatus};
+use crate::{Error, Gpu};
+use std::ops::Range;
+use tumble_shaders::{Arena, WORD_HEADER};
+use wgpu::BufferUsages;
+
+/// The strictest alignment of a binding's offset that WebGPU allows a device.
+const OFFSET_ALIGNMENT: u64 = 256;
+pub const MAX_WORKGROUPS: u64 = 65_535;
+
+/// The buffers of a whole group. They stay where they are when contacts grow.
+pub struct SharedBuffers {
+    pub tables: wgpu::Buffer,
+    pub states: wgpu::Buffer,
+    pub statuses: wgpu::Buffer,
+    pub env_count: usize,
+    pub body_slots: u64,
+}
+
+pub struct Chunk {
+    pub envs: Range<usize>,
+    pub bind_group: wgpu::BindGroup,
+    arenas: Vec<wgpu::Buffer>,
+    uniform: wgpu::Buffer,
+    params: Params,
+}
+
+fn header_bytes(arena: Arena) -> u64 {
+    if arena == Arena::Words { 4 * u64::from(WORD_HEADER) } else { 0 }
+}
+
+/// The part of a public buffer that holds some items, and the index of the first within that part.
+fn window(buffer: &wgpu::Buffer, items: Range<u64>, item_bytes: u64) -> (wgpu::BufferBinding<'_>, u32) {
+    // Any multiple of the alignment in items is aligned in bytes as well.
+    let first = items.start - items.start % OFFSET_ALIGNMENT;
+    let size = wgpu::BufferSize::new((items.end - first).max(1) * item_bytes);
+    (wgpu::BufferBinding { buffer, offset: first * item_bytes, size }, (items.start - first) as u32)
+}
+
+/// The most bytes that a tile puts in one binding, and the most that any binding needs beside its tiles.
+pub fn binding_demand(layout: &Layout, body_slots: u64) -> (u64, u64) {
+    let state_bytes = size_of::<BodyState>() as u64;
+    let arenas = Arena::ALL.map(|arena| layout.tile_bytes(arena));
+    (arenas.into_iter().fold(layout.tile * body_slots * state_bytes, u64::max), OFFSET_ALIGNMENT * state_bytes)
+}
+
+/// Cuts a group into chunks and allocates them. A tile must fit a binding.
+pub fn allocate(gpu: &Gpu, shared: &SharedBuffers, layout: &Layout, params: Params) -> Result<Vec<Chunk>, Error> {
+    let tiles = (shared.env_count as u64).div_ceil(layout.tile);
+    let bytes = tiles * Arena::ALL.map(|arena| layout.tile_bytes(arena)).iter().sum::<u64>();
+    let what = format!("a batch of {} environments with room for {} contacts each", shared.env_count, layout.contact_capacity);
+    gpu.check_memory(&what, bytes)?;
+    let (tile_bytes, overhead) = binding_demand(layout, shared.body_slots);
+    let envs = (((gpu.binding_limit() - overhead) / tile_bytes).min(MAX_WORKGROUPS) * layout.tile) as usize;
+    let regions = gpu.buffer_with("regions", bytemuck::cast_slice(&layout.starts()), BufferUsages::UNIFORM)?;
+    let runs = (0..shared.env_count).step_by(envs).map(|first| first..shared.env_count.min(first + envs));
+    runs.map(|run| Chunk::new(gpu, shared, layout, &regions, run, params)).collect()
+}
+
+impl Chunk {
+    fn new(
+        gpu: &Gpu,
+        shared: &SharedBuffers,
+        layout: &Layout,
+        regions: &wgpu::Buffer,
+        envs: Range<usize>,
+        mut params: Params,
+    ) -> Result<Self, Error> {
+        let tiles = (envs.len() as u64).div_ceil(layout.tile);
+        let arena = |arena| {
+            let bytes = header_bytes(arena) + tiles * layout.tile_bytes(arena);
+            gpu.buffer("an arena", bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC)
+        };
+        let arenas = Arena::ALL.into_iter().map(arena).collect::<Result<Vec<_>, _>>()?;
+        let (first, end) = (envs.start as u64, envs.end as u64);
+        let (states, first_state) =
+            window(&shared.states, first * shared.body_slots..end * shared.body_slots, size_of::<BodyState>() as u64);
+        let (statuses, first_status) = window(&shared.statuses, first..end, size_of::<RawStatus>() as u64);
+        params.env_count = envs.len() as u32;
+        (params.first_state, params.first_status) = (first_state, first_status);
+        params.contact_capacity = layout.contact_capacity;
+        [params.kept_stride, params.scratch_stride, params.word_stride] = Arena::ALL.map(|arena| layout.stride(arena) as u32);
+        let uniform = gpu.buffer_with("params", &params.to_bytes()?, BufferUsages::UNIFORM)?;
+
+        let whole = wgpu::Buffer::as_entire_buffer_binding;
+        let mut buffers = vec![whole(&uniform), whole(regions), whole(&shared.tables), states, statuses];
+        buffers.extend(arenas.iter().map(whole));
+        let bind_group = bind(gpu, &gpu.pipelines().buffers_layout, &buffers)?;
+        Ok(Self { envs, bind_group, arenas, uniform, params })
+    }
+
+    pub fn arena(&self, arena: Arena) -> &wgpu::Buffer {
+        &self.arenas[arena as usize]
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.arenas.iter().chain([&self.uniform]).map(wgpu::Buffer::size).sum()
+    }
+
+    /// Takes effect at the next submit. Nothing is uploaded if nothing changes.
+    pub fn change_params(&mut self, gpu: &Gpu, change: impl Fn(&mut Params)) -> Result<(), Error> {
+        let mut params = self.params;
+        change(&mut params);
+        if params != self.params {
+            gpu.queue().write_buffer(&self.uniform, 0, &params.to_bytes()?);
+            self.params = params;
+        }
+        Ok(())
+    }
+}
+
+/// The chunk that holds an environment, and the environment's index there. All chunks but the last are equally long.
+pub fn locate(chunks: &[Chunk], env: usize) -> (&Chunk, u64) {
+    let chunk = &chunks[env / chunks[0].envs.len()];
+    (chunk, (env - chunk.envs.start) as u64)
+}
+
+/// Records copies of everything that lasts, from one layout of a group to a roomier one.
+pub fn carry_over(encoder: &mut wgpu::CommandEncoder, old: (&[Chunk], &Layout), new: (&[Chunk], &Layout)) {
+    let env_count = old.0.last().map_or(0, |chunk| chunk.envs.end);
+    for arena in Arena::ALL {
+        let moves = old.1.moves_to(new.1, arena);
+        for env in (0..env_count).step_by(old.1.tile as usize) {
+            let [(source, from), (target, to)] = [old, new].map(|(chunks, layout)| {
+                let (chunk, index) = locate(chunks, env);
+                (chunk.arena(arena), header_bytes(arena) + index / layout.tile * layout.tile_bytes(arena))
+            });
+            for (bytes, place) in &moves {
+                encoder.copy_buffer_to_buffer(source, from + bytes.start, target, to + place, bytes.end - bytes.start);
+            }
+        }
+    }
+}

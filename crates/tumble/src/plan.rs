@@ -1,0 +1,45 @@
+use crate::Error;
+
+/// Up to here, testing every candidate pair costs less than the wide schedule's dispatches, and even with all of them
+/// touching, no invocation reaches the 65,535 loop iterations at which Mesa 22 gives up.
+const FUSED_BY_DEFAULT: usize = 80;
+const FUSED_AT_MOST: usize = 256;
+
+/// How a step is cut into dispatches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Schedule {
+    /// A few dispatches, in which several environments share a workgroup. The default up to 80 bodies and
+    /// colliders, and possible up to 256.
+    Fused,
+    /// A dispatch for each stage and colour, spread over all of an environment's bodies or contacts.
+    Wide,
+}
+
+/// The kind of processor that the fused schedule is arranged for. Either plan runs on any adapter; the wide schedule
+/// is the same in both. Results repeat to the bit for one adapter, driver, schedule and plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Plan {
+    /// One lane an environment. The default on software adapters.
+    Cpu,
+    /// 16 or 32 lanes an environment. The default on the rest.
+    Gpu,
+}
+
+/// `items` is the number of body slots or of colliders, whichever is larger.
+pub fn choose_schedule(wanted: Option<Schedule>, items: usize) -> Result<Schedule, Error> {
+    if wanted == Some(Schedule::Fused) && items > FUSED_AT_MOST {
+        let reason = format!("it takes at most {FUSED_AT_MOST} bodies and colliders, and the scene has {items}");
+        return Err(Error::invalid("simulation", "schedule", "fused", reason));
+    }
+    Ok(wanted.unwrap_or(if items <= FUSED_BY_DEFAULT { Schedule::Fused } else { Schedule::Wide }))
+}
+
+pub fn lanes(schedule: Schedule, plan: Plan, items: usize) -> Option<u32> {
+    match (schedule, plan) {
+        (Schedule::Wide, _) => None,
+        (Schedule::Fused, Plan::Cpu) => Some(1),
+        (Schedule::Fused, Plan::Gpu) => Some(if items <= 32 { 16 } else { 32 }),
+    }
+}

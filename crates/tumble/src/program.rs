@@ -1,0 +1,80 @@
+//! The step as data: a list of labelled passes, compiled once and then replayed.
+
+use crate::chunk::Chunk;
+use crate::pipelines::{Kernel, bind};
+use crate::{Error, Gpu};
+use std::collections::BTreeMap;
+use tumble_shaders::{Variant, WORKGROUP};
+
+/// What a pass runs over.
+#[derive(Clone, Copy)]
+pub enum Extent {
+    /// A workgroup for each tile of environments.
+    Tiles,
+    /// An invocation for each of this many items in each environment.
+    Items(u32),
+}
+
+#[derive(Clone, Copy)]
+pub struct Pass {
+    /// Passes with one label add up to one line of a profile.
+    pub label: &'static str,
+    pub kernel: Kernel,
+    pub extent: Extent,
+    pub arguments: [u32; 3],
+}
+
+impl Pass {
+    pub fn new(label: &'static str, kernel: Kernel, items: u32, arguments: [u32; 3]) -> Self {
+        Self { label, kernel, extent: Extent::Items(items), arguments }
+    }
+}
+
+pub struct Dispatch {
+    pub label: &'static str,
+    pipeline: wgpu::ComputePipeline,
+    arguments: wgpu::BindGroup,
+    extent: Extent,
+    tile: u32,
+}
+
+/// Compiles the kernels that are not yet cached, and drops the passes that have nothing to run over.
+pub fn compile(gpu: &Gpu, variant: Variant, passes: &[Pass]) -> Result<Vec<Dispatch>, Error> {
+    let mut groups = BTreeMap::new();
+    let mut dispatches = Vec::new();
+    for pass in passes.iter().filter(|pass| !matches!(pass.extent, Extent::Items(0))) {
+        let arguments = match groups.get(&pass.arguments) {
+            Some(known) => wgpu::BindGroup::clone(known),
+            None => {
+                let buffer = gpu.buffer_with("arguments", bytemuck::bytes_of(&pass.arguments), wgpu::BufferUsages::UNIFORM)?;
+                let group = bind(gpu, &gpu.pipelines().arguments_layout, &[buffer.as_entire_buffer_binding()])?;
+                groups.entry(pass.arguments).or_insert(group).clone()
+            }
+        };
+        let pipeline = gpu.pipelines().get(gpu, pass.kernel, variant)?;
+        dispatches.push(Dispatch { label: pass.label, pipeline, arguments, extent: pass.extent, tile: variant.tile() });
+    }
+    Ok(dispatches)
+}
+
+/// Records the dispatches for every chunk, in one compute pass.
+pub fn record<'a>(
+    encoder: &mut wgpu::CommandEncoder,
+    chunks: &[Chunk],
+    dispatches: impl Iterator<Item = &'a Dispatch> + Clone,
+    timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
+) {
+    let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("tumble"), timestamp_writes });
+    for chunk in chunks {
+        pass.set_bind_group(0, &chunk.bind_group, &[]);
+        for dispatch in dispatches.clone() {
+            pass.set_pipeline(&dispatch.pipeline);
+            pass.set_bind_group(1, &dispatch.arguments, &[]);
+            let tiles = (chunk.envs.len() as u32).div_ceil(dispatch.tile);
+            match dispatch.extent {
+                Extent::Tiles => pass.dispatch_workgroups(tiles, 1, 1),
+                Extent::Items(items) => pass.dispatch_workgroups((items * dispatch.tile).div_ceil(WORKGROUP), tiles, 1),
+            }
+        }
+    }
+}

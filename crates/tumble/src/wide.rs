@@ -1,0 +1,93 @@
+//! The passes of the wide schedule.
+
+use crate::pipelines::Kernel;
+use crate::program::Pass;
+use crate::registry::Layout;
+use crate::tables::Topology;
+use crate::{scan, sort};
+use tumble_shaders::{COLOUR_ROUNDS, COLOURS, Module, Region};
+
+/// Steps between sorts of the moving colliders. Their order affects only the speed of the tree.
+pub const SORT_INTERVAL: u64 = 16;
+
+const MOVING: u32 = 0;
+const FIXED: u32 = 1;
+const BIASED: u32 = 0;
+const RELAX: u32 = 1;
+const LAST_RELAX: u32 = 2;
+
+fn tree_depth(leaves: u64) -> u32 {
+    (leaves.max(2) - 1).ilog2() / 2 + 1
+}
+
+/// Every level above the leaves has room for a full tree.
+pub fn tree_nodes(leaves: u64) -> u64 {
+    (4u64.pow(tree_depth(leaves)) - 4) / 3 + leaves.next_multiple_of(4)
+}
+
+fn broadphase(label: &'static str, entry: &'static str, items: u32, arguments: [u32; 3]) -> Pass {
+    Pass::new(label, Kernel(Module::WIDE_BROADPHASE, entry), items, arguments)
+}
+
+fn sort_tree(layout: &Layout, tree: u32, leaves: u32) -> Vec<Pass> {
+    let mut passes = vec![broadphase("sort", "tree_keys", leaves, [tree, 0, 0])];
+    passes.extend(sort::passes("sort", layout, leaves));
+    passes.push(broadphase("sort", "tree_order", leaves, [tree, 0, 0]));
+    passes
+}
+
+fn build_tree(tree: u32, leaves: u32) -> impl Iterator<Item = Pass> {
+    let depth = tree_depth(leaves.into());
+    (1..=depth).rev().map(move |level| {
+        let nodes = leaves.div_ceil(4u32.pow(depth - level)).next_multiple_of(4);
+        broadphase("tree", "tree_level", nodes, [tree, level, 0])
+    })
+}
+
+/// Runs once, when the boxes have been derived.
+pub fn setup(topology: &Topology, layout: &Layout) -> Vec<Pass> {
+    let fixed = topology.colliders.len() as u32 - topology.moving_colliders;
+    sort_tree(layout, FIXED, fixed).into_iter().chain(build_tree(FIXED, fixed)).collect()
+}
+
+/// Runs before every [`SORT_INTERVAL`]th step, the first included.
+pub fn resort(topology: &Topology, layout: &Layout) -> Vec<Pass> {
+    sort_tree(layout, MOVING, topology.moving_colliders)
+}
+
+pub fn step(topology: &Topology, layout: &Layout, substeps: u32) -> Vec<Pass> {
+    let (bodies, contacts) = (topology.body_slots, layout.contact_capacity);
+    let starts = topology.colliders.len() as u32 + 1;
+    let narrowphase = |label, entry, round| Pass::new(label, Kernel(Module::WIDE_NARROWPHASE, entry), contacts, [round, 0, 0]);
+    let solver = |label, entry, items, arguments| Pass::new(label, Kernel(Module::WIDE_SOLVER, entry), items, arguments);
+    let nodes = |label, entry, first: bool| solver(label, entry, bodies, [first.into(), 0, 0]);
+    // The list after the last colour holds the leftovers.
+    let sweep = |label, entry, kind, moved: bool| {
+        let room = move |list| if list == COLOURS { contacts } else { bodies.min(contacts) };
+        (0..=COLOURS).map(move |list| solver(label, entry, room(list), [list, kind, moved.into()]))
+    };
+
+    let mut passes = vec![broadphase("boxes", "begin_step", bodies.max(starts).max(COLOURS + 2), [0; 3])];
+    passes.extend(build_tree(MOVING, topology.moving_colliders));
+    passes.push(broadphase("pairs", "find_pairs", starts, [0; 3]));
+    passes.extend(scan::passes("pairs", layout.start(Region::PairStarts), starts, layout.start(Region::ScanTotals)));
+    passes.push(broadphase("pairs", "find_pairs", starts, [1, 0, 0]));
+    passes.push(broadphase("link", "link_pairs", contacts, [0; 3]));
+    passes.push(narrowphase("narrowphase", "update_contacts", 0));
+    passes.extend((0..COLOUR_ROUNDS).map(|round| narrowphase("colouring", "colour_contacts", round)));
+    passes.extend(sweep("warm start", "warm_start", 0, false));
+    for substep in 0..substeps {
+        passes.push(nodes("velocities", "integrate_velocities", substep == 0));
+        passes.extend(sweep("biased solve", "solve_contacts", BIASED, substep > 0));
+        passes.push(nodes("positions", "integrate_positions", substep == 0));
+        passes.extend(sweep("relax", "solve_contacts", if substep + 1 == substeps { LAST_RELAX } else { RELAX }, true));
+    }
+    if topology.features.restitution {
+        passes.push(nodes("restitution", "absorb_leftovers", false));
+        passes.extend(sweep("restitution", "bounce", 0, false));
+    }
+    passes.push(nodes("commit", "check_bodies", false));
+    passes.push(nodes("commit", "commit_bodies", false));
+    passes.push(solver("commit", "finish_step", 1, [0; 3]));
+    passes
+}

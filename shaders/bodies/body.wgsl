@@ -1,0 +1,53 @@
+// The body slots of one environment: the pose as of the last whole step, the kind, and the solver node.
+// The slot after the last stands for the world, and holds the colliders that have no body.
+import package::plan;
+import package::common::{arena, math, tables};
+import package::common::bindings::params;
+
+const FIXED = 0u;
+const KINEMATIC = 1u;
+const DYNAMIC = 2u;
+const KIND_BITS = 3u;
+const ENABLED = 4u;
+const NODE_SHIFT = 3u;
+
+struct Body {
+    // The centre of mass. The frame's origin is derived from it and never read back, so no rounding builds up.
+    center: vec3f,
+    rotation: vec4f,
+    // A disabled body counts as fixed.
+    kind: u32,
+    enabled: bool,
+    node: u32,
+}
+
+struct Placement {
+    // From the body's centre of mass, in world axes.
+    offset: vec3f,
+    axes: mat3x3f,
+}
+
+fn row(index: u32) -> u32 {
+    return arena::start(plan::BODIES) + index * plan::BODIES_ROWS;
+}
+
+fn load(index: u32) -> Body {
+    let first = arena::load_bits(row(index));
+    let enabled = (first.w & ENABLED) != 0u;
+    let kind = select(FIXED, first.w & KIND_BITS, enabled);
+    return Body(bitcast<vec3f>(first.xyz), arena::load(row(index) + 1u), kind, enabled, first.w >> NODE_SHIFT);
+}
+
+fn store(index: u32, center: vec3f, rotation: vec4f, flags: u32, node: u32) {
+    arena::store_bits(row(index), vec4u(bitcast<vec3u>(center), flags | (node << NODE_SHIFT)));
+    arena::store(row(index) + 1u, rotation);
+}
+
+fn place(owner: Body, collider: tables::Collider) -> Placement {
+    let offset = math::rotate(owner.rotation, collider.position - tables::body(collider.body).center_of_mass);
+    return Placement(offset, math::axes_of(math::compose(owner.rotation, collider.rotation)));
+}
+
+fn state_index(index: u32) -> u32 {
+    return params.first_state + arena::env * params.body_slots + index;
+}

@@ -1,0 +1,52 @@
+// What follows from a body's state and parameters: its centre of mass, its node and that node's mobility.
+import package::plan;
+import package::bodies::body;
+import package::common::{arena, math, tables};
+import package::common::bindings::{params, states, BodyState};
+import package::common::constants::FAR;
+import package::solver::node;
+
+fn inverse_inertia(parameters: tables::BodyParameters, rotation: vec4f) -> mat3x3f {
+    if !plan::FULL_INERTIA {
+        return math::diagonal(vec3f(1.0 / parameters.moments.x));
+    }
+    let axes = math::axes_of(rotation);
+    let local = math::symmetric(parameters.moments, parameters.products);
+    if !plan::FACTORS {
+        return axes * math::inverse(local) * transpose(axes);
+    }
+    // Cutting a locked axis out of the tensor leaves the true inertia about the free ones. Half of each factor goes
+    // on either side, which keeps the matrix symmetric, as the solver needs.
+    let world = axes * local * transpose(axes);
+    let free = vec3f(parameters.angular_factor > vec3f());
+    let products = vec3f(world[0].y, world[0].z, world[1].z) * free.xxy * free.yzz;
+    let root = math::diagonal(sqrt(parameters.angular_factor));
+    return root * math::inverse(math::symmetric(vec3f(world[0].x, world[1].y, world[2].z), products)) * root;
+}
+
+// Readies a node for the next step.
+fn prepare_node(index: u32, kind: u32, rotation: vec4f, velocity: node::Motion, travel: node::Motion, surprise: f32) {
+    let parameters = tables::body(index);
+    var inverse_mass = 0.0;
+    var angular = mat3x3f();
+    if kind == body::DYNAMIC {
+        inverse_mass = 1.0 / parameters.mass;
+        angular = inverse_inertia(parameters, rotation);
+    }
+    node::store_mobility(index, velocity, inverse_mass, parameters.linear_factor, angular);
+    node::store(index, node::UNPUSHED, velocity);
+    node::store_with_spare(index, node::TRAVEL, travel, vec2f(surprise, parameters.reach));
+}
+
+// Takes a slot's public state as the truth. Its contacts will be found anew.
+fn from_state(index: u32) {
+    var state = BodyState(vec3f(), body::FIXED | body::ENABLED, math::NO_ROTATION, vec3f(), vec3f());
+    if index < params.body_slots {
+        state = states[body::state_index(index)];
+    }
+    let arm = math::rotate(state.rotation, tables::body(index).center_of_mass);
+    body::store(index, state.position + arm, state.rotation, state.flags, index);
+    let kind = body::load(index).kind;
+    let velocity = node::velocity_at(node::Motion(state.linear_velocity, state.angular_velocity), arm);
+    prepare_node(index, kind, state.rotation, velocity, node::Motion(), select(FAR, 0.0, kind == body::FIXED));
+}

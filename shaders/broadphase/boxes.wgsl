@@ -1,0 +1,106 @@
+// Each collider's fattened box. Pairs are found again only in a step in which some collider outgrows its box.
+import package::plan;
+import package::bodies::body;
+import package::common::{arena, math, progress, tables};
+import package::common::bindings::params;
+import package::common::constants::FAR;
+import package::solver::node;
+
+struct Box {
+    low: vec3f,
+    high: vec3f,
+}
+
+// It overlaps nothing, not even an endless box.
+const EMPTY = Box(vec3f(2.0 * FAR), vec3f(-2.0 * FAR));
+
+fn row(index: u32) -> u32 {
+    return arena::start(plan::BOXES) + index * plan::BOXES_ROWS;
+}
+
+// Six numbers leave room in the second row for two words of the caller's.
+fn load_at(first_row: u32) -> Box {
+    let first = arena::load(first_row);
+    return Box(first.xyz, vec3f(first.w, arena::load(first_row + 1u).xy));
+}
+
+fn store_at(first_row: u32, box: Box, spare: vec2u) {
+    arena::store(first_row, vec4f(box.low, box.high.x));
+    arena::store_bits(first_row + 1u, vec4u(bitcast<vec2u>(box.high.yz), spare));
+}
+
+fn load(index: u32) -> Box {
+    return load_at(row(index));
+}
+
+fn overlap(a: Box, b: Box) -> bool {
+    return all((a.low <= b.high) & (b.low <= a.high));
+}
+
+fn contains(outer: Box, inner: Box) -> bool {
+    return all((outer.low <= inner.low) & (inner.high <= outer.high));
+}
+
+fn join(a: Box, b: Box) -> Box {
+    return Box(min(a.low, b.low), max(a.high, b.high));
+}
+
+fn widen(box: Box, by: f32) -> Box {
+    return Box(box.low - by, box.high + by);
+}
+
+// The tight box. A plane's is endless, but for the side that it faces if that is along an axis.
+fn around(collider: tables::Collider, center_of_mass: vec3f, placement: body::Placement) -> Box {
+    let center = center_of_mass + placement.offset;
+    if tables::is_plane(collider) {
+        let normal = placement.axes * collider.size;
+        let aligned = (normal.yzx == vec3f()) & (normal.zxy == vec3f());
+        return Box(select(vec3f(-FAR), center, aligned & (normal < vec3f())), select(vec3f(FAR), center, aligned & (normal > vec3f())));
+    }
+    let half = math::absolute(placement.axes) * collider.size + collider.radius;
+    return Box(center - half, center + half);
+}
+
+// Holds the collider throughout the coming step, with its half of a contact margin.
+fn swept(collider: tables::Collider, owner: body::Body) -> Box {
+    let placement = body::place(owner, collider);
+    let velocity = node::load(owner.node, node::VELOCITY);
+    let dt = params.time_step;
+    let arm = length(placement.offset) + select(length(collider.size), collider.extent, tables::is_plane(collider));
+    let turning = min(length(velocity.angular) * dt, 2.0) * arm;
+    let box = widen(around(collider, owner.center, placement), 0.5 * tables::margin(collider) + turning);
+    let travel = velocity.linear * dt;
+    let fall = select(vec3f(), tables::gravity_on(tables::body(collider.body)) * (dt * dt), owner.kind == body::DYNAMIC);
+    return Box(box.low + min(travel, vec3f()) + min(fall, vec3f()), box.high + max(travel, vec3f()) + max(fall, vec3f()));
+}
+
+fn replace(index: u32, box: Box) {
+    store_at(row(index), box, vec2u());
+    progress::set_counter(progress::PAIRS_STALE, 1u);
+}
+
+fn reset(index: u32) {
+    let collider = tables::collider(index);
+    let owner = body::load(collider.body);
+    var box = EMPTY;
+    if owner.enabled {
+        box = widen(swept(collider, owner), tables::margin(collider));
+    }
+    replace(index, box);
+}
+
+// Running it twice changes nothing, so a step that stalls after it can be run again.
+fn refresh(index: u32) {
+    let collider = tables::collider(index);
+    let owner = body::load(collider.body);
+    if owner.kind == body::FIXED {
+        return;
+    }
+    let needed = swept(collider, owner);
+    let fat = load(index);
+    let room = tables::margin(collider);
+    // A body that has stopped also sheds the long box of its flight.
+    if !contains(fat, needed) || !contains(widen(needed, 4.0 * room), fat) {
+        replace(index, widen(needed, room));
+    }
+}

@@ -1,0 +1,22 @@
+// The broadphase of small environments: each collider tests a sorted list that the host made for it.
+import package::broadphase::{boxes, pairs};
+import package::common::{arena, tables};
+import package::common::bindings::params;
+
+// Returns the slot after the collider's last. If `fill`, it also lists those that fit.
+fn scan(owner: u32, first_slot: u32, fill: bool) -> u32 {
+    let box = boxes::load(owner);
+    var slot = first_slot;
+    for (var at = tables::candidate(owner); at < tables::candidate(owner + 1u); at++) {
+        let other = tables::candidate(at);
+        if boxes::overlap(box, boxes::load(other)) {
+            for (var part = 0u; part < pairs::part_count(owner, other); part++) {
+                if fill && slot < params.contact_capacity {
+                    arena::store_scratch(pairs::found_row(slot), vec4u(owner, other, part, 0u));
+                }
+                slot++;
+            }
+        }
+    }
+    return slot;
+}

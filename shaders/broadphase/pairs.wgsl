@@ -1,0 +1,101 @@
+// From the sorted list of overlapping pairs to contact slots. A pair that was there before keeps its manifold, which
+// moves through scratch if its slot has changed. Nothing here runs unless the new list fits.
+import package::plan;
+import package::common::{arena, progress};
+import package::common::constants::NONE;
+import package::narrowphase::contact;
+
+// How many manifolds two colliders may need at once. Every shape is convex, so one serves.
+fn part_count(owner: u32, other: u32) -> u32 {
+    return 1u;
+}
+
+// Where each collider's run of slots starts. The entry after the last is the total.
+fn start_word(collider: u32) -> u32 {
+    return arena::start(plan::PAIR_STARTS) + collider;
+}
+
+// A row of the new list: the key, then the slot that it had before, or NONE.
+fn found_row(slot: u32) -> u32 {
+    return arena::start(plan::FOUND) + slot;
+}
+
+fn stash_row(slot: u32) -> u32 {
+    return arena::start(plan::STASH) + slot * plan::STASH_ROWS;
+}
+
+fn old_key(slot: u32) -> vec3u {
+    return arena::load_bits(contact::row(slot) + contact::KEY).xyz;
+}
+
+fn precedes(a: vec3u, b: vec3u) -> bool {
+    return select(select(a.z < b.z, a.y < b.y, a.y != b.y), a.x < b.x, a.x != b.x);
+}
+
+fn old_slot(key: vec3u, guess: u32) -> u32 {
+    let count = progress::counter(progress::OLD_CONTACTS);
+    if count == 0u {
+        return NONE;
+    }
+    var low = min(guess, count - 1u);
+    if any(old_key(low) != key) {
+        low = 0u;
+        for (var size = count; size > 1u; size -= size / 2u) {
+            let middle = low + size / 2u;
+            low = select(middle, low, precedes(key, old_key(middle)));
+        }
+    }
+    return select(NONE, low, all(old_key(low) == key));
+}
+
+fn copy_row(slot: u32, stashed: u32, row: u32, restoring: bool) {
+    if row >= plan::CONTACTS_ROWS {
+        return;
+    }
+    if restoring {
+        arena::store_bits(contact::row(slot) + row, arena::load_scratch(stash_row(stashed) + row));
+    } else {
+        arena::store_scratch(stash_row(stashed) + row, arena::load_bits(contact::row(slot) + row));
+    }
+}
+
+// Not a loop, which would use up the iterations that Mesa 22 allows.
+fn copy_four_rows(slot: u32, stashed: u32, first: u32, restoring: bool) {
+    copy_row(slot, stashed, first, restoring);
+    copy_row(slot, stashed, first + 1u, restoring);
+    copy_row(slot, stashed, first + 2u, restoring);
+    copy_row(slot, stashed, first + 3u, restoring);
+}
+
+const_assert plan::CONTACTS_ROWS <= contact::NORMAL + 12u;
+
+fn copy(slot: u32, stashed: u32, restoring: bool) {
+    copy_row(slot, stashed, contact::KEY, restoring);
+    copy_row(slot, stashed, contact::HEAD, restoring);
+    if (contact::head(slot).w & contact::TOUCHING) != 0u {
+        copy_four_rows(slot, stashed, contact::NORMAL, restoring);
+        copy_four_rows(slot, stashed, contact::NORMAL + 4u, restoring);
+        copy_four_rows(slot, stashed, contact::NORMAL + 8u, restoring);
+    }
+}
+
+// Reads the old slots.
+fn link(slot: u32, key: vec3u) {
+    let source = old_slot(key, slot);
+    arena::store_scratch(found_row(slot), vec4u(key, source));
+    if source != slot && source != NONE {
+        copy(source, slot, false);
+    }
+}
+
+// Overwrites them, once every `link` is done.
+fn adopt(slot: u32) {
+    let found = arena::load_scratch(found_row(slot));
+    if found.w == NONE {
+        // With no slack, it is collided at once.
+        arena::store_bits(contact::row(slot) + contact::KEY, vec4u(found.xyz, 0u));
+        arena::store_bits(contact::row(slot) + contact::HEAD, vec4u());
+    } else if found.w != slot {
+        copy(slot, slot, true);
+    }
+}

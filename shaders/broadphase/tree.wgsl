@@ -1,0 +1,157 @@
+// The broadphase of large environments: two packed Hilbert R-trees, one for moving colliders and one for fixed.
+//
+// Leaves are the colliders' boxes in the order of a Hilbert curve, and each node joins four of the level below, so
+// the shape of a tree is implicit and a walk needs no stack. The order only affects speed, never which pairs are
+// found, so it is renewed just now and then.
+import package::plan;
+import package::bodies::body;
+import package::broadphase::{boxes, pairs};
+import package::common::{arena, progress, tables};
+import package::common::bindings::params;
+
+const MOVING = 0u;
+const FIXED = 1u;
+
+fn leaf_count(tree: u32) -> u32 {
+    return select(params.moving_colliders, params.collider_count - params.moving_colliders, tree == FIXED);
+}
+
+// The level of the leaves. Level 0 would be the root, which is not stored.
+fn depth(tree: u32) -> u32 {
+    return (firstLeadingBit(max(leaf_count(tree), 2u) - 1u) + 2u) / 2u;
+}
+
+fn row(tree: u32, level: u32, index: u32) -> u32 {
+    let above = 0x55555554u & ((1u << (2u * level)) - 1u);
+    return select(arena::start(plan::MOVING_TREE), arena::start(plan::FIXED_TREE), tree == FIXED) + 2u * (above + index);
+}
+
+// Where a tree's colliders are in the host's list, and in the sorted order.
+fn member(tree: u32, index: u32) -> u32 {
+    return select(0u, params.moving_colliders, tree == FIXED) + index;
+}
+
+fn sorted_collider(tree: u32, index: u32) -> u32 {
+    return arena::load_word(arena::start(plan::TREE_ORDER) + member(tree, index));
+}
+
+// The place of a cell along a Hilbert curve of side 1024, by Skilling's transform (2004).
+fn hilbert(cell: vec3u) -> u32 {
+    var p = cell;
+    for (var bit = 512u; bit > 1u; bit >>= 1u) {
+        let below = bit - 1u;
+        p.x ^= select(0u, below, (p.x & bit) != 0u);
+        let y_swap = (p.x ^ p.y) & below;
+        p ^= select(vec3u(y_swap, y_swap, 0u), vec3u(below, 0u, 0u), (p.y & bit) != 0u);
+        let z_swap = (p.x ^ p.z) & below;
+        p ^= select(vec3u(z_swap, 0u, z_swap), vec3u(below, 0u, 0u), (p.z & bit) != 0u);
+    }
+    p.y ^= p.x;
+    p.z ^= p.y;
+    var flips = p.z >> 1u;
+    flips ^= flips >> 1u;
+    flips ^= flips >> 2u;
+    flips ^= flips >> 4u;
+    flips ^= flips >> 8u;
+    p ^= vec3u(flips);
+    p = (p | (p << vec3u(16u))) & vec3u(0x030000ffu);
+    p = (p | (p << vec3u(8u))) & vec3u(0x0300f00fu);
+    p = (p | (p << vec3u(4u))) & vec3u(0x030c30c3u);
+    p = (p | (p << vec3u(2u))) & vec3u(0x09249249u);
+    return (p.x << 2u) | (p.y << 1u) | p.z;
+}
+
+// The grid wraps round, so a body that falls for ever does not coarsen it for the rest. Large colliders sort apart,
+// where they swell only each other's nodes.
+fn sort_key(collider: u32) -> u32 {
+    let box = boxes::load(collider);
+    let cell = vec3i(floor(clamp(0.5 * (box.low + box.high) / params.cell_size, vec3f(-1e9), vec3f(1e9)))) + 512;
+    let size = tables::collider(collider).extent / params.cell_size;
+    let size_class = u32(size > 2.0) + u32(size > 8.0) + u32(size > 32.0);
+    return (size_class << 30u) | hilbert(bitcast<vec3u>(cell) & vec3u(1023u));
+}
+
+// Levels are padded with empty boxes to a multiple of four.
+fn build_node(tree: u32, level: u32, index: u32) {
+    let count = ((leaf_count(tree) - 1u) >> (2u * (depth(tree) - level))) + 1u;
+    if index > ((count - 1u) | 3u) {
+        return;
+    }
+    var box = boxes::EMPTY;
+    var leaf = vec2u();
+    if index < count && level == depth(tree) {
+        let collider = sorted_collider(tree, index);
+        box = boxes::load(collider);
+        leaf = vec2u(collider, bitcast<u32>(tables::collider(collider).extent));
+    } else if index < count {
+        let first = row(tree, level + 1u, 4u * index);
+        let front = boxes::join(boxes::load_at(first), boxes::load_at(first + 2u));
+        box = boxes::join(front, boxes::join(boxes::load_at(first + 4u), boxes::load_at(first + 6u)));
+    }
+    boxes::store_at(row(tree, level, index), box, leaf);
+}
+
+fn may_collide(a: tables::Collider, b: tables::Collider) -> bool {
+    let accepted = (a.memberships & b.accepted_groups) != 0u && (b.memberships & a.accepted_groups) != 0u;
+    let kinds = vec2u(body::load(a.body).kind, body::load(b.body).kind);
+    return accepted && a.body != b.body && any(kinds == vec2u(body::DYNAMIC));
+}
+
+fn unsorted_row(slot: u32) -> u32 {
+    return arena::start(plan::UNSORTED) + slot;
+}
+
+// Finds the pairs that a moving collider owns in one tree: all those with fixed colliders, and those with larger
+// moving ones, so that no run of slots is long. Returns the slot after the last; if `fill`, it also lists them.
+fn walk(tree: u32, owner: u32, first_slot: u32, fill: bool) -> u32 {
+    var slot = first_slot;
+    if leaf_count(tree) == 0u {
+        return slot;
+    }
+    let box = boxes::load(owner);
+    let own = tables::collider(owner);
+    let own_size = bitcast<u32>(own.extent);
+    let leaves = depth(tree);
+    var level = 1u;
+    var index = 0u;
+    loop {
+        let at = row(tree, level, index);
+        let hit = boxes::overlap(box, boxes::load_at(at));
+        if hit && level == leaves {
+            let leaf = arena::load_bits(at + 1u).zw;
+            let owned = tree == FIXED || select(owner < leaf.x, own_size < leaf.y, own_size != leaf.y);
+            if owned && may_collide(own, tables::collider(leaf.x)) {
+                for (var part = 0u; part < pairs::part_count(owner, leaf.x); part++) {
+                    if fill {
+                        arena::store_scratch(unsorted_row(slot), vec4u(owner, leaf.x, part, 0u));
+                    }
+                    slot++;
+                }
+            }
+        }
+        // Go down to the first child; or on to the next sibling, first going up past every last child.
+        let descend = hit && level < leaves;
+        let up = countTrailingZeros(index + 1u) / 2u;
+        level = select(level - up, level + 1u, descend);
+        index = select((index + 1u) >> (2u * up), 4u * index, descend);
+        continuing {
+            break if level == 0u;
+        }
+    }
+    if level != 0u {
+        progress::raise(progress::CUT_SHORT);
+    }
+    return slot;
+}
+
+// Moves a pair from the place where a walk left it to its place in key order, so that the trees leave no trace.
+fn sort_and_link(place: u32) {
+    let key = arena::load_scratch(unsorted_row(place)).xyz;
+    let first = arena::load_word(pairs::start_word(key.x));
+    let end = arena::load_word(pairs::start_word(key.x + 1u));
+    var slot = first;
+    for (var other = first; other < end; other++) {
+        slot += u32(pairs::precedes(vec3u(key.x, arena::load_scratch(unsorted_row(other)).yz), key));
+    }
+    pairs::link(slot, key);
+}

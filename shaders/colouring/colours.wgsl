@@ -1,0 +1,137 @@
+// Sorts the touching contacts into colours, in none of which a dynamic node appears twice.
+//
+// A contact keeps its colour while it touches. A new one bids for both of its nodes with a ticket made from its slot,
+// and if it holds both, takes the lowest colour that they have free. Atomics decide only the order within a colour,
+// which cannot affect the result. Those still without a colour after the last round are solved as leftovers.
+//
+// With one lane an environment there are no colours: everything goes in the first list, in slot order.
+import package::plan;
+import package::common::arena;
+import package::common::bindings::{params, words};
+import package::narrowphase::contact;
+import package::solver::leftover;
+
+// Two more lists follow those of the colours.
+const LEFTOVER = plan::COLOURS;
+const PENDING = plan::COLOURS + 1u;
+const ALL_COLOURS = (1u << plan::COLOURS) - 1u;
+const SETTLED = 0xffffffffu;
+
+fn count_word(list: u32) -> u32 {
+    return arena::start(plan::LIST_COUNTS) + list;
+}
+
+fn count(list: u32) -> u32 {
+    return arena::load_word(count_word(list));
+}
+
+// A colour has room for a contact for each body; the other lists for every contact.
+fn entry_word(list: u32, index: u32) -> u32 {
+    let before = min(list, LEFTOVER) * params.body_slots + select(0u, params.contact_capacity, list == PENDING);
+    return arena::start(plan::LISTS) + before + index;
+}
+
+fn entry(list: u32, index: u32) -> u32 {
+    return arena::load_word(entry_word(list, index));
+}
+
+fn append(list: u32, slot: u32) {
+    arena::store_word(entry_word(list, atomicAdd(&words[arena::word(count_word(list))], 1u)), slot);
+}
+
+// A node's words: the colours in use, then the best bid of even and of odd rounds.
+fn node_word(tagged: u32, which: u32) -> u32 {
+    return arena::word(arena::start(plan::NODE_COLOURS) + (tagged & contact::NODE_BITS) * plan::NODE_COLOURS_ROWS + which);
+}
+
+fn is_dynamic(tagged: u32) -> bool {
+    return (tagged & contact::DYNAMIC) != 0u;
+}
+
+fn clear_node(index: u32) {
+    atomicStore(&words[node_word(index, 0u)], 0u);
+    atomicStore(&words[node_word(index, 1u)], 0u);
+    atomicStore(&words[node_word(index, 2u)], 0u);
+    leftover::clear_shares(index);
+}
+
+fn clear_list(list: u32) {
+    arena::store_word(count_word(list), 0u);
+}
+
+fn mark(tagged: u32, colour: u32) {
+    if is_dynamic(tagged) {
+        atomicOr(&words[node_word(tagged, 0u)], 1u << colour);
+    }
+}
+
+fn occupy(slot: u32, head: vec4u, colour: u32) {
+    mark(head.x, colour);
+    mark(head.y, colour);
+    append(colour, slot);
+}
+
+// Called for every slot after its update.
+fn enlist(slot: u32, head: vec4u) {
+    let held = head.w >> contact::COLOUR_SHIFT;
+    if held != 0u {
+        occupy(slot, head, held - 1u);
+    } else if (head.w & contact::TOUCHING) != 0u {
+        append(PENDING, slot);
+    }
+}
+
+// No two slots of one round have the same ticket, and a later round's tickets beat an earlier one's.
+fn ticket(slot: u32, round: u32) -> u32 {
+    var mixed = ((slot + round * 0x3779b9u) * 0x2c1b3c6du) & 0x7ffffffu;
+    mixed ^= mixed >> 13u;
+    return ((round + 1u) << 27u) | ((mixed * 0x297a2d39u) & 0x7ffffffu);
+}
+
+fn bid(tagged: u32, slot: u32, round: u32) {
+    if is_dynamic(tagged) {
+        atomicMax(&words[node_word(tagged, 1u + round % 2u)], ticket(slot, round));
+    }
+}
+
+fn won(tagged: u32, slot: u32, round: u32) -> bool {
+    return !is_dynamic(tagged) || atomicLoad(&words[node_word(tagged, 1u + round % 2u)]) == ticket(slot, round);
+}
+
+fn free_colours(head: vec4u) -> u32 {
+    return ALL_COLOURS & ~(atomicLoad(&words[node_word(head.x, 0u)]) | atomicLoad(&words[node_word(head.y, 0u)]));
+}
+
+fn leave_over(slot: u32, head: vec4u) {
+    if (head.x & contact::GIVES_WAY) != 0u {
+        leftover::add_share(head.x & contact::NODE_BITS);
+    }
+    if (head.y & contact::GIVES_WAY) != 0u {
+        leftover::add_share(head.y & contact::NODE_BITS);
+    }
+    append(LEFTOVER, slot);
+}
+
+// Settles the last round's bid of one pending contact, or bids again. Only winners read or write the colours in use,
+// except in round 0, when nobody writes them.
+fn contend(index: u32, round: u32) {
+    let slot = entry(PENDING, index);
+    if slot == SETTLED {
+        return;
+    }
+    let head = contact::head(slot);
+    let winner = round > 0u && won(head.x, slot, round - 1u) && won(head.y, slot, round - 1u);
+    let free = select(ALL_COLOURS, free_colours(head), winner || round == 0u);
+    if winner && free != 0u {
+        let colour = countTrailingZeros(free);
+        occupy(slot, head, colour);
+        arena::store_last_bits(contact::row(slot) + contact::HEAD, head.w | ((colour + 1u) << contact::COLOUR_SHIFT));
+    } else if free == 0u || round + 1u == plan::COLOUR_ROUNDS {
+        leave_over(slot, head);
+    } else {
+        bid(head.x, slot, round);
+        bid(head.y, slot, round);
+        return;
+    }
+    arena::store_word(entry_word(PENDING, index), SETTLED);
+}

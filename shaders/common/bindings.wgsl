@@ -1,0 +1,75 @@
+// Everything that a kernel can reach. Only the accessor modules index these buffers.
+import package::plan;
+
+// One chunk of a group's environments. Lengths are in the scene's units.
+struct Params {
+    env_count: u32,
+    // Where the chunk's first environment is in the bound parts of `states` and `statuses`.
+    first_state: u32,
+    first_status: u32,
+    body_slots: u32,
+    collider_count: u32,
+    contact_capacity: u32,
+    // While missed steps are replayed, an environment stops at this step.
+    replaying: u32,
+    replay_until: u32,
+    kept_stride: u32,
+    scratch_stride: u32,
+    word_stride: u32,
+    // First rows of the tables in `tables`. The bodies' is at 0.
+    collider_table: u32,
+    candidate_table: u32,
+    moving_colliders: u32,
+    substeps: u32,
+    simplified_friction: u32,
+    gravity_x: f32,
+    gravity_y: f32,
+    gravity_z: f32,
+    time_step: f32,
+    substep: f32,
+    substep_rate: f32,
+    // The soft constraint between bodies that both give way, then against one that does not.
+    bias_rate: f32,
+    mass_scale: f32,
+    firm_bias_rate: f32,
+    firm_mass_scale: f32,
+    max_push_speed: f32,
+    slop: f32,
+    margin: f32,
+    recycling: f32,
+    restitution_threshold: f32,
+    length_unit: f32,
+    // The side of a cell of the grid along which the broadphase sorts.
+    cell_size: f32,
+}
+
+// The pose and velocity of a body's own frame, as users read them.
+struct BodyState {
+    position: vec3f,
+    // The body's kind, and whether it is enabled.
+    flags: u32,
+    rotation: vec4f,
+    linear_velocity: vec3f,
+    angular_velocity: vec3f,
+}
+
+struct Status {
+    steps: u32,
+    faults: u32,
+    // The contact slots that the environment needs. It stalls while there are fewer.
+    contacts: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+// The x of an entry is where that region starts within an environment's share of its arena.
+@group(0) @binding(1) var<uniform> regions: array<vec4u, plan::REGION_COUNT>;
+// Topology and parameters, stored once for the group.
+@group(0) @binding(2) var<storage, read> tables: array<vec4u>;
+@group(0) @binding(3) var<storage, read_write> states: array<BodyState>;
+@group(0) @binding(4) var<storage, read_write> statuses: array<Status>;
+// The three arenas: rows that outlast a step, rows that do not, and single words.
+@group(0) @binding(5) var<storage, read_write> kept: array<vec4u>;
+@group(0) @binding(6) var<storage, read_write> scratch: array<vec4u>;
+@group(0) @binding(7) var<storage, read_write> words: array<atomic<u32>>;
+// What sets one dispatch of a kernel apart from the next: a colour, a tree level, a range of substeps.
+@group(1) @binding(0) var<uniform> arguments: vec4u;

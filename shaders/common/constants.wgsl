@@ -1,0 +1,29 @@
+// The fixed numbers of the step. Those that users can change are in `Params`.
+
+// Stands for "endless" or "absent". Differences and small multiples of it stay finite.
+const FAR = 1e30f;
+const NONE = 0xffffffffu;
+
+// A pair's tolerances are capped by these shares of its smaller collider, so that millimetre parts do not sink.
+// The margin follows the bounding radius; the others follow the smallest half extent.
+const MARGIN_SHARE = 0.2f;
+const SLOP_SHARE = 0.05f;
+const RECYCLING_SHARE = 0.02f;
+
+// Of the slop: how much better one axis or point must be to displace another, so that ties do not flicker.
+const TIE_SHARE = 0.1f;
+
+// Two contact points share a manifold only if their normals agree to this cosine (about 25 degrees).
+const SHARED_NORMAL = 0.9f;
+
+// A pair that has yet to meet is moved to its time of impact, in at most this many goes, if on the way it slides
+// past by more than this share of the smaller collider.
+const SWEEP_ITERATIONS = 4u;
+const SWEEP_SHARE = 0.02f;
+
+// Beyond these an environment has blown up: m/s or rad/s, and metres.
+const RUNAWAY_SPEED = 1e6f;
+const RUNAWAY_DISTANCE = 1e10f;
+
+// Solves of one manifold while it bounces. They touch no memory, and level a box that lands flat.
+const BOUNCE_ITERATIONS = 4u;

@@ -1,0 +1,133 @@
+// Small vector, matrix and quaternion helpers. Quaternions are x, y, z, w.
+
+const NO_ROTATION = vec4f(0.0, 0.0, 0.0, 1.0);
+
+// What rotating by `q` adds to `v`. It keeps its precision when the rotation is small.
+fn rotation_change(q: vec4f, v: vec3f) -> vec3f {
+    let twice = 2.0 * cross(q.xyz, v);
+    return q.w * twice + cross(q.xyz, twice);
+}
+
+fn rotate(q: vec4f, v: vec3f) -> vec3f {
+    return v + rotation_change(q, v);
+}
+
+fn conjugate(q: vec4f) -> vec4f {
+    return vec4f(-q.xyz, q.w);
+}
+
+// The rotation `b`, then `a`.
+fn compose(a: vec4f, b: vec4f) -> vec4f {
+    return vec4f(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz));
+}
+
+fn axes_of(q: vec4f) -> mat3x3f {
+    let twice = 2.0 * q.xyz;
+    let square = twice * q.xyz;
+    let mixed = twice * q.yzx;
+    let spin = twice * q.w;
+    return mat3x3f(
+        1.0 - square.y - square.z, mixed.x + spin.z, mixed.z - spin.y,
+        mixed.x - spin.z, 1.0 - square.z - square.x, mixed.y + spin.x,
+        mixed.z + spin.y, mixed.y - spin.x, 1.0 - square.x - square.y,
+    );
+}
+
+// The quaternion of a rotation vector. Built-in sin and cos may be off by 2^-11, so up to 3 rad it sums their series.
+fn exponential(turn: vec3f) -> vec4f {
+    let half = 0.5 * turn;
+    let s = dot(half, half);
+    if s > 2.25 {
+        let angle = sqrt(s);
+        return normalize(vec4f(half * (sin(angle) / angle), cos(angle)));
+    }
+    let sinc = 1.0 + s * (-1.0 / 6.0 + s * (1.0 / 120.0 + s * (-1.0 / 5040.0 + s * (1.0 / 362880.0))));
+    let cosine = 1.0 + s * (-0.5 + s * (1.0 / 24.0 + s * (-1.0 / 720.0 + s * (1.0 / 40320.0 - s * (1.0 / 3628800.0)))));
+    return vec4f(half * sinc, cosine);
+}
+
+// `mixed` is xy, xz, yz.
+fn symmetric(main: vec3f, mixed: vec3f) -> mat3x3f {
+    return mat3x3f(main.x, mixed.x, mixed.y, mixed.x, main.y, mixed.z, mixed.y, mixed.z, main.z);
+}
+
+fn diagonal(main: vec3f) -> mat3x3f {
+    return symmetric(main, vec3f());
+}
+
+// The matrix of `cross(v, ...)`.
+fn skew(v: vec3f) -> mat3x3f {
+    return mat3x3f(0.0, v.z, -v.y, -v.z, 0.0, v.x, v.y, -v.x, 0.0);
+}
+
+// For a matrix with a positive trace, which it divides out first: a small part's determinant would underflow.
+fn inverse(matrix: mat3x3f) -> mat3x3f {
+    let scale = 1.0 / (matrix[0].x + matrix[1].y + matrix[2].z);
+    let m = matrix * scale;
+    let rows = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    return transpose(rows) * (scale / dot(m[0], rows[0]));
+}
+
+fn absolute(m: mat3x3f) -> mat3x3f {
+    return mat3x3f(abs(m[0]), abs(m[1]), abs(m[2]));
+}
+
+// Two tangents and the unit normal, right-handed (Duff et al. 2017).
+fn frame_around(n: vec3f) -> mat3x3f {
+    let side = side_of(n.z);
+    let a = -1.0 / (side + n.z);
+    let b = n.x * n.y * a;
+    return mat3x3f(vec3f(1.0 + side * n.x * n.x * a, side * b, -side * n.x), vec3f(b, side + n.y * n.y * a, -n.y), n);
+}
+
+// Like `sign`, but never zero.
+fn side_of(x: f32) -> f32 {
+    return select(1.0, -1.0, x < 0.0);
+}
+
+fn sides_of(v: vec3f) -> vec3f {
+    return select(vec3f(1.0), vec3f(-1.0), v < vec3f());
+}
+
+fn max3(v: vec3f) -> f32 {
+    return max(max(v.x, v.y), v.z);
+}
+
+fn min3(v: vec3f) -> f32 {
+    return min(min(v.x, v.y), v.z);
+}
+
+fn min4(v: vec4f) -> f32 {
+    return min(min(v.x, v.y), min(v.z, v.w));
+}
+
+fn sum4(v: vec4f) -> f32 {
+    return (v.x + v.y) + (v.z + v.w);
+}
+
+fn largest_axis(v: vec3f) -> u32 {
+    return select(select(0u, 1u, v.y > v.x), 2u, v.z > max(v.x, v.y));
+}
+
+fn unit_axis(axis: u32) -> vec3f {
+    return vec3f(vec3u(axis) == vec3u(0u, 1u, 2u));
+}
+
+// Indexing by a run-time value sends a vector through memory; these keep it in registers.
+fn choose(axis: u32, x: vec3f, y: vec3f, z: vec3f) -> vec3f {
+    return select(select(x, y, axis == 1u), z, axis == 2u);
+}
+
+// Cycles the components so that `axis` comes last.
+fn axis_last(axis: u32, v: vec3f) -> vec3f {
+    return choose(axis, v.yzx, v.zxy, v);
+}
+
+fn column_last(axis: u32, m: mat3x3f) -> mat3x3f {
+    return mat3x3f(choose(axis, m[1], m[2], m[0]), choose(axis, m[2], m[0], m[1]), choose(axis, m[0], m[1], m[2]));
+}
+
+// Goes by the exponent bits, because fast-math compilers remove `x != x`.
+fn is_finite(v: vec3f) -> bool {
+    return all((bitcast<vec3u>(v) & vec3u(0x7f800000u)) != vec3u(0x7f800000u));
+}

@@ -1,0 +1,112 @@
+// The first half of a fused step: broadphase, narrowphase and colouring.
+import package::plan;
+import package::broadphase::{boxes, candidates, pairs};
+import package::colouring::colours;
+import package::common::{arena, progress};
+import package::common::bindings::params;
+import package::fused::team;
+import package::narrowphase::{contact, update};
+
+fn find_pairs_alone() {
+    var total = 0u;
+    for (var owner = 0u; owner < params.collider_count; owner++) {
+        total = candidates::scan(owner, total, true);
+    }
+    progress::request_contacts(total);
+}
+
+// Count, scan, fill.
+fn find_pairs_together(stale: bool) {
+    let owners = select(0u, params.collider_count, stale);
+    for (var owner = team::lane; owner < owners; owner += plan::LANES) {
+        arena::store_word(pairs::start_word(owner), candidates::scan(owner, 0u, false));
+    }
+    team::sync();
+    if stale && team::lane == 0u {
+        var total = 0u;
+        for (var owner = 0u; owner < owners; owner++) {
+            let count = arena::load_word(pairs::start_word(owner));
+            arena::store_word(pairs::start_word(owner), total);
+            total += count;
+        }
+        progress::request_contacts(total);
+    }
+    team::sync();
+    for (var owner = team::lane; owner < owners; owner += plan::LANES) {
+        candidates::scan(owner, arena::load_word(pairs::start_word(owner)), true);
+    }
+    team::sync();
+}
+
+fn clear_colours() {
+    for (var index = team::lane; index < params.body_slots; index += plan::LANES) {
+        colours::clear_node(index);
+    }
+    for (var list = team::lane; list <= colours::PENDING; list += plan::LANES) {
+        colours::clear_list(list);
+    }
+}
+
+fn colour() {
+    let pending = colours::count(colours::PENDING);
+    if team::largest(pending) == 0u {
+        return;
+    }
+    for (var round = 0u; round < plan::COLOUR_ROUNDS; round++) {
+        for (var index = team::lane; index < pending; index += plan::LANES) {
+            colours::contend(index, round);
+        }
+        team::sync();
+    }
+}
+
+@compute @workgroup_size(plan::TILE * plan::LANES)
+fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    team::enter(tile.x, invocation);
+    let colliders = select(0u, params.collider_count, progress::running());
+    for (var index = team::lane; index < colliders; index += plan::LANES) {
+        boxes::refresh(index);
+    }
+    if plan::COLOURED {
+        clear_colours();
+    }
+    team::sync();
+
+    let stale = progress::finding_pairs();
+    if plan::LANES > 1u {
+        find_pairs_together(stale);
+    } else if stale {
+        find_pairs_alone();
+    }
+    let running = progress::running();
+    let slots = select(0u, progress::contact_count(), running);
+    if stale {
+        for (var slot = team::lane; slot < slots; slot += plan::LANES) {
+            pairs::link(slot, arena::load_scratch(pairs::found_row(slot)).xyz);
+        }
+    }
+    team::sync();
+
+    var touching = 0u;
+    for (var slot = team::lane; slot < slots; slot += plan::LANES) {
+        if stale {
+            pairs::adopt(slot);
+        }
+        let head = update::update(slot);
+        if plan::COLOURED {
+            colours::enlist(slot, head);
+        } else if (head.w & contact::TOUCHING) != 0u {
+            arena::store_word(colours::entry_word(0u, touching), slot);
+            touching++;
+        }
+    }
+    team::sync();
+    if plan::COLOURED {
+        colour();
+    } else {
+        arena::store_word(colours::count_word(0u), touching);
+    }
+    if running {
+        progress::check_loops_ran();
+    }
+}

@@ -1,0 +1,101 @@
+// The second half of a fused step: the substeps from `arguments.x` up to `arguments.y`, and what comes before the
+// first and after the last.
+import package::plan;
+import package::bodies::commit;
+import package::colouring::colours;
+import package::common::progress;
+import package::common::bindings::{arguments, params};
+import package::fused::team;
+import package::solver::{integrate, leftover, sweep};
+
+const WARM_START = 0u;
+const SOLVE = 1u;
+const BOUNCE = 2u;
+
+// One past the last list that holds a contact, in any environment of the workgroup.
+fn lists_in_use(running: bool) -> u32 {
+    if !plan::COLOURED {
+        return 1u;
+    }
+    var end = 0u;
+    if running && team::lane == 0u {
+        for (var list = 0u; list <= colours::LEFTOVER; list++) {
+            end = select(end, list + 1u, colours::count(list) != 0u);
+        }
+    }
+    return team::largest(end);
+}
+
+fn each_contact(lists: u32, running: bool, action: u32, kind: u32, moved: bool) {
+    for (var list = 0u; list < lists; list++) {
+        let count = select(0u, colours::count(list), running);
+        let is_leftover = plan::COLOURED && list == colours::LEFTOVER;
+        for (var index = team::lane; index < count; index += plan::LANES) {
+            let slot = colours::entry(list, index);
+            if action == WARM_START {
+                sweep::warm_start(slot, is_leftover);
+            } else if action == SOLVE {
+                sweep::solve(slot, is_leftover, kind, moved);
+            } else {
+                sweep::bounce(slot, is_leftover);
+            }
+        }
+        team::sync();
+    }
+}
+
+fn finish(lists: u32, running: bool, nodes: u32) {
+    if plan::RESTITUTION {
+        for (var index = team::lane; index < nodes; index += plan::LANES) {
+            leftover::absorb(index);
+        }
+        team::sync();
+        each_contact(lists, running, BOUNCE, 0u, true);
+    }
+    for (var index = team::lane; index < nodes; index += plan::LANES) {
+        commit::check(index);
+    }
+    if running {
+        progress::check_loops_ran();
+    }
+    team::sync();
+    let sound = select(0u, nodes, progress::counter(progress::FAULTS) == 0u);
+    for (var index = team::lane; index < sound; index += plan::LANES) {
+        commit::commit(index);
+    }
+    team::sync();
+    if running && team::lane == 0u {
+        progress::check_loops_ran();
+        progress::finish_step();
+    }
+}
+
+@compute @workgroup_size(plan::TILE * plan::LANES)
+fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    team::enter(tile.x, invocation);
+    let running = progress::running();
+    let nodes = select(0u, params.body_slots, running);
+    let lists = lists_in_use(running);
+    if arguments.x == 0u {
+        each_contact(lists, running, WARM_START, 0u, false);
+    }
+    // Both halves of a substep share one loop body, so that the contact solver is compiled once.
+    for (var half = 2u * arguments.x; half < 2u * arguments.y; half++) {
+        let biased = half % 2u == 0u;
+        for (var index = team::lane; index < nodes; index += plan::LANES) {
+            if biased {
+                integrate::velocities(index, half == 0u);
+            } else {
+                integrate::positions(index, half == 1u);
+            }
+        }
+        team::sync();
+        let relax = select(sweep::RELAX, sweep::LAST_RELAX, half + 1u == 2u * params.substeps);
+        each_contact(lists, running, SOLVE, select(relax, sweep::BIASED, biased), half != 0u);
+    }
+    if arguments.y == params.substeps {
+        finish(lists, running, nodes);
+    } else if running {
+        progress::check_loops_ran();
+    }
+}

@@ -1,0 +1,29 @@
+// The lanes that share one environment. A workgroup is a tile of environments, and the environment varies fastest, so
+// that neighbouring invocations do the same work on neighbouring words.
+//
+// Every lane must reach every `sync`, so an idle environment runs its loops with a count of 0.
+import package::plan;
+import package::common::arena;
+
+var<private> lane: u32;
+var<workgroup> offers: array<u32, plan::TILE>;
+
+fn enter(tile: u32, invocation: u32) {
+    arena::enter(tile * plan::TILE + invocation % plan::TILE);
+    lane = select(invocation / plan::TILE, 0u, plan::LANES == 1u);
+}
+
+fn sync() {
+    if plan::LANES > 1u {
+        storageBarrier();
+    }
+}
+
+// The largest value that any environment's first lane offers. It is uniform, so it can bound a loop that syncs.
+fn largest(value: u32) -> u32 {
+    if lane == 0u {
+        offers[arena::env % plan::TILE] = value;
+    }
+    let o = workgroupUniformLoad(&offers);
+    return max(max(max(o[0], o[1]), max(o[2], o[3])), max(max(o[4], o[5]), max(o[6], o[7])));
+}

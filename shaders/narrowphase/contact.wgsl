@@ -1,0 +1,107 @@
+// Contact slots. Each holds one manifold, or none while its colliders are apart. Slots are sorted by their key: two
+// colliders and a part, so a pair owns a run of as many as it has parts.
+import package::plan;
+import package::common::arena;
+
+// The owning collider, the other collider, the part, and the slack: how far the pair may still move before it needs
+// a fresh look.
+const KEY = 0u;
+// Node A, node B, the feature ids, and the flags.
+const HEAD = 1u;
+// The normal from A to B, and the friction coefficient.
+const NORMAL = 2u;
+// Two rows: from each centre of mass to the manifold's origin on that body; then the rolling limit and restitution.
+const ARMS = 3u;
+// From here to the friction, one component a point. U and V lie along the tangents of the normal's frame.
+const U = 5u;
+const V = 6u;
+const GAPS = 7u;
+const LOADS = 8u;
+// Coulomb friction: impulses along the first tangent, then the second. Simplified: the first row holds both, the
+// torque about the origin, and the torque about the centre of pressure.
+const FRICTION = 9u;
+// If the scene rolls or bounces: the rolling impulse in the normal's frame, and the closing acceleration.
+const ROLLING = 11u;
+// If the scene bounces: each point's squared impact speed; 0 if it is too slow, and negated once it has hit.
+const IMPACTS = 12u;
+
+// Bits beside a node's index. A dominant body is dynamic, and yet does not give way.
+const GIVES_WAY = 0x80000000u;
+const DYNAMIC = 0x40000000u;
+const NODE_BITS = 0x3fffffffu;
+
+// Flags.
+const TOUCHING = 1u;
+const SIMPLIFIED = 2u;
+// The colour plus one, or 0 for none.
+const COLOUR_SHIFT = 8u;
+
+struct Geometry {
+    normal: vec3f,
+    friction: f32,
+    arm_a: vec3f,
+    arm_b: vec3f,
+    // Rolling torque for a unit of load.
+    rolling: f32,
+    restitution: f32,
+    u: vec4f,
+    v: vec4f,
+}
+
+// What the solver has applied in the current substep.
+struct Impulses {
+    loads: vec4f,
+    first: vec4f,
+    second: vec4f,
+    rolling: vec3f,
+}
+
+fn row(slot: u32) -> u32 {
+    return arena::start(plan::CONTACTS) + slot * plan::CONTACTS_ROWS;
+}
+
+fn head(slot: u32) -> vec4u {
+    return arena::load_bits(row(slot) + HEAD);
+}
+
+fn geometry(slot: u32) -> Geometry {
+    let at = row(slot);
+    let normal = arena::load(at + NORMAL);
+    let first = arena::load(at + ARMS);
+    let second = arena::load(at + ARMS + 1u);
+    let arm_b = vec3f(first.w, second.xy);
+    return Geometry(normal.xyz, normal.w, first.xyz, arm_b, second.z, second.w, arena::load(at + U), arena::load(at + V));
+}
+
+fn store_geometry(slot: u32, value: Geometry) {
+    let at = row(slot);
+    arena::store(at + NORMAL, vec4f(value.normal, value.friction));
+    arena::store(at + ARMS, vec4f(value.arm_a, value.arm_b.x));
+    arena::store(at + ARMS + 1u, vec4f(value.arm_b.yz, value.rolling, value.restitution));
+    arena::store(at + U, value.u);
+    arena::store(at + V, value.v);
+}
+
+fn impulses(slot: u32, simplified: bool) -> Impulses {
+    let at = row(slot);
+    var value = Impulses(arena::load(at + LOADS), arena::load(at + FRICTION), vec4f(), vec3f());
+    if !simplified {
+        value.second = arena::load(at + FRICTION + 1u);
+    }
+    if plan::ROLLING {
+        value.rolling = arena::load(at + ROLLING).xyz;
+    }
+    return value;
+}
+
+fn store_impulses(slot: u32, value: Impulses, simplified: bool) {
+    let at = row(slot);
+    arena::store(at + LOADS, value.loads);
+    arena::store(at + FRICTION, value.first);
+    if !simplified {
+        arena::store(at + FRICTION + 1u, value.second);
+    }
+    if plan::ROLLING {
+        arena::store(at + ROLLING, vec4f(value.rolling, arena::load(at + ROLLING).w));
+    }
+}

@@ -1,0 +1,46 @@
+// What the collision functions take and give. They are pure, and work near the origin of B to keep their precision.
+import package::common::constants::FAR;
+
+struct Shape {
+    kind: u32,
+    center: vec3f,
+    axes: mat3x3f,
+    // Half extents, or a plane's normal.
+    size: vec3f,
+    radius: f32,
+}
+
+struct Tolerances {
+    // Points further apart than this are of no interest.
+    reach: f32,
+    // Lengths that differ by less are a tie.
+    tie: f32,
+}
+
+// Up to four points on B's surface. An unused one has the gap FAR.
+struct Manifold {
+    // From A to B.
+    normal: vec3f,
+    // The gap along the normal between the whole shapes. It is there even if no point is.
+    distance: f32,
+    points: mat4x3f,
+    gaps: vec4f,
+    // Four bits a point, and above them the pair of features that these are relative to.
+    ids: u32,
+}
+
+const IDS_IN_ORDER = 0x3210u;
+
+fn single_point(normal: vec3f, point: vec3f, gap: f32) -> Manifold {
+    return Manifold(normal, gap, mat4x3f(point, point, point, point), vec4f(gap, FAR, FAR, FAR), IDS_IN_ORDER);
+}
+
+// Where two segments come closest, as a distance along each from its centre. Directions have unit length.
+fn closest_on_segments(a_to_b: vec3f, along_a: vec3f, half_a: f32, along_b: vec3f, half_b: f32) -> vec2f {
+    let cosine = dot(along_a, along_b);
+    let square = cross(along_a, along_b);
+    let sine2 = dot(square, square);
+    let on_lines = select(0.0, dot(cross(a_to_b, along_b), square) / max(sine2, 1e-12), sine2 > 1e-12);
+    let on_b = clamp(cosine * clamp(on_lines, -half_a, half_a) - dot(a_to_b, along_b), -half_b, half_b);
+    return vec2f(clamp(cosine * on_b + dot(a_to_b, along_a), -half_a, half_a), on_b);
+}

@@ -1,0 +1,49 @@
+// How the spin of a body with unequal moments changes as it turns.
+import package::plan;
+import package::common::{math, tables};
+import package::common::bindings::params;
+import package::solver::node;
+
+// In world axes.
+struct Spin {
+    // What the body turns by in this substep.
+    mean: vec3f,
+    change: vec3f,
+}
+
+fn applies_to(parameters: tables::BodyParameters) -> bool {
+    return any(parameters.moments != parameters.moments.yzx) || any(parameters.products != vec3f());
+}
+
+// One Newton iteration towards the mean spin m of the implicit midpoint rule: I (m - spin) + half_step m x I m = 0.
+fn refine(inertia: mat3x3f, spin: vec3f, mean: vec3f, half_step: f32) -> vec3f {
+    let momentum = inertia * mean;
+    let residual = inertia * (mean - spin) + half_step * cross(mean, momentum);
+    let slope = inertia + (math::skew(mean) * inertia - math::skew(momentum)) * half_step;
+    return mean - math::inverse(slope) * residual;
+}
+
+// The midpoint rule keeps the energy. The new spin is then whatever keeps the angular momentum after that turn.
+fn advance(index: u32, parameters: tables::BodyParameters, rotation: vec4f, world_spin: vec3f) -> Spin {
+    let inertia = math::symmetric(parameters.moments, parameters.products);
+    let axes = math::axes_of(rotation);
+    let spin = world_spin * axes;
+    if plan::FACTORS && any(parameters.angular_factor != vec3f(1.0)) {
+        return with_factors(index, axes * inertia * transpose(axes), world_spin);
+    }
+    // The rule turns by 2 atan(x) where the body turns by 2 x, so its step is stretched by tan(x) / x.
+    let x2 = min(0.25 * params.substep * params.substep * dot(spin, spin), 1.0);
+    let half_step = 0.5 * params.substep * (15.0 - x2) / (15.0 - 6.0 * x2);
+    let mean = refine(inertia, spin, refine(inertia, spin, spin, half_step), half_step);
+    let turn = math::exponential(mean * params.substep);
+    let change = math::inverse(inertia) * math::rotation_change(math::conjugate(turn), inertia * spin);
+    return Spin(axes * mean, axes * (change + math::rotation_change(turn, spin + change)));
+}
+
+// Momentum is not kept here, since factors scale this torque like any other. The midpoint rule is linearised, with
+// the momentum held fixed; the torque stays square to the mean spin, so it does no work.
+fn with_factors(index: u32, inertia: mat3x3f, spin: vec3f) -> Spin {
+    let coupling = node::mobility(index, 0.5 * params.substep).angular * math::skew(inertia * spin);
+    let mean = math::inverse(math::diagonal(vec3f(1.0)) - coupling) * spin;
+    return Spin(mean, 2.0 * (mean - spin));
+}

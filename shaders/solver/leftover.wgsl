@@ -1,0 +1,71 @@
+// Contacts that found no colour are solved side by side (Jacobi), each against an equal share of its nodes' mass.
+// Their velocity changes add up in 32.32 fixed point, which gives the same sum in any order.
+import package::plan;
+import package::common::{arena, math, progress};
+import package::common::bindings::words;
+import package::solver::node;
+
+// A node's words: the number of such contacts, then the low and high word of six sums.
+fn offset(index: u32) -> u32 {
+    return arena::start(plan::LEFTOVERS) + index * plan::LEFTOVERS_ROWS;
+}
+
+fn shares(index: u32) -> u32 {
+    return arena::load_word(offset(index));
+}
+
+fn add_share(index: u32) {
+    atomicAdd(&words[arena::word(offset(index))], 1u);
+}
+
+fn clear_shares(index: u32) {
+    arena::store_word(offset(index), 0u);
+}
+
+// Magnitudes are converted and then negated, so that small negative values keep their precision.
+fn negated(value: vec2u) -> vec2u {
+    return vec2u(0u - value.x, ~value.y + u32(value.x == 0u));
+}
+
+fn add_one(at: u32, value: f32) {
+    let size = min(abs(value), 1e9);
+    let magnitude = vec2u(u32(fract(size) * 4294967296.0), u32(size));
+    let term = select(magnitude, negated(magnitude), value < 0.0);
+    let low = atomicAdd(&words[arena::word(at)], term.x);
+    atomicAdd(&words[arena::word(at + 1u)], term.y + u32(low + term.x < low));
+}
+
+fn take_one(at: u32) -> f32 {
+    let sum = vec2u(arena::load_word(at), arena::load_word(at + 1u));
+    arena::store_word(at, 0u);
+    arena::store_word(at + 1u, 0u);
+    let negative = bitcast<i32>(sum.y) < 0;
+    let magnitude = select(sum, negated(sum), negative);
+    return select(1.0, -1.0, negative) * (f32(magnitude.y) + f32(magnitude.x) / 4294967296.0);
+}
+
+fn add_three(at: u32, value: vec3f) {
+    add_one(at, value.x);
+    add_one(at + 2u, value.y);
+    add_one(at + 4u, value.z);
+}
+
+fn take_three(at: u32) -> vec3f {
+    return vec3f(take_one(at), take_one(at + 2u), take_one(at + 4u));
+}
+
+fn contribute(index: u32, change: node::Motion) {
+    if !math::is_finite(change.linear + change.angular) {
+        progress::raise(progress::NOT_FINITE);
+    }
+    add_three(offset(index) + 1u, change.linear);
+    add_three(offset(index) + 7u, change.angular);
+}
+
+// Every stage over nodes that follows a sweep starts with this.
+fn absorb(index: u32) {
+    if plan::COLOURED && shares(index) != 0u {
+        let change = node::Motion(take_three(offset(index) + 1u), take_three(offset(index) + 7u));
+        node::store(index, node::VELOCITY, node::add(node::load(index, node::VELOCITY), change));
+    }
+}

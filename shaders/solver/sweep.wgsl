@@ -1,0 +1,154 @@
+// What each sweep over the contacts does to one of them.
+import package::plan;
+import package::common::{arena, math};
+import package::common::bindings::params;
+import package::common::constants::{BOUNCE_ITERATIONS, FAR};
+import package::narrowphase::contact;
+import package::solver::{leftover, manifold, node};
+
+// Kinds of solving sweep. The biased one pushes overlaps apart; a relax then takes that speed out again.
+const BIASED = 0u;
+const RELAX = 1u;
+const LAST_RELAX = 2u;
+
+struct Side {
+    node: u32,
+    gives_way: bool,
+    // Into how many parts the node's mass is split.
+    shares: f32,
+    velocity: node::Motion,
+    mobility: node::Mobility,
+}
+
+struct Visit {
+    a: Side,
+    b: Side,
+    geometry: contact::Geometry,
+    frame: mat3x3f,
+    impulses: contact::Impulses,
+    is_leftover: bool,
+}
+
+fn open_side(tagged: u32, is_leftover: bool) -> Side {
+    let index = tagged & contact::NODE_BITS;
+    let gives_way = (tagged & contact::GIVES_WAY) != 0u;
+    var shares = 1.0;
+    if is_leftover && gives_way {
+        shares = f32(leftover::shares(index));
+    }
+    let mobility = node::mobility(index, select(0.0, shares, gives_way));
+    return Side(index, gives_way, shares, node::load(index, node::VELOCITY), mobility);
+}
+
+fn open(slot: u32, is_leftover: bool) -> Visit {
+    let head = contact::head(slot);
+    let geometry = contact::geometry(slot);
+    let impulses = contact::impulses(slot, plan::SIMPLIFIED_FRICTION);
+    let frame = math::frame_around(geometry.normal);
+    return Visit(open_side(head.x, is_leftover), open_side(head.y, is_leftover), geometry, frame, impulses, is_leftover);
+}
+
+fn push_side(side: Side, arm: vec3f, impulse: node::Motion, is_leftover: bool) {
+    if !side.gives_way {
+        return;
+    }
+    let change = node::change_from(side.mobility, arm, impulse);
+    if is_leftover {
+        leftover::contribute(side.node, node::Motion(change.linear / side.shares, change.angular / side.shares));
+    } else {
+        node::store(side.node, node::VELOCITY, node::add(side.velocity, change));
+    }
+}
+
+fn push(visit: Visit, impulses: contact::Impulses) {
+    let on_b = manifold::from_split(manifold::total(visit.geometry, impulses), visit.frame);
+    push_side(visit.a, visit.geometry.arm_a, node::Motion(-on_b.linear, -on_b.angular), visit.is_leftover);
+    push_side(visit.b, visit.geometry.arm_b, on_b, visit.is_leftover);
+}
+
+fn relative(visit: Visit, a: node::Motion, b: node::Motion) -> manifold::Split {
+    let motion = node::subtract(node::velocity_at(b, visit.geometry.arm_b), node::velocity_at(a, visit.geometry.arm_a));
+    return manifold::to_split(motion, visit.frame);
+}
+
+fn compliance(visit: Visit) -> manifold::Compliance {
+    return manifold::compliance_of(
+        node::response_at(visit.a.mobility, visit.geometry.arm_a, visit.frame),
+        node::response_at(visit.b.mobility, visit.geometry.arm_b, visit.frame),
+    );
+}
+
+// A gap may close within this substep but no further, so contacts act before they touch.
+fn closing_goals(gaps: vec4f) -> manifold::Goals {
+    return manifold::Goals(clamp(gaps, vec4f(), vec4f(1e12)) * params.substep_rate, vec4f(1.0));
+}
+
+fn warm_start(slot: u32, is_leftover: bool) {
+    let visit = open(slot, is_leftover);
+    push(visit, visit.impulses);
+}
+
+// `moved` is false in the first sweep of a step, when the nodes still hold the last step's travel.
+fn solve(slot: u32, is_leftover: bool, kind: u32, moved: bool) {
+    let visit = open(slot, is_leftover);
+    let row = contact::row(slot);
+    // Gaps follow the nodes to first order, with arms that do not turn: a rolling ball's would lift its contact.
+    var gaps = arena::load(row + contact::GAPS);
+    if moved {
+        let travel = relative(visit, node::load(visit.a.node, node::TRAVEL), node::load(visit.b.node, node::TRAVEL));
+        gaps += manifold::at_points(visit.geometry, travel.pressing);
+    }
+    var goals = closing_goals(gaps);
+    let firm = !(visit.a.gives_way && visit.b.gives_way);
+    let soft = gaps <= vec4f(select(-FAR, 0.0, kind == BIASED));
+    let push_out = max(gaps * select(params.bias_rate, params.firm_bias_rate, firm), vec4f(-params.max_push_speed));
+    goals.bias = select(goals.bias, push_out, soft);
+    goals.mass_scale = select(goals.mass_scale, vec4f(select(params.mass_scale, params.firm_mass_scale, firm)), soft);
+
+    var impacts = vec4f();
+    if plan::RESTITUTION {
+        impacts = arena::load(row + contact::IMPACTS);
+        // Braking a point that has yet to hit would rob its bounce, if the step ends before it does.
+        goals.bias = select(goals.bias, vec4f(1e12), (impacts > vec4f()) & (gaps > vec4f()) & vec4<bool>(kind != BIASED));
+    }
+
+    var state = manifold::Solve(relative(visit, visit.a.velocity, visit.b.velocity), visit.impulses);
+    manifold::iterate(&state, compliance(visit), visit.geometry, goals);
+    contact::store_impulses(slot, state.impulses, plan::SIMPLIFIED_FRICTION);
+    push(visit, manifold::difference(state.impulses, visit.impulses));
+
+    if plan::RESTITUTION && any(impacts > vec4f()) {
+        arena::store(row + contact::IMPACTS, select(impacts, -abs(impacts), state.impulses.loads > vec4f()));
+    }
+    // These are the next step's gaps, if it keeps the manifold.
+    if kind == LAST_RELAX {
+        arena::store(row + contact::GAPS, gaps);
+    }
+}
+
+// Sends each point that hit back with the energy that it would have had where it now is.
+fn bounce(slot: u32, is_leftover: bool) {
+    let row = contact::row(slot);
+    let impacts = arena::load(row + contact::IMPACTS);
+    let hit = impacts < vec4f();
+    if !any(hit) {
+        return;
+    }
+    let visit = open(slot, is_leftover);
+    let gaps = arena::load(row + contact::GAPS);
+    let acceleration = arena::load(row + contact::ROLLING).w;
+    let speeds = sqrt(max(-impacts - 2.0 * acceleration * select(vec4f(), gaps, hit), vec4f()));
+    // The integrator's velocity is that of half a substep ago.
+    let rebounds = visit.geometry.restitution * speeds + 0.5 * acceleration * params.substep;
+    var goals = closing_goals(gaps);
+    goals.bias = select(goals.bias, -rebounds, hit);
+
+    let k = compliance(visit);
+    var state = manifold::Solve(relative(visit, visit.a.velocity, visit.b.velocity), visit.impulses);
+    for (var i = 0u; i < BOUNCE_ITERATIONS; i++) {
+        manifold::iterate(&state, k, visit.geometry, goals);
+    }
+    push(visit, manifold::difference(state.impulses, visit.impulses));
+    // An impact is no guide to the next step's impulses.
+    contact::store_impulses(slot, contact::Impulses(), plan::SIMPLIFIED_FRICTION);
+}

@@ -1,0 +1,16 @@
+// The two sides of the sort's buffer. Items are a key and a value; they start and end on side 0.
+import package::plan;
+import package::common::arena;
+
+fn offset(side: u32, index: u32) -> u32 {
+    return arena::start(plan::SORT_ITEMS) + index * plan::SORT_ITEMS_ROWS + 2u * side;
+}
+
+fn load(side: u32, index: u32) -> vec2u {
+    return vec2u(arena::load_word(offset(side, index)), arena::load_word(offset(side, index) + 1u));
+}
+
+fn store(side: u32, index: u32, item: vec2u) {
+    arena::store_word(offset(side, index), item.x);
+    arena::store_word(offset(side, index) + 1u, item.y);
+}

@@ -1,0 +1,30 @@
+//! The WGSL of the Tumble physics engine, and the composer that specialises it to a scene.
+//!
+//! This crate is a part of `tumble` and changes with it. It makes no promise of stability to other users.
+
+mod compose;
+mod region;
+mod variant;
+
+pub use compose::{ComposeError, Module, compose};
+pub use region::{Arena, Region};
+pub use variant::{Features, Variant};
+
+/// Environments that share a workgroup in the fused schedule: one SIMD vector on a CPU, one cache line of rows on a GPU.
+pub const FUSED_TILE: u32 = 8;
+/// Invocations in a workgroup of every other kernel.
+pub const WORKGROUP: u32 = 64;
+/// Each colour costs the wide schedule a dispatch a sweep. A brick-laid pile needs about ten.
+pub const COLOURS: u32 = 12;
+/// Rounds of bidding for colours in a step. Every round but the first colours up to one new contact on each body.
+pub const COLOUR_ROUNDS: u32 = 8;
+/// Words that one workgroup of the scan covers.
+pub const SCAN_BLOCK: u32 = 1024;
+/// Items that one invocation of the sort covers.
+pub const SORT_RUN: u32 = 64;
+/// Words at the start of the word arena that belong to no environment.
+pub const WORD_HEADER: u32 = 32;
+/// 16-byte rows of a body's parameters.
+pub const BODY_TABLE_ROWS: u32 = 6;
+/// 16-byte rows of a collider's parameters.
+pub const COLLIDER_TABLE_ROWS: u32 = 5;

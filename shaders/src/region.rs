@@ -1,0 +1,79 @@
+use crate::Features;
+
+/// One of the three buffers that hold every environment's private data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arena {
+    /// 16-byte rows, most of which outlast a step.
+    Kept,
+    /// 16-byte rows that never do.
+    Scratch,
+    /// 4-byte atomic words.
+    Words,
+}
+
+impl Arena {
+    pub const ALL: [Self; 3] = [Self::Kept, Self::Scratch, Self::Words];
+
+    pub fn row_bytes(self) -> u64 {
+        if self == Self::Words { 4 } else { 16 }
+    }
+}
+
+macro_rules! regions {
+    (|$features:ident| $($name:ident $constant:literal in $arena:ident: $rows:expr,)*) => {
+        /// An array that each environment has in an arena. The shader module that uses one describes its rows.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Region {
+            $($name,)*
+        }
+
+        impl Region {
+            pub const ALL: &[Self] = &[$(Self::$name,)*];
+
+            pub fn arena(self) -> Arena {
+                match self {
+                    $(Self::$name => Arena::$arena,)*
+                }
+            }
+
+            /// Rows an item.
+            pub fn rows(self, $features: Features) -> u32 {
+                match self {
+                    $(Self::$name => $rows,)*
+                }
+            }
+
+            pub(crate) fn constant(self) -> &'static str {
+                match self {
+                    $(Self::$name => $constant,)*
+                }
+            }
+        }
+    };
+}
+
+regions! { |features|
+    Bodies "BODIES" in Kept: 2,
+    Nodes "NODES" in Kept: if features.full_inertia { 9 } else { 7 },
+    Boxes "BOXES" in Kept: 2,
+    FixedTree "FIXED_TREE" in Kept: 2,
+    MovingTree "MOVING_TREE" in Kept: 2,
+    Contacts "CONTACTS" in Kept: contact_rows(features),
+    Found "FOUND" in Scratch: 1,
+    Unsorted "UNSORTED" in Scratch: 1,
+    Stash "STASH" in Scratch: contact_rows(features),
+    Counters "COUNTERS" in Words: 1,
+    TreeOrder "TREE_ORDER" in Words: 1,
+    Leftovers "LEFTOVERS" in Words: 13,
+    NodeColours "NODE_COLOURS" in Words: 3,
+    ListCounts "LIST_COUNTS" in Words: 1,
+    Lists "LISTS" in Words: 1,
+    PairStarts "PAIR_STARTS" in Words: 1,
+    SortItems "SORT_ITEMS" in Words: 4,
+    SortCounts "SORT_COUNTS" in Words: 16,
+    ScanTotals "SCAN_TOTALS" in Words: 1,
+}
+
+fn contact_rows(features: Features) -> u32 {
+    11 + u32::from(features.rolling || features.restitution) + u32::from(features.restitution)
+}
