@@ -3,7 +3,7 @@ import package::plan;
 import package::bodies::{body, derive};
 import package::broadphase::boxes;
 import package::common::{arena, progress, tables};
-import package::common::bindings::{params, scratch};
+import package::common::bindings::{pack, params, scratch};
 
 // Enters the invocation's environment and returns its item.
 fn enter(id: vec3u) -> u32 {
@@ -36,7 +36,7 @@ fn export_bounds(@builtin(global_invocation_id) id: vec3u) {
         let owner = body::load(collider.body);
         let bounds = boxes::around(collider, owner.center, body::place(owner, collider));
         let at = 2u * (arena::env * params.collider_count + index);
-        scratch[at] = bitcast<vec4u>(vec4f(bounds.low, 0.0));
-        scratch[at + 1u] = bitcast<vec4u>(vec4f(bounds.high, 0.0));
+        scratch[at] = pack(bitcast<vec4u>(vec4f(bounds.low, 0.0)));
+        scratch[at + 1u] = pack(bitcast<vec4u>(vec4f(bounds.high, 0.0)));
     }
 }

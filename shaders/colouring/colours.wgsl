@@ -52,7 +52,7 @@ fn clear_node(index: u32) {
     atomicStore(&words[node_word(index, 0u)], 0u);
     atomicStore(&words[node_word(index, 1u)], 0u);
     atomicStore(&words[node_word(index, 2u)], 0u);
-    leftover::clear_shares(index);
+    leftover::clear(index);
 }
 
 fn clear_list(list: u32) {
@@ -81,21 +81,23 @@ fn enlist(slot: u32, head: vec4u) {
     }
 }
 
-// No two slots of one round have the same ticket, and a later round's tickets beat an earlier one's.
-fn ticket(slot: u32, round: u32) -> u32 {
+// No two slots of one round have the same ticket, and a later round's tickets beat an earlier one's. Within a round,
+// a contact against something that does not give way goes first, since it tends to carry the rest.
+fn ticket(slot: u32, head: vec4u, round: u32) -> u32 {
     var mixed = ((slot + round * 0x3779b9u) * 0x2c1b3c6du) & 0x7ffffffu;
     mixed ^= mixed >> 13u;
-    return ((round + 1u) << 27u) | ((mixed * 0x297a2d39u) & 0x7ffffffu);
+    let firm = (head.x & head.y & contact::GIVES_WAY) == 0u;
+    return ((round + 1u) << 28u) | (u32(firm) << 27u) | ((mixed * 0x297a2d39u) & 0x7ffffffu);
 }
 
-fn bid(tagged: u32, slot: u32, round: u32) {
+fn bid(tagged: u32, offer: u32, round: u32) {
     if is_dynamic(tagged) {
-        atomicMax(&words[node_word(tagged, 1u + round % 2u)], ticket(slot, round));
+        atomicMax(&words[node_word(tagged, 1u + round % 2u)], offer);
     }
 }
 
-fn won(tagged: u32, slot: u32, round: u32) -> bool {
-    return !is_dynamic(tagged) || atomicLoad(&words[node_word(tagged, 1u + round % 2u)]) == ticket(slot, round);
+fn won(tagged: u32, offer: u32, round: u32) -> bool {
+    return !is_dynamic(tagged) || atomicLoad(&words[node_word(tagged, 1u + round % 2u)]) == offer;
 }
 
 fn free_colours(head: vec4u) -> u32 {
@@ -104,10 +106,10 @@ fn free_colours(head: vec4u) -> u32 {
 
 fn leave_over(slot: u32, head: vec4u) {
     if (head.x & contact::GIVES_WAY) != 0u {
-        leftover::add_share(head.x & contact::NODE_BITS);
+        leftover::join(head.x, head.y);
     }
     if (head.y & contact::GIVES_WAY) != 0u {
-        leftover::add_share(head.y & contact::NODE_BITS);
+        leftover::join(head.y, head.x);
     }
     append(LEFTOVER, slot);
 }
@@ -120,17 +122,18 @@ fn contend(index: u32, round: u32) {
         return;
     }
     let head = contact::head(slot);
-    let winner = round > 0u && won(head.x, slot, round - 1u) && won(head.y, slot, round - 1u);
+    let last = ticket(slot, head, round - 1u);
+    let winner = round > 0u && won(head.x, last, round - 1u) && won(head.y, last, round - 1u);
     let free = select(ALL_COLOURS, free_colours(head), winner || round == 0u);
     if winner && free != 0u {
         let colour = countTrailingZeros(free);
         occupy(slot, head, colour);
-        arena::store_last_bits(contact::row(slot) + contact::HEAD, head.w | ((colour + 1u) << contact::COLOUR_SHIFT));
+        arena::store_bits(contact::row(slot) + contact::HEAD, vec4u(head.xyz, head.w | ((colour + 1u) << contact::COLOUR_SHIFT)));
     } else if free == 0u || round + 1u == plan::COLOUR_ROUNDS {
         leave_over(slot, head);
     } else {
-        bid(head.x, slot, round);
-        bid(head.y, slot, round);
+        bid(head.x, ticket(slot, head, round), round);
+        bid(head.y, ticket(slot, head, round), round);
         return;
     }
     arena::store_word(entry_word(PENDING, index), SETTLED);

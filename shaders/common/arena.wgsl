@@ -1,6 +1,6 @@
 // Addressing. An arena is laid out (tile, row, environment in the tile), so neighbouring lanes read neighbouring words.
 import package::plan;
-import package::common::bindings::{params, regions, kept, scratch, words};
+import package::common::bindings::{kept, pack, params, regions, scratch, unpack, words};
 
 // The environment that this invocation works on, counted within the chunk.
 var<private> env: u32;
@@ -23,15 +23,11 @@ fn start(region: u32) -> u32 {
 }
 
 fn load_bits(row: u32) -> vec4u {
-    return kept[kept_base + row * plan::TILE];
+    return unpack(kept[kept_base + row * plan::TILE]);
 }
 
 fn store_bits(row: u32, value: vec4u) {
-    kept[kept_base + row * plan::TILE] = value;
-}
-
-fn store_last_bits(row: u32, value: u32) {
-    kept[kept_base + row * plan::TILE].w = value;
+    kept[kept_base + row * plan::TILE] = pack(value);
 }
 
 fn load(row: u32) -> vec4f {
@@ -45,16 +41,19 @@ fn store(row: u32, value: vec4f) {
 // Writes x and y, and leaves z and w.
 fn store_front(row: u32, value: vec2f) {
     let at = kept_base + row * plan::TILE;
-    kept[at].x = bitcast<u32>(value.x);
-    kept[at].y = bitcast<u32>(value.y);
+    let packed = pack(bitcast<vec4u>(value.xyxy));
+    kept[at].x = packed.x;
+    @if(!long_words) {
+        kept[at].y = packed.y;
+    }
 }
 
 fn load_scratch(row: u32) -> vec4u {
-    return scratch[scratch_base + row * plan::TILE];
+    return unpack(scratch[scratch_base + row * plan::TILE]);
 }
 
 fn store_scratch(row: u32, value: vec4u) {
-    scratch[scratch_base + row * plan::TILE] = value;
+    scratch[scratch_base + row * plan::TILE] = pack(value);
 }
 
 // The index into `words`, for atomic operations.

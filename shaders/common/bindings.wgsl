@@ -1,6 +1,31 @@
 // Everything that a kernel can reach. Only the accessor modules index these buffers.
 import package::plan;
 
+// Rows are 16 bytes. A software driver pays the same to fetch 64 bits for each lane as 32, so where it has 64-bit
+// integers, rows are read and written as two of those.
+@if(long_words) alias Row = vec2<u64>;
+@if(!long_words) alias Row = vec4u;
+
+@if(long_words)
+fn unpack(row: Row) -> vec4u {
+    return vec4u(u32(row.x), u32(row.x >> 32u), u32(row.y), u32(row.y >> 32u));
+}
+
+@if(long_words)
+fn pack(bits: vec4u) -> Row {
+    return Row(bits.xz) | (Row(bits.yw) << vec2u(32u));
+}
+
+@if(!long_words)
+fn unpack(row: Row) -> vec4u {
+    return row;
+}
+
+@if(!long_words)
+fn pack(bits: vec4u) -> Row {
+    return bits;
+}
+
 // One chunk of a group's environments. Lengths are in the scene's units.
 struct Params {
     env_count: u32,
@@ -64,12 +89,12 @@ struct Status {
 // The x of an entry is where that region starts within an environment's share of its arena.
 @group(0) @binding(1) var<uniform> regions: array<vec4u, plan::REGION_COUNT>;
 // Topology and parameters, stored once for the group.
-@group(0) @binding(2) var<storage, read> tables: array<vec4u>;
+@group(0) @binding(2) var<storage, read> tables: array<Row>;
 @group(0) @binding(3) var<storage, read_write> states: array<BodyState>;
 @group(0) @binding(4) var<storage, read_write> statuses: array<Status>;
 // The three arenas: rows that outlast a step, rows that do not, and single words.
-@group(0) @binding(5) var<storage, read_write> kept: array<vec4u>;
-@group(0) @binding(6) var<storage, read_write> scratch: array<vec4u>;
+@group(0) @binding(5) var<storage, read_write> kept: array<Row>;
+@group(0) @binding(6) var<storage, read_write> scratch: array<Row>;
 @group(0) @binding(7) var<storage, read_write> words: array<atomic<u32>>;
 // What sets one dispatch of a kernel apart from the next: a colour, a tree level, a range of substeps.
 @group(1) @binding(0) var<uniform> arguments: vec4u;

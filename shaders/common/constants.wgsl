@@ -12,9 +12,16 @@ const RECYCLING_SHARE = 0.02f;
 
 // Of the slop: how much better one axis or point must be to displace another, so that ties do not flicker.
 const TIE_SHARE = 0.1f;
+// Cuboids whose faces overlap by fewer ties than this only graze.
+const GRAZE_TIES = 4.0f;
 
-// Two contact points share a manifold only if their normals agree to this cosine (about 25 degrees).
-const SHARED_NORMAL = 0.9f;
+// Contact points share a manifold only if their normals agree to these cosines: about 6 degrees along a capsule, whose
+// points slide off its curve beyond that, and 25 between faces.
+const SHARED_ROUND_NORMAL = 0.995f;
+const SHARED_FACE_NORMAL = 0.9f;
+
+// A point that carries this share of a manifold's load counts fully towards its centre of friction.
+const BEARING_SHARE = 0.02f;
 
 // A pair that has yet to meet is moved to its time of impact, in at most this many goes, if on the way it slides
 // past by more than this share of the smaller collider.

@@ -1,6 +1,6 @@
 // The scene's topology and parameters, as the host packs them.
 import package::plan;
-import package::common::bindings::{params, tables};
+import package::common::bindings::{params, tables, unpack};
 import package::common::constants::{FAR, MARGIN_SHARE};
 import package::common::math;
 
@@ -44,8 +44,12 @@ struct Collider {
     combine_rules: u32,
 }
 
+fn bits(row: u32) -> vec4u {
+    return unpack(tables[row]);
+}
+
 fn floats(row: u32) -> vec4f {
-    return bitcast<vec4f>(tables[row]);
+    return bitcast<vec4f>(bits(row));
 }
 
 fn body(index: u32) -> BodyParameters {
@@ -55,15 +59,15 @@ fn body(index: u32) -> BodyParameters {
     let c = floats(at + 2u);
     let d = floats(at + 3u);
     let e = floats(at + 4u);
-    return BodyParameters(a.xyz, a.w, b.xyz, b.w, c.xyz, c.w, d.xyz, d.w, e.xyz, e.w, bitcast<i32>(tables[at + 5u].x));
+    return BodyParameters(a.xyz, a.w, b.xyz, b.w, c.xyz, c.w, d.xyz, d.w, e.xyz, e.w, bitcast<i32>(bits(at + 5u).x));
 }
 
 fn collider(index: u32) -> Collider {
     let at = params.collider_table + index * plan::COLLIDER_TABLE_ROWS;
-    let ids = tables[at];
+    let ids = bits(at);
     let size = floats(at + 1u);
     let place = floats(at + 2u);
-    let material = tables[at + 4u];
+    let material = bits(at + 4u);
     let coefficients = bitcast<vec3f>(material.xyz);
     return Collider(
         ids.x, ids.y, ids.z, ids.w, size.xyz, size.w, place.xyz, place.w, floats(at + 3u),
@@ -73,7 +77,9 @@ fn collider(index: u32) -> Collider {
 
 // Fused: where each collider's candidates start, then the candidates. Wide: the moving colliders, then the fixed.
 fn candidate(index: u32) -> u32 {
-    return tables[params.candidate_table + index / 4u][index % 4u];
+    let row = bits(params.candidate_table + index / 4u);
+    let pair = select(row.xy, row.zw, (index & 2u) != 0u);
+    return select(pair.x, pair.y, (index & 1u) != 0u);
 }
 
 fn gravity_on(parameters: BodyParameters) -> vec3f {

@@ -6,11 +6,7 @@ import package::colouring::colours;
 import package::common::progress;
 import package::common::bindings::{arguments, params};
 import package::fused::team;
-import package::solver::{integrate, leftover, sweep};
-
-const WARM_START = 0u;
-const SOLVE = 1u;
-const BOUNCE = 2u;
+import package::solver::{integrate, leftover, lists, sweep};
 
 // One past the last list that holds a contact, in any environment of the workgroup.
 fn lists_in_use(running: bool) -> u32 {
@@ -26,31 +22,20 @@ fn lists_in_use(running: bool) -> u32 {
     return team::largest(end);
 }
 
-fn each_contact(lists: u32, running: bool, action: u32, kind: u32, moved: bool) {
-    for (var list = 0u; list < lists; list++) {
-        let count = select(0u, colours::count(list), running);
-        let is_leftover = plan::COLOURED && list == colours::LEFTOVER;
-        for (var index = team::lane; index < count; index += plan::LANES) {
-            let slot = colours::entry(list, index);
-            if action == WARM_START {
-                sweep::warm_start(slot, is_leftover);
-            } else if action == SOLVE {
-                sweep::solve(slot, is_leftover, kind, moved);
-            } else {
-                sweep::bounce(slot, is_leftover);
-            }
-        }
+fn each_contact(list_count: u32, running: bool, action: u32, kind: u32) {
+    for (var list = 0u; list < list_count; list++) {
+        lists::visit(list, team::lane, select(0u, colours::count(list), running), plan::LANES, action, kind);
         team::sync();
     }
 }
 
-fn finish(lists: u32, running: bool, nodes: u32) {
+fn finish(list_count: u32, running: bool, nodes: u32) {
     if plan::RESTITUTION {
         for (var index = team::lane; index < nodes; index += plan::LANES) {
             leftover::absorb(index);
         }
         team::sync();
-        each_contact(lists, running, BOUNCE, 0u, true);
+        each_contact(list_count, running, lists::BOUNCE, 0u);
     }
     for (var index = team::lane; index < nodes; index += plan::LANES) {
         commit::check(index);
@@ -75,9 +60,9 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
     team::enter(tile.x, invocation);
     let running = progress::running();
     let nodes = select(0u, params.body_slots, running);
-    let lists = lists_in_use(running);
+    let list_count = lists_in_use(running);
     if arguments.x == 0u {
-        each_contact(lists, running, WARM_START, 0u, false);
+        each_contact(list_count, running, lists::WARM_START, 0u);
     }
     // Both halves of a substep share one loop body, so that the contact solver is compiled once.
     for (var half = 2u * arguments.x; half < 2u * arguments.y; half++) {
@@ -91,10 +76,10 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
         }
         team::sync();
         let relax = select(sweep::RELAX, sweep::LAST_RELAX, half + 1u == 2u * params.substeps);
-        each_contact(lists, running, SOLVE, select(relax, sweep::BIASED, biased), half != 0u);
+        each_contact(list_count, running, lists::SOLVE, select(relax, sweep::BIASED, biased));
     }
     if arguments.y == params.substeps {
-        finish(lists, running, nodes);
+        finish(list_count, running, nodes);
     } else if running {
         progress::check_loops_ran();
     }

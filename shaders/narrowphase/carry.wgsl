@@ -59,7 +59,7 @@ fn impulses(slot: u32, head: vec4u, geometry: contact::Geometry, gaps: vec4f, id
     );
     if params.simplified_friction != 0u {
         let force = vec2f(math::sum4(carried.first), math::sum4(carried.second));
-        let center = manifold::center_of_pressure(geometry.u, geometry.v, loads);
+        let center = manifold::center_of_friction(geometry.u, geometry.v, loads);
         carried.first = vec4f(force, twist + manifold::moment(center, force), twist);
     }
     return carried;

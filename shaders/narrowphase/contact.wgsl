@@ -18,7 +18,7 @@ const V = 6u;
 const GAPS = 7u;
 const LOADS = 8u;
 // Coulomb friction: impulses along the first tangent, then the second. Simplified: the first row holds both, the
-// torque about the origin, and the torque about the centre of pressure.
+// torque about the origin, and the torque about the centre of friction.
 const FRICTION = 9u;
 // If the scene rolls or bounces: the rolling impulse in the normal's frame, and the closing acceleration.
 const ROLLING = 11u;

@@ -1,6 +1,6 @@
 // Two cuboids, by the separating axis test. All fifteen axes cost less than loading a cached one would save.
 import package::common::math;
-import package::common::constants::{FAR, SHARED_NORMAL};
+import package::common::constants::{FAR, GRAZE_TIES, SHARED_FACE_NORMAL};
 import package::narrowphase::clip;
 import package::narrowphase::geometry::{closest_on_segments, single_point, Manifold, Shape, Tolerances};
 
@@ -48,7 +48,7 @@ fn face_contact(reference: Shape, incident: Shape, axis: u32, flipped: bool, tol
     return Manifold(select(frame[2], -frame[2], flipped), 0.0, points, local[2], found.ids | (faces << 16u));
 }
 
-fn edge_contact(a: Shape, b: Shape, axis_a: u32, axis_b: u32, gap: f32) -> Manifold {
+fn edge_contact(a: Shape, b: Shape, axis_a: u32, axis_b: u32, gap: f32, tie: f32) -> Manifold {
     let only_a = math::unit_axis(axis_a);
     let only_b = math::unit_axis(axis_b);
     let along_a = a.axes * only_a;
@@ -58,7 +58,12 @@ fn edge_contact(a: Shape, b: Shape, axis_a: u32, axis_b: u32, gap: f32) -> Manif
     let middle_a = a.center + a.axes * (math::sides_of(normal * a.axes) * a.size * (1.0 - only_a));
     let middle_b = b.center - b.axes * (math::sides_of(normal * b.axes) * b.size * (1.0 - only_b));
     let at = closest_on_segments(middle_b - middle_a, along_a, dot(only_a, a.size), along_b, dot(only_b, b.size));
-    var contact = single_point(normal, middle_b + along_b * at.y, gap);
+    let point = middle_b + along_b * at.y;
+    var contact = single_point(normal, point, gap);
+    // Edges that are apart, and end before they cross, will not meet along this normal.
+    if gap > -tie && distance(point - normal * gap, middle_a + along_a * at.x) > 2.0 * tie {
+        contact.gaps.x = FAR;
+    }
     contact.ids |= EDGE_FEATURE | (axis_a << 16u) | (axis_b << 18u);
     return contact;
 }
@@ -81,15 +86,21 @@ fn collide(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
     if max(face_gap, edge_gap) > tolerances.reach {
         return Manifold(vec3f(), max(face_gap, edge_gap), mat4x3f(), vec4f(FAR), 0u);
     }
+    // Clear along two axes, they meet at most edge to edge, like diagonal neighbours in a wall. That bears nothing.
+    let second_gap = math::max3(min(faces, faces.yzx));
+    if second_gap > -GRAZE_TIES * tolerances.tie && edge_gap <= face_gap + tolerances.tie {
+        let reference = either(a, b, flipped).axes * math::unit_axis(math::largest_axis(faces));
+        return Manifold(reference * math::side_of(dot(reference, b.center - a.center)), face_gap, mat4x3f(), vec4f(FAR), 0u);
+    }
     var contact = face_contact(either(a, b, flipped), either(b, a, flipped), math::largest_axis(faces), flipped, tolerances);
     contact.distance = face_gap;
     let deepest = math::min4(contact.gaps);
     if edge_gap > face_gap + tolerances.tie || (deepest >= FAR && edge_gap > face_gap - tolerances.tie) {
         let axis_b = math::largest_axis(edges);
-        let edge = edge_contact(a, b, math::largest_axis(math::choose(axis_b, edges_x, edges_y, edges_z)), axis_b, edge_gap);
+        let edge = edge_contact(a, b, math::largest_axis(math::choose(axis_b, edges_x, edges_y, edges_z)), axis_b, edge_gap, tolerances.tie);
         // Faces that meet at a slight tilt cross at their edges, but would rock on the one point.
         let cosine = dot(edge.normal, contact.normal);
-        if cosine < SHARED_NORMAL || abs(deepest * cosine - edge_gap) > 2.0 * tolerances.tie {
+        if cosine < SHARED_FACE_NORMAL || abs(deepest * cosine - edge_gap) > 2.0 * tolerances.tie {
             return edge;
         }
         contact.normal = edge.normal;

@@ -4,7 +4,7 @@
 // stretch that they share, and those ends join the manifold if their own normals agree.
 import package::plan;
 import package::common::math;
-import package::common::constants::{FAR, SHARED_NORMAL};
+import package::common::constants::{FAR, SHARED_ROUND_NORMAL};
 import package::narrowphase::geometry::{closest_on_segments, single_point, IDS_IN_ORDER, Manifold, Shape, Tolerances};
 
 // `span` holds the two ends and the closest point, as distances along B's segment, and `cores` how far each is from
@@ -25,7 +25,7 @@ fn along_capsule(b: Shape, normal: vec3f, span: vec3f, cores: vec3f, radii: f32,
 // The length of `offset`, if it points roughly along the normal.
 fn agreeing(offset: vec3f, normal: vec3f) -> f32 {
     let size = length(offset);
-    return select(FAR, size, dot(offset, normal) >= SHARED_NORMAL * size);
+    return select(FAR, size, dot(offset, normal) >= SHARED_ROUND_NORMAL * size);
 }
 
 fn from_segment(a: Shape, point: vec3f) -> vec3f {

@@ -82,7 +82,8 @@ fn note_impacts(slot: u32, geometry: contact::Geometry, gaps: vec4f, closing: ve
     let speeds = closing + 0.5 * acceleration * params.substep;
     let impacts = speeds * speeds + 2.0 * acceleration * select(vec4f(), gaps, bounces);
     arena::store(contact::row(slot) + contact::IMPACTS, select(vec4f(), max(impacts, vec4f(1e-30)), bounces));
-    arena::store_last_bits(contact::row(slot) + contact::ROLLING, bitcast<u32>(acceleration));
+    let rolling = contact::row(slot) + contact::ROLLING;
+    arena::store(rolling, vec4f(arena::load(rolling).xyz, acceleration));
     return any(bounces);
 }
 
@@ -133,7 +134,7 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u) -> vec4u {
         }
     }
     arena::store_bits(contact::row(slot) + contact::HEAD, head);
-    arena::store_last_bits(contact::row(slot) + contact::KEY, bitcast<u32>(slack));
+    arena::store_bits(contact::row(slot) + contact::KEY, vec4u(key.xyz, bitcast<u32>(slack)));
     return head;
 }
 
@@ -156,6 +157,6 @@ fn update(slot: u32) -> vec4u {
     if slack <= coming || other_model {
         return refresh(slot, key, head);
     }
-    arena::store_last_bits(contact::row(slot) + contact::KEY, bitcast<u32>(slack));
+    arena::store_bits(contact::row(slot) + contact::KEY, vec4u(key.xyz, bitcast<u32>(slack)));
     return head;
 }

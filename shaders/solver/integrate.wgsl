@@ -60,6 +60,7 @@ fn positions(index: u32, first: bool) {
         }
     }
     let moved = node::Motion(velocity.linear * params.substep, mean_spin * params.substep);
+    node::store(index, node::STRIDE, moved);
     node::store(index, node::TRAVEL, node::add(travel, moved));
     arena::store(node::row(index) + node::TURN, math::compose(math::exponential(moved.angular), turn));
 }

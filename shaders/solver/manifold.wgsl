@@ -4,6 +4,7 @@
 // A point at (u, v) presses along (1, v, -u), and slides along (1, 0, -v) and (0, 1, u).
 import package::plan;
 import package::common::math;
+import package::common::constants::{BEARING_SHARE, FAR};
 import package::narrowphase::contact::{Geometry, Impulses};
 import package::solver::node::{Motion, Response};
 
@@ -139,8 +140,11 @@ fn slide_coulomb(solve: ptr<function, Solve>, k: mat3x3f, g: Geometry) {
     (*solve).impulses.second = vec4f(a.y, b.y, c.y, d.y);
 }
 
-fn center_of_pressure(u: vec4f, v: vec4f, loads: vec4f) -> vec2f {
-    return vec2f(dot(loads, u), dot(loads, v)) * reciprocal(math::sum4(loads));
+// The middle of the points that bear load. The centre of pressure would not do: under a spinning box, friction there
+// shifts it further, and the box wobbles.
+fn center_of_friction(u: vec4f, v: vec4f, loads: vec4f) -> vec2f {
+    let weights = min(loads, vec4f(BEARING_SHARE * math::sum4(loads)));
+    return vec2f(dot(weights, u), dot(weights, v)) * reciprocal(math::sum4(weights));
 }
 
 fn moment(at: vec2f, force: vec2f) -> f32 {
@@ -149,7 +153,7 @@ fn moment(at: vec2f, force: vec2f) -> f32 {
 
 fn slide_simplified(solve: ptr<function, Solve>, k: mat3x3f, g: Geometry) {
     let old = (*solve).impulses;
-    let center = center_of_pressure(g.u, g.v, old.loads);
+    let center = center_of_friction(g.u, g.v, old.loads);
     let du = g.u - center.x;
     let dv = g.v - center.y;
     let twist_limit = g.friction * dot(old.loads, sqrt(du * du + dv * dv));
@@ -177,18 +181,42 @@ fn roll(solve: ptr<function, Solve>, k: Compliance, g: Geometry) {
     (*solve).impulses.rolling = next;
 }
 
-// The normals go twice: that costs little beside loading the manifold, and one pass leaves a box leaning.
-fn iterate(solve: ptr<function, Solve>, k: Compliance, g: Geometry, goals: Goals) {
-    let old = (*solve).impulses;
-    var pressing = (*solve).velocity.pressing;
-    let once = press(&pressing, k.pressing, g, goals, old.loads);
-    let loads = press(&pressing, k.pressing, g, goals, once);
+// Adds one impulse to all the points that bear load or need to. Going point by point alone would tip a box that lands
+// flat, and leave it spinning.
+fn press_together(solve: ptr<function, Solve>, k: Compliance, g: Geometry, goals: Goals) {
+    let loads = (*solve).impulses.loads;
+    let errors = at_points(g, (*solve).velocity.pressing) + goals.bias;
+    let taking_part = (loads > vec4f()) | (errors < vec4f());
+    let each = vec4f(taking_part);
+    let own = at_points(g, k.pressing[0]) + g.v * at_points(g, k.pressing[1]) - g.u * at_points(g, k.pressing[2]);
+    let give = each * own * (1.0 / goals.mass_scale - 1.0);
+    let direction = pressing_total(g, each);
+    let answer = k.pressing * direction;
+    let wanted = -(dot(each, errors) + dot(give, loads)) * reciprocal(dot(direction, answer) + math::sum4(give));
+    let change = max(wanted, -math::min4(select(vec4f(FAR), loads, taking_part)));
+    (*solve).impulses.loads = loads + each * change;
+    (*solve).velocity.pressing += answer * change;
+    (*solve).velocity.sliding += k.coupling * direction * change;
+}
+
+fn press_all(solve: ptr<function, Solve>, k: Compliance, g: Geometry, goals: Goals) {
+    let old = (*solve).impulses.loads;
+    var velocity = (*solve).velocity.pressing;
+    let loads = press(&velocity, k.pressing, g, goals, old);
     (*solve).impulses.loads = loads;
-    (*solve).velocity.pressing = pressing;
-    (*solve).velocity.sliding += k.coupling * pressing_total(g, loads - old.loads);
+    (*solve).velocity.pressing = velocity;
+    (*solve).velocity.sliding += k.coupling * pressing_total(g, loads - old);
+}
+
+// The normals go first, to give friction its limit, and again last. Ending on friction makes a heavy box on a light
+// one rock more and more.
+fn iterate(solve: ptr<function, Solve>, k: Compliance, g: Geometry, goals: Goals) {
+    press_together(solve, k, g, goals);
+    press_all(solve, k, g, goals);
     if plan::ROLLING {
         roll(solve, k, g);
     }
+    let old = (*solve).impulses;
     if plan::SIMPLIFIED_FRICTION {
         slide_simplified(solve, k.sliding, g);
     } else {
@@ -196,4 +224,5 @@ fn iterate(solve: ptr<function, Solve>, k: Compliance, g: Geometry, goals: Goals
     }
     let change = difference((*solve).impulses, old);
     (*solve).velocity.pressing += sliding_total(g, change.first, change.second) * k.coupling;
+    press_all(solve, k, g, goals);
 }

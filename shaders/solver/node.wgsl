@@ -30,10 +30,12 @@ const VELOCITY = 0u;
 const TRAVEL = 2u;
 // The velocity without this substep's contact impulses.
 const UNPUSHED = 4u;
+// The displacement in the latest substep.
+const STRIDE = 6u;
 // The rotation since the step began, as a quaternion.
-const TURN = 6u;
+const TURN = 8u;
 // The rest of the mobility, in scenes that need it: xy, xz, yz, yy; then zz and the linear factors.
-const FULL_MOBILITY = 7u;
+const FULL_MOBILITY = 9u;
 
 fn row(index: u32) -> u32 {
     return arena::start(plan::NODES) + index * plan::NODES_ROWS;

@@ -14,8 +14,8 @@ const LAST_RELAX = 2u;
 struct Side {
     node: u32,
     gives_way: bool,
-    // Into how many parts the node's mass is split.
-    shares: f32,
+    // Of the node's mass.
+    share: f32,
     velocity: node::Motion,
     mobility: node::Mobility,
 }
@@ -29,15 +29,15 @@ struct Visit {
     is_leftover: bool,
 }
 
-fn open_side(tagged: u32, is_leftover: bool) -> Side {
+fn open_side(tagged: u32, other: u32, is_leftover: bool) -> Side {
     let index = tagged & contact::NODE_BITS;
     let gives_way = (tagged & contact::GIVES_WAY) != 0u;
-    var shares = 1.0;
+    var share = 1.0;
     if is_leftover && gives_way {
-        shares = f32(leftover::shares(index));
+        share = leftover::share(tagged, other);
     }
-    let mobility = node::mobility(index, select(0.0, shares, gives_way));
-    return Side(index, gives_way, shares, node::load(index, node::VELOCITY), mobility);
+    let mobility = node::mobility(index, select(0.0, 1.0 / share, gives_way));
+    return Side(index, gives_way, share, node::load(index, node::VELOCITY), mobility);
 }
 
 fn open(slot: u32, is_leftover: bool) -> Visit {
@@ -45,7 +45,8 @@ fn open(slot: u32, is_leftover: bool) -> Visit {
     let geometry = contact::geometry(slot);
     let impulses = contact::impulses(slot, plan::SIMPLIFIED_FRICTION);
     let frame = math::frame_around(geometry.normal);
-    return Visit(open_side(head.x, is_leftover), open_side(head.y, is_leftover), geometry, frame, impulses, is_leftover);
+    let a = open_side(head.x, head.y, is_leftover);
+    return Visit(a, open_side(head.y, head.x, is_leftover), geometry, frame, impulses, is_leftover);
 }
 
 fn push_side(side: Side, arm: vec3f, impulse: node::Motion, is_leftover: bool) {
@@ -54,7 +55,7 @@ fn push_side(side: Side, arm: vec3f, impulse: node::Motion, is_leftover: bool) {
     }
     let change = node::change_from(side.mobility, arm, impulse);
     if is_leftover {
-        leftover::contribute(side.node, node::Motion(change.linear / side.shares, change.angular / side.shares));
+        leftover::contribute(side.node, node::Motion(change.linear * side.share, change.angular * side.share));
     } else {
         node::store(side.node, node::VELOCITY, node::add(side.velocity, change));
     }
@@ -83,20 +84,27 @@ fn closing_goals(gaps: vec4f) -> manifold::Goals {
     return manifold::Goals(clamp(gaps, vec4f(), vec4f(1e12)) * params.substep_rate, vec4f(1.0));
 }
 
+// At the end of a step, a point that has yet to hit is left to the next. Braking it now would rob its bounce, or
+// deflect a body that is about to miss.
+fn ignoring_unloaded_gaps(bias: vec4f, gaps: vec4f, loads: vec4f) -> vec4f {
+    return select(bias, vec4f(1e12), (gaps > vec4f()) & (loads == vec4f()));
+}
+
 fn warm_start(slot: u32, is_leftover: bool) {
     let visit = open(slot, is_leftover);
     push(visit, visit.impulses);
 }
 
-// `moved` is false in the first sweep of a step, when the nodes still hold the last step's travel.
-fn solve(slot: u32, is_leftover: bool, kind: u32, moved: bool) {
+fn solve(slot: u32, is_leftover: bool, kind: u32) {
     let visit = open(slot, is_leftover);
     let row = contact::row(slot);
-    // Gaps follow the nodes to first order, with arms that do not turn: a rolling ball's would lift its contact.
     var gaps = arena::load(row + contact::GAPS);
-    if moved {
-        let travel = relative(visit, node::load(visit.a.node, node::TRAVEL), node::load(visit.b.node, node::TRAVEL));
-        gaps += manifold::at_points(visit.geometry, travel.pressing);
+    // A relax follows each move of the nodes, and keeps the gaps current. They follow to first order, with arms that
+    // do not turn: a rolling ball's would lift its contact.
+    if kind != BIASED {
+        let stride = relative(visit, node::load(visit.a.node, node::STRIDE), node::load(visit.b.node, node::STRIDE));
+        gaps += manifold::at_points(visit.geometry, stride.pressing);
+        arena::store(row + contact::GAPS, gaps);
     }
     var goals = closing_goals(gaps);
     let firm = !(visit.a.gives_way && visit.b.gives_way);
@@ -104,12 +112,8 @@ fn solve(slot: u32, is_leftover: bool, kind: u32, moved: bool) {
     let push_out = max(gaps * select(params.bias_rate, params.firm_bias_rate, firm), vec4f(-params.max_push_speed));
     goals.bias = select(goals.bias, push_out, soft);
     goals.mass_scale = select(goals.mass_scale, vec4f(select(params.mass_scale, params.firm_mass_scale, firm)), soft);
-
-    var impacts = vec4f();
-    if plan::RESTITUTION {
-        impacts = arena::load(row + contact::IMPACTS);
-        // Braking a point that has yet to hit would rob its bounce, if the step ends before it does.
-        goals.bias = select(goals.bias, vec4f(1e12), (impacts > vec4f()) & (gaps > vec4f()) & vec4<bool>(kind != BIASED));
+    if kind == LAST_RELAX {
+        goals.bias = ignoring_unloaded_gaps(goals.bias, gaps, visit.impulses.loads);
     }
 
     var state = manifold::Solve(relative(visit, visit.a.velocity, visit.b.velocity), visit.impulses);
@@ -117,12 +121,11 @@ fn solve(slot: u32, is_leftover: bool, kind: u32, moved: bool) {
     contact::store_impulses(slot, state.impulses, plan::SIMPLIFIED_FRICTION);
     push(visit, manifold::difference(state.impulses, visit.impulses));
 
-    if plan::RESTITUTION && any(impacts > vec4f()) {
-        arena::store(row + contact::IMPACTS, select(impacts, -abs(impacts), state.impulses.loads > vec4f()));
-    }
-    // These are the next step's gaps, if it keeps the manifold.
-    if kind == LAST_RELAX {
-        arena::store(row + contact::GAPS, gaps);
+    if plan::RESTITUTION {
+        let impacts = arena::load(row + contact::IMPACTS);
+        if any(impacts > vec4f()) {
+            arena::store(row + contact::IMPACTS, select(impacts, -abs(impacts), state.impulses.loads > vec4f()));
+        }
     }
 }
 
@@ -141,7 +144,7 @@ fn bounce(slot: u32, is_leftover: bool) {
     // The integrator's velocity is that of half a substep ago.
     let rebounds = visit.geometry.restitution * speeds + 0.5 * acceleration * params.substep;
     var goals = closing_goals(gaps);
-    goals.bias = select(goals.bias, -rebounds, hit);
+    goals.bias = select(ignoring_unloaded_gaps(goals.bias, gaps, visit.impulses.loads), -rebounds, hit);
 
     let k = compliance(visit);
     var state = manifold::Solve(relative(visit, visit.a.velocity, visit.b.velocity), visit.impulses);

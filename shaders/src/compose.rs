@@ -1,4 +1,4 @@
-use crate::{Region, Variant};
+use crate::{Mapping, Region, Variant};
 use std::borrow::Cow;
 use wesl::{CompileOptions, ModulePath, ResolveError, Resolver, Wesl};
 
@@ -22,7 +22,7 @@ impl Module {
 
     /// Every file with entry points that belongs to a variant's schedule.
     pub fn all_for(variant: Variant) -> impl Iterator<Item = Self> {
-        let other_schedule = if variant.lanes.is_some() { "package::wide::" } else { "package::fused::" };
+        let other_schedule = if variant.is_wide() { "package::fused::" } else { "package::wide::" };
         let roots = SOURCES.iter().filter(|(_, source)| source.contains("@compute"));
         roots.filter(move |(name, _)| !name.starts_with(other_schedule)).map(|(name, _)| Self(name))
     }
@@ -43,14 +43,15 @@ pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError>
     let mut compiler = Wesl::new("").set_custom_resolver(Sources { plan: plan_constants(variant) });
     // The composer's own checks take `arena::load` inside a function named `load` for recursion. naga checks the result.
     compiler.set_options(CompileOptions { validate: false, ..Default::default() });
-    let composed = compiler.use_sourcemap(false).compile(&root);
+    let composed = compiler.set_feature("long_words", variant.long_words).use_sourcemap(false).compile(&root);
     composed.map(|result| result.to_string()).map_err(|error| ComposeError(error.to_string()))
 }
 
 fn plan_constants(variant: Variant) -> String {
     let numbers = [
         ("TILE", variant.tile()),
-        ("LANES", variant.lanes.unwrap_or(1)),
+        ("LANES", if let Mapping::Fused { lanes } = variant.mapping { lanes } else { 1 }),
+("LIST_LANES", variant.list_workgroup().0),
         ("WORKGROUP", crate::WORKGROUP),
         ("COLOURS", crate::COLOURS),
         ("COLOUR_ROUNDS", crate::COLOUR_ROUNDS),

@@ -8,7 +8,7 @@ mod variant;
 
 pub use compose::{ComposeError, Module, compose};
 pub use region::{Arena, Region};
-pub use variant::{Features, Variant};
+pub use variant::{Features, Mapping, Variant};
 
 /// Environments that share a workgroup in the fused schedule: one SIMD vector on a CPU, one cache line of rows on a GPU.
 pub const FUSED_TILE: u32 = 8;

@@ -54,7 +54,7 @@ macro_rules! regions {
 
 regions! { |features|
     Bodies "BODIES" in Kept: 2,
-    Nodes "NODES" in Kept: if features.full_inertia { 9 } else { 7 },
+    Nodes "NODES" in Kept: if features.full_inertia { 11 } else { 9 },
     Boxes "BOXES" in Kept: 2,
     FixedTree "FIXED_TREE" in Kept: 2,
     MovingTree "MOVING_TREE" in Kept: 2,

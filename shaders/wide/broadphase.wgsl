@@ -5,6 +5,7 @@ import package::colouring::colours;
 import package::common::{arena, progress, tables};
 import package::common::bindings::{arguments, params};
 import package::sort::radix;
+import package::wide::spread;
 
 @compute @workgroup_size(plan::WORKGROUP)
 fn begin_step(@builtin(global_invocation_id) id: vec3u) {
@@ -76,10 +77,14 @@ fn find_pairs(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
-fn link_pairs(@builtin(global_invocation_id) id: vec3u) {
-    arena::enter(id.y);
-    if id.x < progress::contact_count() && progress::finding_pairs() {
-        tree::sort_and_link(id.x);
+@compute @workgroup_size(plan::LIST_LANES)
+fn link_pairs(at: spread::Invocation) {
+    arena::enter(at.group.y);
+    if progress::finding_pairs() {
+        let items = spread::items(progress::contact_count(), at);
+        for (var place = items.first; place < items.end; place += plan::LIST_LANES) {
+            tree::sort_and_link(place);
+        }
+        progress::check_loops_ran();
     }
 }

@@ -5,23 +5,27 @@ import package::colouring::colours;
 import package::common::{arena, progress};
 import package::common::bindings::arguments;
 import package::narrowphase::update;
+import package::wide::spread;
 
-@compute @workgroup_size(plan::WORKGROUP)
-fn update_contacts(@builtin(global_invocation_id) id: vec3u) {
-    arena::enter(id.y);
-    if id.x < progress::contact_count() && progress::running() {
-        if progress::counter(progress::PAIRS_STALE) != 0u {
-            pairs::adopt(id.x);
+@compute @workgroup_size(plan::LIST_LANES)
+fn update_contacts(at: spread::Invocation) {
+    arena::enter(at.group.y);
+    let items = spread::items(select(0u, progress::contact_count(), progress::running()), at);
+    let stale = progress::counter(progress::PAIRS_STALE) != 0u;
+    for (var slot = items.first; slot < items.end; slot += plan::LIST_LANES) {
+        if stale {
+            pairs::adopt(slot);
         }
-        colours::enlist(id.x, update::update(id.x));
+        colours::enlist(slot, update::update(slot));
     }
 }
 
 // Arguments: the round. An environment that is not running has empty lists.
-@compute @workgroup_size(plan::WORKGROUP)
-fn colour_contacts(@builtin(global_invocation_id) id: vec3u) {
-    arena::enter(id.y);
-    if id.x < colours::count(colours::PENDING) {
-        colours::contend(id.x, arguments.x);
+@compute @workgroup_size(plan::LIST_LANES)
+fn colour_contacts(at: spread::Invocation) {
+    arena::enter(at.group.y);
+    let items = spread::items(colours::count(colours::PENDING), at);
+    for (var index = items.first; index < items.end; index += plan::LIST_LANES) {
+        colours::contend(index, arguments.x);
     }
 }

@@ -5,23 +5,23 @@ import package::bodies::commit;
 import package::colouring::colours;
 import package::common::{arena, progress};
 import package::common::bindings::{arguments, params};
-import package::solver::{integrate, leftover, sweep};
+import package::solver::{integrate, leftover, lists};
+import package::wide::spread;
 
 fn has_node(id: vec3u) -> bool {
     arena::enter(id.y);
     return id.x < params.body_slots && progress::running();
 }
 
-fn has_contact(id: vec3u) -> bool {
-    arena::enter(id.y);
-    return id.x < colours::count(arguments.x);
+fn each_contact(at: spread::Invocation, action: u32) {
+    arena::enter(at.group.y);
+    let items = spread::items(colours::count(arguments.x), at);
+    lists::visit(arguments.x, items.first, items.end, plan::LIST_LANES, action, arguments.y);
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
-fn warm_start(@builtin(global_invocation_id) id: vec3u) {
-    if has_contact(id) {
-        sweep::warm_start(colours::entry(arguments.x, id.x), arguments.x == colours::LEFTOVER);
-    }
+@compute @workgroup_size(plan::LIST_LANES)
+fn warm_start(at: spread::Invocation) {
+    each_contact(at, lists::WARM_START);
 }
 
 // Arguments: whether this is the first substep.
@@ -32,12 +32,10 @@ fn integrate_velocities(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Arguments: the list, the kind of sweep, and whether the nodes have moved in this step.
-@compute @workgroup_size(plan::WORKGROUP)
-fn solve_contacts(@builtin(global_invocation_id) id: vec3u) {
-    if has_contact(id) {
-        sweep::solve(colours::entry(arguments.x, id.x), arguments.x == colours::LEFTOVER, arguments.y, arguments.z != 0u);
-    }
+// Arguments: the list, and the kind of sweep.
+@compute @workgroup_size(plan::LIST_LANES)
+fn solve_contacts(at: spread::Invocation) {
+    each_contact(at, lists::SOLVE);
 }
 
 // Arguments: whether this is the first substep.
@@ -55,11 +53,9 @@ fn absorb_leftovers(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
-fn bounce(@builtin(global_invocation_id) id: vec3u) {
-    if has_contact(id) {
-        sweep::bounce(colours::entry(arguments.x, id.x), arguments.x == colours::LEFTOVER);
-    }
+@compute @workgroup_size(plan::LIST_LANES)
+fn bounce(at: spread::Invocation) {
+    each_contact(at, lists::BOUNCE);
 }
 
 @compute @workgroup_size(plan::WORKGROUP)

@@ -1,0 +1,154 @@
+//! What the physics tests share: one device, and the arrangements that every scenario must pass in.
+
+use std::fmt::Debug;
+use std::sync::LazyLock;
+use tumble::glam::{Vec3, vec3};
+use tumble::{Body, BodyHandle, BodyState, Collider, FrictionModel, Gpu, Plan, Scene, Schedule};
+use tumble::{Settings, Simulation, SimulationBuilder, State, wgpu};
+
+pub const G: f32 = 9.81;
+
+/// A device as an application would own one: no optional feature, and these limits.
+pub fn device_with(required_limits: wgpu::Limits) -> Gpu {
+    let adapter = Gpu::adapters().unwrap_or_else(|error| panic!("{error}")).swap_remove(0);
+    let request = adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() });
+    let (device, queue) = pollster::block_on(request).unwrap();
+    Gpu::from_device(device, queue).unwrap()
+}
+
+/// The shared device, at WebGPU's default limits.
+pub fn gpu() -> &'static Gpu {
+    static GPU: LazyLock<Gpu> = LazyLock::new(|| device_with(wgpu::Limits::default()));
+    &GPU
+}
+
+/// `full` under `cargo xtask test --full`, and otherwise `quick`.
+pub fn length<T>(quick: T, full: T) -> T {
+    if std::env::var_os("TUMBLE_FULL_TESTS").is_some() { full } else { quick }
+}
+
+/// A schedule and a plan.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Arrangement(pub Schedule, pub Plan);
+
+pub const ARRANGEMENTS: [Arrangement; 4] =
+    [Arrangement(Schedule::Fused, Plan::Cpu), Arrangement(Schedule::Fused, Plan::Gpu), Arrangement(Schedule::Wide, Plan::Cpu), Arrangement(Schedule::Wide, Plan::Gpu)];
+
+impl Arrangement {
+    pub fn builder(self, scene: &Scene, envs: usize) -> SimulationBuilder<'_> {
+        Simulation::builder(scene, envs).schedule(self.0).plan(self.1)
+    }
+
+    pub fn start(self, scene: &Scene) -> Run {
+        self.start_varied(scene, 1, |_, _, _| {})
+    }
+
+    pub fn start_varied(self, scene: &Scene, envs: usize, vary: impl FnMut(usize, BodyHandle, &mut BodyState)) -> Run {
+        // The harness shows this if the test fails.
+        println!("{self:?}, {:?} friction, {} substeps", scene.settings.friction_model, scene.settings.substeps);
+        let sim = self.builder(scene, envs).starting_state(vary).build(gpu()).unwrap();
+        Run { sim, time_step: scene.settings.time_step }
+    }
+}
+
+/// The scene started in each arrangement in turn.
+pub fn runs(scene: &Scene) -> impl Iterator<Item = Run> {
+    ARRANGEMENTS.into_iter().map(|arrangement| arrangement.start(scene))
+}
+
+pub fn with_each_friction_model(scene: &Scene) -> [Scene; 2] {
+    [FrictionModel::Coulomb, FrictionModel::Simplified].map(|model| {
+        let mut scene = scene.clone();
+        scene.settings.friction_model = model;
+        scene
+    })
+}
+
+/// The scene started in each arrangement with each friction model.
+pub fn friction_runs(scene: &Scene) -> impl Iterator<Item = Run> {
+    with_each_friction_model(scene).into_iter().flat_map(|scene| ARRANGEMENTS.into_iter().map(move |each| each.start(&scene)))
+}
+
+/// A simulation in which no environment may freeze.
+pub struct Run {
+    pub sim: Simulation,
+    time_step: f32,
+}
+
+impl Run {
+    pub fn steps(&mut self, steps: u64) -> Reading {
+        self.sim.step(steps).unwrap();
+        let state = self.sim.read().unwrap();
+        assert_eq!(state.faults().next(), None);
+        Reading(state)
+    }
+
+    pub fn seconds(&mut self, seconds: f32) -> Reading {
+        self.steps((seconds / self.time_step).round() as u64)
+    }
+}
+
+pub struct Reading(pub State);
+
+impl Reading {
+    /// The body in environment 0.
+    pub fn of(&self, body: BodyHandle) -> BodyState {
+        self.0.body(0, body).unwrap()
+    }
+}
+
+/// Every bit of an environment's poses and velocities.
+pub fn bits(state: &State, env: usize) -> Vec<u32> {
+    let numbers = |body: &BodyState| {
+        let vectors = [body.position, body.linear_velocity, body.angular_velocity];
+        vectors.into_iter().flat_map(|vector| vector.to_array()).chain(body.rotation.to_array())
+    };
+    state.bodies(env).unwrap().iter().flat_map(numbers).map(f32::to_bits).collect()
+}
+
+#[track_caller]
+pub fn assert_near(what: impl Debug, value: f32, expected: f32, tolerance: f32) {
+    println!("  {what:?}: {value}, expected {expected} +- {tolerance}");
+    assert!((value - expected).abs() <= tolerance, "{what:?} is {value}, not {expected} +- {tolerance}");
+}
+
+#[track_caller]
+pub fn assert_near_vector(what: impl Debug, value: Vec3, expected: Vec3, tolerance: f32) {
+    assert!(value.distance(expected) <= tolerance, "{what:?} is {value}, not {expected} +- {tolerance}");
+}
+
+pub fn weightless() -> Scene {
+    Scene::with_settings(Settings::default().gravity(Vec3::ZERO))
+}
+
+pub fn cube(half: f32) -> Collider {
+    Collider::cuboid(half, half, half)
+}
+
+pub fn body_at(position: Vec3, collider: Collider) -> Body {
+    Body::dynamic().position(position).collider(collider)
+}
+
+/// A slab whose top is at y = 0.
+pub fn slab() -> Collider {
+    Collider::cuboid(200.0, 0.5, 200.0).position(vec3(0.0, -0.5, 0.0))
+}
+
+/// Balls, capsules, boxes and dumbbells that fall on each other, with bounce, damping and rolling resistance.
+pub fn heap(bodies: usize) -> Scene {
+    let mut rng = fastrand::Rng::with_seed(7);
+    let mut scene = Scene::new();
+    scene.add_collider(Collider::plane());
+    for index in 0..bodies {
+        let cell = vec3((index % 3) as f32, (index / 9) as f32, (index / 3 % 3) as f32);
+        let jitter = vec3(rng.f32(), rng.f32(), rng.f32());
+        let body = Body::dynamic().position(0.62 * cell + 0.1 * jitter + 0.4 * Vec3::Y).angular_velocity(4.0 * jitter - 2.0);
+        scene.add_body(match index % 8 {
+            0 | 4 => body.collider(Collider::ball(0.25).restitution(0.4).rolling_resistance(0.02)),
+            1 | 5 => body.collider(Collider::capsule(0.12, 0.14)).angular_damping(tumble::Damping::Rate(0.1)),
+            3 => body.collider(Collider::ball(0.12).position(0.13 * Vec3::X)).collider(cube(0.1).position(-0.1 * Vec3::X)),
+            _ => body.collider(Collider::cuboid(0.24, 0.15, 0.2)),
+        });
+    }
+    scene
+}

@@ -8,7 +8,7 @@ pub enum FrictionModel {
     /// At each point.
     #[default]
     Coulomb,
-    /// Once, at the centre of pressure, with a torque against twisting. A little faster.
+    /// Once, amid the points that bear load, with a torque against twisting. A little faster.
     Simplified,
 }
 

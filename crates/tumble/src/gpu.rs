@@ -29,7 +29,7 @@ impl Gpu {
         let limits = adapter.limits();
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("tumble"),
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SHADER_INT64),
             required_limits: wgpu::Limits {
                 max_buffer_size: limits.max_buffer_size,
                 max_storage_buffer_binding_size: limits.max_storage_buffer_binding_size,
@@ -46,7 +46,7 @@ impl Gpu {
     }
 
     /// Runs on a device that the application owns. WebGPU's default limits are enough, no optional feature is
-    /// needed, and the device's error handlers are left alone.
+    /// needed, and the device's error handlers are left alone. A software adapter is faster with `SHADER_INT64`.
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self, Error> {
         let limits = device.limits();
         for (limit, needed, available) in [
@@ -106,6 +106,11 @@ impl Gpu {
 
     pub(crate) fn is_software(&self) -> bool {
         self.0.info.device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// A real GPU moves a whole row at once anyway.
+    pub(crate) fn prefers_long_words(&self) -> bool {
+        self.is_software() && self.device().features().contains(wgpu::Features::SHADER_INT64)
     }
 
     pub(crate) fn pipelines(&self) -> &Pipelines {

@@ -10,7 +10,7 @@ use crate::tables::{self, Topology};
 use crate::{Error, Gpu, fused, wide};
 use std::ops::Range;
 use tumble_scene::{FrictionModel, Scene};
-use tumble_shaders::{Features, Module, Variant, WORKGROUP};
+use tumble_shaders::{Features, Mapping, Module, Variant, WORKGROUP};
 use wgpu::BufferUsages;
 
 /// Contact slots at the start. A brick-laid pile needs 3.6 a body.
@@ -27,7 +27,7 @@ pub struct Group {
     pub chunks: Vec<Chunk>,
     variant: Variant,
     params: Params,
-    layout: Layout,
+    pub layout: Layout,
     at_device_limit: bool,
     /// One for each friction model that has been used with this layout.
     programs: Vec<Program>,
@@ -67,13 +67,13 @@ impl Group {
         gpu: &Gpu,
         scene: &Scene,
         env_count: usize,
-        lanes: Option<u32>,
+        mapping: Mapping,
         contact_capacity: Option<usize>,
         start: impl FnOnce() -> Result<Vec<BodyState>, Error>,
     ) -> Result<Self, Error> {
-        let (topology, tables) = tables::pack(scene, lanes.is_some())?;
+        let (topology, tables) = tables::pack(scene, matches!(mapping, Mapping::Fused { .. }))?;
         Error::check_limit("the scene", tables.len() as u64, "max_storage_buffer_binding_size", gpu.binding_limit())?;
-        let variant = Variant { lanes, features: topology.features };
+        let variant = Variant { mapping, long_words: gpu.prefers_long_words(), features: topology.features };
         let layout = match contact_capacity {
             Some(contacts) => fitting_layout(gpu, &topology, variant, topology.most_contacts.min(contacts as u64))?,
             None => roomy_layout(gpu, &topology, variant, 0, SLOTS_PER_MOVING_COLLIDER * u64::from(topology.moving_colliders))?,
@@ -103,7 +103,7 @@ impl Group {
     fn derive(&self, gpu: &Gpu) -> Result<(), Error> {
         let pass = |entry, items| Pass::new("derive", Kernel(Module::BODIES, entry), items, [0; 3]);
         let mut passes = vec![pass("derive_bodies", self.topology.body_slots + 1), pass("derive_boxes", self.collider_count())];
-        if self.variant.lanes.is_none() {
+        if self.variant.is_wide() {
             passes.extend(wide::setup(&self.topology, &self.layout));
         }
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
@@ -132,9 +132,9 @@ impl Group {
 
     fn compile(&self, gpu: &Gpu, layout: &Layout, friction: FrictionModel) -> Result<Program, Error> {
         let (topology, substeps) = (&self.topology, self.params.substeps);
-        let (resort, step) = match self.variant.lanes {
-            Some(lanes) => (Vec::new(), fused::step(lanes, topology.body_slots, layout.contact_capacity, substeps)),
-            None => (wide::resort(topology, layout), wide::step(topology, layout, substeps)),
+        let (resort, step) = match self.variant.mapping {
+            Mapping::Fused { lanes } => (Vec::new(), fused::step(lanes, topology.body_slots, layout.contact_capacity, substeps)),
+            Mapping::Wide { .. } => (wide::resort(topology, layout), wide::step(topology, layout, substeps)),
         };
         let features = Features { simplified_friction: friction == FrictionModel::Simplified, ..self.variant.features };
         let variant = Variant { features, ..self.variant };

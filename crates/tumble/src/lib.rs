@@ -24,6 +24,8 @@ mod gpu;
 mod group;
 mod journal;
 mod mapping;
+#[cfg(test)]
+mod oracles;
 mod params;
 mod pipelines;
 mod plan;

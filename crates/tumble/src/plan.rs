@@ -1,4 +1,5 @@
 use crate::Error;
+use tumble_shaders::Mapping;
 
 /// Up to here, testing every candidate pair costs less than the wide schedule's dispatches, and even with all of them
 /// touching, no invocation reaches the 65,535 loop iterations at which Mesa 22 gives up.
@@ -16,14 +17,14 @@ pub enum Schedule {
     Wide,
 }
 
-/// The kind of processor that the fused schedule is arranged for. Either plan runs on any adapter; the wide schedule
-/// is the same in both. Results repeat to the bit for one adapter, driver, schedule and plan.
+/// The kind of processor that the work is arranged for. Either plan runs on any adapter.
+/// Results repeat to the bit for one adapter, driver, schedule and plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Plan {
-    /// One lane an environment. The default on software adapters.
+    /// Few lanes with much to do: when fused, one an environment. The default on software adapters.
     Cpu,
-    /// 16 or 32 lanes an environment. The default on the rest.
+    /// Many lanes: when fused, 16 or 32 an environment. The default on the rest.
     Gpu,
 }
 
@@ -36,10 +37,10 @@ pub fn choose_schedule(wanted: Option<Schedule>, items: usize) -> Result<Schedul
     Ok(wanted.unwrap_or(if items <= FUSED_BY_DEFAULT { Schedule::Fused } else { Schedule::Wide }))
 }
 
-pub fn lanes(schedule: Schedule, plan: Plan, items: usize) -> Option<u32> {
+pub fn mapping(schedule: Schedule, plan: Plan, items: usize) -> Mapping {
     match (schedule, plan) {
-        (Schedule::Wide, _) => None,
-        (Schedule::Fused, Plan::Cpu) => Some(1),
-        (Schedule::Fused, Plan::Gpu) => Some(if items <= 32 { 16 } else { 32 }),
+        (Schedule::Wide, _) => Mapping::Wide { batched: plan == Plan::Cpu },
+        (Schedule::Fused, Plan::Cpu) => Mapping::Fused { lanes: 1 },
+        (Schedule::Fused, Plan::Gpu) => Mapping::Fused { lanes: if items <= 32 { 16 } else { 32 } },
     }
 }

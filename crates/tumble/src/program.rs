@@ -13,6 +13,8 @@ pub enum Extent {
     Tiles,
     /// An invocation for each of this many items in each environment.
     Items(u32),
+    /// A list in each environment with room for this many items.
+    List(u32),
 }
 
 #[derive(Clone, Copy)]
@@ -28,6 +30,10 @@ impl Pass {
     pub fn new(label: &'static str, kernel: Kernel, items: u32, arguments: [u32; 3]) -> Self {
         Self { label, kernel, extent: Extent::Items(items), arguments }
     }
+
+    pub fn over_list(label: &'static str, kernel: Kernel, room: u32, arguments: [u32; 3]) -> Self {
+        Self { label, kernel, extent: Extent::List(room), arguments }
+    }
 }
 
 pub struct Dispatch {
@@ -35,14 +41,14 @@ pub struct Dispatch {
     pipeline: wgpu::ComputePipeline,
     arguments: wgpu::BindGroup,
     extent: Extent,
-    tile: u32,
+    variant: Variant,
 }
 
 /// Compiles the kernels that are not yet cached, and drops the passes that have nothing to run over.
 pub fn compile(gpu: &Gpu, variant: Variant, passes: &[Pass]) -> Result<Vec<Dispatch>, Error> {
     let mut groups = BTreeMap::new();
     let mut dispatches = Vec::new();
-    for pass in passes.iter().filter(|pass| !matches!(pass.extent, Extent::Items(0))) {
+    for pass in passes.iter().filter(|pass| !matches!(pass.extent, Extent::Items(0) | Extent::List(0))) {
         let arguments = match groups.get(&pass.arguments) {
             Some(known) => wgpu::BindGroup::clone(known),
             None => {
@@ -52,7 +58,7 @@ pub fn compile(gpu: &Gpu, variant: Variant, passes: &[Pass]) -> Result<Vec<Dispa
             }
         };
         let pipeline = gpu.pipelines().get(gpu, pass.kernel, variant)?;
-        dispatches.push(Dispatch { label: pass.label, pipeline, arguments, extent: pass.extent, tile: variant.tile() });
+        dispatches.push(Dispatch { label: pass.label, pipeline, arguments, extent: pass.extent, variant });
     }
     Ok(dispatches)
 }
@@ -70,10 +76,12 @@ pub fn record<'a>(
         for dispatch in dispatches.clone() {
             pass.set_pipeline(&dispatch.pipeline);
             pass.set_bind_group(1, &dispatch.arguments, &[]);
-            let tiles = (chunk.envs.len() as u32).div_ceil(dispatch.tile);
+            let tile = dispatch.variant.tile();
+ let tiles = (chunk.envs.len() as u32).div_ceil(tile);
             match dispatch.extent {
                 Extent::Tiles => pass.dispatch_workgroups(tiles, 1, 1),
-                Extent::Items(items) => pass.dispatch_workgroups((items * dispatch.tile).div_ceil(WORKGROUP), tiles, 1),
+                Extent::Items(items) => pass.dispatch_workgroups((items * tile).div_ceil(WORKGROUP), tiles, 1),
+ Extent::List(room) => pass.dispatch_workgroups(room.div_ceil(dispatch.variant.list_workgroup().1), tiles, 1),
             }
         }
     }

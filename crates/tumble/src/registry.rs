@@ -24,7 +24,7 @@ pub struct Layout {
 fn demand(region: Region, topology: &Topology, variant: Variant, contacts: u64) -> (u64, bool) {
     let (bodies, colliders) = (u64::from(topology.body_slots), topology.colliders.len() as u64);
     let (moving, fixed) = (u64::from(topology.moving_colliders), colliders - u64::from(topology.moving_colliders));
-    let if_wide = |items| if variant.lanes.is_none() { items } else { 0 };
+    let if_wide = |items| if variant.is_wide() { items } else { 0 };
     let if_coloured = |items| if variant.coloured() { items } else { 0 };
     let sort_runs = moving.max(fixed).div_ceil(SORT_RUN.into());
     match region {

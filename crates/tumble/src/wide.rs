@@ -58,13 +58,13 @@ pub fn resort(topology: &Topology, layout: &Layout) -> Vec<Pass> {
 pub fn step(topology: &Topology, layout: &Layout, substeps: u32) -> Vec<Pass> {
     let (bodies, contacts) = (topology.body_slots, layout.contact_capacity);
     let starts = topology.colliders.len() as u32 + 1;
-    let narrowphase = |label, entry, round| Pass::new(label, Kernel(Module::WIDE_NARROWPHASE, entry), contacts, [round, 0, 0]);
+    let narrowphase = |label, entry, round| Pass::over_list(label, Kernel(Module::WIDE_NARROWPHASE, entry), contacts, [round, 0, 0]);
     let solver = |label, entry, items, arguments| Pass::new(label, Kernel(Module::WIDE_SOLVER, entry), items, arguments);
     let nodes = |label, entry, first: bool| solver(label, entry, bodies, [first.into(), 0, 0]);
     // The list after the last colour holds the leftovers.
-    let sweep = |label, entry, kind, moved: bool| {
+    let sweep = |label, entry, kind| {
         let room = move |list| if list == COLOURS { contacts } else { bodies.min(contacts) };
-        (0..=COLOURS).map(move |list| solver(label, entry, room(list), [list, kind, moved.into()]))
+        (0..=COLOURS).map(move |list| Pass::over_list(label, Kernel(Module::WIDE_SOLVER, entry), room(list), [list, kind, 0]))
     };
 
     let mut passes = vec![broadphase("boxes", "begin_step", bodies.max(starts).max(COLOURS + 2), [0; 3])];
@@ -72,19 +72,19 @@ pub fn step(topology: &Topology, layout: &Layout, substeps: u32) -> Vec<Pass> {
     passes.push(broadphase("pairs", "find_pairs", starts, [0; 3]));
     passes.extend(scan::passes("pairs", layout.start(Region::PairStarts), starts, layout.start(Region::ScanTotals)));
     passes.push(broadphase("pairs", "find_pairs", starts, [1, 0, 0]));
-    passes.push(broadphase("link", "link_pairs", contacts, [0; 3]));
+    passes.push(Pass::over_list("link", Kernel(Module::WIDE_BROADPHASE, "link_pairs"), contacts, [0; 3]));
     passes.push(narrowphase("narrowphase", "update_contacts", 0));
     passes.extend((0..COLOUR_ROUNDS).map(|round| narrowphase("colouring", "colour_contacts", round)));
-    passes.extend(sweep("warm start", "warm_start", 0, false));
+    passes.extend(sweep("warm start", "warm_start", 0));
     for substep in 0..substeps {
         passes.push(nodes("velocities", "integrate_velocities", substep == 0));
-        passes.extend(sweep("biased solve", "solve_contacts", BIASED, substep > 0));
+        passes.extend(sweep("biased solve", "solve_contacts", BIASED));
         passes.push(nodes("positions", "integrate_positions", substep == 0));
-        passes.extend(sweep("relax", "solve_contacts", if substep + 1 == substeps { LAST_RELAX } else { RELAX }, true));
+        passes.extend(sweep("relax", "solve_contacts", if substep + 1 == substeps { LAST_RELAX } else { RELAX }));
     }
     if topology.features.restitution {
         passes.push(nodes("restitution", "absorb_leftovers", false));
-        passes.extend(sweep("restitution", "bounce", 0, false));
+        passes.extend(sweep("restitution", "bounce", 0));
     }
     passes.push(nodes("commit", "check_bodies", false));
     passes.push(nodes("commit", "commit_bodies", false));

@@ -1,0 +1,86 @@
+//! Checks of the stages that the public API does not show, against brute force and parry.
+
+mod broadphase;
+mod narrowphase;
+
+use crate::mapping::{Mapping, Wait};
+use crate::{BodyState, Collider, Gpu, Plan, Schedule, Shape, Simulation};
+use fastrand::Rng;
+use glam::{Quat, Vec3};
+use parry3d::math::Pose;
+use parry3d::shape::SharedShape;
+use std::sync::LazyLock;
+use tumble_shaders::{Arena, Region, WORD_HEADER};
+
+static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap_or_else(|error| panic!("{error}")));
+
+const ARRANGEMENTS: [(Schedule, Plan); 4] =
+    [(Schedule::Fused, Plan::Cpu), (Schedule::Fused, Plan::Gpu), (Schedule::Wide, Plan::Cpu), (Schedule::Wide, Plan::Gpu)];
+
+/// One arena of a simulation that has a single chunk.
+struct Dump<'a> {
+    sim: &'a Simulation,
+    arena: Arena,
+    words: Vec<u32>,
+}
+
+impl<'a> Dump<'a> {
+    fn of(sim: &'a Simulation, arena: Arena) -> Self {
+        let [chunk] = &sim.group.chunks[..] else { panic!("more than one chunk") };
+        let source = chunk.arena(arena);
+        let staging = GPU.buffer("dump", source.size(), wgpu::BufferUsages::MAP_READ).unwrap();
+        let mut encoder = GPU.device().create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(source, 0, &staging, 0, source.size());
+        let mapping = Mapping::submit(&GPU, encoder, staging).unwrap();
+        pollster::block_on(mapping.wait(&GPU, Wait::Blocking)).unwrap();
+        Self { sim, arena, words: mapping.read(bytemuck::pod_collect_to_vec).unwrap() }
+    }
+
+    fn index(&self, env: usize, region: Region, item: usize, row: usize) -> usize {
+        let layout = &self.sim.group.layout;
+        let (tile, stride) = (layout.tile as usize, layout.stride(self.arena) as usize);
+        let row = layout.start(region) as usize + item * region.rows(self.sim.group.topology.features) as usize + row;
+        (env - env % tile) * stride + row * tile + env % tile
+    }
+
+    fn word(&self, env: usize, region: Region, item: usize, row: usize) -> u32 {
+        self.words[WORD_HEADER as usize + self.index(env, region, item, row)]
+    }
+
+    fn bits(&self, env: usize, region: Region, item: usize, row: usize) -> [u32; 4] {
+        self.words[4 * self.index(env, region, item, row)..][..4].try_into().unwrap()
+    }
+
+    fn floats(&self, env: usize, region: Region, item: usize, row: usize) -> [f32; 4] {
+        self.bits(env, region, item, row).map(f32::from_bits)
+    }
+
+    /// The two vectors that fill the first six numbers of a pair of rows.
+    fn vectors(&self, env: usize, region: Region, item: usize, row: usize) -> (Vec3, Vec3) {
+        let both = [self.floats(env, region, item, row), self.floats(env, region, item, row + 1)].concat();
+        (Vec3::from_slice(&both), Vec3::from_slice(&both[3..]))
+    }
+}
+
+fn random_vector(rng: &mut Rng) -> Vec3 {
+    Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0
+}
+
+fn random_rotation(rng: &mut Rng) -> Quat {
+    Quat::from_vec4(random_vector(rng).extend(2.0 * rng.f32() - 1.0)).normalize()
+}
+
+fn parry_shape(collider: &Collider) -> SharedShape {
+    match collider.shape {
+        Shape::Ball { radius } => SharedShape::ball(radius),
+        Shape::Cuboid { half_extents: half } => SharedShape::cuboid(half.x, half.y, half.z),
+        Shape::Capsule { half_height, radius } => SharedShape::capsule_y(half_height, radius),
+        Shape::Plane { normal } => SharedShape::halfspace(normal),
+        _ => unreachable!(),
+    }
+}
+
+fn parry_pose(body: Option<BodyState>, collider: &Collider) -> Pose {
+    let frame = body.map_or(Pose::IDENTITY, |body| Pose::from_parts(body.position, body.rotation));
+    frame * Pose::from_parts(collider.position, collider.rotation)
+}

@@ -1,0 +1,24 @@
+// Shares out a list whose length only the GPU knows, among workgroups that were dispatched for its capacity.
+//
+// In the GPU plan an invocation gets at most one item. In the CPU plan it gets a few dozen: lavapipe spends as long
+// starting an invocation as skipping a contact, and gives each thread an equal run of the workgroups, so those must
+// be few and evenly filled.
+import package::plan;
+
+struct Invocation {
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+}
+
+// Every LIST_LANES-th item from `first`, up to `end`.
+struct Items {
+    first: u32,
+    end: u32,
+}
+
+fn items(count: u32, at: Invocation) -> Items {
+    let rounds = ((count + plan::LIST_LANES - 1u) / plan::LIST_LANES + at.groups.x - 1u) / at.groups.x;
+    let first = at.group.x * rounds * plan::LIST_LANES;
+    return Items(first + at.lane, min(count, first + rounds * plan::LIST_LANES));
+}
