@@ -51,7 +51,7 @@ fn plan_constants(variant: Variant) -> String {
     let numbers = [
         ("TILE", variant.tile()),
         ("LANES", if let Mapping::Fused { lanes } = variant.mapping { lanes } else { 1 }),
-("LIST_LANES", variant.list_workgroup().0),
+        ("LIST_LANES", variant.list_workgroup().0),
         ("WORKGROUP", crate::WORKGROUP),
         ("COLOURS", crate::COLOURS),
         ("COLOUR_ROUNDS", crate::COLOUR_ROUNDS),

@@ -82,6 +82,8 @@ impl Variant {
     pub fn samples() -> impl Iterator<Item = Self> {
         let fused = [1, 16, 32].map(|lanes| Mapping::Fused { lanes });
         let mappings = fused.into_iter().chain([true, false].map(|batched| Mapping::Wide { batched }));
-        mappings.flat_map(|mapping| [Features::ALL, Features::default()].map(|features| Self { mapping, long_words: false, features }))
+        mappings.flat_map(|mapping| {
+            [Features::ALL, Features::default()].map(|features| Self { mapping, long_words: false, features })
+        })
     }
 }

@@ -8,17 +8,20 @@ use tumble::{Settings, Simulation, SimulationBuilder, State, wgpu};
 
 pub const G: f32 = 9.81;
 
-/// A device as an application would own one: no optional feature, and these limits.
-pub fn device_with(required_limits: wgpu::Limits) -> Gpu {
+/// A device as an application would own one.
+pub fn device_with(wanted: wgpu::Features, required_limits: wgpu::Limits) -> Gpu {
     let adapter = Gpu::adapters().unwrap_or_else(|error| panic!("{error}")).swap_remove(0);
-    let request = adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() });
+    let required_features = adapter.features() & wanted;
+    let request =
+        adapter.request_device(&wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() });
     let (device, queue) = pollster::block_on(request).unwrap();
     Gpu::from_device(device, queue).unwrap()
 }
 
-/// The shared device, at WebGPU's default limits.
+/// The shared device, at WebGPU's default limits. It has the one optional feature that changes the shaders;
+/// `repeatability` checks that a device without it gives the same bits.
 pub fn gpu() -> &'static Gpu {
-    static GPU: LazyLock<Gpu> = LazyLock::new(|| device_with(wgpu::Limits::default()));
+    static GPU: LazyLock<Gpu> = LazyLock::new(|| device_with(wgpu::Features::SHADER_INT64, wgpu::Limits::default()));
     &GPU
 }
 
@@ -31,8 +34,12 @@ pub fn length<T>(quick: T, full: T) -> T {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Arrangement(pub Schedule, pub Plan);
 
-pub const ARRANGEMENTS: [Arrangement; 4] =
-    [Arrangement(Schedule::Fused, Plan::Cpu), Arrangement(Schedule::Fused, Plan::Gpu), Arrangement(Schedule::Wide, Plan::Cpu), Arrangement(Schedule::Wide, Plan::Gpu)];
+pub const ARRANGEMENTS: [Arrangement; 4] = [
+    Arrangement(Schedule::Fused, Plan::Cpu),
+    Arrangement(Schedule::Fused, Plan::Gpu),
+    Arrangement(Schedule::Wide, Plan::Cpu),
+    Arrangement(Schedule::Wide, Plan::Gpu),
+];
 
 impl Arrangement {
     pub fn builder(self, scene: &Scene, envs: usize) -> SimulationBuilder<'_> {
@@ -66,7 +73,9 @@ pub fn with_each_friction_model(scene: &Scene) -> [Scene; 2] {
 
 /// The scene started in each arrangement with each friction model.
 pub fn friction_runs(scene: &Scene) -> impl Iterator<Item = Run> {
-    with_each_friction_model(scene).into_iter().flat_map(|scene| ARRANGEMENTS.into_iter().map(move |each| each.start(&scene)))
+    with_each_friction_model(scene)
+        .into_iter()
+        .flat_map(|scene| ARRANGEMENTS.into_iter().map(move |each| each.start(&scene)))
 }
 
 /// A simulation in which no environment may freeze.
@@ -142,11 +151,14 @@ pub fn heap(bodies: usize) -> Scene {
     for index in 0..bodies {
         let cell = vec3((index % 3) as f32, (index / 9) as f32, (index / 3 % 3) as f32);
         let jitter = vec3(rng.f32(), rng.f32(), rng.f32());
-        let body = Body::dynamic().position(0.62 * cell + 0.1 * jitter + 0.4 * Vec3::Y).angular_velocity(4.0 * jitter - 2.0);
+        let body =
+            Body::dynamic().position(0.62 * cell + 0.1 * jitter + 0.4 * Vec3::Y).angular_velocity(4.0 * jitter - 2.0);
         scene.add_body(match index % 8 {
             0 | 4 => body.collider(Collider::ball(0.25).restitution(0.4).rolling_resistance(0.02)),
             1 | 5 => body.collider(Collider::capsule(0.12, 0.14)).angular_damping(tumble::Damping::Rate(0.1)),
-            3 => body.collider(Collider::ball(0.12).position(0.13 * Vec3::X)).collider(cube(0.1).position(-0.1 * Vec3::X)),
+            3 => body
+                .collider(Collider::ball(0.12).position(0.13 * Vec3::X))
+                .collider(cube(0.1).position(-0.1 * Vec3::X)),
             _ => body.collider(Collider::cuboid(0.24, 0.15, 0.2)),
         });
     }

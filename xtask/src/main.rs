@@ -1,1 +1,85 @@
-fn main(){}
+//! Development tasks, run as `cargo xtask TASK`.
+
+mod adapter;
+mod browser;
+mod compare;
+mod shell;
+
+use adapter::{Driver, Profile};
+use anyhow::Result;
+use shell::{cargo, python_environment, run};
+use std::process::{Command, ExitCode};
+
+const USAGE: &str = "usage: cargo xtask TASK
+
+  demo                     run 1,024 environments, and print results and speed
+  test [--full] [--distribution-driver] [FILTER...]
+                           run the tests; --full runs long scenarios at their full length, and
+                           --distribution-driver uses the Linux distribution's lavapipe
+  lint                     run rustfmt, clippy, ruff and mypy
+  browser                  compile every shader in headless Chromium
+  bench [FILTER...]        run the criterion benchmarks
+  compare                  run the benchmarks beside Rapier and Nexus
+
+Tasks use a real adapter if there is one, and otherwise install the software driver lavapipe.";
+
+/// The tasks leave out this package, which is running and so cannot be rebuilt on every system.
+const PRODUCT: [&str; 3] = ["--workspace", "--exclude", "xtask"];
+const RAPIER_MANIFEST: &str = "benches/peers/rapier/Cargo.toml";
+
+fn demo() -> Result<()> {
+    let driver = Driver::find(Profile::Release)?;
+    run(driver.tumble().args(["run", "examples/scenes/skittles.toml", "--envs", "1024", "--seconds", "5"]))
+}
+
+fn test(arguments: &[&str]) -> Result<()> {
+    let (flags, filters): (Vec<&str>, Vec<&str>) = arguments.iter().partition(|word| word.starts_with('-'));
+    let driver =
+        if flags.contains(&"--distribution-driver") { Driver::distribution()? } else { Driver::find(Profile::Test)? };
+    let mut command = driver.apply(cargo());
+    if flags.contains(&"--full") {
+        command.env("TUMBLE_FULL_TESTS", "1");
+    }
+    run(command.args(["test", "--no-fail-fast"]).args(PRODUCT).arg("--").args(filters))
+}
+
+fn lint() -> Result<()> {
+    for manifest in ["Cargo.toml", RAPIER_MANIFEST] {
+        run(cargo().args(["fmt", "--all", "--check", "--manifest-path", manifest]))?;
+        let clippy = ["clippy", "--workspace", "--all-targets", "--target-dir", "target", "--manifest-path", manifest];
+        run(cargo().args(clippy).args(["--", "--deny", "warnings"]))?;
+    }
+    let python = python_environment("lint", &["ruff==0.17.8", "mypy==2.5.0"])?;
+    for tool in [&["ruff", "check", "."][..], &["ruff", "format", "--check", "benches"], &["mypy", "benches/peers"]] {
+        run(Command::new(&python).arg("-m").args(tool))?;
+    }
+    Ok(())
+}
+
+fn bench(filters: &[&str]) -> Result<()> {
+    let driver = Driver::find(Profile::Release)?;
+    run(driver.apply(cargo()).args(["bench", "--package", "tumble-benches", "--"]).args(filters))
+}
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let known = |word: &&str| !word.starts_with('-') || ["--full", "--distribution-driver"].contains(word);
+    let task = match arguments[..] {
+        ["demo"] => shell::in_root(demo),
+        ["test", ref rest @ ..] if rest.iter().all(known) => shell::in_root(|| test(rest)),
+        ["lint"] => shell::in_root(lint),
+        ["browser"] => shell::in_root(browser::check),
+        ["bench", ref rest @ ..] => shell::in_root(|| bench(rest)),
+        ["compare"] => shell::in_root(compare::run),
+        ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    task.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

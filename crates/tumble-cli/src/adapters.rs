@@ -34,9 +34,7 @@ pub fn describe(info: &AdapterInfo) -> String {
 pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCode> {
     let adapters: Vec<AdapterInfo> = Gpu::adapters()?.iter().map(|adapter| adapter.get_info()).collect();
     if arguments.json {
-        let entry = |info: &AdapterInfo| {
-            json!({"name": info.name, "kind": kind(info), "backend": info.backend.to_str(), "driver": driver(info)})
-        };
+        let entry = |info: &AdapterInfo| json!({"name": info.name, "kind": kind(info), "backend": info.backend.to_str(), "driver": driver(info)});
         writeln!(out, "{}", json!({"adapters": Vec::from_iter(adapters.iter().map(entry))}))?;
     } else {
         for (index, info) in adapters.iter().enumerate() {

@@ -51,11 +51,17 @@ struct Benchmark {
 
 impl Benchmark {
     fn named(name: &str, size: NonZeroUsize) -> anyhow::Result<Self> {
-        let usual = |scene, envs, expectation| Self { scene, envs, kicked: false, warm_up: 60, runs: (3, 20), expectation };
+        let usual =
+            |scene, envs, expectation| Self { scene, envs, kicked: false, warm_up: 60, runs: (3, 20), expectation };
         let (one, n) = (NonZeroUsize::MIN, size.get());
         Ok(match name {
             "stacks" => usual(catalogue::pyramid(5), size, Expectation::Top { height: 4.5, within: 0.02 }),
-            "topple" => Self { kicked: true, warm_up: 1, runs: (1, 60), ..usual(catalogue::pyramid(5), size, Expectation::Nothing) },
+            "topple" => Self {
+                kicked: true,
+                warm_up: 1,
+                runs: (1, 60),
+                ..usual(catalogue::pyramid(5), size, Expectation::Nothing)
+            },
             "pile" if n.saturating_pow(2) <= MOST_BODIES / 10 => {
                 usual(catalogue::pile(n), one, Expectation::Top { height: n.min(10) as f32 - 0.5, within: 0.05 })
             }
@@ -79,12 +85,16 @@ impl Expectation {
         for &env in state.envs() {
             match *self {
                 Self::Top { height, within } if (top(state, env)? - height).abs() > within => {
-                    return Ok(Some(format!("environment {env}: top is {}, not {height} +- {within}", top(state, env)?)));
+                    return Ok(Some(format!(
+                        "environment {env}: top is {}, not {height} +- {within}",
+                        top(state, env)?
+                    )));
                 }
                 Self::InsideDrum { half_width } => {
                     let bodies = state.bodies(env)?;
                     let to_drum = bodies[0].rotation.inverse();
-                    let out = bodies.iter().filter(|body| (to_drum * body.position).abs().max_element() > half_width).count();
+                    let out =
+                        bodies.iter().filter(|body| (to_drum * body.position).abs().max_element() > half_width).count();
                     return Ok((out > 0).then(|| format!("{out} bodies have left the box")));
                 }
                 _ => {}
@@ -125,7 +135,8 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
 
     let (name, size, top) = (&arguments.scene, arguments.size, top(&state, 0)?);
     let (adapter, friction) = (adapters::describe(gpu.adapter_info()), sim.friction_model().name());
-    let [schedule, plan] = [format!("{:?}", sim.schedule()), format!("{:?}", sim.plan())].map(|word| word.to_lowercase());
+    let [schedule, plan] =
+        [format!("{:?}", sim.schedule()), format!("{:?}", sim.plan())].map(|word| word.to_lowercase());
     let (bytes, dispatches) = (sim.gpu_bytes(), sim.dispatches_per_step());
     if arguments.json {
         let rounded = |value: f64| (value * 1e3).round() / 1e3;
@@ -137,20 +148,26 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
             "correct": objection.is_none() && state.faults().next().is_none(),
         });
         if arguments.profile {
-            report["passes"] = passes.iter().map(|pass| json!({"pass": pass.label, "ms": rounded(pass_time(pass))})).collect();
+            report["passes"] =
+                passes.iter().map(|pass| json!({"pass": pass.label, "ms": rounded(pass_time(pass))})).collect();
         }
         writeln!(out, "{report}")?;
     } else {
         writeln!(out, "{name} {size}: {milliseconds:.3} ms a step, first step after {first_step:.2} s, top {top:.4}")?;
         writeln!(out, "{adapter}")?;
         let mebibytes = bytes as f64 / f64::from(1 << 20);
-        writeln!(out, "{schedule} schedule, {plan} plan, {friction} friction, {dispatches} dispatches, {mebibytes:.1} MiB")?;
+        writeln!(
+            out,
+            "{schedule} schedule, {plan} plan, {friction} friction, {dispatches} dispatches, {mebibytes:.1} MiB"
+        )?;
         for pass in &passes {
             writeln!(out, "  {:14}{:9.3} ms", pass.label, pass_time(pass))?;
         }
     }
     match objection {
-        Some(objection) if state.faults().next().is_none() => bail!("the scene went wrong, so the time does not count: {objection}"),
+        Some(objection) if state.faults().next().is_none() => {
+            bail!("the scene went wrong, so the time does not count: {objection}")
+        }
         _ => Ok(report_faults(&state)),
     }
 }

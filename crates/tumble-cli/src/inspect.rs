@@ -25,7 +25,11 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
     let settings = &scene.settings;
     writeln!(out, "{}: {}", arguments.file.display(), contents(&scene))?;
     let (step, substeps, friction) = (settings.time_step, settings.substeps, settings.friction_model.name());
-    writeln!(out, "step {step} s in {substeps} substeps, gravity {}, {friction} friction", settings.effective_gravity())?;
+    writeln!(
+        out,
+        "step {step} s in {substeps} substeps, gravity {}, {friction} friction",
+        settings.effective_gravity()
+    )?;
     let bodies = named_bodies(&scene);
     let width = bodies.iter().map(|(.., name)| name.chars().count()).fold(4, usize::max);
     writeln!(out, "\n{:width$}  {:9} {:>11} {:>27}  colliders", "body", "kind", "mass", "position")?;

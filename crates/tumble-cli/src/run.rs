@@ -52,7 +52,10 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 }
 
 fn time_step(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|value| (1e-9..=1e9).contains(value)).ok_or("it must be a positive number, from 1e-9 to 1e9")
+    text.parse()
+        .ok()
+        .filter(|value| (1e-9..=1e9).contains(value))
+        .ok_or("it must be a positive number, from 1e-9 to 1e9")
 }
 
 pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCode> {
@@ -93,11 +96,20 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
     let envs = counted(sim.env_count(), "environment", "environments");
     writeln!(out, "scene    {}: {}, in {envs}", arguments.file.display(), contents(&scene))?;
     writeln!(out, "adapter  {}", adapters::describe(gpu.adapter_info()))?;
-    writeln!(out, "ran      {} of {time_step:.5} s, {:.3} s in all", counted(steps as usize, "step", "steps"), steps as f64 * time_step)?;
+    writeln!(
+        out,
+        "ran      {} of {time_step:.5} s, {:.3} s in all",
+        counted(steps as usize, "step", "steps"),
+        steps as f64 * time_step
+    )?;
     if steps > 1 {
         let rate = (steps - 1) as f64 / elapsed;
         let total = rate * sim.env_count() as f64;
-        writeln!(out, "speed    {rate:.1} steps a second ({:.3} ms a step), {total:.0} environment steps a second", 1e3 / rate)?;
+        writeln!(
+            out,
+            "speed    {rate:.1} steps a second ({:.3} ms a step), {total:.0} environment steps a second",
+            1e3 / rate
+        )?;
     }
     final_state(&scene, &state, out)?;
     Ok(report_faults(&state))
@@ -129,7 +141,8 @@ impl Progress {
     fn new(steps: u64, wanted: bool) -> Self {
         use std::io::IsTerminal;
         // CSV that scrolls by on the same terminal would tear the bar apart.
-        let bar = if wanted || !std::io::stdout().is_terminal() { ProgressBar::new(steps) } else { ProgressBar::hidden() };
+        let bar =
+            if wanted || !std::io::stdout().is_terminal() { ProgressBar::new(steps) } else { ProgressBar::hidden() };
         if let Ok(style) = ProgressStyle::with_template("{bar:40} {pos}/{len} steps, {eta} left") {
             bar.set_style(style);
         }

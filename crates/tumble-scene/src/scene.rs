@@ -146,9 +146,9 @@ impl Scene {
 
     /// Every collider with its body: first those that have none, then body by body.
     pub fn colliders(&self) -> impl Iterator<Item = (ColliderHandle, Option<BodyHandle>, &Collider)> {
-        let attached = self.bodies().flat_map(|(body, _)| {
-            self.attached(body).map(move |(handle, collider)| (handle, Some(body), collider))
-        });
+        let attached = self
+            .bodies()
+            .flat_map(|(body, _)| self.attached(body).map(move |(handle, collider)| (handle, Some(body), collider)));
         self.loose().map(|(handle, collider)| (handle, None, collider)).chain(attached)
     }
 

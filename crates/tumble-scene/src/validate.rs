@@ -149,7 +149,10 @@ fn inertia(tensor: Mat3) -> Check {
     let check = |holds, reason| require(holds, "inertia", tensor.transpose().to_cols_array_2d(), reason);
     check(tensor.is_finite(), "it must be finite")?;
     let tensor = tensor.as_dmat3();
-    check(tensor.abs_diff_eq(tensor.transpose(), 1e-5 * tensor.diagonal().abs().max_element()), "it must be symmetric")?;
+    check(
+        tensor.abs_diff_eq(tensor.transpose(), 1e-5 * tensor.diagonal().abs().max_element()),
+        "it must be symmetric",
+    )?;
     let minor = tensor.x_axis.x * tensor.y_axis.y - tensor.x_axis.y * tensor.y_axis.x;
     check(tensor.x_axis.x > 0.0 && minor > 0.0 && tensor.determinant() > 0.0, "it must be positive definite")
 }

@@ -68,7 +68,8 @@ impl<'a> SimulationBuilder<'a> {
         let schedule = plan::choose_schedule(schedule, items)?;
         let plan = plan.unwrap_or(if gpu.is_software() { Plan::Cpu } else { Plan::Gpu });
         let start = || starting_states(scene, env_count, variation);
-        let mut group = Group::new(gpu, scene, env_count, plan::mapping(schedule, plan, items), contact_capacity, start)?;
+        let mut group =
+            Group::new(gpu, scene, env_count, plan::mapping(schedule, plan, items), contact_capacity, start)?;
         let friction = scene.settings.friction_model;
         group.prepare(gpu, friction)?;
         let (gpu, scene) = (gpu.clone(), Arc::new(scene.clone()));

@@ -53,7 +53,8 @@ pub fn binding_demand(layout: &Layout, body_slots: u64) -> (u64, u64) {
 pub fn allocate(gpu: &Gpu, shared: &SharedBuffers, layout: &Layout, params: Params) -> Result<Vec<Chunk>, Error> {
     let tiles = (shared.env_count as u64).div_ceil(layout.tile);
     let bytes = tiles * Arena::ALL.map(|arena| layout.tile_bytes(arena)).iter().sum::<u64>();
-    let what = format!("a batch of {} environments with room for {} contacts each", shared.env_count, layout.contact_capacity);
+    let what =
+        format!("a batch of {} environments with room for {} contacts each", shared.env_count, layout.contact_capacity);
     gpu.check_memory(&what, bytes)?;
     let (tile_bytes, overhead) = binding_demand(layout, shared.body_slots);
     let envs = (((gpu.binding_limit() - overhead) / tile_bytes).min(MAX_WORKGROUPS) * layout.tile) as usize;
@@ -84,7 +85,8 @@ impl Chunk {
         params.env_count = envs.len() as u32;
         (params.first_state, params.first_status) = (first_state, first_status);
         params.contact_capacity = layout.contact_capacity;
-        [params.kept_stride, params.scratch_stride, params.word_stride] = Arena::ALL.map(|arena| layout.stride(arena) as u32);
+        [params.kept_stride, params.scratch_stride, params.word_stride] =
+            Arena::ALL.map(|arena| layout.stride(arena) as u32);
         let uniform = gpu.buffer_with("params", &params.to_bytes()?, BufferUsages::UNIFORM)?;
 
         let whole = wgpu::Buffer::as_entire_buffer_binding;

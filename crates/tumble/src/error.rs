@@ -46,7 +46,12 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn invalid(item: impl Into<String>, field: &'static str, value: impl ToString, reason: impl Into<String>) -> Self {
+    pub(crate) fn invalid(
+        item: impl Into<String>,
+        field: &'static str,
+        value: impl ToString,
+        reason: impl Into<String>,
+    ) -> Self {
         Self::Invalid { item: item.into(), field, value: value.to_string(), reason: reason.into() }
     }
 

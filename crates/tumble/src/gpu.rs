@@ -66,7 +66,9 @@ impl Gpu {
     pub fn adapters() -> Result<Vec<wgpu::Adapter>, Error> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-        adapters.retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
+        adapters.retain(|adapter| {
+            adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+        });
         if adapters.is_empty() {
             return Err(Error::NoAdapter);
         }
@@ -134,11 +136,17 @@ impl Gpu {
     pub(crate) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, Error> {
         Error::check_limit(label, size, "max_buffer_size", self.device().limits().max_buffer_size)?;
         let usage = usage | wgpu::BufferUsages::COPY_DST;
-        let descriptor = wgpu::BufferDescriptor { label: Some(label), size: size.max(64), usage, mapped_at_creation: false };
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some(label), size: size.max(64), usage, mapped_at_creation: false };
         self.catching(|| self.device().create_buffer(&descriptor))
     }
 
-    pub(crate) fn buffer_with(&self, label: &str, bytes: &[u8], usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, Error> {
+    pub(crate) fn buffer_with(
+        &self,
+        label: &str,
+        bytes: &[u8],
+        usage: wgpu::BufferUsages,
+    ) -> Result<wgpu::Buffer, Error> {
         let buffer = self.buffer(label, bytes.len() as u64, usage)?;
         self.catching(|| self.queue().write_buffer(&buffer, 0, bytes))?;
         Ok(buffer)

@@ -43,7 +43,12 @@ struct Program {
 fn fitting_layout(gpu: &Gpu, topology: &Topology, variant: Variant, contacts: u64) -> Result<Layout, Error> {
     let what = format!("an environment of {} bodies and {contacts} contacts", topology.body_slots);
     let items = contacts.max(u64::from(topology.body_slots) + 1).max(topology.colliders.len() as u64 + 1);
-    Error::check_limit(&what, items.div_ceil(WORKGROUP.into()), "max_compute_workgroups_per_dimension", MAX_WORKGROUPS)?;
+    Error::check_limit(
+        &what,
+        items.div_ceil(WORKGROUP.into()),
+        "max_compute_workgroups_per_dimension",
+        MAX_WORKGROUPS,
+    )?;
     let layout = Layout::new(topology, variant, contacts as u32);
     let (tile_bytes, overhead) = chunk::binding_demand(&layout, topology.body_slots.into());
     Error::check_limit(&what, tile_bytes + overhead, "max_storage_buffer_binding_size", gpu.binding_limit())?;
@@ -76,11 +81,18 @@ impl Group {
         let variant = Variant { mapping, long_words: gpu.prefers_long_words(), features: topology.features };
         let layout = match contact_capacity {
             Some(contacts) => fitting_layout(gpu, &topology, variant, topology.most_contacts.min(contacts as u64))?,
-            None => roomy_layout(gpu, &topology, variant, 0, SLOTS_PER_MOVING_COLLIDER * u64::from(topology.moving_colliders))?,
+            None => roomy_layout(
+                gpu,
+                &topology,
+                variant,
+                0,
+                SLOTS_PER_MOVING_COLLIDER * u64::from(topology.moving_colliders),
+            )?,
         };
         let body_slots = u64::from(topology.body_slots);
         let public = |what: &str, bytes_each: u64| {
-            let (label, bytes) = (format!("the {what} of {env_count} environments"), bytes_each.saturating_mul(env_count as u64));
+            let (label, bytes) =
+                (format!("the {what} of {env_count} environments"), bytes_each.saturating_mul(env_count as u64));
             gpu.buffer(&label, bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC)
         };
         let shared = SharedBuffers {
@@ -94,7 +106,8 @@ impl Group {
         let chunks = chunk::allocate(gpu, &shared, &layout, params)?;
         let states = start()?;
         gpu.catching(|| gpu.queue().write_buffer(&shared.states, 0, bytemuck::cast_slice(&states)))?;
-        let group = Self { topology, shared, chunks, variant, params, layout, at_device_limit: false, programs: Vec::new() };
+        let group =
+            Self { topology, shared, chunks, variant, params, layout, at_device_limit: false, programs: Vec::new() };
         group.derive(gpu)?;
         Ok(group)
     }
@@ -102,7 +115,8 @@ impl Group {
     /// Works out all private data from the public state.
     fn derive(&self, gpu: &Gpu) -> Result<(), Error> {
         let pass = |entry, items| Pass::new("derive", Kernel(Module::BODIES, entry), items, [0; 3]);
-        let mut passes = vec![pass("derive_bodies", self.topology.body_slots + 1), pass("derive_boxes", self.collider_count())];
+        let mut passes =
+            vec![pass("derive_bodies", self.topology.body_slots + 1), pass("derive_boxes", self.collider_count())];
         if self.variant.is_wide() {
             passes.extend(wide::setup(&self.topology, &self.layout));
         }
@@ -133,12 +147,18 @@ impl Group {
     fn compile(&self, gpu: &Gpu, layout: &Layout, friction: FrictionModel) -> Result<Program, Error> {
         let (topology, substeps) = (&self.topology, self.params.substeps);
         let (resort, step) = match self.variant.mapping {
-            Mapping::Fused { lanes } => (Vec::new(), fused::step(lanes, topology.body_slots, layout.contact_capacity, substeps)),
+            Mapping::Fused { lanes } => {
+                (Vec::new(), fused::step(lanes, topology.body_slots, layout.contact_capacity, substeps))
+            }
             Mapping::Wide { .. } => (wide::resort(topology, layout), wide::step(topology, layout, substeps)),
         };
         let features = Features { simplified_friction: friction == FrictionModel::Simplified, ..self.variant.features };
         let variant = Variant { features, ..self.variant };
-        Ok(Program { friction, resort: program::compile(gpu, variant, &resort)?, step: program::compile(gpu, variant, &step)? })
+        Ok(Program {
+            friction,
+            resort: program::compile(gpu, variant, &resort)?,
+            step: program::compile(gpu, variant, &step)?,
+        })
     }
 
     /// Compiles the step for a friction model, unless that has been done.
@@ -166,7 +186,9 @@ impl Group {
     pub fn steps_per_submit(&self, friction: FrictionModel) -> u64 {
         let items = self.shared.body_slots + u64::from(self.contact_capacity()) + 1;
         let work = items * self.shared.env_count as u64 * u64::from(self.params.substeps);
-        (WORK_PER_SUBMIT / work).min((DISPATCHES_PER_SUBMIT / self.dispatches_per_step(friction).max(1)) as u64).clamp(1, 256)
+        (WORK_PER_SUBMIT / work)
+            .min((DISPATCHES_PER_SUBMIT / self.dispatches_per_step(friction).max(1)) as u64)
+            .clamp(1, 256)
     }
 
     /// Whether an environment that needs this many contact slots has run short, or soon may.
@@ -185,7 +207,8 @@ impl Group {
             self.at_device_limit = true;
             return Ok(());
         }
-        let programs = self.programs.iter().map(|old| self.compile(gpu, &layout, old.friction)).collect::<Result<_, _>>()?;
+        let programs =
+            self.programs.iter().map(|old| self.compile(gpu, &layout, old.friction)).collect::<Result<_, _>>()?;
         let chunks = chunk::allocate(gpu, &self.shared, &layout, self.params)?;
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
         chunk::carry_over(&mut encoder, (&self.chunks, &self.layout), (&chunks, &layout));

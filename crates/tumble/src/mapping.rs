@@ -50,7 +50,8 @@ impl Mapping {
 
     /// The mapping must be done.
     pub fn read<T>(&self, convert: impl FnOnce(&[u8]) -> T) -> Result<T, Error> {
-        let bytes = self.buffer.get_mapped_range(..).map_err(|cause| Error::device(format!("a readback failed: {cause}")))?;
+        let bytes =
+            self.buffer.get_mapped_range(..).map_err(|cause| Error::device(format!("a readback failed: {cause}")))?;
         Ok(convert(&bytes))
     }
 

@@ -57,7 +57,8 @@ impl Params {
         // A spring that gets fewer than about eight substeps a period rings.
         let frequency = settings.contact_frequency.map_or(0.125 / substep, f64::from);
         let (bias_rate, mass_scale) = softness(frequency, settings.contact_damping_ratio.into(), substep);
-        let (firm_bias_rate, firm_mass_scale) = softness(2.0 * frequency, settings.contact_damping_ratio.into(), substep);
+        let (firm_bias_rate, firm_mass_scale) =
+            softness(2.0 * frequency, settings.contact_damping_ratio.into(), substep);
         let (gravity, unit) = (settings.effective_gravity(), settings.length_unit);
         Self {
             body_slots: topology.body_slots,
@@ -107,7 +108,8 @@ mod tests {
     fn wgsl_layout(name: &str) -> (usize, Vec<(String, usize)>) {
         let source = compose(Module::FUSED_SOLVE, Variant::samples().next().unwrap()).unwrap();
         let module = naga::front::wgsl::parse_str(&source).unwrap();
-        let named = |found: &&naga::Type| found.name.as_ref().is_some_and(|full| full.ends_with(&format!("bindings_{name}")));
+        let named =
+            |found: &&naga::Type| found.name.as_ref().is_some_and(|full| full.ends_with(&format!("bindings_{name}")));
         let found = module.types.iter().map(|(_, found)| found).find(named).unwrap();
         let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is not a struct") };
         (*span as usize, members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect())
@@ -128,7 +130,10 @@ mod tests {
                 (size_of::<$type>(), vec![$((stringify!($field).to_string(), offset_of!($type, $field))),*])
             };
         }
-        assert_eq!(wgsl_layout("BodyState"), layout!(BodyState: position, flags, rotation, linear_velocity, angular_velocity));
+        assert_eq!(
+            wgsl_layout("BodyState"),
+            layout!(BodyState: position, flags, rotation, linear_velocity, angular_velocity)
+        );
         assert_eq!(wgsl_layout("Status"), layout!(RawStatus: steps, faults, contacts));
     }
 }

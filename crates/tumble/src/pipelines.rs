@@ -40,17 +40,24 @@ fn group_layout(device: &wgpu::Device, label: &str, types: &[wgpu::BufferBinding
 }
 
 /// Binds the buffers to bindings 0, 1, and so on.
-pub fn bind(gpu: &Gpu, layout: &wgpu::BindGroupLayout, buffers: &[wgpu::BufferBinding]) -> Result<wgpu::BindGroup, Error> {
+pub fn bind(
+    gpu: &Gpu,
+    layout: &wgpu::BindGroupLayout,
+    buffers: &[wgpu::BufferBinding],
+) -> Result<wgpu::BindGroup, Error> {
     let entry = |(binding, buffer)| wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(buffer) };
     let entries: Vec<_> = (0..).zip(buffers.iter().cloned()).map(entry).collect();
-    gpu.catching(|| gpu.device().create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries }))
+    gpu.catching(|| {
+        gpu.device().create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+    })
 }
 
 impl Pipelines {
     pub fn new(device: &wgpu::Device) -> Self {
         use wgpu::BufferBindingType::{Storage, Uniform};
         let (read, write) = (Storage { read_only: true }, Storage { read_only: false });
-        let buffers_layout = group_layout(device, "buffers", &[Uniform, Uniform, read, write, write, write, write, write]);
+        let buffers_layout =
+            group_layout(device, "buffers", &[Uniform, Uniform, read, write, write, write, write, write]);
         let arguments_layout = group_layout(device, "arguments", &[Uniform]);
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some("tumble"),
@@ -60,7 +67,12 @@ impl Pipelines {
         Self { buffers_layout, arguments_layout, layout, cache: Mutex::default() }
     }
 
-    pub fn get(&self, gpu: &Gpu, Kernel(module, entry): Kernel, variant: Variant) -> Result<wgpu::ComputePipeline, Error> {
+    pub fn get(
+        &self,
+        gpu: &Gpu,
+        Kernel(module, entry): Kernel,
+        variant: Variant,
+    ) -> Result<wgpu::ComputePipeline, Error> {
         use std::collections::hash_map::Entry::{Occupied, Vacant};
         let cache = &mut *self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         let source = match cache.sources.entry((module, variant)) {
@@ -83,7 +95,10 @@ impl Pipelines {
             module: &compiled.module,
             entry_point: Some(entry),
             // Every kernel writes its workgroup memory before reading it.
-            compilation_options: wgpu::PipelineCompilationOptions { constants: &[], zero_initialize_workgroup_memory: false },
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &[],
+                zero_initialize_workgroup_memory: false,
+            },
             cache: None,
         };
         let pipeline = gpu.catching(|| gpu.device().create_compute_pipeline(&descriptor))?;
@@ -94,7 +109,8 @@ impl Pipelines {
 
 #[expect(unsafe_code)]
 fn create_module(device: &wgpu::Device, label: &str, source: &str) -> wgpu::ShaderModule {
-    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
+    let descriptor =
+        wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
     // The counter that wgpu would add to each loop keeps drivers from unrolling it. Bounds checks stay on.
     let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
     // SAFETY: the source is Tumble's own, and each of its loops steps an integer towards a bound.

@@ -52,10 +52,18 @@ impl Simulation {
         let mut encoder = device.create_command_encoder(&Default::default());
         for (offset, stages) in (0..).step_by(16 * STAGES_PER_QUERY_SET).zip(stages.chunks(STAGES_PER_QUERY_SET)) {
             let count = 2 * stages.len() as u32;
-            let query_set = &device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count });
+            let query_set = &device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: None,
+                ty: wgpu::QueryType::Timestamp,
+                count,
+            });
             for (index, stage) in (0..).step_by(2).zip(stages) {
                 let (beginning_of_pass_write_index, end_of_pass_write_index) = (Some(index), Some(index + 1));
-                let writes = wgpu::ComputePassTimestampWrites { query_set, beginning_of_pass_write_index, end_of_pass_write_index };
+                let writes = wgpu::ComputePassTimestampWrites {
+                    query_set,
+                    beginning_of_pass_write_index,
+                    end_of_pass_write_index,
+                };
                 program::record(&mut encoder, &self.group.chunks, stage.iter().copied(), Some(writes));
             }
             encoder.resolve_query_set(query_set, 0..count, &resolved, offset);

@@ -52,7 +52,8 @@ pub fn compile(gpu: &Gpu, variant: Variant, passes: &[Pass]) -> Result<Vec<Dispa
         let arguments = match groups.get(&pass.arguments) {
             Some(known) => wgpu::BindGroup::clone(known),
             None => {
-                let buffer = gpu.buffer_with("arguments", bytemuck::bytes_of(&pass.arguments), wgpu::BufferUsages::UNIFORM)?;
+                let buffer =
+                    gpu.buffer_with("arguments", bytemuck::bytes_of(&pass.arguments), wgpu::BufferUsages::UNIFORM)?;
                 let group = bind(gpu, &gpu.pipelines().arguments_layout, &[buffer.as_entire_buffer_binding()])?;
                 groups.entry(pass.arguments).or_insert(group).clone()
             }
@@ -77,11 +78,13 @@ pub fn record<'a>(
             pass.set_pipeline(&dispatch.pipeline);
             pass.set_bind_group(1, &dispatch.arguments, &[]);
             let tile = dispatch.variant.tile();
- let tiles = (chunk.envs.len() as u32).div_ceil(tile);
+            let tiles = (chunk.envs.len() as u32).div_ceil(tile);
             match dispatch.extent {
                 Extent::Tiles => pass.dispatch_workgroups(tiles, 1, 1),
                 Extent::Items(items) => pass.dispatch_workgroups((items * tile).div_ceil(WORKGROUP), tiles, 1),
- Extent::List(room) => pass.dispatch_workgroups(room.div_ceil(dispatch.variant.list_workgroup().1), tiles, 1),
+                Extent::List(room) => {
+                    pass.dispatch_workgroups(room.div_ceil(dispatch.variant.list_workgroup().1), tiles, 1)
+                }
             }
         }
     }

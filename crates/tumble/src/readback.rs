@@ -92,7 +92,8 @@ impl Simulation {
             let (bodies, statuses) = bytes.split_at(envs.len() * body_bytes as usize);
             (bytemuck::pod_collect_to_vec(bodies), bytemuck::pod_collect_to_vec(statuses))
         };
-        let (bodies, statuses) = self.download(envs.len() as u64 * (body_bytes + status_bytes), wait, record, convert).await?;
+        let (bodies, statuses) =
+            self.download(envs.len() as u64 * (body_bytes + status_bytes), wait, record, convert).await?;
         Ok(State { scene: self.scene.clone(), selection, bodies, statuses })
     }
 
@@ -116,7 +117,8 @@ impl Simulation {
                 (chunk.arena(Arena::Scratch), index)
             });
         };
-        let corner = |row: [f32; 4]| Vec3::from_slice(&row).map(|x| if x.abs() > ENDLESS { x * f32::INFINITY } else { x });
+        let corner =
+            |row: [f32; 4]| Vec3::from_slice(&row).map(|x| if x.abs() > ENDLESS { x * f32::INFINITY } else { x });
         let convert = |bytes: &[u8]| {
             let pairs = bytes.chunks_exact(size_of::<Corners>()).map(bytemuck::pod_read_unaligned::<Corners>);
             pairs.map(|[min, max]| Aabb { min: corner(min), max: corner(max) }).collect()

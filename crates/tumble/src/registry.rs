@@ -91,7 +91,9 @@ impl Layout {
             }
             let (from, to) = (old.rows.start * scale..old.rows.end * scale, new.rows.start * scale);
             match moves.last_mut() {
-                Some((last, last_to)) if last.end == from.start && *last_to + (last.end - last.start) == to => last.end = from.end,
+                Some((last, last_to)) if last.end == from.start && *last_to + (last.end - last.start) == to => {
+                    last.end = from.end
+                }
                 _ => moves.push((from, to)),
             }
         }

@@ -15,7 +15,12 @@ pub fn passes(label: &'static str, layout: &Layout, count: u32) -> Vec<Pass> {
     for round in 0..if count > 1 { ROUNDS } else { 0 } {
         let pass = |entry| Pass::new(label, Kernel(Module::SORT, entry), runs, [count, round, 0]);
         list.push(pass("count_digits"));
-        list.extend(scan::passes(label, layout.start(Region::SortCounts), DIGITS * runs, layout.start(Region::ScanTotals)));
+        list.extend(scan::passes(
+            label,
+            layout.start(Region::SortCounts),
+            DIGITS * runs,
+            layout.start(Region::ScanTotals),
+        ));
         list.push(pass("place_items"));
     }
     list

@@ -163,7 +163,9 @@ impl Selection {
         if self.envs.len() == self.env_count {
             return Ok(env);
         }
-        self.envs.binary_search(&env).map_err(|_| Error::invalid("environment", "the index", env, "it was not among those read"))
+        self.envs
+            .binary_search(&env)
+            .map_err(|_| Error::invalid("environment", "the index", env, "it was not among those read"))
     }
 }
 
@@ -236,7 +238,9 @@ impl Bounds {
         self.selection.row(env)?;
         self.scene.colliders_of(body)?.iter().try_fold(None, |joined: Option<Aabb>, &collider| {
             let next = self.collider(env, collider)?;
-            Ok(Some(joined.map_or(next, |joined| Aabb { min: joined.min.min(next.min), max: joined.max.max(next.max) })))
+            Ok(Some(
+                joined.map_or(next, |joined| Aabb { min: joined.min.min(next.min), max: joined.max.max(next.max) }),
+            ))
         })
     }
 }

@@ -91,8 +91,8 @@ pub fn pack(scene: &Scene, fused: bool) -> Result<(Topology, Vec<u8>), Error> {
         colliders.push(rows);
     }
 
-    let (moving, fixed): (Vec<u32>, Vec<u32>) =
-        (0..colliders.len() as u32).partition(|&index| kinds[colliders[index as usize].body as usize] != BodyKind::Fixed);
+    let (moving, fixed): (Vec<u32>, Vec<u32>) = (0..colliders.len() as u32)
+        .partition(|&index| kinds[colliders[index as usize].body as usize] != BodyKind::Fixed);
     let (movers, stayers) = (moving.len() as u64, fixed.len() as u64);
     let (list, most_contacts) = if fused {
         let list = candidates(&colliders, &kinds);
@@ -172,7 +172,8 @@ fn collider_rows(scene: &Scene, collider: &Collider, body: u32) -> Result<Collid
 
 fn note_body(features: &mut Features, body: &BodyRows) {
     features.factors |= body.linear_factor != Vec3::ONE || body.angular_factor != Vec3::ONE;
-    features.full_inertia |= features.factors || body.moments != Vec3::splat(body.moments.x) || body.products != Vec3::ZERO;
+    features.full_inertia |=
+        features.factors || body.moments != Vec3::splat(body.moments.x) || body.products != Vec3::ZERO;
     features.damping |= body.linear_damping > 0.0 || body.angular_damping > 0.0;
     features.dominance |= body.dominance != 0;
 }
@@ -194,7 +195,8 @@ fn candidates(colliders: &[ColliderRows], kinds: &[BodyKind]) -> Vec<u32> {
     for (index, a) in colliders.iter().enumerate() {
         list[index] = list.len() as u32;
         for (other, b) in colliders.iter().enumerate() {
-            let owned = kind(a) != BodyKind::Fixed && (kind(b) == BodyKind::Fixed || (a.extent, index) < (b.extent, other));
+            let owned =
+                kind(a) != BodyKind::Fixed && (kind(b) == BodyKind::Fixed || (a.extent, index) < (b.extent, other));
             let accepted = a.memberships & b.accepted_groups != 0 && b.memberships & a.accepted_groups != 0;
             if owned && accepted && a.body != b.body && [kind(a), kind(b)].contains(&BodyKind::Dynamic) {
                 list.push(other as u32);
@@ -209,7 +211,8 @@ fn candidates(colliders: &[ColliderRows], kinds: &[BodyKind]) -> Vec<u32> {
 fn cell_size(scene: &Scene, colliders: &[ColliderRows]) -> f32 {
     let mut extents: Vec<f32> = colliders.iter().map(|collider| collider.extent).collect();
     extents.sort_by(f32::total_cmp);
-    let places = scene.bodies().map(|(_, body)| body.position).chain(colliders.iter().map(|collider| collider.position));
+    let places =
+        scene.bodies().map(|(_, body)| body.position).chain(colliders.iter().map(|collider| collider.position));
     let span = places.map(|place| place.abs().max_element()).fold(0.0, f32::max);
     extents.get(extents.len() / 2).map_or(1.0, |typical| typical.max(span / 512.0))
 }

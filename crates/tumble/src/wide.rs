@@ -58,13 +58,16 @@ pub fn resort(topology: &Topology, layout: &Layout) -> Vec<Pass> {
 pub fn step(topology: &Topology, layout: &Layout, substeps: u32) -> Vec<Pass> {
     let (bodies, contacts) = (topology.body_slots, layout.contact_capacity);
     let starts = topology.colliders.len() as u32 + 1;
-    let narrowphase = |label, entry, round| Pass::over_list(label, Kernel(Module::WIDE_NARROWPHASE, entry), contacts, [round, 0, 0]);
-    let solver = |label, entry, items, arguments| Pass::new(label, Kernel(Module::WIDE_SOLVER, entry), items, arguments);
+    let narrowphase =
+        |label, entry, round| Pass::over_list(label, Kernel(Module::WIDE_NARROWPHASE, entry), contacts, [round, 0, 0]);
+    let solver =
+        |label, entry, items, arguments| Pass::new(label, Kernel(Module::WIDE_SOLVER, entry), items, arguments);
     let nodes = |label, entry, first: bool| solver(label, entry, bodies, [first.into(), 0, 0]);
     // The list after the last colour holds the leftovers.
     let sweep = |label, entry, kind| {
         let room = move |list| if list == COLOURS { contacts } else { bodies.min(contacts) };
-        (0..=COLOURS).map(move |list| Pass::over_list(label, Kernel(Module::WIDE_SOLVER, entry), room(list), [list, kind, 0]))
+        (0..=COLOURS)
+            .map(move |list| Pass::over_list(label, Kernel(Module::WIDE_SOLVER, entry), room(list), [list, kind, 0]))
     };
 
     let mut passes = vec![broadphase("boxes", "begin_step", bodies.max(starts).max(COLOURS + 2), [0; 3])];

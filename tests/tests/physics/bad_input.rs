@@ -49,7 +49,10 @@ fn bad_settings_and_options_are_refused() {
     assert_refused(Simulation::new(gpu(), &scene, usize::MAX), "max_buffer_size");
     assert_refused(ARRANGEMENTS[0].builder(&catalogue::pyramid(30), 1).build(gpu()), "schedule is fused");
     let spoil = |env, _, state: &mut BodyState| state.position.z = if env == 2 { f32::NAN } else { 0.0 };
-    assert_refused(Simulation::builder(&scene, 4).starting_state(spoil).build(gpu()), "environment 2: body 0: position");
+    assert_refused(
+        Simulation::builder(&scene, 4).starting_state(spoil).build(gpu()),
+        "environment 2: body 0: position",
+    );
 }
 
 #[test]

@@ -55,7 +55,8 @@ fn a_perfect_ball_neither_gains_nor_loses_height() {
     scene.add_collider(Collider::plane().restitution(1.0));
     scene.add_body(body_at(Vec3::ZERO, Collider::ball(RADIUS).restitution(1.0)));
     for arrangement in ARRANGEMENTS {
-        for (env, balls) in apexes(&mut dropped(arrangement, &scene), 16, 1.34 * bounces as f32).into_iter().enumerate() {
+        for (env, balls) in apexes(&mut dropped(arrangement, &scene), 16, 1.34 * bounces as f32).into_iter().enumerate()
+        {
             let peaks = &balls[0][..bounces];
             assert!(peaks.iter().all(|&peak| peak <= 1.01 * drop_height(env)), "{peaks:?}");
             assert_near("the last apex", peaks[bounces - 1], drop_height(env), 0.05 * drop_height(env));
@@ -84,7 +85,13 @@ fn restitutions_combine_by_the_stronger_rule() {
     use CombineRule::{Average, Max, Min, Multiply};
     let mut scene = weightless();
     scene.settings.restitution_combine = Multiply;
-    let rules = [(None, None, 0.4), (Some(Average), Some(Average), 0.65), (Some(Average), Some(Min), 0.5), (Some(Min), None, 0.4), (None, Some(Max), 0.8)];
+    let rules = [
+        (None, None, 0.4),
+        (Some(Average), Some(Average), 0.65),
+        (Some(Average), Some(Min), 0.5),
+        (Some(Min), None, 0.4),
+        (None, Some(Max), 0.8),
+    ];
     let mut balls = Vec::new();
     for (index, (wall_rule, ball_rule, expected)) in rules.into_iter().enumerate() {
         let at = Vec3::Z * 5.0 * index as f32;
@@ -128,7 +135,9 @@ fn billiard_balls_part_along_the_line_of_their_centres_at_impact() {
     let object = scene.add_body(body_at(Vec3::ZERO, ball()));
     let normal = vec3(0.75f32.sqrt(), -0.5, 0.0);
     for arrangement in ARRANGEMENTS {
-        let shift = |env: usize, body, state: &mut BodyState| state.position.x -= if body == cue { 0.005 * env as f32 } else { 0.0 };
+        let shift = |env: usize, body, state: &mut BodyState| {
+            state.position.x -= if body == cue { 0.005 * env as f32 } else { 0.0 }
+        };
         let after = arrangement.start_varied(&scene, 10, shift).seconds(0.3).0;
         for env in 0..10 {
             let passed_on = 3.0 * normal.x * normal;

@@ -9,7 +9,9 @@ fn every_shape_comes_to_rest_on_every_other() {
     let mut cases = Vec::new();
     let bases = [Some(Collider::ball(0.5)), Some(Collider::capsule(1.0, 0.5).rotation(across)), Some(cube(0.5)), None];
     for (x, base) in bases.into_iter().enumerate() {
-        for (z, top) in [Collider::ball(0.2), Collider::capsule(0.4, 0.2).rotation(lying), cube(0.2)].into_iter().enumerate() {
+        for (z, top) in
+            [Collider::ball(0.2), Collider::capsule(0.4, 0.2).rotation(lying), cube(0.2)].into_iter().enumerate()
+        {
             let at = vec3(4.0 * x as f32, 0.0, 4.0 * z as f32);
             let surface = base.clone().map_or(-5.0, |base| {
                 scene.add_body(Body::fixed().position(at).collider(base));
@@ -38,7 +40,9 @@ fn a_table_of_several_colliders_stands_on_its_legs_on_z_up_ground() {
     scene.add_collider(Collider::new(Shape::Plane { normal: 3.0 * Vec3::Z }).position(Vec3::Z));
     let mut table = Body::dynamic().position(2.0 * Vec3::Z).collider(Collider::cuboid(0.6, 0.4, 0.02));
     for corner in [vec3(0.5, 0.3, -0.35), vec3(-0.5, 0.3, -0.35), vec3(0.5, -0.3, -0.35), vec3(-0.5, -0.3, -0.35)] {
-        table = table.collider(Collider::capsule(0.32, 0.03).position(corner).rotation(Quat::from_rotation_arc(Vec3::Y, Vec3::Z)));
+        table = table.collider(
+            Collider::capsule(0.32, 0.03).position(corner).rotation(Quat::from_rotation_arc(Vec3::Y, Vec3::Z)),
+        );
     }
     let table = scene.add_body(table.rotation(Quat::from_rotation_x(0.1)));
     let cup = scene.add_body(body_at(vec3(0.2, 0.1, 2.2), cube(0.04)));
@@ -116,9 +120,11 @@ fn a_near_miss_is_a_miss() {
     let mut scene = weightless();
     scene.add_collider(cube(0.5));
     let shapes = [(Collider::ball(0.1), 0.63), (cube(0.1), -0.63)];
-    let bodies = shapes.map(|(shape, y)| scene.add_body(body_at(vec3(-2.0, y, 0.0), shape).linear_velocity(30.0 * Vec3::X)));
+    let bodies =
+        shapes.map(|(shape, y)| scene.add_body(body_at(vec3(-2.0, y, 0.0), shape).linear_velocity(30.0 * Vec3::X)));
     for arrangement in ARRANGEMENTS {
-        let after = arrangement.start_varied(&scene, 16, |env, _, state| state.position.x -= 0.03 * env as f32).seconds(0.2).0;
+        let after =
+            arrangement.start_varied(&scene, 16, |env, _, state| state.position.x -= 0.03 * env as f32).seconds(0.2).0;
         for (env, body) in (0..16).flat_map(|env| bodies.map(|body| (env, body))) {
             assert_near_vector(env, after.body(env, body).unwrap().linear_velocity, 30.0 * Vec3::X, 1e-3);
         }
@@ -143,7 +149,8 @@ fn overlapping_bodies_part_no_faster_than_the_limit_and_then_stop() {
 fn a_slow_box_falls_when_its_centre_passes_the_edge() {
     let mut scene = Scene::new();
     scene.add_collider(cube(1.0).position(vec3(-1.0, -1.0, 0.0)).friction(0.0));
-    let body = scene.add_body(body_at(vec3(-0.05, 0.25, 0.0), cube(0.25).friction(0.0)).linear_velocity(0.05 * Vec3::X));
+    let body =
+        scene.add_body(body_at(vec3(-0.05, 0.25, 0.0), cube(0.25).friction(0.0)).linear_velocity(0.05 * Vec3::X));
     for mut run in runs(&scene) {
         assert_near("height before", run.seconds(0.95).of(body).position.y, 0.25, 1e-3);
         assert!(run.seconds(2.0).of(body).position.y < -1.0);

@@ -65,13 +65,20 @@ fn a_body_turns_about_its_centre_of_mass_and_reports_its_own_origin() {
 #[test]
 fn fast_wheels_turn_by_the_right_angle() {
     let mut scene = weightless();
-    let wheel = |speed: f32| Body::dynamic().inertia(Mat3::from_diagonal(vec3(1.0, 1.0, 2.0))).angular_velocity(speed * Vec3::Z);
+    let wheel = |speed: f32| {
+        Body::dynamic().inertia(Mat3::from_diagonal(vec3(1.0, 1.0, 2.0))).angular_velocity(speed * Vec3::Z)
+    };
     let wheels = [100.0, 600.0, 2000.0].map(|speed| (scene.add_body(wheel(speed)), speed));
     for mut run in runs(&scene) {
         let after = run.seconds(0.5);
         for (body, speed) in wheels {
             assert_near_vector(speed, after.of(body).angular_velocity, speed * Vec3::Z, 1e-4 * speed);
-            assert_near_vector(speed, after.of(body).rotation * Vec3::X, Quat::from_rotation_z(0.5 * speed) * Vec3::X, 1e-4 * speed);
+            assert_near_vector(
+                speed,
+                after.of(body).rotation * Vec3::X,
+                Quat::from_rotation_z(0.5 * speed) * Vec3::X,
+                1e-4 * speed,
+            );
         }
     }
 }
@@ -83,7 +90,12 @@ fn tumbles(arrangement: Arrangement, spin: Vec3, axis: Vec3, seconds: f32) -> [u
     let mut scene = weightless();
     let bodies = [Quat::IDENTITY, Quat::from_scaled_axis(vec3(0.3, -0.8, 0.5))].map(|turn| {
         let collider = Collider::cuboid(0.1, 0.3, 0.5).rotation(turn).collision_groups(CollisionGroups::NONE);
-        (scene.add_body(Body::dynamic().mass(12.0).rotation(turn.inverse()).angular_velocity(spin).collider(collider)), turn)
+        (
+            scene.add_body(
+                Body::dynamic().mass(12.0).rotation(turn.inverse()).angular_velocity(spin).collider(collider),
+            ),
+            turn,
+        )
     });
     let (energy, momentum) = (0.5 * spin.dot(moments * spin), moments * spin);
     let mut run = arrangement.start(&scene);
@@ -123,12 +135,23 @@ fn both_damping_conventions() {
     use Damping::{Fraction, Rate};
     let mut scene = weightless();
     let moving = Body::dynamic().linear_velocity(Vec3::X).angular_velocity(Vec3::Y);
-    let cases = [(Fraction(0.0), 1.0), (Fraction(0.5), 0.5), (Fraction(1.0), 0.0), (Rate(2.0), (-2.0f32).exp())].map(|(damping, kept)| {
-        (scene.add_body(moving.clone().linear_damping(damping)), scene.add_body(moving.clone().angular_damping(damping)), kept)
-    });
+    let cases = [(Fraction(0.0), 1.0), (Fraction(0.5), 0.5), (Fraction(1.0), 0.0), (Rate(2.0), (-2.0f32).exp())].map(
+        |(damping, kept)| {
+            (
+                scene.add_body(moving.clone().linear_damping(damping)),
+                scene.add_body(moving.clone().angular_damping(damping)),
+                kept,
+            )
+        },
+    );
     for mut run in runs(&scene) {
         let first = run.steps(1);
-        assert_near("stopped at once", first.of(cases[2].0).linear_velocity.x + first.of(cases[2].1).angular_velocity.y, 0.0, 1e-30);
+        assert_near(
+            "stopped at once",
+            first.of(cases[2].0).linear_velocity.x + first.of(cases[2].1).angular_velocity.y,
+            0.0,
+            1e-30,
+        );
         let after = run.steps(59);
         for (slowed, unspun, kept) in cases {
             assert_near("speed", after.of(slowed).linear_velocity.x, kept, 0.01 * kept);
@@ -152,7 +175,12 @@ fn linear_factors_scale_forces_and_impulses() {
         assert_near_vector("under a force", after.of(pulled).linear_velocity, 2.0 * factor, 2e-3);
         let impulse = Vec3::ONE - after.of(striker).linear_velocity;
         assert_near("impulse", impulse.x, 2.0 / 3.0, 0.02);
-        assert_near_vector("under an impulse", after.of(struck).linear_velocity, impulse * factor, 1e-3 * impulse.length());
+        assert_near_vector(
+            "under an impulse",
+            after.of(struck).linear_velocity,
+            impulse * factor,
+            1e-3 * impulse.length(),
+        );
     }
 }
 
@@ -162,7 +190,8 @@ fn angular_factors_scale_an_off_centre_hit() {
     let cases = [0.0, 0.5, 1.0].map(|factor| {
         let at = Vec3::Z * 10.0 * factor;
         let struck = body_at(at, cube(0.5).friction(0.0)).mass(6.0).angular_factor(vec3(1.0, 1.0, factor));
-        let striker = body_at(at + vec3(-0.6, 0.3, 0.0), Collider::ball(0.1).friction(0.0)).mass(1.0).linear_velocity(Vec3::X);
+        let striker =
+            body_at(at + vec3(-0.6, 0.3, 0.0), Collider::ball(0.1).friction(0.0)).mass(1.0).linear_velocity(Vec3::X);
         (scene.add_body(struck), scene.add_body(striker), factor)
     });
     for mut run in runs(&scene) {
@@ -171,7 +200,12 @@ fn angular_factors_scale_an_off_centre_hit() {
             // The cube's moment is 1.
             let impulse = 1.0 / (1.0 + 1.0 / 6.0 + factor * 0.09);
             assert_near("impulse", 1.0 - after.of(striker).linear_velocity.x, impulse, 1e-3);
-            assert_near_vector(factor, after.of(struck).angular_velocity, -0.3 * impulse * factor * Vec3::Z, 3e-4 * factor + 1e-6);
+            assert_near_vector(
+                factor,
+                after.of(struck).angular_velocity,
+                -0.3 * impulse * factor * Vec3::Z,
+                3e-4 * factor + 1e-6,
+            );
         }
     }
 }
@@ -180,7 +214,8 @@ fn angular_factors_scale_an_off_centre_hit() {
 fn an_unbalanced_rotor_on_locked_axes_keeps_its_spin() {
     let mut scene = weightless();
     let askew = Collider::cuboid(0.1, 0.3, 0.5).rotation(Quat::from_scaled_axis(vec3(0.3, -0.8, 0.5)));
-    let rotor = scene.add_body(Body::dynamic().collider(askew).angular_factor(Vec3::Z).angular_velocity(20.0 * Vec3::Z));
+    let rotor =
+        scene.add_body(Body::dynamic().collider(askew).angular_factor(Vec3::Z).angular_velocity(20.0 * Vec3::Z));
     for mut run in runs(&scene) {
         assert_near_vector("spin", run.seconds(2.0).of(rotor).angular_velocity, 20.0 * Vec3::Z, 0.02);
     }

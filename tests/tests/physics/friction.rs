@@ -39,7 +39,8 @@ fn a_launched_cube_stops_at_the_same_distance_on_every_heading_without_tipping()
     let direction = |env: usize| Quat::from_rotation_y(0.2 * env as f32) * Vec3::X;
     for scene in with_each_friction_model(&scene) {
         for arrangement in ARRANGEMENTS {
-            let mut run = arrangement.start_varied(&scene, 8, |env, _, state| state.linear_velocity = 6.0 * direction(env));
+            let mut run =
+                arrangement.start_varied(&scene, 8, |env, _, state| state.linear_velocity = 6.0 * direction(env));
             for _ in 0..26 {
                 let now = run.steps(10).0;
                 for env in 0..8 {
@@ -49,7 +50,12 @@ fn a_launched_cube_stops_at_the_same_distance_on_every_heading_without_tipping()
             }
             let end = run.steps(0).0;
             for env in 0..8 {
-                assert_near_vector(env, end.body(env, body).unwrap().position.with_y(0.0), 3.670 * direction(env), 0.0367);
+                assert_near_vector(
+                    env,
+                    end.body(env, body).unwrap().position.with_y(0.0),
+                    3.670 * direction(env),
+                    0.0367,
+                );
             }
         }
     }
@@ -89,7 +95,11 @@ fn a_light_capsule_does_not_slip_from_a_firm_grip() {
     // Each pad is pressed inwards by its own gravity: the scene's leans along x, and the pads move only along x.
     let gravity = vec3(1.0, -G, 0.0);
     let mut scene = Scene::with_settings(Settings::default().gravity(gravity).substeps(24));
-    let capsule = scene.add_body(body_at(Vec3::ZERO, Collider::capsule(0.02, 0.004).friction(0.7)).mass(0.045).linear_factor(vec3(0.0, 1.0, 1.0)));
+    let capsule = scene.add_body(
+        body_at(Vec3::ZERO, Collider::capsule(0.02, 0.004).friction(0.7))
+            .mass(0.045)
+            .linear_factor(vec3(0.0, 1.0, 1.0)),
+    );
     let pads = [-1.0, 1.0].map(|side| {
         let pad = body_at(side * 0.009 * Vec3::X, Collider::cuboid(0.005, 0.015, 0.01).friction(0.7)).mass(0.05);
         scene.add_body(pad.gravity_scale(-side * 12.0 / 0.05).linear_factor(Vec3::X).angular_factor(Vec3::ZERO))
@@ -131,7 +141,8 @@ fn the_model_switches_while_running_without_a_slip() {
 fn a_kinematic_platform_carries_its_load() {
     let mut scene = Scene::new();
     let velocity = vec3(0.5, 0.2, 0.0);
-    let platform = scene.add_body(Body::kinematic().linear_velocity(velocity).collider(Collider::cuboid(2.0, 0.1, 2.0)));
+    let platform =
+        scene.add_body(Body::kinematic().linear_velocity(velocity).collider(Collider::cuboid(2.0, 0.1, 2.0)));
     let load = scene.add_body(body_at(0.35 * Vec3::Y, cube(0.25)));
     for mut run in friction_runs(&scene) {
         let after = run.seconds(1.0);

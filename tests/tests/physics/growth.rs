@@ -45,7 +45,10 @@ fn stalled_environments_replay_their_steps_with_the_settings_of_the_time() {
 
 #[test]
 fn a_small_binding_limit_splits_the_batch_and_is_named_when_nothing_helps() {
-    let small = device_with(wgpu::Limits { max_storage_buffer_binding_size: 600_000, ..Default::default() });
+    let small = device_with(
+        gpu().device().features(),
+        wgpu::Limits { max_storage_buffer_binding_size: 600_000, ..Default::default() },
+    );
     let scene = heap(27);
     for arrangement in ARRANGEMENTS {
         let [split, whole] = [&small, gpu()].map(|gpu| {
@@ -56,7 +59,9 @@ fn a_small_binding_limit_splits_the_batch_and_is_named_when_nothing_helps() {
         assert!(split.2 > whole.2, "the batch was not split");
         for env in 0..70 {
             assert!(bits(&split.0, env) == bits(&whole.0, env), "{arrangement:?}, environment {env}");
-            assert!(scene.bodies().all(|(body, _)| split.1.body(env, body).unwrap() == whole.1.body(env, body).unwrap()));
+            assert!(
+                scene.bodies().all(|(body, _)| split.1.body(env, body).unwrap() == whole.1.body(env, body).unwrap())
+            );
         }
     }
 
@@ -68,7 +73,10 @@ fn a_small_binding_limit_splits_the_batch_and_is_named_when_nothing_helps() {
     sim.step(1).unwrap();
     for _ in 0..2 {
         let message = sim.read().unwrap_err().to_string();
-        assert!(message.contains("11175 contacts") && message.contains("max_storage_buffer_binding_size is 600000"), "{message}");
+        assert!(
+            message.contains("11175 contacts") && message.contains("max_storage_buffer_binding_size is 600000"),
+            "{message}"
+        );
     }
 }
 

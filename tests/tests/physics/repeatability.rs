@@ -5,7 +5,8 @@ use std::process::Command;
 /// The `marked` environments start alike, and every other differently.
 fn shaken(arrangement: Arrangement, scene: &Scene, envs: usize, marked: &[usize], steps: u64) -> State {
     let kick = |env: usize, body: BodyHandle, state: &mut BodyState| {
-        state.linear_velocity = catalogue::topple_kick(if marked.contains(&env) { 0 } else { env + 1 }, body.index()).0 * 0.3;
+        state.linear_velocity =
+            catalogue::topple_kick(if marked.contains(&env) { 0 } else { env + 1 }, body.index()).0 * 0.3;
     };
     arrangement.start_varied(scene, envs, kick).steps(steps).0
 }
@@ -13,7 +14,8 @@ fn shaken(arrangement: Arrangement, scene: &Scene, envs: usize, marked: &[usize]
 #[test]
 fn an_environment_gives_the_same_bits_alone_and_at_any_index_of_any_batch() {
     let (scene, steps) = (heap(14), length(30, 120));
-    let batches: [(usize, Vec<usize>); 3] = [(7, vec![0, 3, 6]), (65, (0..65).step_by(3).chain([64]).collect()), (4096, vec![0, 1, 2047, 3001, 4095])];
+    let batches: [(usize, Vec<usize>); 3] =
+        [(7, vec![0, 3, 6]), (65, (0..65).step_by(3).chain([64]).collect()), (4096, vec![0, 1, 2047, 3001, 4095])];
     for arrangement in ARRANGEMENTS {
         let alone = bits(&shaken(arrangement, &scene, 1, &[0], steps), 0);
         for (envs, marked) in &batches {
@@ -22,6 +24,17 @@ fn an_environment_gives_the_same_bits_alone_and_at_any_index_of_any_batch() {
                 assert_eq!(bits(&batch, env) == alone, marked.contains(&env), "environment {env} of {envs}");
             }
         }
+    }
+}
+
+#[test]
+fn a_device_with_no_optional_feature_gives_the_same_bits() {
+    let (plain, scene) = (device_with(wgpu::Features::empty(), wgpu::Limits::default()), heap(14));
+    for arrangement in ARRANGEMENTS {
+        let mut sim = arrangement.builder(&scene, 1).build(&plain).unwrap();
+        assert!(matches!(sim.profile(1), Err(Error::Device(_))));
+        sim.step(60).unwrap();
+        assert_eq!(bits(&sim.read().unwrap(), 0), bits(&arrangement.start(&scene).steps(60).0, 0));
     }
 }
 
@@ -43,7 +56,9 @@ fn how_steps_are_shared_between_calls_does_not_matter() {
 fn the_number_of_driver_threads_does_not_matter() {
     if std::env::var_os("TUMBLE_PRINT_HASH").is_some() {
         let mut hasher = DefaultHasher::new();
-        for (arrangement, bodies, envs) in [(ARRANGEMENTS[0], 14, 40), (ARRANGEMENTS[1], 14, 40), (ARRANGEMENTS[2], 400, 1)] {
+        for (arrangement, bodies, envs) in
+            [(ARRANGEMENTS[0], 14, 40), (ARRANGEMENTS[1], 14, 40), (ARRANGEMENTS[2], 400, 1)]
+        {
             let state = shaken(arrangement, &heap(bodies), envs, &[], 90);
             (0..envs).for_each(|env| bits(&state, env).hash(&mut hasher));
         }

@@ -41,7 +41,12 @@ fn a_ball_and_a_capsule_roll_down_a_slope_as_their_inertia_says() {
     for mut run in friction_runs(&scene) {
         let after = run.seconds(1.0);
         for (body, inertia) in [(ball, 0.4), (capsule, capsule_inertia)] {
-            assert_near_vector(inertia, after.of(body).linear_velocity, G * slope.sin() / (1.0 + inertia) * Vec3::X, 0.01);
+            assert_near_vector(
+                inertia,
+                after.of(body).linear_velocity,
+                G * slope.sin() / (1.0 + inertia) * Vec3::X,
+                0.01,
+            );
         }
     }
 }

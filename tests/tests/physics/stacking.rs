@@ -105,9 +105,12 @@ fn a_tray_carries_many_parts() {
         let parts = (side * side) as f32;
         let mut scene = weightless();
         let half = 0.15 * side as f32;
-        let tray = scene.add_body(body_at(-0.1 * Vec3::Y, Collider::cuboid(half, 0.1, half)).mass(parts).linear_velocity(2.0 * Vec3::Y));
+        let tray = scene.add_body(
+            body_at(-0.1 * Vec3::Y, Collider::cuboid(half, 0.1, half)).mass(parts).linear_velocity(2.0 * Vec3::Y),
+        );
         for index in 0..side * side {
-            let at = vec3((index % side) as f32, 0.0, (index / side) as f32) * 0.3 + vec3(0.15 - half, 0.1, 0.15 - half);
+            let at =
+                vec3((index % side) as f32, 0.0, (index / side) as f32) * 0.3 + vec3(0.15 - half, 0.1, 0.15 - half);
             scene.add_body(body_at(at, cube(0.1)).mass(1.0));
         }
         let mut resting = scene.clone();
@@ -117,9 +120,13 @@ fn a_tray_carries_many_parts() {
         resting.body_mut(tray).unwrap().linear_velocity = Vec3::ZERO;
         for arrangement in arrangements {
             let after = arrangement.start(&scene).seconds(0.5);
-            let momentum: f32 = scene.bodies().map(|(handle, body)| body.mass.unwrap() * after.of(handle).linear_velocity.y).sum();
+            let momentum: f32 =
+                scene.bodies().map(|(handle, body)| body.mass.unwrap() * after.of(handle).linear_velocity.y).sum();
             assert_near("momentum", momentum / parts, 2.0, 2e-4);
-            let energy: f32 = scene.bodies().map(|(handle, body)| 0.5 * body.mass.unwrap() * after.of(handle).linear_velocity.length_squared()).sum();
+            let energy: f32 = scene
+                .bodies()
+                .map(|(handle, body)| 0.5 * body.mass.unwrap() * after.of(handle).linear_velocity.length_squared())
+                .sum();
             // With no restitution half of the energy should go. The warm start throws the parts off a little.
             assert_near("share of the energy left", energy / (2.0 * parts), 0.5, 0.05);
             let landed = arrangement.start(&resting).seconds(1.5);

@@ -71,7 +71,9 @@ impl<'a> Recorder<'a> {
         let draft = draft_beside(path).with_context(|| cannot_write(path))?;
         let file = draft.as_file().try_clone()?;
         let format: Box<dyn Format> = match destination {
-            Destination::Npz(_) => Box::new(npz::Npz::new(bodies, file, folder_of(path)).with_context(|| cannot_write(path))?),
+            Destination::Npz(_) => {
+                Box::new(npz::Npz::new(bodies, file, folder_of(path)).with_context(|| cannot_write(path))?)
+            }
             _ => Box::new(csv::Csv::new(bodies, file)?),
         };
         Ok(Self { format, draft: Some((draft, path.clone())) })

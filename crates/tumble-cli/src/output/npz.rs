@@ -27,7 +27,8 @@ fn header(dtype: &str, shape: &[usize]) -> Vec<u8> {
 
 impl Npz {
     pub fn new(bodies: Vec<(BodyHandle, String)>, archive: File, folder: &Path) -> io::Result<Self> {
-        let spools = ARRAYS.iter().map(|_| tempfile::tempfile_in(folder).map(BufWriter::new)).collect::<io::Result<_>>()?;
+        let spools =
+            ARRAYS.iter().map(|_| tempfile::tempfile_in(folder).map(BufWriter::new)).collect::<io::Result<_>>()?;
         Ok(Self { bodies, times: Vec::new(), env_count: 0, spools, archive })
     }
 }

@@ -146,7 +146,8 @@ fn rotation(field: Field) -> Result<Quat, Fault> {
         let expected = || field.expected("a quaternion [x, y, z, w], or { axis = [x, y, z], degrees = angle }");
         return field.numbers().map(Quat::from_array).ok_or_else(expected);
     };
-    let axis = table.require("axis", |axis| axis.vector()?.try_normalize().ok_or_else(|| axis.expected("a direction")))?;
+    let axis =
+        table.require("axis", |axis| axis.vector()?.try_normalize().ok_or_else(|| axis.expected("a direction")))?;
     let degrees = table.require("degrees", |degrees| degrees.number())?;
     table.finish()?;
     Ok(Quat::from_axis_angle(axis, degrees.to_radians()))

@@ -108,7 +108,9 @@ impl<'a> Table<'a> {
     /// Refuses the first key that nobody asked for.
     pub fn finish(&self) -> Result<(), Fault> {
         let unknown = self.entries.keys().filter(|key| !self.known.contains(&key.get_ref().as_ref()));
-        unknown.min_by_key(|key| key.span().start).map_or(Ok(()), |key| Err(self.unknown(key.get_ref(), key.span().start)))
+        unknown
+            .min_by_key(|key| key.span().start)
+            .map_or(Ok(()), |key| Err(self.unknown(key.get_ref(), key.span().start)))
     }
 
     fn unknown(&self, key: &str, offset: usize) -> Fault {
@@ -173,7 +175,11 @@ impl<'a> Field<'a> {
 
     pub fn table(self) -> Option<Table<'a>> {
         let item = if self.item.is_empty() { self.key.into() } else { format!("{}: {}", self.item, self.key) };
-        Some(Table { item, offset: self.value.span().start, ..Table::root(self.text, self.value.get_ref().as_table()?) })
+        Some(Table {
+            item,
+            offset: self.value.span().start,
+            ..Table::root(self.text, self.value.get_ref().as_table()?)
+        })
     }
 
     /// The option whose name the value spells.

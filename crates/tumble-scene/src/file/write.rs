@@ -80,11 +80,27 @@ pub fn scene(scene: &Scene) -> String {
 
 fn settings(text: &mut String, settings: &Settings) {
     *text += "\n[settings]\n";
-    changed_fields!(text, settings, Settings::default(), Settings {
-        time_step, substeps, gravity, length_unit, friction_model, friction_combine, restitution_combine,
-        contact_frequency, contact_damping_ratio, max_push_speed, contact_slop, contact_margin, contact_recycling,
-        restitution_threshold
-    });
+    changed_fields!(
+        text,
+        settings,
+        Settings::default(),
+        Settings {
+            time_step,
+            substeps,
+            gravity,
+            length_unit,
+            friction_model,
+            friction_combine,
+            restitution_combine,
+            contact_frequency,
+            contact_damping_ratio,
+            max_push_speed,
+            contact_slop,
+            contact_margin,
+            contact_recycling,
+            restitution_threshold
+        }
+    );
 }
 
 fn body(text: &mut String, body: &Body) {

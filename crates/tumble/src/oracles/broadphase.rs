@@ -9,15 +9,21 @@ fn jumble(rng: &mut Rng, bodies: usize) -> Scene {
     scene.add_collider(Collider::plane().position(Vec3::X * width).rotation(Quat::from_rotation_z(1.2)));
     for index in 0..bodies {
         let kind = [BodyKind::Fixed, BodyKind::Kinematic].get(rng.usize(..8)).copied().unwrap_or(BodyKind::Dynamic);
-        let mut body = Body::new(kind).position(random_vector(rng) * width).rotation(random_rotation(rng)).enabled(index % 17 != 3);
+        let mut body = Body::new(kind)
+            .position(random_vector(rng) * width)
+            .rotation(random_rotation(rng))
+            .enabled(index % 17 != 3);
         if kind != BodyKind::Fixed {
             body = body.linear_velocity(random_vector(rng) * 3.0).angular_velocity(random_vector(rng) * 3.0);
         }
         for _ in 0..1 + usize::from(index % 5 == 0) {
             let size = [0.02, 0.2, 0.2, 0.3, 0.4][index % 5] * if index % 97 == 4 { 5.0 } else { 1.0 };
-            let collider = [Collider::ball(size), Collider::cuboid(size, 0.5 * size, size), Collider::capsule(size, 0.4 * size)];
+            let collider =
+                [Collider::ball(size), Collider::cuboid(size, 0.5 * size, size), Collider::capsule(size, 0.4 * size)];
             let groups = CollisionGroups::new(rng.u32(1..8), rng.u32(3..8));
-            body = body.collider(collider[rng.usize(..3)].clone().position(random_vector(rng) * size).collision_groups(groups));
+            body = body.collider(
+                collider[rng.usize(..3)].clone().position(random_vector(rng) * size).collision_groups(groups),
+            );
         }
         scene.add_body(body);
     }
@@ -50,7 +56,10 @@ fn check(scene: &Scene, schedule: Schedule, plan: Plan, envs: usize) {
         let kept = Dump::of(&sim, Arena::Kept);
         for env in 0..envs {
             let slots = after.status(env).unwrap().contact_slots as usize;
-            let keys: Vec<[usize; 2]> = (0..slots).map(|slot| kept.bits(env, Region::Contacts, slot, 0)).map(|[a, b, ..]| [a as usize, b as usize]).collect();
+            let keys: Vec<[usize; 2]> = (0..slots)
+                .map(|slot| kept.bits(env, Region::Contacts, slot, 0))
+                .map(|[a, b, ..]| [a as usize, b as usize])
+                .collect();
             assert!(keys.is_sorted(), "{schedule:?} {plan:?}: slots are out of order");
             let mut found: Vec<_> = keys.iter().map(|&[a, b]| [a.min(b), a.max(b)]).collect();
             found.sort_unstable();
@@ -87,7 +96,8 @@ fn large_environments_match_brute_force() {
 #[test]
 fn the_sort_is_stable_and_puts_neighbours_together() {
     // A full lattice of 16³ cells, in shuffled order, with two balls in each. The radius sets the side of a cell.
-    let mut cells: Vec<Vec3> = (0..8192).map(|i| Vec3::new((i % 16) as f32, (i / 16 % 16) as f32, (i / 256 % 16) as f32)).collect();
+    let mut cells: Vec<Vec3> =
+        (0..8192).map(|i| Vec3::new((i % 16) as f32, (i / 16 % 16) as f32, (i / 256 % 16) as f32)).collect();
     Rng::with_seed(3).shuffle(&mut cells);
     let mut scene = Scene::new();
     for &cell in &cells {

@@ -14,8 +14,12 @@ use tumble_shaders::{Arena, Region, WORD_HEADER};
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap_or_else(|error| panic!("{error}")));
 
-const ARRANGEMENTS: [(Schedule, Plan); 4] =
-    [(Schedule::Fused, Plan::Cpu), (Schedule::Fused, Plan::Gpu), (Schedule::Wide, Plan::Cpu), (Schedule::Wide, Plan::Gpu)];
+const ARRANGEMENTS: [(Schedule, Plan); 4] = [
+    (Schedule::Fused, Plan::Cpu),
+    (Schedule::Fused, Plan::Gpu),
+    (Schedule::Wide, Plan::Cpu),
+    (Schedule::Wide, Plan::Gpu),
+];
 
 /// One arena of a simulation that has a single chunk.
 struct Dump<'a> {

@@ -29,7 +29,10 @@ fn manifold(kept: &Dump, env: usize, centers: [Vec3; 2]) -> Option<Manifold> {
             let on = [centers[a] + arm_a + offset, centers[1 - a] + arm_b + offset];
             ([on[a], on[1 - a]], gaps[i])
         };
-        Manifold { normal: if a == 0 { normal } else { -normal }, points: (0..4).filter(|&i| gaps[i] < 1e20).map(point).collect() }
+        Manifold {
+            normal: if a == 0 { normal } else { -normal },
+            points: (0..4).filter(|&i| gaps[i] < 1e20).map(point).collect(),
+        }
     })
 }
 
@@ -44,7 +47,9 @@ fn reach(shape: &SharedShape, pose: &Pose, direction: Vec3) -> f32 {
 
 /// parry's iterative search is good to only a few millimetres on curved shapes, so a capsule goes in as its core.
 fn signed_distance(shapes: &[SharedShape; 2], poses: &[Pose; 2]) -> f32 {
-    let between = |a: &SharedShape, b: &SharedShape| query::contact(&poses[0], &**a, &poses[1], &**b, 10.0).unwrap().unwrap().dist;
+    let between = |a: &SharedShape, b: &SharedShape| {
+        query::contact(&poses[0], &**a, &poses[1], &**b, 10.0).unwrap().unwrap().dist
+    };
     let [(a, radius_a), (b, radius_b)] = shapes.each_ref().map(|shape| match shape.as_capsule() {
         Some(capsule) => (SharedShape::new(capsule.segment), capsule.radius),
         None => (shape.clone(), 0.0),
@@ -57,7 +62,8 @@ fn signed_distance(shapes: &[SharedShape; 2], poses: &[Pose; 2]) -> f32 {
 /// every third has its axes lined up or nearly so, where ties are.
 fn random_poses(rng: &mut Rng, env: usize, shapes: &[SharedShape; 2]) -> [Pose; 2] {
     let first = Pose::from_parts(random_vector(rng), random_rotation(rng));
-    let quarter_turns = Quat::from_scaled_axis(Vec3::AXES[rng.usize(..3)] * rng.u32(..4) as f32 * std::f32::consts::FRAC_PI_2);
+    let quarter_turns =
+        Quat::from_scaled_axis(Vec3::AXES[rng.usize(..3)] * rng.u32(..4) as f32 * std::f32::consts::FRAC_PI_2);
     let tilt = Quat::from_scaled_axis(random_vector(rng) * [0.0, 1e-3, 0.03][rng.usize(..3)]);
     let rotation = if env.is_multiple_of(3) { first.rotation * quarter_turns * tilt } else { random_rotation(rng) };
     let mut second = Pose::from_parts(first.translation + random_vector(rng).normalize() * (0.3 + rng.f32()), rotation);
@@ -111,7 +117,10 @@ fn check(colliders: [Collider; 2], seed: u64) {
             let borrowed = if *gap > least { 0.1 * 0.2 } else { 0.0 };
             for side in 0..2 {
                 let off = shapes[side].distance_to_point(&poses[side], on[side], false);
-                assert!(off < 2.0 * TOLERANCE + (gap - least) + borrowed, "{case}: a point is {off} off the surface of shape {side}");
+                assert!(
+                    off < 2.0 * TOLERANCE + (gap - least) + borrowed,
+                    "{case}: a point is {off} off the surface of shape {side}"
+                );
             }
         }
         several_points += usize::from(found.points.len() > 1);
@@ -121,7 +130,8 @@ fn check(colliders: [Collider; 2], seed: u64) {
 
 #[test]
 fn every_pair_of_shapes_agrees_with_parry() {
-    let firsts = [Collider::ball(0.35), Collider::capsule(0.5, 0.2), Collider::cuboid(0.3, 0.5, 0.7), Collider::plane()];
+    let firsts =
+        [Collider::ball(0.35), Collider::capsule(0.5, 0.2), Collider::cuboid(0.3, 0.5, 0.7), Collider::plane()];
     let seconds = [Collider::ball(0.2), Collider::capsule(0.4, 0.12), Collider::cuboid(0.6, 0.25, 0.4)];
     let pairs = firsts.iter().flat_map(|first| seconds.iter().map(|second| [first.clone(), second.clone()]));
     for (seed, colliders) in (0..).zip(pairs) {

@@ -1,0 +1,180 @@
+//! The command, run as a user runs it.
+
+use serde_json::{Value, json};
+use std::io::Read;
+use std::path::Path;
+use std::process::Command;
+use tumble::{Gpu, Scene, Simulation};
+
+const SCENE: &str = r#"version = 1
+[[collider]]
+shape = "plane"
+[[body]]
+name = "ball, red"
+position = [0, 3, 0]
+angular_velocity = [0, 0, 1]
+collider = { shape = "ball", radius = 0.5 }
+[[body]]
+position = [5, 0.1, 0]
+mass = 12
+collider = { shape = "cuboid", half_extents = [0.5, 0.1, 0.3], position = [1, 0, 0] }
+"#;
+
+struct Outcome {
+    code: i32,
+    out: String,
+    errors: String,
+}
+
+/// A folder that holds `scene.toml`.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn with(scene: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("scene.toml"), scene).unwrap();
+        Self(folder)
+    }
+
+    fn run_with(&self, arguments: &str, variables: &[(&str, &str)]) -> Outcome {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tumble"));
+        let output =
+            command.current_dir(&self.0).args(arguments.split(' ')).envs(variables.iter().copied()).output().unwrap();
+        let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { code: output.status.code().unwrap(), out, errors }
+    }
+
+    fn run(&self, arguments: &str) -> Outcome {
+        self.run_with(arguments, &[])
+    }
+
+    fn output(&self, arguments: &str) -> String {
+        let Outcome { code, out, errors } = self.run(arguments);
+        assert_eq!(code, 0, "{errors}");
+        out
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.0.path().join(name)).unwrap()
+    }
+}
+
+/// Asks for the backend of another operating system.
+const NO_ADAPTER: [(&str, &str); 1] = [("WGPU_BACKEND", if cfg!(windows) { "metal" } else { "dx12" })];
+
+#[test]
+fn run_prints_a_summary() {
+    let summary = Folder::with(SCENE).output("run scene.toml --envs 3 --seconds 2 --strict");
+    for expected in
+        ["2 bodies, 3 colliders, in 3 environments", "adapter", "120 steps", "steps a second", "ball, red", "0.500"]
+    {
+        assert!(summary.contains(expected), "{summary}");
+    }
+}
+
+#[test]
+fn csv_and_npz_hold_the_first_every_nth_and_last_step_to_the_bit() {
+    let folder = Folder::with(SCENE);
+    let run = "run scene.toml --envs 2 --steps 10 --every 4 --dt 0.01 --substeps 2 --out";
+    let csv = folder.output(&format!("{run} -"));
+    assert_eq!(folder.output(&format!("{run} out.csv")) + &folder.output(&format!("{run} out.npz")), "");
+    assert_eq!(folder.read("out.csv"), csv.as_bytes());
+    let lines: Vec<&str> = csv.lines().collect();
+    assert_eq!(lines[0], "time,env,body,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz");
+    assert_eq!(lines[1], "0.0,0,\"ball, red\",0.0,3.0,0.0,0.0,0.0,0.0,1.0,0.0,0.0,0.0,0.0,0.0,1.0");
+    assert!(lines[16].starts_with("0.1,1,body1,"), "{}", lines[16]);
+    let times = lines[1..].iter().step_by(4).map(|line| line.split(',').next().unwrap());
+    assert_eq!(Vec::from_iter(times), ["0.0", "0.04", "0.08", "0.1"]);
+
+    let mut scene = Scene::from_toml(SCENE).unwrap();
+    (scene.settings.time_step, scene.settings.substeps) = (0.01, 2);
+    let mut sim = Simulation::new(&Gpu::new().unwrap(), &scene, 1).unwrap();
+    sim.step(10).unwrap();
+    let ball = sim.read().unwrap().body(0, scene.find_body("ball, red").unwrap()).unwrap();
+    let numbers: Vec<f32> = lines[15].split(',').skip(4).map(|field| field.parse().unwrap()).collect();
+    assert_eq!((&numbers[..3], &numbers[3..7]), (&ball.position.to_array()[..], &ball.rotation.to_array()[..]));
+    assert!((numbers[8] + 0.981).abs() < 1e-5);
+
+    let mut archive = zip::ZipArchive::new(std::io::Cursor::new(folder.read("out.npz"))).unwrap();
+    assert_eq!(archive.len(), 6);
+    let mut array = Vec::new();
+    archive.by_name("position.npy").unwrap().read_to_end(&mut array).unwrap();
+    let (header, data) = array.split_at(10 + usize::from(array[8]));
+    assert!(String::from_utf8_lossy(header).contains("'shape': (4,2,2,3,)") && header.len().is_multiple_of(64));
+    assert_eq!(bytemuck::pod_collect_to_vec::<u8, f32>(data)[42..45], numbers[..3]);
+}
+
+#[test]
+fn exit_codes_tell_failures_apart_and_an_older_output_survives() {
+    let folder = Folder::with(&SCENE.replace("mass = 12", "mas = 12"));
+    std::fs::write(folder.0.path().join("out.csv"), "older").unwrap();
+    std::fs::write(folder.0.path().join("good.toml"), SCENE).unwrap();
+    std::fs::write(folder.0.path().join("wild.toml"), "version = 1\n[[body]]\ngravity_scale = 1e6").unwrap();
+    for (arguments, code, expected) in [
+        ("run scene.toml --out out.csv", 1, "scene.toml:11: body 1: unknown key \"mas\"; did you mean \"mass\"?"),
+        ("run missing.toml --out out.csv", 1, "missing.toml"),
+        ("run good.toml --envs 99999999999 --out out.csv", 1, "max_buffer_size"),
+        ("run good.toml --out nowhere/out.csv", 1, "cannot write nowhere/out.csv"),
+        ("bench stack --size 1", 1, "neither a file nor one of stacks"),
+        ("run good.toml --dt 0", 2, "positive"),
+        ("run good.toml --envs 0", 2, "--envs"),
+        ("run good.toml --steps 1 --seconds 1", 2, "cannot be used with"),
+        ("run good.toml --out out.txt", 2, ".csv or .npz"),
+        ("run wild.toml --seconds 1", 3, "environment 0 is frozen after 6 steps"),
+    ] {
+        let outcome = folder.run(arguments);
+        assert!(
+            outcome.code == code && outcome.errors.contains(expected),
+            "{arguments}: {} {}",
+            outcome.code,
+            outcome.errors
+        );
+    }
+    assert_eq!(folder.read("out.csv"), b"older");
+    assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), 4);
+}
+
+#[test]
+fn with_no_adapter_inspect_works_and_the_rest_say_how_to_get_one() {
+    let folder = Folder::with(SCENE);
+    for arguments in ["adapters", "run scene.toml", "bench stacks --size 1"] {
+        let outcome = folder.run_with(arguments, &NO_ADAPTER);
+        assert!(outcome.code == 1 && outcome.errors.contains("mesa-vulkan-drivers"), "{}", outcome.errors);
+    }
+    let report: Value = serde_json::from_str(&folder.run_with("inspect scene.toml --json", &NO_ADAPTER).out).unwrap();
+    let body = &report["bodies"][1];
+    assert_eq!([&body["name"], &body["kind"], &body["mass"]], [&json!("body1"), &json!("dynamic"), &json!(12.0)]);
+    assert_eq!([&body["center_of_mass"], &body["position"]], [&json!([1.0, 0.0, 0.0]), &json!([5.0, 0.1, 0.0])]);
+    assert!((body["inertia"][1][1].as_f64().unwrap() - 1.36).abs() < 1e-6);
+    assert_eq!([&report["joints"], &report["particle_sets"], &report["warnings"]], [&json!([]); 3]);
+}
+
+#[test]
+fn bench_reports_every_scene() {
+    let folder = Folder::with(SCENE);
+    for (arguments, top) in [
+        ("stacks --size 9", Some(4.5)),
+        ("topple --size 9 --plan gpu", None),
+        ("pile --size 6", Some(5.5)),
+        ("churn --size 100 --friction simplified", None),
+        ("scene.toml --size 2", Some(0.5)),
+    ] {
+        let line = folder.output(&format!("bench {arguments} --json --profile"));
+        let report: Value = serde_json::from_str(&line).unwrap();
+        assert_eq!((line.lines().count(), &report["engine"], &report["correct"]), (1, &json!("tumble"), &json!(true)));
+        for key in ["size", "ms_per_step", "first_step_s", "substeps", "gpu_bytes", "dispatches"] {
+            assert!(report[key].as_f64().unwrap() > 0.0, "{line}");
+        }
+        assert!(report["adapter"].is_string() && report["passes"][1]["ms"].is_number(), "{line}");
+        assert!(top.is_none_or(|top| (report["top"].as_f64().unwrap() - top).abs() < 0.02), "{line}");
+    }
+}
+
+#[test]
+fn every_example_scene_runs() {
+    let scenes = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/scenes")).unwrap();
+    let run = |scene: std::io::Result<std::fs::DirEntry>| {
+        Folder::with(&std::fs::read_to_string(scene.unwrap().path()).unwrap()).output("run scene.toml")
+    };
+    assert!(scenes.map(run).filter(|summary| summary.contains("300 steps")).count() >= 2);
+}

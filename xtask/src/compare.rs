@@ -1,0 +1,176 @@
+//! Runs Tumble and its peers on the same scenes in one go, and prints each figure beside its target.
+
+use crate::RAPIER_MANIFEST;
+use crate::adapter::{Driver, Profile};
+use crate::shell::{self, cargo, json_from, python_environment, target_dir};
+use anyhow::{Context, Result, ensure};
+use std::collections::HashMap;
+use std::env::consts::EXE_SUFFIX;
+use std::path::PathBuf;
+use std::process::Command;
+
+/// Runs of each benchmark. The engines take turns, so that a busy spell of the machine hits all of them.
+const ROUNDS: usize = 3;
+
+/// Tumble uses the friction model that the peer uses by default: Coulomb for Nexus, simplified for Rapier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Engine {
+    Coulomb,
+    Simplified,
+    GpuPlan,
+    Rapier,
+    ParallelRapier,
+    Nexus,
+}
+
+use Engine::{Coulomb, GpuPlan, Nexus, ParallelRapier, Rapier, Simplified};
+
+type Run = (Engine, &'static str, u32);
+
+#[derive(Clone, Copy)]
+enum Figure {
+    /// A key of a run's report.
+    Of(Run, &'static str),
+    Fixed(f64),
+}
+
+/// The first figure over the second must be at most `limit`.
+struct Target {
+    what: &'static str,
+    figures: [Figure; 2],
+    limit: f64,
+}
+
+fn targets() -> Vec<Target> {
+    let both =
+        |what, key, a: Run, b: Run, limit| Target { what, figures: [Figure::Of(a, key), Figure::Of(b, key)], limit };
+    let time = |what, scene, size, ours, peer, limit| {
+        both(what, "ms_per_step", (ours, scene, size), (peer, scene, size), limit)
+    };
+    let each = |what, run, key, divisor, limit| Target {
+        what,
+        figures: [Figure::Of(run, key), Figure::Fixed(divisor)],
+        limit,
+    };
+    let (stacks, more_stacks) = ((Coulomb, "stacks", 1024), (Coulomb, "stacks", 10_240));
+    let (pile, larger_pile) = ((Coulomb, "pile", 36), (Coulomb, "pile", 105));
+    vec![
+        time("stacks 1,024: ms, Nexus's", "stacks", 1024, Coulomb, Nexus, 1.0 / 5.0),
+        time("stacks 1,024: ms, Rapier's", "stacks", 1024, Simplified, Rapier, 1.0),
+        time("stacks 4,096: ms, Nexus's", "stacks", 4096, Coulomb, Nexus, 1.0 / 5.0),
+        time("stacks 4,096: ms, Rapier's", "stacks", 4096, Simplified, Rapier, 1.0),
+        time("topple 1,024: ms, Rapier's", "topple", 1024, Simplified, Rapier, 1.5),
+        time("pile 36: ms, Nexus's", "pile", 36, Coulomb, Nexus, 1.0 / 3.0),
+        time("pile 36: ms, parallel Rapier's", "pile", 36, Simplified, ParallelRapier, f64::INFINITY),
+        time("churn 5,000: ms, parallel Rapier's", "churn", 5000, Simplified, ParallelRapier, 2.0),
+        time("stacks 1,024: GPU plan's ms, default's", "stacks", 1024, GpuPlan, Coulomb, 2.5),
+        both("first step, cold cache: s, Nexus's", "first_step_s", stacks, (Nexus, "stacks", 1024), 1.0 / 3.0),
+        each("stacks: dispatches, steps", stacks, "dispatches", 1.0, 10.0),
+        each("stacks: bytes, environments", stacks, "gpu_bytes", 1024.0, 32_768.0),
+        each("pile 36: bytes, bodies", pile, "gpu_bytes", 10_005.0, 4096.0),
+        both("stacks 10,240: ms, 1,024's", "ms_per_step", more_stacks, stacks, 12.0),
+        both("stacks 10,240: bytes, 1,024's", "gpu_bytes", more_stacks, stacks, 12.0),
+        both("pile 105: ms, 36's", "ms_per_step", larger_pile, pile, 12.0),
+        both("pile 105: bytes, 36's", "gpu_bytes", larger_pile, pile, 12.0),
+    ]
+}
+
+struct Runners {
+    driver: Driver,
+    rapier: PathBuf,
+    parallel_rapier: PathBuf,
+    python: PathBuf,
+}
+
+/// Rapier's `parallel` feature hangs when worlds are also stepped in parallel, so there are two builds.
+fn build_rapier(features: &str) -> Result<PathBuf> {
+    let folder = target_dir()?.join("peers");
+    let build = ["build", "--release", "--manifest-path", RAPIER_MANIFEST, "--features", features, "--target-dir"];
+    shell::run(cargo().args(build).arg(&folder).env("RUSTFLAGS", "-C target-cpu=native"))?;
+    let binary = folder.join(format!("{features}rapier{EXE_SUFFIX}"));
+    std::fs::copy(folder.join(format!("release/peer-rapier{EXE_SUFFIX}")), &binary)?;
+    Ok(binary)
+}
+
+impl Runners {
+    /// Every run starts with an empty shader cache. Tumble checks its own scenes, and fails if one went wrong.
+    fn measure(&self, (engine, scene, size): Run) -> Result<serde_json::Value> {
+        let tumble = |option: [&str; 2]| {
+            let mut command = self.driver.tumble();
+            command.args(["bench", "--json"]).args(option).args([scene, "--size"]);
+            command
+        };
+        let peer = |program: &PathBuf, script: Option<&str>| {
+            let mut command = self.driver.apply(Command::new(program));
+            command.args(script).arg(scene);
+            command
+        };
+        let mut command = match engine {
+            Coulomb => tumble(["--friction", "coulomb"]),
+            Simplified => tumble(["--friction", "simplified"]),
+            GpuPlan => tumble(["--plan", "gpu"]),
+            Rapier => peer(&self.rapier, None),
+            ParallelRapier => peer(&self.parallel_rapier, None),
+            Nexus => peer(&self.python, Some("benches/peers/nexus.py")),
+        };
+        let cache = tempfile::tempdir()?;
+        command.envs(["MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"].map(|name| (name, cache.path())));
+        let report = json_from(command.arg(size.to_string()))?;
+        eprintln!(
+            "{scene} {size}, {engine:?}: {:.2} ms a step, top {:.4}",
+            number(&report, "ms_per_step")?,
+            number(&report, "top")?
+        );
+        Ok(report)
+    }
+}
+
+fn number(report: &serde_json::Value, key: &str) -> Result<f64> {
+    report[key].as_f64().with_context(|| format!("{report} has no {key}"))
+}
+
+pub fn run() -> Result<()> {
+    let runners = Runners {
+        driver: Driver::find(Profile::Release)?,
+        rapier: build_rapier("")?,
+        parallel_rapier: build_rapier("parallel")?,
+        python: python_environment("peers", &["numpy", "dimforge-nexus3d==0.3.0"])?,
+    };
+    let targets = targets();
+    let mut reports: HashMap<Run, Vec<serde_json::Value>> = HashMap::new();
+    for round in 0..ROUNDS {
+        for figure in targets.iter().flat_map(|target| target.figures) {
+            let Figure::Of(run, _) = figure else { continue };
+            let done = reports.entry(run).or_default();
+            if done.len() == round {
+                done.push(runners.measure(run)?);
+            }
+        }
+    }
+
+    let best = |figure: Figure| match figure {
+        Figure::Of(run, key) => {
+            reports[&run].iter().try_fold(f64::INFINITY, |best, report| anyhow::Ok(best.min(number(report, key)?)))
+        }
+        Figure::Fixed(value) => Ok(value),
+    };
+    let shown = |value: f64| format!("{value:.*}", if value.fract() == 0.0 || value > 1e3 { 0 } else { 2 });
+    println!(
+        "\n{:40}{:>12}{:>12}{:>9}{:>9}",
+        "figure, and what it is divided by", "Tumble", "divisor", "ratio", "at most"
+    );
+    let mut missed = 0;
+    for Target { what, figures, limit } in targets {
+        let (ours, divisor) = (best(figures[0])?, best(figures[1])?);
+        let met = ours / divisor <= limit;
+        missed += usize::from(!met);
+        let [ours, divisor, ratio, limit] = [ours, divisor, ours / divisor, limit].map(shown);
+        println!(
+            "{what:40}{ours:>12}{divisor:>12}{ratio:>9}{:>9}{}",
+            limit.replace("inf", "-"),
+            if met { "" } else { "  missed" }
+        );
+    }
+    ensure!(missed == 0, "{missed} of the targets were missed");
+    Ok(())
+}
