@@ -58,12 +58,18 @@ fn time_step(text: &str) -> Result<f32, &'static str> {
         .ok_or("it must be a positive number, from 1e-9 to 1e9")
 }
 
+/// The 1/60 or 0.03 that a rounded time step stands for, so that times come out as round numbers.
+fn as_meant(time_step: f32) -> f64 {
+    let fraction = f64::from(time_step).recip().round().recip();
+    if fraction as f32 == time_step { fraction } else { time_step.to_string().parse().unwrap_or(time_step.into()) }
+}
+
 pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCode> {
     let mut scene = Scene::load(&arguments.file)?;
     let settings = &mut scene.settings;
     settings.time_step = arguments.dt.unwrap_or(settings.time_step);
     settings.substeps = arguments.substeps.unwrap_or(settings.substeps);
-    let time_step = f64::from(settings.time_step);
+    let time_step = as_meant(settings.time_step);
     let steps = arguments.steps.unwrap_or((arguments.seconds / time_step).round() as u64);
     let gpu = Gpu::new()?;
     let mut sim = arguments.solver.builder(&mut scene, arguments.envs).build(&gpu)?;

@@ -112,13 +112,17 @@ fn check(colliders: [Collider; 2], seed: u64) {
         // A normal is right if the shapes are as far apart along it as along any; that holds at ties too.
         assert!((along_normal - expected).abs() < tolerance, "{case}: {along_normal} along the normal");
         assert!((least - expected).abs() < tolerance, "{case}: the least gap is {least}");
+        // Faces that cross at their edges take the edges' normal, up to 25 degrees from theirs, which shifts the points.
+        let of_a_face = poses.iter().any(|pose| (pose.rotation.inverse() * found.normal).abs().max_element() > 0.9999);
+        let crossed = names == ["cuboid"; 2] && !of_a_face;
+        let shift = if crossed { least.abs() * 25f32.to_radians().tan() } else { 0.0 };
         for (on, gap) in found.points.iter().filter(|(_, gap)| gap.abs() < MARGIN) {
             // Further points borrow the deepest one's normal, which may be a tenth of a radian from their own.
             let borrowed = if *gap > least { 0.1 * 0.2 } else { 0.0 };
             for side in 0..2 {
                 let off = shapes[side].distance_to_point(&poses[side], on[side], false);
                 assert!(
-                    off < 2.0 * TOLERANCE + (gap - least) + borrowed,
+                    off < 2.0 * TOLERANCE + (gap - least) + borrowed + shift,
                     "{case}: a point is {off} off the surface of shape {side}"
                 );
             }
