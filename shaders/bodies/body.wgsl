@@ -1,5 +1,5 @@
 // The body slots of one environment: the pose as of the last whole step, the kind, and the solver node.
-// The slot after the last stands for the world, and holds the colliders that have no body.
+// Slot 0 stands for the world, and holds the colliders that have no body. The rest are the users' slots, plus one.
 import package::plan;
 import package::common::{arena, math, tables};
 import package::common::bindings::params;
@@ -9,7 +9,12 @@ const KINEMATIC = 1u;
 const DYNAMIC = 2u;
 const KIND_BITS = 3u;
 const ENABLED = 4u;
-const NODE_SHIFT = 3u;
+// Users see the flags above, but not these. A force or torque acts on the body; it is on its way to a pose.
+const LOADED = 8u;
+const STEERED = 16u;
+const NODE_SHIFT = 5u;
+
+const WORLD = 0u;
 
 struct Body {
     // The centre of mass. The frame's origin is derived from it and never read back, so no rounding builds up.
@@ -18,6 +23,7 @@ struct Body {
     // A disabled body counts as fixed.
     kind: u32,
     enabled: bool,
+    flags: u32,
     node: u32,
 }
 
@@ -35,12 +41,18 @@ fn load(index: u32) -> Body {
     let first = arena::load_bits(row(index));
     let enabled = (first.w & ENABLED) != 0u;
     let kind = select(FIXED, first.w & KIND_BITS, enabled);
-    return Body(bitcast<vec3f>(first.xyz), arena::load(row(index) + 1u), kind, enabled, first.w >> NODE_SHIFT);
+    let flags = first.w & ((1u << NODE_SHIFT) - 1u);
+    return Body(bitcast<vec3f>(first.xyz), arena::load(row(index) + 1u), kind, enabled, flags, first.w >> NODE_SHIFT);
 }
 
 fn store(index: u32, center: vec3f, rotation: vec4f, flags: u32, node: u32) {
     arena::store_bits(row(index), vec4u(bitcast<vec3u>(center), flags | (node << NODE_SHIFT)));
     arena::store(row(index) + 1u, rotation);
+}
+
+fn set_flag(index: u32, flag: u32, on: bool) {
+    let first = arena::load_bits(row(index));
+    arena::store_bits(row(index), vec4u(first.xyz, select(first.w & ~flag, first.w | flag, on)));
 }
 
 fn place(owner: Body, collider: tables::Collider) -> Placement {
@@ -49,5 +61,5 @@ fn place(owner: Body, collider: tables::Collider) -> Placement {
 }
 
 fn state_index(index: u32) -> u32 {
-    return params.first_state + arena::env * params.body_slots + index;
+    return params.first_state + arena::env * (params.body_slots - 1u) + index - 1u;
 }

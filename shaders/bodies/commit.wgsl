@@ -1,6 +1,6 @@
 // The end of a step: check every body, and only if all are sound, move them and publish their state.
-import package::bodies::{body, derive};
-import package::common::{arena, math, progress, tables};
+import package::bodies::{body, derive, loads};
+import package::common::{arena, math, progress, settings, tables};
 import package::common::bindings::{params, states, BodyState};
 import package::common::constants::{RUNAWAY_DISTANCE, RUNAWAY_SPEED};
 import package::solver::{leftover, node};
@@ -25,22 +25,35 @@ fn check(index: u32) {
 fn commit(index: u32) {
     let before = body::load(index);
     if before.kind == body::FIXED {
+        // Its contacts have now seen whatever was changed before the step.
+        if node::surprise(index) != 0.0 {
+            node::set_surprise(index, 0.0);
+        }
         return;
     }
     let parameters = tables::body(index);
-    let velocity = node::load(index, node::VELOCITY);
+    var velocity = node::load(index, node::VELOCITY);
     let travel = node::load(index, node::TRAVEL);
     // The step's whole displacement is added at once, so that more substeps do not mean more rounding.
     let center = before.center + travel.linear;
     let rotation = normalize(math::compose(arena::load(node::row(index) + node::TURN), before.rotation));
-    let flags = before.kind | body::ENABLED;
+    var flags = before.flags;
+    if (flags & body::STEERED) != 0u {
+        let left = loads::steps_left(index) - 1u;
+        loads::set_steps_left(index, left);
+        if left == 0u {
+            flags ^= body::STEERED;
+            velocity = node::Motion();
+        }
+    }
     body::store(index, center, rotation, flags, before.node);
 
-    let surprise = length(velocity.linear * params.time_step - travel.linear)
-        + length(velocity.angular * params.time_step - travel.angular) * parameters.reach;
+    let surprise = length(velocity.linear * settings::time_step - travel.linear)
+        + length(velocity.angular * settings::time_step - travel.angular) * parameters.reach;
     derive::prepare_node(index, before.kind, rotation, velocity, travel, surprise);
 
     let arm = -math::rotate(rotation, parameters.center_of_mass);
     let at_origin = node::velocity_at(velocity, arm);
-    states[body::state_index(index)] = BodyState(center + arm, flags, rotation, at_origin.linear, velocity.angular);
+    let shown = before.kind | body::ENABLED;
+    states[body::state_index(index)] = BodyState(center + arm, shown, rotation, at_origin.linear, velocity.angular);
 }

@@ -2,7 +2,7 @@
 import package::plan;
 import package::bodies::body;
 import package::common::{arena, math, tables};
-import package::common::bindings::{params, states, BodyState};
+import package::common::bindings::{states, BodyState};
 import package::common::constants::FAR;
 import package::solver::node;
 
@@ -24,8 +24,7 @@ fn inverse_inertia(parameters: tables::BodyParameters, rotation: vec4f) -> mat3x
     return root * math::inverse(math::symmetric(vec3f(world[0].x, world[1].y, world[2].z), products)) * root;
 }
 
-// Readies a node for the next step.
-fn prepare_node(index: u32, kind: u32, rotation: vec4f, velocity: node::Motion, travel: node::Motion, surprise: f32) {
+fn store_mobility(index: u32, kind: u32, rotation: vec4f, velocity: node::Motion) {
     let parameters = tables::body(index);
     var inverse_mass = 0.0;
     var angular = mat3x3f();
@@ -34,19 +33,33 @@ fn prepare_node(index: u32, kind: u32, rotation: vec4f, velocity: node::Motion, 
         angular = inverse_inertia(parameters, rotation);
     }
     node::store_mobility(index, velocity, inverse_mass, parameters.linear_factor, angular);
-    node::store(index, node::UNPUSHED, velocity);
-    node::store_with_spare(index, node::TRAVEL, travel, vec2f(surprise, parameters.reach));
 }
 
-// Takes a slot's public state as the truth. Its contacts will be found anew.
-fn from_state(index: u32) {
-    var state = BodyState(vec3f(), body::FIXED | body::ENABLED, math::NO_ROTATION, vec3f(), vec3f());
-    if index < params.body_slots {
-        state = states[body::state_index(index)];
+// Readies a node for the next step.
+fn prepare_node(index: u32, kind: u32, rotation: vec4f, velocity: node::Motion, travel: node::Motion, surprise: f32) {
+    store_mobility(index, kind, rotation, velocity);
+    node::store(index, node::UNPUSHED, velocity);
+    node::store_with_spare(index, node::TRAVEL, travel, vec2f(surprise, tables::body(index).reach));
+}
+
+fn public_state(index: u32) -> BodyState {
+    if index == body::WORLD {
+        return BodyState(vec3f(), body::FIXED | body::ENABLED, math::NO_ROTATION, vec3f(), vec3f());
     }
+    return states[body::state_index(index)];
+}
+
+// Takes a slot's public state as the truth. Its contacts will be collided anew.
+fn from_state(index: u32) {
+    let state = public_state(index);
     let arm = math::rotate(state.rotation, tables::body(index).center_of_mass);
-    body::store(index, state.position + arm, state.rotation, state.flags, index);
+    let flags = state.flags | (body::load(index).flags & (body::LOADED | body::STEERED));
+    body::store(index, state.position + arm, state.rotation, flags, index);
     let kind = body::load(index).kind;
-    let velocity = node::velocity_at(node::Motion(state.linear_velocity, state.angular_velocity), arm);
-    prepare_node(index, kind, state.rotation, velocity, node::Motion(), select(FAR, 0.0, kind == body::FIXED));
+    var velocity = node::Motion();
+    if kind != body::FIXED {
+        velocity = node::velocity_at(node::Motion(state.linear_velocity, state.angular_velocity), arm);
+    }
+    prepare_node(index, kind, state.rotation, velocity, node::Motion(), FAR);
+    node::store(index, node::STRIDE, node::Motion());
 }

@@ -1,8 +1,7 @@
 // Each collider's fattened box. Pairs are found again only in a step in which some collider outgrows its box.
 import package::plan;
-import package::bodies::body;
-import package::common::{arena, math, progress, tables};
-import package::common::bindings::params;
+import package::bodies::{body, loads};
+import package::common::{arena, math, progress, settings, tables};
 import package::common::constants::FAR;
 import package::solver::node;
 
@@ -65,12 +64,12 @@ fn around(collider: tables::Collider, center_of_mass: vec3f, placement: body::Pl
 fn swept(collider: tables::Collider, owner: body::Body) -> Box {
     let placement = body::place(owner, collider);
     let velocity = node::load(owner.node, node::VELOCITY);
-    let dt = params.time_step;
+    let dt = settings::time_step;
     let arm = length(placement.offset) + select(length(collider.size), collider.extent, tables::is_plane(collider));
     let turning = min(length(velocity.angular) * dt, 2.0) * arm;
     let box = widen(around(collider, owner.center, placement), 0.5 * tables::margin(collider) + turning);
     let travel = velocity.linear * dt;
-    let fall = select(vec3f(), tables::gravity_on(tables::body(collider.body)) * (dt * dt), owner.kind == body::DYNAMIC);
+    let fall = loads::acceleration(collider.body, owner) * (dt * dt);
     return Box(box.low + min(travel, vec3f()) + min(fall, vec3f()), box.high + max(travel, vec3f()) + max(fall, vec3f()));
 }
 
@@ -83,17 +82,20 @@ fn reset(index: u32) {
     let collider = tables::collider(index);
     let owner = body::load(collider.body);
     var box = EMPTY;
-    if owner.enabled {
+    if owner.enabled && collider.enabled {
         box = widen(swept(collider, owner), tables::margin(collider));
     }
     replace(index, box);
+    if collider.rank >= tables::FIXED_RANK {
+        progress::set_counter(progress::FIXED_TREE_STALE, 1u);
+    }
 }
 
 // Running it twice changes nothing, so a step that stalls after it can be run again.
 fn refresh(index: u32) {
     let collider = tables::collider(index);
     let owner = body::load(collider.body);
-    if owner.kind == body::FIXED {
+    if owner.kind == body::FIXED || !collider.enabled {
         return;
     }
     let needed = swept(collider, owner);

@@ -9,7 +9,12 @@ fn scan(owner: u32, first_slot: u32, fill: bool) -> u32 {
     var slot = first_slot;
     for (var at = tables::candidate(owner); at < tables::candidate(owner + 1u); at++) {
         let other = tables::candidate(at);
-        if boxes::overlap(box, boxes::load(other)) {
+        var paired = boxes::overlap(box, boxes::load(other));
+        // The host has ruled out all that it can, which is everything unless bodies change their kind.
+        if params.kinds_vary != 0u && paired {
+            paired = pairs::may_collide(tables::collider(owner), tables::collider(other));
+        }
+        if paired {
             for (var part = 0u; part < pairs::part_count(owner, other); part++) {
                 if fill && slot < params.contact_capacity {
                     arena::store_scratch(pairs::found_row(slot), vec4u(owner, other, part, 0u));

@@ -1,9 +1,18 @@
 // From the sorted list of overlapping pairs to contact slots. A pair that was there before keeps its manifold, which
 // moves through scratch if its slot has changed. Nothing here runs unless the new list fits.
 import package::plan;
-import package::common::{arena, progress};
+import package::bodies::body;
+import package::common::{arena, progress, tables};
 import package::common::constants::NONE;
 import package::narrowphase::contact;
+
+// One of the two must be dynamic, or for a sensor at least not fixed.
+fn may_collide(a: tables::Collider, b: tables::Collider) -> bool {
+    let least = select(body::DYNAMIC, body::KINEMATIC, a.sensor || b.sensor);
+    return tables::groups_meet(a.collision_groups, b.collision_groups) && a.body != b.body
+        && max(body::load(a.body).kind, body::load(b.body).kind) >= least
+        && !(tables::is_plane(a) && tables::is_plane(b));
+}
 
 // How many manifolds two colliders may need at once. Every shape is convex, so one serves.
 fn part_count(owner: u32, other: u32) -> u32 {
@@ -24,28 +33,29 @@ fn stash_row(slot: u32) -> u32 {
     return arena::start(plan::STASH) + slot * plan::STASH_ROWS;
 }
 
-fn old_key(slot: u32) -> vec3u {
-    return arena::load_bits(contact::row(slot) + contact::KEY).xyz;
-}
-
 fn precedes(a: vec3u, b: vec3u) -> bool {
     return select(select(a.z < b.z, a.y < b.y, a.y != b.y), a.x < b.x, a.x != b.x);
 }
 
-fn old_slot(key: vec3u, guess: u32) -> u32 {
-    let count = progress::counter(progress::OLD_CONTACTS);
+// The item with a key, or NONE, among `count` sorted items of `rows` rows that each start with their key.
+fn find(first_row: u32, rows: u32, count: u32, key: vec3u, guess: u32) -> u32 {
     if count == 0u {
         return NONE;
     }
     var low = min(guess, count - 1u);
-    if any(old_key(low) != key) {
+    if any(arena::load_bits(first_row + low * rows).xyz != key) {
         low = 0u;
         for (var size = count; size > 1u; size -= size / 2u) {
             let middle = low + size / 2u;
-            low = select(middle, low, precedes(key, old_key(middle)));
+            low = select(middle, low, precedes(key, arena::load_bits(first_row + middle * rows).xyz));
         }
     }
-    return select(NONE, low, all(old_key(low) == key));
+    return select(NONE, low, all(arena::load_bits(first_row + low * rows).xyz == key));
+}
+
+// The slot that a pair had in the last whole step.
+fn old_slot(key: vec3u, guess: u32) -> u32 {
+    return find(contact::row(0u), plan::CONTACTS_ROWS, progress::counter(progress::OLD_CONTACTS), key, guess);
 }
 
 fn copy_row(slot: u32, stashed: u32, row: u32, restoring: bool) {

@@ -4,7 +4,6 @@
 // the shape of a tree is implicit and a walk needs no stack. The order only affects speed, never which pairs are
 // found, so it is renewed just now and then.
 import package::plan;
-import package::bodies::body;
 import package::broadphase::{boxes, pairs};
 import package::common::{arena, progress, tables};
 import package::common::bindings::params;
@@ -82,7 +81,7 @@ fn build_node(tree: u32, level: u32, index: u32) {
     if index < count && level == depth(tree) {
         let collider = sorted_collider(tree, index);
         box = boxes::load(collider);
-        leaf = vec2u(collider, bitcast<u32>(tables::collider(collider).extent));
+        leaf = vec2u(collider, tables::collider(collider).rank);
     } else if index < count {
         let first = row(tree, level + 1u, 4u * index);
         let front = boxes::join(boxes::load_at(first), boxes::load_at(first + 2u));
@@ -91,18 +90,12 @@ fn build_node(tree: u32, level: u32, index: u32) {
     boxes::store_at(row(tree, level, index), box, leaf);
 }
 
-fn may_collide(a: tables::Collider, b: tables::Collider) -> bool {
-    let accepted = (a.memberships & b.accepted_groups) != 0u && (b.memberships & a.accepted_groups) != 0u;
-    let kinds = vec2u(body::load(a.body).kind, body::load(b.body).kind);
-    return accepted && a.body != b.body && any(kinds == vec2u(body::DYNAMIC));
-}
-
 fn unsorted_row(slot: u32) -> u32 {
     return arena::start(plan::UNSORTED) + slot;
 }
 
-// Finds the pairs that a moving collider owns in one tree: all those with fixed colliders, and those with larger
-// moving ones, so that no run of slots is long. Returns the slot after the last; if `fill`, it also lists them.
+// Finds the pairs that a moving collider owns in one tree: those with higher ranks, which are the fixed and the larger
+// colliders, so that no run of slots is long. Returns the slot after the last; if `fill`, it also lists them.
 fn walk(tree: u32, owner: u32, first_slot: u32, fill: bool) -> u32 {
     var slot = first_slot;
     if leaf_count(tree) == 0u {
@@ -110,7 +103,6 @@ fn walk(tree: u32, owner: u32, first_slot: u32, fill: bool) -> u32 {
     }
     let box = boxes::load(owner);
     let own = tables::collider(owner);
-    let own_size = bitcast<u32>(own.extent);
     let leaves = depth(tree);
     var level = 1u;
     var index = 0u;
@@ -119,8 +111,8 @@ fn walk(tree: u32, owner: u32, first_slot: u32, fill: bool) -> u32 {
         let hit = boxes::overlap(box, boxes::load_at(at));
         if hit && level == leaves {
             let leaf = arena::load_bits(at + 1u).zw;
-            let owned = tree == FIXED || select(owner < leaf.x, own_size < leaf.y, own_size != leaf.y);
-            if owned && may_collide(own, tables::collider(leaf.x)) {
+            let owned = select(owner < leaf.x, own.rank < leaf.y, own.rank != leaf.y);
+            if owned && pairs::may_collide(own, tables::collider(leaf.x)) {
                 for (var part = 0u; part < pairs::part_count(owner, leaf.x); part++) {
                     if fill {
                         arena::store_scratch(unsorted_row(slot), vec4u(owner, leaf.x, part, 0u));

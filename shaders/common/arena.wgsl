@@ -1,9 +1,11 @@
 // Addressing. An arena is laid out (tile, row, environment in the tile), so neighbouring lanes read neighbouring words.
 import package::plan;
-import package::common::bindings::{kept, pack, params, regions, scratch, unpack, words};
+import package::common::bindings::{kept, pack, params, regions, scratch, tables, unpack, words};
+import package::common::settings;
 
 // The environment that this invocation works on, counted within the chunk.
 var<private> env: u32;
+var<private> table_base: u32;
 var<private> kept_base: u32;
 var<private> scratch_base: u32;
 var<private> word_base: u32;
@@ -16,6 +18,40 @@ fn enter(index: u32) {
     kept_base = tile_start * params.kept_stride + within;
     scratch_base = tile_start * params.scratch_stride + within;
     word_base = plan::WORD_HEADER + tile_start * params.word_stride + within;
+    table_base = params.table_start + select(0u, tile_start * params.table_stride + within, params.table_stride != 0u);
+    let row = start(plan::SETTINGS);
+    settings::adopt(load_table(row), load_table(row + 1u), load_table(row + 2u));
+}
+
+// Enters the environment of an invocation that runs over (environment, item), with a tile in y. Returns its item.
+fn enter_item(id: vec3u) -> u32 {
+    enter(id.y * plan::TILE + id.x % plan::TILE);
+    return id.x / plan::TILE;
+}
+
+fn table_index(row: u32) -> u32 {
+    return table_base + row * select(1u, plan::TILE, params.table_stride != 0u);
+}
+
+fn load_table_bits(row: u32) -> vec4u {
+    return unpack(tables[table_index(row)]);
+}
+
+fn load_table(row: u32) -> vec4f {
+    return bitcast<vec4f>(load_table_bits(row));
+}
+
+// Parameters that are shared are written by the first environment alone.
+fn owns_tables() -> bool {
+    return params.table_stride != 0u || env == 0u;
+}
+
+fn store_table_bits(row: u32, value: vec4u) {
+    tables[table_index(row)] = pack(value);
+}
+
+fn store_table(row: u32, value: vec4f) {
+    store_table_bits(row, bitcast<vec4u>(value));
 }
 
 fn start(region: u32) -> u32 {

@@ -29,35 +29,39 @@ fn pack(bits: vec4u) -> Row {
 // One chunk of a group's environments. Lengths are in the scene's units.
 struct Params {
     env_count: u32,
-    // Where the chunk's first environment is in the bound parts of `states` and `statuses`.
+    // Where the chunk's first environment is in its group, and in the bound parts of `states` and `statuses`.
+    first_env: u32,
     first_state: u32,
     first_status: u32,
+    // With the world's, which is slot 0.
     body_slots: u32,
     collider_count: u32,
     contact_capacity: u32,
-    // While missed steps are replayed, an environment stops at this step.
+    // An environment that holds more events than this stalls.
+    event_room: u32,
+    // While missed steps are replayed, an environment stops when its clock reaches this.
     replaying: u32,
     replay_until: u32,
+    // 0 while all environments share their parameters.
+    table_stride: u32,
     kept_stride: u32,
     scratch_stride: u32,
     word_stride: u32,
-    // First rows of the tables in `tables`. The bodies' is at 0.
-    collider_table: u32,
+    // The row of `tables` at which the topology ends and the parameters start.
+    table_start: u32,
+    // Words of the topology: where each body's first collider is named, and the list of candidates.
+    first_colliders: u32,
     candidate_table: u32,
     moving_colliders: u32,
+    kinds_vary: u32,
+    observes_contacts: u32,
+    observes_events: u32,
+    observes_accelerations: u32,
     substeps: u32,
     simplified_friction: u32,
-    gravity_x: f32,
-    gravity_y: f32,
-    gravity_z: f32,
-    time_step: f32,
-    substep: f32,
-    substep_rate: f32,
-    // The soft constraint between bodies that both give way, then against one that does not.
-    bias_rate: f32,
-    mass_scale: f32,
-    firm_bias_rate: f32,
-    firm_mass_scale: f32,
+    // 0 to follow the substep rate.
+    contact_frequency: f32,
+    contact_damping_ratio: f32,
     max_push_speed: f32,
     slop: f32,
     margin: f32,
@@ -81,18 +85,27 @@ struct BodyState {
 struct Status {
     steps: u32,
     faults: u32,
-    // The contact slots that the environment needs. It stalls while there are fewer.
+    // The contact slots that the environment needs.
     contacts: u32,
+    // Whether it is waiting for a buffer to grow. It sits out steps and jobs until then.
+    stalled: u32,
+    // How many of the simulation's steps it is past. Unlike `steps`, a reset does not put this back.
+    clock: u32,
+    // Whether it was stalled when the buffers last grew, and its clock then.
+    resumed: u32,
+    resumed_at: u32,
+    spare: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
 // The x of an entry is where that region starts within an environment's share of its arena.
 @group(0) @binding(1) var<uniform> regions: array<vec4u, plan::REGION_COUNT>;
-// Topology and parameters, stored once for the group.
-@group(0) @binding(2) var<storage, read> tables: array<Row>;
+// The topology, then the arena of parameters.
+@if(!jobs) @group(0) @binding(2) var<storage, read> tables: array<Row>;
+@if(jobs) @group(0) @binding(2) var<storage, read_write> tables: array<Row>;
 @group(0) @binding(3) var<storage, read_write> states: array<BodyState>;
 @group(0) @binding(4) var<storage, read_write> statuses: array<Status>;
-// The three arenas: rows that outlast a step, rows that do not, and single words.
+// The other arenas: rows that outlast a step, rows that do not, and single words.
 @group(0) @binding(5) var<storage, read_write> kept: array<Row>;
 @group(0) @binding(6) var<storage, read_write> scratch: array<Row>;
 @group(0) @binding(7) var<storage, read_write> words: array<atomic<u32>>;

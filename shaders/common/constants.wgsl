@@ -2,6 +2,8 @@
 
 // Stands for "endless" or "absent". Differences and small multiples of it stay finite.
 const FAR = 1e30f;
+// The size of a plane, wherever one is needed.
+const ENDLESS = 1e9f;
 const NONE = 0xffffffffu;
 
 // A pair's tolerances are capped by these shares of its smaller collider, so that millimetre parts do not sink.

@@ -46,6 +46,17 @@ fn exponential(turn: vec3f) -> vec4f {
     return vec4f(half * sinc, cosine);
 }
 
+// The rotation vector of a unit quaternion, the short way round. Built-in atan2 is as loose as sin, so the tangent's
+// angle is halved until its series is short.
+fn logarithm(rotation: vec4f) -> vec3f {
+    let q = rotation * side_of(rotation.w);
+    let quarter = q.xyz / (1.0 + q.w);
+    let eighth = quarter / (1.0 + sqrt(1.0 + dot(quarter, quarter)));
+    let sixteenth = eighth / (1.0 + sqrt(1.0 + dot(eighth, eighth)));
+    let s = dot(sixteenth, sixteenth);
+    return sixteenth * 16.0 * (1.0 + s * (-1.0 / 3.0 + s * (0.2 + s * (-1.0 / 7.0 + s * (1.0 / 9.0)))));
+}
+
 // `mixed` is xy, xz, yz.
 fn symmetric(main: vec3f, mixed: vec3f) -> mat3x3f {
     return mat3x3f(main.x, mixed.x, mixed.y, mixed.x, main.y, mixed.z, mixed.y, mixed.z, main.z);

@@ -8,10 +8,21 @@ const PAIRS_STALE = 0u;
 // The contact slots that were in use before this step.
 const OLD_CONTACTS = 1u;
 const FAULTS = 2u;
+// A box of the fixed tree has changed.
+const FIXED_TREE_STALE = 3u;
 
 const NOT_FINITE = 1u;
 const RUNAWAY = 2u;
 const CUT_SHORT = 4u;
+const INVALID_INPUT = 8u;
+
+// The first words of the arena tell the host the most contact slots and events that any environment has needed.
+const CONTACT_REPORT = 0u;
+const EVENT_REPORT = 1u;
+
+fn status_index() -> u32 {
+    return params.first_status + arena::env;
+}
 
 fn counter(which: u32) -> u32 {
     return arena::load_word(arena::start(plan::COUNTERS) + which);
@@ -29,9 +40,15 @@ fn running() -> bool {
     if arena::env >= params.env_count {
         return false;
     }
-    let status = statuses[params.first_status + arena::env];
-    let caught_up = params.replaying != 0u && bitcast<i32>(status.steps - params.replay_until) >= 0;
-    return status.faults == 0u && status.contacts <= params.contact_capacity && !caught_up;
+    let status = statuses[status_index()];
+    let caught_up = params.replaying != 0u && (status.resumed == 0u || status.clock == params.replay_until
+        || is_later(status.clock, params.replay_until));
+    return status.faults == 0u && status.stalled == 0u && !caught_up;
+}
+
+// Clocks wrap round.
+fn is_later(a: u32, b: u32) -> bool {
+    return bitcast<i32>(a - b) > 0;
 }
 
 fn finding_pairs() -> bool {
@@ -39,16 +56,22 @@ fn finding_pairs() -> bool {
 }
 
 fn contact_count() -> u32 {
-    return statuses[params.first_status + arena::env].contacts;
+    return statuses[status_index()].contacts;
 }
 
-// If they do not fit, the environment stops running here, before anything that lasts has changed. The first word of
-// the arena tells the host the greatest need.
-fn request_contacts(count: u32) {
-    statuses[params.first_status + arena::env].contacts = count;
-    if count > atomicLoad(&words[0]) {
-        atomicMax(&words[0], count);
+// If there is too little room, the environment stops running here, before anything that lasts has changed.
+fn request_room(report: u32, needed: u32, room: u32) {
+    if needed > room {
+        statuses[status_index()].stalled = 1u;
     }
+    if needed > atomicLoad(&words[report]) {
+        atomicMax(&words[report], needed);
+    }
+}
+
+fn request_contacts(count: u32) {
+    statuses[status_index()].contacts = count;
+    request_room(CONTACT_REPORT, count, params.contact_capacity);
 }
 
 // Mesa 22 gives an invocation 65,535 loop iterations, and after that ends every loop at its first pass without a
@@ -65,12 +88,14 @@ fn check_loops_ran() {
 
 // One invocation calls this, after everything else in the step.
 fn finish_step() {
-    let at = params.first_status + arena::env;
+    let at = status_index();
     let faults = counter(FAULTS);
     statuses[at].faults = faults;
     if faults == 0u {
         statuses[at].steps += 1u;
+        statuses[at].clock += 1u;
     }
     set_counter(PAIRS_STALE, 0u);
+    set_counter(FIXED_TREE_STALE, 0u);
     set_counter(OLD_CONTACTS, statuses[at].contacts);
 }

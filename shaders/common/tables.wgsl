@@ -1,13 +1,21 @@
 // The scene's topology and parameters, as the host packs them.
 import package::plan;
 import package::common::bindings::{params, tables, unpack};
-import package::common::constants::{FAR, MARGIN_SHARE};
-import package::common::math;
+import package::common::constants::{ENDLESS, FAR, MARGIN_SHARE};
+import package::common::{arena, math, settings};
 
 // A ball or a capsule: everything within `radius` of a segment along Y.
 const ROUND = 0u;
 const CUBOID = 1u;
 const PLANE = 2u;
+
+// The rank of a collider on a body that the scene describes as fixed. Those of the world rank one higher.
+const FIXED_RANK = 0xfffffffeu;
+
+// Which mass properties are given outright, and not derived from the colliders.
+const GIVEN_MASS = 1u;
+const GIVEN_CENTER = 2u;
+const GIVEN_INERTIA = 4u;
 
 struct BodyParameters {
     center_of_mass: vec3f,
@@ -23,67 +31,95 @@ struct BodyParameters {
     angular_factor: vec3f,
     angular_damping: f32,
     dominance: i32,
+    given: u32,
 }
 
 struct Collider {
+    // The topology, which all environments share.
     body: u32,
     shape: u32,
-    memberships: u32,
-    accepted_groups: u32,
-    // Half extents, or a plane's normal.
+    sensor: bool,
+    // The rule for friction in the low byte, and for restitution in the next.
+    combine_rules: u32,
+    // Memberships and filter.
+    collision_groups: vec2u,
+    solver_groups: vec2u,
+    // Of a pair, the collider with the lower rank owns it. It follows from the scene alone, so that keys never change.
+    rank: u32,
+    // The body's next collider, or NONE.
+    next: u32,
+    // The parameters. Half extents, or a plane's normal.
     size: vec3f,
     radius: f32,
-    position: vec3f,
     // The radius of a ball around the shape.
     extent: f32,
+    position: vec3f,
+    enabled: bool,
     rotation: vec4f,
     friction: f32,
     restitution: f32,
     rolling_resistance: f32,
-    // The rule for friction in the low byte, and for restitution in the next.
-    combine_rules: u32,
+    density: f32,
+    surface_velocity: vec3f,
 }
 
-fn bits(row: u32) -> vec4u {
-    return unpack(tables[row]);
+fn body_row(index: u32) -> u32 {
+    return arena::start(plan::BODY_TABLE) + index * plan::BODY_TABLE_ROWS;
 }
 
-fn floats(row: u32) -> vec4f {
-    return bitcast<vec4f>(bits(row));
+fn collider_row(index: u32) -> u32 {
+    return arena::start(plan::COLLIDER_TABLE) + index * plan::COLLIDER_TABLE_ROWS;
 }
 
 fn body(index: u32) -> BodyParameters {
-    let at = index * plan::BODY_TABLE_ROWS;
-    let a = floats(at);
-    let b = floats(at + 1u);
-    let c = floats(at + 2u);
-    let d = floats(at + 3u);
-    let e = floats(at + 4u);
-    return BodyParameters(a.xyz, a.w, b.xyz, b.w, c.xyz, c.w, d.xyz, d.w, e.xyz, e.w, bitcast<i32>(bits(at + 5u).x));
+    let at = body_row(index);
+    let a = arena::load_table(at);
+    let b = arena::load_table(at + 1u);
+    let c = arena::load_table(at + 2u);
+    let d = arena::load_table(at + 3u);
+    let e = arena::load_table(at + 4u);
+    let f = arena::load_table_bits(at + 5u);
+    return BodyParameters(a.xyz, a.w, b.xyz, b.w, c.xyz, c.w, d.xyz, d.w, e.xyz, e.w, bitcast<i32>(f.x), f.y);
 }
 
 fn collider(index: u32) -> Collider {
-    let at = params.collider_table + index * plan::COLLIDER_TABLE_ROWS;
-    let ids = bits(at);
-    let size = floats(at + 1u);
-    let place = floats(at + 2u);
-    let material = bits(at + 4u);
-    let coefficients = bitcast<vec3f>(material.xyz);
+    let ids = unpack(tables[2u * index]);
+    let links = unpack(tables[2u * index + 1u]);
+    let shape = ids.y & 255u;
+    let at = collider_row(index);
+    let size = arena::load_table(at);
+    let place = arena::load_table(at + 1u);
+    let material = arena::load_table(at + 3u);
+    let extent = select(length(size.xyz) + size.w, ENDLESS, plan::PLANES && shape == PLANE);
     return Collider(
-        ids.x, ids.y, ids.z, ids.w, size.xyz, size.w, place.xyz, place.w, floats(at + 3u),
-        coefficients.x, coefficients.y, coefficients.z, material.w,
+        ids.x, shape, plan::PASSIVE && (ids.y & 256u) != 0u, ids.y >> 16u, ids.zw, links.xy, links.z, links.w,
+        size.xyz, size.w, extent, place.xyz, place.w != 0.0, arena::load_table(at + 2u),
+        material.x, material.y, material.z, material.w, arena::load_table(at + 4u).xyz,
     );
 }
 
-// Fused: where each collider's candidates start, then the candidates. Wide: the moving colliders, then the fixed.
-fn candidate(index: u32) -> u32 {
-    let row = bits(params.candidate_table + index / 4u);
+fn topology_word(index: u32) -> u32 {
+    let row = unpack(tables[index / 4u]);
     let pair = select(row.xy, row.zw, (index & 2u) != 0u);
     return select(pair.x, pair.y, (index & 1u) != 0u);
 }
 
+// Or NONE. The world's colliders are not linked.
+fn first_collider(of_body: u32) -> u32 {
+    return topology_word(params.first_colliders + of_body);
+}
+
+// Fused: where each collider's candidates start, then the candidates. Wide: the moving colliders, then the fixed.
+fn candidate(index: u32) -> u32 {
+    return topology_word(params.candidate_table + index);
+}
+
+fn groups_meet(a: vec2u, b: vec2u) -> bool {
+    return all((a & b.yx) != vec2u());
+}
+
 fn gravity_on(parameters: BodyParameters) -> vec3f {
-    let gravity = vec3f(params.gravity_x, params.gravity_y, params.gravity_z) * parameters.gravity_scale;
+    let gravity = settings::gravity * parameters.gravity_scale;
     return select(gravity, gravity * parameters.linear_factor, plan::FACTORS);
 }
 

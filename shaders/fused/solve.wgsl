@@ -1,7 +1,7 @@
 // The second half of a fused step: the substeps from `arguments.x` up to `arguments.y`, and what comes before the
 // first and after the last.
 import package::plan;
-import package::bodies::commit;
+import package::bodies::{body, commit};
 import package::colouring::colours;
 import package::common::progress;
 import package::common::bindings::{arguments, params};
@@ -67,7 +67,7 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
     // Both halves of a substep share one loop body, so that the contact solver is compiled once.
     for (var half = 2u * arguments.x; half < 2u * arguments.y; half++) {
         let biased = half % 2u == 0u;
-        for (var index = team::lane; index < nodes; index += plan::LANES) {
+        for (var index = body::WORLD + 1u + team::lane; index < nodes; index += plan::LANES) {
             if biased {
                 integrate::velocities(index, half == 0u);
             } else {

@@ -1,7 +1,7 @@
 // Picks the collision function for two shapes, and moves a fast pair to where it will meet.
 import package::plan;
 import package::common::tables::{CUBOID, PLANE, ROUND};
-import package::common::bindings::params;
+import package::common::settings;
 import package::common::constants::{FAR, SWEEP_ITERATIONS};
 import package::narrowphase::{cuboids, plane, rounded};
 import package::narrowphase::geometry::{Manifold, Shape, Tolerances};
@@ -52,7 +52,7 @@ fn swept(start: Shape, b: Shape, velocity_of_a: vec3f, tolerances: Tolerances, s
         let sideways = length(velocity_of_a - result.manifold.normal * closing) * wait;
         iteration++;
         let again = iteration < SWEEP_ITERATIONS && a.kind != PLANE && gap > tolerances.tie
-            && result.time + wait < params.time_step && sideways > swerve;
+            && result.time + wait < settings::time_step && sideways > swerve;
         result.time += select(0.0, wait, again);
         a.center = start.center + velocity_of_a * result.time;
         continuing {

@@ -24,6 +24,8 @@ const FRICTION = 9u;
 const ROLLING = 11u;
 // If the scene bounces: each point's squared impact speed; 0 if it is too slow, and negated once it has hit.
 const IMPACTS = 12u;
+// If the scene has belts: how fast B's surface runs past A's, along the two tangents.
+const BELT = 13u;
 
 // Bits beside a node's index. A dominant body is dynamic, and yet does not give way.
 const GIVES_WAY = 0x80000000u;
@@ -33,6 +35,8 @@ const NODE_BITS = 0x3fffffffu;
 // Flags.
 const TOUCHING = 1u;
 const SIMPLIFIED = 2u;
+// Instead of TOUCHING: the slot has geometry and gaps for this step, but is not solved.
+const PASSIVE = 4u;
 // The colour plus one, or 0 for none.
 const COLOUR_SHIFT = 8u;
 

@@ -1,7 +1,7 @@
 // Brings one contact slot up to date for the step.
 import package::plan;
-import package::bodies::body;
-import package::common::{arena, math, tables};
+import package::bodies::{body, loads};
+import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;
 import package::common::constants::{FAR, RECYCLING_SHARE, SLOP_SHARE, SWEEP_SHARE, TIE_SHARE};
 import package::narrowphase::{carry, collide, contact};
@@ -13,7 +13,7 @@ struct Party {
     body: body::Body,
     placement: body::Placement,
     velocity: node::Motion,
-    gravity: vec3f,
+    acceleration: vec3f,
     reach: f32,
     // Bodies that cannot be pushed rank above every dominance.
     rank: i32,
@@ -29,7 +29,7 @@ fn party(index: u32) -> Party {
         owner,
         body::place(owner, collider),
         node::load(owner.node, node::VELOCITY),
-        select(vec3f(), tables::gravity_on(parameters), dynamic),
+        loads::acceleration(collider.body, owner),
         parameters.reach,
         select(128, select(0, parameters.dominance, plan::DOMINANCE), dynamic),
     );
@@ -43,6 +43,10 @@ fn tagged_node(own: Party, other: Party) -> u32 {
     return own.body.node
         | select(0u, contact::DYNAMIC, own.body.kind == body::DYNAMIC)
         | select(0u, contact::GIVES_WAY, own.rank <= other.rank);
+}
+
+fn is_passive(a: tables::Collider, b: tables::Collider) -> bool {
+    return plan::PASSIVE && (a.sensor || b.sensor || !tables::groups_meet(a.solver_groups, b.solver_groups));
 }
 
 // The rules in order of precedence: average, min, multiply, max.
@@ -79,7 +83,7 @@ fn lay_out(found: Manifold, used: vec4<bool>, a: tables::Collider, b: tables::Co
 fn note_impacts(slot: u32, geometry: contact::Geometry, gaps: vec4f, closing: vec4f, acceleration: f32) -> bool {
     let bounces = (closing > vec4f(params.restitution_threshold)) & (gaps < vec4f(FAR)) & vec4<bool>(geometry.restitution > 0.0);
     // The integrator's velocity is that of half a substep ago.
-    let speeds = closing + 0.5 * acceleration * params.substep;
+    let speeds = closing + 0.5 * acceleration * settings::substep;
     let impacts = speeds * speeds + 2.0 * acceleration * select(vec4f(), gaps, bounces);
     arena::store(contact::row(slot) + contact::IMPACTS, select(vec4f(), max(impacts, vec4f(1e-30)), bounces));
     let rolling = contact::row(slot) + contact::ROLLING;
@@ -93,12 +97,12 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u) -> vec4u {
     let swap = tables::collider(key.x).shape > tables::collider(key.y).shape;
     let a = party(select(key.y, key.x, swap));
     let b = party(select(key.x, key.y, swap));
-    let dt = params.time_step;
+    let dt = settings::time_step;
     let thickness = min(tables::thickness(a.collider), tables::thickness(b.collider));
     let slop = min(params.slop, SLOP_SHARE * thickness);
     let margin = min(tables::margin(a.collider), tables::margin(b.collider));
     let drift = a.velocity.linear - b.velocity.linear;
-    let pull = a.gravity - b.gravity;
+    let pull = a.acceleration - b.acceleration;
     let fastest = length(drift) + length(a.velocity.angular) * a.reach + length(b.velocity.angular) * b.reach;
     let tolerances = Tolerances(margin + dt * (fastest + dt * length(pull)), TIE_SHARE * slop);
 
@@ -117,12 +121,23 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u) -> vec4u {
         let approach = node::subtract(node::velocity_at(a.velocity, geometry.arm_a), node::velocity_at(b.velocity, geometry.arm_b));
         let closing = manifold::at_points(geometry, manifold::to_split(approach, math::frame_around(found.normal)).pressing);
         let acceleration = dot(pull, found.normal);
-        if any(found.gaps <= margin + dt * (max(closing, vec4f()) + dt * max(acceleration, 0.0))) {
+        let near = any(found.gaps <= margin + dt * (max(closing, vec4f()) + dt * max(acceleration, 0.0)));
+        if near && is_passive(a.collider, b.collider) {
+            contact::store_geometry(slot, geometry);
+            arena::store(contact::row(slot) + contact::GAPS, found.gaps);
+            head.w = contact::PASSIVE;
+            slack = 0.0;
+        } else if near {
             let simplified = params.simplified_friction != 0u;
             contact::store_impulses(slot, carry::impulses(slot, old_head, geometry, found.gaps, found.ids, slop), simplified);
             contact::store_geometry(slot, geometry);
             arena::store(contact::row(slot) + contact::GAPS, found.gaps);
-            let colour = old_head.w >> contact::COLOUR_SHIFT;
+            if plan::BELTS {
+                let running = b.placement.axes * b.collider.surface_velocity - a.placement.axes * a.collider.surface_velocity;
+                arena::store(contact::row(slot) + contact::BELT, vec4f(running * math::frame_around(found.normal), 0.0));
+            }
+            // A body that has become dynamic may have the colour twice.
+            let colour = select(0u, old_head.w >> contact::COLOUR_SHIFT, all(old_head.xy == head.xy));
             head.w = contact::TOUCHING | select(0u, contact::SIMPLIFIED, simplified) | (colour << contact::COLOUR_SHIFT);
             slack = select(min(min(params.recycling, RECYCLING_SHARE * thickness), 0.5 * margin), 0.0, swept.time > 0.0);
             if plan::RESTITUTION {
@@ -151,7 +166,7 @@ fn update(slot: u32) -> vec4u {
         + length(travel_a.angular) * node::reach(a) + length(travel_b.angular) * node::reach(b);
     let slack = bitcast<f32>(key.w) - moved;
     let touching = (head.w & contact::TOUCHING) != 0u;
-    let fall = length(vec3f(params.gravity_x, params.gravity_y, params.gravity_z)) * params.time_step * params.time_step;
+    let fall = length(settings::gravity) * settings::time_step * settings::time_step;
     let coming = moved + node::surprise(a) + node::surprise(b) + select(fall, 0.0, touching);
     let other_model = touching && ((head.w & contact::SIMPLIFIED) != 0u) != (params.simplified_friction != 0u);
     if slack <= coming || other_model {

@@ -1,7 +1,6 @@
 // How the spin of a body with unequal moments changes as it turns.
 import package::plan;
-import package::common::{math, tables};
-import package::common::bindings::params;
+import package::common::{math, settings, tables};
 import package::solver::node;
 
 // In world axes.
@@ -32,10 +31,10 @@ fn advance(index: u32, parameters: tables::BodyParameters, rotation: vec4f, worl
         return with_factors(index, axes * inertia * transpose(axes), world_spin);
     }
     // The rule turns by 2 atan(x) where the body turns by 2 x, so its step is stretched by tan(x) / x.
-    let x2 = min(0.25 * params.substep * params.substep * dot(spin, spin), 1.0);
-    let half_step = 0.5 * params.substep * (15.0 - x2) / (15.0 - 6.0 * x2);
+    let x2 = min(0.25 * settings::substep * settings::substep * dot(spin, spin), 1.0);
+    let half_step = 0.5 * settings::substep * (15.0 - x2) / (15.0 - 6.0 * x2);
     let mean = refine(inertia, spin, refine(inertia, spin, spin, half_step), half_step);
-    let turn = math::exponential(mean * params.substep);
+    let turn = math::exponential(mean * settings::substep);
     let change = math::inverse(inertia) * math::rotation_change(math::conjugate(turn), inertia * spin);
     return Spin(axes * mean, axes * (change + math::rotation_change(turn, spin + change)));
 }
@@ -43,7 +42,7 @@ fn advance(index: u32, parameters: tables::BodyParameters, rotation: vec4f, worl
 // Momentum is not kept here, since factors scale this torque like any other. The midpoint rule is linearised, with
 // the momentum held fixed; the torque stays square to the mean spin, so it does no work.
 fn with_factors(index: u32, inertia: mat3x3f, spin: vec3f) -> Spin {
-    let coupling = node::mobility(index, 0.5 * params.substep).angular * math::skew(inertia * spin);
+    let coupling = node::mobility(index, 0.5 * settings::substep).angular * math::skew(inertia * spin);
     let mean = math::inverse(math::diagonal(vec3f(1.0)) - coupling) * spin;
     return Spin(mean, 2.0 * (mean - spin));
 }

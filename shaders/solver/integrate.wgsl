@@ -1,12 +1,11 @@
 // The two stages of a substep that run over nodes.
 import package::plan;
-import package::bodies::body;
-import package::common::{arena, math, tables};
-import package::common::bindings::params;
+import package::bodies::{body, loads};
+import package::common::{arena, math, settings, tables};
 import package::solver::{gyroscopic, leftover, node};
 
 fn kept_by_damping(rate: f32) -> f32 {
-    return select(1.0, exp(-min(rate * params.substep, 200.0)), rate > 0.0);
+    return select(1.0, exp(-min(rate * settings::substep, 200.0)), rate > 0.0);
 }
 
 // Applies forces, then the warm start.
@@ -15,7 +14,8 @@ fn kept_by_damping(rate: f32) -> f32 {
 // by just what the last substep's contacts did. That is the difference from the unpushed velocity, so only the first
 // substep needs a warm-start sweep.
 fn velocities(index: u32, first: bool) {
-    if body::load(index).kind != body::DYNAMIC {
+    let start = body::load(index);
+    if start.kind != body::DYNAMIC {
         return;
     }
     leftover::absorb(index);
@@ -26,7 +26,10 @@ fn velocities(index: u32, first: bool) {
         velocity = unpushed;
     }
     let parameters = tables::body(index);
-    velocity.linear += tables::gravity_on(parameters) * params.substep;
+    velocity.linear += tables::gravity_on(parameters) * settings::substep;
+    if (start.flags & body::LOADED) != 0u {
+        velocity = node::add(velocity, node::change_from(node::mobility(index, settings::substep), vec3f(), loads::load(index)));
+    }
     if plan::DAMPING {
         velocity.linear *= kept_by_damping(parameters.linear_damping);
         velocity.angular *= kept_by_damping(parameters.angular_damping);
@@ -59,7 +62,7 @@ fn positions(index: u32, first: bool) {
             node::store(index, node::UNPUSHED, node::add(node::load(index, node::UNPUSHED), change));
         }
     }
-    let moved = node::Motion(velocity.linear * params.substep, mean_spin * params.substep);
+    let moved = node::Motion(velocity.linear * settings::substep, mean_spin * settings::substep);
     node::store(index, node::STRIDE, moved);
     node::store(index, node::TRAVEL, node::add(travel, moved));
     arena::store(node::row(index) + node::TURN, math::compose(math::exponential(moved.angular), turn));

@@ -1,7 +1,7 @@
 // Contacts that found no colour are solved side by side (Jacobi), each against a share of its nodes' mass.
 // Their velocity changes add up in 32.32 fixed point, which gives the same sum in any order.
 import package::plan;
-import package::common::{arena, math, progress};
+import package::common::{arena, fixed_point, math, progress};
 import package::common::bindings::words;
 import package::narrowphase::contact;
 import package::solver::node;
@@ -38,26 +38,17 @@ fn clear(index: u32) {
     arena::store_word(offset(index), 0u);
 }
 
-// Magnitudes are converted and then negated, so that small negative values keep their precision.
-fn negated(value: vec2u) -> vec2u {
-    return vec2u(0u - value.x, ~value.y + u32(value.x == 0u));
-}
-
 fn add_one(at: u32, value: f32) {
-    let size = min(abs(value), 1e9);
-    let magnitude = vec2u(u32(fract(size) * 4294967296.0), u32(size));
-    let term = select(magnitude, negated(magnitude), value < 0.0);
+    let term = fixed_point::from_float(value);
     let low = atomicAdd(&words[arena::word(at)], term.x);
-    atomicAdd(&words[arena::word(at + 1u)], term.y + u32(low + term.x < low));
+    atomicAdd(&words[arena::word(at + 1u)], fixed_point::with_carry(term, low));
 }
 
 fn take_one(at: u32) -> f32 {
     let sum = vec2u(arena::load_word(at), arena::load_word(at + 1u));
     arena::store_word(at, 0u);
     arena::store_word(at + 1u, 0u);
-    let negative = bitcast<i32>(sum.y) < 0;
-    let magnitude = select(sum, negated(sum), negative);
-    return select(1.0, -1.0, negative) * (f32(magnitude.y) + f32(magnitude.x) / 4294967296.0);
+    return fixed_point::to_float(sum);
 }
 
 fn add_three(at: u32, value: vec3f) {

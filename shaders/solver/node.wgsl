@@ -65,6 +65,11 @@ fn surprise(index: u32) -> f32 {
     return spare(index, TRAVEL).x;
 }
 
+fn set_surprise(index: u32, value: f32) {
+    let second = arena::load(row(index) + TRAVEL + 1u);
+    arena::store(row(index) + TRAVEL + 1u, vec4f(second.xy, value, second.w));
+}
+
 fn reach(index: u32) -> f32 {
     return spare(index, TRAVEL).y;
 }

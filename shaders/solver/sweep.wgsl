@@ -1,9 +1,10 @@
 // What each sweep over the contacts does to one of them.
 import package::plan;
-import package::common::{arena, math};
+import package::common::{arena, math, settings};
 import package::common::bindings::params;
 import package::common::constants::{BOUNCE_ITERATIONS, FAR};
 import package::narrowphase::contact;
+import package::observe::totals;
 import package::solver::{leftover, manifold, node};
 
 // Kinds of solving sweep. The biased one pushes overlaps apart; a relax then takes that speed out again.
@@ -72,6 +73,14 @@ fn relative(visit: Visit, a: node::Motion, b: node::Motion) -> manifold::Split {
     return manifold::to_split(motion, visit.frame);
 }
 
+fn begin(slot: u32, visit: Visit) -> manifold::Solve {
+    var velocity = relative(visit, visit.a.velocity, visit.b.velocity);
+    if plan::BELTS {
+        velocity.sliding += vec3f(arena::load(contact::row(slot) + contact::BELT).xy, 0.0);
+    }
+    return manifold::Solve(velocity, visit.impulses);
+}
+
 fn compliance(visit: Visit) -> manifold::Compliance {
     return manifold::compliance_of(
         node::response_at(visit.a.mobility, visit.geometry.arm_a, visit.frame),
@@ -81,7 +90,7 @@ fn compliance(visit: Visit) -> manifold::Compliance {
 
 // A gap may close within this substep but no further, so contacts act before they touch.
 fn closing_goals(gaps: vec4f) -> manifold::Goals {
-    return manifold::Goals(clamp(gaps, vec4f(), vec4f(1e12)) * params.substep_rate, vec4f(1.0));
+    return manifold::Goals(clamp(gaps, vec4f(), vec4f(1e12)) * settings::substep_rate, vec4f(1.0));
 }
 
 // At the end of a step, a point that has yet to hit is left to the next. Braking it now would rob its bounce, or
@@ -109,18 +118,22 @@ fn solve(slot: u32, is_leftover: bool, kind: u32) {
     var goals = closing_goals(gaps);
     let firm = !(visit.a.gives_way && visit.b.gives_way);
     let soft = gaps <= vec4f(select(-FAR, 0.0, kind == BIASED));
-    let push_out = max(gaps * select(params.bias_rate, params.firm_bias_rate, firm), vec4f(-params.max_push_speed));
+    let softness = select(settings::softness, settings::firm_softness, firm);
+    let push_out = max(gaps * softness.x, vec4f(-params.max_push_speed));
     goals.bias = select(goals.bias, push_out, soft);
-    goals.mass_scale = select(goals.mass_scale, vec4f(select(params.mass_scale, params.firm_mass_scale, firm)), soft);
+    goals.mass_scale = select(goals.mass_scale, vec4f(softness.y), soft);
     if kind == LAST_RELAX {
         goals.bias = ignoring_unloaded_gaps(goals.bias, gaps, visit.impulses.loads);
     }
 
-    var state = manifold::Solve(relative(visit, visit.a.velocity, visit.b.velocity), visit.impulses);
+    var state = begin(slot, visit);
     manifold::iterate(&state, compliance(visit), visit.geometry, goals);
     contact::store_impulses(slot, state.impulses, plan::SIMPLIFIED_FRICTION);
     push(visit, manifold::difference(state.impulses, visit.impulses));
 
+    if params.observes_contacts != 0u && kind != BIASED {
+        totals::add(slot, visit.geometry, state.impulses);
+    }
     if plan::RESTITUTION {
         let impacts = arena::load(row + contact::IMPACTS);
         if any(impacts > vec4f()) {
@@ -142,16 +155,19 @@ fn bounce(slot: u32, is_leftover: bool) {
     let acceleration = arena::load(row + contact::ROLLING).w;
     let speeds = sqrt(max(-impacts - 2.0 * acceleration * select(vec4f(), gaps, hit), vec4f()));
     // The integrator's velocity is that of half a substep ago.
-    let rebounds = visit.geometry.restitution * speeds + 0.5 * acceleration * params.substep;
+    let rebounds = visit.geometry.restitution * speeds + 0.5 * acceleration * settings::substep;
     var goals = closing_goals(gaps);
     goals.bias = select(ignoring_unloaded_gaps(goals.bias, gaps, visit.impulses.loads), -rebounds, hit);
 
     let k = compliance(visit);
-    var state = manifold::Solve(relative(visit, visit.a.velocity, visit.b.velocity), visit.impulses);
+    var state = begin(slot, visit);
     for (var i = 0u; i < BOUNCE_ITERATIONS; i++) {
         manifold::iterate(&state, k, visit.geometry, goals);
     }
     push(visit, manifold::difference(state.impulses, visit.impulses));
+    if params.observes_contacts != 0u {
+        totals::add(slot, visit.geometry, manifold::difference(state.impulses, visit.impulses));
+    }
     // An impact is no guide to the next step's impulses.
     contact::store_impulses(slot, contact::Impulses(), plan::SIMPLIFIED_FRICTION);
 }

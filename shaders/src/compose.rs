@@ -1,4 +1,4 @@
-use crate::{Mapping, Region, Variant};
+use crate::{Mapping, Operation, Region, Variant};
 use std::borrow::Cow;
 use wesl::{CompileOptions, ModulePath, ResolveError, Resolver, Wesl};
 
@@ -11,7 +11,13 @@ const PLAN: &str = "package::plan";
 pub struct Module(&'static str);
 
 impl Module {
-    pub const BODIES: Self = Self("package::bodies::kernels");
+    pub const DERIVE: Self = Self("package::jobs::derive");
+    pub const DRIVE: Self = Self("package::jobs::drive");
+    pub const PARAMETERS: Self = Self("package::jobs::parameters");
+    pub const QUERIES: Self = Self("package::jobs::queries");
+    pub const FORCE_SUMS: Self = Self("package::jobs::force_sums");
+    pub const TRANSFER: Self = Self("package::jobs::transfer");
+    pub const OBSERVE: Self = Self("package::observe::kernels");
     pub const FUSED_COLLIDE: Self = Self("package::fused::collide");
     pub const FUSED_SOLVE: Self = Self("package::fused::solve");
     pub const WIDE_BROADPHASE: Self = Self("package::wide::broadphase");
@@ -25,6 +31,11 @@ impl Module {
         let other_schedule = if variant.is_wide() { "package::fused::" } else { "package::wide::" };
         let roots = SOURCES.iter().filter(|(_, source)| source.contains("@compute"));
         roots.filter(move |(name, _)| !name.starts_with(other_schedule)).map(|(name, _)| Self(name))
+    }
+
+    /// Whether its kernels run between steps, with a job's bindings and with tables that they may write.
+    pub fn runs_jobs(self) -> bool {
+        self.0.starts_with("package::jobs::")
     }
 
     pub fn name(self) -> &'static str {
@@ -43,7 +54,8 @@ pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError>
     let mut compiler = Wesl::new("").set_custom_resolver(Sources { plan: plan_constants(variant) });
     // The composer's own checks take `arena::load` inside a function named `load` for recursion. naga checks the result.
     compiler.set_options(CompileOptions { validate: false, ..Default::default() });
-    let composed = compiler.set_feature("long_words", variant.long_words).use_sourcemap(false).compile(&root);
+    compiler.set_feature("long_words", variant.long_words).set_feature("jobs", module.runs_jobs());
+    let composed = compiler.use_sourcemap(false).compile(&root);
     composed.map(|result| result.to_string()).map_err(|error| ComposeError(error.to_string()))
 }
 
@@ -58,12 +70,11 @@ fn plan_constants(variant: Variant) -> String {
         ("SCAN_BLOCK", crate::SCAN_BLOCK),
         ("SORT_RUN", crate::SORT_RUN),
         ("WORD_HEADER", crate::WORD_HEADER),
-        ("BODY_TABLE_ROWS", crate::BODY_TABLE_ROWS),
-        ("COLLIDER_TABLE_ROWS", crate::COLLIDER_TABLE_ROWS),
         ("REGION_COUNT", Region::ALL.len() as u32),
     ];
     let mut text = format!("const COLOURED = {};\n", variant.coloured());
-    for (name, value) in numbers {
+    let operations = Operation::ALL.iter().map(|&operation| (operation.constant(), operation as u32));
+    for (name, value) in numbers.into_iter().chain(operations) {
         text += &format!("const {name} = {value}u;\n");
     }
     for (name, value) in variant.features.named() {

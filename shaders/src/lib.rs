@@ -3,10 +3,12 @@
 //! This crate is a part of `tumble` and changes with it. It makes no promise of stability to other users.
 
 mod compose;
+mod operation;
 mod region;
 mod variant;
 
 pub use compose::{ComposeError, Module, compose};
+pub use operation::Operation;
 pub use region::{Arena, Region};
 pub use variant::{Features, Mapping, Variant};
 
@@ -24,7 +26,3 @@ pub const SCAN_BLOCK: u32 = 1024;
 pub const SORT_RUN: u32 = 64;
 /// Words at the start of the word arena that belong to no environment.
 pub const WORD_HEADER: u32 = 32;
-/// 16-byte rows of a body's parameters.
-pub const BODY_TABLE_ROWS: u32 = 6;
-/// 16-byte rows of a collider's parameters.
-pub const COLLIDER_TABLE_ROWS: u32 = 5;

@@ -1,8 +1,10 @@
 use crate::Features;
 
-/// One of the three buffers that hold every environment's private data.
+/// One of the buffers that hold every environment's private data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arena {
+    /// 16-byte rows of parameters, which a step only reads. They are stored once until environments differ.
+    Tables,
     /// 16-byte rows, most of which outlast a step.
     Kept,
     /// 16-byte rows that never do.
@@ -12,7 +14,7 @@ pub enum Arena {
 }
 
 impl Arena {
-    pub const ALL: [Self; 3] = [Self::Kept, Self::Scratch, Self::Words];
+    pub const ALL: [Self; 4] = [Self::Tables, Self::Kept, Self::Scratch, Self::Words];
 
     pub fn row_bytes(self) -> u64 {
         if self == Self::Words { 4 } else { 16 }
@@ -43,7 +45,8 @@ macro_rules! regions {
                 }
             }
 
-            pub(crate) fn constant(self) -> &'static str {
+            /// Its name in WGSL and in snapshot files.
+            pub fn constant(self) -> &'static str {
                 match self {
                     $(Self::$name => $constant,)*
                 }
@@ -53,16 +56,28 @@ macro_rules! regions {
 }
 
 regions! { |features|
+    Settings "SETTINGS" in Tables: 3,
+    BodyTable "BODY_TABLE" in Tables: 6,
+    ColliderTable "COLLIDER_TABLE" in Tables: 5,
     Bodies "BODIES" in Kept: 2,
+    Starts "STARTS" in Kept: 4,
+    Loads "LOADS" in Kept: 2,
     Nodes "NODES" in Kept: if features.full_inertia { 11 } else { 9 },
     Boxes "BOXES" in Kept: 2,
     FixedTree "FIXED_TREE" in Kept: 2,
     MovingTree "MOVING_TREE" in Kept: 2,
     Contacts "CONTACTS" in Kept: contact_rows(features),
+    Accelerations "ACCELERATIONS" in Kept: 4,
+    Touches "TOUCHES" in Kept: 4,
+    Events "EVENTS" in Kept: 1,
+    Totals "TOTALS" in Scratch: 2,
     Found "FOUND" in Scratch: 1,
     Unsorted "UNSORTED" in Scratch: 1,
     Stash "STASH" in Scratch: contact_rows(features),
     Counters "COUNTERS" in Words: 1,
+    Awaited "AWAITED" in Words: 1,
+    TouchCount "TOUCH_COUNT" in Words: 1,
+    EventCounts "EVENT_COUNTS" in Words: 1,
     TreeOrder "TREE_ORDER" in Words: 1,
     Leftovers "LEFTOVERS" in Words: 13,
     NodeColours "NODE_COLOURS" in Words: 3,
@@ -75,5 +90,10 @@ regions! { |features|
 }
 
 fn contact_rows(features: Features) -> u32 {
-    11 + u32::from(features.rolling || features.restitution) + u32::from(features.restitution)
+    match features {
+        Features { belts: true, .. } => 14,
+        Features { restitution: true, .. } => 13,
+        Features { rolling: true, .. } => 12,
+        _ => 11,
+    }
 }

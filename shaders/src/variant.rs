@@ -12,8 +12,16 @@ macro_rules! features {
             /// Everything at once.
             pub const ALL: Self = Self { $($name: true,)* };
 
-            pub(crate) fn named(self) -> Vec<(&'static str, bool)> {
+            pub fn named(self) -> Vec<(&'static str, bool)> {
                 vec![$((stringify!($name), self.$name),)*]
+            }
+
+            pub fn from_names(has: impl Fn(&str) -> bool) -> Self {
+                Self { $($name: has(stringify!($name)),)* }
+            }
+
+            pub fn union(self, other: Self) -> Self {
+                Self { $($name: self.$name || other.$name,)* }
             }
         }
     };
@@ -32,6 +40,10 @@ features! {
     dominance,
     restitution,
     rolling,
+    /// Surface velocity.
+    belts,
+    /// Sensors or solver groups: contacts that are found but not solved.
+    passive,
     simplified_friction,
 }
 

@@ -44,7 +44,7 @@ fn tree_order(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(plan::WORKGROUP)
 fn tree_level(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.y);
-    if progress::finding_pairs() {
+    if select(progress::finding_pairs(), progress::counter(progress::FIXED_TREE_STALE) != 0u, arguments.x == tree::FIXED) {
         tree::build_node(arguments.x, arguments.y, id.x);
     }
 }

@@ -25,6 +25,26 @@ pub fn gpu() -> &'static Gpu {
     &GPU
 }
 
+/// A buffer of the application's own on the shared device.
+pub fn upload<T: bytemuck::Pod>(values: &[T]) -> wgpu::Buffer {
+    use wgpu::util::{BufferInitDescriptor, DeviceExt};
+    let usage = wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::STORAGE;
+    gpu().device().create_buffer_init(&BufferInitDescriptor {
+        label: None,
+        contents: bytemuck::cast_slice(values),
+        usage,
+    })
+}
+
+pub fn download<T: bytemuck::Pod + Send>(buffer: &wgpu::Buffer) -> Vec<T> {
+    let (device, (sender, receiver)) = (gpu().device(), std::sync::mpsc::channel());
+    wgpu::util::DownloadBuffer::read_buffer(device, gpu().queue(), &buffer.slice(..), move |bytes| {
+        sender.send(bytemuck::pod_collect_to_vec(&bytes.unwrap())).unwrap();
+    });
+    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    receiver.recv().unwrap()
+}
+
 /// `full` under `cargo xtask test --full`, and otherwise `quick`.
 pub fn length<T>(quick: T, full: T) -> T {
     if std::env::var_os("TUMBLE_FULL_TESTS").is_some() { full } else { quick }
@@ -47,7 +67,11 @@ impl Arrangement {
     }
 
     pub fn start(self, scene: &Scene) -> Run {
-        self.start_varied(scene, 1, |_, _, _| {})
+        self.start_batch(scene, 1)
+    }
+
+    pub fn start_batch(self, scene: &Scene, envs: usize) -> Run {
+        self.start_varied(scene, envs, |_, _, _| {})
     }
 
     pub fn start_varied(self, scene: &Scene, envs: usize, vary: impl FnMut(usize, BodyHandle, &mut BodyState)) -> Run {
@@ -102,7 +126,11 @@ pub struct Reading(pub State);
 impl Reading {
     /// The body in environment 0.
     pub fn of(&self, body: BodyHandle) -> BodyState {
-        self.0.body(0, body).unwrap()
+        self.at(0, body)
+    }
+
+    pub fn at(&self, env: usize, body: BodyHandle) -> BodyState {
+        self.0.body(env, body).unwrap()
     }
 }
 
@@ -113,6 +141,21 @@ pub fn bits(state: &State, env: usize) -> Vec<u32> {
         vectors.into_iter().flat_map(|vector| vector.to_array()).chain(body.rotation.to_array())
     };
     state.bodies(env).unwrap().iter().flat_map(numbers).map(f32::to_bits).collect()
+}
+
+/// Gives each environment's bodies their own starting velocities.
+pub fn kick(env: usize, body: BodyHandle, state: &mut BodyState) {
+    state.linear_velocity = tumble::catalogue::topple_kick(env, body.index()).0 * 0.3;
+}
+
+pub fn nth_body(scene: &Scene, index: usize) -> BodyHandle {
+    scene.bodies().nth(index).unwrap().0
+}
+
+#[track_caller]
+pub fn assert_refused<T: Debug>(outcome: Result<T, tumble::Error>, expected: &str) {
+    let message = outcome.unwrap_err().to_string();
+    assert!(message.contains(expected), "{message:?} lacks {expected:?}");
 }
 
 #[track_caller]

@@ -134,9 +134,10 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
     let pass_time = |pass: &PassTime| pass.time.as_secs_f64() * 1e3;
 
     let (name, size, top) = (&arguments.scene, arguments.size, top(&state, 0)?);
-    let (adapter, friction) = (adapters::describe(gpu.adapter_info()), sim.friction_model().name());
+    let group = &sim.groups()[0];
+    let (adapter, friction) = (adapters::describe(gpu.adapter_info()), group.friction_model().name());
     let [schedule, plan] =
-        [format!("{:?}", sim.schedule()), format!("{:?}", sim.plan())].map(|word| word.to_lowercase());
+        [format!("{:?}", group.schedule()), format!("{:?}", group.plan())].map(|word| word.to_lowercase());
     let (bytes, dispatches) = (sim.gpu_bytes(), sim.dispatches_per_step());
     if arguments.json {
         let rounded = |value: f64| (value * 1e3).round() / 1e3;

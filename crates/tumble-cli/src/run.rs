@@ -34,6 +34,9 @@ pub struct Arguments {
     /// Substeps a step [default: the file's]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
     substeps: Option<u32>,
+    /// Start from this keyframe of the file
+    #[arg(long, value_name = "NAME")]
+    keyframe: Option<String>,
     /// Write every Nth step, besides time 0 and the last step
     #[arg(long, default_value = "1", value_name = "N")]
     every: NonZeroU64,
@@ -73,6 +76,9 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
     let steps = arguments.steps.unwrap_or((arguments.seconds / time_step).round() as u64);
     let gpu = Gpu::new()?;
     let mut sim = arguments.solver.builder(&mut scene, arguments.envs).build(&gpu)?;
+    if let Some(name) = &arguments.keyframe {
+        sim.reset_to_keyframe(.., name)?;
+    }
 
     if let Some(destination) = &arguments.out {
         let mut recorder = Recorder::open(destination, &scene, out)?;
@@ -162,8 +168,8 @@ impl Progress {
         while sim.steps() < end {
             let (started, steps) = (Instant::now(), self.stride.min(end - sim.steps()));
             sim.step(steps)?;
-            // Reading no environments just waits, so that the bar shows steps done and not steps queued.
-            sim.read_envs(0..0)?;
+            // The bar shows steps done, and not steps queued.
+            sim.wait()?;
             if steps == self.stride && started.elapsed() < PROGRESS_INTERVAL / 2 {
                 self.stride *= 2;
             }

@@ -105,6 +105,15 @@ fn csv_and_npz_hold_the_first_every_nth_and_last_step_to_the_bit() {
 }
 
 #[test]
+fn a_run_starts_from_a_keyframe() {
+    let folder =
+        Folder::with(&format!("{SCENE}[[keyframe]]\nname = 'high'\nstate = {{ body = 1, position = [5, 8, 0] }}"));
+    assert!(folder.output("run scene.toml --steps 0 --keyframe high --out -").contains("0.0,0,body1,5.0,8.0,0.0,"));
+    let outcome = folder.run("run scene.toml --keyframe low");
+    assert!(outcome.code == 1 && outcome.errors.contains("it must be one of [\"high\"]"), "{}", outcome.errors);
+}
+
+#[test]
 fn exit_codes_tell_failures_apart_and_an_older_output_survives() {
     let folder = Folder::with(&SCENE.replace("mass = 12", "mas = 12"));
     std::fs::write(folder.0.path().join("out.csv"), "older").unwrap();

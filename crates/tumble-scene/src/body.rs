@@ -1,16 +1,16 @@
 use crate::Collider;
 use glam::{Mat3, Quat, Vec3};
 
-/// What moves a body.
+/// What moves a body. The numbers are those that GPU buffers hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BodyKind {
-    /// Moved by gravity and contacts.
-    Dynamic,
+    /// Moved by gravity, forces and contacts.
+    Dynamic = 2,
     /// Animated: keeps its velocity, pushes dynamic bodies and is never pushed back.
-    Kinematic,
+    Kinematic = 1,
     /// Never moves.
-    Fixed,
+    Fixed = 0,
 }
 
 impl BodyKind {

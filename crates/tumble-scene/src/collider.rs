@@ -104,7 +104,7 @@ impl CollisionGroups {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Collider {
-    /// A label for reports and errors.
+    /// A label for reports and errors, and for [`crate::Scene::find_collider`].
     pub name: Option<String>,
     /// The geometry.
     pub shape: Shape,
@@ -127,6 +127,12 @@ pub struct Collider {
     pub rolling_resistance: f32,
     /// What the collider collides with.
     pub collision_groups: CollisionGroups,
+    /// Which of those it also pushes. Contacts with the rest are only reported.
+    pub solver_groups: CollisionGroups,
+    /// A sensor reports what overlaps it and pushes nothing. It has no mass unless it is given a density.
+    pub sensor: bool,
+    /// How fast the surface runs, like a conveyor belt's, in the collider's axes. Only the part along the surface acts.
+    pub surface_velocity: Vec3,
 }
 
 impl Collider {
@@ -144,6 +150,9 @@ impl Collider {
             restitution_combine: None,
             rolling_resistance: 0.0,
             collision_groups: CollisionGroups::ALL,
+            solver_groups: CollisionGroups::ALL,
+            sensor: false,
+            surface_velocity: Vec3::ZERO,
         }
     }
 
@@ -193,5 +202,11 @@ impl Collider {
         rolling_resistance: f32,
         /// Sets the collision groups.
         collision_groups: CollisionGroups,
+        /// Sets the solver groups.
+        solver_groups: CollisionGroups,
+        /// Sets whether the collider is a sensor.
+        sensor: bool,
+        /// Sets the surface velocity.
+        surface_velocity: Vec3,
     }
 }

@@ -23,6 +23,13 @@ pub struct MassProperties {
     pub inertia: Mat3,
 }
 
+impl MassProperties {
+    /// Mass properties from their three parts.
+    pub fn new(mass: f32, center_of_mass: Vec3, inertia: Mat3) -> Self {
+        Self { mass, center_of_mass, inertia }
+    }
+}
+
 struct Solid {
     mass: f64,
     center: DVec3,
@@ -72,6 +79,8 @@ fn combine(colliders: &[&Collider], density_of: impl Fn(&Collider) -> f64) -> Op
 }
 
 pub(crate) fn of_body(body: &Body, colliders: &[&Collider], length_unit: f32) -> Result<MassProperties, Problem> {
+    let is_solid = |collider: &&Collider| !collider.sensor || collider.density.is_some_and(|density| density > 0.0);
+    let colliders = &Vec::from_iter(colliders.iter().copied().filter(is_solid));
     let default_density = DEFAULT_DENSITY / f64::from(length_unit).powi(3);
     let weighed = combine(colliders, |collider| collider.density.map_or(default_density, f64::from));
     let dynamic = body.kind == BodyKind::Dynamic;

@@ -1,7 +1,7 @@
 use crate::slots::{Key, Slots};
 use crate::validate::{self, label};
-use crate::{Body, Collider, MassProperties, SceneError, Settings, mass};
-use std::collections::HashSet;
+use crate::{Body, BodyState, Collider, Keyframe, MassProperties, SceneError, Settings, mass};
+use std::collections::{BTreeMap, HashSet};
 
 /// Names a body in the scene that issued it, in that scene's clones and in their simulations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,7 +17,8 @@ impl BodyHandle {
         self.0.index
     }
 
-    fn unknown(self) -> SceneError {
+    #[doc(hidden)]
+    pub fn unknown(self) -> SceneError {
         SceneError::UnknownHandle { kind: "body", index: self.index() }
     }
 }
@@ -28,7 +29,8 @@ impl ColliderHandle {
         self.0.index
     }
 
-    fn unknown(self) -> SceneError {
+    #[doc(hidden)]
+    pub fn unknown(self) -> SceneError {
         SceneError::UnknownHandle { kind: "collider", index: self.index() }
     }
 }
@@ -55,6 +57,7 @@ pub struct Scene {
     pub settings: Settings,
     bodies: Slots<BodySlot>,
     colliders: Slots<ColliderSlot>,
+    keyframes: BTreeMap<String, Keyframe>,
 }
 
 impl Scene {
@@ -102,6 +105,9 @@ impl Scene {
         for collider in self.bodies.remove(body.0).ok_or(body.unknown())?.colliders {
             self.colliders.remove(collider.0);
         }
+        for keyframe in self.keyframes.values_mut() {
+            keyframe.states.remove(&body);
+        }
         Ok(())
     }
 
@@ -137,6 +143,31 @@ impl Scene {
     /// The body with this name.
     pub fn find_body(&self, name: &str) -> Option<BodyHandle> {
         self.bodies().find(|(_, body)| body.name.as_deref() == Some(name)).map(|(handle, _)| handle)
+    }
+
+    /// The first collider with this name, in the order of [`Scene::colliders`].
+    pub fn find_collider(&self, name: &str) -> Option<ColliderHandle> {
+        self.colliders().find(|(.., collider)| collider.name.as_deref() == Some(name)).map(|(handle, ..)| handle)
+    }
+
+    /// The body that a collider is on, if any.
+    pub fn parent(&self, collider: ColliderHandle) -> Result<Option<BodyHandle>, SceneError> {
+        self.colliders.get(collider.0).map(|slot| slot.parent).ok_or(collider.unknown())
+    }
+
+    /// Adds a keyframe, or replaces the one with this name.
+    pub fn set_keyframe(&mut self, name: impl Into<String>, keyframe: Keyframe) {
+        self.keyframes.insert(name.into(), keyframe);
+    }
+
+    /// Every keyframe, in the order of their names.
+    pub fn keyframes(&self) -> impl Iterator<Item = (&str, &Keyframe)> {
+        self.keyframes.iter().map(|(name, keyframe)| (name.as_str(), keyframe))
+    }
+
+    /// A body's place among the bodies, which is its slot once the scene has been through a file.
+    pub(crate) fn ordinals(&self) -> BTreeMap<BodyHandle, usize> {
+        self.bodies().map(|(handle, _)| handle).zip(0..).collect()
     }
 
     /// Every body, in slot order.
@@ -194,6 +225,14 @@ impl Scene {
                 .map_err(|problem| problem.of(label("body", None, handle.index())))?;
             self.mass_properties(handle)?;
         }
+        for (name, keyframe) in self.keyframes() {
+            for (handle, state) in keyframe.bodies() {
+                let body = self.body(handle)?;
+                validate::state(&state, body.kind).map_err(|problem| {
+                    problem.of(format!("keyframe {name:?}: {}", label("body", body.name.as_deref(), handle.index())))
+                })?;
+            }
+        }
         Ok(())
     }
 }
@@ -206,6 +245,15 @@ impl PartialEq for Scene {
         fn colliders(scene: &Scene) -> impl Iterator<Item = &Collider> {
             scene.colliders().map(|(_, _, collider)| collider)
         }
-        self.settings == other.settings && bodies(self).eq(bodies(other)) && colliders(self).eq(colliders(other))
+        fn keyframes(scene: &Scene) -> impl Iterator<Item = (&str, Vec<(Option<usize>, BodyState)>)> {
+            let ordinals = scene.ordinals();
+            scene.keyframes().map(move |(name, keyframe)| {
+                (name, keyframe.bodies().map(|(body, state)| (ordinals.get(&body).copied(), state)).collect())
+            })
+        }
+        self.settings == other.settings
+            && bodies(self).eq(bodies(other))
+            && colliders(self).eq(colliders(other))
+            && keyframes(self).eq(keyframes(other))
     }
 }

@@ -1,6 +1,6 @@
 //! The range of every value in a scene.
 
-use crate::{Body, BodyKind, Collider, Damping, SceneError, Settings, Shape};
+use crate::{Body, BodyKind, BodyState, Collider, Damping, SceneError, Settings, Shape};
 use glam::{Mat3, Quat, Vec3};
 use std::collections::HashSet;
 use std::fmt::Debug;
@@ -81,13 +81,19 @@ pub(crate) fn settings(settings: &Settings) -> Check {
     Range::NotNegative.number("restitution_threshold", settings.restitution_threshold)
 }
 
-pub(crate) fn body(body: &Body) -> Check {
-    pose(body.position, body.rotation)?;
-    for (field, velocity) in [("linear_velocity", body.linear_velocity), ("angular_velocity", body.angular_velocity)] {
+pub(crate) fn state(state: &BodyState, kind: BodyKind) -> Check {
+    pose(state.position, state.rotation)?;
+    for (field, velocity) in [("linear_velocity", state.linear_velocity), ("angular_velocity", state.angular_velocity)]
+    {
         Range::Any.vector(field, velocity)?;
-        let allowed = body.kind != BodyKind::Fixed || velocity == Vec3::ZERO;
+        let allowed = kind != BodyKind::Fixed || velocity == Vec3::ZERO;
         require(allowed, field, velocity.to_array(), "a fixed body cannot move, so make it kinematic")?;
     }
+    Ok(())
+}
+
+pub(crate) fn body(body: &Body) -> Check {
+    state(&BodyState::of(body), body.kind)?;
     if let Some(mass) = body.mass {
         require(mass > 0.0 && mass.is_finite(), "mass", mass, "it must be positive and finite")?;
     }
@@ -134,6 +140,7 @@ pub(crate) fn collider(collider: &Collider, parent: Option<BodyKind>) -> Check {
     if let Some(density) = collider.density {
         Range::NotNegative.number("density", density)?;
     }
+    Range::Any.vector("surface_velocity", collider.surface_velocity)?;
     Range::NotNegative.number("friction", collider.friction)?;
     Range::Fraction.number("restitution", collider.restitution)?;
     Range::NotNegative.number("rolling_resistance", collider.rolling_resistance)

@@ -28,7 +28,10 @@ fn version_1_scene() -> Scene {
         .friction_combine(CombineRule::Min)
         .restitution_combine(CombineRule::Average)
         .rolling_resistance(0.05)
-        .collision_groups(CollisionGroups::new(0x8000_0001, 0));
+        .collision_groups(CollisionGroups::new(0x8000_0001, 0))
+        .solver_groups(CollisionGroups::new(2, 12))
+        .sensor(true)
+        .surface_velocity(0.5 * Vec3::Z);
     let cart = Body::dynamic()
         .name("cart \"A\"")
         .enabled(false)
@@ -46,10 +49,17 @@ fn version_1_scene() -> Scene {
         .gravity_scale(-1.0)
         .dominance(-7);
     let mut scene = Scene::with_settings(settings);
-    scene.add_body(cart.collider(chassis).collider(Collider::capsule(2.0, 0.5)));
-    scene.add_body(Body::kinematic().inertia(Mat3::from_diagonal(vec3(1.0, 2.0, 3.0))).collider(Collider::ball(1.0)));
+    let lifted = BodyState::of(&cart).position(9.0 * Vec3::Z);
+    let cart = scene.add_body(cart.collider(chassis).collider(Collider::capsule(2.0, 0.5)));
+    let second = scene
+        .add_body(Body::kinematic().inertia(Mat3::from_diagonal(vec3(1.0, 2.0, 3.0))).collider(Collider::ball(1.0)));
     scene.add_collider(Collider::new(Shape::Plane { normal: Vec3::Z }).name("floor"));
     scene.add_body(Body::fixed());
+    let spun = BodyState::default()
+        .rotation(Quat::from_xyzw(1.0, 0.0, 0.0, 0.0))
+        .linear_velocity(Vec3::X)
+        .angular_velocity(Vec3::Y);
+    scene.set_keyframe("lifted", Keyframe::new().body(cart, lifted).body(second, spun));
     scene
 }
 
@@ -66,6 +76,10 @@ fn version_1_reads_whole_however_it_was_saved() {
 fn scenes_round_trip() {
     let mut awkward = catalogue::pyramid(3);
     let first = awkward.bodies().next().unwrap().0;
+    let everyone = awkward.bodies().fold(Keyframe::new(), |frame, (body, _)| frame.body(body, BodyState::default()));
+    awkward.set_keyframe("a \"heap\"", everyone);
+    let third = awkward.bodies().nth(2).unwrap().0;
+    awkward.remove_body(third).unwrap();
     awkward.remove_body(first).unwrap();
     // The first of these comes back wrong if it is read as an f64 and then narrowed.
     awkward.add_body(Body::dynamic().name("a\n'b' \\ é\u{7f}").position(vec3(
@@ -100,6 +114,9 @@ fn faults_name_their_line_and_item() {
         ("groups = [0, 31]", "groups = [32]", "group numbers from 0 to 31"),
         ("dominance = -7", "dominance = 300", "from -128 to 127"),
         ("kind = \"fixed\"", "name = 'cart \"A\"'", "another body has that name"),
+        ("body = 1", "body = 7", r#"keyframe "lifted": body is 7; it must be the name of a body, or its number"#),
+        ("body = 1", "body = 0", "it must be listed only once"),
+        ("[0, 0, 9]", "[0, 0, inf]", r#"keyframe "lifted": body "cart \"A\"": position is [0.0, 0.0, inf]"#),
         ("version = 1", "version = 2", "a later file needs a later release"),
         ("mass = 2.5", "mass = 2,5", "not valid TOML"),
     ] {

@@ -1,8 +1,16 @@
-use crate::group::Group;
+use crate::batch::{MAX_ITEMS, Sizing};
+use crate::config::{Config, Kinds, Observed};
+use crate::describe::Blueprint;
+use crate::drive::STATE;
+use crate::group::{Course, Group};
 use crate::plan::{self, Plan, Schedule};
-use crate::{BodyState, Error, Gpu, Simulation, tables};
+use crate::roster::Roster;
+use crate::values::Encode;
+use crate::{BodyHandle, BodyKind, BodyState, Error, Gpu, Observation, Scene, Simulation, tables};
+use glam::Vec3;
+use std::ops::Range;
 use std::sync::Arc;
-use tumble_scene::{BodyHandle, BodyKind, Scene};
+use tumble_shaders::Features;
 
 type Variation<'a> = Box<dyn FnMut(usize, BodyHandle, &mut BodyState) + 'a>;
 
@@ -21,17 +29,34 @@ type Variation<'a> = Box<dyn FnMut(usize, BodyHandle, &mut BodyState) + 'a>;
 /// ```
 #[must_use]
 pub struct SimulationBuilder<'a> {
-    scene: &'a Scene,
-    env_count: usize,
+    scenes: Vec<(&'a Scene, usize)>,
     schedule: Option<Schedule>,
     plan: Option<Plan>,
     contact_capacity: Option<usize>,
+    spare_slots: [usize; 2],
+    every_feature: bool,
+    observed: Observed,
     variation: Option<Variation<'a>>,
 }
 
 impl<'a> SimulationBuilder<'a> {
     pub(crate) fn new(scene: &'a Scene, env_count: usize) -> Self {
-        Self { scene, env_count, schedule: None, plan: None, contact_capacity: None, variation: None }
+        Self {
+            scenes: vec![(scene, env_count)],
+            schedule: None,
+            plan: None,
+            contact_capacity: None,
+            spare_slots: [0; 2],
+            every_feature: false,
+            observed: Observed::default(),
+            variation: None,
+        }
+    }
+
+    /// Adds a [`Group`] of environments with another scene. They are numbered after the earlier ones.
+    pub fn scene(mut self, scene: &'a Scene, env_count: usize) -> Self {
+        self.scenes.push((scene, env_count));
+        self
     }
 
     /// Overrides the schedule that the scene's size suggests.
@@ -50,72 +75,106 @@ impl<'a> SimulationBuilder<'a> {
         Self { contact_capacity: Some(slots), ..self }
     }
 
+    /// Room for so many more bodies and colliders in each scene, so that adding them never rebuilds the buffers.
+    pub fn spare_slots(self, bodies: usize, colliders: usize) -> Self {
+        Self { spare_slots: [bodies, colliders], ..self }
+    }
+
+    /// Compiles the code for every shape and feature, used or not. Steps are slower, but no later call then has to
+    /// recompile them, which could change how they round.
+    pub fn every_feature(self) -> Self {
+        Self { every_feature: true, ..self }
+    }
+
+    /// Like [`Simulation::observe`], from the first step.
+    pub fn observe(mut self, observation: Observation) -> Self {
+        self.observed.add(observation);
+        self
+    }
+
     /// Lets environments start differently. `vary` is given each environment's bodies in turn, in the state that
-    /// the scene describes.
+    /// the scene describes. Resets go back to what it leaves.
     pub fn starting_state(self, vary: impl FnMut(usize, BodyHandle, &mut BodyState) + 'a) -> Self {
         Self { variation: Some(Box::new(vary)), ..self }
     }
 
-    /// Checks the scene, compiles the pipelines that it needs and uploads it.
-    pub fn build(self, gpu: &Gpu) -> Result<Simulation, Error> {
-        let Self { scene, env_count, schedule, plan, contact_capacity, variation } = self;
+    /// Checks the scenes, compiles the pipelines that they need and uploads them.
+    pub fn build(mut self, gpu: &Gpu) -> Result<Simulation, Error> {
         gpu.check()?;
+        let mut groups: Vec<Group> = Vec::new();
+        for (scene, env_count) in std::mem::take(&mut self.scenes) {
+            let first = groups.last().map_or(0, |group| group.envs().end);
+            let mut group = Group::new(gpu, self.blueprint(gpu, scene, first..first.saturating_add(env_count))?)?;
+            if let Some(vary) = &mut self.variation {
+                start_varied(&mut group, vary)?;
+            }
+            group.tidy()?;
+            groups.push(group);
+        }
+        Ok(Simulation { groups })
+    }
+
+    fn blueprint(&self, gpu: &Gpu, scene: &Scene, envs: Range<usize>) -> Result<Blueprint, Error> {
         scene.validate()?;
-        if env_count == 0 {
+        if envs.is_empty() {
             return Err(Error::invalid("simulation", "the number of environments", 0, "it must be at least 1"));
         }
-        let items = tables::body_slots(scene).max(scene.colliders().count());
-        let schedule = plan::choose_schedule(schedule, items)?;
-        let plan = plan.unwrap_or(if gpu.is_software() { Plan::Cpu } else { Plan::Gpu });
-        let start = || starting_states(scene, env_count, variation);
-        let mut group =
-            Group::new(gpu, scene, env_count, plan::mapping(schedule, plan, items), contact_capacity, start)?;
-        let friction = scene.settings.friction_model;
-        group.prepare(gpu, friction)?;
-        let (gpu, scene) = (gpu.clone(), Arc::new(scene.clone()));
-        let (journal, readback) = Default::default();
-        Ok(Simulation { gpu, scene, group, journal, readback, schedule, plan, friction, steps: 0 })
+        let roster = Roster::of(scene);
+        let bodies = roster.bodies.len().saturating_add(self.spare_slots[0]);
+        let colliders = roster.seats.len().saturating_add(self.spare_slots[1]);
+        let items = bodies.max(colliders);
+        Error::check_limit("the scene", items as u64, "limit of bodies or colliders", MAX_ITEMS - 1)?;
+        let plan = self.plan.unwrap_or(if gpu.is_software() { Plan::Cpu } else { Plan::Gpu });
+        let features = tables::features(scene)?;
+        let config = Config {
+            mapping: plan::mapping(plan::choose_schedule(self.schedule, items)?, plan, items),
+            features: if self.every_feature {
+                Features { simplified_friction: false, ..Features::ALL }
+            } else {
+                features
+            },
+            body_slots: bodies as u32,
+            collider_slots: colliders as u32,
+            varied: false,
+            kinds: Kinds::AsDescribed,
+            observed: self.observed,
+        };
+        Ok(Blueprint {
+            envs,
+            scene: Arc::new(scene.clone()),
+            roster: Arc::new(roster),
+            config,
+            sizing: self.contact_capacity.map_or(Sizing::ByScene, Sizing::UpTo),
+            course: Course::new(scene.settings.friction_model, self.schedule.is_some(), 0),
+        })
     }
 }
 
-fn starting_states(scene: &Scene, env_count: usize, variation: Option<Variation>) -> Result<Vec<BodyState>, Error> {
-    let mut described = vec![BodyState::vacant(); tables::body_slots(scene)];
-    for (handle, body) in scene.bodies() {
-        described[handle.index()] = BodyState::at_start(body);
-    }
-    let mut states = described.repeat(env_count);
-    let Some(mut vary) = variation else { return Ok(states) };
-    for env in 0..env_count {
-        for (handle, body) in scene.bodies() {
-            let state = &mut states[env * described.len() + handle.index()];
+fn start_varied(group: &mut Group, vary: &mut Variation) -> Result<(), Error> {
+    let Config { body_slots, collider_slots, .. } = group.batch.config;
+    let bodies = Vec::from_iter(1..=body_slots);
+    let described = Vec::from_iter(bodies.iter().map(|&index| group.described_state(index)));
+    let mut states = described.repeat(group.envs().len());
+    for (env, row) in group.envs().zip(states.chunks_exact_mut(described.len().max(1))) {
+        for (handle, body) in group.scene.bodies() {
+            let state = &mut row[handle.index()];
             vary(env, handle, state);
             // A state that was copied from another body brings that body's kind along.
-            state.flags = described[handle.index()].flags;
-            check_state(state, body.kind).map_err(|(field, value, reason)| {
-                let name = body.name.as_ref().map_or(handle.index().to_string(), |name| format!("{name:?}"));
-                Error::invalid(format!("environment {env}: body {name}"), field, value, reason)
-            })?;
-            if state.rotation != described[handle.index()].rotation {
-                state.rotation = state.rotation.normalize();
+            *state = described[handle.index()].moved_to(state);
+            let item = || format!("environment {env}: {}", group.body_label(handle.index() as u32 + 1));
+            STATE.check(BodyState::FORM, bytemuck::cast_slice(&[*state]), item)?;
+            let velocities = [state.linear_velocity, state.angular_velocity];
+            if body.kind == BodyKind::Fixed && velocities != [Vec3::ZERO; 2] {
+                let value = format!("{:?}", velocities.map(|velocity| velocity.to_array()));
+                return Err(Error::invalid(
+                    item(),
+                    "the velocity",
+                    value,
+                    "a fixed body cannot move, so make it kinematic",
+                ));
             }
         }
     }
-    Ok(states)
-}
-
-/// An objection is a field, its value and the reason.
-fn check_state(state: &BodyState, kind: BodyKind) -> Result<(), (&'static str, String, &'static str)> {
-    if !state.rotation.length_squared().is_normal() {
-        return Err(("rotation", state.rotation.to_string(), "a quaternion must be finite and not zero"));
-    }
-    let velocities = [("linear_velocity", state.linear_velocity), ("angular_velocity", state.angular_velocity)];
-    for (field, value) in velocities.into_iter().chain([("position", state.position)]) {
-        if !value.is_finite() || value.abs().max_element() > 1e9 {
-            return Err((field, value.to_string(), "it must be finite, and its size at most 1e9"));
-        }
-    }
-    match velocities.into_iter().find(|(_, value)| kind == BodyKind::Fixed && *value != glam::Vec3::ZERO) {
-        Some((field, value)) => Err((field, value.to_string(), "a fixed body cannot move, so make it kinematic")),
-        None => Ok(()),
-    }
+    group.start(&group.everyone(), &bodies, &states)?;
+    group.derive(&group.everyone(), &bodies, &Vec::from_iter(0..collider_slots))
 }

@@ -3,10 +3,10 @@
 use crate::params::Params;
 use crate::pipelines::bind;
 use crate::registry::Layout;
-use crate::state::{BodyState, RawStatus};
-use crate::{Error, Gpu};
+use crate::state::RawStatus;
+use crate::{BodyState, Error, Gpu};
 use std::ops::Range;
-use tumble_shaders::{Arena, WORD_HEADER};
+use tumble_shaders::Arena;
 use wgpu::BufferUsages;
 
 /// The strictest alignment of a binding's offset that WebGPU allows a device.
@@ -14,8 +14,8 @@ const OFFSET_ALIGNMENT: u64 = 256;
 pub const MAX_WORKGROUPS: u64 = 65_535;
 
 /// The buffers of a whole group. They stay where they are when contacts grow.
+#[derive(Clone)]
 pub struct SharedBuffers {
-    pub tables: wgpu::Buffer,
     pub states: wgpu::Buffer,
     pub statuses: wgpu::Buffer,
     pub env_count: usize,
@@ -24,14 +24,12 @@ pub struct SharedBuffers {
 
 pub struct Chunk {
     pub envs: Range<usize>,
-    pub bind_group: wgpu::BindGroup,
+    /// For steps, and for jobs.
+    pub bind_groups: [wgpu::BindGroup; 2],
+    regions: wgpu::Buffer,
     arenas: Vec<wgpu::Buffer>,
     uniform: wgpu::Buffer,
     params: Params,
-}
-
-fn header_bytes(arena: Arena) -> u64 {
-    if arena == Arena::Words { 4 * u64::from(WORD_HEADER) } else { 0 }
 }
 
 /// The part of a public buffer that holds some items, and the index of the first within that part.
@@ -42,11 +40,37 @@ fn window(buffer: &wgpu::Buffer, items: Range<u64>, item_bytes: u64) -> (wgpu::B
     (wgpu::BufferBinding { buffer, offset: first * item_bytes, size }, (items.start - first) as u32)
 }
 
+impl SharedBuffers {
+    fn windows(&self, envs: &Range<usize>) -> [(wgpu::BufferBinding<'_>, u32); 2] {
+        let (first, end) = (envs.start as u64, envs.end as u64);
+        [
+            window(&self.states, first * self.body_slots..end * self.body_slots, size_of::<BodyState>() as u64),
+            window(&self.statuses, first..end, size_of::<RawStatus>() as u64),
+        ]
+    }
+}
+
+fn bind_groups(
+    gpu: &Gpu,
+    shared: &SharedBuffers,
+    envs: &Range<usize>,
+    uniforms: [&wgpu::Buffer; 2],
+    arenas: &[wgpu::Buffer],
+) -> Result<[wgpu::BindGroup; 2], Error> {
+    let whole = wgpu::Buffer::as_entire_buffer_binding;
+    let [(states, _), (statuses, _)] = shared.windows(envs);
+    let mut buffers = vec![whole(uniforms[0]), whole(uniforms[1]), whole(&arenas[0]), states, statuses];
+    buffers.extend(arenas[1..].iter().map(whole));
+    let pipelines = gpu.pipelines();
+    Ok([bind(gpu, &pipelines.steps.buffers, &buffers)?, bind(gpu, &pipelines.jobs.buffers, &buffers)?])
+}
+
 /// The most bytes that a tile puts in one binding, and the most that any binding needs beside its tiles.
 pub fn binding_demand(layout: &Layout, body_slots: u64) -> (u64, u64) {
     let state_bytes = size_of::<BodyState>() as u64;
     let arenas = Arena::ALL.map(|arena| layout.tile_bytes(arena));
-    (arenas.into_iter().fold(layout.tile * body_slots * state_bytes, u64::max), OFFSET_ALIGNMENT * state_bytes)
+    let overhead = layout.header_bytes(Arena::Tables).max(OFFSET_ALIGNMENT * state_bytes);
+    (arenas.into_iter().fold(layout.tile * body_slots * state_bytes, u64::max), overhead)
 }
 
 /// Cuts a group into chunks and allocates them. A tile must fit a binding.
@@ -54,7 +78,7 @@ pub fn allocate(gpu: &Gpu, shared: &SharedBuffers, layout: &Layout, params: Para
     let tiles = (shared.env_count as u64).div_ceil(layout.tile);
     let bytes = tiles * Arena::ALL.map(|arena| layout.tile_bytes(arena)).iter().sum::<u64>();
     let what =
-        format!("a batch of {} environments with room for {} contacts each", shared.env_count, layout.contact_capacity);
+        format!("a batch of {} environments with room for {} contacts each", shared.env_count, layout.room.contacts);
     gpu.check_memory(&what, bytes)?;
     let (tile_bytes, overhead) = binding_demand(layout, shared.body_slots);
     let envs = (((gpu.binding_limit() - overhead) / tile_bytes).min(MAX_WORKGROUPS) * layout.tile) as usize;
@@ -74,26 +98,25 @@ impl Chunk {
     ) -> Result<Self, Error> {
         let tiles = (envs.len() as u64).div_ceil(layout.tile);
         let arena = |arena| {
-            let bytes = header_bytes(arena) + tiles * layout.tile_bytes(arena);
+            let bytes = layout.header_bytes(arena) + tiles * layout.tile_bytes(arena);
             gpu.buffer("an arena", bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC)
         };
         let arenas = Arena::ALL.into_iter().map(arena).collect::<Result<Vec<_>, _>>()?;
-        let (first, end) = (envs.start as u64, envs.end as u64);
-        let (states, first_state) =
-            window(&shared.states, first * shared.body_slots..end * shared.body_slots, size_of::<BodyState>() as u64);
-        let (statuses, first_status) = window(&shared.statuses, first..end, size_of::<RawStatus>() as u64);
-        params.env_count = envs.len() as u32;
+        let [(_, first_state), (_, first_status)] = shared.windows(&envs);
+        (params.env_count, params.first_env) = (envs.len() as u32, envs.start as u32);
         (params.first_state, params.first_status) = (first_state, first_status);
-        params.contact_capacity = layout.contact_capacity;
-        [params.kept_stride, params.scratch_stride, params.word_stride] =
+        (params.contact_capacity, params.event_room) = (layout.room.contacts, layout.room.events);
+        [params.table_stride, params.kept_stride, params.scratch_stride, params.word_stride] =
             Arena::ALL.map(|arena| layout.stride(arena) as u32);
         let uniform = gpu.buffer_with("params", &params.to_bytes()?, BufferUsages::UNIFORM)?;
+        let bind_groups = bind_groups(gpu, shared, &envs, [&uniform, regions], &arenas)?;
+        Ok(Self { envs, bind_groups, regions: regions.clone(), arenas, uniform, params })
+    }
 
-        let whole = wgpu::Buffer::as_entire_buffer_binding;
-        let mut buffers = vec![whole(&uniform), whole(regions), whole(&shared.tables), states, statuses];
-        buffers.extend(arenas.iter().map(whole));
-        let bind_group = bind(gpu, &gpu.pipelines().buffers_layout, &buffers)?;
-        Ok(Self { envs, bind_group, arenas, uniform, params })
+    /// Points the chunk at other public buffers of the same size.
+    pub fn rebind(&mut self, gpu: &Gpu, shared: &SharedBuffers) -> Result<(), Error> {
+        self.bind_groups = bind_groups(gpu, shared, &self.envs, [&self.uniform, &self.regions], &self.arenas)?;
+        Ok(())
     }
 
     pub fn arena(&self, arena: Arena) -> &wgpu::Buffer {
@@ -117,7 +140,7 @@ impl Chunk {
 }
 
 /// The chunk that holds an environment, and the environment's index there. All chunks but the last are equally long.
-pub fn locate(chunks: &[Chunk], env: usize) -> (&Chunk, u64) {
+fn locate(chunks: &[Chunk], env: usize) -> (&Chunk, u64) {
     let chunk = &chunks[env / chunks[0].envs.len()];
     (chunk, (env - chunk.envs.start) as u64)
 }
@@ -125,12 +148,16 @@ pub fn locate(chunks: &[Chunk], env: usize) -> (&Chunk, u64) {
 /// Records copies of everything that lasts, from one layout of a group to a roomier one.
 pub fn carry_over(encoder: &mut wgpu::CommandEncoder, old: (&[Chunk], &Layout), new: (&[Chunk], &Layout)) {
     let env_count = old.0.last().map_or(0, |chunk| chunk.envs.end);
+    for chunk in new.0 {
+        let [source, target] = [&old.0[0], chunk].map(|chunk| chunk.arena(Arena::Tables));
+        encoder.copy_buffer_to_buffer(source, 0, target, 0, old.1.header_bytes(Arena::Tables));
+    }
     for arena in Arena::ALL {
         let moves = old.1.moves_to(new.1, arena);
         for env in (0..env_count).step_by(old.1.tile as usize) {
             let [(source, from), (target, to)] = [old, new].map(|(chunks, layout)| {
                 let (chunk, index) = locate(chunks, env);
-                (chunk.arena(arena), header_bytes(arena) + index / layout.tile * layout.tile_bytes(arena))
+                (chunk.arena(arena), layout.header_bytes(arena) + index / layout.tile * layout.tile_bytes(arena))
             });
             for (bytes, place) in &moves {
                 encoder.copy_buffer_to_buffer(source, from + bytes.start, target, to + place, bytes.end - bytes.start);

@@ -1,3 +1,4 @@
+use std::path::{Path, PathBuf};
 use tumble_scene::SceneError;
 
 const HOW_TO_GET_AN_ADAPTER: &str = "install your GPU's Vulkan, Metal or Direct3D 12 driver. Without a GPU, install \
@@ -40,6 +41,15 @@ pub enum Error {
         /// In the limit's unit.
         available: u64,
     },
+    /// A snapshot cannot be read or written, or does not suit the simulation.
+    #[error("{}: {reason}", path.as_ref().map_or("the snapshot".into(), |path| path.display().to_string()))]
+    #[non_exhaustive]
+    Snapshot {
+        /// The file, if there is one.
+        path: Option<PathBuf>,
+        /// What is wrong.
+        reason: String,
+    },
     /// The device failed, ran out of memory, was lost, or lacks something that the call needs.
     #[error("the device failed: {0}")]
     Device(String),
@@ -57,6 +67,17 @@ impl Error {
 
     pub(crate) fn device(cause: impl ToString) -> Self {
         Self::Device(cause.to_string())
+    }
+
+    pub(crate) fn snapshot(reason: impl ToString) -> Self {
+        Self::Snapshot { path: None, reason: reason.to_string() }
+    }
+
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        match self {
+            Self::Snapshot { reason, .. } => Self::Snapshot { path: Some(path.into()), reason },
+            other => other,
+        }
     }
 
     pub(crate) fn check_limit(what: &str, needed: u64, limit: &'static str, available: u64) -> Result<(), Self> {

@@ -50,7 +50,7 @@ impl Gpu {
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self, Error> {
         let limits = device.limits();
         for (limit, needed, available) in [
-            ("max_storage_buffers_per_shader_stage", 6, limits.max_storage_buffers_per_shader_stage),
+            ("max_storage_buffers_per_shader_stage", 7, limits.max_storage_buffers_per_shader_stage),
             ("max_compute_invocations_per_workgroup", 256, limits.max_compute_invocations_per_workgroup),
             ("max_compute_workgroup_size_x", 256, limits.max_compute_workgroup_size_x),
             ("max_compute_workgroups_per_dimension", 65_535, limits.max_compute_workgroups_per_dimension),
@@ -141,6 +141,13 @@ impl Gpu {
         self.catching(|| self.device().create_buffer(&descriptor))
     }
 
+    /// A buffer for uploads, which starts out mapped.
+    pub(crate) fn mapped_buffer(&self, label: &str, size: u64) -> Result<wgpu::Buffer, Error> {
+        let usage = wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC;
+        let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: true };
+        self.catching(|| self.device().create_buffer(&descriptor))
+    }
+
     pub(crate) fn buffer_with(
         &self,
         label: &str,
@@ -150,6 +157,10 @@ impl Gpu {
         let buffer = self.buffer(label, bytes.len() as u64, usage)?;
         self.catching(|| self.queue().write_buffer(&buffer, 0, bytes))?;
         Ok(buffer)
+    }
+
+    pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<(), Error> {
+        self.catching(|| drop(self.queue().submit([encoder.finish()])))
     }
 
     /// The most bytes that a kernel can reach through one binding, with 32-bit indices.

@@ -1,224 +1,193 @@
-//! The environments made from one scene: their buffers and their compiled step.
+//! The environments made from one scene, and how steps and tasks reach them.
 
-use crate::chunk::{self, Chunk, MAX_WORKGROUPS, SharedBuffers};
-use crate::params::Params;
-use crate::pipelines::Kernel;
-use crate::program::{self, Dispatch, Pass};
-use crate::registry::Layout;
-use crate::state::{BodyState, RawStatus};
-use crate::tables::{self, Topology};
-use crate::{Error, Gpu, fused, wide};
+use crate::batch::{Batch, Steps, Upkeep};
+use crate::job::{Input, Task};
+use crate::journal::{Journal, Request};
+use crate::mapping::{Mapping, Wait};
+use crate::roster::Roster;
+use crate::selection::Selection;
+use crate::topology::Seated;
+use crate::values::DeviceData;
+use crate::{ColliderHandle, Error, FrictionModel, Plan, Scene, Schedule};
 use std::ops::Range;
-use tumble_scene::{FrictionModel, Scene};
-use tumble_shaders::{Features, Mapping, Module, Variant, WORKGROUP};
-use wgpu::BufferUsages;
+use std::sync::Arc;
 
-/// Contact slots at the start. A brick-laid pile needs 3.6 a body.
-const SLOTS_PER_MOVING_COLLIDER: u64 = 4;
-/// The most items of one environment that a dispatch can cover.
-const MAX_ITEMS: u64 = MAX_WORKGROUPS * WORKGROUP as u64;
-/// Bodies and contact slots times substeps in one submit: tens of milliseconds on a small GPU, far from any watchdog.
-const WORK_PER_SUBMIT: u64 = 1 << 24;
-const DISPATCHES_PER_SUBMIT: usize = 4096;
-
+/// The environments of a simulation that were made from one scene.
 pub struct Group {
-    pub topology: Topology,
-    pub shared: SharedBuffers,
-    pub chunks: Vec<Chunk>,
-    variant: Variant,
-    params: Params,
-    pub layout: Layout,
-    at_device_limit: bool,
-    /// One for each friction model that has been used with this layout.
-    programs: Vec<Program>,
+    pub(crate) first_env: usize,
+    pub(crate) scene: Arc<Scene>,
+    pub(crate) roster: Arc<Roster>,
+    pub(crate) batch: Batch,
+    pub(crate) journal: Journal,
+    pub(crate) course: Course,
 }
 
-struct Program {
-    friction: FrictionModel,
-    resort: Vec<Dispatch>,
-    step: Vec<Dispatch>,
+/// What a group keeps when its buffers are rebuilt.
+#[derive(Clone, Copy)]
+pub struct Course {
+    pub friction: FrictionModel,
+    /// Whether the user chose the schedule, so that it must not change as the scene grows.
+    pub schedule_is_given: bool,
+    pub steps: u64,
+    /// The step count at which every environment's events were last taken.
+    pub events_taken_at: u64,
+    pub upkeep: Upkeep,
 }
 
-/// The layout for a number of contact slots, if it fits the device.
-fn fitting_layout(gpu: &Gpu, topology: &Topology, variant: Variant, contacts: u64) -> Result<Layout, Error> {
-    let what = format!("an environment of {} bodies and {contacts} contacts", topology.body_slots);
-    let items = contacts.max(u64::from(topology.body_slots) + 1).max(topology.colliders.len() as u64 + 1);
-    Error::check_limit(
-        &what,
-        items.div_ceil(WORKGROUP.into()),
-        "max_compute_workgroups_per_dimension",
-        MAX_WORKGROUPS,
-    )?;
-    let layout = Layout::new(topology, variant, contacts as u32);
-    let (tile_bytes, overhead) = chunk::binding_demand(&layout, topology.body_slots.into());
-    Error::check_limit(&what, tile_bytes + overhead, "max_storage_buffer_binding_size", gpu.binding_limit())?;
-    Ok(layout)
-}
-
-/// Room for `wanted` contacts, or as near as fits, but no less than `needed`.
-fn roomy_layout(gpu: &Gpu, topology: &Topology, variant: Variant, needed: u64, wanted: u64) -> Result<Layout, Error> {
-    let mut contacts = wanted.min(topology.most_contacts).min(MAX_ITEMS).max(needed);
-    loop {
-        match fitting_layout(gpu, topology, variant, contacts) {
-            Err(_) if contacts > needed => contacts = needed + (contacts - needed) / 2,
-            outcome => return outcome,
-        }
+impl Course {
+    pub fn new(friction: FrictionModel, schedule_is_given: bool, steps: u64) -> Self {
+        Self { friction, schedule_is_given, steps, events_taken_at: steps, upkeep: Upkeep::default() }
     }
 }
 
 impl Group {
-    /// `start` fills in the starting state of every body slot in every environment.
-    pub fn new(
-        gpu: &Gpu,
-        scene: &Scene,
-        env_count: usize,
-        mapping: Mapping,
-        contact_capacity: Option<usize>,
-        start: impl FnOnce() -> Result<Vec<BodyState>, Error>,
-    ) -> Result<Self, Error> {
-        let (topology, tables) = tables::pack(scene, matches!(mapping, Mapping::Fused { .. }))?;
-        Error::check_limit("the scene", tables.len() as u64, "max_storage_buffer_binding_size", gpu.binding_limit())?;
-        let variant = Variant { mapping, long_words: gpu.prefers_long_words(), features: topology.features };
-        let layout = match contact_capacity {
-            Some(contacts) => fitting_layout(gpu, &topology, variant, topology.most_contacts.min(contacts as u64))?,
-            None => roomy_layout(
-                gpu,
-                &topology,
-                variant,
-                0,
-                SLOTS_PER_MOVING_COLLIDER * u64::from(topology.moving_colliders),
-            )?,
-        };
-        let body_slots = u64::from(topology.body_slots);
-        let public = |what: &str, bytes_each: u64| {
-            let (label, bytes) =
-                (format!("the {what} of {env_count} environments"), bytes_each.saturating_mul(env_count as u64));
-            gpu.buffer(&label, bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC)
-        };
-        let shared = SharedBuffers {
-            tables: gpu.buffer_with("the scene", &tables, BufferUsages::STORAGE)?,
-            states: public("state", body_slots * size_of::<BodyState>() as u64)?,
-            statuses: public("status", size_of::<RawStatus>() as u64)?,
-            env_count,
-            body_slots,
-        };
-        let params = Params::new(&scene.settings, &topology);
-        let chunks = chunk::allocate(gpu, &shared, &layout, params)?;
-        let states = start()?;
-        gpu.catching(|| gpu.queue().write_buffer(&shared.states, 0, bytemuck::cast_slice(&states)))?;
-        let group =
-            Self { topology, shared, chunks, variant, params, layout, at_device_limit: false, programs: Vec::new() };
-        group.derive(gpu)?;
-        Ok(group)
+    /// Its environments' indices in the simulation.
+    pub fn envs(&self) -> Range<usize> {
+        self.first_env..self.first_env + self.batch.shared.env_count
     }
 
-    /// Works out all private data from the public state.
-    fn derive(&self, gpu: &Gpu) -> Result<(), Error> {
-        let pass = |entry, items| Pass::new("derive", Kernel(Module::BODIES, entry), items, [0; 3]);
-        let mut passes =
-            vec![pass("derive_bodies", self.topology.body_slots + 1), pass("derive_boxes", self.collider_count())];
-        if self.variant.is_wide() {
-            passes.extend(wide::setup(&self.topology, &self.layout));
+    /// The scene, with what has been added and removed since. Values set for chosen environments are not in it.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The schedule in use.
+    pub fn schedule(&self) -> Schedule {
+        if self.batch.config.is_fused() { Schedule::Fused } else { Schedule::Wide }
+    }
+
+    /// The plan in use.
+    pub fn plan(&self) -> Plan {
+        crate::plan::of(self.batch.config.mapping)
+    }
+
+    /// The friction model of the next step.
+    pub fn friction_model(&self) -> FrictionModel {
+        self.course.friction
+    }
+
+    /// The body slots that each environment has at present, with the spare ones.
+    pub fn body_slots(&self) -> usize {
+        self.batch.config.body_slots as usize
+    }
+
+    /// The contact slots that each environment has at present.
+    pub fn contact_capacity(&self) -> usize {
+        self.batch.layout.room.contacts as usize
+    }
+
+    /// A [`crate::BodyState`] for each body slot, environment after environment, to be read but not written. It has the
+    /// usages `STORAGE`, `VERTEX` and `COPY_SRC`, and is replaced only when the body slots grow.
+    pub fn state_buffer(&self) -> &wgpu::Buffer {
+        &self.batch.shared.states
+    }
+
+    /// Eight `u32` for each environment, of which the first four are its steps, its fault bits, the contact slots that
+    /// it needs, and whether it is stalled. In all else it is like [`Group::state_buffer`].
+    pub fn status_buffer(&self) -> &wgpu::Buffer {
+        &self.batch.shared.statuses
+    }
+
+    /// The number by which contacts and events in a GPU buffer name a collider.
+    pub fn collider_id(&self, collider: ColliderHandle) -> Result<u32, Error> {
+        Ok(self.roster.collider_slot(collider)?)
+    }
+
+    pub(crate) fn seated(&self) -> Seated<'_> {
+        Seated { scene: &self.scene, roster: &self.roster, config: &self.batch.config }
+    }
+
+    pub(crate) fn everyone(&self) -> Selection {
+        Selection::run(0..self.batch.shared.env_count)
+    }
+
+    /// Steps that start now and end by a step count.
+    pub(crate) fn next_steps(&self, end: u64) -> Steps {
+        let Course { friction, steps, upkeep, .. } = self.course;
+        Steps { range: steps..end.min(steps.saturating_add(self.batch.steps_per_submit(friction))), friction, upkeep }
+    }
+
+    pub(crate) fn step_until(&mut self, end: u64) -> Result<(), Error> {
+        while self.course.steps < end {
+            self.journal.make_room(&mut self.batch)?;
+            let steps = self.next_steps(end);
+            let reached = steps.range.end;
+            self.journal.submit(&mut self.batch, Request::Steps(steps), false)?;
+            (self.course.steps, self.course.upkeep) = (reached, Upkeep::default());
         }
-        let mut encoder = gpu.device().create_command_encoder(&Default::default());
-        program::record(&mut encoder, &self.chunks, program::compile(gpu, self.variant, &passes)?.iter(), None);
-        gpu.queue().submit([encoder.finish()]);
         Ok(())
     }
 
-    pub fn collider_count(&self) -> u32 {
-        self.topology.colliders.len() as u32
+    /// Waits until nothing is left that might have to be replayed.
+    pub(crate) fn settle(&mut self) -> Result<(), Error> {
+        pollster::block_on(self.journal.settle(&mut self.batch, Wait::Blocking)).map(drop)
     }
 
-    pub fn contact_capacity(&self) -> u32 {
-        self.layout.contact_capacity
+    /// Queues a task that changes environments.
+    pub(crate) fn run(&mut self, task: &Task, envs: &Selection, input: Input) -> Result<(), Error> {
+        self.course.upkeep.refit |= task.moves_boxes;
+        for piece in envs.pieces(task.rows_per_job(&self.batch, input)) {
+            self.journal.make_room(&mut self.batch)?;
+            let job = task.job(&self.batch, &piece, input, self.course.steps)?;
+            self.journal.submit(&mut self.batch, Request::Job(Box::new(job)), false)?;
+        }
+        Ok(())
     }
 
-    /// Leaves every collider's box in its chunk's scratch arena.
-    pub fn compile_bounds_export(&self, gpu: &Gpu) -> Result<Vec<Dispatch>, Error> {
-        let pass = Pass::new("bounds", Kernel(Module::BODIES, "export_bounds"), self.collider_count(), [0; 3]);
-        program::compile(gpu, self.variant, &[pass])
+    /// Records a task that is never replayed, for as many rows as one job takes. Returns where its results will be.
+    pub(crate) fn record(
+        &mut self,
+        task: &Task,
+        piece: &Selection,
+    ) -> Result<(wgpu::CommandEncoder, DeviceData), Error> {
+        let batch = &mut self.batch;
+        batch.gpu.check()?;
+        // Polling frees the upload buffers of earlier jobs.
+        batch.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
+        let (mut job, mut encoder) = (task.job(batch, piece, Input::NONE, self.course.steps)?, batch.encoder());
+        let buffer = batch.port.record(&batch.gpu, &batch.chunks, &mut job, &mut encoder)?;
+        let results = DeviceData { buffer, offset: job.results.start, size: job.results.end - job.results.start };
+        batch.port.recycle(job);
+        Ok((encoder, results))
     }
 
-    fn program(&self, friction: FrictionModel) -> Option<&Program> {
-        self.programs.iter().find(|program| program.friction == friction)
-    }
-
-    fn compile(&self, gpu: &Gpu, layout: &Layout, friction: FrictionModel) -> Result<Program, Error> {
-        let (topology, substeps) = (&self.topology, self.params.substeps);
-        let (resort, step) = match self.variant.mapping {
-            Mapping::Fused { lanes } => {
-                (Vec::new(), fused::step(lanes, topology.body_slots, layout.contact_capacity, substeps))
+    /// Queues such a task, and copies each environment's results to its row of a buffer.
+    pub(crate) fn deliver(&mut self, task: &Task, envs: &Selection, target: Option<&DeviceData>) -> Result<(), Error> {
+        let bytes = |rows: usize| 4 * (rows * task.result_words) as u64;
+        for piece in envs.pieces(task.rows_per_job(&self.batch, Input::NONE)) {
+            let (mut encoder, results) = self.record(task, &piece)?;
+            for (target, (_, row, count)) in target.into_iter().cycle().zip(piece.runs()) {
+                let (from, to) = (results.offset + bytes(row - piece.rows.start), target.offset + bytes(row));
+                encoder.copy_buffer_to_buffer(&results.buffer, from, &target.buffer, to, bytes(count));
             }
-            Mapping::Wide { .. } => (wide::resort(topology, layout), wide::step(topology, layout, substeps)),
-        };
-        let features = Features { simplified_friction: friction == FrictionModel::Simplified, ..self.variant.features };
-        let variant = Variant { features, ..self.variant };
-        Ok(Program {
-            friction,
-            resort: program::compile(gpu, variant, &resort)?,
-            step: program::compile(gpu, variant, &step)?,
-        })
-    }
-
-    /// Compiles the step for a friction model, unless that has been done.
-    pub fn prepare(&mut self, gpu: &Gpu, friction: FrictionModel) -> Result<(), Error> {
-        if self.program(friction).is_none() {
-            self.programs.push(self.compile(gpu, &self.layout, friction)?);
+            self.batch.gpu.submit(encoder)?;
         }
         Ok(())
     }
 
-    /// The dispatches of some steps, for one chunk. The friction model must have been prepared.
-    pub fn dispatches(&self, friction: FrictionModel, steps: Range<u64>) -> impl Iterator<Item = &Dispatch> + Clone {
-        self.program(friction).into_iter().flat_map(move |program| {
-            steps.clone().flat_map(|step| {
-                let resort = if step % wide::SORT_INTERVAL == 0 { program.resort.as_slice() } else { &[] };
-                resort.iter().chain(&program.step)
-            })
-        })
-    }
-
-    pub fn dispatches_per_step(&self, friction: FrictionModel) -> usize {
-        self.program(friction).map_or(0, |program| program.step.len() * self.chunks.len())
-    }
-
-    pub fn steps_per_submit(&self, friction: FrictionModel) -> u64 {
-        let items = self.shared.body_slots + u64::from(self.contact_capacity()) + 1;
-        let work = items * self.shared.env_count as u64 * u64::from(self.params.substeps);
-        (WORK_PER_SUBMIT / work)
-            .min((DISPATCHES_PER_SUBMIT / self.dispatches_per_step(friction).max(1)) as u64)
-            .clamp(1, 256)
-    }
-
-    /// Whether an environment that needs this many contact slots has run short, or soon may.
-    pub fn is_tight(&self, needed: u32) -> bool {
-        let capacity = self.contact_capacity();
-        let can_grow = !self.at_device_limit && u64::from(capacity) < self.topology.most_contacts;
-        needed > if can_grow { capacity - capacity / 8 } else { capacity }
-    }
-
-    /// Makes room for `needed` contacts and half as many again. If that fails, nothing has changed.
-    pub fn grow(&mut self, gpu: &Gpu, needed: u32) -> Result<(), Error> {
-        let least = u64::from(needed.max(self.contact_capacity()));
-        let layout = roomy_layout(gpu, &self.topology, self.variant, least, u64::from(needed) * 3 / 2 + 8)?;
-        if layout.contact_capacity == self.contact_capacity() {
-            // The device allows no more, so being nearly full is no reason to try again.
-            self.at_device_limit = true;
-            return Ok(());
+    /// Runs such a task and returns its results, row after row. The group must have settled.
+    pub(crate) async fn fetch(&mut self, task: &Task, envs: &Selection, wait: Wait) -> Result<Vec<u32>, Error> {
+        let (mut words, gpu) = (Vec::new(), self.batch.gpu.clone());
+        words.try_reserve_exact(envs.len() * task.result_words).map_err(Error::device)?;
+        for piece in envs.pieces(task.rows_per_job(&self.batch, Input::NONE)).filter(|_| task.result_words > 0) {
+            let (mut encoder, results) = self.record(task, &piece)?;
+            let staging = self.batch.port.take_download(&gpu, results.size)?;
+            encoder.copy_buffer_to_buffer(&results.buffer, results.offset, &staging, 0, results.size);
+            let mapping = Mapping::submit(&gpu, encoder, staging)?;
+            mapping.wait(&gpu, wait).await?;
+            mapping.read(|bytes| words.extend_from_slice(bytemuck::cast_slice(&bytes[..results.size as usize])))?;
+            self.batch.port.keep_download(mapping.into_buffer());
         }
-        let programs =
-            self.programs.iter().map(|old| self.compile(gpu, &layout, old.friction)).collect::<Result<_, _>>()?;
-        let chunks = chunk::allocate(gpu, &self.shared, &layout, self.params)?;
-        let mut encoder = gpu.device().create_command_encoder(&Default::default());
-        chunk::carry_over(&mut encoder, (&self.chunks, &self.layout), (&chunks, &layout));
-        gpu.queue().submit([encoder.finish()]);
-        (self.layout, self.chunks, self.programs) = (layout, chunks, programs);
-        Ok(())
+        Ok(words)
     }
+}
 
-    pub fn bytes(&self) -> u64 {
-        let shared = [&self.shared.tables, &self.shared.states, &self.shared.statuses].map(wgpu::Buffer::size);
-        shared.into_iter().chain(self.chunks.iter().map(Chunk::bytes)).sum()
+impl std::fmt::Debug for Group {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Group")
+            .field("envs", &self.envs())
+            .field("schedule", &self.schedule())
+            .field("plan", &self.plan())
+            .finish_non_exhaustive()
     }
 }

@@ -1,36 +1,40 @@
 //! Growth without loss.
 //!
-//! An environment that finds too little room for its contacts stalls before it changes anything. Each submit stays in
-//! the journal until the GPU has reported that none did. If one did, the buffers grow and the journal is submitted
-//! again; environments that are already past an entry sit it out.
+//! An environment that finds too little room stalls before it changes anything, and sits out all that follows. Each
+//! submit stays in the journal until the GPU has reported that none did. If one did, the buffers grow and the journal
+//! is submitted again; each environment joins in where it stalled.
 
-use crate::group::Group;
+use crate::batch::{Batch, Steps};
+use crate::config::Room;
+use crate::job::{Input, Job, Task};
 use crate::mapping::{Mapping, Wait};
-use crate::{Error, Gpu, program};
+use crate::selection::Selection;
+use crate::{Error, program};
 use std::collections::VecDeque;
-use std::ops::Range;
 use tumble_scene::FrictionModel;
-use tumble_shaders::Arena;
+use tumble_shaders::{Arena, Module};
 
-/// Submits in flight before `step` waits for the oldest.
-const DEPTH: usize = 8;
+/// Submits in flight before a call waits for the oldest.
+const DEPTH: usize = 16;
+const REPORT_BYTES: u64 = 8;
 
-/// Some steps, with every input that they depend on.
-#[derive(Clone)]
-pub struct Request {
-    pub steps: Range<u64>,
-    pub friction: FrictionModel,
+pub enum Request {
+    Steps(Steps),
+    Job(Box<Job>),
 }
 
 struct Entry {
     request: Request,
-    /// For each chunk, the most contact slots that any environment had needed when the steps were done.
+    /// For each chunk, the most room that any environment had needed when the request was done.
     report: Mapping,
 }
 
 impl Entry {
-    fn needed(&self) -> Result<u32, Error> {
-        self.report.read(|bytes| bytes.chunks_exact(4).map(bytemuck::pod_read_unaligned).max().unwrap_or(0))
+    fn needed(&self) -> Result<Room, Error> {
+        self.report.read(|bytes| {
+            let reports = bytes.chunks_exact(REPORT_BYTES as usize).map(bytemuck::pod_read_unaligned::<[u32; 2]>);
+            reports.map(|[contacts, events]| Room { contacts, events }).fold(Room::default(), Room::max)
+        })
     }
 }
 
@@ -42,79 +46,99 @@ pub struct Journal {
 
 impl Journal {
     /// Readies the journal for one more entry. It waits only if the journal is full or the buffers must grow.
-    pub fn make_room(&mut self, gpu: &Gpu, group: &mut Group) -> Result<(), Error> {
-        gpu.check()?;
-        gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
+    pub fn make_room(&mut self, batch: &mut Batch) -> Result<(), Error> {
+        batch.gpu.check()?;
+        batch.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
         while self.entries.len() >= DEPTH || self.entries.front().is_some_and(|oldest| oldest.report.is_done()) {
-            pollster::block_on(self.retire_oldest(gpu, group, Wait::Blocking))?;
+            pollster::block_on(self.retire_oldest(batch, Wait::Blocking))?;
         }
         Ok(())
     }
 
-    pub fn submit(&mut self, gpu: &Gpu, group: &mut Group, request: Request) -> Result<(), Error> {
-        let encoder = record(gpu, group, &request);
-        self.submit_recorded(gpu, group, request, encoder, false)
+    pub fn submit(&mut self, batch: &mut Batch, mut request: Request, replaying: bool) -> Result<(), Error> {
+        let mut encoder = batch.encoder();
+        match &mut request {
+            Request::Steps(steps) => program::record(&mut encoder, &batch.chunks, batch.dispatches(steps), None),
+            Request::Job(job) => drop(batch.port.record(&batch.gpu, &batch.chunks, job, &mut encoder)?),
+        }
+        self.submit_recorded(batch, request, encoder, replaying)
     }
 
     /// For a caller that has recorded the request's dispatches itself.
     pub fn submit_recorded(
         &mut self,
-        gpu: &Gpu,
-        group: &mut Group,
+        batch: &mut Batch,
         request: Request,
         mut encoder: wgpu::CommandEncoder,
         replaying: bool,
     ) -> Result<(), Error> {
-        let new_report = || gpu.buffer("contact report", 4 * group.chunks.len() as u64, wgpu::BufferUsages::MAP_READ);
+        let (gpu, bytes) = (&batch.gpu, REPORT_BYTES * batch.chunks.len() as u64);
+        let new_report = || gpu.buffer("a report", bytes, wgpu::BufferUsages::MAP_READ);
         let buffer = self.spare_reports.pop().map_or_else(new_report, Ok)?;
-        for (offset, chunk) in (0..).step_by(4).zip(&mut group.chunks) {
-            encoder.copy_buffer_to_buffer(chunk.arena(Arena::Words), 0, &buffer, offset, 4);
+        for (offset, chunk) in (0..).step_by(REPORT_BYTES as usize).zip(&mut batch.chunks) {
+            encoder.copy_buffer_to_buffer(chunk.arena(Arena::Words), 0, &buffer, offset, REPORT_BYTES);
             chunk.change_params(gpu, |params| {
-                params.simplified_friction = (request.friction == FrictionModel::Simplified).into();
                 params.replaying = replaying.into();
-                params.replay_until = if replaying { request.steps.end as u32 } else { 0 };
+                if let Request::Steps(steps) = &request {
+                    params.simplified_friction = (steps.friction == FrictionModel::Simplified).into();
+                    params.replay_until = if replaying { steps.range.end as u32 } else { 0 };
+                }
             })?;
         }
         self.entries.push_back(Entry { request, report: Mapping::submit(gpu, encoder, buffer)? });
         Ok(())
     }
 
-    /// Waits until every environment has taken every step, and returns whether any had to be replayed.
-    pub async fn settle(&mut self, gpu: &Gpu, group: &mut Group, wait: Wait) -> Result<bool, Error> {
+    /// Waits until every environment has caught up, and returns whether anything had to be replayed.
+    pub async fn settle(&mut self, batch: &mut Batch, wait: Wait) -> Result<bool, Error> {
         let mut replayed = false;
         while !self.entries.is_empty() {
-            replayed |= self.retire_oldest(gpu, group, wait).await?;
+            replayed |= self.retire_oldest(batch, wait).await?;
         }
-        Ok(replayed)
+        batch.gpu.check().map(|()| replayed)
     }
 
     /// Returns whether it replayed. Nothing changes before the last wait, so the future may be dropped at any point.
-    async fn retire_oldest(&mut self, gpu: &Gpu, group: &mut Group, wait: Wait) -> Result<bool, Error> {
+    async fn retire_oldest(&mut self, batch: &mut Batch, wait: Wait) -> Result<bool, Error> {
         let Some(oldest) = self.entries.front() else { return Ok(false) };
-        oldest.report.wait(gpu, wait).await?;
-        if !group.is_tight(oldest.needed()?) {
-            self.spare_reports.extend(self.entries.pop_front().map(|entry| entry.report.into_buffer()));
+        oldest.report.wait(&batch.gpu, wait).await?;
+        if !batch.is_tight(oldest.needed()?) {
+            if let Some(Entry { request, report }) = self.entries.pop_front() {
+                self.spare_reports.push(report.into_buffer());
+                if let Request::Job(job) = request {
+                    batch.port.recycle(*job);
+                }
+            }
             return Ok(false);
         }
-        // A stalled environment resumes as soon as there is room, so growth waits until all stalls are known.
+        // Growth waits until all stalls are known.
         let mut needs = Vec::new();
         for entry in &self.entries {
-            entry.report.wait(gpu, wait).await?;
+            entry.report.wait(&batch.gpu, wait).await?;
             needs.push(entry.needed()?);
         }
-        let complete = needs.iter().take_while(|&&needed| needed <= group.contact_capacity()).count();
-        group.grow(gpu, needs.into_iter().max().unwrap_or(0))?;
+        let complete = needs.iter().take_while(|&&needed| batch.layout.room.holds(needed)).count();
+        batch.grow(needs.into_iter().fold(Room::default(), Room::max))?;
         self.spare_reports.clear();
-        for Entry { request, .. } in std::mem::take(&mut self.entries).into_iter().skip(complete) {
-            let encoder = record(gpu, group, &request);
-            self.submit_recorded(gpu, group, request, encoder, true)?;
+        let missed = std::mem::take(&mut self.entries).split_off(complete);
+        if !missed.is_empty() {
+            Self::resume(batch)?;
+        }
+        for Entry { request, .. } in missed {
+            self.submit(batch, request, true)?;
         }
         Ok(!self.entries.is_empty())
     }
-}
 
-fn record(gpu: &Gpu, group: &Group, request: &Request) -> wgpu::CommandEncoder {
-    let mut encoder = gpu.device().create_command_encoder(&Default::default());
-    program::record(&mut encoder, &group.chunks, group.dispatches(request.friction, request.steps.clone()), None);
-    encoder
+    /// Lets the stalled environments run again, and marks them as the ones that the replay is for.
+    fn resume(batch: &mut Batch) -> Result<(), Error> {
+        let mut task = Task::reading(batch);
+        task.run(Module::DERIVE, "resume", 1);
+        for piece in Selection::run(0..batch.shared.env_count).pieces(task.rows_per_job(batch, Input::NONE)) {
+            let (mut job, mut encoder) = (task.job(batch, &piece, Input::NONE, 0)?, batch.encoder());
+            batch.port.record(&batch.gpu, &batch.chunks, &mut job, &mut encoder)?;
+            batch.gpu.submit(encoder)?;
+        }
+        Ok(())
+    }
 }

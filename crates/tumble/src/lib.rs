@@ -16,36 +16,62 @@
 //! ```
 #![warn(missing_docs)]
 
+mod answer;
+mod batch;
 mod builder;
 mod chunk;
+mod config;
+mod describe;
+mod drive;
 mod error;
 mod fused;
 mod gpu;
 mod group;
+mod job;
 mod journal;
 mod mapping;
+mod observe;
 #[cfg(test)]
 mod oracles;
 mod params;
 mod pipelines;
 mod plan;
+mod port;
 mod profile;
 mod program;
+mod query;
+mod randomise;
 mod readback;
 mod registry;
+mod reset;
+mod roster;
 mod scan;
+mod selection;
 mod simulation;
+mod snapshot;
 mod sort;
 mod state;
+mod structure;
 mod tables;
+mod topology;
+mod transfer;
+mod values;
 mod wide;
+mod write;
 
+pub use answer::{Acceleration, Answer, Contact, Decode, Event, EventKind};
 pub use builder::SimulationBuilder;
 pub use error::Error;
 pub use gpu::Gpu;
+pub use group::Group;
+pub use observe::Observation;
 pub use plan::{Plan, Schedule};
 pub use profile::PassTime;
+pub use query::{Party, Query};
+pub use selection::Envs;
 pub use simulation::Simulation;
-pub use state::{Aabb, BodyState, Bounds, Envs, Fault, State, Status};
+pub use snapshot::Snapshot;
+pub use state::{Aabb, Bounds, Fault, State, Status};
 pub use tumble_scene::*;
+pub use values::{Items, Value, Values};
 pub use wgpu;

@@ -1,4 +1,4 @@
-//! The one pipeline layout, and pipelines compiled on first use.
+//! The two pipeline layouts, and pipelines compiled on first use.
 
 use crate::{Error, Gpu};
 use std::collections::HashMap;
@@ -9,10 +9,17 @@ use tumble_shaders::{Module, Variant};
 #[derive(Clone, Copy)]
 pub struct Kernel(pub Module, pub &'static str);
 
+pub struct Layouts {
+    /// A chunk's buffers.
+    pub buffers: wgpu::BindGroupLayout,
+    /// What sets one dispatch apart from another.
+    pub arguments: wgpu::BindGroupLayout,
+    pipeline: wgpu::PipelineLayout,
+}
+
 pub struct Pipelines {
-    pub buffers_layout: wgpu::BindGroupLayout,
-    pub arguments_layout: wgpu::BindGroupLayout,
-    layout: wgpu::PipelineLayout,
+    pub steps: Layouts,
+    pub jobs: Layouts,
     cache: Mutex<Cache>,
 }
 
@@ -56,15 +63,18 @@ impl Pipelines {
     pub fn new(device: &wgpu::Device) -> Self {
         use wgpu::BufferBindingType::{Storage, Uniform};
         let (read, write) = (Storage { read_only: true }, Storage { read_only: false });
-        let buffers_layout =
-            group_layout(device, "buffers", &[Uniform, Uniform, read, write, write, write, write, write]);
-        let arguments_layout = group_layout(device, "arguments", &[Uniform]);
-        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some("tumble"),
-            bind_group_layouts: &[Some(&buffers_layout), Some(&arguments_layout)],
-            immediate_size: 0,
-        });
-        Self { buffers_layout, arguments_layout, layout, cache: Mutex::default() }
+        let layouts = |tables, arguments: &[_]| {
+            let buffers =
+                group_layout(device, "buffers", &[Uniform, Uniform, tables, write, write, write, write, write]);
+            let arguments = group_layout(device, "arguments", arguments);
+            let pipeline = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label: Some("tumble"),
+                bind_group_layouts: &[Some(&buffers), Some(&arguments)],
+                immediate_size: 0,
+            });
+            Layouts { buffers, arguments, pipeline }
+        };
+        Self { steps: layouts(read, &[Uniform]), jobs: layouts(write, &[Uniform, write]), cache: Mutex::default() }
     }
 
     pub fn get(
@@ -91,7 +101,7 @@ impl Pipelines {
         }
         let descriptor = wgpu::ComputePipelineDescriptor {
             label: Some(entry),
-            layout: Some(&self.layout),
+            layout: Some(if module.runs_jobs() { &self.jobs.pipeline } else { &self.steps.pipeline }),
             module: &compiled.module,
             entry_point: Some(entry),
             // Every kernel writes its workgroup memory before reading it.

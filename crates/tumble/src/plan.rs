@@ -3,8 +3,8 @@ use tumble_shaders::Mapping;
 
 /// Up to here, testing every candidate pair costs less than the wide schedule's dispatches, and even with all of them
 /// touching, no invocation reaches the 65,535 loop iterations at which Mesa 22 gives up.
-const FUSED_BY_DEFAULT: usize = 80;
-const FUSED_AT_MOST: usize = 256;
+pub const FUSED_BY_DEFAULT: usize = 80;
+pub const FUSED_AT_MOST: usize = 256;
 
 /// How a step is cut into dispatches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,4 +43,8 @@ pub fn mapping(schedule: Schedule, plan: Plan, items: usize) -> Mapping {
         (Schedule::Fused, Plan::Cpu) => Mapping::Fused { lanes: 1 },
         (Schedule::Fused, Plan::Gpu) => Mapping::Fused { lanes: if items <= 32 { 16 } else { 32 } },
     }
+}
+
+pub fn of(mapping: Mapping) -> Plan {
+    if matches!(mapping, Mapping::Fused { lanes: 1 } | Mapping::Wide { batched: true }) { Plan::Cpu } else { Plan::Gpu }
 }

@@ -1,5 +1,7 @@
 //! The time of each pass, from GPU timestamps.
 
+use crate::batch::Upkeep;
+use crate::group::Group;
 use crate::journal::Request;
 use crate::mapping::{Mapping, Wait};
 use crate::{Error, Simulation, program};
@@ -23,12 +25,13 @@ impl Simulation {
     /// Takes steps like [`Simulation::step`], one at a time, and times their passes. The device needs the feature
     /// `TIMESTAMP_QUERY`, which [`crate::Gpu::new`] asks for where there is one.
     pub fn profile(&mut self, steps: u32) -> Result<Vec<PassTime>, Error> {
-        if !self.gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+        if !self.groups[0].batch.gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             return Err(Error::device("it lacks the feature TIMESTAMP_QUERY, which profiling needs"));
         }
         let mut profile: Vec<PassTime> = Vec::new();
         for _ in 0..steps {
-            for (label, time) in self.timed_step()? {
+            let times = self.groups.iter_mut().map(Group::timed_step).collect::<Result<Vec<_>, _>>()?;
+            for (label, time) in times.concat() {
                 match profile.iter_mut().find(|line| line.label == label) {
                     Some(line) => line.time += time / steps,
                     None => profile.push(PassTime { label, time: time / steps }),
@@ -37,12 +40,14 @@ impl Simulation {
         }
         Ok(profile)
     }
+}
 
+impl Group {
     fn timed_step(&mut self) -> Result<Vec<(&'static str, Duration)>, Error> {
-        pollster::block_on(self.journal.settle(&self.gpu, &mut self.group, Wait::Blocking))?;
-        let (gpu, device) = (&self.gpu, self.gpu.device());
-        let request = Request { steps: self.steps..self.steps + 1, friction: self.friction };
-        let dispatches: Vec<_> = self.group.dispatches(request.friction, request.steps.clone()).collect();
+        self.settle()?;
+        let gpu = &self.batch.gpu.clone();
+        let (device, step) = (gpu.device(), self.next_steps(self.course.steps + 1));
+        let dispatches: Vec<_> = self.batch.dispatches(&step).collect();
         let stages: Vec<_> = dispatches.chunk_by(|a, b| a.label == b.label).collect();
         let labels: Vec<_> = stages.iter().map(|stage| stage[0].label).collect();
         let bytes = 16 * stages.len() as u64;
@@ -64,12 +69,13 @@ impl Simulation {
                     beginning_of_pass_write_index,
                     end_of_pass_write_index,
                 };
-                program::record(&mut encoder, &self.group.chunks, stage.iter().copied(), Some(writes));
+                program::record(&mut encoder, &self.batch.chunks, stage.iter().copied(), Some(writes));
             }
             encoder.resolve_query_set(query_set, 0..count, &resolved, offset);
         }
-        self.journal.submit_recorded(gpu, &mut self.group, request, encoder, false)?;
-        self.steps += 1;
+        self.journal.submit_recorded(&mut self.batch, Request::Steps(step), encoder, false)?;
+        self.course.steps += 1;
+        self.course.upkeep = Upkeep::default();
 
         let mut encoder = device.create_command_encoder(&Default::default());
         encoder.copy_buffer_to_buffer(&resolved, 0, &staging, 0, bytes);

@@ -54,7 +54,7 @@ pub fn compile(gpu: &Gpu, variant: Variant, passes: &[Pass]) -> Result<Vec<Dispa
             None => {
                 let buffer =
                     gpu.buffer_with("arguments", bytemuck::bytes_of(&pass.arguments), wgpu::BufferUsages::UNIFORM)?;
-                let group = bind(gpu, &gpu.pipelines().arguments_layout, &[buffer.as_entire_buffer_binding()])?;
+                let group = bind(gpu, &gpu.pipelines().steps.arguments, &[buffer.as_entire_buffer_binding()])?;
                 groups.entry(pass.arguments).or_insert(group).clone()
             }
         };
@@ -73,7 +73,7 @@ pub fn record<'a>(
 ) {
     let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("tumble"), timestamp_writes });
     for chunk in chunks {
-        pass.set_bind_group(0, &chunk.bind_group, &[]);
+        pass.set_bind_group(0, &chunk.bind_groups[0], &[]);
         for dispatch in dispatches.clone() {
             pass.set_pipeline(&dispatch.pipeline);
             pass.set_bind_group(1, &dispatch.arguments, &[]);

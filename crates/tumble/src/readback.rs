@@ -1,129 +1,117 @@
-//! Copies state and bounds to the host, through one staging buffer that is used again and again.
+//! Copies state and bounds to the host.
 
 use crate::group::Group;
+use crate::job::Task;
 use crate::mapping::{Mapping, Wait};
-use crate::program::{self, Dispatch};
-use crate::state::{Aabb, BodyState, Bounds, RawStatus, Selection, State};
-use crate::{Error, Simulation, chunk};
+use crate::selection::{Index, Selection};
+use crate::state::{GroupBounds, GroupState, RawStatus};
+use crate::{Aabb, BodyState, Bounds, Envs, Error, Simulation, State};
 use glam::Vec3;
-use std::collections::HashMap;
-use std::sync::Arc;
-use tumble_scene::ColliderHandle;
-use tumble_shaders::Arena;
+use tumble_shaders::Module;
 
 /// The shaders stand a value at least this large in for infinity.
 const ENDLESS: f32 = 1e29;
+const BOX_WORDS: usize = 6;
 
-#[derive(Default)]
-pub struct Readback {
-    staging: Option<wgpu::Buffer>,
-    /// Made at the first call for bounds.
-    export: Option<Arc<BoundsExport>>,
-}
-
-struct BoundsExport {
-    dispatches: Vec<Dispatch>,
-    columns: Arc<HashMap<ColliderHandle, usize>>,
-}
-
-impl Readback {
-    pub fn bytes(&self) -> u64 {
-        self.staging.as_ref().map_or(0, wgpu::Buffer::size)
-    }
-}
-
-/// Appends each chosen environment's bytes to a staging buffer, with one copy for each run of neighbours.
-struct Gather<'a> {
-    encoder: wgpu::CommandEncoder,
-    staging: &'a wgpu::Buffer,
-    filled: u64,
-}
-
-impl Gather<'_> {
-    /// `locate` gives the buffer that holds an environment, and its index there.
-    fn copy<'b>(&mut self, envs: &[usize], bytes_each: u64, locate: impl Fn(usize) -> (&'b wgpu::Buffer, u64)) {
-        for run in envs.chunk_by(|&a, &b| a + 1 == b && locate(b).1 != 0).filter(|_| bytes_each > 0) {
-            let ((source, index), bytes) = (locate(run[0]), run.len() as u64 * bytes_each);
-            self.encoder.copy_buffer_to_buffer(source, index * bytes_each, self.staging, self.filled, bytes);
-            self.filled += bytes;
-        }
-    }
-}
-
-impl Simulation {
+impl Group {
     /// The copy is queued straight behind the steps, and made again in the rare case that some had to be replayed.
-    async fn download<T>(
-        &mut self,
-        bytes: u64,
-        wait: Wait,
-        record: impl Fn(&Group, &mut Gather),
-        convert: impl FnOnce(&[u8]) -> T,
-    ) -> Result<T, Error> {
-        self.gpu.check()?;
-        let mut staging = match self.readback.staging.take().filter(|buffer| buffer.size() >= bytes) {
-            Some(buffer) => buffer,
-            None => self.gpu.buffer("the readback", bytes, wgpu::BufferUsages::MAP_READ)?,
-        };
+    async fn download_state(&mut self, envs: &Selection, wait: Wait) -> Result<GroupState, Error> {
+        let (gpu, shared) = (self.batch.gpu.clone(), self.batch.shared.clone());
+        let sources =
+            [(&shared.states, self.body_slots() * size_of::<BodyState>()), (&shared.statuses, size_of::<RawStatus>())];
+        let [body_bytes, status_bytes] = sources.map(|(_, bytes_each)| envs.len() * bytes_each);
+        let mut staging = self.batch.port.take_download(&gpu, (body_bytes + status_bytes) as u64)?;
         loop {
-            let encoder = self.gpu.device().create_command_encoder(&Default::default());
-            let mut gather = Gather { encoder, staging: &staging, filled: 0 };
-            record(&self.group, &mut gather);
-            let mapping = Mapping::submit(&self.gpu, gather.encoder, staging)?;
-            mapping.wait(&self.gpu, wait).await?;
-            if !self.journal.settle(&self.gpu, &mut self.group, wait).await? {
-                let value = mapping.read(|mapped| convert(&mapped[..bytes as usize]))?;
-                self.readback.staging = Some(mapping.into_buffer());
-                return Ok(value);
+            let (mut encoder, mut filled) = (self.batch.encoder(), 0);
+            for (source, bytes_each) in sources.into_iter().filter(|&(_, bytes_each)| bytes_each > 0) {
+                for (env, _, count) in envs.runs() {
+                    let bytes = (count * bytes_each) as u64;
+                    encoder.copy_buffer_to_buffer(source, (env * bytes_each) as u64, &staging, filled, bytes);
+                    filled += bytes;
+                }
+            }
+            let mapping = Mapping::submit(&gpu, encoder, staging)?;
+            mapping.wait(&gpu, wait).await?;
+            if !self.journal.settle(&mut self.batch, wait).await? {
+                let state = mapping.read(|bytes| GroupState {
+                    roster: self.roster.clone(),
+                    bodies: to_vec(&bytes[..body_bytes]),
+                    statuses: to_vec(&bytes[body_bytes..][..status_bytes]),
+                })?;
+                self.batch.port.keep_download(mapping.into_buffer());
+                return Ok(state);
             }
             staging = mapping.into_buffer();
-            self.journal.settle(&self.gpu, &mut self.group, wait).await?;
         }
     }
 
-    pub(crate) async fn download_state(&mut self, selection: Selection, wait: Wait) -> Result<State, Error> {
-        let envs = &selection.envs;
-        let body_bytes = self.group.shared.body_slots * size_of::<BodyState>() as u64;
-        let status_bytes = size_of::<RawStatus>() as u64;
-        let record = |group: &Group, gather: &mut Gather| {
-            gather.copy(envs, body_bytes, |env| (&group.shared.states, env as u64));
-            gather.copy(envs, status_bytes, |env| (&group.shared.statuses, env as u64));
+    async fn download_bounds(&mut self, envs: &Selection, wait: Wait) -> Result<GroupBounds, Error> {
+        self.journal.settle(&mut self.batch, wait).await?;
+        let mut task = Task::reading(&self.batch);
+        (task.header.item_count, task.header.item_stride) = (task.header.collider_count, BOX_WORDS as u32);
+        task.result_words = self.roster.seats.len() * BOX_WORDS;
+        task.run_over_items(Module::QUERIES, "export_bounds");
+        let corner = |words: &[u32]| {
+            Vec3::from_slice(bytemuck::cast_slice(words)).map(|x| if x.abs() > ENDLESS { x * f32::INFINITY } else { x })
         };
-        let convert = |bytes: &[u8]| {
-            let (bodies, statuses) = bytes.split_at(envs.len() * body_bytes as usize);
-            (bytemuck::pod_collect_to_vec(bodies), bytemuck::pod_collect_to_vec(statuses))
-        };
-        let (bodies, statuses) =
-            self.download(envs.len() as u64 * (body_bytes + status_bytes), wait, record, convert).await?;
-        Ok(State { scene: self.scene.clone(), selection, bodies, statuses })
+        let words = self.fetch(&task, envs, wait).await?;
+        let boxes = words.chunks_exact(BOX_WORDS).map(|both| Aabb { min: corner(both), max: corner(&both[3..]) });
+        Ok(GroupBounds { scene: self.scene.clone(), roster: self.roster.clone(), boxes: boxes.collect() })
+    }
+}
+
+/// In one pass, where the mapping is aligned.
+fn to_vec<T: bytemuck::Pod>(bytes: &[u8]) -> Vec<T> {
+    bytemuck::try_cast_slice(bytes).map_or_else(|_| bytemuck::pod_collect_to_vec(bytes), <[T]>::to_vec)
+}
+
+/// # Reading back
+impl Simulation {
+    /// Waits for the queued steps, and copies every environment's state to the host.
+    pub fn read(&mut self) -> Result<State, Error> {
+        self.read_envs(..)
     }
 
-    fn bounds_export(&mut self) -> Result<Arc<BoundsExport>, Error> {
-        if let Some(export) = &self.readback.export {
-            return Ok(export.clone());
+    /// Like [`Simulation::read`], for chosen environments: `17`, `0..8` or `[3, 5]`.
+    pub fn read_envs(&mut self, envs: impl Into<Envs>) -> Result<State, Error> {
+        pollster::block_on(self.download_state(envs.into(), Wait::Blocking))
+    }
+
+    /// Like [`Simulation::read`], without blocking. It works under any executor, and may be dropped unfinished.
+    pub async fn read_async(&mut self) -> Result<State, Error> {
+        self.read_envs_async(..).await
+    }
+
+    /// Like [`Simulation::read_envs`], without blocking.
+    pub async fn read_envs_async(&mut self, envs: impl Into<Envs>) -> Result<State, Error> {
+        self.download_state(envs.into(), Wait::InBackground).await
+    }
+
+    /// Waits for the queued steps, and copies the bounding boxes of chosen environments to the host; `..` for all.
+    pub fn read_bounds(&mut self, envs: impl Into<Envs>) -> Result<Bounds, Error> {
+        pollster::block_on(self.download_bounds(envs.into(), Wait::Blocking))
+    }
+
+    /// Like [`Simulation::read_bounds`], without blocking.
+    pub async fn read_bounds_async(&mut self, envs: impl Into<Envs>) -> Result<Bounds, Error> {
+        self.download_bounds(envs.into(), Wait::InBackground).await
+    }
+
+    async fn download_state(&mut self, envs: Envs, wait: Wait) -> Result<State, Error> {
+        let selection = Selection::for_reading(envs, self.env_count())?;
+        let mut parts = Vec::new();
+        for (index, envs) in self.parts(&selection) {
+            parts.push((envs.rows.start, self.groups[index].download_state(&envs, wait).await?));
         }
-        let columns = Arc::new(self.group.topology.colliders.iter().copied().zip(0..).collect());
-        let export = BoundsExport { dispatches: self.group.compile_bounds_export(&self.gpu)?, columns };
-        Ok(self.readback.export.insert(Arc::new(export)).clone())
+        Ok(State { index: Index::new(&selection, self.env_count()), parts })
     }
 
-    pub(crate) async fn download_bounds(&mut self, selection: Selection, wait: Wait) -> Result<Bounds, Error> {
-        type Corners = [[f32; 4]; 2];
-        let export = self.bounds_export()?;
-        let bytes_each = (export.columns.len() * size_of::<Corners>()) as u64;
-        let record = |group: &Group, gather: &mut Gather| {
-            program::record(&mut gather.encoder, &group.chunks, export.dispatches.iter(), None);
-            gather.copy(&selection.envs, bytes_each, |env| {
-                let (chunk, index) = chunk::locate(&group.chunks, env);
-                (chunk.arena(Arena::Scratch), index)
-            });
-        };
-        let corner =
-            |row: [f32; 4]| Vec3::from_slice(&row).map(|x| if x.abs() > ENDLESS { x * f32::INFINITY } else { x });
-        let convert = |bytes: &[u8]| {
-            let pairs = bytes.chunks_exact(size_of::<Corners>()).map(bytemuck::pod_read_unaligned::<Corners>);
-            pairs.map(|[min, max]| Aabb { min: corner(min), max: corner(max) }).collect()
-        };
-        let boxes = self.download(selection.envs.len() as u64 * bytes_each, wait, record, convert).await?;
-        Ok(Bounds { scene: self.scene.clone(), selection, columns: export.columns.clone(), boxes })
+    async fn download_bounds(&mut self, envs: Envs, wait: Wait) -> Result<Bounds, Error> {
+        let selection = Selection::for_reading(envs, self.env_count())?;
+        let mut parts = Vec::new();
+        for (index, envs) in self.parts(&selection) {
+            parts.push((envs.rows.start, self.groups[index].download_bounds(&envs, wait).await?));
+        }
+        Ok(Bounds { index: Index::new(&selection, self.env_count()), parts })
     }
 }

@@ -1,71 +1,150 @@
-//! The registry of per-environment buffers. Allocation, growth and the shaders' addressing all follow from it.
+//! The registry of per-environment buffers. Allocation, addressing, growth, reset, snapshots and copies all follow
+//! from it.
 
-use crate::tables::Topology;
+use crate::config::{Config, Room};
+use crate::topology::Topology;
 use crate::{scan, wide};
 use std::ops::Range;
-use tumble_shaders::{Arena, COLOURS, Region, SORT_RUN, Variant};
+use tumble_shaders::{Arena, COLOURS, Region, SORT_RUN, Variant, WORD_HEADER};
+
+/// How long a region's contents matter.
+#[derive(Clone, Copy, PartialEq)]
+enum Life {
+    Step,
+    /// Zero between steps, unless a fault struck.
+    Sum,
+    /// It survives growth, but any environment's contents would do.
+    Hint,
+    /// Part of a snapshot, and zeroed by a reset.
+    Episode,
+    /// Part of a snapshot. A reset keeps it, or derives it anew.
+    Lasting,
+}
 
 struct Entry {
     region: Region,
+    items: u64,
     rows: Range<u64>,
-    /// Whether the contents matter from one step to the next, and so must survive growth.
-    lasts: bool,
+    life: Life,
 }
 
 /// Where each region lies within one environment's share of its arena.
 pub struct Layout {
-    pub contact_capacity: u32,
+    pub room: Room,
     pub tile: u64,
+    config: Config,
+    topology_rows: u64,
     entries: Vec<Entry>,
-    strides: [u64; 3],
+    rows: [u64; 4],
 }
 
-/// The items of a region, and whether they last.
-fn demand(region: Region, topology: &Topology, variant: Variant, contacts: u64) -> (u64, bool) {
-    let (bodies, colliders) = (u64::from(topology.body_slots), topology.colliders.len() as u64);
-    let (moving, fixed) = (u64::from(topology.moving_colliders), colliders - u64::from(topology.moving_colliders));
-    let if_wide = |items| if variant.is_wide() { items } else { 0 };
-    let if_coloured = |items| if variant.coloured() { items } else { 0 };
+/// One array of what makes up an environment, as `shaders/jobs/transfer.wgsl` moves it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Section {
+    pub name: &'static str,
+    pub space: u32,
+    pub region: u32,
+    pub items: u32,
+    /// 16-byte rows an item.
+    pub rows: u32,
+}
+
+impl Section {
+    pub fn words(&self) -> usize {
+        4 * self.items as usize * self.rows as usize
+    }
+}
+
+/// The items of a region, and how long they matter.
+fn demand(region: Region, config: &Config, moving: u64, variant: Variant, room: Room) -> (u64, Life) {
+    let (bodies, colliders) = (u64::from(config.body_slots) + 1, u64::from(config.collider_slots));
+    let (fixed, contacts, observed) = (colliders - moving, u64::from(room.contacts), config.observed);
+    let only_if = |wanted: bool, items| if wanted { items } else { 0 };
+    let if_wide = |items| only_if(variant.is_wide(), items);
+    let if_coloured = |items| only_if(variant.coloured(), items);
     let sort_runs = moving.max(fixed).div_ceil(SORT_RUN.into());
     match region {
-        Region::Bodies | Region::Nodes => (bodies + 1, true),
-        Region::Boxes => (colliders, true),
-        Region::FixedTree => (if_wide(wide::tree_nodes(fixed)), true),
-        Region::MovingTree => (if_wide(wide::tree_nodes(moving)), false),
-        Region::Contacts => (contacts, true),
-        // Between steps, scratch carries two rows of bounds for each collider to the host.
-        Region::Found => (contacts.max(2 * colliders), false),
-        Region::Unsorted => (if_wide(contacts), false),
-        Region::Stash => (contacts, false),
-        Region::Counters => (3, true),
-        Region::TreeOrder => (if_wide(colliders), true),
-        Region::Leftovers | Region::NodeColours => (if_coloured(bodies + 1), false),
-        Region::ListCounts => (u64::from(COLOURS) + 2, false),
-        Region::Lists => (contacts + if_coloured(u64::from(COLOURS) * bodies + contacts), false),
-        Region::PairStarts => (if_coloured(colliders + 1), false),
-        Region::SortItems => (if_wide(moving.max(fixed)), false),
-        Region::SortCounts => (if_wide(sort_runs), false),
-        Region::ScanTotals => (if_wide(scan::totals_needed((colliders + 1).max(16 * sort_runs))), false),
+        Region::Settings => (1, Life::Lasting),
+        Region::BodyTable | Region::Bodies | Region::Starts | Region::Nodes => (bodies, Life::Lasting),
+        Region::ColliderTable | Region::Boxes => (colliders, Life::Lasting),
+        Region::Loads => (bodies, Life::Episode),
+        Region::FixedTree => (if_wide(wide::tree_nodes(fixed)), Life::Hint),
+        Region::MovingTree => (if_wide(wide::tree_nodes(moving)), Life::Step),
+        Region::Contacts => (contacts, Life::Lasting),
+        Region::Accelerations => (only_if(observed.accelerations, bodies), Life::Episode),
+        Region::Touches => (only_if(observed.contacts, contacts), Life::Lasting),
+        Region::Events => (only_if(observed.events, u64::from(room.events) + 2 * contacts), Life::Lasting),
+        Region::Totals => (only_if(observed.contacts, contacts), Life::Step),
+        Region::Found | Region::Stash => (contacts, Life::Step),
+        Region::Unsorted => (if_wide(contacts), Life::Step),
+        Region::Counters => (4, Life::Episode),
+        Region::Awaited => (1, Life::Step),
+        Region::TouchCount => (only_if(observed.contacts, 1), Life::Episode),
+        Region::EventCounts => (only_if(observed.events, 2), Life::Episode),
+        Region::TreeOrder => (if_wide(colliders), Life::Hint),
+        Region::Leftovers => (if_coloured(bodies), Life::Sum),
+        Region::NodeColours => (if_coloured(bodies), Life::Step),
+        Region::ListCounts => (u64::from(COLOURS) + 2, Life::Step),
+        Region::Lists => (contacts + if_coloured(u64::from(COLOURS) * bodies + contacts), Life::Step),
+        Region::PairStarts => (if_coloured(colliders + 1), Life::Step),
+        Region::SortItems => (if_wide(moving.max(fixed)), Life::Step),
+        Region::SortCounts => (if_wide(sort_runs), Life::Step),
+        Region::ScanTotals => (if_wide(scan::totals_needed((colliders + 1).max(16 * sort_runs))), Life::Step),
     }
 }
 
 impl Layout {
-    pub fn new(topology: &Topology, variant: Variant, contact_capacity: u32) -> Self {
-        let mut strides = [0; 3];
+    pub fn new(config: &Config, topology: &Topology, room: Room) -> Self {
+        let variant = Variant { mapping: config.mapping, long_words: false, features: config.features };
+        let mut rows = [0; 4];
         let place = |&region: &Region| {
-            let (items, lasts) = demand(region, topology, variant, contact_capacity.into());
-            let stride = &mut strides[region.arena() as usize];
-            let start = *stride;
-            *stride += items * u64::from(region.rows(variant.features));
-            Entry { region, rows: start..*stride, lasts }
+            let (items, life) = demand(region, config, topology.moving_colliders.into(), variant, room);
+            let end = &mut rows[region.arena() as usize];
+            let start = *end;
+            *end += items * u64::from(region.rows(config.features));
+            Entry { region, items, rows: start..*end, life }
         };
         let entries = Region::ALL.iter().map(place).collect();
-        Self { contact_capacity, tile: variant.tile().into(), entries, strides }
+        Self { room, tile: variant.tile().into(), config: *config, topology_rows: topology.rows.into(), entries, rows }
+    }
+
+    /// Everything that a snapshot holds.
+    pub fn sections(&self) -> Vec<Section> {
+        let public = [("STATES", 4, self.config.body_slots, 4), ("STATUS", 5, 1, 1)];
+        let public = public.map(|(name, space, items, rows)| Section { name, space, region: 0, items, rows });
+        let saved = self.entries.iter().filter(|entry| matches!(entry.life, Life::Episode | Life::Lasting));
+        let private = saved.map(|&Entry { region, items, .. }| Section {
+            name: region.constant(),
+            space: region.arena() as u32,
+            region: region as u32,
+            items: items as u32,
+            rows: region.rows(self.config.features),
+        });
+        public.into_iter().chain(private).filter(|section| section.items > 0).collect()
+    }
+
+    /// What a reset zeroes: a count, and then each region's number, arena and rows. None depends on the room.
+    pub fn cleared(&self) -> Vec<u32> {
+        let cleared = self.entries.iter().filter(|entry| matches!(entry.life, Life::Episode | Life::Sum));
+        let triples =
+            Vec::from_iter(cleared.filter(|entry| entry.items > 0).map(|Entry { region, rows, .. }| {
+                [*region as u32, region.arena() as u32, (rows.end - rows.start) as u32]
+            }));
+        [&[triples.len() as u32], triples.as_flattened()].concat()
+    }
+
+    /// The bytes at the start of an arena that belong to no environment.
+    pub fn header_bytes(&self, arena: Arena) -> u64 {
+        match arena {
+            Arena::Tables => 16 * (self.topology_rows + self.rows[arena as usize] - self.stride(arena)),
+            Arena::Words => 4 * u64::from(WORD_HEADER),
+            Arena::Kept | Arena::Scratch => 0,
+        }
     }
 
     /// Rows an environment.
     pub fn stride(&self, arena: Arena) -> u64 {
-        self.strides[arena as usize]
+        if arena == Arena::Tables && !self.config.varied { 0 } else { self.rows[arena as usize] }
     }
 
     pub fn tile_bytes(&self, arena: Arena) -> u64 {
@@ -86,7 +165,7 @@ impl Layout {
         let scale = self.tile * arena.row_bytes();
         let mut moves: Vec<(Range<u64>, u64)> = Vec::new();
         for (old, new) in self.entries.iter().zip(&roomier.entries) {
-            if !old.lasts || old.region.arena() != arena || old.rows.is_empty() {
+            if old.life == Life::Step || old.region.arena() != arena || old.rows.is_empty() || self.stride(arena) == 0 {
                 continue;
             }
             let (from, to) = (old.rows.start * scale..old.rows.end * scale, new.rows.start * scale);

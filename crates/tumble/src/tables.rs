@@ -1,218 +1,186 @@
-//! Packs a scene's topology and parameters as `shaders/common/tables.wgsl` reads them.
+//! Packs a scene's parameters as `shaders/common/tables.wgsl` reads them, and notes the features that they need.
+//! What follows from them is left for the GPU to derive.
 
 use crate::Error;
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Vec3};
-use tumble_scene::{Body, BodyKind, Collider, ColliderHandle, CombineRule, MassProperties, Scene, Shape};
-use tumble_shaders::{BODY_TABLE_ROWS, COLLIDER_TABLE_ROWS, Features};
+use tumble_scene::{Body, BodyHandle, BodyKind, Collider, CollisionGroups, Scene, Settings, Shape};
+use tumble_shaders::Features;
 
 /// Stands in for the size of a plane.
 const ENDLESS: f32 = 1e9;
 const ROUND: u32 = 0;
 const CUBOID: u32 = 1;
 const PLANE: u32 = 2;
+/// Stands in for a damping rate that stops a body at once.
+pub const FASTEST_DAMPING: f32 = 1e20;
+
+pub const GIVEN_MASS: u32 = 1;
+pub const GIVEN_CENTER: u32 = 2;
+pub const GIVEN_INERTIA: u32 = 4;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct BodyRows {
-    center_of_mass: Vec3,
-    mass: f32,
+pub struct SettingRow {
+    pub gravity: Vec3,
+    pub time_step: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct BodyRows {
+    pub center_of_mass: Vec3,
+    pub mass: f32,
     moments: Vec3,
-    gravity_scale: f32,
+    pub gravity_scale: f32,
     products: Vec3,
     reach: f32,
     linear_factor: Vec3,
-    linear_damping: f32,
+    pub linear_damping: f32,
     angular_factor: Vec3,
-    angular_damping: f32,
+    pub angular_damping: f32,
     dominance: i32,
-    padding: [u32; 3],
+    given: u32,
+    padding: [u32; 2],
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct ColliderRows {
-    body: u32,
-    shape: u32,
-    memberships: u32,
-    accepted_groups: u32,
+pub struct ColliderRows {
+    pub size_x: f32,
+    pub size_y: f32,
+    size_z: f32,
+    pub radius: f32,
+    position: Vec3,
+    pub enabled: f32,
+    rotation: [f32; 4],
+    pub friction: f32,
+    pub restitution: f32,
+    pub rolling_resistance: f32,
+    pub density: f32,
+    pub surface_velocity: Vec3,
+    padding: u32,
+}
+
+/// A shape as the shaders know it.
+pub struct Geometry {
+    pub shape: u32,
     size: Vec3,
     radius: f32,
-    position: Vec3,
-    extent: f32,
-    rotation: [f32; 4],
-    friction: f32,
-    restitution: f32,
-    rolling_resistance: f32,
-    combine_rules: u32,
 }
 
-const _: () = assert!(size_of::<BodyRows>() == 16 * BODY_TABLE_ROWS as usize);
-const _: () = assert!(size_of::<ColliderRows>() == 16 * COLLIDER_TABLE_ROWS as usize);
+impl Geometry {
+    /// [`features`] refuses the shapes that this does not know.
+    fn known(shape: &Shape) -> Option<Self> {
+        let (shape, size, radius) = match *shape {
+            Shape::Ball { radius } => (ROUND, Vec3::ZERO, radius),
+            Shape::Capsule { half_height, radius } => (ROUND, Vec3::Y * half_height, radius),
+            Shape::Cuboid { half_extents } => (CUBOID, half_extents, 0.0),
+            Shape::Plane { normal } => (PLANE, normal.normalize(), 0.0),
+            _ => return None,
+        };
+        Some(Self { shape, size, radius })
+    }
 
-/// What the host needs to know about the packed tables.
-pub struct Topology {
-    pub body_slots: u32,
-    /// In packed order.
-    pub colliders: Vec<ColliderHandle>,
-    pub moving_colliders: u32,
-    /// No environment can ever need more contact slots.
-    pub most_contacts: u64,
-    pub collider_table: u32,
-    pub candidate_table: u32,
-    pub cell_size: f32,
-    pub features: Features,
+    pub fn of(shape: &Shape) -> Self {
+        Self::known(shape).unwrap_or(Self { shape: ROUND, size: Vec3::ZERO, radius: 0.0 })
+    }
+
+    /// The radius of a ball around the shape.
+    pub fn extent(&self) -> f32 {
+        if self.shape == PLANE { ENDLESS } else { self.size.length() + self.radius }
+    }
 }
 
-pub fn body_slots(scene: &Scene) -> usize {
-    scene.bodies().last().map_or(0, |(handle, _)| handle.index() + 1)
+impl SettingRow {
+    pub fn of(settings: &Settings) -> Self {
+        Self { gravity: settings.effective_gravity(), time_step: settings.time_step }
+    }
 }
 
-/// The scene must be valid.
-pub fn pack(scene: &Scene, fused: bool) -> Result<(Topology, Vec<u8>), Error> {
-    let world = body_slots(scene);
-    let mut bodies = vec![BodyRows::zeroed(); world + 1];
-    let mut kinds = vec![BodyKind::Fixed; world + 1];
+impl BodyRows {
+    pub fn of(body: &Body) -> Self {
+        let inertia = body.inertia.map_or(Mat3::ZERO, |given| given * 0.5 + given.transpose() * 0.5);
+        let given = |is_given: bool, flag| if is_given { flag } else { 0 };
+        Self {
+            center_of_mass: body.center_of_mass.unwrap_or_default(),
+            mass: body.mass.unwrap_or_default(),
+            moments: inertia.diagonal(),
+            gravity_scale: body.gravity_scale,
+            products: Vec3::new(inertia.x_axis.y, inertia.x_axis.z, inertia.y_axis.z),
+            linear_factor: body.linear_factor,
+            linear_damping: body.linear_damping.rate().min(FASTEST_DAMPING),
+            angular_factor: body.angular_factor,
+            angular_damping: body.angular_damping.rate().min(FASTEST_DAMPING),
+            dominance: body.dominance.into(),
+            given: given(body.mass.is_some(), GIVEN_MASS)
+                | given(body.center_of_mass.is_some(), GIVEN_CENTER)
+                | given(body.inertia.is_some(), GIVEN_INERTIA),
+            ..Self::zeroed()
+        }
+    }
+}
+
+impl ColliderRows {
+    pub fn of(collider: &Collider, settings: &Settings) -> Self {
+        let Geometry { size, radius, .. } = Geometry::of(&collider.shape);
+        let water = (1000.0 / f64::from(settings.length_unit).powi(3)) as f32;
+        Self {
+            size_x: size.x,
+            size_y: size.y,
+            size_z: size.z,
+            radius,
+            position: collider.position,
+            enabled: 1.0,
+            rotation: collider.rotation.normalize().to_array(),
+            friction: collider.friction,
+            restitution: collider.restitution,
+            rolling_resistance: collider.rolling_resistance,
+            density: collider.density.unwrap_or(if collider.sensor { 0.0 } else { water }),
+            surface_velocity: collider.surface_velocity,
+            padding: 0,
+        }
+    }
+}
+
+/// What a valid scene uses.
+pub fn features(scene: &Scene) -> Result<Features, Error> {
     let mut features = Features::default();
-    for (handle, body) in scene.bodies() {
-        let rows = body_rows(body, scene.mass_properties(handle)?);
-        if body.kind == BodyKind::Dynamic {
-            note_body(&mut features, &rows);
-        }
-        (bodies[handle.index()], kinds[handle.index()]) = (rows, body.kind);
+    for (handle, _) in scene.bodies().filter(|(_, body)| body.kind == BodyKind::Dynamic) {
+        note_dynamic_body(&mut features, scene, handle)?;
     }
-    let mut colliders = Vec::new();
-    for (_, parent, collider) in scene.colliders() {
-        let rows = collider_rows(scene, collider, parent.map_or(world, |body| body.index()) as u32)?;
-        note_collider(&mut features, &rows);
-        let body = &mut bodies[rows.body as usize];
-        let core = if rows.shape == PLANE { ENDLESS } else { rows.size.length() };
-        body.reach = body.reach.max(rows.position.distance(body.center_of_mass) + core);
-        colliders.push(rows);
+    for (.., collider) in scene.colliders() {
+        let unknown = || Error::invalid("collider", "shape", collider.shape.name(), "update tumble to simulate it");
+        let Geometry { shape, size, .. } = Geometry::known(&collider.shape).ok_or_else(unknown)?;
+        features.rounds |= shape == ROUND;
+        features.capsules |= shape == ROUND && size.y > 0.0;
+        features.cuboids |= shape == CUBOID;
+        features.planes |= shape == PLANE;
+        features.restitution |= collider.restitution > 0.0;
+        features.rolling |= collider.rolling_resistance > 0.0;
+        features.belts |= collider.surface_velocity != Vec3::ZERO;
+        features.passive |= collider.sensor || collider.solver_groups != CollisionGroups::ALL;
     }
-
-    let (moving, fixed): (Vec<u32>, Vec<u32>) = (0..colliders.len() as u32)
-        .partition(|&index| kinds[colliders[index as usize].body as usize] != BodyKind::Fixed);
-    let (movers, stayers) = (moving.len() as u64, fixed.len() as u64);
-    let (list, most_contacts) = if fused {
-        let list = candidates(&colliders, &kinds);
-        let pairs = list.len() - colliders.len() - 1;
-        (list, pairs as u64)
-    } else {
-        ([moving, fixed].concat(), movers * movers.saturating_sub(1) / 2 + movers * stayers)
-    };
-    let collider_table = bodies.len() as u32 * BODY_TABLE_ROWS;
-    let topology = Topology {
-        body_slots: world as u32,
-        colliders: scene.colliders().map(|(handle, ..)| handle).collect(),
-        moving_colliders: movers as u32,
-        most_contacts,
-        collider_table,
-        candidate_table: collider_table + colliders.len() as u32 * COLLIDER_TABLE_ROWS,
-        cell_size: cell_size(scene, &colliders),
-        features,
-    };
-    let mut bytes: Vec<u8> =
-        [bytemuck::cast_slice(&bodies), bytemuck::cast_slice(&colliders), bytemuck::cast_slice(&list)].concat();
-    bytes.resize(bytes.len().next_multiple_of(16), 0);
-    Ok((topology, bytes))
+    Ok(features)
 }
 
-fn body_rows(body: &Body, properties: MassProperties) -> BodyRows {
-    // Rounding leaves a turned cube a hair off, which would cost it the gyroscopic term for nothing.
-    let even = Mat3::IDENTITY * properties.inertia.x_axis.x;
-    let inertia = if properties.inertia.abs_diff_eq(even, 2e-7 * even.x_axis.x) { even } else { properties.inertia };
-    let center_of_mass = match body.kind {
-        BodyKind::Dynamic => properties.center_of_mass,
-        BodyKind::Kinematic => body.center_of_mass.unwrap_or_default(),
-        _ => Vec3::ZERO,
-    };
-    BodyRows {
-        center_of_mass,
-        mass: properties.mass,
-        moments: inertia.diagonal(),
-        gravity_scale: body.gravity_scale,
-        products: Vec3::new(inertia.x_axis.y, inertia.x_axis.z, inertia.y_axis.z),
-        reach: 0.0,
-        linear_factor: body.linear_factor,
-        linear_damping: body.linear_damping.rate().min(1e20),
-        angular_factor: body.angular_factor,
-        angular_damping: body.angular_damping.rate().min(1e20),
-        dominance: body.dominance.into(),
-        padding: [0; 3],
-    }
-}
-
-fn collider_rows(scene: &Scene, collider: &Collider, body: u32) -> Result<ColliderRows, Error> {
-    let (shape, size, radius) = match collider.shape {
-        Shape::Ball { radius } => (ROUND, Vec3::ZERO, radius),
-        Shape::Capsule { half_height, radius } => (ROUND, Vec3::Y * half_height, radius),
-        Shape::Cuboid { half_extents } => (CUBOID, half_extents, 0.0),
-        Shape::Plane { normal } => (PLANE, normal.normalize(), 0.0),
-        ref other => return Err(Error::invalid("collider", "shape", other.name(), "update tumble to simulate it")),
-    };
-    let rule = |own: Option<CombineRule>, default| own.unwrap_or(default) as u32;
-    Ok(ColliderRows {
-        body,
-        shape,
-        memberships: collider.collision_groups.memberships,
-        accepted_groups: collider.collision_groups.filter,
-        size,
-        radius,
-        position: collider.position,
-        extent: if shape == PLANE { ENDLESS } else { size.length() + radius },
-        rotation: collider.rotation.normalize().to_array(),
-        friction: collider.friction,
-        restitution: collider.restitution,
-        rolling_resistance: collider.rolling_resistance,
-        combine_rules: rule(collider.friction_combine, scene.settings.friction_combine)
-            | rule(collider.restitution_combine, scene.settings.restitution_combine) << 8,
-    })
-}
-
-fn note_body(features: &mut Features, body: &BodyRows) {
+pub fn note_dynamic_body(features: &mut Features, scene: &Scene, handle: BodyHandle) -> Result<(), Error> {
+    let (body, inertia) = (scene.body(handle)?, scene.mass_properties(handle)?.inertia);
+    // Rounding leaves a turned cube a hair off.
+    let is_even = inertia.abs_diff_eq(Mat3::IDENTITY * inertia.x_axis.x, 2e-7 * inertia.x_axis.x);
     features.factors |= body.linear_factor != Vec3::ONE || body.angular_factor != Vec3::ONE;
-    features.full_inertia |=
-        features.factors || body.moments != Vec3::splat(body.moments.x) || body.products != Vec3::ZERO;
-    features.damping |= body.linear_damping > 0.0 || body.angular_damping > 0.0;
+    features.full_inertia |= features.factors || !is_even;
+    features.damping |= body.linear_damping.rate() > 0.0 || body.angular_damping.rate() > 0.0;
     features.dominance |= body.dominance != 0;
-}
-
-fn note_collider(features: &mut Features, collider: &ColliderRows) {
-    features.rounds |= collider.shape == ROUND;
-    features.capsules |= collider.shape == ROUND && collider.size.y > 0.0;
-    features.cuboids |= collider.shape == CUBOID;
-    features.planes |= collider.shape == PLANE;
-    features.restitution |= collider.restitution > 0.0;
-    features.rolling |= collider.rolling_resistance > 0.0;
-}
-
-/// Where each collider's candidates start, and then the candidates. It gives each pair to the same owner as the
-/// tree's walk does.
-fn candidates(colliders: &[ColliderRows], kinds: &[BodyKind]) -> Vec<u32> {
-    let kind = |collider: &ColliderRows| kinds[collider.body as usize];
-    let mut list = vec![0; colliders.len() + 1];
-    for (index, a) in colliders.iter().enumerate() {
-        list[index] = list.len() as u32;
-        for (other, b) in colliders.iter().enumerate() {
-            let owned =
-                kind(a) != BodyKind::Fixed && (kind(b) == BodyKind::Fixed || (a.extent, index) < (b.extent, other));
-            let accepted = a.memberships & b.accepted_groups != 0 && b.memberships & a.accepted_groups != 0;
-            if owned && accepted && a.body != b.body && [kind(a), kind(b)].contains(&BodyKind::Dynamic) {
-                list.push(other as u32);
-            }
-        }
-    }
-    list[colliders.len()] = list.len() as u32;
-    list
+    Ok(())
 }
 
 /// The width of a typical collider, or more if the sorting grid's 1,024 cells would not span the scene.
-fn cell_size(scene: &Scene, colliders: &[ColliderRows]) -> f32 {
-    let mut extents: Vec<f32> = colliders.iter().map(|collider| collider.extent).collect();
+pub fn cell_size(scene: &Scene) -> f32 {
+    let mut extents = Vec::from_iter(scene.colliders().map(|(.., collider)| Geometry::of(&collider.shape).extent()));
     extents.sort_by(f32::total_cmp);
     let places =
-        scene.bodies().map(|(_, body)| body.position).chain(colliders.iter().map(|collider| collider.position));
+        scene.bodies().map(|(_, body)| body.position).chain(scene.colliders().map(|(.., collider)| collider.position));
     let span = places.map(|place| place.abs().max_element()).fold(0.0, f32::max);
     extents.get(extents.len() / 2).map_or(1.0, |typical| typical.max(span / 512.0))
 }

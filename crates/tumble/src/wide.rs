@@ -1,9 +1,10 @@
 //! The passes of the wide schedule.
 
+use crate::config::Config;
 use crate::pipelines::Kernel;
 use crate::program::Pass;
 use crate::registry::Layout;
-use crate::tables::Topology;
+use crate::topology::Topology;
 use crate::{scan, sort};
 use tumble_shaders::{COLOUR_ROUNDS, COLOURS, Module, Region};
 
@@ -45,19 +46,22 @@ fn build_tree(tree: u32, leaves: u32) -> impl Iterator<Item = Pass> {
 }
 
 /// Runs once, when the boxes have been derived.
-pub fn setup(topology: &Topology, layout: &Layout) -> Vec<Pass> {
-    let fixed = topology.colliders.len() as u32 - topology.moving_colliders;
-    sort_tree(layout, FIXED, fixed).into_iter().chain(build_tree(FIXED, fixed)).collect()
+pub fn setup(config: &Config, topology: &Topology, layout: &Layout) -> Vec<Pass> {
+    sort_tree(layout, FIXED, config.collider_slots - topology.moving_colliders)
 }
 
-/// Runs before every [`SORT_INTERVAL`]th step, the first included.
+/// Runs before a step if a fixed collider's box may have changed since the last.
+pub fn refit(config: &Config, topology: &Topology) -> Vec<Pass> {
+    build_tree(FIXED, config.collider_slots - topology.moving_colliders).collect()
+}
+
+/// Runs before every [`SORT_INTERVAL`]th step, and after colliders have been added.
 pub fn resort(topology: &Topology, layout: &Layout) -> Vec<Pass> {
     sort_tree(layout, MOVING, topology.moving_colliders)
 }
 
-pub fn step(topology: &Topology, layout: &Layout, substeps: u32) -> Vec<Pass> {
-    let (bodies, contacts) = (topology.body_slots, layout.contact_capacity);
-    let starts = topology.colliders.len() as u32 + 1;
+pub fn step(config: &Config, topology: &Topology, layout: &Layout, substeps: u32) -> Vec<Pass> {
+    let (bodies, contacts, starts) = (config.body_slots + 1, layout.room.contacts, config.collider_slots + 1);
     let narrowphase =
         |label, entry, round| Pass::over_list(label, Kernel(Module::WIDE_NARROWPHASE, entry), contacts, [round, 0, 0]);
     let solver =
@@ -85,7 +89,7 @@ pub fn step(topology: &Topology, layout: &Layout, substeps: u32) -> Vec<Pass> {
         passes.push(nodes("positions", "integrate_positions", substep == 0));
         passes.extend(sweep("relax", "solve_contacts", if substep + 1 == substeps { LAST_RELAX } else { RELAX }));
     }
-    if topology.features.restitution {
+    if config.features.restitution {
         passes.push(nodes("restitution", "absorb_leftovers", false));
         passes.extend(sweep("restitution", "bounce", 0));
     }

@@ -1,11 +1,5 @@
 use crate::prelude::*;
 
-#[track_caller]
-fn assert_refused<T: std::fmt::Debug>(outcome: Result<T, Error>, expected: &str) {
-    let message = outcome.unwrap_err().to_string();
-    assert!(message.contains(expected), "{message:?} lacks {expected:?}");
-}
-
 #[test]
 fn bad_bodies_are_refused_by_name_field_and_value() {
     let arm = || Body::dynamic().name("arm");
@@ -51,7 +45,7 @@ fn bad_settings_and_options_are_refused() {
     let spoil = |env, _, state: &mut BodyState| state.position.z = if env == 2 { f32::NAN } else { 0.0 };
     assert_refused(
         Simulation::builder(&scene, 4).starting_state(spoil).build(gpu()),
-        "environment 2: body 0: position",
+        "environment 2: body 0: the state is [0.0, 0.5, NaN",
     );
 }
 
@@ -75,4 +69,57 @@ fn foreign_handles_and_indices_out_of_range_are_refused_and_change_nothing() {
     assert_refused(sim.read_envs([0, 9]), "index is 9");
     assert_refused(sim.read_bounds(0..usize::MAX), "it must be below 4");
     assert_eq!(bits(&sim.read().unwrap(), 3), bits(&state, 3));
+}
+
+#[test]
+fn bad_calls_between_steps_are_refused_and_change_nothing() {
+    let mut scene = catalogue::pyramid(2);
+    let (a, b) = (nth_body(&scene, 0), nth_body(&scene, 1));
+    let wall = scene.add_body(Body::fixed().name("wall").position(9.0 * Vec3::X));
+    let sheet = scene.attach_collider(wall, Collider::cuboid(0.1, 1.0, 1.0).name("sheet")).unwrap();
+    let foreign = nth_body(&catalogue::pyramid(1), 0);
+    let [mut run, mut untouched] = [(); 2].map(|()| ARRANGEMENTS[0].start_batch(&scene, 3));
+    let sim = &mut run.sim;
+    let (one, last_bad) = (Vec3::ONE, [Vec3::ONE, Vec3::ONE, Vec3::NAN]);
+    assert_refused(
+        sim.set_force(.., a, last_bad),
+        "environment 2: body 0: the force is [NaN, NaN, NaN]; it must be finite",
+    );
+    assert_refused(sim.set_linear_velocity(1, a, Vec3::INFINITY), "environment 1: body 0: the linear velocity is [inf");
+    assert_refused(sim.set_pose(.., a, (one, Quat::from_array([0.0; 4]))), "a quaternion must not be zero");
+    assert_refused(sim.set_mass(.., a, [1.0, -0.3, 1.0]), "environment 1: body 0: mass is -0.3");
+    assert_refused(sim.set_inertia(.., a, Mat3::from_cols(one, one, one)), "positive definite");
+    assert_refused(
+        sim.set_restitution(.., sheet, 1.5),
+        "collider \"sheet\": restitution is 1.5; it must be finite, and from 0 to 1",
+    );
+    assert_refused(sim.set_time_step(2, 0.0), "environment 2: settings: time_step is 0.0");
+    assert_refused(sim.set_radius(.., sheet, 1.0), "shape is cuboid; only a ball or a capsule has a radius");
+    assert_refused(sim.apply_impulse(.., [a, wall], one), "body \"wall\": kind is fixed; only a dynamic body");
+    assert_refused(sim.set_next_pose(.., a, (one, Quat::IDENTITY), 1), "only a kinematic body");
+    assert_refused(
+        sim.apply_impulse(.., [a, b], [one; 5]),
+        "the number of values is 5; it must be 1, or 2 for the items, or 6",
+    );
+    assert_refused(sim.apply_impulse(.., [a, b, a], one), "listed only once");
+    assert_refused(sim.apply_impulse([1, 1], a, one), "index is 1; it must be listed only once");
+    assert_refused(sim.apply_impulse([0, 3], a, one), "index is 3; it must be below 3");
+    assert_refused(sim.apply_impulse(.., [a, foreign], one), "from another scene");
+    assert_refused(sim.apply_impulse(.., a, &upload(&[one; 4])), "its size is 48 bytes; it must be 36");
+    assert_refused(sim.reset([true; 2]), "the mask: its length is 2; it must be 3");
+    assert_refused(sim.reset(&upload(&[1u32; 2])), "the mask: its size is 8 bytes; it must be 12");
+    assert_refused(sim.read_envs(&upload(&[1u32; 3])), "it must be on the host");
+    assert_refused(sim.reset_to_keyframe(.., "fallen"), "the name is \"fallen\"; the scene has no keyframes");
+    assert_refused(sim.query(.., &Query::contacts()), "call observe(Observation::Contacts)");
+    assert_refused(sim.add_body(.., Body::dynamic().name("new").mass(-1.0)), "body \"new\": mass is -1.0");
+    assert_refused(sim.add_body(.., Body::dynamic().name("wall")), "another body has that name");
+    assert_refused(sim.attach_collider(.., a, Collider::plane()), "a plane is endless");
+    assert_refused(sim.remove_body(foreign), "from another scene");
+    assert_refused(sim.copy_env(3, ..), "it must be below 3");
+    let uniform =
+        wgpu::BufferDescriptor { label: None, size: 12, usage: wgpu::BufferUsages::UNIFORM, mapped_at_creation: false };
+    assert_refused(sim.reset(&gpu().device().create_buffer(&uniform)), "it must include COPY_SRC");
+    assert!(*sim.groups()[0].scene() == scene);
+    let (after, expected) = (run.steps(20).0, untouched.steps(20).0);
+    assert!((0..3).all(|env| bits(&after, env) == bits(&expected, env)));
 }

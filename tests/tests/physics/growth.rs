@@ -6,10 +6,10 @@ fn a_heap_that_starts_cramped_ends_as_a_roomy_one_does() {
     for arrangement in ARRANGEMENTS {
         let [cramped, roomy] = [16, 3000].map(|room| {
             let mut sim = arrangement.builder(&scene, 1).contact_capacity(room).build(gpu()).unwrap();
-            assert_eq!(sim.contact_capacity(), room);
+            assert_eq!(sim.groups()[0].contact_capacity(), room);
             sim.step(steps).unwrap();
             let state = sim.read().unwrap();
-            assert_eq!(sim.contact_capacity() == room, room == 3000);
+            assert_eq!(sim.groups()[0].contact_capacity() == room, room == 3000);
             assert_eq!((state.status(0).unwrap().steps, state.faults().next()), (steps as u32, None));
             state
         });
@@ -44,6 +44,61 @@ fn stalled_environments_replay_their_steps_with_the_settings_of_the_time() {
 }
 
 #[test]
+fn stalled_environments_replay_every_call_that_they_missed() {
+    let scene = heap(27);
+    let body = nth_body(&scene, 4);
+    for arrangement in ARRANGEMENTS {
+        let [cramped, roomy] = [0, 1000].map(|room| {
+            let mut sim = staggered(arrangement.builder(&scene, 11).contact_capacity(room), gpu());
+            sim.set_mass(.., body, 9.0).unwrap();
+            let (impulses, mask) = (upload(&[Vec3::ZERO; 11]), upload(&[0u32; 11]));
+            for step in 0..70 {
+                let of_env = |env| catalogue::topple_kick(env + 11 * step, 0).0;
+                sim.set_force(.., .., Vec::from_iter((0..11 * 27).map(|index| 30.0 * of_env(index)))).unwrap();
+                gpu().queue().write_buffer(&impulses, 0, bytemuck::cast_slice(&Vec::from_iter((0..11).map(of_env))));
+                sim.apply_impulse(.., body, &impulses).unwrap();
+                sim.set_mass(step % 11, body, 5.0 + step as f32).unwrap();
+                gpu().queue().write_buffer(
+                    &mask,
+                    0,
+                    bytemuck::cast_slice(&Vec::from_iter((0..11).map(|env| u32::from(7 * env == step)))),
+                );
+                sim.reset(&mask).unwrap();
+                sim.step(1).unwrap();
+            }
+            assert_eq!(sim.groups()[0].contact_capacity() > room, room == 0);
+            sim.read().unwrap()
+        });
+        for env in 0..11 {
+            assert_eq!(cramped.status(env).unwrap(), roomy.status(env).unwrap());
+            assert!(bits(&cramped, env) == bits(&roomy, env), "{arrangement:?}, environment {env}");
+        }
+    }
+}
+
+#[test]
+fn large_batches_run_at_webgpus_default_limits() {
+    let mut lone = catalogue::ground();
+    lone.add_body(body_at(0.5 * Vec3::Y, cube(0.5)));
+    for (scene, envs) in [(lone, 100_000), (catalogue::pyramid(5), 20_000)] {
+        let top = scene.bodies().last().unwrap().0;
+        let height = scene.body(top).unwrap().position.y;
+        let mut sim = Simulation::builder(&scene, envs).observe(Observation::Contacts).build(gpu()).unwrap();
+        let mass = |env: usize| 500.0 + (env % 1000) as f32;
+        sim.set_mass(.., top, Vec::from_iter((0..envs).map(mass))).unwrap();
+        sim.step(length(20, 60)).unwrap();
+        let snapshot = sim.snapshot(envs / 2..envs).unwrap();
+        sim.reset(..).and_then(|()| sim.restore_into(0..envs / 2, &snapshot)).unwrap();
+        let (state, forces) = (sim.read().unwrap(), sim.query(.., &Query::contact_forces(top)).unwrap());
+        for env in 0..envs {
+            let weight = if env < envs / 2 { mass(env) * G } else { 0.0 };
+            assert_near_vector(env, forces.env(env).unwrap()[0], weight * Vec3::Y, 0.02 * weight);
+            assert!((state.body(env, top).unwrap().position.y - height).abs() < 0.02);
+        }
+    }
+}
+
+#[test]
 fn a_small_binding_limit_splits_the_batch_and_is_named_when_nothing_helps() {
     let small = device_with(
         gpu().device().features(),
@@ -53,7 +108,11 @@ fn a_small_binding_limit_splits_the_batch_and_is_named_when_nothing_helps() {
     for arrangement in ARRANGEMENTS {
         let [split, whole] = [&small, gpu()].map(|gpu| {
             let mut sim = staggered(arrangement.builder(&scene, 70).contact_capacity(8), gpu);
-            sim.step(50).unwrap();
+            sim.step(10).unwrap();
+            sim.set_gravity_scale(.., .., Vec::from_iter((0..70 * 27).map(|index| 1.0 + 1e-3 * index as f32))).unwrap();
+            sim.copy_env(68, [1, 40]).unwrap();
+            sim.add_body(.., body_at(3.0 * Vec3::Y, cube(0.2))).unwrap();
+            sim.step(40).unwrap();
             (sim.read().unwrap(), sim.read_bounds(..).unwrap(), sim.dispatches_per_step())
         });
         assert!(split.2 > whole.2, "the batch was not split");

@@ -3,14 +3,22 @@
 mod bad_input;
 mod bouncing;
 mod collisions;
+mod driving;
+mod events;
 mod faults;
 mod free_motion;
 mod friction;
+mod gpu_buffers;
 mod growth;
+mod observing;
+mod randomising;
 mod readback;
 mod repeatability;
+mod resetting;
 mod rolling;
+mod snapshots;
 mod stacking;
+mod structure;
 
 mod prelude {
     pub use tumble::glam::{Mat3, Quat, Vec3, vec3};

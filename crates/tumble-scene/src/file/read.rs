@@ -3,7 +3,8 @@
 use super::VERSION;
 use super::table::{Fault, Field, Table};
 use crate::validate::{self, label};
-use crate::{Body, BodyKind, Collider, CombineRule, Damping, FrictionModel, Scene, Settings, Shape, mass};
+use crate::{Body, BodyHandle, BodyKind, BodyState, Collider, CombineRule, Damping, FrictionModel, Keyframe};
+use crate::{Scene, Settings, Shape, mass};
 use glam::{Mat3, Quat, Vec3};
 use std::collections::HashSet;
 use toml::de::DeTable;
@@ -19,7 +20,7 @@ pub fn scene(text: &str) -> Result<Scene, Fault> {
         message: format!("the key \"version\" is missing; start the file with: version = {VERSION}"),
     })?;
     let mut scene = Scene::with_settings(root.get("settings", settings)?.unwrap_or_default());
-    let (colliders, bodies) = (root.tables("collider")?, root.tables("body")?);
+    let (colliders, bodies, keyframes) = (root.tables("collider")?, root.tables("body")?, root.tables("keyframe")?);
     root.finish()?;
     for (index, table) in colliders.into_iter().enumerate() {
         scene.add_collider(collider(table, index, None)?);
@@ -28,7 +29,53 @@ pub fn scene(text: &str) -> Result<Scene, Fault> {
     for (index, table) in bodies.into_iter().enumerate() {
         scene.add_body(body(table, index, &scene.settings, &mut names)?);
     }
+    for (index, table) in keyframes.into_iter().enumerate() {
+        let (name, keyframe) = keyframe(table, index, &scene)?;
+        scene.set_keyframe(name, keyframe);
+    }
     Ok(scene)
+}
+
+fn keyframe(mut table: Table, index: usize, scene: &Scene) -> Result<(String, Keyframe), Fault> {
+    table.item = label("keyframe", None, index);
+    let name = table.require("name", |field| field.string())?;
+    let is_new = scene.keyframes().all(|(taken, _)| taken != name);
+    table.check(validate::require(is_new, "name", &name, "another keyframe has that name"))?;
+    table.item = label("keyframe", Some(&name), index);
+    let states = table.tables("state")?;
+    table.finish()?;
+    let bodies = Vec::from_iter(scene.bodies());
+    let mut keyframe = Keyframe::new();
+    for mut entry in states {
+        entry.item = table.item.clone();
+        let (handle, body) = entry.require("body", |field| listed_body(field, &bodies, &keyframe))?;
+        entry.item += &format!(": {}", label("body", body.name.as_deref(), handle.index()));
+        let mut state = BodyState::of(body);
+        entry.set("position", &mut state.position, |field| field.vector())?;
+        entry.set("rotation", &mut state.rotation, rotation)?;
+        entry.set("linear_velocity", &mut state.linear_velocity, |field| field.vector())?;
+        entry.set("angular_velocity", &mut state.angular_velocity, |field| field.vector())?;
+        entry.finish()?;
+        entry.check(validate::state(&state, body.kind))?;
+        keyframe = keyframe.body(handle, state);
+    }
+    Ok((name, keyframe))
+}
+
+fn listed_body<'a>(
+    field: Field,
+    bodies: &[(BodyHandle, &'a Body)],
+    so_far: &Keyframe,
+) -> Result<(BodyHandle, &'a Body), Fault> {
+    let found = match field.string() {
+        Ok(name) => bodies.iter().find(|(_, body)| body.name.as_ref() == Some(&name)),
+        Err(_) => field.integer::<usize>("").ok().and_then(|index| bodies.get(index)),
+    };
+    match found {
+        None => Err(field.expected("the name of a body, or its number from 0")),
+        Some((handle, _)) if so_far.states.contains_key(handle) => Err(field.expected("listed only once")),
+        Some(&found) => Ok(found),
+    }
 }
 
 fn version(field: Field) -> Result<(), Fault> {
@@ -119,6 +166,10 @@ fn collider(mut table: Table, index: usize, parent: Option<(&str, BodyKind)>) ->
     table.set("rolling_resistance", &mut collider.rolling_resistance, |field| field.number())?;
     table.set("groups", &mut collider.collision_groups.memberships, groups)?;
     table.set("collides_with", &mut collider.collision_groups.filter, groups)?;
+    table.set("solver_groups", &mut collider.solver_groups.memberships, groups)?;
+    table.set("pushes", &mut collider.solver_groups.filter, groups)?;
+    table.set("sensor", &mut collider.sensor, |field| field.boolean())?;
+    table.set("surface_velocity", &mut collider.surface_velocity, |field| field.vector())?;
     table.finish()?;
     table.check(validate::collider(&collider, parent.map(|(_, kind)| kind)))?;
     Ok(collider)

@@ -75,7 +75,24 @@ pub fn scene(scene: &Scene) -> String {
             collider(&mut text, "body.collider", attached);
         }
     }
+    keyframes(&mut text, scene);
     text
+}
+
+fn keyframes(text: &mut String, scene: &Scene) {
+    let ordinals = scene.ordinals();
+    for (name, keyframe) in scene.keyframes() {
+        *text += &format!("\n[[keyframe]]\nname = {}\n", name.to_string().to_toml());
+        for (handle, state) in keyframe.bodies() {
+            let Ok(body) = scene.body(handle) else { continue };
+            *text += "\n[[keyframe.state]]\n";
+            entry(text, "body", &body.name.as_ref().map_or_else(|| ordinals[&handle].to_string(), String::to_toml));
+            entry(text, "position", &state.position.to_toml());
+            entry(text, "rotation", &state.rotation.to_toml());
+            entry(text, "linear_velocity", &state.linear_velocity.to_toml());
+            entry(text, "angular_velocity", &state.angular_velocity.to_toml());
+        }
+    }
 }
 
 fn settings(text: &mut String, settings: &Settings) {
@@ -124,10 +141,14 @@ fn collider(text: &mut String, header: &str, collider: &Collider) {
     }
     changed_fields!(text, collider, Collider::plane(), Collider {
         name, position, rotation, density, friction, restitution, friction_combine, restitution_combine,
-        rolling_resistance
-    } except shape, collision_groups);
-    let groups = collider.collision_groups;
-    for (key, mask) in [("groups", groups.memberships), ("collides_with", groups.filter)] {
+        rolling_resistance, sensor, surface_velocity
+    } except shape, collision_groups, solver_groups);
+    for (key, mask) in [
+        ("groups", collider.collision_groups.memberships),
+        ("collides_with", collider.collision_groups.filter),
+        ("solver_groups", collider.solver_groups.memberships),
+        ("pushes", collider.solver_groups.filter),
+    ] {
         if mask != u32::MAX {
             entry(text, key, &format!("{:?}", Vec::from_iter((0..32).filter(|bit| mask >> bit & 1 == 1))));
         }

@@ -18,7 +18,7 @@ struct Manifold {
 fn manifold(kept: &Dump, env: usize, centers: [Vec3; 2]) -> Option<Manifold> {
     let floats = |row| kept.floats(env, Region::Contacts, 0, row);
     let [node_a, _, _, flags] = kept.bits(env, Region::Contacts, 0, 1);
-    let a = (node_a & 1) as usize;
+    let a = usize::from(node_a & 3 == 2);
     let normal = Vec3::from_slice(&floats(2));
     let (arm_a, arm_b) = kept.vectors(env, Region::Contacts, 0, 3);
     (flags & 1 == 1).then(|| {

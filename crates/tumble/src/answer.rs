@@ -1,0 +1,168 @@
+//! What queries return, and how it is read from the words of `shaders/jobs/queries.wgsl`.
+
+use crate::roster::Roster;
+use crate::selection::Index;
+use crate::{BodyHandle, ColliderHandle, Error, MassProperties};
+use glam::{Mat3, Vec3};
+
+/// The words before a list's entries. The first is its length.
+pub const LIST_HEADER: usize = 4;
+const TOUCHING: u32 = 1;
+const SENSOR: u32 = 2;
+
+/// Two colliders that touched in the last step. A pair always comes in the same order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// The pair.
+    pub colliders: [ColliderHandle; 2],
+    /// Their bodies.
+    pub bodies: [Option<BodyHandle>; 2],
+    /// The centre of pressure in the world; with no force, the middle of the contact.
+    pub point: Vec3,
+    /// From the first collider to the second.
+    pub normal: Vec3,
+    /// The least gap, which is negative where they overlap.
+    pub distance: f32,
+    /// The mean force on the second from the first, friction included. It is zero if they do not push each other.
+    pub force: Vec3,
+    /// Whether either is a sensor.
+    pub is_sensor: bool,
+}
+
+/// What an [`Event`] says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// The pair has begun to touch.
+    Begin,
+    /// It has parted, or one of the two was switched off or removed.
+    End,
+}
+
+/// A change in which colliders touch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Event {
+    /// What happened.
+    pub kind: EventKind,
+    /// The pair, in the order of its [`Contact`]. The handle of one that has been removed is stale.
+    pub colliders: [ColliderHandle; 2],
+    /// Their bodies.
+    pub bodies: [Option<BodyHandle>; 2],
+    /// The environment's [step count](crate::Status::steps) when the step in which it happened was done.
+    pub step: u32,
+    /// Whether either is a sensor.
+    pub is_sensor: bool,
+}
+
+/// The change of a body's velocities over the last step, divided by the time step. Gravity is part of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Acceleration {
+    /// Of the frame's origin, in world axes.
+    pub linear: Vec3,
+    /// In rad/s², in world axes.
+    pub angular: Vec3,
+}
+
+/// A type that queries return. It cannot be implemented outside this crate.
+pub trait Decode: Sized {
+    #[doc(hidden)]
+    const WIDTH: usize;
+
+    #[doc(hidden)]
+    fn decode(entries: &[u32], roster: &Roster, into: &mut Vec<Self>);
+}
+
+fn vector(words: &[u32]) -> Vec3 {
+    Vec3::from_slice(bytemuck::cast_slice(words))
+}
+
+fn pair(words: &[u32], roster: &Roster) -> Option<([ColliderHandle; 2], [Option<BodyHandle>; 2])> {
+    let seats = [roster.seats.get(words[0] as usize)?, roster.seats.get(words[1] as usize)?];
+    Some((seats.map(|seat| seat.collider), seats.map(|seat| seat.parent)))
+}
+
+macro_rules! decode_each {
+    ($($type:ty: $width:literal, |$words:ident, $roster:pat_param| $value:expr;)*) => {$(
+        impl Decode for $type {
+            const WIDTH: usize = $width;
+
+            fn decode(entries: &[u32], $roster: &Roster, into: &mut Vec<Self>) {
+                into.extend(entries.chunks_exact($width).filter_map(|$words| $value));
+            }
+        }
+    )*};
+}
+
+decode_each! {
+    Vec3: 3, |words, _| Some(vector(words));
+    Acceleration: 6, |words, _| Some(Self { linear: vector(words), angular: vector(&words[3..]) });
+    MassProperties: 13, |words, _| {
+        let inertia = Mat3::from_cols_slice(bytemuck::cast_slice(&words[4..]));
+        Some(Self::new(f32::from_bits(words[0]), vector(&words[1..]), inertia))
+    };
+    Contact: 16, |words, roster| {
+        let (colliders, bodies) = pair(words, roster).filter(|_| words[3] & TOUCHING != 0)?;
+        let [point, normal, force] = [4, 8, 12].map(|start| vector(&words[start..]));
+        let (distance, is_sensor) = (f32::from_bits(words[7]), words[3] & SENSOR != 0);
+        Some(Self { colliders, bodies, point, normal, distance, force, is_sensor })
+    };
+}
+
+impl Decode for Event {
+    const WIDTH: usize = 4;
+
+    fn decode(entries: &[u32], roster: &Roster, into: &mut Vec<Self>) {
+        // The steps come in order, but within each the order is that of the GPU's threads.
+        let mut entries = Vec::from_iter(entries.chunks_exact(Self::WIDTH));
+        entries.chunk_by_mut(|a, b| a[2] == b[2]).for_each(<[_]>::sort_unstable);
+        into.extend(entries.into_iter().filter_map(|words| {
+            let (colliders, bodies) = pair(words, roster)?;
+            let kind = if words[3] & TOUCHING != 0 { EventKind::Begin } else { EventKind::End };
+            Some(Self { kind, colliders, bodies, step: words[2], is_sensor: words[3] & SENSOR != 0 })
+        }));
+    }
+}
+
+/// The answer to a [`crate::Query`]: a list for each environment that was asked about.
+#[derive(Clone, Debug)]
+pub struct Answer<T> {
+    index: Index,
+    values: Vec<T>,
+    /// Where each environment's values start, and where the last end.
+    starts: Vec<usize>,
+}
+
+impl<T> Answer<T> {
+    pub(crate) fn new(index: Index) -> Self {
+        Self { index, values: Vec::new(), starts: vec![0] }
+    }
+
+    pub(crate) fn push(&mut self, row: &[u32], is_list: bool, roster: &Roster)
+    where
+        T: Decode,
+    {
+        let entries =
+            if is_list { &row[LIST_HEADER..row.len().min(LIST_HEADER + row[0] as usize * T::WIDTH)] } else { row };
+        T::decode(entries, roster, &mut self.values);
+        self.starts.push(self.values.len());
+    }
+
+    /// The environments that were asked about, in rising order.
+    pub fn envs(&self) -> &[usize] {
+        &self.index.envs
+    }
+
+    /// One environment's list: a value for each item of the query, or its contacts or events.
+    pub fn env(&self, env: usize) -> Result<&[T], Error> {
+        let row = self.index.row(env)?;
+        Ok(&self.values[self.starts[row]..self.starts[row + 1]])
+    }
+
+    /// Every environment's list, one after another.
+    pub fn values(&self) -> &[T] {
+        &self.values
+    }
+}

@@ -1,0 +1,268 @@
+//! A group's buffers and its compiled step.
+
+use crate::chunk::{self, Chunk, MAX_WORKGROUPS, SharedBuffers};
+use crate::config::{Config, Room};
+use crate::params::Params;
+use crate::port::Port;
+use crate::program::{self, Dispatch};
+use crate::registry::Layout;
+use crate::state::RawStatus;
+use crate::topology::{Patch, Seated, Topology};
+use crate::{BodyState, Error, Gpu, fused, observe, wide};
+use std::ops::Range;
+use tumble_scene::FrictionModel;
+use tumble_shaders::{Arena, Features, Mapping, Variant, WORKGROUP};
+use wgpu::BufferUsages;
+
+/// Contact slots at the start. A brick-laid pile needs 3.6 a body.
+const SLOTS_PER_MOVING_COLLIDER: u64 = 4;
+/// Unread events that each environment has room for at the start.
+const FIRST_EVENT_ROOM: u32 = 32;
+/// The most items of one environment that a dispatch can cover.
+pub const MAX_ITEMS: u64 = MAX_WORKGROUPS * WORKGROUP as u64;
+/// Bodies and contact slots times substeps in one submit: tens of milliseconds on a small GPU, far from any watchdog.
+const WORK_PER_SUBMIT: u64 = 1 << 24;
+const DISPATCHES_PER_SUBMIT: usize = 4096;
+
+pub struct Batch {
+    pub gpu: Gpu,
+    pub config: Config,
+    pub topology: Topology,
+    pub shared: SharedBuffers,
+    pub chunks: Vec<Chunk>,
+    pub layout: Layout,
+    pub port: Port,
+    params: Params,
+    at_device_limit: bool,
+    /// One for each friction model that has been used with this layout.
+    programs: Vec<Program>,
+}
+
+struct Program {
+    friction: FrictionModel,
+    refit: Vec<Dispatch>,
+    resort: Vec<Dispatch>,
+    step: Vec<Dispatch>,
+}
+
+/// What the wide schedule's trees need before the next step.
+#[derive(Clone, Copy, Default)]
+pub struct Upkeep {
+    pub refit: bool,
+    pub resort: bool,
+}
+
+/// Some steps, with every input that they depend on.
+#[derive(Clone)]
+pub struct Steps {
+    pub range: Range<u64>,
+    pub friction: FrictionModel,
+    pub upkeep: Upkeep,
+}
+
+/// The layout with this much room, if it fits the device.
+fn fitting_layout(gpu: &Gpu, config: &Config, topology: &Topology, room: Room) -> Result<Layout, Error> {
+    let mut what = format!("an environment of {} bodies and {} contacts", config.body_slots, room.contacts);
+    if config.observed.events {
+        what += &format!(", with {} events that have not been read,", room.events);
+    }
+    let workgroups = room.contacts.max(config.body_slots + 1).max(config.collider_slots + 1).div_ceil(WORKGROUP);
+    Error::check_limit(&what, workgroups.into(), "max_compute_workgroups_per_dimension", MAX_WORKGROUPS)?;
+    let layout = Layout::new(config, topology, room);
+    let (tile_bytes, overhead) = chunk::binding_demand(&layout, config.body_slots.into());
+    Error::check_limit(&what, tile_bytes + overhead, "max_storage_buffer_binding_size", gpu.binding_limit())?;
+    Ok(layout)
+}
+
+/// Room for `wanted` contacts, or as near as fits, but no less than `needed`.
+fn roomy_layout(gpu: &Gpu, config: &Config, topology: &Topology, needed: Room, wanted: u64) -> Result<Layout, Error> {
+    let mut room = needed.max(Room { contacts: wanted.min(topology.most_contacts).min(MAX_ITEMS) as u32, events: 0 });
+    loop {
+        match fitting_layout(gpu, config, topology, room) {
+            Err(_) if room != needed => room.contacts = needed.contacts + (room.contacts - needed.contacts) / 2,
+            outcome => return outcome,
+        }
+    }
+}
+
+/// How much room a new batch gets.
+#[derive(Clone, Copy)]
+pub enum Sizing {
+    ByScene,
+    /// This many contact slots, or as many as the scene could use.
+    UpTo(usize),
+    Exactly(Room),
+}
+
+impl Batch {
+    /// Allocates the buffers and uploads the topology. Jobs fill in the rest.
+    pub fn new(gpu: &Gpu, seated: Seated, env_count: usize, sizing: Sizing) -> Result<Self, Error> {
+        let config = *seated.config;
+        let (topology, words) = seated.pack();
+        let least = Room { contacts: 0, events: if config.observed.events { FIRST_EVENT_ROOM } else { 0 } };
+        let layout = match sizing {
+            Sizing::ByScene => {
+                let wanted = SLOTS_PER_MOVING_COLLIDER * u64::from(topology.moving_colliders);
+                roomy_layout(gpu, &config, &topology, least, wanted)?
+            }
+            Sizing::UpTo(contacts) => {
+                let contacts = topology.most_contacts.min(contacts as u64).min(u32::MAX.into()) as u32;
+                fitting_layout(gpu, &config, &topology, Room { contacts, ..least })?
+            }
+            Sizing::Exactly(room) => fitting_layout(gpu, &config, &topology, room.max(least))?,
+        };
+        let body_slots = u64::from(config.body_slots);
+        let public = |what: &str, bytes_each: u64| {
+            let (label, bytes) =
+                (format!("the {what} of {env_count} environments"), bytes_each.saturating_mul(env_count as u64));
+            gpu.buffer(&label, bytes, BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::COPY_SRC)
+        };
+        let shared = SharedBuffers {
+            states: public("state", body_slots * size_of::<BodyState>() as u64)?,
+            statuses: public("status", size_of::<RawStatus>() as u64)?,
+            env_count,
+            body_slots,
+        };
+        let params = Params::new(&seated.scene.settings, &config, &topology);
+        let chunks = chunk::allocate(gpu, &shared, &layout, params)?;
+        let (gpu, port, programs) = (gpu.clone(), Port::default(), Vec::new());
+        let batch =
+            Self { gpu, config, topology, shared, chunks, layout, port, params, at_device_limit: false, programs };
+        batch.patch_topology([(0, words)])?;
+        Ok(batch)
+    }
+
+    /// Takes effect at the next submit, so nothing may be waiting for a replay.
+    pub fn patch_topology(&self, patches: impl IntoIterator<Item = Patch>) -> Result<(), Error> {
+        self.gpu.catching(|| {
+            for (start, words) in patches {
+                for tables in self.chunks.iter().map(|chunk| chunk.arena(Arena::Tables)) {
+                    self.gpu.queue().write_buffer(tables, 4 * u64::from(start), bytemuck::cast_slice(&words));
+                }
+            }
+        })
+    }
+
+    /// Moves to public buffers that hold the same as its own.
+    pub fn take_over(&mut self, shared: &SharedBuffers) -> Result<(), Error> {
+        self.shared = shared.clone();
+        self.chunks.iter_mut().try_for_each(|chunk| chunk.rebind(&self.gpu, shared))
+    }
+
+    pub fn variant(&self) -> Variant {
+        Variant {
+            mapping: self.config.mapping,
+            long_words: self.gpu.prefers_long_words(),
+            features: self.config.features,
+        }
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.gpu.device().create_command_encoder(&Default::default())
+    }
+
+    /// Runs once, when the boxes have been derived.
+    pub fn sort_fixed_tree(&self) -> Result<(), Error> {
+        if self.config.is_fused() {
+            return Ok(());
+        }
+        let passes = wide::setup(&self.config, &self.topology, &self.layout);
+        let mut encoder = self.encoder();
+        program::record(&mut encoder, &self.chunks, program::compile(&self.gpu, self.variant(), &passes)?.iter(), None);
+        self.gpu.submit(encoder)
+    }
+
+    fn program(&self, friction: FrictionModel) -> Option<&Program> {
+        self.programs.iter().find(|program| program.friction == friction)
+    }
+
+    fn compile(&self, layout: &Layout, friction: FrictionModel) -> Result<Program, Error> {
+        let (config, topology, substeps) = (&self.config, &self.topology, self.params.substeps);
+        let (refit, resort, step) = match config.mapping {
+            Mapping::Fused { lanes } => {
+                (Vec::new(), Vec::new(), fused::step(lanes, config.body_slots + 1, layout.room.contacts, substeps))
+            }
+            Mapping::Wide { .. } => (
+                wide::refit(config, topology),
+                wide::resort(topology, layout),
+                wide::step(config, topology, layout, substeps),
+            ),
+        };
+        let features = Features { simplified_friction: friction == FrictionModel::Simplified, ..config.features };
+        let compile = |passes: &[_]| program::compile(&self.gpu, Variant { features, ..self.variant() }, passes);
+        let step = observe::around(config, layout.room, step);
+        Ok(Program { friction, refit: compile(&refit)?, resort: compile(&resort)?, step: compile(&step)? })
+    }
+
+    /// Compiles the step for a friction model, unless that has been done.
+    pub fn prepare(&mut self, friction: FrictionModel) -> Result<(), Error> {
+        if self.program(friction).is_none() {
+            self.programs.push(self.compile(&self.layout, friction)?);
+        }
+        Ok(())
+    }
+
+    /// The dispatches of some steps, for one chunk. The friction model must have been prepared.
+    pub fn dispatches<'a>(&'a self, steps: &'a Steps) -> impl Iterator<Item = &'a Dispatch> + Clone {
+        self.program(steps.friction).into_iter().flat_map(move |program| {
+            steps.range.clone().flat_map(move |step| {
+                let upkeep = if step == steps.range.start { steps.upkeep } else { Upkeep::default() };
+                let refit = if upkeep.refit { program.refit.as_slice() } else { &[] };
+                let resort =
+                    if upkeep.resort || step % wide::SORT_INTERVAL == 0 { program.resort.as_slice() } else { &[] };
+                refit.iter().chain(resort).chain(&program.step)
+            })
+        })
+    }
+
+    pub fn dispatches_per_step(&self, friction: FrictionModel) -> usize {
+        self.program(friction).map_or(0, |program| program.step.len() * self.chunks.len())
+    }
+
+    pub fn steps_per_submit(&self, friction: FrictionModel) -> u64 {
+        let items = self.shared.body_slots + u64::from(self.layout.room.contacts) + 1;
+        let work = items * self.shared.env_count as u64 * u64::from(self.params.substeps);
+        (WORK_PER_SUBMIT / work)
+            .min((DISPATCHES_PER_SUBMIT / self.dispatches_per_step(friction).max(1)) as u64)
+            .clamp(1, 256)
+    }
+
+    fn is_short_of_contacts(&self, needed: u32) -> bool {
+        let capacity = self.layout.room.contacts;
+        let can_grow = !self.at_device_limit && u64::from(capacity) < self.topology.most_contacts;
+        needed > if can_grow { capacity - capacity / 8 } else { capacity }
+    }
+
+    /// Whether an environment with these needs has run short, or soon may.
+    pub fn is_tight(&self, needed: Room) -> bool {
+        self.is_short_of_contacts(needed.contacts) || needed.events > self.layout.room.events
+    }
+
+    /// Makes room for what is needed and half as much again. If that fails, nothing has changed.
+    pub fn grow(&mut self, needed: Room) -> Result<(), Error> {
+        let more = |needed: u32| u64::from(needed) * 3 / 2 + 8;
+        let mut least = self.layout.room.max(needed);
+        if needed.events > self.layout.room.events {
+            least.events = more(needed.events).min(u32::MAX.into()) as u32;
+        }
+        let wanted = if self.is_short_of_contacts(needed.contacts) { more(needed.contacts) } else { 0 };
+        let layout = roomy_layout(&self.gpu, &self.config, &self.topology, least, wanted)?;
+        if layout.room == self.layout.room {
+            // The device allows no more, so being nearly full is no reason to try again.
+            self.at_device_limit = true;
+            return Ok(());
+        }
+        let programs = self.programs.iter().map(|old| self.compile(&layout, old.friction)).collect::<Result<_, _>>()?;
+        let chunks = chunk::allocate(&self.gpu, &self.shared, &layout, self.params)?;
+        let mut encoder = self.encoder();
+        chunk::carry_over(&mut encoder, (&self.chunks, &self.layout), (&chunks, &layout));
+        self.gpu.submit(encoder)?;
+        (self.layout, self.chunks, self.programs) = (layout, chunks, programs);
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let shared = [self.shared.states.size(), self.shared.statuses.size(), self.port.bytes()];
+        shared.into_iter().chain(self.chunks.iter().map(Chunk::bytes)).sum()
+    }
+}

@@ -1,0 +1,112 @@
+//! Fills a group's slots from its scene: all of them when it is made, and single ones later.
+
+use crate::batch::{Batch, Sizing, Upkeep};
+use crate::config::Config;
+use crate::group::{Course, Group};
+use crate::job::{Effect, Input, Source, Task};
+use crate::journal::Journal;
+use crate::roster::Roster;
+use crate::selection::Selection;
+use crate::tables::{BodyRows, ColliderRows, SettingRow};
+use crate::topology::Seated;
+use crate::values::{Encode, Form};
+use crate::{Body, BodyState, Error, Gpu, Scene};
+use bytemuck::{Pod, Zeroable};
+use std::ops::Range;
+use std::sync::Arc;
+use tumble_shaders::{Module, Operation};
+
+/// All that a group is made from.
+pub struct Blueprint {
+    pub envs: Range<usize>,
+    pub scene: Arc<Scene>,
+    pub roster: Arc<Roster>,
+    pub config: Config,
+    pub sizing: Sizing,
+    pub course: Course,
+}
+
+impl Group {
+    /// Every environment starts as the scene describes.
+    pub(crate) fn new(gpu: &Gpu, blueprint: Blueprint) -> Result<Self, Error> {
+        let Blueprint { envs, scene, mut roster, config, sizing, course } = blueprint;
+        Arc::make_mut(&mut roster).grow(config.body_slots, config.collider_slots);
+        let mut batch =
+            Batch::new(gpu, Seated { scene: &scene, roster: &roster, config: &config }, envs.len(), sizing)?;
+        batch.prepare(course.friction)?;
+        let course = Course { upkeep: Upkeep { refit: true, resort: true }, ..course };
+        let mut group = Self { first_env: envs.start, scene, roster, batch, journal: Journal::default(), course };
+
+        let mut task = group.writing(Operation::Setting, &[0], size_of::<SettingRow>());
+        task.run(Module::DERIVE, "derive_settings", 1);
+        let settings = [SettingRow::of(&group.scene.settings)];
+        group.run(&task, &group.everyone(), Input::shared(bytemuck::cast_slice(&settings)))?;
+        let (bodies, colliders) = (Vec::from_iter(0..=config.body_slots), Vec::from_iter(0..config.collider_slots));
+        group.describe_colliders(&colliders)?;
+        group.describe_bodies(&bodies[1..])?;
+        group.start_as_described(&bodies[1..])?;
+        group.derive(&group.everyone(), &bodies, &colliders)?;
+        group.batch.sort_fixed_tree()?;
+        Ok(group)
+    }
+
+    /// A task that writes whole rows of parameters, which have been checked.
+    fn writing(&self, operation: Operation, items: &[u32], bytes_each: usize) -> Task {
+        let mut task = Task::new(&self.batch);
+        task.header.operation = operation as u32;
+        task.set_form(Form { checked: 0, ..Form::floats(bytes_each as u32 / 4) });
+        task.set_items(items);
+        task.run_over_items(Module::PARAMETERS, "write_parameters");
+        task
+    }
+
+    fn describe<T: Pod>(&mut self, operation: Operation, items: &[u32], rows: &[T]) -> Result<(), Error> {
+        let task = self.writing(operation, items, size_of::<T>());
+        self.run(&task, &self.everyone(), Input::shared(bytemuck::cast_slice(rows)))
+    }
+
+    /// The body at an index on the GPU, unless that is the world's or empty.
+    pub(crate) fn body_at(&self, index: u32) -> Option<&Body> {
+        self.scene.body((*self.roster.bodies.get((index as usize).checked_sub(1)?)?)?).ok()
+    }
+
+    pub(crate) fn describe_bodies(&mut self, bodies: &[u32]) -> Result<(), Error> {
+        let rows = bodies.iter().map(|&index| self.body_at(index).map_or(BodyRows::zeroed(), BodyRows::of));
+        self.describe(Operation::BodyParameter, bodies, &Vec::from_iter(rows))
+    }
+
+    pub(crate) fn describe_colliders(&mut self, slots: &[u32]) -> Result<(), Error> {
+        let of = |collider| ColliderRows::of(collider, &self.scene.settings);
+        let rows = slots.iter().map(|&slot| self.seated().collider(slot).map_or(ColliderRows::zeroed(), of));
+        self.describe(Operation::ColliderParameter, slots, &Vec::from_iter(rows))
+    }
+
+    pub(crate) fn described_state(&self, index: u32) -> BodyState {
+        self.body_at(index).map_or(BodyState::default(), BodyState::of)
+    }
+
+    pub(crate) fn start_as_described(&mut self, bodies: &[u32]) -> Result<(), Error> {
+        let states = Vec::from_iter(bodies.iter().map(|&index| self.described_state(index)));
+        self.start(&self.everyone(), bodies, &states)
+    }
+
+    /// Puts bodies in the states that resets will go back to, kinds included. There is one row, or one for each of
+    /// `envs`. [`Group::derive`] must follow.
+    pub(crate) fn start(&mut self, envs: &Selection, bodies: &[u32], states: &[BodyState]) -> Result<(), Error> {
+        let mut task = Task::new(&self.batch);
+        task.header.operation = Operation::Start as u32;
+        task.set_form(Form { checked: 0, ..BodyState::FORM });
+        task.set_items(bodies);
+        task.run_over_items(Module::DRIVE, "drive_bodies");
+        let row_words = if states.len() == bodies.len() { 0 } else { bodies.len() * BodyState::FORM.width as usize };
+        self.run(&task, envs, Input { source: Source::Host(bytemuck::cast_slice(states)), row_words, first_row: 0 })
+    }
+
+    /// Works out all that follows from some bodies' and colliders' states and parameters.
+    pub(crate) fn derive(&mut self, envs: &Selection, bodies: &[u32], colliders: &[u32]) -> Result<(), Error> {
+        let mut task = Task::new(&self.batch);
+        task.set_affected(bodies, colliders);
+        task.derive(Effect::Shape);
+        self.run(&task, envs, Input::NONE)
+    }
+}

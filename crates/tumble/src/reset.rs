@@ -1,0 +1,62 @@
+//! Sends environments back to the start, to a keyframe or to a given state.
+
+use crate::drive::{STATE, nothing};
+use crate::values::Encode;
+use crate::write::{Field, Targets, Write};
+use crate::{BodyHandle, BodyState, Envs, Error, Items, Scene, Simulation, Values};
+
+const RESET: Field = Field { resets: true, ..STATE };
+
+/// # Resetting
+///
+/// A reset makes an environment what a new one with its parameters would be, to the bit. Poses, velocities, kinds and
+/// what is enabled go back to the start; forces, contacts, unread events, its step count and any fault are cleared.
+/// What was [randomised](Simulation::set_mass) stays. The other environments are not touched.
+///
+/// ```
+/// use tumble::{Gpu, Simulation, catalogue};
+///
+/// let mut sim = Simulation::new(&Gpu::new()?, &catalogue::pyramid(3), 4)?;
+/// sim.step(10)?;
+/// sim.reset([false, true, false, false])?;
+/// assert_eq!(sim.read()?.status(1)?.steps, 0);
+/// # Ok::<(), tumble::Error>(())
+/// ```
+impl Simulation {
+    /// Resets environments to their start.
+    pub fn reset(&mut self, envs: impl Into<Envs>) -> Result<(), Error> {
+        self.reset_to(envs, Vec::new(), Vec::new())
+    }
+
+    /// Resets environments, and starts some of their bodies from other states this once.
+    pub fn reset_to(
+        &mut self,
+        envs: impl Into<Envs>,
+        bodies: impl Into<Items<BodyHandle>>,
+        states: impl Into<Values<BodyState>>,
+    ) -> Result<(), Error> {
+        self.drive(envs.into(), bodies.into(), states.into(), RESET)
+    }
+
+    /// Resets environments to a [`crate::Keyframe`] of their scene.
+    pub fn reset_to_keyframe(&mut self, envs: impl Into<Envs>, name: &str) -> Result<(), Error> {
+        let mut writes = Vec::new();
+        for (group, envs) in self.parts(&self.select(envs)?) {
+            let write = keyframe_write(self.groups[group].scene(), name)?;
+            writes.push((write.check(&self.groups, group, envs, 1)?, write));
+        }
+        writes.iter().try_for_each(|(checked, write)| write.queue(&mut self.groups, checked))
+    }
+}
+
+fn keyframe_write(scene: &Scene, name: &str) -> Result<Write<'static>, Error> {
+    let Some((_, keyframe)) = scene.keyframes().find(|(known, _)| *known == name) else {
+        let known = Vec::from_iter(scene.keyframes().map(|(known, _)| known));
+        let reason =
+            if known.is_empty() { "the scene has no keyframes".into() } else { format!("it must be one of {known:?}") };
+        return Err(Error::invalid("keyframe", "the name", format!("{name:?}"), reason));
+    };
+    let (bodies, states): (Vec<_>, Vec<_>) = keyframe.bodies().unzip();
+    let (targets, data) = (Targets::Bodies(bodies.into()), Values::<BodyState>::from(states).0);
+    Ok(Write { targets, data, form: BodyState::FORM, field: RESET, needs: &nothing })
+}

@@ -1,0 +1,135 @@
+//! Which body and which collider is in each slot of a group.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::LazyLock;
+use tumble_scene::{BodyHandle, BodyKind, Collider, ColliderHandle, Scene, SceneError};
+
+/// Stands in for the last collider of a slot that never had one.
+static NOBODY: LazyLock<ColliderHandle> = LazyLock::new(|| Scene::new().add_collider(Collider::plane()));
+
+/// What a collider is on. A slot that has held a fixed collider keeps its class, since it may be in the fixed tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Class {
+    Moving,
+    FixedBody,
+    World,
+}
+
+impl Class {
+    pub fn on(kind: Option<BodyKind>) -> Self {
+        match kind {
+            None => Self::World,
+            Some(BodyKind::Fixed) => Self::FixedBody,
+            Some(_) => Self::Moving,
+        }
+    }
+}
+
+/// A collider slot. It remembers its last collider, which contacts and events may still name.
+#[derive(Clone, Copy, Debug)]
+pub struct Seat {
+    pub collider: ColliderHandle,
+    pub parent: Option<BodyHandle>,
+    pub class: Class,
+    pub taken: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Roster {
+    pub bodies: Vec<Option<BodyHandle>>,
+    pub body_count: usize,
+    pub seats: Vec<Seat>,
+    slots: HashMap<ColliderHandle, u32>,
+    free: BTreeSet<(Class, u32)>,
+    /// Vacated slots that the environments may still refer to, each with the step at which it was vacated.
+    resting: BTreeSet<(u64, u32)>,
+}
+
+impl Roster {
+    /// Seats the colliders in the order of [`Scene::colliders`], which a scene file keeps.
+    pub fn of(scene: &Scene) -> Self {
+        let count = scene.colliders().count();
+        Self::seated(scene, &vec![Class::Moving; count], 0..count as u32)
+    }
+
+    /// `slots` gives each collider's slot; they must differ, and each must have a class.
+    pub fn seated(scene: &Scene, classes: &[Class], slots: impl Iterator<Item = u32>) -> Self {
+        let vacant = |&class| Seat { collider: *NOBODY, parent: None, class, taken: false };
+        let seats = classes.iter().map(vacant).collect();
+        let mut roster = Self { seats, free: classes.iter().copied().zip(0..).collect(), ..Self::default() };
+        for (body, _) in scene.bodies() {
+            roster.add_body(body);
+        }
+        for ((collider, parent, _), slot) in scene.colliders().zip(slots) {
+            let kind = parent.and_then(|body| scene.body(body).ok()).map(|body| body.kind);
+            roster.seat(slot, Seat { collider, parent, class: Class::on(kind), taken: true });
+        }
+        roster
+    }
+
+    pub fn grow(&mut self, body_slots: u32, collider_slots: u32) {
+        self.bodies.resize(self.bodies.len().max(body_slots as usize), None);
+        for slot in self.seats.len() as u32..collider_slots {
+            self.seats.push(Seat { collider: *NOBODY, parent: None, class: Class::Moving, taken: false });
+            self.free.insert((Class::Moving, slot));
+        }
+    }
+
+    /// The body's index on the GPU, where 0 is the world.
+    pub fn body_index(&self, body: BodyHandle) -> Result<u32, SceneError> {
+        (self.bodies.get(body.index()) == Some(&Some(body))).then(|| body.index() as u32 + 1).ok_or(body.unknown())
+    }
+
+    pub fn collider_slot(&self, collider: ColliderHandle) -> Result<u32, SceneError> {
+        self.slots.get(&collider).copied().ok_or(collider.unknown())
+    }
+
+    pub fn add_body(&mut self, body: BodyHandle) {
+        self.grow(body.index() as u32 + 1, 0);
+        self.bodies[body.index()] = Some(body);
+        self.body_count += 1;
+    }
+
+    pub fn remove_body(&mut self, body: BodyHandle) {
+        self.bodies[body.index()] = None;
+        self.body_count -= 1;
+    }
+
+    /// The free slots that a collider of this class may take, best first.
+    pub fn free_slots(&self, class: Class) -> impl Iterator<Item = u32> {
+        let of = |class| self.free.range((class, 0)..=(class, u32::MAX)).map(|&(_, slot)| slot);
+        of(class).filter(move |_| class != Class::Moving).chain(of(Class::Moving))
+    }
+
+    pub fn seat(&mut self, slot: u32, seat: Seat) {
+        self.free.remove(&(self.seats[slot as usize].class, slot));
+        self.slots.insert(seat.collider, slot);
+        self.seats[slot as usize] = seat;
+    }
+
+    pub fn vacate(&mut self, slot: u32, step: u64) {
+        let seat = &mut self.seats[slot as usize];
+        seat.taken = false;
+        self.slots.remove(&seat.collider);
+        self.free.remove(&(seat.class, slot));
+        self.resting.insert((step, slot));
+    }
+
+    pub fn resting_since(&self, step: u64) -> impl Iterator<Item = u32> {
+        self.resting.range((step, 0)..).map(|&(_, slot)| slot)
+    }
+
+    /// Makes a vacant slot rest from now on, whatever it did before.
+    pub fn rest_again(&mut self, slot: u32, step: u64) {
+        self.resting.retain(|&(_, other)| other != slot);
+        self.vacate(slot, step);
+    }
+
+    /// Frees the slots that were vacated before a step.
+    pub fn release(&mut self, step: u64) {
+        let later = self.resting.split_off(&(step, 0));
+        for (_, slot) in std::mem::replace(&mut self.resting, later) {
+            self.free.insert((self.seats[slot as usize].class, slot));
+        }
+    }
+}

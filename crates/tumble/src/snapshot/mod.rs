@@ -1,0 +1,224 @@
+//! Saves environments to the host, and puts them back.
+
+mod file;
+
+use crate::batch::Sizing;
+use crate::config::{Config, Room};
+use crate::describe::Blueprint;
+use crate::group::{Course, Group};
+use crate::job::{Input, Source, Task};
+use crate::mapping::Wait;
+use crate::registry::Section;
+use crate::roster::Roster;
+use crate::selection::Selection;
+use crate::{Envs, Error, FrictionModel, Gpu, Scene, Simulation};
+use std::sync::Arc;
+
+/// Everything about some environments: their scene, state, caches, parameters, unread events and what they reset to.
+///
+/// On the same adapter and driver, and with the same schedule and plan, the future after a restore is the same to
+/// the bit. Anywhere else it is the same up to rounding.
+///
+/// ```
+/// use tumble::{Gpu, Simulation, Snapshot, catalogue};
+///
+/// let mut sim = Simulation::new(&Gpu::new()?, &catalogue::pyramid(3), 4)?;
+/// let bytes = sim.snapshot(2)?.to_bytes()?;
+/// sim.step(10)?;
+/// sim.restore(&Snapshot::from_bytes(&bytes)?)?;
+/// assert_eq!(sim.read()?.status(2)?.steps, 0);
+/// # Ok::<(), tumble::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Snapshot {
+    envs: Vec<usize>,
+    steps: u64,
+    parts: Vec<Part>,
+}
+
+/// The environments from one group.
+#[derive(Clone)]
+struct Part {
+    env_count: usize,
+    scene: Arc<Scene>,
+    roster: Arc<Roster>,
+    /// Vacant collider slots that its contacts or events may name.
+    resting: Vec<u32>,
+    config: Config,
+    room: Room,
+    friction: FrictionModel,
+    schedule_is_given: bool,
+    /// Each with its words, environment after environment.
+    sections: Vec<(Section, Vec<u32>)>,
+}
+
+impl Snapshot {
+    /// The indices that its environments had, in rising order.
+    pub fn envs(&self) -> &[usize] {
+        &self.envs
+    }
+}
+
+impl std::fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Snapshot").field("env_count", &self.envs.len()).finish_non_exhaustive()
+    }
+}
+
+/// The slots of a scene's bodies and colliders, in the scene's order.
+fn slots(scene: &Scene, roster: &Roster) -> [Vec<u32>; 2] {
+    [
+        scene.bodies().map(|(body, _)| body.index() as u32).collect(),
+        scene.colliders().filter_map(|(collider, ..)| roster.collider_slot(collider).ok()).collect(),
+    ]
+}
+
+impl Part {
+    fn take(group: &mut Group, envs: &Selection) -> Result<Self, Error> {
+        group.settle()?;
+        let sections = group.batch.layout.sections();
+        let bytes = sections.iter().map(|section| 4 * (section.words() * envs.len()) as u64).sum();
+        group.batch.gpu.check_memory("the snapshot", bytes)?;
+        let mut save =
+            |section| Ok((section, pollster::block_on(group.fetch(&group.exporting(section), envs, Wait::Blocking))?));
+        Ok(Self {
+            sections: sections.into_iter().map(&mut save).collect::<Result<_, Error>>()?,
+            env_count: envs.len(),
+            scene: group.scene.clone(),
+            roster: group.roster.clone(),
+            resting: group.roster.resting_since(group.slots_rest_from()).collect(),
+            config: group.batch.config,
+            room: group.batch.layout.room,
+            friction: group.course.friction,
+            schedule_is_given: group.course.schedule_is_given,
+        })
+    }
+
+    fn check_fits(&self, group: &Group, env: usize) -> Result<(), Error> {
+        let same_scene = Arc::ptr_eq(&self.scene, &group.scene) || self.scene == group.scene;
+        if same_scene && slots(&self.scene, &self.roster) == slots(&group.scene, &group.roster) {
+            return Ok(());
+        }
+        Err(Error::snapshot(format!(
+            "it is of another scene than environment {env}, or bodies or colliders have been added or removed since; \
+             Simulation::from_snapshot opens it with its own"
+        )))
+    }
+
+    /// Readies a group for these environments. If they replace all of its own, it also takes on their pipelines.
+    fn make_room(&self, group: &mut Group, replaces_all: bool) -> Result<(), Error> {
+        let (own, saved) = (group.batch.config, self.config);
+        let mut config = Config {
+            features: if replaces_all { saved.features } else { own.features.union(saved.features) },
+            body_slots: own.body_slots.max(saved.body_slots),
+            collider_slots: own.collider_slots.max(saved.collider_slots),
+            varied: own.varied || saved.varied,
+            kinds: own.kinds.max(saved.kinds),
+            ..own
+        };
+        if own.is_fused() && config.body_slots.max(config.collider_slots) as usize > crate::plan::FUSED_AT_MOST {
+            config.mapping = saved.mapping;
+        }
+        group.reconfigure(config, self.room)?;
+        group.batch.prepare(if replaces_all { self.friction } else { group.course.friction })?;
+        group.settle()
+    }
+
+    /// `first_row` is that of its first environment, or `None` if it has only one, for every row.
+    fn put(&self, group: &mut Group, envs: &Selection, first_row: Option<usize>) -> Result<(), Error> {
+        let mut clearing = Task::new(&group.batch);
+        group.add_clearing(&mut clearing);
+        group.run(&clearing, envs, Input::NONE)?;
+        for (section, words) in &self.sections {
+            let row_words = first_row.map_or(0, |_| section.words());
+            group.import(
+                *section,
+                envs,
+                Input { source: Source::Host(words), row_words, first_row: first_row.unwrap_or(0) },
+            )?;
+        }
+        for &slot in &self.resting {
+            Arc::make_mut(&mut group.roster).rest_again(slot, group.course.steps);
+        }
+        group.adopt(envs, self.config.features != group.batch.config.features)
+    }
+}
+
+/// # Snapshots
+impl Simulation {
+    /// Waits for the queued steps, and saves chosen environments; `..` for all.
+    pub fn snapshot(&mut self, envs: impl Into<Envs>) -> Result<Snapshot, Error> {
+        let selection = Selection::for_reading(envs.into(), self.env_count())?;
+        let parts = self.parts(&selection).into_iter().map(|(index, envs)| Part::take(&mut self.groups[index], &envs));
+        Ok(Snapshot {
+            parts: parts.collect::<Result<_, _>>()?,
+            envs: selection.pairs().map(|(env, _)| env).collect(),
+            steps: self.steps(),
+        })
+    }
+
+    /// Puts a snapshot's environments back at their own indices, which must have the same scene as they had.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        self.restore_into(snapshot.envs(), snapshot)
+    }
+
+    /// Puts them elsewhere: one in each [row](Envs) of the choice, or a snapshot's only environment in all of them.
+    pub fn restore_into(&mut self, envs: impl Into<Envs>, snapshot: &Snapshot) -> Result<(), Error> {
+        let (selection, saved) = (self.select(envs)?, snapshot.envs.len());
+        if saved != 1 && saved != selection.rows.len() {
+            let reason = format!("it must be {saved}, as in the snapshot");
+            return Err(Error::invalid("the environments", "their number", selection.rows.len(), reason));
+        }
+        let (mut moves, mut first_row) = (Vec::new(), 0);
+        for part in &snapshot.parts {
+            let rows = if saved == 1 { selection.rows.clone() } else { first_row..first_row + part.env_count };
+            for (index, envs) in selection.with_rows(rows).map_or(Vec::new(), |rows| self.parts(&rows)) {
+                let group = &self.groups[index];
+                part.check_fits(group, group.first_env + envs.pairs().next().map_or(0, |(env, _)| env))?;
+                let replaces_all = envs.covers(group.envs().len());
+                moves.push((part, index, envs, replaces_all, (saved != 1).then_some(first_row)));
+            }
+            first_row += part.env_count;
+        }
+        for &(part, index, _, replaces_all, _) in &moves {
+            part.make_room(&mut self.groups[index], replaces_all)?;
+        }
+        for (part, index, envs, replaces_all, first_row) in moves {
+            let group = &mut self.groups[index];
+            part.put(group, &envs, first_row)?;
+            if replaces_all {
+                group.course.friction = part.friction;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes a simulation of a snapshot's environments, numbered from 0, on any device. Handles from the simulation
+    /// that was saved stay valid, unless the snapshot has been through a file; then find them in [`Group::scene`].
+    pub fn from_snapshot(gpu: &Gpu, snapshot: &Snapshot) -> Result<Self, Error> {
+        gpu.check()?;
+        let mut groups: Vec<Group> = Vec::new();
+        for part in &snapshot.parts {
+            let first = groups.last().map_or(0, |group| group.envs().end);
+            let mut roster = Roster::clone(&part.roster);
+            roster.release(u64::MAX);
+            let blueprint = Blueprint {
+                envs: first..first + part.env_count,
+                scene: part.scene.clone(),
+                roster: Arc::new(roster),
+                config: part.config,
+                sizing: Sizing::Exactly(part.room),
+                course: Course::new(part.friction, part.schedule_is_given, snapshot.steps),
+            };
+            let mut group = Group::new(gpu, blueprint)?;
+            let everyone = group.everyone();
+            part.put(&mut group, &everyone, Some(0))?;
+            group.tidy()?;
+            groups.push(group);
+        }
+        if groups.is_empty() {
+            return Err(Error::snapshot("it holds no environments"));
+        }
+        Ok(Self { groups })
+    }
+}

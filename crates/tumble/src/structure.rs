@@ -1,0 +1,245 @@
+//! Adds and removes bodies and colliders while running.
+
+use crate::batch::MAX_ITEMS;
+use crate::config::{Config, Kinds, Room};
+use crate::group::Group;
+use crate::job::NONE;
+use crate::plan::{self, FUSED_AT_MOST, FUSED_BY_DEFAULT};
+use crate::roster::{Class, Seat};
+use crate::{
+    Body, BodyHandle, BodyState, Collider, ColliderHandle, Envs, Error, Scene, Schedule, Shape, Simulation, tables,
+};
+use std::sync::Arc;
+
+/// # Adding and removing
+///
+/// These calls wait for the queued steps. Otherwise their cost follows the change, and other handles, states and
+/// contacts are kept. When the slots run out they grow by half, which rebuilds the group's buffers, and past 80 moves
+/// it to the wide schedule; [`crate::SimulationBuilder::spare_slots`] makes room ahead.
+///
+/// What is added joins the [scene](Group::scene) of the chosen environments, which must all be in one group. In the
+/// group's other environments it is switched off. Resets keep both.
+///
+/// ```
+/// use tumble::{Body, Collider, Gpu, Simulation, catalogue, glam::Vec3};
+///
+/// let mut sim = Simulation::new(&Gpu::new()?, &catalogue::pyramid(3), 2)?;
+/// let ball = sim.add_body(1, Body::dynamic().position(5. * Vec3::Y).collider(Collider::ball(0.3)))?;
+/// assert!(!sim.read()?.body(0, ball)?.is_enabled());
+/// sim.remove_body(ball)?;
+/// assert!(sim.read()?.body(1, ball).is_err());
+/// # Ok::<(), tumble::Error>(())
+/// ```
+impl Simulation {
+    /// Adds a body with its colliders.
+    pub fn add_body(&mut self, envs: impl Into<Envs>, body: Body) -> Result<BodyHandle, Error> {
+        let (index, envs) = self.only_group(envs.into())?;
+        let group = &mut self.groups[index];
+        if let Some(name) = body.name.as_ref().filter(|name| group.scene.find_body(name).is_some()) {
+            return Err(Error::invalid("body", "name", format!("{name:?}"), "another body has that name"));
+        }
+        let mut trial = Scene::with_settings(group.scene.settings.clone());
+        trial.add_body(body.clone());
+        let class = Class::on(Some(body.kind));
+        group.make_room(group.config_for(&trial)?, 1, (class, trial.colliders().count()))?;
+
+        let switched_off = BodyState::of(&body.clone().enabled(false));
+        let handle = Arc::make_mut(&mut group.scene).add_body(body);
+        Arc::make_mut(&mut group.roster).add_body(handle);
+        let colliders = group.scene.colliders_of(handle)?.to_vec();
+        let slots =
+            Vec::from_iter(colliders.into_iter().filter_map(|collider| group.seat(collider, Some(handle), class)));
+        let bodies = [group.roster.body_index(handle)?];
+        group.describe_bodies(&bodies)?;
+        if !envs.covers(group.envs().len()) {
+            group.start(&group.everyone(), &bodies, &[switched_off])?;
+        }
+        group.start(&envs, &bodies, &[group.described_state(bodies[0])])?;
+        group.announce(Some(handle), &slots)?;
+        Ok(handle)
+    }
+
+    /// Adds a collider with no body: fixed, and posed in the world.
+    pub fn add_collider(&mut self, envs: impl Into<Envs>, collider: Collider) -> Result<ColliderHandle, Error> {
+        self.insert_collider(envs.into(), None, collider)
+    }
+
+    /// Adds a collider to a body, whose mass properties follow.
+    pub fn attach_collider(
+        &mut self,
+        envs: impl Into<Envs>,
+        body: BodyHandle,
+        collider: Collider,
+    ) -> Result<ColliderHandle, Error> {
+        self.insert_collider(envs.into(), Some(body), collider)
+    }
+
+    fn insert_collider(
+        &mut self,
+        envs: Envs,
+        parent: Option<BodyHandle>,
+        collider: Collider,
+    ) -> Result<ColliderHandle, Error> {
+        let (index, chosen) = self.only_group(envs.clone())?;
+        let group = &mut self.groups[index];
+        let is_everywhere = chosen.covers(group.envs().len());
+        if parent.is_some()
+            && group.batch.config.kinds != Kinds::AsDescribed
+            && matches!(collider.shape, Shape::Plane { .. })
+        {
+            return Err(Error::invalid(
+                "collider",
+                "shape",
+                "plane",
+                "kinds have been changed, so its body may be dynamic",
+            ));
+        }
+        let mut config = group.config_with(parent, None, Some(&collider))?;
+        config.varied |= !is_everywhere;
+        let class = Class::on(parent.and_then(|body| group.scene.body(body).ok()).map(|body| body.kind));
+        group.make_room(config, 0, (class, 1))?;
+
+        let scene = Arc::make_mut(&mut group.scene);
+        let handle = match parent {
+            Some(body) => scene.attach_collider(body, collider)?,
+            None => scene.add_collider(collider),
+        };
+        let slots = Vec::from_iter(group.seat(handle, parent, class));
+        group.announce(parent, &slots)?;
+        if !is_everywhere {
+            let whole_group = group.envs();
+            self.set_collider_enabled(whole_group, handle, false)?;
+            self.set_collider_enabled(envs, handle, true)?;
+        }
+        Ok(handle)
+    }
+
+    /// Removes a body and its colliders from every environment. To remove it from some, switch it off.
+    pub fn remove_body(&mut self, body: BodyHandle) -> Result<(), Error> {
+        let mut holders = Vec::from_iter(self.groups.iter_mut().filter(|group| group.scene.body(body).is_ok()));
+        holders.first().ok_or(body.unknown())?;
+        holders.iter_mut().try_for_each(|group| group.settle())?;
+        for group in holders {
+            let (index, slots) = (group.roster.body_index(body)?, Vec::from_iter(group.seated().slots_of(body)));
+            Arc::make_mut(&mut group.scene).remove_body(body)?;
+            Arc::make_mut(&mut group.roster).remove_body(body);
+            group.vacate(&slots);
+            group.start_as_described(&[index])?;
+            group.announce(Some(body), &slots)?;
+        }
+        Ok(())
+    }
+
+    /// Removes a collider from every environment. Its body's mass properties follow.
+    pub fn remove_collider(&mut self, collider: ColliderHandle) -> Result<(), Error> {
+        let mut holders = Vec::from_iter(self.groups.iter_mut().filter(|group| group.scene.collider(collider).is_ok()));
+        holders.first().ok_or(collider.unknown())?;
+        for group in &mut holders {
+            let config = group.config_with(group.scene.parent(collider)?, Some(collider), None)?;
+            group.make_room(config, 0, (Class::Moving, 0))?;
+        }
+        for group in holders {
+            let (parent, slots) = (group.scene.parent(collider)?, [group.roster.collider_slot(collider)?]);
+            Arc::make_mut(&mut group.scene).remove_collider(collider)?;
+            group.vacate(&slots);
+            group.announce(parent, &slots)?;
+        }
+        Ok(())
+    }
+}
+
+impl Group {
+    /// Checks a scene that holds only what changes, and returns the configuration that can run that too.
+    fn config_for(&self, trial: &Scene) -> Result<Config, Error> {
+        trial.validate()?;
+        let config = self.batch.config;
+        Ok(Config { features: config.features.union(tables::features(trial)?), ..config })
+    }
+
+    /// The same for a body, or the world, that loses or gains a collider.
+    fn config_with(
+        &self,
+        parent: Option<BodyHandle>,
+        lost: Option<ColliderHandle>,
+        gained: Option<&Collider>,
+    ) -> Result<Config, Error> {
+        let mut trial = Scene::with_settings(self.scene.settings.clone());
+        let Some(parent) = parent else {
+            gained.map(|collider| trial.add_collider(collider.clone()));
+            return self.config_for(&trial);
+        };
+        let held = self.scene.colliders_of(parent)?;
+        let kept = held
+            .iter()
+            .filter(|&&collider| Some(collider) != lost)
+            .filter_map(|&collider| self.scene.collider(collider).ok());
+        trial.add_body(kept.chain(gained).cloned().fold(self.scene.body(parent)?.clone(), Body::collider));
+        let mut config = self.config_for(&trial)?;
+        // Where environments differ, the scene's own moments do not tell whether they are equal everywhere.
+        config.features.full_inertia |= config.varied;
+        Ok(config)
+    }
+
+    /// Vacated collider slots are free once a step has dropped their contacts, and any events about that are read.
+    pub(crate) fn slots_rest_from(&self) -> u64 {
+        if self.batch.config.observed.events { self.course.events_taken_at } else { self.course.steps }
+    }
+
+    /// Settles, and moves to a configuration with free slots for some more bodies and colliders.
+    fn make_room(
+        &mut self,
+        mut config: Config,
+        bodies: usize,
+        (class, colliders): (Class, usize),
+    ) -> Result<(), Error> {
+        let rested = self.slots_rest_from();
+        Arc::make_mut(&mut self.roster).release(rested);
+        let lacking = colliders - self.roster.free_slots(class).take(colliders).count();
+        let needed = [self.roster.body_count + bodies, config.collider_slots as usize + lacking];
+        let most = needed[0].max(needed[1]);
+        Error::check_limit("the scene", most as u64, "limit of bodies or colliders", MAX_ITEMS - 1)?;
+        let mut limit = MAX_ITEMS as usize - 1;
+        if config.is_fused() {
+            let given = self.course.schedule_is_given.then_some(Schedule::Fused);
+            match plan::choose_schedule(given, most)? {
+                Schedule::Fused => limit = if given.is_some() { FUSED_AT_MOST } else { FUSED_BY_DEFAULT },
+                wide => config.mapping = plan::mapping(wide, self.plan(), most),
+            }
+        }
+        for (slots, needed) in [&mut config.body_slots, &mut config.collider_slots].into_iter().zip(needed) {
+            if needed > *slots as usize {
+                *slots = (needed + needed / 2 + 2).min(limit) as u32;
+            }
+        }
+        self.reconfigure(config, Room::default())?;
+        self.settle()
+    }
+
+    fn seat(&mut self, collider: ColliderHandle, parent: Option<BodyHandle>, class: Class) -> Option<u32> {
+        let slot = self.roster.free_slots(class).next()?;
+        Arc::make_mut(&mut self.roster).seat(slot, Seat { collider, parent, class, taken: true });
+        self.course.upkeep.resort = true;
+        Some(slot)
+    }
+
+    fn vacate(&mut self, slots: &[u32]) {
+        let roster = Arc::make_mut(&mut self.roster);
+        slots.iter().for_each(|&slot| roster.vacate(slot, self.course.steps));
+    }
+
+    /// Tells the GPU that some collider slots of a body, or of the world, have been filled or emptied.
+    fn announce(&mut self, parent: Option<BodyHandle>, slots: &[u32]) -> Result<(), Error> {
+        let seated = self.seated();
+        let mut patches = Vec::from_iter(slots.iter().map(|&slot| seated.collider_patch(slot, NONE)));
+        patches.extend(parent.into_iter().flat_map(|body| seated.body_patches(body)));
+        if seated.config.is_fused() {
+            let list = seated.candidates();
+            self.batch.topology.most_contacts = list.len() as u64 - u64::from(seated.config.collider_slots) - 1;
+            patches.push((self.batch.topology.candidate_table, list));
+        }
+        self.batch.patch_topology(patches)?;
+        self.describe_colliders(slots)?;
+        let bodies = Vec::from_iter(parent.map(|body| body.index() as u32 + 1));
+        self.derive(&self.everyone(), &bodies, slots)
+    }
+}

@@ -1,0 +1,150 @@
+//! Packs what all of a group's environments share, as `shaders/common/tables.wgsl` reads it: eight words for each
+//! collider slot, each body's first collider, and the broadphase's list.
+
+use crate::config::{Config, Kinds};
+use crate::job::NONE;
+use crate::roster::{Class, Roster};
+use crate::tables::{self, Geometry};
+use tumble_scene::{BodyHandle, BodyKind, Collider, CombineRule, Scene, Shape};
+
+const COLLIDER_WORDS: u32 = 8;
+const FIXED_RANK: u32 = u32::MAX - 1;
+
+/// Words, and where they go.
+pub type Patch = (u32, Vec<u32>);
+
+/// What the host needs to know about the packed words.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Topology {
+    /// The collider slots that the wide schedule has in its moving tree.
+    pub moving_colliders: u32,
+    /// No environment can ever need more contact slots.
+    pub most_contacts: u64,
+    pub first_colliders: u32,
+    pub candidate_table: u32,
+    /// The 16-byte rows that the words have room in.
+    pub rows: u32,
+    pub cell_size: f32,
+}
+
+/// A scene with its slots.
+#[derive(Clone, Copy)]
+pub struct Seated<'a> {
+    pub scene: &'a Scene,
+    pub roster: &'a Roster,
+    pub config: &'a Config,
+}
+
+impl<'a> Seated<'a> {
+    pub fn collider(self, slot: u32) -> Option<&'a Collider> {
+        let seat = &self.roster.seats[slot as usize];
+        self.scene.collider(seat.collider).ok().filter(|_| seat.taken)
+    }
+
+    /// The index of the body that a slot's collider is on.
+    pub fn parent(self, slot: u32) -> u32 {
+        let seat = &self.roster.seats[slot as usize];
+        seat.parent.filter(|_| seat.taken).map_or(0, |body| body.index() as u32 + 1)
+    }
+
+    pub fn slots_of(self, body: BodyHandle) -> impl Iterator<Item = u32> {
+        let colliders = self.scene.colliders_of(body).unwrap_or_default();
+        colliders.iter().filter_map(move |&collider| self.roster.collider_slot(collider).ok())
+    }
+
+    fn may_move(self, slot: u32) -> bool {
+        match self.roster.seats[slot as usize].class {
+            Class::Moving => true,
+            Class::FixedBody => self.config.kinds == Kinds::AllVary,
+            Class::World => false,
+        }
+    }
+
+    fn rank(self, slot: u32) -> u32 {
+        match self.roster.seats[slot as usize].class {
+            Class::Moving => self.collider(slot).map_or(0, |collider| Geometry::of(&collider.shape).extent().to_bits()),
+            Class::FixedBody => FIXED_RANK,
+            Class::World => FIXED_RANK + 1,
+        }
+    }
+
+    fn may_be_dynamic(self, slot: u32) -> bool {
+        let body = self.roster.seats[slot as usize].parent.and_then(|body| self.scene.body(body).ok());
+        let varies = self.config.kinds != Kinds::AsDescribed && self.may_move(slot);
+        varies || body.is_some_and(|body| body.kind == BodyKind::Dynamic)
+    }
+
+    pub fn collider_patch(self, slot: u32, next: u32) -> Patch {
+        let mut words = vec![self.parent(slot), 0, 0, 0, 0, 0, self.rank(slot), next];
+        if let Some(collider) = self.collider(slot) {
+            let settings = &self.scene.settings;
+            let rule = |own: Option<CombineRule>, default| own.unwrap_or(default) as u32;
+            let form = Geometry::of(&collider.shape).shape
+                | u32::from(collider.sensor) << 8
+                | rule(collider.friction_combine, settings.friction_combine) << 16
+                | rule(collider.restitution_combine, settings.restitution_combine) << 24;
+            let (found, solved) = (collider.collision_groups, collider.solver_groups);
+            words[1..6].copy_from_slice(&[form, found.memberships, found.filter, solved.memberships, solved.filter]);
+        }
+        (slot * COLLIDER_WORDS, words)
+    }
+
+    /// A body's colliders, linked in their order. A body that has been removed has none.
+    pub fn body_patches(self, body: BodyHandle) -> Vec<Patch> {
+        let links = Vec::from_iter(self.slots_of(body).chain([NONE]));
+        let first = (self.config.collider_slots * COLLIDER_WORDS + body.index() as u32 + 1, vec![links[0]]);
+        links.windows(2).map(|pair| self.collider_patch(pair[0], pair[1])).chain([first]).collect()
+    }
+
+    /// The fused schedule's list: where each collider's candidates start, and then the candidates. It holds every pair
+    /// that `may_collide` in the shaders could accept.
+    pub fn candidates(self) -> Vec<u32> {
+        let slots = self.config.collider_slots;
+        let taken =
+            Vec::from_iter((0..slots).filter_map(|slot| {
+                Some((slot, self.collider(slot)?, (self.rank(slot), slot), self.may_be_dynamic(slot)))
+            }));
+        let is_plane = |collider: &Collider| matches!(collider.shape, Shape::Plane { .. });
+        let mut list = vec![0; slots as usize + 1];
+        let mut owners = taken.iter().peekable();
+        for slot in 0..=slots {
+            list[slot as usize] = list.len() as u32;
+            let Some(&(_, a, rank, dynamic)) = owners.next_if(|owner| owner.0 == slot) else { continue };
+            for &(other, b, _, other_dynamic) in taken.iter().filter(|other| rank < other.2) {
+                let sensed = (a.sensor || b.sensor) && (self.may_move(slot) || self.may_move(other));
+                if (dynamic || other_dynamic || sensed)
+                    && a.collision_groups.meets(b.collision_groups)
+                    && self.parent(slot) != self.parent(other)
+                    && !(is_plane(a) && is_plane(b))
+                {
+                    list.push(other);
+                }
+            }
+        }
+        list
+    }
+
+    pub fn pack(self) -> (Topology, Vec<u32>) {
+        let slots = self.config.collider_slots;
+        let (moving, fixed): (Vec<u32>, Vec<u32>) = (0..slots).partition(|&slot| self.may_move(slot));
+        let (movers, stayers) = (moving.len() as u64, fixed.len() as u64);
+        let (list, list_room, most_contacts) = if self.config.is_fused() {
+            let list = self.candidates();
+            let pairs = list.len() as u64 - u64::from(slots) - 1;
+            (list, 1 + slots * (slots + 1) / 2, pairs)
+        } else {
+            ([moving, fixed].concat(), slots, movers * movers.saturating_sub(1) / 2 + movers * stayers)
+        };
+        let first_colliders = slots * COLLIDER_WORDS;
+        let candidate_table = first_colliders + self.config.body_slots + 1;
+        let rows = (candidate_table + list_room).div_ceil(4);
+        let mut words = vec![NONE; 4 * rows as usize];
+        let unlinked = (0..slots).filter(|&slot| self.parent(slot) == 0).map(|slot| self.collider_patch(slot, NONE));
+        let linked = self.scene.bodies().flat_map(|(body, _)| self.body_patches(body));
+        for (start, patch) in unlinked.chain(linked).chain([(candidate_table, list)]) {
+            words[start as usize..][..patch.len()].copy_from_slice(&patch);
+        }
+        let (moving_colliders, cell_size) = (movers as u32, tables::cell_size(self.scene));
+        (Topology { moving_colliders, most_contacts, first_colliders, candidate_table, rows, cell_size }, words)
+    }
+}

@@ -1,0 +1,119 @@
+//! Moves whole environments on the GPU, section by section: into others, and into rebuilt buffers.
+
+use crate::batch::Sizing;
+use crate::config::{Config, Room};
+use crate::describe::Blueprint;
+use crate::group::Group;
+use crate::job::{Input, Source, Task};
+use crate::port::Port;
+use crate::registry::Section;
+use crate::selection::Selection;
+use crate::{Envs, Error, Simulation};
+use tumble_shaders::{Arena, Module};
+
+impl Simulation {
+    /// Makes other environments of the same group exact copies of one: its state, its caches, its parameters and what
+    /// it resets to. It waits for the queued steps.
+    pub fn copy_env(&mut self, from: usize, to: impl Into<Envs>) -> Result<(), Error> {
+        let (index, source) = self.only_group(from.into())?;
+        let targets = self.select(to)?;
+        let group = &mut self.groups[index];
+        if let Some((env, _)) = targets.pairs().find(|(env, _)| !group.envs().contains(env)) {
+            let reason = format!("it must be in {:?}, which have the same scene as environment {from}", group.envs());
+            return Err(Error::invalid("environment", "the index", env, reason));
+        }
+        let Some(targets) = targets.within(group.envs()) else { return Ok(()) };
+        group.settle()?;
+        // The source may be among the targets, so nothing is cleared before it has been copied.
+        for section in group.own_sections() {
+            let (encoder, results) = group.record(&group.exporting(section), &source)?;
+            group.batch.gpu.submit(encoder)?;
+            group.import(section, &targets, Input { source: Source::Device(&results), row_words: 0, first_row: 0 })?;
+        }
+        group.adopt(&targets, false)
+    }
+}
+
+impl Group {
+    /// The sections in which environments can differ.
+    fn own_sections(&self) -> Vec<Section> {
+        let mut sections = self.batch.layout.sections();
+        sections.retain(|section| self.batch.config.varied || section.space != Arena::Tables as u32);
+        sections
+    }
+
+    fn transferring(mut task: Task, here: Section, there: Section, entry: &'static str) -> Task {
+        let header = &mut task.header;
+        (header.operation, header.argument, header.flags) = (here.space, here.region, here.rows);
+        (header.item_count, header.width, header.item_stride) =
+            (here.items.min(there.items), there.rows, 4 * there.rows);
+        task.run_over_items(Module::TRANSFER, entry);
+        task
+    }
+
+    pub(crate) fn exporting(&self, section: Section) -> Task {
+        let mut task = Self::transferring(Task::reading(&self.batch), section, section, "export_section");
+        task.result_words = section.words();
+        task
+    }
+
+    /// Writes a section that has been exported, perhaps from another layout. [`Group::adopt`] must follow the last.
+    pub(crate) fn import(&mut self, source: Section, envs: &Selection, input: Input) -> Result<(), Error> {
+        let Some(here) = self.own_sections().into_iter().find(|here| here.name == source.name) else { return Ok(()) };
+        self.run(&Self::transferring(Task::new(&self.batch), here, source, "import_section"), envs, input)
+    }
+
+    /// Adds the kernel that zeroes every cache. The task must run over all bodies.
+    pub(crate) fn add_clearing(&self, task: &mut Task) {
+        task.header.flags = task.attach(&self.batch.layout.cleared());
+        task.run(Module::TRANSFER, "clear_regions", task.header.body_count);
+    }
+
+    pub(crate) fn adopt(&mut self, envs: &Selection, from_other_features: bool) -> Result<(), Error> {
+        let mut task = Task::new(&self.batch);
+        (task.header.argument, task.moves_boxes) = (from_other_features.into(), true);
+        task.run(Module::DERIVE, "adopt_environments", task.header.body_count);
+        self.course.upkeep.resort = true;
+        self.run(&task, envs, Input::NONE)
+    }
+
+    /// Waits for the queued jobs, and gives up the buffers that a large one-off call has left.
+    pub(crate) fn tidy(&mut self) -> Result<(), Error> {
+        self.settle()?;
+        self.batch.port = Port::default();
+        Ok(())
+    }
+
+    /// Moves the environments to buffers and pipelines for another configuration, with at least some room. If that
+    /// fails, nothing has changed.
+    pub(crate) fn reconfigure(&mut self, config: Config, least: Room) -> Result<(), Error> {
+        if config == self.batch.config && self.batch.layout.room.holds(least) {
+            return Ok(());
+        }
+        self.settle()?;
+        let sizing = Sizing::Exactly(self.batch.layout.room.max(least));
+        let (scene, roster) = (self.scene.clone(), self.roster.clone());
+        let mut new = Self::new(
+            &self.batch.gpu,
+            Blueprint { envs: self.envs(), scene, roster, config, sizing, course: self.course },
+        )?;
+        let everyone = self.everyone();
+        for section in self.own_sections() {
+            let task = self.exporting(section);
+            for piece in everyone.pieces(task.rows_per_job(&self.batch, Input::NONE)) {
+                let (encoder, results) = self.record(&task, &piece)?;
+                self.batch.gpu.submit(encoder)?;
+                let input =
+                    Input { source: Source::Device(&results), row_words: section.words(), first_row: piece.rows.start };
+                new.import(section, &piece, input)?;
+            }
+        }
+        new.adopt(&everyone, config.features != self.batch.config.features)?;
+        new.tidy()?;
+        if config.body_slots == self.batch.config.body_slots {
+            new.batch.take_over(&self.batch.shared)?;
+        }
+        *self = new;
+        Ok(())
+    }
+}

@@ -1,0 +1,182 @@
+//! What calls write: to which items, and which values.
+
+use crate::{BodyHandle, BodyKind, BodyState, ColliderHandle, Error};
+use glam::{Mat3, Quat, Vec3};
+use std::marker::PhantomData;
+
+/// A choice of bodies or of colliders. It converts from a handle, from a slice, array or vector of them, or from `..`.
+///
+/// `..` is every body slot by [`BodyHandle::index`], as in [`crate::State::bodies`], and skips those that a call does
+/// not apply to. For colliders it is all of them, in the order of [`crate::Scene::colliders`].
+#[derive(Clone, Debug)]
+pub struct Items<H>(pub(crate) Option<Vec<H>>);
+
+impl<H> From<std::ops::RangeFull> for Items<H> {
+    fn from(_: std::ops::RangeFull) -> Self {
+        Self(None)
+    }
+}
+
+macro_rules! items_from {
+    ($($handle:ty),*) => {$(
+        items_from!($handle: |one: $handle| vec![one]; |list: Vec<$handle>| list; |list: &Vec<$handle>| list.clone();
+            |list: &[$handle]| list.into(); const N: |list: [$handle; N]| list.into(););
+    )*};
+    ($handle:ty: $($(const $length:ident:)? |$value:ident: $type:ty| $list:expr;)*) => {$(
+        impl$(<const $length: usize>)? From<$type> for Items<$handle> {
+            fn from($value: $type) -> Self {
+                Self(Some($list))
+            }
+        }
+    )*};
+}
+
+items_from!(BodyHandle, ColliderHandle);
+
+/// A part of one of the user's buffers.
+#[derive(Clone, Debug)]
+pub struct DeviceData {
+    pub buffer: wgpu::Buffer,
+    pub offset: u64,
+    pub size: u64,
+}
+
+impl From<wgpu::BufferSlice<'_>> for DeviceData {
+    fn from(slice: wgpu::BufferSlice) -> Self {
+        Self { buffer: slice.buffer().clone(), offset: slice.offset(), size: slice.size() }
+    }
+}
+
+impl From<&wgpu::Buffer> for DeviceData {
+    fn from(buffer: &wgpu::Buffer) -> Self {
+        Self { buffer: buffer.clone(), offset: 0, size: buffer.size() }
+    }
+}
+
+impl DeviceData {
+    /// It must hold exactly so many words: any other size means that the caller has another layout in mind.
+    pub fn check(&self, what: &str, words: usize, usage: wgpu::BufferUsages) -> Result<(), Error> {
+        if !self.buffer.usage().contains(usage) {
+            let (has, lacks) = (self.buffer.usage(), usage.iter_names().map(|(name, _)| name).collect::<String>());
+            return Err(Error::invalid(
+                what,
+                "its buffer's usage",
+                format!("{has:?}"),
+                format!("it must include {lacks}"),
+            ));
+        }
+        if !self.offset.is_multiple_of(4) {
+            return Err(Error::invalid(what, "its offset", self.offset, "it must be a multiple of 4"));
+        }
+        if self.size != 4 * words as u64 {
+            return Err(Error::invalid(
+                what,
+                "its size",
+                format!("{} bytes", self.size),
+                format!("it must be {}", 4 * words),
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn words(&self, start: usize, count: usize) -> Self {
+        Self { buffer: self.buffer.clone(), offset: self.offset + 4 * start as u64, size: 4 * count as u64 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Data {
+    Host(Vec<u32>),
+    Device(DeviceData),
+}
+
+/// How a value lies in words.
+#[derive(Clone, Copy)]
+pub struct Form {
+    pub width: u32,
+    /// A bit for each word that holds a number.
+    pub checked: u32,
+    /// Whether they are integers.
+    pub whole: bool,
+    pub quaternion: Option<u32>,
+}
+
+impl Form {
+    pub const fn floats(width: u32) -> Self {
+        Self { width, checked: (1 << width) - 1, whole: false, quaternion: None }
+    }
+}
+
+pub trait Encode: Copy {
+    const FORM: Form;
+
+    fn encode(&self, words: &mut Vec<u32>);
+}
+
+/// A type that calls take values of. In a GPU buffer its numbers lie side by side as `f32`, with no padding; `bool` and
+/// [`BodyKind`] are one `u32`, and [`BodyState`] has its own 64 bytes.
+pub trait Value: Encode {}
+
+macro_rules! values {
+    ($($type:ty: $form:expr, |$value:pat_param| [$($part:expr),*];)*) => {$(
+        impl Value for $type {}
+
+        impl Encode for $type {
+            const FORM: Form = $form;
+
+            fn encode(&self, words: &mut Vec<u32>) {
+                let $value = *self;
+                $(words.extend_from_slice(bytemuck::cast_slice(&[$part]));)*
+            }
+        }
+    )*};
+}
+
+values! {
+    f32: Form::floats(1), |number| [number];
+    bool: Form { whole: true, ..Form::floats(1) }, |flag| [u32::from(flag)];
+    BodyKind: Form { whole: true, ..Form::floats(1) }, |kind| [kind as u32];
+    Vec3: Form::floats(3), |vector| [vector];
+    Mat3: Form::floats(9), |matrix| [matrix];
+    (Vec3, Vec3): Form::floats(6), |(vector, point)| [vector, point];
+    (Vec3, Quat): Form { quaternion: Some(3), ..Form::floats(7) }, |(position, rotation)| [position, rotation];
+    BodyState: Form { checked: 0x77f7, quaternion: Some(4), ..Form::floats(16) }, |state| [state];
+}
+
+/// The values of a call. They convert from:
+///
+/// - one value, which every chosen item gets in every chosen environment;
+/// - a slice, array or vector with a value for each item, which every environment gets;
+/// - one with such a row for each [environment](crate::Envs), row after row;
+/// - a `&wgpu::Buffer` or a `wgpu::BufferSlice` with the usage `COPY_SRC` that holds exactly such rows of [`Value`]s.
+///
+/// A buffer is read when the call is made, in the queue's order, and may be overwritten straight after.
+#[derive(Clone, Debug)]
+pub struct Values<T>(pub(crate) Data, PhantomData<T>);
+
+impl<T: Value> From<&[T]> for Values<T> {
+    fn from(values: &[T]) -> Self {
+        let mut words = Vec::with_capacity(values.len() * T::FORM.width as usize);
+        values.iter().for_each(|value| value.encode(&mut words));
+        Self(Data::Host(words), PhantomData)
+    }
+}
+
+macro_rules! values_from {
+    ($($(const $length:ident:)? |$value:ident: $type:ty| $converted:expr;)*) => {$(
+        impl<T: Value $(, const $length: usize)?> From<$type> for Values<T> {
+            fn from($value: $type) -> Self {
+                $converted
+            }
+        }
+    )*};
+}
+
+values_from! {
+    |one: T| Self::from(&[one][..]);
+    |list: Vec<T>| Self::from(&list[..]);
+    |list: &Vec<T>| Self::from(&list[..]);
+    const N: |list: [T; N]| Self::from(&list[..]);
+    |buffer: &wgpu::Buffer| Self(Data::Device(buffer.into()), PhantomData);
+    |slice: wgpu::BufferSlice<'_>| Self(Data::Device(slice.into()), PhantomData);
+}

@@ -1,0 +1,312 @@
+//! The one path of every call that writes values: resolve the items, check the values, and only then queue the jobs.
+
+use crate::config::{Config, Kinds, Room};
+use crate::group::Group;
+use crate::job::{Effect, Input, NONE, Source, Task};
+use crate::selection::Selection;
+use crate::values::{Data, Form, Items};
+use crate::{BodyHandle, BodyKind, ColliderHandle, Envs, Error, Shape, Simulation};
+use glam::{DMat3, Vec4};
+use tumble_shaders::{Module, Operation};
+
+/// The largest size of most values, as in a scene.
+pub const LARGEST: f32 = 1e9;
+
+pub enum Targets {
+    Bodies(Items<BodyHandle>),
+    Colliders(Items<ColliderHandle>),
+    Environment,
+}
+
+/// Which items a field is for, and what to say to another.
+#[derive(Clone, Copy)]
+pub enum Scope {
+    Any,
+    Kinds(&'static [BodyKind], &'static str),
+    Shapes(fn(&Shape) -> bool, &'static str),
+}
+
+/// Something that can be written.
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub name: &'static str,
+    pub operation: Operation,
+    /// Of each number in a value.
+    pub range: (f32, f32),
+    pub argument: u32,
+    pub given: u32,
+    pub effect: Effect,
+    pub scope: Scope,
+    /// Whether the environments are reset first.
+    pub resets: bool,
+}
+
+impl Field {
+    pub const fn new(name: &'static str, operation: Operation, effect: Effect) -> Self {
+        Self {
+            name,
+            operation,
+            range: (-LARGEST, LARGEST),
+            argument: 0,
+            given: 0,
+            effect,
+            scope: Scope::Any,
+            resets: false,
+        }
+    }
+
+    fn objection(&self, form: Form, words: &[u32]) -> Option<String> {
+        let (low, high) = self.range;
+        let number = |index: usize| if form.whole { words[index] as f32 } else { f32::from_bits(words[index]) };
+        let numbers = || (0..words.len()).filter(|index| form.checked >> index & 1 == 1).map(number);
+        if !numbers().all(|number| (low..=high).contains(&number)) {
+            let bound =
+                |bound: f32| if bound == 0.0 || bound == 1.0 { format!("{bound}") } else { format!("{bound:e}") };
+            return Some(format!("it must be finite, and from {} to {}", bound(low), bound(high)));
+        }
+        let quaternion =
+            form.quaternion.map(|start| Vec4::from_array([0, 1, 2, 3].map(|index| number(start as usize + index))));
+        if quaternion.is_some_and(|quaternion| quaternion.length_squared() < 1e-18) {
+            return Some("a quaternion must not be zero".into());
+        }
+        (self.operation == Operation::Inertia
+            && !is_inertia(DMat3::from_cols_array(&std::array::from_fn(|index| number(index).into()))))
+        .then(|| "it must be symmetric and positive definite, with moments of at least 1e-24".into())
+    }
+
+    /// Checks one value. `item` names what it is for.
+    pub fn check(&self, form: Form, words: &[u32], item: impl FnOnce() -> String) -> Result<(), Error> {
+        let Some(reason) = self.objection(form, words) else { return Ok(()) };
+        let numbers = Vec::from_iter(
+            (0..words.len()).filter(|index| form.checked >> index & 1 == 1).map(|index| f32::from_bits(words[index])),
+        );
+        let value = if let [only] = numbers[..] { format!("{only:?}") } else { format!("{numbers:?}") };
+        Err(Error::invalid(item(), self.name, value, reason))
+    }
+}
+
+fn is_inertia(tensor: DMat3) -> bool {
+    let minor = tensor.x_axis.x * tensor.y_axis.y - tensor.x_axis.y * tensor.y_axis.x;
+    tensor.abs_diff_eq(tensor.transpose(), 1e-5 * tensor.diagonal().max_element())
+        && tensor.diagonal().min_element() >= 1e-24
+        && minor > 0.0
+        && tensor.determinant() > 0.0
+}
+
+fn label(kind: &str, name: Option<&String>, index: usize) -> String {
+    name.map_or_else(|| format!("{kind} {index}"), |name| format!("{kind} {name:?}"))
+}
+
+impl Group {
+    pub(crate) fn body_label(&self, index: u32) -> String {
+        label("body", self.body_at(index).and_then(|body| body.name.as_ref()), index as usize - 1)
+    }
+
+    fn label(&self, targets: &Targets, item: u32) -> String {
+        match targets {
+            Targets::Bodies(_) => self.body_label(item),
+            Targets::Colliders(_) => {
+                let name = self.seated().collider(item).and_then(|collider| collider.name.as_ref());
+                label("collider", name, self.roster.seats[item as usize].collider.index())
+            }
+            Targets::Environment => "settings".into(),
+        }
+    }
+
+    /// Each body's index on the GPU, or [`NONE`] for an empty slot.
+    pub(crate) fn body_indices(&self, bodies: &Items<BodyHandle>) -> Result<Vec<u32>, Error> {
+        match &bodies.0 {
+            Some(list) => list.iter().map(|&body| Ok(self.roster.body_index(body)?)).collect(),
+            None => {
+                Ok(self.roster.bodies.iter().map(|slot| slot.map_or(NONE, |body| body.index() as u32 + 1)).collect())
+            }
+        }
+    }
+
+    pub(crate) fn collider_slots(&self, colliders: &Items<ColliderHandle>) -> Result<Vec<u32>, Error> {
+        let slot = |collider| Ok(self.roster.collider_slot(collider)?);
+        match &colliders.0 {
+            Some(list) => list.iter().copied().map(slot).collect(),
+            None => self.scene.colliders().map(|(collider, ..)| slot(collider)).collect(),
+        }
+    }
+
+    /// The property that puts an item outside a scope, its value, and the reason.
+    fn outside(&self, scope: Scope, item: u32) -> Option<(&'static str, &'static str, &'static str)> {
+        match scope {
+            Scope::Kinds(kinds, reason) if self.batch.config.kinds == Kinds::AsDescribed => self
+                .body_at(item)
+                .filter(|body| !kinds.contains(&body.kind))
+                .map(|body| ("kind", body.kind.name(), reason)),
+            Scope::Shapes(fits, reason) => self
+                .seated()
+                .collider(item)
+                .filter(|collider| !fits(&collider.shape))
+                .map(|collider| ("shape", collider.shape.name(), reason)),
+            _ => None,
+        }
+    }
+
+    /// The items, with [`NONE`] for those that are skipped.
+    fn resolve(&self, targets: &Targets, scope: Scope) -> Result<Vec<u32>, Error> {
+        let (mut items, listed) = match targets {
+            Targets::Bodies(bodies) => (self.body_indices(bodies)?, bodies.0.is_some()),
+            Targets::Colliders(colliders) => (self.collider_slots(colliders)?, colliders.0.is_some()),
+            Targets::Environment => (vec![0], false),
+        };
+        for item in items.iter_mut().filter(|item| **item != NONE) {
+            match self.outside(scope, *item) {
+                Some((field, value, reason)) if listed => {
+                    return Err(Error::invalid(self.label(targets, *item), field, value, reason));
+                }
+                Some(_) => *item = NONE,
+                None => {}
+            }
+        }
+        let mut sorted = if listed { items.clone() } else { Vec::new() };
+        sorted.sort_unstable();
+        match sorted.windows(2).find(|pair| pair[0] == pair[1]) {
+            Some(pair) => Err(Error::invalid(
+                self.label(targets, pair[0]),
+                "the handle",
+                "repeated",
+                "it must be listed only once",
+            )),
+            None => Ok(items),
+        }
+    }
+
+    /// The bodies and colliders that a write to some items affects.
+    fn affected(&self, targets: &Targets, items: &[u32], effect: Effect) -> Option<(Vec<u32>, Vec<u32>)> {
+        let (seated, items) = (self.seated(), Vec::from_iter(items.iter().copied().filter(|&item| item != NONE)));
+        match targets {
+            Targets::Bodies(_) => {
+                let handles = items
+                    .iter()
+                    .filter(|_| effect.moves_boxes())
+                    .filter_map(|&index| self.roster.bodies[index as usize - 1]);
+                let colliders = handles.flat_map(|body| seated.slots_of(body)).collect();
+                Some((items, colliders))
+            }
+            Targets::Colliders(_) => {
+                let mut bodies = Vec::from_iter(items.iter().map(|&slot| seated.parent(slot)));
+                bodies.sort_unstable();
+                bodies.dedup();
+                Some((bodies, items))
+            }
+            Targets::Environment => None,
+        }
+    }
+
+    fn task(&self, targets: &Targets, items: &[u32], form: Form, field: &Field) -> Task {
+        use Operation::*;
+        let mut task = Task::new(&self.batch);
+        task.set_form(form);
+        task.set_items(items);
+        let header = &mut task.header;
+        (header.operation, header.argument, header.flags) = (field.operation as u32, field.argument, field.given);
+        (header.low, header.high) = field.range;
+        let mut effect = field.effect;
+        if field.resets {
+            self.add_clearing(&mut task);
+            task.run(Module::DRIVE, "restart_bodies", task.header.body_count);
+            effect = if self.batch.config.kinds == Kinds::AsDescribed { Effect::Presence } else { Effect::Shape };
+        } else if let Some((bodies, colliders)) = self.affected(targets, items, effect) {
+            task.set_affected(&bodies, &colliders);
+        }
+        match field.operation {
+            Force | Torque | ForceAtPoint | ClearForces => task.run_over_items(Module::DRIVE, "load_bodies"),
+            Setting | BodyParameter | Inertia | ColliderParameter => {
+                task.run_over_items(Module::PARAMETERS, "write_parameters")
+            }
+            _ => task.run_over_items(Module::DRIVE, "drive_bodies"),
+        }
+        if field.operation == Setting {
+            task.run(Module::DERIVE, "derive_settings", 1);
+        }
+        task.derive(effect);
+        task
+    }
+}
+
+/// A call that writes values.
+pub struct Write<'a> {
+    pub targets: Targets,
+    pub data: Data,
+    pub form: Form,
+    pub field: Field,
+    /// Changes a group's configuration to what the write needs, given the items.
+    pub needs: &'a dyn Fn(&Group, &[u32], &mut Config) -> Result<(), Error>,
+}
+
+/// A write to one group that has been checked.
+pub struct Checked {
+    group: usize,
+    envs: Selection,
+    items: Vec<u32>,
+    config: Config,
+    /// Words from one row's values to the next, and from one item's.
+    strides: (usize, usize),
+}
+
+impl Write<'_> {
+    fn strides(&self, rows: usize, items: usize) -> Result<(usize, usize), Error> {
+        let width = self.form.width as usize;
+        match &self.data {
+            Data::Device(data) => data
+                .check(self.field.name, rows * items * width, wgpu::BufferUsages::COPY_SRC)
+                .map(|()| (items * width, width)),
+            Data::Host(words) if words.len() == items * width => Ok((0, width)),
+            Data::Host(words) if words.len() == width => Ok((0, 0)),
+            Data::Host(words) if words.len() == rows * items * width => Ok((items * width, width)),
+            Data::Host(words) => {
+                let reason =
+                    format!("it must be 1, or {items} for the items, or {} for {rows} rows of them", rows * items);
+                Err(Error::invalid(self.field.name, "the number of values", words.len() / width, reason))
+            }
+        }
+    }
+
+    /// `rows` counts those of the whole call, and `envs` is the group's part.
+    pub fn check(&self, groups: &[Group], index: usize, envs: Selection, rows: usize) -> Result<Checked, Error> {
+        let group = &groups[index];
+        let items = group.resolve(&self.targets, self.field.scope)?;
+        let strides = self.strides(rows, items.len())?;
+        if let Data::Host(words) = &self.data {
+            for (env, row) in envs.pairs().take(if strides.0 == 0 { 1 } else { usize::MAX }) {
+                for (place, &item) in items.iter().enumerate().filter(|&(_, &item)| item != NONE) {
+                    let value = &words[row * strides.0 + place * strides.1..][..self.form.width as usize];
+                    let name =
+                        || format!("environment {}: {}", group.first_env + env, group.label(&self.targets, item));
+                    self.field.check(self.form, value, name)?;
+                }
+            }
+        }
+        let mut config = group.batch.config;
+        (self.needs)(group, &Vec::from_iter(items.iter().copied().filter(|&item| item != NONE)), &mut config)?;
+        Ok(Checked { group: index, envs, items, config, strides })
+    }
+
+    pub fn queue(&self, groups: &mut [Group], checked: &Checked) -> Result<(), Error> {
+        let group = &mut groups[checked.group];
+        let mut task = group.task(&self.targets, &checked.items, self.form, &self.field);
+        task.header.item_stride = checked.strides.1 as u32;
+        let source = match &self.data {
+            Data::Host(words) => Source::Host(words),
+            Data::Device(data) => Source::Device(data),
+        };
+        group.run(&task, &checked.envs, Input { source, row_words: checked.strides.0, first_row: 0 })
+    }
+}
+
+impl Simulation {
+    pub(crate) fn write(&mut self, envs: Envs, write: Write) -> Result<(), Error> {
+        let selection = self.select(envs)?;
+        let check = |(index, part)| write.check(&self.groups, index, part, selection.rows.len());
+        let parts = self.parts(&selection).into_iter().map(check).collect::<Result<Vec<_>, _>>()?;
+        for part in &parts {
+            self.groups[part.group].reconfigure(part.config, Room::default())?;
+        }
+        parts.iter().try_for_each(|part| write.queue(&mut self.groups, part))
+    }
+}

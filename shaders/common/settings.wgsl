@@ -1,0 +1,18 @@
+// The settings that may differ between environments. Entering an environment loads them.
+
+var<private> gravity: vec3f;
+var<private> time_step: f32;
+var<private> substep: f32;
+var<private> substep_rate: f32;
+// The bias rate and mass scale of a contact between bodies that both give way, and of one against a body that does not.
+var<private> softness: vec2f;
+var<private> firm_softness: vec2f;
+
+fn adopt(given: vec4f, substeps: vec4f, contacts: vec4f) {
+    gravity = given.xyz;
+    time_step = given.w;
+    substep = substeps.x;
+    substep_rate = substeps.y;
+    softness = contacts.xy;
+    firm_softness = contacts.zw;
+}

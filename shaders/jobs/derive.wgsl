@@ -1,0 +1,94 @@
+// The kernels that end a job: they bring everything that follows from a change up to date.
+import package::plan;
+import package::bodies::{body, derive, mass};
+import package::broadphase::boxes;
+import package::common::{arena, progress, settings, tables};
+import package::common::bindings::{params, statuses};
+import package::common::constants::NONE;
+import package::jobs::job::{enter, enter_body, enter_list, job, Invocation};
+import package::solver::node;
+
+const TAU = 6.2831853f;
+
+// The bias rate and mass scale that make a contact an implicit damped spring (Erin Catto's soft step).
+fn softness(frequency: f32, substep: f32) -> vec2f {
+    let angle = TAU * frequency * substep;
+    let damped = 2.0 * params.contact_damping_ratio + angle;
+    return vec2f(TAU * frequency / damped, 1.0 / (1.0 + 1.0 / (angle * damped)));
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn derive_settings(at: Invocation) {
+    if enter(at, 1u) == NONE || !arena::owns_tables() {
+        return;
+    }
+    let substep = settings::time_step / f32(params.substeps);
+    // A spring that gets fewer than about eight substeps a period rings.
+    let frequency = select(params.contact_frequency, 0.125 / substep, params.contact_frequency == 0.0);
+    let row = arena::start(plan::SETTINGS);
+    arena::store_table(row + 1u, vec4f(substep, 1.0 / substep, 0.0, 0.0));
+    arena::store_table(row + 2u, vec4f(softness(frequency, substep), softness(2.0 * frequency, substep)));
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn derive_masses(at: Invocation) {
+    let index = enter_body(at);
+    if index != NONE && arena::owns_tables() {
+        mass::derive(index, (derive::public_state(index).flags & body::KIND_BITS) == body::DYNAMIC);
+        progress::check_loops_ran();
+    }
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn derive_bodies(at: Invocation) {
+    let index = enter_body(at);
+    if index != NONE {
+        derive::from_state(index);
+    }
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn derive_boxes(at: Invocation) {
+    let index = enter_list(at, job.collider_count, job.colliders);
+    if index != NONE {
+        boxes::reset(index);
+    }
+}
+
+// After a body has only been moved. The step sees to the boxes of those that are not fixed.
+@compute @workgroup_size(plan::WORKGROUP)
+fn derive_fixed_boxes(at: Invocation) {
+    let index = enter_list(at, job.collider_count, job.colliders);
+    if index != NONE && body::load(tables::collider(index).body).kind == body::FIXED {
+        boxes::reset(index);
+    }
+}
+
+// After an environment has been written whole. `job.argument` is whether it came from other features, whose
+// mobilities have another form.
+@compute @workgroup_size(plan::WORKGROUP)
+fn adopt_environments(at: Invocation) {
+    let index = enter_body(at);
+    if index == NONE {
+        return;
+    }
+    if job.argument != 0u {
+        let owner = body::load(index);
+        derive::store_mobility(index, owner.kind, owner.rotation, node::load(index, node::VELOCITY));
+    }
+    if index == body::WORLD {
+        statuses[progress::status_index()].clock = job.time;
+        progress::set_counter(progress::FIXED_TREE_STALE, 1u);
+    }
+}
+
+// After the buffers have grown, and before the replay.
+@compute @workgroup_size(plan::WORKGROUP)
+fn resume(at: Invocation) {
+    if enter(at, 1u) != NONE {
+        let index = progress::status_index();
+        statuses[index].resumed = statuses[index].stalled;
+        statuses[index].resumed_at = statuses[index].clock;
+        statuses[index].stalled = 0u;
+    }
+}

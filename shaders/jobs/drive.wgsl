@@ -1,0 +1,148 @@
+// Jobs that act on bodies. Those that change a public state are followed by `derive_bodies`.
+import package::plan;
+import package::bodies::{body, loads};
+import package::common::{arena, math, progress, settings, tables};
+import package::common::bindings::{params, states, statuses, BodyState};
+import package::common::constants::NONE;
+import package::jobs::job::{enter_body, enter_item, job, Invocation};
+import package::jobs::values;
+import package::observe::accelerations;
+import package::solver::node;
+
+// A vector, and then the point in the world where it acts.
+fn at_point(center: vec3f) -> node::Motion {
+    return node::Motion(values::vector(0u), cross(values::vector(3u) - center, values::vector(0u)));
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn load_bodies(at: Invocation) {
+    let index = enter_item(at);
+    if index == NONE || !values::is_sound() {
+        return;
+    }
+    let old = loads::load(index);
+    var total = old;
+    switch job.operation {
+        case plan::SET_FORCE { total.linear = values::vector(0u); }
+        case plan::SET_TORQUE { total.angular = values::vector(0u); }
+        case plan::ADD_FORCE_AT_POINT { total = node::add(old, at_point(body::load(index).center)); }
+        default { total = node::Motion(); }
+    }
+    loads::store(index, total);
+    // The last step's motion says nothing of a new force, so contacts must allow for it.
+    let change = node::change_from(node::mobility(index, settings::time_step * settings::time_step), vec3f(), node::subtract(total, old));
+    node::set_surprise(index, node::surprise(index) + length(change.linear) + length(change.angular) * node::reach(index));
+}
+
+fn pushed(index: u32, state: BodyState) -> node::Motion {
+    let center = body::load(index).center;
+    var impulse = node::Motion(values::vector(0u), vec3f());
+    if job.operation == plan::APPLY_ANGULAR_IMPULSE {
+        impulse = node::Motion(vec3f(), impulse.linear);
+    } else if job.operation == plan::APPLY_IMPULSE_AT_POINT {
+        impulse = at_point(center);
+    }
+    let arm = -math::rotate(state.rotation, tables::body(index).center_of_mass);
+    let change = node::velocity_at(node::change_from(node::mobility(index, 1.0), vec3f(), impulse), arm);
+    return node::add(node::Motion(state.linear_velocity, state.angular_velocity), change);
+}
+
+// The velocity that takes a body to a pose in `job.argument` steps.
+fn steered(index: u32, state: BodyState) -> node::Motion {
+    let center = tables::body(index).center_of_mass;
+    let rotation = values::quaternion();
+    let arm = math::rotate(state.rotation, center);
+    let rate = 1.0 / (f32(job.argument) * settings::time_step);
+    let shift = (values::vector(0u) - state.position) + (math::rotate(rotation, center) - arm);
+    let turn = math::logarithm(math::compose(rotation, math::conjugate(state.rotation)));
+    return node::velocity_at(node::Motion(shift * rate, turn * rate), -arm);
+}
+
+fn start_row(index: u32) -> u32 {
+    return arena::start(plan::STARTS) + index * plan::STARTS_ROWS;
+}
+
+// Makes the slot new, with this state as the one that resets go back to.
+fn begin_with(index: u32, state: BodyState) {
+    arena::store_bits(start_row(index), vec4u(bitcast<vec3u>(state.position), state.flags));
+    arena::store(start_row(index) + 1u, state.rotation);
+    arena::store(start_row(index) + 2u, vec4f(state.linear_velocity, 0.0));
+    arena::store(start_row(index) + 3u, vec4f(state.angular_velocity, 0.0));
+    loads::store(index, node::Motion());
+    if params.observes_accelerations != 0u {
+        arena::store(accelerations::row(index), vec4f());
+        arena::store(accelerations::row(index) + 1u, vec4f());
+    }
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn drive_bodies(at: Invocation) {
+    let index = enter_item(at);
+    if index == NONE || !values::is_sound() {
+        return;
+    }
+    var state = states[body::state_index(index)];
+    var velocity = node::Motion(state.linear_velocity, state.angular_velocity);
+    var is_steered = false;
+    switch job.operation {
+        case plan::APPLY_IMPULSE, plan::APPLY_ANGULAR_IMPULSE, plan::APPLY_IMPULSE_AT_POINT {
+            if body::load(index).kind != body::DYNAMIC {
+                return;
+            }
+            velocity = pushed(index, state);
+        }
+        case plan::SET_NEXT_POSE {
+            if body::load(index).kind != body::KINEMATIC {
+                return;
+            }
+            velocity = steered(index, state);
+            loads::set_steps_left(index, job.argument);
+            is_steered = true;
+        }
+        case plan::SET_LINEAR_VELOCITY { velocity.linear = values::vector(0u); }
+        case plan::SET_ANGULAR_VELOCITY { velocity.angular = values::vector(0u); }
+        case plan::SET_STATE, plan::SET_START {
+            state.position = values::vector(0u);
+            state.flags = select(state.flags, values::bits(3u), job.operation == plan::SET_START);
+            velocity = node::Motion(values::vector(8u), values::vector(12u));
+        }
+        default {
+            switch job.operation {
+                case plan::SET_KIND { state.flags = (state.flags & body::ENABLED) | values::bits(0u); }
+                case plan::SET_ENABLED { state.flags = (state.flags & body::KIND_BITS) | select(0u, body::ENABLED, values::bits(0u) != 0u); }
+                default { state.position = values::vector(0u); }
+            }
+            is_steered = (body::load(index).flags & body::STEERED) != 0u && (state.flags & body::KIND_BITS) == body::KINEMATIC;
+        }
+    }
+    if job.quaternion != NONE && job.operation != plan::SET_NEXT_POSE {
+        state.rotation = values::quaternion();
+    }
+    let moves = (state.flags & body::KIND_BITS) != body::FIXED;
+    state.linear_velocity = select(vec3f(), velocity.linear, moves);
+    state.angular_velocity = select(vec3f(), velocity.angular, moves);
+    states[body::state_index(index)] = state;
+    body::set_flag(index, body::STEERED, is_steered);
+    if job.operation == plan::SET_START {
+        begin_with(index, state);
+    }
+}
+
+// The part of a reset that is not just zeros.
+@compute @workgroup_size(plan::WORKGROUP)
+fn restart_bodies(at: Invocation) {
+    let index = enter_body(at);
+    if index == body::WORLD {
+        let status = progress::status_index();
+        statuses[status].steps = 0u;
+        statuses[status].faults = 0u;
+        statuses[status].contacts = 0u;
+        statuses[status].clock = job.time;
+    } else if index != NONE {
+        body::set_flag(index, body::LOADED | body::STEERED, false);
+        let row = start_row(index);
+        let first = arena::load_bits(row);
+        states[body::state_index(index)] =
+            BodyState(bitcast<vec3f>(first.xyz), first.w, arena::load(row + 1u), arena::load(row + 2u).xyz, arena::load(row + 3u).xyz);
+    }
+}

@@ -1,0 +1,97 @@
+// Net contact forces. Each touch looks up the sums that it belongs to, and adds to them in fixed point, in units of
+// each sum's largest term. So the work follows the contacts, and the result does not depend on their order.
+//
+// `job.flags` leads to `job.argument` sorted keys: who is pushed, and by whom. An item is the number of its key.
+import package::plan;
+import package::common::{arena, fixed_point, math, tables};
+import package::common::constants::NONE;
+import package::jobs::job::{enter, enter_item, io, job, put_vector, row, value_start, word, Invocation};
+import package::observe::touches;
+
+// A party is a body slot, a collider slot with this bit, or NONE for anyone.
+const COLLIDER = 0x80000000u;
+// The largest term's bits, then the low and high word of each component.
+const SUM_WORDS = 7u;
+
+fn sum_start(key: u32) -> u32 {
+    return job.workspace + SUM_WORDS * (row * job.argument + key);
+}
+
+fn key_at(index: u32) -> vec2u {
+    return vec2u(word(job.flags + 2u * index), word(job.flags + 2u * index + 1u));
+}
+
+fn find(key: vec2u) -> u32 {
+    var low = 0u;
+    for (var size = job.argument; size > 1u; size -= size / 2u) {
+        let middle = key_at(low + size / 2u);
+        low += select(size / 2u, 0u, select(key.y < middle.y, key.x < middle.x, key.x != middle.x));
+    }
+    return select(NONE, low, all(key_at(low) == key));
+}
+
+// A power of two, so that scaling by it is exact.
+fn unit(sum: u32) -> f32 {
+    return bitcast<f32>(max(word(sum) & 0x7f800000u, 0x10000000u));
+}
+
+fn add_component(at: u32, value: f32) {
+    let term = fixed_point::from_float(value);
+    atomicAdd(&io[at + 1u], fixed_point::with_carry(term, atomicAdd(&io[at], term.x)));
+}
+
+fn visit(at: Invocation, adding: bool) {
+    let slot = enter(at, job.collider_count);
+    if slot == NONE || slot >= touches::count() {
+        return;
+    }
+    let on_second = arena::load(touches::row(slot) + touches::FORCE).xyz;
+    if all(on_second == vec3f()) {
+        return;
+    }
+    let colliders = arena::load_bits(touches::row(slot) + touches::KEY).xy;
+    let bodies = vec2u(tables::collider(colliders.x).body, tables::collider(colliders.y).body);
+    // Either side, as a body or as a collider; pushed by the other as either, or by anyone.
+    for (var choice = 0u; choice < 12u; choice++) {
+        let own = select(bodies, colliders | vec2u(COLLIDER), (choice & 2u) != 0u);
+        let other = select(select(bodies, colliders | vec2u(COLLIDER), choice >= 4u), vec2u(NONE), choice >= 8u);
+        let second = (choice & 1u) != 0u;
+        let key = find(select(vec2u(own.x, other.y), vec2u(own.y, other.x), second));
+        if key == NONE {
+            continue;
+        }
+        let sum = sum_start(key);
+        if adding {
+            let term = select(-on_second, on_second, second) / unit(sum);
+            add_component(sum + 1u, term.x);
+            add_component(sum + 3u, term.y);
+            add_component(sum + 5u, term.z);
+        } else {
+            atomicMax(&io[sum], bitcast<u32>(math::max3(abs(on_second))));
+        }
+    }
+}
+
+// These two run over contact slots, of which there are `job.collider_count`.
+@compute @workgroup_size(plan::WORKGROUP)
+fn size_forces(at: Invocation) {
+    visit(at, false);
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn add_forces(at: Invocation) {
+    visit(at, true);
+}
+
+fn component(at: u32) -> f32 {
+    return fixed_point::to_float(vec2u(word(at), word(at + 1u)));
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn export_forces(at: Invocation) {
+    let key = enter_item(at);
+    if key != NONE {
+        let sum = sum_start(key);
+        put_vector(value_start, vec3f(component(sum + 1u), component(sum + 3u), component(sum + 5u)) * unit(sum));
+    }
+}

@@ -1,0 +1,124 @@
+// A job is one call between steps: some kernels over (chosen environment, item), with its lists and values in `io`.
+// A position in `io` of 0 means that there is no such thing.
+import package::plan;
+import package::common::{arena, progress};
+import package::common::bindings::{params, statuses};
+import package::common::constants::NONE;
+
+struct Job {
+    // The chosen environments: a run from `first_env`, or pairs of environment and row at `env_list`.
+    env_count: u32,
+    first_env: u32,
+    env_list: u32,
+    // A word for each row. Environments with a 0 are left out.
+    mask: u32,
+    // The steps that were queued before the job.
+    time: u32,
+    // Whether it only reads, so that even a stalled environment takes part.
+    reads: u32,
+    // Three lists: the items that values or results belong to, and the bodies and colliders that are affected.
+    // An absent list is 0, 1, 2 and so on.
+    item_count: u32,
+    items: u32,
+    body_count: u32,
+    bodies: u32,
+    collider_count: u32,
+    colliders: u32,
+    // Where values or results are. Either stride may be 0.
+    values: u32,
+    row_stride: u32,
+    item_stride: u32,
+    // Zeroed words that the kernels may work in.
+    workspace: u32,
+    // The words of one value. Those with a bit in `checked` must be from `low` to `high`.
+    width: u32,
+    checked: u32,
+    low: f32,
+    high: f32,
+    // Whether they are integers, and where a quaternion starts among them, or NONE.
+    whole: u32,
+    quaternion: u32,
+    operation: u32,
+    // These mean what the kernel says.
+    argument: u32,
+    flags: u32,
+}
+
+@group(1) @binding(0) var<uniform> job: Job;
+@group(1) @binding(1) var<storage, read_write> io: array<atomic<u32>>;
+
+struct Invocation {
+    @builtin(global_invocation_id) id: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+}
+
+var<private> row: u32;
+var<private> row_start: u32;
+var<private> value_start: u32;
+
+fn word(at: u32) -> u32 {
+    return atomicLoad(&io[at]);
+}
+
+fn put(at: u32, value: u32) {
+    atomicStore(&io[at], value);
+}
+
+fn put_vector(at: u32, value: vec3f) {
+    put(at, bitcast<u32>(value.x));
+    put(at + 1u, bitcast<u32>(value.y));
+    put(at + 2u, bitcast<u32>(value.z));
+}
+
+fn put_row(at: u32, value: vec4u) {
+    put(at, value.x);
+    put(at + 1u, value.y);
+    put(at + 2u, value.z);
+    put(at + 3u, value.w);
+}
+
+// A stalled environment misses a job, and gets it in the replay. It had all those from before the step that it stalled in.
+fn takes_part() -> bool {
+    let status = statuses[progress::status_index()];
+    let missed = status.resumed != 0u && progress::is_later(job.time, status.resumed_at);
+    return job.reads != 0u || (status.stalled == 0u && (params.replaying == 0u || missed));
+}
+
+// Enters the invocation's environment. Returns its place among the `count` that each has, or NONE if it has no work.
+fn enter(at: Invocation, count: u32) -> u32 {
+    let flat = at.id.x + at.id.y * at.groups.x * plan::WORKGROUP;
+    row = flat / count;
+    let place = flat - row * count;
+    if row >= job.env_count {
+        return NONE;
+    }
+    var env = job.first_env + row;
+    if job.env_list != 0u {
+        env = word(job.env_list + 2u * row);
+        row = word(job.env_list + 2u * row + 1u);
+    }
+    if env - params.first_env >= params.env_count || (job.mask != 0u && word(job.mask + row) == 0u) {
+        return NONE;
+    }
+    arena::enter(env - params.first_env);
+    row_start = job.values + row * job.row_stride;
+    value_start = row_start + place * job.item_stride;
+    return select(NONE, place, takes_part());
+}
+
+// The same over a list. Returns the entry, which is NONE for an empty slot.
+fn enter_list(at: Invocation, count: u32, list: u32) -> u32 {
+    let place = enter(at, count);
+    if place == NONE || list == 0u {
+        return place;
+    }
+    return word(list + place);
+}
+
+fn enter_item(at: Invocation) -> u32 {
+    return enter_list(at, job.item_count, job.items);
+}
+
+fn enter_body(at: Invocation) -> u32 {
+    return enter_list(at, job.body_count, job.bodies);
+}

@@ -1,0 +1,51 @@
+// Jobs that write parameters. The kernels of `derive` follow them.
+import package::plan;
+import package::common::{arena, math, tables};
+import package::common::constants::NONE;
+import package::jobs::job::{enter_item, job, Invocation};
+import package::jobs::values;
+
+fn write_word(first_row: u32, index: u32, value: u32) {
+    let row = first_row + index / 4u;
+    arena::store_table_bits(row, select(arena::load_table_bits(row), vec4u(value), vec4u(index % 4u) == vec4u(0u, 1u, 2u, 3u)));
+}
+
+// Returns whether the tensor is symmetric and positive definite.
+fn write_inertia(index: u32) -> bool {
+    let given = mat3x3f(values::vector(0u), values::vector(3u), values::vector(6u));
+    let moments = vec3f(given[0].x, given[1].y, given[2].z);
+    let upper = vec3f(given[1].x, given[2].x, given[2].y);
+    let lower = vec3f(given[0].y, given[0].z, given[1].z);
+    let products = 0.5 * (upper + lower);
+    let cosines = products * inverseSqrt(moments.xxy) * inverseSqrt(moments.yzz);
+    if math::min3(moments) < 1e-24 || math::max3(abs(upper - lower)) > 1e-5 * math::max3(moments)
+        || abs(cosines.x) >= 1.0 || dot(cosines, cosines) >= 1.0 + 2.0 * cosines.x * cosines.y * cosines.z {
+        return false;
+    }
+    let row = tables::body_row(index);
+    arena::store_table(row + 1u, vec4f(moments, tables::body(index).gravity_scale));
+    arena::store_table(row + 2u, vec4f(products, 0.0));
+    return true;
+}
+
+// `job.argument` is the first word to write in the item's rows, and `job.flags` what a body has thereby been given.
+@compute @workgroup_size(plan::WORKGROUP)
+fn write_parameters(at: Invocation) {
+    let index = enter_item(at);
+    if index == NONE || !arena::owns_tables() || !values::is_sound() {
+        return;
+    }
+    var row = select(tables::body_row(index), tables::collider_row(index), job.operation == plan::WRITE_COLLIDER);
+    row = select(row, arena::start(plan::SETTINGS), job.operation == plan::WRITE_SETTING);
+    if job.operation != plan::WRITE_INERTIA {
+        for (var word = 0u; word < job.width; word++) {
+            write_word(row, job.argument + word, select(values::bits(word), bitcast<u32>(values::number(word)), job.whole != 0u));
+        }
+    } else if !write_inertia(index) {
+        values::refuse();
+        return;
+    }
+    if job.flags != 0u {
+        write_word(row + 5u, 1u, tables::body(index).given | job.flags);
+    }
+}

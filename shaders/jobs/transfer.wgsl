@@ -1,0 +1,105 @@
+// Jobs that move or clear whole regions, for snapshots, copies and resets.
+//
+// A section is one region, or one of the two public buffers: `job.argument` is the region and `job.operation` its
+// space. Its items have `job.flags` rows here and `job.width` in `io`, where a row is always four words.
+import package::plan;
+import package::common::{arena, progress};
+import package::common::bindings::{params, states, statuses, BodyState};
+import package::common::constants::NONE;
+import package::jobs::job::{enter, job, put_row, value_start, word, Invocation};
+
+// Spaces: the arenas, then the public buffers.
+const TABLES = 0u;
+const WORDS = 3u;
+const STATES = 4u;
+const STATUSES = 5u;
+
+fn state_index(item: u32) -> u32 {
+    return params.first_state + arena::env * (params.body_slots - 1u) + item;
+}
+
+fn row_in(index: u32) -> vec4u {
+    let at = value_start + 4u * index;
+    return vec4u(word(at), word(at + 1u), word(at + 2u), word(at + 3u));
+}
+
+fn store_row(space: u32, row: u32, value: vec4u) {
+    switch space {
+        case TABLES { arena::store_table_bits(row, value); }
+        case WORDS { arena::store_word(row, value.x); }
+        default { arena::store_bits(row, value); }
+    }
+}
+
+fn load_row(space: u32, row: u32) -> vec4u {
+    switch space {
+        case TABLES { return arena::load_table_bits(row); }
+        case WORDS { return vec4u(arena::load_word(row), 0u, 0u, 0u); }
+        default { return arena::load_bits(row); }
+    }
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn export_section(at: Invocation) {
+    let item = enter(at, job.item_count);
+    if item == NONE {
+        return;
+    }
+    if job.operation == STATUSES {
+        let status = statuses[progress::status_index()];
+        put_row(value_start, vec4u(status.steps, status.faults, status.contacts, 0u));
+    } else if job.operation == STATES {
+        let state = states[state_index(item)];
+        put_row(value_start, vec4u(bitcast<vec3u>(state.position), state.flags));
+        put_row(value_start + 4u, bitcast<vec4u>(state.rotation));
+        put_row(value_start + 8u, vec4u(bitcast<vec3u>(state.linear_velocity), 0u));
+        put_row(value_start + 12u, vec4u(bitcast<vec3u>(state.angular_velocity), 0u));
+    } else {
+        for (var row = 0u; row < job.flags; row++) {
+            put_row(value_start + 4u * row, load_row(job.operation, arena::start(job.argument) + item * job.flags + row));
+        }
+    }
+}
+
+// Rows that `io` lacks become zeros.
+@compute @workgroup_size(plan::WORKGROUP)
+fn import_section(at: Invocation) {
+    let item = enter(at, job.item_count);
+    if item == NONE {
+        return;
+    }
+    if job.operation == STATUSES {
+        let index = progress::status_index();
+        let status = row_in(0u);
+        statuses[index].steps = status.x;
+        statuses[index].faults = status.y;
+        statuses[index].contacts = min(status.z, params.contact_capacity);
+    } else if job.operation == STATES {
+        let first = row_in(0u);
+        states[state_index(item)] =
+            BodyState(bitcast<vec3f>(first.xyz), first.w, bitcast<vec4f>(row_in(1u)), bitcast<vec3f>(row_in(2u).xyz), bitcast<vec3f>(row_in(3u).xyz));
+    } else {
+        for (var row = 0u; row < job.flags; row++) {
+            var value = vec4u();
+            if row < job.width {
+                value = row_in(row);
+            }
+            store_row(job.operation, arena::start(job.argument) + item * job.flags + row, value);
+        }
+    }
+}
+
+// Zeroes what a reset clears, an invocation for each body slot. `job.flags` leads to a count, and then to each
+// region's number, space and rows.
+@compute @workgroup_size(plan::WORKGROUP)
+fn clear_regions(at: Invocation) {
+    let lane = enter(at, job.body_count);
+    if lane == NONE {
+        return;
+    }
+    for (var entry = job.flags + 1u; entry < job.flags + 1u + 3u * word(job.flags); entry += 3u) {
+        for (var row = lane; row < word(entry + 2u); row += job.body_count) {
+            store_row(word(entry + 1u), arena::start(word(entry)) + row, vec4u());
+        }
+    }
+}

@@ -1,0 +1,43 @@
+// Each environment's queue of begin and end events. Within a step their order is that of the atomics; the host sorts.
+//
+// A step adds at most one event for each old and each new slot, and the region has that much beyond `event_room`.
+import package::plan;
+import package::common::{arena, progress};
+import package::common::bindings::{params, statuses, words};
+import package::observe::touches;
+
+// Counts: the events in the queue, and how many of those users have taken.
+const HELD = 0u;
+const TAKEN = 1u;
+
+fn count_word(which: u32) -> u32 {
+    return arena::start(plan::EVENT_COUNTS) + which;
+}
+
+fn count(which: u32) -> u32 {
+    return arena::load_word(count_word(which));
+}
+
+// The two colliders, the environment's step, and flags like a touch's: TOUCHING if it begins, and SENSOR.
+fn row(index: u32) -> u32 {
+    return arena::start(plan::EVENTS) + index;
+}
+
+fn push(key: vec4u, begins: bool) {
+    if params.observes_events != 0u {
+        let index = atomicAdd(&words[arena::word(count_word(HELD))], 1u);
+        let flags = (key.w & touches::SENSOR) | select(0u, touches::TOUCHING, begins);
+        arena::store_bits(row(index), vec4u(key.xy, statuses[progress::status_index()].steps, flags));
+    }
+}
+
+fn waiting() -> u32 {
+    return count(HELD) - min(count(TAKEN), count(HELD));
+}
+
+fn take(most: u32) {
+    let rest = waiting() - min(most, waiting());
+    let held = select(count(HELD), 0u, rest == 0u);
+    arena::store_word(count_word(HELD), held);
+    arena::store_word(count_word(TAKEN), held - rest);
+}

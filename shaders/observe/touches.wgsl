@@ -1,0 +1,98 @@
+// What each contact slot did in the last step, in a form that nothing between steps disturbs.
+import package::plan;
+import package::bodies::body;
+import package::broadphase::pairs;
+import package::common::{arena, math, settings, tables};
+import package::common::bindings::params;
+import package::common::constants::{NONE, SLOP_SHARE};
+import package::narrowphase::contact;
+import package::observe::totals;
+import package::solver::{manifold, node};
+
+// The rows of a touch, as users get them. The slot's key and flags; then the point and the gap; the normal from the
+// key's first collider to its second; the force on the second.
+const KEY = 0u;
+const POINT = 1u;
+const NORMAL = 2u;
+const FORCE = 3u;
+
+const TOUCHING = 1u;
+const SENSOR = 2u;
+
+struct Touch {
+    key: vec4u,
+    point: vec4f,
+    normal: vec3f,
+    force: vec3f,
+}
+
+fn row(slot: u32) -> u32 {
+    return arena::start(plan::TOUCHES) + slot * plan::TOUCHES_ROWS;
+}
+
+fn count() -> u32 {
+    return min(arena::load_word(arena::start(plan::TOUCH_COUNT)), params.contact_capacity);
+}
+
+fn is_touching(key: vec4u) -> bool {
+    return (key.w & TOUCHING) != 0u;
+}
+
+fn was_touching(key: vec3u, guess: u32) -> bool {
+    let slot = pairs::find(row(0u), plan::TOUCHES_ROWS, count(), key, guess);
+    return slot != NONE && is_touching(arena::load_bits(row(slot)));
+}
+
+// A pair begins to touch when its gap closes. A solid one ends only beyond the slop, so that rest does not flicker.
+fn measure(slot: u32, touched_before: bool) -> Touch {
+    let key = arena::load_bits(contact::row(slot) + contact::KEY).xyz;
+    let first = tables::collider(key.x);
+    let second = tables::collider(key.y);
+    let head = contact::head(slot);
+    var touch = Touch(vec4u(key, select(0u, SENSOR, first.sensor || second.sensor)), vec4f(), vec3f(), vec3f());
+    if (head.w & (contact::TOUCHING | contact::PASSIVE)) == 0u {
+        return touch;
+    }
+    let geometry = contact::geometry(slot);
+    let frame = math::frame_around(geometry.normal);
+    let a = head.x & contact::NODE_BITS;
+    let b = head.y & contact::NODE_BITS;
+    var gaps = arena::load(contact::row(slot) + contact::GAPS);
+    var slop = min(params.slop, SLOP_SHARE * min(tables::thickness(first), tables::thickness(second)));
+    if (head.w & contact::PASSIVE) != 0u {
+        // No solver has followed these gaps. Following them now also catches what passed right through.
+        let travel_a = node::velocity_at(node::load(a, node::TRAVEL), geometry.arm_a);
+        let travel_b = node::velocity_at(node::load(b, node::TRAVEL), geometry.arm_b);
+        gaps += manifold::at_points(geometry, manifold::to_split(node::subtract(travel_b, travel_a), frame).pressing);
+        slop = 0.0;
+    }
+    let total = totals::load(slot);
+    let gap = math::min4(gaps);
+    let pressed = total.pressing.x > 0.0;
+    if !pressed && gap > select(0.0, slop, touched_before) {
+        return touch;
+    }
+    let of_pressure = vec2f(-total.pressing.z, total.pressing.y) * manifold::reciprocal(total.pressing.x);
+    let point = body::load(b).center + geometry.arm_b + frame * vec3f(of_pressure, 0.0);
+    let side = select(-1.0, 1.0, body::load(second.body).node == b);
+    touch.key.w |= TOUCHING;
+    touch.point = vec4f(point, gap);
+    touch.normal = geometry.normal * side;
+    touch.force = manifold::from_split(total, frame).linear * (side / settings::time_step);
+    return touch;
+}
+
+// New touches wait in scratch until the old ones have been compared with them.
+fn stage(slot: u32, touch: Touch) {
+    let at = pairs::stash_row(slot);
+    arena::store_scratch(at + KEY, touch.key);
+    arena::store_scratch(at + POINT, bitcast<vec4u>(touch.point));
+    arena::store_scratch(at + NORMAL, bitcast<vec4u>(vec4f(touch.normal, 0.0)));
+    arena::store_scratch(at + FORCE, bitcast<vec4u>(vec4f(touch.force, 0.0)));
+}
+
+fn publish(slot: u32) {
+    for (var part = 0u; part < plan::TOUCHES_ROWS; part++) {
+        arena::store_bits(row(slot) + part, arena::load_scratch(pairs::stash_row(slot) + part));
+    }
+}

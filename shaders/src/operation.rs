@@ -1,0 +1,42 @@
+macro_rules! operations {
+    ($($name:ident $constant:literal,)*) => {
+        /// What a job does with its values. In WGSL each is a constant.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Operation {
+            $($name,)*
+        }
+
+        impl Operation {
+            pub(crate) const ALL: &[Self] = &[$(Self::$name,)*];
+
+            pub(crate) fn constant(self) -> &'static str {
+                match self {
+                    $(Self::$name => $constant,)*
+                }
+            }
+        }
+    };
+}
+
+operations! {
+    Force "SET_FORCE",
+    Torque "SET_TORQUE",
+    ForceAtPoint "ADD_FORCE_AT_POINT",
+    ClearForces "CLEAR_FORCES",
+    Impulse "APPLY_IMPULSE",
+    AngularImpulse "APPLY_ANGULAR_IMPULSE",
+    ImpulseAtPoint "APPLY_IMPULSE_AT_POINT",
+    Position "SET_POSITION",
+    Pose "SET_POSE",
+    LinearVelocity "SET_LINEAR_VELOCITY",
+    AngularVelocity "SET_ANGULAR_VELOCITY",
+    State "SET_STATE",
+    NextPose "SET_NEXT_POSE",
+    Kind "SET_KIND",
+    Enabled "SET_ENABLED",
+    Start "SET_START",
+    Setting "WRITE_SETTING",
+    BodyParameter "WRITE_BODY",
+    Inertia "WRITE_INERTIA",
+    ColliderParameter "WRITE_COLLIDER",
+}

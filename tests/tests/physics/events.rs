@@ -1,0 +1,103 @@
+use crate::prelude::*;
+
+fn take_events(run: &mut Run) -> Vec<Event> {
+    run.sim.query(0, &Query::events()).unwrap().values().to_vec()
+}
+
+fn about(events: &[Event], collider: ColliderHandle) -> Vec<(EventKind, u32)> {
+    events.iter().filter(|event| event.colliders.contains(&collider)).map(|event| (event.kind, event.step)).collect()
+}
+
+#[test]
+fn sensors_and_solver_groups_detect_without_pushing() {
+    use EventKind::{Begin, End};
+    let mut scene = weightless();
+    let gate = scene.add_collider(cube(0.5).position(2.0 * Vec3::X).sensor(true));
+    let ghost = scene.add_collider(cube(0.5).position(5.0 * Vec3::X).solver_groups(CollisionGroups::NONE));
+    let beam = scene.add_collider(Collider::cuboid(0.005, 1.0, 1.0).position(vec3(10.5, 0.0, 9.0)).sensor(true));
+    let door = scene.add_collider(cube(0.5).position(vec3(2.0, 0.0, 5.0)).sensor(true));
+    let runner = scene.add_body(body_at(Vec3::ZERO, Collider::ball(0.225)).linear_velocity(3.0 * Vec3::X));
+    scene.add_body(body_at(9.0 * Vec3::Z, Collider::ball(0.02)).linear_velocity(60.0 * Vec3::X));
+    scene.add_body(Body::kinematic().position(5.0 * Vec3::Z).linear_velocity(3.0 * Vec3::X).collider(cube(0.225)));
+    for mut run in runs(&scene) {
+        run.sim.observe(Observation::Events).unwrap();
+        run.steps(40);
+        let inside = run.sim.query(0, &Query::contacts()).unwrap();
+        assert_eq!(inside.values().len(), 2);
+        assert!(
+            inside
+                .values()
+                .iter()
+                .all(|contact| contact.is_sensor && contact.force == Vec3::ZERO && contact.distance < -0.2)
+        );
+        assert_eq!(run.steps(90).of(runner).linear_velocity, 3.0 * Vec3::X);
+
+        // At 5 cm a step, the runner overlaps the gate from 1.275 m to 2.725 m.
+        let events = take_events(&mut run);
+        assert_eq!(about(&events, gate), [(Begin, 26), (End, 55)]);
+        assert_eq!(about(&events, door), [(Begin, 26), (End, 55)]);
+        assert_eq!(about(&events, ghost), [(Begin, 86), (End, 115)]);
+        assert_eq!(about(&events, beam), [(Begin, 11), (End, 12)]);
+        assert!(events.iter().all(|event| event.is_sensor != event.colliders.contains(&ghost)));
+        assert!(events.is_sorted_by_key(|event| event.step) && take_events(&mut run).is_empty());
+    }
+}
+
+#[test]
+fn one_long_call_loses_no_event() {
+    let scene = heap(27);
+    for arrangement in ARRANGEMENTS {
+        let start = |room| {
+            arrangement.builder(&scene, 2).contact_capacity(room).observe(Observation::Events).build(gpu()).unwrap()
+        };
+        let (mut long, mut short) = (start(0), start(500));
+        long.step(90).unwrap();
+        let (mut expected, mut touching) = (Vec::new(), Vec::new());
+        for step in 1..=90 {
+            short.step(1).unwrap();
+            let events = short.query(.., &Query::events()).unwrap();
+            let now = Vec::from_iter(
+                short.query(1, &Query::contacts()).unwrap().values().iter().map(|contact| contact.colliders),
+            );
+            let of_kind = |kind| {
+                Vec::from_iter(
+                    events
+                        .env(1)
+                        .unwrap()
+                        .iter()
+                        .filter(|event| (event.kind, event.step) == (kind, step))
+                        .map(|event| event.colliders),
+                )
+            };
+            let only_in = |a: &[_], b: &[_]| Vec::from_iter(a.iter().copied().filter(|pair| !b.contains(pair)));
+            assert_eq!(of_kind(EventKind::Begin), only_in(&now, &touching));
+            assert_eq!(of_kind(EventKind::End), only_in(&touching, &now));
+            expected.extend_from_slice(events.env(1).unwrap());
+            touching = now;
+        }
+        assert!(expected.len() > 150, "only {} events", expected.len());
+        for env in [1, 0] {
+            assert!(long.query(env, &Query::events()).unwrap().values() == expected, "{arrangement:?}");
+        }
+    }
+}
+
+#[test]
+fn a_contact_at_rest_ends_only_when_a_collider_goes() {
+    let mut scene = catalogue::ground();
+    let bodies = [0.0, 2.0, 4.0, 6.0].map(|x| scene.add_body(body_at(vec3(x, 0.5, 0.0), cube(0.5))));
+    let colliders = bodies.map(|body| scene.colliders_of(body).unwrap()[0]);
+    for mut run in runs(&scene) {
+        run.sim.observe(Observation::Events).unwrap();
+        run.sim.step(30).unwrap();
+        run.sim.set_position(.., bodies[0], 9.0 * Vec3::Y).unwrap();
+        run.sim.set_enabled(.., bodies[1], false).unwrap();
+        run.sim.remove_body(bodies[2]).unwrap();
+        run.sim.step(1).unwrap();
+        run.sim.add_body(.., body_at(Vec3::splat(50.0), cube(0.5))).unwrap();
+        run.sim.step(20).unwrap();
+        let events = take_events(&mut run);
+        let whole = [(EventKind::Begin, 1), (EventKind::End, 31)];
+        assert_eq!(colliders.map(|collider| about(&events, collider)), [&whole[..], &whole, &whole, &whole[..1]]);
+    }
+}
