@@ -1,8 +1,10 @@
-//! Stepping and readback on the scenes of docs/performance.md.
+//! Stepping, readback and the calls between steps, on the scenes of docs/performance.md.
 
 use criterion::{BatchSize, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use std::sync::LazyLock;
-use tumble::{Gpu, Plan, Simulation, catalogue};
+use std::time::Instant;
+use tumble::glam::Vec3;
+use tumble::{Body, Collider, Gpu, Observation, Plan, Query, Simulation, catalogue};
 
 const STEPS: u64 = 20;
 
@@ -61,5 +63,50 @@ fn readback(criterion: &mut Criterion) {
     group.bench_function("bounds", |bencher| bencher.iter(|| sim.read_bounds(..).unwrap()));
 }
 
-criterion_group!(benches, steps, readback);
+/// Each call is timed until the GPU has done it.
+fn calls(criterion: &mut Criterion) {
+    let mut sim = stacks(4096, Plan::Cpu);
+    sim.observe(Observation::Contacts).unwrap();
+    advance(&mut sim, 1);
+    let (forces, saved) = (vec![Vec3::X; 4096 * 15], sim.snapshot(..).unwrap());
+    let done = Vec::from_iter((0..4096).step_by(50));
+    type Call<'a> = &'a dyn Fn(&mut Simulation) -> Result<(), tumble::Error>;
+    let calls: [(_, Call); 7] = [
+        ("contact forces", &|sim| sim.query(.., &Query::contact_forces(..)).map(drop)),
+        ("set every force", &|sim| sim.set_force(.., .., &forces)),
+        ("set every friction", &|sim| sim.set_friction(.., .., 0.4)),
+        ("reset 2%", &|sim| sim.reset(&done)),
+        ("copy one to 2%", &|sim| sim.copy_env(1, &done)),
+        ("snapshot", &|sim| sim.snapshot(..).map(drop)),
+        ("restore", &|sim| sim.restore(&saved)),
+    ];
+    let mut group = criterion.benchmark_group("calls on stacks 4096");
+    for (name, call) in calls {
+        group
+            .sample_size(10)
+            .bench_function(name, |bencher| bencher.iter(|| call(&mut sim).and_then(|()| sim.wait()).unwrap()));
+    }
+}
+
+/// The two worlds differ twentyfold in size, and the cost should not.
+fn adding(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("add and remove a body");
+    for side in [11, 36] {
+        let mut sim = Simulation::builder(&catalogue::pile(side), 1).spare_slots(64, 64).build(&GPU).unwrap();
+        group.sample_size(10).bench_function(format!("pile {side}"), |bencher| {
+            bencher.iter_custom(|count| {
+                let change = |turn: u64| {
+                    // A step frees the slots again, and is not timed.
+                    advance(&mut sim, u64::from(turn.is_multiple_of(64)));
+                    let started = Instant::now();
+                    let body = sim.add_body(.., Body::dynamic().collider(Collider::cuboid(0.5, 0.5, 0.5))).unwrap();
+                    sim.remove_body(body).and_then(|()| sim.wait()).map(|()| started.elapsed()).unwrap()
+                };
+                (0..count).map(change).sum()
+            });
+        });
+    }
+}
+
+criterion_group!(benches, steps, readback, calls, adding);
 criterion_main!(benches);

@@ -9,10 +9,12 @@ const KINEMATIC = 1u;
 const DYNAMIC = 2u;
 const KIND_BITS = 3u;
 const ENABLED = 4u;
-// Users see the flags above, but not these. A force or torque acts on the body; it is on its way to a pose.
-const LOADED = 8u;
-const STEERED = 16u;
-const NODE_SHIFT = 5u;
+// Users see the flags above, but not these. A force acts on the body; a torque does; it is on its way to a pose.
+const FORCED = 8u;
+const TORQUED = 16u;
+const STEERED = 32u;
+const PRIVATE_FLAGS = FORCED | TORQUED | STEERED;
+const NODE_SHIFT = 8u;
 
 const WORLD = 0u;
 
@@ -52,7 +54,10 @@ fn store(index: u32, center: vec3f, rotation: vec4f, flags: u32, node: u32) {
 
 fn set_flag(index: u32, flag: u32, on: bool) {
     let first = arena::load_bits(row(index));
-    arena::store_bits(row(index), vec4u(first.xyz, select(first.w & ~flag, first.w | flag, on)));
+    let flags = select(first.w & ~flag, first.w | flag, on);
+    if flags != first.w {
+        arena::store_bits(row(index), vec4u(first.xyz, flags));
+    }
 }
 
 fn place(owner: Body, collider: tables::Collider) -> Placement {

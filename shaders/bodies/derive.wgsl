@@ -53,7 +53,7 @@ fn public_state(index: u32) -> BodyState {
 fn from_state(index: u32) {
     let state = public_state(index);
     let arm = math::rotate(state.rotation, tables::body(index).center_of_mass);
-    let flags = state.flags | (body::load(index).flags & (body::LOADED | body::STEERED));
+    let flags = state.flags | (body::load(index).flags & body::PRIVATE_FLAGS);
     body::store(index, state.position + arm, state.rotation, flags, index);
     let kind = body::load(index).kind;
     var velocity = node::Motion();

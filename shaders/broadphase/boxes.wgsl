@@ -2,7 +2,7 @@
 import package::plan;
 import package::bodies::{body, loads};
 import package::common::{arena, math, progress, settings, tables};
-import package::common::constants::FAR;
+import package::common::constants::{FAR, HARMLESS_SHARE};
 import package::solver::node;
 
 struct Box {
@@ -61,7 +61,7 @@ fn around(collider: tables::Collider, center_of_mass: vec3f, placement: body::Pl
 }
 
 // Holds the collider throughout the coming step, with its half of a contact margin.
-fn swept(collider: tables::Collider, owner: body::Body) -> Box {
+fn swept(collider: tables::Collider, owner: body::Body, acceleration: vec3f) -> Box {
     let placement = body::place(owner, collider);
     let velocity = node::load(owner.node, node::VELOCITY);
     let dt = settings::time_step;
@@ -69,7 +69,7 @@ fn swept(collider: tables::Collider, owner: body::Body) -> Box {
     let turning = min(length(velocity.angular) * dt, 2.0) * arm;
     let box = widen(around(collider, owner.center, placement), 0.5 * tables::margin(collider) + turning);
     let travel = velocity.linear * dt;
-    let fall = loads::acceleration(collider.body, owner) * (dt * dt);
+    let fall = acceleration * (dt * dt);
     return Box(box.low + min(travel, vec3f()) + min(fall, vec3f()), box.high + max(travel, vec3f()) + max(fall, vec3f()));
 }
 
@@ -83,11 +83,24 @@ fn reset(index: u32) {
     let owner = body::load(collider.body);
     var box = EMPTY;
     if owner.enabled && collider.enabled {
-        box = widen(swept(collider, owner), tables::margin(collider));
+        box = widen(swept(collider, owner, loads::acceleration(collider.body, owner)), tables::margin(collider));
     }
     replace(index, box);
     if collider.rank >= tables::FIXED_RANK {
         progress::set_counter(progress::FIXED_TREE_STALE, 1u);
+    }
+}
+
+// The last step's motion says nothing of a load that is new, so contacts must allow for what it could do in a step.
+// All of a body's colliders may do this at once, since they write the same.
+fn warn_contacts(collider: tables::Collider, owner: body::Body, push: vec3f) {
+    var acceleration = length(push);
+    if (owner.flags & body::TORQUED) != 0u {
+        acceleration += length(loads::twist(collider.body, owner)) * node::reach(owner.node);
+    }
+    let distance = acceleration * settings::time_step * settings::time_step;
+    if distance > HARMLESS_SHARE * tables::margin(collider) {
+        node::set_surprise(owner.node, max(node::surprise(owner.node), distance));
     }
 }
 
@@ -98,7 +111,9 @@ fn refresh(index: u32) {
     if owner.kind == body::FIXED || !collider.enabled {
         return;
     }
-    let needed = swept(collider, owner);
+    let push = loads::push(collider.body, owner);
+    warn_contacts(collider, owner, push);
+    let needed = swept(collider, owner, loads::gravity(collider.body, owner) + push);
     let fat = load(index);
     let room = tables::margin(collider);
     // A body that has stopped also sheds the long box of its flight.

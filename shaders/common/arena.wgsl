@@ -84,6 +84,19 @@ fn store_front(row: u32, value: vec2f) {
     }
 }
 
+// Writes z and w, and leaves x and y.
+fn store_back(row: u32, value: vec2f) {
+    let at = kept_base + row * plan::TILE;
+    let packed = pack(bitcast<vec4u>(value.xyxy));
+    @if(long_words) {
+        kept[at].y = packed.y;
+    }
+    @if(!long_words) {
+        kept[at].z = packed.z;
+        kept[at].w = packed.w;
+    }
+}
+
 fn load_scratch(row: u32) -> vec4u {
     return unpack(scratch[scratch_base + row * plan::TILE]);
 }

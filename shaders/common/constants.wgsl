@@ -12,6 +12,9 @@ const MARGIN_SHARE = 0.2f;
 const SLOP_SHARE = 0.05f;
 const RECYCLING_SHARE = 0.02f;
 
+// Of the margin: a load that moves a body less than this in a step cannot catch its contacts out.
+const HARMLESS_SHARE = 0.05f;
+
 // Of the slop: how much better one axis or point must be to displace another, so that ties do not flicker.
 const TIE_SHARE = 0.1f;
 // Cuboids whose faces overlap by fewer ties than this only graze.

@@ -4,7 +4,7 @@ import package::bodies::{body, loads};
 import package::common::{arena, math, progress, settings, tables};
 import package::common::bindings::{params, states, statuses, BodyState};
 import package::common::constants::NONE;
-import package::jobs::job::{enter_body, enter_item, job, Invocation};
+import package::jobs::job::{enter, enter_body, enter_item, job, move_to_item, Invocation};
 import package::jobs::values;
 import package::observe::accelerations;
 import package::solver::node;
@@ -14,24 +14,34 @@ fn at_point(center: vec3f) -> node::Motion {
     return node::Motion(values::vector(0u), cross(values::vector(3u) - center, values::vector(0u)));
 }
 
+fn load_body(index: u32) {
+    var load = node::Motion();
+    if job.operation == plan::ADD_FORCE_AT_POINT {
+        load = node::add(node::Motion(loads::force(index), loads::torque(index)), at_point(body::load(index).center));
+    } else if job.operation != plan::CLEAR_FORCES {
+        load = node::Motion(values::vector(0u), values::vector(0u));
+    }
+    if job.operation != plan::SET_TORQUE {
+        loads::set_force(index, load.linear);
+    }
+    if job.operation != plan::SET_FORCE {
+        loads::set_torque(index, load.angular);
+    }
+}
+
+// Control loops call this at every step, so an invocation takes a run of `job.argument` items.
 @compute @workgroup_size(plan::WORKGROUP)
 fn load_bodies(at: Invocation) {
-    let index = enter_item(at);
-    if index == NONE || !values::is_sound() {
+    let run = enter(at, (job.item_count + job.argument - 1u) / job.argument);
+    if run == NONE {
         return;
     }
-    let old = loads::load(index);
-    var total = old;
-    switch job.operation {
-        case plan::SET_FORCE { total.linear = values::vector(0u); }
-        case plan::SET_TORQUE { total.angular = values::vector(0u); }
-        case plan::ADD_FORCE_AT_POINT { total = node::add(old, at_point(body::load(index).center)); }
-        default { total = node::Motion(); }
+    for (var place = run * job.argument; place < min((run + 1u) * job.argument, job.item_count); place++) {
+        let index = move_to_item(place);
+        if index != NONE && values::is_sound() {
+            load_body(index);
+        }
     }
-    loads::store(index, total);
-    // The last step's motion says nothing of a new force, so contacts must allow for it.
-    let change = node::change_from(node::mobility(index, settings::time_step * settings::time_step), vec3f(), node::subtract(total, old));
-    node::set_surprise(index, node::surprise(index) + length(change.linear) + length(change.angular) * node::reach(index));
 }
 
 fn pushed(index: u32, state: BodyState) -> node::Motion {
@@ -68,7 +78,7 @@ fn begin_with(index: u32, state: BodyState) {
     arena::store(start_row(index) + 1u, state.rotation);
     arena::store(start_row(index) + 2u, vec4f(state.linear_velocity, 0.0));
     arena::store(start_row(index) + 3u, vec4f(state.angular_velocity, 0.0));
-    loads::store(index, node::Motion());
+    loads::clear(index);
     if params.observes_accelerations != 0u {
         arena::store(accelerations::row(index), vec4f());
         arena::store(accelerations::row(index) + 1u, vec4f());
@@ -139,7 +149,7 @@ fn restart_bodies(at: Invocation) {
         statuses[status].contacts = 0u;
         statuses[status].clock = job.time;
     } else if index != NONE {
-        body::set_flag(index, body::LOADED | body::STEERED, false);
+        body::set_flag(index, body::PRIVATE_FLAGS, false);
         let row = start_row(index);
         let first = arena::load_bits(row);
         states[body::state_index(index)] =

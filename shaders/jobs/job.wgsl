@@ -45,7 +45,9 @@ struct Job {
 }
 
 @group(1) @binding(0) var<uniform> job: Job;
-@group(1) @binding(1) var<storage, read_write> io: array<atomic<u32>>;
+// A software driver makes atomic accesses one lane at a time, so only kernels that add things up have them.
+@if(atomic_io) @group(1) @binding(1) var<storage, read_write> io: array<atomic<u32>>;
+@if(!atomic_io) @group(1) @binding(1) var<storage, read_write> io: array<u32>;
 
 struct Invocation {
     @builtin(global_invocation_id) id: vec3u,
@@ -57,11 +59,13 @@ var<private> row_start: u32;
 var<private> value_start: u32;
 
 fn word(at: u32) -> u32 {
-    return atomicLoad(&io[at]);
+    @if(atomic_io) return atomicLoad(&io[at]);
+    @if(!atomic_io) return io[at];
 }
 
 fn put(at: u32, value: u32) {
-    atomicStore(&io[at], value);
+    @if(atomic_io) atomicStore(&io[at], value);
+    @if(!atomic_io) { io[at] = value; }
 }
 
 fn put_vector(at: u32, value: vec3f) {
@@ -117,6 +121,12 @@ fn enter_list(at: Invocation, count: u32, list: u32) -> u32 {
 
 fn enter_item(at: Invocation) -> u32 {
     return enter_list(at, job.item_count, job.items);
+}
+
+// For an invocation that takes several listed items.
+fn move_to_item(place: u32) -> u32 {
+    value_start = row_start + place * job.item_stride;
+    return word(job.items + place);
 }
 
 fn enter_body(at: Invocation) -> u32 {

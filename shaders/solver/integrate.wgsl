@@ -26,9 +26,9 @@ fn velocities(index: u32, first: bool) {
         velocity = unpushed;
     }
     let parameters = tables::body(index);
-    velocity.linear += tables::gravity_on(parameters) * settings::substep;
-    if (start.flags & body::LOADED) != 0u {
-        velocity = node::add(velocity, node::change_from(node::mobility(index, settings::substep), vec3f(), loads::load(index)));
+    velocity.linear += loads::acceleration(index, start) * settings::substep;
+    if (start.flags & body::TORQUED) != 0u {
+        velocity.angular += loads::twist(index, start) * settings::substep;
     }
     if plan::DAMPING {
         velocity.linear *= kept_by_damping(parameters.linear_damping);

@@ -66,8 +66,7 @@ fn surprise(index: u32) -> f32 {
 }
 
 fn set_surprise(index: u32, value: f32) {
-    let second = arena::load(row(index) + TRAVEL + 1u);
-    arena::store(row(index) + TRAVEL + 1u, vec4f(second.xy, value, second.w));
+    arena::store_back(row(index) + TRAVEL + 1u, vec2f(value, reach(index)));
 }
 
 fn reach(index: u32) -> f32 {

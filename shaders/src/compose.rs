@@ -55,6 +55,7 @@ pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError>
     // The composer's own checks take `arena::load` inside a function named `load` for recursion. naga checks the result.
     compiler.set_options(CompileOptions { validate: false, ..Default::default() });
     compiler.set_feature("long_words", variant.long_words).set_feature("jobs", module.runs_jobs());
+    compiler.set_feature("atomic_io", module == Module::FORCE_SUMS);
     let composed = compiler.use_sourcemap(false).compile(&root);
     composed.map(|result| result.to_string()).map_err(|error| ComposeError(error.to_string()))
 }

@@ -54,6 +54,7 @@ fn targets() -> Vec<Target> {
     };
     let (stacks, more_stacks) = ((Coulomb, "stacks", 1024), (Coulomb, "stacks", 10_240));
     let (pile, larger_pile) = ((Coulomb, "pile", 36), (Coulomb, "pile", 105));
+    let control = (Coulomb, "control", 4096);
     vec![
         time("stacks 1,024: ms, Nexus's", "stacks", 1024, Coulomb, Nexus, 1.0 / 5.0),
         time("stacks 1,024: ms, Rapier's", "stacks", 1024, Simplified, Rapier, 1.0),
@@ -66,6 +67,8 @@ fn targets() -> Vec<Target> {
         time("stacks 1,024: GPU plan's ms, default's", "stacks", 1024, GpuPlan, Coulomb, 2.5),
         both("first step, cold cache: s, Nexus's", "first_step_s", stacks, (Nexus, "stacks", 1024), 1.0 / 3.0),
         each("stacks: dispatches, steps", stacks, "dispatches", 1.0, 10.0),
+        each("control 4,096: times the bare step", control, "times_bare", 1.0, 1.15),
+        each("control 4,096: resources made", control, "resources_created", 1.0, 0.0),
         each("stacks: bytes, environments", stacks, "gpu_bytes", 1024.0, 32_768.0),
         each("pile 36: bytes, bodies", pile, "gpu_bytes", 10_005.0, 4096.0),
         both("stacks 10,240: ms, 1,024's", "ms_per_step", more_stacks, stacks, 12.0),

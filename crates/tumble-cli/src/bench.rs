@@ -1,7 +1,7 @@
 //! `tumble bench`. docs/performance.md describes the scenes and the method.
 
 use crate::options::SolverOptions;
-use crate::{adapters, inspect, report_faults};
+use crate::{adapters, control_loop, inspect, report_faults};
 use anyhow::bail;
 use serde_json::json;
 use std::io::Write;
@@ -17,7 +17,7 @@ const MOST_BODIES: usize = 4_000_000;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// stacks, topple, pile, churn, or a scene file
+    /// stacks, topple, control, pile, churn, or a scene file
     scene: String,
     /// Environments; for pile the side of its base, and for churn its bodies
     #[arg(long, value_name = "N")]
@@ -56,6 +56,7 @@ impl Benchmark {
         let (one, n) = (NonZeroUsize::MIN, size.get());
         Ok(match name {
             "stacks" => usual(catalogue::pyramid(5), size, Expectation::Top { height: 4.5, within: 0.02 }),
+            "control" => Self { warm_up: 1, runs: (0, 0), ..Self::named("stacks", size)? },
             "topple" => Self {
                 kicked: true,
                 warm_up: 1,
@@ -71,7 +72,7 @@ impl Benchmark {
             }
             "pile" | "churn" => bail!("{name}: --size is {n}; an environment holds at most {MOST_BODIES} bodies"),
             path if Path::new(path).exists() => usual(Scene::load(path)?, size, Expectation::Nothing),
-            other => bail!("{other} is neither a file nor one of stacks, topple, pile and churn"),
+            other => bail!("{other} is neither a file nor one of stacks, topple, control, pile and churn"),
         })
     }
 }
@@ -129,6 +130,12 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
         state = run_and_read(&mut sim, steps)?;
         milliseconds = milliseconds.min(started.elapsed().as_secs_f64() * 1e3 / steps as f64);
     }
+    let mut control = None;
+    if arguments.scene == "control" {
+        let mut bare = arguments.solver.builder(&mut scene, envs).build(&gpu)?;
+        milliseconds = control.insert(control_loop::compare(&gpu, &mut sim, &mut bare)?).controlled;
+        state = sim.read()?;
+    }
     let objection = expectation.objection(&state)?;
     let passes = if arguments.profile { sim.profile(PROFILED_STEPS)? } else { Vec::new() };
     let pass_time = |pass: &PassTime| pass.time.as_secs_f64() * 1e3;
@@ -148,6 +155,11 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
             "schedule": schedule, "plan": plan, "bodies": scene.bodies().count(),
             "correct": objection.is_none() && state.faults().next().is_none(),
         });
+        if let Some(control) = &control {
+            report["bare_ms_per_step"] = rounded(control.bare).into();
+            report["times_bare"] = rounded(control.controlled / control.bare).into();
+            report["resources_created"] = control.created.into();
+        }
         if arguments.profile {
             report["passes"] =
                 passes.iter().map(|pass| json!({"pass": pass.label, "ms": rounded(pass_time(pass))})).collect();
@@ -155,6 +167,10 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
         writeln!(out, "{report}")?;
     } else {
         writeln!(out, "{name} {size}: {milliseconds:.3} ms a step, first step after {first_step:.2} s, top {top:.4}")?;
+        if let Some(control_loop::Times { controlled, bare, created }) = control {
+            let ratio = controlled / bare;
+            writeln!(out, "{ratio:.3} times the bare step of {bare:.3} ms; {created} buffers and bind groups made")?;
+        }
         writeln!(out, "{adapter}")?;
         let mebibytes = bytes as f64 / f64::from(1 << 20);
         writeln!(

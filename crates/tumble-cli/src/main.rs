@@ -2,6 +2,7 @@
 
 mod adapters;
 mod bench;
+mod control_loop;
 mod inspect;
 mod options;
 mod output;

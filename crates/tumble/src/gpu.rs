@@ -1,5 +1,6 @@
 use crate::Error;
 use crate::pipelines::Pipelines;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, mpsc};
 
 /// A wgpu device, and the pipelines that have been compiled on it. Clones share both.
@@ -19,6 +20,8 @@ struct Shared {
     pipelines: Pipelines,
     /// The first error of a device that Tumble opened itself.
     failure: Arc<OnceLock<String>>,
+    /// The buffers and bind groups that have been made.
+    created: AtomicU64,
     poller: OnceLock<Option<mpsc::Sender<wgpu::SubmissionIndex>>>,
 }
 
@@ -58,7 +61,8 @@ impl Gpu {
             Error::check_limit("Tumble", needed, limit, available.into())?;
         }
         let (info, pipelines) = (device.adapter_info(), Pipelines::new(&device));
-        Ok(Self(Arc::new(Shared { device, queue, info, pipelines, failure: Arc::default(), poller: OnceLock::new() })))
+        let (failure, created, poller) = Default::default();
+        Ok(Self(Arc::new(Shared { device, queue, info, pipelines, failure, created, poller })))
     }
 
     /// The adapters that can run Tumble, best first; never an empty list. It follows wgpu's environment variables
@@ -106,6 +110,17 @@ impl Gpu {
         &self.0.info
     }
 
+    /// How many buffers and bind groups Tumble has made on this device. A steady loop of calls makes none.
+    pub fn resources_created(&self) -> u64 {
+        self.0.created.load(Ordering::Relaxed)
+    }
+
+    /// Like [`Gpu::catching`], for a buffer or a bind group.
+    pub(crate) fn create<T>(&self, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T, Error> {
+        self.0.created.fetch_add(1, Ordering::Relaxed);
+        self.catching(|| create(self.device()))
+    }
+
     pub(crate) fn is_software(&self) -> bool {
         self.0.info.device_type == wgpu::DeviceType::Cpu
     }
@@ -138,14 +153,14 @@ impl Gpu {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         let descriptor =
             wgpu::BufferDescriptor { label: Some(label), size: size.max(64), usage, mapped_at_creation: false };
-        self.catching(|| self.device().create_buffer(&descriptor))
+        self.create(|device| device.create_buffer(&descriptor))
     }
 
     /// A buffer for uploads, which starts out mapped.
     pub(crate) fn mapped_buffer(&self, label: &str, size: u64) -> Result<wgpu::Buffer, Error> {
         let usage = wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC;
         let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: true };
-        self.catching(|| self.device().create_buffer(&descriptor))
+        self.create(|device| device.create_buffer(&descriptor))
     }
 
     pub(crate) fn buffer_with(
@@ -160,7 +175,7 @@ impl Gpu {
     }
 
     pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<(), Error> {
-        self.catching(|| drop(self.queue().submit([encoder.finish()])))
+        self.catching(|| self.queue().submit([encoder.finish()])).map(|_| ())
     }
 
     /// The most bytes that a kernel can reach through one binding, with 32-bit indices.

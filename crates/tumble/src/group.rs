@@ -147,7 +147,7 @@ impl Group {
         let (mut job, mut encoder) = (task.job(batch, piece, Input::NONE, self.course.steps)?, batch.encoder());
         let buffer = batch.port.record(&batch.gpu, &batch.chunks, &mut job, &mut encoder)?;
         let results = DeviceData { buffer, offset: job.results.start, size: job.results.end - job.results.start };
-        batch.port.recycle(job);
+        job.retire();
         Ok((encoder, results))
     }
 

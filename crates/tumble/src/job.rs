@@ -3,6 +3,7 @@
 use crate::Error;
 use crate::batch::Batch;
 use crate::pipelines::Kernel;
+use crate::pool::Lease;
 use crate::selection::{Chosen, Selection};
 use crate::values::{DeviceData, Form};
 use bytemuck::{Pod, Zeroable};
@@ -34,7 +35,7 @@ pub struct Header {
     pub item_stride: u32,
     workspace: u32,
     pub width: u32,
-    checked: u32,
+    pub checked: u32,
     pub low: f32,
     pub high: f32,
     whole: u32,
@@ -89,12 +90,19 @@ pub struct Job {
     pub words: Vec<u32>,
     /// The user's buffers, until their contents have been copied to `held`.
     pub captures: Vec<DeviceData>,
-    pub held: Option<wgpu::Buffer>,
+    pub held: Option<Lease>,
     /// In bytes.
     pub results: Range<u64>,
     pub end: u64,
     /// Pipelines, each with its invocations.
     pub passes: Vec<(wgpu::ComputePipeline, u32)>,
+}
+
+impl Job {
+    /// For a job that has been submitted and will not be replayed.
+    pub fn retire(self) {
+        self.held.into_iter().for_each(Lease::release);
+    }
 }
 
 impl Task {

@@ -74,6 +74,10 @@ impl Journal {
     ) -> Result<(), Error> {
         let (gpu, bytes) = (&batch.gpu, REPORT_BYTES * batch.chunks.len() as u64);
         let new_report = || gpu.buffer("a report", bytes, wgpu::BufferUsages::MAP_READ);
+        // How many are in flight depends on timing, so all are made at once.
+        while self.spare_reports.len() + self.entries.len() < DEPTH {
+            self.spare_reports.push(new_report()?);
+        }
         let buffer = self.spare_reports.pop().map_or_else(new_report, Ok)?;
         for (offset, chunk) in (0..).step_by(REPORT_BYTES as usize).zip(&mut batch.chunks) {
             encoder.copy_buffer_to_buffer(chunk.arena(Arena::Words), 0, &buffer, offset, REPORT_BYTES);
@@ -106,7 +110,7 @@ impl Journal {
             if let Some(Entry { request, report }) = self.entries.pop_front() {
                 self.spare_reports.push(report.into_buffer());
                 if let Request::Job(job) = request {
-                    batch.port.recycle(*job);
+                    job.retire();
                 }
             }
             return Ok(false);

@@ -36,6 +36,7 @@ mod oracles;
 mod params;
 mod pipelines;
 mod plan;
+mod pool;
 mod port;
 mod profile;
 mod program;

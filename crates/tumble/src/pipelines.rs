@@ -54,9 +54,7 @@ pub fn bind(
 ) -> Result<wgpu::BindGroup, Error> {
     let entry = |(binding, buffer)| wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(buffer) };
     let entries: Vec<_> = (0..).zip(buffers.iter().cloned()).map(entry).collect();
-    gpu.catching(|| {
-        gpu.device().create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-    })
+    gpu.create(|device| device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries }))
 }
 
 impl Pipelines {

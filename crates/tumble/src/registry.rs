@@ -67,7 +67,7 @@ fn demand(region: Region, config: &Config, moving: u64, variant: Variant, room: 
         Region::Settings => (1, Life::Lasting),
         Region::BodyTable | Region::Bodies | Region::Starts | Region::Nodes => (bodies, Life::Lasting),
         Region::ColliderTable | Region::Boxes => (colliders, Life::Lasting),
-        Region::Loads => (bodies, Life::Episode),
+        Region::Forces | Region::Torques => (bodies, Life::Episode),
         Region::FixedTree => (if_wide(wide::tree_nodes(fixed)), Life::Hint),
         Region::MovingTree => (if_wide(wide::tree_nodes(moving)), Life::Step),
         Region::Contacts => (contacts, Life::Lasting),

@@ -5,7 +5,7 @@ use crate::group::Group;
 use crate::job::{Effect, Input, NONE, Source, Task};
 use crate::selection::Selection;
 use crate::values::{Data, Form, Items};
-use crate::{BodyHandle, BodyKind, ColliderHandle, Envs, Error, Shape, Simulation};
+use crate::{BodyHandle, BodyKind, ColliderHandle, Envs, Error, Plan, Shape, Simulation};
 use glam::{DMat3, Vec4};
 use tumble_shaders::{Module, Operation};
 
@@ -72,6 +72,13 @@ impl Field {
         (self.operation == Operation::Inertia
             && !is_inertia(DMat3::from_cols_array(&std::array::from_fn(|index| number(index).into()))))
         .then(|| "it must be symmetric and positive definite, with moments of at least 1e-24".into())
+    }
+
+    /// A quick look at many plain values. If it says no, they must be checked one by one.
+    fn accepts_all(&self, form: Form, words: &[u32]) -> bool {
+        let (low, high) = self.range;
+        let is_plain = !form.whole && form.quaternion.is_none() && self.operation != Operation::Inertia;
+        is_plain && words.iter().map(|&word| f32::from_bits(word)).fold(true, |all, x| all & (x >= low) & (x <= high))
     }
 
     /// Checks one value. `item` names what it is for.
@@ -215,7 +222,11 @@ impl Group {
             task.set_affected(&bodies, &colliders);
         }
         match field.operation {
-            Force | Torque | ForceAtPoint | ClearForces => task.run_over_items(Module::DRIVE, "load_bodies"),
+            Force | Torque | ForceAtPoint | ClearForces => {
+                // A software driver spends as long starting an invocation as loading a body.
+                task.header.argument = if self.plan() == Plan::Cpu { 16 } else { 1 };
+                task.run(Module::DRIVE, "load_bodies", task.header.item_count.div_ceil(task.header.argument));
+            }
             Setting | BodyParameter | Inertia | ColliderParameter => {
                 task.run_over_items(Module::PARAMETERS, "write_parameters")
             }
@@ -229,14 +240,16 @@ impl Group {
     }
 }
 
+/// Changes a group's configuration to what a write needs, given the items.
+type Needs<'a> = &'a dyn Fn(&Group, &[u32], &mut Config) -> Result<(), Error>;
+
 /// A call that writes values.
 pub struct Write<'a> {
     pub targets: Targets,
     pub data: Data,
     pub form: Form,
     pub field: Field,
-    /// Changes a group's configuration to what the write needs, given the items.
-    pub needs: &'a dyn Fn(&Group, &[u32], &mut Config) -> Result<(), Error>,
+    pub needs: Needs<'a>,
 }
 
 /// A write to one group that has been checked.
@@ -272,7 +285,9 @@ impl Write<'_> {
         let group = &groups[index];
         let items = group.resolve(&self.targets, self.field.scope)?;
         let strides = self.strides(rows, items.len())?;
-        if let Data::Host(words) = &self.data {
+        if let Data::Host(words) = &self.data
+            && !self.field.accepts_all(self.form, words)
+        {
             for (env, row) in envs.pairs().take(if strides.0 == 0 { 1 } else { usize::MAX }) {
                 for (place, &item) in items.iter().enumerate().filter(|&(_, &item)| item != NONE) {
                     let value = &words[row * strides.0 + place * strides.1..][..self.form.width as usize];
@@ -292,7 +307,11 @@ impl Write<'_> {
         let mut task = group.task(&self.targets, &checked.items, self.form, &self.field);
         task.header.item_stride = checked.strides.1 as u32;
         let source = match &self.data {
-            Data::Host(words) => Source::Host(words),
+            Data::Host(words) => {
+                // The GPU need not check these again.
+                task.header.checked = 0;
+                Source::Host(words)
+            }
             Data::Device(data) => Source::Device(data),
         };
         group.run(&task, &checked.envs, Input { source, row_words: checked.strides.0, first_row: 0 })

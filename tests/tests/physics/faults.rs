@@ -87,7 +87,7 @@ fn every_kind_of_value_from_a_buffer_is_checked() {
     sim.set_time_step(4, &upload(&[0.0f32])).unwrap();
     sim.reset_to(5, body, &upload(&[f32::NAN; 16])).unwrap();
     sim.set_radius(6, scene.colliders_of(body).unwrap(), &upload(&[f32::NAN])).unwrap();
-    sim.set_force(7, body, &upload(&[1e17f32; 3])).unwrap();
+    sim.set_force(7, body, &upload(&[0.0, 1e10f32, 0.0])).unwrap();
     sim.step(30).unwrap();
     let expected = Vec::from_iter((0..7).map(|env| (env, Fault::InvalidInput)).chain([(7, Fault::Runaway)]));
     assert_eq!(Vec::from_iter(sim.read().unwrap().faults()), expected);

@@ -94,3 +94,36 @@ fn queries_into_buffers_agree_with_those_to_the_host() {
     let left = device.query(.., &Query::events()).unwrap();
     assert_eq!([1, 2].map(|env| left.env(env).unwrap().is_empty()), [false, true]);
 }
+
+#[test]
+fn a_control_loop_creates_no_buffer_or_bind_group() {
+    // Its own handle to the shared device counts only what this test makes.
+    let counted = Gpu::from_device(gpu().device().clone(), gpu().queue().clone()).unwrap();
+    let mut sim =
+        Simulation::builder(&catalogue::pyramid(2), 500).observe(Observation::Contacts).build(&counted).unwrap();
+    let states = sim.groups()[0].state_buffer().clone();
+    let (torques, mask, forces) = (upload(&[Vec3::Y; 1500]), upload(&[1u32; 500]), upload(&[Vec3::ZERO; 1500]));
+    let totals = Vec::from_iter((0..20).map(|turn| {
+        sim.set_force(.., .., vec![Vec3::X; 1500]).unwrap();
+        sim.set_torque(.., .., &torques).unwrap();
+        sim.step(2).unwrap();
+        sim.query_into(.., &Query::contact_forces(..), forces.slice(..)).unwrap();
+        sim.reset(turn..2 * turn + 1).unwrap();
+        sim.reset(&mask).unwrap();
+        sim.set_friction(turn, .., 0.4).unwrap();
+        sim.read().unwrap();
+        counted.resources_created()
+    }));
+    assert!(totals[0] > 0 && totals[1..].iter().all(|&total| total == totals[1]), "{totals:?}");
+    assert!(*sim.groups()[0].state_buffer() == states, "the state buffer has moved");
+}
+
+#[test]
+fn a_destroyed_buffer_is_an_error_that_harms_nothing() {
+    let scene = catalogue::pyramid(2);
+    let (mut run, gone) = (ARRANGEMENTS[0].start(&scene), upload(&[Vec3::X; 3]));
+    gone.destroy();
+    assert_refused(run.sim.apply_impulse(.., .., &gone), "destroyed");
+    run.sim.reset(..).unwrap();
+    assert_eq!(bits(&run.steps(9).0, 0), bits(&ARRANGEMENTS[0].start(&scene).steps(9).0, 0));
+}

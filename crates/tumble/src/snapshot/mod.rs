@@ -14,6 +14,9 @@ use crate::selection::Selection;
 use crate::{Envs, Error, FrictionModel, Gpu, Scene, Simulation};
 use std::sync::Arc;
 
+/// The upload buffers of a restore are kept for the next, up to this size.
+const MOST_KEPT_BYTES: u64 = 64 << 20;
+
 /// Everything about some environments: their scene, state, caches, parameters, unread events and what they reset to.
 ///
 /// On the same adapter and driver, and with the same schedule and plan, the future after a restore is the same to
@@ -188,6 +191,9 @@ impl Simulation {
             part.put(group, &envs, first_row)?;
             if replaces_all {
                 group.course.friction = part.friction;
+            }
+            if group.batch.port.bytes() > MOST_KEPT_BYTES {
+                group.tidy()?;
             }
         }
         Ok(())
