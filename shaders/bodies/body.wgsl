@@ -13,7 +13,9 @@ const ENABLED = 4u;
 const FORCED = 8u;
 const TORQUED = 16u;
 const STEERED = 32u;
-const PRIVATE_FLAGS = FORCED | TORQUED | STEERED;
+// Its mass or its time step has fallen so far since the last step that its contacts' old impulses would throw it.
+const LIGHTENED = 64u;
+const PRIVATE_FLAGS = FORCED | TORQUED | STEERED | LIGHTENED;
 const NODE_SHIFT = 8u;
 
 const WORLD = 0u;

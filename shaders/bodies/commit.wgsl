@@ -37,7 +37,7 @@ fn commit(index: u32) {
     // The step's whole displacement is added at once, so that more substeps do not mean more rounding.
     let center = before.center + travel.linear;
     let rotation = normalize(math::compose(arena::load(node::row(index) + node::TURN), before.rotation));
-    var flags = before.flags;
+    var flags = before.flags & ~body::LIGHTENED;
     if (flags & body::STEERED) != 0u {
         let left = loads::steps_left(index) - 1u;
         loads::set_steps_left(index, left);

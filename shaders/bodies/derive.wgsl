@@ -3,7 +3,7 @@ import package::plan;
 import package::bodies::body;
 import package::common::{arena, math, tables};
 import package::common::bindings::{states, BodyState};
-import package::common::constants::FAR;
+import package::common::constants::{FAR, LIGHTENED_SHARE};
 import package::solver::node;
 
 fn inverse_inertia(parameters: tables::BodyParameters, rotation: vec4f) -> mat3x3f {
@@ -53,7 +53,10 @@ fn public_state(index: u32) -> BodyState {
 fn from_state(index: u32) {
     let state = public_state(index);
     let arm = math::rotate(state.rotation, tables::body(index).center_of_mass);
-    let flags = state.flags | (body::load(index).flags & body::PRIVATE_FLAGS);
+    let old_inverse_mass = node::spare(index, node::VELOCITY).x;
+    let lightened = state.flags == (body::DYNAMIC | body::ENABLED) && old_inverse_mass > 0.0
+        && old_inverse_mass * tables::body(index).mass < LIGHTENED_SHARE;
+    let flags = state.flags | (body::load(index).flags & body::PRIVATE_FLAGS) | select(0u, body::LIGHTENED, lightened);
     body::store(index, state.position + arm, state.rotation, flags, index);
     let kind = body::load(index).kind;
     var velocity = node::Motion();

@@ -15,6 +15,9 @@ const RECYCLING_SHARE = 0.02f;
 // Of the margin: a load that moves a body less than this in a step cannot catch its contacts out.
 const HARMLESS_SHARE = 0.05f;
 
+// A body whose mass or time step is set below this share of what it was loses its warm start.
+const LIGHTENED_SHARE = 0.75f;
+
 // Of the slop: how much better one axis or point must be to displace another, so that ties do not flicker.
 const TIE_SHARE = 0.1f;
 // Cuboids whose faces overlap by fewer ties than this only graze.

@@ -15,6 +15,7 @@ const NOT_FINITE = 1u;
 const RUNAWAY = 2u;
 const CUT_SHORT = 4u;
 const INVALID_INPUT = 8u;
+const NO_ROOM = 16u;
 
 // The first words of the arena tell the host the most contact slots and events that any environment has needed.
 const CONTACT_REPORT = 0u;
@@ -67,6 +68,11 @@ fn request_room(report: u32, needed: u32, room: u32) {
     if needed > atomicLoad(&words[report]) {
         atomicMax(&words[report], needed);
     }
+}
+
+fn clear_reports() {
+    atomicStore(&words[CONTACT_REPORT], 0u);
+    atomicStore(&words[EVENT_REPORT], 0u);
 }
 
 fn request_contacts(count: u32) {

@@ -4,8 +4,9 @@ import package::bodies::{body, derive, mass};
 import package::broadphase::boxes;
 import package::common::{arena, progress, settings, tables};
 import package::common::bindings::{params, statuses};
-import package::common::constants::NONE;
+import package::common::constants::{LIGHTENED_SHARE, NONE};
 import package::jobs::job::{enter, enter_body, enter_list, job, Invocation};
+import package::observe::events;
 import package::solver::node;
 
 const TAU = 6.2831853f;
@@ -26,7 +27,8 @@ fn derive_settings(at: Invocation) {
     // A spring that gets fewer than about eight substeps a period rings.
     let frequency = select(params.contact_frequency, 0.125 / substep, params.contact_frequency == 0.0);
     let row = arena::start(plan::SETTINGS);
-    arena::store_table(row + 1u, vec4f(substep, 1.0 / substep, 0.0, 0.0));
+    let shortened = substep < LIGHTENED_SHARE * settings::substep;
+    arena::store_table(row + 1u, vec4f(substep, 1.0 / substep, f32(shortened), 0.0));
     arena::store_table(row + 2u, vec4f(softness(frequency, substep), softness(2.0 * frequency, substep)));
 }
 
@@ -42,8 +44,13 @@ fn derive_masses(at: Invocation) {
 @compute @workgroup_size(plan::WORKGROUP)
 fn derive_bodies(at: Invocation) {
     let index = enter_body(at);
-    if index != NONE {
-        derive::from_state(index);
+    if index == NONE {
+        return;
+    }
+    derive::from_state(index);
+    let shortened = job.operation == plan::WRITE_SETTING && arena::load_table(arena::start(plan::SETTINGS) + 1u).z != 0.0;
+    if shortened && body::load(index).kind == body::DYNAMIC {
+        body::set_flag(index, body::LIGHTENED, true);
     }
 }
 
@@ -82,11 +89,20 @@ fn adopt_environments(at: Invocation) {
     }
 }
 
-// After the buffers have grown, and before the replay.
+// After the buffers have grown, and before the replay. If they could not, it freezes the environments that need more
+// than `job.argument` contacts or hold more than `job.flags` events.
 @compute @workgroup_size(plan::WORKGROUP)
 fn resume(at: Invocation) {
     if enter(at, 1u) != NONE {
         let index = progress::status_index();
+        let overflows = params.observes_events != 0u && events::count(events::HELD) > job.flags;
+        if statuses[index].stalled != 0u && (statuses[index].contacts > job.argument || overflows) {
+            statuses[index].faults = progress::NO_ROOM;
+            statuses[index].contacts = progress::counter(progress::OLD_CONTACTS);
+        }
+        if arena::env == 0u {
+            progress::clear_reports();
+        }
         statuses[index].resumed = statuses[index].stalled;
         statuses[index].resumed_at = statuses[index].clock;
         statuses[index].stalled = 0u;

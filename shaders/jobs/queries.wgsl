@@ -2,7 +2,8 @@
 import package::plan;
 import package::bodies::body;
 import package::broadphase::boxes;
-import package::common::{arena, math, tables};
+import package::common::{arena, math, progress, tables};
+import package::common::bindings::statuses;
 import package::common::constants::NONE;
 import package::jobs::job::{enter, enter_item, job, put, put_row, put_vector, row_start, value_start, Invocation};
 import package::observe::{accelerations, events, touches};
@@ -66,6 +67,16 @@ fn export_events(at: Invocation) {
     }
     if index != NONE && index < events::waiting() {
         put_row(LIST_HEADER + value_start, arena::load_bits(events::row(events::count(events::TAKEN) + index)));
+    }
+}
+
+// How many of the simulation's latest steps an unread event may be from.
+@compute @workgroup_size(plan::WORKGROUP)
+fn export_event_age(at: Invocation) {
+    if enter(at, 1u) != NONE && events::waiting() != 0u {
+        let status = statuses[progress::status_index()];
+        let oldest = arena::load_bits(events::row(events::count(events::TAKEN))).z;
+        put(row_start, (job.time - status.clock) + (status.steps - oldest) + 1u);
     }
 }
 

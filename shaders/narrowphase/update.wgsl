@@ -129,7 +129,8 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u) -> vec4u {
             slack = 0.0;
         } else if near {
             let simplified = params.simplified_friction != 0u;
-            contact::store_impulses(slot, carry::impulses(slot, old_head, geometry, found.gaps, found.ids, slop), simplified);
+            let inherited = select(old_head, vec4u(), ((a.body.flags | b.body.flags) & body::LIGHTENED) != 0u);
+            contact::store_impulses(slot, carry::impulses(slot, inherited, geometry, found.gaps, found.ids, slop), simplified);
             contact::store_geometry(slot, geometry);
             arena::store(contact::row(slot) + contact::GAPS, found.gaps);
             if plan::BELTS {

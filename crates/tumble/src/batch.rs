@@ -17,7 +17,7 @@ use wgpu::BufferUsages;
 /// Contact slots at the start. A brick-laid pile needs 3.6 a body.
 const SLOTS_PER_MOVING_COLLIDER: u64 = 4;
 /// Unread events that each environment has room for at the start.
-const FIRST_EVENT_ROOM: u32 = 32;
+const FIRST_EVENT_ROOM: u32 = 128;
 /// The most items of one environment that a dispatch can cover.
 pub const MAX_ITEMS: u64 = MAX_WORKGROUPS * WORKGROUP as u64;
 /// Bodies and contact slots times substeps in one submit: tens of milliseconds on a small GPU, far from any watchdog.
@@ -85,6 +85,10 @@ fn roomy_layout(gpu: &Gpu, config: &Config, topology: &Topology, needed: Room, w
     }
 }
 
+fn with_headroom(needed: u32) -> u64 {
+    u64::from(needed) * 3 / 2 + 8
+}
+
 /// How much room a new batch gets.
 #[derive(Clone, Copy)]
 pub enum Sizing {
@@ -143,10 +147,16 @@ impl Batch {
         })
     }
 
-    /// Moves to public buffers that hold the same as its own.
+    /// Moves into the public buffers of the batch that it replaces, if they are of the same size.
     pub fn take_over(&mut self, shared: &SharedBuffers) -> Result<(), Error> {
-        self.shared = shared.clone();
-        self.chunks.iter_mut().try_for_each(|chunk| chunk.rebind(&self.gpu, shared))
+        if shared.body_slots != self.shared.body_slots {
+            return Ok(());
+        }
+        self.chunks.iter_mut().try_for_each(|chunk| chunk.rebind(&self.gpu, shared))?;
+        let (own, mut encoder) = (std::mem::replace(&mut self.shared, shared.clone()), self.encoder());
+        encoder.copy_buffer_to_buffer(&own.states, 0, &shared.states, 0, None);
+        encoder.copy_buffer_to_buffer(&own.statuses, 0, &shared.statuses, 0, None);
+        self.gpu.submit(encoder)
     }
 
     pub fn variant(&self) -> Variant {
@@ -238,20 +248,32 @@ impl Batch {
         self.is_short_of_contacts(needed.contacts) || needed.events > self.layout.room.events
     }
 
-    /// Makes room for what is needed and half as much again. If that fails, nothing has changed.
-    pub fn grow(&mut self, needed: Room) -> Result<(), Error> {
-        let more = |needed: u32| u64::from(needed) * 3 / 2 + 8;
-        let mut least = self.layout.room.max(needed);
-        if needed.events > self.layout.room.events {
-            least.events = more(needed.events).min(u32::MAX.into()) as u32;
-        }
-        let wanted = if self.is_short_of_contacts(needed.contacts) { more(needed.contacts) } else { 0 };
-        let layout = roomy_layout(&self.gpu, &self.config, &self.topology, least, wanted)?;
-        if layout.room == self.layout.room {
-            // The device allows no more, so being nearly full is no reason to try again.
-            self.at_device_limit = true;
+    /// Makes room for so many contacts, and half as many again. If that fails, nothing has changed.
+    pub fn grow_contacts(&mut self, needed: u32) -> Result<(), Error> {
+        if !self.is_short_of_contacts(needed) {
             return Ok(());
         }
+        let (room, least) = (self.layout.room, self.layout.room.max(Room { contacts: needed, events: 0 }));
+        let layout = roomy_layout(&self.gpu, &self.config, &self.topology, least, with_headroom(needed));
+        let outcome = layout.and_then(|layout| if layout.room == room { Ok(()) } else { self.move_to(layout) });
+        if least == room {
+            // If the device allows no more, being nearly full is no error, and no reason to try again.
+            self.at_device_limit = self.layout.room == room;
+            return Ok(());
+        }
+        outcome
+    }
+
+    /// The same for events.
+    pub fn grow_events(&mut self, needed: u32) -> Result<(), Error> {
+        if needed <= self.layout.room.events {
+            return Ok(());
+        }
+        let room = Room { events: with_headroom(needed).min(u32::MAX.into()) as u32, ..self.layout.room };
+        self.move_to(fitting_layout(&self.gpu, &self.config, &self.topology, room)?)
+    }
+
+    fn move_to(&mut self, layout: Layout) -> Result<(), Error> {
         let programs = self.programs.iter().map(|old| self.compile(&layout, old.friction)).collect::<Result<_, _>>()?;
         let chunks = chunk::allocate(&self.gpu, &self.shared, &layout, self.params)?;
         let mut encoder = self.encoder();

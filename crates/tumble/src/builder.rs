@@ -1,5 +1,5 @@
 use crate::batch::{MAX_ITEMS, Sizing};
-use crate::config::{Config, Kinds, Observed};
+use crate::config::{Config, Kinds, Observed, Room};
 use crate::describe::Blueprint;
 use crate::drive::STATE;
 use crate::group::{Course, Group};
@@ -33,6 +33,7 @@ pub struct SimulationBuilder<'a> {
     schedule: Option<Schedule>,
     plan: Option<Plan>,
     contact_capacity: Option<usize>,
+    event_capacity: usize,
     spare_slots: [usize; 2],
     every_feature: bool,
     observed: Observed,
@@ -46,6 +47,7 @@ impl<'a> SimulationBuilder<'a> {
             schedule: None,
             plan: None,
             contact_capacity: None,
+            event_capacity: 0,
             spare_slots: [0; 2],
             every_feature: false,
             observed: Observed::default(),
@@ -73,6 +75,11 @@ impl<'a> SimulationBuilder<'a> {
     /// needed and never affect results, so this only saves the pause for growing, or memory.
     pub fn contact_capacity(self, slots: usize) -> Self {
         Self { contact_capacity: Some(slots), ..self }
+    }
+
+    /// The same for unread events, of which there is room for at least 128.
+    pub fn event_capacity(self, events: usize) -> Self {
+        Self { event_capacity: events, ..self }
     }
 
     /// Room for so many more bodies and colliders in each scene, so that adding them never rebuilds the buffers.
@@ -105,6 +112,8 @@ impl<'a> SimulationBuilder<'a> {
         for (scene, env_count) in std::mem::take(&mut self.scenes) {
             let first = groups.last().map_or(0, |group| group.envs().end);
             let mut group = Group::new(gpu, self.blueprint(gpu, scene, first..first.saturating_add(env_count))?)?;
+            let events = u32::try_from(self.event_capacity).unwrap_or(u32::MAX);
+            group.reconfigure(group.batch.config, Room { contacts: 0, events })?;
             if let Some(vary) = &mut self.variation {
                 start_varied(&mut group, vary)?;
             }

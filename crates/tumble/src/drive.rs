@@ -95,7 +95,8 @@ impl Simulation {
     }
 
     /// Takes `(position, rotation)`. Gives kinematic bodies the velocity that brings them there in so many steps,
-    /// after which they stop. They carry and push what they touch on the way.
+    /// after which they stop. They carry and push what they touch on the way. The velocity is not corrected if
+    /// the pose or the time step is set meanwhile, and setting a velocity cancels the stop.
     pub fn set_next_pose(
         &mut self,
         envs: impl Into<Envs>,

@@ -29,14 +29,12 @@ pub struct Course {
     /// Whether the user chose the schedule, so that it must not change as the scene grows.
     pub schedule_is_given: bool,
     pub steps: u64,
-    /// The step count at which every environment's events were last taken.
-    pub events_taken_at: u64,
     pub upkeep: Upkeep,
 }
 
 impl Course {
     pub fn new(friction: FrictionModel, schedule_is_given: bool, steps: u64) -> Self {
-        Self { friction, schedule_is_given, steps, events_taken_at: steps, upkeep: Upkeep::default() }
+        Self { friction, schedule_is_given, steps, upkeep: Upkeep::default() }
     }
 }
 

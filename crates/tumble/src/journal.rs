@@ -42,6 +42,8 @@ impl Entry {
 pub struct Journal {
     entries: VecDeque<Entry>,
     spare_reports: Vec<wgpu::Buffer>,
+    /// Why the buffers could not grow, until a call that waits has returned it.
+    refusal: Option<Error>,
 }
 
 impl Journal {
@@ -99,7 +101,8 @@ impl Journal {
         while !self.entries.is_empty() {
             replayed |= self.retire_oldest(batch, wait).await?;
         }
-        batch.gpu.check().map(|()| replayed)
+        batch.gpu.check()?;
+        self.refusal.take().map_or(Ok(replayed), Err)
     }
 
     /// Returns whether it replayed. Nothing changes before the last wait, so the future may be dropped at any point.
@@ -122,11 +125,11 @@ impl Journal {
             needs.push(entry.needed()?);
         }
         let complete = needs.iter().take_while(|&&needed| batch.layout.room.holds(needed)).count();
-        batch.grow(needs.into_iter().fold(Room::default(), Room::max))?;
+        let most = self.grow(batch, needs.into_iter().fold(Room::default(), Room::max))?;
         self.spare_reports.clear();
         let missed = std::mem::take(&mut self.entries).split_off(complete);
         if !missed.is_empty() {
-            Self::resume(batch)?;
+            Self::resume(batch, most)?;
         }
         for Entry { request, .. } in missed {
             self.submit(batch, request, true)?;
@@ -134,9 +137,25 @@ impl Journal {
         Ok(!self.entries.is_empty())
     }
 
+    /// Returns the most that an environment may need and still go on. Where the buffers cannot grow, that rules out
+    /// the greediest; the others stall again, and get what they need.
+    fn grow(&mut self, batch: &mut Batch, needed: Room) -> Result<Room, Error> {
+        let mut most = Room { contacts: u32::MAX, events: u32::MAX };
+        if let Err(error) = batch.grow_contacts(needed.contacts) {
+            most.contacts = batch.layout.room.contacts.max(needed.contacts / 2);
+            self.refusal.get_or_insert(error);
+        }
+        if let Err(error) = batch.grow_events(needed.events) {
+            most.events = batch.layout.room.events;
+            self.refusal.get_or_insert(error);
+        }
+        batch.gpu.check().map(|()| most)
+    }
+
     /// Lets the stalled environments run again, and marks them as the ones that the replay is for.
-    fn resume(batch: &mut Batch) -> Result<(), Error> {
+    fn resume(batch: &mut Batch, most: Room) -> Result<(), Error> {
         let mut task = Task::reading(batch);
+        (task.header.argument, task.header.flags) = (most.contacts, most.events);
         task.run(Module::DERIVE, "resume", 1);
         for piece in Selection::run(0..batch.shared.env_count).pieces(task.rows_per_job(batch, Input::NONE)) {
             let (mut job, mut encoder) = (task.job(batch, &piece, Input::NONE, 0)?, batch.encoder());

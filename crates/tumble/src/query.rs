@@ -181,9 +181,6 @@ impl Group {
         let mut task = Task::reading(&self.batch);
         task.header.item_count = room;
         task.run(Module::QUERIES, "take_events", 1);
-        if envs.covers(self.envs().len()) {
-            self.course.events_taken_at = self.course.steps;
-        }
         self.deliver(&task, envs, None)
     }
 }

@@ -115,8 +115,8 @@ impl Roster {
         self.resting.insert((step, slot));
     }
 
-    pub fn resting_since(&self, step: u64) -> impl Iterator<Item = u32> {
-        self.resting.range((step, 0)..).map(|&(_, slot)| slot)
+    pub fn resting(&self) -> impl Iterator<Item = u32> {
+        self.resting.iter().map(|&(_, slot)| slot)
     }
 
     /// Makes a vacant slot rest from now on, whatever it did before.

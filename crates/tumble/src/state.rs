@@ -36,6 +36,10 @@ pub enum Fault {
     /// A value from a GPU buffer was not finite, or was out of its range. It was not applied.
     #[error("a value from a GPU buffer was not finite, or was out of its range")]
     InvalidInput,
+    /// It needed more room for contacts or unread events than the device has. The next call that waits also returns
+    /// an error that names the limit.
+    #[error("it needs more room for contacts or unread events than the device has")]
+    NoRoom,
 }
 
 /// How one environment is doing.
@@ -53,7 +57,13 @@ pub struct Status {
 impl From<RawStatus> for Status {
     fn from(raw: RawStatus) -> Self {
         // A loop cut short can cause the next two, so it goes first.
-        let bits = [(4, Fault::LoopCutShort), (1, Fault::NotFinite), (2, Fault::Runaway), (8, Fault::InvalidInput)];
+        let bits = [
+            (4, Fault::LoopCutShort),
+            (1, Fault::NotFinite),
+            (2, Fault::Runaway),
+            (8, Fault::InvalidInput),
+            (16, Fault::NoRoom),
+        ];
         let fault = bits.into_iter().find(|(bit, _)| raw.faults & bit != 0).map(|(_, fault)| fault);
         Self { steps: raw.steps, fault, contact_slots: raw.contacts }
     }

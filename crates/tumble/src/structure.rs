@@ -3,13 +3,16 @@
 use crate::batch::MAX_ITEMS;
 use crate::config::{Config, Kinds, Room};
 use crate::group::Group;
-use crate::job::NONE;
+use crate::job::{NONE, Task};
+use crate::mapping::Wait;
 use crate::plan::{self, FUSED_AT_MOST, FUSED_BY_DEFAULT};
 use crate::roster::{Class, Seat};
+use crate::selection::Selection;
 use crate::{
     Body, BodyHandle, BodyState, Collider, ColliderHandle, Envs, Error, Scene, Schedule, Shape, Simulation, tables,
 };
 use std::sync::Arc;
+use tumble_shaders::Module;
 
 /// # Adding and removing
 ///
@@ -38,6 +41,7 @@ impl Simulation {
         if let Some(name) = body.name.as_ref().filter(|name| group.scene.find_body(name).is_some()) {
             return Err(Error::invalid("body", "name", format!("{name:?}"), "another body has that name"));
         }
+        group.try_mask(&envs)?;
         let mut trial = Scene::with_settings(group.scene.settings.clone());
         trial.add_body(body.clone());
         let class = Class::on(Some(body.kind));
@@ -82,6 +86,7 @@ impl Simulation {
     ) -> Result<ColliderHandle, Error> {
         let (index, chosen) = self.only_group(envs.clone())?;
         let group = &mut self.groups[index];
+        group.try_mask(&chosen)?;
         let is_everywhere = chosen.covers(group.envs().len());
         if parent.is_some()
             && group.batch.config.kinds != Kinds::AsDescribed
@@ -180,9 +185,27 @@ impl Group {
         Ok(config)
     }
 
-    /// Vacated collider slots are free once a step has dropped their contacts, and any events about that are read.
-    pub(crate) fn slots_rest_from(&self) -> u64 {
-        if self.batch.config.observed.events { self.course.events_taken_at } else { self.course.steps }
+    /// Settles, and frees the vacated collider slots whose contacts a step has dropped, and that no unread event can name.
+    pub(crate) fn release_slots(&mut self) -> Result<(), Error> {
+        self.settle()?;
+        if self.roster.resting().next().is_none() {
+            return Ok(());
+        }
+        let mut unread_steps = 0;
+        if self.batch.config.observed.events {
+            let mut task = Task::reading(&self.batch);
+            task.result_words = 1;
+            task.run(Module::QUERIES, "export_event_age", 1);
+            let ages = pollster::block_on(self.fetch(&task, &self.everyone(), Wait::Blocking))?;
+            unread_steps = ages.into_iter().max().unwrap_or(0);
+        }
+        Arc::make_mut(&mut self.roster).release(self.course.steps.saturating_sub(unread_steps.into()));
+        Ok(())
+    }
+
+    /// Finds out whether a mask on the GPU can be used, before anything depends on it.
+    fn try_mask(&mut self, envs: &Selection) -> Result<(), Error> {
+        if envs.mask.is_some() { self.deliver(&Task::reading(&self.batch), envs, None) } else { Ok(()) }
     }
 
     /// Settles, and moves to a configuration with free slots for some more bodies and colliders.
@@ -192,8 +215,7 @@ impl Group {
         bodies: usize,
         (class, colliders): (Class, usize),
     ) -> Result<(), Error> {
-        let rested = self.slots_rest_from();
-        Arc::make_mut(&mut self.roster).release(rested);
+        self.release_slots()?;
         let lacking = colliders - self.roster.free_slots(class).take(colliders).count();
         let needed = [self.roster.body_count + bodies, config.collider_slots as usize + lacking];
         let most = needed[0].max(needed[1]);
@@ -211,8 +233,7 @@ impl Group {
                 *slots = (needed + needed / 2 + 2).min(limit) as u32;
             }
         }
-        self.reconfigure(config, Room::default())?;
-        self.settle()
+        self.reconfigure(config, Room::default())
     }
 
     fn seat(&mut self, collider: ColliderHandle, parent: Option<BodyHandle>, class: Class) -> Option<u32> {

@@ -24,11 +24,14 @@ impl Simulation {
         }
         let Some(targets) = targets.within(group.envs()) else { return Ok(()) };
         group.settle()?;
-        // The source may be among the targets, so nothing is cleared before it has been copied.
         for section in group.own_sections() {
-            let (encoder, results) = group.record(&group.exporting(section), &source)?;
-            group.batch.gpu.submit(encoder)?;
-            group.import(section, &targets, Input { source: Source::Device(&results), row_words: 0, first_row: 0 })?;
+            let task = Group::transferring(Task::new(&group.batch), section, section, "import_section");
+            // Each job overwrites what was exported for it.
+            for piece in targets.pieces(task.rows_per_job(&group.batch, Input::NONE)) {
+                let (encoder, results) = group.record(&group.exporting(section), &source)?;
+                group.batch.gpu.submit(encoder)?;
+                group.run(&task, &piece, Input { source: Source::Device(&results), row_words: 0, first_row: 0 })?;
+            }
         }
         group.adopt(&targets, false)
     }
@@ -91,12 +94,7 @@ impl Group {
             return Ok(());
         }
         self.settle()?;
-        let sizing = Sizing::Exactly(self.batch.layout.room.max(least));
-        let (scene, roster) = (self.scene.clone(), self.roster.clone());
-        let mut new = Self::new(
-            &self.batch.gpu,
-            Blueprint { envs: self.envs(), scene, roster, config, sizing, course: self.course },
-        )?;
+        let mut new = self.successor(config, least)?;
         let everyone = self.everyone();
         for section in self.own_sections() {
             let task = self.exporting(section);
@@ -110,10 +108,19 @@ impl Group {
         }
         new.adopt(&everyone, config.features != self.batch.config.features)?;
         new.tidy()?;
-        if config.body_slots == self.batch.config.body_slots {
-            new.batch.take_over(&self.batch.shared)?;
-        }
-        *self = new;
+        self.give_way_to(new)
+    }
+
+    /// A new group with the same scene and slots, and at least as much room. This one must have settled.
+    pub(crate) fn successor(&self, config: Config, least: Room) -> Result<Self, Error> {
+        let (scene, roster, course) = (self.scene.clone(), self.roster.clone(), self.course);
+        let sizing = Sizing::Exactly(self.batch.layout.room.max(least));
+        Self::new(&self.batch.gpu, Blueprint { envs: self.envs(), scene, roster, config, sizing, course })
+    }
+
+    pub(crate) fn give_way_to(&mut self, mut successor: Self) -> Result<(), Error> {
+        successor.batch.take_over(&self.batch.shared)?;
+        *self = successor;
         Ok(())
     }
 }

@@ -90,14 +90,22 @@ fn a_contact_at_rest_ends_only_when_a_collider_goes() {
     for mut run in runs(&scene) {
         run.sim.observe(Observation::Events).unwrap();
         run.sim.step(30).unwrap();
+        let mut events = take_events(&mut run);
         run.sim.set_position(.., bodies[0], 9.0 * Vec3::Y).unwrap();
+        run.sim.step(1).unwrap();
         run.sim.set_enabled(.., bodies[1], false).unwrap();
         run.sim.remove_body(bodies[2]).unwrap();
         run.sim.step(1).unwrap();
+        // This takes only the first event, so the removed collider's slot must not go to the new one.
+        let first = upload(&[0u32; 8]);
+        run.sim.query_into(.., &Query::events(), first.slice(..)).unwrap();
+        assert_eq!(download::<u32>(&first), [3, 0, 0, 0, 1, 0, 31, 0]);
         run.sim.add_body(.., body_at(Vec3::splat(50.0), cube(0.5))).unwrap();
         run.sim.step(20).unwrap();
-        let events = take_events(&mut run);
-        let whole = [(EventKind::Begin, 1), (EventKind::End, 31)];
-        assert_eq!(colliders.map(|collider| about(&events, collider)), [&whole[..], &whole, &whole, &whole[..1]]);
+        events.extend(take_events(&mut run));
+        let whole = [(EventKind::Begin, 1), (EventKind::End, 32)];
+        assert_eq!(colliders.map(|collider| about(&events, collider)), [&whole[..1], &whole, &whole, &whole[..1]]);
+        let late = run.sim.add_collider(.., cube(1.0).position(Vec3::splat(-50.0))).unwrap();
+        assert_eq!(run.sim.groups()[0].collider_id(late).unwrap(), 3, "the slot is still not free");
     }
 }

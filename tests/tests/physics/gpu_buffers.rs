@@ -124,6 +124,8 @@ fn a_destroyed_buffer_is_an_error_that_harms_nothing() {
     let (mut run, gone) = (ARRANGEMENTS[0].start(&scene), upload(&[Vec3::X; 3]));
     gone.destroy();
     assert_refused(run.sim.apply_impulse(.., .., &gone), "destroyed");
+    assert_refused(run.sim.add_body(gone.slice(..4), Body::dynamic()), "destroyed");
+    assert!(*run.sim.groups()[0].scene() == scene);
     run.sim.reset(..).unwrap();
     assert_eq!(bits(&run.steps(9).0, 0), bits(&ARRANGEMENTS[0].start(&scene).steps(9).0, 0));
 }

@@ -124,19 +124,53 @@ fn a_small_binding_limit_splits_the_batch_and_is_named_when_nothing_helps() {
         }
     }
 
-    let mut crowd = Scene::new();
-    for _ in 0..150 {
-        crowd.add_body(body_at(Vec3::ZERO, cube(0.5)));
+    // One environment collapses to a point, which needs far too many contacts, and another only crowds together.
+    let (mut crowd, places) = (weightless(), Vec::from_iter((0..150).map(|index| 3.0 * index as f32 * Vec3::X)));
+    for &place in &places {
+        crowd.add_body(body_at(place, cube(0.5)));
     }
-    let mut sim = Simulation::new(&small, &crowd, 1).unwrap();
-    sim.step(1).unwrap();
-    for _ in 0..2 {
-        let message = sim.read().unwrap_err().to_string();
-        assert!(
-            message.contains("11175 contacts") && message.contains("max_storage_buffer_binding_size is 600000"),
-            "{message}"
-        );
+    let mut sim = Simulation::builder(&crowd, 3).contact_capacity(10).build(&small).unwrap();
+    sim.set_position(1, .., Vec3::ZERO).unwrap();
+    sim.set_position(2, .., Vec::from_iter(places.iter().map(|place| *place / 3.0))).unwrap();
+    sim.step(2).unwrap();
+    let message = sim.read().unwrap_err().to_string();
+    assert!(message.contains("11175 contacts") && message.contains("binding_size is 600000"), "{message}");
+    let progress = |sim: &mut Simulation| {
+        let state = sim.read().unwrap();
+        [0, 1, 2].map(|env| state.status(env).map(|status| (status.steps, status.fault)).unwrap())
+    };
+    assert_eq!(progress(&mut sim), [(2, None), (0, Some(Fault::NoRoom)), (2, None)]);
+    sim.reset(1).and_then(|()| sim.step(1)).unwrap();
+    assert_eq!(progress(&mut sim), [(3, None), (1, None), (3, None)]);
+}
+
+#[test]
+fn events_that_are_never_read_freeze_their_environment_and_can_still_be_read() {
+    let (mut scene, limits) =
+        (weightless(), wgpu::Limits { max_storage_buffer_binding_size: 100_000, ..Default::default() });
+    scene.add_collider(Collider::plane().sensor(true));
+    let body = scene.add_body(body_at(Vec3::Y, cube(0.5)));
+    let builder = ARRANGEMENTS[0].builder(&scene, 2).observe(Observation::Events).event_capacity(300);
+    let mut sim = builder.build(&device_with(gpu().device().features(), limits)).unwrap();
+    for step in 0..1000 {
+        sim.set_position(1, body, (step % 2) as f32 * Vec3::Y).and_then(|()| sim.step(1)).unwrap();
     }
+    assert_refused(sim.wait(), "events that have not been read");
+    let (state, events) = (sim.read().unwrap(), sim.query(1, &Query::events()).unwrap());
+    assert_eq!(Vec::from_iter(state.faults()), [(1, Fault::NoRoom)]);
+    assert_eq!([0, 1].map(|env| state.status(env).unwrap().steps as usize), [1000, events.values().len()]);
+    assert!(events.values().len() > 300);
+}
+
+#[test]
+fn a_copy_to_more_environments_than_one_job_takes_is_whole() {
+    let limits = wgpu::Limits { max_storage_buffer_binding_size: 100_000, ..Default::default() };
+    let mut scene = Scene::new();
+    let body = scene.add_body(Body::dynamic());
+    let mut sim = Simulation::new(&device_with(gpu().device().features(), limits), &scene, 9000).unwrap();
+    sim.set_linear_velocity(5, body, Vec3::X).and_then(|()| sim.copy_env(5, ..)).and_then(|()| sim.step(1)).unwrap();
+    let state = sim.read().unwrap();
+    assert!(state.body(5, body).unwrap().position.x > 0.0 && (0..9000).all(|env| bits(&state, env) == bits(&state, 5)));
 }
 
 #[test]

@@ -139,3 +139,31 @@ fn resting_contacts_notice_a_change_at_once() {
         assert!(soon.0.bodies(4).unwrap().iter().all(|body| body.linear_velocity.length() < 1e-3));
     }
 }
+
+#[test]
+fn a_stack_at_rest_stays_so_when_its_masses_or_time_step_change() {
+    let scene = catalogue::pyramid(5);
+    for arrangement in ARRANGEMENTS {
+        let mut run = arrangement.start_batch(&scene, 4);
+        let before = run.steps(60);
+        run.sim.set_mass(0..2, .., [[10.0; 15], [1e5; 15]].concat()).unwrap();
+        run.sim.set_time_step(2..4, [1.0 / 240.0, 1.0 / 30.0]).unwrap();
+        let mut highest = [0.0f32; 4];
+        for _ in 0..40 {
+            let after = run.steps(1);
+            for (env, highest) in highest.iter_mut().enumerate() {
+                *highest =
+                    scene.bodies().map(|(body, _)| after.at(env, body).linear_velocity.y).fold(*highest, f32::max);
+                assert!(
+                    scene.bodies().all(|(body, _)| after
+                        .at(env, body)
+                        .position
+                        .distance(before.at(env, body).position)
+                        < 0.02),
+                    "{env}"
+                );
+            }
+        }
+        highest.into_iter().enumerate().for_each(|(env, speed)| assert_near(env, speed, 0.0, 0.05));
+    }
+}

@@ -118,3 +118,17 @@ fn version_1_opens_whole() {
     let state = sim.read().unwrap();
     assert_eq!([block, ball].map(|body| state.body(0, body).unwrap().position), [4.0 * Vec3::Y, vec3(5.0, 9.0, 0.0)]);
 }
+
+#[test]
+fn a_restore_undoes_a_change_of_schedule() {
+    let mut sim = Simulation::new(gpu(), &heap(14), 1).unwrap();
+    let (saved, mut added) = (sim.step(30).and_then(|()| sim.snapshot(..)).unwrap(), Vec::new());
+    let expected = sim.step(30).and_then(|()| sim.read()).unwrap();
+    while sim.groups()[0].schedule() == Schedule::Fused {
+        added.push(sim.add_body(.., Body::dynamic()).unwrap());
+    }
+    assert_refused(sim.restore(&saved), "added or removed since");
+    added.into_iter().for_each(|body| sim.remove_body(body).unwrap());
+    let found = sim.restore(&saved).and_then(|()| sim.step(30)).and_then(|()| sim.read()).unwrap();
+    assert!(bits(&found, 0).starts_with(&bits(&expected, 0)));
+}

@@ -11,7 +11,7 @@ use crate::mapping::Wait;
 use crate::registry::Section;
 use crate::roster::Roster;
 use crate::selection::Selection;
-use crate::{Envs, Error, FrictionModel, Gpu, Scene, Simulation};
+use crate::{Envs, Error, FrictionModel, Gpu, Scene, Simulation, plan};
 use std::sync::Arc;
 
 /// The upload buffers of a restore are kept for the next, up to this size.
@@ -78,7 +78,7 @@ fn slots(scene: &Scene, roster: &Roster) -> [Vec<u32>; 2] {
 
 impl Part {
     fn take(group: &mut Group, envs: &Selection) -> Result<Self, Error> {
-        group.settle()?;
+        group.release_slots()?;
         let sections = group.batch.layout.sections();
         let bytes = sections.iter().map(|section| 4 * (section.words() * envs.len()) as u64).sum();
         group.batch.gpu.check_memory("the snapshot", bytes)?;
@@ -89,7 +89,7 @@ impl Part {
             env_count: envs.len(),
             scene: group.scene.clone(),
             roster: group.roster.clone(),
-            resting: group.roster.resting_since(group.slots_rest_from()).collect(),
+            resting: group.roster.resting().collect(),
             config: group.batch.config,
             room: group.batch.layout.room,
             friction: group.course.friction,
@@ -108,8 +108,10 @@ impl Part {
         )))
     }
 
-    /// Readies a group for these environments. If they replace all of its own, it also takes on their pipelines.
-    fn make_room(&self, group: &mut Group, replaces_all: bool) -> Result<(), Error> {
+    /// Readies a group for these environments, without changing its own. If they replace all of those and were
+    /// stepped by other pipelines, it returns a new group with these, to put them in.
+    fn make_room(&self, group: &mut Group, replaces_all: bool) -> Result<Option<Group>, Error> {
+        group.settle()?;
         let (own, saved) = (group.batch.config, self.config);
         let mut config = Config {
             features: if replaces_all { saved.features } else { own.features.union(saved.features) },
@@ -119,12 +121,17 @@ impl Part {
             kinds: own.kinds.max(saved.kinds),
             ..own
         };
-        if own.is_fused() && config.body_slots.max(config.collider_slots) as usize > crate::plan::FUSED_AT_MOST {
+        let fits_fused = config.body_slots.max(config.collider_slots) as usize <= plan::FUSED_AT_MOST;
+        let is_free = replaces_all && !group.course.schedule_is_given && plan::of(saved.mapping) == group.plan();
+        if (fits_fused && is_free) || (!fits_fused && own.is_fused()) {
             config.mapping = saved.mapping;
         }
+        if replaces_all && config != own {
+            let mut successor = group.successor(config, self.room)?;
+            return successor.batch.prepare(self.friction).map(|()| Some(successor));
+        }
         group.reconfigure(config, self.room)?;
-        group.batch.prepare(if replaces_all { self.friction } else { group.course.friction })?;
-        group.settle()
+        group.batch.prepare(if replaces_all { self.friction } else { group.course.friction }).map(|()| None)
     }
 
     /// `first_row` is that of its first environment, or `None` if it has only one, for every row.
@@ -183,12 +190,14 @@ impl Simulation {
             }
             first_row += part.env_count;
         }
+        let mut successors = Vec::new();
         for &(part, index, _, replaces_all, _) in &moves {
-            part.make_room(&mut self.groups[index], replaces_all)?;
+            successors.push(part.make_room(&mut self.groups[index], replaces_all)?);
         }
-        for (part, index, envs, replaces_all, first_row) in moves {
+        for ((part, index, envs, replaces_all, first_row), mut successor) in moves.into_iter().zip(successors) {
             let group = &mut self.groups[index];
-            part.put(group, &envs, first_row)?;
+            part.put(successor.as_mut().unwrap_or(group), &envs, first_row)?;
+            successor.map_or(Ok(()), |successor| group.give_way_to(successor))?;
             if replaces_all {
                 group.course.friction = part.friction;
             }
