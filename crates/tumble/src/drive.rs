@@ -67,13 +67,15 @@ impl Simulation {
         /// Sets the torque, which lasts like the force.
         set_torque(torques: Vec3) => push("the torque", Operation::Torque, Effect::Nothing);
         /// Takes `(force, point)`. Adds the force, and its torque about where the centre of mass is now.
-        add_force_at_point(forces: (Vec3, Vec3)) => push("the force and point", Operation::ForceAtPoint, Effect::Nothing);
+        add_force_at_point(forces: (Vec3, Vec3)) =>
+            push("the force and point", Operation::ForceAtPoint, Effect::Nothing);
         /// Applies an impulse to the centre of mass, at once.
         apply_impulse(impulses: Vec3) => push("the impulse", Operation::Impulse, Effect::Motion);
         /// Applies an angular impulse, at once.
         apply_angular_impulse(impulses: Vec3) => push("the angular impulse", Operation::AngularImpulse, Effect::Motion);
         /// Takes `(impulse, point)`, and applies the impulse there at once.
-        apply_impulse_at_point(impulses: (Vec3, Vec3)) => push("the impulse and point", Operation::ImpulseAtPoint, Effect::Motion);
+        apply_impulse_at_point(impulses: (Vec3, Vec3)) =>
+            push("the impulse and point", Operation::ImpulseAtPoint, Effect::Motion);
         /// Moves the frame's origin at once, without touching what lies between.
         set_position(positions: Vec3) => Field::new("the position", Operation::Position, Effect::Pose);
         /// Takes `(position, rotation)`, and moves the frame like [`Simulation::set_position`].
@@ -85,7 +87,8 @@ impl Simulation {
         /// Sets pose and velocity together. A fixed body takes only the pose.
         set_state(states: BodyState) => STATE;
         /// Switches bodies on or off. One that is off keeps its state, but neither moves nor collides.
-        set_enabled(enabled: bool) => Field { range: (0.0, f32::MAX), ..Field::new("enabled", Operation::Enabled, Effect::Presence) };
+        set_enabled(enabled: bool) =>
+            Field { range: (0.0, f32::MAX), ..Field::new("enabled", Operation::Enabled, Effect::Presence) };
     }
 
     /// Sets the force and the torque to zero.

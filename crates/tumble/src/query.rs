@@ -221,8 +221,8 @@ impl Simulation {
     }
 
     /// Queues a question like a step. The answer goes to a buffer with the usage `COPY_DST`, which has exactly a
-    /// [row](Envs) for each environment; docs/gpu-buffers.md has the layouts. For contacts and events, the buffer's size
-    /// sets how many a row has room for.
+    /// [row](Envs) for each environment; docs/gpu-buffers.md has the layouts. For contacts and events, the buffer's
+    /// size sets how many a row has room for.
     pub fn query_into<T: Decode>(
         &mut self,
         envs: impl Into<Envs>,

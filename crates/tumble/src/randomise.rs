@@ -73,7 +73,10 @@ fn lengthened(group: &Group, slot: u32, features: &mut Features) {
 }
 
 macro_rules! setters {
-    ($items:ident: $handle:ty as $targets:ident; $($(#[$doc:meta])* $name:ident($type:ty) => $field:expr, $needs:expr;)*) => {$(
+    (
+        $items:ident: $handle:ty as $targets:ident;
+        $($(#[$doc:meta])* $name:ident($type:ty) => $field:expr, $needs:expr;)*
+    ) => {$(
         $(#[$doc])*
         pub fn $name(
             &mut self,
@@ -118,9 +121,11 @@ impl Simulation {
             Field { given: GIVEN_INERTIA, ..parameter("inertia", Operation::Inertia, 0, (-1e24, 1e24), Effect::Mass) },
             |_, _, features| features.full_inertia = true;
         /// Sets the linear damping, as a [rate](crate::Damping::rate).
-        set_linear_damping(f32) => of_body!(linear_damping, (0.0, FASTEST_DAMPING), Nothing), |_, _, features| features.damping = true;
+        set_linear_damping(f32) =>
+            of_body!(linear_damping, (0.0, FASTEST_DAMPING), Nothing), |_, _, features| features.damping = true;
         /// Sets the angular damping, as a rate.
-        set_angular_damping(f32) => of_body!(angular_damping, (0.0, FASTEST_DAMPING), Nothing), |_, _, features| features.damping = true;
+        set_angular_damping(f32) =>
+            of_body!(angular_damping, (0.0, FASTEST_DAMPING), Nothing), |_, _, features| features.damping = true;
         /// Scales gravity.
         set_gravity_scale(f32) => of_body!(gravity_scale, ANY, Motion), no_feature;
     }
@@ -129,16 +134,22 @@ impl Simulation {
         /// Sets the friction coefficient.
         set_friction(f32) => of_collider!(friction, NOT_NEGATIVE, Motion), no_feature;
         /// Sets the restitution.
-        set_restitution(f32) => of_collider!(restitution, (0.0, 1.0), Motion), |_, _, features| features.restitution = true;
+        set_restitution(f32) =>
+            of_collider!(restitution, (0.0, 1.0), Motion), |_, _, features| features.restitution = true;
         /// Sets the rolling resistance.
-        set_rolling_resistance(f32) => of_collider!(rolling_resistance, NOT_NEGATIVE, Motion), |_, _, features| features.rolling = true;
+        set_rolling_resistance(f32) =>
+            of_collider!(rolling_resistance, NOT_NEGATIVE, Motion), |_, _, features| features.rolling = true;
         /// Sets the surface velocity, in the collider's axes.
-        set_surface_velocity(Vec3) => of_collider!(surface_velocity, ANY, Motion), |_, _, features| features.belts = true;
+        set_surface_velocity(Vec3) =>
+            of_collider!(surface_velocity, ANY, Motion), |_, _, features| features.belts = true;
         /// Sets the density.
         set_density(f32) => of_collider!(density, NOT_NEGATIVE, Mass), reweighed;
         /// Sets the radius of balls and capsules.
         set_radius(f32) => Field {
-            scope: Scope::Shapes(|shape| matches!(shape, Shape::Ball { .. } | Shape::Capsule { .. }), "only a ball or a capsule has a radius"),
+            scope: Scope::Shapes(
+                |shape| matches!(shape, Shape::Ball { .. } | Shape::Capsule { .. }),
+                "only a ball or a capsule has a radius",
+            ),
             ..of_collider!(radius, POSITIVE, Shape)
         }, resized;
         /// Sets the half height of capsules.

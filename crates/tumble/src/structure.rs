@@ -185,7 +185,7 @@ impl Group {
         Ok(config)
     }
 
-    /// Settles, and frees the vacated collider slots whose contacts a step has dropped, and that no unread event can name.
+    /// Settles, and frees the vacated collider slots that no contact or unread event can name any more.
     pub(crate) fn release_slots(&mut self) -> Result<(), Error> {
         self.settle()?;
         if self.roster.resting().next().is_none() {

@@ -93,8 +93,8 @@ fn a_truncated_or_foreign_file_is_refused_and_changes_nothing() {
     assert_eq!(bits(&run.steps(0).0, 0), bits(&before, 0));
 }
 
-/// The fixture is environment 1 of a run with a box of 2 kg, randomised to 3 kg and pushed down with 10 N. After 60 steps
-/// a ball at (5, 9, 0) was added and thrown at 1 m/s along X, and the first body of the scene was removed.
+/// The fixture is environment 1 of a run with a box of 2 kg, randomised to 3 kg and pushed down with 10 N. After 60
+/// steps a ball at (5, 9, 0) was added and thrown at 1 m/s along X, and the first body of the scene was removed.
 #[test]
 fn version_1_opens_whole() {
     let snapshot = Snapshot::from_bytes(include_bytes!("../fixtures/version-1.snapshot")).unwrap();
