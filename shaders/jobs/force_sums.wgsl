@@ -51,8 +51,12 @@ fn visit(at: Invocation, adding: bool) {
     }
     let colliders = arena::load_bits(touches::row(slot) + touches::KEY).xy;
     let bodies = vec2u(tables::collider(colliders.x).body, tables::collider(colliders.y).body);
-    // Either side, as a body or as a collider; pushed by the other as either, or by anyone.
+    // Either side, as a body or as a collider; pushed by the other as either, or by anyone. `job.operation` has a bit
+    // for each of those six forms that some key has.
     for (var choice = 0u; choice < 12u; choice++) {
+        if (job.operation & (1u << (choice / 2u))) == 0u {
+            continue;
+        }
         let own = select(bodies, colliders | vec2u(COLLIDER), (choice & 2u) != 0u);
         let other = select(select(bodies, colliders | vec2u(COLLIDER), choice >= 4u), vec2u(NONE), choice >= 8u);
         let second = (choice & 1u) != 0u;

@@ -166,6 +166,8 @@ fn add_force_sums(task: &mut Task, contact_slots: u32, asked: Vec<[u32; 2]>) {
     let mut keys = asked.clone();
     keys.sort_unstable();
     keys.dedup();
+    let form = |[own, other]: [u32; 2]| own / COLLIDER + 2 * if other == NONE { 2 } else { other / COLLIDER };
+    task.header.operation = keys.iter().fold(0, |forms, &key| forms | 1 << form(key));
     task.set_items(&Vec::from_iter(asked.iter().map(|key| keys.partition_point(|other| other < key) as u32)));
     (task.header.flags, task.header.argument) = (task.attach(keys.as_flattened()), keys.len() as u32);
     (task.header.collider_count, task.workspace_words) = (contact_slots, SUM_WORDS * keys.len());
