@@ -35,12 +35,14 @@ fn topple(envs: usize) -> Simulation {
 fn steps(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("steps");
     group.sample_size(10).sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(STEPS));
-    let steady: [(_, fn() -> Simulation); 5] = [
+    let steady: [(_, fn() -> Simulation); 7] = [
         ("stacks 1024", || stacks(1024, Plan::Cpu)),
         ("stacks 1024, GPU plan", || stacks(1024, Plan::Gpu)),
         ("stacks 4096", || stacks(4096, Plan::Cpu)),
         ("pile 36", || warmed(Simulation::new(&GPU, &catalogue::pile(36), 1).unwrap(), 60)),
         ("churn 5000", || warmed(Simulation::new(&GPU, &catalogue::churn(5000), 1).unwrap(), 180)),
+        ("joint_grid 100", || warmed(Simulation::new(&GPU, &catalogue::joint_grid(100), 1).unwrap(), 60)),
+        ("ant 1024, standing", || warmed(Simulation::new(&GPU, &catalogue::ant_on_ground(), 1024).unwrap(), 100)),
     ];
     for (name, make) in steady {
         // Made on first use, so that a filter skips the warm-up too.

@@ -65,4 +65,7 @@ fn from_state(index: u32) {
     }
     prepare_node(index, kind, state.rotation, velocity, node::Motion(), FAR);
     node::store(index, node::STRIDE, node::Motion());
+    if plan::ARTICULATIONS {
+        node::set_leeway(index, 0.0);
+    }
 }

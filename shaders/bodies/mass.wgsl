@@ -3,7 +3,6 @@ import package::common::{arena, math, tables};
 import package::common::bindings::params;
 import package::common::constants::{ENDLESS, NONE};
 
-const PI = 3.14159265f;
 // Water, in kg/m³.
 const DEFAULT_DENSITY = 1000.0f;
 // Moments that agree to this share are made equal, which spares the body the gyroscopic term.
@@ -22,7 +21,7 @@ fn measure(collider: tables::Collider) -> vec4f {
     let ball = 0.4 * r * r;
     let along = ball + shaft * (0.1 * r * r);
     let across = ball + shaft * (half.y * half.y / 3.0 - 0.15 * r * r) + (1.0 - shaft) * half.y * (half.y + 0.75 * r);
-    return select(vec4f(across, along, across, PI * r * r * length), vec4f(), collider.shape == tables::PLANE);
+    return select(vec4f(across, along, across, math::PI * r * r * length), vec4f(), collider.shape == tables::PLANE);
 }
 
 // The collider's mass, then its mass at the default density, which counts if the whole body would weigh nothing.

@@ -66,7 +66,7 @@ fn swept(collider: tables::Collider, owner: body::Body, acceleration: vec3f) -> 
     let velocity = node::load(owner.node, node::VELOCITY);
     let dt = settings::time_step;
     let arm = length(placement.offset) + select(length(collider.size), collider.extent, tables::is_plane(collider));
-    let turning = min(length(velocity.angular) * dt, 2.0) * arm;
+    let turning = min(length(velocity.angular) * dt, 2.0) * arm + node::leeway(owner.node);
     let box = widen(around(collider, owner.center, placement), 0.5 * tables::margin(collider) + turning);
     let travel = velocity.linear * dt;
     let fall = acceleration * (dt * dt);
@@ -82,7 +82,7 @@ fn reset(index: u32) {
     let collider = tables::collider(index);
     let owner = body::load(collider.body);
     var box = EMPTY;
-    if owner.enabled && collider.enabled {
+    if owner.enabled && tables::may_touch(collider) {
         box = widen(swept(collider, owner, loads::acceleration(collider.body, owner)), tables::margin(collider));
     }
     replace(index, box);
@@ -108,7 +108,7 @@ fn warn_contacts(collider: tables::Collider, owner: body::Body, push: vec3f) {
 fn refresh(index: u32) {
     let collider = tables::collider(index);
     let owner = body::load(collider.body);
-    if owner.kind == body::FIXED || !collider.enabled {
+    if owner.kind == body::FIXED || !tables::may_touch(collider) {
         return;
     }
     let push = loads::push(collider.body, owner);

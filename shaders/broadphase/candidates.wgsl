@@ -1,4 +1,5 @@
 // The broadphase of small environments: each collider tests a sorted list that the host made for it.
+import package::plan;
 import package::broadphase::{boxes, pairs};
 import package::common::{arena, tables};
 import package::common::bindings::params;
@@ -10,8 +11,8 @@ fn scan(owner: u32, first_slot: u32, fill: bool) -> u32 {
     for (var at = tables::candidate(owner); at < tables::candidate(owner + 1u); at++) {
         let other = tables::candidate(at);
         var paired = boxes::overlap(box, boxes::load(other));
-        // The host has ruled out all that it can, which is everything unless bodies change their kind.
-        if params.kinds_vary != 0u && paired {
+        // The host has ruled out all that it can, which is everything unless kinds change or joints can switch off.
+        if (plan::JOINTS || params.kinds_vary != 0u) && paired {
             paired = pairs::may_collide(tables::collider(owner), tables::collider(other));
         }
         if paired {

@@ -4,6 +4,7 @@ import package::plan;
 import package::bodies::body;
 import package::common::{arena, progress, tables};
 import package::common::constants::NONE;
+import package::joints::linkage;
 import package::narrowphase::contact;
 
 // One of the two must be dynamic, or for a sensor at least not fixed.
@@ -11,7 +12,7 @@ fn may_collide(a: tables::Collider, b: tables::Collider) -> bool {
     let least = select(body::DYNAMIC, body::KINEMATIC, a.sensor || b.sensor);
     return tables::groups_meet(a.collision_groups, b.collision_groups) && a.body != b.body
         && max(body::load(a.body).kind, body::load(b.body).kind) >= least
-        && !(tables::is_plane(a) && tables::is_plane(b));
+        && !(tables::is_plane(a) && tables::is_plane(b)) && !linkage::keeps_apart(a.body, b.body);
 }
 
 // How many manifolds two colliders may need at once. Every shape is convex, so one serves.

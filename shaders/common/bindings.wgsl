@@ -36,6 +36,7 @@ struct Params {
     // With the world's, which is slot 0.
     body_slots: u32,
     collider_count: u32,
+    joint_slots: u32,
     contact_capacity: u32,
     // An environment that holds more events than this stalls.
     event_room: u32,
@@ -52,11 +53,14 @@ struct Params {
     // Words of the topology: where each body's first collider is named, and the list of candidates.
     first_colliders: u32,
     candidate_table: u32,
+    // The row of the topology at which the joints start.
+    linkage: u32,
     moving_colliders: u32,
     kinds_vary: u32,
     observes_contacts: u32,
     observes_events: u32,
     observes_accelerations: u32,
+    observes_joint_forces: u32,
     substeps: u32,
     simplified_friction: u32,
     // 0 to follow the substep rate.

@@ -42,3 +42,10 @@ const RUNAWAY_DISTANCE = 1e10f;
 
 // Solves of one manifold while it bounces. They touch no memory, and level a box that lands flat.
 const BOUNCE_ITERATIONS = 4u;
+
+// Of a joint's error, the share that one substep corrects; and how much of its impulse a free-form joint keeps. They
+// are a soft step at a quarter of the substep rate, with a damping ratio of 2.
+const JOINT_BIAS = 0.28f;
+const JOINT_FIRMNESS = 0.9f;
+// The fastest that an angle is pushed back within its limits, in rad/s.
+const LIMIT_PUSH_SPIN = 3.0f;

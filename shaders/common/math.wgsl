@@ -1,5 +1,7 @@
 // Small vector, matrix and quaternion helpers. Quaternions are x, y, z, w.
 
+const PI = 3.14159265f;
+const TAU = 6.2831853f;
 const NO_ROTATION = vec4f(0.0, 0.0, 0.0, 1.0);
 
 // What rotating by `q` adds to `v`. It keeps its precision when the rotation is small.
@@ -41,6 +43,17 @@ fn exponential(turn: vec3f) -> vec4f {
         let angle = sqrt(s);
         return normalize(vec4f(half * (sin(angle) / angle), cos(angle)));
     }
+    return sine_and_cosine(half);
+}
+
+// The same up to a whole turn, with no built-in at all: half the rotation, twice.
+fn exact_exponential(turn: vec3f) -> vec4f {
+    let q = sine_and_cosine(0.25 * turn);
+    return vec4f(2.0 * q.w * q.xyz, q.w * q.w - dot(q.xyz, q.xyz));
+}
+
+fn sine_and_cosine(half: vec3f) -> vec4f {
+    let s = dot(half, half);
     let sinc = 1.0 + s * (-1.0 / 6.0 + s * (1.0 / 120.0 + s * (-1.0 / 5040.0 + s * (1.0 / 362880.0))));
     let cosine = 1.0 + s * (-0.5 + s * (1.0 / 24.0 + s * (-1.0 / 720.0 + s * (1.0 / 40320.0 - s * (1.0 / 3628800.0)))));
     return vec4f(half * sinc, cosine);
@@ -55,6 +68,21 @@ fn logarithm(rotation: vec4f) -> vec3f {
     let sixteenth = eighth / (1.0 + sqrt(1.0 + dot(eighth, eighth)));
     let s = dot(sixteenth, sixteenth);
     return sixteenth * 16.0 * (1.0 + s * (-1.0 / 3.0 + s * (0.2 + s * (-1.0 / 7.0 + s * (1.0 / 9.0)))));
+}
+
+// Like atan2, but as exact as `logarithm`.
+fn angle_of(y: f32, x: f32) -> f32 {
+    let unit = vec2f(y, x) * inverseSqrt(max(x * x + y * y, 1e-30));
+    return 0.5 * logarithm(vec4f(unit.x, 0.0, 0.0, unit.y)).x + select(0.0, side_of(y) * PI, x < 0.0);
+}
+
+// The matrix of `a * dot(b, ...)`.
+fn outer(a: vec3f, b: vec3f) -> mat3x3f {
+    return mat3x3f(a * b.x, a * b.y, a * b.z);
+}
+
+fn trace(m: mat3x3f) -> f32 {
+    return m[0].x + m[1].y + m[2].z;
 }
 
 // `mixed` is xy, xz, yz.
@@ -73,7 +101,7 @@ fn skew(v: vec3f) -> mat3x3f {
 
 // For a matrix with a positive trace, which it divides out first: a small part's determinant would underflow.
 fn inverse(matrix: mat3x3f) -> mat3x3f {
-    let scale = 1.0 / (matrix[0].x + matrix[1].y + matrix[2].z);
+    let scale = 1.0 / trace(matrix);
     let m = matrix * scale;
     let rows = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     return transpose(rows) * (scale / dot(m[0], rows[0]));

@@ -5,6 +5,8 @@ import package::common::bindings::{params, statuses, words};
 
 // Counters. A box has left its fattened bounds, so the pairs must be found again.
 const PAIRS_STALE = 0u;
+// A value of that counter which outlasts the step that sets it.
+const NEXT_STEP_TOO = 2u;
 // The contact slots that were in use before this step.
 const OLD_CONTACTS = 1u;
 const FAULTS = 2u;
@@ -101,7 +103,7 @@ fn finish_step() {
         statuses[at].steps += 1u;
         statuses[at].clock += 1u;
     }
-    set_counter(PAIRS_STALE, 0u);
+    set_counter(PAIRS_STALE, select(0u, counter(PAIRS_STALE) / NEXT_STEP_TOO, plan::BREAKABLE));
     set_counter(FIXED_TREE_STALE, 0u);
     set_counter(OLD_CONTACTS, statuses[at].contacts);
 }

@@ -98,8 +98,12 @@ fn collider(index: u32) -> Collider {
     );
 }
 
+fn topology_row(index: u32) -> vec4u {
+    return unpack(tables[index]);
+}
+
 fn topology_word(index: u32) -> u32 {
-    let row = unpack(tables[index / 4u]);
+    let row = topology_row(index / 4u);
     let pair = select(row.xy, row.zw, (index & 2u) != 0u);
     return select(pair.x, pair.y, (index & 1u) != 0u);
 }
@@ -116,6 +120,11 @@ fn candidate(index: u32) -> u32 {
 
 fn groups_meet(a: vec2u, b: vec2u) -> bool {
     return all((a & b.yx) != vec2u());
+}
+
+// Whether it is on, and has groups that some other collider could meet.
+fn may_touch(of_collider: Collider) -> bool {
+    return of_collider.enabled && all(of_collider.collision_groups != vec2u());
 }
 
 fn gravity_on(parameters: BodyParameters) -> vec3f {

@@ -1,5 +1,6 @@
 // The first half of a fused step: broadphase, narrowphase and colouring.
 import package::plan;
+import package::articulation::chains;
 import package::broadphase::{boxes, candidates, pairs};
 import package::colouring::colours;
 import package::common::{arena, progress};
@@ -67,8 +68,13 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
     for (var index = team::lane; index < colliders; index += plan::LANES) {
         boxes::refresh(index);
     }
-    if plan::COLOURED {
+    if plan::COLOURED && !plan::RESIDENT {
         clear_colours();
+    }
+    @if(articulations) {
+        for (var index = team::lane; index < select(params.body_slots, 2u, plan::RESIDENT); index += plan::LANES) {
+            chains::clear(index);
+        }
     }
     team::sync();
 
@@ -93,7 +99,9 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
             pairs::adopt(slot);
         }
         let head = update::update(slot);
-        if plan::COLOURED {
+        if chains::takes(head) {
+            chains::enlist(slot, head);
+        } else if plan::COLOURED {
             colours::enlist(slot, head);
         } else if (head.w & contact::TOUCHING) != 0u {
             arena::store_word(colours::entry_word(0u, touching), slot);
@@ -101,7 +109,11 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
         }
     }
     team::sync();
-    if plan::COLOURED {
+    if plan::RESIDENT {
+        if team::lane == 0u {
+            chains::sort(0u);
+        }
+    } else if plan::COLOURED {
         colour();
     } else {
         arena::store_word(colours::count_word(0u), touching);

@@ -5,7 +5,8 @@ import package::bodies::{body, commit};
 import package::colouring::colours;
 import package::common::progress;
 import package::common::bindings::{arguments, params};
-import package::fused::team;
+import package::fused::{team, trees};
+import package::joints::{commit as joint_commit, linkage, rounds, state};
 import package::solver::{integrate, leftover, lists, sweep};
 
 // One past the last list that holds a contact, in any environment of the workgroup.
@@ -23,8 +24,38 @@ fn lists_in_use(running: bool) -> u32 {
 }
 
 fn each_contact(list_count: u32, running: bool, action: u32, kind: u32) {
-    for (var list = 0u; list < list_count; list++) {
+    for (var list = 0u; plan::FREE_BODIES && list < list_count; list++) {
         lists::visit(list, team::lane, select(0u, colours::count(list), running), plan::LANES, action, kind);
+        team::sync();
+    }
+    @if(articulations) trees::each_contact(running, action, kind);
+}
+
+fn each_joint(running: bool, warming: bool, biased: bool, first_substep: bool) {
+    @if(joints) {
+        for (var round = 0u; round < linkage::header().round_count; round++) {
+            rounds::visit(round, team::lane, select(0u, rounds::count(round), running), plan::LANES, warming, biased, first_substep);
+            team::sync();
+        }
+    }
+}
+
+fn warm_start(list_count: u32, running: bool) {
+    each_joint(running, true, true, true);
+    each_contact(list_count, running, lists::WARM_START, 0u);
+}
+
+fn commit_joints(sound: bool) {
+    @if(articulations) {
+        trees::commit(sound);
+        team::sync();
+    }
+    @if(joints || articulations) {
+        if plan::JOINTS || state::keeps_totals() {
+            for (var slot = team::lane; slot < select(0u, params.joint_slots, sound); slot += plan::LANES) {
+                joint_commit::commit(slot);
+            }
+        }
         team::sync();
     }
 }
@@ -37,6 +68,7 @@ fn finish(list_count: u32, running: bool, nodes: u32) {
         team::sync();
         each_contact(list_count, running, lists::BOUNCE, 0u);
     }
+    @if(articulations) trees::end_step(running);
     for (var index = team::lane; index < nodes; index += plan::LANES) {
         commit::check(index);
     }
@@ -49,6 +81,7 @@ fn finish(list_count: u32, running: bool, nodes: u32) {
         commit::commit(index);
     }
     team::sync();
+    commit_joints(sound != 0u);
     if running && team::lane == 0u {
         progress::check_loops_ran();
         progress::finish_step();
@@ -61,13 +94,23 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
     let running = progress::running();
     let nodes = select(0u, params.body_slots, running);
     let list_count = lists_in_use(running);
-    if arguments.x == 0u {
-        each_contact(list_count, running, lists::WARM_START, 0u);
+    @if(!articulations) {
+        if arguments.x == 0u {
+            warm_start(list_count, running);
+        }
     }
     // Both halves of a substep share one loop body, so that the contact solver is compiled once.
     for (var half = 2u * arguments.x; half < 2u * arguments.y; half++) {
         let biased = half % 2u == 0u;
-        for (var index = body::WORLD + 1u + team::lane; index < nodes; index += plan::LANES) {
+        @if(articulations) {
+            if biased {
+                trees::begin_substep(running, half == 0u);
+            }
+            if half == 0u {
+                warm_start(list_count, running);
+            }
+        }
+        for (var index = body::WORLD + 1u + team::lane; plan::FREE_BODIES && index < nodes; index += plan::LANES) {
             if biased {
                 integrate::velocities(index, half == 0u);
             } else {
@@ -76,7 +119,9 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
         }
         team::sync();
         let relax = select(sweep::RELAX, sweep::LAST_RELAX, half + 1u == 2u * params.substeps);
+        each_joint(running, false, biased, half < 2u);
         each_contact(list_count, running, lists::SOLVE, select(relax, sweep::BIASED, biased));
+        @if(articulations) trees::end_sweep(running, biased, half < 2u);
     }
     if arguments.y == params.substeps {
         finish(list_count, running, nodes);

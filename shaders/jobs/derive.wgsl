@@ -2,20 +2,18 @@
 import package::plan;
 import package::bodies::{body, derive, mass};
 import package::broadphase::boxes;
-import package::common::{arena, progress, settings, tables};
+import package::common::{arena, math, progress, settings, tables};
 import package::common::bindings::{params, statuses};
 import package::common::constants::{LIGHTENED_SHARE, NONE};
 import package::jobs::job::{enter, enter_body, enter_list, job, Invocation};
 import package::observe::events;
 import package::solver::node;
 
-const TAU = 6.2831853f;
-
 // The bias rate and mass scale that make a contact an implicit damped spring (Erin Catto's soft step).
 fn softness(frequency: f32, substep: f32) -> vec2f {
-    let angle = TAU * frequency * substep;
+    let angle = math::TAU * frequency * substep;
     let damped = 2.0 * params.contact_damping_ratio + angle;
-    return vec2f(TAU * frequency / damped, 1.0 / (1.0 + 1.0 / (angle * damped)));
+    return vec2f(math::TAU * frequency / damped, 1.0 / (1.0 + 1.0 / (angle * damped)));
 }
 
 @compute @workgroup_size(plan::WORKGROUP)

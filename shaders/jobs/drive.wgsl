@@ -1,11 +1,13 @@
 // Jobs that act on bodies. Those that change a public state are followed by `derive_bodies`.
 import package::plan;
+import package::articulation::work;
 import package::bodies::{body, loads};
 import package::common::{arena, math, progress, settings, tables};
 import package::common::bindings::{params, states, statuses, BodyState};
 import package::common::constants::NONE;
 import package::jobs::job::{enter, enter_body, enter_item, job, move_to_item, Invocation};
 import package::jobs::values;
+import package::joints::linkage;
 import package::observe::accelerations;
 import package::solver::node;
 
@@ -44,6 +46,7 @@ fn load_bodies(at: Invocation) {
     }
 }
 
+// A link's impulse is left for its tree.
 fn pushed(index: u32, state: BodyState) -> node::Motion {
     let center = body::load(index).center;
     var impulse = node::Motion(values::vector(0u), vec3f());
@@ -51,6 +54,10 @@ fn pushed(index: u32, state: BodyState) -> node::Motion {
         impulse = node::Motion(vec3f(), impulse.linear);
     } else if job.operation == plan::APPLY_IMPULSE_AT_POINT {
         impulse = at_point(center);
+    }
+    if linkage::segment_of(index) != NONE {
+        work::store_motion(linkage::segment_of(index), work::PUSH, impulse);
+        impulse = node::Motion();
     }
     let arm = -math::rotate(state.rotation, tables::body(index).center_of_mass);
     let change = node::velocity_at(node::change_from(node::mobility(index, 1.0), vec3f(), impulse), arm);

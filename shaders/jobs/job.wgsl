@@ -16,7 +16,7 @@ struct Job {
     time: u32,
     // Whether it only reads, so that even a stalled environment takes part.
     reads: u32,
-    // Three lists: the items that values or results belong to, and the bodies and colliders that are affected.
+    // Four lists: the items that values or results belong to, and the bodies, colliders and joints that are affected.
     // An absent list is 0, 1, 2 and so on.
     item_count: u32,
     items: u32,
@@ -24,6 +24,9 @@ struct Job {
     bodies: u32,
     collider_count: u32,
     colliders: u32,
+    joint_count: u32,
+    joints: u32,
+    tree_count: u32,
     // Where values or results are. Either stride may be 0.
     values: u32,
     row_stride: u32,
@@ -123,9 +126,13 @@ fn enter_item(at: Invocation) -> u32 {
     return enter_list(at, job.item_count, job.items);
 }
 
-// For an invocation that takes several listed items.
-fn move_to_item(place: u32) -> u32 {
+// These two are for an invocation that takes several items.
+fn move_to_value(place: u32) {
     value_start = row_start + place * job.item_stride;
+}
+
+fn move_to_item(place: u32) -> u32 {
+    move_to_value(place);
     return word(job.items + place);
 }
 

@@ -4,6 +4,7 @@ import package::common::{arena, math, tables};
 import package::common::constants::NONE;
 import package::jobs::job::{enter_item, job, Invocation};
 import package::jobs::values;
+import package::joints::state;
 
 fn write_word(first_row: u32, index: u32, value: u32) {
     let row = first_row + index / 4u;
@@ -37,7 +38,11 @@ fn write_parameters(at: Invocation) {
     }
     var row = select(tables::body_row(index), tables::collider_row(index), job.operation == plan::WRITE_COLLIDER);
     row = select(row, arena::start(plan::SETTINGS), job.operation == plan::WRITE_SETTING);
-    if job.operation != plan::WRITE_INERTIA {
+    row = select(row, state::table_row(index, 0u), job.operation == plan::WRITE_JOINT);
+    row = select(row, state::axis_table_row(index, 0u), job.operation == plan::WRITE_AXIS || job.operation == plan::WRITE_LIMITS);
+    if job.operation == plan::WRITE_LIMITS && values::number(0u) > values::number(1u) {
+        values::refuse();
+    } else if job.operation != plan::WRITE_INERTIA {
         for (var word = 0u; word < job.width; word++) {
             write_word(row, job.argument + word, select(values::bits(word), bitcast<u32>(values::number(word)), job.whole != 0u));
         }

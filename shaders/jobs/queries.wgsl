@@ -2,10 +2,12 @@
 import package::plan;
 import package::bodies::body;
 import package::broadphase::boxes;
-import package::common::{arena, math, progress, tables};
-import package::common::bindings::statuses;
+import package::common::{arena, math, progress, settings, tables};
+import package::common::bindings::{states, statuses};
 import package::common::constants::NONE;
-import package::jobs::job::{enter, enter_item, job, put, put_row, put_vector, row_start, value_start, Invocation};
+import package::jobs::job::{enter, enter_item, job, put, put_row, put_vector, row_start, value_start, word, Invocation};
+import package::joints::{coupling, geometry, linkage, point, state};
+import package::solver::{node, spatial};
 import package::observe::{accelerations, events, touches};
 
 // A list starts with a row that holds its full length.
@@ -43,6 +45,65 @@ fn export_accelerations(at: Invocation) {
     if index != NONE {
         put_vector(value_start, arena::load(accelerations::row(index)).xyz);
         put_vector(value_start + 3u, arena::load(accelerations::row(index) + 1u).xyz);
+    }
+}
+
+// Items are bodies. `job.flags` leads to each IMU's position and rotation, seven words.
+@compute @workgroup_size(plan::WORKGROUP)
+fn export_imus(at: Invocation) {
+    let place = enter(at, job.item_count);
+    if place == NONE {
+        return;
+    }
+    let index = word(job.items + place);
+    let mount = job.flags + 7u * place;
+    let owner = states[body::state_index(index)];
+    let arm = math::rotate(owner.rotation, bitcast<vec3f>(vec3u(word(mount), word(mount + 1u), word(mount + 2u))));
+    let rotation = math::compose(owner.rotation, bitcast<vec4f>(vec4u(word(mount + 3u), word(mount + 4u), word(mount + 5u), word(mount + 6u))));
+    let angular = arena::load(accelerations::row(index) + 1u).xyz;
+    // The origin's acceleration is a mean over the step, so the rest is taken halfway through it too.
+    let spin = owner.angular_velocity - 0.5 * settings::time_step * angular;
+    let back = math::exponential(-0.5 * settings::time_step * spin);
+    let lever = math::rotate(back, arm);
+    let acceleration = arena::load(accelerations::row(index)).xyz + cross(angular, lever) + cross(spin, cross(spin, lever));
+    put_vector(value_start, math::rotate(math::conjugate(math::compose(back, rotation)), acceleration - settings::gravity));
+    put_vector(value_start + 3u, math::rotate(math::conjugate(rotation), owner.angular_velocity));
+    put_row(value_start + 6u, bitcast<vec4u>(rotation));
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn export_axes(at: Invocation) {
+    let axis = enter_item(at);
+    if axis != NONE {
+        let reading = state::reading(axis);
+        var motion = vec2f(state::position(reading), reading.z);
+        let joint = linkage::joint(axis / 8u);
+        if plan::COUPLINGS && linkage::has(joint, linkage::COUPLING) {
+            motion = coupling::reading(joint.slot);
+        } else if plan::JOINTS && point::suits(joint) {
+            let located = geometry::locate(joint, geometry::BETWEEN_STEPS);
+            let rates = geometry::rates(located, node::load(joint.parent, node::VELOCITY), node::load(joint.child, node::VELOCITY));
+            motion = vec2f(spatial::component(located.position, 3u + axis % 8u), spatial::component(rates, 3u + axis % 8u));
+        }
+        put_vector(value_start, vec3f(motion, reading.w));
+    }
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn export_joint_forces(at: Invocation) {
+    let slot = enter_item(at);
+    if slot != NONE {
+        let reaction = state::motion(slot, state::REACTION);
+        put_vector(value_start, reaction.linear);
+        put_vector(value_start + 3u, reaction.angular);
+    }
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn export_joint_switches(at: Invocation) {
+    let slot = enter_item(at);
+    if slot != NONE {
+        put(value_start, u32(state::is_enabled(slot)));
     }
 }
 

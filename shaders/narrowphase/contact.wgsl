@@ -37,6 +37,8 @@ const TOUCHING = 1u;
 const SIMPLIFIED = 2u;
 // Instead of TOUCHING: the slot has geometry and gaps for this step, but is not solved.
 const PASSIVE = 4u;
+// With TOUCHING: a side is a link of an articulation.
+const LINKED = 8u;
 // The colour plus one, or 0 for none.
 const COLOUR_SHIFT = 8u;
 

@@ -3,7 +3,8 @@ import package::plan;
 import package::bodies::{body, loads};
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;
-import package::common::constants::{FAR, RECYCLING_SHARE, SLOP_SHARE, SWEEP_SHARE, TIE_SHARE};
+import package::common::constants::{FAR, NONE, RECYCLING_SHARE, SLOP_SHARE, SWEEP_SHARE, TIE_SHARE};
+import package::joints::linkage;
 import package::narrowphase::{carry, collide, contact};
 import package::narrowphase::geometry::{Manifold, Shape, Tolerances};
 import package::solver::{manifold, node};
@@ -100,7 +101,8 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u) -> vec4u {
     let dt = settings::time_step;
     let thickness = min(tables::thickness(a.collider), tables::thickness(b.collider));
     let slop = min(params.slop, SLOP_SHARE * thickness);
-    let margin = min(tables::margin(a.collider), tables::margin(b.collider));
+    let least_margin = min(tables::margin(a.collider), tables::margin(b.collider));
+    let margin = least_margin + node::leeway(a.body.node) + node::leeway(b.body.node);
     let drift = a.velocity.linear - b.velocity.linear;
     let pull = a.acceleration - b.acceleration;
     let fastest = length(drift) + length(a.velocity.angular) * a.reach + length(b.velocity.angular) * b.reach;
@@ -114,7 +116,7 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u) -> vec4u {
     let used = found.gaps < vec4f(FAR);
 
     var head = vec4u(tagged_node(a, b), tagged_node(b, a), found.ids, 0u);
-    var slack = swept.distance - margin;
+    var slack = swept.distance - least_margin;
     if any(used) {
         let advance = drift * swept.time;
         let geometry = lay_out(found, used, a.collider, b.collider, -center_a - advance, b.placement.offset, dot(advance, found.normal));
@@ -137,10 +139,11 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u) -> vec4u {
                 let running = b.placement.axes * b.collider.surface_velocity - a.placement.axes * a.collider.surface_velocity;
                 arena::store(contact::row(slot) + contact::BELT, vec4f(running * math::frame_around(found.normal), 0.0));
             }
+            let linked = linkage::segment_of(a.collider.body) != NONE || linkage::segment_of(b.collider.body) != NONE;
             // A body that has become dynamic may have the colour twice.
             let colour = select(0u, old_head.w >> contact::COLOUR_SHIFT, all(old_head.xy == head.xy));
-            head.w = contact::TOUCHING | select(0u, contact::SIMPLIFIED, simplified) | (colour << contact::COLOUR_SHIFT);
-            slack = select(min(min(params.recycling, RECYCLING_SHARE * thickness), 0.5 * margin), 0.0, swept.time > 0.0);
+            head.w = contact::TOUCHING | select(0u, contact::SIMPLIFIED, simplified) | select(colour << contact::COLOUR_SHIFT, contact::LINKED, linked);
+            slack = select(min(min(params.recycling, RECYCLING_SHARE * thickness), 0.5 * least_margin), 0.0, swept.time > 0.0);
             if plan::RESTITUTION {
                 // A manifold that is kept never bounces, so it may be kept only at speeds too low for that.
                 let bounces = note_impacts(slot, geometry, found.gaps, closing, acceleration);
@@ -168,7 +171,7 @@ fn update(slot: u32) -> vec4u {
     let slack = bitcast<f32>(key.w) - moved;
     let touching = (head.w & contact::TOUCHING) != 0u;
     let fall = length(settings::gravity) * settings::time_step * settings::time_step;
-    let coming = moved + node::surprise(a) + node::surprise(b) + select(fall, 0.0, touching);
+    let coming = moved + node::surprise(a) + node::surprise(b) + select(fall + node::leeway(a) + node::leeway(b), 0.0, touching);
     let other_model = touching && ((head.w & contact::SIMPLIFIED) != 0u) != (params.simplified_friction != 0u);
     if slack <= coming || other_model {
         return refresh(slot, key, head);

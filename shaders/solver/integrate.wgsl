@@ -1,7 +1,9 @@
-// The two stages of a substep that run over nodes.
+// The two stages of a substep that run over nodes. Trees move their own links.
 import package::plan;
 import package::bodies::{body, loads};
 import package::common::{arena, math, settings, tables};
+import package::common::constants::NONE;
+import package::joints::linkage;
 import package::solver::{gyroscopic, leftover, node};
 
 fn kept_by_damping(rate: f32) -> f32 {
@@ -14,6 +16,9 @@ fn kept_by_damping(rate: f32) -> f32 {
 // by just what the last substep's contacts did. That is the difference from the unpushed velocity, so only the first
 // substep needs a warm-start sweep.
 fn velocities(index: u32, first: bool) {
+    if linkage::segment_of(index) != NONE {
+        return;
+    }
     let start = body::load(index);
     if start.kind != body::DYNAMIC {
         return;
@@ -39,6 +44,9 @@ fn velocities(index: u32, first: bool) {
 }
 
 fn positions(index: u32, first: bool) {
+    if linkage::segment_of(index) != NONE {
+        return;
+    }
     let start = body::load(index);
     if start.kind == body::FIXED {
         return;

@@ -8,22 +8,25 @@ const SOLVE = 1u;
 const BOUNCE = 2u;
 
 // `kind` applies to SOLVE.
+fn act(slot: u32, seat: sweep::Seat, action: u32, kind: u32) {
+    if action == WARM_START {
+        sweep::warm_start(slot, seat);
+    } else if action == SOLVE {
+        sweep::solve(slot, seat, kind);
+    } else {
+        sweep::bounce(slot, seat);
+    }
+}
+
 fn visit(list: u32, first: u32, end: u32, stride: u32, action: u32, kind: u32) {
     if first >= end {
         return;
     }
-    let is_leftover = plan::COLOURED && list == colours::LEFTOVER;
+    let seat = sweep::Seat(plan::COLOURED && list == colours::LEFTOVER, false, vec2u(), vec2f());
     var index = first;
     // The test is at the end because lavapipe runs a `for` loop's body once more, with every lane masked off.
     loop {
-        let slot = colours::entry(list, index);
-        if action == WARM_START {
-            sweep::warm_start(slot, is_leftover);
-        } else if action == SOLVE {
-            sweep::solve(slot, is_leftover, kind);
-        } else {
-            sweep::bounce(slot, is_leftover);
-        }
+        act(colours::entry(list, index), seat, action, kind);
         index += stride;
         continuing {
             break if index >= end;

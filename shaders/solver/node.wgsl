@@ -1,5 +1,6 @@
 // Solver nodes: what constraints act on. A constraint reaches one only through `velocity_at`, `response_at` and
-// `change_from`. Every node is one rigid body, and has that body's index.
+// `change_from`. A node has its body's index. A link's node holds its velocity only between steps: within one,
+// constraints reach it through `articulation/links.wgsl`.
 import package::plan;
 import package::common::{arena, math};
 
@@ -28,7 +29,7 @@ struct Response {
 const VELOCITY = 0u;
 // The displacement since the step began. Between steps: the last step's; then `surprise` and `reach`.
 const TRAVEL = 2u;
-// The velocity without this substep's contact impulses.
+// The velocity without this substep's constraint impulses; then a link's `leeway`.
 const UNPUSHED = 4u;
 // The displacement in the latest substep.
 const STRIDE = 6u;
@@ -67,6 +68,15 @@ fn surprise(index: u32) -> f32 {
 
 fn set_surprise(index: u32, value: f32) {
     arena::store_back(row(index) + TRAVEL + 1u, vec2f(value, reach(index)));
+}
+
+// How far a link may stray from its course in a step, because its joints can stop at any moment.
+fn leeway(index: u32) -> f32 {
+    return select(0.0, spare(index, UNPUSHED).x, plan::ARTICULATIONS);
+}
+
+fn set_leeway(index: u32, value: f32) {
+    arena::store_back(row(index) + UNPUSHED + 1u, vec2f(value, 0.0));
 }
 
 fn reach(index: u32) -> f32 {

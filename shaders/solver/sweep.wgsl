@@ -1,24 +1,39 @@
 // What each sweep over the contacts does to one of them.
 import package::plan;
+import package::articulation::{links, segments};
 import package::common::{arena, math, settings};
 import package::common::bindings::params;
-import package::common::constants::{BOUNCE_ITERATIONS, FAR};
+import package::common::constants::{BOUNCE_ITERATIONS, FAR, NONE};
 import package::narrowphase::contact;
 import package::observe::totals;
-import package::solver::{leftover, manifold, node};
+import package::solver::{leftover, manifold, node, spatial};
 
 // Kinds of solving sweep. The biased one pushes overlaps apart; a relax then takes that speed out again.
 const BIASED = 0u;
 const RELAX = 1u;
 const LAST_RELAX = 2u;
 
+// A link may be unable to move along a contact's normal at all. It is taken to give at least this share of what it
+// does in other directions, which bounds the impulse and does not change what the solver converges to.
+const LEAST_LINK_RESPONSE = 1e-3f;
+
+// Where a contact is solved: among the leftovers, in a chain, or neither. A chain knows the two sides' segments and radii.
+struct Seat {
+    is_leftover: bool,
+    is_linked: bool,
+    segments: vec2u,
+    radii: vec2f,
+}
+
 struct Side {
     node: u32,
+    segment: u32,
     gives_way: bool,
     // Of the node's mass.
     share: f32,
     velocity: node::Motion,
     mobility: node::Mobility,
+    link: links::Reading,
 }
 
 struct Visit {
@@ -38,20 +53,45 @@ fn open_side(tagged: u32, other: u32, is_leftover: bool) -> Side {
         share = leftover::share(tagged, other);
     }
     let mobility = node::mobility(index, select(0.0, 1.0 / share, gives_way));
-    return Side(index, gives_way, share, node::load(index, node::VELOCITY), mobility);
+    return Side(index, NONE, gives_way, share, node::load(index, node::VELOCITY), mobility, links::Reading());
 }
 
-fn open(slot: u32, is_leftover: bool) -> Visit {
+fn open_in_chain(tagged: u32, segment: u32) -> Side {
+    if plan::FREE_BODIES && segment == NONE {
+        return open_side(tagged, 0u, false);
+    }
+    var link = links::Reading();
+    if segment != NONE {
+        link = links::read(segment);
+    }
+    return Side(tagged & contact::NODE_BITS, segment, (tagged & contact::GIVES_WAY) != 0u, 1.0, link.velocity, node::Mobility(), link);
+}
+
+fn open(slot: u32, seat: Seat) -> Visit {
     let head = contact::head(slot);
     let geometry = contact::geometry(slot);
     let impulses = contact::impulses(slot, plan::SIMPLIFIED_FRICTION);
     let frame = math::frame_around(geometry.normal);
-    let a = open_side(head.x, head.y, is_leftover);
-    return Visit(a, open_side(head.y, head.x, is_leftover), geometry, frame, impulses, is_leftover);
+    @if(articulations) {
+        if seat.is_linked {
+            return Visit(open_in_chain(head.x, seat.segments.x), open_in_chain(head.y, seat.segments.y), geometry, frame, impulses, false);
+        }
+    }
+    let a = open_side(head.x, head.y, seat.is_leftover);
+    return Visit(a, open_side(head.y, head.x, seat.is_leftover), geometry, frame, impulses, seat.is_leftover);
 }
 
 fn push_side(side: Side, arm: vec3f, impulse: node::Motion, is_leftover: bool) {
     if !side.gives_way {
+        return;
+    }
+    @if(articulations) {
+        if side.segment != NONE {
+            links::push(side.segment, spatial::impulse_about(impulse, arm), 0.0);
+            return;
+        }
+    }
+    if !plan::FREE_BODIES {
         return;
     }
     let change = node::change_from(side.mobility, arm, impulse);
@@ -73,6 +113,25 @@ fn relative(visit: Visit, a: node::Motion, b: node::Motion) -> manifold::Split {
     return manifold::to_split(motion, visit.frame);
 }
 
+fn stride_of(side: Side) -> node::Motion {
+    if !plan::FREE_BODIES || side.segment != NONE {
+        return side.link.stride;
+    }
+    return node::load(side.node, node::STRIDE);
+}
+
+// How much further each point of a link moves along the normal in this substep than its velocity says. The end of a
+// limb swings far within a step. What turns with the link is the core of its shape, `inward` of the point.
+fn bend(side: Side, visit: Visit, arm: vec3f, inward: f32) -> vec4f {
+    let link = side.link;
+    let normal = visit.geometry.normal;
+    let turn = link.velocity.angular * settings::substep;
+    let turned = link.spun + 0.5 * turn;
+    let slope = cross(cross(normal, turn), turned) / (1.0 + dot(turned, turned)) + cross(normal, link.stride.angular);
+    let at_origin = dot(normal, link.stride.linear) + dot(slope, arm + inward * normal);
+    return at_origin + visit.geometry.u * dot(slope, visit.frame[0]) + visit.geometry.v * dot(slope, visit.frame[1]);
+}
+
 fn begin(slot: u32, visit: Visit) -> manifold::Solve {
     var velocity = relative(visit, visit.a.velocity, visit.b.velocity);
     if plan::BELTS {
@@ -81,11 +140,37 @@ fn begin(slot: u32, visit: Visit) -> manifold::Solve {
     return manifold::Solve(velocity, visit.impulses);
 }
 
+fn own_response(side: Side, arm: vec3f) -> node::Response {
+    if side.segment == NONE || !side.gives_way {
+        return node::Response();
+    }
+    return spatial::response_at(side.link.response, side.link.arm + arm);
+}
+
+// The links' part of the response, in the contact's frame.
+fn link_response(visit: Visit) -> node::Response {
+    let arm_a = visit.geometry.arm_a;
+    let arm_b = visit.geometry.arm_b;
+    var response = spatial::sum(own_response(visit.a, arm_a), own_response(visit.b, arm_b));
+    if plan::SELF_CONTACTS && visit.a.segment != NONE && visit.b.segment != NONE {
+        if segments::root_of(visit.a.segment) == segments::root_of(visit.b.segment) {
+            response = links::response_between(visit.a.segment, arm_a, visit.b.segment, arm_b);
+        }
+    }
+    let least = LEAST_LINK_RESPONSE * spatial::sizes(response, select(arm_a, arm_b, visit.a.segment == NONE));
+    response.linear += math::diagonal(vec3f(least.x));
+    response.angular += math::diagonal(vec3f(least.y));
+    return spatial::along(response, visit.frame, visit.frame);
+}
+
 fn compliance(visit: Visit) -> manifold::Compliance {
-    return manifold::compliance_of(
-        node::response_at(visit.a.mobility, visit.geometry.arm_a, visit.frame),
-        node::response_at(visit.b.mobility, visit.geometry.arm_b, visit.frame),
-    );
+    var of_a = node::response_at(visit.a.mobility, visit.geometry.arm_a, visit.frame);
+    @if(articulations) {
+        if visit.a.segment != NONE || visit.b.segment != NONE {
+            of_a = spatial::sum(of_a, link_response(visit));
+        }
+    }
+    return manifold::compliance_of(of_a, node::response_at(visit.b.mobility, visit.geometry.arm_b, visit.frame));
 }
 
 // A gap may close within this substep but no further, so contacts act before they touch.
@@ -99,20 +184,24 @@ fn ignoring_unloaded_gaps(bias: vec4f, gaps: vec4f, loads: vec4f) -> vec4f {
     return select(bias, vec4f(1e12), (gaps > vec4f()) & (loads == vec4f()));
 }
 
-fn warm_start(slot: u32, is_leftover: bool) {
-    let visit = open(slot, is_leftover);
+fn warm_start(slot: u32, seat: Seat) {
+    let visit = open(slot, seat);
     push(visit, visit.impulses);
 }
 
-fn solve(slot: u32, is_leftover: bool, kind: u32) {
-    let visit = open(slot, is_leftover);
+fn solve(slot: u32, seat: Seat, kind: u32) {
+    let visit = open(slot, seat);
     let row = contact::row(slot);
     var gaps = arena::load(row + contact::GAPS);
     // A relax follows each move of the nodes, and keeps the gaps current. They follow to first order, with arms that
     // do not turn: a rolling ball's would lift its contact.
     if kind != BIASED {
-        let stride = relative(visit, node::load(visit.a.node, node::STRIDE), node::load(visit.b.node, node::STRIDE));
+        let stride = relative(visit, stride_of(visit.a), stride_of(visit.b));
         gaps += manifold::at_points(visit.geometry, stride.pressing);
+    } else if seat.is_linked {
+        gaps += bend(visit.b, visit, visit.geometry.arm_b, seat.radii.y) - bend(visit.a, visit, visit.geometry.arm_a, -seat.radii.x);
+    }
+    if kind != BIASED || seat.is_linked {
         arena::store(row + contact::GAPS, gaps);
     }
     var goals = closing_goals(gaps);
@@ -143,14 +232,14 @@ fn solve(slot: u32, is_leftover: bool, kind: u32) {
 }
 
 // Sends each point that hit back with the energy that it would have had where it now is.
-fn bounce(slot: u32, is_leftover: bool) {
+fn bounce(slot: u32, seat: Seat) {
     let row = contact::row(slot);
     let impacts = arena::load(row + contact::IMPACTS);
     let hit = impacts < vec4f();
     if !any(hit) {
         return;
     }
-    let visit = open(slot, is_leftover);
+    let visit = open(slot, seat);
     let gaps = arena::load(row + contact::GAPS);
     let acceleration = arena::load(row + contact::ROLLING).w;
     let speeds = sqrt(max(-impacts - 2.0 * acceleration * select(vec4f(), gaps, hit), vec4f()));

@@ -1,4 +1,4 @@
-use crate::{Mapping, Operation, Region, Variant};
+use crate::{Forest, Mapping, Operation, Region, Variant};
 use std::borrow::Cow;
 use wesl::{CompileOptions, ModulePath, ResolveError, Resolver, Wesl};
 
@@ -17,12 +17,17 @@ impl Module {
     pub const QUERIES: Self = Self("package::jobs::queries");
     pub const FORCE_SUMS: Self = Self("package::jobs::force_sums");
     pub const TRANSFER: Self = Self("package::jobs::transfer");
+    pub const JOINT_JOBS: Self = Self("package::jobs::joints");
+    pub const TREE_JOBS: Self = Self("package::jobs::trees");
     pub const OBSERVE: Self = Self("package::observe::kernels");
     pub const FUSED_COLLIDE: Self = Self("package::fused::collide");
     pub const FUSED_SOLVE: Self = Self("package::fused::solve");
+    pub const FUSED_RESIDENT: Self = Self("package::fused::resident");
     pub const WIDE_BROADPHASE: Self = Self("package::wide::broadphase");
     pub const WIDE_NARROWPHASE: Self = Self("package::wide::narrowphase");
     pub const WIDE_SOLVER: Self = Self("package::wide::solver");
+    pub const WIDE_JOINTS: Self = Self("package::wide::joints");
+    pub const WIDE_TREES: Self = Self("package::wide::trees");
     pub const SCAN: Self = Self("package::scan::kernels");
     pub const SORT: Self = Self("package::sort::kernels");
 
@@ -30,12 +35,22 @@ impl Module {
     pub fn all_for(variant: Variant) -> impl Iterator<Item = Self> {
         let other_schedule = if variant.is_wide() { "package::fused::" } else { "package::wide::" };
         let roots = SOURCES.iter().filter(|(_, source)| source.contains("@compute"));
-        roots.filter(move |(name, _)| !name.starts_with(other_schedule)).map(|(name, _)| Self(name))
+        let other_solver = if variant.forest.is_empty() { Self::FUSED_RESIDENT } else { Self::FUSED_SOLVE };
+        roots.map(|(name, _)| Self(name)).filter(move |&own| !own.0.starts_with(other_schedule) && own != other_solver)
     }
 
     /// Whether its kernels run between steps, with a job's bindings and with tables that they may write.
     pub fn runs_jobs(self) -> bool {
         self.0.starts_with("package::jobs::")
+    }
+
+    /// Only the fused step keeps trees in registers, and of it only the solver depends on their shape.
+    pub fn specialised_to(self, variant: Variant) -> Variant {
+        match self {
+            Self::FUSED_RESIDENT => Variant { mapping: Mapping::Fused { lanes: 1 }, ..variant },
+            Self::FUSED_COLLIDE if !variant.forest.is_empty() => Variant { forest: Forest::sample(), ..variant },
+            _ => Variant { forest: Forest::NONE, ..variant },
+        }
     }
 
     pub fn name(self) -> &'static str {
@@ -51,16 +66,20 @@ pub struct ComposeError(String);
 /// Resolves a module's imports into one plain WGSL text, with only what its entry points reach.
 pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError> {
     let root: ModulePath = module.0.parse().map_err(|error| ComposeError(format!("{error}")))?;
-    let mut compiler = Wesl::new("").set_custom_resolver(Sources { plan: plan_constants(variant) });
+    let variant = module.specialised_to(variant);
+    let sources = Sources { plan: plan_constants(variant, module), forest: variant.forest };
+    let mut compiler = Wesl::new("").set_custom_resolver(sources);
     // The composer's own checks take `arena::load` inside a function named `load` for recursion. naga checks the result.
     compiler.set_options(CompileOptions { validate: false, ..Default::default() });
     compiler.set_feature("long_words", variant.long_words).set_feature("jobs", module.runs_jobs());
     compiler.set_feature("atomic_io", module == Module::FORCE_SUMS);
+    compiler.set_feature("resident", !variant.forest.is_empty()).set_feature("joints", variant.features.joints);
+    compiler.set_feature("articulations", variant.features.articulations);
     let composed = compiler.use_sourcemap(false).compile(&root);
     composed.map(|result| result.to_string()).map_err(|error| ComposeError(error.to_string()))
 }
 
-fn plan_constants(variant: Variant) -> String {
+fn plan_constants(variant: Variant, module: Module) -> String {
     let numbers = [
         ("TILE", variant.tile()),
         ("LANES", if let Mapping::Fused { lanes } = variant.mapping { lanes } else { 1 }),
@@ -71,14 +90,23 @@ fn plan_constants(variant: Variant) -> String {
         ("SCAN_BLOCK", crate::SCAN_BLOCK),
         ("SORT_RUN", crate::SORT_RUN),
         ("WORD_HEADER", crate::WORD_HEADER),
+        ("RESIDENT_WORKGROUP", crate::RESIDENT_WORKGROUP),
+        ("RESIDENT_SEGMENTS", variant.forest.len() as u32),
         ("REGION_COUNT", Region::ALL.len() as u32),
     ];
-    let mut text = format!("const COLOURED = {};\n", variant.coloured());
+    let mut text = String::new();
     let operations = Operation::ALL.iter().map(|&operation| (operation.constant(), operation as u32));
     for (name, value) in numbers.into_iter().chain(operations) {
         text += &format!("const {name} = {value}u;\n");
     }
-    for (name, value) in variant.features.named() {
+    let switches = [
+        ("coloured", variant.coloured()),
+        ("free_bodies", variant.features.has_free_bodies()),
+        ("resident", !variant.forest.is_empty()),
+        ("split_step", variant.split_step),
+        ("in_job", module.runs_jobs()),
+    ];
+    for (name, value) in variant.features.named().into_iter().chain(switches) {
         text += &format!("const {} = {value};\n", name.to_uppercase());
     }
     for &region in Region::ALL {
@@ -90,13 +118,15 @@ fn plan_constants(variant: Variant) -> String {
 
 struct Sources {
     plan: String,
+    forest: Forest,
 }
 
 impl Resolver for Sources {
     fn resolve_source<'a>(&'a self, path: &ModulePath) -> Result<Cow<'a, str>, ResolveError> {
         let name = path.to_string();
         let mut sources = SOURCES.iter().copied().chain([(PLAN, self.plan.as_str())]);
-        let found = sources.find(|(candidate, _)| *candidate == name).map(|(_, source)| source.into());
-        found.ok_or_else(|| ResolveError::ModuleNotFound(path.clone(), "no such shader file".into()))
+        let found = sources.find(|(candidate, _)| *candidate == name).ok_or_else(|| "no such shader file".into());
+        let expanded = found.and_then(|(_, source)| self.forest.expand(source));
+        expanded.map(Cow::Owned).map_err(|reason| ResolveError::ModuleNotFound(path.clone(), reason))
     }
 }

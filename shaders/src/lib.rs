@@ -3,17 +3,21 @@
 //! This crate is a part of `tumble` and changes with it. It makes no promise of stability to other users.
 
 mod compose;
+mod forest;
 mod operation;
 mod region;
 mod variant;
 
 pub use compose::{ComposeError, Module, compose};
+pub use forest::{Forest, Segment};
 pub use operation::Operation;
 pub use region::{Arena, Region};
 pub use variant::{Features, Mapping, Variant};
 
 /// Environments that share a workgroup in the fused schedule: one SIMD vector on a CPU, one cache line of rows on a GPU.
 pub const FUSED_TILE: u32 = 8;
+/// Environments that share a workgroup where each has one lane for a resident forest: one warp on a GPU.
+pub const RESIDENT_WORKGROUP: u32 = 32;
 /// Invocations in a workgroup of every other kernel.
 pub const WORKGROUP: u32 = 64;
 /// Each colour costs the wide schedule a dispatch a sweep. A brick-laid pile needs about ten.

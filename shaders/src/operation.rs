@@ -39,4 +39,13 @@ operations! {
     BodyParameter "WRITE_BODY",
     Inertia "WRITE_INERTIA",
     ColliderParameter "WRITE_COLLIDER",
+    JointParameter "WRITE_JOINT",
+    AxisParameter "WRITE_AXIS",
+    Limits "WRITE_LIMITS",
+    AxisPosition "SET_AXIS_POSITION",
+    AxisVelocity "SET_AXIS_VELOCITY",
+    AxisState "SET_AXIS_STATE",
+    Command "SET_COMMAND",
+    Actions "APPLY_ACTIONS",
+    JointEnabled "SET_JOINT_ENABLED",
 }

@@ -1,4 +1,4 @@
-use crate::{FUSED_TILE, WORKGROUP};
+use crate::{FUSED_TILE, Forest, WORKGROUP};
 
 macro_rules! features {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {
@@ -45,6 +45,74 @@ features! {
     /// Sensors or solver groups: contacts that are found but not solved.
     passive,
     simplified_friction,
+    /// Anything that the rounds solve: free-form joints, couplings and the limits of balls.
+    joints,
+    articulations,
+    /// Beside articulations, there are bodies that move by themselves.
+    mixed,
+    /// There are too many of those to share one lane of a GPU with a resident forest.
+    crowded,
+    /// Links of one tree may touch each other.
+    self_contacts,
+    /// Some joint has more than one axis, or more than three.
+    three_axes,
+    six_axes,
+    /// Limits, friction, springs or motors on an axis.
+    drives,
+    ball_limits,
+    distances,
+    couplings,
+    breakable,
+}
+
+impl Features {
+    /// The axes that each joint slot has room for.
+    pub fn axes_per_joint(self) -> u32 {
+        match self {
+            Self { six_axes: true, .. } => 6,
+            Self { three_axes: true, .. } => 3,
+            _ => 1,
+        }
+    }
+
+    /// Whether any body may move that is not in a tree.
+    pub fn has_free_bodies(self) -> bool {
+        !self.articulations || self.mixed
+    }
+
+    pub fn has_joints(self) -> bool {
+        self.joints || self.articulations
+    }
+
+    /// These, but with what `other` has of the features of joints.
+    pub fn with_joints_of(self, other: Self) -> Self {
+        let Self {
+            crowded,
+            joints,
+            articulations,
+            three_axes,
+            six_axes,
+            drives,
+            ball_limits,
+            distances,
+            couplings,
+            breakable,
+            ..
+        } = other;
+        Self {
+            crowded,
+            joints,
+            articulations,
+            three_axes,
+            six_axes,
+            drives,
+            ball_limits,
+            distances,
+            couplings,
+            breakable,
+            ..self
+        }
+    }
 }
 
 /// How invocations map to work.
@@ -67,9 +135,17 @@ pub struct Variant {
     /// Whether rows move as 64-bit integers, which the device must support.
     pub long_words: bool,
     pub features: Features,
+    /// The trees that the fused schedule keeps in registers, if any.
+    pub forest: Forest,
+    /// Whether those trees must pass from one dispatch of a step to the next.
+    pub split_step: bool,
 }
 
 impl Variant {
+    pub fn new(mapping: Mapping, features: Features) -> Self {
+        Self { mapping, long_words: false, features, forest: Forest::NONE, split_step: false }
+    }
+
     /// Environments whose rows are interleaved.
     pub fn tile(self) -> u32 {
         if self.is_wide() { 1 } else { FUSED_TILE }
@@ -89,13 +165,18 @@ impl Variant {
         self.mapping != Mapping::Fused { lanes: 1 }
     }
 
-    /// Each schedule and plan, with every feature and with none. Features are plain constants, so these hold all the
-    /// code that needs no optional capability.
+    /// Each schedule and plan, with every feature and with none, and a resident forest. They hold all the code that
+    /// needs no optional capability.
     pub fn samples() -> impl Iterator<Item = Self> {
         let fused = [1, 16, 32].map(|lanes| Mapping::Fused { lanes });
         let mappings = fused.into_iter().chain([true, false].map(|batched| Mapping::Wide { batched }));
-        mappings.flat_map(|mapping| {
-            [Features::ALL, Features::default()].map(|features| Self { mapping, long_words: false, features })
-        })
+        let plain = mappings
+            .flat_map(|mapping| [Features::ALL, Features::default()].map(|features| Self::new(mapping, features)));
+        let resident = |lanes| Self {
+            forest: Forest::sample(),
+            split_step: true,
+            ..Self::new(Mapping::Fused { lanes }, Features::ALL)
+        };
+        plain.chain([1, 16].map(resident))
     }
 }

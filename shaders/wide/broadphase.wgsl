@@ -1,5 +1,6 @@
 // The wide schedule's broadphase. Like every wide kernel, these run over an item in x and an environment in y.
 import package::plan;
+import package::articulation::chains;
 import package::broadphase::{boxes, pairs, tree};
 import package::colouring::colours;
 import package::common::{arena, progress, tables};
@@ -15,6 +16,7 @@ fn begin_step(@builtin(global_invocation_id) id: vec3u) {
     }
     if id.x < params.body_slots {
         colours::clear_node(id.x);
+        @if(articulations) chains::clear(id.x);
     }
     if id.x <= colours::PENDING {
         colours::clear_list(id.x);

@@ -1,5 +1,6 @@
 // The wide schedule's narrowphase and colouring.
 import package::plan;
+import package::articulation::chains;
 import package::broadphase::pairs;
 import package::colouring::colours;
 import package::common::{arena, progress};
@@ -16,7 +17,12 @@ fn update_contacts(at: spread::Invocation) {
         if stale {
             pairs::adopt(slot);
         }
-        colours::enlist(slot, update::update(slot));
+        let head = update::update(slot);
+        if chains::takes(head) {
+            chains::enlist(slot, head);
+        } else {
+            colours::enlist(slot, head);
+        }
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::fmt::Debug;
 use std::sync::LazyLock;
-use tumble::glam::{Vec3, vec3};
+use tumble::glam::{Mat3, Vec3, vec3};
+use tumble::{AxisHandle, Items, JointState, Query, Settings, Simulation, SimulationBuilder, State, wgpu};
 use tumble::{Body, BodyHandle, BodyState, Collider, FrictionModel, Gpu, Plan, Scene, Schedule};
-use tumble::{Settings, Simulation, SimulationBuilder, State, wgpu};
 
 pub const G: f32 = 9.81;
 
@@ -87,6 +87,16 @@ pub fn runs(scene: &Scene) -> impl Iterator<Item = Run> {
     ARRANGEMENTS.into_iter().map(|arrangement| arrangement.start(scene))
 }
 
+/// Every arrangement in a full run. Otherwise one of each schedule and of each plan, for scenarios that are slow to run or
+/// to compile.
+pub fn key_arrangements() -> Vec<Arrangement> {
+    length(vec![ARRANGEMENTS[0], ARRANGEMENTS[3]], ARRANGEMENTS.to_vec())
+}
+
+pub fn key_runs(scene: &Scene) -> impl Iterator<Item = Run> {
+    key_arrangements().into_iter().map(|arrangement| arrangement.start(scene))
+}
+
 pub fn with_each_friction_model(scene: &Scene) -> [Scene; 2] {
     [FrictionModel::Coulomb, FrictionModel::Simplified].map(|model| {
         let mut scene = scene.clone();
@@ -114,6 +124,15 @@ impl Run {
         let state = self.sim.read().unwrap();
         assert_eq!(state.faults().next(), None);
         Reading(state)
+    }
+
+    /// In environment 0.
+    pub fn axes(&mut self, axes: impl Into<Items<AxisHandle>>) -> Vec<JointState> {
+        self.sim.query(0, &Query::joint_states(axes)).unwrap().values().to_vec()
+    }
+
+    pub fn axis(&mut self, axis: impl Into<AxisHandle>) -> JointState {
+        self.axes(axis.into())[0]
     }
 
     pub fn seconds(&mut self, seconds: f32) -> Reading {
@@ -179,6 +198,28 @@ pub fn cube(half: f32) -> Collider {
 
 pub fn body_at(position: Vec3, collider: Collider) -> Body {
     Body::dynamic().position(position).collider(collider)
+}
+
+/// A body with no shape, whose moments are all the same.
+pub fn lump(position: Vec3, mass: f32, moment: f32) -> Body {
+    Body::dynamic().position(position).mass(mass).inertia(Mat3::IDENTITY * moment)
+}
+
+/// The momentum of some bodies of a scene, their angular momentum about the origin, their centre of mass and their
+/// kinetic energy.
+pub fn totals(scene: &Scene, state: &Reading, bodies: &[BodyHandle]) -> (Vec3, Vec3, Vec3, f32) {
+    let (mut linear, mut angular, mut moment, mut mass, mut energy) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO, 0.0, 0.0);
+    for &handle in bodies {
+        let (own, body) = (scene.mass_properties(handle).unwrap(), state.of(handle));
+        let arm = body.rotation * own.center_of_mass;
+        let velocity = body.linear_velocity + body.angular_velocity.cross(arm);
+        let spin = body.rotation * (own.inertia * (body.rotation.inverse() * body.angular_velocity));
+        linear += own.mass * velocity;
+        angular += spin + (body.position + arm).cross(own.mass * velocity);
+        (moment, mass) = (moment + own.mass * (body.position + arm), mass + own.mass);
+        energy += 0.5 * (own.mass * velocity.length_squared() + spin.dot(body.angular_velocity));
+    }
+    (linear, angular, moment / mass, energy)
 }
 
 /// A slab whose top is at y = 0.

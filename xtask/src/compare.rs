@@ -12,7 +12,7 @@ use std::process::Command;
 /// Runs of each benchmark. The engines take turns, so that a busy spell of the machine hits all of them.
 const ROUNDS: usize = 3;
 
-/// Tumble uses the friction model that the peer uses by default: Coulomb for Nexus, simplified for Rapier.
+/// Tumble uses the friction model that the peer uses by default: Coulomb for Nexus and MuJoCo, simplified for Rapier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Engine {
     Coulomb,
@@ -21,9 +21,10 @@ enum Engine {
     Rapier,
     ParallelRapier,
     Nexus,
+    Mujoco,
 }
 
-use Engine::{Coulomb, GpuPlan, Nexus, ParallelRapier, Rapier, Simplified};
+use Engine::{Coulomb, GpuPlan, Mujoco, Nexus, ParallelRapier, Rapier, Simplified};
 
 type Run = (Engine, &'static str, u32);
 
@@ -64,6 +65,16 @@ fn targets() -> Vec<Target> {
         time("pile 36: ms, Nexus's", "pile", 36, Coulomb, Nexus, 1.0 / 3.0),
         time("pile 36: ms, parallel Rapier's", "pile", 36, Simplified, ParallelRapier, f64::INFINITY),
         time("churn 5,000: ms, parallel Rapier's", "churn", 5000, Simplified, ParallelRapier, 2.0),
+        time("ant 1,024: ms, MuJoCo's", "ant", 1024, Coulomb, Mujoco, 1.0),
+        each("ant: first step, cold cache: s, 1", (Coulomb, "ant", 1024), "first_step_s", 1.0, 10.0),
+        time("joint_grid 100: ms, parallel Rapier's", "joint_grid", 100, Simplified, ParallelRapier, 2.0),
+        both(
+            "joint_grid 100: gape, Rapier's",
+            "gape",
+            (Simplified, "joint_grid", 100),
+            (ParallelRapier, "joint_grid", 100),
+            1.0,
+        ),
         time("stacks 1,024: GPU plan's ms, default's", "stacks", 1024, GpuPlan, Coulomb, 2.5),
         both("first step, cold cache: s, Nexus's", "first_step_s", stacks, (Nexus, "stacks", 1024), 1.0 / 3.0),
         each("stacks: dispatches, steps", stacks, "dispatches", 1.0, 10.0),
@@ -80,9 +91,7 @@ fn targets() -> Vec<Target> {
 
 struct Runners {
     driver: Driver,
-    rapier: PathBuf,
-    parallel_rapier: PathBuf,
-    python: PathBuf,
+    peers: HashMap<Engine, PathBuf>,
 }
 
 /// Rapier's `parallel` feature hangs when worlds are also stepped in parallel, so there are two builds.
@@ -103,8 +112,8 @@ impl Runners {
             command.args(["bench", "--json"]).args(option).args([scene, "--size"]);
             command
         };
-        let peer = |program: &PathBuf, script: Option<&str>| {
-            let mut command = self.driver.apply(Command::new(program));
+        let peer = |script: Option<&str>| {
+            let mut command = self.driver.apply(Command::new(&self.peers[&engine]));
             command.args(script).arg(scene);
             command
         };
@@ -112,9 +121,9 @@ impl Runners {
             Coulomb => tumble(["--friction", "coulomb"]),
             Simplified => tumble(["--friction", "simplified"]),
             GpuPlan => tumble(["--plan", "gpu"]),
-            Rapier => peer(&self.rapier, None),
-            ParallelRapier => peer(&self.parallel_rapier, None),
-            Nexus => peer(&self.python, Some("benches/peers/nexus.py")),
+            Rapier | ParallelRapier => peer(None),
+            Nexus => peer(Some("benches/peers/nexus.py")),
+            Mujoco => peer(Some("benches/peers/mujoco_batch.py")),
         };
         let cache = tempfile::tempdir()?;
         command.envs(["MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"].map(|name| (name, cache.path())));
@@ -132,14 +141,25 @@ fn number(report: &serde_json::Value, key: &str) -> Result<f64> {
     report[key].as_f64().with_context(|| format!("{report} has no {key}"))
 }
 
-pub fn run() -> Result<()> {
-    let runners = Runners {
-        driver: Driver::find(Profile::Release)?,
-        rapier: build_rapier("")?,
-        parallel_rapier: build_rapier("parallel")?,
-        python: python_environment("peers", &["numpy", "dimforge-nexus3d==0.3.0"])?,
+/// Runs the targets of some scenes, or of all.
+pub fn run(scenes: &[&str]) -> Result<()> {
+    let mut targets = targets();
+    let is_chosen = |figure: &Figure| matches!(figure, Figure::Of((_, scene, _), _) if scenes.contains(scene));
+    targets.retain(|target| scenes.is_empty() || target.figures.iter().any(is_chosen));
+    ensure!(!targets.is_empty(), "no target has any of the scenes {scenes:?}");
+    let uses = |wanted| {
+        let mut figures = targets.iter().flat_map(|target| target.figures);
+        figures.any(|figure| matches!(figure, Figure::Of((engine, ..), _) if engine == wanted))
     };
-    let targets = targets();
+    let programs: [(Engine, &dyn Fn() -> Result<PathBuf>); 4] = [
+        (Rapier, &|| build_rapier("")),
+        (ParallelRapier, &|| build_rapier("parallel")),
+        (Nexus, &|| python_environment("nexus", &["numpy", "dimforge-nexus3d==0.3.0"])),
+        (Mujoco, &|| python_environment("mujoco", &["mujoco==4.2.0", "gymnasium"])),
+    ];
+    let needed = programs.into_iter().filter(|&(engine, _)| uses(engine));
+    let peers = needed.map(|(engine, install)| Ok((engine, install()?))).collect::<Result<_>>()?;
+    let runners = Runners { driver: Driver::find(Profile::Release)?, peers };
     let mut reports: HashMap<Run, Vec<serde_json::Value>> = HashMap::new();
     for round in 0..ROUNDS {
         for figure in targets.iter().flat_map(|target| target.figures) {

@@ -19,7 +19,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   lint                     run rustfmt, clippy, ruff and mypy
   browser                  compile every shader in headless Chromium
   bench [FILTER...]        run the criterion benchmarks
-  compare                  run the benchmarks beside Rapier and Nexus
+  compare [SCENE...]       run the benchmarks beside Rapier, Nexus and MuJoCo
 
 Tasks use a real adapter if there is one, and otherwise install the software driver lavapipe.";
 
@@ -71,7 +71,7 @@ fn main() -> ExitCode {
         ["lint"] => shell::in_root(lint),
         ["browser"] => shell::in_root(browser::check),
         ["bench", ref rest @ ..] => shell::in_root(|| bench(rest)),
-        ["compare"] => shell::in_root(compare::run),
+        ["compare", ref scenes @ ..] => shell::in_root(|| compare::run(scenes)),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())

@@ -1,6 +1,7 @@
 //! `tumble bench`. docs/performance.md describes the scenes and the method.
 
 use crate::options::SolverOptions;
+use crate::robots::{self, Controls};
 use crate::{adapters, control_loop, inspect, report_faults};
 use anyhow::bail;
 use serde_json::json;
@@ -12,14 +13,15 @@ use std::time::Instant;
 use tumble::{Gpu, PassTime, Scene, Simulation, State, catalogue};
 
 const PROFILED_STEPS: u32 = 16;
+const ROBOT_WARM_UP: u64 = 100;
 /// No adapter holds more in one environment, and building a scene far larger could exhaust the host's memory first.
 const MOST_BODIES: usize = 4_000_000;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// stacks, topple, control, pile, churn, or a scene file
+    /// stacks, topple, control, pile, churn, ant, joint_grid, or a scene file
     scene: String,
-    /// Environments; for pile the side of its base, and for churn its bodies
+    /// Environments; for pile and joint_grid their side, and for churn its bodies
     #[arg(long, value_name = "N")]
     size: NonZeroUsize,
     /// Print one line of JSON
@@ -70,9 +72,17 @@ impl Benchmark {
                 let inside = Expectation::InsideDrum { half_width: catalogue::churn_half_width(n) };
                 Self { warm_up: 180, ..usual(catalogue::churn(n), one, inside) }
             }
-            "pile" | "churn" => bail!("{name}: --size is {n}; an environment holds at most {MOST_BODIES} bodies"),
+            "ant" => usual(catalogue::ant_on_ground(), size, Expectation::Nothing),
+            "joint_grid" if n.saturating_pow(2) <= MOST_BODIES / 2 => {
+                usual(catalogue::joint_grid(n), one, Expectation::Nothing)
+            }
+            "pile" | "churn" | "joint_grid" => {
+                bail!("{name}: --size is {n}; an environment holds at most {MOST_BODIES} bodies")
+            }
             path if Path::new(path).exists() => usual(Scene::load(path)?, size, Expectation::Nothing),
-            other => bail!("{other} is neither a file nor one of stacks, topple, control, pile and churn"),
+            other => {
+                bail!("{other} is neither a file nor one of stacks, topple, control, pile, churn, ant and joint_grid")
+            }
         })
     }
 }
@@ -105,11 +115,6 @@ impl Expectation {
     }
 }
 
-fn run_and_read(sim: &mut Simulation, steps: u64) -> anyhow::Result<State> {
-    sim.step(steps)?;
-    Ok(sim.read()?)
-}
-
 pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -> anyhow::Result<ExitCode> {
     let Benchmark { mut scene, envs, kicked, warm_up, runs: (runs, steps), expectation } =
         Benchmark::named(&arguments.scene, arguments.size)?;
@@ -121,6 +126,15 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
         });
     }
     let mut sim = builder.build(&gpu)?;
+    let mut controls = Controls::of(sim.groups()[0].scene());
+    let warm_up = if controls.is_some() { ROBOT_WARM_UP } else { warm_up };
+    let mut run_and_read = |sim: &mut Simulation, steps| {
+        match &mut controls {
+            Some(controls) => controls.run(sim, steps)?,
+            None => sim.step(steps)?,
+        }
+        sim.read()
+    };
     run_and_read(&mut sim, 1)?;
     let first_step = process_start.elapsed().as_secs_f64();
     let mut state = run_and_read(&mut sim, warm_up - 1)?;
@@ -136,8 +150,13 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
         milliseconds = control.insert(control_loop::compare(&gpu, &mut sim, &mut bare)?).controlled;
         state = sim.read()?;
     }
-    let objection = expectation.objection(&state)?;
     let passes = if arguments.profile { sim.profile(PROFILED_STEPS)? } else { Vec::new() };
+    let (bytes, dispatches, gape) = (sim.gpu_bytes(), sim.dispatches_per_step(), robots::gape(&scene, &state)?);
+    let mut objection = expectation.objection(&state)?;
+    if let Some(controls) = &mut controls {
+        objection = controls.objection(&mut sim)?;
+        state = sim.read()?;
+    }
     let pass_time = |pass: &PassTime| pass.time.as_secs_f64() * 1e3;
 
     let (name, size, top) = (&arguments.scene, arguments.size, top(&state, 0)?);
@@ -145,7 +164,6 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
     let (adapter, friction) = (adapters::describe(gpu.adapter_info()), group.friction_model().name());
     let [schedule, plan] =
         [format!("{:?}", group.schedule()), format!("{:?}", group.plan())].map(|word| word.to_lowercase());
-    let (bytes, dispatches) = (sim.gpu_bytes(), sim.dispatches_per_step());
     if arguments.json {
         let rounded = |value: f64| (value * 1e3).round() / 1e3;
         let mut report = json!({
@@ -160,6 +178,9 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
             report["times_bare"] = rounded(control.controlled / control.bare).into();
             report["resources_created"] = control.created.into();
         }
+        if name == "joint_grid" {
+            report["gape"] = inspect::number(gape);
+        }
         if arguments.profile {
             report["passes"] =
                 passes.iter().map(|pass| json!({"pass": pass.label, "ms": rounded(pass_time(pass))})).collect();
@@ -170,6 +191,9 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
         if let Some(control_loop::Times { controlled, bare, created }) = control {
             let ratio = controlled / bare;
             writeln!(out, "{ratio:.3} times the bare step of {bare:.3} ms; {created} buffers and bind groups made")?;
+        }
+        if name == "joint_grid" {
+            writeln!(out, "joints gape by at most {gape:.4} m")?;
         }
         writeln!(out, "{adapter}")?;
         let mebibytes = bytes as f64 / f64::from(1 << 20);

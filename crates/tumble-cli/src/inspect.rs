@@ -1,11 +1,11 @@
 //! `tumble inspect`
 
-use crate::options::{columns, contents, named_bodies};
+use crate::options::{columns, contents, named_bodies, named_joints};
 use serde_json::{Value, json};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use tumble::Scene;
+use tumble::{BodyHandle, Scene};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,7 +40,24 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
         let mass = if (1e-2..1e7).contains(&mass) { format!("{mass:.3}") } else { format!("{mass:.3e}") };
         writeln!(out, "{name:width$}  {:9} {mass:>11} {}  {shapes}", body.kind.name(), columns(body.position))?;
     }
+    list_joints(&scene, out)?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn list_joints(scene: &Scene, out: &mut impl Write) -> anyhow::Result<()> {
+    let (joints, bodies) = (named_joints(scene), named_bodies(scene));
+    let width = joints.iter().map(|(.., name)| name.chars().count()).fold(5, usize::max);
+    if !joints.is_empty() {
+        writeln!(out, "\n{:width$}  {:12} {:12} joins", "joint", "kind", "solver")?;
+    }
+    for (_, joint, name) in &joints {
+        let body = |body: Option<BodyHandle>| body.map_or("the world", |body| &bodies[body.index()].2);
+        let terms = Vec::from_iter(joint.kind.terms().iter().map(|(axis, _)| joints[axis.joint.index()].2.as_str()));
+        let joined = if terms.is_empty() { vec![body(joint.parent), body(joint.child)] } else { terms };
+        let solver = if joint.articulated { "articulated" } else { "free-form" };
+        writeln!(out, "{name:width$}  {:12} {solver:12} {}", joint.kind.name(), joined.join(", "))?;
+    }
+    Ok(())
 }
 
 /// Widening 0.1 from f32 would print it as 0.10000000149011612.
@@ -49,9 +66,9 @@ pub fn number(value: f32) -> Value {
 }
 
 fn report(scene: &Scene) -> anyhow::Result<Value> {
-    let mut bodies = Vec::new();
-    for (handle, body, name) in named_bodies(scene) {
-        let properties = scene.mass_properties(handle)?;
+    let (mut bodies, names, joints) = (Vec::new(), named_bodies(scene), named_joints(scene));
+    for (handle, body, name) in &names {
+        let properties = scene.mass_properties(*handle)?;
         bodies.push(json!({
             "name": name,
             "kind": body.kind.name(),
@@ -62,5 +79,19 @@ fn report(scene: &Scene) -> anyhow::Result<Value> {
             "rotation": body.rotation.normalize().to_array().map(number),
         }));
     }
-    Ok(json!({"bodies": bodies, "joints": [], "particle_sets": [], "warnings": []}))
+    let body = |body: Option<BodyHandle>| body.map(|body| &names[body.index()].2);
+    let actuators = Vec::from_iter(scene.actuators.iter().map(|actuator| {
+        json!({
+            "name": actuator.name, "kind": actuator.kind.name(), "joint": joints[actuator.axis.joint.index()].2,
+            "axis": actuator.axis.index, "range": actuator.range.map(number),
+        })
+    }));
+    let joints = Vec::from_iter(joints.iter().map(|(_, joint, name)| {
+        json!({
+            "name": name, "kind": joint.kind.name(), "parent": body(joint.parent), "child": body(joint.child),
+            "articulated": joint.articulated,
+            "axes": Vec::from_iter(joint.axes.iter().map(|axis| json!({"limits": axis.limits.map(number)}))),
+        })
+    }));
+    Ok(json!({"bodies": bodies, "joints": joints, "actuators": actuators, "particle_sets": [], "warnings": []}))
 }

@@ -6,6 +6,7 @@ mod control_loop;
 mod inspect;
 mod options;
 mod output;
+mod robots;
 mod run;
 
 use clap::Parser;
@@ -19,7 +20,7 @@ use std::time::Instant;
 enum Command {
     /// Simulate a scene file, and print a summary or write the trajectories
     Run(run::Arguments),
-    /// List a scene file's bodies with their mass properties; needs no GPU
+    /// List a scene file's bodies with their mass properties, and its joints; needs no GPU
     Inspect(inspect::Arguments),
     /// Time a built-in scene or a scene file
     Bench(bench::Arguments),

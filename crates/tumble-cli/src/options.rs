@@ -2,7 +2,9 @@
 
 use clap::ValueEnum;
 use std::num::NonZeroUsize;
-use tumble::{Body, BodyHandle, FrictionModel, Plan, Scene, Schedule, Simulation, SimulationBuilder};
+use tumble::{
+    Body, BodyHandle, FrictionModel, Joint, JointHandle, Plan, Scene, Schedule, Simulation, SimulationBuilder,
+};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum FrictionChoice {
@@ -56,17 +58,32 @@ impl SolverOptions {
     }
 }
 
-/// Each body with the name that outputs give it: its own, or `body` and its index, made unique.
-pub fn named_bodies(scene: &Scene) -> Vec<(BodyHandle, &Body, String)> {
-    let taken: std::collections::HashSet<&str> = scene.bodies().filter_map(|(_, body)| body.name.as_deref()).collect();
-    let invent = |handle: BodyHandle| {
-        let mut name = format!("body{}", handle.index());
+/// Each item with the name that outputs give it: its own, or its noun and its place, made unique.
+fn named<'a, H, T>(
+    noun: &str,
+    items: Vec<(H, &'a T)>,
+    name_of: impl Fn(&T) -> &Option<String>,
+) -> Vec<(H, &'a T, String)> {
+    let taken: std::collections::HashSet<&str> =
+        items.iter().filter_map(|(_, item)| name_of(item).as_deref()).collect();
+    let invent = |place: usize| {
+        let mut name = format!("{noun}{place}");
         while taken.contains(name.as_str()) {
             name.push('_');
         }
         name
     };
-    scene.bodies().map(|(handle, body)| (handle, body, body.name.clone().unwrap_or_else(|| invent(handle)))).collect()
+    let name = |(place, (_, item)): (usize, &(H, &T))| name_of(item).clone().unwrap_or_else(|| invent(place));
+    let names = Vec::from_iter(items.iter().enumerate().map(name));
+    items.into_iter().zip(names).map(|((handle, item), name)| (handle, item, name)).collect()
+}
+
+pub fn named_bodies(scene: &Scene) -> Vec<(BodyHandle, &Body, String)> {
+    named("body", scene.bodies().collect(), |body| &body.name)
+}
+
+pub fn named_joints(scene: &Scene) -> Vec<(JointHandle, &Joint, String)> {
+    named("joint", scene.joints().collect(), |joint| &joint.name)
 }
 
 /// `count` with its noun, such as "1 body" or "2 bodies".
@@ -76,7 +93,10 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
 
 pub fn contents(scene: &Scene) -> String {
     let bodies = counted(scene.bodies().count(), "body", "bodies");
-    format!("{bodies}, {}", counted(scene.colliders().count(), "collider", "colliders"))
+    let mut parts = vec![bodies, counted(scene.colliders().count(), "collider", "colliders")];
+    let optional = [(scene.joints().count(), "joint", "joints"), (scene.actuators.len(), "actuator", "actuators")];
+    parts.extend(optional.into_iter().filter(|part| part.0 > 0).map(|(count, one, many)| counted(count, one, many)));
+    parts.join(", ")
 }
 
 /// Three numbers for a table, without negative zeros.

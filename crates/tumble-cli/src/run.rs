@@ -1,7 +1,7 @@
 //! `tumble run`
 
 use crate::options::{SolverOptions, columns, contents, counted, named_bodies};
-use crate::output::{Destination, Recorder};
+use crate::output::{Destination, Recorder, Table};
 use crate::{adapters, report_faults};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::Write;
@@ -43,6 +43,9 @@ pub struct Arguments {
     /// Write poses and velocities to a .csv or .npz file, or - for CSV on standard output
     #[arg(long, value_name = "FILE", value_parser = Destination::parse)]
     out: Option<Destination>,
+    /// Write joint positions and velocities, in the same ways
+    #[arg(long, value_name = "FILE", value_parser = Destination::parse)]
+    joints: Option<Destination>,
     /// Refuse a file that holds anything unsupported (a Tumble scene is always read this way)
     #[arg(long)]
     strict: bool,
@@ -68,6 +71,10 @@ fn as_meant(time_step: f32) -> f64 {
 }
 
 pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCode> {
+    if arguments.out.is_some() && arguments.out == arguments.joints {
+        let message = "--out and --joints must not go to the same place\n";
+        clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
+    }
     let mut scene = Scene::load(&arguments.file)?;
     let settings = &mut scene.settings;
     settings.time_step = arguments.dt.unwrap_or(settings.time_step);
@@ -80,14 +87,19 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
         sim.reset_to_keyframe(.., name)?;
     }
 
-    if let Some(destination) = &arguments.out {
-        let mut recorder = Recorder::open(destination, &scene, out)?;
-        let mut progress = Progress::new(steps, !matches!(destination, Destination::StandardOutput));
+    let outputs = [(&arguments.out, Table::of_bodies(&scene)), (&arguments.joints, Table::of_axes(&scene))];
+    let is_printed = outputs.iter().any(|(destination, _)| **destination == Some(Destination::StandardOutput));
+    let open =
+        |(destination, table): (&Option<_>, _)| Some(Recorder::open(destination.as_ref()?, table, sim.env_count()));
+    let mut recorders = outputs.into_iter().filter_map(open).collect::<Result<Vec<_>, _>>()?;
+    if !recorders.is_empty() {
+        let mut progress = Progress::new(steps, !is_printed);
         loop {
             let state = sim.read()?;
-            recorder.record((sim.steps() as f64 * time_step) as f32, &state)?;
+            let time = (sim.steps() as f64 * time_step) as f32;
+            recorders.iter_mut().try_for_each(|recorder| recorder.record(time, &mut sim, &state))?;
             if sim.steps() == steps {
-                recorder.finish()?;
+                Recorder::finish_all(recorders)?;
                 drop(progress);
                 return Ok(report_faults(&state));
             }

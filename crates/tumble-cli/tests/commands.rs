@@ -105,6 +105,32 @@ fn csv_and_npz_hold_the_first_every_nth_and_last_step_to_the_bit() {
 }
 
 #[test]
+fn joints_are_written_and_listed() {
+    let joint = "[[joint]]\nkind = 'cylindrical'\nchild = 0\ndirection = [0, 1, 0]\naxis = [{}, { motor.effort = 2 }]";
+    let folder = Folder::with(&format!("version = 1\n[[body]]\n{joint}"));
+    let csv = folder.output("run scene.toml --envs 2 --seconds 1 --every 60 --joints - --out bodies.npz");
+    let rows = Vec::from_iter(csv.lines().map(|line| Vec::from_iter(line.split(','))));
+    assert_eq!((rows.len(), rows[0].join(",").as_str()), (9, "time,env,joint,axis,position,velocity"));
+    for (row, axis, acceleration) in [(&rows[7], "0", -9.81), (&rows[8], "1", 2.0)] {
+        let [position, velocity] = [4, 5].map(|column| row[column].parse::<f32>().unwrap() / acceleration);
+        assert!(
+            row[..4] == ["1.0", "1", "joint0", axis] && (position - 0.5).abs() < 3e-3 && (velocity - 1.0).abs() < 1e-4
+        );
+    }
+    folder.output("run scene.toml --envs 2 --seconds 1 --every 60 --joints joints.npz");
+    let (mut zip, mut bytes) =
+        (zip::ZipArchive::new(std::io::Cursor::new(folder.read("joints.npz"))).unwrap(), Vec::new());
+    zip.by_name("velocity.npy").unwrap().read_to_end(&mut bytes).unwrap();
+    assert!(
+        String::from_utf8_lossy(&bytes).contains("(2,2,2,)")
+            && bytes.ends_with(&rows[8][5].parse::<f32>().unwrap().to_le_bytes())
+    );
+    assert_eq!(folder.run("run scene.toml --joints - --out -").code, 2);
+    let report: Value = serde_json::from_str(&folder.output("inspect scene.toml --json")).unwrap();
+    assert_eq!([&report["joints"][0]["kind"], &report["joints"][0]["child"]], ["cylindrical", "body0"]);
+}
+
+#[test]
 fn a_run_starts_from_a_keyframe() {
     let folder =
         Folder::with(&format!("{SCENE}[[keyframe]]\nname = 'high'\nstate = {{ body = 1, position = [5, 8, 0] }}"));
@@ -166,6 +192,8 @@ fn bench_reports_every_scene() {
         ("topple --size 9 --plan gpu", None),
         ("pile --size 6", Some(5.5)),
         ("churn --size 100 --friction simplified", None),
+        ("joint_grid --size 10", Some(0.0)),
+        ("ant --size 3", None),
         ("scene.toml --size 2", Some(0.5)),
     ] {
         let line = folder.output(&format!("bench {arguments} --json --profile"));

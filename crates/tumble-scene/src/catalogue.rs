@@ -1,7 +1,7 @@
 //! The scenes that the tests, benchmarks and demos share.
 
-use crate::{Body, Collider, Scene};
-use glam::{Vec3, vec3};
+use crate::{Actuator, Body, Collider, CollisionGroups, Joint, Scene, Settings};
+use glam::{Quat, Vec3, vec3};
 
 /// An empty scene on a 400 m slab whose top is at y = 0.
 pub fn ground() -> Scene {
@@ -80,4 +80,61 @@ pub fn topple_kick(env: usize, body: usize) -> (Vec3, Vec3) {
     };
     let mut vector = || vec3(uniform(), uniform(), uniform());
     (0..=body).fold(Default::default(), |_, _| (vector(), vector()))
+}
+
+/// `side` x `side` balls that do not collide, a metre apart and joined by spherical joints. They start level, and
+/// swing down from the first row, which is fixed.
+pub fn joint_grid(side: usize) -> Scene {
+    let (mut scene, mut balls) = (Scene::new(), Vec::new());
+    for i in 0..side * side {
+        let body = if i < side { Body::fixed() } else { Body::dynamic() };
+        let ball = Collider::ball(0.4).collision_groups(CollisionGroups::NONE);
+        balls.push(scene.add_body(body.position(vec3((i % side) as f32, 0.0, (i / side) as f32)).collider(ball)));
+        for (linked, back, along) in [(i % side > 0, 1, Vec3::X), (i >= side, side, Vec3::Z)] {
+            if linked {
+                let joint = Joint::spherical(balls[i - back], balls[i]);
+                scene.add_joint(joint.parent_anchor(0.5 * along).child_anchor(-0.5 * along));
+            }
+        }
+    }
+    scene
+}
+
+/// A four-legged robot with no ground: a floating torso, and eight actuators whose actions go from -1 to 1. Its parts
+/// do not collide with each other.
+///
+/// Its sizes, masses, limits, gears and step are those of Gymnasium's Ant (Schulman et al. 2015), with Y up. The
+/// ankles start within their limits.
+pub fn ant() -> Scene {
+    let mut scene = Scene::with_settings(Settings::default().time_step(0.01));
+    let part = |collider: Collider| collider.density(5.0).friction(1.0).collision_groups(CollisionGroups::new(2, 1));
+    let limb = |to: Vec3| {
+        let along = Quat::from_rotation_arc(Vec3::Y, to.normalize());
+        part(Collider::capsule(0.5 * to.length(), 0.08).position(0.5 * to).rotation(along))
+    };
+    let (center, degrees) = (0.75 * Vec3::Y, f32::to_radians);
+    let legs = [(1.0, -1.0), (-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|(x, z)| 0.2 * vec3(x, 0.0, z));
+    let torso = Body::dynamic().name("torso").position(center).collider(part(Collider::ball(0.25)));
+    let torso = scene.add_body(legs.map(limb).into_iter().fold(torso, Body::collider));
+    for (number, out) in (1..).zip(legs) {
+        let mut link = |name, at, to| {
+            scene.add_body(Body::dynamic().name(format!("{name}_{number}")).position(center + at).collider(limb(to)))
+        };
+        let (thigh, shin) = (link("thigh", out, out), link("shin", 2.0 * out, 2.0 * out));
+        let hip = Joint::revolute(torso, thigh, Vec3::Y).limits(degrees(-30.0), degrees(30.0));
+        let ankle = Joint::revolute(thigh, shin, Vec3::Y.cross(out)).limits(degrees(30.0), degrees(70.0));
+        for (name, joint) in [("hip", hip), ("ankle", ankle.start_position(degrees(50.0)))] {
+            let name = format!("{name}_{number}");
+            let joint = scene.add_joint(joint.name(&name).armature(1.0).damping(1.0).articulated(true));
+            scene.actuators.push(Actuator::effort(joint).name(name).gear(150.0).range(-1.0, 1.0));
+        }
+    }
+    scene
+}
+
+/// The [`ant`] over a plane.
+pub fn ant_on_ground() -> Scene {
+    let mut scene = ant();
+    scene.add_collider(Collider::plane().friction(1.0));
+    scene
 }

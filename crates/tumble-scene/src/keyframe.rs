@@ -1,7 +1,7 @@
-use crate::{BodyHandle, BodyState};
+use crate::{AxisHandle, BodyHandle, BodyState};
 use std::collections::BTreeMap;
 
-/// A named state that environments can be reset to. Bodies that it does not list go back to their start.
+/// A named state that environments can be reset to. What it does not list goes back to its start.
 ///
 /// ```
 /// use tumble_scene::{Body, BodyState, Keyframe, Scene, glam::Vec3};
@@ -13,10 +13,11 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, Default)]
 pub struct Keyframe {
     pub(crate) states: BTreeMap<BodyHandle, BodyState>,
+    pub(crate) axes: BTreeMap<AxisHandle, [f32; 2]>,
 }
 
 impl Keyframe {
-    /// A keyframe that lists no body.
+    /// A keyframe that lists nothing.
     pub fn new() -> Self {
         Self::default()
     }
@@ -26,6 +27,18 @@ impl Keyframe {
     pub fn body(mut self, body: BodyHandle, state: BodyState) -> Self {
         self.states.insert(body, BodyState::default().moved_to(&state));
         self
+    }
+
+    /// Gives one axis of an articulated joint its position and velocity.
+    #[must_use]
+    pub fn axis(mut self, axis: impl Into<AxisHandle>, position: f32, velocity: f32) -> Self {
+        self.axes.insert(axis.into(), [position, velocity]);
+        self
+    }
+
+    /// The listed axes in slot order, each with its position and velocity.
+    pub fn axes(&self) -> impl Iterator<Item = (AxisHandle, [f32; 2])> {
+        self.axes.iter().map(|(&axis, &state)| (axis, state))
     }
 
     /// The listed bodies, in slot order.

@@ -24,25 +24,43 @@ macro_rules! setters {
     )*};
 }
 
+mod actuator;
+mod assembly;
+mod axis;
 mod body;
 pub mod catalogue;
 mod collider;
 mod error;
 mod file;
+mod imu;
+mod joining;
+mod joint;
 mod keyframe;
 mod mass;
 mod scene;
 mod settings;
 mod slots;
 mod state;
+mod tree;
 mod validate;
 
+pub use actuator::{Actuator, ActuatorKind};
+pub use assembly::Assembly;
+pub use axis::{JointAxis, Motor};
 pub use body::{Body, BodyKind, Damping};
 pub use collider::{Collider, CollisionGroups, CombineRule, Shape};
 pub use error::SceneError;
 pub use glam;
+pub use imu::Imu;
+pub use joint::{AxisHandle, Joint, JointHandle, JointKind};
 pub use keyframe::Keyframe;
 pub use mass::MassProperties;
 pub use scene::{BodyHandle, ColliderHandle, Scene};
 pub use settings::{FrictionModel, Settings};
 pub use state::BodyState;
+#[doc(hidden)]
+pub use {
+    joining::Mounting,
+    tree::{Link, Tree},
+    validate::label,
+};

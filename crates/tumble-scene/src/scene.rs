@@ -1,6 +1,6 @@
 use crate::slots::{Key, Slots};
 use crate::validate::{self, label};
-use crate::{Body, BodyState, Collider, Keyframe, MassProperties, SceneError, Settings, mass};
+use crate::{Actuator, Body, Collider, Imu, Joint, Keyframe, MassProperties, SceneError, Settings, file, mass};
 use std::collections::{BTreeMap, HashSet};
 
 /// Names a body in the scene that issued it, in that scene's clones and in their simulations.
@@ -36,7 +36,7 @@ impl ColliderHandle {
 }
 
 #[derive(Clone, Debug)]
-struct BodySlot {
+pub(crate) struct BodySlot {
     body: Body,
     colliders: Vec<ColliderHandle>,
 }
@@ -55,9 +55,14 @@ struct ColliderSlot {
 pub struct Scene {
     /// What applies to the whole scene.
     pub settings: Settings,
-    bodies: Slots<BodySlot>,
+    /// An environment's actions are one number for each, in this order.
+    pub actuators: Vec<Actuator>,
+    /// IMUs that come with the scene, for queries to use.
+    pub imus: Vec<Imu>,
+    pub(crate) bodies: Slots<BodySlot>,
     colliders: Slots<ColliderSlot>,
-    keyframes: BTreeMap<String, Keyframe>,
+    pub(crate) joints: Slots<Joint>,
+    pub(crate) keyframes: BTreeMap<String, Keyframe>,
 }
 
 impl Scene {
@@ -100,14 +105,24 @@ impl Scene {
         handle
     }
 
-    /// Removes a body and its colliders. Other handles stay valid.
+    /// Removes a body with its colliders, joints and IMUs. Other handles stay valid.
     pub fn remove_body(&mut self, body: BodyHandle) -> Result<(), SceneError> {
-        for collider in self.bodies.remove(body.0).ok_or(body.unknown())?.colliders {
-            self.colliders.remove(collider.0);
+        self.remove_bodies(&[body])
+    }
+
+    /// They must be in slot order.
+    pub(crate) fn remove_bodies(&mut self, bodies: &[BodyHandle]) -> Result<(), SceneError> {
+        for body in bodies {
+            for collider in self.bodies.remove(body.0).ok_or(body.unknown())?.colliders {
+                self.colliders.remove(collider.0);
+            }
+            for keyframe in self.keyframes.values_mut() {
+                keyframe.states.remove(body);
+            }
         }
-        for keyframe in self.keyframes.values_mut() {
-            keyframe.states.remove(&body);
-        }
+        let is_gone = |body: BodyHandle| bodies.binary_search(&body).is_ok();
+        self.remove_joints(|_, joint| joint.parent.is_some_and(is_gone) || joint.child.is_some_and(is_gone));
+        self.imus.retain(|imu| !is_gone(imu.body));
         Ok(())
     }
 
@@ -165,11 +180,6 @@ impl Scene {
         self.keyframes.iter().map(|(name, keyframe)| (name.as_str(), keyframe))
     }
 
-    /// A body's place among the bodies, which is its slot once the scene has been through a file.
-    pub(crate) fn ordinals(&self) -> BTreeMap<BodyHandle, usize> {
-        self.bodies().map(|(handle, _)| handle).zip(0..).collect()
-    }
-
     /// Every body, in slot order.
     pub fn bodies(&self) -> impl Iterator<Item = (BodyHandle, &Body)> {
         self.bodies.iter().map(|(key, slot)| (BodyHandle(key), &slot.body))
@@ -225,6 +235,14 @@ impl Scene {
                 .map_err(|problem| problem.of(label("body", None, handle.index())))?;
             self.mass_properties(handle)?;
         }
+        let mut names = HashSet::new();
+        for (number, imu) in self.imus.iter().enumerate() {
+            self.body(imu.body)?;
+            imu.validate(number)?;
+            let is_new = imu.name.as_ref().is_none_or(|name| names.insert(name));
+            validate::require(is_new, "name", imu.name.as_deref().unwrap_or(""), "another IMU has that name")
+                .map_err(|problem| problem.of(label("IMU", None, number)))?;
+        }
         for (name, keyframe) in self.keyframes() {
             for (handle, state) in keyframe.bodies() {
                 let body = self.body(handle)?;
@@ -233,7 +251,7 @@ impl Scene {
                 })?;
             }
         }
-        Ok(())
+        self.validate_joints()
     }
 }
 
@@ -245,15 +263,9 @@ impl PartialEq for Scene {
         fn colliders(scene: &Scene) -> impl Iterator<Item = &Collider> {
             scene.colliders().map(|(_, _, collider)| collider)
         }
-        fn keyframes(scene: &Scene) -> impl Iterator<Item = (&str, Vec<(Option<usize>, BodyState)>)> {
-            let ordinals = scene.ordinals();
-            scene.keyframes().map(move |(name, keyframe)| {
-                (name, keyframe.bodies().map(|(body, state)| (ordinals.get(&body).copied(), state)).collect())
-            })
-        }
         self.settings == other.settings
             && bodies(self).eq(bodies(other))
             && colliders(self).eq(colliders(other))
-            && keyframes(self).eq(keyframes(other))
+            && file::references(self) == file::references(other)
     }
 }

@@ -36,6 +36,16 @@ impl<T> Slots<T> {
         key
     }
 
+    /// For storage that is empty: has the next insertions go to these rising slots.
+    pub fn open_only(&mut self, slots: &[u32]) {
+        self.slots.resize_with(slots.last().map_or(0, |&last| last as usize + 1), || None);
+        self.free = slots.iter().map(|&slot| slot as usize).collect();
+    }
+
+    pub fn open_all(&mut self) {
+        self.free = (0..self.slots.len()).filter(|&slot| self.slots[slot].is_none()).collect();
+    }
+
     pub fn remove(&mut self, key: Key) -> Option<T> {
         let (_, value) = self.slots.get_mut(key.index)?.take_if(|(held, _)| *held == key)?;
         self.free.insert(key.index);
@@ -45,6 +55,10 @@ impl<T> Slots<T> {
     pub fn get(&self, key: Key) -> Option<&T> {
         let (held, value) = self.slots.get(key.index)?.as_ref()?;
         (*held == key).then_some(value)
+    }
+
+    pub fn at(&self, index: usize) -> Option<(Key, &T)> {
+        self.slots.get(index)?.as_ref().map(|(key, value)| (*key, value))
     }
 
     pub fn get_mut(&mut self, key: Key) -> Option<&mut T> {

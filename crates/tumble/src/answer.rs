@@ -3,7 +3,7 @@
 use crate::roster::Roster;
 use crate::selection::Index;
 use crate::{BodyHandle, ColliderHandle, Error, MassProperties};
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Quat, Vec3};
 
 /// The words before a list's entries. The first is its length.
 pub const LIST_HEADER: usize = 4;
@@ -66,6 +66,41 @@ pub struct Acceleration {
     pub angular: Vec3,
 }
 
+/// One axis of a joint.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointState {
+    /// In radians, with whole turns, or in the scene's unit of length.
+    pub position: f32,
+    /// A second.
+    pub velocity: f32,
+    /// The motor's mean effort in the last step.
+    pub effort: f32,
+}
+
+/// What a joint did to its child in the last step, on average and in world axes: through its locked axes, and through
+/// its limits, springs and motors too. A coupling's effort is the x of its force.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointForce {
+    /// The force.
+    pub force: Vec3,
+    /// The torque about the child's anchor.
+    pub torque: Vec3,
+}
+
+/// What an [`crate::Imu`] measures.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ImuReading {
+    /// In its own axes: the mean acceleration of the last step, less gravity. At rest it points up.
+    pub acceleration: Vec3,
+    /// In its own axes, in rad/s.
+    pub angular_velocity: Vec3,
+    /// From its own axes to the world's.
+    pub rotation: Quat,
+}
+
 /// A type that queries return. It cannot be implemented outside this crate.
 pub trait Decode: Sized {
     #[doc(hidden)]
@@ -98,6 +133,16 @@ macro_rules! decode_each {
 
 decode_each! {
     Vec3: 3, |words, _| Some(vector(words));
+    bool: 1, |words, _| Some(words[0] != 0);
+    JointState: 3, |words, _| {
+        let [position, velocity, effort] = vector(words).to_array();
+        Some(Self { position, velocity, effort })
+    };
+    JointForce: 6, |words, _| Some(Self { force: vector(words), torque: vector(&words[3..]) });
+    ImuReading: 10, |words, _| {
+        let rotation = Quat::from_slice(bytemuck::cast_slice(&words[6..]));
+        Some(Self { acceleration: vector(words), angular_velocity: vector(&words[3..]), rotation })
+    };
     Acceleration: 6, |words, _| Some(Self { linear: vector(words), angular: vector(&words[3..]) });
     MassProperties: 13, |words, _| {
         let inertia = Mat3::from_cols_slice(bytemuck::cast_slice(&words[4..]));

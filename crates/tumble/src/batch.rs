@@ -2,9 +2,10 @@
 
 use crate::chunk::{self, Chunk, MAX_WORKGROUPS, SharedBuffers};
 use crate::config::{Config, Room};
+use crate::joints::linkage::Linkage;
 use crate::params::Params;
 use crate::port::Port;
-use crate::program::{self, Dispatch};
+use crate::program::{self, Dispatch, Pass};
 use crate::registry::Layout;
 use crate::state::RawStatus;
 use crate::topology::{Patch, Seated, Topology};
@@ -20,7 +21,7 @@ const SLOTS_PER_MOVING_COLLIDER: u64 = 4;
 const FIRST_EVENT_ROOM: u32 = 128;
 /// The most items of one environment that a dispatch can cover.
 pub const MAX_ITEMS: u64 = MAX_WORKGROUPS * WORKGROUP as u64;
-/// Bodies and contact slots times substeps in one submit: tens of milliseconds on a small GPU, far from any watchdog.
+/// Bodies and constraints times substeps in one submit: tens of milliseconds on a small GPU, far from any watchdog.
 const WORK_PER_SUBMIT: u64 = 1 << 24;
 const DISPATCHES_PER_SUBMIT: usize = 4096;
 
@@ -106,7 +107,7 @@ impl Batch {
         let least = Room { contacts: 0, events: if config.observed.events { FIRST_EVENT_ROOM } else { 0 } };
         let layout = match sizing {
             Sizing::ByScene => {
-                let wanted = SLOTS_PER_MOVING_COLLIDER * u64::from(topology.moving_colliders);
+                let wanted = SLOTS_PER_MOVING_COLLIDER * u64::from(topology.colliding_movers);
                 roomy_layout(gpu, &config, &topology, least, wanted)?
             }
             Sizing::UpTo(contacts) => {
@@ -147,6 +148,31 @@ impl Batch {
         })
     }
 
+    /// Takes up a scene with other joints and the same configuration, if there is room for it. Nothing may be waiting
+    /// for a replay. Unless it returns true, nothing has changed.
+    pub fn relink(&mut self, seated: Seated) -> Result<bool, Error> {
+        let (linkage, words) = Linkage::pack(seated, self.topology.linkage_row);
+        let Topology { linkage_row, rows, segment_room, .. } = self.topology;
+        if linkage_row + words.len() as u32 / 4 > rows || linkage.segment_count > segment_room {
+            return Ok(false);
+        }
+        let topology = Topology { linkage, ..self.topology.clone() };
+        let programs = self.recompile(&topology, &self.layout)?;
+        self.patch_topology([(4 * linkage_row, words)])?;
+        (self.topology, self.programs) = (topology, programs);
+        self.list_candidates(seated).map(|()| true)
+    }
+
+    /// Brings the fused schedule's list up to date.
+    pub fn list_candidates(&mut self, seated: Seated) -> Result<(), Error> {
+        if !self.config.is_fused() {
+            return Ok(());
+        }
+        let (list, pairs) = seated.candidates();
+        self.topology.most_contacts = pairs;
+        self.patch_topology([(self.topology.candidate_table, list)])
+    }
+
     /// Moves into the public buffers of the batch that it replaces, if they are of the same size.
     pub fn take_over(&mut self, shared: &SharedBuffers) -> Result<(), Error> {
         if shared.body_slots != self.shared.body_slots {
@@ -160,11 +186,7 @@ impl Batch {
     }
 
     pub fn variant(&self) -> Variant {
-        Variant {
-            mapping: self.config.mapping,
-            long_words: self.gpu.prefers_long_words(),
-            features: self.config.features,
-        }
+        Variant { long_words: self.gpu.prefers_long_words(), ..Variant::new(self.config.mapping, self.config.features) }
     }
 
     pub fn encoder(&self) -> wgpu::CommandEncoder {
@@ -186,11 +208,16 @@ impl Batch {
         self.programs.iter().find(|program| program.friction == friction)
     }
 
-    fn compile(&self, layout: &Layout, friction: FrictionModel) -> Result<Program, Error> {
-        let (config, topology, substeps) = (&self.config, &self.topology, self.params.substeps);
+    fn recompile(&self, topology: &Topology, layout: &Layout) -> Result<Vec<Program>, Error> {
+        self.programs.iter().map(|old| self.compile(topology, layout, old.friction)).collect()
+    }
+
+    /// The passes of a program, in the order of its fields.
+    fn passes(&self, topology: &Topology, layout: &Layout, friction: FrictionModel) -> (Variant, [Vec<Pass>; 3]) {
+        let (config, substeps) = (&self.config, self.params.substeps);
         let (refit, resort, step) = match config.mapping {
             Mapping::Fused { lanes } => {
-                (Vec::new(), Vec::new(), fused::step(lanes, config.body_slots + 1, layout.room.contacts, substeps))
+                (Vec::new(), Vec::new(), fused::step(lanes, config, topology, layout, substeps))
             }
             Mapping::Wide { .. } => (
                 wide::refit(config, topology),
@@ -199,15 +226,30 @@ impl Batch {
             ),
         };
         let features = Features { simplified_friction: friction == FrictionModel::Simplified, ..config.features };
-        let compile = |passes: &[_]| program::compile(&self.gpu, Variant { features, ..self.variant() }, passes);
-        let step = observe::around(config, layout.room, step);
-        Ok(Program { friction, refit: compile(&refit)?, resort: compile(&resort)?, step: compile(&step)? })
+        let split_step = !topology.linkage.forest.is_empty() && substeps > fused::RESIDENT_SUBSTEPS;
+        let variant = Variant { features, forest: topology.linkage.forest, split_step, ..self.variant() };
+        (variant, [refit, resort, observe::around(config, layout.room, step)])
+    }
+
+    fn compile(&self, topology: &Topology, layout: &Layout, friction: FrictionModel) -> Result<Program, Error> {
+        let (variant, passes) = self.passes(topology, layout, friction);
+        let [refit, resort, step] = passes.map(|passes| program::compile(&self.gpu, variant, &passes));
+        Ok(Program { friction, refit: refit?, resort: resort?, step: step? })
+    }
+
+    /// Returns work for another thread, which fills the cache that [`Batch::prepare`] will use. That reports any error.
+    pub fn precompiler(&self, friction: FrictionModel) -> impl FnOnce() + use<> {
+        let ((variant, passes), gpu) = (self.passes(&self.topology, &self.layout, friction), self.gpu.clone());
+        move || {
+            let mut needed = passes.iter().flatten().filter(|pass| !pass.is_empty());
+            drop(needed.try_for_each(|pass| gpu.pipelines().get(&gpu, pass.kernel, variant).map(drop)));
+        }
     }
 
     /// Compiles the step for a friction model, unless that has been done.
     pub fn prepare(&mut self, friction: FrictionModel) -> Result<(), Error> {
         if self.program(friction).is_none() {
-            self.programs.push(self.compile(&self.layout, friction)?);
+            self.programs.push(self.compile(&self.topology, &self.layout, friction)?);
         }
         Ok(())
     }
@@ -230,7 +272,8 @@ impl Batch {
     }
 
     pub fn steps_per_submit(&self, friction: FrictionModel) -> u64 {
-        let items = self.shared.body_slots + u64::from(self.layout.room.contacts) + 1;
+        let constraints = self.layout.room.contacts + self.config.joint_slots + 4 * self.topology.linkage.segment_count;
+        let items = self.shared.body_slots + u64::from(constraints) + 1;
         let work = items * self.shared.env_count as u64 * u64::from(self.params.substeps);
         (WORK_PER_SUBMIT / work)
             .min((DISPATCHES_PER_SUBMIT / self.dispatches_per_step(friction).max(1)) as u64)
@@ -274,7 +317,7 @@ impl Batch {
     }
 
     fn move_to(&mut self, layout: Layout) -> Result<(), Error> {
-        let programs = self.programs.iter().map(|old| self.compile(&layout, old.friction)).collect::<Result<_, _>>()?;
+        let programs = self.recompile(&self.topology, &layout)?;
         let chunks = chunk::allocate(&self.gpu, &self.shared, &layout, self.params)?;
         let mut encoder = self.encoder();
         chunk::carry_over(&mut encoder, (&self.chunks, &self.layout), (&chunks, &layout));

@@ -3,8 +3,9 @@ use crate::config::{Config, Kinds, Observed, Room};
 use crate::describe::Blueprint;
 use crate::drive::STATE;
 use crate::group::{Course, Group};
+use crate::joints::linkage::Role;
 use crate::plan::{self, Plan, Schedule};
-use crate::roster::Roster;
+use crate::roster::{Roster, body_index};
 use crate::values::Encode;
 use crate::{BodyHandle, BodyKind, BodyState, Error, Gpu, Observation, Scene, Simulation, tables};
 use glam::Vec3;
@@ -88,7 +89,7 @@ impl<'a> SimulationBuilder<'a> {
     }
 
     /// Compiles the code for every shape and feature, used or not. Steps are slower, but no later call then has to
-    /// recompile them, which could change how they round.
+    /// recompile them, which could change how they round, unless it adds or changes a joint.
     pub fn every_feature(self) -> Self {
         Self { every_feature: true, ..self }
     }
@@ -100,7 +101,7 @@ impl<'a> SimulationBuilder<'a> {
     }
 
     /// Lets environments start differently. `vary` is given each environment's bodies in turn, in the state that
-    /// the scene describes. Resets go back to what it leaves.
+    /// the scene describes. Resets go back to what it leaves. Links follow their bases, and are left out.
     pub fn starting_state(self, vary: impl FnMut(usize, BodyHandle, &mut BodyState) + 'a) -> Self {
         Self { variation: Some(Box::new(vary)), ..self }
     }
@@ -135,15 +136,22 @@ impl<'a> SimulationBuilder<'a> {
         Error::check_limit("the scene", items as u64, "limit of bodies or colliders", MAX_ITEMS - 1)?;
         let plan = self.plan.unwrap_or(if gpu.is_software() { Plan::Cpu } else { Plan::Gpu });
         let features = tables::features(scene)?;
+        let joints = scene.joints().last().map_or(0, |(last, _)| last.index() + 1);
+        Error::check_limit("the scene", joints as u64, "limit of joints", MAX_ITEMS)?;
+        let has_drives = features.has_joints();
+        let ball_limits = features.ball_limits || scene.joints().any(|(_, joint)| joint.kind.turns_freely());
+        let of_joints =
+            Features { drives: has_drives, ball_limits, joints: features.joints || ball_limits, ..features };
         let config = Config {
             mapping: plan::mapping(plan::choose_schedule(self.schedule, items)?, plan, items),
             features: if self.every_feature {
-                Features { simplified_friction: false, ..Features::ALL }
+                Features { simplified_friction: false, ..Features::ALL }.with_joints_of(of_joints)
             } else {
                 features
             },
             body_slots: bodies as u32,
             collider_slots: colliders as u32,
+            joint_slots: joints as u32,
             varied: false,
             kinds: Kinds::AsDescribed,
             observed: self.observed,
@@ -165,12 +173,12 @@ fn start_varied(group: &mut Group, vary: &mut Variation) -> Result<(), Error> {
     let described = Vec::from_iter(bodies.iter().map(|&index| group.described_state(index)));
     let mut states = described.repeat(group.envs().len());
     for (env, row) in group.envs().zip(states.chunks_exact_mut(described.len().max(1))) {
-        for (handle, body) in group.scene.bodies() {
+        for (handle, body) in group.scene.bodies().filter(|&(body, _)| group.role(body_index(body)) != Role::Link) {
             let state = &mut row[handle.index()];
             vary(env, handle, state);
             // A state that was copied from another body brings that body's kind along.
             *state = described[handle.index()].moved_to(state);
-            let item = || format!("environment {env}: {}", group.body_label(handle.index() as u32 + 1));
+            let item = || format!("environment {env}: {}", group.body_label(body_index(handle)));
             STATE.check(BodyState::FORM, bytemuck::cast_slice(&[*state]), item)?;
             let velocities = [state.linear_velocity, state.angular_velocity];
             if body.kind == BodyKind::Fixed && velocities != [Vec3::ZERO; 2] {
@@ -185,5 +193,7 @@ fn start_varied(group: &mut Group, vary: &mut Variation) -> Result<(), Error> {
         }
     }
     group.start(&group.everyone(), &bodies, &states)?;
+    // Hinges count their turns from these states, as they will after a reset.
+    group.start_joints()?;
     group.derive(&group.everyone(), &bodies, &Vec::from_iter(0..collider_slots))
 }

@@ -15,6 +15,7 @@ pub struct Observed {
     pub contacts: bool,
     pub events: bool,
     pub accelerations: bool,
+    pub joint_forces: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +25,7 @@ pub struct Config {
     /// Without the world's.
     pub body_slots: u32,
     pub collider_slots: u32,
+    pub joint_slots: u32,
     /// Whether each environment has parameters of its own.
     pub varied: bool,
     pub kinds: Kinds,

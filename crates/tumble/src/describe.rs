@@ -4,14 +4,16 @@ use crate::batch::{Batch, Sizing, Upkeep};
 use crate::config::Config;
 use crate::group::{Course, Group};
 use crate::job::{Effect, Input, Source, Task};
+use crate::joints::linkage::Role;
 use crate::journal::Journal;
 use crate::roster::Roster;
 use crate::selection::Selection;
 use crate::tables::{BodyRows, ColliderRows, SettingRow};
 use crate::topology::Seated;
 use crate::values::{Encode, Form};
-use crate::{Body, BodyState, Error, Gpu, Scene};
+use crate::{Body, BodyKind, BodyState, Error, Gpu, Scene};
 use bytemuck::{Pod, Zeroable};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 use tumble_shaders::{Module, Operation};
@@ -31,30 +33,38 @@ impl Group {
     pub(crate) fn new(gpu: &Gpu, blueprint: Blueprint) -> Result<Self, Error> {
         let Blueprint { envs, scene, mut roster, config, sizing, course } = blueprint;
         Arc::make_mut(&mut roster).grow(config.body_slots, config.collider_slots);
-        let mut batch =
-            Batch::new(gpu, Seated { scene: &scene, roster: &roster, config: &config }, envs.len(), sizing)?;
-        batch.prepare(course.friction)?;
+        let batch = Batch::new(gpu, Seated { scene: &scene, roster: &roster, config: &config }, envs.len(), sizing)?;
         let course = Course { upkeep: Upkeep { refit: true, resort: true }, ..course };
         let mut group = Self { first_env: envs.start, scene, roster, batch, journal: Journal::default(), course };
-
-        let mut task = group.writing(Operation::Setting, &[0], size_of::<SettingRow>());
-        task.run(Module::DERIVE, "derive_settings", 1);
-        let settings = [SettingRow::of(&group.scene.settings)];
-        group.run(&task, &group.everyone(), Input::shared(bytemuck::cast_slice(&settings)))?;
-        let (bodies, colliders) = (Vec::from_iter(0..=config.body_slots), Vec::from_iter(0..config.collider_slots));
-        group.describe_colliders(&colliders)?;
-        group.describe_bodies(&bodies[1..])?;
-        group.start_as_described(&bodies[1..])?;
-        group.derive(&group.everyone(), &bodies, &colliders)?;
+        std::thread::scope(|scope| {
+            // A software driver compiles each job as it comes, and the step can compile meanwhile.
+            drop(std::thread::Builder::new().spawn_scoped(scope, group.batch.precompiler(course.friction)));
+            group.fill()
+        })?;
+        group.batch.prepare(course.friction)?;
         group.batch.sort_fixed_tree()?;
         Ok(group)
     }
 
+    fn fill(&mut self) -> Result<(), Error> {
+        let Config { body_slots, collider_slots, .. } = self.batch.config;
+        let mut task = self.writing(Operation::Setting, &[0], size_of::<SettingRow>());
+        task.run(Module::DERIVE, "derive_settings", 1);
+        let settings = [SettingRow::of(&self.scene.settings)];
+        self.run(&task, &self.everyone(), Input::shared(bytemuck::cast_slice(&settings)))?;
+        let (bodies, colliders) = (Vec::from_iter(0..=body_slots), Vec::from_iter(0..collider_slots));
+        self.describe_colliders(&colliders)?;
+        self.describe_bodies(&bodies[1..])?;
+        self.start_as_described(&bodies[1..])?;
+        self.start_joints()?;
+        self.derive(&self.everyone(), &bodies, &colliders)
+    }
+
     /// A task that writes whole rows of parameters, which have been checked.
-    fn writing(&self, operation: Operation, items: &[u32], bytes_each: usize) -> Task {
+    pub(crate) fn writing(&self, operation: Operation, items: &[u32], bytes_each: usize) -> Task {
         let mut task = Task::new(&self.batch);
         task.header.operation = operation as u32;
-        task.set_form(Form { checked: 0, ..Form::floats(bytes_each as u32 / 4) });
+        task.set_form(Form { width: bytes_each as u32 / 4, ..Form::floats(0) });
         task.set_items(items);
         task.run_over_items(Module::PARAMETERS, "write_parameters");
         task
@@ -102,10 +112,33 @@ impl Group {
         self.run(&task, envs, Input { source: Source::Host(bytemuck::cast_slice(states)), row_words, first_row: 0 })
     }
 
+    /// If any body of a tree is affected, all trees follow their joints, and all their links are affected too.
+    pub(crate) fn set_affected(&self, task: &mut Task, bodies: &[u32], colliders: &[u32]) {
+        if task.header.tree_count == 0 || bodies.iter().all(|&body| self.role(body) == Role::Free) {
+            task.header.tree_count = 0;
+            return task.set_affected(bodies, colliders);
+        }
+        let moved = Vec::from_iter(self.batch.topology.linkage.members().filter(|&body| self.may_move(body)));
+        let handles = moved.iter().filter_map(|&body| self.roster.bodies[body as usize - 1]);
+        let theirs = handles.flat_map(|body| self.seated().slots_of(body));
+        let joined = |listed: &[u32], more: Vec<u32>| {
+            Vec::from_iter(BTreeSet::from_iter(more.into_iter().chain(listed.to_vec())))
+        };
+        task.set_affected(&joined(bodies, moved.clone()), &joined(colliders, theirs.collect()));
+    }
+
+    fn may_move(&self, body: u32) -> bool {
+        self.body_at(body).is_some_and(|body| body.kind == BodyKind::Dynamic)
+    }
+
+    pub(crate) fn role(&self, body: u32) -> Role {
+        self.batch.topology.linkage.role(body)
+    }
+
     /// Works out all that follows from some bodies' and colliders' states and parameters.
     pub(crate) fn derive(&mut self, envs: &Selection, bodies: &[u32], colliders: &[u32]) -> Result<(), Error> {
         let mut task = Task::new(&self.batch);
-        task.set_affected(bodies, colliders);
+        self.set_affected(&mut task, bodies, colliders);
         task.derive(Effect::Shape);
         self.run(&task, envs, Input::NONE)
     }

@@ -3,6 +3,8 @@
 use crate::config::{Config, Kinds};
 use crate::group::Group;
 use crate::job::Effect;
+use crate::joints::linkage::Role;
+use crate::roster::body_index;
 use crate::values::{Data, Encode};
 use crate::write::{Field, Scope, Targets, Write};
 use crate::{BodyHandle, BodyKind, BodyState, Envs, Error, Items, Shape, Simulation, Value, Values, tables};
@@ -10,7 +12,7 @@ use glam::{Quat, Vec3};
 use tumble_shaders::Operation;
 
 /// Heavy machines in millimetres meet forces far beyond the range of other values.
-const STRONGEST: f32 = 1e18;
+pub const STRONGEST: f32 = 1e18;
 const DYNAMIC: Scope = Scope::Kinds(&[BodyKind::Dynamic], "only a dynamic body can be pushed");
 const MOVING: Scope =
     Scope::Kinds(&[BodyKind::Dynamic, BodyKind::Kinematic], "a fixed body cannot move, so make it kinematic");
@@ -20,10 +22,16 @@ const fn push(name: &'static str, operation: Operation, effect: Effect) -> Field
 }
 
 const fn velocity(name: &'static str, operation: Operation) -> Field {
-    Field { scope: MOVING, ..Field::new(name, operation, Effect::Motion) }
+    Field { scope: MOVING, ..own(name, operation, Effect::Motion) }
 }
 
-pub const STATE: Field = Field::new("the state", Operation::State, Effect::Pose);
+/// Something that a link does not have for itself.
+const fn own(name: &'static str, operation: Operation, effect: Effect) -> Field {
+    let reason = "it follows its joints and its articulation's base, so set those";
+    Field { refuses: Some((Role::Link, reason)), ..Field::new(name, operation, effect) }
+}
+
+pub const STATE: Field = own("the state", Operation::State, Effect::Pose);
 
 pub fn nothing(_: &Group, _: &[u32], _: &mut Config) -> Result<(), Error> {
     Ok(())
@@ -48,6 +56,9 @@ macro_rules! drive {
 /// Each of these calls takes [environments](Envs), [bodies](Items) and [values](Values), and is queued like a step.
 /// Vectors and points are in world axes. A bad value from the host is refused, and nothing changes. One from a GPU
 /// buffer is skipped, and freezes its environment with [`crate::Fault::InvalidInput`].
+///
+/// Forces and impulses on a link act through its articulation. Its pose, its velocity and whether it is enabled follow
+/// the articulation's base and [joints](Simulation::set_joint_position), and cannot be set.
 ///
 /// ```
 /// use tumble::{Body, Gpu, Scene, Simulation, glam::Vec3};
@@ -77,9 +88,9 @@ impl Simulation {
         apply_impulse_at_point(impulses: (Vec3, Vec3)) =>
             push("the impulse and point", Operation::ImpulseAtPoint, Effect::Motion);
         /// Moves the frame's origin at once, without touching what lies between.
-        set_position(positions: Vec3) => Field::new("the position", Operation::Position, Effect::Pose);
+        set_position(positions: Vec3) => own("the position", Operation::Position, Effect::Pose);
         /// Takes `(position, rotation)`, and moves the frame like [`Simulation::set_position`].
-        set_pose(poses: (Vec3, Quat)) => Field::new("the pose", Operation::Pose, Effect::Pose);
+        set_pose(poses: (Vec3, Quat)) => own("the pose", Operation::Pose, Effect::Pose);
         /// Sets the velocity of the frame's origin. A kinematic body keeps it, and carries what rests on it.
         set_linear_velocity(velocities: Vec3) => velocity("the linear velocity", Operation::LinearVelocity);
         /// Sets the spin, and leaves the velocity of the frame's origin.
@@ -88,7 +99,7 @@ impl Simulation {
         set_state(states: BodyState) => STATE;
         /// Switches bodies on or off. One that is off keeps its state, but neither moves nor collides.
         set_enabled(enabled: bool) =>
-            Field { range: (0.0, f32::MAX), ..Field::new("enabled", Operation::Enabled, Effect::Presence) };
+            Field { range: (0.0, f32::MAX), ..own("enabled", Operation::Enabled, Effect::Presence) };
     }
 
     /// Sets the force and the torque to zero.
@@ -131,6 +142,7 @@ impl Simulation {
                 let is_fixed = group.scene.body(handle)?.kind == BodyKind::Fixed;
                 config.kinds = config.kinds.max(if is_fixed { Kinds::AllVary } else { Kinds::MoversVary });
                 config.varied = true;
+                config.features.mixed |= config.features.articulations;
                 if may_be_dynamic {
                     check_has_no_plane(group, handle)?;
                     tables::note_dynamic_body(&mut config.features, &group.scene, handle)?;
@@ -138,7 +150,8 @@ impl Simulation {
             }
             Ok(())
         };
-        let field = Field { range: (0.0, 2.0), ..Field::new("the kind", Operation::Kind, Effect::Shape) };
+        let refuses = Some((Role::Base, "the bodies of an articulation keep their kinds"));
+        let field = Field { range: (0.0, 2.0), refuses, ..Field::new("the kind", Operation::Kind, Effect::Shape) };
         self.write(
             envs.into(),
             Write { targets: Targets::Bodies(bodies.into()), data, form: BodyKind::FORM, field, needs: &needs },
@@ -167,7 +180,7 @@ fn check_has_no_plane(group: &Group, body: BodyHandle) -> Result<(), Error> {
         .any(|collider| matches!(collider.shape, Shape::Plane { .. }))
     {
         let reason = "it has a plane, which is endless, so it must stay fixed or kinematic";
-        return Err(Error::invalid(group.body_label(body.index() as u32 + 1), "the kind", "dynamic", reason));
+        return Err(Error::invalid(group.body_label(body_index(body)), "the kind", "dynamic", reason));
     }
     Ok(())
 }

@@ -1,26 +1,41 @@
 //! The passes of the fused schedule.
 
+use crate::config::Config;
 use crate::pipelines::Kernel;
 use crate::program::{Extent, Pass};
+use crate::registry::Layout;
+use crate::topology::Topology;
 use tumble_shaders::{COLOURS, Module};
 
 /// Mesa 22 allows an invocation 65,535 loop iterations.
 const LOOP_BUDGET: u32 = 60_000;
 /// The warm start, the bounce with its inner loop and the commit, counted in sweeps.
 const SWEEPS_OUTSIDE_SUBSTEPS: u32 = 10;
+/// A resident forest passes through memory only between dispatches. A compiler might round differently there, so where
+/// that happens must not follow the room for contacts.
+pub const RESIDENT_SUBSTEPS: u32 = 8;
 
-/// All state passes through memory between substeps anyway, so how they are shared out does not affect the result.
-pub fn step(lanes: u32, body_slots: u32, contact_capacity: u32, substeps: u32) -> Vec<Pass> {
+/// All other state passes through memory between substeps anyway, so how they are shared out does not affect the result.
+fn substeps_together(lanes: u32, config: &Config, topology: &Topology, layout: &Layout) -> u32 {
+    let linkage = &topology.linkage;
+    if linkage.tree_count > 0 {
+        // Any other tree loops over its depth for each contact.
+        return if linkage.forest.is_empty() { 1 } else { RESIDENT_SUBSTEPS };
+    }
     let lists = if lanes == 1 { 1 } else { COLOURS + 1 };
-    let sweep_iterations = (body_slots + contact_capacity).div_ceil(lanes) + 3 * lists + 4;
-    let together = ((LOOP_BUDGET / sweep_iterations).saturating_sub(SWEEPS_OUTSIDE_SUBSTEPS) / 2).max(1);
-    let pass = |module, entry, arguments| Pass {
-        label: entry,
-        kernel: Kernel(module, entry),
-        extent: Extent::Tiles,
-        arguments,
-    };
-    let solve = |first: u32| pass(Module::FUSED_SOLVE, "solve", [first, substeps.min(first + together), 0]);
+    let items = (config.body_slots + 1 + layout.room.contacts).div_ceil(lanes);
+    let sweep_iterations = items + linkage.sweep_iterations + 3 * (lists + linkage.rounds.len() as u32) + 4;
+    ((LOOP_BUDGET / sweep_iterations).saturating_sub(SWEEPS_OUTSIDE_SUBSTEPS) / 2).max(1)
+}
+
+pub fn step(lanes: u32, config: &Config, topology: &Topology, layout: &Layout, substeps: u32) -> Vec<Pass> {
+    let together = substeps_together(lanes, config, topology, layout);
+    let pass =
+        |module, entry, extent, arguments| Pass { label: entry, kernel: Kernel(module, entry), extent, arguments };
+    let is_resident = !topology.linkage.forest.is_empty();
+    let (module, extent) =
+        if is_resident { (Module::FUSED_RESIDENT, Extent::Residents) } else { (Module::FUSED_SOLVE, Extent::Tiles) };
+    let solve = |first: u32| pass(module, "solve", extent, [first, substeps.min(first + together), 0]);
     let solves = (0..substeps).step_by(together as usize).map(solve);
-    [pass(Module::FUSED_COLLIDE, "collide", [0; 3])].into_iter().chain(solves).collect()
+    [pass(Module::FUSED_COLLIDE, "collide", Extent::Tiles, [0; 3])].into_iter().chain(solves).collect()
 }

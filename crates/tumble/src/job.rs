@@ -30,6 +30,9 @@ pub struct Header {
     pub bodies: u32,
     pub collider_count: u32,
     pub colliders: u32,
+    pub joint_count: u32,
+    pub joints: u32,
+    pub tree_count: u32,
     values: u32,
     row_stride: u32,
     pub item_stride: u32,
@@ -57,6 +60,8 @@ pub struct Task {
     pub workspace_words: usize,
     /// Whether a fixed collider's box may change.
     pub moves_boxes: bool,
+    /// The joint slots, if the group has free-form joints, whose readings follow their bodies.
+    measured_joints: u32,
 }
 
 /// The values that a task reads.
@@ -106,12 +111,23 @@ impl Job {
 }
 
 impl Task {
-    /// Its lists start out as every body and every collider, and no items.
+    /// Its lists start out as every body, collider, joint and tree, and no items.
     pub fn new(batch: &Batch) -> Self {
         let (body_count, collider_count) = (batch.config.body_slots + 1, batch.config.collider_slots);
-        let header = Header { body_count, collider_count, quaternion: NONE, ..Header::default() };
+        let (joint_count, tree_count) = (batch.config.joint_slots, batch.topology.linkage.tree_count);
+        let header =
+            Header { body_count, collider_count, joint_count, tree_count, quaternion: NONE, ..Header::default() };
+        let measured_joints = if batch.config.features.joints { joint_count } else { 0 };
         // Position 0 stands for "absent".
-        Self { header, words: vec![0], passes: Vec::new(), result_words: 0, workspace_words: 0, moves_boxes: false }
+        Self {
+            header,
+            words: vec![0],
+            passes: Vec::new(),
+            result_words: 0,
+            workspace_words: 0,
+            moves_boxes: false,
+            measured_joints,
+        }
     }
 
     /// A task that changes nothing that a step reads.
@@ -161,13 +177,19 @@ impl Task {
             self.run(Module::DERIVE, "derive_masses", body_count);
         }
         if effect != Effect::Nothing {
+            self.run(Module::TREE_JOBS, "follow_joints", self.header.tree_count);
             self.run(Module::DERIVE, "derive_bodies", body_count);
+            self.measure_joints();
         }
         if effect.moves_boxes() {
             let entry = if effect == Effect::Pose { "derive_fixed_boxes" } else { "derive_boxes" };
             self.run(Module::DERIVE, entry, collider_count);
             self.moves_boxes = true;
         }
+    }
+
+    pub fn measure_joints(&mut self) {
+        self.run(Module::JOINT_JOBS, "measure_joints", self.measured_joints);
     }
 
     /// The most rows that one job takes.
@@ -229,7 +251,7 @@ impl Task {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effect {
     Nothing,
-    /// The bodies' nodes and their contacts, which every later effect includes.
+    /// The bodies' nodes, contacts, links and joints, which every later effect includes.
     Motion,
     Mass,
     /// The boxes of fixed bodies.

@@ -1,4 +1,4 @@
-//! Rigid-body physics whose whole pipeline is WGSL compute on wgpu, over thousands of environments at once.
+//! Physics of rigid bodies and robots, whose whole pipeline is WGSL compute on wgpu, over thousands of environments at once.
 //!
 //! ```
 //! use tumble::{Body, Collider, Gpu, Scene, Simulation, glam::vec3};
@@ -28,6 +28,7 @@ mod fused;
 mod gpu;
 mod group;
 mod job;
+mod joints;
 mod journal;
 mod mapping;
 mod observe;
@@ -60,7 +61,7 @@ mod values;
 mod wide;
 mod write;
 
-pub use answer::{Acceleration, Answer, Contact, Decode, Event, EventKind};
+pub use answer::{Acceleration, Answer, Contact, Decode, Event, EventKind, ImuReading, JointForce, JointState};
 pub use builder::SimulationBuilder;
 pub use error::Error;
 pub use gpu::Gpu;

@@ -14,8 +14,10 @@ pub enum Observation {
     Contacts,
     /// Those, and the events of pairs that begin and end touching. Events are kept until they are read.
     Events,
-    /// Each body's acceleration.
+    /// Each body's acceleration, which IMUs need too.
     Accelerations,
+    /// The force and torque that each joint carries.
+    JointForces,
 }
 
 impl Observed {
@@ -23,6 +25,7 @@ impl Observed {
         self.contacts |= matches!(observation, Observation::Contacts | Observation::Events);
         self.events |= observation == Observation::Events;
         self.accelerations |= observation == Observation::Accelerations;
+        self.joint_forces |= observation == Observation::JointForces;
     }
 
     pub fn has(self, observation: Observation) -> bool {

@@ -2,7 +2,7 @@
 
 use crate::{Error, Gpu};
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use tumble_shaders::{Module, Variant};
 
 /// An entry point.
@@ -25,15 +25,14 @@ pub struct Pipelines {
 
 #[derive(Default)]
 struct Cache {
-    sources: HashMap<(Module, Variant), Arc<str>>,
-    /// By text, so that variants which differ only in what a module does not use share its pipelines.
-    compiled: HashMap<Arc<str>, Compiled>,
+    variants: HashMap<(Module, Variant), Compiled>,
+    /// Variants which differ only in what a module does not use have one text, and so share its pipelines.
+    texts: HashMap<String, Compiled>,
+    pipelines: HashMap<(usize, &'static str), wgpu::ComputePipeline>,
 }
 
-struct Compiled {
-    module: wgpu::ShaderModule,
-    pipelines: HashMap<&'static str, wgpu::ComputePipeline>,
-}
+/// A module with a number of its own.
+type Compiled = (usize, wgpu::ShaderModule);
 
 fn group_layout(device: &wgpu::Device, label: &str, types: &[wgpu::BufferBindingType]) -> wgpu::BindGroupLayout {
     let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
@@ -81,26 +80,15 @@ impl Pipelines {
         Kernel(module, entry): Kernel,
         variant: Variant,
     ) -> Result<wgpu::ComputePipeline, Error> {
-        use std::collections::hash_map::Entry::{Occupied, Vacant};
-        let cache = &mut *self.cache.lock().unwrap_or_else(PoisonError::into_inner);
-        let source = match cache.sources.entry((module, variant)) {
-            Occupied(known) => known.into_mut(),
-            Vacant(slot) => slot.insert(tumble_shaders::compose(module, variant).map_err(Error::device)?.into()),
-        };
-        let compiled = match cache.compiled.entry(source.clone()) {
-            Occupied(known) => known.into_mut(),
-            Vacant(slot) => {
-                let module = gpu.catching(|| create_module(gpu.device(), module.name(), source))?;
-                slot.insert(Compiled { module, pipelines: HashMap::new() })
-            }
-        };
-        if let Some(pipeline) = compiled.pipelines.get(entry) {
+        let (number, shader) = self.module(gpu, module, variant)?;
+        let key = (number, entry);
+        if let Some(pipeline) = self.cache().pipelines.get(&key) {
             return Ok(pipeline.clone());
         }
         let descriptor = wgpu::ComputePipelineDescriptor {
             label: Some(entry),
             layout: Some(if module.runs_jobs() { &self.jobs.pipeline } else { &self.steps.pipeline }),
-            module: &compiled.module,
+            module: &shader,
             entry_point: Some(entry),
             // Every kernel writes its workgroup memory before reading it.
             compilation_options: wgpu::PipelineCompilationOptions {
@@ -109,9 +97,28 @@ impl Pipelines {
             },
             cache: None,
         };
+        // This can take seconds, so the cache is left free for other threads.
         let pipeline = gpu.catching(|| gpu.device().create_compute_pipeline(&descriptor))?;
-        compiled.pipelines.insert(entry, pipeline.clone());
-        Ok(pipeline)
+        Ok(self.cache().pipelines.entry(key).or_insert(pipeline).clone())
+    }
+
+    fn cache(&self) -> MutexGuard<'_, Cache> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn module(&self, gpu: &Gpu, module: Module, variant: Variant) -> Result<Compiled, Error> {
+        let (key, mut cache) = ((module, module.specialised_to(variant)), self.cache());
+        if let Some(known) = cache.variants.get(&key) {
+            return Ok(known.clone());
+        }
+        let source = tumble_shaders::compose(module, variant).map_err(Error::device)?;
+        let compiled = match cache.texts.get(&source) {
+            Some(known) => known.clone(),
+            None => (cache.texts.len(), gpu.catching(|| create_module(gpu.device(), module.name(), &source))?),
+        };
+        cache.texts.insert(source, compiled.clone());
+        cache.variants.insert(key, compiled.clone());
+        Ok(compiled)
     }
 }
 

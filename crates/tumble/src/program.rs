@@ -4,13 +4,15 @@ use crate::chunk::Chunk;
 use crate::pipelines::{Kernel, bind};
 use crate::{Error, Gpu};
 use std::collections::BTreeMap;
-use tumble_shaders::{Variant, WORKGROUP};
+use tumble_shaders::{RESIDENT_WORKGROUP, Variant, WORKGROUP};
 
 /// What a pass runs over.
 #[derive(Clone, Copy)]
 pub enum Extent {
     /// A workgroup for each tile of environments.
     Tiles,
+    /// An invocation for each environment, which has a resident forest.
+    Residents,
     /// An invocation for each of this many items in each environment.
     Items(u32),
     /// A list in each environment with room for this many items.
@@ -34,6 +36,10 @@ impl Pass {
     pub fn over_list(label: &'static str, kernel: Kernel, room: u32, arguments: [u32; 3]) -> Self {
         Self { label, kernel, extent: Extent::List(room), arguments }
     }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self.extent, Extent::Items(0) | Extent::List(0))
+    }
 }
 
 pub struct Dispatch {
@@ -48,7 +54,7 @@ pub struct Dispatch {
 pub fn compile(gpu: &Gpu, variant: Variant, passes: &[Pass]) -> Result<Vec<Dispatch>, Error> {
     let mut groups = BTreeMap::new();
     let mut dispatches = Vec::new();
-    for pass in passes.iter().filter(|pass| !matches!(pass.extent, Extent::Items(0) | Extent::List(0))) {
+    for pass in passes.iter().filter(|pass| !pass.is_empty()) {
         let arguments = match groups.get(&pass.arguments) {
             Some(known) => wgpu::BindGroup::clone(known),
             None => {
@@ -81,6 +87,9 @@ pub fn record<'a>(
             let tiles = (chunk.envs.len() as u32).div_ceil(tile);
             match dispatch.extent {
                 Extent::Tiles => pass.dispatch_workgroups(tiles, 1, 1),
+                Extent::Residents => {
+                    pass.dispatch_workgroups((chunk.envs.len() as u32).div_ceil(RESIDENT_WORKGROUP), 1, 1)
+                }
                 Extent::Items(items) => pass.dispatch_workgroups((items * tile).div_ceil(WORKGROUP), tiles, 1),
                 Extent::List(room) => {
                     pass.dispatch_workgroups(room.div_ceil(dispatch.variant.list_workgroup().1), tiles, 1)

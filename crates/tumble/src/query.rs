@@ -1,12 +1,13 @@
 //! Questions about chosen environments, answered on the host or into a buffer.
 
-use crate::answer::{Acceleration, Answer, Contact, Decode, Event, LIST_HEADER};
+use crate::answer::{Acceleration, Answer, Contact, Decode, Event, ImuReading, JointForce, JointState, LIST_HEADER};
 use crate::group::Group;
 use crate::job::{NONE, Task};
 use crate::mapping::Wait;
 use crate::selection::{Index, Selection};
 use crate::values::DeviceData;
-use crate::{BodyHandle, ColliderHandle, Envs, Error, Items, MassProperties, Observation, Simulation};
+use crate::{AxisHandle, BodyHandle, ColliderHandle, Envs, Error, Imu, Items, JointHandle};
+use crate::{MassProperties, Observation, Simulation};
 use glam::Vec3;
 use std::marker::PhantomData;
 use tumble_shaders::Module;
@@ -63,6 +64,10 @@ enum Question {
     PairForces(Vec<(Party, Party)>),
     Accelerations(Items<BodyHandle>),
     Masses(Items<BodyHandle>),
+    Axes(Items<AxisHandle>),
+    JointForces(Items<JointHandle>),
+    JointSwitches(Items<JointHandle>),
+    Imus(Vec<Imu>),
 }
 
 impl Query<Contact> {
@@ -105,6 +110,34 @@ impl Query<MassProperties> {
     }
 }
 
+impl Query<JointState> {
+    /// Each axis's position, velocity and motor effort.
+    pub fn joint_states(axes: impl Into<Items<AxisHandle>>) -> Self {
+        Self(Question::Axes(axes.into()), PhantomData)
+    }
+}
+
+impl Query<JointForce> {
+    /// What each joint carries. It needs [`Observation::JointForces`].
+    pub fn joint_forces(joints: impl Into<Items<JointHandle>>) -> Self {
+        Self(Question::JointForces(joints.into()), PhantomData)
+    }
+}
+
+impl Query<bool> {
+    /// Whether each joint is on. One that has broken is not.
+    pub fn joints_enabled(joints: impl Into<Items<JointHandle>>) -> Self {
+        Self(Question::JointSwitches(joints.into()), PhantomData)
+    }
+}
+
+impl Query<ImuReading> {
+    /// What each IMU reads: the scene's `&scene.imus`, or any others. It needs [`Observation::Accelerations`].
+    pub fn imus(imus: impl IntoIterator<Item: Into<Imu>>) -> Self {
+        Self(Question::Imus(imus.into_iter().map(Into::into).collect()), PhantomData)
+    }
+}
+
 impl Question {
     fn is_list(&self) -> bool {
         matches!(self, Self::Contacts | Self::Events)
@@ -114,8 +147,9 @@ impl Question {
         let needed = match self {
             Self::Contacts | Self::NetForces(_) | Self::PairForces(_) => Observation::Contacts,
             Self::Events => Observation::Events,
-            Self::Accelerations(_) => Observation::Accelerations,
-            Self::Masses(_) => return Ok(()),
+            Self::Accelerations(_) | Self::Imus(_) => Observation::Accelerations,
+            Self::JointForces(_) => Observation::JointForces,
+            Self::Masses(_) | Self::Axes(_) | Self::JointSwitches(_) => return Ok(()),
         };
         let reason = format!("call observe(Observation::{needed:?}) before the steps");
         let missing = || Error::invalid("query", "its subject", "not observed", reason);
@@ -154,6 +188,27 @@ impl Question {
                 task.set_items(&group.body_indices(bodies)?);
                 let entry = if matches!(self, Self::Masses(_)) { "export_masses" } else { "export_accelerations" };
                 task.run_over_items(Module::QUERIES, entry);
+            }
+            Self::Axes(axes) => {
+                task.set_items(&group.axis_ids(axes)?);
+                task.run_over_items(Module::QUERIES, "export_axes");
+            }
+            Self::JointForces(joints) | Self::JointSwitches(joints) => {
+                task.set_items(&group.joint_slots(joints)?);
+                let is_force = matches!(self, Self::JointForces(_));
+                task.run_over_items(
+                    Module::QUERIES,
+                    if is_force { "export_joint_forces" } else { "export_joint_switches" },
+                );
+            }
+            Self::Imus(imus) => {
+                imus.iter().enumerate().try_for_each(|(number, imu)| imu.validate(number))?;
+                task.set_items(&group.body_indices(&Vec::from_iter(imus.iter().map(|imu| imu.body)).into())?);
+                let mounts = imus
+                    .iter()
+                    .flat_map(|imu| imu.position.to_array().into_iter().chain(imu.rotation.normalize().to_array()));
+                task.header.flags = task.attach(&Vec::from_iter(mounts.map(f32::to_bits)));
+                task.run_over_items(Module::QUERIES, "export_imus");
             }
         }
         task.header.item_stride = width as u32;

@@ -56,18 +56,27 @@ impl Section {
 }
 
 /// The items of a region, and how long they matter.
-fn demand(region: Region, config: &Config, moving: u64, variant: Variant, room: Room) -> (u64, Life) {
+fn demand(region: Region, config: &Config, topology: &Topology, variant: Variant, room: Room) -> (u64, Life) {
+    let [moving, segments, joints] =
+        [topology.moving_colliders, topology.segment_room, config.joint_slots].map(u64::from);
     let (bodies, colliders) = (u64::from(config.body_slots) + 1, u64::from(config.collider_slots));
     let (fixed, contacts, observed) = (colliders - moving, u64::from(room.contacts), config.observed);
     let only_if = |wanted: bool, items| if wanted { items } else { 0 };
     let if_wide = |items| only_if(variant.is_wide(), items);
     let if_coloured = |items| only_if(variant.coloured(), items);
+    let if_trees = |items| only_if(config.features.articulations, items);
     let sort_runs = moving.max(fixed).div_ceil(SORT_RUN.into());
     match region {
         Region::Settings => (1, Life::Lasting),
         Region::BodyTable | Region::Bodies | Region::Starts | Region::Nodes => (bodies, Life::Lasting),
         Region::ColliderTable | Region::Boxes => (colliders, Life::Lasting),
         Region::Forces | Region::Torques => (bodies, Life::Episode),
+        Region::JointTable | Region::JointStates => (joints, Life::Lasting),
+        Region::JointWork => (joints, Life::Step),
+        Region::Segments => (segments, Life::Step),
+        Region::ChainLinks => (if_trees(contacts), Life::Step),
+        Region::Chains => (if_trees(segments + 1), Life::Step),
+        Region::Claims => (if_trees(bodies), Life::Step),
         Region::FixedTree => (if_wide(wide::tree_nodes(fixed)), Life::Hint),
         Region::MovingTree => (if_wide(wide::tree_nodes(moving)), Life::Step),
         Region::Contacts => (contacts, Life::Lasting),
@@ -95,10 +104,10 @@ fn demand(region: Region, config: &Config, moving: u64, variant: Variant, room: 
 
 impl Layout {
     pub fn new(config: &Config, topology: &Topology, room: Room) -> Self {
-        let variant = Variant { mapping: config.mapping, long_words: false, features: config.features };
+        let variant = Variant::new(config.mapping, config.features);
         let mut rows = [0; 4];
         let place = |&region: &Region| {
-            let (items, life) = demand(region, config, topology.moving_colliders.into(), variant, room);
+            let (items, life) = demand(region, config, topology, variant, room);
             let end = &mut rows[region.arena() as usize];
             let start = *end;
             *end += items * u64::from(region.rows(config.features));

@@ -1,6 +1,7 @@
 //! Sends environments back to the start, to a keyframe or to a given state.
 
 use crate::drive::{STATE, nothing};
+use crate::joints::control::AXIS_STATE;
 use crate::values::Encode;
 use crate::write::{Field, Targets, Write};
 use crate::{BodyHandle, BodyState, Envs, Error, Items, Scene, Simulation, Values};
@@ -9,8 +10,8 @@ const RESET: Field = Field { resets: true, ..STATE };
 
 /// # Resetting
 ///
-/// A reset makes an environment what a new one with its parameters would be, to the bit. Poses, velocities, kinds and
-/// what is enabled go back to the start; forces, contacts, unread events, its step count and any fault are cleared.
+/// A reset makes an environment what a new one with its parameters would be, to the bit. Poses, velocities, kinds,
+/// motor commands and what is enabled or broken go back to the start; forces, contacts, unread events, its step count and any fault are cleared.
 /// What was [randomised](Simulation::set_mass) stays. The other environments are not touched.
 ///
 /// ```
@@ -42,14 +43,15 @@ impl Simulation {
     pub fn reset_to_keyframe(&mut self, envs: impl Into<Envs>, name: &str) -> Result<(), Error> {
         let mut writes = Vec::new();
         for (group, envs) in self.parts(&self.select(envs)?) {
-            let write = keyframe_write(self.groups[group].scene(), name)?;
-            writes.push((write.check(&self.groups, group, envs, 1)?, write));
+            for write in keyframe_writes(self.groups[group].scene(), name)? {
+                writes.push((write.check(&self.groups, group, envs.clone(), 1)?, write));
+            }
         }
         writes.iter().try_for_each(|(checked, write)| write.queue(&mut self.groups, checked))
     }
 }
 
-fn keyframe_write(scene: &Scene, name: &str) -> Result<Write<'static>, Error> {
+fn keyframe_writes(scene: &Scene, name: &str) -> Result<Vec<Write<'static>>, Error> {
     let Some((_, keyframe)) = scene.keyframes().find(|(known, _)| *known == name) else {
         let known = Vec::from_iter(scene.keyframes().map(|(known, _)| known));
         let reason =
@@ -58,5 +60,12 @@ fn keyframe_write(scene: &Scene, name: &str) -> Result<Write<'static>, Error> {
     };
     let (bodies, states): (Vec<_>, Vec<_>) = keyframe.bodies().unzip();
     let (targets, data) = (Targets::Bodies(bodies.into()), Values::<BodyState>::from(states).0);
-    Ok(Write { targets, data, form: BodyState::FORM, field: RESET, needs: &nothing })
+    let mut writes = vec![Write { targets, data, form: BodyState::FORM, field: RESET, needs: &nothing }];
+    let (axes, states): (Vec<_>, Vec<(f32, f32)>) =
+        keyframe.axes().map(|(axis, [position, velocity])| (axis, (position, velocity))).unzip();
+    if !axes.is_empty() {
+        let (targets, data) = (Targets::Axes(axes.into()), Values::<(f32, f32)>::from(states).0);
+        writes.push(Write { targets, data, form: <(f32, f32)>::FORM, field: AXIS_STATE, needs: &nothing });
+    }
+    Ok(writes)
 }

@@ -7,6 +7,11 @@ use tumble_scene::{BodyHandle, BodyKind, Collider, ColliderHandle, Scene, SceneE
 /// Stands in for the last collider of a slot that never had one.
 static NOBODY: LazyLock<ColliderHandle> = LazyLock::new(|| Scene::new().add_collider(Collider::plane()));
 
+/// A body's index on the GPU, where 0 is the world.
+pub fn body_index(body: BodyHandle) -> u32 {
+    body.index() as u32 + 1
+}
+
 /// What a collider is on. A slot that has held a fixed collider keeps its class, since it may be in the fixed tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Class {
@@ -75,9 +80,9 @@ impl Roster {
         }
     }
 
-    /// The body's index on the GPU, where 0 is the world.
+    /// Like [`body_index`], for a handle that may be stale.
     pub fn body_index(&self, body: BodyHandle) -> Result<u32, SceneError> {
-        (self.bodies.get(body.index()) == Some(&Some(body))).then(|| body.index() as u32 + 1).ok_or(body.unknown())
+        (self.bodies.get(body.index()) == Some(&Some(body))).then(|| body_index(body)).ok_or(body.unknown())
     }
 
     pub fn collider_slot(&self, collider: ColliderHandle) -> Result<u32, SceneError> {
@@ -85,7 +90,7 @@ impl Roster {
     }
 
     pub fn add_body(&mut self, body: BodyHandle) {
-        self.grow(body.index() as u32 + 1, 0);
+        self.grow(body_index(body), 0);
         self.bodies[body.index()] = Some(body);
         self.body_count += 1;
     }

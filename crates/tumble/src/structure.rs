@@ -4,12 +4,15 @@ use crate::batch::MAX_ITEMS;
 use crate::config::{Config, Kinds, Room};
 use crate::group::Group;
 use crate::job::{NONE, Task};
+use crate::joints::{linkage::Role, rows};
 use crate::mapping::Wait;
 use crate::plan::{self, FUSED_AT_MOST, FUSED_BY_DEFAULT};
-use crate::roster::{Class, Seat};
+use crate::roster::{Class, Seat, body_index};
 use crate::selection::Selection;
+use crate::topology::Seated;
 use crate::{
-    Body, BodyHandle, BodyState, Collider, ColliderHandle, Envs, Error, Scene, Schedule, Shape, Simulation, tables,
+    Body, BodyHandle, BodyKind, BodyState, Collider, ColliderHandle, Envs, Error, Scene, Schedule, Shape, Simulation,
+    tables,
 };
 use std::sync::Arc;
 use tumble_shaders::Module;
@@ -45,7 +48,15 @@ impl Simulation {
         let mut trial = Scene::with_settings(group.scene.settings.clone());
         trial.add_body(body.clone());
         let class = Class::on(Some(body.kind));
-        group.make_room(group.config_for(&trial)?, 1, (class, trial.colliders().count()))?;
+        let mut config = group.config_for(&trial)?;
+        if config.features.articulations && class == Class::Moving {
+            let is_free = |&(handle, body): &(_, &Body)| match body.kind {
+                BodyKind::Dynamic => group.role(body_index(handle)) == Role::Free,
+                kind => kind != BodyKind::Fixed,
+            };
+            rows::note_free_bodies(&mut config.features, group.scene.bodies().filter(is_free).count() + 1);
+        }
+        group.make_room(config, 1, (class, trial.colliders().count()))?;
 
         let switched_off = BodyState::of(&body.clone().enabled(false));
         let handle = Arc::make_mut(&mut group.scene).add_body(body);
@@ -101,6 +112,7 @@ impl Simulation {
         }
         let mut config = group.config_with(parent, None, Some(&collider))?;
         config.varied |= !is_everywhere;
+        config.features.self_contacts |= parent.is_some_and(|body| group.role(body_index(body)) != Role::Free);
         let class = Class::on(parent.and_then(|body| group.scene.body(body).ok()).map(|body| body.kind));
         group.make_room(config, 0, (class, 1))?;
 
@@ -119,11 +131,17 @@ impl Simulation {
         Ok(handle)
     }
 
-    /// Removes a body and its colliders from every environment. To remove it from some, switch it off.
+    /// Removes a body with its colliders and joints from every environment. To remove it from some, switch it off.
     pub fn remove_body(&mut self, body: BodyHandle) -> Result<(), Error> {
         let mut holders = Vec::from_iter(self.groups.iter_mut().filter(|group| group.scene.body(body).is_ok()));
         holders.first().ok_or(body.unknown())?;
-        holders.iter_mut().try_for_each(|group| group.settle())?;
+        for group in &mut holders {
+            let held = group.scene.joints().filter(|(_, joint)| [joint.parent, joint.child].contains(&Some(body)));
+            match Vec::from_iter(held.map(|(handle, _)| handle))[..] {
+                [] => group.settle()?,
+                ref joints => group.drop_joints(joints)?,
+            }
+        }
         for group in holders {
             let (index, slots) = (group.roster.body_index(body)?, Vec::from_iter(group.seated().slots_of(body)));
             Arc::make_mut(&mut group.scene).remove_body(body)?;
@@ -204,7 +222,7 @@ impl Group {
     }
 
     /// Finds out whether a mask on the GPU can be used, before anything depends on it.
-    fn try_mask(&mut self, envs: &Selection) -> Result<(), Error> {
+    pub(crate) fn try_mask(&mut self, envs: &Selection) -> Result<(), Error> {
         if envs.mask.is_some() { self.deliver(&Task::reading(&self.batch), envs, None) } else { Ok(()) }
     }
 
@@ -253,14 +271,11 @@ impl Group {
         let seated = self.seated();
         let mut patches = Vec::from_iter(slots.iter().map(|&slot| seated.collider_patch(slot, NONE)));
         patches.extend(parent.into_iter().flat_map(|body| seated.body_patches(body)));
-        if seated.config.is_fused() {
-            let list = seated.candidates();
-            self.batch.topology.most_contacts = list.len() as u64 - u64::from(seated.config.collider_slots) - 1;
-            patches.push((self.batch.topology.candidate_table, list));
-        }
         self.batch.patch_topology(patches)?;
+        let config = self.batch.config;
+        self.batch.list_candidates(Seated { scene: &self.scene, roster: &self.roster, config: &config })?;
         self.describe_colliders(slots)?;
-        let bodies = Vec::from_iter(parent.map(|body| body.index() as u32 + 1));
+        let bodies = Vec::from_iter(parent.map(body_index));
         self.derive(&self.everyone(), &bodies, slots)
     }
 }

@@ -1,7 +1,7 @@
 //! Packs a scene's parameters as `shaders/common/tables.wgsl` reads them, and notes the features that they need.
 //! What follows from them is left for the GPU to derive.
 
-use crate::Error;
+use crate::{Error, joints};
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Vec3};
 use tumble_scene::{Body, BodyHandle, BodyKind, Collider, CollisionGroups, Scene, Settings, Shape};
@@ -161,6 +161,7 @@ pub fn features(scene: &Scene) -> Result<Features, Error> {
         features.belts |= collider.surface_velocity != Vec3::ZERO;
         features.passive |= collider.sensor || collider.solver_groups != CollisionGroups::ALL;
     }
+    joints::rows::note_features(&mut features, scene);
     Ok(features)
 }
 

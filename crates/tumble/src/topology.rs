@@ -1,11 +1,12 @@
 //! Packs what all of a group's environments share, as `shaders/common/tables.wgsl` reads it: eight words for each
-//! collider slot, each body's first collider, and the broadphase's list.
+//! collider slot, each body's first collider, the broadphase's list, and the joints.
 
 use crate::config::{Config, Kinds};
 use crate::job::NONE;
-use crate::roster::{Class, Roster};
+use crate::joints::linkage::{self, Linkage};
+use crate::roster::{Class, Roster, body_index};
 use crate::tables::{self, Geometry};
-use tumble_scene::{BodyHandle, BodyKind, Collider, CombineRule, Scene, Shape};
+use tumble_scene::{BodyHandle, BodyKind, Collider, CollisionGroups, CombineRule, Scene, Shape};
 
 const COLLIDER_WORDS: u32 = 8;
 const FIXED_RANK: u32 = u32::MAX - 1;
@@ -14,14 +15,20 @@ const FIXED_RANK: u32 = u32::MAX - 1;
 pub type Patch = (u32, Vec<u32>);
 
 /// What the host needs to know about the packed words.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Topology {
     /// The collider slots that the wide schedule has in its moving tree.
     pub moving_colliders: u32,
+    /// Those of them whose groups let them collide.
+    pub colliding_movers: u32,
     /// No environment can ever need more contact slots.
     pub most_contacts: u64,
     pub first_colliders: u32,
     pub candidate_table: u32,
+    pub linkage: Linkage,
+    pub linkage_row: u32,
+    /// The segments that the trees may grow to.
+    pub segment_room: u32,
     /// The 16-byte rows that the words have room in.
     pub rows: u32,
     pub cell_size: f32,
@@ -44,7 +51,7 @@ impl<'a> Seated<'a> {
     /// The index of the body that a slot's collider is on.
     pub fn parent(self, slot: u32) -> u32 {
         let seat = &self.roster.seats[slot as usize];
-        seat.parent.filter(|_| seat.taken).map_or(0, |body| body.index() as u32 + 1)
+        seat.parent.filter(|_| seat.taken).map_or(0, body_index)
     }
 
     pub fn slots_of(self, body: BodyHandle) -> impl Iterator<Item = u32> {
@@ -92,14 +99,14 @@ impl<'a> Seated<'a> {
     /// A body's colliders, linked in their order. A body that has been removed has none.
     pub fn body_patches(self, body: BodyHandle) -> Vec<Patch> {
         let links = Vec::from_iter(self.slots_of(body).chain([NONE]));
-        let first = (self.config.collider_slots * COLLIDER_WORDS + body.index() as u32 + 1, vec![links[0]]);
+        let first = (self.config.collider_slots * COLLIDER_WORDS + body_index(body), vec![links[0]]);
         links.windows(2).map(|pair| self.collider_patch(pair[0], pair[1])).chain([first]).collect()
     }
 
     /// The fused schedule's list: where each collider's candidates start, and then the candidates. It holds every pair
-    /// that `may_collide` in the shaders could accept.
-    pub fn candidates(self) -> Vec<u32> {
-        let slots = self.config.collider_slots;
+    /// that `may_collide` in the shaders could accept, and comes with their number.
+    pub fn candidates(self) -> (Vec<u32>, u64) {
+        let (slots, apart) = (self.config.collider_slots, linkage::always_apart(self.scene));
         let taken =
             Vec::from_iter((0..slots).filter_map(|slot| {
                 Some((slot, self.collider(slot)?, (self.rank(slot), slot), self.may_be_dynamic(slot)))
@@ -114,37 +121,56 @@ impl<'a> Seated<'a> {
                 let sensed = (a.sensor || b.sensor) && (self.may_move(slot) || self.may_move(other));
                 if (dynamic || other_dynamic || sensed)
                     && a.collision_groups.meets(b.collision_groups)
-                    && self.parent(slot) != self.parent(other)
+                    && !apart(self.parent(slot), self.parent(other))
                     && !(is_plane(a) && is_plane(b))
                 {
                     list.push(other);
                 }
             }
         }
-        list
+        let pairs = list.len() as u64 - u64::from(slots) - 1;
+        (list, pairs)
     }
 
     pub fn pack(self) -> (Topology, Vec<u32>) {
         let slots = self.config.collider_slots;
         let (moving, fixed): (Vec<u32>, Vec<u32>) = (0..slots).partition(|&slot| self.may_move(slot));
         let (movers, stayers) = (moving.len() as u64, fixed.len() as u64);
+        let is_shy = |collider: &Collider| !collider.collision_groups.meets(CollisionGroups::ALL);
+        let colliding_movers = moving.iter().filter(|&&slot| !self.collider(slot).is_some_and(is_shy)).count() as u32;
         let (list, list_room, most_contacts) = if self.config.is_fused() {
-            let list = self.candidates();
-            let pairs = list.len() as u64 - u64::from(slots) - 1;
+            let (list, pairs) = self.candidates();
             (list, 1 + slots * (slots + 1) / 2, pairs)
         } else {
             ([moving, fixed].concat(), slots, movers * movers.saturating_sub(1) / 2 + movers * stayers)
         };
         let first_colliders = slots * COLLIDER_WORDS;
         let candidate_table = first_colliders + self.config.body_slots + 1;
-        let rows = (candidate_table + list_room).div_ceil(4);
+        let linkage_row = (candidate_table + list_room).div_ceil(4);
+        let (linkage, joints) = Linkage::pack(self, linkage_row);
+        // Each spare joint slot may bring a segment, a root, two exclusions and a place in a round.
+        let spare = self.config.joint_slots - self.scene.joints().count() as u32;
+        let rows = linkage_row + joints.len() as u32 / 4 + 16 * spare;
+        let segment_room = linkage.segment_count + if self.config.features.articulations { 2 * spare } else { 0 };
         let mut words = vec![NONE; 4 * rows as usize];
         let unlinked = (0..slots).filter(|&slot| self.parent(slot) == 0).map(|slot| self.collider_patch(slot, NONE));
         let linked = self.scene.bodies().flat_map(|(body, _)| self.body_patches(body));
-        for (start, patch) in unlinked.chain(linked).chain([(candidate_table, list)]) {
+        for (start, patch) in unlinked.chain(linked).chain([(candidate_table, list), (4 * linkage_row, joints)]) {
             words[start as usize..][..patch.len()].copy_from_slice(&patch);
         }
         let (moving_colliders, cell_size) = (movers as u32, tables::cell_size(self.scene));
-        (Topology { moving_colliders, most_contacts, first_colliders, candidate_table, rows, cell_size }, words)
+        let topology = Topology {
+            moving_colliders,
+            colliding_movers,
+            most_contacts,
+            first_colliders,
+            candidate_table,
+            linkage,
+            linkage_row,
+            segment_room,
+            rows,
+            cell_size,
+        };
+        (topology, words)
     }
 }

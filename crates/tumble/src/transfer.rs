@@ -8,7 +8,8 @@ use crate::job::{Input, Source, Task};
 use crate::port::Port;
 use crate::registry::Section;
 use crate::selection::Selection;
-use crate::{Envs, Error, Simulation};
+use crate::{Envs, Error, Scene, Simulation};
+use std::sync::Arc;
 use tumble_shaders::{Arena, Module};
 
 impl Simulation {
@@ -76,6 +77,10 @@ impl Group {
         let mut task = Task::new(&self.batch);
         (task.header.argument, task.moves_boxes) = (from_other_features.into(), true);
         task.run(Module::DERIVE, "adopt_environments", task.header.body_count);
+        if from_other_features {
+            // The features decide which joints a step measures.
+            task.measure_joints();
+        }
         self.course.upkeep.resort = true;
         self.run(&task, envs, Input::NONE)
     }
@@ -93,8 +98,13 @@ impl Group {
         if config == self.batch.config && self.batch.layout.room.holds(least) {
             return Ok(());
         }
+        self.rebuild(self.scene.clone(), config, least)
+    }
+
+    /// The same whatever the configuration, and with a scene whose joints may differ.
+    pub(crate) fn rebuild(&mut self, scene: Arc<Scene>, config: Config, least: Room) -> Result<(), Error> {
         self.settle()?;
-        let mut new = self.successor(config, least)?;
+        let mut new = self.successor(scene, config, least)?;
         let everyone = self.everyone();
         for section in self.own_sections() {
             let task = self.exporting(section);
@@ -111,9 +121,9 @@ impl Group {
         self.give_way_to(new)
     }
 
-    /// A new group with the same scene and slots, and at least as much room. This one must have settled.
-    pub(crate) fn successor(&self, config: Config, least: Room) -> Result<Self, Error> {
-        let (scene, roster, course) = (self.scene.clone(), self.roster.clone(), self.course);
+    /// A new group with the same slots, and at least as much room. This one must have settled.
+    pub(crate) fn successor(&self, scene: Arc<Scene>, config: Config, least: Room) -> Result<Self, Error> {
+        let (roster, course) = (self.roster.clone(), self.course);
         let sizing = Sizing::Exactly(self.batch.layout.room.max(least));
         Self::new(&self.batch.gpu, Blueprint { envs: self.envs(), scene, roster, config, sizing, course })
     }

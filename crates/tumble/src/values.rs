@@ -1,13 +1,14 @@
 //! What calls write: to which items, and which values.
 
-use crate::{BodyHandle, BodyKind, BodyState, ColliderHandle, Error};
+use crate::{AxisHandle, BodyHandle, BodyKind, BodyState, ColliderHandle, Error, JointHandle};
 use glam::{Mat3, Quat, Vec3};
 use std::marker::PhantomData;
 
-/// A choice of bodies or of colliders. It converts from a handle, from a slice, array or vector of them, or from `..`.
+/// A choice of bodies, colliders, joints or axes. It converts from a handle, from a slice, array or vector of them, or from `..`.
 ///
 /// `..` is every body slot by [`BodyHandle::index`], as in [`crate::State::bodies`], and skips those that a call does
-/// not apply to. For colliders it is all of them, in the order of [`crate::Scene::colliders`].
+/// not apply to. For colliders it is all of them, in the order of [`crate::Scene::colliders`], and likewise
+/// for joints and [axes](crate::Scene::axes). In a choice of axes, a joint stands for all of its own.
 #[derive(Clone, Debug)]
 pub struct Items<H>(pub(crate) Option<Vec<H>>);
 
@@ -31,7 +32,18 @@ macro_rules! items_from {
     )*};
 }
 
-items_from!(BodyHandle, ColliderHandle);
+items_from!(BodyHandle, ColliderHandle, JointHandle, AxisHandle);
+
+/// The index of an axis that stands for all its joint's.
+pub const EVERY_AXIS: usize = usize::MAX;
+
+fn axes_of(joints: &[JointHandle]) -> Vec<AxisHandle> {
+    joints.iter().map(|joint| joint.axis(EVERY_AXIS)).collect()
+}
+
+items_from!(AxisHandle: |one: JointHandle| axes_of(&[one]); |list: Vec<JointHandle>| axes_of(&list);
+    |list: &Vec<JointHandle>| axes_of(list); |list: &[JointHandle]| axes_of(list);
+    const N: |list: [JointHandle; N]| axes_of(&list););
 
 /// A part of one of the user's buffers.
 #[derive(Clone, Debug)]
@@ -136,6 +148,7 @@ values! {
     f32: Form::floats(1), |number| [number];
     bool: Form { whole: true, ..Form::floats(1) }, |flag| [u32::from(flag)];
     BodyKind: Form { whole: true, ..Form::floats(1) }, |kind| [kind as u32];
+    (f32, f32): Form::floats(2), |(first, second)| [first, second];
     Vec3: Form::floats(3), |vector| [vector];
     Mat3: Form::floats(9), |matrix| [matrix];
     (Vec3, Vec3): Form::floats(6), |(vector, point)| [vector, point];

@@ -73,6 +73,18 @@ pub fn step(config: &Config, topology: &Topology, layout: &Layout, substeps: u32
         (0..=COLOURS)
             .map(move |list| Pass::over_list(label, Kernel(Module::WIDE_SOLVER, entry), room(list), [list, kind, 0]))
     };
+    let joints = |entry, biased: bool, first: bool| {
+        (0..).zip(&topology.linkage.rounds).map(move |(round, &runs)| {
+            Pass::over_list("joints", Kernel(Module::WIDE_JOINTS, entry), runs, [round, biased.into(), first.into()])
+        })
+    };
+    let tree_count = topology.linkage.tree_count;
+    let trees = |entry, count, arguments| Pass::new("trees", Kernel(Module::WIDE_TREES, entry), count, arguments);
+    // The shared chain, which one tree alone never needs, and then the trees' own.
+    let links = |entry, kind, first: bool| {
+        [(u32::from(tree_count > 1), 1), (tree_count, 0)]
+            .map(|(count, shared)| trees(entry, count, [shared, kind, first.into()]))
+    };
 
     let mut passes = vec![broadphase("boxes", "begin_step", bodies.max(starts).max(COLOURS + 2), [0; 3])];
     passes.extend(build_tree(MOVING, topology.moving_colliders));
@@ -82,19 +94,32 @@ pub fn step(config: &Config, topology: &Topology, layout: &Layout, substeps: u32
     passes.push(Pass::over_list("link", Kernel(Module::WIDE_BROADPHASE, "link_pairs"), contacts, [0; 3]));
     passes.push(narrowphase("narrowphase", "update_contacts", 0));
     passes.extend((0..COLOUR_ROUNDS).map(|round| narrowphase("colouring", "colour_contacts", round)));
-    passes.extend(sweep("warm start", "warm_start", 0));
     for substep in 0..substeps {
-        passes.push(nodes("velocities", "integrate_velocities", substep == 0));
-        passes.extend(sweep("biased solve", "solve_contacts", BIASED));
-        passes.push(nodes("positions", "integrate_positions", substep == 0));
-        passes.extend(sweep("relax", "solve_contacts", if substep + 1 == substeps { LAST_RELAX } else { RELAX }));
+        let first = substep == 0;
+        passes.push(trees("begin_substep", tree_count, [first.into(), 0, 0]));
+        if first {
+            passes.extend(joints("warm_start_joints", false, false));
+            passes.extend(sweep("warm start", "warm_start", 0).chain(links("warm_start_links", 0, false)));
+        }
+        let relax = if substep + 1 == substeps { LAST_RELAX } else { RELAX };
+        for (stage, entry, label, kind) in [
+            ("velocities", "integrate_velocities", "biased solve", BIASED),
+            ("positions", "integrate_positions", "relax", relax),
+        ] {
+            passes.push(nodes(stage, entry, first));
+            passes.extend(joints("solve_joints", kind == BIASED, first));
+            passes.extend(sweep(label, "solve_contacts", kind).chain(links("solve_links", kind, first)));
+        }
     }
     if config.features.restitution {
         passes.push(nodes("restitution", "absorb_leftovers", false));
-        passes.extend(sweep("restitution", "bounce", 0));
+        passes.extend(sweep("restitution", "bounce", 0).chain(links("bounce_links", 0, false)));
     }
+    passes.push(trees("end_step", tree_count, [0; 3]));
     passes.push(nodes("commit", "check_bodies", false));
     passes.push(nodes("commit", "commit_bodies", false));
+    passes.push(trees("commit_trees", tree_count, [0; 3]));
+    passes.push(Pass::new("commit", Kernel(Module::WIDE_JOINTS, "commit_joints"), config.joint_slots, [0; 3]));
     passes.push(solver("commit", "finish_step", 1, [0; 3]));
     passes
 }

@@ -3,10 +3,15 @@
 use crate::config::{Config, Kinds, Room};
 use crate::group::Group;
 use crate::job::{Effect, Input, NONE, Source, Task};
+use crate::joints::linkage::Role;
+use crate::roster::body_index;
 use crate::selection::Selection;
 use crate::values::{Data, Form, Items};
-use crate::{BodyHandle, BodyKind, ColliderHandle, Envs, Error, Plan, Shape, Simulation};
+use crate::{
+    AxisHandle, BodyHandle, BodyKind, ColliderHandle, Envs, Error, Joint, JointHandle, Plan, Shape, Simulation,
+};
 use glam::{DMat3, Vec4};
+use tumble_scene::label;
 use tumble_shaders::{Module, Operation};
 
 /// The largest size of most values, as in a scene.
@@ -15,6 +20,9 @@ pub const LARGEST: f32 = 1e9;
 pub enum Targets {
     Bodies(Items<BodyHandle>),
     Colliders(Items<ColliderHandle>),
+    Joints(Items<JointHandle>),
+    Axes(Items<AxisHandle>),
+    Actuators,
     Environment,
 }
 
@@ -24,6 +32,8 @@ pub enum Scope {
     Any,
     Kinds(&'static [BodyKind], &'static str),
     Shapes(fn(&Shape) -> bool, &'static str),
+    /// It goes by whether they are articulated.
+    Joints(fn(&Joint) -> bool, &'static str),
 }
 
 /// Something that can be written.
@@ -37,6 +47,8 @@ pub struct Field {
     pub given: u32,
     pub effect: Effect,
     pub scope: Scope,
+    /// The least role of the bodies that it is not for, and what to say to them.
+    pub refuses: Option<(Role, &'static str)>,
     /// Whether the environments are reset first.
     pub resets: bool,
 }
@@ -51,6 +63,7 @@ impl Field {
             given: 0,
             effect,
             scope: Scope::Any,
+            refuses: None,
             resets: false,
         }
     }
@@ -69,6 +82,10 @@ impl Field {
         if quaternion.is_some_and(|quaternion| quaternion.length_squared() < 1e-18) {
             return Some("a quaternion must not be zero".into());
         }
+        if self.operation == Operation::Limits && (number(0) > number(1) || number(0) > LARGEST || number(1) < -LARGEST)
+        {
+            return Some("the lower must not be above the upper, nor either beyond 1e9 on the other's side".into());
+        }
         (self.operation == Operation::Inertia
             && !is_inertia(DMat3::from_cols_array(&std::array::from_fn(|index| number(index).into()))))
         .then(|| "it must be symmetric and positive definite, with moments of at least 1e-24".into())
@@ -77,7 +94,9 @@ impl Field {
     /// A quick look at many plain values. If it says no, they must be checked one by one.
     fn accepts_all(&self, form: Form, words: &[u32]) -> bool {
         let (low, high) = self.range;
-        let is_plain = !form.whole && form.quaternion.is_none() && self.operation != Operation::Inertia;
+        let is_plain = !form.whole
+            && form.quaternion.is_none()
+            && !matches!(self.operation, Operation::Inertia | Operation::Limits);
         is_plain && words.iter().map(|&word| f32::from_bits(word)).fold(true, |all, x| all & (x >= low) & (x <= high))
     }
 
@@ -100,22 +119,23 @@ fn is_inertia(tensor: DMat3) -> bool {
         && tensor.determinant() > 0.0
 }
 
-fn label(kind: &str, name: Option<&String>, index: usize) -> String {
-    name.map_or_else(|| format!("{kind} {index}"), |name| format!("{kind} {name:?}"))
-}
-
 impl Group {
     pub(crate) fn body_label(&self, index: u32) -> String {
-        label("body", self.body_at(index).and_then(|body| body.name.as_ref()), index as usize - 1)
+        label("body", self.body_at(index).and_then(|body| body.name.as_deref()), index as usize - 1)
     }
 
     fn label(&self, targets: &Targets, item: u32) -> String {
         match targets {
             Targets::Bodies(_) => self.body_label(item),
             Targets::Colliders(_) => {
-                let name = self.seated().collider(item).and_then(|collider| collider.name.as_ref());
+                let name = self.seated().collider(item).and_then(|collider| collider.name.as_deref());
                 label("collider", name, self.roster.seats[item as usize].collider.index())
             }
+            Targets::Joints(_) => {
+                self.axis_at(8 * item).map(|(axis, _)| self.scene.joint_label(axis.joint)).unwrap_or_default()
+            }
+            Targets::Axes(_) => self.axis_at(item).map(|(axis, _)| self.scene.axis_label(axis)).unwrap_or_default(),
+            Targets::Actuators => label("actuator", self.scene.actuators[item as usize].name.as_deref(), item as usize),
             Targets::Environment => "settings".into(),
         }
     }
@@ -124,9 +144,7 @@ impl Group {
     pub(crate) fn body_indices(&self, bodies: &Items<BodyHandle>) -> Result<Vec<u32>, Error> {
         match &bodies.0 {
             Some(list) => list.iter().map(|&body| Ok(self.roster.body_index(body)?)).collect(),
-            None => {
-                Ok(self.roster.bodies.iter().map(|slot| slot.map_or(NONE, |body| body.index() as u32 + 1)).collect())
-            }
+            None => Ok(self.roster.bodies.iter().map(|slot| slot.map_or(NONE, body_index)).collect()),
         }
     }
 
@@ -138,9 +156,21 @@ impl Group {
         }
     }
 
-    /// The property that puts an item outside a scope, its value, and the reason.
-    fn outside(&self, scope: Scope, item: u32) -> Option<(&'static str, &'static str, &'static str)> {
-        match scope {
+    /// The property that puts an item outside a field's scope, its value, and the reason.
+    fn outside(
+        &self,
+        targets: &Targets,
+        field: &Field,
+        item: u32,
+    ) -> Option<(&'static str, &'static str, &'static str)> {
+        if let Some((_, reason)) = field.refuses.filter(|&(least, _)| self.role(item) >= least) {
+            return Some(("its role", if self.role(item) == Role::Link { "a link" } else { "a base" }, reason));
+        }
+        match field.scope {
+            Scope::Joints(fits, reason) => self
+                .axis_at(if matches!(targets, Targets::Joints(_)) { 8 * item } else { item })
+                .filter(|(_, joint)| !fits(joint))
+                .map(|(_, joint)| ("articulated", if joint.articulated { "true" } else { "false" }, reason)),
             Scope::Kinds(kinds, reason) if self.batch.config.kinds == Kinds::AsDescribed => self
                 .body_at(item)
                 .filter(|body| !kinds.contains(&body.kind))
@@ -155,14 +185,17 @@ impl Group {
     }
 
     /// The items, with [`NONE`] for those that are skipped.
-    fn resolve(&self, targets: &Targets, scope: Scope) -> Result<Vec<u32>, Error> {
+    fn resolve(&self, targets: &Targets, field: &Field) -> Result<Vec<u32>, Error> {
         let (mut items, listed) = match targets {
             Targets::Bodies(bodies) => (self.body_indices(bodies)?, bodies.0.is_some()),
             Targets::Colliders(colliders) => (self.collider_slots(colliders)?, colliders.0.is_some()),
+            Targets::Joints(joints) => (self.joint_slots(joints)?, joints.0.is_some()),
+            Targets::Axes(axes) => (self.axis_ids(axes)?, axes.0.is_some()),
+            Targets::Actuators => (Vec::from_iter(0..self.scene.actuators.len() as u32), false),
             Targets::Environment => (vec![0], false),
         };
         for item in items.iter_mut().filter(|item| **item != NONE) {
-            match self.outside(scope, *item) {
+            match self.outside(targets, field, *item) {
                 Some((field, value, reason)) if listed => {
                     return Err(Error::invalid(self.label(targets, *item), field, value, reason));
                 }
@@ -201,7 +234,12 @@ impl Group {
                 bodies.dedup();
                 Some((bodies, items))
             }
-            Targets::Environment => None,
+            Targets::Axes(_) if effect != Effect::Nothing => {
+                // One link is enough to have every tree follow its joints.
+                let link = items.first().and_then(|&axis| self.axis_at(axis)?.1.child);
+                Some((Vec::from_iter(link.map(body_index)), Vec::new()))
+            }
+            Targets::Joints(_) | Targets::Axes(_) | Targets::Actuators | Targets::Environment => None,
         }
     }
 
@@ -217,9 +255,10 @@ impl Group {
         if field.resets {
             self.add_clearing(&mut task);
             task.run(Module::DRIVE, "restart_bodies", task.header.body_count);
+            task.run(Module::JOINT_JOBS, "restart_joints", task.header.joint_count);
             effect = if self.batch.config.kinds == Kinds::AsDescribed { Effect::Presence } else { Effect::Shape };
         } else if let Some((bodies, colliders)) = self.affected(targets, items, effect) {
-            task.set_affected(&bodies, &colliders);
+            self.set_affected(&mut task, &bodies, &colliders);
         }
         match field.operation {
             Force | Torque | ForceAtPoint | ClearForces => {
@@ -227,8 +266,16 @@ impl Group {
                 task.header.argument = if self.plan() == Plan::Cpu { 16 } else { 1 };
                 task.run(Module::DRIVE, "load_bodies", task.header.item_count.div_ceil(task.header.argument));
             }
-            Setting | BodyParameter | Inertia | ColliderParameter => {
+            Setting | BodyParameter | Inertia | ColliderParameter | AxisParameter | Limits => {
                 task.run_over_items(Module::PARAMETERS, "write_parameters")
+            }
+            AxisPosition | AxisVelocity | AxisState | Command => task.run_over_items(Module::JOINT_JOBS, "write_axes"),
+            JointEnabled => task.run_over_items(Module::JOINT_JOBS, "switch_joints"),
+            Actions => self.add_actuators(&mut task),
+            Impulse | AngularImpulse | ImpulseAtPoint => {
+                task.run(Module::TREE_JOBS, "open_trees", task.header.tree_count);
+                task.run_over_items(Module::DRIVE, "drive_bodies");
+                task.run(Module::TREE_JOBS, "push_trees", task.header.tree_count);
             }
             _ => task.run_over_items(Module::DRIVE, "drive_bodies"),
         }
@@ -283,7 +330,7 @@ impl Write<'_> {
     /// `rows` counts those of the whole call, and `envs` is the group's part.
     pub fn check(&self, groups: &[Group], index: usize, envs: Selection, rows: usize) -> Result<Checked, Error> {
         let group = &groups[index];
-        let items = group.resolve(&self.targets, self.field.scope)?;
+        let items = group.resolve(&self.targets, &self.field)?;
         let strides = self.strides(rows, items.len())?;
         if let Data::Host(words) = &self.data
             && !self.field.accepts_all(self.form, words)

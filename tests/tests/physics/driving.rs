@@ -112,7 +112,7 @@ fn a_box_rides_on_a_platform_and_on_a_belt() {
     let belt = Collider::cuboid(1.0, 0.1, 3.0).position(vec3(0.0, -0.1, 10.0)).rotation(turned);
     let belt = scene.add_collider(belt.surface_velocity(0.5 * Vec3::Z));
     let riders = [0.0, 5.0, 10.0].map(|z| scene.add_body(body_at(vec3(0.0, 0.2, z), cube(0.2))));
-    for mut run in friction_runs(&scene) {
+    for mut run in friction_runs(&scene).step_by(length(3, 1)) {
         run.sim.set_linear_velocity(.., by_velocity, 0.5 * Vec3::X).unwrap();
         let [early, late] = [0, 1].map(|second| {
             for step in 60 * second..60 * second + 60 {

@@ -46,7 +46,7 @@ fn sensors_and_solver_groups_detect_without_pushing() {
 #[test]
 fn one_long_call_loses_no_event() {
     let scene = heap(27);
-    for arrangement in ARRANGEMENTS {
+    for arrangement in key_arrangements() {
         let start = |room| {
             arrangement.builder(&scene, 2).contact_capacity(room).observe(Observation::Events).build(gpu()).unwrap()
         };

@@ -1,5 +1,6 @@
 //! Physics as users see it, through the public API. It is one binary, so that the tests share a device.
 
+mod articulations;
 mod bad_input;
 mod bouncing;
 mod collisions;
@@ -10,11 +11,15 @@ mod free_motion;
 mod friction;
 mod gpu_buffers;
 mod growth;
+mod joining;
+mod joint_kinds;
+mod joints;
 mod observing;
 mod randomising;
 mod readback;
 mod repeatability;
 mod resetting;
+mod robots;
 mod rolling;
 mod snapshots;
 mod stacking;

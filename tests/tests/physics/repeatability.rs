@@ -14,8 +14,12 @@ fn shaken(arrangement: Arrangement, scene: &Scene, envs: usize, marked: &[usize]
 #[test]
 fn an_environment_gives_the_same_bits_alone_and_at_any_index_of_any_batch() {
     let (scene, steps) = (heap(14), length(30, 120));
-    let batches: [(usize, Vec<usize>); 3] =
-        [(7, vec![0, 3, 6]), (65, (0..65).step_by(3).chain([64]).collect()), (4096, vec![0, 1, 2047, 3001, 4095])];
+    let most = length(512, 4096);
+    let batches: [(usize, Vec<usize>); 3] = [
+        (7, vec![0, 3, 6]),
+        (65, (0..65).step_by(3).chain([64]).collect()),
+        (most, vec![0, 1, most / 2 - 1, 301, most - 1]),
+    ];
     for arrangement in ARRANGEMENTS {
         let alone = bits(&shaken(arrangement, &scene, 1, &[0], steps), 0);
         for (envs, marked) in &batches {

@@ -25,7 +25,7 @@ fn future(sim: &mut Simulation) -> Vec<(Vec<u32>, usize)> {
 
 #[test]
 fn the_future_after_a_restore_or_a_copy_is_the_same() {
-    for arrangement in ARRANGEMENTS {
+    for arrangement in key_arrangements() {
         let sim = &mut impact(arrangement).sim;
         let (whole, two, one) = (sim.snapshot(..).unwrap(), sim.snapshot([7, 2]).unwrap(), sim.snapshot(4).unwrap());
         let expected = future(sim);

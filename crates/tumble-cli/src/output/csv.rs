@@ -1,39 +1,38 @@
-//! A row for each time, environment and body.
+//! A row for each time, environment and item.
 
-use super::Format;
+use super::{Format, Table};
 use std::io::{self, BufWriter, Write};
-use tumble::{BodyHandle, State};
 
 pub struct Csv<W: Write> {
-    /// With their names as CSV fields.
-    bodies: Vec<(BodyHandle, String)>,
+    /// The fields that name each item.
+    items: Vec<String>,
+    width: usize,
     out: BufWriter<W>,
 }
 
 impl<W: Write> Csv<W> {
-    pub fn new(mut bodies: Vec<(BodyHandle, String)>, out: W) -> io::Result<Self> {
-        for (_, name) in bodies.iter_mut().filter(|(_, name)| name.contains([',', '"', '\n', '\r'])) {
+    pub fn new(table: &Table, out: W) -> io::Result<Self> {
+        let mut items = table.names.clone();
+        for name in items.iter_mut().filter(|name| name.contains([',', '"', '\n', '\r'])) {
             *name = format!("\"{}\"", name.replace('"', "\"\""));
         }
+        items.iter_mut().zip(table.axes.iter().flatten()).for_each(|(item, axis)| *item += &format!(",{axis}"));
         let mut out = BufWriter::new(out);
-        writeln!(out, "time,env,body,x,y,z,qx,qy,qz,qw,vx,vy,vz,wx,wy,wz")?;
-        Ok(Self { bodies, out })
+        writeln!(out, "time,env,{},{}{}", table.noun, if table.axes.is_some() { "axis," } else { "" }, table.columns)?;
+        Ok(Self { items, width: table.width(), out })
     }
 }
 
 impl<W: Write> Format for Csv<W> {
-    fn record(&mut self, time: f32, state: &State) -> anyhow::Result<()> {
-        let out = &mut self.out;
-        for &env in state.envs() {
-            for (handle, name) in &self.bodies {
-                let body = state.body(env, *handle)?;
-                // `Debug` prints the shortest digits that read back as the same f32.
-                write!(out, "{time:?},{env},{name}")?;
-                for value in super::fields(&body).into_iter().flatten() {
-                    write!(out, ",{value:?}")?;
-                }
-                writeln!(out)?;
+    fn record(&mut self, time: f32, numbers: &[f32]) -> anyhow::Result<()> {
+        let (out, count) = (&mut self.out, self.items.len());
+        for (row, values) in numbers.chunks_exact(self.width).enumerate() {
+            // `Debug` prints the shortest digits that read back as the same f32.
+            write!(out, "{time:?},{},{}", row / count, self.items[row % count])?;
+            for value in values {
+                write!(out, ",{value:?}")?;
             }
+            writeln!(out)?;
         }
         Ok(())
     }

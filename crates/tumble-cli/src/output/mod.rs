@@ -2,15 +2,17 @@
 
 mod csv;
 mod npz;
+mod table;
 
-use crate::options::named_bodies;
+pub use table::Table;
+
 use anyhow::{Context, bail};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
-use tumble::{BodyState, Scene, State};
+use tumble::{Simulation, State};
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum Destination {
     StandardOutput,
     Csv(PathBuf),
@@ -28,18 +30,14 @@ impl Destination {
     }
 }
 
-/// In the order of the CSV columns.
-fn fields(body: &BodyState) -> [&[f32]; 4] {
-    [body.position.as_ref(), body.rotation.as_ref(), body.linear_velocity.as_ref(), body.angular_velocity.as_ref()]
-}
-
 trait Format {
-    fn record(&mut self, time: f32, state: &State) -> anyhow::Result<()>;
+    fn record(&mut self, time: f32, numbers: &[f32]) -> anyhow::Result<()>;
     fn finish(&mut self) -> anyhow::Result<()>;
 }
 
-pub struct Recorder<'a> {
-    format: Box<dyn Format + 'a>,
+pub struct Recorder {
+    table: Table,
+    format: Box<dyn Format>,
     /// The unfinished file, and where it goes.
     draft: Option<(NamedTempFile, PathBuf)>,
 }
@@ -62,37 +60,37 @@ fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
-impl<'a> Recorder<'a> {
-    pub fn open(destination: &Destination, scene: &Scene, stdout: &'a mut impl Write) -> anyhow::Result<Self> {
-        let bodies = named_bodies(scene).into_iter().map(|(handle, _, name)| (handle, name)).collect();
+impl Recorder {
+    pub fn open(destination: &Destination, table: Table, env_count: usize) -> anyhow::Result<Self> {
         let (Destination::Csv(path) | Destination::Npz(path)) = destination else {
-            return Ok(Self { format: Box::new(csv::Csv::new(bodies, stdout)?), draft: None });
+            return Ok(Self { format: Box::new(csv::Csv::new(&table, io::stdout().lock())?), table, draft: None });
         };
         let draft = draft_beside(path).with_context(|| cannot_write(path))?;
         let file = draft.as_file().try_clone()?;
         let format: Box<dyn Format> = match destination {
-            Destination::Npz(_) => {
-                Box::new(npz::Npz::new(bodies, file, folder_of(path)).with_context(|| cannot_write(path))?)
-            }
-            _ => Box::new(csv::Csv::new(bodies, file)?),
+            Destination::Npz(_) => Box::new(
+                npz::Npz::new(table.clone(), env_count, file, folder_of(path)).with_context(|| cannot_write(path))?,
+            ),
+            _ => Box::new(csv::Csv::new(&table, file)?),
         };
-        Ok(Self { format, draft: Some((draft, path.clone())) })
+        Ok(Self { table, format, draft: Some((draft, path.clone())) })
     }
 
     fn target(&self) -> String {
         cannot_write(self.draft.as_ref().map_or(Path::new("to standard output"), |(_, path)| path))
     }
 
-    pub fn record(&mut self, time: f32, state: &State) -> anyhow::Result<()> {
-        self.format.record(time, state).with_context(|| self.target())
+    pub fn record(&mut self, time: f32, sim: &mut Simulation, state: &State) -> anyhow::Result<()> {
+        self.format.record(time, &self.table.read(sim, state)?).with_context(|| self.target())
     }
 
-    pub fn finish(mut self) -> anyhow::Result<()> {
-        let target = self.target();
-        self.format.finish().context(target.clone())?;
-        drop(self.format);
-        if let Some((draft, path)) = self.draft {
-            draft.persist(path).map_err(|failure| failure.error).context(target)?;
+    /// No file takes its place until all are whole.
+    pub fn finish_all(mut recorders: Vec<Self>) -> anyhow::Result<()> {
+        for recorder in &mut recorders {
+            recorder.format.finish().with_context(|| recorder.target())?;
+        }
+        for (draft, path) in Vec::from_iter(recorders.into_iter().filter_map(|recorder| recorder.draft)) {
+            draft.persist(&path).map_err(|failure| failure.error).with_context(|| cannot_write(&path))?;
         }
         Ok(())
     }

@@ -1,16 +1,13 @@
-//! NumPy's zip of arrays, each `[time, environment, body, component]`. They wait in files, not in memory.
+//! NumPy's zip of arrays, each `[time, environment, item, ...]`. They wait in files, not in memory.
 
-use super::Format;
+use super::{Format, Table};
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
-use tumble::{BodyHandle, State};
 use zip::write::SimpleFileOptions;
 
-const ARRAYS: [(&str, usize); 4] = [("position", 3), ("rotation", 4), ("linear_velocity", 3), ("angular_velocity", 3)];
-
 pub struct Npz {
-    bodies: Vec<(BodyHandle, String)>,
+    table: Table,
     times: Vec<f32>,
     env_count: usize,
     spools: Vec<BufWriter<File>>,
@@ -26,23 +23,24 @@ fn header(dtype: &str, shape: &[usize]) -> Vec<u8> {
 }
 
 impl Npz {
-    pub fn new(bodies: Vec<(BodyHandle, String)>, archive: File, folder: &Path) -> io::Result<Self> {
-        let spools =
-            ARRAYS.iter().map(|_| tempfile::tempfile_in(folder).map(BufWriter::new)).collect::<io::Result<_>>()?;
-        Ok(Self { bodies, times: Vec::new(), env_count: 0, spools, archive })
+    pub fn new(table: Table, env_count: usize, archive: File, folder: &Path) -> io::Result<Self> {
+        let spools = table
+            .arrays
+            .iter()
+            .map(|_| tempfile::tempfile_in(folder).map(BufWriter::new))
+            .collect::<io::Result<_>>()?;
+        Ok(Self { table, times: Vec::new(), env_count, spools, archive })
     }
 }
 
 impl Format for Npz {
-    fn record(&mut self, time: f32, state: &State) -> anyhow::Result<()> {
+    fn record(&mut self, time: f32, numbers: &[f32]) -> anyhow::Result<()> {
         self.times.push(time);
-        self.env_count = state.envs().len();
-        for &env in state.envs() {
-            for (handle, _) in &self.bodies {
-                let body = state.body(env, *handle)?;
-                for (spool, values) in self.spools.iter_mut().zip(super::fields(&body)) {
-                    spool.write_all(bytemuck::cast_slice(values))?;
-                }
+        for mut rest in numbers.chunks_exact(self.table.width()) {
+            for (spool, (_, shape)) in self.spools.iter_mut().zip(self.table.arrays) {
+                let values;
+                (values, rest) = rest.split_at(shape.iter().product());
+                spool.write_all(bytemuck::cast_slice(values))?;
             }
         }
         Ok(())
@@ -55,17 +53,24 @@ impl Format for Npz {
         zip.write_all(&header("<f4", &[self.times.len()]))?;
         zip.write_all(bytemuck::cast_slice(&self.times))?;
 
-        let width = self.bodies.iter().map(|(_, name)| name.chars().count()).fold(1, usize::max);
-        zip.start_file("body.npy", options)?;
-        zip.write_all(&header(&format!("<U{width}"), &[self.bodies.len()]))?;
-        for (_, name) in &self.bodies {
+        let Table { noun, names, axes, arrays, .. } = &self.table;
+        let width = names.iter().map(|name| name.chars().count()).fold(1, usize::max);
+        zip.start_file(format!("{noun}.npy"), options)?;
+        zip.write_all(&header(&format!("<U{width}"), &[names.len()]))?;
+        for name in names {
             let padded: Vec<u32> = name.chars().map(u32::from).chain(std::iter::repeat(0)).take(width).collect();
             zip.write_all(bytemuck::cast_slice(&padded))?;
         }
 
-        for (spool, (name, components)) in self.spools.iter_mut().zip(ARRAYS) {
+        if let Some(axes) = axes {
+            zip.start_file("axis.npy", options)?;
+            zip.write_all(&header("<u4", &[axes.len()]))?;
+            zip.write_all(bytemuck::cast_slice(axes))?;
+        }
+
+        for (spool, (name, shape)) in self.spools.iter_mut().zip(*arrays) {
             zip.start_file(format!("{name}.npy"), options)?;
-            zip.write_all(&header("<f4", &[self.times.len(), self.env_count, self.bodies.len(), components]))?;
+            zip.write_all(&header("<f4", &[&[self.times.len(), self.env_count, names.len()], *shape].concat()))?;
             spool.rewind()?;
             io::copy(spool.get_mut(), &mut zip)?;
         }

@@ -1,8 +1,13 @@
 //! The TOML scene file. docs/scene-file.md describes the format.
 
+mod directory;
 mod read;
+mod read_joints;
 mod table;
 mod write;
+mod write_joints;
+
+pub(crate) use write_joints::references;
 
 use crate::{Scene, SceneError};
 use std::path::Path;

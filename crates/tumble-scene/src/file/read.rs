@@ -1,13 +1,19 @@
 //! From TOML to a checked scene.
 
-use super::VERSION;
+use super::directory::Directory;
 use super::table::{Fault, Field, Table};
+use super::{VERSION, read_joints};
 use crate::validate::{self, label};
 use crate::{Body, BodyHandle, BodyKind, BodyState, Collider, CombineRule, Damping, FrictionModel, Keyframe};
 use crate::{Scene, Settings, Shape, mass};
 use glam::{Mat3, Quat, Vec3};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 use toml::de::DeTable;
+
+/// Copies of copies grow exponentially, so a short file could otherwise exhaust the memory.
+const MOST_COPIED: usize = 1_000_000;
+const LONGEST_ASSEMBLY_NAME: usize = 100;
 
 pub fn scene(text: &str) -> Result<Scene, Fault> {
     let document = DeTable::parse(text).map_err(|error| Fault {
@@ -19,63 +25,119 @@ pub fn scene(text: &str) -> Result<Scene, Fault> {
         offset: 0,
         message: format!("the key \"version\" is missing; start the file with: version = {VERSION}"),
     })?;
-    let mut scene = Scene::with_settings(root.get("settings", settings)?.unwrap_or_default());
-    let (colliders, bodies, keyframes) = (root.tables("collider")?, root.tables("body")?, root.tables("keyframe")?);
-    root.finish()?;
-    for (index, table) in colliders.into_iter().enumerate() {
+    let settings = root.get("settings", settings)?.unwrap_or_default();
+    contents(root, &settings, &mut 0)
+}
+
+/// The items of the file or of an assembly. `copied` counts those that placing assemblies has made so far.
+fn contents(mut table: Table, settings: &Settings, copied: &mut usize) -> Result<Scene, Fault> {
+    let keys = ["collider", "body", "assembly", "joint", "actuator", "imu", "keyframe"];
+    let [colliders, bodies, assemblies, joints, actuators, imus, keyframes] = keys.map(|key| table.tables(key));
+    table.finish()?;
+    let mut scene = Scene::with_settings(settings.clone());
+    for (index, table) in colliders?.into_iter().enumerate() {
         scene.add_collider(collider(table, index, None)?);
     }
     let mut names = HashSet::new();
-    for (index, table) in bodies.into_iter().enumerate() {
-        scene.add_body(body(table, index, &scene.settings, &mut names)?);
+    for (index, table) in bodies?.into_iter().enumerate() {
+        scene.add_body(body(table, index, settings, &mut names)?);
     }
-    for (index, table) in keyframes.into_iter().enumerate() {
-        let (name, keyframe) = keyframe(table, index, &scene)?;
-        scene.set_keyframe(name, keyframe);
+    place_assemblies(&mut scene, assemblies?, names, copied)?;
+    let mut directory = Directory::of(&scene);
+    read_joints::joints(&mut scene, &mut directory, joints?, actuators?)?;
+    read_joints::imus(&mut scene, &directory, imus?)?;
+    let (mut names, links) = (HashSet::new(), scene.links());
+    for (index, mut table) in keyframes?.into_iter().enumerate() {
+        table.item = label("keyframe", None, index);
+        let name = table.require("name", |field| field.string())?;
+        table.check(validate::require(names.insert(name.clone()), "name", &name, "another keyframe has that name"))?;
+        table.item = label("keyframe", Some(&name), index);
+        let own = keyframe(table, &scene, &directory, &links)?;
+        let merged = scene.keyframes.entry(name).or_default();
+        merged.states.extend(own.states);
+        merged.axes.extend(own.axes);
     }
     Ok(scene)
 }
 
-fn keyframe(mut table: Table, index: usize, scene: &Scene) -> Result<(String, Keyframe), Fault> {
-    table.item = label("keyframe", None, index);
-    let name = table.require("name", |field| field.string())?;
-    let is_new = scene.keyframes().all(|(taken, _)| taken != name);
-    table.check(validate::require(is_new, "name", &name, "another keyframe has that name"))?;
-    table.item = label("keyframe", Some(&name), index);
-    let states = table.tables("state")?;
+/// `bodies` holds the names that are taken.
+fn place_assemblies(
+    scene: &mut Scene,
+    tables: Vec<Table>,
+    bodies: HashSet<String>,
+    copied: &mut usize,
+) -> Result<(), Fault> {
+    let implied = HashSet::<&str>::from_iter(bodies.iter().filter_map(|name| Some(name.split_once('/')?.0)));
+    let mut placed = HashMap::<String, Rc<Scene>>::new();
+    for (index, mut table) in tables.into_iter().enumerate() {
+        table.item = label("assembly", None, index);
+        let name = table.require("name", |field| field.string())?;
+        let is_plain = !name.is_empty() && !name.contains('/') && name.len() <= LONGEST_ASSEMBLY_NAME;
+        table.check(validate::require(is_plain, "name", &name, "it must have 1 to 100 bytes, and no slash"))?;
+        let is_new = !placed.contains_key(&name) && !implied.contains(name.as_str());
+        table.check(validate::require(is_new, "name", &name, "another assembly has that name"))?;
+        table.item = label("assembly", Some(&name), index);
+        let position = table.get("position", |field| field.vector())?.unwrap_or_default();
+        let turn = table.get("rotation", rotation)?.unwrap_or_default();
+        table.check(validate::pose(position, turn))?;
+        let original = table.get("copy", |field| {
+            placed.get(&field.string()?).cloned().ok_or_else(|| field.expected("an earlier assembly beside this one"))
+        })?;
+        let (offset, item) = (table.offset_of("name", None), table.item.clone());
+        let held = match original {
+            Some(original) => table.finish().map(|()| original)?,
+            None => Rc::new(contents(table, &scene.settings, copied)?),
+        };
+        *copied += held.bodies().count() + held.colliders().count() + held.joints().count() + held.imus.len();
+        *copied += held.keyframes().map(|(_, each)| 1 + each.states.len() + each.axes.len()).sum::<usize>();
+        if *copied > MOST_COPIED {
+            return Err(Fault { offset, message: format!("{item}: assemblies make more than {MOST_COPIED} items") });
+        }
+        scene.place(&name, &held, (position, turn.normalize()));
+        placed.insert(name, held);
+    }
+    Ok(())
+}
+
+fn keyframe(
+    mut table: Table,
+    scene: &Scene,
+    directory: &Directory,
+    links: &HashSet<BodyHandle>,
+) -> Result<Keyframe, Fault> {
+    let (states, axes) = (table.tables("state")?, table.tables("axis")?);
     table.finish()?;
-    let bodies = Vec::from_iter(scene.bodies());
     let mut keyframe = Keyframe::new();
     for mut entry in states {
         entry.item = table.item.clone();
-        let (handle, body) = entry.require("body", |field| listed_body(field, &bodies, &keyframe))?;
-        entry.item += &format!(": {}", label("body", body.name.as_deref(), handle.index()));
+        let (handle, body) = entry.require("body", |field| {
+            let handle = directory.bodies.find(field)?;
+            let body = scene.body(handle).ok().filter(|_| !keyframe.states.contains_key(&handle));
+            Ok((handle, body.ok_or_else(|| field.expected("listed only once"))?))
+        })?;
+        entry.item += &format!(": {}", scene.body_label(handle));
         let mut state = BodyState::of(body);
         entry.set("position", &mut state.position, |field| field.vector())?;
         entry.set("rotation", &mut state.rotation, rotation)?;
         entry.set("linear_velocity", &mut state.linear_velocity, |field| field.vector())?;
         entry.set("angular_velocity", &mut state.angular_velocity, |field| field.vector())?;
         entry.finish()?;
-        entry.check(validate::state(&state, body.kind))?;
+        entry.check(validate::state(&state, body.kind).and(validate::posable(handle, links)))?;
         keyframe = keyframe.body(handle, state);
     }
-    Ok((name, keyframe))
-}
-
-fn listed_body<'a>(
-    field: Field,
-    bodies: &[(BodyHandle, &'a Body)],
-    so_far: &Keyframe,
-) -> Result<(BodyHandle, &'a Body), Fault> {
-    let found = match field.string() {
-        Ok(name) => bodies.iter().find(|(_, body)| body.name.as_ref() == Some(&name)),
-        Err(_) => field.integer::<usize>("").ok().and_then(|index| bodies.get(index)),
-    };
-    match found {
-        None => Err(field.expected("the name of a body, or its number from 0")),
-        Some((handle, _)) if so_far.states.contains_key(handle) => Err(field.expected("listed only once")),
-        Some(&found) => Ok(found),
+    for mut entry in axes {
+        entry.item = table.item.clone();
+        let axis = directory.axis(&mut entry)?;
+        entry.item += &format!(": {}", scene.axis_label(axis));
+        let [mut position, mut velocity] = [0.0; 2];
+        entry.set_numbers([("position", &mut position), ("velocity", &mut velocity)])?;
+        entry.finish()?;
+        let is_new = !keyframe.axes.contains_key(&axis);
+        entry.check(validate::require(is_new, "joint", format_args!("repeated"), "an axis is listed only once"))?;
+        entry.check(validate::axis_state(scene, axis, [position, velocity]))?;
+        keyframe = keyframe.axis(axis, position, velocity);
     }
+    Ok(keyframe)
 }
 
 fn version(field: Field) -> Result<(), Fault> {
@@ -96,7 +158,7 @@ fn settings(field: Field) -> Result<Settings, Fault> {
     table.set("friction_combine", &mut settings.friction_combine, combine_rule)?;
     table.set("restitution_combine", &mut settings.restitution_combine, combine_rule)?;
     table.set("contact_frequency", &mut settings.contact_frequency, |field| field.number())?;
-    for (key, target) in [
+    table.set_numbers([
         ("time_step", &mut settings.time_step),
         ("length_unit", &mut settings.length_unit),
         ("contact_damping_ratio", &mut settings.contact_damping_ratio),
@@ -105,9 +167,7 @@ fn settings(field: Field) -> Result<Settings, Fault> {
         ("contact_margin", &mut settings.contact_margin),
         ("contact_recycling", &mut settings.contact_recycling),
         ("restitution_threshold", &mut settings.restitution_threshold),
-    ] {
-        table.set(key, target, |field| field.number())?;
-    }
+    ])?;
     table.finish()?;
     table.check(validate::settings(&settings))?;
     Ok(settings)
@@ -192,7 +252,7 @@ fn combine_rule(field: Field) -> Result<CombineRule, Fault> {
     field.choice(&[CombineRule::Average, CombineRule::Min, CombineRule::Multiply, CombineRule::Max], CombineRule::name)
 }
 
-fn rotation(field: Field) -> Result<Quat, Fault> {
+pub fn rotation(field: Field) -> Result<Quat, Fault> {
     let Some(mut table) = field.table() else {
         let expected = || field.expected("a quaternion [x, y, z, w], or { axis = [x, y, z], degrees = angle }");
         return field.numbers().map(Quat::from_array).ok_or_else(expected);

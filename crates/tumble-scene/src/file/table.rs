@@ -75,6 +75,10 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
+    pub fn set_numbers<const N: usize>(&mut self, targets: [(&'static str, &mut f32); N]) -> Result<(), Fault> {
+        targets.into_iter().try_for_each(|(key, target)| self.set(key, target, |field| field.number()))
+    }
+
     /// Like [`Table::get`], for a key that must be there.
     pub fn require<T>(
         &mut self,
@@ -117,10 +121,18 @@ impl<'a> Table<'a> {
         fault(offset, &self.item, format!("unknown key {key:?}; {}", suggest(key, &self.known)))
     }
 
+    /// Where a field stands, or else the table. That of an `axis` may be in the axis's own table.
+    pub fn offset_of(&self, field: &str, axis: Option<usize>) -> usize {
+        let key = field.split('.').next().unwrap_or(field);
+        let own = axis.and_then(|axis| self.entries.get("axis")?.get_ref().as_array()?.get(axis)?.get_ref().as_table());
+        let value = own.and_then(|own| own.get(key)).or(self.entries.get(key));
+        value.map_or(self.offset, |value| value.span().start)
+    }
+
     /// Places a failed check on the line of the field that it is about.
     pub fn check(&self, check: Check) -> Result<(), Fault> {
         check.map_err(|problem| Fault {
-            offset: self.entries.get(problem.field).map_or(self.offset, |value| value.span().start),
+            offset: self.offset_of(problem.field, None),
             message: problem.of(self.item.clone()).to_string(),
         })
     }

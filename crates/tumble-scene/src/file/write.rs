@@ -1,10 +1,11 @@
 //! From a scene to TOML, leaving out what is at its default.
 
 use super::VERSION;
-use crate::{Body, BodyKind, Collider, CombineRule, Damping, FrictionModel, Scene, Settings, Shape};
+use crate::{ActuatorKind, Body, BodyKind, Collider, CombineRule, Damping, FrictionModel, Scene, Settings, Shape};
 use glam::{Mat3, Quat, Vec3};
+use toml_writer::ToTomlValue;
 
-trait ToToml {
+pub trait ToToml {
     fn to_toml(&self) -> String;
 }
 
@@ -25,10 +26,12 @@ to_toml! {
     u32 => |value| value.to_string();
     i8 => |value| value.to_string();
     bool => |value| value.to_string();
-    String => |value| toml::Value::from(value.as_str()).to_string();
+    String => |value| toml_writer::TomlStringBuilder::new(value).as_basic().to_toml_value();
     Vec3 => |value| format!("{:?}", value.to_array());
     Quat => |value| format!("{:?}", value.to_array());
     Mat3 => |value| format!("{:?}", value.transpose().to_cols_array_2d());
+    [f32; 2] => |value| format!("{value:?}");
+    ActuatorKind => |value| format!("{:?}", value.name());
     BodyKind => |value| format!("{:?}", value.name());
     CombineRule => |value| format!("{:?}", value.name());
     FrictionModel => |value| format!("{:?}", value.name());
@@ -45,7 +48,7 @@ impl<T: ToToml> ToToml for Option<T> {
     }
 }
 
-fn entry(text: &mut String, key: &str, value: &str) {
+pub fn entry(text: &mut String, key: &str, value: &str) {
     *text += &format!("{key} = {value}\n");
 }
 
@@ -61,6 +64,8 @@ macro_rules! changed_fields {
     };
 }
 
+pub(super) use changed_fields;
+
 pub fn scene(scene: &Scene) -> String {
     let mut text = format!("version = {VERSION}\n");
     if scene.settings != Settings::default() {
@@ -75,24 +80,7 @@ pub fn scene(scene: &Scene) -> String {
             collider(&mut text, "body.collider", attached);
         }
     }
-    keyframes(&mut text, scene);
-    text
-}
-
-fn keyframes(text: &mut String, scene: &Scene) {
-    let ordinals = scene.ordinals();
-    for (name, keyframe) in scene.keyframes() {
-        *text += &format!("\n[[keyframe]]\nname = {}\n", name.to_string().to_toml());
-        for (handle, state) in keyframe.bodies() {
-            let Ok(body) = scene.body(handle) else { continue };
-            *text += "\n[[keyframe.state]]\n";
-            entry(text, "body", &body.name.as_ref().map_or_else(|| ordinals[&handle].to_string(), String::to_toml));
-            entry(text, "position", &state.position.to_toml());
-            entry(text, "rotation", &state.rotation.to_toml());
-            entry(text, "linear_velocity", &state.linear_velocity.to_toml());
-            entry(text, "angular_velocity", &state.angular_velocity.to_toml());
-        }
-    }
+    text + &super::references(scene)
 }
 
 fn settings(text: &mut String, settings: &Settings) {

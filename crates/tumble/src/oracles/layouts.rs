@@ -2,6 +2,7 @@
 
 use crate::BodyState;
 use crate::job::Header;
+use crate::joints::rows::JointRows;
 use crate::params::Params;
 use crate::state::RawStatus;
 use crate::tables::{BodyRows, ColliderRows};
@@ -42,5 +43,6 @@ fn structs_match_the_shaders() {
     assert_eq!(wgsl_layout("bindings_BodyState"), (size_of::<BodyState>(), members));
     let bytes = |region: Region| 16 * region.rows(Features::ALL) as usize;
     assert_eq!(size_of::<BodyRows>(), bytes(Region::BodyTable));
+    assert_eq!(size_of::<JointRows>(), bytes(Region::JointTable));
     assert_eq!(size_of::<ColliderRows>(), bytes(Region::ColliderTable));
 }

@@ -3,16 +3,16 @@
 //! Sections hold the shaders' own rows. Whoever changes one of those layouts must raise the version, and convert the
 //! sections of older files here.
 
-use super::{Part, Snapshot, slots};
+use super::{Part, Snapshot, joint_slots, slots};
 use crate::batch::MAX_ITEMS;
 use crate::config::{Config, Kinds, Observed, Room};
 use crate::registry::Layout;
 use crate::roster::{Class, Roster};
 use crate::topology::Topology;
-use crate::{Body, BodyHandle, Error, FrictionModel, Keyframe, Scene, plan, tables};
+use crate::{Error, FrictionModel, Scene, plan, tables};
 use borsh::{BorshDeserialize, BorshSerialize};
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
@@ -22,6 +22,9 @@ const MAGIC: &[u8; 8] = b"TUMBLESN";
 const VERSION: u32 = 1;
 /// The magic, the version, the checksum and the length.
 const FRAME_BYTES: usize = 24;
+/// A last section, which only a part with joints has: its joint slots, whether their forces are observed, and the slot
+/// of each joint.
+const JOINT_SLOTS: &str = "JOINT_SLOTS";
 
 const MAPPINGS: [Mapping; 5] = [
     Mapping::Fused { lanes: 1 },
@@ -77,7 +80,13 @@ fn at<T: Copy>(list: &[T], place: u8) -> Result<T, Error> {
 }
 
 fn store(part: &Part) -> Result<StoredPart<'_>, Error> {
-    let Config { mapping, features, body_slots, collider_slots: _, varied, kinds, observed } = part.config;
+    let Config { mapping, features, body_slots, collider_slots: _, joint_slots: slot_count, varied, kinds, observed } =
+        part.config;
+    let mut sections = Vec::from_iter(part.sections.iter().map(|(section, words)| (section.name.into(), words.into())));
+    if slot_count > 0 || observed.joint_forces {
+        let words = [slot_count, observed.joint_forces.into()].into_iter().chain(joint_slots(&part.scene));
+        sections.push((JOINT_SLOTS.into(), words.collect()));
+    }
     Ok(StoredPart {
         env_count: part.env_count as u32,
         scene: part.scene.to_toml()?,
@@ -93,48 +102,47 @@ fn store(part: &Part) -> Result<StoredPart<'_>, Error> {
         kinds: place(&KINDS, kinds),
         observed: [observed.contacts, observed.events, observed.accelerations],
         room: [part.room.contacts, part.room.events],
-        sections: part.sections.iter().map(|(section, words)| (section.name.into(), words.into())).collect(),
+        sections,
     })
 }
 
-/// A scene file closes the gaps that removed bodies leave. This opens them again.
-fn spread(packed: &Scene, body_slots: &[u32]) -> Result<Scene, Error> {
-    let mut scene = Scene::with_settings(packed.settings.clone());
-    let all = Vec::from_iter((0..body_slots.last().map_or(0, |last| last + 1)).map(|_| scene.add_body(Body::fixed())));
-    let moved: HashMap<BodyHandle, BodyHandle> =
-        packed.bodies().zip(body_slots).map(|((old, _), &slot)| (old, all[slot as usize])).collect();
-    for (old, body) in packed.bodies() {
-        *scene.body_mut(moved[&old])? = body.clone();
-    }
-    for (_, parent, collider) in packed.colliders() {
-        match parent {
-            Some(old) => scene.attach_collider(moved[&old], collider.clone())?,
-            None => scene.add_collider(collider.clone()),
+/// What a part says of its joints.
+#[derive(Default)]
+struct StoredJoints {
+    slot_count: u32,
+    observed: bool,
+    slots: Vec<u32>,
+}
+
+impl StoredJoints {
+    fn take_from(part: &mut StoredPart) -> Result<Self, Error> {
+        let Some((_, words)) = part.sections.pop_if(|(name, _)| name == JOINT_SLOTS) else {
+            return Ok(Self::default());
         };
+        let [slot_count, observed, ref slots @ ..] = words[..] else { return Err(damaged("its joints are cut short")) };
+        Ok(Self { slot_count, observed: observed != 0, slots: slots.to_vec() })
     }
-    for (name, keyframe) in packed.keyframes() {
-        scene.set_keyframe(
-            name,
-            keyframe.bodies().fold(Keyframe::new(), |new, (old, state)| new.body(moved[&old], state)),
-        );
+
+    fn agree_with(&self, scene: &Scene) -> bool {
+        u64::from(self.slot_count) <= MAX_ITEMS
+            && self.slots.len() == scene.joints().count()
+            && self.slots.is_sorted_by(|a, b| a < b)
+            && self.slots.last().is_none_or(|&last| last < self.slot_count)
     }
-    for &gap in all.iter().filter(|body| body_slots.binary_search(&(body.index() as u32)).is_err()) {
-        scene.remove_body(gap)?;
-    }
-    Ok(scene)
 }
 
 impl StoredPart<'_> {
-    fn config(&self) -> Result<Config, Error> {
+    fn config(&self, joints: &StoredJoints) -> Result<Config, Error> {
         let [contacts, events, accelerations] = self.observed;
         Ok(Config {
             mapping: at(&MAPPINGS, self.mapping)?,
             features: Features::from_names(|name| self.features.iter().any(|used| used == name)),
             body_slots: self.body_slots,
             collider_slots: self.collider_classes.len() as u32,
+            joint_slots: joints.slot_count,
             varied: self.varied,
             kinds: at(&KINDS, self.kinds)?,
-            observed: Observed { contacts: contacts || events, events, accelerations },
+            observed: Observed { contacts: contacts || events, events, accelerations, joint_forces: joints.observed },
         })
     }
 
@@ -150,10 +158,14 @@ impl StoredPart<'_> {
             && named.last().is_none_or(|&&last| last < config.collider_slots)
     }
 
-    fn open(self) -> Result<Part, Error> {
+    fn open(mut self) -> Result<Part, Error> {
         let packed = Scene::from_toml(&self.scene).map_err(|cause| damaged(&format!("its scene: {cause}")))?;
-        let (config, env_count) = (self.config()?, self.env_count as usize);
-        if !self.slots_agree(&packed, &config) || config.features.union(tables::features(&packed)?) != config.features {
+        let joints = StoredJoints::take_from(&mut self)?;
+        let (config, env_count) = (self.config(&joints)?, self.env_count as usize);
+        if !self.slots_agree(&packed, &config)
+            || !joints.agree_with(&packed)
+            || config.features.union(tables::features(&packed)?) != config.features
+        {
             return Err(damaged("its slots or features do not suit its scene"));
         }
         let room = Room { contacts: self.room[0], events: self.room[1] };
@@ -164,7 +176,8 @@ impl StoredPart<'_> {
         {
             return Err(damaged("its sections do not suit its scene"));
         }
-        let scene = spread(&packed, &self.slots[0])?;
+        // A scene file closes the gaps that removed items leave.
+        let scene = packed.spread(&self.slots[0], &joints.slots);
         let classes = self.collider_classes.iter().map(|&class| at(&CLASSES, class)).collect::<Result<Vec<_>, _>>()?;
         Ok(Part {
             env_count,

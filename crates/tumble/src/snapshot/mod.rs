@@ -76,6 +76,10 @@ fn slots(scene: &Scene, roster: &Roster) -> [Vec<u32>; 2] {
     ]
 }
 
+fn joint_slots(scene: &Scene) -> impl Iterator<Item = u32> {
+    scene.joints().map(|(joint, _)| joint.index() as u32)
+}
+
 impl Part {
     fn take(group: &mut Group, envs: &Selection) -> Result<Self, Error> {
         group.release_slots()?;
@@ -99,11 +103,12 @@ impl Part {
 
     fn check_fits(&self, group: &Group, env: usize) -> Result<(), Error> {
         let same_scene = Arc::ptr_eq(&self.scene, &group.scene) || self.scene == group.scene;
-        if same_scene && slots(&self.scene, &self.roster) == slots(&group.scene, &group.roster) {
+        let same_joints = joint_slots(&self.scene).eq(joint_slots(&group.scene));
+        if same_scene && same_joints && slots(&self.scene, &self.roster) == slots(&group.scene, &group.roster) {
             return Ok(());
         }
         Err(Error::snapshot(format!(
-            "it is of another scene than environment {env}, or bodies or colliders have been added or removed since; \
+            "it is of another scene than environment {env}, or its items have been added, changed or removed since; \
              Simulation::from_snapshot opens it with its own"
         )))
     }
@@ -117,8 +122,9 @@ impl Part {
             features: if replaces_all { saved.features } else { own.features.union(saved.features) },
             body_slots: own.body_slots.max(saved.body_slots),
             collider_slots: own.collider_slots.max(saved.collider_slots),
+            joint_slots: own.joint_slots.max(saved.joint_slots),
             varied: own.varied || saved.varied,
-            kinds: own.kinds.max(saved.kinds),
+            kinds: if replaces_all { saved.kinds } else { own.kinds.max(saved.kinds) },
             ..own
         };
         let fits_fused = config.body_slots.max(config.collider_slots) as usize <= plan::FUSED_AT_MOST;
@@ -127,7 +133,7 @@ impl Part {
             config.mapping = saved.mapping;
         }
         if replaces_all && config != own {
-            let mut successor = group.successor(config, self.room)?;
+            let mut successor = group.successor(group.scene.clone(), config, self.room)?;
             return successor.batch.prepare(self.friction).map(|()| Some(successor));
         }
         group.reconfigure(config, self.room)?;

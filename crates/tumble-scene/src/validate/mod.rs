@@ -1,5 +1,9 @@
 //! The range of every value in a scene.
 
+mod joints;
+
+pub(crate) use joints::{Culprit, axis_state, posable};
+
 use crate::{Body, BodyKind, BodyState, Collider, Damping, SceneError, Settings, Shape};
 use glam::{Mat3, Quat, Vec3};
 use std::collections::HashSet;
@@ -21,17 +25,22 @@ pub(crate) struct Problem {
 pub(crate) type Check = Result<(), Problem>;
 
 impl Problem {
+    pub fn new(field: &'static str, value: impl Debug, reason: &str) -> Self {
+        Self { field, value: format!("{value:?}"), reason: reason.into() }
+    }
+
     pub fn of(self, item: String) -> SceneError {
         SceneError::Invalid { item, field: self.field, value: self.value, reason: self.reason }
     }
 }
 
-pub(crate) fn label(kind: &str, name: Option<&str>, index: usize) -> String {
+#[doc(hidden)]
+pub fn label(kind: &str, name: Option<&str>, index: usize) -> String {
     name.map_or_else(|| format!("{kind} {index}"), |name| format!("{kind} {name:?}"))
 }
 
 pub(crate) fn require(holds: bool, field: &'static str, value: impl Debug, reason: &str) -> Check {
-    if holds { Ok(()) } else { Err(Problem { field, value: format!("{value:?}"), reason: reason.into() }) }
+    if holds { Ok(()) } else { Err(Problem::new(field, value, reason)) }
 }
 
 #[derive(Clone, Copy)]
@@ -40,6 +49,8 @@ enum Range {
     NotNegative,
     Positive,
     Fraction,
+    /// Heavy machines in millimetres meet torques far beyond the range of other values.
+    Effort,
 }
 
 impl Range {
@@ -47,7 +58,8 @@ impl Range {
         match self {
             _ if !value.is_finite() => Some("it must be finite"),
             Self::Fraction if !(0.0..=1.0).contains(&value) => Some("it must be from 0 to 1"),
-            Self::NotNegative if value < 0.0 => Some("it must not be negative"),
+            Self::NotNegative | Self::Effort if value < 0.0 => Some("it must not be negative"),
+            Self::Effort => (value > 1e18).then_some("it must be at most 1e18"),
             Self::Positive if value <= 0.0 => Some("it must be positive"),
             Self::Positive if value < SMALLEST => Some("it must be at least 1e-9"),
             _ if value.abs() > LARGEST => Some("its size must be at most 1e9"),
@@ -130,8 +142,7 @@ pub(crate) fn collider(collider: &Collider, parent: Option<BodyKind>) -> Check {
             Range::Positive.number("radius", radius)?;
         }
         Shape::Plane { normal } => {
-            Range::Any.vector("normal", normal)?;
-            require(normal.length() >= SMALLEST, "normal", normal.to_array(), "it must not be zero")?;
+            direction("normal", normal)?;
             let reason = "a plane is endless, so its body must be fixed or kinematic";
             require(parent != Some(BodyKind::Dynamic), "shape", "plane", reason)?;
         }
@@ -146,10 +157,19 @@ pub(crate) fn collider(collider: &Collider, parent: Option<BodyKind>) -> Check {
     Range::NotNegative.number("rolling_resistance", collider.rolling_resistance)
 }
 
-fn pose(position: Vec3, rotation: Quat) -> Check {
+pub(crate) fn pose(position: Vec3, rotation: Quat) -> Check {
     Range::Any.vector("position", position)?;
-    let usable = (SMALLEST..=LARGEST).contains(&rotation.length());
-    require(usable, "rotation", rotation.to_array(), "a quaternion must be finite and not zero")
+    quaternion("rotation", rotation)
+}
+
+fn quaternion(field: &'static str, value: Quat) -> Check {
+    let usable = (SMALLEST..=LARGEST).contains(&value.length());
+    require(usable, field, value.to_array(), "a quaternion must be finite and not zero")
+}
+
+fn direction(field: &'static str, value: Vec3) -> Check {
+    Range::Any.vector(field, value)?;
+    require(value.length() >= SMALLEST, field, value.to_array(), "it must not be zero")
 }
 
 fn inertia(tensor: Mat3) -> Check {

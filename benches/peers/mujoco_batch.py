@@ -1,0 +1,47 @@
+"""MuJoCo on one of Gymnasium's models, by the method of docs/performance.md. Prints one JSON line.
+
+usage: mujoco_batch.py MODEL SIZE
+"""
+
+import json
+import os
+import sys
+import time
+from importlib.resources import files
+
+import mujoco
+import numpy as np
+from mujoco import rollout
+
+WARM_UP, STEPS, HOLD = 100, 20, 5
+
+
+def main() -> None:
+    scene, size = sys.argv[1], int(sys.argv[2])
+    model = mujoco.MjModel.from_xml_path(str(files("gymnasium") / "envs/mujoco/assets" / f"{scene}.xml"))
+    # The files ask for Runge-Kutta, which is four times the work.
+    model.opt.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    model.opt.solver = mujoco.mjtSolver.mjSOL_NEWTON
+    workers = [mujoco.MjData(model) for _ in range(os.cpu_count() or 1)]
+    kind = mujoco.mjtState.mjSTATE_FULLPHYSICS
+    state = np.empty((size, mujoco.mj_stateSize(model, kind)))
+    mujoco.mj_getState(model, workers[0], state[0], kind)
+    state[1:] = state[0]
+    rng = np.random.default_rng(0)
+
+    def run(steps: int) -> float:
+        """Returns the milliseconds a step."""
+        lower, upper = model.actuator_ctrlrange.T
+        actions = np.repeat(rng.uniform(lower, upper, (size, steps // HOLD, model.nu)), HOLD, axis=1)
+        begin = time.perf_counter()
+        state[:] = rollout.rollout(model, workers, state, actions)[0][:, -1]
+        return (time.perf_counter() - begin) * 1e3 / steps
+
+    run(WARM_UP)
+    ms = min(run(STEPS) for _ in range(3))
+    # The state is the time, and then the root's position.
+    print(json.dumps({"engine": "mujoco", "scene": scene, "size": size, "ms_per_step": ms, "top": state[0, 3]}))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,101 @@
+use crate::AxisHandle;
+
+/// Which of a [`crate::Motor`]'s commands an actuator sets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ActuatorKind {
+    /// The constant effort.
+    Effort,
+    /// The target velocity. The motor needs a damping.
+    Velocity,
+    /// The target position. The motor needs a stiffness.
+    Position,
+}
+
+impl ActuatorKind {
+    /// The word for this kind in scene files and reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Effort => "effort",
+            Self::Velocity => "velocity",
+            Self::Position => "position",
+        }
+    }
+}
+
+/// Turns one number of an environment's actions into a command for an axis's motor; and its own builder.
+///
+/// The action is clamped to `range`, and then `gain * action + offset` is what the actuator's own shaft is asked for.
+/// That shaft turns `gear` times as far as the axis: an effort is multiplied by the gear, and a target divided by it.
+///
+/// ```
+/// use tumble_scene::{Actuator, Body, Joint, Scene, glam::Vec3};
+///
+/// let mut scene = Scene::new();
+/// let wheel = scene.add_body(Body::dynamic());
+/// let axle = scene.add_joint(Joint::revolute(None, wheel, Vec3::Z));
+/// scene.actuators.push(Actuator::effort(axle).gear(150.).range(-1., 1.));
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Actuator {
+    /// Unique among the scene's actuators.
+    pub name: Option<String>,
+    /// What it commands. An axis may have one actuator of each kind.
+    pub kind: ActuatorKind,
+    /// Whose motor it commands.
+    pub axis: AxisHandle,
+    /// Not zero; 1 by default.
+    pub gear: f32,
+    /// 1 by default.
+    pub gain: f32,
+    /// 0 by default.
+    pub offset: f32,
+    /// The lowest and highest action; infinite by default.
+    pub range: [f32; 2],
+}
+
+impl Actuator {
+    /// An actuator of the given kind that passes its action on unchanged.
+    pub fn new(kind: ActuatorKind, axis: impl Into<AxisHandle>) -> Self {
+        let range = [f32::NEG_INFINITY, f32::INFINITY];
+        Self { name: None, kind, axis: axis.into(), gear: 1.0, gain: 1.0, offset: 0.0, range }
+    }
+
+    /// Its action is a force or a torque.
+    pub fn effort(axis: impl Into<AxisHandle>) -> Self {
+        Self::new(ActuatorKind::Effort, axis)
+    }
+
+    /// Its action is a target velocity.
+    pub fn velocity(axis: impl Into<AxisHandle>) -> Self {
+        Self::new(ActuatorKind::Velocity, axis)
+    }
+
+    /// Its action is a target position.
+    pub fn position(axis: impl Into<AxisHandle>) -> Self {
+        Self::new(ActuatorKind::Position, axis)
+    }
+
+    /// Names the actuator.
+    #[must_use]
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Sets the range of its action.
+    #[must_use]
+    pub fn range(self, lower: f32, upper: f32) -> Self {
+        Self { range: [lower, upper], ..self }
+    }
+
+    setters! {
+        /// Sets the gear.
+        gear: f32,
+        /// Sets the gain.
+        gain: f32,
+        /// Sets the offset.
+        offset: f32,
+    }
+}

@@ -1,0 +1,219 @@
+//! Assemblies: groups of items whose names start with the group's name and a slash.
+
+use crate::validate::{self, Problem};
+use crate::{BodyHandle, BodyState, ColliderHandle, JointHandle, JointKind, Scene, SceneError};
+use glam::{Quat, Vec3};
+use std::collections::HashMap;
+
+/// The members of an assembly, those of nested ones included, in slot order.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Assembly {
+    /// Its bodies.
+    pub bodies: Vec<BodyHandle>,
+    /// Its joints.
+    pub joints: Vec<JointHandle>,
+    /// Its colliders that have no body.
+    pub colliders: Vec<ColliderHandle>,
+}
+
+/// The rest of a name that lies within an assembly.
+fn within<'a>(name: &'a Option<String>, assembly: &str) -> Option<&'a str> {
+    name.as_deref()?.strip_prefix(assembly)?.strip_prefix('/')
+}
+
+/// Gives an item's kind, number and name the name of its copy, or `None` to leave it out.
+type Rename<'a> = &'a dyn Fn(&str, usize, &Option<String>) -> Option<Option<String>>;
+
+fn refusal(name: &str, reason: &str) -> SceneError {
+    Problem::new("the name", name, reason).of("assembly".into())
+}
+
+fn checked_pose(name: &str, position: Vec3, rotation: Quat) -> Result<(Vec3, Quat), SceneError> {
+    validate::pose(position, rotation).map_err(|problem| problem.of(format!("assembly {name:?}")))?;
+    Ok((position, rotation.normalize()))
+}
+
+/// # Assemblies
+///
+/// An assembly is a named group of bodies, joints, actuators, IMUs and colliders: all those whose names start with its
+/// own and a slash. So `"rover/arm/wrist"` is in `"rover"` and in `"rover/arm"`.
+///
+/// ```
+/// use tumble_scene::{Scene, catalogue, glam::{Quat, Vec3}};
+///
+/// let mut scene = Scene::new();
+/// scene.add_assembly("first", &catalogue::ant(), Vec3::ZERO, Quat::IDENTITY)?;
+/// scene.copy_assembly("first", "second", 3. * Vec3::X, Quat::from_rotation_y(1.))?;
+/// assert!(scene.find_joint("second/hip_1").is_some());
+/// # Ok::<(), tumble_scene::SceneError>(())
+/// ```
+impl Scene {
+    /// Adds a copy of all that another scene holds, turned about its origin and then moved. Each item gets `name` and
+    /// a slash before its own name, or before its kind and number. Keyframes merge by name; settings stay behind.
+    pub fn add_assembly(
+        &mut self,
+        name: &str,
+        contents: &Scene,
+        position: Vec3,
+        rotation: Quat,
+    ) -> Result<Assembly, SceneError> {
+        let (own, theirs) = (self.settings.length_unit, contents.settings.length_unit);
+        let same_unit = validate::require(own == theirs, "length_unit", theirs, &format!("the scene's is {own}"));
+        same_unit.map_err(|problem| problem.of(format!("assembly {name:?}")))?;
+        contents.validate()?;
+        self.check_vacant(name)?;
+        Ok(self.place(name, contents, checked_pose(name, position, rotation)?))
+    }
+
+    /// Like [`Scene::add_assembly`], with no checks.
+    pub(crate) fn place(&mut self, name: &str, contents: &Scene, pose: (Vec3, Quat)) -> Assembly {
+        let rename = |kind: &str, number: usize, own: &Option<String>| {
+            Some(Some(own.as_ref().map_or_else(|| format!("{name}/{kind}#{number}"), |own| format!("{name}/{own}"))))
+        };
+        self.absorb(contents, &rename, Some(pose))
+    }
+
+    /// Adds a copy of an assembly under another name, turned about the world's origin and then moved. Its joints to
+    /// bodies outside it lead to those same bodies.
+    pub fn copy_assembly(
+        &mut self,
+        original: &str,
+        name: &str,
+        position: Vec3,
+        rotation: Quat,
+    ) -> Result<Assembly, SceneError> {
+        self.assembly(original)?;
+        self.check_vacant(name)?;
+        let rename = |_: &str, _, own: &Option<String>| Some(Some(format!("{name}/{}", within(own, original)?)));
+        Ok(self.absorb(&self.clone(), &rename, Some(checked_pose(name, position, rotation)?)))
+    }
+
+    /// Turns an assembly about the world's origin and then moves it, with its velocities, its keyframes and its
+    /// joints' anchors on parents outside it.
+    pub fn transform_assembly(&mut self, name: &str, position: Vec3, rotation: Quat) -> Result<(), SceneError> {
+        let (members, pose) = (self.assembly(name)?, checked_pose(name, position, rotation)?);
+        self.transform(&members, pose);
+        Ok(())
+    }
+
+    /// Removes an assembly, and the joints that lead to it.
+    pub fn remove_assembly(&mut self, name: &str) -> Result<(), SceneError> {
+        let members = self.assembly(name)?;
+        self.remove_joints(|joint, _| members.joints.binary_search(&joint).is_ok());
+        self.actuators.retain(|actuator| within(&actuator.name, name).is_none());
+        self.imus.retain(|imu| within(&imu.name, name).is_none());
+        members.colliders.iter().try_for_each(|&collider| self.remove_collider(collider))?;
+        self.remove_bodies(&members.bodies)
+    }
+
+    /// The members of the assembly with this name.
+    pub fn assembly(&self, name: &str) -> Result<Assembly, SceneError> {
+        let has = |own| within(own, name).is_some();
+        let members = Assembly {
+            bodies: self.bodies().filter(|(_, body)| has(&body.name)).map(|(handle, _)| handle).collect(),
+            joints: self.joints().filter(|(_, joint)| has(&joint.name)).map(|(handle, _)| handle).collect(),
+            colliders: self.loose().filter(|(_, collider)| has(&collider.name)).map(|(handle, _)| handle).collect(),
+        };
+        if members == Assembly::default() { Err(refusal(name, "nothing in the scene is in it")) } else { Ok(members) }
+    }
+
+    fn check_vacant(&self, name: &str) -> Result<(), SceneError> {
+        match self.assembly(name) {
+            _ if name.is_empty() => Err(refusal(name, "it must not be empty")),
+            Ok(_) => Err(refusal(name, "another assembly has that name")),
+            Err(_) => Ok(()),
+        }
+    }
+
+    /// The same scene, with its bodies and joints in these rising slots.
+    #[doc(hidden)]
+    pub fn spread(&self, bodies: &[u32], joints: &[u32]) -> Self {
+        let mut scene = Self::with_settings(self.settings.clone());
+        scene.bodies.open_only(bodies);
+        scene.joints.open_only(joints);
+        scene.absorb(self, &|_, _, name| Some(name.clone()), None);
+        scene.bodies.open_all();
+        scene.joints.open_all();
+        scene
+    }
+
+    fn absorb(&mut self, source: &Scene, rename: Rename, pose: Option<(Vec3, Quat)>) -> Assembly {
+        let (mut members, mut bodies, mut joints) = (Assembly::default(), HashMap::new(), HashMap::new());
+        for (handle, collider) in source.loose() {
+            if let Some(name) = rename("collider", handle.index(), &collider.name) {
+                members.colliders.push(self.add_collider(crate::Collider { name, ..collider.clone() }));
+            }
+        }
+        for (handle, body) in source.bodies() {
+            let Some(name) = rename("body", handle.index(), &body.name) else { continue };
+            let colliders = source.attached(handle).map(|(_, collider)| {
+                let name = collider.name.as_ref().and_then(|_| rename("collider", 0, &collider.name));
+                crate::Collider { name: name.unwrap_or_else(|| collider.name.clone()), ..collider.clone() }
+            });
+            let copy = self.add_body(crate::Body { name, colliders: colliders.collect(), ..body.clone() });
+            bodies.insert(handle, copy);
+            members.bodies.push(copy);
+        }
+        let body = |handle: BodyHandle| *bodies.get(&handle).unwrap_or(&handle);
+        for (handle, joint) in source.joints() {
+            let Some(name) = rename("joint", handle.index(), &joint.name) else { continue };
+            let (parent, child) = (joint.parent.map(body), joint.child.map(body));
+            let copy = self.add_joint(crate::Joint { name, parent, child, ..joint.clone() });
+            joints.insert(handle, copy);
+            members.joints.push(copy);
+        }
+        let axis = |axis: crate::AxisHandle| joints.get(&axis.joint).unwrap_or(&axis.joint).axis(axis.index);
+        for &copy in &members.joints {
+            if let Ok(JointKind::Coupling { terms }) = self.joint_mut(copy).map(|joint| &mut joint.kind) {
+                terms.iter_mut().for_each(|term| term.0 = axis(term.0));
+            }
+        }
+        self.actuators.extend(source.actuators.iter().enumerate().filter_map(|(number, actuator)| {
+            let name = rename("actuator", number, &actuator.name)?;
+            Some(crate::Actuator { name, axis: axis(actuator.axis), ..actuator.clone() })
+        }));
+        self.imus.extend(source.imus.iter().enumerate().filter_map(|(number, imu)| {
+            Some(crate::Imu { name: rename("imu", number, &imu.name)?, body: body(imu.body), ..imu.clone() })
+        }));
+        for (name, keyframe) in source.keyframes() {
+            let merged = self.keyframes.entry(name.into()).or_default();
+            merged.states.extend(keyframe.bodies().filter_map(|(old, state)| Some((*bodies.get(&old)?, state))));
+            let copied = keyframe.axes().filter(|(old, _)| joints.contains_key(&old.joint));
+            merged.axes.extend(copied.map(|(old, state)| (axis(old), state)));
+        }
+        if let Some(pose) = pose {
+            self.transform(&members, pose);
+        }
+        members
+    }
+
+    fn transform(&mut self, members: &Assembly, (shift, turn): (Vec3, Quat)) {
+        let moved = |state: BodyState| {
+            let state = state.position(shift + turn * state.position).rotation(turn * state.rotation);
+            state.linear_velocity(turn * state.linear_velocity).angular_velocity(turn * state.angular_velocity)
+        };
+        let is_member = |body: Option<BodyHandle>| body.is_some_and(|body| members.bodies.binary_search(&body).is_ok());
+        for &handle in &members.joints {
+            let outside = self.joint(handle).ok().filter(|joint| !is_member(joint.parent) && is_member(joint.child));
+            let Some((origin, axes)) = outside.map(|joint| self.pose_of(joint.parent)) else { continue };
+            let Ok(joint) = self.joint_mut(handle) else { continue };
+            let anchor = joint.parent_anchor.or(joint.kind.free().is_none().then_some(Vec3::ZERO));
+            joint.parent_anchor = anchor.map(|at| axes.inverse() * (shift + turn * (origin + axes * at) - origin));
+            joint.rest_rotation = joint.rest_rotation.map(|rest| axes.inverse() * turn * axes * rest);
+        }
+        for &handle in &members.bodies {
+            let Ok(body) = self.body_mut(handle) else { continue };
+            let state = moved(BodyState::of(body));
+            (body.position, body.rotation) = (state.position, state.rotation);
+            (body.linear_velocity, body.angular_velocity) = (state.linear_velocity, state.angular_velocity);
+            for keyframe in self.keyframes.values_mut() {
+                keyframe.states.entry(handle).and_modify(|state| *state = moved(*state));
+            }
+        }
+        for &handle in &members.colliders {
+            let Ok(collider) = self.collider_mut(handle) else { continue };
+            (collider.position, collider.rotation) = (shift + turn * collider.position, turn * collider.rotation);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Finds the bodies and joints that a file refers to, by name or by number.
+
+use super::table::{Fault, Field, Table};
+use crate::{AxisHandle, BodyHandle, JointHandle, Scene};
+use std::collections::HashMap;
+
+pub struct Index<H> {
+    kind: &'static str,
+    all: Vec<H>,
+    named: HashMap<String, H>,
+}
+
+impl<H: Copy> Index<H> {
+    fn of<'a>(kind: &'static str, items: impl Iterator<Item = (H, &'a Option<String>)>) -> Self {
+        let mut index = Self { kind, all: Vec::new(), named: HashMap::new() };
+        items.for_each(|(handle, name)| index.push(handle, name));
+        index
+    }
+
+    pub fn push(&mut self, handle: H, name: &Option<String>) {
+        self.all.push(handle);
+        self.named.extend(name.clone().map(|name| (name, handle)));
+    }
+
+    pub fn find(&self, field: Field) -> Result<H, Fault> {
+        let found = match field.string() {
+            Ok(name) => self.named.get(&name),
+            Err(_) => field.integer::<usize>("").ok().and_then(|number| self.all.get(number)),
+        };
+        found.copied().ok_or_else(|| field.expected(&format!("the name of a {}, or its number from 0", self.kind)))
+    }
+}
+
+pub struct Directory {
+    pub bodies: Index<BodyHandle>,
+    pub joints: Index<JointHandle>,
+}
+
+impl Directory {
+    pub fn of(scene: &Scene) -> Self {
+        Self {
+            bodies: Index::of("body", scene.bodies().map(|(handle, body)| (handle, &body.name))),
+            joints: Index::of("joint", scene.joints().map(|(handle, joint)| (handle, &joint.name))),
+        }
+    }
+
+    /// Reads the keys `joint` and `axis`.
+    pub fn axis(&self, table: &mut Table) -> Result<AxisHandle, Fault> {
+        let joint = table.require("joint", |field| self.joints.find(field))?;
+        Ok(joint.axis(table.get("axis", |field| field.integer("from 0 to 5"))?.unwrap_or(0)))
+    }
+}

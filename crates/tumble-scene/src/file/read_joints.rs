@@ -1,0 +1,181 @@
+//! From TOML to joints, actuators and IMUs.
+
+use super::directory::Directory;
+use super::read::rotation;
+use super::table::{Fault, Field, Table};
+use super::write_joints::FREE_NAMES;
+use crate::validate::{self, Culprit, label};
+use crate::{Actuator, ActuatorKind, Imu, Joint, JointAxis, JointKind, Motor, Scene};
+
+/// Adds the tables' joints and actuators to a scene that has its bodies, and checks them.
+pub fn joints(
+    scene: &mut Scene,
+    directory: &mut Directory,
+    mut joints: Vec<Table>,
+    mut actuators: Vec<Table>,
+) -> Result<(), Fault> {
+    let mut handles = Vec::new();
+    for (index, table) in joints.iter_mut().enumerate() {
+        let joint = joint(table, index, directory)?;
+        let name = joint.name.clone();
+        handles.push(scene.add_joint(joint));
+        directory.joints.push(handles[index], &name);
+    }
+    // A coupling may come before its joints.
+    for (table, &handle) in joints.iter_mut().zip(&handles) {
+        if let Ok(JointKind::Coupling { terms }) = scene.joint_mut(handle).map(|joint| &mut joint.kind) {
+            for mut term in table.tables("terms")? {
+                term.item = format!("{}: terms", table.item);
+                terms.push((directory.axis(&mut term)?, term.require("weight", |field| field.number())?));
+                term.finish()?;
+            }
+        }
+        table.finish()?;
+    }
+    let first_actuator = scene.actuators.len();
+    for (index, table) in actuators.iter_mut().enumerate() {
+        scene.actuators.push(actuator(table, index, directory)?);
+    }
+    scene.check_joints().map_err(|(culprit, problem)| {
+        let of_joint = |joint| handles.binary_search(&joint).ok().map(|index| &joints[index]);
+        let offset = match culprit {
+            Culprit::Joint(joint) => of_joint(joint).map(|table| table.offset_of(problem.field, None)),
+            Culprit::Axis(axis) => of_joint(axis.joint).map(|table| table.offset_of(problem.field, Some(axis.index))),
+            Culprit::Actuator(index) => {
+                index.checked_sub(first_actuator).map(|index| actuators[index].offset_of(problem.field, None))
+            }
+        };
+        // A joint of an assembly is at fault only because of one that was added here.
+        let offset = offset.or(joints.first().map(|table| table.offset_of("", None))).unwrap_or(0);
+        Fault { offset, message: problem.of(scene.culprit_label(culprit)).to_string() }
+    })
+}
+
+/// Reads the name, and has errors use it.
+fn name(table: &mut Table, kind: &str, index: usize) -> Result<Option<String>, Fault> {
+    table.item = label(kind, None, index);
+    let name = table.get("name", |field| field.string())?;
+    table.item = label(kind, name.as_deref(), index);
+    Ok(name)
+}
+
+fn kind(table: &mut Table) -> Result<JointKind, Fault> {
+    use JointKind::*;
+    let (six_axis, coupling) = (SixAxis { free: [false; 6] }, Coupling { terms: Vec::new() });
+    let all =
+        [Fixed, Revolute, Prismatic, Spherical, Universal, Cylindrical, Distance, Rope, Spring, six_axis, coupling];
+    let mut kind = table.require("kind", |field| field.choice(&all, |kind| kind.name()))?;
+    if let SixAxis { free } = &mut kind {
+        let names = table.require("free", |field| {
+            let items = field.items().ok_or_else(|| field.expected(&format!("a list of some of {FREE_NAMES:?}")))?;
+            items.into_iter().map(|item| item.choice(&FREE_NAMES, |name| name)).collect::<Result<Vec<_>, _>>()
+        })?;
+        *free = FREE_NAMES.map(|name| names.contains(&name));
+    }
+    Ok(kind)
+}
+
+fn joint(table: &mut Table, index: usize, directory: &Directory) -> Result<Joint, Fault> {
+    let name = name(table, "joint", index)?;
+    let mut joint = Joint { name, ..Joint::new(kind(table)?, None, None) };
+    if !matches!(joint.kind, JointKind::Coupling { .. }) {
+        joint.parent = table.get("parent", |field| directory.bodies.find(field))?;
+        joint.child = Some(table.require("child", |field| directory.bodies.find(field))?);
+        table.set("parent_anchor", &mut joint.parent_anchor, |field| field.vector())?;
+        table.set("child_anchor", &mut joint.child_anchor, |field| field.vector())?;
+        table.set("contacts", &mut joint.contacts, |field| field.boolean())?;
+    }
+    table.set("direction", &mut joint.direction, |field| field.vector())?;
+    table.set("second_direction", &mut joint.second_direction, |field| field.vector())?;
+    table.set("rest_rotation", &mut joint.rest_rotation, rotation)?;
+    table.set("articulated", &mut joint.articulated, |field| field.boolean())?;
+    table.set("enabled", &mut joint.enabled, |field| field.boolean())?;
+    table.set("cone", &mut joint.cone, |field| field.number())?;
+    table.set("break_force", &mut joint.break_force, |field| field.number())?;
+    table.set("break_torque", &mut joint.break_torque, |field| field.number())?;
+    if matches!(joint.kind, JointKind::Distance | JointKind::Rope | JointKind::Spring)
+        && let Some(length) = table.get("length", |field| field.number())?
+    {
+        joint = match joint.kind {
+            JointKind::Distance => joint.limits(length, length),
+            JointKind::Rope => joint.limits(f32::NEG_INFINITY, length),
+            _ => joint.rest_position(length),
+        };
+    }
+    if let Some(&first) = joint.axes.first() {
+        let common = axis(table, first)?;
+        joint.axes.fill(common);
+        for (index, mut own) in table.tables("axis")?.into_iter().enumerate() {
+            own.item = format!("{}: axis {index}", table.item);
+            joint = joint.axis(index, axis(&mut own, common)?);
+            own.finish()?;
+        }
+    }
+    Ok(joint)
+}
+
+fn interval(field: Field) -> Result<[f32; 2], Fault> {
+    field.numbers().ok_or_else(|| field.expected("two numbers, [lower, upper]"))
+}
+
+fn axis(table: &mut Table, mut axis: JointAxis) -> Result<JointAxis, Fault> {
+    table.set("limits", &mut axis.limits, interval)?;
+    table.set("motor", &mut axis.motor, motor)?;
+    table.set_numbers([
+        ("friction", &mut axis.friction),
+        ("damping", &mut axis.damping),
+        ("stiffness", &mut axis.stiffness),
+        ("rest_position", &mut axis.rest_position),
+        ("armature", &mut axis.armature),
+        ("start_position", &mut axis.start_position),
+        ("start_velocity", &mut axis.start_velocity),
+    ])?;
+    Ok(axis)
+}
+
+fn motor(field: Field) -> Result<Motor, Fault> {
+    let mut table =
+        field.table().ok_or_else(|| field.expected("a table, such as { stiffness = 100, damping = 10 }"))?;
+    let mut motor = Motor::default();
+    table.set_numbers([
+        ("stiffness", &mut motor.stiffness),
+        ("damping", &mut motor.damping),
+        ("target_position", &mut motor.target_position),
+        ("target_velocity", &mut motor.target_velocity),
+        ("effort", &mut motor.effort),
+        ("max_effort", &mut motor.max_effort),
+    ])?;
+    table.finish().map(|()| motor)
+}
+
+fn actuator(table: &mut Table, index: usize, directory: &Directory) -> Result<Actuator, Fault> {
+    let name = name(table, "actuator", index)?;
+    let kinds = [ActuatorKind::Effort, ActuatorKind::Velocity, ActuatorKind::Position];
+    let kind = table.get("kind", |field| field.choice(&kinds, ActuatorKind::name))?.unwrap_or(ActuatorKind::Effort);
+    let mut actuator = Actuator { name, ..Actuator::new(kind, directory.axis(table)?) };
+    table.set_numbers([
+        ("gear", &mut actuator.gear),
+        ("gain", &mut actuator.gain),
+        ("offset", &mut actuator.offset),
+    ])?;
+    table.set("range", &mut actuator.range, interval)?;
+    table.finish().map(|()| actuator)
+}
+
+pub fn imus(scene: &mut Scene, directory: &Directory, tables: Vec<Table>) -> Result<(), Fault> {
+    let mut names =
+        std::collections::HashSet::<String>::from_iter(scene.imus.iter().filter_map(|imu| imu.name.clone()));
+    for (index, mut table) in tables.into_iter().enumerate() {
+        let name = name(&mut table, "IMU", index)?;
+        if let Some(name) = &name {
+            table.check(validate::require(names.insert(name.clone()), "name", name, "another IMU has that name"))?;
+        }
+        let mut imu = Imu { name, ..Imu::on(table.require("body", |field| directory.bodies.find(field))?) };
+        table.set("position", &mut imu.position, |field| field.vector())?;
+        table.set("rotation", &mut imu.rotation, rotation)?;
+        table.finish()?;
+        table.check(validate::pose(imu.position, imu.rotation))?;
+        scene.imus.push(imu);
+    }
+    Ok(())
+}

@@ -1,0 +1,337 @@
+use crate::slots::Key;
+use crate::{BodyHandle, JointAxis, Motor, SceneError};
+use glam::{Mat3, Quat, Vec3};
+
+/// Names a joint in the scene that issued it, in that scene's clones and in their simulations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct JointHandle(pub(crate) Key);
+
+/// Names one axis of a joint. A [`JointHandle`] converts to its first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct AxisHandle {
+    /// The joint.
+    pub joint: JointHandle,
+    /// The place among [`Joint::axes`].
+    pub index: usize,
+}
+
+impl JointHandle {
+    /// The joint's slot, numbered like the bodies'.
+    pub fn index(self) -> usize {
+        self.0.index
+    }
+
+    /// One of the joint's axes, counted from 0.
+    pub fn axis(self, index: usize) -> AxisHandle {
+        AxisHandle { joint: self, index }
+    }
+
+    #[doc(hidden)]
+    pub fn unknown(self) -> SceneError {
+        SceneError::UnknownHandle { kind: "joint", index: self.index() }
+    }
+}
+
+impl From<JointHandle> for AxisHandle {
+    fn from(joint: JointHandle) -> Self {
+        joint.axis(0)
+    }
+}
+
+/// What a joint lets move. X is [`Joint::direction`], and Y is [`Joint::second_direction`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum JointKind {
+    /// Nothing.
+    Fixed,
+    /// The angle about X, which counts whole turns.
+    Revolute,
+    /// The distance along X.
+    Prismatic,
+    /// Any rotation. Its three positions are a rotation vector, and its velocities the relative spin, both along the
+    /// child's X, Y and Z. The limits of the first axis bound the twist about X; the others bound the swing of X.
+    Spherical,
+    /// The angle about the parent's X, then the angle about the child's Y.
+    Universal,
+    /// The distance along X, then the angle about it.
+    Cylindrical,
+    /// Anything, with one axis: the distance between the anchors, which has both limits.
+    Distance,
+    /// The same, with an upper limit.
+    Rope,
+    /// The same, with a stiffness.
+    Spring,
+    /// A choice of six axes, in this order. One or two angles are as for a revolute or universal joint, taken in the
+    /// cyclic order of X, Y and Z; three are as for a spherical one.
+    SixAxis {
+        /// Whether it slides along the parent's X, Y and Z, and whether it turns about them.
+        free: [bool; 6],
+    },
+    /// It joins no bodies. Its one axis is a weighted sum of other joints' positions.
+    Coupling {
+        /// Each axis with its weight.
+        terms: Vec<(AxisHandle, f32)>,
+    },
+}
+
+impl JointKind {
+    /// The word for this kind in scene files and reports.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Fixed => "fixed",
+            Self::Revolute => "revolute",
+            Self::Prismatic => "prismatic",
+            Self::Spherical => "spherical",
+            Self::Universal => "universal",
+            Self::Cylindrical => "cylindrical",
+            Self::Distance => "distance",
+            Self::Rope => "rope",
+            Self::Spring => "spring",
+            Self::SixAxis { .. } => "six_axis",
+            Self::Coupling { .. } => "coupling",
+        }
+    }
+
+    /// The six-axis joint that moves in the same way, if there is one.
+    pub fn free(&self) -> Option<[bool; 6]> {
+        let listed = |free: &[usize]| Some(std::array::from_fn(|axis| free.contains(&axis)));
+        match self {
+            Self::Fixed => listed(&[]),
+            Self::Revolute => listed(&[3]),
+            Self::Prismatic => listed(&[0]),
+            Self::Spherical => listed(&[3, 4, 5]),
+            Self::Universal => listed(&[3, 4]),
+            Self::Cylindrical => listed(&[0, 3]),
+            Self::SixAxis { free } => Some(*free),
+            Self::Distance | Self::Rope | Self::Spring | Self::Coupling { .. } => None,
+        }
+    }
+
+    /// How many axes a joint of this kind has.
+    pub fn axis_count(&self) -> usize {
+        self.free().map_or(1, |free| free.iter().filter(|&&is_free| is_free).count())
+    }
+
+    /// Whether its last three axes are a rotation vector.
+    pub fn turns_freely(&self) -> bool {
+        self.free().is_some_and(|free| free[3..] == [true; 3])
+    }
+
+    /// A coupling's terms. Other kinds have none.
+    pub fn terms(&self) -> &[(AxisHandle, f32)] {
+        if let Self::Coupling { terms } = self { terms } else { &[] }
+    }
+}
+
+/// A joint between a parent, which may be the world, and a child; and its own builder.
+///
+/// What is left unset follows from where the bodies start, and its position there is 0. A free-form joint is solved
+/// along with the contacts, and gives a little under load. [Articulated](Joint::articulated) joints form trees in
+/// which links never drift apart.
+///
+/// ```
+/// use tumble_scene::{Body, Collider, Joint, Motor, Scene, glam::Vec3};
+///
+/// let mut scene = Scene::new();
+/// let arm = scene.add_body(Body::dynamic().position(0.5 * Vec3::X).collider(Collider::cuboid(0.5, 0.05, 0.05)));
+/// let shoulder = Joint::revolute(None, arm, Vec3::Z).parent_anchor(Vec3::ZERO).limits(-1., 1.);
+/// scene.add_joint(shoulder.motor(Motor::position(0.3, 400., 40.)).articulated(true));
+/// scene.validate()?;
+/// # Ok::<(), tumble_scene::SceneError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Joint {
+    /// Unique among the scene's joints.
+    pub name: Option<String>,
+    /// What it lets move.
+    pub kind: JointKind,
+    /// `None` is the world.
+    pub parent: Option<BodyHandle>,
+    /// Only a coupling has none.
+    pub child: Option<BodyHandle>,
+    /// In the parent's frame. Unset, it is where the child's anchor starts; for a distance, the parent's origin.
+    pub parent_anchor: Option<Vec3>,
+    /// In the child's frame. Unset, it is where a given parent's anchor starts; otherwise, and for a distance, the
+    /// child's origin.
+    pub child_anchor: Option<Vec3>,
+    /// The joint's X axis in the child's frame; of any length but zero.
+    pub direction: Vec3,
+    /// Its Y axis, square to X. Unset, it is where the shortest turn from the child's X takes the child's Y.
+    pub second_direction: Option<Vec3>,
+    /// The child's rotation in the parent's frame when the joint is at 0.
+    pub rest_rotation: Option<Quat>,
+    /// As many as the kind has.
+    pub axes: Vec<JointAxis>,
+    /// For a joint that turns freely: the largest angle between the parent's X and the child's.
+    pub cone: Option<f32>,
+    /// Whether it is part of a tree in reduced coordinates. Several such joints from one parent to one child act in
+    /// turn, in the order of their slots.
+    pub articulated: bool,
+    /// Whether the two bodies collide with each other. The world's colliders always do.
+    pub contacts: bool,
+    /// One that is off holds nothing. Articulated joints are always on.
+    pub enabled: bool,
+    /// The joint switches off after a step in which its mean force was larger. Not for articulated joints.
+    pub break_force: Option<f32>,
+    /// The same for its torque about the child's anchor.
+    pub break_torque: Option<f32>,
+}
+
+/// Defines builder methods that each set a field of every axis.
+macro_rules! axis_setters {
+    ($($field:ident: $type:ty),*) => {$(
+        #[doc = concat!("Sets [`JointAxis::", stringify!($field), "`](JointAxis#structfield.", stringify!($field), ") of every axis.")]
+        #[must_use]
+        pub fn $field(mut self, $field: $type) -> Self {
+            self.axes.iter_mut().for_each(|axis| axis.$field = $field);
+            self
+        }
+    )*};
+}
+
+/// Defines constructors that take the two bodies.
+macro_rules! constructors {
+    ($($(#[$doc:meta])* $name:ident($($argument:ident: $type:ty),*) => $kind:expr $(, $method:ident($($value:expr),*))*;)*) => {$(
+        $(#[$doc])*
+        pub fn $name(parent: impl Into<Option<BodyHandle>>, child: BodyHandle $(, $argument: $type)*) -> Self {
+            Self::new($kind, parent.into(), Some(child))$(.$method($($value),*))*
+        }
+    )*};
+}
+
+impl Joint {
+    pub(crate) fn new(kind: JointKind, parent: Option<BodyHandle>, child: Option<BodyHandle>) -> Self {
+        Self {
+            name: None,
+            axes: vec![JointAxis::default(); kind.axis_count()],
+            kind,
+            parent,
+            child,
+            parent_anchor: None,
+            child_anchor: None,
+            direction: Vec3::X,
+            second_direction: None,
+            rest_rotation: None,
+            cone: None,
+            articulated: false,
+            contacts: false,
+            enabled: true,
+            break_force: None,
+            break_torque: None,
+        }
+    }
+
+    constructors! {
+        /// A weld.
+        fixed() => JointKind::Fixed;
+        /// A hinge about a direction in the child's frame.
+        revolute(direction: Vec3) => JointKind::Revolute, direction(direction);
+        /// A slider along a direction in the child's frame.
+        prismatic(direction: Vec3) => JointKind::Prismatic, direction(direction);
+        /// A ball and socket.
+        spherical() => JointKind::Spherical;
+        /// Two hinges at right angles.
+        universal(first: Vec3, second: Vec3) => JointKind::Universal, direction(first), second_direction(second);
+        /// A slider that also turns about its direction.
+        cylindrical(direction: Vec3) => JointKind::Cylindrical, direction(direction);
+        /// A rod that keeps the anchors a length apart.
+        distance(length: f32) => JointKind::Distance, limits(length, length);
+        /// A rope that keeps them within a length.
+        rope(length: f32) => JointKind::Rope, limits(f32::NEG_INFINITY, length);
+        /// A spring between them.
+        spring(length: f32, stiffness: f32, damping: f32) =>
+            JointKind::Spring, rest_position(length), stiffness(stiffness), damping(damping);
+        /// A joint with a choice of [free axes](JointKind::SixAxis).
+        six_axis(free: [bool; 6]) => JointKind::SixAxis { free };
+    }
+
+    /// A fixed tendon: a weighted sum of joint positions, to be given limits, a spring or a motor like any axis.
+    pub fn coupling<A: Into<AxisHandle>>(terms: impl IntoIterator<Item = (A, f32)>) -> Self {
+        let terms = terms.into_iter().map(|(axis, weight)| (axis.into(), weight)).collect();
+        Self::new(JointKind::Coupling { terms }, None, None)
+    }
+
+    /// A gear or a mimic joint: the coupling that holds `follower` at `ratio * leader + offset`.
+    pub fn gear(leader: impl Into<AxisHandle>, follower: impl Into<AxisHandle>, ratio: f32, offset: f32) -> Self {
+        Self::coupling([(follower.into(), 1.0), (leader.into(), -ratio)]).limits(offset, offset)
+    }
+
+    /// Names the joint.
+    #[must_use]
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Replaces one axis.
+    #[must_use]
+    pub fn axis(mut self, index: usize, axis: JointAxis) -> Self {
+        match self.axes.get_mut(index) {
+            Some(held) => *held = axis,
+            // Validation reports the surplus.
+            None => self.axes.push(axis),
+        }
+        self
+    }
+
+    /// Sets the limits of every axis.
+    #[must_use]
+    pub fn limits(mut self, lower: f32, upper: f32) -> Self {
+        self.axes.iter_mut().for_each(|axis| axis.limits = [lower, upper]);
+        self
+    }
+
+    /// Sets the limits of a spherical joint's twist, which are those of its first axis.
+    #[must_use]
+    pub fn twist_limits(self, lower: f32, upper: f32) -> Self {
+        let index = if self.kind.turns_freely() { self.kind.axis_count() - 3 } else { 0 };
+        let axis = self.axes.get(index).copied().unwrap_or_default();
+        self.axis(index, axis.limits(lower, upper))
+    }
+
+    axis_setters!(
+        friction: f32, damping: f32, stiffness: f32, rest_position: f32, armature: f32, motor: Motor,
+        start_position: f32, start_velocity: f32
+    );
+
+    setters! {
+        /// Sets the anchor on the parent.
+        parent_anchor: Vec3,
+        /// Sets the anchor on the child.
+        child_anchor: Vec3,
+        /// Sets the joint's X axis.
+        direction: Vec3,
+        /// Sets the joint's Y axis.
+        second_direction: Vec3,
+        /// Sets the child's rotation at position 0.
+        rest_rotation: Quat,
+        /// Sets the cone's half angle.
+        cone: f32,
+        /// Sets whether the joint is part of a tree.
+        articulated: bool,
+        /// Sets whether the bodies collide.
+        contacts: bool,
+        /// Sets whether the joint starts switched on.
+        enabled: bool,
+        /// Sets the force that breaks it.
+        break_force: f32,
+        /// Sets the torque that breaks it.
+        break_torque: f32,
+    }
+
+    /// The rotation from the joint's axes to the child's. The directions must be valid.
+    pub fn basis(&self) -> Quat {
+        let x = self.direction.normalize();
+        let Some(second) = self.second_direction else { return Quat::from_rotation_arc(Vec3::X, x).normalize() };
+        let z = x.cross(second).normalize();
+        Quat::from_mat3(&Mat3::from_cols(x, z.cross(x), z)).normalize()
+    }
+
+    /// Whether a joint that turns freely has a cone, or limits on those axes.
+    #[doc(hidden)]
+    pub fn has_ball_limits(&self) -> bool {
+        self.kind.turns_freely() && (self.cone.is_some() || self.axes.iter().rev().take(3).any(JointAxis::is_limited))
+    }
+}

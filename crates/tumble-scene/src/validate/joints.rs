@@ -1,0 +1,279 @@
+//! The range of every value in a scene's joints and actuators, and how they may refer to each other.
+
+use super::{Check, Problem, Range, direction, label, quaternion, require};
+use crate::{Actuator, ActuatorKind, AxisHandle, Body, BodyHandle, BodyKind, Joint, JointAxis, JointHandle, JointKind};
+use crate::{Link, Scene, SceneError};
+use glam::Vec3;
+use std::collections::HashSet;
+use std::f32::consts::PI;
+
+/// How far from square two directions may be, as a cosine, and how far apart two descriptions of one pose.
+const TOLERANCE: f32 = 1e-3;
+
+/// The item that a problem is in.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Culprit {
+    Joint(JointHandle),
+    Axis(AxisHandle),
+    Actuator(usize),
+}
+
+fn interval(field: &'static str, [lower, upper]: [f32; 2]) -> Check {
+    for (limit, open) in [(lower, f32::NEG_INFINITY), (upper, f32::INFINITY)] {
+        let reason = "each must be a number of at most 1e9, or infinite on its own side";
+        require(limit == open || Range::Any.objection(limit).is_none(), field, [lower, upper], reason)?;
+    }
+    require(lower <= upper, field, [lower, upper], "the lower must not be above the upper")
+}
+
+fn axis(axis: &JointAxis, articulated: bool) -> Check {
+    let motor = axis.motor;
+    interval("limits", axis.limits)?;
+    for (field, value) in [
+        ("friction", axis.friction),
+        ("damping", axis.damping),
+        ("stiffness", axis.stiffness),
+        ("armature", axis.armature),
+        ("motor.stiffness", motor.stiffness),
+        ("motor.damping", motor.damping),
+        ("motor.max_effort", if motor.max_effort == f32::INFINITY { 0.0 } else { motor.max_effort }),
+    ] {
+        Range::Effort.number(field, value)?;
+    }
+    Range::Any.number("rest_position", axis.rest_position)?;
+    Range::Any.number("motor.target_position", motor.target_position)?;
+    Range::Any.number("motor.target_velocity", motor.target_velocity)?;
+    require(motor.effort.abs() <= 1e18, "motor.effort", motor.effort, "it must be finite, and at most 1e18 in size")?;
+    for (field, value) in [("start_position", axis.start_position), ("start_velocity", axis.start_velocity)] {
+        Range::Any.number(field, value)?;
+        require(articulated || value == 0.0, field, value, "a joint that is not articulated starts as its bodies do")?;
+    }
+    Ok(())
+}
+
+/// A keyframe's entry for an axis.
+pub(crate) fn axis_state(scene: &Scene, axis: AxisHandle, [position, velocity]: [f32; 2]) -> Check {
+    let joint = scene.joint_with("joint", axis)?;
+    require(joint.articulated, "joint", format_args!("not articulated"), "list its bodies instead")?;
+    Range::Any.number("position", position)?;
+    Range::Any.number("velocity", velocity)
+}
+
+/// A keyframe's entry for a body.
+pub(crate) fn posable(body: BodyHandle, links: &HashSet<BodyHandle>) -> Check {
+    require(!links.contains(&body), "body", format_args!("a link"), "list its joints, or its base, instead")
+}
+
+/// Refuses a field that would have no effect.
+fn unused(is_set: bool, field: &'static str, reason: &str) -> Check {
+    require(!is_set, field, format_args!("set"), reason)
+}
+
+fn frames(joint: &Joint) -> Check {
+    for (field, anchor) in [("parent_anchor", joint.parent_anchor), ("child_anchor", joint.child_anchor)] {
+        Range::Any.vector(field, anchor.unwrap_or_default())?;
+        unused(anchor.is_some() && joint.child.is_none(), field, "a coupling has no anchors")?;
+    }
+    direction("direction", joint.direction)?;
+    if let Some(second) = joint.second_direction {
+        direction("second_direction", second)?;
+        let is_square = joint.direction.normalize().dot(second.normalize()).abs() <= TOLERANCE;
+        require(is_square, "second_direction", second.to_array(), "it must be square to the direction")?;
+    }
+    quaternion("rest_rotation", joint.rest_rotation.unwrap_or_default())?;
+    if joint.kind.free().is_none() {
+        let reason = format!("a {} joint has no axes to turn", joint.kind.name());
+        unused(joint.direction != Vec3::X, "direction", &reason)?;
+        unused(joint.second_direction.is_some(), "second_direction", &reason)?;
+        unused(joint.rest_rotation.is_some(), "rest_rotation", &reason)?;
+        require(!joint.articulated, "articulated", true, "a distance or a coupling cannot be part of a tree")?;
+    }
+    Ok(())
+}
+
+fn bounds(joint: &Joint) -> Check {
+    let (kind, count) = (&joint.kind, joint.kind.axis_count());
+    let reason = format!("a {} joint has {count}", kind.name());
+    require(joint.axes.len() == count, "the number of axes", joint.axes.len(), &reason)?;
+    if let Some(cone) = joint.cone {
+        require(kind.turns_freely(), "cone", cone, "only a joint that turns about all three axes has one")?;
+        require(cone > 0.0 && cone < PI, "cone", cone, "it must be between 0 and pi")?;
+    }
+    if let (JointKind::Distance | JointKind::Rope, [only]) = (kind, &joint.axes[..]) {
+        let [lower, upper] = only.limits;
+        let is_bounded = upper > 0.0 && upper.is_finite() && (*kind == JointKind::Rope || lower.is_finite());
+        require(is_bounded, "limits", only.limits, "its length must be positive and finite")?;
+    }
+    for (field, strength) in [("break_force", joint.break_force), ("break_torque", joint.break_torque)] {
+        Range::Effort.number(field, strength.unwrap_or_default())?;
+        unused(strength.is_some() && joint.articulated, field, "an articulated joint cannot break")?;
+    }
+    unused(joint.break_torque.is_some() && joint.child.is_none(), "break_torque", "a coupling has only a force")?;
+    unused(joint.contacts && joint.articulated && count == 0, "contacts", "links that are welded cannot collide")?;
+    require(joint.enabled || !joint.articulated, "enabled", false, "an articulated joint is always on")
+}
+
+/// What a body must be like to be moved by a tree. `blame` names it.
+fn member(body: &Body, field: &'static str, blame: &str) -> Check {
+    let check = |holds, reason| require(holds, field, format_args!("{blame}"), reason);
+    check(body.kind == BodyKind::Dynamic, "the child of an articulated joint must be dynamic")?;
+    let has_factors = body.linear_factor != Vec3::ONE || body.angular_factor != Vec3::ONE;
+    check(!has_factors, "a body in an articulation cannot have factors; hold it with joints instead")?;
+    check(body.dominance == 0, "a body in an articulation cannot have a dominance")
+}
+
+impl Scene {
+    pub(crate) fn body_label(&self, body: BodyHandle) -> String {
+        label("body", self.body(body).ok().and_then(|body| body.name.as_deref()), body.index())
+    }
+
+    #[doc(hidden)]
+    pub fn joint_label(&self, joint: JointHandle) -> String {
+        label("joint", self.joint(joint).ok().and_then(|joint| joint.name.as_deref()), joint.index())
+    }
+
+    #[doc(hidden)]
+    pub fn axis_label(&self, axis: AxisHandle) -> String {
+        match self.joint(axis.joint) {
+            Ok(joint) if joint.axes.len() == 1 => self.joint_label(axis.joint),
+            _ => format!("{}: axis {}", self.joint_label(axis.joint), axis.index),
+        }
+    }
+
+    pub(crate) fn culprit_label(&self, culprit: Culprit) -> String {
+        match culprit {
+            Culprit::Joint(joint) => self.joint_label(joint),
+            Culprit::Axis(axis) => self.axis_label(axis),
+            Culprit::Actuator(index) => label("actuator", self.actuators[index].name.as_deref(), index),
+        }
+    }
+
+    /// The joint of an axis that a field refers to.
+    fn joint_with(&self, field: &'static str, axis: AxisHandle) -> Result<&Joint, Problem> {
+        let missing = "it is from another scene, or it was removed";
+        let joint = self.joint(axis.joint);
+        let joint = joint.map_err(|_| Problem::new(field, format_args!("joint {}", axis.joint.index()), missing))?;
+        let reason = format!("{} has {} axes, counted from 0", self.joint_label(axis.joint), joint.axes.len());
+        require(axis.index < joint.axes.len(), "axis", axis.index, &reason).map(|()| joint)
+    }
+
+    fn check_ends(&self, joint: &Joint) -> Check {
+        for (field, body) in [("parent", joint.parent), ("child", joint.child)] {
+            if let Some(body) = body.filter(|&body| self.body(body).is_err()) {
+                let reason = "it is from another scene, or it was removed";
+                return Err(Problem::new(field, format_args!("body {}", body.index()), reason));
+            }
+        }
+        let JointKind::Coupling { terms } = &joint.kind else {
+            let child = joint.child.ok_or_else(|| Problem::new("child", format_args!("unset"), "it must be a body"))?;
+            let label = self.body_label(child);
+            return require(joint.parent != joint.child, "child", format_args!("{label}"), "it is also the parent");
+        };
+        unused(joint.parent.or(joint.child).is_some(), "child", "a coupling joins axes, and no bodies")?;
+        unused(joint.contacts, "contacts", "a coupling joins axes, and no bodies")?;
+        require(!terms.is_empty(), "terms", format_args!("empty"), "a coupling needs at least one")?;
+        terms.iter().try_for_each(|&(axis, weight)| {
+            let is_plain = self.joint_with("terms", axis)?.child.is_some();
+            require(is_plain, "terms", format_args!("{}", self.axis_label(axis)), "a term cannot be a coupling")?;
+            Range::Any.number("terms", weight)
+        })
+    }
+
+    fn check_link(&self, link: &Link, base: Option<&Body>) -> Result<(), (Culprit, Problem)> {
+        let Ok(body) = self.body(link.body) else { return Ok(()) };
+        let (blame, first) = (self.body_label(link.body), Culprit::Joint(link.joints[0]));
+        let check =
+            |holds, reason| require(holds, "child", format_args!("{blame}"), reason).map_err(|why| (first, why));
+        member(body, "child", &blame).map_err(|why| (first, why))?;
+        let is_still = [body.linear_velocity, body.angular_velocity] == [Vec3::ZERO; 2];
+        check(is_still, "a link moves as its joints do, so give those a start_velocity instead of it a velocity")?;
+        check(body.enabled == base.is_none_or(|base| base.enabled), "a link is enabled exactly when its base is")?;
+
+        let mut rest = None;
+        for (handle, joint) in link.joints.iter().filter_map(|&handle| Some((handle, self.joint(handle).ok()?))) {
+            let blame = |why| (Culprit::Joint(handle), why);
+            let reason = "a joint that turns freely can have limits only if it is alone on its link";
+            unused(link.joints.len() > 1 && joint.has_ball_limits(), "limits", reason).map_err(blame)?;
+            let mounting = self.mounting(joint);
+            let position = mounting.parent_anchor - mounting.rest_rotation * mounting.child_anchor;
+            let (origin, rotation) = *rest.get_or_insert((position, mounting.rest_rotation));
+            let reason = "it disagrees with the link's first joint about where the link is at position 0";
+            let anchor = origin + rotation * mounting.child_anchor;
+            let near = TOLERANCE * (anchor.length() + TOLERANCE * self.settings.length_unit);
+            let strays = joint.parent_anchor.is_some_and(|given| given.distance(anchor) > near);
+            unused(strays, "parent_anchor", reason).map_err(blame)?;
+            let turned = (rotation.inverse() * mounting.rest_rotation).xyz().length() > TOLERANCE;
+            unused(joint.rest_rotation.is_some() && turned, "rest_rotation", reason).map_err(blame)?;
+        }
+        Ok(())
+    }
+
+    fn check_actuator(&self, actuator: &Actuator) -> Check {
+        let motor = self.joint_with("joint", actuator.axis)?.axes[actuator.axis.index].motor;
+        let check = |holds, reason| require(holds, "kind", actuator.kind.name(), reason);
+        check(actuator.kind != ActuatorKind::Position || motor.stiffness > 0.0, "its axis's motor needs a stiffness")?;
+        check(actuator.kind != ActuatorKind::Velocity || motor.damping > 0.0, "its axis's motor needs a damping")?;
+        Range::Any.number("gear", actuator.gear)?;
+        require(actuator.gear.abs() >= super::SMALLEST, "gear", actuator.gear, "it must not be zero")?;
+        Range::Any.number("gain", actuator.gain)?;
+        Range::Any.number("offset", actuator.offset)?;
+        interval("range", actuator.range)
+    }
+
+    pub(crate) fn check_joints(&self) -> Result<(), (Culprit, Problem)> {
+        let mut names = HashSet::new();
+        let mut unique = |kind: &'static str, name: &Option<String>| match name {
+            Some(name) if !names.insert((kind, name.clone())) => {
+                Err(Problem::new("name", name, &format!("another {kind} has that name")))
+            }
+            _ => Ok(()),
+        };
+        for (handle, joint) in self.joints() {
+            let whole = unique("joint", &joint.name).and(self.check_ends(joint)).and(frames(joint));
+            whole.map_err(|why| (Culprit::Joint(handle), why))?;
+            for (index, each) in joint.axes.iter().enumerate() {
+                axis(each, joint.articulated).map_err(|why| (Culprit::Axis(handle.axis(index)), why))?;
+            }
+            bounds(joint).map_err(|why| (Culprit::Joint(handle), why))?;
+        }
+        for tree in self.grow_trees().map_err(|(joint, why)| (Culprit::Joint(joint), why))? {
+            let base = tree.base.and_then(|base| Some((base, self.body(base).ok()?)));
+            if let Some((handle, body)) = base.filter(|_| tree.floats) {
+                let first = Culprit::Joint(tree.links[0].joints[0]);
+                member(body, "parent", &self.body_label(handle)).map_err(|why| (first, why))?;
+            }
+            tree.links.iter().try_for_each(|link| self.check_link(link, base.map(|(_, body)| body)))?;
+        }
+        let mut commanded = HashSet::new();
+        for (index, actuator) in self.actuators.iter().enumerate() {
+            let is_new = commanded.insert((actuator.axis, actuator.kind));
+            let alone = require(is_new, "kind", actuator.kind.name(), "its axis has another actuator of that kind");
+            let checks = unique("actuator", &actuator.name).and(self.check_actuator(actuator)).and(alone);
+            checks.map_err(|why| (Culprit::Actuator(index), why))?;
+        }
+        Ok(())
+    }
+
+    /// The part of [`Scene::validate`] that a change of joints can affect.
+    #[doc(hidden)]
+    pub fn validate_joints(&self) -> Result<(), SceneError> {
+        self.check_joints().map_err(|(culprit, problem)| problem.of(self.culprit_label(culprit)))?;
+        let links = self.links();
+        for (name, keyframe) in self.keyframes() {
+            for (body, _) in keyframe.bodies() {
+                let item = || format!("keyframe {name:?}: {}", self.body_label(body));
+                posable(body, &links).map_err(|problem| problem.of(item()))?;
+            }
+            for (axis, state) in keyframe.axes() {
+                let item = || format!("keyframe {name:?}: {}", self.axis_label(axis));
+                axis_state(self, axis, state).map_err(|problem| problem.of(item()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The bodies that articulated joints move.
+    pub(crate) fn links(&self) -> HashSet<BodyHandle> {
+        self.joints().filter(|(_, joint)| joint.articulated).filter_map(|(_, joint)| joint.child).collect()
+    }
+}

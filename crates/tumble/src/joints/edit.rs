@@ -1,0 +1,258 @@
+//! Adds, changes and removes joints while running.
+
+use super::rows::{self, JointRows};
+use crate::batch::MAX_ITEMS;
+use crate::config::{Config, Kinds, Room};
+use crate::group::Group;
+use crate::job::{Input, Task};
+use crate::selection::Selection;
+use crate::topology::Seated;
+use crate::{Envs, Error, Joint, JointHandle, Scene, Simulation};
+use bytemuck::Zeroable;
+use std::collections::BTreeSet;
+use std::mem::offset_of;
+use std::ops::Range;
+use std::sync::Arc;
+use tumble_shaders::{Module, Operation, Region};
+
+/// What `capture_frames` takes from the bodies' present poses.
+const PARENT_ANCHOR: u32 = 1;
+const CHILD_ANCHOR: u32 = 2;
+const REST_ROTATION: u32 = 4;
+
+const fn word(offset: usize) -> Range<usize> {
+    offset / 4..offset / 4 + 1
+}
+
+const ENABLED: Range<usize> = word(offset_of!(JointRows, enabled));
+const EVERYTHING: Range<usize> = 0..usize::MAX;
+/// All but the frames, and whether the joint starts switched on.
+const SETTINGS: [Range<usize>; 4] = [
+    word(offset_of!(JointRows, break_force)),
+    word(offset_of!(JointRows, break_torque)),
+    word(offset_of!(JointRows, cone)),
+    offset_of!(JointRows, axes) / 4..usize::MAX,
+];
+
+/// What a free-form joint leaves to be taken from its bodies.
+fn unset(joint: &Joint) -> u32 {
+    let anchor = match (joint.parent_anchor, joint.child_anchor) {
+        (None, _) => PARENT_ANCHOR,
+        (Some(_), None) => CHILD_ANCHOR,
+        _ => 0,
+    };
+    let rotation = if joint.rest_rotation.is_none() { REST_ROTATION } else { 0 };
+    if joint.articulated || joint.kind.free().is_none() { 0 } else { anchor | rotation }
+}
+
+/// Whether two joints hold the same bodies in the same way.
+fn is_mounted_alike(a: &Joint, b: &Joint) -> bool {
+    let mounting = |joint: &Joint| {
+        let directions = (joint.direction, joint.second_direction, joint.rest_rotation);
+        (joint.parent, joint.child, joint.parent_anchor, joint.child_anchor, directions, joint.articulated)
+    };
+    a.kind == b.kind && mounting(a) == mounting(b)
+}
+
+/// # Adding, changing and removing joints
+///
+/// These calls wait for the queued steps, and their cost follows the size of the scene. They change the order in which
+/// a group's joints are solved, and so the rounding in all its environments. [`Simulation::set_joint_enabled`] does
+/// neither.
+///
+/// ```
+/// use tumble::{Gpu, Joint, Simulation, catalogue};
+///
+/// let scene = catalogue::pyramid(2);
+/// let cubes = Vec::from_iter(scene.bodies().map(|(handle, _)| handle));
+/// let mut sim = Simulation::new(&Gpu::new()?, &scene, 2)?;
+/// let weld = sim.add_joint(1, Joint::fixed(cubes[0], cubes[1]))?;
+/// sim.remove_joint(weld)?;
+/// # Ok::<(), tumble::Error>(())
+/// ```
+impl Simulation {
+    /// Adds a joint to the scene of the chosen environments, which must all be in one group. In the group's others it
+    /// is switched off. What a free-form joint leaves unset follows from where its bodies are now, in each environment.
+    ///
+    /// An articulated joint must be added to the whole group. What it leaves unset follows from the scene, and its
+    /// child goes there at once.
+    pub fn add_joint(&mut self, envs: impl Into<Envs>, joint: Joint) -> Result<JointHandle, Error> {
+        let (index, envs) = self.only_group(envs.into())?;
+        let group = &mut self.groups[index];
+        group.try_mask(&envs)?;
+        let (is_everywhere, unset) = (envs.covers(group.envs().len()), unset(&joint));
+        if joint.articulated && !is_everywhere {
+            let reason = "a tree is the same in all the environments of a scene, so add the joint to all of them";
+            return Err(Error::invalid("joint", "articulated", true, reason));
+        }
+        let mut scene = Scene::clone(&group.scene);
+        let (enabled, handle) = (f32::from(joint.enabled), scene.add_joint(joint));
+        let (config, slot) = (group.config_for_joints(&scene, unset != 0 || !is_everywhere)?, handle.index() as u32);
+        group.rejoin(scene, config, |group| {
+            group.describe_joints(&[slot], EVERYTHING)?;
+            if !is_everywhere {
+                group.write_joints(&group.everyone(), &[slot], ENABLED, &[0])?;
+                group.write_joints(&envs, &[slot], ENABLED, &[enabled.to_bits()])?;
+            }
+            group.restart_joints(&[slot], unset, false)
+        })?;
+        Ok(handle)
+    }
+
+    /// Gives a joint a new description in every environment, in place of values that were set for some. If it holds
+    /// the same bodies in the same way, it stays where it is. Otherwise it starts as if it had just been added. Either
+    /// way its motors take the new commands, and if it had broken it is whole again.
+    pub fn replace_joint(&mut self, handle: JointHandle, joint: Joint) -> Result<(), Error> {
+        let mut changes = Vec::new();
+        for group in self.groups.iter_mut().filter(|group| group.scene.joint(handle).is_ok()) {
+            let mut scene = Scene::clone(&group.scene);
+            let old = std::mem::replace(scene.joint_mut(handle)?, joint.clone());
+            let stays = is_mounted_alike(&old, &joint);
+            let config = group.config_for_joints(&scene, !stays && unset(&joint) != 0)?;
+            changes.push((group, scene, config, stays, old.enabled != joint.enabled));
+        }
+        changes.first().ok_or(handle.unknown())?;
+        let slots = [handle.index() as u32];
+        changes.into_iter().try_for_each(|(group, scene, config, stays, is_switched)| {
+            group.rejoin(scene, config, |group| {
+                let mut words = if stays { SETTINGS.to_vec() } else { vec![EVERYTHING] };
+                words.extend(is_switched.then_some(ENABLED));
+                words.into_iter().try_for_each(|words| group.describe_joints(&slots, words))?;
+                group.restart_joints(&slots, if stays { 0 } else { unset(&joint) }, stays)
+            })
+        })
+    }
+
+    /// Removes a joint from every environment, with the couplings and actuators that use it. Its bodies keep their
+    /// poses and velocities, except that a link with other joints left goes where those alone put it.
+    pub fn remove_joint(&mut self, joint: JointHandle) -> Result<(), Error> {
+        let mut holders = Vec::from_iter(self.groups.iter_mut().filter(|group| group.scene.joint(joint).is_ok()));
+        holders.first().ok_or(joint.unknown())?;
+        holders.iter_mut().try_for_each(|group| group.drop_joints(&[joint]))
+    }
+}
+
+impl Group {
+    /// Checks a scene that differs from the group's only in its joints, and returns the configuration that can run it.
+    fn config_for_joints(&self, scene: &Scene, varies: bool) -> Result<Config, Error> {
+        scene.validate_joints()?;
+        let mut config = self.batch.config;
+        let is_new_link = |(handle, joint): (JointHandle, &Joint)| {
+            joint.articulated && !self.scene.joint(handle).is_ok_and(|old| is_mounted_alike(old, joint))
+        };
+        if config.kinds != Kinds::AsDescribed && scene.joints().any(is_new_link) {
+            let reason = "kinds have been changed, so its bodies may not be what the scene says";
+            return Err(Error::invalid("joint", "articulated", true, reason));
+        }
+        // Such limits are not in the scene, so its own checks cannot know of them.
+        let may_be_limited = |handle| {
+            let turns_freely = scene.joint(handle).is_ok_and(|joint| joint.kind.turns_freely());
+            turns_freely && config.features.ball_limits && config.varied
+        };
+        let shared = |scene: &Scene| {
+            let links = scene.trees().into_iter().flat_map(|tree| tree.links).filter(|link| link.joints.len() > 1);
+            BTreeSet::from_iter(links.flat_map(|link| link.joints))
+        };
+        let was_alone = |&&handle: &&JointHandle| self.scene.joint(handle).is_ok() && may_be_limited(handle);
+        if let Some(&ball) = shared(scene).difference(&shared(&self.scene)).find(was_alone) {
+            let reason = "a joint that turns freely can have limits only if it is alone on its link";
+            return Err(Error::invalid(scene.joint_label(ball), "limits", "perhaps set", reason));
+        }
+        rows::note_features(&mut config.features, scene);
+        config.varied |= varies;
+        let needed = scene.joints().last().map_or(0, |(last, _)| last.index() as u64 + 1);
+        Error::check_limit("the scene", needed, "limit of joints", MAX_ITEMS)?;
+        if needed > config.joint_slots.into() {
+            config.joint_slots = (needed + needed / 2 + 2).min(MAX_ITEMS) as u32;
+        }
+        Ok(config)
+    }
+
+    pub(crate) fn drop_joints(&mut self, joints: &[JointHandle]) -> Result<(), Error> {
+        let mut scene = Scene::clone(&self.scene);
+        // A coupling has gone with its joint.
+        joints.iter().for_each(|&joint| drop(scene.remove_joint(joint)));
+        let gone = self.scene.joints().filter(|&(handle, _)| scene.joint(handle).is_err());
+        let slots = Vec::from_iter(gone.map(|(handle, _)| handle.index() as u32));
+        let config = self.config_for_joints(&scene, false)?;
+        self.rejoin(scene, config, |group| {
+            group.describe_joints(&slots, EVERYTHING)?;
+            group.restart_joints(&slots, 0, false)
+        })
+    }
+
+    /// Moves to a scene with other joints, has `describe` fill their slots, and brings the bodies up to date.
+    fn rejoin(
+        &mut self,
+        scene: Scene,
+        config: Config,
+        describe: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.settle()?;
+        let articulated = |scene: &'_ Scene| {
+            Vec::from_iter(scene.joints().map(|(_, joint)| joint.clone()).filter(|joint| joint.articulated))
+        };
+        let trees_change = articulated(&scene) != articulated(&self.scene);
+        let mut members = BTreeSet::from_iter(self.batch.topology.linkage.members());
+        let scene = Arc::new(scene);
+        if config == self.batch.config
+            && self.batch.relink(Seated { scene: &scene, roster: &self.roster, config: &config })?
+        {
+            self.scene = scene;
+        } else {
+            self.rebuild(scene, config, Room::default())?;
+        }
+        describe(self)?;
+        if trees_change {
+            members.extend(self.batch.topology.linkage.members());
+            return self.derive(&self.everyone(), &Vec::from_iter(members), &[]);
+        }
+        let mut task = Task::new(&self.batch);
+        task.measure_joints();
+        self.run(&task, &self.everyone(), Input::NONE)
+    }
+
+    fn write_joints(
+        &mut self,
+        envs: &Selection,
+        slots: &[u32],
+        words: Range<usize>,
+        values: &[u32],
+    ) -> Result<(), Error> {
+        let mut task = self.writing(Operation::JointParameter, slots, 4 * words.len());
+        task.header.argument = words.start as u32;
+        self.run(&task, envs, Input::shared(values))
+    }
+
+    /// Writes some words of these slots' parameters from the scene.
+    fn describe_joints(&mut self, slots: &[u32], words: Range<usize>) -> Result<(), Error> {
+        let words = words.start..words.end.min(4 * Region::JointTable.rows(self.batch.config.features) as usize);
+        let mut values = Vec::new();
+        for &slot in slots {
+            let joint = self.scene.joint_in_slot(slot as usize);
+            let rows = [joint.map_or(JointRows::zeroed(), |(_, joint)| JointRows::of(&self.scene, joint))];
+            values.extend_from_slice(&bytemuck::cast_slice(&rows)[words.clone()]);
+        }
+        self.write_joints(&self.everyone(), slots, words, &values)
+    }
+
+    fn restart_joints(&mut self, slots: &[u32], unset: u32, stays: bool) -> Result<(), Error> {
+        let mut task = Task::new(&self.batch);
+        (task.header.joint_count, task.header.joints) = (slots.len() as u32, task.attach(slots));
+        task.header.argument = unset;
+        task.header.operation = if stays { Operation::Command } else { Operation::Start } as u32;
+        task.run(Module::JOINT_JOBS, "capture_frames", if unset == 0 { 0 } else { task.header.joint_count });
+        task.run(Module::JOINT_JOBS, "restart_joints", task.header.joint_count);
+        self.run(&task, &self.everyone(), Input::NONE)
+    }
+
+    /// Fills every joint slot of a new group. [`Group::derive`] must follow.
+    pub(crate) fn start_joints(&mut self) -> Result<(), Error> {
+        let slots = Vec::from_iter(0..self.batch.config.joint_slots);
+        // In pieces, so that a large scene's upload stays within one binding.
+        slots.chunks(1 << 14).try_for_each(|slots| {
+            self.describe_joints(slots, EVERYTHING)?;
+            self.restart_joints(slots, 0, false)
+        })
+    }
+}

@@ -1,0 +1,104 @@
+// The second half of a fused step for a resident forest: like `solve`, but with one lane an environment in either
+// plan, so that the trees stay in registers. All its contacts are in one chain.
+//
+// The loops are arranged for the compiler: the sweeps share one body, and what a substep works out before them is
+// not carried round or out of any loop.
+import package::plan;
+import package::articulation::{chains, stages};
+import package::bodies::{body, commit};
+import package::common::{arena, progress};
+import package::common::bindings::{arguments, params};
+import package::joints::{commit as joint_commit, linkage, rounds, state};
+import package::solver::{integrate, lists, sweep};
+
+// The sweeps of a substep.
+const BIASED = 0u;
+const RELAX = 1u;
+const BOUNCE = 2u;
+
+fn each_joint(warming: bool, biased: bool, first: bool) {
+    @if(joints) {
+        for (var round = 0u; round < linkage::header().round_count; round++) {
+            rounds::visit(round, 0u, rounds::count(round), 1u, warming, biased, first);
+        }
+    }
+}
+
+fn solve_constraints(biased: bool, first: bool, last: bool) {
+    for (var index = body::WORLD + 1u; plan::FREE_BODIES && index < params.body_slots; index++) {
+        if biased {
+            integrate::velocities(index, first);
+        } else {
+            integrate::positions(index, first);
+        }
+    }
+    each_joint(false, biased, first);
+    chains::visit(0u, lists::SOLVE, select(select(sweep::RELAX, sweep::LAST_RELAX, last), sweep::BIASED, biased));
+}
+
+fn substep(first: bool, last: bool) {
+    stages::load();
+    if first {
+        each_joint(true, true, true);
+        chains::visit(0u, lists::WARM_START, 0u);
+    }
+    var stage = BIASED;
+    loop {
+        if plan::RESTITUTION && stage == BOUNCE {
+            chains::visit(0u, lists::BOUNCE, 0u);
+        } else {
+            solve_constraints(stage == BIASED, first, last);
+            stages::solve_rows(stage == BIASED);
+        }
+        stages::end_sweep(stage == BIASED, stage == RELAX, first);
+        stage++;
+        continuing {
+            break if stage > select(RELAX, BOUNCE, plan::RESTITUTION && last);
+        }
+    }
+}
+
+fn finish() {
+    stages::place(false);
+    stages::check();
+    for (var index = 0u; plan::FREE_BODIES && index < params.body_slots; index++) {
+        commit::check(index);
+    }
+    progress::check_loops_ran();
+    if progress::counter(progress::FAULTS) == 0u {
+        for (var index = 0u; index < params.body_slots; index++) {
+            commit::commit(index);
+        }
+        stages::commit();
+        for (var slot = 0u; (plan::JOINTS || state::keeps_totals()) && slot < params.joint_slots; slot++) {
+            joint_commit::commit(slot);
+        }
+    }
+    progress::check_loops_ran();
+    progress::finish_step();
+}
+
+@compute @workgroup_size(plan::RESIDENT_WORKGROUP)
+fn solve(@builtin(global_invocation_id) id: vec3u) {
+    arena::enter(id.x);
+    if !progress::running() {
+        return;
+    }
+    let start = select(0u, arguments.x, plan::SPLIT_STEP);
+    stages::take_up(start == 0u);
+    var number = start;
+    loop {
+        stages::place(number == 0u);
+        substep(number == 0u, number + 1u == params.substeps);
+        number++;
+        continuing {
+            break if number == arguments.y;
+        }
+    }
+    if plan::SPLIT_STEP && number != params.substeps {
+        stages::set_aside();
+        progress::check_loops_ran();
+    } else {
+        finish();
+    }
+}

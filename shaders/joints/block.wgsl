@@ -1,0 +1,43 @@
+// A joint's six rows as one system. The locked ones are eliminated first, so that each free row sees the inertia that
+// it really moves; solved one at a time, they would leave a motor sagging.
+import package::solver::node::{add, Motion, Response};
+import package::solver::spatial;
+
+struct Block {
+    response: Response,
+    // For a free row its rate; for a locked one, what is still to be taken from it.
+    rates: Motion,
+    // What the rows have been given in this visit.
+    impulses: Motion,
+}
+
+// What it takes to find a locked row's impulse once all later ones are known.
+struct Pivot {
+    column: Motion,
+    impulse: f32,
+}
+
+// A row whose compliance is not above `least` is redundant, and lets go of its impulse `held`.
+fn eliminate(block: ptr<function, Block>, form: u32, row: u32, least: f32, held: Motion) -> Pivot {
+    if (form & (1u << row)) == 0u {
+        return Pivot();
+    }
+    let column = spatial::column((*block).response, row);
+    let compliance = spatial::component(column, row);
+    let mass = select(0.0, 1.0 / compliance, compliance > least);
+    let impulse = select(-spatial::component(held, row), -spatial::component((*block).rates, row) * mass, compliance > least);
+    (*block).rates = add((*block).rates, spatial::scale(column, impulse));
+    (*block).response = spatial::plus_outer((*block).response, column, spatial::scale(column, -mass));
+    return Pivot(spatial::scale(column, mass), impulse);
+}
+
+fn substitute(block: ptr<function, Block>, row: u32, pivot: Pivot) {
+    let impulse = pivot.impulse - spatial::inner(pivot.column, (*block).impulses);
+    (*block).impulses = add((*block).impulses, spatial::scale(spatial::unit(row), impulse));
+}
+
+// Gives the free rows an impulse, with the locked ones following.
+fn push(block: ptr<function, Block>, impulse: Motion) {
+    (*block).rates = add((*block).rates, spatial::apply((*block).response, impulse));
+    (*block).impulses = add((*block).impulses, impulse);
+}

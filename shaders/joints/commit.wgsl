@@ -1,0 +1,60 @@
+// What joints show once their bodies have moved. A tree sees to the axes of its own.
+import package::plan;
+import package::bodies::body;
+import package::common::{arena, progress, settings};
+import package::common::constants::FAR;
+import package::joints::{geometry, linkage, point, state};
+import package::solver::{node, spatial};
+
+// Returns whether the joint holds. If not `stepped`, the efforts stay as they are.
+fn measure(joint: linkage::Joint, stepped: bool) -> bool {
+    var at = geometry::locate(joint, geometry::BETWEEN_STEPS);
+    if !stepped {
+        at.a.travel = node::Motion();
+        at.b.travel = node::Motion();
+    }
+    let rates = geometry::rates(at, node::load(at.a.node, node::VELOCITY), node::load(at.b.node, node::VELOCITY));
+    for (var row = 0u; row < 6u; row++) {
+        if linkage::has_axis(joint, row) && !linkage::has(joint, linkage::ARTICULATED) {
+            let axis = linkage::axis(joint, row);
+            let effort = select(state::reading(axis).w, mean_effort(axis), stepped);
+            state::set_reading(axis, vec4f(geometry::axis_position(joint, at, row), spatial::component(rates, row), effort));
+        }
+    }
+    return geometry::holds(joint, at);
+}
+
+fn mean_effort(axis: u32) -> f32 {
+    return select(0.0, state::axis_work(axis).z / settings::time_step, plan::DRIVES);
+}
+
+fn commit(slot: u32) {
+    let joint = linkage::joint(slot);
+    if !linkage::has(joint, linkage::PRESENT) {
+        return;
+    }
+    var holds = true;
+    if plan::COUPLINGS && linkage::has(joint, linkage::COUPLING) {
+        let axis = state::axis_id(slot, 0u);
+        holds = state::is_enabled(slot);
+        state::set_reading(axis, vec4f(vec3f(), select(0.0, mean_effort(axis), holds)));
+    } else if plan::JOINTS && point::suits(joint) {
+        // Nothing in a step needs its readings, so it is measured only when asked.
+        holds = state::keeps_totals() && state::work(slot, point::ARM_A).w != FAR;
+    } else if plan::JOINTS && !linkage::has(joint, linkage::ARTICULATED) {
+        holds = measure(joint, true);
+    } else {
+        holds = body::load(joint.child).enabled;
+    }
+    if !state::keeps_totals() {
+        return;
+    }
+    let reaction = spatial::either(node::Motion(), spatial::scale(state::total(slot), 1.0 / settings::time_step), holds);
+    state::set_motion(slot, state::REACTION, reaction);
+    let strength = vec2f(state::parameter(slot, state::PARENT_FRAME).w, state::parameter(slot, state::CHILD_FRAME).w);
+    if plan::BREAKABLE && any(vec2f(length(reaction.linear), length(reaction.angular)) > strength) {
+        arena::store_front(state::row(slot, state::SWITCH), vec2f());
+        // Its bodies may now collide.
+        progress::set_counter(progress::PAIRS_STALE, progress::NEXT_STEP_TOO);
+    }
+}

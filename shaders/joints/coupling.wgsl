@@ -1,0 +1,111 @@
+// What each sweep does to one coupling: an axis that is a weighted sum of others, in trees or not.
+import package::plan;
+import package::articulation::links;
+import package::bodies::body;
+import package::common::constants::NONE;
+import package::joints::{drive, ends, geometry, linkage, state};
+import package::solver::{node, spatial};
+import package::solver::manifold::reciprocal;
+
+struct Sums {
+    position: f32,
+    velocity: f32,
+    // The compliance if no two terms moved the same body.
+    estimate: f32,
+    holds: bool,
+}
+
+// Reads a term, and then gives it its part of an impulse.
+fn visit_term(sums: ptr<function, Sums>, term: linkage::Term, moment: u32, impulse: f32) {
+    let joint = linkage::joint(term.axis / 8u);
+    var found = vec3f();
+    if plan::ARTICULATIONS && term.segment != NONE {
+        found = links::read(term.segment).axis;
+        (*sums).holds &= body::load(joint.child).enabled;
+        if impulse != 0.0 {
+            links::push(term.segment, node::Motion(), term.weight * impulse);
+        }
+    } else {
+        let at = geometry::locate(joint, moment);
+        let a = ends::open(at.a);
+        let b = ends::open(at.b);
+        let direction = geometry::in_world(at, spatial::unit(term.row));
+        let mobility_a = node::change_from(node::mobility(at.a.node, 1.0), vec3f(), direction);
+        let mobility_b = node::change_from(node::mobility(at.b.node, 1.0), vec3f(), direction);
+        found = vec3f(
+            state::position(geometry::axis_position(joint, at, term.row).xyxy),
+            spatial::component(geometry::rates(at, a.velocity, b.velocity), term.row),
+            spatial::inner(node::add(mobility_a, mobility_b), direction),
+        );
+        (*sums).holds &= geometry::holds(joint, at);
+        if impulse != 0.0 {
+            ends::apply(at, a, b, ends::effect(at, a, b, spatial::scale(direction, term.weight * impulse)));
+        }
+    }
+    (*sums).position += term.weight * found.x;
+    (*sums).velocity += term.weight * found.y;
+    (*sums).estimate += term.weight * term.weight * found.z;
+}
+
+// Terms may share bodies in any way, so the compliance is measured: read, probe, read again, and then push. A relax
+// knows it already. The phases share one loop body, so that the terms are compiled once.
+fn visit(joint: linkage::Joint, warming: bool, biased: bool, first: bool) {
+    let axis = state::axis_id(joint.slot, 0u);
+    let terms = linkage::details(joint.slot).xy;
+    let moment = select(geometry::SUBSTEP_END, select(geometry::SUBSTEP_START, geometry::STEP_START, first), biased || warming);
+    var held = state::motion(joint.slot, state::IMPULSES).linear.x;
+    var compliance = state::axis_work(axis).w;
+    var before = 0.0;
+    var probe = 0.0;
+    var impulse = 0.0;
+    for (var phase = select(2u, 0u, biased && !warming); phase < 4u; phase++) {
+        var sums = Sums(0.0, 0.0, 0.0, state::is_enabled(joint.slot));
+        for (var index = terms.x; index < terms.y; index++) {
+            visit_term(&sums, linkage::term(index), moment, impulse);
+        }
+        impulse = 0.0;
+        if phase == 0u {
+            before = sums.velocity;
+            probe = max(abs(before), 1.0) * reciprocal(sums.estimate);
+            impulse = probe;
+        } else if phase == 2u && warming {
+            drive::begin_step(axis, sums.velocity);
+            held = select(0.0, held, sums.holds && !is_lightened(terms));
+            impulse = held;
+        } else if phase == 2u {
+            if biased {
+                // Terms that cancel each other leave only rounding.
+                compliance = max((sums.velocity - before) * reciprocal(probe), 1e-4 * sums.estimate);
+            }
+            let asked = drive::Visit(axis, sums.position, 0.0, true, true, biased);
+            let next = select(0.0, drive::solve(asked, held, select(sums.velocity, before, biased), compliance), sums.holds);
+            impulse = next - held - probe;
+            held = next;
+        }
+    }
+    let impulses = node::Motion(vec3f(held, 0.0, 0.0), vec3f());
+    state::set_motion(joint.slot, state::IMPULSES, impulses);
+    if !biased && !warming && state::keeps_totals() {
+        state::add_to_total(joint.slot, impulses, first);
+    }
+}
+
+fn is_lightened(terms: vec2u) -> bool {
+    var flags = 0u;
+    for (var index = terms.x; index < terms.y; index++) {
+        let joint = linkage::joint(linkage::term(index).axis / 8u);
+        flags |= body::load(joint.parent).flags | body::load(joint.child).flags;
+    }
+    return (flags & body::LIGHTENED) != 0u;
+}
+
+// Its position and velocity between steps.
+fn reading(slot: u32) -> vec2f {
+    let terms = linkage::details(slot).xy;
+    var sum = vec2f();
+    for (var index = terms.x; index < terms.y; index++) {
+        let term = linkage::term(index);
+        sum += term.weight * vec2f(state::position(state::reading(term.axis)), state::reading(term.axis).z);
+    }
+    return sum;
+}

@@ -1,0 +1,110 @@
+// All that acts along one axis (spring, damper, armature, motor, friction and limits), solved together and exactly.
+// Both kinds of joint use it, and so do couplings.
+import package::common::bindings::params;
+import package::common::constants::{FAR, JOINT_BIAS, LIMIT_PUSH_SPIN};
+import package::common::settings;
+import package::joints::state;
+import package::solver::manifold::reciprocal;
+
+// A linear law (x, y) gives the impulse x - y * v in a substep that ends at the velocity v.
+struct Drive {
+    passive: vec2f,
+    motor: vec2f,
+    // The largest impulses of the motor and of friction.
+    most: f32,
+    friction: f32,
+    limits: vec2f,
+}
+
+// An axis's rows of these names.
+struct Parameters {
+    limits: vec4f,
+    spring: vec4f,
+    gains: vec4f,
+    commands: vec4f,
+}
+
+fn parameters(axis: u32) -> Parameters {
+    let limits = state::axis_parameter(axis, state::LIMITS);
+    return Parameters(limits, state::axis_parameter(axis, state::SPRING), state::axis_parameter(axis, state::GAINS), state::commands(axis));
+}
+
+// For a substep that starts at this position and velocity.
+fn in_substep(given: Parameters, position: f32, velocity: f32) -> Drive {
+    let h = settings::substep;
+    let limits = given.limits;
+    let spring = given.spring;
+    let gains = given.gains;
+    let commands = given.commands;
+    // Inertia keeps a stiff spring stable without the damping that backward Euler would add. A servo wants that damping.
+    let inertia = limits.w + h * h * spring.x / 3.0;
+    return Drive(
+        vec2f(inertia * velocity - h * spring.x * (position - spring.y), inertia + h * spring.z),
+        h * vec2f(commands.z + gains.x * (commands.x - position) + gains.y * commands.y, gains.y + h * gains.x),
+        h * spring.w,
+        h * limits.z,
+        limits.xy,
+    );
+}
+
+// The lowest and highest velocity that the limits allow. A gap may close within the substep but no further. Only a
+// biased sweep pushes back what is beyond a limit, and gently unless the limits are equal.
+fn speeds(limits: vec2f, position: f32, turns: bool, biased: bool) -> vec2f {
+    let gaps = min(vec2f(position - limits.x, limits.y - position), vec2f(1e15)) * settings::substep_rate;
+    let back = select(vec2f(), JOINT_BIAS * gaps, biased);
+    let gentle = max(back, vec2f(-select(params.max_push_speed, LIMIT_PUSH_SPIN, turns)));
+    return select(select(gaps, gentle, gaps < vec2f()), back, limits.x == limits.y) * vec2f(-1.0, 1.0);
+}
+
+// Returns the whole impulse and the motor's part, given the velocity without them.
+fn impulses(drive: Drive, allowed: vec2f, unpushed: f32, compliance: f32) -> vec2f {
+    let give = 1.0 / (1.0 + drive.passive.y * compliance);
+    let w = compliance * give;
+    let coasting = (unpushed + compliance * drive.passive.x) * give;
+    let friction = clamp(-coasting * reciprocal(w) - clamp(drive.motor.x, -drive.most, drive.most), -drive.friction, drive.friction);
+    let braked = coasting + w * friction;
+    let motor = clamp((drive.motor.x - drive.motor.y * braked) / (1.0 + drive.motor.y * w), -drive.most, drive.most);
+    let driven = braked + w * motor;
+    let velocity = min(max(driven, allowed.x), allowed.y);
+    let stopped = clamp(drive.motor.x - drive.motor.y * velocity, -drive.most, drive.most);
+    return vec2f((velocity - unpushed) * reciprocal(compliance), select(stopped, motor, velocity == driven));
+}
+
+// The impulse of a pair of limits alone.
+fn limit_impulse(allowed: vec2f, unpushed: f32, compliance: f32) -> f32 {
+    return (min(max(unpushed, allowed.x), allowed.y) - unpushed) * reciprocal(compliance);
+}
+
+const NO_LIMITS = vec2f(-FAR, FAR);
+
+// One visit to an axis that is not in a tree.
+struct Visit {
+    axis: u32,
+    position: f32,
+    // What the position gains in this substep beyond what its velocity says.
+    drift: f32,
+    turns: bool,
+    limited: bool,
+    biased: bool,
+}
+
+// Before the first substep.
+fn begin_step(axis: u32, velocity: f32) {
+    state::set_axis_work(axis, vec4f(0.0, velocity, 0.0, 0.0));
+}
+
+// Returns the axis's new impulse, given its present one.
+fn solve(visit: Visit, impulse: f32, velocity: f32, compliance: f32) -> f32 {
+    var kept = state::axis_work(visit.axis);
+    kept.x = select(kept.x, visit.position, visit.biased);
+    let drive = in_substep(parameters(visit.axis), kept.x, kept.y);
+    let limits = select(NO_LIMITS, drive.limits, visit.limited);
+    let allowed = speeds(limits, visit.position, visit.turns, visit.biased) - visit.drift * settings::substep_rate;
+    let found = impulses(drive, allowed, velocity - compliance * impulse, compliance);
+    if !visit.biased {
+        kept.y = velocity + compliance * (found.x - impulse);
+        kept.z += found.y;
+    }
+    state::set_axis_work(visit.axis, vec4f(kept.xyz, compliance));
+    return found.x;
+}

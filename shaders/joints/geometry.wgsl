@@ -1,0 +1,159 @@
+// Where a free-form joint is: its arms, the directions of its six rows, and its position along each.
+import package::plan;
+import package::bodies::body;
+import package::common::{arena, math, settings, tables};
+import package::common::constants::NONE;
+import package::joints::{linkage, state};
+import package::solver::{node, spatial};
+
+// When a joint is looked at. Between steps, bodies are where they are and their travel is the last step's.
+const BETWEEN_STEPS = 0u;
+const STEP_START = 1u;
+const SUBSTEP_START = 2u;
+const SUBSTEP_END = 3u;
+
+struct End {
+    node: u32,
+    segment: u32,
+    gives_way: bool,
+    enabled: bool,
+    lightened: bool,
+    center: vec3f,
+    travel: node::Motion,
+    // Since the step began.
+    turn: vec4f,
+    // From the centre of mass to the anchor.
+    arm: vec3f,
+    frame: vec4f,
+}
+
+struct Located {
+    a: End,
+    b: End,
+    // What the free rows have moved the child's anchor by. Impulses act on the parent that far from its own anchor.
+    slide: vec3f,
+    linear_axes: mat3x3f,
+    angular_axes: mat3x3f,
+    // A locked row's is its error.
+    position: node::Motion,
+    // The child's frame in the parent's.
+    relative: vec4f,
+}
+
+fn end(slot: u32, index: u32, frame: u32, moment: u32, lags: bool) -> End {
+    let owner = body::load(index);
+    var travel = node::Motion();
+    var turn = math::NO_ROTATION;
+    if moment != STEP_START && owner.kind != body::FIXED {
+        travel = node::load(owner.node, node::TRAVEL);
+        if moment != BETWEEN_STEPS {
+            turn = arena::load(node::row(owner.node) + node::TURN);
+        }
+    }
+    let segment = linkage::segment_of(index);
+    if lags && segment == NONE && owner.kind != body::FIXED {
+        let stride = node::load(owner.node, node::STRIDE);
+        travel = node::subtract(travel, stride);
+        turn = math::compose(math::exact_exponential(-stride.angular), turn);
+    }
+    let rotation = math::compose(turn, owner.rotation);
+    let arm = math::rotate(rotation, state::parameter(slot, frame).xyz - tables::body(index).center_of_mass);
+    return End(
+        owner.node, segment, owner.kind == body::DYNAMIC, owner.enabled, (owner.flags & body::LIGHTENED) != 0u,
+        owner.center, travel, turn, arm, math::compose(rotation, state::parameter(slot, frame + 1u)),
+    );
+}
+
+fn is_linked(joint: linkage::Joint) -> bool {
+    return linkage::segment_of(joint.parent) != NONE || linkage::segment_of(joint.child) != NONE;
+}
+
+fn locked_rows(joint: linkage::Joint, first: u32) -> vec3<bool> {
+    return (vec3u(joint.form >> first) & vec3u(1u, 2u, 4u)) != vec3u();
+}
+
+// A rotation as a twist about X, and then a swing of X. The swing is a rotation vector.
+fn twist_and_swing(rotation: vec4f) -> vec3f {
+    let q = rotation * math::side_of(rotation.w);
+    let size = length(q.xw);
+    let twist = select(vec2f(0.0, 1.0), q.xw / size, size > 1e-6);
+    let swing = vec4f(0.0, q.y * twist.y - q.z * twist.x, q.z * twist.y + q.y * twist.x, size);
+    return vec3f(math::logarithm(vec4f(twist.x, 0.0, 0.0, twist.y)).x, math::logarithm(swing).yz);
+}
+
+// A tree moves its links only at the start of a substep, so a joint with a link is always seen as it was then.
+fn locate(joint: linkage::Joint, moment: u32) -> Located {
+    let lags = moment == SUBSTEP_END && is_linked(joint);
+    var at = Located();
+    at.a = end(joint.slot, joint.parent, state::PARENT_FRAME, moment, lags);
+    at.b = end(joint.slot, joint.child, state::CHILD_FRAME, moment, lags);
+    let travelled = select(at.b.travel.linear - at.a.travel.linear, vec3f(), moment == BETWEEN_STEPS);
+    let offset = (at.b.center - at.a.center) + (at.b.arm - at.a.arm) + travelled;
+    let parent = math::axes_of(at.a.frame);
+    // Any axes suit a spherical joint, and the world's need no turning.
+    at.linear_axes = math::axes_of(select(at.a.frame, math::NO_ROTATION, linkage::is_spherical(joint)));
+    if plan::DISTANCES && linkage::has(joint, linkage::DISTANCE) {
+        let apart = length(offset);
+        at.linear_axes = math::column_last(1u, math::frame_around(select(parent[0], offset / apart, apart > 1e-12)));
+    }
+    at.position.linear = offset * at.linear_axes;
+    at.slide = at.linear_axes * select(at.position.linear, vec3f(), locked_rows(joint, 0u));
+
+    at.relative = math::compose(math::conjugate(at.a.frame), at.b.frame);
+    let child = math::axes_of(at.b.frame);
+    let hinges = linkage::hinges(joint);
+    at.angular_axes = parent;
+    if hinges == 1u {
+        at.position.angular = twist_and_swing(at.relative);
+    } else if plan::THREE_AXES && hinges == 2u {
+        let square = cross(parent[0], child[1]);
+        at.angular_axes = mat3x3f(parent[0], child[1], square * inverseSqrt(max(dot(square, square), 1e-12)));
+        at.position.angular = vec3f(
+            math::angle_of(dot(child[1], parent[2]), dot(child[1], parent[1])),
+            math::angle_of(dot(parent[0], child[2]), dot(parent[0], child[0])),
+            -dot(parent[0], child[1]),
+        );
+    } else {
+        at.position.angular = math::logarithm(at.relative);
+        if hinges == 3u {
+            at.angular_axes = child;
+        }
+    }
+    return at;
+}
+
+fn arm_a(at: Located) -> vec3f {
+    return at.a.arm + at.slide;
+}
+
+// How much further the end of an arm moves in a substep than its velocity says, because its path is curved.
+fn curve(spin: vec3f, arm: vec3f) -> vec3f {
+    let turn = spin * settings::substep;
+    return cross(turn, cross(turn, arm)) * (0.5 / (1.0 + dot(turn, turn) / 12.0));
+}
+
+fn holds(joint: linkage::Joint, at: Located) -> bool {
+    return at.a.enabled && at.b.enabled && state::is_enabled(joint.slot);
+}
+
+// How fast each row's position changes.
+fn rates(at: Located, a: node::Motion, b: node::Motion) -> node::Motion {
+    let motion = node::subtract(node::velocity_at(b, at.b.arm), node::velocity_at(a, arm_a(at)));
+    return node::Motion(motion.linear * at.linear_axes, motion.angular * at.angular_axes);
+}
+
+fn in_world(at: Located, impulses: node::Motion) -> node::Motion {
+    return node::Motion(at.linear_axes * impulses.linear, at.angular_axes * impulses.angular);
+}
+
+// The position of a free row, as `state::position` takes it. A hinge has the turns that bring it nearest to where its
+// bodies' travel would have taken it from its last reading.
+fn axis_position(joint: linkage::Joint, at: Located, row: u32) -> vec2f {
+    let seen = spatial::component(at.position, row);
+    if row < 3u || linkage::hinges(joint) == 3u {
+        return vec2f(seen, 0.0);
+    }
+    let last = state::reading(linkage::axis(joint, row));
+    let turned = node::Motion(vec3f(), (at.b.travel.angular - at.a.travel.angular) * at.angular_axes);
+    return vec2f(seen, last.y + round((last.x + spatial::component(turned, row) - seen) / math::TAU));
+}

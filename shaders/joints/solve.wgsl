@@ -1,0 +1,168 @@
+// What each sweep does to one free-form joint.
+//
+// Nodes carry a substep's impulses over to the next by themselves. A joint has turned meanwhile, so it remembers what
+// they carry, and each biased sweep first makes up the difference.
+import package::plan;
+import package::common::{arena, math, settings};
+import package::common::constants::{JOINT_BIAS, JOINT_FIRMNESS};
+import package::joints::{ball, block, drive, ends, geometry, linkage, state};
+import package::solver::{node, spatial};
+
+// A row that adds less than this share of its kind's compliance to the earlier rows only repeats them.
+const REDUNDANT_SHARE = 1e-5f;
+
+fn carried(slot: u32) -> ends::Effect {
+    return ends::Effect(state::work(slot, state::CARRIED).xyz, state::work(slot, state::CARRIED + 1u).xyz, state::work(slot, state::CARRIED + 2u).xyz);
+}
+
+fn set_carried(slot: u32, effect: ends::Effect) {
+    state::set_work(slot, state::CARRIED, vec4f(effect.linear, 0.0));
+    state::set_work(slot, state::CARRIED + 1u, vec4f(effect.on_a, 0.0));
+    state::set_work(slot, state::CARRIED + 2u, vec4f(effect.on_b, 0.0));
+}
+
+fn has_ball_limits(joint: linkage::Joint) -> bool {
+    return plan::BALL_LIMITS && linkage::hinges(joint) == 3u;
+}
+
+fn drives_row(joint: linkage::Joint, row: u32) -> bool {
+    return plan::DRIVES && linkage::has_axis(joint, row) && !linkage::has(joint, linkage::ARTICULATED);
+}
+
+fn warm_start(joint: linkage::Joint) {
+    let at = geometry::locate(joint, geometry::STEP_START);
+    let a = ends::open(at.a);
+    let b = ends::open(at.b);
+    if at.a.lightened || at.b.lightened || !geometry::holds(joint, at) {
+        state::set_motion(joint.slot, state::IMPULSES, node::Motion());
+        arena::store(state::row(joint.slot, state::BALL_IMPULSES), vec4f());
+    }
+    var impulses = state::motion(joint.slot, state::IMPULSES);
+    if has_ball_limits(joint) {
+        impulses.angular += ball::measure(at.relative).directions * arena::load(state::row(joint.slot, state::BALL_IMPULSES));
+    }
+    let effect = ends::effect(at, a, b, geometry::in_world(at, impulses));
+    set_carried(joint.slot, effect);
+    ends::apply(at, a, b, effect);
+    if plan::DRIVES {
+        for (var number = 0u; number < linkage::details(joint.slot).z; number++) {
+            let axis = state::axis_id(joint.slot, number);
+            drive::begin_step(axis, state::reading(axis).z);
+        }
+    }
+}
+
+fn curve(end: geometry::End, spin: vec3f, arm: vec3f) -> vec3f {
+    var bend = geometry::curve(spin, arm);
+    if ends::is_link(end) {
+        bend += node::velocity_at(node::load(end.node, node::UNPUSHED), arm).linear;
+    }
+    return bend;
+}
+
+// What the linear rows gain in a substep beyond what their rates say. Aiming off by this keeps a fast joint closed, and
+// a swinging one from losing energy.
+fn drift(joint: linkage::Joint, at: geometry::Located, a: node::Motion, b: node::Motion, rates: vec3f) -> vec3f {
+    let sliding = settings::substep * select(rates, vec3f(), geometry::locked_rows(joint, 0u));
+    if plan::DISTANCES && linkage::has(joint, linkage::DISTANCE) {
+        let across = sliding.yz + settings::substep * (cross(a.angular, at.slide) * at.linear_axes).yz;
+        let along = (curve(at.b, b.angular, at.b.arm) - curve(at.a, a.angular, at.a.arm)) * at.linear_axes;
+        return vec3f(along.x + dot(across, across) / max(2.0 * at.position.linear.x + length(across), 1e-12), 0.0, 0.0);
+    }
+    let coriolis = cross(a.angular * settings::substep, at.linear_axes * sliding);
+    return (curve(at.b, b.angular, at.b.arm) - curve(at.a, a.angular, geometry::arm_a(at)) - coriolis) * at.linear_axes;
+}
+
+fn solve_axes(rows: ptr<function, block::Block>, joint: linkage::Joint, at: geometry::Located, held: node::Motion, drifts: vec3f, biased: bool) {
+    var rest = 0u;
+    for (var row = 0u; row < 6u; row++) {
+        rest |= u32(drives_row(joint, row)) << row;
+    }
+    while rest != 0u {
+        let row = countTrailingZeros(rest);
+        rest &= rest - 1u;
+        let position = state::position(geometry::axis_position(joint, at, row).xyxy);
+        let aim = select(0.0, drifts.x, linkage::has(joint, linkage::DISTANCE));
+        let visit = drive::Visit(linkage::axis(joint, row), position, aim, row >= 3u, row < 3u || linkage::hinges(joint) != 3u, biased);
+        let compliance = spatial::component(spatial::column((*rows).response, row), row);
+        let old = spatial::component(held, row);
+        let next = drive::solve(visit, old, spatial::component((*rows).rates, row), compliance);
+        block::push(rows, spatial::scale(spatial::unit(row), next - old));
+    }
+}
+
+fn solve(joint: linkage::Joint, biased: bool, first: bool) {
+    let moment = select(geometry::SUBSTEP_END, select(geometry::SUBSTEP_START, geometry::STEP_START, first), biased);
+    let at = geometry::locate(joint, moment);
+    if !geometry::holds(joint, at) {
+        return;
+    }
+    let linked = ends::is_link(at.a) || ends::is_link(at.b);
+    let a = ends::open(at.a);
+    let b = ends::open(at.b);
+    let held = state::motion(joint.slot, state::IMPULSES);
+    var whole = held;
+    var limits = ball::Limits();
+    var limit_impulses = vec4f();
+    if has_ball_limits(joint) {
+        limits = ball::measure(at.relative);
+        limit_impulses = arena::load(state::row(joint.slot, state::BALL_IMPULSES));
+        whole.angular += limits.directions * limit_impulses;
+    }
+    let old = carried(joint.slot);
+    var owed = ends::Effect();
+    if biased {
+        owed = ends::plus(ends::effect(at, a, b, geometry::in_world(at, whole)), old, -1.0);
+    }
+    let velocity_a = ends::pushed(at.a, a, -owed.linear, owed.on_a);
+    let velocity_b = ends::pushed(at.b, b, owed.linear, owed.on_b);
+
+    var rows = block::Block(ends::response(at, a, b), geometry::rates(at, velocity_a, velocity_b), node::Motion());
+    let drifts = select(vec3f(), drift(joint, at, velocity_a, velocity_b, rows.rates.linear), biased || linked);
+    var error = node::Motion(drifts, vec3f());
+    if biased {
+        error = node::add(error, spatial::scale(at.position, JOINT_BIAS));
+    }
+    // A little give settles what the warm start overshoots. A tree's response is exact, and needs none.
+    let firmness = select(1.0, JOINT_FIRMNESS, biased && !linked);
+    let excess = node::add(
+        spatial::scale(node::add(rows.rates, spatial::scale(error, settings::substep_rate)), firmness),
+        spatial::scale(spatial::apply(rows.response, whole), 1.0 - firmness),
+    );
+    rows.rates.linear = select(rows.rates.linear, excess.linear, geometry::locked_rows(joint, 0u));
+    rows.rates.angular = select(rows.rates.angular, excess.angular, geometry::locked_rows(joint, 3u));
+    let sizes = spatial::sizes(rows.response, select(vec3f(), abs(geometry::arm_a(at)) + abs(at.b.arm), linked));
+    let least = max(sizes * select(0.0, REDUNDANT_SHARE, linked || plan::FACTORS), vec2f(1e-30));
+    rows.response.linear += math::diagonal(vec3f(ends::ROUNDING_SHARE * sizes.x));
+
+    // Angular rows go first: with those held, a small body on a long arm is no longer ill-conditioned.
+    let p5 = block::eliminate(&rows, joint.form, 5u, least.y, held);
+    let p4 = block::eliminate(&rows, joint.form, 4u, least.y, held);
+    let p3 = block::eliminate(&rows, joint.form, 3u, least.y, held);
+    let p2 = block::eliminate(&rows, joint.form, 2u, least.x, held);
+    let p1 = block::eliminate(&rows, joint.form, 1u, least.x, held);
+    let p0 = block::eliminate(&rows, joint.form, 0u, least.x, held);
+    if plan::DRIVES {
+        solve_axes(&rows, joint, at, held, drifts, biased);
+    }
+    var limited = vec3f();
+    if has_ball_limits(joint) {
+        let next = ball::solve(&rows, joint, limits, limit_impulses, biased);
+        limited = limits.directions * (next - limit_impulses);
+        arena::store(state::row(joint.slot, state::BALL_IMPULSES), next);
+    }
+    block::substitute(&rows, 0u, p0);
+    block::substitute(&rows, 1u, p1);
+    block::substitute(&rows, 2u, p2);
+    block::substitute(&rows, 3u, p3);
+    block::substitute(&rows, 4u, p4);
+    block::substitute(&rows, 5u, p5);
+
+    let change = ends::plus(owed, ends::effect(at, a, b, geometry::in_world(at, rows.impulses)), 1.0);
+    ends::apply(at, a, b, change);
+    set_carried(joint.slot, ends::plus(old, change, 1.0));
+    state::set_motion(joint.slot, state::IMPULSES, node::add(held, node::subtract(rows.impulses, node::Motion(vec3f(), limited))));
+    if !biased && state::keeps_totals() {
+        state::add_to_total(joint.slot, geometry::in_world(at, node::add(whole, rows.impulses)), first);
+    }
+}

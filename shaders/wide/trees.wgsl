@@ -1,0 +1,69 @@
+// The wide schedule's articulations: an invocation for each tree.
+import package::plan;
+import package::articulation::{chains, segments, stages};
+import package::common::{arena, progress};
+import package::common::bindings::arguments;
+import package::solver::{lists, sweep};
+
+fn has_tree(id: vec3u) -> bool {
+    arena::enter(id.y);
+    segments::join_crew(min(id.x, segments::crew_count() - 1u));
+    return id.x < segments::crew_count() && progress::running();
+}
+
+// Arguments: whether this is the first substep.
+@compute @workgroup_size(plan::WORKGROUP)
+fn begin_substep(@builtin(global_invocation_id) id: vec3u) {
+    if has_tree(id) {
+        if arguments.x != 0u {
+            stages::take_up(true);
+            chains::yield_claims();
+        }
+        stages::place(arguments.x != 0u);
+        stages::load();
+        progress::check_loops_ran();
+    }
+}
+
+// A sweep's first argument is whether it is over the shared chain, and not over the trees' own.
+fn each_contact(id: vec3u, action: u32) {
+    if has_tree(id) && (arguments.x == 0u || id.x == 0u) {
+        chains::visit(select(segments::crew, chains::SHARED, arguments.x != 0u), action, arguments.y);
+        if action == lists::SOLVE && arguments.x == 0u {
+            let biased = arguments.y == sweep::BIASED;
+            stages::solve_rows(biased);
+            stages::end_sweep(biased, !biased, arguments.z != 0u);
+        }
+        progress::check_loops_ran();
+    }
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn warm_start_links(@builtin(global_invocation_id) id: vec3u) {
+    each_contact(id, lists::WARM_START);
+}
+
+// Its other arguments: the kind of sweep, and whether this is the first substep.
+@compute @workgroup_size(plan::WORKGROUP)
+fn solve_links(@builtin(global_invocation_id) id: vec3u) {
+    each_contact(id, lists::SOLVE);
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn bounce_links(@builtin(global_invocation_id) id: vec3u) {
+    each_contact(id, lists::BOUNCE);
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn end_step(@builtin(global_invocation_id) id: vec3u) {
+    if has_tree(id) {
+        stages::end_step();
+    }
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn commit_trees(@builtin(global_invocation_id) id: vec3u) {
+    if has_tree(id) && progress::counter(progress::FAULTS) == 0u {
+        stages::commit();
+    }
+}
