@@ -36,6 +36,15 @@ fn push(index: u32, side: ends::Side, arm: vec3f, impulse: vec3f) {
     }
 }
 
+// How much more spin an impulse gives a body now than before it turned, with its arm and its inertia.
+fn owed_spin(side: ends::Side, turn: vec4f, old_arm: vec3f, impulse: vec3f) -> vec3f {
+    let now = side.mobility.angular * cross(math::rotate(turn, old_arm), impulse);
+    if plan::FULL_INERTIA && !plan::FACTORS {
+        return now - math::rotate(math::conjugate(turn), side.mobility.angular * math::rotate(turn, cross(old_arm, impulse)));
+    }
+    return now - side.mobility.angular * cross(old_arm, impulse);
+}
+
 fn warm_start(joint: linkage::Joint) {
     let at = geometry::locate(joint, geometry::STEP_START);
     let holds = geometry::holds(joint, at);
@@ -67,11 +76,13 @@ fn solve(joint: linkage::Joint, biased: bool, first: bool) {
     } else {
         let stride_a = node::load(joint.parent, node::STRIDE);
         let stride_b = node::load(joint.child, node::STRIDE);
-        let turned_a = math::rotation_change(math::exponential(stride_a.angular), arms[0]);
-        let turned_b = math::rotation_change(math::exponential(stride_b.angular), arms[1]);
-        arms += mat2x3f(turned_a, turned_b);
-        gap += (stride_b.linear - stride_a.linear) + (turned_b - turned_a);
-        keep(joint.slot, arms, gap, mat2x3f(a.mobility.angular * cross(held, turned_a), b.mobility.angular * cross(turned_b, held)));
+        let turn_a = math::exponential(stride_a.angular);
+        let turn_b = math::exponential(stride_b.angular);
+        let owed = mat2x3f(owed_spin(a, turn_a, arms[0], -held), owed_spin(b, turn_b, arms[1], held));
+        let turned = mat2x3f(math::rotation_change(turn_a, arms[0]), math::rotation_change(turn_b, arms[1]));
+        arms += turned;
+        gap += (stride_b.linear - stride_a.linear) + (turned[1] - turned[0]);
+        keep(joint.slot, arms, gap, owed);
     }
     let plain = ends::rigid_response(a, arms[0]).linear + ends::rigid_response(b, arms[1]).linear;
     let size = math::trace(plain);

@@ -84,34 +84,12 @@ impl Features {
         self.joints || self.articulations
     }
 
-    /// These, but with what `other` has of the features of joints.
-    pub fn with_joints_of(self, other: Self) -> Self {
-        let Self {
-            crowded,
-            joints,
-            articulations,
-            three_axes,
-            six_axes,
-            drives,
-            ball_limits,
-            distances,
-            couplings,
-            breakable,
-            ..
-        } = other;
-        Self {
-            crowded,
-            joints,
-            articulations,
-            three_axes,
-            six_axes,
-            drives,
-            ball_limits,
-            distances,
-            couplings,
-            breakable,
-            ..self
-        }
+    /// Every feature that a call can switch on without adding or changing a joint.
+    pub fn with_all_options(self, has_balls: bool) -> Self {
+        let Self { crowded, articulations, three_axes, six_axes, distances, couplings, breakable, .. } = self;
+        let fixed = Self { crowded, articulations, three_axes, six_axes, distances, couplings, breakable, ..Self::ALL };
+        let (joints, drives) = (self.joints || has_balls, self.has_joints());
+        Self { joints, drives, ball_limits: has_balls, simplified_friction: false, ..fixed }
     }
 }
 

@@ -11,7 +11,6 @@ use crate::{BodyHandle, BodyKind, BodyState, Error, Gpu, Observation, Scene, Sim
 use glam::Vec3;
 use std::ops::Range;
 use std::sync::Arc;
-use tumble_shaders::Features;
 
 type Variation<'a> = Box<dyn FnMut(usize, BodyHandle, &mut BodyState) + 'a>;
 
@@ -138,17 +137,10 @@ impl<'a> SimulationBuilder<'a> {
         let features = tables::features(scene)?;
         let joints = scene.joints().last().map_or(0, |(last, _)| last.index() + 1);
         Error::check_limit("the scene", joints as u64, "limit of joints", MAX_ITEMS)?;
-        let has_drives = features.has_joints();
-        let ball_limits = features.ball_limits || scene.joints().any(|(_, joint)| joint.kind.turns_freely());
-        let of_joints =
-            Features { drives: has_drives, ball_limits, joints: features.joints || ball_limits, ..features };
+        let has_balls = scene.joints().any(|(_, joint)| joint.kind.turns_freely());
         let config = Config {
             mapping: plan::mapping(plan::choose_schedule(self.schedule, items)?, plan, items),
-            features: if self.every_feature {
-                Features { simplified_friction: false, ..Features::ALL }.with_joints_of(of_joints)
-            } else {
-                features
-            },
+            features: if self.every_feature { features.with_all_options(has_balls) } else { features },
             body_slots: bodies as u32,
             collider_slots: colliders as u32,
             joint_slots: joints as u32,

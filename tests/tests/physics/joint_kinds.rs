@@ -175,7 +175,7 @@ fn couplings_tie_axes_together() {
 fn a_chain_of_plain_spherical_joints_swings_as_its_tree_does() {
     for arrangement in key_arrangements() {
         let [tree, free] = [true, false].map(|articulated| {
-            let (mut scene, mut above) = (Scene::with_settings(Settings::default().substeps(8)), None);
+            let (mut scene, mut above) = (Scene::with_settings(Settings::default().substeps(64)), None);
             for at in [vec3(0.3, -0.3, 0.0), vec3(0.6, -0.7, 0.3)] {
                 let body = scene.add_body(lump(at, 1.0, 1.0).inertia(Mat3::from_diagonal(vec3(0.05, 0.02, 0.04))));
                 scene.add_joint(
@@ -189,10 +189,10 @@ fn a_chain_of_plain_spherical_joints_swings_as_its_tree_does() {
             (run.axes(..), run.sim.query(0, &Query::joint_forces(..)).unwrap().values()[0].force)
         });
         for (tree, free) in tree.0.iter().zip(&free.0) {
-            assert_near("position", free.position, tree.position, 0.02);
-            assert_near("velocity", free.velocity, tree.velocity, 0.15);
+            assert_near("position", free.position, tree.position, 0.003);
+            assert_near("velocity", free.velocity, tree.velocity, 0.02);
         }
-        assert_near_vector("force", free.1, tree.1, 0.03 * tree.1.length());
+        assert_near_vector("force", free.1, tree.1, 0.01 * tree.1.length());
     }
 }
 
