@@ -143,13 +143,15 @@ impl Variant {
         self.mapping != Mapping::Fused { lanes: 1 }
     }
 
-    /// Each schedule and plan, with every feature and with none, and a resident forest. They hold all the code that
-    /// needs no optional capability.
+    /// Each schedule and plan, with every feature, with all but joints and with none; and a resident forest. They hold
+    /// all the code that needs no optional capability.
     pub fn samples() -> impl Iterator<Item = Self> {
         let fused = [1, 16, 32].map(|lanes| Mapping::Fused { lanes });
         let mappings = fused.into_iter().chain([true, false].map(|batched| Mapping::Wide { batched }));
-        let plain = mappings
-            .flat_map(|mapping| [Features::ALL, Features::default()].map(|features| Self::new(mapping, features)));
+        let plain = mappings.flat_map(|mapping| {
+            [Features::ALL, Features::default().with_all_options(false), Features::default()]
+                .map(|features| Self::new(mapping, features))
+        });
         let resident = |lanes| Self {
             forest: Forest::sample(),
             split_step: true,

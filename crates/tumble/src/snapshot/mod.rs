@@ -108,7 +108,7 @@ impl Part {
             return Ok(());
         }
         Err(Error::snapshot(format!(
-            "it is of another scene than environment {env}, or its items have been added, changed or removed since; \
+            "it is of another scene than environment {env}, or its items have been changed, added or removed since; \
              Simulation::from_snapshot opens it with its own"
         )))
     }
