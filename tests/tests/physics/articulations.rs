@@ -72,7 +72,8 @@ fn long_chains_with_heavy_ends_neither_stretch_nor_gain_energy() {
                 assert!(gaps.sum::<f32>() + end(links[0], -0.05).length() < 2e-4);
                 let mass: f32 = links.iter().map(|&link| scene.mass_properties(link).unwrap().mass).sum();
                 let (_, _, center, energy) = totals(&scene, &state, links);
-                assert!(center.y < 0.0, "it has swung higher than it started: {center}");
+                // With all its energy it comes back to exactly 0, from 2.7 m below.
+                assert!(center.y < 0.005, "it has swung higher than it started: {center}");
                 lowest[number] = lowest[number].min(center.y);
                 // A single reading catches the links in mid-quiver, so it is the mean that counts.
                 gained[number] += (energy / (mass * G) + center.y) / readings as f32;
