@@ -1,6 +1,6 @@
 //! Assemblies: groups of items whose names start with the group's name and a slash.
 
-use crate::validate::{self, Problem};
+use crate::validate::{self, Planar, Problem};
 use crate::{BodyHandle, BodyState, ColliderHandle, JointHandle, JointKind, Scene, SceneError};
 use glam::{Quat, Vec3};
 use std::collections::HashMap;
@@ -29,11 +29,6 @@ fn refusal(name: &str, reason: &str) -> SceneError {
     Problem::new("the name", name, reason).of("assembly".into())
 }
 
-fn checked_pose(name: &str, position: Vec3, rotation: Quat) -> Result<(Vec3, Quat), SceneError> {
-    validate::pose(position, rotation).map_err(|problem| problem.of(format!("assembly {name:?}")))?;
-    Ok((position, rotation.normalize()))
-}
-
 /// # Assemblies
 ///
 /// An assembly is a named group of bodies, joints, actuators, IMUs and colliders: all those whose names start with its
@@ -60,10 +55,12 @@ impl Scene {
     ) -> Result<Assembly, SceneError> {
         let (own, theirs) = (self.settings.length_unit, contents.settings.length_unit);
         let same_unit = validate::require(own == theirs, "length_unit", theirs, &format!("the scene's is {own}"));
-        same_unit.map_err(|problem| problem.of(format!("assembly {name:?}")))?;
+        let (own, theirs) = (self.settings.planar, contents.settings.planar);
+        let same_space = validate::require(own == theirs, "planar", theirs, &format!("the scene's is {own}"));
+        same_unit.and(same_space).map_err(|problem| problem.of(format!("assembly {name:?}")))?;
         contents.validate()?;
         self.check_vacant(name)?;
-        Ok(self.place(name, contents, checked_pose(name, position, rotation)?))
+        Ok(self.place(name, contents, self.checked_pose(name, position, rotation)?))
     }
 
     /// Like [`Scene::add_assembly`], with no checks.
@@ -86,13 +83,13 @@ impl Scene {
         self.assembly(original)?;
         self.check_vacant(name)?;
         let rename = |_: &str, _, own: &Option<String>| Some(Some(format!("{name}/{}", within(own, original)?)));
-        Ok(self.absorb(&self.clone(), &rename, Some(checked_pose(name, position, rotation)?)))
+        Ok(self.absorb(&self.clone(), &rename, Some(self.checked_pose(name, position, rotation)?)))
     }
 
     /// Turns an assembly about the world's origin and then moves it, with its velocities, its keyframes and its
     /// joints' anchors on parents outside it.
     pub fn transform_assembly(&mut self, name: &str, position: Vec3, rotation: Quat) -> Result<(), SceneError> {
-        let (members, pose) = (self.assembly(name)?, checked_pose(name, position, rotation)?);
+        let (members, pose) = (self.assembly(name)?, self.checked_pose(name, position, rotation)?);
         self.transform(&members, pose);
         Ok(())
     }
@@ -116,6 +113,11 @@ impl Scene {
             colliders: self.loose().filter(|(_, collider)| has(&collider.name)).map(|(handle, _)| handle).collect(),
         };
         if members == Assembly::default() { Err(refusal(name, "nothing in the scene is in it")) } else { Ok(members) }
+    }
+
+    fn checked_pose(&self, name: &str, position: Vec3, rotation: Quat) -> Result<(Vec3, Quat), SceneError> {
+        let checked = Planar(self.settings.planar).pose(position, rotation);
+        checked.map(|()| (position, rotation.normalize())).map_err(|problem| problem.of(format!("assembly {name:?}")))
     }
 
     fn check_vacant(&self, name: &str) -> Result<(), SceneError> {

@@ -89,6 +89,13 @@ pub struct Body {
     pub gravity_scale: f32,
     /// In a contact between dynamic bodies, the one with the higher dominance is not pushed.
     pub dominance: i8,
+    /// Continuous collision detection: a sphere is swept along each fast step, so that the body cannot pass through
+    /// others. Only for dynamic bodies outside articulations.
+    pub ccd: bool,
+    /// The radius of that sphere. Unset, it is half the inner radius of the body's thickest collider.
+    pub ccd_radius: Option<f32>,
+    /// The distance a step above which the sweep runs. Unset, it is half that inner radius too.
+    pub ccd_threshold: Option<f32>,
     /// Held here only until the body joins a scene, which gives each a slot.
     pub(crate) colliders: Vec<Collider>,
 }
@@ -113,6 +120,9 @@ impl Body {
             angular_factor: Vec3::ONE,
             gravity_scale: 1.0,
             dominance: 0,
+            ccd: false,
+            ccd_radius: None,
+            ccd_threshold: None,
             colliders: Vec::new(),
         }
     }
@@ -175,5 +185,11 @@ impl Body {
         gravity_scale: f32,
         /// Sets the dominance.
         dominance: i8,
+        /// Sets whether fast steps are swept.
+        ccd: bool,
+        /// Sets the radius of the swept sphere.
+        ccd_radius: f32,
+        /// Sets the distance a step above which the sweep runs.
+        ccd_threshold: f32,
     }
 }

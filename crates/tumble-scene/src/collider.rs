@@ -1,44 +1,5 @@
+use crate::Shape;
 use glam::{Quat, Vec3};
-
-/// The geometry of a collider, centred on the collider's frame.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Shape {
-    /// A solid sphere.
-    Ball {
-        /// The sphere's radius.
-        radius: f32,
-    },
-    /// A solid box.
-    Cuboid {
-        /// Half the size along each axis.
-        half_extents: Vec3,
-    },
-    /// Everything within `radius` of a segment along Y.
-    Capsule {
-        /// Half the segment's length, without the caps.
-        half_height: f32,
-        /// The radius of the shaft and the caps.
-        radius: f32,
-    },
-    /// An endless plane, solid on the side away from its normal. Not for dynamic bodies.
-    Plane {
-        /// Points out of the solid side; of any length but zero.
-        normal: Vec3,
-    },
-}
-
-impl Shape {
-    /// The word for this shape in scene files and reports.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Ball { .. } => "ball",
-            Self::Cuboid { .. } => "cuboid",
-            Self::Capsule { .. } => "capsule",
-            Self::Plane { .. } => "plane",
-        }
-    }
-}
 
 /// How two colliders' coefficients become the contact's. Of two different rules, the later one here wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -112,7 +73,7 @@ pub struct Collider {
     pub position: Vec3,
     /// In the same frame as the position; of any length but zero.
     pub rotation: Quat,
-    /// Mass per cubic unit of length. Unset, it is 1000 kg/m³.
+    /// Mass per cubic unit of length. Unset, it is 1000 kg/m³. In a planar scene, per square unit: 1000 kg/m².
     pub density: Option<f32>,
     /// The Coulomb friction coefficient.
     pub friction: f32,
@@ -137,10 +98,10 @@ pub struct Collider {
 
 impl Collider {
     /// A collider of the given shape with friction 0.5 and no restitution.
-    pub fn new(shape: Shape) -> Self {
+    pub fn new(shape: impl Into<Shape>) -> Self {
         Self {
             name: None,
-            shape,
+            shape: shape.into(),
             position: Vec3::ZERO,
             rotation: Quat::IDENTITY,
             density: None,
@@ -169,6 +130,21 @@ impl Collider {
     /// A capsule along Y. `half_height` leaves out the caps.
     pub fn capsule(half_height: f32, radius: f32) -> Self {
         Self::new(Shape::Capsule { half_height, radius })
+    }
+
+    /// A cylinder along Y.
+    pub fn cylinder(half_height: f32, radius: f32) -> Self {
+        Self::new(Shape::Cylinder { half_height, radius })
+    }
+
+    /// A cone along Y, with its apex up.
+    pub fn cone(half_height: f32, radius: f32) -> Self {
+        Self::new(Shape::Cone { half_height, radius })
+    }
+
+    /// An ellipsoid with these radii.
+    pub fn ellipsoid(x: f32, y: f32, z: f32) -> Self {
+        Self::new(Shape::Ellipsoid { radii: Vec3::new(x, y, z) })
     }
 
     /// Level ground: a plane that faces +Y. For another normal, turn it or use [`Shape::Plane`].

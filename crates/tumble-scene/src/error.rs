@@ -37,7 +37,16 @@ pub enum SceneError {
         /// What is wrong there.
         message: String,
     },
-    /// A scene file could not be read.
+    /// A model is damaged, or cannot be fitted as asked.
+    #[error("{}: {message}", path.as_ref().map_or("model".into(), |path| path.display().to_string()))]
+    #[non_exhaustive]
+    Model {
+        /// The file, if the model came from one.
+        path: Option<PathBuf>,
+        /// What is wrong with it.
+        message: String,
+    },
+    /// A scene file or a model could not be read.
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     Io {

@@ -15,8 +15,8 @@ pub struct Mounting {
 
 impl Scene {
     /// Adds a joint.
-    pub fn add_joint(&mut self, joint: Joint) -> JointHandle {
-        JointHandle(self.joints.insert(joint))
+    pub fn add_joint(&mut self, joint: impl Into<Joint>) -> JointHandle {
+        JointHandle(self.joints.insert(joint.into()))
     }
 
     /// Removes a joint, with the couplings and actuators that use it. Other handles stay valid.

@@ -1,5 +1,5 @@
 use crate::slots::{Key, Slots};
-use crate::validate::{self, label};
+use crate::validate::{self, Planar, label};
 use crate::{Actuator, Body, Collider, Imu, Joint, Keyframe, MassProperties, SceneError, Settings, file, mass};
 use std::collections::{BTreeMap, HashSet};
 
@@ -71,13 +71,19 @@ impl Scene {
         Self::default()
     }
 
+    /// An empty 2D scene, for the builders in [`crate::planar`].
+    pub fn planar() -> Self {
+        Self::with_settings(Settings::default().planar(true))
+    }
+
     /// An empty scene with these settings.
     pub fn with_settings(settings: Settings) -> Self {
         Self { settings, ..Self::default() }
     }
 
     /// Adds a body with its colliders.
-    pub fn add_body(&mut self, mut body: Body) -> BodyHandle {
+    pub fn add_body(&mut self, body: impl Into<Body>) -> BodyHandle {
+        let mut body = body.into();
         let colliders = std::mem::take(&mut body.colliders);
         let handle = BodyHandle(self.bodies.insert(BodySlot { body, colliders: Vec::new() }));
         for collider in colliders {
@@ -87,14 +93,18 @@ impl Scene {
     }
 
     /// Adds a collider with no body: fixed, and posed in the world.
-    pub fn add_collider(&mut self, collider: Collider) -> ColliderHandle {
-        self.insert_collider(None, collider)
+    pub fn add_collider(&mut self, collider: impl Into<Collider>) -> ColliderHandle {
+        self.insert_collider(None, collider.into())
     }
 
     /// Adds a collider to a body that is already in the scene.
-    pub fn attach_collider(&mut self, body: BodyHandle, collider: Collider) -> Result<ColliderHandle, SceneError> {
+    pub fn attach_collider(
+        &mut self,
+        body: BodyHandle,
+        collider: impl Into<Collider>,
+    ) -> Result<ColliderHandle, SceneError> {
         self.body(body)?;
-        Ok(self.insert_collider(Some(body), collider))
+        Ok(self.insert_collider(Some(body), collider.into()))
     }
 
     fn insert_collider(&mut self, parent: Option<BodyHandle>, collider: Collider) -> ColliderHandle {
@@ -212,21 +222,23 @@ impl Scene {
     pub fn mass_properties(&self, handle: BodyHandle) -> Result<MassProperties, SceneError> {
         let body = self.body(handle)?;
         let item = || label("body", body.name.as_deref(), handle.index());
-        validate::body(body).map_err(|problem| problem.of(item()))?;
+        let planar = Planar(self.settings.planar);
+        validate::body(body, planar).map_err(|problem| problem.of(item()))?;
         for (number, (_, collider)) in self.attached(handle).enumerate() {
-            validate::collider(collider, Some(body.kind)).map_err(|problem| {
+            validate::collider(collider, Some(body.kind), planar).map_err(|problem| {
                 problem.of(format!("{}: {}", item(), label("collider", collider.name.as_deref(), number)))
             })?;
         }
         let colliders: Vec<_> = self.attached(handle).map(|(_, collider)| collider).collect();
-        mass::of_body(body, &colliders, self.settings.length_unit).map_err(|problem| problem.of(item()))
+        mass::of_body(body, &colliders, &self.settings).map_err(|problem| problem.of(item()))
     }
 
     /// Checks every value, and reports the first that is out of range.
     pub fn validate(&self) -> Result<(), SceneError> {
         validate::settings(&self.settings).map_err(|problem| problem.of("settings".into()))?;
+        let planar = Planar(self.settings.planar);
         for (handle, collider) in self.loose() {
-            validate::collider(collider, None)
+            validate::collider(collider, None, planar)
                 .map_err(|problem| problem.of(label("collider", collider.name.as_deref(), handle.index())))?;
         }
         let mut names = HashSet::new();
@@ -239,6 +251,8 @@ impl Scene {
         for (number, imu) in self.imus.iter().enumerate() {
             self.body(imu.body)?;
             imu.validate(number)?;
+            let mounted = planar.pose(imu.position, imu.rotation);
+            mounted.map_err(|problem| problem.of(label("IMU", imu.name.as_deref(), number)))?;
             let is_new = imu.name.as_ref().is_none_or(|name| names.insert(name));
             validate::require(is_new, "name", imu.name.as_deref().unwrap_or(""), "another IMU has that name")
                 .map_err(|problem| problem.of(label("IMU", None, number)))?;
@@ -246,7 +260,7 @@ impl Scene {
         for (name, keyframe) in self.keyframes() {
             for (handle, state) in keyframe.bodies() {
                 let body = self.body(handle)?;
-                validate::state(&state, body.kind).map_err(|problem| {
+                validate::state(&state, body.kind, planar).map_err(|problem| {
                     problem.of(format!("keyframe {name:?}: {}", label("body", body.name.as_deref(), handle.index())))
                 })?;
             }

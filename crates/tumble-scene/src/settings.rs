@@ -36,6 +36,8 @@ impl FrictionModel {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
+    /// Whether the scene is 2D: everything lies and moves in the XY plane.
+    pub planar: bool,
     /// Seconds a step. Collisions are found once a step.
     pub time_step: f32,
     /// Solver passes a step. More make contacts stiffer.
@@ -71,6 +73,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            planar: false,
             time_step: 1.0 / 60.0,
             substeps: 4,
             gravity: None,
@@ -96,6 +99,8 @@ impl Settings {
     }
 
     setters! {
+        /// Sets whether the scene is 2D.
+        planar: bool,
         /// Sets the seconds a step.
         time_step: f32,
         /// Sets the substeps a step.

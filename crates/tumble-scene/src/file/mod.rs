@@ -1,27 +1,38 @@
 //! The TOML scene file. docs/scene-file.md describes the format.
 
 mod directory;
+mod output;
 mod read;
 mod read_joints;
+mod read_models;
+mod read_shapes;
 mod table;
 mod write;
 mod write_joints;
+mod write_shapes;
 
 pub(crate) use write_joints::references;
 
-use crate::{Scene, SceneError};
+use crate::{Joint, JointKind, Scene, SceneError};
+use glam::Vec3;
 use std::path::Path;
 
 /// The newest version of the format. Every older one stays readable.
 const VERSION: i64 = 1;
 
 impl Scene {
-    /// Reads and checks the text of a scene file.
+    /// Reads and checks the text of a scene file. The paths of models are relative to the working directory.
     pub fn from_toml(text: &str) -> Result<Self, SceneError> {
-        parse(text, None)
+        parse(text, None, Some(Path::new("")))
     }
 
-    /// Reads and checks a scene file.
+    /// Like [`Scene::from_toml`], but it refuses every `file` key, and so reads no other file.
+    #[doc(hidden)]
+    pub fn from_standalone_toml(text: &str) -> Result<Self, SceneError> {
+        parse(text, None, None)
+    }
+
+    /// Reads and checks a scene file. The paths of models are relative to it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let path = path.as_ref();
         let bytes = std::fs::read(path).map_err(|cause| SceneError::Io { path: path.into(), cause })?;
@@ -30,7 +41,7 @@ impl Scene {
             line: line_at(&bytes, error.valid_up_to()),
             message: "this is not UTF-8 text; save the file as UTF-8".into(),
         })?;
-        parse(text, Some(path))
+        parse(text, Some(path), path.parent())
     }
 
     /// Checks the scene and writes it as the text of a scene file, which reads back equal.
@@ -40,12 +51,25 @@ impl Scene {
     }
 }
 
-fn parse(text: &str, path: Option<&Path>) -> Result<Scene, SceneError> {
-    read::scene(text).map_err(|fault| SceneError::File {
+/// `folder` is where models are sought, if they may be.
+fn parse(text: &str, path: Option<&Path>, folder: Option<&Path>) -> Result<Scene, SceneError> {
+    read::scene(text, folder).map_err(|fault| SceneError::File {
         path: path.map(Into::into),
         line: line_at(text.as_bytes(), fault.offset),
         message: fault.message,
     })
+}
+
+/// How a planar file spells the vector under a key: whether by its z alone or else by its x and y, and the value of
+/// what is left out.
+fn planar_form(key: &str) -> (bool, f32) {
+    (key.starts_with("angular_"), if key.ends_with("_factor") { 1.0 } else { 0.0 })
+}
+
+/// The joint whose fields a file need not give. In 2D, a hinge has only one direction to choose from.
+fn default_joint(kind: JointKind, planar: bool) -> Joint {
+    let direction = if planar && kind == JointKind::Revolute { Vec3::Z } else { Vec3::X };
+    Joint::new(kind, None, None).direction(direction)
 }
 
 fn line_at(text: &[u8], offset: usize) -> usize {

@@ -1,13 +1,15 @@
 //! From TOML to a checked scene.
 
 use super::directory::Directory;
+use super::read_shapes::Shapes;
 use super::table::{Fault, Field, Table};
 use super::{VERSION, read_joints};
-use crate::validate::{self, label};
+use crate::validate::{self, Planar, label};
 use crate::{Body, BodyHandle, BodyKind, BodyState, Collider, CombineRule, Damping, FrictionModel, Keyframe};
-use crate::{Scene, Settings, Shape, mass};
-use glam::{Mat3, Quat, Vec3};
+use crate::{Scene, Settings, mass};
+use glam::{Mat3, Vec3};
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::rc::Rc;
 use toml::de::DeTable;
 
@@ -15,7 +17,7 @@ use toml::de::DeTable;
 const MOST_COPIED: usize = 1_000_000;
 const LONGEST_ASSEMBLY_NAME: usize = 100;
 
-pub fn scene(text: &str) -> Result<Scene, Fault> {
+pub fn scene(text: &str, folder: Option<&Path>) -> Result<Scene, Fault> {
     let document = DeTable::parse(text).map_err(|error| Fault {
         offset: error.span().map_or(0, |span| span.start),
         message: format!("not valid TOML: {}", error.message()),
@@ -26,23 +28,25 @@ pub fn scene(text: &str) -> Result<Scene, Fault> {
         message: format!("the key \"version\" is missing; start the file with: version = {VERSION}"),
     })?;
     let settings = root.get("settings", settings)?.unwrap_or_default();
-    contents(root, &settings, &mut 0)
+    root.planar = Planar(settings.planar);
+    let mut shapes = Shapes::new(folder);
+    shapes.declare(root.tables("shape")?)?;
+    contents(root, Scene::with_settings(settings), &mut shapes, &mut 0)
 }
 
-/// The items of the file or of an assembly. `copied` counts those that placing assemblies has made so far.
-fn contents(mut table: Table, settings: &Settings, copied: &mut usize) -> Result<Scene, Fault> {
+/// Adds the items of the file or of an assembly. `copied` counts those that placing assemblies has made so far.
+fn contents(mut table: Table, mut scene: Scene, shapes: &mut Shapes, copied: &mut usize) -> Result<Scene, Fault> {
     let keys = ["collider", "body", "assembly", "joint", "actuator", "imu", "keyframe"];
     let [colliders, bodies, assemblies, joints, actuators, imus, keyframes] = keys.map(|key| table.tables(key));
     table.finish()?;
-    let mut scene = Scene::with_settings(settings.clone());
     for (index, table) in colliders?.into_iter().enumerate() {
-        scene.add_collider(collider(table, index, None)?);
+        scene.add_collider(collider(table, index, None, shapes)?);
     }
-    let mut names = HashSet::new();
+    let mut names = HashSet::from_iter(scene.bodies().filter_map(|(_, body)| body.name.clone()));
     for (index, table) in bodies?.into_iter().enumerate() {
-        scene.add_body(body(table, index, settings, &mut names)?);
+        scene.add_body(body(table, index, &scene.settings, &mut names, shapes)?);
     }
-    place_assemblies(&mut scene, assemblies?, names, copied)?;
+    place_assemblies(&mut scene, assemblies?, names, shapes, copied)?;
     let mut directory = Directory::of(&scene);
     read_joints::joints(&mut scene, &mut directory, joints?, actuators?)?;
     read_joints::imus(&mut scene, &directory, imus?)?;
@@ -65,6 +69,7 @@ fn place_assemblies(
     scene: &mut Scene,
     tables: Vec<Table>,
     bodies: HashSet<String>,
+    shapes: &mut Shapes,
     copied: &mut usize,
 ) -> Result<(), Fault> {
     let implied = HashSet::<&str>::from_iter(bodies.iter().filter_map(|name| Some(name.split_once('/')?.0)));
@@ -78,15 +83,18 @@ fn place_assemblies(
         table.check(validate::require(is_new, "name", &name, "another assembly has that name"))?;
         table.item = label("assembly", Some(&name), index);
         let position = table.get("position", |field| field.vector())?.unwrap_or_default();
-        let turn = table.get("rotation", rotation)?.unwrap_or_default();
-        table.check(validate::pose(position, turn))?;
+        let turn = table.rotation()?.unwrap_or_default();
+        table.check(table.planar.pose(position, turn))?;
         let original = table.get("copy", |field| {
             placed.get(&field.string()?).cloned().ok_or_else(|| field.expected("an earlier assembly beside this one"))
         })?;
         let (offset, item) = (table.offset_of("name", None), table.item.clone());
         let held = match original {
             Some(original) => table.finish().map(|()| original)?,
-            None => Rc::new(contents(table, &scene.settings, copied)?),
+            None => {
+                let nodes = nodes(&mut table, &scene.settings, shapes)?;
+                Rc::new(contents(table, nodes, shapes, copied)?)
+            }
         };
         *copied += held.bodies().count() + held.colliders().count() + held.joints().count() + held.imus.len();
         *copied += held.keyframes().map(|(_, each)| 1 + each.states.len() + each.axes.len()).sum::<usize>();
@@ -97,6 +105,24 @@ fn place_assemblies(
         placed.insert(name, held);
     }
     Ok(())
+}
+
+/// The bodies of an assembly's model, if it has one.
+fn nodes(table: &mut Table, settings: &Settings, shapes: &mut Shapes) -> Result<Scene, Fault> {
+    let mut scene = Scene::with_settings(settings.clone());
+    let Some(path) = table.get("file", |field| shapes.models.path(field))? else { return Ok(scene) };
+    let kind = table.get("kind", body_kind)?.unwrap_or(BodyKind::Dynamic);
+    for mut body in shapes.models.bodies(table, &path)?.iter().cloned() {
+        body.kind = kind;
+        for collider in &mut body.colliders {
+            material(table, collider)?;
+            table.check(validate::collider(collider, Some(kind), table.planar))?;
+        }
+        table.check(validate::pose(body.position, body.rotation))?;
+        table.check(mass::of_body(&body, &Vec::from_iter(&body.colliders), settings))?;
+        scene.add_body(body);
+    }
+    Ok(scene)
 }
 
 fn keyframe(
@@ -118,11 +144,11 @@ fn keyframe(
         entry.item += &format!(": {}", scene.body_label(handle));
         let mut state = BodyState::of(body);
         entry.set("position", &mut state.position, |field| field.vector())?;
-        entry.set("rotation", &mut state.rotation, rotation)?;
+        state.rotation = entry.rotation()?.unwrap_or(state.rotation);
         entry.set("linear_velocity", &mut state.linear_velocity, |field| field.vector())?;
         entry.set("angular_velocity", &mut state.angular_velocity, |field| field.vector())?;
         entry.finish()?;
-        entry.check(validate::state(&state, body.kind).and(validate::posable(handle, links)))?;
+        entry.check(validate::state(&state, body.kind, entry.planar).and(validate::posable(handle, links)))?;
         keyframe = keyframe.body(handle, state);
     }
     for mut entry in axes {
@@ -150,6 +176,8 @@ fn version(field: Field) -> Result<(), Fault> {
 fn settings(field: Field) -> Result<Settings, Fault> {
     let mut table = field.table().ok_or_else(|| field.expected("a table, [settings]"))?;
     let mut settings = Settings::default();
+    table.set("planar", &mut settings.planar, |field| field.boolean())?;
+    table.planar = Planar(settings.planar);
     table.set("substeps", &mut settings.substeps, |field| field.integer::<u32>("from 1 to 1024"))?;
     table.set("gravity", &mut settings.gravity, |field| field.vector())?;
     table.set("friction_model", &mut settings.friction_model, |field| {
@@ -173,17 +201,21 @@ fn settings(field: Field) -> Result<Settings, Fault> {
     Ok(settings)
 }
 
-fn body(mut table: Table, index: usize, settings: &Settings, names: &mut HashSet<String>) -> Result<Body, Fault> {
+fn body(
+    mut table: Table,
+    index: usize,
+    settings: &Settings,
+    names: &mut HashSet<String>,
+    shapes: &mut Shapes,
+) -> Result<Body, Fault> {
     let mut body = Body::dynamic();
     table.item = label("body", None, index);
     table.set("name", &mut body.name, |field| field.string())?;
     table.check(validate::unique_name(&body, names))?;
     table.item = label("body", body.name.as_deref(), index);
-    table.set("kind", &mut body.kind, |field| {
-        field.choice(&[BodyKind::Dynamic, BodyKind::Kinematic, BodyKind::Fixed], BodyKind::name)
-    })?;
+    table.set("kind", &mut body.kind, body_kind)?;
     table.set("enabled", &mut body.enabled, |field| field.boolean())?;
-    table.set("rotation", &mut body.rotation, rotation)?;
+    body.rotation = table.rotation()?.unwrap_or(body.rotation);
     for (key, target) in [
         ("position", &mut body.position),
         ("linear_velocity", &mut body.linear_velocity),
@@ -200,24 +232,39 @@ fn body(mut table: Table, index: usize, settings: &Settings, names: &mut HashSet
     table.set("angular_damping", &mut body.angular_damping, damping)?;
     table.set("gravity_scale", &mut body.gravity_scale, |field| field.number())?;
     table.set("dominance", &mut body.dominance, |field| field.integer::<i8>("from -128 to 127"))?;
+    table.set("ccd", &mut body.ccd, |field| field.boolean())?;
+    table.set("ccd_radius", &mut body.ccd_radius, |field| field.number())?;
+    table.set("ccd_threshold", &mut body.ccd_threshold, |field| field.number())?;
     let colliders = table.tables("collider")?;
     table.finish()?;
-    table.check(validate::body(&body))?;
+    table.check(validate::body(&body, table.planar))?;
     for (index, child) in colliders.into_iter().enumerate() {
-        body.colliders.push(collider(child, index, Some((&table.item, body.kind)))?);
+        body.colliders.push(collider(child, index, Some((&table.item, body.kind)), shapes)?);
     }
-    table.check(mass::of_body(&body, &Vec::from_iter(&body.colliders), settings.length_unit).map(drop))?;
+    table.check(mass::of_body(&body, &Vec::from_iter(&body.colliders), settings))?;
     Ok(body)
 }
 
-fn collider(mut table: Table, index: usize, parent: Option<(&str, BodyKind)>) -> Result<Collider, Fault> {
+fn collider(
+    mut table: Table,
+    index: usize,
+    parent: Option<(&str, BodyKind)>,
+    shapes: &mut Shapes,
+) -> Result<Collider, Fault> {
     let owner = parent.map_or(String::new(), |(body, _)| format!("{body}: "));
     table.item = owner.clone() + &label("collider", None, index);
     let name = table.get("name", |field| field.string())?;
     table.item = owner + &label("collider", name.as_deref(), index);
-    let mut collider = Collider { name, ..Collider::new(shape(&mut table)?) };
-    table.set("position", &mut collider.position, |field| field.vector())?;
-    table.set("rotation", &mut collider.rotation, rotation)?;
+    let (shape, position, rotation) = shapes.read(&mut table)?;
+    let mut collider = Collider { name, position, rotation, ..Collider::new(shape) };
+    material(&mut table, &mut collider)?;
+    table.set("surface_velocity", &mut collider.surface_velocity, |field| field.vector())?;
+    table.finish()?;
+    table.check(validate::collider(&collider, parent.map(|(_, kind)| kind), table.planar))?;
+    Ok(collider)
+}
+
+fn material(table: &mut Table, collider: &mut Collider) -> Result<(), Fault> {
     table.set("density", &mut collider.density, |field| field.number())?;
     table.set("friction", &mut collider.friction, |field| field.number())?;
     table.set("restitution", &mut collider.restitution, |field| field.number())?;
@@ -228,40 +275,15 @@ fn collider(mut table: Table, index: usize, parent: Option<(&str, BodyKind)>) ->
     table.set("collides_with", &mut collider.collision_groups.filter, groups)?;
     table.set("solver_groups", &mut collider.solver_groups.memberships, groups)?;
     table.set("pushes", &mut collider.solver_groups.filter, groups)?;
-    table.set("sensor", &mut collider.sensor, |field| field.boolean())?;
-    table.set("surface_velocity", &mut collider.surface_velocity, |field| field.vector())?;
-    table.finish()?;
-    table.check(validate::collider(&collider, parent.map(|(_, kind)| kind)))?;
-    Ok(collider)
+    table.set("sensor", &mut collider.sensor, |field| field.boolean())
 }
 
-fn shape(table: &mut Table) -> Result<Shape, Fault> {
-    let name = table.require("shape", |field| field.choice(&["ball", "cuboid", "capsule", "plane"], |name| name))?;
-    Ok(match name {
-        "ball" => Shape::Ball { radius: table.require("radius", |field| field.number())? },
-        "cuboid" => Shape::Cuboid { half_extents: table.require("half_extents", |field| field.vector())? },
-        "capsule" => Shape::Capsule {
-            half_height: table.require("half_height", |field| field.number())?,
-            radius: table.require("radius", |field| field.number())?,
-        },
-        _ => Shape::Plane { normal: table.get("normal", |field| field.vector())?.unwrap_or(Vec3::Y) },
-    })
+fn body_kind(field: Field) -> Result<BodyKind, Fault> {
+    field.choice(&[BodyKind::Dynamic, BodyKind::Kinematic, BodyKind::Fixed], BodyKind::name)
 }
 
 fn combine_rule(field: Field) -> Result<CombineRule, Fault> {
     field.choice(&[CombineRule::Average, CombineRule::Min, CombineRule::Multiply, CombineRule::Max], CombineRule::name)
-}
-
-pub fn rotation(field: Field) -> Result<Quat, Fault> {
-    let Some(mut table) = field.table() else {
-        let expected = || field.expected("a quaternion [x, y, z, w], or { axis = [x, y, z], degrees = angle }");
-        return field.numbers().map(Quat::from_array).ok_or_else(expected);
-    };
-    let axis =
-        table.require("axis", |axis| axis.vector()?.try_normalize().ok_or_else(|| axis.expected("a direction")))?;
-    let degrees = table.require("degrees", |degrees| degrees.number())?;
-    table.finish()?;
-    Ok(Quat::from_axis_angle(axis, degrees.to_radians()))
 }
 
 fn inertia(field: Field) -> Result<Mat3, Fault> {
@@ -269,8 +291,10 @@ fn inertia(field: Field) -> Result<Mat3, Fault> {
         let rows: Option<Vec<[f32; 3]>> = field.items()?.into_iter().map(Field::numbers).collect();
         Some(Mat3::from_cols_array_2d(&rows?.try_into().ok()?).transpose())
     };
-    let diagonal = field.vector().ok().map(Mat3::from_diagonal);
-    diagonal.or_else(full).ok_or_else(|| field.expected("three principal moments, or three rows of three numbers"))
+    let moment = field.number().ok().filter(|_| field.planar.0).map(Vec3::splat);
+    let diagonal = moment.or(field.numbers().map(Vec3::from_array)).map(Mat3::from_diagonal);
+    let what = if field.planar.0 { "a number" } else { "three principal moments, or three rows of three numbers" };
+    diagonal.or_else(full).ok_or_else(|| field.expected(what))
 }
 
 fn damping(field: Field) -> Result<Damping, Fault> {

@@ -1,7 +1,6 @@
 //! From TOML to joints, actuators and IMUs.
 
 use super::directory::Directory;
-use super::read::rotation;
 use super::table::{Fault, Field, Table};
 use super::write_joints::FREE_NAMES;
 use crate::validate::{self, Culprit, label};
@@ -77,7 +76,7 @@ fn kind(table: &mut Table) -> Result<JointKind, Fault> {
 
 fn joint(table: &mut Table, index: usize, directory: &Directory) -> Result<Joint, Fault> {
     let name = name(table, "joint", index)?;
-    let mut joint = Joint { name, ..Joint::new(kind(table)?, None, None) };
+    let mut joint = Joint { name, ..super::default_joint(kind(table)?, table.planar.0) };
     if !matches!(joint.kind, JointKind::Coupling { .. }) {
         joint.parent = table.get("parent", |field| directory.bodies.find(field))?;
         joint.child = Some(table.require("child", |field| directory.bodies.find(field))?);
@@ -87,7 +86,7 @@ fn joint(table: &mut Table, index: usize, directory: &Directory) -> Result<Joint
     }
     table.set("direction", &mut joint.direction, |field| field.vector())?;
     table.set("second_direction", &mut joint.second_direction, |field| field.vector())?;
-    table.set("rest_rotation", &mut joint.rest_rotation, rotation)?;
+    joint.rest_rotation = table.rotation_as("rest_rotation", "rest_angle")?;
     table.set("articulated", &mut joint.articulated, |field| field.boolean())?;
     table.set("enabled", &mut joint.enabled, |field| field.boolean())?;
     table.set("cone", &mut joint.cone, |field| field.number())?;
@@ -172,9 +171,9 @@ pub fn imus(scene: &mut Scene, directory: &Directory, tables: Vec<Table>) -> Res
         }
         let mut imu = Imu { name, ..Imu::on(table.require("body", |field| directory.bodies.find(field))?) };
         table.set("position", &mut imu.position, |field| field.vector())?;
-        table.set("rotation", &mut imu.rotation, rotation)?;
+        imu.rotation = table.rotation()?.unwrap_or(imu.rotation);
         table.finish()?;
-        table.check(validate::pose(imu.position, imu.rotation))?;
+        table.check(table.planar.pose(imu.position, imu.rotation))?;
         scene.imus.push(imu);
     }
     Ok(())

@@ -1,9 +1,13 @@
 //! Typed access to a TOML table that remembers where each value stands and which keys were asked for.
 
-use crate::validate::Check;
-use glam::Vec3;
+use crate::planar::rotation_of;
+use crate::validate::{Planar, Problem};
+use glam::{Quat, Vec3};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+
+/// An error quotes this many characters of a value: a mesh may stand on one line.
+const LONGEST_QUOTE: usize = 100;
 
 /// Something wrong at a byte offset of the file.
 pub struct Fault {
@@ -18,6 +22,7 @@ pub struct Field<'a> {
     item: &'a str,
     key: &'a str,
     value: &'a Spanned<DeValue<'a>>,
+    pub planar: Planar,
 }
 
 pub struct Table<'a> {
@@ -27,6 +32,8 @@ pub struct Table<'a> {
     offset: usize,
     entries: &'a DeTable<'a>,
     known: Vec<&'static str>,
+    /// The tables within it inherit this.
+    pub planar: Planar,
 }
 
 fn fault(offset: usize, item: &str, message: String) -> Fault {
@@ -49,7 +56,7 @@ fn suggest(word: &str, choices: &[&str]) -> String {
 
 impl<'a> Table<'a> {
     pub fn root(text: &'a str, entries: &'a DeTable<'a>) -> Self {
-        Self { text, item: String::new(), offset: 0, entries, known: Vec::new() }
+        Self { text, item: String::new(), offset: 0, entries, known: Vec::new(), planar: Planar(false) }
     }
 
     /// Converts the value of `key`, if there is one, and counts the key as known.
@@ -58,8 +65,13 @@ impl<'a> Table<'a> {
         key: &'static str,
         convert: impl FnOnce(Field) -> Result<T, Fault>,
     ) -> Result<Option<T>, Fault> {
-        self.known.push(key);
-        self.entries.get(key).map(|value| convert(Field { text: self.text, item: &self.item, key, value })).transpose()
+        if !self.known.contains(&key) {
+            self.known.push(key);
+        }
+        self.entries
+            .get(key)
+            .map(|value| convert(Field { text: self.text, item: &self.item, key, value, planar: self.planar }))
+            .transpose()
     }
 
     /// Overwrites `target` if the key is there.
@@ -97,14 +109,32 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// Reads the key `rotation`, or a planar file's `angle`.
+    pub fn rotation(&mut self) -> Result<Option<Quat>, Fault> {
+        self.rotation_as("rotation", "angle")
+    }
+
+    pub fn rotation_as(&mut self, key: &'static str, angle_key: &'static str) -> Result<Option<Quat>, Fault> {
+        let angle = if self.planar.0 { self.get(angle_key, |field| field.angle())? } else { None };
+        let rotation = self.get(key, |field| match angle {
+            Some(_) => Err(field.expected(&format!("left out, since {angle_key:?} is given"))),
+            None => field.rotation(),
+        })?;
+        Ok(rotation.or(angle.map(rotation_of)))
+    }
+
     /// The tables under `key`, which may hold one table or an array of them.
     pub fn tables(&mut self, key: &'static str) -> Result<Vec<Table<'a>>, Fault> {
         self.known.push(key);
         let Some(value) = self.entries.get(key) else { return Ok(Vec::new()) };
         let values = value.get_ref().as_array().map_or(std::slice::from_ref(value), |array| array);
         let table = |value: &'a Spanned<DeValue<'a>>| match value.get_ref().as_table() {
-            Some(entries) => Ok(Table { offset: value.span().start, ..Table::root(self.text, entries) }),
-            None => Err(Field { text: self.text, item: &self.item, key, value }.expected("a table")),
+            Some(entries) => {
+                Ok(Table { offset: value.span().start, planar: self.planar, ..Table::root(self.text, entries) })
+            }
+            None => {
+                Err(Field { text: self.text, item: &self.item, key, value, planar: self.planar }.expected("a table"))
+            }
         };
         values.iter().map(table).collect()
     }
@@ -126,11 +156,12 @@ impl<'a> Table<'a> {
         let key = field.split('.').next().unwrap_or(field);
         let own = axis.and_then(|axis| self.entries.get("axis")?.get_ref().as_array()?.get(axis)?.get_ref().as_table());
         let value = own.and_then(|own| own.get(key)).or(self.entries.get(key));
+        let value = value.or_else(|| self.entries.get(key.replace("rotation", "angle").as_str()));
         value.map_or(self.offset, |value| value.span().start)
     }
 
     /// Places a failed check on the line of the field that it is about.
-    pub fn check(&self, check: Check) -> Result<(), Fault> {
+    pub fn check<T>(&self, check: Result<T, Problem>) -> Result<T, Fault> {
         check.map_err(|problem| Fault {
             offset: self.offset_of(problem.field, None),
             message: problem.of(self.item.clone()).to_string(),
@@ -139,9 +170,19 @@ impl<'a> Table<'a> {
 }
 
 impl<'a> Field<'a> {
-    fn refuse(self, advice: &str) -> Fault {
+    fn quote(self) -> String {
         let written = self.text.get(self.value.span()).and_then(|text| text.lines().next()).unwrap_or_default();
-        fault(self.value.span().start, self.item, format!("{} is {written}; {advice}", self.key))
+        written.char_indices().nth(LONGEST_QUOTE).map_or(written.into(), |(end, _)| format!("{}...", &written[..end]))
+    }
+
+    fn refuse(self, advice: &str) -> Fault {
+        fault(self.value.span().start, self.item, format!("{} is {}; {advice}", self.key, self.quote()))
+    }
+
+    /// Like [`Field::expected`], for one of the [`Field::items`].
+    pub fn expected_entry(self, what: &str) -> Fault {
+        let message = format!("{} has {}; each entry must be {what}", self.key, self.quote());
+        fault(self.value.span().start, self.item, message)
     }
 
     pub fn expected(self, what: &str) -> Fault {
@@ -181,8 +222,40 @@ impl<'a> Field<'a> {
         numbers?.try_into().ok()
     }
 
+    /// A planar file may also use the 3D form, for what its own cannot spell.
     pub fn vector(self) -> Result<Vec3, Fault> {
-        self.numbers().map(Vec3::from_array).ok_or_else(|| self.expected("three numbers, [x, y, z]"))
+        let (is_angular, rest) = super::planar_form(self.key);
+        let (flat, what) = match (self.planar.0, is_angular) {
+            (false, _) => (None, "three numbers, [x, y, z]"),
+            (true, false) => (self.numbers().map(|[x, y]| Vec3::new(x, y, rest)), "two numbers, [x, y]"),
+            (true, true) => (self.number().ok().map(|z| Vec3::new(rest, rest, z)), "a number"),
+        };
+        flat.or_else(|| self.numbers().map(Vec3::from_array)).ok_or_else(|| self.expected(what))
+    }
+
+    fn rotation(self) -> Result<Quat, Fault> {
+        let Some(mut table) = self.table() else {
+            let advice = if self.planar.0 { "; in 2D, give an angle instead" } else { "" };
+            let what = format!("a quaternion [x, y, z, w], or {{ axis = [x, y, z], degrees = angle }}{advice}");
+            return self.numbers().map(Quat::from_array).ok_or_else(|| self.expected(&what));
+        };
+        let axis =
+            table.require("axis", |axis| axis.vector()?.try_normalize().ok_or_else(|| axis.expected("a direction")))?;
+        let degrees = table.require("degrees", |degrees| degrees.number())?;
+        table.finish()?;
+        Ok(Quat::from_axis_angle(axis, degrees.to_radians()))
+    }
+
+    fn angle(self) -> Result<f32, Fault> {
+        let radians = match self.table() {
+            Some(mut table) => {
+                let degrees = table.require("degrees", |degrees| degrees.number())?;
+                table.finish().map(|()| Some(degrees.to_radians()))?
+            }
+            None => self.number().ok(),
+        };
+        let expected = || self.expected("a finite number of radians, or { degrees = angle }");
+        radians.filter(|radians| radians.is_finite()).ok_or_else(expected)
     }
 
     pub fn table(self) -> Option<Table<'a>> {

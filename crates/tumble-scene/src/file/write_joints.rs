@@ -1,6 +1,6 @@
 //! From joints, actuators, IMUs and keyframes to TOML: all that refers to other items.
 
-use super::write::{ToToml, changed_fields, entry};
+use super::output::{Output, ToToml, changed_fields};
 use crate::{Actuator, AxisHandle, BodyHandle, Imu, Joint, JointAxis, JointHandle, JointKind, Motor, Scene};
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -26,99 +26,99 @@ impl Names {
         }
     }
 
-    fn body(&self, text: &mut String, key: &str, body: BodyHandle) {
-        entry(text, key, self.bodies.get(&body).map_or("", String::as_str));
+    fn body(&self, out: &mut Output, key: &str, body: BodyHandle) {
+        out.entry(key, self.bodies.get(&body).map_or("", String::as_str));
     }
 
-    fn axis(&self, text: &mut String, axis: AxisHandle) {
-        entry(text, "joint", self.joints.get(&axis.joint).map_or("", String::as_str));
+    fn axis(&self, out: &mut Output, axis: AxisHandle) {
+        out.entry("joint", self.joints.get(&axis.joint).map_or("", String::as_str));
         if axis.index != 0 {
-            entry(text, "axis", &axis.index.to_string());
+            out.entry("axis", &axis.index.to_string());
         }
     }
 }
 
-fn inline(lines: &str) -> String {
-    format!("{{ {} }}", Vec::from_iter(lines.lines()).join(", "))
-}
-
 impl ToToml for Motor {
     fn to_toml(&self) -> String {
-        let (text, motor) = (&mut String::new(), self);
+        let (mut out, motor) = (Output::default(), self);
         changed_fields!(
-            text,
+            out,
             motor,
             Motor::default(),
             Motor { stiffness, damping, target_position, target_velocity, effort, max_effort }
         );
-        inline(text)
+        out.inline()
     }
 }
 
 /// It does not depend on handles, so it also tells whether two scenes agree in these items.
 pub fn references(scene: &Scene) -> String {
-    let (mut whole, names) = (String::new(), Names::of(scene));
-    let text = &mut whole;
-    scene.joints().for_each(|(_, each)| joint(text, each, &names));
+    let (mut whole, names) = (Output { text: String::new(), planar: scene.settings.planar }, Names::of(scene));
+    let out = &mut whole;
+    scene.joints().for_each(|(_, each)| joint(out, each, &names));
     for actuator in &scene.actuators {
-        *text += "\n[[actuator]]\n";
-        names.axis(text, actuator.axis);
-        changed_fields!(text, actuator, Actuator::effort(actuator.axis), Actuator {
+        out.table("actuator");
+        names.axis(out, actuator.axis);
+        changed_fields!(out, actuator, Actuator::effort(actuator.axis), Actuator {
             name, kind, gear, gain, offset, range
         } except axis);
     }
     for imu in &scene.imus {
-        *text += "\n[[imu]]\n";
-        names.body(text, "body", imu.body);
-        changed_fields!(text, imu, Imu::on(imu.body), Imu { name, position, rotation } except body);
+        out.table("imu");
+        names.body(out, "body", imu.body);
+        changed_fields!(out, imu, Imu::on(imu.body), Imu { name, position, rotation } except body);
     }
     for (name, keyframe) in scene.keyframes() {
-        *text += &format!("\n[[keyframe]]\nname = {}\n", name.to_string().to_toml());
+        out.table("keyframe");
+        out.put("name", &name.to_string());
         for (body, state) in keyframe.bodies() {
-            *text += "\n[[keyframe.state]]\n";
-            names.body(text, "body", body);
-            entry(text, "position", &state.position.to_toml());
-            entry(text, "rotation", &state.rotation.to_toml());
-            entry(text, "linear_velocity", &state.linear_velocity.to_toml());
-            entry(text, "angular_velocity", &state.angular_velocity.to_toml());
+            out.table("keyframe.state");
+            names.body(out, "body", body);
+            out.put("position", &state.position);
+            out.put("rotation", &state.rotation);
+            out.put("linear_velocity", &state.linear_velocity);
+            out.put("angular_velocity", &state.angular_velocity);
         }
         for (axis, [position, velocity]) in keyframe.axes() {
-            *text += "\n[[keyframe.axis]]\n";
-            names.axis(text, axis);
-            entry(text, "position", &position.to_toml());
-            entry(text, "velocity", &velocity.to_toml());
+            out.table("keyframe.axis");
+            names.axis(out, axis);
+            out.put("position", &position);
+            out.put("velocity", &velocity);
         }
     }
-    whole
+    whole.text
 }
 
-fn joint(text: &mut String, joint: &Joint, names: &Names) {
-    *text += &format!("\n[[joint]]\nkind = {:?}\n", joint.kind.name());
+fn joint(out: &mut Output, joint: &Joint, names: &Names) {
+    out.table("joint");
+    out.put("kind", &joint.kind.name().to_string());
     for (key, body) in [("parent", joint.parent), ("child", joint.child)] {
-        body.into_iter().for_each(|body| names.body(text, key, body));
+        body.into_iter().for_each(|body| names.body(out, key, body));
     }
     if let JointKind::SixAxis { free } = joint.kind {
         let listed = FREE_NAMES.iter().zip(free).filter_map(|(name, is_free)| is_free.then_some(name));
-        entry(text, "free", &format!("{:?}", Vec::from_iter(listed)));
+        out.entry("free", &format!("{:?}", Vec::from_iter(listed)));
     }
     if let JointKind::Coupling { terms } = &joint.kind {
         let term = |&(axis, weight): &(AxisHandle, f32)| {
-            let mut lines = String::new();
+            let mut lines = Output::default();
             names.axis(&mut lines, axis);
-            entry(&mut lines, "weight", &weight.to_toml());
-            inline(&lines)
+            lines.put("weight", &weight);
+            lines.inline()
         };
-        entry(text, "terms", &format!("[{}]", Vec::from_iter(terms.iter().map(term)).join(", ")));
+        out.entry("terms", &format!("[{}]", Vec::from_iter(terms.iter().map(term)).join(", ")));
     }
-    changed_fields!(text, joint, Joint::new(JointKind::Fixed, None, None), Joint {
+    changed_fields!(out, joint, super::default_joint(joint.kind.clone(), out.planar), Joint {
         name, parent_anchor, child_anchor, direction, second_direction, rest_rotation, cone, articulated, contacts,
         enabled, break_force, break_torque
     } except kind, parent, child, axes);
     let alike = joint.axes.iter().all(|axis| *axis == joint.axes[0]);
     for axis in joint.axes.iter().take(if alike { 1 } else { usize::MAX }) {
-        *text += if alike { "" } else { "\n[[joint.axis]]\n" };
+        if !alike {
+            out.table("joint.axis");
+        }
         changed_fields!(
-            text,
+            out,
             axis,
             JointAxis::default(),
             JointAxis {

@@ -1,6 +1,6 @@
 //! The range of every value in a scene's joints and actuators, and how they may refer to each other.
 
-use super::{Check, Problem, Range, direction, label, quaternion, require};
+use super::{Check, Planar, Problem, Range, direction, label, quaternion, require};
 use crate::{Actuator, ActuatorKind, AxisHandle, Body, BodyHandle, BodyKind, Joint, JointAxis, JointHandle, JointKind};
 use crate::{Link, Scene, SceneError};
 use glam::Vec3;
@@ -119,6 +119,7 @@ fn member(body: &Body, field: &'static str, blame: &str) -> Check {
     check(body.kind == BodyKind::Dynamic, "the child of an articulated joint must be dynamic")?;
     let has_factors = body.linear_factor != Vec3::ONE || body.angular_factor != Vec3::ONE;
     check(!has_factors, "a body in an articulation cannot have factors; hold it with joints instead")?;
+    check(!body.ccd, "a body in an articulation cannot have ccd")?;
     check(body.dominance == 0, "a body in an articulation cannot have a dominance")
 }
 
@@ -230,7 +231,9 @@ impl Scene {
         };
         for (handle, joint) in self.joints() {
             let whole = unique("joint", &joint.name).and(self.check_ends(joint)).and(frames(joint));
-            whole.map_err(|why| (Culprit::Joint(handle), why))?;
+            whole
+                .and_then(|()| Planar(self.settings.planar).joint(joint))
+                .map_err(|why| (Culprit::Joint(handle), why))?;
             for (index, each) in joint.axes.iter().enumerate() {
                 axis(each, joint.articulated).map_err(|why| (Culprit::Axis(handle.axis(index)), why))?;
             }
@@ -240,7 +243,12 @@ impl Scene {
             let base = tree.base.and_then(|base| Some((base, self.body(base).ok()?)));
             if let Some((handle, body)) = base.filter(|_| tree.floats) {
                 let first = Culprit::Joint(tree.links[0].joints[0]);
-                member(body, "parent", &self.body_label(handle)).map_err(|why| (first, why))?;
+                let blame = self.body_label(handle);
+                let reason = "in a planar scene the base of an articulation cannot float; root it with \
+                              Joint2d::free(body), an articulated six_axis joint to the world that is free in x, y \
+                              and about_z";
+                let rooted = require(!self.settings.planar, "parent", format_args!("{blame}"), reason);
+                rooted.and(member(body, "parent", &blame)).map_err(|why| (first, why))?;
             }
             tree.links.iter().try_for_each(|link| self.check_link(link, base.map(|(_, body)| body)))?;
         }

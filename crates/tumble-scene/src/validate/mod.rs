@@ -1,10 +1,14 @@
 //! The range of every value in a scene.
 
 mod joints;
+mod plane;
+mod shapes;
 
 pub(crate) use joints::{Culprit, axis_state, posable};
+pub(crate) use plane::Planar;
+pub(crate) use shapes::{each, points, shape};
 
-use crate::{Body, BodyKind, BodyState, Collider, Damping, SceneError, Settings, Shape};
+use crate::{Body, BodyKind, BodyState, Collider, Damping, SceneError, Settings};
 use glam::{Mat3, Quat, Vec3};
 use std::collections::HashSet;
 use std::fmt::Debug;
@@ -44,7 +48,7 @@ pub(crate) fn require(holds: bool, field: &'static str, value: impl Debug, reaso
 }
 
 #[derive(Clone, Copy)]
-enum Range {
+pub(crate) enum Range {
     Any,
     NotNegative,
     Positive,
@@ -54,7 +58,7 @@ enum Range {
 }
 
 impl Range {
-    fn objection(self, value: f32) -> Option<&'static str> {
+    pub fn objection(self, value: f32) -> Option<&'static str> {
         match self {
             _ if !value.is_finite() => Some("it must be finite"),
             Self::Fraction if !(0.0..=1.0).contains(&value) => Some("it must be from 0 to 1"),
@@ -67,13 +71,17 @@ impl Range {
         }
     }
 
-    fn number(self, field: &'static str, value: f32) -> Check {
+    pub fn number(self, field: &'static str, value: f32) -> Check {
         self.objection(value).map_or(Ok(()), |reason| require(false, field, value, reason))
     }
 
+    pub fn numbers<const N: usize>(self, field: &'static str, value: [f32; N]) -> Check {
+        let objection = value.into_iter().find_map(|component| self.objection(component));
+        objection.map_or(Ok(()), |reason| require(false, field, value, reason))
+    }
+
     fn vector(self, field: &'static str, value: Vec3) -> Check {
-        let objection = value.to_array().into_iter().find_map(|component| self.objection(component));
-        objection.map_or(Ok(()), |reason| require(false, field, value.to_array(), reason))
+        self.numbers(field, value.to_array())
     }
 }
 
@@ -82,6 +90,7 @@ pub(crate) fn settings(settings: &Settings) -> Check {
     require((1..=MAX_SUBSTEPS).contains(&settings.substeps), "substeps", settings.substeps, "it must be 1 to 1024")?;
     Range::Positive.number("length_unit", settings.length_unit)?;
     Range::Any.vector("gravity", settings.effective_gravity())?;
+    Planar(settings.planar).vector("gravity", settings.effective_gravity())?;
     if let Some(frequency) = settings.contact_frequency {
         Range::Positive.number("contact_frequency", frequency)?;
     }
@@ -93,8 +102,8 @@ pub(crate) fn settings(settings: &Settings) -> Check {
     Range::NotNegative.number("restitution_threshold", settings.restitution_threshold)
 }
 
-pub(crate) fn state(state: &BodyState, kind: BodyKind) -> Check {
-    pose(state.position, state.rotation)?;
+pub(crate) fn state(state: &BodyState, kind: BodyKind, planar: Planar) -> Check {
+    planar.state(state)?;
     for (field, velocity) in [("linear_velocity", state.linear_velocity), ("angular_velocity", state.angular_velocity)]
     {
         Range::Any.vector(field, velocity)?;
@@ -104,8 +113,8 @@ pub(crate) fn state(state: &BodyState, kind: BodyKind) -> Check {
     Ok(())
 }
 
-pub(crate) fn body(body: &Body) -> Check {
-    state(&BodyState::of(body), body.kind)?;
+pub(crate) fn body(body: &Body, planar: Planar) -> Check {
+    state(&BodyState::of(body), body.kind, planar)?;
     if let Some(mass) = body.mass {
         require(mass > 0.0 && mass.is_finite(), "mass", mass, "it must be positive and finite")?;
     }
@@ -115,6 +124,7 @@ pub(crate) fn body(body: &Body) -> Check {
     if let Some(tensor) = body.inertia {
         inertia(tensor)?;
     }
+    planar.mass(body)?;
     for (field, damping) in [("linear_damping", body.linear_damping), ("angular_damping", body.angular_damping)] {
         match damping {
             Damping::Rate(rate) => Range::NotNegative.number(field, rate)?,
@@ -124,6 +134,12 @@ pub(crate) fn body(body: &Body) -> Check {
     Range::NotNegative.vector("linear_factor", body.linear_factor)?;
     Range::NotNegative.vector("angular_factor", body.angular_factor)?;
     Range::Any.number("gravity_scale", body.gravity_scale)?;
+    require(!body.ccd || body.kind == BodyKind::Dynamic, "ccd", true, "only a dynamic body is swept")?;
+    for (field, distance) in [("ccd_radius", body.ccd_radius), ("ccd_threshold", body.ccd_threshold)] {
+        let Some(distance) = distance else { continue };
+        Range::NotNegative.number(field, distance)?;
+        require(body.ccd, field, distance, "it has no effect unless ccd is true")?;
+    }
     let reason = "give colliders to a body that is already in a scene with Scene::attach_collider";
     require(body.colliders.is_empty(), "collider", format_args!("not attached"), reason)
 }
@@ -133,21 +149,13 @@ pub(crate) fn unique_name(body: &Body, taken: &mut HashSet<String>) -> Check {
     require(taken.insert(name.clone()), "name", name, "another body has that name")
 }
 
-pub(crate) fn collider(collider: &Collider, parent: Option<BodyKind>) -> Check {
-    match collider.shape {
-        Shape::Ball { radius } => Range::Positive.number("radius", radius)?,
-        Shape::Cuboid { half_extents } => Range::Positive.vector("half_extents", half_extents)?,
-        Shape::Capsule { half_height, radius } => {
-            Range::NotNegative.number("half_height", half_height)?;
-            Range::Positive.number("radius", radius)?;
-        }
-        Shape::Plane { normal } => {
-            direction("normal", normal)?;
-            let reason = "a plane is endless, so its body must be fixed or kinematic";
-            require(parent != Some(BodyKind::Dynamic), "shape", "plane", reason)?;
-        }
+pub(crate) fn collider(collider: &Collider, parent: Option<BodyKind>, planar: Planar) -> Check {
+    planar.shape(collider.shape.name())?;
+    shape(&collider.shape)?;
+    if parent == Some(BodyKind::Dynamic) {
+        shapes::movable(&collider.shape)?;
     }
-    pose(collider.position, collider.rotation)?;
+    planar.collider(collider)?;
     if let Some(density) = collider.density {
         Range::NotNegative.number("density", density)?;
     }

@@ -1,5 +1,9 @@
 //! The scenes that the tests, benchmarks and demos share.
 
+mod shapes;
+
+pub use shapes::{every_shape, faceted_ball, rolling, rolling_start, terrain, terrain_height, triangles_of};
+
 use crate::{Actuator, Body, Collider, CollisionGroups, Joint, Scene, Settings};
 use glam::{Quat, Vec3, vec3};
 
@@ -50,6 +54,11 @@ pub fn churn_half_width(bodies: usize) -> f32 {
 
 /// Balls, capsules and cubes in a closed kinematic box that turns at 0.5 rad/s. The box is the first body.
 pub fn churn(bodies: usize) -> Scene {
+    churn_of(bodies, &[Collider::ball(0.25), Collider::capsule(0.15, 0.15), Collider::cuboid(0.25, 0.25, 0.25)])
+}
+
+/// The same with other colliders, which take turns.
+pub fn churn_of(bodies: usize, colliders: &[Collider]) -> Scene {
     let (n, half) = (churn_lattice(bodies), churn_half_width(bodies));
     let mut drum = Body::kinematic().name("drum").angular_velocity(0.5 * Vec3::Z);
     for axis in [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z] {
@@ -60,12 +69,9 @@ pub fn churn(bodies: usize) -> Scene {
     scene.add_body(drum);
     for i in 0..bodies {
         let cell = vec3((i % n) as f32, (i / (n * n)) as f32, (i / n % n) as f32);
-        let collider = match (i + i / n + i / (n * n)) % 3 {
-            0 => Collider::ball(0.25),
-            1 => Collider::capsule(0.15, 0.15),
-            _ => Collider::cuboid(0.25, 0.25, 0.25),
-        };
-        scene.add_body(Body::dynamic().position(0.75 * (cell - 0.5 * (n - 1) as f32)).collider(collider));
+        let collider = colliders.iter().cycle().nth((i + i / n + i / (n * n)) % colliders.len().max(1));
+        let body = Body::dynamic().position(0.75 * (cell - 0.5 * (n - 1) as f32));
+        scene.add_body(collider.cloned().into_iter().fold(body, Body::collider));
     }
     scene
 }

@@ -1,0 +1,99 @@
+//! From TOML to what is fitted to 3D models.
+
+use super::table::{Fault, Field, Table};
+use crate::{Body, Collider, Fit, Model, SceneError};
+use glam::Vec3;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+/// Loads each model of one scene file once, and makes each fit of it once.
+pub struct Models {
+    /// What paths are relative to. With none, no file may be read.
+    folder: Option<PathBuf>,
+    loaded: HashMap<PathBuf, Model>,
+    /// By the request's debugging text, since floats have no hash.
+    fitted: HashMap<String, Vec<Body>>,
+}
+
+#[derive(Debug)]
+struct Request {
+    fit: Fit,
+    scale: Vec3,
+    two_sided: bool,
+    by_node: bool,
+}
+
+impl Models {
+    pub fn new(folder: Option<&Path>) -> Self {
+        Self { folder: folder.map(Into::into), loaded: HashMap::new(), fitted: HashMap::new() }
+    }
+
+    /// The value of a key `file`.
+    pub fn path(&self, field: Field) -> Result<PathBuf, Fault> {
+        let folder =
+            self.folder.as_ref().ok_or_else(|| field.expected("left out, since this scene must stand alone"))?;
+        if field.planar.0 {
+            return Err(field.expected("left out of a planar scene, since models are 3D"));
+        }
+        Ok(folder.join(field.string()?))
+    }
+
+    /// One for the whole model.
+    pub fn collider(&mut self, table: &mut Table) -> Result<Collider, Fault> {
+        let path = table.require("file", |field| self.path(field))?;
+        Ok(self.read(table, &path, false)?[0].colliders[0].clone())
+    }
+
+    /// One for each node, with one collider.
+    pub fn bodies(&mut self, table: &mut Table, path: &Path) -> Result<&[Body], Fault> {
+        self.read(table, path, true)
+    }
+
+    fn read(&mut self, table: &mut Table, path: &Path, by_node: bool) -> Result<&[Body], Fault> {
+        let request = request(table, by_node)?;
+        // One file may go by several paths.
+        let identity = path.canonicalize().unwrap_or_else(|_| path.into());
+        let key = format!("{identity:?} {request:?}");
+        if !self.fitted.contains_key(&key) {
+            let bodies = self.make(path, identity, request).map_err(|cause| Fault {
+                offset: table.offset_of("file", None),
+                message: format!("{}: {cause}", table.item),
+            })?;
+            self.fitted.insert(key.clone(), bodies);
+        }
+        Ok(&self.fitted[&key])
+    }
+
+    fn make(&mut self, path: &Path, identity: PathBuf, request: Request) -> Result<Vec<Body>, SceneError> {
+        let model = self.loaded.get(&identity).cloned().map_or_else(|| Model::load(path), Ok)?;
+        self.loaded.insert(identity, model.clone());
+        let model = model.scaled(request.scale)?.two_sided(request.two_sided);
+        if request.by_node { model.bodies(&request.fit) } else { Ok(vec![model.body(&request.fit)?]) }
+    }
+}
+
+fn request(table: &mut Table, by_node: bool) -> Result<Request, Fault> {
+    let mut fit = table.get("fit", |field| field.choice(&Fit::all(), |fit| fit.name()))?.unwrap_or_default();
+    let scale = table.get("scale", scale)?.unwrap_or(Vec3::ONE);
+    let two_sided = table.get("two_sided", |field| match fit {
+        Fit::Mesh => field.boolean(),
+        _ => Err(field.expected("left out unless fit = \"mesh\"")),
+    })?;
+    if let Fit::Decomposition(parameters) = &mut fit {
+        table.set("resolution", &mut parameters.resolution, |field| field.integer::<u32>("from 8 to 256"))?;
+        table.set("concavity", &mut parameters.concavity, |field| field.number())?;
+        table.set("max_hulls", &mut parameters.max_hulls, |field| field.integer::<u32>("from 1 to 512"))?;
+        table.check(parameters.check())?;
+    } else {
+        for key in ["resolution", "concavity", "max_hulls"] {
+            table.get(key, |field| Err::<(), _>(field.expected("left out unless fit = \"decomposition\"")))?;
+        }
+    }
+    Ok(Request { fit, scale, two_sided: two_sided.unwrap_or(false), by_node })
+}
+
+fn scale(field: Field) -> Result<Vec3, Fault> {
+    let scale = field.number().ok().map(|all| [all; 3]).or_else(|| field.numbers());
+    let scale = scale.filter(|factors| factors.iter().all(|factor| factor.is_normal()));
+    scale.map(Vec3::from_array).ok_or_else(|| field.expected("one number or three, finite and not zero"))
+}

@@ -1,0 +1,212 @@
+//! 3D models, and the colliders and bodies that are made from them. docs/models.md is the manual.
+
+mod accessors;
+mod enclose;
+mod fit;
+mod gltf;
+mod obj;
+mod outline;
+mod overlap;
+mod primitive;
+mod stl;
+
+pub use fit::{Fit, Fitted};
+
+use crate::SceneError;
+use glam::{DAffine3, Quat, Vec3};
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// What a file may make by showing its meshes many times over.
+const MOST_TRIANGLES: usize = 4_000_000;
+const NOT_UTF8: &str = "it is UTF-16 text; save the file as UTF-8";
+
+/// Triangles in named nodes, to make colliders and bodies from. Clones share the triangles.
+///
+/// ```no_run
+/// use tumble_scene::{Fit, Model, Scene, glam::{Quat, Vec3}};
+///
+/// let mut scene = Scene::new();
+/// let wheel = Model::load("wheel.stl")?.scaled(Vec3::splat(0.001))?;
+/// scene.add_body(wheel.body(&Fit::Best)?.position(Vec3::Y));
+/// scene.add_assembly("cart", &Model::load("cart.glb")?.assembly(&Fit::Hull)?, Vec3::X, Quat::IDENTITY)?;
+/// # Ok::<(), tumble_scene::SceneError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Model {
+    /// For errors: the file, and the node if this is one of a larger model.
+    path: Option<PathBuf>,
+    node: Option<String>,
+    /// Each has triangles, and a name of its own.
+    pieces: Vec<Piece>,
+    two_sided: bool,
+}
+
+/// A named part of a [`Model`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ModelNode {
+    /// Unique in its model: a name that the file repeats gets `#2`, `#3` and so on. With none it is `unnamed`.
+    pub name: String,
+    /// In the model's frame. Only glTF gives nodes a pose.
+    pub position: Vec3,
+    /// In the model's frame.
+    pub rotation: Quat,
+    /// The node's triangles, in its own frame.
+    pub model: Model,
+}
+
+#[derive(Clone, Debug)]
+struct Piece {
+    name: String,
+    position: Vec3,
+    rotation: Quat,
+    /// In the piece's frame.
+    vertices: Arc<Vec<Vec3>>,
+    triangles: Arc<Vec<[u32; 3]>>,
+}
+
+impl Piece {
+    fn new(name: &str, vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
+        let (name, vertices, triangles) = (name.into(), vertices.into(), triangles.into());
+        Self { name, position: Vec3::ZERO, rotation: Quat::IDENTITY, vertices, triangles }
+    }
+
+    fn pose(&self) -> DAffine3 {
+        DAffine3::from_rotation_translation(self.rotation.as_dquat().normalize(), self.position.as_dvec3())
+    }
+
+    fn extend(&mut self, vertices: impl IntoIterator<Item = Vec3>, triangles: impl IntoIterator<Item = [u32; 3]>) {
+        let first = self.vertices.len() as u32;
+        Arc::make_mut(&mut self.vertices).extend(vertices);
+        Arc::make_mut(&mut self.triangles).extend(triangles.into_iter().map(|each| each.map(|index| first + index)));
+    }
+}
+
+impl Model {
+    /// Reads an `.stl`, `.obj`, `.gltf` or `.glb` file. Its lengths and axes are kept as they are.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
+        let path = path.as_ref();
+        let bytes = read_file(path).map_err(|cause| SceneError::Io { path: path.into(), cause })?;
+        let pieces = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            _ if bytes.is_empty() => Err("it is empty".into()),
+            _ if bytes.starts_with(b"version https://git-lfs") => {
+                Err("it is a Git LFS pointer; run git lfs pull".into())
+            }
+            Some("stl") => stl::read(&bytes),
+            Some("obj") => obj::read(&bytes),
+            Some("gltf" | "glb") => gltf::read(&bytes, path.parent().unwrap_or(Path::new(""))),
+            _ => Err("a model's name must end in .stl, .obj, .gltf or .glb".into()),
+        };
+        Self::new(Some(path.into()), pieces)
+    }
+
+    /// A model of one node. Each triangle is three indices into the vertices, counter-clockwise from outside.
+    pub fn from_triangles(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self, SceneError> {
+        let piece = Piece::new("", vertices.into(), triangles.into());
+        Self::new(None, check_indices(vertices, triangles).map(|()| vec![piece]))
+    }
+
+    fn new(path: Option<PathBuf>, pieces: Result<Vec<Piece>, String>) -> Result<Self, SceneError> {
+        let mut model = Self { path, node: None, pieces: Vec::new(), two_sided: false };
+        model.pieces = pieces.map_err(|cause| model.refusal(cause))?;
+        model.pieces.retain(|piece| !piece.triangles.is_empty());
+        name_uniquely(&mut model.pieces);
+        if model.pieces.is_empty() { Err(model.refusal("it has no triangles")) } else { model.finite() }
+    }
+
+    fn finite(self) -> Result<Self, SceneError> {
+        let points = self.pieces.iter().flat_map(|piece| piece.vertices.iter().chain([&piece.position]));
+        let stray = points.copied().find(|point| !point.is_finite());
+        match stray {
+            Some(point) => Err(self.refusal(format!("a point is {point}; it must be finite"))),
+            None => Ok(self),
+        }
+    }
+
+    /// Stretched along the model's axes, about its origin. A negative factor mirrors it.
+    pub fn scaled(&self, scale: Vec3) -> Result<Self, SceneError> {
+        if !scale.to_array().iter().all(|factor| factor.is_normal()) {
+            return Err(self.refusal(format!("scale is {scale}; each factor must be finite and not zero")));
+        }
+        let mut model = self.clone();
+        for piece in model.pieces.iter_mut().filter(|_| scale != Vec3::ONE) {
+            // A pose cannot stretch or mirror, so the node keeps its axes and its vertices take the change.
+            let axes = piece.pose().matrix3;
+            let change = axes.transpose() * glam::DMat3::from_diagonal(scale.as_dvec3()) * axes;
+            piece.position *= scale;
+            piece.vertices = Arc::new(piece.vertices.iter().map(|at| (change * at.as_dvec3()).as_vec3()).collect());
+            if change.determinant() < 0.0 {
+                mirror(Arc::make_mut(&mut piece.triangles).as_mut_slice());
+            }
+        }
+        model.finite()
+    }
+
+    setters! {
+        /// Sets whether [`Fit::Mesh`] collides from both sides of its triangles.
+        two_sided: bool,
+    }
+
+    /// The nodes that have triangles, in the file's order.
+    pub fn nodes(&self) -> impl ExactSizeIterator<Item = ModelNode> {
+        self.pieces.iter().map(|piece| {
+            let pieces = vec![Piece { position: Vec3::ZERO, rotation: Quat::IDENTITY, ..piece.clone() }];
+            let model = Self { path: self.path.clone(), node: Some(piece.name.clone()), pieces, ..*self };
+            ModelNode { name: piece.name.clone(), position: piece.position, rotation: piece.rotation, model }
+        })
+    }
+
+    /// All the nodes as one, in the model's frame.
+    fn merged(&self) -> Piece {
+        let mut merged = Piece::new("", Vec::new(), Vec::new());
+        for piece in &self.pieces {
+            let pose = piece.pose();
+            let vertices = piece.vertices.iter().map(|vertex| pose.transform_point3(vertex.as_dvec3()).as_vec3());
+            merged.extend(vertices, piece.triangles.iter().copied());
+        }
+        merged
+    }
+
+    fn refusal(&self, cause: impl ToString) -> SceneError {
+        let node = self.node.as_ref().map_or(String::new(), |name| format!("node {name:?}: "));
+        SceneError::Model { path: self.path.clone(), message: node + &cause.to_string() }
+    }
+}
+
+/// A device or a pipe could be endless.
+fn read_file(path: &Path) -> std::io::Result<Vec<u8>> {
+    if path.metadata()?.is_file() { std::fs::read(path) } else { Err(std::io::Error::other("it is not a file")) }
+}
+
+/// Only names and comments hold more than ASCII, and their encoding is anyone's guess.
+fn text(bytes: &[u8]) -> Cow<'_, str> {
+    let text = String::from_utf8_lossy(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes));
+    if text.contains('\n') { text } else { text.replace('\r', "\n").into() }
+}
+
+fn check_indices(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), String> {
+    let stray = triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len());
+    stray.map_or(Ok(()), |index| Err(format!("index {index} is out of range; there are {} vertices", vertices.len())))
+}
+
+/// Keeps mirrored triangles facing outwards.
+fn mirror(triangles: &mut [[u32; 3]]) {
+    triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+}
+
+fn name_uniquely(pieces: &mut [Piece]) {
+    let mut uses = HashMap::<String, usize>::new();
+    for piece in pieces {
+        if piece.name.is_empty() {
+            piece.name = "unnamed".into();
+        }
+        while let Some(count) = uses.get_mut(&piece.name) {
+            *count += 1;
+            piece.name += &format!("#{count}");
+        }
+        uses.insert(piece.name.clone(), 1);
+    }
+}

@@ -1,0 +1,82 @@
+//! STL, binary or ASCII.
+
+use super::{Piece, text};
+use glam::Vec3;
+
+/// The bytes of a binary file's comment. The count of triangles follows it.
+const COMMENT: usize = 80;
+const HEADER: usize = COMMENT + 4;
+const TRIANGLE: usize = 50;
+
+pub fn read(bytes: &[u8]) -> Result<Vec<Piece>, String> {
+    // Binary files may start with "solid" too, but their count holds a zero byte.
+    let text = (!bytes.iter().take(HEADER).any(|&byte| byte == 0)).then(|| text(bytes));
+    let starts_solid = |text: &&str| text.trim_start().get(..5).is_some_and(|word| word.eq_ignore_ascii_case("solid"));
+    match text.as_deref() {
+        Some(text) if starts_solid(&text) => ascii(text),
+        Some(_) if bytes.len() >= HEADER => Err("it is not binary STL, and does not start with \"solid\"".into()),
+        _ if bytes.starts_with(b"\xff\xfe") && bytes[2..].starts_with(b"s\0o\0") => Err(super::NOT_UTF8.into()),
+        _ => binary(bytes),
+    }
+}
+
+fn binary(bytes: &[u8]) -> Result<Vec<Piece>, String> {
+    let count = bytes.get(COMMENT..).and_then(|rest| rest.first_chunk());
+    let promised = u32::from_le_bytes(*count.ok_or("it is truncated within its header")?) as usize;
+    // The loader goes by the size alone, so it would miss a cut between two triangles.
+    let held = (bytes.len() - HEADER) / TRIANGLE;
+    if held < promised {
+        return Err(format!("it is truncated: its header promises {promised} triangles, and it holds {held}"));
+    }
+    let rest = &bytes[HEADER + TRIANGLE * promised..];
+    if promised > 0 && rest.len().is_multiple_of(TRIANGLE) && rest.iter().any(|&byte| byte != 0) {
+        return Err(format!("its header promises {promised} triangles, but it holds {held}"));
+    }
+    // Writers that stream leave the count at zero.
+    let mut bytes = bytes[..HEADER + TRIANGLE * if promised == 0 { held } else { promised }].to_vec();
+    bytes[..COMMENT].fill(0);
+    pieces(&bytes, Vec::new())
+}
+
+/// The loader refuses capitals, missing or accented names, and unreadable normals, so it gets the text without them.
+fn ascii(text: &str) -> Result<Vec<Piece>, String> {
+    let (mut plain, mut names, mut is_open) = (String::new(), Vec::new(), false);
+    for line in text.lines().map(str::trim) {
+        let lower = line.to_ascii_lowercase();
+        plain += if lower.starts_with("solid") {
+            is_open = true;
+            names.push(line["solid".len()..].trim());
+            "solid s"
+        } else if lower.starts_with("endsolid") || lower.starts_with("end solid") {
+            is_open = false;
+            "endsolid"
+        } else if lower.starts_with("facet") {
+            "facet normal 0 0 0"
+        } else {
+            &lower
+        };
+        plain.push('\n');
+    }
+    if is_open {
+        return Err("it is truncated: \"endsolid\" is missing".into());
+    }
+    pieces(plain.as_bytes(), names)
+}
+
+fn pieces(bytes: &[u8], names: Vec<&str>) -> Result<Vec<Piece>, String> {
+    let scene = mesh_loader::stl::from_slice(bytes).map_err(|error| {
+        let message = error.to_string();
+        // It ends with "(line:column)", and the column is not to be trusted.
+        let place = message.rsplit_once(" (").and_then(|(cause, place)| Some((cause, place.split_once(':')?.0)));
+        match place {
+            Some((cause, _)) if cause.starts_with("failed to determine") => "it is neither ASCII nor binary STL".into(),
+            Some((cause, line)) => format!("line {line}: {cause}"),
+            None => message,
+        }
+    })?;
+    let piece = |(index, mesh): (usize, mesh_loader::Mesh)| {
+        let vertices = mesh.vertices.into_iter().map(Vec3::from_array).collect();
+        Piece::new(names.get(index).unwrap_or(&""), vertices, mesh.faces)
+    };
+    Ok(scene.meshes.into_iter().enumerate().map(piece).collect())
+}

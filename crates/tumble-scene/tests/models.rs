@@ -1,0 +1,8 @@
+//! Colliders, bodies and assemblies from 3D models.
+
+mod models {
+    mod files;
+    mod fitting;
+    mod scenes;
+    mod solids;
+}
