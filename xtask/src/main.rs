@@ -4,6 +4,7 @@ mod adapter;
 mod browser;
 mod compare;
 mod shell;
+mod test;
 
 use adapter::{Driver, Profile};
 use anyhow::Result;
@@ -32,17 +33,6 @@ fn demo() -> Result<()> {
     run(driver.tumble().args(["run", "examples/scenes/skittles.toml", "--envs", "1024", "--seconds", "5"]))
 }
 
-fn test(arguments: &[&str]) -> Result<()> {
-    let (flags, filters): (Vec<&str>, Vec<&str>) = arguments.iter().partition(|word| word.starts_with('-'));
-    let driver =
-        if flags.contains(&"--distribution-driver") { Driver::distribution()? } else { Driver::find(Profile::Test)? };
-    let mut command = driver.apply(cargo());
-    if flags.contains(&"--full") {
-        command.env("TUMBLE_FULL_TESTS", "1");
-    }
-    run(command.args(["test", "--no-fail-fast"]).args(PRODUCT).arg("--").args(filters))
-}
-
 fn lint() -> Result<()> {
     for manifest in ["Cargo.toml", RAPIER_MANIFEST] {
         run(cargo().args(["fmt", "--all", "--check", "--manifest-path", manifest]))?;
@@ -67,7 +57,7 @@ fn main() -> ExitCode {
     let known = |word: &&str| !word.starts_with('-') || ["--full", "--distribution-driver"].contains(word);
     let task = match arguments[..] {
         ["demo"] => shell::in_root(demo),
-        ["test", ref rest @ ..] if rest.iter().all(known) => shell::in_root(|| test(rest)),
+        ["test", ref rest @ ..] if rest.iter().all(known) => shell::in_root(|| test::all(rest)),
         ["lint"] => shell::in_root(lint),
         ["browser"] => shell::in_root(browser::check),
         ["bench", ref rest @ ..] => shell::in_root(|| bench(rest)),
