@@ -8,6 +8,7 @@ import package::common::bindings::words;
 import package::common::constants::NONE;
 import package::joints::linkage;
 import package::narrowphase::contact;
+import package::shapes::parts;
 import package::solver::{lists, sweep};
 
 const SHARED = NONE;
@@ -59,10 +60,15 @@ fn takes(head: vec4u) -> bool {
     return plan::ARTICULATIONS && (head.w & select(contact::LINKED, contact::TOUCHING, plan::RESIDENT)) != 0u;
 }
 
+fn roundness(index: u32) -> f32 {
+    let collider = tables::collider(index);
+    return parts::roundness(collider.shape, collider.size, collider.radius);
+}
+
 fn enlist(slot: u32, head: vec4u) {
     let sides = vec2u(linkage::segment_of(head.x & contact::NODE_BITS), linkage::segment_of(head.y & contact::NODE_BITS));
     let key = arena::load_bits(contact::row(slot) + contact::KEY);
-    let radii = vec2f(tables::collider(key.x).radius, tables::collider(key.y).radius);
+    let radii = vec2f(roundness(key.x), roundness(key.y));
     let in_order = tables::collider(key.x).body == (head.x & contact::NODE_BITS);
     arena::store_scratch(row(slot) + 1u, bitcast<vec4u>(select(radii.yxyx, radii.xyxy, in_order)));
     var chain = 0u;

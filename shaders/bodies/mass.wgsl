@@ -1,15 +1,60 @@
 // A body's mass, centre of mass, inertia and reach, from its colliders. `Scene::mass_properties` states the rules.
+import package::plan;
 import package::common::{arena, math, tables};
 import package::common::bindings::params;
-import package::common::constants::{ENDLESS, NONE};
+import package::common::constants::NONE;
+import package::shapes::atlas;
 
 // Water, in kg/m³.
 const DEFAULT_DENSITY = 1000.0f;
 // Moments that agree to this share are made equal, which spares the body the gyroscopic term.
 const EVEN_SHARE = 1e-6f;
 
+// In the collider's frame, for a unit of mass. In the plane it has an area, and its one moment about all three axes.
+struct Solid {
+    volume: f32,
+    center: vec3f,
+    moments: vec3f,
+    products: vec3f,
+}
+
+fn measure_flat(collider: tables::Collider) -> vec4f {
+    let half = select(vec2f(collider.radius, collider.size.y), collider.size.xy, collider.shape == tables::CUBOID);
+    let r = collider.radius;
+    let areas = vec2f(4.0 * half.x * half.y, math::PI * r * r);
+    let moments = vec2f(dot(half, half) / 3.0, 0.5 * r * r + half.y * (half.y + 8.0 / (3.0 * math::PI) * r));
+    return select(vec4f(vec3f(dot(areas, moments) / (areas.x + areas.y)), areas.x + areas.y), vec4f(), collider.shape == tables::PLANE);
+}
+
+fn measure_curved(collider: tables::Collider) -> Solid {
+    let square = collider.size * collider.size;
+    let volume = math::PI * collider.size.x * collider.size.y * collider.size.z;
+    switch collider.shape {
+        case tables::CYLINDER { return Solid(2.0 * volume, vec3f(), vec3f(0.25, 0.5, 0.25) * square.x + vec3f(1.0, 0.0, 1.0) * square.y / 3.0, vec3f()); }
+        case tables::CONE { return Solid(2.0 / 3.0 * volume, vec3f(0.0, -0.5 * collider.size.y, 0.0), vec3f(0.15, 0.3, 0.15) * square.x + vec3f(0.15, 0.0, 0.15) * square.y, vec3f()); }
+        default { return Solid(4.0 / 3.0 * volume, vec3f(), 0.2 * (square.yzx + square.zxy), vec3f()); }
+    }
+}
+
+fn measure(collider: tables::Collider) -> Solid {
+    if (plan::HULLS || plan::PARTS) && collider.record != NONE {
+        let first = atlas::floats(collider.record + atlas::MASS);
+        return Solid(first.w, first.xyz, atlas::floats(collider.record + atlas::MASS + 1u).xyz, atlas::floats(collider.record + atlas::MASS + 2u).xyz);
+    }
+    if plan::CURVES && collider.shape > tables::PLANE {
+        return measure_curved(collider);
+    }
+    let plain = select(measure_plain(collider), measure_flat(collider), plan::PLANAR);
+    return Solid(plain.w, vec3f(), plain.xyz, vec3f());
+}
+
+// In the body's frame.
+fn center_of(collider: tables::Collider) -> vec3f {
+    return collider.position + math::rotate(collider.rotation, measure(collider).center);
+}
+
 // The principal moments for a unit of mass, and the volume.
-fn measure(collider: tables::Collider) -> vec4f {
+fn measure_plain(collider: tables::Collider) -> vec4f {
     let half = collider.size;
     if collider.shape == tables::CUBOID {
         let square = half * half;
@@ -28,17 +73,22 @@ fn measure(collider: tables::Collider) -> vec4f {
 fn weights(collider: tables::Collider) -> vec2f {
     let unit = params.length_unit;
     let solid = collider.enabled && (!collider.sensor || collider.density > 0.0);
-    return select(vec2f(), measure(collider).w * vec2f(collider.density, DEFAULT_DENSITY / unit / unit / unit), solid);
+    return select(vec2f(), measure(collider).volume * vec2f(collider.density, DEFAULT_DENSITY / unit / unit / select(unit, 1.0, plan::PLANAR)), solid);
 }
 
 // For a unit of mass, about `center`.
 fn inertia_of(collider: tables::Collider, center: vec3f) -> mat3x3f {
     // What the moments have in common is kept out of the rotation, so that a turned cube stays exactly even.
-    let moments = measure(collider).xyz;
+    let solid = measure(collider);
+    let moments = solid.moments;
+    let arm = center_of(collider) - center;
+    if plan::PLANAR {
+        return math::diagonal(moments + dot(arm, arm));
+    }
     let least = math::min3(moments);
     let axes = math::axes_of(collider.rotation);
-    let lever = math::skew(collider.position - center);
-    return math::diagonal(vec3f(least)) + axes * math::diagonal(moments - least) * transpose(axes) - lever * lever;
+    let lever = math::skew(arm);
+    return math::diagonal(vec3f(least)) + axes * math::symmetric(moments - least, solid.products) * transpose(axes) - lever * lever;
 }
 
 // A body that is not dynamic turns about its origin, unless it has been given a centre.
@@ -49,7 +99,7 @@ fn derive(index: u32, dynamic: bool) {
         let collider = tables::collider(at);
         let weight = weights(collider);
         totals += weight;
-        firsts += mat2x3f(collider.position * weight.x, collider.position * weight.y);
+        firsts += mat2x3f(center_of(collider) * weight.x, center_of(collider) * weight.y);
     }
     let weighed = totals.x > 0.0;
     let is_solid = weighed || totals.y > 0.0;
@@ -65,8 +115,7 @@ fn derive(index: u32, dynamic: bool) {
         let collider = tables::collider(at);
         let weight = weights(collider);
         inertia += inertia_of(collider, solid_center) * (select(weight.y, weight.x, weighed) / total);
-        let core = select(length(collider.size), ENDLESS, tables::is_plane(collider));
-        reach = max(reach, select(0.0, distance(collider.position, center) + core, collider.enabled));
+        reach = max(reach, select(0.0, distance(collider.position, center) + tables::core_extent(collider), collider.enabled));
     }
     var moments = vec3f(inertia[0].x, inertia[1].y, inertia[2].z) * mass;
     var products = vec3f(inertia[0].y, inertia[0].z, inertia[1].z) * mass;

@@ -48,7 +48,7 @@ fn widen(box: Box, by: f32) -> Box {
     return Box(box.low - by, box.high + by);
 }
 
-// The tight box. A plane's is endless, but for the side that it faces if that is along an axis.
+// It is tight for balls, capsules, cuboids and cylinders. A plane's is endless, but for the side that it faces if that is along an axis.
 fn around(collider: tables::Collider, center_of_mass: vec3f, placement: body::Placement) -> Box {
     let center = center_of_mass + placement.offset;
     if tables::is_plane(collider) {
@@ -56,7 +56,14 @@ fn around(collider: tables::Collider, center_of_mass: vec3f, placement: body::Pl
         let aligned = (normal.yzx == vec3f()) & (normal.zxy == vec3f());
         return Box(select(vec3f(-FAR), center, aligned & (normal < vec3f())), select(vec3f(FAR), center, aligned & (normal > vec3f())));
     }
-    let half = math::absolute(placement.axes) * collider.size + collider.radius;
+    var half = math::absolute(placement.axes) * collider.size + collider.radius;
+    if plan::CURVES && (collider.shape == tables::CYLINDER || collider.shape == tables::CONE) {
+        let discs = sqrt(placement.axes[0] * placement.axes[0] + placement.axes[2] * placement.axes[2]);
+        half = abs(placement.axes[1]) * collider.size.y + discs * collider.size.x;
+    }
+    if plan::CONVEX || plan::PARTS {
+        half = min(half, vec3f(collider.extent));
+    }
     return Box(center - half, center + half);
 }
 
@@ -65,7 +72,7 @@ fn swept(collider: tables::Collider, owner: body::Body, acceleration: vec3f) -> 
     let placement = body::place(owner, collider);
     let velocity = node::load(owner.node, node::VELOCITY);
     let dt = settings::time_step;
-    let arm = length(placement.offset) + select(length(collider.size), collider.extent, tables::is_plane(collider));
+    let arm = length(placement.offset) + tables::core_extent(collider);
     let turning = min(length(velocity.angular) * dt, 2.0) * arm + node::leeway(owner.node);
     let box = widen(around(collider, owner.center, placement), 0.5 * tables::margin(collider) + turning);
     let travel = velocity.linear * dt;

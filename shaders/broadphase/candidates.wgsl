@@ -1,7 +1,7 @@
 // The broadphase of small environments: each collider tests a sorted list that the host made for it.
 import package::plan;
-import package::broadphase::{boxes, pairs};
-import package::common::{arena, tables};
+import package::broadphase::{boxes, pairing, pairs};
+import package::common::tables;
 import package::common::bindings::params;
 
 // Returns the slot after the collider's last. If `fill`, it also lists those that fit.
@@ -16,12 +16,7 @@ fn scan(owner: u32, first_slot: u32, fill: bool) -> u32 {
             paired = pairs::may_collide(tables::collider(owner), tables::collider(other));
         }
         if paired {
-            for (var part = 0u; part < pairs::part_count(owner, other); part++) {
-                if fill && slot < params.contact_capacity {
-                    arena::store_scratch(pairs::found_row(slot), vec4u(owner, other, part, 0u));
-                }
-                slot++;
-            }
+            slot = pairing::list(owner, other, slot, pairs::found_row(0u), select(0u, params.contact_capacity, fill));
         }
     }
     return slot;

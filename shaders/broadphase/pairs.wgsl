@@ -15,9 +15,8 @@ fn may_collide(a: tables::Collider, b: tables::Collider) -> bool {
         && !(tables::is_plane(a) && tables::is_plane(b)) && !linkage::keeps_apart(a.body, b.body);
 }
 
-// How many manifolds two colliders may need at once. Every shape is convex, so one serves.
-fn part_count(owner: u32, other: u32) -> u32 {
-    return 1u;
+fn is_passive(a: tables::Collider, b: tables::Collider) -> bool {
+    return plan::PASSIVE && (a.sensor || b.sensor || !tables::groups_meet(a.solver_groups, b.solver_groups));
 }
 
 // Where each collider's run of slots starts. The entry after the last is the total.

@@ -4,7 +4,7 @@
 // the shape of a tree is implicit and a walk needs no stack. The order only affects speed, never which pairs are
 // found, so it is renewed just now and then.
 import package::plan;
-import package::broadphase::{boxes, pairs};
+import package::broadphase::{boxes, pairing, pairs};
 import package::common::{arena, progress, tables};
 import package::common::bindings::params;
 
@@ -113,12 +113,7 @@ fn walk(tree: u32, owner: u32, first_slot: u32, fill: bool) -> u32 {
             let leaf = arena::load_bits(at + 1u).zw;
             let owned = select(owner < leaf.x, own.rank < leaf.y, own.rank != leaf.y);
             if owned && pairs::may_collide(own, tables::collider(leaf.x)) {
-                for (var part = 0u; part < pairs::part_count(owner, leaf.x); part++) {
-                    if fill {
-                        arena::store_scratch(unsorted_row(slot), vec4u(owner, leaf.x, part, 0u));
-                    }
-                    slot++;
-                }
+                slot = pairing::list(owner, leaf.x, slot, unsorted_row(0u), select(0u, params.contact_capacity, fill));
             }
         }
         // Go down to the first child; or on to the next sibling, first going up past every last child.
@@ -142,8 +137,11 @@ fn sort_and_link(place: u32) {
     let first = arena::load_word(pairs::start_word(key.x));
     let end = arena::load_word(pairs::start_word(key.x + 1u));
     var slot = first;
-    for (var other = first; other < end; other++) {
-        slot += u32(pairs::precedes(vec3u(key.x, arena::load_scratch(unsorted_row(other)).yz), key));
+    var other = first;
+    while other < end {
+        let run = arena::load_scratch(unsorted_row(other));
+        slot += select(select(0u, run.w, run.y < key.y), place - other, run.y == key.y);
+        other += max(run.w, 1u);
     }
     pairs::link(slot, key);
 }

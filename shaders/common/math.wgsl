@@ -157,6 +157,10 @@ fn choose(axis: u32, x: vec3f, y: vec3f, z: vec3f) -> vec3f {
     return select(select(x, y, axis == 1u), z, axis == 2u);
 }
 
+fn either(first: mat3x3f, second: mat3x3f, use_second: bool) -> mat3x3f {
+    return mat3x3f(select(first[0], second[0], use_second), select(first[1], second[1], use_second), select(first[2], second[2], use_second));
+}
+
 // Cycles the components so that `axis` comes last.
 fn axis_last(axis: u32, v: vec3f) -> vec3f {
     return choose(axis, v.yzx, v.zxy, v);

@@ -54,12 +54,26 @@ fn is_later(a: u32, b: u32) -> bool {
     return bitcast<i32>(a - b) > 0;
 }
 
+// Which parts are near each other can change while the colliders stay in their boxes.
+fn pairs_are_stale() -> bool {
+    return plan::PARTS || counter(PAIRS_STALE) != 0u;
+}
+
 fn finding_pairs() -> bool {
-    return running() && counter(PAIRS_STALE) != 0u;
+    return running() && pairs_are_stale();
 }
 
 fn contact_count() -> u32 {
     return statuses[status_index()].contacts;
+}
+
+// Before a step, for the passes that follow it: a stalled or frozen environment must sit those out too.
+fn await_step() {
+    arena::store_word(arena::start(plan::AWAITED), statuses[status_index()].steps + 1u);
+}
+
+fn has_stepped() -> bool {
+    return arena::env < params.env_count && statuses[status_index()].steps == arena::load_word(arena::start(plan::AWAITED));
 }
 
 // If there is too little room, the environment stops running here, before anything that lasts has changed.

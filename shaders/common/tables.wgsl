@@ -8,6 +8,16 @@ import package::common::{arena, math, settings};
 const ROUND = 0u;
 const CUBOID = 1u;
 const PLANE = 2u;
+// Along Y. The table holds these two like a capsule, but their `size` is the half extents.
+const CYLINDER = 3u;
+const CONE = 4u;
+const ELLIPSOID = 5u;
+const HULL = 6u;
+// A part of a mesh or a height field, and never a collider.
+const TRIANGLE = 7u;
+const COMPOUND = 8u;
+const MESH = 9u;
+const HEIGHT_FIELD = 10u;
 
 // The rank of a collider on a body that the scene describes as fixed. Those of the world rank one higher.
 const FIXED_RANK = 0xfffffffeu;
@@ -16,6 +26,8 @@ const FIXED_RANK = 0xfffffffeu;
 const GIVEN_MASS = 1u;
 const GIVEN_CENTER = 2u;
 const GIVEN_INERTIA = 4u;
+// Beside those: continuous collision is on.
+const CONTINUOUS = 8u;
 
 struct BodyParameters {
     center_of_mass: vec3f,
@@ -32,6 +44,8 @@ struct BodyParameters {
     angular_damping: f32,
     dominance: i32,
     given: u32,
+    // The radius of the swept sphere, and the travel that sets off a sweep. Each is negative if the shape decides it.
+    sweep: vec2f,
 }
 
 struct Collider {
@@ -48,6 +62,9 @@ struct Collider {
     rank: u32,
     // The body's next collider, or NONE.
     next: u32,
+    // In the atlas: the shape, and the compound of its convex pieces. Either may be NONE.
+    record: u32,
+    pieces: u32,
     // The parameters. Half extents, or a plane's normal.
     size: vec3f,
     radius: f32,
@@ -79,20 +96,28 @@ fn body(index: u32) -> BodyParameters {
     let d = arena::load_table(at + 3u);
     let e = arena::load_table(at + 4u);
     let f = arena::load_table_bits(at + 5u);
-    return BodyParameters(a.xyz, a.w, b.xyz, b.w, c.xyz, c.w, d.xyz, d.w, e.xyz, e.w, bitcast<i32>(f.x), f.y);
+    return BodyParameters(a.xyz, a.w, b.xyz, b.w, c.xyz, c.w, d.xyz, d.w, e.xyz, e.w, bitcast<i32>(f.x), f.y, bitcast<vec2f>(f.zw));
 }
 
 fn collider(index: u32) -> Collider {
-    let ids = unpack(tables[2u * index]);
-    let links = unpack(tables[2u * index + 1u]);
+    let ids = unpack(tables[3u * index]);
+    let links = unpack(tables[3u * index + 1u]);
+    let records = unpack(tables[3u * index + 2u]);
     let shape = ids.y & 255u;
     let at = collider_row(index);
-    let size = arena::load_table(at);
+    var size = arena::load_table(at);
     let place = arena::load_table(at + 1u);
     let material = arena::load_table(at + 3u);
-    let extent = select(length(size.xyz) + size.w, ENDLESS, plan::PLANES && shape == PLANE);
+    var extent = select(length(size.xyz) + size.w, ENDLESS, plan::PLANES && shape == PLANE);
+    if plan::CURVES {
+        let has_rim = shape == CYLINDER || shape == CONE;
+        extent = select(select(extent, math::max3(size.xyz), shape == ELLIPSOID), length(size.yw), has_rim);
+        // A capsule may have no height, so a call can give these none too.
+        size = select(size, vec4f(size.w, max(size.y, 1e-4 * size.w), size.w, 0.0), has_rim);
+    }
+    extent = select(extent, bitcast<f32>(records.z), (plan::HULLS || plan::PARTS) && shape >= HULL);
     return Collider(
-        ids.x, shape, plan::PASSIVE && (ids.y & 256u) != 0u, ids.y >> 16u, ids.zw, links.xy, links.z, links.w,
+        ids.x, shape, plan::PASSIVE && (ids.y & 256u) != 0u, ids.y >> 16u, ids.zw, links.xy, links.z, links.w, records.x, records.y,
         size.xyz, size.w, extent, place.xyz, place.w != 0.0, arena::load_table(at + 2u),
         material.x, material.y, material.z, material.w, arena::load_table(at + 4u).xyz,
     );
@@ -136,9 +161,27 @@ fn is_plane(of_collider: Collider) -> bool {
     return plan::PLANES && of_collider.shape == PLANE;
 }
 
+fn has_parts(of_collider: Collider) -> bool {
+    return plan::PARTS && of_collider.shape >= COMPOUND;
+}
+
+// A mesh or a height field.
+fn is_surface(of_collider: Collider) -> bool {
+    return plan::SURFACES && of_collider.shape >= MESH;
+}
+
+fn is_height_field(of_collider: Collider) -> bool {
+    return plan::HEIGHT_FIELDS && of_collider.shape == HEIGHT_FIELD;
+}
+
+// How far from the collider's centre turning can move its surface.
+fn core_extent(of_collider: Collider) -> f32 {
+    return select(of_collider.extent, length(of_collider.size), of_collider.shape < PLANE);
+}
+
 // The smallest half extent.
 fn thickness(of_collider: Collider) -> f32 {
-    return select(math::min3(of_collider.size) + of_collider.radius, FAR, is_plane(of_collider));
+    return select(math::min3(of_collider.size) + of_collider.radius, FAR, is_plane(of_collider) || is_surface(of_collider));
 }
 
 fn margin(of_collider: Collider) -> f32 {

@@ -16,27 +16,30 @@ fn find_pairs_alone() {
     progress::request_contacts(total);
 }
 
-// Count, scan, fill.
+fn sum_counts() {
+    var total = 0u;
+    for (var owner = 0u; owner < params.collider_count; owner++) {
+        let count = arena::load_word(pairs::start_word(owner));
+        arena::store_word(pairs::start_word(owner), total);
+        total += count;
+    }
+    progress::request_contacts(total);
+}
+
+// Count, sum, fill. Both passes are the same code, so that they round alike and find the same.
 fn find_pairs_together(stale: bool) {
-    let owners = select(0u, params.collider_count, stale);
-    for (var owner = team::lane; owner < owners; owner += plan::LANES) {
-        arena::store_word(pairs::start_word(owner), candidates::scan(owner, 0u, false));
-    }
-    team::sync();
-    if stale && team::lane == 0u {
-        var total = 0u;
-        for (var owner = 0u; owner < owners; owner++) {
-            let count = arena::load_word(pairs::start_word(owner));
-            arena::store_word(pairs::start_word(owner), total);
-            total += count;
+    for (var round = 0u; round < 1u + min(params.substeps, 1u); round++) {
+        for (var owner = team::lane; owner < select(0u, params.collider_count, stale); owner += plan::LANES) {
+            let fill = round != 0u;
+            let end = candidates::scan(owner, select(0u, arena::load_word(pairs::start_word(owner)), fill), fill);
+            arena::store_word(pairs::start_word(owner), end);
         }
-        progress::request_contacts(total);
+        team::sync();
+        if stale && team::lane == 0u && round == 0u {
+            sum_counts();
+        }
+        team::sync();
     }
-    team::sync();
-    for (var owner = team::lane; owner < owners; owner += plan::LANES) {
-        candidates::scan(owner, arena::load_word(pairs::start_word(owner)), true);
-    }
-    team::sync();
 }
 
 fn clear_colours() {

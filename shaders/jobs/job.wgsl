@@ -5,6 +5,9 @@ import package::common::{arena, progress};
 import package::common::bindings::{params, statuses};
 import package::common::constants::NONE;
 
+// A list of results starts with a row that holds its full length.
+const LIST_HEADER = 4u;
+
 struct Job {
     // The chosen environments: a run from `first_env`, or pairs of environment and row at `env_list`.
     env_count: u32,
@@ -31,6 +34,9 @@ struct Job {
     values: u32,
     row_stride: u32,
     item_stride: u32,
+    // Where the values are, and their stride, for a job that has results too.
+    inputs: u32,
+    input_stride: u32,
     // Zeroed words that the kernels may work in.
     workspace: u32,
     // The words of one value. Those with a bit in `checked` must be from `low` to `high`.
@@ -38,6 +44,8 @@ struct Job {
     checked: u32,
     low: f32,
     high: f32,
+    // A bit for each word that must be 0, to stay in the plane.
+    zeros: u32,
     // Whether they are integers, and where a quaternion starts among them, or NONE.
     whole: u32,
     quaternion: u32,

@@ -5,13 +5,16 @@ import package::broadphase::boxes;
 import package::common::{arena, math, progress, settings, tables};
 import package::common::bindings::{states, statuses};
 import package::common::constants::NONE;
-import package::jobs::job::{enter, enter_item, job, put, put_row, put_vector, row_start, value_start, word, Invocation};
+import package::jobs::job::{enter, enter_item, job, put, put_row, put_vector, row_start, value_start, word, Invocation, LIST_HEADER};
 import package::joints::{coupling, geometry, linkage, point, state};
+import package::shapes::{convex, parts};
 import package::solver::{node, spatial};
 import package::observe::{accelerations, events, touches};
 
-// A list starts with a row that holds its full length.
-const LIST_HEADER = 4u;
+fn furthest(shape: convex::Shape, side: f32) -> vec3f {
+    let axes = math::diagonal(vec3f(side));
+    return vec3f(convex::support(shape, axes[0]).x, convex::support(shape, axes[1]).y, convex::support(shape, axes[2]).z);
+}
 
 @compute @workgroup_size(plan::WORKGROUP)
 fn export_bounds(at: Invocation) {
@@ -19,7 +22,12 @@ fn export_bounds(at: Invocation) {
     if index != NONE {
         let collider = tables::collider(index);
         let owner = body::load(collider.body);
-        let bounds = boxes::around(collider, owner.center, body::place(owner, collider));
+        let placement = body::place(owner, collider);
+        var bounds = boxes::around(collider, owner.center, placement);
+        if plan::CONVEX && collider.shape >= tables::CONE && collider.shape <= tables::HULL {
+            let shape = parts::whole(collider, placement).shape;
+            bounds = boxes::Box(owner.center + furthest(shape, -1.0), owner.center + furthest(shape, 1.0));
+        }
         put_vector(value_start, bounds.low);
         put_vector(value_start + 3u, bounds.high);
     }

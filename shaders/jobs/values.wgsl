@@ -38,7 +38,7 @@ fn is_sound() -> bool {
     var sound = true;
     for (var rest = job.checked; rest != 0u; rest &= rest - 1u) {
         let x = number(countTrailingZeros(rest));
-        sound &= math::is_finite(vec3f(x)) && x >= job.low && x <= job.high;
+        sound &= math::is_finite(vec3f(x)) && x >= job.low && x <= job.high && (x == 0.0 || ((job.zeros >> countTrailingZeros(rest)) & 1u) == 0u);
     }
     if job.quaternion != NONE {
         sound &= dot(raw_quaternion(), raw_quaternion()) >= 1e-18;

@@ -108,12 +108,15 @@ fn added_area(f: Four, a: vec3f, b: vec3f, c: vec3f, outward: f32) -> vec4f {
     return max(max(outward * area(f, a, b), outward * area(f, b, c)), outward * area(f, c, a));
 }
 
-// Takes the deepest point, the one furthest from it, and the two that add most area.
 fn overlap(half: vec2f, center: vec3f, p: vec3f, q: vec3f, tolerances: Tolerances) -> Overlap {
     let tie = tolerances.tie;
     // The face is widened a little, so that corners which line up with its edge are always inside.
     let all = candidates(half + tie, center, p, q, tolerances.reach);
-    let slope = 0.2 * tie / min(half.x + half.y, length(p) + length(q));
+    return reduce(all, 0.2 * tie / min(half.x + half.y, length(p) + length(q)), tie);
+}
+
+// Takes the deepest point, the one furthest from it, and the two that add most area.
+fn reduce(all: Candidates, slope: f32, tie: f32) -> Overlap {
     let first = best(all, depth(all.entries, slope), depth(all.exits, slope), depth(all.corners, slope), -FAR);
     let a = first.point;
     let second = best(all, distance2(all.entries, a), distance2(all.exits, a), distance2(all.corners, a), tie * tie);

@@ -1,22 +1,23 @@
 // Picks the collision function for two shapes, and moves a fast pair to where it will meet.
 import package::plan;
-import package::common::tables::{CUBOID, PLANE, ROUND};
-import package::common::settings;
+import package::common::tables::{CUBOID, PLANE, ROUND, TRIANGLE};
+import package::common::{math, settings};
 import package::common::constants::{FAR, SWEEP_ITERATIONS};
-import package::narrowphase::{cuboids, plane, rounded};
-import package::narrowphase::geometry::{Manifold, Shape, Tolerances};
+import package::narrowphase::{cuboids, general, plane, rounded, seams};
+import package::narrowphase::geometry::{worthwhile_wait, Approach, Manifold, Swept, Tolerances};
+import package::shapes::convex::Shape;
 
-struct Swept {
-    // Its points are where B is now, but its normal is that of the impact.
-    manifold: Manifold,
-    // A lower bound on the present distance.
-    distance: f32,
-    // When the manifold applies, in seconds from now.
-    time: f32,
+fn has_closed_form(a: u32, b: u32) -> bool {
+    return !plan::CONVEX || max(a, b) <= PLANE;
+}
+
+// Whether the first of two kinds must be A.
+fn goes_first(own: u32, other: u32) -> bool {
+    return select(own == PLANE || own == TRIANGLE, own > other, has_closed_form(own, other));
 }
 
 // A's kind is not below B's.
-fn shapes(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
+fn closed_form(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
     let b_is_round = plan::ROUNDS && (!plan::CUBOIDS || b.kind == ROUND);
     if plan::PLANES && a.kind == PLANE {
         if b_is_round {
@@ -36,32 +37,65 @@ fn shapes(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
     return rounded::against_round(a, b, tolerances);
 }
 
-// The normal between shapes that are still apart is not the one that they will meet with: taking it would skew a
-// glancing blow, and deflect a near miss. So A is advanced along the relative velocity, each time by no more than
-// closes the gap. `swerve` is the sideways travel that is worth this.
-fn swept(start: Shape, b: Shape, velocity_of_a: vec3f, tolerances: Tolerances, swerve: f32) -> Swept {
+// A ball or a capsule that only brushes the edge of a cuboid's face keeps the points that are over that face.
+fn over_seam(a: Shape, b: Shape, found: Manifold, travel: vec3f, tie: f32) -> Manifold {
+    let face = a.axes * seams::skimmed_face(a.size, (b.center - a.center) * a.axes, travel * a.axes, tie);
+    let gap = dot(b.center - a.center, face) - dot(abs(face * a.axes), a.size) - abs(dot(b.axes[1], face)) * b.size.y - b.radius;
+    var result = found;
+    if dot(face, found.normal) < 0.99999 && found.distance > gap && seams::skims(face, gap, found.normal, travel, tie) {
+        result.gaps = vec4f(FAR);
+    }
+    return result;
+}
+
+fn swept(start: Shape, b: Shape, approach: Approach, tolerances: Tolerances) -> Swept {
     var a = start;
     var result = Swept();
     var iteration = 0u;
     loop {
-        result.manifold = shapes(a, b, tolerances);
-        let gap = result.manifold.distance;
-        result.distance = select(result.distance, gap, iteration == 0u);
-        let closing = dot(velocity_of_a, result.manifold.normal);
-        let wait = gap / max(closing, 1e-12);
-        let sideways = length(velocity_of_a - result.manifold.normal * closing) * wait;
+        result.manifold = closed_form(a, b, tolerances);
+        result.distance = select(result.distance, result.manifold.distance, iteration == 0u);
+        let wait = worthwhile_wait(approach, result.manifold.normal, result.manifold.distance, result.time, tolerances.tie);
         iteration++;
-        let again = iteration < SWEEP_ITERATIONS && a.kind != PLANE && gap > tolerances.tie
-            && result.time + wait < settings::time_step && sideways > swerve;
+        let again = iteration < SWEEP_ITERATIONS && a.kind != PLANE && wait > 0.0;
         result.time += select(0.0, wait, again);
-        a.center = start.center + velocity_of_a * result.time;
+        a.center = start.center + approach.velocity * result.time;
         continuing {
             break if !again;
         }
     }
-    let closing = dot(velocity_of_a, result.manifold.normal);
+    if plan::ROUNDS && plan::CUBOIDS && a.kind == CUBOID && b.kind == ROUND {
+        result.manifold = over_seam(a, b, result.manifold, -approach.velocity * settings::time_step, tolerances.tie);
+    }
+    return result;
+}
+
+// The manifold's points are where B is now, and so are its gaps, but its normal is that of the impact.
+fn shapes(a: Shape, b: Shape, extent_b: f32, approach: Approach, tolerances: Tolerances) -> Swept {
+    var result = Swept();
+    if has_closed_form(a.kind, b.kind) {
+        result = swept(a, b, approach, tolerances);
+    } else {
+        @if(convex) {
+            result = general::collide(a, b, extent_b, approach, tolerances);
+        }
+    }
+    if plan::PLANAR {
+        result.manifold = flattened(result.manifold);
+    }
+    let closing = dot(approach.velocity, result.manifold.normal);
     let missed = result.time > 0.0 && closing <= 0.0;
     let gaps = result.manifold.gaps;
     result.manifold.gaps = select(gaps + closing * result.time, vec4f(FAR), (gaps > vec4f(tolerances.reach)) | vec4<bool>(missed));
+    return result;
+}
+
+// Shapes in the plane are prisms, deep enough that their axis is never the way out.
+fn flattened(found: Manifold) -> Manifold {
+    var result = found;
+    let flat = math::diagonal(vec3f(1.0, 1.0, 0.0));
+    let square = dot(found.normal.xy, found.normal.xy);
+    result.normal = select(vec3f(0.0, 1.0, 0.0), flat * found.normal * inverseSqrt(max(square, 1e-12)), square > 1e-12);
+    result.points = flat * found.points;
     return result;
 }

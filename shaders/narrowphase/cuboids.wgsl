@@ -2,7 +2,8 @@
 import package::common::math;
 import package::common::constants::{FAR, GRAZE_TIES, SHARED_FACE_NORMAL};
 import package::narrowphase::clip;
-import package::narrowphase::geometry::{closest_on_segments, single_point, Manifold, Shape, Tolerances};
+import package::narrowphase::geometry::{closest_on_segments, single_point, Manifold, Tolerances};
+import package::shapes::convex::Shape;
 
 const EDGE_FEATURE = 1u << 24u;
 
@@ -16,13 +17,8 @@ fn edge_gaps(half_a: vec3f, a_to_b: vec3f, edge: vec3f, width_b: vec3f) -> vec3f
 }
 
 fn either(first: Shape, second: Shape, use_second: bool) -> Shape {
-    let axes = mat3x3f(
-        select(first.axes[0], second.axes[0], use_second),
-        select(first.axes[1], second.axes[1], use_second),
-        select(first.axes[2], second.axes[2], use_second),
-    );
     let center = select(first.center, second.center, use_second);
-    return Shape(first.kind, center, axes, select(first.size, second.size, use_second), 0.0);
+    return Shape(first.kind, center, math::either(first.axes, second.axes, use_second), select(first.size, second.size, use_second), 0.0, vec3u());
 }
 
 // Clips the incident cuboid's nearest face against the given face of the reference, which is B if `flipped`.

@@ -1,14 +1,6 @@
 // What the collision functions take and give. They are pure, and work near the origin of B to keep their precision.
 import package::common::constants::FAR;
-
-struct Shape {
-    kind: u32,
-    center: vec3f,
-    axes: mat3x3f,
-    // Half extents, or a plane's normal.
-    size: vec3f,
-    radius: f32,
-}
+import package::common::settings;
 
 struct Tolerances {
     // Points further apart than this are of no interest.
@@ -27,6 +19,40 @@ struct Manifold {
     gaps: vec4f,
     // Four bits a point, and above them the pair of features that these are relative to.
     ids: u32,
+}
+
+// How A moves relative to B, and what is known of them from the last step.
+struct Approach {
+    velocity: vec3f,
+    pull: vec3f,
+    // The sideways travel that is worth advancing A for.
+    swerve: f32,
+    guess: vec3f,
+    // If the search from that guess ends deeper, there may be a shorter way out.
+    trusted_depth: f32,
+    // B's centre is under A, a triangle of a height field.
+    is_buried: bool,
+}
+
+struct Swept {
+    // Its normal and its gaps are those at `time`, with A advanced.
+    manifold: Manifold,
+    // A lower bound on the present distance.
+    distance: f32,
+    // In seconds from now.
+    time: f32,
+    // Along which that distance is.
+    axis: vec3f,
+}
+
+// The normal between shapes that are still apart is not the one that they will meet with: taking it would skew a
+// glancing blow, and deflect a near miss. So A is advanced along the relative velocity, each time by no more than
+// closes the gap. Returns that time, or 0.
+fn worthwhile_wait(approach: Approach, normal: vec3f, gap: f32, time: f32, tie: f32) -> f32 {
+    let closing = dot(approach.velocity, normal);
+    let wait = gap / max(closing, 1e-12);
+    let sideways = length(approach.velocity - normal * closing) * wait;
+    return select(0.0, wait, gap > tie && time + wait < settings::time_step && sideways > approach.swerve);
 }
 
 const IDS_IN_ORDER = 0x3210u;

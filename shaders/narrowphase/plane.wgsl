@@ -1,7 +1,8 @@
 // A plane against the other shapes.
 import package::common::math;
 import package::common::constants::FAR;
-import package::narrowphase::geometry::{IDS_IN_ORDER, Manifold, Shape};
+import package::narrowphase::geometry::{IDS_IN_ORDER, Manifold};
+import package::shapes::convex::Shape;
 
 fn against_round(plane: Shape, rounded: Shape) -> Manifold {
     let normal = plane.axes * plane.size;

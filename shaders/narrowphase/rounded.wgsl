@@ -5,7 +5,8 @@
 import package::plan;
 import package::common::math;
 import package::common::constants::{FAR, SHARED_ROUND_NORMAL};
-import package::narrowphase::geometry::{closest_on_segments, single_point, IDS_IN_ORDER, Manifold, Shape, Tolerances};
+import package::narrowphase::geometry::{closest_on_segments, single_point, IDS_IN_ORDER, Manifold, Tolerances};
+import package::shapes::convex::Shape;
 
 // `span` holds the two ends and the closest point, as distances along B's segment, and `cores` how far each is from
 // A's core, or FAR.

@@ -1,18 +1,22 @@
 // Brings one contact slot up to date for the step.
 import package::plan;
 import package::bodies::{body, loads};
+import package::broadphase::{pairing, pairs};
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;
-import package::common::constants::{FAR, NONE, RECYCLING_SHARE, SLOP_SHARE, SWEEP_SHARE, TIE_SHARE};
+import package::common::constants::{FAR, MARGIN_SHARE, NONE, RECYCLING_SHARE, SLOP_SHARE, SWEEP_SHARE, TIE_SHARE};
 import package::joints::linkage;
 import package::narrowphase::{carry, collide, contact};
-import package::narrowphase::geometry::{Manifold, Shape, Tolerances};
+import package::narrowphase::geometry::{Approach, Manifold, Tolerances};
+import package::shapes::{convex, parts, triangle};
 import package::solver::{manifold, node};
 
 struct Party {
     collider: tables::Collider,
     body: body::Body,
     placement: body::Placement,
+    // Placed like the collider, from the centre of mass.
+    part: parts::Part,
     velocity: node::Motion,
     acceleration: vec3f,
     reach: f32,
@@ -20,15 +24,17 @@ struct Party {
     rank: i32,
 }
 
-fn party(index: u32) -> Party {
+fn party(index: u32, part: u32, is_inner: bool) -> Party {
     let collider = tables::collider(index);
     let owner = body::load(collider.body);
     let parameters = tables::body(collider.body);
     let dynamic = owner.kind == body::DYNAMIC;
+    let placement = body::place(owner, collider);
     return Party(
         collider,
         owner,
-        body::place(owner, collider),
+        placement,
+        parts::part(collider, placement, pairing::leaf_of(collider, is_inner, part), !is_inner),
         node::load(owner.node, node::VELOCITY),
         loads::acceleration(collider.body, owner),
         parameters.reach,
@@ -36,8 +42,53 @@ fn party(index: u32) -> Party {
     );
 }
 
-fn shape(of_party: Party, center: vec3f) -> Shape {
-    return Shape(of_party.collider.shape, center, of_party.placement.axes, of_party.collider.size, of_party.collider.radius);
+fn kind_of(index: u32, part: u32, is_inner: bool) -> u32 {
+    let collider = tables::collider(index);
+    return parts::kind_of(collider, pairing::leaf_of(collider, is_inner, part), !is_inner);
+}
+
+// A slot that does not touch keeps its last axis in place of feature ids, so that the next search starts well.
+fn packed_axis(axis: vec3f) -> u32 {
+    let bits = vec3u(clamp(axis, vec3f(-1.0), vec3f(1.0)) * 511.0 + 512.5);
+    return bits.x | (bits.y << 10u) | (bits.z << 20u);
+}
+
+// Or zero, if the slot is new or a body has been placed anew.
+fn last_axis(slot: u32, head: vec4u) -> vec3f {
+    var axis = vec3f((vec3u(head.z) >> vec3u(0u, 10u, 20u)) & vec3u(1023u)) - 512.0;
+    if (head.w & contact::TOUCHING) != 0u {
+        axis = arena::load(contact::row(slot) + contact::NORMAL).xyz;
+    }
+    let surprise = node::surprise(head.x & contact::NODE_BITS) + node::surprise(head.y & contact::NODE_BITS);
+    return select(axis, vec3f(), all(head.xy == vec2u()) || surprise >= FAR);
+}
+
+// Whether the origin is under a triangle of a height field with this Y axis.
+fn is_buried(shape: convex::Shape, up: vec3f) -> bool {
+    let out = triangle::outward(shape.axes, up);
+    let inside = vec3f(dot(shape.center, out[0]), dot(shape.center + shape.axes[1], out[1]), dot(shape.center, out[2]));
+    return math::min3(inside) >= -1e-6 * length(shape.axes[1]) && dot(shape.center, triangle::normal_of(shape.axes)) > 0.0;
+}
+
+fn approach_of(slot: u32, old_head: vec4u, a: Party, b: Party, shape_a: convex::Shape, thickness: f32, tie: f32) -> Approach {
+    var approach = Approach(a.velocity.linear - b.velocity.linear, a.acceleration - b.acceleration, SWEEP_SHARE * thickness, vec3f(), 0.0, false);
+    if !plan::CONVEX {
+        return approach;
+    }
+    var guess = -shape_a.center;
+    if convex::is_triangle(shape_a) {
+        let normal = triangle::normal_of(shape_a.axes);
+        guess = normal * math::side_of(dot(guess, normal));
+        // At a lower speed, `seams` allows for the travel.
+        approach.swerve = select(FAR, approach.swerve, length(approach.velocity) * settings::time_step > thickness);
+        approach.is_buried = tables::is_height_field(a.collider) && is_buried(shape_a, a.placement.axes[1]);
+    }
+    let last = last_axis(slot, old_head);
+    let is_known = any(last != vec3f());
+    guess = select(guess, last, is_known);
+    approach.guess = select(vec3f(0.0, 1.0, 0.0), guess * inverseSqrt(max(dot(guess, guess), 1e-30)), dot(guess, guess) > 1e-30);
+    approach.trusted_depth = select(tie, 0.25 * thickness, is_known);
+    return approach;
 }
 
 fn tagged_node(own: Party, other: Party) -> u32 {
@@ -46,19 +97,21 @@ fn tagged_node(own: Party, other: Party) -> u32 {
         | select(0u, contact::GIVES_WAY, own.rank <= other.rank);
 }
 
-fn is_passive(a: tables::Collider, b: tables::Collider) -> bool {
-    return plan::PASSIVE && (a.sensor || b.sensor || !tables::groups_meet(a.solver_groups, b.solver_groups));
-}
-
 // The rules in order of precedence: average, min, multiply, max.
 fn combine(a: f32, b: f32, rule_a: u32, rule_b: u32) -> f32 {
     let rule = max(rule_a, rule_b);
     return select(select(0.5 * (a + b), min(a, b), rule == 1u), select(a * b, max(a, b), rule == 3u), rule >= 2u);
 }
 
+fn roundness(of_party: Party) -> f32 {
+    return parts::roundness(of_party.part.shape.kind, of_party.part.shape.size, of_party.part.shape.radius);
+}
+
 // Puts the points in the normal's frame. The origin is amid them, on each body at the level of the deepest.
 // `arm_a` and `arm_b` lead from each centre of mass to the origin of the points.
-fn lay_out(found: Manifold, used: vec4<bool>, a: tables::Collider, b: tables::Collider, arm_a: vec3f, arm_b: vec3f, closed: f32) -> contact::Geometry {
+fn lay_out(found: Manifold, used: vec4<bool>, of_a: Party, of_b: Party, arm_a: vec3f, arm_b: vec3f, closed: f32) -> contact::Geometry {
+    let a = of_a.collider;
+    let b = of_b.collider;
     let frame = math::frame_around(found.normal);
     let local = transpose(found.points) * frame;
     let weights = vec4f(used) / math::sum4(vec4f(used));
@@ -66,8 +119,8 @@ fn lay_out(found: Manifold, used: vec4<bool>, a: tables::Collider, b: tables::Co
     let deepest = vec4f(found.gaps == vec4f(least));
     let origin = vec3f(dot(local[0], weights), dot(local[1], weights), dot(local[2], deepest) / math::sum4(deepest));
     let on_b = frame * origin;
-    let radius = max(a.radius, b.radius);
-    let rolling_radius = select(min(tables::thickness(a), tables::thickness(b)), radius, radius > 0.0);
+    let radius = max(roundness(of_a), roundness(of_b));
+    let rolling_radius = select(min(of_a.part.thickness, of_b.part.thickness), radius, radius > 0.0);
     return contact::Geometry(
         found.normal,
         combine(a.friction, b.friction, a.combine_rules & 255u, b.combine_rules & 255u),
@@ -95,36 +148,43 @@ fn note_impacts(slot: u32, geometry: contact::Geometry, gaps: vec4f, closing: ve
 // Collides the slot's shapes, and returns its new head.
 fn refresh(slot: u32, key: vec4u, old_head: vec4u) -> vec4u {
     // The other collider is the larger, and a large face makes the more precise reference.
-    let swap = tables::collider(key.x).shape > tables::collider(key.y).shape;
-    let a = party(select(key.y, key.x, swap));
-    let b = party(select(key.x, key.y, swap));
+    let owner_is_inner = pairing::owner_is_inner(tables::collider(key.x), tables::collider(key.y));
+    let swap = collide::goes_first(kind_of(key.x, key.z, owner_is_inner), kind_of(key.y, key.z, !owner_is_inner));
+    let a = party(select(key.y, key.x, swap), key.z, owner_is_inner == swap);
+    let b = party(select(key.x, key.y, swap), key.z, owner_is_inner != swap);
     let dt = settings::time_step;
-    let thickness = min(tables::thickness(a.collider), tables::thickness(b.collider));
+    let thickness = min(a.part.thickness, b.part.thickness);
     let slop = min(params.slop, SLOP_SHARE * thickness);
-    let least_margin = min(tables::margin(a.collider), tables::margin(b.collider));
+    let least_margin = min(params.margin, MARGIN_SHARE * min(a.part.extent, b.part.extent));
     let margin = least_margin + node::leeway(a.body.node) + node::leeway(b.body.node);
     let drift = a.velocity.linear - b.velocity.linear;
     let pull = a.acceleration - b.acceleration;
     let fastest = length(drift) + length(a.velocity.angular) * a.reach + length(b.velocity.angular) * b.reach;
     let tolerances = Tolerances(margin + dt * (fastest + dt * length(pull)), TIE_SHARE * slop);
 
-    // From here on, the origin is the centre of B's collider.
-    let center_a = (a.body.center - b.body.center) - b.placement.offset;
-    let shape_a = shape(a, center_a + a.placement.offset);
-    let swept = collide::swept(shape_a, shape(b, vec3f()), drift, tolerances, SWEEP_SHARE * thickness);
+    // From here on, the origin is the centre of B's part.
+    let center_a = (a.body.center - b.body.center) - b.part.shape.center;
+    var shape_a = a.part.shape;
+    var shape_b = b.part.shape;
+    shape_a.center += center_a;
+    shape_b.center = vec3f();
+    let approach = approach_of(slot, old_head, a, b, shape_a, thickness, tolerances.tie);
+    let swept = collide::shapes(shape_a, shape_b, b.part.extent, approach, tolerances);
     let found = swept.manifold;
     let used = found.gaps < vec4f(FAR);
 
-    var head = vec4u(tagged_node(a, b), tagged_node(b, a), found.ids, 0u);
-    var slack = swept.distance - least_margin;
+    var head = vec4u(tagged_node(a, b), tagged_node(b, a), select(found.ids, packed_axis(swept.axis), plan::CONVEX), 0u);
+    let recycling = min(min(params.recycling, RECYCLING_SHARE * thickness), 0.5 * least_margin);
+    // A triangle that leaves a near shape to its neighbours will go on doing so for as long as they keep their points.
+    var slack = max(swept.distance - least_margin, select(-FAR, recycling, convex::is_triangle(shape_a)));
     if any(used) {
         let advance = drift * swept.time;
-        let geometry = lay_out(found, used, a.collider, b.collider, -center_a - advance, b.placement.offset, dot(advance, found.normal));
-        let approach = node::subtract(node::velocity_at(a.velocity, geometry.arm_a), node::velocity_at(b.velocity, geometry.arm_b));
-        let closing = manifold::at_points(geometry, manifold::to_split(approach, math::frame_around(found.normal)).pressing);
+        let geometry = lay_out(found, used, a, b, -center_a - advance, b.part.shape.center, dot(advance, found.normal));
+        let relative = node::subtract(node::velocity_at(a.velocity, geometry.arm_a), node::velocity_at(b.velocity, geometry.arm_b));
+        let closing = manifold::at_points(geometry, manifold::to_split(relative, math::frame_around(found.normal)).pressing);
         let acceleration = dot(pull, found.normal);
         let near = any(found.gaps <= margin + dt * (max(closing, vec4f()) + dt * max(acceleration, 0.0)));
-        if near && is_passive(a.collider, b.collider) {
+        if near && pairs::is_passive(a.collider, b.collider) {
             contact::store_geometry(slot, geometry);
             arena::store(contact::row(slot) + contact::GAPS, found.gaps);
             head.w = contact::PASSIVE;
@@ -142,8 +202,9 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u) -> vec4u {
             let linked = linkage::segment_of(a.collider.body) != NONE || linkage::segment_of(b.collider.body) != NONE;
             // A body that has become dynamic may have the colour twice.
             let colour = select(0u, old_head.w >> contact::COLOUR_SHIFT, all(old_head.xy == head.xy));
+            head.z = found.ids;
             head.w = contact::TOUCHING | select(0u, contact::SIMPLIFIED, simplified) | select(colour << contact::COLOUR_SHIFT, contact::LINKED, linked);
-            slack = select(min(min(params.recycling, RECYCLING_SHARE * thickness), 0.5 * least_margin), 0.0, swept.time > 0.0);
+            slack = select(recycling, 0.0, swept.time > 0.0);
             if plan::RESTITUTION {
                 // A manifold that is kept never bounces, so it may be kept only at speeds too low for that.
                 let bounces = note_impacts(slot, geometry, found.gaps, closing, acceleration);

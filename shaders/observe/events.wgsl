@@ -3,7 +3,7 @@
 // A step adds at most one event for each old and each new slot, and the region has that much beyond `event_room`.
 import package::plan;
 import package::common::{arena, progress};
-import package::common::bindings::{params, statuses, words};
+import package::common::bindings::{statuses, words};
 import package::observe::touches;
 
 // Counts: the events in the queue, and how many of those users have taken.
@@ -24,11 +24,9 @@ fn row(index: u32) -> u32 {
 }
 
 fn push(key: vec4u, begins: bool) {
-    if params.observes_events != 0u {
-        let index = atomicAdd(&words[arena::word(count_word(HELD))], 1u);
-        let flags = (key.w & touches::SENSOR) | select(0u, touches::TOUCHING, begins);
-        arena::store_bits(row(index), vec4u(key.xy, statuses[progress::status_index()].steps, flags));
-    }
+    let index = atomicAdd(&words[arena::word(count_word(HELD))], 1u);
+    let flags = (key.w & touches::SENSOR) | select(0u, touches::TOUCHING, begins);
+    arena::store_bits(row(index), vec4u(key.xy, statuses[progress::status_index()].steps, flags));
 }
 
 fn waiting() -> u32 {

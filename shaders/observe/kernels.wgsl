@@ -1,21 +1,14 @@
-// The passes that a step gains, in either schedule, when something is observed. They change nothing that it reads.
+// The passes that a step gains, in either schedule, when something is observed or follows it. They change nothing that it reads.
 import package::plan;
 import package::bodies::body;
-import package::broadphase::pairs;
 import package::common::{arena, progress, settings};
-import package::common::bindings::{params, states, statuses};
-import package::common::constants::NONE;
+import package::common::bindings::{params, states};
 import package::narrowphase::contact;
 import package::observe::{accelerations, events, totals, touches};
 import package::solver::manifold;
 
 fn is_tracked(index: u32) -> bool {
     return params.observes_accelerations != 0u && index != body::WORLD && index < params.body_slots;
-}
-
-fn has_stepped() -> bool {
-    return arena::env < params.env_count
-        && statuses[progress::status_index()].steps == arena::load_word(arena::start(plan::AWAITED));
 }
 
 @compute @workgroup_size(plan::WORKGROUP)
@@ -25,7 +18,7 @@ fn before_step(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     if index == 0u {
-        arena::store_word(arena::start(plan::AWAITED), statuses[progress::status_index()].steps + 1u);
+        progress::await_step();
         if params.observes_events != 0u && progress::running() {
             progress::request_room(progress::EVENT_REPORT, events::count(events::HELD), params.event_room);
         }
@@ -40,31 +33,44 @@ fn before_step(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-fn compare_touches(slot: u32) {
+fn measure_touch(slot: u32) {
     if slot < progress::contact_count() {
-        let before = touches::was_touching(arena::load_bits(contact::row(slot) + contact::KEY).xyz, slot);
-        let touch = touches::measure(slot, before);
-        touches::stage(slot, touch);
-        if touches::is_touching(touch.key) != before {
-            events::push(touch.key, !before);
+        touches::stage(slot, touches::measure(slot, touches::was_touching(arena::load_bits(contact::row(slot) + contact::KEY).xyz, slot)));
+    }
+}
+
+// A pair has one event, however many of its parts touch.
+fn compare_touches(slot: u32) {
+    if slot < progress::contact_count() && touches::leads_pair(slot, touches::STAGED) {
+        let key = touches::key_at(slot, touches::STAGED);
+        if !touches::pair_touches(key.xy, slot, touches::PUBLISHED) {
+            events::push(key, true);
         }
     }
-    if params.observes_events != 0u && slot < touches::count() {
-        let old = arena::load_bits(touches::row(slot));
-        if touches::is_touching(old) && pairs::old_slot(old.xyz, slot) == NONE {
-            events::push(old, false);
+    if slot < touches::count() && touches::leads_pair(slot, touches::PUBLISHED) {
+        let key = touches::key_at(slot, touches::PUBLISHED);
+        if !touches::pair_touches(key.xy, slot, touches::STAGED) {
+            events::push(key, false);
         }
+    }
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn find_events(@builtin(global_invocation_id) id: vec3u) {
+    let slot = arena::enter_item(id);
+    if progress::has_stepped() {
+        compare_touches(slot);
     }
 }
 
 @compute @workgroup_size(plan::WORKGROUP)
 fn after_step(@builtin(global_invocation_id) id: vec3u) {
     let index = arena::enter_item(id);
-    if !has_stepped() {
+    if !progress::has_stepped() {
         return;
     }
     if params.observes_contacts != 0u {
-        compare_touches(index);
+        measure_touch(index);
     }
     if is_tracked(index) {
         let state = states[body::state_index(index)];
@@ -77,7 +83,7 @@ fn after_step(@builtin(global_invocation_id) id: vec3u) {
 @compute @workgroup_size(plan::WORKGROUP)
 fn publish_touches(@builtin(global_invocation_id) id: vec3u) {
     let slot = arena::enter_item(id);
-    if !has_stepped() {
+    if !progress::has_stepped() {
         return;
     }
     if slot < progress::contact_count() {

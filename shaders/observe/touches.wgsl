@@ -2,7 +2,7 @@
 import package::plan;
 import package::bodies::body;
 import package::broadphase::pairs;
-import package::common::{arena, math, settings, tables};
+import package::common::{arena, math, progress, settings, tables};
 import package::common::bindings::params;
 import package::common::constants::{NONE, SLOP_SHARE};
 import package::narrowphase::contact;
@@ -89,6 +89,47 @@ fn stage(slot: u32, touch: Touch) {
     arena::store_scratch(at + POINT, bitcast<vec4u>(touch.point));
     arena::store_scratch(at + NORMAL, bitcast<vec4u>(vec4f(touch.normal, 0.0)));
     arena::store_scratch(at + FORCE, bitcast<vec4u>(vec4f(touch.force, 0.0)));
+}
+
+// The touches of this step, and of the last.
+const STAGED = true;
+const PUBLISHED = false;
+
+fn key_at(slot: u32, staged: bool) -> vec4u {
+    if staged {
+        return arena::load_scratch(pairs::stash_row(slot) + KEY);
+    }
+    return arena::load_bits(row(slot) + KEY);
+}
+
+// Whether the slot is the first of its pair that touches.
+fn leads_pair(slot: u32, staged: bool) -> bool {
+    let key = key_at(slot, staged);
+    var leads = is_touching(key);
+    for (var before = slot; plan::PARTS && leads && before > 0u && all(key_at(before - 1u, staged).xy == key.xy); before--) {
+        leads = !is_touching(key_at(before - 1u, staged));
+    }
+    return leads;
+}
+
+fn pair_touches(pair: vec2u, guess: u32, staged: bool) -> bool {
+    let end = select(count(), progress::contact_count(), staged);
+    if guess < end && all(key_at(guess, staged).xy == pair) && is_touching(key_at(guess, staged)) {
+        return true;
+    }
+    var low = 0u;
+    var high = end;
+    while low < high {
+        let middle = (low + high) / 2u;
+        let is_before = pairs::precedes(key_at(middle, staged).xyz, vec3u(pair, 0u));
+        low = select(low, middle + 1u, is_before);
+        high = select(middle, high, is_before);
+    }
+    var touches = false;
+    for (; !touches && low < end && all(key_at(low, staged).xy == pair); low++) {
+        touches = is_touching(key_at(low, staged));
+    }
+    return touches;
 }
 
 fn publish(slot: u32) {

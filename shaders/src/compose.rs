@@ -15,6 +15,8 @@ impl Module {
     pub const DRIVE: Self = Self("package::jobs::drive");
     pub const PARAMETERS: Self = Self("package::jobs::parameters");
     pub const QUERIES: Self = Self("package::jobs::queries");
+    pub const PROBES: Self = Self("package::jobs::probes");
+    pub const CONTINUOUS: Self = Self("package::scenery::continuous");
     pub const FORCE_SUMS: Self = Self("package::jobs::force_sums");
     pub const TRANSFER: Self = Self("package::jobs::transfer");
     pub const JOINT_JOBS: Self = Self("package::jobs::joints");
@@ -75,6 +77,8 @@ pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError>
     compiler.set_feature("atomic_io", module == Module::FORCE_SUMS);
     compiler.set_feature("resident", !variant.forest.is_empty()).set_feature("joints", variant.features.joints);
     compiler.set_feature("articulations", variant.features.articulations);
+    compiler.set_feature("convex", variant.features.has_general_shapes());
+    compiler.set_feature("parts", variant.features.has_parts());
     let composed = compiler.use_sourcemap(false).compile(&root);
     composed.map(|result| result.to_string()).map_err(|error| ComposeError(error.to_string()))
 }
@@ -102,6 +106,9 @@ fn plan_constants(variant: Variant, module: Module) -> String {
     let switches = [
         ("coloured", variant.coloured()),
         ("free_bodies", variant.features.has_free_bodies()),
+        ("surfaces", variant.features.has_surfaces()),
+        ("parts", variant.features.has_parts()),
+        ("convex", variant.features.has_general_shapes()),
         ("resident", !variant.forest.is_empty()),
         ("split_step", variant.split_step),
         ("in_job", module.runs_jobs()),

@@ -33,6 +33,17 @@ features! {
     capsules,
     cuboids,
     planes,
+    /// Cylinders, cones or ellipsoids.
+    curves,
+    hulls,
+    /// Compounds, or meshes that are decomposed.
+    compounds,
+    meshes,
+    height_fields,
+    /// Some body has continuous collision.
+    continuous,
+    /// Everything stays in the XY plane.
+    planar,
     /// Some inverse inertia is not a plain number, because of unequal moments or factors.
     full_inertia,
     factors,
@@ -80,15 +91,32 @@ impl Features {
         !self.articulations || self.mixed
     }
 
+    pub fn has_surfaces(self) -> bool {
+        self.meshes || self.height_fields
+    }
+
+    /// Whether a pair of colliders may need several contact slots.
+    pub fn has_parts(self) -> bool {
+        self.has_surfaces() || self.compounds
+    }
+
+    /// Whether some pair of shapes has no closed form.
+    pub fn has_general_shapes(self) -> bool {
+        self.curves || self.hulls || self.has_surfaces()
+    }
+
     pub fn has_joints(self) -> bool {
         self.joints || self.articulations
     }
 
-    /// Every feature that a call can switch on without adding or changing a joint.
+    /// Every feature that a call can switch on without adding a shape that has no closed form or a body with
+    /// continuous collision, and without adding or changing a joint.
     pub fn with_all_options(self, has_balls: bool) -> Self {
         let Self { crowded, articulations, three_axes, six_axes, distances, couplings, breakable, .. } = self;
         let fixed = Self { crowded, articulations, three_axes, six_axes, distances, couplings, breakable, ..Self::ALL };
         let (joints, drives) = (self.joints || has_balls, self.has_joints());
+        let Self { curves, hulls, compounds, meshes, height_fields, continuous, planar, .. } = self;
+        let fixed = Self { curves, hulls, compounds, meshes, height_fields, continuous, planar, ..fixed };
         Self { joints, drives, ball_limits: has_balls, simplified_friction: false, ..fixed }
     }
 }

@@ -77,6 +77,9 @@ fn find_pairs(@builtin(global_invocation_id) id: vec3u) {
     if !fill {
         arena::store_word(pairs::start_word(owner), slot);
     }
+    if plan::PARTS {
+        progress::check_loops_ran();
+    }
 }
 
 @compute @workgroup_size(plan::LIST_LANES)

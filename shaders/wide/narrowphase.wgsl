@@ -12,7 +12,7 @@ import package::wide::spread;
 fn update_contacts(at: spread::Invocation) {
     arena::enter(at.group.y);
     let items = spread::items(select(0u, progress::contact_count(), progress::running()), at);
-    let stale = progress::counter(progress::PAIRS_STALE) != 0u;
+    let stale = progress::pairs_are_stale();
     for (var slot = items.first; slot < items.end; slot += plan::LIST_LANES) {
         if stale {
             pairs::adopt(slot);
@@ -23,6 +23,9 @@ fn update_contacts(at: spread::Invocation) {
         } else {
             colours::enlist(slot, head);
         }
+    }
+    if plan::CONVEX {
+        progress::check_loops_ran();
     }
 }
 

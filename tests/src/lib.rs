@@ -248,3 +248,48 @@ pub fn heap(bodies: usize) -> Scene {
     }
     scene
 }
+
+/// The scene with every kind of shape in it, switched off, so that the scenarios of shapes share their pipelines.
+pub fn with_every_shape(scene: &Scene) -> Scene {
+    let mut scene = scene.clone();
+    tumble::catalogue::every_shape(&mut scene).unwrap();
+    scene
+}
+
+pub fn shape_runs(scene: &Scene) -> impl Iterator<Item = Run> {
+    let scene = with_every_shape(scene);
+    key_arrangements().into_iter().map(move |arrangement| arrangement.start(&scene))
+}
+
+pub fn slippery(collider: Collider) -> Collider {
+    collider.friction(0.0).friction_combine(tumble::CombineRule::Min)
+}
+
+pub fn mesh_of(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Collider {
+    Collider::new(tumble::Mesh::new(vertices, triangles).unwrap())
+}
+
+pub fn box_hull(half: Vec3) -> tumble::Hull {
+    let corner =
+        |index: u32| half * (vec3((index & 1) as f32, (index >> 1 & 1) as f32, (index >> 2) as f32) * 2.0 - 1.0);
+    tumble::Hull::new(&Vec::from_iter((0..8).map(corner))).unwrap()
+}
+
+pub fn box_mesh(half: Vec3) -> Collider {
+    let hull = box_hull(half);
+    let halves = hull.faces().flat_map(|face| [[face[0], face[1], face[2]], [face[0], face[2], face[3]]]);
+    mesh_of(hull.vertices(), &Vec::from_iter(halves))
+}
+
+/// A closed mesh with twelve sides, whose base is at y = 0: 0.6 m wide and 0.4 high, with walls and a floor of 5 cm.
+pub fn cup() -> tumble::Mesh {
+    let profile = [(0.0, 0.0), (0.3, 0.0), (0.3, 0.4), (0.25, 0.4), (0.25, 0.05), (0.0, 0.05)];
+    let turned = |side: u32| tumble::glam::Quat::from_rotation_y(side as f32 * std::f32::consts::TAU / 12.0);
+    let vertices = Vec::from_iter((0..12).flat_map(|side| profile.map(|(x, y)| turned(side) * vec3(x, y, 0.0))));
+    let strip = |(side, at): (u32, u32)| {
+        let [own, next] = [side, (side + 1) % 12].map(|side| 6 * side + at);
+        [[own, next, next + 1], [own, next + 1, own + 1]]
+    };
+    let triangles = (0..12).flat_map(|side| (0..5).map(move |at| (side, at))).flat_map(strip);
+    tumble::Mesh::new(&vertices, &Vec::from_iter(triangles)).unwrap()
+}

@@ -101,6 +101,34 @@ pub struct ImuReading {
     pub rotation: Quat,
 }
 
+/// Where a [`crate::Ray`] first meets a collider.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RayHit {
+    /// In lengths of the ray's direction.
+    pub distance: f32,
+    /// In the world.
+    pub point: Vec3,
+    /// Of the surface, in world axes, on the side that the ray comes from.
+    pub normal: Vec3,
+    /// What was hit.
+    pub collider: ColliderHandle,
+    /// Its body.
+    pub body: Option<BodyHandle>,
+}
+
+/// A collider that a point or a box overlaps. They come in the order of the probes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Overlap {
+    /// The probe's place among its environment's.
+    pub probe: usize,
+    /// What it overlaps.
+    pub collider: ColliderHandle,
+    /// Its body.
+    pub body: Option<BodyHandle>,
+}
+
 /// A type that queries return. It cannot be implemented outside this crate.
 pub trait Decode: Sized {
     #[doc(hidden)]
@@ -148,6 +176,10 @@ decode_each! {
         let inertia = Mat3::from_cols_slice(bytemuck::cast_slice(&words[4..]));
         Some(Self::new(f32::from_bits(words[0]), vector(&words[1..]), inertia))
     };
+    Option<RayHit>: 8, |words, roster| Some(roster.seats.get(words[1] as usize).map(|seat| {
+        let (distance, normal, point) = (f32::from_bits(words[0]), vector(&words[2..]), vector(&words[5..]));
+        RayHit { distance, point, normal, collider: seat.collider, body: seat.parent }
+    }));
     Contact: 16, |words, roster| {
         let (colliders, bodies) = pair(words, roster).filter(|_| words[3] & TOUCHING != 0)?;
         let [point, normal, force] = [4, 8, 12].map(|start| vector(&words[start..]));
@@ -167,6 +199,20 @@ impl Decode for Event {
             let (colliders, bodies) = pair(words, roster)?;
             let kind = if words[3] & TOUCHING != 0 { EventKind::Begin } else { EventKind::End };
             Some(Self { kind, colliders, bodies, step: words[2], is_sensor: words[3] & SENSOR != 0 })
+        }));
+    }
+}
+
+impl Decode for Overlap {
+    const WIDTH: usize = 2;
+
+    fn decode(entries: &[u32], roster: &Roster, into: &mut Vec<Self>) {
+        // Each probe's colliders come in the order of a tree.
+        let mut entries = entries.as_chunks::<2>().0.to_vec();
+        entries.sort_unstable();
+        into.extend(entries.into_iter().filter_map(|[probe, slot]| {
+            let seat = roster.seats.get(slot as usize)?;
+            Some(Self { probe: probe as usize, collider: seat.collider, body: seat.parent })
         }));
     }
 }
@@ -200,7 +246,7 @@ impl<T> Answer<T> {
         &self.index.envs
     }
 
-    /// One environment's list: a value for each item of the query, or its contacts or events.
+    /// One environment's list: a value for each item of the query, or its contacts, events or overlaps.
     pub fn env(&self, env: usize) -> Result<&[T], Error> {
         let row = self.index.row(env)?;
         Ok(&self.values[self.starts[row]..self.starts[row + 1]])

@@ -1,5 +1,6 @@
 //! A group's buffers and its compiled step.
 
+use crate::atlas::Atlas;
 use crate::chunk::{self, Chunk, MAX_WORKGROUPS, SharedBuffers};
 use crate::config::{Config, Room};
 use crate::joints::linkage::Linkage;
@@ -7,11 +8,12 @@ use crate::params::Params;
 use crate::port::Port;
 use crate::program::{self, Dispatch, Pass};
 use crate::registry::Layout;
+use crate::roster::Roster;
 use crate::state::RawStatus;
 use crate::topology::{Patch, Seated, Topology};
-use crate::{BodyState, Error, Gpu, fused, observe, wide};
+use crate::{BodyState, Error, Gpu, fused, observe, scenery, wide};
 use std::ops::Range;
-use tumble_scene::FrictionModel;
+use tumble_scene::{FrictionModel, Scene};
 use tumble_shaders::{Arena, Features, Mapping, Variant, WORKGROUP};
 use wgpu::BufferUsages;
 
@@ -29,6 +31,7 @@ pub struct Batch {
     pub gpu: Gpu,
     pub config: Config,
     pub topology: Topology,
+    pub atlas: Atlas,
     pub shared: SharedBuffers,
     pub chunks: Vec<Chunk>,
     pub layout: Layout,
@@ -77,7 +80,8 @@ fn fitting_layout(gpu: &Gpu, config: &Config, topology: &Topology, room: Room) -
 
 /// Room for `wanted` contacts, or as near as fits, but no less than `needed`.
 fn roomy_layout(gpu: &Gpu, config: &Config, topology: &Topology, needed: Room, wanted: u64) -> Result<Layout, Error> {
-    let mut room = needed.max(Room { contacts: wanted.min(topology.most_contacts).min(MAX_ITEMS) as u32, events: 0 });
+    let mut room =
+        needed.max(Room { contacts: wanted.min(topology.most_contacts(config)).min(MAX_ITEMS) as u32, events: 0 });
     loop {
         match fitting_layout(gpu, config, topology, room) {
             Err(_) if room != needed => room.contacts = needed.contacts + (room.contacts - needed.contacts) / 2,
@@ -107,11 +111,12 @@ impl Batch {
         let least = Room { contacts: 0, events: if config.observed.events { FIRST_EVENT_ROOM } else { 0 } };
         let layout = match sizing {
             Sizing::ByScene => {
-                let wanted = SLOTS_PER_MOVING_COLLIDER * u64::from(topology.colliding_movers);
+                let each = SLOTS_PER_MOVING_COLLIDER * if config.features.has_parts() { 2 } else { 1 };
+                let wanted = each * u64::from(topology.colliding_movers);
                 roomy_layout(gpu, &config, &topology, least, wanted)?
             }
             Sizing::UpTo(contacts) => {
-                let contacts = topology.most_contacts.min(contacts as u64).min(u32::MAX.into()) as u32;
+                let contacts = topology.most_contacts(&config).min(contacts as u64).min(u32::MAX.into()) as u32;
                 fitting_layout(gpu, &config, &topology, Room { contacts, ..least })?
             }
             Sizing::Exactly(room) => fitting_layout(gpu, &config, &topology, room.max(least))?,
@@ -125,16 +130,32 @@ impl Batch {
         let shared = SharedBuffers {
             states: public("state", body_slots * size_of::<BodyState>() as u64)?,
             statuses: public("status", size_of::<RawStatus>() as u64)?,
+            atlas: seated.atlas.buffer.clone(),
             env_count,
             body_slots,
         };
         let params = Params::new(&seated.scene.settings, &config, &topology);
         let chunks = chunk::allocate(gpu, &shared, &layout, params)?;
         let (gpu, port, programs) = (gpu.clone(), Port::default(), Vec::new());
-        let batch =
-            Self { gpu, config, topology, shared, chunks, layout, port, params, at_device_limit: false, programs };
+        let batch = Self {
+            gpu,
+            config,
+            topology,
+            atlas: seated.atlas.clone(),
+            shared,
+            chunks,
+            layout,
+            port,
+            params,
+            at_device_limit: false,
+            programs,
+        };
         batch.patch_topology([(0, words)])?;
         Ok(batch)
+    }
+
+    pub fn seated<'a>(&'a self, scene: &'a Scene, roster: &'a Roster) -> Seated<'a> {
+        Seated { scene, roster, config: &self.config, atlas: &self.atlas }
     }
 
     /// Takes effect at the next submit, so nothing may be waiting for a replay.
@@ -150,8 +171,8 @@ impl Batch {
 
     /// Takes up a scene with other joints and the same configuration, if there is room for it. Nothing may be waiting
     /// for a replay. Unless it returns true, nothing has changed.
-    pub fn relink(&mut self, seated: Seated) -> Result<bool, Error> {
-        let (linkage, words) = Linkage::pack(seated, self.topology.linkage_row);
+    pub fn relink(&mut self, scene: &Scene, roster: &Roster) -> Result<bool, Error> {
+        let (linkage, words) = Linkage::pack(self.seated(scene, roster), self.topology.linkage_row);
         let Topology { linkage_row, rows, segment_room, .. } = self.topology;
         if linkage_row + words.len() as u32 / 4 > rows || linkage.segment_count > segment_room {
             return Ok(false);
@@ -160,16 +181,16 @@ impl Batch {
         let programs = self.recompile(&topology, &self.layout)?;
         self.patch_topology([(4 * linkage_row, words)])?;
         (self.topology, self.programs) = (topology, programs);
-        self.list_candidates(seated).map(|()| true)
+        self.list_candidates(scene, roster).map(|()| true)
     }
 
     /// Brings the fused schedule's list up to date.
-    pub fn list_candidates(&mut self, seated: Seated) -> Result<(), Error> {
+    pub fn list_candidates(&mut self, scene: &Scene, roster: &Roster) -> Result<(), Error> {
         if !self.config.is_fused() {
             return Ok(());
         }
-        let (list, pairs) = seated.candidates();
-        self.topology.most_contacts = pairs;
+        let (list, pairs) = self.seated(scene, roster).candidates();
+        self.topology.most_pairs = pairs;
         self.patch_topology([(self.topology.candidate_table, list)])
     }
 
@@ -178,6 +199,7 @@ impl Batch {
         if shared.body_slots != self.shared.body_slots {
             return Ok(());
         }
+        let shared = &SharedBuffers { atlas: self.shared.atlas.clone(), ..shared.clone() };
         self.chunks.iter_mut().try_for_each(|chunk| chunk.rebind(&self.gpu, shared))?;
         let (own, mut encoder) = (std::mem::replace(&mut self.shared, shared.clone()), self.encoder());
         encoder.copy_buffer_to_buffer(&own.states, 0, &shared.states, 0, None);
@@ -194,7 +216,7 @@ impl Batch {
     }
 
     /// Runs once, when the boxes have been derived.
-    pub fn sort_fixed_tree(&self) -> Result<(), Error> {
+    pub fn sort_trees(&self) -> Result<(), Error> {
         if self.config.is_fused() {
             return Ok(());
         }
@@ -228,7 +250,7 @@ impl Batch {
         let features = Features { simplified_friction: friction == FrictionModel::Simplified, ..config.features };
         let split_step = !topology.linkage.forest.is_empty() && substeps > fused::RESIDENT_SUBSTEPS;
         let variant = Variant { features, forest: topology.linkage.forest, split_step, ..self.variant() };
-        (variant, [refit, resort, observe::around(config, layout.room, step)])
+        (variant, [refit, resort, [observe::around(config, layout.room, step), scenery::sweeps(config)].concat()])
     }
 
     fn compile(&self, topology: &Topology, layout: &Layout, friction: FrictionModel) -> Result<Program, Error> {
@@ -282,7 +304,7 @@ impl Batch {
 
     fn is_short_of_contacts(&self, needed: u32) -> bool {
         let capacity = self.layout.room.contacts;
-        let can_grow = !self.at_device_limit && u64::from(capacity) < self.topology.most_contacts;
+        let can_grow = !self.at_device_limit && u64::from(capacity) < self.topology.most_contacts(&self.config);
         needed > if can_grow { capacity - capacity / 8 } else { capacity }
     }
 
@@ -327,7 +349,8 @@ impl Batch {
     }
 
     pub fn bytes(&self) -> u64 {
-        let shared = [self.shared.states.size(), self.shared.statuses.size(), self.port.bytes()];
+        let shared =
+            [self.shared.states.size(), self.shared.statuses.size(), self.atlas.buffer.size(), self.port.bytes()];
         shared.into_iter().chain(self.chunks.iter().map(Chunk::bytes)).sum()
     }
 }

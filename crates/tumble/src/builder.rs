@@ -87,8 +87,9 @@ impl<'a> SimulationBuilder<'a> {
         Self { spare_slots: [bodies, colliders], ..self }
     }
 
-    /// Compiles the code for every shape and feature, used or not. Steps are slower, but no later call then has to
-    /// recompile them, which could change how they round, unless it adds or changes a joint.
+    /// Compiles the code for every feature, used or not, and for balls, capsules, cuboids and planes. Steps are slower,
+    /// but no later call then has to recompile them, which could change how they round; unless it adds or changes a
+    /// joint, or adds the first of another kind of shape or the first body with CCD.
     pub fn every_feature(self) -> Self {
         Self { every_feature: true, ..self }
     }
@@ -153,6 +154,7 @@ impl<'a> SimulationBuilder<'a> {
             scene: Arc::new(scene.clone()),
             roster: Arc::new(roster),
             config,
+            atlas: None,
             sizing: self.contact_capacity.map_or(Sizing::ByScene, Sizing::UpTo),
             course: Course::new(scene.settings.friction_model, self.schedule.is_some(), 0),
         })
@@ -171,7 +173,7 @@ fn start_varied(group: &mut Group, vary: &mut Variation) -> Result<(), Error> {
             // A state that was copied from another body brings that body's kind along.
             *state = described[handle.index()].moved_to(state);
             let item = || format!("environment {env}: {}", group.body_label(body_index(handle)));
-            STATE.check(BodyState::FORM, bytemuck::cast_slice(&[*state]), item)?;
+            STATE.check(STATE.form_in(group, BodyState::FORM), bytemuck::cast_slice(&[*state]), item)?;
             let velocities = [state.linear_velocity, state.angular_velocity];
             if body.kind == BodyKind::Fixed && velocities != [Vec3::ZERO; 2] {
                 let value = format!("{:?}", velocities.map(|velocity| velocity.to_array()));

@@ -18,6 +18,7 @@ pub const MAX_WORKGROUPS: u64 = 65_535;
 pub struct SharedBuffers {
     pub states: wgpu::Buffer,
     pub statuses: wgpu::Buffer,
+    pub atlas: wgpu::Buffer,
     pub env_count: usize,
     pub body_slots: u64,
 }
@@ -60,7 +61,7 @@ fn bind_groups(
     let whole = wgpu::Buffer::as_entire_buffer_binding;
     let [(states, _), (statuses, _)] = shared.windows(envs);
     let mut buffers = vec![whole(uniforms[0]), whole(uniforms[1]), whole(&arenas[0]), states, statuses];
-    buffers.extend(arenas[1..].iter().map(whole));
+    buffers.extend(arenas[1..].iter().chain([&shared.atlas]).map(whole));
     let pipelines = gpu.pipelines();
     Ok([bind(gpu, &pipelines.steps.buffers, &buffers)?, bind(gpu, &pipelines.jobs.buffers, &buffers)?])
 }

@@ -1,5 +1,6 @@
 //! Fills a group's slots from its scene: all of them when it is made, and single ones later.
 
+use crate::atlas::Atlas;
 use crate::batch::{Batch, Sizing, Upkeep};
 use crate::config::Config;
 use crate::group::{Course, Group};
@@ -24,6 +25,8 @@ pub struct Blueprint {
     pub scene: Arc<Scene>,
     pub roster: Arc<Roster>,
     pub config: Config,
+    /// One that holds the scene's shapes already.
+    pub atlas: Option<Atlas>,
     pub sizing: Sizing,
     pub course: Course,
 }
@@ -31,9 +34,11 @@ pub struct Blueprint {
 impl Group {
     /// Every environment starts as the scene describes.
     pub(crate) fn new(gpu: &Gpu, blueprint: Blueprint) -> Result<Self, Error> {
-        let Blueprint { envs, scene, mut roster, config, sizing, course } = blueprint;
+        let Blueprint { envs, scene, mut roster, config, atlas, sizing, course } = blueprint;
+        let atlas = &atlas.map_or_else(|| Atlas::new(gpu, &[&scene], false), Ok)?;
         Arc::make_mut(&mut roster).grow(config.body_slots, config.collider_slots);
-        let batch = Batch::new(gpu, Seated { scene: &scene, roster: &roster, config: &config }, envs.len(), sizing)?;
+        let batch =
+            Batch::new(gpu, Seated { scene: &scene, roster: &roster, config: &config, atlas }, envs.len(), sizing)?;
         let course = Course { upkeep: Upkeep { refit: true, resort: true }, ..course };
         let mut group = Self { first_env: envs.start, scene, roster, batch, journal: Journal::default(), course };
         std::thread::scope(|scope| {
@@ -42,7 +47,7 @@ impl Group {
             group.fill()
         })?;
         group.batch.prepare(course.friction)?;
-        group.batch.sort_fixed_tree()?;
+        group.batch.sort_trees()?;
         Ok(group)
     }
 
@@ -81,12 +86,13 @@ impl Group {
     }
 
     pub(crate) fn describe_bodies(&mut self, bodies: &[u32]) -> Result<(), Error> {
-        let rows = bodies.iter().map(|&index| self.body_at(index).map_or(BodyRows::zeroed(), BodyRows::of));
+        let of = |body| BodyRows::of(body, &self.scene.settings);
+        let rows = bodies.iter().map(|&index| self.body_at(index).map_or(BodyRows::zeroed(), of));
         self.describe(Operation::BodyParameter, bodies, &Vec::from_iter(rows))
     }
 
     pub(crate) fn describe_colliders(&mut self, slots: &[u32]) -> Result<(), Error> {
-        let of = |collider| ColliderRows::of(collider, &self.scene.settings);
+        let of = |collider| ColliderRows::of(collider, &self.scene.settings, &self.batch.atlas);
         let rows = slots.iter().map(|&slot| self.seated().collider(slot).map_or(ColliderRows::zeroed(), of));
         self.describe(Operation::ColliderParameter, slots, &Vec::from_iter(rows))
     }

@@ -7,7 +7,7 @@ use crate::joints::linkage::Role;
 use crate::roster::body_index;
 use crate::values::{Data, Encode};
 use crate::write::{Field, Scope, Targets, Write};
-use crate::{BodyHandle, BodyKind, BodyState, Envs, Error, Items, Shape, Simulation, Value, Values, tables};
+use crate::{BodyHandle, BodyKind, BodyState, Envs, Error, Items, Simulation, Value, Values, geometry, tables};
 use glam::{Quat, Vec3};
 use tumble_shaders::Operation;
 
@@ -144,7 +144,7 @@ impl Simulation {
                 config.varied = true;
                 config.features.mixed |= config.features.articulations;
                 if may_be_dynamic {
-                    check_has_no_plane(group, handle)?;
+                    check_may_be_dynamic(group, handle)?;
                     tables::note_dynamic_body(&mut config.features, &group.scene, handle)?;
                 }
             }
@@ -172,15 +172,9 @@ impl Simulation {
     }
 }
 
-fn check_has_no_plane(group: &Group, body: BodyHandle) -> Result<(), Error> {
-    let seated = group.seated();
-    if seated
-        .slots_of(body)
-        .filter_map(|slot| seated.collider(slot))
-        .any(|collider| matches!(collider.shape, Shape::Plane { .. }))
-    {
-        let reason = "it has a plane, which is endless, so it must stay fixed or kinematic";
-        return Err(Error::invalid(group.body_label(body_index(body)), "the kind", "dynamic", reason));
-    }
-    Ok(())
+fn check_may_be_dynamic(group: &Group, body: BodyHandle) -> Result<(), Error> {
+    let (seated, kind) = (group.seated(), group.scene.body(body)?.kind);
+    let mut colliders = seated.slots_of(body).filter_map(|slot| seated.collider(slot));
+    let refusal = |reason| Err(Error::invalid(group.body_label(body_index(body)), "the kind", "dynamic", reason));
+    colliders.find_map(|collider| geometry::bars_dynamic(collider, kind)).map_or(Ok(()), refusal)
 }

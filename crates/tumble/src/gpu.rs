@@ -53,7 +53,7 @@ impl Gpu {
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self, Error> {
         let limits = device.limits();
         for (limit, needed, available) in [
-            ("max_storage_buffers_per_shader_stage", 7, limits.max_storage_buffers_per_shader_stage),
+            ("max_storage_buffers_per_shader_stage", 8, limits.max_storage_buffers_per_shader_stage),
             ("max_compute_invocations_per_workgroup", 256, limits.max_compute_invocations_per_workgroup),
             ("max_compute_workgroup_size_x", 256, limits.max_compute_workgroup_size_x),
             ("max_compute_workgroups_per_dimension", 65_535, limits.max_compute_workgroups_per_dimension),

@@ -92,7 +92,7 @@ impl Group {
     }
 
     pub(crate) fn seated(&self) -> Seated<'_> {
-        Seated { scene: &self.scene, roster: &self.roster, config: &self.batch.config }
+        self.batch.seated(&self.scene, &self.roster)
     }
 
     pub(crate) fn everyone(&self) -> Selection {
@@ -137,12 +137,13 @@ impl Group {
         &mut self,
         task: &Task,
         piece: &Selection,
+        input: Input,
     ) -> Result<(wgpu::CommandEncoder, DeviceData), Error> {
         let batch = &mut self.batch;
         batch.gpu.check()?;
         // Polling frees the upload buffers of earlier jobs.
         batch.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
-        let (mut job, mut encoder) = (task.job(batch, piece, Input::NONE, self.course.steps)?, batch.encoder());
+        let (mut job, mut encoder) = (task.job(batch, piece, input, self.course.steps)?, batch.encoder());
         let buffer = batch.port.record(&batch.gpu, &batch.chunks, &mut job, &mut encoder)?;
         let results = DeviceData { buffer, offset: job.results.start, size: job.results.end - job.results.start };
         job.retire();
@@ -152,8 +153,8 @@ impl Group {
     /// Queues such a task, and copies each environment's results to its row of a buffer.
     pub(crate) fn deliver(&mut self, task: &Task, envs: &Selection, target: Option<&DeviceData>) -> Result<(), Error> {
         let bytes = |rows: usize| 4 * (rows * task.result_words) as u64;
-        for piece in envs.pieces(task.rows_per_job(&self.batch, Input::NONE)) {
-            let (mut encoder, results) = self.record(task, &piece)?;
+        for piece in envs.pieces(task.rows_per_job(&self.batch, task.input())) {
+            let (mut encoder, results) = self.record(task, &piece, task.input())?;
             for (target, (_, row, count)) in target.into_iter().cycle().zip(piece.runs()) {
                 let (from, to) = (results.offset + bytes(row - piece.rows.start), target.offset + bytes(row));
                 encoder.copy_buffer_to_buffer(&results.buffer, from, &target.buffer, to, bytes(count));
@@ -167,8 +168,8 @@ impl Group {
     pub(crate) async fn fetch(&mut self, task: &Task, envs: &Selection, wait: Wait) -> Result<Vec<u32>, Error> {
         let (mut words, gpu) = (Vec::new(), self.batch.gpu.clone());
         words.try_reserve_exact(envs.len() * task.result_words).map_err(Error::device)?;
-        for piece in envs.pieces(task.rows_per_job(&self.batch, Input::NONE)).filter(|_| task.result_words > 0) {
-            let (mut encoder, results) = self.record(task, &piece)?;
+        for piece in envs.pieces(task.rows_per_job(&self.batch, task.input())).filter(|_| task.result_words > 0) {
+            let (mut encoder, results) = self.record(task, &piece, task.input())?;
             let staging = self.batch.port.take_download(&gpu, results.size)?;
             encoder.copy_buffer_to_buffer(&results.buffer, results.offset, &staging, 0, results.size);
             let mapping = Mapping::submit(&gpu, encoder, staging)?;

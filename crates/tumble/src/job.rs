@@ -5,9 +5,10 @@ use crate::batch::Batch;
 use crate::pipelines::Kernel;
 use crate::pool::Lease;
 use crate::selection::{Chosen, Selection};
-use crate::values::{DeviceData, Form};
+use crate::values::{Data, DeviceData, Form};
 use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
+use std::sync::Arc;
 use tumble_shaders::Module;
 
 pub const NONE: u32 = u32::MAX;
@@ -36,11 +37,14 @@ pub struct Header {
     values: u32,
     row_stride: u32,
     pub item_stride: u32,
+    inputs: u32,
+    input_stride: u32,
     workspace: u32,
     pub width: u32,
     pub checked: u32,
     pub low: f32,
     pub high: f32,
+    zeros: u32,
     whole: u32,
     quaternion: u32,
     pub operation: u32,
@@ -58,6 +62,8 @@ pub struct Task {
     /// Words for each row.
     pub result_words: usize,
     pub workspace_words: usize,
+    /// What a task with results reads, and its words for each row, or 0.
+    pub probes: Option<(Arc<Data>, usize)>,
     /// Whether a fixed collider's box may change.
     pub moves_boxes: bool,
     /// The joint slots, if the group has free-form joints, whose readings follow their bodies.
@@ -78,6 +84,15 @@ pub struct Input<'a> {
 pub enum Source<'a> {
     Host(&'a [u32]),
     Device(&'a DeviceData),
+}
+
+impl Data {
+    pub fn source(&self) -> Source<'_> {
+        match self {
+            Self::Host(words) => Source::Host(words),
+            Self::Device(data) => Source::Device(data),
+        }
+    }
 }
 
 impl<'a> Input<'a> {
@@ -125,6 +140,7 @@ impl Task {
             passes: Vec::new(),
             result_words: 0,
             workspace_words: 0,
+            probes: None,
             moves_boxes: false,
             measured_joints,
         }
@@ -135,6 +151,14 @@ impl Task {
         let mut task = Self::new(batch);
         task.header.reads = 1;
         task
+    }
+
+    pub fn input(&self) -> Input<'_> {
+        self.probes.as_ref().map_or(Input::NONE, |(data, row_words)| Input {
+            source: data.source(),
+            row_words: *row_words,
+            first_row: 0,
+        })
     }
 
     /// Returns where the words are in `io`.
@@ -157,7 +181,8 @@ impl Task {
     pub fn set_form(&mut self, form: Form) {
         let header = &mut self.header;
         (header.width, header.item_stride, header.checked) = (form.width, form.width, form.checked);
-        (header.whole, header.quaternion) = (form.whole.into(), form.quaternion.unwrap_or(NONE));
+        (header.zeros, header.whole, header.quaternion) =
+            (form.zeros, form.whole.into(), form.quaternion.unwrap_or(NONE));
     }
 
     pub fn run(&mut self, module: Module, entry: &'static str, count: u32) {
@@ -228,6 +253,7 @@ impl Task {
             (header.mask, end) = (end as u32, end + rows);
         }
         if self.result_words > 0 {
+            (header.inputs, header.input_stride) = (header.values, header.row_stride);
             (header.values, header.row_stride) = (end as u32, self.result_words as u32);
         }
         let workspace = end + rows * self.result_words;

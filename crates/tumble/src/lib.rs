@@ -17,6 +17,7 @@
 #![warn(missing_docs)]
 
 mod answer;
+mod atlas;
 mod batch;
 mod builder;
 mod chunk;
@@ -25,6 +26,7 @@ mod describe;
 mod drive;
 mod error;
 mod fused;
+mod geometry;
 mod gpu;
 mod group;
 mod job;
@@ -39,6 +41,7 @@ mod pipelines;
 mod plan;
 mod pool;
 mod port;
+mod probes;
 mod profile;
 mod program;
 mod query;
@@ -48,6 +51,7 @@ mod registry;
 mod reset;
 mod roster;
 mod scan;
+mod scenery;
 mod selection;
 mod simulation;
 mod snapshot;
@@ -61,13 +65,16 @@ mod values;
 mod wide;
 mod write;
 
-pub use answer::{Acceleration, Answer, Contact, Decode, Event, EventKind, ImuReading, JointForce, JointState};
+pub use answer::{
+    Acceleration, Answer, Contact, Decode, Event, EventKind, ImuReading, JointForce, JointState, Overlap, RayHit,
+};
 pub use builder::SimulationBuilder;
 pub use error::Error;
 pub use gpu::Gpu;
 pub use group::Group;
 pub use observe::Observation;
 pub use plan::{Plan, Schedule};
+pub use probes::{Probes, Ray, Volume};
 pub use profile::PassTime;
 pub use query::{Party, Query};
 pub use selection::Envs;

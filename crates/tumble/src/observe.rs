@@ -52,6 +52,7 @@ pub fn around(config: &Config, room: Room, step: Vec<Pass>) -> Vec<Pass> {
     let contacts = if observed.contacts { room.contacts.max(1) } else { 0 };
     let items = contacts.max(if observed.accelerations { config.body_slots + 1 } else { 0 });
     let pass = |entry, items| Pass::new("observe", Kernel(Module::OBSERVE, entry), items, [0; 3]);
-    [vec![pass("before_step", items)], step, vec![pass("after_step", items), pass("publish_touches", contacts)]]
-        .concat()
+    let events = pass("find_events", if observed.events { contacts } else { 0 });
+    let before = pass("before_step", items.max(config.features.continuous.into()));
+    [vec![before], step, vec![pass("after_step", items), events, pass("publish_touches", contacts)]].concat()
 }

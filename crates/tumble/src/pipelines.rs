@@ -62,7 +62,7 @@ impl Pipelines {
         let (read, write) = (Storage { read_only: true }, Storage { read_only: false });
         let layouts = |tables, arguments: &[_]| {
             let buffers =
-                group_layout(device, "buffers", &[Uniform, Uniform, tables, write, write, write, write, write]);
+                group_layout(device, "buffers", &[Uniform, Uniform, tables, write, write, write, write, write, read]);
             let arguments = group_layout(device, "arguments", arguments);
             let pipeline = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: Some("tumble"),

@@ -4,10 +4,11 @@ use crate::answer::{Acceleration, Answer, Contact, Decode, Event, ImuReading, Jo
 use crate::group::Group;
 use crate::job::{NONE, Task};
 use crate::mapping::Wait;
+use crate::probes::Probing;
 use crate::selection::{Index, Selection};
 use crate::values::DeviceData;
 use crate::{AxisHandle, BodyHandle, ColliderHandle, Envs, Error, Imu, Items, JointHandle};
-use crate::{MassProperties, Observation, Simulation};
+use crate::{MassProperties, Observation, Overlap, Probes, Ray, RayHit, Simulation, Volume};
 use glam::Vec3;
 use std::marker::PhantomData;
 use tumble_shaders::Module;
@@ -68,10 +69,13 @@ enum Question {
     JointForces(Items<JointHandle>),
     JointSwitches(Items<JointHandle>),
     Imus(Vec<Imu>),
+    RayHits(Probing),
+    Overlaps(Probing),
 }
 
 impl Query<Contact> {
-    /// Every pair of colliders that touched in the last step, sensors included. It needs [`Observation::Contacts`].
+    /// Every pair of colliders that touched in the last step, sensors included. A pair with a mesh, a height field or a
+    /// compound comes once for each part that touched. It needs [`Observation::Contacts`].
     pub fn contacts() -> Self {
         Self(Question::Contacts, PhantomData)
     }
@@ -138,9 +142,34 @@ impl Query<ImuReading> {
     }
 }
 
+impl Query<Option<RayHit>> {
+    /// What each ray hits first. One that starts inside a convex shape hits it at once. Triangles stop rays from both
+    /// sides.
+    pub fn ray_hits(rays: Probes<Ray>) -> Self {
+        Self(Question::RayHits(rays.0), PhantomData)
+    }
+}
+
+impl Query<Overlap> {
+    /// The colliders that hold each point. A mesh does if it is closed and one-sided, and a height field if the point is
+    /// under it.
+    pub fn point_overlaps(points: Probes<Vec3>) -> Self {
+        Self(Question::Overlaps(points.0), PhantomData)
+    }
+
+    /// The colliders that each box touches or lies in.
+    pub fn box_overlaps(boxes: Probes<Volume>) -> Self {
+        Self(Question::Overlaps(boxes.0), PhantomData)
+    }
+}
+
 impl Question {
     fn is_list(&self) -> bool {
-        matches!(self, Self::Contacts | Self::Events)
+        matches!(self, Self::Contacts | Self::Events | Self::Overlaps(_))
+    }
+
+    fn probing(&self) -> Option<&Probing> {
+        if let Self::RayHits(probing) | Self::Overlaps(probing) = self { Some(probing) } else { None }
     }
 
     fn check_observed(&self, group: &Group) -> Result<(), Error> {
@@ -149,14 +178,16 @@ impl Question {
             Self::Events => Observation::Events,
             Self::Accelerations(_) | Self::Imus(_) => Observation::Accelerations,
             Self::JointForces(_) => Observation::JointForces,
-            Self::Masses(_) | Self::Axes(_) | Self::JointSwitches(_) => return Ok(()),
+            Self::Masses(_) | Self::Axes(_) | Self::JointSwitches(_) | Self::RayHits(_) | Self::Overlaps(_) => {
+                return Ok(());
+            }
         };
         let reason = format!("call observe(Observation::{needed:?}) before the steps");
         let missing = || Error::invalid("query", "its subject", "not observed", reason);
         group.batch.config.observed.has(needed).then_some(()).ok_or_else(missing)
     }
 
-    /// `width` is the words of one result. A list gets `room` for so many, or else for all.
+    /// `width` is the words of one result. A list gets `room` for so many, or else for all that are likely.
     fn task(&self, group: &Group, width: usize, room: Option<u32>) -> Result<Task, Error> {
         self.check_observed(group)?;
         let (mut task, held) = (Task::reading(&group.batch), group.batch.layout.room);
@@ -210,9 +241,12 @@ impl Question {
                 task.header.flags = task.attach(&Vec::from_iter(mounts.map(f32::to_bits)));
                 task.run_over_items(Module::QUERIES, "export_imus");
             }
+            Self::RayHits(rays) => rays.cast(&mut task, group)?,
+            Self::Overlaps(probes) => probes.overlap(&mut task, group, room.unwrap_or(probes.likely_overlaps()))?,
         }
+        let entries = if matches!(self, Self::Overlaps(_)) { task.header.argument } else { task.header.item_count };
         task.header.item_stride = width as u32;
-        task.result_words = task.header.item_count as usize * width + if self.is_list() { LIST_HEADER } else { 0 };
+        task.result_words = entries as usize * width + if self.is_list() { LIST_HEADER } else { 0 };
         Ok(task)
     }
 }
@@ -259,14 +293,26 @@ impl Simulation {
     }
 
     async fn answer<T: Decode>(&mut self, envs: Envs, question: &Question, wait: Wait) -> Result<Answer<T>, Error> {
-        let selection = Selection::for_reading(envs, self.env_count())?;
+        let selection = Selection::for_reading(envs.clone(), self.env_count())?;
+        if let Some(probing) = question.probing() {
+            if probing.varies && !self.select(envs)?.pairs().eq(selection.pairs()) {
+                let reason = "probes for each environment need a range or a rising list, as the answer has";
+                return Err(Error::invalid("the environments", "their order", "not that of their rows", reason));
+            }
+            probing.check(selection.rows.len())?;
+        }
         let mut answer = Answer::new(Index::new(&selection, self.env_count()));
         let parts = self.parts(&selection);
         for (index, envs) in &parts {
             let group = &mut self.groups[*index];
             group.journal.settle(&mut group.batch, wait).await?;
-            let task = question.task(group, T::WIDTH, None)?;
-            let words = group.fetch(&task, envs, wait).await?;
+            let mut task = question.task(group, T::WIDTH, None)?;
+            let mut words = group.fetch(&task, envs, wait).await?;
+            let longest = words.iter().step_by(task.result_words.max(1)).copied().max();
+            if matches!(question, Question::Overlaps(_)) && longest > Some(task.header.argument) {
+                task = question.task(group, T::WIDTH, longest)?;
+                words = group.fetch(&task, envs, wait).await?;
+            }
             for row in 0..envs.len() {
                 answer.push(&words[row * task.result_words..][..task.result_words], question.is_list(), &group.roster);
             }
@@ -278,7 +324,7 @@ impl Simulation {
     }
 
     /// Queues a question like a step. The answer goes to a buffer with the usage `COPY_DST`, which has exactly a
-    /// [row](Envs) for each environment; docs/gpu-buffers.md has the layouts. For contacts and events, the buffer's
+    /// [row](Envs) for each environment; docs/gpu-buffers.md has the layouts. For contacts, events and overlaps, the buffer's
     /// size sets how many a row has room for.
     pub fn query_into<T: Decode>(
         &mut self,
@@ -288,6 +334,7 @@ impl Simulation {
     ) -> Result<(), Error> {
         let (selection, question, target) = (self.select(envs)?, &query.0, DeviceData::from(target));
         let rows = selection.rows.len();
+        question.probing().map_or(Ok(()), |probing| probing.check(rows))?;
         let room = (target.size as usize / 4 / rows.max(1)).saturating_sub(LIST_HEADER) / T::WIDTH;
         let room = room.clamp(1, NONE as usize) as u32;
         let mut tasks = Vec::new();

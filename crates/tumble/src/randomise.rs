@@ -69,7 +69,7 @@ fn resized(group: &Group, slot: u32, features: &mut Features) {
 
 fn lengthened(group: &Group, slot: u32, features: &mut Features) {
     resized(group, slot, features);
-    features.capsules = true;
+    features.capsules |= features.rounds;
 }
 
 macro_rules! setters {
@@ -144,24 +144,30 @@ impl Simulation {
             of_collider!(surface_velocity, ANY, Motion), |_, _, features| features.belts = true;
         /// Sets the density.
         set_density(f32) => of_collider!(density, NOT_NEGATIVE, Mass), reweighed;
-        /// Sets the radius of balls and capsules.
+        /// Sets the radius of balls, capsules, cylinders and cones.
         set_radius(f32) => Field {
             scope: Scope::Shapes(
-                |shape| matches!(shape, Shape::Ball { .. } | Shape::Capsule { .. }),
-                "only a ball or a capsule has a radius",
+                |shape| matches!(shape, Shape::Ball { .. } | Shape::Capsule { .. } | Shape::Cylinder { .. } | Shape::Cone { .. }),
+                "only a ball, a capsule, a cylinder or a cone has a radius",
             ),
             ..of_collider!(radius, POSITIVE, Shape)
         }, resized;
-        /// Sets the half height of capsules.
+        /// Sets the half height of capsules, cylinders and cones.
         set_half_height(f32) => Field {
             name: "half_height",
-            scope: Scope::Shapes(|shape| matches!(shape, Shape::Capsule { .. }), "only a capsule has a half height"),
+            scope: Scope::Shapes(
+                |shape| matches!(shape, Shape::Capsule { .. } | Shape::Cylinder { .. } | Shape::Cone { .. }),
+                "only a capsule, a cylinder or a cone has a half height",
+            ),
             ..of_collider!(size_y, NOT_NEGATIVE, Shape)
         }, lengthened;
-        /// Sets the half extents of cuboids.
+        /// Sets the half extents of cuboids, or the radii of ellipsoids.
         set_half_extents(Vec3) => Field {
             name: "half_extents",
-            scope: Scope::Shapes(|shape| matches!(shape, Shape::Cuboid { .. }), "only a cuboid has half extents"),
+            scope: Scope::Shapes(
+                |shape| matches!(shape, Shape::Cuboid { .. } | Shape::Ellipsoid { .. }),
+                "only a cuboid or an ellipsoid has half extents",
+            ),
             ..of_collider!(size_x, POSITIVE, Shape)
         }, resized;
         /// Switches colliders on or off. One that is off neither collides nor weighs anything.

@@ -3,7 +3,7 @@
 
 use crate::config::{Config, Room};
 use crate::topology::Topology;
-use crate::{scan, wide};
+use crate::{scan, scenery, wide};
 use std::ops::Range;
 use tumble_shaders::{Arena, COLOURS, Region, SORT_RUN, Variant, WORD_HEADER};
 
@@ -114,6 +114,7 @@ impl Layout {
             Entry { region, items, rows: start..*end, life }
         };
         let entries = Region::ALL.iter().map(place).collect();
+        rows[Arena::Scratch as usize] = rows[Arena::Scratch as usize].max(scenery::scratch_rows(config));
         Self { room, tile: variant.tile().into(), config: *config, topology_rows: topology.rows.into(), entries, rows }
     }
 

@@ -26,7 +26,7 @@ const RESET: Field = Field { resets: true, ..STATE };
 impl Simulation {
     /// Resets environments to their start.
     pub fn reset(&mut self, envs: impl Into<Envs>) -> Result<(), Error> {
-        self.reset_to(envs, Vec::new(), Vec::new())
+        self.reset_to(envs, Vec::new(), Vec::<BodyState>::new())
     }
 
     /// Resets environments, and starts some of their bodies from other states this once.

@@ -50,7 +50,8 @@ pub struct Status {
     pub steps: u32,
     /// Why it is frozen, if it is.
     pub fault: Option<Fault>,
-    /// The contact slots that it used in its last step: one for each pair of colliders whose fattened boxes overlap.
+    /// The contact slots that it used in its last step: one for each pair of colliders whose fattened boxes overlap,
+    /// or for each pair of their parts that are near.
     pub contact_slots: u32,
 }
 
@@ -133,7 +134,8 @@ pub struct GroupBounds {
     pub boxes: Vec<Aabb>,
 }
 
-/// The tight bounding box of every collider, copied to the host.
+/// The bounding box of every collider, copied to the host. It is tight, unless a mesh, a height field or a compound is
+/// turned.
 #[derive(Clone, Debug)]
 pub struct Bounds {
     pub(crate) index: Index,

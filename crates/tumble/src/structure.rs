@@ -1,5 +1,6 @@
 //! Adds and removes bodies and colliders while running.
 
+use crate::atlas::Atlas;
 use crate::batch::MAX_ITEMS;
 use crate::config::{Config, Kinds, Room};
 use crate::group::Group;
@@ -9,10 +10,9 @@ use crate::mapping::Wait;
 use crate::plan::{self, FUSED_AT_MOST, FUSED_BY_DEFAULT};
 use crate::roster::{Class, Seat, body_index};
 use crate::selection::Selection;
-use crate::topology::Seated;
 use crate::{
-    Body, BodyHandle, BodyKind, BodyState, Collider, ColliderHandle, Envs, Error, Scene, Schedule, Shape, Simulation,
-    tables,
+    Body, BodyHandle, BodyKind, BodyState, Collider, ColliderHandle, Envs, Error, Scene, Schedule, Simulation,
+    geometry, tables,
 };
 use std::sync::Arc;
 use tumble_shaders::Module;
@@ -38,7 +38,8 @@ use tumble_shaders::Module;
 /// ```
 impl Simulation {
     /// Adds a body with its colliders.
-    pub fn add_body(&mut self, envs: impl Into<Envs>, body: Body) -> Result<BodyHandle, Error> {
+    pub fn add_body(&mut self, envs: impl Into<Envs>, body: impl Into<Body>) -> Result<BodyHandle, Error> {
+        let body = body.into();
         let (index, envs) = self.only_group(envs.into())?;
         let group = &mut self.groups[index];
         if let Some(name) = body.name.as_ref().filter(|name| group.scene.find_body(name).is_some()) {
@@ -56,6 +57,7 @@ impl Simulation {
             };
             rows::note_free_bodies(&mut config.features, group.scene.bodies().filter(is_free).count() + 1);
         }
+        group.admit_shapes(&trial)?;
         group.make_room(config, 1, (class, trial.colliders().count()))?;
 
         let switched_off = BodyState::of(&body.clone().enabled(false));
@@ -75,8 +77,12 @@ impl Simulation {
     }
 
     /// Adds a collider with no body: fixed, and posed in the world.
-    pub fn add_collider(&mut self, envs: impl Into<Envs>, collider: Collider) -> Result<ColliderHandle, Error> {
-        self.insert_collider(envs.into(), None, collider)
+    pub fn add_collider(
+        &mut self,
+        envs: impl Into<Envs>,
+        collider: impl Into<Collider>,
+    ) -> Result<ColliderHandle, Error> {
+        self.insert_collider(envs.into(), None, collider.into())
     }
 
     /// Adds a collider to a body, whose mass properties follow.
@@ -84,9 +90,9 @@ impl Simulation {
         &mut self,
         envs: impl Into<Envs>,
         body: BodyHandle,
-        collider: Collider,
+        collider: impl Into<Collider>,
     ) -> Result<ColliderHandle, Error> {
-        self.insert_collider(envs.into(), Some(body), collider)
+        self.insert_collider(envs.into(), Some(body), collider.into())
     }
 
     fn insert_collider(
@@ -99,21 +105,19 @@ impl Simulation {
         let group = &mut self.groups[index];
         group.try_mask(&chosen)?;
         let is_everywhere = chosen.covers(group.envs().len());
-        if parent.is_some()
-            && group.batch.config.kinds != Kinds::AsDescribed
-            && matches!(collider.shape, Shape::Plane { .. })
+        let kind = geometry::kind_of(&group.scene, parent);
+        if group.batch.config.kinds != Kinds::AsDescribed
+            && kind.is_some_and(|kind| geometry::bars_dynamic(&collider, kind).is_some())
         {
-            return Err(Error::invalid(
-                "collider",
-                "shape",
-                "plane",
-                "kinds have been changed, so its body may be dynamic",
-            ));
+            let reason = "kinds have been changed, so its body may be dynamic";
+            return Err(Error::invalid("collider", "shape", collider.shape.name(), reason));
         }
-        let mut config = group.config_with(parent, None, Some(&collider))?;
+        let trial = group.trial_with(parent, None, Some(&collider))?;
+        let mut config = group.config_for_change(&trial)?;
         config.varied |= !is_everywhere;
         config.features.self_contacts |= parent.is_some_and(|body| group.role(body_index(body)) != Role::Free);
-        let class = Class::on(parent.and_then(|body| group.scene.body(body).ok()).map(|body| body.kind));
+        let class = Class::on(kind);
+        group.admit_shapes(&trial)?;
         group.make_room(config, 0, (class, 1))?;
 
         let scene = Arc::make_mut(&mut group.scene);
@@ -158,7 +162,8 @@ impl Simulation {
         let mut holders = Vec::from_iter(self.groups.iter_mut().filter(|group| group.scene.collider(collider).is_ok()));
         holders.first().ok_or(collider.unknown())?;
         for group in &mut holders {
-            let config = group.config_with(group.scene.parent(collider)?, Some(collider), None)?;
+            let config =
+                group.config_for_change(&group.trial_with(group.scene.parent(collider)?, Some(collider), None)?)?;
             group.make_room(config, 0, (Class::Moving, 0))?;
         }
         for group in holders {
@@ -180,16 +185,34 @@ impl Group {
     }
 
     /// The same for a body, or the world, that loses or gains a collider.
-    fn config_with(
+    fn config_for_change(&self, trial: &Scene) -> Result<Config, Error> {
+        let mut config = self.config_for(trial)?;
+        // Where environments differ, the scene's own moments do not tell whether they are equal everywhere.
+        config.features.full_inertia |= config.varied && trial.bodies().next().is_some();
+        Ok(config)
+    }
+
+    /// Adds a valid scene's shapes to the atlas. One that is full gives way to one without the shapes that are gone.
+    fn admit_shapes(&mut self, trial: &Scene) -> Result<(), Error> {
+        let gpu = self.batch.gpu.clone();
+        if self.batch.atlas.admit(&gpu, trial)? {
+            return Ok(());
+        }
+        let full = std::mem::replace(&mut self.batch.atlas, Atlas::new(&gpu, &[&self.scene, trial], true)?);
+        self.rebuild(self.scene.clone(), self.batch.config, Room::default()).inspect_err(|_| self.batch.atlas = full)
+    }
+
+    /// A scene with only that body, or that collider of the world.
+    fn trial_with(
         &self,
         parent: Option<BodyHandle>,
         lost: Option<ColliderHandle>,
         gained: Option<&Collider>,
-    ) -> Result<Config, Error> {
+    ) -> Result<Scene, Error> {
         let mut trial = Scene::with_settings(self.scene.settings.clone());
         let Some(parent) = parent else {
             gained.map(|collider| trial.add_collider(collider.clone()));
-            return self.config_for(&trial);
+            return Ok(trial);
         };
         let held = self.scene.colliders_of(parent)?;
         let kept = held
@@ -197,10 +220,7 @@ impl Group {
             .filter(|&&collider| Some(collider) != lost)
             .filter_map(|&collider| self.scene.collider(collider).ok());
         trial.add_body(kept.chain(gained).cloned().fold(self.scene.body(parent)?.clone(), Body::collider));
-        let mut config = self.config_for(&trial)?;
-        // Where environments differ, the scene's own moments do not tell whether they are equal everywhere.
-        config.features.full_inertia |= config.varied;
-        Ok(config)
+        Ok(trial)
     }
 
     /// Settles, and frees the vacated collider slots that no contact or unread event can name any more.
@@ -272,8 +292,7 @@ impl Group {
         let mut patches = Vec::from_iter(slots.iter().map(|&slot| seated.collider_patch(slot, NONE)));
         patches.extend(parent.into_iter().flat_map(|body| seated.body_patches(body)));
         self.batch.patch_topology(patches)?;
-        let config = self.batch.config;
-        self.batch.list_candidates(Seated { scene: &self.scene, roster: &self.roster, config: &config })?;
+        self.batch.list_candidates(&self.scene, &self.roster)?;
         self.describe_colliders(slots)?;
         let bodies = Vec::from_iter(parent.map(body_index));
         self.derive(&self.everyone(), &bodies, slots)

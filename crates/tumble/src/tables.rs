@@ -1,23 +1,20 @@
 //! Packs a scene's parameters as `shaders/common/tables.wgsl` reads them, and notes the features that they need.
 //! What follows from them is left for the GPU to derive.
 
-use crate::{Error, joints};
+use crate::atlas::Atlas;
+use crate::{Error, geometry, joints};
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Vec3};
-use tumble_scene::{Body, BodyHandle, BodyKind, Collider, CollisionGroups, Scene, Settings, Shape};
+use tumble_scene::{Body, BodyHandle, BodyKind, Collider, CollisionGroups, Scene, Settings};
 use tumble_shaders::Features;
 
-/// Stands in for the size of a plane.
-const ENDLESS: f32 = 1e9;
-const ROUND: u32 = 0;
-const CUBOID: u32 = 1;
-const PLANE: u32 = 2;
 /// Stands in for a damping rate that stops a body at once.
 pub const FASTEST_DAMPING: f32 = 1e20;
 
 pub const GIVEN_MASS: u32 = 1;
 pub const GIVEN_CENTER: u32 = 2;
 pub const GIVEN_INERTIA: u32 = 4;
+const CONTINUOUS: u32 = 8;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -41,7 +38,7 @@ pub struct BodyRows {
     pub angular_damping: f32,
     dominance: i32,
     given: u32,
-    padding: [u32; 2],
+    sweep: [f32; 2],
 }
 
 #[repr(C)]
@@ -62,36 +59,6 @@ pub struct ColliderRows {
     padding: u32,
 }
 
-/// A shape as the shaders know it.
-pub struct Geometry {
-    pub shape: u32,
-    size: Vec3,
-    radius: f32,
-}
-
-impl Geometry {
-    /// [`features`] refuses the shapes that this does not know.
-    fn known(shape: &Shape) -> Option<Self> {
-        let (shape, size, radius) = match *shape {
-            Shape::Ball { radius } => (ROUND, Vec3::ZERO, radius),
-            Shape::Capsule { half_height, radius } => (ROUND, Vec3::Y * half_height, radius),
-            Shape::Cuboid { half_extents } => (CUBOID, half_extents, 0.0),
-            Shape::Plane { normal } => (PLANE, normal.normalize(), 0.0),
-            _ => return None,
-        };
-        Some(Self { shape, size, radius })
-    }
-
-    pub fn of(shape: &Shape) -> Self {
-        Self::known(shape).unwrap_or(Self { shape: ROUND, size: Vec3::ZERO, radius: 0.0 })
-    }
-
-    /// The radius of a ball around the shape.
-    pub fn extent(&self) -> f32 {
-        if self.shape == PLANE { ENDLESS } else { self.size.length() + self.radius }
-    }
-}
-
 impl SettingRow {
     pub fn of(settings: &Settings) -> Self {
         Self { gravity: settings.effective_gravity(), time_step: settings.time_step }
@@ -99,7 +66,8 @@ impl SettingRow {
 }
 
 impl BodyRows {
-    pub fn of(body: &Body) -> Self {
+    pub fn of(body: &Body, settings: &Settings) -> Self {
+        let [sliding, turning] = if settings.planar { [Vec3::new(1.0, 1.0, 0.0), Vec3::Z] } else { [Vec3::ONE; 2] };
         let inertia = body.inertia.map_or(Mat3::ZERO, |given| given * 0.5 + given.transpose() * 0.5);
         let given = |is_given: bool, flag| if is_given { flag } else { 0 };
         Self {
@@ -108,29 +76,32 @@ impl BodyRows {
             moments: inertia.diagonal(),
             gravity_scale: body.gravity_scale,
             products: Vec3::new(inertia.x_axis.y, inertia.x_axis.z, inertia.y_axis.z),
-            linear_factor: body.linear_factor,
+            linear_factor: body.linear_factor * sliding,
             linear_damping: body.linear_damping.rate().min(FASTEST_DAMPING),
-            angular_factor: body.angular_factor,
+            angular_factor: body.angular_factor * turning,
             angular_damping: body.angular_damping.rate().min(FASTEST_DAMPING),
             dominance: body.dominance.into(),
             given: given(body.mass.is_some(), GIVEN_MASS)
                 | given(body.center_of_mass.is_some(), GIVEN_CENTER)
-                | given(body.inertia.is_some(), GIVEN_INERTIA),
+                | given(body.inertia.is_some(), GIVEN_INERTIA)
+                | given(body.ccd, CONTINUOUS),
+            sweep: [body.ccd_radius, body.ccd_threshold].map(|given| given.unwrap_or(-1.0)),
             ..Self::zeroed()
         }
     }
 }
 
 impl ColliderRows {
-    pub fn of(collider: &Collider, settings: &Settings) -> Self {
-        let Geometry { size, radius, .. } = Geometry::of(&collider.shape);
-        let water = (1000.0 / f64::from(settings.length_unit).powi(3)) as f32;
+    pub fn of(collider: &Collider, settings: &Settings, atlas: &Atlas) -> Self {
+        let geometry = atlas.geometry(&collider.shape);
+        let (size, radius) = geometry.size_and_radius();
+        let water = (1000.0 / f64::from(settings.length_unit).powi(if settings.planar { 2 } else { 3 })) as f32;
         Self {
             size_x: size.x,
             size_y: size.y,
             size_z: size.z,
             radius,
-            position: collider.position,
+            position: collider.position + collider.rotation.normalize() * geometry.center,
             enabled: 1.0,
             rotation: collider.rotation.normalize().to_array(),
             friction: collider.friction,
@@ -145,17 +116,12 @@ impl ColliderRows {
 
 /// What a valid scene uses.
 pub fn features(scene: &Scene) -> Result<Features, Error> {
-    let mut features = Features::default();
+    let mut features = Features { planar: scene.settings.planar, ..Features::default() };
     for (handle, _) in scene.bodies().filter(|(_, body)| body.kind == BodyKind::Dynamic) {
         note_dynamic_body(&mut features, scene, handle)?;
     }
-    for (.., collider) in scene.colliders() {
-        let unknown = || Error::invalid("collider", "shape", collider.shape.name(), "update tumble to simulate it");
-        let Geometry { shape, size, .. } = Geometry::known(&collider.shape).ok_or_else(unknown)?;
-        features.rounds |= shape == ROUND;
-        features.capsules |= shape == ROUND && size.y > 0.0;
-        features.cuboids |= shape == CUBOID;
-        features.planes |= shape == PLANE;
+    for (_, parent, collider) in scene.colliders() {
+        geometry::note_features(&mut features, collider, geometry::kind_of(scene, parent))?;
         features.restitution |= collider.restitution > 0.0;
         features.rolling |= collider.rolling_resistance > 0.0;
         features.belts |= collider.surface_velocity != Vec3::ZERO;
@@ -169,7 +135,8 @@ pub fn note_dynamic_body(features: &mut Features, scene: &Scene, handle: BodyHan
     let (body, inertia) = (scene.body(handle)?, scene.mass_properties(handle)?.inertia);
     // Rounding leaves a turned cube a hair off.
     let is_even = inertia.abs_diff_eq(Mat3::IDENTITY * inertia.x_axis.x, 2e-7 * inertia.x_axis.x);
-    features.factors |= body.linear_factor != Vec3::ONE || body.angular_factor != Vec3::ONE;
+    features.factors |= body.linear_factor != Vec3::ONE || body.angular_factor != Vec3::ONE || scene.settings.planar;
+    features.continuous |= body.ccd;
     features.full_inertia |= features.factors || !is_even;
     features.damping |= body.linear_damping.rate() > 0.0 || body.angular_damping.rate() > 0.0;
     features.dominance |= body.dominance != 0;
@@ -177,8 +144,8 @@ pub fn note_dynamic_body(features: &mut Features, scene: &Scene, handle: BodyHan
 }
 
 /// The width of a typical collider, or more if the sorting grid's 1,024 cells would not span the scene.
-pub fn cell_size(scene: &Scene) -> f32 {
-    let mut extents = Vec::from_iter(scene.colliders().map(|(.., collider)| Geometry::of(&collider.shape).extent()));
+pub fn cell_size(scene: &Scene, atlas: &Atlas) -> f32 {
+    let mut extents = Vec::from_iter(scene.colliders().map(|(.., collider)| atlas.geometry(&collider.shape).extent));
     extents.sort_by(f32::total_cmp);
     let places =
         scene.bodies().map(|(_, body)| body.position).chain(scene.colliders().map(|(.., collider)| collider.position));

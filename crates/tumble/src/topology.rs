@@ -1,14 +1,15 @@
-//! Packs what all of a group's environments share, as `shaders/common/tables.wgsl` reads it: eight words for each
+//! Packs what all of a group's environments share, as `shaders/common/tables.wgsl` reads it: twelve words for each
 //! collider slot, each body's first collider, the broadphase's list, and the joints.
 
+use crate::atlas::Atlas;
 use crate::config::{Config, Kinds};
 use crate::job::NONE;
 use crate::joints::linkage::{self, Linkage};
 use crate::roster::{Class, Roster, body_index};
-use crate::tables::{self, Geometry};
+use crate::{geometry, tables};
 use tumble_scene::{BodyHandle, BodyKind, Collider, CollisionGroups, CombineRule, Scene, Shape};
 
-const COLLIDER_WORDS: u32 = 8;
+const COLLIDER_WORDS: u32 = 12;
 const FIXED_RANK: u32 = u32::MAX - 1;
 
 /// Words, and where they go.
@@ -21,8 +22,8 @@ pub struct Topology {
     pub moving_colliders: u32,
     /// Those of them whose groups let them collide.
     pub colliding_movers: u32,
-    /// No environment can ever need more contact slots.
-    pub most_contacts: u64,
+    /// The pairs of colliders that could ever meet.
+    pub most_pairs: u64,
     pub first_colliders: u32,
     pub candidate_table: u32,
     pub linkage: Linkage,
@@ -34,12 +35,20 @@ pub struct Topology {
     pub cell_size: f32,
 }
 
+impl Topology {
+    /// No environment can ever need more contact slots.
+    pub fn most_contacts(&self, config: &Config) -> u64 {
+        if config.features.has_parts() && self.most_pairs > 0 { u64::MAX } else { self.most_pairs }
+    }
+}
+
 /// A scene with its slots.
 #[derive(Clone, Copy)]
 pub struct Seated<'a> {
     pub scene: &'a Scene,
     pub roster: &'a Roster,
     pub config: &'a Config,
+    pub atlas: &'a Atlas,
 }
 
 impl<'a> Seated<'a> {
@@ -69,7 +78,9 @@ impl<'a> Seated<'a> {
 
     fn rank(self, slot: u32) -> u32 {
         match self.roster.seats[slot as usize].class {
-            Class::Moving => self.collider(slot).map_or(0, |collider| Geometry::of(&collider.shape).extent().to_bits()),
+            Class::Moving => {
+                self.collider(slot).map_or(0, |collider| self.atlas.geometry(&collider.shape).extent.to_bits())
+            }
             Class::FixedBody => FIXED_RANK,
             Class::World => FIXED_RANK + 1,
         }
@@ -82,16 +93,20 @@ impl<'a> Seated<'a> {
     }
 
     pub fn collider_patch(self, slot: u32, next: u32) -> Patch {
-        let mut words = vec![self.parent(slot), 0, 0, 0, 0, 0, self.rank(slot), next];
+        let mut words = vec![self.parent(slot), 0, 0, 0, 0, 0, self.rank(slot), next, NONE, NONE, 0];
         if let Some(collider) = self.collider(slot) {
             let settings = &self.scene.settings;
             let rule = |own: Option<CombineRule>, default| own.unwrap_or(default) as u32;
-            let form = Geometry::of(&collider.shape).shape
+            let own = self.atlas.geometry(&collider.shape);
+            let form = own.shape
                 | u32::from(collider.sensor) << 8
                 | rule(collider.friction_combine, settings.friction_combine) << 16
                 | rule(collider.restitution_combine, settings.restitution_combine) << 24;
             let (found, solved) = (collider.collision_groups, collider.solver_groups);
             words[1..6].copy_from_slice(&[form, found.memberships, found.filter, solved.memberships, solved.filter]);
+            let pieces =
+                self.atlas.pieces(collider, geometry::kind_of(self.scene, self.roster.seats[slot as usize].parent));
+            words[8..].copy_from_slice(&[own.record, pieces, own.extent.to_bits()]);
         }
         (slot * COLLIDER_WORDS, words)
     }
@@ -138,7 +153,7 @@ impl<'a> Seated<'a> {
         let (movers, stayers) = (moving.len() as u64, fixed.len() as u64);
         let is_shy = |collider: &Collider| !collider.collision_groups.meets(CollisionGroups::ALL);
         let colliding_movers = moving.iter().filter(|&&slot| !self.collider(slot).is_some_and(is_shy)).count() as u32;
-        let (list, list_room, most_contacts) = if self.config.is_fused() {
+        let (list, list_room, most_pairs) = if self.config.is_fused() {
             let (list, pairs) = self.candidates();
             (list, 1 + slots * (slots + 1) / 2, pairs)
         } else {
@@ -158,11 +173,11 @@ impl<'a> Seated<'a> {
         for (start, patch) in unlinked.chain(linked).chain([(candidate_table, list), (4 * linkage_row, joints)]) {
             words[start as usize..][..patch.len()].copy_from_slice(&patch);
         }
-        let (moving_colliders, cell_size) = (movers as u32, tables::cell_size(self.scene));
+        let (moving_colliders, cell_size) = (movers as u32, tables::cell_size(self.scene, self.atlas));
         let topology = Topology {
             moving_colliders,
             colliding_movers,
-            most_contacts,
+            most_pairs,
             first_colliders,
             candidate_table,
             linkage,

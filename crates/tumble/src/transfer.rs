@@ -29,7 +29,7 @@ impl Simulation {
             let task = Group::transferring(Task::new(&group.batch), section, section, "import_section");
             // Each job overwrites what was exported for it.
             for piece in targets.pieces(task.rows_per_job(&group.batch, Input::NONE)) {
-                let (encoder, results) = group.record(&group.exporting(section), &source)?;
+                let (encoder, results) = group.record(&group.exporting(section), &source, Input::NONE)?;
                 group.batch.gpu.submit(encoder)?;
                 group.run(&task, &piece, Input { source: Source::Device(&results), row_words: 0, first_row: 0 })?;
             }
@@ -109,7 +109,7 @@ impl Group {
         for section in self.own_sections() {
             let task = self.exporting(section);
             for piece in everyone.pieces(task.rows_per_job(&self.batch, Input::NONE)) {
-                let (encoder, results) = self.record(&task, &piece)?;
+                let (encoder, results) = self.record(&task, &piece, Input::NONE)?;
                 self.batch.gpu.submit(encoder)?;
                 let input =
                     Input { source: Source::Device(&results), row_words: section.words(), first_row: piece.rows.start };
@@ -123,9 +123,9 @@ impl Group {
 
     /// A new group with the same slots, and at least as much room. This one must have settled.
     pub(crate) fn successor(&self, scene: Arc<Scene>, config: Config, least: Room) -> Result<Self, Error> {
-        let (roster, course) = (self.roster.clone(), self.course);
+        let (roster, atlas, course) = (self.roster.clone(), Some(self.batch.atlas.clone()), self.course);
         let sizing = Sizing::Exactly(self.batch.layout.room.max(least));
-        Self::new(&self.batch.gpu, Blueprint { envs: self.envs(), scene, roster, config, sizing, course })
+        Self::new(&self.batch.gpu, Blueprint { envs: self.envs(), scene, roster, config, atlas, sizing, course })
     }
 
     pub(crate) fn give_way_to(&mut self, mut successor: Self) -> Result<(), Error> {

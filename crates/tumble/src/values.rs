@@ -1,7 +1,8 @@
 //! What calls write: to which items, and which values.
 
-use crate::{AxisHandle, BodyHandle, BodyKind, BodyState, ColliderHandle, Error, JointHandle};
-use glam::{Mat3, Quat, Vec3};
+use crate::planar::BodyState2d;
+use crate::{AxisHandle, BodyHandle, BodyKind, BodyState, ColliderHandle, Error, JointHandle, Ray, Volume};
+use glam::{Mat3, Quat, Vec2, Vec3};
 use std::marker::PhantomData;
 
 /// A choice of bodies, colliders, joints or axes. It converts from a handle, from a slice, array or vector of them, or from `..`.
@@ -108,6 +109,8 @@ pub struct Form {
     pub width: u32,
     /// A bit for each word that holds a number.
     pub checked: u32,
+    /// A bit for each that must be 0.
+    pub zeros: u32,
     /// Whether they are integers.
     pub whole: bool,
     pub quaternion: Option<u32>,
@@ -115,7 +118,7 @@ pub struct Form {
 
 impl Form {
     pub const fn floats(width: u32) -> Self {
-        Self { width, checked: (1 << width) - 1, whole: false, quaternion: None }
+        Self { width, checked: (1 << width) - 1, zeros: 0, whole: false, quaternion: None }
     }
 }
 
@@ -153,6 +156,8 @@ values! {
     Mat3: Form::floats(9), |matrix| [matrix];
     (Vec3, Vec3): Form::floats(6), |(vector, point)| [vector, point];
     (Vec3, Quat): Form { quaternion: Some(3), ..Form::floats(7) }, |(position, rotation)| [position, rotation];
+    Ray: Form::floats(7), |ray| [ray.origin, ray.direction, ray.range];
+    Volume: Form { quaternion: Some(3), ..Form::floats(10) }, |volume| [volume.position, volume.rotation, volume.half_extents];
     BodyState: Form { checked: 0x77f7, quaternion: Some(4), ..Form::floats(16) }, |state| [state];
 }
 
@@ -162,6 +167,8 @@ values! {
 /// - a slice, array or vector with a value for each item, which every environment gets;
 /// - one with such a row for each [environment](crate::Envs), row after row;
 /// - a `&wgpu::Buffer` or a `wgpu::BufferSlice` with the usage `COPY_SRC` that holds exactly such rows of [`Value`]s.
+///
+/// In a planar scene, a `Vec2`, a `(Vec2, angle)` and a [`BodyState2d`] serve for a vector, a pose and a state.
 ///
 /// A buffer is read when the call is made, in the queue's order, and may be overwritten straight after.
 #[derive(Clone, Debug)]
@@ -192,4 +199,26 @@ values_from! {
     const N: |list: [T; N]| Self::from(&list[..]);
     |buffer: &wgpu::Buffer| Self(Data::Device(buffer.into()), PhantomData);
     |slice: wgpu::BufferSlice<'_>| Self(Data::Device(slice.into()), PhantomData);
+}
+
+/// The values of planar scenes convert to those that calls take.
+macro_rules! values_from_planar {
+    ($($planar:ty => $full:ty, $widen:expr;)*) => {$(
+        values_from_planar!($planar => $full, $widen; $planar, |one| [one]);
+        values_from_planar!($planar => $full, $widen; Vec<$planar>, |list| list);
+        values_from_planar!($planar => $full, $widen; &[$planar], |list| list.to_vec());
+    )*};
+    ($planar:ty => $full:ty, $widen:expr; $type:ty, |$value:ident| $list:expr) => {
+        impl From<$type> for Values<$full> {
+            fn from($value: $type) -> Self {
+                Self::from(Vec::from_iter($list.into_iter().map($widen)))
+            }
+        }
+    };
+}
+
+values_from_planar! {
+    Vec2 => Vec3, |vector: Vec2| vector.extend(0.0);
+    (Vec2, f32) => (Vec3, Quat), |(position, angle): (Vec2, f32)| (position.extend(0.0), Quat::from_rotation_z(angle));
+    BodyState2d => BodyState, BodyState::from;
 }

@@ -45,9 +45,9 @@ fn build_tree(tree: u32, leaves: u32) -> impl Iterator<Item = Pass> {
     })
 }
 
-/// Runs once, when the boxes have been derived.
+/// Runs once, when the boxes have been derived. Queries use the order too, even before the first step.
 pub fn setup(config: &Config, topology: &Topology, layout: &Layout) -> Vec<Pass> {
-    sort_tree(layout, FIXED, config.collider_slots - topology.moving_colliders)
+    [sort_tree(layout, FIXED, config.collider_slots - topology.moving_colliders), resort(topology, layout)].concat()
 }
 
 /// Runs before a step if a fixed collider's box may have changed since the last.

@@ -2,7 +2,7 @@
 
 use crate::config::{Config, Kinds, Room};
 use crate::group::Group;
-use crate::job::{Effect, Input, NONE, Source, Task};
+use crate::job::{Effect, Input, NONE, Task};
 use crate::joints::linkage::Role;
 use crate::roster::body_index;
 use crate::selection::Selection;
@@ -68,6 +68,21 @@ impl Field {
         }
     }
 
+    /// A value's form, with the words that would take a planar scene out of its plane.
+    pub fn form_in(&self, group: &Group, form: Form) -> Form {
+        use Operation::{AngularImpulse, AngularVelocity, Torque};
+        let zeros = match form.width {
+            _ if !group.scene.settings.planar => 0,
+            3 if matches!(self.operation, AngularImpulse | AngularVelocity | Torque) => 0b011,
+            3 => 0b100,
+            6 => 0b10_0100,
+            7 => 0b001_1100,
+            16 => 0x3434,
+            _ => 0,
+        };
+        Form { zeros, ..form }
+    }
+
     fn objection(&self, form: Form, words: &[u32]) -> Option<String> {
         let (low, high) = self.range;
         let number = |index: usize| if form.whole { words[index] as f32 } else { f32::from_bits(words[index]) };
@@ -76,6 +91,9 @@ impl Field {
             let bound =
                 |bound: f32| if bound == 0.0 || bound == 1.0 { format!("{bound}") } else { format!("{bound:e}") };
             return Some(format!("it must be finite, and from {} to {}", bound(low), bound(high)));
+        }
+        if (0..words.len()).any(|index| form.zeros >> index & 1 == 1 && number(index) != 0.0) {
+            return Some("the scene is planar, so it must move along X and Y and turn about Z only".into());
         }
         let quaternion =
             form.quaternion.map(|start| Vec4::from_array([0, 1, 2, 3].map(|index| number(start as usize + index))));
@@ -95,6 +113,7 @@ impl Field {
     fn accepts_all(&self, form: Form, words: &[u32]) -> bool {
         let (low, high) = self.range;
         let is_plain = !form.whole
+            && form.zeros == 0
             && form.quaternion.is_none()
             && !matches!(self.operation, Operation::Inertia | Operation::Limits);
         is_plain && words.iter().map(|&word| f32::from_bits(word)).fold(true, |all, x| all & (x >= low) & (x <= high))
@@ -246,7 +265,7 @@ impl Group {
     fn task(&self, targets: &Targets, items: &[u32], form: Form, field: &Field) -> Task {
         use Operation::*;
         let mut task = Task::new(&self.batch);
-        task.set_form(form);
+        task.set_form(field.form_in(self, form));
         task.set_items(items);
         let header = &mut task.header;
         (header.operation, header.argument, header.flags) = (field.operation as u32, field.argument, field.given);
@@ -332,15 +351,16 @@ impl Write<'_> {
         let group = &groups[index];
         let items = group.resolve(&self.targets, &self.field)?;
         let strides = self.strides(rows, items.len())?;
+        let form = self.field.form_in(group, self.form);
         if let Data::Host(words) = &self.data
-            && !self.field.accepts_all(self.form, words)
+            && !self.field.accepts_all(form, words)
         {
             for (env, row) in envs.pairs().take(if strides.0 == 0 { 1 } else { usize::MAX }) {
                 for (place, &item) in items.iter().enumerate().filter(|&(_, &item)| item != NONE) {
                     let value = &words[row * strides.0 + place * strides.1..][..self.form.width as usize];
                     let name =
                         || format!("environment {}: {}", group.first_env + env, group.label(&self.targets, item));
-                    self.field.check(self.form, value, name)?;
+                    self.field.check(form, value, name)?;
                 }
             }
         }
@@ -353,15 +373,15 @@ impl Write<'_> {
         let group = &mut groups[checked.group];
         let mut task = group.task(&self.targets, &checked.items, self.form, &self.field);
         task.header.item_stride = checked.strides.1 as u32;
-        let source = match &self.data {
-            Data::Host(words) => {
-                // The GPU need not check these again.
-                task.header.checked = 0;
-                Source::Host(words)
-            }
-            Data::Device(data) => Source::Device(data),
-        };
-        group.run(&task, &checked.envs, Input { source, row_words: checked.strides.0, first_row: 0 })
+        if matches!(self.data, Data::Host(_)) {
+            // The GPU need not check these again.
+            task.header.checked = 0;
+        }
+        group.run(
+            &task,
+            &checked.envs,
+            Input { source: self.data.source(), row_words: checked.strides.0, first_row: 0 },
+        )
     }
 }
 

@@ -94,7 +94,7 @@ fn bad_calls_between_steps_are_refused_and_change_nothing() {
         "collider \"sheet\": restitution is 1.5; it must be finite, and from 0 to 1",
     );
     assert_refused(sim.set_time_step(2, 0.0), "environment 2: settings: time_step is 0.0");
-    assert_refused(sim.set_radius(.., sheet, 1.0), "shape is cuboid; only a ball or a capsule has a radius");
+    assert_refused(sim.set_radius(.., sheet, 1.0), "shape is cuboid; only a ball, a capsule, a cylinder or a cone has");
     assert_refused(sim.apply_impulse(.., [a, wall], one), "body \"wall\": kind is fixed; only a dynamic body");
     assert_refused(sim.set_next_pose(.., a, (one, Quat::IDENTITY), 1), "only a kinematic body");
     assert_refused(

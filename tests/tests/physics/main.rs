@@ -4,6 +4,7 @@ mod articulations;
 mod bad_input;
 mod bouncing;
 mod collisions;
+mod continuous;
 mod driving;
 mod events;
 mod faults;
@@ -15,18 +16,22 @@ mod joining;
 mod joint_kinds;
 mod joints;
 mod observing;
+mod planar;
+mod probing;
 mod randomising;
 mod readback;
 mod repeatability;
 mod resetting;
 mod robots;
 mod rolling;
+mod shapes;
 mod snapshots;
 mod stacking;
 mod structure;
+mod terrain;
 
 mod prelude {
-    pub use tumble::glam::{Mat3, Quat, Vec3, vec3};
+    pub use tumble::glam::{Mat3, Quat, Vec2, Vec3, vec2, vec3};
     pub use tumble::*;
     pub use tumble_tests::*;
 }

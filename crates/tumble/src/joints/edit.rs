@@ -6,7 +6,6 @@ use crate::config::{Config, Kinds, Room};
 use crate::group::Group;
 use crate::job::{Input, Task};
 use crate::selection::Selection;
-use crate::topology::Seated;
 use crate::{Envs, Error, Joint, JointHandle, Scene, Simulation};
 use bytemuck::Zeroable;
 use std::collections::BTreeSet;
@@ -76,7 +75,8 @@ impl Simulation {
     ///
     /// An articulated joint must be added to the whole group. What it leaves unset follows from the scene, and its
     /// child goes there at once.
-    pub fn add_joint(&mut self, envs: impl Into<Envs>, joint: Joint) -> Result<JointHandle, Error> {
+    pub fn add_joint(&mut self, envs: impl Into<Envs>, joint: impl Into<Joint>) -> Result<JointHandle, Error> {
+        let joint = joint.into();
         let (index, envs) = self.only_group(envs.into())?;
         let group = &mut self.groups[index];
         group.try_mask(&envs)?;
@@ -102,7 +102,8 @@ impl Simulation {
     /// Gives a joint a new description in every environment, in place of values that were set for some. If it holds
     /// the same bodies in the same way, it stays where it is. Otherwise it starts as if it had just been added. Either
     /// way its motors take the new commands, and if it had broken it is whole again.
-    pub fn replace_joint(&mut self, handle: JointHandle, joint: Joint) -> Result<(), Error> {
+    pub fn replace_joint(&mut self, handle: JointHandle, joint: impl Into<Joint>) -> Result<(), Error> {
+        let joint = joint.into();
         let mut changes = Vec::new();
         for group in self.groups.iter_mut().filter(|group| group.scene.joint(handle).is_ok()) {
             let mut scene = Scene::clone(&group.scene);
@@ -195,9 +196,7 @@ impl Group {
         let trees_change = articulated(&scene) != articulated(&self.scene);
         let mut members = BTreeSet::from_iter(self.batch.topology.linkage.members());
         let scene = Arc::new(scene);
-        if config == self.batch.config
-            && self.batch.relink(Seated { scene: &scene, roster: &self.roster, config: &config })?
-        {
+        if config == self.batch.config && self.batch.relink(&scene, &self.roster)? {
             self.scene = scene;
         } else {
             self.rebuild(scene, config, Room::default())?;

@@ -3,9 +3,10 @@
 mod broadphase;
 mod layouts;
 mod narrowphase;
+mod probes;
 
 use crate::mapping::{Mapping, Wait};
-use crate::{BodyState, Collider, Gpu, Plan, Schedule, Shape, Simulation};
+use crate::{BodyState, Collider, Gpu, Hull, Plan, Schedule, Shape, Simulation, catalogue};
 use fastrand::Rng;
 use glam::{Quat, Vec3};
 use parry3d::math::Pose;
@@ -76,12 +77,40 @@ fn random_rotation(rng: &mut Rng) -> Quat {
     Quat::from_vec4(random_vector(rng).extend(2.0 * rng.f32() - 1.0)).normalize()
 }
 
+fn random_hull(rng: &mut Rng, points: usize, size: Vec3) -> Collider {
+    let points = Vec::from_iter((0..points).map(|_| size * random_vector(rng).normalize() + 0.1));
+    Collider::new(Hull::new(&points).unwrap())
+}
+
 fn parry_shape(collider: &Collider) -> SharedShape {
     match collider.shape {
         Shape::Ball { radius } => SharedShape::ball(radius),
         Shape::Cuboid { half_extents: half } => SharedShape::cuboid(half.x, half.y, half.z),
         Shape::Capsule { half_height, radius } => SharedShape::capsule_y(half_height, radius),
         Shape::Plane { normal } => SharedShape::halfspace(normal),
+        Shape::Cylinder { half_height, radius } => SharedShape::cylinder(half_height, radius),
+        Shape::Cone { half_height, radius } => SharedShape::cone(half_height, radius),
+        // parry has no ellipsoid. These faces are within 0.05% of one.
+        Shape::Ellipsoid { radii } => {
+            let (points, triangles) = parry3d::shape::Ball::new(1.0).to_trimesh(144, 72);
+            let points = Vec::from_iter(points.into_iter().map(|point| point * radii));
+            SharedShape::convex_mesh(points.clone(), &triangles).or_else(|| SharedShape::convex_hull(&points)).unwrap()
+        }
+        Shape::Hull(ref hull) => SharedShape::convex_hull(hull.vertices()).unwrap(),
+        Shape::Mesh(ref mesh) => match (mesh.vertices(), mesh.triangles()) {
+            (&[a, b, c], _) => SharedShape::triangle(a, b, c),
+            (vertices, triangles) => SharedShape::trimesh(vertices.to_vec(), triangles.to_vec()).unwrap(),
+        },
+        Shape::HeightField(ref field) => {
+            let (vertices, triangles) = catalogue::triangles_of(field);
+            SharedShape::trimesh(vertices, triangles).unwrap()
+        }
+        Shape::Compound(ref compound) => {
+            let part = |(shape, position, rotation): &(Shape, _, _)| {
+                (Pose::from_parts(*position, *rotation), parry_shape(&Collider::new(shape.clone())))
+            };
+            SharedShape::compound(compound.parts().iter().map(part).collect())
+        }
         _ => unreachable!(),
     }
 }

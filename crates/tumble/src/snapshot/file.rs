@@ -159,7 +159,8 @@ impl StoredPart<'_> {
     }
 
     fn open(mut self) -> Result<Part, Error> {
-        let packed = Scene::from_toml(&self.scene).map_err(|cause| damaged(&format!("its scene: {cause}")))?;
+        let packed =
+            Scene::from_standalone_toml(&self.scene).map_err(|cause| damaged(&format!("its scene: {cause}")))?;
         let joints = StoredJoints::take_from(&mut self)?;
         let (config, env_count) = (self.config(&joints)?, self.env_count as usize);
         if !self.slots_agree(&packed, &config)

@@ -228,6 +228,7 @@ impl Simulation {
                 scene: part.scene.clone(),
                 roster: Arc::new(roster),
                 config: part.config,
+                atlas: None,
                 sizing: Sizing::Exactly(part.room),
                 course: Course::new(part.friction, part.schedule_is_given, snapshot.steps),
             };

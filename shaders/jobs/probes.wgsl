@@ -1,0 +1,197 @@
+// Ray casts and overlap tests. Items are the probes, and `job.flags` leads to the words that they share.
+import package::plan;
+import package::bodies::body;
+import package::broadphase::boxes;
+import package::common::{arena, math, tables};
+import package::common::bindings::{params, states};
+import package::common::constants::{FAR, NONE};
+import package::jobs::job::{enter, job, put, put_vector, row, row_start, value_start, word, Invocation, LIST_HEADER};
+import package::scenery::{probes, tree};
+
+// The shared words: the body that carries the probes, or NONE; collision groups; flags; the axis about which alone they
+// turn with that body, or zeros; their position and rotation on it; and a bit for each body that is left out.
+const CARRIER = 0u;
+const GROUPS = 1u;
+const FLAGS = 3u;
+const UPRIGHT = 4u;
+const MOUNT = 7u;
+const EXCLUDED = 14u;
+
+const WITH_SENSORS = 1u;
+const ONLY_FIXED = 2u;
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn build_leaves(at: Invocation) {
+    let index = enter(at, tree::count(0u));
+    if index != NONE {
+        tree::build_leaf(index, false);
+    }
+}
+
+fn build(at: Invocation, level: u32) {
+    let index = enter(at, tree::count(level));
+    if index != NONE {
+        tree::build_node(level, index);
+    }
+}
+
+// All the kernels of a job have the same arguments.
+@compute @workgroup_size(plan::WORKGROUP)
+fn build_level_1(at: Invocation) { build(at, 1u); }
+@compute @workgroup_size(plan::WORKGROUP)
+fn build_level_2(at: Invocation) { build(at, 2u); }
+@compute @workgroup_size(plan::WORKGROUP)
+fn build_level_3(at: Invocation) { build(at, 3u); }
+@compute @workgroup_size(plan::WORKGROUP)
+fn build_level_4(at: Invocation) { build(at, 4u); }
+
+fn vector(at: u32) -> vec3f {
+    return bitcast<vec3f>(vec3u(word(at), word(at + 1u), word(at + 2u)));
+}
+
+// Where a probe's numbers start.
+fn input(place: u32) -> u32 {
+    return job.inputs + row * job.input_stride + place * job.width;
+}
+
+struct Frame {
+    origin: vec3f,
+    rotation: vec4f,
+}
+
+fn quaternion(at: u32) -> vec4f {
+    return vec4f(vector(at), bitcast<f32>(word(at + 3u)));
+}
+
+fn frame() -> Frame {
+    let outer = carrier_frame();
+    let origin = outer.origin + math::rotate(outer.rotation, vector(job.flags + MOUNT));
+    return Frame(origin, math::compose(outer.rotation, quaternion(job.flags + MOUNT + 3u)));
+}
+
+fn carrier_frame() -> Frame {
+    let carrier = word(job.flags + CARRIER);
+    if carrier == NONE {
+        return Frame(vec3f(), math::NO_ROTATION);
+    }
+    let state = states[body::state_index(carrier)];
+    let up = vector(job.flags + UPRIGHT);
+    let twist = vec4f(up * dot(up, state.rotation.xyz), state.rotation.w);
+    let heading = select(vec4f(up, 0.0), twist * inverseSqrt(max(dot(twist, twist), 1e-12)), dot(twist, twist) > 1e-12);
+    return Frame(state.position, select(state.rotation, heading, any(up != vec3f())));
+}
+
+fn is_seen(collider: tables::Collider) -> bool {
+    let flags = word(job.flags + FLAGS);
+    let groups = vec2u(word(job.flags + GROUPS), word(job.flags + GROUPS + 1u));
+    let excluded = (word(job.flags + EXCLUDED + collider.body / 32u) >> (collider.body % 32u)) & 1u;
+    return excluded == 0u && (all(groups == vec2u(NONE)) || tables::groups_meet(groups, collider.collision_groups))
+        && (!collider.sensor || (flags & WITH_SENSORS) != 0u)
+        && ((flags & ONLY_FIXED) == 0u || body::load(collider.body).kind == body::FIXED);
+}
+
+fn placed_from(collider: tables::Collider, origin: vec3f) -> body::Placement {
+    let owner = body::load(collider.body);
+    var placement = body::place(owner, collider);
+    placement.offset += owner.center - origin;
+    return placement;
+}
+
+// A ray that is not finite, or has no direction, misses.
+@compute @workgroup_size(plan::WORKGROUP)
+fn cast_rays(at: Invocation) {
+    let place = enter(at, job.item_count);
+    if place == NONE {
+        return;
+    }
+    let carried = frame();
+    let origin = carried.origin + math::rotate(carried.rotation, vector(input(place)));
+    let direction = math::rotate(carried.rotation, vector(input(place) + 3u));
+    let range = bitcast<f32>(word(input(place) + 6u));
+    var walk = tree::begin(boxes::Box(origin, origin), direction, min(range, 1e18));
+    var best = vec4f(vec3f(), range);
+    var struck = NONE;
+    let is_sound = math::is_finite(origin + direction) && dot(direction, direction) > 1e-24 && range >= 0.0;
+    while is_sound && !tree::is_over(walk) {
+        let slot = tree::visit(&walk);
+        if slot != NONE && is_seen(tables::collider(slot)) {
+            let hit = probes::ray(tables::collider(slot), placed_from(tables::collider(slot), origin), direction, walk.limit);
+            if hit.w < FAR && (hit.w < best.w || slot < struck) {
+                best = hit;
+                struck = slot;
+                walk.limit = hit.w;
+            }
+        }
+    }
+    let normal = best.xyz / max(math::max3(abs(best.xyz)), 1e-36);
+    put(value_start, bitcast<u32>(best.w));
+    put(value_start + 1u, struck);
+    if struck != NONE {
+        put_vector(value_start + 2u, normalize(normal) * -math::side_of(dot(normal, direction)));
+        put_vector(value_start + 5u, origin + direction * best.w);
+    }
+}
+
+// A word for each probe: how many colliders it overlaps, and then where its entries start.
+fn tally(place: u32) -> u32 {
+    return job.workspace + row * (job.item_count + 1u) + place;
+}
+
+// It runs twice: to count, and after `sum_overlaps` to list. Probes of 3 words are points, and of 10 boxes.
+@compute @workgroup_size(plan::WORKGROUP)
+fn find_overlaps(at: Invocation) {
+    let place = enter(at, job.item_count);
+    if place == NONE {
+        return;
+    }
+    let carried = frame();
+    let center = carried.origin + math::rotate(carried.rotation, vector(input(place)));
+    var half = vec3f();
+    var rotation = math::NO_ROTATION;
+    if job.width > 3u {
+        rotation = normalize(quaternion(input(place) + 3u));
+        half = abs(vector(input(place) + 7u));
+    }
+    let axes = math::axes_of(math::compose(carried.rotation, rotation));
+    let reach = math::absolute(axes) * half;
+    let lists = word(tally(job.item_count)) != 0u;
+    var entry = select(0u, word(tally(place)), lists);
+    var walk = tree::begin(boxes::Box(center - reach, center + reach), vec3f(), 1.0);
+    while math::is_finite(center + reach) && !tree::is_over(walk) {
+        let slot = tree::visit(&walk);
+        if slot == NONE || !is_seen(tables::collider(slot)) {
+            continue;
+        }
+        if probes::overlaps(tables::collider(slot), placed_from(tables::collider(slot), center), axes, half, params.slop) {
+            if lists && entry < job.argument {
+                put(row_start + LIST_HEADER + 2u * entry, place);
+                put(row_start + LIST_HEADER + 2u * entry + 1u, slot);
+            }
+            entry++;
+        }
+    }
+    put(tally(place), entry);
+}
+
+// Four at a time, within the loop iterations that Mesa 22 allows.
+@compute @workgroup_size(plan::WORKGROUP)
+fn sum_overlaps(at: Invocation) {
+    if enter(at, 1u) == NONE {
+        return;
+    }
+    var total = 0u;
+    for (var place = 0u; place < job.item_count; place += 4u) {
+        total = start_entries(place + 3u, start_entries(place + 2u, start_entries(place + 1u, start_entries(place, total))));
+    }
+    put(row_start, total);
+    put(tally(job.item_count), 1u);
+}
+
+fn start_entries(place: u32, total: u32) -> u32 {
+    if place >= job.item_count {
+        return total;
+    }
+    let count = word(tally(place));
+    put(tally(place), total);
+    return total + count;
+}

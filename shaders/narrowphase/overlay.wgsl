@@ -1,0 +1,153 @@
+// Up to four points where two outlines overlap, seen along the normal.
+//
+// One outline, the stencil, clips with all of its edges, one at a time. The other has four corners, whose edges are
+// clipped side by side. As in `clip.wgsl`, no array is indexed at run time.
+import package::plan;
+import package::common::math;
+import package::common::constants::FAR;
+import package::narrowphase::{clip, outline};
+import package::narrowphase::geometry::{Manifold, Tolerances};
+import package::narrowphase::outline::Outline;
+import package::shapes::atlas;
+import package::shapes::convex::Shape;
+
+// A steeper stencil gives no points.
+const LEAST_FACING = 0.3f;
+// A segment that is the stencil is this many ties wide.
+const SEGMENT_WIDTH = 2.0f;
+
+// How well an outline would do as the stencil.
+fn merit(of_outline: Outline, direction: vec3f) -> f32 {
+    let facing = min(dot(of_outline.normal, direction), 0.98);
+    return select(select(facing, 0.6 * facing, of_outline.count == 2u), 2.0, of_outline.count == 0u);
+}
+
+fn span(of_outline: Outline) -> f32 {
+    return distance(of_outline.corners[0], of_outline.corners[2]) + distance(of_outline.corners[1], of_outline.corners[3]);
+}
+
+fn either(first: Outline, second: Outline, use_second: bool) -> Outline {
+    let corners = mat4x3f(
+        select(first.corners[0], second.corners[0], use_second),
+        select(first.corners[1], second.corners[1], use_second),
+        select(first.corners[2], second.corners[2], use_second),
+        select(first.corners[3], second.corners[3], use_second),
+    );
+    let ids = select(vec3u(first.count, first.ring, first.id), vec3u(second.count, second.ring, second.id), use_second);
+    return Outline(corners, select(first.normal, second.normal, use_second), ids.x, ids.y, ids.z);
+}
+
+// The stencil's corners in the plane, one after another.
+struct Round {
+    ahead: mat4x2f,
+    // How far each edge is moved outward.
+    outsets: vec4f,
+    // From a hull's frame, or from the unit circle.
+    axes: mat3x2f,
+    origin: vec2f,
+    turn: vec2f,
+}
+
+fn flattened(m: mat3x3f) -> mat3x2f {
+    return mat3x2f(m[0].xy, m[1].xy, m[2].xy);
+}
+
+fn corner_of(round: ptr<function, Round>, stencil: Outline, index: u32) -> vec2f {
+    let ahead = (*round).ahead;
+    (*round).ahead = mat4x2f(ahead[1], ahead[2], ahead[3], ahead[0]);
+    var corner = ahead[0];
+    if plan::CURVES && stencil.ring == outline::DISC {
+        let turn = (*round).turn;
+        corner = (*round).origin + (*round).axes * vec3f(turn, 0.0);
+        // A twelfth of a turn.
+        (*round).turn = 0.8660254 * turn + 0.5 * vec2f(-turn.y, turn.x);
+    } else if plan::HULLS && stencil.count > 4u {
+        corner = (*round).origin + (*round).axes * atlas::floats(stencil.ring + select(index, 0u, index == stencil.count)).xyz;
+    }
+    return corner;
+}
+
+// `quad` is the other outline, with gaps for z.
+fn candidates(stencil: Outline, start: Round, quad: clip::Four, slope: vec2f, is_face: bool, reach: f32) -> clip::Candidates {
+    var round = start;
+    let first = round.ahead[1] - round.ahead[0];
+    let second = round.ahead[2] - round.ahead[0];
+    let outward = math::side_of(first.x * second.y - first.y * second.x);
+    let d = clip::Four(quad.x.yzwx - quad.x, quad.y.yzwx - quad.y, quad.z.yzwx - quad.z);
+    let inward = math::side_of(d.x.x * d.y.y - d.y.x * d.x.y);
+    var enter = vec4f();
+    var leave = vec4f(1.0);
+    var inside = clip::Four(vec4f(), vec4f(), vec4f(FAR));
+    var last = vec2f();
+    var index = 0u;
+    loop {
+        let corner = corner_of(&round, stencil, index);
+        if index > 0u {
+            let edge = corner - last;
+            let out = vec2f(edge.y, -edge.x) * (outward * inverseSqrt(max(dot(edge, edge), 1e-30)));
+            let beyond = (quad.x - corner.x) * out.x + (quad.y - corner.y) * out.y - round.outsets.x;
+            let rise = beyond.yzwx - beyond;
+            let crossing = -beyond / select(rise, vec4f(1e-20), abs(rise) < vec4f(1e-20));
+            enter = select(enter, max(enter, crossing), rise <= vec4f(-1e-20));
+            leave = select(min(leave, crossing), leave, rise <= vec4f(-1e-20));
+            round.outsets = round.outsets.yzwx;
+            let gap = quad.z.x + dot(slope, corner - vec2f(quad.x.x, quad.y.x));
+            if is_face && gap <= reach && all((d.x * (corner.y - quad.y) - d.y * (corner.x - quad.x)) * inward >= vec4f()) {
+                inside = clip::Four(vec4f(corner.x, inside.x.xyz), vec4f(corner.y, inside.y.xyz), vec4f(gap, inside.z.xyz));
+            }
+        }
+        last = corner;
+        index++;
+        continuing {
+            break if index > stencil.count;
+        }
+    }
+    let t0 = saturate(enter);
+    let t1 = saturate(leave);
+    return clip::Candidates(
+        clip::four(quad.x + d.x * t0, quad.y + d.y * t0, quad.z + d.z * t0, enter <= leave, reach),
+        clip::four(quad.x + d.x * t1, quad.y + d.y * t1, quad.z + d.z * t1, (enter <= leave) & (leave < vec4f(1.0)), reach),
+        inside,
+    );
+}
+
+// If `within_a`, A is the stencil, and `outsets` move its edges outward. The distance is left for the caller.
+fn manifold(a: Shape, b: Shape, of_a: Outline, of_b: Outline, normal: vec3f, within_a: bool, outsets: vec3f, tolerances: Tolerances) -> Manifold {
+    let tie = tolerances.tie;
+    let flipped = !within_a && merit(of_b, -normal) > merit(of_a, normal) + select(0.001, -0.001, span(of_b) > 1.01 * span(of_a));
+    var stencil = either(of_a, of_b, flipped);
+    let other = either(of_b, of_a, flipped);
+    let frame = math::frame_around(select(normal, -normal, flipped));
+    let facing = stencil.normal * frame;
+    let tilt = -facing.xy / max(facing.z, LEAST_FACING);
+
+    let own = transpose(frame) * stencil.corners;
+    var round = Round(mat4x2f(own[0].xy, own[1].xy, own[2].xy, own[3].xy), vec4f(outsets, 0.0) + tie, mat3x2f(), vec2f(), vec2f(1.0, 0.0));
+    if stencil.count == 2u {
+        let along = own[1].xy - own[0].xy;
+        let aside = vec2f(-along.y, along.x) * (0.5 * SEGMENT_WIDTH * tie * inverseSqrt(max(dot(along, along), 1e-30)));
+        round.ahead += mat4x2f(-aside, -aside, aside, aside);
+        round.outsets = vec4f(0.0, tie, 0.0, tie);
+        stencil.count = 4u;
+    } else if plan::CURVES && stencil.ring == outline::DISC {
+        round.origin = 0.5 * (own[0].xy + own[2].xy);
+        round.axes = mat3x2f(own[0].xy - round.origin, own[1].xy - round.origin, vec2f());
+    } else if plan::HULLS {
+        round.origin = (select(a.center, b.center, flipped) * frame).xy;
+        round.axes = flattened(transpose(frame) * math::either(a.axes, b.axes, flipped));
+    }
+
+    let local = transpose(other.corners) * frame;
+    let level = own[0].z - dot(tilt, own[0].xy);
+    let quad = clip::Four(local[0], local[1], local[2] - level - tilt.x * local[0] - tilt.y * local[1]);
+    let theirs = other.normal * frame;
+    let slope = -theirs.xy / min(theirs.z, -LEAST_FACING) - tilt;
+    let all = candidates(stencil, round, quad, slope, other.count > 2u && theirs.z < -LEAST_FACING, tolerances.reach);
+    let found = clip::reduce(all, 0.2 * tie / max(span(other), tie), tie);
+
+    let points = transpose(found.points);
+    let gaps = select(vec4f(FAR), points[2], facing.z >= LEAST_FACING);
+    let heights = level + tilt.x * points[0] + tilt.y * points[1] + select(gaps, vec4f(), (gaps >= vec4f(FAR)) | vec4<bool>(flipped));
+    let features = (of_a.id * 251u + of_b.id) * 2u + u32(flipped);
+    return Manifold(normal, 0.0, frame * transpose(mat3x4f(points[0], points[1], heights)), gaps, found.ids | (features << 16u));
+}

@@ -1,0 +1,116 @@
+// A ray, a box or a moving ball against one collider. `placement` is in a frame whose origin the probe starts at.
+import package::plan;
+import package::bodies::body::Placement;
+import package::common::{math, tables};
+import package::common::constants::{FAR, NONE};
+import package::narrowphase::search;
+import package::narrowphase::geometry::Tolerances;
+import package::shapes::{convex, leaves, parts, rays, triangle};
+import package::shapes::convex::Shape;
+
+const SWEEP_ITERATIONS = 12u;
+
+// `half` is along the collider's axes.
+fn begin(collider: tables::Collider, placement: Placement, half: vec3f, travel: vec3f, limit: f32) -> leaves::Walk {
+    let start = -placement.offset * placement.axes;
+    return parts::begin(collider, start - half, start + half, travel * placement.axes, limit);
+}
+
+// The outward normal, of any length, and the distance; which is FAR if nothing is hit within `limit`.
+fn ray(collider: tables::Collider, placement: Placement, direction: vec3f, limit: f32) -> vec4f {
+    var best = vec4f(FAR);
+    var walk = begin(collider, placement, vec3f(), direction, limit);
+    loop {
+        let leaf = leaves::next(&walk);
+        if leaf == NONE {
+            break;
+        }
+        let hit = rays::at_part(parts::walked(collider, placement, leaf).shape, vec3f(), direction);
+        if hit.w <= limit && hit.w < best.w {
+            best = hit;
+            walk.limit = hit.w;
+        }
+    }
+    return best;
+}
+
+// Inside a closed one-sided mesh, or under a height field, the first triangle overhead is seen from behind.
+fn encloses(collider: tables::Collider, placement: Placement) -> bool {
+    if !tables::is_surface(collider) || (!tables::is_height_field(collider) && triangle::flags(collider.record) != triangle::CLOSED) {
+        return false;
+    }
+    let hit = ray(collider, placement, placement.axes[1], 1e18);
+    return hit.w < FAR && dot(hit.xyz, placement.axes[1]) > 0.0;
+}
+
+// From a part to a shape at the origin. Beyond `reach`, the gap is only a lower bound.
+fn separation(part: Shape, probe: Shape, extent: f32, tolerances: Tolerances) -> search::Axis {
+    if convex::is_plane(part) {
+        let normal = part.axes * part.size;
+        return search::Axis(normal, dot(convex::support(probe, -normal) - part.center, normal), vec3f());
+    }
+    let near = convex::cropped(part, probe.center, 2.0 * extent + tolerances.reach + 100.0 * tolerances.tie);
+    let offset = probe.center - near.center;
+    let guess = select(vec3f(0.0, 1.0, 0.0), offset * inverseSqrt(max(dot(offset, offset), 1e-30)), dot(offset, offset) > 1e-30);
+    return search::descend(near, probe, guess, tolerances);
+}
+
+// A point is a box of no size.
+fn overlaps(collider: tables::Collider, placement: Placement, axes: mat3x3f, half: vec3f, slop: f32) -> bool {
+    let box = Shape(tables::CUBOID, vec3f(), axes, half, 0.0, vec3u());
+    var walk = begin(collider, placement, math::absolute(transpose(placement.axes) * axes) * half, vec3f(), 1.0);
+    var found = false;
+    loop {
+        let leaf = leaves::next(&walk);
+        if leaf == NONE || found {
+            break;
+        }
+        let part = parts::walked(collider, placement, leaf);
+        let tie = 0.002 * min(slop, 0.05 * part.thickness);
+        found = separation(part.shape, box, length(half), Tolerances(0.0, tie)).gap <= 0.0;
+    }
+    return found || encloses(collider, placement);
+}
+
+// The share of its travel at which a ball meets a part, or 1. One that starts too near may halve its distance, so it
+// can always leave or slide, but its centre never crosses.
+fn sweep_part(part: Shape, radius: f32, travel: vec3f, tie: f32) -> f32 {
+    if convex::is_triangle(part) {
+        let normal = triangle::normal_of(part.axes);
+        let heights = vec2f(0.0, dot(travel, normal)) - dot(part.center, normal);
+        let side = select(1.0, math::side_of(heights.x), convex::is_two_sided(part));
+        if side * heights.x < 0.0 || min(side * heights.x, side * heights.y) > radius + tie {
+            return 1.0;
+        }
+    }
+    var point = Shape(tables::ROUND, vec3f(), math::diagonal(vec3f(1.0)), vec3f(), 0.0, vec3u());
+    var share = 0.0;
+    var kept = 0.0;
+    for (var iteration = 0u; iteration < SWEEP_ITERATIONS && share < 1.0; iteration++) {
+        point.center = travel * share;
+        let axis = separation(part, point, 0.0, Tolerances(length(travel) + radius, tie));
+        kept = select(kept, min(max(radius, tie), 0.5 * axis.gap), iteration == 0u);
+        let closing = -dot(travel, axis.normal);
+        if closing <= 0.0 || kept <= 0.0 {
+            return 1.0;
+        }
+        if axis.gap < 1.02 * kept {
+            break;
+        }
+        share += (axis.gap - kept) / closing;
+    }
+    return min(share, 1.0);
+}
+
+fn sweep(collider: tables::Collider, placement: Placement, radius: f32, travel: vec3f, tie: f32) -> f32 {
+    var walk = begin(collider, placement, vec3f(radius + tie), travel, 1.0);
+    walk.limit = 1.0;
+    loop {
+        let leaf = leaves::next(&walk);
+        if leaf == NONE {
+            break;
+        }
+        walk.limit = min(walk.limit, sweep_part(parts::walked(collider, placement, leaf).shape, radius, travel, tie));
+    }
+    return walk.limit;
+}

@@ -1,0 +1,29 @@
+// The records of shapes that are more than a few numbers: hulls, compounds, meshes and height fields. Each is stored
+// once, about the centre of its bounding box, and known by its first row. `atlas/` in the host packs them.
+import package::common::bindings::{atlas, unpack};
+
+// A record's header. What the first row holds depends on the kind.
+const LAYOUT = 0u;
+// The centre of mass and the volume; the moments for a unit of mass, and the radius of a ball inside a hull about that
+// centre; the products.
+const MASS = 1u;
+// The half extents.
+const BOUNDS = 4u;
+// Of a height field: the size of a cell, the columns, and the row at which the heights start.
+const GRID = 5u;
+const HEADER = 6u;
+
+fn bits(row: u32) -> vec4u {
+    return unpack(atlas[row]);
+}
+
+fn floats(row: u32) -> vec4f {
+    return bitcast<vec4f>(bits(row));
+}
+
+// From a list of words that starts at a row.
+fn word(first_row: u32, index: u32) -> u32 {
+    let at = first_row + index / 4u;
+    @if(long_words) return u32(atlas[at][(index >> 1u) & 1u] >> (32u * (index & 1u)));
+    @if(!long_words) return atlas[at][index & 3u];
+}

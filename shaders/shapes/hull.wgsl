@@ -1,0 +1,64 @@
+// Convex hulls, in their own frame. No search here visits more than a few of their vertices.
+//
+// LAYOUT has the side of a cube map of directions, the number of faces and the row of their planes. Each cell of that map
+// lists the vertices that can be furthest in its directions. Each vertex leads to its fan, the normals of its faces,
+// and each of those to the vertex's place in that face's ring of corners.
+import package::common::math;
+import package::common::constants::FAR;
+import package::shapes::atlas;
+
+// Marks the end of a list of vertices, or of a fan.
+const LAST = 0x80000000u;
+
+struct Pick {
+    vector: vec3f,
+    link: u32,
+}
+
+fn furthest_of(first_row: u32, direction: vec3f) -> Pick {
+    var best = Pick();
+    var most = -FAR;
+    var at = first_row;
+    loop {
+        let row = atlas::bits(at);
+        let vector = bitcast<vec3f>(row.xyz);
+        let along = dot(vector, direction);
+        best = Pick(select(best.vector, vector, along > most), select(best.link, row.w & ~LAST, along > most));
+        most = max(most, along);
+        at++;
+        continuing {
+            break if (row.w & LAST) != 0u;
+        }
+    }
+    return best;
+}
+
+fn vertex(record: u32, side: u32, direction: vec3f) -> Pick {
+    let axis = math::largest_axis(abs(direction));
+    let d = math::axis_last(axis, direction);
+    let cell = min(vec2u(saturate(0.5 + 0.5 * d.xy / max(abs(d.z), 1e-30)) * f32(side)), vec2u(side - 1u));
+    let index = ((2u * axis + u32(d.z < 0.0)) * side + cell.y) * side + cell.x;
+    return furthest_of(atlas::word(record + atlas::HEADER, index), direction);
+}
+
+// The face that is turned most that way, of those at the furthest vertex.
+fn face(record: u32, side: u32, direction: vec3f) -> Pick {
+    // A direction that is not a number picks no vertex. The cube map's first list then stands in for a fan.
+    let fan = vertex(record, side, direction).link;
+    return furthest_of(max(fan, record + atlas::HEADER + (6u * side * side + 3u) / 4u), direction);
+}
+
+// A corner's place in its ring, and the ring's length.
+fn place_in_ring(row: u32) -> vec2u {
+    let link = atlas::bits(row).w;
+    return vec2u(link & 0xffffu, link >> 16u);
+}
+
+fn face_count(record: u32) -> u32 {
+    return atlas::bits(record + atlas::LAYOUT).y;
+}
+
+// Each is a normal, and the distance along it.
+fn first_plane(record: u32) -> u32 {
+    return atlas::bits(record + atlas::LAYOUT).z;
+}

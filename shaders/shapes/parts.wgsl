@@ -1,0 +1,111 @@
+// The convex parts of colliders: the collider itself, a compound's pieces, or a surface's triangles.
+//
+// A compound's LAYOUT has the height of its tree, the row of its first piece, their number, and the bulkiest. A piece is
+// four rows: its kind, record and extent; its size and radius; its position; its rotation.
+import package::plan;
+import package::bodies::body::Placement;
+import package::common::{math, tables};
+import package::common::constants::{FAR, NONE};
+import package::shapes::{atlas, leaves, triangle};
+import package::shapes::convex::Shape;
+
+struct Part {
+    shape: Shape,
+    // The radius of a ball around it, and its smallest half extent. A triangle has its surface's.
+    extent: f32,
+    thickness: f32,
+}
+
+fn piece_count(record: u32) -> u32 {
+    return atlas::bits(record + atlas::LAYOUT).z;
+}
+
+fn piece_row(record: u32, leaf: u32) -> u32 {
+    return atlas::bits(record + atlas::LAYOUT).y + 4u * leaf;
+}
+
+fn detail_of(kind: u32, record: u32) -> vec3u {
+    var detail = vec3u();
+    if plan::HULLS && kind == tables::HULL {
+        detail = vec3u(record, atlas::bits(record + atlas::LAYOUT).x, 0u);
+    }
+    return detail;
+}
+
+fn whole(collider: tables::Collider, placement: Placement) -> Part {
+    let shape = Shape(collider.shape, placement.offset, placement.axes, collider.size, collider.radius, detail_of(collider.shape, collider.record));
+    return Part(shape, collider.extent, tables::thickness(collider));
+}
+
+fn piece(record: u32, placement: Placement, leaf: u32) -> Part {
+    let at = piece_row(record, leaf);
+    let head = atlas::bits(at);
+    let size = atlas::floats(at + 1u);
+    let center = placement.offset + placement.axes * atlas::floats(at + 2u).xyz;
+    let shape = Shape(head.x, center, placement.axes * math::axes_of(atlas::floats(at + 3u)), size.xyz, size.w, detail_of(head.x, head.y));
+    return Part(shape, bitcast<f32>(head.z), math::min3(size.xyz) + size.w);
+}
+
+// In the surface's frame.
+fn local_triangle(collider: tables::Collider, leaf: u32) -> triangle::Triangle {
+    if tables::is_height_field(collider) {
+        return triangle::of_height_field(collider.record, leaf);
+    }
+    if plan::MESHES {
+        return triangle::of_mesh(collider.record, leaf);
+    }
+    return triangle::Triangle();
+}
+
+fn facet(collider: tables::Collider, placement: Placement, leaf: u32) -> Part {
+    let own = local_triangle(collider, leaf);
+    let sides = vec3f(f32(triangle::flags(collider.record) & triangle::TWO_SIDED));
+    let center = placement.offset + placement.axes * own.first;
+    return Part(Shape(tables::TRIANGLE, center, placement.axes * own.corners, sides, 0.0, own.edges), collider.extent, FAR);
+}
+
+// A leaf of NONE is the whole collider. A mesh's leaves are its triangles, unless it acts `by_pieces`.
+fn part(collider: tables::Collider, placement: Placement, leaf: u32, by_pieces: bool) -> Part {
+    var result = whole(collider, placement);
+    if plan::PARTS && leaf != NONE {
+        if tables::is_surface(collider) && !by_pieces {
+            result = facet(collider, placement, leaf);
+        } else if plan::COMPOUNDS {
+            result = piece(collider.pieces, placement, leaf);
+        }
+    }
+    return result;
+}
+
+// The same part's kind.
+fn kind_of(collider: tables::Collider, leaf: u32, by_pieces: bool) -> u32 {
+    var kind = collider.shape;
+    if plan::PARTS && leaf != NONE {
+        kind = tables::TRIANGLE;
+        if plan::COMPOUNDS && (by_pieces || !tables::is_surface(collider)) {
+            kind = atlas::bits(piece_row(collider.pieces, leaf)).x;
+        }
+    }
+    return kind;
+}
+
+// Starts a walk over the parts that a moving box in the collider's frame may meet. A convex collider gives leaf 0.
+fn begin(collider: tables::Collider, low: vec3f, high: vec3f, travel: vec3f, limit: f32) -> leaves::Walk {
+    var walk = leaves::Walk();
+    walk.height = NONE;
+    walk.found = 1u;
+    if tables::has_parts(collider) {
+        walk = leaves::begin(collider.record, tables::is_height_field(collider), low, high, travel, limit);
+    }
+    return walk;
+}
+
+fn walked(collider: tables::Collider, placement: Placement, leaf: u32) -> Part {
+    return part(collider, placement, select(NONE, leaf, tables::has_parts(collider)), false);
+}
+
+// The radius with which a shape rolls, or 0 if it has flat sides.
+fn roundness(kind: u32, size: vec3f, radius: f32) -> f32 {
+    let curved = select(math::min3(size), size.x, kind == tables::CYLINDER);
+    return select(radius, curved, plan::CURVES && kind >= tables::CYLINDER && kind <= tables::ELLIPSOID);
+}

@@ -1,0 +1,123 @@
+// The triangles of meshes and height fields, and how the surface goes on beyond their edges.
+//
+// LAYOUT has the height of the tree, the row of the first leaf, flags, and a height field's rows. A mesh's leaf is three
+// rows, each a corner and the word of the edge from it. A height field's is a word: the first sample of a cell.
+import package::common::math;
+import package::shapes::atlas;
+
+const TWO_SIDED = 1u;
+const CLOSED = 2u;
+
+// An edge's word holds two bends, as seen from the front and from the back. The lowest bit of each says whether the
+// triangle is blunt on that side: no rim or sharp ridge touches it.
+const BLUNT = 1u;
+// The bend of a rim. Flat is 0, and a valley is negative.
+const RIM = 1.0f;
+// About 30 degrees.
+const SHARP = 0.18f;
+
+struct Triangle {
+    first: vec3f,
+    // From the first.
+    corners: mat3x3f,
+    edges: vec3u,
+}
+
+// Rises with the angle of (x, y), from -1 to 1, and near 0 is half of it.
+fn bend_of(x: vec3f, y: vec3f) -> vec3f {
+    return math::sides_of(y) * 0.5 * (1.0 - x / max(abs(x) + abs(y), vec3f(1e-30)));
+}
+
+fn normal_of(corners: mat3x3f) -> vec3f {
+    return normalize(cross(normalize(corners[1]), normalize(corners[2])));
+}
+
+// The unit vectors in its plane that point out of each edge.
+fn outward(corners: mat3x3f, normal: vec3f) -> mat3x3f {
+    return mat3x3f(
+        normalize(cross(corners[1], normal)),
+        normalize(cross(corners[2] - corners[1], normal)),
+        normalize(cross(-corners[2], normal)),
+    );
+}
+
+fn on_edge(start: vec3f, end: vec3f, point: vec3f) -> vec3f {
+    let edge = end - start;
+    return start + edge * saturate(dot(point - start, edge) / dot(edge, edge));
+}
+
+fn nearer(a: vec3f, b: vec3f, point: vec3f) -> vec3f {
+    return select(a, b, dot(b - point, b - point) < dot(a - point, a - point));
+}
+
+// The triangle's nearest point to another. Both are from its first corner.
+fn nearest(corners: mat3x3f, normal: vec3f, point: vec3f) -> vec3f {
+    let on_sides = nearer(on_edge(vec3f(), corners[1], point), on_edge(vec3f(), corners[2], point), point);
+    let turning = cross(point, normal);
+    let inside = dot(corners[1], turning) >= 0.0 && dot(corners[2], turning) <= 0.0
+        && dot(corners[2] - corners[1], cross(point - corners[1], normal)) >= 0.0;
+    return select(nearer(on_sides, on_edge(corners[1], corners[2], point), point), point - normal * dot(point, normal), inside);
+}
+
+fn bends(edges: vec3u, from_back: bool) -> vec3f {
+    let halves = select(edges << vec3u(16u), edges, from_back);
+    return vec3f(bitcast<vec3i>(halves) >> vec3u(16u)) / 32766.0;
+}
+
+fn is_blunt(edges: vec3u, from_back: bool) -> bool {
+    return ((edges.x >> select(0u, 16u, from_back)) & BLUNT) != 0u;
+}
+
+fn flags(record: u32) -> u32 {
+    return atlas::bits(record + atlas::LAYOUT).z;
+}
+
+fn of_mesh(record: u32, leaf: u32) -> Triangle {
+    let at = atlas::bits(record + atlas::LAYOUT).y + 3u * leaf;
+    let a = atlas::bits(at);
+    let b = atlas::bits(at + 1u);
+    let c = atlas::bits(at + 2u);
+    let first = bitcast<vec3f>(a.xyz);
+    return Triangle(first, mat3x3f(vec3f(), bitcast<vec3f>(b.xyz) - first, bitcast<vec3f>(c.xyz) - first), vec3u(a.w, b.w, c.w));
+}
+
+struct Grid {
+    cell: vec2f,
+    last: vec2i,
+    heights: u32,
+    base: vec2i,
+    side: i32,
+}
+
+fn height(grid: Grid, offset: vec2i) -> f32 {
+    let at = clamp(grid.base + grid.side * offset, vec2i(), grid.last);
+    return bitcast<f32>(atlas::word(grid.heights, u32(at.y * (grid.last.x + 1) + at.x)));
+}
+
+fn sample(grid: Grid, offset: vec2i, base_height: f32) -> vec3f {
+    let across = vec2f(grid.side * offset) * grid.cell;
+    return vec3f(across.x, height(grid, offset) - base_height, across.y);
+}
+
+// A cell has two leaves. The second is the first, turned half round.
+fn of_height_field(record: u32, leaf: u32) -> Triangle {
+    let header = atlas::bits(record + atlas::LAYOUT);
+    let row = atlas::bits(record + atlas::GRID);
+    let cell = atlas::word(header.y, leaf / 2u);
+    let second = i32(leaf & 1u);
+    let base = vec2i(vec2u(cell % row.z, cell / row.z)) + second;
+    let grid = Grid(bitcast<vec2f>(row.xy), vec2i(vec2u(row.z, header.w)) - 1, row.w, base, 1 - 2 * second);
+    let y = height(grid, vec2i());
+    let place = (vec2f(base) - 0.5 * vec2f(grid.last)) * grid.cell;
+    let corners = mat3x3f(vec3f(), sample(grid, vec2i(0, 1), y), sample(grid, vec2i(1, 0), y));
+
+    let normal = normal_of(corners);
+    let out = outward(corners, normal);
+    let beyond = mat3x3f(sample(grid, vec2i(-1, 1), y), sample(grid, vec2i(1, 1), y) - corners[1], sample(grid, vec2i(1, -1), y));
+    let behind = base - grid.side;
+    let at_rim = (behind < vec2i()) | (behind > grid.last);
+    let across = vec3f(dot(beyond[0], out[0]), dot(beyond[1], out[1]), dot(beyond[2], out[2]));
+    let front = select(bend_of(across, -(normal * beyond)), vec3f(RIM), vec3<bool>(at_rim.x, false, at_rim.y));
+    let edges = (bitcast<vec3u>(vec3i(round(front * 32766.0))) & vec3u(0xfffeu)) | vec3u(u32(math::max3(front) < SHARP));
+    return Triangle(vec3f(place.x, y, place.y), corners, edges);
+}
