@@ -55,6 +55,7 @@ fn targets() -> Vec<Target> {
     };
     let (stacks, more_stacks) = ((Coulomb, "stacks", 1024), (Coulomb, "stacks", 10_240));
     let (pile, larger_pile) = ((Coulomb, "pile", 36), (Coulomb, "pile", 105));
+    let terrain = (Simplified, "terrain", 1024);
     let control = (Coulomb, "control", 4096);
     vec![
         time("stacks 1,024: ms, Nexus's", "stacks", 1024, Coulomb, Nexus, 1.0 / 5.0),
@@ -65,6 +66,12 @@ fn targets() -> Vec<Target> {
         time("pile 36: ms, Nexus's", "pile", 36, Coulomb, Nexus, 1.0 / 3.0),
         time("pile 36: ms, parallel Rapier's", "pile", 36, Simplified, ParallelRapier, f64::INFINITY),
         time("churn 5,000: ms, parallel Rapier's", "churn", 5000, Simplified, ParallelRapier, 2.0),
+        time("churn_hulls: ms, parallel Rapier's", "churn_hulls", 5000, Simplified, ParallelRapier, 2.0),
+        time("churn_cylinders: ms, parallel Rapier's", "churn_cylinders", 5000, Simplified, ParallelRapier, 2.0),
+        time("terrain 1,024: ms, Rapier's", "terrain", 1024, Simplified, Rapier, 2.0),
+        time("rays 1,024: ms, Rapier's", "rays", 1024, Simplified, Rapier, 2.0),
+        both("terrain: ms, terrain_small's", "ms_per_step", terrain, (Simplified, "terrain_small", 1024), 1.5),
+        both("terrain: ms, terrain_coarse's", "ms_per_step", terrain, (Simplified, "terrain_coarse", 1024), 1.5),
         time("ant 1,024: ms, MuJoCo's", "ant", 1024, Coulomb, Mujoco, 1.0),
         each("ant: first step, cold cache: s, 1", (Coulomb, "ant", 1024), "first_step_s", 1.0, 10.0),
         time("joint_grid 100: ms, parallel Rapier's", "joint_grid", 100, Simplified, ParallelRapier, 2.0),

@@ -1,5 +1,6 @@
 //! `tumble bench`. docs/performance.md describes the scenes and the method.
 
+use crate::bench_scenes::{Benchmark, Lidar, Start, top};
 use crate::options::SolverOptions;
 use crate::robots::{self, Controls};
 use crate::{adapters, control_loop, inspect, report_faults};
@@ -7,21 +8,20 @@ use anyhow::bail;
 use serde_json::json;
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
-use tumble::{Gpu, PassTime, Scene, Simulation, State, catalogue};
+use tumble::{Gpu, PassTime, Simulation, catalogue};
 
 const PROFILED_STEPS: u32 = 16;
 const ROBOT_WARM_UP: u64 = 100;
-/// No adapter holds more in one environment, and building a scene far larger could exhaust the host's memory first.
-const MOST_BODIES: usize = 4_000_000;
+const RAY_CASTS: u32 = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// stacks, topple, control, pile, churn, ant, joint_grid, or a scene file
+    /// stacks, topple, control, pile, churn, churn_hulls, churn_cylinders, ant, joint_grid, terrain, terrain_small,
+    /// terrain_coarse, rays, or a scene file
     scene: String,
-    /// Environments; for pile and joint_grid their side, and for churn its bodies
+    /// Environments; for pile and joint_grid their side, and for a churn its bodies
     #[arg(long, value_name = "N")]
     size: NonZeroUsize,
     /// Print one line of JSON
@@ -34,97 +34,20 @@ pub struct Arguments {
     solver: SolverOptions,
 }
 
-/// What must hold at the end for a time to count.
-enum Expectation {
-    Nothing,
-    Top { height: f32, within: f32 },
-    InsideDrum { half_width: f32 },
-}
-
-struct Benchmark {
-    scene: Scene,
-    envs: NonZeroUsize,
-    kicked: bool,
-    warm_up: u64,
-    /// The best of this many runs of that many steps counts.
-    runs: (u32, u64),
-    expectation: Expectation,
-}
-
-impl Benchmark {
-    fn named(name: &str, size: NonZeroUsize) -> anyhow::Result<Self> {
-        let usual =
-            |scene, envs, expectation| Self { scene, envs, kicked: false, warm_up: 60, runs: (3, 20), expectation };
-        let (one, n) = (NonZeroUsize::MIN, size.get());
-        Ok(match name {
-            "stacks" => usual(catalogue::pyramid(5), size, Expectation::Top { height: 4.5, within: 0.02 }),
-            "control" => Self { warm_up: 1, runs: (0, 0), ..Self::named("stacks", size)? },
-            "topple" => Self {
-                kicked: true,
-                warm_up: 1,
-                runs: (1, 60),
-                ..usual(catalogue::pyramid(5), size, Expectation::Nothing)
-            },
-            "pile" if n.saturating_pow(2) <= MOST_BODIES / 10 => {
-                usual(catalogue::pile(n), one, Expectation::Top { height: n.min(10) as f32 - 0.5, within: 0.05 })
-            }
-            "churn" if n <= MOST_BODIES => {
-                let inside = Expectation::InsideDrum { half_width: catalogue::churn_half_width(n) };
-                Self { warm_up: 180, ..usual(catalogue::churn(n), one, inside) }
-            }
-            "ant" => usual(catalogue::ant_on_ground(), size, Expectation::Nothing),
-            "joint_grid" if n.saturating_pow(2) <= MOST_BODIES / 2 => {
-                usual(catalogue::joint_grid(n), one, Expectation::Nothing)
-            }
-            "pile" | "churn" | "joint_grid" => {
-                bail!("{name}: --size is {n}; an environment holds at most {MOST_BODIES} bodies")
-            }
-            path if Path::new(path).exists() => usual(Scene::load(path)?, size, Expectation::Nothing),
-            other => {
-                bail!("{other} is neither a file nor one of stacks, topple, control, pile, churn, ant and joint_grid")
-            }
-        })
-    }
-}
-
-fn top(state: &State, env: usize) -> anyhow::Result<f32> {
-    Ok(state.bodies(env)?.iter().map(|body| body.position.y).reduce(f32::max).unwrap_or(0.0))
-}
-
-impl Expectation {
-    fn objection(&self, state: &State) -> anyhow::Result<Option<String>> {
-        for &env in state.envs() {
-            match *self {
-                Self::Top { height, within } if (top(state, env)? - height).abs() > within => {
-                    return Ok(Some(format!(
-                        "environment {env}: top is {}, not {height} +- {within}",
-                        top(state, env)?
-                    )));
-                }
-                Self::InsideDrum { half_width } => {
-                    let bodies = state.bodies(env)?;
-                    let to_drum = bodies[0].rotation.inverse();
-                    let out =
-                        bodies.iter().filter(|body| (to_drum * body.position).abs().max_element() > half_width).count();
-                    return Ok((out > 0).then(|| format!("{out} bodies have left the box")));
-                }
-                _ => {}
-            }
-        }
-        Ok(None)
-    }
-}
-
 pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -> anyhow::Result<ExitCode> {
-    let Benchmark { mut scene, envs, kicked, warm_up, runs: (runs, steps), expectation } =
+    let Benchmark { mut scene, envs, start, warm_up, runs: (runs, steps), expectation } =
         Benchmark::named(&arguments.scene, arguments.size)?;
     let gpu = Gpu::new()?;
-    let mut builder = arguments.solver.builder(&mut scene, envs);
-    if kicked {
-        builder = builder.starting_state(|env, body, state| {
+    let builder = arguments.solver.builder(&mut scene, envs);
+    let builder = match start {
+        Start::AsBuilt => builder,
+        Start::Kicked => builder.starting_state(|env, body, state| {
             (state.linear_velocity, state.angular_velocity) = catalogue::topple_kick(env, body.index());
-        });
-    }
+        }),
+        Start::OnTerrain { width } => {
+            builder.starting_state(move |env, body, state| *state = catalogue::rolling_start(env, body.index(), width))
+        }
+    };
     let mut sim = builder.build(&gpu)?;
     let mut controls = Controls::of(sim.groups()[0].scene());
     let warm_up = if controls.is_some() { ROBOT_WARM_UP } else { warm_up };
@@ -150,9 +73,19 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
         milliseconds = control.insert(control_loop::compare(&gpu, &mut sim, &mut bare)?).controlled;
         state = sim.read()?;
     }
+    let mut objection = expectation.objection(&state)?;
+    if arguments.scene == "rays" {
+        let lidar = Lidar::on_first_body(&scene);
+        objection = objection.or(lidar.objection(&mut sim)?);
+        milliseconds = f64::INFINITY;
+        for _ in 0..RAY_CASTS {
+            let started = Instant::now();
+            lidar.cast(&mut sim)?;
+            milliseconds = milliseconds.min(started.elapsed().as_secs_f64() * 1e3);
+        }
+    }
     let passes = if arguments.profile { sim.profile(PROFILED_STEPS)? } else { Vec::new() };
     let (bytes, dispatches, gape) = (sim.gpu_bytes(), sim.dispatches_per_step(), robots::gape(&scene, &state)?);
-    let mut objection = expectation.objection(&state)?;
     if let Some(controls) = &mut controls {
         objection = controls.objection(&mut sim)?;
         state = sim.read()?;

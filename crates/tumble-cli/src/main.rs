@@ -2,7 +2,9 @@
 
 mod adapters;
 mod bench;
+mod bench_scenes;
 mod control_loop;
+mod fit;
 mod inspect;
 mod options;
 mod output;
@@ -22,6 +24,8 @@ enum Command {
     Run(run::Arguments),
     /// List a scene file's bodies with their mass properties, and its joints; needs no GPU
     Inspect(inspect::Arguments),
+    /// Fit a collider to a 3D model, and print the choice and its error; needs no GPU
+    Fit(fit::Arguments),
     /// Time a built-in scene or a scene file
     Bench(bench::Arguments),
     /// List the adapters that can run Tumble; the first is used
@@ -52,6 +56,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(arguments) => run::run(arguments, out),
         Command::Inspect(arguments) => inspect::run(arguments, out),
+        Command::Fit(arguments) => fit::run(arguments, out),
         Command::Bench(arguments) => bench::run(arguments, started, out),
         Command::Adapters(arguments) => adapters::run(arguments, out),
     };

@@ -1,4 +1,4 @@
-//! Trajectory files. A file is written under another name and renamed when it is whole.
+//! Output files. A file is written under another name and renamed when it is whole.
 
 mod csv;
 mod npz;
@@ -7,7 +7,7 @@ mod table;
 pub use table::Table;
 
 use anyhow::{Context, bail};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 use tumble::{Simulation, State};
@@ -58,6 +58,15 @@ fn draft_beside(path: &Path) -> anyhow::Result<NamedTempFile> {
 
 fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
+}
+
+pub fn write_whole(path: &Path, text: &str) -> anyhow::Result<()> {
+    let write = || {
+        let mut draft = draft_beside(path)?;
+        draft.as_file_mut().write_all(text.as_bytes())?;
+        anyhow::Ok(draft.persist(path).map(drop).map_err(|failure| failure.error)?)
+    };
+    write().with_context(|| cannot_write(path))
 }
 
 impl Recorder {
