@@ -1,7 +1,10 @@
 //! Assemblies: groups of items whose names start with the group's name and a slash.
 
 use crate::validate::{self, Planar, Problem};
-use crate::{BodyHandle, BodyState, ColliderHandle, JointHandle, JointKind, Scene, SceneError};
+use crate::{
+    BodyHandle, BodyState, ColliderHandle, JointHandle, JointKind, ParticleSetHandle, ParticleSystemHandle, Scene,
+    SceneError,
+};
 use glam::{Quat, Vec3};
 use std::collections::HashMap;
 
@@ -15,6 +18,10 @@ pub struct Assembly {
     pub joints: Vec<JointHandle>,
     /// Its colliders that have no body.
     pub colliders: Vec<ColliderHandle>,
+    /// Its particle systems.
+    pub particle_systems: Vec<ParticleSystemHandle>,
+    /// Its particle sets.
+    pub particle_sets: Vec<ParticleSetHandle>,
 }
 
 /// The rest of a name that lies within an assembly.
@@ -23,7 +30,7 @@ fn within<'a>(name: &'a Option<String>, assembly: &str) -> Option<&'a str> {
 }
 
 /// Gives an item's kind, number and name the name of its copy, or `None` to leave it out.
-type Rename<'a> = &'a dyn Fn(&str, usize, &Option<String>) -> Option<Option<String>>;
+pub(crate) type Rename<'a> = &'a dyn Fn(&str, usize, &Option<String>) -> Option<Option<String>>;
 
 fn refusal(name: &str, reason: &str) -> SceneError {
     Problem::new("the name", name, reason).of("assembly".into())
@@ -31,7 +38,7 @@ fn refusal(name: &str, reason: &str) -> SceneError {
 
 /// # Assemblies
 ///
-/// An assembly is a named group of bodies, joints, actuators, IMUs and colliders: all those whose names start with its
+/// An assembly is a named group of bodies, joints, actuators, IMUs, colliders and particles: all those whose names start with its
 /// own and a slash. So `"rover/arm/wrist"` is in `"rover"` and in `"rover/arm"`.
 ///
 /// ```
@@ -100,6 +107,8 @@ impl Scene {
         self.remove_joints(|joint, _| members.joints.binary_search(&joint).is_ok());
         self.actuators.retain(|actuator| within(&actuator.name, name).is_none());
         self.imus.retain(|imu| within(&imu.name, name).is_none());
+        members.particle_sets.iter().try_for_each(|&set| self.remove_particles(set))?;
+        members.particle_systems.iter().try_for_each(|&system| self.remove_particle_system(system))?;
         members.colliders.iter().try_for_each(|&collider| self.remove_collider(collider))?;
         self.remove_bodies(&members.bodies)
     }
@@ -111,6 +120,12 @@ impl Scene {
             bodies: self.bodies().filter(|(_, body)| has(&body.name)).map(|(handle, _)| handle).collect(),
             joints: self.joints().filter(|(_, joint)| has(&joint.name)).map(|(handle, _)| handle).collect(),
             colliders: self.loose().filter(|(_, collider)| has(&collider.name)).map(|(handle, _)| handle).collect(),
+            particle_systems: self
+                .particle_systems()
+                .filter(|(_, own)| has(&own.name))
+                .map(|(handle, _)| handle)
+                .collect(),
+            particle_sets: self.particle_sets().filter(|(_, set)| has(&set.name)).map(|(handle, _)| handle).collect(),
         };
         if members == Assembly::default() { Err(refusal(name, "nothing in the scene is in it")) } else { Ok(members) }
     }
@@ -178,6 +193,7 @@ impl Scene {
         self.imus.extend(source.imus.iter().enumerate().filter_map(|(number, imu)| {
             Some(crate::Imu { name: rename("imu", number, &imu.name)?, body: body(imu.body), ..imu.clone() })
         }));
+        self.absorb_particles(source, rename, &body, &mut members);
         for (name, keyframe) in source.keyframes() {
             let merged = self.keyframes.entry(name.into()).or_default();
             merged.states.extend(keyframe.bodies().filter_map(|(old, state)| Some((*bodies.get(&old)?, state))));
@@ -213,6 +229,7 @@ impl Scene {
                 keyframe.states.entry(handle).and_modify(|state| *state = moved(*state));
             }
         }
+        self.transform_particles(members, shift, turn);
         for &handle in &members.colliders {
             let Ok(collider) = self.collider_mut(handle) else { continue };
             (collider.position, collider.rotation) = (shift + turn * collider.position, turn * collider.rotation);

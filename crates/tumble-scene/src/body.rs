@@ -24,6 +24,30 @@ impl BodyKind {
     }
 }
 
+/// How a body and particles act on each other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ParticleCoupling {
+    /// Particles pass through it.
+    None,
+    /// It pushes particles, and does not feel them.
+    OneWay,
+    /// Each pushes the other.
+    #[default]
+    TwoWay,
+}
+
+impl ParticleCoupling {
+    /// The word for this coupling in scene files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::OneWay => "one_way",
+            Self::TwoWay => "two_way",
+        }
+    }
+}
+
 /// How fast a body loses speed by itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -96,6 +120,8 @@ pub struct Body {
     pub ccd_radius: Option<f32>,
     /// The distance a step above which the sweep runs. Unset, it is half that inner radius too.
     pub ccd_threshold: Option<f32>,
+    /// How it and particles act on each other.
+    pub particle_coupling: ParticleCoupling,
     /// Held here only until the body joins a scene, which gives each a slot.
     pub(crate) colliders: Vec<Collider>,
 }
@@ -123,6 +149,7 @@ impl Body {
             ccd: false,
             ccd_radius: None,
             ccd_threshold: None,
+            particle_coupling: ParticleCoupling::TwoWay,
             colliders: Vec::new(),
         }
     }
@@ -191,5 +218,7 @@ impl Body {
         ccd_radius: f32,
         /// Sets the distance a step above which the sweep runs.
         ccd_threshold: f32,
+        /// Sets how it and particles act on each other.
+        particle_coupling: ParticleCoupling,
     }
 }

@@ -94,6 +94,10 @@ pub struct Collider {
     pub sensor: bool,
     /// How fast the surface runs, like a conveyor belt's, in the collider's axes. Only the part along the surface acts.
     pub surface_velocity: Vec3,
+    /// Particles rest at this distance plus their system's own rest offset.
+    pub rest_offset: f32,
+    /// Contacts with particles start at this plus their system's own contact offset. Unset, it is the rest offset.
+    pub contact_offset: Option<f32>,
 }
 
 impl Collider {
@@ -114,6 +118,8 @@ impl Collider {
             solver_groups: CollisionGroups::ALL,
             sensor: false,
             surface_velocity: Vec3::ZERO,
+            rest_offset: 0.0,
+            contact_offset: None,
         }
     }
 
@@ -184,5 +190,9 @@ impl Collider {
         sensor: bool,
         /// Sets the surface velocity.
         surface_velocity: Vec3,
+        /// Sets the rest offset against particles.
+        rest_offset: f32,
+        /// Sets the contact offset against particles.
+        contact_offset: f32,
     }
 }

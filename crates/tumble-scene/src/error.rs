@@ -21,7 +21,7 @@ pub enum SceneError {
     #[error("the handle of {kind} {index} is from another scene, or its {kind} was removed")]
     #[non_exhaustive]
     UnknownHandle {
-        /// `"body"`, `"collider"` or `"joint"`.
+        /// Such as `"body"`, `"collider"` or `"joint"`.
         kind: &'static str,
         /// The slot that the handle names.
         index: usize,

@@ -38,6 +38,7 @@ mod joint;
 mod keyframe;
 mod mass;
 mod model;
+mod particles;
 pub mod planar;
 mod scene;
 mod settings;
@@ -50,7 +51,7 @@ mod validate;
 pub use actuator::{Actuator, ActuatorKind};
 pub use assembly::Assembly;
 pub use axis::{JointAxis, Motor};
-pub use body::{Body, BodyKind, Damping};
+pub use body::{Body, BodyKind, Damping, ParticleCoupling};
 pub use collider::{Collider, CollisionGroups, CombineRule};
 pub use error::SceneError;
 pub use glam;
@@ -59,6 +60,10 @@ pub use joint::{AxisHandle, Joint, JointHandle, JointKind};
 pub use keyframe::Keyframe;
 pub use mass::MassProperties;
 pub use model::{Fit, Fitted, Model, ModelNode};
+pub use particles::{
+    Cloth, Drain, Emitter, FluidSurface, ParticleKind, ParticleMaterial, ParticleOffsets, ParticleSet,
+    ParticleSetHandle, ParticleSystem, ParticleSystemHandle, Pin, SoftBody,
+};
 pub use scene::{BodyHandle, ColliderHandle, Scene};
 pub use settings::{FrictionModel, Settings};
 pub use shape::{Compound, Decomposition, HeightField, Hull, Mesh, Polygon, Polyline, Shape};

@@ -1,6 +1,7 @@
 use crate::slots::{Key, Slots};
 use crate::validate::{self, Planar, label};
 use crate::{Actuator, Body, Collider, Imu, Joint, Keyframe, MassProperties, SceneError, Settings, file, mass};
+use crate::{ParticleSet, ParticleSystem};
 use std::collections::{BTreeMap, HashSet};
 
 /// Names a body in the scene that issued it, in that scene's clones and in their simulations.
@@ -62,6 +63,8 @@ pub struct Scene {
     pub(crate) bodies: Slots<BodySlot>,
     colliders: Slots<ColliderSlot>,
     pub(crate) joints: Slots<Joint>,
+    pub(crate) particle_systems: Slots<ParticleSystem>,
+    pub(crate) particle_sets: Slots<ParticleSet>,
     pub(crate) keyframes: BTreeMap<String, Keyframe>,
 }
 
@@ -115,7 +118,7 @@ impl Scene {
         handle
     }
 
-    /// Removes a body with its colliders, joints and IMUs. Other handles stay valid.
+    /// Removes a body with its colliders, joints, IMUs, pins and emitters. Other handles stay valid.
     pub fn remove_body(&mut self, body: BodyHandle) -> Result<(), SceneError> {
         self.remove_bodies(&[body])
     }
@@ -133,6 +136,7 @@ impl Scene {
         let is_gone = |body: BodyHandle| bodies.binary_search(&body).is_ok();
         self.remove_joints(|_, joint| joint.parent.is_some_and(is_gone) || joint.child.is_some_and(is_gone));
         self.imus.retain(|imu| !is_gone(imu.body));
+        self.release_particles(is_gone);
         Ok(())
     }
 
@@ -265,7 +269,8 @@ impl Scene {
                 })?;
             }
         }
-        self.validate_joints()
+        self.validate_joints()?;
+        self.validate_particles()
     }
 }
 

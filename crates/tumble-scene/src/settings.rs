@@ -67,6 +67,8 @@ pub struct Settings {
     pub contact_recycling: f32,
     /// Impacts slower than this do not bounce.
     pub restitution_threshold: f32,
+    /// For particles whose set and system give none; per cubic unit, or square unit in 2D. Unset, it is 1000 kg/m³.
+    pub particle_density: Option<f32>,
 }
 
 // The contact constants are Box3D's (Erin Catto), apart from the recycling distance and the restitution threshold.
@@ -88,6 +90,7 @@ impl Default for Settings {
             contact_margin: 0.02,
             contact_recycling: 0.005,
             restitution_threshold: 0.25,
+            particle_density: None,
         }
     }
 }
@@ -129,5 +132,7 @@ impl Settings {
         contact_recycling: f32,
         /// Sets the slowest impact that bounces.
         restitution_threshold: f32,
+        /// Sets the default density of particles.
+        particle_density: f32,
     }
 }

@@ -66,6 +66,10 @@ impl<T> Slots<T> {
         (*held == key).then_some(value)
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.slots.iter_mut().flatten().map(|(_, value)| value)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (Key, &T)> {
         self.slots.iter().flatten().map(|(key, value)| (*key, value))
     }

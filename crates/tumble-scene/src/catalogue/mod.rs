@@ -1,7 +1,9 @@
 //! The scenes that the tests, benchmarks and demos share.
 
+mod particles;
 mod shapes;
 
+pub use particles::{dam, dam_tank, tank, wide_dam};
 pub use shapes::{every_shape, faceted_ball, rolling, rolling_start, terrain, terrain_height, triangles_of};
 
 use crate::{Actuator, Body, Collider, CollisionGroups, Joint, Scene, Settings};

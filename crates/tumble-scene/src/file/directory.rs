@@ -11,7 +11,7 @@ pub struct Index<H> {
 }
 
 impl<H: Copy> Index<H> {
-    fn of<'a>(kind: &'static str, items: impl Iterator<Item = (H, &'a Option<String>)>) -> Self {
+    pub fn of<'a>(kind: &'static str, items: impl Iterator<Item = (H, &'a Option<String>)>) -> Self {
         let mut index = Self { kind, all: Vec::new(), named: HashMap::new() };
         items.for_each(|(handle, name)| index.push(handle, name));
         index

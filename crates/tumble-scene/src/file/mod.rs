@@ -5,10 +5,12 @@ mod output;
 mod read;
 mod read_joints;
 mod read_models;
+mod read_particles;
 mod read_shapes;
 mod table;
 mod write;
 mod write_joints;
+mod write_particles;
 mod write_shapes;
 
 pub(crate) use write_joints::references;

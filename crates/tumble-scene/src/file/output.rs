@@ -1,7 +1,7 @@
 //! TOML text, and how each type of value is spelt in it.
 
 use crate::planar::{angle_of, rotation_of};
-use crate::{ActuatorKind, BodyKind, CombineRule, Damping, FrictionModel};
+use crate::{ActuatorKind, BodyKind, CombineRule, Damping, FrictionModel, ParticleCoupling};
 use glam::{Mat3, Quat, Vec3};
 use std::fmt::{Debug, Write};
 use toml_writer::ToTomlValue;
@@ -73,6 +73,7 @@ macro_rules! to_toml {
 to_toml! {
     f32 => |value| format!("{value:?}");
     u32 => |value| value.to_string();
+    usize => |value| value.to_string();
     i8 => |value| value.to_string();
     bool => |value| value.to_string();
     String => |value| toml_writer::TomlStringBuilder::new(value).as_basic().to_toml_value();
@@ -84,6 +85,7 @@ to_toml! {
     BodyKind => |value| format!("{:?}", value.name());
     CombineRule => |value| format!("{:?}", value.name());
     FrictionModel => |value| format!("{:?}", value.name());
+    ParticleCoupling => |value| format!("{:?}", value.name());
     Damping => |value| match value {
         Damping::Rate(rate) => rate.to_toml(),
         Damping::Fraction(fraction) => format!("{{ fraction = {fraction:?} }}"),

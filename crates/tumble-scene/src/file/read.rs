@@ -3,7 +3,8 @@
 use super::directory::Directory;
 use super::read_shapes::Shapes;
 use super::table::{Fault, Field, Table};
-use super::{VERSION, read_joints};
+use super::{VERSION, read_joints, read_particles};
+use crate::ParticleCoupling;
 use crate::validate::{self, Planar, label};
 use crate::{Body, BodyHandle, BodyKind, BodyState, Collider, CombineRule, Damping, FrictionModel, Keyframe};
 use crate::{Scene, Settings, mass};
@@ -31,13 +32,21 @@ pub fn scene(text: &str, folder: Option<&Path>) -> Result<Scene, Fault> {
     root.planar = Planar(settings.planar);
     let mut shapes = Shapes::new(folder);
     shapes.declare(root.tables("shape")?)?;
-    contents(root, Scene::with_settings(settings), &mut shapes, &mut 0)
+    contents(root, Scene::with_settings(settings), &mut shapes, &mut Made::default())
 }
 
-/// Adds the items of the file or of an assembly. `copied` counts those that placing assemblies has made so far.
-fn contents(mut table: Table, mut scene: Scene, shapes: &mut Shapes, copied: &mut usize) -> Result<Scene, Fault> {
+/// What the file has made so far: items, by placing assemblies, and particles.
+#[derive(Default)]
+struct Made {
+    copied: usize,
+    particles: usize,
+}
+
+/// Adds the items of the file or of an assembly.
+fn contents(mut table: Table, mut scene: Scene, shapes: &mut Shapes, made: &mut Made) -> Result<Scene, Fault> {
     let keys = ["collider", "body", "assembly", "joint", "actuator", "imu", "keyframe"];
     let [colliders, bodies, assemblies, joints, actuators, imus, keyframes] = keys.map(|key| table.tables(key));
+    let [systems, sets] = ["particle_system", "particles"].map(|key| table.tables(key));
     table.finish()?;
     for (index, table) in colliders?.into_iter().enumerate() {
         scene.add_collider(collider(table, index, None, shapes)?);
@@ -46,7 +55,9 @@ fn contents(mut table: Table, mut scene: Scene, shapes: &mut Shapes, copied: &mu
     for (index, table) in bodies?.into_iter().enumerate() {
         scene.add_body(body(table, index, &scene.settings, &mut names, shapes)?);
     }
-    place_assemblies(&mut scene, assemblies?, names, shapes, copied)?;
+    place_assemblies(&mut scene, assemblies?, names, shapes, made)?;
+    read_particles::systems(&mut scene, systems?)?;
+    read_particles::sets(&mut scene, sets?, shapes, &mut made.particles)?;
     let mut directory = Directory::of(&scene);
     read_joints::joints(&mut scene, &mut directory, joints?, actuators?)?;
     read_joints::imus(&mut scene, &directory, imus?)?;
@@ -70,7 +81,7 @@ fn place_assemblies(
     tables: Vec<Table>,
     bodies: HashSet<String>,
     shapes: &mut Shapes,
-    copied: &mut usize,
+    made: &mut Made,
 ) -> Result<(), Fault> {
     let implied = HashSet::<&str>::from_iter(bodies.iter().filter_map(|name| Some(name.split_once('/')?.0)));
     let mut placed = HashMap::<String, Rc<Scene>>::new();
@@ -93,15 +104,19 @@ fn place_assemblies(
             Some(original) => table.finish().map(|()| original)?,
             None => {
                 let nodes = nodes(&mut table, &scene.settings, shapes)?;
-                Rc::new(contents(table, nodes, shapes, copied)?)
+                Rc::new(contents(table, nodes, shapes, made)?)
             }
         };
-        *copied += held.bodies().count() + held.colliders().count() + held.joints().count() + held.imus.len();
-        *copied += held.keyframes().map(|(_, each)| 1 + each.states.len() + each.axes.len()).sum::<usize>();
-        if *copied > MOST_COPIED {
+        made.copied += held.particle_sets().map(|(_, set)| 1 + set.count()).sum::<usize>();
+        made.copied += held.bodies().count() + held.colliders().count() + held.joints().count() + held.imus.len();
+        made.copied += held.keyframes().map(|(_, each)| 1 + each.states.len() + each.axes.len()).sum::<usize>();
+        if made.copied > MOST_COPIED {
             return Err(Fault { offset, message: format!("{item}: assemblies make more than {MOST_COPIED} items") });
         }
         scene.place(&name, &held, (position, turn.normalize()));
+        if scene.particle_systems().count() > crate::particles::MOST_SYSTEMS {
+            return Err(Fault { offset, message: format!("{item}: assemblies make more than 32 particle systems") });
+        }
         placed.insert(name, held);
     }
     Ok(())
@@ -186,6 +201,7 @@ fn settings(field: Field) -> Result<Settings, Fault> {
     table.set("friction_combine", &mut settings.friction_combine, combine_rule)?;
     table.set("restitution_combine", &mut settings.restitution_combine, combine_rule)?;
     table.set("contact_frequency", &mut settings.contact_frequency, |field| field.number())?;
+    table.set("particle_density", &mut settings.particle_density, |field| field.number())?;
     table.set_numbers([
         ("time_step", &mut settings.time_step),
         ("length_unit", &mut settings.length_unit),
@@ -235,6 +251,12 @@ fn body(
     table.set("ccd", &mut body.ccd, |field| field.boolean())?;
     table.set("ccd_radius", &mut body.ccd_radius, |field| field.number())?;
     table.set("ccd_threshold", &mut body.ccd_threshold, |field| field.number())?;
+    table.set("particle_coupling", &mut body.particle_coupling, |field| {
+        field.choice(
+            &[ParticleCoupling::TwoWay, ParticleCoupling::OneWay, ParticleCoupling::None],
+            ParticleCoupling::name,
+        )
+    })?;
     let colliders = table.tables("collider")?;
     table.finish()?;
     table.check(validate::body(&body, table.planar))?;
@@ -275,6 +297,8 @@ fn material(table: &mut Table, collider: &mut Collider) -> Result<(), Fault> {
     table.set("collides_with", &mut collider.collision_groups.filter, groups)?;
     table.set("solver_groups", &mut collider.solver_groups.memberships, groups)?;
     table.set("pushes", &mut collider.solver_groups.filter, groups)?;
+    table.set("rest_offset", &mut collider.rest_offset, |field| field.number())?;
+    table.set("contact_offset", &mut collider.contact_offset, |field| field.number())?;
     table.set("sensor", &mut collider.sensor, |field| field.boolean())
 }
 
@@ -306,7 +330,7 @@ fn damping(field: Field) -> Result<Damping, Fault> {
     Ok(Damping::Fraction(fraction))
 }
 
-fn groups(field: Field) -> Result<u32, Fault> {
+pub fn groups(field: Field) -> Result<u32, Fault> {
     let expected = || field.expected("a list of group numbers from 0 to 31");
     field.items().ok_or_else(expected)?.into_iter().try_fold(0, |mask, item| {
         let bit = item.integer("").ok().and_then(|group| 1u32.checked_shl(group));

@@ -138,7 +138,7 @@ fn pair(field: Field) -> Result<Vec2, Fault> {
 }
 
 /// Converts each entry of a list of lists, so that a fault is placed on the entry's own line.
-fn list<T>(field: Field, what: &str, mut convert: impl FnMut(Field) -> Option<T>) -> Result<Vec<T>, Fault> {
+pub fn list<T>(field: Field, what: &str, mut convert: impl FnMut(Field) -> Option<T>) -> Result<Vec<T>, Fault> {
     let entries = field.items().ok_or_else(|| field.expected(&format!("a list, with each entry {what}")))?;
     entries.into_iter().map(|entry| convert(entry).ok_or_else(|| entry.expected_entry(what))).collect()
 }

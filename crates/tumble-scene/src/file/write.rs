@@ -3,7 +3,7 @@
 use super::VERSION;
 use super::output::{Output, changed_fields};
 use super::write_shapes::Shapes;
-use crate::{Body, Collider, Scene, Settings};
+use crate::{Body, Collider, CollisionGroups, Scene, Settings};
 
 pub fn scene(scene: &Scene) -> String {
     let mut out = Output { text: format!("version = {VERSION}\n"), planar: scene.settings.planar };
@@ -48,7 +48,8 @@ fn settings(out: &mut Output, settings: &Settings) {
             contact_slop,
             contact_margin,
             contact_recycling,
-            restitution_threshold
+            restitution_threshold,
+            particle_density
         }
     );
 }
@@ -58,21 +59,21 @@ fn body(out: &mut Output, body: &Body) {
     changed_fields!(out, body, Body::dynamic(), Body {
         name, kind, enabled, position, rotation, linear_velocity, angular_velocity, mass, center_of_mass, inertia,
         linear_damping, angular_damping, linear_factor, angular_factor, gravity_scale, dominance, ccd, ccd_radius,
-        ccd_threshold
+        ccd_threshold, particle_coupling
     } except colliders);
 }
 
 fn pose_and_material(out: &mut Output, collider: &Collider) {
     changed_fields!(out, collider, Collider::plane(), Collider {
         name, position, rotation, density, friction, restitution, friction_combine, restitution_combine,
-        rolling_resistance, sensor, surface_velocity
+        rolling_resistance, sensor, surface_velocity, rest_offset, contact_offset
     } except shape, collision_groups, solver_groups);
-    for (key, mask) in [
-        ("groups", collider.collision_groups.memberships),
-        ("collides_with", collider.collision_groups.filter),
-        ("solver_groups", collider.solver_groups.memberships),
-        ("pushes", collider.solver_groups.filter),
-    ] {
+    groups(out, ["groups", "collides_with"], collider.collision_groups);
+    groups(out, ["solver_groups", "pushes"], collider.solver_groups);
+}
+
+pub fn groups(out: &mut Output, keys: [&str; 2], groups: CollisionGroups) {
+    for (key, mask) in keys.into_iter().zip([groups.memberships, groups.filter]) {
         if mask != u32::MAX {
             out.entry(key, &format!("{:?}", Vec::from_iter((0..32).filter(|bit| mask >> bit & 1 == 1))));
         }

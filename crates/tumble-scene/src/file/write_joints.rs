@@ -9,7 +9,7 @@ use std::hash::Hash;
 pub const FREE_NAMES: [&str; 6] = ["x", "y", "z", "about_x", "about_y", "about_z"];
 
 /// How the file refers to each item: by its name, or by its place, which is its slot once the file has been read.
-struct Names {
+pub struct Names {
     bodies: HashMap<BodyHandle, String>,
     joints: HashMap<JointHandle, String>,
 }
@@ -26,7 +26,7 @@ impl Names {
         }
     }
 
-    fn body(&self, out: &mut Output, key: &str, body: BodyHandle) {
+    pub fn body(&self, out: &mut Output, key: &str, body: BodyHandle) {
         out.entry(key, self.bodies.get(&body).map_or("", String::as_str));
     }
 
@@ -68,6 +68,7 @@ pub fn references(scene: &Scene) -> String {
         names.body(out, "body", imu.body);
         changed_fields!(out, imu, Imu::on(imu.body), Imu { name, position, rotation } except body);
     }
+    super::write_particles::particles(out, scene, &names);
     for (name, keyframe) in scene.keyframes() {
         out.table("keyframe");
         out.put("name", &name.to_string());

@@ -78,5 +78,7 @@ impl Body2d {
         ccd_radius(radius: f32);
         /// Sets the distance a step above which the sweep runs.
         ccd_threshold(distance: f32);
+        /// Sets how it and particles act on each other.
+        particle_coupling(coupling: crate::ParticleCoupling);
     }
 }

@@ -82,5 +82,9 @@ impl Collider2d {
         sensor(sensor: bool);
         /// Sets the surface velocity.
         surface_velocity(velocity: Vec2) => velocity.extend(0.0);
+        /// Sets the rest offset against particles.
+        rest_offset(offset: f32);
+        /// Sets the contact offset against particles.
+        contact_offset(offset: f32);
     }
 }

@@ -1,10 +1,12 @@
 //! The range of every value in a scene.
 
 mod joints;
+mod particles;
 mod plane;
 mod shapes;
 
 pub(crate) use joints::{Culprit, axis_state, posable};
+pub(crate) use particles::{particle_set, particle_system};
 pub(crate) use plane::Planar;
 pub(crate) use shapes::{each, points, shape};
 
@@ -99,6 +101,7 @@ pub(crate) fn settings(settings: &Settings) -> Check {
     Range::Positive.number("contact_slop", settings.contact_slop)?;
     Range::NotNegative.number("contact_margin", settings.contact_margin)?;
     Range::NotNegative.number("contact_recycling", settings.contact_recycling)?;
+    settings.particle_density.map_or(Ok(()), |density| Range::Positive.number("particle_density", density))?;
     Range::NotNegative.number("restitution_threshold", settings.restitution_threshold)
 }
 
@@ -158,6 +161,11 @@ pub(crate) fn collider(collider: &Collider, parent: Option<BodyKind>, planar: Pl
     planar.collider(collider)?;
     if let Some(density) = collider.density {
         Range::NotNegative.number("density", density)?;
+    }
+    Range::NotNegative.number("rest_offset", collider.rest_offset)?;
+    if let Some(offset) = collider.contact_offset {
+        Range::NotNegative.number("contact_offset", offset)?;
+        require(offset >= collider.rest_offset, "contact_offset", offset, "it must be at least the rest offset")?;
     }
     Range::Any.vector("surface_velocity", collider.surface_velocity)?;
     Range::NotNegative.number("friction", collider.friction)?;

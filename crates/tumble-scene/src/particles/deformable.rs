@@ -1,0 +1,156 @@
+use super::fill::Interior;
+use super::{MOST_PARTICLES, ParticleKind};
+use crate::validate::{self, Problem};
+use crate::{Collider, ParticleSetHandle, Scene, SceneError};
+use glam::{UVec3, Vec3};
+use std::collections::HashMap;
+
+/// In radii of a solid particle: the longest edge that is made. Fluid and grains find no way between such particles.
+const LONGEST_EDGE: f32 = 1.5;
+
+/// A sheet that resists stretching and bending. It is at rest as the scene has it. Each field has a method of the same
+/// name that sets it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Cloth {
+    /// Places among the set's points.
+    pub triangles: Vec<[u32; 3]>,
+    /// Of each edge, in force a length. Unset, it is as stiff as the substeps allow.
+    pub stretch_stiffness: Option<f32>,
+    /// The bending moment for a unit of width and of curvature.
+    pub bend_stiffness: f32,
+    /// Whether its particles collide with each other, apart from those that touch at rest.
+    pub self_collision: bool,
+}
+
+impl Default for Cloth {
+    fn default() -> Self {
+        Self { triangles: Vec::new(), stretch_stiffness: None, bend_stiffness: 0.0, self_collision: true }
+    }
+}
+
+impl Cloth {
+    setters! {
+        /// Sets the triangles.
+        triangles: Vec<[u32; 3]>,
+        /// Sets the stiffness of its edges.
+        stretch_stiffness: f32,
+        /// Sets the bending stiffness.
+        bend_stiffness: f32,
+        /// Sets whether it collides with itself.
+        self_collision: bool,
+    }
+}
+
+/// An elastic solid, at rest as the scene has it. It weighs by the volume of its tetrahedra. Each field has a method of
+/// the same name that sets it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SoftBody {
+    /// Places among the set's points.
+    pub tetrahedra: Vec<[u32; 4]>,
+    /// Stress over strain, in the scene's units.
+    pub youngs_modulus: f32,
+    /// From 0 to 0.49.
+    pub poissons_ratio: f32,
+    /// Whether its particles collide with each other, apart from those that touch at rest.
+    pub self_collision: bool,
+}
+
+impl SoftBody {
+    /// A solid with no tetrahedra yet, and a Poisson's ratio of 0.3.
+    pub fn new(youngs_modulus: f32) -> Self {
+        Self { tetrahedra: Vec::new(), youngs_modulus, poissons_ratio: 0.3, self_collision: true }
+    }
+
+    setters! {
+        /// Sets the tetrahedra.
+        tetrahedra: Vec<[u32; 4]>,
+        /// Sets Young's modulus.
+        youngs_modulus: f32,
+        /// Sets Poisson's ratio.
+        poissons_ratio: f32,
+        /// Sets whether it collides with itself.
+        self_collision: bool,
+    }
+}
+
+impl From<Cloth> for ParticleKind {
+    fn from(cloth: Cloth) -> Self {
+        Self::Cloth(cloth)
+    }
+}
+
+impl From<SoftBody> for ParticleKind {
+    fn from(soft: SoftBody) -> Self {
+        Self::Soft(soft)
+    }
+}
+
+/// Cuts the cells of a grid whose centres are inside into five tetrahedra each. Neighbours are mirrored, so that their
+/// faces match.
+pub(super) fn tetrahedra(interior: &Interior, radius: f32) -> Result<(Vec<Vec3>, Vec<[u32; 4]>), Problem> {
+    let cells = (interior.size() / (LONGEST_EDGE * radius) - 1e-3).ceil().max(Vec3::ONE);
+    let cell_size = interior.size() / cells;
+    let (mut points, mut places, mut made) = (Vec::new(), HashMap::new(), Vec::new());
+    for cell in super::fill::grid(cells)? {
+        if !interior.contains(interior.low + (cell.as_vec3() + 0.5) * cell_size) {
+            continue;
+        }
+        let corners: [u32; 8] = std::array::from_fn(|bits| {
+            let node = cell + ((UVec3::splat(bits as u32) >> UVec3::new(0, 1, 2) ^ cell) & 1);
+            *places.entry(node).or_insert_with(|| {
+                points.push(interior.to_world(interior.low + node.as_vec3() * cell_size));
+                points.len() as u32 - 1
+            })
+        });
+        let five = [[0, 1, 2, 4], [3, 1, 2, 7], [5, 1, 4, 7], [6, 2, 4, 7], [1, 2, 4, 7]];
+        made.extend(five.map(|tetrahedron| tetrahedron.map(|corner| corners[corner])));
+    }
+    Ok((points, made))
+}
+
+pub(crate) fn weave(corner: Vec3, sides: [Vec3; 2], radius: f32) -> Result<(Vec<Vec3>, Vec<[u32; 3]>), Problem> {
+    validate::points("sheet", [corner, sides[0], sides[1]].map(|vector| vector.to_array()).into_iter())?;
+    let is_wide = sides[0].cross(sides[1]).length() > 1e-3 * sides[0].length() * sides[1].length();
+    validate::require(is_wide, "sheet", sides.map(|side| side.to_array()), "its sides must span an area")?;
+    let cells = sides.map(|side| (side.length() / (LONGEST_EDGE * radius) - 1e-3).ceil().max(1.0));
+    let fits = (cells[0] + 1.0) * (cells[1] + 1.0) <= MOST_PARTICLES as f32;
+    validate::require(fits, "sheet", cells, "that is too many cells; an environment holds 4,000,000 particles")?;
+    let [columns, rows] = cells.map(|cells| cells as u32 + 1);
+    let point =
+        |at: u32| corner + sides[0] * (at % columns) as f32 / cells[0] + sides[1] * (at / columns) as f32 / cells[1];
+    // Diagonals that all lean one way would make it drape askew.
+    let halves = |at: u32| match [at, at + 1, at + columns, at + columns + 1] {
+        [a, b, c, d] if (at % columns + at / columns).is_multiple_of(2) => [[a, b, d], [a, d, c]],
+        [a, b, c, d] => [[a, b, c], [b, d, c]],
+    };
+    let triangles = (0..columns * (rows - 1)).filter(|at| at % columns != columns - 1).flat_map(halves);
+    Ok(((0..columns * rows).map(point).collect(), triangles.collect()))
+}
+
+impl Scene {
+    /// Adds a parallelogram to a set of cloth, from one corner and the two sides that start there. Its points come row
+    /// after row, and are close enough to hold fluid and sand.
+    pub fn add_sheet(&mut self, set: ParticleSetHandle, corner: Vec3, sides: [Vec3; 2]) -> Result<(), SceneError> {
+        self.grow_set(set, |set, radius, _| set.add_sheet(corner, sides, radius))
+    }
+
+    /// Fills a posed shape that has an inside: with a lattice of fluid or grains at their spacing, or with the
+    /// tetrahedra of a soft body. The collider's material does not matter.
+    pub fn fill(&mut self, set: ParticleSetHandle, region: impl Into<Collider>) -> Result<(), SceneError> {
+        self.grow_set(set, |set, radius, planar| set.fill(&region.into(), radius, planar))
+    }
+}
+
+impl crate::ParticleSet {
+    pub(crate) fn add_sheet(&mut self, corner: Vec3, sides: [Vec3; 2], radius: f32) -> Result<(), Problem> {
+        let ParticleKind::Cloth(cloth) = &mut self.kind else {
+            return Err(Problem::new("kind", self.kind.name(), "only cloth comes in sheets"));
+        };
+        let ((points, triangles), first) = (weave(corner, sides, radius)?, self.points.len() as u32);
+        cloth.triangles.extend(triangles.into_iter().map(|triangle| triangle.map(|place| first + place)));
+        self.points.extend(points);
+        Ok(())
+    }
+}

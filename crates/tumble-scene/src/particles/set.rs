@@ -1,0 +1,178 @@
+use super::{Cloth, ParticleSystemHandle, SoftBody};
+use crate::BodyHandle;
+use glam::Vec3;
+
+/// What the particles of a set make up.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ParticleKind {
+    /// A liquid, which keeps its density.
+    Fluid,
+    /// Loose solid grains with friction.
+    Granular,
+    /// Solid particles that triangles join.
+    Cloth(Cloth),
+    /// Solid particles that tetrahedra join.
+    Soft(SoftBody),
+}
+
+impl ParticleKind {
+    /// The word for this kind in scene files and reports.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Fluid => "fluid",
+            Self::Granular => "granular",
+            Self::Cloth(_) => "cloth",
+            Self::Soft(_) => "soft",
+        }
+    }
+
+    /// Whether its particles are joined to each other.
+    pub fn is_deformable(&self) -> bool {
+        matches!(self, Self::Cloth(_) | Self::Soft(_))
+    }
+}
+
+/// A round nozzle that sends out its set's switched-off particles, a layer at a time, for as long as there are any.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Emitter {
+    /// What carries it, if anything. The position and the direction are then in that body's frame.
+    pub body: Option<BodyHandle>,
+    /// Its centre.
+    pub position: Vec3,
+    /// Of any length but zero.
+    pub direction: Vec3,
+    /// That of the stream. A radius under the particles' spacing gives a single file.
+    pub radius: f32,
+    /// Of the stream, which sets the flow. 0 shuts it.
+    pub speed: f32,
+}
+
+impl Emitter {
+    /// A nozzle that is fixed in the world.
+    pub fn new(position: Vec3, direction: Vec3, radius: f32, speed: f32) -> Self {
+        Self { body: None, position, direction, radius, speed }
+    }
+
+    setters! {
+        /// Puts it on a body.
+        body: BodyHandle,
+    }
+}
+
+/// Particles that keep the place on a body, or in the world, at which the scene has them.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pin {
+    /// Places among the set's points.
+    pub points: Vec<u32>,
+    /// What holds them, and feels their pull. `None` is the world.
+    pub body: Option<BodyHandle>,
+}
+
+/// Particles of one kind in one system, and their own builder.
+///
+/// ```
+/// use tumble_scene::{Collider, ParticleSet, ParticleSystem, Scene, glam::Vec3};
+///
+/// let mut scene = Scene::new();
+/// let system = scene.add_particle_system(ParticleSystem::with_spacing(0.02));
+/// let water = scene.add_particles(ParticleSet::fluid(system));
+/// scene.fill(water, Collider::cuboid(0.1, 0.1, 0.1).position(Vec3::Y))?;
+/// assert_eq!(scene.particle_set(water)?.count(), 1000);
+/// # Ok::<(), tumble_scene::SceneError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ParticleSet {
+    /// Unique among the scene's sets.
+    pub name: Option<String>,
+    /// The system that it belongs to.
+    pub system: ParticleSystemHandle,
+    /// What it is.
+    pub kind: ParticleKind,
+    /// Where its particles start, in the world. Every call has them in this order.
+    pub points: Vec<Vec3>,
+    /// How fast they start: none, one for all, or one for each point.
+    pub velocities: Vec<Vec3>,
+    /// So many more particles, after those, that start switched off. Only for fluid and grains.
+    pub spare: usize,
+    /// Replaces the system's.
+    pub density: Option<f32>,
+    /// That of all its particles, spare ones included. It replaces any density.
+    pub mass: Option<f32>,
+    /// Only for fluid and grains.
+    pub emitter: Option<Emitter>,
+    /// Only for cloth and soft bodies.
+    pub pins: Vec<Pin>,
+}
+
+impl ParticleSet {
+    /// A set with no points yet.
+    pub fn new(system: ParticleSystemHandle, kind: ParticleKind) -> Self {
+        let (points, velocities, pins) = (Vec::new(), Vec::new(), Vec::new());
+        Self { name: None, system, kind, points, velocities, spare: 0, density: None, mass: None, emitter: None, pins }
+    }
+
+    /// A liquid.
+    pub fn fluid(system: ParticleSystemHandle) -> Self {
+        Self::new(system, ParticleKind::Fluid)
+    }
+
+    /// Sand.
+    pub fn granular(system: ParticleSystemHandle) -> Self {
+        Self::new(system, ParticleKind::Granular)
+    }
+
+    /// Its particles, spare ones included.
+    pub fn count(&self) -> usize {
+        self.points.len().saturating_add(self.spare)
+    }
+
+    /// Names the set.
+    #[must_use]
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Adds points.
+    #[must_use]
+    pub fn points(mut self, points: impl IntoIterator<Item = Vec3>) -> Self {
+        self.points.extend(points);
+        self
+    }
+
+    /// Gives all its particles one starting velocity.
+    #[must_use]
+    pub fn velocity(self, velocity: Vec3) -> Self {
+        Self { velocities: vec![velocity], ..self }
+    }
+
+    /// Pins those of its present points that a test picks to a body, or to the world with `None`.
+    #[must_use]
+    pub fn pin(mut self, body: impl Into<Option<BodyHandle>>, picks: impl Fn(Vec3) -> bool) -> Self {
+        let picked = (0..).zip(&self.points).filter(|(_, point)| picks(**point));
+        self.pins.push(Pin { points: picked.map(|(place, _)| place).collect(), body: body.into() });
+        self
+    }
+
+    /// The bodies that it is pinned to, or that carry its emitter.
+    pub fn bodies(&self) -> impl Iterator<Item = BodyHandle> {
+        self.pins.iter().map(|pin| pin.body).chain(self.emitter.map(|emitter| emitter.body)).flatten()
+    }
+
+    setters! {
+        /// Sets the starting velocities.
+        velocities: Vec<Vec3>,
+        /// Sets the number of spare particles.
+        spare: usize,
+        /// Sets the density.
+        density: f32,
+        /// Sets the total mass.
+        mass: f32,
+        /// Sets the emitter.
+        emitter: Emitter,
+    }
+}
