@@ -9,7 +9,8 @@ import package::bodies::{body, commit as body_commit, loads};
 import package::common::{arena, math, settings, tables};
 import package::common::constants::NONE;
 import package::joints::{drive, linkage, state};
-import package::solver::{integrate, node};
+import package::particles::carriers;
+import package::solver::{integrate, node, spatial};
 
 fn fetch_link(segment: segments::Segment, mount: segments::Mount) {
     let index = segment.index;
@@ -17,6 +18,9 @@ fn fetch_link(segment: segments::Segment, mount: segments::Mount) {
     var force = node::Motion(parameters.mass * tables::gravity_on(parameters), vec3f());
     if (body::load(mount.body).flags & (body::FORCED | body::TORQUED)) != 0u {
         force = node::add(force, node::Motion(loads::force(mount.body), loads::torque(mount.body)));
+    }
+    if plan::PARTICLES && !plan::IN_JOB {
+        force = spatial::plus_scaled(force, carriers::motion(mount.body, carriers::LOAD), settings::substep_rate);
     }
     var damping = vec2f();
     if plan::DAMPING {
@@ -104,7 +108,7 @@ fn set_aside(segment: segments::Segment) {
     set_aside_rows(segment.index, 8u);
 }
 
-// Tells joints how far a link has come since the step began, and how its path bends in this substep. That goes in the
+// Tells joints and particles how far a link has come since the step began, and how its path bends in this substep. That goes in the
 // field of the unpushed velocity, for which a link has no use.
 fn show(segment: segments::Segment) {
     let index = segment.index;

@@ -14,10 +14,13 @@ fn place(starts_step: bool) {
 
 // Applies forces, and readies the tree for constraints. It must have been placed.
 fn load() {
+    if plan::PARTICLES && !plan::IN_JOB {
+        #each looped: exchange::fetch_link(segment, segments::mount(segment.index));
+    }
     #each down: dynamics::gather_loads(segment); then balance::cancel_bias(segment);
     #each up: dynamics::factor(segment); then balance::open_ledger(segment);
     #each down: dynamics::find_response(segment);
-    if plan::JOINTS && !plan::IN_JOB {
+    if (plan::JOINTS || plan::PARTICLES) && !plan::IN_JOB {
         #each looped: exchange::show(segment);
     }
 }

@@ -97,6 +97,41 @@ fn store_back(row: u32, value: vec2f) {
     }
 }
 
+// One of the two pairs of words in a row.
+fn load_half(row: u32, half: u32) -> vec2u {
+    let at = kept_base + row * plan::TILE;
+    @if(long_words) return unpack(vec2(kept[at][half])).xy;
+    @if(!long_words) return vec2u(kept[at][2u * half], kept[at][2u * half + 1u]);
+}
+
+fn store_half(row: u32, half: u32, value: vec2u) {
+    let at = kept_base + row * plan::TILE;
+    @if(long_words) {
+        kept[at][half] = pack(value.xyxy).x;
+    }
+    @if(!long_words) {
+        kept[at][2u * half] = value.x;
+        kept[at][2u * half + 1u] = value.y;
+    }
+}
+
+fn load_scratch_half(row: u32, half: u32) -> vec2u {
+    let at = scratch_base + row * plan::TILE;
+    @if(long_words) return unpack(vec2(scratch[at][half])).xy;
+    @if(!long_words) return vec2u(scratch[at][2u * half], scratch[at][2u * half + 1u]);
+}
+
+fn store_scratch_half(row: u32, half: u32, value: vec2u) {
+    let at = scratch_base + row * plan::TILE;
+    @if(long_words) {
+        scratch[at][half] = pack(value.xyxy).x;
+    }
+    @if(!long_words) {
+        scratch[at][2u * half] = value.x;
+        scratch[at][2u * half + 1u] = value.y;
+    }
+}
+
 fn load_scratch(row: u32) -> vec4u {
     return unpack(scratch[scratch_base + row * plan::TILE]);
 }

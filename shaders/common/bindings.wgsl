@@ -74,6 +74,23 @@ struct Params {
     length_unit: f32,
     // The side of a cell of the grid along which the broadphase sorts.
     cell_size: f32,
+    particle_count: u32,
+    // Rows of the topology at which `particles/` finds these.
+    particle_systems: u32,
+    particle_sets: u32,
+    particle_starts: u32,
+    particle_joins: u32,
+    // The hashed grid: its cells less one, and what a step along Y and along Z adds to a key.
+    cell_mask: u32,
+    cell_step_y: u32,
+    cell_step_z: u32,
+    // Of each neighbour list, with the one that ends it.
+    list_entries: u32,
+    // In each of the bodies' substeps; and the particles' substeps in each round.
+    particle_rounds: u32,
+    round_substeps: u32,
+    // One over a typical particle's momentum, so that sums in fixed point suit any size.
+    per_particle_impulse: f32,
 }
 
 // The pose and velocity of a body's own frame, as users read them.
@@ -98,7 +115,8 @@ struct Status {
     // Whether it was stalled when the buffers last grew, and its clock then.
     resumed: u32,
     resumed_at: u32,
-    spare: u32,
+    // Whether a particle had more neighbours than its system allows, in the last step.
+    notices: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;

@@ -28,6 +28,9 @@ const GIVEN_CENTER = 2u;
 const GIVEN_INERTIA = 4u;
 // Beside those: continuous collision is on.
 const CONTINUOUS = 8u;
+// Particles pass through it; or it does not feel them.
+const UNCOUPLED = 16u;
+const ONE_WAY = 32u;
 
 struct BodyParameters {
     center_of_mass: vec3f,
@@ -78,6 +81,9 @@ struct Collider {
     rolling_resistance: f32,
     density: f32,
     surface_velocity: vec3f,
+    // Against particles. The second is of the topology.
+    rest_offset: f32,
+    contact_offset: f32,
 }
 
 fn body_row(index: u32) -> u32 {
@@ -108,6 +114,7 @@ fn collider(index: u32) -> Collider {
     var size = arena::load_table(at);
     let place = arena::load_table(at + 1u);
     let material = arena::load_table(at + 3u);
+    let last = arena::load_table(at + 4u);
     var extent = select(length(size.xyz) + size.w, ENDLESS, plan::PLANES && shape == PLANE);
     if plan::CURVES {
         let has_rim = shape == CYLINDER || shape == CONE;
@@ -119,7 +126,7 @@ fn collider(index: u32) -> Collider {
     return Collider(
         ids.x, shape, plan::PASSIVE && (ids.y & 256u) != 0u, ids.y >> 16u, ids.zw, links.xy, links.z, links.w, records.x, records.y,
         size.xyz, size.w, extent, place.xyz, place.w != 0.0, arena::load_table(at + 2u),
-        material.x, material.y, material.z, material.w, arena::load_table(at + 4u).xyz,
+        material.x, material.y, material.z, material.w, last.xyz, last.w, bitcast<f32>(records.w),
     );
 }
 
@@ -145,6 +152,12 @@ fn candidate(index: u32) -> u32 {
 
 fn groups_meet(a: vec2u, b: vec2u) -> bool {
     return all((a & b.yx) != vec2u());
+}
+
+// The rules in order of precedence: average, min, multiply, max.
+fn combine(a: f32, b: f32, rule_a: u32, rule_b: u32) -> f32 {
+    let rule = max(rule_a, rule_b);
+    return select(select(0.5 * (a + b), min(a, b), rule == 1u), select(a * b, max(a, b), rule == 3u), rule >= 2u);
 }
 
 // Whether it is on, and has groups that some other collider could meet.

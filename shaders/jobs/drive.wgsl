@@ -154,6 +154,7 @@ fn restart_bodies(at: Invocation) {
         statuses[status].steps = 0u;
         statuses[status].faults = 0u;
         statuses[status].contacts = 0u;
+        statuses[status].notices = 0u;
         statuses[status].clock = job.time;
     } else if index != NONE {
         body::set_flag(index, body::PRIVATE_FLAGS, false);

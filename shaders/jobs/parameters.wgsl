@@ -5,6 +5,7 @@ import package::common::constants::NONE;
 import package::jobs::job::{enter_item, job, Invocation};
 import package::jobs::values;
 import package::joints::state;
+import package::particles::systems;
 
 fn write_word(first_row: u32, index: u32, value: u32) {
     let row = first_row + index / 4u;
@@ -29,7 +30,14 @@ fn write_inertia(index: u32) -> bool {
     return true;
 }
 
-// `job.argument` is the first word to write in the item's rows, and `job.flags` what a body has thereby been given.
+// Only its last number, the gravity scale, may be negative.
+fn is_bad_material() -> bool {
+    return plan::PARTICLES && job.operation == plan::WRITE_SYSTEM && job.width == 9u
+        && math::min3(min(min(values::vector(0u), values::vector(3u)), values::vector(5u))) < 0.0;
+}
+
+// `job.argument` is the first word to write in the item's rows, and `job.flags` what a body has thereby been given,
+// or the word of a particle system's switch that is thereby turned on.
 @compute @workgroup_size(plan::WORKGROUP)
 fn write_parameters(at: Invocation) {
     let index = enter_item(at);
@@ -40,7 +48,11 @@ fn write_parameters(at: Invocation) {
     row = select(row, arena::start(plan::SETTINGS), job.operation == plan::WRITE_SETTING);
     row = select(row, state::table_row(index, 0u), job.operation == plan::WRITE_JOINT);
     row = select(row, state::axis_table_row(index, 0u), job.operation == plan::WRITE_AXIS || job.operation == plan::WRITE_LIMITS);
-    if job.operation == plan::WRITE_LIMITS && values::number(0u) > values::number(1u) {
+    if plan::PARTICLES {
+        row = select(row, systems::table_row(index), job.operation == plan::WRITE_SYSTEM);
+        row = select(row, arena::start(plan::SET_TABLE) + index, job.operation == plan::WRITE_SET);
+    }
+    if (job.operation == plan::WRITE_LIMITS && values::number(0u) > values::number(1u)) || is_bad_material() {
         values::refuse();
     } else if job.operation != plan::WRITE_INERTIA {
         for (var word = 0u; word < job.width; word++) {
@@ -50,7 +62,9 @@ fn write_parameters(at: Invocation) {
         values::refuse();
         return;
     }
-    if job.flags != 0u {
+    if plan::PARTICLES && job.operation == plan::WRITE_SYSTEM && job.flags != 0u {
+        write_word(row, job.flags, bitcast<u32>(1.0f));
+    } else if job.flags != 0u {
         write_word(row + 5u, 1u, tables::body(index).given | job.flags);
     }
 }

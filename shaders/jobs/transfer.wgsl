@@ -47,7 +47,7 @@ fn export_section(at: Invocation) {
     }
     if job.operation == STATUSES {
         let status = statuses[progress::status_index()];
-        put_row(value_start, vec4u(status.steps, status.faults, status.contacts, 0u));
+        put_row(value_start, vec4u(status.steps, status.faults, status.contacts, status.notices));
     } else if job.operation == STATES {
         let state = states[state_index(item)];
         put_row(value_start, vec4u(bitcast<vec3u>(state.position), state.flags));
@@ -74,6 +74,7 @@ fn import_section(at: Invocation) {
         statuses[index].steps = status.x;
         statuses[index].faults = status.y;
         statuses[index].contacts = min(status.z, params.contact_capacity);
+        statuses[index].notices = status.w;
     } else if job.operation == STATES {
         let first = row_in(0u);
         states[state_index(item)] =

@@ -97,12 +97,6 @@ fn tagged_node(own: Party, other: Party) -> u32 {
         | select(0u, contact::GIVES_WAY, own.rank <= other.rank);
 }
 
-// The rules in order of precedence: average, min, multiply, max.
-fn combine(a: f32, b: f32, rule_a: u32, rule_b: u32) -> f32 {
-    let rule = max(rule_a, rule_b);
-    return select(select(0.5 * (a + b), min(a, b), rule == 1u), select(a * b, max(a, b), rule == 3u), rule >= 2u);
-}
-
 fn roundness(of_party: Party) -> f32 {
     return parts::roundness(of_party.part.shape.kind, of_party.part.shape.size, of_party.part.shape.radius);
 }
@@ -123,11 +117,11 @@ fn lay_out(found: Manifold, used: vec4<bool>, of_a: Party, of_b: Party, arm_a: v
     let rolling_radius = select(min(of_a.part.thickness, of_b.part.thickness), radius, radius > 0.0);
     return contact::Geometry(
         found.normal,
-        combine(a.friction, b.friction, a.combine_rules & 255u, b.combine_rules & 255u),
+        tables::combine(a.friction, b.friction, a.combine_rules & 255u, b.combine_rules & 255u),
         arm_a + on_b - found.normal * (least - closed),
         arm_b + on_b,
         select(0.0, max(a.rolling_resistance, b.rolling_resistance) * rolling_radius, plan::ROLLING),
-        select(0.0, combine(a.restitution, b.restitution, a.combine_rules >> 8u, b.combine_rules >> 8u), plan::RESTITUTION),
+        select(0.0, tables::combine(a.restitution, b.restitution, a.combine_rules >> 8u, b.combine_rules >> 8u), plan::RESTITUTION),
         select(vec4f(), local[0] - origin.x, used),
         select(vec4f(), local[1] - origin.y, used),
     );

@@ -23,10 +23,10 @@ fn top() -> u32 {
     return u32(count(0u) > MOST_ROOTS) + u32(count(1u) > MOST_ROOTS) + u32(count(2u) > MOST_ROOTS) + u32(count(3u) > MOST_ROOTS);
 }
 
-// A row for each body slot comes first, for the caller's use.
+// A row for each body slot comes first, for the caller's use. Particles need the tree within a step, in rows of its own.
 fn row(level: u32, index: u32) -> u32 {
     let below = select(vec4u(), vec4u(count(0u), count(1u), count(2u), count(3u)), vec4u(0u, 1u, 2u, 3u) < vec4u(level));
-    return params.body_slots + 2u * (below.x + below.y + below.z + below.w + index);
+    return select(0u, arena::start(plan::SURROUNDINGS), plan::PARTICLES) + params.body_slots + 2u * (below.x + below.y + below.z + below.w + index);
 }
 
 fn load(at: u32) -> Box {
@@ -39,12 +39,16 @@ fn store(at: u32, box: Box, collider: u32) {
     arena::store_scratch(at + 1u, vec4u(bitcast<vec2u>(box.high.yz), collider, 0u));
 }
 
+fn collider_at(leaf: u32) -> u32 {
+    if plan::TILE == 1u {
+        return arena::load_word(arena::start(plan::TREE_ORDER) + leaf);
+    }
+    return leaf;
+}
+
 // If `swept`, the box holds the collider throughout the last step.
 fn build_leaf(index: u32, swept: bool) {
-    var slot = index;
-    if plan::TILE == 1u {
-        slot = arena::load_word(arena::start(plan::TREE_ORDER) + index);
-    }
+    let slot = collider_at(index);
     let collider = tables::collider(slot);
     let owner = body::load(collider.body);
     let placement = body::place(owner, collider);

@@ -4,6 +4,7 @@ import package::bodies::{body, loads};
 import package::common::{arena, math, settings, tables};
 import package::common::constants::NONE;
 import package::joints::linkage;
+import package::particles::carriers;
 import package::solver::{gyroscopic, leftover, node};
 
 fn kept_by_damping(rate: f32) -> f32 {
@@ -34,6 +35,9 @@ fn velocities(index: u32, first: bool) {
     velocity.linear += loads::acceleration(index, start) * settings::substep;
     if (start.flags & body::TORQUED) != 0u {
         velocity.angular += loads::twist(index, start) * settings::substep;
+    }
+    if plan::PARTICLES {
+        velocity = node::add(velocity, node::change_from(node::mobility(index, 1.0), vec3f(), carriers::motion(index, carriers::LOAD)));
     }
     if plan::DAMPING {
         velocity.linear *= kept_by_damping(parameters.linear_damping);

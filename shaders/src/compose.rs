@@ -30,6 +30,14 @@ impl Module {
     pub const WIDE_SOLVER: Self = Self("package::wide::solver");
     pub const WIDE_JOINTS: Self = Self("package::wide::joints");
     pub const WIDE_TREES: Self = Self("package::wide::trees");
+    pub const PARTICLE_JOBS: Self = Self("package::jobs::particles");
+    pub const PARTICLE_UPKEEP: Self = Self("package::particles::upkeep");
+    pub const PARTICLE_COUPLING: Self = Self("package::particles::coupling");
+    pub const PARTICLE_SORT: Self = Self("package::particles::sort");
+    pub const PARTICLE_SEARCH: Self = Self("package::particles::search");
+    pub const PARTICLE_BLEND: Self = Self("package::particles::blend");
+    pub const PARTICLE_SURROUNDINGS: Self = Self("package::particles::surroundings");
+    pub const PARTICLE_SUBSTEP: Self = Self("package::particles::substep");
     pub const SCAN: Self = Self("package::scan::kernels");
     pub const SORT: Self = Self("package::sort::kernels");
 
@@ -38,7 +46,12 @@ impl Module {
         let other_schedule = if variant.is_wide() { "package::fused::" } else { "package::wide::" };
         let roots = SOURCES.iter().filter(|(_, source)| source.contains("@compute"));
         let other_solver = if variant.forest.is_empty() { Self::FUSED_RESIDENT } else { Self::FUSED_SOLVE };
-        roots.map(|(name, _)| Self(name)).filter(move |&own| !own.0.starts_with(other_schedule) && own != other_solver)
+        let has_particles = variant.is_wide() && variant.features.has_particles();
+        roots.map(|(name, _)| Self(name)).filter(move |&own| {
+            !own.0.starts_with(other_schedule)
+                && own != other_solver
+                && (has_particles || !own.0.contains("::particles"))
+        })
     }
 
     /// Whether its kernels run between steps, with a job's bindings and with tables that they may write.
@@ -109,6 +122,8 @@ fn plan_constants(variant: Variant, module: Module) -> String {
         ("surfaces", variant.features.has_surfaces()),
         ("parts", variant.features.has_parts()),
         ("convex", variant.features.has_general_shapes()),
+        ("particles", variant.features.has_particles()),
+        ("solids", variant.features.has_solids()),
         ("resident", !variant.forest.is_empty()),
         ("split_step", variant.split_step),
         ("in_job", module.runs_jobs()),

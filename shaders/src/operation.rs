@@ -48,4 +48,6 @@ operations! {
     Command "SET_COMMAND",
     Actions "APPLY_ACTIONS",
     JointEnabled "SET_JOINT_ENABLED",
+    SystemParameter "WRITE_SYSTEM",
+    SetParameter "WRITE_SET",
 }

@@ -95,6 +95,28 @@ regions! { |features|
     SortItems "SORT_ITEMS" in Words: 4,
     SortCounts "SORT_COUNTS" in Words: 16,
     ScanTotals "SCAN_TOTALS" in Words: 1,
+    SystemTable "SYSTEM_TABLE" in Tables: 4,
+    SetTable "SET_TABLE" in Tables: 1,
+    ParticleStates "PARTICLE_STATES" in Kept: 2,
+    ParticleForces "PARTICLE_FORCES" in Kept: 1,
+    Shears "SHEARS" in Kept: 12,
+    Flows "FLOWS" in Kept: 1,
+    Carriers "CARRIERS" in Kept: 31,
+    // A step's rows for particles are split between two arenas, so that a million fit the default bindings.
+    Motions "MOTIONS" in Kept: 1,
+    Pushes "PUSHES" in Kept: 1,
+    Walls "WALLS" in Kept: 4,
+    Places "PLACES" in Scratch: 1,
+    Pressures "PRESSURES" in Scratch: 1,
+    Neighbours "NEIGHBOURS" in Scratch: 1,
+    Surroundings "SURROUNDINGS" in Scratch: 1,
+    Cells "CELLS" in Words: 1,
+    CellKeys "CELL_KEYS" in Words: 2,
+    CellMembers "CELL_MEMBERS" in Words: 1,
+    Ranks "RANKS" in Words: 1,
+    Mutual "MUTUAL" in Words: 1,
+    Capped "CAPPED" in Words: 1,
+    CarrierSums "CARRIER_SUMS" in Words: 18,
 }
 
 fn contact_rows(features: Features) -> u32 {

@@ -74,6 +74,16 @@ features! {
     distances,
     couplings,
     breakable,
+    /// Some particles are fluid; some are loose grains; some belong to cloth or a soft body.
+    fluids,
+    grains,
+    deformables,
+    /// There are several particle systems.
+    systems,
+    /// Vorticity confinement or surface tension, which need a pass over the neighbours first.
+    fluid_fields,
+    /// Particles have forces of their own.
+    particle_loads,
 }
 
 impl Features {
@@ -105,6 +115,14 @@ impl Features {
         self.curves || self.hulls || self.has_surfaces()
     }
 
+    pub fn has_particles(self) -> bool {
+        self.fluids || self.has_solids()
+    }
+
+    pub fn has_solids(self) -> bool {
+        self.grains || self.deformables
+    }
+
     pub fn has_joints(self) -> bool {
         self.joints || self.articulations
     }
@@ -117,6 +135,9 @@ impl Features {
         let (joints, drives) = (self.joints || has_balls, self.has_joints());
         let Self { curves, hulls, compounds, meshes, height_fields, continuous, planar, .. } = self;
         let fixed = Self { curves, hulls, compounds, meshes, height_fields, continuous, planar, ..fixed };
+        let Self { fluids, grains, deformables, systems, .. } = self;
+        let (fluid_fields, particle_loads) = (fluids, self.has_particles());
+        let fixed = Self { fluids, grains, deformables, systems, fluid_fields, particle_loads, ..fixed };
         Self { joints, drives, ball_limits: has_balls, simplified_friction: false, ..fixed }
     }
 }

@@ -1,5 +1,9 @@
 //! What the physics tests share: one device, and the arrangements that every scenario must pass in.
 
+mod particles;
+
+pub use particles::*;
+
 use std::fmt::Debug;
 use std::sync::LazyLock;
 use tumble::glam::{Mat3, Vec3, vec3};

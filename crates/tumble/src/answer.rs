@@ -129,6 +129,31 @@ pub struct Overlap {
     pub body: Option<BodyHandle>,
 }
 
+/// One particle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Particle {
+    /// In the world.
+    pub position: Vec3,
+    /// In world axes.
+    pub velocity: Vec3,
+    /// False for a spare one, and for one that has been drained or switched off.
+    pub enabled: bool,
+    /// A fluid's density over its rest density, less 1, in the last substep. It is negative at a free surface, and 0
+    /// for solids and before a step.
+    pub compression: f32,
+}
+
+/// What particles did to a body in the last step, on average and in world axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ParticleForce {
+    /// The force.
+    pub force: Vec3,
+    /// The torque about its centre of mass.
+    pub torque: Vec3,
+}
+
 /// A type that queries return. It cannot be implemented outside this crate.
 pub trait Decode: Sized {
     #[doc(hidden)]
@@ -167,6 +192,11 @@ decode_each! {
         Some(Self { position, velocity, effort })
     };
     JointForce: 6, |words, _| Some(Self { force: vector(words), torque: vector(&words[3..]) });
+    ParticleForce: 6, |words, _| Some(Self { force: vector(words), torque: vector(&words[3..]) });
+    Particle: 8, |words, _| {
+        let (position, velocity) = (vector(words), vector(&words[4..]));
+        Some(Self { position, velocity, enabled: words[3] != 0, compression: f32::from_bits(words[7]) })
+    };
     ImuReading: 10, |words, _| {
         let rotation = Quat::from_slice(bytemuck::cast_slice(&words[6..]));
         Some(Self { acceleration: vector(words), angular_velocity: vector(&words[3..]), rotation })

@@ -67,14 +67,18 @@ pub struct Steps {
 /// The layout with this much room, if it fits the device.
 fn fitting_layout(gpu: &Gpu, config: &Config, topology: &Topology, room: Room) -> Result<Layout, Error> {
     let mut what = format!("an environment of {} bodies and {} contacts", config.body_slots, room.contacts);
+    if config.particles.count > 0 {
+        what += &format!(", with {} particles", config.particles.count);
+    }
     if config.observed.events {
         what += &format!(", with {} events that have not been read,", room.events);
     }
     let workgroups = room.contacts.max(config.body_slots + 1).max(config.collider_slots + 1).div_ceil(WORKGROUP);
     Error::check_limit(&what, workgroups.into(), "max_compute_workgroups_per_dimension", MAX_WORKGROUPS)?;
     let layout = Layout::new(config, topology, room);
-    let (tile_bytes, overhead) = chunk::binding_demand(&layout, config.body_slots.into());
-    Error::check_limit(&what, tile_bytes + overhead, "max_storage_buffer_binding_size", gpu.binding_limit())?;
+    let demands = chunk::binding_demands(&layout, config.body_slots.into());
+    let bytes = demands.map(|(tile_bytes, overhead)| tile_bytes + overhead).fold(0, u64::max);
+    Error::check_limit(&what, bytes, "max_storage_buffer_binding_size", gpu.binding_limit())?;
     Ok(layout)
 }
 
@@ -295,7 +299,9 @@ impl Batch {
 
     pub fn steps_per_submit(&self, friction: FrictionModel) -> u64 {
         let constraints = self.layout.room.contacts + self.config.joint_slots + 4 * self.topology.linkage.segment_count;
-        let items = self.shared.body_slots + u64::from(constraints) + 1;
+        let sizes = self.config.particles;
+        let particles = u64::from(sizes.count) * u64::from(sizes.rounds * sizes.round_substeps);
+        let items = self.shared.body_slots + u64::from(constraints) + particles + 1;
         let work = items * self.shared.env_count as u64 * u64::from(self.params.substeps);
         (WORK_PER_SUBMIT / work)
             .min((DISPATCHES_PER_SUBMIT / self.dispatches_per_step(friction).max(1)) as u64)

@@ -4,6 +4,7 @@ use crate::describe::Blueprint;
 use crate::drive::STATE;
 use crate::group::{Course, Group};
 use crate::joints::linkage::Role;
+use crate::particles::sizes::Sizes;
 use crate::plan::{self, Plan, Schedule};
 use crate::roster::{Roster, body_index};
 use crate::values::Encode;
@@ -139,12 +140,17 @@ impl<'a> SimulationBuilder<'a> {
         let joints = scene.joints().last().map_or(0, |(last, _)| last.index() + 1);
         Error::check_limit("the scene", joints as u64, "limit of joints", MAX_ITEMS)?;
         let has_balls = scene.joints().any(|(_, joint)| joint.kind.turns_freely());
+        if features.has_particles() && self.schedule == Some(Schedule::Fused) {
+            return Err(Error::invalid("simulation", "schedule", "fused", "a scene with particles needs the wide one"));
+        }
+        let schedule = if features.has_particles() { Some(Schedule::Wide) } else { self.schedule };
         let config = Config {
-            mapping: plan::mapping(plan::choose_schedule(self.schedule, items)?, plan, items),
+            mapping: plan::mapping(plan::choose_schedule(schedule, items)?, plan, items),
             features: if self.every_feature { features.with_all_options(has_balls) } else { features },
             body_slots: bodies as u32,
             collider_slots: colliders as u32,
             joint_slots: joints as u32,
+            particles: Sizes::of(scene),
             varied: false,
             kinds: Kinds::AsDescribed,
             observed: self.observed,

@@ -66,12 +66,11 @@ fn bind_groups(
     Ok([bind(gpu, &pipelines.steps.buffers, &buffers)?, bind(gpu, &pipelines.jobs.buffers, &buffers)?])
 }
 
-/// The most bytes that a tile puts in one binding, and the most that any binding needs beside its tiles.
-pub fn binding_demand(layout: &Layout, body_slots: u64) -> (u64, u64) {
+/// For each binding, the bytes that a tile puts in it, and those that it needs beside its tiles.
+pub fn binding_demands(layout: &Layout, body_slots: u64) -> impl Iterator<Item = (u64, u64)> {
     let state_bytes = size_of::<BodyState>() as u64;
-    let arenas = Arena::ALL.map(|arena| layout.tile_bytes(arena));
-    let overhead = layout.header_bytes(Arena::Tables).max(OFFSET_ALIGNMENT * state_bytes);
-    (arenas.into_iter().fold(layout.tile * body_slots * state_bytes, u64::max), overhead)
+    let arenas = Arena::ALL.map(|arena| (layout.tile_bytes(arena), layout.header_bytes(arena)));
+    arenas.into_iter().chain([(layout.tile * body_slots * state_bytes, OFFSET_ALIGNMENT * state_bytes)])
 }
 
 /// Cuts a group into chunks and allocates them. A tile must fit a binding.
@@ -81,8 +80,9 @@ pub fn allocate(gpu: &Gpu, shared: &SharedBuffers, layout: &Layout, params: Para
     let what =
         format!("a batch of {} environments with room for {} contacts each", shared.env_count, layout.room.contacts);
     gpu.check_memory(&what, bytes)?;
-    let (tile_bytes, overhead) = binding_demand(layout, shared.body_slots);
-    let envs = (((gpu.binding_limit() - overhead) / tile_bytes).min(MAX_WORKGROUPS) * layout.tile) as usize;
+    let fitting = |(tile_bytes, overhead): (u64, u64)| (gpu.binding_limit() - overhead).checked_div(tile_bytes);
+    let envs = (binding_demands(layout, shared.body_slots).filter_map(fitting).fold(MAX_WORKGROUPS, u64::min)
+        * layout.tile) as usize;
     let regions = gpu.buffer_with("regions", bytemuck::cast_slice(&layout.starts()), BufferUsages::UNIFORM)?;
     let runs = (0..shared.env_count).step_by(envs).map(|first| first..shared.env_count.min(first + envs));
     runs.map(|run| Chunk::new(gpu, shared, layout, &regions, run, params)).collect()

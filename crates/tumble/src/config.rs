@@ -26,6 +26,7 @@ pub struct Config {
     pub body_slots: u32,
     pub collider_slots: u32,
     pub joint_slots: u32,
+    pub particles: crate::particles::sizes::Sizes,
     /// Whether each environment has parameters of its own.
     pub varied: bool,
     pub kinds: Kinds,

@@ -62,6 +62,7 @@ impl Group {
         self.describe_bodies(&bodies[1..])?;
         self.start_as_described(&bodies[1..])?;
         self.start_joints()?;
+        self.start_particles()?;
         self.derive(&self.everyone(), &bodies, &colliders)
     }
 
@@ -75,7 +76,7 @@ impl Group {
         task
     }
 
-    fn describe<T: Pod>(&mut self, operation: Operation, items: &[u32], rows: &[T]) -> Result<(), Error> {
+    pub(crate) fn describe<T: Pod>(&mut self, operation: Operation, items: &[u32], rows: &[T]) -> Result<(), Error> {
         let task = self.writing(operation, items, size_of::<T>());
         self.run(&task, &self.everyone(), Input::shared(bytemuck::cast_slice(rows)))
     }

@@ -74,6 +74,11 @@ impl Group {
         self.batch.layout.room.contacts as usize
     }
 
+    /// The substeps that its particles take in each step.
+    pub fn particle_substeps(&self) -> u32 {
+        self.scene.settings.substeps * self.batch.config.particles.rounds * self.batch.config.particles.round_substeps
+    }
+
     /// A [`crate::BodyState`] for each body slot, environment after environment, to be read but not written. It has the
     /// usages `STORAGE`, `VERTEX` and `COPY_SRC`, and is replaced only when the body slots grow.
     pub fn state_buffer(&self) -> &wgpu::Buffer {

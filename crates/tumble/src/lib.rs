@@ -1,4 +1,4 @@
-//! Physics of rigid bodies and robots, whose whole pipeline is WGSL compute on wgpu, over thousands of environments at once.
+//! Physics of rigid bodies, robots and particles, whose whole pipeline is WGSL compute on wgpu, over thousands of environments at once.
 //!
 //! ```
 //! use tumble::{Body, Collider, Gpu, Scene, Simulation, glam::vec3};
@@ -37,6 +37,7 @@ mod observe;
 #[cfg(test)]
 mod oracles;
 mod params;
+mod particles;
 mod pipelines;
 mod plan;
 mod pool;
@@ -66,13 +67,15 @@ mod wide;
 mod write;
 
 pub use answer::{
-    Acceleration, Answer, Contact, Decode, Event, EventKind, ImuReading, JointForce, JointState, Overlap, RayHit,
+    Acceleration, Answer, Contact, Decode, Event, EventKind, ImuReading, JointForce, JointState, Overlap, Particle,
+    ParticleForce, RayHit,
 };
 pub use builder::SimulationBuilder;
 pub use error::Error;
 pub use gpu::Gpu;
 pub use group::Group;
 pub use observe::Observation;
+pub use particles::control::Particles;
 pub use plan::{Plan, Schedule};
 pub use probes::{Probes, Ray, Volume};
 pub use profile::PassTime;

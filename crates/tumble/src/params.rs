@@ -44,12 +44,25 @@ pub struct Params {
     restitution_threshold: f32,
     length_unit: f32,
     cell_size: f32,
+    particle_count: u32,
+    particle_systems: u32,
+    particle_sets: u32,
+    particle_starts: u32,
+    particle_joins: u32,
+    cell_mask: u32,
+    cell_step_y: u32,
+    cell_step_z: u32,
+    list_entries: u32,
+    particle_rounds: u32,
+    round_substeps: u32,
+    per_particle_impulse: f32,
 }
 
 impl Params {
     /// The fields that follow from the scene. The public ones are left for each chunk and submit to fill in.
     pub fn new(settings: &Settings, config: &Config, topology: &Topology) -> Self {
-        let unit = settings.length_unit;
+        let (unit, sizes, places) = (settings.length_unit, config.particles, topology.particles);
+        let [cell_step_y, cell_step_z] = sizes.cell_steps(settings.planar);
         Self {
             body_slots: config.body_slots + 1,
             collider_count: config.collider_slots,
@@ -74,6 +87,18 @@ impl Params {
             restitution_threshold: settings.restitution_threshold * unit,
             length_unit: unit,
             cell_size: topology.cell_size,
+            particle_count: sizes.count,
+            particle_systems: places.systems,
+            particle_sets: places.sets,
+            particle_starts: places.starts,
+            particle_joins: places.joins,
+            cell_mask: sizes.cells.saturating_sub(1),
+            cell_step_y,
+            cell_step_z,
+            list_entries: sizes.list_entries,
+            particle_rounds: sizes.rounds,
+            round_substeps: sizes.round_substeps,
+            per_particle_impulse: places.typical_impulse.max(1e-30).recip(),
             ..Self::default()
         }
     }

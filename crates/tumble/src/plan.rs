@@ -13,7 +13,7 @@ pub enum Schedule {
     /// A few dispatches, in which several environments share a workgroup. The default up to 80 bodies and
     /// colliders, and possible up to 256.
     Fused,
-    /// A dispatch for each stage and colour, spread over all of an environment's bodies or contacts.
+    /// A dispatch for each stage and colour, spread over all of an environment's bodies or contacts. Particles need it.
     Wide,
 }
 

@@ -9,6 +9,7 @@ use crate::selection::{Index, Selection};
 use crate::values::DeviceData;
 use crate::{AxisHandle, BodyHandle, ColliderHandle, Envs, Error, Imu, Items, JointHandle};
 use crate::{MassProperties, Observation, Overlap, Probes, Ray, RayHit, Simulation, Volume};
+use crate::{Particle, ParticleForce, Particles};
 use glam::Vec3;
 use std::marker::PhantomData;
 use tumble_shaders::Module;
@@ -71,6 +72,8 @@ enum Question {
     Imus(Vec<Imu>),
     RayHits(Probing),
     Overlaps(Probing),
+    Particles(Particles),
+    ParticleForces(Items<BodyHandle>),
 }
 
 impl Query<Contact> {
@@ -163,6 +166,20 @@ impl Query<Overlap> {
     }
 }
 
+impl Query<Particle> {
+    /// Each of some particles, in their set's order.
+    pub fn particles(particles: impl Into<Particles>) -> Self {
+        Self(Question::Particles(particles.into()), PhantomData)
+    }
+}
+
+impl Query<ParticleForce> {
+    /// What particles did to each body, whether or not it gives way. It needs [`Observation::Contacts`].
+    pub fn particle_forces(bodies: impl Into<Items<BodyHandle>>) -> Self {
+        Self(Question::ParticleForces(bodies.into()), PhantomData)
+    }
+}
+
 impl Question {
     fn is_list(&self) -> bool {
         matches!(self, Self::Contacts | Self::Events | Self::Overlaps(_))
@@ -174,11 +191,18 @@ impl Question {
 
     fn check_observed(&self, group: &Group) -> Result<(), Error> {
         let needed = match self {
-            Self::Contacts | Self::NetForces(_) | Self::PairForces(_) => Observation::Contacts,
+            Self::Contacts | Self::NetForces(_) | Self::PairForces(_) | Self::ParticleForces(_) => {
+                Observation::Contacts
+            }
             Self::Events => Observation::Events,
             Self::Accelerations(_) | Self::Imus(_) => Observation::Accelerations,
             Self::JointForces(_) => Observation::JointForces,
-            Self::Masses(_) | Self::Axes(_) | Self::JointSwitches(_) | Self::RayHits(_) | Self::Overlaps(_) => {
+            Self::Masses(_)
+            | Self::Axes(_)
+            | Self::JointSwitches(_)
+            | Self::RayHits(_)
+            | Self::Overlaps(_)
+            | Self::Particles(_) => {
                 return Ok(());
             }
         };
@@ -240,6 +264,17 @@ impl Question {
                     .flat_map(|imu| imu.position.to_array().into_iter().chain(imu.rotation.normalize().to_array()));
                 task.header.flags = task.attach(&Vec::from_iter(mounts.map(f32::to_bits)));
                 task.run_over_items(Module::QUERIES, "export_imus");
+            }
+            Self::Particles(particles) => {
+                let ids = particles.ids(group)?;
+                (task.header.argument, task.header.item_count) = (ids.start, ids.len() as u32);
+                task.run_over_items(Module::PARTICLE_JOBS, "export_particles");
+            }
+            Self::ParticleForces(bodies) => {
+                task.set_items(&group.body_indices(bodies)?);
+                if group.batch.config.particles.count > 0 {
+                    task.run_over_items(Module::PARTICLE_JOBS, "export_particle_forces");
+                }
             }
             Self::RayHits(rays) => rays.cast(&mut task, group)?,
             Self::Overlaps(probes) => probes.overlap(&mut task, group, room.unwrap_or(probes.likely_overlaps()))?,

@@ -66,6 +66,9 @@ fn demand(region: Region, config: &Config, topology: &Topology, variant: Variant
     let if_coloured = |items| only_if(variant.coloured(), items);
     let if_trees = |items| only_if(config.features.articulations, items);
     let sort_runs = moving.max(fixed).div_ceil(SORT_RUN.into());
+    let (sizes, features) = (config.particles, config.features);
+    let [particles, cells, entries] = [sizes.count, sizes.cells, sizes.list_entries].map(u64::from);
+    let if_particles = |items| only_if(particles > 0, items);
     match region {
         Region::Settings => (1, Life::Lasting),
         Region::BodyTable | Region::Bodies | Region::Starts | Region::Nodes => (bodies, Life::Lasting),
@@ -98,7 +101,27 @@ fn demand(region: Region, config: &Config, topology: &Topology, variant: Variant
         Region::PairStarts => (if_coloured(colliders + 1), Life::Step),
         Region::SortItems => (if_wide(moving.max(fixed)), Life::Step),
         Region::SortCounts => (if_wide(sort_runs), Life::Step),
-        Region::ScanTotals => (if_wide(scan::totals_needed((colliders + 1).max(16 * sort_runs))), Life::Step),
+        Region::ScanTotals => {
+            (if_wide(scan::totals_needed((colliders + 1).max(16 * sort_runs).max(cells + 1))), Life::Step)
+        }
+        Region::SystemTable => (sizes.systems.into(), Life::Lasting),
+        Region::SetTable => (sizes.sets.into(), Life::Lasting),
+        Region::ParticleStates => (particles, Life::Lasting),
+        Region::ParticleForces => (only_if(features.particle_loads, particles), Life::Lasting),
+        Region::Shears => (only_if(features.grains, particles), Life::Lasting),
+        Region::Flows => (sizes.sets.into(), Life::Episode),
+        Region::Carriers => (if_particles(bodies), Life::Episode),
+        Region::CarrierSums => (if_particles(bodies), Life::Sum),
+        Region::Motions | Region::Pushes | Region::Walls | Region::Places | Region::Pressures => {
+            (particles, Life::Step)
+        }
+        Region::CellKeys | Region::CellMembers => (particles, Life::Step),
+        Region::Neighbours => (particles * entries / 2, Life::Step),
+        Region::Mutual => (particles * entries, Life::Step),
+        Region::Surroundings => (if_particles(scenery::scratch_rows(config)), Life::Step),
+        Region::Cells => (if_particles(cells + 1), Life::Step),
+        Region::Ranks => (only_if(features.deformables, particles), Life::Step),
+        Region::Capped => (if_particles(1), Life::Step),
     }
 }
 

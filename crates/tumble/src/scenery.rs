@@ -10,12 +10,12 @@ const MOST_ROOTS: u32 = 16;
 const JOB_KERNELS: [&str; 5] = ["build_leaves", "build_level_1", "build_level_2", "build_level_3", "build_level_4"];
 
 /// Each level with its nodes.
-fn levels(config: &Config) -> impl Iterator<Item = (u32, u32)> {
+pub fn levels(config: &Config) -> impl Iterator<Item = (u32, u32)> {
     let above = |&nodes: &u32| (nodes > MOST_ROOTS).then(|| nodes.div_ceil(8));
     (0..).zip(std::iter::successors(Some(config.collider_slots), above).take(JOB_KERNELS.len()))
 }
 
-/// It is used only between steps, so it shares the rows of every other region of scratch.
+/// Without particles it is used only between steps, and so shares the rows of every other region of scratch.
 pub fn scratch_rows(config: &Config) -> u64 {
     u64::from(config.body_slots) + 1 + levels(config).map(|(_, nodes)| 2 * u64::from(nodes)).sum::<u64>()
 }

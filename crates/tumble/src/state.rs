@@ -17,7 +17,7 @@ pub struct RawStatus {
     clock: u32,
     resumed: u32,
     resumed_at: u32,
-    spare: u32,
+    notices: u32,
 }
 
 /// Why an environment is frozen. It keeps the state of its last good step, and the others go on. A reset cures it.
@@ -27,8 +27,8 @@ pub enum Fault {
     /// A position or velocity became NaN or infinite.
     #[error("a position or velocity is no longer finite; try a shorter time step or less extreme masses")]
     NotFinite,
-    /// A body passed 1e6 m/s, 1e6 rad/s or 1e10 m.
-    #[error("a body passed 1e6 m/s, 1e6 rad/s or 1e10 m; try a shorter time step or less extreme values")]
+    /// A body or a particle passed 1e6 m/s, 1e6 rad/s or 1e10 m.
+    #[error("something passed 1e6 m/s, 1e6 rad/s or 1e10 m; try a shorter time step or less extreme values")]
     Runaway,
     /// The driver ended a loop early, as Mesa 22 does after 65,535 iterations.
     #[error("the driver cut a long loop short; use the wide schedule, or Mesa 26 or later")]
@@ -53,6 +53,9 @@ pub struct Status {
     /// The contact slots that it used in its last step: one for each pair of colliders whose fattened boxes overlap,
     /// or for each pair of their parts that are near.
     pub contact_slots: u32,
+    /// Whether a particle had more neighbours than its system's `max_neighborhood` in that step. It is no fault: the
+    /// pairs that were left out acted on neither particle.
+    pub neighborhood_capped: bool,
 }
 
 impl From<RawStatus> for Status {
@@ -66,7 +69,7 @@ impl From<RawStatus> for Status {
             (16, Fault::NoRoom),
         ];
         let fault = bits.into_iter().find(|(bit, _)| raw.faults & bit != 0).map(|(_, fault)| fault);
-        Self { steps: raw.steps, fault, contact_slots: raw.contacts }
+        Self { steps: raw.steps, fault, contact_slots: raw.contacts, neighborhood_capped: raw.notices != 0 }
     }
 }
 

@@ -139,6 +139,7 @@ impl Simulation {
     pub fn remove_body(&mut self, body: BodyHandle) -> Result<(), Error> {
         let mut holders = Vec::from_iter(self.groups.iter_mut().filter(|group| group.scene.body(body).is_ok()));
         holders.first().ok_or(body.unknown())?;
+        holders.iter().try_for_each(|group| group.check_holds_no_particles(body))?;
         for group in &mut holders {
             let held = group.scene.joints().filter(|(_, joint)| [joint.parent, joint.child].contains(&Some(body)));
             match Vec::from_iter(held.map(|(handle, _)| handle))[..] {

@@ -5,7 +5,7 @@ use crate::atlas::Atlas;
 use crate::{Error, geometry, joints};
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Vec3};
-use tumble_scene::{Body, BodyHandle, BodyKind, Collider, CollisionGroups, Scene, Settings};
+use tumble_scene::{Body, BodyHandle, BodyKind, Collider, CollisionGroups, ParticleCoupling, Scene, Settings};
 use tumble_shaders::Features;
 
 /// Stands in for a damping rate that stops a body at once.
@@ -15,6 +15,8 @@ pub const GIVEN_MASS: u32 = 1;
 pub const GIVEN_CENTER: u32 = 2;
 pub const GIVEN_INERTIA: u32 = 4;
 const CONTINUOUS: u32 = 8;
+const UNCOUPLED: u32 = 16;
+const ONE_WAY: u32 = 32;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -56,7 +58,7 @@ pub struct ColliderRows {
     pub rolling_resistance: f32,
     pub density: f32,
     pub surface_velocity: Vec3,
-    padding: u32,
+    rest_offset: f32,
 }
 
 impl SettingRow {
@@ -84,7 +86,9 @@ impl BodyRows {
             given: given(body.mass.is_some(), GIVEN_MASS)
                 | given(body.center_of_mass.is_some(), GIVEN_CENTER)
                 | given(body.inertia.is_some(), GIVEN_INERTIA)
-                | given(body.ccd, CONTINUOUS),
+                | given(body.ccd, CONTINUOUS)
+                | given(body.particle_coupling == ParticleCoupling::None, UNCOUPLED)
+                | given(body.particle_coupling == ParticleCoupling::OneWay, ONE_WAY),
             sweep: [body.ccd_radius, body.ccd_threshold].map(|given| given.unwrap_or(-1.0)),
             ..Self::zeroed()
         }
@@ -109,7 +113,7 @@ impl ColliderRows {
             rolling_resistance: collider.rolling_resistance,
             density: collider.density.unwrap_or(if collider.sensor { 0.0 } else { water }),
             surface_velocity: collider.surface_velocity,
-            padding: 0,
+            rest_offset: collider.rest_offset,
         }
     }
 }
@@ -128,6 +132,7 @@ pub fn features(scene: &Scene) -> Result<Features, Error> {
         features.passive |= collider.sensor || collider.solver_groups != CollisionGroups::ALL;
     }
     joints::rows::note_features(&mut features, scene);
+    crate::particles::sizes::note_features(&mut features, scene);
     Ok(features)
 }
 

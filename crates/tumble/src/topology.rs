@@ -1,12 +1,12 @@
 //! Packs what all of a group's environments share, as `shaders/common/tables.wgsl` reads it: twelve words for each
-//! collider slot, each body's first collider, the broadphase's list, and the joints.
+//! collider slot, each body's first collider, the broadphase's list, the particles and the joints.
 
 use crate::atlas::Atlas;
 use crate::config::{Config, Kinds};
 use crate::job::NONE;
 use crate::joints::linkage::{self, Linkage};
 use crate::roster::{Class, Roster, body_index};
-use crate::{geometry, tables};
+use crate::{geometry, particles, tables};
 use tumble_scene::{BodyHandle, BodyKind, Collider, CollisionGroups, CombineRule, Scene, Shape};
 
 const COLLIDER_WORDS: u32 = 12;
@@ -26,6 +26,7 @@ pub struct Topology {
     pub most_pairs: u64,
     pub first_colliders: u32,
     pub candidate_table: u32,
+    pub particles: particles::tables::Places,
     pub linkage: Linkage,
     pub linkage_row: u32,
     /// The segments that the trees may grow to.
@@ -93,7 +94,7 @@ impl<'a> Seated<'a> {
     }
 
     pub fn collider_patch(self, slot: u32, next: u32) -> Patch {
-        let mut words = vec![self.parent(slot), 0, 0, 0, 0, 0, self.rank(slot), next, NONE, NONE, 0];
+        let mut words = vec![self.parent(slot), 0, 0, 0, 0, 0, self.rank(slot), next, NONE, NONE, 0, 0];
         if let Some(collider) = self.collider(slot) {
             let settings = &self.scene.settings;
             let rule = |own: Option<CombineRule>, default| own.unwrap_or(default) as u32;
@@ -106,7 +107,8 @@ impl<'a> Seated<'a> {
             words[1..6].copy_from_slice(&[form, found.memberships, found.filter, solved.memberships, solved.filter]);
             let pieces =
                 self.atlas.pieces(collider, geometry::kind_of(self.scene, self.roster.seats[slot as usize].parent));
-            words[8..].copy_from_slice(&[own.record, pieces, own.extent.to_bits()]);
+            let contact_offset = collider.contact_offset.unwrap_or(collider.rest_offset);
+            words[8..].copy_from_slice(&[own.record, pieces, own.extent.to_bits(), contact_offset.to_bits()]);
         }
         (slot * COLLIDER_WORDS, words)
     }
@@ -161,7 +163,9 @@ impl<'a> Seated<'a> {
         };
         let first_colliders = slots * COLLIDER_WORDS;
         let candidate_table = first_colliders + self.config.body_slots + 1;
-        let linkage_row = (candidate_table + list_room).div_ceil(4);
+        let particle_row = (candidate_table + list_room).div_ceil(4);
+        let (particles, particle_words) = particles::tables::pack(self.scene, self.config.particles, particle_row);
+        let linkage_row = particle_row + particle_words.len() as u32 / 4;
         let (linkage, joints) = Linkage::pack(self, linkage_row);
         // Each spare joint slot may bring a segment, a root, two exclusions and a place in a round.
         let spare = self.config.joint_slots - self.scene.joints().count() as u32;
@@ -170,7 +174,11 @@ impl<'a> Seated<'a> {
         let mut words = vec![NONE; 4 * rows as usize];
         let unlinked = (0..slots).filter(|&slot| self.parent(slot) == 0).map(|slot| self.collider_patch(slot, NONE));
         let linked = self.scene.bodies().flat_map(|(body, _)| self.body_patches(body));
-        for (start, patch) in unlinked.chain(linked).chain([(candidate_table, list), (4 * linkage_row, joints)]) {
+        for (start, patch) in unlinked.chain(linked).chain([
+            (candidate_table, list),
+            (4 * particle_row, particle_words),
+            (4 * linkage_row, joints),
+        ]) {
             words[start as usize..][..patch.len()].copy_from_slice(&patch);
         }
         let (moving_colliders, cell_size) = (movers as u32, tables::cell_size(self.scene, self.atlas));
@@ -180,6 +188,7 @@ impl<'a> Seated<'a> {
             most_pairs,
             first_colliders,
             candidate_table,
+            particles,
             linkage,
             linkage_row,
             segment_room,

@@ -2,10 +2,11 @@
 
 use crate::planar::BodyState2d;
 use crate::{AxisHandle, BodyHandle, BodyKind, BodyState, ColliderHandle, Error, JointHandle, Ray, Volume};
+use crate::{ParticleMaterial, ParticleSetHandle, ParticleSystemHandle};
 use glam::{Mat3, Quat, Vec2, Vec3};
 use std::marker::PhantomData;
 
-/// A choice of bodies, colliders, joints or axes. It converts from a handle, from a slice, array or vector of them, or from `..`.
+/// A choice of bodies, colliders, joints, axes, particle systems or sets. It converts from a handle, from a slice, array or vector of them, or from `..`.
 ///
 /// `..` is every body slot by [`BodyHandle::index`], as in [`crate::State::bodies`], and skips those that a call does
 /// not apply to. For colliders it is all of them, in the order of [`crate::Scene::colliders`], and likewise
@@ -33,7 +34,7 @@ macro_rules! items_from {
     )*};
 }
 
-items_from!(BodyHandle, ColliderHandle, JointHandle, AxisHandle);
+items_from!(BodyHandle, ColliderHandle, JointHandle, AxisHandle, ParticleSystemHandle, ParticleSetHandle);
 
 /// The index of an axis that stands for all its joint's.
 pub const EVERY_AXIS: usize = usize::MAX;
@@ -158,6 +159,7 @@ values! {
     (Vec3, Quat): Form { quaternion: Some(3), ..Form::floats(7) }, |(position, rotation)| [position, rotation];
     Ray: Form::floats(7), |ray| [ray.origin, ray.direction, ray.range];
     Volume: Form { quaternion: Some(3), ..Form::floats(10) }, |volume| [volume.position, volume.rotation, volume.half_extents];
+    ParticleMaterial: Form::floats(9), |material| [material.named().map(|(_, value)| value)];
     BodyState: Form { checked: 0x77f7, quaternion: Some(4), ..Form::floats(16) }, |state| [state];
 }
 

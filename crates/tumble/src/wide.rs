@@ -5,7 +5,7 @@ use crate::pipelines::Kernel;
 use crate::program::Pass;
 use crate::registry::Layout;
 use crate::topology::Topology;
-use crate::{scan, sort};
+use crate::{particles, scan, sort};
 use tumble_shaders::{COLOUR_ROUNDS, COLOURS, Module, Region};
 
 /// Steps between sorts of the moving colliders. Their order affects only the speed of the tree.
@@ -107,6 +107,9 @@ pub fn step(config: &Config, topology: &Topology, layout: &Layout, substeps: u32
             ("positions", "integrate_positions", "relax", relax),
         ] {
             passes.push(nodes(stage, entry, first));
+            if kind != BIASED {
+                passes.extend(particles::passes::substep(config, layout, substep, substeps));
+            }
             passes.extend(joints("solve_joints", kind == BIASED, first));
             passes.extend(sweep(label, "solve_contacts", kind).chain(links("solve_links", kind, first)));
         }
@@ -120,6 +123,7 @@ pub fn step(config: &Config, topology: &Topology, layout: &Layout, substeps: u32
     passes.push(nodes("commit", "commit_bodies", false));
     passes.push(trees("commit_trees", tree_count, [0; 3]));
     passes.push(Pass::new("commit", Kernel(Module::WIDE_JOINTS, "commit_joints"), config.joint_slots, [0; 3]));
+    passes.extend(particles::passes::commit(config, layout));
     passes.push(solver("commit", "finish_step", 1, [0; 3]));
     passes
 }

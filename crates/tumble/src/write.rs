@@ -10,6 +10,7 @@ use crate::values::{Data, Form, Items};
 use crate::{
     AxisHandle, BodyHandle, BodyKind, ColliderHandle, Envs, Error, Joint, JointHandle, Plan, Shape, Simulation,
 };
+use crate::{ParticleSetHandle, ParticleSystemHandle, Particles};
 use glam::{DMat3, Vec4};
 use tumble_scene::label;
 use tumble_shaders::{Module, Operation};
@@ -22,6 +23,9 @@ pub enum Targets {
     Colliders(Items<ColliderHandle>),
     Joints(Items<JointHandle>),
     Axes(Items<AxisHandle>),
+    Particles(Particles),
+    Systems(Items<ParticleSystemHandle>),
+    Emitters(Items<ParticleSetHandle>),
     Actuators,
     Environment,
 }
@@ -83,6 +87,10 @@ impl Field {
         Form { zeros, ..form }
     }
 
+    pub fn is_material(&self, form: Form) -> bool {
+        self.operation == Operation::SystemParameter && form.width == 9
+    }
+
     fn objection(&self, form: Form, words: &[u32]) -> Option<String> {
         let (low, high) = self.range;
         let number = |index: usize| if form.whole { words[index] as f32 } else { f32::from_bits(words[index]) };
@@ -104,6 +112,9 @@ impl Field {
         {
             return Some("the lower must not be above the upper, nor either beyond 1e9 on the other's side".into());
         }
+        if self.is_material(form) && (0..8).any(|index| number(index) < 0.0) {
+            return Some("only its gravity scale may be negative".into());
+        }
         (self.operation == Operation::Inertia
             && !is_inertia(DMat3::from_cols_array(&std::array::from_fn(|index| number(index).into()))))
         .then(|| "it must be symmetric and positive definite, with moments of at least 1e-24".into())
@@ -115,6 +126,7 @@ impl Field {
         let is_plain = !form.whole
             && form.zeros == 0
             && form.quaternion.is_none()
+            && !self.is_material(form)
             && !matches!(self.operation, Operation::Inertia | Operation::Limits);
         is_plain && words.iter().map(|&word| f32::from_bits(word)).fold(true, |all, x| all & (x >= low) & (x <= high))
     }
@@ -155,6 +167,19 @@ impl Group {
             }
             Targets::Axes(_) => self.axis_at(item).map(|(axis, _)| self.scene.axis_label(axis)).unwrap_or_default(),
             Targets::Actuators => label("actuator", self.scene.actuators[item as usize].name.as_deref(), item as usize),
+            Targets::Particles(particles) => particles.label(self, item),
+            Targets::Systems(_) => self
+                .scene
+                .particle_systems()
+                .nth(item as usize)
+                .map(|(system, _)| self.scene.system_label(system))
+                .unwrap_or_default(),
+            Targets::Emitters(_) => self
+                .scene
+                .particle_sets()
+                .nth(item as usize)
+                .map(|(set, _)| self.scene.set_label(set))
+                .unwrap_or_default(),
             Targets::Environment => "settings".into(),
         }
     }
@@ -211,6 +236,9 @@ impl Group {
             Targets::Joints(joints) => (self.joint_slots(joints)?, joints.0.is_some()),
             Targets::Axes(axes) => (self.axis_ids(axes)?, axes.0.is_some()),
             Targets::Actuators => (Vec::from_iter(0..self.scene.actuators.len() as u32), false),
+            Targets::Particles(particles) => return Ok(particles.ids(self)?.collect()),
+            Targets::Systems(systems) => (self.system_numbers(systems)?, systems.0.is_some()),
+            Targets::Emitters(sets) => (self.emitter_numbers(sets)?, sets.0.is_some()),
             Targets::Environment => (vec![0], false),
         };
         for item in items.iter_mut().filter(|item| **item != NONE) {
@@ -224,7 +252,7 @@ impl Group {
         }
         let mut sorted = if listed { items.clone() } else { Vec::new() };
         sorted.sort_unstable();
-        match sorted.windows(2).find(|pair| pair[0] == pair[1]) {
+        match sorted.windows(2).find(|pair| pair[0] == pair[1] && pair[0] != NONE) {
             Some(pair) => Err(Error::invalid(
                 self.label(targets, pair[0]),
                 "the handle",
@@ -258,7 +286,7 @@ impl Group {
                 let link = items.first().and_then(|&axis| self.axis_at(axis)?.1.child);
                 Some((Vec::from_iter(link.map(body_index)), Vec::new()))
             }
-            Targets::Joints(_) | Targets::Axes(_) | Targets::Actuators | Targets::Environment => None,
+            _ => None,
         }
     }
 
@@ -275,19 +303,22 @@ impl Group {
             self.add_clearing(&mut task);
             task.run(Module::DRIVE, "restart_bodies", task.header.body_count);
             task.run(Module::JOINT_JOBS, "restart_joints", task.header.joint_count);
+            task.run(Module::PARTICLE_JOBS, "restart_particles", self.batch.config.particles.count);
             effect = if self.batch.config.kinds == Kinds::AsDescribed { Effect::Presence } else { Effect::Shape };
         } else if let Some((bodies, colliders)) = self.affected(targets, items, effect) {
             self.set_affected(&mut task, &bodies, &colliders);
         }
         match field.operation {
+            _ if matches!(targets, Targets::Particles(_)) => {
+                task.run_over_items(Module::PARTICLE_JOBS, "write_particles")
+            }
             Force | Torque | ForceAtPoint | ClearForces => {
                 // A software driver spends as long starting an invocation as loading a body.
                 task.header.argument = if self.plan() == Plan::Cpu { 16 } else { 1 };
                 task.run(Module::DRIVE, "load_bodies", task.header.item_count.div_ceil(task.header.argument));
             }
-            Setting | BodyParameter | Inertia | ColliderParameter | AxisParameter | Limits => {
-                task.run_over_items(Module::PARAMETERS, "write_parameters")
-            }
+            Setting | BodyParameter | Inertia | ColliderParameter | AxisParameter | Limits | SystemParameter
+            | SetParameter => task.run_over_items(Module::PARAMETERS, "write_parameters"),
             AxisPosition | AxisVelocity | AxisState | Command => task.run_over_items(Module::JOINT_JOBS, "write_axes"),
             JointEnabled => task.run_over_items(Module::JOINT_JOBS, "switch_joints"),
             Actions => self.add_actuators(&mut task),

@@ -43,6 +43,7 @@ fn structs_match_the_shaders() {
     assert_eq!(wgsl_layout("bindings_BodyState"), (size_of::<BodyState>(), members));
     let bytes = |region: Region| 16 * region.rows(Features::ALL) as usize;
     assert_eq!(size_of::<BodyRows>(), bytes(Region::BodyTable));
+    assert_eq!(size_of::<crate::particles::tables::SystemRows>(), bytes(Region::SystemTable));
     assert_eq!(size_of::<JointRows>(), bytes(Region::JointTable));
     assert_eq!(size_of::<ColliderRows>(), bytes(Region::ColliderTable));
 }

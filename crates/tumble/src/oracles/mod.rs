@@ -3,6 +3,7 @@
 mod broadphase;
 mod layouts;
 mod narrowphase;
+mod neighbours;
 mod probes;
 
 use crate::mapping::{Mapping, Wait};

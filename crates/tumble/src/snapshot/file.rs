@@ -80,8 +80,17 @@ fn at<T: Copy>(list: &[T], place: u8) -> Result<T, Error> {
 }
 
 fn store(part: &Part) -> Result<StoredPart<'_>, Error> {
-    let Config { mapping, features, body_slots, collider_slots: _, joint_slots: slot_count, varied, kinds, observed } =
-        part.config;
+    let Config {
+        mapping,
+        features,
+        body_slots,
+        collider_slots: _,
+        joint_slots: slot_count,
+        particles: _,
+        varied,
+        kinds,
+        observed,
+    } = part.config;
     let mut sections = Vec::from_iter(part.sections.iter().map(|(section, words)| (section.name.into(), words.into())));
     if slot_count > 0 || observed.joint_forces {
         let words = [slot_count, observed.joint_forces.into()].into_iter().chain(joint_slots(&part.scene));
@@ -132,7 +141,7 @@ impl StoredJoints {
 }
 
 impl StoredPart<'_> {
-    fn config(&self, joints: &StoredJoints) -> Result<Config, Error> {
+    fn config(&self, joints: &StoredJoints, scene: &Scene) -> Result<Config, Error> {
         let [contacts, events, accelerations] = self.observed;
         Ok(Config {
             mapping: at(&MAPPINGS, self.mapping)?,
@@ -140,6 +149,7 @@ impl StoredPart<'_> {
             body_slots: self.body_slots,
             collider_slots: self.collider_classes.len() as u32,
             joint_slots: joints.slot_count,
+            particles: crate::particles::sizes::Sizes::of(scene),
             varied: self.varied,
             kinds: at(&KINDS, self.kinds)?,
             observed: Observed { contacts: contacts || events, events, accelerations, joint_forces: joints.observed },
@@ -162,9 +172,11 @@ impl StoredPart<'_> {
         let packed =
             Scene::from_standalone_toml(&self.scene).map_err(|cause| damaged(&format!("its scene: {cause}")))?;
         let joints = StoredJoints::take_from(&mut self)?;
-        let (config, env_count) = (self.config(&joints)?, self.env_count as usize);
+        let (config, env_count) = (self.config(&joints, &packed)?, self.env_count as usize);
         if !self.slots_agree(&packed, &config)
             || !joints.agree_with(&packed)
+            || config.features.has_particles() != (config.particles.count > 0)
+            || (config.features.has_particles() && config.is_fused())
             || config.features.union(tables::features(&packed)?) != config.features
         {
             return Err(damaged("its slots or features do not suit its scene"));

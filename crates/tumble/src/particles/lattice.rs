@@ -1,0 +1,41 @@
+//! What the fluid's kernel gives on a cubic lattice at rest. It calibrates density, walls, viscosity and tension.
+
+use glam::{IVec3, Vec3};
+
+/// Of the spacing: neighbours that are nearer repel, so that surface tension does not crush a drop's skin.
+const TENSION_CORE: f32 = 0.75;
+
+/// The fields of `System` in `shaders/particles/systems.wgsl`, from `rest_sum` to `tension_core`.
+pub fn constants(spacing: f32, range: f32, planar: bool) -> [f32; 8] {
+    let (step, dimensions) = (spacing / range, if planar { 2.0 } else { 3.0 });
+    let span = step.recip() as i32;
+    let side = 2 * span + 1;
+    let nodes = (0..side.pow(3)).map(|at| IVec3::new(at % side, at / side % side, at / (side * side)) - span);
+    // In ranges.
+    let neighbours: Vec<Vec3> = nodes
+        .filter(|node| *node != IVec3::ZERO && (!planar || node.z == 0))
+        .map(|node| node.as_vec3() * step)
+        .filter(|offset| offset.length() < 1.0)
+        .collect();
+    let sum = |term: &dyn Fn(Vec3, f32) -> f32| neighbours.iter().map(|&at| term(at, at.length())).sum::<f32>();
+    let (kernel, slope) = (|q: f32| (1.0 - q).powi(3), |q: f32| 3.0 * (1.0 - q).powi(2));
+
+    let wall_sum = sum(&|at, q| if at.y > 0.0 { kernel(q) } else { 0.0 });
+    // A mirror image recedes twice as fast as the gap grows.
+    let wall_slope = 2.0 * sum(&|at, q| slope(q) * at.y.max(0.0) / q);
+
+    // Surface tension pulls neighbours in the outermost layer together. This is its pull across a line in that layer.
+    let core = TENSION_CORE * step;
+    let bell = |q: f32| 4.0 * (q - core) * (1.0 - q) / (1.0 - core).powi(2);
+    let across = sum(&|at, q| if at.y == 0.0 && at.x > 0.0 { bell(q) * at.x * at.x / (q * step) } else { 0.0 });
+    [
+        sum(&|_, q| kernel(q)),
+        sum(&|_, q| slope(q).powi(2)),
+        wall_sum,
+        3.0 * wall_sum / wall_slope * range,
+        2.0 * dimensions / (range * range * sum(&|_, q| kernel(q) * q * q)),
+        sum(&|_, q| slope(q) * q) / dimensions,
+        spacing.powf(dimensions - 2.0) / across,
+        core,
+    ]
+}

@@ -1,0 +1,70 @@
+// Jobs that write, restart and read particles.
+import package::plan;
+import package::common::{arena, settings};
+import package::common::bindings::params;
+import package::common::constants::NONE;
+import package::jobs::job::{enter, enter_item, job, put, put_vector, value_start, Invocation};
+import package::jobs::values;
+import package::particles::{carriers, state};
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn write_particles(at: Invocation) {
+    let id = enter_item(at);
+    if id == NONE || !values::is_sound() {
+        return;
+    }
+    var kept = state::kept(id);
+    let is_on = (kept.flags & state::OFF) == 0u;
+    switch job.operation {
+        case plan::SET_POSITION { kept = state::fresh(values::vector(0u), kept.velocity, is_on); }
+        case plan::SET_LINEAR_VELOCITY { kept.velocity = values::vector(0u); }
+        case plan::SET_FORCE { arena::store(state::force_row(id), vec4f(values::vector(0u), 0.0)); }
+        default {
+            if is_on != (values::bits(0u) != 0u) {
+                kept = state::fresh(kept.position, kept.velocity, !is_on);
+            }
+        }
+    }
+    state::keep(id, kept);
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn restart_particles(at: Invocation) {
+    let id = enter(at, params.particle_count);
+    if id == NONE {
+        return;
+    }
+    let own = state::described(id);
+    state::keep(id, state::fresh(own.position, own.velocity, (own.tag & state::SPARE) == 0u));
+    if plan::PARTICLE_LOADS {
+        arena::store(state::force_row(id), vec4f());
+    }
+    for (var row = 0u; plan::GRAINS && row < plan::SHEARS_ROWS; row++) {
+        arena::store(arena::start(plan::SHEARS) + id * plan::SHEARS_ROWS + row, vec4f());
+    }
+}
+
+// A run of them, from `job.argument`.
+@compute @workgroup_size(plan::WORKGROUP)
+fn export_particles(at: Invocation) {
+    let place = enter(at, job.item_count);
+    if place == NONE {
+        return;
+    }
+    let kept = state::kept(job.argument + place);
+    put_vector(value_start, kept.position);
+    put(value_start + 3u, u32((kept.flags & state::OFF) == 0u));
+    put_vector(value_start + 4u, kept.velocity);
+    put(value_start + 7u, bitcast<u32>(select(kept.compression, 0.0, kept.compression > 1e20)));
+}
+
+// Here the items are bodies.
+@compute @workgroup_size(plan::WORKGROUP)
+fn export_particle_forces(at: Invocation) {
+    let index = enter_item(at);
+    if index != NONE {
+        let total = carriers::motion(index, carriers::TOTAL);
+        put_vector(value_start, total.linear / settings::time_step);
+        put_vector(value_start + 3u, total.angular / settings::time_step);
+    }
+}

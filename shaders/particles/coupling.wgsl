@@ -1,0 +1,182 @@
+// The kernels that run over carriers, and that put their colliders in a tree for the particles.
+import package::plan;
+import package::articulation::work;
+import package::bodies::{body, loads};
+import package::broadphase::boxes;
+import package::common::{arena, math, progress, settings, tables};
+import package::common::bindings::{arguments, params};
+import package::common::constants::NONE;
+import package::joints::linkage;
+import package::particles::{carriers, state};
+import package::scenery::tree;
+import package::solver::{node, spatial};
+
+// A tree cannot be moved at once, so a link makes up this share of its lag in each substep, by impulses.
+const CATCH_UP = 0.15f;
+// The share of its error by which a forecast is corrected in each substep. More makes a light cup on a table quiver.
+const FORECAST_GAIN = 0.1f;
+
+fn has_carrier(id: vec3u) -> bool {
+    arena::enter(id.y);
+    return id.x < params.body_slots && progress::running();
+}
+
+fn turned(rotation: vec4f, turn: vec3f) -> vec4f {
+    return normalize(math::compose(math::exponential(turn), rotation));
+}
+
+// Of two changes of velocity, what they have in common.
+fn least_of(a: vec3f, b: vec3f) -> vec3f {
+    return clamp(a, min(b, vec3f()), max(b, vec3f()));
+}
+
+// What gravity, loads and the forecast have added to a free body's velocity, as far as its contacts and joints let them.
+fn ramp_of(index: u32, start: body::Body, response: node::Response) -> node::Motion {
+    let forecast = carriers::motion(index, carriers::FORECAST);
+    var forced = spatial::apply(response, forecast);
+    forced.linear += loads::acceleration(index, start) * settings::substep;
+    let net = node::add(forced, node::subtract(node::load(index, node::VELOCITY), node::load(index, node::UNPUSHED)));
+    let ramp = node::Motion(least_of(net.linear, forced.linear), least_of(net.angular, forced.angular));
+    return spatial::scale(ramp, f32(any(forecast.linear != vec3f())));
+}
+
+// After the bodies have moved. Arguments: whether this is the first substep.
+@compute @workgroup_size(plan::WORKGROUP)
+fn take_up_carriers(@builtin(global_invocation_id) id: vec3u) {
+    if !has_carrier(id) {
+        return;
+    }
+    let index = id.x;
+    let start = body::load(index);
+    let segment = linkage::segment_of(index);
+    var center = start.center;
+    var rotation = start.rotation;
+    var stride = node::Motion();
+    var response = node::Response();
+    var ramp = node::Motion();
+    if start.kind != body::FIXED {
+        center += node::load(index, node::TRAVEL).linear;
+        rotation = math::compose(arena::load(node::row(index) + node::TURN), rotation);
+        if segment == NONE {
+            // Its travel includes this substep's, and a link's does not.
+            stride = node::load(index, node::STRIDE);
+            center -= stride.linear;
+            rotation = turned(rotation, -stride.angular);
+            let mobility = node::mobility(index, 1.0);
+            response = node::Response(math::diagonal(mobility.linear), mobility.angular, mat3x3f());
+            ramp = ramp_of(index, start, response);
+        } else {
+            @if(articulations) {
+                stride = work::motion(segment, work::STRIDE);
+                response = spatial::response_at(work::matrix(segment), work::vector(segment, work::ARM));
+            }
+        }
+    }
+    if !carriers::gives_way(index) {
+        response = node::Response();
+    }
+    let course = spatial::scale(stride, settings::substep_rate);
+    let lag = spatial::apply(response, carriers::motion(index, carriers::LAG));
+    carriers::store_response(index, response);
+    carriers::store_vector(index, carriers::CENTER, center + lag.linear);
+    arena::store(carriers::row(index, carriers::ROTATION), turned(rotation, lag.angular));
+    carriers::store(index, carriers::COURSE, course);
+    carriers::store(index, carriers::RAMP, ramp);
+    carriers::store(index, carriers::VELOCITY, node::add(node::subtract(course, ramp), spatial::apply(response, carriers::motion(index, carriers::OWED))));
+    if arguments.x != 0u {
+        carriers::store(index, carriers::TOTAL, node::Motion());
+    }
+}
+
+// A free body takes its carrier's place and velocity, before the relax sweep brings its contacts up to date.
+fn move_body(index: u32, kick: node::Motion, shift: node::Motion) {
+    node::store(index, node::VELOCITY, node::add(node::load(index, node::VELOCITY), kick));
+    node::store(index, node::UNPUSHED, node::add(node::load(index, node::UNPUSHED), kick));
+    node::store(index, node::STRIDE, node::add(node::load(index, node::STRIDE), shift));
+    node::store(index, node::TRAVEL, node::add(node::load(index, node::TRAVEL), shift));
+    arena::store(node::row(index) + node::TURN, turned(arena::load(node::row(index) + node::TURN), shift.angular));
+}
+
+fn hand_over(index: u32, received: node::Motion, owed: node::Motion, lag: node::Motion) {
+    let old = carriers::motion(index, carriers::FORECAST);
+    var forecast = spatial::plus_scaled(old, node::subtract(received, old), select(1.0, FORECAST_GAIN, any(received.linear != vec3f())));
+    var load = forecast;
+    var left = node::Motion();
+    if !carriers::gives_way(index) {
+        forecast = node::Motion();
+        load = forecast;
+    } else if linkage::segment_of(index) == NONE {
+        let shift = spatial::plus_scaled(spatial::apply(carriers::response(index), lag), carriers::motion(index, carriers::RAMP), 0.5 * (state::substep() - settings::substep));
+        move_body(index, spatial::apply(carriers::response(index), owed), shift);
+    } else {
+        left = lag;
+        load = spatial::plus_scaled(node::add(forecast, owed), lag, CATCH_UP * settings::substep_rate);
+    }
+    carriers::store(index, carriers::LOAD, load);
+    carriers::store(index, carriers::FORECAST, forecast);
+    carriers::store(index, carriers::OWED, spatial::scale(left, -CATCH_UP * settings::substep_rate));
+    carriers::store(index, carriers::LAG, left);
+    carriers::store(index, carriers::RECEIVED, node::Motion());
+    carriers::store(index, carriers::TOTAL, node::add(carriers::motion(index, carriers::TOTAL), received));
+}
+
+// After each substep of the particles, with its arguments.
+@compute @workgroup_size(plan::WORKGROUP)
+fn move_carriers(@builtin(global_invocation_id) id: vec3u) {
+    if !has_carrier(id) || id.x == body::WORLD {
+        return;
+    }
+    let index = id.x;
+    let h = state::substep();
+    let given = carriers::take_received(index);
+    let received = node::add(carriers::motion(index, carriers::RECEIVED), given);
+    let owed = spatial::plus_scaled(node::add(carriers::motion(index, carriers::OWED), given), carriers::motion(index, carriers::FORECAST), -h * settings::substep_rate);
+    let lag = spatial::plus_scaled(carriers::motion(index, carriers::LAG), owed, h);
+    let count = params.particle_rounds * params.round_substeps;
+    let course = spatial::plus_scaled(carriers::motion(index, carriers::COURSE), carriers::motion(index, carriers::RAMP), f32(arguments.y % count + 1u) / f32(count) - 1.0);
+    let velocity = node::add(course, spatial::apply(carriers::response(index), owed));
+    var moved = spatial::plus_scaled(carriers::motion(index, carriers::MOVED), velocity, h);
+    if (arguments.x & state::ENDS_ROUND) != 0u {
+        let before = carriers::posed(index);
+        carriers::store_vector(index, carriers::CENTER, before.center + moved.linear);
+        arena::store(carriers::row(index, carriers::ROTATION), turned(before.rotation, moved.angular));
+        carriers::clear_crowd(index);
+        moved = node::Motion();
+    }
+    carriers::store(index, carriers::MOVED, moved);
+    carriers::store(index, carriers::VELOCITY, velocity);
+    if (arguments.x & state::ENDS_SUBSTEP) != 0u {
+        hand_over(index, received, owed, lag);
+    } else {
+        carriers::store(index, carriers::RECEIVED, received);
+        carriers::store(index, carriers::OWED, owed);
+        carriers::store(index, carriers::LAG, lag);
+    }
+}
+
+// It holds the collider and its offset through the round.
+fn box_of(collider: tables::Collider) -> boxes::Box {
+    let owner = carriers::posed(collider.body);
+    if !owner.enabled || !tables::may_touch(collider) || collider.sensor || (tables::body(collider.body).given & tables::UNCOUPLED) != 0u {
+        return boxes::EMPTY;
+    }
+    let placement = body::place(owner, collider);
+    let velocity = carriers::motion(collider.body, carriers::VELOCITY);
+    let speed = length(velocity.linear) + length(velocity.angular) * (length(placement.offset) + tables::core_extent(collider));
+    return boxes::widen(boxes::around(collider, owner.center, placement), collider.contact_offset + 1.5 * speed * state::round_time());
+}
+
+// Arguments: the level.
+@compute @workgroup_size(plan::WORKGROUP)
+fn build_surroundings(@builtin(global_invocation_id) id: vec3u) {
+    arena::enter(id.y);
+    if id.x >= tree::count(arguments.x) || !progress::running() {
+        return;
+    }
+    if arguments.x == 0u {
+        let slot = tree::collider_at(id.x);
+        tree::store(tree::row(0u, id.x), box_of(tables::collider(slot)), slot);
+    } else {
+        tree::build_node(arguments.x, id.x);
+    }
+}

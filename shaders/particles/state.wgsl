@@ -1,0 +1,166 @@
+// Where particles are kept. Between steps they lie in the user's order, by their id. A step works on a copy, which it
+// sorts by cell again and again, and writes back only if all is sound.
+import package::plan;
+import package::common::{arena, progress, settings, tables};
+import package::common::bindings::params;
+import package::common::constants::{FAR, NONE};
+
+// A particle's tag: its id, its system, these flags, and how many walls it has. NONE marks an empty place.
+const ID_BITS = 0x3fffffu;
+const SYSTEM_SHIFT = 22u;
+// It is part of a cloth or a soft body.
+const JOINED = 1u << 27u;
+// It was put where it overlaps others, and has not yet made room.
+const FRESH = 1u << 28u;
+const WALLS_SHIFT = 29u;
+// The scene's own word for a particle has its set in place of the id, and these in place of the last two.
+const SELF_COLLIDES = 1u << 28u;
+const SPARE = 1u << 29u;
+
+// Beside the kept position: the share by which its contacts are let off, and flags. A swollen particle's kept
+// compression is the amount that it is let off.
+const SHRINK_BITS = 0xffffu;
+const SWOLLEN = 0x10000u;
+const OFF = 0x20000u;
+// It is still being eased out of a body.
+const EMBEDDED = 0x40000u;
+
+// The first argument of a substep's kernels.
+const ENDS_ROUND = 1u;
+const ENDS_SUBSTEP = 2u;
+const ENDS_STEP = 4u;
+
+// Constraints see particles this share of a substep ahead. Plain PBD has 1, which damps most and allows the least
+// stiffness. Under about 0.6, particles that barely touch gain energy.
+const LOOK_AHEAD = 0.8f;
+
+struct Particle {
+    position: vec3f,
+    inverse_mass: f32,
+    is_solid: bool,
+    velocity: vec3f,
+    tag: u32,
+}
+
+struct Kept {
+    position: vec3f,
+    flags: u32,
+    velocity: vec3f,
+    // Density over rest density, less 1.
+    compression: f32,
+}
+
+fn enter(id: vec3u) -> bool {
+    arena::enter(id.y);
+    return id.x < params.particle_count && progress::running();
+}
+
+// Seconds. Each of the bodies' substeps has some rounds, and each round one search and some substeps of particles.
+fn substep() -> f32 {
+    return settings::substep / f32(params.particle_rounds * params.round_substeps);
+}
+
+fn round_time() -> f32 {
+    return settings::substep / f32(params.particle_rounds);
+}
+
+fn id_of(tag: u32) -> u32 {
+    return tag & ID_BITS;
+}
+
+fn system_of(tag: u32) -> u32 {
+    return select(0u, (tag >> SYSTEM_SHIFT) & 31u, plan::SYSTEMS);
+}
+
+fn is_joined(tag: u32) -> bool {
+    return plan::DEFORMABLES && (tag & JOINED) != 0u;
+}
+
+// A solid's inverse mass is stored negated.
+fn is_solid(signed_inverse_mass: f32) -> bool {
+    return plan::SOLIDS && (!plan::FLUIDS || signed_inverse_mass < 0.0);
+}
+
+fn from_rows(place: vec4f, motion: vec4u) -> Particle {
+    return Particle(place.xyz, abs(place.w), is_solid(place.w), bitcast<vec3f>(motion.xyz), motion.w);
+}
+
+fn place_row(particle: Particle) -> vec4u {
+    return bitcast<vec4u>(vec4f(particle.position, select(particle.inverse_mass, -particle.inverse_mass, particle.is_solid)));
+}
+
+fn place(index: u32) -> vec4f {
+    return bitcast<vec4f>(arena::load_scratch(arena::start(plan::PLACES) + index));
+}
+
+// Within a round, its position is LOOK_AHEAD into the substep.
+fn load(index: u32) -> Particle {
+    return from_rows(place(index), arena::load_bits(arena::start(plan::MOTIONS) + index));
+}
+
+fn store(index: u32, particle: Particle) {
+    arena::store_scratch(arena::start(plan::PLACES) + index, place_row(particle));
+    arena::store_bits(arena::start(plan::MOTIONS) + index, vec4u(bitcast<vec3u>(particle.velocity), particle.tag));
+}
+
+fn vacate(index: u32) {
+    arena::store_bits(arena::start(plan::MOTIONS) + index, vec4u(NONE));
+}
+
+// Two more rows each. In a substep they are the position with the pressure, and the push of contacts with the
+// compression. In a search they are the sorted particle, where it will be in the middle of the round.
+fn pressure(index: u32) -> vec4f {
+    return bitcast<vec4f>(arena::load_scratch(arena::start(plan::PRESSURES) + index));
+}
+
+fn store_pressure(index: u32, value: vec4f) {
+    arena::store_scratch(arena::start(plan::PRESSURES) + index, bitcast<vec4u>(value));
+}
+
+fn push_row(index: u32) -> u32 {
+    return arena::start(plan::PUSHES) + index;
+}
+
+fn sorted(index: u32) -> Particle {
+    return from_rows(pressure(index), arena::load_bits(push_row(index)));
+}
+
+fn store_sorted(index: u32, particle: Particle) {
+    arena::store_scratch(arena::start(plan::PRESSURES) + index, place_row(particle));
+    arena::store_bits(push_row(index), vec4u(bitcast<vec3u>(particle.velocity), particle.tag));
+}
+
+// A joined particle's place in the sorted order.
+fn rank_word(id: u32) -> u32 {
+    return arena::start(plan::RANKS) + id;
+}
+
+fn kept_row(id: u32) -> u32 {
+    return arena::start(plan::PARTICLE_STATES) + 2u * id;
+}
+
+fn kept(id: u32) -> Kept {
+    let first = arena::load_bits(kept_row(id));
+    let second = arena::load(kept_row(id) + 1u);
+    return Kept(bitcast<vec3f>(first.xyz), first.w, second.xyz, second.w);
+}
+
+fn keep(id: u32, value: Kept) {
+    arena::store_bits(kept_row(id), vec4u(bitcast<vec3u>(value.position), value.flags));
+    arena::store(kept_row(id) + 1u, vec4f(value.velocity, value.compression));
+}
+
+// As a particle is kept that has just been put somewhere.
+fn fresh(position: vec3f, velocity: vec3f, is_on: bool) -> Kept {
+    return Kept(position, select(0u, SHRINK_BITS, plan::SOLIDS) | SWOLLEN | select(OFF, 0u, is_on), velocity, FAR);
+}
+
+fn force_row(id: u32) -> u32 {
+    return arena::start(plan::PARTICLE_FORCES) + id;
+}
+
+// As the scene has it, with the scene's word for a tag.
+fn described(id: u32) -> Particle {
+    let at = params.particle_starts + 2u * id;
+    return from_rows(bitcast<vec4f>(tables::topology_row(at)), tables::topology_row(at + 1u));
+}

@@ -1,0 +1,158 @@
+// A substep of the particles: one kernel gathers what neighbours and elements do to each, and the next moves it.
+//
+// Arguments: which of the round, the bodies' substep and the step it ends; and its number within the step.
+import package::plan;
+import package::bodies::{body, commit};
+import package::common::{arena, math, progress, settings, tables};
+import package::common::bindings::{arguments, params};
+import package::common::constants::{FAR, NONE};
+import package::particles::{carriers, contacts, elastic, fluid, lists, state, systems, walls};
+import package::particles::state::Particle;
+import package::solver::node;
+
+// In radii a second: how fast a particle that was put too near a collider leaves it, or one that was put inside.
+const EASING_OUT = 4.0f;
+const DIGGING_OUT = 40.0f;
+// Of the rest offset.
+const SPRING_TRAVEL = 0.5f;
+// In radii: adhesion reaches at least this far.
+const ADHESION_GAP = 0.6f;
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn gather_pushes(@builtin(global_invocation_id) id: vec3u) {
+    if !state::enter(id) {
+        return;
+    }
+    let own = state::load(id.x);
+    if own.tag == NONE {
+        return;
+    }
+    let system = systems::load(own.tag);
+    var density = fluid::Density();
+    var push = vec3f();
+    var cursor = lists::begin(id.x);
+    if cursor.bits != 0u {
+        loop {
+            let index = lists::next(&cursor);
+            let place = state::place(index);
+            if own.is_solid || state::is_solid(place.w) {
+                push += contacts::push(own, state::load(index), system);
+            } else {
+                fluid::add_neighbour(&density, own.position - place.xyz, place.w, system);
+            }
+            continuing {
+                break if cursor.bits == 0u;
+            }
+        }
+    }
+    var pressure = vec2f(-1.0, 0.0);
+    if !own.is_solid {
+        pressure = fluid::pressure(id.x, own, density, system);
+    }
+    if state::is_joined(own.tag) {
+        push += elastic::push(own);
+    }
+    if plan::FLUIDS {
+        state::store_pressure(id.x, vec4f(own.position, pressure.x));
+    }
+    if plan::SOLIDS || (arguments.x & state::ENDS_STEP) != 0u {
+        arena::store(state::push_row(id.x), vec4f(push, pressure.y));
+    }
+}
+
+// What a substep adds to a particle's position: with a change of velocity, and without.
+struct Correction {
+    push: vec3f,
+    shift: vec3f,
+    // The overlap with walls that give way, which is left after both.
+    left: f32,
+}
+
+// Only motion into a wall is turned into an impulse. Any other overlap is eased out, and so gains no energy. But a wall
+// that gives way stops only a share of that motion, so it also acts as a spring over a part of the rest offset.
+fn meet(correction: ptr<function, Correction>, own: Particle, wall: walls::Wall, pressure: f32, is_first: bool, system: systems::System) {
+    let h = state::substep();
+    let radius = systems::radius(system, own.is_solid);
+    let before = (*correction).push;
+    let share = own.inverse_mass / (own.inverse_mass + wall.mobility);
+    var push = before;
+    if is_first {
+        let support = select(pressure * own.inverse_mass * fluid::behind(wall, system).y, 0.0, own.is_solid);
+        push += wall.normal * (support - system.adhesion * h * h * saturate(1.0 - wall.gap / max(wall.margin, ADHESION_GAP * radius)));
+    }
+    let coasting = (own.velocity - wall.velocity) * h;
+    let depth = max(-wall.gap - dot(wall.normal, coasting * (1.0 - state::LOOK_AHEAD) + push + (*correction).shift), 0.0);
+    let motion = coasting + push;
+    let approach = -dot(motion, wall.normal);
+    let sprung = select(0.0, SPRING_TRAVEL * system.rest_offset, wall.mobility > 0.0 && (own.tag & state::FRESH) == 0u);
+    let stopped = share * clamp(sprung + approach, 0.0, depth);
+    let slide = motion + wall.normal * approach;
+    // A liquid rubs only where it is under no pressure, and by its own weight, so that a drop stops and a flood does not.
+    let most = select((length(settings::gravity) + system.adhesion) * h * h * f32(pressure == 0.0), FAR, own.is_solid);
+    push += wall.normal * stopped - contacts::limited(slide * share, wall.friction * min(stopped, most));
+    let easing = select(EASING_OUT, DIGGING_OUT, depth > system.rest_offset) * radius * h;
+    let allowed = max(approach, 0.0) + max(-dot(wall.normal, (*correction).shift), 0.0) + select(0.0, easing, is_first);
+    let shift = max(min(depth - sprung, allowed) - stopped, 0.0);
+    let left = max((*correction).left, select(0.0, depth - stopped - shift, wall.mobility > 0.0));
+    *correction = Correction(push, (*correction).shift + wall.normal * shift, left);
+    if wall.feels && any(push != before) {
+        carriers::receive(wall.body, wall.arm, (before - push) / (own.inverse_mass * h));
+    }
+}
+
+// In a corner one wall may push it into another, so those that do not give way have a second turn.
+fn meet_walls(correction: ptr<function, Correction>, index: u32, own: Particle, pressure: f32, system: systems::System) {
+    let count = walls::count(own.tag);
+    for (var turn = 0u; turn < select(2u * count, count, count == 1u); turn++) {
+        let wall = walls::open(index, select(turn - count, turn, turn < count), own.position, system);
+        if turn < count || wall.mobility == 0.0 {
+            meet(correction, own, wall, pressure, turn < count, system);
+        }
+    }
+}
+
+// A pin is a point in its holder's frame, and that body.
+fn held(index: u32, own: Particle, push: vec3f, pin: vec4u) -> vec3f {
+    let h = state::substep();
+    let holder = carriers::posed(pin.w);
+    let arm = math::rotate(holder.rotation, bitcast<vec3f>(pin.xyz) - tables::body(pin.w).center_of_mass);
+    let moved = node::velocity_at(carriers::motion(pin.w, carriers::MOVED), arm).linear + node::velocity_at(carriers::motion(pin.w, carriers::VELOCITY), arm).linear * h;
+    let mobility = arena::load(walls::row(index, 0u)).x * carriers::sharers(pin.w, vec3f());
+    let pull = ((holder.center - own.position) + arm + moved - push - own.velocity * ((1.0 - state::LOOK_AHEAD) * h)) * (own.inverse_mass / (own.inverse_mass + mobility));
+    if mobility != 0.0 || (params.observes_contacts != 0u && pin.w != body::WORLD) {
+        carriers::receive(pin.w, arm, -pull / (own.inverse_mass * h));
+    }
+    return push + pull;
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn move_particles(@builtin(global_invocation_id) id: vec3u) {
+    if !state::enter(id) {
+        return;
+    }
+    var own = state::load(id.x);
+    if own.tag == NONE {
+        return;
+    }
+    let system = systems::load(own.tag);
+    var correction = Correction(select(vec3f(), arena::load(state::push_row(id.x)).xyz, plan::SOLIDS), vec3f(), 0.0);
+    var pressure = 0.0;
+    if !own.is_solid {
+        pressure = state::pressure(id.x).w;
+        correction.push += fluid::push(id.x, own, pressure, system);
+    }
+    meet_walls(&correction, id.x, own, pressure, system);
+    if state::is_joined(own.tag) && elastic::joins(own.tag).z != NONE {
+        correction.push = held(id.x, own, correction.push, tables::topology_row(elastic::joins(own.tag).z));
+    }
+    let free = vec3f(1.0, 1.0, f32(!plan::PLANAR));
+    own.position += own.velocity * ((1.0 - state::LOOK_AHEAD) * state::substep()) + (correction.push + correction.shift) * free;
+    own.velocity = systems::capped(system, own.velocity + correction.push * free / state::substep());
+    if (arguments.x & state::ENDS_ROUND) == 0u {
+        own = systems::predicted(system, own);
+    } else if (arguments.x & state::ENDS_STEP) != 0u {
+        arena::store_front(state::push_row(id.x), vec2f(correction.left / system.rest_offset));
+        commit::check_sizes(abs(own.velocity) / params.length_unit, abs(own.position) / params.length_unit, vec3f());
+    }
+    state::store(id.x, own);
+}

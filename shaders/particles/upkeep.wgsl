@@ -1,0 +1,134 @@
+// The two ends of a step: copying the particles out and back, then drains and emitters.
+import package::plan;
+import package::bodies::derive;
+import package::common::{arena, math, progress, settings, tables};
+import package::common::bindings::{params, statuses};
+import package::common::constants::NONE;
+import package::particles::{cells, elastic, lists, state, systems};
+
+// A stream that was exactly at rest density would magnify any tremor from one layer to the next.
+const LOOSENESS = 1.02f;
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn take_up_particles(@builtin(global_invocation_id) id: vec3u) {
+    if !state::enter(id) {
+        return;
+    }
+    cells::clear(id.x);
+    if id.x == 0u {
+        arena::store_word(lists::crowded_word(), 0u);
+    }
+    var own = state::described(id.x);
+    let kept = state::kept(id.x);
+    own.position = kept.position;
+    own.velocity = kept.velocity;
+    own.tag = id.x | (own.tag & (state::JOINED | (31u << state::SYSTEM_SHIFT))) | select(0u, state::FRESH, kept.flags != 0u);
+    own.tag = select(NONE, own.tag, (kept.flags & state::OFF) == 0u && systems::load(own.tag).enabled);
+    state::store(id.x, own);
+}
+
+fn is_sound(id: vec3u) -> bool {
+    return state::enter(id) && progress::counter(progress::FAULTS) == 0u;
+}
+
+// A drain is three rows: its centre, its rotation and its half extents.
+fn is_drained(own: state::Particle) -> bool {
+    let system = systems::load(own.tag);
+    var is_inside = false;
+    for (var row = system.first_drain; row < system.first_drain + 3u * system.drain_count; row += 3u) {
+        let local = math::rotate(math::conjugate(elastic::floats(row + 1u)), own.position - elastic::floats(row).xyz);
+        is_inside |= all(abs(local) <= elastic::floats(row + 2u).xyz);
+    }
+    return is_inside && !state::is_joined(own.tag);
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn commit_particles(@builtin(global_invocation_id) id: vec3u) {
+    if !is_sound(id) {
+        return;
+    }
+    if id.x == 0u {
+        statuses[progress::status_index()].notices = arena::load_word(lists::crowded_word());
+    }
+    let own = state::load(id.x);
+    if own.tag == NONE {
+        return;
+    }
+    var kept = state::Kept(own.position, 0u, own.velocity, arena::load(state::push_row(id.x)).w);
+    if (own.tag & state::FRESH) != 0u {
+        let old = state::kept(state::id_of(own.tag));
+        let is_capped = arena::load_word(lists::crowded_word()) != 0u;
+        let is_swollen = (old.flags & state::SWOLLEN) != 0u && (is_capped || (old.compression > 0.0 && !own.is_solid));
+        kept.flags = (old.flags & state::SHRINK_BITS) | select(0u, state::SWOLLEN, is_swollen);
+        kept.flags |= select(0u, state::EMBEDDED, arena::load(state::push_row(id.x)).x > 0.02);
+        kept.compression = select(kept.compression, old.compression, is_swollen);
+    }
+    kept.flags |= select(0u, state::OFF, is_drained(own));
+    state::keep(state::id_of(own.tag), kept);
+}
+
+// A set is three rows: its first particle, its emitter's body, and the row and the number of the points of a layer; the
+// emitter's position; its direction and the spacing.
+fn set_row(of_particle: state::Particle) -> u32 {
+    return params.particle_sets + 3u * state::id_of(of_particle.tag);
+}
+
+// In spacings: how far the stream must go before the next layer is due; the same before this step; and how far it has
+// gone in this step. Then the layers sent before this step.
+fn flow_row(of_particle: state::Particle) -> u32 {
+    return arena::start(plan::FLOWS) + state::id_of(of_particle.tag);
+}
+
+fn speed_of(of_particle: state::Particle) -> f32 {
+    return arena::load_table(arena::start(plan::SET_TABLE) + state::id_of(of_particle.tag)).x * f32(systems::load(of_particle.tag).enabled);
+}
+
+fn layers_due(flow: vec4f) -> f32 {
+    return max(ceil(flow.z - flow.y), 0.0);
+}
+
+// A 1 for each particle that is off, which the host then has scanned.
+fn vacancy_word(index: u32) -> u32 {
+    return arena::start(plan::CELL_MEMBERS) + index;
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn open_emitters(@builtin(global_invocation_id) id: vec3u) {
+    if !is_sound(id) {
+        return;
+    }
+    arena::store_word(vacancy_word(id.x), u32((state::kept(id.x).flags & state::OFF) != 0u));
+    let own = state::described(id.x);
+    if tables::topology_row(set_row(own)).x == id.x {
+        let old = arena::load(flow_row(own));
+        let flow = vec4f(0.0, old.x, speed_of(own) * settings::time_step / elastic::floats(set_row(own) + 2u).w, (old.w + layers_due(old)) % 1024.0);
+        arena::store(flow_row(own), vec4f(flow.y + layers_due(flow) - flow.z, flow.yzw));
+    }
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn emit_particles(@builtin(global_invocation_id) id: vec3u) {
+    if !is_sound(id) || (state::kept(id.x).flags & state::OFF) == 0u {
+        return;
+    }
+    let own = state::described(id.x);
+    let header = tables::topology_row(set_row(own));
+    let turn = arena::load_word(vacancy_word(id.x)) - arena::load_word(vacancy_word(header.x));
+    let layer = f32(turn / max(header.w, 1u));
+    let flow = arena::load(flow_row(own));
+    let holder = derive::public_state(header.y);
+    if header.w == 0u || layer >= layers_due(flow) {
+        return;
+    }
+    let aim = elastic::floats(set_row(own) + 2u);
+    var across = math::frame_around(aim.xyz);
+    if plan::PLANAR {
+        across = mat3x3f(vec3f(-aim.y, aim.x, 0.0), vec3f(), aim.xyz);
+    }
+    // Grains that fell exactly on each other would build a tower.
+    let sway = select(vec2f(), 0.5 * fract((flow.w + layer) * vec2f(0.755, 0.57)) - 0.25, own.is_solid);
+    let point = vec3f(LOOSENESS * elastic::floats(header.z + turn % header.w).xy + sway, flow.z - flow.y - layer);
+    let arm = math::rotate(holder.rotation, elastic::floats(set_row(own) + 1u).xyz + across * point * aim.w);
+    let velocity = holder.linear_velocity + cross(holder.angular_velocity, arm) + math::rotate(holder.rotation, aim.xyz) * speed_of(own);
+    state::keep(id.x, state::fresh(holder.position + arm, velocity, true));
+}

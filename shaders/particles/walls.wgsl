@@ -1,0 +1,98 @@
+// Walls: the planes that stand in for the colliders near a particle through a round, and move with their carriers. A
+// convex part lies wholly behind its plane, so however thin it is, a particle that keeps to its walls cannot cross it.
+import package::plan;
+import package::bodies::body;
+import package::common::{arena, math, tables};
+import package::common::bindings::params;
+import package::particles::{carriers, state, systems};
+import package::solver::node;
+
+const SLOT_BITS = 0x3fffffu;
+
+struct Wall {
+    normal: vec3f,
+    // Beyond the rest offsets.
+    gap: f32,
+    // What share of the space behind it no nearer wall covers.
+    weight: f32,
+    // The inverse mass that the particle meets.
+    mobility: f32,
+    body: u32,
+    // From the body's centre of mass.
+    arm: vec3f,
+    // Of the surface.
+    velocity: vec3f,
+    friction: f32,
+    // The gap at which the contact starts.
+    margin: f32,
+    // Whether its body is told of impulses.
+    feels: bool,
+}
+
+fn count(tag: u32) -> u32 {
+    return tag >> state::WALLS_SHIFT;
+}
+
+// Each is its normal; its offset along that; its collider and weight; and its body's mobility there.
+fn row(index: u32, number: u32) -> u32 {
+    return arena::start(plan::WALLS) + number * params.particle_count + index;
+}
+
+// On an octahedron, which keeps the axes exact.
+fn folded(flat: vec2f) -> vec2f {
+    return (1.0 - abs(flat.yx)) * math::sides_of(flat.xyx).xy;
+}
+
+fn packed(normal: vec3f) -> u32 {
+    let flat = normal.xy / dot(abs(normal), vec3f(1.0));
+    return pack2x16snorm(select(flat, folded(flat), normal.z < 0.0));
+}
+
+fn unpacked(bits: u32) -> vec3f {
+    let flat = unpack2x16snorm(bits);
+    let z = 1.0 - abs(flat.x) - abs(flat.y);
+    return normalize(vec3f(select(flat, folded(flat), z < 0.0), select(z, 0.0, plan::PLANAR)));
+}
+
+fn store(index: u32, number: u32, position: vec3f, normal: vec3f, gap: f32, slot: u32, weight: f32) {
+    let bits = packed(normal);
+    let owner = tables::collider(slot).body;
+    var mobility = 0.0;
+    if owner != body::WORLD {
+        mobility = carriers::join(owner, position - carriers::vector(owner, carriers::CENTER), normal);
+    }
+    let offset = dot(unpacked(bits), position) - gap;
+    arena::store_bits(row(index, number), vec4u(bits, bitcast<u32>(offset), slot | (u32(weight * 1023.0 + 0.5) << 22u), bitcast<u32>(mobility)));
+}
+
+// A pinned particle has no walls, and keeps its holder's mobility in the first row.
+fn store_mobility(index: u32, mobility: f32) {
+    arena::store(row(index, 0u), vec4f(mobility));
+}
+
+fn open(index: u32, number: u32, position: vec3f, system: systems::System) -> Wall {
+    let bits = arena::load_bits(row(index, number));
+    let collider = tables::collider(bits.z & SLOT_BITS);
+    var wall = Wall();
+    wall.normal = unpacked(bits.x);
+    wall.gap = dot(wall.normal, position) - bitcast<f32>(bits.y);
+    wall.weight = f32(bits.z >> 22u) / 1023.0;
+    wall.body = collider.body;
+    wall.friction = tables::combine(system.friction, collider.friction, 0u, collider.combine_rules & 255u);
+    wall.margin = (system.contact_offset - system.rest_offset) + (collider.contact_offset - collider.rest_offset);
+    if collider.body != body::WORLD {
+        let moved = carriers::motion(wall.body, carriers::MOVED);
+        wall.arm = position - carriers::vector(wall.body, carriers::CENTER) - moved.linear;
+        wall.velocity = node::velocity_at(carriers::motion(wall.body, carriers::VELOCITY), wall.arm).linear;
+        wall.gap -= dot(wall.normal, node::velocity_at(moved, wall.arm).linear + wall.velocity * (state::LOOK_AHEAD * state::substep()));
+        if bits.w != 0u {
+            wall.mobility = bitcast<f32>(bits.w) * carriers::sharers(wall.body, wall.normal);
+        }
+        wall.feels = bits.w != 0u || params.observes_contacts != 0u;
+    }
+    if plan::BELTS {
+        let running = math::rotate(math::compose(carriers::posed(wall.body).rotation, collider.rotation), collider.surface_velocity);
+        wall.velocity += running - wall.normal * dot(running, wall.normal);
+    }
+    return wall;
+}

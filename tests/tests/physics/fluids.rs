@@ -1,0 +1,186 @@
+use crate::prelude::*;
+
+#[test]
+fn water_in_a_tank_keeps_its_depth_and_is_calm() {
+    let width = length(0.06, 0.2);
+    for time_step in [1.0 / 60.0, 1.0 / 120.0] {
+        let (mut scene, _, water) = pool(ParticleSystem::with_spacing(0.01), vec3(width, 0.4, width));
+        scene.settings.time_step = time_step;
+        let particles = WIDE.start(&scene).particles_after(length(3.0, 10.0), water);
+        assert_near("the depth", 2.0 * mean(&particles, |particle| particle.position).y, 0.4, 0.012);
+        assert_near("the surface", most(&particles, |particle| particle.position.y) + 0.005, 0.4, 0.012);
+        assert_near("the speed", rms_speed(&particles), 0.0, 0.02);
+    }
+}
+
+#[test]
+fn water_that_has_been_stirred_keeps_its_volume() {
+    let (mut scene, system, _) = pool(ParticleSystem::with_spacing(0.02), vec3(0.24, 0.08, 0.2));
+    block(&mut scene, ParticleSet::fluid(system), vec3(0.03, 0.14, 0.01), vec3(0.12, 0.32, 0.18));
+    let mut run = WIDE.start(&scene);
+    run.seconds(length(3.0, 10.0));
+    let particles = Vec::from_iter(scene.particle_sets().flat_map(|(set, _)| run.particles_in(0, set)));
+    let depth = particles.len() as f32 * 0.02f32.powi(3) / (0.24 * 0.2);
+    assert_near("the depth", 2.0 * mean(&particles, |particle| particle.position).y, depth, 0.03 * depth);
+}
+
+#[test]
+fn a_block_that_is_dropped_never_gains_energy() {
+    let (mut scene, system, pond) = pool(ParticleSystem::with_spacing(0.02), vec3(0.5, 0.02, 0.5));
+    scene.remove_particles(pond).unwrap();
+    let water = block(&mut scene, ParticleSet::fluid(system), vec3(0.15, 0.5, 0.15), Vec3::splat(0.2));
+    let (mut run, mut least) = (WIDE.start(&scene), f32::MAX);
+    for step in 0..length(90, 300) {
+        let particles = run.particles_after(1.0 / 60.0, water);
+        let energy = 0.5 * rms_speed(&particles).powi(2) + G * mean(&particles, |particle| particle.position).y;
+        assert!(energy <= least + 0.02 * 0.6 * G && energy <= 0.6 * G, "step {step}: {energy} after {least}");
+        least = least.min(energy);
+    }
+    assert!(least < 0.2 * 0.6 * G);
+}
+
+/// Times, in units of sqrt(width / 2 g), and the front's distances, in widths, for a column 2.25 inches wide: Martin
+/// and Moyce (1952), figure 3, as the PySPH project read it.
+const FRONT: [(f32, f32); 6] =
+    [(0.832, 1.217), (1.219, 1.474), (1.997, 2.292), (2.547, 2.995), (3.345, 4.134), (4.034, 4.944)];
+
+#[test]
+fn a_column_collapses_as_martin_and_moyce_measured() {
+    let real_water = ParticleMaterial::default().viscosity(1e-6).surface_tension(0.072);
+    let (width, spacing) = (0.05715, 0.05715 / length(10.0, 20.0));
+    let (mut scene, system, pond) =
+        pool(ParticleSystem::with_spacing(spacing).material(real_water), vec3(8.0 * width, spacing, 0.8 * width));
+    scene.remove_particles(pond).unwrap();
+    scene.settings = Settings::default().time_step(1e-3).substeps(1);
+    let water = block(&mut scene, ParticleSet::fluid(system), Vec3::ZERO, width * vec3(1.0, 2.0, 0.8));
+    let mut run = WIDE.start(&scene);
+    for (time, front) in FRONT {
+        let particles = run.particles_after(time * (width / (2.0 * G)).sqrt() - 1e-3 * run.sim.steps() as f32, water);
+        assert_near(
+            time,
+            (most(&particles, |particle| particle.position.x) + 0.5 * spacing) / width,
+            front,
+            0.15 * front,
+        );
+    }
+}
+
+/// A cup 0.1 m wide, with a wall so thick, and water in it to 0.13 m. A quick run has fewer and larger particles.
+fn filled_cup(wall: f32, has_lid: bool) -> (Scene, BodyHandle, ParticleSetHandle) {
+    let (outer, top) = (0.05 + wall, if has_lid { 0.0 } else { 0.05 });
+    let inside = [(top, 0.18), (0.05, 0.18), (0.05, 0.0), (0.0, 0.0)];
+    let outside = [(0.0, -wall), (outer, -wall), (outer, 0.18 + wall), (top, 0.18 + wall)];
+    let profile = if wall > 0.0 { [outside, inside].concat() } else { inside.to_vec() };
+    let mut scene = Scene::new();
+    let cup = scene.add_body(Body::kinematic().collider(lathe(&profile)));
+    let system = scene.add_particle_system(ParticleSystem::with_spacing(length(0.01, 0.005)));
+    let water = scene.add_particles(ParticleSet::fluid(system));
+    scene.fill(water, Collider::cylinder(0.08, 0.047).position(0.08 * Vec3::Y)).unwrap();
+    scene.particle_set_mut(water).unwrap().points.truncate(length(1000, 8000));
+    (with_every_shape(&scene), cup, water)
+}
+
+fn assert_in_cup(particles: &[Particle], cup: Vec3) {
+    let is_out = |particle: &&Particle| {
+        let at = particle.position - cup;
+        at.with_y(0.0).length() > 0.05 || !(0.0..0.18).contains(&at.y)
+    };
+    assert_eq!((particles.len(), particles.iter().find(is_out)), (length(1000, 8000), None));
+}
+
+#[test]
+fn none_gets_out_of_a_thin_cup() {
+    for wall in [0.002, 0.0] {
+        let (scene, _, water) = filled_cup(wall, false);
+        assert_in_cup(&WIDE.start(&scene).particles_after(length(1.0, 10.0), water), Vec3::ZERO);
+    }
+}
+
+#[test]
+fn water_travels_with_a_closed_cup() {
+    let (scene, cup, water) = filled_cup(0.0, true);
+    let mut run = WIDE.start(&scene);
+    for step in 1..=84 {
+        run.sim.set_linear_velocity(.., cup, 5.0 * step as f32 / 60.0 * Vec3::X).unwrap();
+        run.sim.step(1).unwrap();
+    }
+    let particles = run.particles_after(length(1.0, 3.0), water);
+    assert_in_cup(&particles, run.steps(0).of(cup).position);
+    assert_near_vector("the water", mean(&particles, |particle| particle.velocity), 7.0 * Vec3::X, 0.07);
+}
+
+/// Weightless blocks of water, each in an environment with one of these materials.
+fn drops(size: Vec3, materials: &[ParticleMaterial], flow: impl Fn(Vec3) -> Vec3) -> (Run, ParticleSetHandle) {
+    let mut scene = weightless();
+    let system = scene.add_particle_system(ParticleSystem::with_spacing(0.01));
+    let water = block(&mut scene, ParticleSet::fluid(system), -0.5 * size, size);
+    let set = scene.particle_set_mut(water).unwrap();
+    set.velocities = set.points.iter().copied().map(flow).collect();
+    let mut run = WIDE.start_batch(&scene, materials.len());
+    run.sim.set_particle_material(.., system, materials).unwrap();
+    (run, water)
+}
+
+#[test]
+fn viscosity_damps_a_shear_wave_at_its_rate() {
+    let (wave, water) = (std::f32::consts::PI / 0.08, ParticleMaterial::default());
+    let shape = |at: Vec3| (wave * at.y).sin();
+    let (mut run, set) =
+        drops(vec3(0.24, 0.08, 0.16), &[water, water.viscosity(2e-3)], |at| 0.01 * shape(at) * Vec3::X);
+    run.seconds(0.2);
+    let [thin, thick] = [0, 1].map(|env| {
+        let middle = Vec::from_iter(
+            run.particles_in(env, set).into_iter().filter(|particle| particle.position.with_y(0.0).length() < 0.04),
+        );
+        mean(&middle, |particle| particle.velocity * shape(particle.position)).x
+    });
+    assert_near("the decay", (thin / thick).ln(), 2e-3 * wave * wave * 0.2, 0.1);
+}
+
+#[test]
+fn tension_rounds_a_drop_cohesion_holds_it_and_confinement_feeds_an_eddy() {
+    let water = ParticleMaterial::default().viscosity(1e-3);
+    let materials = [water, water.surface_tension(3.0)];
+    let (mut run, set) = drops(vec3(0.12, 0.06, 0.06), &materials, |_| Vec3::ZERO);
+    run.seconds(2.0);
+    let slenderness = [0, 1].map(|env| {
+        let particles = run.particles_in(env, set);
+        assert_near_vector("momentum", mean(&particles, |particle| particle.velocity), Vec3::ZERO, 1e-4);
+        let squares = mean(&particles, |particle| particle.position * particle.position);
+        (squares.x / squares.y).sqrt()
+    });
+    assert!(slenderness[0] > 1.95 && slenderness[1] < 1.3, "{slenderness:?}");
+
+    let (mut run, set) =
+        drops(Vec3::splat(0.06), &[ParticleMaterial::default(), ParticleMaterial::default().cohesion(5.0)], |at| {
+            2.0 * at
+        });
+    run.seconds(0.5);
+    let [loose, held] = [0, 1].map(|env| most(&run.particles_in(env, set), |particle| particle.position.x));
+    assert!(loose > 0.049 && held < 0.03, "{loose} and {held}");
+
+    let eddy = |at: Vec3| Vec3::Y.cross(at) * (-at.with_y(0.0).length_squared() / 9e-4).exp();
+    let (mut run, set) = drops(vec3(0.14, 0.04, 0.14), &[water, water.vorticity_confinement(3.0)], eddy);
+    run.seconds(0.3);
+    let [plain, fed] = [0, 1].map(|env| rms_speed(&run.particles_in(env, set)));
+    assert!(fed > 1.05 * plain, "{fed} and {plain}");
+}
+
+#[test]
+fn water_and_sand_settle_in_two_dimensions() {
+    let mut scene = Scene::planar();
+    let tank = [vec2(0.0, 1.0), Vec2::ZERO, vec2(0.4, 0.0), vec2(0.4, 1.0), vec2(0.01, 1.0)];
+    scene.add_collider(planar::Collider2d::polyline(&tank).unwrap());
+    let system = scene.add_particle_system(ParticleSystem::with_spacing(0.02));
+    let sets =
+        [ParticleSet::fluid(system), ParticleSet::granular(system).density(2500.0)].map(|set| scene.add_particles(set));
+    scene.fill(sets[0], planar::Collider2d::rectangle(0.1, 0.2).position(vec2(0.1, 0.2))).unwrap();
+    scene.fill(sets[1], planar::Collider2d::rectangle(0.04, 0.04).position(vec2(0.3, 0.3))).unwrap();
+    assert_near("a particle's mass", scene.particle_mass(sets[0]).unwrap(), 0.4, 1e-5);
+    let mut run = WIDE.start(&scene);
+    let [water, sand] = [(8.0, sets[0]), (0.0, sets[1])].map(|(seconds, set)| run.particles_after(seconds, set));
+    let all = [water, sand.clone()].concat();
+    assert!(all.iter().all(|particle| particle.position.z == 0.0 && particle.velocity.z == 0.0));
+    assert_near("the depth", 2.0 * mean(&all, |particle| particle.position).y, 0.216, 0.015);
+    assert!(mean(&sand, |particle| particle.position).y < 0.06);
+}
