@@ -22,9 +22,10 @@ enum Engine {
     ParallelRapier,
     Nexus,
     Mujoco,
+    Splishsplash,
 }
 
-use Engine::{Coulomb, GpuPlan, Mujoco, Nexus, ParallelRapier, Rapier, Simplified};
+use Engine::{Coulomb, GpuPlan, Mujoco, Nexus, ParallelRapier, Rapier, Simplified, Splishsplash};
 
 type Run = (Engine, &'static str, u32);
 
@@ -56,6 +57,7 @@ fn targets() -> Vec<Target> {
     let (stacks, more_stacks) = ((Coulomb, "stacks", 1024), (Coulomb, "stacks", 10_240));
     let (pile, larger_pile) = ((Coulomb, "pile", 36), (Coulomb, "pile", 105));
     let terrain = (Simplified, "terrain", 1024);
+    let dam = (Coulomb, "dam", 32_768);
     let control = (Coulomb, "control", 4096);
     vec![
         time("stacks 1,024: ms, Nexus's", "stacks", 1024, Coulomb, Nexus, 1.0 / 5.0),
@@ -82,6 +84,12 @@ fn targets() -> Vec<Target> {
             (ParallelRapier, "joint_grid", 100),
             1.0,
         ),
+        time("dam 32,768: ms, SPlisHSPlasH's", "dam", 32_768, Coulomb, Splishsplash, 0.5),
+        both("dam: % compression, SPlisHSPlasH's", "compression_percent", dam, (Splishsplash, "dam", 32_768), 1.0),
+        each("dam 32,768: bytes, particles", dam, "gpu_bytes", 32_768.0, 700.0),
+        both("dams 256: ms, dam 131,072's", "ms_per_step", (Coulomb, "dams", 256), (Coulomb, "dam", 131_072), 1.3),
+        both("dam_wide 10: ms, dam 32,768's", "ms_per_step", (Coulomb, "dam_wide", 10), dam, 12.0),
+        both("dam 32,768: ms, 3,375's", "ms_per_step", dam, (Coulomb, "dam", 3375), 12.0),
         time("stacks 1,024: GPU plan's ms, default's", "stacks", 1024, GpuPlan, Coulomb, 2.5),
         both("first step, cold cache: s, Nexus's", "first_step_s", stacks, (Nexus, "stacks", 1024), 1.0 / 3.0),
         each("stacks: dispatches, steps", stacks, "dispatches", 1.0, 10.0),
@@ -131,6 +139,7 @@ impl Runners {
             Rapier | ParallelRapier => peer(None),
             Nexus => peer(Some("benches/peers/nexus.py")),
             Mujoco => peer(Some("benches/peers/mujoco_batch.py")),
+            Splishsplash => peer(Some("benches/peers/splishsplash.py")),
         };
         let cache = tempfile::tempdir()?;
         command.envs(["MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"].map(|name| (name, cache.path())));
@@ -158,11 +167,12 @@ pub fn run(scenes: &[&str]) -> Result<()> {
         let mut figures = targets.iter().flat_map(|target| target.figures);
         figures.any(|figure| matches!(figure, Figure::Of((engine, ..), _) if engine == wanted))
     };
-    let programs: [(Engine, &dyn Fn() -> Result<PathBuf>); 4] = [
+    let programs: [(Engine, &dyn Fn() -> Result<PathBuf>); 5] = [
         (Rapier, &|| build_rapier("")),
         (ParallelRapier, &|| build_rapier("parallel")),
         (Nexus, &|| python_environment("nexus", &["numpy", "dimforge-nexus3d==0.3.0"])),
         (Mujoco, &|| python_environment("mujoco", &["mujoco==4.2.0", "gymnasium"])),
+        (Splishsplash, &|| python_environment("splishsplash", &["numpy", "pysplishsplash==2.19.0"])),
     ];
     let needed = programs.into_iter().filter(|&(engine, _)| uses(engine));
     let peers = needed.map(|(engine, install)| Ok((engine, install()?))).collect::<Result<_>>()?;

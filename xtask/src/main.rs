@@ -20,7 +20,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   lint                     run rustfmt, clippy, ruff and mypy
   browser                  compile every shader in headless Chromium
   bench [FILTER...]        run the criterion benchmarks
-  compare [SCENE...]       run the benchmarks beside Rapier, Nexus and MuJoCo
+  compare [SCENE...]       run the benchmarks beside Rapier, Nexus, MuJoCo and SPlisHSPlasH
 
 Tasks use a real adapter if there is one, and otherwise install the software driver lavapipe.";
 

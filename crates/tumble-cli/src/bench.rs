@@ -1,9 +1,9 @@
 //! `tumble bench`. docs/performance.md describes the scenes and the method.
 
-use crate::bench_scenes::{Benchmark, Lidar, Start, top};
+use crate::bench_scenes::{Benchmark, Expectation, Lidar, Start, top};
 use crate::options::SolverOptions;
 use crate::robots::{self, Controls};
-use crate::{adapters, control_loop, inspect, report_faults};
+use crate::{adapters, control_loop, dam, inspect, report_faults};
 use anyhow::bail;
 use serde_json::json;
 use std::io::Write;
@@ -19,9 +19,9 @@ const RAY_CASTS: u32 = 10;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// stacks, topple, control, pile, churn, churn_hulls, churn_cylinders, ant, joint_grid, terrain, terrain_small,
-    /// terrain_coarse, rays, or a scene file
+    /// terrain_coarse, rays, dam, dam_wide, dams, or a scene file
     scene: String,
-    /// Environments; for pile and joint_grid their side, and for a churn its bodies
+    /// Environments; for pile and joint_grid their side, for a churn its bodies, for dam its particles, and for dam_wide its cubes
     #[arg(long, value_name = "N")]
     size: NonZeroUsize,
     /// Print one line of JSON
@@ -84,6 +84,11 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
             milliseconds = milliseconds.min(started.elapsed().as_secs_f64() * 1e3);
         }
     }
+    let mut flood = None;
+    if let Expectation::InTank(tank) = expectation {
+        let outcome = flood.insert(dam::run(&mut sim, tank)?);
+        (milliseconds, objection, state) = (outcome.milliseconds, outcome.objection.take(), sim.read()?);
+    }
     let passes = if arguments.profile { sim.profile(PROFILED_STEPS)? } else { Vec::new() };
     let (bytes, dispatches, gape) = (sim.gpu_bytes(), sim.dispatches_per_step(), robots::gape(&scene, &state)?);
     if let Some(controls) = &mut controls {
@@ -111,6 +116,11 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
             report["times_bare"] = rounded(control.controlled / control.bare).into();
             report["resources_created"] = control.created.into();
         }
+        if let Some(flood) = &flood {
+            report["compression_percent"] = inspect::number(100.0 * flood.compression);
+            report["mean_height"] = inspect::number(flood.mean_height);
+            report["particle_substeps"] = group.particle_substeps().into();
+        }
         if name == "joint_grid" {
             report["gape"] = inspect::number(gape);
         }
@@ -127,6 +137,10 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
         }
         if name == "joint_grid" {
             writeln!(out, "joints gape by at most {gape:.4} m")?;
+        }
+        if let Some(dam::Outcome { compression, mean_height, .. }) = flood {
+            let (percent, substeps) = (100.0 * compression, group.particle_substeps());
+            writeln!(out, "{percent:.2}% compression in {substeps} substeps; mean height {mean_height:.3} m")?;
         }
         writeln!(out, "{adapter}")?;
         let mebibytes = bytes as f64 / f64::from(1 << 20);

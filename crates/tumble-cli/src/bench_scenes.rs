@@ -9,7 +9,7 @@ use tumble::{Collider, Probes, Query, Ray, RayHit, Scene, Simulation, State, cat
 /// No adapter holds more in one environment, and building a scene far larger could exhaust the host's memory first.
 const MOST_BODIES: usize = 4_000_000;
 const NAMES: &str = "stacks, topple, control, pile, churn, churn_hulls, churn_cylinders, ant, joint_grid, terrain, \
-                     terrain_small, terrain_coarse and rays";
+                     terrain_small, terrain_coarse, rays, dam, dam_wide and dams";
 const RAYS_A_RING: usize = 32;
 
 pub enum Start {
@@ -20,9 +20,16 @@ pub enum Start {
 
 pub enum Expectation {
     Nothing,
-    Top { height: f32, within: f32 },
-    InsideDrum { half_width: f32 },
+    Top {
+        height: f32,
+        within: f32,
+    },
+    InsideDrum {
+        half_width: f32,
+    },
     OnTerrain,
+    /// A dam is checked at every step, by [`crate::dam::run`].
+    InTank(Vec3),
 }
 
 pub struct Benchmark {
@@ -54,6 +61,10 @@ impl Benchmark {
             let start = Start::OnTerrain { width: cells as f32 * cell_size };
             anyhow::Ok(Self { start, ..usual(catalogue::rolling(cells, cell_size)?, size, Expectation::OnTerrain) })
         };
+        let dam = |side, cubes, envs| {
+            let (scene, tank) = (catalogue::wide_dam(side, cubes)?.0, catalogue::dam_tank(side, cubes));
+            anyhow::Ok(Self { warm_up: 1, runs: (0, 0), ..usual(scene, envs, Expectation::InTank(tank)) })
+        };
         Ok(match name {
             "stacks" => usual(catalogue::pyramid(5), size, Expectation::Top { height: 4.5, within: 0.02 }),
             "control" => Self { warm_up: 1, runs: (0, 0), ..Self::named("stacks", size)? },
@@ -78,6 +89,9 @@ impl Benchmark {
             "pile" | "churn" | "churn_hulls" | "churn_cylinders" | "joint_grid" => {
                 bail!("{name}: --size is {n}; an environment holds at most {MOST_BODIES} bodies")
             }
+            "dam" => dam(crate::dam::side(n), 1, one)?,
+            "dam_wide" => dam(32, n, one)?,
+            "dams" => dam(8, 1, size)?,
             "terrain" | "rays" => terrain(500, 0.5)?,
             "terrain_small" => terrain(158, 0.5)?,
             "terrain_coarse" => terrain(158, 250.0 / 158.0)?,
@@ -100,7 +114,7 @@ impl Expectation {
         for &env in state.envs() {
             let (bodies, top) = (state.bodies(env)?, top(state, env)?);
             let objection = match *self {
-                Self::Nothing => None,
+                Self::Nothing | Self::InTank(_) => None,
                 Self::Top { height, within } => {
                     ((top - height).abs() > within).then(|| format!("top is {top}, not {height} +- {within}"))
                 }

@@ -1,6 +1,6 @@
 //! `tumble inspect`
 
-use crate::options::{columns, contents, named_bodies, named_joints};
+use crate::options::{columns, contents, named_bodies, named_joints, named_sets};
 use serde_json::{Value, json};
 use std::io::Write;
 use std::path::PathBuf;
@@ -41,6 +41,7 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
         writeln!(out, "{name:width$}  {:9} {mass:>11} {}  {shapes}", body.kind.name(), columns(body.position))?;
     }
     list_joints(&scene, out)?;
+    list_particles(&scene, out)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -56,6 +57,24 @@ fn list_joints(scene: &Scene, out: &mut impl Write) -> anyhow::Result<()> {
         let joined = if terms.is_empty() { vec![body(joint.parent), body(joint.child)] } else { terms };
         let solver = if joint.articulated { "articulated" } else { "free-form" };
         writeln!(out, "{name:width$}  {:12} {solver:12} {}", joint.kind.name(), joined.join(", "))?;
+    }
+    Ok(())
+}
+
+fn list_particles(scene: &Scene, out: &mut impl Write) -> anyhow::Result<()> {
+    let sets = named_sets(scene);
+    let width = sets.iter().map(|(.., name)| name.chars().count()).fold(9, usize::max);
+    if !sets.is_empty() {
+        writeln!(out, "\n{:width$}  {:9} {:>9} {:>11}", "particles", "kind", "count", "mass each")?;
+    }
+    for (handle, set, name) in sets {
+        writeln!(
+            out,
+            "{name:width$}  {:9} {:>9} {:>11.4e}",
+            set.kind.name(),
+            set.count(),
+            scene.particle_mass(handle)?
+        )?;
     }
     Ok(())
 }
@@ -93,5 +112,9 @@ fn report(scene: &Scene) -> anyhow::Result<Value> {
             "axes": Vec::from_iter(joint.axes.iter().map(|axis| json!({"limits": axis.limits.map(number)}))),
         })
     }));
-    Ok(json!({"bodies": bodies, "joints": joints, "actuators": actuators, "particle_sets": [], "warnings": []}))
+    let mut sets = Vec::new();
+    for (handle, set, name) in named_sets(scene) {
+        sets.push(json!({"name": name, "kind": set.kind.name(), "count": set.count(), "particle_mass": number(scene.particle_mass(handle)?)}));
+    }
+    Ok(json!({"bodies": bodies, "joints": joints, "actuators": actuators, "particle_sets": sets, "warnings": []}))
 }

@@ -4,6 +4,7 @@ mod adapters;
 mod bench;
 mod bench_scenes;
 mod control_loop;
+mod dam;
 mod fit;
 mod inspect;
 mod options;
@@ -41,6 +42,11 @@ fn report_faults(state: &tumble::State) -> ExitCode {
     for (env, fault) in state.faults().take(NAMED) {
         let steps = state.status(env).map_or(0, |status| status.steps);
         eprintln!("warning: environment {env} is frozen after {steps} steps: {fault}");
+    }
+    if let Some(env) =
+        state.envs().iter().find(|&&env| state.status(env).is_ok_and(|status| status.neighborhood_capped))
+    {
+        eprintln!("note: particles in environment {env} have more neighbours than max_neighborhood");
     }
     match state.faults().count() {
         0 => return ExitCode::SUCCESS,

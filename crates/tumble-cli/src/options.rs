@@ -86,6 +86,10 @@ pub fn named_joints(scene: &Scene) -> Vec<(JointHandle, &Joint, String)> {
     named("joint", scene.joints().collect(), |joint| &joint.name)
 }
 
+pub fn named_sets(scene: &Scene) -> Vec<(tumble::ParticleSetHandle, &tumble::ParticleSet, String)> {
+    named("set", scene.particle_sets().collect(), |set| &set.name)
+}
+
 /// `count` with its noun, such as "1 body" or "2 bodies".
 pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
@@ -94,7 +98,11 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
 pub fn contents(scene: &Scene) -> String {
     let bodies = counted(scene.bodies().count(), "body", "bodies");
     let mut parts = vec![bodies, counted(scene.colliders().count(), "collider", "colliders")];
-    let optional = [(scene.joints().count(), "joint", "joints"), (scene.actuators.len(), "actuator", "actuators")];
+    let optional = [
+        (scene.joints().count(), "joint", "joints"),
+        (scene.actuators.len(), "actuator", "actuators"),
+        (scene.particle_sets().map(|(_, set)| set.count()).sum(), "particle", "particles"),
+    ];
     parts.extend(optional.into_iter().filter(|part| part.0 > 0).map(|(count, one, many)| counted(count, one, many)));
     parts.join(", ")
 }

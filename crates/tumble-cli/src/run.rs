@@ -1,7 +1,7 @@
 //! `tumble run`
 
 use crate::options::{SolverOptions, columns, contents, counted, named_bodies};
-use crate::output::{Destination, Recorder, Table};
+use crate::output::{Destination, Recorder, Surface, Table};
 use crate::{adapters, report_faults};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::Write;
@@ -14,6 +14,8 @@ use tumble::{Gpu, Scene, Simulation, State};
 const SHOWN_BODIES: usize = 8;
 /// A run shorter than this shows no progress bar; a longer one updates it about this often.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(400);
+
+type Tabulate = fn(&Scene) -> Table;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -46,6 +48,12 @@ pub struct Arguments {
     /// Write joint positions and velocities, in the same ways
     #[arg(long, value_name = "FILE", value_parser = Destination::parse)]
     joints: Option<Destination>,
+    /// Write particles' positions and velocities, in the same ways
+    #[arg(long, value_name = "FILE", value_parser = Destination::parse)]
+    particles: Option<Destination>,
+    /// Write the surface of environment 0's fluid at the end, as an OBJ file
+    #[arg(long, value_name = "FILE")]
+    surface: Option<PathBuf>,
     /// Refuse a file that holds anything unsupported (a Tumble scene is always read this way)
     #[arg(long)]
     strict: bool,
@@ -71,8 +79,9 @@ fn as_meant(time_step: f32) -> f64 {
 }
 
 pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCode> {
-    if arguments.out.is_some() && arguments.out == arguments.joints {
-        let message = "--out and --joints must not go to the same place\n";
+    let destinations = Vec::from_iter([&arguments.out, &arguments.joints, &arguments.particles].into_iter().flatten());
+    if (1..destinations.len()).any(|later| destinations[..later].contains(&destinations[later])) {
+        let message = "--out, --joints and --particles must not go to the same place\n";
         clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
     }
     let mut scene = Scene::load(&arguments.file)?;
@@ -87,10 +96,16 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
         sim.reset_to_keyframe(.., name)?;
     }
 
-    let outputs = [(&arguments.out, Table::of_bodies(&scene)), (&arguments.joints, Table::of_axes(&scene))];
+    let surface = arguments.surface.as_deref().map(|path| Surface::open(path, &scene)).transpose()?;
+    let outputs: [(_, Tabulate); 3] = [
+        (&arguments.out, Table::of_bodies),
+        (&arguments.joints, Table::of_axes),
+        (&arguments.particles, Table::of_particles),
+    ];
     let is_printed = outputs.iter().any(|(destination, _)| **destination == Some(Destination::StandardOutput));
-    let open =
-        |(destination, table): (&Option<_>, _)| Some(Recorder::open(destination.as_ref()?, table, sim.env_count()));
+    let open = |(destination, table): (&Option<_>, Tabulate)| {
+        Some(Recorder::open(destination.as_ref()?, table(&scene), sim.env_count()))
+    };
     let mut recorders = outputs.into_iter().filter_map(open).collect::<Result<Vec<_>, _>>()?;
     if !recorders.is_empty() {
         let mut progress = Progress::new(steps, !is_printed);
@@ -99,6 +114,7 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
             let time = (sim.steps() as f64 * time_step) as f32;
             recorders.iter_mut().try_for_each(|recorder| recorder.record(time, &mut sim, &state))?;
             if sim.steps() == steps {
+                surface.map_or(Ok(()), |surface| surface.finish(&mut sim))?;
                 Recorder::finish_all(recorders)?;
                 drop(progress);
                 return Ok(report_faults(&state));
@@ -136,11 +152,15 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
         )?;
     }
     final_state(&scene, &state, out)?;
+    surface.map_or(Ok(()), |surface| surface.finish(&mut sim))?;
     Ok(report_faults(&state))
 }
 
 fn final_state(scene: &Scene, state: &State, out: &mut impl Write) -> anyhow::Result<()> {
     let bodies = named_bodies(scene);
+    if bodies.is_empty() {
+        return Ok(());
+    }
     let shown = &bodies[..bodies.len().min(SHOWN_BODIES)];
     let width = shown.iter().map(|(.., name)| name.chars().count()).fold(13, usize::max);
     writeln!(out, "\n{:width$} {:>27} {:>27}", "environment 0", "position", "velocity")?;

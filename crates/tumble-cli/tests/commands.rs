@@ -185,6 +185,25 @@ fn with_no_adapter_inspect_works_and_the_rest_say_how_to_get_one() {
 }
 
 #[test]
+fn particles_are_inspected_and_written() {
+    let folder = Folder::with(
+        "version = 1\n[[particle_system]]\n[[particles]]\nname = \"rain\"\npoints = [[0, 9, 0], [1, 9, 0]]\nspare = 1",
+    );
+    let set = &serde_json::from_str::<Value>(&folder.output("inspect scene.toml --json")).unwrap()["particle_sets"][0];
+    assert_eq!([&set["name"], &set["count"]], [&json!("rain"), &json!(3)]);
+    assert!((set["particle_mass"].as_f64().unwrap() - 0.2096).abs() < 1e-4);
+    let table = folder.output("run scene.toml --envs 2 --seconds 1 --every 60 --particles - --surface drops.obj");
+    let rows = Vec::from_iter(table.lines());
+    assert_eq!(
+        (rows.len(), rows[0], rows[2]),
+        (9, "time,env,set,index,x,y,z,vx,vy,vz", "0.0,0,rain,1,1.0,9.0,0.0,0.0,0.0,0.0")
+    );
+    assert!((rows[8].split(',').nth(8).unwrap().parse::<f32>().unwrap() + 9.81).abs() < 0.01, "{table}");
+    let surface = tumble::Model::load(folder.0.path().join("drops.obj")).unwrap();
+    assert!(surface.is_closed() && (surface.mass_properties(1.0).unwrap().center_of_mass.y - 4.095).abs() < 0.03);
+}
+
+#[test]
 fn bench_reports_every_scene() {
     let folder = Folder::with(SCENE);
     for (arguments, top) in [
@@ -196,6 +215,8 @@ fn bench_reports_every_scene() {
         ("churn_cylinders --size 27", None),
         ("terrain_coarse --size 2", None),
         ("rays --size 2", None),
+        ("dam --size 512", None),
+        ("dams --size 2", None),
         ("joint_grid --size 10", Some(0.0)),
         ("ant --size 3", None),
         ("scene.toml --size 2", Some(0.5)),

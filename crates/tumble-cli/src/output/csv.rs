@@ -16,9 +16,13 @@ impl<W: Write> Csv<W> {
         for name in items.iter_mut().filter(|name| name.contains([',', '"', '\n', '\r'])) {
             *name = format!("\"{}\"", name.replace('"', "\"\""));
         }
-        items.iter_mut().zip(table.axes.iter().flatten()).for_each(|(item, axis)| *item += &format!(",{axis}"));
+        let mut naming = table.noun.to_string();
+        if let Some((name, numbers)) = &table.numbers {
+            items.iter_mut().zip(numbers).for_each(|(item, number)| *item += &format!(",{number}"));
+            naming += &format!(",{name}");
+        }
         let mut out = BufWriter::new(out);
-        writeln!(out, "time,env,{},{}{}", table.noun, if table.axes.is_some() { "axis," } else { "" }, table.columns)?;
+        writeln!(out, "time,env,{naming},{}", table.columns)?;
         Ok(Self { items, width: table.width(), out })
     }
 }
@@ -26,7 +30,7 @@ impl<W: Write> Csv<W> {
 impl<W: Write> Format for Csv<W> {
     fn record(&mut self, time: f32, numbers: &[f32]) -> anyhow::Result<()> {
         let (out, count) = (&mut self.out, self.items.len());
-        for (row, values) in numbers.chunks_exact(self.width).enumerate() {
+        for (row, values) in numbers.chunks_exact(self.width).enumerate().filter(|(_, values)| !values[0].is_nan()) {
             // `Debug` prints the shortest digits that read back as the same f32.
             write!(out, "{time:?},{},{}", row / count, self.items[row % count])?;
             for value in values {

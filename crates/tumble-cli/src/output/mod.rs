@@ -2,8 +2,10 @@
 
 mod csv;
 mod npz;
+mod surface;
 mod table;
 
+pub use surface::Surface;
 pub use table::Table;
 
 use anyhow::{Context, bail};

@@ -53,7 +53,7 @@ impl Format for Npz {
         zip.write_all(&header("<f4", &[self.times.len()]))?;
         zip.write_all(bytemuck::cast_slice(&self.times))?;
 
-        let Table { noun, names, axes, arrays, .. } = &self.table;
+        let Table { noun, names, numbers, arrays, .. } = &self.table;
         let width = names.iter().map(|name| name.chars().count()).fold(1, usize::max);
         zip.start_file(format!("{noun}.npy"), options)?;
         zip.write_all(&header(&format!("<U{width}"), &[names.len()]))?;
@@ -62,10 +62,10 @@ impl Format for Npz {
             zip.write_all(bytemuck::cast_slice(&padded))?;
         }
 
-        if let Some(axes) = axes {
-            zip.start_file("axis.npy", options)?;
-            zip.write_all(&header("<u4", &[axes.len()]))?;
-            zip.write_all(bytemuck::cast_slice(axes))?;
+        if let Some((name, numbers)) = numbers {
+            zip.start_file(format!("{name}.npy"), options)?;
+            zip.write_all(&header("<u4", &[numbers.len()]))?;
+            zip.write_all(bytemuck::cast_slice(numbers))?;
         }
 
         for (spool, (name, shape)) in self.spools.iter_mut().zip(*arrays) {
