@@ -1,6 +1,6 @@
 //! Runs the tests.
 //!
-//! A software driver compiles one pipeline at a time for each device, and keeps them all: some 14 GB for the physics
+//! A software driver compiles one pipeline at a time for each device, and keeps them all: many gigabytes for the physics
 //! tests. So those run in shards, each a process with a device of its own, two at a time.
 
 use crate::PRODUCT;
