@@ -45,6 +45,8 @@ mod settings;
 mod shape;
 mod slots;
 mod state;
+#[doc(hidden)]
+pub mod text;
 mod tree;
 mod validate;
 

@@ -1,0 +1,91 @@
+//! Reads MJCF, URDF, USD and FhSim files, and Tumble's own, as a [`Scene`]. No GPU.
+//!
+//! Whatever changes the dynamics is either honoured or named in a [`Warning`].
+//!
+//! ```no_run
+//! let imported = tumble_import::load("ant.xml")?;
+//! imported.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+//! println!("{} bodies", imported.scene.bodies().count());
+//! # Ok::<(), tumble_import::Error>(())
+//! ```
+#![warn(missing_docs)]
+
+mod fhsim;
+mod mjcf;
+mod report;
+mod source;
+mod urdf;
+mod usd;
+mod xml;
+
+pub use report::{Error, Warning};
+
+use report::{Place, Report};
+use source::Source;
+use std::path::{Path, PathBuf};
+use tumble_scene::Scene;
+
+/// A file as a valid scene.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Imported {
+    /// What the file describes, in its own axes and units.
+    pub scene: Scene,
+    /// What was not honoured, or had to be repaired.
+    pub warnings: Vec<Warning>,
+}
+
+impl Imported {
+    fn new(scene: Scene) -> Self {
+        Self { scene, warnings: Vec::new() }
+    }
+}
+
+/// Reads a file with the default choices.
+pub fn load(path: impl AsRef<Path>) -> Result<Imported, Error> {
+    Importer::new().load(path)
+}
+
+/// The choices that a file leaves open.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Importer {
+    strict: bool,
+}
+
+impl Importer {
+    /// The default choices.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets whether a warning is an error.
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.strict = strict;
+        self
+    }
+
+    /// Reads a file. Its extension tells the format, and for `.xml` its root element does.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Imported, Error> {
+        let (path, mut report) = (path.as_ref(), Report::default());
+        let whole = Place::file(PathBuf::from(path));
+        let imported = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("usd" | "usda" | "usdc" | "usdz") => usd::read(path, self, &mut report)?,
+            Some("xml" | "urdf" | "mjcf") => self.read_xml(&Source::read(path)?, &mut report)?,
+            _ => return Ok(Imported::new(Scene::load(path)?)),
+        };
+        imported.scene.validate().map_err(|cause| whole.error(cause))?;
+        Ok(Imported { warnings: report.finish(self.strict)?, ..imported })
+    }
+
+    fn read_xml(&self, source: &Source, report: &mut Report) -> Result<Imported, Error> {
+        let document = xml::Document::parse(source)?;
+        let root = document.root();
+        match root.tag() {
+            "mujoco" => mjcf::read(root, self, report),
+            "robot" => urdf::read(root, self, report),
+            "Contents" => fhsim::read(root, self, report),
+            _ => Err(root.error("the root element must be <mujoco>, <robot> or, for FhSim, <Contents>")),
+        }
+    }
+}
