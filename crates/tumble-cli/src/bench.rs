@@ -1,6 +1,7 @@
 //! `tumble bench`. docs/performance.md describes the scenes and the method.
 
 use crate::bench_scenes::{Benchmark, Expectation, Lidar, Start, top};
+use crate::input::ImportOptions;
 use crate::options::SolverOptions;
 use crate::robots::{self, Controls};
 use crate::{adapters, control_loop, dam, inspect, report_faults};
@@ -8,6 +9,7 @@ use anyhow::bail;
 use serde_json::json;
 use std::io::Write;
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 use tumble::{Gpu, PassTime, Simulation, catalogue};
@@ -32,11 +34,23 @@ pub struct Arguments {
     profile: bool,
     #[command(flatten)]
     solver: SolverOptions,
+    #[command(flatten)]
+    import: ImportOptions,
+}
+
+impl Arguments {
+    fn benchmark(&self) -> anyhow::Result<Benchmark> {
+        let path = Path::new(&self.scene);
+        if path.extension().is_none() || !path.exists() {
+            return Benchmark::named(&self.scene, self.size);
+        }
+        // A file is timed by the ant's method.
+        Ok(Benchmark { scene: self.import.load(path)?.scene, ..Benchmark::named("ant", self.size)? })
+    }
 }
 
 pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -> anyhow::Result<ExitCode> {
-    let Benchmark { mut scene, envs, start, warm_up, runs: (runs, steps), expectation } =
-        Benchmark::named(&arguments.scene, arguments.size)?;
+    let Benchmark { mut scene, envs, start, warm_up, runs: (runs, steps), expectation } = arguments.benchmark()?;
     let gpu = Gpu::new()?;
     let builder = arguments.solver.builder(&mut scene, envs);
     let builder = match start {

@@ -2,7 +2,6 @@
 
 use anyhow::bail;
 use std::num::NonZeroUsize;
-use std::path::Path;
 use tumble::glam::{Quat, Vec3};
 use tumble::{Collider, Probes, Query, Ray, RayHit, Scene, Simulation, State, catalogue};
 
@@ -95,7 +94,6 @@ impl Benchmark {
             "terrain" | "rays" => terrain(500, 0.5)?,
             "terrain_small" => terrain(158, 0.5)?,
             "terrain_coarse" => terrain(158, 250.0 / 158.0)?,
-            path if Path::new(path).exists() => usual(Scene::load(path)?, size, Expectation::Nothing),
             other => bail!("{other} is neither a file nor one of {NAMES}"),
         })
     }

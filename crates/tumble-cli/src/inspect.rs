@@ -1,25 +1,29 @@
 //! `tumble inspect`
 
+use crate::input::ImportOptions;
 use crate::options::{columns, contents, named_bodies, named_joints, named_sets};
 use serde_json::{Value, json};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use tumble::{BodyHandle, Scene};
+use tumble_import::{Imported, Warning};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A Tumble scene (.toml)
+    /// A Tumble scene (.toml), or an MJCF, URDF, USD or FhSim file
     file: PathBuf,
     /// Print one line of JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    import: ImportOptions,
 }
 
 pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCode> {
-    let scene = Scene::load(&arguments.file)?;
+    let Imported { scene, warnings, .. } = arguments.import.load(&arguments.file)?;
     if arguments.json {
-        writeln!(out, "{}", report(&scene)?)?;
+        writeln!(out, "{}", report(&scene, &warnings)?)?;
         return Ok(ExitCode::SUCCESS);
     }
     let settings = &scene.settings;
@@ -84,7 +88,7 @@ pub fn number(value: f32) -> Value {
     value.to_string().parse::<f64>().map_or(Value::Null, Value::from)
 }
 
-fn report(scene: &Scene) -> anyhow::Result<Value> {
+fn report(scene: &Scene, warnings: &[Warning]) -> anyhow::Result<Value> {
     let (mut bodies, names, joints) = (Vec::new(), named_bodies(scene), named_joints(scene));
     for (handle, body, name) in &names {
         let properties = scene.mass_properties(*handle)?;
@@ -116,5 +120,6 @@ fn report(scene: &Scene) -> anyhow::Result<Value> {
     for (handle, set, name) in named_sets(scene) {
         sets.push(json!({"name": name, "kind": set.kind.name(), "count": set.count(), "particle_mass": number(scene.particle_mass(handle)?)}));
     }
-    Ok(json!({"bodies": bodies, "joints": joints, "actuators": actuators, "particle_sets": sets, "warnings": []}))
+    let warnings = Vec::from_iter(warnings.iter().map(Warning::to_string));
+    Ok(json!({"bodies": bodies, "joints": joints, "actuators": actuators, "particle_sets": sets, "warnings": warnings}))
 }

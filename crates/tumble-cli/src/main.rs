@@ -4,8 +4,10 @@ mod adapters;
 mod bench;
 mod bench_scenes;
 mod control_loop;
+mod convert;
 mod dam;
 mod fit;
+mod input;
 mod inspect;
 mod options;
 mod output;
@@ -25,6 +27,8 @@ enum Command {
     Run(run::Arguments),
     /// List a scene file's bodies with their mass properties, and its joints; needs no GPU
     Inspect(inspect::Arguments),
+    /// Write an MJCF, URDF, USD or FhSim file as a Tumble scene; needs no GPU
+    Convert(convert::Arguments),
     /// Fit a collider to a 3D model, and print the choice and its error; needs no GPU
     Fit(fit::Arguments),
     /// Time a built-in scene or a scene file
@@ -62,6 +66,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(arguments) => run::run(arguments, out),
         Command::Inspect(arguments) => inspect::run(arguments, out),
+        Command::Convert(arguments) => convert::run(arguments),
         Command::Fit(arguments) => fit::run(arguments, out),
         Command::Bench(arguments) => bench::run(arguments, started, out),
         Command::Adapters(arguments) => adapters::run(arguments, out),

@@ -1,5 +1,6 @@
 //! `tumble run`
 
+use crate::input::ImportOptions;
 use crate::options::{SolverOptions, columns, contents, counted, named_bodies};
 use crate::output::{Destination, Recorder, Surface, Table};
 use crate::{adapters, report_faults};
@@ -19,7 +20,7 @@ type Tabulate = fn(&Scene) -> Table;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A Tumble scene (.toml)
+    /// A Tumble scene (.toml), or an MJCF, URDF, USD or FhSim file
     file: PathBuf,
     /// Copies of the scene to simulate side by side
     #[arg(long, default_value = "1", value_name = "N")]
@@ -54,11 +55,10 @@ pub struct Arguments {
     /// Write the surface of environment 0's fluid at the end, as an OBJ file
     #[arg(long, value_name = "FILE")]
     surface: Option<PathBuf>,
-    /// Refuse a file that holds anything unsupported (a Tumble scene is always read this way)
-    #[arg(long)]
-    strict: bool,
     #[command(flatten)]
     solver: SolverOptions,
+    #[command(flatten)]
+    import: ImportOptions,
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
@@ -84,7 +84,7 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
         let message = "--out, --joints and --particles must not go to the same place\n";
         clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
     }
-    let mut scene = Scene::load(&arguments.file)?;
+    let mut scene = arguments.import.load(&arguments.file)?.scene;
     let settings = &mut scene.settings;
     settings.time_step = arguments.dt.unwrap_or(settings.time_step);
     settings.substeps = arguments.substeps.unwrap_or(settings.substeps);

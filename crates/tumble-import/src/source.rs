@@ -2,12 +2,15 @@
 
 use crate::report::{Error, Place};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 /// A file's text, however it was encoded.
 pub struct Source {
     pub path: PathBuf,
     pub text: String,
     line_starts: Vec<usize>,
+    /// What an XML document borrows from.
+    plain_xml: OnceLock<String>,
 }
 
 impl Source {
@@ -19,12 +22,20 @@ impl Source {
 
     pub fn new(path: &Path, text: String) -> Self {
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { path: path.into(), text, line_starts }
+        Self { path: path.into(), text, line_starts, plain_xml: OnceLock::new() }
     }
 
     /// Counted from 1.
     pub fn line_at(&self, offset: usize) -> usize {
         self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    /// The text as the XML parser needs it, with the same offsets.
+    pub fn plain_xml(&self) -> Result<&str, Error> {
+        let plain = tumble_scene::text::plain_xml(&self.text).map_err(|(offset, cause)| {
+            Place { line: Some(self.line_at(offset)), ..Place::file(self.path.clone()) }.error(cause)
+        })?;
+        Ok(self.plain_xml.get_or_init(|| plain))
     }
 
     pub fn folder(&self) -> &Path {

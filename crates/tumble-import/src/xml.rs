@@ -11,8 +11,13 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn parse(source: &'a Source) -> Result<Self, Error> {
-        let tree = roxmltree::Document::parse(&source.text).map_err(|cause| {
-            let place = Place { line: Some(cause.pos().row as usize), ..Place::file(source.path.clone()) };
+        let tree = roxmltree::Document::parse(source.plain_xml()?).map_err(|cause| {
+            use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream};
+            let line = match cause {
+                UnclosedRootNode | UnexpectedEndOfStream => source.line_at(source.text.trim_end().len()),
+                _ => cause.pos().row as usize,
+            };
+            let place = Place { line: Some(line), ..Place::file(source.path.clone()) };
             place.error(format!("not valid XML: {cause}"))
         })?;
         Ok(Self { source, tree })
@@ -30,8 +35,14 @@ pub struct Element<'a> {
 }
 
 impl<'a> Element<'a> {
+    /// With its prefix, if it has one.
     pub fn tag(self) -> &'a str {
-        self.node.tag_name().name()
+        self.as_written(self.node.range().start + 1, self.node.tag_name().name())
+    }
+
+    /// The parser sees a dot for each colon in a name.
+    fn as_written(self, offset: usize, name: &'a str) -> &'a str {
+        self.source.text.get(offset..offset + name.len()).unwrap_or(name)
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
@@ -40,11 +51,18 @@ impl<'a> Element<'a> {
 
     /// Each name with its value.
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.node.attributes().map(|attribute| (attribute.name(), attribute.value()))
+        let all =
+            self.node.attributes().map(move |each| (self.as_written(each.range().start, each.name()), each.value()));
+        all.filter(|(name, _)| !name.starts_with("xmlns:") && !name.starts_with("xsi:"))
     }
 
     pub fn attribute(self, name: &str) -> Option<&'a str> {
         self.node.attribute(name)
+    }
+
+    /// What stands between the tags, without the space around it.
+    pub fn text(self) -> &'a str {
+        self.node.text().unwrap_or_default().trim()
     }
 
     pub fn place(self) -> Place {

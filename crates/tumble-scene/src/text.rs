@@ -1,11 +1,21 @@
 //! Files as people save them.
 
+mod markup;
+
+pub use markup::plain_xml;
+
 use std::borrow::Cow;
 use std::path::Path;
 
-/// A device or a pipe could be endless.
+const MOST_BYTES: u64 = 1 << 30;
+
+/// Refuses a device or a pipe, which could be endless, and a file that could exhaust the memory.
 pub fn read_file(path: &Path) -> std::io::Result<Vec<u8>> {
-    if path.metadata()?.is_file() { std::fs::read(path) } else { Err(std::io::Error::other("it is not a file")) }
+    match path.metadata()? {
+        metadata if !metadata.is_file() => Err(std::io::Error::other("it is not a file")),
+        metadata if metadata.len() > MOST_BYTES => Err(std::io::Error::other("it is larger than 1 GiB")),
+        _ => std::fs::read(path),
+    }
 }
 
 /// UTF-8 or UTF-16, with or without a byte-order mark. Other bytes are taken as Latin-1. Every line ends in `\n`.
