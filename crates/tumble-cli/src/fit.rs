@@ -14,7 +14,7 @@ use tumble::{Body, Fit, Fitted, MassProperties, Model, Scene, Shape};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A 3D model (.stl, .obj, .gltf or .glb)
+    /// A 3D model (.stl, .obj, .dae, .gltf or .glb)
     model: PathBuf,
     /// What to make of it; "best" is the primitive that fits best
     #[arg(long = "as", value_name = "NAME", default_value = "best", value_parser = fits())]

@@ -1,7 +1,9 @@
 //! How every command loads its file.
 
-use std::path::Path;
-use tumble_import::{Imported, Importer};
+use std::path::{Path, PathBuf};
+use tumble::Fit;
+use tumble::glam::Vec3;
+use tumble_import::{Base, Drive, Imported, Importer};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the file")]
@@ -9,12 +11,88 @@ pub struct ImportOptions {
     /// Refuse a file that draws a warning (a Tumble scene is always read this way)
     #[arg(long)]
     strict: bool,
+    /// Gravity, in the file's axes and units [default: the file's; for URDF 0,0,-9.81; for FhSim 0,0,9.81]
+    #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
+    gravity: Option<Vec3>,
+    #[command(flatten)]
+    urdf: UrdfOptions,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading URDF")]
+struct UrdfOptions {
+    /// Hold the base where it starts [default: if the root link is named world, or has no mass]
+    #[arg(long, conflicts_with = "floating_base")]
+    fixed_base: bool,
+    /// Let the base move
+    #[arg(long)]
+    floating_base: bool,
+    /// Keep a body for each link on a fixed joint, instead of merging it into its parent
+    #[arg(long)]
+    keep_fixed_links: bool,
+    /// Let links that no joint joins collide with each other
+    #[arg(long)]
+    self_collision: bool,
+    /// A package, or a folder of packages, for package:// paths; may repeat. ROS_PACKAGE_PATH is searched next
+    #[arg(long, value_name = "FOLDER")]
+    package_path: Vec<PathBuf>,
+    /// What a collision mesh becomes, as for `tumble fit --as` [default: hull]
+    #[arg(long, value_name = "NAME", value_parser = fit)]
+    mesh_fit: Option<Fit>,
+    /// Each joint's actuator: none, effort, velocity:DAMPING or position:STIFFNESS,DAMPING [default: effort]
+    #[arg(long, value_name = "KIND", value_parser = drive)]
+    drive: Option<Drive>,
+}
+
+fn numbers(text: &str) -> Option<Vec<f32>> {
+    text.split(',').map(|word| word.trim().parse().ok().filter(|number: &f32| number.is_finite())).collect()
+}
+
+fn vector(text: &str) -> Result<Vec3, &'static str> {
+    numbers(text)
+        .and_then(|all| all.try_into().ok())
+        .map(Vec3::from_array)
+        .ok_or("it must be three numbers, with commas")
+}
+
+fn fit(text: &str) -> Result<Fit, String> {
+    let names = || Vec::from_iter(Fit::all().iter().map(Fit::name)).join(", ");
+    Fit::all().into_iter().find(|fit| fit.name() == text).ok_or_else(|| format!("it must be one of {}", names()))
+}
+
+fn drive(text: &str) -> Result<Drive, &'static str> {
+    let (kind, gains) = text.split_once(':').map_or((text, Some(Vec::new())), |(kind, gains)| (kind, numbers(gains)));
+    match (kind, gains.as_deref()) {
+        ("none", Some([])) => Ok(Drive::None),
+        ("effort", Some([])) => Ok(Drive::Effort),
+        ("velocity", Some(&[damping])) if damping > 0.0 => Ok(Drive::Velocity { damping }),
+        ("position", Some(&[stiffness, damping])) if stiffness > 0.0 && damping >= 0.0 => {
+            Ok(Drive::Position { stiffness, damping })
+        }
+        _ => Err("it must be none, effort, velocity:DAMPING or position:STIFFNESS,DAMPING, with positive gains"),
+    }
+}
+
+impl UrdfOptions {
+    fn apply(&self, importer: Importer) -> Importer {
+        let base = match (self.fixed_base, self.floating_base) {
+            (true, _) => Base::Fixed,
+            (_, true) => Base::Floating,
+            _ => Base::FromFile,
+        };
+        let of_ros = std::env::var_os("ROS_PACKAGE_PATH").into_iter();
+        let of_ros = of_ros.flat_map(|paths| Vec::from_iter(std::env::split_paths(&paths)));
+        let importer = self.package_path.iter().cloned().chain(of_ros).fold(importer, Importer::package_path);
+        let importer = importer.keep_fixed_links(self.keep_fixed_links).self_collision(self.self_collision);
+        importer.base(base).drive(self.drive.unwrap_or_default()).mesh_fit(self.mesh_fit.clone().unwrap_or(Fit::Hull))
+    }
 }
 
 impl ImportOptions {
     /// Prints the warnings.
     pub fn load(&self, path: &Path) -> anyhow::Result<Imported> {
-        let imported = Importer::new().strict(self.strict).load(path)?;
+        let importer = self.urdf.apply(Importer::new().strict(self.strict));
+        let imported = self.gravity.into_iter().fold(importer, Importer::gravity).load(path)?;
         imported.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         Ok(imported)
     }

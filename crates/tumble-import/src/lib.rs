@@ -19,7 +19,9 @@ mod usd;
 mod xml;
 
 pub use report::{Error, Warning};
+pub use urdf::{Base, Drive};
 
+use glam::Vec3;
 use report::{Place, Report};
 use source::Source;
 use std::path::{Path, PathBuf};
@@ -33,11 +35,13 @@ pub struct Imported {
     pub scene: Scene,
     /// What was not honoured, or had to be repaired.
     pub warnings: Vec<Warning>,
+    /// The times at which the file asks for results, in rising order; the last ends the run. Only FhSim has any.
+    pub output_times: Vec<f64>,
 }
 
 impl Imported {
     fn new(scene: Scene) -> Self {
-        Self { scene, warnings: Vec::new() }
+        Self { scene, warnings: Vec::new(), output_times: Vec::new() }
     }
 }
 
@@ -51,6 +55,8 @@ pub fn load(path: impl AsRef<Path>) -> Result<Imported, Error> {
 #[must_use]
 pub struct Importer {
     strict: bool,
+    gravity: Option<Vec3>,
+    urdf: urdf::Choices,
 }
 
 impl Importer {
@@ -65,15 +71,22 @@ impl Importer {
         self
     }
 
+    /// Replaces the file's gravity; in its axes and units.
+    pub fn gravity(mut self, gravity: Vec3) -> Self {
+        self.gravity = Some(gravity);
+        self
+    }
+
     /// Reads a file. Its extension tells the format, and for `.xml` its root element does.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Imported, Error> {
         let (path, mut report) = (path.as_ref(), Report::default());
         let whole = Place::file(PathBuf::from(path));
-        let imported = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        let mut imported = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("usd" | "usda" | "usdc" | "usdz") => usd::read(path, self, &mut report)?,
-            Some("xml" | "urdf" | "mjcf") => self.read_xml(&Source::read(path)?, &mut report)?,
-            _ => return Ok(Imported::new(Scene::load(path)?)),
+            Some("xml" | "urdf" | "mjcf" | "xacro") => self.read_xml(&Source::read(path)?, &mut report)?,
+            _ => Imported::new(Scene::load(path)?),
         };
+        imported.scene.settings.gravity = self.gravity.or(imported.scene.settings.gravity);
         imported.scene.validate().map_err(|cause| whole.error(cause))?;
         Ok(Imported { warnings: report.finish(self.strict)?, ..imported })
     }

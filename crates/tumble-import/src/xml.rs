@@ -49,6 +49,11 @@ impl<'a> Element<'a> {
         self.node.children().filter(|node| node.is_element()).map(move |node| Self { node, ..self })
     }
 
+    /// Itself and all that is within it.
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        self.node.descendants().filter(|node| node.is_element()).map(move |node| Self { node, ..self })
+    }
+
     /// Each name with its value.
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
         let all =

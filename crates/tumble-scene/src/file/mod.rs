@@ -15,7 +15,7 @@ mod write_shapes;
 
 pub(crate) use write_joints::references;
 
-use crate::{Joint, JointKind, Scene, SceneError};
+use crate::{Joint, JointKind, Scene, SceneError, text};
 use glam::Vec3;
 use std::path::Path;
 
@@ -37,13 +37,8 @@ impl Scene {
     /// Reads and checks a scene file. The paths of models are relative to it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let path = path.as_ref();
-        let bytes = std::fs::read(path).map_err(|cause| SceneError::Io { path: path.into(), cause })?;
-        let text = std::str::from_utf8(&bytes).map_err(|error| SceneError::File {
-            path: Some(path.into()),
-            line: line_at(&bytes, error.valid_up_to()),
-            message: "this is not UTF-8 text; save the file as UTF-8".into(),
-        })?;
-        parse(text, Some(path), path.parent())
+        let bytes = text::read_file(path).map_err(|cause| SceneError::Io { path: path.into(), cause })?;
+        parse(&text::decode(&bytes), Some(path), path.parent())
     }
 
     /// Checks the scene and writes it as the text of a scene file, which reads back equal.

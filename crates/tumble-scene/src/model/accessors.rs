@@ -1,6 +1,7 @@
 //! The numbers in a glTF file's buffers, with every offset and count checked.
 
-use super::{MOST_TRIANGLES, read_file};
+use super::MOST_TRIANGLES;
+use crate::text::read_file;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use glam::{DVec3, Vec3};

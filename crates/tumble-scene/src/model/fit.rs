@@ -114,6 +114,15 @@ impl Model {
         Ok(fitted)
     }
 
+    /// The shape that [`Fit::Hull`] gives, without the time that measuring its error takes.
+    pub fn hull(&self) -> Result<Hull, SceneError> {
+        let merged = self.merged();
+        let mut is_used = vec![false; merged.vertices.len()];
+        merged.triangles.as_flattened().iter().for_each(|&index| is_used[index as usize] = true);
+        let used = merged.vertices.iter().zip(is_used).filter_map(|(&vertex, is_used)| is_used.then_some(vertex));
+        Hull::new(&Vec::from_iter(used)).map_err(|cause| self.refusal(cause))
+    }
+
     /// A dynamic body whose frame is the model's.
     pub fn body(&self, fit: &Fit) -> Result<Body, SceneError> {
         Ok(Body::dynamic().collider(self.fit(fit)?.collider))

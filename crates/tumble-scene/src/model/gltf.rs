@@ -25,7 +25,7 @@ const HARMLESS: [&str; 7] = [
 
 pub fn read(bytes: &[u8], folder: &Path) -> Result<Vec<Piece>, String> {
     let (json, chunk) = unpack(bytes)?;
-    let root = Root::from_slice(json.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&json)).map_err(|error| {
+    let root = Root::from_slice(crate::text::decode(&json).as_bytes()).map_err(|error| {
         format!("{}: {error}", if error.is_eof() { "it is truncated" } else { "it is not valid glTF 2" })
     })?;
     if let Some(name) = root.extensions_required.iter().find(|name| !HARMLESS.iter().any(|own| name.starts_with(own))) {

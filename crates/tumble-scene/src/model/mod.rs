@@ -1,6 +1,7 @@
 //! 3D models, and the colliders and bodies that are made from them. docs/models.md is the manual.
 
 mod accessors;
+mod collada;
 mod enclose;
 mod fit;
 mod gltf;
@@ -13,15 +14,14 @@ mod stl;
 pub use fit::{Fit, Fitted};
 
 use crate::SceneError;
+use crate::text::read_file;
 use glam::{DAffine3, Quat, Vec3};
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// What a file may make by showing its meshes many times over.
 const MOST_TRIANGLES: usize = 4_000_000;
-const NOT_UTF8: &str = "it is UTF-16 text; save the file as UTF-8";
 
 /// Triangles in named nodes, to make colliders and bodies from. Clones share the triangles.
 ///
@@ -86,7 +86,8 @@ impl Piece {
 }
 
 impl Model {
-    /// Reads an `.stl`, `.obj`, `.gltf` or `.glb` file. Its lengths and axes are kept as they are.
+    /// Reads an `.stl`, `.obj`, `.dae`, `.gltf` or `.glb` file. Its axes are kept as they are, and so are its
+    /// lengths, except that a `.dae` file's become metres.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let path = path.as_ref();
         let bytes = read_file(path).map_err(|cause| SceneError::Io { path: path.into(), cause })?;
@@ -97,8 +98,9 @@ impl Model {
             }
             Some("stl") => stl::read(&bytes),
             Some("obj") => obj::read(&bytes),
+            Some("dae") => collada::read(&bytes),
             Some("gltf" | "glb") => gltf::read(&bytes, path.parent().unwrap_or(Path::new(""))),
-            _ => Err("a model's name must end in .stl, .obj, .gltf or .glb".into()),
+            _ => Err("a model's name must end in .stl, .obj, .dae, .gltf or .glb".into()),
         };
         Self::new(Some(path.into()), pieces)
     }
@@ -174,17 +176,6 @@ impl Model {
         let node = self.node.as_ref().map_or(String::new(), |name| format!("node {name:?}: "));
         SceneError::Model { path: self.path.clone(), message: node + &cause.to_string() }
     }
-}
-
-/// A device or a pipe could be endless.
-fn read_file(path: &Path) -> std::io::Result<Vec<u8>> {
-    if path.metadata()?.is_file() { std::fs::read(path) } else { Err(std::io::Error::other("it is not a file")) }
-}
-
-/// Only names and comments hold more than ASCII, and their encoding is anyone's guess.
-fn text(bytes: &[u8]) -> Cow<'_, str> {
-    let text = String::from_utf8_lossy(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes));
-    if text.contains('\n') { text } else { text.replace('\r', "\n").into() }
 }
 
 fn check_indices(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), String> {

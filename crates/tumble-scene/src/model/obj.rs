@@ -1,18 +1,16 @@
 //! Wavefront OBJ.
 
-use super::{Piece, text};
+use super::Piece;
+use crate::text;
 use glam::{DVec3, Vec3};
 use std::collections::HashMap;
 use tobj::LoadError;
 
 /// Cutting a polygon into triangles takes a time that grows faster than the square of this.
-const MOST_CORNERS: usize = 10_000;
+pub const MOST_CORNERS: usize = 10_000;
 
 pub fn read(bytes: &[u8]) -> Result<Vec<Piece>, String> {
-    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-        return Err(super::NOT_UTF8.into());
-    }
-    let plain = geometry(&text(bytes))?;
+    let plain = geometry(&text::decode(bytes))?;
     let mut unread = plain.as_bytes();
     let options = tobj::LoadOptions { single_index: true, ..Default::default() };
     let loaded = tobj::load_obj_buf(&mut unread, &options, |_| Err(LoadError::OpenFileFailed));
@@ -96,7 +94,7 @@ fn stray_index(plain: &str) -> Option<String> {
 }
 
 /// A fan would spill out of a concave polygon.
-fn triangulate(vertices: &[Vec3], polygon: &[u32], triangles: &mut Vec<[u32; 3]>) {
+pub fn triangulate(vertices: &[Vec3], polygon: &[u32], triangles: &mut Vec<[u32; 3]>) {
     if let &[a, b, c] = polygon {
         return triangles.push([a, b, c]);
     }

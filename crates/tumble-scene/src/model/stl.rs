@@ -1,6 +1,7 @@
 //! STL, binary or ASCII.
 
-use super::{Piece, text};
+use super::Piece;
+use crate::text;
 use glam::Vec3;
 
 /// The bytes of a binary file's comment. The count of triangles follows it.
@@ -9,14 +10,19 @@ const HEADER: usize = COMMENT + 4;
 const TRIANGLE: usize = 50;
 
 pub fn read(bytes: &[u8]) -> Result<Vec<Piece>, String> {
-    // Binary files may start with "solid" too, but their count holds a zero byte.
-    let text = (!bytes.iter().take(HEADER).any(|&byte| byte == 0)).then(|| text(bytes));
-    let starts_solid = |text: &&str| text.trim_start().get(..5).is_some_and(|word| word.eq_ignore_ascii_case("solid"));
-    match text.as_deref() {
-        Some(text) if starts_solid(&text) => ascii(text),
-        Some(_) if bytes.len() >= HEADER => Err("it is not binary STL, and does not start with \"solid\"".into()),
-        _ if bytes.starts_with(b"\xff\xfe") && bytes[2..].starts_with(b"s\0o\0") => Err(super::NOT_UTF8.into()),
-        _ => binary(bytes),
+    // Binary files may start with "solid" too, even in UTF-16, but then a zero follows within a triangle or two.
+    let start = text::decode(&bytes[..bytes.len().min(HEADER + 4 * TRIANGLE)]);
+    let starts_solid = |text: &str| text.trim_start().get(..5).is_some_and(|word| word.eq_ignore_ascii_case("solid"));
+    let count = bytes.get(COMMENT..).and_then(|rest| rest.first_chunk()).map(|&count| u32::from_le_bytes(count));
+    let has_binary_size =
+        count.is_some_and(|count| HEADER as u64 + TRIANGLE as u64 * u64::from(count) == bytes.len() as u64);
+    if has_binary_size || start.contains('\0') {
+        return binary(bytes);
+    }
+    match text::decode(bytes) {
+        text if starts_solid(&text) => ascii(&text),
+        _ if bytes.iter().take(HEADER).any(|&byte| byte == 0) || bytes.len() < HEADER => binary(bytes),
+        _ => Err("it is not binary STL, and does not start with \"solid\"".into()),
     }
 }
 

@@ -11,6 +11,8 @@ const MOST_ATTRIBUTES: usize = 1024;
 /// Robots' files have `--` in comments, comments before the declaration, and prefixes that nobody declared. So
 /// comments and declarations become spaces, and a colon in a name becomes a dot.
 pub fn plain_xml(text: &str) -> Result<String, (usize, String)> {
+    // Some writers end the file as they would a C string.
+    let text = text.trim_end_matches(|letter: char| letter == '\0' || letter.is_whitespace());
     let mut plain = text.as_bytes().to_vec();
     let (mut at, mut depth, mut elements) = (0, 0usize, 0);
     while let Some(start) = text[at..].find('<').map(|found| at + found) {
