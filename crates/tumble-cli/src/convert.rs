@@ -22,7 +22,10 @@ fn scene_path(text: &str) -> Result<PathBuf, &'static str> {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let scene = arguments.import.load(&arguments.file)?.scene;
-    write_whole(&arguments.out, &scene.to_toml()?)?;
+    let imported = arguments.import.load(&arguments.file)?;
+    write_whole(&arguments.out, &imported.scene.to_toml()?)?;
+    if let Some(end) = imported.output_times.last() {
+        eprintln!("note: a scene holds no output times, so run it with --seconds {end}");
+    }
     Ok(ExitCode::SUCCESS)
 }

@@ -13,6 +13,7 @@ mod options;
 mod output;
 mod robots;
 mod run;
+mod timetable;
 
 use clap::Parser;
 use std::io::{ErrorKind, Write};

@@ -3,6 +3,7 @@
 use crate::input::ImportOptions;
 use crate::options::{SolverOptions, columns, contents, counted, named_bodies};
 use crate::output::{Destination, Recorder, Surface, Table};
+use crate::timetable::{Leg, Timetable, as_meant};
 use crate::{adapters, report_faults};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::Write;
@@ -11,7 +12,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 use tumble::{Gpu, Scene, Simulation, State};
+use tumble_import::Imported;
 
+const DEFAULT_SECONDS: f64 = 5.0;
 const SHOWN_BODIES: usize = 8;
 /// A run shorter than this shows no progress bar; a longer one updates it about this often.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(400);
@@ -25,9 +28,9 @@ pub struct Arguments {
     /// Copies of the scene to simulate side by side
     #[arg(long, default_value = "1", value_name = "N")]
     envs: NonZeroUsize,
-    /// Simulated time, rounded to whole steps
-    #[arg(long, default_value = "5", value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
-    seconds: f64,
+    /// Simulated time, rounded to whole steps [default: 5, or an FhSim file's]
+    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    seconds: Option<f64>,
     /// Steps to take, instead of --seconds
     #[arg(long, value_name = "N", conflicts_with = "seconds")]
     steps: Option<u64>,
@@ -40,9 +43,9 @@ pub struct Arguments {
     /// Start from this keyframe of the file
     #[arg(long, value_name = "NAME")]
     keyframe: Option<String>,
-    /// Write every Nth step, besides time 0 and the last step
-    #[arg(long, default_value = "1", value_name = "N")]
-    every: NonZeroU64,
+    /// Write every Nth step, besides time 0 and the last step [default: 1, or an FhSim file's output times]
+    #[arg(long, value_name = "N")]
+    every: Option<NonZeroU64>,
     /// Write poses and velocities to a .csv or .npz file, or - for CSV on standard output
     #[arg(long, value_name = "FILE", value_parser = Destination::parse)]
     out: Option<Destination>,
@@ -72,10 +75,15 @@ fn time_step(text: &str) -> Result<f32, &'static str> {
         .ok_or("it must be a positive number, from 1e-9 to 1e9")
 }
 
-/// The 1/60 or 0.03 that a rounded time step stands for, so that times come out as round numbers.
-fn as_meant(time_step: f32) -> f64 {
-    let fraction = f64::from(time_step).recip().round().recip();
-    if fraction as f32 == time_step { fraction } else { time_step.to_string().parse().unwrap_or(time_step.into()) }
+impl Arguments {
+    fn timetable(&self, time_step: f64, output_times: Vec<f64>, is_recorded: bool) -> Timetable {
+        if !output_times.is_empty() && self.seconds.is_none() && self.steps.is_none() && self.every.is_none() {
+            return Timetable::listed(time_step, output_times);
+        }
+        let seconds = self.seconds.or(output_times.last().copied()).unwrap_or(DEFAULT_SECONDS);
+        let every = if is_recorded { self.every.unwrap_or(NonZeroU64::MIN) } else { NonZeroU64::MAX };
+        Timetable::regular(time_step, self.steps.unwrap_or((seconds / time_step).round() as u64), every)
+    }
 }
 
 pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCode> {
@@ -84,12 +92,13 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
         let message = "--out, --joints and --particles must not go to the same place\n";
         clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
     }
-    let mut scene = arguments.import.load(&arguments.file)?.scene;
+    let Imported { mut scene, output_times, .. } = arguments.import.load(&arguments.file)?;
     let settings = &mut scene.settings;
     settings.time_step = arguments.dt.unwrap_or(settings.time_step);
     settings.substeps = arguments.substeps.unwrap_or(settings.substeps);
     let time_step = as_meant(settings.time_step);
-    let steps = arguments.steps.unwrap_or((arguments.seconds / time_step).round() as u64);
+    let timetable = arguments.timetable(time_step, output_times, !destinations.is_empty());
+    let (steps, seconds) = timetable.length();
     let gpu = Gpu::new()?;
     let mut sim = arguments.solver.builder(&mut scene, arguments.envs).build(&gpu)?;
     if let Some(name) = &arguments.keyframe {
@@ -108,40 +117,40 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
     };
     let mut recorders = outputs.into_iter().filter_map(open).collect::<Result<Vec<_>, _>>()?;
     if !recorders.is_empty() {
-        let mut progress = Progress::new(steps, !is_printed);
-        loop {
+        let mut progress = Progress::new(steps, time_step as f32, !is_printed);
+        let mut record = |time: f64, sim: &mut Simulation| {
             let state = sim.read()?;
-            let time = (sim.steps() as f64 * time_step) as f32;
-            recorders.iter_mut().try_for_each(|recorder| recorder.record(time, &mut sim, &state))?;
-            if sim.steps() == steps {
-                surface.map_or(Ok(()), |surface| surface.finish(&mut sim))?;
-                Recorder::finish_all(recorders)?;
-                drop(progress);
-                return Ok(report_faults(&state));
-            }
-            let until = steps.min(sim.steps().saturating_add(arguments.every.get()));
-            progress.step_until(&mut sim, until)?;
+            recorders.iter_mut().try_for_each(|recorder| recorder.record(time as f32, sim, &state))?;
+            anyhow::Ok(state)
+        };
+        let mut state = record(0.0, &mut sim)?;
+        for leg in timetable.legs() {
+            progress.take(&mut sim, leg)?;
+            state = record(leg.end, &mut sim)?;
         }
+        surface.map_or(Ok(()), |surface| surface.finish(&mut sim))?;
+        Recorder::finish_all(recorders)?;
+        drop(progress);
+        return Ok(report_faults(&state));
     }
 
-    // A software driver finishes compiling in the first step, which would blur the speed of the rest.
-    sim.step(steps.min(1))?;
-    let mut state = sim.read()?;
-    let started = Instant::now();
-    if steps > 1 {
-        Progress::new(steps, true).step_until(&mut sim, steps)?;
-        state = sim.read()?;
+    let (mut progress, mut started) = (Progress::new(steps, time_step as f32, true), Instant::now());
+    for mut leg in timetable.legs() {
+        // A software driver finishes compiling in the first step, which would blur the speed of the rest.
+        if sim.steps() == 0 {
+            progress.take(&mut sim, Leg { steps: 1, ..leg })?;
+            sim.read()?;
+            (leg.steps, started) = (leg.steps - 1, Instant::now());
+        }
+        progress.take(&mut sim, leg)?;
     }
+    let state = sim.read()?;
+    drop(progress);
     let elapsed = started.elapsed().as_secs_f64();
     let envs = counted(sim.env_count(), "environment", "environments");
     writeln!(out, "scene    {}: {}, in {envs}", arguments.file.display(), contents(&scene))?;
     writeln!(out, "adapter  {}", adapters::describe(gpu.adapter_info()))?;
-    writeln!(
-        out,
-        "ran      {} of {time_step:.5} s, {:.3} s in all",
-        counted(steps as usize, "step", "steps"),
-        steps as f64 * time_step
-    )?;
+    writeln!(out, "ran      {} of {time_step:.5} s, {seconds:.3} s in all", counted(steps as usize, "step", "steps"))?;
     if steps > 1 {
         let rate = (steps - 1) as f64 / elapsed;
         let total = rate * sim.env_count() as f64;
@@ -179,10 +188,12 @@ struct Progress {
     bar: ProgressBar,
     /// Steps between updates.
     stride: u64,
+    /// The one that the simulation has.
+    time_step: f32,
 }
 
 impl Progress {
-    fn new(steps: u64, wanted: bool) -> Self {
+    fn new(steps: u64, time_step: f32, wanted: bool) -> Self {
         use std::io::IsTerminal;
         // CSV that scrolls by on the same terminal would tear the bar apart.
         let bar =
@@ -190,12 +201,16 @@ impl Progress {
         if let Ok(style) = ProgressStyle::with_template("{bar:40} {pos}/{len} steps, {eta} left") {
             bar.set_style(style);
         }
-        Self { bar, stride: 1 }
+        Self { bar, stride: 1, time_step }
     }
 
-    fn step_until(&mut self, sim: &mut Simulation, end: u64) -> anyhow::Result<()> {
+    fn take(&mut self, sim: &mut Simulation, leg: Leg) -> anyhow::Result<()> {
+        if std::mem::replace(&mut self.time_step, leg.time_step) != leg.time_step {
+            sim.set_time_step(.., leg.time_step)?;
+        }
+        let end = sim.steps() + leg.steps;
         if self.bar.is_hidden() {
-            return Ok(sim.step(end - sim.steps())?);
+            return Ok(sim.step(leg.steps)?);
         }
         while sim.steps() < end {
             let (started, steps) = (Instant::now(), self.stride.min(end - sim.steps()));

@@ -240,3 +240,48 @@ fn every_example_scene_runs() {
     };
     assert!(scenes.map(run).filter(|summary| summary.contains("300 steps")).count() >= 2);
 }
+
+#[test]
+fn an_fhsim_file_decides_the_output_times_even_between_steps() {
+    let folder = Folder::with("");
+    std::fs::write(folder.0.path().join("a.xml"), include_str!("../../../examples/scenes/fhsim-spring.xml")).unwrap();
+    let rows = |flags: &str, body: &str| {
+        let csv = folder.output(&format!("run a.xml --strict --out -{flags}"));
+        let numbers = |line: &str| Vec::from_iter(line.split(',').filter_map(|word| word.parse::<f64>().ok()));
+        Vec::from_iter(csv.lines().filter(|line| line.contains(body)).map(numbers))
+    };
+    let weight = rows("", "Weight");
+    assert_eq!(Vec::from_iter(weight.iter().map(|row| row[0])), [0., 1., 2., 3., 4., 4.5003, 6.]);
+    for row in weight {
+        assert!((row[4] - (1.0 + 1.09 * (1.0 - (3.0 * row[0]).cos()))).abs() < 2e-3, "{row:?}");
+    }
+    // The probe keeps its speed along Y, so it tells the time that has really passed.
+    let probe = rows(" --dt 0.4 --gravity 0,0,-1", "Probe");
+    assert!(probe.iter().all(|row| ((row[3] - 2.0) / 1.5 - row[0]).abs() < 2e-5) && probe[6][4] < -17.0, "{probe:?}");
+    assert_eq!(rows(" --seconds 0.01", "Probe").len(), 6);
+}
+
+#[test]
+fn a_urdf_file_is_inspected_and_converted_with_its_warnings() {
+    let folder = Folder::with("");
+    let arm = include_str!("../../../examples/scenes/arm.urdf").replace("</robot>", "<cable/></robot>");
+    std::fs::write(folder.0.path().join("arm.urdf"), arm).unwrap();
+    let inspect = |arguments: &str| {
+        let outcome = folder.run_with(&format!("inspect --json {arguments}"), &NO_ADAPTER);
+        (serde_json::from_str::<Value>(&outcome.out).unwrap(), outcome.errors)
+    };
+    let flags = "--keep-fixed-links --drive position:100,5";
+    let (report, errors) = inspect(&format!("arm.urdf {flags}"));
+    assert_eq!(errors, format!("warning: {}\n", report["warnings"][0].as_str().unwrap()));
+    assert!(errors.contains("arm.urdf:") && errors.contains("cable"));
+    assert_eq!((&report["bodies"][3]["name"], &report["actuators"][0]["kind"]), (&json!("palm"), &json!("position")));
+    assert_eq!(inspect("arm.urdf --floating-base").0["bodies"][0]["kind"], "dynamic");
+
+    folder.output(&format!("convert arm.urdf arm.toml {flags}"));
+    assert_eq!(inspect("arm.toml").0["bodies"], report["bodies"]);
+    for command in ["run arm.urdf", "inspect arm.urdf", "convert arm.urdf scene.toml", "bench arm.urdf --size 1"] {
+        let outcome = folder.run(&format!("{command} --strict"));
+        assert!(outcome.code == 1 && outcome.errors.contains("cable"), "{command}");
+    }
+    assert_eq!((folder.read("scene.toml"), folder.run("convert arm.toml arm.urdf").code), (Vec::new(), 2));
+}

@@ -25,7 +25,9 @@ use glam::Vec3;
 use report::{Place, Report};
 use source::Source;
 use std::path::{Path, PathBuf};
-use tumble_scene::Scene;
+use tumble_scene::{Scene, SceneError};
+
+const UNKNOWN_FORMAT: &str = "its name must end in .toml, .xml, .urdf, .usd, .usda, .usdc or .usdz";
 
 /// A file as a valid scene.
 #[derive(Clone, Debug)]
@@ -84,7 +86,11 @@ impl Importer {
         let mut imported = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("usd" | "usda" | "usdc" | "usdz") => usd::read(path, self, &mut report)?,
             Some("xml" | "urdf" | "mjcf" | "xacro") => self.read_xml(&Source::read(path)?, &mut report)?,
-            _ => Imported::new(Scene::load(path)?),
+            Some("toml") => Imported::new(Scene::load(path)?),
+            _ => Imported::new(Scene::load(path).map_err(|cause| match cause {
+                SceneError::File { .. } => whole.error(UNKNOWN_FORMAT),
+                cause => cause.into(),
+            })?),
         };
         imported.scene.settings.gravity = self.gravity.or(imported.scene.settings.gravity);
         imported.scene.validate().map_err(|cause| whole.error(cause))?;

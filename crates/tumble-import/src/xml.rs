@@ -12,13 +12,16 @@ pub struct Document<'a> {
 impl<'a> Document<'a> {
     pub fn parse(source: &'a Source) -> Result<Self, Error> {
         let tree = roxmltree::Document::parse(source.plain_xml()?).map_err(|cause| {
-            use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream};
+            use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream, UnknownToken};
             let line = match cause {
                 UnclosedRootNode | UnexpectedEndOfStream => source.line_at(source.text.trim_end().len()),
                 _ => cause.pos().row as usize,
             };
             let place = Place { line: Some(line), ..Place::file(source.path.clone()) };
-            place.error(format!("not valid XML: {cause}"))
+            match cause {
+                UnknownToken(at) => place.error(format!("not valid XML: stray text or markup at column {}", at.col)),
+                _ => place.error(format!("not valid XML: {cause}")),
+            }
         })?;
         Ok(Self { source, tree })
     }

@@ -18,6 +18,14 @@ pub fn read_file(path: &Path) -> std::io::Result<Vec<u8>> {
     }
 }
 
+/// A path that was written on Windows, as any system reads it.
+pub fn with_slashes(path: &Path) -> Cow<'_, Path> {
+    match path.to_str() {
+        Some(written) if written.contains('\\') && !path.exists() => Cow::Owned(written.replace('\\', "/").into()),
+        _ => path.into(),
+    }
+}
+
 /// UTF-8 or UTF-16, with or without a byte-order mark. Other bytes are taken as Latin-1. Every line ends in `\n`.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {

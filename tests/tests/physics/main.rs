@@ -10,6 +10,7 @@ mod deformables;
 mod driving;
 mod events;
 mod faults;
+mod fhsim;
 mod fluids;
 mod free_motion;
 mod friction;
@@ -34,6 +35,7 @@ mod snapshots;
 mod stacking;
 mod structure;
 mod terrain;
+mod urdf;
 
 mod prelude {
     pub use tumble::glam::{Mat3, Quat, Vec2, Vec3, vec2, vec3};

@@ -1,7 +1,65 @@
+//! FhSim scenarios. docs/importing.md is the manual.
+
+mod integration;
+mod objects;
+mod wiring;
+
 use crate::report::{Error, Report};
 use crate::xml::Element;
 use crate::{Imported, Importer};
+use glam::Vec3;
+use integration::Integration;
+use objects::Objects;
+use tumble_scene::{Scene, Settings};
 
-pub fn read(root: Element, _: &Importer, _: &mut Report) -> Result<Imported, Error> {
-    Err(root.error("this format cannot be read"))
+/// FhSim's axes are north, east and down.
+const GRAVITY: Vec3 = Vec3::new(0.0, 0.0, 9.81);
+const SECTIONS: [&str; 4] = ["OBJECTS", "INTERCONNECTIONS", "INITIALIZATION", "INTEGRATION"];
+/// It only says what is logged and drawn.
+const OBSERVERS: &str = "OBSERVERS";
+
+pub fn read(root: Element, _: &Importer, report: &mut Report) -> Result<Imported, Error> {
+    for section in root.children().filter(|section| !is_among(section.tag(), &SECTIONS)) {
+        if !is_among(section.tag(), &[OBSERVERS]) {
+            report.warn(section.place(), "this section is not supported, and is ignored");
+        }
+    }
+    let [objects, connections, conditions, engines] = SECTIONS.map(|name| {
+        root.children().filter(move |section| is_among(section.tag(), &[name])).flat_map(Element::children)
+    });
+    let mut objects = Objects::read(objects, report)?;
+    if objects.all.is_empty() {
+        return Err(root.error("it has no OBJECTS"));
+    }
+    objects.connect(connections)?;
+    objects.initialise(conditions)?;
+    let integration = Integration::read(root, engines, report)?;
+    let mut scene = Scene::with_settings(Settings::default().gravity(GRAVITY));
+    let fastest_spring = wiring::build(&objects, &mut scene, report)?;
+    integration.set_step(&mut scene.settings, fastest_spring, report);
+    Ok(Imported { output_times: integration.output_times, ..Imported::new(scene) })
+}
+
+/// FhSim's own examples spell one name in several cases, such as `stepsize` and `StepSize`.
+fn is_among(name: &str, names: &[&str]) -> bool {
+    names.iter().any(|each| each.eq_ignore_ascii_case(name))
+}
+
+fn attribute<'a>(element: Element<'a>, name: &str) -> Option<&'a str> {
+    element.attributes().find(|(written, _)| written.eq_ignore_ascii_case(name)).map(|(_, value)| value.trim())
+}
+
+/// One number, 0 or more.
+fn amount(element: Element, name: &str) -> Result<Option<f64>, Error> {
+    let Some(value) = attribute(element, name) else { return Ok(None) };
+    match element.numbers_in(name, value)?[..] {
+        [only] if (0.0..=1e18).contains(&only) => Ok(Some(only)),
+        _ => Err(element.error(format!("{name} is {value:?}; it must be one number, from 0 to 1e18"))),
+    }
+}
+
+fn warn_of_others(element: Element, known: &[&[&str]], report: &mut Report) {
+    for (name, _) in element.attributes().filter(|(name, _)| !known.iter().any(|names| is_among(name, names))) {
+        report.warn(element.place(), format!("{name} is not supported, and is ignored"));
+    }
 }

@@ -14,7 +14,7 @@ mod stl;
 pub use fit::{Fit, Fitted};
 
 use crate::SceneError;
-use crate::text::read_file;
+use crate::text::{read_file, with_slashes};
 use glam::{DAffine3, Quat, Vec3};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -89,7 +89,7 @@ impl Model {
     /// Reads an `.stl`, `.obj`, `.dae`, `.gltf` or `.glb` file. Its axes are kept as they are, and so are its
     /// lengths, except that a `.dae` file's become metres.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
-        let path = path.as_ref();
+        let path = &*with_slashes(path.as_ref());
         let bytes = read_file(path).map_err(|cause| SceneError::Io { path: path.into(), cause })?;
         let pieces = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             _ if bytes.is_empty() => Err("it is empty".into()),

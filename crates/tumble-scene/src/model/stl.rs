@@ -10,7 +10,7 @@ const HEADER: usize = COMMENT + 4;
 const TRIANGLE: usize = 50;
 
 pub fn read(bytes: &[u8]) -> Result<Vec<Piece>, String> {
-    // Binary files may start with "solid" too, even in UTF-16, but then a zero follows within a triangle or two.
+    // Binary files may start with "solid" too, but their size or a zero character gives them away.
     let start = text::decode(&bytes[..bytes.len().min(HEADER + 4 * TRIANGLE)]);
     let starts_solid = |text: &str| text.trim_start().get(..5).is_some_and(|word| word.eq_ignore_ascii_case("solid"));
     let count = bytes.get(COMMENT..).and_then(|rest| rest.first_chunk()).map(|&count| u32::from_le_bytes(count));

@@ -21,7 +21,7 @@ impl Folder {
         path
     }
 
-    fn load(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<Model, SceneError> {
+    pub fn load(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<Model, SceneError> {
         Model::load(self.write(name, bytes))
     }
 }
@@ -42,6 +42,10 @@ fn areas(model: &Model) -> Vec<Vec3> {
     corners.map(|[a, b, c]| (b - a).cross(c - a) / 2.0).collect()
 }
 
+pub fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(order).collect()
+}
+
 fn names(model: &Model) -> Vec<String> {
     model.nodes().map(|node| node.name).collect()
 }
@@ -51,7 +55,7 @@ fn every_format_gives_the_same_solid() {
     let (folder, solid) = (Folder::new(), brick().posed(vec3(1., 2., 3.), Quat::from_rotation_z(0.5)));
     let (gltf, stl, obj) = (solid.gltf(), solid.ascii_stl("brick"), solid.obj());
     folder.write("data/a b.bin", &gltf.buffer);
-    let files: [(&str, Vec<u8>); 12] = [
+    let files: [(&str, Vec<u8>); 16] = [
         ("binary.STL", solid.binary_stl()),
         ("padded.stl", [solid.binary_stl(), vec![0; 77]].concat()),
         ("ascii.stl", stl.clone().into()),
@@ -70,6 +74,10 @@ fn every_format_gives_the_same_solid() {
         ("embedded.gltf", gltf.embedded().into()),
         ("external.gltf", gltf.external("data/a%20b.bin").into()),
         ("binary.GLB", gltf.glb()),
+        ("wide.stl", utf16(&format!("\u{feff}{stl}"), u16::to_le_bytes)),
+        ("unmarked.stl", utf16(&stl, u16::to_be_bytes)),
+        ("wide.obj", utf16(&format!("\u{feff}{}", obj.replace('\n', "\r\n")), u16::to_be_bytes)),
+        ("wide.gltf", utf16(&format!("\u{feff}{}", gltf.embedded()), u16::to_le_bytes)),
     ];
     for (name, bytes) in files {
         let model = folder.load(name, bytes).unwrap();

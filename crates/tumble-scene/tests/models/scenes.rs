@@ -114,3 +114,13 @@ fn a_standalone_scene_reads_no_file() {
         assert!(Scene::from_standalone_toml(&text).unwrap_err().to_string().contains("must stand alone"));
     }
 }
+
+#[test]
+fn a_scene_from_windows_reads_as_the_clean_one() {
+    let folder = Folder::new();
+    folder.write("my parts/brick.STL", brick().binary_stl());
+    let clean = "version = 1\n[[body]]\nname = 'pièce'\ncollider = { shape = 'model', file = 'my parts/brick.STL' }\n";
+    let saved = format!("\u{feff}{}", clean.replace('/', "\\").replace('\n', "\r\n"));
+    let saved = folder.write("saved.TOML", super::files::utf16(&saved, u16::to_le_bytes));
+    assert_eq!(Scene::load(saved).unwrap(), Scene::load(folder.write("clean.toml", clean)).unwrap());
+}

@@ -1,0 +1,9 @@
+//! URDF and FhSim files as scenes, and what all XML formats share. No GPU.
+
+mod xml_formats {
+    mod fhsim;
+    mod folder;
+    mod saved;
+    mod urdf_joints;
+    mod urdf_links;
+}
