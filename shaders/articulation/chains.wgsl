@@ -8,6 +8,7 @@ import package::common::bindings::words;
 import package::common::constants::NONE;
 import package::joints::linkage;
 import package::narrowphase::contact;
+import package::rest::sides as contact_sides;
 import package::shapes::parts;
 import package::solver::{lists, sweep};
 
@@ -65,11 +66,16 @@ fn roundness(index: u32) -> f32 {
     return parts::roundness(collider.shape, collider.size, collider.radius);
 }
 
+// A link that sleeps is not tagged as dynamic.
+fn segment_of(tagged: u32) -> u32 {
+    return select(linkage::segment_of(tagged & contact::NODE_BITS), NONE, plan::SLEEPING && (tagged & contact::DYNAMIC) == 0u);
+}
+
 fn enlist(slot: u32, head: vec4u) {
-    let sides = vec2u(linkage::segment_of(head.x & contact::NODE_BITS), linkage::segment_of(head.y & contact::NODE_BITS));
+    let sides = vec2u(segment_of(head.x), segment_of(head.y));
     let key = arena::load_bits(contact::row(slot) + contact::KEY);
     let radii = vec2f(roundness(key.x), roundness(key.y));
-    let in_order = tables::collider(key.x).body == (head.x & contact::NODE_BITS);
+    let in_order = tables::collider(key.x).body == contact_sides::bodies(slot, head).x;
     arena::store_scratch(row(slot) + 1u, bitcast<vec4u>(select(radii.yxyx, radii.xyxy, in_order)));
     var chain = 0u;
     if !plan::RESIDENT {

@@ -36,12 +36,14 @@ fn coasting(segment: segments::Segment) -> node::Motion {
     return acceleration;
 }
 
-// The impulse of gravity, the users' loads and damping.
+// The impulse of gravity, the users' loads, damping, the water and the air.
 fn applied(index: u32, momentum: node::Motion) -> node::Motion {
     let force = work::load(index, work::LOAD);
     let torque = work::load(index, work::LOAD + 1u);
     let damping = select(vec2f(), vec2f(force.w, torque.w), plan::DAMPING);
-    return node::Motion(force.xyz + damping.x * momentum.linear, torque.xyz + damping.y * momentum.angular);
+    let own = node::Motion(force.xyz + damping.x * momentum.linear, torque.xyz + damping.y * momentum.angular);
+    @if(media) return node::add(own, work::motion(index, work::FLUID));
+    @if(!media) return own;
 }
 
 fn momentum_of(index: u32) -> node::Motion {

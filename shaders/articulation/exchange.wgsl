@@ -9,8 +9,30 @@ import package::bodies::{body, commit as body_commit, loads};
 import package::common::{arena, math, settings, tables};
 import package::common::constants::NONE;
 import package::joints::{drive, linkage, state};
+import package::media::forces;
 import package::particles::carriers;
 import package::solver::{integrate, node, spatial};
+
+// From a link's centre at the start of the step to where it has been placed.
+fn travel_of(segment: segments::Segment, start: body::Body) -> vec3f {
+    let index = segment.index;
+    let from_root = work::pick(ROOTS, segment.root, work::TRAVEL).xyz + work::pick(LINKS, index, work::ORIGIN).xyz + work::pick(LINKS, index, work::ARM).xyz;
+    return (body::load(segments::mount(segment.root).body).center - start.center) + from_root;
+}
+
+fn soak(segment: segments::Segment) {
+    let index = segment.index;
+    var impulse = node::Motion();
+    if segments::has(segment, segments::HAS_BODY) {
+        var posed = body::load(segments::mount(index).body);
+        posed.center += travel_of(segment, posed);
+        posed.rotation = work::pick(LINKS, index, work::ROTATION);
+        let velocity = node::velocity_at(work::pick_motion(LINKS, index, work::VELOCITY), work::pick(LINKS, index, work::ARM).xyz);
+        impulse = spatial::scale(forces::on_body(posed, velocity, tables::body(posed.node)), settings::substep);
+    }
+    work::put(LINKS, index, work::FLUID, vec4f(impulse.linear, 0.0));
+    work::put(LINKS, index, work::FLUID + 1u, vec4f(impulse.angular, 0.0));
+}
 
 fn fetch_link(segment: segments::Segment, mount: segments::Mount) {
     let index = segment.index;
@@ -112,13 +134,11 @@ fn set_aside(segment: segments::Segment) {
 // field of the unpushed velocity, for which a link has no use.
 fn show(segment: segments::Segment) {
     let index = segment.index;
-    if !segments::has(segment, segments::HAS_BODY) {
+    let start = body::load(segments::mount(index).body);
+    if !segments::has(segment, segments::HAS_BODY) || start.asleep {
         return;
     }
-    let start = body::load(segments::mount(index).body);
-    let from_root = work::pick(ROOTS, segment.root, work::TRAVEL).xyz + work::pick(LINKS, index, work::ORIGIN).xyz + work::pick(LINKS, index, work::ARM).xyz;
-    let travel = (body::load(segments::mount(segment.root).body).center - start.center) + from_root;
-    node::store(start.node, node::TRAVEL, node::Motion(travel, work::pick(LINKS, index, work::SPUN).xyz));
+    node::store(start.node, node::TRAVEL, node::Motion(travel_of(segment, start), work::pick(LINKS, index, work::SPUN).xyz));
     arena::store(node::row(start.node) + node::TURN, math::compose(work::pick(LINKS, index, work::ROTATION), math::conjugate(start.rotation)));
     node::store(start.node, node::UNPUSHED, work::pick_motion(LINKS, index, work::STRIDE));
 }
@@ -142,11 +162,11 @@ fn commit_link(segment: segments::Segment, link: u32, before: body::Body) {
     let velocity = node::velocity_at(work::pick_motion(LINKS, index, work::VELOCITY), arm);
     let travel = node::Motion(center - before.center, work::pick(LINKS, index, work::SPUN).xyz);
     let reach = tables::body(link).reach;
-    body::store(link, center, rotation, before.flags & ~body::LIGHTENED, before.node);
+    body::store(link, center, rotation, before.flags & ~body::LIGHTENED);
     node::store(link, node::VELOCITY, velocity);
     node::store_with_spare(link, node::TRAVEL, travel, vec2f(body_commit::surprise_of(velocity, travel, reach), reach));
     node::set_leeway(link, settings::time_step * work::pick(ROOTS, segment.root, work::FASTEST).x);
-    body_commit::publish(link, body::DYNAMIC, center, rotation, velocity);
+    body_commit::publish(link, before.flags, center, rotation, velocity);
 }
 
 // Puts down the state between steps.
@@ -154,7 +174,8 @@ fn commit(segment: segments::Segment) {
     let index = segment.index;
     let mount = segments::mount(index);
     let before = body::load(mount.body);
-    if !before.enabled {
+    // A resident forest steps even its sleeping trees, and that is dropped here.
+    if !before.enabled || segments::sleeps(segment.root) {
         return;
     }
     if segments::has(segment, segments::HAS_BODY) {

@@ -11,6 +11,7 @@
 //   #each path_down link: ...                           from the root to a segment, and perhaps others too
 //   #each path_up a b: ...                              from one or two to their roots; one of two may be NONE
 import package::plan;
+import package::bodies::body;
 import package::common::bindings::params;
 import package::common::constants::NONE;
 import package::common::tables;
@@ -88,6 +89,11 @@ fn crew_size() -> u32 {
 
 fn join_crew(number: u32) {
     crew = select(tables::topology_word(linkage::header().trees + number), 0u, plan::RESIDENT);
+}
+
+// A tree sleeps as a whole, and its last segment always has a link.
+fn sleeps(root: u32) -> bool {
+    return plan::SLEEPING && body::load(mount(load(root).end - 1u).body).asleep;
 }
 
 // The root of a segment's tree, or NONE for NONE.

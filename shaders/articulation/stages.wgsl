@@ -17,6 +17,9 @@ fn load() {
     if plan::PARTICLES && !plan::IN_JOB {
         #each looped: exchange::fetch_link(segment, segments::mount(segment.index));
     }
+    @if(media) {
+        #each looped: exchange::soak(segment);
+    }
     #each down: dynamics::gather_loads(segment); then balance::cancel_bias(segment);
     #each up: dynamics::factor(segment); then balance::open_ledger(segment);
     #each down: dynamics::find_response(segment);

@@ -81,8 +81,10 @@ const OWN_MOMENTS = 44u;
 const LOAD = 46u;
 // Four rows: the axis's `drive::Parameters`.
 const AXIS_PARAMETERS = 48u;
+// With water or air: their impulse in this substep. It has no potential, so it is kept out of LOAD.
+const FLUID = 52u;
 
-const_assert plan::SEGMENTS_ROWS == AXIS_PARAMETERS + 4u;
+const_assert plan::SEGMENTS_ROWS == FLUID + select(0u, 2u, plan::MEDIA);
 
 @if(resident) var<private> rows: array<vec4f, plan::RESIDENT_SEGMENTS * plan::SEGMENTS_ROWS>;
 

@@ -1,4 +1,4 @@
-// The body slots of one environment: the pose as of the last whole step, the kind, and the solver node.
+// The body slots of one environment: the pose as of the last whole step, the kind, and the flags.
 // Slot 0 stands for the world, and holds the colliders that have no body. The rest are the users' slots, plus one.
 import package::plan;
 import package::common::{arena, math, tables};
@@ -15,8 +15,18 @@ const TORQUED = 16u;
 const STEERED = 32u;
 // Its mass or its time step has fallen so far since the last step that its contacts' old impulses would throw it.
 const LIGHTENED = 64u;
-const PRIVATE_FLAGS = FORCED | TORQUED | STEERED | LIGHTENED;
-const NODE_SHIFT = 8u;
+const ASLEEP = 128u;
+// It is in a cluster, whose leader's index it holds; and that leader is another body, which is kinematic.
+const MERGED = 0x80000000u;
+const CARRIED = 0x40000000u;
+const LEADER_SHIFT = 8u;
+const LEADER_BITS = 0x3fffff00u;
+const CLUSTER_FLAGS = MERGED | CARRIED | LEADER_BITS;
+const PUBLIC_FLAGS = KIND_BITS | ENABLED;
+const PRIVATE_FLAGS = ~PUBLIC_FLAGS;
+// Where users see those two.
+const SHOWN_ASLEEP = 8u;
+const SHOWN_MERGED = 16u;
 
 const WORLD = 0u;
 
@@ -28,7 +38,11 @@ struct Body {
     kind: u32,
     enabled: bool,
     flags: u32,
+    // Its own node, and the one through which constraints reach it.
     node: u32,
+    leader: u32,
+    asleep: bool,
+    merged: bool,
 }
 
 struct Placement {
@@ -45,13 +59,33 @@ fn load(index: u32) -> Body {
     let first = arena::load_bits(row(index));
     let enabled = (first.w & ENABLED) != 0u;
     let kind = select(FIXED, first.w & KIND_BITS, enabled);
-    let flags = first.w & ((1u << NODE_SHIFT) - 1u);
-    return Body(bitcast<vec3f>(first.xyz), arena::load(row(index) + 1u), kind, enabled, flags, first.w >> NODE_SHIFT);
+    let merged = plan::MERGING && (first.w & MERGED) != 0u;
+    let leader = select(index, (first.w & LEADER_BITS) >> LEADER_SHIFT, merged);
+    return Body(bitcast<vec3f>(first.xyz), arena::load(row(index) + 1u), kind, enabled, first.w, index, leader, plan::SLEEPING && (first.w & ASLEEP) != 0u, merged);
 }
 
-fn store(index: u32, center: vec3f, rotation: vec4f, flags: u32, node: u32) {
-    arena::store_bits(row(index), vec4u(bitcast<vec3u>(center), flags | (node << NODE_SHIFT)));
+fn store(index: u32, center: vec3f, rotation: vec4f, flags: u32) {
+    arena::store_bits(row(index), vec4u(bitcast<vec3u>(center), flags));
     arena::store(row(index) + 1u, rotation);
+}
+
+fn shown(flags: u32) -> u32 {
+    let resting = select(0u, SHOWN_ASLEEP, (flags & ASLEEP) != 0u) | select(0u, SHOWN_MERGED, (flags & MERGED) != 0u);
+    return (flags & PUBLIC_FLAGS) | select(0u, resting, plan::RESTING);
+}
+
+fn is_carried(owner: Body) -> bool {
+    return plan::MERGING && (owner.flags & CARRIED) != 0u;
+}
+
+// Whether constraints move it in this step, alone or with its cluster.
+fn is_pushed(owner: Body) -> bool {
+    return owner.kind == DYNAMIC && !owner.asleep && !is_carried(owner);
+}
+
+// Whether the substeps move its own node.
+fn is_stepped(owner: Body) -> bool {
+    return owner.kind != FIXED && !owner.asleep && (!owner.merged || owner.leader == owner.node);
 }
 
 fn set_flag(index: u32, flag: u32, on: bool) {

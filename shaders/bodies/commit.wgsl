@@ -6,6 +6,7 @@ import package::common::{arena, math, progress, settings, tables};
 import package::common::bindings::{params, states, BodyState};
 import package::common::constants::{NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
 import package::joints::linkage;
+import package::rest::{cluster, rules};
 import package::solver::{leftover, node};
 
 fn check_sizes(speeds: vec3f, distances: vec3f, turns: vec3f) {
@@ -18,7 +19,7 @@ fn check_sizes(speeds: vec3f, distances: vec3f, turns: vec3f) {
 
 fn check(index: u32) {
     let before = body::load(index);
-    if before.kind == body::FIXED || linkage::segment_of(index) != NONE {
+    if !body::is_stepped(before) || linkage::segment_of(index) != NONE {
         return;
     }
     leftover::absorb(index);
@@ -35,18 +36,18 @@ fn surprise_of(velocity: node::Motion, travel: node::Motion, reach: f32) -> f32 
         + length(velocity.angular * settings::time_step - travel.angular) * reach;
 }
 
-fn publish(index: u32, kind: u32, center: vec3f, rotation: vec4f, velocity: node::Motion) {
+fn publish(index: u32, flags: u32, center: vec3f, rotation: vec4f, velocity: node::Motion) {
     let arm = -math::rotate(rotation, tables::body(index).center_of_mass);
     let at_origin = node::velocity_at(velocity, arm);
-    states[body::state_index(index)] = BodyState(center + arm, kind | body::ENABLED, rotation, at_origin.linear, velocity.angular);
+    states[body::state_index(index)] = BodyState(center + arm, body::shown(flags), rotation, at_origin.linear, velocity.angular);
 }
 
 fn commit(index: u32) {
-    if linkage::segment_of(index) != NONE {
+    let before = body::load(index);
+    if linkage::awake_segment_of(before) != NONE {
         return;
     }
-    let before = body::load(index);
-    if !plan::FREE_BODIES || before.kind == body::FIXED {
+    if !plan::FREE_BODIES || !body::is_stepped(before) {
         // Its contacts have now seen whatever was changed before the step.
         if node::surprise(index) != 0.0 {
             node::set_surprise(index, 0.0);
@@ -54,10 +55,16 @@ fn commit(index: u32) {
         return;
     }
     var velocity = node::load(index, node::VELOCITY);
-    let travel = node::load(index, node::TRAVEL);
+    var travel = node::load(index, node::TRAVEL);
+    let turn = arena::load(node::row(index) + node::TURN);
+    if cluster::is_whole(before) {
+        let shift = cluster::shift(before);
+        travel.linear += math::rotation_change(turn, shift);
+        velocity = node::velocity_at(velocity, math::rotate(turn, shift));
+    }
     // The step's whole displacement is added at once, so that more substeps do not mean more rounding.
     let center = before.center + travel.linear;
-    let rotation = normalize(math::compose(arena::load(node::row(index) + node::TURN), before.rotation));
+    let rotation = normalize(math::compose(turn, before.rotation));
     var flags = before.flags & ~body::LIGHTENED;
     if (flags & body::STEERED) != 0u {
         let left = loads::steps_left(index) - 1u;
@@ -67,7 +74,31 @@ fn commit(index: u32) {
             velocity = node::Motion();
         }
     }
-    body::store(index, center, rotation, flags, before.node);
-    derive::prepare_node(index, before.kind, rotation, velocity, travel, surprise_of(velocity, travel, tables::body(index).reach));
-    publish(index, before.kind, center, rotation, velocity);
+    arrive(before, center, rotation, flags, velocity, travel);
+}
+
+fn arrive(before: body::Body, center: vec3f, rotation: vec4f, flags: u32, velocity: node::Motion, travel: node::Motion) {
+    let index = before.node;
+    body::store(index, center, rotation, flags);
+    derive::prepare_node(before, rotation, velocity, travel, surprise_of(velocity, travel, tables::body(index).reach));
+    publish(index, flags, center, rotation, velocity);
+}
+
+// Once the leaders have moved.
+fn follow(index: u32) {
+    let before = body::load(index);
+    if before.leader == index || before.asleep {
+        return;
+    }
+    let leader = body::load(before.leader);
+    let rotation = normalize(math::compose(leader.rotation, arena::load(cluster::row(index, cluster::ROTATION))));
+    let offset = math::rotate(rotation, cluster::arm(before)) - cluster::shift(leader);
+    let moved = node::load(before.leader, node::TRAVEL);
+    var velocity = node::load(before.leader, node::VELOCITY);
+    // A steered carrier stops at its pose. Its load does not, until the next step shows that it is to.
+    if body::is_carried(before) && !rules::is_driven(leader) {
+        velocity = node::Motion(moved.linear / settings::time_step, moved.angular / settings::time_step);
+    }
+    let travel = node::Motion(moved.linear - math::rotation_change(math::exponential(-moved.angular), offset), moved.angular);
+    arrive(before, leader.center + offset, rotation, before.flags & ~body::LIGHTENED, node::velocity_at(velocity, offset), travel);
 }

@@ -4,7 +4,8 @@ import package::bodies::body;
 import package::common::{arena, math, tables};
 import package::common::bindings::{states, BodyState};
 import package::common::constants::{FAR, LIGHTENED_SHARE};
-import package::solver::node;
+import package::rest::cluster;
+import package::solver::{added_mass, node};
 
 fn inverse_inertia(parameters: tables::BodyParameters, rotation: vec4f) -> mat3x3f {
     if !plan::FULL_INERTIA {
@@ -25,7 +26,10 @@ fn inverse_inertia(parameters: tables::BodyParameters, rotation: vec4f) -> mat3x
 }
 
 fn store_mobility(index: u32, kind: u32, rotation: vec4f, velocity: node::Motion) {
-    let parameters = tables::body(index);
+    store_mobility_of(index, tables::body(index), kind, rotation, velocity);
+}
+
+fn store_mobility_of(index: u32, parameters: tables::BodyParameters, kind: u32, rotation: vec4f, velocity: node::Motion) {
     var inverse_mass = 0.0;
     var angular = mat3x3f();
     if kind == body::DYNAMIC {
@@ -33,13 +37,23 @@ fn store_mobility(index: u32, kind: u32, rotation: vec4f, velocity: node::Motion
         angular = inverse_inertia(parameters, rotation);
     }
     node::store_mobility(index, velocity, inverse_mass, parameters.linear_factor, angular);
+    if plan::ADDED_MASS {
+        var response = node::Response(math::diagonal(inverse_mass * parameters.linear_factor), angular, mat3x3f());
+        if kind == body::DYNAMIC && added_mass::applies_to(index) {
+            response = added_mass::mobility(added_mass::inertia(index, parameters, rotation), parameters);
+        }
+        node::store_coupled_mobility(index, velocity, inverse_mass, response);
+    }
 }
 
 // Readies a node for the next step.
-fn prepare_node(index: u32, kind: u32, rotation: vec4f, velocity: node::Motion, travel: node::Motion, surprise: f32) {
-    store_mobility(index, kind, rotation, velocity);
+fn prepare_node(owner: body::Body, rotation: vec4f, velocity: node::Motion, travel: node::Motion, surprise: f32) {
+    let index = owner.node;
+    store_mobility(index, owner.kind, rotation, velocity);
     node::store(index, node::UNPUSHED, velocity);
-    node::store_with_spare(index, node::TRAVEL, travel, vec2f(surprise, tables::body(index).reach));
+    // The arms of a member's contacts turn about its cluster's centre.
+    let reach = tables::body(index).reach + select(0.0, length(cluster::arm(owner)), plan::MERGING);
+    node::store_with_spare(index, node::TRAVEL, travel, vec2f(surprise, reach));
 }
 
 fn public_state(index: u32) -> BodyState {
@@ -49,21 +63,25 @@ fn public_state(index: u32) -> BodyState {
     return states[body::state_index(index)];
 }
 
-// Takes a slot's public state as the truth. Its contacts will be collided anew.
+// Takes a slot's public state as the truth. It wakes, and its contacts will be collided anew.
 fn from_state(index: u32) {
     let state = public_state(index);
     let arm = math::rotate(state.rotation, tables::body(index).center_of_mass);
     let old_inverse_mass = node::spare(index, node::VELOCITY).x;
-    let lightened = state.flags == (body::DYNAMIC | body::ENABLED) && old_inverse_mass > 0.0
+    let lightened = (state.flags & body::PUBLIC_FLAGS) == (body::DYNAMIC | body::ENABLED) && old_inverse_mass > 0.0
         && old_inverse_mass * tables::body(index).mass < LIGHTENED_SHARE;
-    let flags = state.flags | (body::load(index).flags & body::PRIVATE_FLAGS) | select(0u, body::LIGHTENED, lightened);
-    body::store(index, state.position + arm, state.rotation, flags, index);
-    let kind = body::load(index).kind;
+    let kept = body::load(index).flags & body::PRIVATE_FLAGS & ~body::ASLEEP;
+    let flags = (state.flags & body::PUBLIC_FLAGS) | kept | select(0u, body::LIGHTENED, lightened);
+    body::store(index, state.position + arm, state.rotation, flags);
+    if plan::RESTING && index != body::WORLD {
+        states[body::state_index(index)].flags = body::shown(flags);
+    }
+    let owner = body::load(index);
     var velocity = node::Motion();
-    if kind != body::FIXED {
+    if owner.kind != body::FIXED {
         velocity = node::velocity_at(node::Motion(state.linear_velocity, state.angular_velocity), arm);
     }
-    prepare_node(index, kind, state.rotation, velocity, node::Motion(), FAR);
+    prepare_node(owner, state.rotation, velocity, node::Motion(), FAR);
     node::store(index, node::STRIDE, node::Motion());
     if plan::ARTICULATIONS {
         node::set_leeway(index, 0.0);

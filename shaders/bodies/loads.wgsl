@@ -32,8 +32,17 @@ fn set_torque(index: u32, value: vec3f) {
     body::set_flag(index, body::TORQUED, any(value != vec3f()));
 }
 
-fn clear(index: u32) {
-    set_force(index, vec3f());
+fn start_row(index: u32) -> u32 {
+    return arena::start(plan::START_FORCE_TABLE) + index;
+}
+
+// Back to what the scene says.
+fn restart(index: u32) {
+    var start = vec3f();
+    if plan::START_FORCES {
+        start = arena::load_table(start_row(index)).xyz;
+    }
+    set_force(index, start);
     set_torque(index, vec3f());
 }
 

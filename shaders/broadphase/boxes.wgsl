@@ -115,7 +115,7 @@ fn warn_contacts(collider: tables::Collider, owner: body::Body, push: vec3f) {
 fn refresh(index: u32) {
     let collider = tables::collider(index);
     let owner = body::load(collider.body);
-    if owner.kind == body::FIXED || !tables::may_touch(collider) {
+    if owner.kind == body::FIXED || owner.asleep || !tables::may_touch(collider) {
         return;
     }
     let push = loads::push(collider.body, owner);

@@ -73,7 +73,7 @@ fn occupy(slot: u32, head: vec4u, colour: u32) {
 
 // Called for every slot after its update.
 fn enlist(slot: u32, head: vec4u) {
-    let held = head.w >> contact::COLOUR_SHIFT;
+    let held = (head.w & contact::COLOUR_BITS) >> contact::COLOUR_SHIFT;
     if held != 0u {
         occupy(slot, head, held - 1u);
     } else if (head.w & contact::TOUCHING) != 0u {

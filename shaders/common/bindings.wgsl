@@ -91,12 +91,15 @@ struct Params {
     round_substeps: u32,
     // One over a typical particle's momentum, so that sums in fixed point suit any size.
     per_particle_impulse: f32,
+    // Of selective waking. The scale is 0 if islands wake whole.
+    wake_scale: f32,
+    wake_depth: u32,
 }
 
 // The pose and velocity of a body's own frame, as users read them.
 struct BodyState {
     position: vec3f,
-    // The body's kind, and whether it is enabled.
+    // The body's kind, and whether it is enabled, asleep and merged.
     flags: u32,
     rotation: vec4f,
     linear_velocity: vec3f,

@@ -2,6 +2,8 @@
 
 // Stands for "endless" or "absent". Differences and small multiples of it stay finite.
 const FAR = 1e30f;
+// The surprise of a body that has just fallen asleep, woken or changed its cluster.
+const REARRANGED = 2.0 * FAR;
 // The size of a plane, wherever one is needed.
 const ENDLESS = 1e9f;
 const NONE = 0xffffffffu;

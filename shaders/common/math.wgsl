@@ -174,3 +174,9 @@ fn column_last(axis: u32, m: mat3x3f) -> mat3x3f {
 fn is_finite(v: vec3f) -> bool {
     return all((bitcast<vec3u>(v) & vec3u(0x7f800000u)) != vec3u(0x7f800000u));
 }
+
+fn is_positive_definite(m: mat3x3f) -> bool {
+    let main = vec3f(m[0].x, m[1].y, m[2].z);
+    let cosines = vec3f(m[0].y, m[0].z, m[1].z) * inverseSqrt(main.xxy) * inverseSqrt(main.yzz);
+    return min3(main) >= 1e-24 && abs(cosines.x) < 1.0 && dot(cosines, cosines) < 1.0 + 2.0 * cosines.x * cosines.y * cosines.z;
+}

@@ -2,6 +2,8 @@
 import package::plan;
 import package::common::arena;
 import package::common::bindings::{params, statuses, words};
+import package::media::water;
+import package::rest::marks;
 
 // Counters. A box has left its fattened bounds, so the pairs must be found again.
 const PAIRS_STALE = 0u;
@@ -39,7 +41,8 @@ fn raise(fault: u32) {
     atomicOr(&words[arena::word(arena::start(plan::COUNTERS) + FAULTS)], fault);
 }
 
-fn running() -> bool {
+// Whether the environment counts this step.
+fn is_due() -> bool {
     if arena::env >= params.env_count {
         return false;
     }
@@ -47,6 +50,11 @@ fn running() -> bool {
     let caught_up = params.replaying != 0u && (status.resumed == 0u || status.clock == params.replay_until
         || is_later(status.clock, params.replay_until));
     return status.faults == 0u && status.stalled == 0u && !caught_up;
+}
+
+// Whether it also has work to do in it.
+fn running() -> bool {
+    return is_due() && !(plan::RESTING && marks::is_dormant());
 }
 
 // Clocks wrap round.
@@ -116,6 +124,12 @@ fn finish_step() {
     if faults == 0u {
         statuses[at].steps += 1u;
         statuses[at].clock += 1u;
+        if plan::WATER {
+            water::advance_waves();
+        }
+    }
+    if plan::RESTING {
+        marks::end_step();
     }
     set_counter(PAIRS_STALE, select(0u, counter(PAIRS_STALE) / NEXT_STEP_TOO, plan::BREAKABLE));
     set_counter(FIXED_TREE_STALE, 0u);

@@ -4,6 +4,8 @@ var<private> gravity: vec3f;
 var<private> time_step: f32;
 var<private> substep: f32;
 var<private> substep_rate: f32;
+// Which substep this is, in the kernels that apply forces.
+var<private> substep_number: u32;
 // The bias rate and mass scale of a contact between bodies that both give way, and of one against a body that does not.
 var<private> softness: vec2f;
 var<private> firm_softness: vec2f;

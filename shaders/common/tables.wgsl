@@ -1,7 +1,7 @@
 // The scene's topology and parameters, as the host packs them.
 import package::plan;
 import package::common::bindings::{params, tables, unpack};
-import package::common::constants::{ENDLESS, FAR, MARGIN_SHARE};
+import package::common::constants::{ENDLESS, FAR, MARGIN_SHARE, SLOP_SHARE};
 import package::common::{arena, math, settings};
 
 // A ball or a capsule: everything within `radius` of a segment along Y.
@@ -195,6 +195,11 @@ fn core_extent(of_collider: Collider) -> f32 {
 // The smallest half extent.
 fn thickness(of_collider: Collider) -> f32 {
     return select(math::min3(of_collider.size) + of_collider.radius, FAR, is_plane(of_collider) || is_surface(of_collider));
+}
+
+// Of a pair, by the thinner of the two.
+fn slop(least_thickness: f32) -> f32 {
+    return min(params.slop, SLOP_SHARE * least_thickness);
 }
 
 fn margin(of_collider: Collider) -> f32 {

@@ -1,10 +1,11 @@
-// The first half of a fused step: broadphase, narrowphase and colouring.
+// The first half of a fused step: broadphase, narrowphase and colouring. A scene that sleeps or merges runs it twice:
+// first up to the narrowphase, and with an `arguments.x` of 1 from there on.
 import package::plan;
 import package::articulation::chains;
 import package::broadphase::{boxes, candidates, pairs};
 import package::colouring::colours;
 import package::common::{arena, progress};
-import package::common::bindings::params;
+import package::common::bindings::{arguments, params};
 import package::fused::team;
 import package::narrowphase::{contact, update};
 
@@ -67,7 +68,9 @@ fn colour() {
 @compute @workgroup_size(plan::TILE * plan::LANES)
 fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) invocation: u32) {
     team::enter(tile.x, invocation);
-    let colliders = select(0u, params.collider_count, progress::running());
+    let again = plan::RESTING && arguments.x != 0u;
+    let enlists = again || !plan::RESTING;
+    let colliders = select(0u, params.collider_count, progress::running() && !again);
     for (var index = team::lane; index < colliders; index += plan::LANES) {
         boxes::refresh(index);
     }
@@ -81,7 +84,7 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
     }
     team::sync();
 
-    let stale = progress::finding_pairs();
+    let stale = progress::finding_pairs() && !again;
     if plan::LANES > 1u {
         find_pairs_together(stale);
     } else if stale {
@@ -101,7 +104,10 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
         if stale {
             pairs::adopt(slot);
         }
-        let head = update::update(slot);
+        let head = update::update(slot, again);
+        if !enlists {
+            continue;
+        }
         if chains::takes(head) {
             chains::enlist(slot, head);
         } else if plan::COLOURED {

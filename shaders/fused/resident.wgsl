@@ -6,9 +6,9 @@
 import package::plan;
 import package::articulation::{chains, stages};
 import package::bodies::{body, commit};
-import package::common::{arena, progress};
+import package::common::{arena, progress, settings};
 import package::common::bindings::{arguments, params};
-import package::joints::{commit as joint_commit, linkage, rounds, state};
+import package::joints::{commit as joint_commit, linkage, rounds};
 import package::solver::{integrate, lists, sweep};
 
 // The sweeps of a substep.
@@ -25,6 +25,9 @@ fn each_joint(warming: bool, biased: bool, first: bool) {
 }
 
 fn solve_constraints(biased: bool, first: bool, last: bool) {
+    for (var index = 0u; plan::MERGING && plan::MEDIA && biased && index < params.body_slots; index++) {
+        integrate::gather_fluid(index, first);
+    }
     for (var index = body::WORLD + 1u; plan::FREE_BODIES && index < params.body_slots; index++) {
         if biased {
             integrate::velocities(index, first);
@@ -69,8 +72,11 @@ fn finish() {
         for (var index = 0u; index < params.body_slots; index++) {
             commit::commit(index);
         }
+        for (var index = 0u; plan::MERGING && index < params.body_slots; index++) {
+            commit::follow(index);
+        }
         stages::commit();
-        for (var slot = 0u; (plan::JOINTS || state::keeps_totals()) && slot < params.joint_slots; slot++) {
+        for (var slot = 0u; joint_commit::is_needed() && slot < params.joint_slots; slot++) {
             joint_commit::commit(slot);
         }
     }
@@ -82,12 +88,16 @@ fn finish() {
 fn solve(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.x);
     if !progress::running() {
+        if plan::RESTING && progress::is_due() && arguments.y == params.substeps {
+            progress::finish_step();
+        }
         return;
     }
     let start = select(0u, arguments.x, plan::SPLIT_STEP);
     stages::take_up(start == 0u);
     var number = start;
     loop {
+        settings::substep_number = number;
         stages::place(number == 0u);
         substep(number == 0u, number + 1u == params.substeps);
         number++;

@@ -3,10 +3,10 @@
 import package::plan;
 import package::bodies::{body, commit};
 import package::colouring::colours;
-import package::common::progress;
+import package::common::{progress, settings};
 import package::common::bindings::{arguments, params};
 import package::fused::{team, trees};
-import package::joints::{commit as joint_commit, linkage, rounds, state};
+import package::joints::{commit as joint_commit, linkage, rounds};
 import package::solver::{integrate, leftover, lists, sweep};
 
 // One past the last list that holds a contact, in any environment of the workgroup.
@@ -51,7 +51,7 @@ fn commit_joints(sound: bool) {
         team::sync();
     }
     @if(joints || articulations) {
-        if plan::JOINTS || state::keeps_totals() {
+        if joint_commit::is_needed() {
             for (var slot = team::lane; slot < select(0u, params.joint_slots, sound); slot += plan::LANES) {
                 joint_commit::commit(slot);
             }
@@ -81,8 +81,14 @@ fn finish(list_count: u32, running: bool, nodes: u32) {
         commit::commit(index);
     }
     team::sync();
+    if plan::MERGING {
+        for (var index = team::lane; index < sound; index += plan::LANES) {
+            commit::follow(index);
+        }
+        team::sync();
+    }
     commit_joints(sound != 0u);
-    if running && team::lane == 0u {
+    if select(running, progress::is_due(), plan::RESTING) && team::lane == 0u {
         progress::check_loops_ran();
         progress::finish_step();
     }
@@ -102,6 +108,7 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
     // Both halves of a substep share one loop body, so that the contact solver is compiled once.
     for (var half = 2u * arguments.x; half < 2u * arguments.y; half++) {
         let biased = half % 2u == 0u;
+        settings::substep_number = half / 2u;
         @if(articulations) {
             if biased {
                 trees::begin_substep(running, half == 0u);
@@ -109,6 +116,12 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
             if half == 0u {
                 warm_start(list_count, running);
             }
+        }
+        if plan::MERGING && plan::MEDIA {
+            for (var index = team::lane; index < select(0u, nodes, biased); index += plan::LANES) {
+                integrate::gather_fluid(index, half == 0u);
+            }
+            team::sync();
         }
         for (var index = body::WORLD + 1u + team::lane; plan::FREE_BODIES && index < nodes; index += plan::LANES) {
             if biased {

@@ -7,9 +7,17 @@ fn count(running: bool) -> u32 {
     return select(0u, segments::crew_count(), running);
 }
 
+// Returns whether the tree is awake.
+fn join(number: u32) -> bool {
+    segments::join_crew(number);
+    return !segments::sleeps(segments::crew);
+}
+
 fn begin_substep(running: bool, first: bool) {
     for (var number = team::lane; number < count(running); number += plan::LANES) {
-        segments::join_crew(number);
+        if !join(number) {
+            continue;
+        }
         if first {
             stages::take_up(true);
             chains::yield_claims();
@@ -33,16 +41,18 @@ fn each_contact(running: bool, action: u32, kind: u32) {
 
 fn end_sweep(running: bool, biased: bool, first: bool) {
     for (var number = team::lane; number < count(running); number += plan::LANES) {
-        segments::join_crew(number);
-        stages::solve_rows(biased);
-        stages::end_sweep(biased, !biased, first);
+        if join(number) {
+            stages::solve_rows(biased);
+            stages::end_sweep(biased, !biased, first);
+        }
     }
 }
 
 fn end_step(running: bool) {
     for (var number = team::lane; number < count(running); number += plan::LANES) {
-        segments::join_crew(number);
-        stages::end_step();
+        if join(number) {
+            stages::end_step();
+        }
     }
     team::sync();
 }

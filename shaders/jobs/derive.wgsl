@@ -4,10 +4,12 @@ import package::bodies::{body, derive, mass};
 import package::broadphase::boxes;
 import package::common::{arena, math, progress, settings, tables};
 import package::common::bindings::{params, statuses};
-import package::common::constants::{LIGHTENED_SHARE, NONE};
+import package::common::constants::{FAR, LIGHTENED_SHARE, NONE};
 import package::jobs::job::{enter, enter_body, enter_list, job, Invocation};
 import package::observe::events;
-import package::solver::node;
+import package::jobs::values;
+import package::rest::marks;
+import package::solver::{added_mass, node};
 
 // The bias rate and mass scale that make a contact an implicit damped spring (Erin Catto's soft step).
 fn softness(frequency: f32, substep: f32) -> vec2f {
@@ -35,7 +37,25 @@ fn derive_masses(at: Invocation) {
     let index = enter_body(at);
     if index != NONE && arena::owns_tables() {
         mass::derive(index, (derive::public_state(index).flags & body::KIND_BITS) == body::DYNAMIC);
+        if added_mass::applies_to(index) && !added_mass::is_positive_definite(added_mass::inertia(index, tables::body(index), math::NO_ROTATION)) {
+            values::refuse();
+        }
         progress::check_loops_ran();
+    }
+}
+
+// What the job's operation means for a body's sleep and its cluster. Steering a carrier leaves both as they are.
+fn marks_for(kind: u32) -> u32 {
+    let edited = marks::ROUSED | marks::EDITED;
+    switch job.operation {
+        case plan::APPLY_IMPULSE, plan::APPLY_ANGULAR_IMPULSE, plan::APPLY_IMPULSE_AT_POINT {
+            return select(0u, edited | marks::PUSHED, kind == body::DYNAMIC);
+        }
+        case plan::SET_LINEAR_VELOCITY, plan::SET_ANGULAR_VELOCITY, plan::SET_NEXT_POSE {
+            return select(0u, edited | marks::DETACHED, kind == body::DYNAMIC);
+        }
+        case plan::SET_POSITION, plan::SET_POSE, plan::SET_STATE, plan::SET_KIND, plan::SET_ENABLED { return edited | marks::DETACHED; }
+        default { return edited; }
     }
 }
 
@@ -46,6 +66,7 @@ fn derive_bodies(at: Invocation) {
         return;
     }
     derive::from_state(index);
+    marks::disturb(index, marks_for(body::load(index).kind));
     let shortened = job.operation == plan::WRITE_SETTING && arena::load_table(arena::start(plan::SETTINGS) + 1u).z != 0.0;
     if shortened && body::load(index).kind == body::DYNAMIC {
         body::set_flag(index, body::LIGHTENED, true);
@@ -57,6 +78,10 @@ fn derive_boxes(at: Invocation) {
     let index = enter_list(at, job.collider_count, job.colliders);
     if index != NONE {
         boxes::reset(index);
+        // An empty slot belongs to the world, which has not changed.
+        if plan::RESTING && (tables::collider(index).enabled || tables::collider(index).body != body::WORLD) {
+            marks::disturb(tables::collider(index).body, marks::DETACHED);
+        }
     }
 }
 
@@ -80,6 +105,10 @@ fn adopt_environments(at: Invocation) {
     if job.argument != 0u {
         let owner = body::load(index);
         derive::store_mobility(index, owner.kind, owner.rotation, node::load(index, node::VELOCITY));
+        if plan::RESTING {
+            // Its contacts may lack the flags of a scene that sleeps.
+            node::set_surprise(index, FAR);
+        }
     }
     if index == body::WORLD {
         statuses[progress::status_index()].clock = job.time;

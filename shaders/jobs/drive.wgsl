@@ -4,11 +4,12 @@ import package::articulation::work;
 import package::bodies::{body, loads};
 import package::common::{arena, math, progress, settings, tables};
 import package::common::bindings::{params, states, statuses, BodyState};
-import package::common::constants::NONE;
+import package::common::constants::{FAR, NONE};
 import package::jobs::job::{enter, enter_body, enter_item, job, move_to_item, Invocation};
 import package::jobs::values;
 import package::joints::linkage;
 import package::observe::accelerations;
+import package::rest::marks;
 import package::solver::node;
 
 // A vector, and then the point in the world where it acts.
@@ -22,6 +23,9 @@ fn load_body(index: u32) {
         load = node::add(node::Motion(loads::force(index), loads::torque(index)), at_point(body::load(index).center));
     } else if job.operation != plan::CLEAR_FORCES {
         load = node::Motion(values::vector(0u), values::vector(0u));
+    }
+    if plan::RESTING && any((load.linear != vec3f()) | (load.angular != vec3f())) {
+        marks::disturb(index, marks::RESTLESS);
     }
     if job.operation != plan::SET_TORQUE {
         loads::set_force(index, load.linear);
@@ -85,7 +89,7 @@ fn begin_with(index: u32, state: BodyState) {
     arena::store(start_row(index) + 1u, state.rotation);
     arena::store(start_row(index) + 2u, vec4f(state.linear_velocity, 0.0));
     arena::store(start_row(index) + 3u, vec4f(state.angular_velocity, 0.0));
-    loads::clear(index);
+    loads::restart(index);
     if params.observes_accelerations != 0u {
         arena::store(accelerations::row(index), vec4f());
         arena::store(accelerations::row(index) + 1u, vec4f());
@@ -120,7 +124,7 @@ fn drive_bodies(at: Invocation) {
         case plan::SET_ANGULAR_VELOCITY { velocity.angular = values::vector(0u); }
         case plan::SET_STATE, plan::SET_START {
             state.position = values::vector(0u);
-            state.flags = select(state.flags, values::bits(3u), job.operation == plan::SET_START);
+            state.flags = select(state.flags, values::bits(3u) & body::PUBLIC_FLAGS, job.operation == plan::SET_START);
             velocity = node::Motion(values::vector(8u), values::vector(12u));
         }
         default {
@@ -145,6 +149,21 @@ fn drive_bodies(at: Invocation) {
     }
 }
 
+// If `job.flags` is not 0, a joint on each has changed.
+@compute @workgroup_size(plan::WORKGROUP)
+fn wake_bodies(at: Invocation) {
+    let index = enter_item(at);
+    if index == NONE {
+        return;
+    }
+    marks::disturb(index, marks::ROUSED | select(0u, marks::PUSHED, job.flags != 0u));
+    if body::load(index).asleep {
+        body::set_flag(index, body::ASLEEP, false);
+        states[body::state_index(index)].flags &= ~body::SHOWN_ASLEEP;
+        node::set_surprise(index, FAR);
+    }
+}
+
 // The part of a reset that is not just zeros.
 @compute @workgroup_size(plan::WORKGROUP)
 fn restart_bodies(at: Invocation) {
@@ -158,6 +177,9 @@ fn restart_bodies(at: Invocation) {
         statuses[status].clock = job.time;
     } else if index != NONE {
         body::set_flag(index, body::PRIVATE_FLAGS, false);
+        if plan::START_FORCES {
+            loads::restart(index);
+        }
         let row = start_row(index);
         let first = arena::load_bits(row);
         states[body::state_index(index)] =

@@ -18,6 +18,10 @@ fn with_component(row: vec4f, index: u32, value: f32) -> vec4f {
 }
 
 fn set_command(axis: u32, which: u32, value: f32) {
+    // A policy that repeats its action lets a robot sleep.
+    if plan::RESTING && which < 3u && any(with_component(state::commands(axis), which, value) != state::commands(axis)) {
+        commit::announce(axis / 8u);
+    }
     arena::store(state::axis_row(axis, state::COMMANDS), with_component(state::commands(axis), which, value));
 }
 
@@ -78,6 +82,9 @@ fn switch_to(slot: u32, enabled: bool) {
 fn switch_joints(at: Invocation) {
     let slot = enter_item(at);
     if slot != NONE {
+        if state::is_enabled(slot) != (values::bits(0u) != 0u) {
+            commit::announce(slot);
+        }
         switch_to(slot, values::bits(0u) != 0u);
     }
 }
@@ -89,6 +96,9 @@ fn restart_joints(at: Invocation) {
     let slot = enter_list(at, job.joint_count, job.joints);
     if slot == NONE {
         return;
+    }
+    if plan::RESTING && linkage::has(linkage::joint(slot), linkage::PRESENT) {
+        commit::announce(slot);
     }
     for (var row = 0u; row < state::AXIS_STATES; row++) {
         arena::store(state::row(slot, row), vec4f());

@@ -1,11 +1,15 @@
 // Jobs that write parameters. The kernels of `derive` follow them.
 import package::plan;
+import package::bodies::loads;
 import package::common::{arena, math, tables};
 import package::common::constants::NONE;
 import package::jobs::job::{enter_item, job, Invocation};
 import package::jobs::values;
-import package::joints::state;
+import package::joints::{commit, state};
+import package::media::{forces, water};
 import package::particles::systems;
+import package::rest::rules;
+import package::solver::added_mass;
 
 fn write_word(first_row: u32, index: u32, value: u32) {
     let row = first_row + index / 4u;
@@ -19,9 +23,7 @@ fn write_inertia(index: u32) -> bool {
     let upper = vec3f(given[1].x, given[2].x, given[2].y);
     let lower = vec3f(given[0].y, given[0].z, given[1].z);
     let products = 0.5 * (upper + lower);
-    let cosines = products * inverseSqrt(moments.xxy) * inverseSqrt(moments.yzz);
-    if math::min3(moments) < 1e-24 || math::max3(abs(upper - lower)) > 1e-5 * math::max3(moments)
-        || abs(cosines.x) >= 1.0 || dot(cosines, cosines) >= 1.0 + 2.0 * cosines.x * cosines.y * cosines.z {
+    if math::max3(abs(upper - lower)) > 1e-5 * math::max3(moments) || !math::is_positive_definite(math::symmetric(moments, products)) {
         return false;
     }
     let row = tables::body_row(index);
@@ -41,13 +43,25 @@ fn is_bad_material() -> bool {
 @compute @workgroup_size(plan::WORKGROUP)
 fn write_parameters(at: Invocation) {
     let index = enter_item(at);
+    if index != NONE && (job.operation == plan::WRITE_AXIS || job.operation == plan::WRITE_LIMITS) {
+        commit::announce(index / 8u);
+    }
     if index == NONE || !arena::owns_tables() || !values::is_sound() {
+        return;
+    }
+    if job.operation == plan::FORGET_MASS {
+        write_word(tables::body_row(index) + 5u, 1u, tables::body(index).given & ~(tables::GIVEN_MASS | tables::GIVEN_CENTER | tables::GIVEN_INERTIA));
         return;
     }
     var row = select(tables::body_row(index), tables::collider_row(index), job.operation == plan::WRITE_COLLIDER);
     row = select(row, arena::start(plan::SETTINGS), job.operation == plan::WRITE_SETTING);
     row = select(row, state::table_row(index, 0u), job.operation == plan::WRITE_JOINT);
     row = select(row, state::axis_table_row(index, 0u), job.operation == plan::WRITE_AXIS || job.operation == plan::WRITE_LIMITS);
+    row = select(row, rules::table_row(index), plan::RESTING && job.operation == plan::WRITE_RULES);
+    row = select(row, added_mass::table_row(index), plan::ADDED_MASS && job.operation == plan::WRITE_ADDED_MASS);
+    row = select(row, loads::start_row(index), plan::START_FORCES && job.operation == plan::WRITE_START_FORCE);
+    row = select(row, forces::roles_row(index), plan::MEDIA && job.operation == plan::WRITE_ROLES);
+    row = select(row, water::table_row(0u), plan::MEDIA && job.operation == plan::WRITE_MEDIA);
     if plan::PARTICLES {
         row = select(row, systems::table_row(index), job.operation == plan::WRITE_SYSTEM);
         row = select(row, arena::start(plan::SET_TABLE) + index, job.operation == plan::WRITE_SET);

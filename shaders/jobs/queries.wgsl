@@ -7,6 +7,7 @@ import package::common::bindings::{states, statuses};
 import package::common::constants::NONE;
 import package::jobs::job::{enter, enter_item, job, put, put_row, put_vector, row_start, value_start, word, Invocation, LIST_HEADER};
 import package::joints::{coupling, geometry, linkage, point, state};
+import package::rest::cluster;
 import package::shapes::{convex, parts};
 import package::solver::{node, spatial};
 import package::observe::{accelerations, events, touches};
@@ -44,6 +45,18 @@ fn export_masses(at: Invocation) {
         put_vector(value_start + 4u, inertia[0]);
         put_vector(value_start + 7u, inertia[1]);
         put_vector(value_start + 10u, inertia[2]);
+    }
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn export_clusters(at: Invocation) {
+    let index = enter_item(at);
+    if index != NONE && body::load(index).merged {
+        let leader = body::load(body::load(index).leader);
+        let whole = arena::load(cluster::row(leader.node, cluster::CENTER));
+        put_vector(value_start, leader.center + math::rotate(leader.rotation, whole.xyz));
+        put(value_start + 3u, bitcast<u32>(whole.w));
+        put(value_start + 4u, leader.node);
     }
 }
 

@@ -4,6 +4,7 @@ import package::bodies::body;
 import package::common::{arena, progress, settings};
 import package::common::constants::FAR;
 import package::joints::{geometry, linkage, point, state};
+import package::rest::marks;
 import package::solver::{node, spatial};
 
 // Returns whether the joint holds. If not `stepped`, the efforts stay as they are.
@@ -28,9 +29,29 @@ fn mean_effort(axis: u32) -> f32 {
     return select(0.0, state::axis_work(axis).z / settings::time_step, plan::DRIVES);
 }
 
+fn is_needed() -> bool {
+    return plan::JOINTS || plan::SLEEPING || state::keeps_totals();
+}
+
+// Wakes the bodies of a joint that has changed, and has them leave their clusters.
+fn announce(slot: u32) {
+    if plan::RESTING {
+        let ends = linkage::bodies(linkage::joint(slot));
+        marks::disturb(ends.x, marks::ROUSED | marks::PUSHED);
+        marks::disturb(ends.y, marks::ROUSED | marks::PUSHED);
+    }
+}
+
 fn commit(slot: u32) {
     let joint = linkage::joint(slot);
     if !linkage::has(joint, linkage::PRESENT) {
+        return;
+    }
+    if geometry::sleeps(joint) {
+        for (var number = 0u; number < linkage::details(slot).z; number++) {
+            let axis = state::axis_id(slot, number);
+            state::set_reading(axis, state::reading(axis) * vec4f(1.0, 1.0, 0.0, 1.0));
+        }
         return;
     }
     var holds = true;
@@ -54,6 +75,7 @@ fn commit(slot: u32) {
     let strength = vec2f(state::parameter(slot, state::PARENT_FRAME).w, state::parameter(slot, state::CHILD_FRAME).w);
     if plan::BREAKABLE && any(vec2f(length(reaction.linear), length(reaction.angular)) > strength) {
         arena::store_front(state::row(slot, state::SWITCH), vec2f());
+        announce(slot);
         // Its bodies may now collide.
         progress::set_counter(progress::PAIRS_STALE, progress::NEXT_STEP_TOO);
     }

@@ -20,9 +20,9 @@ fn is_link(end: End) -> bool {
 }
 
 // Unlike a contact's, a joint's arms turn within the step, so the inertia turns with them.
-fn open_rigid(index: u32, turn: vec4f) -> Side {
-    var side = Side(node::load(index, node::VELOCITY), node::mobility(index, 1.0));
-    if plan::FULL_INERTIA && !plan::FACTORS {
+fn open_rigid(index: u32, turn: vec4f, scale: f32) -> Side {
+    var side = Side(node::load(index, node::VELOCITY), node::mobility(index, scale));
+    if plan::FULL_INERTIA && !plan::FACTORS && !plan::ADDED_MASS {
         let axes = math::axes_of(turn);
         side.mobility.angular = axes * side.mobility.angular * transpose(axes);
     }
@@ -35,11 +35,11 @@ fn open(end: End) -> Side {
             return Side(links::read(end.segment).velocity, node::Mobility());
         }
     }
-    return open_rigid(end.node, end.turn);
+    return open_rigid(end.node, end.turn, f32(end.gives_way || !plan::RESTING));
 }
 
 fn rigid_response(side: Side, arm: vec3f) -> node::Response {
-    return spatial::response_at(node::Response(math::diagonal(side.mobility.linear), side.mobility.angular, mat3x3f()), arm);
+    return spatial::response_at(node::response_of(side.mobility), arm);
 }
 
 // How the rows' rates answer their impulses.
@@ -54,7 +54,7 @@ fn response(at: Located, a: Side, b: Side) -> node::Response {
 }
 
 // What an impulse does to the two nodes: its linear part on the child, and for each node its change of spin, or for a
-// link its angular impulse.
+// link, and in a scene with added mass, its angular impulse.
 struct Effect {
     linear: vec3f,
     on_a: vec3f,
@@ -66,8 +66,8 @@ fn effect(at: Located, a: Side, b: Side, impulse: node::Motion) -> Effect {
     let on_b = spatial::impulse_about(impulse, at.b.arm).angular;
     return Effect(
         impulse.linear,
-        select(a.mobility.angular * on_a, on_a, is_link(at.a)),
-        select(b.mobility.angular * on_b, on_b, is_link(at.b)),
+        select(a.mobility.angular * on_a, on_a, plan::ADDED_MASS || is_link(at.a)),
+        select(b.mobility.angular * on_b, on_b, plan::ADDED_MASS || is_link(at.b)),
     );
 }
 
@@ -77,6 +77,9 @@ fn plus(a: Effect, b: Effect, sign: f32) -> Effect {
 
 // A link's velocity comes back as it is.
 fn pushed(end: End, side: Side, linear: vec3f, angular: vec3f) -> node::Motion {
+    if plan::ADDED_MASS {
+        return node::add(side.velocity, node::change_from(side.mobility, vec3f(), node::Motion(linear, angular)));
+    }
     return node::add(side.velocity, node::Motion(side.mobility.linear * linear, select(angular, vec3f(), is_link(end))));
 }
 

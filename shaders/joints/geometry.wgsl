@@ -4,6 +4,7 @@ import package::bodies::body;
 import package::common::{arena, math, settings, tables};
 import package::common::constants::NONE;
 import package::joints::{linkage, state};
+import package::rest::cluster;
 import package::solver::{node, spatial};
 
 // When a joint is looked at. Between steps, bodies are where they are and their travel is the last step's.
@@ -14,6 +15,7 @@ const SUBSTEP_END = 3u;
 
 struct End {
     node: u32,
+    leader: u32,
     segment: u32,
     gives_way: bool,
     enabled: bool,
@@ -42,26 +44,44 @@ struct Located {
 
 fn end(slot: u32, index: u32, frame: u32, moment: u32, lags: bool) -> End {
     let owner = body::load(index);
+    let moves = owner.kind != body::FIXED && !owner.asleep;
+    let mover = select(owner.leader, index, moment == BETWEEN_STEPS);
     var travel = node::Motion();
     var turn = math::NO_ROTATION;
-    if moment != STEP_START && owner.kind != body::FIXED {
-        travel = node::load(owner.node, node::TRAVEL);
+    if moment != STEP_START && moves {
+        travel = node::load(mover, node::TRAVEL);
         if moment != BETWEEN_STEPS {
-            turn = arena::load(node::row(owner.node) + node::TURN);
+            turn = arena::load(node::row(mover) + node::TURN);
         }
     }
-    let segment = linkage::segment_of(index);
-    if lags && segment == NONE && owner.kind != body::FIXED {
-        let stride = node::load(owner.node, node::STRIDE);
+    let segment = linkage::awake_segment_of(owner);
+    if lags && segment == NONE && moves {
+        let stride = node::load(mover, node::STRIDE);
         travel = node::subtract(travel, stride);
         turn = math::compose(math::exact_exponential(-stride.angular), turn);
     }
     let rotation = math::compose(turn, owner.rotation);
-    let arm = math::rotate(rotation, state::parameter(slot, frame).xyz - tables::body(index).center_of_mass);
+    var center = owner.center;
+    var arm = state::parameter(slot, frame).xyz - tables::body(index).center_of_mass;
+    if owner.merged && moment != BETWEEN_STEPS {
+        center -= cluster::shift(owner);
+        arm += cluster::arm(owner);
+    }
     return End(
-        owner.node, segment, owner.kind == body::DYNAMIC, owner.enabled, (owner.flags & body::LIGHTENED) != 0u,
-        owner.center, travel, turn, arm, math::compose(rotation, state::parameter(slot, frame + 1u)),
+        mover, owner.leader, segment, body::is_pushed(owner), owner.enabled, (owner.flags & body::LIGHTENED) != 0u,
+        center, travel, turn, math::rotate(rotation, arm), math::compose(rotation, state::parameter(slot, frame + 1u)),
     );
+}
+
+// Such a joint is left as it is, with its impulses.
+fn sleeps(joint: linkage::Joint) -> bool {
+    if !plan::SLEEPING {
+        return false;
+    }
+    let ends = linkage::bodies(joint);
+    let a = body::load(ends.x);
+    let b = body::load(ends.y);
+    return (a.asleep || b.asleep) && !body::is_pushed(a) && !body::is_pushed(b);
 }
 
 fn is_linked(joint: linkage::Joint) -> bool {
@@ -133,7 +153,8 @@ fn curve(spin: vec3f, arm: vec3f) -> vec3f {
 }
 
 fn holds(joint: linkage::Joint, at: Located) -> bool {
-    return at.a.enabled && at.b.enabled && state::is_enabled(joint.slot);
+    let can_act = !plan::MERGING || (at.a.leader != at.b.leader && (at.a.gives_way || at.b.gives_way));
+    return can_act && at.a.enabled && at.b.enabled && state::is_enabled(joint.slot);
 }
 
 // How fast each row's position changes.

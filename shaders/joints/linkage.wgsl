@@ -1,6 +1,7 @@
 // The joints' part of the topology, as the host packs it: a header, two rows for each joint slot, a row for each body
 // slot, the articulations' segments, and then lists.
 import package::plan;
+import package::bodies::body::Body;
 import package::common::bindings::params;
 import package::common::constants::NONE;
 import package::common::tables;
@@ -77,6 +78,20 @@ fn segment_of(body: u32) -> u32 {
         return NONE;
     }
     return tables::topology_row(body_row(body)).x;
+}
+
+// One that sleeps stands firm, like any other body.
+fn awake_segment_of(owner: Body) -> u32 {
+    return select(segment_of(owner.node), NONE, owner.asleep);
+}
+
+// The parent and the child; for a coupling, those of its first term.
+fn bodies(of_joint: Joint) -> vec2u {
+    var plain = of_joint;
+    if plan::COUPLINGS && has(of_joint, COUPLING) {
+        plain = joint(term(details(of_joint.slot).x).axis / 8u);
+    }
+    return vec2u(plain.parent, plain.child);
 }
 
 fn has(of_joint: Joint, flag: u32) -> bool {

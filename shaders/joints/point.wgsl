@@ -14,7 +14,7 @@ const OWED_A = 2u;
 const OWED_B = state::AXIS_WORK;
 
 fn suits(joint: linkage::Joint) -> bool {
-    return plan::THREE_AXES && !plan::DRIVES && !plan::BALL_LIMITS && linkage::is_spherical(joint) && !geometry::is_linked(joint);
+    return plan::THREE_AXES && !(plan::DRIVES || plan::BALL_LIMITS || plan::RESTING || plan::ADDED_MASS) && linkage::is_spherical(joint) && !geometry::is_linked(joint);
 }
 
 fn keep(slot: u32, arms: mat2x3f, gap: vec3f, owed: mat2x3f) {
@@ -27,7 +27,7 @@ fn keep(slot: u32, arms: mat2x3f, gap: vec3f, owed: mat2x3f) {
 fn open(index: u32, has_turned: bool) -> ends::Side {
     // A fixed body's turn is never written, but it has no inertia to turn either.
     let turn = select(math::NO_ROTATION, arena::load(node::row(index) + node::TURN), has_turned);
-    return ends::open_rigid(index, turn);
+    return ends::open_rigid(index, turn, 1.0);
 }
 
 fn push(index: u32, side: ends::Side, arm: vec3f, impulse: vec3f) {

@@ -3,7 +3,7 @@
 import package::plan;
 import package::common::constants::NONE;
 import package::common::tables;
-import package::joints::{coupling, linkage, point, solve};
+import package::joints::{coupling, geometry, linkage, point, solve};
 
 fn start(round: u32) -> u32 {
     return tables::topology_word(linkage::header().rounds + round);
@@ -11,6 +11,22 @@ fn start(round: u32) -> u32 {
 
 fn count(round: u32) -> u32 {
     return start(round + 1u) - start(round);
+}
+
+fn act(joint: linkage::Joint, warming: bool, biased: bool, first_substep: bool) {
+    if plan::COUPLINGS && linkage::has(joint, linkage::COUPLING) {
+        coupling::visit(joint, warming, biased, first_substep);
+    } else if point::suits(joint) {
+        if warming {
+            point::warm_start(joint);
+        } else {
+            point::solve(joint, biased, first_substep);
+        }
+    } else if warming {
+        solve::warm_start(joint);
+    } else {
+        solve::solve(joint, biased, first_substep);
+    }
 }
 
 // `first_substep` must be set for a warm start.
@@ -22,18 +38,8 @@ fn visit(round: u32, first: u32, end: u32, stride: u32, warming: bool, biased: b
     var slot = tables::topology_word(start(round) + index);
     loop {
         let joint = linkage::joint(slot);
-        if plan::COUPLINGS && linkage::has(joint, linkage::COUPLING) {
-            coupling::visit(joint, warming, biased, first_substep);
-        } else if point::suits(joint) {
-            if warming {
-                point::warm_start(joint);
-            } else {
-                point::solve(joint, biased, first_substep);
-            }
-        } else if warming {
-            solve::warm_start(joint);
-        } else {
-            solve::solve(joint, biased, first_substep);
+        if !geometry::sleeps(joint) {
+            act(joint, warming, biased, first_substep);
         }
         index += select(0u, stride, joint.next == NONE);
         slot = select(joint.next, tables::topology_word(start(round) + min(index, end - 1u)), joint.next == NONE);

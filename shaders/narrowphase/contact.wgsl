@@ -39,8 +39,20 @@ const SIMPLIFIED = 2u;
 const PASSIVE = 4u;
 // With TOUCHING: a side is a link of an articulation.
 const LINKED = 8u;
+// Its sides cannot move against each other, so it is left as it is; and that is because they are in one cluster. Such a
+// contact has its arms from the bodies' own centres, and in place of U the rotation that B had.
+const IDLE = 16u;
+const INSIDE = 32u;
+// A is the side of the owning collider.
+const OWNER_FIRST = 64u;
 // The colour plus one, or 0 for none.
 const COLOUR_SHIFT = 8u;
+const COLOUR_BITS = 0xf00u;
+// These outlast a manifold. It holds a cluster together; it carried a load when a side fell asleep; its still steps.
+const BONDED = 0x1000u;
+const BEARING = 0x2000u;
+const STILL_SHIFT = 16u;
+const LASTING = 0xfffff000u;
 
 struct Geometry {
     normal: vec3f,
@@ -68,6 +80,12 @@ fn row(slot: u32) -> u32 {
 
 fn head(slot: u32) -> vec4u {
     return arena::load_bits(row(slot) + HEAD);
+}
+
+fn set_flags(slot: u32, old: vec4u, flags: u32) {
+    if flags != old.w {
+        arena::store_bits(row(slot) + HEAD, vec4u(old.xyz, flags));
+    }
 }
 
 fn geometry(slot: u32) -> Geometry {

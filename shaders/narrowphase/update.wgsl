@@ -4,10 +4,11 @@ import package::bodies::{body, loads};
 import package::broadphase::{pairing, pairs};
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;
-import package::common::constants::{FAR, MARGIN_SHARE, NONE, RECYCLING_SHARE, SLOP_SHARE, SWEEP_SHARE, TIE_SHARE};
+import package::common::constants::{FAR, MARGIN_SHARE, NONE, REARRANGED, RECYCLING_SHARE, SWEEP_SHARE, TIE_SHARE};
 import package::joints::linkage;
 import package::narrowphase::{carry, collide, contact};
 import package::narrowphase::geometry::{Approach, Manifold, Tolerances};
+import package::rest::{cluster, marks, rules, sides};
 import package::shapes::{convex, parts, triangle};
 import package::solver::{manifold, node};
 
@@ -24,21 +25,24 @@ struct Party {
     rank: i32,
 }
 
-fn party(index: u32, part: u32, is_inner: bool) -> Party {
+fn party(index: u32, part: u32, is_inner: bool, again: bool) -> Party {
     let collider = tables::collider(index);
     let owner = body::load(collider.body);
     let parameters = tables::body(collider.body);
-    let dynamic = owner.kind == body::DYNAMIC;
     let placement = body::place(owner, collider);
+    var velocity = node::load(owner.node, node::VELOCITY);
+    if again && owner.merged {
+        velocity = cluster::motion(owner, node::VELOCITY);
+    }
     return Party(
         collider,
         owner,
         placement,
         parts::part(collider, placement, pairing::leaf_of(collider, is_inner, part), !is_inner),
-        node::load(owner.node, node::VELOCITY),
+        velocity,
         loads::acceleration(collider.body, owner),
         parameters.reach,
-        select(128, select(0, parameters.dominance, plan::DOMINANCE), dynamic),
+        select(128, select(0, parameters.dominance, plan::DOMINANCE), body::is_pushed(owner)),
     );
 }
 
@@ -92,9 +96,40 @@ fn approach_of(slot: u32, old_head: vec4u, a: Party, b: Party, shape_a: convex::
 }
 
 fn tagged_node(own: Party, other: Party) -> u32 {
-    return own.body.node
-        | select(0u, contact::DYNAMIC, own.body.kind == body::DYNAMIC)
-        | select(0u, contact::GIVES_WAY, own.rank <= other.rank);
+    let is_pushed = body::is_pushed(own.body) && !is_inside(own.body, other.body);
+    return own.body.leader
+        | select(0u, contact::DYNAMIC, is_pushed)
+        | select(0u, contact::GIVES_WAY, own.rank <= other.rank && (is_pushed || !plan::RESTING));
+}
+
+fn is_inside(a: body::Body, b: body::Body) -> bool {
+    return a.merged && a.leader == b.leader;
+}
+
+fn is_solved(head: vec4u) -> bool {
+    return !plan::RESTING || ((head.x | head.y) & contact::GIVES_WAY) != 0u;
+}
+
+// The solver's arms are from the centres of the nodes.
+fn store_geometry(slot: u32, own: contact::Geometry, a: body::Body, b: body::Body) {
+    var geometry = own;
+    if is_inside(a, b) {
+        geometry.u = b.rotation;
+    } else if plan::MERGING {
+        geometry.arm_a += cluster::shift(a);
+        geometry.arm_b += cluster::shift(b);
+    }
+    contact::store_geometry(slot, geometry);
+}
+
+// What a slot's flags have in a scene that sleeps or merges.
+fn resting_flags(old_head: vec4u, a: body::Body, b: body::Body) -> u32 {
+    let inside = is_inside(a, b);
+    let idle = inside || (rules::stands_still(a) && rules::stands_still(b));
+    // A contact that has come to be inside a cluster holds it together too, if it has been still at all.
+    let bonds = inside && (old_head.w >> contact::STILL_SHIFT) != 0u;
+    let lasting = (old_head.w & contact::LASTING) | select(0u, contact::BONDED, bonds);
+    return lasting | select(0u, contact::IDLE, idle) | select(0u, contact::INSIDE, inside);
 }
 
 fn roundness(of_party: Party) -> f32 {
@@ -140,15 +175,15 @@ fn note_impacts(slot: u32, geometry: contact::Geometry, gaps: vec4f, closing: ve
 }
 
 // Collides the slot's shapes, and returns its new head.
-fn refresh(slot: u32, key: vec4u, old_head: vec4u) -> vec4u {
+fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
     // The other collider is the larger, and a large face makes the more precise reference.
     let owner_is_inner = pairing::owner_is_inner(tables::collider(key.x), tables::collider(key.y));
     let swap = collide::goes_first(kind_of(key.x, key.z, owner_is_inner), kind_of(key.y, key.z, !owner_is_inner));
-    let a = party(select(key.y, key.x, swap), key.z, owner_is_inner == swap);
-    let b = party(select(key.x, key.y, swap), key.z, owner_is_inner != swap);
+    let a = party(select(key.y, key.x, swap), key.z, owner_is_inner == swap, again);
+    let b = party(select(key.x, key.y, swap), key.z, owner_is_inner != swap, again);
     let dt = settings::time_step;
     let thickness = min(a.part.thickness, b.part.thickness);
-    let slop = min(params.slop, SLOP_SHARE * thickness);
+    let slop = tables::slop(thickness);
     let least_margin = min(params.margin, MARGIN_SHARE * min(a.part.extent, b.part.extent));
     let margin = least_margin + node::leeway(a.body.node) + node::leeway(b.body.node);
     let drift = a.velocity.linear - b.velocity.linear;
@@ -179,7 +214,7 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u) -> vec4u {
         let acceleration = dot(pull, found.normal);
         let near = any(found.gaps <= margin + dt * (max(closing, vec4f()) + dt * max(acceleration, 0.0)));
         if near && pairs::is_passive(a.collider, b.collider) {
-            contact::store_geometry(slot, geometry);
+            store_geometry(slot, geometry, a.body, b.body);
             arena::store(contact::row(slot) + contact::GAPS, found.gaps);
             head.w = contact::PASSIVE;
             slack = 0.0;
@@ -187,18 +222,19 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u) -> vec4u {
             let simplified = params.simplified_friction != 0u;
             let inherited = select(old_head, vec4u(), ((a.body.flags | b.body.flags) & body::LIGHTENED) != 0u);
             contact::store_impulses(slot, carry::impulses(slot, inherited, geometry, found.gaps, found.ids, slop), simplified);
-            contact::store_geometry(slot, geometry);
+            store_geometry(slot, geometry, a.body, b.body);
             arena::store(contact::row(slot) + contact::GAPS, found.gaps);
             if plan::BELTS {
                 let running = b.placement.axes * b.collider.surface_velocity - a.placement.axes * a.collider.surface_velocity;
                 arena::store(contact::row(slot) + contact::BELT, vec4f(running * math::frame_around(found.normal), 0.0));
             }
-            let linked = linkage::segment_of(a.collider.body) != NONE || linkage::segment_of(b.collider.body) != NONE;
+            let linked = linkage::awake_segment_of(a.body) != NONE || linkage::awake_segment_of(b.body) != NONE;
             // A body that has become dynamic may have the colour twice.
-            let colour = select(0u, old_head.w >> contact::COLOUR_SHIFT, all(old_head.xy == head.xy));
+            let colour = select(0u, old_head.w & contact::COLOUR_BITS, all(old_head.xy == head.xy));
             head.z = found.ids;
-            head.w = contact::TOUCHING | select(0u, contact::SIMPLIFIED, simplified) | select(colour << contact::COLOUR_SHIFT, contact::LINKED, linked);
-            slack = select(recycling, 0.0, swept.time > 0.0);
+            head.w = contact::TOUCHING | select(0u, contact::SIMPLIFIED, simplified) | select(colour, contact::LINKED, linked);
+            // Only the solver keeps gaps current.
+            slack = select(recycling, 0.0, swept.time > 0.0 || !is_solved(head));
             if plan::RESTITUTION {
                 // A manifold that is kept never bounces, so it may be kept only at speeds too low for that.
                 let bounces = note_impacts(slot, geometry, found.gaps, closing, acceleration);
@@ -207,6 +243,9 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u) -> vec4u {
             }
         }
     }
+    if plan::RESTING {
+        head.w |= resting_flags(old_head, a.body, b.body) | select(0u, contact::OWNER_FIRST, swap);
+    }
     arena::store_bits(contact::row(slot) + contact::HEAD, head);
     arena::store_bits(contact::row(slot) + contact::KEY, vec4u(key.xyz, bitcast<u32>(slack)));
     return head;
@@ -214,11 +253,10 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u) -> vec4u {
 
 // A pair that has barely moved keeps its manifold, whose gaps the solver has kept current. This is contact recycling,
 // from Erin Catto's Box3D. The same test lets a distant pair be skipped until it could have come near.
-fn update(slot: u32) -> vec4u {
-    let key = arena::load_bits(contact::row(slot) + contact::KEY);
-    let head = contact::head(slot);
-    let a = head.x & contact::NODE_BITS;
-    let b = head.y & contact::NODE_BITS;
+fn use_up_slack(slot: u32, key: vec4u, head: vec4u) -> bool {
+    let pair = sides::bodies(slot, head);
+    let a = pair.x;
+    let b = pair.y;
     let travel_a = node::load(a, node::TRAVEL);
     let travel_b = node::load(b, node::TRAVEL);
     let moved = distance(travel_a.linear, travel_b.linear)
@@ -229,8 +267,35 @@ fn update(slot: u32) -> vec4u {
     let coming = moved + node::surprise(a) + node::surprise(b) + select(fall + node::leeway(a) + node::leeway(b), 0.0, touching);
     let other_model = touching && ((head.w & contact::SIMPLIFIED) != 0u) != (params.simplified_friction != 0u);
     if slack <= coming || other_model {
-        return refresh(slot, key, head);
+        return true;
     }
     arena::store_bits(contact::row(slot) + contact::KEY, vec4u(key.xyz, bitcast<u32>(slack)));
-    return head;
+    return false;
+}
+
+// Whether a call has touched a side of an idle slot; or `again`, whether a side of any slot has just been rearranged.
+fn is_outdated(slot: u32, head: vec4u, again: bool) -> bool {
+    if !marks::is_raised(select(marks::DISTURBED, marks::CHANGED, again)) {
+        return false;
+    }
+    let pair = sides::bodies(slot, head);
+    let stays_inside = (head.w & contact::INSIDE) != 0u && is_inside(body::load(pair.x), body::load(pair.y));
+    return !stays_inside && max(node::surprise(pair.x), node::surprise(pair.y)) >= select(FAR, REARRANGED, again);
+}
+
+// Returns the head, which touches only if it is to be solved. A scene that sleeps or merges calls it `again` once it
+// has decided who does.
+fn update(slot: u32, again: bool) -> vec4u {
+    let key = arena::load_bits(contact::row(slot) + contact::KEY);
+    var head = contact::head(slot);
+    var is_stale = false;
+    if plan::RESTING && (again || (head.w & contact::IDLE) != 0u) {
+        is_stale = is_outdated(slot, head, again);
+    } else {
+        is_stale = use_up_slack(slot, key, head);
+    }
+    if is_stale {
+        head = refresh(slot, key, head, again);
+    }
+    return vec4u(head.xyz, select(0u, head.w, is_solved(head)));
 }

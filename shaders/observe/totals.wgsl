@@ -1,6 +1,7 @@
 // Each contact's impulse, added up over the substeps of one step.
 import package::plan;
 import package::common::arena;
+import package::common::bindings::params;
 import package::narrowphase::contact;
 import package::solver::manifold;
 
@@ -15,6 +16,13 @@ fn load(slot: u32) -> manifold::Split {
 fn store(slot: u32, total: manifold::Split) {
     arena::store_scratch(row(slot), bitcast<vec4u>(vec4f(total.pressing, 0.0)));
     arena::store_scratch(row(slot) + 1u, bitcast<vec4u>(vec4f(total.sliding, 0.0)));
+}
+
+// What a contact that is no longer solved would add up to, had it gone on as it was.
+fn held(slot: u32, geometry: contact::Geometry, simplified: bool) -> manifold::Split {
+    let impulses = contact::impulses(slot, simplified);
+    let sliding = manifold::sliding_total(geometry, impulses.first, impulses.second);
+    return manifold::Split(manifold::pressing_total(geometry, impulses.loads) * f32(params.substeps), sliding * f32(params.substeps));
 }
 
 // Rolling resistance is left out, so that the moments give the centre of pressure.

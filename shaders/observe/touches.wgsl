@@ -4,9 +4,10 @@ import package::bodies::body;
 import package::broadphase::pairs;
 import package::common::{arena, math, progress, settings, tables};
 import package::common::bindings::params;
-import package::common::constants::{NONE, SLOP_SHARE};
+import package::common::constants::NONE;
 import package::narrowphase::contact;
 import package::observe::totals;
+import package::rest::sides;
 import package::solver::{manifold, node};
 
 // The rows of a touch, as users get them. The slot's key and flags; then the point and the gap; the normal from the
@@ -53,20 +54,31 @@ fn measure(slot: u32, touched_before: bool) -> Touch {
     if (head.w & (contact::TOUCHING | contact::PASSIVE)) == 0u {
         return touch;
     }
-    let geometry = contact::geometry(slot);
-    let frame = math::frame_around(geometry.normal);
-    let a = head.x & contact::NODE_BITS;
-    let b = head.y & contact::NODE_BITS;
+    let pair = sides::bodies(slot, head);
+    let a = pair.x;
+    let b = pair.y;
+    var geometry = sides::geometry(slot, head, body::load(a), body::load(b));
+    var frame = math::frame_around(geometry.normal);
+    if plan::MERGING && (head.w & contact::INSIDE) != 0u {
+        let turn = math::compose(body::load(b).rotation, math::conjugate(geometry.u));
+        frame = math::axes_of(turn) * frame;
+        geometry.arm_b = math::rotate(turn, geometry.arm_b);
+        geometry.u = vec4f();
+        geometry.v = vec4f();
+    }
     var gaps = arena::load(contact::row(slot) + contact::GAPS);
-    var slop = min(params.slop, SLOP_SHARE * min(tables::thickness(first), tables::thickness(second)));
+    var slop = tables::slop(min(tables::thickness(first), tables::thickness(second)));
+    var total = totals::load(slot);
+    let is_idle = plan::RESTING && (head.w & contact::IDLE) != 0u;
     if (head.w & contact::PASSIVE) != 0u {
         // No solver has followed these gaps. Following them now also catches what passed right through.
         let travel_a = node::velocity_at(node::load(a, node::TRAVEL), geometry.arm_a);
         let travel_b = node::velocity_at(node::load(b, node::TRAVEL), geometry.arm_b);
-        gaps += manifold::at_points(geometry, manifold::to_split(node::subtract(travel_b, travel_a), frame).pressing);
+        gaps += manifold::at_points(geometry, manifold::to_split(node::subtract(travel_b, travel_a), frame).pressing) * f32(!is_idle);
         slop = 0.0;
+    } else if is_idle {
+        total = totals::held(slot, geometry, (head.w & contact::SIMPLIFIED) != 0u);
     }
-    let total = totals::load(slot);
     let gap = math::min4(gaps);
     let pressed = total.pressing.x > 0.0;
     if !pressed && gap > select(0.0, slop, touched_before) {
@@ -74,10 +86,10 @@ fn measure(slot: u32, touched_before: bool) -> Touch {
     }
     let of_pressure = vec2f(-total.pressing.z, total.pressing.y) * manifold::reciprocal(total.pressing.x);
     let point = body::load(b).center + geometry.arm_b + frame * vec3f(of_pressure, 0.0);
-    let side = select(-1.0, 1.0, body::load(second.body).node == b);
+    let side = select(-1.0, 1.0, second.body == b);
     touch.key.w |= TOUCHING;
     touch.point = vec4f(point, gap);
-    touch.normal = geometry.normal * side;
+    touch.normal = frame[2] * side;
     touch.force = manifold::from_split(total, frame).linear * (side / settings::time_step);
     return touch;
 }

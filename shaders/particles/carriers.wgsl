@@ -5,9 +5,9 @@
 // That keeps a light body stable in water, and lets a floor or a joint bear a steady load.
 import package::plan;
 import package::bodies::body;
-import package::common::{arena, math, tables};
+import package::common::{arena, math, sums, tables};
 import package::common::bindings::{params, words};
-import package::solver::{leftover, node, spatial};
+import package::solver::{node, spatial};
 
 // Pairs of rows, as in a node. The impulse for the solver's next substep; and the part of that which is a forecast.
 const LOAD = 0u;
@@ -82,11 +82,22 @@ fn posed(index: u32) -> body::Body {
 
 // Whether particles move it.
 fn gives_way(index: u32) -> bool {
+    let owner = body::load(index);
+    return body::is_pushed(owner) && !owner.merged && feels(index);
+}
+
+// Whether they would, if it were awake and by itself.
+fn feels(index: u32) -> bool {
     return body::load(index).kind == body::DYNAMIC && (tables::body(index).given & (tables::UNCOUPLED | tables::ONE_WAY)) == 0u;
 }
 
+// Whether their impulses are added up even if it stands firm: to be read, or to wake it.
+fn listens(index: u32) -> bool {
+    return params.observes_contacts != 0u || (plan::RESTING && feels(index));
+}
+
 // Six words for the crowd that touches it, then the sums of their impulses, as a node's leftovers have them.
-fn sums(index: u32) -> u32 {
+fn first_word(index: u32) -> u32 {
     return arena::start(plan::CARRIER_SUMS) + index * plan::CARRIER_SUMS_ROWS;
 }
 
@@ -105,7 +116,7 @@ fn of_crowd(at: u32) -> vec3f {
 }
 
 fn clear_crowd(index: u32) {
-    for (var at = sums(index); at < sums(index) + 6u; at++) {
+    for (var at = first_word(index); at < first_word(index) + 6u; at++) {
         arena::store_word(at, 0u);
     }
 }
@@ -116,8 +127,8 @@ fn join(index: u32, arm: vec3f, normal: vec3f) -> f32 {
     if !gives_way(index) {
         return 0.0;
     }
-    add_to_crowd(sums(index), select(normal * normal, vec3f(1.0), all(normal == vec3f())));
-    add_to_crowd(sums(index) + 3u, normal.xxy * normal.yzz);
+    add_to_crowd(first_word(index), select(normal * normal, vec3f(1.0), all(normal == vec3f())));
+    add_to_crowd(first_word(index) + 3u, normal.xxy * normal.yzz);
     let linear = spatial::response_at(response(index), arm).linear;
     return max(max(dot(normal, linear * normal), math::trace(linear) / 3.0), 1e-30);
 }
@@ -125,17 +136,17 @@ fn join(index: u32, arm: vec3f, normal: vec3f) -> f32 {
 // All who push the same way do so at once, so each must take the body to give that many times as much. Friction pushes
 // in other ways, for which a tenth of the whole crowd stands.
 fn sharers(index: u32, normal: vec3f) -> f32 {
-    let crowd = math::symmetric(of_crowd(sums(index)), of_crowd(sums(index) + 3u));
+    let crowd = math::symmetric(of_crowd(first_word(index)), of_crowd(first_word(index) + 3u));
     return max(select(dot(normal, crowd * normal), math::trace(crowd), all(normal == vec3f())), 0.1 * math::trace(crowd));
 }
 
 fn receive(index: u32, arm: vec3f, impulse: vec3f) {
     let scaled = impulse * params.per_particle_impulse;
-    leftover::add_three(sums(index) + 6u, scaled);
-    leftover::add_three(sums(index) + 12u, cross(arm, scaled) / params.length_unit);
+    sums::add(first_word(index) + 6u, scaled);
+    sums::add(first_word(index) + 12u, cross(arm, scaled) / params.length_unit);
 }
 
 fn take_received(index: u32) -> node::Motion {
-    let linear = leftover::take_three(sums(index) + 6u);
-    return spatial::scale(node::Motion(linear, leftover::take_three(sums(index) + 12u) * params.length_unit), 1.0 / params.per_particle_impulse);
+    let linear = sums::take(first_word(index) + 6u);
+    return spatial::scale(node::Motion(linear, sums::take(first_word(index) + 12u) * params.length_unit), 1.0 / params.per_particle_impulse);
 }

@@ -9,6 +9,7 @@ import package::common::constants::NONE;
 import package::joints::linkage;
 import package::particles::{carriers, state};
 import package::scenery::tree;
+import package::rest::cluster;
 import package::solver::{node, spatial};
 
 // A tree cannot be moved at once, so a link makes up this share of its lag in each substep, by impulses.
@@ -54,16 +55,16 @@ fn take_up_carriers(@builtin(global_invocation_id) id: vec3u) {
     var stride = node::Motion();
     var response = node::Response();
     var ramp = node::Motion();
-    if start.kind != body::FIXED {
-        center += node::load(index, node::TRAVEL).linear;
-        rotation = math::compose(arena::load(node::row(index) + node::TURN), rotation);
+    if start.kind != body::FIXED && !start.asleep {
+        let posed = cluster::posed(start, true);
+        center = posed.center;
+        rotation = posed.rotation;
         if segment == NONE {
             // Its travel includes this substep's, and a link's does not.
-            stride = node::load(index, node::STRIDE);
+            stride = cluster::motion(posed, node::STRIDE);
             center -= stride.linear;
             rotation = turned(rotation, -stride.angular);
-            let mobility = node::mobility(index, 1.0);
-            response = node::Response(math::diagonal(mobility.linear), mobility.angular, mat3x3f());
+            response = node::response_of(node::mobility(index, 1.0));
             ramp = ramp_of(index, start, response);
         } else {
             @if(articulations) {

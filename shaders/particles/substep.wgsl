@@ -119,7 +119,7 @@ fn held(index: u32, own: Particle, push: vec3f, pin: vec4u) -> vec3f {
     let moved = node::velocity_at(carriers::motion(pin.w, carriers::MOVED), arm).linear + node::velocity_at(carriers::motion(pin.w, carriers::VELOCITY), arm).linear * h;
     let mobility = arena::load(walls::row(index, 0u)).x * carriers::sharers(pin.w, vec3f());
     let pull = ((holder.center - own.position) + arm + moved - push - own.velocity * ((1.0 - state::LOOK_AHEAD) * h)) * (own.inverse_mass / (own.inverse_mass + mobility));
-    if mobility != 0.0 || (params.observes_contacts != 0u && pin.w != body::WORLD) {
+    if mobility != 0.0 || (carriers::listens(pin.w) && pin.w != body::WORLD) {
         carriers::receive(pin.w, arm, -pull / (own.inverse_mass * h));
     }
     return push + pull;

@@ -88,7 +88,7 @@ fn open(index: u32, number: u32, position: vec3f, system: systems::System) -> Wa
         if bits.w != 0u {
             wall.mobility = bitcast<f32>(bits.w) * carriers::sharers(wall.body, wall.normal);
         }
-        wall.feels = bits.w != 0u || params.observes_contacts != 0u;
+        wall.feels = bits.w != 0u || carriers::listens(wall.body);
     }
     if plan::BELTS {
         let running = math::rotate(math::compose(carriers::posed(wall.body).rotation, collider.rotation), collider.surface_velocity);

@@ -120,7 +120,7 @@ fn set_back_bodies(@builtin(global_invocation_id) id: vec3u) {
     let back = bitcast<vec3f>(arena::load_scratch(index).xyz) * vec3f(1.0, 1.0, f32(!plan::PLANAR));
     if any(back != vec3f()) {
         let owner = body::load(index);
-        body::store(index, owner.center + back, owner.rotation, owner.flags, owner.node);
+        body::store(index, owner.center + back, owner.rotation, owner.flags);
         states[body::state_index(index)].position += back;
         node::set_surprise(index, FAR);
     }

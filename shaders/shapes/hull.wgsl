@@ -1,8 +1,8 @@
 // Convex hulls, in their own frame. No search here visits more than a few of their vertices.
 //
-// LAYOUT has the side of a cube map of directions, the number of faces and the row of their planes. Each cell of that map
-// lists the vertices that can be furthest in its directions. Each vertex leads to its fan, the normals of its faces,
-// and each of those to the vertex's place in that face's ring of corners.
+// LAYOUT has the side of a cube map of directions, the number of faces, the row of their planes and the rings' length.
+// Each cell of that map lists the vertices that can be furthest in its directions. Each vertex leads to its fan, the
+// normals of its faces, and each of those to the vertex's place in that face's ring of corners.
 import package::common::math;
 import package::common::constants::FAR;
 import package::shapes::atlas;

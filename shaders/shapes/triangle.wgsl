@@ -1,7 +1,7 @@
 // The triangles of meshes and height fields, and how the surface goes on beyond their edges.
 //
-// LAYOUT has the height of the tree, the row of the first leaf, flags, and a height field's rows. A mesh's leaf is three
-// rows, each a corner and the word of the edge from it. A height field's is a word: the first sample of a cell.
+// LAYOUT has the height of the tree, the row of the first leaf, flags, and its rows or a mesh's triangles. A mesh's
+// leaf is three rows, each a corner and the word of the edge from it. A height field's is a word: a cell's first sample.
 import package::common::math;
 import package::shapes::atlas;
 

@@ -4,11 +4,65 @@ import package::bodies::{body, loads};
 import package::common::{arena, math, settings, tables};
 import package::common::constants::NONE;
 import package::joints::linkage;
+import package::media::{forces, water};
 import package::particles::carriers;
-import package::solver::{gyroscopic, leftover, node};
+import package::rest::{cluster, rules};
+import package::solver::{added_mass, gyroscopic, leftover, node, spatial};
 
 fn kept_by_damping(rate: f32) -> f32 {
     return select(1.0, exp(-min(rate * settings::substep, 200.0)), rate > 0.0);
+}
+
+// What the water and the air do to a body whose leader's node has this velocity.
+fn fluid_load(start: body::Body, velocity: node::Motion, first: bool) -> node::Motion {
+    let posed = cluster::posed(start, !first);
+    let load = forces::on_body(posed, node::velocity_at(velocity, cluster::shift(posed)), cluster::parameters(body::load(start.leader)));
+    if plan::MERGING {
+        rules::note_fluid(start.node, length(load.linear) / tables::body(start.node).mass);
+    }
+    return load;
+}
+
+// In a scene that merges, this comes before `velocities`, for every body.
+fn gather_fluid(index: u32, first: bool) {
+    let start = body::load(index);
+    if start.kind != body::DYNAMIC || start.asleep || linkage::segment_of(index) != NONE {
+        return;
+    }
+    // In the first substep, the other field has had the warm start.
+    let load = fluid_load(start, node::load(start.leader, select(node::VELOCITY, node::UNPUSHED, first)), first);
+    if !body::is_carried(start) && any((load.linear != vec3f()) | (load.angular != vec3f())) {
+        cluster::add_load(cluster::posed(start, !first), cluster::PASSING, load);
+    }
+}
+
+// What gravity and all loads add to a node's velocity in a substep.
+fn forced(start: body::Body, velocity: node::Motion, first: bool) -> node::Motion {
+    let index = start.node;
+    var load = node::Motion();
+    if plan::MEDIA && plan::MERGING {
+        load = cluster::load(index, cluster::PASSING);
+        cluster::clear_load(index, cluster::PASSING);
+    } else if plan::MEDIA {
+        load = fluid_load(start, velocity, first);
+    }
+    var acceleration = node::Motion();
+    if added_mass::applies_to(index) {
+        let parameters = tables::body(index);
+        let weight = settings::gravity * (parameters.mass * parameters.gravity_scale);
+        let whole = added_mass::inertia(index, parameters, cluster::posed(start, !first).rotation);
+        acceleration = spatial::apply(added_mass::mobility(whole, parameters), node::add(load, node::Motion(weight + loads::force(index), loads::torque(index))));
+        load = node::Motion();
+    } else if cluster::is_whole(start) {
+        acceleration.linear = settings::gravity;
+        load = node::add(load, cluster::load(index, cluster::STEADY));
+    } else {
+        acceleration = node::Motion(loads::acceleration(index, start), loads::twist(index, start));
+    }
+    if plan::MEDIA || plan::MERGING {
+        acceleration = node::add(acceleration, node::change_from(node::mobility(index, 1.0), vec3f(), load));
+    }
+    return spatial::scale(acceleration, settings::substep);
 }
 
 // Applies forces, then the warm start.
@@ -21,7 +75,7 @@ fn velocities(index: u32, first: bool) {
         return;
     }
     let start = body::load(index);
-    if start.kind != body::DYNAMIC {
+    if start.kind != body::DYNAMIC || !body::is_stepped(start) {
         return;
     }
     leftover::absorb(index);
@@ -31,15 +85,12 @@ fn velocities(index: u32, first: bool) {
     if first {
         velocity = unpushed;
     }
-    let parameters = tables::body(index);
-    velocity.linear += loads::acceleration(index, start) * settings::substep;
-    if (start.flags & body::TORQUED) != 0u {
-        velocity.angular += loads::twist(index, start) * settings::substep;
-    }
+    velocity = node::add(velocity, forced(start, velocity, first));
     if plan::PARTICLES {
         velocity = node::add(velocity, node::change_from(node::mobility(index, 1.0), vec3f(), carriers::motion(index, carriers::LOAD)));
     }
     if plan::DAMPING {
+        let parameters = cluster::parameters(start);
         velocity.linear *= kept_by_damping(parameters.linear_damping);
         velocity.angular *= kept_by_damping(parameters.angular_damping);
     }
@@ -47,12 +98,18 @@ fn velocities(index: u32, first: bool) {
     node::store(index, node::VELOCITY, node::add(velocity, push));
 }
 
+// A change that no constraint has made, and that the next warm start must not repeat.
+fn change_unforced(index: u32, velocity: node::Motion, change: node::Motion) {
+    node::store(index, node::VELOCITY, node::add(velocity, change));
+    node::store(index, node::UNPUSHED, node::add(node::load(index, node::UNPUSHED), change));
+}
+
 fn positions(index: u32, first: bool) {
     if linkage::segment_of(index) != NONE {
         return;
     }
     let start = body::load(index);
-    if start.kind == body::FIXED {
+    if !body::is_stepped(start) {
         return;
     }
     leftover::absorb(index);
@@ -63,18 +120,21 @@ fn positions(index: u32, first: bool) {
         travel = node::load(index, node::TRAVEL);
         turn = arena::load(node::row(index) + node::TURN);
     }
-    var mean_spin = velocity.angular;
-    if plan::FULL_INERTIA && start.kind == body::DYNAMIC {
-        let parameters = tables::body(index);
+    var mean = velocity;
+    if added_mass::applies_to(index) && start.kind == body::DYNAMIC {
+        let flow = node::Motion(water::current(), vec3f());
+        let advance = added_mass::advance(index, tables::body(index), math::compose(turn, start.rotation), node::subtract(velocity, flow));
+        mean = node::add(advance.mean, flow);
+        change_unforced(index, velocity, advance.change);
+    } else if plan::FULL_INERTIA && start.kind == body::DYNAMIC {
+        let parameters = cluster::parameters(start);
         if gyroscopic::applies_to(parameters) {
             let spin = gyroscopic::advance(index, parameters, math::compose(turn, start.rotation), velocity.angular);
-            mean_spin = spin.mean;
-            let change = node::Motion(vec3f(), spin.change);
-            node::store(index, node::VELOCITY, node::add(velocity, change));
-            node::store(index, node::UNPUSHED, node::add(node::load(index, node::UNPUSHED), change));
+            mean.angular = spin.mean;
+            change_unforced(index, velocity, node::Motion(vec3f(), spin.change));
         }
     }
-    let moved = node::Motion(velocity.linear * settings::substep, mean_spin * settings::substep);
+    let moved = spatial::scale(mean, settings::substep);
     node::store(index, node::STRIDE, moved);
     node::store(index, node::TRAVEL, node::add(travel, moved));
     arena::store(node::row(index) + node::TURN, math::compose(math::exponential(moved.angular), turn));

@@ -1,7 +1,7 @@
 // Contacts that found no colour are solved side by side (Jacobi), each against a share of its nodes' mass.
 // Their velocity changes add up in 32.32 fixed point, which gives the same sum in any order.
 import package::plan;
-import package::common::{arena, fixed_point, math, progress};
+import package::common::{arena, math, progress, sums};
 import package::common::bindings::words;
 import package::narrowphase::contact;
 import package::solver::node;
@@ -38,41 +38,18 @@ fn clear(index: u32) {
     arena::store_word(offset(index), 0u);
 }
 
-fn add_one(at: u32, value: f32) {
-    let term = fixed_point::from_float(value);
-    let low = atomicAdd(&words[arena::word(at)], term.x);
-    atomicAdd(&words[arena::word(at + 1u)], fixed_point::with_carry(term, low));
-}
-
-fn take_one(at: u32) -> f32 {
-    let sum = vec2u(arena::load_word(at), arena::load_word(at + 1u));
-    arena::store_word(at, 0u);
-    arena::store_word(at + 1u, 0u);
-    return fixed_point::to_float(sum);
-}
-
-fn add_three(at: u32, value: vec3f) {
-    add_one(at, value.x);
-    add_one(at + 2u, value.y);
-    add_one(at + 4u, value.z);
-}
-
-fn take_three(at: u32) -> vec3f {
-    return vec3f(take_one(at), take_one(at + 2u), take_one(at + 4u));
-}
-
 fn contribute(index: u32, change: node::Motion) {
     if !math::is_finite(change.linear + change.angular) {
         progress::raise(progress::NOT_FINITE);
     }
-    add_three(offset(index) + 1u, change.linear);
-    add_three(offset(index) + 7u, change.angular);
+    sums::add(offset(index) + 1u, change.linear);
+    sums::add(offset(index) + 7u, change.angular);
 }
 
 // Every stage over nodes that follows a sweep starts with this.
 fn absorb(index: u32) {
     if plan::COLOURED && total_weight(index) != 0u {
-        let change = node::Motion(take_three(offset(index) + 1u), take_three(offset(index) + 7u));
+        let change = node::Motion(sums::take(offset(index) + 1u), sums::take(offset(index) + 7u));
         node::store(index, node::VELOCITY, node::add(node::load(index, node::VELOCITY), change));
     }
 }

@@ -1,6 +1,6 @@
 // Solver nodes: what constraints act on. A constraint reaches one only through `velocity_at`, `response_at` and
-// `change_from`. A node has its body's index. A link's node holds its velocity only between steps: within one,
-// constraints reach it through `articulation/links.wgsl`.
+// `change_from`. A node has its body's index; `rest/cluster.wgsl` says how merged bodies share one. A link's node
+// holds its velocity only between steps: within one, constraints reach it through `articulation/links.wgsl`.
 import package::plan;
 import package::common::{arena, math};
 
@@ -14,6 +14,9 @@ struct Motion {
 struct Mobility {
     linear: vec3f,
     angular: mat3x3f,
+    // With added mass: the xy, xz and yz of the inverse mass, and the spin for a linear impulse.
+    products: vec3f,
+    coupling: mat3x3f,
 }
 
 // How the velocity at a point answers an impulse there, in the axes of some frame.
@@ -37,6 +40,9 @@ const STRIDE = 6u;
 const TURN = 8u;
 // The rest of the mobility, in scenes that need it: xy, xz, yz, yy; then zz and the linear factors.
 const FULL_MOBILITY = 9u;
+
+// With added mass, three more: a column of the coupling each, and one of the products.
+const COUPLING = 11u;
 
 fn row(index: u32) -> u32 {
     return arena::start(plan::NODES) + index * plan::NODES_ROWS;
@@ -87,12 +93,24 @@ fn reach(index: u32) -> f32 {
 fn mobility(index: u32, scale: f32) -> Mobility {
     let plain = spare(index, VELOCITY) * scale;
     if !plan::FULL_INERTIA {
-        return Mobility(vec3f(plain.x), math::diagonal(vec3f(plain.y)));
+        return Mobility(vec3f(plain.x), math::diagonal(vec3f(plain.y)), vec3f(), mat3x3f());
     }
     let third = arena::load(row(index) + FULL_MOBILITY) * scale;
     let fourth = arena::load(row(index) + FULL_MOBILITY + 1u);
-    let linear = select(vec3f(plain.x), plain.x * fourth.yzw, plan::FACTORS);
-    return Mobility(linear, math::symmetric(vec3f(plain.y, third.w, fourth.x * scale), third.xyz));
+    let linear = select(vec3f(plain.x), plain.x * fourth.yzw, plan::FACTORS || plan::ADDED_MASS);
+    var result = Mobility(linear, math::symmetric(vec3f(plain.y, third.w, fourth.x * scale), third.xyz), vec3f(), mat3x3f());
+    if plan::ADDED_MASS {
+        let at = row(index) + COUPLING;
+        let rest = mat3x4f(arena::load(at), arena::load(at + 1u), arena::load(at + 2u)) * scale;
+        result.products = vec3f(rest[0].w, rest[1].w, rest[2].w);
+        result.coupling = mat3x3f(rest[0].xyz, rest[1].xyz, rest[2].xyz);
+    }
+    return result;
+}
+
+// At the centre of mass, in world axes.
+fn response_of(of_node: Mobility) -> Response {
+    return Response(math::symmetric(of_node.linear, of_node.products), of_node.angular, of_node.coupling);
 }
 
 fn store_mobility(index: u32, velocity: Motion, inverse_mass: f32, factor: vec3f, inverse_inertia: mat3x3f) {
@@ -102,6 +120,14 @@ fn store_mobility(index: u32, velocity: Motion, inverse_mass: f32, factor: vec3f
         arena::store(row(index) + FULL_MOBILITY, vec4f(m[0].y, m[0].z, m[1].z, m[1].y));
         arena::store(row(index) + FULL_MOBILITY + 1u, vec4f(m[2].z, factor));
     }
+}
+
+fn store_coupled_mobility(index: u32, velocity: Motion, inverse_mass: f32, response: Response) {
+    let m = response.linear;
+    store_mobility(index, velocity, inverse_mass, vec3f(m[0].x, m[1].y, m[2].z) / max(inverse_mass, 1e-30), response.angular);
+    arena::store(row(index) + COUPLING, vec4f(response.coupling[0], m[0].y));
+    arena::store(row(index) + COUPLING + 1u, vec4f(response.coupling[1], m[0].z));
+    arena::store(row(index) + COUPLING + 2u, vec4f(response.coupling[2], m[1].z));
 }
 
 fn add(a: Motion, b: Motion) -> Motion {
@@ -118,9 +144,9 @@ fn velocity_at(motion: Motion, arm: vec3f) -> Motion {
 }
 
 fn response_at(of_node: Mobility, arm: vec3f, frame: mat3x3f) -> Response {
-    var linear = math::diagonal(of_node.linear);
+    var linear = math::symmetric(of_node.linear, of_node.products);
     var angular = of_node.angular;
-    if plan::FACTORS {
+    if plan::FACTORS || plan::ADDED_MASS {
         linear = transpose(frame) * linear * frame;
     }
     if plan::FULL_INERTIA {
@@ -128,9 +154,18 @@ fn response_at(of_node: Mobility, arm: vec3f, frame: mat3x3f) -> Response {
     }
     let lever = math::skew(arm * frame);
     let coupling = angular * lever;
+    if plan::ADDED_MASS {
+        let own = transpose(frame) * (of_node.coupling * frame);
+        return Response(linear - lever * (coupling + own) + transpose(own) * lever, angular, coupling + own);
+    }
     return Response(linear - lever * coupling, angular, coupling);
 }
 
 fn change_from(of_node: Mobility, arm: vec3f, impulse: Motion) -> Motion {
-    return Motion(of_node.linear * impulse.linear, of_node.angular * (impulse.angular + cross(arm, impulse.linear)));
+    let angular = impulse.angular + cross(arm, impulse.linear);
+    if plan::ADDED_MASS {
+        let linear = response_of(of_node).linear * impulse.linear + angular * of_node.coupling;
+        return Motion(linear, of_node.angular * angular + of_node.coupling * impulse.linear);
+    }
+    return Motion(of_node.linear * impulse.linear, of_node.angular * angular);
 }

@@ -23,10 +23,12 @@ impl Module {
     pub const TREE_JOBS: Self = Self("package::jobs::trees");
     pub const OBSERVE: Self = Self("package::observe::kernels");
     pub const FUSED_COLLIDE: Self = Self("package::fused::collide");
+    pub const FUSED_REST: Self = Self("package::fused::rest");
     pub const FUSED_SOLVE: Self = Self("package::fused::solve");
     pub const FUSED_RESIDENT: Self = Self("package::fused::resident");
     pub const WIDE_BROADPHASE: Self = Self("package::wide::broadphase");
     pub const WIDE_NARROWPHASE: Self = Self("package::wide::narrowphase");
+    pub const WIDE_REST: Self = Self("package::wide::rest");
     pub const WIDE_SOLVER: Self = Self("package::wide::solver");
     pub const WIDE_JOINTS: Self = Self("package::wide::joints");
     pub const WIDE_TREES: Self = Self("package::wide::trees");
@@ -51,6 +53,7 @@ impl Module {
             !own.0.starts_with(other_schedule)
                 && own != other_solver
                 && (has_particles || !own.0.contains("::particles"))
+                && (variant.features.has_rest() || !own.0.ends_with("::rest"))
         })
     }
 
@@ -92,6 +95,7 @@ pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError>
     compiler.set_feature("articulations", variant.features.articulations);
     compiler.set_feature("convex", variant.features.has_general_shapes());
     compiler.set_feature("parts", variant.features.has_parts());
+    compiler.set_feature("media", variant.features.has_media() && !module.runs_jobs());
     let composed = compiler.use_sourcemap(false).compile(&root);
     composed.map(|result| result.to_string()).map_err(|error| ComposeError(error.to_string()))
 }
@@ -124,6 +128,8 @@ fn plan_constants(variant: Variant, module: Module) -> String {
         ("convex", variant.features.has_general_shapes()),
         ("particles", variant.features.has_particles()),
         ("solids", variant.features.has_solids()),
+        ("resting", variant.features.has_rest()),
+        ("media", variant.features.has_media()),
         ("resident", !variant.forest.is_empty()),
         ("split_step", variant.split_step),
         ("in_job", module.runs_jobs()),

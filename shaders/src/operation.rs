@@ -50,4 +50,11 @@ operations! {
     JointEnabled "SET_JOINT_ENABLED",
     SystemParameter "WRITE_SYSTEM",
     SetParameter "WRITE_SET",
+    Rules "WRITE_RULES",
+    AddedMass "WRITE_ADDED_MASS",
+    StartForce "WRITE_START_FORCE",
+    Roles "WRITE_ROLES",
+    Media "WRITE_MEDIA",
+    ForgetMass "FORGET_MASS",
+    Wake "WAKE",
 }

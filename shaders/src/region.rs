@@ -64,7 +64,7 @@ regions! { |features|
     Starts "STARTS" in Kept: 4,
     Forces "FORCES" in Kept: 1,
     Torques "TORQUES" in Kept: 1,
-    Nodes "NODES" in Kept: if features.full_inertia { 11 } else { 9 },
+    Nodes "NODES" in Kept: node_rows(features),
     JointStates "JOINT_STATES" in Kept: 6 + 2 * features.axes_per_joint(),
     Boxes "BOXES" in Kept: 2,
     FixedTree "FIXED_TREE" in Kept: 2,
@@ -78,7 +78,7 @@ regions! { |features|
     Unsorted "UNSORTED" in Scratch: 1,
     Stash "STASH" in Scratch: contact_rows(features),
     JointWork "JOINT_WORK" in Scratch: 5 + features.axes_per_joint(),
-    Segments "SEGMENTS" in Scratch: 52,
+    Segments "SEGMENTS" in Scratch: if features.has_media() { 54 } else { 52 },
     ChainLinks "CHAIN_LINKS" in Scratch: 2,
     Counters "COUNTERS" in Words: 1,
     Awaited "AWAITED" in Words: 1,
@@ -117,6 +117,27 @@ regions! { |features|
     Mutual "MUTUAL" in Words: 1,
     Capped "CAPPED" in Words: 1,
     CarrierSums "CARRIER_SUMS" in Words: 18,
+    RestTable "REST_TABLE" in Tables: 3,
+    Histories "HISTORIES" in Kept: 3,
+    Clusters "CLUSTERS" in Kept: 5,
+    RestFlags "REST_FLAGS" in Words: 1,
+    Marks "MARKS" in Words: 2,
+    Sets "SETS" in Words: 7,
+    ClusterSums "CLUSTER_SUMS" in Words: 36,
+    ClusterLoads "CLUSTER_LOADS" in Words: 24,
+    MediaTable "MEDIA_TABLE" in Tables: 5,
+    RoleTable "ROLE_TABLE" in Tables: 1,
+    WavePhase "WAVE_PHASE" in Kept: 1,
+    AddedMasses "ADDED_MASSES" in Tables: 6,
+    StartForceTable "START_FORCE_TABLE" in Tables: 1,
+}
+
+fn node_rows(features: Features) -> u32 {
+    match features {
+        Features { added_mass: true, .. } => 14,
+        Features { full_inertia: true, .. } => 11,
+        _ => 9,
+    }
 }
 
 fn contact_rows(features: Features) -> u32 {

@@ -84,6 +84,16 @@ features! {
     fluid_fields,
     /// Particles have forces of their own.
     particle_loads,
+    /// Some body may sleep; some may merge; and which of them may is set for each environment.
+    sleeping,
+    merging,
+    merges_vary,
+    water,
+    /// Air that meets the colliders; air that drags the bodies' inertia boxes.
+    air,
+    box_drag,
+    added_mass,
+    start_forces,
 }
 
 impl Features {
@@ -123,12 +133,20 @@ impl Features {
         self.grains || self.deformables
     }
 
+    pub fn has_rest(self) -> bool {
+        self.sleeping || self.merging
+    }
+
+    pub fn has_media(self) -> bool {
+        self.water || self.air || self.box_drag
+    }
+
     pub fn has_joints(self) -> bool {
         self.joints || self.articulations
     }
 
     /// Every feature that a call can switch on without adding a shape that has no closed form or a body with
-    /// continuous collision, and without adding or changing a joint.
+    /// continuous collision, sleep, merging, added mass or a starting force, and without adding or changing a joint.
     pub fn with_all_options(self, has_balls: bool) -> Self {
         let Self { crowded, articulations, three_axes, six_axes, distances, couplings, breakable, .. } = self;
         let fixed = Self { crowded, articulations, three_axes, six_axes, distances, couplings, breakable, ..Self::ALL };
@@ -138,6 +156,8 @@ impl Features {
         let Self { fluids, grains, deformables, systems, .. } = self;
         let (fluid_fields, particle_loads) = (fluids, self.has_particles());
         let fixed = Self { fluids, grains, deformables, systems, fluid_fields, particle_loads, ..fixed };
+        let Self { sleeping, merging, merges_vary, water, air, box_drag, added_mass, start_forces, .. } = self;
+        let fixed = Self { sleeping, merging, merges_vary, water, air, box_drag, added_mass, start_forces, ..fixed };
         Self { joints, drives, ball_limits: has_balls, simplified_friction: false, ..fixed }
     }
 }

@@ -8,16 +8,21 @@ import package::common::bindings::arguments;
 import package::narrowphase::update;
 import package::wide::spread;
 
+// Arguments: in a scene that sleeps or merges, whether this is the second pass, which alone enlists.
 @compute @workgroup_size(plan::LIST_LANES)
 fn update_contacts(at: spread::Invocation) {
     arena::enter(at.group.y);
     let items = spread::items(select(0u, progress::contact_count(), progress::running()), at);
-    let stale = progress::pairs_are_stale();
+    let again = plan::RESTING && arguments.x != 0u;
+    let stale = progress::pairs_are_stale() && !again;
     for (var slot = items.first; slot < items.end; slot += plan::LIST_LANES) {
         if stale {
             pairs::adopt(slot);
         }
-        let head = update::update(slot);
+        let head = update::update(slot, again);
+        if plan::RESTING && !again {
+            continue;
+        }
         if chains::takes(head) {
             chains::enlist(slot, head);
         } else {

@@ -3,7 +3,7 @@
 import package::plan;
 import package::bodies::commit;
 import package::colouring::colours;
-import package::common::{arena, progress};
+import package::common::{arena, progress, settings};
 import package::common::bindings::{arguments, params};
 import package::solver::{integrate, leftover, lists};
 import package::wide::spread;
@@ -24,11 +24,20 @@ fn warm_start(at: spread::Invocation) {
     each_contact(at, lists::WARM_START);
 }
 
-// Arguments: whether this is the first substep.
+// Arguments, as for the next: the substep.
+@compute @workgroup_size(plan::WORKGROUP)
+fn gather_fluid(@builtin(global_invocation_id) id: vec3u) {
+    if has_node(id) {
+        settings::substep_number = arguments.x;
+        integrate::gather_fluid(id.x, arguments.x == 0u);
+    }
+}
+
 @compute @workgroup_size(plan::WORKGROUP)
 fn integrate_velocities(@builtin(global_invocation_id) id: vec3u) {
     if has_node(id) {
-        integrate::velocities(id.x, arguments.x != 0u);
+        settings::substep_number = arguments.x;
+        integrate::velocities(id.x, arguments.x == 0u);
     }
 }
 
@@ -38,11 +47,11 @@ fn solve_contacts(at: spread::Invocation) {
     each_contact(at, lists::SOLVE);
 }
 
-// Arguments: whether this is the first substep.
+// Arguments: the substep.
 @compute @workgroup_size(plan::WORKGROUP)
 fn integrate_positions(@builtin(global_invocation_id) id: vec3u) {
     if has_node(id) {
-        integrate::positions(id.x, arguments.x != 0u);
+        integrate::positions(id.x, arguments.x == 0u);
     }
 }
 
@@ -73,9 +82,16 @@ fn commit_bodies(@builtin(global_invocation_id) id: vec3u) {
 }
 
 @compute @workgroup_size(plan::WORKGROUP)
+fn follow_leaders(@builtin(global_invocation_id) id: vec3u) {
+    if has_node(id) && progress::counter(progress::FAULTS) == 0u {
+        commit::follow(id.x);
+    }
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
 fn finish_step(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.y);
-    if id.x == 0u && progress::running() {
+    if id.x == 0u && progress::is_due() {
         progress::finish_step();
     }
 }

@@ -1,7 +1,7 @@
 // The wide schedule's articulations: an invocation for each tree.
 import package::plan;
 import package::articulation::{chains, segments, stages};
-import package::common::{arena, progress};
+import package::common::{arena, progress, settings};
 import package::common::bindings::arguments;
 import package::solver::{lists, sweep};
 
@@ -11,15 +11,20 @@ fn has_tree(id: vec3u) -> bool {
     return id.x < segments::crew_count() && progress::running();
 }
 
-// Arguments: whether this is the first substep.
+fn has_awake_tree(id: vec3u) -> bool {
+    return has_tree(id) && !segments::sleeps(segments::crew);
+}
+
+// Arguments: the substep.
 @compute @workgroup_size(plan::WORKGROUP)
 fn begin_substep(@builtin(global_invocation_id) id: vec3u) {
-    if has_tree(id) {
-        if arguments.x != 0u {
+    if has_awake_tree(id) {
+        settings::substep_number = arguments.x;
+        if arguments.x == 0u {
             stages::take_up(true);
             chains::yield_claims();
         }
-        stages::place(arguments.x != 0u);
+        stages::place(arguments.x == 0u);
         stages::load();
         progress::check_loops_ran();
     }
@@ -29,7 +34,7 @@ fn begin_substep(@builtin(global_invocation_id) id: vec3u) {
 fn each_contact(id: vec3u, action: u32) {
     if has_tree(id) && (arguments.x == 0u || id.x == 0u) {
         chains::visit(select(segments::crew, chains::SHARED, arguments.x != 0u), action, arguments.y);
-        if action == lists::SOLVE && arguments.x == 0u {
+        if action == lists::SOLVE && arguments.x == 0u && !segments::sleeps(segments::crew) {
             let biased = arguments.y == sweep::BIASED;
             stages::solve_rows(biased);
             stages::end_sweep(biased, !biased, arguments.z != 0u);
@@ -56,7 +61,7 @@ fn bounce_links(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(plan::WORKGROUP)
 fn end_step(@builtin(global_invocation_id) id: vec3u) {
-    if has_tree(id) {
+    if has_awake_tree(id) {
         stages::end_step();
     }
 }

@@ -1,8 +1,10 @@
 //! What the physics tests share: one device, and the arrangements that every scenario must pass in.
 
 mod particles;
+mod rest;
 
 pub use particles::*;
+pub use rest::*;
 
 use std::fmt::Debug;
 use std::sync::LazyLock;

@@ -3,13 +3,15 @@
 use anyhow::bail;
 use std::num::NonZeroUsize;
 use std::path::Path;
-use tumble::glam::{Quat, Vec3};
-use tumble::{Collider, Probes, Query, Ray, RayHit, Scene, Simulation, State, catalogue};
+use tumble::glam::{Quat, Vec3, vec3};
+use tumble::{Body, BodyState, Collider, Probes, Query, Ray, RayHit, Scene, Simulation, Sleep, State, catalogue};
 
 /// No adapter holds more in one environment, and building a scene far larger could exhaust the host's memory first.
 const MOST_BODIES: usize = 4_000_000;
 const NAMES: &str = "stacks, topple, control, pile, churn, churn_hulls, churn_cylinders, ant, joint_grid, terrain, \
-                     terrain_small, terrain_coarse, rays, dam, dam_wide and dams";
+                     terrain_small, terrain_coarse, rays, dam, dam_wide, dams, stacks_asleep, pile_asleep, pile_stirred, platform and \
+                     platform_merged";
+const RIDING_BOXES: usize = 1000;
 const RAYS_A_RING: usize = 32;
 
 pub enum Start {
@@ -28,6 +30,15 @@ pub enum Expectation {
         half_width: f32,
     },
     OnTerrain,
+    /// All but the last `awake` bodies sleep, with the highest at this height.
+    Asleep {
+        top: f32,
+        awake: usize,
+    },
+    /// Every box keeps up with the platform.
+    Riding {
+        merged: bool,
+    },
     /// A dam is checked at every step, by [`crate::dam::run`].
     InTank(Vec3),
 }
@@ -77,6 +88,26 @@ impl Benchmark {
             "pile" if n.saturating_pow(2) <= MOST_BODIES / 10 => {
                 usual(catalogue::pile(n), one, Expectation::Top { height: n.min(10) as f32 - 0.5, within: 0.05 })
             }
+            "stacks_asleep" | "pile_asleep" | "pile_stirred" => {
+                let mut awake = Self::named(name.split('_').next().unwrap_or(name), size)?;
+                let Expectation::Top { height, .. } = awake.expectation else { bail!("{name} has no height") };
+                awake.scene.settings.sleep = Sleep::on();
+                let is_stirred = name == "pile_stirred";
+                if is_stirred {
+                    let spinning = Body::dynamic().position(vec3(-190.0, 0.5, 0.0)).angular_velocity(Vec3::Y);
+                    awake.scene.add_body(spinning.collider(Collider::ball(0.5)));
+                }
+                Self {
+                    warm_up: 150,
+                    expectation: Expectation::Asleep { top: height, awake: is_stirred.into() },
+                    ..awake
+                }
+            }
+            "platform" | "platform_merged" => {
+                let (mut scene, merged) = (catalogue::platform(RIDING_BOXES), name == "platform_merged");
+                scene.settings.merge.enabled = merged;
+                Self { warm_up: 150, ..usual(scene, size, Expectation::Riding { merged }) }
+            }
             "churn" if n <= MOST_BODIES => drum(catalogue::churn(n)),
             "churn_hulls" if n <= MOST_BODIES => {
                 drum(catalogue::churn_of(n, &[Collider::new(catalogue::faceted_ball(32, 0.28)?)]))
@@ -117,6 +148,18 @@ impl Expectation {
                 Self::Nothing | Self::InTank(_) => None,
                 Self::Top { height, within } => {
                     ((top - height).abs() > within).then(|| format!("top is {top}, not {height} +- {within}"))
+                }
+                Self::Asleep { top: height, awake } => {
+                    let up = bodies.iter().filter(|body| !body.is_asleep()).count();
+                    (up != awake || (top - height).abs() > 0.05)
+                        .then(|| format!("{up} bodies are awake, and top is {top}"))
+                }
+                Self::Riding { merged } => {
+                    let rides = |body: &&BodyState| {
+                        body.is_merged() == merged && body.linear_velocity.distance(bodies[0].linear_velocity) < 0.01
+                    };
+                    let astray = bodies.len() - bodies.iter().filter(rides).count();
+                    (astray > 0).then(|| format!("{astray} boxes do not ride as they should"))
                 }
                 Self::InsideDrum { half_width } => {
                     let to_drum = bodies[0].rotation.inverse();

@@ -225,6 +225,7 @@ impl Scene {
             let state = moved(BodyState::of(body));
             (body.position, body.rotation) = (state.position, state.rotation);
             (body.linear_velocity, body.angular_velocity) = (state.linear_velocity, state.angular_velocity);
+            body.force = turn * body.force;
             for keyframe in self.keyframes.values_mut() {
                 keyframe.states.entry(handle).and_modify(|state| *state = moved(*state));
             }

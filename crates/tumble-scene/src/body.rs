@@ -1,4 +1,4 @@
-use crate::Collider;
+use crate::{AddedMass, Collider, Merge, Sleep};
 use glam::{Mat3, Quat, Vec3};
 
 /// What moves a body. The numbers are those that GPU buffers hold.
@@ -101,6 +101,10 @@ pub struct Body {
     pub center_of_mass: Option<Vec3>,
     /// Replaces the colliders' inertia; about the centre of mass, in the body's axes.
     pub inertia: Option<Mat3>,
+    /// The inertia of the fluid around it. Only for bodies outside articulations.
+    pub added_mass: Option<AddedMass>,
+    /// The force on the centre of mass at the start and after a reset, in world axes. It acts until it is changed.
+    pub force: Vec3,
     /// Slows the centre of mass.
     pub linear_damping: Damping,
     /// Slows the spin.
@@ -122,6 +126,10 @@ pub struct Body {
     pub ccd_threshold: Option<f32>,
     /// How it and particles act on each other.
     pub particle_coupling: ParticleCoupling,
+    /// When it sleeps. Unset, the scene's rule applies.
+    pub sleep: Option<Sleep>,
+    /// When it merges. Unset, the scene's rule applies.
+    pub merge: Option<Merge>,
     /// Held here only until the body joins a scene, which gives each a slot.
     pub(crate) colliders: Vec<Collider>,
 }
@@ -140,6 +148,8 @@ impl Body {
             mass: None,
             center_of_mass: None,
             inertia: None,
+            added_mass: None,
+            force: Vec3::ZERO,
             linear_damping: Damping::Rate(0.0),
             angular_damping: Damping::Rate(0.0),
             linear_factor: Vec3::ONE,
@@ -150,6 +160,8 @@ impl Body {
             ccd_radius: None,
             ccd_threshold: None,
             particle_coupling: ParticleCoupling::TwoWay,
+            sleep: None,
+            merge: None,
             colliders: Vec::new(),
         }
     }
@@ -157,6 +169,11 @@ impl Body {
     /// A body moved by gravity and contacts.
     pub fn dynamic() -> Self {
         Self::new(BodyKind::Dynamic)
+    }
+
+    /// A dynamic body with three degrees of freedom: it moves, and never turns.
+    pub fn point_mass(mass: f32) -> Self {
+        Self::dynamic().mass(mass).angular_factor(Vec3::ZERO)
     }
 
     /// A body that keeps its velocity whatever it meets.
@@ -200,6 +217,10 @@ impl Body {
         center_of_mass: Vec3,
         /// Gives the inertia outright.
         inertia: Mat3,
+        /// Sets the added mass.
+        added_mass: AddedMass,
+        /// Sets the starting force.
+        force: Vec3,
         /// Sets the linear damping.
         linear_damping: Damping,
         /// Sets the angular damping.
@@ -220,5 +241,9 @@ impl Body {
         ccd_threshold: f32,
         /// Sets how it and particles act on each other.
         particle_coupling: ParticleCoupling,
+        /// Sets when it sleeps.
+        sleep: Sleep,
+        /// Sets when it merges.
+        merge: Merge,
     }
 }

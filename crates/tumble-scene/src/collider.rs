@@ -86,6 +86,16 @@ pub struct Collider {
     /// Rolling and spinning meet a torque of up to this times the radius times the load. A contact takes the larger
     /// coefficient and the larger ball or capsule radius; with neither shape round, the smallest half extent.
     pub rolling_resistance: f32,
+    /// Whether it collides at all. One that does not still weighs, and meets the water and the air.
+    pub collision: bool,
+    /// Whether the water and the air lift it by the volume that it displaces. A sensor meets neither.
+    pub buoyancy: bool,
+    /// The drag coefficient, on the area that faces the flow. 0 is none.
+    pub drag: f32,
+    /// The lift coefficient of a plate is this times the sine and the cosine of its angle of attack. 0 is none.
+    pub lift: f32,
+    /// The coefficient of friction with the flow, on the whole surface. 0 is none.
+    pub skin_drag: f32,
     /// What the collider collides with.
     pub collision_groups: CollisionGroups,
     /// Which of those it also pushes. Contacts with the rest are only reported.
@@ -114,6 +124,11 @@ impl Collider {
             friction_combine: None,
             restitution_combine: None,
             rolling_resistance: 0.0,
+            collision: true,
+            buoyancy: true,
+            drag: 1.0,
+            lift: 0.0,
+            skin_drag: 0.0,
             collision_groups: CollisionGroups::ALL,
             solver_groups: CollisionGroups::ALL,
             sensor: false,
@@ -158,6 +173,11 @@ impl Collider {
         Self::new(Shape::Plane { normal: Vec3::Y })
     }
 
+    /// Its collision groups, or none if it does not collide.
+    pub fn effective_groups(&self) -> CollisionGroups {
+        if self.collision { self.collision_groups } else { CollisionGroups::NONE }
+    }
+
     /// Names the collider.
     #[must_use]
     pub fn name(mut self, name: impl Into<String>) -> Self {
@@ -182,6 +202,16 @@ impl Collider {
         restitution_combine: CombineRule,
         /// Sets the rolling resistance.
         rolling_resistance: f32,
+        /// Sets whether it collides.
+        collision: bool,
+        /// Sets whether it is buoyant.
+        buoyancy: bool,
+        /// Sets the drag coefficient.
+        drag: f32,
+        /// Sets the lift coefficient.
+        lift: f32,
+        /// Sets the coefficient of friction with the flow.
+        skin_drag: f32,
         /// Sets the collision groups.
         collision_groups: CollisionGroups,
         /// Sets the solver groups.

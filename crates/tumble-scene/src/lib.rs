@@ -25,6 +25,7 @@ macro_rules! setters {
 }
 
 mod actuator;
+mod added_mass;
 mod assembly;
 mod axis;
 mod body;
@@ -37,9 +38,11 @@ mod joining;
 mod joint;
 mod keyframe;
 mod mass;
+mod media;
 mod model;
 mod particles;
 pub mod planar;
+mod rest;
 mod scene;
 mod settings;
 mod shape;
@@ -49,6 +52,7 @@ mod tree;
 mod validate;
 
 pub use actuator::{Actuator, ActuatorKind};
+pub use added_mass::AddedMass;
 pub use assembly::Assembly;
 pub use axis::{JointAxis, Motor};
 pub use body::{Body, BodyKind, Damping, ParticleCoupling};
@@ -59,11 +63,13 @@ pub use imu::Imu;
 pub use joint::{AxisHandle, Joint, JointHandle, JointKind};
 pub use keyframe::Keyframe;
 pub use mass::MassProperties;
+pub use media::{Air, Water, Waves};
 pub use model::{Fit, Fitted, Model, ModelNode};
 pub use particles::{
     Cloth, Drain, Emitter, FluidSurface, ParticleKind, ParticleMaterial, ParticleOffsets, ParticleSet,
     ParticleSetHandle, ParticleSystem, ParticleSystemHandle, Pin, SoftBody,
 };
+pub use rest::{Merge, SelectiveWake, Sleep};
 pub use scene::{BodyHandle, ColliderHandle, Scene};
 pub use settings::{FrictionModel, Settings};
 pub use shape::{Compound, Decomposition, HeightField, Hull, Mesh, Polygon, Polyline, Shape};

@@ -6,8 +6,6 @@ use crate::{Body, BodyKind, Collider, Settings};
 use glam::{DMat3, DVec3, Mat3, Vec3};
 use std::ops::RangeInclusive;
 
-/// Water, in kg/m³. Planar scenes take it as kg/m².
-const DEFAULT_DENSITY: f64 = 1000.0;
 /// Masses and moments whose inverses the solver can still multiply in 32-bit floats.
 const USABLE: RangeInclusive<f64> = 1e-24..=1e24;
 
@@ -21,6 +19,13 @@ pub struct MassProperties {
     pub center_of_mass: Vec3,
     /// About the centre of mass, in the body's axes.
     pub inertia: Mat3,
+}
+
+/// 1 kg and unit inertia about the origin, which a body with no colliders has.
+impl Default for MassProperties {
+    fn default() -> Self {
+        Self::new(1.0, Vec3::ZERO, Mat3::IDENTITY)
+    }
 }
 
 impl MassProperties {
@@ -42,7 +47,7 @@ fn combine(colliders: &[&Collider], planar: bool, density_of: impl Fn(&Collider)
 pub(crate) fn of_body(body: &Body, colliders: &[&Collider], settings: &Settings) -> Result<MassProperties, Problem> {
     let is_solid = |collider: &&Collider| !collider.sensor || collider.density.is_some_and(|density| density > 0.0);
     let colliders = &Vec::from_iter(colliders.iter().copied().filter(is_solid));
-    let default_density = DEFAULT_DENSITY / f64::from(settings.length_unit).powi(if settings.planar { 2 } else { 3 });
+    let default_density = settings.default_density();
     let weighed = combine(colliders, settings.planar, |collider| collider.density.map_or(default_density, f64::from));
     let dynamic = body.kind == BodyKind::Dynamic;
     let has_mass = weighed.is_some() || body.mass.is_some() || colliders.is_empty() || !dynamic;
@@ -59,9 +64,12 @@ pub(crate) fn of_body(body: &Body, colliders: &[&Collider], settings: &Settings)
         let moments = inertia.diagonal().to_array();
         require(moments.iter().all(|moment| USABLE.contains(moment)), "inertia", moments, reason)?;
     }
-    Ok(MassProperties {
+    let own = MassProperties {
         mass: mass as f32,
         center_of_mass: body.center_of_mass.unwrap_or(solid.center.as_vec3()),
         inertia: ((inertia + inertia.transpose()) * 0.5).as_mat3(),
-    })
+    };
+    let objection =
+        body.added_mass.and_then(|added| Some(Problem::new("added_mass", added.rows(), added.objection(&own)?)));
+    objection.map_or(Ok(own), Err)
 }

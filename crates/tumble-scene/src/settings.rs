@@ -1,4 +1,4 @@
-use crate::CombineRule;
+use crate::{Air, CombineRule, Merge, SelectiveWake, Sleep, Water};
 use glam::Vec3;
 
 /// Where friction acts in a contact of several points.
@@ -69,6 +69,16 @@ pub struct Settings {
     pub restitution_threshold: f32,
     /// For particles whose set and system give none; per cubic unit, or square unit in 2D. Unset, it is 1000 kg/m³.
     pub particle_density: Option<f32>,
+    /// The rule for bodies that have none of their own. It is off by default.
+    pub sleep: Sleep,
+    /// Unset, all that touch or are joined sleep and wake together.
+    pub selective_wake: Option<SelectiveWake>,
+    /// The rule for bodies that have none of their own, and can merge. It is off by default.
+    pub merge: Merge,
+    /// The water that bodies float in.
+    pub water: Option<Water>,
+    /// The air that they fly through.
+    pub air: Option<Air>,
 }
 
 // The contact constants are Box3D's (Erin Catto), apart from the recycling distance and the restitution threshold.
@@ -91,6 +101,11 @@ impl Default for Settings {
             contact_recycling: 0.005,
             restitution_threshold: 0.25,
             particle_density: None,
+            sleep: Sleep::off(),
+            selective_wake: None,
+            merge: Merge::off(),
+            water: None,
+            air: None,
         }
     }
 }
@@ -99,6 +114,11 @@ impl Settings {
     /// The gravity that applies, in the scene's units.
     pub fn effective_gravity(&self) -> Vec3 {
         self.gravity.unwrap_or(Vec3::new(0.0, -9.81 * self.length_unit, 0.0))
+    }
+
+    /// 1000 kg/m³ in the scene's units, or 1000 kg/m² in a planar scene: the default of every density.
+    pub fn default_density(&self) -> f64 {
+        1000.0 / f64::from(self.length_unit).powi(if self.planar { 2 } else { 3 })
     }
 
     setters! {
@@ -134,5 +154,15 @@ impl Settings {
         restitution_threshold: f32,
         /// Sets the default density of particles.
         particle_density: f32,
+        /// Sets when bodies sleep.
+        sleep: Sleep,
+        /// Limits what a wake reaches.
+        selective_wake: SelectiveWake,
+        /// Sets when bodies merge.
+        merge: Merge,
+        /// Sets the water.
+        water: Water,
+        /// Sets the air.
+        air: Air,
     }
 }

@@ -4,11 +4,13 @@ use glam::{Quat, Vec3};
 
 const ENABLED: u32 = 4;
 const KIND_BITS: u32 = 3;
+const ASLEEP: u32 = 8;
+const MERGED: u32 = 16;
 
 /// The pose and velocity of a body's own frame, in world axes. Its 64 bytes are laid out as on the GPU.
 ///
-/// The default is at rest at the origin. To write a state is to write these four fields; the kind and whether the
-/// body is enabled are only reported.
+/// The default is at rest at the origin. To write a state is to write these four fields; the kind, and whether the
+/// body is enabled, asleep or merged, are only reported.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 pub struct BodyState {
@@ -45,6 +47,16 @@ impl BodyState {
     /// Whether the body takes part. An empty slot does not.
     pub fn is_enabled(&self) -> bool {
         self.flags & ENABLED != 0
+    }
+
+    /// Whether the body sleeps, alone or with its group.
+    pub fn is_asleep(&self) -> bool {
+        self.flags & ASLEEP != 0
+    }
+
+    /// Whether it is one rigid body with others, or carries some.
+    pub fn is_merged(&self) -> bool {
+        self.flags & MERGED != 0
     }
 
     setters! {

@@ -154,6 +154,18 @@ pub struct ParticleForce {
     pub torque: Vec3,
 }
 
+/// Bodies that have merged into one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MergedGroup {
+    /// The same for all its members: the kinematic body that carries it, or else one of them.
+    pub leader: BodyHandle,
+    /// Of its dynamic members.
+    pub mass: f32,
+    /// Of those too, in the world.
+    pub center_of_mass: Vec3,
+}
+
 /// A type that queries return. It cannot be implemented outside this crate.
 pub trait Decode: Sized {
     #[doc(hidden)]
@@ -205,6 +217,10 @@ decode_each! {
     MassProperties: 13, |words, _| {
         let inertia = Mat3::from_cols_slice(bytemuck::cast_slice(&words[4..]));
         Some(Self::new(f32::from_bits(words[0]), vector(&words[1..]), inertia))
+    };
+    Option<MergedGroup>: 5, |words, roster| {
+        let leader = roster.bodies.get((words[4] as usize).wrapping_sub(1)).copied().flatten();
+        Some(leader.map(|leader| MergedGroup { leader, mass: f32::from_bits(words[3]), center_of_mass: vector(words) }))
     };
     Option<RayHit>: 8, |words, roster| Some(roster.seats.get(words[1] as usize).map(|seat| {
         let (distance, normal, point) = (f32::from_bits(words[0]), vector(&words[2..]), vector(&words[5..]));

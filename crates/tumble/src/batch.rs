@@ -243,16 +243,16 @@ impl Batch {
         let (config, substeps) = (&self.config, self.params.substeps);
         let (refit, resort, step) = match config.mapping {
             Mapping::Fused { lanes } => {
-                (Vec::new(), Vec::new(), fused::step(lanes, config, topology, layout, substeps))
+                (Vec::new(), Vec::new(), fused::step(lanes, config, topology, layout, &self.params))
             }
             Mapping::Wide { .. } => (
                 wide::refit(config, topology),
                 wide::resort(topology, layout),
-                wide::step(config, topology, layout, substeps),
+                wide::step(config, topology, layout, &self.params),
             ),
         };
         let features = Features { simplified_friction: friction == FrictionModel::Simplified, ..config.features };
-        let split_step = !topology.linkage.forest.is_empty() && substeps > fused::RESIDENT_SUBSTEPS;
+        let split_step = !topology.linkage.forest.is_empty() && substeps > fused::resident_substeps(config);
         let variant = Variant { features, forest: topology.linkage.forest, split_step, ..self.variant() };
         (variant, [refit, resort, [observe::around(config, layout.room, step), scenery::sweeps(config)].concat()])
     }

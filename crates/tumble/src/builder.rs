@@ -90,7 +90,7 @@ impl<'a> SimulationBuilder<'a> {
 
     /// Compiles the code for every feature, used or not, and for balls, capsules, cuboids and planes. Steps are slower,
     /// but no later call then has to recompile them, which could change how they round; unless it adds or changes a
-    /// joint, or adds the first of another kind of shape or the first body with CCD.
+    /// joint, or brings the first of another kind of shape, or the first CCD, sleep, merging, added mass or starting force.
     pub fn every_feature(self) -> Self {
         Self { every_feature: true, ..self }
     }

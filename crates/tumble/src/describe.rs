@@ -7,12 +7,14 @@ use crate::group::{Course, Group};
 use crate::job::{Effect, Input, Source, Task};
 use crate::joints::linkage::Role;
 use crate::journal::Journal;
+use crate::media::{self, MediaRows};
+use crate::rest::RuleRows;
 use crate::roster::Roster;
 use crate::selection::Selection;
 use crate::tables::{BodyRows, ColliderRows, SettingRow};
 use crate::topology::Seated;
 use crate::values::{Encode, Form};
-use crate::{Body, BodyKind, BodyState, Error, Gpu, Scene};
+use crate::{Body, BodyKind, BodyState, Error, Gpu, Scene, Settings, mass};
 use bytemuck::{Pod, Zeroable};
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -57,6 +59,9 @@ impl Group {
         task.run(Module::DERIVE, "derive_settings", 1);
         let settings = [SettingRow::of(&self.scene.settings)];
         self.run(&task, &self.everyone(), Input::shared(bytemuck::cast_slice(&settings)))?;
+        if self.batch.config.features.has_media() {
+            self.describe(Operation::Media, &[0], &[MediaRows::of(&self.scene.settings)])?;
+        }
         let (bodies, colliders) = (Vec::from_iter(0..=body_slots), Vec::from_iter(0..collider_slots));
         self.describe_colliders(&colliders)?;
         self.describe_bodies(&bodies[1..])?;
@@ -86,13 +91,35 @@ impl Group {
         self.scene.body((*self.roster.bodies.get((index as usize).checked_sub(1)?)?)?).ok()
     }
 
+    fn describe_each<T: Pod>(
+        &mut self,
+        operation: Operation,
+        bodies: &[u32],
+        of: fn(&Body, &Settings) -> T,
+    ) -> Result<(), Error> {
+        let row = |&index: &u32| self.body_at(index).map_or(T::zeroed(), |body| of(body, &self.scene.settings));
+        self.describe(operation, bodies, &Vec::from_iter(bodies.iter().map(row)))
+    }
+
     pub(crate) fn describe_bodies(&mut self, bodies: &[u32]) -> Result<(), Error> {
-        let of = |body| BodyRows::of(body, &self.scene.settings);
-        let rows = bodies.iter().map(|&index| self.body_at(index).map_or(BodyRows::zeroed(), of));
-        self.describe(Operation::BodyParameter, bodies, &Vec::from_iter(rows))
+        let features = self.batch.config.features;
+        if features.has_rest() {
+            self.describe_each(Operation::Rules, bodies, RuleRows::of)?;
+        }
+        if features.added_mass {
+            self.describe_each(Operation::AddedMass, bodies, |body, _| body.added_mass.map_or([0.0; 24], mass::pack))?;
+        }
+        if features.start_forces {
+            self.describe_each(Operation::StartForce, bodies, |body, _| body.force)?;
+        }
+        self.describe_each(Operation::BodyParameter, bodies, BodyRows::of)
     }
 
     pub(crate) fn describe_colliders(&mut self, slots: &[u32]) -> Result<(), Error> {
+        if self.batch.config.features.has_media() {
+            let roles = slots.iter().map(|&slot| self.seated().collider(slot).map_or([0.0; 4], media::roles));
+            self.describe(Operation::Roles, slots, &Vec::from_iter(roles))?;
+        }
         let of = |collider| ColliderRows::of(collider, &self.scene.settings, &self.batch.atlas);
         let rows = slots.iter().map(|&slot| self.seated().collider(slot).map_or(ColliderRows::zeroed(), of));
         self.describe(Operation::ColliderParameter, slots, &Vec::from_iter(rows))

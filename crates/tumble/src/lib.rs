@@ -33,6 +33,8 @@ mod job;
 mod joints;
 mod journal;
 mod mapping;
+mod mass;
+mod media;
 mod observe;
 #[cfg(test)]
 mod oracles;
@@ -50,6 +52,7 @@ mod randomise;
 mod readback;
 mod registry;
 mod reset;
+mod rest;
 mod roster;
 mod scan;
 mod scenery;
@@ -67,8 +70,8 @@ mod wide;
 mod write;
 
 pub use answer::{
-    Acceleration, Answer, Contact, Decode, Event, EventKind, ImuReading, JointForce, JointState, Overlap, Particle,
-    ParticleForce, RayHit,
+    Acceleration, Answer, Contact, Decode, Event, EventKind, ImuReading, JointForce, JointState, MergedGroup, Overlap,
+    Particle, ParticleForce, RayHit,
 };
 pub use builder::SimulationBuilder;
 pub use error::Error;

@@ -56,6 +56,8 @@ pub struct Params {
     particle_rounds: u32,
     round_substeps: u32,
     per_particle_impulse: f32,
+    pub wake_scale: f32,
+    pub wake_depth: u32,
 }
 
 impl Params {
@@ -99,6 +101,8 @@ impl Params {
             particle_rounds: sizes.rounds,
             round_substeps: sizes.round_substeps,
             per_particle_impulse: places.typical_impulse.max(1e-30).recip(),
+            wake_scale: settings.selective_wake.map_or(0.0, |wake| wake.scale),
+            wake_depth: settings.selective_wake.map_or(0, |wake| wake.depth),
             ..Self::default()
         }
     }

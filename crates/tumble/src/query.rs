@@ -8,7 +8,7 @@ use crate::probes::Probing;
 use crate::selection::{Index, Selection};
 use crate::values::DeviceData;
 use crate::{AxisHandle, BodyHandle, ColliderHandle, Envs, Error, Imu, Items, JointHandle};
-use crate::{MassProperties, Observation, Overlap, Probes, Ray, RayHit, Simulation, Volume};
+use crate::{MassProperties, MergedGroup, Observation, Overlap, Probes, Ray, RayHit, Simulation, Volume};
 use crate::{Particle, ParticleForce, Particles};
 use glam::Vec3;
 use std::marker::PhantomData;
@@ -66,6 +66,7 @@ enum Question {
     PairForces(Vec<(Party, Party)>),
     Accelerations(Items<BodyHandle>),
     Masses(Items<BodyHandle>),
+    MergedGroups(Items<BodyHandle>),
     Axes(Items<AxisHandle>),
     JointForces(Items<JointHandle>),
     JointSwitches(Items<JointHandle>),
@@ -114,6 +115,13 @@ impl Query<MassProperties> {
     /// Each body's present mass properties. A body that is not dynamic has its centre at its origin, unless given.
     pub fn mass_properties(bodies: impl Into<Items<BodyHandle>>) -> Self {
         Self(Question::Masses(bodies.into()), PhantomData)
+    }
+}
+
+impl Query<Option<MergedGroup>> {
+    /// The group that each body has merged into, if any.
+    pub fn merged_groups(bodies: impl Into<Items<BodyHandle>>) -> Self {
+        Self(Question::MergedGroups(bodies.into()), PhantomData)
     }
 }
 
@@ -198,6 +206,7 @@ impl Question {
             Self::Accelerations(_) | Self::Imus(_) => Observation::Accelerations,
             Self::JointForces(_) => Observation::JointForces,
             Self::Masses(_)
+            | Self::MergedGroups(_)
             | Self::Axes(_)
             | Self::JointSwitches(_)
             | Self::RayHits(_)
@@ -243,6 +252,10 @@ impl Question {
                 task.set_items(&group.body_indices(bodies)?);
                 let entry = if matches!(self, Self::Masses(_)) { "export_masses" } else { "export_accelerations" };
                 task.run_over_items(Module::QUERIES, entry);
+            }
+            Self::MergedGroups(bodies) => {
+                task.set_items(&group.body_indices(bodies)?);
+                task.run_over_items(Module::QUERIES, "export_clusters");
             }
             Self::Axes(axes) => {
                 task.set_items(&group.axis_ids(axes)?);

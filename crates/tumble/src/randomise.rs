@@ -10,9 +10,9 @@ use glam::{Mat3, Vec3};
 use std::mem::offset_of;
 use tumble_shaders::{Features, Operation};
 
-const POSITIVE: (f32, f32) = (1e-9, LARGEST);
-const NOT_NEGATIVE: (f32, f32) = (0.0, LARGEST);
-const ANY: (f32, f32) = (-LARGEST, LARGEST);
+pub const POSITIVE: (f32, f32) = (1e-9, LARGEST);
+pub const NOT_NEGATIVE: (f32, f32) = (0.0, LARGEST);
+pub const ANY: (f32, f32) = (-LARGEST, LARGEST);
 
 const fn parameter(
     name: &'static str,
@@ -51,7 +51,7 @@ macro_rules! of_environment {
 /// Adds the features that a write to one item needs.
 type Needs = fn(&Group, u32, &mut Features);
 
-fn no_feature(_: &Group, _: u32, _: &mut Features) {}
+pub fn no_feature(_: &Group, _: u32, _: &mut Features) {}
 
 fn has_siblings(group: &Group, slot: u32) -> bool {
     group.roster.seats[slot as usize].parent.is_some_and(|body| group.seated().slots_of(body).nth(1).is_some())
@@ -190,7 +190,7 @@ impl Simulation {
         )
     }
 
-    fn randomise<T: Value>(
+    pub(crate) fn randomise<T: Value>(
         &mut self,
         envs: Envs,
         targets: Targets,

@@ -122,6 +122,18 @@ fn demand(region: Region, config: &Config, topology: &Topology, variant: Variant
         Region::Cells => (if_particles(cells + 1), Life::Step),
         Region::Ranks => (only_if(features.deformables, particles), Life::Step),
         Region::Capped => (if_particles(1), Life::Step),
+        Region::RestTable => (only_if(features.has_rest(), bodies), Life::Lasting),
+        Region::Histories | Region::Marks => (only_if(features.has_rest(), bodies), Life::Episode),
+        Region::RestFlags => (only_if(features.has_rest(), 1), Life::Episode),
+        Region::Sets => (only_if(features.has_rest(), bodies), Life::Step),
+        Region::Clusters => (only_if(features.merging, bodies), Life::Episode),
+        Region::ClusterSums => (only_if(features.merging, bodies), Life::Step),
+        Region::ClusterLoads => (only_if(features.merging, bodies), Life::Sum),
+        Region::MediaTable => (only_if(features.has_media(), 1), Life::Lasting),
+        Region::RoleTable => (only_if(features.has_media(), colliders), Life::Lasting),
+        Region::WavePhase => (only_if(features.water, 1), Life::Episode),
+        Region::AddedMasses => (only_if(features.added_mass, bodies), Life::Lasting),
+        Region::StartForceTable => (only_if(features.start_forces, bodies), Life::Lasting),
     }
 }
 

@@ -99,7 +99,7 @@ impl ColliderRows {
     pub fn of(collider: &Collider, settings: &Settings, atlas: &Atlas) -> Self {
         let geometry = atlas.geometry(&collider.shape);
         let (size, radius) = geometry.size_and_radius();
-        let water = (1000.0 / f64::from(settings.length_unit).powi(if settings.planar { 2 } else { 3 })) as f32;
+        let water = settings.default_density() as f32;
         Self {
             size_x: size.x,
             size_y: size.y,
@@ -131,6 +131,8 @@ pub fn features(scene: &Scene) -> Result<Features, Error> {
         features.belts |= collider.surface_velocity != Vec3::ZERO;
         features.passive |= collider.sensor || collider.solver_groups != CollisionGroups::ALL;
     }
+    crate::rest::note_features(&mut features, scene);
+    crate::media::note_features(&mut features, &scene.settings);
     joints::rows::note_features(&mut features, scene);
     crate::particles::sizes::note_features(&mut features, scene);
     Ok(features)
@@ -142,7 +144,10 @@ pub fn note_dynamic_body(features: &mut Features, scene: &Scene, handle: BodyHan
     let is_even = inertia.abs_diff_eq(Mat3::IDENTITY * inertia.x_axis.x, 2e-7 * inertia.x_axis.x);
     features.factors |= body.linear_factor != Vec3::ONE || body.angular_factor != Vec3::ONE || scene.settings.planar;
     features.continuous |= body.ccd;
-    features.full_inertia |= features.factors || !is_even;
+    features.added_mass |= body.added_mass.is_some();
+    features.start_forces |= body.force != Vec3::ZERO;
+    features.sleeping |= body.effective_sleep(&scene.settings).enabled;
+    features.full_inertia |= features.factors || features.added_mass || !is_even;
     features.damping |= body.linear_damping.rate() > 0.0 || body.angular_damping.rate() > 0.0;
     features.dominance |= body.dominance != 0;
     Ok(())

@@ -103,7 +103,7 @@ impl<'a> Seated<'a> {
                 | u32::from(collider.sensor) << 8
                 | rule(collider.friction_combine, settings.friction_combine) << 16
                 | rule(collider.restitution_combine, settings.restitution_combine) << 24;
-            let (found, solved) = (collider.collision_groups, collider.solver_groups);
+            let (found, solved) = (collider.effective_groups(), collider.solver_groups);
             words[1..6].copy_from_slice(&[form, found.memberships, found.filter, solved.memberships, solved.filter]);
             let pieces =
                 self.atlas.pieces(collider, geometry::kind_of(self.scene, self.roster.seats[slot as usize].parent));
@@ -137,7 +137,7 @@ impl<'a> Seated<'a> {
             for &(other, b, _, other_dynamic) in taken.iter().filter(|other| rank < other.2) {
                 let sensed = (a.sensor || b.sensor) && (self.may_move(slot) || self.may_move(other));
                 if (dynamic || other_dynamic || sensed)
-                    && a.collision_groups.meets(b.collision_groups)
+                    && a.effective_groups().meets(b.effective_groups())
                     && !apart(self.parent(slot), self.parent(other))
                     && !(is_plane(a) && is_plane(b))
                 {
@@ -153,7 +153,7 @@ impl<'a> Seated<'a> {
         let slots = self.config.collider_slots;
         let (moving, fixed): (Vec<u32>, Vec<u32>) = (0..slots).partition(|&slot| self.may_move(slot));
         let (movers, stayers) = (moving.len() as u64, fixed.len() as u64);
-        let is_shy = |collider: &Collider| !collider.collision_groups.meets(CollisionGroups::ALL);
+        let is_shy = |collider: &Collider| !collider.effective_groups().meets(CollisionGroups::ALL);
         let colliding_movers = moving.iter().filter(|&&slot| !self.collider(slot).is_some_and(is_shy)).count() as u32;
         let (list, list_room, most_pairs) = if self.config.is_fused() {
             let (list, pairs) = self.candidates();

@@ -1,8 +1,8 @@
 //! What calls write: to which items, and which values.
 
 use crate::planar::BodyState2d;
+use crate::{AddedMass, Merge, ParticleMaterial, ParticleSetHandle, ParticleSystemHandle, Sleep};
 use crate::{AxisHandle, BodyHandle, BodyKind, BodyState, ColliderHandle, Error, JointHandle, Ray, Volume};
-use crate::{ParticleMaterial, ParticleSetHandle, ParticleSystemHandle};
 use glam::{Mat3, Quat, Vec2, Vec3};
 use std::marker::PhantomData;
 
@@ -160,6 +160,9 @@ values! {
     Ray: Form::floats(7), |ray| [ray.origin, ray.direction, ray.range];
     Volume: Form { quaternion: Some(3), ..Form::floats(10) }, |volume| [volume.position, volume.rotation, volume.half_extents];
     ParticleMaterial: Form::floats(9), |material| [material.named().map(|(_, value)| value)];
+    Sleep: Form::floats(6), |rule| [crate::rest::pack_sleep(rule)];
+    Merge: Form::floats(5), |rule| [crate::rest::pack_merge(rule)];
+    AddedMass: Form::floats(24), |added| [crate::mass::pack(added)];
     BodyState: Form { checked: 0x77f7, quaternion: Some(4), ..Form::floats(16) }, |state| [state];
 }
 

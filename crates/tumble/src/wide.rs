@@ -1,11 +1,13 @@
 //! The passes of the wide schedule.
 
+use crate::batch::MAX_ITEMS;
 use crate::config::Config;
+use crate::params::Params;
 use crate::pipelines::Kernel;
 use crate::program::Pass;
 use crate::registry::Layout;
 use crate::topology::Topology;
-use crate::{particles, scan, sort};
+use crate::{particles, rest, scan, sort};
 use tumble_shaders::{COLOUR_ROUNDS, COLOURS, Module, Region};
 
 /// Steps between sorts of the moving colliders. Their order affects only the speed of the tree.
@@ -60,13 +62,16 @@ pub fn resort(topology: &Topology, layout: &Layout) -> Vec<Pass> {
     sort_tree(layout, MOVING, topology.moving_colliders)
 }
 
-pub fn step(config: &Config, topology: &Topology, layout: &Layout, substeps: u32) -> Vec<Pass> {
+pub fn step(config: &Config, topology: &Topology, layout: &Layout, params: &Params) -> Vec<Pass> {
+    let (features, substeps) = (config.features, params.substeps);
     let (bodies, contacts, starts) = (config.body_slots + 1, layout.room.contacts, config.collider_slots + 1);
     let narrowphase =
         |label, entry, round| Pass::over_list(label, Kernel(Module::WIDE_NARROWPHASE, entry), contacts, [round, 0, 0]);
     let solver =
         |label, entry, items, arguments| Pass::new(label, Kernel(Module::WIDE_SOLVER, entry), items, arguments);
-    let nodes = |label, entry, first: bool| solver(label, entry, bodies, [first.into(), 0, 0]);
+    let nodes = |label, entry, substep| solver(label, entry, bodies, [substep, 0, 0]);
+    let rest_items = (bodies + config.joint_slots + contacts).min(MAX_ITEMS as u32);
+    let rest = |stage| Pass::over_list("rest", Kernel(Module::WIDE_REST, "rest"), rest_items, [stage, 0, 0]);
     // The list after the last colour holds the leftovers.
     let sweep = |label, entry, kind| {
         let room = move |list| if list == COLOURS { contacts } else { bodies.min(contacts) };
@@ -86,27 +91,33 @@ pub fn step(config: &Config, topology: &Topology, layout: &Layout, substeps: u32
             .map(|(count, shared)| trees(entry, count, [shared, kind, first.into()]))
     };
 
-    let mut passes = vec![broadphase("boxes", "begin_step", bodies.max(starts).max(COLOURS + 2), [0; 3])];
+    let mut passes = Vec::from_iter(rest::EARLY_STAGES.filter(|_| features.sleeping).map(rest));
+    passes.push(broadphase("boxes", "begin_step", bodies.max(starts).max(COLOURS + 2), [0; 3]));
     passes.extend(build_tree(MOVING, topology.moving_colliders));
     passes.push(broadphase("pairs", "find_pairs", starts, [0; 3]));
     passes.extend(scan::passes("pairs", layout.start(Region::PairStarts), starts, layout.start(Region::ScanTotals)));
     passes.push(broadphase("pairs", "find_pairs", starts, [1, 0, 0]));
     passes.push(Pass::over_list("link", Kernel(Module::WIDE_BROADPHASE, "link_pairs"), contacts, [0; 3]));
     passes.push(narrowphase("narrowphase", "update_contacts", 0));
+    if features.has_rest() {
+        passes.extend(rest::late_stages(features, params).map(rest));
+        passes.push(narrowphase("narrowphase", "update_contacts", 1));
+    }
     passes.extend((0..COLOUR_ROUNDS).map(|round| narrowphase("colouring", "colour_contacts", round)));
     for substep in 0..substeps {
         let first = substep == 0;
-        passes.push(trees("begin_substep", tree_count, [first.into(), 0, 0]));
+        passes.push(trees("begin_substep", tree_count, [substep, 0, 0]));
         if first {
             passes.extend(joints("warm_start_joints", false, false));
             passes.extend(sweep("warm start", "warm_start", 0).chain(links("warm_start_links", 0, false)));
         }
+        passes.extend((features.merging && features.has_media()).then(|| nodes("velocities", "gather_fluid", substep)));
         let relax = if substep + 1 == substeps { LAST_RELAX } else { RELAX };
         for (stage, entry, label, kind) in [
             ("velocities", "integrate_velocities", "biased solve", BIASED),
             ("positions", "integrate_positions", "relax", relax),
         ] {
-            passes.push(nodes(stage, entry, first));
+            passes.push(nodes(stage, entry, substep));
             if kind != BIASED {
                 passes.extend(particles::passes::substep(config, layout, substep, substeps));
             }
@@ -115,12 +126,13 @@ pub fn step(config: &Config, topology: &Topology, layout: &Layout, substeps: u32
         }
     }
     if config.features.restitution {
-        passes.push(nodes("restitution", "absorb_leftovers", false));
+        passes.push(nodes("restitution", "absorb_leftovers", 0));
         passes.extend(sweep("restitution", "bounce", 0).chain(links("bounce_links", 0, false)));
     }
     passes.push(trees("end_step", tree_count, [0; 3]));
-    passes.push(nodes("commit", "check_bodies", false));
-    passes.push(nodes("commit", "commit_bodies", false));
+    passes.push(nodes("commit", "check_bodies", 0));
+    passes.push(nodes("commit", "commit_bodies", 0));
+    passes.extend(features.merging.then(|| nodes("commit", "follow_leaders", 0)));
     passes.push(trees("commit_trees", tree_count, [0; 3]));
     passes.push(Pass::new("commit", Kernel(Module::WIDE_JOINTS, "commit_joints"), config.joint_slots, [0; 3]));
     passes.extend(particles::passes::commit(config, layout));

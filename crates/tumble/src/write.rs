@@ -8,7 +8,7 @@ use crate::roster::body_index;
 use crate::selection::Selection;
 use crate::values::{Data, Form, Items};
 use crate::{
-    AxisHandle, BodyHandle, BodyKind, ColliderHandle, Envs, Error, Joint, JointHandle, Plan, Shape, Simulation,
+    AxisHandle, Body, BodyHandle, BodyKind, ColliderHandle, Envs, Error, Joint, JointHandle, Plan, Shape, Simulation,
 };
 use crate::{ParticleSetHandle, ParticleSystemHandle, Particles};
 use glam::{DMat3, Vec4};
@@ -36,9 +36,13 @@ pub enum Scope {
     Any,
     Kinds(&'static [BodyKind], &'static str),
     Shapes(fn(&Shape) -> bool, &'static str),
+    /// A property, and why a body cannot have it.
+    Bodies(&'static str, fn(&Body) -> Option<&'static str>),
     /// It goes by whether they are articulated.
     Joints(fn(&Joint) -> bool, &'static str),
 }
+
+type Objection = fn(&[f32]) -> Option<&'static str>;
 
 /// Something that can be written.
 #[derive(Clone, Copy)]
@@ -47,6 +51,8 @@ pub struct Field {
     pub operation: Operation,
     /// Of each number in a value.
     pub range: (f32, f32),
+    /// What else a value must satisfy: given its numbers, it says what is wrong with them.
+    pub objects: Option<Objection>,
     pub argument: u32,
     pub given: u32,
     pub effect: Effect,
@@ -63,6 +69,7 @@ impl Field {
             name,
             operation,
             range: (-LARGEST, LARGEST),
+            objects: None,
             argument: 0,
             given: 0,
             effect,
@@ -79,7 +86,7 @@ impl Field {
             _ if !group.scene.settings.planar => 0,
             3 if matches!(self.operation, AngularImpulse | AngularVelocity | Torque) => 0b011,
             3 => 0b100,
-            6 => 0b10_0100,
+            6 if self.operation != Operation::Rules => 0b10_0100,
             7 => 0b001_1100,
             16 => 0x3434,
             _ => 0,
@@ -115,6 +122,9 @@ impl Field {
         if self.is_material(form) && (0..8).any(|index| number(index) < 0.0) {
             return Some("only its gravity scale may be negative".into());
         }
+        if let Some(reason) = self.objects.and_then(|objects| objects(bytemuck::cast_slice(words))) {
+            return Some(reason.into());
+        }
         (self.operation == Operation::Inertia
             && !is_inertia(DMat3::from_cols_array(&std::array::from_fn(|index| number(index).into()))))
         .then(|| "it must be symmetric and positive definite, with moments of at least 1e-24".into())
@@ -126,6 +136,7 @@ impl Field {
         let is_plain = !form.whole
             && form.zeros == 0
             && form.quaternion.is_none()
+            && self.objects.is_none()
             && !self.is_material(form)
             && !matches!(self.operation, Operation::Inertia | Operation::Limits);
         is_plain && words.iter().map(|&word| f32::from_bits(word)).fold(true, |all, x| all & (x >= low) & (x <= high))
@@ -219,6 +230,7 @@ impl Group {
                 .body_at(item)
                 .filter(|body| !kinds.contains(&body.kind))
                 .map(|body| ("kind", body.kind.name(), reason)),
+            Scope::Bodies(property, bars) => self.body_at(item).and_then(bars).map(|reason| (property, "set", reason)),
             Scope::Shapes(fits, reason) => self
                 .seated()
                 .collider(item)
@@ -318,9 +330,12 @@ impl Group {
                 task.run(Module::DRIVE, "load_bodies", task.header.item_count.div_ceil(task.header.argument));
             }
             Setting | BodyParameter | Inertia | ColliderParameter | AxisParameter | Limits | SystemParameter
-            | SetParameter => task.run_over_items(Module::PARAMETERS, "write_parameters"),
+            | SetParameter | Rules | AddedMass | Media | ForgetMass => {
+                task.run_over_items(Module::PARAMETERS, "write_parameters")
+            }
             AxisPosition | AxisVelocity | AxisState | Command => task.run_over_items(Module::JOINT_JOBS, "write_axes"),
             JointEnabled => task.run_over_items(Module::JOINT_JOBS, "switch_joints"),
+            Wake => task.run_over_items(Module::DRIVE, "wake_bodies"),
             Actions => self.add_actuators(&mut task),
             Impulse | AngularImpulse | ImpulseAtPoint => {
                 task.run(Module::TREE_JOBS, "open_trees", task.header.tree_count);

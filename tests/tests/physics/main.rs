@@ -1,5 +1,6 @@
 //! Physics as users see it, through the public API. It is one binary, so that the tests share a device.
 
+mod added_mass;
 mod articulations;
 mod bad_input;
 mod bouncing;
@@ -10,6 +11,7 @@ mod deformables;
 mod driving;
 mod events;
 mod faults;
+mod floating;
 mod fluids;
 mod free_motion;
 mod friction;
@@ -19,6 +21,7 @@ mod growth;
 mod joining;
 mod joint_kinds;
 mod joints;
+mod merging;
 mod observing;
 mod particle_control;
 mod planar;
@@ -30,6 +33,7 @@ mod resetting;
 mod robots;
 mod rolling;
 mod shapes;
+mod sleeping;
 mod snapshots;
 mod stacking;
 mod structure;

@@ -6,7 +6,10 @@ mod shapes;
 pub use particles::{dam, dam_tank, tank, wide_dam};
 pub use shapes::{every_shape, faceted_ball, rolling, rolling_start, terrain, terrain_height, triangles_of};
 
-use crate::{Actuator, Body, Collider, CollisionGroups, Joint, Scene, Settings};
+use crate::{
+    Actuator, Body, BodyHandle, Collider, CollisionGroups, CombineRule, Joint, JointHandle, Merge, Motor, Scene,
+    Settings,
+};
 use glam::{Quat, Vec3, vec3};
 
 /// An empty scene on a 400 m slab whose top is at y = 0.
@@ -145,4 +148,46 @@ pub fn ant_on_ground() -> Scene {
     let mut scene = ant();
     scene.add_collider(Collider::plane().friction(1.0));
     scene
+}
+
+/// A kinematic platform that moves at 0.5 m/s under a block of half-metre boxes, in up to ten layers. The platform is
+/// the first body.
+pub fn platform(boxes: usize) -> Scene {
+    let mut scene = Scene::new();
+    let (side, velocity) = ((boxes as f64 / 10.0).sqrt().ceil() as usize, 0.5 * Vec3::X);
+    let half = 0.3 * side as f32 + 1.0;
+    let deck = Collider::cuboid(half, 0.25, half).position(-0.25 * Vec3::Y);
+    scene.add_body(Body::kinematic().linear_velocity(velocity).collider(deck));
+    for index in 0..boxes {
+        let [x, z] = [index % side, index / side % side].map(|place| 0.55 * (place as f32 - 0.5 * (side - 1) as f32));
+        let body = Body::dynamic().position(vec3(x, 0.25 + 0.5 * (index / (side * side)) as f32, z));
+        scene.add_body(body.linear_velocity(velocity).collider(Collider::cuboid(0.25, 0.25, 0.25)));
+    }
+    scene
+}
+
+/// A flatbed lorry that faces +X, with crates that merge with its chassis. It comes with its wheels' joints, whose
+/// motors take a target velocity, and the crates.
+pub fn lorry() -> (Scene, Vec<JointHandle>, Vec<BodyHandle>) {
+    let mut scene = ground();
+    let bed = Collider::cuboid(2.0, 0.15, 1.0).density(1200.0);
+    // New targets for its wheels would otherwise part it from its load.
+    let chassis = Body::dynamic().name("chassis").position(0.9 * Vec3::Y).merge(Merge::on().unmerge(false));
+    let chassis = scene.add_body(chassis.collider(bed));
+    let wheels = [(-1.5, -1.6), (-1.5, 1.6), (1.5, -1.6), (1.5, 1.6)].map(|(x, z)| {
+        let tyre = Collider::ball(0.5).density(200.0).friction(1.0).friction_combine(CombineRule::Max);
+        let wheel = scene.add_body(Body::dynamic().position(vec3(x, 0.5, z)).collider(tyre));
+        scene.add_joint(Joint::revolute(chassis, wheel, Vec3::Z).motor(Motor::velocity(0.0, 2e4)))
+    });
+    let crates = (0..12).map(|index| {
+        let place = vec3(
+            0.55 * (index % 3) as f32 + 0.4,
+            1.3 + 0.5 * (index / 6) as f32,
+            0.55 * (index / 3 % 2) as f32 - 0.275,
+        );
+        let wood = Collider::cuboid(0.25, 0.25, 0.25).density(400.0);
+        scene.add_body(Body::dynamic().position(place).merge(Merge::on()).collider(wood))
+    });
+    let crates = crates.collect();
+    (scene, wheels.into(), crates)
 }

@@ -1,12 +1,14 @@
 //! The TOML scene file. docs/scene-file.md describes the format.
 
 mod directory;
+mod media;
 mod output;
 mod read;
 mod read_joints;
 mod read_models;
 mod read_particles;
 mod read_shapes;
+mod rest;
 mod table;
 mod write;
 mod write_joints;

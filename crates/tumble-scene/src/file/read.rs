@@ -3,11 +3,11 @@
 use super::directory::Directory;
 use super::read_shapes::Shapes;
 use super::table::{Fault, Field, Table};
-use super::{VERSION, read_joints, read_particles};
+use super::{VERSION, media, read_joints, read_particles, rest};
 use crate::ParticleCoupling;
 use crate::validate::{self, Planar, label};
 use crate::{Body, BodyHandle, BodyKind, BodyState, Collider, CombineRule, Damping, FrictionModel, Keyframe};
-use crate::{Scene, Settings, mass};
+use crate::{Merge, Scene, Settings, Sleep, mass};
 use glam::{Mat3, Vec3};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -202,6 +202,11 @@ fn settings(field: Field) -> Result<Settings, Fault> {
     table.set("restitution_combine", &mut settings.restitution_combine, combine_rule)?;
     table.set("contact_frequency", &mut settings.contact_frequency, |field| field.number())?;
     table.set("particle_density", &mut settings.particle_density, |field| field.number())?;
+    table.set("sleep", &mut settings.sleep, |field| rest::sleep(field, Sleep::off()))?;
+    table.set("selective_wake", &mut settings.selective_wake, rest::selective_wake)?;
+    table.set("merge", &mut settings.merge, |field| rest::merge(field, Merge::off()))?;
+    table.set("water", &mut settings.water, media::water)?;
+    table.set("air", &mut settings.air, media::air)?;
     table.set_numbers([
         ("time_step", &mut settings.time_step),
         ("length_unit", &mut settings.length_unit),
@@ -236,6 +241,7 @@ fn body(
         ("position", &mut body.position),
         ("linear_velocity", &mut body.linear_velocity),
         ("angular_velocity", &mut body.angular_velocity),
+        ("force", &mut body.force),
         ("linear_factor", &mut body.linear_factor),
         ("angular_factor", &mut body.angular_factor),
     ] {
@@ -244,6 +250,9 @@ fn body(
     table.set("mass", &mut body.mass, |field| field.number())?;
     table.set("center_of_mass", &mut body.center_of_mass, |field| field.vector())?;
     table.set("inertia", &mut body.inertia, inertia)?;
+    table.set("added_mass", &mut body.added_mass, media::added_mass)?;
+    table.set("sleep", &mut body.sleep, |field| rest::sleep(field, settings.sleep))?;
+    table.set("merge", &mut body.merge, |field| rest::merge(field, settings.merge))?;
     table.set("linear_damping", &mut body.linear_damping, damping)?;
     table.set("angular_damping", &mut body.angular_damping, damping)?;
     table.set("gravity_scale", &mut body.gravity_scale, |field| field.number())?;
@@ -293,6 +302,13 @@ fn material(table: &mut Table, collider: &mut Collider) -> Result<(), Fault> {
     table.set("friction_combine", &mut collider.friction_combine, combine_rule)?;
     table.set("restitution_combine", &mut collider.restitution_combine, combine_rule)?;
     table.set("rolling_resistance", &mut collider.rolling_resistance, |field| field.number())?;
+    table.set("collision", &mut collider.collision, |field| field.boolean())?;
+    table.set("buoyancy", &mut collider.buoyancy, |field| field.boolean())?;
+    table.set_numbers([
+        ("drag", &mut collider.drag),
+        ("lift", &mut collider.lift),
+        ("skin_drag", &mut collider.skin_drag),
+    ])?;
     table.set("groups", &mut collider.collision_groups.memberships, groups)?;
     table.set("collides_with", &mut collider.collision_groups.filter, groups)?;
     table.set("solver_groups", &mut collider.solver_groups.memberships, groups)?;

@@ -1,9 +1,9 @@
 //! From a scene to TOML, leaving out what is at its default.
 
-use super::VERSION;
 use super::output::{Output, changed_fields};
 use super::write_shapes::Shapes;
-use crate::{Body, Collider, CollisionGroups, Scene, Settings};
+use super::{VERSION, rest};
+use crate::{Body, Collider, CollisionGroups, Merge, Scene, Settings, Sleep};
 
 pub fn scene(scene: &Scene) -> String {
     let mut out = Output { text: format!("version = {VERSION}\n"), planar: scene.settings.planar };
@@ -19,7 +19,7 @@ pub fn scene(scene: &Scene) -> String {
         collider(&mut out, "collider", loose);
     }
     for (handle, description) in scene.bodies() {
-        body(&mut out, description);
+        body(&mut out, description, &scene.settings);
         for (_, attached) in scene.attached(handle) {
             collider(&mut out, "body.collider", attached);
         }
@@ -29,44 +29,31 @@ pub fn scene(scene: &Scene) -> String {
 
 fn settings(out: &mut Output, settings: &Settings) {
     out.text += "\n[settings]\n";
-    changed_fields!(
-        out,
-        settings,
-        Settings::default(),
-        Settings {
-            planar,
-            time_step,
-            substeps,
-            gravity,
-            length_unit,
-            friction_model,
-            friction_combine,
-            restitution_combine,
-            contact_frequency,
-            contact_damping_ratio,
-            max_push_speed,
-            contact_slop,
-            contact_margin,
-            contact_recycling,
-            restitution_threshold,
-            particle_density
-        }
-    );
+    changed_fields!(out, settings, Settings::default(), Settings {
+        planar, time_step, substeps, gravity, length_unit, friction_model, friction_combine, restitution_combine,
+        contact_frequency, contact_damping_ratio, max_push_speed, contact_slop, contact_margin, contact_recycling,
+        restitution_threshold, particle_density, selective_wake, water, air
+    } except sleep, merge);
+    let sleep = Some(settings.sleep).filter(|sleep| *sleep != Sleep::off());
+    let merge = Some(settings.merge).filter(|merge| *merge != Merge::off());
+    rest::write(out, (sleep, Sleep::off()), (merge, Merge::off()));
 }
 
-fn body(out: &mut Output, body: &Body) {
+fn body(out: &mut Output, body: &Body, settings: &Settings) {
     out.table("body");
     changed_fields!(out, body, Body::dynamic(), Body {
         name, kind, enabled, position, rotation, linear_velocity, angular_velocity, mass, center_of_mass, inertia,
         linear_damping, angular_damping, linear_factor, angular_factor, gravity_scale, dominance, ccd, ccd_radius,
-        ccd_threshold, particle_coupling
-    } except colliders);
+        ccd_threshold, particle_coupling, added_mass, force
+    } except colliders, sleep, merge);
+    rest::write(out, (body.sleep, settings.sleep), (body.merge, settings.merge));
 }
 
 fn pose_and_material(out: &mut Output, collider: &Collider) {
     changed_fields!(out, collider, Collider::plane(), Collider {
         name, position, rotation, density, friction, restitution, friction_combine, restitution_combine,
-        rolling_resistance, sensor, surface_velocity, rest_offset, contact_offset
+        rolling_resistance, sensor, surface_velocity, rest_offset, contact_offset, collision, buoyancy, drag, lift,
+        skin_drag
     } except shape, collision_groups, solver_groups);
     groups(out, ["groups", "collides_with"], collider.collision_groups);
     groups(out, ["solver_groups", "pushes"], collider.solver_groups);

@@ -101,7 +101,7 @@ impl ParticleSet {
     pub(crate) fn particle_mass(&self, system: &ParticleSystem, settings: &crate::Settings) -> f32 {
         let (count, dimensions) = (self.count().max(1) as f64, if settings.planar { 2 } else { 3 });
         let given = self.density.or(system.density).or(settings.particle_density);
-        let density = given.map_or(1000.0 / f64::from(settings.length_unit).powi(dimensions), f64::from);
+        let density = given.map_or(settings.default_density(), f64::from);
         let volume = match &self.kind {
             ParticleKind::Soft(soft) => {
                 soft.tetrahedra.iter().map(|&corners| self.volume_of(corners).abs()).sum::<f64>() / count

@@ -60,6 +60,10 @@ impl Body2d {
         center_of_mass(center: Vec2) => center.extend(0.0);
         /// Gives the moment of inertia outright.
         inertia(moment: f32) => Mat3::from_diagonal(Vec3::splat(moment));
+        /// Sets the added mass, of which X, Y and the turn about Z count.
+        added_mass(added: crate::AddedMass);
+        /// Sets the starting force.
+        force(force: Vec2) => force.extend(0.0);
         /// Sets the linear damping.
         linear_damping(damping: Damping);
         /// Sets the angular damping.
@@ -80,5 +84,9 @@ impl Body2d {
         ccd_threshold(distance: f32);
         /// Sets how it and particles act on each other.
         particle_coupling(coupling: crate::ParticleCoupling);
+        /// Sets when it sleeps.
+        sleep(sleep: crate::Sleep);
+        /// Sets when it merges.
+        merge(merge: crate::Merge);
     }
 }

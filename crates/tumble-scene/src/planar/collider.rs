@@ -74,6 +74,16 @@ impl Collider2d {
         restitution_combine(rule: CombineRule);
         /// Sets the rolling resistance.
         rolling_resistance(resistance: f32);
+        /// Sets whether it collides.
+        collision(collision: bool);
+        /// Sets whether it is buoyant.
+        buoyancy(buoyancy: bool);
+        /// Sets the drag coefficient.
+        drag(coefficient: f32);
+        /// Sets the lift coefficient.
+        lift(coefficient: f32);
+        /// Sets the coefficient of friction with the flow.
+        skin_drag(coefficient: f32);
         /// Sets the collision groups.
         collision_groups(groups: CollisionGroups);
         /// Sets the solver groups.

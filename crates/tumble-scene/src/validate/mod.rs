@@ -1,8 +1,10 @@
 //! The range of every value in a scene.
 
 mod joints;
+mod media;
 mod particles;
 mod plane;
+mod rest;
 mod shapes;
 
 pub(crate) use joints::{Culprit, axis_state, posable};
@@ -10,7 +12,7 @@ pub(crate) use particles::{particle_set, particle_system};
 pub(crate) use plane::Planar;
 pub(crate) use shapes::{each, points, shape};
 
-use crate::{Body, BodyKind, BodyState, Collider, Damping, SceneError, Settings};
+use crate::{AddedMass, Body, BodyKind, BodyState, Collider, Damping, SceneError, Settings};
 use glam::{Mat3, Quat, Vec3};
 use std::collections::HashSet;
 use std::fmt::Debug;
@@ -102,6 +104,10 @@ pub(crate) fn settings(settings: &Settings) -> Check {
     Range::NotNegative.number("contact_margin", settings.contact_margin)?;
     Range::NotNegative.number("contact_recycling", settings.contact_recycling)?;
     settings.particle_density.map_or(Ok(()), |density| Range::Positive.number("particle_density", density))?;
+    rest::sleep(&settings.sleep).and(rest::merge(&settings.merge))?;
+    settings.selective_wake.iter().try_for_each(rest::selective_wake)?;
+    settings.water.iter().try_for_each(|water| media::water(water, settings))?;
+    settings.air.iter().try_for_each(|air| media::air(air, Planar(settings.planar)))?;
     Range::NotNegative.number("restitution_threshold", settings.restitution_threshold)
 }
 
@@ -128,6 +134,15 @@ pub(crate) fn body(body: &Body, planar: Planar) -> Check {
         inertia(tensor)?;
     }
     planar.mass(body)?;
+    body.added_mass.iter().try_for_each(AddedMass::check)?;
+    Range::Effort.vector("force", body.force.abs()).and(planar.vector("force", body.force))?;
+    let is_felt = body.kind == BodyKind::Dynamic || body.force == Vec3::ZERO;
+    require(is_felt, "force", body.force.to_array(), "only a dynamic body can be pushed")?;
+    body.sleep.iter().try_for_each(rest::sleep)?;
+    body.merge.iter().try_for_each(rest::merge)?;
+    if let Some(reason) = body.bars_merging().filter(|_| body.merge.is_some_and(|merge| merge.enabled)) {
+        return Err(Problem::new("merge", true, reason));
+    }
     for (field, damping) in [("linear_damping", body.linear_damping), ("angular_damping", body.angular_damping)] {
         match damping {
             Damping::Rate(rate) => Range::NotNegative.number(field, rate)?,
@@ -168,6 +183,9 @@ pub(crate) fn collider(collider: &Collider, parent: Option<BodyKind>, planar: Pl
         require(offset >= collider.rest_offset, "contact_offset", offset, "it must be at least the rest offset")?;
     }
     Range::Any.vector("surface_velocity", collider.surface_velocity)?;
+    for (field, coefficient) in [("drag", collider.drag), ("lift", collider.lift), ("skin_drag", collider.skin_drag)] {
+        Range::NotNegative.number(field, coefficient)?;
+    }
     Range::NotNegative.number("friction", collider.friction)?;
     Range::Fraction.number("restitution", collider.restitution)?;
     Range::NotNegative.number("rolling_resistance", collider.rolling_resistance)

@@ -74,7 +74,7 @@ pub fn pack(hull: &Hull, first_row: u32) -> (Vec<Row>, Geometry) {
             rings.push(row(points[own].as_vec3(), place | (face.len() as u32) << 16));
         }
     }
-    let layout = [side as u32, planes.len() as u32, first_plane, 0];
+    let layout = [side as u32, planes.len() as u32, first_plane, rings.len() as u32];
     let mut lists = [planes, rings].concat();
     let mut start = |entries: &mut dyn Iterator<Item = Row>| {
         let start = first_plane + lists.len() as u32;

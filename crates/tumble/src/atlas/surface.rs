@@ -92,7 +92,7 @@ pub fn pack_mesh(mesh: &Mesh, first_row: u32) -> (Vec<Row>, Geometry) {
     }
     let mut rows = tree.pack(center);
     let flags = if mesh.is_two_sided() { TWO_SIDED } else { 0 } | if mesh.is_closed() { CLOSED } else { 0 };
-    rows[LAYOUT] = [tree.height(), first_row + rows.len() as u32, flags, 0];
+    rows[LAYOUT] = [tree.height(), first_row + rows.len() as u32, flags, tree.order.len() as u32];
     for first in tree.order.iter().map(|&triangle| 3 * triangle as usize) {
         let near = edges.indices(first).iter().fold(Vec2::ZERO, |most, &corner| most.max(sharpest[corner]));
         rows.extend((first..first + 3).map(|edge| {

@@ -195,6 +195,7 @@ impl Group {
         };
         let trees_change = articulated(&scene) != articulated(&self.scene);
         let mut members = BTreeSet::from_iter(self.batch.topology.linkage.members());
+        let rejoined = config.features.has_rest().then(|| crate::rest::rejoined_bodies(&self.scene, &scene));
         let scene = Arc::new(scene);
         if config == self.batch.config && self.batch.relink(&scene, &self.roster)? {
             self.scene = scene;
@@ -202,6 +203,7 @@ impl Group {
             self.rebuild(scene, config, Room::default())?;
         }
         describe(self)?;
+        rejoined.map_or(Ok(()), |bodies| self.announce_joints(&bodies))?;
         if trees_change {
             members.extend(self.batch.topology.linkage.members());
             return self.derive(&self.everyone(), &Vec::from_iter(members), &[]);

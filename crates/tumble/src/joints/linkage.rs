@@ -20,6 +20,8 @@ const ARTICULATED: u32 = 0x800;
 const IN_ROUNDS: u32 = 0x1000;
 const AXIS_SHIFT: usize = 14;
 const NO_AXIS: usize = 7;
+/// Any two bodies that may merge can come to share a node, so they all have one key.
+const MERGEABLE: Key = 0;
 
 /// What the host needs to know about the packed words.
 #[derive(Clone, Debug)]
@@ -90,7 +92,12 @@ impl Packer<'_> {
             let root = shapes[segment as usize].root as usize;
             return Some(mounts[root + usize::from(shapes[root].form & Segment::FLOATS == 0)].body);
         }
-        let is_still = match self.seated.scene.body(body).ok()?.kind {
+        let (own, features) = (self.seated.scene.body(body).ok()?, self.seated.config.features);
+        let merges = own.effective_merge(&self.seated.scene.settings).enabled;
+        if features.merging && (merges || (features.merges_vary && own.bars_merging().is_none())) {
+            return Some(MERGEABLE);
+        }
+        let is_still = match own.kind {
             BodyKind::Dynamic => false,
             BodyKind::Fixed => self.seated.config.kinds != Kinds::AllVary,
             _ => self.seated.config.kinds == Kinds::AsDescribed,

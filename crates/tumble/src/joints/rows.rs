@@ -144,7 +144,7 @@ pub fn note_features(features: &mut Features, scene: &Scene) {
         note_free_bodies(features, scene.bodies().filter(is_free).count());
         let moves = |body| members.contains(&body) && scene.body(body).is_ok_and(|body| body.kind == BodyKind::Dynamic);
         let groups =
-            scene.colliders().filter(|(_, body, _)| body.is_some_and(moves)).map(|(.., each)| each.collision_groups);
+            scene.colliders().filter(|(_, body, _)| body.is_some_and(moves)).map(|(.., each)| each.effective_groups());
         let [memberships, filter] = groups.fold([0; 2], |all, one| [all[0] | one.memberships, all[1] | one.filter]);
         features.self_contacts |= memberships & filter != 0;
     }

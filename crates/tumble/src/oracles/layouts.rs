@@ -44,6 +44,8 @@ fn structs_match_the_shaders() {
     let bytes = |region: Region| 16 * region.rows(Features::ALL) as usize;
     assert_eq!(size_of::<BodyRows>(), bytes(Region::BodyTable));
     assert_eq!(size_of::<crate::particles::tables::SystemRows>(), bytes(Region::SystemTable));
+    assert_eq!(size_of::<crate::rest::RuleRows>(), bytes(Region::RestTable));
+    assert_eq!(size_of::<crate::media::MediaRows>(), bytes(Region::MediaTable));
     assert_eq!(size_of::<JointRows>(), bytes(Region::JointTable));
     assert_eq!(size_of::<ColliderRows>(), bytes(Region::ColliderTable));
 }

@@ -1,0 +1,72 @@
+// Cuboids, hulls and meshes in a fluid. Each triangle is cut at the surface, and what is below adds a tetrahedron to a
+// point on that surface, so the cut needs no lid. In the plane they are prisms, and count for a unit of their depth.
+import package::plan;
+import package::common::{math, tables};
+import package::media::wetted::{add_patch, is_dragged, Bath, Wetted};
+import package::shapes::{atlas, hull, triangle};
+import package::shapes::convex::Shape;
+
+// A hull has one for each corner of a face, and the first two of each face are empty.
+fn count(shape: Shape, record: u32) -> u32 {
+    return select(atlas::bits(record + atlas::LAYOUT).w, 12u, shape.kind == tables::CUBOID);
+}
+
+// Counter-clockwise from outside.
+fn corners(shape: Shape, record: u32, index: u32) -> mat3x3f {
+    if plan::MESHES && shape.kind == tables::MESH {
+        let own = triangle::of_mesh(record, index);
+        return mat3x3f(own.first, own.first + own.corners[1], own.first + own.corners[2]);
+    }
+    if plan::HULLS && shape.kind == tables::HULL {
+        let row = hull::first_plane(record) + hull::face_count(record) + index;
+        let place = hull::place_in_ring(row).x;
+        return mat3x3f(atlas::floats(row - place).xyz, atlas::floats(row - min(place, 1u)).xyz, atlas::floats(row).xyz);
+    }
+    let axis = index / 4u;
+    let side = select(1.0, -1.0, (index & 2u) != 0u);
+    let half = select(1.0, -1.0, (index & 1u) != 0u);
+    let middle = math::unit_axis(axis) * shape.size * side;
+    let u = math::unit_axis((axis + 1u) % 3u) * shape.size * half;
+    let v = math::unit_axis((axis + 2u) % 3u) * shape.size * (half * side);
+    return mat3x3f(middle - u - v, middle + u - v, middle + u + v);
+}
+
+fn add_triangle(sum: ptr<function, Wetted>, bath: Bath, wet: mat3x3f, weight: f32, is_sheet: bool) {
+    let area = cross(wet[1] - wet[0], wet[2] - wet[0]) * (0.5 * weight);
+    let apex = bath.normal * bath.depth;
+    let total = wet[0] + wet[1] + wet[2];
+    (*sum).displaced += vec4f(0.25 * (total + apex), 1.0) * select(dot(area, wet[0] - apex) / 3.0, 0.0, is_sheet);
+    let is_lid = plan::PLANAR && abs(area.z) > length(area.xy);
+    if is_dragged(bath) && any(area != vec3f()) && !is_lid {
+        add_patch(sum, bath, total / 6.0 + 0.5 * wet[0], area / 3.0, is_sheet);
+        add_patch(sum, bath, total / 6.0 + 0.5 * wet[1], area / 3.0, is_sheet);
+        add_patch(sum, bath, total / 6.0 + 0.5 * wet[2], area / 3.0, is_sheet);
+    }
+}
+
+// A mesh that is not closed is a sheet: it displaces nothing, and is dragged from both sides.
+fn soak(shape: Shape, record: u32, bath: Bath) -> Wetted {
+    var sum = Wetted();
+    let is_sheet = plan::MESHES && shape.kind == tables::MESH && (triangle::flags(record) & triangle::CLOSED) == 0u;
+    let weight = select(1.0, 0.5 / shape.size.z, plan::PLANAR);
+    // Each triangle has two goes, for the two halves of a cut one.
+    for (var index = 0u; index < 2u * count(shape, record); index++) {
+        let whole = corners(shape, record, index / 2u);
+        let depths = bath.depth - bath.normal * whole;
+        let under = depths > vec3f();
+        let is_tip = dot(vec3u(under), vec3u(1u)) == 1u;
+        // The corner that is alone on its side comes last.
+        let lone = math::largest_axis(select(-depths, depths, is_tip));
+        let p = math::column_last(lone, whole);
+        let d = math::axis_last(lone, depths);
+        let shares = select(d.z / select(d.z - d.xy, vec2f(1.0), d.zz == d.xy), vec2f(), all(under));
+        let first = mix(p[2], p[0], shares.x);
+        let second = mix(p[2], p[1], shares.y);
+        let of_rest = math::either(mat3x3f(first, p[0], p[1]), mat3x3f(first, p[1], second), (index & 1u) != 0u);
+        if any(under) {
+            add_triangle(&sum, bath, math::either(of_rest, mat3x3f(p[2], first, second), is_tip), weight, is_sheet);
+        }
+        index += u32((index & 1u) == 0u && (is_tip || all(under) || !any(under)));
+    }
+    return sum;
+}

@@ -1,0 +1,92 @@
+// The force and the torque of the water and the air on a body, collider by collider.
+import package::plan;
+import package::bodies::body;
+import package::common::{arena, math, progress, settings, tables};
+import package::common::constants::{FAR, NONE};
+import package::media::{facets, inertia_box, revolved, water};
+import package::media::wetted::{Bath, Wetted};
+import package::shapes::parts;
+import package::solver::{node, spatial};
+
+// Whether the collider is buoyant; then its coefficients of drag, lift and skin drag.
+fn roles_row(collider: u32) -> u32 {
+    return arena::start(plan::ROLE_TABLE) + collider;
+}
+
+struct Totals {
+    buoyancy: node::Motion,
+    drag: node::Motion,
+    rate: f32,
+}
+
+struct Swimmer {
+    center: vec3f,
+    velocity: node::Motion,
+    inverse_mass: f32,
+    inverse_inertia: mat3x3f,
+}
+
+fn add_part(totals: ptr<function, Totals>, swimmer: Swimmer, part: parts::Part, record: u32, roles: vec4f) {
+    let shape = part.shape;
+    let axes = shape.axes;
+    var around = water::Around(water::up(), -FAR, vec3f(), vec3f());
+    if plan::WATER {
+        around = water::around(swimmer.center + shape.center, axes, shape.size, shape.radius);
+    }
+    let own = node::velocity_at(swimmer.velocity, shape.center);
+    for (var medium = u32(!plan::WATER); medium < 1u + u32(plan::AIR); medium++) {
+        let is_air = medium != 0u;
+        let side = select(1.0, -1.0, is_air);
+        let fluid = select(vec4f(around.flow, water::parameter(water::WATER).w), water::parameter(water::AIR), is_air);
+        if side * around.depth <= -part.extent || fluid.w == 0.0 {
+            continue;
+        }
+        // A surface far away would cost the volume its precision.
+        let bath = Bath(
+            side * around.normal * axes, min(side * around.depth, 1.5 * part.extent), (fluid.xyz - own.linear) * axes, own.angular * axes,
+            0.5 * fluid.w * roles.yzw, shape.center * axes, swimmer.inverse_mass, transpose(axes) * swimmer.inverse_inertia * axes,
+        );
+        var wet = Wetted();
+        if shape.kind == tables::CUBOID || shape.kind >= tables::HULL {
+            if plan::CUBOIDS || plan::HULLS || plan::MESHES {
+                wet = facets::soak(shape, record, bath);
+            }
+        } else if plan::ROUNDS || plan::CURVES {
+            wet = revolved::soak(shape, bath, roles.x != 0.0);
+        }
+        let lift = select(around.lift, -settings::gravity, is_air) * (fluid.w * roles.x);
+        let moment = shape.center * wet.displaced.w + axes * wet.displaced.xyz;
+        (*totals).buoyancy = node::add((*totals).buoyancy, node::Motion(lift * wet.displaced.w, cross(moment, lift)));
+        (*totals).drag = node::add((*totals).drag, node::Motion(axes * wet.drag.linear, axes * wet.drag.angular));
+        (*totals).rate += wet.rate;
+    }
+}
+
+// About its centre of mass, which has `velocity`. `moved` is what the load will move: the body, or its cluster.
+fn on_body(posed: body::Body, velocity: node::Motion, moved: tables::BodyParameters) -> node::Motion {
+    var totals = Totals();
+    let axes = math::axes_of(posed.rotation);
+    let swimmer = Swimmer(posed.center, velocity, 1.0 / moved.mass, axes * math::inverse(math::symmetric(moved.moments, moved.products)) * transpose(axes));
+    for (var at = tables::first_collider(posed.node); (plan::WATER || plan::AIR) && at != NONE; at = tables::collider(at).next) {
+        let collider = tables::collider(at);
+        let roles = arena::load_table(roles_row(at));
+        let is_compound = plan::COMPOUNDS && collider.shape == tables::COMPOUND;
+        var count = u32(collider.enabled && any(roles != vec4f()));
+        if is_compound {
+            count *= parts::piece_count(collider.pieces);
+        }
+        for (var piece = 0u; piece < count; piece++) {
+            let part = parts::part(collider, body::place(posed, collider), select(NONE, piece, is_compound), true);
+            add_part(&totals, swimmer, part, select(part.shape.detail.x, collider.record, part.shape.kind == tables::MESH), roles);
+        }
+    }
+    // Drag is explicit, so it is held to what would bring the body to the flow's speed within the substep.
+    var load = spatial::plus_scaled(totals.buoyancy, totals.drag, 1.0 / max(1.0, totals.rate * settings::substep));
+    if plan::BOX_DRAG {
+        load = node::add(load, inertia_box::drag(tables::body(posed.node), posed.rotation, velocity));
+    }
+    if plan::PARTS || plan::HULLS {
+        progress::check_loops_ran();
+    }
+    return load;
+}

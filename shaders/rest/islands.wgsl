@@ -1,0 +1,91 @@
+// Who sleeps. An island is all that contacts and joints connect; under selective waking, only a tree or a cluster. It
+// sleeps if every member is ready to.
+import package::plan;
+import package::bodies::body;
+import package::joints::{linkage, state};
+import package::narrowphase::contact;
+import package::rest::{marks, review, sets, sides};
+
+fn connect(pair: vec2u) {
+    if body::load(pair.x).kind == body::DYNAMIC && body::load(pair.y).kind == body::DYNAMIC {
+        sets::join(pair.x, pair.y, sets::ISLAND);
+    }
+}
+
+fn join_contact(slot: u32) {
+    let head = contact::head(slot);
+    if (head.w & select(contact::TOUCHING, contact::BONDED, review::is_selective())) != 0u {
+        connect(sides::bodies(slot, head));
+    }
+}
+
+fn holds(joint: linkage::Joint) -> bool {
+    return linkage::has(joint, linkage::PRESENT) && state::is_enabled(joint.slot);
+}
+
+// A coupling joins all the bodies of its terms.
+fn join_joint(slot: u32) {
+    let joint = linkage::joint(slot);
+    if !holds(joint) || (review::is_selective() && !linkage::has(joint, linkage::ARTICULATED | linkage::COUPLING)) {
+        return;
+    }
+    let ends = linkage::bodies(joint);
+    let first = select(ends.x, ends.y, body::load(ends.y).kind == body::DYNAMIC);
+    connect(ends);
+    let terms = linkage::details(slot).xy;
+    for (var index = terms.x; plan::COUPLINGS && index < terms.y; index++) {
+        let term = linkage::joint(linkage::term(index).axis / 8u);
+        connect(vec2u(first, term.parent));
+        connect(vec2u(first, term.child));
+    }
+}
+
+// A wake crosses an island at no cost, so its root keeps the marks of how far it has come.
+fn start_wake(index: u32) {
+    if body::load(index).kind == body::DYNAMIC && marks::has(index, marks::ROUSED) {
+        marks::mark(sets::root(index, sets::ISLAND), marks::REACHED);
+    }
+}
+
+// Takes a wake one connection further than `depth`.
+fn spread(pair: vec2u, depth: u32) {
+    if body::load(pair.x).kind != body::DYNAMIC || body::load(pair.y).kind != body::DYNAMIC {
+        return;
+    }
+    let roots = vec2u(sets::root(pair.x, sets::ISLAND), sets::root(pair.y, sets::ISLAND));
+    let reached = marks::REACHED << depth;
+    if marks::has(roots.x, reached) {
+        marks::mark(roots.y, reached << 1u);
+    }
+    if marks::has(roots.y, reached) {
+        marks::mark(roots.x, reached << 1u);
+    }
+}
+
+fn spread_contact(slot: u32, depth: u32) {
+    let head = contact::head(slot);
+    if (head.w & contact::TOUCHING) != 0u {
+        spread(sides::bodies(slot, head), depth);
+    }
+}
+
+fn spread_joint(slot: u32, depth: u32) {
+    let joint = linkage::joint(slot);
+    if holds(joint) {
+        spread(linkage::bodies(joint), depth);
+    }
+}
+
+fn vote(index: u32) {
+    let stays_up = marks::has(index, marks::ROUSED | marks::RESTLESS | ~(marks::REACHED - 1u)) || !marks::has(index, marks::DROWSY);
+    if body::load(index).kind == body::DYNAMIC && stays_up {
+        sets::judge(sets::root(index, sets::ISLAND), sets::AWAKE);
+    }
+}
+
+fn sleeps(owner: body::Body) -> bool {
+    if !plan::SLEEPING || !marks::is_raised(marks::RESLEEP) {
+        return owner.asleep;
+    }
+    return owner.kind == body::DYNAMIC && !sets::is_judged(sets::root(owner.node, sets::ISLAND), sets::AWAKE);
+}

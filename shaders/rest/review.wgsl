@@ -1,0 +1,226 @@
+// Marks the bodies that must wake, may sleep or leave their clusters, and bonds the contacts that have been still.
+import package::plan;
+import package::bodies::body;
+import package::common::{arena, math, settings, tables};
+import package::common::bindings::params;
+import package::common::constants::NONE;
+import package::joints::{linkage, state};
+import package::media::water;
+import package::narrowphase::contact;
+import package::particles::carriers;
+import package::rest::{cluster, marks, rules, sets, sides};
+import package::solver::node;
+
+fn is_selective() -> bool {
+    return params.wake_scale != 0.0;
+}
+
+// Whether a call has changed it in a way that its own waking would not pass on.
+fn has_shifted(owner: body::Body) -> bool {
+    return marks::has(owner.node, select(marks::DETACHED | marks::EDITED, marks::DETACHED, owner.kind == body::DYNAMIC));
+}
+
+// Before the broadphase drops the contacts of what has gone. A collider that was removed has left its body.
+fn recall_contact(slot: u32) {
+    let head = contact::head(slot);
+    let pair = sides::colliders(slot);
+    let owners = sides::bodies(slot, head);
+    let is_gone = !tables::collider(pair.x).enabled || !tables::collider(pair.y).enabled;
+    if (head.w & contact::TOUCHING) != 0u && (is_gone || has_shifted(body::load(owners.x)) || has_shifted(body::load(owners.y))) {
+        marks::mark(owners.x, marks::ROUSED);
+        marks::mark(owners.y, marks::ROUSED);
+    }
+}
+
+fn keep_awake(owner: body::Body) {
+    if owner.kind == body::DYNAMIC {
+        marks::mark(owner.node, select(marks::RESTLESS, marks::ROUSED, owner.asleep));
+    }
+    if owner.asleep {
+        marks::raise(marks::RESLEEP);
+    }
+}
+
+fn leave(owner: body::Body) {
+    marks::mark(owner.node, marks::LEAVES);
+    if owner.merged {
+        marks::raise(marks::REGROUP);
+    }
+}
+
+fn is_in_waves(owner: body::Body) -> bool {
+    var reached = false;
+    for (var at = select(NONE, tables::first_collider(owner.node), water::has_waves()); at != NONE; at = tables::collider(at).next) {
+        let collider = tables::collider(at);
+        reached |= water::may_reach(owner.center + body::place(owner, collider).offset, collider.extent);
+    }
+    return reached;
+}
+
+fn feels_particles(index: u32) -> bool {
+    return plan::PARTICLES && carriers::feels(index) && any(carriers::motion(index, carriers::TOTAL).linear != vec3f());
+}
+
+// What a carrier is about to do counts already, so that a load which it stops at once slides on.
+fn is_shaken(owner: body::Body, own: rules::Rules, motion: vec4f) -> bool {
+    var accelerations = motion.yw;
+    if body::is_carried(owner) {
+        accelerations = rules::motion(rules::Course(cluster::motion(owner, node::VELOCITY), node::load(owner.node, node::VELOCITY))).yw;
+        accelerations = max(accelerations, motion.yw);
+    }
+    return any(accelerations > own.accelerations);
+}
+
+fn review_body(index: u32) {
+    sets::clear(index);
+    let owner = body::load(index);
+    let own = rules::of_body(owner);
+    let motion = rules::motion(rules::course(index, vec3f()));
+    let is_touched = feels_particles(index);
+    let is_loaded = (owner.flags & (body::FORCED | body::TORQUED)) != 0u || is_touched;
+    if plan::MERGING {
+        let is_wet = plan::MEDIA && rules::fluid_acceleration(index) > own.thresholds.y;
+        let breaks_out = owner.kind == body::DYNAMIC && own.unmerges
+            && (is_loaded || is_wet || marks::has(index, marks::PUSHED) || is_shaken(owner, own, motion));
+        if select(owner.merged, breaks_out || is_touched || marks::has(index, marks::DETACHED), own.merges) {
+            leave(owner);
+        } else if owner.merged && owner.kind == body::DYNAMIC && marks::has(index, marks::EDITED) {
+            marks::raise(marks::REGROUP);
+        }
+        if owner.merged && owner.leader == index {
+            cluster::clear_load(index, cluster::STEADY);
+        }
+    }
+    if !plan::SLEEPING || owner.kind != body::DYNAMIC {
+        return;
+    }
+    if is_loaded || (plan::WATER && is_in_waves(owner)) || (body::is_carried(owner) && rules::is_driven(body::load(owner.leader))) {
+        keep_awake(owner);
+    }
+    let is_still = all(motion <= own.thresholds);
+    let is_drowsy = own.sleeps && (owner.asleep || (is_still && rules::still_steps(index) + 1u >= own.steps));
+    marks::mark(index, select(0u, marks::STILL, is_still) | select(0u, marks::DROWSY, is_drowsy));
+    if is_drowsy != owner.asleep || marks::has(index, marks::ROUSED) {
+        marks::raise(marks::RESLEEP);
+    }
+}
+
+// What a contact or a joint does to one of its bodies. `theirs` is the other's motion there.
+fn stir(owner: body::Body, other: body::Body, theirs: vec4f) {
+    let is_felt = is_selective() && any(theirs > rules::of_body(owner).thresholds * params.wake_scale);
+    if is_felt || rules::is_driven(other) || (owner.asleep && has_shifted(other)) {
+        keep_awake(owner);
+    } else if owner.asleep && !is_selective() && !rules::stands_still(other) {
+        marks::raise(marks::RESLEEP);
+    }
+}
+
+fn review_joint(slot: u32) {
+    let joint = linkage::joint(slot);
+    if !plan::SLEEPING || !linkage::has(joint, linkage::PRESENT) || !state::is_enabled(slot) {
+        return;
+    }
+    let ends = linkage::bodies(joint);
+    let a = body::load(ends.x);
+    let b = body::load(ends.y);
+    if a.enabled && b.enabled {
+        stir(a, b, rules::motion(rules::course(ends.y, vec3f())));
+        stir(b, a, rules::motion(rules::course(ends.x, vec3f())));
+    }
+    // A motor may turn slower than any threshold.
+    for (var number = 0u; plan::DRIVES && number < linkage::details(slot).z; number++) {
+        if state::commands(state::axis_id(slot, number)).y != 0.0 {
+            keep_awake(a);
+            keep_awake(b);
+        }
+    }
+}
+
+// Returns the flag. Under selective waking a support can leave too slowly to be felt.
+fn check_bearing(slot: u32, head: vec4u, a: body::Body, b: body::Body, is_closed: bool) -> u32 {
+    if !a.asleep && !b.asleep {
+        return select(0u, contact::BEARING, is_closed && any(arena::load(contact::row(slot) + contact::LOADS) > vec4f()));
+    }
+    if (head.w & contact::BEARING) != 0u && !is_closed {
+        keep_awake(a);
+        keep_awake(b);
+    }
+    return select(0u, head.w & contact::BEARING, is_closed);
+}
+
+fn strike(owner: body::Body, own: rules::Rules, relative: vec4f) {
+    if owner.kind == body::DYNAMIC && own.merges && own.unmerges && any(relative > own.thresholds * own.contact_scale) {
+        leave(owner);
+    }
+}
+
+fn is_held(owner: body::Body) -> bool {
+    return owner.kind == body::KINEMATIC || body::is_carried(owner);
+}
+
+// Returns the contact's count of still steps, and whether that bonds it.
+fn count_still(head: vec4u, a: body::Body, b: body::Body, relative: vec4f, is_closed: bool, will_close: bool) -> u32 {
+    let first = rules::of_body(a);
+    let second = rules::of_body(b);
+    if will_close {
+        strike(a, first, relative);
+        strike(b, second, relative);
+    }
+    let may_bond = is_closed && first.merges && second.merges && !(is_held(a) && is_held(b));
+    let count = select(0u, min((head.w >> contact::STILL_SHIFT) + 1u, rules::MOST_STEPS), may_bond && all(relative <= min(first.thresholds, second.thresholds)));
+    if count == 0u {
+        return 0u;
+    }
+    // Half of a stack would be a heavy body on light ones, and jolt them. So a contact waits for those around it, whose
+    // count comes one contact further in each step, for up to as long again.
+    let least = min(count, min(rules::least_still_steps(a.node), rules::least_still_steps(b.node)) + 1u);
+    marks::note_still_steps(a.node, least);
+    marks::note_still_steps(b.node, least);
+    let steps = max(first.steps, second.steps);
+    let bonds = least >= steps || count >= min(2u * steps, rules::MOST_STEPS);
+    if bonds {
+        marks::raise(marks::REGROUP);
+    }
+    return (count << contact::STILL_SHIFT) | select(0u, contact::BONDED, bonds);
+}
+
+fn review_contact(slot: u32) {
+    let head = contact::head(slot);
+    let touching = (head.w & contact::TOUCHING) != 0u;
+    let is_quiet = (head.w & contact::IDLE) != 0u && !marks::is_raised(marks::DISTURBED);
+    if is_quiet || (head.w & contact::INSIDE) != 0u || (!touching && (head.w & contact::LASTING) == 0u) {
+        return;
+    }
+    let owners = sides::bodies(slot, head);
+    let a = body::load(owners.x);
+    let b = body::load(owners.y);
+    var lasting = 0u;
+    var is_closed = false;
+    if touching {
+        let geometry = sides::geometry(slot, head, a, b);
+        let of_a = rules::course(owners.x, geometry.arm_a);
+        let of_b = rules::course(owners.y, geometry.arm_b);
+        let between = rules::relative(of_a, of_b);
+        let pair = sides::colliders(slot);
+        let slop = tables::slop(min(tables::thickness(tables::collider(pair.x)), tables::thickness(tables::collider(pair.y))));
+        let gap = math::min4(arena::load(contact::row(slot) + contact::GAPS));
+        let runs = plan::BELTS && any(arena::load(contact::row(slot) + contact::BELT).xy != vec2f());
+        is_closed = gap <= slop;
+        if plan::SLEEPING {
+            stir(a, b, rules::motion(of_b));
+            stir(b, a, rules::motion(of_a));
+        }
+        if plan::SLEEPING && runs {
+            keep_awake(a);
+            keep_awake(b);
+        }
+        if plan::MERGING {
+            let will_close = gap <= slop + settings::time_step * max(dot(between.now.linear, geometry.normal), 0.0);
+            lasting = count_still(head, a, b, rules::motion(between), is_closed && !runs, will_close);
+        }
+    }
+    if plan::SLEEPING && is_selective() {
+        lasting |= check_bearing(slot, head, a, b, is_closed);
+    }
+    contact::set_flags(slot, head, (head.w & ~contact::LASTING) | lasting);
+}

@@ -1,0 +1,91 @@
+// Connected sets of bodies, which many invocations join at once, and the words in which a set's root gathers what its
+// members say. The root is the member with the highest key, so it does not depend on their order.
+import package::plan;
+import package::common::arena;
+import package::common::bindings::words;
+import package::rest::marks;
+
+// A body's words. The key of its parent in its island and in its cluster, or 0 for a root.
+const ISLAND = 0u;
+const CLUSTER = 1u;
+const VERDICT = 2u;
+// The highest kinematic body that it is bonded to, or 0.
+const CARRIER = 3u;
+// A leader's: the bits of the largest mass and the furthest reach among its members.
+const HEAVIEST = 4u;
+const FURTHEST = 5u;
+const LEADER = 6u;
+
+// Verdicts. Of an island's root: a member is not ready to sleep. Of a leader: it has members; they have changed.
+const AWAKE = 1u;
+const LEADS = 2u;
+const REFORMED = 4u;
+
+// Keys shuffle the indices, which keeps the trees shallow even for a long chain. The two factors undo each other.
+const KEY_BITS = 0x3fffffu;
+const SHUFFLE = 2592223u;
+const UNSHUFFLE = 28191u;
+
+fn word(index: u32, which: u32) -> u32 {
+    return arena::start(plan::SETS) + index * plan::SETS_ROWS + which;
+}
+
+fn read(index: u32, which: u32) -> u32 {
+    return arena::load_word(word(index, which));
+}
+
+// Returns what it was.
+fn lift(index: u32, which: u32, value: u32) -> u32 {
+    return atomicMax(&words[arena::word(word(index, which))], value);
+}
+
+fn judge(index: u32, verdict: u32) {
+    marks::set_bits(word(index, VERDICT), verdict);
+}
+
+fn is_judged(index: u32, verdict: u32) -> bool {
+    return (read(index, VERDICT) & verdict) != 0u;
+}
+
+fn clear(index: u32) {
+    arena::store_word(word(index, ISLAND), 0u);
+    arena::store_word(word(index, VERDICT), 0u);
+    if plan::MERGING {
+        arena::store_word(word(index, CLUSTER), 0u);
+        arena::store_word(word(index, CARRIER), 0u);
+    }
+}
+
+fn key_of(index: u32) -> u32 {
+    return (index * SHUFFLE) & KEY_BITS;
+}
+
+fn index_of(key: u32) -> u32 {
+    return (key * UNSHUFFLE) & KEY_BITS;
+}
+
+// Only the world has the key 0, and it joins no set.
+fn root(index: u32, which: u32) -> u32 {
+    var found = index;
+    for (var parent = read(index, which); parent != 0u; parent = read(found, which)) {
+        found = index_of(parent);
+    }
+    if found != index {
+        lift(index, which, key_of(found));
+    }
+    return found;
+}
+
+// If another invocation has given the lower root a parent meanwhile, that parent is joined in its place.
+fn join(a: u32, b: u32, which: u32) {
+    var pair = vec2u(a, b);
+    loop {
+        let keys = vec2u(key_of(root(pair.x, which)), key_of(root(pair.y, which)));
+        if keys.x == keys.y {
+            break;
+        }
+        let high = max(keys.x, keys.y);
+        let displaced = lift(index_of(min(keys.x, keys.y)), which, high);
+        pair = vec2u(index_of(high), index_of(select(displaced, high, displaced == 0u)));
+    }
+}
