@@ -1,5 +1,6 @@
 //! Physics as users see it, through the public API. It is one binary, so that the tests share a device.
 
+mod added_mass;
 mod articulations;
 mod bad_input;
 mod bouncing;
@@ -11,6 +12,7 @@ mod driving;
 mod events;
 mod faults;
 mod fhsim;
+mod floating;
 mod fluids;
 mod free_motion;
 mod friction;
@@ -20,6 +22,7 @@ mod growth;
 mod joining;
 mod joint_kinds;
 mod joints;
+mod merging;
 mod observing;
 mod particle_control;
 mod planar;
@@ -31,6 +34,7 @@ mod resetting;
 mod robots;
 mod rolling;
 mod shapes;
+mod sleeping;
 mod snapshots;
 mod stacking;
 mod structure;
