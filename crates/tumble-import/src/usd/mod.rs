@@ -1,7 +1,19 @@
-use crate::report::{Error, Place, Report};
+//! USD: layers are composed into a stage, whose physics schemas become a scene.
+
+mod compose;
+mod layer;
+mod physics;
+mod prim;
+mod stage;
+mod transform;
+
+use crate::report::{Error, Report};
 use crate::{Imported, Importer};
 use std::path::Path;
 
-pub fn read(path: &Path, _: &Importer, _: &mut Report) -> Result<Imported, Error> {
-    Err(Place::file(path.into()).error("this format cannot be read"))
+pub fn read(path: &Path, _: &Importer, report: &mut Report) -> Result<Imported, Error> {
+    let stage = stage::Stage::open(path)?;
+    let scene = physics::scene(&stage)?;
+    stage.report(report);
+    Ok(Imported::new(scene))
 }

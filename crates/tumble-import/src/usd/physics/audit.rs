@@ -1,0 +1,113 @@
+//! Warns of the physics on a prim that nothing has dealt with.
+//!
+//! The lists are names between spaces, in which `*` stands for any text.
+
+use super::joints::is_joint;
+use crate::usd::layer::Value;
+use crate::usd::prim::Prim;
+
+const PHYSICAL_SCHEMAS: &str = "Physics* Physx* OmniPhysics* Newton* Mjc*";
+const KNOWN_TYPES: &str = "PhysicsScene PhysicsCollisionGroup PhysxParticleSystem";
+/// Each of their properties is honoured, or else named by itself.
+const KNOWN_SCHEMAS: &str = "PhysicsRigidBodyAPI PhysicsCollisionAPI PhysicsMeshCollisionAPI PhysicsMassAPI \
+    PhysicsMaterialAPI PhysicsFilteredPairsAPI PhysicsArticulationRootAPI PhysicsLimitAPI:* PhysicsDriveAPI:* \
+    PhysicsJointStateAPI:* PhysxSceneAPI PhysxRigidBodyAPI PhysxCollisionAPI PhysxMaterialAPI PhysxArticulationAPI \
+    PhysxJointAPI PhysxJointAxisAPI:* PhysxLimitAPI:* PhysxMimicJointAPI:* PhysxPhysicsDistanceJointAPI \
+    PhysxConvex*CollisionAPI PhysxTriangleMesh*CollisionAPI PhysxSDFMeshCollisionAPI PhysxSphereFillCollisionAPI \
+    PhysxCookedDataAPI:* PhysxContactReportAPI PhysxTrigger*API PhysxSurfaceVelocityAPI PhysxPBDMaterialAPI \
+    PhysxParticleAPI PhysxParticleSetAPI PhysxParticleIsosurfaceAPI PhysxParticleSmoothingAPI \
+    PhysxParticleAnisotropyAPI PhysxDiffuseParticlesAPI PhysxParticleSamplingAPI PhysxCamera*API \
+    PhysxResidualReportingAPI";
+
+const PHYSICAL: &str = "physics:* physx* omniphysics:* drive:* limit:* state:* newton:* mjc:* warpSim:* \
+    material:binding:collection:physics* collection:colliders:*";
+/// What concerns only PhysX's back end, its reports, its tools or drawing.
+const BACK_END: &str = "physxScene:gpu* physxScene:enable* physxScene:broad* physxScene:solverType \
+    physxScene:collisionSystem physxScene:friction* physxScene:report* physxScene:updateType \
+    physxScene:disableSleeping physxScene:maxBiasCoefficient physxScene:solveArticulationContactLast \
+    *IterationCount *:sleepThreshold *:stabilizationThreshold *axDepenetrationVelocity physxRigidBody:cfmScale \
+    physxRigidBody:contactSlopCoefficient physxRigidBody:retainAccelerations physxRigidBody:enableSpeculativeCCD \
+    physxConvex* physxTriangleMesh* physxSDFMesh* physxSphereFill* physxCookedData:* physxContactReport:* \
+    physxTrigger:* physxResidualReporting:* physx*Camera:* physxParticleIsosurface:* physxParticleSmoothing:* \
+    physxParticleAnisotropy:* physxDiffuseParticles:* physxParticleSampling:* physxPBDMaterial:cflCoefficient \
+    physxLimit:*:contactDistance physxLimit:*:bounceThreshold physxMaterial:improvePatchFriction \
+    physxMaterial:dampingCombineMode physxJoint:enableProjection physics:startsAsleep state:*:physics:appliedForce";
+/// A particle system's own properties have no prefix. These change nothing.
+const IDLE_ON_SYSTEMS: &str = "enableCCD neighborhoodScale visibility purpose extent doubleSided orientation \
+    proxyPrim xformOp* *:*";
+
+/// Settings that are not supported, and the values at which they ask for nothing.
+const IDLE_AT_ZERO: &str = "physxLimit:* physxJoint:jointFriction physxCollision:*orsionalPatchRadius \
+    physxMaterial:compliant* physxMimicJoint:* physxPBDMaterial:adhesionOffsetScale physxPBDMaterial:drag \
+    physxPBDMaterial:lift physxParticle:particleGroup physxPhysicsDistanceJoint:springEnabled \
+    physxSurfaceVelocity:* state:*";
+const IDLE_AT_ONE: &str = "physxRigidBody:enableGyroscopicForces physxRigidBody:solveContact \
+    physxPBDMaterial:particleAdhesionScale physxParticle:selfCollision globalSelfCollisionEnabled";
+const IDLE_WHEN_HUGE: &str = "physxRigidBody:max* *:maxJointVelocity";
+/// PhysX's own cap on spin, in degrees a second, is just above this.
+const HUGE: f64 = 5729.0;
+
+fn is_listed(list: &str, name: &str) -> bool {
+    list.split(' ').any(|pattern| match pattern.split_once('*') {
+        None => pattern == name,
+        Some((start, rest)) => name.strip_prefix(start).is_some_and(|tail| {
+            tail.char_indices().map(|(at, _)| &tail[at..]).chain([""]).any(|tail| is_listed(rest, tail))
+        }),
+    })
+}
+
+/// Whether the schema of a property is there, and has nothing to act on.
+fn is_moot(prim: Prim, name: &str) -> bool {
+    let is_mass = is_listed("physics:mass physics:density physics:centerOfMass *Inertia *:principalAxes", name);
+    let is_material = is_listed("*Friction physics:restitution physics:density physxMaterial:*CombineMode", name);
+    (is_mass && prim.has("PhysicsMassAPI"))
+        || (is_material && prim.has("PhysicsMaterialAPI"))
+        || (name.starts_with("physxPBDMaterial:")
+            && prim.has("PhysxPBDMaterialAPI")
+            && !is_listed(UNSUPPORTED_PBD, name))
+        || (name == "physics:approximation" && prim.type_name() != "Mesh")
+}
+
+const UNSUPPORTED_PBD: &str = "*:adhesionOffsetScale *:particleAdhesionScale *:drag *:lift";
+
+fn is_idle(prim: Prim, name: &str) -> bool {
+    let all = |numbers: &[f64], holds: fn(f64) -> bool| numbers.iter().copied().all(holds);
+    match prim.peek(name) {
+        Some((Value::Numbers(numbers), false)) => {
+            (is_listed(IDLE_AT_ZERO, name) && all(numbers, |number| number == 0.0))
+                || (is_listed(IDLE_AT_ONE, name) && all(numbers, |number| number == 1.0))
+                || (is_listed(IDLE_WHEN_HUGE, name) && all(numbers, |number| number >= HUGE))
+        }
+        Some(_) => false,
+        None => prim.targets(name).is_empty(),
+    }
+}
+
+fn audit_instancer(prim: Prim) {
+    let prototypes = prim.targets("prototypes");
+    let parts = prototypes.iter().filter_map(|path| prim.stage.find(path)).chain([prim]).flat_map(Prim::subtree);
+    if parts.into_iter().any(|part| part.has("PhysicsRigidBodyAPI") || part.has("PhysicsCollisionAPI")) {
+        prim.warn("prototypes", "the bodies and colliders of a PointInstancer are not supported; they are left out");
+    }
+}
+
+pub fn audit(prim: Prim) {
+    let type_name = prim.type_name();
+    if is_listed(PHYSICAL_SCHEMAS, type_name) && !is_listed(KNOWN_TYPES, type_name) && !is_joint(prim) {
+        return prim.warn("", format!("{type_name} is not supported; it is left out"));
+    }
+    if type_name == "PointInstancer" {
+        audit_instancer(prim);
+    }
+    let schemas = prim.composed.schemas.iter().map(String::as_str);
+    let schemas = schemas.filter(|name| is_listed(PHYSICAL_SCHEMAS, name) && !is_listed(KNOWN_SCHEMAS, name));
+    let is_system = type_name == "PhysxParticleSystem";
+    let properties = prim.unasked().into_iter().filter(|name| {
+        let is_physical = is_listed(PHYSICAL, name) || (is_system && !is_listed(IDLE_ON_SYSTEMS, name));
+        is_physical && !is_listed(BACK_END, name) && !is_moot(prim, name) && !is_idle(prim, name)
+    });
+    let ignored = Vec::from_iter(schemas.chain(properties));
+    if let Some(first) = ignored.first() {
+        prim.warn(first, format!("not supported on this prim, and ignored: {}", ignored.join(", ")));
+    }
+}

@@ -1,0 +1,71 @@
+//! Colliders, each on the nearest body above it.
+
+use super::meshes::Meshes;
+use super::{Builder, Rigid, primitives};
+use crate::report::Error;
+use crate::usd::prim::Prim;
+use crate::usd::transform::Pose;
+use glam::DVec3;
+use tumble_scene::{Collider, CollisionGroups};
+
+/// Tumble's offsets act on particles alone.
+fn with_offsets(prim: Prim, mut collider: Collider) -> Result<Collider, Error> {
+    const REST: &str = "physxCollision:restOffset";
+    let given = |name| Ok::<_, Error>(prim.number(name)?.filter(|offset| offset.is_finite()));
+    if let Some(offset) = given(REST)?.filter(|&offset| offset != 0.0) {
+        prim.warn(REST, format!("{REST} is {offset}; other colliders still rest on this one's surface"));
+        collider.rest_offset = offset.max(0.0) as f32;
+    }
+    let contact = given("physxCollision:contactOffset")?;
+    collider.contact_offset = contact.map(|offset| collider.rest_offset.max(offset as f32));
+    Ok(collider)
+}
+
+/// That of a conveyor, in the world's axes.
+fn surface_velocity(prim: Prim) -> Result<DVec3, Error> {
+    let velocity = prim.vector("physxSurfaceVelocity:surfaceVelocity")?.unwrap_or_default();
+    let is_local = prim.flag("physxSurfaceVelocity:surfaceVelocityLocalSpace", true)?;
+    Ok(match prim.flag("physxSurfaceVelocity:surfaceVelocityEnabled", true)? {
+        true if is_local && velocity != DVec3::ZERO => prim.pose()?.rotation * velocity,
+        true => velocity,
+        false => DVec3::ZERO,
+    })
+}
+
+impl<'a> Builder<'a> {
+    pub fn add_colliders(&mut self) -> Result<(), Error> {
+        let mut meshes = Meshes::default();
+        for prim in self.prims_where(|prim| prim.has("PhysicsCollisionAPI")) {
+            let body = self.body_of(prim);
+            let Some(collider) = self.collider(prim, body, &mut meshes)? else { continue };
+            let handle = match body {
+                Some(body) => self.scene.attach_collider(body.handle, collider)?,
+                None => self.scene.add_collider(collider),
+            };
+            self.colliders.push((prim, handle));
+        }
+        Ok(())
+    }
+
+    fn collider(&self, prim: Prim<'a>, body: Option<Rigid>, meshes: &mut Meshes) -> Result<Option<Collider>, Error> {
+        let (world, pose) = (prim.world()?, prim.pose()?);
+        let stretch = glam::DMat3::from_quat(pose.rotation.inverse()) * world.matrix3;
+        let shaped = match prim.type_name() {
+            "Mesh" => meshes.shape(prim, stretch)?,
+            _ => primitives::shape(prim, stretch)?,
+        };
+        let Some((shape, within)) = shaped else { return Ok(None) };
+        let pose = pose.then(within);
+        let Pose { position, rotation } = pose.seen_from(body.map(|body| body.pose).unwrap_or_default());
+        let running = surface_velocity(body.map_or(prim, |body| body.prim))?;
+        let collides = prim.flag("physics:collisionEnabled", true)?;
+        let collider = Collider::new(shape)
+            .name(prim.path())
+            .position(position.as_vec3())
+            .rotation(rotation.as_quat())
+            .surface_velocity((pose.rotation.inverse() * running).as_vec3())
+            .collision_groups(if collides { CollisionGroups::ALL } else { CollisionGroups::NONE })
+            .sensor(prim.has("PhysxTriggerAPI"));
+        with_offsets(prim, self.with_material(prim, collider)?).map(Some)
+    }
+}

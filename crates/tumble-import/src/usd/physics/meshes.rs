@@ -1,0 +1,143 @@
+//! The shapes of meshes, by their approximation. Copies of a mesh share one.
+
+use crate::report::Error;
+use crate::usd::layer::Value;
+use crate::usd::prim::Prim;
+use crate::usd::transform::Pose;
+use glam::{DMat3, DVec3, Vec3};
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+use tumble_scene::{Decomposition, Hull, Mesh, SceneError, Shape};
+
+const APPROXIMATION: &str = "physics:approximation";
+/// Cutting a larger polygon into triangles takes too long.
+const MOST_CORNERS: usize = 10_000;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Approximation {
+    Triangles,
+    Hull,
+    /// Into at most so many hulls.
+    Decomposition(u32),
+    Ball,
+    Cuboid,
+}
+
+/// The arrays by their addresses, the stretch to six digits, and whether the faces are clockwise.
+type Key = ([*const Value; 4], ([i32; 9], u32), bool, Approximation);
+
+#[derive(Default)]
+pub struct Meshes(HashMap<Key, (Shape, Pose)>);
+
+fn approximation(prim: Prim) -> Result<Approximation, Error> {
+    use Approximation::*;
+    let most_hulls = prim.number_or("physxConvexDecompositionCollision:maxConvexHulls", 32.0)?;
+    let pieces = Decomposition(most_hulls.clamp(1.0, 512.0) as u32);
+    let choices = [
+        ("none", Triangles),
+        ("meshSimplification", Triangles),
+        ("sdf", Triangles),
+        ("convexHull", Hull),
+        ("convexDecomposition", pieces),
+        ("sphereFill", pieces),
+        ("boundingSphere", Ball),
+        ("boundingCube", Cuboid),
+    ];
+    let chosen = prim.choice(APPROXIMATION, &choices)?.unwrap_or(Triangles);
+    if prim.words(APPROXIMATION)? == ["sphereFill"] {
+        prim.warn(APPROXIMATION, "sphereFill is not supported; the mesh is cut into hulls instead");
+    }
+    Ok(chosen)
+}
+
+/// Triangles that keep the polygon's winding. A fan would spill out of a concave one.
+fn cut(points: &[DVec3], polygon: &[u32], triangles: &mut Vec<[u32; 3]>) {
+    if let &[a, b, c] = polygon {
+        return triangles.push([a, b, c]);
+    }
+    let corners = Vec::from_iter(polygon.iter().map(|&at| points[at as usize] - points[polygon[0] as usize]));
+    let Some(normal) = corners.windows(2).map(|pair| pair[0].cross(pair[1])).sum::<DVec3>().try_normalize() else {
+        return;
+    };
+    let ((u, v), mut places) = (normal.any_orthonormal_pair(), Vec::<usize>::new());
+    earcut::Earcut::new().earcut(corners.iter().map(|corner| [corner.dot(u), corner.dot(v)]), &[], &mut places);
+    triangles.extend(places.as_chunks().0.iter().map(|&[a, b, c]| {
+        let is_reversed = (corners[b] - corners[a]).cross(corners[c] - corners[a]).dot(normal) < 0.0;
+        (if is_reversed { [a, c, b] } else { [a, b, c] }).map(|place| polygon[place])
+    }));
+}
+
+fn triangles(prim: Prim, points: &[DVec3], is_clockwise: bool) -> Result<Vec<[u32; 3]>, Error> {
+    let list = |name| Ok::<_, Error>(prim.numbers(name)?.unwrap_or_default());
+    let (counts, indices) = (list("faceVertexCounts")?, list("faceVertexIndices")?);
+    if let Some(stray) = indices.iter().find(|index| !(0.0..points.len() as f64).contains(index)) {
+        return Err(prim.error("faceVertexIndices", format!("has {stray}; there are {} points", points.len())));
+    }
+    let is_count = |count: &f64| (0.0..=MOST_CORNERS as f64).contains(count) && count.fract() == 0.0;
+    if !counts.iter().all(is_count) || counts.iter().sum::<f64>() != indices.len() as f64 {
+        let message = format!("must be 0 to {MOST_CORNERS} each, and add up to the {} indices", indices.len());
+        return Err(prim.error("faceVertexCounts", message));
+    }
+    let holes = HashSet::<usize>::from_iter(list("holeIndices")?.iter().map(|&face| face as usize));
+    let (mut corners, mut triangles) = (indices.iter().map(|&index| index as u32), Vec::new());
+    for (face, &count) in counts.iter().enumerate() {
+        let mut polygon = Vec::from_iter(corners.by_ref().take(count as usize));
+        if is_clockwise {
+            polygon.reverse();
+        }
+        if !holes.contains(&face) {
+            cut(points, &polygon, &mut triangles);
+        }
+    }
+    Ok(triangles)
+}
+
+fn build(prim: Prim, stretch: DMat3, is_clockwise: bool, how: Approximation) -> Result<(Shape, Pose), Error> {
+    let refusal = |cause: SceneError| prim.place().error(cause);
+    let points = Vec::from_iter(prim.vectors("points")?.into_iter().map(|point| stretch * point));
+    if !points.iter().all(|point| point.is_finite()) {
+        return Err(prim.error("points", "must be finite"));
+    }
+    let vertices = Vec::<Vec3>::from_iter(points.iter().map(|point| point.as_vec3()));
+    let mesh = || Mesh::new(&vertices, &triangles(prim, &points, is_clockwise)?).map_err(refusal);
+    let pieces =
+        |most| Ok::<_, Error>(mesh()?.decompose(&Decomposition::default().max_hulls(most)).map_err(refusal)?.into());
+    let [low, high] = [DVec3::min, DVec3::max].map(|pick| points.iter().copied().reduce(pick).unwrap_or_default());
+    let center = 0.5 * (low + high);
+    let (shape, position) = match how {
+        Approximation::Triangles => (mesh()?.into(), DVec3::ZERO),
+        // A flat mesh has no hull, and cutting it gives it a slight thickness.
+        Approximation::Hull => (Hull::new(&vertices).map(Shape::from).or_else(|_| pieces(1))?, DVec3::ZERO),
+        Approximation::Decomposition(most) => (pieces(most)?, DVec3::ZERO),
+        Approximation::Cuboid => (Shape::Cuboid { half_extents: (high - center).as_vec3() }, center),
+        Approximation::Ball => {
+            let radius = points.iter().map(|point| point.distance(center)).fold(0.0, f64::max);
+            (Shape::Ball { radius: radius as f32 }, center)
+        }
+    };
+    Ok((shape, Pose { position, ..Pose::default() }))
+}
+
+impl Meshes {
+    /// `stretch` is the scale and shear in the prim's own frame. Returns a pose in that frame too.
+    pub fn shape(&mut self, prim: Prim, stretch: DMat3) -> Result<Option<(Shape, Pose)>, Error> {
+        let how = approximation(prim)?;
+        let is_left_handed = prim.choice("orientation", &[("rightHanded", false), ("leftHanded", true)])?;
+        let is_clockwise = is_left_handed.unwrap_or(false) != (stretch.determinant() < 0.0);
+        let arrays = ["points", "faceVertexCounts", "faceVertexIndices", "holeIndices"];
+        let addresses = arrays.map(|name| prim.value(name).map_or(std::ptr::null(), std::ptr::from_ref));
+        if addresses[0].is_null()
+            || prim.peek("points").is_some_and(|(points, _)| *points == Value::Numbers(Vec::new()))
+        {
+            prim.warn("points", "the mesh has no points; it is left out");
+            return Ok(None);
+        }
+        let size = stretch.to_cols_array().into_iter().map(f64::abs).fold(0.0, f64::max);
+        let digits =
+            (stretch.to_cols_array().map(|entry| (entry / size * 1e6).round() as i32), (size as f32).to_bits());
+        Ok(Some(match self.0.entry((addresses, digits, is_clockwise, how)) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(unknown) => unknown.insert(build(prim, stretch, is_clockwise, how)?).clone(),
+        }))
+    }
+}

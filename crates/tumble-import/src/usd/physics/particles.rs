@@ -1,0 +1,117 @@
+//! PhysX's particle systems and sets.
+
+use super::{Builder, materials};
+use crate::report::Error;
+use crate::usd::prim::Prim;
+use glam::DVec3;
+use std::collections::HashMap;
+use tumble_scene::{
+    CollisionGroups, ParticleKind, ParticleMaterial, ParticleSet, ParticleSystem, ParticleSystemHandle,
+};
+
+const SYSTEM: &str = "physxParticle:particleSystem";
+const MATERIAL: &str = "PhysxPBDMaterialAPI";
+
+fn material(prim: Prim) -> Result<ParticleMaterial, Error> {
+    let mut material = ParticleMaterial::default();
+    for (name, field) in [
+        ("friction", &mut material.friction),
+        ("particleFrictionScale", &mut material.particle_friction_scale),
+        ("damping", &mut material.damping),
+        ("viscosity", &mut material.viscosity),
+        ("vorticityConfinement", &mut material.vorticity_confinement),
+        ("surfaceTension", &mut material.surface_tension),
+        ("cohesion", &mut material.cohesion),
+        ("adhesion", &mut material.adhesion),
+        ("gravityScale", &mut material.gravity_scale),
+    ] {
+        *field = prim.number(&format!("physxPBDMaterial:{name}"))?.map_or(*field, |given| given as f32);
+    }
+    Ok(material)
+}
+
+impl<'a> Builder<'a> {
+    fn particle_density(&self, material: Option<Prim>) -> Result<Option<f32>, Error> {
+        let density = material.map(|material| material.positive("physxPBDMaterial:density")).transpose()?;
+        Ok(density.flatten().map(|density| (density * self.kilograms) as f32))
+    }
+
+    fn system(&self, prim: Prim<'a>, of_scene: Option<Prim<'a>>) -> Result<ParticleSystem, Error> {
+        let mut system = ParticleSystem::new().name(prim.path()).enabled(prim.flag("particleSystemEnabled", true)?);
+        for (name, field) in [
+            ("particleContactOffset", &mut system.particle_contact_offset),
+            ("contactOffset", &mut system.contact_offset),
+            ("restOffset", &mut system.rest_offset),
+            ("solidRestOffset", &mut system.solid_rest_offset),
+            ("fluidRestOffset", &mut system.fluid_rest_offset),
+            ("maxVelocity", &mut system.max_velocity),
+        ] {
+            // Infinity leaves a length to be worked out, and a speed without a limit.
+            *field = prim.number(name)?.filter(|given| given.abs() < 1e9).map(|given| given as f32);
+        }
+        system.max_neighborhood = prim.number("maxNeighborhood")?.map_or(system.max_neighborhood, |most| most as u32);
+        system.wind = prim.vector("wind")?.filter(|wind| *wind != DVec3::ZERO).map(|wind| wind.as_vec3());
+        if !prim.flag("nonParticleCollisionEnabled", true)? {
+            system.collision_groups = CollisionGroups::NONE;
+        }
+        let own = materials::bound(prim, MATERIAL);
+        system.density = self.particle_density(own)?;
+        system.material = own.or(of_scene).map(material).transpose()?.unwrap_or_default();
+        Ok(system)
+    }
+
+    fn set(&self, prim: Prim, system: ParticleSystemHandle) -> Result<ParticleSet, Error> {
+        let is_fluid = prim.flag("physxParticle:fluid", true)?;
+        let set = ParticleSet::new(system, if is_fluid { ParticleKind::Fluid } else { ParticleKind::Granular });
+        // The points that are drawn may be a smoothed copy of those that were simulated.
+        let mut points = prim.vectors("physxParticle:simulationPoints")?;
+        if points.is_empty() {
+            points = prim.vectors(if prim.type_name() == "Points" { "points" } else { "positions" })?;
+        }
+        let (world, velocities) = (prim.world()?, prim.vectors("velocities")?);
+        if !velocities.is_empty() && velocities.len() != points.len() {
+            let message = format!("has {} entries; there are {} points", velocities.len(), points.len());
+            return Err(prim.error("velocities", message));
+        }
+        let mut set = set
+            .name(prim.path())
+            .points(points.into_iter().map(|point| world.transform_point3(point).as_vec3()))
+            .velocities(velocities.into_iter().map(|velocity| world.transform_vector3(velocity).as_vec3()).collect());
+        let given = self.given_amount(prim)?;
+        set.density = given.density.map(|density| density as f32);
+        set.mass = given.mass.filter(|_| set.count() > 0).map(|mass| mass as f32);
+        Ok(set)
+    }
+
+    pub fn add_particles(&mut self) -> Result<(), Error> {
+        let of_scene = self.physics_scene.and_then(|scene| materials::bound(scene, MATERIAL));
+        self.scene.settings.particle_density = self.particle_density(of_scene)?;
+        let (mut systems, mut idle) = (HashMap::new(), HashMap::new());
+        for prim in self.prims_where(|prim| prim.type_name() == "PhysxParticleSystem") {
+            let system = self.system(prim, of_scene)?;
+            systems.insert(prim.index, self.scene.add_particle_system(system));
+        }
+        for prim in self.prims_where(|prim| prim.has("PhysxParticleSetAPI")) {
+            let is_points = ["Points", "PointInstancer"].contains(&prim.type_name());
+            let Some(mut system) =
+                prim.target(SYSTEM)?.and_then(|own| systems.get(&own.index).copied()).filter(|_| is_points)
+            else {
+                prim.warn(
+                    SYSTEM,
+                    "a particle set must be Points or a PointInstancer, in a simulated system; it is left out",
+                );
+                prim.unasked().into_iter().for_each(|name| prim.pass(name));
+                continue;
+            };
+            // Only a system can be switched off, so a set that is off joins a copy of its own that is.
+            if !prim.flag("physxParticle:particleEnabled", true)? {
+                let own = self.scene.particle_system(system)?;
+                let copy = own.clone().name(format!("{}:off", own.name.as_deref().unwrap_or_default())).enabled(false);
+                system = *idle.entry(system).or_insert_with(|| self.scene.add_particle_system(copy));
+            }
+            let set = self.set(prim, system)?;
+            self.scene.add_particles(set);
+        }
+        Ok(())
+    }
+}

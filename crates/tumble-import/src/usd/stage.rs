@@ -1,0 +1,174 @@
+//! The composed prims that are defined and active, in the order of the file.
+
+use super::compose::{Composer, Node, Opinion};
+use super::layer::{MOST_NESTING, Spec, Specifier, Value};
+use super::prim::Prim;
+use crate::report::{Error, Place, Report};
+use glam::DAffine3;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+const MOST_PRIMS: usize = 2_000_000;
+
+pub struct Composed {
+    pub path: String,
+    pub parent: Option<usize>,
+    /// Its descendants follow it, up to here.
+    pub end: usize,
+    pub schemas: Vec<String>,
+    /// The strongest first, and never empty.
+    pub opinions: Vec<Opinion>,
+    /// The properties that have been asked for. The audit speaks about the others.
+    pub asked: RefCell<HashSet<String>>,
+    pub world: OnceCell<DAffine3>,
+}
+
+pub struct Stage {
+    /// The root layer, whose axes and units count.
+    pub root: Rc<Spec>,
+    pub composed: Vec<Composed>,
+    places: HashMap<String, usize>,
+    warnings: RefCell<Warnings>,
+}
+
+/// One line of a file can make a thousand prims, and gets one warning.
+#[derive(Default)]
+struct Warnings {
+    list: Vec<(Place, String, HashSet<String>)>,
+    places: HashMap<(PathBuf, Option<usize>, String), usize>,
+}
+
+/// The strongest opinion about a flag of a prim.
+fn flag(opinions: &[Opinion], key: &str) -> Option<bool> {
+    opinions.iter().find_map(|opinion| opinion.spec.metadata.get(key)).map(Value::is_true)
+}
+
+/// The weakest layer's come first.
+fn child_names(node: &Node) -> Vec<String> {
+    let (opinions, mut seen) = (node.opinions(), HashSet::new());
+    let all = opinions.iter().rev().flat_map(|opinion| &opinion.spec.children).map(|child| &child.name);
+    all.filter(|name| seen.insert(*name)).cloned().collect()
+}
+
+/// `None` for a prim that is inactive, abstract or never defined.
+fn living_child(
+    composer: &mut Composer,
+    parent: &Node,
+    name: &str,
+    depth: usize,
+) -> Result<Option<(Node, Vec<Opinion>)>, Error> {
+    let local = parent.opinions().into_iter().filter_map(|opinion| opinion.spec.child(name).cloned()).next();
+    // What is switched off here may well refer to files that are not there.
+    if local.as_ref().is_some_and(|spec| spec.metadata.get("active").is_some_and(|active| !active.is_true())) {
+        return Ok(None);
+    }
+    let mut node = composer.child(parent, name)?;
+    let opinions = node.opinions();
+    let specifier = opinions.iter().map(|opinion| opinion.spec.specifier).find(|&given| given != Specifier::Over);
+    if specifier != Some(Specifier::Def) || flag(&opinions, "active") == Some(false) {
+        return Ok(None);
+    }
+    if depth >= MOST_NESTING {
+        return Err(opinions[0].spec.place(name).error(format!("prims are nested more than {MOST_NESTING} deep")));
+    }
+    if flag(&opinions, "instanceable") == Some(true) {
+        node.seal_instance();
+    }
+    Ok(Some((node, opinions)))
+}
+
+/// Counts descendants without making them: prims that have the same specs have as many.
+fn census(
+    composer: &mut Composer,
+    node: &Node,
+    depth: usize,
+    known: &mut HashMap<Vec<*const Spec>, usize>,
+) -> Result<usize, Error> {
+    let parents = node.opinions().into_iter().filter(|opinion| !opinion.spec.children.is_empty());
+    let key = Vec::from_iter(parents.map(|opinion| Rc::as_ptr(&opinion.spec)));
+    if let Some(&count) = known.get(&key) {
+        return Ok(count);
+    }
+    let mut count = 0;
+    for name in child_names(node) {
+        let Some((child, opinions)) = living_child(composer, node, &name, depth)? else { continue };
+        count += 1 + census(composer, &child, depth + 1, known)?;
+        if count > MOST_PRIMS {
+            return Err(opinions[0].spec.place(&name).error(format!("the stage has more than {MOST_PRIMS} prims")));
+        }
+    }
+    known.insert(key, count);
+    Ok(count)
+}
+
+impl Stage {
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let mut composer = Composer::default();
+        let stack = composer.files.open(path)?;
+        let (root, node) = (stack.layers[0].clone(), Node::root(stack));
+        let composed = Vec::with_capacity(census(&mut composer, &node, 0, &mut HashMap::new())?);
+        let mut stage = Self { root, composed, places: HashMap::new(), warnings: RefCell::default() };
+        stage.populate(&mut composer, &node, None, 0)?;
+        for layer in composer.files.layers() {
+            if ["relocates", "layerRelocates"].iter().any(|key| layer.metadata.contains_key(*key)) {
+                stage.warn(layer.place(""), "relocates are not supported, so prims keep their first paths");
+            }
+        }
+        Ok(stage)
+    }
+
+    fn populate(
+        &mut self,
+        composer: &mut Composer,
+        node: &Node,
+        parent: Option<usize>,
+        depth: usize,
+    ) -> Result<(), Error> {
+        for name in child_names(node) {
+            let Some((child, opinions)) = living_child(composer, node, &name, depth)? else { continue };
+            let path = [parent.map_or("", |parent| &self.composed[parent].path), "/", &name].concat();
+            let mut schemas = Vec::new();
+            for Opinion { spec, .. } in opinions.iter().rev() {
+                spec.schemas.apply(&mut schemas, |schema| Some(schema.clone()));
+                for key in ["clips", "relocates"].into_iter().filter(|key| spec.metadata.contains_key(*key)) {
+                    self.warn(spec.place(&path), format!("{key} are not supported, and are ignored"));
+                }
+            }
+            let (index, asked, world) = (self.composed.len(), RefCell::default(), OnceCell::new());
+            self.places.insert(path.clone(), index);
+            self.composed.push(Composed { path, parent, end: 0, schemas, opinions, asked, world });
+            self.populate(composer, &child, Some(index), depth + 1)?;
+            self.composed[index].end = self.composed.len();
+        }
+        Ok(())
+    }
+
+    pub fn prims(&self) -> impl Iterator<Item = Prim<'_>> {
+        (0..self.composed.len()).map(|index| Prim::new(self, index))
+    }
+
+    pub fn find(&self, path: &str) -> Option<Prim<'_>> {
+        self.places.get(path).map(|&index| Prim::new(self, index))
+    }
+
+    pub fn warn(&self, place: Place, message: impl Display) {
+        let (Warnings { list, places }, message) = (&mut *self.warnings.borrow_mut(), message.to_string());
+        let at = *places.entry((place.path.clone(), place.line, message.clone())).or_insert(list.len());
+        if at == list.len() {
+            list.push((place.clone(), message, HashSet::new()));
+        }
+        list[at].2.insert(place.element);
+    }
+
+    pub fn report(self, report: &mut Report) {
+        for (place, message, prims) in self.warnings.into_inner().list {
+            match prims.len() {
+                1 => report.warn(place, message),
+                count => report.warn(place, format!("{message} ({count} prims in all)")),
+            }
+        }
+    }
+}
