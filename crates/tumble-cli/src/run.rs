@@ -43,8 +43,8 @@ pub struct Arguments {
     /// Write every Nth step, besides time 0 and the last step
     #[arg(long, default_value = "1", value_name = "N")]
     every: NonZeroU64,
-    /// Write poses and velocities to a .csv or .npz file, or - for CSV on standard output
-    #[arg(long, value_name = "FILE", value_parser = Destination::parse)]
+    /// Write poses and velocities to a .csv or .npz file, or - for CSV on standard output; or the whole run to a .usda file
+    #[arg(long, value_name = "FILE", value_parser = Destination::parse_with_usd)]
     out: Option<Destination>,
     /// Write joint positions and velocities, in the same ways
     #[arg(long, value_name = "FILE", value_parser = Destination::parse)]
@@ -73,7 +73,7 @@ fn time_step(text: &str) -> Result<f32, &'static str> {
 }
 
 /// The 1/60 or 0.03 that a rounded time step stands for, so that times come out as round numbers.
-fn as_meant(time_step: f32) -> f64 {
+pub fn as_meant(time_step: f32) -> f64 {
     let fraction = f64::from(time_step).recip().round().recip();
     if fraction as f32 == time_step { fraction } else { time_step.to_string().parse().unwrap_or(time_step.into()) }
 }
@@ -104,7 +104,7 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
     ];
     let is_printed = outputs.iter().any(|(destination, _)| **destination == Some(Destination::StandardOutput));
     let open = |(destination, table): (&Option<_>, Tabulate)| {
-        Some(Recorder::open(destination.as_ref()?, table(&scene), sim.env_count()))
+        Some(Recorder::open(destination.as_ref()?, table(&scene), &scene, sim.env_count()))
     };
     let mut recorders = outputs.into_iter().filter_map(open).collect::<Result<Vec<_>, _>>()?;
     if !recorders.is_empty() {

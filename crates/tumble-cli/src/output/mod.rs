@@ -4,6 +4,8 @@ mod csv;
 mod npz;
 mod surface;
 mod table;
+mod usd;
+mod usd_shapes;
 
 pub use surface::Surface;
 pub use table::Table;
@@ -12,13 +14,14 @@ use anyhow::{Context, bail};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
-use tumble::{Simulation, State};
+use tumble::{Scene, Simulation, State};
 
 #[derive(Clone, PartialEq)]
 pub enum Destination {
     StandardOutput,
     Csv(PathBuf),
     Npz(PathBuf),
+    Usd(PathBuf),
 }
 
 impl Destination {
@@ -30,6 +33,14 @@ impl Destination {
             _ => Err("it must end in .csv or .npz, or be - for standard output"),
         }
     }
+
+    /// For the one output that can also hold a whole run.
+    pub fn parse_with_usd(text: &str) -> Result<Self, &'static str> {
+        if Path::new(text).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("usda")) {
+            return Ok(Self::Usd(text.into()));
+        }
+        Self::parse(text).or(Err("it must end in .csv or .npz, or in .usda, or be - for standard output"))
+    }
 }
 
 trait Format {
@@ -38,7 +49,7 @@ trait Format {
 }
 
 pub struct Recorder {
-    table: Table,
+    tables: Vec<Table>,
     format: Box<dyn Format>,
     /// The unfinished file, and where it goes.
     draft: Option<(NamedTempFile, PathBuf)>,
@@ -72,19 +83,25 @@ pub fn write_whole(path: &Path, text: &str) -> anyhow::Result<()> {
 }
 
 impl Recorder {
-    pub fn open(destination: &Destination, table: Table, env_count: usize) -> anyhow::Result<Self> {
-        let (Destination::Csv(path) | Destination::Npz(path)) = destination else {
-            return Ok(Self { format: Box::new(csv::Csv::new(&table, io::stdout().lock())?), table, draft: None });
+    pub fn open(destination: &Destination, table: Table, scene: &Scene, env_count: usize) -> anyhow::Result<Self> {
+        let mut tables = vec![table.clone()];
+        let (Destination::Csv(path) | Destination::Npz(path) | Destination::Usd(path)) = destination else {
+            return Ok(Self { format: Box::new(csv::Csv::new(&table, io::stdout().lock())?), tables, draft: None });
         };
         let draft = draft_beside(path).with_context(|| cannot_write(path))?;
         let file = draft.as_file().try_clone()?;
         let format: Box<dyn Format> = match destination {
-            Destination::Npz(_) => Box::new(
-                npz::Npz::new(table.clone(), env_count, file, folder_of(path)).with_context(|| cannot_write(path))?,
-            ),
+            Destination::Npz(_) => {
+                Box::new(npz::Npz::new(table, env_count, file, folder_of(path)).with_context(|| cannot_write(path))?)
+            }
+            Destination::Usd(_) => {
+                tables.push(Table::of_particles(scene));
+                let usd = usd::Usd::new(scene, &tables, env_count, file, folder_of(path));
+                Box::new(usd.with_context(|| cannot_write(path))?)
+            }
             _ => Box::new(csv::Csv::new(&table, file)?),
         };
-        Ok(Self { table, format, draft: Some((draft, path.clone())) })
+        Ok(Self { tables, format, draft: Some((draft, path.clone())) })
     }
 
     fn target(&self) -> String {
@@ -92,7 +109,8 @@ impl Recorder {
     }
 
     pub fn record(&mut self, time: f32, sim: &mut Simulation, state: &State) -> anyhow::Result<()> {
-        self.format.record(time, &self.table.read(sim, state)?).with_context(|| self.target())
+        let numbers = self.tables.iter().map(|table| table.read(sim, state)).collect::<Result<Vec<_>, _>>()?;
+        self.format.record(time, &numbers.concat()).with_context(|| self.target())
     }
 
     /// No file takes its place until all are whole.

@@ -53,7 +53,7 @@ fn until(text: &str, close: &str, has_escapes: bool) -> Option<usize> {
 fn word_length(text: &str) -> usize {
     let is_number = text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first));
     // A colon ends the time of a sample, and is a part of any other word.
-    let marks = if is_number { "+-." } else { "_:." };
+    let marks = if is_number || text.starts_with(':') { "+-." } else { "_:." };
     let belongs = |letter: char| letter.is_alphanumeric() || marks.contains(letter);
     text.find(|letter| !belongs(letter)).unwrap_or(text.len())
 }

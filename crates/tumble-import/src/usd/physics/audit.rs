@@ -40,9 +40,10 @@ const IDLE_ON_SYSTEMS: &str = "enableCCD neighborhoodScale visibility purpose ex
 const IDLE_AT_ZERO: &str = "physxLimit:* physxJoint:jointFriction physxCollision:*orsionalPatchRadius \
     physxMaterial:compliant* physxMimicJoint:* physxPBDMaterial:adhesionOffsetScale physxPBDMaterial:drag \
     physxPBDMaterial:lift physxParticle:particleGroup physxPhysicsDistanceJoint:springEnabled \
-    physxSurfaceVelocity:* state:*";
+    physxSurfaceVelocity:* state:* physics:linearVelocity";
 const IDLE_AT_ONE: &str = "physxRigidBody:enableGyroscopicForces physxRigidBody:solveContact \
     physxPBDMaterial:particleAdhesionScale physxParticle:selfCollision globalSelfCollisionEnabled";
+const UNSUPPORTED_PBD: &str = "*:adhesionOffsetScale *:particleAdhesionScale *:drag *:lift";
 const IDLE_WHEN_HUGE: &str = "physxRigidBody:max* *:maxJointVelocity";
 /// PhysX's own cap on spin, in degrees a second, is just above this.
 const HUGE: f64 = 5729.0;
@@ -66,9 +67,8 @@ fn is_moot(prim: Prim, name: &str) -> bool {
             && prim.has("PhysxPBDMaterialAPI")
             && !is_listed(UNSUPPORTED_PBD, name))
         || (name == "physics:approximation" && prim.type_name() != "Mesh")
+        || (name == "physics:axis" && prim.type_name() == "PhysicsFixedJoint")
 }
-
-const UNSUPPORTED_PBD: &str = "*:adhesionOffsetScale *:particleAdhesionScale *:drag *:lift";
 
 fn is_idle(prim: Prim, name: &str) -> bool {
     let all = |numbers: &[f64], holds: fn(f64) -> bool| numbers.iter().copied().all(holds);

@@ -32,12 +32,30 @@ fn surface_velocity(prim: Prim) -> Result<DVec3, Error> {
     })
 }
 
+/// The shapes that a prim with `PhysicsCollisionAPI` stands for. Some exporters put that on a group of them.
+fn shapes(marked: Prim) -> Vec<Prim> {
+    const SHAPES: [&str; 7] = ["Mesh", "Cube", "Sphere", "Capsule", "Cylinder", "Cone", "Plane"];
+    if !["Xform", "Scope", ""].contains(&marked.type_name()) {
+        return vec![marked];
+    }
+    marked.pass("physics:collisionEnabled");
+    if marked.subtree().skip(1).any(|part| part.has("PhysicsCollisionAPI")) {
+        return Vec::new();
+    }
+    let shapes = Vec::from_iter(marked.subtree().filter(|part| SHAPES.contains(&part.type_name())));
+    marked.warn("", "PhysicsCollisionAPI belongs on a shape; the shapes below this group are taken as its colliders");
+    shapes
+}
+
 impl<'a> Builder<'a> {
     pub fn add_colliders(&mut self) -> Result<(), Error> {
         let mut meshes = Meshes::default();
-        for prim in self.prims_where(|prim| prim.has("PhysicsCollisionAPI")) {
+        let marked = self.prims_where(|prim| prim.has("PhysicsCollisionAPI"));
+        for (marked, prim) in
+            marked.into_iter().flat_map(|marked| shapes(marked).into_iter().map(move |prim| (marked, prim)))
+        {
             let body = self.body_of(prim);
-            let Some(collider) = self.collider(prim, body, &mut meshes)? else { continue };
+            let Some(collider) = self.collider(prim, marked, body, &mut meshes)? else { continue };
             let handle = match body {
                 Some(body) => self.scene.attach_collider(body.handle, collider)?,
                 None => self.scene.add_collider(collider),
@@ -47,18 +65,24 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    fn collider(&self, prim: Prim<'a>, body: Option<Rigid>, meshes: &mut Meshes) -> Result<Option<Collider>, Error> {
+    fn collider(
+        &self,
+        prim: Prim<'a>,
+        marked: Prim,
+        body: Option<Rigid>,
+        meshes: &mut Meshes,
+    ) -> Result<Option<Collider>, Error> {
         let (world, pose) = (prim.world()?, prim.pose()?);
         let stretch = glam::DMat3::from_quat(pose.rotation.inverse()) * world.matrix3;
         let shaped = match prim.type_name() {
-            "Mesh" => meshes.shape(prim, stretch)?,
+            "Mesh" => meshes.shape(prim, marked, stretch)?,
             _ => primitives::shape(prim, stretch)?,
         };
         let Some((shape, within)) = shaped else { return Ok(None) };
         let pose = pose.then(within);
         let Pose { position, rotation } = pose.seen_from(body.map(|body| body.pose).unwrap_or_default());
         let running = surface_velocity(body.map_or(prim, |body| body.prim))?;
-        let collides = prim.flag("physics:collisionEnabled", true)?;
+        let collides = marked.flag("physics:collisionEnabled", true)?;
         let collider = Collider::new(shape)
             .name(prim.path())
             .position(position.as_vec3())

@@ -119,9 +119,10 @@ fn build(prim: Prim, stretch: DMat3, is_clockwise: bool, how: Approximation) -> 
 }
 
 impl Meshes {
-    /// `stretch` is the scale and shear in the prim's own frame. Returns a pose in that frame too.
-    pub fn shape(&mut self, prim: Prim, stretch: DMat3) -> Result<Option<(Shape, Pose)>, Error> {
-        let how = approximation(prim)?;
+    /// `stretch` is the scale and shear in the prim's own frame. Returns a pose in that frame too. `marked` has the
+    /// collision schemas.
+    pub fn shape(&mut self, prim: Prim, marked: Prim, stretch: DMat3) -> Result<Option<(Shape, Pose)>, Error> {
+        let how = approximation(marked)?;
         let is_left_handed = prim.choice("orientation", &[("rightHanded", false), ("leftHanded", true)])?;
         let is_clockwise = is_left_handed.unwrap_or(false) != (stretch.determinant() < 0.0);
         let arrays = ["points", "faceVertexCounts", "faceVertexIndices", "holeIndices"];

@@ -40,11 +40,7 @@ pub fn shape(prim: Prim, stretch: DMat3) -> Result<Option<(Shape, Pose)>, Error>
             return round(prim, scale, is_sheared, stretch.determinant() < 0.0).map(Some);
         }
         other => {
-            // Exporters also mark the groups that hold colliders.
-            if !prim.subtree().skip(1).any(|part| part.has("PhysicsCollisionAPI")) {
-                prim.warn("", format!("a prim of type {other:?} has no shape to collide with; it is left out"));
-            }
-            prim.pass("physics:collisionEnabled");
+            prim.warn("", format!("a prim of type {other:?} has no shape to collide with; it is left out"));
             return Ok(None);
         }
     };
