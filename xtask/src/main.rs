@@ -5,6 +5,7 @@ mod browser;
 mod compare;
 mod shell;
 mod test;
+mod usd;
 
 use adapter::{Driver, Profile};
 use anyhow::Result;
@@ -18,6 +19,7 @@ const USAGE: &str = "usage: cargo xtask TASK
                            run the tests; --full runs long scenarios at their full length, and
                            --distribution-driver uses the Linux distribution's lavapipe
   lint                     run rustfmt, clippy, ruff and mypy
+  usd [FILE...]            check the USD reader, on any further stages too, and written runs against usd-core
   browser                  compile every shader in headless Chromium
   bench [FILTER...]        run the criterion benchmarks
   compare [SCENE...]       run the benchmarks beside Rapier, Nexus, MuJoCo and SPlisHSPlasH
@@ -40,7 +42,11 @@ fn lint() -> Result<()> {
         run(cargo().args(clippy).args(["--", "--deny", "warnings"]))?;
     }
     let python = python_environment("lint", &["ruff==0.17.8", "mypy==2.5.0"])?;
-    for tool in [&["ruff", "check", "."][..], &["ruff", "format", "--check", "benches"], &["mypy", "benches/peers"]] {
+    for tool in [
+        &["ruff", "check", "."][..],
+        &["ruff", "format", "--check", "benches", "tests"],
+        &["mypy", "benches/peers", "tests/usd"],
+    ] {
         run(Command::new(&python).arg("-m").args(tool))?;
     }
     Ok(())
@@ -59,6 +65,10 @@ fn main() -> ExitCode {
         ["demo"] => shell::in_root(demo),
         ["test", ref rest @ ..] if rest.iter().all(known) => shell::in_root(|| test::all(rest)),
         ["lint"] => shell::in_root(lint),
+        ["usd", ref files @ ..] => {
+            let files = files.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>();
+            files.map_err(Into::into).and_then(|files| shell::in_root(|| usd::check(&files)))
+        }
         ["browser"] => shell::in_root(browser::check),
         ["bench", ref rest @ ..] => shell::in_root(|| bench(rest)),
         ["compare", ref scenes @ ..] => shell::in_root(|| compare::run(scenes)),

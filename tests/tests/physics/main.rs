@@ -34,6 +34,7 @@ mod snapshots;
 mod stacking;
 mod structure;
 mod terrain;
+mod usd;
 
 mod prelude {
     pub use tumble::glam::{Mat3, Quat, Vec2, Vec3, vec2, vec3};

@@ -59,8 +59,15 @@ impl<'a> Prim<'a> {
         (self.index..self.composed.end).map(move |index| Self::new(self.stage, index))
     }
 
+    /// Where it was given its type, which all its copies share.
     pub fn place(self) -> Place {
-        self.composed.opinions[0].spec.place(self.path())
+        let opinions = &self.composed.opinions;
+        opinions
+            .iter()
+            .find(|opinion| !opinion.spec.type_name.is_empty())
+            .unwrap_or(&opinions[0])
+            .spec
+            .place(self.path())
     }
 
     /// Where a property was given, or else the prim.

@@ -49,9 +49,12 @@ impl Builder<'_> {
         let rows = [[relative.position, velocity], angles(relative.rotation, spin, &turning)];
         for (freedom, axis) in freedoms.iter().zip(&mut joint.axes) {
             let [mut position, rate] = rows[freedom.row / 3].map(|part| part[freedom.row % 3]);
+            // A pose does not tell whole turns apart, so the limits choose.
             if freedom.is_angle() && turning.len() < 3 {
                 let [low, high] = axis.limits.map(f64::from);
-                position += TAU * ((position.max(low).min(high) - position) / TAU).round();
+                let excess = |angle: f64| (low - angle).max(angle - high).max(0.0);
+                let nearer = |best: f64, other: f64| if excess(other) < excess(best) { other } else { best };
+                position = [position - TAU, position + TAU].into_iter().fold(position, nearer);
             }
             let state = |field, fallback| {
                 let given = prim.number(&format!("state:{}:physics:{field}", freedom.name))?;

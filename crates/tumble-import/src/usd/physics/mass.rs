@@ -6,7 +6,7 @@ use crate::report::Error;
 use crate::usd::prim::Prim;
 use glam::{DMat3, DVec3};
 use std::collections::HashMap;
-use tumble_scene::ColliderHandle;
+use tumble_scene::{BodyKind, ColliderHandle};
 
 const INERTIA: &str = "physics:diagonalInertia";
 /// In kg/m³.
@@ -111,6 +111,9 @@ impl<'a> Builder<'a> {
             lumps.extend(self.weigh_collider(prim, handle, own, whole.density)?);
         }
         let shaped = Lump::sum(&lumps);
+        if shaped.is_none() && whole.mass.is_none() && body.kind == BodyKind::Dynamic {
+            body.prim.warn("", "it has neither a mass nor a collider that weighs; it is given a mass of 1");
+        }
         let lump = shaped.unwrap_or_else(|| self.bare(whole)).overridden(whole);
         let held = self.scene.body_mut(body.handle)?;
         held.mass = whole.mass.map(|mass| mass as f32);

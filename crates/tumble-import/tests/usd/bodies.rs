@@ -1,0 +1,152 @@
+use crate::*;
+use glam::vec3;
+use tumble_scene::{BodyKind, CombineRule, Damping, Shape};
+
+#[test]
+fn unstated_units_are_centimetres_with_y_up() {
+    let scene = clean("#usda 1.0\ndef Cube \"box\" SOLID { double size = 10 }");
+    assert_eq!(scene.settings.length_unit, 100.0);
+    assert_near_vector(scene.settings.effective_gravity(), (0.0, -981.0, 0.0));
+    assert_near(weight(&scene, "/box").mass, 1.0);
+}
+
+#[test]
+fn the_first_physics_scene_sets_gravity_and_the_step_and_masses_become_kilograms() {
+    let scene = warned(
+        r#"#usda 1.0
+        (kilogramsPerUnit = 0.001)
+        def PhysicsScene "moon" {
+            vector3f physics:gravityDirection = (2, 0, 0)
+            float physics:gravityMagnitude = 162
+            uint physxScene:timeStepsPerSecond = 200
+        }
+        def PhysicsScene "other" {}
+        def Cube "far" SOLID { rel physics:simulationOwner = </other> }
+        def Cube "box" SOLID { float physics:mass = 500; rel physics:simulationOwner = </moon> }"#,
+        &["only the first physics scene", "\"/far\": physics:simulationOwner is /other"],
+    );
+    assert_eq!((scene.settings.gravity, scene.settings.time_step), (Some(162.0 * Vec3::X), 0.005));
+    assert_eq!((scene.bodies().count(), weight(&scene, "/box").mass), (1, 0.5));
+}
+
+#[test]
+fn velocities_are_those_of_the_centre_of_mass_in_the_bodys_axes() {
+    let scene = clean(
+        r#"def Cube "box" SOLID {
+            point3f physics:centerOfMass = (1, 0, 0)
+            vector3f physics:velocity = (5, 0, 0)
+            vector3f physics:angularVelocity = (0, 0, 57.29578)
+            float physxRigidBody:linearDamping = 0.5
+            int physxRigidBody:lockedPosAxis = 4
+            float xformOp:rotateZ = 90
+            token[] xformOpOrder = ["xformOp:rotateZ"]
+        }
+        def Cube "lift" SOLID { bool physics:kinematicEnabled = 1 }
+        def Cube "wall" SOLID { bool physics:rigidBodyEnabled = 0 }"#,
+    );
+    let moving = body(&scene, "/box");
+    assert_near_vector(moving.linear_velocity, (1.0, 5.0, 0.0));
+    assert_near_vector(moving.angular_velocity, Vec3::Z);
+    assert_eq!((moving.linear_damping, moving.linear_factor), (Damping::Rate(0.5), vec3(1.0, 1.0, 0.0)));
+    assert_eq!(["/lift", "/wall"].map(|path| body(&scene, path).kind), [BodyKind::Kinematic, BodyKind::Fixed]);
+}
+
+#[test]
+fn mass_follows_the_precedence_of_the_schema() {
+    let weigh = |material: &str, of_body: &str, of_collider: &str| {
+        let scene = clean(&format!(
+            r#"def Material "stuff" (apiSchemas = ["PhysicsMaterialAPI"]) {{ {material} }}
+            def Xform "body" (apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsMassAPI"]) {{
+                rel material:binding:physics = </stuff>
+                {of_body}
+                def Cube "box" (apiSchemas = ["PhysicsCollisionAPI", "PhysicsMassAPI"]) {{ {of_collider} }}
+            }}"#
+        ));
+        weight(&scene, "/body")
+    };
+    let [two, three, four] = [2, 3, 4].map(|density| format!("float physics:density = {density}"));
+    let [five, six] = [5, 6].map(|mass| format!("float physics:mass = {mass}"));
+    assert_near(weigh("", "", "").mass, 8000.0);
+    assert_near(weigh(&two, "", "").mass, 16.0);
+    assert_near(weigh(&two, &three, "").mass, 24.0);
+    assert_near(weigh(&two, &three, &four).mass, 32.0);
+    assert_near(weigh(&two, &three, &format!("{four}; {five}")).mass, 5.0);
+    assert_near_vector(weigh(&two, &six, &five).inertia.diagonal(), (4.0, 4.0, 4.0));
+    let shifted = weigh("", &format!("{six}; point3f physics:centerOfMass = (1, 0, 0)"), "");
+    assert_near_vector(shifted.inertia.diagonal(), (4.0, 10.0, 10.0));
+    let turned = "float3 physics:diagonalInertia = (2, 3, 4); quatf physics:principalAxes = (1, 0, 0, 1)";
+    assert_near_vector(weigh("", turned, "").inertia.diagonal(), (3.0, 2.0, 4.0));
+    let bare = warned(r#"def "ghost" (apiSchemas = ["PhysicsRigidBodyAPI"]) {}"#, &["neither a mass nor a collider"]);
+    assert_eq!(weight(&bare, "/ghost").mass, 1.0);
+}
+
+#[test]
+fn primitives_take_their_axis_and_scale() {
+    let scaled = |kind: &str, own: &str, scale: &str| {
+        let ops = format!("float3 xformOp:scale = {scale}; token[] xformOpOrder = [\"xformOp:scale\"]");
+        let scene = clean(&format!("def {kind} \"it\" SOLID {{ {own}; {ops} }}"));
+        let collider = collider(&scene, "/it");
+        (collider.shape.clone(), body(&scene, "/it").rotation * collider.rotation * Vec3::Y)
+    };
+    assert_eq!(scaled("Cube", "double size = 1", "(2, -4, 6)").0, Shape::Cuboid { half_extents: vec3(1.0, 2.0, 3.0) });
+    assert_eq!(scaled("Sphere", "", "(1, 2, 3)").0, Shape::Ellipsoid { radii: vec3(1.0, 2.0, 3.0) });
+    for (kind, own, scale, shape, along) in [
+        ("Capsule", "", "(2, 2, 2)", Shape::Capsule { half_height: 1.0, radius: 1.0 }, Vec3::Z),
+        ("Cylinder", "token axis = \"X\"", "(3, 2, 2)", Shape::Cylinder { half_height: 3.0, radius: 2.0 }, Vec3::X),
+        ("Cone", "", "(1, 1, -2)", Shape::Cone { half_height: 2.0, radius: 1.0 }, Vec3::NEG_Z),
+        ("Cone", "", "(-1, 1, 2)", Shape::Cone { half_height: 2.0, radius: 1.0 }, Vec3::Z),
+    ] {
+        let (found, axis) = scaled(kind, own, scale);
+        assert_eq!(found, shape);
+        assert_near_vector(axis, along);
+    }
+}
+
+/// A prism 1 high over an L of area 3, whose ends are concave faces.
+const ELL: &str = "point3f[] points = [(2, 0, 0), (2, 1, 0), (1, 1, 0), (1, 2, 0), (0, 2, 0), (0, 0, 0),
+        (2, 0, 1), (2, 1, 1), (1, 1, 1), (1, 2, 1), (0, 2, 1), (0, 0, 1)]
+    int[] faceVertexCounts = [6, 6, 4, 4, 4, 4, 4, 4]
+    int[] faceVertexIndices = [0, 5, 4, 3, 2, 1, 6, 7, 8, 9, 10, 11,
+        0, 1, 7, 6, 1, 2, 8, 7, 2, 3, 9, 8, 3, 4, 10, 9, 4, 5, 11, 10, 5, 0, 6, 11]";
+
+#[test]
+fn meshes_are_approximated_as_asked_and_copies_share_them() {
+    for (approximation, shape, volume, within) in [
+        ("none", "mesh", 3.0, 1e-4),
+        ("convexHull", "hull", 3.5, 1e-4),
+        ("convexDecomposition", "compound", 3.0, 0.15),
+        ("boundingCube", "cuboid", 4.0, 1e-4),
+        ("boundingSphere", "ball", 14.1372, 1e-4),
+    ] {
+        let scene = clean(&format!(
+            r#"def Mesh "a" SOLID {{ {ELL}; token physics:approximation = "{approximation}" }}
+            def "b" (references = </a>) {{ float xformOp:rotateX = 33; token[] xformOpOrder = ["xformOp:rotateX"] }}"#
+        ));
+        let [first, second] = ["/a", "/b"].map(|path| &collider(&scene, path).shape);
+        assert_eq!((first.name(), first.identity()), (shape, second.identity()));
+        let found = weight(&scene, "/a").mass / 1000.0;
+        assert!((found - volume).abs() < within, "{approximation}: {found}");
+    }
+    let stray = format!("def Mesh \"a\" SOLID {{ {} }}", ELL.replace("6, 11]", "6, 12]"));
+    assert_refused(load(&stray), ":6: prim \"/a\": faceVertexIndices has 12; there are 12 points");
+}
+
+#[test]
+fn the_nearest_material_binding_wins_unless_one_above_is_stronger() {
+    let material = |name: &str, rest: &str| {
+        format!("def Material \"{name}\" (apiSchemas = [\"PhysicsMaterialAPI\"]) {{ {rest} }}\n")
+    };
+    let prims = r#"def PhysicsScene "scene" { rel material:binding:physics = </ice> }
+        def Cube "plain" SOLID {}
+        def "weak" { rel material:binding:physics = </ice>
+            def Cube "box" SOLID { rel material:binding:physics = </rubber> } }
+        def "strong" { rel material:binding = </rubber> (bindMaterialAs = "strongerThanDescendants")
+            def Cube "box" SOLID { rel material:binding = </ice> } }"#;
+    let ice = material("ice", "float physics:dynamicFriction = 0.1; float physics:staticFriction = 0.2");
+    let rubber = "float physics:dynamicFriction = 1; float physics:restitution = 0.75
+        token physxMaterial:frictionCombineMode = \"max\"";
+    let scene = warned(&[&ice, &material("rubber", rubber), prims].concat(), &["physics:staticFriction is 0.2"]);
+    assert_eq!(["/plain", "/weak/box", "/strong/box"].map(|path| collider(&scene, path).friction), [0.1, 1.0, 1.0]);
+    let bouncy = collider(&scene, "/weak/box");
+    assert_eq!((bouncy.restitution, bouncy.friction_combine), (0.75, Some(CombineRule::Max)));
+}

@@ -1,0 +1,106 @@
+//! `cargo xtask usd` checks the fixtures against usd-core.
+
+use crate::*;
+use std::f32::consts::PI;
+use std::time::Instant;
+use tumble_scene::Shape;
+
+#[test]
+fn each_kind_of_arc_has_its_strength() {
+    let scene = strictly(&fixture("cell.usda"));
+    // The class is overridden in the layer that refers to the arm.
+    assert_near(weight(&scene, "/Cell/left/arm/upper").mass, 500.0 * PI * 0.05 * 0.05 * (0.3 + 0.2 / 3.0));
+    assert_eq!(["left", "right"].map(|side| weight(&scene, &format!("/Cell/{side}/crate")).mass), [7.0, 2.0]);
+    assert_near(joint(&scene, "/Cell/right/arm/elbow").axes[0].limits[1], 100f32.to_radians());
+    // A variant brings a payload, and an instance takes no override.
+    assert_eq!(collider(&scene, "/Cell/left/arm/lower/tool/shape").shape, Shape::Ball { radius: 0.1 });
+    assert_eq!(scene.find_collider("/Cell/right/arm/lower/tool/shape"), None);
+    assert_eq!(scene.find_joint("/Cell/right/leash"), None);
+    assert_eq!(collider(&scene, "/Cell/floor").position.z, -0.5);
+    assert_eq!(scene.bodies().count(), 8);
+}
+
+#[test]
+fn relationships_lead_into_their_own_copy() {
+    let scene = strictly(&fixture("cell.usda"));
+    for (path, parent, child) in [
+        ("/Cell/left/leash", "/Cell/left/arm/lower", "/Cell/left/crate"),
+        ("/Cell/right/arm/elbow", "/Cell/right/arm/upper", "/Cell/right/arm/lower"),
+    ] {
+        let joint = joint(&scene, path);
+        assert_eq!([joint.parent, joint.child], [parent, child].map(|body| scene.find_body(body)));
+    }
+}
+
+#[test]
+fn transform_ops_act_from_the_last_to_the_first() {
+    let scene = strictly(&fixture("cell.usda"));
+    assert_near_vector(body(&scene, "/Cell/right/crate").position, (3.0, 3.0, 0.2));
+    assert_near_vector(body(&scene, "/Cell/shelf/marker").position, (0.0, -3.0, 1.0));
+    let scene = clean(
+        r#"def "base" {
+            double3 xformOp:translate:pivot = (1, 0, 0)
+            float3 xformOp:rotateZYX = (90, 0, 90)
+            double xformOp:scaleX = 3
+            token[] xformOpOrder =
+                ["xformOp:translate:pivot", "xformOp:rotateZYX", "xformOp:scaleX", "!invert!xformOp:translate:pivot"]
+            def Cube "box" SOLID {}
+        }"#,
+    );
+    // (-3, 0, 0) turns about Z to -Y, and then about X to -Z.
+    assert_near_vector(body(&scene, "/base/box").position, (1.0, 0.0, -3.0));
+}
+
+/// `cell.usdz` holds the three text layers as usd-core saves them in binary.
+#[test]
+fn a_package_of_binary_layers_equals_its_text() {
+    let [text, binary] = ["cell.usda", "cell.usdz"].map(|name| strictly(&fixture(name)));
+    assert_eq!(text.colliders().count(), binary.colliders().count());
+    for (handle, own) in text.bodies() {
+        let path = own.name.as_deref().unwrap();
+        assert_near_vector(body(&binary, path).position, own.position);
+        assert_near_vector(body(&binary, path).rotation * Vec3::ONE, own.rotation * Vec3::ONE);
+        assert_near(weight(&binary, path).mass, text.mass_properties(handle).unwrap().mass);
+    }
+    let axes = |scene: &Scene| Vec::from_iter(scene.joints().map(|(_, own)| (own.name.clone(), own.axes.len())));
+    assert_eq!(axes(&text), axes(&binary));
+}
+
+#[test]
+fn a_class_that_refers_to_a_file_can_be_inherited() {
+    let root = r#"#usda 1.0
+        class "Kind" (references = @part.usda@</Part>) {}
+        def "one" (inherits = </Kind>; references = @part.usda@</Part>) {}
+        def "two" (inherits = </Kind>) {}"#;
+    let part = format!("#usda 1.0\ndef \"Part\" {{ def Cube \"box\" {SOLID} {{}} }}");
+    let scene = load_files(&[("root.usda", root.as_bytes()), ("part.usda", part.as_bytes())]).unwrap().scene;
+    assert_eq!(Vec::from_iter(scene.bodies().filter_map(|(_, body)| body.name.as_deref())), ["/one/box", "/two/box"]);
+}
+
+#[test]
+fn cycles_and_missing_targets_are_refused() {
+    assert_refused(load(r#"def "a" { def "b" (references = </a>) {} }"#), ":3: prim \"/a/b\": its arc to /a in");
+    assert_refused(load("class \"a\" (inherits = </b>) {}\nclass \"b\" (inherits = </a>) {}"), "makes a cycle");
+    assert_refused(load("#usda 1.0\n(subLayers = [@./stage.usda@])"), "the sublayer @./stage.usda@ makes a cycle");
+    let refer = |file: &str| format!("#usda 1.0\n(defaultPrim = \"a\")\ndef \"a\" (payload = @{file}@) {{}}");
+    let (first, second) = (refer("b.usda"), refer("a.usda"));
+    assert_refused(load_files(&[("a.usda", first.as_bytes()), ("b.usda", second.as_bytes())]), "makes a cycle");
+    assert_refused(load(&refer("gone.usd")), ":3: prim \"/a\": @gone.usd@ cannot be read");
+    assert_refused(load(r#"def "a" (references = </b>) {}"#), "it refers to /b");
+    assert_refused(load(r#"def "a" (references = @stage.usda@) {}"#), "has no defaultPrim");
+}
+
+#[test]
+fn expansion_and_nesting_beyond_the_limits_are_refused_at_once() {
+    let started = Instant::now();
+    let levels = |level: &dyn Fn(usize) -> String| String::from_iter((0..30).map(level)) + "class \"L30\" {}";
+    let children =
+        |below| String::from_iter((0..10).map(|at| format!("def \"c{at}\" (references = </L{below}>) {{}}\n")));
+    let wide = levels(&|at| format!("class \"L{at}\" {{ {} }}\n", children(at + 1)));
+    assert_refused(load(&format!("def \"top\" (references = </L0>) {{}}\n{wide}")), "more than 2000000 prims");
+    let forked = levels(&|at| format!("class \"L{at}\" (references = </L{0}>; inherits = </L{0}>) {{}}\n", at + 1));
+    assert_refused(load(&forked), "a prim may have 10000 arcs");
+    assert_refused(load(&"def \"a\" {".repeat(100_000)), "nested more than 128 deep");
+    assert_refused(load(&format!("def \"a\" {{ int[] b = {}", "[".repeat(100_000))), "nested more than 128 deep");
+    assert!(started.elapsed().as_secs() < 10);
+}

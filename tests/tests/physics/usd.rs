@@ -1,0 +1,70 @@
+//! Imported USD stages move as their files say.
+
+use crate::prelude::*;
+
+const GRAINS: &str = include_str!("../../../crates/tumble-import/tests/fixtures/usd/grains.usda");
+
+fn import(text: &str) -> Scene {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("stage.usda"), text).unwrap();
+    tumble_import::Importer::new().strict(true).load(folder.path().join("stage.usda")).unwrap().scene
+}
+
+#[test]
+fn three_grains_fall_freely_and_stay_while_their_system_is_off() {
+    for (text, gravity) in [(GRAINS.into(), G), (GRAINS.replace("SystemEnabled = true", "SystemEnabled = false"), 0.0)]
+    {
+        let scene = import(&text);
+        let sand = scene.find_particle_set("/sand").unwrap();
+        assert_near("the mass", scene.particle_mass(sand).unwrap(), 0.9703, 1e-4);
+        let grains = WIDE.start(&with_every_particle(&scene)).particles_after(1.0, sand);
+        assert_eq!(grains.len(), 3);
+        for (grain, height) in grains.iter().zip([1.0, 2.0, 3.0]) {
+            assert_near_vector("the velocity", grain.velocity, -gravity * Vec3::Z, 1e-3 * gravity);
+            assert_near("the fall", height - grain.position.z, 0.5 * gravity, 5e-3 * 0.5 * gravity);
+        }
+    }
+}
+
+/// A ball hangs by `body0` from the world, so that the ends are swapped. Another, turned about two axes, is on a
+/// six-axis joint.
+const JOINTED: &str = r#"#usda 1.0
+(metersPerUnit = 1)
+def PhysicsScene "scene" { float physics:gravityMagnitude = 0 }
+class Sphere "Ball" (apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI"]) { double radius = 0.1 }
+def "rig" (apiSchemas = ["PhysicsArticulationRootAPI"]) {
+    def "driven" (references = </Ball>) {}
+    def PhysicsRevoluteJoint "hinge" (apiSchemas = ["PhysicsDriveAPI:angular"]) {
+        rel physics:body0 = </rig/driven>
+        token physics:axis = "Z"
+        float drive:angular:physics:stiffness = 1
+        float drive:angular:physics:damping = 0.05
+        float drive:angular:physics:targetPosition = 30
+    }
+    def "tilted" (references = </Ball>) {
+        double3 xformOp:translate = (2, 0.5, 0)
+        float3 xformOp:rotateXYZ = (20, 0, 50)
+        token[] xformOpOrder = ["xformOp:translate", "xformOp:rotateXYZ"]
+    }
+    def PhysicsJoint "gimbal" (apiSchemas = ["PhysicsLimitAPI:rotY"]) {
+        rel physics:body1 = </rig/tilted>
+        point3f physics:localPos1 = (0.1, 0.2, 0.3)
+        float limit:rotY:physics:low = 1
+        float limit:rotY:physics:high = -1
+    }
+}"#;
+
+#[test]
+fn a_drive_reaches_its_target_and_a_link_stays_where_the_file_has_it() {
+    let scene = import(JOINTED);
+    let [driven, tilted] = ["/rig/driven", "/rig/tilted"].map(|path| scene.find_body(path).unwrap());
+    let mut run = WIDE.start(&scene);
+    let state = run.seconds(1.0);
+    let angle = 30f32.to_radians();
+    assert_near("the hinge", run.axis(scene.find_joint("/rig/hinge").unwrap()).position, angle, 1e-4);
+    // The world is body1, and it is what has turned forwards.
+    assert_near_vector("the turn", state.of(driven).rotation.to_scaled_axis(), -angle * Vec3::Z, 1e-4);
+    let rotation = Quat::from_rotation_z(50f32.to_radians()) * Quat::from_rotation_x(20f32.to_radians());
+    assert_near_vector("the link", state.of(tilted).position, vec3(2.0, 0.5, 0.0), 1e-4);
+    assert_near_vector("its turn", (rotation.inverse() * state.of(tilted).rotation).xyz(), Vec3::ZERO, 1e-4);
+}
