@@ -240,3 +240,22 @@ fn every_example_scene_runs() {
     };
     assert!(scenes.map(run).filter(|summary| summary.contains("300 steps")).count() >= 2);
 }
+
+/// `cargo xtask usd` opens such files with usd-core.
+#[test]
+fn a_run_in_usd_has_the_poses_of_its_csv() {
+    let folder = Folder::with(SCENE);
+    let run = "run scene.toml --envs 2 --steps 5 --every 2";
+    folder.output(&format!("{run} --out run.usda"));
+    let stage = String::from_utf8(folder.read("run.usda")).unwrap();
+    let csv = folder.output(&format!("{run} --out -"));
+    let last = Vec::from_iter(csv.lines().last().unwrap().split(',').skip(3).map(|text| text.parse::<f32>().unwrap()));
+    let (_, second) = stage.split_once("\"env_1\"").unwrap();
+    assert!(second.contains(&format!("5: ({}, {}, {}),", last[0], last[1], last[2])), "{stage}");
+    assert!(second.contains(&format!("5: ({}, {}, {}, {}),", last[6], last[3], last[4], last[5])), "{stage}");
+    assert!(
+        stage.contains("timeCodesPerSecond = 60\n") && stage.contains("\"ball__red\" (displayName = \"ball, red\"")
+    );
+    folder.output("inspect run.usda --strict");
+    assert_eq!(folder.run(&format!("{run} --joints joints.usda")).code, 2);
+}

@@ -122,10 +122,16 @@ impl Node {
         own.or_else(|| self.arcs.iter().find_map(|arc| arc.selection(set)))
     }
 
-    /// The strongest node with an open variant set.
-    fn undecided(&mut self) -> Option<&mut Self> {
-        if self.variant_sets.is_empty() { self.arcs.iter_mut().find_map(Self::undecided) } else { Some(self) }
-    }
+    fn open_variant_set(&self) -> Option<&String> {
+self.variant_sets.last().or_else(|| self.arcs.iter().find_map(Self::open_variant_set))
+}
+
+/// The node of that set. The sites on the way to it are added to `chain`.
+fn undecided(&mut self, chain: &mut Vec<(Rc<Stack>, String)>) -> Option<&mut Self> {
+if !self.variant_sets.is_empty() { return Some(self); }
+chain.push((self.stack.clone(), self.path.clone()));
+self.arcs.iter_mut().find(|arc| arc.open_variant_set().is_some())?.undecided(chain)
+}
 }
 
 #[derive(Default)]
@@ -236,9 +242,11 @@ impl Composer {
     }
 
     fn choose_variants(&mut self, root: &mut Node) -> Result<(), Error> {
-        while let Some(set) = root.undecided().and_then(|node| node.variant_sets.last().cloned()) {
+        let outer = self.chain.len();
+while let Some(set) = root.open_variant_set().cloned() {
+self.chain.truncate(outer);
             let choice = root.selection(&set).map(|name| (set, name.clone()));
-            let Some(node) = root.undecided() else { break };
+            let Some(node) = root.undecided(&mut self.chain) else { break };
             node.variant_sets.pop();
             let Some(choice) = choice else { continue };
             let specs = node.specs.iter().filter_map(|spec| spec.variants.get(&choice).cloned()).collect();
@@ -246,7 +254,8 @@ impl Composer {
             let mut variant = Node { arc: Arc::Variant, path, specs, is_direct: true, ..Node::root(stack) };
             self.expand(&mut variant)?;
             node.attach(variant);
-        }
+}
+self.chain.truncate(outer);
         Ok(())
     }
 }

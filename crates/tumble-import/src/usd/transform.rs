@@ -62,7 +62,11 @@ impl Prim<'_> {
         if let Some(&world) = self.composed.world.get() {
             return Ok(world);
         }
-        let order = self.words(ORDER)?;
+        let mut order = self.words(ORDER)?;
+if !order.is_empty() && ["", "Scope"].contains(&self.type_name()) {
+self.warn(ORDER, "a Scope or a prim with no type has no transform; make it an Xform if its ops should act");
+order = &[];
+}
         let reset = order.iter().rposition(|op| op == "!resetXformStack!");
         let mut world = self.parent().filter(|_| reset.is_none()).map_or(Ok(DAffine3::IDENTITY), Self::world)?;
         for op in &order[reset.map_or(0, |at| at + 1)..] {

@@ -111,12 +111,11 @@ const ELL: &str = "point3f[] points = [(2, 0, 0), (2, 1, 0), (1, 1, 0), (1, 2, 0
 
 #[test]
 fn meshes_are_approximated_as_asked_and_copies_share_them() {
-    for (approximation, shape, volume, within) in [
-        ("none", "mesh", 3.0, 1e-4),
-        ("convexHull", "hull", 3.5, 1e-4),
-        ("convexDecomposition", "compound", 3.0, 0.15),
-        ("boundingCube", "cuboid", 4.0, 1e-4),
-        ("boundingSphere", "ball", 14.1372, 1e-4),
+    for (approximation, shape, volume) in [
+        ("none", "mesh", 3.0),
+        ("convexHull", "hull", 3.5),
+        ("boundingCube", "cuboid", 4.0),
+        ("boundingSphere", "ball", 14.1372),
     ] {
         let scene = clean(&format!(
             r#"def Mesh "a" SOLID {{ {ELL}; token physics:approximation = "{approximation}" }}
@@ -125,8 +124,14 @@ fn meshes_are_approximated_as_asked_and_copies_share_them() {
         let [first, second] = ["/a", "/b"].map(|path| &collider(&scene, path).shape);
         assert_eq!((first.name(), first.identity()), (shape, second.identity()));
         let found = weight(&scene, "/a").mass / 1000.0;
-        assert!((found - volume).abs() < within, "{approximation}: {found}");
+        assert!((found - volume).abs() < 1e-4, "{approximation}: {found}");
     }
+    let shape = |how: &str| {
+        let scene = clean(&format!("def Mesh \"a\" SOLID {{ {ELL}; token physics:approximation = {how:?} }}"));
+        collider(&scene, "/a").shape.clone()
+    };
+    let Shape::Mesh(mesh) = shape("none") else { panic!() };
+    assert_eq!(shape("convexDecomposition"), mesh.decompose(&Default::default()).unwrap().into());
     let stray = format!("def Mesh \"a\" SOLID {{ {} }}", ELL.replace("6, 11]", "6, 12]"));
     assert_refused(load(&stray), ":6: prim \"/a\": faceVertexIndices has 12; there are 12 points");
 }

@@ -38,7 +38,7 @@ fn transform_ops_act_from_the_last_to_the_first() {
     assert_near_vector(body(&scene, "/Cell/right/crate").position, (3.0, 3.0, 0.2));
     assert_near_vector(body(&scene, "/Cell/shelf/marker").position, (0.0, -3.0, 1.0));
     let scene = clean(
-        r#"def "base" {
+        r#"def Xform "base" {
             double3 xformOp:translate:pivot = (1, 0, 0)
             float3 xformOp:rotateZYX = (90, 0, 90)
             double xformOp:scaleX = 3
@@ -85,7 +85,12 @@ fn cycles_and_missing_targets_are_refused() {
     let refer = |file: &str| format!("#usda 1.0\n(defaultPrim = \"a\")\ndef \"a\" (payload = @{file}@) {{}}");
     let (first, second) = (refer("b.usda"), refer("a.usda"));
     assert_refused(load_files(&[("a.usda", first.as_bytes()), ("b.usda", second.as_bytes())]), "makes a cycle");
-    assert_refused(load(&refer("gone.usd")), ":3: prim \"/a\": @gone.usd@ cannot be read");
+    let through_variants = |name: &str, other: &str| {
+let choice = r#"(variantSets = "v"; variants = { string v = "on" })"#;
+format!("class \"{name}\" {choice} {{ variantSet \"v\" = {{ \"on\" (references = </{other}>) {{}} }} }}\n")
+};
+assert_refused(load(&(through_variants("a", "b") + &through_variants("b", "a"))), "makes a cycle");
+assert_refused(load(&refer("gone.usd")), ":3: prim \"/a\": @gone.usd@ cannot be read");
     assert_refused(load(r#"def "a" (references = </b>) {}"#), "it refers to /b");
     assert_refused(load(r#"def "a" (references = @stage.usda@) {}"#), "has no defaultPrim");
 }

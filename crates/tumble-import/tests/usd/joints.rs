@@ -38,7 +38,7 @@ fn an_angular_drive_is_given_per_degree() {
 fn frames_follow_the_axis_and_the_scale_of_the_prim_that_is_named() {
     let scene = clean(&stage(
         "",
-        r#"over "b" { def "tip" {
+        r#"over "b" { def Xform "tip" {
             double3 xformOp:translate = (0, 0, 1); float3 xformOp:scale = (2, 2, 2)
             token[] xformOpOrder = ["xformOp:translate", "xformOp:scale"]
         } }

@@ -31,7 +31,7 @@ const BACK_END: &str = "physxScene:gpu* physxScene:enable* physxScene:broad* phy
     physxTrigger:* physxResidualReporting:* physx*Camera:* physxParticleIsosurface:* physxParticleSmoothing:* \
     physxParticleAnisotropy:* physxDiffuseParticles:* physxParticleSampling:* physxPBDMaterial:cflCoefficient \
     physxLimit:*:contactDistance physxLimit:*:bounceThreshold physxMaterial:improvePatchFriction \
-    physxMaterial:dampingCombineMode physxJoint:enableProjection physics:startsAsleep state:*:physics:appliedForce";
+    physxMaterial:dampingCombineMode physxJoint:enableProjection state:*:physics:appliedForce";
 /// A particle system's own properties have no prefix. These change nothing.
 const IDLE_ON_SYSTEMS: &str = "enableCCD neighborhoodScale visibility purpose extent doubleSided orientation \
     proxyPrim xformOp* *:*";
@@ -40,7 +40,7 @@ const IDLE_ON_SYSTEMS: &str = "enableCCD neighborhoodScale visibility purpose ex
 const IDLE_AT_ZERO: &str = "physxLimit:* physxJoint:jointFriction physxCollision:*orsionalPatchRadius \
     physxMaterial:compliant* physxMimicJoint:* physxPBDMaterial:adhesionOffsetScale physxPBDMaterial:drag \
     physxPBDMaterial:lift physxParticle:particleGroup physxPhysicsDistanceJoint:springEnabled \
-    physxSurfaceVelocity:* state:* physics:linearVelocity";
+    physxSurfaceVelocity:* state:* physics:linearVelocity physics:startsAsleep";
 const IDLE_AT_ONE: &str = "physxRigidBody:enableGyroscopicForces physxRigidBody:solveContact \
     physxPBDMaterial:particleAdhesionScale physxParticle:selfCollision globalSelfCollisionEnabled";
 const UNSUPPORTED_PBD: &str = "*:adhesionOffsetScale *:particleAdhesionScale *:drag *:lift";
@@ -99,7 +99,10 @@ pub fn audit(prim: Prim) {
     if type_name == "PointInstancer" {
         audit_instancer(prim);
     }
-    let schemas = prim.composed.schemas.iter().map(String::as_str);
+    if prim.has("PhysxParticleSamplingAPI") && prim.targets("physxParticleSampling:particles").is_empty() {
+prim.warn("", "meshes are not sampled, and this one names no particles that were made from it");
+}
+let schemas = prim.composed.schemas.iter().map(String::as_str);
     let schemas = schemas.filter(|name| is_listed(PHYSICAL_SCHEMAS, name) && !is_listed(KNOWN_SCHEMAS, name));
     let is_system = type_name == "PhysxParticleSystem";
     let properties = prim.unasked().into_iter().filter(|name| {

@@ -39,10 +39,8 @@ impl Freedom {
 }
 
 fn limits(prim: Prim, low: &str, high: &str) -> Result<[f64; 2], Error> {
-    let read = |name| {
-        Ok::<_, Error>(prim.number(name)?.map(|limit| if limit.abs() < FAR { limit } else { limit * f64::INFINITY }))
-    };
-    Ok([read(low)?.unwrap_or(f64::NEG_INFINITY), read(high)?.unwrap_or(f64::INFINITY)])
+let read = |name, none| Ok::<_, Error>(prim.number(name)?.filter(|limit| limit.abs() < FAR).unwrap_or(none));
+Ok([read(low, f64::NEG_INFINITY)?, read(high, f64::INFINITY)?])
 }
 
 /// A low limit above the high one locks an axis.
