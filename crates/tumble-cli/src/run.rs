@@ -46,8 +46,8 @@ pub struct Arguments {
     /// Write every Nth step, besides time 0 and the last step [default: 1, or an FhSim file's output times]
     #[arg(long, value_name = "N")]
     every: Option<NonZeroU64>,
-    /// Write poses and velocities to a .csv or .npz file, or - for CSV on standard output
-    #[arg(long, value_name = "FILE", value_parser = Destination::parse)]
+    /// Write poses and velocities to a .csv or .npz file, or - for CSV on standard output; or the whole run to a .usda file
+    #[arg(long, value_name = "FILE", value_parser = Destination::parse_with_usd)]
     out: Option<Destination>,
     /// Write joint positions and velocities, in the same ways
     #[arg(long, value_name = "FILE", value_parser = Destination::parse)]
@@ -113,7 +113,7 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
     ];
     let is_printed = outputs.iter().any(|(destination, _)| **destination == Some(Destination::StandardOutput));
     let open = |(destination, table): (&Option<_>, Tabulate)| {
-        Some(Recorder::open(destination.as_ref()?, table(&scene), sim.env_count()))
+        Some(Recorder::open(destination.as_ref()?, table(&scene), &scene, sim.env_count()))
     };
     let mut recorders = outputs.into_iter().filter_map(open).collect::<Result<Vec<_>, _>>()?;
     if !recorders.is_empty() {

@@ -40,6 +40,7 @@ mod stacking;
 mod structure;
 mod terrain;
 mod urdf;
+mod usd;
 
 mod prelude {
     pub use tumble::glam::{Mat3, Quat, Vec2, Vec3, vec2, vec3};
