@@ -1,7 +1,103 @@
+//! MuJoCo's model format. docs/mjcf.md is the manual.
+
+mod actuators;
+mod bodies;
+mod constraints;
+mod contacts;
+mod defaults;
+mod filter;
+mod geoms;
+mod height_fields;
+mod inertia;
+mod item;
+mod joints;
+mod keyframes;
+mod meshes;
+mod options;
+mod pose;
+mod schema;
+mod solid;
+mod tree;
+
+pub use joints::Coordinate;
+
 use crate::report::{Error, Report};
 use crate::xml::Element;
 use crate::{Imported, Importer};
+use height_fields::HeightFields;
+use item::Names;
+use meshes::Meshes;
+use options::{Compiler, Flags};
+use std::collections::HashSet;
+use tree::Tree;
+use tumble_scene::Scene;
 
-pub fn read(root: Element, _: &Importer, _: &mut Report) -> Result<Imported, Error> {
-    Err(root.error("this format cannot be read"))
+/// A model on its way to a scene.
+struct Reader<'a> {
+    tree: &'a Tree,
+    compiler: Compiler<'a>,
+    flags: Flags<'a>,
+    meshes: Meshes<'a>,
+    height_fields: HeightFields,
+    bodies: Vec<bodies::Body<'a>>,
+    geoms: Vec<geoms::Geom<'a>>,
+    sites: Vec<bodies::Site<'a>>,
+    tendons: Vec<constraints::Tendon>,
+    /// For each of the file's actuators, its place among the scene's.
+    controls: Vec<Option<usize>>,
+    body_names: Names<usize>,
+    geom_names: Names<usize>,
+    site_names: Names<usize>,
+    joint_names: Names<joints::Freedom>,
+    /// Those that are left out have names too.
+    tendon_names: Names<Option<usize>>,
+    actuator_names: Names<Option<usize>>,
+    constraint_names: HashSet<String>,
+    scene: Scene,
+    coordinates: Vec<Coordinate>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(tree: &'a Tree) -> Result<Self, Error> {
+        let (compiler, flags) = (Compiler::read(tree)?, Flags::read(tree)?);
+        Ok(Self {
+            tree,
+            scene: Scene::with_settings(options::settings(tree, &flags)?),
+            meshes: Meshes::read(tree, &compiler)?,
+            height_fields: HeightFields::read(tree, &compiler)?,
+            compiler,
+            flags,
+            bodies: Vec::new(),
+            geoms: Vec::new(),
+            sites: Vec::new(),
+            tendons: Vec::new(),
+            controls: Vec::new(),
+            body_names: Names::of("body"),
+            geom_names: Names::of("geom"),
+            site_names: Names::of("site"),
+            joint_names: Names::of("joint"),
+            tendon_names: Names::of("tendon"),
+            actuator_names: Names::of("actuator"),
+            constraint_names: HashSet::new(),
+            coordinates: Vec::new(),
+        })
+    }
+}
+
+pub fn read(root: Element, _: &Importer, report: &mut Report) -> Result<Imported, Error> {
+    let mut tree = Tree::read(root)?;
+    tree.gather_classes()?;
+    schema::audit(&tree);
+    let mut reader = Reader::new(&tree)?;
+    reader.gather_bodies()?;
+    reader.weigh_bodies()?;
+    reader.add_bodies()?;
+    reader.add_colliders()?;
+    reader.add_joints()?;
+    reader.add_tendons()?;
+    reader.add_equalities()?;
+    reader.add_actuators()?;
+    reader.add_keyframes()?;
+    tree.pass_warnings_to(report);
+    Ok(Imported { coordinates: reader.coordinates, ..Imported::new(reader.scene) })
 }

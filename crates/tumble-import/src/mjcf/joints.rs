@@ -1,0 +1,187 @@
+//! Joints, and the order of MuJoCo's `qpos` and `qvel`.
+
+use super::Reader;
+use super::bodies::WORLD;
+use super::item::{Item, UNLIMITED};
+use super::pose::{Pose, direction};
+use super::solid::Solid;
+use crate::report::Error;
+use glam::{DVec3, Vec3};
+use std::f32::consts::PI;
+use tumble_scene::{AxisHandle, BodyHandle, Joint, JointAxis, JointHandle};
+
+/// One joint of an MJCF file, as a run of MuJoCo's `qpos` and `qvel`. Quaternions there have w first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Coordinate {
+    /// A body's position and rotation; and its velocity in the world's axes, then its spin in its own.
+    Free(BodyHandle),
+    /// The quaternion of a spherical joint's rotation vector; and the velocities of its three axes.
+    Ball(JointHandle),
+    /// A hinge or a slide.
+    #[non_exhaustive]
+    Axis {
+        /// Its velocity is the entry of `qvel`.
+        axis: AxisHandle,
+        /// The joint's `ref`. The entry of `qpos` is the axis's position plus this.
+        reference: f32,
+    },
+}
+
+impl Coordinate {
+    /// How many entries of `qpos` it has.
+    pub fn positions(&self) -> usize {
+        self.velocities() + usize::from(!matches!(self, Self::Axis { .. }))
+    }
+
+    /// How many entries of `qvel` it has.
+    pub fn velocities(&self) -> usize {
+        match self {
+            Self::Free(_) => 6,
+            Self::Ball(_) => 3,
+            Self::Axis { .. } => 1,
+        }
+    }
+}
+
+/// A hinge, a slide or a fixed tendon. MuJoCo's value for it is the axis's position plus `reference`.
+#[derive(Clone, Copy)]
+pub struct Shaft {
+    pub axis: AxisHandle,
+    pub reference: f64,
+    /// MuJoCo's value where the joints' springs are slack.
+    pub slack: f64,
+    /// In MuJoCo's values, before the margin.
+    pub range: Option<[f64; 2]>,
+    /// The bounds on the sum of its actuators' efforts.
+    pub efforts: [f64; 2],
+    /// What it moves in the reference pose while all else is held.
+    pub inertia: f64,
+}
+
+#[derive(Clone, Copy)]
+pub enum Freedom {
+    Free,
+    Ball(JointHandle),
+    Shaft(Shaft),
+}
+
+impl Reader<'_> {
+    pub fn add_joints(&mut self) -> Result<(), Error> {
+        for (index, subtree) in self.subtrees().into_iter().enumerate() {
+            let body = &self.bodies[index];
+            let (Some(child), parent) = (body.handle, self.bodies[body.parent].handle) else { continue };
+            if body.weld != WORLD && body.weld != index {
+                self.scene.add_joint(Joint::fixed(parent, child).articulated(true));
+            }
+            for (item, frame) in body.joints.clone() {
+                let freedom = match item.choice("type", &["hinge", "slide", "ball", "free"])? {
+                    _ if item.tag() == "freejoint" => self.add_free(item, index, child)?,
+                    Some("free") => self.add_free(item, index, child)?,
+                    Some("ball") => self.add_ball(item, frame, index, child)?,
+                    kind => self.add_shaft(item, frame, (index, child), kind == Some("slide"), subtree)?,
+                };
+                self.joint_names.add(item, item.name(), freedom)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What acts on a joint or a tendon by itself.
+    pub fn passive_axis(&self, item: Item) -> Result<JointAxis, Error> {
+        Ok(JointAxis::new()
+            .stiffness(self.flags.gate("spring", item.coefficient("stiffness")?))
+            .damping(self.flags.gate("damper", item.coefficient("damping")?))
+            .friction(self.flags.gate("frictionloss", item.amount("frictionloss", 0.0)?))
+            .armature(item.amount("armature", 0.0)? as f32))
+    }
+
+    /// A limit acts from its margin on.
+    pub fn limits(&self, item: Item, range: Option<[f64; 2]>, reference: f64) -> Result<[f32; 2], Error> {
+        let [lower, upper] = range.filter(|_| self.flags.allow("limit")).unwrap_or(UNLIMITED);
+        let margin = item.number("margin", 0.0)?.min(0.5 * (upper - lower));
+        Ok([lower + margin, upper - margin].map(|limit| (limit - reference) as f32))
+    }
+
+    pub fn effort_range(&self, item: Item) -> Result<[f64; 2], Error> {
+        Ok(item.range("actuatorfrcrange", "actuatorfrclimited", self.compiler.auto_limits)?.unwrap_or(UNLIMITED))
+    }
+
+    fn add_link_joint(&mut self, item: Item, body: usize, mut joint: Joint, anchor: DVec3) -> JointHandle {
+        let parent = &self.bodies[self.bodies[body].parent];
+        (joint.name, joint.parent) = (item.name(), parent.handle);
+        // What is welded to the world collides with its children, as the world does.
+        let contacts = parent.weld == WORLD || !self.flags.allow("filterparent");
+        self.scene.add_joint(joint.child_anchor(anchor.as_vec3()).contacts(contacts).articulated(true))
+    }
+
+    fn add_free(&mut self, item: Item, body: usize, handle: BodyHandle) -> Result<Freedom, Error> {
+        if self.bodies[body].parent != WORLD || self.bodies[body].joints.len() > 1 {
+            return Err(item.error("a free joint must be the only joint of a child of the world"));
+        }
+        let axis = self.passive_axis(item)?;
+        if axis != JointAxis::new() {
+            // It locks nothing, and only carries the damper, spring, friction and armature.
+            let mut joint = Joint::six_axis(None, handle, [true; 6]).child_anchor(Vec3::ZERO);
+            (joint.name, joint.axes) = (item.name(), vec![axis; 6]);
+            self.scene.add_joint(joint);
+        }
+        self.coordinates.push(Coordinate::Free(handle));
+        Ok(Freedom::Free)
+    }
+
+    fn add_ball(&mut self, item: Item, frame: Pose, body: usize, child: BodyHandle) -> Result<Freedom, Error> {
+        let mut joint = Joint::spherical(None, child);
+        joint.axes = vec![self.passive_axis(item)?; 3];
+        let range = item.range("range", "limited", self.compiler.auto_limits)?;
+        let [_, widest] = self.limits(item, range.map(|ends| ends.map(|end| end * self.compiler.angle)), 0.0)?;
+        if widest < PI && self.bodies[body].joints.len() > 1 {
+            item.warn("a ball joint that shares its body with other joints cannot have a range, so it has none");
+        } else if widest < PI {
+            item.warn("a ball joint's range is approximated: it bounds the swing and the twist each, not their sum");
+            let widest = widest.max(1e-6);
+            joint = joint.cone(widest).twist_limits(-widest, widest);
+        }
+        let handle = self.add_link_joint(item, body, joint, frame.point(item.vector("pos", DVec3::ZERO)?));
+        self.coordinates.push(Coordinate::Ball(handle));
+        Ok(Freedom::Ball(handle))
+    }
+
+    fn add_shaft(
+        &mut self,
+        item: Item,
+        frame: Pose,
+        (body, child): (usize, BodyHandle),
+        slides: bool,
+        subtree: Solid,
+    ) -> Result<Freedom, Error> {
+        let unit = if slides { 1.0 } else { self.compiler.angle };
+        let (reference, slack) = (unit * item.number("ref", 0.0)?, unit * item.number("springref", 0.0)?);
+        let range = item.range("range", "limited", self.compiler.auto_limits)?.map(|ends| ends.map(|end| end * unit));
+        let mut axis = self.passive_axis(item)?;
+        axis.limits = self.limits(item, range, reference)?;
+        axis.rest_position = if axis.stiffness > 0.0 { (slack - reference) as f32 } else { 0.0 };
+
+        let along = frame.rotation * direction(item, "axis", item.vector("axis", DVec3::Z)?)?;
+        let (anchor, pose) = (frame.point(item.vector("pos", DVec3::ZERO)?), self.bodies[body].pose);
+        let (joint, moved) = if slides {
+            (Joint::prismatic(None, child, along.as_vec3()), subtree.mass)
+        } else {
+            let in_world = pose.rotation * along;
+            let moment = in_world.dot(subtree.inertia_about(pose.point(anchor)) * in_world);
+            (Joint::revolute(None, child, along.as_vec3()), moment)
+        };
+        let (inertia, efforts) = (moved + f64::from(axis.armature), self.effort_range(item)?);
+        let axis = self.add_link_joint(item, body, joint.axis(0, axis), anchor).axis(0);
+        self.coordinates.push(Coordinate::Axis { axis, reference: reference as f32 });
+        Ok(Freedom::Shaft(Shaft { axis, reference, slack, range, efforts, inertia }))
+    }
+
+    /// The hinge or slide that an attribute names.
+    pub fn shaft(&self, item: Item, attribute: &str) -> Result<Shaft, Error> {
+        match self.joint_names.find(item, attribute)? {
+            Freedom::Shaft(shaft) => Ok(shaft),
+            _ => Err(item.error(format!("{attribute} must name a hinge or a slide"))),
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Mesh assets. A file is read only if a geom collides with it or takes its mass from it.
+
+use super::defaults::MAIN;
+use super::item::{Item, Names};
+use super::options::Compiler;
+use super::pose::quaternion;
+use super::solid::{Solid, Weighing};
+use super::tree::Tree;
+use crate::report::Error;
+use glam::{DVec3, Vec3};
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use tumble_scene::{Fit, Hull, Model, Shape};
+
+type Triangles = (Vec<Vec3>, Vec<[u32; 3]>);
+
+pub struct Mesh<'a> {
+    item: Item<'a>,
+    path: Option<PathBuf>,
+    triangles: OnceCell<Triangles>,
+    solid: OnceCell<Solid>,
+    /// By the bits of their margins.
+    hulls: RefCell<HashMap<u64, Hull>>,
+}
+
+pub struct Meshes<'a> {
+    listed: Vec<Mesh<'a>>,
+    names: Names<usize>,
+}
+
+/// An asset without a name is called after its file.
+pub fn asset_name(item: Item) -> Option<String> {
+    let file = item.text("file").and_then(|file| file.trim().rsplit(['/', '\\']).next());
+    item.name().or(file.map(|file| file.rsplit_once('.').map_or(file, |(stem, _)| stem).into()))
+}
+
+impl<'a> Meshes<'a> {
+    pub fn read(tree: &'a Tree, compiler: &Compiler) -> Result<Self, Error> {
+        let mut meshes = Self { listed: Vec::new(), names: Names::of("mesh") };
+        for item in tree.section("asset").filter(|item| item.tag() == "mesh") {
+            let item = item.with_defaults(MAIN)?;
+            meshes.names.add(item, asset_name(item), meshes.listed.len())?;
+            let path = item.text("file").map(|file| compiler.locate(item, file));
+            let (triangles, solid, hulls) = Default::default();
+            meshes.listed.push(Mesh { item, path, triangles, solid, hulls });
+        }
+        Ok(meshes)
+    }
+
+    pub fn of(&self, geom: Item) -> Result<&Mesh<'a>, Error> {
+        Ok(&self.listed[self.names.find(geom, "mesh")?])
+    }
+}
+
+fn cached<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T, Error>) -> Result<&T, Error> {
+    cell.get().map_or_else(|| make().map(|made| cell.get_or_init(|| made)), Ok)
+}
+
+impl Mesh<'_> {
+    /// Its file, if that does not exist.
+    pub fn missing_file(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|path| !path.exists())
+    }
+
+    fn inline(&self) -> Result<Triangles, Error> {
+        let (numbers, faces) = (self.item.list("vertex")?, self.item.list("face")?);
+        let ((points, []), (faces, [])) = (numbers.as_chunks::<3>(), faces.as_chunks::<3>()) else {
+            return Err(self.item.error("vertex and face must have three numbers for each entry"));
+        };
+        if points.is_empty() {
+            return Err(self.item.error("it needs a file or vertices"));
+        }
+        let index = |number: f64| if number < 0.0 || number.fract() != 0.0 { u32::MAX } else { number as u32 };
+        let points = points.iter().map(|&point| DVec3::from(point).as_vec3());
+        Ok((points.collect(), faces.iter().map(|face| face.map(index)).collect()))
+    }
+
+    fn triangles(&self) -> Result<&Triangles, Error> {
+        cached(&self.triangles, || {
+            let (item, origin) = (self.item, self.item.vector("refpos", DVec3::ZERO)?);
+            let (mut points, faces) = match &self.path {
+                Some(path) => read_file(path).map_err(|cause| item.error(cause))?,
+                None => self.inline()?,
+            };
+            if faces.as_flattened().iter().any(|&index| index as usize >= points.len()) {
+                return Err(item.error(format!("a face names a vertex that is not among its {}", points.len())));
+            }
+            let turn = quaternion(item, "refquat", &item.exactly("refquat")?.unwrap_or([1.0, 0.0, 0.0, 0.0]))?;
+            let scale = item.vector("scale", DVec3::ONE)?;
+            for point in &mut points {
+                *point = (scale * (turn.inverse() * (point.as_dvec3() - origin))).as_vec3();
+            }
+            Ok((points, faces))
+        })
+    }
+
+    /// The convex hull, grown by a margin.
+    pub fn hull(&self, margin: f64) -> Result<Hull, Error> {
+        if let Some(hull) = self.hulls.borrow().get(&margin.to_bits()) {
+            return Ok(hull.clone());
+        }
+        let hull =
+            if margin == 0.0 { Hull::new(&self.triangles()?.0) } else { Hull::new(&grown(&self.hull(0.0)?, margin)) };
+        let hull = hull.map_err(|cause| self.item.error(cause))?;
+        self.hulls.borrow_mut().insert(margin.to_bits(), hull.clone());
+        Ok(hull)
+    }
+
+    /// At unit density.
+    pub fn solid(&self) -> Result<Solid, Error> {
+        let solid = cached(&self.solid, || {
+            let (points, faces) = self.triangles()?;
+            let weighing = match self.item.choice("inertia", &["legacy", "convex", "exact", "shell"])? {
+                Some("shell") => Weighing::Shell,
+                Some("exact") => Weighing::Exact,
+                Some("convex") => return Ok(of_hull(&self.hull(0.0)?, Weighing::Exact)),
+                _ => Weighing::Legacy,
+            };
+            if faces.is_empty() {
+                return Ok(of_hull(&self.hull(0.0)?, weighing));
+            }
+            let corners = faces.iter().map(|face| face.map(|index| points[index as usize].as_dvec3()));
+            Ok(Solid::of_triangles(corners, weighing))
+        });
+        solid.copied()
+    }
+}
+
+fn fan<'a>(hull: &'a Hull, face: &'a [u32]) -> impl Iterator<Item = [DVec3; 3]> {
+    face[1..].windows(2).map(|edge| [face[0], edge[0], edge[1]].map(|index| hull.vertices()[index as usize].as_dvec3()))
+}
+
+fn of_hull(hull: &Hull, weighing: Weighing) -> Solid {
+    Solid::of_triangles(Vec::from_iter(hull.faces().flat_map(|face| fan(hull, face))).into_iter(), weighing)
+}
+
+/// Moves each vertex out so that its faces rise by the margin on average.
+fn grown(hull: &Hull, margin: f64) -> Vec<Vec3> {
+    let mut normals = vec![(DVec3::ZERO, 0.0); hull.vertices().len()];
+    for face in hull.faces() {
+        let normal = fan(hull, face).map(|[a, b, c]| (b - a).cross(c - a)).sum::<DVec3>().normalize_or_zero();
+        for &corner in face {
+            let (sum, count) = &mut normals[corner as usize];
+            (*sum, *count) = (*sum + normal, *count + 1.0);
+        }
+    }
+    // A sharp tip would shoot far out, so none moves by more than twice the margin.
+    let shift = |(sum, count): (DVec3, f64)| sum.normalize_or_zero() * margin / (sum.length() / count).max(0.5);
+    hull.vertices().iter().zip(normals).map(|(&vertex, normals)| vertex + shift(normals).as_vec3()).collect()
+}
+
+fn read_file(path: &Path) -> Result<Triangles, String> {
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("msh")) {
+        let bytes = tumble_scene::text::read_file(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
+        return read_msh(&bytes).ok_or_else(|| format!("{}: it is not in MuJoCo's binary mesh format", path.display()));
+    }
+    match Model::load(path).and_then(|model| model.fit(&Fit::Mesh)).map_err(|cause| cause.to_string())?.collider.shape {
+        Shape::Mesh(mesh) => Ok((mesh.vertices().into(), mesh.triangles().into())),
+        _ => Err("it has no triangles".into()),
+    }
+}
+
+/// Four counts, and then that many vertices, normals, texture coordinates and faces.
+fn read_msh(bytes: &[u8]) -> Option<Triangles> {
+    let (counts, words) = bytes.as_chunks::<4>().0.split_first_chunk::<4>()?;
+    let [vertices, normals, coordinates, faces] = counts.map(|word| u64::from(u32::from_le_bytes(word)));
+    if 3 * (vertices + normals + faces) + 2 * coordinates != words.len() as u64 {
+        return None;
+    }
+    let points = words[..3 * vertices as usize].as_chunks::<3>().0.iter();
+    let points = Vec::from_iter(points.map(|point| Vec3::from(point.map(f32::from_le_bytes))));
+    let faces = words[words.len() - 3 * faces as usize..].as_chunks::<3>().0.iter();
+    let faces = faces.map(|face| face.map(u32::from_le_bytes)).collect();
+    points.iter().all(|point| point.is_finite()).then_some((points, faces))
+}

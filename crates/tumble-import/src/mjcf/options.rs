@@ -1,0 +1,147 @@
+//! The `compiler` and `option` elements. Where there are several, the later ones override.
+
+use super::item::Item;
+use super::tree::Tree;
+use crate::report::Error;
+use glam::DVec3;
+use std::collections::HashSet;
+use tumble_scene::{CombineRule, Settings};
+
+/// Tumble's own default, at which its contacts are tuned.
+const LEAST_SUBSTEP_RATE: f64 = 240.0;
+const MOST_SUBSTEPS: f64 = 1024.0;
+
+pub struct Compiler<'a> {
+    /// Radians in one of the file's angles.
+    pub angle: f64,
+    pub euler_sequence: &'a str,
+    pub asset_folder: &'a str,
+    pub mesh_folder: Option<&'a str>,
+    pub strip_paths: bool,
+    pub auto_limits: bool,
+    pub balance_inertia: bool,
+    pub least_mass: f64,
+    pub least_inertia: f64,
+    pub total_mass: f64,
+    /// `true`, `false` or `auto`.
+    pub inertia_from_geoms: &'static str,
+    pub inertia_groups: [f64; 2],
+}
+
+impl<'a> Compiler<'a> {
+    pub fn read(tree: &'a Tree) -> Result<Self, Error> {
+        let usual = Self {
+            angle: 1f64.to_radians(),
+            euler_sequence: "xyz",
+            asset_folder: "",
+            mesh_folder: None,
+            strip_paths: false,
+            auto_limits: true,
+            balance_inertia: false,
+            least_mass: 0.0,
+            least_inertia: 0.0,
+            total_mass: -1.0,
+            inertia_from_geoms: "auto",
+            inertia_groups: [0.0, 5.0],
+        };
+        tree.root().children_called("compiler").try_fold(usual, Self::overridden_by)
+    }
+
+    fn overridden_by(self, item: Item<'a>) -> Result<Self, Error> {
+        if item.choice("coordinate", &["local", "global"])? == Some("global") {
+            return Err(item.error("global coordinates are not supported; MuJoCo 2.3.3 can save the file as local"));
+        }
+        let euler_sequence = item.text("eulerseq").map_or(self.euler_sequence, str::trim);
+        if euler_sequence.len() != 3 || !euler_sequence.chars().all(|letter| "xyzXYZ".contains(letter)) {
+            return Err(item.error(format!("eulerseq is {euler_sequence:?}; it must be three of x, y, z, X, Y and Z")));
+        }
+        let radians_in = |unit| if unit == "radian" { 1.0 } else { 1f64.to_radians() };
+        let from_geoms = item.choice("inertiafromgeom", &["true", "false", "auto"])?;
+        Ok(Self {
+            angle: item.choice("angle", &["degree", "radian"])?.map_or(self.angle, radians_in),
+            euler_sequence,
+            asset_folder: item.text("assetdir").unwrap_or(self.asset_folder),
+            mesh_folder: item.text("meshdir").or(self.mesh_folder),
+            strip_paths: item.flag("strippath", self.strip_paths)?,
+            auto_limits: item.flag("autolimits", self.auto_limits)?,
+            balance_inertia: item.flag("balanceinertia", self.balance_inertia)?,
+            least_mass: item.amount("boundmass", self.least_mass)?,
+            least_inertia: item.amount("boundinertia", self.least_inertia)?,
+            total_mass: item.number("settotalmass", self.total_mass)?,
+            inertia_from_geoms: from_geoms.unwrap_or(self.inertia_from_geoms),
+            inertia_groups: item.exactly("inertiagrouprange")?.unwrap_or(self.inertia_groups),
+        })
+    }
+
+    /// Where a mesh or a height field is.
+    pub fn locate(&self, asset: Item, written: &str) -> std::path::PathBuf {
+        let bare = written.rsplit(['/', '\\']).next().filter(|_| self.strip_paths);
+        let folder = self.mesh_folder.unwrap_or(self.asset_folder);
+        asset.tree.locate(folder, bare.unwrap_or(written), &asset.node().place.path)
+    }
+}
+
+/// What the `flag` elements switch off.
+pub struct Flags<'a>(HashSet<&'a str>);
+
+impl<'a> Flags<'a> {
+    pub fn read(tree: &'a Tree) -> Result<Self, Error> {
+        let mut off = HashSet::new();
+        for item in tree.section("option").filter(|item| item.tag() == "flag") {
+            for (name, _) in &item.node().attributes {
+                if item.choice(name, &["enable", "disable"])? == Some("disable") {
+                    off.insert(name.as_str());
+                    continue;
+                }
+                off.remove(name.as_str());
+                if name == "override" || name == "sleep" {
+                    item.warn(format!("{name} is not supported, so it stays disabled"));
+                }
+            }
+        }
+        Ok(Self(off))
+    }
+
+    pub fn allow(&self, flag: &str) -> bool {
+        let wider = match flag {
+            "contact" | "equality" | "frictionloss" | "limit" => "constraint",
+            "spring" | "damper" => "passive",
+            other => other,
+        };
+        !self.0.contains(flag) && !self.0.contains(wider)
+    }
+
+    /// Whether the medium and gravity compensation act.
+    pub fn allow_passive_forces(&self) -> bool {
+        self.allow("spring") || self.allow("damper")
+    }
+
+    /// The value, or 0 if its flag is off.
+    pub fn gate(&self, flag: &str, value: f64) -> f32 {
+        if self.allow(flag) { value as f32 } else { 0.0 }
+    }
+}
+
+pub fn settings(tree: &Tree, flags: &Flags) -> Result<Settings, Error> {
+    let (mut step, mut gravity, mut rule) = (0.002, DVec3::new(0.0, 0.0, -9.81), CombineRule::Max);
+    for item in tree.root().children_called("option") {
+        step = item.number("timestep", step)?;
+        if step < 1e-9 {
+            return Err(item.error(format!("timestep is {step}; it must be at least 1e-9")));
+        }
+        gravity = item.vector("gravity", gravity)?;
+        match item.choice("fricmix", &["max", "min", "geometric"])? {
+            Some("geometric") => item.warn("a geometric fricmix is not supported, so the larger friction applies"),
+            Some(word) => rule = if word == "min" { CombineRule::Min } else { CombineRule::Max },
+            None => {}
+        }
+        if item.amount("density", 0.0)? + item.amount("viscosity", 0.0)? > 0.0 {
+            item.warn("the medium is not supported");
+        }
+    }
+    Ok(Settings::default()
+        .time_step(step as f32)
+        .substeps((step * LEAST_SUBSTEP_RATE).ceil().min(MOST_SUBSTEPS) as u32)
+        .gravity(if flags.allow("gravity") { gravity } else { DVec3::ZERO }.as_vec3())
+        .friction_combine(rule))
+}
