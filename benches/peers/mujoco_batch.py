@@ -1,13 +1,12 @@
-"""MuJoCo on one of Gymnasium's models, by the method of docs/performance.md. Prints one JSON line.
+"""MuJoCo on an MJCF file, by the method of docs/performance.md. Prints one JSON line.
 
-usage: mujoco_batch.py MODEL SIZE
+usage: mujoco_batch.py FILE SIZE
 """
 
 import json
 import os
 import sys
 import time
-from importlib.resources import files
 
 import mujoco
 import numpy as np
@@ -18,8 +17,8 @@ WARM_UP, STEPS, HOLD = 100, 20, 5
 
 def main() -> None:
     scene, size = sys.argv[1], int(sys.argv[2])
-    model = mujoco.MjModel.from_xml_path(str(files("gymnasium") / "envs/mujoco/assets" / f"{scene}.xml"))
-    # The files ask for Runge-Kutta, which is four times the work.
+    model = mujoco.MjModel.from_xml_path(scene)
+    # Gymnasium's files ask for Runge-Kutta, which is four times the work.
     model.opt.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     model.opt.solver = mujoco.mjtSolver.mjSOL_NEWTON
     workers = [mujoco.MjData(model) for _ in range(os.cpu_count() or 1)]

@@ -1,5 +1,6 @@
 //! What the physics tests share: one device, and the arrangements that every scenario must pass in.
 
+pub mod mujoco;
 mod particles;
 
 pub use particles::*;

@@ -1,6 +1,6 @@
 //! Runs Tumble and its peers on the same scenes in one go, and prints each figure beside its target.
 
-use crate::RAPIER_MANIFEST;
+use crate::{RAPIER_MANIFEST, models};
 use crate::adapter::{Driver, Profile};
 use crate::shell::{self, cargo, json_from, python_environment, target_dir};
 use anyhow::{Context, Result, ensure};
@@ -74,8 +74,9 @@ fn targets() -> Vec<Target> {
         time("rays 1,024: ms, Rapier's", "rays", 1024, Simplified, Rapier, 2.0),
         both("terrain: ms, terrain_small's", "ms_per_step", terrain, (Simplified, "terrain_small", 1024), 1.5),
         both("terrain: ms, terrain_coarse's", "ms_per_step", terrain, (Simplified, "terrain_coarse", 1024), 1.5),
-        time("ant 1,024: ms, MuJoCo's", "ant", 1024, Coulomb, Mujoco, 1.0),
-        each("ant: first step, cold cache: s, 1", (Coulomb, "ant", 1024), "first_step_s", 1.0, 10.0),
+        time("ant.xml 1,024: ms, MuJoCo's", "ant.xml", 1024, Coulomb, Mujoco, 1.0),
+        time("humanoid.xml 1,024: ms, MuJoCo's", "humanoid.xml", 1024, Coulomb, Mujoco, 1.0),
+        each("ant.xml: first step, cold cache: s, 1", (Coulomb, "ant.xml", 1024), "first_step_s", 1.0, 10.0),
         time("joint_grid 100: ms, parallel Rapier's", "joint_grid", 100, Simplified, ParallelRapier, 2.0),
         both(
             "joint_grid 100: gape, Rapier's",
@@ -122,14 +123,15 @@ fn build_rapier(features: &str) -> Result<PathBuf> {
 impl Runners {
     /// Every run starts with an empty shader cache. Tumble checks its own scenes, and fails if one went wrong.
     fn measure(&self, (engine, scene, size): Run) -> Result<serde_json::Value> {
+        let subject = if scene.ends_with(".xml") { models::gymnasium_model(scene)? } else { scene.into() };
         let tumble = |option: [&str; 2]| {
             let mut command = self.driver.tumble();
-            command.args(["bench", "--json"]).args(option).args([scene, "--size"]);
+            command.args(["bench", "--json"]).args(option).arg(&subject).arg("--size");
             command
         };
         let peer = |script: Option<&str>| {
             let mut command = self.driver.apply(Command::new(&self.peers[&engine]));
-            command.args(script).arg(scene);
+            command.args(script).arg(&subject);
             command
         };
         let mut command = match engine {
@@ -171,7 +173,7 @@ pub fn run(scenes: &[&str]) -> Result<()> {
         (Rapier, &|| build_rapier("")),
         (ParallelRapier, &|| build_rapier("parallel")),
         (Nexus, &|| python_environment("nexus", &["numpy", "dimforge-nexus3d==0.3.0"])),
-        (Mujoco, &|| python_environment("mujoco", &["mujoco==4.2.0", "gymnasium"])),
+        (Mujoco, &models::mujoco),
         (Splishsplash, &|| python_environment("splishsplash", &["numpy", "pysplishsplash==2.19.0"])),
     ];
     let needed = programs.into_iter().filter(|&(engine, _)| uses(engine));

@@ -3,6 +3,7 @@
 mod adapter;
 mod browser;
 mod compare;
+mod models;
 mod shell;
 mod test;
 
@@ -21,6 +22,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   browser                  compile every shader in headless Chromium
   bench [FILTER...]        run the criterion benchmarks
   compare [SCENE...]       run the benchmarks beside Rapier, Nexus, MuJoCo and SPlisHSPlasH
+  models [FILE...]         measure packaged MJCF models, and any others, against MuJoCo
 
 Tasks use a real adapter if there is one, and otherwise install the software driver lavapipe.";
 
@@ -62,6 +64,10 @@ fn main() -> ExitCode {
         ["browser"] => shell::in_root(browser::check),
         ["bench", ref rest @ ..] => shell::in_root(|| bench(rest)),
         ["compare", ref scenes @ ..] => shell::in_root(|| compare::run(scenes)),
+        ["models", ref files @ ..] => {
+            let files = files.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>();
+            shell::in_root(|| models::run(&files?))
+        }
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())

@@ -18,6 +18,7 @@ mod urdf;
 mod usd;
 mod xml;
 
+pub use mjcf::Coordinate;
 pub use report::{Error, Warning};
 pub use urdf::{Base, Drive};
 
@@ -37,11 +38,13 @@ pub struct Imported {
     pub warnings: Vec<Warning>,
     /// The times at which the file asks for results, in rising order; the last ends the run. Only FhSim has any.
     pub output_times: Vec<f64>,
+    /// An MJCF file's joints, in the order of MuJoCo's `qpos` and `qvel`. Other formats have none.
+    pub coordinates: Vec<Coordinate>,
 }
 
 impl Imported {
     fn new(scene: Scene) -> Self {
-        Self { scene, warnings: Vec::new(), output_times: Vec::new() }
+        Self { scene, warnings: Vec::new(), output_times: Vec::new(), coordinates: Vec::new() }
     }
 }
 

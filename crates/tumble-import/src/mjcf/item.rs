@@ -121,10 +121,14 @@ impl<'a> Item<'a> {
     }
 
     /// A list that may be cut short. The rest comes from the layers behind it.
-    pub fn up_to<const N: usize>(self, name: &str, mut values: [f64; N]) -> Result<[f64; N], Error> {
+    pub fn up_to<const N: usize>(self, name: &str, values: [f64; N]) -> Result<[f64; N], Error> {
+        self.up_to_within(name, values, LARGEST)
+    }
+
+    fn up_to_within<const N: usize>(self, name: &str, mut values: [f64; N], largest: f64) -> Result<[f64; N], Error> {
         let mut filled = 0;
         for layer in self.layers() {
-            let given = layer.list(name)?;
+            let given = layer.parse(name, layer.own(name).unwrap_or(""), largest)?;
             if given.len() > N {
                 return Err(layer.error(format!("{name} has {} numbers; it may have {N}", given.len())));
             }
@@ -152,7 +156,7 @@ impl<'a> Item<'a> {
 
     /// The linear term of a stiffness or a damping, which may be a polynomial.
     pub fn coefficient(self, name: &str) -> Result<f64, Error> {
-        let [linear, higher @ ..] = self.up_to(name, [0.0; 3])?;
+        let [linear, higher @ ..] = self.up_to_within(name, [0.0; 3], LARGEST * LARGEST)?;
         if higher != [0.0; 2] {
             self.warn(format!("only the linear term of {name} is honoured"));
         }

@@ -1,0 +1,148 @@
+"""Prints what MuJoCo makes of some MJCF files, as tests/src/mujoco.rs reads it.
+
+usage: mujoco_models.py [--packages] [FILE...]
+
+With --packages, the files include Gymnasium's models and robots from gymnasium-robotics, robosuite and mjlab.
+"""
+
+import json
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import mujoco
+import numpy as np
+
+FLIGHT_SECONDS, FLIGHT_SAMPLES, REST_SECONDS = 0.5, 5, 10.0
+ROBOTS = {
+    "gymnasium_robotics": ["envs/assets/fetch/pick_and_place.xml", "envs/assets/hand/reach.xml"],
+    "robosuite": ["models/assets/robots/panda/robot.xml", "models/assets/robots/gr1/robot.xml"],
+    "mjlab": ["asset_zoo/robots/unitree_g1/xmls/g1.xml"],
+}
+Figures = dict[str, Any]
+
+
+def folder_of(package: str) -> Path:
+    """Only the package's files are wanted, so it is not imported."""
+    spec = find_spec(package)
+    if spec is None or spec.origin is None:
+        sys.exit(f"the package {package} is not installed")
+    return Path(spec.origin).parent
+
+
+def packaged_models() -> list[Path]:
+    robots = [folder_of(package) / path for package, paths in ROBOTS.items() for path in paths]
+    return sorted((folder_of("gymnasium") / "envs/mujoco/assets").glob("*.xml")) + robots
+
+
+def compiled(path: Path) -> mujoco.MjModel:
+    """Without textures, and without the visual meshes that are missing, so that a model needs only its XML."""
+    spec = mujoco.MjSpec.from_file(str(path.absolute()))
+    for material in spec.materials:
+        material.textures = [""] * len(material.textures)
+    missing = [mesh for mesh in spec.meshes if mesh.file and not (path.parent / spec.meshdir / mesh.file).exists()]
+    names = {mesh.name or Path(mesh.file).stem for mesh in missing}
+    visuals = [geom for geom in spec.geoms if geom.meshname in names and not geom.contype | geom.conaffinity]
+    for element in [*spec.textures, *visuals, *missing]:
+        spec.delete(element)
+    return spec.compile()
+
+
+def started(model: mujoco.MjModel) -> mujoco.MjData:
+    """At the first keyframe, if there is one."""
+    data = mujoco.MjData(model)
+    if model.nkey:
+        mujoco.mj_resetDataKeyframe(model, data, 0)
+    return data
+
+
+def state_of(data: mujoco.MjData) -> Figures:
+    return {"qpos": data.qpos.copy(), "qvel": data.qvel.copy(), "ctrl": data.ctrl.copy()}
+
+
+def bodies(model: mujoco.MjModel, rng: np.random.Generator) -> Figures:
+    """Mass properties, and the links' poses with every joint moved."""
+    data, axes = mujoco.MjData(model), np.empty((model.nbody, 9))
+    mujoco.mj_integratePos(model, data.qpos, rng.uniform(-0.5, 0.5, model.nv), 1)
+    mujoco.mj_kinematics(model, data)
+    for body in range(model.nbody):
+        mujoco.mju_quat2Mat(axes[body], model.body_iquat[body])
+    frames = axes.reshape(-1, 3, 3)
+    inertia = frames * model.body_inertia[:, None, :] @ frames.transpose(0, 2, 1)
+    columns = {"mass": model.body_mass, "center": model.body_ipos, "inertia": inertia}
+    columns |= {"position": data.xpos, "rotation": data.xquat}
+    return state_of(data) | {key: column[1:].flatten() for key, column in columns.items()}
+
+
+def flight(path: Path, rng: np.random.Generator) -> Figures:
+    """Under constant controls, without contacts or limits."""
+    model = compiled(path)
+    model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT | mujoco.mjtDisableBit.mjDSBL_LIMIT
+    data = started(model)
+    # Random velocities would break the equalities.
+    data.qvel += 0 if model.neq else rng.uniform(-0.5, 0.5, model.nv)
+    data.ctrl += rng.uniform(-0.02, 0.02, model.nu)
+    steps = round(FLIGHT_SECONDS / FLIGHT_SAMPLES / model.opt.timestep)
+    start, samples = state_of(data), []
+    for _ in range(FLIGHT_SAMPLES):
+        mujoco.mj_step(model, data, steps)
+        samples.append(data.qpos.copy())
+    return start | {"steps": steps, "samples": samples}
+
+
+def rest(model: mujoco.MjModel) -> Figures | None:
+    """The heights at which the roots that can fall come to rest on a floor."""
+    floors = [mujoco.mjtGeom.mjGEOM_PLANE.value, mujoco.mjtGeom.mjGEOM_HFIELD.value]
+    rises = (model.jnt_type == mujoco.mjtJoint.mjJNT_SLIDE.value) & (model.jnt_axis[:, 2] > 0.9)
+    roots = model.jnt_bodyid[rises | (model.jnt_type == mujoco.mjtJoint.mjJNT_FREE.value)]
+    roots = roots[model.body_parentid[roots] == 0]
+    if not len(roots) or not np.isin(model.geom_type, floors).any():
+        return None
+    data, steps = started(model), round(REST_SECONDS / model.opt.timestep)
+    start = state_of(data)
+    mujoco.mj_step(model, data, steps)
+    at_rest = abs(data.cvel[roots, 5]) < 0.05
+    return start | {"steps": steps, "bodies": roots[at_rest] - 1, "heights": data.xpos[roots[at_rest], 2]}
+
+
+def lift(model: mujoco.MjModel) -> Figures:
+    """Fetch's mocap body leads its gripper down over the cube, which it grips and raises by 20 cm."""
+    data, cube = mujoco.MjData(model), np.array([1.3, 0.75, 0.425])
+    data.joint("object0:joint").qpos[:3] = cube
+    data.joint("robot0:slide0").qpos, data.joint("robot0:slide1").qpos = 0.4, 0.48
+    data.joint("robot0:torso_lift_joint").qpos = 0.04
+    # The arm starts bent, since it could fold either way if it were straight.
+    for joint, angle in [("shoulder_lift", -0.7), ("elbow_flex", 1.4), ("wrist_flex", 0.87)]:
+        data.joint(f"robot0:{joint}_joint").qpos = angle
+    mujoco.mj_kinematics(model, data)
+    hand = data.body("robot0:gripper_link")
+    # The weld holds the hand where it is at qpos0, as seen from the mocap body.
+    offset = hand.xmat.reshape(3, 3) @ model.eq_data[0, 3:6]
+    rotation, grip, up = hand.xquat.copy(), cube + [0, 0, 0.025], np.array([0, 0, 0.2])
+    stops = [(hand.xpos.copy(), 0.05), (grip + up, 0.05), (grip, 0.05), (grip, 0.0), (grip + up, 0.0), (grip + up, 0.0)]
+    start, moves, steps = state_of(data), [], 5
+    for (source, _), (target, opening) in zip(stops, stops[1:], strict=False):
+        for place in np.linspace(source, target, 80):
+            data.mocap_pos[0], data.mocap_quat[0], data.ctrl[:] = place - offset, rotation, opening
+            moves.append({"mocap": np.concatenate([place - offset, rotation]), "ctrl": data.ctrl.copy()})
+            mujoco.mj_step(model, data, steps)
+    body = model.body("object0").id
+    return start | {"steps": steps, "moves": moves, "bodies": [body - 1], "heights": [data.xpos[body, 2]]}
+
+
+def figures(path: Path) -> Figures:
+    model, rng = compiled(path), np.random.default_rng(0)
+    found = {"path": path.as_posix(), "bodies": bodies(model, rng), "flight": flight(path, rng), "rest": rest(model)}
+    return found | ({"lift": lift(model)} if path.name == "pick_and_place.xml" else {})
+
+
+def plain(array: np.ndarray) -> list[float]:
+    return [float(f"{number:.7g}") for number in array]
+
+
+if __name__ == "__main__":
+    paths = [Path(word) for word in sys.argv[1:] if word != "--packages"]
+    paths += packaged_models() if "--packages" in sys.argv else []
+    models = ",\n".join(json.dumps(figures(path), default=plain) for path in paths)
+    print(f'{{"source": "MuJoCo {mujoco.__version__}, by benches/peers/mujoco_models.py", "models": [\n{models}\n]}}')

@@ -1,0 +1,50 @@
+//! The second half of `cargo xtask models`: prints how far each model is from MuJoCo's figures for it.
+
+use serde_json::Value;
+use std::process::ExitCode;
+use std::time::Instant;
+use tumble_tests::mujoco::Comparison;
+
+const LOAD_SECONDS: f32 = 2.0;
+const MASS_AND_POSE: f32 = 1e-4;
+const FLIGHT: f32 = 0.01;
+const HEIGHT: f32 = 0.01;
+
+/// Each cell with whether it meets its bar.
+fn measure(path: &str, figures: &Value) -> Result<Vec<(String, bool)>, tumble_import::Error> {
+    let started = Instant::now();
+    let imported = &tumble_import::load(path)?;
+    let (seconds, comparison) = (started.elapsed().as_secs_f32(), Comparison { imported, figures });
+    let exact = |error: f32| (format!("{error:.0e}"), error <= MASS_AND_POSE);
+    let height = |trial| match comparison.heights(trial) {
+        Some([own, theirs]) => (format!("{own:.3}/{theirs:.3}"), (own - theirs).abs() <= HEIGHT),
+        None => ("-".into(), true),
+    };
+    let flight = comparison.flight_error();
+    Ok(vec![
+        (format!("{seconds:.2}"), seconds <= LOAD_SECONDS),
+        (imported.warnings.len().to_string(), true),
+        exact(comparison.mass_error()),
+        exact(comparison.pose_error()),
+        (format!("{:.2}", 100.0 * flight), flight <= FLIGHT),
+        height("rest"),
+        height("lift"),
+    ])
+}
+
+fn main() -> ExitCode {
+    let figures: Value = serde_json::from_reader(std::io::stdin()).expect("MuJoCo's figures on standard input");
+    let heads = ["load, s", "warnings", "mass", "pose", "flight, %", "rest, m", "lift, m"];
+    println!("{:40}{}", "model", heads.map(|head| format!("{head:>13} ")).concat());
+    let mut missed = 0;
+    for figures in figures["models"].as_array().expect("a list of models") {
+        let path = figures["path"].as_str().expect("a path");
+        let name = &path[path.rmatch_indices('/').nth(1).map_or(0, |(at, _)| at + 1)..];
+        let cells = measure(path, figures).unwrap_or_else(|error| vec![(error.to_string(), false)]);
+        missed += cells.iter().filter(|(_, is_met)| !is_met).count();
+        let cells = cells.iter().map(|(text, is_met)| format!("{text:>13}{}", if *is_met { ' ' } else { '!' }));
+        println!("{name:40}{}", String::from_iter(cells));
+    }
+    println!("Heights are Tumble's, then MuJoCo's. A ! marks each of the {missed} figures that miss their bars.");
+    if missed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

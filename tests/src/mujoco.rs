@@ -1,0 +1,168 @@
+//! Measures an imported MJCF model against the figures that `benches/peers/mujoco_models.py` prints.
+
+use crate::{Reading, gpu, nth_body};
+use serde_json::Value;
+use tumble::glam::{Mat3, Quat, Vec3};
+use tumble::{BodyKind, BodyState, Query, Simulation};
+use tumble_import::{Coordinate, Imported};
+
+/// Below these, in kg and kg m², a body only marks a frame.
+const WEIGHTLESS: [f32; 2] = [1e-4, 1e-8];
+
+fn numbers(list: &Value) -> Vec<f32> {
+    list.as_array().unwrap().iter().map(|number| number.as_f64().unwrap() as f32).collect()
+}
+
+/// MuJoCo has w first.
+fn quaternion(numbers: &[f32]) -> Quat {
+    Quat::from_xyzw(numbers[1], numbers[2], numbers[3], numbers[0]).normalize()
+}
+
+fn turn_between(a: Quat, b: Quat) -> f32 {
+    2.0 * (a.inverse() * b).xyz().length()
+}
+
+/// Unlike `f32::max`, it keeps a NaN.
+fn largest(values: impl IntoIterator<Item = f32>) -> f32 {
+    values.into_iter().map(f32::abs).max_by(f32::total_cmp).unwrap_or(0.0)
+}
+
+pub struct Comparison<'a> {
+    pub imported: &'a Imported,
+    pub figures: &'a Value,
+}
+
+impl Comparison<'_> {
+    /// The largest relative error of a mass or an inertia, or error of a centre of mass in metres.
+    pub fn mass_error(&self) -> f32 {
+        let [masses, centers, inertias] = ["mass", "center", "inertia"].map(|key| numbers(&self.figures["bodies"][key]));
+        let scene = &self.imported.scene;
+        assert_eq!(scene.bodies().count(), masses.len());
+        largest(scene.bodies().enumerate().flat_map(|(index, (body, _))| {
+            let (own, inertia) = (scene.mass_properties(body).unwrap(), Mat3::from_cols_slice(&inertias[9 * index..]));
+            let center = own.center_of_mass.distance(Vec3::from_slice(&centers[3 * index..]));
+            [
+                (own.mass - masses[index]) / masses[index].max(WEIGHTLESS[0]),
+                if masses[index] > 0.0 { center } else { 0.0 },
+                largest((own.inertia - inertia).to_cols_array()) / largest(inertia.to_cols_array()).max(WEIGHTLESS[1]),
+            ]
+        }))
+    }
+
+    /// One environment, with MuJoCo's `qpos`, `qvel` and `ctrl`.
+    pub fn start(&self, state: &Value) -> Simulation {
+        let mut sim = Simulation::new(gpu(), &self.imported.scene, 1).unwrap();
+        let (qpos, qvel) = (numbers(&state["qpos"]), numbers(&state["qvel"]));
+        let (mut qpos, mut qvel) = (&qpos[..], &qvel[..]);
+        for coordinate in &self.imported.coordinates {
+            match *coordinate {
+                Coordinate::Free(body) => {
+                    let pose = BodyState::default().position(Vec3::from_slice(qpos)).rotation(quaternion(&qpos[3..]));
+                    let moving = pose.linear_velocity(Vec3::from_slice(qvel));
+                    sim.set_state(0, body, moving.angular_velocity(pose.rotation * Vec3::from_slice(&qvel[3..])))
+                }
+                Coordinate::Ball(joint) => sim
+                    .set_joint_position(0, joint, quaternion(qpos).to_scaled_axis().to_array())
+                    .and(sim.set_joint_velocity(0, joint, &qvel[..3])),
+                Coordinate::Axis { axis, reference, .. } => {
+                    sim.set_joint_position(0, axis, qpos[0] - reference).and(sim.set_joint_velocity(0, axis, qvel[0]))
+                }
+                _ => unreachable!(),
+            }
+            .unwrap();
+            (qpos, qvel) = (&qpos[coordinate.positions()..], &qvel[coordinate.velocities()..]);
+        }
+        assert!(qpos.is_empty() && qvel.is_empty());
+        act(&mut sim, state);
+        sim
+    }
+
+    /// The largest error of a link's pose, in metres and radians, with every joint moved.
+    pub fn pose_error(&self) -> f32 {
+        let figures = &self.figures["bodies"];
+        let (state, [positions, rotations]) =
+            (read(&mut self.start(figures)), ["position", "rotation"].map(|key| numbers(&figures[key])));
+        largest(self.imported.scene.bodies().enumerate().flat_map(|(index, (body, _))| {
+            let BodyState { position, rotation, .. } = state.of(body);
+            let turn = turn_between(rotation, quaternion(&rotations[4 * index..]));
+            [position.distance(Vec3::from_slice(&positions[3 * index..])), turn]
+        }))
+    }
+
+    /// The largest difference between a joint and its entries of `qpos`.
+    fn distance(&self, sim: &mut Simulation, mut qpos: &[f32]) -> f32 {
+        let state = read(sim);
+        largest(self.imported.coordinates.iter().map(|coordinate| {
+            let own = qpos.split_off(..coordinate.positions()).unwrap();
+            let mut positions = |query| Vec::from_iter(sim.query(0, &query).unwrap().values().iter().map(position_of));
+            match *coordinate {
+                Coordinate::Free(body) => largest([
+                    state.of(body).position.distance(Vec3::from_slice(own)),
+                    turn_between(state.of(body).rotation, quaternion(&own[3..])),
+                ]),
+                Coordinate::Ball(joint) => {
+                    let turn = Vec3::from_slice(&positions(Query::joint_states(joint)));
+                    turn_between(Quat::from_scaled_axis(turn), quaternion(own))
+                }
+                Coordinate::Axis { axis, reference, .. } => positions(Query::joint_states(axis))[0] + reference - own[0],
+                _ => unreachable!(),
+            }
+        }))
+    }
+
+    /// Without contacts or limits: the largest error of a joint, over the furthest that any joint goes.
+    pub fn flight_error(&self) -> f32 {
+        let (figures, scene) = (&self.figures["flight"], &self.imported.scene);
+        let (mut sim, samples) = (self.start(figures), figures["samples"].as_array().unwrap());
+        sim.set_collider_enabled(0, .., false).unwrap();
+        for (handle, joint) in scene.joints().filter(|(_, joint)| joint.axes.len() == 1) {
+            if joint.axes[0].is_limited() && joint.axes[0].limits[0] < joint.axes[0].limits[1] {
+                sim.set_joint_limits(0, handle, (f32::NEG_INFINITY, f32::INFINITY)).unwrap();
+            }
+        }
+        let travel = largest(samples.iter().map(|qpos| self.distance(&mut sim, &numbers(qpos))));
+        let errors = samples.iter().map(|qpos| {
+            sim.step(figures["steps"].as_u64().unwrap()).unwrap();
+            self.distance(&mut sim, &numbers(qpos))
+        });
+        largest(errors) / travel
+    }
+
+    /// After the drop called `rest` or the moves called `lift`: the height that is furthest off, and MuJoCo's.
+    pub fn heights(&self, trial: &str) -> Option<[f32; 2]> {
+        let (figures, scene) = (self.figures.get(trial).filter(|figures| !figures.is_null())?, &self.imported.scene);
+        let (mut sim, steps) = (self.start(figures), figures["steps"].as_u64().unwrap());
+        let mocap = scene.bodies().find(|(_, body)| body.kind == BodyKind::Kinematic).map(|(body, _)| body);
+        match figures["moves"].as_array() {
+            None => sim.step(steps).unwrap(),
+            Some(moves) => moves.iter().for_each(|each| {
+                let pose = numbers(&each["mocap"]);
+                let state = BodyState::default().position(Vec3::from_slice(&pose)).rotation(quaternion(&pose[3..]));
+                sim.set_state(0, mocap.unwrap(), state).unwrap();
+                act(&mut sim, each);
+                sim.step(steps).unwrap();
+            }),
+        }
+        let (state, bodies) = (read(&mut sim), numbers(&figures["bodies"]));
+        let own = bodies.iter().map(|&index| state.of(nth_body(scene, index as usize)).position.z);
+        let pairs = own.zip(numbers(&figures["heights"])).map(<[f32; 2]>::from);
+        pairs.max_by(|a, b| (a[0] - a[1]).abs().total_cmp(&(b[0] - b[1]).abs()))
+    }
+}
+
+fn position_of(axis: &tumble::JointState) -> f32 {
+    axis.position
+}
+
+fn act(sim: &mut Simulation, state: &Value) {
+    let controls = numbers(&state["ctrl"]);
+    if !controls.is_empty() {
+        sim.set_actions(0, controls).unwrap();
+    }
+}
+
+fn read(sim: &mut Simulation) -> Reading {
+    let state = sim.read().unwrap();
+    assert_eq!(state.faults().next(), None);
+    Reading(state)
+}
