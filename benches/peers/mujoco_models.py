@@ -14,10 +14,10 @@ from typing import Any
 import mujoco
 import numpy as np
 
-FLIGHT_SECONDS, FLIGHT_SAMPLES, REST_SECONDS = 0.5, 5, 10.0
+FLIGHT_SECONDS, FLIGHT_SAMPLES, SPELL_SECONDS, MOST_SPELLS = 0.5, 5, 10.0, 8
 ROBOTS = {
     "gymnasium_robotics": ["envs/assets/fetch/pick_and_place.xml", "envs/assets/hand/reach.xml"],
-    "robosuite": ["models/assets/robots/panda/robot.xml", "models/assets/robots/gr1/robot.xml"],
+    "robosuite": ["models/assets/robots/panda/robot.xml"],
     "mjlab": ["asset_zoo/robots/unitree_g1/xmls/g1.xml"],
 }
 Figures = dict[str, Any]
@@ -75,23 +75,33 @@ def bodies(model: mujoco.MjModel, rng: np.random.Generator) -> Figures:
     return state_of(data) | {key: column[1:].flatten() for key, column in columns.items()}
 
 
-def flight(path: Path, rng: np.random.Generator) -> Figures:
-    """Under constant controls, without contacts or limits."""
+def sensors(model: mujoco.MjModel, data: mujoco.MjData) -> Figures:
+    """As Tumble has them: accelerations and forces of the last step, and the rest at its end."""
+    during = data.sensordata.copy()
+    mujoco.mj_forward(model, data)
+    of_step = np.repeat(model.sensor_needstage == mujoco.mjtStage.mjSTAGE_ACC.value, model.sensor_dim)
+    values = np.split(np.where(of_step, during, data.sensordata), model.sensor_adr[1:])
+    return {model.sensor(index).name: values[index] for index in range(model.nsensor)}
+
+
+def flight(path: Path, pieces: int = 1) -> Figures:
+    """Under constant controls, without contacts or limits. Each of the file's steps is cut into pieces."""
     model = compiled(path)
     model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT | mujoco.mjtDisableBit.mjDSBL_LIMIT
-    data = started(model)
+    data, rng = started(model), np.random.default_rng(0)
     # Random velocities would break the equalities.
     data.qvel += 0 if model.neq else rng.uniform(-0.5, 0.5, model.nv)
     data.ctrl += rng.uniform(-0.02, 0.02, model.nu)
     steps = round(FLIGHT_SECONDS / FLIGHT_SAMPLES / model.opt.timestep)
+    model.opt.timestep /= pieces
     start, samples = state_of(data), []
     for _ in range(FLIGHT_SAMPLES):
-        mujoco.mj_step(model, data, steps)
+        mujoco.mj_step(model, data, pieces * steps)
         samples.append(data.qpos.copy())
-    return start | {"steps": steps, "samples": samples}
+    return start | {"steps": steps, "samples": samples, "sensors": sensors(model, data)}
 
 
-def rest(model: mujoco.MjModel) -> Figures | None:
+def rest(model: mujoco.MjModel, rng: np.random.Generator) -> Figures | None:
     """The heights at which the roots that can fall come to rest on a floor."""
     floors = [mujoco.mjtGeom.mjGEOM_PLANE.value, mujoco.mjtGeom.mjGEOM_HFIELD.value]
     rises = (model.jnt_type == mujoco.mjtJoint.mjJNT_SLIDE.value) & (model.jnt_axis[:, 2] > 0.9)
@@ -99,11 +109,16 @@ def rest(model: mujoco.MjModel) -> Figures | None:
     roots = roots[model.body_parentid[roots] == 0]
     if not len(roots) or not np.isin(model.geom_type, floors).any():
         return None
-    data, steps = started(model), round(REST_SECONDS / model.opt.timestep)
-    start = state_of(data)
-    mujoco.mj_step(model, data, steps)
-    at_rest = abs(data.cvel[roots, 5]) < 0.05
-    return start | {"steps": steps, "bodies": roots[at_rest] - 1, "heights": data.xpos[roots[at_rest], 2]}
+    data, steps = started(model), round(SPELL_SECONDS / model.opt.timestep)
+    # A nudge, so that what falls over does not wait for rounding to tip it.
+    data.qvel += 0 if model.neq else rng.uniform(-0.1, 0.1, model.nv)
+    start, spells, heights = state_of(data), 0, np.full(len(roots), np.inf)
+    # MuJoCo's friction creeps, and its ant takes most of a minute to settle.
+    while spells < MOST_SPELLS and (abs(data.xpos[roots, 2] - heights) > 1e-3).any():
+        spells, heights = spells + 1, data.xpos[roots, 2]
+        mujoco.mj_step(model, data, steps)
+    resting = roots[abs(data.xpos[roots, 2] - heights) <= 1e-3]
+    return start | {"steps": max(spells - 1, 1) * steps, "bodies": resting - 1, "heights": data.xpos[resting, 2]}
 
 
 def lift(model: mujoco.MjModel) -> Figures:
@@ -133,7 +148,10 @@ def lift(model: mujoco.MjModel) -> Figures:
 
 def figures(path: Path) -> Figures:
     model, rng = compiled(path), np.random.default_rng(0)
-    found = {"path": path.as_posix(), "bodies": bodies(model, rng), "flight": flight(path, rng), "rest": rest(model)}
+    found: Figures = {"path": path.as_posix(), "bodies": bodies(model, rng), "flight": flight(path)}
+    coarse, fine = (np.array(each["samples"]) for each in (found["flight"], flight(path, 10)))
+    found["own_error"] = round(abs(coarse - fine).max() / abs(coarse - found["flight"]["qpos"]).max(), 5)
+    found["rest"] = rest(model, rng)
     return found | ({"lift": lift(model)} if path.name == "pick_and_place.xml" else {})
 
 

@@ -27,6 +27,7 @@ fn measure(path: &str, figures: &Value) -> Result<Vec<(String, bool)>, tumble_im
         exact(comparison.mass_error()),
         exact(comparison.pose_error()),
         (format!("{:.2}", 100.0 * flight), flight <= FLIGHT),
+        (format!("{:.2}", 100.0 * figures["own_error"].as_f64().unwrap_or(f64::NAN)), true),
         height("rest"),
         height("lift"),
     ])
@@ -34,7 +35,7 @@ fn measure(path: &str, figures: &Value) -> Result<Vec<(String, bool)>, tumble_im
 
 fn main() -> ExitCode {
     let figures: Value = serde_json::from_reader(std::io::stdin()).expect("MuJoCo's figures on standard input");
-    let heads = ["load, s", "warnings", "mass", "pose", "flight, %", "rest, m", "lift, m"];
+    let heads = ["load, s", "warnings", "mass", "pose", "flight, %", "MuJoCo's, %", "rest, m", "lift, m"];
     println!("{:40}{}", "model", heads.map(|head| format!("{head:>13} ")).concat());
     let mut missed = 0;
     for figures in figures["models"].as_array().expect("a list of models") {
@@ -45,6 +46,7 @@ fn main() -> ExitCode {
         let cells = cells.iter().map(|(text, is_met)| format!("{text:>13}{}", if *is_met { ' ' } else { '!' }));
         println!("{name:40}{}", String::from_iter(cells));
     }
+    println!("MuJoCo's own error in flight is its distance from a run with a tenth of the step.");
     println!("Heights are Tumble's, then MuJoCo's. A ! marks each of the {missed} figures that miss their bars.");
     if missed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -46,10 +46,6 @@ impl<'a> Reader<'a> {
                 None => self.scene.add_collider(collider),
             };
         }
-        for body in &self.bodies {
-            let checked = body.handle.map(|handle| self.scene.mass_properties(handle));
-            checked.transpose().map_err(|cause| body.item.error(cause))?;
-        }
         self.tree.section("contact").filter(|item| item.tag() == "exclude").for_each(|item| item.warn("not supported"));
         Ok(())
     }

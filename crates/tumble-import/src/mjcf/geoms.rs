@@ -141,6 +141,10 @@ impl<'a> Geom<'a> {
     pub fn collider(&self, reader: &Reader) -> Result<Collider, Error> {
         let Surface { dimensions, spinning, rolling, margin, .. } = self.surface;
         let (shape, pose) = self.shape(reader, margin)?;
+        let weld = &reader.bodies[reader.bodies[self.body].weld];
+        if matches!(self.kind, "plane" | "hfield") && (!weld.joints.is_empty() || weld.is_mocap && !reader.bodies[self.body].is_mocap) {
+            return Err(self.item.error(format!("a {} cannot be on a body that joints move", self.kind)));
+        }
         let radius = match &shape {
             Shape::Ball { radius } | Shape::Capsule { radius, .. } => Some(f64::from(*radius)),
             _ => None,

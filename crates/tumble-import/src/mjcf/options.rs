@@ -7,8 +7,6 @@ use glam::DVec3;
 use std::collections::HashSet;
 use tumble_scene::{CombineRule, Settings};
 
-/// Tumble's own default, at which its contacts are tuned.
-const LEAST_SUBSTEP_RATE: f64 = 240.0;
 const MOST_SUBSTEPS: f64 = 1024.0;
 
 pub struct Compiler<'a> {
@@ -122,9 +120,18 @@ impl<'a> Flags<'a> {
     }
 }
 
+/// One substep is the step of MuJoCo's first-order integrators, errors and all, and contacts need 100 of them a second.
+/// It takes more to come within a percent of Runge-Kutta.
+fn substeps(step: f64, integrator: &str) -> u32 {
+    let (rate, least) = if integrator == "RK4" { (240.0, 2.0) } else { (100.0, 1.0) };
+    (step * rate).ceil().clamp(least, MOST_SUBSTEPS) as u32
+}
+
 pub fn settings(tree: &Tree, flags: &Flags) -> Result<Settings, Error> {
     let (mut step, mut gravity, mut rule) = (0.002, DVec3::new(0.0, 0.0, -9.81), CombineRule::Max);
+    let mut integrator = "Euler";
     for item in tree.root().children_called("option") {
+        integrator = item.text("integrator").map_or(integrator, str::trim);
         step = item.number("timestep", step)?;
         if step < 1e-9 {
             return Err(item.error(format!("timestep is {step}; it must be at least 1e-9")));
@@ -141,7 +148,7 @@ pub fn settings(tree: &Tree, flags: &Flags) -> Result<Settings, Error> {
     }
     Ok(Settings::default()
         .time_step(step as f32)
-        .substeps((step * LEAST_SUBSTEP_RATE).ceil().min(MOST_SUBSTEPS) as u32)
+        .substeps(substeps(step, integrator))
         .gravity(if flags.allow("gravity") { gravity } else { DVec3::ZERO }.as_vec3())
         .friction_combine(rule))
 }

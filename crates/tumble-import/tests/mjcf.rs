@@ -1,0 +1,43 @@
+//! MJCF files as scenes. Their agreement with MuJoCo is tested with the physics.
+
+mod mjcf {
+    mod assets;
+    mod contacts;
+    mod faults;
+    mod joints;
+}
+
+use tempfile::TempDir;
+use tumble_import::{Error, Imported};
+
+/// A body that can have joints.
+const WEIGHT: &str = r#"<geom size=".1"/>"#;
+
+/// Writes files, and loads the first.
+fn load_files(files: &[(&str, &[u8])]) -> Result<Imported, Error> {
+    let folder = TempDir::new().unwrap();
+    for (name, bytes) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    }
+    tumble_import::load(folder.path().join(files[0].0))
+}
+
+fn try_load(contents: &str) -> Result<Imported, Error> {
+    load_files(&[("model.xml", format!("<mujoco>{contents}</mujoco>").as_bytes())])
+}
+
+/// It must draw no warning, and come back equal from a scene file.
+#[track_caller]
+fn load(contents: &str) -> Imported {
+    let imported = try_load(contents).unwrap_or_else(|error| panic!("{error}"));
+    assert_eq!(imported.warnings, []);
+    assert_eq!(tumble_scene::Scene::from_toml(&imported.scene.to_toml().unwrap()).unwrap(), imported.scene);
+    imported
+}
+
+#[track_caller]
+fn assert_has(text: impl ToString, expected: &str) {
+    assert!(text.to_string().contains(expected), "{:?} lacks {expected:?}", text.to_string());
+}
