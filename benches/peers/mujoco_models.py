@@ -14,7 +14,8 @@ from typing import Any
 import mujoco
 import numpy as np
 
-FLIGHT_SECONDS, FLIGHT_SAMPLES, SPELL_SECONDS, MOST_SPELLS = 0.5, 5, 10.0, 8
+FLIGHT_SECONDS, FLIGHT_SAMPLES = 0.5, 5
+DROP_METRES, SPELL_SECONDS, MOST_SPELLS = 0.05, 10.0, 8
 ROBOTS = {
     "gymnasium_robotics": ["envs/assets/fetch/pick_and_place.xml", "envs/assets/hand/reach.xml"],
     "robosuite": ["models/assets/robots/panda/robot.xml"],
@@ -101,24 +102,32 @@ def flight(path: Path, pieces: int = 1) -> Figures:
     return start | {"steps": steps, "samples": samples, "sensors": sensors(model, data)}
 
 
-def rest(model: mujoco.MjModel, rng: np.random.Generator) -> Figures | None:
-    """The heights at which the roots that can fall come to rest on a floor."""
-    floors = [mujoco.mjtGeom.mjGEOM_PLANE.value, mujoco.mjtGeom.mjGEOM_HFIELD.value]
-    rises = (model.jnt_type == mujoco.mjtJoint.mjJNT_SLIDE.value) & (model.jnt_axis[:, 2] > 0.9)
-    roots = model.jnt_bodyid[rises | (model.jnt_type == mujoco.mjtJoint.mjJNT_FREE.value)]
-    roots = roots[model.body_parentid[roots] == 0]
-    if not len(roots) or not np.isin(model.geom_type, floors).any():
-        return None
-    data, steps = started(model), round(SPELL_SECONDS / model.opt.timestep)
-    # A nudge, so that what falls over does not wait for rounding to tip it.
-    data.qvel += 0 if model.neq else rng.uniform(-0.1, 0.1, model.nv)
-    start, spells, heights = state_of(data), 0, np.full(len(roots), np.inf)
-    # MuJoCo's friction creeps, and its ant takes most of a minute to settle.
+def settle(model: mujoco.MjModel, data: mujoco.MjData, roots: np.ndarray) -> tuple[int, np.ndarray]:
+    """Returns the steps that it took, and the roots that came to rest."""
+    steps, spells, heights = round(SPELL_SECONDS / model.opt.timestep), 0, np.full(len(roots), np.inf)
+    # MuJoCo's friction creeps, and its ant takes most of a minute.
     while spells < MOST_SPELLS and (abs(data.xpos[roots, 2] - heights) > 1e-3).any():
         spells, heights = spells + 1, data.xpos[roots, 2]
         mujoco.mj_step(model, data, steps)
-    resting = roots[abs(data.xpos[roots, 2] - heights) <= 1e-3]
-    return start | {"steps": max(spells - 1, 1) * steps, "bodies": resting - 1, "heights": data.xpos[resting, 2]}
+    return (spells - 1) * steps, roots[abs(data.xpos[roots, 2] - heights) <= 1e-3]
+
+
+def rest(model: mujoco.MjModel) -> Figures | None:
+    """The heights at which the roots come to rest after a drop. A limp figure that is dropped upright ends in any of
+    many heaps, so each is dropped in the pose in which MuJoCo has let it settle."""
+    floors = [mujoco.mjtGeom.mjGEOM_PLANE.value, mujoco.mjtGeom.mjGEOM_HFIELD.value]
+    is_free = model.jnt_type == mujoco.mjtJoint.mjJNT_FREE.value
+    rises = (model.jnt_type == mujoco.mjtJoint.mjJNT_SLIDE.value) & (model.jnt_axis[:, 2] > 0.9)
+    falls = (is_free | rises) & (model.body_parentid[model.jnt_bodyid] == 0)
+    if not falls.any() or not np.isin(model.geom_type, floors).any():
+        return None
+    data, roots = started(model), model.jnt_bodyid[falls]
+    settle(model, data, roots)
+    data.qpos[(model.jnt_qposadr + 2 * is_free)[falls]] += DROP_METRES
+    data.qvel = 0
+    start = state_of(data)
+    steps, resting = settle(model, data, roots)
+    return start | {"steps": steps, "bodies": resting - 1, "heights": data.xpos[resting, 2]}
 
 
 def lift(model: mujoco.MjModel) -> Figures:
@@ -151,7 +160,7 @@ def figures(path: Path) -> Figures:
     found: Figures = {"path": path.as_posix(), "bodies": bodies(model, rng), "flight": flight(path)}
     coarse, fine = (np.array(each["samples"]) for each in (found["flight"], flight(path, 10)))
     found["own_error"] = round(abs(coarse - fine).max() / abs(coarse - found["flight"]["qpos"]).max(), 5)
-    found["rest"] = rest(model, rng)
+    found["rest"] = rest(model)
     return found | ({"lift": lift(model)} if path.name == "pick_and_place.xml" else {})
 
 
