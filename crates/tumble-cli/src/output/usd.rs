@@ -3,7 +3,7 @@
 use super::usd_shapes::{Names, Quaternion, Tuple, quoted, write_colliders};
 use super::{Format, Table};
 use crate::options::{named_bodies, named_sets};
-use crate::run::as_meant;
+use crate::timetable::as_meant;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;

@@ -123,15 +123,17 @@ impl Node {
     }
 
     fn open_variant_set(&self) -> Option<&String> {
-self.variant_sets.last().or_else(|| self.arcs.iter().find_map(Self::open_variant_set))
-}
+        self.variant_sets.last().or_else(|| self.arcs.iter().find_map(Self::open_variant_set))
+    }
 
-/// The node of that set. The sites on the way to it are added to `chain`.
-fn undecided(&mut self, chain: &mut Vec<(Rc<Stack>, String)>) -> Option<&mut Self> {
-if !self.variant_sets.is_empty() { return Some(self); }
-chain.push((self.stack.clone(), self.path.clone()));
-self.arcs.iter_mut().find(|arc| arc.open_variant_set().is_some())?.undecided(chain)
-}
+    /// The node of that set. The sites on the way to it are added to `chain`.
+    fn undecided(&mut self, chain: &mut Vec<(Rc<Stack>, String)>) -> Option<&mut Self> {
+        if !self.variant_sets.is_empty() {
+            return Some(self);
+        }
+        chain.push((self.stack.clone(), self.path.clone()));
+        self.arcs.iter_mut().find(|arc| arc.open_variant_set().is_some())?.undecided(chain)
+    }
 }
 
 #[derive(Default)]
@@ -243,8 +245,8 @@ impl Composer {
 
     fn choose_variants(&mut self, root: &mut Node) -> Result<(), Error> {
         let outer = self.chain.len();
-while let Some(set) = root.open_variant_set().cloned() {
-self.chain.truncate(outer);
+        while let Some(set) = root.open_variant_set().cloned() {
+            self.chain.truncate(outer);
             let choice = root.selection(&set).map(|name| (set, name.clone()));
             let Some(node) = root.undecided(&mut self.chain) else { break };
             node.variant_sets.pop();
@@ -254,8 +256,8 @@ self.chain.truncate(outer);
             let mut variant = Node { arc: Arc::Variant, path, specs, is_direct: true, ..Node::root(stack) };
             self.expand(&mut variant)?;
             node.attach(variant);
-}
-self.chain.truncate(outer);
+        }
+        self.chain.truncate(outer);
         Ok(())
     }
 }

@@ -86,11 +86,11 @@ fn cycles_and_missing_targets_are_refused() {
     let (first, second) = (refer("b.usda"), refer("a.usda"));
     assert_refused(load_files(&[("a.usda", first.as_bytes()), ("b.usda", second.as_bytes())]), "makes a cycle");
     let through_variants = |name: &str, other: &str| {
-let choice = r#"(variantSets = "v"; variants = { string v = "on" })"#;
-format!("class \"{name}\" {choice} {{ variantSet \"v\" = {{ \"on\" (references = </{other}>) {{}} }} }}\n")
-};
-assert_refused(load(&(through_variants("a", "b") + &through_variants("b", "a"))), "makes a cycle");
-assert_refused(load(&refer("gone.usd")), ":3: prim \"/a\": @gone.usd@ cannot be read");
+        let choice = r#"(variantSets = "v"; variants = { string v = "on" })"#;
+        format!("class \"{name}\" {choice} {{ variantSet \"v\" = {{ \"on\" (references = </{other}>) {{}} }} }}\n")
+    };
+    assert_refused(load(&(through_variants("a", "b") + &through_variants("b", "a"))), "makes a cycle");
+    assert_refused(load(&refer("gone.usd")), ":3: prim \"/a\": @gone.usd@ cannot be read");
     assert_refused(load(r#"def "a" (references = </b>) {}"#), "it refers to /b");
     assert_refused(load(r#"def "a" (references = @stage.usda@) {}"#), "has no defaultPrim");
 }

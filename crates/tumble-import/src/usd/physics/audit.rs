@@ -100,9 +100,9 @@ pub fn audit(prim: Prim) {
         audit_instancer(prim);
     }
     if prim.has("PhysxParticleSamplingAPI") && prim.targets("physxParticleSampling:particles").is_empty() {
-prim.warn("", "meshes are not sampled, and this one names no particles that were made from it");
-}
-let schemas = prim.composed.schemas.iter().map(String::as_str);
+        prim.warn("", "meshes are not sampled, and this one names no particles that were made from it");
+    }
+    let schemas = prim.composed.schemas.iter().map(String::as_str);
     let schemas = schemas.filter(|name| is_listed(PHYSICAL_SCHEMAS, name) && !is_listed(KNOWN_SCHEMAS, name));
     let is_system = type_name == "PhysxParticleSystem";
     let properties = prim.unasked().into_iter().filter(|name| {
