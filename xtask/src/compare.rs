@@ -49,6 +49,9 @@ fn targets() -> Vec<Target> {
     let time = |what, scene, size, ours, peer, limit| {
         both(what, "ms_per_step", (ours, scene, size), (peer, scene, size), limit)
     };
+    let faster = |what, scene, plain, size, times: f64| {
+        both(what, "ms_per_step", (Coulomb, scene, size), (Coulomb, plain, size), times.recip())
+    };
     let each = |what, run, key, divisor, limit| Target {
         what,
         figures: [Figure::Of(run, key), Figure::Fixed(divisor)],
@@ -91,6 +94,10 @@ fn targets() -> Vec<Target> {
         both("dams 256: ms, dam 131,072's", "ms_per_step", (Coulomb, "dams", 256), (Coulomb, "dam", 131_072), 1.3),
         both("dam_wide 10: ms, dam 32,768's", "ms_per_step", (Coulomb, "dam_wide", 10), dam, 12.0),
         both("dam 32,768: ms, 3,375's", "ms_per_step", dam, (Coulomb, "dam", 3375), 12.0),
+        faster("stacks 4,096 asleep: ms, awake", "stacks_asleep", "stacks", 4096, 10.0),
+        faster("pile 105 asleep: ms, awake", "pile_asleep", "pile", 105, 10.0),
+        faster("pile_stirred 105: ms, awake", "pile_stirred", "pile", 105, 0.0),
+        faster("platform merged: ms, loose", "platform_merged", "platform", 1, 4.0),
         time("stacks 1,024: GPU plan's ms, default's", "stacks", 1024, GpuPlan, Coulomb, 2.5),
         both("first step, cold cache: s, Nexus's", "first_step_s", stacks, (Nexus, "stacks", 1024), 1.0 / 3.0),
         each("stacks: dispatches, steps", stacks, "dispatches", 1.0, 10.0),

@@ -21,9 +21,10 @@ const RAY_CASTS: u32 = 10;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// stacks, topple, control, pile, churn, churn_hulls, churn_cylinders, ant, joint_grid, terrain, terrain_small,
-    /// terrain_coarse, rays, dam, dam_wide, dams, or a scene file
+    /// terrain_coarse, rays, dam, dam_wide, dams, stacks_asleep, pile_asleep, pile_stirred, platform, platform_merged,
+    /// or a file
     scene: String,
-    /// Environments; for pile and joint_grid their side, for a churn its bodies, for dam its particles, and for dam_wide its cubes
+    /// Environments; for a pile and joint_grid their side, for a churn its bodies, for dam its particles, and for dam_wide its cubes
     #[arg(long, value_name = "N")]
     size: NonZeroUsize,
     /// Print one line of JSON

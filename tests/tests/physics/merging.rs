@@ -273,3 +273,20 @@ fn water_parts_a_group_or_else_floats_it_whole() {
         }
     }
 }
+
+#[test]
+fn rules_are_set_for_chosen_environments() {
+    let mut scene = Scene::new();
+    add_platform(&mut scene);
+    let column = add_column(&mut scene, Vec3::ZERO, 3);
+    let post = scene.add_body(Body::fixed().name("post"));
+    for mut run in batches(&scene, 3) {
+        run.sim.set_merge([1, 2], &column, Merge::on()).unwrap();
+        let state = run.steps(90);
+        assert_eq!([0, 1, 2].map(|env| state.letters(env, &column)), ["www", "mmm", "mmm"]);
+        run.sim.set_merge(2, column[2], Merge::off()).unwrap();
+        let state = run.steps(1);
+        assert_eq!([1, 2].map(|env| state.letters(env, &column)), ["mmm", "mmw"]);
+        assert_refused(run.sim.set_merge(0, post, Merge::on()), "a fixed body cannot merge");
+    }
+}

@@ -279,3 +279,41 @@ fn rules_are_set_for_chosen_environments() {
         assert_refused(run.sim.set_sleep(0, stack[0], Sleep::on().steps(0)), "its steps must be 1 to 65535");
     }
 }
+
+#[test]
+fn a_grain_wakes_and_parts_what_it_strikes() {
+    let mut scene = Scene::with_settings(weightless().settings.sleep(Sleep::on().steps(5)).merge(Merge::on()));
+    let pair = [0.0, 0.2].map(|x| scene.add_body(body_at(x * Vec3::X, cube(0.1))));
+    let system = scene.add_particle_system(ParticleSystem::new());
+    let grain = scene.add_particles(ParticleSet::granular(system).points([-Vec3::X]).mass(2.0));
+    let mut run = WIDE.start(&scene);
+    assert_eq!(run.steps(20).letters(0, &pair), "zz");
+    run.sim.set_particle_velocities(.., grain, 3.0 * Vec3::X).unwrap();
+    // It has 0.85 m to go. The sleepers stand firm in the step of its impact, so it takes a second push to move them.
+    let awake_at = (1..30).find(|_| run.steps(1).letters(0, &pair) == "ww");
+    assert!(matches!(awake_at, Some(17..=20)), "{awake_at:?}");
+    let before = totals(&scene, &run.steps(0), &pair).0.x;
+    run.sim.set_particle_velocities(.., grain, 3.0 * Vec3::X).unwrap();
+    let after = run.seconds(0.3);
+    assert!(pair.iter().all(|&body| !after.of(body).is_asleep() && after.of(body).linear_velocity.x > 0.2));
+    let momentum = totals(&scene, &after, &pair).0.x + 2.0 * run.particles_in(0, grain)[0].velocity.x;
+    assert_near("momentum", momentum, before + 6.0, 0.06);
+}
+
+/// It was saved after 2 s. Two cubes sleep merged on a ledge, two ride merged on a barge that moves at 0.5 m/s, and a
+/// small buoy with added mass floats at the origin, on waves 0.1 m high and 10 m long.
+#[test]
+fn a_snapshot_of_version_1_opens_whole() {
+    let snapshot = Snapshot::from_bytes(include_bytes!("../fixtures/version-1-water.snapshot")).unwrap();
+    let mut sim = Simulation::from_snapshot(gpu(), &snapshot).unwrap();
+    let scene = sim.groups()[0].scene().clone();
+    let cubes = [0, 1, 2, 3].map(|index| nth_body(&scene, index));
+    for steps in [0, 30] {
+        sim.step(steps).unwrap();
+        let (state, time) = (Reading(sim.read().unwrap()), 2.0 + steps as f32 / 60.0);
+        assert_eq!(state.letters(0, &cubes), "zzmm");
+        assert_near_vector("carried", state.of(cubes[3]).position, vec3(0.5 * time, 2.75, 5.0), 0.005);
+        let crest = 0.1 * ((G * std::f32::consts::TAU / 10.0).sqrt() * time).cos();
+        assert_near("afloat", state.of(scene.find_body("buoy").unwrap()).position.y, crest, 0.015);
+    }
+}
