@@ -159,7 +159,8 @@ def figures(path: Path) -> Figures:
     model, rng = compiled(path), np.random.default_rng(0)
     found: Figures = {"path": path.as_posix(), "bodies": bodies(model, rng), "flight": flight(path)}
     coarse, fine = (np.array(each["samples"]) for each in (found["flight"], flight(path, 10)))
-    found["own_error"] = round(abs(coarse - fine).max() / abs(coarse - found["flight"]["qpos"]).max(), 5)
+    travel = abs(coarse - found["flight"]["qpos"]).max(initial=1e-9)
+    found["own_error"] = round(abs(coarse - fine).max(initial=0) / travel, 5)
     found["rest"] = rest(model)
     return found | ({"lift": lift(model)} if path.name == "pick_and_place.xml" else {})
 

@@ -1,7 +1,7 @@
 // Each collider's fattened box. Pairs are found again only in a step in which some collider outgrows its box.
 import package::plan;
 import package::bodies::{body, loads};
-import package::common::{arena, math, progress, settings, tables};
+import package::common::{arena, exceptions, math, progress, settings, tables};
 import package::common::constants::{FAR, HARMLESS_SHARE};
 import package::solver::node;
 
@@ -89,7 +89,7 @@ fn reset(index: u32) {
     let collider = tables::collider(index);
     let owner = body::load(collider.body);
     var box = EMPTY;
-    if owner.enabled && tables::may_touch(collider) {
+    if owner.enabled && exceptions::may_touch(collider) {
         box = widen(swept(collider, owner, loads::acceleration(collider.body, owner)), tables::margin(collider));
     }
     replace(index, box);
@@ -115,7 +115,7 @@ fn warn_contacts(collider: tables::Collider, owner: body::Body, push: vec3f) {
 fn refresh(index: u32) {
     let collider = tables::collider(index);
     let owner = body::load(collider.body);
-    if owner.kind == body::FIXED || owner.asleep || !tables::may_touch(collider) {
+    if owner.kind == body::FIXED || owner.asleep || !exceptions::may_touch(collider) {
         return;
     }
     let push = loads::push(collider.body, owner);

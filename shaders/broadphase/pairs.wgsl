@@ -2,7 +2,7 @@
 // moves through scratch if its slot has changed. Nothing here runs unless the new list fits.
 import package::plan;
 import package::bodies::body;
-import package::common::{arena, progress, tables};
+import package::common::{arena, exceptions, progress, tables};
 import package::common::constants::NONE;
 import package::joints::linkage;
 import package::narrowphase::contact;
@@ -10,9 +10,11 @@ import package::narrowphase::contact;
 // One of the two must be dynamic, or for a sensor at least not fixed.
 fn may_collide(a: tables::Collider, b: tables::Collider) -> bool {
     let least = select(body::DYNAMIC, body::KINEMATIC, a.sensor || b.sensor);
-    return tables::groups_meet(a.collision_groups, b.collision_groups) && a.body != b.body
+    let is_paired = exceptions::pair_of(a.slot, b.slot) != NONE;
+    return (is_paired || tables::groups_meet(a.collision_groups, b.collision_groups)) && a.body != b.body
         && max(body::load(a.body).kind, body::load(b.body).kind) >= least
-        && !(tables::is_plane(a) && tables::is_plane(b)) && !linkage::keeps_apart(a.body, b.body);
+        && !(tables::is_plane(a) && tables::is_plane(b)) && !linkage::keeps_apart(a.body, b.body, is_paired)
+        && (is_paired || !exceptions::excludes(a.body, b.body));
 }
 
 fn is_passive(a: tables::Collider, b: tables::Collider) -> bool {

@@ -50,9 +50,10 @@ struct Params {
     word_stride: u32,
     // The row of `tables` at which the topology ends and the parameters start.
     table_start: u32,
-    // Words of the topology: where each body's first collider is named, and the list of candidates.
+    // Words of the topology: where each body's first collider is named, the list of candidates, and the exceptions.
     first_colliders: u32,
     candidate_table: u32,
+    exceptions: u32,
     // The row of the topology at which the joints start.
     linkage: u32,
     moving_colliders: u32,

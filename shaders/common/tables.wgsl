@@ -53,11 +53,14 @@ struct BodyParameters {
 
 struct Collider {
     // The topology, which all environments share.
+    slot: u32,
     body: u32,
     shape: u32,
     sensor: bool,
-    // The rule for friction in the low byte, and for restitution in the next.
-    combine_rules: u32,
+    lubricated: bool,
+    friction_rule: u32,
+    restitution_rule: u32,
+    priority: i32,
     // Memberships and filter.
     collision_groups: vec2u,
     solver_groups: vec2u,
@@ -124,7 +127,8 @@ fn collider(index: u32) -> Collider {
     }
     extent = select(extent, bitcast<f32>(records.z), (plan::HULLS || plan::PARTS) && shape >= HULL);
     return Collider(
-        ids.x, shape, plan::PASSIVE && (ids.y & 256u) != 0u, ids.y >> 16u, ids.zw, links.xy, links.z, links.w, records.x, records.y,
+        index, ids.x, shape, plan::PASSIVE && (ids.y & 256u) != 0u, (ids.y & 512u) != 0u, (ids.y >> 16u) & 15u, (ids.y >> 20u) & 15u,
+        bitcast<i32>(ids.y) >> 24u, ids.zw, links.xy, links.z, links.w, records.x, records.y,
         size.xyz, size.w, extent, place.xyz, place.w != 0.0, arena::load_table(at + 2u),
         material.x, material.y, material.z, material.w, last.xyz, last.w, bitcast<f32>(records.w),
     );
@@ -158,11 +162,6 @@ fn groups_meet(a: vec2u, b: vec2u) -> bool {
 fn combine(a: f32, b: f32, rule_a: u32, rule_b: u32) -> f32 {
     let rule = max(rule_a, rule_b);
     return select(select(0.5 * (a + b), min(a, b), rule == 1u), select(a * b, max(a, b), rule == 3u), rule >= 2u);
-}
-
-// Whether it is on, and has groups that some other collider could meet.
-fn may_touch(of_collider: Collider) -> bool {
-    return of_collider.enabled && all(of_collider.collision_groups != vec2u());
 }
 
 fn gravity_on(parameters: BodyParameters) -> vec3f {

@@ -74,6 +74,14 @@ fn word(at: u32) -> u32 {
     @if(!atomic_io) return io[at];
 }
 
+fn vector(at: u32) -> vec3f {
+    return bitcast<vec3f>(vec3u(word(at), word(at + 1u), word(at + 2u)));
+}
+
+fn quaternion(at: u32) -> vec4f {
+    return vec4f(vector(at), bitcast<f32>(word(at + 3u)));
+}
+
 fn put(at: u32, value: u32) {
     @if(atomic_io) atomicStore(&io[at], value);
     @if(!atomic_io) { io[at] = value; }

@@ -5,7 +5,7 @@ import package::broadphase::boxes;
 import package::common::{arena, math, tables};
 import package::common::bindings::{params, states};
 import package::common::constants::{FAR, NONE};
-import package::jobs::job::{enter, job, put, put_vector, row, row_start, value_start, word, Invocation, LIST_HEADER};
+import package::jobs::job::{enter, job, put, put_vector, quaternion, row, row_start, value_start, vector, word, Invocation, LIST_HEADER};
 import package::scenery::{probes, tree};
 
 // The shared words: the body that carries the probes, or NONE; collision groups; flags; the axis about which alone they
@@ -45,10 +45,6 @@ fn build_level_3(at: Invocation) { build(at, 3u); }
 @compute @workgroup_size(plan::WORKGROUP)
 fn build_level_4(at: Invocation) { build(at, 4u); }
 
-fn vector(at: u32) -> vec3f {
-    return bitcast<vec3f>(vec3u(word(at), word(at + 1u), word(at + 2u)));
-}
-
 // Where a probe's numbers start.
 fn input(place: u32) -> u32 {
     return job.inputs + row * job.input_stride + place * job.width;
@@ -57,10 +53,6 @@ fn input(place: u32) -> u32 {
 struct Frame {
     origin: vec3f,
     rotation: vec4f,
-}
-
-fn quaternion(at: u32) -> vec4f {
-    return vec4f(vector(at), bitcast<f32>(word(at + 3u)));
 }
 
 fn frame() -> Frame {
@@ -97,7 +89,31 @@ fn placed_from(collider: tables::Collider, origin: vec3f) -> body::Placement {
     return placement;
 }
 
-// A ray that is not finite, or has no direction, misses.
+struct Hit {
+    normal: vec3f,
+    distance: f32,
+    // Or NONE.
+    collider: u32,
+}
+
+// A ray that is not finite, or has no direction, misses. It does not see the body `hidden`.
+fn cast_ray(origin: vec3f, direction: vec3f, range: f32, hidden: u32) -> Hit {
+    var walk = tree::begin(boxes::Box(origin, origin), direction, min(range, 1e18));
+    var best = Hit(vec3f(), range, NONE);
+    let is_sound = math::is_finite(origin + direction) && dot(direction, direction) > 1e-24 && range >= 0.0;
+    while is_sound && !tree::is_over(walk) {
+        let slot = tree::visit(&walk);
+        if slot != NONE && is_seen(tables::collider(slot)) && tables::collider(slot).body != hidden {
+            let hit = probes::ray(tables::collider(slot), placed_from(tables::collider(slot), origin), direction, walk.limit);
+            if hit.w < FAR && (hit.w < best.distance || slot < best.collider) {
+                best = Hit(hit.xyz, hit.w, slot);
+                walk.limit = hit.w;
+            }
+        }
+    }
+    return best;
+}
+
 @compute @workgroup_size(plan::WORKGROUP)
 fn cast_rays(at: Invocation) {
     let place = enter(at, job.item_count);
@@ -107,28 +123,13 @@ fn cast_rays(at: Invocation) {
     let carried = frame();
     let origin = carried.origin + math::rotate(carried.rotation, vector(input(place)));
     let direction = math::rotate(carried.rotation, vector(input(place) + 3u));
-    let range = bitcast<f32>(word(input(place) + 6u));
-    var walk = tree::begin(boxes::Box(origin, origin), direction, min(range, 1e18));
-    var best = vec4f(vec3f(), range);
-    var struck = NONE;
-    let is_sound = math::is_finite(origin + direction) && dot(direction, direction) > 1e-24 && range >= 0.0;
-    while is_sound && !tree::is_over(walk) {
-        let slot = tree::visit(&walk);
-        if slot != NONE && is_seen(tables::collider(slot)) {
-            let hit = probes::ray(tables::collider(slot), placed_from(tables::collider(slot), origin), direction, walk.limit);
-            if hit.w < FAR && (hit.w < best.w || slot < struck) {
-                best = hit;
-                struck = slot;
-                walk.limit = hit.w;
-            }
-        }
-    }
-    let normal = best.xyz / max(math::max3(abs(best.xyz)), 1e-36);
-    put(value_start, bitcast<u32>(best.w));
-    put(value_start + 1u, struck);
-    if struck != NONE {
+    let hit = cast_ray(origin, direction, bitcast<f32>(word(input(place) + 6u)), NONE);
+    let normal = hit.normal / max(math::max3(abs(hit.normal)), 1e-36);
+    put(value_start, bitcast<u32>(hit.distance));
+    put(value_start + 1u, hit.collider);
+    if hit.collider != NONE {
         put_vector(value_start + 2u, normalize(normal) * -math::side_of(dot(normal, direction)));
-        put_vector(value_start + 5u, origin + direction * best.w);
+        put_vector(value_start + 5u, origin + direction * hit.distance);
     }
 }
 

@@ -2,15 +2,14 @@
 import package::plan;
 import package::bodies::body;
 import package::broadphase::boxes;
-import package::common::{arena, math, progress, settings, tables};
-import package::common::bindings::{states, statuses};
+import package::common::{arena, math, progress, tables};
+import package::common::bindings::statuses;
 import package::common::constants::NONE;
-import package::jobs::job::{enter, enter_item, job, put, put_row, put_vector, row_start, value_start, word, Invocation, LIST_HEADER};
-import package::joints::{coupling, geometry, linkage, point, state};
+import package::jobs::job::{enter, enter_item, job, put, put_row, put_vector, quaternion, row_start, value_start, vector, word, Invocation, LIST_HEADER};
+import package::joints::state;
 import package::rest::cluster;
 import package::shapes::{convex, parts};
-import package::solver::{node, spatial};
-import package::observe::{accelerations, events, touches};
+import package::observe::{accelerations, events, readings, touches};
 
 fn furthest(shape: convex::Shape, side: f32) -> vec3f {
     let axes = math::diagonal(vec3f(side));
@@ -78,35 +77,17 @@ fn export_imus(at: Invocation) {
     }
     let index = word(job.items + place);
     let mount = job.flags + 7u * place;
-    let owner = states[body::state_index(index)];
-    let arm = math::rotate(owner.rotation, bitcast<vec3f>(vec3u(word(mount), word(mount + 1u), word(mount + 2u))));
-    let rotation = math::compose(owner.rotation, bitcast<vec4f>(vec4u(word(mount + 3u), word(mount + 4u), word(mount + 5u), word(mount + 6u))));
-    let angular = arena::load(accelerations::row(index) + 1u).xyz;
-    // The origin's acceleration is a mean over the step, so the rest is taken halfway through it too.
-    let spin = owner.angular_velocity - 0.5 * settings::time_step * angular;
-    let back = math::exponential(-0.5 * settings::time_step * spin);
-    let lever = math::rotate(back, arm);
-    let acceleration = arena::load(accelerations::row(index)).xyz + cross(angular, lever) + cross(spin, cross(spin, lever));
-    put_vector(value_start, math::rotate(math::conjugate(math::compose(back, rotation)), acceleration - settings::gravity));
-    put_vector(value_start + 3u, math::rotate(math::conjugate(rotation), owner.angular_velocity));
-    put_row(value_start + 6u, bitcast<vec4u>(rotation));
+    let own = readings::frame_on(index, vector(mount), quaternion(mount + 3u));
+    put_vector(value_start, readings::accelerometer(index, vector(mount), quaternion(mount + 3u)));
+    put_vector(value_start + 3u, math::rotate(math::conjugate(own.rotation), own.angular_velocity));
+    put_row(value_start + 6u, bitcast<vec4u>(own.rotation));
 }
 
 @compute @workgroup_size(plan::WORKGROUP)
 fn export_axes(at: Invocation) {
     let axis = enter_item(at);
     if axis != NONE {
-        let reading = state::reading(axis);
-        var motion = vec2f(state::position(reading), reading.z);
-        let joint = linkage::joint(axis / 8u);
-        if plan::COUPLINGS && linkage::has(joint, linkage::COUPLING) {
-            motion = coupling::reading(joint.slot);
-        } else if plan::JOINTS && point::suits(joint) {
-            let located = geometry::locate(joint, geometry::BETWEEN_STEPS);
-            let rates = geometry::rates(located, node::load(joint.parent, node::VELOCITY), node::load(joint.child, node::VELOCITY));
-            motion = vec2f(spatial::component(located.position, 3u + axis % 8u), spatial::component(rates, 3u + axis % 8u));
-        }
-        put_vector(value_start, vec3f(motion, reading.w));
+        put_vector(value_start, readings::of_axis(axis));
     }
 }
 

@@ -3,7 +3,7 @@ import package::plan;
 import package::bodies::body;
 import package::common::{arena, progress, settings};
 import package::common::constants::FAR;
-import package::joints::{geometry, linkage, point, state};
+import package::joints::{geometry, linkage, point, state, thruster};
 import package::rest::marks;
 import package::solver::{node, spatial};
 
@@ -14,7 +14,10 @@ fn measure(joint: linkage::Joint, stepped: bool) -> bool {
         at.a.travel = node::Motion();
         at.b.travel = node::Motion();
     }
-    let rates = geometry::rates(at, node::load(at.a.node, node::VELOCITY), node::load(at.b.node, node::VELOCITY));
+    var rates = geometry::rates(at, node::load(at.a.node, node::VELOCITY), node::load(at.b.node, node::VELOCITY));
+    if plan::THRUSTERS && linkage::has(joint, linkage::THRUSTER) {
+        rates.linear.x = spatial::inner(rates, thruster::thrust(joint));
+    }
     for (var row = 0u; row < 6u; row++) {
         if linkage::has_axis(joint, row) && !linkage::has(joint, linkage::ARTICULATED) {
             let axis = linkage::axis(joint, row);

@@ -123,7 +123,11 @@ fn locate(joint: linkage::Joint, moment: u32) -> Located {
     let child = math::axes_of(at.b.frame);
     let hinges = linkage::hinges(joint);
     at.angular_axes = parent;
-    if hinges == 1u {
+    if plan::THRUSTERS && linkage::has(joint, linkage::THRUSTER) {
+        at.linear_axes = child;
+        at.angular_axes = child;
+        at.position.linear = vec3f();
+    } else if hinges == 1u {
         at.position.angular = twist_and_swing(at.relative);
     } else if plan::THREE_AXES && hinges == 2u {
         let square = cross(parent[0], child[1]);

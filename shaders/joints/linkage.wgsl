@@ -17,6 +17,7 @@ const COUPLING = 0x400u;
 const ARTICULATED = 0x800u;
 // The rounds solve it. Of an articulated joint, they solve only the limits of a ball.
 const IN_ROUNDS = 0x1000u;
+const THRUSTER = 0x2000u;
 // Then three bits a row: the number of its axis, or NO_AXIS.
 const AXIS_SHIFT = 14u;
 const NO_AXIS = 7u;
@@ -57,7 +58,7 @@ fn joint(slot: u32) -> Joint {
     return Joint(slot, row.x, row.y, row.z, row.w);
 }
 
-// The first row of a coupling's terms and the row after the last; then how many axes the joint has.
+// The first row of a coupling's terms, or of a thruster's thrust, and the row after the last; then how many axes the joint has.
 fn details(slot: u32) -> vec3u {
     return tables::topology_row(params.linkage + 2u + 2u * slot).xyz;
 }
@@ -116,8 +117,8 @@ fn axis(of_joint: Joint, row: u32) -> u32 {
     return state::axis_id(of_joint.slot, (of_joint.form >> (AXIS_SHIFT + 3u * row)) & 7u);
 }
 
-// Whether a joint rules out contacts between two bodies.
-fn keeps_apart(a: u32, b: u32) -> bool {
+// Whether a joint rules out contacts between two bodies. For a contact pair, only welds do.
+fn keeps_apart(a: u32, b: u32, is_paired: bool) -> bool {
     if !plan::JOINTS && !plan::ARTICULATIONS {
         return false;
     }
@@ -127,7 +128,7 @@ fn keeps_apart(a: u32, b: u32) -> bool {
     let swap = second.w - second.z < first.w - first.z;
     let list = select(first.zw, second.zw, swap);
     var apart = first.y == second.y;
-    for (var at = list.x; at < list.y; at++) {
+    for (var at = list.x; at < list.y && !is_paired; at++) {
         let entry = tables::topology_row(at);
         apart |= entry.x == select(b, a, swap) && state::is_enabled(entry.y);
     }

@@ -3,7 +3,7 @@
 import package::plan;
 import package::common::constants::NONE;
 import package::common::tables;
-import package::joints::{coupling, geometry, linkage, point, solve};
+import package::joints::{coupling, geometry, linkage, point, solve, thruster};
 
 fn start(round: u32) -> u32 {
     return tables::topology_word(linkage::header().rounds + round);
@@ -14,6 +14,12 @@ fn count(round: u32) -> u32 {
 }
 
 fn act(joint: linkage::Joint, warming: bool, biased: bool, first_substep: bool) {
+    @if(thrusters) {
+        if linkage::has(joint, linkage::THRUSTER) {
+            thruster::visit(joint, warming, biased, first_substep);
+            return;
+        }
+    }
     if plan::COUPLINGS && linkage::has(joint, linkage::COUPLING) {
         coupling::visit(joint, warming, biased, first_substep);
     } else if point::suits(joint) {

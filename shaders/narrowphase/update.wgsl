@@ -6,7 +6,7 @@ import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;
 import package::common::constants::{FAR, MARGIN_SHARE, NONE, REARRANGED, RECYCLING_SHARE, SWEEP_SHARE, TIE_SHARE};
 import package::joints::linkage;
-import package::narrowphase::{carry, collide, contact};
+import package::narrowphase::{carry, collide, contact, material};
 import package::narrowphase::geometry::{Approach, Manifold, Tolerances};
 import package::rest::{cluster, marks, rules, sides};
 import package::shapes::{convex, parts, triangle};
@@ -139,8 +139,7 @@ fn roundness(of_party: Party) -> f32 {
 // Puts the points in the normal's frame. The origin is amid them, on each body at the level of the deepest.
 // `arm_a` and `arm_b` lead from each centre of mass to the origin of the points.
 fn lay_out(found: Manifold, used: vec4<bool>, of_a: Party, of_b: Party, arm_a: vec3f, arm_b: vec3f, closed: f32) -> contact::Geometry {
-    let a = of_a.collider;
-    let b = of_b.collider;
+    let mixed = material::between(of_a.collider, of_b.collider);
     let frame = math::frame_around(found.normal);
     let local = transpose(found.points) * frame;
     let weights = vec4f(used) / math::sum4(vec4f(used));
@@ -152,11 +151,11 @@ fn lay_out(found: Manifold, used: vec4<bool>, of_a: Party, of_b: Party, arm_a: v
     let rolling_radius = select(min(of_a.part.thickness, of_b.part.thickness), radius, radius > 0.0);
     return contact::Geometry(
         found.normal,
-        tables::combine(a.friction, b.friction, a.combine_rules & 255u, b.combine_rules & 255u),
+        mixed.x,
         arm_a + on_b - found.normal * (least - closed),
         arm_b + on_b,
-        select(0.0, max(a.rolling_resistance, b.rolling_resistance) * rolling_radius, plan::ROLLING),
-        select(0.0, tables::combine(a.restitution, b.restitution, a.combine_rules >> 8u, b.combine_rules >> 8u), plan::RESTITUTION),
+        select(0.0, mixed.z * rolling_radius, plan::ROLLING),
+        select(0.0, mixed.y, plan::RESTITUTION),
         select(vec4f(), local[0] - origin.x, used),
         select(vec4f(), local[1] - origin.y, used),
     );

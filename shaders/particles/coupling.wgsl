@@ -3,7 +3,7 @@ import package::plan;
 import package::articulation::work;
 import package::bodies::{body, loads};
 import package::broadphase::boxes;
-import package::common::{arena, math, progress, settings, tables};
+import package::common::{arena, exceptions, math, progress, settings, tables};
 import package::common::bindings::{arguments, params};
 import package::common::constants::NONE;
 import package::joints::linkage;
@@ -158,7 +158,7 @@ fn move_carriers(@builtin(global_invocation_id) id: vec3u) {
 // It holds the collider and its offset through the round.
 fn box_of(collider: tables::Collider) -> boxes::Box {
     let owner = carriers::posed(collider.body);
-    if !owner.enabled || !tables::may_touch(collider) || collider.sensor || (tables::body(collider.body).given & tables::UNCOUPLED) != 0u {
+    if !owner.enabled || !exceptions::may_touch(collider) || collider.sensor || (tables::body(collider.body).given & tables::UNCOUPLED) != 0u {
         return boxes::EMPTY;
     }
     let placement = body::place(owner, collider);

@@ -78,7 +78,7 @@ fn open(index: u32, number: u32, position: vec3f, system: systems::System) -> Wa
     wall.gap = dot(wall.normal, position) - bitcast<f32>(bits.y);
     wall.weight = f32(bits.z >> 22u) / 1023.0;
     wall.body = collider.body;
-    wall.friction = tables::combine(system.friction, collider.friction, 0u, collider.combine_rules & 255u);
+    wall.friction = tables::combine(system.friction, collider.friction, 0u, collider.friction_rule);
     wall.margin = (system.contact_offset - system.rest_offset) + (collider.contact_offset - collider.rest_offset);
     if collider.body != body::WORLD {
         let moved = carriers::motion(wall.body, carriers::MOVED);

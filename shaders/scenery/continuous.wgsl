@@ -5,7 +5,7 @@
 import package::plan;
 import package::bodies::body;
 import package::broadphase::{boxes, pairs};
-import package::common::{arena, math, progress, tables};
+import package::common::{arena, exceptions, math, progress, tables};
 import package::common::bindings::{arguments, params, states};
 import package::common::constants::{FAR, NONE};
 import package::scenery::{probes, tree};
@@ -45,7 +45,7 @@ fn setback(index: u32) -> vec3f {
     for (var at = tables::first_collider(index); at != NONE; at = tables::collider(at).next) {
         let collider = tables::collider(at);
         let own = core_of(collider, owner);
-        if tables::may_touch(collider) && !collider.sensor && own.w > core.w && own.w < FAR {
+        if exceptions::may_touch(collider) && !collider.sensor && own.w > core.w && own.w < FAR {
             core = own;
             thickest = at;
         }

@@ -16,6 +16,7 @@ impl Module {
     pub const PARAMETERS: Self = Self("package::jobs::parameters");
     pub const QUERIES: Self = Self("package::jobs::queries");
     pub const PROBES: Self = Self("package::jobs::probes");
+    pub const SENSORS: Self = Self("package::jobs::sensors");
     pub const CONTINUOUS: Self = Self("package::scenery::continuous");
     pub const FORCE_SUMS: Self = Self("package::jobs::force_sums");
     pub const TRANSFER: Self = Self("package::jobs::transfer");
@@ -93,6 +94,7 @@ pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError>
     compiler.set_feature("atomic_io", module == Module::FORCE_SUMS);
     compiler.set_feature("resident", !variant.forest.is_empty()).set_feature("joints", variant.features.joints);
     compiler.set_feature("articulations", variant.features.articulations);
+    compiler.set_feature("thrusters", variant.features.thrusters);
     compiler.set_feature("convex", variant.features.has_general_shapes());
     compiler.set_feature("parts", variant.features.has_parts());
     compiler.set_feature("media", variant.features.has_media() && !module.runs_jobs());

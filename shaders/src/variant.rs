@@ -55,6 +55,10 @@ features! {
     belts,
     /// Sensors or solver groups: contacts that are found but not solved.
     passive,
+    /// Some collider has a priority, or is lubricated.
+    priorities,
+    /// Exclusions or contact pairs.
+    exceptions,
     simplified_friction,
     /// Anything that the rounds solve: free-form joints, couplings and the limits of balls.
     joints,
@@ -73,6 +77,7 @@ features! {
     ball_limits,
     distances,
     couplings,
+    thrusters,
     breakable,
     /// Some particles are fluid; some are loose grains; some belong to cloth or a soft body.
     fluids,
@@ -158,7 +163,8 @@ impl Features {
         let fixed = Self { fluids, grains, deformables, systems, fluid_fields, particle_loads, ..fixed };
         let Self { sleeping, merging, merges_vary, water, air, box_drag, added_mass, start_forces, .. } = self;
         let fixed = Self { sleeping, merging, merges_vary, water, air, box_drag, added_mass, start_forces, ..fixed };
-        Self { joints, drives, ball_limits: has_balls, simplified_friction: false, ..fixed }
+        let Self { thrusters, exceptions, .. } = self;
+        Self { joints, drives, thrusters, exceptions, ball_limits: has_balls, simplified_friction: false, ..fixed }
     }
 }
 

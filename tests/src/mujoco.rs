@@ -1,9 +1,9 @@
 //! Measures an imported MJCF model against the figures that `benches/peers/mujoco_models.py` prints.
 
-use crate::{Reading, gpu, nth_body};
+use crate::{Arrangement, Reading, gpu, nth_body};
 use serde_json::Value;
 use tumble::glam::{Mat3, Quat, Vec3};
-use tumble::{BodyKind, BodyState, Query, Simulation};
+use tumble::{BodyKind, BodyState, Observation, Query, SensorKind, Simulation};
 use tumble_import::{Coordinate, Imported};
 
 /// Below these, in kg and kg m², a body only marks a frame.
@@ -30,6 +30,8 @@ fn largest(values: impl IntoIterator<Item = f32>) -> f32 {
 pub struct Comparison<'a> {
     pub imported: &'a Imported,
     pub figures: &'a Value,
+    /// Unless it is to be the default.
+    pub arrangement: Option<Arrangement>,
 }
 
 impl Comparison<'_> {
@@ -52,7 +54,15 @@ impl Comparison<'_> {
 
     /// One environment, with MuJoCo's `qpos`, `qvel` and `ctrl`.
     pub fn start(&self, state: &Value) -> Simulation {
-        let mut sim = Simulation::new(gpu(), &self.imported.scene, 1).unwrap();
+        let scene = &self.imported.scene;
+        let mut sim = self.arrangement.map_or(Simulation::builder(scene, 1), |own| own.builder(scene, 1));
+        if !scene.sensors.is_empty() {
+            sim = sim
+                .observe(Observation::Accelerations)
+                .observe(Observation::JointForces)
+                .observe(Observation::Contacts);
+        }
+        let mut sim = sim.build(gpu()).unwrap();
         let (qpos, qvel) = (numbers(&state["qpos"]), numbers(&state["qvel"]));
         let (mut qpos, mut qvel) = (&qpos[..], &qvel[..]);
         for coordinate in &self.imported.coordinates {
@@ -113,8 +123,9 @@ impl Comparison<'_> {
         }))
     }
 
-    /// Without contacts or limits: the largest error of a joint, over the furthest that any joint goes.
-    pub fn flight_error(&self) -> f32 {
+    /// Without contacts or limits: the largest error of a joint, over the furthest that any joint goes; and
+    /// the simulation at the end.
+    pub fn fly(&self) -> (f32, Simulation) {
         let (figures, scene) = (&self.figures["flight"], &self.imported.scene);
         let (mut sim, samples) = (self.start(figures), figures["samples"].as_array().unwrap());
         sim.set_collider_enabled(0, .., false).unwrap();
@@ -128,7 +139,24 @@ impl Comparison<'_> {
             sim.step(figures["steps"].as_u64().unwrap()).unwrap();
             self.distance(&mut sim, &numbers(qpos))
         });
-        largest(errors) / travel
+        (largest(errors) / travel, sim)
+    }
+
+    /// After the flight: each named sensor's largest error, over its largest reading or 1.
+    pub fn sensor_errors(&self, sim: &mut Simulation) -> Vec<(String, f32)> {
+        let sensors = &self.imported.scene.sensors;
+        let answer = sim.query(0, &Query::sensors(sensors)).unwrap();
+        let mut readings = answer.values();
+        let errors = sensors.iter().filter_map(|sensor| {
+            let (own, name) = (readings.split_off(..sensor.kind.width()).unwrap(), sensor.name.clone()?);
+            let theirs = numbers(&self.figures["flight"]["sensors"][&name]);
+            let error = match sensor.kind {
+                SensorKind::Rotation => turn_between(Quat::from_slice(own), quaternion(&theirs)),
+                _ => largest(own.iter().zip(&theirs).map(|(a, b)| a - b)) / largest(theirs.iter().copied()).max(1.0),
+            };
+            Some((name, error))
+        });
+        errors.collect()
     }
 
     /// After the drop called `rest` or the moves called `lift`: the height that is furthest off, and MuJoCo's.

@@ -1,7 +1,7 @@
 use crate::AxisHandle;
 
 /// Which of a [`crate::Motor`]'s commands an actuator sets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum ActuatorKind {
     /// The constant effort.
@@ -13,6 +13,8 @@ pub enum ActuatorKind {
 }
 
 impl ActuatorKind {
+    pub(crate) const ALL: [Self; 3] = [Self::Effort, Self::Velocity, Self::Position];
+
     /// The word for this kind in scene files and reports.
     pub fn name(self) -> &'static str {
         match self {

@@ -38,8 +38,9 @@ fn refusal(name: &str, reason: &str) -> SceneError {
 
 /// # Assemblies
 ///
-/// An assembly is a named group of bodies, joints, actuators, IMUs, colliders and particles: all those whose names start with its
-/// own and a slash. So `"rover/arm/wrist"` is in `"rover"` and in `"rover/arm"`.
+/// An assembly is a named group of bodies, joints, actuators, IMUs, sites, sensors, colliders and particles: all those
+/// whose names start with its own and a slash. So `"rover/arm/wrist"` is in `"rover"` and in `"rover/arm"`. Exclusions
+/// and contact pairs go with their bodies. Sites that have no body stay where they are when an assembly is moved.
 ///
 /// ```
 /// use tumble_scene::{Scene, catalogue, glam::{Quat, Vec3}};
@@ -107,6 +108,8 @@ impl Scene {
         self.remove_joints(|joint, _| members.joints.binary_search(&joint).is_ok());
         self.actuators.retain(|actuator| within(&actuator.name, name).is_none());
         self.imus.retain(|imu| within(&imu.name, name).is_none());
+        self.sites.retain(|site| within(&site.name, name).is_none());
+        self.sensors.retain(|sensor| within(&sensor.name, name).is_none());
         members.particle_sets.iter().try_for_each(|&set| self.remove_particles(set))?;
         members.particle_systems.iter().try_for_each(|&system| self.remove_particle_system(system))?;
         members.colliders.iter().try_for_each(|&collider| self.remove_collider(collider))?;
@@ -157,9 +160,12 @@ impl Scene {
 
     fn absorb(&mut self, source: &Scene, rename: Rename, pose: Option<(Vec3, Quat)>) -> Assembly {
         let (mut members, mut bodies, mut joints) = (Assembly::default(), HashMap::new(), HashMap::new());
+        let mut copied_colliders = HashMap::new();
         for (handle, collider) in source.loose() {
             if let Some(name) = rename("collider", handle.index(), &collider.name) {
-                members.colliders.push(self.add_collider(crate::Collider { name, ..collider.clone() }));
+                let copy = self.add_collider(crate::Collider { name, ..collider.clone() });
+                copied_colliders.insert(handle, copy);
+                members.colliders.push(copy);
             }
         }
         for (handle, body) in source.bodies() {
@@ -170,6 +176,7 @@ impl Scene {
             });
             let copy = self.add_body(crate::Body { name, colliders: colliders.collect(), ..body.clone() });
             bodies.insert(handle, copy);
+            copied_colliders.extend(source.attached(handle).zip(self.attached(copy)).map(|(old, new)| (old.0, new.0)));
             members.bodies.push(copy);
         }
         let body = |handle: BodyHandle| *bodies.get(&handle).unwrap_or(&handle);
@@ -193,12 +200,28 @@ impl Scene {
         self.imus.extend(source.imus.iter().enumerate().filter_map(|(number, imu)| {
             Some(crate::Imu { name: rename("imu", number, &imu.name)?, body: body(imu.body), ..imu.clone() })
         }));
+        self.sites.extend(source.sites.iter().enumerate().filter_map(|(number, site)| {
+            Some(crate::Site { name: rename("site", number, &site.name)?, body: site.body.map(body), ..site.clone() })
+        }));
+        self.sensors.extend(source.sensors.iter().enumerate().filter_map(|(number, sensor)| {
+            Some(crate::Sensor { name: rename("sensor", number, &sensor.name)?, ..sensor.moved(body, axis) })
+        }));
+        for exclusion in source.exclusions.iter().filter(|own| own.bodies.iter().any(|old| bodies.contains_key(old))) {
+            let bodies = exclusion.bodies.iter().copied().map(body).collect();
+            self.exclusions.push(crate::Exclusion { bodies, world: exclusion.world });
+        }
+        for pair in &source.contact_pairs {
+            let colliders = pair.colliders.map(|old| *copied_colliders.get(&old).unwrap_or(&old));
+            self.contact_pairs.extend((colliders != pair.colliders).then(|| crate::ContactPair { colliders, ..*pair }));
+        }
         self.absorb_particles(source, rename, &body, &mut members);
         for (name, keyframe) in source.keyframes() {
             let merged = self.keyframes.entry(name.into()).or_default();
             merged.states.extend(keyframe.bodies().filter_map(|(old, state)| Some((*bodies.get(&old)?, state))));
             let copied = keyframe.axes().filter(|(old, _)| joints.contains_key(&old.joint));
             merged.axes.extend(copied.map(|(old, state)| (axis(old), state)));
+            let copied = keyframe.commands().filter(|(old, ..)| joints.contains_key(&old.joint));
+            merged.commands.extend(copied.map(|(old, kind, value)| ((axis(old), kind), value)));
         }
         if let Some(pose) = pose {
             self.transform(&members, pose);
@@ -213,7 +236,8 @@ impl Scene {
         };
         let is_member = |body: Option<BodyHandle>| body.is_some_and(|body| members.bodies.binary_search(&body).is_ok());
         for &handle in &members.joints {
-            let outside = self.joint(handle).ok().filter(|joint| !is_member(joint.parent) && is_member(joint.child));
+            let anchored = self.joint(handle).ok().filter(|joint| !matches!(joint.kind, JointKind::Thruster { .. }));
+            let outside = anchored.filter(|joint| !is_member(joint.parent) && is_member(joint.child));
             let Some((origin, axes)) = outside.map(|joint| self.pose_of(joint.parent)) else { continue };
             let Ok(joint) = self.joint_mut(handle) else { continue };
             let anchor = joint.parent_anchor.or(joint.kind.free().is_none().then_some(Vec3::ZERO));

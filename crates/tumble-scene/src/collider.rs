@@ -86,6 +86,11 @@ pub struct Collider {
     /// Rolling and spinning meet a torque of up to this times the radius times the load. A contact takes the larger
     /// coefficient and the larger ball or capsule radius; with neither shape round, the smallest half extent.
     pub rolling_resistance: f32,
+    /// Of two colliders with different priorities, the higher one's friction, restitution and rolling resistance are
+    /// the contact's.
+    pub priority: i8,
+    /// A contact has no friction if both colliders are lubricated, or if the one with the higher priority is.
+    pub lubricated: bool,
     /// Whether it collides at all. One that does not still weighs, and meets the water and the air.
     pub collision: bool,
     /// Whether the water and the air lift it by the volume that it displaces. A sensor meets neither.
@@ -124,6 +129,8 @@ impl Collider {
             friction_combine: None,
             restitution_combine: None,
             rolling_resistance: 0.0,
+            priority: 0,
+            lubricated: false,
             collision: true,
             buoyancy: true,
             drag: 1.0,
@@ -202,6 +209,10 @@ impl Collider {
         restitution_combine: CombineRule,
         /// Sets the rolling resistance.
         rolling_resistance: f32,
+        /// Sets the priority.
+        priority: i8,
+        /// Sets whether it is lubricated.
+        lubricated: bool,
         /// Sets whether it collides.
         collision: bool,
         /// Sets whether it is buoyant.

@@ -1,6 +1,6 @@
 //! A scene's joints, and the frames that they have on their bodies.
 
-use crate::{AxisHandle, BodyHandle, Joint, JointHandle, Scene, SceneError};
+use crate::{AxisHandle, BodyHandle, Joint, JointHandle, Scene, SceneError, Subject};
 use glam::{Quat, Vec3};
 use std::collections::HashSet;
 
@@ -19,7 +19,7 @@ impl Scene {
         JointHandle(self.joints.insert(joint.into()))
     }
 
-    /// Removes a joint, with the couplings and actuators that use it. Other handles stay valid.
+    /// Removes a joint, with the couplings, actuators and sensors that use it. Other handles stay valid.
     pub fn remove_joint(&mut self, joint: JointHandle) -> Result<(), SceneError> {
         self.joint(joint)?;
         self.remove_joints(|handle, _| handle == joint);
@@ -36,8 +36,10 @@ impl Scene {
             self.joints.remove(joint.0);
         }
         self.actuators.retain(|actuator| !gone.contains(&actuator.axis.joint));
+        self.sensors.retain(|sensor| !matches!(sensor.subject, Subject::Axis(axis) if gone.contains(&axis.joint)));
         for keyframe in self.keyframes.values_mut() {
             keyframe.axes.retain(|axis, _| !gone.contains(&axis.joint));
+            keyframe.commands.retain(|(axis, _), _| !gone.contains(&axis.joint));
         }
     }
 

@@ -73,6 +73,15 @@ pub enum JointKind {
         /// Each axis with its weight.
         terms: Vec<(AxisHandle, f32)>,
     },
+    /// It has no parent, and pushes its child at the anchor like a rotor or a jet. The effort of its one axis scales a
+    /// force and a torque that turn with the child. The axis's velocity is the power of a unit effort, and its position
+    /// is always 0.
+    Thruster {
+        /// For a unit effort, in the child's axes.
+        force: Vec3,
+        /// The same.
+        torque: Vec3,
+    },
 }
 
 impl JointKind {
@@ -90,6 +99,7 @@ impl JointKind {
             Self::Spring => "spring",
             Self::SixAxis { .. } => "six_axis",
             Self::Coupling { .. } => "coupling",
+            Self::Thruster { .. } => "thruster",
         }
     }
 
@@ -104,7 +114,7 @@ impl JointKind {
             Self::Universal => listed(&[3, 4]),
             Self::Cylindrical => listed(&[0, 3]),
             Self::SixAxis { free } => Some(*free),
-            Self::Distance | Self::Rope | Self::Spring | Self::Coupling { .. } => None,
+            Self::Distance | Self::Rope | Self::Spring | Self::Coupling { .. } | Self::Thruster { .. } => None,
         }
     }
 
@@ -116,6 +126,11 @@ impl JointKind {
     /// Whether its last three axes are a rotation vector.
     pub fn turns_freely(&self) -> bool {
         self.free().is_some_and(|free| free[3..] == [true; 3])
+    }
+
+    /// Whether its one axis is the distance between the anchors.
+    pub fn is_distance(&self) -> bool {
+        matches!(self, Self::Distance | Self::Rope | Self::Spring)
     }
 
     /// A coupling's terms. Other kinds have none.
@@ -251,6 +266,11 @@ impl Joint {
     pub fn coupling<A: Into<AxisHandle>>(terms: impl IntoIterator<Item = (A, f32)>) -> Self {
         let terms = terms.into_iter().map(|(axis, weight)| (axis.into(), weight)).collect();
         Self::new(JointKind::Coupling { terms }, None, None)
+    }
+
+    /// A [thruster](JointKind::Thruster) at a body's origin, unless it is given a child's anchor.
+    pub fn thruster(body: BodyHandle, force: Vec3, torque: Vec3) -> Self {
+        Self::new(JointKind::Thruster { force, torque }, None, Some(body))
     }
 
     /// A gear or a mimic joint: the coupling that holds `follower` at `ratio * leader + offset`.

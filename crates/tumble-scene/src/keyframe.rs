@@ -1,4 +1,4 @@
-use crate::{AxisHandle, BodyHandle, BodyState};
+use crate::{ActuatorKind, AxisHandle, BodyHandle, BodyState};
 use std::collections::BTreeMap;
 
 /// A named state that environments can be reset to. What it does not list goes back to its start.
@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 pub struct Keyframe {
     pub(crate) states: BTreeMap<BodyHandle, BodyState>,
     pub(crate) axes: BTreeMap<AxisHandle, [f32; 2]>,
+    pub(crate) commands: BTreeMap<(AxisHandle, ActuatorKind), f32>,
 }
 
 impl Keyframe {
@@ -34,6 +35,18 @@ impl Keyframe {
     pub fn axis(mut self, axis: impl Into<AxisHandle>, position: f32, velocity: f32) -> Self {
         self.axes.insert(axis.into(), [position, velocity]);
         self
+    }
+
+    /// Gives one axis's motor its effort, its target velocity or its target position.
+    #[must_use]
+    pub fn command(mut self, axis: impl Into<AxisHandle>, kind: ActuatorKind, value: f32) -> Self {
+        self.commands.insert((axis.into(), kind), value);
+        self
+    }
+
+    /// The listed commands, in slot order.
+    pub fn commands(&self) -> impl Iterator<Item = (AxisHandle, ActuatorKind, f32)> {
+        self.commands.iter().map(|(&(axis, kind), &value)| (axis, kind, value))
     }
 
     /// The listed axes in slot order, each with its position and velocity.

@@ -32,6 +32,7 @@ mod body;
 pub mod catalogue;
 mod collider;
 mod error;
+mod exceptions;
 mod file;
 mod imu;
 mod joining;
@@ -44,8 +45,10 @@ mod particles;
 pub mod planar;
 mod rest;
 mod scene;
+mod sensor;
 mod settings;
 mod shape;
+mod site;
 mod slots;
 mod state;
 #[doc(hidden)]
@@ -60,6 +63,7 @@ pub use axis::{JointAxis, Motor};
 pub use body::{Body, BodyKind, Damping, ParticleCoupling};
 pub use collider::{Collider, CollisionGroups, CombineRule};
 pub use error::SceneError;
+pub use exceptions::{ContactPair, Exclusion};
 pub use glam;
 pub use imu::Imu;
 pub use joint::{AxisHandle, Joint, JointHandle, JointKind};
@@ -73,8 +77,10 @@ pub use particles::{
 };
 pub use rest::{Merge, SelectiveWake, Sleep};
 pub use scene::{BodyHandle, ColliderHandle, Scene};
+pub use sensor::{Sensor, SensorKind, Subject};
 pub use settings::{FrictionModel, Settings};
 pub use shape::{Compound, Decomposition, HeightField, Hull, Mesh, Polygon, Polyline, Shape};
+pub use site::Site;
 pub use state::BodyState;
 #[doc(hidden)]
 pub use {

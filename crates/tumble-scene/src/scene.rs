@@ -1,7 +1,7 @@
 use crate::slots::{Key, Slots};
 use crate::validate::{self, Planar, label};
 use crate::{Actuator, Body, Collider, Imu, Joint, Keyframe, MassProperties, SceneError, Settings, file, mass};
-use crate::{ParticleSet, ParticleSystem};
+use crate::{ContactPair, Exclusion, ParticleSet, ParticleSystem, Sensor, Site};
 use std::collections::{BTreeMap, HashSet};
 
 /// Names a body in the scene that issued it, in that scene's clones and in their simulations.
@@ -60,6 +60,14 @@ pub struct Scene {
     pub actuators: Vec<Actuator>,
     /// IMUs that come with the scene, for queries to use.
     pub imus: Vec<Imu>,
+    /// Frames that have been marked, for sensors to use.
+    pub sites: Vec<Site>,
+    /// Sensors that come with the scene, for queries to use.
+    pub sensors: Vec<Sensor>,
+    /// Bodies that never collide, whatever their groups.
+    pub exclusions: Vec<Exclusion>,
+    /// Colliders that always do.
+    pub contact_pairs: Vec<ContactPair>,
     pub(crate) bodies: Slots<BodySlot>,
     colliders: Slots<ColliderSlot>,
     pub(crate) joints: Slots<Joint>,
@@ -118,7 +126,7 @@ impl Scene {
         handle
     }
 
-    /// Removes a body with its colliders, joints, IMUs, pins and emitters. Other handles stay valid.
+    /// Removes a body with its colliders, joints, IMUs, sites, sensors, pins and emitters. Other handles stay valid.
     pub fn remove_body(&mut self, body: BodyHandle) -> Result<(), SceneError> {
         self.remove_bodies(&[body])
     }
@@ -136,16 +144,24 @@ impl Scene {
         let is_gone = |body: BodyHandle| bodies.binary_search(&body).is_ok();
         self.remove_joints(|_, joint| joint.parent.is_some_and(is_gone) || joint.child.is_some_and(is_gone));
         self.imus.retain(|imu| !is_gone(imu.body));
+        self.sites.retain(|site| !site.body.is_some_and(is_gone));
+        self.sensors.retain_mut(|sensor| sensor.outlasts(is_gone));
+        self.exclusions.retain_mut(|exclusion| {
+            exclusion.bodies.retain(|&body| !is_gone(body));
+            exclusion.has_a_pair()
+        });
+        self.contact_pairs.retain(|pair| pair.colliders.iter().all(|held| self.colliders.get(held.0).is_some()));
         self.release_particles(is_gone);
         Ok(())
     }
 
-    /// Removes a collider. Other handles stay valid.
+    /// Removes a collider with its contact pairs. Other handles stay valid.
     pub fn remove_collider(&mut self, collider: ColliderHandle) -> Result<(), SceneError> {
         let parent = self.colliders.remove(collider.0).ok_or(collider.unknown())?.parent;
         if let Some(slot) = parent.and_then(|body| self.bodies.get_mut(body.0)) {
             slot.colliders.retain(|held| *held != collider);
         }
+        self.contact_pairs.retain(|pair| !pair.colliders.contains(&collider));
         Ok(())
     }
 
@@ -270,6 +286,8 @@ impl Scene {
             }
         }
         self.validate_joints()?;
+        self.validate_exceptions()?;
+        self.validate_sensors()?;
         self.validate_particles()
     }
 }

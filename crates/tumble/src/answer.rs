@@ -197,6 +197,7 @@ macro_rules! decode_each {
 }
 
 decode_each! {
+    f32: 1, |words, _| Some(f32::from_bits(words[0]));
     Vec3: 3, |words, _| Some(vector(words));
     bool: 1, |words, _| Some(words[0] != 0);
     JointState: 3, |words, _| {

@@ -252,7 +252,7 @@ impl Probing {
         Ok([&filter[..], bytemuck::cast_slice(&pose), &hidden].concat())
     }
 
-    fn prepare(&self, task: &mut Task, group: &Group) -> Result<(), Error> {
+    pub fn prepare(&self, task: &mut Task, group: &Group) -> Result<(), Error> {
         task.header.flags = task.attach(&self.shared_words(group)?);
         (task.header.item_count, task.header.width) = (self.count as u32, self.width as u32);
         let row_words = if self.varies { self.count * self.width } else { 0 };

@@ -9,7 +9,7 @@ use crate::selection::{Index, Selection};
 use crate::values::DeviceData;
 use crate::{AxisHandle, BodyHandle, ColliderHandle, Envs, Error, Imu, Items, JointHandle};
 use crate::{MassProperties, MergedGroup, Observation, Overlap, Probes, Ray, RayHit, Simulation, Volume};
-use crate::{Particle, ParticleForce, Particles};
+use crate::{Particle, ParticleForce, Particles, Sensor, sensors};
 use glam::Vec3;
 use std::marker::PhantomData;
 use tumble_shaders::Module;
@@ -71,6 +71,7 @@ enum Question {
     JointForces(Items<JointHandle>),
     JointSwitches(Items<JointHandle>),
     Imus(Vec<Imu>),
+    Sensors(Vec<Sensor>),
     RayHits(Probing),
     Overlaps(Probing),
     Particles(Particles),
@@ -153,6 +154,15 @@ impl Query<ImuReading> {
     }
 }
 
+impl Query<f32> {
+    /// Each sensor's [numbers](crate::SensorKind::width) in turn: the scene's `&scene.sensors`, or any others. An
+    /// accelerometer needs [`Observation::Accelerations`], a touch sensor [`Observation::Contacts`], and force and
+    /// torque sensors [`Observation::JointForces`].
+    pub fn sensors(sensors: impl IntoIterator<Item: Into<Sensor>>) -> Self {
+        Self(Question::Sensors(sensors.into_iter().map(Into::into).collect()), PhantomData)
+    }
+}
+
 impl Query<Option<RayHit>> {
     /// What each ray hits first. One that starts inside a convex shape hits it at once. Triangles stop rays from both
     /// sides.
@@ -205,6 +215,11 @@ impl Question {
             Self::Events => Observation::Events,
             Self::Accelerations(_) | Self::Imus(_) => Observation::Accelerations,
             Self::JointForces(_) => Observation::JointForces,
+            Self::Sensors(listed) => {
+                let lacks = |&needed: &Observation| !group.batch.config.observed.has(needed);
+                let Some(needed) = listed.iter().filter_map(sensors::observation).find(lacks) else { return Ok(()) };
+                needed
+            }
             Self::Masses(_)
             | Self::MergedGroups(_)
             | Self::Axes(_)
@@ -278,6 +293,7 @@ impl Question {
                 task.header.flags = task.attach(&Vec::from_iter(mounts.map(f32::to_bits)));
                 task.run_over_items(Module::QUERIES, "export_imus");
             }
+            Self::Sensors(listed) => task.result_words = sensors::read(&mut task, group, listed)? as usize,
             Self::Particles(particles) => {
                 let ids = particles.ids(group)?;
                 (task.header.argument, task.header.item_count) = (ids.start, ids.len() as u32);
@@ -292,7 +308,11 @@ impl Question {
             Self::RayHits(rays) => rays.cast(&mut task, group)?,
             Self::Overlaps(probes) => probes.overlap(&mut task, group, room.unwrap_or(probes.likely_overlaps()))?,
         }
-        let entries = if matches!(self, Self::Overlaps(_)) { task.header.argument } else { task.header.item_count };
+        let entries = match self {
+            Self::Overlaps(_) => task.header.argument,
+            Self::Sensors(_) => return Ok(task),
+            _ => task.header.item_count,
+        };
         task.header.item_stride = width as u32;
         task.result_words = entries as usize * width + if self.is_list() { LIST_HEADER } else { 0 };
         Ok(task)

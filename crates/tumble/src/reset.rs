@@ -1,10 +1,10 @@
 //! Sends environments back to the start, to a keyframe or to a given state.
 
 use crate::drive::{STATE, nothing};
-use crate::joints::control::AXIS_STATE;
+use crate::joints::control::{AXIS_STATE, command_of};
 use crate::values::Encode;
 use crate::write::{Field, Targets, Write};
-use crate::{BodyHandle, BodyState, Envs, Error, Items, Scene, Simulation, Values};
+use crate::{ActuatorKind, BodyHandle, BodyState, Envs, Error, Items, Scene, Simulation, Values};
 
 const RESET: Field = Field { resets: true, ..STATE };
 
@@ -66,6 +66,14 @@ fn keyframe_writes(scene: &Scene, name: &str) -> Result<Vec<Write<'static>>, Err
     if !axes.is_empty() {
         let (targets, data) = (Targets::Axes(axes.into()), Values::<(f32, f32)>::from(states).0);
         writes.push(Write { targets, data, form: <(f32, f32)>::FORM, field: AXIS_STATE, needs: &nothing });
+    }
+    for kind in [ActuatorKind::Effort, ActuatorKind::Velocity, ActuatorKind::Position] {
+        let commands = keyframe.commands().filter(|&(_, own, _)| own == kind);
+        let (axes, values): (Vec<_>, Vec<f32>) = commands.map(|(axis, _, value)| (axis, value)).unzip();
+        if !axes.is_empty() {
+            let (targets, data) = (Targets::Axes(axes.into()), Values::<f32>::from(values).0);
+            writes.push(Write { targets, data, form: f32::FORM, field: command_of(kind), needs: &nothing });
+        }
     }
     Ok(writes)
 }

@@ -3,6 +3,7 @@
 use crate::atlas::Atlas;
 use crate::batch::MAX_ITEMS;
 use crate::config::{Config, Kinds, Room};
+use crate::exceptions::Exceptions;
 use crate::group::Group;
 use crate::job::{NONE, Task};
 use crate::joints::{linkage::Role, rows};
@@ -292,6 +293,10 @@ impl Group {
         let seated = self.seated();
         let mut patches = Vec::from_iter(slots.iter().map(|&slot| seated.collider_patch(slot, NONE)));
         patches.extend(parent.into_iter().flat_map(|body| seated.body_patches(body)));
+        if self.batch.config.features.exceptions {
+            let row = self.batch.topology.exception_row;
+            patches.push((4 * row, Exceptions::of(seated).pack(row)));
+        }
         self.batch.patch_topology(patches)?;
         self.batch.list_candidates(&self.scene, &self.roster)?;
         self.describe_colliders(slots)?;

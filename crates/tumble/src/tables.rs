@@ -128,9 +128,11 @@ pub fn features(scene: &Scene) -> Result<Features, Error> {
         geometry::note_features(&mut features, collider, geometry::kind_of(scene, parent))?;
         features.restitution |= collider.restitution > 0.0;
         features.rolling |= collider.rolling_resistance > 0.0;
+        features.priorities |= collider.priority != 0 || collider.lubricated;
         features.belts |= collider.surface_velocity != Vec3::ZERO;
         features.passive |= collider.sensor || collider.solver_groups != CollisionGroups::ALL;
     }
+    crate::exceptions::note_features(&mut features, scene);
     crate::rest::note_features(&mut features, scene);
     crate::media::note_features(&mut features, &scene.settings);
     joints::rows::note_features(&mut features, scene);

@@ -1,8 +1,9 @@
 //! Packs what all of a group's environments share, as `shaders/common/tables.wgsl` reads it: twelve words for each
-//! collider slot, each body's first collider, the broadphase's list, the particles and the joints.
+//! collider slot, each body's first collider, the broadphase's list, the exceptions, the particles and the joints.
 
 use crate::atlas::Atlas;
 use crate::config::{Config, Kinds};
+use crate::exceptions::Exceptions;
 use crate::job::NONE;
 use crate::joints::linkage::{self, Linkage};
 use crate::roster::{Class, Roster, body_index};
@@ -26,6 +27,7 @@ pub struct Topology {
     pub most_pairs: u64,
     pub first_colliders: u32,
     pub candidate_table: u32,
+    pub exception_row: u32,
     pub particles: particles::tables::Places,
     pub linkage: Linkage,
     pub linkage_row: u32,
@@ -101,8 +103,10 @@ impl<'a> Seated<'a> {
             let own = self.atlas.geometry(&collider.shape);
             let form = own.shape
                 | u32::from(collider.sensor) << 8
+                | u32::from(collider.lubricated) << 9
                 | rule(collider.friction_combine, settings.friction_combine) << 16
-                | rule(collider.restitution_combine, settings.restitution_combine) << 24;
+                | rule(collider.restitution_combine, settings.restitution_combine) << 20
+                | u32::from(collider.priority as u8) << 24;
             let (found, solved) = (collider.effective_groups(), collider.solver_groups);
             words[1..6].copy_from_slice(&[form, found.memberships, found.filter, solved.memberships, solved.filter]);
             let pieces =
@@ -124,6 +128,7 @@ impl<'a> Seated<'a> {
     /// that `may_collide` in the shaders could accept, and comes with their number.
     pub fn candidates(self) -> (Vec<u32>, u64) {
         let (slots, apart) = (self.config.collider_slots, linkage::always_apart(self.scene));
+        let exceptions = Exceptions::of(self);
         let taken =
             Vec::from_iter((0..slots).filter_map(|slot| {
                 Some((slot, self.collider(slot)?, (self.rank(slot), slot), self.may_be_dynamic(slot)))
@@ -136,9 +141,13 @@ impl<'a> Seated<'a> {
             let Some(&(_, a, rank, dynamic)) = owners.next_if(|owner| owner.0 == slot) else { continue };
             for &(other, b, _, other_dynamic) in taken.iter().filter(|other| rank < other.2) {
                 let sensed = (a.sensor || b.sensor) && (self.may_move(slot) || self.may_move(other));
+                let (bodies, is_paired) =
+                    ([self.parent(slot), self.parent(other)], exceptions.partners(slot).any(|own| own == other));
+                let meet =
+                    a.effective_groups().meets(b.effective_groups()) && !exceptions.excludes(bodies[0], bodies[1]);
                 if (dynamic || other_dynamic || sensed)
-                    && a.effective_groups().meets(b.effective_groups())
-                    && !apart(self.parent(slot), self.parent(other))
+                    && (is_paired || meet)
+                    && !apart(bodies[0], bodies[1], is_paired)
                     && !(is_plane(a) && is_plane(b))
                 {
                     list.push(other);
@@ -163,7 +172,9 @@ impl<'a> Seated<'a> {
         };
         let first_colliders = slots * COLLIDER_WORDS;
         let candidate_table = first_colliders + self.config.body_slots + 1;
-        let particle_row = (candidate_table + list_room).div_ceil(4);
+        let exception_row = (candidate_table + list_room).div_ceil(4);
+        let exceptions = Exceptions::of(self).pack(exception_row);
+        let particle_row = exception_row + exceptions.len() as u32 / 4;
         let (particles, particle_words) = particles::tables::pack(self.scene, self.config.particles, particle_row);
         let linkage_row = particle_row + particle_words.len() as u32 / 4;
         let (linkage, joints) = Linkage::pack(self, linkage_row);
@@ -176,6 +187,7 @@ impl<'a> Seated<'a> {
         let linked = self.scene.bodies().flat_map(|(body, _)| self.body_patches(body));
         for (start, patch) in unlinked.chain(linked).chain([
             (candidate_table, list),
+            (4 * exception_row, exceptions),
             (4 * particle_row, particle_words),
             (4 * linkage_row, joints),
         ]) {
@@ -188,6 +200,7 @@ impl<'a> Seated<'a> {
             most_pairs,
             first_colliders,
             candidate_table,
+            exception_row,
             particles,
             linkage,
             linkage_row,

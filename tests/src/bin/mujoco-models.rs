@@ -14,13 +14,13 @@ const HEIGHT: f32 = 0.01;
 fn measure(path: &str, figures: &Value) -> Result<Vec<(String, bool)>, tumble_import::Error> {
     let started = Instant::now();
     let imported = &tumble_import::load(path)?;
-    let (seconds, comparison) = (started.elapsed().as_secs_f32(), Comparison { imported, figures });
+    let (seconds, comparison) = (started.elapsed().as_secs_f32(), Comparison { imported, figures, arrangement: None });
     let exact = |error: f32| (format!("{error:.0e}"), error <= MASS_AND_POSE);
     let height = |trial| match comparison.heights(trial) {
         Some([own, theirs]) => (format!("{own:.3}/{theirs:.3}"), (own - theirs).abs() <= HEIGHT),
         None => ("-".into(), true),
     };
-    let flight = comparison.flight_error();
+    let (flight, _) = comparison.fly();
     Ok(vec![
         (format!("{seconds:.2}"), seconds <= LOAD_SECONDS),
         (imported.warnings.len().to_string(), true),

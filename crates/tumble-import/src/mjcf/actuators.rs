@@ -5,8 +5,9 @@ use super::defaults::MAIN;
 use super::item::{Item, UNLIMITED};
 use super::joints::{Freedom, Shaft};
 use crate::report::Error;
+use glam::DVec3;
 use std::collections::HashMap;
-use tumble_scene::{Actuator, ActuatorKind, AxisHandle};
+use tumble_scene::{Actuator, ActuatorKind, AxisHandle, Joint};
 
 #[derive(Clone, Copy)]
 struct Law {
@@ -67,7 +68,7 @@ fn objection(item: Item) -> Option<String> {
         let word = item.text(name).map(str::trim).filter(|word| item.tag() == "general" && !usual.contains(word));
         word.map(|word| format!("the {name} {word} is not supported"))
     };
-    let transmission = ["refsite", "body", "cranksite", "site"].into_iter().find(|name| item.has(name));
+    let transmission = ["refsite", "body", "cranksite"].into_iter().find(|name| item.has(name));
     unusual("gaintype", &["fixed"])
         .or(unusual("biastype", &["none", "affine"]))
         .or(unusual("dyntype", &["none", "filter", "filterexact"]))
@@ -112,8 +113,19 @@ impl<'a> Reader<'a> {
     }
 
     /// The axis that an actuator moves, and its gear.
-    fn transmission(&self, item: Item) -> Result<Result<(Shaft, f64), String>, Error> {
+    fn transmission(&mut self, item: Item) -> Result<Result<(Shaft, f64), String>, Error> {
         let gear = item.up_to("gear", [1.0, 0.0, 0.0, 0.0, 0.0, 0.0])?;
+        if item.has("site") {
+            let site = self.sites[self.site_names.find(item, "site")?];
+            let [force, torque] =
+                [0, 3].map(|first| (site.pose.rotation * DVec3::from_slice(&gear[first..])).as_vec3());
+            let Some(body) = self.bodies[site.body].handle else { return Ok(Err("its site is on the world".into())) };
+            if force.length().max(torque.length()) < 1e-9 {
+                return Ok(Err("its gear is 0".into()));
+            }
+            let thruster = Joint::thruster(body, force, torque).child_anchor(site.pose.position.as_vec3());
+            return Ok(Ok((Shaft::bare(self.add_named(item, thruster).axis(0)), 1.0)));
+        }
         if item.has("tendon") {
             return Ok(self.tendon_of(item)?.map(|shaft| (shaft, gear[0])).ok_or("its tendon is spatial".into()));
         }
@@ -121,8 +133,7 @@ impl<'a> Reader<'a> {
         Ok(match (self.joint_names.find(item, attribute)?, &Vec::from_iter((0..3).filter(|&i| gear[i] != 0.0))[..]) {
             (Freedom::Shaft(shaft), _) => Ok((shaft, gear[0])),
             (Freedom::Ball(joint), &[index]) if attribute == "joint" => {
-                let (axis, efforts) = (joint.axis(index), UNLIMITED);
-                Ok((Shaft { axis, reference: 0.0, slack: 0.0, range: None, efforts, inertia: 0.0 }, gear[index]))
+                Ok((Shaft::bare(joint.axis(index)), gear[index]))
             }
             (Freedom::Ball(_), _) => Err("a ball joint can be driven only about one of its body's axes".into()),
             (Freedom::Free, _) => Err("a free joint can be driven only through a site".into()),
@@ -130,7 +141,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The inner error tells why it is left out.
-    fn drive(&self, item: Item<'a>) -> Result<Result<Drive<'a>, String>, Error> {
+    fn drive(&mut self, item: Item<'a>) -> Result<Result<Drive<'a>, String>, Error> {
         let (shaft, gear) = match objection(item).map_or_else(|| self.transmission(item), |reason| Ok(Err(reason)))? {
             Ok((_, gear)) if gear.abs() < 1e-9 => return Ok(Err("its gear is 0".into())),
             Ok(found) => found,
@@ -142,7 +153,9 @@ impl<'a> Reader<'a> {
         let (law, automatic) = (Law::read(item)?, self.compiler.auto_limits);
         let is_on = f64::from(self.flags.allow("actuation"));
         let [constant, stiffness, damping] = if law.is_biased { law.bias.map(|term| is_on * term) } else { [0.0; 3] };
-        let (gain, stiffness, mut damping) = (is_on * law.gain, -stiffness, -damping);
+        // A site has no length, so a stiffness does nothing there.
+        let stiffness = if item.has("site") { 0.0 } else { -stiffness };
+        let (gain, mut damping) = (is_on * law.gain, -damping);
         if damping < 0.0 && gain == stiffness && shaft.inertia > 0.0 {
             let inertia = shaft.inertia / (gear * gear) + item.amount("armature", 0.0)?;
             damping *= -2.0 * (stiffness * inertia).max(0.0).sqrt();
@@ -206,6 +219,7 @@ impl<'a> Reader<'a> {
         let mut actuator = Actuator::new(kind, shaft.axis).gear(gear as f32).gain(gain as f32).offset(offset as f32);
         (actuator.name, actuator.range) = (item.name(), controls.map(|control| control as f32));
         self.scene.actuators.push(actuator);
+        self.shafts.push(shaft);
         Ok(())
     }
 }

@@ -21,7 +21,7 @@ pub struct Tendon {
 
 impl Reader<'_> {
     /// Joints, tendons and equalities have a set of names each in the file, but share one in the scene.
-    fn add_named(&mut self, item: Item, mut joint: Joint) -> JointHandle {
+    pub fn add_named(&mut self, item: Item, mut joint: Joint) -> JointHandle {
         joint.name = item.name().map(|mut name| {
             while self.joint_names.get(&name).is_some() || !self.constraint_names.insert(name.clone()) {
                 name = format!("{name}#{}", item.index);

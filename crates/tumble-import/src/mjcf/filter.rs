@@ -1,6 +1,6 @@
 //! MuJoCo's rule for which geoms collide, as collision groups.
 //!
-//! Two geoms collide if either's `contype` has a bit of the other's `conaffinity`, or if they are an explicit pair.
+//! Two geoms collide if either's `contype` has a bit of the other's `conaffinity`.
 //! That is a union of *meetings*, in each of which every geom of one set collides with every geom of another. A group
 //! is one meeting, with the first set as its members and the second accepting it. As the union is the same both ways
 //! round, that the scene asks both colliders changes nothing.
@@ -11,15 +11,13 @@ use tumble_scene::CollisionGroups;
 const GROUPS: usize = u32::BITS as usize;
 
 type Meeting = [Vec<usize>; 2];
-/// The geoms that each has an explicit pair with.
-pub type Partners = BTreeMap<usize, BTreeSet<usize>>;
 
-pub fn masks_meet(a: [u32; 2], b: [u32; 2]) -> bool {
+fn masks_meet(a: [u32; 2], b: [u32; 2]) -> bool {
     a[0] & b[1] != 0 || b[0] & a[1] != 0
 }
 
-/// Two meetings for each bit in use, and one for each set of partners.
-fn by_bits(masks: &[[u32; 2]], partners: &Partners) -> BTreeSet<Meeting> {
+/// Two meetings for each bit in use.
+fn by_bits(masks: &[[u32; 2]]) -> BTreeSet<Meeting> {
     let mut meetings = BTreeSet::new();
     for bit in 0..GROUPS {
         let [types, affinities] =
@@ -28,33 +26,28 @@ fn by_bits(masks: &[[u32; 2]], partners: &Partners) -> BTreeSet<Meeting> {
             meetings.extend([[types.clone(), affinities.clone()], [affinities, types]]);
         }
     }
-    let mut alike = BTreeMap::<_, Vec<usize>>::new();
-    partners.iter().for_each(|(&geom, others)| alike.entry(others).or_default().push(geom));
-    meetings.extend(alike.into_iter().map(|(others, geoms)| [geoms, others.iter().copied().collect()]));
     meetings
 }
 
 /// One meeting for each class of geoms that collide with the same others, if there are few enough.
-fn by_classes(masks: &[[u32; 2]], partners: &Partners) -> Option<BTreeSet<Meeting>> {
+fn by_classes(masks: &[[u32; 2]]) -> Option<BTreeSet<Meeting>> {
     let mut classes = BTreeMap::<_, Vec<usize>>::new();
     for (geom, &own) in masks.iter().enumerate() {
-        classes.entry((own, partners.get(&geom))).or_default().push(geom);
+        classes.entry(own).or_default().push(geom);
     }
-    classes.remove(&([0; 2], None));
+    classes.remove(&[0; 2]);
     (classes.len() <= GROUPS).then(|| {
-        let meeting = |((own, paired), members): (([u32; 2], Option<&BTreeSet<usize>>), _)| {
-            let meets = |geom: &usize| masks_meet(own, masks[*geom]) || paired.is_some_and(|set| set.contains(geom));
-            [members, (0..masks.len()).filter(meets).collect()]
-        };
+        let meeting =
+            |(own, members)| [members, (0..masks.len()).filter(|&geom| masks_meet(own, masks[geom])).collect()];
         classes.into_iter().map(meeting).collect()
     })
 }
 
 /// Each geom's groups, unless more are needed than there are.
-pub fn groups(masks: &[[u32; 2]], partners: &Partners) -> Option<Vec<CollisionGroups>> {
-    let meetings = Some(by_bits(masks, partners)).filter(|meetings| meetings.len() <= GROUPS);
+pub fn groups(masks: &[[u32; 2]]) -> Option<Vec<CollisionGroups>> {
+    let meetings = Some(by_bits(masks)).filter(|meetings| meetings.len() <= GROUPS);
     let mut groups = vec![CollisionGroups::NONE; masks.len()];
-    for (bit, [members, accepting]) in meetings.or_else(|| by_classes(masks, partners))?.into_iter().enumerate() {
+    for (bit, [members, accepting]) in meetings.or_else(|| by_classes(masks))?.into_iter().enumerate() {
         members.into_iter().for_each(|geom| groups[geom].memberships |= 1 << bit);
         accepting.into_iter().for_each(|geom| groups[geom].filter |= 1 << bit);
     }

@@ -51,8 +51,22 @@ impl Surface {
         Ok(Self { dimensions, sliding, spinning, rolling, margin: item.amount("margin", 0.0)?, priority })
     }
 
-    pub fn friction(&self) -> f64 {
-        if self.dimensions == 1 { 0.0 } else { self.sliding }
+    /// The scene's coefficient, for a contact whose round side has this radius.
+    pub fn rolling_resistance(&self, item: Item, radius: Option<f64>) -> f32 {
+        let Self { dimensions, spinning, rolling, .. } = *self;
+        match radius {
+            Some(radius) if dimensions == 6 => {
+                if spinning != rolling {
+                    item.warn("condim 6 is approximated: the rolling friction also stands for the torsional");
+                }
+                return (rolling / radius) as f32;
+            }
+            _ if dimensions == 6 && spinning + rolling > 0.0 || dimensions == 4 && spinning > 0.0 => {
+                item.warn(format!("condim {dimensions} acts as 3: only a contact's spread resists turning"));
+            }
+            _ => {}
+        }
+        0.0
     }
 }
 
@@ -85,7 +99,12 @@ impl<'a> Geom<'a> {
         Ok(Self { item, body, kind, pose: frame * pose, size, masks, surface: Surface::read(item)? })
     }
 
-    fn is_mesh(&self) -> bool {
+    /// Of a sphere or a capsule.
+    pub fn radius(&self) -> Option<f64> {
+        matches!(self.kind, "sphere" | "capsule").then_some(self.size.x + self.surface.margin)
+    }
+
+    pub fn is_mesh(&self) -> bool {
         matches!(self.kind, "mesh" | "sdf")
     }
 
@@ -139,7 +158,7 @@ impl<'a> Geom<'a> {
     }
 
     pub fn collider(&self, reader: &Reader) -> Result<Collider, Error> {
-        let Surface { dimensions, spinning, rolling, margin, .. } = self.surface;
+        let Surface { dimensions, sliding, margin, priority, .. } = self.surface;
         let (shape, pose) = self.shape(reader, margin)?;
         let weld = &reader.bodies[reader.bodies[self.body].weld];
         if matches!(self.kind, "plane" | "hfield")
@@ -147,25 +166,14 @@ impl<'a> Geom<'a> {
         {
             return Err(self.item.error(format!("a {} cannot be on a body that joints move", self.kind)));
         }
-        let radius = match &shape {
-            Shape::Ball { radius } | Shape::Capsule { radius, .. } => Some(f64::from(*radius)),
-            _ => None,
-        };
         let mut collider = Collider::new(shape).position(pose.position.as_vec3()).rotation(pose.rotation.as_quat());
         collider.name = self.item.name();
-        match radius {
-            Some(radius) if dimensions == 6 => {
-                collider.rolling_resistance = (rolling / radius) as f32;
-                if spinning != rolling {
-                    self.item.warn("condim 6 is approximated: the rolling friction also stands for the torsional");
-                }
-            }
-            _ if dimensions == 6 && spinning + rolling > 0.0 || dimensions == 4 && spinning > 0.0 => {
-                self.item.warn(format!("condim {dimensions} acts as 3: only a contact's spread resists turning"));
-            }
-            _ => {}
-        }
-        Ok(collider.friction(self.surface.friction() as f32))
+        collider.rolling_resistance = self.surface.rolling_resistance(self.item, self.radius());
+        collider.priority = i8::try_from(priority).unwrap_or_else(|_| {
+            self.item.warn("a priority is held between -128 and 127");
+            if priority < 0 { i8::MIN } else { i8::MAX }
+        });
+        Ok(collider.friction(sliding as f32).lubricated(dimensions == 1))
     }
 }
 

@@ -59,6 +59,13 @@ pub struct Shaft {
     pub inertia: f64,
 }
 
+impl Shaft {
+    /// An axis that only an actuator gives a meaning to.
+    pub fn bare(axis: AxisHandle) -> Self {
+        Self { axis, reference: 0.0, slack: 0.0, range: None, efforts: UNLIMITED, inertia: 0.0 }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Freedom {
     Free,

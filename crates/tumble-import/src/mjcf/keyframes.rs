@@ -6,7 +6,7 @@ use super::joints::Coordinate;
 use super::pose::quaternion;
 use crate::report::Error;
 use glam::{DQuat, DVec3};
-use tumble_scene::{BodyHandle, BodyState, Keyframe};
+use tumble_scene::{ActuatorKind, BodyHandle, BodyState, Keyframe};
 
 /// Hands out an attribute's numbers a few at a time.
 struct Numbers<'a> {
@@ -53,7 +53,7 @@ impl Reader<'_> {
             let name = item.name().unwrap_or_else(|| number.to_string());
             names.add(item, Some(name.clone()), ())?;
             let keyframe = self.pose_mocaps(item, &mocaps, self.pose_joints(item)?)?;
-            self.scene.set_keyframe(name, keyframe);
+            self.scene.set_keyframe(name, self.command_motors(item, keyframe)?);
         }
         Ok(())
     }
@@ -91,6 +91,19 @@ impl Reader<'_> {
             }
         }
         positions.finish().and(velocities.finish()).map(|()| keyframe)
+    }
+
+    fn command_motors(&self, item: Item, mut keyframe: Keyframe) -> Result<Keyframe, Error> {
+        let mut controls = Numbers::of(item, "ctrl")?;
+        for slot in self.controls.iter().take(controls.listed.len()) {
+            let ([control], Some(own)) = (controls.take([0.0]), slot.map(|slot| &self.scene.actuators[slot])) else {
+                continue;
+            };
+            let value = own.gain * (control as f32).clamp(own.range[0], own.range[1]) + own.offset;
+            let geared = if own.kind == ActuatorKind::Effort { value * own.gear } else { value / own.gear };
+            keyframe = keyframe.command(own.axis, own.kind, geared);
+        }
+        controls.finish().map(|()| keyframe)
     }
 
     fn pose_mocaps(&self, item: Item, mocaps: &[BodyHandle], mut keyframe: Keyframe) -> Result<Keyframe, Error> {

@@ -16,6 +16,7 @@ mod meshes;
 mod options;
 mod pose;
 mod schema;
+mod sensors;
 mod solid;
 mod tree;
 
@@ -45,6 +46,8 @@ struct Reader<'a> {
     tendons: Vec<constraints::Tendon>,
     /// For each of the file's actuators, its place among the scene's.
     controls: Vec<Option<usize>>,
+    /// For each of the scene's actuators.
+    shafts: Vec<joints::Shaft>,
     body_names: Names<usize>,
     geom_names: Names<usize>,
     site_names: Names<usize>,
@@ -72,6 +75,7 @@ impl<'a> Reader<'a> {
             sites: Vec::new(),
             tendons: Vec::new(),
             controls: Vec::new(),
+            shafts: Vec::new(),
             body_names: Names::of("body"),
             geom_names: Names::of("geom"),
             site_names: Names::of("site"),
@@ -97,6 +101,7 @@ pub fn read(root: Element, _: &Importer, report: &mut Report) -> Result<Imported
     reader.add_tendons()?;
     reader.add_equalities()?;
     reader.add_actuators()?;
+    reader.add_sensors()?;
     reader.add_keyframes()?;
     tree.pass_warnings_to(report);
     Ok(Imported { coordinates: reader.coordinates, ..Imported::new(reader.scene) })

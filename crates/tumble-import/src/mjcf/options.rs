@@ -5,7 +5,7 @@ use super::tree::Tree;
 use crate::report::Error;
 use glam::DVec3;
 use std::collections::HashSet;
-use tumble_scene::{CombineRule, Settings};
+use tumble_scene::{Air, CombineRule, Settings};
 
 const MOST_SUBSTEPS: f64 = 1024.0;
 
@@ -129,7 +129,7 @@ fn substeps(step: f64, integrator: &str) -> u32 {
 
 pub fn settings(tree: &Tree, flags: &Flags) -> Result<Settings, Error> {
     let (mut step, mut gravity, mut rule) = (0.002, DVec3::new(0.0, 0.0, -9.81), CombineRule::Max);
-    let mut integrator = "Euler";
+    let (mut integrator, mut air) = ("Euler", Air::new(0.0).by_inertia(true));
     for item in tree.root().children_called("option") {
         integrator = item.text("integrator").map_or(integrator, str::trim);
         step = item.number("timestep", step)?;
@@ -142,11 +142,13 @@ pub fn settings(tree: &Tree, flags: &Flags) -> Result<Settings, Error> {
             Some(word) => rule = if word == "min" { CombineRule::Min } else { CombineRule::Max },
             None => {}
         }
-        if item.amount("density", 0.0)? + item.amount("viscosity", 0.0)? > 0.0 {
-            item.warn("the medium is not supported");
-        }
+        air.density = item.amount("density", air.density.into())? as f32;
+        air.viscosity = item.amount("viscosity", air.viscosity.into())? as f32;
+        air.wind = item.vector("wind", air.wind.as_dvec3())?.as_vec3();
     }
-    Ok(Settings::default()
+    let mut settings = Settings::default();
+    settings.air = Some(air).filter(|air| air.density + air.viscosity > 0.0 && flags.allow_passive_forces());
+    Ok(settings
         .time_step(step as f32)
         .substeps(substeps(step, integrator))
         .gravity(if flags.allow("gravity") { gravity } else { DVec3::ZERO }.as_vec3())

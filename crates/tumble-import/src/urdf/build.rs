@@ -9,7 +9,7 @@ use super::values::Pose;
 use super::{Base, Choices, filter};
 use crate::report::Error;
 use glam::Vec3;
-use tumble_scene::{Body, BodyHandle, BodyKind, Collider, CollisionGroups, Joint, JointHandle, Scene, Settings};
+use tumble_scene::{Body, BodyHandle, BodyKind, Collider, Joint, JointHandle, Scene, Settings};
 
 /// Of the robot's mass, what a moving link with neither mass nor shape is given. Most only join two joints.
 const SPARE_MASS_SHARE: f64 = 1e-5;
@@ -23,6 +23,7 @@ pub fn scene(
 ) -> Result<Scene, Error> {
     let mut scene = Scene::with_settings(Settings::default().gravity(-9.81 * Vec3::Z));
     let bodies = add_bodies(&mut scene, links, tree, choices, notes)?;
+    scene.exclusions = filter::exclusions(&scene, tree, &bodies, choices);
     let mut ends = vec![None; joints.len()];
     for (index, node) in tree.nodes.iter().enumerate() {
         let (Some((joint, parent)), Some(child)) = (node.parent, bodies[index]) else { continue };
@@ -61,8 +62,8 @@ fn add_bodies(
 ) -> Result<Vec<Option<BodyHandle>>, Error> {
     let robot_mass: f64 = links.iter().map(|link| link.inertial.mass).sum();
     let spare_mass = SPARE_MASS_SHARE * if robot_mass > 1e-6 { robot_mass } else { 1.0 };
-    let (mut bodies, groups) = (vec![None; tree.nodes.len()], filter::groups(links, tree, choices, notes));
-    for (cluster, (members, groups)) in tree.clusters.iter().zip(groups).enumerate() {
+    let mut bodies = vec![None; tree.nodes.len()];
+    for (cluster, members) in tree.clusters.iter().enumerate() {
         let nodes = members.iter().map(|&node| &tree.nodes[node]);
         let (head, link) = (&tree.nodes[members[0]], &links[tree.nodes[members[0]].link]);
         let colliders = Vec::from_iter(nodes.clone().flat_map(|node| links[node.link].colliders_at(node.in_cluster)));
@@ -86,8 +87,7 @@ fn add_bodies(
         }
         let mut add = |node: usize, inertial: Inertial, colliders| {
             let link = &links[tree.nodes[node].link];
-            let body =
-                assemble(Body::new(kind).name(link.name), tree.nodes[node].in_world, inertial, colliders, groups);
+            let body = assemble(Body::new(kind).name(link.name), tree.nodes[node].in_world, inertial, colliders);
             let handle = scene.add_body(body);
             bodies[node] = Some(handle);
             scene.mass_properties(handle).map(drop).map_err(|cause| link.element.error(cause))
@@ -105,7 +105,7 @@ fn add_bodies(
     Ok(bodies)
 }
 
-fn assemble(body: Body, pose: Pose, inertial: Inertial, colliders: Vec<Collider>, groups: CollisionGroups) -> Body {
+fn assemble(body: Body, pose: Pose, inertial: Inertial, colliders: Vec<Collider>) -> Body {
     let body = body.position(pose.position.as_vec3()).rotation(pose.rotation.as_quat());
     // The mass of a fixed body is only for show.
     let body = match body.kind {
@@ -113,7 +113,7 @@ fn assemble(body: Body, pose: Pose, inertial: Inertial, colliders: Vec<Collider>
         BodyKind::Fixed if !inertial.is_usable() => body,
         _ => inertial.give_to(body),
     };
-    colliders.into_iter().fold(body, |body, collider| body.collider(collider.collision_groups(groups)))
+    colliders.into_iter().fold(body, Body::collider)
 }
 
 /// Returns the joint that each one follows, if any.

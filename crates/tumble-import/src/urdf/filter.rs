@@ -1,54 +1,26 @@
 //! Which of a robot's links collide with each other.
 
 use super::Choices;
-use super::link::Link;
-use super::notes::Notes;
 use super::tree::Tree;
-use tumble_scene::CollisionGroups;
+use tumble_scene::{BodyHandle, Exclusion, Scene};
 
-/// Counted from the top, since users number their own groups from the bottom.
-fn group_bit(number: usize) -> Option<u32> {
-    (number < 32).then(|| 1 << (31 - number))
-}
-
-/// Those of each cluster's colliders. Clusters that a joint joins never collide, whether or not links are kept.
-pub fn groups(links: &[Link], tree: &Tree, choices: &Choices, notes: &mut Notes) -> Vec<CollisionGroups> {
-    let count = tree.clusters.len();
+/// `bodies` has each node's. Clusters that a joint joins never collide, whether or not links are kept.
+pub fn exclusions(scene: &Scene, tree: &Tree, bodies: &[Option<BodyHandle>], choices: &Choices) -> Vec<Exclusion> {
     // The world's shapes are scenery, and what floats free is a robot of its own.
     let above = |cluster| tree.cluster_above(cluster).filter(|&above| !(tree.has_world && above == 0));
-    let has_shapes = |cluster: &usize| {
-        tree.clusters[*cluster].iter().any(|&node| !links[tree.nodes[node].link].colliders.is_empty())
-    };
-    // The clusters of a party pass through each other. It has the number of its first.
-    let mut parties = Vec::from_iter(0..count);
-    if !choices.self_collision {
-        (0..count).for_each(|cluster| parties[cluster] = above(cluster).map_or(cluster, |above| parties[above]));
-    } else if !choices.keep_fixed_links || tree.nodes.len() == count {
-        return vec![CollisionGroups::ALL; count];
+    let own = |cluster: usize| tree.clusters[cluster].iter().filter_map(|&node| bodies[node]);
+    let mut parties = vec![Vec::new(); tree.clusters.len()];
+    let mut heads = Vec::from_iter(0..tree.clusters.len());
+    for cluster in 0..tree.clusters.len() {
+        if !choices.self_collision {
+            heads[cluster] = above(cluster).map_or(cluster, |above| heads[above]);
+            parties[heads[cluster]].extend(own(cluster));
+        } else if let Some(above) = above(cluster).filter(|&above| own(cluster).chain(own(above)).count() > 2) {
+            // A joint parts only its own two bodies, and not the links that are welded to them.
+            parties[cluster].extend(own(cluster).chain(own(above)));
+        }
     }
-    let mut sizes = vec![0; count];
-    (0..count).filter(has_shapes).for_each(|cluster| sizes[parties[cluster]] += 1);
-    let needy = Vec::from_iter((0..count).filter(|&party| sizes[party] > usize::from(!choices.self_collision)));
-    let mut bits = vec![0; count];
-    for (number, &party) in needy.iter().enumerate() {
-        let Some(bit) = group_bit(number) else {
-            let link = &links[tree.nodes[tree.clusters[party][0]].link];
-            notes.warn(
-                link.element,
-                "there are only 32 collision groups, so from here on more links collide than should",
-            );
-            break;
-        };
-        bits[party] = bit;
-    }
-    // A joint only parts its own two bodies, and not the links that are welded to them.
-    let mut shunned = bits.clone();
-    for (cluster, above) in (0..count).filter_map(|cluster| Some((cluster, above(cluster)?))) {
-        shunned[parties[cluster]] |= bits[parties[above]];
-    }
-    let of_party = |&party: &usize| match bits[party] {
-        0 => CollisionGroups::ALL,
-        bit => CollisionGroups::new(bit, !shunned[party]),
-    };
-    parties.iter().map(of_party).collect()
+    let has_shapes = |body: &BodyHandle| scene.colliders_of(*body).is_ok_and(|held| !held.is_empty());
+    parties.iter_mut().for_each(|party| party.retain(has_shapes));
+    parties.into_iter().filter(|party| party.len() > 1).map(Exclusion::among).collect()
 }

@@ -4,7 +4,11 @@ use crate::*;
 fn apart(scene: &Scene, letters: &str) -> Vec<String> {
     let groups = |letter: char| collider(scene, &format!("/w/{letter}")).collision_groups;
     let pairs = letters.chars().flat_map(|a| letters.chars().filter(move |&b| a < b).map(move |b| (a, b)));
-    pairs.filter(|&(a, b)| !groups(a).meets(groups(b))).map(|(a, b)| format!("{a}{b}")).collect()
+    let excluded = |letters: [char; 2]| {
+        let bodies = letters.map(|letter| scene.find_body(&format!("/w/{letter}")).unwrap());
+        scene.exclusions.iter().any(|own| bodies.iter().all(|body| own.bodies.contains(body)))
+    };
+    pairs.filter(|&(a, b)| !groups(a).meets(groups(b)) || excluded([a, b])).map(|(a, b)| format!("{a}{b}")).collect()
 }
 
 fn with_boxes(rest: &str) -> Scene {

@@ -161,8 +161,11 @@ fn links_of_one_robot_collide_only_when_asked_and_never_across_a_joint() {
     let text = robot(&[&["a", "b", "c", "d", "e"].map(ball).concat(), &joints]);
     for (collide, expected) in [(false, [false, false, true]), (true, [false, true, true])] {
         let scene = load_with(Importer::new().keep_fixed_links(true).self_collision(collide), &text).unwrap().scene;
-        let groups = |name| scene.collider(scene.find_collider(name).unwrap()).unwrap().collision_groups;
-        assert_eq!(["c", "d", "e"].map(|other| groups("a").meets(groups(other))), expected);
-        assert!(groups("c").meets(Collider::plane().collision_groups));
+        let meets = |other| {
+            let bodies = ["a", other].map(|name| scene.find_body(name).unwrap());
+            !scene.exclusions.iter().any(|own| bodies.iter().all(|body| own.bodies.contains(body)))
+        };
+        assert_eq!(["c", "d", "e"].map(meets), expected);
+        assert!(scene.exclusions.iter().all(|own| !own.world));
     }
 }

@@ -19,7 +19,14 @@ impl<H: Copy> Index<H> {
 
     pub fn push(&mut self, handle: H, name: &Option<String>) {
         self.all.push(handle);
-        self.named.extend(name.clone().map(|name| (name, handle)));
+        if let Some(name) = name {
+            self.named.entry(name.clone()).or_insert(handle);
+        }
+    }
+
+    pub fn find_each(&self, field: Field) -> Result<Vec<H>, Fault> {
+        let items = field.items().ok_or_else(|| field.expected("a list of names, or of numbers from 0"))?;
+        items.into_iter().map(|item| self.find(item)).collect()
     }
 
     pub fn find(&self, field: Field) -> Result<H, Fault> {

@@ -1,6 +1,7 @@
 //! The TOML scene file. docs/scene-file.md describes the format.
 
 mod directory;
+mod exceptions;
 mod media;
 mod output;
 mod read;
@@ -9,6 +10,7 @@ mod read_models;
 mod read_particles;
 mod read_shapes;
 mod rest;
+mod sensors;
 mod table;
 mod write;
 mod write_joints;
@@ -62,7 +64,7 @@ fn parse(text: &str, path: Option<&Path>, folder: Option<&Path>) -> Result<Scene
 /// How a planar file spells the vector under a key: whether by its z alone or else by its x and y, and the value of
 /// what is left out.
 fn planar_form(key: &str) -> (bool, f32) {
-    (key.starts_with("angular_"), if key.ends_with("_factor") { 1.0 } else { 0.0 })
+    (key.starts_with("angular_") || key == "torque", if key.ends_with("_factor") { 1.0 } else { 0.0 })
 }
 
 /// The joint whose fields a file need not give. In 2D, a hinge has only one direction to choose from.

@@ -3,11 +3,10 @@
 use super::directory::Directory;
 use super::read_shapes::Shapes;
 use super::table::{Fault, Field, Table};
-use super::{VERSION, media, read_joints, read_particles, rest};
-use crate::ParticleCoupling;
+use super::{VERSION, exceptions, media, read_joints, read_particles, rest, sensors};
 use crate::validate::{self, Planar, label};
+use crate::{ActuatorKind, Merge, ParticleCoupling, Scene, Sensor, Settings, Sleep, Subject, mass};
 use crate::{Body, BodyHandle, BodyKind, BodyState, Collider, CombineRule, Damping, FrictionModel, Keyframe};
-use crate::{Merge, Scene, Settings, Sleep, mass};
 use glam::{Mat3, Vec3};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -47,6 +46,8 @@ fn contents(mut table: Table, mut scene: Scene, shapes: &mut Shapes, made: &mut 
     let keys = ["collider", "body", "assembly", "joint", "actuator", "imu", "keyframe"];
     let [colliders, bodies, assemblies, joints, actuators, imus, keyframes] = keys.map(|key| table.tables(key));
     let [systems, sets] = ["particle_system", "particles"].map(|key| table.tables(key));
+    let [exclusions, pairs, sites, sensors] =
+        ["exclusion", "contact_pair", "site", "sensor"].map(|key| table.tables(key));
     table.finish()?;
     for (index, table) in colliders?.into_iter().enumerate() {
         scene.add_collider(collider(table, index, None, shapes)?);
@@ -61,6 +62,10 @@ fn contents(mut table: Table, mut scene: Scene, shapes: &mut Shapes, made: &mut 
     let mut directory = Directory::of(&scene);
     read_joints::joints(&mut scene, &mut directory, joints?, actuators?)?;
     read_joints::imus(&mut scene, &directory, imus?)?;
+    exceptions::read_exclusions(&mut scene, &directory, exclusions?)?;
+    exceptions::read_pairs(&mut scene, pairs?)?;
+    sensors::read_sites(&mut scene, &directory, sites?)?;
+    sensors::read_sensors(&mut scene, &directory, sensors?)?;
     let (mut names, links) = (HashSet::new(), scene.links());
     for (index, mut table) in keyframes?.into_iter().enumerate() {
         table.item = label("keyframe", None, index);
@@ -71,6 +76,7 @@ fn contents(mut table: Table, mut scene: Scene, shapes: &mut Shapes, made: &mut 
         let merged = scene.keyframes.entry(name).or_default();
         merged.states.extend(own.states);
         merged.axes.extend(own.axes);
+        merged.commands.extend(own.commands);
     }
     Ok(scene)
 }
@@ -109,7 +115,12 @@ fn place_assemblies(
         };
         made.copied += held.particle_sets().map(|(_, set)| 1 + set.count()).sum::<usize>();
         made.copied += held.bodies().count() + held.colliders().count() + held.joints().count() + held.imus.len();
-        made.copied += held.keyframes().map(|(_, each)| 1 + each.states.len() + each.axes.len()).sum::<usize>();
+        let entries = |each: &Keyframe| each.states.len() + each.axes.len() + each.commands.len();
+        made.copied += held.keyframes().map(|(_, each)| 1 + entries(each)).sum::<usize>();
+        made.copied += held.sites.len() + held.contact_pairs.len();
+        made.copied += held.exclusions.iter().map(|exclusion| exclusion.bodies.len()).sum::<usize>();
+        let size = |sensor: &Sensor| if let Subject::Bodies(bodies) = &sensor.subject { bodies.len() } else { 1 };
+        made.copied += held.sensors.iter().map(size).sum::<usize>();
         if made.copied > MOST_COPIED {
             return Err(Fault { offset, message: format!("{item}: assemblies make more than {MOST_COPIED} items") });
         }
@@ -146,7 +157,7 @@ fn keyframe(
     directory: &Directory,
     links: &HashSet<BodyHandle>,
 ) -> Result<Keyframe, Fault> {
-    let (states, axes) = (table.tables("state")?, table.tables("axis")?);
+    let (states, axes, commands) = (table.tables("state")?, table.tables("axis")?, table.tables("command")?);
     table.finish()?;
     let mut keyframe = Keyframe::new();
     for mut entry in states {
@@ -177,6 +188,18 @@ fn keyframe(
         entry.check(validate::require(is_new, "joint", format_args!("repeated"), "an axis is listed only once"))?;
         entry.check(validate::axis_state(scene, axis, [position, velocity]))?;
         keyframe = keyframe.axis(axis, position, velocity);
+    }
+    for mut entry in commands {
+        entry.item = table.item.clone();
+        let axis = directory.axis(&mut entry)?;
+        entry.item += &format!(": {}", scene.axis_label(axis));
+        let kind = entry.require("kind", |field| field.choice(&ActuatorKind::ALL, ActuatorKind::name))?;
+        let value = entry.require("value", |field| field.number())?;
+        entry.finish()?;
+        let is_new = !keyframe.commands.contains_key(&(axis, kind));
+        entry.check(validate::require(is_new, "kind", format_args!("repeated"), "a command is listed only once"))?;
+        entry.check(validate::command(scene, axis, value))?;
+        keyframe = keyframe.command(axis, kind, value);
     }
     Ok(keyframe)
 }
@@ -302,6 +325,8 @@ fn material(table: &mut Table, collider: &mut Collider) -> Result<(), Fault> {
     table.set("friction_combine", &mut collider.friction_combine, combine_rule)?;
     table.set("restitution_combine", &mut collider.restitution_combine, combine_rule)?;
     table.set("rolling_resistance", &mut collider.rolling_resistance, |field| field.number())?;
+    table.set("priority", &mut collider.priority, |field| field.integer::<i8>("from -128 to 127"))?;
+    table.set("lubricated", &mut collider.lubricated, |field| field.boolean())?;
     table.set("collision", &mut collider.collision, |field| field.boolean())?;
     table.set("buoyancy", &mut collider.buoyancy, |field| field.boolean())?;
     table.set_numbers([

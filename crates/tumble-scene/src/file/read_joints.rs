@@ -5,6 +5,7 @@ use super::table::{Fault, Field, Table};
 use super::write_joints::FREE_NAMES;
 use crate::validate::{self, Culprit, label};
 use crate::{Actuator, ActuatorKind, Imu, Joint, JointAxis, JointKind, Motor, Scene};
+use glam::Vec3;
 
 /// Adds the tables' joints and actuators to a scene that has its bodies, and checks them.
 pub fn joints(
@@ -51,7 +52,7 @@ pub fn joints(
 }
 
 /// Reads the name, and has errors use it.
-fn name(table: &mut Table, kind: &str, index: usize) -> Result<Option<String>, Fault> {
+pub fn name(table: &mut Table, kind: &str, index: usize) -> Result<Option<String>, Fault> {
     table.item = label(kind, None, index);
     let name = table.get("name", |field| field.string())?;
     table.item = label(kind, name.as_deref(), index);
@@ -61,8 +62,9 @@ fn name(table: &mut Table, kind: &str, index: usize) -> Result<Option<String>, F
 fn kind(table: &mut Table) -> Result<JointKind, Fault> {
     use JointKind::*;
     let (six_axis, coupling) = (SixAxis { free: [false; 6] }, Coupling { terms: Vec::new() });
-    let all =
-        [Fixed, Revolute, Prismatic, Spherical, Universal, Cylindrical, Distance, Rope, Spring, six_axis, coupling];
+    let thruster = Thruster { force: Vec3::ZERO, torque: Vec3::ZERO };
+    let plain = [Fixed, Revolute, Prismatic, Spherical, Universal, Cylindrical, Distance, Rope, Spring];
+    let all = [&plain[..], &[six_axis, coupling, thruster]].concat();
     let mut kind = table.require("kind", |field| field.choice(&all, |kind| kind.name()))?;
     if let SixAxis { free } = &mut kind {
         let names = table.require("free", |field| {
@@ -70,6 +72,10 @@ fn kind(table: &mut Table) -> Result<JointKind, Fault> {
             items.into_iter().map(|item| item.choice(&FREE_NAMES, |name| name)).collect::<Result<Vec<_>, _>>()
         })?;
         *free = FREE_NAMES.map(|name| names.contains(&name));
+    }
+    if let Thruster { force, torque } = &mut kind {
+        table.set("force", force, |field| field.vector())?;
+        table.set("torque", torque, |field| field.vector())?;
     }
     Ok(kind)
 }
@@ -92,7 +98,7 @@ fn joint(table: &mut Table, index: usize, directory: &Directory) -> Result<Joint
     table.set("cone", &mut joint.cone, |field| field.number())?;
     table.set("break_force", &mut joint.break_force, |field| field.number())?;
     table.set("break_torque", &mut joint.break_torque, |field| field.number())?;
-    if matches!(joint.kind, JointKind::Distance | JointKind::Rope | JointKind::Spring)
+    if joint.kind.is_distance()
         && let Some(length) = table.get("length", |field| field.number())?
     {
         joint = match joint.kind {
@@ -149,7 +155,7 @@ fn motor(field: Field) -> Result<Motor, Fault> {
 
 fn actuator(table: &mut Table, index: usize, directory: &Directory) -> Result<Actuator, Fault> {
     let name = name(table, "actuator", index)?;
-    let kinds = [ActuatorKind::Effort, ActuatorKind::Velocity, ActuatorKind::Position];
+    let kinds = ActuatorKind::ALL;
     let kind = table.get("kind", |field| field.choice(&kinds, ActuatorKind::name))?.unwrap_or(ActuatorKind::Effort);
     let mut actuator = Actuator { name, ..Actuator::new(kind, directory.axis(table)?) };
     table.set_numbers([

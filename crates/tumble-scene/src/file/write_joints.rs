@@ -30,7 +30,12 @@ impl Names {
         out.entry(key, self.bodies.get(&body).map_or("", String::as_str));
     }
 
-    fn axis(&self, out: &mut Output, axis: AxisHandle) {
+    pub fn bodies(&self, out: &mut Output, bodies: &[BodyHandle]) {
+        let words = Vec::from_iter(bodies.iter().map(|body| self.bodies.get(body).map_or("", String::as_str)));
+        out.entry("bodies", &format!("[{}]", words.join(", ")));
+    }
+
+    pub fn axis(&self, out: &mut Output, axis: AxisHandle) {
         out.entry("joint", self.joints.get(&axis.joint).map_or("", String::as_str));
         if axis.index != 0 {
             out.entry("axis", &axis.index.to_string());
@@ -68,6 +73,8 @@ pub fn references(scene: &Scene) -> String {
         names.body(out, "body", imu.body);
         changed_fields!(out, imu, Imu::on(imu.body), Imu { name, position, rotation } except body);
     }
+    super::exceptions::write(out, scene, &names);
+    super::sensors::write(out, scene, &names);
     super::write_particles::particles(out, scene, &names);
     for (name, keyframe) in scene.keyframes() {
         out.table("keyframe");
@@ -86,6 +93,12 @@ pub fn references(scene: &Scene) -> String {
             out.put("position", &position);
             out.put("velocity", &velocity);
         }
+        for (axis, kind, value) in keyframe.commands() {
+            out.table("keyframe.command");
+            names.axis(out, axis);
+            out.put("kind", &kind);
+            out.put("value", &value);
+        }
     }
     whole.text
 }
@@ -99,6 +112,10 @@ fn joint(out: &mut Output, joint: &Joint, names: &Names) {
     if let JointKind::SixAxis { free } = joint.kind {
         let listed = FREE_NAMES.iter().zip(free).filter_map(|(name, is_free)| is_free.then_some(name));
         out.entry("free", &format!("{:?}", Vec::from_iter(listed)));
+    }
+    if let JointKind::Thruster { force, torque } = &joint.kind {
+        out.put("force", force);
+        out.put("torque", torque);
     }
     if let JointKind::Coupling { terms } = &joint.kind {
         let term = |&(axis, weight): &(AxisHandle, f32)| {

@@ -74,6 +74,10 @@ impl Collider2d {
         restitution_combine(rule: CombineRule);
         /// Sets the rolling resistance.
         rolling_resistance(resistance: f32);
+        /// Sets the priority.
+        priority(priority: i8);
+        /// Sets whether it is lubricated.
+        lubricated(lubricated: bool);
         /// Sets whether it collides.
         collision(collision: bool);
         /// Sets whether it is buoyant.

@@ -59,6 +59,12 @@ pub(crate) fn axis_state(scene: &Scene, axis: AxisHandle, [position, velocity]: 
     Range::Any.number("velocity", velocity)
 }
 
+/// A keyframe's command.
+pub(crate) fn command(scene: &Scene, axis: AxisHandle, value: f32) -> Check {
+    scene.joint_with("joint", axis)?;
+    Range::Any.number("value", value)
+}
+
 /// A keyframe's entry for a body.
 pub(crate) fn posable(body: BodyHandle, links: &HashSet<BodyHandle>) -> Check {
     require(!links.contains(&body), "body", format_args!("a link"), "list its joints, or its base, instead")
@@ -86,9 +92,29 @@ fn frames(joint: &Joint) -> Check {
         unused(joint.direction != Vec3::X, "direction", &reason)?;
         unused(joint.second_direction.is_some(), "second_direction", &reason)?;
         unused(joint.rest_rotation.is_some(), "rest_rotation", &reason)?;
-        require(!joint.articulated, "articulated", true, "a distance or a coupling cannot be part of a tree")?;
+        require(
+            !joint.articulated,
+            "articulated",
+            true,
+            "a distance, a coupling or a thruster cannot be part of a tree",
+        )?;
     }
     Ok(())
+}
+
+fn thruster(joint: &Joint, planar: Planar) -> Check {
+    let JointKind::Thruster { force, torque } = joint.kind else { return Ok(()) };
+    Range::Any.vector("force", force).and(planar.vector("force", force))?;
+    Range::Any.vector("torque", torque).and(planar.spin("torque", torque))?;
+    let acts = force.length().max(torque.length()) >= super::SMALLEST;
+    require(acts, "force", force.to_array(), "it must not be zero, unless there is a torque")?;
+    unused(joint.parent.is_some(), "parent", "a thruster has only a child")?;
+    unused(joint.parent_anchor.is_some(), "parent_anchor", "a thruster has only a child")?;
+    joint.axes.iter().try_for_each(|axis| {
+        unused(axis.is_limited(), "limits", "a thruster has no position")?;
+        unused(axis.stiffness != 0.0, "stiffness", "a thruster has no position")?;
+        unused(axis.motor.stiffness != 0.0, "motor.stiffness", "a thruster has no position")
+    })
 }
 
 fn bounds(joint: &Joint) -> Check {
@@ -152,7 +178,7 @@ impl Scene {
     }
 
     /// The joint of an axis that a field refers to.
-    fn joint_with(&self, field: &'static str, axis: AxisHandle) -> Result<&Joint, Problem> {
+    pub(super) fn joint_with(&self, field: &'static str, axis: AxisHandle) -> Result<&Joint, Problem> {
         let missing = "it is from another scene, or it was removed";
         let joint = self.joint(axis.joint);
         let joint = joint.map_err(|_| Problem::new(field, format_args!("joint {}", axis.joint.index()), missing))?;
@@ -162,10 +188,7 @@ impl Scene {
 
     fn check_ends(&self, joint: &Joint) -> Check {
         for (field, body) in [("parent", joint.parent), ("child", joint.child)] {
-            if let Some(body) = body.filter(|&body| self.body(body).is_err()) {
-                let reason = "it is from another scene, or it was removed";
-                return Err(Problem::new(field, format_args!("body {}", body.index()), reason));
-            }
+            body.into_iter().try_for_each(|body| self.check_body_handle(field, body))?;
         }
         let JointKind::Coupling { terms } = &joint.kind else {
             let child = joint.child.ok_or_else(|| Problem::new("child", format_args!("unset"), "it must be a body"))?;
@@ -176,8 +199,10 @@ impl Scene {
         unused(joint.contacts, "contacts", "a coupling joins axes, and no bodies")?;
         require(!terms.is_empty(), "terms", format_args!("empty"), "a coupling needs at least one")?;
         terms.iter().try_for_each(|&(axis, weight)| {
-            let is_plain = self.joint_with("terms", axis)?.child.is_some();
-            require(is_plain, "terms", format_args!("{}", self.axis_label(axis)), "a term cannot be a coupling")?;
+            let kind = &self.joint_with("terms", axis)?.kind;
+            let (is_plain, reason) =
+                (kind.free().is_some() || kind.is_distance(), format!("a term cannot be a {}", kind.name()));
+            require(is_plain, "terms", format_args!("{}", self.axis_label(axis)), &reason)?;
             Range::Any.number("terms", weight)
         })
     }
@@ -233,6 +258,7 @@ impl Scene {
         };
         for (handle, joint) in self.joints() {
             let whole = unique("joint", &joint.name).and(self.check_ends(joint)).and(frames(joint));
+            let whole = whole.and(thruster(joint, Planar(self.settings.planar)));
             whole
                 .and_then(|()| Planar(self.settings.planar).joint(joint))
                 .map_err(|why| (Culprit::Joint(handle), why))?;
@@ -277,6 +303,10 @@ impl Scene {
             for (axis, state) in keyframe.axes() {
                 let item = || format!("keyframe {name:?}: {}", self.axis_label(axis));
                 axis_state(self, axis, state).map_err(|problem| problem.of(item()))?;
+            }
+            for (axis, _, value) in keyframe.commands() {
+                let item = || format!("keyframe {name:?}: {}", self.axis_label(axis));
+                command(self, axis, value).map_err(|problem| problem.of(item()))?;
             }
         }
         Ok(())

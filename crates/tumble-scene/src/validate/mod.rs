@@ -1,13 +1,15 @@
 //! The range of every value in a scene.
 
+mod exceptions;
 mod joints;
 mod media;
 mod particles;
 mod plane;
 mod rest;
+mod sensors;
 mod shapes;
 
-pub(crate) use joints::{Culprit, axis_state, posable};
+pub(crate) use joints::{Culprit, axis_state, command, posable};
 pub(crate) use particles::{particle_set, particle_system};
 pub(crate) use plane::Planar;
 pub(crate) use shapes::{each, points, shape};
@@ -163,8 +165,16 @@ pub(crate) fn body(body: &Body, planar: Planar) -> Check {
 }
 
 pub(crate) fn unique_name(body: &Body, taken: &mut HashSet<String>) -> Check {
-    let Some(name) = &body.name else { return Ok(()) };
-    require(taken.insert(name.clone()), "name", name, "another body has that name")
+    new_name("body", &body.name, taken)
+}
+
+pub(crate) fn new_name(kind: &str, name: &Option<String>, taken: &mut HashSet<String>) -> Check {
+    match name {
+        Some(name) if !taken.insert(name.clone()) => {
+            Err(Problem::new("name", name, &format!("another {kind} has that name")))
+        }
+        _ => Ok(()),
+    }
 }
 
 pub(crate) fn collider(collider: &Collider, parent: Option<BodyKind>, planar: Planar) -> Check {

@@ -29,9 +29,12 @@ impl Planar {
     pub(super) fn state(self, state: &BodyState) -> Check {
         self.pose(state.position, state.rotation)?;
         self.vector("linear_velocity", state.linear_velocity)?;
-        let spin = state.angular_velocity;
+        self.spin("angular_velocity", state.angular_velocity)
+    }
+
+    pub(super) fn spin(self, field: &'static str, spin: Vec3) -> Check {
         let is_about_z = spin.x == 0.0 && spin.y == 0.0;
-        require(!self.0 || is_about_z, "angular_velocity", spin.to_array(), "in a planar scene it must be about Z")
+        require(!self.0 || is_about_z, field, spin.to_array(), "in a planar scene it must be about Z")
     }
 
     pub(super) fn mass(self, body: &Body) -> Check {

@@ -27,6 +27,15 @@ const fn state(name: &'static str, operation: Operation) -> Field {
 
 pub const AXIS_STATE: Field = state("the position and velocity", Operation::AxisState);
 
+/// What an actuator or a keyframe of this kind sets.
+pub const fn command_of(kind: ActuatorKind) -> Field {
+    match kind {
+        ActuatorKind::Position => command("target_position", TARGET_POSITION),
+        ActuatorKind::Velocity => command("target_velocity", TARGET_VELOCITY),
+        _ => Field { range: (-STRONGEST, STRONGEST), ..command("effort", EFFORT) },
+    }
+}
+
 const fn command(name: &'static str, argument: u32) -> Field {
     Field { argument, ..Field::new(name, Operation::Command, Effect::Nothing) }
 }
@@ -85,11 +94,11 @@ impl Simulation {
         /// Sets the velocities of articulated joints. Their links follow at once.
         set_joint_velocity(f32) => state("the velocity", Operation::AxisVelocity);
         /// Sets motors' target positions.
-        set_target_position(f32) => command("target_position", TARGET_POSITION);
+        set_target_position(f32) => command_of(ActuatorKind::Position);
         /// Sets motors' target velocities.
-        set_target_velocity(f32) => command("target_velocity", TARGET_VELOCITY);
+        set_target_velocity(f32) => command_of(ActuatorKind::Velocity);
         /// Sets motors' constant efforts.
-        set_motor_effort(f32) => Field { range: (-STRONGEST, STRONGEST), ..command("effort", EFFORT) };
+        set_motor_effort(f32) => command_of(ActuatorKind::Effort);
     }
 
     /// Switches free-form joints and couplings on or off, until the environment is reset. That also mends broken ones.

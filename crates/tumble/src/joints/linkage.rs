@@ -18,6 +18,7 @@ const DISTANCE: u32 = 0x200;
 const COUPLING: u32 = 0x400;
 const ARTICULATED: u32 = 0x800;
 const IN_ROUNDS: u32 = 0x1000;
+const THRUSTER: u32 = 0x2000;
 const AXIS_SHIFT: usize = 14;
 const NO_AXIS: usize = 7;
 /// Any two bodies that may merge can come to share a node, so they all have one key.
@@ -53,11 +54,13 @@ fn exclusions(scene: &Scene) -> impl Iterator<Item = (JointHandle, &Joint, [u32;
     excluding.map(|(handle, joint)| (handle, joint, ends(joint)))
 }
 
-/// Tells whether the articulations keep two bodies from ever colliding.
-pub fn always_apart(scene: &Scene) -> impl Fn(u32, u32) -> bool {
+/// Tells whether the articulations keep two bodies from ever colliding. For a contact pair, only welds do.
+pub fn always_apart(scene: &Scene) -> impl Fn(u32, u32, bool) -> bool {
     let lasting = exclusions(scene).filter(|(_, joint, _)| joint.articulated);
     let (pairs, segments) = (HashSet::<[u32; 2]>::from_iter(lasting.map(|(.., bodies)| bodies)), Segments::of(scene));
-    move |a, b| segments.weld(a) == segments.weld(b) || pairs.contains(&[a, b]) || pairs.contains(&[b, a])
+    move |a, b, is_paired| {
+        segments.weld(a) == segments.weld(b) || (!is_paired && (pairs.contains(&[a, b]) || pairs.contains(&[b, a])))
+    }
 }
 
 struct Packer<'a> {
@@ -123,12 +126,16 @@ impl Packer<'_> {
         form |= if self.is_in_rounds(handle, joint) { IN_ROUNDS } else { 0 };
         form |= match joint.kind {
             JointKind::Coupling { .. } => COUPLING,
+            JointKind::Thruster { .. } => THRUSTER,
             _ if joint.articulated => ARTICULATED,
             _ if joint.kind.free().is_none() => DISTANCE,
             _ => (0..6).filter(|&row| rows.axes[row].is_none()).map(|row| 1 << row).sum(),
         };
         form |= (0..6).map(|row| (rows.axes[row].unwrap_or(NO_AXIS) as u32) << (AXIS_SHIFT + 3 * row)).sum::<u32>();
         let first_term = self.next_row();
+        if let JointKind::Thruster { force, torque } = joint.kind {
+            self.rows.extend([force, torque].map(|part| part.extend(0.0).to_array().map(f32::to_bits)));
+        }
         for &(axis, weight) in joint.kind.terms() {
             let of_term = self.seated.scene.joint(axis.joint).ok().map(Rows::of);
             let row = of_term.and_then(|rows| rows.axes.iter().position(|&own| own == Some(axis.index))).unwrap_or(0);

@@ -1,6 +1,6 @@
 //! A joint's six rows, its parameters as `shaders/joints/state.wgsl` reads them, and the features that they need.
 
-use crate::{AxisHandle, Body, BodyKind, Joint, JointAxis, JointKind, Scene};
+use crate::{AxisHandle, Body, BodyKind, Joint, JointAxis, JointKind, Scene, exceptions};
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
 use std::collections::HashSet;
@@ -120,17 +120,19 @@ pub fn note_free_bodies(features: &mut Features, count: usize) {
 
 /// Adds what a valid scene's joints use.
 pub fn note_features(features: &mut Features, scene: &Scene) {
-    features.drives |= !scene.actuators.is_empty();
+    features.drives |= !scene.actuators.is_empty() || scene.keyframes().any(|(_, own)| own.commands().next().is_some());
     for (_, joint) in scene.joints() {
         let is_coupling = matches!(joint.kind, JointKind::Coupling { .. });
+        let is_thruster = matches!(joint.kind, JointKind::Thruster { .. });
         let is_idle = |axis: &JointAxis| axis.start_position(0.0).start_velocity(0.0) == JointAxis::default();
         features.joints |= !joint.articulated || joint.has_ball_limits();
         features.articulations |= joint.articulated;
         features.three_axes |= joint.axes.len() > 1;
         features.six_axes |= joint.axes.len() > 3;
-        features.drives |= is_coupling || !joint.axes.iter().all(is_idle);
+        features.drives |= is_coupling || is_thruster || !joint.axes.iter().all(is_idle);
         features.ball_limits |= joint.has_ball_limits();
-        features.distances |= joint.kind.free().is_none() && !is_coupling;
+        features.distances |= joint.kind.is_distance();
+        features.thrusters |= is_thruster;
         features.couplings |= is_coupling;
         features.breakable |= joint.break_force.or(joint.break_torque).is_some();
     }
@@ -142,10 +144,6 @@ pub fn note_features(features: &mut Features, scene: &Scene) {
             kind => kind != BodyKind::Fixed,
         };
         note_free_bodies(features, scene.bodies().filter(is_free).count());
-        let moves = |body| members.contains(&body) && scene.body(body).is_ok_and(|body| body.kind == BodyKind::Dynamic);
-        let groups =
-            scene.colliders().filter(|(_, body, _)| body.is_some_and(moves)).map(|(.., each)| each.effective_groups());
-        let [memberships, filter] = groups.fold([0; 2], |all, one| [all[0] | one.memberships, all[1] | one.filter]);
-        features.self_contacts |= memberships & filter != 0;
+        features.self_contacts |= exceptions::allow_self_contacts(scene);
     }
 }

@@ -5,6 +5,7 @@ use super::joints::{Draft, Kind};
 use crate::report::Error;
 use crate::usd::prim::Prim;
 use std::collections::{HashMap, HashSet, VecDeque};
+use tumble_scene::Exclusion;
 
 /// The joints that may be in a tree, by the indices of the prims that they join.
 struct Graph {
@@ -96,8 +97,9 @@ impl Builder<'_> {
                 graph.grow(root, &bodies, drafts);
                 links.extend(bodies);
             }
-            if !collides {
-                self.filters.forbid_self_collision(root, links.into_iter().map(|index| Prim::new(self.stage, index)));
+            let links = Vec::from_iter(links.iter().filter_map(|index| Some(self.bodies.get(index)?.handle)));
+            if !collides && links.len() > 1 {
+                self.scene.exclusions.push(Exclusion::among(links));
             }
         }
         Ok(())

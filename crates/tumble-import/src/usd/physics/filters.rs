@@ -1,4 +1,4 @@
-//! Collision groups, filtered pairs and self-collision, as the scene's 32 group bits.
+//! Collision groups and filtered pairs, as the scene's 32 group bits. A pair of bodies needs none: it is an exclusion.
 //!
 //! Each rule is between *tags*. Colliders with the same tags form a class, and each class gets a bit.
 
@@ -6,7 +6,7 @@ use super::Builder;
 use crate::report::Error;
 use crate::usd::prim::Prim;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use tumble_scene::CollisionGroups;
+use tumble_scene::{BodyHandle, CollisionGroups, Exclusion};
 
 const BITS: usize = 32;
 /// When classes must share bits, so many of those that never move keep theirs to themselves.
@@ -17,7 +17,6 @@ const RESERVED: usize = 16;
 pub enum Tag {
     Group(usize),
     Subtree(usize),
-    Articulation(usize),
 }
 
 #[derive(Default)]
@@ -54,12 +53,6 @@ impl Filters {
             Tag::Subtree(prim.index)
         });
         self.bar(a, b);
-    }
-
-    pub fn forbid_self_collision<'a>(&mut self, root: Prim, links: impl Iterator<Item = Prim<'a>>) {
-        let tag = Tag::Articulation(root.index);
-        links.for_each(|link| self.mark(link, tag, Reach::Descendants));
-        self.bar(tag, tag);
     }
 
     fn tags(&self, prim: Prim) -> Vec<Tag> {
@@ -123,10 +116,21 @@ impl<'a> Builder<'a> {
         Ok(inverts_all)
     }
 
+    /// The prim's own body, unless there are others below it.
+    fn lone_body(&self, prim: Prim) -> Option<BodyHandle> {
+        let is_alone = || prim.subtree().filter(|below| self.bodies.contains_key(&below.index)).nth(1).is_none();
+        self.bodies.get(&prim.index).filter(|_| is_alone()).map(|rigid| rigid.handle)
+    }
+
     pub fn apply_filters(&mut self) -> Result<(), Error> {
         let spares_ungrouped = self.read_groups()?;
         for prim in self.prims_where(|prim| prim.has("PhysicsFilteredPairsAPI")) {
-            targets(prim, "physics:filteredPairs").into_iter().for_each(|other| self.filters.separate([prim, other]));
+            for other in targets(prim, "physics:filteredPairs") {
+                match [prim, other].map(|side| self.lone_body(side)) {
+                    [Some(a), Some(b)] if a != b => self.scene.exclusions.push(Exclusion::among([a, b])),
+                    _ => self.filters.separate([prim, other]),
+                }
+            }
         }
         if self.filters.barred.is_empty() && self.filters.allowed.is_empty() {
             return Ok(());

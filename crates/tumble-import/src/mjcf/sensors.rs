@@ -1,0 +1,181 @@
+//! Sites and sensors.
+
+use super::Reader;
+use super::bodies::WORLD;
+use super::item::{Item, Names};
+use super::joints::Shaft;
+use super::pose::Pose;
+use crate::report::Error;
+use glam::{DQuat, DVec3, Quat, Vec3};
+use std::collections::HashMap;
+use tumble_scene::{Sensor, SensorKind, Site, Subject};
+
+/// The inner error tells why a sensor is left out.
+type Outcome<T> = Result<Result<T, String>, Error>;
+
+/// The scene's sensors look along X.
+fn looking_along(site: Site, direction: Vec3) -> Site {
+    let rotation = site.rotation * Quat::from_rotation_arc(Vec3::X, direction);
+    site.rotation(rotation)
+}
+
+impl Reader<'_> {
+    fn frame(&self, body: usize, pose: Pose) -> Site {
+        Site::on(self.bodies[body].handle).position(pose.position.as_vec3()).rotation(pose.rotation.as_quat())
+    }
+
+    fn site(&self, item: Item, attribute: &str) -> Result<Site, Error> {
+        let site = self.sites[self.site_names.find(item, attribute)?];
+        Ok(self.frame(site.body, site.pose))
+    }
+
+    /// The frame that `objtype` and `objname` give, or `reftype` and `refname`.
+    fn object(&self, item: Item, role: &str, uses_axes: bool) -> Outcome<Site> {
+        let name = &format!("{role}name");
+        Ok(Ok(match item.required(&format!("{role}type"))?.trim() {
+            "site" => self.site(item, name)?,
+            "xbody" => self.frame(self.body_names.find(item, name)?, Pose::default()),
+            "body" => {
+                let index = self.body_names.find(item, name)?;
+                let given = self.bodies[index].inertial.filter(|(inertial, _)| !inertial.has("fullinertia"));
+                let rotation = match given {
+                    Some((inertial, frame)) => (frame * Pose::read(inertial, &self.compiler)?).rotation,
+                    None if index == WORLD || !uses_axes => DQuat::IDENTITY,
+                    None => {
+                        item.warn("the body's principal axes may be in another order than MuJoCo's; xbody has its own");
+                        self.bodies[index].solid.principal().1
+                    }
+                };
+                self.frame(index, Pose { position: self.bodies[index].solid.center, rotation })
+            }
+            "geom" => {
+                let geom = &self.geoms[self.geom_names.find(item, name)?];
+                if geom.is_mesh() {
+                    item.warn("a mesh geom's frame is the file's, and not the principal frame that MuJoCo gives it");
+                }
+                self.frame(geom.body, geom.pose)
+            }
+            other => return Ok(Err(format!("a sensor cannot be on a {other}"))),
+        }))
+    }
+
+    fn frame_sensor(&self, item: Item, kind: SensorKind, along: Vec3) -> Outcome<Sensor> {
+        let uses_axes = matches!(kind, SensorKind::Rotation | SensorKind::Direction);
+        let reference = if item.has("refname") { self.object(item, "ref", true)? } else { Ok(Site::default()) };
+        let subject = self.object(item, "obj", uses_axes)?;
+        Ok(subject.and_then(|site| Ok(Sensor::new(kind, looking_along(site, along)).reference(reference?))))
+    }
+
+    fn touch(&self, item: Item) -> Result<Sensor, Error> {
+        let site = self.sites[self.site_names.find(item, "site")?].item;
+        let (mut size, half_length) = (site.up_to("size", [0.005; 3])?, Pose::read_span(site, &self.compiler)?.1);
+        let shape = site.choice("type", &["sphere", "capsule", "ellipsoid", "cylinder", "box"])?.unwrap_or("sphere");
+        if matches!(shape, "capsule" | "cylinder") || half_length.is_some() {
+            size = [size[0], size[0], half_length.unwrap_or(size[1])];
+        }
+        let size = DVec3::from(size).abs();
+        let (core, radius) = match shape {
+            "sphere" => (DVec3::ZERO, size.x),
+            "capsule" => (size * DVec3::Z, size.x),
+            "box" => (size, 0.0),
+            _ => {
+                item.warn(format!("its zone is a rounded box in place of the {shape}"));
+                (size - size.min_element(), size.min_element())
+            }
+        };
+        let sensor = Sensor::new(SensorKind::Touch, self.site(item, "site")?);
+        Ok(sensor.zone_half_extents(core.as_vec3()).zone_radius(radius as f32))
+    }
+
+    /// One of a joint, a tendon or an actuator.
+    fn axis_sensor(&self, item: Item, kind: SensorKind) -> Outcome<Sensor> {
+        let (shaft, gear): (Option<Shaft>, f32) = if item.tag().starts_with("joint") {
+            (Some(self.shaft(item, "joint")?), 1.0)
+        } else if item.tag().starts_with("tendon") {
+            (self.tendon_of(item)?, 1.0)
+        } else {
+            let slot = self.actuator_names.find(item, "actuator")?;
+            (slot.map(|slot| self.shafts[slot]), slot.map_or(1.0, |slot| self.scene.actuators[slot].gear))
+        };
+        let Some(Shaft { axis, reference, .. }) = shaft else { return Ok(Err("what it measures is left out".into())) };
+        let sensor = Sensor::new(kind, axis);
+        Ok(Ok(match kind {
+            SensorKind::AxisPosition => sensor.gain(gear).offset(gear * reference as f32),
+            SensorKind::AxisVelocity => sensor.gain(gear),
+            _ => sensor.gain(gear.recip()),
+        }))
+    }
+
+    fn subtree_sensor(&self, item: Item, kind: SensorKind) -> Outcome<Sensor> {
+        let root = self.body_names.find(item, "body")?;
+        // Bodies are in depth-first order.
+        let below = self.bodies[root + 1..].iter().take_while(|body| body.parent >= root);
+        let bodies = Vec::from_iter(below.chain([&self.bodies[root]]).filter_map(|body| body.handle));
+        Ok(if bodies.is_empty() { Err("it has no bodies".into()) } else { Ok(Sensor::new(kind, bodies)) })
+    }
+
+    fn magnetometer(&self, item: Item) -> Result<Sensor, Error> {
+        let mut options = self.tree.root().children_called("option");
+        let field = options.try_fold(-0.5 * DVec3::Y, |field, option| option.vector("magnetic", field))?.as_vec3();
+        let north = looking_along(Site::default(), field.normalize_or(Vec3::X));
+        Ok(Sensor::new(SensorKind::Direction, north).reference(self.site(item, "site")?).gain(field.length()))
+    }
+
+    fn sensor(&self, item: Item) -> Outcome<Sensor> {
+        use SensorKind::*;
+        let at_site = |kind, along| Ok(Ok(Sensor::new(kind, looking_along(self.site(item, "site")?, along))));
+        match item.tag() {
+            "accelerometer" => at_site(Accelerometer, Vec3::X),
+            "gyro" => at_site(Gyro, Vec3::X),
+            "velocimeter" => at_site(Velocimeter, Vec3::X),
+            "force" => at_site(Force, Vec3::X),
+            "torque" => at_site(Torque, Vec3::X),
+            "rangefinder" if item.has("site") => at_site(Range, Vec3::Z),
+            "touch" => self.touch(item).map(Ok),
+            "magnetometer" => self.magnetometer(item).map(Ok),
+            "framepos" => self.frame_sensor(item, Position, Vec3::X),
+            "framequat" => self.frame_sensor(item, Rotation, Vec3::X),
+            "framexaxis" => self.frame_sensor(item, Direction, Vec3::X),
+            "frameyaxis" => self.frame_sensor(item, Direction, Vec3::Y),
+            "framezaxis" => self.frame_sensor(item, Direction, Vec3::Z),
+            "framelinvel" => self.frame_sensor(item, LinearVelocity, Vec3::X),
+            "frameangvel" => self.frame_sensor(item, AngularVelocity, Vec3::X),
+            "jointpos" | "tendonpos" | "actuatorpos" => self.axis_sensor(item, AxisPosition),
+            "jointvel" | "tendonvel" | "actuatorvel" => self.axis_sensor(item, AxisVelocity),
+            "jointactuatorfrc" | "tendonactuatorfrc" | "actuatorfrc" => self.axis_sensor(item, AxisEffort),
+            "subtreecom" => self.subtree_sensor(item, CenterOfMass),
+            "subtreelinvel" => self.subtree_sensor(item, CenterVelocity),
+            "subtreeangmom" => self.subtree_sensor(item, AngularMomentum),
+            _ => Ok(Err("this sensor is not supported".into())),
+        }
+    }
+
+    pub fn add_sensors(&mut self) -> Result<(), Error> {
+        for site in &self.sites {
+            let mut made = self.frame(site.body, site.pose);
+            made.name = site.item.name();
+            self.scene.sites.push(made);
+        }
+        let (mut names, mut sharing) = (Names::of("sensor"), HashMap::<_, usize>::new());
+        self.shafts.iter().for_each(|shaft| *sharing.entry(shaft.axis).or_default() += 1);
+        for item in self.tree.section("sensor") {
+            names.add(item, item.name(), ())?;
+            let mut sensor = match self.sensor(item)? {
+                Ok(sensor) => sensor,
+                Err(reason) => {
+                    item.warn(format!("{reason}, so it is left out, and later readings move up"));
+                    continue;
+                }
+            };
+            if let ("actuatorfrc", Subject::Axis(axis)) = (item.tag(), &sensor.subject)
+                && sharing[axis] > 1
+            {
+                item.warn("it reads the sum of all the actuators on its joint");
+            }
+            let cutoff = item.amount("cutoff", 0.0)? as f32;
+            (sensor.name, sensor.cutoff) = (item.name(), if cutoff > 0.0 { cutoff } else { f32::INFINITY });
+            self.scene.sensors.push(sensor);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! Exclusions and contact pairs, from and to TOML.
+
+use super::directory::{Directory, Index};
+use super::output::{Output, ToToml, changed_fields};
+use super::table::{Fault, Table};
+use super::write_joints::Names;
+use crate::validate::label;
+use crate::{ContactPair, Exclusion, Scene};
+use std::collections::{HashMap, HashSet};
+
+pub fn read_exclusions(scene: &mut Scene, directory: &Directory, tables: Vec<Table>) -> Result<(), Fault> {
+    for (index, mut table) in tables.into_iter().enumerate() {
+        table.item = label("exclusion", None, index);
+        let bodies = table.require("bodies", |field| directory.bodies.find_each(field))?;
+        let exclusion = Exclusion { bodies, world: table.get("world", |field| field.boolean())?.unwrap_or(false) };
+        table.finish()?;
+        table.check(scene.check_exclusion(&exclusion))?;
+        scene.exclusions.push(exclusion);
+    }
+    Ok(())
+}
+
+pub fn read_pairs(scene: &mut Scene, tables: Vec<Table>) -> Result<(), Fault> {
+    if tables.is_empty() {
+        return Ok(());
+    }
+    let colliders = Index::of("collider", scene.colliders().map(|(handle, _, collider)| (handle, &collider.name)));
+    let sorted = |&ContactPair { colliders: [a, b], .. }: &ContactPair| [a.min(b), a.max(b)];
+    let mut taken = HashSet::from_iter(scene.contact_pairs.iter().map(sorted));
+    for (index, mut table) in tables.into_iter().enumerate() {
+        table.item = label("contact pair", None, index);
+        let mut pair = table.require("colliders", |field| match colliders.find_each(field)?[..] {
+            [first, second] => Ok(ContactPair::new(first, second)),
+            _ => Err(field.expected("a list of two colliders")),
+        })?;
+        table.set_numbers([
+            ("friction", &mut pair.friction),
+            ("restitution", &mut pair.restitution),
+            ("rolling_resistance", &mut pair.rolling_resistance),
+        ])?;
+        table.finish()?;
+        table.check(scene.check_contact_pair(&pair, &mut taken))?;
+        scene.contact_pairs.push(pair);
+    }
+    Ok(())
+}
+
+pub fn write(out: &mut Output, scene: &Scene, names: &Names) {
+    for exclusion in &scene.exclusions {
+        out.table("exclusion");
+        names.bodies(out, &exclusion.bodies);
+        if exclusion.world {
+            out.put("world", &true);
+        }
+    }
+    if scene.contact_pairs.is_empty() {
+        return;
+    }
+    // Colliders may share a name, which then means the first.
+    let mut taken = HashSet::new();
+    let words = HashMap::<_, _>::from_iter(scene.colliders().enumerate().map(|(place, (handle, _, collider))| {
+        let name = collider.name.as_ref().filter(|&name| taken.insert(name));
+        (handle, name.map_or(place.to_string(), String::to_toml))
+    }));
+    for pair in &scene.contact_pairs {
+        out.table("contact_pair");
+        let [first, second] = pair.colliders.map(|collider| words.get(&collider).map_or("", String::as_str));
+        out.entry("colliders", &format!("[{first}, {second}]"));
+        changed_fields!(out, pair, ContactPair::new(pair.colliders[0], pair.colliders[1]), ContactPair {
+            friction, restitution, rolling_resistance
+        } except colliders);
+    }
+}

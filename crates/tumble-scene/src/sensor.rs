@@ -1,0 +1,232 @@
+use crate::{AxisHandle, BodyHandle, JointHandle, Site};
+use glam::Vec3;
+
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $kind:ident $name:literal $width:literal,)*) => {
+        /// What a [`Sensor`] measures. Accelerations, forces and efforts are means over the last step.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum SensorKind {
+            $($(#[$doc])* $kind,)*
+        }
+
+        impl SensorKind {
+            /// Every kind.
+            pub const ALL: &[Self] = &[$(Self::$kind,)*];
+
+            /// The word for this kind in scene files and reports.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$kind => $name,)*
+                }
+            }
+
+            /// How many numbers it reads.
+            pub fn width(self) -> usize {
+                match self {
+                    $(Self::$kind => $width,)*
+                }
+            }
+        }
+    };
+}
+
+// `shaders/jobs/sensors.wgsl` has their numbers.
+kinds! {
+    /// A site's position, as seen from the reference.
+    Position "position" 3,
+    /// Its quaternion, as seen from there.
+    Rotation "rotation" 4,
+    /// Its X axis, as seen from there.
+    Direction "direction" 3,
+    /// Its velocity, as seen from there.
+    LinearVelocity "linear_velocity" 3,
+    /// Its spin, as seen from there.
+    AngularVelocity "angular_velocity" 3,
+    /// A site's acceleration less gravity, in its own axes.
+    Accelerometer "accelerometer" 3,
+    /// Its spin, in its own axes.
+    Gyro "gyro" 3,
+    /// Its velocity, in its own axes.
+    Velocimeter "velocimeter" 3,
+    /// The force on its body from that body's last articulated joint, in its own axes. With no such joint it is zero.
+    Force "force" 3,
+    /// That joint's torque, about the site.
+    Torque "torque" 3,
+    /// The sum of the normal forces of its body's contacts in the zone.
+    Touch "touch" 1,
+    /// The distance along its X axis to the first collider of another body, or -1 if there is none.
+    Range "range" 1,
+    /// An axis's position.
+    AxisPosition "axis_position" 1,
+    /// Its velocity.
+    AxisVelocity "axis_velocity" 1,
+    /// Its motor's effort.
+    AxisEffort "axis_effort" 1,
+    /// The centre of mass of some bodies, in the world.
+    CenterOfMass "center_of_mass" 3,
+    /// That centre's velocity.
+    CenterVelocity "center_velocity" 3,
+    /// Their angular momentum about it, in world axes.
+    AngularMomentum "angular_momentum" 3,
+}
+
+impl SensorKind {
+    pub(crate) fn has_reference(self) -> bool {
+        matches!(self, Self::Position | Self::Rotation | Self::Direction | Self::LinearVelocity | Self::AngularVelocity)
+    }
+
+    /// The key of its subject in a scene file.
+    pub(crate) fn subject(self) -> &'static str {
+        match self {
+            Self::AxisPosition | Self::AxisVelocity | Self::AxisEffort => "joint",
+            Self::CenterOfMass | Self::CenterVelocity | Self::AngularMomentum => "bodies",
+            _ => "site",
+        }
+    }
+}
+
+/// What a [`Sensor`] is on. Sites, bodies, joints, axes and lists of bodies convert to it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Subject {
+    /// A frame, which need not be one of the scene's.
+    Site(Site),
+    /// One axis of a joint.
+    Axis(AxisHandle),
+    /// Some bodies, as a whole.
+    Bodies(Vec<BodyHandle>),
+}
+
+macro_rules! subjects {
+    ($($type:ty => $variant:ident,)*) => {$(
+        impl From<$type> for Subject {
+            fn from(subject: $type) -> Self {
+                Self::$variant(subject.into())
+            }
+        }
+    )*};
+}
+
+subjects! {
+    Site => Site,
+    &Site => Site,
+    BodyHandle => Site,
+    AxisHandle => Axis,
+    JointHandle => Axis,
+    Vec<BodyHandle> => Bodies,
+}
+
+/// A few numbers that a query reads from each environment; and its own builder. Each is `gain * measured + offset`,
+/// held within `cutoff` of zero. A step does nothing for a sensor beyond what has been asked to be observed.
+///
+/// ```
+/// use tumble_scene::{Body, Scene, Sensor, SensorKind, Site, glam::Vec3};
+///
+/// let mut scene = Scene::new();
+/// let (hand, cup) = (scene.add_body(Body::dynamic()), scene.add_body(Body::dynamic()));
+/// scene.sensors.push(Sensor::new(SensorKind::Position, cup).reference(hand));
+/// scene.sensors.push(Sensor::new(SensorKind::Touch, Site::on(hand).position(0.1 * Vec3::X)).zone_radius(0.02));
+/// scene.validate()?;
+/// # Ok::<(), tumble_scene::SceneError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sensor {
+    /// Unique among the scene's sensors.
+    pub name: Option<String>,
+    /// What it measures.
+    pub kind: SensorKind,
+    /// It must suit the kind.
+    pub subject: Subject,
+    /// The moving frame that a site is seen from; the world's by default.
+    pub reference: Site,
+    /// A touch sensor's zone is a box about its site, grown by `zone_radius`. A contact counts if its centre of pressure
+    /// is in the zone, or if the zone lies outwards of that along the normal.
+    pub zone_half_extents: Vec3,
+    /// Infinite by default, so that every contact counts.
+    pub zone_radius: f32,
+    /// 1 by default.
+    pub gain: f32,
+    /// 0 by default.
+    pub offset: f32,
+    /// Infinite by default.
+    pub cutoff: f32,
+}
+
+impl Sensor {
+    /// A sensor that passes on what it measures unchanged.
+    pub fn new(kind: SensorKind, subject: impl Into<Subject>) -> Self {
+        Self {
+            name: None,
+            kind,
+            subject: subject.into(),
+            reference: Site::default(),
+            zone_half_extents: Vec3::ZERO,
+            zone_radius: f32::INFINITY,
+            gain: 1.0,
+            offset: 0.0,
+            cutoff: f32::INFINITY,
+        }
+    }
+
+    /// Names the sensor.
+    #[must_use]
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Sets the reference.
+    #[must_use]
+    pub fn reference(self, reference: impl Into<Site>) -> Self {
+        Self { reference: reference.into(), ..self }
+    }
+
+    setters! {
+        /// Sets the half extents of the zone's box.
+        zone_half_extents: Vec3,
+        /// Sets how far the zone reaches beyond its box.
+        zone_radius: f32,
+        /// Sets the gain.
+        gain: f32,
+        /// Sets the offset.
+        offset: f32,
+        /// Sets the cutoff.
+        cutoff: f32,
+    }
+
+    /// Lets go of bodies that are removed, and returns whether it still has all that it needs.
+    pub(crate) fn outlasts(&mut self, is_gone: impl Fn(BodyHandle) -> bool) -> bool {
+        let has_subject = match &mut self.subject {
+            Subject::Site(site) => !site.body.is_some_and(&is_gone),
+            Subject::Axis(_) => true,
+            Subject::Bodies(bodies) => {
+                bodies.retain(|&body| !is_gone(body));
+                !bodies.is_empty()
+            }
+        };
+        has_subject && !self.reference.body.is_some_and(is_gone)
+    }
+
+    /// The same sensor on other bodies and axes.
+    pub(crate) fn moved(
+        &self,
+        body: impl Fn(BodyHandle) -> BodyHandle,
+        axis: impl Fn(AxisHandle) -> AxisHandle,
+    ) -> Self {
+        let site = |site: &Site| Site { body: site.body.map(&body), ..site.clone() };
+        let subject = match &self.subject {
+            Subject::Site(own) => Subject::Site(site(own)),
+            Subject::Axis(own) => Subject::Axis(axis(*own)),
+            Subject::Bodies(own) => Subject::Bodies(own.iter().copied().map(&body).collect()),
+        };
+        Self { subject, reference: site(&self.reference), ..self.clone() }
+    }
+}
+
+impl From<&Sensor> for Sensor {
+    fn from(sensor: &Sensor) -> Self {
+        sensor.clone()
+    }
+}

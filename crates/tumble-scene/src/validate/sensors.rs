@@ -1,0 +1,63 @@
+//! The range of every value in a scene's sites and sensors.
+
+use super::{Check, Planar, Range, label, new_name, require};
+use crate::{Scene, SceneError, Sensor, SensorKind, Site, Subject};
+use glam::Vec3;
+use std::collections::HashSet;
+
+fn not_negative_or_infinite(field: &'static str, value: f32) -> Check {
+    Range::NotNegative.number(field, if value == f32::INFINITY { 0.0 } else { value })
+}
+
+impl Scene {
+    /// `field` is what refers to its body.
+    pub(crate) fn check_site(&self, field: &'static str, site: &Site) -> Check {
+        site.body.into_iter().try_for_each(|body| self.check_body_handle(field, body))?;
+        Planar(self.settings.planar).pose(site.position, site.rotation)
+    }
+
+    pub(crate) fn check_sensor(&self, sensor: &Sensor) -> Check {
+        let (kind, wanted) = (sensor.kind, sensor.kind.subject());
+        let given = match &sensor.subject {
+            Subject::Site(site) => self.check_site("site", site).map(|()| "site"),
+            Subject::Axis(axis) => self.joint_with("joint", *axis).map(|_| "joint"),
+            Subject::Bodies(bodies) => {
+                require(!bodies.is_empty(), "bodies", format_args!("empty"), "it needs at least one")?;
+                self.check_body_list(bodies).map(|()| "bodies")
+            }
+        };
+        require(given? == wanted, "kind", kind.name(), &format!("it needs a subject of another sort: {wanted}"))?;
+        self.check_site("reference", &sensor.reference)?;
+        let is_seen_from_afar = sensor.reference != Site::default();
+        let unused = |is_set: bool, field| require(!is_set, field, format_args!("set"), "this kind of sensor has none");
+        unused(is_seen_from_afar && !kind.has_reference(), "reference")?;
+        unused(sensor.zone_half_extents != Vec3::ZERO && kind != SensorKind::Touch, "zone_half_extents")?;
+        unused(sensor.zone_radius != f32::INFINITY && kind != SensorKind::Touch, "zone_radius")?;
+        Range::NotNegative.vector("zone_half_extents", sensor.zone_half_extents)?;
+        not_negative_or_infinite("zone_radius", sensor.zone_radius)?;
+        let is_bounded = sensor.zone_radius.is_finite() || sensor.zone_half_extents == Vec3::ZERO;
+        require(is_bounded, "zone_radius", sensor.zone_radius, "a zone with half extents needs a radius, if only 0")?;
+        not_negative_or_infinite("cutoff", sensor.cutoff)?;
+        Range::Any.number("gain", sensor.gain).and(Range::Any.number("offset", sensor.offset))
+    }
+
+    /// Checks a sensor that need not be one of the scene's. An error calls one without a name by `number`.
+    #[doc(hidden)]
+    pub fn validate_sensor(&self, sensor: &Sensor, number: usize) -> Result<(), SceneError> {
+        self.check_sensor(sensor).map_err(|problem| problem.of(label("sensor", sensor.name.as_deref(), number)))
+    }
+
+    pub(crate) fn validate_sensors(&self) -> Result<(), SceneError> {
+        let mut names = HashSet::new();
+        for (number, site) in self.sites.iter().enumerate() {
+            let checks = new_name("site", &site.name, &mut names).and(self.check_site("body", site));
+            checks.map_err(|problem| problem.of(label("site", site.name.as_deref(), number)))?;
+        }
+        names.clear();
+        self.sensors.iter().enumerate().try_for_each(|(number, sensor)| {
+            new_name("sensor", &sensor.name, &mut names)
+                .map_err(|problem| problem.of(label("sensor", None, number)))?;
+            self.validate_sensor(sensor, number)
+        })
+    }
+}

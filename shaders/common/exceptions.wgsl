@@ -1,0 +1,51 @@
+// Exclusions and contact pairs. Words of the topology give the first row of each body's list, then of each collider's,
+// and the end. Each list is sorted by its x: an exclusion's number, or a pair's other collider.
+import package::plan;
+import package::common::bindings::params;
+import package::common::constants::NONE;
+import package::common::tables::{topology_row, topology_word, Collider};
+
+fn list_of_body(index: u32) -> vec2u {
+    return vec2u(topology_word(params.exceptions + index), topology_word(params.exceptions + index + 1u));
+}
+
+fn list_of_collider(slot: u32) -> vec2u {
+    return list_of_body(params.body_slots + slot);
+}
+
+// The row with this key, or NONE.
+fn find(list: vec2u, key: u32) -> u32 {
+    var low = list.x;
+    for (var size = list.y - list.x; size > 1u; size -= size / 2u) {
+        low = select(low + size / 2u, low, key < topology_row(low + size / 2u).x);
+    }
+    return select(NONE, low, list.x < list.y && topology_row(low).x == key);
+}
+
+fn excludes(a: u32, b: u32) -> bool {
+    if !plan::EXCEPTIONS {
+        return false;
+    }
+    let lists = vec4u(list_of_body(a), list_of_body(b));
+    // The world may be in very many.
+    let shorter_first = select(lists, lists.zwxy, lists.w - lists.z < lists.y - lists.x);
+    var found = false;
+    for (var at = shorter_first.x; at < shorter_first.y && !found; at++) {
+        found = find(shorter_first.zw, topology_row(at).x) != NONE;
+    }
+    return found;
+}
+
+// Whether it is on, and has a pair or groups that some other collider could meet.
+fn may_touch(collider: Collider) -> bool {
+    let has_pairs = plan::EXCEPTIONS && list_of_collider(collider.slot).x < list_of_collider(collider.slot).y;
+    return collider.enabled && (has_pairs || all(collider.collision_groups != vec2u()));
+}
+
+// The row of two colliders' pair, or NONE. Its yzw are the material.
+fn pair_of(a: u32, b: u32) -> u32 {
+    if !plan::EXCEPTIONS {
+        return NONE;
+    }
+    return find(list_of_collider(a), b);
+}

@@ -1,0 +1,167 @@
+// Reads sensors. An item is where a sensor's record starts.
+import package::plan;
+import package::bodies::body;
+import package::common::{arena, math, tables};
+import package::common::bindings::BodyState;
+import package::common::constants::{FAR, NONE};
+import package::jobs::job::{enter_item, put, quaternion, row_start, vector, word, Invocation};
+import package::jobs::probes::cast_ray;
+import package::joints::state;
+import package::observe::{readings, touches};
+
+// A record: the kind, where its numbers go and how many they are; gain, offset and cutoff; two frames, each a body with
+// a position and a rotation on it; the zone's half extents and radius; and a counted list. That has the axis, or the
+// joint that holds the site's body, or the bodies.
+const KIND = 0u;
+const PLACE = 1u;
+const WIDTH = 2u;
+const SCALE = 3u;
+const SITE = 6u;
+const REFERENCE = 14u;
+const ZONE = 22u;
+const LIST = 26u;
+
+const POSITION = 0u;
+const ROTATION = 1u;
+const DIRECTION = 2u;
+const LINEAR_VELOCITY = 3u;
+const ANGULAR_VELOCITY = 4u;
+const ACCELEROMETER = 5u;
+const GYRO = 6u;
+const VELOCIMETER = 7u;
+const FORCE = 8u;
+const TORQUE = 9u;
+const TOUCH = 10u;
+const RANGE = 11u;
+const AXIS_POSITION = 12u;
+const AXIS_VELOCITY = 13u;
+const AXIS_EFFORT = 14u;
+const CENTER_OF_MASS = 15u;
+const CENTER_VELOCITY = 16u;
+const ANGULAR_MOMENTUM = 17u;
+
+fn frame(at: u32) -> BodyState {
+    return readings::frame_on(word(at), vector(at + 1u), quaternion(at + 4u));
+}
+
+fn in_axes_of(own: BodyState, value: vec3f) -> vec3f {
+    return math::rotate(math::conjugate(own.rotation), value);
+}
+
+// The force and the torque on the site's body, in the site's axes.
+fn held_by_joint(record: u32, site: BodyState) -> mat2x3f {
+    if word(record + LIST) == 0u {
+        return mat2x3f();
+    }
+    let slot = word(record + LIST + 1u);
+    let reaction = state::motion(slot, state::REACTION);
+    let anchor = readings::frame_on(word(record + SITE), state::parameter(slot, state::CHILD_FRAME).xyz, math::NO_ROTATION).position;
+    return mat2x3f(in_axes_of(site, reaction.linear), in_axes_of(site, reaction.angular + cross(anchor - site.position, reaction.linear)));
+}
+
+// Whether a half line meets a rounded box. Its distance from the box is convex, so halving finds the nearest point.
+fn meets_zone(origin: vec3f, direction: vec3f, zone: vec4f) -> bool {
+    var reach = length(origin) + length(zone.xyz);
+    var point = origin;
+    for (var round = 0u; round < 20u && zone.w < FAR; round++) {
+        reach *= 0.5;
+        let next = point + direction * reach;
+        point = select(point, next, dot(next - clamp(next, -zone.xyz, zone.xyz), direction) < 0.0);
+    }
+    return distance(point, clamp(point, -zone.xyz, zone.xyz)) <= zone.w + 2.0 * reach;
+}
+
+fn pressure(record: u32, site: BodyState) -> f32 {
+    var sum = 0.0;
+    var slot = 0u;
+    for (; slot < touches::count(); slot++) {
+        let key = arena::load_bits(touches::row(slot) + touches::KEY);
+        let is_own = vec2u(tables::collider(key.x).body, tables::collider(key.y).body) == vec2u(word(record + SITE));
+        if touches::is_touching(key) && any(is_own) {
+            let normal = arena::load(touches::row(slot) + touches::NORMAL).xyz;
+            let point = in_axes_of(site, arena::load(touches::row(slot) + touches::POINT).xyz - site.position);
+            let counts = meets_zone(point, in_axes_of(site, select(-normal, normal, is_own.x)), quaternion(record + ZONE));
+            sum += select(0.0, dot(arena::load(touches::row(slot) + touches::FORCE).xyz, normal), counts);
+        }
+    }
+    // Mesa 22 may end the loop early, and a part of the sum must not pass for the whole.
+    return select(sum, -1.0, slot < touches::count());
+}
+
+// The centre of mass of the listed bodies, its velocity, and their angular momentum about it.
+fn as_a_whole(record: u32) -> mat3x3f {
+    // Sums about the first body stay precise far from the origin.
+    let first = readings::frame_on(word(record + LIST + 1u), vec3f(), math::NO_ROTATION);
+    var mass = 0.0;
+    var sums = mat3x3f();
+    for (var number = 1u; number <= word(record + LIST); number++) {
+        let own = tables::body(word(record + LIST + number));
+        let center = readings::frame_on(word(record + LIST + number), own.center_of_mass, math::NO_ROTATION);
+        let arm = center.position - first.position;
+        let velocity = center.linear_velocity - first.linear_velocity;
+        let spin = math::rotate(center.rotation, math::symmetric(own.moments, own.products) * in_axes_of(center, center.angular_velocity));
+        mass += own.mass;
+        sums += mat3x3f(own.mass * arm, own.mass * velocity, spin + own.mass * cross(arm, velocity));
+    }
+    let share = 1.0 / max(mass, 1e-30);
+    return mat3x3f(first.position + sums[0] * share, first.linear_velocity + sums[1] * share, sums[2] - cross(sums[0] * share, sums[1]));
+}
+
+fn measure(record: u32) -> vec4f {
+    let kind = word(record + KIND);
+    let site = frame(record + SITE);
+    let seen_from = frame(record + REFERENCE);
+    let apart = site.position - seen_from.position;
+    var value = vec3f();
+    switch kind {
+        case POSITION { value = in_axes_of(seen_from, apart); }
+        case ROTATION { return math::compose(math::conjugate(seen_from.rotation), site.rotation); }
+        case DIRECTION { value = in_axes_of(seen_from, math::axes_of(site.rotation)[0]); }
+        case LINEAR_VELOCITY {
+            value = in_axes_of(seen_from, site.linear_velocity - seen_from.linear_velocity - cross(seen_from.angular_velocity, apart));
+        }
+        case ANGULAR_VELOCITY { value = in_axes_of(seen_from, site.angular_velocity - seen_from.angular_velocity); }
+        case ACCELEROMETER { value = readings::accelerometer(word(record + SITE), vector(record + SITE + 1u), quaternion(record + SITE + 4u)); }
+        case GYRO { value = in_axes_of(site, site.angular_velocity); }
+        case VELOCIMETER { value = in_axes_of(site, site.linear_velocity); }
+        case FORCE, TORQUE {
+            let held = held_by_joint(record, site);
+            value = select(held[0], held[1], kind == TORQUE);
+        }
+        case TOUCH { value.x = pressure(record, site); }
+        case AXIS_POSITION, AXIS_VELOCITY, AXIS_EFFORT {
+            value.x = dot(readings::of_axis(word(record + LIST + 1u)), math::unit_axis(kind - AXIS_POSITION));
+        }
+        case CENTER_OF_MASS, CENTER_VELOCITY, ANGULAR_MOMENTUM { value = as_a_whole(record) * math::unit_axis(kind - CENTER_OF_MASS); }
+        default {}
+    }
+    return vec4f(value, 0.0);
+}
+
+fn report(record: u32, measured: vec4f) {
+    let scale = vector(record + SCALE);
+    var value = clamp(measured * scale.x + scale.y, vec4f(-scale.z), vec4f(scale.z));
+    for (var number = 0u; number < word(record + WIDTH); number++) {
+        put(row_start + word(record + PLACE) + number, bitcast<u32>(value.x));
+        value = value.yzwx;
+    }
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
+fn read_sensors(at: Invocation) {
+    let record = enter_item(at);
+    if record != NONE && word(record + KIND) != RANGE {
+        report(record, measure(record));
+    }
+}
+
+// Rays take long to compile, and need the tree of colliders.
+@compute @workgroup_size(plan::WORKGROUP)
+fn read_ranges(at: Invocation) {
+    let record = enter_item(at);
+    if record != NONE && word(record + KIND) == RANGE {
+        let site = frame(record + SITE);
+        let hit = cast_ray(site.position, math::axes_of(site.rotation)[0], FAR, word(record + SITE));
+        report(record, vec4f(select(hit.distance, -1.0, hit.collider == NONE)));
+    }
+}

@@ -1,0 +1,46 @@
+// What each sweep does to one thruster: a joint to the world that locks nothing. Its one axis is a force and a torque that
+// turn with the child.
+import package::common::tables;
+import package::joints::{drive, ends, geometry, linkage, solve, state};
+import package::solver::{node, spatial};
+
+// For a unit effort, in the child's axes.
+fn thrust(joint: linkage::Joint) -> node::Motion {
+    let first = linkage::details(joint.slot).x;
+    return node::Motion(bitcast<vec3f>(tables::topology_row(first).xyz), bitcast<vec3f>(tables::topology_row(first + 1u).xyz));
+}
+
+fn visit(joint: linkage::Joint, warming: bool, biased: bool, first: bool) {
+    let moment = select(geometry::SUBSTEP_END, select(geometry::SUBSTEP_START, geometry::STEP_START, first), biased || warming);
+    let at = geometry::locate(joint, moment);
+    let a = ends::open(at.a);
+    let b = ends::open(at.b);
+    let axis = state::axis_id(joint.slot, 0u);
+    let unit = thrust(joint);
+    let held = state::motion(joint.slot, state::IMPULSES).linear.x;
+    var impulse = 0.0;
+    var carried = ends::Effect();
+    if warming {
+        drive::begin_step(axis, state::reading(axis).z);
+        impulse = select(0.0, held, geometry::holds(joint, at) && !at.b.lightened);
+    } else if geometry::holds(joint, at) {
+        carried = solve::carried(joint.slot);
+        let compliance = spatial::inner(spatial::apply(ends::response(at, a, b), unit), unit);
+        let rate = spatial::inner(geometry::rates(at, a.velocity, b.velocity), unit);
+        impulse = drive::solve(drive::Visit(axis, 0.0, 0.0, false, true, biased), held, rate, compliance);
+    } else {
+        return;
+    }
+    state::set_motion(joint.slot, state::IMPULSES, node::Motion(vec3f(impulse, 0.0, 0.0), vec3f()));
+    // A relax finds the child turned, and must not turn the thrust that has already moved it.
+    let whole = geometry::in_world(at, spatial::scale(unit, impulse));
+    var change = ends::plus(ends::effect(at, a, b, whole), carried, -1.0);
+    if !biased && !warming {
+        change = ends::effect(at, a, b, geometry::in_world(at, spatial::scale(unit, impulse - held)));
+        if state::keeps_totals() {
+            state::add_to_total(joint.slot, whole, first);
+        }
+    }
+    ends::apply(at, a, b, change);
+    solve::set_carried(joint.slot, ends::plus(carried, change, 1.0));
+}

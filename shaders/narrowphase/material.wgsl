@@ -1,0 +1,26 @@
+// A contact's friction, restitution and rolling resistance, in that order.
+import package::plan;
+import package::common::constants::NONE;
+import package::common::{exceptions, tables};
+
+fn of_one(collider: tables::Collider) -> vec3f {
+    return vec3f(collider.friction, collider.restitution, collider.rolling_resistance);
+}
+
+fn between(a: tables::Collider, b: tables::Collider) -> vec3f {
+    var mixed = vec3f(
+        tables::combine(a.friction, b.friction, a.friction_rule, b.friction_rule),
+        tables::combine(a.restitution, b.restitution, a.restitution_rule, b.restitution_rule),
+        max(a.rolling_resistance, b.rolling_resistance),
+    );
+    if plan::PRIORITIES {
+        mixed = select(select(of_one(b), of_one(a), a.priority > b.priority), mixed, a.priority == b.priority);
+        let slips = (a.lubricated || a.priority < b.priority) && (b.lubricated || b.priority < a.priority);
+        mixed = select(mixed, vec3f(0.0, mixed.y, 0.0), slips);
+    }
+    let pair = exceptions::pair_of(a.slot, b.slot);
+    if pair != NONE {
+        mixed = bitcast<vec3f>(tables::topology_row(pair).yzw);
+    }
+    return mixed;
+}

@@ -1,0 +1,46 @@
+// What instruments show between steps.
+import package::plan;
+import package::bodies::body;
+import package::common::{arena, math, settings};
+import package::common::bindings::{states, BodyState};
+import package::joints::{coupling, geometry, linkage, point, state};
+import package::observe::accelerations;
+import package::solver::{node, spatial};
+
+// The state of a frame that is fixed to a body, or to the world.
+fn frame_on(index: u32, position: vec3f, rotation: vec4f) -> BodyState {
+    var owner = BodyState(vec3f(), 0u, math::NO_ROTATION, vec3f(), vec3f());
+    if index != body::WORLD {
+        owner = states[body::state_index(index)];
+    }
+    let arm = math::rotate(owner.rotation, position);
+    let velocity = owner.linear_velocity + cross(owner.angular_velocity, arm);
+    return BodyState(owner.position + arm, owner.flags, math::compose(owner.rotation, rotation), velocity, owner.angular_velocity);
+}
+
+// The acceleration less gravity, in that frame's axes.
+fn accelerometer(index: u32, position: vec3f, rotation: vec4f) -> vec3f {
+    let owner = frame_on(index, vec3f(), math::NO_ROTATION);
+    let angular = arena::load(accelerations::row(index) + 1u).xyz;
+    // The origin's acceleration is a mean over the step, so the rest is taken halfway through it too.
+    let spin = owner.angular_velocity - 0.5 * settings::time_step * angular;
+    let halfway = math::compose(math::exponential(-0.5 * settings::time_step * spin), owner.rotation);
+    let lever = math::rotate(halfway, position);
+    let acceleration = arena::load(accelerations::row(index)).xyz + cross(angular, lever) + cross(spin, cross(spin, lever));
+    return math::rotate(math::conjugate(math::compose(halfway, rotation)), acceleration - settings::gravity);
+}
+
+// Its position, its velocity and its motor's effort.
+fn of_axis(axis: u32) -> vec3f {
+    let reading = state::reading(axis);
+    var motion = vec2f(state::position(reading), reading.z);
+    let joint = linkage::joint(axis / 8u);
+    if plan::COUPLINGS && linkage::has(joint, linkage::COUPLING) {
+        motion = coupling::reading(joint.slot);
+    } else if plan::JOINTS && point::suits(joint) {
+        let located = geometry::locate(joint, geometry::BETWEEN_STEPS);
+        let rates = geometry::rates(located, node::load(joint.parent, node::VELOCITY), node::load(joint.child, node::VELOCITY));
+        motion = vec2f(spatial::component(located.position, 3u + axis % 8u), spatial::component(rates, 3u + axis % 8u));
+    }
+    return vec3f(motion, reading.w);
+}
