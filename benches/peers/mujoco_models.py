@@ -105,6 +105,7 @@ def flight(path: Path, pieces: int = 1) -> Figures:
 def settle(model: mujoco.MjModel, data: mujoco.MjData, roots: np.ndarray) -> tuple[int, np.ndarray]:
     """Returns the steps that it took, and the roots that came to rest."""
     steps, spells, heights = round(SPELL_SECONDS / model.opt.timestep), 0, np.full(len(roots), np.inf)
+    mujoco.mj_kinematics(model, data)
     # MuJoCo's friction creeps, and its ant takes most of a minute.
     while spells < MOST_SPELLS and (abs(data.xpos[roots, 2] - heights) > 1e-3).any():
         spells, heights = spells + 1, data.xpos[roots, 2]

@@ -41,7 +41,7 @@ fn an_arm_and_its_sensors_agree_with_mujoco_in_flight() {
             assert_near("flight", error, 0.0, 0.01);
             let sensors = model.sensor_errors(&mut sim);
             assert_eq!(sensors.len(), model.figures["flight"]["sensors"].as_object().unwrap().len());
-            assert!(sensors.iter().all(|(_, error)| *error < 0.02), "{sensors:?}");
+            assert!(sensors.iter().all(|(_, error)| *error < 0.01), "{sensors:?}");
         });
     }
 }

@@ -313,7 +313,7 @@ fn a_snapshot_of_version_1_opens_whole() {
         let (state, time) = (Reading(sim.read().unwrap()), 2.0 + steps as f32 / 60.0);
         assert_eq!(state.letters(0, &cubes), "zzmm");
         assert_near_vector("carried", state.of(cubes[3]).position, vec3(0.5 * time, 2.75, 5.0), 0.005);
-        let crest = 0.1 * ((G * std::f32::consts::TAU / 10.0).sqrt() * time).cos();
-        assert_near("afloat", state.of(scene.find_body("buoy").unwrap()).position.y, crest, 0.015);
+        let (buoy, number) = (state.of(scene.find_body("buoy").unwrap()).position, std::f32::consts::TAU / 10.0);
+        assert_near("afloat", buoy.y, 0.1 * (number * buoy.x - (G * number).sqrt() * time).cos(), 0.015);
     }
 }

@@ -4,6 +4,7 @@ use super::Reader;
 use super::defaults::MAIN;
 use super::item::{Item, UNLIMITED};
 use super::joints::{Freedom, Shaft};
+use super::mass_matrix::DEEPEST;
 use crate::report::Error;
 use glam::DVec3;
 use std::collections::HashMap;
@@ -156,8 +157,15 @@ impl<'a> Reader<'a> {
         // A site has no length, so a stiffness does nothing there.
         let stiffness = if item.has("site") { 0.0 } else { -stiffness };
         let (gain, mut damping) = (is_on * law.gain, -damping);
-        if damping < 0.0 && gain == stiffness && shaft.inertia > 0.0 {
-            let inertia = shaft.inertia / (gear * gear) + item.amount("armature", 0.0)?;
+        if damping < 0.0 && gain == stiffness {
+            let own = [(shaft.axis, 1.0)];
+            let terms = self.scene.joint(shaft.axis.joint).map_or(&[][..], |joint| joint.kind.terms());
+            let Some(inertia) = self.mass_matrix.inertia(if terms.is_empty() { &own } else { terms }) else {
+                return Ok(Err(format!(
+                    "dampratio needs a hinge, a slide or a tendon, and no chain of over {DEEPEST} axes"
+                )));
+            };
+            let inertia = inertia / (gear * gear) + item.amount("armature", 0.0)?;
             damping *= -2.0 * (stiffness * inertia).max(0.0).sqrt();
         }
         let kind = match (stiffness, damping) {

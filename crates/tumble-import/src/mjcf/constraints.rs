@@ -48,13 +48,12 @@ impl Reader<'_> {
     }
 
     fn add_tendon(&mut self, item: Item, is_used: bool) -> Result<Tendon, Error> {
-        let (mut terms, mut reference, mut slack, mut inertia) = (Vec::new(), 0.0, 0.0, 0.0);
+        let (mut terms, mut reference, mut slack) = (Vec::new(), 0.0, 0.0);
         for term in item.children_called("joint") {
             let (shaft, weight) = (self.shaft(term, "joint")?, term.number("coef", 1.0)?);
             terms.push((shaft.axis, weight as f32));
             reference += weight * shaft.reference;
             slack += weight * shaft.slack;
-            inertia += if weight == 0.0 { 0.0 } else { shaft.inertia / (weight * weight) };
         }
         if terms.is_empty() {
             return Err(item.error("it needs at least one joint"));
@@ -77,7 +76,7 @@ impl Reader<'_> {
         let efforts = self.effort_range(item)?;
         let shaft = (is_used || axis != JointAxis::new()).then(|| {
             let axis = self.add_named(item, Joint::coupling(terms.clone()).axis(0, axis)).axis(0);
-            Shaft { axis, reference, slack, range, efforts, inertia }
+            Shaft { axis, reference, slack, range, efforts }
         });
         Ok(Tendon { terms, shaft })
     }

@@ -3,6 +3,7 @@
 use super::Reader;
 use super::bodies::WORLD;
 use super::item::{Item, UNLIMITED};
+use super::mass_matrix::Degree;
 use super::pose::{Pose, direction};
 use super::solid::Solid;
 use crate::report::Error;
@@ -55,14 +56,12 @@ pub struct Shaft {
     pub range: Option<[f64; 2]>,
     /// The bounds on the sum of its actuators' efforts.
     pub efforts: [f64; 2],
-    /// What it moves in the reference pose while all else is held.
-    pub inertia: f64,
 }
 
 impl Shaft {
     /// An axis that only an actuator gives a meaning to.
     pub fn bare(axis: AxisHandle) -> Self {
-        Self { axis, reference: 0.0, slack: 0.0, range: None, efforts: UNLIMITED, inertia: 0.0 }
+        Self { axis, reference: 0.0, slack: 0.0, range: None, efforts: UNLIMITED }
     }
 }
 
@@ -77,6 +76,7 @@ impl Reader<'_> {
     pub fn add_joints(&mut self) -> Result<(), Error> {
         for (index, subtree) in self.subtrees().into_iter().enumerate() {
             let body = &self.bodies[index];
+            self.mass_matrix.add_body(index, body.parent);
             let (Some(child), parent) = (body.handle, self.bodies[body.parent].handle) else { continue };
             if body.weld != WORLD && body.weld != index {
                 self.scene.add_joint(Joint::fixed(parent, child).articulated(true));
@@ -86,11 +86,35 @@ impl Reader<'_> {
                     _ if item.tag() == "freejoint" => self.add_free(item, index, child)?,
                     Some("free") => self.add_free(item, index, child)?,
                     Some("ball") => self.add_ball(item, frame, index, child)?,
-                    kind => self.add_shaft(item, frame, (index, child), kind == Some("slide"), subtree)?,
+                    kind => self.add_shaft(item, frame, index, child, kind == Some("slide"))?,
                 };
+                self.add_degrees(item, frame, (index, subtree), freedom)?;
                 self.joint_names.add(item, item.name(), freedom)?;
             }
         }
+        Ok(())
+    }
+
+    fn add_degrees(
+        &mut self,
+        item: Item,
+        frame: Pose,
+        (body, moved): (usize, Solid),
+        freedom: Freedom,
+    ) -> Result<(), Error> {
+        let (pose, armature) = (self.bodies[body].pose * frame, item.amount("armature", 0.0)?);
+        let anchor = pose.point(item.vector("pos", DVec3::ZERO)?);
+        let (about, along) = (|axis: DVec3| [axis, anchor.cross(axis)], |axis| [DVec3::ZERO, axis]);
+        let (motions, axis) = match freedom {
+            Freedom::Free => ([DVec3::AXES.map(along), DVec3::AXES.map(about)].concat(), None),
+            Freedom::Ball(_) => (DVec3::AXES.map(about).into(), None),
+            Freedom::Shaft(shaft) => {
+                let axis = pose.rotation * direction(item, "axis", item.vector("axis", DVec3::Z)?)?;
+                let slides = item.text("type").is_some_and(|kind| kind.trim() == "slide");
+                (vec![if slides { along(axis) } else { about(axis) }], Some(shaft.axis))
+            }
+        };
+        motions.into_iter().for_each(|motion| self.mass_matrix.add(body, axis, Degree { motion, moved, armature }));
         Ok(())
     }
 
@@ -158,9 +182,9 @@ impl Reader<'_> {
         &mut self,
         item: Item,
         frame: Pose,
-        (body, child): (usize, BodyHandle),
+        body: usize,
+        child: BodyHandle,
         slides: bool,
-        subtree: Solid,
     ) -> Result<Freedom, Error> {
         let unit = if slides { 1.0 } else { self.compiler.angle };
         let (reference, slack) = (unit * item.number("ref", 0.0)?, unit * item.number("springref", 0.0)?);
@@ -170,18 +194,15 @@ impl Reader<'_> {
         axis.rest_position = if axis.stiffness > 0.0 { (slack - reference) as f32 } else { 0.0 };
 
         let along = frame.rotation * direction(item, "axis", item.vector("axis", DVec3::Z)?)?;
-        let (anchor, pose) = (frame.point(item.vector("pos", DVec3::ZERO)?), self.bodies[body].pose);
-        let (joint, moved) = if slides {
-            (Joint::prismatic(None, child, along.as_vec3()), subtree.mass)
+        let (anchor, efforts) = (frame.point(item.vector("pos", DVec3::ZERO)?), self.effort_range(item)?);
+        let joint = if slides {
+            Joint::prismatic(None, child, along.as_vec3())
         } else {
-            let in_world = pose.rotation * along;
-            let moment = in_world.dot(subtree.inertia_about(pose.point(anchor)) * in_world);
-            (Joint::revolute(None, child, along.as_vec3()), moment)
+            Joint::revolute(None, child, along.as_vec3())
         };
-        let (inertia, efforts) = (moved + f64::from(axis.armature), self.effort_range(item)?);
         let axis = self.add_link_joint(item, body, joint.axis(0, axis), anchor).axis(0);
         self.coordinates.push(Coordinate::Axis { axis, reference: reference as f32 });
-        Ok(Freedom::Shaft(Shaft { axis, reference, slack, range, efforts, inertia }))
+        Ok(Freedom::Shaft(Shaft { axis, reference, slack, range, efforts }))
     }
 
     /// The hinge or slide that an attribute names.

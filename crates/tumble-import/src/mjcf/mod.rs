@@ -12,6 +12,7 @@ mod inertia;
 mod item;
 mod joints;
 mod keyframes;
+mod mass_matrix;
 mod meshes;
 mod options;
 mod pose;
@@ -56,6 +57,7 @@ struct Reader<'a> {
     tendon_names: Names<Option<usize>>,
     actuator_names: Names<Option<usize>>,
     constraint_names: HashSet<String>,
+    mass_matrix: mass_matrix::MassMatrix,
     scene: Scene,
     coordinates: Vec<Coordinate>,
 }
@@ -83,6 +85,7 @@ impl<'a> Reader<'a> {
             tendon_names: Names::of("tendon"),
             actuator_names: Names::of("actuator"),
             constraint_names: HashSet::new(),
+            mass_matrix: Default::default(),
             coordinates: Vec::new(),
         })
     }

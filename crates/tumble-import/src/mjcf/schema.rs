@@ -6,7 +6,7 @@ use super::tree::Tree;
 const ORIENTATION: &str = "pos quat axisangle euler xyaxes zaxis";
 const IN_BODY: &str = "body frame inertial joint freejoint geom site camera light";
 const ACTUATORS: &str = "general motor position velocity";
-const SENSOR: &str = "name user noise site joint tendon actuator objtype objname reftype refname cutoff";
+const SENSOR: &str = "name user noise body site joint tendon actuator objtype objname reftype refname cutoff";
 /// They concern only drawing, memory or the user's own code, whatever is in them.
 const HARMLESS: &str = "visual statistic size custom camera light texture material skin lengthrange";
 const SOFTNESS: &str = "solref solimp solmix solreflimit solimplimit solreffriction solimpfriction";
