@@ -5,6 +5,8 @@ import package::common::{arena, exceptions, math, progress, settings, tables};
 import package::common::constants::{FAR, HARMLESS_SHARE};
 import package::solver::node;
 
+const MOST_STEPS_AHEAD = 32f;
+
 struct Box {
     low: vec3f,
     high: vec3f,
@@ -120,11 +122,20 @@ fn refresh(index: u32) {
     }
     let push = loads::push(collider.body, owner);
     warn_contacts(collider, owner, push);
-    let needed = swept(collider, owner, loads::gravity(collider.body, owner) + push);
+    var needed = swept(collider, owner, loads::gravity(collider.body, owner) + push);
     let fat = load(index);
     let room = tables::margin(collider);
+    var spare = 4.0 * room;
+    // A cluster's boxes reach ahead to the same step, so that its many members outgrow them seldom, and all at once.
+    if owner.merged {
+        let travel = node::load(owner.node, node::VELOCITY).linear * settings::time_step;
+        let period = 1u << firstLeadingBit(u32(clamp(collider.extent / max(length(travel), 1e-20), 1.0, MOST_STEPS_AHEAD)));
+        let ahead = travel * f32(~progress::steps() & (period - 1u));
+        needed = join(needed, Box(needed.low + ahead, needed.high + ahead));
+        spare += length(travel) * f32(period);
+    }
     // A body that has stopped also sheds the long box of its flight.
-    if !contains(fat, needed) || !contains(widen(needed, 4.0 * room), fat) {
+    if !contains(fat, needed) || !contains(widen(needed, spare), fat) {
         replace(index, widen(needed, room));
     }
 }

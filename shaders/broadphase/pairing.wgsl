@@ -4,8 +4,11 @@
 // meets a convex shape with its triangles, but a plane or another surface with the pieces that it is decomposed into.
 import package::plan;
 import package::bodies::{body, loads};
+import package::broadphase::pairs;
 import package::common::{arena, math, settings, tables};
 import package::common::constants::{ENDLESS, NONE};
+import package::narrowphase::contact;
+import package::rest::marks;
 import package::shapes::{convex, leaves, parts, triangle};
 import package::solver::node;
 
@@ -114,6 +117,18 @@ fn list_parts(pair: vec2u, first_slot: u32, first_row: u32, room: u32) -> u32 {
     return slot;
 }
 
+// Two members of a cluster that do not touch never will. The pairs are found again once a cluster has changed.
+fn is_needless(owner: u32, other: u32, guess: u32) -> bool {
+    let a = body::load(tables::collider(owner).body);
+    let b = body::load(tables::collider(other).body);
+    let changes = marks::DETACHED | marks::EDITED;
+    if !a.merged || a.leader != b.leader || marks::has(a.node, changes) || marks::has(b.node, changes) {
+        return false;
+    }
+    let old = pairs::old_slot(vec3u(owner, other, 0u), guess);
+    return old == NONE || (contact::head(old).w & (contact::TOUCHING | contact::PASSIVE)) == 0u;
+}
+
 // Returns the slot after the pair's last. The keys of slots below `room` go to the rows of scratch from `first_row`,
 // the pair's first with their number.
 fn list(owner: u32, other: u32, first_slot: u32, first_row: u32, room: u32) -> u32 {
@@ -121,6 +136,9 @@ fn list(owner: u32, other: u32, first_slot: u32, first_row: u32, room: u32) -> u
         if tables::has_parts(tables::collider(owner)) || tables::has_parts(tables::collider(other)) {
             return list_parts(vec2u(owner, other), first_slot, first_row, room);
         }
+    }
+    if plan::MERGING && is_needless(owner, other, first_slot) {
+        return first_slot;
     }
     note(first_slot, vec3u(owner, other, 0u), first_row, room);
     return first_slot + 1u;

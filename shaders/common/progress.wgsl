@@ -71,6 +71,11 @@ fn finding_pairs() -> bool {
     return running() && pairs_are_stale();
 }
 
+// Since the last reset.
+fn steps() -> u32 {
+    return statuses[status_index()].steps;
+}
+
 fn contact_count() -> u32 {
     return statuses[status_index()].contacts;
 }
@@ -131,7 +136,7 @@ fn finish_step() {
     if plan::RESTING {
         marks::end_step();
     }
-    set_counter(PAIRS_STALE, select(0u, counter(PAIRS_STALE) / NEXT_STEP_TOO, plan::BREAKABLE));
+    set_counter(PAIRS_STALE, select(0u, counter(PAIRS_STALE) / NEXT_STEP_TOO, plan::BREAKABLE || plan::MERGING));
     set_counter(FIXED_TREE_STALE, 0u);
     set_counter(OLD_CONTACTS, statuses[at].contacts);
 }

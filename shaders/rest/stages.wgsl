@@ -100,6 +100,7 @@ fn settle(index: u32) {
     var flags = (before.flags & ~body::ASLEEP) | select(0u, body::ASLEEP, sleeps);
     if is_reformed {
         flags = (flags & ~body::CLUSTER_FLAGS) | regroup::seat(before);
+        progress::set_counter(progress::PAIRS_STALE, progress::NEXT_STEP_TOO);
     }
     if is_reformed || sleeps != before.asleep {
         body::store(index, before.center, before.rotation, flags);

@@ -124,6 +124,7 @@ fn plan_constants(variant: Variant, module: Module) -> String {
     }
     let switches = [
         ("coloured", variant.coloured()),
+        ("batched", variant.mapping == Mapping::Wide { batched: true }),
         ("free_bodies", variant.features.has_free_bodies()),
         ("surfaces", variant.features.has_surfaces()),
         ("parts", variant.features.has_parts()),

@@ -39,7 +39,10 @@ fn update_contacts(at: spread::Invocation) {
 fn colour_contacts(at: spread::Invocation) {
     arena::enter(at.group.y);
     let items = spread::items(colours::count(colours::PENDING), at);
-    for (var index = items.first; index < items.end; index += plan::LIST_LANES) {
-        colours::contend(index, arguments.x);
+    for (var round = arguments.x; round <= spread::last_part(); round++) {
+        for (var index = items.first; index < items.end; index += plan::LIST_LANES) {
+            colours::contend(index, round);
+        }
+        spread::finish_part();
     }
 }

@@ -1,4 +1,4 @@
-// The wide schedule's stages of sleeping and merging, a dispatch each.
+// The wide schedule's stages of sleeping and merging.
 import package::plan;
 import package::common::{arena, progress};
 import package::common::bindings::arguments;
@@ -9,7 +9,11 @@ import package::wide::spread;
 @compute @workgroup_size(plan::LIST_LANES)
 fn rest(at: spread::Invocation) {
     arena::enter(at.group.y);
-    let stage = stages::stage(arguments.x, progress::running());
-    let items = spread::items(stage.ends.z, at);
-    stages::visit(stage, items.first, items.end, plan::LIST_LANES);
+    let running = progress::running();
+    for (var number = arguments.x; number <= spread::last_part(); number++) {
+        let stage = stages::stage(number, running);
+        let items = spread::items(stage.ends.z, at);
+        stages::visit(stage, items.first, items.end, plan::LIST_LANES);
+        spread::finish_part();
+    }
 }

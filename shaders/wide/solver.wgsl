@@ -15,8 +15,16 @@ fn has_node(id: vec3u) -> bool {
 
 fn each_contact(at: spread::Invocation, action: u32) {
     arena::enter(at.group.y);
-    let items = spread::items(colours::count(arguments.x), at);
-    lists::visit(arguments.x, items.first, items.end, plan::LIST_LANES, action, arguments.y);
+    var list = arguments.x;
+    loop {
+        let items = spread::items(colours::count(list), at);
+        lists::visit(list, items.first, items.end, plan::LIST_LANES, action, arguments.y);
+        continuing {
+            spread::finish_part();
+            list++;
+            break if list > spread::last_part();
+        }
+    }
 }
 
 @compute @workgroup_size(plan::LIST_LANES)

@@ -4,6 +4,7 @@
 // starting an invocation as skipping a contact, and gives each thread an equal run of the workgroups, so those must
 // be few and evenly filled.
 import package::plan;
+import package::common::bindings::arguments;
 
 struct Invocation {
     @builtin(workgroup_id) group: vec3u,
@@ -21,4 +22,16 @@ fn items(count: u32, at: Invocation) -> Items {
     let rounds = ((count + plan::LIST_LANES - 1u) / plan::LIST_LANES + at.groups.x - 1u) / at.groups.x;
     let first = at.group.x * rounds * plan::LIST_LANES;
     return Items(first + at.lane, min(count, first + rounds * plan::LIST_LANES));
+}
+
+// A dispatch takes one part of a series: a colour, a round or a stage, which is its first argument. If it has only one
+// workgroup an environment, its third may ask for so many more.
+fn last_part() -> u32 {
+    return arguments.x + select(0u, arguments.z, plan::BATCHED);
+}
+
+fn finish_part() {
+    if plan::BATCHED {
+        storageBarrier();
+    }
 }

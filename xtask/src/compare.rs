@@ -98,6 +98,7 @@ fn targets() -> Vec<Target> {
         faster("pile 105 asleep: ms, awake", "pile_asleep", "pile", 105, 10.0),
         faster("pile_stirred 105: ms, awake", "pile_stirred", "pile", 105, 0.0),
         faster("platform merged: ms, loose", "platform_merged", "platform", 1, 4.0),
+        faster("platform 16 merged: ms, loose", "platform_merged", "platform", 16, 4.0),
         time("stacks 1,024: GPU plan's ms, default's", "stacks", 1024, GpuPlan, Coulomb, 2.5),
         both("first step, cold cache: s, Nexus's", "first_step_s", stacks, (Nexus, "stacks", 1024), 1.0 / 3.0),
         each("stacks: dispatches, steps", stacks, "dispatches", 1.0, 10.0),

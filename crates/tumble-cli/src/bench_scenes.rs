@@ -105,7 +105,8 @@ impl Benchmark {
             "platform" | "platform_merged" => {
                 let (mut scene, merged) = (catalogue::platform(RIDING_BOXES), name == "platform_merged");
                 scene.settings.merge.enabled = merged;
-                Self { warm_up: 150, ..usual(scene, size, Expectation::Riding { merged }) }
+                // A merged group looks for new neighbours only every 32 steps.
+                Self { warm_up: 150, runs: (3, 64), ..usual(scene, size, Expectation::Riding { merged }) }
             }
             "churn" if n <= MOST_BODIES => drum(catalogue::churn(n)),
             "churn_hulls" if n <= MOST_BODIES => {

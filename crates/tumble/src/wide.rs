@@ -8,10 +8,16 @@ use crate::program::Pass;
 use crate::registry::Layout;
 use crate::topology::Topology;
 use crate::{particles, rest, scan, sort};
-use tumble_shaders::{COLOUR_ROUNDS, COLOURS, Module, Region};
+use std::ops::Range;
+use tumble_shaders::{COLOUR_ROUNDS, COLOURS, Mapping, Module, Region};
 
 /// Steps between sorts of the moving colliders. Their order affects only the speed of the tree.
 pub const SORT_INTERVAL: u64 = 16;
+
+/// Up to these, a CPU driver takes longer to wake its threads for each colour than one thread takes over them all. They
+/// also keep that thread within the loop iterations that Mesa 22 allows.
+const MOST_BODIES_IN_ONE_GO: u32 = 2048;
+const MOST_CONTACTS_IN_ONE_GO: u32 = 16_384;
 
 const MOVING: u32 = 0;
 const FIXED: u32 = 1;
@@ -62,9 +68,23 @@ pub fn resort(topology: &Topology, layout: &Layout) -> Vec<Pass> {
     sort_tree(layout, MOVING, topology.moving_colliders)
 }
 
+/// The passes of a series of parts. One kernel runs them either way, so how they are shared out changes no bit.
+fn series(in_one_go: bool, parts: Range<u32>, of_part: impl Fn(u32) -> Pass) -> Vec<Pass> {
+    let passes = Vec::from_iter(parts.map(of_part));
+    match passes.iter().find(|pass| in_one_go && !pass.is_empty()) {
+        Some(&Pass { label, kernel, arguments: [first, own, _], .. }) => {
+            vec![Pass::over_list(label, kernel, 1, [first, own, passes[passes.len() - 1].arguments[0] - first])]
+        }
+        None => passes,
+    }
+}
+
 pub fn step(config: &Config, topology: &Topology, layout: &Layout, params: &Params) -> Vec<Pass> {
     let (features, substeps) = (config.features, params.substeps);
     let (bodies, contacts, starts) = (config.body_slots + 1, layout.room.contacts, config.collider_slots + 1);
+    let in_one_go = config.mapping == Mapping::Wide { batched: true }
+        && bodies + config.joint_slots <= MOST_BODIES_IN_ONE_GO
+        && contacts <= MOST_CONTACTS_IN_ONE_GO;
     let narrowphase =
         |label, entry, round| Pass::over_list(label, Kernel(Module::WIDE_NARROWPHASE, entry), contacts, [round, 0, 0]);
     let solver =
@@ -75,8 +95,8 @@ pub fn step(config: &Config, topology: &Topology, layout: &Layout, params: &Para
     // The list after the last colour holds the leftovers.
     let sweep = |label, entry, kind| {
         let room = move |list| if list == COLOURS { contacts } else { bodies.min(contacts) };
-        (0..=COLOURS)
-            .map(move |list| Pass::over_list(label, Kernel(Module::WIDE_SOLVER, entry), room(list), [list, kind, 0]))
+        let of_list = |list| Pass::over_list(label, Kernel(Module::WIDE_SOLVER, entry), room(list), [list, kind, 0]);
+        series(in_one_go, 0..COLOURS + 1, of_list).into_iter()
     };
     let joints = |entry, biased: bool, first: bool| {
         (0..).zip(&topology.linkage.rounds).map(move |(round, &runs)| {
@@ -100,10 +120,10 @@ pub fn step(config: &Config, topology: &Topology, layout: &Layout, params: &Para
     passes.push(Pass::over_list("link", Kernel(Module::WIDE_BROADPHASE, "link_pairs"), contacts, [0; 3]));
     passes.push(narrowphase("narrowphase", "update_contacts", 0));
     if features.has_rest() {
-        passes.extend(rest::late_stages(features, params).map(rest));
+        passes.extend(series(in_one_go, rest::late_stages(features, params), rest));
         passes.push(narrowphase("narrowphase", "update_contacts", 1));
     }
-    passes.extend((0..COLOUR_ROUNDS).map(|round| narrowphase("colouring", "colour_contacts", round)));
+    passes.extend(series(in_one_go, 0..COLOUR_ROUNDS, |round| narrowphase("colouring", "colour_contacts", round)));
     for substep in 0..substeps {
         let first = substep == 0;
         passes.push(trees("begin_substep", tree_count, [substep, 0, 0]));
