@@ -123,7 +123,7 @@ impl<'a> Flags<'a> {
 /// One substep is the step of MuJoCo's first-order integrators, errors and all, and contacts need 100 of them a second.
 /// It takes more to come within a percent of Runge-Kutta.
 fn substeps(step: f64, integrator: &str) -> u32 {
-    let (rate, least) = if integrator == "RK4" { (240.0, 2.0) } else { (100.0, 1.0) };
+    let (rate, least) = if integrator == "RK4" { (400.0, 2.0) } else { (100.0, 1.0) };
     (step * rate).ceil().clamp(least, MOST_SUBSTEPS) as u32
 }
 
