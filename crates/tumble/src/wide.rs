@@ -19,6 +19,9 @@ pub const SORT_INTERVAL: u64 = 16;
 const MOST_BODIES_IN_ONE_GO: u32 = 2048;
 const MOST_CONTACTS_IN_ONE_GO: u32 = 16_384;
 
+/// The room of a list that is spread over enough workgroups for every thread of a CPU driver.
+const ROOM_FOR_ALL_THREADS: u32 = 16_384;
+
 const MOVING: u32 = 0;
 const FIXED: u32 = 1;
 const BIASED: u32 = 0;
@@ -82,11 +85,14 @@ fn series(in_one_go: bool, parts: Range<u32>, of_part: impl Fn(u32) -> Pass) -> 
 pub fn step(config: &Config, topology: &Topology, layout: &Layout, params: &Params) -> Vec<Pass> {
     let (features, substeps) = (config.features, params.substeps);
     let (bodies, contacts, starts) = (config.body_slots + 1, layout.room.contacts, config.collider_slots + 1);
-    let in_one_go = config.mapping == Mapping::Wide { batched: true }
-        && bodies + config.joint_slots <= MOST_BODIES_IN_ONE_GO
-        && contacts <= MOST_CONTACTS_IN_ONE_GO;
-    let narrowphase =
-        |label, entry, round| Pass::over_list(label, Kernel(Module::WIDE_NARROWPHASE, entry), contacts, [round, 0, 0]);
+    let is_cpu = config.mapping == Mapping::Wide { batched: true };
+    let in_one_go =
+        is_cpu && bodies + config.joint_slots <= MOST_BODIES_IN_ONE_GO && contacts <= MOST_CONTACTS_IN_ONE_GO;
+    // A colour's list is mostly empty, and its items have short loops, so each workgroup can take more of them.
+    let sparse = |room: u32| if is_cpu { (room / 4).max(ROOM_FOR_ALL_THREADS).min(room) } else { room };
+    let narrowphase = |label, entry, room, round| {
+        Pass::over_list(label, Kernel(Module::WIDE_NARROWPHASE, entry), room, [round, 0, 0])
+    };
     let solver =
         |label, entry, items, arguments| Pass::new(label, Kernel(Module::WIDE_SOLVER, entry), items, arguments);
     let nodes = |label, entry, substep| solver(label, entry, bodies, [substep, 0, 0]);
@@ -94,7 +100,7 @@ pub fn step(config: &Config, topology: &Topology, layout: &Layout, params: &Para
     let rest = |stage| Pass::over_list("rest", Kernel(Module::WIDE_REST, "rest"), rest_items, [stage, 0, 0]);
     // The list after the last colour holds the leftovers.
     let sweep = |label, entry, kind| {
-        let room = move |list| if list == COLOURS { contacts } else { bodies.min(contacts) };
+        let room = move |list| sparse(if list == COLOURS { contacts } else { bodies.min(contacts) });
         let of_list = |list| Pass::over_list(label, Kernel(Module::WIDE_SOLVER, entry), room(list), [list, kind, 0]);
         series(in_one_go, 0..COLOURS + 1, of_list).into_iter()
     };
@@ -118,12 +124,13 @@ pub fn step(config: &Config, topology: &Topology, layout: &Layout, params: &Para
     passes.extend(scan::passes("pairs", layout.start(Region::PairStarts), starts, layout.start(Region::ScanTotals)));
     passes.push(broadphase("pairs", "find_pairs", starts, [1, 0, 0]));
     passes.push(Pass::over_list("link", Kernel(Module::WIDE_BROADPHASE, "link_pairs"), contacts, [0; 3]));
-    passes.push(narrowphase("narrowphase", "update_contacts", 0));
+    passes.push(narrowphase("narrowphase", "update_contacts", contacts, 0));
     if features.has_rest() {
         passes.extend(series(in_one_go, rest::late_stages(features, params), rest));
-        passes.push(narrowphase("narrowphase", "update_contacts", 1));
+        passes.push(narrowphase("narrowphase", "update_contacts", contacts, 1));
     }
-    passes.extend(series(in_one_go, 0..COLOUR_ROUNDS, |round| narrowphase("colouring", "colour_contacts", round)));
+    let colouring = |round| narrowphase("colouring", "colour_contacts", sparse(contacts), round);
+    passes.extend(series(in_one_go, 0..COLOUR_ROUNDS, colouring));
     for substep in 0..substeps {
         let first = substep == 0;
         passes.push(trees("begin_substep", tree_count, [substep, 0, 0]));
