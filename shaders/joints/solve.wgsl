@@ -10,6 +10,8 @@ import package::solver::{node, spatial};
 
 // A row that adds less than this share of its kind's compliance to the earlier rows only repeats them.
 const REDUNDANT_SHARE = 1e-5f;
+// In radians, or as a share of the links' length: a joint on a tree that is no further open than this is exact.
+const CLOSED_GAP = 1e-3f;
 
 fn carried(slot: u32) -> ends::Effect {
     return ends::Effect(state::work(slot, state::CARRIED).xyz, state::work(slot, state::CARRIED + 1u).xyz, state::work(slot, state::CARRIED + 2u).xyz);
@@ -73,6 +75,20 @@ fn drift(joint: linkage::Joint, at: geometry::Located, a: node::Motion, b: node:
     return (curve(at.b, b.angular, at.b.arm) - curve(at.a, a.angular, geometry::arm_a(at)) - coriolis) * at.linear_axes;
 }
 
+// A tree may be unable to close the joint, as when an arm is drawn out of its reach. Its response then all but vanishes
+// in one direction, and an exact solve would fling it. So the rows give in proportion to the gap, which keeps the pull
+// within what a substep can follow.
+fn give_way(rows: ptr<function, block::Block>, joint: linkage::Joint, at: geometry::Located, held: node::Motion, sizes: vec2f) {
+    let slides = vec3f(geometry::locked_rows(joint, 0u));
+    let turns = vec3f(geometry::locked_rows(joint, 3u));
+    let per_length = sqrt(sizes.y) / sqrt(max(sizes.x, 1e-30));
+    let gap = length(slides * at.position.linear) * per_length + length(turns * at.position.angular);
+    let give = sizes * clamp(gap - CLOSED_GAP, 0.0, 1.0);
+    (*rows).response.linear += math::diagonal(give.x * slides);
+    (*rows).response.angular += math::diagonal(give.y * turns);
+    (*rows).rates = node::add((*rows).rates, node::Motion(give.x * slides * held.linear, give.y * turns * held.angular));
+}
+
 fn solve_axes(rows: ptr<function, block::Block>, joint: linkage::Joint, at: geometry::Located, held: node::Motion, drifts: vec3f, biased: bool) {
     var rest = 0u;
     for (var row = 0u; row < 6u; row++) {
@@ -134,6 +150,9 @@ fn solve(joint: linkage::Joint, biased: bool, first: bool) {
     let sizes = spatial::sizes(rows.response, select(vec3f(), abs(geometry::arm_a(at)) + abs(at.b.arm), linked));
     let least = max(sizes * select(0.0, REDUNDANT_SHARE, linked || plan::FACTORS), vec2f(1e-30));
     rows.response.linear += math::diagonal(vec3f(ends::ROUNDING_SHARE * sizes.x));
+    if linked {
+        give_way(&rows, joint, at, held, max(sizes, vec2f()));
+    }
 
     // Angular rows go first: with those held, a small body on a long arm is no longer ill-conditioned.
     let p5 = block::eliminate(&rows, joint.form, 5u, least.y, held);

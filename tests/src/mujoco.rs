@@ -166,10 +166,14 @@ impl Comparison<'_> {
         let mocap = scene.bodies().find(|(_, body)| body.kind == BodyKind::Kinematic).map(|(body, _)| body);
         match figures["moves"].as_array() {
             None => sim.step(steps).unwrap(),
-            Some(moves) => moves.iter().for_each(|each| {
-                let pose = numbers(&each["mocap"]);
-                let state = BodyState::default().position(Vec3::from_slice(&pose)).rotation(quaternion(&pose[3..]));
-                sim.set_state(0, mocap.unwrap(), state).unwrap();
+            Some(moves) => moves.iter().enumerate().for_each(|(index, each)| {
+                let numbers = numbers(&each["mocap"]);
+                let pose = (Vec3::from_slice(&numbers), quaternion(&numbers[3..]));
+                // MuJoCo's soft weld smooths the jumps of a mocap body. A rigid one would pass them on as jerks.
+                match index {
+                    0 => sim.set_pose(0, mocap.unwrap(), pose).unwrap(),
+                    _ => sim.set_next_pose(0, mocap.unwrap(), pose, steps as u32).unwrap(),
+                }
                 act(&mut sim, each);
                 sim.step(steps).unwrap();
             }),

@@ -223,3 +223,25 @@ fn a_driven_four_bar_stays_closed() {
         }
     }
 }
+
+/// Two links of half a metre follow a lead that jumps from place to place.
+#[test]
+fn an_arm_that_is_led_out_of_its_reach_points_at_the_lead_and_comes_back() {
+    let mut scene = Scene::with_settings(Settings::default().time_step(0.002).substeps(1));
+    let [upper, lower] = [0.25, 0.75].map(|x| scene.add_body(lump(x * Vec3::X, 1.0, 0.02)));
+    let pin = |parent, link| Joint::revolute(parent, link, Vec3::Z).child_anchor(-0.25 * Vec3::X).damping(5.0);
+    scene.add_joint(pin(None, upper).articulated(true));
+    scene.add_joint(pin(Some(upper), lower).articulated(true));
+    let lead = scene.add_body(Body::kinematic().position(Vec3::X));
+    scene.add_joint(Joint::spherical(lead, lower).child_anchor(0.25 * Vec3::X));
+    let way = vec3(0.6, 0.8, 0.0);
+    for mut run in key_runs(&scene) {
+        for distance in [0.7, 1.0, 1.002, 1.05, 2.0, 0.5] {
+            run.sim.set_position(.., lead, distance * way).unwrap();
+            let BodyState { position, rotation, linear_velocity, .. } = run.seconds(2.0).of(lower);
+            let tip = position + rotation * (0.25 * Vec3::X);
+            assert_near_vector(("tip", distance), tip, distance.min(1.0) * way, 2e-3);
+            assert_near(("speed", distance), linear_velocity.length(), 0.0, 0.1);
+        }
+    }
+}
