@@ -121,9 +121,13 @@ impl<'a> Flags<'a> {
 }
 
 /// One substep is the step of MuJoCo's first-order integrators, errors and all, and contacts need 100 of them a second.
-/// It takes more to come within a percent of Runge-Kutta.
-fn substeps(step: f64, integrator: &str) -> u32 {
-    let (rate, least) = if integrator == "RK4" { (400.0, 2.0) } else { (100.0, 1.0) };
+/// It takes more to come within a percent of Runge-Kutta, and more again with a medium, whose drag is explicit.
+fn substeps(step: f64, integrator: &str, has_medium: bool) -> u32 {
+    let (rate, least) = match (integrator, has_medium) {
+        ("RK4", true) => (800.0, 2.0),
+        ("RK4", false) => (400.0, 2.0),
+        _ => (100.0, 1.0),
+    };
     (step * rate).ceil().clamp(least, MOST_SUBSTEPS) as u32
 }
 
@@ -148,9 +152,10 @@ pub fn settings(tree: &Tree, flags: &Flags) -> Result<Settings, Error> {
     }
     let mut settings = Settings::default();
     settings.air = Some(air).filter(|air| air.density + air.viscosity > 0.0 && flags.allow_passive_forces());
+    let substeps = substeps(step, integrator, settings.air.is_some());
     Ok(settings
         .time_step(step as f32)
-        .substeps(substeps(step, integrator))
+        .substeps(substeps)
         .gravity(if flags.allow("gravity") { gravity } else { DVec3::ZERO }.as_vec3())
         .friction_combine(rule))
 }
