@@ -212,7 +212,8 @@ impl Scene {
         }
         for pair in &source.contact_pairs {
             let colliders = pair.colliders.map(|old| *copied_colliders.get(&old).unwrap_or(&old));
-            self.contact_pairs.extend((colliders != pair.colliders).then(|| crate::ContactPair { colliders, ..*pair }));
+            self.contact_pairs
+                .extend((colliders != pair.colliders).then_some(crate::ContactPair { colliders, ..*pair }));
         }
         self.absorb_particles(source, rename, &body, &mut members);
         for (name, keyframe) in source.keyframes() {
