@@ -235,9 +235,9 @@ fn bench_reports_every_scene() {
 #[test]
 fn every_example_scene_runs() {
     let scenes = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/scenes")).unwrap();
-    let run = |scene: std::io::Result<std::fs::DirEntry>| {
-        Folder::with(&std::fs::read_to_string(scene.unwrap().path()).unwrap()).output("run scene.toml")
-    };
+    // The examples of other formats have tests of their own.
+    let scenes = scenes.map(|scene| scene.unwrap().path()).filter(|path| path.extension().unwrap() == "toml");
+    let run = |scene| Folder::with(&std::fs::read_to_string(scene).unwrap()).output("run scene.toml");
     assert!(scenes.map(run).filter(|summary| summary.contains("300 steps")).count() >= 2);
 }
 

@@ -18,7 +18,8 @@ fn fixture() -> Scene {
     let rotor = scene.add_joint(rotor);
     scene.exclusions = vec![Exclusion::among([drone, parcel]), Exclusion::among([Some(drone), None])];
     scene.contact_pairs.push(ContactPair::new(ice, skid).friction(0.1).restitution(0.25).rolling_resistance(0.01));
-    let foot = Site::on(drone).name("foot").position(-0.25 * Vec3::Y).rotation(Quat::from_xyzw(0.0, 1.0, 0.0, 0.0));
+    let foot =
+        Site::on(drone).name("foot").position(vec3(0.0, -0.25, 0.0)).rotation(Quat::from_xyzw(0.0, 1.0, 0.0, 0.0));
     let touch = Sensor::new(SensorKind::Touch, &foot).name("landed").cutoff(50.0);
     scene.sensors = vec![
         touch.zone_half_extents(vec3(0.1, 0.0, 0.1)).zone_radius(0.05),
