@@ -273,8 +273,7 @@ impl Scene {
             imu.validate(number)?;
             let mounted = planar.pose(imu.position, imu.rotation);
             mounted.map_err(|problem| problem.of(label("IMU", imu.name.as_deref(), number)))?;
-            let is_new = imu.name.as_ref().is_none_or(|name| names.insert(name));
-            validate::require(is_new, "name", imu.name.as_deref().unwrap_or(""), "another IMU has that name")
+            validate::new_name("IMU", &imu.name, &mut names)
                 .map_err(|problem| problem.of(label("IMU", None, number)))?;
         }
         for (name, keyframe) in self.keyframes() {

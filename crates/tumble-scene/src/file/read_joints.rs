@@ -172,9 +172,7 @@ pub fn imus(scene: &mut Scene, directory: &Directory, tables: Vec<Table>) -> Res
         std::collections::HashSet::<String>::from_iter(scene.imus.iter().filter_map(|imu| imu.name.clone()));
     for (index, mut table) in tables.into_iter().enumerate() {
         let name = name(&mut table, "IMU", index)?;
-        if let Some(name) = &name {
-            table.check(validate::require(names.insert(name.clone()), "name", name, "another IMU has that name"))?;
-        }
+        table.check(validate::new_name("IMU", &name, &mut names))?;
         let mut imu = Imu { name, ..Imu::on(table.require("body", |field| directory.bodies.find(field))?) };
         table.set("position", &mut imu.position, |field| field.vector())?;
         imu.rotation = table.rotation()?.unwrap_or(imu.rotation);

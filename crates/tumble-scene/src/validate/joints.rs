@@ -1,6 +1,6 @@
 //! The range of every value in a scene's joints and actuators, and how they may refer to each other.
 
-use super::{Check, Planar, Problem, Range, direction, label, quaternion, require};
+use super::{Check, Planar, Problem, Range, direction, label, new_name, quaternion, require};
 use crate::{Actuator, ActuatorKind, AxisHandle, Body, BodyHandle, BodyKind, Joint, JointAxis, JointHandle, JointKind};
 use crate::{Link, Scene, SceneError};
 use glam::Vec3;
@@ -249,15 +249,9 @@ impl Scene {
     }
 
     pub(crate) fn check_joints(&self) -> Result<(), (Culprit, Problem)> {
-        let mut names = HashSet::new();
-        let mut unique = |kind: &'static str, name: &Option<String>| match name {
-            Some(name) if !names.insert((kind, name.clone())) => {
-                Err(Problem::new("name", name, &format!("another {kind} has that name")))
-            }
-            _ => Ok(()),
-        };
+        let (mut joints, mut actuators) = (HashSet::new(), HashSet::new());
         for (handle, joint) in self.joints() {
-            let whole = unique("joint", &joint.name).and(self.check_ends(joint)).and(frames(joint));
+            let whole = new_name("joint", &joint.name, &mut joints).and(self.check_ends(joint)).and(frames(joint));
             let whole = whole.and(thruster(joint, Planar(self.settings.planar)));
             whole
                 .and_then(|()| Planar(self.settings.planar).joint(joint))
@@ -284,7 +278,8 @@ impl Scene {
         for (index, actuator) in self.actuators.iter().enumerate() {
             let is_new = commanded.insert((actuator.axis, actuator.kind));
             let alone = require(is_new, "kind", actuator.kind.name(), "its axis has another actuator of that kind");
-            let checks = unique("actuator", &actuator.name).and(self.check_actuator(actuator)).and(alone);
+            let checks =
+                new_name("actuator", &actuator.name, &mut actuators).and(self.check_actuator(actuator)).and(alone);
             checks.map_err(|why| (Culprit::Actuator(index), why))?;
         }
         Ok(())
