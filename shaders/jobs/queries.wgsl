@@ -34,6 +34,19 @@ fn export_bounds(at: Invocation) {
 }
 
 @compute @workgroup_size(plan::WORKGROUP)
+fn export_placements(at: Invocation) {
+    let index = enter_item(at);
+    if index != NONE {
+        let collider = tables::collider(index);
+        let owner = body::load(collider.body);
+        let is_on = collider.enabled && (owner.enabled || collider.body == 0u);
+        put_row(value_start, bitcast<vec4u>(vec4f(owner.center + body::place(owner, collider).offset, f32(is_on))));
+        put_row(value_start + 4u, bitcast<vec4u>(math::compose(owner.rotation, collider.rotation)));
+        put_row(value_start + 8u, bitcast<vec4u>(vec4f(collider.size, collider.radius)));
+    }
+}
+
+@compute @workgroup_size(plan::WORKGROUP)
 fn export_masses(at: Invocation) {
     let index = enter_item(at);
     if index != NONE {

@@ -2,7 +2,7 @@
 
 use crate::adapter::{Driver, Profile};
 use crate::shell::{self, cargo, json_from, python_environment, target_dir};
-use crate::{RAPIER_MANIFEST, models};
+use crate::{RAPIER_MANIFEST, models, python};
 use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
 use std::env::consts::EXE_SUFFIX;
@@ -18,6 +18,8 @@ enum Engine {
     Coulomb,
     Simplified,
     GpuPlan,
+    Python,
+    Gymnasium,
     Rapier,
     ParallelRapier,
     Nexus,
@@ -25,7 +27,7 @@ enum Engine {
     Splishsplash,
 }
 
-use Engine::{Coulomb, GpuPlan, Mujoco, Nexus, ParallelRapier, Rapier, Simplified, Splishsplash};
+use Engine::{Coulomb, GpuPlan, Gymnasium, Mujoco, Nexus, ParallelRapier, Python, Rapier, Simplified, Splishsplash};
 
 type Run = (Engine, &'static str, u32);
 
@@ -79,6 +81,8 @@ fn targets() -> Vec<Target> {
         both("terrain: ms, terrain_coarse's", "ms_per_step", terrain, (Simplified, "terrain_coarse", 1024), 1.5),
         time("ant.xml 1,024: ms, MuJoCo's", "ant.xml", 1024, Coulomb, Mujoco, 1.0),
         time("humanoid.xml 1,024: ms, MuJoCo's", "humanoid.xml", 1024, Coulomb, Mujoco, 1.0),
+        time("ant.xml 1,024 from Python: ms, Rust's", "ant.xml", 1024, Python, Coulomb, 1.2),
+        time("ant.xml from Python: ms, Ant-v5's", "ant.xml", 1024, Python, Gymnasium, 1.0 / 3.0),
         each("ant.xml: first step, cold cache: s, 1", (Coulomb, "ant.xml", 1024), "first_step_s", 1.0, 10.0),
         time("joint_grid 100: ms, parallel Rapier's", "joint_grid", 100, Simplified, ParallelRapier, 2.0),
         both(
@@ -142,10 +146,17 @@ impl Runners {
             command.args(script).arg(&subject);
             command
         };
+        let environment = |name| {
+            let mut command = python::with_package(&self.driver, Profile::Release, false)?;
+            command.args(["benches/python/ant_env.py", name]).arg(&subject);
+            anyhow::Ok(command)
+        };
         let mut command = match engine {
             Coulomb => tumble(["--friction", "coulomb"]),
             Simplified => tumble(["--friction", "simplified"]),
             GpuPlan => tumble(["--plan", "gpu"]),
+            Python => environment("tumble")?,
+            Gymnasium => environment("gymnasium")?,
             Rapier | ParallelRapier => peer(None),
             Nexus => peer(Some("benches/peers/nexus.py")),
             Mujoco => peer(Some("benches/peers/mujoco_batch.py")),

@@ -4,22 +4,25 @@ mod adapter;
 mod browser;
 mod compare;
 mod models;
+mod python;
 mod shell;
 mod test;
 mod usd;
 
 use adapter::{Driver, Profile};
 use anyhow::Result;
-use shell::{cargo, python_environment, run};
-use std::process::{Command, ExitCode};
+use shell::{cargo, run};
+use std::process::ExitCode;
 
 const USAGE: &str = "usage: cargo xtask TASK
 
   demo                     run 1,024 environments, and print results and speed
-  test [--full] [--distribution-driver] [FILTER...]
-                           run the tests; --full runs long scenarios at their full length, and
+  test [--full] [--extras] [--distribution-driver] [FILTER...]
+                           run the tests, of which the filter `python` picks the Python package's; --full runs
+                           long scenarios at their full length, --extras adds those that need torch or Ray, and
                            --distribution-driver uses the Linux distribution's lavapipe
   lint                     run rustfmt, clippy, ruff and mypy
+  wheel                    build the Python wheel, and try it and `pip install` in new environments
   usd [FILE...]            check the USD reader, on any further stages too, and written runs against usd-core
   browser                  compile every shader in headless Chromium
   bench [FILTER...]        run the criterion benchmarks
@@ -43,15 +46,7 @@ fn lint() -> Result<()> {
         let clippy = ["clippy", "--workspace", "--all-targets", "--target-dir", "target", "--manifest-path", manifest];
         run(cargo().args(clippy).args(["--", "--deny", "warnings"]))?;
     }
-    let python = python_environment("lint", &["ruff==0.17.8", "mypy==2.5.0"])?;
-    for tool in [
-        &["ruff", "check", "."][..],
-        &["ruff", "format", "--check", "benches", "tests"],
-        &["mypy", "benches/peers", "tests/usd"],
-    ] {
-        run(Command::new(&python).arg("-m").args(tool))?;
-    }
-    Ok(())
+    python::lint()
 }
 
 fn bench(filters: &[&str]) -> Result<()> {
@@ -62,11 +57,12 @@ fn bench(filters: &[&str]) -> Result<()> {
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
-    let known = |word: &&str| !word.starts_with('-') || ["--full", "--distribution-driver"].contains(word);
+    let known = |word: &&str| !word.starts_with('-') || ["--full", "--extras", "--distribution-driver"].contains(word);
     let task = match arguments[..] {
         ["demo"] => shell::in_root(demo),
         ["test", ref rest @ ..] if rest.iter().all(known) => shell::in_root(|| test::all(rest)),
         ["lint"] => shell::in_root(lint),
+        ["wheel"] => shell::in_root(python::wheel),
         ["usd", ref files @ ..] => {
             let files = files.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>();
             files.map_err(Into::into).and_then(|files| shell::in_root(|| usd::check(&files)))

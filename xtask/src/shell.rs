@@ -90,7 +90,10 @@ pub fn install(packages: &Packages) -> Result<()> {
 
 /// The interpreter of a virtual environment under `target` that has these packages.
 pub fn python_environment(name: &str, requirements: &[&str]) -> Result<PathBuf> {
-    let folder = target_dir()?.join("python").join(name);
+    python_environment_at(&target_dir()?.join("python").join(name), requirements)
+}
+
+pub fn python_environment_at(folder: &Path, requirements: &[&str]) -> Result<PathBuf> {
     let python = folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
     let stamp = folder.join("installed");
     if python.exists() && std::fs::read_to_string(&stamp).is_ok_and(|installed| installed == requirements.join(" ")) {
@@ -99,7 +102,7 @@ pub fn python_environment(name: &str, requirements: &[&str]) -> Result<PathBuf> 
     eprintln!("Installing {} into {}", requirements.join(", "), folder.display());
     let create = || {
         let system = which(&["python3", "python"]).context("Python is not installed")?;
-        run(Command::new(system).args(["-m", "venv", "--clear"]).arg(&folder))
+        run(Command::new(system).args(["-m", "venv", "--clear"]).arg(folder))
     };
     if create().is_err() {
         install(&Packages {
@@ -111,7 +114,7 @@ pub fn python_environment(name: &str, requirements: &[&str]) -> Result<PathBuf> 
         create()?;
     }
     run(Command::new(&python)
-        .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check"])
+        .args(["-m", "pip", "install", "--quiet", "--no-compile", "--disable-pip-version-check"])
         .args(requirements))?;
     std::fs::write(stamp, requirements.join(" "))?;
     Ok(python)

@@ -3,9 +3,9 @@
 //! A software driver compiles one pipeline at a time for each device, and keeps them all: many gigabytes for the physics
 //! tests. So those run in shards, each a process with a device of its own, two at a time.
 
-use crate::PRODUCT;
 use crate::adapter::{Driver, Profile};
 use crate::shell::{cargo, run};
+use crate::{PRODUCT, python};
 use anyhow::{Result, ensure};
 use std::process::Stdio;
 use std::sync::Mutex;
@@ -19,9 +19,6 @@ pub fn all(arguments: &[&str]) -> Result<()> {
         if flags.contains(&"--distribution-driver") { Driver::distribution()? } else { Driver::find(Profile::Test)? };
     let command = |targets: &[&str]| {
         let mut command = driver.apply(cargo());
-        if flags.contains(&"--full") {
-            command.env("TUMBLE_FULL_TESTS", "1");
-        }
         command.args(["test", "--no-fail-fast"]).args(PRODUCT).args(targets).arg("--");
         command
     };
@@ -39,10 +36,13 @@ pub fn all(arguments: &[&str]) -> Result<()> {
         shard.arg("--exact").args(names);
         shard
     });
-    let queue = Mutex::new(Vec::from_iter(shards.chain([rest])).into_iter());
+    let has_python = filters.is_empty() || filters.contains(&"python");
+    let python = has_python.then(|| python::tests(&driver, flags.contains(&"--extras"))).transpose()?;
+    let queue = Mutex::new(Vec::from_iter(python.into_iter().chain(shards).chain([rest])).into_iter());
     let work = || {
         let mut outcome = Ok(());
         while let Some(mut command) = queue.lock().ok().and_then(|mut queue| queue.next()) {
+            command.envs(flags.contains(&"--full").then_some(("TUMBLE_FULL_TESTS", "1")));
             outcome = outcome.and(run(&mut command).map_err(|_| anyhow::anyhow!("some tests failed")));
         }
         outcome

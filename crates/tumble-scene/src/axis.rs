@@ -76,6 +76,8 @@ pub struct JointAxis {
     pub start_position: f32,
     /// How fast an articulated joint starts.
     pub start_velocity: f32,
+    /// What MuJoCo's `qpos` reads at position 0: a joint's `ref`. It only labels positions, and moves nothing.
+    pub reference: f32,
 }
 
 impl Default for JointAxis {
@@ -90,6 +92,7 @@ impl Default for JointAxis {
             motor: Motor::default(),
             start_position: 0.0,
             start_velocity: 0.0,
+            reference: 0.0,
         }
     }
 }
@@ -123,6 +126,8 @@ impl JointAxis {
         start_position: f32,
         /// Sets the starting velocity.
         start_velocity: f32,
+        /// Sets the reference.
+        reference: f32,
     }
 
     /// Whether either limit is finite.

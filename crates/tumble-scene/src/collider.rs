@@ -113,6 +113,8 @@ pub struct Collider {
     pub rest_offset: f32,
     /// Contacts with particles start at this plus their system's own contact offset. Unset, it is the rest offset.
     pub contact_offset: Option<f32>,
+    /// For pictures: red, green and blue in sRGB, and opacity, each from 0 to 1. Unset, its body has one from a palette.
+    pub color: Option<[f32; 4]>,
 }
 
 impl Collider {
@@ -142,6 +144,7 @@ impl Collider {
             surface_velocity: Vec3::ZERO,
             rest_offset: 0.0,
             contact_offset: None,
+            color: None,
         }
     }
 
@@ -235,5 +238,7 @@ impl Collider {
         rest_offset: f32,
         /// Sets the contact offset against particles.
         contact_offset: f32,
+        /// Sets the colour.
+        color: [f32; 4],
     }
 }

@@ -199,6 +199,7 @@ macro_rules! decode_each {
 decode_each! {
     f32: 1, |words, _| Some(f32::from_bits(words[0]));
     Vec3: 3, |words, _| Some(vector(words));
+    [f32; 12]: 12, |words, _| bytemuck::try_pod_read_unaligned::<[f32; 12]>(bytemuck::cast_slice(words)).ok();
     bool: 1, |words, _| Some(words[0] != 0);
     JointState: 3, |words, _| {
         let [position, velocity, effort] = vector(words).to_array();

@@ -122,7 +122,7 @@ impl<'a> SimulationBuilder<'a> {
             group.tidy()?;
             groups.push(group);
         }
-        Ok(Simulation { groups })
+        Ok(Simulation { groups, rehearsing: false })
     }
 
     fn blueprint(&self, gpu: &Gpu, scene: &Scene, envs: Range<usize>) -> Result<Blueprint, Error> {

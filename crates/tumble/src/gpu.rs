@@ -28,7 +28,11 @@ struct Shared {
 impl Gpu {
     /// Opens the first of [`Gpu::adapters`], with the largest buffers that it allows.
     pub fn new() -> Result<Self, Error> {
-        let adapter = Self::adapters()?.swap_remove(0);
+        Self::open(&Self::adapters()?.swap_remove(0))
+    }
+
+    /// The same for any of them, such as a machine's second GPU.
+    pub fn open(adapter: &wgpu::Adapter) -> Result<Self, Error> {
         let limits = adapter.limits();
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("tumble"),
@@ -95,6 +99,12 @@ impl Gpu {
         Ok(adapters)
     }
 
+    /// Whether the two are clones of each other.
+    #[doc(hidden)]
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// The device.
     pub fn device(&self) -> &wgpu::Device {
         &self.0.device
@@ -134,12 +144,14 @@ impl Gpu {
         &self.0.pipelines
     }
 
-    pub(crate) fn check(&self) -> Result<(), Error> {
+    /// The error that has made the device unusable, such as its loss, if Tumble opened it and there has been one.
+    pub fn check(&self) -> Result<(), Error> {
         self.0.failure.get().map_or(Ok(()), |failure| Err(Error::device(failure)))
     }
 
     /// Runs `create`, and returns what the device objects to instead of letting it reach an error handler.
-    pub(crate) fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T, Error> {
+    #[doc(hidden)]
+    pub fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T, Error> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device().push_error_scope(filter));
         let created = create();
@@ -148,7 +160,8 @@ impl Gpu {
     }
 
     /// A zeroed buffer. wgpu cannot bind an empty one, so it has at least one of the largest element.
-    pub(crate) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, Error> {
+    #[doc(hidden)]
+    pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, Error> {
         Error::check_limit(label, size, "max_buffer_size", self.device().limits().max_buffer_size)?;
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         let descriptor =
@@ -163,12 +176,8 @@ impl Gpu {
         self.create(|device| device.create_buffer(&descriptor))
     }
 
-    pub(crate) fn buffer_with(
-        &self,
-        label: &str,
-        bytes: &[u8],
-        usage: wgpu::BufferUsages,
-    ) -> Result<wgpu::Buffer, Error> {
+    #[doc(hidden)]
+    pub fn buffer_with(&self, label: &str, bytes: &[u8], usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, Error> {
         let buffer = self.buffer(label, bytes.len() as u64, usage)?;
         self.catching(|| self.queue().write_buffer(&buffer, 0, bytes))?;
         Ok(buffer)

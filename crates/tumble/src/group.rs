@@ -64,6 +64,11 @@ impl Group {
         self.course.friction
     }
 
+    /// Whether its steps record this.
+    pub fn observes(&self, observation: crate::Observation) -> bool {
+        self.batch.config.observed.has(observation)
+    }
+
     /// The body slots that each environment has at present, with the spare ones.
     pub fn body_slots(&self) -> usize {
         self.batch.config.body_slots as usize

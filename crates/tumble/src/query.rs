@@ -66,6 +66,7 @@ enum Question {
     PairForces(Vec<(Party, Party)>),
     Accelerations(Items<BodyHandle>),
     Masses(Items<BodyHandle>),
+    Placements(Items<ColliderHandle>),
     MergedGroups(Items<BodyHandle>),
     Axes(Items<AxisHandle>),
     JointForces(Items<JointHandle>),
@@ -116,6 +117,15 @@ impl Query<MassProperties> {
     /// Each body's present mass properties. A body that is not dynamic has its centre at its origin, unless given.
     pub fn mass_properties(bodies: impl Into<Items<BodyHandle>>) -> Self {
         Self(Question::Masses(bodies.into()), PhantomData)
+    }
+}
+
+impl Query<[f32; 12]> {
+    /// What `tumble-view` draws from. For each collider: its position in the world; 1 if it and its body are on; its
+    /// rotation; the half extents of its core; and its radius.
+    #[doc(hidden)]
+    pub fn placements(colliders: impl Into<Items<ColliderHandle>>) -> Self {
+        Self(Question::Placements(colliders.into()), PhantomData)
     }
 }
 
@@ -221,6 +231,7 @@ impl Question {
                 needed
             }
             Self::Masses(_)
+            | Self::Placements(_)
             | Self::MergedGroups(_)
             | Self::Axes(_)
             | Self::JointSwitches(_)
@@ -267,6 +278,10 @@ impl Question {
                 task.set_items(&group.body_indices(bodies)?);
                 let entry = if matches!(self, Self::Masses(_)) { "export_masses" } else { "export_accelerations" };
                 task.run_over_items(Module::QUERIES, entry);
+            }
+            Self::Placements(colliders) => {
+                task.set_items(&group.collider_slots(colliders)?);
+                task.run_over_items(Module::QUERIES, "export_placements");
             }
             Self::MergedGroups(bodies) => {
                 task.set_items(&group.body_indices(bodies)?);

@@ -6,6 +6,8 @@ use crate::{Envs, Error, FrictionModel, Gpu, Group, Scene, SimulationBuilder};
 pub struct Simulation {
     /// Never empty.
     pub(crate) groups: Vec<Group>,
+    /// Whether writes stop once they are checked.
+    pub(crate) rehearsing: bool,
 }
 
 impl Simulation {
@@ -42,6 +44,11 @@ impl Simulation {
     /// One group for each scene that the simulation was made from, in order.
     pub fn groups(&self) -> &[Group] {
         &self.groups
+    }
+
+    /// The device that it runs on.
+    pub fn gpu(&self) -> &Gpu {
+        &self.groups[0].batch.gpu
     }
 
     /// The number of environments.

@@ -432,10 +432,22 @@ impl Write<'_> {
 }
 
 impl Simulation {
+    /// Checks the writes that `calls` makes without applying them, so that bindings can refuse several as one.
+    #[doc(hidden)]
+    pub fn rehearse<T>(&mut self, calls: impl FnOnce(&mut Self) -> T) -> T {
+        self.rehearsing = true;
+        let outcome = calls(self);
+        self.rehearsing = false;
+        outcome
+    }
+
     pub(crate) fn write(&mut self, envs: Envs, write: Write) -> Result<(), Error> {
         let selection = self.select(envs)?;
         let check = |(index, part)| write.check(&self.groups, index, part, selection.rows.len());
         let parts = self.parts(&selection).into_iter().map(check).collect::<Result<Vec<_>, _>>()?;
+        if self.rehearsing {
+            return Ok(());
+        }
         for part in &parts {
             self.groups[part.group].reconfigure(part.config, Room::default())?;
         }

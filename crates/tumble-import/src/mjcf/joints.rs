@@ -189,7 +189,7 @@ impl Reader<'_> {
         let unit = if slides { 1.0 } else { self.compiler.angle };
         let (reference, slack) = (unit * item.number("ref", 0.0)?, unit * item.number("springref", 0.0)?);
         let range = item.range("range", "limited", self.compiler.auto_limits)?.map(|ends| ends.map(|end| end * unit));
-        let mut axis = self.passive_axis(item)?;
+        let mut axis = self.passive_axis(item)?.reference(reference as f32);
         axis.limits = self.limits(item, range, reference)?;
         axis.rest_position = if axis.stiffness > 0.0 { (slack - reference) as f32 } else { 0.0 };
 

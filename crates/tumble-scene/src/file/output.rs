@@ -81,6 +81,7 @@ to_toml! {
     Quat => |value| format!("{:?}", value.to_array()), planar_rotation;
     Mat3 => |value| format!("{:?}", value.transpose().to_cols_array_2d()), planar_inertia;
     [f32; 2] => |value| format!("{value:?}");
+    [f32; 4] => |value| format!("{value:?}");
     ActuatorKind => |value| format!("{:?}", value.name());
     BodyKind => |value| format!("{:?}", value.name());
     CombineRule => |value| format!("{:?}", value.name());

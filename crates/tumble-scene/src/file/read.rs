@@ -313,6 +313,7 @@ fn collider(
     let mut collider = Collider { name, position, rotation, ..Collider::new(shape) };
     material(&mut table, &mut collider)?;
     table.set("surface_velocity", &mut collider.surface_velocity, |field| field.vector())?;
+    table.set("color", &mut collider.color, color)?;
     table.finish()?;
     table.check(validate::collider(&collider, parent.map(|(_, kind)| kind), table.planar))?;
     Ok(collider)
@@ -341,6 +342,11 @@ fn material(table: &mut Table, collider: &mut Collider) -> Result<(), Fault> {
     table.set("rest_offset", &mut collider.rest_offset, |field| field.number())?;
     table.set("contact_offset", &mut collider.contact_offset, |field| field.number())?;
     table.set("sensor", &mut collider.sensor, |field| field.boolean())
+}
+
+fn color(field: Field) -> Result<[f32; 4], Fault> {
+    let opaque = || field.numbers().map(|[red, green, blue]| [red, green, blue, 1.0]);
+    field.numbers().or_else(opaque).ok_or_else(|| field.expected("3 or 4 numbers: red, green, blue and opacity"))
 }
 
 fn body_kind(field: Field) -> Result<BodyKind, Fault> {

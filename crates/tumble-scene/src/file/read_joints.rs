@@ -134,6 +134,7 @@ fn axis(table: &mut Table, mut axis: JointAxis) -> Result<JointAxis, Fault> {
         ("armature", &mut axis.armature),
         ("start_position", &mut axis.start_position),
         ("start_velocity", &mut axis.start_velocity),
+        ("reference", &mut axis.reference),
     ])?;
     Ok(axis)
 }

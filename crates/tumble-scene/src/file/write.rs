@@ -53,7 +53,7 @@ fn pose_and_material(out: &mut Output, collider: &Collider) {
     changed_fields!(out, collider, Collider::plane(), Collider {
         name, position, rotation, density, friction, restitution, friction_combine, restitution_combine,
         rolling_resistance, sensor, surface_velocity, rest_offset, contact_offset, collision, buoyancy, drag, lift,
-        skin_drag, priority, lubricated
+        skin_drag, priority, lubricated, color
     } except shape, collision_groups, solver_groups);
     groups(out, ["groups", "collides_with"], collider.collision_groups);
     groups(out, ["solver_groups", "pushes"], collider.solver_groups);

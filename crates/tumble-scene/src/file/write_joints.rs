@@ -148,7 +148,8 @@ fn joint(out: &mut Output, joint: &Joint, names: &Names) {
                 armature,
                 motor,
                 start_position,
-                start_velocity
+                start_velocity,
+                reference
             }
         );
     }

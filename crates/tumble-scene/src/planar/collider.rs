@@ -98,6 +98,8 @@ impl Collider2d {
         surface_velocity(velocity: Vec2) => velocity.extend(0.0);
         /// Sets the rest offset against particles.
         rest_offset(offset: f32);
+        /// Sets the colour.
+        color(color: [f32; 4]);
         /// Sets the contact offset against particles.
         contact_offset(offset: f32);
     }

@@ -44,6 +44,7 @@ fn axis(axis: &JointAxis, articulated: bool) -> Check {
     Range::Any.number("motor.target_position", motor.target_position)?;
     Range::Any.number("motor.target_velocity", motor.target_velocity)?;
     require(motor.effort.abs() <= 1e18, "motor.effort", motor.effort, "it must be finite, and at most 1e18 in size")?;
+    Range::Any.number("reference", axis.reference)?;
     for (field, value) in [("start_position", axis.start_position), ("start_velocity", axis.start_velocity)] {
         Range::Any.number(field, value)?;
         require(articulated || value == 0.0, field, value, "a joint that is not articulated starts as its bodies do")?;

@@ -193,6 +193,7 @@ pub(crate) fn collider(collider: &Collider, parent: Option<BodyKind>, planar: Pl
         require(offset >= collider.rest_offset, "contact_offset", offset, "it must be at least the rest offset")?;
     }
     Range::Any.vector("surface_velocity", collider.surface_velocity)?;
+    collider.color.into_iter().flatten().try_for_each(|part| Range::Fraction.number("color", part))?;
     for (field, coefficient) in [("drag", collider.drag), ("lift", collider.lift), ("skin_drag", collider.skin_drag)] {
         Range::NotNegative.number(field, coefficient)?;
     }

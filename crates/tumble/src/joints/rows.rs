@@ -124,7 +124,8 @@ pub fn note_features(features: &mut Features, scene: &Scene) {
     for (_, joint) in scene.joints() {
         let is_coupling = matches!(joint.kind, JointKind::Coupling { .. });
         let is_thruster = matches!(joint.kind, JointKind::Thruster { .. });
-        let is_idle = |axis: &JointAxis| axis.start_position(0.0).start_velocity(0.0) == JointAxis::default();
+        let is_idle =
+            |axis: &JointAxis| axis.start_position(0.0).start_velocity(0.0).reference(0.0) == JointAxis::default();
         features.joints |= !joint.articulated || joint.has_ball_limits();
         features.articulations |= joint.articulated;
         features.three_axes |= joint.axes.len() > 1;

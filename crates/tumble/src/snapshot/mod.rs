@@ -241,6 +241,6 @@ impl Simulation {
         if groups.is_empty() {
             return Err(Error::snapshot("it holds no environments"));
         }
-        Ok(Self { groups })
+        Ok(Self { groups, rehearsing: false })
     }
 }

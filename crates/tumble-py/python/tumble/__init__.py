@@ -1,0 +1,66 @@
+"""Batched physics for robots, rigid bodies and fluids, on any GPU or on a software Vulkan driver.
+
+    scene = tumble.load("ant.xml")
+    sim = tumble.Simulation(scene, num_envs=1024)
+    sim.step(actions, steps=5)
+    state = sim.read()
+
+Importing it registers the environments of `tumble.envs` with Gymnasium.
+"""
+
+from . import _native, envs
+from ._batch import Group
+from ._camera import Camera
+from ._names import Names
+from ._native import DeviceError
+from ._probing import Overlaps, RayHits, Rays
+from ._results import (
+    Accelerations,
+    Bounds,
+    Contacts,
+    Events,
+    Imus,
+    MassProperties,
+    MergedGroups,
+    Particles,
+    Wrenches,
+)
+from ._rotations import rotate, unrotate
+from ._scene import LoadWarning, Scene, load
+from ._simulation import Adapter, Simulation, adapters
+from ._snapshot import Snapshot
+from ._state import BodyState, JointState, State
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "Accelerations",
+    "Adapter",
+    "BodyState",
+    "Bounds",
+    "Camera",
+    "Contacts",
+    "DeviceError",
+    "Events",
+    "Group",
+    "Imus",
+    "JointState",
+    "LoadWarning",
+    "MassProperties",
+    "MergedGroups",
+    "Names",
+    "Overlaps",
+    "Particles",
+    "RayHits",
+    "Rays",
+    "Scene",
+    "Simulation",
+    "Snapshot",
+    "State",
+    "Wrenches",
+    "adapters",
+    "envs",
+    "load",
+    "rotate",
+    "unrotate",
+]

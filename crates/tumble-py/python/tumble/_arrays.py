@@ -1,0 +1,84 @@
+"""From whatever the caller has to NumPy, with errors that state the expected shape."""
+
+import operator
+from typing import Any, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float32]
+Flags: TypeAlias = NDArray[np.bool_]
+Integers: TypeAlias = NDArray[np.int64]
+Shape: TypeAlias = tuple[int, ...]
+
+
+def as_array(name: str, value: object) -> NDArray[Any]:
+    if hasattr(value, "detach") and hasattr(value, "device"):
+        tensor: Any = value
+        if tensor.device.type != "cpu":
+            raise TypeError(f"{name} is a tensor on {tensor.device}; call .cpu() on it")
+        # NumPy has no bfloat16.
+        value = tensor.detach().float() if tensor.is_floating_point() else tensor
+    try:
+        return np.asarray(value)
+    except ValueError as cause:
+        raise ValueError(f"{name} is not an array: {cause}") from None
+
+
+def as_floats(name: str, value: object) -> Floats:
+    array = as_array(name, value)
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"{name} must hold real numbers, not {'None' if value is None else array.dtype.name}")
+    if array.dtype == np.float32:
+        return array
+    # What overflows is refused by name, as an infinity.
+    with np.errstate(over="ignore"):
+        return array.astype(np.float32)
+
+
+def shaped(name: str, value: ArrayLike, shape: Shape) -> Floats:
+    array = as_floats(name, value)
+    if array.shape != shape:
+        raise ValueError(f"{name} has shape {array.shape}; it must be {shape}")
+    return array
+
+
+def as_mask(name: str, value: object, count: int) -> Flags:
+    mask = as_array(name, value)
+    if mask.dtype != np.bool_:
+        raise TypeError(f"{name} must hold bools, not {mask.dtype.name}")
+    if mask.shape != (count,):
+        raise ValueError(f"{name} has shape {mask.shape}; it must be ({count},)")
+    return mask
+
+
+def as_count(name: str, value: SupportsIndex, least: int = 0, most: int = 2**32 - 1) -> int:
+    try:
+        count = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a whole number, not {type(value).__name__}") from None
+    if not least <= count <= most:
+        raise ValueError(f"{name} is {count}; it must be from {least} to {most}")
+    return count
+
+
+def as_indices(what: str, value: object, count: int) -> Integers:
+    """One index or a list of them, with negative ones counted from the end."""
+    indices = as_array(what, range(count)[value] if isinstance(value, slice) else value)
+    if indices.ndim > 1 or (indices.size and indices.dtype.kind not in "iu"):
+        raise TypeError(f"{what} indices must be one whole number or a flat list of them")
+    outside = indices[(indices < -count) | (indices >= count)]
+    if outside.size:
+        raise IndexError(f"there is no {what} {outside[0]}; there are {count}")
+    return np.where(indices < 0, indices.astype(np.int64) + count, indices).astype(np.int64)
+
+
+def side_by_side(*parts: Floats) -> Floats:
+    """Joins arrays along their last axis, and broadcasts the others."""
+    lead = np.broadcast_shapes(*(part.shape[:-1] for part in parts))
+    return np.concatenate([np.broadcast_to(part, (*lead, part.shape[-1])) for part in parts], axis=-1)
+
+
+def unpack(columns: list[tuple[str, str, list[int], bytearray]]) -> dict[str, NDArray[Any]]:
+    """Arrays that own the bytes of a native answer, with an entry for each result."""
+    return {name: np.frombuffer(data, code).reshape(-1, *shape) for name, code, shape, data in columns}

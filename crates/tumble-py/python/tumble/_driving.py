@@ -1,0 +1,169 @@
+"""Writing to a simulation. Calls are queued in order, and one that is refused changes nothing."""
+
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import Floats, as_count, side_by_side
+from ._batch import Envs, Mask, Target
+from ._layout import SomeParticles
+from ._names import Items, Picked
+from ._observing import Observing
+from ._rotations import normalized, rotate
+from ._values import CONTROLS, PARAMETERS, STATES, Controls, Parameters, States
+from ._writing import Writes, given
+
+
+class Driving(Observing):
+    def set_controls(
+        self,
+        *,
+        bodies: Items = None,
+        joints: Items = None,
+        particles: SomeParticles = None,
+        envs: Envs = None,
+        mask: Mask = None,
+        **values: Unpack[Controls],
+    ) -> None:
+        """Sets actions, forces and motors' commands, which act until they are changed or reset."""
+        writes = Writes(self._target(envs, mask), bodies=bodies, joints=joints, particles=particles)
+        for name, value in given(values, CONTROLS).items():
+            writes.add(CONTROLS[name], name, value)
+        writes.make(self._sim)
+
+    def set_parameters(
+        self,
+        *,
+        bodies: Items = None,
+        colliders: Items = None,
+        joints: Items = None,
+        particle_systems: Items = None,
+        particles: Items = None,
+        envs: Envs = None,
+        mask: Mask = None,
+        **values: Unpack[Parameters],
+    ) -> None:
+        """Randomises. Each value is for the chosen items of its own kind, or else for all, and outlasts resets."""
+        items = {"bodies": bodies, "colliders": colliders, "joints": joints, "particles": particles}
+        writes = Writes(self._target(envs, mask), particle_systems=particle_systems, **items)
+        for name, value in given(values, PARAMETERS).items():
+            writes.add(PARAMETERS[name], name, value)
+        writes.make(self._sim)
+
+    def set_state(
+        self,
+        *,
+        bodies: Items = None,
+        joints: Items = None,
+        particles: SomeParticles = None,
+        envs: Envs = None,
+        mask: Mask = None,
+        **values: Unpack[States],
+    ) -> None:
+        """Moves things at once. With no choice of bodies, links are skipped: they follow their base and joints.
+
+        `qpos` and `qvel` are whole rows in MuJoCo's convention.
+        """
+        writes = Writes(self._target(envs, mask), bodies=bodies, joints=joints, particles=particles)
+        rest = given(values, STATES)
+        qpos, qvel = rest.pop("qpos", None), rest.pop("qvel", None)
+        if qpos is not None or qvel is not None:
+            self._add_coordinates(writes, qpos, qvel)
+        rotation = rest.pop("rotation", None)
+        if rotation is not None:
+            picked = writes.pick("body")
+            position = rest.pop("position") if "position" in rest else self._now(writes.target, picked, "position")
+            pose = writes.fit("position", position, picked, (3,)), writes.fit("rotation", rotation, picked, (4,))
+            writes.put("set_pose", picked, side_by_side(*pose))
+        for name, value in rest.items():
+            writes.add(STATES[name], name, value)
+        writes.make(self._sim)
+
+    def _now(self, target: Target, bodies: Picked, field: str) -> Floats:
+        array: Floats = getattr(self.read(target.envs.indices).body(bodies.places), field)
+        return array.reshape(len(array), *bodies.shape, array.shape[-1])
+
+    def _add_coordinates(self, writes: Writes, qpos: object, qvel: object) -> None:
+        envs, coordinates = writes.target.envs, writes.target.layout.coordinates
+        bodies, axes = (Picked(places.tolist(), places.shape) for places in (coordinates.bodies, coordinates.axes))
+
+        def rows(name: str, value: object, width: int) -> Floats:
+            return np.broadcast_to(envs.fit(name, value, (), (width,)), (len(envs.indices), width))
+
+        pose: list[Floats] = []
+        if qpos is not None:
+            *pose, positions = coordinates.split_qpos(rows("qpos", qpos, coordinates.nq))
+            writes.put("set_joint_position", axes, positions)
+        if qvel is None:
+            writes.put("set_pose", bodies, side_by_side(*pose))
+            return
+        velocity, own_spin, velocities = coordinates.split_qvel(rows("qvel", qvel, coordinates.nv))
+        writes.put("set_joint_velocity", axes, velocities)
+        spin = rotate(normalized(pose[1]) if pose else self._now(writes.target, bodies, "rotation"), own_spin)
+        if pose:
+            writes.put("set_state", bodies, side_by_side(*pose, velocity, spin))
+        else:
+            writes.put("set_linear_velocity", bodies, velocity)
+            writes.put("set_angular_velocity", bodies, spin)
+
+    def apply_impulse(
+        self,
+        bodies: Items,
+        impulse: ArrayLike | None = None,
+        *,
+        point: ArrayLike | None = None,
+        angular: ArrayLike | None = None,
+        envs: Envs = None,
+        mask: Mask = None,
+    ) -> None:
+        """Changes velocities at once. The impulse acts at a point of the world, or else at the centre of mass."""
+        writes = Writes(self._target(envs, mask), bodies=bodies)
+        if point is not None:
+            _add_at_point(writes, "apply_impulse_at_point", "impulse", impulse, point)
+        elif impulse is not None or angular is None:
+            writes.add("apply_impulse", "impulse", impulse)
+        if angular is not None:
+            writes.add("apply_angular_impulse", "angular", angular)
+        writes.make(self._sim)
+
+    def add_force_at_point(
+        self, bodies: Items, force: ArrayLike, point: ArrayLike, *, envs: Envs = None, mask: Mask = None
+    ) -> None:
+        """Adds a force, and its torque about where the centre of mass is now, to those of `set_controls`."""
+        writes = Writes(self._target(envs, mask), bodies=bodies)
+        _add_at_point(writes, "add_force_at_point", "force", force, point)
+        writes.make(self._sim)
+
+    def set_next_pose(
+        self,
+        bodies: Items,
+        position: ArrayLike,
+        rotation: ArrayLike,
+        *,
+        steps: int = 1,
+        envs: Envs = None,
+        mask: Mask = None,
+    ) -> None:
+        """Has kinematic bodies get there in so many steps, carrying and pushing what they touch, and stop."""
+        target = self._target(envs, mask)
+        picked, fit = target.layout.pick("body", bodies), target.envs.fit
+        poses = side_by_side(
+            fit("position", position, picked.shape, (3,)), fit("rotation", rotation, picked.shape, (4,))
+        )
+        self._sim.set_next_pose(target.at(picked), poses.flatten(), as_count("steps", steps, 1))
+
+    def wake(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> None:
+        target = self._target(envs, mask)
+        self._sim.wake(target.at(target.layout.pick("body", bodies)))
+
+    def recompute_mass(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> None:
+        """Derives mass, centre of mass and inertia from the colliders again, in place of any that were given."""
+        target = self._target(envs, mask)
+        self._sim.recompute_mass(target.at(target.layout.pick("body", bodies)))
+
+
+def _add_at_point(writes: Writes, call: str, name: str, vector: object, point: object) -> None:
+    picked = writes.pick("body")
+    both = writes.fit(name, vector, picked, (3,)), writes.fit("point", point, picked, (3,))
+    writes.put(call, picked, side_by_side(*both))

@@ -1,0 +1,61 @@
+"""Adding to a running simulation, and removing from it. Keywords are the keys of the scene file."""
+
+from typing import Literal, SupportsIndex
+
+from ._batch import Batch, Envs, Mask, Target
+from ._names import Picked
+from ._tables import appendix, table
+
+
+class Editing(Batch):
+    def add_body(self, name: str | None = None, *, envs: Envs = None, mask: Mask = None, **keys: object) -> str:
+        """Returns its name. In its group's environments that are not chosen, it is switched off.
+
+        It may take the place of a removed body, so look indices up again.
+        """
+        return self._add("body", self._target(envs, mask), None, {"name": name, **keys})
+
+    def add_collider(
+        self,
+        shape: str,
+        *,
+        body: str | SupportsIndex | None = None,
+        envs: Envs = None,
+        mask: Mask = None,
+        **keys: object,
+    ) -> str:
+        """Adds a collider to a body, or to the world."""
+        target = self._target(envs, mask)
+        parent = None if body is None else Picked([target.layout.names["body"]._one(body)], ())
+        return self._add("collider", target, parent, {"shape": shape, **keys})
+
+    def add_joint(
+        self, kind: str, name: str | None = None, *, envs: Envs = None, mask: Mask = None, **keys: object
+    ) -> str:
+        """A free-form joint takes what it leaves unset from where its bodies are now, in each environment."""
+        return self._add("joint", self._target(envs, mask), None, {"kind": kind, "name": name, **keys})
+
+    def replace_joint(self, joint: str | SupportsIndex, kind: str, *, group: int = 0, **keys: object) -> None:
+        """Describes a joint anew. It keeps its name unless it is given one."""
+        target = self._whole(group)
+        description = appendix("joint", table({"kind": kind, **keys}))
+        self._sim.replace_joint(target.at(), target.layout.names["joint"]._one(joint), description)
+        self._relearn()
+
+    def remove(self, kind: Literal["body", "collider", "joint"], item: str | SupportsIndex, *, group: int = 0) -> None:
+        """Removes an item, and what depends on it, from all of a group's environments. Later items move up."""
+        if kind not in ("body", "collider", "joint"):
+            raise ValueError(f"kind is {kind!r}; it must be 'body', 'collider' or 'joint'")
+        target = self._whole(group)
+        self._sim.remove(kind, target.at(), target.layout.names[kind]._one(item))
+        self._relearn()
+
+    def _whole(self, group: int) -> Target:
+        if group not in range(len(self._ranges)):
+            raise IndexError(f"there is no group {group}; there are {len(self._ranges)}")
+        return self._target(self._ranges[group])
+
+    def _add(self, kind: str, target: Target, parent: Picked | None, keys: dict[str, object]) -> str:
+        place = self._sim.add(kind, target.at(parent), appendix(kind, table(keys)))
+        self._relearn()
+        return self._layouts[target.group].names[kind][place]

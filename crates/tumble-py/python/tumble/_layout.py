@@ -1,0 +1,116 @@
+"""What arrays of a scene are indexed by."""
+
+from itertools import accumulate, pairwise
+from typing import SupportsIndex, TypeAlias
+
+import numpy as np
+
+from . import _native
+from ._arrays import Floats
+from ._coordinates import Coordinates
+from ._names import Items, Names, Picked
+
+SomeParticles: TypeAlias = str | SupportsIndex | tuple[str | SupportsIndex, slice] | None
+
+# What steps must record for a kind of sensor.
+_SENSOR_NEEDS = {
+    "accelerometer": "accelerations",
+    "force": "joint_forces",
+    "torque": "joint_forces",
+    "touch": "contacts",
+}
+
+
+def _runs(lengths: list[int]) -> list[range]:
+    return [range(*ends) for ends in pairwise(accumulate(lengths, initial=0))]
+
+
+class Layout:
+    def __init__(self, scene: _native.Scene) -> None:
+        outline = scene.outline()
+        self.names = {kind: Names._of(kind.replace("_", " "), names) for kind, names in outline["names"].items()}
+        joints = dict(zip(self.names["joint"], _runs(outline["axis_counts"]), strict=True))
+        axes = [name if len(run) == 1 else f"{name}[{at}]" for name, run in joints.items() for at in range(len(run))]
+        self.names["axis"] = Names._of("joint axis", axes, joints)
+        self.particle_counts = outline["particle_counts"]
+        self.sensor_columns = _runs([width for _, width in outline["sensors"]])
+        self.needs = {_SENSOR_NEEDS[kind] for kind, _ in outline["sensors"] if kind in _SENSOR_NEEDS}
+        self.needs |= {"accelerations"} if self.names["imu"] else set()
+        self.action_ranges = np.array(outline["action_ranges"], np.float32).reshape(-1, 2)
+        self.records = {call: dict(fields) for call, fields in outline["records"].items()}
+        self.coordinates = Coordinates(outline["coordinates"], outline["references"])
+        self.time_step = float(str(np.float32(outline["time_step"])))
+
+    def pick(self, kind: str, items: Items) -> Picked:
+        return Picked(None, ()) if kind == "environment" else self.names[kind]._pick(items)
+
+    def pick_particles(self, particles: SomeParticles) -> Picked:
+        """The places are a set, and the two ends of a range in it."""
+        sets = self.names["particles"]
+        if particles is None and len(sets) != 1:
+            raise ValueError(f"particles must name a set; the scene has {', '.join(sets) or 'none'}")
+        chosen, part = particles if isinstance(particles, tuple) else (particles or 0, slice(None))
+        place = sets._one(chosen)
+        if not isinstance(part, slice) or part.step not in (None, 1):
+            raise TypeError("particles must be a set, or a set and a slice with no step")
+        run = range(self.particle_counts[place])[part]
+        return Picked([place, run.start, run.start + len(run)], (len(run),))
+
+
+class Named:
+    """The names and sizes that a scene and a simulation both have."""
+
+    @property
+    def _layout(self) -> Layout:
+        raise NotImplementedError
+
+    @property
+    def bodies(self) -> Names:
+        return self._layout.names["body"]
+
+    @property
+    def colliders(self) -> Names:
+        return self._layout.names["collider"]
+
+    @property
+    def joints(self) -> Names:
+        return self._layout.names["joint"]
+
+    @property
+    def axes(self) -> Names:
+        """The joints' free coordinates. A joint with several has `name[0]` and so on, and its name picks them all."""
+        return self._layout.names["axis"]
+
+    @property
+    def actuators(self) -> Names:
+        return self._layout.names["actuator"]
+
+    @property
+    def sensors(self) -> Names:
+        return self._layout.names["sensor"]
+
+    @property
+    def imus(self) -> Names:
+        return self._layout.names["imu"]
+
+    @property
+    def particle_systems(self) -> Names:
+        return self._layout.names["particle_system"]
+
+    @property
+    def particle_sets(self) -> Names:
+        return self._layout.names["particles"]
+
+    @property
+    def keyframes(self) -> Names:
+        return self._layout.names["keyframe"]
+
+    @property
+    def action_ranges(self) -> Floats:
+        """Each actuator's lowest and highest action."""
+        return self._layout.action_ranges.copy()
+
+    @property
+    def time_step(self) -> float:
+        """The seconds a step that the scene describes."""
+        return self._layout.time_step

@@ -1,0 +1,72 @@
+"""Items by name."""
+
+import difflib
+import fnmatch
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, SupportsIndex, TypeAlias
+
+from ._arrays import Shape, as_array, as_indices
+
+Items: TypeAlias = str | SupportsIndex | slice | Iterable[str | SupportsIndex] | None
+
+
+class Picked(NamedTuple):
+    places: list[int] | None
+    """None is all, without those that a call does not suit."""
+    shape: Shape
+    """The item axis of a value, which one name or index does not have."""
+
+
+def hint(word: object, known: Iterable[str]) -> str:
+    """The end of an error about an unknown word."""
+    words = list(known)
+    if close := difflib.get_close_matches(str(word), words, n=1):
+        return f"did you mean {close[0]!r}?"
+    return f"there are {', '.join(words[:12])}{', ...' * (len(words) > 12)}" if words else "there are none"
+
+
+class Names(tuple[str, ...]):
+    """The names of one kind of item, in the order of that axis in arrays.
+
+    Wherever a call takes items, it takes a name, an index, a slice, or a list of names and indices.
+    """
+
+    _kind: str
+    _runs: dict[str, Sequence[int]]
+
+    @classmethod
+    def _of(cls, kind: str, names: Sequence[str], wholes: Mapping[str, Sequence[int]] | None = None) -> "Names":
+        """`wholes` are further names that stand for several items, as a joint does for its axes."""
+        made = cls(names)
+        made._kind = kind
+        made._runs = {name: [place] for place, name in reversed(list(enumerate(names)))} | dict(wholes or {})
+        return made
+
+    def matching(self, pattern: str) -> list[str]:
+        """The names that a pattern such as `"*_foot"` matches."""
+        return [name for name in self if fnmatch.fnmatchcase(name, pattern)]
+
+    def indices(self, items: Items) -> list[int]:
+        """Where items are along their axis."""
+        places = self._pick(items).places
+        return list(range(len(self))) if places is None else places
+
+    def _one(self, item: str | SupportsIndex) -> int:
+        picked = self._pick(item)
+        if picked.shape or picked.places is None:
+            raise TypeError(f"one {self._kind} is needed, by its name or index, not {item!r}")
+        return picked.places[0]
+
+    def _pick(self, items: Items) -> Picked:
+        if items is None:
+            return Picked(None, (len(self),))
+        if isinstance(items, str):
+            if items not in self._runs:
+                raise KeyError(f"there is no {self._kind} {items!r}; {hint(items, self._runs)}")
+            run = list(self._runs[items])
+            return Picked(run, () if len(run) == 1 else (len(run),))
+        if isinstance(items, Iterable) and (not hasattr(items, "shape") or as_array("", items).dtype.kind in "UO"):
+            places = [place for item in items for place in self.indices(item)]
+            return Picked(places, (len(places),))
+        indices = as_indices(self._kind, items, len(self))
+        return Picked(indices.reshape(-1).tolist(), indices.shape)

@@ -1,0 +1,137 @@
+"""Reading a simulation. Each call waits for the queued steps, and returns new arrays."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arrays import Flags, Floats, as_count, shaped, unpack
+from ._batch import Batch, Envs, Mask, Target
+from ._camera import Camera
+from ._layout import SomeParticles
+from ._names import Items, Picked
+from ._results import Accelerations, Bounds, Contacts, Events, Imus, MassProperties, MergedGroups, Particles, Wrenches
+from ._state import JointState, State
+
+Observation: TypeAlias = Literal["contacts", "events", "accelerations", "joint_forces"]
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+
+
+class Observing(Batch):
+    def observe(self, *subjects: Observation) -> None:
+        """Has steps record more from now on, which never changes their results."""
+        self._sim.observe(subjects)
+
+    def read(self, envs: Envs = None, *, mask: Mask = None) -> State:
+        """Bodies, joints, sensors and faults; and the contact force on each body if contacts are observed."""
+        asked = self._target(envs, mask)
+        (target, rows), layout = asked.rising(), asked.layout
+        reading = self._sim.read(target.at())
+        bodies, forces = layout.pick("body", None), reading["contact_forces"]
+        arrays = {
+            name: target.arrange(column, bodies.shape, rows) for name, column in unpack(reading["bodies"]).items()
+        }
+        arrays |= {name: target.arrange(column, (), rows) for name, column in unpack(reading["statuses"]).items()}
+        joints = self._ask("joint_states", asked, layout.pick("axis", None))
+        readings = Picked(None, (sum(map(len, layout.sensor_columns)),))
+        return State(
+            envs=asked.envs.indices,
+            joint_positions=joints["position"],
+            joint_velocities=joints["velocity"],
+            joint_efforts=joints["effort"],
+            sensors=self._ask("sensors", asked, readings)["reading"],
+            faults=reading["faults"],
+            _kinds=arrays.pop("kind"),
+            _contact_forces=target.arrange(unpack(forces)["force"], bodies.shape, rows) if forces else None,
+            _layout=layout,
+            **arrays,
+        )
+
+    def joint_states(self, joints: Items = None, *, envs: Envs = None, mask: Mask = None) -> JointState:
+        return JointState(**self._query("joint_states", "axis", joints, envs, mask))
+
+    def joint_forces(self, joints: Items = None, *, envs: Envs = None, mask: Mask = None) -> Wrenches:
+        """What each joint does to its child. It needs `"joint_forces"` observed."""
+        return Wrenches(**self._query("joint_forces", "joint", joints, envs, mask))
+
+    def joints_enabled(self, joints: Items = None, *, envs: Envs = None, mask: Mask = None) -> Flags:
+        """Whether each joint is on. One that has broken is not."""
+        return self._query("joints_enabled", "joint", joints, envs, mask)["enabled"]
+
+    def contacts(self, *, envs: Envs = None, mask: Mask = None) -> Contacts:
+        """Every pair that touched in the last step. It needs `"contacts"` observed."""
+        return Contacts(**unpack(self._sim.query("contacts", self._target(envs, mask).rising()[0].at())))
+
+    def events(self, *, envs: Envs = None, mask: Mask = None) -> Events:
+        """Takes the events that have not been read. It needs `"events"` observed."""
+        return Events(**unpack(self._sim.query("events", self._target(envs, mask).rising()[0].at())))
+
+    def contact_forces(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> Floats:
+        """The net contact force on each body, friction included. It needs `"contacts"` observed."""
+        return self._query("contact_forces", "body", bodies, envs, mask)["force"]
+
+    def forces_between(
+        self,
+        pairs: Iterable[tuple[str | SupportsIndex, str | SupportsIndex]],
+        *,
+        kinds: tuple[Literal["body", "collider"], Literal["body", "collider"]] = ("body", "body"),
+        envs: Envs = None,
+        mask: Mask = None,
+    ) -> Floats:
+        """The contact force on the first of each pair from the second. It needs `"contacts"` observed."""
+        if len(kinds) != 2 or not set(kinds) <= {"body", "collider"}:
+            raise ValueError(f"kinds is {kinds!r}; it must be two of 'body' and 'collider'")
+        target, rows = self._target(envs, mask).rising()
+        first, second = (target.layout.names[kind] for kind in kinds)
+        places = [place for one, other in pairs for place in (first._one(one), second._one(other))]
+        columns = self._sim.forces_between(target.at(Picked(places, ())), [kind == "collider" for kind in kinds])
+        return target.arrange(unpack(columns)["force"], (len(places) // 2,), rows)
+
+    def accelerations(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> Accelerations:
+        """It needs `"accelerations"` observed."""
+        return Accelerations(**self._query("accelerations", "body", bodies, envs, mask))
+
+    def imu_readings(self, imus: Items = None, *, envs: Envs = None, mask: Mask = None) -> Imus:
+        return Imus(**self._query("imus", "imu", imus, envs, mask))
+
+    def mass_properties(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> MassProperties:
+        return MassProperties(**self._query("mass_properties", "body", bodies, envs, mask))
+
+    def merged_groups(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> MergedGroups:
+        return MergedGroups(**self._query("merged_groups", "body", bodies, envs, mask))
+
+    def bounds(self, colliders: Items = None, *, envs: Envs = None, mask: Mask = None) -> Bounds:
+        return Bounds(**self._query("bounds", "collider", colliders, envs, mask))
+
+    def particles(self, particles: SomeParticles = None, *, envs: Envs = None, mask: Mask = None) -> Particles:
+        """Those of a set, of a set and a slice, or by default of the only set."""
+        target = self._target(envs, mask)
+        return Particles(**self._ask("particles", target, target.layout.pick_particles(particles)))
+
+    def particle_forces(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> Wrenches:
+        """What particles did to each body. It needs `"contacts"` observed."""
+        return Wrenches(**self._query("particle_forces", "body", bodies, envs, mask))
+
+    def render(self, envs: Envs = None, *, mask: Mask = None, camera: Camera | None = None) -> NDArray[np.uint8]:
+        """Pictures as `[environment, row, column, RGB]`. It needs no display."""
+        target, view = self._target(envs, mask), camera or Camera()
+        checked = {
+            "width": as_count("width", view.width, 1),
+            "height": as_count("height", view.height, 1),
+            "follow": None if view.follow is None else target.layout.names["body"]._one(view.follow),
+            "target": None if view.target is None else shaped("target", view.target, (3,)).tolist(),
+        }
+        pixels = self._sim.render(target.at(), vars(view) | checked)
+        return np.frombuffer(pixels, np.uint8).reshape(-1, view.height, view.width, 3)
+
+    def _query(self, name: str, kind: str, items: Items, envs: Envs, mask: Mask) -> Arrays:
+        target = self._target(envs, mask)
+        return self._ask(name, target, target.layout.pick(kind, items))
+
+    def _ask(self, name: str, asked: Target, items: Picked) -> Arrays:
+        if name == "sensors" and items.shape == (0,):
+            return {"reading": np.zeros((len(asked.envs.indices), 0), np.float32)}
+        target, rows = asked.rising()
+        columns = unpack(self._sim.query(name, target.at(items)))
+        return {field: target.arrange(column, items.shape, rows) for field, column in columns.items()}

@@ -1,0 +1,164 @@
+"""Rays, points and boxes that look into each environment."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import SupportsIndex, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import Floats, Integers, Shape, as_count, as_floats, shaped, side_by_side, unpack
+from ._batch import Batch, Envs, Mask, Target
+from ._names import Items
+from ._observing import Arrays
+from ._writing import given
+
+_MOST_RAYS = 2**24
+
+
+class Mount(TypedDict, total=False):
+    """Where probes are, and what they see."""
+
+    on: str | SupportsIndex
+    """A body that carries them, and that they do not see."""
+    position: ArrayLike
+    """With `rotation`, their pose on that body or in the world."""
+    rotation: ArrayLike
+    upright: ArrayLike
+    """An axis of the world. They follow the body's heading about it, and not its tilt."""
+    exclude: Items
+    groups: Iterable[int]
+    """With `collides_with`: they see what a collider with these groups would collide with."""
+    collides_with: Iterable[int]
+    sensors: bool
+    only_fixed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class RayHits:
+    """For each environment and ray. A miss has an infinite distance, NaN vectors and the collider -1."""
+
+    distance: Floats
+    point: Floats
+    normal: Floats
+    collider: Integers
+    body: Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Overlaps:
+    """A list of the probes and colliders that meet."""
+
+    env: Integers
+    probe: Integers
+    collider: Integers
+    body: Integers
+
+
+def _probes(**parts: tuple[object, int]) -> Floats:
+    """Joins values of so many numbers each into `[probe, number]` or `[environment, probe, number]`."""
+    arrays = []
+    for name, (value, width) in parts.items():
+        array = as_floats(name, value)
+        if width == 1:
+            array = array[..., None]
+        if array.shape[-1:] != (width,) or array.ndim > 3:
+            raise ValueError(f"{name} has shape {array.shape}; it must be (probes, {width}) or (envs, probes, {width})")
+        arrays.append(np.atleast_2d(array))
+    try:
+        return side_by_side(*arrays)
+    except ValueError:
+        shapes = ", ".join(f"{name} {array.shape}" for name, array in zip(parts, arrays, strict=True))
+        raise ValueError(f"the shapes do not broadcast: {shapes}") from None
+
+
+class Rays:
+    """Origins and directions as `[ray, 3]` or `[environment, ray, 3]`, which broadcast; or a pattern, with Y up."""
+
+    def __init__(self, origins: ArrayLike, directions: ArrayLike, range: ArrayLike = math.inf) -> None:
+        self._kind = "rays"
+        self._numbers = _probes(origins=(origins, 3), directions=(directions, 3), range=(range, 1))
+        self._shape: Shape = self._numbers.shape[-2:-1]
+
+    @classmethod
+    def _pattern(cls, kind: str, shape: Shape, *arguments: float) -> "Rays":
+        as_count("the number of rays", math.prod(as_count("a count of rays", side) for side in shape), 0, _MOST_RAYS)
+        rays = cls.__new__(cls)
+        rays._kind, rays._numbers, rays._shape = kind, as_floats(kind, arguments), shape
+        return rays
+
+    @classmethod
+    def lidar(cls, rays_a_ring: int, elevations: ArrayLike = (0,), range: float = math.inf) -> "Rays":
+        """`[elevation, ray]`: rings at so many radians above the XZ plane, that start along X and turn about Y."""
+        rings = as_floats("elevations", elevations).reshape(-1)
+        return cls._pattern("lidar", (len(rings), rays_a_ring), range, rays_a_ring, *rings)
+
+    @classmethod
+    def height_scan(cls, counts: tuple[int, int], spacing: float | tuple[float, float], range: float) -> "Rays":
+        """`[z, x]`: a centred grid of rays along -Y. The counts and the spacing are along X, then Z."""
+        along_x, along_z = counts
+        return cls._pattern("height_scan", (along_z, along_x), range, *counts, *np.broadcast_to(spacing, 2))
+
+    @classmethod
+    def depth_image(cls, width: int, height: int, field_of_view: float, range: float = math.inf) -> "Rays":
+        """`[row, column]`: a camera that looks along -Z, with a vertical field of view. Distances are depths."""
+        return cls._pattern("depth_image", (height, width), range, width, height, field_of_view)
+
+
+def _group_bits(name: str, groups: Iterable[int] | None) -> int:
+    return 2**32 - 1 if groups is None else sum({1 << as_count(name, group, 0, 31) for group in groups})
+
+
+class Probing(Batch):
+    def ray_hits(self, rays: Rays, *, envs: Envs = None, mask: Mask = None, **mount: Unpack[Mount]) -> RayHits:
+        """What each ray hits first."""
+        if not isinstance(rays, Rays):
+            raise TypeError(f"rays must be a tumble.Rays, not {type(rays).__name__}")
+        asked = self._target(envs, mask)
+        columns, (target, rows) = self._probe(rays._kind, rays._numbers, asked, mount), asked.rising()
+        return RayHits(**{name: target.arrange(column, rays._shape, rows) for name, column in columns.items()})
+
+    def point_overlaps(
+        self, points: ArrayLike, *, envs: Envs = None, mask: Mask = None, **mount: Unpack[Mount]
+    ) -> Overlaps:
+        """The colliders that hold each of `[point, 3]` or `[environment, point, 3]`."""
+        return Overlaps(**self._probe("points", _probes(points=(points, 3)), self._target(envs, mask), mount))
+
+    def box_overlaps(
+        self,
+        centers: ArrayLike,
+        half_extents: ArrayLike,
+        rotations: ArrayLike = (0, 0, 0, 1),
+        *,
+        envs: Envs = None,
+        mask: Mask = None,
+        **mount: Unpack[Mount],
+    ) -> Overlaps:
+        """The colliders that each box touches or lies in."""
+        boxes = _probes(centers=(centers, 3), rotations=(rotations, 4), half_extents=(half_extents, 3))
+        return Overlaps(**self._probe("boxes", boxes, self._target(envs, mask), mount))
+
+    def _probe(self, kind: str, numbers: Floats, asked: Target, mount: Mount) -> Arrays:
+        given(mount, dict.fromkeys(Mount.__annotations__, ""))
+        (target, rows), bodies, per_env = asked.rising(), asked.layout.names["body"], None
+        if numbers.ndim == 3:
+            numbers = asked.envs.fit(kind, numbers, numbers.shape[1:2], numbers.shape[2:])
+            per_env = numbers.shape[1]
+            if len(numbers) != len(target.envs.indices):
+                raise ValueError("an environment with probes of its own must be listed only once")
+            numbers = numbers if rows is None else numbers[np.argsort(rows)]
+        on, upright = mount.get("on"), mount.get("upright")
+        choices = {
+            "per_env": per_env,
+            "on": None if on is None else bodies._one(on),
+            "position": shaped("position", mount.get("position", (0, 0, 0)), (3,)).tolist(),
+            "rotation": shaped("rotation", mount.get("rotation", (0, 0, 0, 1)), (4,)).tolist(),
+            "upright": None if upright is None else shaped("upright", upright, (3,)).tolist(),
+            "exclude": [] if mount.get("exclude") is None else bodies.indices(mount["exclude"]),
+            "groups": _group_bits("groups", mount.get("groups")),
+            "collides_with": _group_bits("collides_with", mount.get("collides_with")),
+            "sensors": bool(mount.get("sensors")),
+            "only_fixed": bool(mount.get("only_fixed")),
+        }
+        return unpack(self._sim.probe(kind, target.at(), numbers.flatten(), choices))

@@ -1,0 +1,90 @@
+"""What queries give. Arrays are `[environment, item, ...]`, except in lists, which have a row for each entry.
+
+Items are given by their indices, and -1 is none. Forces and accelerations are means over the last step.
+"""
+
+from dataclasses import dataclass
+
+from ._arrays import Flags, Floats, Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Contacts:
+    """A list of the pairs of colliders that touch."""
+
+    env: Integers
+    colliders: Integers
+    bodies: Integers
+    point: Floats
+    """The centre of pressure."""
+    normal: Floats
+    distance: Floats
+    force: Floats
+    """On the second of the pair; the first feels the opposite."""
+    is_sensor: Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """A list of the pairs that began or ended touching, oldest first in each environment."""
+
+    env: Integers
+    colliders: Integers
+    bodies: Integers
+    begins: Flags
+    step: Integers
+    is_sensor: Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Accelerations:
+    linear: Floats
+    angular: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class MassProperties:
+    """In each body's frame. The inertia is about the centre of mass."""
+
+    mass: Floats
+    center_of_mass: Floats
+    inertia: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class MergedGroups:
+    """The group that each body has merged into. One that has not has the leader -1."""
+
+    leader: Integers
+    mass: Floats
+    center_of_mass: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Wrenches:
+    force: Floats
+    torque: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Imus:
+    acceleration: Floats
+    """Less gravity, in the IMU's axes."""
+    angular_velocity: Floats
+    rotation: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Particles:
+    position: Floats
+    velocity: Floats
+    enabled: Flags
+    compression: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Bounds:
+    """The corners of each collider's bounding box."""
+
+    min: Floats
+    max: Floats

@@ -1,0 +1,179 @@
+"""A batch of environments."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arrays import Floats, as_count, as_indices, side_by_side
+from ._batch import Chosen, Envs, Mask
+from ._driving import Driving
+from ._editing import Editing
+from ._observing import Observation
+from ._probing import Probing
+from ._scene import Scene
+from ._snapshot import Snapshot
+from ._writing import given
+
+_START = ("position", "rotation", "linear_velocity", "angular_velocity")
+
+
+@dataclass(frozen=True)
+class Adapter:
+    name: str
+    kind: str
+    """`"discrete"`, `"integrated"`, `"virtual"`, `"software"` or `"other"`."""
+    backend: str
+    driver: str
+
+
+def adapters() -> list[Adapter]:
+    """This machine's adapters, best first. `Simulation` takes an index among them."""
+    return [Adapter(**fields) for fields in _native.adapters()]
+
+
+class Simulation(Driving, Probing, Editing):
+    """Independent environments on one adapter. docs/python.md explains how calls take their arguments.
+
+    Every call releases the GIL. One simulation takes one call at a time.
+    """
+
+    def __init__(
+        self,
+        scene: Scene | Sequence[tuple[Scene, int]],
+        num_envs: int | None = None,
+        *,
+        observe: Observation | Iterable[Observation] = (),
+        adapter: int = 0,
+        schedule: Literal["fused", "wide"] | None = None,
+        plan: Literal["cpu", "gpu"] | None = None,
+        contact_capacity: int | None = None,
+        event_capacity: int = 0,
+        spare_bodies: int = 0,
+        spare_colliders: int = 0,
+        every_feature: bool = False,
+        start: Mapping[str, ArrayLike] | None = None,
+    ) -> None:
+        """Makes `num_envs` environments of a scene, by default one; or a group for each scene and count.
+
+        What the scene's sensors and IMUs need is observed without asking. `start` gives each environment a start of its
+        own, to which resets go back: any of `position`, `rotation`, `linear_velocity` and `angular_velocity`, as
+        `[environment, body, ...]`. The other options are those of Rust's `SimulationBuilder`.
+        """
+        groups = _groups(scene, num_envs)
+        observed: set[str] = {observe} if isinstance(observe, str) else set(observe)
+        choices = {
+            "adapter": as_count("adapter", adapter),
+            "observe": list(observed.union(*(each._layout.needs for each, _ in groups))),
+            "schedule": schedule,
+            "plan": plan,
+            "contact_capacity": None if contact_capacity is None else as_count("contact_capacity", contact_capacity),
+            "event_capacity": as_count("event_capacity", event_capacity),
+            "spare_bodies": as_count("spare_bodies", spare_bodies),
+            "spare_colliders": as_count("spare_colliders", spare_colliders),
+            "every_feature": bool(every_feature),
+        }
+        starts = None if start is None else _starts(groups, start)
+        self._adopt(_native.Simulation([(each._checked, count) for each, count in groups], choices, starts))
+
+    @classmethod
+    def from_snapshot(cls, snapshot: Snapshot, *, adapter: int = 0) -> "Simulation":
+        """A new simulation of a snapshot's environments, on any adapter."""
+        sim = cls.__new__(cls)
+        sim._adopt(_native.Simulation.from_snapshot(_saved(snapshot), as_count("adapter", adapter)))
+        sim._sim.observe([need for layout in sim._layouts for need in layout.needs])
+        return sim
+
+    @property
+    def steps(self) -> int:
+        """The steps that have been queued since the start."""
+        return self._sim.counters()[0]
+
+    @property
+    def gpu_bytes(self) -> int:
+        return self._sim.counters()[1]
+
+    @property
+    def dispatches_per_step(self) -> int:
+        return self._sim.counters()[2]
+
+    def step(self, actions: ArrayLike | None = None, *, steps: int = 1) -> None:
+        """Sets `[environment, actuator]` actions, if any, and queues steps.
+
+        After Ctrl-C the simulation is whole, and `steps` says how far it has come.
+        """
+        count = as_count("steps", steps, 0, 2**63)
+        if actions is not None:
+            if isinstance(actions, int):
+                raise TypeError(f"the first argument is the actions; for so many steps, write steps={actions}")
+            self.set_controls(actions=actions)
+        self._sim.step(count)
+
+    def wait(self) -> None:
+        """Waits until all that has been queued is done. Reads do that anyway."""
+        self._sim.wait()
+
+    def reset(self, envs: Envs = None, *, mask: Mask = None, keyframe: str | None = None) -> None:
+        """Makes environments what new ones with their parameters would be, to the bit."""
+        self._sim.reset(self._choose(envs, mask).listed, keyframe)
+
+    def snapshot(self, envs: Envs = None, *, mask: Mask = None) -> Snapshot:
+        return Snapshot(self._sim.snapshot(self._choose(envs, mask).listed))
+
+    def restore(self, snapshot: Snapshot, envs: Envs = None) -> None:
+        """Puts saved environments back, at their own indices or at as many others. The scene must be the same."""
+        saved = _saved(snapshot)
+        self._sim.restore(saved, saved.envs() if envs is None else self._choose(envs).listed)
+
+    def copy_env(self, source: SupportsIndex, envs: Envs = None, *, mask: Mask = None) -> None:
+        """Copies one environment, with its parameters, into others of its group."""
+        self._sim.copy_env(int(as_indices("environment", source, self.num_envs)), self._choose(envs, mask).listed)
+
+    def set_friction_model(self, model: Literal["coulomb", "simplified"]) -> None:
+        self._sim.set_friction_model(model)
+
+    def profile(self, steps: int = 10) -> dict[str, float]:
+        """Takes steps, and returns the mean seconds a step of each pass."""
+        return dict(self._sim.profile(as_count("steps", steps, 1)))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Simulation.from_snapshot, (self.snapshot(),)
+
+    def __repr__(self) -> str:
+        return f"<tumble.Simulation of {self.num_envs} environments>"
+
+
+def _saved(snapshot: Snapshot) -> _native.Snapshot:
+    if not isinstance(snapshot, Snapshot):
+        raise TypeError(f"snapshot must be a tumble.Snapshot, not {type(snapshot).__name__}")
+    return snapshot._saved
+
+
+def _groups(scene: Scene | Sequence[tuple[Scene, int]], num_envs: int | None) -> list[tuple[Scene, int]]:
+    if isinstance(scene, Scene):
+        return [(scene, as_count("num_envs", 1 if num_envs is None else num_envs, 1))]
+    pairs = scene if isinstance(scene, list | tuple) else ()
+    if not pairs or not all(
+        isinstance(pair, tuple) and len(pair) == 2 and isinstance(pair[0], Scene) for pair in pairs
+    ):
+        raise TypeError("scene must be a Scene, such as tumble.load gives, or a list of (Scene, count)")
+    if num_envs is not None:
+        raise TypeError("num_envs is for one scene; a list has its own counts")
+    return [(each, as_count("a scene's count", count, 1)) for each, count in pairs]
+
+
+def _starts(groups: list[tuple[Scene, int]], start: Mapping[str, ArrayLike]) -> Floats:
+    if len(groups) > 1:
+        raise ValueError("start is for a simulation of one scene")
+    ((scene, count),), values = groups, given(start, dict.fromkeys(_START, ""))
+    everyone, shape = Chosen(np.arange(count), True, None), (count, len(scene.bodies))
+    described = np.array(scene._checked.starts(), np.float32).reshape(shape[1], 13)
+    parts = np.split(described, [3, 7, 10], axis=1)
+    fitted = [
+        everyone.fit(name, values.get(name, own), shape[1:], own.shape[1:])
+        for name, own in zip(_START, parts, strict=True)
+    ]
+    return np.broadcast_to(side_by_side(*fitted), (*shape, 13)).flatten()

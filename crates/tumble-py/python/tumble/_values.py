@@ -1,0 +1,99 @@
+"""The keywords of the calls that write, each with the call of the engine that it stands for."""
+
+from collections.abc import Mapping
+from typing import Annotated, TypeAlias, TypedDict, get_args, get_type_hints
+
+from numpy.typing import ArrayLike
+
+Record: TypeAlias = Mapping[str, ArrayLike]
+
+
+class Controls(TypedDict, total=False):
+    """These act until they are changed or reset."""
+
+    actions: Annotated[ArrayLike, "set_actions"]
+    force: Annotated[ArrayLike, "set_force"]
+    torque: Annotated[ArrayLike, "set_torque"]
+    target_position: Annotated[ArrayLike, "set_target_position"]
+    target_velocity: Annotated[ArrayLike, "set_target_velocity"]
+    motor_effort: Annotated[ArrayLike, "set_motor_effort"]
+    particle_forces: Annotated[ArrayLike, "set_particle_forces"]
+
+
+class States(TypedDict, total=False):
+    """A reset puts these back. Those with no call are made into others."""
+
+    kind: Annotated[ArrayLike, "set_kind"]
+    enabled: Annotated[ArrayLike, "set_enabled"]
+    position: Annotated[ArrayLike, "set_position"]
+    rotation: ArrayLike
+    linear_velocity: Annotated[ArrayLike, "set_linear_velocity"]
+    angular_velocity: Annotated[ArrayLike, "set_angular_velocity"]
+    joint_positions: Annotated[ArrayLike, "set_joint_position"]
+    joint_velocities: Annotated[ArrayLike, "set_joint_velocity"]
+    joints_enabled: Annotated[ArrayLike, "set_joint_enabled"]
+    qpos: ArrayLike
+    qvel: ArrayLike
+    particle_positions: Annotated[ArrayLike, "set_particle_positions"]
+    particle_velocities: Annotated[ArrayLike, "set_particle_velocities"]
+    particles_enabled: Annotated[ArrayLike, "set_particles_enabled"]
+
+
+class Parameters(TypedDict, total=False):
+    """These outlast resets."""
+
+    # Of bodies. Added mass comes first, as it is checked against the masses that the bodies have before the call.
+    added_mass: Annotated[ArrayLike, "set_added_mass"]
+    mass: Annotated[ArrayLike, "set_mass"]
+    center_of_mass: Annotated[ArrayLike, "set_center_of_mass"]
+    inertia: Annotated[ArrayLike, "set_inertia"]
+    linear_damping: Annotated[ArrayLike, "set_linear_damping"]
+    angular_damping: Annotated[ArrayLike, "set_angular_damping"]
+    gravity_scale: Annotated[ArrayLike, "set_gravity_scale"]
+    sleep: Annotated[ArrayLike | Record, "set_sleep"]
+    merge: Annotated[ArrayLike | Record, "set_merge"]
+    # Of colliders.
+    friction: Annotated[ArrayLike, "set_friction"]
+    restitution: Annotated[ArrayLike, "set_restitution"]
+    rolling_resistance: Annotated[ArrayLike, "set_rolling_resistance"]
+    surface_velocity: Annotated[ArrayLike, "set_surface_velocity"]
+    density: Annotated[ArrayLike, "set_density"]
+    radius: Annotated[ArrayLike, "set_radius"]
+    half_height: Annotated[ArrayLike, "set_half_height"]
+    half_extents: Annotated[ArrayLike, "set_half_extents"]
+    collider_enabled: Annotated[ArrayLike, "set_collider_enabled"]
+    # Of joints' axes.
+    joint_limits: Annotated[ArrayLike, "set_joint_limits"]
+    joint_friction: Annotated[ArrayLike, "set_joint_friction"]
+    joint_damping: Annotated[ArrayLike, "set_joint_damping"]
+    joint_stiffness: Annotated[ArrayLike, "set_joint_stiffness"]
+    rest_position: Annotated[ArrayLike, "set_rest_position"]
+    armature: Annotated[ArrayLike, "set_armature"]
+    motor_stiffness: Annotated[ArrayLike, "set_motor_stiffness"]
+    motor_damping: Annotated[ArrayLike, "set_motor_damping"]
+    max_effort: Annotated[ArrayLike, "set_max_effort"]
+    # Of particle systems, and of sets.
+    particle_material: Annotated[Record, "set_particle_material"]
+    particle_system_enabled: Annotated[ArrayLike, "set_particle_system_enabled"]
+    particle_max_velocity: Annotated[ArrayLike, "set_particle_max_velocity"]
+    particle_wind: Annotated[ArrayLike, "set_wind"]
+    emitter_speed: Annotated[ArrayLike, "set_emitter_speed"]
+    # Of environments.
+    gravity: Annotated[ArrayLike, "set_gravity"]
+    time_step: Annotated[ArrayLike, "set_time_step"]
+    water_level: Annotated[ArrayLike, "set_water_level"]
+    water_density: Annotated[ArrayLike, "set_water_density"]
+    current: Annotated[ArrayLike, "set_current"]
+    wave_amplitude: Annotated[ArrayLike, "set_wave_amplitude"]
+    wavelength: Annotated[ArrayLike, "set_wavelength"]
+    wave_direction: Annotated[ArrayLike, "set_wave_direction"]
+    air_density: Annotated[ArrayLike, "set_air_density"]
+    air_wind: Annotated[ArrayLike, "set_air_wind"]
+
+
+def _calls(keywords: type) -> dict[str, str]:
+    hints = get_type_hints(keywords, include_extras=True)
+    return {name: get_args(hint)[1] if hasattr(hint, "__metadata__") else "" for name, hint in hints.items()}
+
+
+CONTROLS, STATES, PARAMETERS = _calls(Controls), _calls(States), _calls(Parameters)

@@ -1,0 +1,89 @@
+"""Several writes that are made, or refused, as one."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._arrays import Floats, Shape, as_array, side_by_side
+from ._batch import Address, Target
+from ._names import Picked, hint
+from ._state import KINDS
+
+# The keyword that chooses each kind of item.
+_CHOOSERS = {
+    "body": "bodies",
+    "collider": "colliders",
+    "joint": "joints",
+    "axis": "joints",
+    "actuator": None,
+    "particle": "particles",
+    "particles": "particles",
+    "particle_system": "particle_systems",
+    "environment": None,
+}
+
+
+def given(values: Mapping[str, object], known: Mapping[str, str]) -> dict[str, object]:
+    """The values that are not None, in the order of the known keywords."""
+    for name in values.keys() - known.keys():
+        raise TypeError(f"there is no keyword {name!r}; {hint(name, known)}")
+    return {name: values[name] for name in known if values.get(name) is not None}
+
+
+class Writes:
+    def __init__(self, target: Target, **choices: object) -> None:
+        self.target = target
+        self._choices: dict[str | None, Any] = {name: choice for name, choice in choices.items()}
+        self._unused = {name for name, choice in choices.items() if choice is not None}
+        self._calls: list[tuple[str, Address, Floats]] = []
+
+    def pick(self, kind: str) -> Picked:
+        chooser, layout = _CHOOSERS[kind], self.target.layout
+        self._unused -= {chooser}
+        choice = self._choices.get(chooser)
+        return layout.pick_particles(choice) if kind == "particle" else layout.pick(kind, choice)
+
+    def fit(self, name: str, value: object, items: Picked, each: Shape = ()) -> Floats:
+        return self.target.envs.fit(name, value, items.shape, each)
+
+    def put(self, call: str, items: Picked, values: Floats) -> None:
+        if values.size:
+            self._calls.append((call, self.target.at(items), np.ascontiguousarray(values).reshape(-1)))
+
+    def add(self, call: str, name: str, value: object) -> None:
+        kind, each = _native.WRITES[call]
+        items = self.pick(kind)
+        if call in self.target.layout.records:
+            self.put(call, items, self._record(call, name, value, items))
+        else:
+            self.put(call, items, self.fit(name, _kinds(value) if name == "kind" else value, items, tuple(each)))
+
+    def _record(self, call: str, name: str, value: object, items: Picked) -> Floats:
+        """What a record leaves out is as the scene has it."""
+        described = self.target.layout.records[call]
+        if not isinstance(value, Mapping) and "enabled" not in described:
+            raise TypeError(f"{name} must be a dict with some of {', '.join(described)}")
+        fields = given(value if isinstance(value, Mapping) else {"enabled": value}, dict.fromkeys(described, ""))
+        columns = []
+        for field, numbers in described.items():
+            own = np.array(numbers)
+            if len(own) > 1 and items.places is not None:
+                own = own[items.places]
+            default = own[0] if len(own) == 1 else own
+            columns.append(self.fit(f"{name}: {field}", fields.get(field, default), items)[..., None])
+        return side_by_side(*columns)
+
+    def make(self, sim: _native.Simulation) -> None:
+        for chooser in self._unused:
+            raise TypeError(f"{chooser} is given, but none of the values is for {chooser}")
+        if self._calls and self.target.envs.indices.size:
+            sim.write(self._calls)
+
+
+def _kinds(value: object) -> Floats:
+    words = as_array("kind", value)
+    for word in set(words.reshape(-1).tolist()) - set(KINDS):
+        raise ValueError(f"kind is {word!r}; it must be one of {', '.join(KINDS)}")
+    return np.asarray((words[..., None] == np.array(KINDS)).argmax(axis=-1), np.float32)

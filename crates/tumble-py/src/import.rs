@@ -1,0 +1,64 @@
+//! Scenes from files of any format.
+
+use crate::error::{Result, choose, invalid};
+use crate::scene::Scene;
+use pyo3::prelude::*;
+use std::path::PathBuf;
+use tumble::Fit;
+use tumble_import::{Base, Drive, Importer};
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Choices {
+    strict: bool,
+    gravity: Option<[f32; 3]>,
+    base: Option<String>,
+    drive: String,
+    stiffness: f32,
+    damping: f32,
+    keep_fixed_links: bool,
+    self_collision: bool,
+    mesh_fit: String,
+    package_paths: Vec<PathBuf>,
+}
+
+#[derive(IntoPyObject)]
+pub struct Loaded {
+    scene: Scene,
+    warnings: Vec<String>,
+    output_times: Vec<f64>,
+}
+
+impl Choices {
+    fn importer(self) -> Result<Importer> {
+        let Self { stiffness, damping, .. } = self;
+        let drives = [
+            ("none", Drive::None),
+            ("effort", Drive::Effort),
+            ("velocity", Drive::Velocity { damping }),
+            ("position", Drive::Position { stiffness, damping }),
+        ];
+        let base = self.base.map(|base| choose("base", &base, &[("fixed", Base::Fixed), ("floating", Base::Floating)]));
+        let fits = Vec::from_iter(Fit::all().into_iter().map(|fit| (fit.name(), fit)));
+        let importer = Importer::new()
+            .strict(self.strict)
+            .base(base.transpose()?.unwrap_or_default())
+            .drive(choose("drive", &self.drive, &drives)?)
+            .keep_fixed_links(self.keep_fixed_links)
+            .self_collision(self.self_collision)
+            .mesh_fit(choose("mesh_fit", &self.mesh_fit, &fits)?);
+        let importer = self.gravity.into_iter().map(Into::into).fold(importer, Importer::gravity);
+        Ok(self.package_paths.into_iter().fold(importer, Importer::package_path))
+    }
+}
+
+#[pyfunction]
+pub fn load(py: Python, path: PathBuf, choices: Choices) -> Result<Loaded> {
+    let importer = choices.importer()?;
+    let imported = py.detach(|| importer.load(path).map_err(invalid))?;
+    Ok(Loaded {
+        warnings: imported.warnings.iter().map(ToString::to_string).collect(),
+        output_times: imported.output_times,
+        scene: Scene(imported.scene),
+    })
+}

@@ -1,0 +1,141 @@
+//! What Python must know of a scene to address it: names, sizes and the order of `qpos`.
+
+use crate::items::{Handle, Places};
+use pyo3::prelude::*;
+use std::collections::{BTreeMap, HashSet};
+use tumble::{AxisHandle, BodyHandle, BodyKind, ColliderHandle, JointHandle, JointKind, Scene};
+
+#[derive(IntoPyObject)]
+pub struct Outline {
+    names: BTreeMap<&'static str, Vec<String>>,
+    /// For each joint.
+    axis_counts: Vec<usize>,
+    /// For each set.
+    particle_counts: Vec<usize>,
+    /// For each axis.
+    references: Vec<f32>,
+    /// The kind and the number of readings.
+    sensors: Vec<(&'static str, usize)>,
+    action_ranges: Vec<[f32; 2]>,
+    /// The scene's sleep and merge rules and each system's material, in the order that `writes` takes.
+    records: BTreeMap<&'static str, Vec<(&'static str, Vec<f32>)>>,
+    /// `"free"` with a body's place, or `"ball"` or `"axis"` with an axis's.
+    coordinates: Vec<(&'static str, i64)>,
+    time_step: f32,
+}
+
+/// An item with no name goes by its kind and its slot, as in the command's outputs.
+fn names<'a>(kind: &str, items: impl Iterator<Item = (usize, &'a Option<String>)>) -> Vec<String> {
+    let items = Vec::from_iter(items);
+    let taken = HashSet::<&String>::from_iter(items.iter().filter_map(|(_, name)| name.as_ref()));
+    let spare = |slot| {
+        let mut name = format!("{kind}{slot}");
+        while taken.contains(&name) {
+            name.push('_');
+        }
+        name
+    };
+    items.iter().map(|&(slot, name)| name.clone().unwrap_or_else(|| spare(slot))).collect()
+}
+
+fn body_names(scene: &Scene) -> Vec<String> {
+    names("body", scene.bodies().map(|(handle, body)| (handle.index(), &body.name)))
+}
+
+fn joint_names(scene: &Scene) -> Vec<String> {
+    names("joint", scene.joints().map(|(handle, joint)| (handle.index(), &joint.name)))
+}
+
+fn collider_names(scene: &Scene) -> Vec<String> {
+    names("collider", scene.colliders().map(|(handle, _, collider)| (handle.index(), &collider.name)))
+}
+
+/// A copy whose bodies, colliders and joints all have names, so that what refers to them survives a change of their numbers.
+pub fn named(scene: &Scene) -> Scene {
+    let mut copy = scene.clone();
+    for (handle, name) in BodyHandle::all(scene).into_iter().zip(body_names(scene)) {
+        if let Ok(body) = copy.body_mut(handle) {
+            body.name = Some(name);
+        }
+    }
+    for (handle, name) in JointHandle::all(scene).into_iter().zip(joint_names(scene)) {
+        if let Ok(joint) = copy.joint_mut(handle) {
+            joint.name = Some(name);
+        }
+    }
+    for (handle, name) in ColliderHandle::all(scene).into_iter().zip(collider_names(scene)) {
+        if let Ok(collider) = copy.collider_mut(handle) {
+            collider.name = Some(name);
+        }
+    }
+    copy
+}
+
+fn records(scene: &Scene) -> BTreeMap<&'static str, Vec<(&'static str, Vec<f32>)>> {
+    macro_rules! fields {
+        ($records:expr => $($field:ident)*) => {
+            vec![$((stringify!($field), $records.iter().map(|record| f64::from(record.$field) as f32).collect())),*]
+        };
+    }
+    let (sleep, merge) = ([scene.settings.sleep.enabled(true)], [scene.settings.merge.enabled(true)]);
+    let materials = Vec::from_iter(scene.particle_systems().map(|(_, system)| system.material));
+    BTreeMap::from([
+        (
+            "set_sleep",
+            fields!(sleep => enabled linear_speed linear_acceleration angular_speed angular_acceleration steps),
+        ),
+        ("set_merge", fields!(merge => enabled unmerge linear_acceleration angular_acceleration contact_scale)),
+        (
+            "set_particle_material",
+            fields!(materials => friction particle_friction_scale damping viscosity vorticity_confinement
+                surface_tension cohesion adhesion gravity_scale),
+        ),
+    ])
+}
+
+/// MuJoCo's rule, for a scene from any source: body by body, its articulated joints or else its own freedom.
+fn coordinates(scene: &Scene) -> Vec<(&'static str, i64)> {
+    let (bodies, axes) = (Places::<BodyHandle>::of(scene), Places::<AxisHandle>::of(scene));
+    let mut links = BTreeMap::<_, Vec<_>>::new();
+    for (handle, joint) in scene.joints().filter(|(_, joint)| joint.articulated) {
+        let own = links.entry(joint.child).or_default();
+        match joint.kind {
+            JointKind::Spherical => own.push(("ball", axes.get(handle.axis(0)))),
+            _ => own.extend((0..joint.axes.len()).map(|index| ("axis", axes.get(handle.axis(index))))),
+        }
+    }
+    let of_body = |(handle, body): (_, &tumble::Body)| {
+        let freedom = (body.kind == BodyKind::Dynamic).then(|| ("free", bodies.get(handle)));
+        links.remove(&Some(handle)).unwrap_or(Vec::from_iter(freedom))
+    };
+    scene.bodies().flat_map(of_body).collect()
+}
+
+impl Outline {
+    pub fn of(scene: &Scene) -> Self {
+        let systems = scene.particle_systems().map(|(handle, system)| (handle.index(), &system.name));
+        let sets = scene.particle_sets().map(|(handle, set)| (handle.index(), &set.name));
+        let names = BTreeMap::from([
+            ("body", body_names(scene)),
+            ("collider", collider_names(scene)),
+            ("joint", joint_names(scene)),
+            ("actuator", names("actuator", scene.actuators.iter().map(|actuator| &actuator.name).enumerate())),
+            ("imu", names("imu", scene.imus.iter().map(|imu| &imu.name).enumerate())),
+            ("sensor", names("sensor", scene.sensors.iter().map(|sensor| &sensor.name).enumerate())),
+            ("particle_system", names("particle_system", systems)),
+            ("particles", names("particles", sets)),
+            ("keyframe", scene.keyframes().map(|(name, _)| name.into()).collect()),
+        ]);
+        Self {
+            names,
+            axis_counts: scene.joints().map(|(_, joint)| joint.axes.len()).collect(),
+            particle_counts: scene.particle_sets().map(|(_, set)| set.count()).collect(),
+            references: scene.joints().flat_map(|(_, joint)| joint.axes.iter().map(|axis| axis.reference)).collect(),
+            sensors: scene.sensors.iter().map(|sensor| (sensor.kind.name(), sensor.kind.width())).collect(),
+            records: records(scene),
+            action_ranges: scene.actuators.iter().map(|actuator| actuator.range).collect(),
+            coordinates: coordinates(scene),
+            time_step: scene.settings.time_step,
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Every call that writes values, under the name of what it writes.
+
+use crate::error::{Result, invalid};
+use crate::items::{self, Choice, particles, skipping};
+use std::collections::BTreeMap;
+use tumble::glam::{Mat3, Quat, Vec3};
+use tumble::{AddedMass, BodyKind, BodyState, Merge, ParticleMaterial, Ray, Simulation, Sleep, Volume};
+use tumble::{AxisHandle, BodyHandle, ColliderHandle, JointHandle, ParticleSetHandle, ParticleSystemHandle};
+
+/// A value that comes as a run of numbers.
+pub trait Row: Copy {
+    const SHAPE: &[usize];
+
+    fn parse(numbers: &[f32]) -> Result<Self>;
+}
+
+pub fn parse<T: Row>(numbers: &[f32]) -> Result<Vec<T>> {
+    numbers.chunks_exact(T::SHAPE.iter().product()).map(T::parse).collect()
+}
+
+fn whole(what: &str, number: f32, most: u32) -> Result<u32> {
+    let fits = number.fract() == 0.0 && (0.0..=most as f32).contains(&number);
+    let refusal = || invalid(format!("{what} is {number}; it must be a whole number from 0 to {most}"));
+    fits.then_some(number as u32).ok_or_else(refusal)
+}
+
+fn flag(number: f32) -> Result<bool> {
+    Ok(whole("a switch", number, 1)? == 1)
+}
+
+fn vector(numbers: &[f32]) -> Vec3 {
+    Vec3::from_slice(numbers)
+}
+
+macro_rules! rows {
+    ($($type:ty: $shape:expr, |$numbers:ident| $value:expr;)*) => {$(
+        impl Row for $type {
+            const SHAPE: &[usize] = &$shape;
+
+            fn parse($numbers: &[f32]) -> Result<Self> {
+                Ok($value)
+            }
+        }
+    )*};
+}
+
+rows! {
+    f32: [], |x| x[0];
+    bool: [], |x| flag(x[0])?;
+    BodyKind: [], |x| [BodyKind::Fixed, BodyKind::Kinematic, BodyKind::Dynamic][whole("kind", x[0], 2)? as usize];
+    (f32, f32): [2], |x| (x[0], x[1]);
+    Vec3: [3], |x| vector(x);
+    Mat3: [3, 3], |x| Mat3::from_cols_slice(x).transpose();
+    (Vec3, Vec3): [6], |x| (vector(x), vector(&x[3..]));
+    (Vec3, Quat): [7], |x| (vector(x), Quat::from_slice(&x[3..]));
+    Ray: [7], |x| Ray::new(vector(x), vector(&x[3..]), x[6]);
+    Volume: [10], |x| Volume::cuboid(vector(x), Quat::from_slice(&x[3..]), vector(&x[7..]));
+    BodyState: [13], |x| BodyState::default()
+        .position(vector(x))
+        .rotation(Quat::from_slice(&x[3..]))
+        .linear_velocity(vector(&x[7..]))
+        .angular_velocity(vector(&x[10..]));
+    Sleep: [6], |x| Sleep::off()
+        .enabled(flag(x[0])?)
+        .linear_speed(x[1])
+        .linear_acceleration(x[2])
+        .angular_speed(x[3])
+        .angular_acceleration(x[4])
+        .steps(whole("sleep: steps", x[5], 65_535)?);
+    Merge: [5], |x| Merge::off()
+        .enabled(flag(x[0])?)
+        .unmerge(flag(x[1])?)
+        .linear_acceleration(x[2])
+        .angular_acceleration(x[3])
+        .contact_scale(x[4]);
+    ParticleMaterial: [9], |x| ParticleMaterial::default()
+        .friction(x[0])
+        .particle_friction_scale(x[1])
+        .damping(x[2])
+        .viscosity(x[3])
+        .vorticity_confinement(x[4])
+        .surface_tension(x[5])
+        .cohesion(x[6])
+        .adhesion(x[7])
+        .gravity_scale(x[8]);
+    AddedMass: [6, 6], |x| AddedMass::new(std::array::from_fn(|i| std::array::from_fn(|j| x[6 * i + j])))?;
+}
+
+/// What a call is about: environments, the group whose scene has the items, and those.
+pub struct Address {
+    pub envs: Choice,
+    pub group: usize,
+    pub items: Choice,
+}
+
+impl Address {
+    pub fn group<'a>(&self, sim: &'a Simulation) -> Result<&'a tumble::Group> {
+        sim.groups().get(self.group).ok_or_else(|| invalid(format!("there is no group {}", self.group)))
+    }
+
+    pub fn envs(&self) -> tumble::Envs {
+        items::envs(self.envs.clone())
+    }
+
+    pub fn bodies(&self, sim: &Simulation) -> Result<tumble::Items<BodyHandle>> {
+        skipping(self.group(sim)?.scene(), &self.items)
+    }
+
+    /// Python has a value for each body, but `..` wants one for each slot. Empty slots are skipped, so any will do.
+    pub fn for_bodies<T: Row>(&self, sim: &Simulation, numbers: &[f32]) -> Result<Vec<T>> {
+        let (group, values) = (self.group(sim)?, parse::<T>(numbers)?);
+        let slots = Vec::from_iter(group.scene().bodies().map(|(body, _)| body.index()));
+        if self.items.is_some() || slots.len() == group.body_slots() {
+            return Ok(values);
+        }
+        let spread = |row: &[T]| {
+            let mut wide = vec![row[0]; group.body_slots()];
+            slots.iter().zip(row).for_each(|(&slot, &value)| wide[slot] = value);
+            wide
+        };
+        Ok(values.chunks_exact(slots.len().max(1)).flat_map(spread).collect())
+    }
+}
+
+macro_rules! call {
+    (body $sim:ident.$call:ident($at:ident, $numbers:ident: $type:ty)) => {
+        $sim.$call($at.envs(), $at.bodies($sim)?, $at.for_bodies::<$type>($sim, $numbers)?)
+    };
+    (particle $sim:ident.$call:ident($at:ident, $numbers:ident: $type:ty)) => {
+        $sim.$call($at.envs(), particles($at.group($sim)?.scene(), &$at.items)?, parse::<$type>($numbers)?)
+    };
+    (environment $sim:ident.$call:ident($at:ident, $numbers:ident: $type:ty)) => {
+        $sim.$call($at.envs(), parse::<$type>($numbers)?)
+    };
+    (actuator $($rest:tt)*) => { call!(environment $($rest)*) };
+    (collider $($rest:tt)*) => { call!(ColliderHandle $($rest)*) };
+    (joint $($rest:tt)*) => { call!(JointHandle $($rest)*) };
+    (axis $($rest:tt)*) => { call!(AxisHandle $($rest)*) };
+    (particle_system $($rest:tt)*) => { call!(ParticleSystemHandle $($rest)*) };
+    (particles $($rest:tt)*) => { call!(ParticleSetHandle $($rest)*) };
+    ($handle:ident $sim:ident.$call:ident($at:ident, $numbers:ident: $type:ty)) => {
+        $sim.$call($at.envs(), skipping::<$handle>($at.group($sim)?.scene(), &$at.items)?, parse::<$type>($numbers)?)
+    };
+}
+
+macro_rules! writes {
+    ($($kind:ident { $($call:ident: $type:ty),* $(,)? })*) => {
+        /// For each of Rust's calls, the kind of its items and the shape of a value.
+        pub fn table() -> BTreeMap<&'static str, (&'static str, Vec<usize>)> {
+            BTreeMap::from([
+                ("set_added_mass", ("body", AddedMass::SHAPE.to_vec())),
+                $($((stringify!($call), (stringify!($kind), <$type>::SHAPE.to_vec())),)*)*
+            ])
+        }
+
+        pub fn write(sim: &mut Simulation, call: &str, at: &Address, numbers: &[f32]) -> Result<()> {
+            match call {
+                "set_added_mass" => set_added_mass(sim, at, numbers),
+                $($(stringify!($call) => Ok(call!($kind sim.$call(at, numbers: $type))?),)*)*
+                _ => Err(invalid(format!("there is no call {call:?}"))),
+            }
+        }
+    };
+}
+
+writes! {
+    body {
+        set_force: Vec3, set_torque: Vec3, add_force_at_point: (Vec3, Vec3),
+        apply_impulse: Vec3, apply_angular_impulse: Vec3, apply_impulse_at_point: (Vec3, Vec3),
+        set_position: Vec3, set_pose: (Vec3, Quat), set_linear_velocity: Vec3, set_angular_velocity: Vec3,
+        set_state: BodyState, set_enabled: bool, set_kind: BodyKind,
+        set_mass: f32, set_center_of_mass: Vec3, set_inertia: Mat3,
+        set_linear_damping: f32, set_angular_damping: f32, set_gravity_scale: f32, set_sleep: Sleep, set_merge: Merge,
+    }
+    collider {
+        set_friction: f32, set_restitution: f32, set_rolling_resistance: f32, set_surface_velocity: Vec3,
+        set_density: f32, set_radius: f32, set_half_height: f32, set_half_extents: Vec3, set_collider_enabled: bool,
+    }
+    actuator { set_actions: f32 }
+    joint { set_joint_enabled: bool }
+    axis {
+        set_joint_position: f32, set_joint_velocity: f32,
+        set_target_position: f32, set_target_velocity: f32, set_motor_effort: f32,
+        set_joint_limits: (f32, f32), set_joint_friction: f32, set_joint_damping: f32, set_joint_stiffness: f32,
+        set_rest_position: f32, set_armature: f32, set_motor_stiffness: f32, set_motor_damping: f32, set_max_effort: f32,
+    }
+    particle {
+        set_particle_positions: Vec3, set_particle_velocities: Vec3, set_particle_forces: Vec3,
+        set_particles_enabled: bool,
+    }
+    particle_system {
+        set_particle_material: ParticleMaterial, set_particle_system_enabled: bool, set_particle_max_velocity: f32,
+        set_wind: Vec3,
+    }
+    particles { set_emitter_speed: f32 }
+    environment {
+        set_gravity: Vec3, set_time_step: f32,
+        set_water_level: f32, set_water_density: f32, set_current: Vec3,
+        set_wave_amplitude: f32, set_wavelength: f32, set_wave_direction: Vec3, set_air_density: f32, set_air_wind: Vec3,
+    }
+}
+
+fn set_added_mass(sim: &mut Simulation, at: &Address, numbers: &[f32]) -> Result<()> {
+    match parse::<AddedMass>(numbers)?[..] {
+        [] => Ok(()),
+        [first, ref rest @ ..] if rest.iter().all(|other| *other == first) => {
+            Ok(sim.set_added_mass(at.envs(), at.bodies(sim)?, first)?)
+        }
+        _ => Err(invalid("added_mass differs within the call; it must be one matrix, of shape (6, 6)")),
+    }
+}

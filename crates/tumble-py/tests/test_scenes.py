@@ -1,0 +1,97 @@
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tumble
+
+ROOT = Path(__file__).parents[3]
+URDF = """<robot name="arm">
+  <link name="base"/>
+  <link name="rod">
+    <inertial><mass value="2"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial>
+  </link>
+  <joint name="hinge" type="continuous"><parent link="base"/><child link="rod"/><axis xyz="0 0 1"/></joint>
+</robot>"""
+
+
+def test_items_have_names_in_the_order_of_arrays(scene):
+    assert scene.bodies == ("ball", "box", "arm")
+    assert (scene.axes, scene.actuators, scene.keyframes) == (("shoulder",), ("motor",), ("high",))
+    assert scene.bodies.indices(["arm", 0]) == [2, 0]
+    assert scene.bodies.matching("b*") == ["ball", "box"]
+    assert scene.action_ranges.tolist() == [[-1, 1]]
+    assert scene.time_step == 0.01
+
+
+def test_a_scene_survives_text_tables_files_and_pickling(scene, tmp_path):
+    scene.save(tmp_path / "scene.toml")
+    assert tumble.load(tmp_path / "scene.toml") == scene
+    assert tumble.Scene.from_dict(scene.to_dict()) == scene
+    assert pickle.loads(pickle.dumps(scene)) == scene
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "examples/scenes").glob("*.toml")), ids=lambda path: path.name)
+def test_an_edit_keeps_the_rest_of_a_loaded_scene(path):
+    scene = tumble.load(path)
+    edited = scene.copy()
+    edited.add_body("extra")
+    assert set(edited.bodies) == {*scene.bodies, "extra"}
+    edited.remove("body", "extra")
+    assert (edited.bodies, edited.axes, edited.particle_sets) == (scene.bodies, scene.axes, scene.particle_sets)
+
+
+def test_edits_leave_copies_alone_and_removal_takes_dependants(scene):
+    twin = scene.copy()
+    twin.update("body", "ball", mass=np.float32(5))
+    twin.remove("body", "arm")
+    assert [body["mass"] for body in twin.to_dict()["body"]] == [5, 4]
+    assert (twin.joints, twin.actuators, twin.sensors) == ((), (), ())
+    assert [body["mass"] for body in scene.to_dict()["body"]] == [2, 4, 1]
+
+
+def test_an_assembly_is_placed_under_its_name():
+    part, whole = tumble.Scene(), tumble.Scene()
+    part.add_body("block", position=(1, 0, 0))
+    whole.add_assembly("left", part, position=(0, 2, 0))
+    assert whole.bodies == ("left/block",)
+    assert whole.to_dict()["body"][0]["position"] == [1, 2, 0]
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"mass": -1}, "crate.*mass"),
+        ({"postion": (0, 0, 0)}, 'did you mean "position"'),
+        ({"position": (1, 2)}, "crate"),
+    ],
+)
+def test_a_bad_item_is_named(keys, words):
+    scene = tumble.Scene()
+    scene.add_body("crate", **keys)
+    with pytest.raises(ValueError, match=words):
+        scene.validate()
+
+
+def test_a_urdf_loads_with_its_options(tmp_path):
+    (path := tmp_path / "arm.urdf").write_text(URDF)
+    scene = tumble.load(path, base="fixed", drive="position", stiffness=50, damping=5)
+    assert scene.actuators == ("hinge",)
+    assert scene.to_dict()["actuator"][0]["kind"] == "position"
+    with pytest.raises(ValueError, match="needs stiffness"):
+        tumble.load(path, drive="position", damping=1)
+    with pytest.raises(FileNotFoundError):
+        tumble.load(tmp_path / "absent.urdf")
+
+
+def test_what_a_file_loses_is_a_warning_or_an_error(tmp_path):
+    (path := tmp_path / "odd.xml").write_text(
+        """<mujoco><worldbody><site name="a"/><body><freejoint/><geom size="1"/><site name="b"/></body></worldbody>
+        <tendon><spatial stiffness="9"><site site="a"/><pulley divisor="2"/><site site="b"/></spatial></tendon>
+        </mujoco>"""
+    )
+    with pytest.warns(tumble.LoadWarning, match="spatial"):
+        assert tumble.load(path).warnings
+    with pytest.raises(ValueError, match="odd.xml:2"):
+        tumble.load(path, strict=True)

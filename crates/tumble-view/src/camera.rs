@@ -1,0 +1,142 @@
+//! Where a picture is taken from.
+
+use crate::Error;
+use bytemuck::{Pod, Zeroable};
+use std::f32::consts::{FRAC_PI_2, PI};
+use tumble::glam::{Mat4, Quat, Vec3, Vec4, vec3, vec4};
+use tumble::{BodyHandle, Settings};
+
+/// The near plane, and half the side of the square that has shadows, in distances to the target.
+const NEAR: f32 = 0.01;
+const SHADOW_REACH: f32 = 1.2;
+/// What is left of a planar scene's depth, so that its prisms look flat.
+const PLANAR_DEPTH: f32 = 0.01;
+
+/// It looks at a target from a distance, and up is against the scene's gravity. What is unset frames the scene as it
+/// starts. Angles are in radians. Each optional field has a method of the same name that sets it.
+///
+/// ```
+/// let from_above = tumble_view::Camera::new(640, 480).elevation(1.5).distance(10.);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// In pixels.
+    pub width: u32,
+    /// In pixels.
+    pub height: u32,
+    /// A body, from whose position the target then counts.
+    pub follow: Option<BodyHandle>,
+    /// The point in the middle of the picture.
+    pub target: Option<Vec3>,
+    /// From the camera to that point.
+    pub distance: Option<f32>,
+    /// About the up axis. At 0, X runs to the right.
+    pub azimuth: Option<f32>,
+    /// Above the level, up to a quarter turn either way.
+    pub elevation: Option<f32>,
+    /// The vertical one. Unset, it is 0.7.
+    pub field_of_view: Option<f32>,
+}
+
+/// A ball around what is worth seeing.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject {
+    pub center: Vec3,
+    pub radius: f32,
+}
+
+/// `View` in `draw.wgsl`. Its matrices and the eye count from the target, so that a far scene keeps its precision.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct View {
+    /// The followed body's position is copied over these first bytes on the device.
+    anchor: Vec4,
+    aim: Vec3,
+    depth_share: f32,
+    projection: Mat4,
+    shadow_projection: Mat4,
+    eye: Vec3,
+    distance: f32,
+    sun: Vec3,
+    tile: f32,
+    up: Vec4,
+}
+
+macro_rules! setters {
+    ($($field:ident: $type:ty),*) => {$(
+        #[doc = concat!("Sets `", stringify!($field), "`.")]
+        #[must_use]
+        pub fn $field(mut self, $field: $type) -> Self {
+            self.$field = Some($field);
+            self
+        }
+    )*};
+}
+
+/// From the world to axes whose Z is `back`.
+fn facing(back: Vec3, right: Vec3) -> Mat4 {
+    Mat4::from_cols(right.extend(0.0), back.cross(right).extend(0.0), back.extend(0.0), Vec4::W).transpose()
+}
+
+impl Camera {
+    /// One that frames the scene in a picture of this size.
+    pub fn new(width: u32, height: u32) -> Self {
+        let (follow, target, distance, azimuth, elevation, field_of_view) = Default::default();
+        Self { width, height, follow, target, distance, azimuth, elevation, field_of_view }
+    }
+
+    setters!(follow: BodyHandle, target: Vec3, distance: f32, azimuth: f32, elevation: f32, field_of_view: f32);
+
+    pub(crate) fn check(&self, longest_side: u32) -> Result<(), Error> {
+        let sides = [("width", self.width), ("height", self.height)];
+        let sides = sides.map(|(field, side)| (field, Some(side as f32), 1.0, longest_side as f32));
+        let target = self.target.unwrap_or_default().to_array().map(|along| ("target", Some(along), -1e9, 1e9));
+        let others = [
+            ("distance", self.distance, 1e-9, 1e9),
+            ("azimuth", self.azimuth, -1e9, 1e9),
+            ("elevation", self.elevation, -FRAC_PI_2, FRAC_PI_2),
+            ("field_of_view", self.field_of_view, 0.001, 3.0),
+        ];
+        for (field, value, least, most) in sides.into_iter().chain(target).chain(others) {
+            if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {
+                let reason = format!("it must be from {least} to {most}");
+                return Err(Error::Camera { field, value: value.to_string(), reason });
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn view(&self, settings: &Settings, subject: Subject) -> View {
+        let up = if settings.planar { Vec3::Y } else { (-settings.effective_gravity()).normalize_or(Vec3::Y) };
+        let (usual_azimuth, usual_elevation) = if settings.planar { (0.0, 0.0) } else { (0.5, 0.35) };
+        let turned = |azimuth: f32, elevation: f32| {
+            let turn = Quat::from_rotation_arc(Vec3::Y, up) * Quat::from_rotation_y(azimuth);
+            (turn * vec3(0.0, elevation.sin(), elevation.cos()), turn * Vec3::X)
+        };
+        let azimuth = self.azimuth.unwrap_or(usual_azimuth);
+        let (back, right) = turned(azimuth, self.elevation.unwrap_or(usual_elevation));
+        let (sun, across_sun) = turned(azimuth - 0.7, PI / 3.5);
+
+        let half_height = (0.5 * self.field_of_view.unwrap_or(0.7)).tan();
+        let half_width = half_height * self.width as f32 / self.height as f32;
+        let distance = self.distance.unwrap_or(subject.radius / half_height.min(half_width).atan().sin());
+        // Depth falls from 1 at the near plane to 0 at infinity.
+        let (x, y) = (Vec4::X / half_width, Vec4::Y / half_height);
+        let lens = Mat4::from_cols(x, y, Vec4::NEG_W, Vec4::Z * NEAR * distance);
+        let scale = (SHADOW_REACH * distance).recip();
+        let sunlight = Mat4::from_cols(Vec4::X * scale, Vec4::Y * scale, Vec4::Z * scale / 8.0, vec4(0., 0., 0.5, 1.));
+        View {
+            anchor: Vec4::ZERO,
+            aim: self.target.unwrap_or(if self.follow.is_some() { Vec3::ZERO } else { subject.center }),
+            depth_share: if settings.planar { PLANAR_DEPTH } else { 1.0 },
+            projection: lens * facing(back, right) * Mat4::from_translation(-distance * back),
+            shadow_projection: sunlight * facing(sun, across_sun),
+            eye: distance * back,
+            distance,
+            sun,
+            tile: 10f32.powf((0.3 * distance).log10().round()),
+            up: up.extend(0.0),
+        }
+    }
+}
