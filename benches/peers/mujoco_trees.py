@@ -20,7 +20,7 @@ def uniform(lower: float, upper: float, count: int = 1) -> np.ndarray:
 def rotation() -> np.ndarray:
     """MuJoCo has w first."""
     q = uniform(-1, 1, 4)
-    return q / np.linalg.norm(q)
+    return np.asarray(q / np.linalg.norm(q))
 
 
 def grow(links: int, floats: bool) -> mujoco.MjModel:

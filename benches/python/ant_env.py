@@ -14,6 +14,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+import tumble
+
 FRAME_SKIP = 5
 
 
@@ -34,10 +36,28 @@ def measure(envs: gymnasium.vector.VectorEnv[Any, Any, Any], warm_up: int, steps
     return min(times[1:]), float(np.median(observations[:, 0]))
 
 
+def times_bare(file: str, size: int) -> float:
+    """Takes turns with a simulation that makes the same physics steps from the same state, and nothing else."""
+    envs, random, ratios = tumble.envs.Ant(size, xml_file=file), np.random.default_rng(0), []
+    bare = tumble.Simulation(envs.sim.groups[0].scene, size)
+    envs.reset(seed=0)
+    for actions in random.uniform(-1, 1, (81, size, 8)).astype(np.float32):
+        bare.restore(envs.sim.snapshot())
+        bare.set_controls(actions=actions)
+        bare.wait()
+        begin = time.perf_counter()
+        bare.step(steps=FRAME_SKIP)
+        bare.wait()
+        middle = time.perf_counter()
+        envs.step(actions)
+        ratios.append((time.perf_counter() - middle) / (middle - begin))
+    return float(np.median(ratios[20:]))
+
+
 def main() -> None:
     engine, file, size = sys.argv[1], sys.argv[2], int(sys.argv[3])
     if engine == "tumble":
-        runs = {"vector": measure(gymnasium.make_vec("tumble:Tumble/Ant-v0", size, xml_file=file), 20, 4)}
+        runs = {"vector": measure(gymnasium.make_vec("Tumble/Ant-v0", size, xml_file=file), 20, 20)}
     else:
         # A process for each of a thousand ants would be slower than any of these.
         cores = os.cpu_count() or 1
@@ -51,6 +71,7 @@ def main() -> None:
     if not 0.2 < top < 1:
         sys.exit(f"the torsos are at {top} m")
     figures = {"ms_per_step": 1e3 * seconds * size / FRAME_SKIP, "env_steps_a_second": 1 / seconds, "top": top}
+    figures |= {"times_bare": times_bare(file, size)} if engine == "tumble" else {}
     print(json.dumps({"engine": engine, "mode": mode, "size": size, **figures}))
 
 

@@ -95,7 +95,7 @@ def train(recipe: Recipe, steps: int, seconds: float = np.inf, seed: int = 0) ->
     curve = Curve(recipe.goal, seconds)
     envs = VecNormalize(tumble.sb3.make_vec_env(recipe.id, recipe.envs, **recipe.options))
     rate = recipe.ppo["learning_rate"]
-    settings = recipe.ppo | {"learning_rate": lambda remaining: rate * max(remaining, 0.05)}
+    settings: dict[str, Any] = recipe.ppo | {"learning_rate": lambda remaining: rate * max(remaining, 0.05)}
     model = PPO("MlpPolicy", envs, seed=seed, device="cpu", stats_window_size=recipe.envs, **settings)
     model.learn(steps, curve)
     return model, envs, curve

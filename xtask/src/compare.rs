@@ -82,6 +82,7 @@ fn targets() -> Vec<Target> {
         time("ant.xml 1,024: ms, MuJoCo's", "ant.xml", 1024, Coulomb, Mujoco, 1.0),
         time("humanoid.xml 1,024: ms, MuJoCo's", "humanoid.xml", 1024, Coulomb, Mujoco, 1.0),
         time("ant.xml 1,024 from Python: ms, Rust's", "ant.xml", 1024, Python, Coulomb, 1.2),
+        each("ant.xml from Python: times the bare step", (Python, "ant.xml", 1024), "times_bare", 1.0, 1.2),
         time("ant.xml from Python: ms, Ant-v5's", "ant.xml", 1024, Python, Gymnasium, 1.0 / 3.0),
         each("ant.xml: first step, cold cache: s, 1", (Coulomb, "ant.xml", 1024), "first_step_s", 1.0, 10.0),
         time("joint_grid 100: ms, parallel Rapier's", "joint_grid", 100, Simplified, ParallelRapier, 2.0),

@@ -18,7 +18,7 @@ def scene():
     scene.add_body("arm", position=(-3, 1, 0), mass=1, inertia=(2, 2, 2))
     scene.add_joint("revolute", "shoulder", child="arm", direction=(0, 1, 0), articulated=True)
     scene.add_actuator("shoulder", name="motor", gear=3, range=(-1, 1))
-    scene.add("sensor", name="angle", kind="joint_position", joint="shoulder")
+    scene.add("sensor", name="angle", kind="axis_position", joint="shoulder")
     scene.add("imu", name="chip", body="box")
     scene.add("keyframe", name="high", state=[{"body": "ball", "position": (0, 7, 0)}])
     return scene

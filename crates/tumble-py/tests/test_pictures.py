@@ -18,7 +18,7 @@ SHAPES = [
     {"shape": "hull", "points": CORNERS},
     {"shape": "mesh", "vertices": CORNERS, "triangles": [[0, 1, 2], [0, 2, 3], [0, 3, 1], [1, 3, 2]]},
     {"shape": "compound", "part": [{"shape": "ball", "radius": 0.4, "position": (x, 0, 0)} for x in (-0.6, 0.7)]},
-    {"shape": "height_field", "size": (2, 2), "heights": [[0, 0.6, 0], [0.1, 0, 0.4]]},
+    {"shape": "height_field", "size": (2, 2), "heights": [[0, 0.9, 0], [0.1, -0.5, 0.4]]},
 ]
 
 
@@ -36,7 +36,7 @@ def test_each_shape_covers_the_pixels_that_rays_hit():
     drawn = red(sim.render(camera=CAMERA))
     hit = sim.ray_hits(tumble.Rays.depth_image(96, 64, 0.8), position=(0, 0, 4)).collider >= 0
     for shape, pixels, rays in zip(SHAPES, drawn, hit, strict=True):
-        assert (pixels ^ rays).sum() < 0.12 * rays.sum(), shape["shape"]
+        assert (pixels ^ rays).sum() < 0.1 * rays.sum(), shape["shape"]
 
 
 def test_a_picture_shows_an_environments_own_size_and_follows_a_body(scene):

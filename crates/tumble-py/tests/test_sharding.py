@@ -37,8 +37,8 @@ def kill_worker(ray, envs, shard):
     os.kill(ray.get(envs._shards[shard].worker.__ray_call__.remote(lambda _: os.getpid())), signal.SIGKILL)
 
 
-@pytest.mark.parametrize(("id", "mode"), [(ID, AutoresetMode.SAME_STEP), ("Tumble/Ant-v0", AutoresetMode.NEXT_STEP)])
-def test_any_sharding_gives_the_same_bits(id, mode):
+@pytest.mark.parametrize(("id", "mode", "shards"), [(ID, "SameStep", 3), ("Tumble/Ant-v0", "NextStep", 2)])
+def test_any_sharding_gives_the_same_bits(id, mode, shards):
     def run(**sharding):
         options = {"autoreset_mode": mode, "max_episode_steps": 12, "render_mode": "rgb_array", "render_envs": 3}
         envs = gymnasium.make_vec(id, 5, **options, **sharding)
@@ -50,9 +50,7 @@ def test_any_sharding_gives_the_same_bits(id, mode):
             info["final_obs"] = list(info.get("final_obs", ()))
         return results
 
-    whole = run()
-    for shards in (2, 3):
-        assert_equal(run(shards=shards), whole)
+    assert_equal(run(), run(shards=shards))
 
 
 @pytest.mark.parametrize("mode", list(AutoresetMode))

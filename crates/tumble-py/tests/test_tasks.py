@@ -69,12 +69,12 @@ def test_a_resting_ant_feels_wrenches_that_balance_its_weight():
 def test_the_quadruped_stands_on_ground_that_it_scans_with_physics_of_its_own():
     envs = gymnasium.make_vec("Tumble/Quadruped-v0", 9)
     envs.reset(seed=0)
-    for _ in range(50):
+    for _ in range(120):
         observations, _, terminated, truncated, _ = envs.step(np.zeros((9, 12)))
         assert not (terminated | truncated).any()
     masses = envs.sim.mass_properties().mass.sum(axis=1)
     assert np.ptp(masses) > 1
-    assert_allclose(envs.sim.read().contact_forces[..., 1].sum(axis=1), 9.81 * masses, rtol=0.1)
+    assert_allclose(envs.sim.read().contact_forces[..., 1].sum(axis=1), 9.81 * masses, rtol=0.02)
     scans = observations[:, -77:]
     assert (scans.std(axis=1) > 0.003).all() and np.abs(scans.mean(axis=1)).max() < 0.08
 

@@ -66,7 +66,7 @@ enum Question {
     PairForces(Vec<(Party, Party)>),
     Accelerations(Items<BodyHandle>),
     Masses(Items<BodyHandle>),
-    Placements(Items<ColliderHandle>),
+    Placements(Vec<ColliderHandle>),
     MergedGroups(Items<BodyHandle>),
     Axes(Items<AxisHandle>),
     JointForces(Items<JointHandle>),
@@ -124,8 +124,8 @@ impl Query<[f32; 12]> {
     /// What `tumble-view` draws from. For each collider: its position in the world; 1 if it and its body are on; its
     /// rotation; the half extents of its core; and its radius.
     #[doc(hidden)]
-    pub fn placements(colliders: impl Into<Items<ColliderHandle>>) -> Self {
-        Self(Question::Placements(colliders.into()), PhantomData)
+    pub fn placements(colliders: Vec<ColliderHandle>) -> Self {
+        Self(Question::Placements(colliders), PhantomData)
     }
 }
 
@@ -280,7 +280,10 @@ impl Question {
                 task.run_over_items(Module::QUERIES, entry);
             }
             Self::Placements(colliders) => {
-                task.set_items(&group.collider_slots(colliders)?);
+                task.set_items(&group.collider_slots(&colliders.clone().into())?);
+                let center = |&handle| Ok(group.batch.atlas.geometry(&group.scene.collider(handle)?.shape).center);
+                let centers = colliders.iter().map(center).collect::<Result<Vec<_>, Error>>()?;
+                task.header.flags = task.attach(bytemuck::cast_slice(&centers));
                 task.run_over_items(Module::QUERIES, "export_placements");
             }
             Self::MergedGroups(bodies) => {

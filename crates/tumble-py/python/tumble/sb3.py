@@ -25,7 +25,7 @@ def _spread(info: dict[str, Any], into: list[dict[str, Any]]) -> None:
         elif isinstance(values, dict):
             nested: list[dict[str, Any]] = [{} for _ in into]
             _spread(values, nested)
-            for env in np.flatnonzero(info[f"_{name}"]):
+            for env in np.flatnonzero(info[f"_{name}"]).tolist():
                 into[env][name] = nested[env]
         else:
             entries = values.tolist() if values.ndim == 1 else values

@@ -18,7 +18,7 @@ _FALLEN = np.radians(12)
 
 def _scene() -> Scene:
     scene = Scene(time_step=0.02, gravity=(0, -9.8, 0))
-    apart = {"collides_with": []}
+    apart: dict[str, Any] = {"collides_with": []}
     scene.add_collider("cuboid", half_extents=(_END_OF_TRACK + 0.25, 0.015, 0.015), **apart)
     scene.add_body("cart", mass=1, collider={"shape": "cuboid", "half_extents": (0.25, 0.1, 0.12), **apart})
     rod = {"shape": "cylinder", "half_height": 0.5, "radius": 0.025, **apart}

@@ -26,7 +26,7 @@ _NEARLY_ALL = 0.95
 
 def _cup(half_width: float, height: float) -> list[Table]:
     out, wall, half = half_width + _WALL, _WALL / 2, height / 2
-    slabs = [((out, wall, out), (0, -half - wall, 0))]
+    slabs = [((out, wall, out), (0.0, -half - wall, 0.0))]
     for side in (-half_width - wall, half_width + wall):
         slabs += [((wall, half, out), (side, 0, 0)), ((out, half, wall), (0, 0, side))]
     glass = (0.75, 0.85, 0.9, 0.25)
@@ -63,7 +63,7 @@ class Pouring(Task):
 
     def __init__(self, num_envs: int = 1, *, spacing: float = 0.02, **options: Any) -> None:
         self._poses, self._worth = np.zeros((num_envs, 3), np.float32), np.zeros(num_envs)
-        defaults = {"frame_skip": 3, "action_space": spaces.Box(-1, 1, (3,))}
+        defaults: dict[str, Any] = {"frame_skip": 3, "action_space": spaces.Box(-1, 1, (3,))}
         super().__init__(_scene(spacing), num_envs, **defaults | options)
 
     def start(self, envs: Integers, random: Random) -> None:

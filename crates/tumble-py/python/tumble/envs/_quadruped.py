@@ -18,7 +18,8 @@ from ._task import Outcome, Task
 # Y is up, and the robot faces along X. It is about the size of a small commercial one.
 _LEGS = {"front_left": (1, -1), "front_right": (1, 1), "rear_left": (-1, -1), "rear_right": (-1, 1)}
 _BONE, _FOOT, _TRUNK_MASS = 0.21, 0.025, 6.0
-_STANCE = np.array([0.0, -0.75, 1.5] * 4, np.float32)
+# The knees give backwards under load, so the feet stand behind the hips.
+_STANCE = np.array([0.0, -0.8, 1.5] * 2 + [0.0, -1.0, 1.5] * 2, np.float32)
 _STANDING_HEIGHT = 2 * _BONE * np.cos(0.75) + _FOOT
 _STIFFNESS, _DAMPING, _STRONGEST = 40.0, 1.0, 25.0
 # Radians from the stance for an action of 1.
@@ -39,7 +40,7 @@ def _ground(roughness: float, seed: int) -> NDArray[np.float64]:
     return np.asarray(roughness * (hills + random.uniform(-0.5, 0.5, (count, count)))).round(4)
 
 
-def _add_leg(scene: Scene, leg: str, front: int, side: int) -> None:
+def _add_leg(scene: Scene, leg: str, front: int, side: int, stance: Floats) -> None:
     x, z, hip_height = 0.19 * front, 0.13 * side, 2 * _BONE + _FOOT
     bone = {"shape": "capsule", "half_height": 0.3 * _BONE, "position": (0, -0.45 * _BONE, 0)}
     foot = {"shape": "ball", "name": f"{leg}_foot", "radius": _FOOT, "position": (0, -_BONE, 0)}
@@ -53,7 +54,7 @@ def _add_leg(scene: Scene, leg: str, front: int, side: int) -> None:
         ("shin", f"{leg}_thigh", (0, 0, 1), (0.5, 2.7)),
     ]
     motor = {"stiffness": _STIFFNESS, "damping": _DAMPING, "max_effort": _STRONGEST}
-    for (part, parent, direction, limits), angle in zip(joints, _STANCE, strict=False):
+    for (part, parent, direction, limits), angle in zip(joints, stance, strict=True):
         name, servo = f"{leg}_{part}", motor | {"target_position": angle}
         axis = {"limits": limits, "armature": 0.01, "start_position": angle, "motor": servo}
         scene.add_joint("revolute", name, parent=parent, child=name, direction=direction, articulated=True, **axis)
@@ -65,8 +66,8 @@ def _scene(heights: NDArray[np.float64]) -> Scene:
     scene.add_collider("height_field", name="ground", size=(_GROUND_SIDE,) * 2, heights=heights, friction=2)
     trunk = {"shape": "cuboid", "half_extents": (0.22, 0.055, 0.08)}
     scene.add_body("trunk", position=(0, 2 * _BONE + _FOOT, 0), mass=_TRUNK_MASS, collider=trunk)
-    for leg, (front, side) in _LEGS.items():
-        _add_leg(scene, leg, front, side)
+    for (leg, (front, side)), stance in zip(_LEGS.items(), _STANCE.reshape(4, 3), strict=True):
+        _add_leg(scene, leg, front, side, stance)
     scene.add("exclusion", bodies=scene.bodies)
     return scene
 
@@ -98,7 +99,7 @@ class Quadruped(Task):
         self.commands = np.zeros((num_envs, 3), np.float32)
         """In m/s, m/s and rad/s. Each episode draws its own, which may be overwritten to steer."""
         self._actions_now, self._actions_before = np.zeros((2, num_envs, 12), np.float32)
-        defaults = {"frame_skip": 2, "observe": "contacts", "action_space": spaces.Box(-1, 1, (12,))}
+        defaults: dict[str, Any] = {"frame_skip": 2, "observe": "contacts", "action_space": spaces.Box(-1, 1, (12,))}
         super().__init__(_scene(self._heights), num_envs, **defaults | options)
 
     def start(self, envs: Integers, random: Random) -> None:
