@@ -36,22 +36,26 @@ def measure(envs: gymnasium.vector.VectorEnv[Any, Any, Any], warm_up: int, steps
     return min(times[1:]), float(np.median(observations[:, 0]))
 
 
-def times_bare(file: str, size: int) -> float:
-    """Takes turns with a simulation that makes the same physics steps from the same state, and nothing else."""
-    envs, random, ratios = tumble.envs.Ant(size, xml_file=file), np.random.default_rng(0), []
-    bare = tumble.Simulation(envs.sim.groups[0].scene, size)
+def times_bare(file: str, size: int) -> dict[str, float]:
+    """Takes turns with simulations that make the same physics steps from the same state, and nothing else."""
+    envs, random, rows = tumble.envs.Ant(size, xml_file=file), np.random.default_rng(0), []
+    scene = envs.sim.groups[0].scene
+    twins = tumble.Simulation(scene, size, observe="contacts"), tumble.Simulation(scene, size)
     envs.reset(seed=0)
     for actions in random.uniform(-1, 1, (81, size, 8)).astype(np.float32):
-        bare.restore(envs.sim.snapshot())
-        bare.set_controls(actions=actions)
-        bare.wait()
-        begin = time.perf_counter()
-        bare.step(steps=FRAME_SKIP)
-        bare.wait()
-        middle = time.perf_counter()
+        saved = envs.sim.snapshot()
+        for twin in twins:
+            twin.restore(saved)
+            twin.set_controls(actions=actions)
+            twin.wait()
+        stamps = [time.perf_counter()]
+        for twin in twins:
+            twin.step(steps=FRAME_SKIP)
+            twin.wait()
+            stamps.append(time.perf_counter())
         envs.step(actions)
-        ratios.append((time.perf_counter() - middle) / (middle - begin))
-    return float(np.median(ratios[20:]))
+        rows.append((time.perf_counter() - stamps[-1]) / np.diff(stamps))
+    return dict(zip(("times_bare", "times_unobserved"), np.median(rows[20:], axis=0).tolist(), strict=True))
 
 
 def main() -> None:
@@ -71,7 +75,7 @@ def main() -> None:
     if not 0.2 < top < 1:
         sys.exit(f"the torsos are at {top} m")
     figures = {"ms_per_step": 1e3 * seconds * size / FRAME_SKIP, "env_steps_a_second": 1 / seconds, "top": top}
-    figures |= {"times_bare": times_bare(file, size)} if engine == "tumble" else {}
+    figures |= times_bare(file, size) if engine == "tumble" else {}
     print(json.dumps({"engine": engine, "mode": mode, "size": size, **figures}))
 
 

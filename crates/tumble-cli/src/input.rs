@@ -14,6 +14,9 @@ pub struct ImportOptions {
     /// Gravity, in the file's axes and units [default: the file's; for URDF 0,0,-9.81; for FhSim 0,0,9.81]
     #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
     gravity: Option<Vec3>,
+    /// Read colours and visual shapes too, as render and view always do
+    #[arg(long)]
+    pub visuals: bool,
     #[command(flatten)]
     urdf: UrdfOptions,
 }
@@ -48,7 +51,7 @@ fn numbers(text: &str) -> Option<Vec<f32>> {
     text.split(',').map(|word| word.trim().parse().ok().filter(|number: &f32| number.is_finite())).collect()
 }
 
-fn vector(text: &str) -> Result<Vec3, &'static str> {
+pub fn vector(text: &str) -> Result<Vec3, &'static str> {
     numbers(text)
         .and_then(|all| all.try_into().ok())
         .map(Vec3::from_array)
@@ -91,7 +94,7 @@ impl UrdfOptions {
 impl ImportOptions {
     /// Prints the warnings.
     pub fn load(&self, path: &Path) -> anyhow::Result<Imported> {
-        let importer = self.urdf.apply(Importer::new().strict(self.strict));
+        let importer = self.urdf.apply(Importer::new().strict(self.strict).visuals(self.visuals));
         let imported = self.gravity.into_iter().fold(importer, Importer::gravity).load(path)?;
         imported.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         Ok(imported)

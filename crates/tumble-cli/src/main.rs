@@ -11,9 +11,11 @@ mod input;
 mod inspect;
 mod options;
 mod output;
+mod render;
 mod robots;
 mod run;
 mod timetable;
+mod view;
 
 use clap::Parser;
 use std::io::{ErrorKind, Write};
@@ -32,6 +34,10 @@ enum Command {
     Convert(convert::Arguments),
     /// Fit a collider to a 3D model, and print the choice and its error; needs no GPU
     Fit(fit::Arguments),
+    /// Draw a scene file to a PNG, or a run of it to a GIF; needs no display
+    Render(render::Arguments),
+    /// Open a window in which a scene file runs, and can be inspected and edited
+    View(view::Arguments),
     /// Time a built-in scene or a scene file
     Bench(bench::Arguments),
     /// List the adapters that can run Tumble; the first is used
@@ -69,6 +75,8 @@ fn main() -> ExitCode {
         Command::Inspect(arguments) => inspect::run(arguments, out),
         Command::Convert(arguments) => convert::run(arguments),
         Command::Fit(arguments) => fit::run(arguments, out),
+        Command::Render(arguments) => render::run(arguments),
+        Command::View(arguments) => view::run(arguments),
         Command::Bench(arguments) => bench::run(arguments, started, out),
         Command::Adapters(arguments) => adapters::run(arguments, out),
     };

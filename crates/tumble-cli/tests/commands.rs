@@ -304,3 +304,56 @@ fn a_run_in_usd_has_the_poses_of_its_csv() {
     folder.output("inspect run.usda --strict");
     assert_eq!(folder.run(&format!("{run} --joints joints.usda")).code, 2);
 }
+
+#[test]
+fn render_shows_a_fall_in_a_gif_and_a_grid_in_a_png() {
+    let folder = Folder::with(&SCENE.replace("radius = 0.5", "radius = 0.5, color = [1, 0, 0]"));
+    let is_red = |pixel: &[u8]| pixel[0] / 3 > pixel[1].max(pixel[2]);
+    let level = "--target 0,2,0 --distance 10 --azimuth 0 --elevation 0";
+    let outcome = folder.run(&format!("render scene.toml --out fall.GIF --seconds 0.5 --fps 4 --size 160x200 {level}"));
+    assert_eq!((outcome.code, &*outcome.errors), (0, ""));
+    let mut options = gif::DecodeOptions::new();
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let frames = options.read_info(std::fs::File::open(folder.0.path().join("fall.GIF")).unwrap()).unwrap();
+    let frames = Vec::from_iter(frames.into_iter().map(Result::unwrap));
+    assert_eq!(Vec::from_iter(frames.iter().map(|frame| frame.delay)), [25; 3]);
+    for (frame, time) in frames.iter().zip([0.0, 0.25, 0.5]) {
+        let rows = Vec::from_iter(
+            (0..).zip(frame.buffer.chunks(4)).filter(|(_, pixel)| is_red(pixel)).map(|(at, _)| at / 160),
+        );
+        let (row, height) = (f64::from(rows.iter().sum::<i32>()) / rows.len() as f64, 1.0 - 0.5 * 9.81 * time * time);
+        assert!((row - (99.5 - 100.0 * height / (10.0 * 0.35f64.tan()))).abs() < 1.5, "row {row} at {time} s");
+    }
+
+    assert_eq!(
+        folder.run("render scene.toml --out grid.png --envs 6 --size 400x300 --azimuth 0 --elevation 90").code,
+        0
+    );
+    let file = std::io::BufReader::new(std::fs::File::open(folder.0.path().join("grid.png")).unwrap());
+    let mut pixels = vec![0; 400 * 300 * 3];
+    png::Decoder::new(file).read_info().unwrap().next_frame(&mut pixels).unwrap();
+    let runs = |line: Vec<bool>| line.chunk_by(|a, b| a == b).filter(|run| run[0]).count();
+    let at = |row: usize, column: usize| is_red(&pixels[3 * (400 * row + column)..]);
+    let columns = runs((0..400).map(|column| (0..300).any(|row| at(row, column))).collect());
+    assert_eq!((columns, runs((0..300).map(|row| (0..400).any(|column| at(row, column))).collect())), (3, 2));
+
+    for (flags, code, words) in [
+        ("--out a.jpg", 2, ".png or .gif"),
+        ("--out a.png --size 0x9", 2, "800x600"),
+        ("--out a.png --follow nobody", 1, "nobody"),
+        ("--out a.png --distance 0", 1, "distance"),
+        ("--out a.png --size 60000x9", 1, "width"),
+    ] {
+        let outcome = folder.run(&format!("render scene.toml {flags}"));
+        assert!(outcome.code == code && outcome.errors.contains(words), "{flags}: {}", outcome.errors);
+    }
+    assert!(!folder.0.path().join("a.png").exists());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn view_without_a_display_points_to_render() {
+    let outcome = Folder::with(SCENE).run_with("view scene.toml", &[("DISPLAY", "")]);
+    assert!(outcome.code == 1 && outcome.errors.contains("no display"), "{}", outcome.errors);
+    assert!(outcome.errors.contains("tumble render scene.toml"));
+}

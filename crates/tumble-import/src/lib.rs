@@ -11,6 +11,7 @@
 #![warn(missing_docs)]
 
 mod fhsim;
+mod looks;
 mod mjcf;
 mod report;
 mod source;
@@ -60,6 +61,7 @@ pub fn load(path: impl AsRef<Path>) -> Result<Imported, Error> {
 #[must_use]
 pub struct Importer {
     strict: bool,
+    visuals: bool,
     gravity: Option<Vec3>,
     urdf: urdf::Choices,
 }
@@ -73,6 +75,13 @@ impl Importer {
     /// Sets whether a warning is an error.
     pub fn strict(mut self, strict: bool) -> Self {
         self.strict = strict;
+        self
+    }
+
+    /// Sets whether to read what only pictures need: [visual](tumble_scene::Visual) shapes, and colours. The colliders
+    /// that the file hides behind them become transparent. Large meshes take time to read, and room in snapshots.
+    pub fn visuals(mut self, visuals: bool) -> Self {
+        self.visuals = visuals;
         self
     }
 

@@ -11,6 +11,7 @@ use tumble_import::{Base, Drive, Importer};
 #[pyo3(from_item_all)]
 pub struct Choices {
     strict: bool,
+    visuals: bool,
     gravity: Option<[f32; 3]>,
     base: Option<String>,
     drive: String,
@@ -42,6 +43,7 @@ impl Choices {
         let fits = Vec::from_iter(Fit::all().into_iter().map(|fit| (fit.name(), fit)));
         let importer = Importer::new()
             .strict(self.strict)
+            .visuals(self.visuals)
             .base(base.transpose()?.unwrap_or_default())
             .drive(choose("drive", &self.drive, &drives)?)
             .keep_fixed_links(self.keep_fixed_links)

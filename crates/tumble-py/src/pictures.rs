@@ -31,7 +31,7 @@ pub fn render(renderer: &mut Renderer, sim: &mut Simulation, at: &Address, given
     let (mut pixels, mut signals) = (Vec::new(), Signals::new());
     for env in at.envs.clone().unwrap_or_else(|| (0..sim.env_count()).collect()) {
         signals.check()?;
-        let picture = renderer.render(sim, env, &camera).map_err(|error| match error {
+        let picture = renderer.render(sim, env..env + 1, &camera).map_err(|error| match error {
             Error::Simulation(cause) => cause.into(),
             other => invalid(other),
         })?;

@@ -12,7 +12,9 @@ use tumble::{Answer, Decode, EventKind, Observation, Party, Query, Simulation};
 use tumble::{AxisHandle, BodyHandle, BodyState, ColliderHandle, JointHandle};
 
 pub fn ask<T: Decode>(sim: &mut Simulation, at: &Address, query: &Query<T>) -> Result<Answer<T>> {
-    wait_for(sim.query_async(at.envs(), query))
+    // The steps may take long, and can be interrupted. A blocking wait for the rest is quicker.
+    wait_for(sim.wait_async())?;
+    Ok(sim.query(at.envs(), query)?)
 }
 
 /// Adds the environment of each entry of a list.
@@ -131,10 +133,10 @@ pub struct Reading {
     faults: BTreeMap<usize, String>,
 }
 
-pub fn read(sim: &mut Simulation, at: &Address) -> Result<Reading> {
+pub fn read(sim: &mut Simulation, at: &Address, wants_forces: bool) -> Result<Reading> {
     let state = wait_for(sim.read_envs_async(at.envs()))?;
     let slots = Vec::from_iter(at.group(sim)?.scene().bodies().map(|(body, _)| body.index()));
-    let has_contacts = at.group(sim)?.observes(Observation::Contacts);
+    let has_contacts = wants_forces && at.group(sim)?.observes(Observation::Contacts);
     let (mut bodies, mut statuses) = (Vec::<&BodyState>::with_capacity(state.envs().len() * slots.len()), Vec::new());
     for &env in state.envs() {
         let row = state.bodies(env)?;

@@ -163,12 +163,8 @@ impl Simulation {
         })
     }
 
-    /// A read of one environment waits for its whole group, and can be interrupted.
     fn wait(&self, py: Python) -> Result<()> {
-        self.with(py, |sim| {
-            let firsts = Vec::from_iter(sim.groups().iter().map(|group| group.envs().start));
-            wait_for(sim.read_envs_async(firsts)).map(drop)
-        })
+        self.with(py, |sim| wait_for(sim.wait_async()))
     }
 
     fn profile(&self, py: Python, steps: u32) -> Result<Vec<(&'static str, f64)>> {
@@ -222,8 +218,8 @@ impl Simulation {
         })
     }
 
-    fn read(&self, py: Python, at: Address) -> Result<queries::Reading> {
-        self.with(py, |sim| queries::read(sim, &at))
+    fn read(&self, py: Python, at: Address, contact_forces: bool) -> Result<queries::Reading> {
+        self.with(py, |sim| queries::read(sim, &at, contact_forces))
     }
 
     fn query(&self, py: Python, name: &str, at: Address) -> Result<Vec<Column>> {

@@ -3,7 +3,7 @@
 use crate::validate::{self, Planar, Problem};
 use crate::{
     BodyHandle, BodyState, ColliderHandle, JointHandle, JointKind, ParticleSetHandle, ParticleSystemHandle, Scene,
-    SceneError,
+    SceneError, Visual,
 };
 use glam::{Quat, Vec3};
 use std::collections::HashMap;
@@ -76,6 +76,9 @@ impl Scene {
         let rename = |kind: &str, number: usize, own: &Option<String>| {
             Some(Some(own.as_ref().map_or_else(|| format!("{name}/{kind}#{number}"), |own| format!("{name}/{own}"))))
         };
+        let placed =
+            |own: &Visual| own.clone().position(pose.0 + pose.1 * own.position).rotation(pose.1 * own.rotation);
+        self.visuals.extend(contents.visuals.iter().map(placed));
         self.absorb(contents, &rename, Some(pose))
     }
 
@@ -150,6 +153,7 @@ impl Scene {
     #[doc(hidden)]
     pub fn spread(&self, bodies: &[u32], joints: &[u32]) -> Self {
         let mut scene = Self::with_settings(self.settings.clone());
+        scene.visuals = self.visuals.clone();
         scene.bodies.open_only(bodies);
         scene.joints.open_only(joints);
         scene.absorb(self, &|_, _, name| Some(name.clone()), None);

@@ -1,4 +1,4 @@
-use crate::{AddedMass, Collider, Merge, Sleep};
+use crate::{AddedMass, Collider, Merge, Sleep, Visual};
 use glam::{Mat3, Quat, Vec3};
 
 /// What moves a body. The numbers are those that GPU buffers hold.
@@ -130,6 +130,8 @@ pub struct Body {
     pub sleep: Option<Sleep>,
     /// When it merges. Unset, the scene's rule applies.
     pub merge: Option<Merge>,
+    /// What is drawn besides its colliders.
+    pub visuals: Vec<Visual>,
     /// Held here only until the body joins a scene, which gives each a slot.
     pub(crate) colliders: Vec<Collider>,
 }
@@ -162,6 +164,7 @@ impl Body {
             particle_coupling: ParticleCoupling::TwoWay,
             sleep: None,
             merge: None,
+            visuals: Vec::new(),
             colliders: Vec::new(),
         }
     }
@@ -197,6 +200,13 @@ impl Body {
     #[must_use]
     pub fn collider(mut self, collider: Collider) -> Self {
         self.colliders.push(collider);
+        self
+    }
+
+    /// Adds a visual, posed in the body's frame.
+    #[must_use]
+    pub fn visual(mut self, visual: Visual) -> Self {
+        self.visuals.push(visual);
         self
     }
 

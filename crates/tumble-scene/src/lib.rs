@@ -55,6 +55,7 @@ mod state;
 pub mod text;
 mod tree;
 mod validate;
+mod visual;
 
 pub use actuator::{Actuator, ActuatorKind};
 pub use added_mass::AddedMass;
@@ -82,9 +83,11 @@ pub use settings::{FrictionModel, Settings};
 pub use shape::{Compound, Decomposition, HeightField, Hull, Mesh, Polygon, Polyline, Shape};
 pub use site::Site;
 pub use state::BodyState;
+pub use visual::Visual;
 #[doc(hidden)]
 pub use {
     joining::Mounting,
+    mass::principal_axes,
     tree::{Link, Tree},
     validate::label,
 };

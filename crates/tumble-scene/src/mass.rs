@@ -3,7 +3,7 @@
 use crate::shape::Solid;
 use crate::validate::{Problem, require};
 use crate::{Body, BodyKind, Collider, Settings};
-use glam::{DMat3, DVec3, Mat3, Vec3};
+use glam::{DMat3, DQuat, DVec3, Mat3, Vec3};
 use std::ops::RangeInclusive;
 
 /// Masses and moments whose inverses the solver can still multiply in 32-bit floats.
@@ -72,4 +72,26 @@ pub(crate) fn of_body(body: &Body, colliders: &[&Collider], settings: &Settings)
     let objection =
         body.added_mass.and_then(|added| Some(Problem::new("added_mass", added.rows(), added.objection(&own)?)));
     objection.map_or(Ok(own), Err)
+}
+
+/// A symmetric tensor's principal moments, largest first, and the rotation from its principal axes. By Jacobi's method.
+#[doc(hidden)]
+pub fn principal_axes(tensor: DMat3) -> (DVec3, DQuat) {
+    const SWEEPS: usize = 12;
+    let seen_from = |rotation: DQuat| {
+        let turn = DMat3::from_quat(rotation.inverse());
+        turn * tensor * turn.transpose()
+    };
+    let mut rotation = DQuat::IDENTITY;
+    for about in (0..3).cycle().take(3 * SWEEPS) {
+        let (local, i, j) = (seen_from(rotation), (about + 1) % 3, (about + 2) % 3);
+        if local.col(i)[j].abs() > 1e-14 * local.diagonal().abs().max_element() {
+            let angle = 0.5 * (2.0 * local.col(i)[j] / (local.col(i)[i] - local.col(j)[j])).atan();
+            rotation = (rotation * DQuat::from_axis_angle(DVec3::AXES[about], angle)).normalize();
+        }
+    }
+    let (moments, mut order) = (seen_from(rotation).diagonal(), [0, 1, 2]);
+    order.sort_by(|&a, &b| moments[b].total_cmp(&moments[a]));
+    let [x, y, _] = order.map(|axis| rotation * DVec3::AXES[axis]);
+    (order.map(|axis| moments[axis]).into(), DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))))
 }

@@ -1,7 +1,7 @@
 use crate::slots::{Key, Slots};
 use crate::validate::{self, Planar, label};
 use crate::{Actuator, Body, Collider, Imu, Joint, Keyframe, MassProperties, SceneError, Settings, file, mass};
-use crate::{ContactPair, Exclusion, ParticleSet, ParticleSystem, Sensor, Site};
+use crate::{ContactPair, Exclusion, ParticleSet, ParticleSystem, Sensor, Site, Visual};
 use std::collections::{BTreeMap, HashSet};
 
 /// Names a body in the scene that issued it, in that scene's clones and in their simulations.
@@ -68,6 +68,8 @@ pub struct Scene {
     pub exclusions: Vec<Exclusion>,
     /// Colliders that always do.
     pub contact_pairs: Vec<ContactPair>,
+    /// What is drawn in the world, on no body. They belong to no assembly once they are in a scene.
+    pub visuals: Vec<Visual>,
     pub(crate) bodies: Slots<BodySlot>,
     colliders: Slots<ColliderSlot>,
     pub(crate) joints: Slots<Joint>,
@@ -223,6 +225,12 @@ impl Scene {
         self.loose().map(|(handle, collider)| (handle, None, collider)).chain(attached)
     }
 
+    /// Every visual with its body: first those that have none, then body by body.
+    pub fn all_visuals(&self) -> impl Iterator<Item = (Option<BodyHandle>, &Visual)> {
+        let attached = self.bodies().flat_map(|(handle, body)| body.visuals.iter().map(move |own| (Some(handle), own)));
+        self.visuals.iter().map(|loose| (None, loose)).chain(attached)
+    }
+
     /// The colliders of one body, in the order in which they were added.
     pub fn colliders_of(&self, body: BodyHandle) -> Result<&[ColliderHandle], SceneError> {
         self.bodies.get(body.0).map(|slot| slot.colliders.as_slice()).ok_or(body.unknown())
@@ -260,6 +268,9 @@ impl Scene {
         for (handle, collider) in self.loose() {
             validate::collider(collider, None, planar)
                 .map_err(|problem| problem.of(label("collider", collider.name.as_deref(), handle.index())))?;
+        }
+        for (number, visual) in self.visuals.iter().enumerate() {
+            validate::visual(visual).map_err(|problem| problem.of(label("visual", None, number)))?;
         }
         let mut names = HashSet::new();
         for (handle, body) in self.bodies() {
@@ -300,6 +311,7 @@ impl PartialEq for Scene {
             scene.colliders().map(|(_, _, collider)| collider)
         }
         self.settings == other.settings
+            && self.visuals == other.visuals
             && bodies(self).eq(bodies(other))
             && colliders(self).eq(colliders(other))
             && file::references(self) == file::references(other)

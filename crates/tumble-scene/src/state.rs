@@ -70,6 +70,18 @@ impl BodyState {
         angular_velocity: Vec3,
     }
 
+    /// A share of the way from this state to a later one, turning the shorter way. The flags are the later one's.
+    #[must_use]
+    pub fn interpolate(self, later: &Self, share: f32) -> Self {
+        Self {
+            position: self.position.lerp(later.position, share),
+            rotation: self.rotation.lerp(later.rotation, share),
+            linear_velocity: self.linear_velocity.lerp(later.linear_velocity, share),
+            angular_velocity: self.angular_velocity.lerp(later.angular_velocity, share),
+            ..*later
+        }
+    }
+
     /// This state with the pose and velocity of another.
     #[must_use]
     pub fn moved_to(self, other: &Self) -> Self {

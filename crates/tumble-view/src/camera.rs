@@ -1,14 +1,17 @@
 //! Where a picture is taken from.
 
 use crate::Error;
+use crate::framing::{Grid, upright};
 use bytemuck::{Pod, Zeroable};
 use std::f32::consts::{FRAC_PI_2, PI};
-use tumble::glam::{Mat4, Quat, Vec3, Vec4, vec3, vec4};
+use tumble::glam::{Mat4, Quat, Vec2, Vec3, Vec4, vec2, vec3, vec4};
 use tumble::{BodyHandle, Settings};
 
-/// The near plane, and half the side of the square that has shadows, in distances to the target.
+/// The near plane, as in `fluid.wgsl`, and half the side of the square that has shadows, in distances to the target.
 const NEAR: f32 = 0.01;
-const SHADOW_REACH: f32 = 1.2;
+const SHADOW_REACH: f32 = 1.0;
+/// The picture is this much larger than what it frames.
+const MARGIN: f32 = 1.15;
 /// What is left of a planar scene's depth, so that its prisms look flat.
 const PLANAR_DEPTH: f32 = 0.01;
 
@@ -25,7 +28,7 @@ pub struct Camera {
     pub width: u32,
     /// In pixels.
     pub height: u32,
-    /// A body, from whose position the target then counts.
+    /// A body, from whose position the target then counts; in the first environment that is drawn.
     pub follow: Option<BodyHandle>,
     /// The point in the middle of the picture.
     pub target: Option<Vec3>,
@@ -39,16 +42,22 @@ pub struct Camera {
     pub field_of_view: Option<f32>,
 }
 
-/// A ball around what is worth seeing.
+/// A camera with nothing left unset. Positions in it count from the followed body, if there is one.
 #[derive(Clone, Copy)]
-pub(crate) struct Subject {
-    pub center: Vec3,
-    pub radius: f32,
+pub(crate) struct Shot {
+    pub target: Vec3,
+    pub distance: f32,
+    pub azimuth: f32,
+    pub elevation: f32,
+    /// Right, up and back, as the picture has them.
+    pub axes: [Vec3; 3],
+    /// Half the picture's width and height at a distance of 1.
+    pub spread: Vec2,
 }
 
 /// `View` in `draw.wgsl`. Its matrices and the eye count from the target, so that a far scene keeps its precision.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(crate) struct View {
     /// The followed body's position is copied over these first bytes on the device.
     anchor: Vec4,
@@ -60,7 +69,18 @@ pub(crate) struct View {
     distance: f32,
     sun: Vec3,
     tile: f32,
-    up: Vec4,
+    up: Vec3,
+    pub fluid_radius: f32,
+    right_edge: Vec3,
+    pub body_slots: u32,
+    top_edge: Vec3,
+    pub collider_count: u32,
+    across: Vec3,
+    columns: u32,
+    down: Vec3,
+    env_count: u32,
+    middle: Vec3,
+    pub encodes_srgb: u32,
 }
 
 macro_rules! setters {
@@ -100,35 +120,54 @@ impl Camera {
         ];
         for (field, value, least, most) in sides.into_iter().chain(target).chain(others) {
             if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {
-                let reason = format!("it must be from {least} to {most}");
-                return Err(Error::Camera { field, value: value.to_string(), reason });
+                return Err(Error::invalid(field, value, format!("it must be from {least} to {most}")));
             }
         }
         Ok(())
     }
 
-    pub(crate) fn view(&self, settings: &Settings, subject: Subject) -> View {
-        let up = if settings.planar { Vec3::Y } else { (-settings.effective_gravity()).normalize_or(Vec3::Y) };
-        let (usual_azimuth, usual_elevation) = if settings.planar { (0.0, 0.0) } else { (0.5, 0.35) };
-        let turned = |azimuth: f32, elevation: f32| {
-            let turn = Quat::from_rotation_arc(Vec3::Y, up) * Quat::from_rotation_y(azimuth);
-            (turn * vec3(0.0, elevation.sin(), elevation.cos()), turn * Vec3::X)
+    pub(crate) fn shot(&self, settings: &Settings, grid: &Grid) -> Shot {
+        let usual = match grid.count {
+            _ if settings.planar => (0.0, 0.0),
+            1 => (0.5, 0.35),
+            _ => (0.3, 0.6),
         };
-        let azimuth = self.azimuth.unwrap_or(usual_azimuth);
-        let (back, right) = turned(azimuth, self.elevation.unwrap_or(usual_elevation));
-        let (sun, across_sun) = turned(azimuth - 0.7, PI / 3.5);
+        let (azimuth, elevation) = (self.azimuth.unwrap_or(usual.0), self.elevation.unwrap_or(usual.1));
+        let (back, right) = bearing(settings, azimuth, elevation);
+        let axes = [right, back.cross(right), back];
+        let spread = (0.5 * self.field_of_view.unwrap_or(0.7)).tan() * vec2(self.width as f32 / self.height as f32, 1.);
+        let (middle, corners) = if self.follow.is_some() { grid.first() } else { grid.whole() };
+        let fitting = |corner: Vec3| {
+            let [x, y, z] = axes.map(|axis| axis.dot(corner - middle));
+            z + MARGIN * (vec2(x, y).abs() / spread).max_element()
+        };
+        Shot {
+            target: self.target.unwrap_or(if self.follow.is_some() { Vec3::ZERO } else { middle }),
+            distance: self.distance.unwrap_or(corners.into_iter().map(fitting).fold(0.0, f32::max)),
+            azimuth,
+            elevation,
+            axes,
+            spread,
+        }
+    }
+}
 
-        let half_height = (0.5 * self.field_of_view.unwrap_or(0.7)).tan();
-        let half_width = half_height * self.width as f32 / self.height as f32;
-        let distance = self.distance.unwrap_or(subject.radius / half_height.min(half_width).atan().sin());
+/// The way back from the target, and the way to the right.
+fn bearing(settings: &Settings, azimuth: f32, elevation: f32) -> (Vec3, Vec3) {
+    let turn = upright(settings) * Quat::from_rotation_y(azimuth);
+    (turn * vec3(0.0, elevation.sin(), elevation.cos()), turn * Vec3::X)
+}
+
+impl Shot {
+    pub fn view(&self, settings: &Settings, grid: &Grid) -> View {
+        let Self { distance, spread, axes: [right, top, back], .. } = *self;
+        let (sun, across_sun) = bearing(settings, self.azimuth - 0.7, if settings.planar { 0.4 } else { PI / 3.5 });
         // Depth falls from 1 at the near plane to 0 at infinity.
-        let (x, y) = (Vec4::X / half_width, Vec4::Y / half_height);
-        let lens = Mat4::from_cols(x, y, Vec4::NEG_W, Vec4::Z * NEAR * distance);
+        let lens = Mat4::from_cols(Vec4::X / spread.x, Vec4::Y / spread.y, Vec4::NEG_W, Vec4::Z * NEAR * distance);
         let scale = (SHADOW_REACH * distance).recip();
         let sunlight = Mat4::from_cols(Vec4::X * scale, Vec4::Y * scale, Vec4::Z * scale / 8.0, vec4(0., 0., 0.5, 1.));
         View {
-            anchor: Vec4::ZERO,
-            aim: self.target.unwrap_or(if self.follow.is_some() { Vec3::ZERO } else { subject.center }),
+            aim: self.target,
             depth_share: if settings.planar { PLANAR_DEPTH } else { 1.0 },
             projection: lens * facing(back, right) * Mat4::from_translation(-distance * back),
             shadow_projection: sunlight * facing(sun, across_sun),
@@ -136,7 +175,15 @@ impl Camera {
             distance,
             sun,
             tile: 10f32.powf((0.3 * distance).log10().round()),
-            up: up.extend(0.0),
+            up: upright(settings) * Vec3::Y,
+            right_edge: spread.x * right,
+            top_edge: spread.y * top,
+            across: grid.across,
+            columns: grid.columns,
+            down: grid.down,
+            env_count: grid.count,
+            middle: grid.first().0,
+            ..View::default()
         }
     }
 }

@@ -1,21 +1,26 @@
-//! The textures that a picture is drawn in, and its way to the host.
+//! The textures that a picture is drawn in.
 
-use std::sync::mpsc;
+use crate::pipelines::Pipelines;
 use tumble::wgpu::{self, TextureFormat, TextureUsages};
-use tumble::{Error, Gpu};
 
-pub const COLOR: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+pub const DISTANCE: TextureFormat = TextureFormat::R32Float;
 pub const SAMPLES: u32 = 4;
-/// As in `draw.wgsl`.
-const SKY: wgpu::Color = wgpu::Color { r: 0.72, g: 0.8, b: 0.9, a: 1.0 };
+/// In sRGB. `draw.wgsl` has the linear one too.
+const SKY: wgpu::Color = wgpu::Color { r: 0.865, g: 0.906, b: 0.955, a: 1.0 };
+const LINEAR_SKY: wgpu::Color = wgpu::Color { r: 0.72, g: 0.8, b: 0.9, a: 1.0 };
 
 pub struct Canvas {
     pub size: [u32; 2],
     samples: wgpu::TextureView,
     depths: wgpu::TextureView,
-    picture: wgpu::TextureView,
-    download: wgpu::Buffer,
+    pub fluid: Option<FluidLayers>,
+}
+
+/// How far each pixel's nearest fluid is. Smoothing goes from the first to the second, and back.
+pub struct FluidLayers {
+    pub depths: wgpu::TextureView,
+    pub distances: [(wgpu::TextureView, wgpu::BindGroup); 2],
 }
 
 /// One that can be drawn into, and has a further use.
@@ -42,14 +47,15 @@ pub fn texture(
 /// Starts a pass on cleared textures.
 pub fn begin<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
-    depths: &wgpu::TextureView,
-    colors: &[Option<wgpu::RenderPassColorAttachment>],
+    depths: Option<&wgpu::TextureView>,
+    colors: Option<wgpu::RenderPassColorAttachment>,
 ) -> wgpu::RenderPass<'a> {
     let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store });
+    let count = usize::from(colors.is_some());
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: colors,
-        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-            view: depths,
+        color_attachments: &[colors][..count],
+        depth_stencil_attachment: depths.map(|view| wgpu::RenderPassDepthStencilAttachment {
+            view,
             depth_ops,
             stencil_ops: None,
         }),
@@ -57,60 +63,25 @@ pub fn begin<'a>(
     })
 }
 
-fn row_bytes(width: u32) -> u32 {
-    (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
+pub fn zeroed(view: &wgpu::TextureView) -> wgpu::RenderPassColorAttachment<'_> {
+    wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() }
 }
 
 impl Canvas {
-    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self, Error> {
-        let download = gpu.buffer(
-            "the picture",
-            u64::from(row_bytes(size[0])) * u64::from(size[1]),
-            wgpu::BufferUsages::MAP_READ,
-        )?;
-        gpu.catching(|| Self {
-            size,
-            samples: texture(gpu.device(), size, COLOR, SAMPLES, TextureUsages::empty()),
-            depths: texture(gpu.device(), size, DEPTH, SAMPLES, TextureUsages::empty()),
-            picture: texture(gpu.device(), size, COLOR, 1, TextureUsages::COPY_SRC),
-            download,
-        })
-    }
-
-    pub fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
-        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(SKY), store: wgpu::StoreOp::Discard };
-        let colors = wgpu::RenderPassColorAttachment {
-            view: &self.samples,
-            depth_slice: None,
-            resolve_target: Some(&self.picture),
-            ops,
+    pub fn new(device: &wgpu::Device, pipelines: &Pipelines, size: [u32; 2], has_fluid: bool) -> Self {
+        let plain = |format, samples| texture(device, size, format, samples, TextureUsages::empty());
+        let distances = |()| {
+            let view = texture(device, size, DISTANCE, 1, TextureUsages::TEXTURE_BINDING);
+            (view.clone(), pipelines.bind_distances(device, &view))
         };
-        begin(encoder, &self.depths, &[Some(colors)])
+        let fluid = has_fluid.then(|| FluidLayers { depths: plain(DEPTH, 1), distances: [(); 2].map(distances) });
+        Self { size, samples: plain(pipelines.format, SAMPLES), depths: plain(DEPTH, SAMPLES), fluid }
     }
 
-    /// Submits what draws the picture, and waits for its red, green and blue.
-    pub fn finish(&self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder) -> Result<Vec<u8>, Error> {
-        let ([width, height], picture) = (self.size, self.picture.texture());
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes(width)), ..Default::default() };
-        encoder.copy_texture_to_buffer(
-            picture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &self.download, layout },
-            picture.size(),
-        );
-        gpu.catching(|| gpu.queue().submit([encoder.finish()]))?;
-
-        let failure = |cause: &dyn ToString| Error::Device(cause.to_string());
-        let (sender, mapped) = mpsc::channel();
-        self.download.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
-        gpu.device().poll(wgpu::PollType::wait_indefinitely()).map_err(|cause| failure(&cause))?;
-        mapped.recv().map_err(|cause| failure(&cause))?.map_err(|cause| failure(&cause))?;
-        let mut pixels = Vec::with_capacity(3 * width as usize * height as usize);
-        for row in
-            self.download.get_mapped_range(..).map_err(|cause| failure(&cause))?.chunks(row_bytes(width) as usize)
-        {
-            pixels.extend(row.as_chunks::<4>().0[..width as usize].iter().flat_map(|pixel| &pixel[..3]));
-        }
-        self.download.unmap();
-        Ok(pixels)
+    pub fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder, target: &wgpu::TextureView) -> wgpu::RenderPass<'a> {
+        let sky = if self.samples.texture().format().is_srgb() { LINEAR_SKY } else { SKY };
+        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(sky), store: wgpu::StoreOp::Discard };
+        let colors = wgpu::RenderPassColorAttachment { resolve_target: Some(target), ops, ..zeroed(&self.samples) };
+        begin(encoder, Some(&self.depths), Some(colors))
     }
 }

@@ -1,4 +1,4 @@
-//! Pictures of a simulation, drawn on its own device with no display. Only the pixels come to the host.
+//! Pictures of a simulation, drawn straight from its buffers; and with the feature `window`, an interactive viewer.
 //!
 //! ```
 //! use tumble::{Body, Collider, Gpu, Scene, Simulation, glam::Vec3};
@@ -9,7 +9,7 @@
 //! scene.add_body(Body::dynamic().position(Vec3::Y).collider(Collider::ball(0.5)));
 //! let mut sim = Simulation::new(&Gpu::new()?, &scene, 4)?;
 //!
-//! let pixels = Renderer::new().render(&mut sim, 3, &Camera::new(320, 240))?;
+//! let pixels = Renderer::new().render(&mut sim, 0..4, &Camera::new(320, 240))?;
 //! assert_eq!(pixels.len(), 320 * 240 * 3);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -17,25 +17,39 @@
 
 mod camera;
 mod canvas;
+mod framing;
 mod meshes;
+#[cfg(not(target_arch = "wasm32"))]
+mod picture;
 mod pipelines;
 mod renderer;
 mod stage;
+mod swarms;
+#[cfg(feature = "window")]
+mod window;
 
 pub use camera::Camera;
 pub use renderer::Renderer;
+#[cfg(feature = "window")]
+pub use window::Viewer;
 
-/// Why there is no picture.
+/// Why there is no picture, or no window.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The simulation or its device refused.
     #[error(transparent)]
     Simulation(#[from] tumble::Error),
-    /// A field of the camera is out of its range.
-    #[error("the camera: {field} is {value}; {reason}")]
+    /// The system has no display to open a window on.
+    #[error("there is no display to open a window on")]
+    NoDisplay,
+    /// The window could not be opened, or failed.
+    #[error("the window failed: {0}")]
+    Window(String),
+    /// A field of the camera, or the choice of environments, is out of its range.
+    #[error("the picture: {field} is {value}; {reason}")]
     #[non_exhaustive]
-    Camera {
+    Invalid {
         /// The field's name.
         field: &'static str,
         /// Its value, as text.
@@ -43,4 +57,16 @@ pub enum Error {
         /// What it must be.
         reason: String,
     },
+}
+
+impl Error {
+    fn invalid(field: &'static str, value: impl std::fmt::Debug, reason: impl Into<String>) -> Self {
+        Self::Invalid { field, value: format!("{value:?}"), reason: reason.into() }
+    }
+}
+
+impl From<tumble::SceneError> for Error {
+    fn from(cause: tumble::SceneError) -> Self {
+        Self::Simulation(cause.into())
+    }
 }

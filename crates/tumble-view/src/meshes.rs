@@ -8,6 +8,10 @@ use tumble::{HeightField, Shape};
 /// Around a round shape, and from its equator to a pole.
 const SECTORS: u32 = 32;
 const RINGS: u32 = 8;
+/// The cosine of the largest angle between two triangles that are shaded as one smooth surface.
+const CREASE: f32 = 0.8;
+/// Smoothing a vertex takes the square of its triangles' number.
+const MOST_SMOOTHED: usize = 64;
 
 /// It lies at `core * size + normal * radius`. With no normal, its triangles are shaded flat.
 #[repr(C)]
@@ -64,7 +68,7 @@ impl Triangles {
             }
             Shape::Plane { normal } => {
                 // Seen edge on, a planar scene's ground shows as the solid under it.
-                let (far, near) = if planar { (Vec3::ZERO, Vec3::NEG_Y) } else { (Vec3::NEG_Z, Vec3::Z) };
+                let (far, near) = if planar { (Vec3::ZERO, 0.2 * Vec3::NEG_Y) } else { (Vec3::NEG_Z, Vec3::Z) };
                 let level = if planar {
                     Quat::from_rotation_z((-normal.x).atan2(normal.y))
                 } else {
@@ -75,9 +79,9 @@ impl Triangles {
             }
             Shape::Hull(hull) => Self::faceted(hull.vertices().iter().copied(), hull.faces()),
             Shape::Polygon(polygon) => Self::of(&Shape::Hull(polygon.prism().clone()), planar),
-            Shape::Mesh(mesh) => Self::faceted(mesh.vertices().iter().copied(), mesh.triangles()),
+            Shape::Mesh(mesh) => Self::faceted(mesh.vertices().iter().copied(), mesh.triangles()).smoothed(),
             Shape::Polyline(line) => Self::ribbon(line.points()),
-            Shape::HeightField(field) => Self::terrain(field),
+            Shape::HeightField(field) => Self::terrain(field).smoothed(),
             Shape::Compound(compound) => {
                 let mut whole = Self::default();
                 for (part, position, rotation) in compound.parts() {
@@ -103,6 +107,32 @@ impl Triangles {
         let first = self.vertices.len() as u32;
         self.indices.extend(other.indices.iter().map(|index| first + index));
         self.vertices.extend(other.vertices);
+    }
+
+    /// Gives each corner the mean normal of the triangles around it that are nearly level with its own.
+    fn smoothed(self) -> Self {
+        let triangles = self.indices.as_chunks::<3>().0;
+        let areas = Vec::from_iter(triangles.iter().map(|corners| {
+            let [a, b, c] = corners.map(|corner| self.vertices[corner as usize].core);
+            (b - a).cross(c - a)
+        }));
+        let normals = Vec::from_iter(areas.iter().map(|area| area.normalize_or_zero()));
+        let mut corners = Vec::from_iter(0..self.indices.len());
+        corners.sort_by_key(|&corner| self.indices[corner]);
+        let mut smooth = Self { vertices: Vec::new(), indices: vec![0; corners.len()] };
+        for fan in corners.chunk_by(|&a, &b| self.indices[a] == self.indices[b]) {
+            let (core, first) = (self.vertices[self.indices[fan[0]] as usize].core, smooth.vertices.len());
+            for &corner in fan {
+                let others =
+                    fan.iter().map(|other| other / 3).take(if fan.len() > MOST_SMOOTHED { 0 } else { fan.len() });
+                let level = others.filter(|&other| normals[other].dot(normals[corner / 3]) > CREASE);
+                let normal = level.map(|other| areas[other]).sum::<Vec3>().normalize_or_zero();
+                let known = smooth.vertices[first..].iter().position(|vertex| vertex.normal == normal);
+                smooth.indices[corner] = known.map_or(smooth.vertices.len(), |place| first + place) as u32;
+                smooth.vertices.extend(known.is_none().then_some(Vertex { core, normal }));
+            }
+        }
+        smooth
     }
 
     /// Each face is convex.

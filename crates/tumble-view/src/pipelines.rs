@@ -1,91 +1,93 @@
-//! The pipelines of `draw.wgsl`, and what they bind.
+//! The pipelines of `draw.wgsl` and `fluid.wgsl`, and what they bind.
 
 use crate::camera::View;
-use crate::canvas::{COLOR, DEPTH, SAMPLES, texture};
+use crate::canvas::{DEPTH, DISTANCE, SAMPLES, texture};
 use crate::meshes::Vertex;
-use crate::stage::{Look, PARTICLE_BYTES, PLACEMENT_BYTES};
-use tumble::wgpu::{self, VertexStepMode, vertex_attr_array};
+use tumble::wgpu::{self, BindingResource, BindingType, PrimitiveTopology, TextureFormat};
+use tumble::{Error, Gpu};
 
-const SHADOW_SIDE: u32 = 1024;
+const SHADOW_SIDE: u32 = 2048;
+const VERTICES: [Option<wgpu::VertexBufferLayout>; 1] = [Some(wgpu::VertexBufferLayout {
+    array_stride: size_of::<Vertex>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3],
+})];
 
-const fn input(
-    stride: u64,
-    step_mode: VertexStepMode,
-    attributes: &'static [wgpu::VertexAttribute],
-) -> Option<wgpu::VertexBufferLayout<'static>> {
-    Some(wgpu::VertexBufferLayout { array_stride: stride, step_mode, attributes })
-}
-
-const LOOK: [wgpu::VertexAttribute; 2] = vertex_attr_array![5 => Float32x4, 6 => Uint32];
-const COLLIDER_INPUTS: [Option<wgpu::VertexBufferLayout>; 3] = [
-    input(size_of::<Vertex>() as u64, VertexStepMode::Vertex, &vertex_attr_array![0 => Float32x3, 1 => Float32x3]),
-    input(
-        PLACEMENT_BYTES,
-        VertexStepMode::Instance,
-        &vertex_attr_array![2 => Float32x4, 3 => Float32x4, 4 => Float32x4],
-    ),
-    input(size_of::<Look>() as u64, VertexStepMode::Instance, &LOOK),
-];
-/// A set's particles share one look.
-const PARTICLE_INPUTS: [Option<wgpu::VertexBufferLayout>; 2] = [
-    input(PARTICLE_BYTES, VertexStepMode::Instance, &vertex_attr_array![0 => Float32x3, 1 => Uint32]),
-    input(0, VertexStepMode::Instance, &LOOK),
-];
-
+/// What a pipeline draws into.
 #[derive(Clone, Copy, PartialEq)]
 enum Layer {
     Shadow,
     Solid,
     Clear,
+    Distances,
+    Smoothed,
+}
+
+/// For each of the shadow map and the picture.
+pub struct Solids {
+    pub shapes: wgpu::RenderPipeline,
+    pub balls: wgpu::RenderPipeline,
+    pub skins: wgpu::RenderPipeline,
 }
 
 pub struct Pipelines {
+    pub format: TextureFormat,
     pub view: wgpu::Buffer,
-    pub view_group: wgpu::BindGroup,
     pub shadows: wgpu::TextureView,
     pub shadow_group: wgpu::BindGroup,
-    pub collider_shadows: wgpu::RenderPipeline,
-    pub particle_shadows: wgpu::RenderPipeline,
-    pub solid_colliders: wgpu::RenderPipeline,
-    pub clear_colliders: wgpu::RenderPipeline,
-    pub particles: wgpu::RenderPipeline,
+    pub stage_layout: wgpu::BindGroupLayout,
+    pub swarm_layout: wgpu::BindGroupLayout,
+    pub distance_layout: wgpu::BindGroupLayout,
+    pub in_sun: Solids,
+    pub seen: Solids,
+    pub clear_shapes: wgpu::RenderPipeline,
+    pub fluid_distances: wgpu::RenderPipeline,
+    /// Along rows, and along columns.
+    pub fluid_smoothing: [wgpu::RenderPipeline; 2],
+    pub fluid_surface: wgpu::RenderPipeline,
 }
 
-fn group<const N: usize>(
-    device: &wgpu::Device,
-    bindings: [(wgpu::BindingType, wgpu::BindingResource); N],
-) -> (wgpu::BindGroupLayout, wgpu::BindGroup) {
+fn layout(device: &wgpu::Device, first: u32, kinds: &[BindingType]) -> wgpu::BindGroupLayout {
     let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
-    let (kinds, entries): (Vec<_>, Vec<_>) = (0..)
-        .zip(bindings)
-        .map(|(binding, (ty, resource))| {
-            (
-                wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None },
-                wgpu::BindGroupEntry { binding, resource },
-            )
-        })
-        .unzip();
-    let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &kinds });
-    let group =
-        device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries });
-    (layout, group)
+    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries = &Vec::from_iter((first..).zip(kinds).map(entry));
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
+}
+
+fn group<'a>(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    first: u32,
+    resources: impl IntoIterator<Item = BindingResource<'a>>,
+) -> wgpu::BindGroup {
+    let entries = (first..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &Vec::from_iter(entries) })
+}
+
+pub fn bind<const N: usize>(
+    gpu: &Gpu,
+    layout: &wgpu::BindGroupLayout,
+    buffers: [&wgpu::Buffer; N],
+) -> Result<wgpu::BindGroup, Error> {
+    gpu.catching(|| group(gpu.device(), layout, 0, buffers.map(wgpu::Buffer::as_entire_binding)))
 }
 
 impl Pipelines {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &wgpu::Device, format: TextureFormat) -> Self {
         let (size, usage) = (size_of::<View>() as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
-        let view = device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("view"),
-            size,
-            usage,
-            mapped_at_creation: false,
-        });
-        let uniform = wgpu::BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: wgpu::BufferSize::new(size),
-        };
-        let (view_layout, view_group) = group(device, [(uniform, view.as_entire_binding())]);
+        let view =
+            device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+        let [uniform, storage] =
+            [wgpu::BufferBindingType::Uniform, wgpu::BufferBindingType::Storage { read_only: true }]
+                .map(|ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None });
+        let [depths, distances] =
+            [wgpu::TextureSampleType::Depth, wgpu::TextureSampleType::Float { filterable: false }].map(|sample_type| {
+                BindingType::Texture { sample_type, view_dimension: Default::default(), multisampled: false }
+            });
+        let stage_layout = layout(device, 0, &[uniform, storage, storage, storage]);
+        let swarm_layout = layout(device, 0, &[uniform, storage]);
+        let distance_layout = layout(device, 2, &[distances]);
+        let shadow_layout = layout(device, 0, &[depths, BindingType::Sampler(wgpu::SamplerBindingType::Comparison)]);
 
         let shadows = texture(device, [SHADOW_SIDE; 2], DEPTH, 1, wgpu::TextureUsages::TEXTURE_BINDING);
         let nearer = device.create_sampler(&wgpu::SamplerDescriptor {
@@ -94,51 +96,38 @@ impl Pipelines {
             compare: Some(wgpu::CompareFunction::GreaterEqual),
             ..Default::default()
         });
-        let depths = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Depth,
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let comparison = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
-        let bindings = [
-            (depths, wgpu::BindingResource::TextureView(&shadows)),
-            (comparison, wgpu::BindingResource::Sampler(&nearer)),
-        ];
-        let (shadow_layout, shadow_group) = group(device, bindings);
+        let resources = [BindingResource::TextureView(&shadows), BindingResource::Sampler(&nearer)];
+        let shadow_group = group(device, &shadow_layout, 0, resources);
 
-        let module = &device.create_shader_module(wgpu::include_wgsl!("draw.wgsl"));
+        let source = [tumble::WGSL, include_str!("draw.wgsl"), include_str!("fluid.wgsl")].concat();
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("draw"), source });
         let pipeline = |vertex: &str, fragment: Option<&str>, layer| {
-            let (is_seen, is_particle) = (layer != Layer::Shadow, vertex.starts_with("particle"));
-            let bind_group_layouts = &[Some(&view_layout), Some(&shadow_layout)][..1 + usize::from(is_seen)];
+            let is_seen = matches!(layer, Layer::Solid | Layer::Clear);
+            let (own, buffers, topology) = match vertex.split('_').next() {
+                Some("shape") => (None, &VERTICES[..], PrimitiveTopology::TriangleList),
+                Some("skin") => (Some(&swarm_layout), &[][..], PrimitiveTopology::TriangleList),
+                Some("ball") => (Some(&swarm_layout), &[][..], PrimitiveTopology::TriangleStrip),
+                _ => (Some(&distance_layout), &[][..], PrimitiveTopology::TriangleStrip),
+            };
+            let bind_group_layouts = &[Some(&stage_layout), own, is_seen.then_some(&shadow_layout)];
             let layout = device
                 .create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
             let blend = (layer == Layer::Clear).then_some(wgpu::BlendState::ALPHA_BLENDING);
-            let targets = &[Some(wgpu::ColorTargetState { blend, ..COLOR.into() })][..usize::from(is_seen)];
-            let buffers = if is_particle { &PARTICLE_INPUTS[..] } else { &COLLIDER_INPUTS };
-            let fragment = fragment.map(|entry| wgpu::FragmentState {
-                module,
-                entry_point: Some(entry),
-                compilation_options: Default::default(),
-                targets,
-            });
+            let target = wgpu::ColorTargetState { blend, ..if is_seen { format } else { DISTANCE }.into() };
+            let targets = &[Some(target)][..usize::from(layer != Layer::Shadow)];
+            let compilation_options = wgpu::PipelineCompilationOptions::default;
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(vertex),
                 layout: Some(&layout),
                 vertex: wgpu::VertexState {
                     module,
                     entry_point: Some(vertex),
-                    compilation_options: Default::default(),
+                    compilation_options: compilation_options(),
                     buffers,
                 },
-                primitive: wgpu::PrimitiveState {
-                    topology: if is_particle {
-                        wgpu::PrimitiveTopology::TriangleStrip
-                    } else {
-                        wgpu::PrimitiveTopology::TriangleList
-                    },
-                    ..Default::default()
-                },
-                depth_stencil: Some(wgpu::DepthStencilState {
+                primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+                depth_stencil: (layer != Layer::Smoothed).then(|| wgpu::DepthStencilState {
                     format: DEPTH,
                     depth_write_enabled: Some(layer != Layer::Clear),
                     depth_compare: Some(wgpu::CompareFunction::Greater),
@@ -146,21 +135,43 @@ impl Pipelines {
                     bias: Default::default(),
                 }),
                 multisample: wgpu::MultisampleState { count: if is_seen { SAMPLES } else { 1 }, ..Default::default() },
-                fragment,
+                fragment: fragment.map(|entry| wgpu::FragmentState {
+                    module,
+                    entry_point: Some(entry),
+                    compilation_options: compilation_options(),
+                    targets,
+                }),
                 multiview_mask: None,
                 cache: None,
             })
         };
         Self {
-            collider_shadows: pipeline("collider_in_sun", None, Layer::Shadow),
-            particle_shadows: pipeline("particle_in_sun", Some("particle_outline"), Layer::Shadow),
-            solid_colliders: pipeline("collider_seen", Some("collider_color"), Layer::Solid),
-            clear_colliders: pipeline("collider_seen", Some("collider_color"), Layer::Clear),
-            particles: pipeline("particle_seen", Some("particle_color"), Layer::Solid),
+            in_sun: Solids {
+                shapes: pipeline("shape_in_sun", None, Layer::Shadow),
+                balls: pipeline("ball_in_sun", Some("ball_outline"), Layer::Shadow),
+                skins: pipeline("skin_in_sun", None, Layer::Shadow),
+            },
+            seen: Solids {
+                shapes: pipeline("shape_seen", Some("shape_color"), Layer::Solid),
+                balls: pipeline("ball_seen", Some("ball_color"), Layer::Solid),
+                skins: pipeline("skin_seen", Some("shape_color"), Layer::Solid),
+            },
+            clear_shapes: pipeline("shape_seen", Some("shape_color"), Layer::Clear),
+            fluid_distances: pipeline("ball_seen", Some("ball_distance"), Layer::Distances),
+            fluid_smoothing: ["smooth_rows", "smooth_columns"]
+                .map(|way| pipeline("screen", Some(way), Layer::Smoothed)),
+            fluid_surface: pipeline("screen", Some("fluid_color"), Layer::Clear),
+            format,
             view,
-            view_group,
             shadows,
             shadow_group,
+            stage_layout,
+            swarm_layout,
+            distance_layout,
         }
+    }
+
+    pub fn bind_distances(&self, device: &wgpu::Device, distances: &wgpu::TextureView) -> wgpu::BindGroup {
+        group(device, &self.distance_layout, 2, [BindingResource::TextureView(distances)])
     }
 }

@@ -264,6 +264,7 @@ impl Batch {
     }
 
     /// Returns work for another thread, which fills the cache that [`Batch::prepare`] will use. That reports any error.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn precompiler(&self, friction: FrictionModel) -> impl FnOnce() + use<> {
         let ((variant, passes), gpu) = (self.passes(&self.topology, &self.layout, friction), self.gpu.clone());
         move || {

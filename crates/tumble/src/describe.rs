@@ -43,9 +43,10 @@ impl Group {
             Batch::new(gpu, Seated { scene: &scene, roster: &roster, config: &config, atlas }, envs.len(), sizing)?;
         let course = Course { upkeep: Upkeep { refit: true, resort: true }, ..course };
         let mut group = Self { first_env: envs.start, scene, roster, batch, journal: Journal::default(), course };
-        std::thread::scope(|scope| {
+        std::thread::scope(|_scope| {
             // A software driver compiles each job as it comes, and the step can compile meanwhile.
-            drop(std::thread::Builder::new().spawn_scoped(scope, group.batch.precompiler(course.friction)));
+            #[cfg(not(target_arch = "wasm32"))]
+            drop(std::thread::Builder::new().spawn_scoped(_scope, group.batch.precompiler(course.friction)));
             group.fill()
         })?;
         group.batch.prepare(course.friction)?;

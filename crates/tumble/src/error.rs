@@ -50,6 +50,9 @@ pub enum Error {
         /// What is wrong.
         reason: String,
     },
+    /// A call has to wait for the GPU where nothing can: in a [`crate::Recording`], or in a browser.
+    #[error("the call has to wait for the GPU, and {0}")]
+    WouldWait(&'static str),
     /// The device failed, ran out of memory, was lost, or lacks something that the call needs.
     #[error("the device failed: {0}")]
     Device(String),

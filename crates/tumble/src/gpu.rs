@@ -3,6 +3,10 @@ use crate::pipelines::Pipelines;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, mpsc};
 
+/// A browser has no threads, and nothing may block in it.
+pub const IN_BROWSER: bool = cfg!(target_arch = "wasm32");
+const BROWSER_ADVICE: &str = "a browser cannot; use its async form, or await Simulation::wait_async before it";
+
 /// A wgpu device, and the pipelines that have been compiled on it. Clones share both.
 ///
 /// ```
@@ -27,14 +31,31 @@ struct Shared {
 
 impl Gpu {
     /// Opens the first of [`Gpu::adapters`], with the largest buffers that it allows.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn new() -> Result<Self, Error> {
         Self::open(&Self::adapters()?.swap_remove(0))
     }
 
     /// The same for any of them, such as a machine's second GPU.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn open(adapter: &wgpu::Adapter) -> Result<Self, Error> {
+        pollster::block_on(Self::open_async(adapter))
+    }
+
+    /// Like `open`, without blocking, as a browser needs.
+    pub async fn open_async(adapter: &wgpu::Adapter) -> Result<Self, Error> {
+        let (device, queue) = adapter.request_device(&Self::device_descriptor(adapter)).await.map_err(Error::device)?;
+        let gpu = Self::from_device(device, queue)?;
+        let (on_error, on_loss) = (gpu.0.failure.clone(), gpu.0.failure.clone());
+        gpu.device().on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
+        gpu.device().set_device_lost_callback(move |_, message| drop(on_loss.set(format!("it was lost. {message}"))));
+        Ok(gpu)
+    }
+
+    /// What Tumble asks an adapter for: its largest buffers, and the optional features that it can use.
+    pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         let limits = adapter.limits();
-        let descriptor = wgpu::DeviceDescriptor {
+        wgpu::DeviceDescriptor {
             label: Some("tumble"),
             required_features: adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SHADER_INT64),
             required_limits: wgpu::Limits {
@@ -43,13 +64,7 @@ impl Gpu {
                 ..wgpu::Limits::default().or_worse_values_from(&limits)
             },
             ..Default::default()
-        };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(Error::device)?;
-        let gpu = Self::from_device(device, queue)?;
-        let (on_error, on_loss) = (gpu.0.failure.clone(), gpu.0.failure.clone());
-        gpu.device().on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
-        gpu.device().set_device_lost_callback(move |_, message| drop(on_loss.set(format!("it was lost. {message}"))));
-        Ok(gpu)
+        }
     }
 
     /// Runs on a device that the application owns. WebGPU's default limits are enough, no optional feature is
@@ -71,6 +86,7 @@ impl Gpu {
 
     /// The adapters that can run Tumble, best first; never an empty list. It follows wgpu's environment variables
     /// `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` and `WGPU_POWER_PREF`.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn adapters() -> Result<Vec<wgpu::Adapter>, Error> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
@@ -153,6 +169,10 @@ impl Gpu {
     #[doc(hidden)]
     pub fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T, Error> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        if IN_BROWSER {
+            // A scope's verdict comes only later there.
+            return Ok(create());
+        }
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device().push_error_scope(filter));
         let created = create();
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
@@ -206,23 +226,30 @@ impl Gpu {
     }
 
     pub(crate) fn wait_for(&self, submission: wgpu::SubmissionIndex) -> Result<(), Error> {
-        wait_for(self.device(), submission)
+        if IN_BROWSER { Err(Error::WouldWait(BROWSER_ADVICE)) } else { wait_for(self.device(), submission) }
     }
 
     /// Sees to it that a submission's callbacks run, without blocking. Native wgpu runs them only while someone polls.
     pub(crate) fn poll_in_background(&self, submission: wgpu::SubmissionIndex) -> Result<(), Error> {
-        let poller = self.0.poller.get_or_init(|| {
-            let (sender, submissions) = mpsc::channel();
-            let device = self.device().clone();
-            // A failure shows in the callback that is being waited for.
-            let poll = move || submissions.into_iter().for_each(|submission| drop(wait_for(&device, submission)));
-            std::thread::Builder::new().name("tumble poll".into()).spawn(poll).ok().map(|_| sender)
-        });
-        match poller {
+        match self.0.poller.get_or_init(|| start_poller(self.device().clone())) {
+            _ if IN_BROWSER => Ok(()),
             Some(poller) if poller.send(submission.clone()).is_ok() => Ok(()),
             _ => self.wait_for(submission),
         }
     }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn start_poller(device: wgpu::Device) -> Option<mpsc::Sender<wgpu::SubmissionIndex>> {
+    let (sender, submissions) = mpsc::channel();
+    // A failure shows in the callback that is being waited for.
+    let poll = move || submissions.into_iter().for_each(|submission| drop(wait_for(&device, submission)));
+    std::thread::Builder::new().name("tumble poll".into()).spawn(poll).ok().map(|_| sender)
+}
+
+#[cfg(target_arch = "wasm32")]
+fn start_poller(_: wgpu::Device) -> Option<mpsc::Sender<wgpu::SubmissionIndex>> {
+    None
 }
 
 fn wait_for(device: &wgpu::Device, submission: wgpu::SubmissionIndex) -> Result<(), Error> {

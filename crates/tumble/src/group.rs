@@ -1,6 +1,7 @@
 //! The environments made from one scene, and how steps and tasks reach them.
 
 use crate::batch::{Batch, Steps, Upkeep};
+use crate::gpu::IN_BROWSER;
 use crate::job::{Input, Task};
 use crate::journal::{Journal, Request};
 use crate::mapping::{Mapping, Wait};
@@ -128,6 +129,9 @@ impl Group {
 
     /// Waits until nothing is left that might have to be replayed.
     pub(crate) fn settle(&mut self) -> Result<(), Error> {
+        if IN_BROWSER && !self.journal.may_replay() {
+            return self.journal.check_not_recording();
+        }
         pollster::block_on(self.journal.settle(&mut self.batch, Wait::Blocking)).map(drop)
     }
 
@@ -149,27 +153,54 @@ impl Group {
         piece: &Selection,
         input: Input,
     ) -> Result<(wgpu::CommandEncoder, DeviceData), Error> {
+        let mut encoder = self.batch.encoder();
+        let results = self.record_into(&mut encoder, task, piece, input)?;
+        Ok((encoder, results))
+    }
+
+    fn record_into(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        task: &Task,
+        piece: &Selection,
+        input: Input,
+    ) -> Result<DeviceData, Error> {
         let batch = &mut self.batch;
         batch.gpu.check()?;
         // Polling frees the upload buffers of earlier jobs.
         batch.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
-        let (mut job, mut encoder) = (task.job(batch, piece, input, self.course.steps)?, batch.encoder());
-        let buffer = batch.port.record(&batch.gpu, &batch.chunks, &mut job, &mut encoder)?;
+        let mut job = task.job(batch, piece, input, self.course.steps)?;
+        let buffer = batch.port.record(&batch.gpu, &batch.chunks, &mut job, encoder)?;
         let results = DeviceData { buffer, offset: job.results.start, size: job.results.end - job.results.start };
         job.retire();
-        Ok((encoder, results))
+        Ok(results)
+    }
+
+    /// Has commands recorded into the application's encoder, if it has lent one, and otherwise submits them.
+    pub(crate) fn queue(
+        &mut self,
+        record: impl FnOnce(&mut Self, &mut wgpu::CommandEncoder) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        if let Some(lent) = self.journal.lent.clone() {
+            return record(self, &mut lent.encoder());
+        }
+        let mut encoder = self.batch.encoder();
+        record(self, &mut encoder)?;
+        self.batch.gpu.submit(encoder)
     }
 
     /// Queues such a task, and copies each environment's results to its row of a buffer.
     pub(crate) fn deliver(&mut self, task: &Task, envs: &Selection, target: Option<&DeviceData>) -> Result<(), Error> {
         let bytes = |rows: usize| 4 * (rows * task.result_words) as u64;
         for piece in envs.pieces(task.rows_per_job(&self.batch, task.input())) {
-            let (mut encoder, results) = self.record(task, &piece, task.input())?;
-            for (target, (_, row, count)) in target.into_iter().cycle().zip(piece.runs()) {
-                let (from, to) = (results.offset + bytes(row - piece.rows.start), target.offset + bytes(row));
-                encoder.copy_buffer_to_buffer(&results.buffer, from, &target.buffer, to, bytes(count));
-            }
-            self.batch.gpu.submit(encoder)?;
+            self.queue(|group, encoder| {
+                let results = group.record_into(encoder, task, &piece, task.input())?;
+                for (target, (_, row, count)) in target.into_iter().cycle().zip(piece.runs()) {
+                    let (from, to) = (results.offset + bytes(row - piece.rows.start), target.offset + bytes(row));
+                    encoder.copy_buffer_to_buffer(&results.buffer, from, &target.buffer, to, bytes(count));
+                }
+                Ok(())
+            })?;
         }
         Ok(())
     }

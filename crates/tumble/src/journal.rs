@@ -6,8 +6,10 @@
 
 use crate::batch::{Batch, Steps};
 use crate::config::Room;
+use crate::gpu::IN_BROWSER;
 use crate::job::{Input, Job, Task};
 use crate::mapping::{Mapping, Wait};
+use crate::recording::{self, Lent};
 use crate::selection::Selection;
 use crate::{Error, program};
 use std::collections::VecDeque;
@@ -44,11 +46,20 @@ pub struct Journal {
     spare_reports: Vec<wgpu::Buffer>,
     /// Why the buffers could not grow, until a call that waits has returned it.
     refusal: Option<Error>,
+    /// The application's encoder, while calls go into that.
+    pub lent: Option<Lent>,
 }
 
 impl Journal {
     /// Readies the journal for one more entry. It waits only if the journal is full or the buffers must grow.
     pub fn make_room(&mut self, batch: &mut Batch) -> Result<(), Error> {
+        if self.lent.is_some() {
+            // What has been recorded is bound to the present buffers.
+            return Ok(());
+        }
+        if IN_BROWSER {
+            return self.catch_up(batch);
+        }
         batch.gpu.check()?;
         batch.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
         while self.entries.len() >= DEPTH || self.entries.front().is_some_and(|oldest| oldest.report.is_done()) {
@@ -57,13 +68,38 @@ impl Journal {
         Ok(())
     }
 
-    pub fn submit(&mut self, batch: &mut Batch, mut request: Request, replaying: bool) -> Result<(), Error> {
-        let mut encoder = batch.encoder();
-        match &mut request {
-            Request::Steps(steps) => program::record(&mut encoder, &batch.chunks, batch.dispatches(steps), None),
-            Request::Job(job) => drop(batch.port.record(&batch.gpu, &batch.chunks, job, &mut encoder)?),
+    /// Acts on the reports that have come, and waits for no others.
+    pub fn catch_up(&mut self, batch: &mut Batch) -> Result<(), Error> {
+        batch.gpu.check()?;
+        batch.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
+        while let Some(oldest) = self.entries.front().filter(|oldest| oldest.report.is_done()) {
+            if batch.is_tight(oldest.needed()?) {
+                self.grow_and_replay(batch)?;
+            } else {
+                self.drop_oldest();
+            }
         }
-        self.submit_recorded(batch, request, encoder, replaying)
+        Ok(())
+    }
+
+    pub fn submit(&mut self, batch: &mut Batch, mut request: Request, replaying: bool) -> Result<(), Error> {
+        let mut record = |batch: &mut Batch, encoder: &mut wgpu::CommandEncoder| match &mut request {
+            Request::Steps(steps) => {
+                program::record(encoder, &batch.chunks, batch.dispatches(steps), None);
+                Ok(())
+            }
+            Request::Job(job) => batch.port.record(&batch.gpu, &batch.chunks, job, encoder).map(drop),
+        };
+        let Some(lent) = self.lent.clone() else {
+            let mut encoder = batch.encoder();
+            record(batch, &mut encoder)?;
+            return self.submit_recorded(batch, request, encoder, replaying);
+        };
+        let mut encoder = lent.encoder();
+        record(batch, &mut encoder)?;
+        let buffer = self.add_report(batch, &request, &mut encoder, replaying)?;
+        self.entries.push_back(Entry { request, report: Mapping::after(&encoder, buffer) });
+        Ok(())
     }
 
     /// For a caller that has recorded the request's dispatches itself.
@@ -74,6 +110,19 @@ impl Journal {
         mut encoder: wgpu::CommandEncoder,
         replaying: bool,
     ) -> Result<(), Error> {
+        let buffer = self.add_report(batch, &request, &mut encoder, replaying)?;
+        self.entries.push_back(Entry { request, report: Mapping::submit(&batch.gpu, encoder, buffer)? });
+        Ok(())
+    }
+
+    /// Returns the buffer that will hold the request's report.
+    fn add_report(
+        &mut self,
+        batch: &mut Batch,
+        request: &Request,
+        encoder: &mut wgpu::CommandEncoder,
+        replaying: bool,
+    ) -> Result<wgpu::Buffer, Error> {
         let (gpu, bytes) = (&batch.gpu, REPORT_BYTES * batch.chunks.len() as u64);
         let new_report = || gpu.buffer("a report", bytes, wgpu::BufferUsages::MAP_READ);
         // How many are in flight depends on timing, so all are made at once.
@@ -85,18 +134,28 @@ impl Journal {
             encoder.copy_buffer_to_buffer(chunk.arena(Arena::Words), 0, &buffer, offset, REPORT_BYTES);
             chunk.change_params(gpu, |params| {
                 params.replaying = replaying.into();
-                if let Request::Steps(steps) = &request {
+                if let Request::Steps(steps) = request {
                     params.simplified_friction = (steps.friction == FrictionModel::Simplified).into();
                     params.replay_until = if replaying { steps.range.end as u32 } else { 0 };
                 }
             })?;
         }
-        self.entries.push_back(Entry { request, report: Mapping::submit(gpu, encoder, buffer)? });
-        Ok(())
+        Ok(buffer)
+    }
+
+    /// Refuses what cannot be done while calls go into the application's encoder.
+    pub fn check_not_recording(&self) -> Result<(), Error> {
+        self.lent.as_ref().map_or(Ok(()), |_| Err(Error::WouldWait(recording::ADVICE)))
+    }
+
+    /// Only a step can stall.
+    pub fn may_replay(&self) -> bool {
+        self.entries.iter().any(|entry| matches!(entry.request, Request::Steps(_)))
     }
 
     /// Waits until every environment has caught up, and returns whether anything had to be replayed.
     pub async fn settle(&mut self, batch: &mut Batch, wait: Wait) -> Result<bool, Error> {
+        self.check_not_recording()?;
         let mut replayed = false;
         while !self.entries.is_empty() {
             replayed |= self.retire_oldest(batch, wait).await?;
@@ -110,20 +169,30 @@ impl Journal {
         let Some(oldest) = self.entries.front() else { return Ok(false) };
         oldest.report.wait(&batch.gpu, wait).await?;
         if !batch.is_tight(oldest.needed()?) {
-            if let Some(Entry { request, report }) = self.entries.pop_front() {
-                self.spare_reports.push(report.into_buffer());
-                if let Request::Job(job) = request {
-                    job.retire();
-                }
-            }
+            self.drop_oldest();
             return Ok(false);
         }
-        // Growth waits until all stalls are known.
-        let mut needs = Vec::new();
+        // With all stalls known, one growth does for them all.
         for entry in &self.entries {
             entry.report.wait(&batch.gpu, wait).await?;
-            needs.push(entry.needed()?);
         }
+        self.grow_and_replay(batch)?;
+        Ok(!self.entries.is_empty())
+    }
+
+    fn drop_oldest(&mut self) {
+        if let Some(Entry { request, report }) = self.entries.pop_front() {
+            self.spare_reports.push(report.into_buffer());
+            if let Request::Job(job) = request {
+                job.retire();
+            }
+        }
+    }
+
+    /// Entries that have not reported yet are replayed too, which does nothing where nobody has stalled.
+    fn grow_and_replay(&mut self, batch: &mut Batch) -> Result<(), Error> {
+        let reported = self.entries.iter().take_while(|entry| entry.report.is_done());
+        let needs = reported.map(Entry::needed).collect::<Result<Vec<_>, _>>()?;
         let complete = needs.iter().take_while(|&&needed| batch.layout.room.holds(needed)).count();
         let most = self.grow(batch, needs.into_iter().fold(Room::default(), Room::max))?;
         self.spare_reports.clear();
@@ -131,10 +200,7 @@ impl Journal {
         if !missed.is_empty() {
             Self::resume(batch, most)?;
         }
-        for Entry { request, .. } in missed {
-            self.submit(batch, request, true)?;
-        }
-        Ok(!self.entries.is_empty())
+        missed.into_iter().try_for_each(|entry| self.submit(batch, entry.request, true))
     }
 
     /// Returns the most that an environment may need and still go on. Where the buffers cannot grow, that rules out

@@ -15,6 +15,8 @@
 //! # Ok::<(), tumble::Error>(())
 //! ```
 #![warn(missing_docs)]
+// What wgpu makes in a browser cannot leave its thread.
+#![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
 
 mod answer;
 mod atlas;
@@ -26,6 +28,7 @@ mod describe;
 mod drive;
 mod error;
 mod exceptions;
+mod fixed_step;
 mod fused;
 mod geometry;
 mod gpu;
@@ -51,6 +54,7 @@ mod program;
 mod query;
 mod randomise;
 mod readback;
+mod recording;
 mod registry;
 mod reset;
 mod rest;
@@ -77,6 +81,7 @@ pub use answer::{
 };
 pub use builder::SimulationBuilder;
 pub use error::Error;
+pub use fixed_step::FixedStep;
 pub use gpu::Gpu;
 pub use group::Group;
 pub use observe::Observation;
@@ -85,6 +90,7 @@ pub use plan::{Plan, Schedule};
 pub use probes::{Probes, Ray, Volume};
 pub use profile::PassTime;
 pub use query::{Party, Query};
+pub use recording::Recording;
 pub use selection::Envs;
 pub use simulation::Simulation;
 pub use snapshot::Snapshot;
@@ -92,3 +98,8 @@ pub use state::{Aabb, Bounds, Fault, State, Status};
 pub use tumble_scene::*;
 pub use values::{Items, Value, Values};
 pub use wgpu;
+
+/// WGSL to put before a shader of your own: the structs of Tumble's buffers, and a few functions for poses.
+///
+#[doc = concat!("```wgsl\n", include_str!("layouts.wgsl"), "```")]
+pub const WGSL: &str = include_str!("layouts.wgsl");

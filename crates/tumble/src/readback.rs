@@ -16,6 +16,7 @@ const BOX_WORDS: usize = 6;
 impl Group {
     /// The copy is queued straight behind the steps, and made again in the rare case that some had to be replayed.
     async fn download_state(&mut self, envs: &Selection, wait: Wait) -> Result<GroupState, Error> {
+        self.journal.check_not_recording()?;
         let (gpu, shared) = (self.batch.gpu.clone(), self.batch.shared.clone());
         let sources =
             [(&shared.states, self.body_slots() * size_of::<BodyState>()), (&shared.statuses, size_of::<RawStatus>())];

@@ -1,3 +1,4 @@
+use crate::mapping::Wait;
 use crate::selection::Selection;
 use crate::{Envs, Error, FrictionModel, Gpu, Group, Scene, SimulationBuilder};
 
@@ -33,9 +34,18 @@ impl Simulation {
         self.groups.iter_mut().try_for_each(Group::settle)
     }
 
+    /// Like [`Simulation::wait`], without blocking.
+    pub async fn wait_async(&mut self) -> Result<(), Error> {
+        for group in &mut self.groups {
+            group.journal.settle(&mut group.batch, Wait::InBackground).await?;
+        }
+        Ok(())
+    }
+
     /// Applies from the next call to [`Simulation::step`]. Contacts keep their friction impulses. The first use of a
     /// model compiles its solver.
     pub fn set_friction_model(&mut self, model: FrictionModel) -> Result<(), Error> {
+        self.groups[0].journal.check_not_recording()?;
         self.groups.iter_mut().try_for_each(|group| group.batch.prepare(model))?;
         self.groups.iter_mut().for_each(|group| group.course.friction = model);
         Ok(())

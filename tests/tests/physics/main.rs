@@ -9,6 +9,7 @@ mod continuous;
 mod coupling;
 mod deformables;
 mod driving;
+mod embedding;
 mod events;
 mod exceptions;
 mod faults;

@@ -74,9 +74,13 @@ fn cannot_write(path: &Path) -> String {
 }
 
 pub fn write_whole(path: &Path, text: &str) -> anyhow::Result<()> {
+    fill_whole(path, |file| Ok(file.write_all(text.as_bytes())?))
+}
+
+pub fn fill_whole(path: &Path, fill: impl FnOnce(&mut std::fs::File) -> anyhow::Result<()>) -> anyhow::Result<()> {
     let write = || {
         let mut draft = draft_beside(path)?;
-        draft.as_file_mut().write_all(text.as_bytes())?;
+        fill(draft.as_file_mut())?;
         anyhow::Ok(draft.persist(path).map(drop).map_err(|failure| failure.error)?)
     };
     write().with_context(|| cannot_write(path))

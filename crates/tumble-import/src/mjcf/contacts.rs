@@ -21,7 +21,8 @@ impl<'a> Reader<'a> {
         self.tree.section("contact").filter(|item| item.tag() == "pair").map(pair).collect()
     }
 
-    pub fn add_colliders(&mut self) -> Result<(), Error> {
+    /// Returns each geom's, if it collides.
+    pub fn add_colliders(&mut self) -> Result<Vec<Option<ColliderHandle>>, Error> {
         let pairs = self.pairs()?;
         let paired = HashSet::<usize>::from_iter(pairs.iter().flat_map(|&(_, geoms)| geoms));
         let masks = Vec::from_iter(self.geoms.iter().map(|geom| geom.masks));
@@ -48,7 +49,7 @@ impl<'a> Reader<'a> {
                 .exclusions
                 .extend((a != b).then(|| Exclusion::among([a, b].map(|body| self.bodies[body].handle))));
         }
-        Ok(())
+        Ok(handles)
     }
 
     fn add_pairs(&mut self, pairs: &[Pair], handles: &[Option<ColliderHandle>]) -> Result<(), Error> {

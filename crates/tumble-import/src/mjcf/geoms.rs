@@ -7,7 +7,7 @@ use super::solid::Solid;
 use crate::report::Error;
 use glam::{DQuat, DVec3, Vec3};
 use std::f64::consts::FRAC_PI_2;
-use tumble_scene::{Collider, Shape};
+use tumble_scene::{Collider, Shape, Visual};
 
 const KINDS: [&str; 9] = ["plane", "hfield", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh", "sdf"];
 
@@ -155,6 +155,16 @@ impl<'a> Geom<'a> {
             self.item.warn("the file of its visual mesh is missing");
         }
         Ok(())
+    }
+
+    /// Nothing if its mesh is missing.
+    pub fn visual(&self, reader: &Reader) -> Result<Option<Visual>, Error> {
+        let (shape, pose) = match self.is_mesh().then(|| reader.meshes.of(self.item)).transpose()? {
+            Some(mesh) if mesh.missing_file().is_some() => return Ok(None),
+            Some(mesh) => (mesh.surface()?, self.pose),
+            None => self.shape(reader, 0.0)?,
+        };
+        Ok(Some(Visual::new(shape).position(pose.position.as_vec3()).rotation(pose.rotation.as_quat())))
     }
 
     pub fn collider(&self, reader: &Reader) -> Result<Collider, Error> {

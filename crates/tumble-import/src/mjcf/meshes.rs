@@ -1,4 +1,4 @@
-//! Mesh assets. A file is read only if a geom collides with it or takes its mass from it.
+//! Mesh assets. A file is read only if a geom collides with it, takes its mass from it or is drawn as it.
 
 use super::defaults::MAIN;
 use super::item::{Item, Names};
@@ -20,6 +20,7 @@ pub struct Mesh<'a> {
     path: Option<PathBuf>,
     triangles: OnceCell<Triangles>,
     solid: OnceCell<Solid>,
+    surface: OnceCell<Shape>,
     /// By the bits of their margins.
     hulls: RefCell<HashMap<u64, Hull>>,
 }
@@ -42,8 +43,8 @@ impl<'a> Meshes<'a> {
             let item = item.with_defaults(MAIN)?;
             meshes.names.add(item, asset_name(item), meshes.listed.len())?;
             let path = item.text("file").map(|file| compiler.locate(item, file));
-            let (triangles, solid, hulls) = Default::default();
-            meshes.listed.push(Mesh { item, path, triangles, solid, hulls });
+            let (triangles, solid, surface, hulls) = Default::default();
+            meshes.listed.push(Mesh { item, path, triangles, solid, surface, hulls });
         }
         Ok(meshes)
     }
@@ -105,6 +106,17 @@ impl Mesh<'_> {
         let hull = hull.map_err(|cause| self.item.error(cause))?;
         self.hulls.borrow_mut().insert(margin.to_bits(), hull.clone());
         Ok(hull)
+    }
+
+    /// As it is drawn.
+    pub fn surface(&self) -> Result<Shape, Error> {
+        let surface = cached(&self.surface, || match self.triangles()? {
+            (_, faces) if faces.is_empty() => self.hull(0.0).map(Shape::from),
+            (points, faces) => {
+                tumble_scene::Mesh::new(points, faces).map(Shape::from).map_err(|cause| self.item.error(cause))
+            }
+        });
+        surface.cloned()
     }
 
     /// At unit density.

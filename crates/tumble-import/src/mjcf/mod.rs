@@ -12,6 +12,7 @@ mod inertia;
 mod item;
 mod joints;
 mod keyframes;
+mod looks;
 mod mass_matrix;
 mod meshes;
 mod options;
@@ -91,7 +92,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub fn read(root: Element, _: &Importer, report: &mut Report) -> Result<Imported, Error> {
+pub fn read(root: Element, importer: &Importer, report: &mut Report) -> Result<Imported, Error> {
     let mut tree = Tree::read(root)?;
     tree.gather_classes()?;
     schema::audit(&tree);
@@ -99,7 +100,10 @@ pub fn read(root: Element, _: &Importer, report: &mut Report) -> Result<Imported
     reader.gather_bodies()?;
     reader.weigh_bodies()?;
     reader.add_bodies()?;
-    reader.add_colliders()?;
+    let colliders = reader.add_colliders()?;
+    if importer.visuals {
+        reader.add_looks(&colliders)?;
+    }
     reader.add_joints()?;
     reader.add_tendons()?;
     reader.add_equalities()?;

@@ -4,8 +4,6 @@ use super::pose::Pose;
 use glam::{DMat3, DQuat, DVec3};
 use std::ops::Add;
 
-const JACOBI_SWEEPS: usize = 12;
-
 #[derive(Clone, Copy)]
 pub struct Solid {
     pub mass: f64,
@@ -56,18 +54,7 @@ impl Solid {
 
     /// The principal moments from the largest down, and the rotation of their axes.
     pub fn principal(self) -> (DVec3, DQuat) {
-        let mut rotation = DQuat::IDENTITY;
-        for about in (0..3).cycle().take(3 * JACOBI_SWEEPS) {
-            let (local, i, j) = (turned(self.inertia, rotation.inverse()), (about + 1) % 3, (about + 2) % 3);
-            if local.col(i)[j].abs() > 1e-14 * local.diagonal().abs().max_element() {
-                let angle = 0.5 * (2.0 * local.col(i)[j] / (local.col(i)[i] - local.col(j)[j])).atan();
-                rotation = (rotation * DQuat::from_axis_angle(DVec3::AXES[about], angle)).normalize();
-            }
-        }
-        let (moments, mut order) = (turned(self.inertia, rotation.inverse()).diagonal(), [0, 1, 2]);
-        order.sort_by(|&a, &b| moments[b].total_cmp(&moments[a]));
-        let [x, y, _] = order.map(|axis| rotation * DVec3::AXES[axis]);
-        (order.map(|axis| moments[axis]).into(), DQuat::from_mat3(&DMat3::from_cols(x, y, x.cross(y))))
+        tumble_scene::principal_axes(self.inertia)
     }
 
     /// At unit density.

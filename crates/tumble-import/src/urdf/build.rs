@@ -102,6 +102,14 @@ fn add_bodies(
             add(members[0], whole, colliders)?;
         }
     }
+    for (node, own) in tree.nodes.iter().zip(&bodies) {
+        let (body, pose) = match (own, bodies[tree.clusters[node.cluster][0]]) {
+            (Some(own), _) => (Some(*own), Pose::default()),
+            (None, Some(head)) => (Some(head), node.in_cluster),
+            (None, None) => (None, node.in_world),
+        };
+        links[node.link].visuals_at(pose).for_each(|visual| crate::looks::add(scene, body, visual));
+    }
     Ok(bodies)
 }
 

@@ -1,4 +1,4 @@
-//! `<collision>`
+//! The shapes of a `<collision>` or a `<visual>`.
 
 use super::meshes::Meshes;
 use super::notes::Notes;
@@ -28,7 +28,7 @@ pub fn colliders(
     let colliders = match shape.tag() {
         "mesh" => {
             notes.expect(shape, &["filename", "scale"]);
-            meshes.colliders(shape, scale(shape)?, is_concave)?
+            meshes.colliders(shape, collision.tag(), scale(shape)?, is_concave)?
         }
         _ => Vec::from_iter(primitive(shape, notes)?),
     };

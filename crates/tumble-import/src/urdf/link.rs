@@ -9,7 +9,7 @@ use super::values::{Pose, finite, required};
 use crate::report::Error;
 use crate::xml::Element;
 use glam::{DMat3, DVec3};
-use tumble_scene::Collider;
+use tumble_scene::{Collider, Visual};
 
 /// For drawing and for planners.
 const WITHOUT_DYNAMICS: [&str; 3] = ["visual", "self_filter", "collision_checking"];
@@ -19,6 +19,7 @@ pub struct Link<'a> {
     pub name: &'a str,
     pub inertial: Inertial,
     pub colliders: Vec<Collider>,
+    pub visuals: Vec<Collider>,
     pub surface: Surface,
 }
 
@@ -42,8 +43,13 @@ impl<'a> Link<'a> {
             name,
             inertial: inertial.unwrap_or(Inertial::NONE),
             colliders,
+            visuals: Vec::new(),
             surface: surface.unwrap_or_default(),
         })
+    }
+
+    pub fn visuals_at(&self, pose: Pose) -> impl Iterator<Item = Visual> {
+        self.visuals.iter().map(move |shape| geometry::posed(shape.clone(), pose).into())
     }
 
     /// In a frame in which the link has this pose.

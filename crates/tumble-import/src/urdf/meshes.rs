@@ -1,4 +1,4 @@
-//! Finds collision meshes, and makes colliders of each once.
+//! Finds meshes, and makes colliders of each once.
 
 use super::Choices;
 use super::values::required;
@@ -28,8 +28,14 @@ impl<'a> Meshes<'a> {
         Self { folder, choices, models: HashMap::new(), fitted: HashMap::new() }
     }
 
-    pub fn colliders(&mut self, mesh: Element, scale: Vec3, is_concave: bool) -> Result<Vec<Collider>, Error> {
-        let path = self.find(required(mesh, "filename")?).map_err(|cause| mesh.error(cause))?;
+    pub fn colliders(
+        &mut self,
+        mesh: Element,
+        role: &str,
+        scale: Vec3,
+        is_concave: bool,
+    ) -> Result<Vec<Collider>, Error> {
+        let path = self.find(required(mesh, "filename")?, role).map_err(|cause| mesh.error(cause))?;
         // One file may go by several paths.
         let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
         let key = (identity.clone(), scale.to_array().map(f32::to_bits), is_concave);
@@ -71,7 +77,7 @@ impl<'a> Meshes<'a> {
         Ok(vec![collider])
     }
 
-    fn find(&self, written: &str) -> Result<PathBuf, String> {
+    fn find(&self, written: &str, role: &str) -> Result<PathBuf, String> {
         let written = written.trim().replace('\\', "/");
         let (candidates, advice) = match written.split_once("://") {
             None => (spellings(self.folder, &written), String::new()),
@@ -87,7 +93,7 @@ impl<'a> Meshes<'a> {
             }
         };
         let found = candidates.into_iter().find(|path| path.is_file());
-        found.ok_or_else(|| format!("the collision mesh {written:?} was not found{advice}"))
+        found.ok_or_else(|| format!("the {role} mesh {written:?} was not found{advice}"))
     }
 
     fn in_package(&self, package: &str, inner: &str) -> Vec<PathBuf> {

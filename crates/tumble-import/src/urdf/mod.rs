@@ -8,6 +8,7 @@ mod geometry;
 mod inertia;
 mod joint;
 mod link;
+mod looks;
 mod meshes;
 mod notes;
 mod tree;
@@ -45,6 +46,9 @@ pub fn read(root: Element, importer: &Importer, report: &mut Report) -> Result<I
             }
             _ => notes.ignore(element),
         }
+    }
+    if importer.visuals {
+        looks::add(root, &mut links, &mut meshes, &mut notes);
     }
     let link_names = tree::Names::of("link", links.iter().map(|link| (link.name, link.element)))?;
     for element in root.children().filter(|element| element.tag() == "gazebo") {

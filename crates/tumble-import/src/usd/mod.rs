@@ -11,9 +11,9 @@ use crate::report::{Error, Report};
 use crate::{Imported, Importer};
 use std::path::Path;
 
-pub fn read(path: &Path, _: &Importer, report: &mut Report) -> Result<Imported, Error> {
+pub fn read(path: &Path, importer: &Importer, report: &mut Report) -> Result<Imported, Error> {
     let stage = stage::Stage::open(path)?;
-    let scene = physics::scene(&stage)?;
+    let scene = physics::scene(&stage, importer.visuals)?;
     stage.report(report);
     Ok(Imported::new(scene))
 }

@@ -23,11 +23,11 @@ class Observing(Batch):
         """Has steps record more from now on, which never changes their results."""
         self._sim.observe(subjects)
 
-    def read(self, envs: Envs = None, *, mask: Mask = None) -> State:
-        """Bodies, joints, sensors and faults; and the contact force on each body if contacts are observed."""
+    def read(self, envs: Envs = None, *, mask: Mask = None, contact_forces: bool = True) -> State:
+        """Bodies, joints, sensors and faults; and the contact force on each body if that is observed and wanted."""
         asked = self._target(envs, mask)
         (target, rows), layout = asked.rising(), asked.layout
-        reading = self._sim.read(target.at())
+        reading = self._sim.read(target.at(), bool(contact_forces))
         bodies, forces = layout.pick("body", None), reading["contact_forces"]
         arrays = {
             name: target.arrange(column, bodies.shape, rows) for name, column in unpack(reading["bodies"]).items()

@@ -6,6 +6,12 @@ from numpy.typing import ArrayLike
 from ._arrays import Floats, as_floats
 
 _CONJUGATE = np.array([-1, -1, -1, 1], np.float32)
+_NEXT, _LAST = np.array([[1, 2, 0], [2, 0, 1]])
+
+
+def cross(first: Floats, second: Floats) -> Floats:
+    """Several times as quick as `np.cross` on short arrays."""
+    return first.take(_NEXT, -1) * second.take(_LAST, -1) - first.take(_LAST, -1) * second.take(_NEXT, -1)
 
 
 def rotate(rotations: ArrayLike, vectors: ArrayLike) -> Floats:
@@ -13,8 +19,8 @@ def rotate(rotations: ArrayLike, vectors: ArrayLike) -> Floats:
     turns, given = as_floats("rotations", rotations), as_floats("vectors", vectors)
     if turns.shape[-1:] != (4,) or given.shape[-1:] != (3,):
         raise ValueError(f"the shapes are {turns.shape} and {given.shape}; they must be (..., 4) and (..., 3)")
-    twice = 2 * np.cross(turns[..., :3], given)
-    return np.asarray(given + turns[..., 3:] * twice + np.cross(turns[..., :3], twice), np.float32)
+    twice = 2 * cross(turns[..., :3], given)
+    return np.asarray(given + turns[..., 3:] * twice + cross(turns[..., :3], twice), np.float32)
 
 
 def unrotate(rotations: ArrayLike, vectors: ArrayLike) -> Floats:

@@ -20,7 +20,7 @@ from ._tables import Table, listed, spare_name, table
 FilePath: TypeAlias = str | os.PathLike[str]
 
 _NAMED = ("body", "collider", "joint", "actuator", "imu", "site", "sensor", "particle_system", "particles", "keyframe")
-_KINDS = (*_NAMED, "shape", "exclusion", "contact_pair", "assembly")
+_KINDS = (*_NAMED, "shape", "visual", "exclusion", "contact_pair", "assembly")
 
 
 class LoadWarning(UserWarning):
@@ -221,6 +221,7 @@ def load(
     path: FilePath,
     *,
     strict: bool = False,
+    visuals: bool = False,
     gravity: ArrayLike | None = None,
     base: Literal["fixed", "floating"] | None = None,
     drive: Literal["none", "effort", "velocity", "position"] = "effort",
@@ -233,9 +234,10 @@ def load(
 ) -> Scene:
     """Reads an MJCF, URDF, USD, FhSim or TOML file, in its own axes and units.
 
-    What is not honoured draws a `LoadWarning` and is listed in `Scene.warnings`; with `strict` it is an error. The
-    arguments from `base` on are the choices that a URDF leaves open, which docs/importing.md explains. A
-    velocity drive needs `damping`, and a position drive `stiffness` too.
+    What is not honoured draws a `LoadWarning` and is listed in `Scene.warnings`; with `strict` it is an error.
+    `visuals` also reads colours and visual meshes, for `render`. The arguments from `base` on are the choices that a
+    URDF leaves open, which docs/importing.md explains. A velocity drive needs `damping`, and a position drive
+    `stiffness` too.
     """
     gains = {"stiffness": (stiffness, drive == "position"), "damping": (damping, drive in ("position", "velocity"))}
     for name, (gain, is_needed) in gains.items():
@@ -245,6 +247,7 @@ def load(
     os.stat(path)
     choices = {
         "strict": strict,
+        "visuals": visuals,
         "gravity": None if gravity is None else shaped("gravity", gravity, (3,)).tolist(),
         "base": base,
         "drive": drive,

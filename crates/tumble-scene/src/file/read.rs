@@ -5,7 +5,7 @@ use super::read_shapes::Shapes;
 use super::table::{Fault, Field, Table};
 use super::{VERSION, exceptions, media, read_joints, read_particles, rest, sensors};
 use crate::validate::{self, Planar, label};
-use crate::{ActuatorKind, Merge, ParticleCoupling, Scene, Sensor, Settings, Sleep, Subject, mass};
+use crate::{ActuatorKind, Merge, ParticleCoupling, Scene, Sensor, Settings, Sleep, Subject, Visual, mass};
 use crate::{Body, BodyHandle, BodyKind, BodyState, Collider, CombineRule, Damping, FrictionModel, Keyframe};
 use glam::{Mat3, Vec3};
 use std::collections::{HashMap, HashSet};
@@ -45,12 +45,15 @@ struct Made {
 fn contents(mut table: Table, mut scene: Scene, shapes: &mut Shapes, made: &mut Made) -> Result<Scene, Fault> {
     let keys = ["collider", "body", "assembly", "joint", "actuator", "imu", "keyframe"];
     let [colliders, bodies, assemblies, joints, actuators, imus, keyframes] = keys.map(|key| table.tables(key));
-    let [systems, sets] = ["particle_system", "particles"].map(|key| table.tables(key));
+    let [systems, sets, visuals] = ["particle_system", "particles", "visual"].map(|key| table.tables(key));
     let [exclusions, pairs, sites, sensors] =
         ["exclusion", "contact_pair", "site", "sensor"].map(|key| table.tables(key));
     table.finish()?;
     for (index, table) in colliders?.into_iter().enumerate() {
         scene.add_collider(collider(table, index, None, shapes)?);
+    }
+    for (index, table) in visuals?.into_iter().enumerate() {
+        scene.visuals.push(visual(table, label("visual", None, index), shapes)?);
     }
     let mut names = HashSet::from_iter(scene.bodies().filter_map(|(_, body)| body.name.clone()));
     for (index, table) in bodies?.into_iter().enumerate() {
@@ -117,7 +120,7 @@ fn place_assemblies(
         made.copied += held.bodies().count() + held.colliders().count() + held.joints().count() + held.imus.len();
         let entries = |each: &Keyframe| each.states.len() + each.axes.len() + each.commands.len();
         made.copied += held.keyframes().map(|(_, each)| 1 + entries(each)).sum::<usize>();
-        made.copied += held.sites.len() + held.contact_pairs.len();
+        made.copied += held.sites.len() + held.contact_pairs.len() + held.all_visuals().count();
         made.copied += held.exclusions.iter().map(|exclusion| exclusion.bodies.len()).sum::<usize>();
         let size = |sensor: &Sensor| if let Subject::Bodies(bodies) = &sensor.subject { bodies.len() } else { 1 };
         made.copied += held.sensors.iter().map(size).sum::<usize>();
@@ -289,8 +292,11 @@ fn body(
             ParticleCoupling::name,
         )
     })?;
-    let colliders = table.tables("collider")?;
+    let (colliders, visuals) = (table.tables("collider")?, table.tables("visual")?);
     table.finish()?;
+    for (index, child) in visuals.into_iter().enumerate() {
+        body.visuals.push(visual(child, format!("{}: {}", table.item, label("visual", None, index)), shapes)?);
+    }
     table.check(validate::body(&body, table.planar))?;
     for (index, child) in colliders.into_iter().enumerate() {
         body.colliders.push(collider(child, index, Some((&table.item, body.kind)), shapes)?);
@@ -317,6 +323,15 @@ fn collider(
     table.finish()?;
     table.check(validate::collider(&collider, parent.map(|(_, kind)| kind), table.planar))?;
     Ok(collider)
+}
+
+fn visual(mut table: Table, item: String, shapes: &mut Shapes) -> Result<Visual, Fault> {
+    (table.item, table.planar) = (item, Planar(false));
+    let (shape, position, rotation) = shapes.read(&mut table)?;
+    let visual = Visual { shape, position, rotation, color: table.get("color", color)? };
+    table.finish()?;
+    table.check(validate::visual(&visual))?;
+    Ok(visual)
 }
 
 fn material(table: &mut Table, collider: &mut Collider) -> Result<(), Fault> {

@@ -3,7 +3,7 @@
 use super::output::{Output, changed_fields};
 use super::write_shapes::Shapes;
 use super::{VERSION, rest};
-use crate::{Body, Collider, CollisionGroups, Merge, Scene, Settings, Sleep};
+use crate::{Body, Collider, CollisionGroups, Merge, Scene, Settings, Sleep, Visual};
 
 pub fn scene(scene: &Scene) -> String {
     let mut out = Output { text: format!("version = {VERSION}\n"), planar: scene.settings.planar };
@@ -15,14 +15,25 @@ pub fn scene(scene: &Scene) -> String {
         out.table(header);
         shapes.write(out, header, &collider.shape, &|out| pose_and_material(out, collider));
     };
+    let visual = |out: &mut Output, header: &str, visual: &Visual| {
+        // A visual is in 3D whatever the scene.
+        let planar = std::mem::take(&mut out.planar);
+        out.table(header);
+        shapes.write(out, header, &visual.shape, &|out| {
+            changed_fields!(out, visual, Visual::from(Collider::plane()), Visual { position, rotation, color } except shape);
+        });
+        out.planar = planar;
+    };
     for (_, loose) in scene.loose() {
         collider(&mut out, "collider", loose);
     }
+    scene.visuals.iter().for_each(|loose| visual(&mut out, "visual", loose));
     for (handle, description) in scene.bodies() {
         body(&mut out, description, &scene.settings);
         for (_, attached) in scene.attached(handle) {
             collider(&mut out, "body.collider", attached);
         }
+        description.visuals.iter().for_each(|own| visual(&mut out, "body.visual", own));
     }
     out.text + &super::references(scene)
 }
@@ -45,7 +56,7 @@ fn body(out: &mut Output, body: &Body, settings: &Settings) {
         name, kind, enabled, position, rotation, linear_velocity, angular_velocity, mass, center_of_mass, inertia,
         linear_damping, angular_damping, linear_factor, angular_factor, gravity_scale, dominance, ccd, ccd_radius,
         ccd_threshold, particle_coupling, added_mass, force
-    } except colliders, sleep, merge);
+    } except colliders, visuals, sleep, merge);
     rest::write(out, (body.sleep, settings.sleep), (body.merge, settings.merge));
 }
 

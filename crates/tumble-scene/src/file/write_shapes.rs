@@ -13,6 +13,7 @@ impl Shapes {
     pub fn declare(out: &mut Output, scene: &Scene) -> Self {
         let (mut uses, mut order) = (HashMap::new(), Vec::new());
         scene.colliders().for_each(|(.., collider)| count(&collider.shape, &mut uses, &mut order));
+        scene.all_visuals().for_each(|(_, visual)| count(&visual.shape, &mut uses, &mut order));
         let mut shapes = Self(HashMap::new());
         for (identity, shape) in order.into_iter().filter(|(identity, _)| uses[identity] > 1) {
             let name = format!("{}_{}", shape.name(), shapes.0.len());

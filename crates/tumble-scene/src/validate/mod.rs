@@ -160,6 +160,7 @@ pub(crate) fn body(body: &Body, planar: Planar) -> Check {
         Range::NotNegative.number(field, distance)?;
         require(body.ccd, field, distance, "it has no effect unless ccd is true")?;
     }
+    body.visuals.iter().try_for_each(visual)?;
     let reason = "give colliders to a body that is already in a scene with Scene::attach_collider";
     require(body.colliders.is_empty(), "collider", format_args!("not attached"), reason)
 }
@@ -193,13 +194,21 @@ pub(crate) fn collider(collider: &Collider, parent: Option<BodyKind>, planar: Pl
         require(offset >= collider.rest_offset, "contact_offset", offset, "it must be at least the rest offset")?;
     }
     Range::Any.vector("surface_velocity", collider.surface_velocity)?;
-    collider.color.into_iter().flatten().try_for_each(|part| Range::Fraction.number("color", part))?;
+    color(collider.color)?;
     for (field, coefficient) in [("drag", collider.drag), ("lift", collider.lift), ("skin_drag", collider.skin_drag)] {
         Range::NotNegative.number(field, coefficient)?;
     }
     Range::NotNegative.number("friction", collider.friction)?;
     Range::Fraction.number("restitution", collider.restitution)?;
     Range::NotNegative.number("rolling_resistance", collider.rolling_resistance)
+}
+
+pub(crate) fn visual(visual: &crate::Visual) -> Check {
+    shape(&visual.shape).and(pose(visual.position, visual.rotation)).and(color(visual.color))
+}
+
+fn color(color: Option<[f32; 4]>) -> Check {
+    color.into_iter().flatten().try_for_each(|part| Range::Fraction.number("color", part))
 }
 
 pub(crate) fn pose(position: Vec3, rotation: Quat) -> Check {

@@ -6,7 +6,9 @@ use crate::report::Error;
 use crate::usd::prim::Prim;
 use crate::usd::transform::Pose;
 use glam::DVec3;
-use tumble_scene::{Collider, CollisionGroups};
+use tumble_scene::{Collider, CollisionGroups, Shape};
+
+pub const SHAPES: [&str; 7] = ["Mesh", "Cube", "Sphere", "Capsule", "Cylinder", "Cone", "Plane"];
 
 /// Tumble's offsets act on particles alone.
 fn with_offsets(prim: Prim, mut collider: Collider) -> Result<Collider, Error> {
@@ -34,7 +36,6 @@ fn surface_velocity(prim: Prim) -> Result<DVec3, Error> {
 
 /// The shapes that a prim with `PhysicsCollisionAPI` stands for. Some exporters put that on a group of them.
 fn shapes(marked: Prim) -> Vec<Prim> {
-    const SHAPES: [&str; 7] = ["Mesh", "Cube", "Sphere", "Capsule", "Cylinder", "Cone", "Plane"];
     if !["Xform", "Scope", ""].contains(&marked.type_name()) {
         return vec![marked];
     }
@@ -65,13 +66,13 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    fn collider(
-        &self,
-        prim: Prim<'a>,
+    /// A prim's shape, with its pose in the world and on its body.
+    pub fn placed(
+        prim: Prim,
         marked: Prim,
         body: Option<Rigid>,
         meshes: &mut Meshes,
-    ) -> Result<Option<Collider>, Error> {
+    ) -> Result<Option<(Shape, Pose, Pose)>, Error> {
         let (world, pose) = (prim.world()?, prim.pose()?);
         let stretch = glam::DMat3::from_quat(pose.rotation.inverse()) * world.matrix3;
         let shaped = match prim.type_name() {
@@ -80,7 +81,19 @@ impl<'a> Builder<'a> {
         };
         let Some((shape, within)) = shaped else { return Ok(None) };
         let pose = pose.then(within);
-        let Pose { position, rotation } = pose.seen_from(body.map(|body| body.pose).unwrap_or_default());
+        Ok(Some((shape, pose, pose.seen_from(body.map(|body| body.pose).unwrap_or_default()))))
+    }
+
+    fn collider(
+        &self,
+        prim: Prim<'a>,
+        marked: Prim,
+        body: Option<Rigid>,
+        meshes: &mut Meshes,
+    ) -> Result<Option<Collider>, Error> {
+        let Some((shape, pose, Pose { position, rotation })) = Self::placed(prim, marked, body, meshes)? else {
+            return Ok(None);
+        };
         let running = surface_velocity(body.map_or(prim, |body| body.prim))?;
         let collides = marked.flag("physics:collisionEnabled", true)?;
         let collider = Collider::new(shape)

@@ -13,7 +13,7 @@ const RULES: [(&str, CombineRule); 4] = [
 ];
 
 /// The nearest binding wins, unless one above it is stronger than its descendants.
-fn binding<'a>(prim: Prim<'a>, name: &str) -> Option<(Prim<'a>, String)> {
+pub fn binding<'a>(prim: Prim<'a>, name: &str) -> Option<(Prim<'a>, String)> {
     let mut found = None;
     for owner in prim.lineage() {
         let Some(path) = owner.targets(name).into_iter().next() else { continue };

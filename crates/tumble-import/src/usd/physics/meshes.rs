@@ -27,7 +27,10 @@ enum Approximation {
 type Key = ([*const Value; 4], ([i32; 9], u32), bool, Approximation);
 
 #[derive(Default)]
-pub struct Meshes(HashMap<Key, (Shape, Pose)>);
+pub struct Meshes {
+    known: HashMap<Key, (Shape, Pose)>,
+    are_drawn: bool,
+}
 
 fn approximation(prim: Prim) -> Result<Approximation, Error> {
     use Approximation::*;
@@ -119,10 +122,15 @@ fn build(prim: Prim, stretch: DMat3, is_clockwise: bool, how: Approximation) -> 
 }
 
 impl Meshes {
+    /// These keep their triangles, whatever their approximation.
+    pub fn as_drawn() -> Self {
+        Self { are_drawn: true, ..Self::default() }
+    }
+
     /// `stretch` is the scale and shear in the prim's own frame. Returns a pose in that frame too. `marked` has the
     /// collision schemas.
     pub fn shape(&mut self, prim: Prim, marked: Prim, stretch: DMat3) -> Result<Option<(Shape, Pose)>, Error> {
-        let how = approximation(marked)?;
+        let how = if self.are_drawn { Approximation::Triangles } else { approximation(marked)? };
         let is_left_handed = prim.choice("orientation", &[("rightHanded", false), ("leftHanded", true)])?;
         let is_clockwise = is_left_handed.unwrap_or(false) != (stretch.determinant() < 0.0);
         let arrays = ["points", "faceVertexCounts", "faceVertexIndices", "holeIndices"];
@@ -136,7 +144,7 @@ impl Meshes {
         let size = stretch.to_cols_array().into_iter().map(f64::abs).fold(0.0, f64::max);
         let digits =
             (stretch.to_cols_array().map(|entry| (entry / size * 1e6).round() as i32), (size as f32).to_bits());
-        Ok(Some(match self.0.entry((addresses, digits, is_clockwise, how)) {
+        Ok(Some(match self.known.entry((addresses, digits, is_clockwise, how)) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(unknown) => unknown.insert(build(prim, stretch, is_clockwise, how)?).clone(),
         }))

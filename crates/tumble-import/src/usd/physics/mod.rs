@@ -8,6 +8,7 @@ mod colliders;
 mod filters;
 mod joints;
 mod links;
+mod looks;
 mod mass;
 mod materials;
 mod meshes;
@@ -69,12 +70,15 @@ fn blame(stage: &Stage, cause: SceneError) -> Error {
     }
 }
 
-pub fn scene(stage: &Stage) -> Result<Scene, Error> {
+pub fn scene(stage: &Stage, has_visuals: bool) -> Result<Scene, Error> {
     let mut builder = Builder::new(stage)?;
     builder.add_bodies()?;
     builder.add_joints()?;
     builder.add_particles()?;
     builder.apply_filters()?;
+    if has_visuals {
+        builder.add_looks()?;
+    }
     builder.prims.iter().copied().for_each(audit::audit);
     builder.scene.validate().map_err(|cause| blame(stage, cause))?;
     Ok(builder.scene)

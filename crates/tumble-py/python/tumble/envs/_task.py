@@ -36,6 +36,7 @@ class Task(Vector):
     metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "autoreset_mode": AutoresetMode.NEXT_STEP}
     camera = Camera()
     """The view that `render` draws."""
+    _reads_contact_forces = True
 
     def __init__(
         self,
@@ -102,7 +103,7 @@ class Task(Vector):
         self.__dict__.pop("sim", None)
 
     def _look(self) -> Floats:
-        self._state = self.sim.read()
+        self._state = self.sim.read(contact_forces=self._reads_contact_forces)
         observations = np.array(as_floats("the observation", self.observe(self._state)), order="C")
         if observations.shape[:1] != (self.num_envs,):
             raise ValueError(f"observe gave shape {observations.shape}; it must be ({self.num_envs}, ...)")

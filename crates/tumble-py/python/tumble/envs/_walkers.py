@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from .._arrays import Flags, Floats, Integers
 from .._camera import Camera
-from .._rotations import rotate
+from .._rotations import cross, rotate
 from .._scene import FilePath, LoadWarning, Scene, load
 from .._state import State
 from ._random import Random
@@ -35,6 +35,9 @@ def _rows(*parts: Floats) -> Floats:
 class _Walker(Task):
     """A floating robot with Z up that should go along X."""
 
+    # They follow from the list of contacts, which the torques need anyway.
+    _reads_contact_forces = False
+
     def __init__(
         self,
         scene: Scene,
@@ -51,15 +54,14 @@ class _Walker(Task):
     def _contact_wrenches(self, state: State) -> Floats:
         """MuJoCo's `cfrc_ext`: each body's contact torque about the robot's centre of mass, and its contact force."""
         contacts, count = self.sim.contacts(), state.position.shape[1]
-        torque = np.cross(contacts.point - state.sensor("center_of_mass")[contacts.env], contacts.force)
-        # The world is body -1, which lands in a spare place.
-        places = contacts.env[:, None] * (count + 1) + contacts.bodies % (count + 1)
-        signed = torque[:, None] * np.array([[-1], [1]], np.float32)
-        sums = [
-            np.bincount(places.ravel(), signed[..., axis].ravel(), self.num_envs * (count + 1)) for axis in range(3)
-        ]
-        torques = np.stack(sums, axis=-1).reshape(self.num_envs, count + 1, 3)[:, :count]
-        return np.concatenate([torques, state.contact_forces], axis=-1, dtype=np.float32)
+        torque = cross(contacts.point - state.sensor("center_of_mass")[contacts.env], contacts.force)
+        wrenches = np.concatenate([torque, contacts.force], axis=1)
+        sums = np.zeros((self.num_envs, count, 6), np.float32)
+        for bodies, sign in zip(contacts.bodies.T, (-1, 1), strict=True):
+            is_body = bodies >= 0
+            places = 6 * (contacts.env * count + bodies)[is_body, None] + np.arange(6)
+            np.add.at(sums.reshape(-1), places.reshape(-1), sign * wrenches[is_body].reshape(-1))
+        return sums
 
     def _outcome(self, state: State, velocity: Floats, healthy_reward: float, **terms: NDArray[Any]) -> Outcome:
         x, y, z = state.qpos[:, :3].T
@@ -103,7 +105,7 @@ class Ant(_Walker):
         self.sim.set_state(qpos=qpos, qvel=random.normal(0, self._noise, self._state.qvel.shape[1]), envs=envs)
 
     def observe(self, state: State) -> Floats:
-        self._wrenches = _rows(self._contact_wrenches(state).clip(*self._force_range))
+        self._wrenches = self._contact_wrenches(state).clip(*self._force_range).reshape(self.num_envs, -1)
         return _rows(state.qpos[:, self._skipped :], state.qvel, *[self._wrenches] * self._feels)
 
     def score(self, before: State, state: State, actions: NDArray[Any]) -> Outcome:
@@ -159,7 +161,7 @@ class Humanoid(_Walker):
         self._wrenches = _rows(self._contact_wrenches(state))
         reach = state.sensor("center_of_mass")[:, None] - state.position
         # Of the point of each body that is at the robot's centre of mass.
-        velocity = state.linear_velocity + np.cross(state.angular_velocity, reach)
+        velocity = state.linear_velocity + cross(state.angular_velocity, reach)
         cvel = np.concatenate([state.angular_velocity, velocity], axis=-1)
         efforts = state.joint_efforts[:, self.sim._layout.coordinates.axes]
         extras = zip((self._inertias(state, reach), cvel, efforts, self._wrenches), self._included, strict=True)

@@ -1,0 +1,139 @@
+//! The changes that the viewer makes, to the scene and to the running simulation alike.
+
+use tumble::glam::{Mat3, Quat, Vec3};
+use tumble::{ActuatorKind, AxisHandle, BodyHandle, BodyKind, Collider, ColliderHandle, Error, MassProperties};
+use tumble::{Merge, Scene, SceneError, Simulation, Sleep};
+
+#[derive(Clone, Debug)]
+pub enum Edit {
+    Body(BodyHandle, BodyEdit),
+    Collider(ColliderHandle, Box<Collider>),
+    /// A turn about the world's origin, and then a shift.
+    Assembly(String, Vec3, Quat),
+    Command(AxisHandle, ActuatorKind, f32),
+    JointPosition(AxisHandle, f32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum BodyEdit {
+    Kind(BodyKind),
+    Pose(Vec3, Quat),
+    LinearVelocity(Vec3),
+    AngularVelocity(Vec3),
+    Mass(f32),
+    CenterOfMass(Vec3),
+    Inertia(Mat3),
+    ComputeMass,
+    ResetMass,
+    Sleep(Sleep),
+    Merge(Merge),
+}
+
+/// What a joint leaves unset follows from where its bodies start, so that must be fixed before one of them moves.
+fn pin_joints(scene: &mut Scene, body: BodyHandle) -> Result<(), SceneError> {
+    let own = scene.joints().filter(|(_, joint)| [joint.parent, joint.child].contains(&Some(body)));
+    let framed = own.filter(|(_, joint)| joint.kind.free().is_some());
+    for (handle, mounting) in Vec::from_iter(framed.map(|(handle, joint)| (handle, scene.mounting(joint)))) {
+        let joint = scene.joint_mut(handle)?;
+        (joint.parent_anchor, joint.child_anchor) = (Some(mounting.parent_anchor), Some(mounting.child_anchor));
+        joint.rest_rotation = Some(mounting.rest_rotation);
+    }
+    Ok(())
+}
+
+impl BodyEdit {
+    fn describe(self, scene: &mut Scene, handle: BodyHandle) -> Result<(), SceneError> {
+        if matches!(self, Self::Pose(..)) {
+            pin_joints(scene, handle)?;
+        }
+        let body = scene.body_mut(handle)?;
+        match self {
+            Self::Kind(BodyKind::Fixed) => {
+                (body.kind, body.linear_velocity, body.angular_velocity) = (BodyKind::Fixed, Vec3::ZERO, Vec3::ZERO);
+            }
+            Self::Kind(kind) => body.kind = kind,
+            Self::Pose(position, rotation) => (body.position, body.rotation) = (position, rotation),
+            Self::LinearVelocity(velocity) => body.linear_velocity = velocity,
+            Self::AngularVelocity(spin) => body.angular_velocity = spin,
+            Self::Mass(mass) => body.mass = Some(mass),
+            Self::CenterOfMass(center) => body.center_of_mass = Some(center),
+            Self::Inertia(inertia) => body.inertia = Some(inertia),
+            Self::ComputeMass => (body.mass, body.center_of_mass, body.inertia) = (None, None, None),
+            Self::ResetMass => {
+                let MassProperties { mass, center_of_mass, inertia, .. } = MassProperties::default();
+                (body.mass, body.center_of_mass, body.inertia) = (Some(mass), Some(center_of_mass), Some(inertia));
+            }
+            Self::Sleep(rule) => body.sleep = Some(rule),
+            Self::Merge(rule) => body.merge = Some(rule),
+        }
+        Ok(())
+    }
+
+    fn make(self, sim: &mut Simulation, body: BodyHandle) -> Option<Result<(), Error>> {
+        Some(match self {
+            Self::Kind(_) => return None,
+            Self::Pose(position, rotation) => sim.set_pose(.., body, (position, rotation)),
+            Self::LinearVelocity(velocity) => sim.set_linear_velocity(.., body, velocity),
+            Self::AngularVelocity(spin) => sim.set_angular_velocity(.., body, spin),
+            Self::Mass(mass) => sim.set_mass(.., body, mass),
+            Self::CenterOfMass(center) => sim.set_center_of_mass(.., body, center),
+            Self::Inertia(inertia) => sim.set_inertia(.., body, inertia),
+            Self::ComputeMass => sim.recompute_mass(.., body),
+            Self::ResetMass => sim.reset_mass(.., body),
+            Self::Sleep(rule) => sim.set_sleep(.., body, rule),
+            Self::Merge(rule) => sim.set_merge(.., body, rule),
+        })
+    }
+}
+
+impl Edit {
+    /// Changes how the scene starts.
+    pub fn describe(&self, scene: &mut Scene) -> Result<(), SceneError> {
+        match *self {
+            Self::Body(body, edit) => edit.describe(scene, body)?,
+            Self::Collider(handle, ref collider) => *scene.collider_mut(handle)? = (**collider).clone(),
+            Self::Assembly(ref name, shift, turn) => scene.transform_assembly(name, shift, turn)?,
+            Self::Command(axis, kind, value) => {
+                let motor = &mut scene.joint_mut(axis.joint)?.axes[axis.index].motor;
+                *match kind {
+                    ActuatorKind::Position => &mut motor.target_position,
+                    ActuatorKind::Velocity => &mut motor.target_velocity,
+                    _ => &mut motor.effort,
+                } = value;
+            }
+            Self::JointPosition(axis, value) => scene.joint_mut(axis.joint)?.axes[axis.index].start_position = value,
+        }
+        Ok(())
+    }
+
+    /// Changes every environment of a simulation of the scene as it was. Nothing means that no call does that.
+    pub fn make(&self, sim: &mut Simulation, before: &Scene) -> Option<Result<(), Error>> {
+        Some(match *self {
+            Self::Body(body, edit) => return edit.make(sim, body),
+            Self::Collider(handle, ref new) => {
+                let old = before.collider(handle).ok()?;
+                let with = |change: fn(&mut Collider, &Collider)| {
+                    let mut changed = old.clone();
+                    change(&mut changed, new);
+                    changed == **new
+                };
+                if with(|own, new| own.friction = new.friction) {
+                    sim.set_friction(.., handle, new.friction)
+                } else if with(|own, new| own.restitution = new.restitution) {
+                    sim.set_restitution(.., handle, new.restitution)
+                } else if with(|own, new| own.rolling_resistance = new.rolling_resistance) {
+                    sim.set_rolling_resistance(.., handle, new.rolling_resistance)
+                } else if with(|own, new| own.density = new.density) {
+                    sim.set_density(.., handle, new.density?)
+                } else {
+                    return None;
+                }
+            }
+            Self::Assembly(..) => return None,
+            Self::Command(axis, ActuatorKind::Position, value) => sim.set_target_position(.., axis, value),
+            Self::Command(axis, ActuatorKind::Velocity, value) => sim.set_target_velocity(.., axis, value),
+            Self::Command(axis, _, value) => sim.set_motor_effort(.., axis, value),
+            Self::JointPosition(axis, value) => sim.set_joint_position(.., axis, value),
+        })
+    }
+}

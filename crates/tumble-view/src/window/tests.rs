@@ -1,0 +1,233 @@
+//! The viewer's frames under made-up input, with no window.
+
+use super::Viewer;
+use super::app::Studio;
+use super::edit::{BodyEdit, Edit};
+use super::handles::{ARM, Tool};
+use super::overlays::{ellipsoid, rest_color};
+use super::tree::{Selection, Tree};
+use eframe::egui::{self, Color32, Event, Key, Modifiers, PointerButton, Pos2, Rect, Shape, vec2};
+use std::sync::LazyLock;
+use tumble::glam::{Quat, Vec3, vec3};
+use tumble::{Body, BodyHandle, BodyKind, Collider, Gpu, Joint, Motor, Query, Scene, Sleep};
+
+struct User {
+    studio: Studio,
+    context: egui::Context,
+    time: f64,
+    shapes: Vec<Shape>,
+}
+
+/// A box of 2 kg on the ground, and an assembly with a servo.
+fn scene() -> (Scene, BodyHandle) {
+    let (mut scene, mut door) = (tumble::catalogue::ground(), Scene::new());
+    let body =
+        Body::dynamic().name("crate").position(0.5 * Vec3::Y).mass(2.0).collider(Collider::cuboid(0.8, 0.5, 0.3));
+    let handle = scene.add_body(body);
+    let leaf = door.add_body(Body::dynamic().name("leaf").mass(1.0).collider(Collider::cuboid(0.3, 0.3, 0.3)));
+    let hinge =
+        door.add_joint(Joint::revolute(None, leaf, Vec3::Y).name("hinge").motor(Motor::position(0.0, 50.0, 5.0)));
+    door.actuators.push(tumble::Actuator::position(hinge));
+    scene.add_assembly("door", &door, vec3(-3.0, 1.0, 0.0), Quat::IDENTITY).unwrap();
+    (scene, handle)
+}
+
+impl User {
+    fn new(viewer: Viewer) -> Self {
+        static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap());
+        let studio = Studio::new(&GPU, viewer).unwrap();
+        let mut user = Self { studio, context: egui::Context::default(), time: 0.0, shapes: Vec::new() };
+        user.wait(2, 0.0);
+        user
+    }
+
+    fn frame(&mut self, seconds: f64, events: Vec<Event>) {
+        self.time += seconds;
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1000.0, 800.0)));
+        let input = egui::RawInput { screen_rect, time: Some(self.time), events, ..Default::default() };
+        let mut output = self.context.run_ui(input, |ui| self.studio.frame(ui, &mut |_, _| egui::TextureId::User(0)));
+        output.textures_delta.clear();
+        self.shapes = output.shapes.into_iter().map(|clipped| clipped.shape).collect();
+    }
+
+    fn wait(&mut self, frames: usize, seconds: f64) {
+        (0..frames).for_each(|_| self.frame(seconds, Vec::new()));
+    }
+
+    fn press(&mut self, key: Key, modifiers: Modifiers) {
+        let event = |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
+        self.frame(0.0, vec![event(true), event(false)]);
+    }
+
+    fn button(&mut self, pos: Pos2, pressed: bool) {
+        self.frame(0.0, vec![Event::PointerMoved(pos)]);
+        self.frame(
+            0.0,
+            vec![Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE }],
+        );
+    }
+
+    fn drag(&mut self, from: Pos2, to: Pos2) {
+        self.button(from, true);
+        self.button(to, false);
+        self.wait(1, 0.0);
+    }
+
+    /// The nth place at which exactly this is written.
+    fn text(&self, wanted: &str, nth: usize) -> Pos2 {
+        let mut found = self.shapes.iter().filter_map(|shape| match shape {
+            Shape::Text(text) if text.galley.text() == wanted => Some(text.visual_bounding_rect().center()),
+            _ => None,
+        });
+        found.nth(nth).unwrap_or_else(|| panic!("{wanted:?} is not shown"))
+    }
+
+    fn click(&mut self, wanted: &str) {
+        self.drag(self.text(wanted, 0), self.text(wanted, 0));
+    }
+
+    /// Types into the field that shows a text.
+    fn enter(&mut self, at: Pos2, text: &str) {
+        self.drag(at, at);
+        self.frame(0.0, vec![Event::Text(text.into())]);
+        self.press(Key::Enter, Modifiers::NONE);
+        self.wait(1, 0.0);
+    }
+
+    fn seen(&self, point: Vec3) -> Pos2 {
+        self.studio.lens.unwrap().project(point).unwrap()
+    }
+
+    /// Drags the knob at the end of an arm from a centre.
+    fn slide(&mut self, center: Vec3, way: Vec3, length: f32) {
+        let knob = center + way * ARM * self.studio.lens.unwrap().scale_at(center);
+        self.drag(self.seen(knob), self.seen(knob + length * way));
+    }
+
+    fn dots(&self, color: Color32) -> usize {
+        self.shapes.iter().filter(|shape| matches!(shape, Shape::Circle(dot) if dot.fill == color)).count()
+    }
+}
+
+#[test]
+fn it_keeps_real_time_at_any_frame_rate_and_pauses_steps_and_resets() {
+    let mut user = User::new(Viewer::new(scene().0));
+    user.wait(2, 0.02);
+    for (frames, seconds) in [(30, 0.004), (3, 0.1)] {
+        let before = user.studio.session.seconds();
+        user.wait(frames, seconds);
+        assert!((user.studio.session.seconds() - before - frames as f64 * seconds).abs() <= 1.0 / 60.0);
+    }
+    user.press(Key::Space, Modifiers::NONE);
+    let paused_at = user.studio.session.seconds();
+    user.wait(2, 5.0);
+    user.click("Step");
+    assert!((user.studio.session.seconds() - paused_at - 1.0 / 60.0).abs() < 1e-6);
+    user.press(Key::R, Modifiers::NONE);
+    assert_eq!(user.studio.session.seconds(), 0.0);
+}
+
+#[test]
+fn the_pointer_lifts_a_body_in_the_chosen_environment_alone() {
+    let (scene, body) = scene();
+    let mut user = User::new(Viewer::new(scene).envs(3));
+    user.enter(user.text("0", 0), "2");
+    let (from, to) = (user.seen(vec3(0.0, 1.0, 0.0)), user.seen(vec3(0.0, 2.0, 0.0)));
+    user.button(from, true);
+    user.frame(0.0, vec![Event::PointerMoved(to)]);
+    user.wait(25, 1.0 / 30.0);
+    let state = user.studio.session.sim.read().unwrap();
+    let heights = [0, 2].map(|env| state.body(env, body).unwrap().position.y);
+    assert!((heights[0] - 0.5).abs() < 0.01 && (heights[1] - 1.5).abs() < 0.15, "{heights:?}");
+    assert!(!user.studio.session.has_unsaved_edits);
+}
+
+#[test]
+fn fields_and_handles_change_the_simulation_and_the_saved_scene_alike() {
+    let ((scene, body), folder) = (scene(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("edited.toml");
+    let mut user = User::new(Viewer::new(scene).paused(true).save_path(&path));
+    let at = user.seen(vec3(0.0, 0.5, 0.3));
+    user.drag(at, at);
+    assert_eq!(user.studio.selection, Some(Selection::Body(body)));
+
+    let beside = |user: &User, label, nth| user.text(label, nth).to_vec2().y;
+    let first_field = user.text("dynamic", 0).x - 8.0;
+    user.enter(egui::pos2(first_field, beside(&user, "Mass", 1)), "7");
+    user.enter(egui::pos2(first_field, beside(&user, "Spin, °/s", 0)), "180");
+    user.enter(egui::pos2(first_field, beside(&user, "Friction", 0)), "0.9");
+    user.slide(0.5 * Vec3::Y, Vec3::Y, 0.5);
+    user.studio.handles.tool = Tool::CenterOfMass;
+    user.wait(1, 0.0);
+    let center = user.studio.session.state(Some(body)).position;
+    user.slide(center, Vec3::X, 0.2);
+    user.studio.handles.tool = Tool::Inertia;
+    user.wait(1, 0.0);
+    let own = user.studio.session.mass(body).unwrap();
+    let ((radii, axes), center) = (ellipsoid(&own), center + own.center_of_mass);
+    user.drag(user.seen(center + axes * Vec3::Z * radii.z), user.seen(center + axes * Vec3::Z * (radii.z + 0.3)));
+    user.press(Key::S, Modifiers::COMMAND);
+    assert_eq!(user.studio.problem, None);
+
+    let saved = Scene::load(&path).unwrap();
+    let (handle, live) = (saved.find_body("crate").unwrap(), user.studio.session.state(Some(body)));
+    let (described, own) = (saved.body(handle).unwrap(), user.studio.session.mass(body).unwrap());
+    assert!(
+        live.position.abs_diff_eq(Vec3::Y, 0.03) && described.position.abs_diff_eq(live.position, 1e-5),
+        "{live:?}"
+    );
+    assert!(live.angular_velocity.abs_diff_eq(std::f32::consts::PI * Vec3::X, 1e-5));
+    assert_eq!((own.mass, described.mass, described.angular_velocity), (7.0, Some(7.0), live.angular_velocity));
+    assert!(own.center_of_mass.abs_diff_eq(0.2 * Vec3::X, 0.02), "{own:?}");
+    assert!(ellipsoid(&own).0.abs_diff_eq(radii + 0.3 * Vec3::Z, 0.03), "{own:?}");
+    assert!(saved.mass_properties(handle).unwrap().inertia.abs_diff_eq(own.inertia, 1e-4));
+    assert_eq!(saved.collider(saved.colliders_of(handle).unwrap()[0]).unwrap().friction, 0.9);
+
+    user.click("Compute");
+    assert!((user.studio.session.mass(body).unwrap().mass - 960.0).abs() < 0.01);
+    user.drag(user.text("Reset", 1), user.text("Reset", 1));
+    assert_eq!(user.studio.session.mass(body).unwrap().mass, 1.0);
+    user.click("fixed");
+    let fixed = user.studio.session.state(Some(body));
+    assert_eq!((fixed.kind(), fixed.angular_velocity), (BodyKind::Fixed, Vec3::ZERO));
+    assert!(fixed.position.abs_diff_eq(live.position, 1e-5));
+}
+
+#[test]
+fn an_assembly_moves_with_its_anchors_and_a_slider_turns_its_servo() {
+    let (scene, _) = scene();
+    let (leaf, hinge) = (scene.find_body("door/leaf").unwrap(), scene.find_joint("door/hinge").unwrap());
+    let rows = Vec::from_iter(Tree::of(&scene).rows.iter().map(|row| (row.depth, row.item.label(&scene))));
+    let expected = [(0, "door"), (1, "door/leaf"), (2, "cuboid"), (0, "cuboid"), (0, "crate"), (1, "cuboid")];
+    assert_eq!(rows, expected.map(|(depth, label)| (depth, label.to_owned())));
+    let mut user = User::new(Viewer::new(scene));
+    user.click("door");
+    user.slide(vec3(-3.0, 1.0, 0.0), Vec3::Y, 0.5);
+    user.enter(user.text("door/hinge", 0) - vec2(60.0, 0.0), "45");
+    user.wait(12, 0.1);
+    let angle = user.studio.session.sim.query(0, &Query::joint_states(hinge)).unwrap().values()[0].position;
+    assert!((angle.to_degrees() - 45.0).abs() < 1.0, "{angle}");
+    assert!(user.studio.session.state(Some(leaf)).position.abs_diff_eq(vec3(-3.0, 1.5, 0.0), 0.04));
+}
+
+#[test]
+fn a_refused_edit_changes_nothing_and_overlays_show_contacts_and_rest() {
+    let (scene, body) = scene();
+    let mut user = User::new(Viewer::new(scene.clone()));
+    let session = &mut user.studio.session;
+    assert!(session.apply(&Edit::Body(body, BodyEdit::Mass(0.0))).unwrap_err().to_string().contains("mass"));
+    assert!(session.save("scene.xml".as_ref()).is_err());
+    assert!(session.scene == scene && session.mass(body).unwrap().mass == 2.0);
+
+    session.apply(&Edit::Body(body, BodyEdit::Sleep(Sleep::on()))).unwrap();
+    for overlay in ["Bounding boxes", "Contacts", "Joint frames", "Inertia ellipsoids", "Centres of mass"] {
+        user.click(overlay);
+    }
+    user.wait(2, 0.02);
+    assert_eq!([Color32::RED, Color32::DARK_RED, Color32::MAGENTA].map(|color| user.dots(color)), [2, 0, 1]);
+    user.studio.session.sim.step(60).unwrap();
+    user.wait(1, 0.02);
+    assert_eq!([Color32::RED, Color32::DARK_RED].map(|color| user.dots(color)), [1, 1]);
+    assert_eq!(rest_color(&user.studio.session.state(Some(body))), Color32::DARK_RED);
+    assert_eq!(user.studio.problem, None);
+}
