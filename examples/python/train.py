@@ -57,18 +57,6 @@ RECIPES = {
         },
         options={"include_cfrc_ext_in_observation": False},
     ),
-    "quadruped": Recipe(
-        "Tumble/Quadruped-v0",
-        envs=1024,
-        steps=20_000_000,
-        ppo={
-            "n_steps": 24,
-            "batch_size": 4096,
-            "n_epochs": 4,
-            "learning_rate": 1e-3,
-            "policy_kwargs": network(128, -1),
-        },
-    ),
 }
 
 

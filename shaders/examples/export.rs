@@ -8,10 +8,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     std::fs::create_dir_all(&folder)?;
     for (index, variant) in Variant::samples().enumerate() {
         for module in Module::all_for(variant) {
-            let is_jointed =
-                variant.features.has_joints() || module.name().ends_with("trees") || module.name().ends_with("joints");
-            let mark = if is_jointed { "-jointed" } else { "" };
-            let name = format!("{}-{index}{mark}.wgsl", module.name().replace("::", "-"));
+            let name = format!("{}-{index}.wgsl", module.name().replace("::", "-"));
             std::fs::write(folder.join(name), compose(module, variant)?)?;
         }
     }

@@ -1,7 +1,7 @@
 //! Finds an adapter, or installs a software one.
 
 use crate::PRODUCT;
-use crate::shell::{Packages, cargo, install, json_from, run, target_dir, which};
+use crate::shell::{Packages, cache_dir, cargo, conda_install, install, json_from, run, target_dir};
 use anyhow::{Context, Result, ensure};
 use std::env::{self, consts::EXE_SUFFIX};
 use std::ffi::OsString;
@@ -107,16 +107,10 @@ impl Driver {
 
     /// conda-forge's lavapipe, if it is in the cache or there is a tool to install it with.
     fn conda_forge(&self) -> Result<Option<Self>> {
-        let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
-        let prefix = cache.context("there is no home folder")?.join("tumble/lavapipe");
-        if lavapipe_manifest(&prefix).is_none() {
-            let Some(tool) = which(&["micromamba", "mamba", "conda"]) else { return Ok(None) };
-            eprintln!(
-                "No GPU was found. Installing the software driver lavapipe from conda-forge into {}",
-                prefix.display()
-            );
-            let create = ["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"];
-            run(Command::new(tool).args(create).arg(&prefix).args(["mesa-lavapipe", "libvulkan-loader"]))?;
+        let (prefix, packages) = (cache_dir()?.join("lavapipe"), ["mesa-lavapipe", "libvulkan-loader"]);
+        let what = "the software driver lavapipe, as no GPU was found,";
+        if lavapipe_manifest(&prefix).is_none() && !conda_install(what, &prefix, &packages)? {
+            return Ok(None);
         }
         let mut driver = self.with_manifest(lavapipe_manifest(&prefix).context("the package has no driver manifest")?);
         if !driver.works() {

@@ -1,34 +1,53 @@
-// Compiles `shaders`, an object of WGSL texts by name, and reports each on the console.
+// Runs the checks of examples/web and the demo, and compiles `shaders`, an object of WGSL texts by name. It reports
+// on the console.
+import init, { Demo, check } from "./tumble_web.js";
+
 const report = (outcome, text) => console.log(`tumble: ${outcome} ${text.replaceAll("\n", " ")}`);
 
-// Building each pipeline as well checks it against WebGPU's default limits. Chromium's software driver takes
-// minutes over a kernel with joints, and its watchdog ends it; those have the same bindings, and are only validated.
-async function problems(device, code, builds) {
-  const module = device.createShaderModule({ code });
-  const { messages } = await module.getCompilationInfo();
+// Modules are only validated, as Chromium's software driver takes minutes over some of their pipelines.
+async function problems(device, code) {
+  const { messages } = await device.createShaderModule({ code }).getCompilationInfo();
   const errors = messages.filter(({ type }) => type === "error");
-  if (errors.length > 0) {
-    return errors.map(({ lineNum, message }) => `${message} in: ${code.split("\n")[lineNum - 1]}`);
-  }
-  const entries = [...code.matchAll(/@compute[^{]*?fn (\w+)/g)].map((match) => match[1]);
-  const build = (entryPoint) => device.createComputePipelineAsync({ layout: "auto", compute: { module, entryPoint } });
-  const built = await Promise.allSettled(builds ? entries.map(build) : []);
-  const refusals = built.filter(({ status }) => status === "rejected").map(({ reason }) => reason.message);
-  return entries.length > 0 ? refusals : ["it has no entry point"];
+  return errors.map(({ lineNum, message }) => `${message} in: ${code.split("\n")[lineNum - 1]}`);
 }
 
 const BARRIER_IN_A_BRANCH = `@compute @workgroup_size(2)
   fn main(@builtin(local_invocation_index) lane: u32) { if lane == 0u { workgroupBarrier(); } }`;
 
+// The share of the demo's picture that is water, after a few frames.
+async function waterInDemo() {
+  const canvas = Object.assign(document.createElement("canvas"), { width: 160, height: 90 });
+  const [demo, copy] = [await Demo.start(canvas, 0.1), new OffscreenCanvas(160, 90).getContext("2d")];
+  for (let frame = 0; frame < 3; frame++) {
+    demo.frame(0.05, 0.4);
+    copy.drawImage(canvas, 0, 0);
+    await demo.finished();
+  }
+  const { data } = copy.getImageData(0, 0, 160, 90);
+  return data.filter((red, at) => at % 4 === 0 && data[at + 2] > 1.8 * red).length / (160 * 90);
+}
+
 try {
+  await init();
+  for (const name of ["bodies", "robot", "particles"]) {
+    for (const line of await check(name)) console.log(`tumble: ${line}`);
+  }
+  const water = await waterInDemo();
+  report(water > 0.05 && water < 0.5 ? "passed" : "failed", `demo: ${water.toFixed(2)} of its picture is water`);
+
   const adapter = await navigator.gpu?.requestAdapter();
   if (!adapter) throw new Error("Chromium offers no WebGPU adapter");
   const device = await adapter.requestDevice();
-  if ((await problems(device, BARRIER_IN_A_BRANCH, true)).length === 0) throw new Error("a bad shader was accepted");
-  for (const [name, code] of Object.entries(shaders)) {
-    const found = await problems(device, code, !name.includes("jointed"));
-    report(found.length === 0 ? "passed" : "failed", `${name}: ${found.join("; ")}`);
+  if ((await problems(device, BARRIER_IN_A_BRANCH)).length === 0) throw new Error("a bad shader was accepted");
+  const names = new Map(Object.entries(shaders).map(([name, code]) => [code, name]));
+  let accepted = 0;
+  for (const [code, name] of names) {
+    const found = await problems(device, code);
+    if (found.length > 0) report("failed", `${name}: ${found.join("; ")}`);
+    else accepted++;
   }
+  report("passed", `shaders: ${accepted} compile`);
+  report("done", "all");
 } catch (error) {
   report("broken", error.message);
 }

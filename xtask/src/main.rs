@@ -8,6 +8,8 @@ mod python;
 mod shell;
 mod test;
 mod usd;
+mod web;
+mod window;
 
 use adapter::{Driver, Profile};
 use anyhow::Result;
@@ -24,7 +26,9 @@ const USAGE: &str = "usage: cargo xtask TASK
   lint                     run rustfmt, clippy, ruff and mypy
   wheel                    build the Python wheel, and try it and `pip install` in new environments
   usd [FILE...]            check the USD reader, on any further stages too, and written runs against usd-core
-  browser                  compile every shader in headless Chromium
+  web                      build the browser's demo, and serve it
+  browser                  run bodies, a robot, particles and that demo in headless Chromium, and compile every shader
+  window                   use the viewer and the embedding example on a virtual X display
   bench [FILTER...]        run the criterion benchmarks
   compare [SCENE...]       run the benchmarks beside Rapier, Nexus, MuJoCo and SPlisHSPlasH
   models [FILE...]         measure packaged MJCF models, and any others, against MuJoCo
@@ -41,7 +45,7 @@ fn demo() -> Result<()> {
 }
 
 fn lint() -> Result<()> {
-    for manifest in ["Cargo.toml", RAPIER_MANIFEST] {
+    for manifest in ["Cargo.toml", RAPIER_MANIFEST, web::BINDGEN_MANIFEST] {
         run(cargo().args(["fmt", "--all", "--check", "--manifest-path", manifest]))?;
         let clippy = ["clippy", "--workspace", "--all-targets", "--target-dir", "target", "--manifest-path", manifest];
         run(cargo().args(clippy).args(["--", "--deny", "warnings"]))?;
@@ -68,6 +72,8 @@ fn main() -> ExitCode {
             files.map_err(Into::into).and_then(|files| shell::in_root(|| usd::check(&files)))
         }
         ["browser"] => shell::in_root(browser::check),
+        ["web"] => shell::in_root(web::demo),
+        ["window"] => shell::in_root(window::check),
         ["bench", ref rest @ ..] => shell::in_root(|| bench(rest)),
         ["compare", ref scenes @ ..] => shell::in_root(|| compare::run(scenes)),
         ["models", ref files @ ..] => {

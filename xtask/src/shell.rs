@@ -119,3 +119,32 @@ pub fn python_environment_at(folder: &Path, requirements: &[&str]) -> Result<Pat
     std::fs::write(stamp, requirements.join(" "))?;
     Ok(python)
 }
+
+/// Where programs that are too large for `target` are kept.
+pub fn cache_dir() -> Result<PathBuf> {
+    let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+    Ok(chosen.or_else(|| Some(std::env::home_dir()?.join(".cache"))).context("there is no home folder")?.join("tumble"))
+}
+
+/// Installs from conda-forge, saying so first. Returns whether there is a tool to do that with.
+pub fn conda_install(what: &str, prefix: &Path, packages: &[&str]) -> Result<bool> {
+    let Some(tool) = which(&["micromamba", "mamba", "conda"]) else { return Ok(false) };
+    eprintln!("Installing {what} from conda-forge into {}", prefix.display());
+    let create = ["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"];
+    run(Command::new(tool).args(create).arg(prefix).args(packages)).map(|()| true)
+}
+
+/// A program that is ended when this is dropped.
+pub struct Running(pub std::process::Child);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Result<Self> {
+        command.spawn().map(Self).with_context(|| format!("cannot start `{}`", describe(command)))
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        drop((self.0.kill(), self.0.wait()));
+    }
+}

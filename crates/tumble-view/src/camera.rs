@@ -48,6 +48,7 @@ pub(crate) struct Shot {
     pub target: Vec3,
     pub distance: f32,
     pub azimuth: f32,
+    #[cfg_attr(not(feature = "window"), expect(dead_code))]
     pub elevation: f32,
     /// Right, up and back, as the picture has them.
     pub axes: [Vec3; 3],

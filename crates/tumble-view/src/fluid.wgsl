@@ -6,8 +6,8 @@
 // As in `camera.rs`.
 const NEAR = 0.01;
 const FLUID = vec3f(0.03, 0.25, 0.6);
-// To each side of a pixel.
-const TAPS = 6;
+// To each side of a pixel. Skipping pixels instead would leave a comb in the slopes.
+const MOST_TAPS = 40.0;
 // In radii of a ball: how far smoothing reaches, and the largest step in distance that it crosses.
 const REACH = 2.5;
 const CLIFF = 4.0;
@@ -39,12 +39,14 @@ fn smoothed(pixel: vec2f, way: vec2f) -> vec4f {
     }
     let pixels = REACH * view.fluid_radius * 0.5 * f32(textureDimensions(distances).y) / (own * length(view.top_edge));
     var sum = vec2f(own, 1.0);
-    for (var tap = 1; tap <= TAPS; tap++) {
-        let share = f32(tap) / f32(TAPS);
+    let taps = clamp(pixels, 1.0, MOST_TAPS);
+    for (var tap = 1.0; tap <= taps; tap += 1.0) {
+        let share = tap / taps;
         // Taps count in pairs, or a slope would bend at its edges.
-        let pair = vec2f(distance_at(pixel + way * round(share * pixels)), distance_at(pixel - way * round(share * pixels)));
-        let is_near = all(abs(pair - own) < vec2f(CLIFF * view.fluid_radius)) && all(pair != vec2f());
-        sum += vec2f(pair.x + pair.y, 2.0) * exp(-2.0 * share * share) * f32(is_near);
+        let pair = vec2f(distance_at(pixel + way * tap), distance_at(pixel - way * tap));
+        let step = max(abs(pair.x - own), abs(pair.y - own)) / (CLIFF * view.fluid_radius);
+        let weight = (1.0 - share * share) * saturate(1.0 - step * step) * f32(all(pair != vec2f()));
+        sum += vec2f(pair.x + pair.y, 2.0) * weight * weight;
     }
     return vec4f(sum.x / sum.y);
 }

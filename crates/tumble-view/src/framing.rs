@@ -114,7 +114,9 @@ impl Grid {
         let Subject { turn, whole: [low, high], .. } = self.subject;
         let last = self.across * (self.columns - 1) as f32 + self.down * ((self.count - 1) / self.columns) as f32;
         let last = turn.inverse() * last;
-        self.corners([low + last.min(Vec3::ZERO), high + last.max(Vec3::ZERO)])
+        // With most of the ground's tiles.
+        let rim = Vec3::new(0.1, 0.0, 0.1) * self.across.length();
+        self.corners([low + last.min(Vec3::ZERO) - rim, high + last.max(Vec3::ZERO) + rim])
     }
 
     fn corners(&self, [low, high]: Bounds) -> (Vec3, [Vec3; 8]) {

@@ -71,7 +71,7 @@ impl Studio {
         self.note(outcome);
         Panel::top("controls").show(ui, |ui| ui.horizontal_wrapped(|ui| self.controls(ui)));
         Panel::bottom("status").show(ui, |ui| ui.horizontal(|ui| self.status(ui)));
-        Panel::left("scene").default_size(260.0).show(ui, |ui| self.sidebar(ui));
+        Panel::left("scene").default_size(300.0).show(ui, |ui| self.sidebar(ui));
         Panel::right("inspector").default_size(320.0).show(ui, |ui| {
             egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| match self.selection.clone() {
                 Some(selection) => {

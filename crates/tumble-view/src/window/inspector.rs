@@ -6,7 +6,7 @@ use super::overlays::rest_color;
 use super::session::Session;
 use super::tree::Selection;
 use crate::stage::usual_color;
-use eframe::egui::{DragValue, Grid, Ui};
+use eframe::egui::{DragValue, Grid, Sense, Ui};
 use tumble::glam::{EulerRot, Quat, Vec3};
 use tumble::{BodyHandle, BodyKind, Collider, ColliderHandle, Error, Merge, Sleep};
 
@@ -33,7 +33,8 @@ fn amount(ui: &mut Ui, label: &str, value: &mut f32) -> bool {
 }
 
 fn vector(ui: &mut Ui, label: &str, value: Vec3, speed: f32) -> Option<Vec3> {
-    let mut parts = value.to_array();
+    // Adding zero rids a zero of its sign.
+    let mut parts = (value + 0.0).to_array();
     let changes = row(ui, label, |ui| parts.each_mut().map(|part| field(ui, part, speed)));
     changes.contains(&true).then_some(parts.into())
 }
@@ -100,7 +101,8 @@ fn body(ui: &mut Ui, session: &mut Session, handle: BodyHandle, speed: f32) -> R
     let (body, settings) = (session.scene.body(handle)?, &session.scene.settings);
     let rest = [["awake", "asleep"], ["merged", "merged and asleep"]];
     ui.horizontal(|ui| {
-        ui.colored_label(rest_color(&state), "⏺");
+        let (spot, _) = ui.allocate_exact_size([10.0; 2].into(), Sense::hover());
+        ui.painter().rect_filled(spot, 5.0, rest_color(&state));
         ui.label(rest[usize::from(state.is_merged())][usize::from(state.is_asleep())]);
     });
     section(ui, "Motion", |ui| {

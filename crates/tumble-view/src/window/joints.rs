@@ -45,6 +45,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Result<Vec<Edit>, Error> {
     let (states, mut edits) = (session.sim.query(session.env, &Query::joint_states(handles))?, Vec::new());
     let held = session.keyframe.as_deref().and_then(|name| scene.keyframes().find(|(own, _)| *own == name));
     let original = session.sim.groups()[0].scene();
+    ui.spacing_mut().slider_width = 80.0;
     let area = ScrollArea::both().id_salt("joints").max_height(0.5 * ui.available_height());
     area.show_rows(ui, ui.spacing().interact_size.y, axes.len(), |ui, shown| {
         for (&(axis, joint), state) in axes[shown.clone()].iter().zip(&states.values()[shown]) {
@@ -58,16 +59,13 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Result<Vec<Edit>, Error> {
                 [0, 1].map(|end| if own.limits[end].is_finite() { own.limits[end] } else { [-reach, reach][end] });
             let (value, [low, high], scale, suffix) = match kind {
                 None => (state.position, ends, scale, unit.into()),
-                Some(ActuatorKind::Position) => (own.motor.target_position, ends, scale, format!("{unit} target")),
+                Some(ActuatorKind::Position) => (own.motor.target_position, ends, scale, unit.into()),
                 Some(ActuatorKind::Velocity) => {
                     (own.motor.target_velocity, [-FASTEST, FASTEST], scale, format!("{unit}/s"))
                 }
-                Some(_) => (
-                    own.motor.effort,
-                    [-1.0, 1.0].map(|side| side * strongest(scene, joint, axis)),
-                    1.0,
-                    " effort".into(),
-                ),
+                Some(_) => {
+                    (own.motor.effort, [-1.0, 1.0].map(|side| side * strongest(scene, joint, axis)), 1.0, String::new())
+                }
             };
             // A keyframe's command holds until the slider has been moved.
             let is_untouched = original.joint(axis.joint).is_ok_and(|first| first.axes[axis.index].motor == own.motor);
@@ -76,8 +74,9 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Result<Vec<Edit>, Error> {
                 scale * commands.find(|&(at, own, _)| at == axis && Some(own) == kind).map_or(value, |own| own.2);
             let name = joint.name.clone().unwrap_or_else(|| format!("joint{}", axis.joint.index()));
             let name = if joint.axes.len() > 1 { format!("{name}[{}]", axis.index) } else { name };
+            let meaning = kind.map_or("Its position".into(), |kind| format!("Its motor's {} command", kind.name()));
             let slider = Slider::new(&mut shown, scale * low..=scale * high).clamping(SliderClamping::Edits);
-            if ui.add(slider.suffix(suffix).text(name)).changed() {
+            if ui.add(slider.suffix(suffix).text(name)).on_hover_text(meaning).changed() {
                 let value = shown / scale;
                 edits.push(kind.map_or(Edit::JointPosition(axis, value), |kind| Edit::Command(axis, kind, value)));
             }

@@ -1,0 +1,70 @@
+//! Uses the viewer and the embedding example in real windows, on a virtual X display.
+
+use crate::PRODUCT;
+use crate::adapter::{Driver, Profile};
+use crate::shell::{Packages, Running, cargo, install, json_from, run, target_dir, which};
+use anyhow::{Context, Result, ensure};
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+const X11: Packages = Packages {
+    what: "a virtual X display",
+    apt: &["xvfb", "xdotool", "libxkbcommon-x11-0", "libxcursor1", "libxi6", "libx11-xcb1"],
+    dnf: &["xorg-x11-server-Xvfb", "xdotool", "libxkbcommon-x11", "libXcursor", "libXi"],
+    pacman: &["xorg-server-xvfb", "xdotool", "libxkbcommon-x11", "libxcursor", "libxi"],
+};
+const PATIENCE: Duration = Duration::from_secs(180);
+/// It fills the middle of the picture.
+const SCENE: &str = "version = 1\n[[body]]\ncollider = { shape = \"ball\", radius = 1 }\n";
+
+pub fn check() -> Result<()> {
+    if which(&["Xvfb"]).and(which(&["xdotool"])).is_none() {
+        install(&X11)?;
+    }
+    let (driver, folder) = (Driver::find(Profile::Test)?, tempfile::tempdir()?);
+    run(cargo().args(["build", "--examples"]).args(PRODUCT))?;
+    // It picks a free display, and prints its number when it is ready.
+    let arguments = ["-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset"];
+    let mut server = Running::start(Command::new("Xvfb").args(arguments).stdout(Stdio::piped()))?;
+    let number = BufReader::new(server.0.stdout.take().context("Xvfb has no output")?).lines().next();
+    let display = format!(":{}", number.context("Xvfb did not start")??);
+
+    let mut embed = driver.apply(Command::new(target_dir()?.join("debug/examples/embed")));
+    let output = embed.arg("120").env("DISPLAY", &display).stderr(Stdio::inherit()).output()?;
+    let summary = String::from_utf8(output.stdout)?;
+    ensure!(output.status.success() && summary.starts_with("49 of 49 balls"), "the embedding example says: {summary}");
+    drag_and_save(&driver, &display, folder.path())?;
+    println!("in real windows:\n2 passed, 0 failed");
+    Ok(())
+}
+
+/// Drags the paused ball upwards and saves, until the saved scene shows it. No event tells when a frame is done.
+fn drag_and_save(driver: &Driver, display: &str, folder: &Path) -> Result<()> {
+    let (scene, saved) = (folder.join("ball.toml"), folder.join("ball.edited.toml"));
+    std::fs::write(&scene, SCENE)?;
+    let mut viewer = Running::start(driver.tumble().args(["view", "--paused"]).arg(&scene).env("DISPLAY", display))?;
+    let user = |script: &str| {
+        run(Command::new("xdotool").args(script.split(' ')).env("DISPLAY", display).stdout(Stdio::null()))
+    };
+    let started = Instant::now();
+    loop {
+        ensure!(viewer.0.try_wait()?.is_none(), "the viewer has ended");
+        ensure!(started.elapsed() < PATIENCE, "the viewer saved no moved ball");
+        std::thread::sleep(Duration::from_secs(1));
+        if user("search --onlyvisible --name Tumble windowfocus").is_err() {
+            continue;
+        }
+        user(
+            "mousemove 560 480 sleep 1 mousedown 1 sleep 1 mousemove 560 460 sleep 1 mousemove 560 420 sleep 1 mouseup 1",
+        )?;
+        user("sleep 1 key ctrl+s sleep 1")?;
+        if saved.exists() {
+            let report = json_from(driver.tumble().args(["inspect", "--json"]).arg(&saved))?;
+            if report["bodies"][0]["position"][1].as_f64() > Some(0.1) {
+                return Ok(());
+            }
+        }
+    }
+}
