@@ -1,5 +1,7 @@
 """Pictures against what rays find from the same place."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 
@@ -56,3 +58,24 @@ def test_a_picture_shows_an_environments_own_size_and_follows_a_body(scene):
 def test_a_bad_camera_is_refused(sim, bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         sim.render(camera=tumble.Camera(**bad))
+
+
+def test_visuals_cloth_grains_and_fluid_cover_their_own_areas():
+    """Four squares of half a metre, seen face on, each in a quarter of the picture."""
+    scene, places = tumble.Scene(), [(-0.6, 0.6), (0.6, 0.6), (-0.6, -0.6), (0.6, -0.6)]
+    slab = {"shape": "cuboid", "half_extents": (0.25, 0.25, 0.025)}
+    scene.add_body("sign", kind="kinematic", position=(9, 0, 0), visual=slab | {"position": (0, 0.6, 0)})
+    scene.add("particle_system", spacing=0.05)
+    scene.add("particles", kind="cloth", sheet=[{"corner": (0.35, 0.35, 0), "sides": [(0.5, 0, 0), (0, 0.5, 0)]}])
+    for kind, place in zip(("granular", "fluid"), places[2:], strict=True):
+        scene.add("particles", kind=kind, fill=[slab | {"position": (*place, 0)}])
+    sim = tumble.Simulation(scene)
+    sim.set_state(bodies="sign", position=(-0.6, 0, 0))
+    picture = sim.render(camera=dataclasses.replace(CAMERA, width=200, height=200))[0].astype(int)
+    covered, scale = np.abs(picture - picture[0, 0]).max(axis=-1) > 20, 100 / (4 * np.tan(0.4))
+    # Balls leave gaps, and a fluid's are swollen.
+    for (x, y), share in zip(places, (1, 1, 0.85, 1.1), strict=True):
+        rows, columns = np.nonzero(covered)
+        own = ((columns > 100) == (x > 0)) & ((rows < 100) == (y > 0))
+        assert own.sum() == pytest.approx(share * (0.5 * scale) ** 2, rel=0.2)
+        assert (columns[own].mean(), rows[own].mean()) == pytest.approx((99.5 + x * scale, 99.5 - y * scale), abs=1.5)

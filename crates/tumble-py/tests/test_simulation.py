@@ -192,3 +192,24 @@ def test_torch_tensors_are_taken(sim):
     sim.step(torch.full((4, 1), 0.5, dtype=torch.bfloat16, requires_grad=True), steps=20)
     sim.reset(mask=torch.tensor([True, False, False, False]))
     assert_allclose(sim.read(torch.tensor([0, 1])).joint_velocities[:, 0], [0, 0.15], atol=1e-4)
+
+
+def test_own_starts_added_parts_and_the_remaining_calls(scene):
+    start = {"position": np.array([[(0, y, 0), (3, 0.5, 0), (-3, 1, 0)] for y in (3, 5)])}
+    sim = tumble.Simulation(scene, 2, start=start, observe=["contacts", "events", "joint_forces"])
+    sim.add_force_at_point("ball", (0, 20, 0), (0, 0, 0), envs=1)
+    assert sum(sim.profile(10).values()) > 0
+    assert_allclose(sim.read().body("ball").linear_velocity[:, 1], [-1, 0], atol=1e-4)
+    sim.reset()
+    assert sim.read().body("ball").position[:, 1].tolist() == [3, 5]
+    ring = sim.ray_hits(tumble.Rays.lidar(4), position=(0, 0.5, 0)).distance
+    assert_allclose(ring[0], [[2.5, np.inf, np.inf, np.inf]])
+
+    sim.add_collider("ball", body="box", radius=0.5, density=0)
+    sim.recompute_mass("box", envs=0)
+    sim.wake()
+    assert_allclose(sim.mass_properties("box").mass, [1000, 4], rtol=1e-5)
+    rope = sim.add_joint("rope", child="ball", parent_anchor=(0, 6, 0), length=3.5)
+    sim.replace_joint(rope, "rope", child="ball", parent_anchor=(0, 6, 0), length=3.2)
+    sim.step(steps=100)
+    assert_allclose(sim.read().body("ball").position[:, 1], 2.8, atol=0.02)

@@ -127,7 +127,7 @@ impl Renderer {
     }
 
     /// Queues the same picture into a texture of the camera's size, such as a window's. The view must have its
-    /// texture's format. Nothing is read back, and nothing waits. It submits, so it is not for use in a recording.
+    /// texture's format. Nothing is read back, and nothing waits. It submits, so it is refused in a recording.
     pub fn draw(
         &mut self,
         sim: &mut Simulation,
@@ -135,6 +135,7 @@ impl Renderer {
         camera: &Camera,
         target: &wgpu::TextureView,
     ) -> Result<(), Error> {
+        sim.check_not_recording()?;
         let (gpu, group) = (self.adopt(sim.gpu(), camera)?, group_of(sim, &envs)?);
         let (size, format) = ([target.texture().width(), target.texture().height()], target.texture().format());
         if size != [camera.width, camera.height] {

@@ -76,7 +76,7 @@ impl FixedStep {
     }
 
     /// A copy of a group's [state buffer](crate::Group::state_buffer) from before the last step. The first call of
-    /// [`FixedStep::advance`] or [`FixedStep::snap`] makes it, and it is replaced when that buffer is.
+    /// [`FixedStep::advance`] or [`FixedStep::snap`] makes it, as does the first after body slots have grown.
     pub fn previous_buffer(&self, group: usize) -> Option<&wgpu::Buffer> {
         self.previous.get(group)
     }

@@ -1,3 +1,4 @@
+use crate::gpu::IN_BROWSER;
 use crate::mapping::Wait;
 use crate::selection::Selection;
 use crate::{Envs, Error, FrictionModel, Gpu, Group, Scene, SimulationBuilder};
@@ -38,6 +39,9 @@ impl Simulation {
     pub async fn wait_async(&mut self) -> Result<(), Error> {
         for group in &mut self.groups {
             group.journal.settle(&mut group.batch, Wait::InBackground).await?;
+            if IN_BROWSER {
+                group.release_settled(Wait::InBackground).await?;
+            }
         }
         Ok(())
     }
@@ -45,7 +49,7 @@ impl Simulation {
     /// Applies from the next call to [`Simulation::step`]. Contacts keep their friction impulses. The first use of a
     /// model compiles its solver.
     pub fn set_friction_model(&mut self, model: FrictionModel) -> Result<(), Error> {
-        self.groups[0].journal.check_not_recording()?;
+        self.check_not_recording()?;
         self.groups.iter_mut().try_for_each(|group| group.batch.prepare(model))?;
         self.groups.iter_mut().for_each(|group| group.course.friction = model);
         Ok(())

@@ -4,6 +4,7 @@ use crate::atlas::Atlas;
 use crate::batch::MAX_ITEMS;
 use crate::config::{Config, Kinds, Room};
 use crate::exceptions::Exceptions;
+use crate::gpu::IN_BROWSER;
 use crate::group::Group;
 use crate::job::{NONE, Task};
 use crate::joints::{linkage::Role, rows};
@@ -228,6 +229,14 @@ impl Group {
     /// Settles, and frees the vacated collider slots that no contact or unread event can name any more.
     pub(crate) fn release_slots(&mut self) -> Result<(), Error> {
         self.settle()?;
+        if IN_BROWSER && self.batch.config.observed.events {
+            // That takes a read, which `Simulation::wait_async` makes.
+            return Ok(());
+        }
+        pollster::block_on(self.release_settled(Wait::Blocking))
+    }
+
+    pub(crate) async fn release_settled(&mut self, wait: Wait) -> Result<(), Error> {
         if self.roster.resting().next().is_none() {
             return Ok(());
         }
@@ -236,7 +245,7 @@ impl Group {
             let mut task = Task::reading(&self.batch);
             task.result_words = 1;
             task.run(Module::QUERIES, "export_event_age", 1);
-            let ages = pollster::block_on(self.fetch(&task, &self.everyone(), Wait::Blocking))?;
+            let ages = self.fetch(&task, &self.everyone(), wait).await?;
             unread_steps = ages.into_iter().max().unwrap_or(0);
         }
         Arc::make_mut(&mut self.roster).release(self.course.steps.saturating_sub(unread_steps.into()));

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 use tumble::glam::{Mat3, Vec3, vec3};
-use tumble::{Actuator, Body, Collider, Error, Gpu, Joint, Motor, Query, Scene, Simulation, catalogue};
+use tumble::{Actuator, Body, Collider, Error, Gpu, Joint, Motor, Observation, Query, Scene, Simulation, catalogue};
 use wasm_bindgen::prelude::*;
 
 const G: f32 = 9.81;
@@ -35,7 +35,7 @@ async fn bodies(gpu: &Gpu) -> Result<Vec<Figure>, Error> {
     let slider =
         scene.add_body(Body::dynamic().position(vec3(0., 0.5, 4.)).linear_velocity(3. * Vec3::X).collider(cube));
     let faller = scene.add_body(Body::dynamic().position(vec3(0., 50., -4.)));
-    let mut sim = Simulation::builder(&scene, 3).contact_capacity(1).build(gpu)?;
+    let mut sim = Simulation::builder(&scene, 3).contact_capacity(1).observe(Observation::Events).build(gpu)?;
     sim.step(30)?;
     let is_refused = matches!(sim.read(), Err(Error::WouldWait(_)));
     sim.wait_async().await?;
@@ -46,11 +46,17 @@ async fn bodies(gpu: &Gpu) -> Result<Vec<Figure>, Error> {
     sim.reset(0)?;
     sim.step(60)?;
     let repeats = sim.read_async().await?.bodies(0)? == state.bodies(1)?;
+    sim.remove_body(slider)?;
+    let late =
+        sim.add_body(.., Body::dynamic().position(vec3(9., 0.6, 0.)).collider(Collider::cuboid(0.5, 0.5, 0.5)))?;
+    sim.step(30)?;
+    let landed = sim.read_async().await?.body(0, late)?.position.y;
     Ok(vec![
         ("the top of a pyramid", state.bodies(0)?[top].position.y, 2.5, 0.01),
         ("the speed of a fall", -state.body(0, faller)?.linear_velocity.y, 1.5 * G, 1e-3),
         ("the length of a slide", state.body(1, slider)?.position.x, 9.0 / G, 0.02),
         ("that with twice the friction", state.body(2, slider)?.position.x, 4.5 / G, 0.02),
+        ("the height of a body that was added", landed, 0.5, 0.01),
         ("whether a run repeats to the bit", repeats.into(), 1.0, 0.0),
         ("whether a blocking read is refused", is_refused.into(), 1.0, 0.0),
     ])

@@ -15,7 +15,7 @@ import numpy as np
 import ray
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
-from ray.exceptions import GetTimeoutError, RayActorError
+from ray.exceptions import GetTimeoutError, OutOfMemoryError, RayActorError
 
 from ._arrays import Flags, Floats, as_count
 from ._simulation import Adapter, adapters
@@ -26,6 +26,8 @@ __all__ = ["ShardWarning", "ShardedEnv"]
 
 # A worker that dies this often in one call is dying of the call.
 _MOST_DEATHS = 3
+# Beyond the timeout, for a new worker to be placed and to compile its shaders.
+_STARTING_SECONDS = 300.0
 _LOST = "its worker was lost"
 
 
@@ -115,7 +117,7 @@ class ShardedEnv(Vector):
         try:
             for shard in self._shards:
                 shard.worker = self._actor.remote()
-            opened = ray.get([self._open(shard) for shard in self._shards])
+            opened = self._started([self._open(shard) for shard in self._shards])
         except BaseException:
             self.close()
             raise
@@ -143,8 +145,11 @@ class ShardedEnv(Vector):
                 ray.kill(shard.worker)
         self._shards = []
 
+    def _started(self, answer: Any) -> Any:
+        return ray.get(answer, timeout=self._timeout and self._timeout + _STARTING_SECONDS)
+
     def _open(self, shard: _Shard) -> Any:
-        machine = ray.get(shard.worker.machine.remote())
+        machine = self._started(shard.worker.machine.remote())
         if machine != shard.machine:
             shard.turn = Counter(other.machine for other in self._shards)[machine]
             shard.machine = machine
@@ -160,11 +165,11 @@ class ShardedEnv(Vector):
     def _replace(self, shard: _Shard) -> None:
         ray.kill(shard.worker)
         shard.worker, shard.deaths = self._actor.remote(), shard.deaths + 1
-        self.adapters[self._shards.index(shard)] = ray.get(self._open(shard))[0]
+        self.adapters[self._shards.index(shard)] = self._started(self._open(shard))[0]
         # The same seeds again would repeat the first episodes.
         sequences = (seed if seed is None else [seed, shard.deaths] for seed in self._given_seeds[shard.envs])
         seeds = [int(np.random.default_rng(sequence).integers(2**63)) for sequence in sequences]
-        ray.get(shard.worker.take_over.remote(seeds, self._ended[shard.envs]))
+        self._started(shard.worker.take_over.remote(seeds, self._ended[shard.envs]))
         self._lost[shard.envs] = True
         self._warn_if_unlike()
 
@@ -180,7 +185,7 @@ class ShardedEnv(Vector):
                     self._replace(shard)
                     answer = send(shard)
                 return ray.get(answer, timeout=self._timeout)
-            except (RayActorError, GetTimeoutError) as error:
+            except (RayActorError, OutOfMemoryError, GetTimeoutError) as error:
                 cause = error
                 fate = f"gave no answer in {self._timeout} s" if isinstance(error, GetTimeoutError) else "died"
             if attempt < _MOST_DEATHS - 1:

@@ -2,7 +2,7 @@
 
 use tumble::glam::{Mat3, Quat, Vec3};
 use tumble::{ActuatorKind, AxisHandle, BodyHandle, BodyKind, Collider, ColliderHandle, Error, MassProperties};
-use tumble::{Merge, Scene, SceneError, Simulation, Sleep};
+use tumble::{Keyframe, Merge, Scene, SceneError, Simulation, Sleep};
 
 #[derive(Clone, Debug)]
 pub enum Edit {
@@ -41,10 +41,25 @@ fn pin_joints(scene: &mut Scene, body: BodyHandle) -> Result<(), SceneError> {
     Ok(())
 }
 
+/// A pin keeps the place on its body that it starts at. Sets that only this body holds go along whole, and so keep their
+/// shape; one that is held elsewhere too keeps its own place.
+fn carry_pinned(scene: &mut Scene, handle: BodyHandle, position: Vec3, rotation: Quat) -> Result<(), SceneError> {
+    let (origin, turn) =
+        scene.body(handle).map(|body| (body.position, rotation * body.rotation.normalize().inverse()))?;
+    let held = scene
+        .particle_sets()
+        .filter(|(_, set)| !set.pins.is_empty() && set.pins.iter().all(|pin| pin.body == Some(handle)));
+    for set in Vec::from_iter(held.map(|(set, _)| set)) {
+        scene.particle_set_mut(set)?.points.iter_mut().for_each(|point| *point = position + turn * (*point - origin));
+    }
+    Ok(())
+}
+
 impl BodyEdit {
     fn describe(self, scene: &mut Scene, handle: BodyHandle) -> Result<(), SceneError> {
-        if matches!(self, Self::Pose(..)) {
+        if let Self::Pose(position, rotation) = self {
             pin_joints(scene, handle)?;
+            carry_pinned(scene, handle, position, rotation)?;
         }
         let body = scene.body_mut(handle)?;
         match self {
@@ -104,6 +119,26 @@ impl Edit {
             Self::JointPosition(axis, value) => scene.joint_mut(axis.joint)?.axes[axis.index].start_position = value,
         }
         Ok(())
+    }
+
+    /// Changes what a keyframe lists in the same way, or a reset to it would undo the edit.
+    pub fn amend(&self, keyframe: Keyframe) -> Keyframe {
+        match *self {
+            Self::Body(body, edit) => {
+                let Some((_, state)) = keyframe.bodies().find(|(own, _)| *own == body) else { return keyframe };
+                let state = match edit {
+                    BodyEdit::Kind(BodyKind::Fixed) => state.linear_velocity(Vec3::ZERO).angular_velocity(Vec3::ZERO),
+                    BodyEdit::Pose(position, rotation) => state.position(position).rotation(rotation),
+                    BodyEdit::LinearVelocity(velocity) => state.linear_velocity(velocity),
+                    BodyEdit::AngularVelocity(spin) => state.angular_velocity(spin),
+                    _ => state,
+                };
+                keyframe.body(body, state)
+            }
+            Self::Command(axis, kind, value) => keyframe.command(axis, kind, value),
+            Self::JointPosition(axis, value) => keyframe.axis(axis, value, 0.0),
+            Self::Collider(..) | Self::Assembly(..) => keyframe,
+        }
     }
 
     /// Changes every environment of a simulation of the scene as it was. Nothing means that no call does that.

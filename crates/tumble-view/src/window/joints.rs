@@ -44,7 +44,6 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Result<Vec<Edit>, Error> {
     let handles = Vec::from_iter(axes.iter().map(|(axis, _)| *axis));
     let (states, mut edits) = (session.sim.query(session.env, &Query::joint_states(handles))?, Vec::new());
     let held = session.keyframe.as_deref().and_then(|name| scene.keyframes().find(|(own, _)| *own == name));
-    let original = session.sim.groups()[0].scene();
     ui.spacing_mut().slider_width = 80.0;
     let area = ScrollArea::both().id_salt("joints").max_height(0.5 * ui.available_height());
     area.show_rows(ui, ui.spacing().interact_size.y, axes.len(), |ui, shown| {
@@ -67,9 +66,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Result<Vec<Edit>, Error> {
                     (own.motor.effort, [-1.0, 1.0].map(|side| side * strongest(scene, joint, axis)), 1.0, String::new())
                 }
             };
-            // A keyframe's command holds until the slider has been moved.
-            let is_untouched = original.joint(axis.joint).is_ok_and(|first| first.axes[axis.index].motor == own.motor);
-            let mut commands = held.iter().flat_map(|(_, keyframe)| keyframe.commands()).filter(|_| is_untouched);
+            let mut commands = held.iter().flat_map(|(_, keyframe)| keyframe.commands());
             let mut shown =
                 scale * commands.find(|&(at, own, _)| at == axis && Some(own) == kind).map_or(value, |own| own.2);
             let name = joint.name.clone().unwrap_or_else(|| format!("joint{}", axis.joint.index()));

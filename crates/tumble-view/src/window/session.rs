@@ -115,6 +115,10 @@ impl Session {
     pub fn apply(&mut self, edit: &Edit) -> Result<(), Error> {
         let mut scene = self.scene.clone();
         edit.describe(&mut scene)?;
+        let keyframe = scene.keyframes().find(|(name, _)| Some(*name) == self.keyframe.as_deref());
+        if let Some((name, keyframe)) = keyframe.map(|(name, own)| (name.to_owned(), edit.amend(own.clone()))) {
+            scene.set_keyframe(name, keyframe);
+        }
         scene.validate()?;
         match edit.make(&mut self.sim, &self.scene) {
             Some(outcome) => outcome?,
@@ -124,6 +128,8 @@ impl Session {
                     _ => Default::default(),
                 };
                 let mut sim = self.build(&scene)?;
+                // For its motors' commands.
+                self.keyframe.iter().try_for_each(|name| sim.reset_to_keyframe(.., name))?;
                 carry_over(&mut self.sim, &mut sim, &scene, moved)?;
                 self.earlier_steps += self.status.map_or(0, |status| status.steps.into());
                 self.sim = sim;
@@ -207,6 +213,11 @@ fn carry_over(
         let joints = old.query(.., &Query::joint_states(&axes))?;
         new.set_joint_position(.., &axes, Vec::from_iter(joints.values().iter().map(|axis| axis.position)))?;
         new.set_joint_velocity(.., &axes, Vec::from_iter(joints.values().iter().map(|axis| axis.velocity)))?;
+    }
+    let breakable = scene.joints().filter(|(_, own)| own.break_force.or(own.break_torque).is_some());
+    let breakable = Vec::from_iter(breakable.map(|(handle, _)| handle));
+    if !breakable.is_empty() {
+        new.set_joint_enabled(.., &breakable, old.query(.., &Query::joints_enabled(&breakable))?.values())?;
     }
     for (set, _) in scene.particle_sets().filter(|(_, set)| set.count() > 0) {
         let (shift, turn) = if assembly.particle_sets.contains(&set) { (shift, turn) } else { Default::default() };

@@ -231,3 +231,21 @@ fn a_refused_edit_changes_nothing_and_overlays_show_contacts_and_rest() {
     assert_eq!(rest_color(&user.studio.session.state(Some(body))), Color32::DARK_RED);
     assert_eq!(user.studio.problem, None);
 }
+
+#[test]
+fn a_keyframe_keeps_its_commands_through_a_rebuild_and_takes_edits() {
+    let (mut scene, body) = scene();
+    let hinge = scene.find_joint("door/hinge").unwrap();
+    let aside = tumble::BodyState::default().position(vec3(2.0, 0.5, 0.0));
+    scene.set_keyframe(
+        "ajar",
+        tumble::Keyframe::new().body(body, aside).command(hinge, tumble::ActuatorKind::Position, 0.5),
+    );
+    let session = &mut User::new(Viewer::new(scene).keyframe("ajar")).studio.session;
+    session.apply(&Edit::Body(body, BodyEdit::Pose(vec3(4.0, 0.5, 0.0), Quat::IDENTITY))).unwrap();
+    session.apply(&Edit::Assembly("door".into(), Vec3::Y, Quat::IDENTITY)).unwrap();
+    session.sim.step(90).unwrap();
+    assert!((session.sim.query(0, &Query::joint_states(hinge)).unwrap().values()[0].position - 0.5).abs() < 0.01);
+    session.reset().unwrap();
+    assert_eq!(session.state(Some(body)).position.x, 4.0);
+}

@@ -1,6 +1,6 @@
 """Gymnasium's ant and humanoid, from the model files that it installs.
 
-Observations, rewards and limits follow the documentation of `Ant-v5` and `Humanoid-v5`, so policies carry over.
+Observations, rewards and limits follow the documentation of `Ant-v5` and `Humanoid-v5`.
 """
 
 import math
@@ -49,6 +49,7 @@ class _Walker(Task):
         self._heights, self._may_fall = healthy_z_range, terminate_when_unhealthy
         scene.add("sensor", name="center_of_mass", kind="center_of_mass", bodies=scene.bodies)
         super().__init__(scene, num_envs, **{"frame_skip": 5, "observe": "contacts", **options})
+        self.sim.reset(keyframe=self._keyframe)
         self._rest = self.sim.read(0).qpos[0]
 
     def _contact_wrenches(self, state: State) -> Floats:
@@ -73,7 +74,7 @@ class _Walker(Task):
 
 
 class Ant(_Walker):
-    """`Ant-v5`: 8 torques; `qpos` without x and y, `qvel`, and clipped contact wrenches. It takes the same keywords."""
+    """`Ant-v5`: 8 torques; `qpos` without x and y, `qvel`, and clipped contact wrenches. Most of its keywords."""
 
     camera = Camera(follow=0, distance=4)
 
@@ -116,7 +117,7 @@ class Ant(_Walker):
 
 
 class Humanoid(_Walker):
-    """`Humanoid-v5`: 17 torques; the ant's observations with `cinert`, `cvel` and `qfrc_actuator`. Its keywords too."""
+    """`Humanoid-v5`: 17 torques; the ant's observations with `cinert`, `cvel` and `qfrc_actuator`. Most keywords too."""
 
     camera = Camera(follow=0, distance=4)
 

@@ -1,0 +1,77 @@
+"""Every keyword that writes reaches the engine, in the chosen environment alone."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import tumble
+from tumble._values import CONTROLS, PARAMETERS, STATES
+
+VECTOR = (0.01, 0.02, 0.03)
+VECTORS = """force torque particle_forces position linear_velocity angular_velocity particle_positions
+    particle_velocities center_of_mass surface_velocity half_extents particle_wind gravity current air_wind"""
+VALUES = dict.fromkeys(VECTORS.split(), VECTOR) | {
+    "kind": "kinematic",
+    "rotation": (0, 1, 0, 1),
+    "qpos": np.full(22, 0.3),
+    "qvel": np.full(19, 0.3),
+    "added_mass": np.eye(6),
+    "inertia": np.eye(3),
+    "sleep": {"steps": 7},
+    "merge": False,
+    "joint_limits": (-0.3, 0.4),
+    "particle_material": {"friction": 0.9},
+    "wave_direction": (0, 0, 1),
+}
+CHOICES = {
+    "kind": {"bodies": "ball"},
+    "added_mass": {"bodies": "ball"},
+    "rotation": {"bodies": "ball"},
+    "joints_enabled": {"joints": "tie"},
+}
+
+
+@pytest.fixture(scope="module")
+def sim():
+    waves = {"amplitude": 0.1, "wavelength": 5}
+    scene = tumble.Scene(sleep=True, merge=True, water={"level": -9, "waves": waves}, air={"density": 1})
+    scene.add_body("ball", collider={"shape": "ball", "radius": 0.5}, added_mass=np.eye(6) / 9)
+    scene.add_body("pill", position=(3, 0, 0), collider={"shape": "capsule", "radius": 0.5, "half_height": 1})
+    scene.add_body("box", position=(6, 0, 0), collider={"shape": "cuboid", "half_extents": (1, 1, 1)})
+    scene.add_body("arm", position=(9, 0, 0))
+    scene.add_joint("revolute", "shoulder", child="arm", articulated=True)
+    scene.add_joint("rope", "tie", parent="ball", child="pill", length=4)
+    scene.add_actuator("shoulder")
+    scene.add("particle_system", spacing=0.1, wind=(0, 0, 0), max_velocity=50)
+    emitter = {"position": (0, 9, 0), "direction": (0, 1, 0), "radius": 0.1, "speed": 1}
+    scene.add("particles", name="drops", points=[(0, 5, 0), (1, 5, 0)], spare=2, emitter=emitter)
+    sim = tumble.Simulation(scene, 2, every_feature=True)
+    # The first of each changes how the whole group is compiled, which snapshots record.
+    sim.set_parameters(merge=True)
+    sim.set_state(bodies="ball", kind="dynamic")
+    return sim
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        (call, name)
+        for call, names in [("set_controls", CONTROLS), ("set_state", STATES), ("set_parameters", PARAMETERS)]
+        for name in names
+    ],
+)
+def test_a_keyword_changes_its_environment_and_no_other(sim, call, name):
+    sim.copy_env(0, 1)
+    before = [sim.snapshot(env).to_bytes() for env in (0, 1)]
+    value = VALUES.get(name, False if "enabled" in name else 0.37)
+    getattr(sim, call)(envs=1, **{name: value}, **CHOICES.get(name, {}))
+    assert [sim.snapshot(env).to_bytes() == before[env] for env in (0, 1)] == [True, False]
+
+
+def test_particles_are_read_and_written_by_set_and_slice(sim):
+    sim.copy_env(0, 1)
+    sim.set_state(particles=("drops", slice(1, 2)), particle_velocities=[[[1, 0, 0]], [[2, 0, 0]]])
+    drops = sim.particles("drops")
+    assert_allclose(drops.velocity[:, :2, 0], [[0, 1], [0, 2]])
+    assert drops.enabled[0].tolist() == [True, True, False, False]
+    assert_allclose(sim.particles(("drops", slice(2)), envs=1).position, [[(0, 5, 0), (1, 5, 0)]])
