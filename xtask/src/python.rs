@@ -62,7 +62,7 @@ pub fn lint() -> Result<()> {
 /// Builds the wheel, and then runs an example from it, and from a `pip install` of the last commit. Each has a new
 /// environment outside the checkout.
 pub fn wheel() -> Result<()> {
-    let (driver, wheels) = (Driver::find(Profile::Release)?, tempfile::tempdir()?);
+    let (driver, wheels) = (Driver::find(Profile::Test)?, tempfile::tempdir()?);
     let maturin = python_environment("maturin", &["maturin==1.17.1"])?;
     run(Command::new(maturin).args(["-m", "maturin", "build", "--release", "--out"]).arg(wheels.path()))?;
     let built = wheels.path().read_dir()?.next().context("maturin wrote no wheel")??;
