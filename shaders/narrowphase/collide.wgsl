@@ -52,12 +52,13 @@ fn swept(start: Shape, b: Shape, approach: Approach, tolerances: Tolerances) -> 
     var a = start;
     var result = Swept();
     var iteration = 0u;
+    var again = false;
     loop {
         result.manifold = closed_form(a, b, tolerances);
         result.distance = select(result.distance, result.manifold.distance, iteration == 0u);
         let wait = worthwhile_wait(approach, result.manifold.normal, result.manifold.distance, result.time, tolerances.tie);
         iteration++;
-        let again = iteration < SWEEP_ITERATIONS && a.kind != PLANE && wait > 0.0;
+        again = iteration < SWEEP_ITERATIONS && a.kind != PLANE && wait > 0.0;
         result.time += select(0.0, wait, again);
         a.center = start.center + approach.velocity * result.time;
         continuing {

@@ -26,6 +26,7 @@ fn meet(start: Shape, b: Shape, approach: Approach, tolerances: Tolerances) -> M
     var guess = approach.guess;
     var trusted = approach.trusted_depth + a.radius + b.radius;
     var iteration = 0u;
+    var again = false;
     loop {
         let found = search::descend(a, b, guess, tolerances);
         if result.time > 0.0 || found.gap > result.axis.gap {
@@ -38,7 +39,7 @@ fn meet(start: Shape, b: Shape, approach: Approach, tolerances: Tolerances) -> M
         iteration++;
         let wait = worthwhile_wait(approach, result.axis.normal, result.axis.gap, result.time, tolerances.tie);
         let doubts = iteration == 1u && found.gap < -trusted;
-        let again = doubts || (wait > 0.0 && iteration < SWEEP_ITERATIONS);
+        again = doubts || (wait > 0.0 && iteration < SWEEP_ITERATIONS);
         if doubts {
             guess = expand::axis(a, b, guess, tolerances.tie);
         }

@@ -78,6 +78,7 @@ fn descend(a: Shape, b: Shape, guess: vec3f, tolerances: Tolerances) -> Axis {
     var on_b = mat3x3f();
     var reached = -FAR;
     var iteration = 0u;
+    var is_done = false;
     loop {
         let point = convex::support(b, -direction);
         let corner = convex::support(a, direction) - point;
@@ -100,8 +101,9 @@ fn descend(a: Shape, b: Shape, guess: vec3f, tolerances: Tolerances) -> Axis {
         direction = nearest.offset / max(away, 1e-20);
         reached = dot(aim, direction) - away;
         iteration++;
+        is_done = !(away - clearance > error) || stalled || best.gap - radii > tolerances.reach || iteration == ITERATIONS;
         continuing {
-            break if !(away - clearance > error) || stalled || best.gap - radii > tolerances.reach || iteration == ITERATIONS;
+            break if is_done;
         }
     }
     return Axis(best.normal, best.gap - radii, best.point - best.normal * b.radius);

@@ -19,6 +19,7 @@ fn furthest_of(first_row: u32, direction: vec3f) -> Pick {
     var best = Pick();
     var most = -FAR;
     var at = first_row;
+    var was_last = false;
     loop {
         let row = atlas::bits(at);
         let vector = bitcast<vec3f>(row.xyz);
@@ -26,8 +27,9 @@ fn furthest_of(first_row: u32, direction: vec3f) -> Pick {
         best = Pick(select(best.vector, vector, along > most), select(best.link, row.w & ~LAST, along > most));
         most = max(most, along);
         at++;
+        was_last = (row.w & LAST) != 0u;
         continuing {
-            break if (row.w & LAST) != 0u;
+            break if was_last;
         }
     }
     return best;

@@ -3,6 +3,7 @@
 
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{Block, Expression, Function, Statement};
 use std::collections::HashSet;
 use std::error::Error;
 use tumble_shaders::{Module, Variant, compose};
@@ -22,6 +23,50 @@ fn translate(module: &naga::Module, info: &ModuleInfo) -> Result<(), Box<dyn Err
     Ok(spv::write_vec(module, info, &Default::default(), None).map(drop)?)
 }
 
+/// naga's MSL and HLSL put a loop's `continuing` before its body, and work out anew any `let` of the body that it
+/// uses: from variables that may have changed since.
+fn reads_its_body(function: &Function, block: &Block) -> bool {
+    block.iter().any(|statement| match statement {
+        Statement::Block(inner) => reads_its_body(function, inner),
+        Statement::If { accept, reject, .. } => reads_its_body(function, accept) || reads_its_body(function, reject),
+        Statement::Switch { cases, .. } => cases.iter().any(|case| reads_its_body(function, &case.body)),
+        Statement::Loop { body, continuing, break_if } => {
+            let made = |block: &Block| {
+                Vec::from_iter(block.iter().flat_map(|statement| match statement {
+                    Statement::Emit(range) => Vec::from_iter(range.clone()),
+                    Statement::Call { result, .. } | Statement::Atomic { result, .. } => Vec::from_iter(*result),
+                    _ => Vec::new(),
+                }))
+            };
+            // naga has no public walk over operands, but prints each as its handle.
+            let computed = made(continuing).into_iter().map(|handle| &function.expressions[handle]);
+            let mut uses = Vec::from_iter(
+                computed.filter(|own| !matches!(own, Expression::CallResult(_))).map(|own| format!("{own:?}")),
+            );
+            uses.push(format!("{break_if:?}"));
+            uses.extend(continuing.iter().filter_map(|statement| match statement {
+                Statement::Store { pointer, value } => Some(format!("{pointer:?} {value:?}")),
+                Statement::Call { arguments, .. } => Some(format!("{arguments:?}")),
+                _ => None,
+            }));
+            let is_used = |handle| uses.iter().any(|text| text.contains(&format!("{handle:?}")));
+            made(body).into_iter().any(is_used) || reads_its_body(function, body)
+        }
+        _ => false,
+    })
+}
+
+#[test]
+fn a_loop_that_ends_by_a_value_of_its_body_is_noticed() {
+    for (condition, is_risky) in [("before > 3", true), ("count > 3", false)] {
+        let source = format!(
+            "fn f() {{ var count = 0; loop {{ let before = count; count++; continuing {{ break if {condition}; }} }} }}"
+        );
+        let module = naga::front::wgsl::parse_str(&source).unwrap();
+        assert_eq!(module.functions.iter().any(|(_, function)| reads_its_body(function, &function.body)), is_risky);
+    }
+}
+
 #[test]
 fn every_module_is_valid_wgsl_and_becomes_msl_hlsl_and_spirv() {
     let (mut entry_points, mut seen) = (0, HashSet::new());
@@ -38,6 +83,14 @@ fn every_module_is_valid_wgsl_and_becomes_msl_hlsl_and_spirv() {
             let info = Validator::new(ValidationFlags::all(), capabilities)
                 .validate(&parsed)
                 .unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(&source)));
+            let functions = parsed.functions.iter().map(|(_, function)| function);
+            for function in functions.chain(parsed.entry_points.iter().map(|entry| &entry.function)) {
+                assert!(
+                    !reads_its_body(function, &function.body),
+                    "{name}: {:?} must end its loop by a var",
+                    function.name
+                );
+            }
             // Long words are only for software Vulkan drivers, where the physics tests translate them.
             if !variant.long_words {
                 translate(&parsed, &info).unwrap_or_else(|error| panic!("{name}: {error}"));

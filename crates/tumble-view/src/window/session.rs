@@ -9,8 +9,6 @@ use tumble::glam::{Mat3, Quat, Vec3};
 use tumble::{Assembly, BodyHandle, BodyKind, BodyState, Error, FixedStep, Gpu, MassProperties, Observation, PassTime};
 use tumble::{Query, Scene, Simulation, Status};
 
-/// The most that one frame spends on physics. A scene that needs more runs slower than real time.
-const LONGEST_WORK: Duration = Duration::from_millis(250);
 /// The seconds in which a held point would reach the pointer, at the speed that it is given.
 const GRIP_TIME: f32 = 0.1;
 
@@ -26,6 +24,8 @@ pub struct Session {
     pub bodies: Vec<BodyState>,
     pub status: Option<Status>,
     pub has_unsaved_edits: bool,
+    /// The most that one frame spends on physics. A scene that needs more runs slower than real time.
+    pub longest_work: Duration,
     /// Whether the simulation would reset to something other than the scene.
     is_stale: bool,
     clock: FixedStep,
@@ -44,6 +44,7 @@ impl Session {
             bodies: Vec::new(),
             status: None,
             has_unsaved_edits: false,
+            longest_work: Duration::from_millis(250),
             is_stale: false,
             clock: FixedStep::new(),
             earlier_steps: 0,
@@ -79,7 +80,8 @@ impl Session {
         let steps = if self.paused { 0 } else { self.clock.advance(&mut self.sim, elapsed)? };
         self.read()?;
         if steps > 0 {
-            self.clock.most_steps = ((steps as f64 * LONGEST_WORK.div_duration_f64(started.elapsed())) as u64).max(1);
+            self.clock.most_steps =
+                ((steps as f64 * self.longest_work.div_duration_f64(started.elapsed())) as u64).max(1);
         }
         Ok(())
     }

@@ -35,7 +35,9 @@ fn scene() -> (Scene, BodyHandle) {
 impl User {
     fn new(viewer: Viewer) -> Self {
         static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap());
-        let studio = Studio::new(&GPU, viewer).unwrap();
+        let mut studio = Studio::new(&GPU, viewer).unwrap();
+        // Or a busy machine would drop steps.
+        studio.session.longest_work = std::time::Duration::MAX;
         let mut user = Self { studio, context: egui::Context::default(), time: 0.0, shapes: Vec::new() };
         user.wait(2, 0.0);
         user
@@ -203,7 +205,9 @@ fn an_assembly_moves_with_its_anchors_and_a_slider_turns_its_servo() {
     let mut user = User::new(Viewer::new(scene));
     user.click("door");
     user.slide(vec3(-3.0, 1.0, 0.0), Vec3::Y, 0.5);
-    user.enter(user.text("door/hinge", 0) - vec2(60.0, 0.0), "45");
+    // The slider's number starts 80 points of track and a gap after the panel's indent.
+    user.enter(egui::pos2(125.0, user.text("door/hinge", 0).y), "45");
+    assert_eq!(user.studio.problem, None);
     user.wait(12, 0.1);
     let angle = user.studio.session.sim.query(0, &Query::joint_states(hinge)).unwrap().values()[0].position;
     assert!((angle.to_degrees() - 45.0).abs() < 1.0, "{angle}");
