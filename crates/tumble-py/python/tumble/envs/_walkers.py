@@ -117,7 +117,7 @@ class Ant(_Walker):
 
 
 class Humanoid(_Walker):
-    """`Humanoid-v5`: 17 torques; the ant's observations with `cinert`, `cvel` and `qfrc_actuator`. Most keywords too."""
+    """`Humanoid-v5`: 17 torques; the ant's observations with `cinert`, `cvel` and `qfrc_actuator`; most keywords."""
 
     camera = Camera(follow=0, distance=4)
 
