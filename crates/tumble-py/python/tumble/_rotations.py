@@ -11,7 +11,8 @@ _NEXT, _LAST = np.array([[1, 2, 0], [2, 0, 1]])
 
 def cross(first: Floats, second: Floats) -> Floats:
     """Several times as quick as `np.cross` on short arrays."""
-    return first.take(_NEXT, -1) * second.take(_LAST, -1) - first.take(_LAST, -1) * second.take(_NEXT, -1)
+    ahead, behind = first.take(_NEXT, -1) * second.take(_LAST, -1), first.take(_LAST, -1) * second.take(_NEXT, -1)
+    return np.asarray(ahead - behind)
 
 
 def rotate(rotations: ArrayLike, vectors: ArrayLike) -> Floats:
