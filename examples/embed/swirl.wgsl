@@ -12,7 +12,7 @@ struct Frame {
 
 const RADIUS = 0.25;
 // Metres from the middle of the window to its top.
-const REACH = 5.0;
+const REACH = 8.0;
 
 // The drag of a wind that circles, and blows inwards.
 @compute @workgroup_size(64)
