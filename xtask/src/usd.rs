@@ -1,7 +1,7 @@
 //! Checks the USD reader and the written runs against usd-core.
 
 use crate::adapter::{Driver, Profile};
-use crate::shell::{self, cargo, python_environment, target_dir};
+use crate::shell::{self, python_environment, target_dir};
 use anyhow::Result;
 use std::env::consts::EXE_SUFFIX;
 use std::path::PathBuf;
@@ -11,7 +11,6 @@ const FIXTURES: &str = "crates/tumble-import/tests/fixtures/usd";
 
 pub fn check(stages: &[PathBuf]) -> Result<()> {
     let driver = Driver::find(Profile::Test)?;
-    shell::run(cargo().arg("build").args(crate::PRODUCT).args(["--bin", "tumble"]))?;
     let [cell, package, grains] = ["cell.usda", "cell.usdz", "grains.usda"].map(|name| format!("{FIXTURES}/{name}"));
     let mut script = driver.apply(Command::new(python_environment("usd", &["usd-core==26.11"])?));
     script.arg("tests/usd/check.py").arg(target_dir()?.join(format!("debug/tumble{EXE_SUFFIX}")));
