@@ -253,3 +253,18 @@ fn a_keyframe_keeps_its_commands_through_a_rebuild_and_takes_edits() {
     session.reset().unwrap();
     assert_eq!(session.state(Some(body)).position.x, 4.0);
 }
+
+#[test]
+fn a_click_selects_in_a_planar_scene() {
+    let text = "version = 1\nsettings = { planar = true }\n[[collider]]\nshape = \"plane\"\n\
+        [[body]]\nposition = [0, 1]\ncollider = { shape = \"rectangle\", half_extents = [1, 1] }\n\
+        [[body]]\nname = \"wheel\"\nposition = [3, 1]\ncollider = { shape = \"ball\", radius = 1 }";
+    let scene = Scene::from_toml(text).unwrap();
+    let (block, wheel) = (scene.bodies().next().map(|(handle, _)| handle), scene.find_body("wheel"));
+    let mut user = User::new(Viewer::new(scene).paused(true));
+    for (point, expected) in [(vec3(-0.3, 0.7, 0.0), block), (vec3(3.3, 0.7, 0.0), wheel), (vec3(1.5, 2.5, 0.0), None)]
+    {
+        user.drag(user.seen(point), user.seen(point));
+        assert_eq!(user.studio.selection, expected.map(Selection::Body), "{point}");
+    }
+}
