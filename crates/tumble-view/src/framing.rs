@@ -1,8 +1,8 @@
 //! What is worth seeing of a scene, and where each of its environments goes in a picture of several.
 
-use crate::meshes::{Triangles, dimensions};
+use crate::meshes::{Triangles, box_corners, dimensions};
 use crate::stage::{drawn, moves};
-use tumble::glam::{BVec3, Quat, Vec3};
+use tumble::glam::{Quat, Vec3};
 use tumble::{Scene, Settings, Shape};
 
 /// Scenery that is larger than this many times all that moves is left out of the frame of one environment.
@@ -120,7 +120,6 @@ impl Grid {
     }
 
     fn corners(&self, [low, high]: Bounds) -> (Vec3, [Vec3; 8]) {
-        let corner = |bits: usize| Vec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), high, low);
-        (self.subject.turn * low.midpoint(high), std::array::from_fn(|bits| self.subject.turn * corner(bits)))
+        (self.subject.turn * low.midpoint(high), box_corners(low, high).map(|corner| self.subject.turn * corner))
     }
 }

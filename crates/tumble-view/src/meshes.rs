@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use std::f32::consts::{FRAC_PI_2, TAU};
-use tumble::glam::{Quat, Vec2, Vec3, vec2, vec3};
+use tumble::glam::{BVec3, Quat, Vec2, Vec3, vec2, vec3};
 use tumble::{HeightField, Shape};
 
 /// Around a round shape, and from its equator to a pole.
@@ -41,6 +41,11 @@ pub fn dimensions(shape: &Shape) -> Option<(Vec3, f32)> {
     })
 }
 
+/// The bits of a corner's place say along which axes it is high.
+pub fn box_corners(low: Vec3, high: Vec3) -> [Vec3; 8] {
+    std::array::from_fn(|bits| Vec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), high, low))
+}
+
 impl Triangles {
     /// A primitive's unit mesh, a unit of a plane, or any other shape as it is.
     pub fn of(shape: &Shape, planar: bool) -> Self {
@@ -61,10 +66,8 @@ impl Triangles {
                 Self::revolved(base.into_iter().chain([bottom.0, Vec2::Y].map(|at| (at, vec2(2., 1.).normalize()))))
             }
             Shape::Cuboid { .. } | Shape::Rectangle { .. } => {
-                let corners = [0, 1, 2, 3, 4, 5, 6, 7]
-                    .map(|i| Vec3::from([1, 2, 4].map(|bit| if i & bit == 0 { -1. } else { 1. })));
                 let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
-                Self::faceted(corners, faces)
+                Self::faceted(box_corners(Vec3::NEG_ONE, Vec3::ONE), faces)
             }
             Shape::Plane { normal } => {
                 // Seen edge on, a planar scene's ground shows as the solid under it.

@@ -28,8 +28,7 @@ class Driving(Observing):
     ) -> None:
         """Sets actions, forces and motors' commands, which act until they are changed or reset."""
         writes = Writes(self._target(envs, mask), bodies=bodies, joints=joints, particles=particles)
-        for name, value in given(values, CONTROLS).items():
-            writes.add(CONTROLS[name], name, value)
+        writes.add_all(values, CONTROLS)
         writes.make(self._sim)
 
     def set_parameters(
@@ -47,8 +46,7 @@ class Driving(Observing):
         """Randomises. Each value is for the chosen items of its own kind, or else for all, and outlasts resets."""
         items = {"bodies": bodies, "colliders": colliders, "joints": joints, "particles": particles}
         writes = Writes(self._target(envs, mask), particle_systems=particle_systems, **items)
-        for name, value in given(values, PARAMETERS).items():
-            writes.add(PARAMETERS[name], name, value)
+        writes.add_all(values, PARAMETERS)
         writes.make(self._sim)
 
     def set_state(
@@ -76,8 +74,7 @@ class Driving(Observing):
             position = rest.pop("position") if "position" in rest else self._now(writes.target, picked, "position")
             pose = writes.fit("position", position, picked, (3,)), writes.fit("rotation", rotation, picked, (4,))
             writes.put("set_pose", picked, side_by_side(*pose))
-        for name, value in rest.items():
-            writes.add(STATES[name], name, value)
+        writes.add_all(rest, STATES)
         writes.make(self._sim)
 
     def _now(self, target: Target, bodies: Picked, field: str) -> Floats:

@@ -60,6 +60,10 @@ class Writes:
         else:
             self.put(call, items, self.fit(name, _kinds(value) if name == "kind" else value, items, tuple(each)))
 
+    def add_all(self, values: Mapping[str, object], calls: Mapping[str, str]) -> None:
+        for name, value in given(values, calls).items():
+            self.add(calls[name], name, value)
+
     def _record(self, call: str, name: str, value: object, items: Picked) -> Floats:
         """What a record leaves out is as the scene has it."""
         described = self.target.layout.records[call]

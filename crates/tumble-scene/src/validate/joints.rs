@@ -309,7 +309,8 @@ impl Scene {
     }
 
     /// The bodies that articulated joints move.
-    pub(crate) fn links(&self) -> HashSet<BodyHandle> {
+    #[doc(hidden)]
+    pub fn links(&self) -> HashSet<BodyHandle> {
         self.joints().filter(|(_, joint)| joint.articulated).filter_map(|(_, joint)| joint.child).collect()
     }
 }

@@ -2,8 +2,9 @@
 
 use super::lens::{AXIS_COLORS, Lens};
 use super::session::Session;
+use crate::meshes::box_corners;
 use eframe::egui::{Color32, Painter, Ui};
-use tumble::glam::{BVec3, Quat, Vec3};
+use tumble::glam::{Quat, Vec3};
 use tumble::{Aabb, BodyKind, BodyState, ColliderHandle, Error, MassProperties, Observation, Query};
 
 /// The most of each kind. More would hide each other, and slow the frame.
@@ -42,9 +43,11 @@ pub fn draw_ellipsoid(painter: &Painter, lens: &Lens, center: Vec3, (radii, axes
 }
 
 fn draw_box(painter: &Painter, lens: &Lens, Aabb { min, max }: Aabb, color: Color32) {
-    let corner = |bits: usize| Vec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), max, min);
+    let corners = box_corners(min, max);
     let edges = (0..8).flat_map(|bits| [1, 2, 4].map(|bit| [bits, bits | bit])).filter(|[from, to]| from != to);
-    edges.filter(|_| (max - min).is_finite()).for_each(|ends| lens.line(painter, ends.map(corner), (1.0, color)));
+    edges
+        .filter(|_| (max - min).is_finite())
+        .for_each(|ends| lens.line(painter, ends.map(|end| corners[end]), (1.0, color)));
 }
 
 pub fn draw_boxes(

@@ -1,7 +1,6 @@
 //! A scene that is being edited, and its running simulation.
 
 use super::edit::Edit;
-use std::collections::HashSet;
 use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -192,8 +191,7 @@ fn carry_over(
     scene: &Scene,
     (assembly, shift, turn): (Assembly, Vec3, Quat),
 ) -> Result<(), Error> {
-    let links =
-        HashSet::<_>::from_iter(scene.joints().filter(|(_, own)| own.articulated).filter_map(|(_, own)| own.child));
+    let links = scene.links();
     let free = Vec::from_iter(scene.bodies().filter(|(body, _)| !links.contains(body)));
     let (state, mut states) = (old.read()?, Vec::new());
     for env in 0..old.env_count() {

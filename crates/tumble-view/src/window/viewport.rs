@@ -34,13 +34,12 @@ pub struct Viewport {
 fn pick(session: &mut Session, lens: &Lens, at: Pos2) -> Result<Option<RayHit>, Error> {
     let mut ray = Ray::new(lens.eye(), lens.ray(at), f32::INFINITY);
     if session.scene.settings.planar {
-        // Rays stay in the plane, so a point is asked for instead.
+        // Rays stay in the plane, so a short one starts under the pointer.
         ray.origin = (ray.origin - ray.direction * ray.origin.z / ray.direction.z).with_z(0.0);
         ray = Ray::new(ray.origin, Vec3::X, 4.0 * lens.scale_at(ray.origin));
     }
     // A wall that the eye is behind is not drawn, and must not be hit.
-    let is_plane = |(.., own): &(_, _, &tumble::Collider)| matches!(own.shape, tumble::Shape::Plane { .. });
-    for (_, body, plane) in session.scene.colliders().filter(is_plane).filter(|_| !session.scene.settings.planar) {
+    for (_, body, plane) in session.scene.colliders().filter(|_| !session.scene.settings.planar) {
         let (tumble::Shape::Plane { normal }, owner) = (&plane.shape, session.state(body)) else { continue };
         let normal = owner.rotation * plane.rotation.normalize() * *normal;
         let depth = normal.dot(owner.position + owner.rotation * plane.position - ray.origin);
