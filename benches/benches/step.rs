@@ -4,7 +4,8 @@ use criterion::{BatchSize, Criterion, SamplingMode, Throughput, criterion_group,
 use std::sync::LazyLock;
 use std::time::Instant;
 use tumble::glam::Vec3;
-use tumble::{Body, Collider, Gpu, Observation, Plan, Query, Simulation, catalogue};
+use tumble::internal::catalogue;
+use tumble::{Body, Collider, Gpu, Observation, Plan, Query, Simulation};
 
 const STEPS: u64 = 20;
 

@@ -171,7 +171,7 @@ pub fn bits(state: &State, env: usize) -> Vec<u32> {
 
 /// Gives each environment's bodies their own starting velocities.
 pub fn kick(env: usize, body: BodyHandle, state: &mut BodyState) {
-    state.linear_velocity = tumble::catalogue::topple_kick(env, body.index()).0 * 0.3;
+    state.linear_velocity = tumble::internal::catalogue::topple_kick(env, body.index()).0 * 0.3;
 }
 
 pub fn nth_body(scene: &Scene, index: usize) -> BodyHandle {
@@ -259,7 +259,7 @@ pub fn heap(bodies: usize) -> Scene {
 /// The scene with every kind of shape in it, switched off, so that the scenarios of shapes share their pipelines.
 pub fn with_every_shape(scene: &Scene) -> Scene {
     let mut scene = scene.clone();
-    tumble::catalogue::every_shape(&mut scene).unwrap();
+    tumble::internal::catalogue::every_shape(&mut scene).unwrap();
     scene
 }
 

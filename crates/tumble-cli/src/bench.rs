@@ -12,7 +12,8 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
-use tumble::{Gpu, PassTime, Simulation, catalogue};
+use tumble::internal::catalogue;
+use tumble::{Gpu, PassTime, Simulation};
 
 const PROFILED_STEPS: u32 = 16;
 const ROBOT_WARM_UP: u64 = 100;

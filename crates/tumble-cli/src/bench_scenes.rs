@@ -3,7 +3,8 @@
 use anyhow::bail;
 use std::num::NonZeroUsize;
 use tumble::glam::{Quat, Vec3, vec3};
-use tumble::{Body, BodyState, Collider, Probes, Query, Ray, RayHit, Scene, Simulation, Sleep, State, catalogue};
+use tumble::internal::catalogue;
+use tumble::{Body, BodyState, Collider, Probes, Query, Ray, RayHit, Scene, Simulation, Sleep, State};
 
 /// No adapter holds more in one environment, and building a scene far larger could exhaust the host's memory first.
 const MOST_BODIES: usize = 4_000_000;

@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 use tumble::glam::Vec3;
-use tumble::{Gpu, Simulation, catalogue};
+use tumble::internal::catalogue;
+use tumble::{Gpu, Simulation};
 
 const WARM_UP: usize = 60;
 const TURNS: usize = 101;

@@ -16,8 +16,8 @@ pub struct Source {
 impl Source {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let whole = Place::file(path.into());
-        let bytes = tumble_scene::text::read_file(path).map_err(|cause| whole.error(cause))?;
-        Ok(Self::new(path, tumble_scene::text::decode(&bytes).into_owned()))
+        let bytes = tumble_scene::internal::read_file(path).map_err(|cause| whole.error(cause))?;
+        Ok(Self::new(path, tumble_scene::internal::decode(&bytes).into_owned()))
     }
 
     pub fn new(path: &Path, text: String) -> Self {
@@ -32,7 +32,7 @@ impl Source {
 
     /// The text as the XML parser needs it, with the same offsets.
     pub fn plain_xml(&self) -> Result<&str, Error> {
-        let plain = tumble_scene::text::plain_xml(&self.text).map_err(|(offset, cause)| {
+        let plain = tumble_scene::internal::plain_xml(&self.text).map_err(|(offset, cause)| {
             Place { line: Some(self.line_at(offset)), ..Place::file(self.path.clone()) }.error(cause)
         })?;
         Ok(self.plain_xml.get_or_init(|| plain))

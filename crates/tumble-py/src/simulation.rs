@@ -14,6 +14,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use std::sync::{Mutex, PoisonError, TryLockError};
 use tumble::glam::{Quat, Vec3};
+use tumble::internal::SimulationExt;
 use tumble::{BodyState, FrictionModel, Observation, Plan, Schedule};
 use tumble_view::Renderer;
 

@@ -39,8 +39,7 @@ impl AddedMass {
         self.rows
     }
 
-    #[doc(hidden)]
-    pub fn unchecked(rows: [[f32; 6]; 6]) -> Self {
+    pub(crate) fn unchecked(rows: [[f32; 6]; 6]) -> Self {
         Self { rows }
     }
 
@@ -58,8 +57,7 @@ impl AddedMass {
     }
 
     /// Why it cannot be added to a body's own mass.
-    #[doc(hidden)]
-    pub fn objection(&self, own: &MassProperties) -> Option<&'static str> {
+    pub(crate) fn objection(&self, own: &MassProperties) -> Option<&'static str> {
         let rigid = |i: usize, j: usize| match (i / 3, j / 3) {
             (0, 0) if i == j => own.mass,
             (1, 1) => own.inertia.col(j - 3)[i - 3],

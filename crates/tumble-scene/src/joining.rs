@@ -5,11 +5,13 @@ use glam::{Quat, Vec3};
 use std::collections::HashSet;
 
 /// Where a joint is on its bodies, with nothing left unset.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mounting {
+    /// In the parent's frame.
     pub parent_anchor: Vec3,
+    /// In the child's frame.
     pub child_anchor: Vec3,
+    /// The child's in the parent's frame, at position 0.
     pub rest_rotation: Quat,
 }
 
@@ -53,8 +55,7 @@ impl Scene {
         self.joints.get_mut(joint.0).ok_or(joint.unknown())
     }
 
-    #[doc(hidden)]
-    pub fn joint_in_slot(&self, slot: usize) -> Option<(JointHandle, &Joint)> {
+    pub(crate) fn joint_in_slot(&self, slot: usize) -> Option<(JointHandle, &Joint)> {
         self.joints.at(slot).map(|(key, joint)| (JointHandle(key), joint))
     }
 
@@ -79,8 +80,7 @@ impl Scene {
         body.map_or((Vec3::ZERO, Quat::IDENTITY), |body| (body.position, body.rotation.normalize()))
     }
 
-    #[doc(hidden)]
-    pub fn mounting(&self, joint: &Joint) -> Mounting {
+    pub(crate) fn mounting(&self, joint: &Joint) -> Mounting {
         let [(parent, parent_turn), (child, child_turn)] = [joint.parent, joint.child].map(|body| self.pose_of(body));
         let (offset, turn) = (parent_turn.inverse() * (child - parent), parent_turn.inverse() * child_turn);
         let (parent_anchor, child_anchor) = match (joint.parent_anchor, joint.child_anchor) {

@@ -27,8 +27,7 @@ impl JointHandle {
         AxisHandle { joint: self, index }
     }
 
-    #[doc(hidden)]
-    pub fn unknown(self) -> SceneError {
+    pub(crate) fn unknown(self) -> SceneError {
         SceneError::UnknownHandle { kind: "joint", index: self.index() }
     }
 }
@@ -350,8 +349,7 @@ impl Joint {
     }
 
     /// Whether a joint that turns freely has a cone, or limits on those axes.
-    #[doc(hidden)]
-    pub fn has_ball_limits(&self) -> bool {
+    pub(crate) fn has_ball_limits(&self) -> bool {
         self.kind.turns_freely() && (self.cone.is_some() || self.axes.iter().rev().take(3).any(JointAxis::is_limited))
     }
 }

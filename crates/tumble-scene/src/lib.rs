@@ -35,6 +35,8 @@ mod error;
 mod exceptions;
 mod file;
 mod imu;
+#[doc(hidden)]
+pub mod internal;
 mod joining;
 mod joint;
 mod keyframe;
@@ -51,8 +53,7 @@ mod shape;
 mod site;
 mod slots;
 mod state;
-#[doc(hidden)]
-pub mod text;
+mod text;
 mod tree;
 mod validate;
 mod visual;
@@ -84,10 +85,3 @@ pub use shape::{Compound, Decomposition, HeightField, Hull, Mesh, Polygon, Polyl
 pub use site::Site;
 pub use state::BodyState;
 pub use visual::Visual;
-#[doc(hidden)]
-pub use {
-    joining::Mounting,
-    mass::principal_axes,
-    tree::{Link, Tree},
-    validate::label,
-};

@@ -75,7 +75,6 @@ pub(crate) fn of_body(body: &Body, colliders: &[&Collider], settings: &Settings)
 }
 
 /// A symmetric tensor's principal moments, largest first, and the rotation from its principal axes. By Jacobi's method.
-#[doc(hidden)]
 pub fn principal_axes(tensor: DMat3) -> (DVec3, DQuat) {
     const SWEEPS: usize = 12;
     let seen_from = |rotation: DQuat| {

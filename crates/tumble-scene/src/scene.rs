@@ -18,8 +18,7 @@ impl BodyHandle {
         self.0.index
     }
 
-    #[doc(hidden)]
-    pub fn unknown(self) -> SceneError {
+    pub(crate) fn unknown(self) -> SceneError {
         SceneError::UnknownHandle { kind: "body", index: self.index() }
     }
 }
@@ -30,8 +29,7 @@ impl ColliderHandle {
         self.0.index
     }
 
-    #[doc(hidden)]
-    pub fn unknown(self) -> SceneError {
+    pub(crate) fn unknown(self) -> SceneError {
         SceneError::UnknownHandle { kind: "collider", index: self.index() }
     }
 }

@@ -83,8 +83,7 @@ impl BodyState {
     }
 
     /// This state with the pose and velocity of another.
-    #[must_use]
-    pub fn moved_to(self, other: &Self) -> Self {
+    pub(crate) fn moved_to(&self, other: &Self) -> Self {
         Self { flags: self.flags, ..*other }
     }
 }

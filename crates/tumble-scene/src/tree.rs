@@ -5,22 +5,24 @@ use crate::{BodyHandle, BodyKind, JointHandle, Scene};
 use std::collections::BTreeMap;
 
 /// One articulation. Each branch from a base that is not dynamic is a tree of its own.
-#[doc(hidden)]
 #[derive(Clone, Debug)]
 pub struct Tree {
     /// `None` is the world.
     pub base: Option<BodyHandle>,
+    /// Whether the base is dynamic.
     pub floats: bool,
     /// Depth first.
     pub links: Vec<Link>,
 }
 
-#[doc(hidden)]
+/// A body of a tree, with the joints that lead to it.
 #[derive(Clone, Debug)]
 pub struct Link {
+    /// The body.
     pub body: BodyHandle,
     /// A place among the tree's links, or `None` for its base.
     pub parent: Option<usize>,
+    /// They act in turn.
     pub joints: Vec<JointHandle>,
 }
 
@@ -28,8 +30,7 @@ const NOT_A_TREE: &str = "articulated joints must form a tree, so close the loop
 
 impl Scene {
     /// Empty if the scene is not valid.
-    #[doc(hidden)]
-    pub fn trees(&self) -> Vec<Tree> {
+    pub(crate) fn trees(&self) -> Vec<Tree> {
         self.grow_trees().unwrap_or_default()
     }
 

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use std::f32::consts::{FRAC_PI_2, TAU};
 use tumble::glam::{BVec3, Quat, Vec2, Vec3, vec2, vec3};
+use tumble::internal::PolygonExt;
 use tumble::{HeightField, Shape};
 
 /// Around a round shape, and from its equator to a pole.

@@ -2,6 +2,7 @@
 
 use crate::canvas::texture;
 use std::sync::mpsc;
+use tumble::internal::GpuExt;
 use tumble::wgpu::{self, TextureFormat, TextureUsages};
 use tumble::{Error, Gpu};
 

@@ -8,8 +8,9 @@ use bytemuck::{Pod, Zeroable};
 use std::collections::HashMap;
 use std::ops::Range;
 use tumble::glam::{Quat, Vec3, Vec4};
+use tumble::internal::{GpuExt, ShapeExt};
 use tumble::wgpu::{BindGroup, Buffer, BufferUsages};
-use tumble::{BodyHandle, BodyKind, BodyState, ColliderHandle, Error, Gpu, Group, Query, Scene, Shape};
+use tumble::{BodyHandle, BodyKind, BodyState, ColliderHandle, Error, Gpu, Group, Scene, Shape};
 use tumble::{Simulation, Visual};
 
 const PLACEMENT_BYTES: u64 = 48;
@@ -176,7 +177,7 @@ impl Stage {
     pub fn pose(&self, sim: &mut Simulation, envs: Range<usize>) -> Result<(), Error> {
         if !self.colliders.is_empty() {
             let target = self.placements.slice(..(envs.len() * self.colliders.len()) as u64 * PLACEMENT_BYTES);
-            sim.query_into(envs.clone(), &Query::placements(self.colliders.clone()), target)?;
+            sim.query_into(envs.clone(), &tumble::internal::placements(self.colliders.clone()), target)?;
         }
         self.swarms.iter().try_for_each(|swarm| swarm.pose(sim, envs.clone()))
     }

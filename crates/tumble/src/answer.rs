@@ -166,12 +166,19 @@ pub struct MergedGroup {
     pub center_of_mass: Vec3,
 }
 
+/// A collider's position in the world; 1 if it and its body are on; its rotation; the half extents of its core; and its
+/// radius.
+#[derive(Clone, Copy, Debug)]
+pub struct Placement(pub [f32; 12]);
+
 /// A type that queries return. It cannot be implemented outside this crate.
-pub trait Decode: Sized {
-    #[doc(hidden)]
+pub trait Decode: FromWords {}
+
+impl<T: FromWords> Decode for T {}
+
+pub trait FromWords: Sized {
     const WIDTH: usize;
 
-    #[doc(hidden)]
     fn decode(entries: &[u32], roster: &Roster, into: &mut Vec<Self>);
 }
 
@@ -186,7 +193,7 @@ fn pair(words: &[u32], roster: &Roster) -> Option<([ColliderHandle; 2], [Option<
 
 macro_rules! decode_each {
     ($($type:ty: $width:literal, |$words:ident, $roster:pat_param| $value:expr;)*) => {$(
-        impl Decode for $type {
+        impl FromWords for $type {
             const WIDTH: usize = $width;
 
             fn decode(entries: &[u32], $roster: &Roster, into: &mut Vec<Self>) {
@@ -199,7 +206,7 @@ macro_rules! decode_each {
 decode_each! {
     f32: 1, |words, _| Some(f32::from_bits(words[0]));
     Vec3: 3, |words, _| Some(vector(words));
-    [f32; 12]: 12, |words, _| bytemuck::try_pod_read_unaligned::<[f32; 12]>(bytemuck::cast_slice(words)).ok();
+    Placement: 12, |words, _| bytemuck::try_pod_read_unaligned(bytemuck::cast_slice(words)).ok().map(Self);
     bool: 1, |words, _| Some(words[0] != 0);
     JointState: 3, |words, _| {
         let [position, velocity, effort] = vector(words).to_array();
@@ -236,7 +243,7 @@ decode_each! {
     };
 }
 
-impl Decode for Event {
+impl FromWords for Event {
     const WIDTH: usize = 4;
 
     fn decode(entries: &[u32], roster: &Roster, into: &mut Vec<Self>) {
@@ -251,7 +258,7 @@ impl Decode for Event {
     }
 }
 
-impl Decode for Overlap {
+impl FromWords for Overlap {
     const WIDTH: usize = 2;
 
     fn decode(entries: &[u32], roster: &Roster, into: &mut Vec<Self>) {

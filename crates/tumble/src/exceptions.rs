@@ -4,6 +4,7 @@ use crate::roster::body_index;
 use crate::topology::Seated;
 use crate::{BodyHandle, ContactPair, Scene};
 use std::collections::HashMap;
+use tumble_scene::internal::SceneExt;
 use tumble_shaders::Features;
 
 /// A sorted list for each body slot, and then for each collider slot.

@@ -116,8 +116,7 @@ impl Gpu {
     }
 
     /// Whether the two are clones of each other.
-    #[doc(hidden)]
-    pub fn is(&self, other: &Self) -> bool {
+    pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
@@ -166,8 +165,7 @@ impl Gpu {
     }
 
     /// Runs `create`, and returns what the device objects to instead of letting it reach an error handler.
-    #[doc(hidden)]
-    pub fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T, Error> {
+    pub(crate) fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T, Error> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         if IN_BROWSER {
             // A scope's verdict comes only later there.
@@ -180,8 +178,7 @@ impl Gpu {
     }
 
     /// A zeroed buffer. wgpu cannot bind an empty one, so it has at least one of the largest element.
-    #[doc(hidden)]
-    pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, Error> {
+    pub(crate) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, Error> {
         Error::check_limit(label, size, "max_buffer_size", self.device().limits().max_buffer_size)?;
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         let descriptor =
@@ -196,8 +193,12 @@ impl Gpu {
         self.create(|device| device.create_buffer(&descriptor))
     }
 
-    #[doc(hidden)]
-    pub fn buffer_with(&self, label: &str, bytes: &[u8], usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, Error> {
+    pub(crate) fn buffer_with(
+        &self,
+        label: &str,
+        bytes: &[u8],
+        usage: wgpu::BufferUsages,
+    ) -> Result<wgpu::Buffer, Error> {
         let buffer = self.buffer(label, bytes.len() as u64, usage)?;
         self.catching(|| self.queue().write_buffer(&buffer, 0, bytes))?;
         Ok(buffer)

@@ -33,6 +33,8 @@ mod fused;
 mod geometry;
 mod gpu;
 mod group;
+#[doc(hidden)]
+pub mod internal;
 mod job;
 mod joints;
 mod journal;

@@ -4,6 +4,7 @@ use crate::job::Effect;
 use crate::joints::linkage::Role;
 use crate::write::{Field, Targets};
 use crate::{AddedMass, BodyHandle, Envs, Error, Items, MassProperties, Query, Simulation, Values};
+use tumble_scene::internal::AddedMassExt;
 use tumble_shaders::Operation;
 
 /// The rows of `shaders/solver/added_mass.wgsl`.

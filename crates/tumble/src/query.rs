@@ -1,5 +1,6 @@
 //! Questions about chosen environments, answered on the host or into a buffer.
 
+use crate::answer::Placement;
 use crate::answer::{Acceleration, Answer, Contact, Decode, Event, ImuReading, JointForce, JointState, LIST_HEADER};
 use crate::group::Group;
 use crate::job::{NONE, Task};
@@ -12,6 +13,7 @@ use crate::{MassProperties, MergedGroup, Observation, Overlap, Probes, Ray, RayH
 use crate::{Particle, ParticleForce, Particles, Sensor, sensors};
 use glam::Vec3;
 use std::marker::PhantomData;
+use tumble_scene::internal::ImuExt;
 use tumble_shaders::Module;
 
 /// Marks a party that is a collider, in `shaders/jobs/force_sums.wgsl`.
@@ -120,13 +122,9 @@ impl Query<MassProperties> {
     }
 }
 
-impl Query<[f32; 12]> {
-    /// What `tumble-view` draws from. For each collider: its position in the world; 1 if it and its body are on; its
-    /// rotation; the half extents of its core; and its radius.
-    #[doc(hidden)]
-    pub fn placements(colliders: Vec<ColliderHandle>) -> Self {
-        Self(Question::Placements(colliders), PhantomData)
-    }
+/// What `tumble-view` draws from.
+pub fn placements(colliders: Vec<ColliderHandle>) -> Query<Placement> {
+    Query(Question::Placements(colliders), PhantomData)
 }
 
 impl Query<Option<MergedGroup>> {

@@ -51,8 +51,7 @@ impl Simulation {
         Ok(Recording { sim: self, home: encoder, lent })
     }
 
-    #[doc(hidden)]
-    pub fn check_not_recording(&self) -> Result<(), Error> {
+    pub(crate) fn check_not_recording(&self) -> Result<(), Error> {
         self.groups[0].journal.check_not_recording()
     }
 }

@@ -13,6 +13,7 @@ use bytemuck::{Pod, Zeroable};
 use std::collections::BTreeSet;
 use std::mem::offset_of;
 use std::ops::Range;
+use tumble_scene::internal::BodyExt;
 use tumble_shaders::{Features, Module, Operation};
 
 /// The stages of `shaders/rest/stages.wgsl` that come before the broadphase.

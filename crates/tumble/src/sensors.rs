@@ -5,6 +5,7 @@ use crate::job::Task;
 use crate::joints::rows::{FAR, axis_id};
 use crate::{Error, Observation, Probes, Ray, Sensor, SensorKind, Site, Subject};
 use std::collections::HashMap;
+use tumble_scene::internal::SceneExt;
 use tumble_shaders::Module;
 
 /// What steps must record for it.

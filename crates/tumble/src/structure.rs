@@ -17,6 +17,7 @@ use crate::{
     geometry, tables,
 };
 use std::sync::Arc;
+use tumble_scene::internal::HandleExt;
 use tumble_shaders::Module;
 
 /// # Adding and removing

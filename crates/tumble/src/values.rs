@@ -5,6 +5,7 @@ use crate::{AddedMass, Merge, ParticleMaterial, ParticleSetHandle, ParticleSyste
 use crate::{AxisHandle, BodyHandle, BodyKind, BodyState, ColliderHandle, Error, JointHandle, Ray, Volume};
 use glam::{Mat3, Quat, Vec2, Vec3};
 use std::marker::PhantomData;
+use tumble_scene::internal::ParticleMaterialExt;
 
 /// A choice of bodies, colliders, joints, axes, particle systems or sets. It converts from a handle, from a slice, array or vector of them, or from `..`.
 ///

@@ -12,7 +12,7 @@ use crate::{
 };
 use crate::{ParticleSetHandle, ParticleSystemHandle, Particles};
 use glam::{DMat3, Vec4};
-use tumble_scene::label;
+use tumble_scene::internal::{SceneExt, label};
 use tumble_shaders::{Module, Operation};
 
 /// The largest size of most values, as in a scene.
@@ -433,8 +433,7 @@ impl Write<'_> {
 
 impl Simulation {
     /// Checks the writes that `calls` makes without applying them, so that bindings can refuse several as one.
-    #[doc(hidden)]
-    pub fn rehearse<T>(&mut self, calls: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn rehearse<T>(&mut self, calls: impl FnOnce(&mut Self) -> T) -> T {
         self.rehearsing = true;
         let outcome = calls(self);
         self.rehearsing = false;

@@ -49,6 +49,7 @@ mod usd;
 
 mod prelude {
     pub use tumble::glam::{Mat3, Quat, Vec2, Vec3, vec2, vec3};
+    pub use tumble::internal::catalogue;
     pub use tumble::*;
     pub use tumble_tests::*;
 }

@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::path::Path;
 use tumble::Scene;
 use tumble::glam::{Quat, Vec3};
+use tumble::internal::ParticleSetExt;
 
 /// The most numbers of bodies that are in memory at once.
 const BATCH: usize = 1 << 24;

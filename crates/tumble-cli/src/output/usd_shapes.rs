@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 use tumble::glam::{Quat, Vec3, vec3};
+use tumble::internal::{PolygonExt, PolylineExt};
 use tumble::{Collider, HeightField, Settings, Shape};
 
 /// How wide an endless plane is drawn, in metres.

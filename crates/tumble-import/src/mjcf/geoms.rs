@@ -7,6 +7,7 @@ use super::solid::Solid;
 use crate::report::Error;
 use glam::{DQuat, DVec3, Vec3};
 use std::f64::consts::FRAC_PI_2;
+use tumble_scene::internal::ShapeExt;
 use tumble_scene::{Collider, Shape, Visual};
 
 const KINDS: [&str; 9] = ["plane", "hfield", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh", "sdf"];

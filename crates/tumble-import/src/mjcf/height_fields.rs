@@ -45,7 +45,7 @@ fn height_field(item: Item, compiler: &Compiler) -> Result<HeightField, Error> {
     let (columns, mut heights) = match item.text("file") {
         Some(file) => {
             let path = compiler.locate(item, file);
-            let bytes = tumble_scene::text::read_file(&path).map_err(|cause| cause.to_string());
+            let bytes = tumble_scene::internal::read_file(&path).map_err(|cause| cause.to_string());
             let grid =
                 bytes.and_then(|bytes| if bytes.starts_with(b"\x89PNG") { image(&bytes) } else { binary(&bytes) });
             grid.map_err(|cause| item.error(format!("{}: {cause}", path.display())))?

@@ -164,7 +164,7 @@ fn grown(hull: &Hull, margin: f64) -> Vec<Vec3> {
 
 fn read_file(path: &Path) -> Result<Triangles, String> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("msh")) {
-        let bytes = tumble_scene::text::read_file(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
+        let bytes = tumble_scene::internal::read_file(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
         return read_msh(&bytes).ok_or_else(|| format!("{}: it is not in MuJoCo's binary mesh format", path.display()));
     }
     match Model::load(path).and_then(|model| model.fit(&Fit::Mesh)).map_err(|cause| cause.to_string())?.collider.shape {

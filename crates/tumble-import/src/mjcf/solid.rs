@@ -54,7 +54,7 @@ impl Solid {
 
     /// The principal moments from the largest down, and the rotation of their axes.
     pub fn principal(self) -> (DVec3, DQuat) {
-        tumble_scene::principal_axes(self.inertia)
+        tumble_scene::internal::principal_axes(self.inertia)
     }
 
     /// At unit density.

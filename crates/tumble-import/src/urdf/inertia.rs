@@ -2,6 +2,7 @@
 
 use super::values::Pose;
 use glam::{DMat3, DVec3};
+use tumble_scene::internal::ShapeExt;
 use tumble_scene::{Body, Collider};
 
 /// In kg. Files mark a frame that has no substance with a mass such as 1e-16.

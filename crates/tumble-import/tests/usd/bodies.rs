@@ -1,5 +1,6 @@
 use crate::*;
 use glam::vec3;
+use tumble_scene::internal::ShapeExt;
 use tumble_scene::{BodyKind, CombineRule, Damping, Shape};
 
 #[test]

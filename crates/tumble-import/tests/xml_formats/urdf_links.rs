@@ -3,6 +3,7 @@
 use super::folder::*;
 use tumble_import::{Base, Importer};
 use tumble_scene::glam::{Mat3, Vec3, vec3};
+use tumble_scene::internal::ShapeExt;
 use tumble_scene::{BodyKind, Collider, Fit, Scene, Shape};
 
 const TETRAHEDRON: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";

@@ -1,10 +1,16 @@
-//! The scenes that the tests, benchmarks and demos share.
+//! Ready-made scenes, to try things on.
+//!
+//! ```
+//! let pyramid = tumble_scene::catalogue::pyramid(5);
+//! assert_eq!(pyramid.bodies().count(), 15);
+//! ```
 
+pub(crate) mod fixtures;
 mod particles;
 mod shapes;
 
-pub use particles::{dam, dam_tank, tank, wide_dam};
-pub use shapes::{every_shape, faceted_ball, rolling, rolling_start, terrain, terrain_height, triangles_of};
+pub use particles::{dam, tank};
+pub use shapes::{faceted_ball, terrain, terrain_height};
 
 use crate::{
     Actuator, Body, BodyHandle, Collider, CollisionGroups, CombineRule, Joint, JointHandle, Merge, Motor, Scene,
@@ -48,49 +54,12 @@ pub fn pile(side: usize) -> Scene {
     scene
 }
 
-fn churn_lattice(bodies: usize) -> usize {
-    (bodies as f64).cbrt().ceil() as usize
-}
-
-/// Half the inner width of the drum of [`churn`].
-pub fn churn_half_width(bodies: usize) -> f32 {
-    0.45 * churn_lattice(bodies) as f32
-}
-
 /// Balls, capsules and cubes in a closed kinematic box that turns at 0.5 rad/s. The box is the first body.
 pub fn churn(bodies: usize) -> Scene {
-    churn_of(bodies, &[Collider::ball(0.25), Collider::capsule(0.15, 0.15), Collider::cuboid(0.25, 0.25, 0.25)])
-}
-
-/// The same with other colliders, which take turns.
-pub fn churn_of(bodies: usize, colliders: &[Collider]) -> Scene {
-    let (n, half) = (churn_lattice(bodies), churn_half_width(bodies));
-    let mut drum = Body::kinematic().name("drum").angular_velocity(0.5 * Vec3::Z);
-    for axis in [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z] {
-        let size = Vec3::splat(half + 1.0) - axis.abs() * (half + 0.5);
-        drum = drum.collider(Collider::cuboid(size.x, size.y, size.z).position(axis * (half + 0.5)));
-    }
-    let mut scene = Scene::new();
-    scene.add_body(drum);
-    for i in 0..bodies {
-        let cell = vec3((i % n) as f32, (i / (n * n)) as f32, (i / n % n) as f32);
-        let collider = colliders.iter().cycle().nth((i + i / n + i / (n * n)) % colliders.len().max(1));
-        let body = Body::dynamic().position(0.75 * (cell - 0.5 * (n - 1) as f32));
-        scene.add_body(collider.cloned().into_iter().fold(body, Body::collider));
-    }
-    scene
-}
-
-/// The linear and angular velocity that a body of the `topple` benchmark starts with: components uniform in ±3.
-pub fn topple_kick(env: usize, body: usize) -> (Vec3, Vec3) {
-    // Rapier's runner draws from the same generator, so that both engines topple the same pyramids.
-    let mut state = (env as u32).wrapping_mul(2_654_435_761);
-    let mut uniform = || {
-        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        3.0 * ((state >> 8) as f32 / 8_388_608.0 - 1.0)
-    };
-    let mut vector = || vec3(uniform(), uniform(), uniform());
-    (0..=body).fold(Default::default(), |_, _| (vector(), vector()))
+    fixtures::churn_of(
+        bodies,
+        &[Collider::ball(0.25), Collider::capsule(0.15, 0.15), Collider::cuboid(0.25, 0.25, 0.25)],
+    )
 }
 
 /// `side` x `side` balls that do not collide, a metre apart and joined by spherical joints. They start level, and

@@ -33,7 +33,6 @@ impl Scene {
     }
 
     /// Like [`Scene::from_toml`], but it refuses every `file` key, and so reads no other file.
-    #[doc(hidden)]
     pub fn from_standalone_toml(text: &str) -> Result<Self, SceneError> {
         parse(text, None, None)
     }

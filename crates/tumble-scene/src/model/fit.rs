@@ -56,7 +56,6 @@ impl Fit {
     }
 
     /// Every fit, with default parameters.
-    #[doc(hidden)]
     pub fn all() -> Vec<Self> {
         use Fit::*;
         vec![Best, Ball, Cuboid, Capsule, Cylinder, Cone, Ellipsoid, Hull, Decomposition(Default::default()), Mesh]

@@ -64,8 +64,7 @@ impl ParticleMaterial {
     }
 
     /// The fields with their names, in their order.
-    #[doc(hidden)]
-    pub fn named(self) -> [(&'static str, f32); 9] {
+    pub(crate) fn named(&self) -> [(&'static str, f32); 9] {
         [
             ("friction", self.friction),
             ("particle_friction_scale", self.particle_friction_scale),

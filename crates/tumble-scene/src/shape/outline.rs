@@ -67,8 +67,7 @@ impl Polygon {
     }
 
     /// Extruded either way along Z by the polygon's radius about the centre of its bounding box.
-    #[doc(hidden)]
-    pub fn prism(&self) -> &Hull {
+    pub(crate) fn prism(&self) -> &Hull {
         &self.0.prism
     }
 }
@@ -137,8 +136,7 @@ impl Polyline {
     }
 
     /// Two-sided, and extruded either way along Z by the length of the longest segment.
-    #[doc(hidden)]
-    pub fn wall(&self) -> &Mesh {
+    pub(crate) fn wall(&self) -> &Mesh {
         &self.0.wall
     }
 }

@@ -25,8 +25,7 @@ fn inertia(moments: DMat3) -> DMat3 {
 impl Shape {
     /// The volume, the centre of mass and the inertia about it at unit density, in the shape's frame. If `planar`, the
     /// area, and the moment about Z three times over. Shapes of the other dimension weigh nothing.
-    #[doc(hidden)]
-    pub fn solid(&self, planar: bool) -> (f64, DVec3, DMat3) {
+    pub(crate) fn solid(&self, planar: bool) -> (f64, DVec3, DMat3) {
         let Solid { mass, center, inertia } = Solid::of(self, planar);
         (mass, center, inertia)
     }

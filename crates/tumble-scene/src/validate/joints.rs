@@ -1,8 +1,9 @@
 //! The range of every value in a scene's joints and actuators, and how they may refer to each other.
 
 use super::{Check, Planar, Problem, Range, direction, label, new_name, quaternion, require};
+use crate::tree::Link;
 use crate::{Actuator, ActuatorKind, AxisHandle, Body, BodyHandle, BodyKind, Joint, JointAxis, JointHandle, JointKind};
-use crate::{Link, Scene, SceneError};
+use crate::{Scene, SceneError};
 use glam::Vec3;
 use std::collections::HashSet;
 use std::f32::consts::PI;
@@ -157,13 +158,11 @@ impl Scene {
         label("body", self.body(body).ok().and_then(|body| body.name.as_deref()), body.index())
     }
 
-    #[doc(hidden)]
-    pub fn joint_label(&self, joint: JointHandle) -> String {
+    pub(crate) fn joint_label(&self, joint: JointHandle) -> String {
         label("joint", self.joint(joint).ok().and_then(|joint| joint.name.as_deref()), joint.index())
     }
 
-    #[doc(hidden)]
-    pub fn axis_label(&self, axis: AxisHandle) -> String {
+    pub(crate) fn axis_label(&self, axis: AxisHandle) -> String {
         match self.joint(axis.joint) {
             Ok(joint) if joint.axes.len() == 1 => self.joint_label(axis.joint),
             _ => format!("{}: axis {}", self.joint_label(axis.joint), axis.index),
@@ -287,8 +286,7 @@ impl Scene {
     }
 
     /// The part of [`Scene::validate`] that a change of joints can affect.
-    #[doc(hidden)]
-    pub fn validate_joints(&self) -> Result<(), SceneError> {
+    pub(crate) fn validate_joints(&self) -> Result<(), SceneError> {
         self.check_joints().map_err(|(culprit, problem)| problem.of(self.culprit_label(culprit)))?;
         let links = self.links();
         for (name, keyframe) in self.keyframes() {
@@ -309,8 +307,7 @@ impl Scene {
     }
 
     /// The bodies that articulated joints move.
-    #[doc(hidden)]
-    pub fn links(&self) -> HashSet<BodyHandle> {
+    pub(crate) fn links(&self) -> HashSet<BodyHandle> {
         self.joints().filter(|(_, joint)| joint.articulated).filter_map(|(_, joint)| joint.child).collect()
     }
 }

@@ -44,7 +44,7 @@ impl Problem {
     }
 }
 
-#[doc(hidden)]
+/// What an error calls an item: by its name, or else by its number.
 pub fn label(kind: &str, name: Option<&str>, index: usize) -> String {
     name.map_or_else(|| format!("{kind} {index}"), |name| format!("{kind} {name:?}"))
 }

@@ -1,6 +1,7 @@
 #![allow(dead_code)]
 
 use tumble_scene::glam::{Vec3, vec3};
+use tumble_scene::internal::ShapeExt;
 use tumble_scene::{Collider, Mesh, Scene, SceneError, Shape};
 
 pub type Soup = (Vec<Vec3>, Vec<[u32; 3]>);

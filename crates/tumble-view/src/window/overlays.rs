@@ -5,6 +5,7 @@ use super::session::Session;
 use crate::meshes::box_corners;
 use eframe::egui::{Color32, Painter, Ui};
 use tumble::glam::{Quat, Vec3};
+use tumble::internal::SceneExt;
 use tumble::{Aabb, BodyKind, BodyState, ColliderHandle, Error, MassProperties, Observation, Query};
 
 /// The most of each kind. More would hide each other, and slow the frame.
@@ -32,7 +33,7 @@ pub fn rest_color(state: &BodyState) -> Color32 {
 
 /// The radii and the axes of the solid ellipsoid that has the same mass and inertia.
 pub fn ellipsoid(own: &MassProperties) -> (Vec3, Quat) {
-    let (moments, axes) = tumble::principal_axes(own.inertia.as_dmat3());
+    let (moments, axes) = tumble::internal::principal_axes(own.inertia.as_dmat3());
     let squares = 2.5 * (moments.element_sum() - 2.0 * moments).as_vec3() / own.mass;
     (squares.max(Vec3::ZERO).map(f32::sqrt), axes.as_quat())
 }

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 use tumble::glam::{Mat3, Quat, Vec3};
+use tumble::internal::SceneExt;
 use tumble::{Assembly, BodyHandle, BodyKind, BodyState, Error, FixedStep, Gpu, MassProperties, Observation, PassTime};
 use tumble::{Query, Scene, Simulation, Status};
 

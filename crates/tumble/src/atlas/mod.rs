@@ -11,6 +11,7 @@ use crate::{BodyKind, Collider, Compound, Error, Gpu, Scene, Shape};
 use glam::{Mat3, Vec3, Vec4};
 use std::collections::HashMap;
 use tree::{Bounds, Tree};
+use tumble_scene::internal::{MeshExt, PolygonExt, PolylineExt, ShapeExt};
 
 const HEADER: usize = 6;
 const LAYOUT: usize = 0;

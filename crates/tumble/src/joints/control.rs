@@ -10,6 +10,7 @@ use crate::write::{Field, Scope, Targets, Write};
 use crate::{ActuatorKind, AxisHandle, Envs, Error, Items, JointHandle, Simulation, Value, Values};
 use std::collections::HashMap;
 use std::mem::offset_of;
+use tumble_scene::internal::SceneExt;
 use tumble_shaders::{Module, Operation};
 
 /// The places of the commands in an axis's row of them.

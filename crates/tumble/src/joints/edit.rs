@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 use std::mem::offset_of;
 use std::ops::Range;
 use std::sync::Arc;
+use tumble_scene::internal::{HandleExt, SceneExt};
 use tumble_shaders::{Module, Operation, Region};
 
 /// What `capture_frames` takes from the bodies' present poses.

@@ -10,6 +10,7 @@ use crate::roster::body_index;
 use crate::topology::Seated;
 use crate::{BodyHandle, BodyKind, Joint, JointHandle, JointKind, Plan, Scene, plan};
 use std::collections::{HashMap, HashSet};
+use tumble_scene::internal::BodyExt;
 use tumble_shaders::{Forest, Segment};
 
 const HINGE_SHIFT: u32 = 6;

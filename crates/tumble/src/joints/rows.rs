@@ -4,6 +4,7 @@ use crate::{AxisHandle, Body, BodyKind, Joint, JointAxis, JointKind, Scene, exce
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
 use std::collections::HashSet;
+use tumble_scene::internal::{JointExt, SceneExt};
 use tumble_shaders::Features;
 
 /// Stands in for an infinite limit.

@@ -6,7 +6,7 @@ use crate::{AxisHandle, BodyHandle, JointHandle, Scene};
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
 use std::collections::{HashMap, HashSet};
-use tumble_scene::{Link, Tree};
+use tumble_scene::internal::{Link, SceneExt, Tree};
 use tumble_shaders::Segment;
 
 /// What a body is to the articulations.

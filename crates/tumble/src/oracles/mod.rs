@@ -6,8 +6,9 @@ mod narrowphase;
 mod neighbours;
 mod probes;
 
+use crate::internal::catalogue;
 use crate::mapping::{Mapping, Wait};
-use crate::{BodyState, Collider, Gpu, Hull, Plan, Schedule, Shape, Simulation, catalogue};
+use crate::{BodyState, Collider, Gpu, Hull, Plan, Schedule, Shape, Simulation};
 use fastrand::Rng;
 use glam::{Quat, Vec3};
 use parry3d::math::Pose;

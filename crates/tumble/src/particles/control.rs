@@ -10,6 +10,7 @@ use crate::{Envs, Error, Items, ParticleMaterial, ParticleSetHandle, ParticleSys
 use glam::{Vec3, Vec4};
 use std::mem::offset_of;
 use std::ops::Range;
+use tumble_scene::internal::SceneExt;
 use tumble_shaders::{Module, Operation};
 
 /// Where a material's words have the vorticity confinement and the surface tension.

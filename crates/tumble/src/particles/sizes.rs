@@ -2,6 +2,7 @@
 
 use super::elements;
 use glam::Vec3;
+use tumble_scene::internal::ParticleSetExt;
 use tumble_scene::{ParticleKind, ParticleOffsets, ParticleSet, ParticleSystem, ParticleSystemHandle, Scene};
 use tumble_shaders::Features;
 

@@ -5,6 +5,7 @@ use crate::job::NONE;
 use crate::roster::body_index;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
+use tumble_scene::internal::{ParticleMaterialExt, ParticleSetExt};
 use tumble_scene::{BodyHandle, ParticleKind, ParticleSet, ParticleSystem, Scene};
 
 const SYSTEM_SHIFT: u32 = 22;

@@ -16,6 +16,7 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
+use tumble_scene::internal::SceneExt;
 use tumble_shaders::{Features, Mapping};
 
 const MAGIC: &[u8; 8] = b"TUMBLESN";

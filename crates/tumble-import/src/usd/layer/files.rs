@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::io::{Cursor, Read};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
-use tumble_scene::text::{decode, read_file};
+use tumble_scene::internal::{decode, read_file};
 
 /// A layer and all its sublayers, the strongest first.
 pub struct Stack {

@@ -6,6 +6,7 @@ use crate::report::Error;
 use crate::usd::prim::Prim;
 use glam::{DMat3, DVec3};
 use std::collections::HashMap;
+use tumble_scene::internal::ShapeExt;
 use tumble_scene::{BodyKind, ColliderHandle};
 
 const INERTIA: &str = "physics:diagonalInertia";
