@@ -13,15 +13,15 @@ pub fn with_every_particle(scene: &Scene) -> Scene {
     let mut scene = with_every_shape(scene);
     let off = scene.add_particle_system(ParticleSystem::with_spacing(1.0).enabled(false).substeps(1));
     let points = [Vec3::ZERO, Vec3::X, Vec3::Z];
-    scene.add_particles(ParticleSet::fluid(off).points(points));
-    scene.add_particles(ParticleSet::granular(off).points(points));
-    scene.add_particles(ParticleSet::new(off, Cloth::default().triangles(vec![[0, 1, 2]]).into()).points(points));
+    scene.add_particle_set(ParticleSet::fluid(off).points(points));
+    scene.add_particle_set(ParticleSet::granular(off).points(points));
+    scene.add_particle_set(ParticleSet::new(off, Cloth::default().triangles(vec![[0, 1, 2]]).into()).points(points));
     scene
 }
 
 /// Adds a set that fills a box from its lowest corner.
 pub fn block(scene: &mut Scene, set: ParticleSet, corner: Vec3, size: Vec3) -> ParticleSetHandle {
-    let (set, half) = (scene.add_particles(set), 0.5 * size);
+    let (set, half) = (scene.add_particle_set(set), 0.5 * size);
     scene.fill(set, Collider::cuboid(half.x, half.y, half.z).position(corner + half)).unwrap();
     set
 }

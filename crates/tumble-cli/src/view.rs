@@ -33,7 +33,7 @@ pub fn run(mut arguments: Arguments) -> anyhow::Result<ExitCode> {
     // Saving over the file would lose its comments, and its references to other files.
     let is_copy = file.to_string_lossy().ends_with(".edited.toml");
     let out = arguments.out.unwrap_or_else(|| if is_copy { file.clone() } else { file.with_extension("edited.toml") });
-    let viewer = Viewer::new(scene).envs(arguments.envs.get()).paused(arguments.paused).save_path(out);
+    let viewer = Viewer::new(scene).env_count(arguments.envs.get()).paused(arguments.paused).save_path(out);
     let viewer = arguments.keyframe.into_iter().fold(viewer, Viewer::keyframe);
     match viewer.title(format!("{} - Tumble", file.display())).run() {
         Err(error @ Error::NoDisplay) => {

@@ -190,7 +190,7 @@ writes! {
     }
     particle_system {
         set_particle_material: ParticleMaterial, set_particle_system_enabled: bool, set_particle_max_velocity: f32,
-        set_wind: Vec3,
+        set_particle_wind: Vec3,
     }
     particles { set_emitter_speed: f32 }
     environment {

@@ -113,7 +113,7 @@ impl Scene {
         self.imus.retain(|imu| within(&imu.name, name).is_none());
         self.sites.retain(|site| within(&site.name, name).is_none());
         self.sensors.retain(|sensor| within(&sensor.name, name).is_none());
-        members.particle_sets.iter().try_for_each(|&set| self.remove_particles(set))?;
+        members.particle_sets.iter().try_for_each(|&set| self.remove_particle_set(set))?;
         members.particle_systems.iter().try_for_each(|&system| self.remove_particle_system(system))?;
         members.colliders.iter().try_for_each(|&collider| self.remove_collider(collider))?;
         self.remove_bodies(&members.bodies)

@@ -16,7 +16,7 @@ fn mass_follows_the_strongest_rule() {
     let mut scene = Scene::new();
     let system = scene.add_particle_system(ParticleSystem::new());
     let sets = [ParticleSet::fluid(system), ParticleSet::granular(system)]
-        .map(|set| scene.add_particles(set.points([Vec3::ZERO; 4])));
+        .map(|set| scene.add_particle_set(set.points([Vec3::ZERO; 4])));
     let check = |scene: &Scene, density: f32| {
         assert_close(scene.particle_mass(sets[0]).unwrap(), 0.209_585e-3 * density, 1e-4);
         assert_close(scene.particle_mass(sets[1]).unwrap(), 0.970_299e-3 * density, 1e-4);
@@ -52,7 +52,7 @@ fn fills_hold_their_shapes_volume() {
         let mut scene = Scene::new();
         let system = scene.add_particle_system(ParticleSystem::with_spacing(0.04));
         for kind in [ParticleKind::Fluid, ParticleKind::Granular, SoftBody::new(1e5).into()] {
-            let set = scene.add_particles(ParticleSet::new(system, kind));
+            let set = scene.add_particle_set(ParticleSet::new(system, kind));
             scene.fill(set, region.clone().position(Vec3::X).rotation(Quat::from_rotation_z(0.5))).unwrap();
             let points = &scene.particle_set(set).unwrap().points;
             assert_close(scene.particle_mass(set).unwrap() * points.len() as f32, 1000.0 * volume, 0.04);

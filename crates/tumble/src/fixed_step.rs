@@ -22,7 +22,7 @@ use wgpu::BufferUsages;
 pub struct FixedStep {
     /// The most steps for one frame, by default 64. The time that they do not cover is dropped, since a simulation that
     /// cannot keep up would otherwise fall further behind with every frame.
-    pub most_steps: u64,
+    pub max_steps: u64,
     /// In steps, and less than one.
     owed: f64,
     /// For each group.
@@ -31,7 +31,7 @@ pub struct FixedStep {
 
 impl Default for FixedStep {
     fn default() -> Self {
-        Self { most_steps: 64, owed: 0.0, previous: Vec::new() }
+        Self { max_steps: 64, owed: 0.0, previous: Vec::new() }
     }
 }
 
@@ -45,7 +45,7 @@ impl FixedStep {
     /// [`crate::Recording`] it never waits.
     pub fn advance(&mut self, sim: &mut Simulation, elapsed: Duration) -> Result<u64, Error> {
         let owed = self.owed + elapsed.as_secs_f64() / f64::from(sim.groups[0].scene.settings.time_step);
-        let steps = (owed as u64).min(self.most_steps);
+        let steps = (owed as u64).min(self.max_steps);
         if steps > 0 || !self.suits(sim) {
             sim.step(steps.saturating_sub(1))?;
             self.snap(sim)?;

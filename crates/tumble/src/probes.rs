@@ -171,11 +171,11 @@ fn grid([columns, rows]: [usize; 2]) -> impl Iterator<Item = Vec2> {
 /// They have Y up; [`Probes::posed`] turns them for other axes.
 impl Probes<Ray> {
     /// For each elevation, in radians above the XZ plane, a ring of rays that starts along X and turns about Y.
-    pub fn lidar(rays_a_ring: usize, elevations: &[f32], range: f32) -> Self {
+    pub fn lidar(rays_per_ring: usize, elevations: &[f32], range: f32) -> Self {
         Self::new(elevations.iter().flat_map(|&elevation| {
             let tilted = vec3(elevation.cos(), elevation.sin(), 0.0);
-            let turned = move |ray| Quat::from_rotation_y(TAU * ray as f32 / rays_a_ring as f32) * tilted;
-            (0..rays_a_ring).map(move |ray| Ray::new(Vec3::ZERO, turned(ray), range))
+            let turned = move |ray| Quat::from_rotation_y(TAU * ray as f32 / rays_per_ring as f32) * tilted;
+            (0..rays_per_ring).map(move |ray| Ray::new(Vec3::ZERO, turned(ray), range))
         }))
     }
 

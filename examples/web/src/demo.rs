@@ -20,7 +20,7 @@ pub fn scene(spacing: f32) -> Result<Scene, SceneError> {
         scene.add_body(body.rotation(Quat::from_rotation_z(0.4 * number)).collider(cube));
     }
     let system = scene.add_particle_system(ParticleSystem::with_spacing(spacing));
-    let (water, half) = (scene.add_particles(ParticleSet::fluid(system)), vec3(0.2, 0.3, 0.5 * TANK.z));
+    let (water, half) = (scene.add_particle_set(ParticleSet::fluid(system)), vec3(0.2, 0.3, 0.5 * TANK.z));
     scene.fill(water, Collider::cuboid(half.x, half.y, half.z).position(half))?;
     Ok(scene)
 }
@@ -44,7 +44,7 @@ impl Demo {
         let configuration = surface.get_default_config(&adapter, camera.width, camera.height);
         surface.configure(gpu.device(), &configuration.ok_or(JsError::new("the adapter cannot draw to a canvas"))?);
         let mut clock = FixedStep::new();
-        clock.most_steps = 3;
+        clock.max_steps = 3;
         Ok(Self { sim: Simulation::new(&gpu, &scene(spacing)?, 1)?, clock, renderer: Renderer::new(), camera, surface })
     }
 

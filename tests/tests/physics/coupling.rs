@@ -98,7 +98,7 @@ fn water_turns_a_wheel_and_sand_carries_a_foot() {
     for (z, articulated) in [(1.0, false), (2.0, true)] {
         let wheel = scene.add_body(paddles.clone().fold(Body::dynamic().position(z * Vec3::Z), Body::collider));
         wheels.push(scene.add_joint(Joint::revolute(None, wheel, Vec3::Z).articulated(articulated)));
-        scene.add_particles(ParticleSet::fluid(system).spare(200).emitter(Emitter::new(
+        scene.add_particle_set(ParticleSet::fluid(system).spare(200).emitter(Emitter::new(
             vec3(-0.13, 0.3, z),
             -Vec3::Y,
             0.03,

@@ -7,7 +7,7 @@ fn a_soft_bar_stretches_under_its_own_weight() {
         .add_particle_system(ParticleSystem::with_spacing(0.04).material(ParticleMaterial::default().damping(12.0)));
     let bars = [(1e5, 0.0), (4e5, 0.3)].map(|(modulus, ratio)| {
         let soft = ParticleSet::new(system, SoftBody::new(modulus).poissons_ratio(ratio).into());
-        let bar = scene.add_particles(soft);
+        let bar = scene.add_particle_set(soft);
         scene.fill(bar, box_mesh(vec3(0.03, 0.3, 0.03)).position(vec3(ratio, -0.3, 0.0))).unwrap();
         let set = scene.particle_set_mut(bar).unwrap();
         *set = set.clone().pin(None, |point| point.y > -1e-3);
@@ -32,7 +32,7 @@ fn sheet(
     sides: [Vec3; 2],
     pin: impl Fn(ParticleSet) -> ParticleSet,
 ) -> ParticleSetHandle {
-    let cloth = scene.add_particles(set);
+    let cloth = scene.add_particle_set(set);
     scene.add_sheet(cloth, corner, sides).unwrap();
     let set = scene.particle_set_mut(cloth).unwrap();
     *set = pin(set.clone());

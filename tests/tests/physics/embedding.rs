@@ -109,7 +109,7 @@ fn a_shader_draws_a_uniform_motion_at_the_time_of_each_frame() {
             download::<BodyState>(earlier)[1].interpolate(&sim.read().unwrap().body(1, body).unwrap(), clock.blend());
         assert_near_vector("on the host", own.position + own.rotation * Vec3::X, expected, 1e-4);
     }
-    clock.most_steps = 3;
+    clock.max_steps = 3;
     assert_eq!(clock.advance(&mut sim, Duration::from_secs(3600)).unwrap(), 3);
     assert!(clock.advance(&mut sim, Duration::ZERO).unwrap() == 0 && clock.blend() < 1.0);
 }

@@ -27,7 +27,7 @@ fn water_that_has_been_stirred_keeps_its_volume() {
 #[test]
 fn a_block_that_is_dropped_never_gains_energy() {
     let (mut scene, system, pond) = pool(ParticleSystem::with_spacing(0.02), vec3(0.5, 0.02, 0.5));
-    scene.remove_particles(pond).unwrap();
+    scene.remove_particle_set(pond).unwrap();
     let water = block(&mut scene, ParticleSet::fluid(system), vec3(0.15, 0.5, 0.15), Vec3::splat(0.2));
     let (mut run, mut least) = (WIDE.start(&scene), f32::MAX);
     for step in 0..length(90, 300) {
@@ -50,7 +50,7 @@ fn a_column_collapses_as_martin_and_moyce_measured() {
     let (width, spacing) = (0.05715, 0.05715 / length(10.0, 20.0));
     let (mut scene, system, pond) =
         pool(ParticleSystem::with_spacing(spacing).material(real_water), vec3(8.0 * width, spacing, 0.8 * width));
-    scene.remove_particles(pond).unwrap();
+    scene.remove_particle_set(pond).unwrap();
     scene.settings = Settings::default().time_step(1e-3).substeps(1);
     let water = block(&mut scene, ParticleSet::fluid(system), Vec3::ZERO, width * vec3(1.0, 2.0, 0.8));
     let mut run = WIDE.start(&scene);
@@ -74,7 +74,7 @@ fn filled_cup(wall: f32, has_lid: bool) -> (Scene, BodyHandle, ParticleSetHandle
     let mut scene = Scene::new();
     let cup = scene.add_body(Body::kinematic().collider(lathe(&profile)));
     let system = scene.add_particle_system(ParticleSystem::with_spacing(length(0.01, 0.005)));
-    let water = scene.add_particles(ParticleSet::fluid(system));
+    let water = scene.add_particle_set(ParticleSet::fluid(system));
     scene.fill(water, Collider::cylinder(0.08, 0.047).position(0.08 * Vec3::Y)).unwrap();
     scene.particle_set_mut(water).unwrap().points.truncate(length(1000, 8000));
     (with_every_shape(&scene), cup, water)
@@ -172,8 +172,8 @@ fn water_and_sand_settle_in_two_dimensions() {
     let tank = [vec2(0.0, 1.0), Vec2::ZERO, vec2(0.4, 0.0), vec2(0.4, 1.0), vec2(0.01, 1.0)];
     scene.add_collider(planar::Collider2d::polyline(&tank).unwrap());
     let system = scene.add_particle_system(ParticleSystem::with_spacing(0.02));
-    let sets =
-        [ParticleSet::fluid(system), ParticleSet::granular(system).density(2500.0)].map(|set| scene.add_particles(set));
+    let sets = [ParticleSet::fluid(system), ParticleSet::granular(system).density(2500.0)]
+        .map(|set| scene.add_particle_set(set));
     scene.fill(sets[0], planar::Collider2d::rectangle(0.1, 0.2).position(vec2(0.1, 0.2))).unwrap();
     scene.fill(sets[1], planar::Collider2d::rectangle(0.04, 0.04).position(vec2(0.3, 0.3))).unwrap();
     assert_near("a particle's mass", scene.particle_mass(sets[0]).unwrap(), 0.4, 1e-5);

@@ -5,8 +5,8 @@ fn two_grains_stack_at_their_rest_offsets_and_other_systems_pass_through() {
     let mut scene = Scene::new();
     scene.add_collider(Collider::plane().rest_offset(0.01));
     let systems = [(); 2].map(|()| scene.add_particle_system(ParticleSystem::new()));
-    let pair = scene.add_particles(ParticleSet::granular(systems[0]).points([0.1 * Vec3::Y, 0.25 * Vec3::Y]));
-    let stranger = scene.add_particles(ParticleSet::granular(systems[1]).points([0.5 * Vec3::Y]));
+    let pair = scene.add_particle_set(ParticleSet::granular(systems[0]).points([0.1 * Vec3::Y, 0.25 * Vec3::Y]));
+    let stranger = scene.add_particle_set(ParticleSet::granular(systems[1]).points([0.5 * Vec3::Y]));
     let mut run = WIDE.start(&with_every_particle(&scene));
     let [lower, upper] = run.particles_after(1.5, pair)[..] else { panic!() };
     assert_near("the lower", lower.position.y, 0.0595, 0.02 * 0.0595);
@@ -39,7 +39,7 @@ fn grains_fall_slide_and_drift_as_their_material_says() {
     ];
     let sets = cases.clone().map(|(system, start, velocity, _)| {
         let system = scene.add_particle_system(system);
-        scene.add_particles(ParticleSet::granular(system).points([start]).velocity(velocity))
+        scene.add_particle_set(ParticleSet::granular(system).points([start]).velocity(velocity))
     });
     let mut run = WIDE.start(&with_every_particle(&scene));
     run.seconds(1.0);
@@ -64,7 +64,7 @@ fn poured_sand_stands_in_a_heap_that_friction_steepens() {
     scene.add_collider(Collider::plane().friction(1.0));
     let system = scene.add_particle_system(ParticleSystem::with_spacing(0.02));
     let (count, nozzle) = (length(600, 3000), Emitter::new(length(0.2, 0.3) * Vec3::Y, -Vec3::Y, 0.035, 0.5));
-    let sand = scene.add_particles(ParticleSet::granular(system).spare(count).emitter(nozzle));
+    let sand = scene.add_particle_set(ParticleSet::granular(system).spare(count).emitter(nozzle));
     let mut run = WIDE.start_batch(&with_every_particle(&scene), 2);
     run.sim
         .set_particle_material(.., system, [0.3, 0.6].map(|friction| ParticleMaterial::default().friction(friction)))
@@ -86,7 +86,7 @@ fn coincident_particles_part_calmly_and_a_full_neighbourhood_is_only_a_notice() 
         for count in [2, 150] {
             let mut scene = weightless();
             let system = scene.add_particle_system(ParticleSystem::new());
-            let set = scene.add_particles(ParticleSet::new(system, kind.clone()).points(vec![Vec3::ONE; count]));
+            let set = scene.add_particle_set(ParticleSet::new(system, kind.clone()).points(vec![Vec3::ONE; count]));
             let mut run = WIDE.start(&with_every_particle(&scene));
             assert_eq!(run.steps(1).0.status(0).unwrap().neighborhood_capped, count > 97);
             let particles = run.particles_after(6.0, set);
@@ -124,11 +124,11 @@ fn particles_rest_on_every_shape_and_fast_ones_stop_at_a_thin_wall() {
     for (shape, top) in shapes.into_iter().zip(&tops) {
         scene.add_collider(shape.position(top.with_y(0.0)));
     }
-    let dropped =
-        scene.add_particles(ParticleSet::granular(system).points(tops.iter().map(|top| *top + vec3(1e-3, 0.2, 0.0))));
+    let dropped = scene
+        .add_particle_set(ParticleSet::granular(system).points(tops.iter().map(|top| *top + vec3(1e-3, 0.2, 0.0))));
     let sheet = [vec3(0.0, -50.0, -9.0), vec3(0.0, 9.0, -9.0), vec3(0.0, 0.0, 9.0)];
     scene.add_collider(mesh_of(&sheet, &[[0, 1, 2]]).position(-5.0 * Vec3::X));
-    let shots = scene.add_particles(ParticleSet::fluid(system).points([vec3(-4.0, 0.0, 0.0), vec3(-6.0, 0.0, 1.0)]));
+    let shots = scene.add_particle_set(ParticleSet::fluid(system).points([vec3(-4.0, 0.0, 0.0), vec3(-6.0, 0.0, 1.0)]));
     let mut run = WIDE.start(&with_every_particle(&scene));
     run.sim.set_particle_velocities(.., shots, [-200.0 * Vec3::X, 200.0 * Vec3::X]).unwrap();
     for (particle, top) in run.particles_after(0.8, dropped).iter().zip(tops) {

@@ -8,7 +8,7 @@ fn medley() -> (Scene, ParticleSystemHandle, [ParticleSetHandle; 3]) {
     let poured =
         ParticleSet::granular(system).spare(20).emitter(Emitter::new(vec3(0.1, 0.3, 0.1), -Vec3::Y, 0.04, 1.0));
     let sand = block(&mut scene, poured, vec3(0.15, 0.27, 0.15), Vec3::splat(0.12));
-    let flag = scene.add_particles(ParticleSet::new(system, Cloth::default().into()));
+    let flag = scene.add_particle_set(ParticleSet::new(system, Cloth::default().into()));
     scene.add_sheet(flag, vec3(0.1, 0.42, 0.1), [0.2 * Vec3::X, 0.2 * Vec3::Z]).unwrap();
     (with_every_particle(&scene), system, [water, sand, flag])
 }
@@ -48,9 +48,9 @@ fn particles_repeat_to_the_bit_through_batches_growth_resets_and_snapshots() {
 fn particles_are_written_and_read_in_their_own_order() {
     let mut scene = weightless();
     let system = scene.add_particle_system(ParticleSystem::new());
-    scene.add_particles(ParticleSet::fluid(system).points([-Vec3::ONE]));
+    scene.add_particle_set(ParticleSet::fluid(system).points([-Vec3::ONE]));
     let places = Vec::from_iter((0..50).map(|index| vec3((index * 7 % 50) as f32, 0.0, (index % 3) as f32)));
-    let set = scene.add_particles(ParticleSet::fluid(system).points(vec![Vec3::ZERO; 50]).mass(100.0));
+    let set = scene.add_particle_set(ParticleSet::fluid(system).points(vec![Vec3::ZERO; 50]).mass(100.0));
     let mut run = WIDE.start_batch(&scene, 2);
     let speeds = Vec::from_iter((0..100).map(|index| index as f32 * 0.01 * Vec3::Y));
     run.sim.set_particle_positions(.., set, &places).unwrap();
@@ -72,7 +72,10 @@ fn particles_are_written_and_read_in_their_own_order() {
         assert_eq!(row[3].to_bits(), u32::from(index != 99));
     }
     run.sim.reset(1).unwrap();
-    run.sim.set_particle_positions(1, set, &places).and_then(|()| run.sim.set_wind(0, system, Vec3::X)).unwrap();
+    run.sim
+        .set_particle_positions(1, set, &places)
+        .and_then(|()| run.sim.set_particle_wind(0, system, Vec3::X))
+        .unwrap();
     run.sim.set_particle_max_velocity(0, system, 0.25).unwrap();
     run.steps(5);
     assert!(run.particles_in(1, set).iter().all(|particle| particle.enabled && particle.velocity == Vec3::ZERO));
@@ -93,7 +96,7 @@ fn an_emitter_sends_its_flow_and_takes_back_what_is_drained() {
     let system = scene.add_particle_system(
         ParticleSystem::with_spacing(0.02).drain(Drain::new(vec3(1.0, 1.0, 0.0), Vec3::splat(0.5))),
     );
-    let water = scene.add_particles(
+    let water = scene.add_particle_set(
         ParticleSet::fluid(system).spare(400).emitter(Emitter::new(Vec3::ZERO, Vec3::Y, 0.03, 2.0).body(tap)),
     );
     let mut run = WIDE.start_batch(&scene, 3);

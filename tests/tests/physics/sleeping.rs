@@ -285,7 +285,7 @@ fn a_grain_wakes_and_parts_what_it_strikes() {
     let mut scene = Scene::with_settings(weightless().settings.sleep(Sleep::on().steps(5)).merge(Merge::on()));
     let pair = [0.0, 0.2].map(|x| scene.add_body(body_at(x * Vec3::X, cube(0.1))));
     let system = scene.add_particle_system(ParticleSystem::new());
-    let grain = scene.add_particles(ParticleSet::granular(system).points([-Vec3::X]).mass(2.0));
+    let grain = scene.add_particle_set(ParticleSet::granular(system).points([-Vec3::X]).mass(2.0));
     let mut run = WIDE.start(&scene);
     assert_eq!(run.steps(20).letters(0, &pair), "zz");
     run.sim.set_particle_velocities(.., grain, 3.0 * Vec3::X).unwrap();

@@ -11,7 +11,17 @@ from ._batch import Batch, Envs, Mask, Target
 from ._camera import Camera
 from ._layout import SomeParticles
 from ._names import Items, Picked
-from ._results import Accelerations, Bounds, Contacts, Events, Imus, MassProperties, MergedGroups, Particles, Wrenches
+from ._results import (
+    Accelerations,
+    Bounds,
+    Contacts,
+    Events,
+    ImuReadings,
+    MassProperties,
+    MergedGroups,
+    Particles,
+    Wrenches,
+)
 from ._state import JointState, State
 
 Observation: TypeAlias = Literal["contacts", "events", "accelerations", "joint_forces"]
@@ -92,8 +102,8 @@ class Observing(Batch):
         """It needs `"accelerations"` observed."""
         return Accelerations(**self._query("accelerations", "body", bodies, envs, mask))
 
-    def imu_readings(self, imus: Items = None, *, envs: Envs = None, mask: Mask = None) -> Imus:
-        return Imus(**self._query("imus", "imu", imus, envs, mask))
+    def imu_readings(self, imus: Items = None, *, envs: Envs = None, mask: Mask = None) -> ImuReadings:
+        return ImuReadings(**self._query("imus", "imu", imus, envs, mask))
 
     def mass_properties(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> MassProperties:
         return MassProperties(**self._query("mass_properties", "body", bodies, envs, mask))

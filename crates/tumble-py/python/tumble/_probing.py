@@ -89,10 +89,10 @@ class Rays:
         return rays
 
     @classmethod
-    def lidar(cls, rays_a_ring: int, elevations: ArrayLike = (0,), range: float = math.inf) -> "Rays":
+    def lidar(cls, rays_per_ring: int, elevations: ArrayLike = (0,), range: float = math.inf) -> "Rays":
         """`[elevation, ray]`: rings at so many radians above the XZ plane, that start along X and turn about Y."""
         rings = as_floats("elevations", elevations).reshape(-1)
-        return cls._pattern("lidar", (len(rings), rays_a_ring), range, rays_a_ring, *rings)
+        return cls._pattern("lidar", (len(rings), rays_per_ring), range, rays_per_ring, *rings)
 
     @classmethod
     def height_scan(cls, counts: tuple[int, int], spacing: float | tuple[float, float], range: float) -> "Rays":

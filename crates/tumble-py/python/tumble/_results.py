@@ -67,7 +67,7 @@ class Wrenches:
 
 
 @dataclass(frozen=True, eq=False)
-class Imus:
+class ImuReadings:
     acceleration: Floats
     """Less gravity, in the IMU's axes."""
     angular_velocity: Floats

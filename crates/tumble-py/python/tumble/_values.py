@@ -76,7 +76,7 @@ class Parameters(TypedDict, total=False):
     particle_material: Annotated[Record, "set_particle_material"]
     particle_system_enabled: Annotated[ArrayLike, "set_particle_system_enabled"]
     particle_max_velocity: Annotated[ArrayLike, "set_particle_max_velocity"]
-    particle_wind: Annotated[ArrayLike, "set_wind"]
+    particle_wind: Annotated[ArrayLike, "set_particle_wind"]
     emitter_speed: Annotated[ArrayLike, "set_emitter_speed"]
     # Of environments.
     gravity: Annotated[ArrayLike, "set_gravity"]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-__all__ = ["Adapter", "make_vec_env"]
+__all__ = ["VecEnvAdapter", "make_vec_env"]
 
 
 def _spread(info: dict[str, Any], into: list[dict[str, Any]]) -> None:
@@ -33,7 +33,7 @@ def _spread(info: dict[str, Any], into: list[dict[str, Any]]) -> None:
                 into[env][name] = entries[env]
 
 
-class Adapter(VecEnv):
+class VecEnvAdapter(VecEnv):
     """Wraps a Gymnasium `VectorEnv` whose autoreset mode is `SAME_STEP`, which is the one that SB3 expects.
 
     The batch is one object, so its attributes and methods are the same for every index.
@@ -93,7 +93,7 @@ class Adapter(VecEnv):
 
 def make_vec_env(id: str, n_envs: int = 1, seed: int | None = None, **options: Any) -> VecEnv:
     """Like SB3's function of that name, with episode statistics. The options go to `gymnasium.make_vec`."""
-    envs = Adapter(gymnasium.make_vec(id, n_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options))
+    envs = VecEnvAdapter(gymnasium.make_vec(id, n_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options))
     if seed is not None:
         envs.seed(seed)
     return VecMonitor(envs)

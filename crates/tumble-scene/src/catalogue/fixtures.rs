@@ -64,7 +64,7 @@ pub fn wide_dam(side: usize, cubes: usize) -> Result<(Scene, ParticleSetHandle),
     let resolution = ParticleSystem::with_spacing(DAM_SPACING).offsets(1.0).particle_contact;
     let system = ParticleSystem::new().particle_contact_offset(resolution);
     let system = scene.add_particle_system(system.material(ParticleMaterial::default().friction(0.5)));
-    let water = scene.add_particles(ParticleSet::fluid(system).name("water"));
+    let water = scene.add_particle_set(ParticleSet::fluid(system).name("water"));
     scene.fill(water, Collider::cuboid(half.x, half.y, half.z).position(half + 0.5 * DAM_SPACING))?;
     Ok((scene, water))
 }

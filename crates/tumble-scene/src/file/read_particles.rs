@@ -202,7 +202,7 @@ pub fn sets(scene: &mut Scene, tables: Vec<Table>, shapes: &mut Shapes, made: &m
         }
         set.pins = pins?.into_iter().map(|child| pin(child, &set, &directory, shapes)).collect::<Result<_, _>>()?;
         table.check(validate::particle_set(&set, &system, &scene.settings))?;
-        scene.add_particles(set);
+        scene.add_particle_set(set);
     }
     Ok(())
 }

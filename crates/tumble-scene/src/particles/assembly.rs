@@ -27,7 +27,7 @@ impl Scene {
             let holders =
                 copy.pins.iter_mut().map(|pin| &mut pin.body).chain(copy.emitter.as_mut().map(|own| &mut own.body));
             holders.for_each(|holder| *holder = holder.map(body));
-            members.particle_sets.push(self.add_particles(copy));
+            members.particle_sets.push(self.add_particle_set(copy));
         }
     }
 

@@ -79,7 +79,7 @@ items! {
     ParticleSystemHandle in particle_systems: ParticleSystem, "particle system",
         add_particle_system, particle_system, particle_system_mut, find_particle_system, system_label;
     ParticleSetHandle in particle_sets: ParticleSet, "particle set",
-        add_particles, particle_set, particle_set_mut, find_particle_set, set_label;
+        add_particle_set, particle_set, particle_set_mut, find_particle_set, set_label;
 }
 
 impl ParticleSet {
@@ -111,7 +111,7 @@ impl ParticleSet {
 
 impl Scene {
     /// Removes a particle set. Other handles stay valid.
-    pub fn remove_particles(&mut self, set: ParticleSetHandle) -> Result<(), SceneError> {
+    pub fn remove_particle_set(&mut self, set: ParticleSetHandle) -> Result<(), SceneError> {
         self.particle_sets.remove(set.0).map(drop).ok_or(set.unknown())
     }
 
@@ -119,7 +119,7 @@ impl Scene {
     pub fn remove_particle_system(&mut self, system: ParticleSystemHandle) -> Result<(), SceneError> {
         self.particle_systems.remove(system.0).ok_or(system.unknown())?;
         let sets = Vec::from_iter(self.particle_sets().filter(|(_, set)| set.system == system).map(|(set, _)| set));
-        sets.into_iter().try_for_each(|set| self.remove_particles(set))
+        sets.into_iter().try_for_each(|set| self.remove_particle_set(set))
     }
 
     /// The mass of each of a set's particles; for a soft body, their mean. Checks the set and its system.

@@ -78,7 +78,7 @@ pub struct Pin {
 ///
 /// let mut scene = Scene::new();
 /// let system = scene.add_particle_system(ParticleSystem::with_spacing(0.02));
-/// let water = scene.add_particles(ParticleSet::fluid(system));
+/// let water = scene.add_particle_set(ParticleSet::fluid(system));
 /// scene.fill(water, Collider::cuboid(0.1, 0.1, 0.1).position(Vec3::Y))?;
 /// assert_eq!(scene.particle_set(water)?.count(), 1000);
 /// # Ok::<(), tumble_scene::SceneError>(())

@@ -22,7 +22,7 @@ use tumble::{Gpu, Scene};
 /// A window in which a scene runs in real time, and can be inspected, edited and saved.
 ///
 /// ```no_run
-/// tumble_view::Viewer::new(tumble::catalogue::pyramid(5)).envs(16).run()?;
+/// tumble_view::Viewer::new(tumble::catalogue::pyramid(5)).env_count(16).run()?;
 /// # Ok::<(), tumble_view::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -43,8 +43,8 @@ impl Viewer {
     }
 
     /// Sets the number of environments.
-    pub fn envs(self, envs: usize) -> Self {
-        Self { envs, ..self }
+    pub fn env_count(self, env_count: usize) -> Self {
+        Self { envs: env_count, ..self }
     }
 
     /// Sets the window's title.

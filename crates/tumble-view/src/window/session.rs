@@ -80,7 +80,7 @@ impl Session {
         let steps = if self.paused { 0 } else { self.clock.advance(&mut self.sim, elapsed)? };
         self.read()?;
         if steps > 0 {
-            self.clock.most_steps =
+            self.clock.max_steps =
                 ((steps as f64 * self.longest_work.div_duration_f64(started.elapsed())) as u64).max(1);
         }
         Ok(())

@@ -132,7 +132,7 @@ fn it_keeps_real_time_at_any_frame_rate_and_pauses_steps_and_resets() {
 #[test]
 fn the_pointer_lifts_a_body_in_the_chosen_environment_alone() {
     let (scene, body) = scene();
-    let mut user = User::new(Viewer::new(scene).envs(3));
+    let mut user = User::new(Viewer::new(scene).env_count(3));
     user.enter(user.text("0", 0), "2");
     let (from, to) = (user.seen(vec3(0.0, 1.0, 0.0)), user.seen(vec3(0.0, 2.0, 0.0)));
     user.button(from, true);

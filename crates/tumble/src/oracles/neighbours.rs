@@ -14,7 +14,7 @@ const RANGE: f32 = 0.1;
 fn listed(points: &[Vec3], max_neighborhood: u32, planar: bool) -> (BTreeSet<(usize, usize)>, bool) {
     let mut scene = Scene::with_settings(Settings::default().gravity(Vec3::ZERO).substeps(1).planar(planar));
     let system = scene.add_particle_system(ParticleSystem::new().max_neighborhood(max_neighborhood).substeps(1));
-    scene.add_particles(ParticleSet::fluid(system).points(points.iter().copied()));
+    scene.add_particle_set(ParticleSet::fluid(system).points(points.iter().copied()));
     let mut sim = Simulation::new(&GPU, &scene, 2).unwrap();
     let capped = sim.step(1).and_then(|()| sim.read()).unwrap().status(1).unwrap().neighborhood_capped;
     let (kept, scratch) = (Dump::of(&sim, Arena::Kept), Dump::of(&sim, Arena::Scratch));

@@ -185,7 +185,7 @@ impl Simulation {
         /// Sets the speed that their particles never pass.
         set_particle_max_velocity(f32) => of_system("max_velocity", offset_of!(SystemRows, max_velocity), (1e-9, LARGEST));
         /// Sets the velocity of the air that drags on their particles.
-        set_wind(Vec3) => Field {
+        set_particle_wind(Vec3) => Field {
             given: offset_of!(SystemRows, has_wind) as u32 / 4,
             ..of_system("wind", offset_of!(SystemRows, wind), (-LARGEST, LARGEST))
         };

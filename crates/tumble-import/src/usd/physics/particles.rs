@@ -110,7 +110,7 @@ impl<'a> Builder<'a> {
                 system = *idle.entry(system).or_insert_with(|| self.scene.add_particle_system(copy));
             }
             let set = self.set(prim, system)?;
-            self.scene.add_particles(set);
+            self.scene.add_particle_set(set);
         }
         Ok(())
     }

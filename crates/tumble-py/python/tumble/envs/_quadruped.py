@@ -80,7 +80,7 @@ class Quadruped(Task):
     positions less the stance, and their velocities; the last actions; and a 7 x 11 scan of the ground's height.
     The reward's form is that of Rudin et al. (2021). An episode ends when the trunk touches the ground or overturns.
 
-    `roughness` is the size of the bumps in metres. `randomise` varies the feet's friction, the trunk's mass and centre
+    `roughness` is the size of the bumps in metres. `randomize` varies the feet's friction, the trunk's mass and centre
     of mass, and each servo's gains.
     """
 
@@ -92,10 +92,10 @@ class Quadruped(Task):
         *,
         roughness: float = 0.05,
         terrain_seed: int = 0,
-        randomise: bool = True,
+        randomize: bool = True,
         **options: Any,
     ) -> None:
-        self._heights, self._randomise = _ground(roughness, terrain_seed), randomise
+        self._heights, self._randomize = _ground(roughness, terrain_seed), randomize
         self.commands = np.zeros((num_envs, 3), np.float32)
         """In m/s, m/s and rad/s. Each episode draws its own, which may be overwritten to steer."""
         self._actions_now, self._actions_before = np.zeros((2, num_envs, 12), np.float32)
@@ -111,7 +111,7 @@ class Quadruped(Task):
         pose = {"position": np.stack([x, y, z], axis=1), "rotation": rotation}
         self.sim.set_state(bodies="trunk", joint_positions=_STANCE + random.uniform(-0.1, 0.1, 12), envs=envs, **pose)
         self.commands[envs], self._actions_now[envs] = random.uniform((-1, -0.5, -1), (1, 0.5, 1)), 0
-        if self._randomise:
+        if self._randomize:
             self.sim.set_parameters(
                 bodies="trunk",
                 mass=_TRUNK_MASS + random.uniform(-1, 3),
