@@ -3,7 +3,7 @@
 use crate::{Arrangement, Reading, gpu, nth_body};
 use serde_json::Value;
 use tumble::glam::{Mat3, Quat, Vec3};
-use tumble::{BodyKind, BodyState, Observation, Query, SensorKind, Simulation};
+use tumble::{AxisHandle, BodyKind, BodyState, Observation, Query, SensorKind, Simulation};
 use tumble_import::{Coordinate, Imported};
 
 /// Below these, in kg and kg m², a body only marks a frame.
@@ -75,9 +75,9 @@ impl Comparison<'_> {
                 Coordinate::Ball(joint) => sim
                     .set_joint_position(0, joint, quaternion(qpos).to_scaled_axis().to_array())
                     .and(sim.set_joint_velocity(0, joint, &qvel[..3])),
-                Coordinate::Axis { axis, reference, .. } => {
-                    sim.set_joint_position(0, axis, qpos[0] - reference).and(sim.set_joint_velocity(0, axis, qvel[0]))
-                }
+                Coordinate::Axis(axis) => sim
+                    .set_joint_position(0, axis, qpos[0] - self.reference(axis))
+                    .and(sim.set_joint_velocity(0, axis, qvel[0])),
                 _ => unreachable!(),
             }
             .unwrap();
@@ -100,6 +100,10 @@ impl Comparison<'_> {
         }))
     }
 
+    fn reference(&self, axis: AxisHandle) -> f32 {
+        self.imported.scene.joint(axis.joint).unwrap().axes[axis.index].reference
+    }
+
     /// The largest difference between a joint and its entries of `qpos`.
     fn distance(&self, sim: &mut Simulation, mut qpos: &[f32]) -> f32 {
         let state = read(sim);
@@ -115,9 +119,7 @@ impl Comparison<'_> {
                     let turn = Vec3::from_slice(&positions(Query::joint_states(joint)));
                     turn_between(Quat::from_scaled_axis(turn), quaternion(own))
                 }
-                Coordinate::Axis { axis, reference, .. } => {
-                    positions(Query::joint_states(axis))[0] + reference - own[0]
-                }
+                Coordinate::Axis(axis) => positions(Query::joint_states(axis))[0] + self.reference(axis) - own[0],
                 _ => unreachable!(),
             }
         }))

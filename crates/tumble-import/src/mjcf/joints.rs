@@ -19,20 +19,14 @@ pub enum Coordinate {
     Free(BodyHandle),
     /// The quaternion of a spherical joint's rotation vector; and the velocities of its three axes.
     Ball(JointHandle),
-    /// A hinge or a slide.
-    #[non_exhaustive]
-    Axis {
-        /// Its velocity is the entry of `qvel`.
-        axis: AxisHandle,
-        /// The joint's `ref`. The entry of `qpos` is the axis's position plus this.
-        reference: f32,
-    },
+    /// A hinge's or a slide's position plus its [`reference`](JointAxis#structfield.reference); and its velocity.
+    Axis(AxisHandle),
 }
 
 impl Coordinate {
     /// How many entries of `qpos` it has.
     pub fn positions(&self) -> usize {
-        self.velocities() + usize::from(!matches!(self, Self::Axis { .. }))
+        self.velocities() + usize::from(!matches!(self, Self::Axis(_)))
     }
 
     /// How many entries of `qvel` it has.
@@ -40,7 +34,7 @@ impl Coordinate {
         match self {
             Self::Free(_) => 6,
             Self::Ball(_) => 3,
-            Self::Axis { .. } => 1,
+            Self::Axis(_) => 1,
         }
     }
 }
@@ -201,7 +195,7 @@ impl Reader<'_> {
             Joint::revolute(None, child, along.as_vec3())
         };
         let axis = self.add_link_joint(item, body, joint.axis(0, axis), anchor).axis(0);
-        self.coordinates.push(Coordinate::Axis { axis, reference: reference as f32 });
+        self.coordinates.push(Coordinate::Axis(axis));
         Ok(Freedom::Shaft(Shaft { axis, reference, slack, range, efforts }))
     }
 

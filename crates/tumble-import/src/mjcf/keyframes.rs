@@ -84,7 +84,9 @@ impl Reader<'_> {
                         keyframe = keyframe.axis(joint.axis(index), turn[index] as f32, velocity as f32);
                     }
                 }
-                Coordinate::Axis { axis, reference } => {
+                Coordinate::Axis(axis) => {
+                    let joint = self.scene.joint(axis.joint).map_err(|cause| item.error(cause))?;
+                    let reference = joint.axes[axis.index].reference;
                     let ([position], [velocity]) = (positions.take([reference.into()]), velocities.take([0.0]));
                     keyframe = keyframe.axis(axis, position as f32 - reference, velocity as f32);
                 }

@@ -37,8 +37,9 @@ fn limits_and_keyframes_count_from_the_reference() {
         "<worldbody><body mocap='true'/><body><joint ref='90' range='0 270' margin='.1'/>{WEIGHT}</body></worldbody>
          <keyframe><key qpos='2' qvel='3' mpos='1 2 3'/></keyframe>"
     ));
-    let [Coordinate::Axis { axis, reference, .. }] = imported.coordinates[..] else { panic!() };
-    let [lower, upper] = imported.scene.joint(axis.joint).unwrap().axes[0].limits;
+    let [Coordinate::Axis(axis)] = imported.coordinates[..] else { panic!() };
+    let own = imported.scene.joint(axis.joint).unwrap().axes[0];
+    let ([lower, upper], reference) = (own.limits, own.reference);
     assert!(vec3(reference, lower - 0.1, upper + 0.1).abs_diff_eq(FRAC_PI_2 * vec3(1.0, -1.0, 2.0), 1e-6));
     let (name, keyframe) = imported.scene.keyframes().next().unwrap();
     assert_eq!((name, Vec::from_iter(keyframe.axes())), ("0", vec![(axis, [2.0 - FRAC_PI_2, 3.0])]));
