@@ -2,7 +2,7 @@
 
 use super::values::Pose;
 use glam::{DMat3, DVec3};
-use tumble_scene::internal::ShapeExt;
+use tumble_scene::internal::{ShapeExt, principal_axes};
 use tumble_scene::{Body, Collider};
 
 /// In kg. Files mark a frame that has no substance with a mass such as 1e-16.
@@ -70,13 +70,13 @@ impl Inertial {
     }
 
     pub fn is_usable(self) -> bool {
-        let (moments, _) = principal(self.inertia);
+        let (moments, _) = principal_axes(self.inertia);
         self.mass >= LEAST_MASS && moments.min_element() >= LEAST_MOMENT.max(LEAST_MOMENT_SHARE * moments.max_element())
     }
 
     /// What a body can have, and what to tell the user. `spare_mass` is for a link with neither mass nor shape.
     pub fn repaired(self, colliders: &[Collider], spare_mass: f64) -> (Self, Option<String>) {
-        let (moments, axes) = principal(self.inertia);
+        let (moments, rotation) = principal_axes(self.inertia);
         let (largest, shown) =
             (moments.max_element(), format!("{:.3e}, {:.3e}, {:.3e}", moments.x, moments.y, moments.z));
         if self.is_usable() {
@@ -95,6 +95,7 @@ impl Inertial {
             }
             (true, _) if REPAIRED_MOMENT_SHARE * largest > 2.0 * LEAST_MOMENT => {
                 let least = REPAIRED_MOMENT_SHARE * largest;
+                let axes = DMat3::from_quat(rotation);
                 let inertia = axes * DMat3::from_diagonal(moments.max(DVec3::splat(least))) * axes.transpose();
                 let message = format!(
                     "its inertia is not positive definite: the principal moments {shown} are raised to at least {least:.3e}"
@@ -146,20 +147,4 @@ impl Inertial {
         let symmetric = (self.inertia + self.inertia.transpose()) * 0.5;
         body.mass(self.mass as f32).center_of_mass(self.center.as_vec3()).inertia(symmetric.as_mat3())
     }
-}
-
-/// The principal moments, and their axes as columns, by Jacobi's rotations.
-fn principal(mut tensor: DMat3) -> (DVec3, DMat3) {
-    const SWEEPS: usize = 8;
-    let mut axes = DMat3::IDENTITY;
-    for (p, q) in [(0, 1), (0, 2), (1, 2)].repeat(SWEEPS) {
-        if tensor.col(p)[q] != 0.0 {
-            let (sin, cos) = (0.5 * (2.0 * tensor.col(p)[q] / (tensor.col(p)[p] - tensor.col(q)[q])).atan()).sin_cos();
-            let mut turn = DMat3::IDENTITY;
-            *turn.col_mut(p) = DVec3::AXES[p] * cos + DVec3::AXES[q] * sin;
-            *turn.col_mut(q) = DVec3::AXES[q] * cos - DVec3::AXES[p] * sin;
-            (tensor, axes) = (turn.transpose() * tensor * turn, axes * turn);
-        }
-    }
-    (tensor.diagonal(), axes)
 }
