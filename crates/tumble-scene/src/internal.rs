@@ -9,7 +9,7 @@ pub use crate::tree::{Link, Tree};
 pub use crate::validate::label;
 
 use crate::*;
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec2, Vec3};
 use std::collections::HashSet;
 
 /// The public catalogue, with what only the benchmarks and the tests need.
@@ -68,6 +68,12 @@ expose! {
     }
     MeshExt for Mesh {
         fn pieces(&self) -> &Compound;
+    }
+    HeightFieldExt for HeightField {
+        fn cell_size(&self) -> Vec2;
+        fn vertices(&self) -> Vec<Vec3>;
+        fn cells(&self) -> Vec<[u32; 4]>;
+        fn triangles(&self) -> Vec<[u32; 3]>;
     }
     PolygonExt for Polygon {
         fn prism(&self) -> &Hull;

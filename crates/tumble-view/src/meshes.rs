@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 use std::f32::consts::{FRAC_PI_2, TAU};
+use tumble::Shape;
 use tumble::glam::{BVec3, Quat, Vec2, Vec3, vec2, vec3};
-use tumble::internal::PolygonExt;
-use tumble::{HeightField, Shape};
+use tumble::internal::{HeightFieldExt, PolygonExt};
 
 /// Around a round shape, and from its equator to a pole.
 const SECTORS: u32 = 32;
@@ -85,7 +85,7 @@ impl Triangles {
             Shape::Polygon(polygon) => Self::of(&Shape::Hull(polygon.prism().clone()), planar),
             Shape::Mesh(mesh) => Self::faceted(mesh.vertices().iter().copied(), mesh.triangles()).smoothed(),
             Shape::Polyline(line) => Self::ribbon(line.points()),
-            Shape::HeightField(field) => Self::terrain(field).smoothed(),
+            Shape::HeightField(field) => Self::faceted(field.vertices(), field.triangles()).smoothed(),
             Shape::Compound(compound) => {
                 let mut whole = Self::default();
                 for (part, position, rotation) in compound.parts() {
@@ -166,15 +166,6 @@ impl Triangles {
             })
         };
         Self::grid(outline.flat_map(ring).collect(), SECTORS + 1)
-    }
-
-    fn terrain(field: &HeightField) -> Self {
-        let (columns, last) = (field.columns(), vec2(field.columns() as f32, field.rows() as f32) - 1.0);
-        let vertex = |(at, &height): (usize, &f32)| {
-            let flat = field.size() * (vec2((at % columns) as f32, (at / columns) as f32) / last - 0.5);
-            Vertex { core: vec3(flat.x, height, flat.y), normal: Vec3::ZERO }
-        };
-        Self::grid(field.heights().iter().enumerate().map(vertex).collect(), columns as u32)
     }
 
     /// A line has no area, so it gets a width of a hundredth of its span.

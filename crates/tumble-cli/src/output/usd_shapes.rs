@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Display};
 use std::io::{self, Write};
-use tumble::glam::{Quat, Vec3, vec3};
-use tumble::internal::{PolygonExt, PolylineExt};
-use tumble::{Collider, HeightField, Settings, Shape};
+use tumble::glam::{Quat, Vec3};
+use tumble::internal::{HeightFieldExt, PolygonExt, PolylineExt};
+use tumble::{Collider, Settings, Shape};
 
 /// How wide an endless plane is drawn, in metres.
 const PLANE_WIDTH: f32 = 100.0;
@@ -78,15 +78,6 @@ fn mesh<'a>(points: &[Vec3], faces: impl Iterator<Item = &'a [u32]>) -> (&'stati
     ("Mesh", arrays + "\nuniform token subdivisionScheme = \"none\"")
 }
 
-fn terrain(field: &HeightField) -> (&'static str, String) {
-    let (columns, rows, size) = (field.columns() as u32, field.rows() as u32, field.size());
-    let share = |place: u32, count: u32| place as f32 / (count - 1) as f32 - 0.5;
-    let point = |(at, &y): (u32, _)| vec3(size.x * share(at % columns, columns), y, size.y * share(at / columns, rows));
-    let corners = (0..columns * (rows - 1)).filter(|at| at % columns < columns - 1);
-    let cells = Vec::from_iter(corners.map(|at| [at, at + columns, at + columns + 1, at + 1]));
-    mesh(&Vec::from_iter((0..).zip(field.heights()).map(point)), cells.iter().map(|cell| &cell[..]))
-}
-
 fn write_shape(out: &mut impl Write, name: &str, part: (&Shape, Vec3, Quat), settings: &Settings) -> io::Result<()> {
     let (shape, position, mut rotation) = part;
     let round = |half_height: f32, radius: f32| {
@@ -114,7 +105,7 @@ fn write_shape(out: &mut impl Write, name: &str, part: (&Shape, Vec3, Quat), set
         Shape::Polyline(line) => {
             mesh(line.wall().vertices(), line.wall().triangles().iter().map(|triangle| &triangle[..]))
         }
-        Shape::HeightField(field) => terrain(field),
+        Shape::HeightField(field) => mesh(&field.vertices(), field.cells().iter().map(|cell| &cell[..])),
         _ => ("Xform", String::new()),
     };
     writeln!(out, "def {kind} \"{name}\" {{\n{attributes}")?;

@@ -71,15 +71,7 @@ pub fn wide_dam(side: usize, cubes: usize) -> Result<(Scene, ParticleSetHandle),
 
 /// The vertices and triangles that a height field stands for.
 pub fn triangles_of(field: &HeightField) -> (Vec<Vec3>, Vec<[u32; 3]>) {
-    let (columns, rows) = (field.columns() as u32, field.rows() as u32);
-    let cell = field.size() / Vec2::new((columns - 1) as f32, (rows - 1) as f32);
-    let vertex = |(at, &height): (u32, _)| {
-        let place = Vec2::new((at % columns) as f32, (at / columns) as f32) * cell - 0.5 * field.size();
-        vec3(place.x, height, place.y)
-    };
-    let cells = (0..columns * (rows - 1)).filter(|at| at % columns != columns - 1);
-    let halves = |at: u32| [[at, at + columns, at + 1], [at + columns + 1, at + 1, at + columns]];
-    ((0..).zip(field.heights()).map(vertex).collect(), cells.flat_map(halves).collect())
+    (field.vertices(), field.triangles())
 }
 
 /// Fifteen balls, capsules, cubes, cylinders and hulls of 32 points, and a [`terrain`] as a mesh. Each environment

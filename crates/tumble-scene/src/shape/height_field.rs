@@ -1,6 +1,6 @@
 use crate::SceneError;
 use crate::validate::{self, Problem, Range, require};
-use glam::Vec2;
+use glam::{Vec2, Vec3, vec3};
 use std::sync::Arc;
 
 const MOST_CELLS: usize = 4_000_000;
@@ -62,5 +62,32 @@ impl HeightField {
     /// The whole width along X and depth along Z.
     pub fn size(&self) -> Vec2 {
         self.0.size
+    }
+
+    /// The width and depth of one cell.
+    pub(crate) fn cell_size(&self) -> Vec2 {
+        self.size() / Vec2::new((self.columns() - 1) as f32, (self.rows() - 1) as f32)
+    }
+
+    /// The point of each height.
+    pub(crate) fn vertices(&self) -> Vec<Vec3> {
+        let (columns, cell) = (self.columns(), self.cell_size());
+        let vertex = |(at, &height): (usize, _)| {
+            let place = Vec2::new((at % columns) as f32, (at / columns) as f32) * cell - 0.5 * self.size();
+            vec3(place.x, height, place.y)
+        };
+        self.heights().iter().enumerate().map(vertex).collect()
+    }
+
+    /// Each cell's places among the vertices, counter-clockwise from above and the lowest first.
+    pub(crate) fn cells(&self) -> Vec<[u32; 4]> {
+        let (columns, rows) = (self.columns() as u32, self.rows() as u32);
+        let firsts = (0..columns * (rows - 1)).filter(|at| at % columns != columns - 1);
+        firsts.map(|at| [at, at + columns, at + columns + 1, at + 1]).collect()
+    }
+
+    /// The cells, cut as `shaders/shapes/triangle.wgsl` cuts them.
+    pub(crate) fn triangles(&self) -> Vec<[u32; 3]> {
+        self.cells().into_iter().flat_map(|[a, b, c, d]| [[a, b, d], [c, d, b]]).collect()
     }
 }

@@ -4,7 +4,8 @@ use super::tree::{Bounds, Tree};
 use super::{GRID, LAYOUT, Row, extend_with_words, row};
 use crate::geometry::{self, Geometry};
 use crate::{HeightField, Mesh};
-use glam::{Vec2, Vec3, vec3};
+use glam::{Vec2, Vec3};
+use tumble_scene::internal::HeightFieldExt;
 
 const TWO_SIDED: u32 = 1;
 const CLOSED: u32 = 2;
@@ -108,19 +109,14 @@ pub fn pack_mesh(mesh: &Mesh, first_row: u32) -> (Vec<Row>, Geometry) {
 
 pub fn pack_height_field(field: &HeightField, first_row: u32) -> (Vec<Row>, Geometry) {
     let (columns, lines, heights) = (field.columns(), field.rows(), field.heights());
-    let cell = field.size() / Vec2::new(columns as f32 - 1.0, lines as f32 - 1.0);
-    let point = |sample: usize| {
-        let place = Vec2::new((sample % columns) as f32, (sample / columns) as f32) * cell - 0.5 * field.size();
-        vec3(place.x, heights[sample], place.y)
-    };
-    let cells = Vec::from_iter((0..columns * (lines - 1)).filter(|sample| sample % columns != columns - 1));
-    let around = |&first: &usize| Bounds::around([first, first + 1, first + columns, first + columns + 1].map(point));
+    let (cell, cells, points) = (field.cell_size(), field.cells(), field.vertices());
+    let around = |corners: &[u32; 4]| Bounds::around(corners.map(|corner| points[corner as usize]));
     let tree = Tree::new(cells.iter().map(around).collect());
     let solid = Bounds(tree.bounds().0 - GROUND_CELLS * cell.max_element() * Vec3::Y, tree.bounds().1);
     let center = solid.center() * Vec3::Y;
     let mut rows = tree.pack(center);
     rows[LAYOUT] = [tree.height(), first_row + rows.len() as u32, 0, lines as u32];
-    extend_with_words(&mut rows, tree.order.iter().map(|&leaf| cells[leaf as usize] as u32));
+    extend_with_words(&mut rows, tree.order.iter().map(|&leaf| cells[leaf as usize][0]));
     rows[GRID] = [cell.x.to_bits(), cell.y.to_bits(), columns as u32, first_row + rows.len() as u32];
     extend_with_words(&mut rows, heights.iter().map(|height| (height - center.y).to_bits()));
     (rows, Geometry::of_record(geometry::HEIGHT_FIELD, center, solid.half(), solid.half().length()))
