@@ -3,6 +3,7 @@
 #![allow(missing_docs)]
 
 pub use crate::answer::Placement;
+pub use crate::draft::{draft_beside, folder_of, write_whole};
 pub use crate::query::placements;
 pub use tumble_scene::internal::*;
 

@@ -25,6 +25,7 @@ mod builder;
 mod chunk;
 mod config;
 mod describe;
+mod draft;
 mod drive;
 mod error;
 mod exceptions;

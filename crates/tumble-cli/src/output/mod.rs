@@ -14,6 +14,7 @@ use anyhow::{Context, bail};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
+use tumble::internal::folder_of;
 use tumble::{Scene, Simulation, State};
 
 #[derive(Clone, PartialEq)]
@@ -55,18 +56,11 @@ pub struct Recorder {
     draft: Option<(NamedTempFile, PathBuf)>,
 }
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
 fn draft_beside(path: &Path) -> anyhow::Result<NamedTempFile> {
     if path.is_dir() {
         bail!("it is a folder");
     }
-    // Created as any new file is, rather than with a temporary file's private permissions.
-    let create = |name: &Path| std::fs::File::create_new(name);
-    let draft = tempfile::Builder::new().prefix(".tumble-").make_in(folder_of(path), create);
-    Ok(draft.map_err(|error| io::Error::from(error.kind()))?)
+    Ok(tumble::internal::draft_beside(path)?)
 }
 
 fn cannot_write(path: &Path) -> String {

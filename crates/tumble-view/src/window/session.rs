@@ -1,11 +1,10 @@
 //! A scene that is being edited, and its running simulation.
 
 use super::edit::Edit;
-use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 use tumble::glam::{Mat3, Quat, Vec3};
-use tumble::internal::SceneExt;
+use tumble::internal::{SceneExt, write_whole};
 use tumble::{Assembly, BodyHandle, BodyKind, BodyState, Error, FixedStep, Gpu, MassProperties, Observation, PassTime};
 use tumble::{Query, Scene, Simulation, Status};
 
@@ -147,13 +146,8 @@ impl Session {
             return Err(format!("cannot write {}: its name must end in .toml", path.display()));
         }
         let text = self.scene.to_toml().map_err(|cause| cause.to_string())?;
-        let write = || {
-            let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-            let mut draft = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
-            draft.write_all(text.as_bytes())?;
-            draft.persist(path).map_err(|failure| failure.error)
-        };
-        write().map_err(|cause| format!("cannot write {}: {}", path.display(), cause.kind()))?;
+        write_whole(path, text.as_bytes())
+            .map_err(|cause| format!("cannot write {}: {}", path.display(), cause.kind()))?;
         self.has_unsaved_edits = false;
         Ok(())
     }

@@ -13,7 +13,6 @@ use crate::{Error, FrictionModel, Scene, plan, tables};
 use borsh::{BorshDeserialize, BorshSerialize};
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 use tumble_scene::internal::SceneExt;
@@ -258,16 +257,8 @@ impl Snapshot {
     /// Writes a snapshot file. It appears whole or not at all, so a failure leaves an older one untouched.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (path, bytes) = (path.as_ref(), self.to_bytes()?);
-        let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let write = || {
-            // Created as any new file is, rather than with a temporary file's private permissions.
-            let mut draft =
-                tempfile::Builder::new().prefix(".tumble-").make_in(folder, |name| std::fs::File::create_new(name))?;
-            draft.write_all(&bytes)?;
-            draft.as_file().sync_all()?;
-            draft.persist(path).map(drop).map_err(|failure| failure.error)
-        };
-        write().map_err(|cause| Error::snapshot(format!("it cannot be written: {}", cause.kind())).in_file(path))
+        crate::draft::write_whole(path, &bytes)
+            .map_err(|cause| Error::snapshot(format!("it cannot be written: {}", cause.kind())).in_file(path))
     }
 
     /// Reads and checks a snapshot file.
