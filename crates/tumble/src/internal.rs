@@ -2,9 +2,8 @@
 //! stability: it may change in any release.
 #![allow(missing_docs)]
 
-pub use crate::answer::Placement;
 pub use crate::draft::{draft_beside, folder_of, write_whole};
-pub use crate::query::placements;
+pub use crate::query::{Placement, placements};
 pub use tumble_scene::internal::*;
 
 use crate::{Error, Gpu, Simulation};

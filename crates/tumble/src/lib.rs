@@ -18,7 +18,6 @@
 // What wgpu makes in a browser cannot leave its thread.
 #![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
 
-mod answer;
 mod atlas;
 mod batch;
 mod builder;
@@ -78,10 +77,6 @@ mod values;
 mod wide;
 mod write;
 
-pub use answer::{
-    Acceleration, Answer, Contact, Decode, Event, EventKind, ImuReading, JointForce, JointState, MergedGroup, Overlap,
-    Particle, ParticleForce, RayHit,
-};
 pub use builder::SimulationBuilder;
 pub use error::Error;
 pub use fixed_step::FixedStep;
@@ -92,7 +87,10 @@ pub use particles::control::Particles;
 pub use plan::{Plan, Schedule};
 pub use probes::{Probes, Ray, Volume};
 pub use profile::PassTime;
-pub use query::{Party, Query};
+pub use query::{
+    Acceleration, Answer, Contact, Decode, Event, EventKind, ImuReading, JointForce, JointState, MergedGroup, Overlap,
+    Particle, ParticleForce, Party, Query, RayHit,
+};
 pub use recording::Recording;
 pub use selection::Envs;
 pub use simulation::Simulation;
