@@ -57,6 +57,15 @@ pub fn load(path: impl AsRef<Path>) -> Result<Imported, Error> {
 }
 
 /// The choices that a file leaves open.
+///
+/// ```no_run
+/// use tumble_import::{Base, Drive, Importer};
+///
+/// let servos = Drive::Position { stiffness: 200., damping: 10. };
+/// let arm = Importer::new().base(Base::Fixed).drive(servos).strict(true).load("arm.urdf")?;
+/// assert!(arm.warnings.is_empty());
+/// # Ok::<(), tumble_import::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Importer {

@@ -37,6 +37,8 @@ impl ActuatorKind {
 /// let wheel = scene.add_body(Body::dynamic());
 /// let axle = scene.add_joint(Joint::revolute(None, wheel, Vec3::Z));
 /// scene.actuators.push(Actuator::effort(axle).gear(150.).range(-1., 1.));
+/// scene.validate()?;
+/// # Ok::<(), tumble_scene::SceneError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

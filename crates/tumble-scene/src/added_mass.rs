@@ -9,6 +9,7 @@ use glam::{Mat3, Vec3};
 /// use tumble_scene::{AddedMass, Body, glam::{Vec3, vec3}};
 ///
 /// let torpedo = Body::dynamic().mass(30.).added_mass(AddedMass::diagonal(vec3(1., 28., 28.), vec3(0., 4., 4.)));
+/// assert_eq!(torpedo.added_mass.map(|added| added.rows()[1][1]), Some(28.));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct AddedMass {

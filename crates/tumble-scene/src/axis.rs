@@ -5,6 +5,7 @@
 /// use tumble_scene::Motor;
 ///
 /// let servo = Motor::position(0.5, 100., 10.).max_effort(30.);
+/// assert_eq!((servo.target_position, servo.stiffness, servo.damping), (0.5, 100., 10.));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -55,6 +56,14 @@ impl Motor {
 
 /// One free coordinate of a [`crate::Joint`], in radians or in the scene's unit of length. Each field has a method of
 /// the same name that sets it.
+///
+/// ```
+/// use tumble_scene::{Body, Joint, JointAxis, Scene, glam::Vec3};
+///
+/// let piston = Scene::new().add_body(Body::dynamic());
+/// let joint = Joint::cylindrical(None, piston, Vec3::Y).axis(0, JointAxis::new().limits(0., 0.2).damping(5.));
+/// assert!(joint.axes[0].is_limited() && !joint.axes[1].is_limited());
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct JointAxis {

@@ -71,12 +71,16 @@ impl Damping {
 /// A rigid body, and its own builder. Each field has a method of the same name that sets it.
 ///
 /// ```
-/// use tumble_scene::{Body, Collider, glam::vec3};
+/// use tumble_scene::{Body, Collider, Scene, glam::vec3};
 ///
 /// let hammer = Body::dynamic()
 ///     .position(vec3(0., 1., 0.))
 ///     .collider(Collider::capsule(0.15, 0.015).density(700.))
 ///     .collider(Collider::cuboid(0.05, 0.02, 0.02).position(vec3(0., 0.15, 0.)).density(7800.));
+/// let mut scene = Scene::new();
+/// let hammer = scene.add_body(hammer);
+/// assert!(scene.mass_properties(hammer)?.center_of_mass.y > 0.1);
+/// # Ok::<(), tumble_scene::SceneError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -29,6 +29,13 @@ impl CombineRule {
 }
 
 /// Two colliders meet only if each belongs to a group that the other's filter accepts.
+///
+/// ```
+/// use tumble_scene::CollisionGroups;
+///
+/// let (ground, limb) = (CollisionGroups::new(0b01, 0b11), CollisionGroups::new(0b10, 0b01));
+/// assert!(limb.meets(ground) && !limb.meets(limb));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CollisionGroups {
     /// A bit for each group that the collider belongs to.
@@ -61,6 +68,7 @@ impl CollisionGroups {
 /// use tumble_scene::{Collider, CombineRule};
 ///
 /// let rubber_ball = Collider::ball(0.03).restitution(0.9).restitution_combine(CombineRule::Max);
+/// assert_eq!((rubber_ball.friction, rubber_ball.restitution), (0.5, 0.9));
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -9,6 +9,8 @@ use crate::{BodyHandle, ColliderHandle};
 ///
 /// let mut scene = catalogue::ant();
 /// scene.exclusions.push(Exclusion::among(scene.bodies().map(|(body, _)| body)));
+/// scene.validate()?;
+/// # Ok::<(), tumble_scene::SceneError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -41,6 +43,7 @@ impl Exclusion {
 /// let (ice, sledge) = (scene.add_collider(Collider::plane()), scene.add_body(Body::dynamic()));
 /// let runner = scene.attach_collider(sledge, Collider::cuboid(0.5, 0.02, 0.2))?;
 /// scene.contact_pairs.push(ContactPair::new(ice, runner).friction(0.02));
+/// scene.validate()?;
 /// # Ok::<(), tumble_scene::SceneError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]

@@ -9,6 +9,8 @@ use glam::{Quat, Vec3};
 /// let mut scene = Scene::new();
 /// let torso = scene.add_body(Body::dynamic());
 /// scene.imus.push(Imu::on(torso).name("chest").position(0.2 * Vec3::Y));
+/// scene.validate()?;
+/// # Ok::<(), tumble_scene::SceneError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

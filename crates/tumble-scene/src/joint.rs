@@ -312,7 +312,7 @@ impl Joint {
 
     axis_setters!(
         friction: f32, damping: f32, stiffness: f32, rest_position: f32, armature: f32, motor: Motor,
-        start_position: f32, start_velocity: f32
+        start_position: f32, start_velocity: f32, reference: f32
     );
 
     setters! {

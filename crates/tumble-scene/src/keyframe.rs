@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 /// let mut scene = Scene::new();
 /// let ball = scene.add_body(Body::dynamic());
 /// scene.set_keyframe("thrown", Keyframe::new().body(ball, BodyState::default().linear_velocity(Vec3::X)));
+/// assert!(scene.keyframes().map(|(name, _)| name).eq(["thrown"]));
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Keyframe {

@@ -10,6 +10,16 @@ use std::ops::RangeInclusive;
 const USABLE: RangeInclusive<f64> = 1e-24..=1e24;
 
 /// How a body resists being pushed and turned.
+///
+/// ```
+/// use tumble_scene::{Body, Collider, Scene};
+///
+/// let mut scene = Scene::new();
+/// let block = scene.add_body(Body::dynamic().collider(Collider::cuboid(0.5, 0.5, 0.5).density(600.)));
+/// let own = scene.mass_properties(block)?;
+/// assert_eq!((own.mass, own.inertia.x_axis.x), (600., 100.));
+/// # Ok::<(), tumble_scene::SceneError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MassProperties {

@@ -50,6 +50,17 @@ struct ColliderSlot {
 /// everything that uses a scene.
 ///
 /// Two scenes are equal if they describe the same world, whatever their handles.
+///
+/// ```
+/// use tumble_scene::{Body, Collider, Scene};
+///
+/// let mut scene = Scene::new();
+/// let ball = scene.add_body(Body::dynamic().name("ball").collider(Collider::ball(0.5)));
+/// assert_eq!(scene.find_body("ball"), Some(ball));
+/// scene.body_mut(ball)?.mass = Some(-1.);
+/// assert!(scene.validate().is_err());
+/// # Ok::<(), tumble_scene::SceneError>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     /// What applies to the whole scene.

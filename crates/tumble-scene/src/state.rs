@@ -11,6 +11,13 @@ const MERGED: u32 = 16;
 ///
 /// The default is at rest at the origin. To write a state is to write these four fields; the kind, and whether the
 /// body is enabled, asleep or merged, are only reported.
+///
+/// ```
+/// use tumble_scene::{BodyState, glam::Vec3};
+///
+/// let later = BodyState::default().position(2. * Vec3::X);
+/// assert_eq!(BodyState::default().interpolate(&later, 0.5).position, Vec3::X);
+/// ```
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 pub struct BodyState {

@@ -20,6 +20,7 @@ const PLANAR_DEPTH: f32 = 0.01;
 ///
 /// ```
 /// let from_above = tumble_view::Camera::new(640, 480).elevation(1.5).distance(10.);
+/// assert_eq!((from_above.distance, from_above.target), (Some(10.), None));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

@@ -14,6 +14,19 @@ use tumble::{BodyState, Gpu, Group, Simulation, wgpu};
 
 /// Draws colliders at the sizes that they have in each environment, visuals, particles and water, in sunlight with
 /// shadows. Several environments stand in a grid. It keeps the meshes and textures of the last picture for the next.
+///
+/// ```no_run
+/// use tumble_view::{Camera, Renderer};
+///
+/// # let scene = tumble::catalogue::pyramid(2);
+/// # let mut sim = tumble::Simulation::new(&tumble::Gpu::new()?, &scene, 1)?;
+/// let (mut renderer, mut frames) = (Renderer::new(), Vec::new());
+/// for _ in 0..30 {
+///     sim.step(2)?;
+///     frames.push(renderer.render(&mut sim, 0..1, &Camera::new(320, 240))?);
+/// }
+/// # Ok::<(), tumble_view::Error>(())
+/// ```
 #[derive(Default)]
 pub struct Renderer {
     /// Whether to draw every collider, in the usual colours, and no visuals.

@@ -14,6 +14,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// The environments of a simulation that were made from one scene.
+///
+/// ```no_run
+/// use tumble::{Gpu, Simulation, catalogue};
+///
+/// let (small, large) = (catalogue::pyramid(2), catalogue::pyramid(4));
+/// let sim = Simulation::builder(&small, 10).scene(&large, 5).build(&Gpu::new()?)?;
+/// assert_eq!(sim.groups()[1].envs(), 10..15);
+/// # Ok::<(), tumble::Error>(())
+/// ```
 pub struct Group {
     pub(crate) first_env: usize,
     pub(crate) scene: Arc<Scene>,

@@ -13,6 +13,16 @@ use std::ops::Range;
 ///
 /// Values that go with the choice have a *row* for each index or member of the range, in order. With a mask they have
 /// one for every environment, chosen or not.
+///
+/// ```no_run
+/// # let scene = tumble::catalogue::pyramid(2);
+/// # let mut sim = tumble::Simulation::new(&tumble::Gpu::new()?, &scene, 4)?;
+/// sim.reset(..)?;
+/// sim.reset(1..3)?;
+/// sim.reset([3, 0])?;
+/// sim.reset([true, false, false, true])?;
+/// # Ok::<(), tumble::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Envs(Choice);
 

@@ -3,7 +3,18 @@ use crate::mapping::Wait;
 use crate::selection::Selection;
 use crate::{Envs, Error, FrictionModel, Gpu, Group, Scene, SimulationBuilder};
 
-/// A batch of independent environments on the GPU. The crate's front page has an example.
+/// A batch of independent environments on the GPU.
+///
+/// ```no_run
+/// use tumble::{Gpu, Simulation, catalogue};
+///
+/// let mut sim = Simulation::new(&Gpu::new()?, &catalogue::ant_on_ground(), 1024)?;
+/// sim.set_actions(.., vec![0.5; 1024 * 8])?;
+/// sim.step(5)?;
+/// let frozen = Vec::from_iter(sim.read()?.faults().map(|(env, _)| env));
+/// sim.reset(frozen)?;
+/// # Ok::<(), tumble::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Simulation {
     /// Never empty.

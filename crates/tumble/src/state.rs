@@ -82,6 +82,16 @@ pub struct GroupState {
 }
 
 /// Poses, velocities and statuses, copied to the host. Environments go by their index in the batch.
+///
+/// ```no_run
+/// # let scene = tumble::catalogue::pyramid(2);
+/// # let mut sim = tumble::Simulation::new(&tumble::Gpu::new()?, &scene, 8)?;
+/// let state = sim.read_envs([5, 2])?;
+/// assert_eq!(state.envs(), [2, 5]);
+/// assert!(state.bodies(5)?.iter().all(|body| body.position.y > 0.));
+/// assert!(state.status(3).is_err());
+/// # Ok::<(), tumble::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct State {
     pub(crate) index: Index,

@@ -7,11 +7,22 @@ use glam::{Mat3, Quat, Vec2, Vec3};
 use std::marker::PhantomData;
 use tumble_scene::internal::ParticleMaterialExt;
 
-/// A choice of bodies, colliders, joints, axes, particle systems or sets. It converts from a handle, from a slice, array or vector of them, or from `..`.
+/// A choice of bodies, colliders, joints, axes, particle systems or sets. It converts from a handle, from a slice,
+/// array or vector of them, or from `..`.
 ///
 /// `..` is every body slot by [`BodyHandle::index`], as in [`crate::State::bodies`], and skips those that a call does
 /// not apply to. For colliders it is all of them, in the order of [`crate::Scene::colliders`], and likewise
 /// for joints and [axes](crate::Scene::axes). In a choice of axes, a joint stands for all of its own.
+///
+/// ```no_run
+/// # let scene = tumble::catalogue::pyramid(2);
+/// # let mut sim = tumble::Simulation::new(&tumble::Gpu::new()?, &scene, 1)?;
+/// let bodies = Vec::from_iter(scene.bodies().map(|(body, _)| body));
+/// sim.set_mass(.., bodies[0], 2.)?;
+/// sim.set_mass(.., &bodies[1..], 3.)?;
+/// sim.set_gravity_scale(.., .., 0.5)?;
+/// # Ok::<(), tumble::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Items<H>(pub(crate) Option<Vec<H>>);
 
@@ -177,6 +188,17 @@ values! {
 /// In a planar scene, a `Vec2`, a `(Vec2, angle)` and a [`BodyState2d`] serve for a vector, a pose and a state.
 ///
 /// A buffer is read when the call is made, in the queue's order, and may be overwritten straight after.
+///
+/// ```no_run
+/// # let scene = tumble::catalogue::pyramid(2);
+/// # let mut sim = tumble::Simulation::new(&tumble::Gpu::new()?, &scene, 3)?;
+/// # let bodies = Vec::from_iter(scene.bodies().map(|(body, _)| body));
+/// # let (left, right) = (bodies[0], bodies[1]);
+/// sim.set_mass(0..3, [left, right], 1.)?;
+/// sim.set_mass(0..3, [left, right], [1., 2.])?;
+/// sim.set_mass(0..3, [left, right], [1., 2., 3., 4., 5., 6.])?;
+/// # Ok::<(), tumble::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Values<T>(pub(crate) Data, PhantomData<T>);
 

@@ -104,6 +104,7 @@ class Batch(Named):
 
     @property
     def num_envs(self) -> int:
+        """The environments of all groups together."""
         return self._ranges[-1].stop
 
     @property

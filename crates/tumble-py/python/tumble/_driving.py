@@ -151,6 +151,7 @@ class Driving(Observing):
         self._sim.set_next_pose(target.at(picked), poses.flatten(), as_count("steps", steps, 1))
 
     def wake(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> None:
+        """Wakes bodies that sleep."""
         target = self._target(envs, mask)
         self._sim.wake(target.at(target.layout.pick("body", bodies)))
 

@@ -66,14 +66,17 @@ class Named:
 
     @property
     def bodies(self) -> Names:
+        """The bodies' names, in the order of their indices."""
         return self._layout.names["body"]
 
     @property
     def colliders(self) -> Names:
+        """The colliders' names, in the order of their indices."""
         return self._layout.names["collider"]
 
     @property
     def joints(self) -> Names:
+        """The joints' names, in the order of their indices."""
         return self._layout.names["joint"]
 
     @property
@@ -83,26 +86,32 @@ class Named:
 
     @property
     def actuators(self) -> Names:
+        """The actuators' names, in the order of the actions."""
         return self._layout.names["actuator"]
 
     @property
     def sensors(self) -> Names:
+        """The sensors' names, in the order of their indices."""
         return self._layout.names["sensor"]
 
     @property
     def imus(self) -> Names:
+        """The IMUs' names, in the order of their indices."""
         return self._layout.names["imu"]
 
     @property
     def particle_systems(self) -> Names:
+        """The particle systems' names, in the order of their indices."""
         return self._layout.names["particle_system"]
 
     @property
     def particle_sets(self) -> Names:
+        """The particle sets' names, in the order of their indices."""
         return self._layout.names["particles"]
 
     @property
     def keyframes(self) -> Names:
+        """The names that `Simulation.reset` takes."""
         return self._layout.names["keyframe"]
 
     @property

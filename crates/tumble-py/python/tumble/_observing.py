@@ -59,6 +59,7 @@ class Observing(Batch):
         )
 
     def joint_states(self, joints: Items = None, *, envs: Envs = None, mask: Mask = None) -> JointState:
+        """Each axis's position, velocity and motor effort."""
         return JointState(**self._query("joint_states", "axis", joints, envs, mask))
 
     def joint_forces(self, joints: Items = None, *, envs: Envs = None, mask: Mask = None) -> Wrenches:
@@ -103,15 +104,19 @@ class Observing(Batch):
         return Accelerations(**self._query("accelerations", "body", bodies, envs, mask))
 
     def imu_readings(self, imus: Items = None, *, envs: Envs = None, mask: Mask = None) -> ImuReadings:
+        """What each of the scene's IMUs measures."""
         return ImuReadings(**self._query("imus", "imu", imus, envs, mask))
 
     def mass_properties(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> MassProperties:
+        """Each body's present mass, centre of mass and inertia."""
         return MassProperties(**self._query("mass_properties", "body", bodies, envs, mask))
 
     def merged_groups(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> MergedGroups:
+        """The group that each body has merged into."""
         return MergedGroups(**self._query("merged_groups", "body", bodies, envs, mask))
 
     def bounds(self, colliders: Items = None, *, envs: Envs = None, mask: Mask = None) -> Bounds:
+        """Each collider's bounding box, along the world's axes."""
         return Bounds(**self._query("bounds", "collider", colliders, envs, mask))
 
     def particles(self, particles: SomeParticles = None, *, envs: Envs = None, mask: Mask = None) -> Particles:

@@ -38,6 +38,8 @@ class Events:
 
 @dataclass(frozen=True, eq=False)
 class Accelerations:
+    """The change of each body's velocities over the last step, gravity included; in world axes."""
+
     linear: Floats
     angular: Floats
 
@@ -62,12 +64,16 @@ class MergedGroups:
 
 @dataclass(frozen=True, eq=False)
 class Wrenches:
+    """A force and a torque for each item, in world axes."""
+
     force: Floats
     torque: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class ImuReadings:
+    """What each IMU measures. The spin is in its own axes, and the rotation is from those to the world's."""
+
     acceleration: Floats
     """Less gravity, in the IMU's axes."""
     angular_velocity: Floats
@@ -76,6 +82,8 @@ class ImuReadings:
 
 @dataclass(frozen=True, eq=False)
 class Particles:
+    """Each particle, in its set's order. A fluid's `compression` is its density over its rest density, less 1."""
+
     position: Floats
     velocity: Floats
     enabled: Flags

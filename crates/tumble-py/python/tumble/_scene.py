@@ -74,9 +74,11 @@ class Scene(Named):
         return tomllib.loads(self.to_toml())
 
     def save(self, path: FilePath) -> None:
+        """Writes a scene file that stands alone."""
         Path(path).write_text(self.to_toml(), encoding="utf-8")
 
     def copy(self) -> "Scene":
+        """A scene that can be changed without changing this one."""
         return copy.copy(self)
 
     def validate(self) -> None:
@@ -95,6 +97,7 @@ class Scene(Named):
         return self._append(None, kind, table(keys))
 
     def add_body(self, name: str | None = None, **keys: object) -> str:
+        """Adds a body, and returns its name."""
         return self.add("body", name=name, **keys)
 
     def add_collider(self, shape: str | None = None, *, body: str | None = None, **keys: object) -> str:
@@ -102,9 +105,11 @@ class Scene(Named):
         return self._append(body, "collider", table({"shape": shape, **keys}))
 
     def add_joint(self, kind: str, name: str | None = None, **keys: object) -> str:
+        """Adds a joint of a kind such as `"revolute"`, and returns its name."""
         return self.add("joint", kind=kind, name=name, **keys)
 
     def add_actuator(self, joint: str, **keys: object) -> str:
+        """Adds an actuator on a joint, and returns its name."""
         return self.add("actuator", joint=joint, **keys)
 
     def add_assembly(

@@ -23,6 +23,8 @@ _START = ("position", "rotation", "linear_velocity", "angular_velocity")
 
 @dataclass(frozen=True)
 class Adapter:
+    """A GPU, or a software driver."""
+
     name: str
     kind: str
     """`"discrete"`, `"integrated"`, `"virtual"`, `"software"` or `"other"`."""
@@ -94,10 +96,12 @@ class Simulation(Driving, Probing, Editing):
 
     @property
     def gpu_bytes(self) -> int:
+        """The size of the simulation's buffers at present."""
         return self._sim.counters()[1]
 
     @property
     def dispatches_per_step(self) -> int:
+        """Without the sort that the wide schedule adds now and then."""
         return self._sim.counters()[2]
 
     def step(self, actions: ArrayLike | None = None, *, steps: int = 1) -> None:
@@ -121,6 +125,7 @@ class Simulation(Driving, Probing, Editing):
         self._sim.reset(self._choose(envs, mask).listed, keyframe)
 
     def snapshot(self, envs: Envs = None, *, mask: Mask = None) -> Snapshot:
+        """Waits for the queued steps, and saves environments."""
         return Snapshot(self._sim.snapshot(self._choose(envs, mask).listed))
 
     def restore(self, snapshot: Snapshot, envs: Envs = None) -> None:
@@ -133,6 +138,7 @@ class Simulation(Driving, Probing, Editing):
         self._sim.copy_env(int(as_indices("environment", source, self.num_envs)), self._choose(envs, mask).listed)
 
     def set_friction_model(self, model: Literal["coulomb", "simplified"]) -> None:
+        """Applies from the next step. The first use of a model compiles its solver."""
         self._sim.set_friction_model(model)
 
     def profile(self, steps: int = 10) -> dict[str, float]:

@@ -14,20 +14,23 @@ class Snapshot:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Snapshot":
+        """Reads and checks what `to_bytes` gave. It needs no GPU."""
         return cls(_native.Snapshot(bytes(memoryview(data))))
 
     @classmethod
     def load(cls, path: FilePath) -> "Snapshot":
+        """Reads and checks a snapshot file."""
         try:
             return cls.from_bytes(Path(path).read_bytes())
         except ValueError as cause:
             raise ValueError(f"{path}: {cause}") from None
 
     def to_bytes(self) -> bytes:
+        """The contents of a snapshot file."""
         return self._saved.to_bytes()
 
     def save(self, path: FilePath) -> None:
-        """Writes the file that Rust and the command read too."""
+        """Writes the file that Rust reads too."""
         self._saved.save(path)
 
     @property

@@ -25,6 +25,8 @@ class BodyState:
 
 @dataclass(frozen=True, eq=False)
 class JointState:
+    """Joints' axes, in radians or in the scene's unit of length."""
+
     position: Floats
     velocity: Floats
     effort: Floats
@@ -69,6 +71,7 @@ class State(BodyState):
 
     @property
     def faulted(self) -> Flags:
+        """Whether the environment of each row is frozen."""
         return np.isin(self.envs, list(self.faults)) if self.faults else np.zeros(len(self.envs), np.bool_)
 
     @property

@@ -29,7 +29,7 @@ fn unit_cube(at: Vec3) -> Body {
     Body::dynamic().position(at).collider(Collider::cuboid(0.5, 0.5, 0.5))
 }
 
-/// A flat pyramid of unit cubes on the ground, `base` cubes wide. The `stacks` benchmark has a base of 5.
+/// A flat pyramid of unit cubes on the ground, `base` cubes wide.
 pub fn pyramid(base: usize) -> Scene {
     let mut scene = ground();
     for row in 0..base {

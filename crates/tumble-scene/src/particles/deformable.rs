@@ -10,6 +10,17 @@ const LONGEST_EDGE: f32 = 1.5;
 
 /// A sheet that resists stretching and bending. It is at rest as the scene has it. Each field has a method of the same
 /// name that sets it.
+///
+/// ```
+/// use tumble_scene::{Cloth, ParticleSet, ParticleSystem, Scene, glam::Vec3};
+///
+/// let mut scene = Scene::new();
+/// let system = scene.add_particle_system(ParticleSystem::with_spacing(0.1));
+/// let towel = scene.add_particle_set(ParticleSet::new(system, Cloth::default().bend_stiffness(1e-3).into()));
+/// scene.add_sheet(towel, Vec3::Y, [Vec3::X, Vec3::Z])?;
+/// assert_eq!(scene.particle_set(towel)?.count(), 15 * 15);
+/// # Ok::<(), tumble_scene::SceneError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Cloth {
@@ -44,6 +55,18 @@ impl Cloth {
 
 /// An elastic solid, at rest as the scene has it. It weighs by the volume of its tetrahedra. Each field has a method of
 /// the same name that sets it.
+///
+/// ```
+/// use tumble_scene::{Collider, ParticleSet, ParticleSystem, Scene, SoftBody};
+///
+/// let mut scene = Scene::new();
+/// let system = scene.add_particle_system(ParticleSystem::with_spacing(0.1));
+/// let jelly = scene.add_particle_set(ParticleSet::new(system, SoftBody::new(2e4).into()));
+/// scene.fill(jelly, Collider::cuboid(0.1, 0.1, 0.1))?;
+/// let mass = scene.particle_mass(jelly)? * scene.particle_set(jelly)?.count() as f32;
+/// assert!((mass - 8.).abs() < 1e-3);
+/// # Ok::<(), tumble_scene::SceneError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SoftBody {

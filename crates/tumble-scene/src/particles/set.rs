@@ -34,6 +34,17 @@ impl ParticleKind {
 }
 
 /// A round nozzle that sends out its set's switched-off particles, a layer at a time, for as long as there are any.
+///
+/// ```
+/// use tumble_scene::{Emitter, ParticleSet, ParticleSystem, Scene, glam::Vec3};
+///
+/// let mut scene = Scene::new();
+/// let system = scene.add_particle_system(ParticleSystem::with_spacing(0.02));
+/// let tap = Emitter::new(Vec3::Y, Vec3::NEG_Y, 0.05, 1.5);
+/// scene.add_particle_set(ParticleSet::fluid(system).spare(5000).emitter(tap));
+/// scene.validate()?;
+/// # Ok::<(), tumble_scene::SceneError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Emitter {

@@ -14,6 +14,14 @@ const LEVEL: f32 = 1.08;
 const DROP: f32 = 0.45;
 
 /// A closed triangle mesh around a fluid's particles, for export. Triangles are counter-clockwise from outside.
+///
+/// ```
+/// use tumble_scene::{FluidSurface, glam::Vec3};
+///
+/// let drop = FluidSurface::around(&[Vec3::ZERO], 0.02)?;
+/// assert!(!drop.triangles.is_empty() && drop.vertices.iter().all(|vertex| vertex.length() < 0.02));
+/// # Ok::<(), tumble_scene::SceneError>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct FluidSurface {

@@ -105,6 +105,13 @@ impl Drain {
 
 /// What some sets of particles share, as in PhysX. Particles of different systems do not meet. Each field but the
 /// drains has a method of the same name that sets it. Lengths are in the scene's units.
+///
+/// ```
+/// use tumble_scene::{ParticleMaterial, ParticleSystem};
+///
+/// let honey = ParticleSystem::with_spacing(0.02).density(1400.).material(ParticleMaterial::default().viscosity(0.007));
+/// assert_eq!(honey.offsets(1.).fluid_rest, 0.01);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ParticleSystem {

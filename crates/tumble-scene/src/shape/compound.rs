@@ -21,6 +21,7 @@ shared_shape! {
     /// let weight = |side: f32| (Shape::Ball { radius: 0.1 }, side * Vec3::Y, Quat::IDENTITY);
     /// let bar = (Shape::Cylinder { half_height: 0.3, radius: 0.02 }, Vec3::ZERO, Quat::IDENTITY);
     /// let dumbbell = Compound::new([bar, weight(-0.3), weight(0.3)])?;
+    /// assert_eq!(dumbbell.parts().len(), 3);
     /// # Ok::<(), tumble_scene::SceneError>(())
     /// ```
     Compound(Data), |compound| "{} parts", compound.parts().len()

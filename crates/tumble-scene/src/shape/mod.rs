@@ -58,6 +58,12 @@ use std::sync::Arc;
 /// The geometry of a collider, in the collider's frame.
 ///
 /// Balls, capsules and planes serve in 2D as well. Clones of a shape with many points share them, here and on the GPU.
+///
+/// ```
+/// use tumble_scene::{Collider, Shape};
+///
+/// assert_eq!(Collider::new(Shape::Ball { radius: 0.5 }), Collider::ball(0.5));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Shape {

@@ -23,6 +23,7 @@ shared_shape! {
     /// use tumble_scene::{Polygon, glam::Vec2};
     ///
     /// let ramp = Polygon::new(&[Vec2::ZERO, Vec2::Y, 3. * Vec2::X])?;
+    /// assert_eq!(ramp.points().len(), 3);
     /// # Ok::<(), tumble_scene::SceneError>(())
     /// ```
     Polygon(PolygonData), |polygon| "{} points", polygon.points().len()

@@ -168,6 +168,15 @@ pub struct MergedGroup {
 pub struct Placement(pub [f32; 12]);
 
 /// The answer to a [`crate::Query`]: a list for each environment that was asked about.
+///
+/// ```no_run
+/// # let scene = tumble::catalogue::pyramid(2);
+/// # let mut sim = tumble::Simulation::new(&tumble::Gpu::new()?, &scene, 4)?;
+/// let masses = sim.query(2..4, &tumble::Query::mass_properties(..))?;
+/// assert_eq!(masses.envs(), [2, 3]);
+/// assert_eq!(masses.values().len(), 2 * masses.env(3)?.len());
+/// # Ok::<(), tumble::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Answer<T> {
     index: Index,

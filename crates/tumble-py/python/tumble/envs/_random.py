@@ -19,11 +19,13 @@ class Random:
     def uniform(
         self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: int | tuple[int, ...] | None = None
     ) -> NDArray[np.float64]:
+        """Rows that are uniform from `low` up to `high`."""
         return self._draw(np.random.Generator.random, low, np.subtract(high, low), size)
 
     def normal(
         self, mean: ArrayLike = 0.0, deviation: ArrayLike = 1.0, size: int | tuple[int, ...] | None = None
     ) -> NDArray[np.float64]:
+        """Rows from a normal distribution with this standard deviation."""
         return self._draw(np.random.Generator.standard_normal, mean, deviation, size)
 
     def _draw(
