@@ -7,6 +7,8 @@ mod question;
 pub use answer::*;
 pub use decode::Decode;
 
+#[cfg(doc)]
+use crate::Observation;
 use crate::group::Group;
 use crate::job::{NONE, Task};
 use crate::mapping::Wait;
