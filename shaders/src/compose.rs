@@ -80,7 +80,7 @@ impl Module {
 /// A fault in the WGSL sources.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct ComposeError(String);
+pub struct ComposeError(pub(crate) String);
 
 /// Resolves a module's imports into one plain WGSL text, with only what its entry points reach.
 pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError> {

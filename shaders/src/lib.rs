@@ -3,12 +3,14 @@
 //! This crate is a part of `tumble` and changes with it. It makes no promise of stability to other users.
 
 mod compose;
+mod flatten;
 mod forest;
 mod operation;
 mod region;
 mod variant;
 
 pub use compose::{ComposeError, Module, compose};
+pub use flatten::Parsed;
 pub use forest::{Forest, Segment};
 pub use operation::Operation;
 pub use region::{Arena, Region};

@@ -6,7 +6,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Block, Expression, Function, Statement};
 use std::collections::HashSet;
 use std::error::Error;
-use tumble_shaders::{Module, Variant, compose};
+use tumble_shaders::{Module, Parsed, Variant, compose};
 
 /// With the oldest versions that wgpu uses.
 fn translate(module: &naga::Module, info: &ModuleInfo) -> Result<(), Box<dyn Error>> {
@@ -95,7 +95,13 @@ fn every_module_is_valid_wgsl_and_becomes_msl_hlsl_and_spirv() {
             if !variant.long_words {
                 translate(&parsed, &info).unwrap_or_else(|error| panic!("{name}: {error}"));
             }
+            let for_flattening = variant.long_words.then(|| Parsed::new(&source).unwrap());
             for entry in &parsed.entry_points {
+                if let Some(whole) = &for_flattening {
+                    let flat = whole.flatten(&entry.name).unwrap_or_else(|error| panic!("{name}: {error}"));
+                    let verdict = Validator::new(ValidationFlags::all(), capabilities).validate(&flat);
+                    verdict.unwrap_or_else(|error| panic!("{name}: {} when flattened: {error:?}", entry.name));
+                }
                 assert!(entry.workgroup_size.iter().product::<u32>() <= 256, "{name}: {}", entry.name);
                 entry_points += 1;
             }

@@ -79,9 +79,16 @@ impl Gpu {
         ] {
             Error::check_limit("Tumble", needed, limit, available.into())?;
         }
-        let (info, pipelines) = (device.adapter_info(), Pipelines::new(&device));
+        let info = device.adapter_info();
+        // A real GPU's compiler does the same work by itself.
+        let flattens = info.device_type == wgpu::DeviceType::Cpu && info.backend == wgpu::Backend::Vulkan;
+        Ok(Self::on(device, queue, flattens))
+    }
+
+    pub(crate) fn on(device: wgpu::Device, queue: wgpu::Queue, flattens: bool) -> Self {
+        let (info, pipelines) = (device.adapter_info(), Pipelines::new(&device, flattens));
         let (failure, created, poller) = Default::default();
-        Ok(Self(Arc::new(Shared { device, queue, info, pipelines, failure, created, poller })))
+        Self(Arc::new(Shared { device, queue, info, pipelines, failure, created, poller }))
     }
 
     /// The adapters that can run Tumble, best first; never an empty list. It follows wgpu's environment variables

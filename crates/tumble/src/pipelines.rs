@@ -1,9 +1,10 @@
 //! The two pipeline layouts, and pipelines compiled on first use.
 
 use crate::{Error, Gpu};
+use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use tumble_shaders::{Module, Variant};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use tumble_shaders::{Module, Parsed, Variant};
 
 /// An entry point.
 #[derive(Clone, Copy)]
@@ -20,6 +21,7 @@ pub struct Layouts {
 pub struct Pipelines {
     pub steps: Layouts,
     pub jobs: Layouts,
+    flattens: bool,
     cache: Mutex<Cache>,
 }
 
@@ -32,7 +34,14 @@ struct Cache {
 }
 
 /// A module with a number of its own.
-type Compiled = (usize, wgpu::ShaderModule);
+type Compiled = (usize, Shader);
+
+#[derive(Clone)]
+enum Shader {
+    Whole(wgpu::ShaderModule),
+    /// Each kernel is flattened into a module of its own.
+    Parsed(Arc<Parsed>),
+}
 
 fn group_layout(device: &wgpu::Device, label: &str, types: &[wgpu::BufferBindingType]) -> wgpu::BindGroupLayout {
     let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
@@ -57,7 +66,7 @@ pub fn bind(
 }
 
 impl Pipelines {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &wgpu::Device, flattens: bool) -> Self {
         use wgpu::BufferBindingType::{Storage, Uniform};
         let (read, write) = (Storage { read_only: true }, Storage { read_only: false });
         let layouts = |tables, arguments: &[_]| {
@@ -71,7 +80,12 @@ impl Pipelines {
             });
             Layouts { buffers, arguments, pipeline }
         };
-        Self { steps: layouts(read, &[Uniform]), jobs: layouts(write, &[Uniform, write]), cache: Mutex::default() }
+        Self {
+            steps: layouts(read, &[Uniform]),
+            jobs: layouts(write, &[Uniform, write]),
+            flattens,
+            cache: Mutex::default(),
+        }
     }
 
     pub fn get(
@@ -85,6 +99,13 @@ impl Pipelines {
         if let Some(pipeline) = self.cache().pipelines.get(&key) {
             return Ok(pipeline.clone());
         }
+        let shader = match shader {
+            Shader::Whole(shader) => shader,
+            Shader::Parsed(parsed) => {
+                let flat = parsed.flatten(entry).map_err(Error::device)?;
+                create_module(gpu, module, wgpu::ShaderSource::Naga(Cow::Owned(flat)))?
+            }
+        };
         let descriptor = wgpu::ComputePipelineDescriptor {
             label: Some(entry),
             layout: Some(if module.runs_jobs() { &self.jobs.pipeline } else { &self.steps.pipeline }),
@@ -114,7 +135,13 @@ impl Pipelines {
         let source = tumble_shaders::compose(module, variant).map_err(Error::device)?;
         let compiled = match cache.texts.get(&source) {
             Some(known) => known.clone(),
-            None => (cache.texts.len(), gpu.catching(|| create_module(gpu.device(), module.name(), &source))?),
+            None if self.flattens => {
+                (cache.texts.len(), Shader::Parsed(Arc::new(Parsed::new(&source).map_err(Error::device)?)))
+            }
+            None => {
+                let whole = create_module(gpu, module, wgpu::ShaderSource::Wgsl(source.as_str().into()))?;
+                (cache.texts.len(), Shader::Whole(whole))
+            }
         };
         cache.texts.insert(source, compiled.clone());
         cache.variants.insert(key, compiled.clone());
@@ -123,11 +150,10 @@ impl Pipelines {
 }
 
 #[expect(unsafe_code)]
-fn create_module(device: &wgpu::Device, label: &str, source: &str) -> wgpu::ShaderModule {
-    let descriptor =
-        wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
+fn create_module(gpu: &Gpu, module: Module, source: wgpu::ShaderSource) -> Result<wgpu::ShaderModule, Error> {
+    let descriptor = wgpu::ShaderModuleDescriptor { label: Some(module.name()), source };
     // The counter that wgpu would add to each loop keeps drivers from unrolling it. Bounds checks stay on.
     let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
     // SAFETY: the source is Tumble's own, and each of its loops steps an integer towards a bound.
-    unsafe { device.create_shader_module_trusted(descriptor, checks) }
+    gpu.catching(|| unsafe { gpu.device().create_shader_module_trusted(descriptor, checks) })
 }

@@ -1,6 +1,7 @@
 //! Checks of the stages that the public API does not show, against brute force and parry.
 
 mod broadphase;
+mod flattening;
 mod layouts;
 mod narrowphase;
 mod neighbours;

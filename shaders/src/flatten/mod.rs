@@ -1,0 +1,38 @@
+//! Rewrites a kernel as one function of scalars, for software Vulkan drivers.
+//!
+//! Mesa inlines every call before it folds a constant, which for a robot's kernel takes it tens of seconds at every
+//! start. It also fuses few products with their sums, and runs a `for` loop's body once more with every lane masked off.
+//! So the kernel is run here on symbols: calls are inlined, constants folded, variables turned into values, and loops
+//! tested at their ends. What that records is pruned, and becomes a new module.
+
+mod algebra;
+mod control;
+mod emit;
+mod evaluate;
+mod graph;
+mod memory;
+mod prune;
+
+use crate::ComposeError;
+
+type Outcome<T = ()> = Result<T, ComposeError>;
+
+fn unsupported<T>(what: impl std::fmt::Debug) -> Outcome<T> {
+    Err(ComposeError(format!("a kernel cannot be flattened because of {what:?}")))
+}
+
+/// A composed module, parsed once for all of its kernels.
+pub struct Parsed(naga::Module);
+
+impl Parsed {
+    pub fn new(source: &str) -> Outcome<Self> {
+        naga::front::wgsl::parse_str(source).map(Self).map_err(|error| ComposeError(error.emit_to_string(source)))
+    }
+
+    /// A module with just this entry point, which does what it did apart from rounding.
+    pub fn flatten(&self, entry: &str) -> Outcome<naga::Module> {
+        let Some(entry) = self.0.entry_points.iter().find(|own| own.name == entry) else { return unsupported(entry) };
+        let graph = control::Machine::run(&self.0, &entry.function)?;
+        Ok(emit::module(&self.0, entry, &graph, &prune::Schedule::of(&graph)))
+    }
+}
