@@ -64,3 +64,9 @@ fn impulses(slot: u32, head: vec4u, geometry: contact::Geometry, gaps: vec4f, id
     }
     return carried;
 }
+
+// Likewise.
+fn lift(slot: u32, head: vec4u, normal: vec3f) -> f32 {
+    let old = contact::geometry(slot);
+    return select(0.0, old.lift, (head.w & contact::TOUCHING) != 0u && dot(old.normal, normal) > 0.5);
+}

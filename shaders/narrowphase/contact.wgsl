@@ -10,11 +10,13 @@ const KEY = 0u;
 const HEAD = 1u;
 // The normal from A to B, and the friction coefficient.
 const NORMAL = 2u;
-// Two rows: from each centre of mass to the manifold's origin on that body; then the rolling limit and restitution.
+// Two rows: from each centre of mass to the manifold's origin on that body; then the rolling limit, and the lift
+// that `solver/lift.wgsl` describes.
 const ARMS = 3u;
 // From here to the friction, one component a point. U and V lie along the tangents of the normal's frame.
 const U = 5u;
 const V = 6u;
+// Less the lift.
 const GAPS = 7u;
 const LOADS = 8u;
 // Coulomb friction: impulses along the first tangent, then the second. Simplified: the first row holds both, the
@@ -24,8 +26,8 @@ const FRICTION = 9u;
 const ROLLING = 11u;
 // If the scene bounces: each point's squared impact speed; 0 if it is too slow, and negated once it has hit.
 const IMPACTS = 12u;
-// If the scene has belts: how fast B's surface runs past A's, along the two tangents.
-const BELT = 13u;
+// If the scene has belts or bounces: how fast B's surface runs past A's, along the two tangents; then the restitution.
+const SURFACES = 13u;
 
 // Bits beside a node's index. A dominant body is dynamic, and yet does not give way.
 const GIVES_WAY = 0x80000000u;
@@ -61,7 +63,7 @@ struct Geometry {
     arm_b: vec3f,
     // Rolling torque for a unit of load.
     rolling: f32,
-    restitution: f32,
+    lift: f32,
     u: vec4f,
     v: vec4f,
 }
@@ -101,9 +103,14 @@ fn store_geometry(slot: u32, value: Geometry) {
     let at = row(slot);
     arena::store(at + NORMAL, vec4f(value.normal, value.friction));
     arena::store(at + ARMS, vec4f(value.arm_a, value.arm_b.x));
-    arena::store(at + ARMS + 1u, vec4f(value.arm_b.yz, value.rolling, value.restitution));
+    arena::store(at + ARMS + 1u, vec4f(value.arm_b.yz, value.rolling, value.lift));
     arena::store(at + U, value.u);
     arena::store(at + V, value.v);
+}
+
+// The true ones.
+fn gaps(slot: u32) -> vec4f {
+    return arena::load(row(slot) + GAPS) + geometry(slot).lift;
 }
 
 fn impulses(slot: u32, simplified: bool) -> Impulses {

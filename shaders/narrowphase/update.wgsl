@@ -155,21 +155,22 @@ fn lay_out(found: Manifold, used: vec4<bool>, of_a: Party, of_b: Party, arm_a: v
         arm_a + on_b - found.normal * (least - closed),
         arm_b + on_b,
         select(0.0, mixed.z * rolling_radius, plan::ROLLING),
-        select(0.0, mixed.y, plan::RESTITUTION),
+        0.0,
         select(vec4f(), local[0] - origin.x, used),
         select(vec4f(), local[1] - origin.y, used),
     );
 }
 
 // Notes how hard each point will hit, and returns whether any is fast enough to bounce.
-fn note_impacts(slot: u32, geometry: contact::Geometry, gaps: vec4f, closing: vec4f, acceleration: f32) -> bool {
-    let bounces = (closing > vec4f(params.restitution_threshold)) & (gaps < vec4f(FAR)) & vec4<bool>(geometry.restitution > 0.0);
+fn note_impacts(slot: u32, restitution: f32, gaps: vec4f, closing: vec4f, acceleration: f32) -> bool {
+    let bounces = (closing > vec4f(params.restitution_threshold)) & (gaps < vec4f(FAR)) & vec4<bool>(restitution > 0.0);
     // The integrator's velocity is that of half a substep ago.
     let speeds = closing + 0.5 * acceleration * settings::substep;
     let impacts = speeds * speeds + 2.0 * acceleration * select(vec4f(), gaps, bounces);
     arena::store(contact::row(slot) + contact::IMPACTS, select(vec4f(), max(impacts, vec4f(1e-30)), bounces));
     let rolling = contact::row(slot) + contact::ROLLING;
     arena::store(rolling, vec4f(arena::load(rolling).xyz, acceleration));
+    arena::store_back(contact::row(slot) + contact::SURFACES, vec2f(restitution, 0.0));
     return any(bounces);
 }
 
@@ -207,7 +208,7 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
     var slack = max(swept.distance - least_margin, select(-FAR, recycling, convex::is_triangle(shape_a)));
     if any(used) {
         let advance = drift * swept.time;
-        let geometry = lay_out(found, used, a, b, -center_a - advance, b.part.shape.center, dot(advance, found.normal));
+        var geometry = lay_out(found, used, a, b, -center_a - advance, b.part.shape.center, dot(advance, found.normal));
         let relative = node::subtract(node::velocity_at(a.velocity, geometry.arm_a), node::velocity_at(b.velocity, geometry.arm_b));
         let closing = manifold::at_points(geometry, manifold::to_split(relative, math::frame_around(found.normal)).pressing);
         let acceleration = dot(pull, found.normal);
@@ -221,11 +222,12 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
             let simplified = params.simplified_friction != 0u;
             let inherited = select(old_head, vec4u(), ((a.body.flags | b.body.flags) & body::LIGHTENED) != 0u);
             contact::store_impulses(slot, carry::impulses(slot, inherited, geometry, found.gaps, found.ids, slop), simplified);
+            geometry.lift = carry::lift(slot, inherited, found.normal);
             store_geometry(slot, geometry, a.body, b.body);
-            arena::store(contact::row(slot) + contact::GAPS, found.gaps);
+            arena::store(contact::row(slot) + contact::GAPS, found.gaps - geometry.lift);
             if plan::BELTS {
                 let running = b.placement.axes * b.collider.surface_velocity - a.placement.axes * a.collider.surface_velocity;
-                arena::store(contact::row(slot) + contact::BELT, vec4f(running * math::frame_around(found.normal), 0.0));
+                arena::store_front(contact::row(slot) + contact::SURFACES, (running * math::frame_around(found.normal)).xy);
             }
             let linked = linkage::awake_segment_of(a.body) != NONE || linkage::awake_segment_of(b.body) != NONE;
             // A body that has become dynamic may have the colour twice.
@@ -236,9 +238,10 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
             slack = select(recycling, 0.0, swept.time > 0.0 || !is_solved(head));
             if plan::RESTITUTION {
                 // A manifold that is kept never bounces, so it may be kept only at speeds too low for that.
-                let bounces = note_impacts(slot, geometry, found.gaps, closing, acceleration);
+                let restitution = material::between(a.collider, b.collider).y;
+                let bounces = note_impacts(slot, restitution, found.gaps, closing, acceleration);
                 let calm = select(params.restitution_threshold * dt, 0.0, bounces);
-                slack = select(slack, min(slack, calm), geometry.restitution > 0.0);
+                slack = select(slack, min(slack, calm), restitution > 0.0);
             }
         }
     }

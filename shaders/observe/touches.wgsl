@@ -66,7 +66,7 @@ fn measure(slot: u32, touched_before: bool) -> Touch {
         geometry.u = vec4f();
         geometry.v = vec4f();
     }
-    var gaps = arena::load(contact::row(slot) + contact::GAPS);
+    var gaps = contact::gaps(slot);
     var slop = tables::slop(min(tables::thickness(first), tables::thickness(second)));
     var total = totals::load(slot);
     let is_idle = plan::RESTING && (head.w & contact::IDLE) != 0u;

@@ -203,8 +203,8 @@ fn review_contact(slot: u32) {
         let between = rules::relative(of_a, of_b);
         let pair = sides::colliders(slot);
         let slop = tables::slop(min(tables::thickness(tables::collider(pair.x)), tables::thickness(tables::collider(pair.y))));
-        let gap = math::min4(arena::load(contact::row(slot) + contact::GAPS));
-        let runs = plan::BELTS && any(arena::load(contact::row(slot) + contact::BELT).xy != vec2f());
+        let gap = math::min4(contact::gaps(slot));
+        let runs = plan::BELTS && any(arena::load(contact::row(slot) + contact::SURFACES).xy != vec2f());
         is_closed = gap <= slop;
         if plan::SLEEPING {
             stir(a, b, rules::motion(of_b));

@@ -181,6 +181,11 @@ fn roll(solve: ptr<function, Solve>, k: Compliance, g: Geometry) {
     (*solve).impulses.rolling = next;
 }
 
+// How each point answers its own load.
+fn own_compliances(k: Compliance, g: Geometry) -> vec4f {
+    return at_points(g, k.pressing[0]) + g.v * at_points(g, k.pressing[1]) - g.u * at_points(g, k.pressing[2]);
+}
+
 // Adds one impulse to all the points that bear load or need to. Going point by point alone would tip a box that lands
 // flat, and leave it spinning.
 fn press_together(solve: ptr<function, Solve>, k: Compliance, g: Geometry, goals: Goals) {
@@ -188,8 +193,7 @@ fn press_together(solve: ptr<function, Solve>, k: Compliance, g: Geometry, goals
     let errors = at_points(g, (*solve).velocity.pressing) + goals.bias;
     let taking_part = (loads > vec4f()) | (errors < vec4f());
     let each = vec4f(taking_part);
-    let own = at_points(g, k.pressing[0]) + g.v * at_points(g, k.pressing[1]) - g.u * at_points(g, k.pressing[2]);
-    let give = each * own * (1.0 / goals.mass_scale - 1.0);
+    let give = each * own_compliances(k, g) * (1.0 / goals.mass_scale - 1.0);
     let direction = pressing_total(g, each);
     let answer = k.pressing * direction;
     let wanted = -(dot(each, errors) + dot(give, loads)) * reciprocal(dot(direction, answer) + math::sum4(give));

@@ -1,12 +1,13 @@
 // What each sweep over the contacts does to one of them.
 import package::plan;
 import package::articulation::{links, segments};
+import package::bodies::body::WORLD;
 import package::common::{arena, math, settings};
 import package::common::bindings::params;
 import package::common::constants::{BOUNCE_ITERATIONS, FAR, NONE};
 import package::narrowphase::contact;
 import package::observe::totals;
-import package::solver::{leftover, manifold, node, spatial};
+import package::solver::{leftover, lift, manifold, node, spatial};
 
 // Kinds of solving sweep. The biased one pushes overlaps apart; a relax then takes that speed out again.
 const BIASED = 0u;
@@ -52,8 +53,12 @@ fn open_side(tagged: u32, other: u32, is_leftover: bool) -> Side {
     if is_leftover && gives_way {
         share = leftover::share(tagged, other);
     }
-    let mobility = node::mobility(index, select(0.0, 1.0 / share, gives_way));
-    return Side(index, NONE, gives_way, share, node::load(index, node::VELOCITY), mobility, links::Reading());
+    var side = Side(index, NONE, gives_way, share, node::Motion(), node::Mobility(), links::Reading());
+    if index != WORLD {
+        side.velocity = node::load(index, node::VELOCITY);
+        side.mobility = node::mobility(index, select(0.0, 1.0 / share, gives_way));
+    }
+    return side;
 }
 
 fn open_in_chain(tagged: u32, segment: u32) -> Side {
@@ -117,7 +122,11 @@ fn stride_of(side: Side) -> node::Motion {
     if !plan::FREE_BODIES || side.segment != NONE {
         return side.link.stride;
     }
-    return node::load(side.node, node::STRIDE);
+    var stride = node::Motion();
+    if side.node != WORLD {
+        stride = node::load(side.node, node::STRIDE);
+    }
+    return stride;
 }
 
 // How much further each point of a link moves along the normal in this substep than its velocity says. The end of a
@@ -135,7 +144,7 @@ fn bend(side: Side, visit: Visit, arm: vec3f, inward: f32) -> vec4f {
 fn begin(slot: u32, visit: Visit) -> manifold::Solve {
     var velocity = relative(visit, visit.a.velocity, visit.b.velocity);
     if plan::BELTS {
-        velocity.sliding += vec3f(arena::load(contact::row(slot) + contact::BELT).xy, 0.0);
+        velocity.sliding += vec3f(arena::load(contact::row(slot) + contact::SURFACES).xy, 0.0);
     }
     return manifold::Solve(velocity, visit.impulses);
 }
@@ -216,10 +225,17 @@ fn solve(slot: u32, seat: Seat, kind: u32) {
     }
 
     var state = begin(slot, visit);
-    manifold::iterate(&state, compliance(visit), visit.geometry, goals);
+    let k = compliance(visit);
+    manifold::iterate(&state, k, visit.geometry, goals);
     contact::store_impulses(slot, state.impulses, plan::SIMPLIFIED_FRICTION);
     push(visit, manifold::difference(state.impulses, visit.impulses));
 
+    // A contact that has been given a frequency is meant to be a spring.
+    if kind == LAST_RELAX && params.contact_frequency == 0.0 {
+        let geometry = visit.geometry;
+        let arms = select(vec2f(FAR), vec2f(dot(geometry.arm_a, geometry.arm_a), dot(geometry.arm_b, geometry.arm_b)), vec2(visit.a.gives_way, visit.b.gives_way));
+        lift::adjust(slot, geometry, k, gaps, state.impulses.loads, softness, sqrt(min(arms.x, arms.y)));
+    }
     if params.observes_contacts != 0u && kind != BIASED {
         totals::add(slot, visit.geometry, state.impulses);
     }
@@ -244,7 +260,7 @@ fn bounce(slot: u32, seat: Seat) {
     let acceleration = arena::load(row + contact::ROLLING).w;
     let speeds = sqrt(max(-impacts - 2.0 * acceleration * select(vec4f(), gaps, hit), vec4f()));
     // The integrator's velocity is that of half a substep ago.
-    let rebounds = visit.geometry.restitution * speeds + 0.5 * acceleration * settings::substep;
+    let rebounds = arena::load(row + contact::SURFACES).z * speeds + 0.5 * acceleration * settings::substep;
     var goals = closing_goals(gaps);
     goals.bias = select(ignoring_unloaded_gaps(goals.bias, gaps, visit.impulses.loads), -rebounds, hit);
 

@@ -142,8 +142,7 @@ fn node_rows(features: Features) -> u32 {
 
 fn contact_rows(features: Features) -> u32 {
     match features {
-        Features { belts: true, .. } => 14,
-        Features { restitution: true, .. } => 13,
+        Features { belts: true, .. } | Features { restitution: true, .. } => 14,
         Features { rolling: true, .. } => 12,
         _ => 11,
     }

@@ -51,7 +51,7 @@ fn a_launched_cube_stops_at_the_same_distance_on_every_heading_without_tipping()
             let end = run.steps(0).0;
             for env in 0..8 {
                 assert_near_vector(
-                    env,
+                    ("distance", env),
                     end.body(env, body).unwrap().position.with_y(0.0),
                     3.670 * direction(env),
                     0.0367,
@@ -94,7 +94,7 @@ fn a_spinning_box_is_braked_at_its_corners() {
 fn a_light_capsule_does_not_slip_from_a_firm_grip() {
     // Each pad is pressed inwards by its own gravity: the scene's leans along x, and the pads move only along x.
     let gravity = vec3(1.0, -G, 0.0);
-    let mut scene = Scene::with_settings(Settings::default().gravity(gravity).substeps(24));
+    let mut scene = Scene::with_settings(Settings::default().gravity(gravity));
     let capsule = scene.add_body(
         body_at(Vec3::ZERO, Collider::capsule(0.02, 0.004).friction(0.7))
             .mass(0.045)
@@ -105,7 +105,7 @@ fn a_light_capsule_does_not_slip_from_a_firm_grip() {
         scene.add_body(pad.gravity_scale(-side * 12.0 / 0.05).linear_factor(Vec3::X).angular_factor(Vec3::ZERO))
     });
     for mut run in friction_runs(&scene) {
-        let after = run.seconds(length(1.0, 60.0));
+        let after = run.seconds(length(2.0, 60.0));
         assert_near("slip", after.of(capsule).position.length(), 0.0, 1e-4);
         for pad in pads {
             assert_near("pad", after.of(pad).position.x.abs(), 0.009, 5e-4);

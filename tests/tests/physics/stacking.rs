@@ -18,13 +18,22 @@ fn check_heavy_on_light(masses: &[f32], settings: Settings) {
 }
 
 #[test]
-fn ten_times_the_mass_rests_on_a_cube() {
-    check_heavy_on_light(&[10.0], Settings::default());
+fn up_to_a_hundred_times_the_mass_rests_on_a_cube() {
+    check_heavy_on_light(&[10.0, 60.0, 100.0], Settings::default());
 }
 
 #[test]
-fn a_hundred_times_the_mass_rests_on_a_cube_with_more_substeps() {
-    check_heavy_on_light(&[60.0, 100.0], Settings::default().substeps(8));
+fn a_cube_that_is_relieved_of_a_heavy_load_stays_down() {
+    let mut scene = catalogue::ground();
+    let column = add_column(&mut scene, Vec3::ZERO, 3);
+    scene.body_mut(column[2]).unwrap().mass = Some(6000.0);
+    for mut run in runs(&scene) {
+        assert_near("under the load", run.seconds(3.0).of(column[2]).position.y, 1.25, 0.005);
+        run.sim.remove_body(column[2]).unwrap();
+        let highest = (0..30).map(|_| run.steps(1).of(column[1]).position.y).fold(0.0, f32::max);
+        assert_near("the highest after", highest, 0.75, 0.02);
+        assert_near("at rest", run.seconds(0.5).of(column[1]).position.y, 0.75, 0.002);
+    }
 }
 
 /// No body may end further aside than 2 cm, or sink by more than `sag`.

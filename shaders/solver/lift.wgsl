@@ -1,0 +1,33 @@
+// Takes up the sag of a loaded contact.
+//
+// A contact is a spring whose stiffness follows the lighter body, so under a heavy one it sags; and a stiffer spring
+// would ring. Instead its rest point is *lifted*, over a few of its own time constants, until little of the sag is left.
+// All points of a manifold share one lift, so that it cannot make a stack rock.
+import package::common::{arena, math, settings};
+import package::common::bindings::params;
+import package::narrowphase::contact;
+import package::solver::manifold;
+
+// The lift's rate, as a share of that at which the contact pushes out an overlap; and the most of its error that one
+// step makes up.
+const RATE_SHARE = 0.45f;
+const MOST_GAIN = 0.25f;
+// The depth that is left alone, as a share of the slop and of the shorter arm. Staying in touch keeps the spring smooth.
+const DEPTH_OF_SLOP = 0.2f;
+const DEPTH_OF_ARM = 0.01f;
+
+// Once a step, with the loads that the step ends on. `softness` is the bias rate and the mass scale.
+fn adjust(slot: u32, geometry: contact::Geometry, k: manifold::Compliance, gaps: vec4f, loads: vec4f, softness: vec2f, arm: f32) {
+    let kept = arena::load(contact::row(slot) + contact::ARMS + 1u).zw;
+    let sags = manifold::own_compliances(k, geometry) * loads * ((1.0 / softness.y - 1.0) / softness.x);
+    let sag = dot(sags, loads) * manifold::reciprocal(math::sum4(loads));
+    // An overlap that bears no load, and a blow that has left no dent, both lift nothing.
+    let depth = min(sag, -math::min4(gaps)) - kept.y;
+    let excess = depth - min(DEPTH_OF_SLOP * params.slop, DEPTH_OF_ARM * arm);
+    let gain = min(RATE_SHARE * softness.x * settings::time_step, MOST_GAIN);
+    let lift = clamp(kept.y + gain * excess, 0.0, 2.0 * sag);
+    if lift != kept.y {
+        arena::store_back(contact::row(slot) + contact::ARMS + 1u, vec2f(kept.x, lift));
+        arena::store(contact::row(slot) + contact::GAPS, gaps + (kept.y - lift));
+    }
+}
