@@ -2,6 +2,7 @@
 // decide the link's velocity; the rest of the tree catches up when the sweep is over.
 import package::plan;
 import package::articulation::{balance, segments, work};
+import package::common::constants::NONE;
 import package::common::math;
 import package::joints::state;
 import package::solver::{node, spatial};
@@ -126,72 +127,80 @@ fn along_units(units: Units, motion: node::Motion) -> node::Motion {
     );
 }
 
-// Returns what each unit impulse drives the axis with.
-fn lift_units(segment: segments::Segment, link: u32, arm: vec3f, units: ptr<function, Units>) -> node::Motion {
+// Takes the units from a segment's origin to its parent's, and adds what its own axis gives.
+fn lift_units(segment: segments::Segment, units: ptr<function, Units>, sum: ptr<function, node::Response>) {
     let index = segment.index;
-    if !segments::leads_to(segment, link) {
-        return node::Motion();
-    }
+    let offset = work::load(index, work::OFFSET);
     var u = *units;
-    if index == link {
-        u = Units(math::diagonal(vec3f(1.0)), math::skew(work::vector(index, work::ARM) + arm), mat3x3f(), math::diagonal(vec3f(1.0)));
-    }
-    var driving = node::Motion();
     if segments::has_axis(segment) {
         let gain = work::motion(index, work::GAIN);
-        driving = along_units(u, segments::along(segment, work::vector(index, work::AXIS), 1.0));
+        let driving = along_units(u, segments::along(segment, work::vector(index, work::AXIS), 1.0));
+        *sum = spatial::plus_outer(*sum, driving, spatial::scale(driving, offset.w));
         u.linear_force = spatial::plus_dyad(u.linear_force, -gain.linear, driving.linear);
         u.linear_torque = spatial::plus_dyad(u.linear_torque, -gain.angular, driving.linear);
         u.angular_force = spatial::plus_dyad(u.angular_force, -gain.linear, driving.angular);
         u.angular_torque = spatial::plus_dyad(u.angular_torque, -gain.angular, driving.angular);
     }
-    if !segments::is_root(segment) {
-        u.linear_torque = spatial::plus_crossed(u.linear_torque, work::vector(index, work::OFFSET), u.linear_force);
-        u.angular_torque = spatial::plus_crossed(u.angular_torque, work::vector(index, work::OFFSET), u.angular_force);
-    }
+    u.linear_torque = spatial::plus_crossed(u.linear_torque, offset.xyz, u.linear_force);
+    u.angular_torque = spatial::plus_crossed(u.angular_torque, offset.xyz, u.angular_force);
     *units = u;
-    return driving;
 }
 
-struct Walk {
-    a: u32,
-    b: u32,
-    arm_a: vec3f,
-    arm_b: vec3f,
-}
-
-fn lift_both(segment: segments::Segment, walk: Walk, a: ptr<function, Units>, b: ptr<function, Units>, sum: ptr<function, node::Response>) {
-    let driving = node::subtract(lift_units(segment, walk.b, walk.arm_b, b), lift_units(segment, walk.a, walk.arm_a, a));
-    if segments::has_axis(segment) {
-        *sum = spatial::plus_outer(*sum, driving, spatial::scale(driving, work::load(segment.index, work::OFFSET).w));
-    } else if segments::is_root(segment) && balance::floats(segment) {
-        let from_a = f32(segments::leads_to(segment, walk.a));
-        let from_b = f32(segments::leads_to(segment, walk.b));
-        let u = Units(
-            (*b).linear_force * from_b - (*a).linear_force * from_a,
-            (*b).linear_torque * from_b - (*a).linear_torque * from_a,
-            (*b).angular_force * from_b - (*a).angular_force * from_a,
-            (*b).angular_torque * from_b - (*a).angular_torque * from_a,
-        );
-        let m = work::matrix(segment.index);
-        let moved = m.linear * u.linear_force + transpose(m.coupling) * u.linear_torque;
-        let turned = m.coupling * u.linear_force + m.angular * u.linear_torque;
-        *sum = spatial::sum(*sum, node::Response(
-            transpose(u.linear_force) * moved + transpose(u.linear_torque) * turned,
-            transpose(u.angular_force) * (m.linear * u.angular_force + transpose(m.coupling) * u.angular_torque)
-                + transpose(u.angular_torque) * (m.coupling * u.angular_force + m.angular * u.angular_torque),
-            transpose(u.angular_force) * moved + transpose(u.angular_torque) * turned,
-        ));
+// The units stop at `top`: where the way from the other link joins theirs, or else at the root.
+fn lift_to_top(segment: segments::Segment, other: u32, top: ptr<function, u32>, units: ptr<function, Units>, sum: ptr<function, node::Response>) {
+    if segments::is_root(segment) || segments::leads_to(segment, other) {
+        *top = max(*top, segment.index);
+    } else {
+        lift_units(segment, units, sum);
     }
 }
 
-// How the relative velocity of two points answers opposite impulses there, also within one tree. Either link may be
-// NONE. The arms lead from the centres of mass.
+// How a segment with the response `m` answers units at its origin.
+fn answer(m: node::Response, u: Units) -> node::Response {
+    let moved = m.linear * u.linear_force + transpose(m.coupling) * u.linear_torque;
+    let turned = m.coupling * u.linear_force + m.angular * u.linear_torque;
+    return node::Response(
+        transpose(u.linear_force) * moved + transpose(u.linear_torque) * turned,
+        transpose(u.angular_force) * (m.linear * u.angular_force + transpose(m.coupling) * u.angular_torque)
+            + transpose(u.angular_torque) * (m.coupling * u.angular_force + m.angular * u.angular_torque),
+        transpose(u.angular_force) * moved + transpose(u.angular_torque) * turned,
+    );
+}
+
+// How the relative velocity of two points answers opposite impulses there, also within one tree. One link may be
+// NONE. The arms lead from the centres of mass. Both sides share one walk, so that it is compiled once.
 fn response_between(link_a: u32, arm_a: vec3f, link_b: u32, arm_b: vec3f) -> node::Response {
-    let walk = Walk(link_a, link_b, arm_a, arm_b);
-    var a = Units();
-    var b = Units();
+    let share_a_tree = segments::root_of(link_a) == segments::root_of(link_b);
+    var link = min(link_a, link_b);
+    var other = max(link_a, link_b);
     var sum = node::Response();
-    #each path_up link_a link_b: lift_both(segment, walk, &a, &b, &sum);
+    var waiting = Units();
+    var is_last = other == NONE;
+    var is_done = false;
+    loop {
+        let arm = work::pick(work::ALL, link, work::ARM).xyz + select(arm_b, arm_a, (link == link_a) && (link_a != link_b || is_last));
+        var units = Units(math::diagonal(vec3f(1.0)), math::skew(arm), mat3x3f(), math::diagonal(vec3f(1.0)));
+        var top = 0u;
+        #each path_up link: lift_to_top(segment, other, &top, &units, &sum);
+        if is_last || !share_a_tree {
+            let net = Units(
+                units.linear_force - waiting.linear_force,
+                units.linear_torque - waiting.linear_torque,
+                units.angular_force - waiting.angular_force,
+                units.angular_torque - waiting.angular_torque,
+            );
+            sum = spatial::sum(sum, answer(work::pick_matrix(top), net));
+        } else {
+            waiting = units;
+        }
+        is_done = is_last;
+        is_last = true;
+        let next = other;
+        other = link;
+        link = next;
+        continuing {
+            break if is_done;
+        }
+    }
     return sum;
 }

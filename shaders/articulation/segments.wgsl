@@ -6,10 +6,11 @@
 //
 //   #each down: step(segment); then finish(segment);    parents first; `finish` gets each tree's root
 //   #each looped: ...                                   the same, but a loop even for a resident forest
+//   #each grouped: ...                                  the same in a few loops, each over a `group`
 //   #each up: ...                                       children first
 //   #each tour: enter(segment); then leave(segment);    `leave` follows all that is below the segment
 //   #each path_down link: ...                           from the root to a segment, and perhaps others too
-//   #each path_up a b: ...                              from one or two to their roots; one of two may be NONE
+//   #each path_up link: ...                             from a segment to its root
 import package::plan;
 import package::bodies::body;
 import package::common::bindings::params;
@@ -61,6 +62,9 @@ struct Mount {
 
 // The tree that this invocation walks. One invocation walks all of a resident forest, which counts as tree 0.
 var<private> crew: u32;
+// The first segment that the present walk can reach, and the one after the last.
+const NO_GROUP = vec2u(0u, NONE);
+var<private> group: vec2u = NO_GROUP;
 
 fn row(index: u32) -> u32 {
     return linkage::body_row(params.body_slots) + ROWS * index;
@@ -117,6 +121,10 @@ fn has_axis(segment: Segment) -> bool {
     return kind(segment) >= SLIDE;
 }
 
+fn is_in_group(segment: Segment) -> bool {
+    return segment.index >= group.x && segment.index < group.y;
+}
+
 fn leads_to(segment: Segment, index: u32) -> bool {
     return index - segment.index < segment.end - segment.index;
 }
@@ -129,9 +137,4 @@ fn along(segment: Segment, axis: vec3f, rate: f32) -> Motion {
 fn plus_along(segment: Segment, base: Motion, axis: vec3f, rate: f32) -> Motion {
     let linear = select(base.linear, fma(axis, vec3f(rate), base.linear), kind(segment) == SLIDE);
     return Motion(linear, select(base.angular, fma(axis, vec3f(rate), base.angular), kind(segment) >= HINGE));
-}
-
-// The next segment on the way up from `index`, once `segment` is done, plus one; so 0 for none.
-fn above(segment: Segment, index: u32) -> u32 {
-    return select(index, select(segment.parent + 1u, 0u, is_root(segment)), index == segment.index + 1u);
 }

@@ -5,7 +5,7 @@ import package::bodies::commit as body_commit;
 import package::joints::state;
 
 fn take_up(starts_step: bool) {
-    #each looped: exchange::take_up(segment, starts_step);
+    #each grouped: exchange::take_up(segment, starts_step);
 }
 
 fn place(starts_step: bool) {

@@ -133,14 +133,16 @@ fn store_tensor(index: u32, field: u32, m: mat3x3f) {
     store_vector(index, field + 1u, vec3f(m[0].y, m[0].z, m[1].z));
 }
 
-fn matrix(index: u32) -> Response {
-    let a = load(index, MATRIX);
-    let b = load(index, MATRIX + 1u);
-    let c = load(index, MATRIX + 2u);
-    let d = load(index, MATRIX + 3u);
-    let e = load(index, MATRIX + 4u);
-    let coupling = mat3x3f(vec3f(a.w, b.w, c.w), e.xyz, vec3f(d.w, e.w, load(index, MATRIX + 5u).x));
+fn unpack_matrix(a: vec4f, b: vec4f, c: vec4f, d: vec4f, e: vec4f, f: vec4f) -> Response {
+    let coupling = mat3x3f(vec3f(a.w, b.w, c.w), e.xyz, vec3f(d.w, e.w, f.x));
     return Response(math::symmetric(a.xyz, b.xyz), math::symmetric(c.xyz, d.xyz), coupling);
+}
+
+fn matrix(index: u32) -> Response {
+    return unpack_matrix(
+        load(index, MATRIX), load(index, MATRIX + 1u), load(index, MATRIX + 2u),
+        load(index, MATRIX + 3u), load(index, MATRIX + 4u), load(index, MATRIX + 5u),
+    );
 }
 
 fn store_matrix(index: u32, m: Response) {
@@ -184,10 +186,17 @@ fn put(among: Among, index: u32, field: u32, value: vec4f) {
         }
     }
     @if(resident) {
-        #each down: store(segment.index, field, select(load(segment.index, field), value, is_chosen(segment, among, index)));
+        #each down: store(segment.index, field, select(load(segment.index, field), value, segments::is_in_group(segment) && is_chosen(segment, among, index)));
     }
 }
 
 fn pick_motion(among: Among, index: u32, field: u32) -> Motion {
     return Motion(pick(among, index, field).xyz, pick(among, index, field + 1u).xyz);
+}
+
+fn pick_matrix(index: u32) -> Response {
+    return unpack_matrix(
+        pick(ALL, index, MATRIX), pick(ALL, index, MATRIX + 1u), pick(ALL, index, MATRIX + 2u),
+        pick(ALL, index, MATRIX + 3u), pick(ALL, index, MATRIX + 4u), pick(ALL, index, MATRIX + 5u),
+    );
 }

@@ -139,9 +139,8 @@ fn topology_row(index: u32) -> vec4u {
 }
 
 fn topology_word(index: u32) -> u32 {
-    let row = topology_row(index / 4u);
-    let pair = select(row.xy, row.zw, (index & 2u) != 0u);
-    return select(pair.x, pair.y, (index & 1u) != 0u);
+    @if(long_words) return u32(tables[index / 4u][(index / 2u) & 1u] >> (32u * (index & 1u)));
+    @if(!long_words) return tables[index / 4u][index & 3u];
 }
 
 // Or NONE. The world's colliders are not linked.

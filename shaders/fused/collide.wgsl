@@ -6,7 +6,7 @@ import package::broadphase::{boxes, candidates, pairs};
 import package::colouring::colours;
 import package::common::{arena, progress};
 import package::common::bindings::{arguments, params};
-import package::fused::team;
+import package::fused::{prefetch, team};
 import package::narrowphase::{contact, update};
 
 fn find_pairs_alone() {
@@ -69,6 +69,9 @@ fn colour() {
 fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) invocation: u32) {
     team::enter(tile.x, invocation);
     let again = plan::RESTING && arguments.x != 0u;
+    if plan::LANES == 1u && progress::running() && !again {
+        prefetch::tile(false);
+    }
     let enlists = again || !plan::RESTING;
     let colliders = select(0u, params.collider_count, progress::running() && !again);
     for (var index = team::lane; index < colliders; index += plan::LANES) {

@@ -8,6 +8,7 @@ import package::articulation::{chains, stages};
 import package::bodies::{body, commit};
 import package::common::{arena, progress, settings};
 import package::common::bindings::{arguments, params};
+import package::fused::prefetch;
 import package::joints::{commit as joint_commit, linkage, rounds};
 import package::solver::{integrate, lists, sweep};
 
@@ -93,6 +94,7 @@ fn solve(@builtin(global_invocation_id) id: vec3u) {
         }
         return;
     }
+    prefetch::tile(true);
     let start = select(0u, arguments.x, plan::SPLIT_STEP);
     stages::take_up(start == 0u);
     var number = start;

@@ -5,7 +5,7 @@ import package::bodies::{body, commit};
 import package::colouring::colours;
 import package::common::{progress, settings};
 import package::common::bindings::{arguments, params};
-import package::fused::{team, trees};
+import package::fused::{prefetch, team, trees};
 import package::joints::{commit as joint_commit, linkage, rounds};
 import package::solver::{integrate, leftover, lists, sweep};
 
@@ -98,6 +98,9 @@ fn finish(list_count: u32, running: bool, nodes: u32) {
 fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) invocation: u32) {
     team::enter(tile.x, invocation);
     let running = progress::running();
+    if plan::LANES == 1u && running {
+        prefetch::tile(true);
+    }
     let nodes = select(0u, params.body_slots, running);
     let list_count = lists_in_use(running);
     @if(!articulations) {

@@ -31,7 +31,7 @@ fn open(index: u32, has_turned: bool) -> ends::Side {
 }
 
 fn push(index: u32, side: ends::Side, arm: vec3f, impulse: vec3f) {
-    if node::spare(index, node::VELOCITY).x != 0.0 {
+    if any(side.mobility.linear != vec3f()) || (plan::FACTORS && math::trace(side.mobility.angular) != 0.0) {
         node::store(index, node::VELOCITY, node::add(side.velocity, node::change_from(side.mobility, arm, node::Motion(impulse, vec3f()))));
     }
 }

@@ -1,5 +1,5 @@
 // Each joint slot's parameters, its state, and what the step keeps for it between sweeps. Each of the three regions
-// ends with some rows for each axis. An axis is named by its joint's slot times 8, plus its number.
+// has some rows for each axis. An axis is named by its joint's slot times 8, plus its number.
 import package::plan;
 import package::common::{arena, math};
 import package::common::bindings::params;
@@ -35,10 +35,10 @@ const COMMANDS = 1u;
 
 // Work. Three rows: what the nodes carry into the next substep of this joint's impulses.
 const CARRIED = 0u;
-// Two rows: the impulse on the child so far in this step.
-const TOTAL = 3u;
 // An axis's: its position and velocity at the start of the substep, its motor's impulse so far, and its compliance.
-const AXIS_WORK = 5u;
+const AXIS_WORK = 3u;
+// The last two: the impulse on the child so far in this step.
+const TOTAL = plan::JOINT_WORK_ROWS - 2u;
 
 fn axis_id(slot: u32, number: u32) -> u32 {
     return 8u * slot + number;

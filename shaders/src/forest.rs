@@ -3,6 +3,10 @@
 
 /// Beyond this, generated kernels compile too slowly and spill too much.
 const MOST_RESIDENT_SEGMENTS: usize = 24;
+/// Each pass of a loop over a resident forest rewrites all that any pass may, so shorter loops cost less. But each is
+/// another copy of the body to compile.
+const MOST_GROUPS: usize = 3;
+const LEAST_GROUP_SIZE: usize = 4;
 
 /// A segment's place in its tree, as the shaders' struct has it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -72,10 +76,10 @@ impl Forest {
             let Some(directive) = line.trim_start().strip_prefix("#each ") else { return Ok(format!("{line}\n")) };
             let malformed = || format!("this is no walk: {line}");
             let (head, body) = directive.split_once(": ").ok_or_else(malformed)?;
-            let (walk, operands) = head.split_once(' ').unwrap_or((head, ""));
+            let (walk, link) = head.split_once(' ').unwrap_or((head, ""));
             let (step, then) = body.split_once(" then ").unwrap_or((body, ""));
             let write = if self.is_empty() || walk == "looped" { looped } else { generated };
-            write(self, walk, operands, step, then).map(|text| format!("{{ {text} }}\n")).ok_or_else(malformed)
+            write(self, walk, link, step, then).map(|text| format!("{{ {text} }}\n")).ok_or_else(malformed)
         };
         source.lines().map(line).collect()
     }
@@ -103,12 +107,9 @@ impl Forest {
     }
 }
 
-fn generated(forest: &Forest, walk: &str, operands: &str, step: &str, then: &str) -> Option<String> {
+fn generated(forest: &Forest, walk: &str, link: &str, step: &str, then: &str) -> Option<String> {
     let roots = || forest.tops(0, forest.len());
-    let on_path = |index: usize| {
-        let tests = operands.split(' ').map(|link| format!("segments::leads_to(segment, {link})"));
-        forest.at(index, &format!("if {} {{ {step} }}", Vec::from_iter(tests).join(" || ")))
-    };
+    let on_path = |index: usize| forest.at(index, &format!("if segments::leads_to(segment, {link}) {{ {step} }}"));
     let tree = |root: usize| {
         let mut steps = Vec::from_iter((root..forest.end(root)).map(|index| forest.at(index, step)));
         if walk == "up" {
@@ -116,8 +117,22 @@ fn generated(forest: &Forest, walk: &str, operands: &str, step: &str, then: &str
         }
         steps.concat() + &forest.at(root, then)
     };
+    let group_size = forest.len().div_ceil(MOST_GROUPS).max(LEAST_GROUP_SIZE);
+    let group = |first: usize| {
+        let end = forest.len().min(first + group_size);
+        format!(
+            "{{ segments::group = vec2u({first}u, {end}u);
+            var walk_at = {first}u;
+            loop {{
+                let segment = segments::load(walk_at); {step} walk_at++;
+                continuing {{ break if walk_at == {end}u; }}
+            }}
+            segments::group = segments::NO_GROUP; }}"
+        )
+    };
     Some(match walk {
         "down" | "up" => roots().map(tree).collect(),
+        "grouped" => (0..forest.len()).step_by(group_size).map(group).collect(),
         "tour" => roots().map(|root| forest.tour(root, step, then)).collect(),
         "path_down" => (0..forest.len()).map(|index| forest.at(index, step)).collect(),
         "path_up" => (0..forest.len()).rev().map(on_path).collect(),
@@ -126,11 +141,10 @@ fn generated(forest: &Forest, walk: &str, operands: &str, step: &str, then: &str
 }
 
 /// The tests are at the ends of these loops because lavapipe runs a `for` loop's body once more, masked off.
-fn looped(_: &Forest, walk: &str, operands: &str, step: &str, then: &str) -> Option<String> {
+fn looped(_: &Forest, walk: &str, link: &str, step: &str, then: &str) -> Option<String> {
     let finish = format!("{{ let segment = segments::load(segments::crew); {then} }}");
-    let (a, b) = operands.split_once(' ').unwrap_or((operands, operands));
     Some(match walk {
-        "down" | "up" | "looped" => {
+        "down" | "up" | "looped" | "grouped" => {
             let index =
                 if walk == "up" { "segments::crew + walk_size - 1u - walked" } else { "segments::crew + walked" };
             format!(
@@ -159,21 +173,23 @@ fn looped(_: &Forest, walk: &str, operands: &str, step: &str, then: &str) -> Opt
             }}"
         ),
         "path_down" => format!(
-            "var walk_at = segments::load({a}).root;
+            "var walk_at = segments::load({link}).root;
             loop {{
                 let segment = segments::load(walk_at);
-                let on_path = segments::leads_to(segment, {a});
+                let on_path = segments::leads_to(segment, {link});
                 if on_path {{ {step} }}
                 walk_at = select(segment.end, walk_at + 1u, on_path);
-                continuing {{ break if walk_at > {a}; }}
+                continuing {{ break if walk_at > {link}; }}
             }}"
         ),
         "path_up" => format!(
-            "var walks = vec2u({a} + 1u, {b} + 1u);
+            "var walk_at = {link};
+            var is_at_root = false;
             loop {{
-                let segment = segments::load(max(walks.x, walks.y) - 1u); {step}
-                walks = vec2u(segments::above(segment, walks.x), segments::above(segment, walks.y));
-                continuing {{ break if all(walks == vec2u()); }}
+                let segment = segments::load(walk_at); {step}
+                is_at_root = segments::is_root(segment);
+                walk_at = segment.parent;
+                continuing {{ break if is_at_root; }}
             }}"
         ),
         _ => return None,
