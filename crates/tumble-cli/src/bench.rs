@@ -4,7 +4,7 @@ use crate::bench_scenes::{Benchmark, Expectation, Lidar, Start, top};
 use crate::input::ImportOptions;
 use crate::options::SolverOptions;
 use crate::robots::{self, Controls};
-use crate::{adapters, control_loop, dam, inspect, report_faults};
+use crate::{adapters, baseline, control_loop, dam, inspect, report_faults};
 use anyhow::bail;
 use serde_json::json;
 use std::io::Write;
@@ -35,6 +35,8 @@ pub struct Arguments {
     #[arg(long)]
     profile: bool,
     #[command(flatten)]
+    baseline: baseline::Options,
+    #[command(flatten)]
     solver: SolverOptions,
     #[command(flatten)]
     import: ImportOptions,
@@ -52,6 +54,7 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -> anyhow::Result<ExitCode> {
+    arguments.baseline.check_files()?;
     let Benchmark { mut scene, envs, start, warm_up, runs: (runs, steps), expectation } = arguments.benchmark()?;
     let gpu = Gpu::new()?;
     let builder = arguments.solver.builder(&mut scene, envs);
@@ -114,39 +117,45 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
     let pass_time = |pass: &PassTime| pass.time.as_secs_f64() * 1e3;
 
     let (name, size, top) = (&arguments.scene, arguments.size, top(&state, 0)?);
-    let group = &sim.groups()[0];
+    let (group, is_correct) = (&sim.groups()[0], objection.is_none() && state.faults().next().is_none());
     let (adapter, friction) = (adapters::describe(gpu.adapter_info()), group.friction_model().name());
     let [schedule, plan] =
         [format!("{:?}", group.schedule()), format!("{:?}", group.plan())].map(|word| word.to_lowercase());
+    let rounded = |value: f64| (value * 1e3).round() / 1e3;
+    let mut report = json!({
+        "engine": "tumble", "scene": name, "size": size, "ms_per_step": rounded(milliseconds),
+        "first_step_s": rounded(first_step), "top": inspect::number(top), "substeps": scene.settings.substeps,
+        "gpu_bytes": bytes, "dispatches": dispatches, "adapter": adapter, "friction": friction,
+        "schedule": schedule, "plan": plan, "bodies": scene.bodies().count(),
+        "correct": is_correct,
+    });
+    if let Some(control) = &control {
+        report["bare_ms_per_step"] = rounded(control.bare).into();
+        report["times_bare"] = rounded(control.controlled / control.bare).into();
+        report["resources_created"] = control.created.into();
+    }
+    if let Some(flood) = &flood {
+        report["compression_percent"] = inspect::number(100.0 * flood.compression);
+        report["mean_height"] = inspect::number(flood.mean_height);
+        report["particle_substeps"] = group.particle_substeps().into();
+    }
+    if name == "joint_grid" {
+        report["gape"] = inspect::number(gape);
+    }
+    if arguments.profile {
+        report["passes"] =
+            passes.iter().map(|pass| json!({"pass": pass.label, "ms": rounded(pass_time(pass))})).collect();
+    }
+    if is_correct {
+        arguments.baseline.compare(&mut report)?;
+    }
     if arguments.json {
-        let rounded = |value: f64| (value * 1e3).round() / 1e3;
-        let mut report = json!({
-            "engine": "tumble", "scene": name, "size": size, "ms_per_step": rounded(milliseconds),
-            "first_step_s": rounded(first_step), "top": inspect::number(top), "substeps": scene.settings.substeps,
-            "gpu_bytes": bytes, "dispatches": dispatches, "adapter": adapter, "friction": friction,
-            "schedule": schedule, "plan": plan, "bodies": scene.bodies().count(),
-            "correct": objection.is_none() && state.faults().next().is_none(),
-        });
-        if let Some(control) = &control {
-            report["bare_ms_per_step"] = rounded(control.bare).into();
-            report["times_bare"] = rounded(control.controlled / control.bare).into();
-            report["resources_created"] = control.created.into();
-        }
-        if let Some(flood) = &flood {
-            report["compression_percent"] = inspect::number(100.0 * flood.compression);
-            report["mean_height"] = inspect::number(flood.mean_height);
-            report["particle_substeps"] = group.particle_substeps().into();
-        }
-        if name == "joint_grid" {
-            report["gape"] = inspect::number(gape);
-        }
-        if arguments.profile {
-            report["passes"] =
-                passes.iter().map(|pass| json!({"pass": pass.label, "ms": rounded(pass_time(pass))})).collect();
-        }
         writeln!(out, "{report}")?;
     } else {
         writeln!(out, "{name} {size}: {milliseconds:.3} ms a step, first step after {first_step:.2} s, top {top:.4}")?;
+        if let Some(percent) = report["change_percent"].as_f64() {
+            writeln!(out, "{percent:+.1}% against the baseline of {} ms", report["baseline_ms_per_step"])?;
+        }
         if let Some(control_loop::Times { controlled, bare, created }) = control {
             let ratio = controlled / bare;
             writeln!(out, "{ratio:.3} times the bare step of {bare:.3} ms; {created} buffers and bind groups made")?;
@@ -172,6 +181,11 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
         Some(objection) if state.faults().next().is_none() => {
             bail!("the scene went wrong, so the time does not count: {objection}")
         }
-        _ => Ok(report_faults(&state)),
+        _ if !is_correct => Ok(report_faults(&state)),
+        _ if report["regressed"] == true => {
+            eprintln!("error: {name} {size} is {}% slower than its baseline", report["change_percent"]);
+            Ok(ExitCode::from(4))
+        }
+        _ => arguments.baseline.save(&report).map(|()| report_faults(&state)),
     }
 }

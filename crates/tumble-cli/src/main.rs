@@ -1,6 +1,7 @@
 //! The `tumble` command.
 
 mod adapters;
+mod baseline;
 mod bench;
 mod bench_scenes;
 mod control_loop;
@@ -44,8 +45,8 @@ enum Command {
     Adapters(adapters::Arguments),
 }
 
-const EXIT_CODES: &str =
-    "Exit codes: 0 done; 1 bad input file or failed run; 2 bad usage; 3 finished, but some environment was flagged.";
+const EXIT_CODES: &str = "Exit codes: 0 done; 1 bad input file or failed run; 2 bad usage; 3 finished, but some environment was \
+     flagged; 4 a benchmark has regressed.";
 
 /// Prints a warning for the frozen environments, and returns the exit code that goes with them.
 fn report_faults(state: &tumble::State) -> ExitCode {

@@ -204,6 +204,37 @@ fn particles_are_inspected_and_written() {
 }
 
 #[test]
+fn bench_saves_baselines_and_fails_on_a_regression() {
+    let folder = Folder::with(SCENE);
+    let path = folder.0.path().join("times.json");
+    let read = || serde_json::from_slice::<Value>(&std::fs::read(&path).unwrap()).unwrap();
+    for size in [2, 3, 2] {
+        folder.output(&format!("bench stacks --size {size} --save times.json"));
+    }
+    assert_eq!(Vec::from_iter(read()["runs"].as_array().unwrap().iter().map(|run| run["size"].clone())), [3, 2]);
+
+    // The fixture's times are beyond any adapter's, one each way.
+    std::fs::write(&path, include_str!("fixtures/baseline-version-1.json")).unwrap();
+    let before = read();
+    let slower = folder.run("bench stacks --size 2 --baseline times.json --save times.json --json");
+    assert_eq!((slower.code, &serde_json::from_str::<Value>(&slower.out).unwrap()["regressed"]), (4, &json!(true)));
+    assert!(slower.errors.contains("slower than its baseline") && slower.errors.contains("the baseline's adapter"));
+    assert_eq!(read(), before);
+    assert_eq!(folder.run("bench stacks --size 2 --baseline times.json --threshold 9e8").code, 0);
+    assert!(folder.run("bench stacks --size 3 --baseline times.json").out.contains("-100.0% against the baseline"));
+
+    for (arguments, code, message) in [
+        ("--size 4 --baseline times.json", 1, "times.json: it has no run of \"stacks\" at size 4"),
+        ("--size 2 --baseline none.json", 1, "none.json: it cannot be read as a baseline"),
+        ("--size 2 --save scene.toml", 1, "scene.toml: it cannot be read as a baseline"),
+        ("--size 2 --baseline times.json --threshold NaN", 2, "not negative"),
+    ] {
+        let outcome = folder.run(&format!("bench stacks {arguments}"));
+        assert!(outcome.code == code && outcome.errors.contains(message), "{}", outcome.errors);
+    }
+}
+
+#[test]
 fn bench_reports_every_scene() {
     let folder = Folder::with(SCENE);
     for (arguments, top) in [
