@@ -1,0 +1,58 @@
+//! The scenes of docs/limits.md.
+
+use crate::prelude::*;
+
+fn crowd(bodies: usize) -> Scene {
+    let mut scene = weightless();
+    (0..bodies).for_each(|_| _ = scene.add_body(body_at(Vec3::ZERO, Collider::ball(0.1))));
+    scene
+}
+
+#[test]
+fn thousands_of_bodies_at_one_point_are_refused_by_the_limit_that_they_pass() {
+    let mut sim = Simulation::new(gpu(), &crowd(length(2000, 5000)), 1).unwrap();
+    assert_refused(sim.step(1).and_then(|()| sim.read()), "contacts needs");
+    let state = sim.read().unwrap();
+    assert_eq!((state.status(0).unwrap().fault, state.status(0).unwrap().steps), (Some(Fault::NoRoom), 0));
+}
+
+#[test]
+fn a_hundred_bodies_at_one_point_part_calmly() {
+    for mut run in key_runs(&crowd(100)) {
+        let state = run.seconds(length(3.0, 10.0)).0;
+        let bodies = state.bodies(0).unwrap();
+        let pairs = (0..100).flat_map(|a| (0..a).map(move |b| bodies[a].position.distance(bodies[b].position)));
+        assert_near("overlap", 0.2 - pairs.fold(0.2, f32::min), 0.0, 0.01);
+        assert_near("speed", bodies.iter().map(|body| body.linear_velocity.length()).fold(0.0, f32::max), 0.0, 3.0);
+    }
+}
+
+#[test]
+fn millimetre_and_hundred_metre_bodies_land_and_rest_at_default_settings() {
+    for size in [0.001, 100.0] {
+        let mut scene = Scene::new();
+        scene.add_collider(Collider::plane());
+        let shapes = [cube(0.5 * size), Collider::ball(0.5 * size)];
+        let bodies =
+            [0, 1].map(|at| scene.add_body(body_at(size * vec3(3.0 * at as f32, 0.7, 0.0), shapes[at].clone())));
+        for mut run in key_runs(&scene) {
+            let after = run.seconds(4.0);
+            for (body, x) in bodies.into_iter().zip([0.0, 3.0]) {
+                assert_near_vector(("place in sizes", size), after.of(body).position / size, vec3(x, 0.5, 0.0), 0.03);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_scene_ten_kilometres_out_stands_and_moves_to_the_millimetre() {
+    let (mut scene, far) = (Scene::new(), vec3(1e4, 0.0, -1e4));
+    scene.add_collider(Collider::cuboid(20.0, 0.5, 20.0).position(far - 0.5 * Vec3::Y));
+    let column = add_column(&mut scene, far, 4);
+    let slider = scene.add_body(body_at(far + vec3(2.0, 0.25, 0.0), cube(0.25)).linear_velocity(3.0 * Vec3::X));
+    for mut run in key_runs(&scene) {
+        let after = run.seconds(length(2.0, 20.0));
+        assert_near_vector("top", after.of(column[3]).position - far, 1.75 * Vec3::Y, 0.005);
+        assert_near("slide", after.of(slider).position.x - far.x - 2.0, 9.0 / G, 0.02 * 9.0 / G);
+    }
+}
