@@ -1,6 +1,6 @@
 """Nexus on the scenes of docs/performance.md. Prints one JSON line.
 
-usage: nexus.py stacks|pile SIZE
+usage: nexus.py stacks|pile|FILE.xml SIZE
 """
 
 import json
@@ -35,6 +35,7 @@ def add(state: nx.NexusState, env: int, body: nx.RigidBodyBuilder, half: Point, 
 
 def main() -> None:
     scene, size = sys.argv[1], int(sys.argv[2])
+    is_robot = scene.endswith(".xml")
     start = time.perf_counter()
     viewer = nx.NexusViewer(64, 64, headless=True)
     viewer = viewer.with_backend("webgpu") or viewer
@@ -43,11 +44,18 @@ def main() -> None:
     for env in range(1 if scene == "pile" else size):
         if env:
             state.add_environment()
+        if is_robot:
+            state.insert_mjcf(viewer, scene, env=env)
+            continue
         add(state, env, nx.RigidBodyBuilder.fixed(), (200, 0.5, 200), (0, -0.5, 0))
         for at in pile(size) if scene == "pile" else stack():
             add(state, env, nx.RigidBodyBuilder.dynamic(), (0.5, 0.5, 0.5), at)
     state.set_rbd_collisions_capacity(12 * 10 * size * size if scene == "pile" else 64)
+    if is_robot:
+        state.set_rbd_timestep(0.01, 1)
     state.finalize(viewer)
+    if is_robot:
+        state.set_rbd_gravity(viewer, nx.Vec3(0, 0, -9.81))
 
     def run(steps: int) -> tuple[float, float]:
         """Returns the milliseconds a step, and the highest centre at the end."""
@@ -59,8 +67,9 @@ def main() -> None:
 
     run(1)
     first_step = time.perf_counter() - start
-    run(59)
-    ms, top = min(run(20) for _ in range(3))
+    # A robot has no controls here, so only its first step is compared.
+    run(1 if is_robot else 59)
+    ms, top = min(run(1 if is_robot else 20) for _ in range(3))
     report = {"engine": "nexus", "scene": scene, "size": size, "ms_per_step": ms, "top": top}
     print(json.dumps({**report, "first_step_s": first_step}), flush=True)
     # The result is out, so the teardown of the viewer is skipped.

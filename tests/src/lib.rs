@@ -83,7 +83,8 @@ impl Arrangement {
 
     pub fn start_varied(self, scene: &Scene, envs: usize, vary: impl FnMut(usize, BodyHandle, &mut BodyState)) -> Run {
         // The harness shows this if the test fails.
-        println!("{self:?}, {:?} friction, {} substeps", scene.settings.friction_model, scene.settings.substeps);
+        let Settings { friction_model, time_step, substeps, .. } = scene.settings;
+        println!("run\t{self:?}\t{friction_model:?}\t{time_step}\t{substeps}");
         let sim = self.builder(scene, envs).starting_state(vary).build(gpu()).unwrap();
         Run { sim, time_step: scene.settings.time_step }
     }
@@ -184,14 +185,16 @@ pub fn assert_refused<T: Debug>(outcome: Result<T, tumble::Error>, expected: &st
     assert!(message.contains(expected), "{message:?} lacks {expected:?}");
 }
 
+/// `cargo xtask accuracy` reads these lines, and those that say how a run was started.
 #[track_caller]
 pub fn assert_near(what: impl Debug, value: f32, expected: f32, tolerance: f32) {
-    println!("  {what:?}: {value}, expected {expected} +- {tolerance}");
+    println!("figure\t{what:?}\t{value}\t{expected}\t{tolerance}");
     assert!((value - expected).abs() <= tolerance, "{what:?} is {value}, not {expected} +- {tolerance}");
 }
 
 #[track_caller]
 pub fn assert_near_vector(what: impl Debug, value: Vec3, expected: Vec3, tolerance: f32) {
+    println!("error\t{what:?}\t{}\t{}\t{tolerance}", value.distance(expected), expected.length());
     assert!(value.distance(expected) <= tolerance, "{what:?} is {value}, not {expected} +- {tolerance}");
 }
 

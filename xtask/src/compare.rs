@@ -2,121 +2,18 @@
 
 use crate::adapter::{Driver, Profile};
 use crate::shell::{self, cargo, json_from, python_environment, target_dir};
+use crate::targets::Engine::{self, *};
+use crate::targets::{Figure, Run, Target, headline_targets, other_targets};
 use crate::{RAPIER_MANIFEST, models, python};
 use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
 use std::env::consts::EXE_SUFFIX;
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Instant;
 
 /// Runs of each benchmark. The engines take turns, so that a busy spell of the machine hits all of them.
 const ROUNDS: usize = 3;
-
-/// Tumble uses the friction model that the peer uses by default: Coulomb for Nexus and MuJoCo, simplified for Rapier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Engine {
-    Coulomb,
-    Simplified,
-    GpuPlan,
-    Python,
-    Gymnasium,
-    Rapier,
-    ParallelRapier,
-    Nexus,
-    Mujoco,
-    Splishsplash,
-}
-
-use Engine::{Coulomb, GpuPlan, Gymnasium, Mujoco, Nexus, ParallelRapier, Python, Rapier, Simplified, Splishsplash};
-
-type Run = (Engine, &'static str, u32);
-
-#[derive(Clone, Copy)]
-enum Figure {
-    /// A key of a run's report.
-    Of(Run, &'static str),
-    Fixed(f64),
-}
-
-/// The first figure over the second must be at most `limit`.
-struct Target {
-    what: &'static str,
-    figures: [Figure; 2],
-    limit: f64,
-}
-
-fn targets() -> Vec<Target> {
-    let both =
-        |what, key, a: Run, b: Run, limit| Target { what, figures: [Figure::Of(a, key), Figure::Of(b, key)], limit };
-    let time = |what, scene, size, ours, peer, limit| {
-        both(what, "ms_per_step", (ours, scene, size), (peer, scene, size), limit)
-    };
-    let faster = |what, scene, plain, size, times: f64| {
-        both(what, "ms_per_step", (Coulomb, scene, size), (Coulomb, plain, size), times.recip())
-    };
-    let each = |what, run, key, divisor, limit| Target {
-        what,
-        figures: [Figure::Of(run, key), Figure::Fixed(divisor)],
-        limit,
-    };
-    let (stacks, more_stacks) = ((Coulomb, "stacks", 1024), (Coulomb, "stacks", 10_240));
-    let (pile, larger_pile) = ((Coulomb, "pile", 36), (Coulomb, "pile", 105));
-    let terrain = (Simplified, "terrain", 1024);
-    let dam = (Coulomb, "dam", 32_768);
-    let control = (Coulomb, "control", 4096);
-    vec![
-        time("stacks 1,024: ms, Nexus's", "stacks", 1024, Coulomb, Nexus, 1.0 / 5.0),
-        time("stacks 1,024: ms, Rapier's", "stacks", 1024, Simplified, Rapier, 1.0),
-        time("stacks 4,096: ms, Nexus's", "stacks", 4096, Coulomb, Nexus, 1.0 / 5.0),
-        time("stacks 4,096: ms, Rapier's", "stacks", 4096, Simplified, Rapier, 1.0),
-        time("topple 1,024: ms, Rapier's", "topple", 1024, Simplified, Rapier, 1.5),
-        time("pile 36: ms, Nexus's", "pile", 36, Coulomb, Nexus, 1.0 / 3.0),
-        time("pile 36: ms, parallel Rapier's", "pile", 36, Simplified, ParallelRapier, f64::INFINITY),
-        time("churn 5,000: ms, parallel Rapier's", "churn", 5000, Simplified, ParallelRapier, 2.0),
-        time("churn_hulls: ms, parallel Rapier's", "churn_hulls", 5000, Simplified, ParallelRapier, 2.0),
-        time("churn_cylinders: ms, parallel Rapier's", "churn_cylinders", 5000, Simplified, ParallelRapier, 2.0),
-        time("terrain 1,024: ms, Rapier's", "terrain", 1024, Simplified, Rapier, 2.0),
-        time("rays 1,024: ms, Rapier's", "rays", 1024, Simplified, Rapier, 2.0),
-        both("terrain: ms, terrain_small's", "ms_per_step", terrain, (Simplified, "terrain_small", 1024), 1.5),
-        both("terrain: ms, terrain_coarse's", "ms_per_step", terrain, (Simplified, "terrain_coarse", 1024), 1.5),
-        time("ant.xml 1,024: ms, MuJoCo's", "ant.xml", 1024, Coulomb, Mujoco, 1.0),
-        time("humanoid.xml 1,024: ms, MuJoCo's", "humanoid.xml", 1024, Coulomb, Mujoco, 1.0),
-        each("ant.xml from Python: times the bare step", (Python, "ant.xml", 1024), "times_bare", 1.0, 1.2),
-        each("the same, with no contacts observed", (Python, "ant.xml", 1024), "times_unobserved", 1.0, f64::INFINITY),
-        time("ant.xml from Python: ms, Ant-v5's", "ant.xml", 1024, Python, Gymnasium, 1.0 / 3.0),
-        each("ant.xml: first step, cold cache: s, 1", (Coulomb, "ant.xml", 1024), "first_step_s", 1.0, 10.0),
-        time("joint_grid 100: ms, parallel Rapier's", "joint_grid", 100, Simplified, ParallelRapier, 2.0),
-        both(
-            "joint_grid 100: gape, Rapier's",
-            "gape",
-            (Simplified, "joint_grid", 100),
-            (ParallelRapier, "joint_grid", 100),
-            1.0,
-        ),
-        time("dam 32,768: ms, SPlisHSPlasH's", "dam", 32_768, Coulomb, Splishsplash, 0.5),
-        both("dam: % compression, SPlisHSPlasH's", "compression_percent", dam, (Splishsplash, "dam", 32_768), 1.0),
-        each("dam 32,768: bytes, particles", dam, "gpu_bytes", 32_768.0, 700.0),
-        both("dams 256: ms, dam 131,072's", "ms_per_step", (Coulomb, "dams", 256), (Coulomb, "dam", 131_072), 1.3),
-        both("dam_wide 10: ms, dam 32,768's", "ms_per_step", (Coulomb, "dam_wide", 10), dam, 12.0),
-        both("dam 32,768: ms, 3,375's", "ms_per_step", dam, (Coulomb, "dam", 3375), 12.0),
-        faster("stacks 4,096 asleep: ms, awake", "stacks_asleep", "stacks", 4096, 10.0),
-        faster("pile 105 asleep: ms, awake", "pile_asleep", "pile", 105, 10.0),
-        faster("pile_stirred 105: ms, awake", "pile_stirred", "pile", 105, 0.0),
-        faster("platform merged: ms, loose", "platform_merged", "platform", 1, 4.0),
-        faster("platform 16 merged: ms, loose", "platform_merged", "platform", 16, 4.0),
-        time("stacks 1,024: GPU plan's ms, default's", "stacks", 1024, GpuPlan, Coulomb, 2.5),
-        both("first step, cold cache: s, Nexus's", "first_step_s", stacks, (Nexus, "stacks", 1024), 1.0 / 3.0),
-        each("stacks: dispatches, steps", stacks, "dispatches", 1.0, 10.0),
-        each("control 4,096: times the bare step", control, "times_bare", 1.0, 1.15),
-        each("control 4,096: resources made", control, "resources_created", 1.0, 0.0),
-        each("stacks: bytes, environments", stacks, "gpu_bytes", 1024.0, 32_768.0),
-        each("pile 36: bytes, bodies", pile, "gpu_bytes", 10_005.0, 4096.0),
-        both("stacks 10,240: ms, 1,024's", "ms_per_step", more_stacks, stacks, 12.0),
-        both("stacks 10,240: bytes, 1,024's", "gpu_bytes", more_stacks, stacks, 12.0),
-        both("pile 105: ms, 36's", "ms_per_step", larger_pile, pile, 12.0),
-        both("pile 105: bytes, 36's", "gpu_bytes", larger_pile, pile, 12.0),
-    ]
-}
 
 struct Runners {
     driver: Driver,
@@ -165,7 +62,10 @@ impl Runners {
         };
         let cache = tempfile::tempdir()?;
         command.envs(["MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"].map(|name| (name, cache.path())));
-        let report = json_from(command.arg(size.to_string()))?;
+        let mut report = json_from(command.arg(size.to_string()))?;
+        if let Some(bytes) = report["gpu_bytes"].as_u64() {
+            report["copy_ms"] = copy_time(bytes as usize).into();
+        }
         eprintln!(
             "{scene} {size}, {engine:?}: {:.2} ms a step, top {:.4}",
             number(&report, "ms_per_step")?,
@@ -175,15 +75,34 @@ impl Runners {
     }
 }
 
+/// The milliseconds that all cores take to read and write so many bytes once: a floor for a step that touches them all.
+fn copy_time(bytes: usize) -> f64 {
+    let (source, mut target) = (vec![1u8; bytes], vec![2u8; bytes]);
+    let share = bytes.div_ceil(std::thread::available_parallelism().map_or(1, usize::from));
+    let once = |_| {
+        let started = Instant::now();
+        std::thread::scope(|scope| {
+            for (from, to) in source.chunks(share).zip(target.chunks_mut(share)) {
+                scope.spawn(|| std::hint::black_box(to).copy_from_slice(from));
+            }
+        });
+        started.elapsed().as_secs_f64() * 1e3
+    };
+    (0..9).map(once).fold(f64::INFINITY, f64::min)
+}
+
 fn number(report: &serde_json::Value, key: &str) -> Result<f64> {
     report[key].as_f64().with_context(|| format!("{report} has no {key}"))
 }
 
-/// Runs the targets of some scenes, or of all.
+/// Runs the targets of some scenes, or the headline ones, or all.
 pub fn run(scenes: &[&str]) -> Result<()> {
-    let mut targets = targets();
-    let is_chosen = |figure: &Figure| matches!(figure, Figure::Of((_, scene, _), _) if scenes.contains(scene));
-    targets.retain(|target| scenes.is_empty() || target.figures.iter().any(is_chosen));
+    let mut targets = headline_targets();
+    if scenes != ["headline"] {
+        let is_chosen = |figure: &Figure| matches!(figure, Figure::Of((_, scene, _), _) if scenes.contains(scene));
+        targets.extend(other_targets());
+        targets.retain(|target| scenes.is_empty() || target.figures.iter().any(is_chosen));
+    }
     ensure!(!targets.is_empty(), "no target has any of the scenes {scenes:?}");
     let uses = |wanted| {
         let mut figures = targets.iter().flat_map(|target| target.figures);

@@ -1,11 +1,14 @@
 //! Development tasks, run as `cargo xtask TASK`.
 
+mod accuracy;
 mod adapter;
 mod browser;
 mod compare;
 mod models;
+mod package;
 mod python;
 mod shell;
+mod targets;
 mod test;
 mod usd;
 mod web;
@@ -14,7 +17,7 @@ mod window;
 use adapter::{Driver, Profile};
 use anyhow::Result;
 use shell::{cargo, run};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 const USAGE: &str = "usage: cargo xtask TASK
 
@@ -24,13 +27,17 @@ const USAGE: &str = "usage: cargo xtask TASK
                            long scenarios at their full length, --extras adds those that need torch or Ray, and
                            --distribution-driver uses the Linux distribution's lavapipe
   lint                     run rustfmt, clippy, ruff and mypy
+  accuracy [--write]       run the scenarios with known answers, and print their figures; --write updates the manual
+  soak                     run a million steps with resets, spawns and snapshots, and check that memory stays flat
+  package                  package the crates, and try `cargo install` from those packages and from git
   wheel                    build the Python wheel, and try it and `pip install` in new environments
   usd [FILE...]            check the USD reader, on any further stages too, and written runs against usd-core
   web                      build the browser's demo, and serve it
   browser                  run bodies, a robot, particles and that demo in headless Chromium, and compile every shader
   window                   use the viewer and the embedding example on a virtual X display
   bench [FILTER...]        run the criterion benchmarks
-  compare [SCENE...]       run the benchmarks beside Rapier, Nexus, MuJoCo and SPlisHSPlasH
+  compare [headline | SCENE...]
+                           run the benchmarks beside Rapier, Nexus, MuJoCo and SPlisHSPlasH
   models [FILE...]         measure packaged MJCF models, and any others, against MuJoCo
 
 Tasks use a real adapter if there is one, and otherwise install the software driver lavapipe.";
@@ -58,6 +65,11 @@ fn bench(filters: &[&str]) -> Result<()> {
     run(driver.apply(cargo()).args(["bench", "--package", "tumble-benches", "--"]).args(filters))
 }
 
+fn soak() -> Result<()> {
+    let driver = Driver::find(Profile::Test)?;
+    run(&mut driver.apply(Command::new(shell::target_dir()?.join("debug/soak"))))
+}
+
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
@@ -66,6 +78,10 @@ fn main() -> ExitCode {
         ["demo"] => shell::in_root(demo),
         ["test", ref rest @ ..] if rest.iter().all(known) => shell::in_root(|| test::all(rest)),
         ["lint"] => shell::in_root(lint),
+        ["accuracy"] => shell::in_root(|| accuracy::report(false)),
+        ["accuracy", "--write"] => shell::in_root(|| accuracy::report(true)),
+        ["soak"] => shell::in_root(soak),
+        ["package"] => shell::in_root(package::check),
         ["wheel"] => shell::in_root(python::wheel),
         ["usd", ref files @ ..] => {
             let files = files.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>();

@@ -4,24 +4,23 @@
 //! tests. So those run in shards, each a process with a device of its own, two at a time.
 
 use crate::adapter::{Driver, Profile};
-use crate::shell::{cargo, run};
+use crate::shell::cargo;
 use crate::{PRODUCT, python};
-use anyhow::{Result, ensure};
-use std::process::Stdio;
+use anyhow::{Result, anyhow, ensure};
+use std::process::{Command, Stdio};
 use std::sync::Mutex;
+use std::thread::ScopedJoinHandle;
 
 const SHARDS: usize = 6;
 const WORKERS: usize = 2;
+const FULL: (&str, &str) = ("TUMBLE_FULL_TESTS", "1");
 
 pub fn all(arguments: &[&str]) -> Result<()> {
     let (flags, filters): (Vec<&str>, Vec<&str>) = arguments.iter().partition(|word| word.starts_with('-'));
     let driver =
         if flags.contains(&"--distribution-driver") { Driver::distribution()? } else { Driver::find(Profile::Test)? };
-    let command = |targets: &[&str]| {
-        let mut command = driver.apply(cargo());
-        command.args(["test", "--no-fail-fast"]).args(PRODUCT).args(targets).arg("--");
-        command
-    };
+    let is_full = flags.contains(&"--full");
+    let command = |targets: &[&str]| command(&driver, targets, is_full);
     let physics = || command(&["--test", "physics"]);
     let listing = physics().arg("--list").args(&filters).stderr(Stdio::inherit()).output()?;
     ensure!(listing.status.success(), "the tests do not build");
@@ -37,18 +36,29 @@ pub fn all(arguments: &[&str]) -> Result<()> {
         shard
     });
     let has_python = filters.is_empty() || filters.contains(&"python");
-    let python = has_python.then(|| python::tests(&driver, flags.contains(&"--extras"))).transpose()?;
-    let queue = Mutex::new(Vec::from_iter(python.into_iter().chain(shards).chain([rest])).into_iter());
-    let work = || {
-        let mut outcome = Ok(());
-        while let Some(mut command) = queue.lock().ok().and_then(|mut queue| queue.next()) {
-            command.envs(flags.contains(&"--full").then_some(("TUMBLE_FULL_TESTS", "1")));
-            outcome = outcome.and(run(&mut command).map_err(|_| anyhow::anyhow!("some tests failed")));
-        }
-        outcome
-    };
+    let mut python = has_python.then(|| python::tests(&driver, flags.contains(&"--extras"))).transpose()?;
+    python.iter_mut().for_each(|python| _ = python.envs(is_full.then_some(FULL)));
+    let commands = python.into_iter().chain(shards).chain([rest]).collect();
+    let statuses = side_by_side(commands, |command| Ok(command.status()?))?;
+    ensure!(statuses.iter().all(|status| status.success()), "some tests failed");
+    Ok(())
+}
+
+/// `cargo test`, ready for the harness's own arguments.
+pub fn command(driver: &Driver, targets: &[&str], is_full: bool) -> Command {
+    let mut command = driver.apply(cargo());
+    command.args(["test", "--no-fail-fast"]).args(PRODUCT).args(targets).arg("--").envs(is_full.then_some(FULL));
+    command
+}
+
+/// The results come in no fixed order.
+pub fn side_by_side<T: Send>(commands: Vec<Command>, run: fn(&mut Command) -> Result<T>) -> Result<Vec<T>> {
+    let queue = Mutex::new(commands.into_iter());
+    let work = || Vec::from_iter(std::iter::from_fn(|| queue.lock().ok()?.next()).map(|mut command| run(&mut command)));
     std::thread::scope(|scope| {
         let workers = [(); WORKERS].map(|()| scope.spawn(work));
-        workers.into_iter().try_for_each(|worker| worker.join().unwrap_or_else(|_| anyhow::bail!("a worker panicked")))
+        let results =
+            |worker: ScopedJoinHandle<_>| worker.join().unwrap_or_else(|_| vec![Err(anyhow!("a worker panicked"))]);
+        workers.into_iter().flat_map(results).collect()
     })
 }

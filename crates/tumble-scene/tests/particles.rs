@@ -8,6 +8,7 @@ use tumble_scene::*;
 const FIXTURE: &str = include_str!("fixtures/version-1-particles.toml");
 
 fn assert_close(value: f32, expected: f32, share: f32) {
+    println!("figure\tmass\t{value}\t{expected}\t{}", share * expected);
     assert!((value - expected).abs() <= share * expected, "{value} is not {expected}");
 }
 

@@ -33,7 +33,8 @@ fn a_block_that_is_dropped_never_gains_energy() {
     for step in 0..length(90, 300) {
         let particles = run.particles_after(1.0 / 60.0, water);
         let energy = 0.5 * rms_speed(&particles).powi(2) + G * mean(&particles, |particle| particle.position).y;
-        assert!(energy <= least + 0.02 * 0.6 * G && energy <= 0.6 * G, "step {step}: {energy} after {least}");
+        assert_near(("gain", step), (energy - least).max(0.0) / (0.6 * G), 0.0, 0.02);
+        assert!(energy <= 0.6 * G, "step {step}: {energy}");
         least = least.min(energy);
     }
     assert!(least < 0.2 * 0.6 * G);

@@ -106,7 +106,7 @@ fn tumbles(arrangement: Arrangement, spin: Vec3, axis: Vec3, seconds: f32) -> [u
             let frame = now.of(body).rotation * turn;
             let own_spin = frame.inverse() * now.of(body).angular_velocity;
             let kept = 0.5 * own_spin.dot(moments * own_spin) / energy;
-            assert!((0.95..1.01).contains(&kept), "{kept} of the energy");
+            assert_near("energy", kept, 1.0, if kept > 1.0 { 0.01 } else { 0.05 });
             assert_near_vector("momentum", frame * (moments * own_spin), momentum, 0.01 * momentum.length());
             *flips += usize::from((own_spin.dot(axis) < 0.0) == (*flips % 2 == 0));
         }

@@ -103,7 +103,7 @@ fn a_cylinder_rolls_smoothly_and_as_its_inertia_says() {
             let (state, speed) = (run.steps(10), 2.0 / 3.0 * G * slope.sin() * reading as f32 / 6.0);
             for &(wheel, start) in &wheels {
                 assert_near_vector(wheel, state.of(wheel).linear_velocity, speed * Vec3::X, 0.005 + 0.005 * speed);
-                assert_near_vector(wheel, state.of(wheel).position.with_x(0.0), start, 2e-3);
+                assert_near_vector(("line", wheel), state.of(wheel).position.with_x(0.0) - start, Vec3::ZERO, 2e-3);
             }
         }
     }

@@ -25,6 +25,7 @@ fn an_angular_drive_is_given_per_degree() {
         float drive:angular:physics:maxForce = 7";
     let scene = alone("PhysicsRevoluteJoint", "\"PhysicsDriveAPI:angular\"", drive);
     let motor = joint(&scene, "/w/j").axes[0].motor;
+    println!("figure\tstiffness\t{}\t57.30\t0.0057", motor.stiffness);
     assert_near(motor.stiffness, 57.30);
     assert_near(motor.damping, 114.59);
     assert_eq!([motor.target_position, motor.target_velocity, motor.max_effort], [FRAC_PI_2, PI, 7.0]);

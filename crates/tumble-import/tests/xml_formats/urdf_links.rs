@@ -23,6 +23,7 @@ fn colliders(scene: &Scene) -> Vec<&Collider> {
 #[track_caller]
 fn assert_mass(scene: &Scene, body: &str, mass: f32, center: Vec3, moments: Vec3) {
     let own = mass_of(scene, body);
+    println!("figure\tmoment\t{}\t{}\t1e-5", own.inertia.y_axis.y, moments.y);
     assert!((own.mass - mass).abs() < 1e-5 && own.center_of_mass.abs_diff_eq(center, 1e-5), "{own:?}");
     assert!(own.inertia.abs_diff_eq(Mat3::from_diagonal(moments), 1e-5), "{own:?}");
 }

@@ -29,6 +29,9 @@ pub fn sizes(shape: &Shape) -> Vec<f32> {
 
 #[track_caller]
 pub fn assert_shape(shape: &Shape, name: &str, expected: &[f32]) {
+    for (size, expected) in sizes(shape).iter().zip(expected) {
+        println!("figure\tsize\t{size}\t{expected}\t{}", 0.02 * expected);
+    }
     let is_near = sizes(shape).iter().zip(expected).all(|(size, expected)| (size / expected - 1.0).abs() < 0.02);
     assert!(shape.name() == name && is_near, "{shape:?} is not a {name} of {expected:?}");
 }

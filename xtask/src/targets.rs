@@ -1,0 +1,131 @@
+//! What `compare` measures, and the bar for each figure.
+
+/// Tumble uses the friction model that the peer uses by default: Coulomb for Nexus and MuJoCo, simplified for Rapier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Engine {
+    Coulomb,
+    Simplified,
+    GpuPlan,
+    Python,
+    Gymnasium,
+    Rapier,
+    ParallelRapier,
+    Nexus,
+    Mujoco,
+    Splishsplash,
+}
+
+use Engine::{Coulomb, GpuPlan, Gymnasium, Mujoco, Nexus, ParallelRapier, Python, Rapier, Simplified, Splishsplash};
+
+pub type Run = (Engine, &'static str, u32);
+
+#[derive(Clone, Copy)]
+pub enum Figure {
+    /// A key of a run's report.
+    Of(Run, &'static str),
+    Fixed(f64),
+}
+
+/// The first figure over the second must be at most `limit`.
+pub struct Target {
+    pub what: &'static str,
+    pub figures: [Figure; 2],
+    pub limit: f64,
+}
+
+fn both(what: &'static str, key: &'static str, a: Run, b: Run, limit: f64) -> Target {
+    Target { what, figures: [Figure::Of(a, key), Figure::Of(b, key)], limit }
+}
+
+fn time(what: &'static str, scene: &'static str, size: u32, ours: Engine, peer: Engine, limit: f64) -> Target {
+    both(what, "ms_per_step", (ours, scene, size), (peer, scene, size), limit)
+}
+
+pub fn headline_targets() -> Vec<Target> {
+    let first_step = |what, scene| both(what, "first_step_s", (Coulomb, scene, 1024), (Nexus, scene, 1024), 0.25);
+    let traffic = |what, run| Target {
+        what,
+        figures: [Figure::Of(run, "ms_per_step"), Figure::Of(run, "copy_ms")],
+        limit: f64::INFINITY,
+    };
+    let dam = (Coulomb, "dam", 32_768);
+    vec![
+        time("stacks 1,024: ms, Nexus's", "stacks", 1024, Coulomb, Nexus, 1.0 / 12.0),
+        time("stacks 1,024: ms, Rapier's", "stacks", 1024, Simplified, Rapier, 0.5),
+        time("stacks 4,096: ms, Nexus's", "stacks", 4096, Coulomb, Nexus, 1.0 / 12.0),
+        time("stacks 4,096: ms, Rapier's", "stacks", 4096, Simplified, Rapier, 0.5),
+        time("topple 1,024: ms, Rapier's", "topple", 1024, Simplified, Rapier, 1.0),
+        time("pile 36: ms, parallel Rapier's", "pile", 36, Simplified, ParallelRapier, 1.0),
+        time("churn 5,000: ms, parallel Rapier's", "churn", 5000, Simplified, ParallelRapier, 1.0),
+        time("ant.xml 1,024: ms, MuJoCo's", "ant.xml", 1024, Coulomb, Mujoco, 0.5),
+        time("humanoid.xml 1,024: ms, MuJoCo's", "humanoid.xml", 1024, Coulomb, Mujoco, 0.5),
+        time("joint_grid 100: ms, parallel Rapier's", "joint_grid", 100, Simplified, ParallelRapier, 1.0),
+        both(
+            "joint_grid 100: gape, Rapier's",
+            "gape",
+            (Simplified, "joint_grid", 100),
+            (ParallelRapier, "joint_grid", 100),
+            1.0,
+        ),
+        time("dam 32,768: ms, SPlisHSPlasH's", "dam", 32_768, Coulomb, Splishsplash, 0.25),
+        both("dam: % compression, SPlisHSPlasH's", "compression_percent", dam, (Splishsplash, "dam", 32_768), 1.0),
+        first_step("stacks: first step, cold: s, Nexus's", "stacks"),
+        first_step("humanoid.xml: the same", "humanoid.xml"),
+        traffic("stacks 4,096: ms, a copy's", (Simplified, "stacks", 4096)),
+        traffic("topple 1,024: ms, a copy's", (Simplified, "topple", 1024)),
+        traffic("pile 36: ms, a copy's", (Simplified, "pile", 36)),
+        traffic("churn 5,000: ms, a copy's", (Simplified, "churn", 5000)),
+        traffic("joint_grid 100: ms, a copy's", (Simplified, "joint_grid", 100)),
+        traffic("ant.xml 1,024: ms, a copy's", (Coulomb, "ant.xml", 1024)),
+        traffic("humanoid.xml 1,024: ms, a copy's", (Coulomb, "humanoid.xml", 1024)),
+        traffic("dam 32,768: ms, a copy's", dam),
+    ]
+}
+
+pub fn other_targets() -> Vec<Target> {
+    let faster = |what, scene, plain, size, times: f64| {
+        both(what, "ms_per_step", (Coulomb, scene, size), (Coulomb, plain, size), times.recip())
+    };
+    let each = |what, run, key, divisor, limit| Target {
+        what,
+        figures: [Figure::Of(run, key), Figure::Fixed(divisor)],
+        limit,
+    };
+    let (stacks, more_stacks) = ((Coulomb, "stacks", 1024), (Coulomb, "stacks", 10_240));
+    let (pile, larger_pile) = ((Coulomb, "pile", 36), (Coulomb, "pile", 105));
+    let terrain = (Simplified, "terrain", 1024);
+    let dam = (Coulomb, "dam", 32_768);
+    let control = (Coulomb, "control", 4096);
+    vec![
+        time("pile 36: ms, Nexus's", "pile", 36, Coulomb, Nexus, 1.0 / 3.0),
+        time("churn_hulls: ms, parallel Rapier's", "churn_hulls", 5000, Simplified, ParallelRapier, 2.0),
+        time("churn_cylinders: ms, parallel Rapier's", "churn_cylinders", 5000, Simplified, ParallelRapier, 2.0),
+        time("terrain 1,024: ms, Rapier's", "terrain", 1024, Simplified, Rapier, 2.0),
+        time("rays 1,024: ms, Rapier's", "rays", 1024, Simplified, Rapier, 2.0),
+        both("terrain: ms, terrain_small's", "ms_per_step", terrain, (Simplified, "terrain_small", 1024), 1.5),
+        both("terrain: ms, terrain_coarse's", "ms_per_step", terrain, (Simplified, "terrain_coarse", 1024), 1.5),
+        each("ant.xml from Python: times the bare step", (Python, "ant.xml", 1024), "times_bare", 1.0, 1.2),
+        each("the same, with no contacts observed", (Python, "ant.xml", 1024), "times_unobserved", 1.0, f64::INFINITY),
+        time("ant.xml from Python: ms, Ant-v5's", "ant.xml", 1024, Python, Gymnasium, 1.0 / 3.0),
+        each("ant.xml: first step, cold cache: s, 1", (Coulomb, "ant.xml", 1024), "first_step_s", 1.0, 10.0),
+        each("dam 32,768: bytes, particles", dam, "gpu_bytes", 32_768.0, 700.0),
+        both("dams 256: ms, dam 131,072's", "ms_per_step", (Coulomb, "dams", 256), (Coulomb, "dam", 131_072), 1.3),
+        both("dam_wide 10: ms, dam 32,768's", "ms_per_step", (Coulomb, "dam_wide", 10), dam, 12.0),
+        both("dam 32,768: ms, 3,375's", "ms_per_step", dam, (Coulomb, "dam", 3375), 12.0),
+        faster("stacks 4,096 asleep: ms, awake", "stacks_asleep", "stacks", 4096, 10.0),
+        faster("pile 105 asleep: ms, awake", "pile_asleep", "pile", 105, 10.0),
+        faster("pile_stirred 105: ms, awake", "pile_stirred", "pile", 105, 0.0),
+        faster("platform merged: ms, loose", "platform_merged", "platform", 1, 4.0),
+        faster("platform 16 merged: ms, loose", "platform_merged", "platform", 16, 4.0),
+        time("stacks 1,024: GPU plan's ms, default's", "stacks", 1024, GpuPlan, Coulomb, 2.5),
+        each("stacks: dispatches, steps", stacks, "dispatches", 1.0, 10.0),
+        each("control 4,096: times the bare step", control, "times_bare", 1.0, 1.15),
+        each("control 4,096: resources made", control, "resources_created", 1.0, 0.0),
+        each("stacks: bytes, environments", stacks, "gpu_bytes", 1024.0, 32_768.0),
+        each("pile 36: bytes, bodies", pile, "gpu_bytes", 10_005.0, 4096.0),
+        both("stacks 10,240: ms, 1,024's", "ms_per_step", more_stacks, stacks, 12.0),
+        both("stacks 10,240: bytes, 1,024's", "gpu_bytes", more_stacks, stacks, 12.0),
+        both("pile 105: ms, 36's", "ms_per_step", larger_pile, pile, 12.0),
+        both("pile 105: bytes, 36's", "gpu_bytes", larger_pile, pile, 12.0),
+    ]
+}
