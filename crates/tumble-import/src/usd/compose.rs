@@ -269,8 +269,7 @@ fn targets(node: &Node, field: fn(&Spec) -> &Edits<Target>) -> Vec<(Target, Plac
     for spec in node.specs.iter().rev() {
         let edits = field(spec);
         edits.apply(&mut list, |target| Some(target.clone()));
-        let added = edits.explicit.iter().flatten().chain(&edits.prepended).chain(&edits.appended);
-        authors.extend(added.map(|target| (target, spec)));
+        authors.extend(edits.added().map(|target| (target, spec)));
     }
     let placed = |target| authors.get(&target).map(|spec| spec.place(&node.path)).map(|place| (target, place));
     list.into_iter().filter_map(placed).collect()

@@ -104,7 +104,7 @@ impl<'a> Prim<'a> {
     /// The value at the start, and whether it changes later. This does not count as asking.
     pub fn peek(self, name: &str) -> Option<(&'a Value, bool)> {
         let value = |(_, held): (_, &'a Property)| {
-            Some((held.first_sample.as_ref().or(held.default.as_ref())?, held.is_animated))
+            Some((held.first_sample.as_deref().or(held.default.as_deref())?, held.is_animated))
         };
         self.properties(name).find_map(value).filter(|(value, _)| **value != Value::Blocked)
     }

@@ -1,5 +1,6 @@
 //! USD stages, as scenes.
 
+mod binary;
 mod bodies;
 mod composition;
 mod filters;

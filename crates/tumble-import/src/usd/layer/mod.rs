@@ -1,8 +1,9 @@
 //! One USD file, before composition: as much of it as physics needs.
 
 mod binary;
+mod fields;
 mod files;
-mod sizes;
+mod tables;
 mod text;
 mod tokens;
 mod values;
@@ -48,6 +49,10 @@ pub struct Edits<T> {
 }
 
 impl<T> Edits<T> {
+    pub fn added(&self) -> impl Iterator<Item = &T> {
+        self.explicit.iter().flatten().chain(&self.prepended).chain(&self.appended)
+    }
+
     /// Edits the list that the weaker layers made. `convert` may drop an item.
     pub fn apply<U: Clone + Eq + Hash>(&self, list: &mut Vec<U>, convert: impl Fn(&T) -> Option<U>) {
         let converted = |items: &[T]| Vec::from_iter(items.iter().filter_map(&convert));
@@ -84,8 +89,8 @@ pub enum Specifier {
 #[derive(Default)]
 pub struct Property {
     pub line: Option<usize>,
-    pub default: Option<Value>,
-    pub first_sample: Option<Value>,
+    pub default: Option<Rc<Value>>,
+    pub first_sample: Option<Rc<Value>>,
     pub is_animated: bool,
     /// A relationship's, as absolute paths.
     pub targets: Edits<String>,

@@ -151,7 +151,7 @@ fn property(tokens: &mut Tokens, spec: &mut Spec) -> Result<(), Error> {
         property.line = Some(line);
         match part {
             "" if type_name == "rel" => property.targets.set(verb, tokens.list(Tokens::path)?),
-            "" => property.default = Some(tokens.value()?),
+            "" => property.default = Some(tokens.value()?.into()),
             "timeSamples" => samples(tokens, property)?,
             _ => {
                 property.is_animated |= part == "spline";
@@ -172,9 +172,9 @@ fn samples(tokens: &mut Tokens, property: &mut Property) -> Result<(), Error> {
         let time = tokens.number()?;
         tokens.expect(':')?;
         let value = tokens.value()?;
-        property.is_animated |= property.first_sample.as_ref().is_some_and(|first| *first != value);
+        property.is_animated |= property.first_sample.as_deref().is_some_and(|first| *first != value);
         if time < earliest {
-            (earliest, property.first_sample) = (time, Some(value));
+            (earliest, property.first_sample) = (time, Some(value.into()));
         }
         Ok(())
     })
