@@ -42,7 +42,7 @@ impl<'a> Reader<'a> {
             }));
         }
         self.add_pairs(&pairs, &handles)?;
-        self.part_welded_neighbours(&handles);
+        self.part_welded_neighbours(&handles)?;
         for item in self.tree.section("contact").filter(|item| item.tag() == "exclude") {
             let [a, b] = [self.body_names.find(item, "body1")?, self.body_names.find(item, "body2")?];
             self.scene
@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A joint parts only its own two bodies. MuJoCo also parts all that are welded to them.
-    fn part_welded_neighbours(&mut self, handles: &[Option<ColliderHandle>]) {
+    fn part_welded_neighbours(&mut self, handles: &[Option<ColliderHandle>]) -> Result<(), Error> {
         let mut welded = vec![Vec::new(); self.bodies.len()];
         for (index, body) in self.bodies.iter().enumerate() {
             welded[body.weld].extend(body.geoms.iter().any(|&geom| handles[geom].is_some()).then_some(index));
@@ -88,8 +88,10 @@ impl<'a> Reader<'a> {
             }
             let members = welded[index].iter().chain(&welded[above]);
             if !members.clone().eq(&[index, body.parent]) {
+                self.count_listed(body.item, welded[index].len() + welded[above].len())?;
                 self.scene.exclusions.push(Exclusion::among(members.map(|&member| self.bodies[member].handle)));
             }
         }
+        Ok(())
     }
 }

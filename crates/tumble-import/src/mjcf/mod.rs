@@ -28,12 +28,16 @@ use crate::report::{Error, Report};
 use crate::xml::Element;
 use crate::{Imported, Importer};
 use height_fields::HeightFields;
-use item::Names;
+use item::{Item, Names};
 use meshes::Meshes;
 use options::{Compiler, Flags};
+use std::cell::Cell;
 use std::collections::HashSet;
 use tree::Tree;
 use tumble_scene::Scene;
+
+/// A few words can stand for every body, so such lists would grow with the square of the file.
+const MOST_LISTED_BODIES: usize = 10_000_000;
 
 /// A model on its way to a scene.
 struct Reader<'a> {
@@ -58,6 +62,8 @@ struct Reader<'a> {
     tendon_names: Names<Option<usize>>,
     actuator_names: Names<Option<usize>>,
     constraint_names: HashSet<String>,
+    /// In exclusions and sensors.
+    listed_bodies: Cell<usize>,
     mass_matrix: mass_matrix::MassMatrix,
     scene: Scene,
     coordinates: Vec<Coordinate>,
@@ -86,9 +92,19 @@ impl<'a> Reader<'a> {
             tendon_names: Names::of("tendon"),
             actuator_names: Names::of("actuator"),
             constraint_names: HashSet::new(),
+            listed_bodies: Cell::new(0),
             mass_matrix: Default::default(),
             coordinates: Vec::new(),
         })
+    }
+
+    fn count_listed(&self, item: Item, bodies: usize) -> Result<(), Error> {
+        self.listed_bodies.update(|listed| listed + bodies);
+        if self.listed_bodies.get() > MOST_LISTED_BODIES {
+            let what = "subtree sensors, and the exclusions between welded bodies and their children,";
+            return Err(item.error(format!("{what} list more than {MOST_LISTED_BODIES} bodies in all")));
+        }
+        Ok(())
     }
 }
 

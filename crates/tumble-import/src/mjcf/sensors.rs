@@ -111,6 +111,7 @@ impl Reader<'_> {
         // Bodies are in depth-first order.
         let below = self.bodies[root + 1..].iter().take_while(|body| body.parent >= root);
         let bodies = Vec::from_iter(below.chain([&self.bodies[root]]).filter_map(|body| body.handle));
+        self.count_listed(item, bodies.len())?;
         Ok(if bodies.is_empty() { Err("it has no bodies".into()) } else { Ok(Sensor::new(kind, bodies)) })
     }
 

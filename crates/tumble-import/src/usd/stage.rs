@@ -12,6 +12,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 const MOST_PRIMS: usize = 2_000_000;
+/// Arcs multiply whatever a prim has, so these bound the memory and the time that a short file can take.
+const MOST_PATH_BYTES: usize = 512 << 20;
+const MOST_OPINIONS: usize = 50_000_000;
 
 pub struct Composed {
     pub path: String,
@@ -80,28 +83,62 @@ fn living_child(
     Ok(Some((node, opinions)))
 }
 
+/// What the descendants of a prim come to.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    prims: usize,
+    /// Of the parts of their paths that follow the prim's.
+    path_bytes: usize,
+    /// Those that are looked at, of prims that are left out too. A schema counts as one for every 32 bytes.
+    opinions: usize,
+}
+
+impl Tally {
+    fn add(&mut self, name: &str, opinions: &[Opinion], below: Self) {
+        let schemas = opinions.iter().flat_map(|opinion| opinion.spec.schemas.added());
+        self.prims += 1 + below.prims;
+        self.path_bytes =
+            (1 + name.len()).saturating_mul(1 + below.prims).saturating_add(self.path_bytes + below.path_bytes);
+        self.opinions += opinions.len() + schemas.map(|schema| 1 + schema.len() / 32).sum::<usize>() + below.opinions;
+    }
+
+    fn excess(self) -> Option<String> {
+        let limits = [
+            (self.prims, MOST_PRIMS, "prims"),
+            (self.path_bytes >> 20, MOST_PATH_BYTES >> 20, "MiB of paths"),
+            (self.opinions, MOST_OPINIONS, "opinions and schemas, counting each use"),
+        ];
+        let (_, most, what) = limits.into_iter().find(|(count, most, _)| count > most)?;
+        Some(format!("the stage has more than {most} {what}"))
+    }
+}
+
 /// Counts descendants without making them: prims that have the same specs have as many.
 fn census(
     composer: &mut Composer,
     node: &Node,
     depth: usize,
-    known: &mut HashMap<Vec<*const Spec>, usize>,
-) -> Result<usize, Error> {
-    let parents = node.opinions().into_iter().filter(|opinion| !opinion.spec.children.is_empty());
+    known: &mut HashMap<Vec<*const Spec>, Tally>,
+) -> Result<Tally, Error> {
+    let own = node.opinions();
+    let parents = own.iter().filter(|opinion| !opinion.spec.children.is_empty());
     let key = Vec::from_iter(parents.map(|opinion| Rc::as_ptr(&opinion.spec)));
-    if let Some(&count) = known.get(&key) {
-        return Ok(count);
+    if let Some(&tally) = known.get(&key) {
+        return Ok(tally);
     }
-    let mut count = 0;
+    let mut tally = Tally::default();
     for name in child_names(node) {
-        let Some((child, opinions)) = living_child(composer, node, &name, depth)? else { continue };
-        count += 1 + census(composer, &child, depth + 1, known)?;
-        if count > MOST_PRIMS {
-            return Err(opinions[0].spec.place(&name).error(format!("the stage has more than {MOST_PRIMS} prims")));
+        tally.opinions += own.len();
+        if let Some((child, opinions)) = living_child(composer, node, &name, depth)? {
+            tally.add(&name, &opinions, census(composer, &child, depth + 1, known)?);
+        }
+        if let Some(excess) = tally.excess() {
+            let child = own.iter().find_map(|opinion| opinion.spec.child(&name));
+            return Err(child.unwrap_or(&own[0].spec).place(&name).error(excess));
         }
     }
-    known.insert(key, count);
-    Ok(count)
+    known.insert(key, tally);
+    Ok(tally)
 }
 
 impl Stage {
@@ -109,7 +146,7 @@ impl Stage {
         let mut composer = Composer::default();
         let stack = composer.files.open(path)?;
         let (root, node) = (stack.layers[0].clone(), Node::root(stack));
-        let composed = Vec::with_capacity(census(&mut composer, &node, 0, &mut HashMap::new())?);
+        let composed = Vec::with_capacity(census(&mut composer, &node, 0, &mut HashMap::new())?.prims);
         let mut stage = Self { root, composed, places: HashMap::new(), warnings: RefCell::default() };
         stage.populate(&mut composer, &node, None, 0)?;
         for layer in composer.files.layers() {

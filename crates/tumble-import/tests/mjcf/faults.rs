@@ -111,3 +111,12 @@ fn load_time_grows_linearly() {
     let ratio = seconds(4000) / seconds(250);
     assert!(ratio < 64.0, "{ratio}");
 }
+
+#[test]
+fn lists_of_bodies_that_grow_with_the_square_of_the_file_are_refused() {
+    let [welded, jointed] = ["", "<joint/>"].map(|joint| format!("<body>{joint}{WEIGHT}</body>").repeat(3200));
+    let sensors = format!("<sensor>{}</sensor>", "<subtreecom body='b'/>".repeat(3200));
+    for model in [with_body(&welded, &sensors), with_body(&(welded + &jointed), "")] {
+        assert_has(try_load(&model).map(drop).unwrap_err(), "list more than 10000000 bodies in all");
+    }
+}

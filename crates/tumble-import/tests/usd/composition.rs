@@ -109,3 +109,23 @@ fn expansion_and_nesting_beyond_the_limits_are_refused_at_once() {
     assert_refused(load(&format!("def \"a\" {{ int[] b = {}", "[".repeat(100_000))), "nested more than 128 deep");
     assert!(started.elapsed().as_secs() < 10);
 }
+
+#[test]
+fn what_copies_multiply_besides_prims_has_limits_too() {
+    let copies = |leaf: String, levels: usize| {
+        let children =
+            |below| String::from_iter((0..10).map(|at| format!("def \"c{at}\" (references = </L{below}>) {{}}\n")));
+        let classes = String::from_iter((1..=levels).map(|at| format!("class \"L{at}\" {{ {} }}\n", children(at - 1))));
+        let top = format!("def \"top\" (references = </L{levels}>) {{}}\ndef PhysxParticleSystem \"system\" {{}}");
+        load(&format!("class \"L0\" {{ {leaf} }}\n{classes}{top}"))
+    };
+    let many = |each: fn(usize) -> String| String::from_iter((0..1000).map(each));
+    assert_refused(copies(format!("def \"{}\" {{}}", "x".repeat(10_000)), 5), "more than 512 MiB of paths");
+    assert_refused(copies(many(|at| format!("over \"o{at}\" {{}}")), 5), "more than 50000000 opinions");
+    let schemas = format!("def \"a\" (apiSchemas = [{}]) {{}}", many(|at| format!("\"s{at}\",")));
+    assert_refused(copies(schemas, 5), "more than 50000000 opinions and schemas");
+    let points =
+        format!("rel physxParticle:particleSystem = </system>; point3f[] points = [{}]", "(0, 0, 0),".repeat(5000));
+    let set = format!("def Points \"a\" (apiSchemas = [\"PhysxParticleSetAPI\"]) {{ {points} }}");
+    assert_refused(copies(set, 3), "/a\": the stage has more than 4000000 particles");
+}

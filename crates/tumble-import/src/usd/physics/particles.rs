@@ -11,6 +11,8 @@ use tumble_scene::{
 
 const SYSTEM: &str = "physxParticle:particleSystem";
 const MATERIAL: &str = "PhysxPBDMaterialAPI";
+/// A scene's own limit, which copies of a set must meet before they fill the memory.
+const MOST_PARTICLES: usize = 4_000_000;
 
 fn material(prim: Prim) -> Result<ParticleMaterial, Error> {
     let mut material = ParticleMaterial::default();
@@ -86,7 +88,7 @@ impl<'a> Builder<'a> {
     pub fn add_particles(&mut self) -> Result<(), Error> {
         let of_scene = self.physics_scene.and_then(|scene| materials::bound(scene, MATERIAL));
         self.scene.settings.particle_density = self.particle_density(of_scene)?;
-        let (mut systems, mut idle) = (HashMap::new(), HashMap::new());
+        let (mut systems, mut idle, mut total) = (HashMap::new(), HashMap::new(), 0);
         for prim in self.prims_where(|prim| prim.type_name() == "PhysxParticleSystem") {
             let system = self.system(prim, of_scene)?;
             systems.insert(prim.index, self.scene.add_particle_system(system));
@@ -110,6 +112,10 @@ impl<'a> Builder<'a> {
                 system = *idle.entry(system).or_insert_with(|| self.scene.add_particle_system(copy));
             }
             let set = self.set(prim, system)?;
+            total += set.count();
+            if total > MOST_PARTICLES {
+                return Err(prim.place().error(format!("the stage has more than {MOST_PARTICLES} particles")));
+            }
             self.scene.add_particles(set);
         }
         Ok(())
