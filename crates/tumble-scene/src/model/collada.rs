@@ -3,10 +3,10 @@
 //! Only positions, faces and transforms are read, so that a material or a texture cannot fail a file.
 
 use super::obj::{MOST_CORNERS, triangulate};
-use super::{MOST_TRIANGLES, Piece, check_indices, mirror};
+use super::{MOST_TRIANGLES, Piece, check_indices, check_name, mirror};
 use crate::text;
 use glam::{DAffine3, DMat4, DVec3, Vec3};
-use roxmltree::{Document, Node};
+use roxmltree::{Document, Node, NodeId};
 use std::collections::hash_map::{Entry, HashMap};
 use std::str::FromStr;
 
@@ -74,6 +74,18 @@ fn transform<'a>(node: Node<'a, 'a>) -> Result<DAffine3, Fault<'a>> {
     Ok(product)
 }
 
+/// An element is read once, however often it is shown.
+fn cached<'a, 'b, T>(
+    known: &'b mut HashMap<NodeId, T>,
+    node: Node<'a, 'a>,
+    read: impl FnOnce(Node<'a, 'a>) -> Result<T, Fault<'a>>,
+) -> Result<&'b T, Fault<'a>> {
+    Ok(match known.entry(node.id()) {
+        Entry::Occupied(known) => known.into_mut(),
+        Entry::Vacant(slot) => slot.insert(read(node)?),
+    })
+}
+
 struct Library<'a> {
     ids: HashMap<&'a str, Node<'a, 'a>>,
 }
@@ -93,22 +105,20 @@ impl<'a> Library<'a> {
             Err(_) => child(child(root, "library_visual_scenes")?, "visual_scene")?,
         };
         let (mut pieces, mut surfaces, mut triangle_count, mut node_count) = (Vec::new(), HashMap::new(), 0, 0);
+        let mut transforms = HashMap::new();
         let mut waiting = vec![(scene, DAffine3::from_scale(DVec3::splat(metres)))];
         while let Some((node, above)) = waiting.pop() {
             node_count += 1 + node.children().count();
             if node_count > MOST_NODES {
                 return Err((node, format!("nodes form a cycle, or there are more than {MOST_NODES}")));
             }
-            let placed = above * transform(node)?;
+            let placed = above * *cached(&mut transforms, node, transform)?;
             if let Ok(skin) = child(node, "instance_controller") {
                 return Err((skin, "skins and morphs are not supported; export the plain mesh".into()));
             }
             for instance in children(node, "instance_geometry") {
                 let geometry = self.follow(instance, "url")?;
-                let (vertices, triangles) = match surfaces.entry(geometry.id()) {
-                    Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(slot) => slot.insert(self.surface(geometry)?),
-                };
+                let (vertices, triangles) = cached(&mut surfaces, geometry, |geometry| self.surface(geometry))?;
                 triangle_count += triangles.len().max(vertices.len() / 3);
                 if triangle_count > MOST_TRIANGLES {
                     return Err((instance, format!("the nodes make more than {MOST_TRIANGLES} triangles")));
@@ -119,6 +129,7 @@ impl<'a> Library<'a> {
                     mirror(&mut triangles);
                 }
                 let name = node.attribute("name").or(node.attribute("id")).unwrap_or_default();
+                check_name(name).map_err(|cause| (node, cause))?;
                 pieces.push(Piece::new(name, vertices, triangles));
             }
             for instance in children(node, "instance_node").rev() {

@@ -3,7 +3,7 @@
 //! The crate's checked interface panics on some damaged files, so only its container and its plain JSON types are used.
 
 use super::accessors::Accessors;
-use super::{MOST_TRIANGLES, Piece, check_indices, mirror};
+use super::{MOST_TRIANGLES, Piece, check_indices, check_name, mirror};
 use glam::{DAffine3, DQuat, Mat4, Quat, Vec3};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
@@ -46,6 +46,7 @@ pub fn read(bytes: &[u8], folder: &Path) -> Result<Vec<Piece>, String> {
         let name = node.name.as_deref().filter(|name| !name.is_empty());
         if name.is_some() || (owner.is_none() && mesh.is_some()) {
             let name = name.or(mesh.and_then(|mesh| mesh.name.as_deref())).unwrap_or_default();
+            check_name(name).map_err(|cause| format!("node {index}: {cause}"))?;
             let (position, rotation) = (frame.transform.translation.as_vec3(), frame.rotation.as_quat());
             pieces.push(Piece { position, rotation, ..Piece::new(name, Vec::new(), Vec::new()) });
             owner = Some(pieces.len() - 1);

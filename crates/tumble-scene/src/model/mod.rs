@@ -22,6 +22,8 @@ use std::sync::Arc;
 
 /// What a file may make by showing its meshes many times over.
 const MOST_TRIANGLES: usize = 4_000_000;
+/// Each of those copies has the name too.
+const LONGEST_NAME: usize = 1024;
 
 /// Triangles in named nodes, to make colliders and bodies from. Clones share the triangles.
 ///
@@ -181,6 +183,13 @@ impl Model {
 fn check_indices(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), String> {
     let stray = triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len());
     stray.map_or(Ok(()), |index| Err(format!("index {index} is out of range; there are {} vertices", vertices.len())))
+}
+
+fn check_name(name: &str) -> Result<(), String> {
+    match name.len() {
+        0..=LONGEST_NAME => Ok(()),
+        length => Err(format!("its name has {length} bytes; it may have up to {LONGEST_NAME}")),
+    }
 }
 
 /// Keeps mirrored triangles facing outwards.

@@ -56,6 +56,10 @@ fn a_fault_is_named_and_no_damage_panics() {
     let (folder, good) = (Folder::new(), file("polylist", SHOWN));
     for (text, cause) in [
         (file("polylist", r##"<instance_node url="#top"/>"##), "cycle"),
+        (
+            file("polylist", &format!("<node name='{}'>{SHOWN}</node>", "x".repeat(1025))),
+            "node: its name has 1025 bytes",
+        ),
         (good.replace("77 7 ", "77 8 "), "line 7: p: index 8 is out of range"),
         (good.replace("4 4 4 4 4 4", "4 4 4 4 4 5"), "line 7: p: its corners do not make whole faces"),
         (good.replace("1e1", "ten"), "line 4: float_array: \"ten\""),
@@ -68,4 +72,12 @@ fn a_fault_is_named_and_no_damage_panics() {
         assert!(folder.load("a.dae", &good[..at]).is_err());
         drop(folder.load("a.dae", [&good[..at], ["0", " ", "9", "-"][at % 4], &good[at + 1..]].concat()));
     }
+}
+
+#[test]
+fn a_cycle_does_not_read_a_long_transform_again_each_time_round() {
+    let nodes = format!(r##"<scale>1 1 {}1</scale><instance_node url="#top"/>"##, " ".repeat(100_000));
+    let started = std::time::Instant::now();
+    let message = Folder::new().load("a.dae", file("polylist", &nodes)).unwrap_err().to_string();
+    assert!(message.contains("nodes form a cycle") && started.elapsed().as_secs() < 30, "{message}");
 }

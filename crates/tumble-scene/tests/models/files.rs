@@ -193,6 +193,7 @@ fn an_error_names_the_file_and_the_cause() {
         ("a.glb", Gltf::new(&[Vec3::X], &[0, 0, 7]).glb(), "index 7 is out of range"),
         ("a.glb", altered("/nodes/0/children", json!([0])), "cycle"),
         ("a.glb", altered("/accessors/0/count", json!(u64::MAX)), "its count is"),
+        ("a.glb", altered("/nodes/0/name", json!("x".repeat(1025))), "node 0: its name has 1025 bytes"),
         ("a.glb", altered("/accessors/0/count", json!(9)), "run past the end"),
         ("a.glb", altered("/extensionsRequired", json!(["KHR_draco_mesh_compression"])), "extension KHR_draco"),
         ("a.gltf", gltf.embedded()[..300].into(), "truncated"),
