@@ -132,3 +132,34 @@ fn a_file_cut_short_anywhere_is_refused_or_valid() {
     let accepted = (0..VERSION_1.len()).filter_map(|length| Scene::from_toml(&VERSION_1[..length]).ok());
     assert!(accepted.map(|scene| scene.validate().unwrap()).count() > 0);
 }
+
+#[test]
+fn what_placing_an_assembly_spoils_is_refused_on_its_line() {
+    let text = "version = 1\n[[assembly]]\nname = 'near'\nbody = { name = 'b', position = [9e8, 0, 0] }\n\
+        [[assembly]]\nname = 'far'\ncopy = 'near'\nposition = [9e8, 0, 0]";
+    let message = Scene::from_toml(text).unwrap_err().to_string();
+    assert!(message.starts_with(r#"line 6: body "far/b": position is"#), "{message}");
+}
+
+#[test]
+fn long_names_and_lists_count_against_the_copies_of_assemblies() {
+    let pendulum = "body = {}\njoint = { kind = 'revolute', child = 0 }";
+    for inner in [
+        format!("body = {{ name = '{}' }}", "x".repeat(1 << 20)),
+        format!("{pendulum}\nkeyframe = {{ name = '{}' }}", "x".repeat(1 << 20)),
+    ] {
+        let copies = String::from_iter((0..300).map(|at| format!("[[assembly]]\nname = '{at}'\ncopy = 'a'\n")));
+        let text = format!("version = 1\n[[assembly]]\nname = 'a'\n{inner}\n{copies}");
+        let message = Scene::from_toml(&text).map(drop).unwrap_err().to_string();
+        assert!(message.contains("assemblies make more than 1000000 items"), "{message}");
+    }
+}
+
+#[test]
+fn overlapping_pins_are_refused_before_they_fill_the_memory() {
+    let cloth = "kind = 'cloth'\nsheet = { corner = [0, 0, 0], sides = [[2, 0, 0], [0, 2, 0]] }";
+    let pins = "{ shape = 'ball', radius = 9 },".repeat(10_000);
+    let text = format!("version = 1\n[particle_system]\nspacing = 0.01\n[particles]\n{cloth}\npin = [{pins}]");
+    let (started, message) = (std::time::Instant::now(), Scene::from_toml(&text).map(drop).unwrap_err().to_string());
+    assert!(message.contains("a point can be pinned only once") && started.elapsed().as_secs() < 10, "{message}");
+}

@@ -7,6 +7,7 @@ use super::{VERSION, exceptions, media, read_joints, read_particles, rest, senso
 use crate::validate::{self, Planar, label};
 use crate::{ActuatorKind, Merge, ParticleCoupling, Scene, Sensor, Settings, Sleep, Subject, Visual, mass};
 use crate::{Body, BodyHandle, BodyKind, BodyState, Collider, CombineRule, Damping, FrictionModel, Keyframe};
+use crate::{ParticleKind, ParticleSet};
 use glam::{Mat3, Vec3};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -31,7 +32,17 @@ pub fn scene(text: &str, folder: Option<&Path>) -> Result<Scene, Fault> {
     root.planar = Planar(settings.planar);
     let mut shapes = Shapes::new(folder);
     shapes.declare(root.tables("shape")?)?;
-    contents(root, Scene::with_settings(settings), &mut shapes, &mut Made::default())
+    let mut made = Made::default();
+    let scene = contents(root, Scene::with_settings(settings), &mut shapes, &mut made)?;
+    // Items were checked as they were read, but placing them has since moved and renamed them.
+    if let Some(&(_, first)) = made.assemblies.first() {
+        scene.validate().map_err(|cause| {
+            let message = cause.to_string();
+            let holder = made.assemblies.iter().find(|(name, _)| message.contains(&format!("\"{name}/")));
+            Fault { offset: holder.map_or(first, |&(_, offset)| offset), message }
+        })?;
+    }
+    Ok(scene)
 }
 
 /// What the file has made so far: items, by placing assemblies, and particles.
@@ -39,6 +50,8 @@ pub fn scene(text: &str, folder: Option<&Path>) -> Result<Scene, Fault> {
 struct Made {
     copied: usize,
     particles: usize,
+    /// The name and the offset of each in the last list to be finished, which in the end is the outermost.
+    assemblies: Vec<(String, usize)>,
 }
 
 /// Adds the items of the file or of an assembly.
@@ -93,7 +106,7 @@ fn place_assemblies(
     made: &mut Made,
 ) -> Result<(), Fault> {
     let implied = HashSet::<&str>::from_iter(bodies.iter().filter_map(|name| Some(name.split_once('/')?.0)));
-    let mut placed = HashMap::<String, Rc<Scene>>::new();
+    let (mut placed, mut offsets) = (HashMap::<String, Rc<Scene>>::new(), Vec::new());
     for (index, mut table) in tables.into_iter().enumerate() {
         table.item = label("assembly", None, index);
         let name = table.require("name", |field| field.string())?;
@@ -116,14 +129,7 @@ fn place_assemblies(
                 Rc::new(contents(table, nodes, shapes, made)?)
             }
         };
-        made.copied += held.particle_sets().map(|(_, set)| 1 + set.count()).sum::<usize>();
-        made.copied += held.bodies().count() + held.colliders().count() + held.joints().count() + held.imus.len();
-        let entries = |each: &Keyframe| each.states.len() + each.axes.len() + each.commands.len();
-        made.copied += held.keyframes().map(|(_, each)| 1 + entries(each)).sum::<usize>();
-        made.copied += held.sites.len() + held.contact_pairs.len() + held.all_visuals().count();
-        made.copied += held.exclusions.iter().map(|exclusion| exclusion.bodies.len()).sum::<usize>();
-        let size = |sensor: &Sensor| if let Subject::Bodies(bodies) = &sensor.subject { bodies.len() } else { 1 };
-        made.copied += held.sensors.iter().map(size).sum::<usize>();
+        made.copied += items(&held);
         if made.copied > MOST_COPIED {
             return Err(Fault { offset, message: format!("{item}: assemblies make more than {MOST_COPIED} items") });
         }
@@ -131,9 +137,41 @@ fn place_assemblies(
         if scene.particle_systems().count() > crate::particles::MOST_SYSTEMS {
             return Err(Fault { offset, message: format!("{item}: assemblies make more than 32 particle systems") });
         }
+        offsets.push((name.clone(), offset));
         placed.insert(name, held);
     }
+    made.assemblies = offsets;
     Ok(())
+}
+
+/// What a copy costs. An item with a long name or long lists counts as several.
+fn items(scene: &Scene) -> usize {
+    let named = |name: Option<&str>| 1 + name.map_or(0, str::len) / 256;
+    let of_set = |set: &ParticleSet| {
+        let elements = match &set.kind {
+            ParticleKind::Cloth(cloth) => cloth.triangles.len(),
+            ParticleKind::Soft(soft) => soft.tetrahedra.len(),
+            _ => 0,
+        };
+        let pinned = set.pins.iter().map(|pin| 1 + pin.points.len()).sum::<usize>();
+        named(set.name.as_deref()) + set.count() + (elements + pinned) / 16
+    };
+    let listed = |sensor: &Sensor| if let Subject::Bodies(bodies) = &sensor.subject { bodies.len() } else { 0 };
+    let entries = |each: &Keyframe| each.states.len() + each.axes.len() + each.commands.len();
+    let counts: [usize; _] = [
+        scene.bodies().map(|(_, body)| named(body.name.as_deref())).sum(),
+        scene.colliders().map(|(.., collider)| named(collider.name.as_deref())).sum(),
+        scene.joints().map(|(_, joint)| named(joint.name.as_deref()) + joint.kind.terms().len() / 16).sum(),
+        scene.actuators.iter().map(|actuator| named(actuator.name.as_deref())).sum(),
+        scene.imus.iter().map(|imu| named(imu.name.as_deref())).sum(),
+        scene.sites.iter().map(|site| named(site.name.as_deref())).sum(),
+        scene.sensors.iter().map(|sensor| named(sensor.name.as_deref()) + listed(sensor)).sum(),
+        scene.keyframes().map(|(name, keyframe)| named(Some(name)) + entries(keyframe)).sum(),
+        scene.particle_sets().map(|(_, set)| of_set(set)).sum(),
+        scene.exclusions.iter().map(|exclusion| exclusion.bodies.len().max(1)).sum(),
+        scene.contact_pairs.len() + scene.all_visuals().count(),
+    ];
+    counts.iter().sum()
 }
 
 /// The bodies of an assembly's model, if it has one.

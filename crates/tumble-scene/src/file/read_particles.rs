@@ -200,7 +200,16 @@ pub fn sets(scene: &mut Scene, tables: Vec<Table>, shapes: &mut Shapes, made: &m
             child.check(set.add_sheet(corner, sides, radius))?;
             count(&child, &set)?;
         }
-        set.pins = pins?.into_iter().map(|child| pin(child, &set, &directory, shapes)).collect::<Result<_, _>>()?;
+        let mut pinned = 0;
+        for child in pins? {
+            let pin = pin(child, &set, &directory, shapes)?;
+            pinned += pin.points.len();
+            set.pins.push(pin);
+            // Then the check below finds a point that is pinned twice, before more pins fill the memory.
+            if pinned > set.points.len() {
+                break;
+            }
+        }
         table.check(validate::particle_set(&set, &system, &scene.settings))?;
         scene.add_particles(set);
     }
