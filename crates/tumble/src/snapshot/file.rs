@@ -182,6 +182,9 @@ impl StoredPart<'_> {
             return Err(damaged("its slots or features do not suit its scene"));
         }
         let room = Room { contacts: self.room[0], events: self.room[1] };
+        if u64::from(room.contacts) > MAX_ITEMS || room.events.checked_add(2 * room.contacts).is_none() {
+            return Err(damaged("it has room for more contacts or events than any device"));
+        }
         let expected = Layout::new(&config, &Topology::default(), room).sections();
         let sizes = self.sections.iter().map(|(name, words)| (name.as_str(), Some(words.len())));
         if env_count == 0
@@ -251,6 +254,13 @@ impl Snapshot {
         if parts.iter().map(|part| part.env_count).sum::<usize>() != stored.envs.len() {
             return Err(damaged("its environments do not add up"));
         }
+        if !stored.envs.is_sorted_by(|a, b| a < b) {
+            return Err(damaged("its environments are not in rising order"));
+        }
+        // Near the end of the count, steps would stop without a word.
+        if stored.steps > u64::MAX / 2 {
+            return Err(damaged(&format!("it has taken {} steps", stored.steps)));
+        }
         Ok(Self { envs: stored.envs.into_iter().map(|env| env as usize).collect(), steps: stored.steps, parts })
     }
 
@@ -271,7 +281,11 @@ impl Snapshot {
 
     /// Reads and checks a snapshot file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let bytes = std::fs::read(&path).map_err(Error::snapshot);
+        let bytes = match std::fs::metadata(&path) {
+            // A device or a pipe could be endless.
+            Ok(metadata) if !metadata.is_file() => Err(Error::snapshot("it is not a file")),
+            _ => std::fs::read(&path).map_err(Error::snapshot),
+        };
         bytes.and_then(|bytes| Self::from_bytes(&bytes)).map_err(|error| error.in_file(path.as_ref()))
     }
 }
