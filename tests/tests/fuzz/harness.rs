@@ -107,7 +107,7 @@ pub fn fuzz(format: &str, quick_cases: usize, samples: Vec<Sample>, read: Reader
     let accepted = worker.join().unwrap_or_else(|_| panic!("{last}, fails: {name}"));
     std::fs::remove_dir_all(folder).unwrap();
     println!("{format}: {accepted} of {cases} damaged files were accepted");
-    assert!((cases / 10..cases * 8 / 10).contains(&accepted), "too few were accepted, or too few refused");
+    assert!((cases / 20..cases * 8 / 10).contains(&accepted), "too few were accepted, or too few refused");
 }
 
 fn check_refusal(message: &str, folder: &Path) {

@@ -80,7 +80,11 @@ fn gltf() {
     let json = String::from_utf8(contents("tests/tests/fuzz/samples/parts.gltf")).unwrap();
     let buffer = [bytemuck::bytes_of(&CORNERS), bytemuck::bytes_of(&FACES)].concat();
     let inner = json.replace(r#""uri": "parts.bin", "#, "");
+    // Most damage to JSON breaks its syntax or an index, so the poses get a share of their own.
+    let pose = r#""translation": [0, 5, 0], "rotation": [0, 0.6, 0, 0.8]"#;
+    let [before, after] = <[&str; 2]>::from(json.split_once(pose).unwrap()).map(|text| text.as_bytes().to_vec());
     let samples = vec![
+        Sample::new("posed.gltf", pose).packed(move |pose| [&before, pose, &after].concat()),
         Sample::new("parts.gltf", json),
         Sample::new("parts.bin", buffer.clone()).used_by("parts.gltf"),
         Sample::new("whole.glb", glb(inner.as_bytes(), &buffer)),
