@@ -13,6 +13,8 @@ const NONE = 0xffffffffu;
 const MARGIN_SHARE = 0.2f;
 const SLOP_SHARE = 0.05f;
 const RECYCLING_SHARE = 0.02f;
+// Shapes with one centre are taken to be up to this far apart.
+const SCATTER_SHARE = 1e-3f;
 
 // Of the margin: a load that moves a body less than this in a step cannot catch its contacts out.
 const HARMLESS_SHARE = 0.05f;

@@ -4,7 +4,7 @@ import package::bodies::{body, loads};
 import package::broadphase::{pairing, pairs};
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;
-import package::common::constants::{FAR, MARGIN_SHARE, NONE, REARRANGED, RECYCLING_SHARE, SWEEP_SHARE, TIE_SHARE};
+import package::common::constants::{FAR, MARGIN_SHARE, NONE, REARRANGED, RECYCLING_SHARE, SCATTER_SHARE, SWEEP_SHARE, TIE_SHARE};
 import package::joints::linkage;
 import package::narrowphase::{carry, collide, contact, material};
 import package::narrowphase::geometry::{Approach, Manifold, Tolerances};
@@ -174,6 +174,11 @@ fn note_impacts(slot: u32, restitution: f32, gaps: vec4f, closing: vec4f, accele
     return any(bounces);
 }
 
+// Spreads indices evenly over a unit cube, or in 2D a square.
+fn scatter(index: u32) -> vec3f {
+    return vec3f((index * vec3u(0xd1b54a33u, 0xabc98389u, select(0x8cb92ba7u, 0u, plan::PLANAR))) >> vec3u(16u)) / 65536.0;
+}
+
 // Collides the slot's shapes, and returns its new head.
 fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
     // The other collider is the larger, and a large face makes the more precise reference.
@@ -197,6 +202,10 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
     var shape_b = b.part.shape;
     shape_a.center += center_a;
     shape_b.center = vec3f();
+    // Bodies at one point would all part along one axis, in a line whose ends fly off.
+    if all(shape_a.center == vec3f()) && a.rank == b.rank {
+        shape_a.center = SCATTER_SHARE * thickness * (scatter(a.body.node) - scatter(b.body.node));
+    }
     let approach = approach_of(slot, old_head, a, b, shape_a, thickness, tolerances.tie);
     let swept = collide::shapes(shape_a, shape_b, b.part.extent, approach, tolerances);
     let found = swept.manifold;

@@ -29,7 +29,7 @@ use source::Source;
 use std::path::{Path, PathBuf};
 use tumble_scene::{Scene, SceneError};
 
-const UNKNOWN_FORMAT: &str = "its name must end in .toml, .xml, .urdf, .usd, .usda, .usdc or .usdz";
+const UNKNOWN_FORMAT: &str = "its name must end in .toml, .xml, .mjcf, .urdf, .usd, .usda, .usdc or .usdz";
 
 /// A file as a valid scene.
 #[derive(Clone, Debug)]

@@ -53,7 +53,7 @@ pub struct Settings {
     /// The rule for colliders that have none of their own.
     pub restitution_combine: CombineRule,
     /// The natural frequency of a contact in Hz, doubled against bodies that it cannot push. Unset, it is an eighth
-    /// of the substep rate: 30 Hz at the default step.
+    /// of the substep rate, 30 Hz at the default step, and contacts slowly take up their sag. Set, they are plain springs.
     pub contact_frequency: Option<f32>,
     /// The damping ratio of a contact.
     pub contact_damping_ratio: f32,

@@ -121,9 +121,18 @@ impl Group {
             let roles = slots.iter().map(|&slot| self.seated().collider(slot).map_or([0.0; 4], media::roles));
             self.describe(Operation::Roles, slots, &Vec::from_iter(roles))?;
         }
-        let of = |collider| ColliderRows::of(collider, &self.scene.settings, &self.batch.atlas);
-        let rows = slots.iter().map(|&slot| self.seated().collider(slot).map_or(ColliderRows::zeroed(), of));
-        self.describe(Operation::ColliderParameter, slots, &Vec::from_iter(rows))
+        self.write_colliders(&self.everyone(), slots, true)
+    }
+
+    pub(crate) fn write_colliders(&mut self, envs: &Selection, slots: &[u32], enabled: bool) -> Result<(), Error> {
+        let of = |collider| {
+            let mut rows = ColliderRows::of(collider, &self.scene.settings, &self.batch.atlas);
+            rows.enabled = enabled.into();
+            rows
+        };
+        let rows = Vec::from_iter(slots.iter().map(|&slot| self.seated().collider(slot).map_or(Zeroable::zeroed(), of)));
+        let task = self.writing(Operation::ColliderParameter, slots, size_of::<ColliderRows>());
+        self.run(&task, envs, Input::shared(bytemuck::cast_slice(&rows)))
     }
 
     pub(crate) fn described_state(&self, index: u32) -> BodyState {

@@ -104,7 +104,7 @@ impl Simulation {
         parent: Option<BodyHandle>,
         collider: Collider,
     ) -> Result<ColliderHandle, Error> {
-        let (index, chosen) = self.only_group(envs.clone())?;
+        let (index, chosen) = self.only_group(envs)?;
         let group = &mut self.groups[index];
         group.try_mask(&chosen)?;
         let is_everywhere = chosen.covers(group.envs().len());
@@ -129,12 +129,13 @@ impl Simulation {
             None => scene.add_collider(collider),
         };
         let slots = Vec::from_iter(group.seat(handle, parent, class));
-        group.announce(parent, &slots)?;
+        group.publish_slots(parent, &slots)?;
         if !is_everywhere {
-            let whole_group = group.envs();
-            self.set_collider_enabled(whole_group, handle, false)?;
-            self.set_collider_enabled(envs, handle, true)?;
+            // Their bodies are left alone, so the other environments go on as they would have.
+            group.write_colliders(&group.everyone(), &slots, false)?;
+            group.write_colliders(&chosen, &slots, true)?;
         }
+        group.derive(&chosen, &Vec::from_iter(parent.map(body_index)), &slots)?;
         Ok(handle)
     }
 
@@ -300,6 +301,12 @@ impl Group {
 
     /// Tells the GPU that some collider slots of a body, or of the world, have been filled or emptied.
     fn announce(&mut self, parent: Option<BodyHandle>, slots: &[u32]) -> Result<(), Error> {
+        self.publish_slots(parent, slots)?;
+        self.derive(&self.everyone(), &Vec::from_iter(parent.map(body_index)), slots)
+    }
+
+    /// The same, without deriving what follows.
+    fn publish_slots(&mut self, parent: Option<BodyHandle>, slots: &[u32]) -> Result<(), Error> {
         let seated = self.seated();
         let mut patches = Vec::from_iter(slots.iter().map(|&slot| seated.collider_patch(slot, NONE)));
         patches.extend(parent.into_iter().flat_map(|body| seated.body_patches(body)));
@@ -309,8 +316,6 @@ impl Group {
         }
         self.batch.patch_topology(patches)?;
         self.batch.list_candidates(&self.scene, &self.roster)?;
-        self.describe_colliders(slots)?;
-        let bodies = Vec::from_iter(parent.map(body_index));
-        self.derive(&self.everyone(), &bodies, slots)
+        self.describe_colliders(slots)
     }
 }

@@ -157,7 +157,8 @@ fn a_support_that_changes_kind_moves_or_vanishes_acts_so() {
     scene.add_collider(slab());
     let shelf = scene.add_body(Body::fixed().position(2.0 * Vec3::Y).collider(Collider::cuboid(1.0, 0.25, 1.0)));
     let load = scene.add_body(body_at(2.5 * Vec3::Y, cube(0.25)));
-    let balloon = scene.add_body(body_at(vec3(5.0, 9.0, 0.0), cube(0.25)));
+    // Its moments are unequal, like the shelf's, so that no call recompiles the step and changes how it rounds.
+    let balloon = scene.add_body(body_at(vec3(5.0, 9.0, 0.0), Collider::cuboid(0.3, 0.25, 0.2)));
     for arrangement in ARRANGEMENTS {
         let (mut run, mut plain) = (arrangement.start_batch(&scene, 7), arrangement.start(&scene));
         run.sim.set_enabled(6, balloon, false).unwrap();

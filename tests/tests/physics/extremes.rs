@@ -17,13 +17,14 @@ fn thousands_of_bodies_at_one_point_are_refused_by_the_limit_that_they_pass() {
 }
 
 #[test]
-fn a_hundred_bodies_at_one_point_part_calmly() {
+fn a_hundred_bodies_at_one_point_part_and_keep_their_momentum() {
     for mut run in key_runs(&crowd(100)) {
         let state = run.seconds(length(3.0, 10.0)).0;
         let bodies = state.bodies(0).unwrap();
         let pairs = (0..100).flat_map(|a| (0..a).map(move |b| bodies[a].position.distance(bodies[b].position)));
         assert_near("overlap", 0.2 - pairs.fold(0.2, f32::min), 0.0, 0.01);
-        assert_near("speed", bodies.iter().map(|body| body.linear_velocity.length()).fold(0.0, f32::max), 0.0, 3.0);
+        let mean = bodies.iter().map(|body| body.linear_velocity).sum::<Vec3>() / 100.0;
+        assert_near_vector("mean velocity", mean, Vec3::ZERO, 1e-3);
     }
 }
 

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import tempfile
 import tomllib
 import warnings
 from collections.abc import Iterable, Mapping
@@ -74,8 +75,12 @@ class Scene(Named):
         return tomllib.loads(self.to_toml())
 
     def save(self, path: FilePath) -> None:
-        """Writes a scene file that stands alone."""
-        Path(path).write_text(self.to_toml(), encoding="utf-8")
+        """Writes a scene file that stands alone. It appears whole or not at all."""
+        text, path = self.to_toml(), Path(path)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder, "scene.toml")
+            draft.write_text(text, encoding="utf-8")
+            draft.replace(path)
 
     def copy(self) -> "Scene":
         """A scene that can be changed without changing this one."""

@@ -5,7 +5,6 @@ use super::scenes;
 use crate::prelude::*;
 
 /// What calls can name. Some of it may have been removed.
-#[derive(Clone)]
 pub struct Cast {
     pub bodies: Vec<BodyHandle>,
     colliders: Vec<ColliderHandle>,
@@ -24,12 +23,14 @@ impl Cast {
     }
 
     /// A call that should touch only one environment.
-    pub fn drive(&self, sim: &mut Simulation, env: usize, dice: &mut Dice) -> Result<(), Error> {
+    pub fn drive(&self, sim: &mut Simulation, env: usize, is_watched: bool, dice: &mut Dice) -> Result<(), Error> {
         let (body, collider) = (dice.pick(&self.bodies), dice.pick(&self.colliders));
         // The last are those between the scene's own bodies.
         let joint = dice.pick(&self.joints[self.joints.len() - 6..]);
         let (axis, set) = (joint.axis(dice.pick(&[0, 0, 0, 2])), self.sets.last().copied());
-        match dice.rng.u8(..35) {
+        let kind = dice.rng.u8(..35);
+        println!("  drive {kind} in environment {env}: {body:?}, {collider:?}, {axis:?}");
+        match kind {
             0 => sim.set_force(env, body, dice.vector(500.0)),
             1 => sim.set_torque(env, body, dice.vector(20.0)),
             2 => sim.apply_impulse_at_point(env, body, (dice.vector(50.0), dice.place())),
@@ -37,7 +38,8 @@ impl Cast {
             4 => sim.set_linear_velocity(env, body, dice.vector(30.0)),
             5 => sim.set_angular_velocity(env, .., dice.vector(30.0)),
             6 => sim.set_next_pose(env, body, (dice.place(), dice.rotation()), dice.rng.u32(..4)),
-            7 => sim.set_kind(env, body, dice.pick(&[BodyKind::Dynamic, BodyKind::Kinematic, BodyKind::Fixed])),
+            // Once kinds vary in a group, a call that does not suit a body is skipped and no longer refused.
+            7 if is_watched => sim.set_kind(env, body, dice.pick(&[BodyKind::Dynamic, BodyKind::Kinematic, BodyKind::Fixed])),
             8 => sim.set_enabled(env, body, dice.rng.bool()),
             9 => sim.set_mass(env, body, dice.number(0.1, 100.0)),
             10 => sim.set_center_of_mass(env, body, dice.vector(0.2)),
@@ -71,12 +73,18 @@ impl Cast {
 
     /// A call that changes the scene, and switches what it adds on in one environment.
     pub fn edit(&mut self, sim: &mut Simulation, env: usize, dice: &mut Dice) -> Result<(), Error> {
-        match dice.rng.u8(..7) {
+        let kind = dice.rng.u8(..7);
+        println!("  edit {kind}");
+        match kind {
             0 | 1 => sim.add_body(env, scenes::body(dice)).map(|body| self.bodies.push(body)),
             2 => sim
                 .attach_collider(env, dice.pick(&self.bodies), scenes::collider(dice))
                 .map(|own| self.colliders.push(own)),
-            3 => sim.add_joint(env, scenes::joint(dice, &self.bodies)).map(|joint| self.joints.push(joint)),
+            3 => {
+                let joint = scenes::joint(dice, &self.bodies);
+                let envs = if joint.articulated { 0..sim.env_count() } else { env..env + 1 };
+                sim.add_joint(envs, joint).map(|joint| self.joints.push(joint))
+            }
             4 => sim.remove_body(dice.pick(&self.bodies)),
             5 => sim.remove_collider(dice.pick(&self.colliders)),
             // The first are those that keep every feature in the scene.

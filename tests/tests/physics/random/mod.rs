@@ -13,8 +13,18 @@ const CALLS: usize = 40;
 /// The environment that is watched, in a batch whose others get calls of their own.
 const CROWD: (usize, usize) = (9, 11);
 
-/// All that users can read of an environment's motion. None of it may be other than finite.
-fn outward(sim: &mut Simulation, env: usize) -> (Vec<u32>, Option<Fault>, u32) {
+/// The bits of an environment's motion, its fault and its steps.
+type Outward = (Vec<u32>, Option<Fault>, u32);
+
+#[track_caller]
+fn assert_same(a: &Outward, b: &Outward, when: &str) {
+    assert_eq!((a.1, a.2), (b.1, b.2), "{when}");
+    let first = (0..).zip(a.0.iter().zip(&b.0)).find(|(_, (a, b))| a != b);
+    assert_eq!(first.map(|(word, (&a, &b))| (word, f32::from_bits(a), f32::from_bits(b))), None, "{when}");
+}
+
+/// No number may be other than finite.
+fn outward(sim: &mut Simulation, env: usize) -> Outward {
     let state = sim.read_envs(env).unwrap();
     let mut words = bits(&state, env);
     let sets = Vec::from_iter(sim.groups()[0].scene().particle_sets().map(|(set, _)| set).skip(3));
@@ -48,14 +58,17 @@ fn check(seed: u64, arrangement: Arrangement, tally: &mut Tally) {
         let builder = arrangement.builder(&scene, envs).every_feature().contact_capacity(room);
         builder.observe(Observation::Events).build(gpu()).unwrap()
     });
-    let mut cast = Cast::of(&scene, bodies);
+    // What is added to one has a handle of its own.
+    let [mut cast, mut same_cast] = [(); 2].map(|()| Cast::of(&scene, bodies.clone()));
     dice.wildness = 0.04;
     for number in 0..CALLS {
-        let (mut same_dice, mut same_cast, before) = (dice.clone(), cast.clone(), alone.snapshot(..).unwrap());
+        alone.query(.., &Query::events()).unwrap();
+        let (mut same_dice, before) = (dice.clone(), alone.snapshot(..).unwrap());
         let call = |sim: &mut Simulation, env, cast: &mut Cast, dice: &mut Dice| match dice.rng.u8(..10) {
             0..3 => sim.step(dice.rng.u64(..6)),
-            3 => cast.edit(sim, env, dice),
-            _ => cast.drive(sim, env, dice),
+            // Unread events anywhere keep a vacated slot from being reused, and slots decide the solver's order.
+            3 => sim.query(.., &Query::events()).and_then(|_| cast.edit(sim, env, dice)),
+            _ => cast.drive(sim, env, true, dice),
         };
         let outcome = call(&mut alone, 0, &mut cast, &mut dice);
         let same_outcome = call(&mut crowd, CROWD.0, &mut same_cast, &mut same_dice);
@@ -70,10 +83,10 @@ fn check(seed: u64, arrangement: Arrangement, tally: &mut Tally) {
                 "a refused call changed something"
             );
         }
-        is_accepted(&cast.drive(&mut crowd, dice.pick(&[0, 8, 10]), &mut dice));
+        is_accepted(&same_cast.drive(&mut crowd, dice.pick(&[0, 8, 10]), false, &mut dice));
         // A read ends any replay, so most calls go without.
         if dice.chance(0.2) {
-            assert!(outward(&mut alone, 0) == outward(&mut crowd, CROWD.0), "the two differ");
+            assert_same(&outward(&mut alone, 0), &outward(&mut crowd, CROWD.0), "in a crowd");
         }
     }
     let saved = Snapshot::from_bytes(&crowd.snapshot(CROWD.0).unwrap().to_bytes().unwrap()).unwrap();
@@ -82,8 +95,8 @@ fn check(seed: u64, arrangement: Arrangement, tally: &mut Tally) {
         sim.step(10).unwrap();
         outward(sim, env)
     });
-    assert!(ends[0] == ends[1], "the two end differently");
-    assert!(ends[1] == ends[2], "the snapshot has another future");
+    assert_same(&ends[0], &ends[1], "in a crowd");
+    assert_same(&ends[1], &ends[2], "after a snapshot");
     tally.sound += usize::from(ends[0].1.is_none());
 }
 
