@@ -1,9 +1,9 @@
 //! A flattened kernel against the driver's own reading of its source.
 
 use super::GPU;
-use crate::internal::catalogue;
 use crate::mapping::{Mapping, Wait};
-use crate::{Gpu, Plan, Simulation};
+use crate::{Body, Collider, Gpu, Plan, Simulation, catalogue};
+use glam::{Quat, vec3};
 use std::borrow::Cow;
 use tumble_shaders::Parsed;
 
@@ -91,13 +91,18 @@ fn control_flow_and_variables_survive_flattening() {
 /// Real GPUs get the shaders as they are written.
 #[test]
 fn a_step_moves_bodies_alike_whether_it_is_flattened_or_not() {
-    let (scene, plain) = (catalogue::churn(27), Gpu::on(GPU.device().clone(), GPU.queue().clone(), false));
+    let (mut scene, plain) = (catalogue::pyramid(2), Gpu::on(GPU.device().clone(), GPU.queue().clone(), false));
+    // Each lands and skids by itself. In a heap, the least rounding would grow.
+    for (lane, shape) in (2..).zip([Collider::ball(0.2), Collider::capsule(0.3, 0.2), Collider::cuboid(0.4, 0.2, 0.3)]) {
+        let thrown = Body::dynamic().position(vec3(0.0, 0.6, 2.0 * lane as f32)).linear_velocity(vec3(3.0, 0.0, 1.0));
+        scene.add_body(thrown.rotation(Quat::from_rotation_z(0.3)).collider(shape));
+    }
     let [flat, plain] = [&*GPU, &plain].map(|gpu| {
         let mut sim = Simulation::builder(&scene, 1).plan(Plan::Gpu).build(gpu).unwrap();
         sim.step(30).unwrap();
         sim.read().unwrap()
     });
-    assert!(flat.status(0).unwrap().contact_slots > 9);
+    assert!(flat.status(0).unwrap().contact_slots >= 7);
     for (a, b) in flat.bodies(0).unwrap().iter().zip(plain.bodies(0).unwrap()) {
         assert!(a.position.distance(b.position) < 1e-3, "{a:?} and {b:?}");
     }
