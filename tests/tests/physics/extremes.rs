@@ -18,7 +18,8 @@ fn thousands_of_bodies_at_one_point_are_refused_by_the_limit_that_they_pass() {
 
 #[test]
 fn a_hundred_bodies_at_one_point_part_and_keep_their_momentum() {
-    for mut run in key_runs(&crowd(100)) {
+    // Their schedule is the wide one. One fused lane would pass Mesa 22's limit on loops.
+    for mut run in [Plan::Cpu, Plan::Gpu].map(|plan| Arrangement(Schedule::Wide, plan).start(&crowd(100))) {
         let state = run.seconds(length(3.0, 10.0)).0;
         let bodies = state.bodies(0).unwrap();
         let pairs = (0..100).flat_map(|a| (0..a).map(move |b| bodies[a].position.distance(bodies[b].position)));
