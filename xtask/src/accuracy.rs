@@ -71,7 +71,8 @@ fn settings(outcome: &Outcome) -> Result<String> {
     }
     let substeps = BTreeSet::from_iter(outcome.settings.iter().map(|run| run.1));
     let substeps = Vec::from_iter(substeps.iter().map(u32::to_string)).join(", ");
-    let parts = [(Vec::from_iter(steps).join(", "), "16.7", "ms steps"), (substeps, "4", "substeps")];
+    let noun = if substeps == "1" { "substep" } else { "substeps" };
+    let parts = [(Vec::from_iter(steps).join(", "), "16.7", "ms steps"), (substeps, "4", noun)];
     let unusual = parts.into_iter().filter(|(own, usual, _)| own != usual && !own.is_empty());
     let unusual = Vec::from_iter(unusual.map(|(own, _, noun)| format!("{own} {noun}")));
     Ok(if unusual.is_empty() { "defaults".into() } else { unusual.join("; ") })
