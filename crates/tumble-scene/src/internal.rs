@@ -4,12 +4,14 @@
 
 pub use crate::joining::Mounting;
 pub use crate::mass::principal_axes;
+pub use crate::pose::Pose;
+pub use crate::shape::{Solid, inertia_of, outer, turned};
 pub use crate::text::{decode, plain_xml, read_file};
 pub use crate::tree::{Link, Tree};
 pub use crate::validate::label;
 
 use crate::*;
-use glam::{DMat3, DVec3, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 use std::collections::HashSet;
 
 /// The public catalogue, with what only the benchmarks and the tests need.
@@ -64,7 +66,6 @@ expose! {
     }
     ShapeExt for Shape {
         fn identity(&self) -> Option<usize>;
-        fn solid(&self, planar: bool) -> (f64, DVec3, DMat3);
     }
     MeshExt for Mesh {
         fn pieces(&self) -> &Compound;

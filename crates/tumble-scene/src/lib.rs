@@ -45,6 +45,7 @@ mod media;
 mod model;
 mod particles;
 pub mod planar;
+mod pose;
 mod rest;
 mod scene;
 mod sensor;

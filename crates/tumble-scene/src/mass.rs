@@ -1,5 +1,6 @@
 //! Mass, centre of mass and inertia, summed in double precision.
 
+use crate::pose::Pose;
 use crate::shape::Solid;
 use crate::validate::{Problem, require};
 use crate::{Body, BodyKind, Collider, Settings};
@@ -48,9 +49,11 @@ impl MassProperties {
 /// The colliders as one solid, or `None` if they weigh nothing.
 fn combine(colliders: &[&Collider], planar: bool, density_of: impl Fn(&Collider) -> f64) -> Option<Solid> {
     let solid = |collider: &&Collider| {
-        Solid::of(&collider.shape, planar).times(density_of(collider)).posed(collider.position, collider.rotation)
+        Solid::of(&collider.shape, planar)
+            .times(density_of(collider))
+            .posed(Pose::widened(collider.position, collider.rotation))
     };
-    let whole = Solid::sum(&Vec::from_iter(colliders.iter().map(solid)));
+    let whole = Solid::sum(colliders.iter().map(solid));
     (whole.mass > 0.0).then(|| if planar { whole.flattened() } else { whole })
 }
 

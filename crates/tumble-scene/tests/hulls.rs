@@ -4,8 +4,8 @@ use common::{cuboid, lathe, refused, volume};
 use fastrand::Rng;
 use std::collections::HashSet;
 use tumble_scene::glam::{DVec3, Quat, Vec2, Vec3, vec2, vec3};
-use tumble_scene::internal::{PolygonExt, PolylineExt, ShapeExt};
-use tumble_scene::{Hull, Polygon, Polyline, Shape};
+use tumble_scene::internal::{PolygonExt, PolylineExt, Solid};
+use tumble_scene::{Hull, Polygon, Polyline};
 
 fn random(rng: &mut Rng) -> Vec3 {
     2.0 * vec3(rng.f32(), rng.f32(), rng.f32()) - 1.0
@@ -100,7 +100,7 @@ fn a_polygon_is_the_hull_of_its_points() {
     let polygon = Polygon::new(&Vec::from_iter(lattice)).unwrap();
     assert_eq!((polygon.points().len(), polygon.prism().faces().count()), (4, 6));
     assert_eq!(Polygon::new(polygon.points()).unwrap(), polygon);
-    assert!((Shape::from(polygon.clone()).solid(true).0 - 12.0).abs() < 1e-5);
+    assert!((Solid::of(&polygon.clone().into(), true).mass - 12.0).abs() < 1e-5);
     assert!((volume(polygon.prism().clone()) - 12.0 * 5.0).abs() < 1e-4);
 }
 

@@ -130,7 +130,8 @@ impl Group {
             rows.enabled = enabled.into();
             rows
         };
-        let rows = Vec::from_iter(slots.iter().map(|&slot| self.seated().collider(slot).map_or(Zeroable::zeroed(), of)));
+        let rows =
+            Vec::from_iter(slots.iter().map(|&slot| self.seated().collider(slot).map_or(Zeroable::zeroed(), of)));
         let task = self.writing(Operation::ColliderParameter, slots, size_of::<ColliderRows>());
         self.run(&task, envs, Input::shared(bytemuck::cast_slice(&rows)))
     }

@@ -3,10 +3,11 @@
 use super::Reader;
 use super::defaults::MAIN;
 use super::geoms::Geom;
+use super::inertia::usable;
 use super::item::Item;
-use super::pose::Pose;
-use super::solid::Solid;
+use super::pose::{read_pose, read_span};
 use crate::report::Error;
+use tumble_scene::internal::{Pose, Solid};
 use tumble_scene::{BodyHandle, BodyKind};
 
 pub const WORLD: usize = 0;
@@ -82,11 +83,11 @@ impl<'a> Reader<'a> {
         let Context { body, frame, class } = context;
         match item.tag() {
             "worldbody" | "frame" => {
-                let frame = frame * Pose::read(item, &self.compiler)?;
+                let frame = frame * read_pose(item, &self.compiler)?;
                 return Ok(Some(Context { body, frame, class: item.class_in("childclass", class)? }));
             }
             "body" => {
-                let (index, local) = (self.bodies.len(), frame * Pose::read(item, &self.compiler)?);
+                let (index, local) = (self.bodies.len(), frame * read_pose(item, &self.compiler)?);
                 self.body_names.add(item, item.name(), index)?;
                 self.bodies.push(Body::new(item, body, self.bodies[body].pose * local)?);
                 let class = item.class_in("childclass", class)?;
@@ -105,7 +106,7 @@ impl<'a> Reader<'a> {
             "site" => {
                 let item = item.with_defaults(class)?;
                 self.site_names.add(item, item.name(), self.sites.len())?;
-                self.sites.push(Site { item, body, pose: frame * Pose::read_span(item, &self.compiler)?.0 });
+                self.sites.push(Site { item, body, pose: frame * read_span(item, &self.compiler)?.0 });
             }
             _ => {}
         }
@@ -120,7 +121,7 @@ impl<'a> Reader<'a> {
                 _ => BodyKind::Dynamic,
             };
             let compensation = if self.flags.allow_passive_forces() { body.item.number("gravcomp", 0.0)? } else { 0.0 };
-            let solid = body.solid.usable();
+            let solid = usable(body.solid);
             let mut made = tumble_scene::Body::new(kind)
                 .position(body.pose.position.as_vec3())
                 .rotation(body.pose.rotation.as_quat())

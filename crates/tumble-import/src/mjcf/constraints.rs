@@ -5,10 +5,11 @@ use super::bodies::WORLD;
 use super::defaults::MAIN;
 use super::item::Item;
 use super::joints::Shaft;
-use super::pose::{Pose, quaternion};
+use super::pose::quaternion;
 use crate::report::Error;
 use glam::DVec3;
 use std::collections::HashSet;
+use tumble_scene::internal::Pose;
 use tumble_scene::{AxisHandle, Joint, JointAxis, JointHandle};
 
 type Terms = Vec<(AxisHandle, f32)>;

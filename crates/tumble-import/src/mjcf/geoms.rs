@@ -2,12 +2,11 @@
 
 use super::Reader;
 use super::item::Item;
-use super::pose::Pose;
-use super::solid::Solid;
+use super::pose::read_span;
 use crate::report::Error;
 use glam::{DQuat, DVec3, Vec3};
 use std::f64::consts::FRAC_PI_2;
-use tumble_scene::internal::ShapeExt;
+use tumble_scene::internal::{Pose, Solid, principal_axes};
 use tumble_scene::{Collider, Shape, Visual};
 
 const KINDS: [&str; 9] = ["plane", "hfield", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh", "sdf"];
@@ -74,7 +73,7 @@ impl Surface {
 impl<'a> Geom<'a> {
     pub fn read(reader: &Reader, item: Item<'a>, body: usize, frame: Pose) -> Result<Self, Error> {
         let kind = item.choice("type", &KINDS)?.unwrap_or("sphere");
-        let (mut pose, half_length) = Pose::read_span(item, &reader.compiler)?;
+        let (mut pose, half_length) = read_span(item, &reader.compiler)?;
         let mut size = DVec3::from(item.up_to("size", [0.0; 3])?);
         let is_primitive = KINDS[2..7].contains(&kind);
         match (half_length, kind) {
@@ -144,8 +143,7 @@ impl<'a> Geom<'a> {
             mesh.solid()?.posed(self.pose)
         } else {
             let (shape, pose) = self.shape(reader, 0.0)?;
-            let (mass, center, inertia) = shape.solid(false);
-            Solid { mass, center, inertia }.posed(pose)
+            Solid::of(&shape, false).posed(pose)
         };
         Ok(if unit.mass > 0.0 { unit.times(mass.map_or(density, |mass| mass / unit.mass)) } else { Solid::NOTHING })
     }
@@ -190,7 +188,7 @@ impl<'a> Geom<'a> {
 
 /// The primitive that stands for a mesh, from the box of the same inertia.
 fn fit(kind: &str, mesh: Solid) -> (Pose, DVec3) {
-    let (moments, rotation) = mesh.principal();
+    let (moments, rotation) = principal_axes(mesh.inertia);
     let half = (1.5 * (moments.element_sum() - 2.0 * moments) / mesh.mass).max(DVec3::ZERO).map(f64::sqrt);
     let radius = 0.5 * (half.x + half.y);
     let size = match kind {

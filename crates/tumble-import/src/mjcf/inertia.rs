@@ -3,10 +3,10 @@
 use super::Reader;
 use super::bodies::Body;
 use super::item::Item;
-use super::pose::Pose;
-use super::solid::{Solid, turned};
+use super::pose::read_pose;
 use crate::report::Error;
 use glam::{DMat3, DVec3};
+use tumble_scene::internal::{Pose, Solid, principal_axes, turned};
 
 /// A body of the scene must weigh something. These are far below the links of a hand, in kg and kg m².
 const LEAST_MASS: f64 = 1e-9;
@@ -14,22 +14,16 @@ const LEAST_MOMENT: f64 = 1e-13;
 /// A smaller moment beside the largest would be lost in single precision.
 const LEAST_MOMENT_SHARE: f64 = 1e-6;
 
-impl Solid {
-    fn with_moments(self, change: impl FnOnce(DVec3) -> DVec3) -> Self {
-        let (moments, rotation) = self.principal();
-        let changed = change(moments);
-        if changed == moments {
-            self
-        } else {
-            Self { inertia: turned(DMat3::from_diagonal(changed), rotation), ..self }
-        }
-    }
+fn with_moments(solid: Solid, change: impl FnOnce(DVec3) -> DVec3) -> Solid {
+    let (moments, rotation) = principal_axes(solid.inertia);
+    let changed = change(moments);
+    if changed == moments { solid } else { Solid { inertia: turned(DMat3::from_diagonal(changed), rotation), ..solid } }
+}
 
-    /// With a trace of mass and inertia where it has none, as a body that only marks a frame does.
-    pub fn usable(self) -> Self {
-        let floor = |moments: DVec3| moments.max(DVec3::splat(LEAST_MOMENT.max(LEAST_MOMENT_SHARE * moments.x)));
-        Self { mass: self.mass.max(LEAST_MASS), ..self.with_moments(floor) }
-    }
+/// With a trace of mass and inertia where it has none, as a body that only marks a frame does.
+pub fn usable(solid: Solid) -> Solid {
+    let floor = |moments: DVec3| moments.max(DVec3::splat(LEAST_MOMENT.max(LEAST_MOMENT_SHARE * moments.x)));
+    Solid { mass: solid.mass.max(LEAST_MASS), ..with_moments(solid, floor) }
 }
 
 impl Reader<'_> {
@@ -41,7 +35,7 @@ impl Reader<'_> {
             None => DMat3::from_diagonal(item.vector("diaginertia", DVec3::ZERO)?),
         };
         let solid = Solid { mass: item.amount("mass", 0.0)?, center: DVec3::ZERO, inertia };
-        Ok(solid.posed(frame * Pose::read(item, &self.compiler)?))
+        Ok(solid.posed(frame * read_pose(item, &self.compiler)?))
     }
 
     fn weigh(&self, body: &Body) -> Result<Solid, Error> {
@@ -50,15 +44,15 @@ impl Reader<'_> {
         let mut solid = Solid::NOTHING;
         if compiler.inertia_from_geoms == "true" || compiler.inertia_from_geoms == "auto" && given.is_none() {
             for &geom in &body.geoms {
-                solid = solid + self.geoms[geom].solid(self)?;
+                solid = Solid::sum([solid, self.geoms[geom].solid(self)?]);
             }
         }
         solid = given.filter(|_| solid.mass == 0.0).unwrap_or(solid);
         solid.mass = solid.mass.max(compiler.least_mass);
         if compiler.least_inertia > 0.0 {
-            solid = solid.with_moments(|moments| moments.max(DVec3::splat(compiler.least_inertia)));
+            solid = with_moments(solid, |moments| moments.max(DVec3::splat(compiler.least_inertia)));
         }
-        let (moments, blamed) = (solid.principal().0, body.inertial.map_or(body.item, |(item, _)| item));
+        let (moments, blamed) = (principal_axes(solid.inertia).0, body.inertial.map_or(body.item, |(item, _)| item));
         let rounding = 1e-6 * moments.x.abs();
         if moments.z < -rounding {
             return Err(blamed.error(format!("the principal moments are {moments}; none may be negative")));
@@ -93,7 +87,7 @@ impl Reader<'_> {
     pub fn subtrees(&self) -> Vec<Solid> {
         let mut sums = Vec::from_iter(self.bodies.iter().map(|body| body.solid.posed(body.pose)));
         for (index, body) in self.bodies.iter().enumerate().skip(1).rev() {
-            sums[body.parent] = sums[body.parent] + sums[index];
+            sums[body.parent] = Solid::sum([sums[body.parent], sums[index]]);
         }
         sums
     }

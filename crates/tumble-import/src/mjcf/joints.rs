@@ -4,11 +4,11 @@ use super::Reader;
 use super::bodies::WORLD;
 use super::item::{Item, UNLIMITED};
 use super::mass_matrix::Degree;
-use super::pose::{Pose, direction};
-use super::solid::Solid;
+use super::pose::direction;
 use crate::report::Error;
 use glam::{DVec3, Vec3};
 use std::f32::consts::PI;
+use tumble_scene::internal::{Pose, Solid};
 use tumble_scene::{AxisHandle, BodyHandle, Joint, JointAxis, JointHandle};
 
 /// One joint of an MJCF file, as a run of MuJoCo's `qpos` and `qvel`. Quaternions there have w first.

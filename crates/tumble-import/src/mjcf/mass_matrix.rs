@@ -1,10 +1,10 @@
 //! The inertia that an actuator feels in the reference pose while all other joints give way. A damping ratio needs it.
 
-use super::solid::Solid;
 use glam::DVec3;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
 use tumble_scene::AxisHandle;
+use tumble_scene::internal::Solid;
 
 /// The work of factoring grows with the square of this.
 pub const DEEPEST: usize = 512;

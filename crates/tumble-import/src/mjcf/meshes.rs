@@ -2,15 +2,16 @@
 
 use super::defaults::MAIN;
 use super::item::{Item, Names};
+use super::mesh_mass::{Weighing, weigh};
 use super::options::Compiler;
 use super::pose::quaternion;
-use super::solid::{Solid, Weighing};
 use super::tree::Tree;
 use crate::report::Error;
 use glam::{DVec3, Vec3};
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use tumble_scene::internal::Solid;
 use tumble_scene::{Fit, Hull, Model, Shape};
 
 type Triangles = (Vec<Vec3>, Vec<[u32; 3]>);
@@ -133,7 +134,7 @@ impl Mesh<'_> {
                 return Ok(of_hull(&self.hull(0.0)?, weighing));
             }
             let corners = faces.iter().map(|face| face.map(|index| points[index as usize].as_dvec3()));
-            Ok(Solid::of_triangles(corners, weighing))
+            Ok(weigh(corners, weighing))
         });
         solid.copied()
     }
@@ -144,7 +145,7 @@ fn fan<'a>(hull: &'a Hull, face: &'a [u32]) -> impl Iterator<Item = [DVec3; 3]> 
 }
 
 fn of_hull(hull: &Hull, weighing: Weighing) -> Solid {
-    Solid::of_triangles(Vec::from_iter(hull.faces().flat_map(|face| fan(hull, face))).into_iter(), weighing)
+    weigh(Vec::from_iter(hull.faces().flat_map(|face| fan(hull, face))).into_iter(), weighing)
 }
 
 /// Moves each vertex out so that its faces rise by the margin on average.

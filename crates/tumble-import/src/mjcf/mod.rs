@@ -14,12 +14,12 @@ mod joints;
 mod keyframes;
 mod looks;
 mod mass_matrix;
+mod mesh_mass;
 mod meshes;
 mod options;
 mod pose;
 mod schema;
 mod sensors;
-mod solid;
 mod tree;
 
 pub use joints::Coordinate;

@@ -4,44 +4,20 @@ use super::item::Item;
 use super::options::Compiler;
 use crate::report::Error;
 use glam::{DMat3, DQuat, DVec3, DVec4};
-use std::ops::Mul;
+use tumble_scene::internal::Pose;
 
 const FORMS: [&str; 5] = ["quat", "axisangle", "euler", "xyaxes", "zaxis"];
 
-#[derive(Clone, Copy, Default)]
-pub struct Pose {
-    pub position: DVec3,
-    pub rotation: DQuat,
+pub fn read_pose(item: Item, compiler: &Compiler) -> Result<Pose, Error> {
+    Ok(Pose { position: item.vector("pos", DVec3::ZERO)?, rotation: orientation(item, compiler)? })
 }
 
-impl Pose {
-    pub fn point(self, local: DVec3) -> DVec3 {
-        self.position + self.rotation * local
-    }
-
-    pub fn inverse(self) -> Self {
-        Self { position: self.rotation.inverse() * -self.position, rotation: self.rotation.inverse() }
-    }
-
-    pub fn read(item: Item, compiler: &Compiler) -> Result<Self, Error> {
-        Ok(Self { position: item.vector("pos", DVec3::ZERO)?, rotation: orientation(item, compiler)? })
-    }
-
-    /// For a geom or a site. With `fromto`, it also gives half the length.
-    pub fn read_span(item: Item, compiler: &Compiler) -> Result<(Self, Option<f64>), Error> {
-        let Some(ends) = item.exactly::<6>("fromto")? else { return Ok((Self::read(item, compiler)?, None)) };
-        let (from, to) = (DVec3::from_slice(&ends), DVec3::from_slice(&ends[3..]));
-        let rotation = turning_z_to(direction(item, "fromto", from - to)?);
-        Ok((Self { position: from.midpoint(to), rotation }, Some(0.5 * from.distance(to))))
-    }
-}
-
-impl Mul for Pose {
-    type Output = Self;
-
-    fn mul(self, inner: Self) -> Self {
-        Self { position: self.point(inner.position), rotation: (self.rotation * inner.rotation).normalize() }
-    }
+/// For a geom or a site. With `fromto`, it also gives half the length.
+pub fn read_span(item: Item, compiler: &Compiler) -> Result<(Pose, Option<f64>), Error> {
+    let Some(ends) = item.exactly::<6>("fromto")? else { return Ok((read_pose(item, compiler)?, None)) };
+    let (from, to) = (DVec3::from_slice(&ends), DVec3::from_slice(&ends[3..]));
+    let rotation = turning_z_to(direction(item, "fromto", from - to)?);
+    Ok((Pose { position: from.midpoint(to), rotation }, Some(0.5 * from.distance(to))))
 }
 
 pub fn direction(item: Item, name: &str, vector: DVec3) -> Result<DVec3, Error> {

@@ -4,10 +4,11 @@ use super::Reader;
 use super::bodies::WORLD;
 use super::item::{Item, Names};
 use super::joints::Shaft;
-use super::pose::Pose;
+use super::pose::{read_pose, read_span};
 use crate::report::Error;
 use glam::{DQuat, DVec3, Quat, Vec3};
 use std::collections::HashMap;
+use tumble_scene::internal::{Pose, principal_axes};
 use tumble_scene::{Sensor, SensorKind, Site, Subject};
 
 /// The inner error tells why a sensor is left out.
@@ -39,11 +40,11 @@ impl Reader<'_> {
                 let index = self.body_names.find(item, name)?;
                 let given = self.bodies[index].inertial.filter(|(inertial, _)| !inertial.has("fullinertia"));
                 let rotation = match given {
-                    Some((inertial, frame)) => (frame * Pose::read(inertial, &self.compiler)?).rotation,
+                    Some((inertial, frame)) => (frame * read_pose(inertial, &self.compiler)?).rotation,
                     None if index == WORLD || !uses_axes => DQuat::IDENTITY,
                     None => {
                         item.warn("the body's principal axes may be in another order than MuJoCo's; xbody has its own");
-                        self.bodies[index].solid.principal().1
+                        principal_axes(self.bodies[index].solid.inertia).1
                     }
                 };
                 self.frame(index, Pose { position: self.bodies[index].solid.center, rotation })
@@ -68,7 +69,7 @@ impl Reader<'_> {
 
     fn touch(&self, item: Item) -> Result<Sensor, Error> {
         let site = self.sites[self.site_names.find(item, "site")?].item;
-        let (mut size, half_length) = (site.up_to("size", [0.005; 3])?, Pose::read_span(site, &self.compiler)?.1);
+        let (mut size, half_length) = (site.up_to("size", [0.005; 3])?, read_span(site, &self.compiler)?.1);
         let shape = site.choice("type", &["sphere", "capsule", "ellipsoid", "cylinder", "box"])?.unwrap_or("sphere");
         if matches!(shape, "capsule" | "cylinder") || half_length.is_some() {
             size = [size[0], size[0], half_length.unwrap_or(size[1])];

@@ -1,14 +1,14 @@
 //! From links and joints to a scene.
 
-use super::inertia::{Inertial, LEAST_MASS};
+use super::inertia::{LEAST_MASS, give_to, is_usable, repaired, shared};
 use super::joint::{Kind, UrdfJoint};
 use super::link::Link;
 use super::notes::Notes;
 use super::tree::{Names, Tree};
-use super::values::Pose;
 use super::{Base, Choices, filter};
 use crate::report::Error;
 use glam::Vec3;
+use tumble_scene::internal::{Pose, Solid};
 use tumble_scene::{Body, BodyHandle, BodyKind, Collider, Joint, JointHandle, Scene, Settings};
 
 /// Of the robot's mass, what a moving link with neither mass nor shape is given. Most only join two joints.
@@ -71,7 +71,7 @@ fn add_bodies(
             continue;
         }
         let parts = Vec::from_iter(nodes.map(|node| (links[node.link].inertial, node.in_cluster)));
-        let mut whole = Inertial::sum(parts.iter().map(|(own, pose)| own.posed(*pose)));
+        let mut whole = Solid::sum(parts.iter().map(|(own, pose)| own.posed(*pose)));
         let mut kind = if head.kind == Kind::Fixed { BodyKind::Fixed } else { BodyKind::Dynamic };
         if kind == BodyKind::Dynamic && cluster == 0 && whole.mass < LEAST_MASS && choices.base == Base::FromFile {
             notes.warn(
@@ -82,10 +82,10 @@ fn add_bodies(
         }
         if kind == BodyKind::Dynamic {
             let message;
-            (whole, message) = whole.repaired(&colliders, spare_mass);
+            (whole, message) = repaired(whole, &colliders, spare_mass);
             message.into_iter().for_each(|message| notes.warn(link.element, message));
         }
-        let mut add = |node: usize, inertial: Inertial, colliders| {
+        let mut add = |node: usize, inertial: Solid, colliders| {
             let link = &links[tree.nodes[node].link];
             let body = assemble(Body::new(kind).name(link.name), tree.nodes[node].in_world, inertial, colliders);
             let handle = scene.add_body(body);
@@ -94,7 +94,7 @@ fn add_bodies(
         };
         if choices.keep_fixed_links && members.len() > 1 {
             let own = || parts.iter().map(|(own, _)| *own).collect();
-            let shares = if kind == BodyKind::Dynamic { whole.shared(&parts) } else { own() };
+            let shares = if kind == BodyKind::Dynamic { shared(whole, &parts) } else { own() };
             for (&node, share) in members.iter().zip(shares) {
                 add(node, share, links[tree.nodes[node].link].colliders_at(Pose::default()).collect())?;
             }
@@ -113,13 +113,13 @@ fn add_bodies(
     Ok(bodies)
 }
 
-fn assemble(body: Body, pose: Pose, inertial: Inertial, colliders: Vec<Collider>) -> Body {
+fn assemble(body: Body, pose: Pose, inertial: Solid, colliders: Vec<Collider>) -> Body {
     let body = body.position(pose.position.as_vec3()).rotation(pose.rotation.as_quat());
     // The mass of a fixed body is only for show.
     let body = match body.kind {
-        BodyKind::Fixed if !inertial.is_usable() && inertial.mass >= LEAST_MASS => body.mass(inertial.mass as f32),
-        BodyKind::Fixed if !inertial.is_usable() => body,
-        _ => inertial.give_to(body),
+        BodyKind::Fixed if !is_usable(inertial) && inertial.mass >= LEAST_MASS => body.mass(inertial.mass as f32),
+        BodyKind::Fixed if !is_usable(inertial) => body,
+        _ => give_to(inertial, body),
     };
     colliders.into_iter().fold(body, Body::collider)
 }

@@ -2,11 +2,12 @@
 
 use super::meshes::Meshes;
 use super::notes::Notes;
-use super::values::{Pose, list, not_negative, numbers, required};
+use super::values::{list, not_negative, numbers, read_pose, required};
 use crate::report::Error;
 use crate::xml::Element;
 use glam::{DVec3, Quat, Vec3};
 use std::f32::consts::FRAC_PI_2;
+use tumble_scene::internal::Pose;
 use tumble_scene::{Collider, Shape};
 
 /// Half of a smaller size is less than a scene takes.
@@ -21,7 +22,7 @@ pub fn colliders(
 ) -> Result<Vec<Collider>, Error> {
     notes.expect(collision, &["concave"]);
     let [origin, geometry] = notes.children(collision, ["origin", "geometry"], &["material", "verbose"]);
-    let pose = Pose::read(origin, notes)?;
+    let pose = read_pose(origin, notes)?;
     let mut shapes = geometry.ok_or_else(|| collision.error("it needs a <geometry>"))?.children();
     let shape = shapes.next().ok_or_else(|| collision.error("its <geometry> is empty"))?;
     shapes.for_each(|extra| notes.warn_once(extra, "a <geometry> has one shape, so this one is ignored"));

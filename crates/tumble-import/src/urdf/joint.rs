@@ -2,10 +2,11 @@
 
 use super::Drive;
 use super::notes::Notes;
-use super::values::{Pose, bound, not_negative, number, numbers, required};
+use super::values::{bound, not_negative, number, numbers, read_pose, required};
 use crate::report::Error;
 use crate::xml::Element;
 use glam::{DVec3, Vec3};
+use tumble_scene::internal::Pose;
 use tumble_scene::{Actuator, BodyHandle, Joint, JointAxis, JointHandle, Motor};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -72,7 +73,7 @@ impl<'a> UrdfJoint<'a> {
             name: required(element, "name")?,
             kind,
             ends: [parent, child],
-            origin: Pose::read(origin, notes)?,
+            origin: read_pose(origin, notes)?,
             mimic: None,
             direction: Vec3::X,
             axis: JointAxis::new(),

@@ -2,13 +2,13 @@
 
 use super::extensions::{self, Surface};
 use super::geometry;
-use super::inertia::Inertial;
 use super::meshes::Meshes;
 use super::notes::Notes;
-use super::values::{Pose, finite, required};
+use super::values::{finite, read_pose, required};
 use crate::report::Error;
 use crate::xml::Element;
 use glam::{DMat3, DVec3};
+use tumble_scene::internal::{Pose, Solid};
 use tumble_scene::{Collider, Visual};
 
 /// For drawing and for planners.
@@ -17,7 +17,7 @@ const WITHOUT_DYNAMICS: [&str; 3] = ["visual", "self_filter", "collision_checkin
 pub struct Link<'a> {
     pub element: Element<'a>,
     pub name: &'a str,
-    pub inertial: Inertial,
+    pub inertial: Solid,
     pub colliders: Vec<Collider>,
     pub visuals: Vec<Collider>,
     pub surface: Surface,
@@ -41,7 +41,7 @@ impl<'a> Link<'a> {
         Ok(Self {
             element,
             name,
-            inertial: inertial.unwrap_or(Inertial::NONE),
+            inertial: inertial.unwrap_or(Solid::NOTHING),
             colliders,
             visuals: Vec::new(),
             surface: surface.unwrap_or_default(),
@@ -62,7 +62,7 @@ pub fn is_yes(word: &str) -> bool {
     ["1", "true", "yes"].iter().any(|yes| word.trim().eq_ignore_ascii_case(yes))
 }
 
-fn read_inertial(link: Element, inertial: Element, notes: &mut Notes) -> Result<Inertial, Error> {
+fn read_inertial(link: Element, inertial: Element, notes: &mut Notes) -> Result<Solid, Error> {
     const MOMENTS: [&str; 6] = ["ixx", "iyy", "izz", "ixy", "ixz", "iyz"];
     let [origin, mass, inertia] = notes.children(inertial, ["origin", "mass", "inertia"], &[]);
     let element = mass.ok_or_else(|| inertial.error("it needs a <mass>"))?;
@@ -81,5 +81,5 @@ fn read_inertial(link: Element, inertial: Element, notes: &mut Notes) -> Result<
     }
     let [xx, yy, zz, xy, xz, yz] = moments;
     let inertia = DMat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz]);
-    Ok(Inertial { mass, center: DVec3::ZERO, inertia }.posed(Pose::read(origin, notes)?))
+    Ok(Solid { mass, center: DVec3::ZERO, inertia }.posed(read_pose(origin, notes)?))
 }

@@ -3,10 +3,11 @@
 use super::Base;
 use super::joint::{Kind, UrdfJoint};
 use super::link::Link;
-use super::values::{Pose, required};
+use super::values::required;
 use crate::report::Error;
 use crate::xml::Element;
 use std::collections::HashMap;
+use tumble_scene::internal::Pose;
 
 /// Finds a link or a joint by its name.
 pub struct Names<'a> {

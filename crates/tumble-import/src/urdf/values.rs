@@ -4,42 +4,25 @@ use super::XACRO;
 use super::notes::Notes;
 use crate::report::Error;
 use crate::xml::Element;
-use glam::{DQuat, DVec3, EulerRot};
-use std::ops::Mul;
+use glam::{DQuat, EulerRot};
+use tumble_scene::internal::Pose;
 
 /// The largest value that a scene takes.
 pub const LARGEST: f64 = 1e9;
 
-#[derive(Clone, Copy, Default)]
-pub struct Pose {
-    pub position: DVec3,
-    pub rotation: DQuat,
-}
-
-impl Mul for Pose {
-    type Output = Self;
-
-    fn mul(self, inner: Self) -> Self {
-        let rotation = (self.rotation * inner.rotation).normalize();
-        Self { position: self.position + self.rotation * inner.position, rotation }
-    }
-}
-
-impl Pose {
-    pub fn read(origin: Option<Element>, notes: &mut Notes) -> Result<Self, Error> {
-        let Some(origin) = origin else { return Ok(Self::default()) };
-        notes.expect(origin, &["xyz", "rpy", "quat_xyzw"]);
-        let rotation = match (numbers(origin, "rpy")?, numbers(origin, "quat_xyzw")?) {
-            (Some(_), Some(_)) => return Err(origin.error("it has both rpy and quat_xyzw; keep one")),
-            (Some([roll, pitch, yaw]), None) => DQuat::from_euler(EulerRot::ZYX, yaw, pitch, roll),
-            (None, Some(parts)) => {
-                let unit = glam::DVec4::from(parts).try_normalize();
-                DQuat::from_vec4(unit.ok_or_else(|| origin.error("quat_xyzw must not be zero"))?)
-            }
-            (None, None) => DQuat::IDENTITY,
-        };
-        Ok(Self { position: numbers(origin, "xyz")?.unwrap_or_default().into(), rotation })
-    }
+pub fn read_pose(origin: Option<Element>, notes: &mut Notes) -> Result<Pose, Error> {
+    let Some(origin) = origin else { return Ok(Pose::default()) };
+    notes.expect(origin, &["xyz", "rpy", "quat_xyzw"]);
+    let rotation = match (numbers(origin, "rpy")?, numbers(origin, "quat_xyzw")?) {
+        (Some(_), Some(_)) => return Err(origin.error("it has both rpy and quat_xyzw; keep one")),
+        (Some([roll, pitch, yaw]), None) => DQuat::from_euler(EulerRot::ZYX, yaw, pitch, roll),
+        (None, Some(parts)) => {
+            let unit = glam::DVec4::from(parts).try_normalize();
+            DQuat::from_vec4(unit.ok_or_else(|| origin.error("quat_xyzw must not be zero"))?)
+        }
+        (None, None) => DQuat::IDENTITY,
+    };
+    Ok(Pose { position: numbers(origin, "xyz")?.unwrap_or_default().into(), rotation })
 }
 
 pub fn required<'a>(element: Element<'a>, name: &str) -> Result<&'a str, Error> {

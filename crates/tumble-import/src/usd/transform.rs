@@ -3,47 +3,25 @@
 use super::prim::Prim;
 use crate::report::Error;
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
+use tumble_scene::internal::Pose;
 
 const ORDER: &str = "xformOpOrder";
 
-#[derive(Clone, Copy, Default)]
-pub struct Pose {
-    pub position: DVec3,
-    pub rotation: DQuat,
-}
-
-impl Pose {
-    /// What is left of a transform without its scale and shear. A mirror counts as a scale of -1 on every axis.
-    pub fn of(transform: DAffine3) -> Self {
-        let mut axes = transform.matrix3 * transform.matrix3.determinant().signum();
-        if !axes.determinant().is_normal() {
-            return Self { position: transform.translation, rotation: DQuat::IDENTITY };
+/// What is left of a transform without its scale and shear. A mirror counts as a scale of -1 on every axis.
+pub fn rigid_part(transform: DAffine3) -> Pose {
+    let mut axes = transform.matrix3 * transform.matrix3.determinant().signum();
+    if !axes.determinant().is_normal() {
+        return Pose { position: transform.translation, rotation: DQuat::IDENTITY };
+    }
+    // Averaging a matrix with its inverse transpose leads to the nearest rotation.
+    for _ in 0..64 {
+        let last = axes;
+        axes = (last + last.inverse().transpose()) * 0.5;
+        if axes.abs_diff_eq(last, 1e-14) {
+            break;
         }
-        // Averaging a matrix with its inverse transpose leads to the nearest rotation.
-        for _ in 0..64 {
-            let last = axes;
-            axes = (last + last.inverse().transpose()) * 0.5;
-            if axes.abs_diff_eq(last, 1e-14) {
-                break;
-            }
-        }
-        Self { position: transform.translation, rotation: DQuat::from_mat3(&axes).normalize() }
     }
-
-    pub fn affine(self) -> DAffine3 {
-        DAffine3::from_rotation_translation(self.rotation, self.position)
-    }
-
-    /// This pose in the frame of another.
-    pub fn seen_from(self, frame: Self) -> Self {
-        let back = frame.rotation.inverse();
-        Self { position: back * (self.position - frame.position), rotation: back * self.rotation }
-    }
-
-    /// A pose that is given in this one's frame.
-    pub fn then(self, inner: Self) -> Self {
-        Self { position: self.position + self.rotation * inner.position, rotation: self.rotation * inner.rotation }
-    }
+    Pose { position: transform.translation, rotation: DQuat::from_mat3(&axes).normalize() }
 }
 
 /// The turn that takes X to an axis, and Y to the next.
@@ -82,7 +60,7 @@ impl Prim<'_> {
     }
 
     pub fn pose(self) -> Result<Pose, Error> {
-        self.world().map(Pose::of)
+        self.world().map(rigid_part)
     }
 
     fn op(self, name: &str) -> Result<DAffine3, Error> {

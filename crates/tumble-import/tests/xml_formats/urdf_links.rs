@@ -3,7 +3,7 @@
 use super::folder::*;
 use tumble_import::{Base, Importer};
 use tumble_scene::glam::{Mat3, Vec3, vec3};
-use tumble_scene::internal::ShapeExt;
+use tumble_scene::internal::Solid;
 use tumble_scene::{BodyKind, Collider, Fit, Scene, Shape};
 
 const TETRAHEDRON: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
@@ -143,7 +143,7 @@ fn meshes_are_found_scaled_and_mirrored() {
     };
     let in_package = "package://kit/my%20meshes/Part.OBJ";
     let expected = load(Importer::new(), "share/kit/urdf/a.urdf", "..\\my meshes\\Part.OBJ").unwrap();
-    let (volume, center, _) = colliders(&expected)[0].shape.solid(false);
+    let Solid { mass: volume, center, .. } = Solid::of(&colliders(&expected)[0].shape, false);
     assert!((volume - 1.0).abs() < 1e-6 && center.as_vec3().abs_diff_eq(vec3(-0.5, 0.25, 0.75), 1e-6));
     assert_eq!(load(Importer::new(), "share/kit/urdf/a.urdf", in_package).unwrap(), expected);
     for path in ["share", "share/kit"] {

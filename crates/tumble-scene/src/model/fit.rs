@@ -4,6 +4,7 @@ use super::outline::{self, Outline};
 use super::overlap::{self, Triangle};
 use super::primitive::Kind;
 use super::{Model, ModelNode, enclose, mirror};
+use crate::shape::Solid;
 use crate::{Body, Collider, Decomposition, Hull, MassProperties, Mesh, Scene, SceneError, Shape, validate};
 use glam::{DVec3, Vec3};
 
@@ -148,9 +149,8 @@ impl Model {
         if !(density > 0.0 && density.is_finite()) {
             return Err(self.refusal(format!("density is {density}; it must be positive and finite")));
         }
-        let ((volume, center, inertia), density) = (Shape::Mesh(self.solid()?).solid(false), f64::from(density));
-        let (mass, inertia) =
-            ((volume * density) as f32, ((inertia + inertia.transpose()) * (density / 2.0)).as_mat3());
+        let Solid { mass, center, inertia } = Solid::of(&Shape::Mesh(self.solid()?), false).times(density.into());
+        let (mass, inertia) = (mass as f32, ((inertia + inertia.transpose()) / 2.0).as_mat3());
         if !(mass.is_normal() && inertia.is_finite()) {
             return Err(self.refusal("its mass or inertia is out of range, so choose other units"));
         }

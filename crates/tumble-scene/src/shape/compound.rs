@@ -1,5 +1,6 @@
 use super::{Shape, Solid};
 use crate::SceneError;
+use crate::pose::Pose;
 use crate::validate::{self, Check, Problem, require};
 use glam::{Quat, Vec3};
 use std::sync::Arc;
@@ -78,9 +79,10 @@ impl Compound {
     }
 
     pub(super) fn of(parts: Vec<(Shape, Vec3, Quat)>) -> Self {
-        let solids =
-            parts.iter().map(|(shape, position, rotation)| Solid::of(shape, false).posed(*position, *rotation));
-        Self(Arc::new(Data { solid: Solid::sum(&Vec::from_iter(solids)), parts }))
+        let solids = parts
+            .iter()
+            .map(|(shape, position, rotation)| Solid::of(shape, false).posed(Pose::widened(*position, *rotation)));
+        Self(Arc::new(Data { solid: Solid::sum(solids), parts }))
     }
 
     /// Each shape with its position and its rotation, a unit quaternion.

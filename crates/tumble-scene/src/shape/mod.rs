@@ -50,7 +50,7 @@ pub use hull::Hull;
 pub(crate) use inside::Inside;
 pub use mesh::Mesh;
 pub use outline::{Polygon, Polyline};
-pub(crate) use solid::Solid;
+pub use solid::{Solid, inertia_of, outer, turned};
 
 use glam::{Vec2, Vec3};
 use std::sync::Arc;

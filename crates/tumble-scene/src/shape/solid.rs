@@ -1,40 +1,39 @@
 //! The volume, centre and inertia of each shape, in double precision.
+#![allow(missing_docs, reason = "it is reached only through `internal`")]
 
 use super::Shape;
 use super::bounds::Bounds;
-use glam::{DMat3, DVec2, DVec3, Quat, Vec2, Vec3};
+use crate::pose::Pose;
+use glam::{DMat3, DQuat, DVec2, DVec3, Vec2, Vec3};
 use std::f64::consts::PI;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Solid {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Solid {
     pub mass: f64,
     pub center: DVec3,
     /// About the centre.
     pub inertia: DMat3,
 }
 
-fn outer(arm: DVec3) -> DMat3 {
+pub fn outer(arm: DVec3) -> DMat3 {
     DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z)
 }
 
 /// The inertia of a body with these second moments.
-fn inertia(moments: DMat3) -> DMat3 {
+pub fn inertia_of(moments: DMat3) -> DMat3 {
     DMat3::IDENTITY * moments.diagonal().element_sum() - moments
 }
 
-impl Shape {
-    /// The volume, the centre of mass and the inertia about it at unit density, in the shape's frame. If `planar`, the
-    /// area, and the moment about Z three times over. Shapes of the other dimension weigh nothing.
-    pub(crate) fn solid(&self, planar: bool) -> (f64, DVec3, DMat3) {
-        let Solid { mass, center, inertia } = Solid::of(self, planar);
-        (mass, center, inertia)
-    }
+pub fn turned(inertia: DMat3, rotation: DQuat) -> DMat3 {
+    let axes = DMat3::from_quat(rotation);
+    axes * inertia * axes.transpose()
 }
 
 impl Solid {
-    const NOTHING: Self = Self { mass: 0.0, center: DVec3::ZERO, inertia: DMat3::ZERO };
+    pub const NOTHING: Self = Self { mass: 0.0, center: DVec3::ZERO, inertia: DMat3::ZERO };
 
-    /// At unit density.
+    /// At unit density, in the shape's frame. If `planar`, the mass is the area, and the inertia the moment about Z
+    /// three times over. Shapes of the other dimension weigh nothing.
     pub fn of(shape: &Shape, planar: bool) -> Self {
         if planar { Self::of_area(shape) } else { Self::of_volume(shape) }
     }
@@ -44,7 +43,7 @@ impl Solid {
         let centered = |mass: f64, spread: DVec3| Self {
             mass,
             center: DVec3::ZERO,
-            inertia: inertia(DMat3::from_diagonal(spread * mass)),
+            inertia: inertia_of(DMat3::from_diagonal(spread * mass)),
         };
         let squares = |half_height: f32, radius: f32| Vec3::new(radius, half_height, radius).as_dvec3().map(|x| x * x);
         let cylinder = |half_height: f32, radius: f32| 2.0 * PI * f64::from(radius).powi(2) * f64::from(half_height);
@@ -143,27 +142,30 @@ impl Solid {
             return Self::NOTHING;
         }
         let center = first / (corners * mass);
-        let inertia = inertia(second / (corners * (corners + 1.0)) - outer(center) * mass);
+        let inertia = inertia_of(second / (corners * (corners + 1.0)) - outer(center) * mass);
         Self { mass, center: origin + center, inertia }
     }
 
-    pub fn posed(self, position: Vec3, rotation: Quat) -> Self {
-        let axes = DMat3::from_quat(rotation.as_dquat().normalize());
-        let center = position.as_dvec3() + axes * self.center;
-        Self { center, inertia: axes * self.inertia * axes.transpose(), ..self }
+    pub fn posed(self, pose: Pose) -> Self {
+        Self { center: pose.point(self.center), inertia: turned(self.inertia, pose.rotation), ..self }
     }
 
     pub fn times(self, density: f64) -> Self {
         Self { mass: self.mass * density, inertia: self.inertia * density, ..self }
     }
 
-    pub fn sum(parts: &[Self]) -> Self {
+    pub fn inertia_about(self, point: DVec3) -> DMat3 {
+        self.inertia + inertia_of(outer(self.center - point)) * self.mass
+    }
+
+    /// Parts that weigh nothing are where the first is.
+    pub fn sum(parts: impl IntoIterator<Item = Self>) -> Self {
+        let parts = Vec::from_iter(parts);
         let mass: f64 = parts.iter().map(|part| part.mass).sum();
         if mass <= 0.0 {
-            return Self::NOTHING;
+            return parts.first().copied().unwrap_or(Self::NOTHING);
         }
         let center = parts.iter().map(|part| part.center * (part.mass / mass)).sum::<DVec3>();
-        let about_center = |part: &Self| part.inertia + inertia(outer(part.center - center)) * part.mass;
-        Self { mass, center, inertia: parts.iter().map(about_center).sum() }
+        Self { mass, center, inertia: parts.iter().map(|part| part.inertia_about(center)).sum() }
     }
 }

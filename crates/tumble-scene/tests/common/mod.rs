@@ -1,7 +1,7 @@
 #![allow(dead_code)]
 
 use tumble_scene::glam::{Vec3, vec3};
-use tumble_scene::internal::ShapeExt;
+use tumble_scene::internal::Solid;
 use tumble_scene::{Collider, Mesh, Scene, SceneError, Shape};
 
 pub type Soup = (Vec<Vec3>, Vec<[u32; 3]>);
@@ -39,12 +39,12 @@ pub fn mesh((vertices, triangles): &Soup) -> Mesh {
     let mesh = Mesh::new(vertices, triangles).unwrap();
     let again = Mesh::new(mesh.vertices(), mesh.triangles()).unwrap().two_sided(mesh.is_two_sided());
     assert!(again == mesh && again.is_closed() == mesh.is_closed());
-    assert_eq!(Shape::from(again).solid(false), Shape::from(mesh.clone()).solid(false));
+    assert_eq!(Solid::of(&again.into(), false), Solid::of(&mesh.clone().into(), false));
     mesh
 }
 
 pub fn volume(shape: impl Into<Shape>) -> f64 {
-    shape.into().solid(false).0
+    Solid::of(&shape.into(), false).mass
 }
 
 #[track_caller]

@@ -11,7 +11,7 @@ use crate::{BodyKind, Collider, Compound, Error, Gpu, Scene, Shape};
 use glam::{Mat3, Vec3, Vec4};
 use std::collections::HashMap;
 use tree::{Bounds, Tree};
-use tumble_scene::internal::{MeshExt, PolygonExt, PolylineExt, ShapeExt};
+use tumble_scene::internal::{MeshExt, PolygonExt, PolylineExt, ShapeExt, Solid};
 
 const HEADER: usize = 6;
 const LAYOUT: usize = 0;
@@ -96,7 +96,7 @@ impl<'a> Packer<'a> {
             Shape::Compound(compound) => self.compound(compound, None),
             _ => return Geometry::of_primitive(shape),
         };
-        let (volume, center, inertia) = shape.solid(self.planar);
+        let Solid { mass: volume, center, inertia } = Solid::of(shape, self.planar);
         let (center, inertia) =
             ((center - geometry.center.as_dvec3()).as_vec3(), inertia / volume.max(f64::MIN_POSITIVE));
         let (inertia, inner_radius) = (inertia.as_mat3(), hull::inner_radius(&rows, &geometry, center));
@@ -121,7 +121,7 @@ impl<'a> Packer<'a> {
     fn compound(&mut self, compound: &Compound, center: Option<Vec3>) -> (Vec<Row>, Geometry) {
         let placed = Vec::from_iter(compound.parts().iter().map(|(shape, position, rotation)| {
             let own = self.shape(shape);
-            (own, *position + *rotation * own.center, *rotation, shape.solid(false).0)
+            (own, *position + *rotation * own.center, *rotation, Solid::of(shape, false).mass)
         }));
         let boxes = placed.iter().map(|&(own, position, rotation, _)| {
             let half = (Mat3::from_quat(rotation).abs() * own.size + own.radius).min(Vec3::splat(own.extent));

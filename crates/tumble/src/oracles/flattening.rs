@@ -93,7 +93,8 @@ fn control_flow_and_variables_survive_flattening() {
 fn a_step_moves_bodies_alike_whether_it_is_flattened_or_not() {
     let (mut scene, plain) = (catalogue::pyramid(2), Gpu::on(GPU.device().clone(), GPU.queue().clone(), false));
     // Each lands and skids by itself. In a heap, the least rounding would grow.
-    for (lane, shape) in (2..).zip([Collider::ball(0.2), Collider::capsule(0.3, 0.2), Collider::cuboid(0.4, 0.2, 0.3)]) {
+    for (lane, shape) in (2..).zip([Collider::ball(0.2), Collider::capsule(0.3, 0.2), Collider::cuboid(0.4, 0.2, 0.3)])
+    {
         let thrown = Body::dynamic().position(vec3(0.0, 0.6, 2.0 * lane as f32)).linear_velocity(vec3(3.0, 0.0, 1.0));
         scene.add_body(thrown.rotation(Quat::from_rotation_z(0.3)).collider(shape));
     }

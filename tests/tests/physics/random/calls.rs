@@ -39,7 +39,9 @@ impl Cast {
             5 => sim.set_angular_velocity(env, .., dice.vector(30.0)),
             6 => sim.set_next_pose(env, body, (dice.place(), dice.rotation()), dice.rng.u32(..4)),
             // Once kinds vary in a group, a call that does not suit a body is skipped and no longer refused.
-            7 if is_watched => sim.set_kind(env, body, dice.pick(&[BodyKind::Dynamic, BodyKind::Kinematic, BodyKind::Fixed])),
+            7 if is_watched => {
+                sim.set_kind(env, body, dice.pick(&[BodyKind::Dynamic, BodyKind::Kinematic, BodyKind::Fixed]))
+            }
             8 => sim.set_enabled(env, body, dice.rng.bool()),
             9 => sim.set_mass(env, body, dice.number(0.1, 100.0)),
             10 => sim.set_center_of_mass(env, body, dice.vector(0.2)),

@@ -4,8 +4,8 @@ use super::meshes::Meshes;
 use super::{Builder, Rigid, primitives};
 use crate::report::Error;
 use crate::usd::prim::Prim;
-use crate::usd::transform::Pose;
 use glam::DVec3;
+use tumble_scene::internal::Pose;
 use tumble_scene::{Collider, CollisionGroups, Shape};
 
 pub const SHAPES: [&str; 7] = ["Mesh", "Cube", "Sphere", "Capsule", "Cylinder", "Cone", "Plane"];
@@ -80,7 +80,7 @@ impl<'a> Builder<'a> {
             _ => primitives::shape(prim, stretch)?,
         };
         let Some((shape, within)) = shaped else { return Ok(None) };
-        let pose = pose.then(within);
+        let pose = pose * within;
         Ok(Some((shape, pose, pose.seen_from(body.map(|body| body.pose).unwrap_or_default()))))
     }
 

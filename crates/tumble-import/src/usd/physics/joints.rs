@@ -4,9 +4,10 @@ use super::axes::{self, Freedom};
 use super::{Builder, Rigid};
 use crate::report::Error;
 use crate::usd::prim::Prim;
-use crate::usd::transform::{Pose, cycle};
+use crate::usd::transform::cycle;
 use glam::{DQuat, DVec3, Vec3};
 use std::collections::HashMap;
+use tumble_scene::internal::Pose;
 use tumble_scene::{Actuator, ActuatorKind, BodyKind, Joint, JointHandle};
 
 /// Files write the largest 32-bit float for a strength with no limit.
@@ -38,7 +39,7 @@ impl<'a> End<'a> {
     }
 
     pub fn in_world(self) -> Pose {
-        self.body.map_or(self.frame, |body| body.pose.then(self.frame))
+        self.body.map_or(self.frame, |body| body.pose * self.frame)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::report::Error;
 use crate::usd::prim::Prim;
 use glam::{DMat3, DVec3};
 use std::collections::HashMap;
-use tumble_scene::internal::ShapeExt;
+use tumble_scene::internal::{Pose, Solid, turned};
 use tumble_scene::{BodyKind, ColliderHandle};
 
 const INERTIA: &str = "physics:diagonalInertia";
@@ -26,40 +26,12 @@ pub struct Given {
     inertia: Option<DMat3>,
 }
 
-/// In a body's frame, with the inertia about the centre.
-#[derive(Clone, Copy)]
-struct Lump {
-    mass: f64,
-    center: DVec3,
-    inertia: DMat3,
-}
-
-impl Lump {
-    fn inertia_about(self, point: DVec3) -> DMat3 {
-        let arm = self.center - point;
-        let outer = DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z);
-        self.inertia + (DMat3::IDENTITY * arm.length_squared() - outer) * self.mass
+impl Given {
+    fn applied_to(self, shaped: Solid) -> Solid {
+        let solid = self.mass.map_or(shaped, |mass| Solid { mass, ..shaped.times(mass / shaped.mass) });
+        let center = self.center.unwrap_or(solid.center);
+        Solid { center, inertia: self.inertia.unwrap_or(solid.inertia_about(center)), ..solid }
     }
-
-    fn sum(parts: &[Self]) -> Option<Self> {
-        let mass = Some(parts.iter().map(|part| part.mass).sum::<f64>()).filter(|&mass| mass > 0.0)?;
-        let center = parts.iter().map(|part| part.center * part.mass).sum::<DVec3>() / mass;
-        Some(Self { mass, center, inertia: parts.iter().map(|part| part.inertia_about(center)).sum() })
-    }
-
-    fn with_mass(self, mass: f64) -> Self {
-        Self { mass, inertia: self.inertia * (mass / self.mass), ..self }
-    }
-
-    fn overridden(self, given: Given) -> Self {
-        let lump = self.with_mass(given.mass.unwrap_or(self.mass));
-        let center = given.center.unwrap_or(lump.center);
-        Self { center, inertia: given.inertia.unwrap_or(lump.inertia_about(center)), ..lump }
-    }
-}
-
-fn turned(inertia: DMat3, axes: DMat3) -> DMat3 {
-    axes * inertia * axes.transpose()
 }
 
 impl<'a> Builder<'a> {
@@ -86,7 +58,7 @@ impl<'a> Builder<'a> {
                 prim.warn(INERTIA, format!("{INERTIA} is {moments}; each moment is raised to at least {least:e}"));
             }
             let moments = moments.map(|moment| if moment > 0.0 { moment } else { least });
-            turned(DMat3::from_diagonal(moments * self.kilograms), DMat3::from_quat(rotation))
+            turned(DMat3::from_diagonal(moments * self.kilograms), rotation)
         });
         Ok(Given { center: center.map(|center| to_body.transform_point3(center)), inertia, ..self.given_amount(prim)? })
     }
@@ -111,11 +83,11 @@ impl<'a> Builder<'a> {
             is_explicit |= own.center.is_some() || own.inertia.is_some();
             lumps.extend(self.weigh_collider(prim, handle, own, whole.density)?);
         }
-        let shaped = Lump::sum(&lumps);
+        let shaped = Some(Solid::sum(lumps)).filter(|sum| sum.mass > 0.0);
         if shaped.is_none() && whole.mass.is_none() && body.kind == BodyKind::Dynamic {
             body.prim.warn("", "it has neither a mass nor a collider that weighs; it is given a mass of 1");
         }
-        let lump = shaped.unwrap_or_else(|| self.bare(whole)).overridden(whole);
+        let lump = whole.applied_to(shaped.unwrap_or_else(|| self.bare(whole)));
         let held = self.scene.body_mut(body.handle)?;
         held.mass = whole.mass.map(|mass| mass as f32);
         if is_explicit || shaped.is_none() {
@@ -125,11 +97,11 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    fn bare(&self, given: Given) -> Lump {
+    fn bare(&self, given: Given) -> Solid {
         let radius = BARE_RADIUS * f64::from(self.scene.settings.length_unit);
         let moment = if given.mass.is_some() { 0.4 * radius * radius } else { 1.0 };
         let (mass, center) = (self.kilograms, given.center.unwrap_or_default());
-        Lump { mass, center, inertia: DMat3::IDENTITY * (moment * mass) }
+        Solid { mass, center, inertia: DMat3::IDENTITY * (moment * mass) }
     }
 
     fn weigh_collider(
@@ -138,19 +110,18 @@ impl<'a> Builder<'a> {
         handle: ColliderHandle,
         own: Given,
         of_body: Option<f64>,
-    ) -> Result<Option<Lump>, Error> {
+    ) -> Result<Option<Solid>, Error> {
         let of_material = self.material_of(prim).map(|material| material.positive("physics:density")).transpose()?;
         let of_material = of_material.flatten().map(|density| density * self.kilograms);
         let water = WATER / f64::from(self.scene.settings.length_unit).powi(3);
         let collider = self.scene.collider_mut(handle)?;
-        let (volume, center, inertia) = collider.shape.solid(false);
-        if collider.sensor || !volume.is_normal() {
+        let unit = Solid::of(&collider.shape, false);
+        if collider.sensor || !unit.mass.is_normal() {
             return Ok(None);
         }
-        let density = own.mass.map(|mass| mass / volume).or(own.density).or(of_body).or(of_material);
+        let density = own.mass.map(|mass| mass / unit.mass).or(own.density).or(of_body).or(of_material);
         collider.density = density.map(|density| density as f32);
-        let axes = DMat3::from_quat(collider.rotation.as_dquat());
-        let (center, inertia) = (collider.position.as_dvec3() + axes * center, turned(inertia, axes));
-        Ok(Some(Lump { mass: volume, center, inertia }.with_mass(volume * density.unwrap_or(water)).overridden(own)))
+        let pose = Pose::widened(collider.position, collider.rotation);
+        Ok(Some(own.applied_to(unit.times(density.unwrap_or(water)).posed(pose))))
     }
 }

@@ -3,10 +3,10 @@
 use crate::report::Error;
 use crate::usd::layer::Value;
 use crate::usd::prim::Prim;
-use crate::usd::transform::Pose;
 use glam::{DMat3, DVec3, Vec3};
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
+use tumble_scene::internal::Pose;
 use tumble_scene::{Decomposition, Hull, Mesh, SceneError, Shape};
 
 const APPROXIMATION: &str = "physics:approximation";

@@ -18,9 +18,9 @@ mod settings;
 
 use super::prim::Prim;
 use super::stage::Stage;
-use super::transform::Pose;
 use crate::report::Error;
 use std::collections::BTreeMap;
+use tumble_scene::internal::Pose;
 use tumble_scene::{BodyHandle, BodyKind, ColliderHandle, Scene, SceneError};
 
 #[derive(Clone, Copy)]

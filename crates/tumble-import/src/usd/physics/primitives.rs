@@ -2,8 +2,9 @@
 
 use crate::report::Error;
 use crate::usd::prim::Prim;
-use crate::usd::transform::{Pose, cycle};
+use crate::usd::transform::cycle;
 use glam::{DMat3, DQuat, DVec3, dvec3};
+use tumble_scene::internal::Pose;
 use tumble_scene::{Hull, Shape};
 
 /// Scales that differ by less than this share are the same.
