@@ -95,8 +95,8 @@ fn unsorted_row(slot: u32) -> u32 {
 }
 
 // Finds the pairs that a moving collider owns in one tree: those with higher ranks, which are the fixed and the larger
-// colliders, so that no run of slots is long. Returns the slot after the last; if `fill`, it also lists them.
-fn walk(tree: u32, owner: u32, first_slot: u32, fill: bool) -> u32 {
+// colliders, so that no run of slots is long. The rest is as for `pairing::list`.
+fn walk(tree: u32, owner: u32, first_slot: u32, first_row: u32, room: u32) -> u32 {
     var slot = first_slot;
     if leaf_count(tree) == 0u {
         return slot;
@@ -113,7 +113,7 @@ fn walk(tree: u32, owner: u32, first_slot: u32, fill: bool) -> u32 {
             let leaf = arena::load_bits(at + 1u).zw;
             let owned = select(owner < leaf.x, own.rank < leaf.y, own.rank != leaf.y);
             if owned && pairs::may_collide(own, tables::collider(leaf.x)) {
-                slot = pairing::list(owner, leaf.x, slot, unsorted_row(0u), select(0u, params.contact_capacity, fill));
+                slot = pairing::list(owner, leaf.x, slot, first_row, room);
             }
         }
         // Go down to the first child; or on to the next sibling, first going up past every last child.

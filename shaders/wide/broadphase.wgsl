@@ -68,10 +68,20 @@ fn find_pairs(@builtin(global_invocation_id) id: vec3u) {
     if id.x < params.collider_count {
         owner = tree::sorted_collider(tree::MOVING, id.x);
     }
+    // Counting notes the keys in a share of the stash, which is not yet in use. Only a collider with more walks again.
+    let share = params.contact_capacity * plan::STASH_ROWS / max(params.moving_colliders, 1u);
+    let notes = pairs::stash_row(0u) + id.x * share;
     var slot = select(0u, arena::load_word(pairs::start_word(owner)), fill);
     if id.x < params.moving_colliders && (!fill || total <= params.contact_capacity) {
-        for (var which = tree::MOVING; which <= tree::FIXED; which++) {
-            slot = tree::walk(which, owner, slot, fill);
+        let count = arena::load_word(pairs::start_word(select(params.collider_count, owner + 1u, fill))) - slot;
+        if fill && count <= share {
+            for (var index = 0u; index < count; index++) {
+                arena::store_scratch(tree::unsorted_row(slot + index), arena::load_scratch(notes + index));
+            }
+        } else {
+            for (var which = tree::MOVING; which <= tree::FIXED; which++) {
+                slot = tree::walk(which, owner, slot, select(notes, tree::unsorted_row(0u), fill), select(share, params.contact_capacity, fill));
+            }
         }
     }
     if !fill {
