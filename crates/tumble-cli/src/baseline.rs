@@ -4,6 +4,7 @@ use crate::output::write_whole;
 use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
+use tumble::internal::{decode, read_file};
 
 const VERSION: u64 = 1;
 /// Two runs are of the same benchmark if they agree in these.
@@ -29,7 +30,7 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
 
 fn read(path: &Path) -> anyhow::Result<Vec<Value>> {
     let read = || {
-        let mut file: Value = serde_json::from_slice(&std::fs::read(path)?)?;
+        let mut file: Value = serde_json::from_str(&decode(&read_file(path)?))?;
         ensure!(file["version"] == VERSION, "its version is {}; it must be {VERSION}", file["version"]);
         let Value::Array(runs) = file["runs"].take() else { bail!("it has no list of runs") };
         if let Some(index) = runs.iter().position(|run| !run["ms_per_step"].as_f64().is_some_and(|time| time > 0.0)) {

@@ -221,6 +221,8 @@ fn bench_saves_baselines_and_fails_on_a_regression() {
     assert!(slower.errors.contains("slower than its baseline") && slower.errors.contains("the baseline's adapter"));
     assert_eq!(read(), before);
     assert_eq!(folder.run("bench stacks --size 2 --baseline times.json --threshold 9e8").code, 0);
+    // As Windows editors save it.
+    std::fs::write(&path, format!("\u{feff}{before}")).unwrap();
     assert!(folder.run("bench stacks --size 3 --baseline times.json").out.contains("-100.0% against the baseline"));
 
     for (arguments, code, message) in [
