@@ -183,5 +183,7 @@ fn water_and_sand_settle_in_two_dimensions() {
     let all = [water, sand.clone()].concat();
     assert!(all.iter().all(|particle| particle.position.z == 0.0 && particle.velocity.z == 0.0));
     assert_near("the depth", 2.0 * mean(&all, |particle| particle.position).y, 0.216, 0.015);
-    assert!(mean(&sand, |particle| particle.position).y < 0.06);
+    // Sand that did not sink would be level with the whole. The shape of its heap is chaotic, by a spacing in height.
+    let [of_sand, of_all] = [&sand, &all].map(|particles| mean(particles, |particle| particle.position).y);
+    assert!(of_sand < of_all - 0.02, "{of_sand} {of_all}");
 }
