@@ -4,7 +4,7 @@ use crate::Error;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-const SMALLEST: u64 = 4096;
+pub const SMALLEST: u64 = 4096;
 /// How many small buffers are in flight depends on timing, so enough are made at once.
 const SMALL_STOCK: usize = 16;
 const MOST_BUFFERS: usize = 64;

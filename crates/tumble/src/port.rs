@@ -3,7 +3,7 @@
 use crate::chunk::{Chunk, MAX_WORKGROUPS};
 use crate::job::{Header, Job};
 use crate::pipelines::bind;
-use crate::pool::{Pool, rounded};
+use crate::pool::{Pool, SMALLEST, rounded};
 use crate::{Error, Gpu};
 use tumble_shaders::WORKGROUP;
 use wgpu::BufferUsages;
@@ -30,6 +30,11 @@ impl Port {
     pub fn bytes(&self) -> u64 {
         let single = self.bound.iter().flat_map(|bound| [&bound.header, &bound.io]).chain(&self.download);
         single.map(wgpu::Buffer::size).sum::<u64>() + self.uploads.bytes() + self.holds.bytes()
+    }
+
+    /// Whether the upload of so many words takes one of the small buffers, of which there are always enough.
+    pub fn has_stock_for(words: usize) -> bool {
+        HEADER_BYTES + 4 * words as u64 <= SMALLEST
     }
 
     fn bound(&mut self, gpu: &Gpu, bytes: u64) -> Result<Bound, Error> {

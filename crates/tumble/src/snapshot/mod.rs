@@ -8,6 +8,7 @@ use crate::describe::Blueprint;
 use crate::group::{Course, Group};
 use crate::job::{Input, Source, Task};
 use crate::mapping::Wait;
+use crate::port::Port;
 use crate::registry::Section;
 use crate::roster::Roster;
 use crate::selection::Selection;
@@ -152,6 +153,10 @@ impl Part {
                 envs,
                 Input { source: Source::Host(words), row_words, first_row: first_row.unwrap_or(0) },
             )?;
+            if !Port::has_stock_for(words.len()) {
+                // Otherwise timing would decide whether a later section can use the same upload buffer.
+                group.settle()?;
+            }
         }
         for &slot in &self.resting {
             Arc::make_mut(&mut group.roster).rest_again(slot, group.course.steps);
