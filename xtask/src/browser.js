@@ -4,9 +4,30 @@ import init, { Demo, check } from "./tumble_web.js";
 
 const report = (outcome, text) => console.log(`tumble: ${outcome} ${text.replaceAll("\n", " ")}`);
 
-// Modules are only validated, as Chromium's software driver takes minutes over some of their pipelines.
-async function problems(device, code) {
-  const { messages } = await device.createShaderModule({ code }).getCompilationInfo();
+async function newDevice() {
+  const adapter = await navigator.gpu?.requestAdapter();
+  if (!adapter) throw new Error("Chromium offers no WebGPU adapter");
+  return adapter.requestDevice();
+}
+
+const [PATIENCE_MS, TRIES] = [20_000, 3];
+let device;
+
+// Modules are only validated, as Chromium's software driver takes minutes over some of their pipelines. Now and then
+// it never answers about a module that it otherwise judges in a moment, so silence is met by asking a new device.
+async function compilation(name, code) {
+  const ask = async () => (device ??= await newDevice()).createShaderModule({ code }).getCompilationInfo();
+  for (let tries = 0; tries < TRIES; tries++) {
+    const info = await Promise.race([ask(), new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
+    if (info) return info;
+    report("note", `Chromium gave no answer about ${name}`);
+    device = undefined;
+  }
+  throw new Error(`Chromium gave no answer about ${name} in ${TRIES} tries`);
+}
+
+async function problems(name, code) {
+  const { messages } = await compilation(name, code);
   const errors = messages.filter(({ type }) => type === "error");
   return errors.map(({ lineNum, message }) => `${message} in: ${code.split("\n")[lineNum - 1]}`);
 }
@@ -35,14 +56,12 @@ try {
   const water = await waterInDemo();
   report(water > 0.05 && water < 0.5 ? "passed" : "failed", `demo: ${water.toFixed(2)} of its picture is water`);
 
-  const adapter = await navigator.gpu?.requestAdapter();
-  if (!adapter) throw new Error("Chromium offers no WebGPU adapter");
-  const device = await adapter.requestDevice();
-  if ((await problems(device, BARRIER_IN_A_BRANCH)).length === 0) throw new Error("a bad shader was accepted");
+  const refusals = await problems("a bad shader", BARRIER_IN_A_BRANCH);
+  if (refusals.length === 0) throw new Error("a bad shader was accepted");
   const names = new Map(Object.entries(shaders).map(([name, code]) => [code, name]));
   let accepted = 0;
   for (const [code, name] of names) {
-    const found = await problems(device, code);
+    const found = await problems(name, code);
     if (found.length > 0) report("failed", `${name}: ${found.join("; ")}`);
     else accepted++;
   }

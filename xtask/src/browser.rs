@@ -82,6 +82,7 @@ fn follow(lines: &mpsc::Receiver<String>) -> Result<()> {
         let line = lines.recv_timeout(PATIENCE).with_context(|| format!("Chromium did not finish. Its log:\n{log}"))?;
         match line.split_once(MARK).and_then(|(_, message)| message.split("\", source: ").next()?.split_once(' ')) {
             Some(("done", _)) => break,
+            Some(("note", text)) => println!("{text}"),
             Some((verdict @ ("passed" | "failed"), text)) => {
                 println!("{verdict} {text}");
                 *if verdict == "passed" { &mut passed } else { &mut failed } += 1;
