@@ -98,8 +98,10 @@ pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError>
     compiler.set_feature("convex", variant.features.has_general_shapes());
     compiler.set_feature("parts", variant.features.has_parts());
     compiler.set_feature("media", variant.features.has_media() && !module.runs_jobs());
-    let composed = compiler.use_sourcemap(false).compile(&root);
-    composed.map(|result| result.to_string()).map_err(|error| ComposeError(error.to_string()))
+    let mut composed = compiler.use_sourcemap(false).compile(&root).map_err(|error| ComposeError(error.to_string()))?;
+    // The composer's order of imports differs from call to call, and a driver may key its cache on the text.
+    composed.syntax.global_declarations.sort_by_cached_key(ToString::to_string);
+    Ok(composed.to_string())
 }
 
 fn plan_constants(variant: Variant, module: Module) -> String {

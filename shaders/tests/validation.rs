@@ -109,3 +109,11 @@ fn every_module_is_valid_wgsl_and_becomes_msl_hlsl_and_spirv() {
     }
     assert!(entry_points > 100, "only {entry_points} entry points were checked");
 }
+
+#[test]
+fn a_module_is_the_same_text_every_time() {
+    let variant = Variant::samples().next().unwrap();
+    for module in Module::all_for(variant) {
+        assert!(compose(module, variant).unwrap() == compose(module, variant).unwrap(), "{}", module.name());
+    }
+}
