@@ -34,7 +34,11 @@ impl Port {
 
     /// Whether the upload of so many words takes one of the small buffers, of which there are always enough.
     pub fn has_stock_for(words: usize) -> bool {
-        HEADER_BYTES + 4 * words as u64 <= SMALLEST
+        Self::upload_bytes(words) <= SMALLEST
+    }
+
+    fn upload_bytes(words: usize) -> u64 {
+        HEADER_BYTES + 4 * words as u64
     }
 
     fn bound(&mut self, gpu: &Gpu, bytes: u64) -> Result<Bound, Error> {
@@ -57,7 +61,7 @@ impl Port {
 
     /// A buffer that holds the job's header and words. It is mapped again once the encoder's commands have run.
     fn upload(&mut self, gpu: &Gpu, encoder: &wgpu::CommandEncoder, job: &Job) -> Result<wgpu::Buffer, Error> {
-        let bytes = HEADER_BYTES + 4 * job.words.len() as u64;
+        let bytes = Self::upload_bytes(job.words.len());
         let lease = self.uploads.take(bytes, |size| gpu.mapped_buffer("an upload", size))?;
         let buffer = lease.buffer.clone();
         let mut view = buffer
