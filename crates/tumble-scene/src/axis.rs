@@ -1,3 +1,5 @@
+use crate::Softness;
+
 /// Drives one axis with `effort + stiffness * (target_position - position) + damping * (target_velocity - velocity)`,
 /// up to `max_effort` either way. It is implicit, so any gain is stable. An effort is a force or a torque.
 ///
@@ -87,6 +89,10 @@ pub struct JointAxis {
     pub start_velocity: f32,
     /// What MuJoCo's `qpos` reads at position 0: a joint's `ref`. It only labels positions, and moves nothing.
     pub reference: f32,
+    /// In MuJoCo's model, how the limits give way, equal ones too. A ball joint's limit takes that of its axis 0.
+    pub limit_softness: Softness,
+    /// In MuJoCo's model, how dry friction creeps.
+    pub friction_softness: Softness,
 }
 
 impl Default for JointAxis {
@@ -102,6 +108,8 @@ impl Default for JointAxis {
             start_position: 0.0,
             start_velocity: 0.0,
             reference: 0.0,
+            limit_softness: Softness::default(),
+            friction_softness: Softness::default(),
         }
     }
 }
@@ -137,6 +145,10 @@ impl JointAxis {
         start_velocity: f32,
         /// Sets the reference.
         reference: f32,
+        /// Sets the softness of the limits.
+        limit_softness: Softness,
+        /// Sets the softness of dry friction.
+        friction_softness: Softness,
     }
 
     /// Whether either limit is finite.

@@ -1,4 +1,4 @@
-use crate::Shape;
+use crate::{Shape, Softness};
 use glam::{Quat, Vec3};
 
 /// How two colliders' coefficients become the contact's. Of two different rules, the later one here wins.
@@ -99,6 +99,18 @@ pub struct Collider {
     pub priority: i8,
     /// A contact has no friction if both colliders are lubricated, or if the one with the higher priority is.
     pub lubricated: bool,
+    /// In MuJoCo's model, how its contacts give way.
+    pub softness: Softness,
+    /// In MuJoCo's model, the weight of its softness against that of another collider of the same priority.
+    pub solmix: f32,
+    /// In MuJoCo's model, which frictions act: none at 1, sliding at 3, also spinning at 4, and also rolling at 6.
+    pub condim: u8,
+    /// In MuJoCo's model, a contact pushes once the gap is below the sum of the two margins. It may be negative.
+    pub margin: f32,
+    /// In MuJoCo's model, the most torque about the normal for a unit load, which is a length.
+    pub spinning_friction: f32,
+    /// The same about each tangent.
+    pub rolling_friction: f32,
     /// Whether it collides at all. One that does not still weighs, and meets the water and the air.
     pub collision: bool,
     /// Whether the water and the air lift it by the volume that it displaces. A sensor meets neither.
@@ -141,6 +153,12 @@ impl Collider {
             rolling_resistance: 0.0,
             priority: 0,
             lubricated: false,
+            softness: Softness::default(),
+            solmix: 1.0,
+            condim: 3,
+            margin: 0.0,
+            spinning_friction: 0.005,
+            rolling_friction: 0.0001,
             collision: true,
             buoyancy: true,
             drag: 1.0,
@@ -224,6 +242,18 @@ impl Collider {
         priority: i8,
         /// Sets whether it is lubricated.
         lubricated: bool,
+        /// Sets the softness.
+        softness: Softness,
+        /// Sets the weight of its softness.
+        solmix: f32,
+        /// Sets the dimension of its contacts.
+        condim: u8,
+        /// Sets the margin.
+        margin: f32,
+        /// Sets the spinning friction.
+        spinning_friction: f32,
+        /// Sets the rolling friction.
+        rolling_friction: f32,
         /// Sets whether it collides.
         collision: bool,
         /// Sets whether it is buoyant.

@@ -1,6 +1,6 @@
 //! Exceptions to the collision groups: bodies that never collide, and colliders that always do.
 
-use crate::{BodyHandle, ColliderHandle};
+use crate::{BodyHandle, ColliderHandle, Softness};
 
 /// Bodies of which no two collide. A scene may have any number of these, and a body may be in several.
 ///
@@ -57,12 +57,38 @@ pub struct ContactPair {
     pub restitution: f32,
     /// Like [a collider's](crate::Collider#structfield.rolling_resistance); 0 by default.
     pub rolling_resistance: f32,
+    /// In MuJoCo's model, how its contacts give way.
+    pub softness: Softness,
+    /// Like [a collider's](crate::Collider#structfield.condim); 3 by default.
+    pub condim: u8,
+    /// In MuJoCo's model, a contact pushes once the gap is below this. It replaces both colliders' margins.
+    pub margin: f32,
+    /// Like [a collider's](crate::Collider#structfield.spinning_friction); 0.005 by default.
+    pub spinning_friction: f32,
+    /// Like [a collider's](crate::Collider#structfield.rolling_friction); 0.0001 by default.
+    pub rolling_friction: f32,
+    /// In MuJoCo's model, the sliding friction along the second tangent. Unset, it is the same as along the first.
+    pub second_friction: Option<f32>,
+    /// The same for the rolling friction.
+    pub second_rolling_friction: Option<f32>,
 }
 
 impl ContactPair {
     /// A pair with the material that a new collider has.
     pub fn new(first: ColliderHandle, second: ColliderHandle) -> Self {
-        Self { colliders: [first, second], friction: 0.5, restitution: 0.0, rolling_resistance: 0.0 }
+        Self {
+            colliders: [first, second],
+            friction: 0.5,
+            restitution: 0.0,
+            rolling_resistance: 0.0,
+            softness: Softness::default(),
+            condim: 3,
+            margin: 0.0,
+            spinning_friction: 0.005,
+            rolling_friction: 0.0001,
+            second_friction: None,
+            second_rolling_friction: None,
+        }
     }
 
     setters! {
@@ -72,5 +98,19 @@ impl ContactPair {
         restitution: f32,
         /// Sets the rolling resistance.
         rolling_resistance: f32,
+        /// Sets the softness.
+        softness: Softness,
+        /// Sets the dimension of its contacts.
+        condim: u8,
+        /// Sets the margin.
+        margin: f32,
+        /// Sets the spinning friction.
+        spinning_friction: f32,
+        /// Sets the rolling friction.
+        rolling_friction: f32,
+        /// Sets the sliding friction along the second tangent.
+        second_friction: f32,
+        /// Sets the rolling friction about the second tangent.
+        second_rolling_friction: f32,
     }
 }

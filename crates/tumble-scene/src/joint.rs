@@ -1,5 +1,5 @@
 use crate::slots::Key;
-use crate::{BodyHandle, JointAxis, Motor, SceneError};
+use crate::{BodyHandle, JointAxis, Motor, SceneError, Softness};
 use glam::{Mat3, Quat, Vec3};
 
 /// Names a joint in the scene that issued it, in that scene's clones and in their simulations.
@@ -191,6 +191,10 @@ pub struct Joint {
     pub break_force: Option<f32>,
     /// The same for its torque about the child's anchor.
     pub break_torque: Option<f32>,
+    /// In MuJoCo's model, how a free-form joint gives way in the directions that it holds.
+    pub softness: Softness,
+    /// In MuJoCo's model, the length by which a free-form weld's error in angle is weighed against that in position.
+    pub torque_scale: f32,
 }
 
 /// Defines builder methods that each set a field of every axis.
@@ -234,6 +238,8 @@ impl Joint {
             enabled: true,
             break_force: None,
             break_torque: None,
+            softness: Softness::default(),
+            torque_scale: 1.0,
         }
     }
 
@@ -312,7 +318,7 @@ impl Joint {
 
     axis_setters!(
         friction: f32, damping: f32, stiffness: f32, rest_position: f32, armature: f32, motor: Motor,
-        start_position: f32, start_velocity: f32, reference: f32
+        start_position: f32, start_velocity: f32, reference: f32, limit_softness: Softness, friction_softness: Softness
     );
 
     setters! {
@@ -338,6 +344,10 @@ impl Joint {
         break_force: f32,
         /// Sets the torque that breaks it.
         break_torque: f32,
+        /// Sets the softness of what it holds.
+        softness: Softness,
+        /// Sets a weld's torque scale.
+        torque_scale: f32,
     }
 
     /// The rotation from the joint's axes to the child's. The directions must be valid.

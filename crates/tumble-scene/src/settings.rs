@@ -1,4 +1,4 @@
-use crate::{Air, CombineRule, Merge, SelectiveWake, Sleep, Water};
+use crate::{Air, CombineRule, ContactModel, FrictionCone, Integrator, Merge, SelectiveWake, Sleep, Water};
 use glam::Vec3;
 
 /// Where friction acts in a contact of several points.
@@ -46,6 +46,14 @@ pub struct Settings {
     pub gravity: Option<Vec3>,
     /// How many of the scene's units make a metre: 100 for a scene in centimetres.
     pub length_unit: f32,
+    /// How contacts, limits and constraints are turned into forces.
+    pub contact_model: ContactModel,
+    /// The friction cone of MuJoCo's model.
+    pub cone: FrictionCone,
+    /// The integrator of MuJoCo's model.
+    pub integrator: Integrator,
+    /// In MuJoCo's model, how many times harder a contact is along its surface than along its normal.
+    pub impratio: f32,
     /// Where friction acts.
     pub friction_model: FrictionModel,
     /// The rule for colliders that have none of their own.
@@ -90,6 +98,10 @@ impl Default for Settings {
             substeps: 4,
             gravity: None,
             length_unit: 1.0,
+            contact_model: ContactModel::Rigid,
+            cone: FrictionCone::Pyramidal,
+            integrator: Integrator::Euler,
+            impratio: 1.0,
             friction_model: FrictionModel::Coulomb,
             friction_combine: CombineRule::Average,
             restitution_combine: CombineRule::Average,
@@ -132,6 +144,14 @@ impl Settings {
         gravity: Vec3,
         /// Sets the units in a metre.
         length_unit: f32,
+        /// Sets the contact model.
+        contact_model: ContactModel,
+        /// Sets the friction cone of MuJoCo's model.
+        cone: FrictionCone,
+        /// Sets the integrator of MuJoCo's model.
+        integrator: Integrator,
+        /// Sets the ratio of frictional to normal impedance.
+        impratio: f32,
         /// Sets the friction model.
         friction_model: FrictionModel,
         /// Sets the default rule for friction.

@@ -2,8 +2,10 @@
 
 use super::directory::{Directory, Index};
 use super::output::{Output, ToToml, changed_fields};
+use super::soft;
 use super::table::{Fault, Table};
 use super::write_joints::Names;
+use crate::soft::OWN_KEYS;
 use crate::validate::label;
 use crate::{ContactPair, Exclusion, Scene};
 use std::collections::{HashMap, HashSet};
@@ -37,7 +39,14 @@ pub fn read_pairs(scene: &mut Scene, tables: Vec<Table>) -> Result<(), Fault> {
             ("friction", &mut pair.friction),
             ("restitution", &mut pair.restitution),
             ("rolling_resistance", &mut pair.rolling_resistance),
+            ("margin", &mut pair.margin),
+            ("spinning_friction", &mut pair.spinning_friction),
+            ("rolling_friction", &mut pair.rolling_friction),
         ])?;
+        table.set("second_friction", &mut pair.second_friction, |field| field.number())?;
+        table.set("second_rolling_friction", &mut pair.second_rolling_friction, |field| field.number())?;
+        table.set("condim", &mut pair.condim, soft::condim)?;
+        soft::read(&mut table, OWN_KEYS, &mut pair.softness)?;
         table.finish()?;
         table.check(scene.check_contact_pair(&pair, &mut taken))?;
         scene.contact_pairs.push(pair);
@@ -67,7 +76,9 @@ pub fn write(out: &mut Output, scene: &Scene, names: &Names) {
         let [first, second] = pair.colliders.map(|collider| words.get(&collider).map_or("", String::as_str));
         out.entry("colliders", &format!("[{first}, {second}]"));
         changed_fields!(out, pair, ContactPair::new(pair.colliders[0], pair.colliders[1]), ContactPair {
-            friction, restitution, rolling_resistance
-        } except colliders);
+            friction, restitution, rolling_resistance, condim, margin, second_friction, spinning_friction,
+            rolling_friction, second_rolling_friction
+        } except colliders, softness);
+        soft::write(out, OWN_KEYS, pair.softness);
     }
 }

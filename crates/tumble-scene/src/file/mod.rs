@@ -11,6 +11,7 @@ mod read_particles;
 mod read_shapes;
 mod rest;
 mod sensors;
+mod soft;
 mod table;
 mod write;
 mod write_joints;

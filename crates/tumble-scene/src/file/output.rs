@@ -2,6 +2,7 @@
 
 use crate::planar::{angle_of, rotation_of};
 use crate::{ActuatorKind, BodyKind, CombineRule, Damping, FrictionModel, ParticleCoupling};
+use crate::{ContactModel, FrictionCone, Integrator};
 use glam::{Mat3, Quat, Vec3};
 use std::fmt::{Debug, Write};
 use toml_writer::ToTomlValue;
@@ -74,6 +75,7 @@ to_toml! {
     f32 => |value| format!("{value:?}");
     u32 => |value| value.to_string();
     usize => |value| value.to_string();
+    u8 => |value| value.to_string();
     i8 => |value| value.to_string();
     bool => |value| value.to_string();
     String => |value| toml_writer::TomlStringBuilder::new(value).as_basic().to_toml_value();
@@ -82,10 +84,14 @@ to_toml! {
     Mat3 => |value| format!("{:?}", value.transpose().to_cols_array_2d()), planar_inertia;
     [f32; 2] => |value| format!("{value:?}");
     [f32; 4] => |value| format!("{value:?}");
+    [f32; 5] => |value| format!("{value:?}");
     ActuatorKind => |value| format!("{:?}", value.name());
     BodyKind => |value| format!("{:?}", value.name());
     CombineRule => |value| format!("{:?}", value.name());
+    ContactModel => |value| format!("{:?}", value.name());
+    FrictionCone => |value| format!("{:?}", value.name());
     FrictionModel => |value| format!("{:?}", value.name());
+    Integrator => |value| format!("{:?}", value.name());
     ParticleCoupling => |value| format!("{:?}", value.name());
     Damping => |value| match value {
         Damping::Rate(rate) => rate.to_toml(),

@@ -3,11 +3,12 @@
 use super::directory::Directory;
 use super::read_shapes::Shapes;
 use super::table::{Fault, Field, Table};
-use super::{VERSION, exceptions, media, read_joints, read_particles, rest, sensors};
+use super::{VERSION, exceptions, media, read_joints, read_particles, rest, sensors, soft};
+use crate::soft::OWN_KEYS;
 use crate::validate::{self, Planar, label};
 use crate::{ActuatorKind, Merge, ParticleCoupling, Scene, Sensor, Settings, Sleep, Subject, Visual, mass};
 use crate::{Body, BodyHandle, BodyKind, BodyState, Collider, CombineRule, Damping, FrictionModel, Keyframe};
-use crate::{ParticleKind, ParticleSet};
+use crate::{ContactModel, FrictionCone, Integrator, ParticleKind, ParticleSet};
 use glam::{Mat3, Vec3};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -259,6 +260,11 @@ fn settings(field: Field) -> Result<Settings, Fault> {
     table.planar = Planar(settings.planar);
     table.set("substeps", &mut settings.substeps, |field| field.integer::<u32>("from 1 to 1024"))?;
     table.set("gravity", &mut settings.gravity, |field| field.vector())?;
+    table.set("contact_model", &mut settings.contact_model, |field| {
+        field.choice(&ContactModel::ALL, ContactModel::name)
+    })?;
+    table.set("cone", &mut settings.cone, |field| field.choice(&FrictionCone::ALL, FrictionCone::name))?;
+    table.set("integrator", &mut settings.integrator, |field| field.choice(&Integrator::ALL, Integrator::name))?;
     table.set("friction_model", &mut settings.friction_model, |field| {
         field.choice(&[FrictionModel::Coulomb, FrictionModel::Simplified], FrictionModel::name)
     })?;
@@ -274,6 +280,7 @@ fn settings(field: Field) -> Result<Settings, Fault> {
     table.set_numbers([
         ("time_step", &mut settings.time_step),
         ("length_unit", &mut settings.length_unit),
+        ("impratio", &mut settings.impratio),
         ("contact_damping_ratio", &mut settings.contact_damping_ratio),
         ("max_push_speed", &mut settings.max_push_speed),
         ("contact_slop", &mut settings.contact_slop),
@@ -387,7 +394,13 @@ fn material(table: &mut Table, collider: &mut Collider) -> Result<(), Fault> {
         ("drag", &mut collider.drag),
         ("lift", &mut collider.lift),
         ("skin_drag", &mut collider.skin_drag),
+        ("solmix", &mut collider.solmix),
+        ("margin", &mut collider.margin),
+        ("spinning_friction", &mut collider.spinning_friction),
+        ("rolling_friction", &mut collider.rolling_friction),
     ])?;
+    table.set("condim", &mut collider.condim, soft::condim)?;
+    soft::read(table, OWN_KEYS, &mut collider.softness)?;
     table.set("groups", &mut collider.collision_groups.memberships, groups)?;
     table.set("collides_with", &mut collider.collision_groups.filter, groups)?;
     table.set("solver_groups", &mut collider.solver_groups.memberships, groups)?;

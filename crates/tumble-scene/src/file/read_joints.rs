@@ -1,8 +1,10 @@
 //! From TOML to joints, actuators and IMUs.
 
 use super::directory::Directory;
+use super::soft;
 use super::table::{Fault, Field, Table};
 use super::write_joints::FREE_NAMES;
+use crate::soft::{FRICTION_KEYS, LIMIT_KEYS, OWN_KEYS};
 use crate::validate::{self, Culprit, label};
 use crate::{Actuator, ActuatorKind, Imu, Joint, JointAxis, JointKind, Motor, Scene};
 use glam::Vec3;
@@ -98,6 +100,8 @@ fn joint(table: &mut Table, index: usize, directory: &Directory) -> Result<Joint
     table.set("cone", &mut joint.cone, |field| field.number())?;
     table.set("break_force", &mut joint.break_force, |field| field.number())?;
     table.set("break_torque", &mut joint.break_torque, |field| field.number())?;
+    table.set("torque_scale", &mut joint.torque_scale, |field| field.number())?;
+    soft::read(table, OWN_KEYS, &mut joint.softness)?;
     if joint.kind.is_distance()
         && let Some(length) = table.get("length", |field| field.number())?
     {
@@ -136,6 +140,8 @@ fn axis(table: &mut Table, mut axis: JointAxis) -> Result<JointAxis, Fault> {
         ("start_velocity", &mut axis.start_velocity),
         ("reference", &mut axis.reference),
     ])?;
+    soft::read(table, LIMIT_KEYS, &mut axis.limit_softness)?;
+    soft::read(table, FRICTION_KEYS, &mut axis.friction_softness)?;
     Ok(axis)
 }
 

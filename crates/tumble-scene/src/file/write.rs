@@ -2,7 +2,8 @@
 
 use super::output::{Output, changed_fields};
 use super::write_shapes::Shapes;
-use super::{VERSION, rest};
+use super::{VERSION, rest, soft};
+use crate::soft::OWN_KEYS;
 use crate::{Body, Collider, CollisionGroups, Merge, Scene, Settings, Sleep, Visual};
 
 pub fn scene(scene: &Scene) -> String {
@@ -43,7 +44,7 @@ fn settings(out: &mut Output, settings: &Settings) {
     changed_fields!(out, settings, Settings::default(), Settings {
         planar, time_step, substeps, gravity, length_unit, friction_model, friction_combine, restitution_combine,
         contact_frequency, contact_damping_ratio, max_push_speed, contact_slop, contact_margin, contact_recycling,
-        restitution_threshold, particle_density, selective_wake, water, air
+        restitution_threshold, particle_density, selective_wake, water, air, contact_model, cone, integrator, impratio
     } except sleep, merge);
     let sleep = Some(settings.sleep).filter(|sleep| *sleep != Sleep::off());
     let merge = Some(settings.merge).filter(|merge| *merge != Merge::off());
@@ -64,8 +65,9 @@ fn pose_and_material(out: &mut Output, collider: &Collider) {
     changed_fields!(out, collider, Collider::plane(), Collider {
         name, position, rotation, density, friction, restitution, friction_combine, restitution_combine,
         rolling_resistance, sensor, surface_velocity, rest_offset, contact_offset, collision, buoyancy, drag, lift,
-        skin_drag, priority, lubricated, color
-    } except shape, collision_groups, solver_groups);
+        skin_drag, priority, lubricated, color, condim, margin, spinning_friction, rolling_friction, solmix
+    } except shape, collision_groups, solver_groups, softness);
+    soft::write(out, OWN_KEYS, collider.softness);
     groups(out, ["groups", "collides_with"], collider.collision_groups);
     groups(out, ["solver_groups", "pushes"], collider.solver_groups);
 }

@@ -1,6 +1,8 @@
 //! From joints, actuators, IMUs and keyframes to TOML: all that refers to other items.
 
 use super::output::{Output, ToToml, changed_fields};
+use super::soft;
+use crate::soft::{FRICTION_KEYS, LIMIT_KEYS, OWN_KEYS};
 use crate::{Actuator, AxisHandle, BodyHandle, Imu, Joint, JointAxis, JointHandle, JointKind, Motor, Scene};
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -128,29 +130,19 @@ fn joint(out: &mut Output, joint: &Joint, names: &Names) {
     }
     changed_fields!(out, joint, super::default_joint(joint.kind.clone(), out.planar), Joint {
         name, parent_anchor, child_anchor, direction, second_direction, rest_rotation, cone, articulated, contacts,
-        enabled, break_force, break_torque
-    } except kind, parent, child, axes);
+        enabled, break_force, break_torque, torque_scale
+    } except kind, parent, child, axes, softness);
+    soft::write(out, OWN_KEYS, joint.softness);
     let alike = joint.axes.iter().all(|axis| *axis == joint.axes[0]);
     for axis in joint.axes.iter().take(if alike { 1 } else { usize::MAX }) {
         if !alike {
             out.table("joint.axis");
         }
-        changed_fields!(
-            out,
-            axis,
-            JointAxis::default(),
-            JointAxis {
-                limits,
-                friction,
-                damping,
-                stiffness,
-                rest_position,
-                armature,
-                motor,
-                start_position,
-                start_velocity,
-                reference
-            }
-        );
+        changed_fields!(out, axis, JointAxis::default(), JointAxis {
+            limits, friction, damping, stiffness, rest_position, armature, motor, start_position, start_velocity,
+            reference
+        } except limit_softness, friction_softness);
+        soft::write(out, LIMIT_KEYS, axis.limit_softness);
+        soft::write(out, FRICTION_KEYS, axis.friction_softness);
     }
 }

@@ -1,6 +1,7 @@
 //! The range of every value in a scene's joints and actuators, and how they may refer to each other.
 
-use super::{Check, Planar, Problem, Range, direction, label, new_name, quaternion, require};
+use super::{Check, Planar, Problem, Range, direction, label, new_name, quaternion, require, soft};
+use crate::soft::{FRICTION_KEYS, LIMIT_KEYS, OWN_KEYS};
 use crate::tree::Link;
 use crate::{Actuator, ActuatorKind, AxisHandle, Body, BodyHandle, BodyKind, Joint, JointAxis, JointHandle, JointKind};
 use crate::{Scene, SceneError};
@@ -46,6 +47,7 @@ fn axis(axis: &JointAxis, articulated: bool) -> Check {
     Range::Any.number("motor.target_velocity", motor.target_velocity)?;
     require(motor.effort.abs() <= 1e18, "motor.effort", motor.effort, "it must be finite, and at most 1e18 in size")?;
     Range::Any.number("reference", axis.reference)?;
+    soft::softness(LIMIT_KEYS, axis.limit_softness).and(soft::softness(FRICTION_KEYS, axis.friction_softness))?;
     for (field, value) in [("start_position", axis.start_position), ("start_velocity", axis.start_velocity)] {
         Range::Any.number(field, value)?;
         require(articulated || value == 0.0, field, value, "a joint that is not articulated starts as its bodies do")?;
@@ -136,6 +138,8 @@ fn bounds(joint: &Joint) -> Check {
         Range::Effort.number(field, strength.unwrap_or_default())?;
         unused(strength.is_some() && joint.articulated, field, "an articulated joint cannot break")?;
     }
+    soft::softness(OWN_KEYS, joint.softness)?;
+    Range::NotNegative.number("torque_scale", joint.torque_scale)?;
     unused(joint.break_torque.is_some() && joint.child.is_none(), "break_torque", "a coupling has only a force")?;
     unused(joint.contacts && joint.articulated && count == 0, "contacts", "links that are welded cannot collide")?;
     require(joint.enabled || !joint.articulated, "enabled", false, "an articulated joint is always on")

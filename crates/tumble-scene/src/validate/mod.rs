@@ -8,6 +8,7 @@ mod plane;
 mod rest;
 mod sensors;
 mod shapes;
+mod soft;
 
 pub(crate) use joints::{Culprit, axis_state, command, posable};
 pub(crate) use particles::{particle_set, particle_system};
@@ -100,6 +101,7 @@ pub(crate) fn settings(settings: &Settings) -> Check {
     if let Some(frequency) = settings.contact_frequency {
         Range::Positive.number("contact_frequency", frequency)?;
     }
+    Range::Positive.number("impratio", settings.impratio)?;
     Range::NotNegative.number("contact_damping_ratio", settings.contact_damping_ratio)?;
     Range::NotNegative.number("max_push_speed", settings.max_push_speed)?;
     Range::Positive.number("contact_slop", settings.contact_slop)?;
@@ -198,6 +200,7 @@ pub(crate) fn collider(collider: &Collider, parent: Option<BodyKind>, planar: Pl
     for (field, coefficient) in [("drag", collider.drag), ("lift", collider.lift), ("skin_drag", collider.skin_drag)] {
         Range::NotNegative.number(field, coefficient)?;
     }
+    soft::collider(collider)?;
     Range::NotNegative.number("friction", collider.friction)?;
     Range::Fraction.number("restitution", collider.restitution)?;
     Range::NotNegative.number("rolling_resistance", collider.rolling_resistance)
