@@ -27,7 +27,7 @@ use glam::Vec3;
 use report::{Place, Report};
 use source::Source;
 use std::path::{Path, PathBuf};
-use tumble_scene::{Scene, SceneError};
+use tumble_scene::{ContactModel, Scene, SceneError};
 
 const UNKNOWN_FORMAT: &str = "its name must end in .toml, .xml, .mjcf, .urdf, .usd, .usda, .usdc or .usdz";
 
@@ -72,6 +72,7 @@ pub struct Importer {
     strict: bool,
     visuals: bool,
     gravity: Option<Vec3>,
+    contact_model: Option<ContactModel>,
     urdf: urdf::Choices,
 }
 
@@ -100,6 +101,13 @@ impl Importer {
         self
     }
 
+    /// Chooses the contact model, for every format; it replaces that of a scene file. An MJCF file is read differently
+    /// for each model, so choose it here rather than in the scene's settings afterwards.
+    pub fn contact_model(mut self, model: ContactModel) -> Self {
+        self.contact_model = Some(model);
+        self
+    }
+
     /// Reads a file. Its extension tells the format, and for `.xml` its root element does.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Imported, Error> {
         let (path, mut report) = (path.as_ref(), Report::default());
@@ -113,7 +121,9 @@ impl Importer {
                 cause => cause.into(),
             })?),
         };
-        imported.scene.settings.gravity = self.gravity.or(imported.scene.settings.gravity);
+        let settings = &mut imported.scene.settings;
+        settings.gravity = self.gravity.or(settings.gravity);
+        settings.contact_model = self.contact_model.unwrap_or(settings.contact_model);
         imported.scene.validate().map_err(|cause| whole.error(cause))?;
         Ok(Imported { warnings: report.finish(self.strict)?, ..imported })
     }

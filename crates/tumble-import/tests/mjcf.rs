@@ -5,23 +5,29 @@ mod mjcf {
     mod contacts;
     mod faults;
     mod joints;
+    mod softness;
 }
 
 use tempfile::TempDir;
-use tumble_import::{Error, Imported};
+use tumble_import::{Error, Imported, Importer};
+use tumble_scene::ContactModel;
 
 /// A body that can have joints.
 const WEIGHT: &str = r#"<geom size=".1"/>"#;
 
-/// Writes files, and loads the first.
+/// Writes files, and loads the first for the rigid model.
 fn load_files(files: &[(&str, &[u8])]) -> Result<Imported, Error> {
+    load_files_with(Importer::new().contact_model(ContactModel::Rigid), files)
+}
+
+fn load_files_with(importer: Importer, files: &[(&str, &[u8])]) -> Result<Imported, Error> {
     let folder = TempDir::new().unwrap();
     for (name, bytes) in files {
         let path = folder.path().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, bytes).unwrap();
     }
-    tumble_import::load(folder.path().join(files[0].0))
+    importer.load(folder.path().join(files[0].0))
 }
 
 fn try_load(contents: &str) -> Result<Imported, Error> {

@@ -75,7 +75,8 @@ impl Reader<'_> {
             axis.rest_position = (rest - reference) as f32;
         }
         let efforts = self.effort_range(item)?;
-        let shaft = (is_used || axis != JointAxis::new()).then(|| {
+        let (acts, axis) = (axis != JointAxis::new(), self.softened(item, axis)?);
+        let shaft = (is_used || acts).then(|| {
             let axis = self.add_named(item, Joint::coupling(terms.clone()).axis(0, axis)).axis(0);
             Shaft { axis, reference, slack, range, efforts }
         });
@@ -132,9 +133,12 @@ impl Reader<'_> {
         let Some(handle) = self.bodies[child].handle.filter(|_| parent != child) else {
             return Err(item.error("both of its ends are on one body"));
         };
-        let is_weld = item.tag() == "weld" && item.amount("torquescale", 1.0)? > 0.0;
+        let torque_scale = if item.tag() == "weld" { item.amount("torquescale", 1.0)? } else { 0.0 };
+        let is_weld = torque_scale > 0.0;
         let parent = self.bodies[parent].handle;
         let joint = if is_weld { Joint::fixed(parent, handle) } else { Joint::spherical(parent, handle) };
+        let joint = if is_weld && self.is_soft() { joint.torque_scale(torque_scale as f32) } else { joint };
+        let joint = joint.softness(self.softness(item, "")?);
         let joint = joint.parent_anchor(on_parent.position.as_vec3()).child_anchor(on_child.position.as_vec3());
         Ok(Some(joint.rest_rotation((on_parent * on_child.inverse()).rotation.as_quat()).contacts(true)))
     }
@@ -160,6 +164,6 @@ impl Reader<'_> {
                 return Ok(None);
             }
         }
-        Ok(Some(Joint::coupling(terms).limits(offset as f32, offset as f32)))
+        Ok(Some(Joint::coupling(terms).limits(offset as f32, offset as f32).limit_softness(self.softness(item, "")?)))
     }
 }

@@ -55,13 +55,17 @@ impl<'a> Reader<'a> {
     fn add_pairs(&mut self, pairs: &[Pair], handles: &[Option<ColliderHandle>]) -> Result<(), Error> {
         let mut taken = HashSet::new();
         for &(item, [a, b]) in pairs {
-            let (surface, geoms) = (Surface::read(item)?, [&self.geoms[a], &self.geoms[b]]);
+            let (surface, geoms) = (Surface::read(self, item)?, [&self.geoms[a], &self.geoms[b]]);
             let [Some(first), Some(second)] = [handles[a], handles[b]] else { continue };
             if self.bodies[geoms[0].body].weld == self.bodies[geoms[1].body].weld {
                 continue;
             }
             if !taken.insert([a.min(b), a.max(b)]) {
                 item.warn("its geoms have another pair, so it is left out");
+                continue;
+            }
+            if self.is_soft() {
+                self.scene.contact_pairs.push(surface.soft_pair(item, ContactPair::new(first, second))?);
                 continue;
             }
             if surface.margin != geoms[0].surface.margin + geoms[1].surface.margin {

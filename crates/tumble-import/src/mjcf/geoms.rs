@@ -3,11 +3,12 @@
 use super::Reader;
 use super::item::Item;
 use super::pose::read_span;
+use super::softness;
 use crate::report::Error;
 use glam::{DQuat, DVec3, Vec3};
 use std::f64::consts::FRAC_PI_2;
 use tumble_scene::internal::{Pose, Solid, principal_axes};
-use tumble_scene::{Collider, Shape, Visual};
+use tumble_scene::{Collider, ContactPair, Shape, Visual};
 
 const KINDS: [&str; 9] = ["plane", "hfield", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh", "sdf"];
 
@@ -30,28 +31,61 @@ pub struct Surface {
     pub sliding: f64,
     pub spinning: f64,
     pub rolling: f64,
+    /// A pair's sliding and rolling friction for the second tangent.
+    pub across: [f64; 2],
     pub margin: f64,
     pub priority: i64,
 }
 
 impl Surface {
-    pub fn read(item: Item) -> Result<Self, Error> {
-        let [sliding, spinning, rolling] = if item.tag() == "pair" {
-            let [sliding, across, spinning, rolling, _] = item.up_to("friction", [1.0, 1.0, 0.005, 1e-4, 1e-4])?;
-            if across != sliding {
-                item.warn("friction is the same in every direction, so the second coefficient has no effect");
-            }
-            [sliding, spinning, rolling]
+    pub fn read(reader: &Reader, item: Item) -> Result<Self, Error> {
+        let [sliding, sliding_across, spinning, rolling, rolling_across] = if item.tag() == "pair" {
+            item.up_to("friction", [1.0, 1.0, 0.005, 1e-4, 1e-4])?
         } else {
-            item.up_to("friction", [1.0, 0.005, 1e-4])?
+            let [sliding, spinning, rolling] = item.up_to("friction", [1.0, 0.005, 1e-4])?;
+            [sliding, sliding, spinning, rolling, rolling]
         };
+        if reader.is_soft() {
+            item.not_negative("friction", sliding_across.min(rolling_across))?;
+        } else if sliding_across != sliding {
+            item.warn("friction is the same in every direction, so the second coefficient has no effect");
+        }
         item.not_negative("friction", sliding.min(spinning).min(rolling))?;
         item.choice("condim", &["1", "3", "4", "6"])?;
         let (dimensions, priority) = (item.integer("condim", 3)?, item.integer("priority", 0)?);
-        Ok(Self { dimensions, sliding, spinning, rolling, margin: item.amount("margin", 0.0)?, priority })
+        let margin = if reader.is_soft() { item.number("margin", 0.0)? } else { item.amount("margin", 0.0)? };
+        Ok(Self { dimensions, sliding, spinning, rolling, across: [sliding_across, rolling_across], margin, priority })
     }
 
-    /// The scene's coefficient, for a contact whose round side has this radius.
+    /// Gives a pair what MuJoCo's contact model reads.
+    pub fn soft_pair(&self, item: Item, mut pair: ContactPair) -> Result<ContactPair, Error> {
+        if item.gains("solreffriction", [0.0; 2])? != [0.0; 2] {
+            item.warn("solreffriction is not supported, so solref also applies to friction");
+        }
+        let [sliding_across, rolling_across] = self.across;
+        pair.second_friction = (sliding_across != self.sliding).then_some(sliding_across as f32);
+        pair.second_rolling_friction = (rolling_across != self.rolling).then_some(rolling_across as f32);
+        Ok(pair
+            .softness(softness::read(item, "")?)
+            .condim(self.dimensions as u8)
+            .margin(self.margin as f32)
+            .friction(self.sliding as f32)
+            .spinning_friction(self.spinning as f32)
+            .rolling_friction(self.rolling as f32))
+    }
+
+    /// The same for a collider.
+    fn soft_collider(&self, item: Item, collider: Collider) -> Result<Collider, Error> {
+        Ok(collider
+            .softness(softness::read(item, "")?)
+            .solmix(item.amount("solmix", 1.0)? as f32)
+            .condim(self.dimensions as u8)
+            .margin(self.margin as f32)
+            .spinning_friction(self.spinning as f32)
+            .rolling_friction(self.rolling as f32))
+    }
+
+    /// The rigid model's coefficient, for a contact whose round side has this radius.
     pub fn rolling_resistance(&self, item: Item, radius: Option<f64>) -> f32 {
         let Self { dimensions, spinning, rolling, .. } = *self;
         match radius {
@@ -96,7 +130,7 @@ impl<'a> Geom<'a> {
             return Err(item.error(format!("size is {size}; a {kind} needs {needed} that are positive")));
         }
         let masks = [item.integer("contype", 1)? as u32, item.integer("conaffinity", 1)? as u32];
-        Ok(Self { item, body, kind, pose: frame * pose, size, masks, surface: Surface::read(item)? })
+        Ok(Self { item, body, kind, pose: frame * pose, size, masks, surface: Surface::read(reader, item)? })
     }
 
     /// Of a sphere or a capsule.
@@ -168,7 +202,7 @@ impl<'a> Geom<'a> {
 
     pub fn collider(&self, reader: &Reader) -> Result<Collider, Error> {
         let Surface { dimensions, sliding, margin, priority, .. } = self.surface;
-        let (shape, pose) = self.shape(reader, margin)?;
+        let (shape, pose) = self.shape(reader, if reader.is_soft() { 0.0 } else { margin })?;
         let weld = &reader.bodies[reader.bodies[self.body].weld];
         if matches!(self.kind, "plane" | "hfield")
             && (!weld.joints.is_empty() || weld.is_mocap && !reader.bodies[self.body].is_mocap)
@@ -177,12 +211,17 @@ impl<'a> Geom<'a> {
         }
         let mut collider = Collider::new(shape).position(pose.position.as_vec3()).rotation(pose.rotation.as_quat());
         collider.name = self.item.name();
-        collider.rolling_resistance = self.surface.rolling_resistance(self.item, self.radius());
+        if reader.is_soft() {
+            collider = self.surface.soft_collider(self.item, collider)?;
+        } else {
+            collider.rolling_resistance = self.surface.rolling_resistance(self.item, self.radius());
+            collider.lubricated = dimensions == 1;
+        }
         collider.priority = i8::try_from(priority).unwrap_or_else(|_| {
             self.item.warn("a priority is held between -128 and 127");
             if priority < 0 { i8::MIN } else { i8::MAX }
         });
-        Ok(collider.friction(sliding as f32).lubricated(dimensions == 1))
+        Ok(collider.friction(sliding as f32))
     }
 }
 

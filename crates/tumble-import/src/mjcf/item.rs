@@ -126,6 +126,11 @@ impl<'a> Item<'a> {
         self.up_to_within(name, values, LARGEST)
     }
 
+    /// Like [`Item::up_to`], for stiffnesses and dampings, which may be far larger than other numbers.
+    pub fn gains<const N: usize>(self, name: &str, values: [f64; N]) -> Result<[f64; N], Error> {
+        self.up_to_within(name, values, LARGEST * LARGEST)
+    }
+
     fn up_to_within<const N: usize>(self, name: &str, mut values: [f64; N], largest: f64) -> Result<[f64; N], Error> {
         let mut filled = 0;
         for layer in self.layers() {
@@ -157,7 +162,7 @@ impl<'a> Item<'a> {
 
     /// The linear term of a stiffness or a damping, which may be a polynomial.
     pub fn coefficient(self, name: &str) -> Result<f64, Error> {
-        let [linear, higher @ ..] = self.up_to_within(name, [0.0; 3], LARGEST * LARGEST)?;
+        let [linear, higher @ ..] = self.gains(name, [0.0; 3])?;
         if higher != [0.0; 2] {
             self.warn(format!("only the linear term of {name} is honoured"));
         }

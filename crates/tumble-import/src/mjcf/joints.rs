@@ -144,11 +144,15 @@ impl Reader<'_> {
         if self.bodies[body].parent != WORLD || self.bodies[body].joints.len() > 1 {
             return Err(item.error("a free joint must be the only joint of a child of the world"));
         }
-        let axis = self.passive_axis(item)?;
+        let mut axis = self.passive_axis(item)?;
+        if self.is_soft() && axis.stiffness > 0.0 {
+            item.warn("a free joint's stiffness is not supported, so it is left out");
+            axis.stiffness = 0.0;
+        }
         if axis != JointAxis::new() {
             // It locks nothing, and only carries the damper, spring, friction and armature.
             let mut joint = Joint::six_axis(None, handle, [true; 6]).child_anchor(Vec3::ZERO);
-            (joint.name, joint.axes) = (item.name(), vec![axis; 6]);
+            (joint.name, joint.axes) = (item.name(), vec![self.softened(item, axis)?; 6]);
             self.scene.add_joint(joint);
         }
         self.coordinates.push(Coordinate::Free(handle));
@@ -157,13 +161,18 @@ impl Reader<'_> {
 
     fn add_ball(&mut self, item: Item, frame: Pose, body: usize, child: BodyHandle) -> Result<Freedom, Error> {
         let mut joint = Joint::spherical(None, child);
-        joint.axes = vec![self.passive_axis(item)?; 3];
+        joint.axes = vec![self.softened(item, self.passive_axis(item)?)?; 3];
         let range = item.range("range", "limited", self.compiler.auto_limits)?;
         let [_, widest] = self.limits(item, range.map(|ends| ends.map(|end| end * self.compiler.angle)), 0.0)?;
         if widest < PI && self.bodies[body].joints.len() > 1 {
             item.warn("a ball joint that shares its body with other joints cannot have a range, so it has none");
         } else if widest < PI {
-            item.warn("a ball joint's range is approximated: it bounds the swing and the twist each, not their sum");
+            // MuJoCo's contact model reads a cone with equal twist limits as one bound on the whole angle.
+            if !self.is_soft() {
+                item.warn(
+                    "a ball joint's range is approximated: it bounds the swing and the twist each, not their sum",
+                );
+            }
             let widest = widest.max(1e-6);
             joint = joint.cone(widest).twist_limits(-widest, widest);
         }
@@ -183,7 +192,7 @@ impl Reader<'_> {
         let unit = if slides { 1.0 } else { self.compiler.angle };
         let (reference, slack) = (unit * item.number("ref", 0.0)?, unit * item.number("springref", 0.0)?);
         let range = item.range("range", "limited", self.compiler.auto_limits)?.map(|ends| ends.map(|end| end * unit));
-        let mut axis = self.passive_axis(item)?.reference(reference as f32);
+        let mut axis = self.softened(item, self.passive_axis(item)?)?.reference(reference as f32);
         axis.limits = self.limits(item, range, reference)?;
         axis.rest_position = if axis.stiffness > 0.0 { (slack - reference) as f32 } else { 0.0 };
 

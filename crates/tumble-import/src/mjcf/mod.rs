@@ -20,6 +20,7 @@ mod options;
 mod pose;
 mod schema;
 mod sensors;
+mod softness;
 mod tree;
 
 pub use joints::Coordinate;
@@ -34,7 +35,7 @@ use options::{Compiler, Flags};
 use std::cell::Cell;
 use std::collections::HashSet;
 use tree::Tree;
-use tumble_scene::Scene;
+use tumble_scene::{ContactModel, Scene};
 
 /// A few words can stand for every body, so such lists would grow with the square of the file.
 const MOST_LISTED_BODIES: usize = 10_000_000;
@@ -70,11 +71,11 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(tree: &'a Tree) -> Result<Self, Error> {
-        let (compiler, flags) = (Compiler::read(tree)?, Flags::read(tree)?);
+    fn new(tree: &'a Tree, model: ContactModel) -> Result<Self, Error> {
+        let (compiler, flags) = (Compiler::read(tree)?, Flags::read(tree, model)?);
         Ok(Self {
             tree,
-            scene: Scene::with_settings(options::settings(tree, &flags)?),
+            scene: Scene::with_settings(options::settings(tree, &flags, model)?),
             meshes: Meshes::read(tree, &compiler)?,
             height_fields: HeightFields::read(tree, &compiler)?,
             compiler,
@@ -111,8 +112,9 @@ impl<'a> Reader<'a> {
 pub fn read(root: Element, importer: &Importer, report: &mut Report) -> Result<Imported, Error> {
     let mut tree = Tree::read(root)?;
     tree.gather_classes()?;
-    schema::audit(&tree);
-    let mut reader = Reader::new(&tree)?;
+    let model = importer.contact_model.unwrap_or(options::DEFAULT_CONTACT_MODEL);
+    schema::audit(&tree, model);
+    let mut reader = Reader::new(&tree, model)?;
     reader.gather_bodies()?;
     reader.weigh_bodies()?;
     reader.add_bodies()?;

@@ -5,8 +5,10 @@ use super::tree::Tree;
 use crate::report::Error;
 use glam::DVec3;
 use std::collections::HashSet;
-use tumble_scene::{Air, CombineRule, Settings};
+use tumble_scene::{Air, CombineRule, ContactModel, FrictionCone, Integrator, Settings};
 
+/// For a file whose importer chooses none.
+pub const DEFAULT_CONTACT_MODEL: ContactModel = ContactModel::Rigid;
 const MOST_SUBSTEPS: f64 = 1024.0;
 
 pub struct Compiler<'a> {
@@ -83,16 +85,19 @@ impl<'a> Compiler<'a> {
 pub struct Flags<'a>(HashSet<&'a str>);
 
 impl<'a> Flags<'a> {
-    pub fn read(tree: &'a Tree) -> Result<Self, Error> {
-        let mut off = HashSet::new();
+    pub fn read(tree: &'a Tree, model: ContactModel) -> Result<Self, Error> {
+        let (mut off, is_soft) = (HashSet::new(), model == ContactModel::Mujoco);
         for item in tree.section("option").filter(|item| item.tag() == "flag") {
             for (name, _) in &item.node().attributes {
                 if item.choice(name, &["enable", "disable"])? == Some("disable") {
                     off.insert(name.as_str());
+                    if is_soft && name == "refsafe" {
+                        item.warn("refsafe cannot be disabled, so every time constant is at least two steps");
+                    }
                     continue;
                 }
                 off.remove(name.as_str());
-                if name == "override" || name == "sleep" {
+                if name == "override" || name == "sleep" || is_soft && (name == "diagexact" || name == "speculative") {
                     item.warn(format!("{name} is not supported, so it stays disabled"));
                 }
             }
@@ -120,8 +125,9 @@ impl<'a> Flags<'a> {
     }
 }
 
-/// One substep is the step of MuJoCo's first-order integrators, errors and all, and contacts need 100 of them a second.
-/// It takes more to come within a percent of Runge-Kutta, and more again with a medium, whose drag is explicit.
+/// For the rigid model. One substep is the step of MuJoCo's first-order integrators, errors and all, and contacts need
+/// 100 of them a second. It takes more to come within a percent of Runge-Kutta, and more again with a medium, whose drag
+/// is explicit.
 fn substeps(step: f64, integrator: &str, has_medium: bool) -> u32 {
     let (rate, least) = match (integrator, has_medium) {
         ("RK4", true) => (800.0, 2.0),
@@ -131,7 +137,41 @@ fn substeps(step: f64, integrator: &str, has_medium: bool) -> u32 {
     (step * rate).ceil().clamp(least, MOST_SUBSTEPS) as u32
 }
 
-pub fn settings(tree: &Tree, flags: &Flags) -> Result<Settings, Error> {
+/// Adds the options that only MuJoCo's contact model reads. It takes the file's own step, in one substep.
+fn soft_settings(tree: &Tree, flags: &Flags, mut settings: Settings) -> Result<Settings, Error> {
+    for item in tree.root().children_called("option") {
+        settings.cone = match item.choice("cone", &["pyramidal", "elliptic"])? {
+            Some("elliptic") => FrictionCone::Elliptic,
+            Some(_) => FrictionCone::Pyramidal,
+            None => settings.cone,
+        };
+        let impratio = item.number("impratio", settings.impratio.into())?;
+        settings.impratio = impratio as f32;
+        if settings.impratio < 1e-9 {
+            return Err(item.error(format!("impratio is {impratio}; it must be at least 1e-9")));
+        }
+        let integrators = ["Euler", "RK4", "implicit", "implicitfast", "discrete"];
+        settings.integrator = match item.choice("integrator", &integrators)? {
+            Some("Euler") => Integrator::Euler,
+            Some("RK4") => Integrator::Rk4,
+            Some("implicitfast") => Integrator::Implicit,
+            Some(other) => {
+                item.warn(format!("the integrator {other} is not supported, so implicitfast stands in"));
+                Integrator::Implicit
+            }
+            None => settings.integrator,
+        };
+        if item.integer("noslip_iterations", 0)? > 0 {
+            item.warn("noslip_iterations is not supported, so contacts creep as they do in MuJoCo without it");
+        }
+    }
+    if settings.integrator == Integrator::Euler && !flags.allow("eulerdamp") {
+        settings.integrator = Integrator::ExplicitEuler;
+    }
+    Ok(settings.contact_model(ContactModel::Mujoco).substeps(1))
+}
+
+pub fn settings(tree: &Tree, flags: &Flags, model: ContactModel) -> Result<Settings, Error> {
     let (mut step, mut gravity, mut rule) = (0.002, DVec3::new(0.0, 0.0, -9.81), CombineRule::Max);
     let (mut integrator, mut air) = ("Euler", Air::new(0.0).by_inertia(true));
     for item in tree.root().children_called("option") {
@@ -153,9 +193,10 @@ pub fn settings(tree: &Tree, flags: &Flags) -> Result<Settings, Error> {
     let mut settings = Settings::default();
     settings.air = Some(air).filter(|air| air.density + air.viscosity > 0.0 && flags.allow_passive_forces());
     let substeps = substeps(step, integrator, settings.air.is_some());
-    Ok(settings
+    let settings = settings
         .time_step(step as f32)
         .substeps(substeps)
         .gravity(if flags.allow("gravity") { gravity } else { DVec3::ZERO }.as_vec3())
-        .friction_combine(rule))
+        .friction_combine(rule);
+    if model == ContactModel::Mujoco { soft_settings(tree, flags, settings) } else { Ok(settings) }
 }

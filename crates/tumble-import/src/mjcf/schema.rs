@@ -2,6 +2,7 @@
 
 use super::item::Item;
 use super::tree::Tree;
+use tumble_scene::ContactModel;
 
 const ORIENTATION: &str = "pos quat axisangle euler xyaxes zaxis";
 const IN_BODY: &str = "body frame inertial joint freejoint geom site camera light";
@@ -109,6 +110,18 @@ fn known(parent: &str, tag: &str) -> (&'static [&'static str], &'static [&'stati
     }
 }
 
+/// Those of [`SOFTNESS`] that are read for MuJoCo's contact model.
+fn known_softness(parent: &str, tag: &str) -> &'static str {
+    match (parent, tag) {
+        ("fixed" | "mujoco", _) => "",
+        ("equality", _) | (_, "equality") => "solref solimp",
+        (_, "geom") => "solref solimp solmix",
+        (_, "pair") => "solref solimp solreffriction",
+        (_, "joint" | "fixed" | "tendon") => "solreflimit solimplimit solreffriction solimpfriction",
+        _ => "",
+    }
+}
+
 fn lists(lists: &[&str], word: &str) -> bool {
     lists.iter().flat_map(|list| list.split(' ')).any(|listed| listed == word)
 }
@@ -129,12 +142,16 @@ fn reason_left_out(parent: &str, tag: &str) -> &'static str {
 }
 
 /// Warns of everything that the reader will pass over.
-pub fn audit(tree: &Tree) {
+pub fn audit(tree: &Tree, model: ContactModel) {
     let mut waiting: Vec<(&str, Item)> = vec![("", tree.root())];
     while let Some((parent, item)) = waiting.pop() {
         let (attributes, children) = known(parent, item.tag());
         for (name, value) in item.node().attributes.iter().filter(|(name, _)| !lists(attributes, name)) {
-            if lists(&[SOFTNESS], name) {
+            let is_soft = model == ContactModel::Mujoco;
+            if is_soft && lists(&[known_softness(parent, item.tag())], name) {
+                continue;
+            }
+            if !is_soft && lists(&[SOFTNESS], name) {
                 item.warn("solref and solimp are approximated: contacts, limits and constraints are nearly rigid");
             } else if !(lists(&[IDLE_AT_ZERO], name) && is_zero(value)) {
                 item.warn(format!("the attribute {name} is unknown or not supported, so it has no effect"));
