@@ -9,7 +9,7 @@ use tumble::internal::{decode, read_file};
 const VERSION: u64 = 1;
 /// Two runs are of the same benchmark if they agree in these.
 const IDENTITY: [&str; 3] = ["scene", "size", "friction"];
-const KEPT: [&str; 4] = ["adapter", "schedule", "plan", "ms_per_step"];
+const KEPT: [&str; 5] = ["contact_model", "adapter", "schedule", "plan", "ms_per_step"];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -32,9 +32,13 @@ fn read(path: &Path) -> anyhow::Result<Vec<Value>> {
     let read = || {
         let mut file: Value = serde_json::from_str(&decode(&read_file(path)?))?;
         ensure!(file["version"] == VERSION, "its version is {}; it must be {VERSION}", file["version"]);
-        let Value::Array(runs) = file["runs"].take() else { bail!("it has no list of runs") };
+        let Value::Array(mut runs) = file["runs"].take() else { bail!("it has no list of runs") };
         if let Some(index) = runs.iter().position(|run| !run["ms_per_step"].as_f64().is_some_and(|time| time > 0.0)) {
             bail!("run {index} has no positive ms_per_step");
+        }
+        // Release 0.1 saved no contact model, since it had only one.
+        for run in runs.iter_mut().filter(|run| run["contact_model"].is_null()) {
+            run["contact_model"] = "rigid".into();
         }
         Ok(runs)
     };

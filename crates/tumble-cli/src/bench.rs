@@ -46,7 +46,10 @@ impl Arguments {
     fn benchmark(&self) -> anyhow::Result<Benchmark> {
         let path = Path::new(&self.scene);
         if path.extension().is_none() || !path.exists() {
-            return Benchmark::named(&self.scene, self.size);
+            let mut benchmark = Benchmark::named(&self.scene, self.size)?;
+            let settings = &mut benchmark.scene.settings;
+            settings.contact_model = self.import.contact_model.unwrap_or(settings.contact_model);
+            return Ok(benchmark);
         }
         // A file is timed by the ant's method.
         Ok(Benchmark { scene: self.import.load(path)?.scene, ..Benchmark::named("ant", self.size)? })
@@ -127,7 +130,7 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
         "first_step_s": rounded(first_step), "top": inspect::number(top), "substeps": scene.settings.substeps,
         "gpu_bytes": bytes, "dispatches": dispatches, "adapter": adapter, "friction": friction,
         "schedule": schedule, "plan": plan, "bodies": scene.bodies().count(),
-        "correct": is_correct,
+        "contact_model": scene.settings.contact_model.name(), "correct": is_correct,
     });
     if let Some(control) = &control {
         report["bare_ms_per_step"] = rounded(control.bare).into();
@@ -169,10 +172,8 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
         }
         writeln!(out, "{adapter}")?;
         let mebibytes = bytes as f64 / f64::from(1 << 20);
-        writeln!(
-            out,
-            "{schedule} schedule, {plan} plan, {friction} friction, {dispatches} dispatches, {mebibytes:.1} MiB"
-        )?;
+        let contacts = inspect::contacts(&scene.settings);
+        writeln!(out, "{schedule} schedule, {plan} plan, {contacts}, {dispatches} dispatches, {mebibytes:.1} MiB")?;
         for pass in &passes {
             writeln!(out, "  {:14}{:9.3} ms", pass.label, pass_time(pass))?;
         }

@@ -1,8 +1,8 @@
 //! How every command loads its file.
 
 use std::path::{Path, PathBuf};
-use tumble::Fit;
 use tumble::glam::Vec3;
+use tumble::{ContactModel, Fit};
 use tumble_import::{Base, Drive, Imported, Importer};
 
 #[derive(clap::Args)]
@@ -14,6 +14,9 @@ pub struct ImportOptions {
     /// Gravity, in the file's axes and units [default: the file's; for URDF 0,0,-9.81; for FhSim 0,0,9.81]
     #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
     gravity: Option<Vec3>,
+    /// Nearly rigid contacts and limits, or MuJoCo's soft ones [default: mujoco for MJCF; a scene's own; else rigid]
+    #[arg(long, value_name = "rigid|mujoco", value_parser = contact_model)]
+    pub contact_model: Option<ContactModel>,
     /// Read colours and visual shapes too, as render and view always do
     #[arg(long)]
     pub visuals: bool,
@@ -58,6 +61,10 @@ pub fn vector(text: &str) -> Result<Vec3, &'static str> {
         .ok_or("it must be three numbers, with commas")
 }
 
+fn contact_model(text: &str) -> Result<ContactModel, &'static str> {
+    ContactModel::ALL.into_iter().find(|model| model.name() == text).ok_or("it must be rigid or mujoco")
+}
+
 fn fit(text: &str) -> Result<Fit, String> {
     let names = || Vec::from_iter(Fit::all().iter().map(Fit::name)).join(", ");
     Fit::all().into_iter().find(|fit| fit.name() == text).ok_or_else(|| format!("it must be one of {}", names()))
@@ -95,6 +102,7 @@ impl ImportOptions {
     /// Prints the warnings.
     pub fn load(&self, path: &Path) -> anyhow::Result<Imported> {
         let importer = self.urdf.apply(Importer::new().strict(self.strict).visuals(self.visuals));
+        let importer = self.contact_model.into_iter().fold(importer, Importer::contact_model);
         let imported = self.gravity.into_iter().fold(importer, Importer::gravity).load(path)?;
         imported.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         Ok(imported)

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use tumble::{BodyHandle, Scene};
+use tumble::{BodyHandle, ContactModel, Scene, Settings};
 use tumble_import::{Imported, Warning};
 
 #[derive(clap::Args)]
@@ -28,12 +28,8 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
     }
     let settings = &scene.settings;
     writeln!(out, "{}: {}", arguments.file.display(), contents(&scene))?;
-    let (step, substeps, friction) = (settings.time_step, settings.substeps, settings.friction_model.name());
-    writeln!(
-        out,
-        "step {step} s in {substeps} substeps, gravity {}, {friction} friction",
-        settings.effective_gravity()
-    )?;
+    let (step, substeps, gravity) = (settings.time_step, settings.substeps, settings.effective_gravity());
+    writeln!(out, "step {step} s in {substeps} substeps, gravity {gravity}, {}", contacts(settings))?;
     let bodies = named_bodies(&scene);
     let width = bodies.iter().map(|(.., name)| name.chars().count()).fold(4, usize::max);
     writeln!(out, "\n{:width$}  {:9} {:>11} {:>27}  colliders", "body", "kind", "mass", "position")?;
@@ -47,6 +43,15 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
     list_joints(&scene, out)?;
     list_particles(&scene, out)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The contact model, with the choices that act in it.
+pub fn contacts(settings: &Settings) -> String {
+    let (model, cone, integrator) = (settings.contact_model.name(), settings.cone.name(), settings.integrator.name());
+    match settings.contact_model {
+        ContactModel::Mujoco => format!("{model} contact model, {cone} cone, {integrator} integrator"),
+        _ => format!("{model} contact model, {} friction", settings.friction_model.name()),
+    }
 }
 
 fn list_joints(scene: &Scene, out: &mut impl Write) -> anyhow::Result<()> {
@@ -121,5 +126,13 @@ fn report(scene: &Scene, warnings: &[Warning]) -> anyhow::Result<Value> {
         sets.push(json!({"name": name, "kind": set.kind.name(), "count": set.count(), "particle_mass": number(scene.particle_mass(handle)?)}));
     }
     let warnings = Vec::from_iter(warnings.iter().map(Warning::to_string));
-    Ok(json!({"bodies": bodies, "joints": joints, "actuators": actuators, "particle_sets": sets, "warnings": warnings}))
+    let mut report = json!({
+        "bodies": bodies, "joints": joints, "actuators": actuators, "particle_sets": sets, "warnings": warnings,
+        "contact_model": scene.settings.contact_model.name(),
+    });
+    if scene.settings.contact_model == ContactModel::Mujoco {
+        report["cone"] = scene.settings.cone.name().into();
+        report["integrator"] = scene.settings.integrator.name().into();
+    }
+    Ok(report)
 }

@@ -1,11 +1,11 @@
 //! The benchmarks' method for a scene with actuators, and its checks on joints.
 
-use tumble::{Collider, Error, Observation, Query, Scene, Simulation, State};
+use tumble::{Collider, ContactModel, Error, Observation, Query, Scene, Simulation, State};
 
 /// Steps for which each action is held, and between reads of the joints.
 const HOLD: u64 = 5;
 const CHECKED_STEPS: u64 = 200;
-/// In metres and radians.
+/// For the rigid model, in metres and radians.
 const MOST_PENETRATION: f32 = 0.01;
 const MOST_BEYOND_LIMITS: f32 = 0.05;
 
@@ -39,8 +39,12 @@ impl Controls {
 
     /// Goes on for a while, and looks at every step for what must not happen.
     pub fn objection(&mut self, sim: &mut Simulation) -> Result<Option<String>, Error> {
-        sim.observe(Observation::Contacts)?;
         let scene = sim.groups()[0].scene().clone();
+        if scene.settings.contact_model == ContactModel::Mujoco {
+            // Its contacts and limits give way by design, so only a fault, which the caller looks for, spoils a time.
+            return self.run(sim, CHECKED_STEPS).map(|()| None);
+        }
+        sim.observe(Observation::Contacts)?;
         let limits = Vec::from_iter(scene.joints().flat_map(|(_, joint)| {
             // A ball's positions are not what its limits bound.
             joint.axes.iter().map(|axis| Some(axis.limits).filter(|_| !joint.kind.turns_freely()))

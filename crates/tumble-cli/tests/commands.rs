@@ -185,6 +185,23 @@ fn with_no_adapter_inspect_works_and_the_rest_say_how_to_get_one() {
 }
 
 #[test]
+fn the_contact_model_is_chosen_as_a_file_is_read() {
+    let folder = Folder::with(SCENE);
+    std::fs::write(folder.0.path().join("a.xml"), r#"<mujoco><option cone="elliptic" integrator="RK4"/></mujoco>"#)
+        .unwrap();
+    let choices = |arguments: &str| {
+        let report: Value = serde_json::from_str(&folder.output(&format!("inspect --json {arguments}"))).unwrap();
+        json!([report["contact_model"], report["cone"], report["integrator"]])
+    };
+    assert_eq!(choices("a.xml --contact-model mujoco"), json!(["mujoco", "elliptic", "rk4"]));
+    assert_eq!(choices("a.xml --contact-model rigid"), json!(["rigid", null, null]));
+    folder.output("convert scene.toml soft.toml --contact-model mujoco");
+    assert!(folder.output("inspect soft.toml").contains("mujoco contact model, pyramidal cone, euler integrator"));
+    assert!(folder.output("inspect soft.toml --contact-model rigid").contains("rigid contact model, coulomb friction"));
+    assert_eq!(folder.run_with("inspect scene.toml --contact-model soft", &[]).code, 2);
+}
+
+#[test]
 fn particles_are_inspected_and_written() {
     let folder = Folder::with(
         "version = 1\n[[particle_system]]\n[[particles]]\nname = \"rain\"\npoints = [[0, 9, 0], [1, 9, 0]]\nspare = 1",

@@ -4,7 +4,7 @@ use crate::error::{Result, choose, invalid};
 use crate::scene::Scene;
 use pyo3::prelude::*;
 use std::path::PathBuf;
-use tumble::Fit;
+use tumble::{ContactModel, Fit};
 use tumble_import::{Base, Drive, Importer};
 
 #[derive(FromPyObject)]
@@ -13,6 +13,7 @@ pub struct Choices {
     strict: bool,
     visuals: bool,
     gravity: Option<[f32; 3]>,
+    contact_model: Option<String>,
     base: Option<String>,
     drive: String,
     stiffness: f32,
@@ -50,6 +51,9 @@ impl Choices {
             .self_collision(self.self_collision)
             .mesh_fit(choose("mesh_fit", &self.mesh_fit, &fits)?);
         let importer = self.gravity.into_iter().map(Into::into).fold(importer, Importer::gravity);
+        let models = ContactModel::ALL.map(|model| (model.name(), model));
+        let model = self.contact_model.map(|model| choose("contact_model", &model, &models)).transpose()?;
+        let importer = model.into_iter().fold(importer, Importer::contact_model);
         Ok(self.package_paths.into_iter().fold(importer, Importer::package_path))
     }
 }

@@ -85,6 +85,18 @@ def test_a_urdf_loads_with_its_options(tmp_path):
         tumble.load(tmp_path / "absent.urdf")
 
 
+def test_the_contact_model_is_chosen_at_loading_and_its_keys_are_keywords(tmp_path):
+    scene = tumble.Scene(contact_model="mujoco", cone="elliptic", impratio=10)
+    scene.add_collider("plane", solref=(0.01, 1), condim=4)
+    scene.save(tmp_path / "soft.toml")
+    assert tumble.load(tmp_path / "soft.toml") == scene
+    tables = tumble.load(tmp_path / "soft.toml", contact_model="rigid").to_dict()
+    assert tables["settings"] == {"cone": "elliptic", "impratio": 10}
+    assert (tables["collider"][0]["solref"], tables["collider"][0]["condim"]) == ([0.01, 1], 4)
+    with pytest.raises(ValueError, match="contact_model"):
+        tumble.load(tmp_path / "soft.toml", contact_model="soft")
+
+
 def test_what_a_file_loses_is_a_warning_or_an_error(tmp_path):
     (path := tmp_path / "odd.xml").write_text(
         """<mujoco><worldbody><site name="a"/><body><freejoint/><geom size="1"/><site name="b"/></body></worldbody>

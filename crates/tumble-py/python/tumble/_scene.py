@@ -233,6 +233,7 @@ def load(
     strict: bool = False,
     visuals: bool = False,
     gravity: ArrayLike | None = None,
+    contact_model: Literal["rigid", "mujoco"] | None = None,
     base: Literal["fixed", "floating"] | None = None,
     drive: Literal["none", "effort", "velocity", "position"] = "effort",
     stiffness: float | None = None,
@@ -245,9 +246,11 @@ def load(
     """Reads an MJCF, URDF, USD, FhSim or TOML file, in its own axes and units.
 
     What is not honoured draws a `LoadWarning` and is listed in `Scene.warnings`; with `strict` it is an error.
-    `visuals` also reads colours and visual meshes, for `render`. The arguments from `base` on are the choices that a
-    URDF leaves open, which docs/importing.md explains. A velocity drive needs `damping`, and a position drive
-    `stiffness` too.
+    `visuals` also reads colours and visual meshes, for `render`. Without a `contact_model`, an MJCF file gets MuJoCo's,
+    a scene file keeps its own, and the rest are rigid.
+
+    The arguments from `base` on are the choices that a URDF leaves open, which docs/importing.md explains. A velocity
+    drive needs `damping`, and a position drive `stiffness` too.
     """
     gains = {"stiffness": (stiffness, drive == "position"), "damping": (damping, drive in ("position", "velocity"))}
     for name, (gain, is_needed) in gains.items():
@@ -259,6 +262,7 @@ def load(
         "strict": strict,
         "visuals": visuals,
         "gravity": None if gravity is None else shaped("gravity", gravity, (3,)).tolist(),
+        "contact_model": contact_model,
         "base": base,
         "drive": drive,
         "stiffness": stiffness or 0.0,
