@@ -1,4 +1,4 @@
-"""MuJoCo on an MJCF file, by the method of docs/performance.md. Prints one JSON line.
+"""MuJoCo on an MJCF file as it is written, by the method of docs/performance.md. Prints one JSON line.
 
 usage: mujoco_batch.py FILE SIZE
 """
@@ -17,20 +17,19 @@ WARM_UP, STEPS, HOLD = 100, 20, 5
 
 def main() -> None:
     scene, size = sys.argv[1], int(sys.argv[2])
-    model = mujoco.MjModel.from_xml_path(scene)
-    # Gymnasium's files ask for Runge-Kutta, which is four times the work.
-    model.opt.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-    model.opt.solver = mujoco.mjtSolver.mjSOL_NEWTON
+    # From a relative path, MuJoCo misses the meshes of some included files.
+    model = mujoco.MjModel.from_xml_path(os.path.abspath(scene))
     workers = [mujoco.MjData(model) for _ in range(os.cpu_count() or 1)]
     kind = mujoco.mjtState.mjSTATE_FULLPHYSICS
     state = np.empty((size, mujoco.mj_stateSize(model, kind)))
     mujoco.mj_getState(model, workers[0], state[0], kind)
     state[1:] = state[0]
     rng = np.random.default_rng(0)
+    # An open end is taken to be at 1, as in `tumble bench`.
+    lower, upper = np.where(model.actuator_ctrllimited, model.actuator_ctrlrange.T, [[-1], [1]])
 
     def run(steps: int) -> float:
         """Returns the milliseconds a step."""
-        lower, upper = model.actuator_ctrlrange.T
         actions = np.repeat(rng.uniform(lower, upper, (size, steps // HOLD, model.nu)), HOLD, axis=1)
         begin = time.perf_counter()
         state[:] = rollout.rollout(model, workers, state, actions)[0][:, -1]

@@ -3,7 +3,7 @@
 use crate::adapter::{Driver, Profile};
 use crate::shell::{self, cargo, json_from, python_environment, target_dir};
 use crate::targets::Engine::{self, *};
-use crate::targets::{Figure, Run, Target, headline_targets, other_targets};
+use crate::targets::{Figure, Run, Summary, Target, headline_targets, other_targets, robot_targets};
 use crate::{RAPIER_MANIFEST, models, python};
 use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
@@ -11,9 +11,6 @@ use std::env::consts::EXE_SUFFIX;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Instant;
-
-/// Runs of each benchmark. The engines take turns, so that a busy spell of the machine hits all of them.
-const ROUNDS: usize = 3;
 
 struct Runners {
     driver: Driver,
@@ -33,7 +30,7 @@ fn build_rapier(features: &str) -> Result<PathBuf> {
 impl Runners {
     /// Every run starts with an empty shader cache. Tumble checks its own scenes, and fails if one went wrong.
     fn measure(&self, (engine, scene, size): Run) -> Result<serde_json::Value> {
-        let subject = if scene.ends_with(".xml") { models::gymnasium_model(scene)? } else { scene.into() };
+        let subject = models::locate(scene)?;
         let tumble = |option: [&str; 2]| {
             let mut command = self.driver.tumble();
             command.args(["bench", "--json"]).args(option).arg(&subject).arg("--size");
@@ -58,6 +55,7 @@ impl Runners {
             Rapier | ParallelRapier => peer(None),
             Nexus => peer(Some("benches/peers/nexus.py")),
             Mujoco => peer(Some("benches/peers/mujoco_batch.py")),
+            Motrixsim => peer(Some("benches/peers/motrixsim_batch.py")),
             Splishsplash => peer(Some("benches/peers/splishsplash.py")),
         };
         let cache = tempfile::tempdir()?;
@@ -66,11 +64,12 @@ impl Runners {
         if let Some(bytes) = report["gpu_bytes"].as_u64() {
             report["copy_ms"] = copy_time(bytes as usize).into();
         }
-        eprintln!(
-            "{scene} {size}, {engine:?}: {:.2} ms a step, top {:.4}",
-            number(&report, "ms_per_step")?,
-            number(&report, "top")?
-        );
+        if let Some(reason) = report["refused"].as_str() {
+            eprintln!("{scene} {size}, {engine:?}: it cannot load the file: {reason}");
+        } else {
+            let top = report["top"].as_f64().map_or(String::new(), |top| format!(", top {top:.4}"));
+            eprintln!("{scene} {size}, {engine:?}: {:.2} ms a step{top}", number(&report, "ms_per_step")?);
+        }
         Ok(report)
     }
 }
@@ -95,10 +94,10 @@ fn number(report: &serde_json::Value, key: &str) -> Result<f64> {
     report[key].as_f64().with_context(|| format!("{report} has no {key}"))
 }
 
-/// Runs the targets of some scenes, or the headline ones, or all.
+/// Runs the targets of some scenes, or the headline ones, or the robots', or all.
 pub fn run(scenes: &[&str]) -> Result<()> {
-    let mut targets = headline_targets();
-    if scenes != ["headline"] {
+    let mut targets = if scenes == ["robots"] { robot_targets() } else { headline_targets() };
+    if !matches!(scenes, ["headline" | "robots"]) {
         let is_chosen = |figure: &Figure| matches!(figure, Figure::Of((_, scene, _), _) if scenes.contains(scene));
         targets.extend(other_targets());
         targets.retain(|target| scenes.is_empty() || target.figures.iter().any(is_chosen));
@@ -108,19 +107,22 @@ pub fn run(scenes: &[&str]) -> Result<()> {
         let mut figures = targets.iter().flat_map(|target| target.figures);
         figures.any(|figure| matches!(figure, Figure::Of((engine, ..), _) if engine == wanted))
     };
-    let programs: [(Engine, &dyn Fn() -> Result<PathBuf>); 5] = [
+    let programs: [(Engine, &dyn Fn() -> Result<PathBuf>); 6] = [
         (Rapier, &|| build_rapier("")),
         (ParallelRapier, &|| build_rapier("parallel")),
         (Nexus, &|| python_environment("nexus", &["numpy", "dimforge-nexus3d==0.3.0"])),
         (Mujoco, &models::mujoco),
+        (Motrixsim, &|| python_environment("motrixsim", &["numpy", "motrixsim==0.10.1"])),
         (Splishsplash, &|| python_environment("splishsplash", &["numpy", "pysplishsplash==2.19.0"])),
     ];
     let needed = programs.into_iter().filter(|&(engine, _)| uses(engine));
     let peers = needed.map(|(engine, install)| Ok((engine, install()?))).collect::<Result<_>>()?;
     let runners = Runners { driver: Driver::find(Profile::Release)?, peers };
     let mut reports: HashMap<Run, Vec<serde_json::Value>> = HashMap::new();
-    for round in 0..ROUNDS {
-        for figure in targets.iter().flat_map(|target| target.figures) {
+    // The engines take turns, so that a busy spell of the machine hits all of them.
+    for round in 0..targets.iter().map(|target| target.summary.rounds()).max().unwrap_or(0) {
+        let unfinished = targets.iter().filter(|target| round < target.summary.rounds());
+        for figure in unfinished.flat_map(|target| target.figures) {
             let Figure::Of(run, _) = figure else { continue };
             let done = reports.entry(run).or_default();
             if done.len() == round {
@@ -129,20 +131,27 @@ pub fn run(scenes: &[&str]) -> Result<()> {
         }
     }
 
-    let best = |figure: Figure| match figure {
+    let summarised = |figure: Figure, summary: Summary| match figure {
         Figure::Of(run, key) => {
-            reports[&run].iter().try_fold(f64::INFINITY, |best, report| anyhow::Ok(best.min(number(report, key)?)))
+            let values = reports[&run][..summary.rounds()].iter().map(|report| number(report, key));
+            anyhow::Ok(summary.of(values.collect::<Result<_>>()?))
         }
         Figure::Fixed(value) => Ok(value),
     };
+    let is_refused = |figure: Figure| matches!(figure, Figure::Of(run, _) if reports[&run][0]["refused"].is_string());
     let shown = |value: f64| format!("{value:.*}", if value.fract() == 0.0 || value > 1e3 { 0 } else { 2 });
     println!(
         "\n{:40}{:>12}{:>12}{:>9}{:>9}",
         "figure, and what it is divided by", "Tumble", "divisor", "ratio", "at most"
     );
     let mut missed = 0;
-    for Target { what, figures, limit } in targets {
-        let (ours, divisor) = (best(figures[0])?, best(figures[1])?);
+    for Target { what, figures, limit, summary } in targets {
+        let ours = summarised(figures[0], summary)?;
+        if is_refused(figures[1]) {
+            println!("{what:40}{:>12}  the peer cannot load the file", shown(ours));
+            continue;
+        }
+        let divisor = summarised(figures[1], summary)?;
         let met = ours / divisor <= limit;
         missed += usize::from(!met);
         let [ours, divisor, ratio, limit] = [ours, divisor, ours / divisor, limit].map(shown);

@@ -12,10 +12,11 @@ pub enum Engine {
     ParallelRapier,
     Nexus,
     Mujoco,
+    Motrixsim,
     Splishsplash,
 }
 
-use Engine::{Coulomb, GpuPlan, Gymnasium, Mujoco, Nexus, ParallelRapier, Python, Rapier, Simplified, Splishsplash};
+use Engine::*;
 
 pub type Run = (Engine, &'static str, u32);
 
@@ -26,30 +27,78 @@ pub enum Figure {
     Fixed(f64),
 }
 
+/// How a benchmark's runs, each a fresh process, become one figure.
+#[derive(Clone, Copy)]
+pub enum Summary {
+    BestOfThree,
+    MedianOfFive,
+}
+
+impl Summary {
+    pub fn rounds(self) -> usize {
+        match self {
+            Self::BestOfThree => 3,
+            Self::MedianOfFive => 5,
+        }
+    }
+
+    /// Of as many values as it has rounds.
+    pub fn of(self, mut values: Vec<f64>) -> f64 {
+        values.sort_by(f64::total_cmp);
+        match self {
+            Self::BestOfThree => values[0],
+            Self::MedianOfFive => values[values.len() / 2],
+        }
+    }
+}
+
 /// The first figure over the second must be at most `limit`.
 pub struct Target {
-    pub what: &'static str,
+    pub what: String,
     pub figures: [Figure; 2],
     pub limit: f64,
+    pub summary: Summary,
 }
 
-fn both(what: &'static str, key: &'static str, a: Run, b: Run, limit: f64) -> Target {
-    Target { what, figures: [Figure::Of(a, key), Figure::Of(b, key)], limit }
+fn target(what: &str, figures: [Figure; 2], limit: f64) -> Target {
+    Target { what: what.into(), figures, limit, summary: Summary::BestOfThree }
 }
 
-fn time(what: &'static str, scene: &'static str, size: u32, ours: Engine, peer: Engine, limit: f64) -> Target {
+fn both(what: &str, key: &'static str, a: Run, b: Run, limit: f64) -> Target {
+    target(what, [Figure::Of(a, key), Figure::Of(b, key)], limit)
+}
+
+fn time(what: &str, scene: &'static str, size: u32, ours: Engine, peer: Engine, limit: f64) -> Target {
     both(what, "ms_per_step", (ours, scene, size), (peer, scene, size), limit)
+}
+
+/// Each robot must be so many times as fast as MuJoCo, and ahead of MotrixSim. `models::locate` finds their files.
+pub fn robot_targets() -> Vec<Target> {
+    let robots = [
+        ("half_cheetah.xml", 6.0),
+        ("ant.xml", 6.0),
+        ("go1_feet", 5.0),
+        ("g1_feet", 4.0),
+        ("humanoid.xml", 4.0),
+        ("go1", 2.5),
+        ("panda", 2.5),
+        ("leap", 2.0),
+    ];
+    let beside_peers = |(scene, times): (&'static str, f64)| {
+        [(Mujoco, "MuJoCo", times.recip()), (Motrixsim, "MotrixSim", 1.0)].map(|(peer, name, limit)| {
+            let what = format!("{scene} 1,024: ms, {name}'s");
+            Target { summary: Summary::MedianOfFive, ..time(&what, scene, 1024, Coulomb, peer, limit) }
+        })
+    };
+    robots.into_iter().flat_map(beside_peers).collect()
 }
 
 pub fn headline_targets() -> Vec<Target> {
     let first_step = |what, scene| both(what, "first_step_s", (Coulomb, scene, 1024), (Nexus, scene, 1024), 0.25);
-    let traffic = |what, run| Target {
-        what,
-        figures: [Figure::Of(run, "ms_per_step"), Figure::Of(run, "copy_ms")],
-        limit: f64::INFINITY,
-    };
+    let traffic = |what, run| target(what, [Figure::Of(run, "ms_per_step"), Figure::Of(run, "copy_ms")], f64::INFINITY);
     let dam = (Coulomb, "dam", 32_768);
-    vec![
+    let mut targets = robot_targets();
+    targets.extend([
         time("stacks 1,024: ms, Nexus's", "stacks", 1024, Coulomb, Nexus, 1.0 / 12.0),
         time("stacks 1,024: ms, Rapier's", "stacks", 1024, Simplified, Rapier, 0.5),
         time("stacks 4,096: ms, Nexus's", "stacks", 4096, Coulomb, Nexus, 1.0 / 12.0),
@@ -57,8 +106,6 @@ pub fn headline_targets() -> Vec<Target> {
         time("topple 1,024: ms, Rapier's", "topple", 1024, Simplified, Rapier, 1.0),
         time("pile 36: ms, parallel Rapier's", "pile", 36, Simplified, ParallelRapier, 1.0),
         time("churn 5,000: ms, parallel Rapier's", "churn", 5000, Simplified, ParallelRapier, 1.0),
-        time("ant.xml 1,024: ms, MuJoCo's", "ant.xml", 1024, Coulomb, Mujoco, 0.5),
-        time("humanoid.xml 1,024: ms, MuJoCo's", "humanoid.xml", 1024, Coulomb, Mujoco, 0.5),
         time("joint_grid 100: ms, parallel Rapier's", "joint_grid", 100, Simplified, ParallelRapier, 1.0),
         both(
             "joint_grid 100: gape, Rapier's",
@@ -79,18 +126,15 @@ pub fn headline_targets() -> Vec<Target> {
         traffic("ant.xml 1,024: ms, a copy's", (Coulomb, "ant.xml", 1024)),
         traffic("humanoid.xml 1,024: ms, a copy's", (Coulomb, "humanoid.xml", 1024)),
         traffic("dam 32,768: ms, a copy's", dam),
-    ]
+    ]);
+    targets
 }
 
 pub fn other_targets() -> Vec<Target> {
     let faster = |what, scene, plain, size, times: f64| {
         both(what, "ms_per_step", (Coulomb, scene, size), (Coulomb, plain, size), times.recip())
     };
-    let each = |what, run, key, divisor, limit| Target {
-        what,
-        figures: [Figure::Of(run, key), Figure::Fixed(divisor)],
-        limit,
-    };
+    let each = |what, run, key, divisor, limit| target(what, [Figure::Of(run, key), Figure::Fixed(divisor)], limit);
     let (stacks, more_stacks) = ((Coulomb, "stacks", 1024), (Coulomb, "stacks", 10_240));
     let (pile, larger_pile) = ((Coulomb, "pile", 36), (Coulomb, "pile", 105));
     let terrain = (Simplified, "terrain", 1024);
