@@ -3,7 +3,8 @@
 use crate::{Arrangement, Reading, gpu, nth_body};
 use serde_json::Value;
 use tumble::glam::{Mat3, Quat, Vec3};
-use tumble::{AxisHandle, BodyKind, BodyState, Observation, Query, SensorKind, Simulation};
+use tumble::{AxisHandle, BodyKind, BodyState, ContactModel, FrictionCone, JointKind, Observation, Query};
+use tumble::{Scene, SensorKind, Simulation};
 use tumble_import::{Coordinate, Imported};
 
 /// Below these, in kg and kg m², a body only marks a frame.
@@ -25,6 +26,10 @@ fn turn_between(a: Quat, b: Quat) -> f32 {
 /// Unlike `f32::max`, it keeps a NaN.
 fn largest(values: impl IntoIterator<Item = f32>) -> f32 {
     values.into_iter().map(f32::abs).max_by(f32::total_cmp).unwrap_or(0.0)
+}
+
+fn norm(values: impl Iterator<Item = f32>) -> f32 {
+    values.map(|value| value * value).sum::<f32>().sqrt()
 }
 
 pub struct Comparison<'a> {
@@ -54,8 +59,13 @@ impl Comparison<'_> {
 
     /// One environment, with MuJoCo's `qpos`, `qvel` and `ctrl`.
     pub fn start(&self, state: &Value) -> Simulation {
-        let scene = &self.imported.scene;
-        let mut sim = self.arrangement.map_or(Simulation::builder(scene, 1), |own| own.builder(scene, 1));
+        self.start_batch(&self.imported.scene, std::slice::from_ref(state))
+    }
+
+    /// An environment for each state. The scene is the imported one, or a changed clone of it.
+    fn start_batch(&self, scene: &Scene, states: &[Value]) -> Simulation {
+        let envs = states.len();
+        let mut sim = self.arrangement.map_or(Simulation::builder(scene, envs), |own| own.builder(scene, envs));
         if !scene.sensors.is_empty() {
             sim = sim
                 .observe(Observation::Accelerations)
@@ -63,6 +73,11 @@ impl Comparison<'_> {
                 .observe(Observation::Contacts);
         }
         let mut sim = sim.build(gpu()).unwrap();
+        states.iter().enumerate().for_each(|(env, state)| self.place(&mut sim, env, state));
+        sim
+    }
+
+    fn place(&self, sim: &mut Simulation, env: usize, state: &Value) {
         let (qpos, qvel) = (numbers(&state["qpos"]), numbers(&state["qvel"]));
         let (mut qpos, mut qvel) = (&qpos[..], &qvel[..]);
         for coordinate in &self.imported.coordinates {
@@ -70,22 +85,69 @@ impl Comparison<'_> {
                 Coordinate::Free(body) => {
                     let pose = BodyState::default().position(Vec3::from_slice(qpos)).rotation(quaternion(&qpos[3..]));
                     let moving = pose.linear_velocity(Vec3::from_slice(qvel));
-                    sim.set_state(0, body, moving.angular_velocity(pose.rotation * Vec3::from_slice(&qvel[3..])))
+                    sim.set_state(env, body, moving.angular_velocity(pose.rotation * Vec3::from_slice(&qvel[3..])))
                 }
                 Coordinate::Ball(joint) => sim
-                    .set_joint_position(0, joint, quaternion(qpos).to_scaled_axis().to_array())
-                    .and(sim.set_joint_velocity(0, joint, &qvel[..3])),
+                    .set_joint_position(env, joint, quaternion(qpos).to_scaled_axis().to_array())
+                    .and(sim.set_joint_velocity(env, joint, &qvel[..3])),
                 Coordinate::Axis(axis) => sim
-                    .set_joint_position(0, axis, qpos[0] - self.reference(axis))
-                    .and(sim.set_joint_velocity(0, axis, qvel[0])),
+                    .set_joint_position(env, axis, qpos[0] - self.reference(axis))
+                    .and(sim.set_joint_velocity(env, axis, qvel[0])),
                 _ => unreachable!(),
             }
             .unwrap();
             (qpos, qvel) = (&qpos[coordinate.positions()..], &qvel[coordinate.velocities()..]);
         }
         assert!(qpos.is_empty() && qvel.is_empty());
-        act(&mut sim, state);
-        sim
+        act(sim, env, state);
+    }
+
+    /// Each environment's `qvel`.
+    fn velocities(&self, sim: &mut Simulation) -> Vec<Vec<f32>> {
+        let (state, mut rows) = (read(sim), vec![Vec::new(); sim.env_count()]);
+        for coordinate in &self.imported.coordinates {
+            let query = match *coordinate {
+                Coordinate::Free(body) => {
+                    for (env, row) in rows.iter_mut().enumerate() {
+                        let BodyState { rotation, linear_velocity, angular_velocity, .. } = state.at(env, body);
+                        row.extend(linear_velocity.to_array());
+                        row.extend((rotation.inverse() * angular_velocity).to_array());
+                    }
+                    continue;
+                }
+                Coordinate::Ball(joint) => Query::joint_states(joint),
+                Coordinate::Axis(axis) => Query::joint_states(axis),
+                _ => unreachable!(),
+            };
+            let answer = sim.query(.., &query).unwrap();
+            for (row, axes) in rows.iter_mut().zip(answer.values().chunks(coordinate.velocities())) {
+                row.extend(axes.iter().map(|axis| axis.velocity));
+            }
+        }
+        rows
+    }
+
+    /// For each recorded state in contact: the error of one step's change of `qvel`, over the length of MuJoCo's change.
+    pub fn step_errors(&self, cone: FrictionCone) -> Vec<f32> {
+        let Some(states) = self.figures["contact"].as_array() else { return Vec::new() };
+        let mut scene = self.imported.scene.clone();
+        scene.settings.cone = cone;
+        let mut sim = self.start_batch(&scene, states);
+        sim.step(1).unwrap();
+        let errors = self.velocities(&mut sim).into_iter().zip(states).map(|(after, state)| {
+            let (before, theirs) = (numbers(&state["qvel"]), numbers(&state[cone.name()]));
+            let differences = (0..theirs.len()).map(|index| after[index] - before[index] - theirs[index]);
+            norm(differences) / norm(theirs.iter().copied())
+        });
+        errors.collect()
+    }
+
+    /// The median of [`Self::step_errors`], unless the model never touches anything.
+    pub fn step_error(&self, cone: FrictionCone) -> Option<f32> {
+        let mut errors = self.step_errors(cone);
+        errors.sort_by(f32::total_cmp);
+        let last = errors.len().checked_sub(1)?;
+        Some(errors[last / 2].midpoint(errors[last.div_ceil(2)]))
     }
 
     /// The largest error of a link's pose, in metres and radians, with every joint moved.
@@ -129,7 +191,15 @@ impl Comparison<'_> {
     /// the simulation at the end.
     pub fn fly(&self) -> (f32, Simulation) {
         let (figures, scene) = (&self.figures["flight"], &self.imported.scene);
-        let (mut sim, samples) = (self.start(figures), figures["samples"].as_array().unwrap());
+        // A ball's cone cannot be lifted from a running simulation.
+        let mut unbound = scene.clone();
+        for (handle, _) in scene.joints().filter(|(_, joint)| joint.kind == JointKind::Spherical) {
+            let ball = unbound.joint_mut(handle).unwrap();
+            *ball = ball.clone().limits(f32::NEG_INFINITY, f32::INFINITY);
+            ball.cone = None;
+        }
+        let mut sim = self.start_batch(&unbound, std::slice::from_ref(figures));
+        let samples = figures["samples"].as_array().unwrap();
         sim.set_collider_enabled(0, .., false).unwrap();
         for (handle, joint) in scene.joints().filter(|(_, joint)| joint.axes.len() == 1) {
             if joint.axes[0].is_limited() && joint.axes[0].limits[0] < joint.axes[0].limits[1] {
@@ -161,7 +231,8 @@ impl Comparison<'_> {
         errors.collect()
     }
 
-    /// After the drop called `rest` or the moves called `lift`: the height that is furthest off, and MuJoCo's.
+    /// The height that is furthest off, and MuJoCo's. The trial is `early`, 2 s after the file's own start; `rest`, once
+    /// MuJoCo has settled from there; or `lift`, after the moves of a mocap body.
     pub fn heights(&self, trial: &str) -> Option<[f32; 2]> {
         let (figures, scene) = (self.figures.get(trial).filter(|figures| !figures.is_null())?, &self.imported.scene);
         let (mut sim, steps) = (self.start(figures), figures["steps"].as_u64().unwrap());
@@ -172,11 +243,12 @@ impl Comparison<'_> {
                 let numbers = numbers(&each["mocap"]);
                 let pose = (Vec3::from_slice(&numbers), quaternion(&numbers[3..]));
                 // MuJoCo's soft weld smooths the jumps of a mocap body. A rigid one would pass them on as jerks.
-                match index {
-                    0 => sim.set_pose(0, mocap.unwrap(), pose).unwrap(),
-                    _ => sim.set_next_pose(0, mocap.unwrap(), pose, steps as u32).unwrap(),
+                if index == 0 || scene.settings.contact_model == ContactModel::Mujoco {
+                    sim.set_pose(0, mocap.unwrap(), pose).unwrap();
+                } else {
+                    sim.set_next_pose(0, mocap.unwrap(), pose, steps as u32).unwrap();
                 }
-                act(&mut sim, each);
+                act(&mut sim, 0, each);
                 sim.step(steps).unwrap();
             }),
         }
@@ -185,16 +257,21 @@ impl Comparison<'_> {
         let pairs = own.zip(numbers(&figures["heights"])).map(<[f32; 2]>::from);
         pairs.max_by(|a, b| (a[0] - a[1]).abs().total_cmp(&(b[0] - b[1]).abs()))
     }
+
+    /// How far MuJoCo's own heights in the trial `early` or `rest` move when its start is nudged by 1e-6.
+    pub fn spread(&self, trial: &str) -> Option<f32> {
+        self.figures[trial]["spread"].as_f64().map(|spread| spread as f32)
+    }
 }
 
 fn position_of(axis: &tumble::JointState) -> f32 {
     axis.position
 }
 
-fn act(sim: &mut Simulation, state: &Value) {
+fn act(sim: &mut Simulation, env: usize, state: &Value) {
     let controls = numbers(&state["ctrl"]);
     if !controls.is_empty() {
-        sim.set_actions(0, controls).unwrap();
+        sim.set_actions(env, controls).unwrap();
     }
 }
 
