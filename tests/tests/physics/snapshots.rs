@@ -79,7 +79,7 @@ fn a_truncated_or_foreign_file_is_refused_and_changes_nothing() {
     }
     for (place, expected) in [(0, "not a Tumble snapshot"), (8, "its version is 3"), (bytes.len() / 2, "checksum")] {
         let mut damaged = bytes.clone();
-        damaged[place] ^= 2;
+        damaged[place] ^= 1;
         assert_refused(Snapshot::from_bytes(&damaged), expected);
     }
     assert_refused(Snapshot::load("no/such.snapshot"), "no/such.snapshot: ");

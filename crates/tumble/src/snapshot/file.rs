@@ -1,12 +1,14 @@
 //! The snapshot file. docs/batches.md describes its frame.
 //!
-//! Sections hold the shaders' own rows. Whoever changes one of those layouts must raise the version, and convert the
-//! sections of older files here.
+//! It holds state and parameters as the columns that `fields.rs` names, and the solver's caches in a block of their
+//! own. A change of the shaders' rows therefore needs no new version.
 
-use super::{Part, Snapshot, joint_slots, slots};
+use super::columns::{self, Array, Caches, Column, Key};
+use super::fields::{self, CACHE_VERSION};
+use super::{Contents, Part, Snapshot, joint_slots, slots, version_1};
 use crate::batch::MAX_ITEMS;
 use crate::config::{Config, Kinds, Observed, Room};
-use crate::registry::Layout;
+use crate::registry::{Layout, Section};
 use crate::roster::{Class, Roster};
 use crate::topology::Topology;
 use crate::{Error, FrictionModel, Scene, plan, tables};
@@ -19,13 +21,11 @@ use tumble_scene::internal::SceneExt;
 use tumble_shaders::{Features, Mapping};
 
 const MAGIC: &[u8; 8] = b"TUMBLESN";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// The magic, the version, the checksum and the length.
 const FRAME_BYTES: usize = 24;
-/// A last section, which only a part with joints has: its joint slots, whether their forces are observed, and the slot
-/// of each joint.
-const JOINT_SLOTS: &str = "JOINT_SLOTS";
 
+// Files hold places in these lists, so a list may only grow at its end.
 const MAPPINGS: [Mapping; 5] = [
     Mapping::Fused { lanes: 1 },
     Mapping::Fused { lanes: 16 },
@@ -38,45 +38,51 @@ const CLASSES: [Class; 3] = [Class::Moving, Class::FixedBody, Class::World];
 const FRICTION_MODELS: [FrictionModel; 2] = [FrictionModel::Coulomb, FrictionModel::Simplified];
 
 #[derive(BorshSerialize, BorshDeserialize)]
-struct Stored<'a> {
-    envs: Vec<u32>,
-    steps: u64,
-    parts: Vec<StoredPart<'a>>,
+pub struct Stored<'a> {
+    pub envs: Vec<u32>,
+    pub steps: u64,
+    pub parts: Vec<StoredPart<'a>>,
 }
 
 /// A `u8` is a place in one of the lists above.
 #[derive(BorshSerialize, BorshDeserialize)]
-struct StoredPart<'a> {
-    env_count: u32,
-    /// A scene file, and the slot of each of its bodies and colliders.
-    scene: String,
-    slots: [Vec<u32>; 2],
-    body_slots: u32,
-    collider_classes: Vec<u8>,
-    resting: Vec<u32>,
-    mapping: u8,
-    schedule_is_given: bool,
-    friction: u8,
-    features: Vec<String>,
-    varied: bool,
-    kinds: u8,
-    /// Contacts, events and accelerations.
-    observed: [bool; 3],
+pub struct StoredPart<'a> {
+    pub env_count: u32,
+    /// A scene file, and the slot of each of its bodies, colliders and joints.
+    pub scene: String,
+    pub slots: [Vec<u32>; 3],
+    pub body_slots: u32,
+    pub joint_slots: u32,
+    pub collider_classes: Vec<u8>,
+    pub resting: Vec<u32>,
+    pub mapping: u8,
+    pub schedule_is_given: bool,
+    pub friction: u8,
+    pub features: Vec<String>,
+    pub varied: bool,
+    pub kinds: u8,
+    /// Contacts, events, accelerations and joint forces.
+    pub observed: [bool; 4],
     /// Contacts and events.
-    room: [u32; 2],
-    sections: Vec<(String, Cow<'a, [u32]>)>,
+    pub room: [u32; 2],
+    pub columns: Cow<'a, [Column]>,
+    pub caches: Option<Caches<'a>>,
 }
 
 fn place<T: PartialEq>(list: &[T], value: T) -> u8 {
     list.iter().position(|known| *known == value).map_or(u8::MAX, |place| place as u8)
 }
 
-fn damaged(what: &str) -> Error {
+pub fn damaged(what: &str) -> Error {
     Error::snapshot(format!("it is damaged: {what}"))
 }
 
 fn at<T: Copy>(list: &[T], place: u8) -> Result<T, Error> {
     list.get(usize::from(place)).copied().ok_or_else(|| damaged("it has an unknown setting"))
+}
+
+fn arrays_of(sections: impl Iterator<Item = Section>, features: Features) -> Vec<Array> {
+    sections.map(|section| fields::array_of(section, features)).collect()
 }
 
 fn store(part: &Part) -> Result<StoredPart<'_>, Error> {
@@ -85,79 +91,100 @@ fn store(part: &Part) -> Result<StoredPart<'_>, Error> {
         features,
         body_slots,
         collider_slots: _,
-        joint_slots: slot_count,
+        joint_slots: joint_slot_count,
         particles: _,
         varied,
         kinds,
-        observed,
+        observed: Observed { contacts, events, accelerations, joint_forces },
     } = part.config;
-    let mut sections = Vec::from_iter(part.sections.iter().map(|(section, words)| (section.name.into(), words.into())));
-    if slot_count > 0 || observed.joint_forces {
-        let words = [slot_count, observed.joint_forces.into()].into_iter().chain(joint_slots(&part.scene));
-        sections.push((JOINT_SLOTS.into(), words.collect()));
-    }
+    let (columns, caches) = match &part.contents {
+        Contents::Rows(rows) => {
+            let arrays = arrays_of(rows.iter().map(|&(section, _)| section), features);
+            let (columns, caches) = columns::split(CACHE_VERSION, &arrays, rows.iter().map(|(_, words)| words.into()));
+            (columns.into(), Some(caches))
+        }
+        Contents::Columns(columns) => (columns.into(), None),
+    };
+    let [bodies, colliders] = slots(&part.scene, &part.roster);
     Ok(StoredPart {
         env_count: part.env_count as u32,
         scene: part.scene.to_toml()?,
-        slots: slots(&part.scene, &part.roster),
+        slots: [bodies, colliders, joint_slots(&part.scene).collect()],
         body_slots,
+        joint_slots: joint_slot_count,
         collider_classes: part.roster.seats.iter().map(|seat| place(&CLASSES, seat.class)).collect(),
         resting: part.resting.clone(),
         mapping: place(&MAPPINGS, mapping),
         schedule_is_given: part.schedule_is_given,
         friction: place(&FRICTION_MODELS, part.friction),
-        features: features.named().into_iter().filter(|&(_, used)| used).map(|(name, _)| name.into()).collect(),
+        features: names_of(features).map(String::from).collect(),
         varied,
         kinds: place(&KINDS, kinds),
-        observed: [observed.contacts, observed.events, observed.accelerations],
+        observed: [contacts, events, accelerations, joint_forces],
         room: [part.room.contacts, part.room.events],
-        sections,
+        columns,
+        caches,
     })
 }
 
-/// What a part says of its joints.
-#[derive(Default)]
-struct StoredJoints {
-    slot_count: u32,
-    observed: bool,
-    slots: Vec<u32>,
+fn names_of(features: Features) -> impl Iterator<Item = &'static str> {
+    features.named().into_iter().filter(|&(_, used)| used).map(|(name, _)| name)
 }
 
-impl StoredJoints {
-    fn take_from(part: &mut StoredPart) -> Result<Self, Error> {
-        let Some((_, words)) = part.sections.pop_if(|(name, _)| name == JOINT_SLOTS) else {
-            return Ok(Self::default());
-        };
-        let [slot_count, observed, ref slots @ ..] = words[..] else { return Err(damaged("its joints are cut short")) };
-        Ok(Self { slot_count, observed: observed != 0, slots: slots.to_vec() })
+/// The rows if the caches suit this release, and otherwise the columns that it knows.
+fn contents(
+    sections: Vec<Section>,
+    features: Features,
+    env_count: usize,
+    mut columns: Vec<Column>,
+    caches: Option<Caches>,
+) -> Result<Contents, Error> {
+    let (arrays, by_name) = (arrays_of(sections.iter().copied(), features), columns::by_name(&columns));
+    if by_name.len() != columns.len() {
+        return Err(damaged("two of its fields have the same name"));
     }
-
-    fn agree_with(&self, scene: &Scene) -> bool {
-        u64::from(self.slot_count) <= MAX_ITEMS
-            && self.slots.len() == scene.joints().count()
-            && self.slots.is_sorted_by(|a, b| a < b)
-            && self.slots.last().is_none_or(|&last| last < self.slot_count)
+    let mut known = BTreeSet::new();
+    for (array, field) in arrays.iter().flat_map(|array| array.fields.iter().map(move |field| (array, field))) {
+        known.insert(field.name.as_str());
+        let Some(column) = by_name.get(field.name.as_str()) else { continue };
+        let (items, width) = (array.items, field.words.len());
+        if (column.items, column.width as usize) != (items, width)
+            || [items as usize, width].into_iter().try_fold(env_count, usize::checked_mul) != Some(column.words.len())
+        {
+            return Err(damaged(&format!("the size of its field {} does not suit its scene", field.name)));
+        }
     }
+    let has_every_field = known.iter().all(|name| by_name.contains_key(name));
+    let Some(caches) = caches.filter(|caches| has_every_field && caches.key == Key::new(CACHE_VERSION, &arrays)) else {
+        columns.retain(|column| known.contains(column.name.as_str()));
+        return Ok(Contents::Columns(columns));
+    };
+    let suits = caches.blocks.len() == arrays.len();
+    let joined = arrays.iter().zip(caches.blocks).map(|(array, block)| array.join(env_count, &by_name, block.into()));
+    let rows = sections.into_iter().zip(joined).map(|(section, words)| Some((section, words?))).collect::<Option<_>>();
+    rows.filter(|_| suits).map(Contents::Rows).ok_or_else(|| damaged("the size of its caches does not suit its scene"))
 }
 
 impl StoredPart<'_> {
-    fn config(&self, joints: &StoredJoints, scene: &Scene) -> Result<Config, Error> {
-        let [contacts, events, accelerations] = self.observed;
+    /// It has the stored features that this release knows, and all that this release finds in the scene.
+    fn config(&self, scene: &Scene) -> Result<Config, Error> {
+        let [contacts, events, accelerations, joint_forces] = self.observed;
+        let stored = Features::from_names(|name| self.features.iter().any(|used| used == name));
         Ok(Config {
             mapping: at(&MAPPINGS, self.mapping)?,
-            features: Features::from_names(|name| self.features.iter().any(|used| used == name)),
+            features: stored.union(tables::features(scene)?),
             body_slots: self.body_slots,
             collider_slots: self.collider_classes.len() as u32,
-            joint_slots: joints.slot_count,
+            joint_slots: self.joint_slots,
             particles: crate::particles::sizes::Sizes::of(scene),
             varied: self.varied,
             kinds: at(&KINDS, self.kinds)?,
-            observed: Observed { contacts: contacts || events, events, accelerations, joint_forces: joints.observed },
+            observed: Observed { contacts: contacts || events, events, accelerations, joint_forces },
         })
     }
 
     fn slots_agree(&self, scene: &Scene, config: &Config) -> bool {
-        let [bodies, colliders] = &self.slots;
+        let [bodies, colliders, joints] = &self.slots;
         let named = BTreeSet::from_iter(colliders.iter().chain(&self.resting));
         let most = if config.is_fused() { plan::FUSED_AT_MOST as u32 } else { MAX_ITEMS as u32 - 1 };
         config.body_slots.max(config.collider_slots) <= most
@@ -166,18 +193,19 @@ impl StoredPart<'_> {
             && bodies.last().is_none_or(|&last| last < config.body_slots)
             && named.len() == colliders.len() + self.resting.len()
             && named.last().is_none_or(|&&last| last < config.collider_slots)
+            && u64::from(config.joint_slots) <= MAX_ITEMS
+            && joints.len() == scene.joints().count()
+            && joints.is_sorted_by(|a, b| a < b)
+            && joints.last().is_none_or(|&last| last < config.joint_slots)
     }
 
-    fn open(mut self) -> Result<Part, Error> {
+    fn open(self) -> Result<Part, Error> {
         let packed =
             Scene::from_standalone_toml(&self.scene).map_err(|cause| damaged(&format!("its scene: {cause}")))?;
-        let joints = StoredJoints::take_from(&mut self)?;
-        let (config, env_count) = (self.config(&joints, &packed)?, self.env_count as usize);
+        let (config, env_count) = (self.config(&packed)?, self.env_count as usize);
         if !self.slots_agree(&packed, &config)
-            || !joints.agree_with(&packed)
             || config.features.has_particles() != (config.particles.count > 0)
             || (config.features.has_particles() && config.is_fused())
-            || config.features.union(tables::features(&packed)?) != config.features
         {
             return Err(damaged("its slots or features do not suit its scene"));
         }
@@ -185,15 +213,17 @@ impl StoredPart<'_> {
         if u64::from(room.contacts) > MAX_ITEMS || room.events.checked_add(2 * room.contacts).is_none() {
             return Err(damaged("it has room for more contacts or events than any device"));
         }
-        let expected = Layout::new(&config, &Topology::default(), room).sections();
-        let sizes = self.sections.iter().map(|(name, words)| (name.as_str(), Some(words.len())));
-        if env_count == 0
-            || !sizes.eq(expected.iter().map(|section| (section.name, section.words().checked_mul(env_count))))
-        {
-            return Err(damaged("its sections do not suit its scene"));
+        if env_count == 0 {
+            return Err(damaged("one of its groups has no environments"));
         }
+        // What a cache means depends on the features of the code that wrote it.
+        let has_same_features =
+            BTreeSet::from_iter(names_of(config.features)) == self.features.iter().map(String::as_str).collect();
+        let caches = self.caches.filter(|_| has_same_features);
+        let sections = Layout::new(&config, &Topology::default(), room).sections();
+        let contents = contents(sections, config.features, env_count, self.columns.into_owned(), caches)?;
         // A scene file closes the gaps that removed items leave.
-        let scene = packed.spread(&self.slots[0], &joints.slots);
+        let scene = packed.spread(&self.slots[0], &self.slots[2]);
         let classes = self.collider_classes.iter().map(|&class| at(&CLASSES, class)).collect::<Result<Vec<_>, _>>()?;
         Ok(Part {
             env_count,
@@ -204,33 +234,34 @@ impl StoredPart<'_> {
             room,
             friction: at(&FRICTION_MODELS, self.friction)?,
             schedule_is_given: self.schedule_is_given,
-            sections: expected
-                .into_iter()
-                .zip(self.sections.into_iter().map(|(_, words)| words.into_owned()))
-                .collect(),
+            contents,
         })
     }
 }
 
-/// The contents inside the frame, if they are whole.
-fn unframe(bytes: &[u8]) -> Result<&[u8], Error> {
+/// The version and the contents inside the frame, if they are whole.
+fn unframe(bytes: &[u8]) -> Result<(u32, &[u8]), Error> {
     if !bytes.starts_with(&MAGIC[..bytes.len().clamp(1, MAGIC.len())]) {
         return Err(Error::snapshot("it is not a Tumble snapshot"));
     }
     let (frame, contents) = bytes.split_at_checked(FRAME_BYTES).ok_or_else(|| Error::snapshot("it is cut short"))?;
     let (version, checksum, length) =
         borsh::from_slice::<(u32, u32, u64)>(&frame[MAGIC.len()..]).map_err(Error::snapshot)?;
-    if version != VERSION {
+    if !(1..=VERSION).contains(&version) {
         return Err(Error::snapshot(format!(
-            "its version is {version}, but this release of Tumble reads version {VERSION}"
+            "its version is {version}, but this release of Tumble reads versions 1 to {VERSION}"
         )));
     }
     match contents.len() as u64 {
         found if found < length => Err(Error::snapshot(format!("it is cut short by {} bytes", length - found))),
         found if found > length => Err(damaged(&format!("{} bytes follow its end", found - length))),
         _ if crc32fast::hash(contents) != checksum => Err(damaged("its checksum is wrong")),
-        _ => Ok(contents),
+        _ => Ok((version, contents)),
     }
+}
+
+fn decode<T: BorshDeserialize>(contents: &[u8]) -> Result<T, Error> {
+    borsh::from_slice(contents).map_err(|cause| damaged(&cause.to_string()))
 }
 
 impl Snapshot {
@@ -249,7 +280,10 @@ impl Snapshot {
 
     /// Reads and checks the contents of a snapshot file. It needs no GPU.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let stored: Stored = borsh::from_slice(unframe(bytes)?).map_err(|cause| damaged(&cause.to_string()))?;
+        let stored = match unframe(bytes)? {
+            (1, contents) => decode::<version_1::Stored>(contents)?.migrate()?,
+            (_, contents) => decode::<Stored>(contents)?,
+        };
         let parts: Vec<Part> = stored.parts.into_iter().map(StoredPart::open).collect::<Result<_, _>>()?;
         if parts.iter().map(|part| part.env_count).sum::<usize>() != stored.envs.len() {
             return Err(damaged("its environments do not add up"));

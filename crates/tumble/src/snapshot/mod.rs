@@ -1,6 +1,10 @@
 //! Saves environments to the host, and puts them back.
 
+mod columns;
+mod derive;
+mod fields;
 mod file;
+mod version_1;
 
 use crate::batch::Sizing;
 use crate::config::{Config, Room};
@@ -21,7 +25,8 @@ const MOST_KEPT_BYTES: u64 = 64 << 20;
 /// Everything about some environments: their scene, state, caches, parameters, unread events and what they reset to.
 ///
 /// On the same adapter and driver, and with the same schedule and plan, the future after a restore is the same to
-/// the bit. Anywhere else it is the same up to rounding.
+/// the bit. Anywhere else it is the same up to rounding. A file from another release may
+/// [lose its caches](Snapshot::has_caches).
 ///
 /// ```
 /// use tumble::{Gpu, Simulation, Snapshot, catalogue};
@@ -52,14 +57,31 @@ struct Part {
     room: Room,
     friction: FrictionModel,
     schedule_is_given: bool,
-    /// Each with its words, environment after environment.
-    sections: Vec<(Section, Vec<u32>)>,
+    contents: Contents,
+}
+
+/// Each section with its words, environment after environment.
+type Rows = Vec<(Section, Vec<u32>)>;
+
+#[derive(Clone)]
+enum Contents {
+    /// As the GPU has them.
+    Rows(Rows),
+    /// The state and the parameters from a file whose caches do not suit this release. Some may be missing.
+    Columns(Vec<columns::Column>),
 }
 
 impl Snapshot {
     /// The indices that its environments had, in rising order.
     pub fn envs(&self) -> &[usize] {
         &self.envs
+    }
+
+    /// Whether it has the solver's caches, such as contacts and their impulses. It lacks them only if it is from a file
+    /// of a release whose caches differ. Each restore then derives them again, and the future is only near the one
+    /// that was saved.
+    pub fn has_caches(&self) -> bool {
+        self.parts.iter().all(|part| matches!(part.contents, Contents::Rows(_)))
     }
 }
 
@@ -81,16 +103,21 @@ fn joint_slots(scene: &Scene) -> impl Iterator<Item = u32> {
     scene.joints().map(|(joint, _)| joint.index() as u32)
 }
 
+fn export(group: &mut Group, envs: &Selection) -> Result<Rows, Error> {
+    group.settle()?;
+    let sections = group.batch.layout.sections();
+    let bytes = sections.iter().map(|section| 4 * (section.words() * envs.len()) as u64).sum();
+    group.batch.gpu.check_memory("the snapshot", bytes)?;
+    let save =
+        |section| Ok((section, pollster::block_on(group.fetch(&group.exporting(section), envs, Wait::Blocking))?));
+    sections.into_iter().map(save).collect()
+}
+
 impl Part {
     fn take(group: &mut Group, envs: &Selection) -> Result<Self, Error> {
         group.release_slots()?;
-        let sections = group.batch.layout.sections();
-        let bytes = sections.iter().map(|section| 4 * (section.words() * envs.len()) as u64).sum();
-        group.batch.gpu.check_memory("the snapshot", bytes)?;
-        let mut save =
-            |section| Ok((section, pollster::block_on(group.fetch(&group.exporting(section), envs, Wait::Blocking))?));
         Ok(Self {
-            sections: sections.into_iter().map(&mut save).collect::<Result<_, Error>>()?,
+            contents: Contents::Rows(export(group, envs)?),
             env_count: envs.len(),
             scene: group.scene.clone(),
             roster: group.roster.clone(),
@@ -100,6 +127,22 @@ impl Part {
             friction: group.course.friction,
             schedule_is_given: group.course.schedule_is_given,
         })
+    }
+
+    /// A group for these environments, with all of them as the scene describes.
+    fn new_group(&self, gpu: &Gpu, first_env: usize, steps: u64) -> Result<Group, Error> {
+        let mut roster = Roster::clone(&self.roster);
+        roster.release(u64::MAX);
+        let blueprint = Blueprint {
+            envs: first_env..first_env + self.env_count,
+            scene: self.scene.clone(),
+            roster: Arc::new(roster),
+            config: self.config,
+            atlas: None,
+            sizing: Sizing::Exactly(self.room),
+            course: Course::new(self.friction, self.schedule_is_given, steps),
+        };
+        Group::new(gpu, blueprint)
     }
 
     fn check_fits(&self, group: &Group, env: usize) -> Result<(), Error> {
@@ -142,11 +185,11 @@ impl Part {
     }
 
     /// `first_row` is that of its first environment, or `None` if it has only one, for every row.
-    fn put(&self, group: &mut Group, envs: &Selection, first_row: Option<usize>) -> Result<(), Error> {
+    fn put(&self, rows: &Rows, group: &mut Group, envs: &Selection, first_row: Option<usize>) -> Result<(), Error> {
         let mut clearing = Task::new(&group.batch);
         group.add_clearing(&mut clearing);
         group.run(&clearing, envs, Input::NONE)?;
-        for (section, words) in &self.sections {
+        for (section, words) in rows {
             let row_words = first_row.map_or(0, |_| section.words());
             group.import(
                 *section,
@@ -191,23 +234,26 @@ impl Simulation {
             return Err(Error::invalid("the environments", "their number", selection.rows.len(), reason));
         }
         let (mut moves, mut first_row) = (Vec::new(), 0);
-        for part in &snapshot.parts {
+        for (number, part) in snapshot.parts.iter().enumerate() {
             let rows = if saved == 1 { selection.rows.clone() } else { first_row..first_row + part.env_count };
             for (index, envs) in selection.with_rows(rows).map_or(Vec::new(), |rows| self.parts(&rows)) {
                 let group = &self.groups[index];
                 part.check_fits(group, group.first_env + envs.pairs().next().map_or(0, |(env, _)| env))?;
                 let replaces_all = envs.covers(group.envs().len());
-                moves.push((part, index, envs, replaces_all, (saved != 1).then_some(first_row)));
+                moves.push((number, index, envs, replaces_all, (saved != 1).then_some(first_row)));
             }
             first_row += part.env_count;
         }
+        // Deriving can fail, so it comes before any group changes.
+        let gpu = &self.groups[0].batch.gpu;
+        let rows = snapshot.parts.iter().map(|part| part.rows(gpu)).collect::<Result<Vec<_>, _>>()?;
         let mut successors = Vec::new();
-        for &(part, index, _, replaces_all, _) in &moves {
-            successors.push(part.make_room(&mut self.groups[index], replaces_all)?);
+        for &(number, index, _, replaces_all, _) in &moves {
+            successors.push(snapshot.parts[number].make_room(&mut self.groups[index], replaces_all)?);
         }
-        for ((part, index, envs, replaces_all, first_row), mut successor) in moves.into_iter().zip(successors) {
-            let group = &mut self.groups[index];
-            part.put(successor.as_mut().unwrap_or(group), &envs, first_row)?;
+        for ((number, index, envs, replaces_all, first_row), mut successor) in moves.into_iter().zip(successors) {
+            let (part, group) = (&snapshot.parts[number], &mut self.groups[index]);
+            part.put(&rows[number], successor.as_mut().unwrap_or(group), &envs, first_row)?;
             successor.map_or(Ok(()), |successor| group.give_way_to(successor))?;
             if replaces_all {
                 group.course.friction = part.friction;
@@ -226,20 +272,10 @@ impl Simulation {
         let mut groups: Vec<Group> = Vec::new();
         for part in &snapshot.parts {
             let first = groups.last().map_or(0, |group| group.envs().end);
-            let mut roster = Roster::clone(&part.roster);
-            roster.release(u64::MAX);
-            let blueprint = Blueprint {
-                envs: first..first + part.env_count,
-                scene: part.scene.clone(),
-                roster: Arc::new(roster),
-                config: part.config,
-                atlas: None,
-                sizing: Sizing::Exactly(part.room),
-                course: Course::new(part.friction, part.schedule_is_given, snapshot.steps),
-            };
-            let mut group = Group::new(gpu, blueprint)?;
+            let rows = part.rows(gpu)?;
+            let mut group = part.new_group(gpu, first, snapshot.steps)?;
             let everyone = group.everyone();
-            part.put(&mut group, &everyone, Some(0))?;
+            part.put(&rows, &mut group, &everyone, Some(0))?;
             group.tidy()?;
             groups.push(group);
         }
