@@ -48,6 +48,12 @@ fn snapshot() {
 }
 
 #[test]
+fn snapshot_of_version_2() {
+    let fixtures = ["version-2", "version-2-joints", "version-2-particles", "version-2-water"];
+    fuzz("snapshot-2", 400, fixtures.into_iter().flat_map(parts).collect(), read);
+}
+
+#[test]
 fn counts_that_no_run_can_have_are_refused() {
     // It has one environment: their count and its index, then the steps, the count of parts, and the only part.
     let file = contents("tests/tests/fixtures/version-1.snapshot");

@@ -41,6 +41,7 @@ mod rolling;
 mod sensors;
 mod shapes;
 mod sleeping;
+mod snapshot_files;
 mod snapshots;
 mod stacking;
 mod structure;
