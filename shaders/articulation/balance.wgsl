@@ -63,20 +63,13 @@ fn weigh(segment: segments::Segment) {
     if floats(segment) {
         totals.mass += arm.w;
         totals.moment += arm.w * place;
-        totals.inertia = plus_point(totals.inertia + inertia, arm.w, place);
+        totals.inertia = spatial::plus_point(totals.inertia + inertia, arm.w, place);
         totals.momentum = node::add(totals.momentum, spatial::impulse_about(momentum, place));
     } else {
         let load = work::vector(index, work::LOAD);
         let potential = -dot(load, place) * settings::substep_rate;
         totals.loads += vec3f(potential, abs(potential), 0.5 * dot(load, velocity.linear));
     }
-}
-
-// Adds the inertia of a point mass.
-fn plus_point(inertia: mat3x3f, mass: f32, place: vec3f) -> mat3x3f {
-    let moment = mass * place;
-    let main = fma(moment.yzx, place.yzx, fma(moment.zxy, place.zxy, vec3f(inertia[0].x, inertia[1].y, inertia[2].z)));
-    return math::symmetric(main, fma(-moment.xxy, place.yzz, vec3f(inertia[0].y, inertia[0].z, inertia[1].z)));
 }
 
 // Adds the product of a link's velocity-dependent impulse with its present velocity.
@@ -129,7 +122,7 @@ fn settle(root: segments::Segment, starts_step: bool) {
             work::store_motion(index, work::MOMENTUM, found.momentum);
         }
         work::store(index, work::WHOLE, vec4f(found.center, totals.mass));
-        work::store_tensor(index, work::WHOLE_MOBILITY, math::inverse(plus_point(totals.inertia, -totals.mass, found.center)));
+        work::store_tensor(index, work::WHOLE_MOBILITY, math::inverse(spatial::plus_point(totals.inertia, -totals.mass, found.center)));
         energy += nudge(index, node::subtract(work::motion(index, work::MOMENTUM), found.momentum), found.momentum.angular);
     }
     work::store_vector(index, work::TRAVEL, work::vector(index, work::DESTINATION) - found.center);

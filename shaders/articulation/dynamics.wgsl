@@ -73,7 +73,7 @@ fn gather_loads(segment: segments::Segment) {
     work::store_motion(index, work::BIAS, bias);
     work::store_motion(index, work::FREE_MOMENTUM, impulse);
     work::store_motion(index, work::UPWARD, spatial::impulse_about(node::add(impulse, work::motion(index, work::PUSH)), arm.xyz));
-    let about_origin = balance::plus_point(inertia, arm.w, arm.xyz);
+    let about_origin = spatial::plus_point(inertia, arm.w, arm.xyz);
     work::store_matrix(index, node::Response(math::diagonal(vec3f(arm.w)), about_origin, math::skew(arm.w * arm.xyz)));
     let place = work::vector(index, work::ORIGIN) + arm.xyz;
     balance::totals.bias = node::add(balance::totals.bias, spatial::impulse_about(bias, place));

@@ -3,6 +3,7 @@ import package::plan;
 import package::bodies::{body, loads};
 import package::common::{arena, exceptions, math, progress, settings, tables};
 import package::common::constants::{FAR, HARMLESS_SHARE};
+import package::multibody::softness;
 import package::solver::node;
 
 const MOST_STEPS_AHEAD = 32f;
@@ -75,7 +76,10 @@ fn swept(collider: tables::Collider, owner: body::Body, acceleration: vec3f) -> 
     let velocity = node::load(owner.node, node::VELOCITY);
     let dt = settings::time_step;
     let arm = length(placement.offset) + tables::core_extent(collider);
-    let turning = min(length(velocity.angular) * dt, 2.0) * arm + node::leeway(owner.node);
+    var turning = min(length(velocity.angular) * dt, 2.0) * arm + node::leeway(owner.node);
+    if plan::MUJOCO {
+        turning += softness::reach_of(collider.slot);
+    }
     let box = widen(around(collider, owner.center, placement), 0.5 * tables::margin(collider) + turning);
     let travel = velocity.linear * dt;
     let fall = acceleration * (dt * dt);

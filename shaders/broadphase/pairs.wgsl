@@ -93,7 +93,11 @@ fn copy(slot: u32, stashed: u32, restoring: bool) {
 
 // Reads the old slots.
 fn link(slot: u32, key: vec3u) {
-    let source = old_slot(key, slot);
+    var source = NONE;
+    // The step in joint space matches its own points.
+    if !plan::MUJOCO {
+        source = old_slot(key, slot);
+    }
     arena::store_scratch(found_row(slot), vec4u(key, source));
     if source != slot && source != NONE {
         copy(source, slot, false);

@@ -56,6 +56,8 @@ struct Params {
     exceptions: u32,
     // The row of the topology at which the joints start.
     linkage: u32,
+    // The row at which `multibody/model.wgsl` starts.
+    multibody: u32,
     moving_colliders: u32,
     kinds_vary: u32,
     observes_contacts: u32,

@@ -62,9 +62,9 @@ fn is_later(a: u32, b: u32) -> bool {
     return bitcast<i32>(a - b) > 0;
 }
 
-// Which parts are near each other can change while the colliders stay in their boxes.
+// Which parts are near each other can change while the colliders stay in their boxes. The step in joint space keeps no pairs.
 fn pairs_are_stale() -> bool {
-    return plan::PARTS || counter(PAIRS_STALE) != 0u;
+    return plan::PARTS || plan::MUJOCO || counter(PAIRS_STALE) != 0u;
 }
 
 fn finding_pairs() -> bool {
@@ -121,17 +121,22 @@ fn check_loops_ran() {
     }
 }
 
+// A scene with water takes its steps one at a time.
+fn count_steps(count: u32) {
+    statuses[status_index()].steps += count;
+    statuses[status_index()].clock += count;
+    if plan::WATER {
+        water::advance_waves();
+    }
+}
+
 // One invocation calls this, after everything else in the step.
 fn finish_step() {
     let at = status_index();
     let faults = counter(FAULTS);
     statuses[at].faults = faults;
     if faults == 0u {
-        statuses[at].steps += 1u;
-        statuses[at].clock += 1u;
-        if plan::WATER {
-            water::advance_waves();
-        }
+        count_steps(1u);
     }
     if plan::RESTING {
         marks::end_step();

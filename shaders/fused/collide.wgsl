@@ -65,7 +65,26 @@ fn colour() {
     }
 }
 
-@compute @workgroup_size(plan::TILE * plan::LANES)
+// The broadphase alone, for the step in joint space.
+@if(mujoco) @compute @workgroup_size(plan::TILE * plan::LANES)
+fn list_pairs(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    team::enter(tile.x, invocation);
+    let running = progress::running();
+    for (var index = team::lane; index < select(0u, params.collider_count, running); index += plan::LANES) {
+        boxes::refresh(index);
+    }
+    team::sync();
+    if plan::LANES > 1u {
+        find_pairs_together(running);
+    } else if running {
+        find_pairs_alone();
+    }
+    if running {
+        progress::check_loops_ran();
+    }
+}
+
+@if(!mujoco) @compute @workgroup_size(plan::TILE * plan::LANES)
 fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) invocation: u32) {
     team::enter(tile.x, invocation);
     let again = plan::RESTING && arguments.x != 0u;

@@ -6,11 +6,14 @@ import package::plan;
 import package::common::arena;
 
 var<private> lane: u32;
-var<workgroup> offers: array<u32, plan::TILE>;
+// The environment's, within the workgroup.
+var<private> number: u32;
+var<workgroup> offers: array<u32, plan::TEAMS>;
 
 fn enter(tile: u32, invocation: u32) {
-    arena::enter(tile * plan::TILE + invocation % plan::TILE);
-    lane = select(invocation / plan::TILE, 0u, plan::LANES == 1u);
+    number = invocation % plan::TEAMS;
+    arena::enter(tile * plan::TEAMS + number);
+    lane = select(invocation / plan::TEAMS, 0u, plan::LANES == 1u);
 }
 
 fn sync() {
@@ -22,7 +25,7 @@ fn sync() {
 // The largest value that any environment's first lane offers. It is uniform, so it can bound a loop that syncs.
 fn largest(value: u32) -> u32 {
     if lane == 0u {
-        offers[arena::env % plan::TILE] = value;
+        offers[number] = value;
     }
     let o = workgroupUniformLoad(&offers);
     return max(max(max(o[0], o[1]), max(o[2], o[3])), max(max(o[4], o[5]), max(o[6], o[7])));

@@ -7,6 +7,7 @@ import package::jobs::job::{enter_item, job, Invocation};
 import package::jobs::values;
 import package::joints::{commit, state};
 import package::media::{forces, water};
+import package::multibody::softness;
 import package::particles::systems;
 import package::rest::rules;
 import package::solver::added_mass;
@@ -38,6 +39,12 @@ fn is_bad_material() -> bool {
         && math::min3(min(min(values::vector(0u), values::vector(3u)), values::vector(5u))) < 0.0;
 }
 
+// Its two numbers must both be positive, or neither.
+fn is_bad_solref() -> bool {
+    let is_soft = job.operation == plan::WRITE_SOFT_COLLIDER || job.operation == plan::WRITE_SOFT_JOINT || job.operation == plan::WRITE_SOFT_AXIS;
+    return plan::MUJOCO && is_soft && job.width == 2u && (values::number(0u) > 0.0) != (values::number(1u) > 0.0);
+}
+
 // `job.argument` is the first word to write in the item's rows, and `job.flags` what a body has thereby been given,
 // or the word of a particle system's switch that is thereby turned on.
 @compute @workgroup_size(plan::WORKGROUP)
@@ -62,11 +69,16 @@ fn write_parameters(at: Invocation) {
     row = select(row, loads::start_row(index), plan::START_FORCES && job.operation == plan::WRITE_START_FORCE);
     row = select(row, forces::roles_row(index), plan::MEDIA && job.operation == plan::WRITE_ROLES);
     row = select(row, water::table_row(0u), plan::MEDIA && job.operation == plan::WRITE_MEDIA);
+    if plan::MUJOCO {
+        row = select(row, softness::collider_row(index), job.operation == plan::WRITE_SOFT_COLLIDER);
+        row = select(row, softness::joint_row(index), job.operation == plan::WRITE_SOFT_JOINT);
+        row = select(row, softness::axis_row(index), job.operation == plan::WRITE_SOFT_AXIS);
+    }
     if plan::PARTICLES {
         row = select(row, systems::table_row(index), job.operation == plan::WRITE_SYSTEM);
         row = select(row, arena::start(plan::SET_TABLE) + index, job.operation == plan::WRITE_SET);
     }
-    if (job.operation == plan::WRITE_LIMITS && values::number(0u) > values::number(1u)) || is_bad_material() {
+    if (job.operation == plan::WRITE_LIMITS && values::number(0u) > values::number(1u)) || is_bad_material() || is_bad_solref() {
         values::refuse();
     } else if job.operation != plan::WRITE_INERTIA {
         for (var word = 0u; word < job.width; word++) {

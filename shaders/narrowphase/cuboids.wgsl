@@ -64,7 +64,16 @@ fn edge_contact(a: Shape, b: Shape, axis_a: u32, axis_b: u32, gap: f32, tie: f32
     return contact;
 }
 
-fn collide(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
+// The gap along each of the fifteen axes.
+struct Gaps {
+    faces_a: vec3f,
+    faces_b: vec3f,
+    // A column for each edge of B; and the largest in each.
+    all_edges: mat3x3f,
+    edges: vec3f,
+}
+
+fn gaps_between(a: Shape, b: Shape) -> Gaps {
     let turn = transpose(a.axes) * b.axes;
     let spread = math::absolute(turn);
     let a_to_b = (b.center - a.center) * a.axes;
@@ -74,10 +83,20 @@ fn collide(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
     let edges_y = edge_gaps(a.size, a_to_b, turn[1], spread[0] * b.size.z + spread[2] * b.size.x);
     let edges_z = edge_gaps(a.size, a_to_b, turn[2], spread[1] * b.size.x + spread[0] * b.size.y);
     let edges = vec3f(math::max3(edges_x), math::max3(edges_y), math::max3(edges_z));
-    let edge_gap = math::max3(edges);
+    return Gaps(faces_a, faces_b, mat3x3f(edges_x, edges_y, edges_z), edges);
+}
 
-    let flipped = math::max3(faces_b) > math::max3(faces_a) + tolerances.tie;
-    let faces = select(faces_a, faces_b, flipped);
+fn best_edge_contact(a: Shape, b: Shape, gaps: Gaps, tie: f32) -> Manifold {
+    let axis_b = math::largest_axis(gaps.edges);
+    let axis_a = math::largest_axis(math::choose(axis_b, gaps.all_edges[0], gaps.all_edges[1], gaps.all_edges[2]));
+    return edge_contact(a, b, axis_a, axis_b, math::max3(gaps.edges), tie);
+}
+
+fn collide(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
+    let gaps = gaps_between(a, b);
+    let edge_gap = math::max3(gaps.edges);
+    let flipped = math::max3(gaps.faces_b) > math::max3(gaps.faces_a) + tolerances.tie;
+    let faces = select(gaps.faces_a, gaps.faces_b, flipped);
     let face_gap = math::max3(faces);
     if max(face_gap, edge_gap) > tolerances.reach {
         return Manifold(vec3f(), max(face_gap, edge_gap), mat4x3f(), vec4f(FAR), 0u);
@@ -92,8 +111,7 @@ fn collide(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
     contact.distance = face_gap;
     let deepest = math::min4(contact.gaps);
     if edge_gap > face_gap + tolerances.tie || (deepest >= FAR && edge_gap > face_gap - tolerances.tie) {
-        let axis_b = math::largest_axis(edges);
-        let edge = edge_contact(a, b, math::largest_axis(math::choose(axis_b, edges_x, edges_y, edges_z)), axis_b, edge_gap, tolerances.tie);
+        let edge = best_edge_contact(a, b, gaps, tolerances.tie);
         // Faces that meet at a slight tilt cross at their edges, but would rock on the one point.
         let cosine = dot(edge.normal, contact.normal);
         if cosine < SHARED_FACE_NORMAL || abs(deepest * cosine - edge_gap) > 2.0 * tolerances.tie {

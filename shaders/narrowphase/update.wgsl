@@ -67,13 +67,6 @@ fn last_axis(slot: u32, head: vec4u) -> vec3f {
     return select(axis, vec3f(), all(head.xy == vec2u()) || surprise >= FAR);
 }
 
-// Whether the origin is under a triangle of a height field with this Y axis.
-fn is_buried(shape: convex::Shape, up: vec3f) -> bool {
-    let out = triangle::outward(shape.axes, up);
-    let inside = vec3f(dot(shape.center, out[0]), dot(shape.center + shape.axes[1], out[1]), dot(shape.center, out[2]));
-    return math::min3(inside) >= -1e-6 * length(shape.axes[1]) && dot(shape.center, triangle::normal_of(shape.axes)) > 0.0;
-}
-
 fn approach_of(slot: u32, old_head: vec4u, a: Party, b: Party, shape_a: convex::Shape, thickness: f32, tie: f32) -> Approach {
     var approach = Approach(a.velocity.linear - b.velocity.linear, a.acceleration - b.acceleration, SWEEP_SHARE * thickness, vec3f(), 0.0, false);
     if !plan::CONVEX {
@@ -85,7 +78,7 @@ fn approach_of(slot: u32, old_head: vec4u, a: Party, b: Party, shape_a: convex::
         guess = normal * math::side_of(dot(guess, normal));
         // At a lower speed, `seams` allows for the travel.
         approach.swerve = select(FAR, approach.swerve, length(approach.velocity) * settings::time_step > thickness);
-        approach.is_buried = tables::is_height_field(a.collider) && is_buried(shape_a, a.placement.axes[1]);
+        approach.is_buried = tables::is_height_field(a.collider) && triangle::covers_origin(shape_a.center, shape_a.axes, a.placement.axes[1]);
     }
     let last = last_axis(slot, old_head);
     let is_known = any(last != vec3f());

@@ -3,6 +3,7 @@ import package::plan;
 import package::bodies::body;
 import package::common::{arena, progress, settings};
 import package::common::bindings::{params, states};
+import package::multibody::touches as block_touches;
 import package::narrowphase::contact;
 import package::observe::{accelerations, events, totals, touches};
 import package::solver::manifold;
@@ -23,7 +24,7 @@ fn before_step(@builtin(global_invocation_id) id: vec3u) {
             progress::request_room(progress::EVENT_REPORT, events::count(events::HELD), params.event_room);
         }
     }
-    if params.observes_contacts != 0u && index < params.contact_capacity {
+    if !plan::MUJOCO && params.observes_contacts != 0u && index < params.contact_capacity {
         totals::store(index, manifold::Split());
     }
     if is_tracked(index) {
@@ -35,7 +36,8 @@ fn before_step(@builtin(global_invocation_id) id: vec3u) {
 
 fn measure_touch(slot: u32) {
     if slot < progress::contact_count() {
-        touches::stage(slot, touches::measure(slot, touches::was_touching(arena::load_bits(contact::row(slot) + contact::KEY).xyz, slot)));
+        @if(mujoco) touches::stage(slot, block_touches::measure(slot));
+        @if(!mujoco) touches::stage(slot, touches::measure(slot, touches::was_touching(arena::load_bits(contact::row(slot) + contact::KEY).xyz, slot)));
     }
 }
 

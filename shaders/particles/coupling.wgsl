@@ -55,7 +55,13 @@ fn take_up_carriers(@builtin(global_invocation_id) id: vec3u) {
     var stride = node::Motion();
     var response = node::Response();
     var ramp = node::Motion();
-    if start.kind != body::FIXED && !start.asleep {
+    if plan::MUJOCO && start.kind != body::FIXED {
+        let posed = carriers::posed(index);
+        center = posed.center;
+        rotation = posed.rotation;
+        stride = carriers::motion(index, carriers::COURSE);
+        response = carriers::response(index);
+    } else if start.kind != body::FIXED && !start.asleep {
         let posed = cluster::posed(start, true);
         center = posed.center;
         rotation = posed.rotation;
@@ -106,7 +112,7 @@ fn hand_over(index: u32, received: node::Motion, owed: node::Motion, lag: node::
     if !carriers::gives_way(index) {
         forecast = node::Motion();
         load = forecast;
-    } else if linkage::segment_of(index) == NONE {
+    } else if !plan::MUJOCO && linkage::segment_of(index) == NONE {
         let shift = spatial::plus_scaled(spatial::apply(carriers::response(index), lag), carriers::motion(index, carriers::RAMP), 0.5 * (state::substep() - settings::substep));
         move_body(index, spatial::apply(carriers::response(index), owed), shift);
     } else {

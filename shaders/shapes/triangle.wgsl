@@ -121,3 +121,10 @@ fn of_height_field(record: u32, leaf: u32) -> Triangle {
     let edges = (bitcast<vec3u>(vec3i(round(front * 32766.0))) & vec3u(0xfffeu)) | vec3u(u32(math::max3(front) < SHARP));
     return Triangle(vec3f(place.x, y, place.y), corners, edges);
 }
+
+// Whether the origin is under a triangle of a height field with this Y axis. The corners are from `first`.
+fn covers_origin(first: vec3f, corners: mat3x3f, up: vec3f) -> bool {
+    let out = outward(corners, up);
+    let inside = vec3f(dot(first, out[0]), dot(first + corners[1], out[1]), dot(first, out[2]));
+    return math::min3(inside) >= -1e-6 * length(corners[1]) && dot(first, normal_of(corners)) > 0.0;
+}

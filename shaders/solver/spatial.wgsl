@@ -92,6 +92,13 @@ fn plus_crossed(base: mat3x3f, arm: vec3f, m: mat3x3f) -> mat3x3f {
     return mat3x3f(plus_cross(base[0], arm, m[0]), plus_cross(base[1], arm, m[1]), plus_cross(base[2], arm, m[2]));
 }
 
+// Adds the inertia of a point mass.
+fn plus_point(inertia: mat3x3f, mass: f32, place: vec3f) -> mat3x3f {
+    let moment = mass * place;
+    let main = fma(moment.yzx, place.yzx, fma(moment.zxy, place.zxy, vec3f(inertia[0].x, inertia[1].y, inertia[2].z)));
+    return math::symmetric(main, fma(-moment.xxy, place.yzz, vec3f(inertia[0].y, inertia[0].z, inertia[1].z)));
+}
+
 // An inertia about the end of `arm`, about its start.
 fn inertia_about(m: Response, arm: vec3f) -> Response {
     let coupling = plus_crossed(m.coupling, arm, m.linear);

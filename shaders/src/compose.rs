@@ -1,4 +1,4 @@
-use crate::{Forest, Mapping, Operation, Region, Variant};
+use crate::{BlockLayout, Forest, Mapping, Operation, Region, Unrolled, Variant};
 use std::borrow::Cow;
 use wesl::{CompileOptions, ModulePath, ResolveError, Resolver, Wesl};
 
@@ -41,6 +41,9 @@ impl Module {
     pub const PARTICLE_BLEND: Self = Self("package::particles::blend");
     pub const PARTICLE_SURROUNDINGS: Self = Self("package::particles::surroundings");
     pub const PARTICLE_SUBSTEP: Self = Self("package::particles::substep");
+    pub const MULTIBODY_LOOPED: Self = Self("package::multibody::looped");
+    pub const MULTIBODY_UNROLLED: Self = Self("package::multibody::unrolled");
+    pub const WEIGHTS: Self = Self("package::jobs::weights");
     pub const SCAN: Self = Self("package::scan::kernels");
     pub const SORT: Self = Self("package::sort::kernels");
 
@@ -53,9 +56,31 @@ impl Module {
         roots.map(|(name, _)| Self(name)).filter(move |&own| {
             !own.0.starts_with(other_schedule)
                 && own != other_solver
+                && own.suits_model_of(variant)
                 && (has_particles || !own.0.contains("::particles"))
                 && (variant.features.has_rest() || !own.0.ends_with("::rest"))
         })
+    }
+
+    fn suits_model_of(self, variant: Variant) -> bool {
+        let mujoco = variant.features.mujoco;
+        match self {
+            Self::MULTIBODY_UNROLLED => variant.unrolled.is_some(),
+            Self::MULTIBODY_LOOPED | Self::WEIGHTS => mujoco,
+            Self::FUSED_SOLVE | Self::WIDE_NARROWPHASE | Self::WIDE_SOLVER | Self::WIDE_JOINTS | Self::WIDE_TREES => {
+                !mujoco
+            }
+            _ => true,
+        }
+    }
+
+    /// The invocations that share an environment.
+    fn lanes(self, variant: Variant) -> u32 {
+        match variant.mapping {
+            _ if self == Self::MULTIBODY_LOOPED && !variant.has_cpu_plan() => crate::GPU_LANES,
+            Mapping::Fused { lanes } if !self.runs_jobs() => lanes,
+            _ => 1,
+        }
     }
 
     /// Whether its kernels run between steps, with a job's bindings and with tables that they may write.
@@ -65,6 +90,7 @@ impl Module {
 
     /// Only the fused step keeps trees in registers, and of it only the solver depends on their shape.
     pub fn specialised_to(self, variant: Variant) -> Variant {
+        let variant = Variant { unrolled: variant.unrolled.filter(|_| self == Self::MULTIBODY_UNROLLED), ..variant };
         match self {
             Self::FUSED_RESIDENT => Variant { mapping: Mapping::Fused { lanes: 1 }, ..variant },
             Self::FUSED_COLLIDE if !variant.forest.is_empty() => Variant { forest: Forest::sample(), ..variant },
@@ -94,6 +120,8 @@ pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError>
     compiler.set_feature("atomic_io", module == Module::FORCE_SUMS);
     compiler.set_feature("resident", !variant.forest.is_empty()).set_feature("joints", variant.features.joints);
     compiler.set_feature("articulations", variant.features.articulations);
+    compiler.set_feature("mujoco", variant.features.mujoco).set_feature("unrolled", variant.unrolled.is_some());
+    compiler.set_feature("lanes", module.lanes(variant) > 1);
     compiler.set_feature("thrusters", variant.features.thrusters);
     compiler.set_feature("convex", variant.features.has_general_shapes());
     compiler.set_feature("parts", variant.features.has_parts());
@@ -105,9 +133,11 @@ pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError>
 }
 
 fn plan_constants(variant: Variant, module: Module) -> String {
+    let (blocks, unrolled) = (BlockLayout::of(variant.features), variant.unrolled.unwrap_or(Unrolled::SAMPLE));
     let numbers = [
         ("TILE", variant.tile()),
-        ("LANES", if let Mapping::Fused { lanes } = variant.mapping { lanes } else { 1 }),
+        ("LANES", module.lanes(variant)),
+        ("TEAMS", crate::FUSED_TILE),
         ("LIST_LANES", variant.list_workgroup().0),
         ("WORKGROUP", crate::WORKGROUP),
         ("COLOURS", crate::COLOURS),
@@ -117,6 +147,17 @@ fn plan_constants(variant: Variant, module: Module) -> String {
         ("WORD_HEADER", crate::WORD_HEADER),
         ("RESIDENT_WORKGROUP", crate::RESIDENT_WORKGROUP),
         ("RESIDENT_SEGMENTS", variant.forest.len() as u32),
+        ("MOST_SWEEPS", crate::MOST_SWEEPS),
+        ("SEGMENT_WORK_ROWS", crate::SEGMENT_WORK_ROWS),
+        ("AXIS_WORK_ROWS", crate::AXIS_WORK_ROWS),
+        ("BLOCK_DIMENSIONS", blocks.dimensions),
+        ("BLOCK_HEAD_ROWS", blocks.head_rows()),
+        ("UNROLLED_SEGMENTS", unrolled.segments),
+        ("UNROLLED_AXES", unrolled.axes),
+        ("UNROLLED_PATHS", unrolled.paths),
+        ("UNROLLED_ENTRIES", unrolled.entries),
+        ("UNROLLED_COLLIDERS", unrolled.colliders),
+        ("CACHED_BLOCKS", unrolled.cached_blocks),
         ("REGION_COUNT", Region::ALL.len() as u32),
     ];
     let mut text = String::new();
@@ -137,6 +178,10 @@ fn plan_constants(variant: Variant, module: Module) -> String {
         ("media", variant.features.has_media()),
         ("resident", !variant.forest.is_empty()),
         ("split_step", variant.split_step),
+        ("unrolled", variant.unrolled.is_some()),
+        ("meets_rounds", unrolled.meets[0]),
+        ("meets_mixed", unrolled.meets[1]),
+        ("meets_cuboids", unrolled.meets[2]),
         ("in_job", module.runs_jobs()),
     ];
     for (name, value) in variant.features.named().into_iter().chain(switches) {

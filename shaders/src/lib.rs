@@ -5,6 +5,7 @@
 mod compose;
 mod flatten;
 mod forest;
+mod multibody;
 mod operation;
 mod region;
 mod variant;
@@ -12,6 +13,7 @@ mod variant;
 pub use compose::{ComposeError, Module, compose};
 pub use flatten::Parsed;
 pub use forest::{Forest, Segment};
+pub use multibody::{AXIS_WORK_ROWS, BlockLayout, GPU_LANES, MOST_SWEEPS, SEGMENT_WORK_ROWS, Unrolled};
 pub use operation::Operation;
 pub use region::{Arena, Region};
 pub use variant::{Features, Mapping, Variant};

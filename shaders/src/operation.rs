@@ -57,4 +57,7 @@ operations! {
     Media "WRITE_MEDIA",
     ForgetMass "FORGET_MASS",
     Wake "WAKE",
+    SoftCollider "WRITE_SOFT_COLLIDER",
+    SoftJoint "WRITE_SOFT_JOINT",
+    SoftAxis "WRITE_SOFT_AXIS",
 }

@@ -1,4 +1,4 @@
-use crate::Features;
+use crate::{BlockLayout, Features};
 
 /// One of the buffers that hold every environment's private data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,6 +130,12 @@ regions! { |features|
     WavePhase "WAVE_PHASE" in Kept: 1,
     AddedMasses "ADDED_MASSES" in Tables: 6,
     StartForceTable "START_FORCE_TABLE" in Tables: 1,
+    SoftColliders "SOFT_COLLIDERS" in Tables: 3,
+    SoftJoints "SOFT_JOINTS" in Tables: 2 + 4 * features.axes_per_joint(),
+    BodyWeights "BODY_WEIGHTS" in Tables: 1,
+    AxisWeights "AXIS_WEIGHTS" in Tables: features.axes_per_joint(),
+    AxisImpulses "AXIS_IMPULSES" in Kept: 1 + features.axes_per_joint(),
+    MultibodyWork "MULTIBODY_WORK" in Scratch: 1,
 }
 
 fn node_rows(features: Features) -> u32 {
@@ -142,6 +148,7 @@ fn node_rows(features: Features) -> u32 {
 
 fn contact_rows(features: Features) -> u32 {
     match features {
+        Features { mujoco: true, .. } => 2 + 2 * BlockLayout::of(features).impulse_rows,
         Features { belts: true, .. } | Features { restitution: true, .. } => 14,
         Features { rolling: true, .. } => 12,
         _ => 11,

@@ -1,4 +1,4 @@
-use crate::{FUSED_TILE, Forest, WORKGROUP};
+use crate::{FUSED_TILE, Forest, Unrolled, WORKGROUP};
 
 macro_rules! features {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {
@@ -99,9 +99,40 @@ features! {
     box_drag,
     added_mass,
     start_forces,
+    /// MuJoCo's contact model, which is solved in joint space. The rest are of that model alone.
+    mujoco,
+    elliptic,
+    /// Some contact has four rows, or six.
+    spinning_friction,
+    rolling_friction,
+    /// Some axis has friction.
+    dry_friction,
+    /// Some `solimp` has a power other than 2.
+    impedance_powers,
+    runge_kutta,
+    /// Motors' damping and free bodies' gyroscopic torque are implicit; some axis has damping that is.
+    implicit,
+    implicit_damping,
+    /// The step works out what each joint carries.
+    reactions,
 }
 
 impl Features {
+    /// Everything that the rigid model has.
+    pub const ALL_RIGID: Self = Self {
+        mujoco: false,
+        elliptic: false,
+        spinning_friction: false,
+        rolling_friction: false,
+        dry_friction: false,
+        impedance_powers: false,
+        runge_kutta: false,
+        implicit: false,
+        implicit_damping: false,
+        reactions: false,
+        ..Self::ALL
+    };
+
     /// The axes that each joint slot has room for.
     pub fn axes_per_joint(self) -> u32 {
         match self {
@@ -154,7 +185,8 @@ impl Features {
     /// continuous collision, sleep, merging, added mass or a starting force, and without adding or changing a joint.
     pub fn with_all_options(self, has_balls: bool) -> Self {
         let Self { crowded, articulations, three_axes, six_axes, distances, couplings, breakable, .. } = self;
-        let fixed = Self { crowded, articulations, three_axes, six_axes, distances, couplings, breakable, ..Self::ALL };
+        let fixed =
+            Self { crowded, articulations, three_axes, six_axes, distances, couplings, breakable, ..Self::ALL_RIGID };
         let (joints, drives) = (self.joints || has_balls, self.has_joints());
         let Self { curves, hulls, compounds, meshes, height_fields, continuous, planar, .. } = self;
         let fixed = Self { curves, hulls, compounds, meshes, height_fields, continuous, planar, ..fixed };
@@ -192,11 +224,13 @@ pub struct Variant {
     pub forest: Forest,
     /// Whether those trees must pass from one dispatch of a step to the next.
     pub split_step: bool,
+    /// If the step in joint space is written out for one scene.
+    pub unrolled: Option<Unrolled>,
 }
 
 impl Variant {
     pub fn new(mapping: Mapping, features: Features) -> Self {
-        Self { mapping, long_words: false, features, forest: Forest::NONE, split_step: false }
+        Self { mapping, long_words: false, features, forest: Forest::NONE, split_step: false, unrolled: None }
     }
 
     /// Environments whose rows are interleaved.
@@ -213,25 +247,33 @@ impl Variant {
         if self.mapping == (Mapping::Wide { batched: true }) { (8, 256) } else { (WORKGROUP, WORKGROUP) }
     }
 
+    pub fn has_cpu_plan(self) -> bool {
+        matches!(self.mapping, Mapping::Fused { lanes: 1 } | Mapping::Wide { batched: true })
+    }
+
     /// A single lane solves its contacts in turn, and needs no colours.
     pub fn coloured(self) -> bool {
         self.mapping != Mapping::Fused { lanes: 1 }
     }
 
-    /// Each schedule and plan, with every feature, with all but joints and with none; and a resident forest. They hold
-    /// all the code that needs no optional capability.
+    /// Each schedule and plan, with every feature, with all but joints and with none; a resident forest; and the
+    /// step in joint space. They hold all the code that needs no optional capability.
     pub fn samples() -> impl Iterator<Item = Self> {
         let fused = [1, 16, 32].map(|lanes| Mapping::Fused { lanes });
         let mappings = fused.into_iter().chain([true, false].map(|batched| Mapping::Wide { batched }));
         let plain = mappings.flat_map(|mapping| {
-            [Features::ALL, Features::default().with_all_options(false), Features::default()]
+            [Features::ALL_RIGID, Features::default().with_all_options(false), Features::default()]
                 .map(|features| Self::new(mapping, features))
         });
         let resident = |lanes| Self {
             forest: Forest::sample(),
             split_step: true,
-            ..Self::new(Mapping::Fused { lanes }, Features::ALL)
+            ..Self::new(Mapping::Fused { lanes }, Features::ALL_RIGID)
         };
-        plain.chain([1, 16].map(resident))
+        let all = Features { sleeping: false, merging: false, ..Features::ALL };
+        let few = Features { mujoco: true, ..Features::default() };
+        let looped = [(Mapping::Fused { lanes: 16 }, all), (Mapping::Wide { batched: true }, few)];
+        let unrolled = Self { unrolled: Some(Unrolled::SAMPLE), ..Self::new(Mapping::Fused { lanes: 1 }, few) };
+        plain.chain([1, 16].map(resident)).chain(looped.map(|(mapping, own)| Self::new(mapping, own))).chain([unrolled])
     }
 }

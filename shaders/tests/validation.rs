@@ -95,10 +95,12 @@ fn every_module_is_valid_wgsl_and_becomes_msl_hlsl_and_spirv() {
             if !variant.long_words {
                 translate(&parsed, &info).unwrap_or_else(|error| panic!("{name}: {error}"));
             }
-            let for_flattening = variant.long_words.then(|| Parsed::new(&source).unwrap());
+            // The unrolled step can be flattened only with a scene's structure, which the physics tests give it.
+            let flattens = variant.long_words && module != Module::MULTIBODY_UNROLLED;
+            let for_flattening = flattens.then(|| Parsed::new(&source).unwrap());
             for entry in &parsed.entry_points {
                 if let Some(whole) = &for_flattening {
-                    let flat = whole.flatten(&entry.name).unwrap_or_else(|error| panic!("{name}: {error}"));
+                    let flat = whole.flatten(&entry.name, &[]).unwrap_or_else(|error| panic!("{name}: {error}"));
                     let verdict = Validator::new(ValidationFlags::all(), capabilities).validate(&flat);
                     verdict.unwrap_or_else(|error| panic!("{name}: {} when flattened: {error:?}", entry.name));
                 }

@@ -14,6 +14,9 @@ fn begin_step(@builtin(global_invocation_id) id: vec3u) {
     if id.x < params.moving_colliders && progress::running() {
         boxes::refresh(tables::candidate(id.x));
     }
+    if plan::MUJOCO {
+        return;
+    }
     if id.x < params.body_slots {
         colours::clear_node(id.x);
         @if(articulations) chains::clear(id.x);

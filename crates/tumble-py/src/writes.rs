@@ -49,6 +49,8 @@ rows! {
     bool: [], |x| flag(x[0])?;
     BodyKind: [], |x| [BodyKind::Fixed, BodyKind::Kinematic, BodyKind::Dynamic][whole("kind", x[0], 2)? as usize];
     (f32, f32): [2], |x| (x[0], x[1]);
+    [f32; 2]: [2], |x| [x[0], x[1]];
+    [f32; 5]: [5], |x| std::array::from_fn(|index| x[index]);
     Vec3: [3], |x| vector(x);
     Mat3: [3, 3], |x| Mat3::from_cols_slice(x).transpose();
     (Vec3, Vec3): [6], |x| (vector(x), vector(&x[3..]));
@@ -175,14 +177,17 @@ writes! {
     collider {
         set_friction: f32, set_restitution: f32, set_rolling_resistance: f32, set_surface_velocity: Vec3,
         set_density: f32, set_radius: f32, set_half_height: f32, set_half_extents: Vec3, set_collider_enabled: bool,
+        set_solref: [f32; 2], set_solimp: [f32; 5], set_solmix: f32, set_margin: f32,
+        set_spinning_friction: f32, set_rolling_friction: f32,
     }
     actuator { set_actions: f32 }
-    joint { set_joint_enabled: bool }
+    joint { set_joint_enabled: bool, set_joint_solref: [f32; 2], set_joint_solimp: [f32; 5] }
     axis {
         set_joint_position: f32, set_joint_velocity: f32,
         set_target_position: f32, set_target_velocity: f32, set_motor_effort: f32,
         set_joint_limits: (f32, f32), set_joint_friction: f32, set_joint_damping: f32, set_joint_stiffness: f32,
         set_rest_position: f32, set_armature: f32, set_motor_stiffness: f32, set_motor_damping: f32, set_max_effort: f32,
+        set_limit_solref: [f32; 2], set_limit_solimp: [f32; 5], set_friction_solref: [f32; 2], set_friction_solimp: [f32; 5],
     }
     particle {
         set_particle_positions: Vec3, set_particle_velocities: Vec3, set_particle_forces: Vec3,

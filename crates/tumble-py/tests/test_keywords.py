@@ -23,6 +23,9 @@ VALUES = dict.fromkeys(VECTORS.split(), VECTOR) | {
     "particle_material": {"friction": 0.9},
     "wave_direction": (0, 0, 1),
 }
+SOFT = {name: (0.03, 0.9) for name in PARAMETERS if name.endswith("solref")}
+SOFT |= {name: (0.5, 0.8, 0.01, 0.4, 3) for name in PARAMETERS if name.endswith("solimp")}
+SOFT |= dict.fromkeys(["solmix", "margin", "spinning_friction", "rolling_friction"], 0.37)
 CHOICES = {
     "kind": {"bodies": "ball"},
     "added_mass": {"bodies": "ball"},
@@ -52,6 +55,16 @@ def sim():
     return sim
 
 
+@pytest.fixture(scope="module")
+def soft_sim():
+    scene = tumble.Scene(contact_model="mujoco")
+    scene.add_body("arm", collider={"shape": "ball", "radius": 0.5})
+    scene.add_joint("revolute", "shoulder", child="arm", articulated=True)
+    sim = tumble.Simulation(scene, 2, every_feature=True)
+    sim.set_parameters(margin=0)
+    return sim
+
+
 @pytest.mark.parametrize(
     ("call", "name"),
     [
@@ -60,10 +73,11 @@ def sim():
         for name in names
     ],
 )
-def test_a_keyword_changes_its_environment_and_no_other(sim, call, name):
+def test_a_keyword_changes_its_environment_and_no_other(request, call, name):
+    sim = request.getfixturevalue("soft_sim" if name in SOFT else "sim")
     sim.copy_env(0, 1)
     before = [sim.snapshot(env).to_bytes() for env in (0, 1)]
-    value = VALUES.get(name, False if "enabled" in name else 0.37)
+    value = (VALUES | SOFT).get(name, False if "enabled" in name else 0.37)
     getattr(sim, call)(envs=1, **{name: value}, **CHOICES.get(name, {}))
     assert [sim.snapshot(env).to_bytes() == before[env] for env in (0, 1)] == [True, False]
 

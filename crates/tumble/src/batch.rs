@@ -4,6 +4,7 @@ use crate::atlas::Atlas;
 use crate::chunk::{self, Chunk, MAX_WORKGROUPS, SharedBuffers};
 use crate::config::{Config, Room};
 use crate::joints::linkage::Linkage;
+use crate::multibody::{self, model::Model};
 use crate::params::Params;
 use crate::port::Port;
 use crate::program::{self, Dispatch, Pass};
@@ -47,6 +48,8 @@ struct Program {
     refit: Vec<Dispatch>,
     resort: Vec<Dispatch>,
     step: Vec<Dispatch>,
+    /// Each takes one more step than the last, if one dispatch can take several.
+    runs: Vec<Dispatch>,
 }
 
 /// What the wide schedule's trees need before the next step.
@@ -111,12 +114,14 @@ impl Batch {
     /// Allocates the buffers and uploads the topology. Jobs fill in the rest.
     pub fn new(gpu: &Gpu, seated: Seated, env_count: usize, sizing: Sizing) -> Result<Self, Error> {
         let config = *seated.config;
-        let (topology, words) = seated.pack();
+        multibody::features::check(seated.scene, config.features)?;
+        let (topology, words) = seated.pack(gpu);
         let least = Room { contacts: 0, events: if config.observed.events { FIRST_EVENT_ROOM } else { 0 } };
         let layout = match sizing {
             Sizing::ByScene => {
                 let each = SLOTS_PER_MOVING_COLLIDER * if config.features.has_parts() { 2 } else { 1 };
-                let wanted = each * u64::from(topology.colliding_movers);
+                let wanted =
+                    each * u64::from(topology.colliding_movers) + 2 * u64::from(topology.model.attachment_count);
                 roomy_layout(gpu, &config, &topology, least, wanted)?
             }
             Sizing::UpTo(contacts) => {
@@ -178,7 +183,9 @@ impl Batch {
     pub fn relink(&mut self, scene: &Scene, roster: &Roster) -> Result<bool, Error> {
         let (linkage, words) = Linkage::pack(self.seated(scene, roster), self.topology.linkage_row);
         let Topology { linkage_row, rows, segment_room, .. } = self.topology;
-        if linkage_row + words.len() as u32 / 4 > rows || linkage.segment_count > segment_room {
+        let fits = linkage_row + words.len() as u32 / 4 <= rows && linkage.segment_count <= segment_room;
+        // The model in joint space has room only for its own joints.
+        if !fits || self.config.features.mujoco {
             return Ok(false);
         }
         let topology = Topology { linkage, ..self.topology.clone() };
@@ -188,8 +195,15 @@ impl Batch {
         self.list_candidates(scene, roster).map(|()| true)
     }
 
-    /// Brings the fused schedule's list up to date.
+    /// Brings the fused schedule's list up to date, and the model in joint space.
     pub fn list_candidates(&mut self, scene: &Scene, roster: &Roster) -> Result<(), Error> {
+        let model = Model::of(&self.gpu, self.seated(scene, roster));
+        if model != self.topology.model {
+            let topology = Topology { model, ..self.topology.clone() };
+            self.programs = self.recompile(&topology, &self.layout)?;
+            self.patch_topology([(4 * topology.model_row, topology.model.rows.as_flattened().to_vec())])?;
+            self.topology = topology;
+        }
         if !self.config.is_fused() {
             return Ok(());
         }
@@ -226,7 +240,8 @@ impl Batch {
         }
         let passes = wide::setup(&self.config, &self.topology, &self.layout);
         let mut encoder = self.encoder();
-        program::record(&mut encoder, &self.chunks, program::compile(&self.gpu, self.variant(), &passes)?.iter(), None);
+        let dispatches = program::compile(&self.gpu, self.variant(), &self.topology.model.rows, &passes)?;
+        program::record(&mut encoder, &self.chunks, dispatches.iter(), None);
         self.gpu.submit(encoder)
     }
 
@@ -239,37 +254,44 @@ impl Batch {
     }
 
     /// The passes of a program, in the order of its fields.
-    fn passes(&self, topology: &Topology, layout: &Layout, friction: FrictionModel) -> (Variant, [Vec<Pass>; 3]) {
+    fn passes(&self, topology: &Topology, layout: &Layout, friction: FrictionModel) -> (Variant, [Vec<Pass>; 4]) {
         let (config, substeps) = (&self.config, self.params.substeps);
-        let (refit, resort, step) = match config.mapping {
-            Mapping::Fused { lanes } => {
-                (Vec::new(), Vec::new(), fused::step(lanes, config, topology, layout, &self.params))
-            }
-            Mapping::Wide { .. } => (
-                wide::refit(config, topology),
-                wide::resort(topology, layout),
-                wide::step(config, topology, layout, &self.params),
-            ),
+        let step = match config.mapping {
+            _ if config.features.mujoco => multibody::passes::step(&self.gpu, config, topology, layout, substeps),
+            Mapping::Fused { lanes } => fused::step(lanes, config, topology, layout, &self.params),
+            Mapping::Wide { .. } => wide::step(config, topology, layout, &self.params),
         };
-        let features = Features { simplified_friction: friction == FrictionModel::Simplified, ..config.features };
+        let (refit, resort) = match config.mapping {
+            Mapping::Fused { .. } => Default::default(),
+            Mapping::Wide { .. } => (wide::refit(config, topology), wide::resort(topology, layout)),
+        };
+        let runs = multibody::passes::runs(config, &topology.model, config.observed.needs_passes());
+        let features = Features {
+            simplified_friction: friction == FrictionModel::Simplified,
+            reactions: config.features.mujoco && config.observed.joint_forces,
+            ..config.features
+        };
         let split_step = !topology.linkage.forest.is_empty() && substeps > fused::resident_substeps(config);
-        let variant = Variant { features, forest: topology.linkage.forest, split_step, ..self.variant() };
-        (variant, [refit, resort, [observe::around(config, layout.room, step), scenery::sweeps(config)].concat()])
+        let (forest, unrolled) = (topology.linkage.forest, topology.model.unrolled);
+        let variant = Variant { features, forest, split_step, unrolled, ..self.variant() };
+        (variant, [refit, resort, [observe::around(config, layout.room, step), scenery::sweeps(config)].concat(), runs])
     }
 
     fn compile(&self, topology: &Topology, layout: &Layout, friction: FrictionModel) -> Result<Program, Error> {
         let (variant, passes) = self.passes(topology, layout, friction);
-        let [refit, resort, step] = passes.map(|passes| program::compile(&self.gpu, variant, &passes));
-        Ok(Program { friction, refit: refit?, resort: resort?, step: step? })
+        let compile = |passes: Vec<Pass>| program::compile(&self.gpu, variant, &topology.model.rows, &passes);
+        let [refit, resort, step, runs] = passes.map(compile);
+        Ok(Program { friction, refit: refit?, resort: resort?, step: step?, runs: runs? })
     }
 
     /// Returns work for another thread, which fills the cache that [`Batch::prepare`] will use. That reports any error.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn precompiler(&self, friction: FrictionModel) -> impl FnOnce() + use<> {
         let ((variant, passes), gpu) = (self.passes(&self.topology, &self.layout, friction), self.gpu.clone());
+        let known = self.topology.model.rows.clone();
         move || {
             let mut needed = passes.iter().flatten().filter(|pass| !pass.is_empty());
-            drop(needed.try_for_each(|pass| gpu.pipelines().get(&gpu, pass.kernel, variant).map(drop)));
+            drop(needed.try_for_each(|pass| gpu.pipelines().get_for(&gpu, pass.kernel, variant, &known).map(drop)));
         }
     }
 
@@ -284,13 +306,19 @@ impl Batch {
     /// The dispatches of some steps, for one chunk. The friction model must have been prepared.
     pub fn dispatches<'a>(&'a self, steps: &'a Steps) -> impl Iterator<Item = &'a Dispatch> + Clone {
         self.program(steps.friction).into_iter().flat_map(move |program| {
-            steps.range.clone().flat_map(move |step| {
+            // Runs take every step, or all but the one that is observed.
+            let Range { start, end } = steps.range;
+            let singles =
+                if program.runs.is_empty() { start } else { end - u64::from(self.config.observed.needs_passes()) };
+            let longest = program.runs.len().max(1);
+            let run = move |first: u64| &program.runs[longest.min((singles - first) as usize) - 1];
+            (start..singles).step_by(longest).map(run).chain((singles..end).flat_map(move |step| {
                 let upkeep = if step == steps.range.start { steps.upkeep } else { Upkeep::default() };
                 let refit = if upkeep.refit { program.refit.as_slice() } else { &[] };
                 let resort =
                     if upkeep.resort || step % wide::SORT_INTERVAL == 0 { program.resort.as_slice() } else { &[] };
                 refit.iter().chain(resort).chain(&program.step)
-            })
+            }))
         })
     }
 

@@ -8,7 +8,7 @@ use crate::particles::sizes::Sizes;
 use crate::plan::{self, Plan, Schedule};
 use crate::roster::{Roster, body_index};
 use crate::values::Encode;
-use crate::{BodyHandle, BodyKind, BodyState, Error, Gpu, Observation, Scene, Simulation, tables};
+use crate::{BodyHandle, BodyKind, BodyState, Error, Gpu, Observation, Scene, Simulation, multibody, tables};
 use glam::Vec3;
 use std::ops::Range;
 use std::sync::Arc;
@@ -147,7 +147,11 @@ impl<'a> SimulationBuilder<'a> {
         let schedule = if features.has_particles() { Some(Schedule::Wide) } else { self.schedule };
         let config = Config {
             mapping: plan::mapping(plan::choose_schedule(schedule, items)?, plan, items),
-            features: if self.every_feature { features.with_all_options(has_balls) } else { features },
+            features: match (self.every_feature, features.mujoco) {
+                (false, _) => features,
+                (true, false) => features.with_all_options(has_balls),
+                (true, true) => multibody::features::with_all_options(features, &scene.settings),
+            },
             body_slots: bodies as u32,
             collider_slots: colliders as u32,
             joint_slots: joints as u32,

@@ -8,6 +8,7 @@ use crate::job::{Effect, Input, Source, Task};
 use crate::joints::linkage::Role;
 use crate::journal::Journal;
 use crate::media::{self, MediaRows};
+use crate::multibody::parameters::SoftColliderRows;
 use crate::rest::RuleRows;
 use crate::roster::Roster;
 use crate::selection::Selection;
@@ -120,6 +121,10 @@ impl Group {
         if self.batch.config.features.has_media() {
             let roles = slots.iter().map(|&slot| self.seated().collider(slot).map_or([0.0; 4], media::roles));
             self.describe(Operation::Roles, slots, &Vec::from_iter(roles))?;
+        }
+        if self.batch.config.features.mujoco {
+            let rows = |&slot: &u32| self.seated().collider(slot).map_or(Zeroable::zeroed(), SoftColliderRows::of);
+            self.describe(Operation::SoftCollider, slots, &Vec::from_iter(slots.iter().map(rows)))?;
         }
         self.write_colliders(&self.everyone(), slots, true)
     }

@@ -8,9 +8,9 @@ use tumble_shaders::Features;
 /// Stands in for the size of a plane.
 const ENDLESS: f32 = 1e9;
 
-const ROUND: u32 = 0;
-const CUBOID: u32 = 1;
-const PLANE: u32 = 2;
+pub const ROUND: u32 = 0;
+pub const CUBOID: u32 = 1;
+pub const PLANE: u32 = 2;
 const CYLINDER: u32 = 3;
 const CONE: u32 = 4;
 const ELLIPSOID: u32 = 5;

@@ -162,6 +162,13 @@ impl Gpu {
         self.is_software() && self.device().features().contains(wgpu::Features::SHADER_INT64)
     }
 
+    /// How many loop iterations an invocation can count on, if the driver limits them. Mesa's software driver ended
+    /// every loop after 65,535 in all, in versions up to 22 at least; 26 does not.
+    pub(crate) fn loop_budget(&self) -> Option<u32> {
+        let version = self.0.info.driver_info.strip_prefix("Mesa ").filter(|_| self.is_software())?;
+        (version.split('.').next()?.parse::<u32>().ok()? < 26).then_some(60_000)
+    }
+
     pub(crate) fn pipelines(&self) -> &Pipelines {
         &self.0.pipelines
     }

@@ -68,6 +68,8 @@ pub struct Task {
     pub moves_boxes: bool,
     /// The joint slots, if the group has free-form joints, whose readings follow their bodies.
     measured_joints: u32,
+    /// The segments and axes of the step in joint space.
+    weighed: [u32; 2],
 }
 
 /// The values that a task reads.
@@ -143,6 +145,7 @@ impl Task {
             probes: None,
             moves_boxes: false,
             measured_joints,
+            weighed: [batch.topology.model.segment_count, batch.topology.model.axis_count],
         }
     }
 
@@ -200,6 +203,7 @@ impl Task {
         let Header { body_count, collider_count, .. } = self.header;
         if matches!(effect, Effect::Mass | Effect::Shape) {
             self.run(Module::DERIVE, "derive_masses", body_count);
+            self.weigh();
         }
         if effect != Effect::Nothing {
             self.run(Module::TREE_JOBS, "follow_joints", self.header.tree_count);
@@ -211,6 +215,14 @@ impl Task {
             self.run(Module::DERIVE, entry, collider_count);
             self.moves_boxes = true;
         }
+    }
+
+    /// Adds the kernels that derive the inverse weights of MuJoCo's contact model.
+    pub fn weigh(&mut self) {
+        let [segments, axes] = self.weighed;
+        self.run(Module::WEIGHTS, "factor_trees", segments);
+        self.run(Module::WEIGHTS, "weigh_bodies", segments);
+        self.run(Module::WEIGHTS, "weigh_axes", axes);
     }
 
     pub fn measure_joints(&mut self) {

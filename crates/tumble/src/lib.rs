@@ -41,6 +41,7 @@ mod journal;
 mod mapping;
 mod mass;
 mod media;
+mod multibody;
 mod observe;
 #[cfg(test)]
 mod oracles;

@@ -28,6 +28,11 @@ impl Observed {
         self.joint_forces |= observation == Observation::JointForces;
     }
 
+    /// Whether [`around`] adds any.
+    pub fn needs_passes(self) -> bool {
+        self.contacts || self.accelerations
+    }
+
     pub fn has(self, observation: Observation) -> bool {
         let mut with = self;
         with.add(observation);

@@ -21,7 +21,7 @@ pub struct Layouts {
 pub struct Pipelines {
     pub steps: Layouts,
     pub jobs: Layouts,
-    flattens: bool,
+    pub flattens: bool,
     cache: Mutex<Cache>,
 }
 
@@ -30,8 +30,11 @@ struct Cache {
     variants: HashMap<(Module, Variant), Compiled>,
     /// Variants which differ only in what a module does not use have one text, and so share its pipelines.
     texts: HashMap<String, Compiled>,
-    pipelines: HashMap<(usize, &'static str), wgpu::ComputePipeline>,
+    pipelines: HashMap<(usize, &'static str, Known), wgpu::ComputePipeline>,
 }
+
+/// The rows that an unrolled kernel is written out for. Every other kernel has none.
+pub type Known = Arc<[[u32; 4]]>;
 
 /// A module with a number of its own.
 type Compiled = (usize, Shader);
@@ -88,21 +91,26 @@ impl Pipelines {
         }
     }
 
-    pub fn get(
+    pub fn get(&self, gpu: &Gpu, kernel: Kernel, variant: Variant) -> Result<wgpu::ComputePipeline, Error> {
+        self.get_for(gpu, kernel, variant, &Known::default())
+    }
+
+    pub fn get_for(
         &self,
         gpu: &Gpu,
         Kernel(module, entry): Kernel,
         variant: Variant,
+        known: &Known,
     ) -> Result<wgpu::ComputePipeline, Error> {
         let (number, shader) = self.module(gpu, module, variant)?;
-        let key = (number, entry);
+        let key = (number, entry, if module == Module::MULTIBODY_UNROLLED { known.clone() } else { Known::default() });
         if let Some(pipeline) = self.cache().pipelines.get(&key) {
             return Ok(pipeline.clone());
         }
         let shader = match shader {
             Shader::Whole(shader) => shader,
             Shader::Parsed(parsed) => {
-                let flat = parsed.flatten(entry).map_err(Error::device)?;
+                let flat = parsed.flatten(entry, &key.2).map_err(Error::device)?;
                 create_module(gpu, module, wgpu::ShaderSource::Naga(Cow::Owned(flat)))?
             }
         };

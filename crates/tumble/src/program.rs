@@ -1,17 +1,19 @@
 //! The step as data: a list of labelled passes, compiled once and then replayed.
 
 use crate::chunk::Chunk;
-use crate::pipelines::{Kernel, bind};
+use crate::pipelines::{Kernel, Known, bind};
 use crate::{Error, Gpu};
 use std::collections::BTreeMap;
-use tumble_shaders::{RESIDENT_WORKGROUP, Variant, WORKGROUP};
+use tumble_shaders::{FUSED_TILE, RESIDENT_WORKGROUP, Variant, WORKGROUP};
 
 /// What a pass runs over.
 #[derive(Clone, Copy)]
 pub enum Extent {
     /// A workgroup for each tile of environments.
     Tiles,
-    /// An invocation for each environment, which has a resident forest.
+    /// The same, whether or not the schedule interleaves their rows.
+    Teams,
+    /// An invocation for each environment, which keeps its trees in registers.
     Residents,
     /// An invocation for each of this many items in each environment.
     Items(u32),
@@ -51,7 +53,7 @@ pub struct Dispatch {
 }
 
 /// Compiles the kernels that are not yet cached, and drops the passes that have nothing to run over.
-pub fn compile(gpu: &Gpu, variant: Variant, passes: &[Pass]) -> Result<Vec<Dispatch>, Error> {
+pub fn compile(gpu: &Gpu, variant: Variant, known: &Known, passes: &[Pass]) -> Result<Vec<Dispatch>, Error> {
     let mut groups = BTreeMap::new();
     let mut dispatches = Vec::new();
     for pass in passes.iter().filter(|pass| !pass.is_empty()) {
@@ -64,7 +66,7 @@ pub fn compile(gpu: &Gpu, variant: Variant, passes: &[Pass]) -> Result<Vec<Dispa
                 groups.entry(pass.arguments).or_insert(group).clone()
             }
         };
-        let pipeline = gpu.pipelines().get(gpu, pass.kernel, variant)?;
+        let pipeline = gpu.pipelines().get_for(gpu, pass.kernel, variant, known)?;
         dispatches.push(Dispatch { label: pass.label, pipeline, arguments, extent: pass.extent, variant });
     }
     Ok(dispatches)
@@ -87,6 +89,7 @@ pub fn record<'a>(
             let tiles = (chunk.envs.len() as u32).div_ceil(tile);
             match dispatch.extent {
                 Extent::Tiles => pass.dispatch_workgroups(tiles, 1, 1),
+                Extent::Teams => pass.dispatch_workgroups((chunk.envs.len() as u32).div_ceil(FUSED_TILE), 1, 1),
                 Extent::Residents => {
                     pass.dispatch_workgroups((chunk.envs.len() as u32).div_ceil(RESIDENT_WORKGROUP), 1, 1)
                 }

@@ -63,8 +63,9 @@ fn demand(region: Region, config: &Config, topology: &Topology, variant: Variant
     let (fixed, contacts, observed) = (colliders - moving, u64::from(room.contacts), config.observed);
     let only_if = |wanted: bool, items| if wanted { items } else { 0 };
     let if_wide = |items| only_if(variant.is_wide(), items);
-    let if_coloured = |items| only_if(variant.coloured(), items);
-    let if_trees = |items| only_if(config.features.articulations, items);
+    let (mujoco, space) = (config.features.mujoco, topology.model.room);
+    let if_coloured = |items| only_if(variant.coloured() && !mujoco, items);
+    let if_trees = |items| only_if(config.features.articulations && !mujoco, items);
     let sort_runs = moving.max(fixed).div_ceil(SORT_RUN.into());
     let (sizes, features) = (config.particles, config.features);
     let [particles, cells, entries] = [sizes.count, sizes.cells, sizes.list_entries].map(u64::from);
@@ -98,7 +99,7 @@ fn demand(region: Region, config: &Config, topology: &Topology, variant: Variant
         Region::NodeColours => (if_coloured(bodies), Life::Step),
         Region::ListCounts => (u64::from(COLOURS) + 2, Life::Step),
         Region::Lists => (contacts + if_coloured(u64::from(COLOURS) * bodies + contacts), Life::Step),
-        Region::PairStarts => (if_coloured(colliders + 1), Life::Step),
+        Region::PairStarts => (only_if(variant.coloured(), colliders + 1), Life::Step),
         Region::SortItems => (if_wide(moving.max(fixed)), Life::Step),
         Region::SortCounts => (if_wide(sort_runs), Life::Step),
         Region::ScanTotals => {
@@ -134,6 +135,11 @@ fn demand(region: Region, config: &Config, topology: &Topology, variant: Variant
         Region::WavePhase => (only_if(features.water, 1), Life::Episode),
         Region::AddedMasses => (only_if(features.added_mass, bodies), Life::Lasting),
         Region::StartForceTable => (only_if(features.start_forces, bodies), Life::Lasting),
+        Region::SoftColliders => (only_if(mujoco, colliders), Life::Lasting),
+        Region::SoftJoints | Region::AxisWeights => (only_if(mujoco, joints), Life::Lasting),
+        Region::BodyWeights => (only_if(mujoco, bodies), Life::Lasting),
+        Region::AxisImpulses => (only_if(mujoco, joints), Life::Episode),
+        Region::MultibodyWork => (u64::from(space.work_rows) + contacts * u64::from(space.block_rows), Life::Step),
     }
 }
 

@@ -52,6 +52,11 @@ pub struct Roster {
 }
 
 impl Roster {
+    /// Whether no body slot or collider slot is vacant.
+    pub fn is_full(&self) -> bool {
+        self.bodies.iter().all(Option::is_some) && self.seats.iter().all(|seat| seat.taken)
+    }
+
     /// Seats the colliders in the order of [`Scene::colliders`], which a scene file keeps.
     pub fn of(scene: &Scene) -> Self {
         let count = scene.colliders().count();

@@ -137,6 +137,7 @@ pub fn features(scene: &Scene) -> Result<Features, Error> {
     crate::media::note_features(&mut features, &scene.settings);
     joints::rows::note_features(&mut features, scene);
     crate::particles::sizes::note_features(&mut features, scene);
+    crate::multibody::features::note(&mut features, scene);
     Ok(features)
 }
 

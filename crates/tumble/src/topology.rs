@@ -1,13 +1,15 @@
 //! Packs what all of a group's environments share, as `shaders/common/tables.wgsl` reads it: twelve words for each
-//! collider slot, each body's first collider, the broadphase's list, the exceptions, the particles and the joints.
+//! collider slot, each body's first collider, the broadphase's list, the exceptions, the particles, the model
+//! in joint space and the joints.
 
 use crate::atlas::Atlas;
 use crate::config::{Config, Kinds};
 use crate::exceptions::Exceptions;
 use crate::job::NONE;
 use crate::joints::linkage::{self, Linkage};
+use crate::multibody::model::Model;
 use crate::roster::{Class, Roster, body_index};
-use crate::{geometry, particles, tables};
+use crate::{Gpu, geometry, particles, tables};
 use tumble_scene::{BodyHandle, BodyKind, Collider, CollisionGroups, CombineRule, Scene, Shape};
 
 const COLLIDER_WORDS: u32 = 12;
@@ -29,6 +31,8 @@ pub struct Topology {
     pub candidate_table: u32,
     pub exception_row: u32,
     pub particles: particles::tables::Places,
+    pub model: Model,
+    pub model_row: u32,
     pub linkage: Linkage,
     pub linkage_row: u32,
     /// The segments that the trees may grow to.
@@ -41,7 +45,12 @@ pub struct Topology {
 impl Topology {
     /// No environment can ever need more contact slots.
     pub fn most_contacts(&self, config: &Config) -> u64 {
-        if config.features.has_parts() && self.most_pairs > 0 { u64::MAX } else { self.most_pairs }
+        match config.features {
+            features if features.has_parts() && self.most_pairs > 0 => u64::MAX,
+            // Each point has a slot of its own there, and so does each half of a weld.
+            features if features.mujoco => 4 * self.most_pairs + 2 * u64::from(self.model.attachment_count),
+            _ => self.most_pairs,
+        }
     }
 }
 
@@ -158,7 +167,7 @@ impl<'a> Seated<'a> {
         (list, pairs)
     }
 
-    pub fn pack(self) -> (Topology, Vec<u32>) {
+    pub fn pack(self, gpu: &Gpu) -> (Topology, Vec<u32>) {
         let slots = self.config.collider_slots;
         let (moving, fixed): (Vec<u32>, Vec<u32>) = (0..slots).partition(|&slot| self.may_move(slot));
         let (movers, stayers) = (moving.len() as u64, fixed.len() as u64);
@@ -176,7 +185,8 @@ impl<'a> Seated<'a> {
         let exceptions = Exceptions::of(self).pack(exception_row);
         let particle_row = exception_row + exceptions.len() as u32 / 4;
         let (particles, particle_words) = particles::tables::pack(self.scene, self.config.particles, particle_row);
-        let linkage_row = particle_row + particle_words.len() as u32 / 4;
+        let (model_row, model) = (particle_row + particle_words.len() as u32 / 4, Model::of(gpu, self));
+        let linkage_row = model_row + model.room.rows;
         let (linkage, joints) = Linkage::pack(self, linkage_row);
         // Each spare joint slot may bring a segment, a root, two exclusions and a place in a round.
         let spare = self.config.joint_slots - self.scene.joints().count() as u32;
@@ -189,6 +199,7 @@ impl<'a> Seated<'a> {
             (candidate_table, list),
             (4 * exception_row, exceptions),
             (4 * particle_row, particle_words),
+            (4 * model_row, model.rows.as_flattened().to_vec()),
             (4 * linkage_row, joints),
         ]) {
             words[start as usize..][..patch.len()].copy_from_slice(&patch);
@@ -202,6 +213,8 @@ impl<'a> Seated<'a> {
             candidate_table,
             exception_row,
             particles,
+            model,
+            model_row,
             linkage,
             linkage_row,
             segment_room,

@@ -165,6 +165,8 @@ values! {
     bool: Form { whole: true, ..Form::floats(1) }, |flag| [u32::from(flag)];
     BodyKind: Form { whole: true, ..Form::floats(1) }, |kind| [kind as u32];
     (f32, f32): Form::floats(2), |(first, second)| [first, second];
+    [f32; 2]: Form::floats(2), |numbers| [numbers];
+    [f32; 5]: Form::floats(5), |numbers| [numbers];
     Vec3: Form::floats(3), |vector| [vector];
     Mat3: Form::floats(9), |matrix| [matrix];
     (Vec3, Vec3): Form::floats(6), |(vector, point)| [vector, point];

@@ -82,9 +82,21 @@ fn series(in_one_go: bool, parts: Range<u32>, of_part: impl Fn(u32) -> Pass) -> 
     }
 }
 
+/// The broadphase.
+pub fn find_pairs(config: &Config, topology: &Topology, layout: &Layout) -> Vec<Pass> {
+    let (bodies, contacts, starts) = (config.body_slots + 1, layout.room.contacts, config.collider_slots + 1);
+    let mut passes = vec![broadphase("boxes", "begin_step", bodies.max(starts).max(COLOURS + 2), [0; 3])];
+    passes.extend(build_tree(MOVING, topology.moving_colliders));
+    passes.push(broadphase("pairs", "find_pairs", starts, [0; 3]));
+    passes.extend(scan::passes("pairs", layout.start(Region::PairStarts), starts, layout.start(Region::ScanTotals)));
+    passes.push(broadphase("pairs", "find_pairs", starts, [1, 0, 0]));
+    passes.push(Pass::over_list("link", Kernel(Module::WIDE_BROADPHASE, "link_pairs"), contacts, [0; 3]));
+    passes
+}
+
 pub fn step(config: &Config, topology: &Topology, layout: &Layout, params: &Params) -> Vec<Pass> {
     let (features, substeps) = (config.features, params.substeps);
-    let (bodies, contacts, starts) = (config.body_slots + 1, layout.room.contacts, config.collider_slots + 1);
+    let (bodies, contacts) = (config.body_slots + 1, layout.room.contacts);
     let is_cpu = config.mapping == Mapping::Wide { batched: true };
     let in_one_go =
         is_cpu && bodies + config.joint_slots <= MOST_BODIES_IN_ONE_GO && contacts <= MOST_CONTACTS_IN_ONE_GO;
@@ -118,12 +130,7 @@ pub fn step(config: &Config, topology: &Topology, layout: &Layout, params: &Para
     };
 
     let mut passes = Vec::from_iter(rest::EARLY_STAGES.filter(|_| features.sleeping).map(rest));
-    passes.push(broadphase("boxes", "begin_step", bodies.max(starts).max(COLOURS + 2), [0; 3]));
-    passes.extend(build_tree(MOVING, topology.moving_colliders));
-    passes.push(broadphase("pairs", "find_pairs", starts, [0; 3]));
-    passes.extend(scan::passes("pairs", layout.start(Region::PairStarts), starts, layout.start(Region::ScanTotals)));
-    passes.push(broadphase("pairs", "find_pairs", starts, [1, 0, 0]));
-    passes.push(Pass::over_list("link", Kernel(Module::WIDE_BROADPHASE, "link_pairs"), contacts, [0; 3]));
+    passes.extend(find_pairs(config, topology, layout));
     passes.push(narrowphase("narrowphase", "update_contacts", contacts, 0));
     if features.has_rest() {
         passes.extend(series(in_one_go, rest::late_stages(features, params), rest));

@@ -1,6 +1,7 @@
 //! Runs statements on symbols. Both arms of a branch run, and a slot in which they differ goes through a variable.
 
-use super::graph::{Graph, Id, Item, Op};
+use super::columns::{Cell, IN_MEMORY};
+use super::graph::{Array, Graph, Id, Item, Op};
 use super::memory::{Place, Shape, Value};
 use super::{Outcome, unsupported};
 use naga::{AddressSpace, AtomicFunction, BinaryOperator, Expression, Function, Handle, Module, Scalar, Statement};
@@ -12,6 +13,8 @@ use std::rc::Rc;
 
 /// Up to this much arithmetic costs less than a branch round it.
 const MOST_SPECULATED: usize = 16;
+/// A local variable with a larger array stays in memory. The smaller ones are indexed with constants.
+const MOST_ARRAY_SLOTS: usize = 64;
 
 pub struct Machine<'a> {
     pub module: &'a Module,
@@ -20,6 +23,9 @@ pub struct Machine<'a> {
     pub globals: Vec<Value>,
     /// Those of the private variables, and then those of each call under way.
     pub slots: Vec<Id>,
+    /// For each of the first slots, if it belongs to a table.
+    pub cells: Vec<Option<Cell>>,
+    pub known: &'a [[u32; 4]],
     /// When each variable in memory last changed, by `clock`; and when all may have.
     pub versions: FxHashMap<Option<Id>, u32>,
     pub clock: u32,
@@ -28,9 +34,9 @@ pub struct Machine<'a> {
     /// Each `break` so far of the innermost loop: its block, and the slots there.
     exits: Vec<(usize, Vec<Id>)>,
     /// The addresses of the calls and loops under way.
-    path: Vec<usize>,
-    /// The slots that the loop at a path is known to change.
-    carried: FxHashMap<Vec<usize>, BTreeSet<usize>>,
+    pub path: Vec<usize>,
+    /// The slots that the loop at a path is known to change, and those that it leaves only in memory.
+    carried: FxHashMap<Vec<usize>, [BTreeSet<usize>; 2]>,
 }
 
 /// One call.
@@ -48,11 +54,11 @@ pub struct Frame<'a> {
 }
 
 /// The parts of a loop. The test of a `for` or a `while` is cut off its body, with the statements that work it out.
-struct Loop<'a> {
-    body: &'a [Statement],
-    continuing: &'a [Statement],
+pub struct Loop<'a> {
+    pub body: &'a [Statement],
+    pub continuing: &'a [Statement],
     break_if: Option<Handle<Expression>>,
-    test: Option<(&'a [Statement], Handle<Expression>)>,
+    pub test: Option<(&'a [Statement], Handle<Expression>)>,
 }
 
 impl<'a> Loop<'a> {
@@ -69,16 +75,33 @@ impl<'a> Loop<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn run(module: &'a Module, kernel: &'a Function) -> Outcome<Graph> {
-        let (globals, slots, versions, exits, path, carried) = Default::default();
+    pub fn run(module: &'a Module, kernel: &'a Function, known: &'a [[u32; 4]]) -> Outcome<Graph> {
+        let (globals, slots, cells, versions, exits, path, carried) = Default::default();
         let (graph, shapes) = (Graph::new(), Shape::all(module));
-        let mut machine =
-            Self { module, graph, shapes, globals, slots, versions, clock: 1, has_broken: false, exits, path, carried };
+        let mut machine = Self {
+            module,
+            graph,
+            shapes,
+            globals,
+            slots,
+            cells,
+            known,
+            versions,
+            clock: 1,
+            has_broken: false,
+            exits,
+            path,
+            carried,
+        };
         for (handle, global) in module.global_variables.iter() {
             let shape = machine.shapes[global.ty.index()].clone();
             let pointer = if global.space == AddressSpace::Private {
                 let start = machine.start_value(None, global.init, &shape)?;
-                machine.allocate(&shape, &start)
+                let pointer = machine.allocate(&shape, &start);
+                if let Some((fields, length, width)) = shape.as_table() {
+                    machine.add_table(fields, length, width);
+                }
+                pointer
             } else {
                 let root = machine.graph.add(Op::Global(handle), Scalar::BOOL, &[]);
                 let is_constant = !global.space.access().contains(StorageAccess::STORE);
@@ -108,6 +131,9 @@ impl<'a> Machine<'a> {
     }
 
     fn call(&mut self, function: &'a Function, arguments: Vec<Value>) -> Outcome<Option<Value>> {
+        if let Some(row) = self.known_row(function, &arguments) {
+            return Ok(Some(row));
+        }
         let (first, no) = (self.slots.len(), self.graph.truth(false));
         self.slots.extend([no, no]);
         let result = function.result.as_ref().map(|result| {
@@ -129,9 +155,8 @@ impl<'a> Machine<'a> {
         for (_, local) in function.local_variables.iter() {
             let shape = self.shapes[local.ty.index()].clone();
             let start = self.start_value(Some(&frame), local.init, &shape)?;
-            frame.locals.push(if shape.has_array {
-                let root = self.graph.add(Op::Array(self.graph.arrays.len()), Scalar::BOOL, &[]);
-                self.graph.arrays.push(local.ty);
+            frame.locals.push(if shape.has_array && shape.slots > MOST_ARRAY_SLOTS {
+                let root = self.graph.array(Array::Local(local.ty));
                 let pointer = Value::Pointer(Place::Memory { pointer: root, is_constant: false, root }, shape);
                 self.store(&pointer, &start)?;
                 pointer
@@ -145,7 +170,7 @@ impl<'a> Machine<'a> {
         result
     }
 
-    fn block(&mut self, frame: &mut Frame<'a>, statements: &'a [Statement]) -> Outcome {
+    pub fn block(&mut self, frame: &mut Frame<'a>, statements: &'a [Statement]) -> Outcome {
         for (index, statement) in statements.iter().enumerate() {
             let skipping = self.slots[frame.skipping];
             if self.has_broken {
@@ -287,10 +312,13 @@ impl<'a> Machine<'a> {
         for (slot, accepted) in self.slots.iter_mut().zip(accepted).filter(|(slot, accepted)| **slot != *accepted) {
             let values = [if accept_broke { *slot } else { accepted }, if reject_broke { accepted } else { *slot }];
             *slot = *merged.entry(values).or_insert_with(|| {
+                if values.contains(&IN_MEMORY) {
+                    return IN_MEMORY;
+                }
                 if is_speculated || values.iter().all(|&id| graph.outlives(id, end)) {
                     return graph.select(condition, values[0], values[1]);
                 }
-                let variable = graph.variable(accepted);
+                let variable = graph.variable(values[0]);
                 for (block, id, broke) in [(accept, values[0], accept_broke), (reject, values[1], reject_broke)] {
                     graph.blocks[block].extend((!broke).then_some(Item::Assign(variable, id)));
                 }
@@ -334,13 +362,14 @@ impl<'a> Machine<'a> {
         })
     }
 
-    fn passes_test(&mut self, frame: &mut Frame<'a>, parts: &Loop<'a>) -> Outcome<Id> {
+    pub fn passes_test(&mut self, frame: &mut Frame<'a>, parts: &Loop<'a>) -> Outcome<Id> {
         let Some((head, condition)) = parts.test else { return Ok(self.graph.truth(true)) };
         self.block(frame, head)?;
         self.scalar(frame, condition)
     }
 
     fn enter_loop(&mut self, frame: &mut Frame<'a>, parts: &Loop<'a>) -> Outcome {
+        self.unroll(frame, parts)?;
         let (enters, was_in_switch) = (self.passes_test(frame, parts)?, take(&mut frame.is_in_switch));
         frame.loop_depth += 1;
         self.when(enters, &mut |this| this.repeat(frame, parts))?;
@@ -368,9 +397,13 @@ impl<'a> Machine<'a> {
 
     /// It takes a slot to be unchanged by the loop until a run of the body shows otherwise, and then starts again.
     fn repeat(&mut self, frame: &mut Frame<'a>, parts: &Loop<'a>) -> Outcome {
-        let (end, before, outer_exits) = (self.graph.end(), self.slots.clone(), take(&mut self.exits));
-        let mut carried = self.carried.remove(&self.path).unwrap_or_default();
+        let (end, mut before, outer_exits) = (self.graph.end(), self.slots.clone(), take(&mut self.exits));
+        let [mut carried, mut spilled] = self.carried.remove(&self.path).unwrap_or_default();
         let (body, variables) = loop {
+            spilled.iter().for_each(|&slot| before[slot] = IN_MEMORY);
+            carried.retain(|&slot| before[slot] != IN_MEMORY);
+            self.slots.copy_from_slice(&before);
+            let known = carried.len() + spilled.len();
             let variables = Vec::from_iter(carried.iter().map(|&slot| (slot, self.graph.variable(before[slot]))));
             let scope = self.graph.open();
             self.invalidate(None);
@@ -384,23 +417,28 @@ impl<'a> Machine<'a> {
                 variables
                     .iter()
                     .for_each(|&(slot, variable)| self.graph.push(Item::Assign(variable, self.slots[slot])));
-                carried.extend((0..before.len()).filter(|&slot| self.slots[slot] != at_head[slot]));
+                for (slot, (&old, &new)) in at_head.iter().zip(&self.slots).enumerate() {
+                    if old != new && old != IN_MEMORY {
+                        if new == IN_MEMORY { &mut spilled } else { &mut carried }.insert(slot);
+                    }
+                }
             }
             let body = self.graph.close(scope);
-            self.slots.copy_from_slice(&before);
-            if carried.len() == variables.len() {
+            if carried.len() + spilled.len() == known {
                 break (body, variables);
             }
             self.exits.clear();
         };
-        self.carried.insert(self.path.clone(), carried);
+        self.carried.insert(self.path.clone(), [carried, spilled]);
         let (graph, exits) = (&mut self.graph, replace(&mut self.exits, outer_exits));
         variables.into_iter().for_each(|(slot, variable)| graph.push(Item::Assign(variable, before[slot])));
         graph.push(Item::Loop(body));
         let Some((_, first)) = exits.first() else { return unsupported("an endless loop") };
         for (slot, id) in self.slots.iter_mut().enumerate() {
             *id = first[slot];
-            if !graph.outlives(*id, end) || exits.iter().any(|(_, slots)| slots[slot] != *id) {
+            if before[slot] == IN_MEMORY || exits.iter().any(|(_, slots)| slots[slot] == IN_MEMORY) {
+                *id = IN_MEMORY;
+            } else if !graph.outlives(*id, end) || exits.iter().any(|(_, slots)| slots[slot] != *id) {
                 let variable = graph.variable(*id);
                 for (block, slots) in &exits {
                     let items = &mut graph.blocks[*block];

@@ -1,9 +1,9 @@
 //! Writes a pruned graph as a module, fusing each product that only a sum uses.
 
-use super::graph::{Graph, Id, Item, Op};
+use super::graph::{Array, Graph, Id, Item, Op};
 use super::prune::Schedule;
+use naga::{ArraySize, Module, Range, Scalar, Span, Statement, Type, TypeInner, UnaryOperator};
 use naga::{BinaryOperator, Block, EntryPoint, Expression, Function, Handle, Literal, LocalVariable, MathFunction};
-use naga::{Module, Range, Scalar, Span, Statement, Type, TypeInner, UnaryOperator};
 
 const NOWHERE: Span = Span::UNDEFINED;
 
@@ -107,7 +107,17 @@ impl Writer<'_> {
             }),
             Op::Argument(index) => Expression::FunctionArgument(index),
             Op::Global(global) => Expression::GlobalVariable(global),
-            Op::Array(index) => self.local(self.graph.arrays[index]),
+            Op::Array(index) => {
+                let ty = match self.graph.arrays[index] {
+                    Array::Local(ty) => ty,
+                    Array::Column(length) => {
+                        let size = length.try_into().map_or(ArraySize::Dynamic, ArraySize::Constant);
+                        let base = self.ty(TypeInner::Scalar(Scalar::F32));
+                        self.ty(TypeInner::Array { base, size, stride: 4 })
+                    }
+                };
+                self.local(ty)
+            }
             Op::Part(index) => Expression::AccessIndex { base: given[0], index },
             Op::Index => Expression::Access { base: given[0], index: given[1] },
             Op::Vector(size) => {
@@ -187,7 +197,7 @@ impl Writer<'_> {
                 Item::Assign(variable, id) if schedule.live_variables[variable] => {
                     Statement::Store { pointer: self.variable(variable, &mut out), value: self.handle(id, &mut out) }
                 }
-                Item::Store { pointer, value } => {
+                Item::Store { pointer, value } if schedule.keeps_store(graph, pointer) => {
                     Statement::Store { pointer: self.handle(pointer, &mut out), value: self.handle(value, &mut out) }
                 }
                 Item::Barrier(ref statement) => statement.clone(),

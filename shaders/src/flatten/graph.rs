@@ -76,14 +76,22 @@ pub enum Item {
     Break,
 }
 
+/// A variable that stays in memory.
+#[derive(Clone, Copy)]
+pub enum Array {
+    /// A local variable that holds an array.
+    Local(Handle<Type>),
+    /// So many values of a table.
+    Column(u32),
+}
+
 #[derive(Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,
     /// The first is the kernel's body.
     pub blocks: Vec<Vec<Item>>,
     pub variables: Vec<Scalar>,
-    /// Local variables that hold arrays, and so stay in memory.
-    pub arrays: Vec<Handle<Type>>,
+    pub arrays: Vec<Array>,
     /// The block that is being recorded.
     pub current: usize,
     in_scope: FxHashMap<Node, Id>,
@@ -134,6 +142,20 @@ impl Graph {
             self.push(Item::Node(id));
         }
         id
+    }
+
+    /// Returns a pointer to a new one.
+    pub fn array(&mut self, array: Array) -> Id {
+        self.arrays.push(array);
+        self.add(Op::Array(self.arrays.len() - 1), Scalar::BOOL, &[])
+    }
+
+    /// If a pointer leads into a column: which, and the index if that is constant.
+    pub fn column_at(&self, pointer: Id) -> Option<(usize, Option<u32>)> {
+        let node = self.node(pointer);
+        let Op::Array(array) = self.node(*node.operands().first()?).op else { return None };
+        let index = if let Op::Part(index) = node.op { Some(index) } else { None };
+        matches!(self.arrays[array], Array::Column(_)).then_some((array, index))
     }
 
     pub fn variable(&mut self, like: Id) -> usize {

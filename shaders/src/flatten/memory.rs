@@ -1,5 +1,6 @@
 //! Values and pointers. A variable is a run of *slots*, each holding a node; only buffers and arrays stay in memory.
 
+use super::columns::IN_MEMORY;
 use super::control::Machine;
 use super::graph::{Id, Item, Op};
 use super::{Outcome, unsupported};
@@ -73,6 +74,12 @@ impl Shape {
             Kind::Struct => self.parts[..index as usize].iter().map(|part| part.slots).sum(),
             _ => self.parts[0].slots * index.min(self.count - 1) as usize,
         }
+    }
+
+    /// If it is an array of arrays: the two lengths, and the slots of an element.
+    pub fn as_table(&self) -> Option<(u32, u32, usize)> {
+        let field = self.parts.first().filter(|field| matches!(self.kind, Kind::Series) && field.has_array)?;
+        matches!(field.kind, Kind::Series).then(|| (self.count, field.count, field.parts[0].slots))
     }
 
     pub fn is_vector(&self) -> bool {
@@ -212,12 +219,21 @@ impl Machine<'_> {
         Ok(Value::Pointer(place, shape.part(0).clone()))
     }
 
-    fn in_slots(&self, first: usize, shape: &Shape) -> Value {
+    /// With an index, the slots must be the first of their columns.
+    fn in_slots(&mut self, first: usize, shape: &Shape, index: Option<Id>) -> Value {
         let mut at = first;
         shape.build(&mut |_| {
             at += 1;
-            self.slots[at - 1]
+            match self.cell(at - 1) {
+                Some(cell) if index.is_some() || self.slots[at - 1] == IN_MEMORY => self.load_cell(cell, index),
+                _ => self.slots[at - 1],
+            }
         })
+    }
+
+    pub fn version(&self, root: Id) -> u32 {
+        let of = |key| self.versions.get(&key).copied().unwrap_or(1);
+        of(Some(root)).max(of(None))
     }
 
     /// Loads that follow cannot reuse earlier ones: of one variable, or of all.
@@ -229,9 +245,13 @@ impl Machine<'_> {
     pub fn load(&mut self, from: &Value) -> Outcome<Value> {
         let Value::Pointer(place, shape) = from else { return unsupported("a load from a value") };
         match (*place, shape.kind) {
-            (Place::Slots(first), _) => Ok(self.in_slots(first, shape)),
+            (Place::Slots(first), _) => Ok(self.in_slots(first, shape, None)),
+            (Place::Chosen { first, index, .. }, _) if self.cell(first).is_some() => {
+                Ok(self.in_slots(first, shape, Some(index)))
+            }
             (Place::Chosen { first, stride, count, index }, _) => {
-                let options = Vec::from_iter((0..count as usize).map(|at| self.in_slots(first + at * stride, shape)));
+                let options =
+                    Vec::from_iter((0..count as usize).map(|at| self.in_slots(first + at * stride, shape, None)));
                 self.choose(index, &options)
             }
             (_, Kind::Struct | Kind::Series) => {
@@ -245,8 +265,7 @@ impl Machine<'_> {
                 if matches!(shape.kind, Kind::Atomic(_)) {
                     self.invalidate(Some(root));
                 }
-                let version = |key| self.versions.get(&key).copied().unwrap_or(1);
-                let version = if is_constant { 0 } else { version(Some(root)).max(version(None)) };
+                let version = if is_constant { 0 } else { self.version(root) };
                 let whole = self.graph.add(Op::Load(version), scalar, &[pointer]);
                 Ok(self.unpack(whole, shape))
             }
@@ -256,7 +275,18 @@ impl Machine<'_> {
     pub fn store(&mut self, to: &Value, value: &Value) -> Outcome {
         let Value::Pointer(place, shape) = to else { return unsupported("a store to a value") };
         match (*place, shape.kind) {
-            (Place::Slots(first), _) => self.slots[first..first + shape.slots].copy_from_slice(&value.scalars()),
+            (Place::Slots(first), _) => {
+                for (slot, id) in (first..).zip(value.scalars()) {
+                    let is_new = std::mem::replace(&mut self.slots[slot], id) != id;
+                    self.cell(slot).filter(|_| is_new).into_iter().for_each(|cell| self.store_cell(cell, None, id));
+                }
+            }
+            (Place::Chosen { first, stride, count, index }, _) if self.cell(first).is_some() => {
+                for (slot, id) in (first..).zip(value.scalars()) {
+                    self.cell(slot).into_iter().for_each(|cell| self.store_cell(cell, Some(index), id));
+                    self.slots[slot..].iter_mut().step_by(stride).take(count as usize).for_each(|own| *own = IN_MEMORY);
+                }
+            }
             (Place::Chosen { first, stride, count, index }, _) => {
                 for number in 0..count {
                     let is_it = self.is_index(index, number);

@@ -6,12 +6,14 @@
 //! tested at their ends. What that records is pruned, and becomes a new module.
 
 mod algebra;
+mod columns;
 mod control;
 mod emit;
 mod evaluate;
 mod graph;
 mod memory;
 mod prune;
+mod unroll;
 
 use crate::ComposeError;
 
@@ -29,10 +31,11 @@ impl Parsed {
         naga::front::wgsl::parse_str(source).map(Self).map_err(|error| ComposeError(error.emit_to_string(source)))
     }
 
-    /// A module with just this entry point, which does what it did apart from rounding.
-    pub fn flatten(&self, entry: &str) -> Outcome<naga::Module> {
+    /// A module with just this entry point, which does what it did apart from rounding. `known` has the rows that
+    /// `known_row` will find, or none if the kernel is to serve any.
+    pub fn flatten(&self, entry: &str, known: &[[u32; 4]]) -> Outcome<naga::Module> {
         let Some(entry) = self.0.entry_points.iter().find(|own| own.name == entry) else { return unsupported(entry) };
-        let graph = control::Machine::run(&self.0, &entry.function)?;
+        let graph = control::Machine::run(&self.0, &entry.function, known)?;
         Ok(emit::module(&self.0, entry, &graph, &prune::Schedule::of(&graph)))
     }
 }

@@ -1,6 +1,7 @@
 //! Finds what a kernel's effects depend on, and moves each node into the innermost branch that holds all its uses.
 
 use super::graph::{Graph, Id, Item, Op};
+use rustc_hash::FxHashSet;
 
 /// Where a block is in the tree.
 #[derive(Clone, Default)]
@@ -32,6 +33,10 @@ pub struct Schedule {
     assignments: Vec<Vec<(usize, Id)>>,
     /// The uses of nodes by items, each with its block.
     demands: Vec<(usize, Id)>,
+    /// For each column, the stores that no load has needed yet: their block, pointer and value.
+    unread: Vec<Vec<(usize, Id, Id)>>,
+    /// The pointers of those that one has.
+    read: FxHashSet<Id>,
 }
 
 impl Schedule {
@@ -46,6 +51,8 @@ impl Schedule {
             nests: vec![Nest::default(); blocks],
             assignments: vec![Vec::new(); variables],
             demands: Vec::new(),
+            unread: vec![Vec::new(); graph.arrays.len()],
+            read: FxHashSet::default(),
         };
         let mut needs = Vec::new();
         schedule.survey(graph, 0, &mut needs);
@@ -57,6 +64,22 @@ impl Schedule {
     fn demand(&mut self, block: usize, id: Id, needs: &mut Vec<Need>) {
         self.demands.push((block, id));
         needs.extend([Need::Block(block), Need::Node(id)]);
+    }
+
+    /// Those that a load from a column may see.
+    fn demand_stores(&mut self, graph: &Graph, loaded: Id, needs: &mut Vec<Need>) {
+        let Some((column, index)) = graph.column_at(loaded) else { return };
+        let is_seen = |&mut (_, pointer, _): &mut (usize, Id, Id)| {
+            index.zip(graph.column_at(pointer).and_then(|(_, own)| own)).is_none_or(|(a, b)| a == b)
+        };
+        for (block, pointer, value) in Vec::from_iter(self.unread[column].extract_if(.., is_seen)) {
+            self.read.insert(pointer);
+            [pointer, value].into_iter().for_each(|id| self.demand(block, id, needs));
+        }
+    }
+
+    pub fn keeps_store(&self, graph: &Graph, pointer: Id) -> bool {
+        graph.column_at(pointer).is_none() || self.read.contains(&pointer)
     }
 
     fn survey(&mut self, graph: &Graph, block: usize, needs: &mut Vec<Need>) {
@@ -71,9 +94,10 @@ impl Schedule {
                     }
                 }
                 Item::Assign(variable, id) => self.assignments[variable].push((block, id)),
-                Item::Store { pointer, value } => {
-                    [pointer, value].into_iter().for_each(|id| self.demand(block, id, needs))
-                }
+                Item::Store { pointer, value } => match graph.column_at(pointer) {
+                    Some((column, _)) => self.unread[column].push((block, pointer, value)),
+                    None => [pointer, value].into_iter().for_each(|id| self.demand(block, id, needs)),
+                },
                 Item::Barrier(_) => needs.push(Need::Block(block)),
                 Item::If(condition, arms) => {
                     for arm in arms {
@@ -100,6 +124,9 @@ impl Schedule {
                     }
                     let node = graph.node(id);
                     needs.extend(node.operands().iter().map(|&operand| Need::Node(operand)));
+                    if let Op::Load(_) = node.op {
+                        self.demand_stores(graph, node.operands()[0], &mut needs);
+                    }
                     if let Op::Read(variable) = node.op {
                         self.live_variables[variable] = true;
                         for (block, id) in std::mem::take(&mut self.assignments[variable]) {

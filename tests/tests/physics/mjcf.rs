@@ -51,8 +51,36 @@ fn a_drone_in_thick_air_and_bodies_with_margins_agree_with_mujoco() {
     compare("drop.xml", ANY_ROBOT, |model| {
         assert_near("flight", model.fly().0, 0.0, 0.01);
         let [own, theirs] = model.heights("rest").unwrap();
-        assert_near("height at rest", own, theirs, 0.01);
+        assert_near("height at rest", own, theirs, 0.001);
     });
+}
+
+#[test]
+fn one_step_in_contact_agrees_with_mujoco_for_both_cones() {
+    for name in ["walker.xml", "gadget.xml", "sledge.xml"] {
+        for (number, arrangement) in key_arrangements().into_iter().enumerate() {
+            let cones = [FrictionCone::Pyramidal, FrictionCone::Elliptic];
+            for cone in length(vec![cones[(number + usize::from(name == "gadget.xml")) % 2]], cones.to_vec()) {
+                let what = (name, arrangement, cone);
+                compare(name, arrangement, |model| assert_near(what, model.step_error(cone).unwrap(), 0.0, 0.02));
+            }
+        }
+    }
+}
+
+#[test]
+fn models_fly_and_settle_as_in_mujoco_from_their_own_start() {
+    for name in ["walker.xml", "gadget.xml", "sledge.xml"] {
+        for arrangement in length(&ARRANGEMENTS[..1], &ARRANGEMENTS).iter().copied() {
+            compare(name, arrangement, |model| {
+                assert_near((name, "flight"), model.fly().0, 0.0, 0.01);
+                for trial in ["early", "rest"] {
+                    let [own, theirs] = model.heights(trial).unwrap();
+                    assert_near((name, trial), own, theirs, 0.001);
+                }
+            });
+        }
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use tumble_scene::{Air, CombineRule, ContactModel, FrictionCone, Integrator, Settings};
 
 /// For a file whose importer chooses none.
-pub const DEFAULT_CONTACT_MODEL: ContactModel = ContactModel::Rigid;
+pub const DEFAULT_CONTACT_MODEL: ContactModel = ContactModel::Mujoco;
 const MOST_SUBSTEPS: f64 = 1024.0;
 
 pub struct Compiler<'a> {

@@ -5,6 +5,7 @@ use crate::config::Config;
 use crate::drive::{STRONGEST, nothing};
 use crate::group::Group;
 use crate::job::{Effect, NONE, Task};
+use crate::multibody;
 use crate::values::{Data, Encode};
 use crate::write::{Field, Scope, Targets, Write};
 use crate::{ActuatorKind, AxisHandle, Envs, Error, Items, JointHandle, Simulation, Value, Values};
@@ -123,7 +124,7 @@ impl Simulation {
 impl Simulation {
     axis_setters! {
         /// Takes `(lower, upper)`.
-        set_joint_limits((f32, f32)) => Field { operation: Operation::Limits, range: (-FAR, FAR), ..parameter!(limits) };
+        set_joint_limits((f32, f32)) => Field { operation: Operation::Limits, range: (-FAR, FAR), weighs: true, ..parameter!(limits) };
         /// Sets the dry friction.
         set_joint_friction(f32) => parameter!(friction);
         /// Sets the passive damping.
@@ -133,7 +134,7 @@ impl Simulation {
         /// Sets where that spring is slack.
         set_rest_position(f32) => Field { range: (-1e9, 1e9), ..parameter!(rest_position) };
         /// Sets the armature.
-        set_armature(f32) => parameter!(armature);
+        set_armature(f32) => Field { weighs: true, ..parameter!(armature) };
         /// Sets motors' gains on the position error.
         set_motor_stiffness(f32) => parameter!(motor_stiffness);
         /// Sets motors' gains on the velocity error.
@@ -158,6 +159,7 @@ impl Simulation {
             if !axes.is_empty() && field.effect == Effect::Nothing {
                 config.features.drives = true;
                 config.varied |= field.operation != Operation::Command;
+                multibody::features::note_axis_parameter(&mut config.features, &group.scene.settings, field.name);
             }
             if field.operation == Operation::Limits { note_ball_limits(group, axes, config) } else { Ok(()) }
         };
@@ -169,6 +171,10 @@ fn note_ball_limits(group: &Group, axes: &[u32], config: &mut Config) -> Result<
     let scene = &group.scene;
     for (axis, joint) in axes.iter().filter_map(|&axis| group.axis_at(axis)) {
         if joint.kind.turns_freely() && axis.index + 3 >= joint.axes.len() {
+            if config.features.mujoco {
+                let reason = "in MuJoCo's contact model a joint that turns freely is limited only by its cone";
+                return Err(Error::invalid(scene.axis_label(axis), "limits", "set", reason));
+            }
             let on_link = || scene.joints().filter(|(_, other)| other.articulated && other.child == joint.child);
             if joint.articulated && on_link().nth(1).is_some() {
                 let reason = "a joint that turns freely can have limits only if it is alone on its link";

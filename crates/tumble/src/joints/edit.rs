@@ -5,6 +5,7 @@ use crate::batch::MAX_ITEMS;
 use crate::config::{Config, Kinds, Room};
 use crate::group::Group;
 use crate::job::{Input, Task};
+use crate::multibody::{self, parameters::SoftJointRows};
 use crate::selection::Selection;
 use crate::{Envs, Error, Joint, JointHandle, Scene, Simulation};
 use bytemuck::Zeroable;
@@ -161,6 +162,8 @@ impl Group {
             return Err(Error::invalid(scene.joint_label(ball), "limits", "perhaps set", reason));
         }
         rows::note_features(&mut config.features, scene);
+        multibody::features::note(&mut config.features, scene);
+        multibody::features::check(scene, config.features)?;
         config.varied |= varies;
         let needed = scene.joints().last().map_or(0, |(last, _)| last.index() as u64 + 1);
         Error::check_limit("the scene", needed, "limit of joints", MAX_ITEMS)?;
@@ -210,6 +213,7 @@ impl Group {
             return self.derive(&self.everyone(), &Vec::from_iter(members), &[]);
         }
         let mut task = Task::new(&self.batch);
+        task.weigh();
         task.measure_joints();
         self.run(&task, &self.everyone(), Input::NONE)
     }
@@ -228,6 +232,9 @@ impl Group {
 
     /// Writes some words of these slots' parameters from the scene.
     fn describe_joints(&mut self, slots: &[u32], words: Range<usize>) -> Result<(), Error> {
+        if words == EVERYTHING {
+            self.describe_softness(slots)?;
+        }
         let words = words.start..words.end.min(4 * Region::JointTable.rows(self.batch.config.features) as usize);
         let mut values = Vec::new();
         for &slot in slots {
@@ -236,6 +243,19 @@ impl Group {
             values.extend_from_slice(&bytemuck::cast_slice(&rows)[words.clone()]);
         }
         self.write_joints(&self.everyone(), slots, words, &values)
+    }
+
+    fn describe_softness(&mut self, slots: &[u32]) -> Result<(), Error> {
+        let features = self.batch.config.features;
+        if !features.mujoco {
+            return Ok(());
+        }
+        let (words, mut values) = (4 * Region::SoftJoints.rows(features) as usize, Vec::new());
+        for joint in slots.iter().map(|&slot| self.scene.joint_in_slot(slot as usize)) {
+            let rows = [joint.map_or(SoftJointRows::zeroed(), |(_, joint)| SoftJointRows::of(joint))];
+            values.extend_from_slice(&bytemuck::cast_slice(&rows)[..words]);
+        }
+        self.run(&self.writing(Operation::SoftJoint, slots, 4 * words), &self.everyone(), Input::shared(&values))
     }
 
     fn restart_joints(&mut self, slots: &[u32], unset: u32, stays: bool) -> Result<(), Error> {

@@ -181,7 +181,8 @@ impl Linkage {
         }
         let segments = Segments::of(scene);
         let has_time = plan::of(config.mapping) == Plan::Cpu || !config.features.crowded;
-        let forest = if config.is_fused() && has_time { Forest::of(&segments.shapes) } else { Forest::NONE };
+        let is_resident = config.is_fused() && has_time && !config.features.mujoco;
+        let forest = if is_resident { Forest::of(&segments.shapes) } else { Forest::NONE };
         let first_body = 1 + 2 * config.joint_slots as usize;
         let mut rows = vec![[0; 4]; first_body + config.body_slots as usize + 1];
         for (shape, mount) in segments.shapes.iter().zip(&segments.mounts) {

@@ -5,4 +5,4 @@ mod edit;
 pub mod linkage;
 mod rounds;
 pub mod rows;
-mod segments;
+pub mod segments;

@@ -1,6 +1,6 @@
 //! A joint's six rows, its parameters as `shaders/joints/state.wgsl` reads them, and the features that they need.
 
-use crate::{AxisHandle, Body, BodyKind, Joint, JointAxis, JointKind, Scene, exceptions};
+use crate::{AxisHandle, Body, BodyKind, Joint, JointAxis, JointKind, Scene, Softness, exceptions};
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
 use std::collections::HashSet;
@@ -119,14 +119,18 @@ pub fn note_free_bodies(features: &mut Features, count: usize) {
     features.crowded |= features.articulations && count > MOST_BODIES_BESIDE_RESIDENTS;
 }
 
+/// Whether nothing acts along it.
+pub fn is_idle(axis: &JointAxis) -> bool {
+    let bare = axis.start_position(0.0).start_velocity(0.0).reference(0.0);
+    bare.limit_softness(Softness::default()).friction_softness(Softness::default()) == JointAxis::default()
+}
+
 /// Adds what a valid scene's joints use.
 pub fn note_features(features: &mut Features, scene: &Scene) {
     features.drives |= !scene.actuators.is_empty() || scene.keyframes().any(|(_, own)| own.commands().next().is_some());
     for (_, joint) in scene.joints() {
         let is_coupling = matches!(joint.kind, JointKind::Coupling { .. });
         let is_thruster = matches!(joint.kind, JointKind::Thruster { .. });
-        let is_idle =
-            |axis: &JointAxis| axis.start_position(0.0).start_velocity(0.0).reference(0.0) == JointAxis::default();
         features.joints |= !joint.articulated || joint.has_ball_limits();
         features.articulations |= joint.articulated;
         features.three_axes |= joint.axes.len() > 1;

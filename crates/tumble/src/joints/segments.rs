@@ -22,12 +22,12 @@ pub enum Role {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Mount {
-    offset: Vec3,
+    pub offset: Vec3,
     pub body: u32,
-    rotation: [f32; 4],
-    direction: Vec3,
-    axis: u32,
-    anchor: Vec3,
+    pub rotation: [f32; 4],
+    pub direction: Vec3,
+    pub axis: u32,
+    pub anchor: Vec3,
     padding: u32,
 }
 

@@ -83,7 +83,7 @@ fn run_maze(source: wgpu::ShaderSource) -> Vec<u32> {
 #[test]
 fn control_flow_and_variables_survive_flattening() {
     let plain = run_maze(wgpu::ShaderSource::Wgsl(MAZE.into()));
-    let flat = Parsed::new(MAZE).unwrap().flatten("maze").unwrap();
+    let flat = Parsed::new(MAZE).unwrap().flatten("maze", &[]).unwrap();
     assert!(std::collections::HashSet::<&u32>::from_iter(&plain).len() > 500);
     assert!(run_maze(wgpu::ShaderSource::Naga(Cow::Owned(flat))) == plain);
 }

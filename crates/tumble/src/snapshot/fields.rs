@@ -52,6 +52,15 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
             };
             [joint, per_axis(axes, 20, 16, axis)].concat()
         }
+        SoftColliders => fields! { collider:
+            solref 0..2, solimp 2..7, solmix 7, margin 8, spinning_friction 10, rolling_friction 11,
+        },
+        SoftJoints => {
+            let axis = fields! { axis:
+                limit_solref 0..2, limit_solimp 2..7, friction_solref 8..10, friction_solimp 10..15,
+            };
+            [fields! { joint: solref 0..2, solimp 2..7 }, per_axis(axes, 8, 16, axis)].concat()
+        }
         SystemTable => fields! { system:
             friction 0, particle_friction_scale 1, damping 2, viscosity 3, vorticity_confinement 4, surface_tension 5,
             cohesion 6, adhesion 7, gravity_scale 8, enabled 9, max_velocity 10, wind 12..15, has_wind 15,
@@ -110,7 +119,9 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
         WavePhase => fields! { media: wave_phase 0 },
 
         // Caches. Merged groups are among them, since only their contacts hold them together.
-        Nodes | Boxes | Contacts | Counters | Shears | Clusters => Vec::new(),
+        Nodes | Boxes | Contacts | Counters | Shears | Clusters | BodyWeights | AxisWeights | AxisImpulses => {
+            Vec::new()
+        }
         // No call changes these, so the scene has them.
         RoleTable | StartForceTable => Vec::new(),
         // The registry keeps these out of snapshots.
@@ -118,7 +129,7 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
         | TreeOrder | Leftovers | NodeColours | ListCounts | Lists | Chains | Claims | PairStarts | SortItems
         | SortCounts | ScanTotals | Motions | Pushes | Walls | Places | Pressures | Neighbours | Surroundings
         | Cells | CellKeys | CellMembers | Ranks | Mutual | Capped | CarrierSums | Sets | ClusterSums
-        | ClusterLoads => Vec::new(),
+        | ClusterLoads | MultibodyWork => Vec::new(),
     }
 }
 

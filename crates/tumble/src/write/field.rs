@@ -42,6 +42,8 @@ pub struct Field {
     pub refuses: Option<(Role, &'static str)>,
     /// Whether the environments are reset first.
     pub resets: bool,
+    /// Whether it changes the inverse weights of MuJoCo's contact model, though no mass.
+    pub weighs: bool,
 }
 
 impl Field {
@@ -57,6 +59,7 @@ impl Field {
             scope: Scope::Any,
             refuses: None,
             resets: false,
+            weighs: false,
         }
     }
 

@@ -43,7 +43,7 @@ impl Group {
                 task.run(Module::DRIVE, "load_bodies", task.header.item_count.div_ceil(task.header.argument));
             }
             Setting | BodyParameter | Inertia | ColliderParameter | AxisParameter | Limits | SystemParameter
-            | SetParameter | Rules | AddedMass | Media | ForgetMass => {
+            | SetParameter | Rules | AddedMass | Media | ForgetMass | SoftCollider | SoftJoint | SoftAxis => {
                 task.run_over_items(Module::PARAMETERS, "write_parameters")
             }
             AxisPosition | AxisVelocity | AxisState | Command => task.run_over_items(Module::JOINT_JOBS, "write_axes"),
@@ -59,6 +59,9 @@ impl Group {
         }
         if field.operation == Setting {
             task.run(Module::DERIVE, "derive_settings", 1);
+        }
+        if field.weighs {
+            task.weigh();
         }
         task.derive(effect);
         task
@@ -125,6 +128,9 @@ impl Write<'_> {
         }
         let mut config = group.batch.config;
         (self.needs)(group, &Vec::from_iter(items.iter().copied().filter(|&item| item != NONE)), &mut config)?;
+        if config.features != group.batch.config.features {
+            crate::multibody::features::check(&group.scene, config.features)?;
+        }
         Ok(Checked { group: index, envs, items, config, strides })
     }
 

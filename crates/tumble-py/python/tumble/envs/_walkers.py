@@ -4,7 +4,6 @@ Observations, rewards and limits follow the documentation of `Ant-v5` and `Human
 """
 
 import math
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +14,14 @@ from numpy.typing import NDArray
 from .._arrays import Flags, Floats, Integers
 from .._camera import Camera
 from .._rotations import cross, rotate
-from .._scene import FilePath, LoadWarning, Scene, load
+from .._scene import FilePath, Scene, load
 from .._state import State
 from ._random import Random
 from ._task import Outcome, Task
 
 
 def _packaged(name: str) -> Scene:
-    with warnings.catch_warnings():
-        # Their only warnings are about MuJoCo's soft contacts, which a user of the task can do nothing about.
-        warnings.simplefilter("ignore", LoadWarning)
-        return load(Path(gymnasium.__file__).parent / "envs" / "mujoco" / "assets" / name)
+    return load(Path(gymnasium.__file__).parent / "envs" / "mujoco" / "assets" / name)
 
 
 def _rows(*parts: Floats) -> Floats:

@@ -1,0 +1,122 @@
+//! What a scene uses of MuJoCo's contact model, and what it may not use with it.
+
+use super::segments::is_free_joint;
+use crate::{ContactModel, Error, FrictionCone, Integrator, Joint, JointAxis, JointKind, Scene, Settings, Softness};
+use tumble_shaders::Features;
+
+const ADVICE: &str = "so set the scene's contact_model to \"rigid\"";
+
+fn note_softness(features: &mut Features, softness: Softness) {
+    features.impedance_powers |= softness.solimp[4] != 2.0;
+}
+
+fn note_dimensions(features: &mut Features, condim: u8) {
+    features.spinning_friction |= condim >= 4;
+    features.rolling_friction |= condim == 6;
+}
+
+/// Notes that some axis has damping of its own, or in its motor.
+fn note_damping(features: &mut Features, settings: &Settings, is_in_motor: bool) {
+    let is_implicit =
+        settings.integrator == Integrator::Implicit || (settings.integrator == Integrator::Euler && !is_in_motor);
+    features.implicit_damping |= features.mujoco && is_implicit;
+}
+
+/// Notes that a call sets this parameter of some axis.
+pub fn note_axis_parameter(features: &mut Features, settings: &Settings, name: &str) {
+    match name {
+        "friction" => features.dry_friction |= features.mujoco,
+        "damping" | "motor_damping" => note_damping(features, settings, name == "motor_damping"),
+        _ => {}
+    }
+}
+
+/// Adds what a valid scene uses.
+pub fn note(features: &mut Features, scene: &Scene) {
+    let settings = &scene.settings;
+    if settings.contact_model != ContactModel::Mujoco {
+        return;
+    }
+    features.mujoco = true;
+    features.elliptic = settings.cone == FrictionCone::Elliptic;
+    features.runge_kutta = settings.integrator == Integrator::Rk4;
+    features.implicit = settings.integrator == Integrator::Implicit;
+    let of_colliders = scene.colliders().map(|(.., collider)| (collider.softness, collider.condim));
+    for (softness, condim) in of_colliders.chain(scene.contact_pairs.iter().map(|pair| (pair.softness, pair.condim))) {
+        note_softness(features, softness);
+        note_dimensions(features, condim);
+    }
+    for (_, joint) in scene.joints() {
+        note_softness(features, joint.softness);
+        for axis in &joint.axes {
+            note_softness(features, axis.limit_softness);
+            features.dry_friction |= axis.friction > 0.0;
+            let dampers = [(axis.damping, false), (axis.motor.damping, true)].into_iter().filter(|own| own.0 > 0.0);
+            dampers.for_each(|(_, is_in_motor)| note_damping(features, settings, is_in_motor));
+        }
+    }
+}
+
+/// Every feature that a call can switch on in this model.
+pub fn with_all_options(own: Features, settings: &Settings) -> Features {
+    let mut all = Features { rounds: true, capsules: true, cuboids: true, planes: true, full_inertia: true, ..own };
+    (all.damping, all.passive, all.priorities, all.drives) = (true, true, true, own.has_joints());
+    (all.dry_friction, all.impedance_powers, all.mixed) = (own.has_joints(), true, own.articulations);
+    note_damping(&mut all, settings, false);
+    all
+}
+
+/// Why the model has no place for a joint, if it has none.
+fn objection(scene: &Scene, joint: &Joint) -> Option<&'static str> {
+    let is_in_tree = |axis: &crate::AxisHandle| scene.joint(axis.joint).is_ok_and(|own| own.articulated);
+    let is_still = |axis: &JointAxis| axis.stiffness == 0.0 && axis.motor.stiffness == 0.0 && !axis.is_limited();
+    match &joint.kind {
+        _ if joint.break_force.or(joint.break_torque).is_some() => Some("a joint that breaks"),
+        JointKind::Spherical if joint.articulated => {
+            // A ball's range in MJCF comes as a cone with equal limits on the twist.
+            let twist = joint.cone.map(|cone| [-cone, cone]);
+            let is_whole =
+                |(index, axis): (usize, &JointAxis)| !axis.is_limited() || (index == 0 && Some(axis.limits) == twist);
+            (!joint.axes.iter().enumerate().all(is_whole)).then_some("limits on a ball other than its cone")
+        }
+        kind if joint.articulated => {
+            let is_limited = joint.cone.is_some() || joint.axes.iter().rev().take(3).any(JointAxis::is_limited);
+            (kind.turns_freely() && is_limited).then_some("limits on three free angles, other than a ball's cone")
+        }
+        JointKind::Fixed | JointKind::Thruster { .. } => None,
+        JointKind::Spherical if joint.cone.is_none() && joint.axes.iter().all(crate::joints::rows::is_idle) => None,
+        JointKind::Coupling { terms } => {
+            (!terms.iter().all(|(axis, _)| is_in_tree(axis))).then_some("a coupling of joints that are not articulated")
+        }
+        _ if is_free_joint(joint) && joint.axes.iter().all(is_still) => None,
+        _ => Some("a free-form joint other than a fixed or a plain spherical one"),
+    }
+}
+
+/// Refuses what only the rigid model has.
+pub fn check(scene: &Scene, features: Features) -> Result<(), Error> {
+    if !features.mujoco {
+        return Ok(());
+    }
+    let refusal = |item: String, what| {
+        Error::invalid(item, "contact_model", "mujoco", format!("it does not have {what}, {ADVICE}"))
+    };
+    let lacking = [
+        (features.planar, "2D scenes"),
+        (features.sleeping, "sleep"),
+        (features.merging, "merging"),
+        (features.added_mass, "added mass"),
+        (features.factors, "linear and angular factors"),
+        (features.dominance, "dominance"),
+        (features.restitution, "restitution (a solref with little damping bounces)"),
+        (features.rolling, "rolling resistance (a condim of 6 has rolling friction)"),
+        (features.belts, "surface velocity"),
+    ];
+    if let Some((_, what)) = lacking.into_iter().find(|&(is_used, _)| is_used) {
+        return Err(refusal("the scene".into(), what));
+    }
+    let joint = scene.joints().find_map(|(handle, joint)| Some((handle, objection(scene, joint)?)));
+    joint.map_or(Ok(()), |(handle, what)| {
+        Err(refusal(tumble_scene::internal::SceneExt::joint_label(scene, handle), what))
+    })
+}

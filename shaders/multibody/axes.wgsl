@@ -1,0 +1,188 @@
+// What acts along an axis: the spring, damper and motor as forces, and dry friction and limits as constraint rows.
+//
+// An axis is a weighted sum of freedoms, so its whitened row is the same sum of theirs.
+import package::plan;
+import package::common::{math, settings};
+import package::common::constants::FAR;
+import package::joints::state;
+import package::multibody::{kinematics, lanes, model, softness, work};
+import package::multibody::dynamics;
+import package::multibody::model::unrolled;
+import package::solver::{node, spatial};
+import package::solver::manifold::reciprocal;
+
+fn weight(axis: model::Axis, number: u32) -> f32 {
+    var value = model::term(axis, number).weight;
+    if plan::BALL_LIMITS && axis.kind == model::CONE {
+        value = dot(work::of_axis(axis.number, work::RESPONSE).yzw, math::unit_axis(number));
+    }
+    return value;
+}
+
+// In world axes, about the link's origin.
+fn thrust(axis: model::Axis) -> node::Motion {
+    let axes = math::axes_of(work::load(model::term(axis, 0u).segment, work::ROTATION));
+    return node::Motion(axes * bitcast<vec3f>(model::known_row(axis.terms + 1u).xyz), axes * bitcast<vec3f>(model::known_row(axis.terms + 2u).xyz));
+}
+
+fn is_thruster(axis: model::Axis) -> bool {
+    return plan::THRUSTERS && axis.kind == model::THRUSTER;
+}
+
+// Its position and its rate.
+fn motion(axis: model::Axis) -> vec2f {
+    let first = model::term(axis, 0u).segment;
+    if is_thruster(axis) {
+        return vec2f(0.0, spatial::inner(thrust(axis), work::motion(first, work::VELOCITY)));
+    }
+    if plan::BALL_LIMITS && axis.kind == model::CONE {
+        let turn = kinematics::of_ball(first, work::STATE, 0u);
+        work::store_axis(axis.number, work::RESPONSE, vec4f(0.0, turn / max(length(turn), 1e-20)));
+    }
+    var sum = vec2f();
+    for (var number = 0u; unrolled(number < axis.term_count); number++) {
+        let now = work::load(model::term(axis, number).segment, work::STATE);
+        sum += weight(axis, number) * vec2f(state::position(now), now.z);
+    }
+    return sum;
+}
+
+fn set_rows(number: u32, now: vec2f) {
+    let limits = work::of_axis(number, work::LIMITS);
+    let inverse_weight = work::of_axis(number, work::MOTOR).w;
+    var impulses = work::of_axis(number, work::IMPULSES).xy * vec2f(f32(plan::DRY_FRICTION), 1.0);
+    if plan::DRY_FRICTION {
+        let own = work::of_axis(number, work::FRICTION_SOFTNESS);
+        let most = limits.z * settings::substep;
+        work::store_axis(number, work::FRICTION_ROW, vec4f(-settings::substep * own.x * now.y, own.y * inverse_weight, -most, most));
+        impulses.x = clamp(impulses.x, -most, most);
+    }
+    let spring = softness::Spring(work::of_axis(number, work::SOFTNESS), work::of_axis(number, work::SOFTNESS + 1u).xyz);
+    let violation = now.x - clamp(now.x, limits.x, limits.y);
+    let impedance = softness::impedance(spring, violation);
+    // Equal limits are an equality.
+    let bounds = select(vec2f(), vec2f(-FAR, FAR), vec2((violation > 0.0), (violation < 0.0)) | vec2(limits.x == limits.y));
+    work::store_axis(number, work::LIMIT_ROW, vec4f(softness::goal(spring, impedance, violation, now.y), softness::give(impedance) * inverse_weight, bounds));
+    impulses.y = clamp(impulses.y, bounds.x, bounds.y);
+    work::store_axis(number, work::IMPULSES, impulses.xyxy);
+}
+
+// Axes that are not SINGLE add to what those that are have stored, so one lane takes them afterwards.
+fn drive(axis: model::Axis) {
+    let now = motion(axis);
+    let spring = work::of_axis(axis.number, work::SPRING);
+    let motor = work::of_axis(axis.number, work::MOTOR);
+    let wanted = motor.x - motor.y * now.x - motor.z * now.y;
+    let effort = clamp(wanted, -spring.w, spring.w);
+    let impulse = settings::substep * (effort - spring.x * (now.x - spring.y) - spring.z * now.y);
+    let damping = settings::substep * (spring.z + select(0.0, motor.z, plan::IMPLICIT && effort == wanted));
+    let armature = work::of_axis(axis.number, work::LIMITS).w;
+    set_rows(axis.number, now);
+    work::store_axis(axis.number, work::EFFORT, vec4f(effort, vec3f()));
+    let first = model::term(axis, 0u).segment;
+    if axis.kind == model::SINGLE {
+        work::store_vector(first, work::DRIVE, vec3f(impulse, armature, damping));
+    } else if is_thruster(axis) {
+        work::add_motion(first, work::IMPULSE, spatial::scale(thrust(axis), impulse));
+    } else if plan::COUPLINGS && axis.kind == model::COUPLING {
+        // Each freedom takes its own share of the inertia. What joins two of them would not fit the tree.
+        for (var number = 0u; unrolled(number < axis.term_count); number++) {
+            let term = model::term(axis, number);
+            let added = term.weight * vec3f(impulse, term.weight * vec2f(armature, select(0.0, damping, plan::IMPLICIT)));
+            work::store_vector(term.segment, work::DRIVE, work::vector(term.segment, work::DRIVE) + added);
+        }
+    }
+}
+
+fn has_row(number: u32) -> bool {
+    let limit = work::of_axis(number, work::LIMIT_ROW);
+    return limit.z < limit.w || (plan::DRY_FRICTION && work::of_axis(number, work::FRICTION_ROW).w > 0.0);
+}
+
+// Whitens a unit impulse along a segment's freedom.
+fn whiten(segment: model::Segment) {
+    var rest = node::Motion();
+    for (var above = segment; unrolled(!model::is_base(above)); above = model::segment(above.parent)) {
+        let lifted = dynamics::lift(above, rest, f32(above.index == segment.index));
+        rest = lifted.rest;
+        if model::has_freedom(above) {
+            work::store_on_path(segment.path, above.depth - 1u, lifted.whitened);
+        }
+    }
+}
+
+// How the rate of one freedom answers an impulse along another.
+fn response_between(a: model::Segment, b: model::Segment) -> f32 {
+    var sum = 0.0;
+    for (var depth = 0u; unrolled(depth < a.depth && depth < b.depth); depth++) {
+        if model::on_path(a.path, depth) == model::on_path(b.path, depth) {
+            sum += work::on_path(a.path, depth) * work::on_path(b.path, depth);
+        }
+    }
+    return sum;
+}
+
+// Once its terms have been whitened.
+fn response(axis: model::Axis) -> f32 {
+    var sum = 0.0;
+    for (var a = 0u; unrolled(a < axis.term_count); a++) {
+        for (var b = 0u; unrolled(b < axis.term_count); b++) {
+            let between = response_between(model::segment(model::term(axis, a).segment), model::segment(model::term(axis, b).segment));
+            sum += weight(axis, a) * weight(axis, b) * between;
+        }
+    }
+    return sum;
+}
+
+// This lane's part of the change of the axis's rate.
+fn project(axis: model::Axis) -> f32 {
+    var sum = 0.0;
+    for (var number = 0u; unrolled(number < axis.term_count); number++) {
+        let segment = model::segment(model::term(axis, number).segment);
+        var own = 0.0;
+        for (var depth = lanes::first(); unrolled(depth < segment.depth); depth += plan::LANES) {
+            own += work::on_path(segment.path, depth) * work::whitened(model::on_path(segment.path, depth));
+        }
+        sum += weight(axis, number) * own;
+    }
+    return sum;
+}
+
+fn push(axis: model::Axis, impulse: f32) {
+    for (var number = 0u; unrolled(number < axis.term_count); number++) {
+        let segment = model::segment(model::term(axis, number).segment);
+        let own = weight(axis, number) * impulse;
+        for (var depth = lanes::first(); unrolled(depth < segment.depth); depth += plan::LANES) {
+            let index = model::on_path(segment.path, depth);
+            work::store_whitened(index, work::whitened(index) + work::on_path(segment.path, depth) * own);
+        }
+    }
+}
+
+fn solve_row(row: vec4f, impulse: f32, gained: f32, own_response: f32) -> f32 {
+    return clamp(impulse + (row.x - gained - row.y * impulse) * reciprocal(own_response + row.y), row.z, row.w);
+}
+
+// One visit of projected Gauss-Seidel, by all lanes. An axis with no terms is no axis. Returns the energies of the
+// change of impulse and of the impulse.
+fn visit(axis: model::Axis, warming: bool, momentum: f32) -> vec2f {
+    let stored = work::of_axis(axis.number, work::IMPULSES) * vec2f(f32(plan::DRY_FRICTION), 1.0).xyxy;
+    let old = stored.xy + momentum * (stored.xy - stored.zw);
+    let own_response = work::of_axis(axis.number, work::RESPONSE).x;
+    lanes::sync();
+    var gained = lanes::sum(vec4f(project(axis))).x;
+    var next = old;
+    if plan::DRY_FRICTION {
+        next.x = solve_row(work::of_axis(axis.number, work::FRICTION_ROW), old.x, gained, own_response);
+        gained += own_response * (next.x - old.x);
+    }
+    next.y = solve_row(work::of_axis(axis.number, work::LIMIT_ROW), old.y, gained, own_response);
+    next = select(next, old, warming);
+    let total = next.x + next.y;
+    let change = total - select(old.x + old.y, 0.0, warming);
+    push(axis, change);
+    if lanes::leads() && axis.term_count != 0u {
+        work::store_axis(axis.number, work::IMPULSES, vec4f(next, stored.xy));
+    }
+    return select(vec2f(), own_response * vec2f(change * change, total * total), axis.term_count != 0u);
+}

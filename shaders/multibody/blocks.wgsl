@@ -1,0 +1,302 @@
+// Makes the rows of a block from its description, and visits them.
+import package::plan;
+import package::broadphase::pairs;
+import package::common::{math, settings, tables};
+import package::common::bindings::params;
+import package::common::constants::NONE;
+import package::joints::linkage;
+import package::multibody::{cone, dynamics, history, kinematics, lanes, model, records, softness, weights, work};
+import package::multibody::model::unrolled;
+import package::solver::{node, spatial};
+
+// A unit impulse along each row, about a segment's origin.
+alias Units = array<node::Motion, cone::ROWS>;
+
+// Impulses act on the second side, and their opposites on the first.
+struct Rows {
+    bodies: vec2u,
+    points: mat2x3f,
+    frame: mat3x3f,
+    // The first three rows are forces along the frame's axes, and the rest torques; unless those three turn.
+    turns: bool,
+    scales: node::Motion,
+}
+
+fn is_attachment(key: vec4u) -> bool {
+    return plan::JOINTS && model::header().attachment_count != 0u && key.x == NONE;
+}
+
+// The scales are those that were stored.
+fn rows_of(block: u32) -> Rows {
+    let key = records::load_bits(block, records::KEY);
+    let point = records::load(block, records::POINT).xyz;
+    let normal = records::load(block, records::NORMAL).xyz;
+    let tangent = records::load(block, records::TANGENT).xyz;
+    let scales = node::Motion(records::load(block, records::SCALES).xyz, records::load(block, records::SCALES + 1u).xyz);
+    if is_attachment(key) {
+        let joint = linkage::joint(key.y);
+        // Twice the rate of a quaternion's vector part, for each unit of angular velocity.
+        let turn = select(math::NO_ROTATION, records::load(block, records::TANGENT), key.z != 0u);
+        let frame = mat3x3f(vec3f(turn.w, turn.z, -turn.y), vec3f(-turn.z, turn.w, turn.x), vec3f(turn.y, -turn.x, turn.w));
+        return Rows(vec2u(joint.parent, joint.child), mat2x3f(tangent, point), frame, key.z != 0u, scales);
+    }
+    let bodies = vec2u(tables::collider(key.x).body, tables::collider(key.y).body);
+    return Rows(bodies, mat2x3f(point, point), mat3x3f(normal, tangent, cross(normal, tangent)), false, scales);
+}
+
+// About the block's point.
+fn unit(rows: Rows, row: u32) -> node::Motion {
+    let direction = rows.frame[row % 3u] * spatial::component(rows.scales, row);
+    let turns = rows.turns || row >= 3u;
+    return node::Motion(select(direction, vec3f(), turns), select(vec3f(), direction, turns));
+}
+
+// On the second side, in world axes.
+fn impulse_of(rows: Rows, impulses: cone::Impulses) -> node::Motion {
+    let net = cone::net(impulses);
+    var sum = node::Motion();
+    for (var row = 0u; unrolled(row < cone::ROWS); row++) {
+        sum = spatial::plus_scaled(sum, unit(rows, row), net[row]);
+    }
+    return sum;
+}
+
+fn units_on(rows: Rows, arm: vec3f, sign: f32) -> Units {
+    var units = Units();
+    for (var row = 0u; unrolled(row < cone::ROWS); row++) {
+        units[row] = spatial::scale(spatial::impulse_about(unit(rows, row), arm), sign);
+    }
+    return units;
+}
+
+// Takes the units from a segment to its parent, and records what its freedom gains.
+fn lift(block: u32, segment: model::Segment, entry: u32, units: ptr<function, Units>, response: ptr<function, cone::Matrix>) {
+    var gained = cone::Vector();
+    for (var row = 0u; unrolled(row < cone::ROWS); row++) {
+        let lifted = dynamics::lift(segment, (*units)[row], 0.0);
+        (*units)[row] = lifted.rest;
+        gained[row] = lifted.whitened;
+        for (var column = 0u; unrolled(column <= row); column++) {
+            (*response)[cone::at(row, column)] += gained[row] * gained[column];
+        }
+    }
+    if model::has_freedom(segment) {
+        records::store_entry(block, entry, gained);
+    }
+}
+
+// Lanes that step different environments cannot follow different paths cheaply, so this walks all of them.
+@if(unrolled)
+fn whiten(block: u32, rows: Rows, links: vec2u, arms: mat2x3f) -> cone::Matrix {
+    var response = cone::Matrix();
+    for (var left = model::segment_count(); unrolled(left > 0u); left--) {
+        let segment = model::segment(left - 1u);
+        if model::has(segment, model::REACHED) {
+            var units = Units();
+            if model::has(segment, model::HAS_BODY) {
+                let signs = vec2f(links == vec2u(segment.index)) * vec2f(-1.0, 1.0);
+                for (var row = 0u; unrolled(row < cone::ROWS); row++) {
+                    let own = unit(rows, row);
+                    units[row] = spatial::scale(own, signs.x + signs.y);
+                    units[row].angular += cross(arms * signs, own.linear);
+                }
+            }
+            for (var child = left; unrolled(child < segment.end); child = model::segment(child).end) {
+                for (var row = 0u; unrolled(row < cone::ROWS && model::has(model::segment(child), model::REACHED)); row++) {
+                    units[row] = node::add(units[row], work::motion(child, work::HANDED_ROWS + 2u * row));
+                }
+            }
+            lift(block, segment, segment.entry, &units, &response);
+            for (var row = 0u; unrolled(row < cone::ROWS); row++) {
+                work::store_motion(segment.index, work::HANDED_ROWS + 2u * row, units[row]);
+            }
+        }
+    }
+    return response;
+}
+
+// Three walks share one loop body: from each link to where its path joins the other's, and from there to the base.
+@if(!unrolled)
+fn whiten(block: u32, rows: Rows, links: vec2u, arms: mat2x3f) -> cone::Matrix {
+    var response = cone::Matrix();
+    var joined = Units();
+    var segment = model::Segment();
+    var shared_depth = 0u;
+    for (var walk = 0u; walk < model::rolled(3u); walk++) {
+        var units = joined;
+        if walk < 2u {
+            units = units_on(rows, select(arms[0], arms[1], walk == 1u), select(-1.0, 1.0, walk == 1u));
+            segment = model::segment(select(links.x, links.y, walk == 1u));
+        } else {
+            shared_depth = segment.depth;
+        }
+        while !model::is_base(segment) && (walk == 2u || !model::leads_to(segment, select(links.y, links.x, walk == 1u))) {
+            lift(block, segment, 2u * (segment.depth - 1u) + walk % 2u, &units, &response);
+            segment = model::segment(segment.parent);
+        }
+        for (var row = 0u; unrolled(row < cone::ROWS); row++) {
+            joined[row] = node::add(joined[row], units[row]);
+        }
+    }
+    records::store_bits(block, records::SIDES, vec4u(links, model::segment(links.x).depth, shared_depth));
+    return response;
+}
+
+// All that a block's rows need beside their directions.
+struct Law {
+    spring: softness::Spring,
+    // Of each of the first three rows, and their length.
+    violations: vec3f,
+    violation: f32,
+    inverse_weight: f32,
+    // MuJoCo's `condim`; 0 for a contact that is only reported, or EQUALITY.
+    dimensions: f32,
+    scales: node::Motion,
+}
+
+fn law_of(block: u32, key: vec4u, rows: Rows) -> Law {
+    let weight = weights::of_body(rows.bodies.x) + weights::of_body(rows.bodies.y);
+    let violation = records::load(block, records::POINT).w;
+    var given = softness::Softness();
+    var law = Law(softness::Spring(), vec3f(violation, 0.0, 0.0), violation, select(weight.x, weight.y, rows.turns), cone::EQUALITY, node::Motion());
+    if is_attachment(key) {
+        given = softness::at_row(softness::joint_row(key.y));
+        law.violations = records::load(block, records::NORMAL).xyz;
+        // The error of a weld is the vector part of a quaternion, which is half of the angle.
+        law.scales.linear = vec3f(select(1.0, 0.5 * given.second.w, rows.turns));
+    } else {
+        let a = tables::collider(key.x);
+        let b = tables::collider(key.y);
+        let material = softness::between(a, b);
+        given = material.softness;
+        law.dimensions = select(material.dimensions, 0.0, pairs::is_passive(a, b));
+        law.scales = spatial::scale(node::Motion(vec3f(1.0, material.sliding), material.turning), select(1.0, 0.0, pairs::is_passive(a, b)));
+    }
+    law.spring = softness::spring(given);
+    return law;
+}
+
+// Of the normal and of the other rows, as `cone` scales them; then how many of those others count.
+fn give_of(law: Law, impedance: f32) -> vec3f {
+    let own = softness::give(impedance) * law.inverse_weight;
+    if law.dimensions == cone::EQUALITY {
+        return vec3f(own, own, cone::EQUALITY);
+    }
+    let frictions = max(law.dimensions - 1.0, 1.0);
+    let square = law.scales.linear.y * law.scales.linear.y;
+    var across = own * square / model::header().impratio;
+    if !plan::ELLIPTIC {
+        across *= 1.0 + square;
+    }
+    // Without friction, a pyramid has two edges that coincide.
+    across = select(own, across, law.dimensions > 1.0);
+    return vec3f(select(across / frictions, own, plan::ELLIPTIC), across, frictions);
+}
+
+fn build(block: u32, old: history::List) {
+    let key = records::load_bits(block, records::KEY);
+    var rows = rows_of(block);
+    let law = law_of(block, key, rows);
+    rows.scales = law.scales;
+    if plan::REACTIONS || params.observes_contacts != 0u {
+        records::store(block, records::SCALES, vec4f(law.scales.linear, 0.0));
+        records::store(block, records::SCALES + 1u, vec4f(law.scales.angular, 0.0));
+    }
+    let links = vec2u(model::segment_of(rows.bodies.x), model::segment_of(rows.bodies.y));
+    let arms = rows.points - mat2x3f(work::vector(links.x, work::ORIGIN), work::vector(links.y, work::ORIGIN));
+    let velocity = node::subtract(node::velocity_at(work::motion(links.y, work::VELOCITY), arms[1]), node::velocity_at(work::motion(links.x, work::VELOCITY), arms[0]));
+    // MuJoCo allows for the curve of an attachment's path, but not for that of a contact's.
+    var coasting = node::Motion();
+    if is_attachment(key) {
+        coasting = node::subtract(kinematics::coasting_at(links.y, arms[1]), kinematics::coasting_at(links.x, arms[0]));
+    }
+    let impedance = softness::impedance(law.spring, law.violation);
+    let give = give_of(law, impedance);
+    var head = cone::Block(whiten(block, rows, links, arms), cone::Vector(), give.xy, give.z);
+    for (var row = 0u; unrolled(row < cone::ROWS); row++) {
+        let violation = select(law.violations[row % 3u], 0.0, row >= 3u || (plan::PASSIVE && law.dimensions == 0.0));
+        head.goal[row] = softness::goal(law.spring, impedance, violation, spatial::inner(unit(rows, row), velocity))
+            - settings::substep * spatial::inner(unit(rows, row), coasting);
+    }
+    records::store_head(block, head);
+    let impulses = history::find(old, key, block, u32(records::load(block, records::TANGENT).w));
+    records::store_impulses(block, records::LATEST, impulses);
+    records::store_impulses(block, records::EARLIER, impulses);
+    records::close(block);
+}
+
+// Adds `change` of impulse to the whitened rates if `pushes`, and otherwise returns this lane's part of the change of
+// each row's rate. A lane has the same depths in every block, so no two lanes share a rate.
+fn exchange(block: u32, is_used: bool, pushes: bool, change: cone::Vector) -> cone::Vector {
+    var gained = cone::Vector();
+    @if(unrolled) {
+        for (var index = 0u; unrolled(index < model::segment_count()); index++) {
+            let segment = model::segment(index);
+            if model::has(segment, model::REACHED) && model::has_freedom(segment) {
+                exchange_one(records::entry(block, segment.entry), index, pushes, change, &gained);
+            }
+        }
+    }
+    @if(!unrolled) {
+        let sides = select(vec4u(), records::load_bits(block, records::SIDES), is_used);
+        for (var side = 0u; unrolled(side < 2u); side++) {
+            let link = model::segment(sides[side]);
+            let first = select(0u, sides.w, side == 1u);
+            let skipped = (first + plan::LANES - 1u - min(lanes::first(), first)) / plan::LANES * plan::LANES;
+            for (var depth = lanes::first() + select(0u, skipped, lanes::first() < first); depth < link.depth; depth += plan::LANES) {
+                exchange_one(records::entry(block, 2u * depth + side), model::on_path(link.path, depth), pushes, change, &gained);
+            }
+        }
+    }
+    return gained;
+}
+
+fn exchange_one(entry: cone::Vector, index: u32, pushes: bool, change: cone::Vector, gained: ptr<function, cone::Vector>) {
+    if pushes {
+        work::store_whitened(index, work::whitened(index) + cone::inner(entry, change, 0u));
+    } else {
+        *gained = cone::plus(*gained, entry, work::whitened(index));
+    }
+}
+
+fn pooled(own: cone::Vector) -> cone::Vector {
+    var sum = own;
+    for (var part = 0u; unrolled(part < records::ENTRY_ROWS); part++) {
+        var packed = vec4f();
+        for (var row = 4u * part; unrolled(row < cone::ROWS && row < 4u * part + 4u); row++) {
+            packed[row % 4u] = own[row];
+        }
+        packed = lanes::sum(packed);
+        for (var row = 4u * part; unrolled(row < cone::ROWS && row < 4u * part + 4u); row++) {
+            sum[row] = packed[row % 4u];
+        }
+    }
+    return sum;
+}
+
+// One visit of block Gauss-Seidel, by all lanes. Returns the energies of the change of impulse and of the impulse.
+fn visit(block: u32, is_used: bool, warming: bool, momentum: f32) -> vec2f {
+    records::open(block);
+    let latest = records::impulses(block, records::LATEST);
+    var old = records::impulses(block, records::EARLIER);
+    for (var word = 0u; unrolled(word < cone::IMPULSES); word++) {
+        old[word] = latest[word] + momentum * (latest[word] - old[word]);
+    }
+    let head = records::head(block);
+    var change = cone::net(old);
+    var energies = vec2f();
+    if !warming {
+        lanes::sync();
+        let next = cone::solve(head, old, cone::plus(head.goal, pooled(exchange(block, is_used, false, change)), -1.0));
+        let total = cone::net(next);
+        change = cone::plus(total, change, -1.0);
+        energies = vec2f(cone::inner(change, cone::times(head.response, change), 0u), cone::inner(total, cone::times(head.response, total), 0u));
+        if lanes::leads() && is_used {
+            records::store_impulses(block, records::LATEST, next);
+            records::store_impulses(block, records::EARLIER, latest);
+            records::close_impulses(block);
+        }
+    }
+    _ = exchange(block, is_used, true, change);
+    return select(vec2f(), energies, is_used);
+}

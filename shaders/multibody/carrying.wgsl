@@ -1,0 +1,48 @@
+// Tells each body's carrier (`particles/carriers.wgsl`) how the body moves in a substep, and how it gives way.
+import package::common::{arena, math};
+import package::multibody::{dynamics, model, work};
+import package::multibody::model::unrolled;
+import package::particles::carriers;
+import package::solver::{node, spatial};
+
+fn has_carrier(segment: model::Segment) -> bool {
+    return model::has(segment, model::HAS_BODY) && !model::is_base(segment);
+}
+
+// At the end of an arm from the link's origin. The tree must have been factored.
+fn response_at(link: model::Segment, arm: vec3f) -> node::Response {
+    var units = array<node::Motion, 6>();
+    for (var row = 0u; unrolled(row < 6u); row++) {
+        units[row] = spatial::impulse_about(spatial::unit(row), arm);
+    }
+    var response = node::Response();
+    for (var above = link; !model::is_base(above); above = model::segment(above.parent)) {
+        var gained = node::Motion();
+        for (var row = 0u; unrolled(row < 6u); row++) {
+            let lifted = dynamics::lift(above, units[row], 0.0);
+            units[row] = lifted.rest;
+            gained = spatial::plus_scaled(gained, spatial::unit(row), lifted.whitened);
+        }
+        response = spatial::plus_outer(response, gained, gained);
+    }
+    return response;
+}
+
+fn begin_substep(segment: model::Segment) {
+    if has_carrier(segment) {
+        let own = dynamics::posed(segment);
+        carriers::store_vector(segment.body, carriers::CENTER, own.center);
+        arena::store(carriers::row(segment.body, carriers::ROTATION), own.rotation);
+        carriers::store_response(segment.body, response_at(segment, own.center - work::vector(segment.index, work::ORIGIN)));
+    }
+}
+
+// The segment must have been placed anew. Its stride waits in the rows of the course.
+fn end_substep(segment: model::Segment) {
+    if has_carrier(segment) {
+        let now = dynamics::posed(segment);
+        let before = carriers::posed(segment.body);
+        let turn = math::logarithm(math::compose(now.rotation, math::conjugate(before.rotation)));
+        carriers::store(segment.body, carriers::COURSE, node::Motion(now.center - before.center, turn));
+    }
+}

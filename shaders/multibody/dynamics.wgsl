@@ -1,0 +1,169 @@
+// Featherstone's articulated-body algorithm in impulses, as a factorisation M = L' D L of the mass matrix.
+//
+// Half a solve, D^-1/2 L^-T, takes an impulse up the tree to *whitened* rates, in which the mass matrix is the identity.
+// It changes only those on the path from the link to its base. The other half takes them down to velocities.
+import package::plan;
+import package::bodies::body;
+import package::common::{math, settings, tables};
+import package::media::forces;
+import package::multibody::{kinematics, model, work};
+import package::multibody::model::unrolled;
+import package::particles::carriers;
+import package::solver::{node, spatial};
+
+// Where hinges on one link line up, a freedom moves no inertia. It gets at least this share of what hangs from it.
+const LEAST_INERTIA_SHARE = 1e-7f;
+
+fn is_pushed(segment: model::Segment) -> bool {
+    return model::has(segment, model::HAS_BODY) && !model::has(segment, model::DRIVEN) && !model::is_base(segment);
+}
+
+// The link as the rest of the engine describes a body, where it has been placed.
+fn posed(segment: model::Segment) -> body::Body {
+    var own = body::load(segment.body);
+    own.rotation = work::load(segment.index, work::ROTATION);
+    own.center = work::vector(segment.index, work::ORIGIN) + math::rotate(own.rotation, work::vector(segment.index, work::OWN_ARM));
+    return own;
+}
+
+fn soak(segment: model::Segment) {
+    let own = posed(segment);
+    var load = node::Motion();
+    if is_pushed(segment) && own.kind == body::DYNAMIC {
+        let velocity = node::velocity_at(work::motion(segment.index, work::VELOCITY), own.center - work::vector(segment.index, work::ORIGIN));
+        load = forces::on_body(own, velocity, tables::body(segment.body));
+    }
+    work::store_motion(segment.index, work::FLUID, load);
+}
+
+// Turns the link's mass properties into world axes.
+fn turn_inertia(index: u32) {
+    let axes = math::axes_of(work::load(index, work::ROTATION));
+    let own = work::load(index, work::OWN_ARM);
+    work::store(index, work::ARM, vec4f(axes * own.xyz, own.w));
+    work::store_tensor(index, work::MOMENTS, axes * work::tensor(index, work::OWN_MOMENTS) * transpose(axes));
+}
+
+fn gather_loads(segment: model::Segment) {
+    let index = segment.index;
+    if !is_pushed(segment) {
+        return;
+    }
+    turn_inertia(index);
+    let arm = work::load(index, work::ARM);
+    let inertia = work::tensor(index, work::MOMENTS);
+    let velocity = node::velocity_at(work::motion(index, work::VELOCITY), arm.xyz);
+    let coasting = kinematics::coasting_at(index, arm.xyz);
+    let momentum = inertia * velocity.angular;
+    var load = work::motion(index, work::LOAD);
+    load.linear -= arm.w * coasting.linear;
+    load.angular -= inertia * coasting.angular + cross(velocity.angular, momentum);
+    if plan::DAMPING {
+        load.linear -= work::load(index, work::LOAD).w * arm.w * velocity.linear;
+        load.angular -= work::load(index, work::LOAD + 1u).w * momentum;
+    }
+    if plan::MEDIA {
+        load = node::add(load, work::motion(index, work::FLUID));
+    }
+    if plan::PARTICLES {
+        load = spatial::plus_scaled(load, carriers::motion(segment.body, carriers::LOAD), settings::substep_rate);
+    }
+    work::store_motion(index, work::IMPULSE, spatial::scale(spatial::impulse_about(load, arm.xyz), settings::substep));
+}
+
+fn link_inertia(index: u32) -> node::Response {
+    let arm = work::load(index, work::ARM);
+    let about_origin = spatial::plus_point(work::tensor(index, work::MOMENTS), arm.w, arm.xyz);
+    return node::Response(math::diagonal(vec3f(arm.w)), about_origin, math::skew(arm.w * arm.xyz));
+}
+
+struct Lifted {
+    whitened: f32,
+    // About the parent's origin.
+    rest: node::Motion,
+}
+
+// One step of the half solve, for an impulse at the segment's origin and one along its freedom.
+fn lift(segment: model::Segment, impulse: node::Motion, along: f32) -> Lifted {
+    let index = segment.index;
+    var lifted = Lifted(0.0, impulse);
+    if model::has_freedom(segment) {
+        let direction = model::along(segment, work::vector(index, work::DIRECTION), 1.0);
+        lifted.whitened = work::load(index, work::GAIN).w * (spatial::inner(direction, impulse) + along);
+        lifted.rest = spatial::plus_scaled(impulse, work::motion(index, work::GAIN), -lifted.whitened);
+    }
+    lifted.rest = spatial::impulse_about(lifted.rest, work::vector(index, work::OFFSET));
+    return lifted;
+}
+
+// Its children must have been factored. With `damped`, the inertia includes the implicit damping, and the only impulse
+// is the one by which that damping opposes the change found without it.
+fn factor(segment: model::Segment, damped: bool) {
+    let index = segment.index;
+    if model::is_base(segment) {
+        return;
+    }
+    var inertia = node::Response();
+    var impulse = node::Motion();
+    if is_pushed(segment) {
+        inertia = link_inertia(index);
+        impulse = spatial::either(work::motion(index, work::IMPULSE), node::Motion(), damped);
+    }
+    for (var child = index + 1u; unrolled(child < segment.end); child = model::segment(child).end) {
+        inertia = spatial::sum(inertia, work::handed_inertia(child));
+        impulse = node::add(impulse, work::motion(child, work::HANDED_IMPULSE));
+    }
+    var along = 0.0;
+    if model::has_freedom(segment) {
+        let drive = select(vec3f(), work::vector(index, work::DRIVE), model::has_axis(segment));
+        along = select(drive.x, -drive.z * work::load(index, work::CHANGE).w, damped);
+        let direction = model::along(segment, work::vector(index, work::DIRECTION), 1.0);
+        let momentum = spatial::apply(inertia, direction);
+        let size = select(math::trace(inertia.angular), inertia.linear[0].x + inertia.linear[1].y, model::kind(segment) == model::SLIDE);
+        let moved = max(spatial::inner(direction, momentum), LEAST_INERTIA_SHARE * size + 1e-30) + drive.y + select(0.0, drive.z, damped);
+        let rate = select(work::load(index, work::OWN_MOMENTS).w, 0.0, model::has(segment, model::DRIVEN)) * inverseSqrt(moved);
+        let gain = spatial::scale(momentum, rate);
+        work::store_with_spare(index, work::GAIN, gain, rate);
+        inertia = spatial::plus_outer(inertia, gain, spatial::scale(gain, -1.0));
+    }
+    let lifted = lift(segment, impulse, along);
+    work::store_whitened(index, lifted.whitened);
+    work::store_motion(index, work::HANDED_IMPULSE, lifted.rest);
+    work::store_handed_inertia(index, spatial::inertia_about(inertia, work::vector(index, work::OFFSET)));
+}
+
+// The other half solve. With `damped`, it adds to the change of rate that was found before.
+fn lower(segment: model::Segment, damped: bool) {
+    let index = segment.index;
+    var change = node::Motion();
+    var rate = 0.0;
+    if !model::is_base(segment) {
+        change = node::velocity_at(work::motion(segment.parent, work::CHANGE), work::vector(index, work::OFFSET));
+    }
+    if model::has_freedom(segment) {
+        rate = work::load(index, work::GAIN).w * (work::whitened(index) - spatial::inner(work::motion(index, work::GAIN), change));
+        change = node::add(change, model::along(segment, work::vector(index, work::DIRECTION), rate));
+        rate += select(0.0, work::load(index, work::CHANGE).w, damped);
+    }
+    work::store_with_spare(index, work::CHANGE, change, rate);
+}
+
+// Makes the gyroscopic torque on a free body implicit, as MuJoCo's implicit integrators do.
+fn steady_spin(segment: model::Segment) {
+    let index = segment.index;
+    if !model::has(segment, model::LONE) || !is_pushed(segment) || work::load(index, work::OWN_MOMENTS).w == 0.0 {
+        return;
+    }
+    let inertia = work::tensor(index, work::MOMENTS);
+    let spin = work::motion(index, work::VELOCITY).angular;
+    let change = kinematics::of_ball(index - 2u, work::CHANGE, 3u);
+    let slope = inertia + (math::skew(spin) * inertia - math::skew(inertia * spin)) * settings::substep;
+    let correction = math::inverse(slope) * (inertia * change) - change;
+    let arm = work::vector(index, work::ARM);
+    let turn = (change + correction) * settings::substep;
+    let at_origin = node::Motion(cross(arm, correction) - cross(turn, cross(spin, arm)) - cross(spin, cross(turn, arm)), correction);
+    for (var freedom = 0u; unrolled(freedom < model::FLOATING_FREEDOMS); freedom++) {
+        let own = index + 1u + freedom - model::FLOATING_FREEDOMS;
+        work::store(own, work::CHANGE, work::load(own, work::CHANGE) + vec4f(vec3f(), spatial::component(at_origin, freedom)));
+    }
+}

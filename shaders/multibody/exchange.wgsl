@@ -1,0 +1,140 @@
+// All that passes between the joint-space step and the rest of the engine's memory.
+//
+// These run in loops even in an unrolled kernel. A software driver turns each load and store into dozens of branches,
+// and with hundreds of those in straight-line code it compiles for minutes.
+import package::plan;
+import package::bodies::{body, derive, loads};
+import package::common::{arena, math, settings, tables};
+import package::common::bindings::{states, BodyState};
+import package::common::constants::FAR;
+import package::joints::{drive, state};
+import package::multibody::{model, softness, weights, work};
+import package::solver::{integrate, node, spatial};
+
+// The last impulses of an axis's friction and limits. A ball's cone has the row after those of its joint's axes.
+fn impulse_row(axis: model::Axis) -> u32 {
+    let first = arena::start(plan::AXIS_IMPULSES) + axis.id / 8u * plan::AXIS_IMPULSES_ROWS;
+    return first + select(axis.id % 8u, plan::AXIS_IMPULSES_ROWS - 1u, axis.kind == model::CONE);
+}
+
+fn take_up_mass(segment: model::Segment, is_dynamic: bool) {
+    let parameters = tables::body(segment.body);
+    work::store(segment.index, work::OWN_MOMENTS, vec4f(parameters.moments, f32(is_dynamic)));
+    if model::has(segment, model::HAS_BODY) {
+        work::store(segment.index, work::OWN_ARM, vec4f(parameters.center_of_mass - segment.anchor, parameters.mass));
+        work::store_vector(segment.index, work::OWN_MOMENTS + 1u, parameters.products);
+    }
+}
+
+fn take_up_loads(segment: model::Segment, owner: body::Body) {
+    let parameters = tables::body(segment.body);
+    var load = node::Motion(parameters.mass * tables::gravity_on(parameters), vec3f());
+    if (owner.flags & (body::FORCED | body::TORQUED)) != 0u {
+        load = node::add(load, node::Motion(loads::force(segment.body), loads::torque(segment.body)));
+    }
+    var rates = vec2f();
+    if plan::DAMPING {
+        rates = 1.0 - vec2f(integrate::kept_by_damping(parameters.linear_damping), integrate::kept_by_damping(parameters.angular_damping));
+    }
+    work::store(segment.index, work::LOAD, vec4f(load.linear, rates.x * settings::substep_rate));
+    work::store(segment.index, work::LOAD + 1u, vec4f(load.angular, rates.y * settings::substep_rate));
+}
+
+fn take_up_segment(segment: model::Segment) {
+    let index = segment.index;
+    let owner = body::load(segment.body);
+    var now = vec4f();
+    if model::is_base(segment) || model::has(segment, model::FLOATS) {
+        let shown = derive::public_state(segment.body);
+        now.z = select(spatial::component(node::Motion(shown.linear_velocity, shown.angular_velocity), index - segment.base - 1u), 0.0, owner.kind == body::FIXED);
+        if model::is_base(segment) {
+            now = vec4f(shown.position, select(0.0, f32(loads::steps_left(segment.body)), (owner.flags & body::STEERED) != 0u));
+            work::store(index, work::ORIENTATION, select(math::NO_ROTATION, shown.rotation, any(shown.rotation != vec4f())));
+        }
+    } else if model::has_freedom(segment) {
+        now = state::reading(model::axis(segment.axis).id) * vec4f(1.0, 1.0, f32(owner.enabled), 0.0);
+    }
+    work::store(index, work::STATE, now);
+    if !model::is_base(segment) {
+        take_up_mass(segment, owner.kind == body::DYNAMIC);
+        if model::has(segment, model::HAS_BODY) {
+            take_up_loads(segment, owner);
+        }
+    }
+}
+
+fn take_up_axis(axis: model::Axis) {
+    var given = drive::parameters(axis.id);
+    let is_off = plan::JOINTS && !state::is_enabled(axis.id / 8u);
+    let is_cone = plan::BALL_LIMITS && axis.kind == model::CONE;
+    // The cone stands for the limits of a ball's own axes.
+    let is_of_ball = plan::THREE_AXES && axis.kind == model::SINGLE && model::kind(model::segment(model::term(axis, 0u).segment)) >= model::BALL;
+    if is_off || is_cone {
+        given = drive::Parameters();
+    }
+    var limits = select(given.limits.xy, drive::NO_LIMITS, is_off || is_of_ball);
+    if is_cone {
+        limits = vec2f(-FAR, state::parameter(axis.id / 8u, state::CONE).x);
+    }
+    let number = axis.number;
+    work::store_axis(number, work::LIMITS, vec4f(limits, given.limits.zw));
+    work::store_axis(number, work::SPRING, given.spring);
+    let at_rest = given.commands.z + dot(given.gains.xy, given.commands.xy);
+    work::store_axis(number, work::MOTOR, vec4f(at_rest, given.gains.xy, arena::load_table(weights::axis_row(axis.id)).x));
+    let spring = softness::spring(softness::at_row(softness::axis_row(axis.id)));
+    work::store_axis(number, work::SOFTNESS, spring.gains);
+    work::store_axis(number, work::SOFTNESS + 1u, vec4f(spring.spline, 0.0));
+    if plan::DRY_FRICTION {
+        let own = softness::spring(softness::at_row(softness::axis_row(axis.id) + 2u));
+        work::store_axis(number, work::FRICTION_SOFTNESS, vec4f(own.gains.y, softness::give(own.gains.z), 0.0, 0.0));
+    }
+    work::store_axis(number, work::IMPULSES, vec4f(arena::load(impulse_row(axis)).xy * vec2f(f32(plan::DRY_FRICTION), 1.0), 0.0, 0.0));
+}
+
+// The segment must have been placed.
+fn commit_segment(segment: model::Segment) {
+    let index = segment.index;
+    if model::is_base(segment) || !model::has(segment, model::HAS_BODY) {
+        return;
+    }
+    let before = body::load(segment.body);
+    if before.kind == body::FIXED {
+        return;
+    }
+    let parameters = tables::body(segment.body);
+    let rotation = work::load(index, work::ROTATION);
+    let back = -math::rotate(rotation, segment.anchor);
+    let position = work::vector(index, work::ORIGIN) + back;
+    let velocity = node::velocity_at(work::motion(index, work::VELOCITY), back);
+    let arm = math::rotate(rotation, parameters.center_of_mass);
+    var flags = before.flags & ~body::LIGHTENED;
+    if model::has(segment, model::STEERABLE) && (flags & body::STEERED) != 0u {
+        let left = u32(work::load(segment.base, work::STATE).w);
+        loads::set_steps_left(segment.body, left);
+        flags ^= select(0u, body::STEERED, left == 0u);
+    }
+    states[body::state_index(segment.body)] = BodyState(position, body::shown(flags), rotation, velocity.linear, velocity.angular);
+    body::store(segment.body, position + arm, rotation, flags);
+    let at_center = node::velocity_at(velocity, arm);
+    node::store(segment.body, node::VELOCITY, at_center);
+    if model::has(segment, model::LONE) {
+        // Impulses between steps need its mobility, and continuous collision its travel.
+        derive::store_mobility(segment.body, before.kind, rotation, at_center);
+        node::store(segment.body, node::TRAVEL, node::Motion(position + arm - before.center, velocity.angular * settings::time_step));
+    }
+}
+
+fn commit_axis(axis: model::Axis) {
+    let impulses = work::of_axis(axis.number, work::IMPULSES);
+    let effort = work::of_axis(axis.number, work::EFFORT).x;
+    let segment = model::segment(model::term(axis, 0u).segment);
+    if !body::load(segment.body).enabled {
+        return;
+    }
+    arena::store_front(impulse_row(axis), impulses.xy);
+    if axis.kind == model::SINGLE && !model::has(segment, model::FLOATS) {
+        state::set_reading(axis.id, vec4f(work::vector(segment.index, work::STATE), effort));
+    } else if axis.kind != model::CONE {
+        state::set_reading(axis.id, vec4f(state::reading(axis.id).xyz, effort));
+    }
+}

@@ -1,0 +1,140 @@
+// A step in joint space for trees of any size, with one or many lanes for each environment. Its work is in scratch
+// memory, so it can be cut into dispatches anywhere.
+import package::plan;
+import package::common::progress;
+import package::common::bindings::{arguments, params, statuses};
+import package::fused::team;
+import package::multibody::{history, lanes, model, stages, sweeps, work};
+
+const CONVERGED = 1u << 20u;
+
+// Returns whether this invocation can leave at once, which one that shares barriers cannot.
+fn enter(group: u32, invocation: u32) -> bool {
+    team::enter(group, invocation);
+    lanes::is_idle = !progress::running();
+    @if(lanes) return false;
+    @if(!lanes) return lanes::is_idle;
+}
+
+// From one dispatch to the next: the counts of the evaluation, and the run of its sweeps, which is CONVERGED once
+// they have.
+fn progress_so_far() -> vec4u {
+    return select(vec4u(work::load_row(0u)), vec4u(0u, 0u, 0u, CONVERGED), lanes::is_idle);
+}
+
+fn note_progress(value: vec4u) {
+    if lanes::leads() {
+        work::store_row(0u, vec4f(value));
+    }
+}
+
+// Particles change what outlasts a step in every substep. So such a step asks first for all the room that it could need.
+@compute @workgroup_size(plan::TEAMS * plan::LANES)
+fn reserve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    if !enter(group.x, invocation) && lanes::leads() {
+        let most = 4u * progress::contact_count() + 2u * model::header().attachment_count;
+        progress::request_room(progress::CONTACT_REPORT, most, params.contact_capacity);
+    }
+}
+
+// Arguments: the evaluation.
+@compute @workgroup_size(plan::TEAMS * plan::LANES)
+fn prepare(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    if enter(group.x, invocation) {
+        return;
+    }
+    var old = history::List(history::OF_THIS_STEP, progress_so_far().x);
+    var needed = progress_so_far().z;
+    if arguments.x == 0u {
+        old = history::List(history::OF_LAST_STEP, progress::counter(progress::OLD_CONTACTS));
+        needed = 0u;
+        stages::take_up();
+    }
+    let counts = stages::prepare(arguments.x, old);
+    note_progress(vec4u(counts.blocks, counts.axes, max(needed, counts.needed), 0u));
+    if !lanes::is_idle {
+        progress::check_loops_ran();
+    }
+}
+
+// Arguments: the first sweep, and the one after the last. Sweep 0 is the warm start.
+@compute @workgroup_size(plan::TEAMS * plan::LANES)
+fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    if enter(group.x, invocation) {
+        return;
+    }
+    let before = progress_so_far();
+    var pace = sweeps::Pace(f32(before.w), work::load_row(1u).x, before.w == CONVERGED);
+    for (var number = arguments.x; number < arguments.y && lanes::most(u32(!pace.has_converged)) != 0u; number++) {
+        pace = sweeps::sweep(sweeps::Counts(before.x, before.y, before.z), number, pace);
+    }
+    note_progress(vec4u(before.xyz, select(u32(pace.run), CONVERGED, pace.has_converged)));
+    if lanes::leads() {
+        work::store_row(1u, vec4f(pace.change));
+    }
+    if !lanes::is_idle {
+        progress::check_loops_ran();
+    }
+}
+
+// Arguments: the evaluation.
+@compute @workgroup_size(plan::TEAMS * plan::LANES)
+fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    if enter(group.x, invocation) {
+        return;
+    }
+    let so_far = progress_so_far();
+    let counts = sweeps::Counts(so_far.x, so_far.y, so_far.z);
+    stages::advance(arguments.x, counts);
+    var faults = 0u;
+    if arguments.x + 1u == model::header().evaluations {
+        faults = stages::check();
+    } else {
+        stages::remember(history::OF_THIS_STEP, counts);
+    }
+    // A step that lacks room is taken again, so what comes of it is no fault.
+    if !lanes::is_idle && counts.needed <= params.contact_capacity {
+        progress::raise(faults);
+        progress::check_loops_ran();
+    }
+}
+
+@compute @workgroup_size(plan::TEAMS * plan::LANES)
+fn commit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    if enter(group.x, invocation) {
+        return;
+    }
+    let so_far = progress_so_far();
+    let ends_step = lanes::leads();
+    let fits = so_far.z <= params.contact_capacity;
+    lanes::is_idle |= !fits || progress::counter(progress::FAULTS) != 0u;
+    lanes::sync();
+    @if(lanes) {
+        stages::remember(history::OF_LAST_STEP, sweeps::Counts(so_far.x, 0u, 0u));
+        stages::commit();
+    }
+    @if(!lanes) {
+        if !lanes::is_idle {
+            stages::remember(history::OF_LAST_STEP, sweeps::Counts(so_far.x, 0u, 0u));
+            stages::commit();
+        }
+    }
+    if ends_step {
+        progress::request_contacts(so_far.z);
+        if fits {
+            statuses[progress::status_index()].contacts = select(so_far.x, progress::counter(progress::OLD_CONTACTS), lanes::is_idle);
+            progress::check_loops_ran();
+            if !plan::PARTICLES {
+                progress::finish_step();
+            }
+        }
+    }
+}
+
+// With particles, which are committed after the bodies.
+@compute @workgroup_size(plan::TEAMS * plan::LANES)
+fn finish_step(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    if !enter(group.x, invocation) && lanes::leads() {
+        progress::finish_step();
+    }
+}

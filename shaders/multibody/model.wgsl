@@ -1,0 +1,211 @@
+// The structure of an environment in joint space, as the host packs it.
+//
+// Every body is in a tree of segments, depth first. A tree starts with a base, which has a pose and no freedom. A base
+// that can move is followed by three slides and three spins along the world's axes. Then comes a segment for each axis
+// or weld. A link is the body of the last segment of its joints.
+//
+// A loop whose test goes through `unrolled` is written out by the flattener when it is given these rows, and all that is
+// read here then folds into constants. Any other compiler sees loops over a table.
+import package::common::bindings::params;
+import package::common::constants::NONE;
+import package::common::tables;
+import package::solver::node::Motion;
+
+// Kinds of segment. A ball is three, whose axes are the child's and of which the first takes the whole rotation.
+const BASE = 0u;
+const WELD = 1u;
+const SLIDE = 2u;
+const SPIN = 3u;
+const HINGE = 4u;
+const BALL = 5u;
+const LAST_OF_BALL = 7u;
+const KIND_BITS = 7u;
+
+// Flags. It has a body of its own; it ends a joint.
+const HAS_BODY = 8u;
+const ENDS_JOINT = 16u;
+// It is a base that can move, or one of that base's six freedoms.
+const FLOATS = 32u;
+// Its body is always kinematic; or it may be.
+const DRIVEN = 64u;
+const STEERABLE = 128u;
+// A contact or an attachment may act on it or below it.
+const REACHED = 256u;
+// Its freedom is a term of a coupling or of a ball's limit.
+const IS_TERM = 512u;
+// It is the link of a floating base with no other links.
+const LONE = 1024u;
+// Its link only slides, on a base that cannot move. MuJoCo takes the inverse weights of such a body from its mass alone.
+const SLIDER = 2048u;
+
+const FLOATING_FREEDOMS = 6u;
+
+// Kinds of axis: one segment's own, a weighted sum of those, the whole angle of a ball, and a thruster's.
+const SINGLE = 0u;
+const COUPLING = 1u;
+const CONE = 2u;
+const THRUSTER = 3u;
+
+const HEADER_ROWS = 5u;
+const SEGMENT_ROWS = 6u;
+
+struct Header {
+    segment_count: u32,
+    // Segments of one level do not depend on each other. A single lane has them all in one level, in their order.
+    level_count: u32,
+    axis_count: u32,
+    // Axes of the kind SINGLE come first.
+    single_count: u32,
+    // The rows at which lists start.
+    levels: u32,
+    axes: u32,
+    bodies: u32,
+    paths: u32,
+    attachments: u32,
+    attachment_count: u32,
+    colliders: u32,
+    collider_count: u32,
+    // Of the forces, in a step.
+    evaluations: u32,
+    impratio: f32,
+    // The most freedoms between a base and a link.
+    depth: u32,
+    // The candidate pairs of colliders.
+    pair_count: u32,
+    // The rows of scratch at which each of these starts.
+    axis_work: u32,
+    path_work: u32,
+    block_work: u32,
+    block_rows: u32,
+}
+
+struct Segment {
+    index: u32,
+    parent: u32,
+    // The index after the last that is below it.
+    end: u32,
+    form: u32,
+    // How many freedoms lead to it, with its own, and where they are listed from the base down.
+    depth: u32,
+    path: u32,
+    // From the parent's origin in the parent's axes, at position 0.
+    offset: vec3f,
+    body: u32,
+    rotation: vec4f,
+    // These two are in the link's frame. A segment has its link's axes, and its origin at the anchor.
+    direction: vec3f,
+    anchor: vec3f,
+    // Its number among the axes, or NONE.
+    axis: u32,
+    base: u32,
+    // The number of its freedom among those that are REACHED.
+    entry: u32,
+    // The slot of the joint that it is a part of.
+    joint: u32,
+}
+
+struct Axis {
+    number: u32,
+    kind: u32,
+    // As `joints/state.wgsl` names it.
+    id: u32,
+    // The row of its first term, and how many it has. A thruster has its link, and then rows of force and torque.
+    terms: u32,
+    term_count: u32,
+}
+
+struct Term {
+    segment: u32,
+    weight: f32,
+}
+
+fn unrolled(goes_on: bool) -> bool {
+    return goes_on;
+}
+
+fn known_row(index: u32) -> vec4u {
+    return tables::topology_row(params.multibody + index);
+}
+
+// A count that no compiler can know, for a loop that must stay one.
+fn rolled(count: u32) -> u32 {
+    return count * min(params.substeps, 1u);
+}
+
+fn header() -> Header {
+    let a = known_row(0u);
+    let b = known_row(1u);
+    let c = known_row(2u);
+    let d = known_row(3u);
+    let e = known_row(4u);
+    return Header(a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w, c.x, c.y, c.z, c.w, d.x, bitcast<f32>(d.y), d.z, d.w, e.x, e.y, e.z, e.w);
+}
+
+fn segment_count() -> u32 {
+    return known_row(0u).x;
+}
+
+fn segment(index: u32) -> Segment {
+    let at = HEADER_ROWS + SEGMENT_ROWS * index;
+    let a = known_row(at);
+    let b = known_row(at + 1u);
+    let c = known_row(at + 3u);
+    let d = known_row(at + 4u);
+    let e = known_row(at + 5u);
+    return Segment(
+        index, a.x, a.y, a.z, a.w, e.x, bitcast<vec3f>(b.xyz), b.w, bitcast<vec4f>(known_row(at + 2u)),
+        bitcast<vec3f>(c.xyz), bitcast<vec3f>(d.xyz), c.w, d.w, e.y, e.z,
+    );
+}
+
+// The rows that list the segments of a level: the first, and the one after the last.
+fn level(number: u32) -> vec2u {
+    return known_row(header().levels + number).xy;
+}
+
+fn on_path(path: u32, depth: u32) -> u32 {
+    return known_row(header().paths + path + depth).x;
+}
+
+fn segment_of(body: u32) -> u32 {
+    return known_row(header().bodies + body).x;
+}
+
+fn axis(number: u32) -> Axis {
+    let row = known_row(header().axes + number);
+    return Axis(number, row.x, row.y, row.z, row.w);
+}
+
+fn term(of_axis: Axis, number: u32) -> Term {
+    let row = known_row(of_axis.terms + number);
+    return Term(row.x, bitcast<f32>(row.y));
+}
+
+fn kind(own: Segment) -> u32 {
+    return own.form & KIND_BITS;
+}
+
+fn has(own: Segment, flag: u32) -> bool {
+    return (own.form & flag) != 0u;
+}
+
+fn is_base(own: Segment) -> bool {
+    return kind(own) == BASE;
+}
+
+fn has_freedom(own: Segment) -> bool {
+    return kind(own) >= SLIDE;
+}
+
+fn has_axis(own: Segment) -> bool {
+    return own.axis != NONE;
+}
+
+fn leads_to(own: Segment, index: u32) -> bool {
+    return index - own.index < own.end - own.index;
+}
+
+// What a rate of the segment's freedom, which is along `direction`, adds to the velocity at its origin.
+fn along(own: Segment, direction: vec3f, rate: f32) -> Motion {
+    return Motion(select(vec3f(), direction * rate, kind(own) == SLIDE), select(vec3f(), direction * rate, kind(own) >= SPIN));
+}

@@ -1,0 +1,69 @@
+// The force and torque that each joint carries. What a link has gained beyond its loads and its blocks, it got from its
+// joints, and those add up from the leaves. One lane works them out, from a step's last evaluation.
+import package::common::settings;
+import package::joints::state;
+import package::multibody::{axes, blocks, dynamics, kinematics, model, records, work};
+import package::solver::{node, spatial};
+
+fn report(slot: u32, impulse: node::Motion) {
+    state::set_motion(slot, state::REACTION, spatial::scale(impulse, settings::substep_rate));
+}
+
+fn take_block(block: u32) {
+    records::open_impulses(block);
+    let rows = blocks::rows_of(block);
+    let impulse = blocks::impulse_of(rows, records::impulses(block, records::LATEST));
+    for (var side = 0u; model::unrolled(side < 2u); side++) {
+        let link = model::segment_of(rows.bodies[side]);
+        let about_origin = spatial::impulse_about(impulse, rows.points[side] - work::vector(link, work::ORIGIN));
+        work::add_motion(link, work::REACTION, spatial::scale(about_origin, select(1.0, -1.0, side == 1u)));
+    }
+    let key = records::load_bits(block, records::KEY);
+    if blocks::is_attachment(key) {
+        report(key.y, spatial::plus_scaled(impulse, state::motion(key.y, state::REACTION), settings::substep));
+    }
+}
+
+fn report_axis(axis: model::Axis) {
+    let impulses = work::of_axis(axis.number, work::IMPULSES);
+    let along = impulses.x + impulses.y + settings::substep * work::of_axis(axis.number, work::EFFORT).x;
+    if axes::is_thruster(axis) {
+        let unit = axes::thrust(axis);
+        let anchor = state::parameter(axis.id / 8u, state::CHILD_FRAME).xyz;
+        let link = model::term(axis, 0u).segment;
+        let arm = kinematics::frame_on(link, anchor, vec4f()).position - work::vector(link, work::ORIGIN);
+        report(axis.id / 8u, spatial::scale(spatial::impulse_about(unit, -arm), along));
+    } else if axis.kind == model::COUPLING {
+        report(axis.id / 8u, node::Motion(vec3f(along, 0.0, 0.0), vec3f()));
+    }
+}
+
+fn find(block_count: u32) {
+    let header = model::header();
+    for (var index = 0u; index < model::rolled(header.segment_count); index++) {
+        var gained = node::Motion();
+        if dynamics::is_pushed(model::segment(index)) {
+            gained = node::subtract(spatial::apply(dynamics::link_inertia(index), work::motion(index, work::CHANGE)), work::motion(index, work::IMPULSE));
+        }
+        work::store_motion(index, work::REACTION, gained);
+    }
+    for (var number = 0u; number < model::rolled(header.attachment_count); number++) {
+        report(model::known_row(header.attachments + number).x, node::Motion());
+    }
+    for (var block = 0u; block < block_count; block++) {
+        take_block(block);
+    }
+    for (var left = model::rolled(header.segment_count); left > 0u; left--) {
+        let segment = model::segment(left - 1u);
+        let impulse = work::motion(segment.index, work::REACTION);
+        if model::has(segment, model::ENDS_JOINT) {
+            report(segment.joint, impulse);
+        }
+        if !model::is_base(segment) {
+            work::add_motion(segment.parent, work::REACTION, spatial::impulse_about(impulse, work::vector(segment.index, work::OFFSET)));
+        }
+    }
+    for (var number = header.single_count; number < model::rolled(header.axis_count); number++) {
+        report_axis(model::axis(number));
+    }
+}

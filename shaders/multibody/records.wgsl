@@ -1,0 +1,198 @@
+// Where blocks are kept. A block is one point of contact, or three rows of an attachment.
+//
+// Its record in scratch describes it, and then has what the sweeps read: its impulses, its `cone::Block` and its
+// whitened rows. An unrolled kernel keeps that part of its first few blocks in private memory, and copies one block at a
+// time to a window there, since a software driver is ten times as fast at a constant address as at any other.
+import package::plan;
+import package::common::arena;
+import package::multibody::{cone, model, work};
+import package::multibody::model::unrolled;
+
+// The owning collider, the other, the part and the point's feature. An attachment has NONE, its joint, and 1 if it turns.
+const KEY = 0u;
+// The point, midway between the surfaces, and the gap less the margin. An attachment's point is on its child.
+const POINT = 1u;
+// From the owner to the other collider, and the margin. An attachment has its error.
+const NORMAL = 2u;
+// The first tangent. An attachment has its point on its parent; or if it turns, the rotation that is its error.
+const TANGENT = 3u;
+// Two rows: the factor of each row.
+const SCALES = 4u;
+// The two links; then the depth of the first, and the depth at which the second's path leaves the first's.
+const SIDES = 6u;
+const SOLVED = 7u;
+
+// Rows from SOLVED on: the impulses after the last sweep, and after the one before.
+const IMPULSE_ROWS = (cone::IMPULSES + 3u) / 4u;
+const LATEST = 0u;
+const EARLIER = IMPULSE_ROWS;
+// Words from there.
+const RESPONSE = 8u * IMPULSE_ROWS;
+const GOAL = RESPONSE + cone::PRODUCTS;
+const GIVE = GOAL + cone::ROWS;
+const FRICTIONS = GIVE + 2u;
+const HEAD_ROWS = (FRICTIONS + 4u) / 4u;
+const ENTRY_ROWS = (cone::ROWS + 3u) / 4u;
+const_assert plan::BLOCK_HEAD_ROWS == SOLVED + HEAD_ROWS;
+const_assert plan::CONTACTS_ROWS == 2u + 2u * IMPULSE_ROWS;
+
+@if(unrolled) const WORDS = (4u * HEAD_ROWS + cone::ROWS * plan::UNROLLED_ENTRIES + 3u) / 4u * 4u;
+// The window, and then the cached blocks.
+@if(unrolled) var<private> cache: array<array<f32, WORDS * (1u + plan::CACHED_BLOCKS)>, 1>;
+
+fn row(block: u32, field: u32) -> u32 {
+    return model::header().block_work + block * model::header().block_rows + field;
+}
+
+fn load(block: u32, field: u32) -> vec4f {
+    return work::load_row(row(block, field));
+}
+
+fn store(block: u32, field: u32, value: vec4f) {
+    work::store_row(row(block, field), value);
+}
+
+fn load_bits(block: u32, field: u32) -> vec4u {
+    return arena::load_scratch(arena::start(plan::MULTIBODY_WORK) + row(block, field));
+}
+
+fn store_bits(block: u32, field: u32, value: vec4u) {
+    arena::store_scratch(arena::start(plan::MULTIBODY_WORK) + row(block, field), value);
+}
+
+@if(unrolled)
+fn window_row(number: u32) -> vec4f {
+    return vec4f(cache[0][4u * number], cache[0][4u * number + 1u], cache[0][4u * number + 2u], cache[0][4u * number + 3u]);
+}
+
+// These two reach the open block.
+fn solved_row(block: u32, number: u32) -> vec4f {
+    @if(unrolled) return window_row(number);
+    @if(!unrolled) return load(block, SOLVED + number);
+}
+
+fn store_solved_row(block: u32, number: u32, value: vec4f) {
+    @if(unrolled) {
+        for (var word = 0u; unrolled(word < 4u); word++) {
+            cache[0][4u * number + word] = value[word];
+        }
+    }
+    @if(!unrolled) store(block, SOLVED + number, value);
+}
+
+// Between the window and the block's own place: only its impulses, or all.
+fn copy(block: u32, is_whole: bool, to_window: bool) {
+    @if(unrolled) {
+        let count = select(RESPONSE, WORDS, is_whole);
+        for (var cached = 0u; unrolled(cached < plan::CACHED_BLOCKS); cached++) {
+            if block == cached {
+                for (var word = 0u; unrolled(word < count); word++) {
+                    let own = WORDS * (1u + cached) + word;
+                    cache[0][select(own, word, to_window)] = cache[0][select(word, own, to_window)];
+                }
+            }
+        }
+        if block >= plan::CACHED_BLOCKS {
+            for (var number = 0u; number < model::rolled(count / 4u); number++) {
+                if to_window {
+                    store_solved_row(block, number, load(block, SOLVED + number));
+                } else {
+                    store(block, SOLVED + number, window_row(number));
+                }
+            }
+        }
+    }
+}
+
+fn open(block: u32) {
+    copy(block, true, true);
+}
+
+fn close(block: u32) {
+    copy(block, true, false);
+}
+
+fn open_impulses(block: u32) {
+    copy(block, false, true);
+}
+
+fn close_impulses(block: u32) {
+    copy(block, false, false);
+}
+
+fn impulse_row(values: cone::Impulses, number: u32) -> vec4f {
+    var packed = vec4f();
+    for (var word = 4u * number; unrolled(word < 4u * number + 4u && word < cone::IMPULSES); word++) {
+        packed[word % 4u] = values[word];
+    }
+    return packed;
+}
+
+fn impulses(block: u32, which: u32) -> cone::Impulses {
+    var values = cone::Impulses();
+    for (var word = 0u; unrolled(word < cone::IMPULSES); word++) {
+        values[word] = solved_row(block, which + word / 4u)[word % 4u];
+    }
+    return values;
+}
+
+fn store_impulses(block: u32, which: u32, values: cone::Impulses) {
+    for (var number = 0u; unrolled(number < IMPULSE_ROWS); number++) {
+        store_solved_row(block, which + number, impulse_row(values, number));
+    }
+}
+
+fn head_word(block: u32, word: u32) -> f32 {
+    return solved_row(block, word / 4u)[word % 4u];
+}
+
+fn head(block: u32) -> cone::Block {
+    var own = cone::Block();
+    for (var word = 0u; unrolled(word < cone::PRODUCTS); word++) {
+        own.response[word] = head_word(block, RESPONSE + word);
+    }
+    for (var word = 0u; unrolled(word < cone::ROWS); word++) {
+        own.goal[word] = head_word(block, GOAL + word);
+    }
+    own.give = vec2f(head_word(block, GIVE), head_word(block, GIVE + 1u));
+    own.frictions = head_word(block, FRICTIONS);
+    return own;
+}
+
+fn store_head(block: u32, own: cone::Block) {
+    var words = array<f32, 4u * HEAD_ROWS>();
+    for (var word = 0u; unrolled(word < cone::PRODUCTS); word++) {
+        words[RESPONSE + word] = own.response[word];
+    }
+    for (var word = 0u; unrolled(word < cone::ROWS); word++) {
+        words[GOAL + word] = own.goal[word];
+    }
+    words[GIVE] = own.give.x;
+    words[GIVE + 1u] = own.give.y;
+    words[FRICTIONS] = own.frictions;
+    for (var number = RESPONSE / 4u; unrolled(number < HEAD_ROWS); number++) {
+        store_solved_row(block, number, vec4f(words[4u * number], words[4u * number + 1u], words[4u * number + 2u], words[4u * number + 3u]));
+    }
+}
+
+// What a unit impulse along each row gives one whitened rate. An unrolled kernel has an entry for every freedom that
+// contacts can reach. Any other has two for each depth, one on the path of each link.
+fn entry(block: u32, number: u32) -> cone::Vector {
+    var values = cone::Vector();
+    for (var word = 0u; unrolled(word < cone::ROWS); word++) {
+        @if(unrolled) { values[word] = cache[0][4u * HEAD_ROWS + cone::ROWS * number + word]; }
+        @if(!unrolled) { values[word] = solved_row(block, HEAD_ROWS + ENTRY_ROWS * number + word / 4u)[word % 4u]; }
+    }
+    return values;
+}
+
+fn store_entry(block: u32, number: u32, values: cone::Vector) {
+    var packed = array<vec4f, ENTRY_ROWS>();
+    for (var word = 0u; unrolled(word < cone::ROWS); word++) {
+        @if(unrolled) { cache[0][4u * HEAD_ROWS + cone::ROWS * number + word] = values[word]; }
+        packed[word / 4u][word % 4u] = values[word];
+    }
+    for (var part = 0u; unrolled(part < ENTRY_ROWS && !plan::UNROLLED); part++) {
+        store_solved_row(block, HEAD_ROWS + ENTRY_ROWS * number + part, packed[part]);
+    }
+}

@@ -1,0 +1,202 @@
+// The stages of a step in joint space. Each runs over all that an environment has, shared among its lanes.
+//
+// A step is one or more evaluations of the forces: `prepare`, then sweeps until they converge, then `advance`.
+import package::plan;
+import package::common::bindings::params;
+import package::common::constants::{RUNAWAY_DISTANCE, RUNAWAY_SPEED};
+import package::common::{math, progress, settings};
+import package::joints::{commit as joint_commit, linkage, point};
+import package::multibody::{axes, blocks, carrying, culling, dynamics, exchange, history, integration, kinematics, lanes, listing, model, reactions, work};
+import package::multibody::model::unrolled;
+import package::multibody::sweeps::Counts;
+
+// What `walk` and `each_segment` do.
+const PLACE = 0u;
+const FACTOR = 1u;
+const FACTOR_DAMPED = 2u;
+const LOWER = 3u;
+const LOWER_DAMPED = 4u;
+const GATHER_LOADS = 5u;
+const WHITEN = 6u;
+const STEADY_SPIN = 7u;
+const ADVANCE_POSITION = 8u;
+const COUNT_STEERED_STEP = 9u;
+const BEGIN_CARRYING = 10u;
+const END_CARRYING = 11u;
+
+fn act(action: u32, segment: model::Segment) {
+    switch action {
+        case PLACE { kinematics::place(segment); }
+        case FACTOR, FACTOR_DAMPED { dynamics::factor(segment, action == FACTOR_DAMPED); }
+        case LOWER, LOWER_DAMPED { dynamics::lower(segment, action == LOWER_DAMPED); }
+        case GATHER_LOADS { dynamics::gather_loads(segment); }
+        case WHITEN {
+            if model::has_axis(segment) && (plan::UNROLLED || model::has(segment, model::IS_TERM) || axes::has_row(segment.axis)) {
+                axes::whiten(segment);
+            }
+        }
+        case STEADY_SPIN { dynamics::steady_spin(segment); }
+        case ADVANCE_POSITION { integration::advance_position(segment); }
+        case COUNT_STEERED_STEP { integration::count_steered_step(segment); }
+        case BEGIN_CARRYING { carrying::begin_substep(segment); }
+        case END_CARRYING { carrying::end_substep(segment); }
+        default {}
+    }
+}
+
+// Level by level: children first to factor, and otherwise parents first.
+fn walk(action: u32) {
+    let rises = action == FACTOR || action == FACTOR_DAMPED;
+    let count = model::header().level_count;
+    for (var number = 0u; unrolled(number < count); number++) {
+        let rows = model::level(select(number, count - 1u - number, rises));
+        for (var place = lanes::first(); unrolled(place < rows.y - rows.x); place += plan::LANES) {
+            act(action, model::segment(model::known_row(select(rows.x + place, rows.y - 1u - place, rises)).x));
+        }
+        lanes::sync();
+    }
+}
+
+fn each_segment(action: u32) {
+    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += plan::LANES) {
+        act(action, model::segment(index));
+    }
+    lanes::sync();
+}
+
+fn take_up() {
+    for (var index = lanes::first(); index < model::rolled(model::segment_count()); index += plan::LANES) {
+        exchange::take_up_segment(model::segment(index));
+    }
+    for (var number = lanes::first(); number < model::rolled(model::header().axis_count); number += plan::LANES) {
+        exchange::take_up_axis(model::axis(number));
+    }
+    @if(unrolled) {
+        for (var slot = 0u; slot < model::rolled(model::header().collider_count); slot++) {
+            culling::take_up(slot);
+        }
+    }
+    lanes::sync();
+}
+
+fn apply_forces() {
+    let header = model::header();
+    @if(media) {
+        for (var index = lanes::first(); index < model::rolled(header.segment_count); index += plan::LANES) {
+            dynamics::soak(model::segment(index));
+        }
+    }
+    for (var number = lanes::first(); unrolled(number < header.single_count); number += plan::LANES) {
+        axes::drive(model::axis(number));
+    }
+    each_segment(GATHER_LOADS);
+    for (var number = header.single_count; unrolled(number < header.axis_count && plan::JOINTS && lanes::leads()); number++) {
+        axes::drive(model::axis(number));
+    }
+    lanes::sync();
+}
+
+// Finds the response of each axis that has a row. Returns how many a sweep is to visit.
+fn prepare_axes() -> u32 {
+    let count = model::header().axis_count;
+    if !plan::DRIVES && !plan::BALL_LIMITS {
+        return 0u;
+    }
+    each_segment(WHITEN);
+    var listed = 0u;
+    for (var first = 0u; unrolled(first < count); first += plan::LANES) {
+        let number = first + lanes::first();
+        let is_listed = number < count && (plan::UNROLLED || axes::has_row(number));
+        let places = lanes::places(u32(is_listed));
+        if is_listed {
+            work::store_axis(number, work::RESPONSE, vec4f(axes::response(model::axis(number)), work::of_axis(number, work::RESPONSE).yzw));
+            work::store_axis(listed + places.x, work::LISTED, vec4f(f32(number)));
+        }
+        listed += places.y;
+    }
+    return listed;
+}
+
+fn prepare(evaluation: u32, old: history::List) -> Counts {
+    settings::substep_number = evaluation / integration::STAGES;
+    walk(PLACE);
+    let needed = listing::all_blocks();
+    apply_forces();
+    walk(FACTOR);
+    if plan::PARTICLES && evaluation % integration::STAGES == 0u {
+        each_segment(BEGIN_CARRYING);
+    }
+    let counts = Counts(min(needed, params.contact_capacity), prepare_axes(), needed);
+    for (var block = lanes::first(); block < counts.blocks; block += plan::LANES) {
+        blocks::build(block, old);
+    }
+    lanes::sync();
+    return counts;
+}
+
+fn advance(evaluation: u32, counts: Counts) {
+    let is_last = evaluation + 1u == model::header().evaluations;
+    walk(LOWER);
+    if plan::REACTIONS {
+        if is_last && lanes::leads() {
+            reactions::find(counts.blocks);
+        }
+        lanes::sync();
+    }
+    // MuJoCo solves its constraints without the implicit damping, and applies that afterwards.
+    if plan::IMPLICIT_DAMPING && plan::DRIVES {
+        walk(FACTOR_DAMPED);
+        walk(LOWER_DAMPED);
+    }
+    if plan::IMPLICIT {
+        each_segment(STEADY_SPIN);
+    }
+    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += plan::LANES) {
+        integration::advance_rate(model::segment(index), evaluation % integration::STAGES);
+    }
+    lanes::sync();
+    each_segment(ADVANCE_POSITION);
+    if plan::PARTICLES && (evaluation + 1u) % integration::STAGES == 0u {
+        walk(PLACE);
+        each_segment(END_CARRYING);
+    }
+}
+
+fn remember(which: u32, counts: Counts) {
+    for (var block = lanes::first(); block < counts.blocks; block += plan::LANES) {
+        history::remember(which, block);
+    }
+}
+
+// After a step's last evaluation. Returns its faults.
+fn check() -> u32 {
+    each_segment(COUNT_STEERED_STEP);
+    var sum = vec2f();
+    var most = vec2f();
+    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += plan::LANES) {
+        let own = integration::sizes(model::segment(index));
+        sum += own;
+        most = max(most, own);
+    }
+    let is_wild = most.x > RUNAWAY_SPEED || most.y > RUNAWAY_DISTANCE;
+    return select(progress::NOT_FINITE, select(0u, progress::RUNAWAY, is_wild), math::is_finite(sum.xyy));
+}
+
+// Puts down the state between steps.
+fn commit() {
+    walk(PLACE);
+    for (var index = lanes::first(); index < model::rolled(model::segment_count()); index += plan::LANES) {
+        exchange::commit_segment(model::segment(index));
+    }
+    for (var number = lanes::first(); number < model::rolled(model::header().axis_count); number += plan::LANES) {
+        exchange::commit_axis(model::axis(number));
+    }
+    lanes::sync();
+    // A thruster, and the joint that carries a free body's damping, show how their bodies move.
+    for (var slot = lanes::first(); plan::JOINTS && (plan::THRUSTERS || plan::SIX_AXES) && slot < params.joint_slots; slot += plan::LANES) {
+        let joint = linkage::joint(slot);
+        if (joint.form & (linkage::PRESENT | linkage::COUPLING | linkage::ARTICULATED)) == linkage::PRESENT && !point::suits(joint) {
+            _ = joint_commit::measure(joint, false);
+        }
+    }
+}
