@@ -12,6 +12,9 @@ import package::narrowphase::collide;
 import package::narrowphase::geometry::Manifold;
 import package::shapes::parts;
 
+// Of a length: a few units in the last place.
+const ROUNDING = 5e-7f;
+
 // The points are from `origin`, the normal is from the key's owner to its other collider, and the gaps are less the margin.
 struct Touching {
     manifold: Manifold,
@@ -48,7 +51,8 @@ fn touching(key: vec3u) -> Touching {
     var found = points::between(a.part, b, a.up, margin);
     let tangent = points::tangent(a.part.shape, b.shape, found.normal);
     found.points -= mat4x3f(found.normal * found.gaps.x, found.normal * found.gaps.y, found.normal * found.gaps.z, found.normal * found.gaps.w) * 0.5;
-    found.gaps -= margin;
+    // A ball that is held at exactly its radius above a floor must not rub on it by rounding.
+    found.gaps = select(found.gaps - margin, vec4f(FAR), abs(found.gaps - margin) < vec4f(ROUNDING * b.thickness));
     found.normal *= select(-1.0, 1.0, is_first);
     // The host has ruled out all that it can, which is everything unless kinds change or joints can switch off.
     if plan::UNROLLED && (plan::JOINTS || params.kinds_vary != 0u) && !pairs::may_collide(owner, other) {

@@ -55,8 +55,9 @@ fn each_environment_sags_by_the_parameters_that_it_was_given() {
     scene.add_collider(Collider::plane().softness(usual));
     let ball = scene.add_body(Body::dynamic().position(0.1 * Vec3::Y));
     let skin = scene.attach_collider(ball, Collider::ball(0.1).softness(usual)).unwrap();
-    // MuJoCo leaves the armature out of the inverse weight of a slider that is centred.
-    let slider = scene.add_body(lump(vec3(1.0, 1.0, 0.0), 3.0, 0.1).center_of_mass(0.1 * Vec3::X));
+    let slider = scene.add_body(lump(vec3(1.0, 1.0, 0.0), 1.0, 0.1));
+    let rider = scene.add_body(lump(vec3(1.2, 1.0, 0.0), 2.0, 0.1));
+    scene.add_joint(Joint::fixed(slider, rider).articulated(true));
     let bob = scene.add_body(lump(vec3(2.0, 1.0, 0.0), 3.0, 0.1));
     let rail = Joint::prismatic(None, slider, Vec3::Y).articulated(true).limits(0.0, 1.0).limit_softness(usual);
     let [rail, hook] = [rail, Joint::spherical(None, bob).softness(usual)].map(|joint| scene.add_joint(joint));
@@ -125,6 +126,21 @@ fn friction_brakes_a_spinning_ball_a_rolling_one_and_a_wheel() {
             assert_near("the wheel's loss", 8.0 - state.at(env, wheel).angular_velocity.x, scale * 2.0, 0.01);
         }
     }
+}
+
+#[test]
+fn a_ball_that_is_guided_exactly_along_a_floor_does_not_rub() {
+    let mut scene = soft_scene(FrictionCone::Pyramidal);
+    scene.add_collider(Collider::plane().friction(1.0));
+    let wheels = Vec::from_iter((1..6).map(|size| {
+        let (place, radius) = (3.0 * size as f32 * Vec3::X, 0.137 * size as f32);
+        let ball = Collider::ball(radius).position(vec3(0.3, radius, 0.1));
+        let body = scene.add_body(body_at(place, ball));
+        scene.add_joint(Joint::revolute(None, body, Vec3::Y).articulated(true).contacts(true).start_velocity(2.0))
+    }));
+    let mut run = ARRANGEMENTS[0].start(&scene);
+    run.seconds(2.0);
+    run.axes(&wheels).iter().for_each(|axis| assert_near("its spin", axis.velocity, 2.0, 1e-3));
 }
 
 #[test]

@@ -93,7 +93,9 @@ impl Trees {
                 }
             }
         }
-        trees.of_axes.extend(joined.of_axes.iter().map(|(&axis, segment)| (axis, places[segment])));
+        // A weld is listed there too, but has no freedom.
+        let axes = joined.of_axes.iter().map(|(&axis, segment)| (axis, places[segment]));
+        trees.of_axes.extend(axes.filter(|&(_, segment)| trees.segments[segment as usize].has_freedom()));
         for (handle, joint) in scene.joints().filter(|(_, joint)| is_free_joint(joint)) {
             let base = joint.child.map_or(0, |child| trees.segments[trees.link(body_index(child))].base);
             if trees.segments[base as usize].form & FLOATS != 0 {
