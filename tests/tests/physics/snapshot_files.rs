@@ -201,6 +201,21 @@ fn joints_and_their_parameters_survive_without_caches() {
 }
 
 #[test]
+fn soft_constraints_and_their_parameters_survive_without_caches() {
+    let scene =
+        tumble_import::load(format!("{}/tests/fixtures/mjcf/gadget.xml", env!("CARGO_MANIFEST_DIR"))).unwrap().scene;
+    let (sim, curve) = (&mut observing(WIDE, &scene), [0.6, 0.8, 0.01, 0.4, 3.0]);
+    sim.set_solref(1, .., [0.03, 0.9]).and(sim.set_solimp(1, .., curve)).and(sim.set_solmix(1, .., 2.0)).unwrap();
+    sim.set_margin(1, .., 0.002).and(sim.set_spinning_friction(1, .., 0.03)).unwrap();
+    sim.set_rolling_friction(1, .., 0.002).and(sim.set_armature(1, .., 0.01)).unwrap();
+    sim.set_joint_solref(1, .., [0.04, 1.0]).and(sim.set_joint_solimp(1, .., curve)).unwrap();
+    sim.set_limit_solref(1, .., [0.05, 1.0]).and(sim.set_limit_solimp(1, .., curve)).unwrap();
+    sim.set_friction_solref(1, .., [0.06, 1.0]).and(sim.set_friction_solimp(1, .., curve)).unwrap();
+    sim.set_joint_friction(1, .., 0.01).and(sim.step(40)).unwrap();
+    assert_survives_without_caches(sim, 20, 1e-3);
+}
+
+#[test]
 fn particles_and_their_parameters_survive_without_caches() {
     let (mut scene, system, water) = pool(ParticleSystem::with_spacing(0.04), vec3(0.2, 0.08, 0.2));
     scene.add_body(body_at(vec3(0.1, 0.13, 0.1), cube(0.04).density(400.0)));
