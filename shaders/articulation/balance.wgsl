@@ -1,10 +1,11 @@
 // Keeps the momentum and the energy that a tree's own motion must not change.
 //
-// Velocity-dependent forces are explicit, which by itself lets a floating tree drift and a whipping one blow up. So
-// each walk adds up the tree's totals. A floating tree's root then takes whatever rigid motion keeps the momentum, and
-// before the joints move, the velocities are scaled to take out the energy that integration has added.
-import package::articulation::{segments, work};
+// Velocity-dependent forces are mostly explicit, which by itself lets a floating tree drift and a whipping one blow up.
+// So a floating tree's momentum is the sum of its outside impulses, and the tree takes whatever rigid motion keeps to
+// that. And before the joints move, the velocities are scaled to take out the energy that integration has added.
+import package::articulation::{fields, trees};
 import package::common::{math, settings};
+import package::multibody::{model, work};
 import package::solver::{node, spatial};
 
 // An excess below this share of the energy is rounding.
@@ -12,163 +13,173 @@ const ENERGY_ROUNDING = 2e-6f;
 // The most that one substep makes up of energy that was lost, as a factor.
 const MOST_ENERGY_GAIN = 1.1f;
 
-// About the root's origin, and with velocities relative to that point's.
-struct Totals {
-    mass: f32,
-    moment: vec3f,
-    inertia: mat3x3f,
-    momentum: node::Motion,
-    energy: f32,
-    // The velocity-dependent impulses, and their product with the velocities.
-    bias: node::Motion,
-    work: f32,
+// Velocities are relative to that of the base's origin.
+struct Energy {
+    kinetic: f32,
+    momentum: vec3f,
     // For a tree that does not float: the potential of its loads, that sum's size, and their work in half a substep.
     loads: vec3f,
 }
 
-// About the tree's centre of mass. The energy leaves out that of the centre's own motion.
+// Of a floating tree as it has been placed.
 struct Whole {
-    center: vec3f,
-    momentum: node::Motion,
-    energy: f32,
+    mass: f32,
+    moment: vec3f,
+    inertia: mat3x3f,
+    angular_momentum: vec3f,
+    // The impulses of the velocity-dependent forces, and of all forces.
+    bias: node::Motion,
+    impulse: node::Motion,
 }
 
-var<private> totals: Totals;
-
-fn floats(segment: segments::Segment) -> bool {
-    return segments::has(segment, segments::FLOATS);
+// Of a tree after a sweep.
+struct Gains {
+    energy: Energy,
+    push: node::Motion,
+    // The work of the velocity-dependent impulses, at the mean of the velocities before and after.
+    work: f32,
+    bias: vec3f,
+    gained_momentum: vec3f,
 }
 
-fn center_velocity(root: u32) -> vec3f {
-    return work::vector(root, work::MOMENTUM) / work::load(root, work::WHOLE).w;
+fn relative_velocity(segment: model::Segment) -> node::Motion {
+    let own = fields::at_center(segment.index, work::motion(segment.index, work::VELOCITY));
+    return node::Motion(own.linear - work::vector(segment.base, work::VELOCITY), own.angular);
 }
 
-// Adds a segment's present motion to the totals.
-fn weigh(segment: segments::Segment) {
+fn momentum_of(index: u32, velocity: node::Motion) -> node::Motion {
+    return node::Motion(work::load(index, work::ARM).w * velocity.linear, work::tensor(index, work::MOMENTS) * velocity.angular);
+}
+
+fn with_segment(before: Energy, segment: model::Segment) -> Energy {
     let index = segment.index;
-    if segments::has_axis(segment) {
+    var energy = before;
+    if model::has_freedom(segment) {
         let rate = work::load(index, work::STATE).z;
-        totals.energy += 0.5 * work::load(index, work::AXIS_PARAMETERS).w * rate * rate;
+        energy.kinetic += 0.5 * work::load(index, fields::AXIS_PARAMETERS).w * rate * rate;
     }
-    if !segments::has(segment, segments::HAS_BODY) {
-        return;
-    }
-    let arm = work::load(index, work::ARM);
-    let inertia = work::tensor(index, work::MOMENTS);
-    var velocity = node::velocity_at(work::motion(index, work::VELOCITY), arm.xyz);
-    velocity.linear -= work::vector(segment.root, work::VELOCITY);
-    let momentum = node::Motion(arm.w * velocity.linear, inertia * velocity.angular);
-    totals.energy += 0.5 * spatial::inner(momentum, velocity);
-    let place = work::vector(index, work::ORIGIN) + arm.xyz;
-    if floats(segment) {
-        totals.mass += arm.w;
-        totals.moment += arm.w * place;
-        totals.inertia = spatial::plus_point(totals.inertia + inertia, arm.w, place);
-        totals.momentum = node::add(totals.momentum, spatial::impulse_about(momentum, place));
-    } else {
-        let load = work::vector(index, work::LOAD);
-        let potential = -dot(load, place) * settings::substep_rate;
-        totals.loads += vec3f(potential, abs(potential), 0.5 * dot(load, velocity.linear));
-    }
-}
-
-// Adds the product of a link's velocity-dependent impulse with its present velocity.
-fn note_work(segment: segments::Segment) {
-    if segments::has(segment, segments::HAS_BODY) {
-        var velocity = node::velocity_at(work::motion(segment.index, work::VELOCITY), work::vector(segment.index, work::ARM));
-        if floats(segment) {
-            velocity.linear -= center_velocity(segment.root);
+    if model::has(segment, model::HAS_BODY) {
+        let velocity = relative_velocity(segment);
+        let momentum = momentum_of(index, velocity);
+        energy.kinetic += 0.5 * spatial::inner(momentum, velocity);
+        if trees::floats(segment) {
+            energy.momentum += momentum.linear;
+        } else {
+            let load = work::vector(index, work::LOAD);
+            let potential = -dot(load, fields::center(index));
+            energy.loads += vec3f(potential, abs(potential), 0.5 * settings::substep * dot(load, velocity.linear));
         }
-        totals.work += spatial::inner(work::motion(segment.index, work::BIAS), velocity);
     }
+    return energy;
 }
 
-fn whole(root: segments::Segment) -> Whole {
-    if !floats(root) {
-        return Whole(vec3f(), node::Motion(), totals.energy);
+// It leaves out the energy of the centre of mass's own motion.
+fn inner_energy(base: model::Segment, energy: Energy) -> f32 {
+    if !trees::floats(base) {
+        return energy.kinetic;
     }
-    let center = totals.moment / totals.mass;
-    var momentum = spatial::impulse_about(totals.momentum, -center);
-    let energy = totals.energy - 0.5 * dot(momentum.linear, momentum.linear) / totals.mass;
-    momentum.linear += totals.mass * work::vector(root.index, work::VELOCITY);
-    return Whole(center, momentum, energy);
+    return energy.kinetic - 0.5 * dot(energy.momentum, energy.momentum) / work::load(base.index, fields::WHOLE).w;
 }
 
-// Has the next walk give the tree an impulse about its centre of mass, as if it were rigid. Returns the energy that
-// this adds to its turning, given its angular momentum.
-fn nudge(root: u32, impulse: node::Motion, angular_momentum: vec3f) -> f32 {
-    let center = work::load(root, work::WHOLE);
-    let spin = work::tensor(root, work::WHOLE_MOBILITY) * impulse.angular;
-    work::store_motion(root, work::CORRECTION, node::velocity_at(node::Motion(impulse.linear / center.w, spin), -center.xyz));
-    return dot(spin, angular_momentum + 0.5 * impulse.angular);
+fn weigh(whole: ptr<function, Whole>, segment: model::Segment) {
+    let index = segment.index;
+    let mass = work::load(index, work::ARM).w;
+    let place = fields::center(index);
+    (*whole).mass += mass;
+    (*whole).moment += mass * place;
+    (*whole).inertia = spatial::plus_point((*whole).inertia + work::tensor(index, work::MOMENTS), mass, place);
+    (*whole).angular_momentum += spatial::impulse_about(momentum_of(index, relative_velocity(segment)), place).angular;
+    (*whole).bias = node::add((*whole).bias, spatial::impulse_about(work::motion(index, fields::BIAS), place));
+    (*whole).impulse = node::add((*whole).impulse, spatial::impulse_about(work::motion(index, work::IMPULSE), work::vector(index, work::ORIGIN)));
 }
 
-fn take_nudge(segment: segments::Segment) {
-    if floats(segment) {
-        let correction = work::motion(segment.root, work::CORRECTION);
+// Finds the rigid motion that gives a floating tree its true momentum. Returns the energy that this adds to its turning.
+//
+// Between steps the velocities have that momentum themselves. Within one they are those of a move, half a substep later,
+// and so differ from it by half of the velocity-dependent impulses.
+fn restore_momentum(base: u32, whole: Whole, relative_momentum: vec3f, starts_step: bool, ends_step: bool) -> f32 {
+    let center = whole.moment / whole.mass;
+    var found = spatial::impulse_about(node::Motion(relative_momentum, whole.angular_momentum), -center);
+    found.linear += whole.mass * work::vector(base, work::VELOCITY);
+    let truth = spatial::either(node::add(work::motion(base, fields::MOMENTUM), work::motion(base, fields::WHOLE_PUSH)), found, starts_step);
+    let destination = select(work::vector(base, fields::DESTINATION), center, starts_step);
+    let bias = spatial::impulse_about(whole.bias, -center);
+    let lacking = spatial::plus_scaled(node::subtract(truth, found), bias, select(-0.5, 0.0, ends_step));
+    let spin = math::inverse(spatial::plus_point(whole.inertia, -whole.mass, center)) * lacking.angular;
+    work::store_motion(base, fields::CORRECTION, node::velocity_at(node::Motion(lacking.linear / whole.mass, spin), -center));
+    work::store_motion(base, fields::MOMENTUM, node::add(truth, spatial::impulse_about(node::subtract(whole.impulse, whole.bias), -center)));
+    work::store(base, fields::WHOLE, vec4f(center, whole.mass));
+    work::store_vector(base, fields::DESTINATION, destination);
+    work::store_vector(base, fields::SHIFT, destination - center);
+    return dot(spin, found.angular + 0.5 * lacking.angular);
+}
+
+// Once the tree has been placed and its loads gathered.
+fn settle(base: model::Segment, starts_step: bool, ends_step: bool) {
+    var energy = Energy();
+    var whole = Whole();
+    for (var index = base.index; model::unrolled(index < base.end); index++) {
+        let segment = model::segment(index);
+        energy = with_segment(energy, segment);
+        if trees::floats(base) && model::has(segment, model::HAS_BODY) {
+            weigh(&whole, segment);
+        }
+    }
+    var added = 0.0;
+    if trees::floats(base) {
+        added = restore_momentum(base.index, whole, energy.momentum, starts_step, ends_step);
+    }
+    // A move should change the potential by the loads' work at its two ends. A floating tree's centre moves exactly.
+    let ledger = work::load(base.index, fields::LEDGER);
+    let moved = inner_energy(base, energy) + energy.loads.x + energy.loads.z - ledger.z;
+    work::store(base.index, fields::LEDGER, vec4f(select(vec2f(moved, 1.0), ledger.xy, starts_step) + vec2f(added, 0.0), 0.0, 1.0));
+}
+
+fn take_correction(segment: model::Segment) {
+    if trees::floats(segment) {
+        let correction = work::motion(segment.base, fields::CORRECTION);
         work::add_motion(segment.index, work::VELOCITY, node::velocity_at(correction, work::vector(segment.index, work::ORIGIN)));
     }
 }
 
-// Once the segments have been placed. At the start of a step the tree's own totals are the ones to keep.
-fn settle(root: segments::Segment, starts_step: bool) {
-    let index = root.index;
-    let found = whole(root);
-    // A move should change the potential by the loads' work at its two ends. A floating tree's centre moves exactly.
-    var energy = found.energy + totals.loads.x + totals.loads.z;
-    if floats(root) {
-        if starts_step {
-            work::store_vector(index, work::DESTINATION, found.center);
-            work::store_motion(index, work::MOMENTUM, found.momentum);
+// The segment's velocity must have its gain, and so must the base's.
+fn note_gain(totals: ptr<function, Gains>, segment: model::Segment, gain: node::Motion) {
+    let index = segment.index;
+    (*totals).energy = with_segment((*totals).energy, segment);
+    if model::has(segment, model::HAS_BODY) {
+        let bias = work::motion(index, fields::BIAS);
+        let at_center = fields::at_center(index, gain);
+        (*totals).work += spatial::inner(bias, spatial::plus_scaled(relative_velocity(segment), at_center, -0.5));
+        if trees::floats(segment) {
+            (*totals).push = node::add((*totals).push, spatial::impulse_about(work::motion(index, fields::PUSH), fields::center(index)));
+            (*totals).bias += bias.linear;
+            (*totals).gained_momentum += work::load(index, work::ARM).w * at_center.linear;
         }
-        work::store(index, work::WHOLE, vec4f(found.center, totals.mass));
-        work::store_tensor(index, work::WHOLE_MOBILITY, math::inverse(spatial::plus_point(totals.inertia, -totals.mass, found.center)));
-        energy += nudge(index, node::subtract(work::motion(index, work::MOMENTUM), found.momentum), found.momentum.angular);
     }
-    work::store_vector(index, work::TRAVEL, work::vector(index, work::DESTINATION) - found.center);
-    let ledger = work::load(index, work::LEDGER);
-    work::store(index, work::LEDGER, select(vec4f(energy - ledger.z, 1.0, energy, 1.0), ledger, starts_step));
-    totals = Totals();
 }
 
-// Once the velocity-dependent impulses are known: they must add up to nothing.
-fn cancel_bias(root: segments::Segment) {
-    if floats(root) {
-        let center = work::load(root.index, work::WHOLE);
-        let opposite = spatial::scale(spatial::impulse_about(totals.bias, -center.xyz), -1.0);
-        let turning = nudge(root.index, opposite, work::motion(root.index, work::MOMENTUM).angular);
-        let added = turning + 0.5 * dot(opposite.linear, opposite.linear) / center.w;
-        work::store(root.index, work::LEDGER, work::load(root.index, work::LEDGER) + vec4f(added, vec3f()));
+// After a sweep. If the joints are about to move, it finds the scale for the velocities.
+fn close_ledger(base: model::Segment, totals: Gains, before_move: bool) {
+    let index = base.index;
+    var ledger = work::load(index, fields::LEDGER);
+    // The velocity-dependent impulses should undo what the last move added.
+    var excess = ledger.x + totals.work;
+    if trees::floats(base) {
+        let whole = work::load(index, fields::WHOLE);
+        work::store_motion(index, fields::WHOLE_PUSH, spatial::impulse_about(totals.push, -whole.xyz));
+        excess -= dot(totals.bias, totals.energy.momentum - 0.5 * totals.gained_momentum) / whole.w;
     }
-    totals = Totals();
+    let energy = inner_energy(base, totals.energy);
+    let loads = totals.energy.loads;
+    let velocity = work::motion(index, work::VELOCITY);
+    // A base that is moved does work that the ledger does not know of.
+    let is_known = ledger.y != 0.0 && (trees::floats(base) || spatial::inner(velocity, velocity) == 0.0);
+    let applies = before_move && is_known && abs(excess) > ENERGY_ROUNDING * (energy + loads.y) && energy > 0.0;
+    let scale = select(1.0, sqrt(clamp(1.0 - excess / energy, 0.0, MOST_ENERGY_GAIN)), applies);
+    work::store(index, fields::LEDGER, vec4f(ledger.xy, energy + loads.x - loads.z, scale));
 }
 
-// Those impulses work at the mean of the velocities before and after the solve; this is the half from before. It should
-// undo what the last move added, and is taken to if that is not known.
-fn open_ledger(root: segments::Segment) {
-    let ledger = work::load(root.index, work::LEDGER);
-    work::store(root.index, work::LEDGER, vec4f(select(-0.5 * totals.work, ledger.x + 0.5 * totals.work, ledger.y != 0.0), ledger.yzw));
-    totals = Totals();
-}
-
-// After a sweep. If the joints are about to move, it finds the scale for the velocities, and keeps in CORRECTION the
-// angular momentum that this takes, to be given back.
-fn close_ledger(root: segments::Segment, before_move: bool) {
-    let index = root.index;
-    let found = whole(root);
-    var ledger = work::load(index, work::LEDGER);
-    var momentum = found.momentum;
-    if before_move {
-        let excess = ledger.x + 0.5 * totals.work;
-        let base = work::motion(index, work::VELOCITY);
-        // A base that is moved does work that the ledger does not know of.
-        let applies = (floats(root) || spatial::inner(base, base) == 0.0) && abs(excess) > ENERGY_ROUNDING * (found.energy + totals.loads.y) && found.energy > 0.0;
-        ledger.w = select(1.0, sqrt(clamp(1.0 - excess / found.energy, 0.0, MOST_ENERGY_GAIN)), applies);
-        work::store_vector(index, work::CORRECTION, (1.0 - ledger.w) * momentum.angular);
-    } else {
-        momentum.angular += work::vector(index, work::CORRECTION);
-    }
-    work::store_motion(index, work::MOMENTUM, momentum);
-    work::store(index, work::LEDGER, vec4f(ledger.xy, found.energy + totals.loads.x - totals.loads.z, ledger.w));
-    totals = Totals();
+// Of a floating tree, after a sweep.
+fn center_velocity(base: u32) -> vec3f {
+    return (work::vector(base, fields::MOMENTUM) + work::vector(base, fields::WHOLE_PUSH)) / work::load(base, fields::WHOLE).w;
 }

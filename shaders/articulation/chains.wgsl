@@ -1,8 +1,8 @@
 // Contacts with links take no colours. Each tree has a chain of its own, which one invocation solves in slot order
-// while other trees solve theirs. Contacts between trees, and those with a body that another tree has claimed, are in
-// one more chain, which is solved apart. With a resident forest there is just one, and it has every contact.
+// while other trees solve theirs. Contacts between trees, and those with a body that several trees touch, are in one
+// more chain, which is solved apart. An unrolled kernel has just one, and it has every contact.
 import package::plan;
-import package::articulation::segments;
+import package::articulation::trees;
 import package::common::{arena, tables};
 import package::common::bindings::words;
 import package::common::constants::NONE;
@@ -13,18 +13,29 @@ import package::shapes::parts;
 import package::solver::{lists, sweep};
 
 const SHARED = NONE;
+// In a claim: several trees touch the body.
+const CONTESTED = NONE;
 
-// Holds the first slot, or NONE. A tree's chain goes by its root.
+// A light body between two fingers passes little of their force on in one pass, and so does a limb that is wedged. So a
+// sweep goes over links' contacts again until each has settled. The passes in between over-relax.
+const MOST_PASSES = 64u;
+const MOST_REPEATED_VISITS = 512u;
+const OVER_RELAXATION = 1.8f;
+// Flags of an entry. It is between two trees, or between a tree and a dynamic body; it needs no more visits in this sweep.
+const MAY_PINCH = 1u;
+const SETTLED = 2u;
+
+// Holds the first slot, or NONE. A tree's chain goes by its base.
 fn head_word(chain: u32) -> u32 {
     return arena::start(plan::CHAINS) + (chain + 1u);
 }
 
-// The highest root that touches the body, plus one.
+// The base of the tree that touches the body, plus one.
 fn claim_word(tagged: u32) -> u32 {
     return arena::start(plan::CLAIMS) + (tagged & contact::NODE_BITS);
 }
 
-// The next slot, and the segments of the two sides; then a row with the radii of their shapes.
+// The next slot, the segments of the two sides, and the flags; then a row with the radii of their shapes.
 fn row(slot: u32) -> u32 {
     return arena::start(plan::CHAIN_LINKS) + slot * plan::CHAIN_LINKS_ROWS;
 }
@@ -39,17 +50,16 @@ fn set_next(slot: u32, following: u32) {
 
 // For each body slot, before any contact is enlisted. There are more of those than chains.
 fn clear(index: u32) {
-    if index <= segments::crew_count() {
-        segments::join_crew(max(index, 1u) - 1u);
-        arena::store_word(head_word(select(segments::crew, SHARED, index == 0u)), NONE);
+    if index <= trees::count() {
+        arena::store_word(head_word(select(trees::base(max(index, 1u) - 1u).index, SHARED, index == 0u)), NONE);
     }
-    if !plan::RESIDENT {
+    if !plan::UNROLLED {
         arena::store_word(claim_word(index), 0u);
     }
 }
 
-fn insert(chain: u32, slot: u32, sides: vec2u) {
-    arena::store_scratch(row(slot), vec4u(atomicExchange(&words[arena::word(head_word(chain))], slot), sides, 0u));
+fn insert(chain: u32, slot: u32, entry: vec3u) {
+    arena::store_scratch(row(slot), vec4u(atomicExchange(&words[arena::word(head_word(chain))], slot), entry));
 }
 
 // The side that is no link, as the head has it; or the world.
@@ -58,7 +68,7 @@ fn partner(head: vec4u, sides: vec2u) -> u32 {
 }
 
 fn takes(head: vec4u) -> bool {
-    return plan::ARTICULATIONS && (head.w & select(contact::LINKED, contact::TOUCHING, plan::RESIDENT)) != 0u;
+    return plan::ARTICULATIONS && (head.w & select(contact::LINKED, contact::TOUCHING, plan::UNROLLED)) != 0u;
 }
 
 fn roundness(index: u32) -> f32 {
@@ -71,31 +81,39 @@ fn segment_of(tagged: u32) -> u32 {
     return select(linkage::segment_of(tagged & contact::NODE_BITS), NONE, plan::SLEEPING && (tagged & contact::DYNAMIC) == 0u);
 }
 
+// The result does not depend on the order of the claims.
+fn claim(tagged: u32, chain: u32) {
+    let before = atomicMax(&words[arena::word(claim_word(tagged))], chain + 1u);
+    if before != 0u && before != chain + 1u {
+        atomicMax(&words[arena::word(claim_word(tagged))], CONTESTED);
+    }
+}
+
 fn enlist(slot: u32, head: vec4u) {
     let sides = vec2u(segment_of(head.x), segment_of(head.y));
     let key = arena::load_bits(contact::row(slot) + contact::KEY);
     let radii = vec2f(roundness(key.x), roundness(key.y));
     let in_order = tables::collider(key.x).body == contact_sides::bodies(slot, head).x;
     arena::store_scratch(row(slot) + 1u, bitcast<vec4u>(select(radii.yxyx, radii.xyxy, in_order)));
+    let bases = vec2u(trees::base_of(sides.x), trees::base_of(sides.y));
     var chain = 0u;
-    if !plan::RESIDENT {
-        let roots = vec2u(segments::root_of(sides.x), segments::root_of(sides.y));
-        chain = select(SHARED, min(roots.x, roots.y), roots.x == roots.y || any(roots == vec2u(NONE)));
+    if !plan::UNROLLED {
+        chain = select(SHARED, min(bases.x, bases.y), bases.x == bases.y || any(bases == vec2u(NONE)));
         if (partner(head, sides) & contact::DYNAMIC) != 0u {
-            atomicMax(&words[arena::word(claim_word(partner(head, sides)))], chain + 1u);
+            claim(partner(head, sides), chain);
         }
     }
-    insert(chain, slot, sides);
+    insert(chain, slot, vec3u(sides, select(0u, MAY_PINCH, bases.x != bases.y && (head.x & head.y & contact::GIVES_WAY) != 0u)));
 }
 
-// Once all are enlisted, each tree gives up the contacts whose bodies it has not won.
-fn yield_claims() {
-    var slot = atomicExchange(&words[arena::word(head_word(segments::crew))], NONE);
+// Once all are enlisted, each tree gives up the contacts with bodies that it does not have to itself.
+fn yield_claims(chain: u32) {
+    var slot = atomicExchange(&words[arena::word(head_word(chain))], NONE);
     while slot != NONE {
         let link = arena::load_scratch(row(slot));
         let other = partner(contact::head(slot), link.yz);
-        let lost = (other & contact::DYNAMIC) != 0u && arena::load_word(claim_word(other)) != segments::crew + 1u;
-        insert(select(segments::crew, SHARED, lost), slot, link.yz);
+        let lost = (other & contact::DYNAMIC) != 0u && arena::load_word(claim_word(other)) == CONTESTED;
+        insert(select(chain, SHARED, lost), slot, link.yzw);
         slot = link.x;
     }
 }
@@ -143,22 +161,49 @@ fn sort(chain: u32) {
     }
 }
 
+// Of the passes of one sweep over a chain.
+struct Repeats {
+    number: u32,
+    // As a `sweep::Seat` has it.
+    relaxation: f32,
+    visits: u32,
+    // In this pass: the links' contacts, and those of them that have not settled.
+    contacts: u32,
+    unsettled: u32,
+}
+
+// The second pass is plain, since that settles most contacts. So is the last, or it would leave the body shaking.
+fn next_pass(last: Repeats) -> Repeats {
+    let visits = last.visits + last.unsettled;
+    let is_plain = last.number == 0u || last.number + 2u == MOST_PASSES || visits + last.unsettled > MOST_REPEATED_VISITS;
+    return Repeats(last.number + 1u, select(OVER_RELAXATION, 1.0, is_plain), visits, 0u, 0u);
+}
+
 // `action` and `kind` are as for a list.
 fn visit(chain: u32, action: u32, kind: u32) {
-    if action == lists::WARM_START && !plan::RESIDENT {
+    if action == lists::WARM_START {
         sort(chain);
     }
-    var slot = arena::load_word(head_word(chain));
-    if slot == NONE {
-        return;
-    }
-    loop {
+    let first = arena::load_word(head_word(chain));
+    var slot = first;
+    var repeats = Repeats();
+    while slot != NONE {
         let link = arena::load_scratch(row(slot));
-        let radii = bitcast<vec2f>(arena::load_scratch(row(slot) + 1u).xy);
-        lists::act(slot, sweep::Seat(false, true, link.yz, radii), action, kind);
+        let has_link = any(link.yz != vec2u(NONE));
+        if repeats.number == 0u || (has_link && (link.w & SETTLED) == 0u) {
+            let radii = bitcast<vec2f>(arena::load_scratch(row(slot) + 1u).xy);
+            let has_settled = lists::act(slot, sweep::Seat(false, true, link.yz, radii, (link.w & MAY_PINCH) != 0u, repeats.relaxation), action, kind);
+            if action == lists::SOLVE && has_link {
+                // A contact that has settled early may yet be disturbed by the other finger.
+                arena::store_scratch(row(slot), vec4u(link.xyz, (link.w & MAY_PINCH) | select(0u, SETTLED, has_settled && repeats.number != 0u)));
+                repeats.contacts++;
+                repeats.unsettled += u32(!has_settled);
+            }
+        }
         slot = link.x;
-        continuing {
-            break if slot == NONE;
+        if slot == NONE && repeats.contacts > 1u && repeats.unsettled != 0u {
+            repeats = next_pass(repeats);
+            slot = select(NONE, first, repeats.number < MOST_PASSES && repeats.visits <= MOST_REPEATED_VISITS);
         }
     }
 }

@@ -1,10 +1,14 @@
-// How constraints reach a link. An impulse changes only the segments between the link and its root, and only those
+// How constraints reach a link. An impulse changes only the whitened rates between the link and its base, and only those
 // decide the link's velocity; the rest of the tree catches up when the sweep is over.
+//
+// The lanes of an unrolled kernel cannot follow different paths cheaply, so they pass over every segment.
 import package::plan;
-import package::articulation::{balance, segments, work};
+import package::articulation::{fields, trees};
 import package::common::constants::NONE;
 import package::common::math;
 import package::joints::state;
+import package::multibody::{dynamics, model, work};
+import package::multibody::model::unrolled;
 import package::solver::{node, spatial};
 
 struct Reading {
@@ -16,99 +20,77 @@ struct Reading {
     // At the segment's origin, from which `arm` leads to that centre.
     response: node::Response,
     arm: vec3f,
-    // The axis's position, velocity and compliance.
-    axis: vec3f,
 }
 
-// What a segment has gained: at its origin, and along its axis.
-struct Gained {
-    velocity: node::Motion,
-    rate: f32,
-}
-
-fn gained(segment: segments::Segment, by_parent: node::Motion) -> Gained {
-    let index = segment.index;
-    if segments::is_root(segment) {
-        return Gained(spatial::either(node::Motion(), work::motion(index, work::CHANGE), balance::floats(segment)), 0.0);
+fn gained(segment: model::Segment, by_parent: node::Motion) -> dynamics::Lowered {
+    if model::is_base(segment) {
+        return dynamics::Lowered(spatial::either(node::Motion(), work::motion(segment.index, fields::PENDING), trees::floats(segment)), 0.0);
     }
-    let carried = node::velocity_at(by_parent, work::vector(index, work::OFFSET));
-    if !segments::has_axis(segment) {
-        return Gained(carried, 0.0);
-    }
-    let rate = work::load(index, work::CHANGE).x - spatial::inner(work::motion(index, work::GAIN), carried);
-    return Gained(segments::plus_along(segment, carried, work::vector(index, work::AXIS), rate), rate);
+    return dynamics::lowered(segment, by_parent);
 }
 
-// What `read` gathers on its way. A resident forest visits every segment, and chooses without branching.
-struct Descent {
-    change: node::Motion,
-    reading: Reading,
-}
-
-fn descend(segment: segments::Segment, link: u32, so_far: ptr<function, Descent>) {
-    let index = segment.index;
-    let own = gained(segment, (*so_far).change);
-    (*so_far).change = spatial::either((*so_far).change, own.velocity, segments::leads_to(segment, link));
-    if plan::RESIDENT || index == link {
-        let old = (*so_far).reading;
-        let here = index == link;
-        let now = work::load(index, work::STATE);
-        (*so_far).reading = Reading(
-            spatial::either(old.velocity, work::motion(index, work::VELOCITY), here),
-            spatial::either(old.stride, work::motion(index, work::STRIDE), here),
-            select(old.spun, work::vector(index, work::SPUN), here),
-            spatial::either_matrix(old.response, work::matrix(index), here),
-            select(old.arm, work::vector(index, work::ARM), here),
-            select(old.axis, vec3f(state::position(now), now.z + own.rate, work::load(index, work::AXIS).w), here),
-        );
+// What a segment has gained that has not been handed down yet.
+fn pending(link: u32) -> dynamics::Lowered {
+    var so_far = dynamics::Lowered();
+    var index = select(model::segment(link).base, 0u, plan::UNROLLED);
+    while unrolled(index < select(link + 1u, model::segment_count(), plan::UNROLLED)) {
+        let segment = model::segment(index);
+        let is_on_path = model::leads_to(segment, link);
+        if plan::UNROLLED || is_on_path {
+            let own = gained(segment, so_far.velocity);
+            so_far = dynamics::Lowered(spatial::either(so_far.velocity, own.velocity, is_on_path), select(so_far.rate, own.rate, is_on_path));
+        }
+        index = select(segment.end, index + 1u, plan::UNROLLED || is_on_path);
     }
+    return so_far;
 }
 
 fn read(link: u32) -> Reading {
-    var descent = Descent();
-    #each path_down link: descend(segment, link, &descent);
-    var reading = descent.reading;
-    reading.velocity = node::velocity_at(node::add(reading.velocity, descent.change), reading.arm);
-    return reading;
+    let velocity = fields::at_center(link, node::add(work::motion(link, work::VELOCITY), pending(link).velocity));
+    return Reading(velocity, work::motion(link, fields::STRIDE), work::vector(link, fields::SPUN), fields::response(link), work::vector(link, work::ARM));
+}
+
+// The position, velocity and compliance of a segment's axis.
+fn read_axis(index: u32) -> vec3f {
+    let now = work::load(index, work::STATE);
+    return vec3f(state::position(now), now.z + pending(index).rate, work::load(index, fields::RECOIL).w);
 }
 
 // Gives a segment an impulse at its origin, and one along its axis. Returns what is left for its parent's origin.
-fn absorb(segment: segments::Segment, impulse: node::Motion, along_axis: f32) -> node::Motion {
+fn absorb(segment: model::Segment, impulse: node::Motion, along_axis: f32, applies: bool) -> node::Motion {
     let index = segment.index;
-    if segments::is_root(segment) {
-        if balance::floats(segment) {
-            work::add_motion(index, work::CHANGE, spatial::apply(work::matrix(index), impulse));
+    if model::is_base(segment) {
+        if trees::floats(segment) {
+            work::add_motion(index, fields::PENDING, spatial::apply(fields::response(index), spatial::either(node::Motion(), impulse, applies)));
         }
-        return node::Motion();
+        return impulse;
     }
-    let offset = work::load(index, work::OFFSET);
+    let lifted = dynamics::lift(segment, impulse, along_axis);
+    if model::has_freedom(segment) {
+        work::store_whitened(index, work::whitened(index) + select(0.0, lifted.whitened, applies));
+    }
+    return spatial::either(impulse, lifted.rest, applies);
+}
+
+fn climb(link: u32, impulse: node::Motion, along_axis: f32) {
     var rest = impulse;
-    if segments::has_axis(segment) {
-        let driving = spatial::inner(segments::along(segment, work::vector(index, work::AXIS), 1.0), impulse) + along_axis;
-        work::store(index, work::CHANGE, work::load(index, work::CHANGE) + vec4f(driving * offset.w, vec3f()));
-        rest = spatial::plus_scaled(rest, work::motion(index, work::GAIN), -driving);
+    var end = select(link + 1u, model::segment_count(), plan::UNROLLED);
+    while unrolled(end > 0u) {
+        let segment = model::segment(end - 1u);
+        rest = absorb(segment, rest, select(0.0, along_axis, segment.index == link), !plan::UNROLLED || model::leads_to(segment, link));
+        end = select(select(segment.parent + 1u, 0u, model::is_base(segment)), end - 1u, plan::UNROLLED);
     }
-    return spatial::impulse_about(rest, offset.xyz);
 }
 
-fn climb(segment: segments::Segment, link: u32, given: node::Motion, along_axis: f32, rest: ptr<function, node::Motion>) {
-    let index = segment.index;
-    if index == link {
-        *rest = spatial::impulse_about(given, work::vector(index, work::ARM));
-        if segments::has(segment, segments::HAS_BODY) {
-            work::add_motion(index, work::PUSH, given);
-        }
-        if segments::has_axis(segment) {
-            work::store(index, work::IMPULSES, work::load(index, work::IMPULSES) + vec4f(0.0, 0.0, along_axis, 0.0));
-        }
-    }
-    *rest = absorb(segment, *rest, select(0.0, along_axis, index == link));
+// An impulse on a link, about its centre of mass.
+fn push(link: u32, impulse: node::Motion) {
+    work::add_motion(link, fields::PUSH, impulse);
+    climb(link, spatial::impulse_about(impulse, work::vector(link, work::ARM)), 0.0);
 }
 
-// An impulse on a link about its centre of mass, and one along its segment's axis.
-fn push(link: u32, impulse: node::Motion, along_axis: f32) {
-    var rest = node::Motion();
-    #each path_up link: climb(segment, link, impulse, along_axis, &rest);
+fn push_axis(index: u32, impulse: f32) {
+    work::store(index, fields::IMPULSES, work::load(index, fields::IMPULSES) + vec4f(0.0, 0.0, impulse, 0.0));
+    climb(index, node::Motion(), impulse);
 }
 
 // Six unit impulses on their way up, as columns: what is left of the linear ones, and of the angular ones.
@@ -128,31 +110,22 @@ fn along_units(units: Units, motion: node::Motion) -> node::Motion {
 }
 
 // Takes the units from a segment's origin to its parent's, and adds what its own axis gives.
-fn lift_units(segment: segments::Segment, units: ptr<function, Units>, sum: ptr<function, node::Response>) {
+fn lift_units(segment: model::Segment, units: ptr<function, Units>, sum: ptr<function, node::Response>) {
     let index = segment.index;
-    let offset = work::load(index, work::OFFSET);
+    let offset = work::vector(index, work::OFFSET);
     var u = *units;
-    if segments::has_axis(segment) {
+    if model::has_freedom(segment) {
         let gain = work::motion(index, work::GAIN);
-        let driving = along_units(u, segments::along(segment, work::vector(index, work::AXIS), 1.0));
-        *sum = spatial::plus_outer(*sum, driving, spatial::scale(driving, offset.w));
-        u.linear_force = spatial::plus_dyad(u.linear_force, -gain.linear, driving.linear);
-        u.linear_torque = spatial::plus_dyad(u.linear_torque, -gain.angular, driving.linear);
-        u.angular_force = spatial::plus_dyad(u.angular_force, -gain.linear, driving.angular);
-        u.angular_torque = spatial::plus_dyad(u.angular_torque, -gain.angular, driving.angular);
+        let whitened = along_units(u, model::along(segment, work::vector(index, work::DIRECTION), work::load(index, work::GAIN).w));
+        *sum = spatial::plus_outer(*sum, whitened, whitened);
+        u.linear_force = spatial::plus_dyad(u.linear_force, -gain.linear, whitened.linear);
+        u.linear_torque = spatial::plus_dyad(u.linear_torque, -gain.angular, whitened.linear);
+        u.angular_force = spatial::plus_dyad(u.angular_force, -gain.linear, whitened.angular);
+        u.angular_torque = spatial::plus_dyad(u.angular_torque, -gain.angular, whitened.angular);
     }
-    u.linear_torque = spatial::plus_crossed(u.linear_torque, offset.xyz, u.linear_force);
-    u.angular_torque = spatial::plus_crossed(u.angular_torque, offset.xyz, u.angular_force);
+    u.linear_torque = spatial::plus_crossed(u.linear_torque, offset, u.linear_force);
+    u.angular_torque = spatial::plus_crossed(u.angular_torque, offset, u.angular_force);
     *units = u;
-}
-
-// The units stop at `top`: where the way from the other link joins theirs, or else at the root.
-fn lift_to_top(segment: segments::Segment, other: u32, top: ptr<function, u32>, units: ptr<function, Units>, sum: ptr<function, node::Response>) {
-    if segments::is_root(segment) || segments::leads_to(segment, other) {
-        *top = max(*top, segment.index);
-    } else {
-        lift_units(segment, units, sum);
-    }
 }
 
 // How a segment with the response `m` answers units at its origin.
@@ -170,7 +143,7 @@ fn answer(m: node::Response, u: Units) -> node::Response {
 // How the relative velocity of two points answers opposite impulses there, also within one tree. One link may be
 // NONE. The arms lead from the centres of mass. Both sides share one walk, so that it is compiled once.
 fn response_between(link_a: u32, arm_a: vec3f, link_b: u32, arm_b: vec3f) -> node::Response {
-    let share_a_tree = segments::root_of(link_a) == segments::root_of(link_b);
+    let share_a_tree = trees::base_of(link_a) == trees::base_of(link_b);
     var link = min(link_a, link_b);
     var other = max(link_a, link_b);
     var sum = node::Response();
@@ -178,10 +151,14 @@ fn response_between(link_a: u32, arm_a: vec3f, link_b: u32, arm_b: vec3f) -> nod
     var is_last = other == NONE;
     var is_done = false;
     loop {
-        let arm = work::pick(work::ALL, link, work::ARM).xyz + select(arm_b, arm_a, (link == link_a) && (link_a != link_b || is_last));
+        let arm = work::vector(link, work::ARM) + select(arm_b, arm_a, (link == link_a) && (link_a != link_b || is_last));
         var units = Units(math::diagonal(vec3f(1.0)), math::skew(arm), mat3x3f(), math::diagonal(vec3f(1.0)));
-        var top = 0u;
-        #each path_up link: lift_to_top(segment, other, &top, &units, &sum);
+        // The units stop where the way from the other link joins theirs, or else at the base.
+        var top = model::segment(link);
+        while !model::is_base(top) && !model::leads_to(top, other) {
+            lift_units(top, &units, &sum);
+            top = model::segment(top.parent);
+        }
         if is_last || !share_a_tree {
             let net = Units(
                 units.linear_force - waiting.linear_force,
@@ -189,7 +166,7 @@ fn response_between(link_a: u32, arm_a: vec3f, link_b: u32, arm_b: vec3f) -> nod
                 units.angular_force - waiting.angular_force,
                 units.angular_torque - waiting.angular_torque,
             );
-            sum = spatial::sum(sum, answer(work::pick_matrix(top), net));
+            sum = spatial::sum(sum, answer(fields::response(top.index), net));
         } else {
             waiting = units;
         }

@@ -1,73 +1,101 @@
-// A tree's own rows: limits, friction, and motors at their limits. One tour solves them all in turn, handing velocity
-// down and impulses up, so that each sees the earlier ones at a cost that does not grow with the depth.
-import package::articulation::{balance, links, segments, work};
+// A tree's own rows: limits, friction, motors at their limits, and gyroscopic torques. One tour solves them all in turn,
+// handing velocity down and impulses up, so that each sees the earlier ones at a cost that does not grow with the depth.
+import package::plan;
+import package::articulation::{balance, fields, gyroscopic, links, motors};
 import package::joints::{drive, state};
+import package::multibody::{model, work};
+import package::multibody::model::unrolled;
 import package::solver::{node, spatial};
 
-// A motor that is in the inertia and far stiffer than its load leaves this much of a relieving impulse to be felt.
-const LEAST_RELIEF = 1e-3f;
-
 // Returns the change of the axis's impulse.
-fn solve_axis(segment: segments::Segment, velocity: f32, biased: bool) -> f32 {
+fn solve_axis(segment: model::Segment, velocity: f32, biased: bool) -> f32 {
     let index = segment.index;
-    let compliance = work::load(index, work::AXIS).w;
-    let given = work::load(index, work::DRIVE);
-    let limits = work::load(index, work::LIMITS);
-    let old = work::load(index, work::IMPULSES);
-    let folded = limits.z != 0.0;
-    // A motor in the inertia has a row only to take back what a blow pushes it past its limit by.
-    let felt = max(1.0 - given.y * compliance, LEAST_RELIEF);
-    let unrelieved = given.x - given.y * velocity + old.y * (1.0 - felt);
-    let relief = select(0.0, (clamp(unrelieved, -given.z, given.z) - unrelieved) / felt, folded);
-    let law = drive::Drive(vec2f(), select(given.xy, vec2f(), folded), given.z, given.w, limits.xy);
+    let compliance = work::load(index, fields::RECOIL).w;
+    let given = work::load(index, fields::MOTOR);
+    let limits = work::load(index, fields::LIMITS);
+    let old = work::load(index, fields::IMPULSES);
+    let relief = motors::relief(index, velocity);
+    let law = drive::Drive(vec2f(), select(given.xy, vec2f(), motors::is_folded(index)), given.z, given.w, limits.xy);
     let position = state::position(work::load(index, work::STATE));
-    let allowed = drive::speeds(law.limits, position, segments::kind(segment) != segments::SLIDE, biased);
+    let allowed = drive::speeds(law.limits, position, model::kind(segment) != model::SLIDE, biased);
     let found = drive::impulses(law, allowed, velocity + compliance * (relief - old.x - old.y), compliance);
-    work::store(index, work::IMPULSES, vec4f(found.x - found.y, found.y + relief, old.zw));
-    return found.x + relief - old.x - old.y;
+    let change = found.x + relief - old.x - old.y;
+    work::store(index, fields::IMPULSES, vec4f(found.x - found.y, found.y + relief, old.zw));
+    work::store(index, fields::LIMITS, vec4f(limits.xyz, change));
+    return change;
 }
 
-fn enter(segment: segments::Segment, biased: bool) {
+fn enter(segment: model::Segment, biased: bool) {
     let index = segment.index;
-    var own = links::gained(segment, work::motion(segment.parent, work::DOWNWARD));
-    if segments::has_axis(segment) {
-        let impulse = solve_axis(segment, work::load(index, work::STATE).z + own.rate, biased);
-        let axis = work::load(index, work::AXIS);
-        let answer = node::subtract(segments::along(segment, axis.xyz, axis.w), work::motion(index, work::RECOIL));
-        own.velocity = spatial::plus_scaled(own.velocity, answer, impulse);
-        work::store(index, work::CHANGE, vec4f(work::load(index, work::CHANGE).x, impulse, 0.0, 0.0));
+    var own = links::gained(segment, work::motion(segment.parent, fields::DOWNWARD));
+    var torque = node::Motion();
+    if biased && gyroscopic::applies_to(segment) {
+        torque.angular = gyroscopic::impulse(segment, own.velocity.angular);
+        own.velocity = node::add(own.velocity, spatial::apply(fields::response(index), torque));
+        work::store_vector(index, fields::BIAS + 1u, work::vector(index, fields::BIAS + 1u) + torque.angular);
+        work::store_vector(index, work::IMPULSE + 1u, work::vector(index, work::IMPULSE + 1u) + torque.angular);
     }
-    work::store_motion(index, work::DOWNWARD, own.velocity);
-    work::store_motion(index, work::UPWARD, node::Motion());
+    if plan::DRIVES && model::has_freedom(segment) {
+        let along = model::along(segment, work::vector(index, work::DIRECTION), work::load(index, fields::RECOIL).w);
+        let answer = node::subtract(along, work::motion(index, fields::RECOIL));
+        let rate = work::load(index, work::STATE).z + own.rate + dot(answer.angular, torque.angular);
+        own.velocity = spatial::plus_scaled(own.velocity, answer, solve_axis(segment, rate, biased));
+    }
+    work::store_motion(index, fields::DOWNWARD, own.velocity);
+    work::store_motion(index, fields::UPWARD, torque);
 }
 
-fn leave(segment: segments::Segment) {
-    let rest = links::absorb(segment, work::motion(segment.index, work::UPWARD), work::load(segment.index, work::CHANGE).y);
-    if !segments::is_root(segment) {
-        work::add_motion(segment.parent, work::UPWARD, rest);
+fn leave(segment: model::Segment, has_sibling: bool) {
+    let along = select(0.0, work::load(segment.index, fields::LIMITS).w, plan::DRIVES && model::has_freedom(segment));
+    let rest = links::absorb(segment, work::motion(segment.index, fields::UPWARD), along, true);
+    if !model::is_base(segment) {
+        work::add_motion(segment.parent, fields::UPWARD, rest);
     }
-    if segments::has(segment, segments::HAS_SIBLING) {
-        work::add_motion(segment.parent, work::DOWNWARD, spatial::apply(work::matrix(segment.parent), rest));
+    if has_sibling {
+        work::add_motion(segment.parent, fields::DOWNWARD, spatial::apply(fields::response(segment.parent), rest));
     }
 }
 
-// Hands down all that a sweep has changed, and adds up the totals.
-fn catch_up(segment: segments::Segment, ends_substep: bool) {
-    let index = segment.index;
-    let own = links::gained(segment, work::motion(segment.parent, work::DOWNWARD));
-    work::store_motion(index, work::DOWNWARD, own.velocity);
-    work::add_motion(index, work::VELOCITY, own.velocity);
-    work::store_motion(index, work::CHANGE, node::Motion());
-    if segments::has_axis(segment) {
-        let now = work::load(index, work::STATE) + vec4f(0.0, 0.0, own.rate, 0.0);
-        work::store(index, work::STATE, now);
-        if ends_substep {
-            let given = work::load(index, work::DRIVE);
-            let old = work::load(index, work::IMPULSES);
-            let motor = clamp(old.y + work::load(index, work::LIMITS).z * (given.x - given.y * now.z), -given.z, given.z);
-            work::store(index, work::IMPULSES, vec4f(old.x, motor, old.z, old.w + motor));
+// A segment is entered before all that is below it, and left afterwards.
+fn tour(base: model::Segment, biased: bool) {
+    var index = base.index;
+    var enters = true;
+    while unrolled(index < base.end) {
+        let segment = model::segment(index);
+        if enters {
+            enter(segment, biased);
         }
+        let leaves = !enters || segment.end == index + 1u;
+        let has_sibling = segment.end < model::segment(segment.parent).end;
+        if leaves {
+            leave(segment, has_sibling);
+        }
+        enters = !leaves || has_sibling || model::is_base(segment);
+        index = select(segment.parent, select(index + 1u, segment.end, leaves), enters);
     }
-    balance::weigh(segment);
-    balance::note_work(segment);
+}
+
+// Hands down all that a sweep has changed. Returns whether a motor must unfold.
+fn catch_up(base: model::Segment, before_move: bool, ends_substep: bool) -> bool {
+    var is_overloaded = false;
+    var totals = balance::Gains();
+    for (var index = base.index; unrolled(index < base.end); index++) {
+        let segment = model::segment(index);
+        let own = links::gained(segment, work::motion(segment.parent, fields::DOWNWARD));
+        work::store_motion(index, fields::DOWNWARD, own.velocity);
+        work::add_motion(index, work::VELOCITY, own.velocity);
+        if model::is_base(segment) {
+            work::store_motion(index, fields::PENDING, node::Motion());
+        } else if model::has_freedom(segment) {
+            work::store_whitened(index, 0.0);
+            work::store(index, work::STATE, work::load(index, work::STATE) + vec4f(0.0, 0.0, own.rate, 0.0));
+            is_overloaded |= plan::DRIVES && motors::must_unfold(index);
+            if ends_substep {
+                motors::end_substep(index);
+            }
+        }
+        balance::note_gain(&totals, segment, own.velocity);
+    }
+    balance::close_ledger(base, totals, before_move);
+    return is_overloaded;
 }

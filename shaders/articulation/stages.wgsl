@@ -1,74 +1,145 @@
-// The stages of a step that run over trees. Each takes the tree of `segments::crew`, or all of a resident forest.
+// The stages of the rigid step that run over trees: over those that `trees.wgsl` gives this invocation.
 import package::plan;
-import package::articulation::{balance, dynamics, exchange, kinematics, rows, segments};
-import package::bodies::commit as body_commit;
+import package::articulation::{balance, exchange, factors, fields, motion, reactions, rows, trees};
 import package::joints::state;
+import package::multibody::{dynamics, kinematics, lanes, model, work};
+import package::multibody::model::unrolled;
 
-fn take_up(starts_step: bool) {
-    #each grouped: exchange::take_up(segment, starts_step);
+// What `walk` and `each_segment` do.
+const PLACE = 0u;
+const GATHER_LOADS = 1u;
+const FACTOR = 2u;
+const FIND_RESPONSE = 3u;
+const TAKE_UP = 4u;
+const SOAK = 5u;
+const SHOW = 6u;
+const COMMIT = 7u;
+
+fn act(action: u32, segment: model::Segment) {
+    if !trees::is_stepped(segment) {
+        return;
+    }
+    switch action {
+        case PLACE { kinematics::place(segment); }
+        case GATHER_LOADS { factors::gather_loads(segment); }
+        case FACTOR { factors::factor(segment); }
+        case FIND_RESPONSE { factors::find_response(segment); }
+        case TAKE_UP { exchange::take_up(segment); }
+        case SOAK { @if(media) dynamics::soak(segment, work::vector(segment.base, fields::START_CENTER)); }
+        case SHOW { exchange::show(segment); }
+        case COMMIT { exchange::commit(segment); }
+        default {}
+    }
 }
 
-fn place(starts_step: bool) {
-    #each down: kinematics::place(segment); then balance::settle(segment, starts_step);
+// Children first to factor, and otherwise parents first. Several lanes go level by level.
+fn walk(action: u32) {
+    let rises = action == FACTOR;
+    @if(lanes) {
+        let count = model::header().level_count;
+        for (var number = 0u; number < count; number++) {
+            let level = model::level(select(number, count - 1u - number, rises));
+            for (var row = level.x + lanes::first(); row < level.y; row += plan::LANES) {
+                act(action, model::segment(model::known_row(row).x));
+            }
+            lanes::sync();
+        }
+    }
+    @if(!lanes) {
+        let span = trees::indices();
+        for (var index = span.x; unrolled(index < span.y); index++) {
+            act(action, model::segment(select(index, span.x + span.y - 1u - index, rises)));
+        }
+    }
 }
 
-// Applies forces, and readies the tree for constraints. It must have been placed.
-fn load() {
-    if plan::PARTICLES && !plan::IN_JOB {
-        #each looped: exchange::fetch_link(segment, segments::mount(segment.index));
+// In any order, and in a loop even in an unrolled kernel.
+fn each_segment(action: u32) {
+    let span = trees::indices();
+    for (var index = span.x; index < model::rolled(span.y); index += plan::LANES) {
+        act(action, model::segment(index));
     }
-    @if(media) {
-        #each looped: exchange::soak(segment);
+    lanes::sync();
+}
+
+fn take_up() {
+    each_segment(TAKE_UP);
+}
+
+// Before each substep, and after the last.
+fn place(starts_step: bool, ends_step: bool) {
+    walk(PLACE);
+    if plan::MEDIA && !plan::IN_JOB && !ends_step {
+        each_segment(SOAK);
     }
-    #each down: dynamics::gather_loads(segment); then balance::cancel_bias(segment);
-    #each up: dynamics::factor(segment); then balance::open_ledger(segment);
-    #each down: dynamics::find_response(segment);
+    @if(lanes) each_segment(GATHER_LOADS);
+    @if(!lanes) walk(GATHER_LOADS);
+    for (var number = trees::numbers().x; unrolled(number < trees::numbers().y); number += plan::LANES) {
+        if trees::is_stepped(trees::base(number)) {
+            balance::settle(trees::base(number), starts_step, ends_step);
+        }
+    }
+    lanes::sync();
+}
+
+// Readies the trees for constraints. They must have been placed.
+fn factor() {
+    walk(FACTOR);
+    walk(FIND_RESPONSE);
     if (plan::JOINTS || plan::PARTICLES) && !plan::IN_JOB {
-        #each looped: exchange::show(segment);
+        each_segment(SHOW);
     }
 }
 
-// After the contacts and the free-form joints, so that the tree's limits have the last word.
-fn solve_rows(biased: bool) {
-    if plan::DRIVES {
-        #each tour: rows::enter(segment, biased); then rows::leave(segment);
+// After the contacts and the free-form joints, so that a tree's limits have the last word. A sweep that is neither
+// biased nor a relax is outside the substeps.
+fn end_sweep(biased: bool, relaxed: bool, is_first: bool) {
+    var is_overloaded = false;
+    for (var number = trees::numbers().x; unrolled(number < trees::numbers().y); number += plan::LANES) {
+        let base = trees::base(number);
+        if trees::is_stepped(base) {
+            if biased || (relaxed && plan::DRIVES) {
+                rows::tour(base, biased);
+            }
+            let own = rows::catch_up(base, biased, relaxed);
+            work::store(base.index, fields::OVERLOADED, vec4f(f32(own)));
+            is_overloaded |= own;
+            if biased {
+                motion::advance(base);
+            }
+        }
     }
+    // Few sweeps need these, so an unrolled kernel has one copy of them for all its trees.
+    let end = select(0u, model::rolled(trees::numbers().y), (biased && is_overloaded) || (relaxed && state::keeps_totals()));
+    for (var number = trees::numbers().x; number < end; number += plan::LANES) {
+        let base = trees::base(number);
+        if trees::is_stepped(base) && relaxed {
+            reactions::add_to_totals(base, is_first);
+        } else if plan::DRIVES && trees::is_stepped(base) && work::load(base.index, fields::OVERLOADED).x != 0.0 {
+            factors::unfold_motors(base);
+        }
+    }
+    lanes::sync();
 }
 
-// A sweep that is neither biased nor a relax is outside the substeps.
-fn end_sweep(biased: bool, relaxed: bool, first: bool) {
-    #each down: rows::catch_up(segment, relaxed); then balance::close_ledger(segment, biased);
-    if biased {
-        #each down: kinematics::advance(segment);
-    } else if relaxed && state::keeps_totals() {
-        #each down: dynamics::begin_reaction(segment);
-        #each up: dynamics::hand_up_reaction(segment);
-        #each looped: exchange::add_reaction(segment, first);
+// Once the trees have been placed for the last time.
+fn finish() {
+    for (var number = trees::numbers().x; unrolled(number < trees::numbers().y); number += plan::LANES) {
+        if trees::is_stepped(trees::base(number)) {
+            motion::finish(trees::base(number));
+        }
     }
+    lanes::sync();
 }
 
 fn end_step() {
     if plan::RESTITUTION {
         end_sweep(false, false, false);
     }
-    place(false);
-    check();
+    place(false, true);
+    finish();
 }
 
-// Once the tree has been placed for the last time.
-fn check() {
-    var sums = vec2f();
-    #each down: sums += kinematics::finish(segment);
-    let means = sums / f32(segments::crew_size());
-    body_commit::check_sizes(vec3f(means.x), vec3f(means.y), vec3f());
-}
-
-// It follows the commit of the other bodies, since one may be a base.
 fn commit() {
-    #each looped: exchange::commit(segment);
-}
-
-// Between the dispatches of one step.
-fn set_aside() {
-    #each looped: exchange::set_aside(segment);
+    each_segment(COMMIT);
 }

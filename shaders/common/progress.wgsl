@@ -81,8 +81,8 @@ fn contact_count() -> u32 {
 }
 
 // Before a step, for the passes that follow it: a stalled or frozen environment must sit those out too.
-fn await_step() {
-    arena::store_word(arena::start(plan::AWAITED), statuses[status_index()].steps + 1u);
+fn await_step(is_wanted: bool) {
+    arena::store_word(arena::start(plan::AWAITED), statuses[status_index()].steps + select(2u, 1u, is_wanted));
 }
 
 fn has_stepped() -> bool {

@@ -96,11 +96,11 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
     for (var index = team::lane; index < colliders; index += plan::LANES) {
         boxes::refresh(index);
     }
-    if plan::COLOURED && !plan::RESIDENT {
+    if plan::COLOURED {
         clear_colours();
     }
     @if(articulations) {
-        for (var index = team::lane; index < select(params.body_slots, 2u, plan::RESIDENT); index += plan::LANES) {
+        for (var index = team::lane; index < select(params.body_slots, 2u, plan::UNROLLED); index += plan::LANES) {
             chains::clear(index);
         }
     }
@@ -140,11 +140,7 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
         }
     }
     team::sync();
-    if plan::RESIDENT {
-        if team::lane == 0u {
-            chains::sort(0u);
-        }
-    } else if plan::COLOURED {
+    if plan::COLOURED {
         colour();
     } else {
         arena::store_word(colours::count_word(0u), touching);

@@ -1,12 +1,14 @@
 // The second half of a fused step: the substeps from `arguments.x` up to `arguments.y`, and what comes before the
 // first and after the last.
 import package::plan;
+import package::articulation::stages;
 import package::bodies::{body, commit};
 import package::colouring::colours;
 import package::common::{progress, settings};
 import package::common::bindings::{arguments, params};
 import package::fused::{prefetch, team, trees};
 import package::joints::{commit as joint_commit, linkage, rounds};
+import package::multibody::lanes;
 import package::solver::{integrate, leftover, lists, sweep};
 
 // One past the last list that holds a contact, in any environment of the workgroup.
@@ -28,7 +30,7 @@ fn each_contact(list_count: u32, running: bool, action: u32, kind: u32) {
         lists::visit(list, team::lane, select(0u, colours::count(list), running), plan::LANES, action, kind);
         team::sync();
     }
-    @if(articulations) trees::each_contact(running, action, kind);
+    @if(articulations) trees::each_contact(action, kind);
 }
 
 fn each_joint(running: bool, warming: bool, biased: bool, first_substep: bool) {
@@ -46,10 +48,7 @@ fn warm_start(list_count: u32, running: bool) {
 }
 
 fn commit_joints(sound: bool) {
-    @if(articulations) {
-        trees::commit(sound);
-        team::sync();
-    }
+    @if(articulations) trees::commit(sound);
     @if(joints || articulations) {
         if joint_commit::is_needed() {
             for (var slot = team::lane; slot < select(0u, params.joint_slots, sound); slot += plan::LANES) {
@@ -68,7 +67,7 @@ fn finish(list_count: u32, running: bool, nodes: u32) {
         team::sync();
         each_contact(list_count, running, lists::BOUNCE, 0u);
     }
-    @if(articulations) trees::end_step(running);
+    @if(articulations) stages::end_step();
     for (var index = team::lane; index < nodes; index += plan::LANES) {
         commit::check(index);
     }
@@ -98,6 +97,7 @@ fn finish(list_count: u32, running: bool, nodes: u32) {
 fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) invocation: u32) {
     team::enter(tile.x, invocation);
     let running = progress::running();
+    @if(articulations) { lanes::is_idle = !running; }
     if plan::LANES == 1u && running {
         prefetch::tile(true);
     }
@@ -114,7 +114,7 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
         settings::substep_number = half / 2u;
         @if(articulations) {
             if biased {
-                trees::begin_substep(running, half == 0u);
+                trees::begin_substep(half == 0u);
             }
             if half == 0u {
                 warm_start(list_count, running);
@@ -137,7 +137,7 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
         let relax = select(sweep::RELAX, sweep::LAST_RELAX, half + 1u == 2u * params.substeps);
         each_joint(running, false, biased, half < 2u);
         each_contact(list_count, running, lists::SOLVE, select(relax, sweep::BIASED, biased));
-        @if(articulations) trees::end_sweep(running, biased, half < 2u);
+        @if(articulations) stages::end_sweep(biased, !biased, half < 2u);
     }
     if arguments.y == params.substeps {
         finish(list_count, running, nodes);

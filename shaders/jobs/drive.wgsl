@@ -1,6 +1,6 @@
 // Jobs that act on bodies. Those that change a public state are followed by `derive_bodies`.
 import package::plan;
-import package::articulation::work;
+import package::articulation::fields;
 import package::bodies::{body, loads};
 import package::common::{arena, math, progress, settings, tables};
 import package::common::bindings::{params, states, statuses, BodyState};
@@ -8,6 +8,7 @@ import package::common::constants::{FAR, NONE};
 import package::jobs::job::{enter, enter_body, enter_item, job, move_to_item, Invocation};
 import package::jobs::values;
 import package::joints::linkage;
+import package::multibody::work;
 import package::observe::accelerations;
 import package::rest::marks;
 import package::solver::node;
@@ -60,7 +61,7 @@ fn pushed(index: u32, state: BodyState) -> node::Motion {
         impulse = at_point(center);
     }
     if linkage::segment_of(index) != NONE {
-        work::store_motion(linkage::segment_of(index), work::PUSH, impulse);
+        work::store_motion(linkage::segment_of(index), fields::PUSH, impulse);
         impulse = node::Motion();
     }
     let arm = -math::rotate(state.rotation, tables::body(index).center_of_mass);

@@ -20,10 +20,10 @@ fn visit_term(sums: ptr<function, Sums>, term: linkage::Term, moment: u32, impul
     let joint = linkage::joint(term.axis / 8u);
     var found = vec3f();
     if plan::ARTICULATIONS && term.segment != NONE {
-        found = links::read(term.segment).axis;
+        found = links::read_axis(term.segment);
         (*sums).holds &= body::load(joint.child).enabled;
         if impulse != 0.0 {
-            links::push(term.segment, node::Motion(), term.weight * impulse);
+            links::push_axis(term.segment, term.weight * impulse);
         }
     } else {
         let at = geometry::locate(joint, moment);

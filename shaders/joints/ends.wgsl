@@ -86,7 +86,7 @@ fn pushed(end: End, side: Side, linear: vec3f, angular: vec3f) -> node::Motion {
 fn push(end: End, side: Side, linear: vec3f, angular: vec3f) {
     @if(articulations) {
         if is_link(end) {
-            links::push(end.segment, node::Motion(linear, angular), 0.0);
+            links::push(end.segment, node::Motion(linear, angular));
             return;
         }
     }

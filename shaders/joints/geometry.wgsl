@@ -108,7 +108,12 @@ fn locate(joint: linkage::Joint, moment: u32) -> Located {
     at.a = end(joint.slot, joint.parent, state::PARENT_FRAME, moment, lags);
     at.b = end(joint.slot, joint.child, state::CHILD_FRAME, moment, lags);
     let travelled = select(at.b.travel.linear - at.a.travel.linear, vec3f(), moment == BETWEEN_STEPS);
-    let offset = (at.b.center - at.a.center) + (at.b.arm - at.a.arm) + travelled;
+    return with_rows(joint, at, (at.b.center - at.a.center) + (at.b.arm - at.a.arm) + travelled);
+}
+
+// Fills in all but the ends, from their frames and from the offset of the child's anchor.
+fn with_rows(joint: linkage::Joint, ends: Located, offset: vec3f) -> Located {
+    var at = ends;
     let parent = math::axes_of(at.a.frame);
     // Any axes suit a spherical joint, and the world's need no turning.
     at.linear_axes = math::axes_of(select(at.a.frame, math::NO_ROTATION, linkage::is_spherical(joint)));

@@ -1,5 +1,5 @@
 // The joints' part of the topology, as the host packs it: a header, two rows for each joint slot, a row for each body
-// slot, the articulations' segments, and then lists.
+// slot, the articulations' table (`multibody/model.wgsl`), and then lists.
 import package::plan;
 import package::bodies::body::Body;
 import package::common::bindings::params;
@@ -32,9 +32,6 @@ struct Joint {
 }
 
 struct Header {
-    tree_count: u32,
-    // The word at which each tree's root is listed.
-    trees: u32,
     round_count: u32,
     // The word at which it is listed where each round's runs are.
     rounds: u32,
@@ -50,7 +47,7 @@ struct Term {
 
 fn header() -> Header {
     let row = tables::topology_row(params.linkage);
-    return Header(row.x, row.y, row.z, row.w);
+    return Header(row.x, row.y);
 }
 
 fn joint(slot: u32) -> Joint {

@@ -3,11 +3,14 @@ import package::plan;
 import package::broadphase::pairs;
 import package::common::{math, settings, tables};
 import package::common::bindings::params;
-import package::common::constants::NONE;
-import package::joints::linkage;
-import package::multibody::{cone, dynamics, history, kinematics, lanes, model, records, softness, weights, work};
+import package::common::constants::{FAR, NONE};
+import package::joints::{drive, linkage};
+import package::multibody::{attachments, cone, dynamics, history, kinematics, lanes, model, records, softness, weights, work};
 import package::multibody::model::unrolled;
 import package::solver::{node, spatial};
+
+// A plain effort does not fall with speed, and so counts as falling by this little.
+const LEAST_SLOPE = 1e-12f;
 
 // A unit impulse along each row, about a segment's origin.
 alias Units = array<node::Motion, cone::ROWS>;
@@ -35,10 +38,14 @@ fn rows_of(block: u32) -> Rows {
     let scales = node::Motion(records::load(block, records::SCALES).xyz, records::load(block, records::SCALES + 1u).xyz);
     if is_attachment(key) {
         let joint = linkage::joint(key.y);
+        let turns = attachments::turns(key.z);
+        if plan::GENERAL_JOINTS && key.w != attachments::ALL {
+            return Rows(vec2u(joint.parent, joint.child), mat2x3f(point, point), attachments::frame_along(tangent), turns, scales);
+        }
         // Twice the rate of a quaternion's vector part, for each unit of angular velocity.
-        let turn = select(math::NO_ROTATION, records::load(block, records::TANGENT), key.z != 0u);
+        let turn = select(math::NO_ROTATION, records::load(block, records::TANGENT), turns);
         let frame = mat3x3f(vec3f(turn.w, turn.z, -turn.y), vec3f(-turn.z, turn.w, turn.x), vec3f(turn.y, -turn.x, turn.w));
-        return Rows(vec2u(joint.parent, joint.child), mat2x3f(tangent, point), frame, key.z != 0u, scales);
+        return Rows(vec2u(joint.parent, joint.child), mat2x3f(tangent, point), frame, turns, scales);
     }
     let bodies = vec2u(tables::collider(key.x).body, tables::collider(key.y).body);
     return Rows(bodies, mat2x3f(point, point), mat3x3f(normal, tangent, cross(normal, tangent)), false, scales);
@@ -164,6 +171,13 @@ fn law_of(block: u32, key: vec4u, rows: Rows) -> Law {
         law.violations = records::load(block, records::NORMAL).xyz;
         // The error of a weld is the vector part of a quaternion, which is half of the angle.
         law.scales.linear = vec3f(select(1.0, 0.5 * given.second.w, rows.turns));
+        if plan::GENERAL_JOINTS && key.w != attachments::ALL {
+            law.scales.linear = select(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 1.0, 1.0), key.w == attachments::ACROSS);
+            law.dimensions = select(cone::EQUALITY, 1.0, key.w == attachments::ONLY_ALONG);
+        }
+        if attachments::role(key.z) != NONE {
+            given = softness::at_row(softness::axis_row(attachments::axis_of(key)) + select(0u, 2u, attachments::role(key.z) == attachments::FRICTION));
+        }
     } else {
         let a = tables::collider(key.x);
         let b = tables::collider(key.y);
@@ -193,6 +207,18 @@ fn give_of(law: Law, impedance: f32) -> vec3f {
     return vec3f(select(across / frictions, own, plan::ELLIPTIC), across, frictions);
 }
 
+// The goal, the give and the bound of a row that drives a free-form joint's axis. Springs and motors are implicit.
+fn drive_row(key: vec4u, law: Law, rate: f32) -> vec3f {
+    let own = drive::in_substep(drive::parameters(attachments::axis_of(key)), law.violations.x, rate);
+    if attachments::role(key.z) == attachments::FRICTION {
+        return vec3f(softness::goal(law.spring, 0.0, 0.0, rate), softness::give(law.spring.gains.z) * law.inverse_weight, own.friction);
+    }
+    let is_motor = attachments::role(key.z) == attachments::MOTOR;
+    let line = select(own.passive, own.motor, is_motor);
+    let give = 1.0 / max(line.y, LEAST_SLOPE);
+    return vec3f((line.x - line.y * rate) * give, give, select(FAR, own.most, is_motor));
+}
+
 fn build(block: u32, old: history::List) {
     let key = records::load_bits(block, records::KEY);
     var rows = rows_of(block);
@@ -207,8 +233,12 @@ fn build(block: u32, old: history::List) {
     let velocity = node::subtract(node::velocity_at(work::motion(links.y, work::VELOCITY), arms[1]), node::velocity_at(work::motion(links.x, work::VELOCITY), arms[0]));
     // MuJoCo allows for the curve of an attachment's path, but not for that of a contact's.
     var coasting = node::Motion();
-    if is_attachment(key) {
+    if is_attachment(key) && attachments::role(key.z) == NONE {
         coasting = node::subtract(kinematics::coasting_at(links.y, arms[1]), kinematics::coasting_at(links.x, arms[0]));
+        // Rows across a slide turn with the parent.
+        if plan::GENERAL_JOINTS && key.w != attachments::ALL {
+            coasting.linear -= 2.0 * cross(work::motion(links.x, work::VELOCITY).angular, velocity.linear);
+        }
     }
     let impedance = softness::impedance(law.spring, law.violation);
     let give = give_of(law, impedance);
@@ -217,6 +247,11 @@ fn build(block: u32, old: history::List) {
         let violation = select(law.violations[row % 3u], 0.0, row >= 3u || (plan::PASSIVE && law.dimensions == 0.0));
         head.goal[row] = softness::goal(law.spring, impedance, violation, spatial::inner(unit(rows, row), velocity))
             - settings::substep * spatial::inner(unit(rows, row), coasting);
+    }
+    if is_attachment(key) && attachments::role(key.z) < attachments::LIMIT {
+        let own = drive_row(key, law, spatial::inner(unit(rows, 0u), velocity));
+        head = cone::Block(head.response, cone::Vector(), own.yz, cone::BOUNDED);
+        head.goal[0] = own.x;
     }
     records::store_head(block, head);
     let impulses = history::find(old, key, block, u32(records::load(block, records::TANGENT).w));
@@ -287,7 +322,11 @@ fn visit(block: u32, is_used: bool, warming: bool, momentum: f32) -> vec2f {
     var energies = vec2f();
     if !warming {
         lanes::sync();
-        let next = cone::solve(head, old, cone::plus(head.goal, pooled(exchange(block, is_used, false, change)), -1.0));
+        var next = cone::solve(head, old, cone::plus(head.goal, pooled(exchange(block, is_used, false, change)), -1.0));
+        // A block between sleeping bodies keeps the force that it last had.
+        if plan::SLEEPING && head.response[0] == 0.0 && head.response[cone::at(1u, 1u)] == 0.0 {
+            next = latest;
+        }
         let total = cone::net(next);
         change = cone::plus(total, change, -1.0);
         energies = vec2f(cone::inner(change, cone::times(head.response, change), 0u), cone::inner(total, cone::times(head.response, total), 0u));

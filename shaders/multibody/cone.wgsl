@@ -9,8 +9,9 @@ const PRODUCTS = ROWS * (ROWS + 1u) / 2u;
 // A pyramid has an impulse along each edge, (1, 1) and (1, -1) for each row after the first.
 const IMPULSES = select(2u * (ROWS - 1u), ROWS, plan::ELLIPTIC);
 
-// In place of a count of rows: no bound holds the impulses.
+// In place of a count of rows: no bound holds the impulses; or only the first row acts, either way up to a bound.
 const EQUALITY = -1.0f;
+const BOUNDED = -2.0f;
 
 // Rounding leaves a pivot no less than this share of its diagonal.
 const LEAST_PIVOT_SHARE = 1e-6f;
@@ -28,9 +29,9 @@ struct Block {
     // How the rows' rates answer their impulses.
     response: Matrix,
     goal: Vector,
-    // Of the normal, and of every other row.
+    // Of the normal, and of every other row. A bounded row has its bound in place of the second.
     give: vec2f,
-    // The rows of friction that are in use, at least 1; or EQUALITY.
+    // The rows of friction that are in use, at least 1; or one of the two above.
     frictions: f32,
 }
 
@@ -219,8 +220,20 @@ fn in_ellipse(block: Block, old: Impulses, error: Vector) -> Impulses {
     return next;
 }
 
+fn within_bound(block: Block, old: Impulses, error: Vector) -> Impulses {
+    let before = net(old)[0];
+    let impulse = clamp(before + (error[0] - block.give.x * before) * reciprocal(block.response[0] + block.give.x), -block.give.y, block.give.y);
+    var next = Impulses();
+    next[0] = select(0.5, 1.0, plan::ELLIPTIC) * impulse;
+    next[1] = impulse - next[0];
+    return next;
+}
+
 // `error` is the goal less the change of rate so far.
 fn solve(block: Block, old: Impulses, error: Vector) -> Impulses {
+    if plan::GENERAL_JOINTS && block.frictions == BOUNDED {
+        return within_bound(block, old, error);
+    }
     if plan::ELLIPTIC {
         return in_ellipse(block, old, error);
     }

@@ -15,7 +15,7 @@ import package::solver::{node, spatial};
 const LEAST_INERTIA_SHARE = 1e-7f;
 
 fn is_pushed(segment: model::Segment) -> bool {
-    return model::has(segment, model::HAS_BODY) && !model::has(segment, model::DRIVEN) && !model::is_base(segment);
+    return model::has(segment, model::HAS_BODY) && !model::has(segment, model::DRIVEN);
 }
 
 // The link as the rest of the engine describes a body, where it has been placed.
@@ -26,11 +26,13 @@ fn posed(segment: model::Segment) -> body::Body {
     return own;
 }
 
-fn soak(segment: model::Segment) {
-    let own = posed(segment);
+// Takes the place in the world from which origins are measured.
+fn soak(segment: model::Segment, origin: vec3f) {
+    var own = posed(segment);
     var load = node::Motion();
     if is_pushed(segment) && own.kind == body::DYNAMIC {
         let velocity = node::velocity_at(work::motion(segment.index, work::VELOCITY), own.center - work::vector(segment.index, work::ORIGIN));
+        own.center += origin;
         load = forces::on_body(own, velocity, tables::body(segment.body));
     }
     work::store_motion(segment.index, work::FLUID, load);
@@ -44,31 +46,35 @@ fn turn_inertia(index: u32) {
     work::store_tensor(index, work::MOMENTS, axes * work::tensor(index, work::OWN_MOMENTS) * transpose(axes));
 }
 
-fn gather_loads(segment: model::Segment) {
+// At a link's centre of mass: its acceleration if no rate changes, and the force that this and its spin call for.
+struct Inertial {
+    coasting: node::Motion,
+    bias: node::Motion,
+}
+
+// For a link that forces move.
+fn gather_loads(segment: model::Segment) -> Inertial {
     let index = segment.index;
-    if !is_pushed(segment) {
-        return;
-    }
     turn_inertia(index);
     let arm = work::load(index, work::ARM);
     let inertia = work::tensor(index, work::MOMENTS);
     let velocity = node::velocity_at(work::motion(index, work::VELOCITY), arm.xyz);
     let coasting = kinematics::coasting_at(index, arm.xyz);
     let momentum = inertia * velocity.angular;
-    var load = work::motion(index, work::LOAD);
-    load.linear -= arm.w * coasting.linear;
-    load.angular -= inertia * coasting.angular + cross(velocity.angular, momentum);
+    let bias = node::Motion(-arm.w * coasting.linear, -(inertia * coasting.angular + cross(velocity.angular, momentum)));
+    var load = node::add(work::motion(index, work::LOAD), bias);
     if plan::DAMPING {
         load.linear -= work::load(index, work::LOAD).w * arm.w * velocity.linear;
         load.angular -= work::load(index, work::LOAD + 1u).w * momentum;
     }
-    if plan::MEDIA {
+    if plan::MEDIA && !plan::IN_JOB {
         load = node::add(load, work::motion(index, work::FLUID));
     }
-    if plan::PARTICLES {
+    if plan::PARTICLES && !plan::IN_JOB {
         load = spatial::plus_scaled(load, carriers::motion(segment.body, carriers::LOAD), settings::substep_rate);
     }
     work::store_motion(index, work::IMPULSE, spatial::scale(spatial::impulse_about(load, arm.xyz), settings::substep));
+    return Inertial(coasting, bias);
 }
 
 fn link_inertia(index: u32) -> node::Response {
@@ -96,56 +102,87 @@ fn lift(segment: model::Segment, impulse: node::Motion, along: f32) -> Lifted {
     return lifted;
 }
 
-// Its children must have been factored. With `damped`, the inertia includes the implicit damping, and the only impulse
-// is the one by which that damping opposes the change found without it.
+// Of a segment and all that hangs from it, about its origin.
+struct Articulated {
+    inertia: node::Response,
+    impulse: node::Motion,
+}
+
+// Its children must have been eliminated.
+fn articulated(segment: model::Segment, has_loads: bool) -> Articulated {
+    let index = segment.index;
+    var whole = Articulated();
+    if is_pushed(segment) {
+        whole = Articulated(link_inertia(index), spatial::either(node::Motion(), work::motion(index, work::IMPULSE), has_loads));
+    }
+    for (var child = index + 1u; unrolled(child < segment.end); child = model::segment(child).end) {
+        whole.inertia = spatial::sum(whole.inertia, work::matrix(child, work::HANDED_INERTIA));
+        whole.impulse = node::add(whole.impulse, work::motion(child, work::HANDED_IMPULSE));
+    }
+    return whole;
+}
+
+// Finds the gain of the segment's freedom, and hands up what that freedom does not take. `along` and `added` are an
+// impulse and an inertia of the freedom's own, and `mobile` is 0 if forces do not move it.
+fn eliminate(segment: model::Segment, whole: Articulated, along: f32, added: f32, mobile: f32) {
+    let index = segment.index;
+    var inertia = whole.inertia;
+    if model::has_freedom(segment) {
+        let direction = model::along(segment, work::vector(index, work::DIRECTION), 1.0);
+        let momentum = spatial::apply(inertia, direction);
+        let size = select(math::trace(inertia.angular), inertia.linear[0].x + inertia.linear[1].y, model::kind(segment) == model::SLIDE);
+        let rate = mobile * inverseSqrt(max(spatial::inner(direction, momentum), LEAST_INERTIA_SHARE * size + 1e-30) + added);
+        let gain = spatial::scale(momentum, rate);
+        work::store_with_spare(index, work::GAIN, gain, rate);
+        inertia = spatial::plus_outer(inertia, gain, spatial::scale(gain, -1.0));
+    }
+    let lifted = lift(segment, whole.impulse, along);
+    work::store_whitened(index, lifted.whitened);
+    work::store_motion(index, work::HANDED_IMPULSE, lifted.rest);
+    work::store_matrix(index, work::HANDED_INERTIA, spatial::inertia_about(inertia, work::vector(index, work::OFFSET)));
+}
+
+// In joint space. With `damped`, the inertia includes the implicit damping, and the only impulse is the one by which that
+// damping opposes the change found without it.
 fn factor(segment: model::Segment, damped: bool) {
     let index = segment.index;
     if model::is_base(segment) {
         return;
     }
-    var inertia = node::Response();
-    var impulse = node::Motion();
-    if is_pushed(segment) {
-        inertia = link_inertia(index);
-        impulse = spatial::either(work::motion(index, work::IMPULSE), node::Motion(), damped);
+    var drive = vec3f();
+    if model::has_axis(segment) {
+        drive = work::vector(index, work::DRIVE);
     }
-    for (var child = index + 1u; unrolled(child < segment.end); child = model::segment(child).end) {
-        inertia = spatial::sum(inertia, work::handed_inertia(child));
-        impulse = node::add(impulse, work::motion(child, work::HANDED_IMPULSE));
-    }
-    var along = 0.0;
-    if model::has_freedom(segment) {
-        let drive = select(vec3f(), work::vector(index, work::DRIVE), model::has_axis(segment));
-        along = select(drive.x, -drive.z * work::load(index, work::CHANGE).w, damped);
-        let direction = model::along(segment, work::vector(index, work::DIRECTION), 1.0);
-        let momentum = spatial::apply(inertia, direction);
-        let size = select(math::trace(inertia.angular), inertia.linear[0].x + inertia.linear[1].y, model::kind(segment) == model::SLIDE);
-        let moved = max(spatial::inner(direction, momentum), LEAST_INERTIA_SHARE * size + 1e-30) + drive.y + select(0.0, drive.z, damped);
-        let rate = select(work::load(index, work::OWN_MOMENTS).w, 0.0, model::has(segment, model::DRIVEN)) * inverseSqrt(moved);
-        let gain = spatial::scale(momentum, rate);
-        work::store_with_spare(index, work::GAIN, gain, rate);
-        inertia = spatial::plus_outer(inertia, gain, spatial::scale(gain, -1.0));
-    }
-    let lifted = lift(segment, impulse, along);
-    work::store_whitened(index, lifted.whitened);
-    work::store_motion(index, work::HANDED_IMPULSE, lifted.rest);
-    work::store_handed_inertia(index, spatial::inertia_about(inertia, work::vector(index, work::OFFSET)));
+    let along = select(drive.x, -drive.z * work::load(index, work::CHANGE).w, damped);
+    let mobile = select(work::load(index, work::OWN_MOMENTS).w, 0.0, model::has(segment, model::DRIVEN));
+    eliminate(segment, articulated(segment, !damped), along, drive.y + select(0.0, drive.z, damped), mobile);
 }
 
-// The other half solve. With `damped`, it adds to the change of rate that was found before.
+// A change of velocity at a segment's origin, and of the rate of its freedom.
+struct Lowered {
+    velocity: node::Motion,
+    rate: f32,
+}
+
+// One step of the other half solve, given the parent's change.
+fn lowered(segment: model::Segment, of_parent: node::Motion) -> Lowered {
+    let index = segment.index;
+    var own = Lowered(node::velocity_at(of_parent, work::vector(index, work::OFFSET)), 0.0);
+    if model::has_freedom(segment) {
+        own.rate = work::load(index, work::GAIN).w * (work::whitened(index) - spatial::inner(work::motion(index, work::GAIN), own.velocity));
+        own.velocity = node::add(own.velocity, model::along(segment, work::vector(index, work::DIRECTION), own.rate));
+    }
+    return own;
+}
+
+// In joint space. With `damped`, it adds to the change of rate that was found before.
 fn lower(segment: model::Segment, damped: bool) {
     let index = segment.index;
-    var change = node::Motion();
-    var rate = 0.0;
+    var own = Lowered();
     if !model::is_base(segment) {
-        change = node::velocity_at(work::motion(segment.parent, work::CHANGE), work::vector(index, work::OFFSET));
+        own = lowered(segment, work::motion(segment.parent, work::CHANGE));
     }
-    if model::has_freedom(segment) {
-        rate = work::load(index, work::GAIN).w * (work::whitened(index) - spatial::inner(work::motion(index, work::GAIN), change));
-        change = node::add(change, model::along(segment, work::vector(index, work::DIRECTION), rate));
-        rate += select(0.0, work::load(index, work::CHANGE).w, damped);
-    }
-    work::store_with_spare(index, work::CHANGE, change, rate);
+    work::store_with_spare(index, work::CHANGE, own.velocity, own.rate + select(0.0, work::load(index, work::CHANGE).w, damped && model::has_freedom(segment)));
 }
 
 // Makes the gyroscopic torque on a free body implicit, as MuJoCo's implicit integrators do.

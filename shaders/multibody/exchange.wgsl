@@ -21,7 +21,8 @@ fn take_up_mass(segment: model::Segment, is_dynamic: bool) {
     let parameters = tables::body(segment.body);
     work::store(segment.index, work::OWN_MOMENTS, vec4f(parameters.moments, f32(is_dynamic)));
     if model::has(segment, model::HAS_BODY) {
-        work::store(segment.index, work::OWN_ARM, vec4f(parameters.center_of_mass - segment.anchor, parameters.mass));
+        let arm = select(parameters.center_of_mass - segment.anchor, vec3f(), model::is_base(segment));
+        work::store(segment.index, work::OWN_ARM, vec4f(arm, parameters.mass));
         work::store_vector(segment.index, work::OWN_MOMENTS + 1u, parameters.products);
     }
 }
@@ -52,11 +53,11 @@ fn take_up_segment(segment: model::Segment) {
             work::store(index, work::ORIENTATION, select(math::NO_ROTATION, shown.rotation, any(shown.rotation != vec4f())));
         }
     } else if model::has_freedom(segment) {
-        now = state::reading(model::axis(segment.axis).id) * vec4f(1.0, 1.0, f32(owner.enabled), 0.0);
+        now = state::reading(model::axis(segment.axis).id) * vec4f(1.0, 1.0, f32(owner.enabled && !owner.asleep), 0.0);
     }
     work::store(index, work::STATE, now);
     if !model::is_base(segment) {
-        take_up_mass(segment, owner.kind == body::DYNAMIC);
+        take_up_mass(segment, body::is_pushed(owner));
         if model::has(segment, model::HAS_BODY) {
             take_up_loads(segment, owner);
         }
@@ -98,7 +99,7 @@ fn commit_segment(segment: model::Segment) {
         return;
     }
     let before = body::load(segment.body);
-    if before.kind == body::FIXED {
+    if before.kind == body::FIXED || before.asleep {
         return;
     }
     let parameters = tables::body(segment.body);

@@ -1,7 +1,6 @@
 // Advances the state by the changes of rate that an evaluation has found: semi-implicit Euler, or one of the four stages
 // of the classic Runge-Kutta method.
 import package::plan;
-import package::articulation::kinematics::shortened;
 import package::common::{math, settings};
 import package::common::bindings::params;
 import package::joints::state;
@@ -49,7 +48,7 @@ fn advance_position(segment: model::Segment) {
     let index = segment.index;
     let kind = model::kind(segment);
     let start = work::load(index, START);
-    if model::has(segment, model::FLOATS) {
+    if plan::JOINT_SPACE && model::has(segment, model::FLOATS) {
         if kind == model::BASE {
             let turn = math::exponential(kinematics::of_ball(index + 4u, work::SLOPES, 2u));
             work::store(index, work::STATE, start + vec4f(kinematics::of_ball(index + 1u, work::SLOPES, 2u), 0.0));
@@ -59,7 +58,7 @@ fn advance_position(segment: model::Segment) {
         let position = start.x + work::load(index, work::SLOPES).z;
         set_position(index, select(vec2f(position, 0.0), state::wound(position, start.y), kind == model::HINGE));
     } else if kind == model::BALL {
-        let before = math::exact_exponential(shortened(kinematics::of_ball(index, START, 0u)));
+        let before = math::exact_exponential(kinematics::shortened(kinematics::of_ball(index, START, 0u)));
         let turn = math::logarithm(normalize(math::compose(before, math::exponential(kinematics::of_ball(index, work::SLOPES, 2u)))));
         set_position(index, vec2f(turn.x, 0.0));
         set_position(index + 1u, vec2f(turn.y, 0.0));

@@ -1,11 +1,18 @@
 // Forward kinematics: from positions and rates to each segment's pose, velocity and velocity-product acceleration.
-import package::articulation::kinematics::shortened;
+import package::plan;
 import package::common::math;
+import package::joints::state;
 import package::multibody::{model, work};
 import package::solver::{node, spatial};
 
 // Rounding lengthens a quaternion a little at each joint, so one at every this many is normalised.
 const NORMALISED_EVERY = 16u;
+
+// Users may give a ball a rotation vector of any length.
+fn shortened(turn: vec3f) -> vec3f {
+    let angle = length(turn);
+    return select(turn, turn * (state::wound(angle, 0.0).x / angle), angle > math::PI);
+}
 
 fn of_ball(first: u32, field: u32, component: u32) -> vec3f {
     return vec3f(work::load(first, field)[component], work::load(first + 1u, field)[component], work::load(first + 2u, field)[component]);
@@ -24,7 +31,10 @@ fn place(segment: model::Segment) {
     if kind == model::BASE {
         work::store(index, work::ROTATION, work::load(index, work::ORIENTATION));
         work::store_vector(index, work::ORIGIN, now.xyz);
-        work::store_motion(index, work::VELOCITY, node::Motion());
+        // An articulation's base has a velocity of its own.
+        if plan::JOINT_SPACE {
+            work::store_motion(index, work::VELOCITY, node::Motion());
+        }
         work::store_motion(index, work::COASTING, node::Motion());
         return;
     }
@@ -39,10 +49,14 @@ fn place(segment: model::Segment) {
         rotation = math::compose(rotation, math::exact_exponential(turn));
         rotation = select(rotation, rotation * (1.5 - 0.5 * dot(rotation, rotation)), segment.depth % NORMALISED_EVERY == 0u);
     }
-    let floats = model::has(segment, model::FLOATS);
+    let floats = plan::JOINT_SPACE && model::has(segment, model::FLOATS);
     let direction = select(math::axes_of(rotation) * segment.direction, segment.direction, floats);
     let own = model::along(segment, direction, now.z);
-    let offset = select(math::axes_of(above) * segment.offset + model::along(segment, direction, now.x).linear, vec3f(), floats);
+    var mount = segment.offset;
+    if !plan::JOINT_SPACE && model::has(segment, model::ON_BASE) {
+        mount -= work::vector(segment.parent, work::PIVOT);
+    }
+    let offset = select(math::axes_of(above) * mount + model::along(segment, direction, now.x).linear, vec3f(), floats);
     var coasting = node::Motion();
     if !floats {
         // A ball's three axes all turn with its link, so they do not carry each other.

@@ -1,13 +1,11 @@
 // Lists an evaluation's blocks, in the order of their keys: the points at which pairs touch, and then the attachments.
-// An attachment is a free-form joint that holds two points together, and perhaps two frames.
 import package::plan;
 import package::bodies::body;
 import package::broadphase::{pairing, pairs};
 import package::common::{arena, math, progress, tables};
 import package::common::bindings::params;
-import package::common::constants::{FAR, NONE};
-import package::joints::{linkage, state};
-import package::multibody::{culling, kinematics, lanes, model, points, records, softness};
+import package::common::constants::FAR;
+import package::multibody::{attachments, culling, kinematics, lanes, model, points, records, softness};
 import package::narrowphase::collide;
 import package::narrowphase::geometry::Manifold;
 import package::shapes::parts;
@@ -66,15 +64,6 @@ fn point_count(found: Touching) -> u32 {
     return each.x + each.y + each.z + each.w;
 }
 
-fn describe(block: u32, key: vec4u, point: vec4f, normal: vec4f, tangent: vec4f) {
-    if block < params.contact_capacity {
-        records::store_bits(block, records::KEY, key);
-        records::store(block, records::POINT, point);
-        records::store(block, records::NORMAL, normal);
-        records::store(block, records::TANGENT, tangent);
-    }
-}
-
 // A point's feature is its own four bits, under those of the faces that they are relative to.
 fn describe_points(key: vec3u, found: Touching, first: u32) {
     let own = found.manifold;
@@ -85,7 +74,7 @@ fn describe_points(key: vec3u, found: Touching, first: u32) {
         let point = select(math::choose(number, own.points[0], own.points[1], own.points[2]), own.points[3], is_it.w);
         let feature = ((own.ids >> (4u * number)) & 15u) | ((own.ids >> 16u) << 4u);
         let gap = math::min4(select(vec4f(FAR), own.gaps, is_it));
-        describe(first + place, vec4u(key, feature), vec4f(found.origin + point, gap), vec4f(own.normal, found.margin), vec4f(found.tangent, f32(place)));
+        records::describe(first + place, vec4u(key, feature), vec4f(found.origin + point, gap), vec4f(own.normal, found.margin), vec4f(found.tangent, f32(place)));
         left &= !is_it;
     }
 }
@@ -121,36 +110,12 @@ fn contacts() -> u32 {
     return count;
 }
 
-fn end_of(slot: u32, of_body: u32, frame: u32) -> kinematics::Frame {
-    return kinematics::frame_on(model::segment_of(of_body), state::parameter(slot, frame).xyz, state::parameter(slot, frame + 1u));
-}
-
-// Returns the block after its last. Every lane counts them, and one describes them.
-fn attachment(slot: u32, first: u32) -> u32 {
-    let joint = linkage::joint(slot);
-    if !state::is_enabled(slot) || !body::load(joint.parent).enabled || !body::load(joint.child).enabled {
-        return first;
-    }
-    let a = end_of(slot, joint.parent, state::PARENT_FRAME);
-    let b = end_of(slot, joint.child, state::CHILD_FRAME);
-    let is_weld = !linkage::is_spherical(joint);
-    let turn = math::compose(b.rotation, math::conjugate(a.rotation));
-    let scale = select(0.0, softness::at_row(softness::joint_row(slot)).second.w * math::side_of(turn.w), is_weld);
-    let errors = mat2x3f(b.position - a.position, turn.xyz * scale);
-    let size = sqrt(dot(errors[0], errors[0]) + dot(errors[1], errors[1]));
-    let count = 1u + u32(is_weld);
-    for (var part = 0u; part < count && lanes::leads(); part++) {
-        let own = select(vec4f(a.position, 0.0), turn * math::side_of(turn.w), part != 0u);
-        describe(first + part, vec4u(NONE, slot, part, 0u), vec4f(b.position, size), vec4f(select(errors[0], errors[1], part != 0u), 0.0), own);
-    }
-    return first + count;
-}
-
 // Returns how many there are, which may be more than there is room for.
 fn all_blocks() -> u32 {
     var count = contacts();
     for (var number = 0u; plan::JOINTS && number < model::rolled(model::header().attachment_count); number++) {
-        count = attachment(model::known_row(model::header().attachments + number).x, count);
+        let own = model::known_row(model::header().attachments + number);
+        count = attachments::describe(own.x, own.y, count);
     }
     return count;
 }

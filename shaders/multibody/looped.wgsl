@@ -28,7 +28,7 @@ fn note_progress(value: vec4u) {
     }
 }
 
-// Particles change what outlasts a step in every substep. So such a step asks first for all the room that it could need.
+// Particles and sleep change what outlasts a step before its end. So such a step asks first for all the room that it could need.
 @compute @workgroup_size(plan::TEAMS * plan::LANES)
 fn reserve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
     if !enter(group.x, invocation) && lanes::leads() {
@@ -99,9 +99,18 @@ fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     }
 }
 
+fn put_down(block_count: u32) {
+    stages::remember(history::OF_LAST_STEP, sweeps::Counts(block_count, 0u, 0u));
+    stages::commit(block_count);
+}
+
 @compute @workgroup_size(plan::TEAMS * plan::LANES)
 fn commit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
-    if enter(group.x, invocation) {
+    let leaves = enter(group.x, invocation);
+    if plan::SLEEPING && team::lane == 0u && lanes::is_idle && progress::is_due() {
+        progress::finish_step();
+    }
+    if leaves {
         return;
     }
     let so_far = progress_so_far();
@@ -109,14 +118,10 @@ fn commit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     let fits = so_far.z <= params.contact_capacity;
     lanes::is_idle |= !fits || progress::counter(progress::FAULTS) != 0u;
     lanes::sync();
-    @if(lanes) {
-        stages::remember(history::OF_LAST_STEP, sweeps::Counts(so_far.x, 0u, 0u));
-        stages::commit();
-    }
+    @if(lanes) put_down(so_far.x);
     @if(!lanes) {
         if !lanes::is_idle {
-            stages::remember(history::OF_LAST_STEP, sweeps::Counts(so_far.x, 0u, 0u));
-            stages::commit();
+            put_down(so_far.x);
         }
     }
     if ends_step {

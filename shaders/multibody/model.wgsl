@@ -1,14 +1,19 @@
-// The structure of an environment in joint space, as the host packs it.
+// The structure of an environment's trees, as the host packs it.
 //
-// Every body is in a tree of segments, depth first. A tree starts with a base, which has a pose and no freedom. A base
-// that can move is followed by three slides and three spins along the world's axes. Then comes a segment for each axis
-// or weld. A link is the body of the last segment of its joints.
+// A tree is a run of segments, depth first: a base, which has a pose and no freedom, and then one for each axis or weld.
+// A link is the body of the last segment of its joints.
+//
+// There are two such tables. That of the articulations serves the rigid step and the jobs. That of the step in joint
+// space has every body in a tree, and there a base that can move is followed by three slides and three spins along the
+// world's axes.
 //
 // A loop whose test goes through `unrolled` is written out by the flattener when it is given these rows, and all that is
 // read here then folds into constants. Any other compiler sees loops over a table.
+import package::plan;
 import package::common::bindings::params;
 import package::common::constants::NONE;
 import package::common::tables;
+import package::joints::linkage;
 import package::solver::node::Motion;
 
 // Kinds of segment. A ball is three, whose axes are the child's and of which the first takes the whole rotation.
@@ -37,6 +42,10 @@ const IS_TERM = 512u;
 const LONE = 1024u;
 // Its link only slides, on a base that cannot move. MuJoCo takes the inverse weights of such a body from its mass alone.
 const SLIDER = 2048u;
+// Only of the articulations. Its tree's base is dynamic; its parent is that base; forces can turn its parent.
+const IN_FLOATING_TREE = 4096u;
+const ON_BASE = 8192u;
+const BELOW_TURNING = 16384u;
 
 const FLOATING_FREEDOMS = 6u;
 
@@ -46,7 +55,7 @@ const COUPLING = 1u;
 const CONE = 2u;
 const THRUSTER = 3u;
 
-const HEADER_ROWS = 5u;
+const HEADER_ROWS = 6u;
 const SEGMENT_ROWS = 6u;
 
 struct Header {
@@ -77,6 +86,9 @@ struct Header {
     path_work: u32,
     block_work: u32,
     block_rows: u32,
+    // Only of the articulations: how many bases there are, and the row at which they are listed.
+    tree_count: u32,
+    trees: u32,
 }
 
 struct Segment {
@@ -100,8 +112,8 @@ struct Segment {
     base: u32,
     // The number of its freedom among those that are REACHED.
     entry: u32,
-    // The slot of the joint that it is a part of.
-    joint: u32,
+    // As `joints/state.wgsl` names it. A weld has its joint's first, and an articulation's base has its first child's.
+    axis_id: u32,
 }
 
 struct Axis {
@@ -124,7 +136,7 @@ fn unrolled(goes_on: bool) -> bool {
 }
 
 fn known_row(index: u32) -> vec4u {
-    return tables::topology_row(params.multibody + index);
+    return tables::topology_row(select(linkage::body_row(params.body_slots), params.multibody, plan::JOINT_SPACE) + index);
 }
 
 // A count that no compiler can know, for a loop that must stay one.
@@ -138,7 +150,8 @@ fn header() -> Header {
     let c = known_row(2u);
     let d = known_row(3u);
     let e = known_row(4u);
-    return Header(a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w, c.x, c.y, c.z, c.w, d.x, bitcast<f32>(d.y), d.z, d.w, e.x, e.y, e.z, e.w);
+    let f = known_row(5u);
+    return Header(a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w, c.x, c.y, c.z, c.w, d.x, bitcast<f32>(d.y), d.z, d.w, e.x, e.y, e.z, e.w, f.x, f.y);
 }
 
 fn segment_count() -> u32 {

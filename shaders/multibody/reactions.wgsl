@@ -57,7 +57,7 @@ fn find(block_count: u32) {
         let segment = model::segment(left - 1u);
         let impulse = work::motion(segment.index, work::REACTION);
         if model::has(segment, model::ENDS_JOINT) {
-            report(segment.joint, impulse);
+            report(segment.axis_id / 8u, impulse);
         }
         if !model::is_base(segment) {
             work::add_motion(segment.parent, work::REACTION, spatial::impulse_about(impulse, work::vector(segment.index, work::OFFSET)));

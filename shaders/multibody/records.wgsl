@@ -1,20 +1,22 @@
-// Where blocks are kept. A block is one point of contact, or three rows of an attachment.
+// Where blocks are kept. A block is one point of contact, or up to three rows of an attachment.
 //
 // Its record in scratch describes it, and then has what the sweeps read: its impulses, its `cone::Block` and its
 // whitened rows. An unrolled kernel keeps that part of its first few blocks in private memory, and copies one block at a
 // time to a window there, since a software driver is ten times as fast at a constant address as at any other.
 import package::plan;
 import package::common::arena;
+import package::common::bindings::params;
 import package::multibody::{cone, model, work};
 import package::multibody::model::unrolled;
 
-// The owning collider, the other, the part and the point's feature. An attachment has NONE, its joint, and 1 if it turns.
+// The owning collider, the other, the part and the point's feature. An attachment has NONE, its joint, its part and its span.
 const KEY = 0u;
 // The point, midway between the surfaces, and the gap less the margin. An attachment's point is on its child.
 const POINT = 1u;
 // From the owner to the other collider, and the margin. An attachment has its error.
 const NORMAL = 2u;
-// The first tangent. An attachment has its point on its parent; or if it turns, the rotation that is its error.
+// The first tangent. An attachment has a direction. If it spans all three, it has its point on its parent instead; or if it
+// turns, the rotation that is its error.
 const TANGENT = 3u;
 // Two rows: the factor of each row.
 const SCALES = 4u;
@@ -58,6 +60,15 @@ fn load_bits(block: u32, field: u32) -> vec4u {
 
 fn store_bits(block: u32, field: u32, value: vec4u) {
     arena::store_scratch(arena::start(plan::MULTIBODY_WORK) + row(block, field), value);
+}
+
+fn describe(block: u32, key: vec4u, point: vec4f, normal: vec4f, tangent: vec4f) {
+    if block < params.contact_capacity {
+        store_bits(block, KEY, key);
+        store(block, POINT, point);
+        store(block, NORMAL, normal);
+        store(block, TANGENT, tangent);
+    }
 }
 
 @if(unrolled)

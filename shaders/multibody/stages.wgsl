@@ -3,10 +3,10 @@
 // A step is one or more evaluations of the forces: `prepare`, then sweeps until they converge, then `advance`.
 import package::plan;
 import package::common::bindings::params;
-import package::common::constants::{RUNAWAY_DISTANCE, RUNAWAY_SPEED};
+import package::common::constants::{NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
 import package::common::{math, progress, settings};
-import package::joints::{commit as joint_commit, linkage, point};
-import package::multibody::{axes, blocks, carrying, culling, dynamics, exchange, history, integration, kinematics, lanes, listing, model, reactions, work};
+import package::joints::{commit as joint_commit, linkage, point, state};
+import package::multibody::{attachments, axes, blocks, cone, carrying, culling, dynamics, exchange, history, integration, kinematics, lanes, listing, model, reactions, work};
 import package::multibody::model::unrolled;
 import package::multibody::sweeps::Counts;
 
@@ -29,7 +29,11 @@ fn act(action: u32, segment: model::Segment) {
         case PLACE { kinematics::place(segment); }
         case FACTOR, FACTOR_DAMPED { dynamics::factor(segment, action == FACTOR_DAMPED); }
         case LOWER, LOWER_DAMPED { dynamics::lower(segment, action == LOWER_DAMPED); }
-        case GATHER_LOADS { dynamics::gather_loads(segment); }
+        case GATHER_LOADS {
+            if dynamics::is_pushed(segment) {
+                _ = dynamics::gather_loads(segment);
+            }
+        }
         case WHITEN {
             if model::has_axis(segment) && (plan::UNROLLED || model::has(segment, model::IS_TERM) || axes::has_row(segment.axis)) {
                 axes::whiten(segment);
@@ -83,7 +87,7 @@ fn apply_forces() {
     let header = model::header();
     @if(media) {
         for (var index = lanes::first(); index < model::rolled(header.segment_count); index += plan::LANES) {
-            dynamics::soak(model::segment(index));
+            dynamics::soak(model::segment(index), vec3f());
         }
     }
     for (var number = lanes::first(); unrolled(number < header.single_count); number += plan::LANES) {
@@ -182,8 +186,21 @@ fn check() -> u32 {
     return select(progress::NOT_FINITE, select(0u, progress::RUNAWAY, is_wild), math::is_finite(sum.xyy));
 }
 
-// Puts down the state between steps.
-fn commit() {
+// The efforts of free-form joints' motors are the impulses of their blocks.
+fn note_efforts(block_count: u32) {
+    for (var number = 0u; number < model::rolled(model::header().attachment_count); number++) {
+        let own = model::known_row(model::header().attachments + number);
+        if attachments::role(own.y) == attachments::PASSIVE {
+            let axis = attachments::axis_of(vec4u(NONE, own.xy, 0u));
+            let key = vec4u(NONE, own.x, own.y + attachments::MOTOR, attachments::ALONG);
+            let impulse = cone::net(history::find(history::List(history::OF_LAST_STEP, block_count), key, NONE, 0u))[0];
+            state::set_reading(axis, vec4f(state::reading(axis).xyz, impulse * settings::substep_rate));
+        }
+    }
+}
+
+// Puts down the state between steps. The blocks must have been remembered.
+fn commit(block_count: u32) {
     walk(PLACE);
     for (var index = lanes::first(); index < model::rolled(model::segment_count()); index += plan::LANES) {
         exchange::commit_segment(model::segment(index));
@@ -191,9 +208,13 @@ fn commit() {
     for (var number = lanes::first(); number < model::rolled(model::header().axis_count); number += plan::LANES) {
         exchange::commit_axis(model::axis(number));
     }
+    if plan::GENERAL_JOINTS && lanes::leads() {
+        note_efforts(block_count);
+    }
     lanes::sync();
-    // A thruster, and the joint that carries a free body's damping, show how their bodies move.
-    for (var slot = lanes::first(); plan::JOINTS && (plan::THRUSTERS || plan::SIX_AXES) && slot < params.joint_slots; slot += plan::LANES) {
+    // Free-form joints with axes show how their bodies move.
+    let has_axes = plan::JOINTS && (plan::THRUSTERS || plan::SIX_AXES || plan::GENERAL_JOINTS);
+    for (var slot = lanes::first(); has_axes && slot < params.joint_slots; slot += plan::LANES) {
         let joint = linkage::joint(slot);
         if (joint.form & (linkage::PRESENT | linkage::COUPLING | linkage::ARTICULATED)) == linkage::PRESENT && !point::suits(joint) {
             _ = joint_commit::measure(joint, false);

@@ -8,6 +8,8 @@ import package::multibody::model::unrolled;
 // are less than the second share of all impulses. Both are in the norm of energy.
 const OWN_TOLERANCE = 3e-3f;
 const SHARED_TOLERANCE = 1e-3f;
+// With more blocks than this, both shrink in proportion: in a long chain of contacts, a sweep changes little of the error.
+const FEW_BLOCKS = 32.0f;
 
 // What the sweeps of one evaluation run over.
 struct Counts {
@@ -55,8 +57,9 @@ fn has_overshot() -> bool {
 }
 
 // A visit's change beyond its own tolerance, its impulse, and its whole change.
-fn excess(energies: vec2f) -> vec3f {
-    return vec3f(max(energies.x - OWN_TOLERANCE * OWN_TOLERANCE * energies.y, 0.0), energies.yx);
+fn excess(energies: vec2f, strictness: f32) -> vec3f {
+    let impulse = energies.y * strictness * strictness;
+    return vec3f(max(energies.x - OWN_TOLERANCE * OWN_TOLERANCE * impulse, 0.0), impulse, energies.x);
 }
 
 // Sweep 0 only applies the impulses that the rows start with.
@@ -66,11 +69,12 @@ fn sweep(all: Counts, number: u32, pace: Pace) -> Pace {
     let counts = select(vec2u(all.axes, all.blocks), vec2u(), plan::LANES > 1u && pace.has_converged);
     let momentum = select(max(pace.run - 1.0, 0.0) / (pace.run + 2.0), 0.0, pace.has_converged);
     extrapolate(momentum, warming);
+    let strictness = FEW_BLOCKS / max(f32(all.blocks), FEW_BLOCKS);
     var sums = vec3f();
     @if(unrolled) {
         for (var axis = 0u; unrolled(axis < model::header().axis_count && (plan::DRIVES || plan::BALL_LIMITS)); axis++) {
             if plan::DRY_FRICTION || axes::has_row(axis) {
-                sums += excess(axes::visit(model::axis(axis), warming, momentum));
+                sums += excess(axes::visit(model::axis(axis), warming, momentum), strictness);
             }
         }
     }
@@ -81,12 +85,12 @@ fn sweep(all: Counts, number: u32, pace: Pace) -> Pace {
             if place < counts.x {
                 axis = model::axis(u32(work::of_axis(place, work::LISTED).x));
             }
-            sums += excess(axes::visit(axis, warming, momentum));
+            sums += excess(axes::visit(axis, warming, momentum), strictness);
         }
     }
     let end = lanes::most(counts.y);
     for (var block = 0u; block < end; block++) {
-        sums += excess(blocks::visit(block, block < counts.y, warming, momentum));
+        sums += excess(blocks::visit(block, block < counts.y, warming, momentum), strictness);
     }
     lanes::sync();
     // Sweeps go one way, so in a tall stack the error travels in waves. Momentum feeds those without ever overshooting.

@@ -5,6 +5,7 @@ import package::common::{arena, progress};
 import package::common::bindings::{arguments, params, statuses};
 import package::multibody::{history, integration, model, stages, sweeps, work};
 import package::multibody::model::unrolled;
+import package::rest::marks;
 
 // Keeps the state that a step starts from, or goes back to it.
 fn checkpoint(restores: bool) {
@@ -68,10 +69,13 @@ fn step(before: Outcome) -> Outcome {
 }
 
 // Arguments: how many steps, and how many more follow in the same submit.
-@compute @workgroup_size(plan::RESIDENT_WORKGROUP)
+@compute @workgroup_size(plan::UNROLLED_WORKGROUP)
 fn steps(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.x);
     if !progress::running() {
+        if plan::SLEEPING && progress::is_due() {
+            progress::finish_step();
+        }
         return;
     }
     let at = progress::status_index();
@@ -99,7 +103,7 @@ fn steps(@builtin(global_invocation_id) id: vec3u) {
     }
     progress::check_loops_ran();
     if taken != 0u && (progress::counter(progress::FAULTS) & progress::CUT_SHORT) == 0u {
-        stages::commit();
+        stages::commit(outcome.blocks);
         progress::check_loops_ran();
         progress::count_steps(taken);
         progress::set_counter(progress::OLD_CONTACTS, outcome.blocks);
@@ -110,5 +114,8 @@ fn steps(@builtin(global_invocation_id) id: vec3u) {
         progress::raise(outcome.faults);
         statuses[at].faults = progress::counter(progress::FAULTS);
         statuses[at].contacts = outcome.blocks;
+        if plan::SLEEPING {
+            marks::end_step();
+        }
     }
 }

@@ -11,7 +11,7 @@ import package::solver::node::{Motion, Response};
 const STATE = 0u;
 // A base's.
 const ORIENTATION = 1u;
-// Those two as the substep began, for Runge-Kutta.
+// Those two as the substep began, for Runge-Kutta. The rigid model has the velocity as it began.
 const START = 2u;
 // A freedom's: the weighted sums of its rates and of their changes so far, and how far it is from its start.
 const SLOPES = 4u;
@@ -28,6 +28,8 @@ const ROTATION = 10u;
 const ORIGIN = 11u;
 const OFFSET = 12u;
 const DIRECTION = 13u;
+// For an articulation's base: its origin in its body's frame.
+const PIVOT = DIRECTION;
 // Two rows, like every motion.
 const VELOCITY = 14u;
 // The acceleration if no rate changed.
@@ -56,11 +58,14 @@ const CHANGE = 36u;
 const FLUID = 38u;
 const REACTION = 38u;
 
-// Only unrolled: STATE and ORIENTATION as the step began, and the six impulses that a block hands up.
-const SAVED = 40u;
-const HANDED_ROWS = 42u;
-const SEGMENT_FIELDS = 54u;
-const_assert plan::SEGMENT_WORK_ROWS == SAVED;
+// The rigid model has more from here on (`articulation/fields.wgsl`).
+const SHARED_FIELDS = 40u;
+const_assert plan::SEGMENT_WORK_ROWS == SHARED_FIELDS;
+
+// Only unrolled in joint space: STATE and ORIENTATION as the step began, and the six impulses that a block hands up.
+const SAVED = SHARED_FIELDS;
+const HANDED_ROWS = SAVED + 2u;
+const SEGMENT_FIELDS = select(plan::SEGMENTS_ROWS, HANDED_ROWS + 12u, plan::JOINT_SPACE);
 
 // An axis's: lower and upper limit, friction and armature.
 const LIMITS = 0u;
@@ -99,14 +104,19 @@ fn store_row(row: u32, value: vec4f) {
     arena::store_scratch(arena::start(plan::MULTIBODY_WORK) + row, bitcast<vec4u>(value));
 }
 
+fn segment_row(index: u32, field: u32) -> u32 {
+    let in_joint_space = arena::start(plan::MULTIBODY_WORK) + 2u + index * plan::SEGMENT_WORK_ROWS;
+    return select(arena::start(plan::SEGMENTS) + index * plan::SEGMENTS_ROWS, in_joint_space, plan::JOINT_SPACE) + field;
+}
+
 fn load(index: u32, field: u32) -> vec4f {
     @if(unrolled) return segments[field][index];
-    @if(!unrolled) return load_row(2u + index * plan::SEGMENT_WORK_ROWS + field);
+    @if(!unrolled) return bitcast<vec4f>(arena::load_scratch(segment_row(index, field)));
 }
 
 fn store(index: u32, field: u32, value: vec4f) {
     @if(unrolled) { segments[field][index] = value; }
-    @if(!unrolled) store_row(2u + index * plan::SEGMENT_WORK_ROWS + field, value);
+    @if(!unrolled) arena::store_scratch(segment_row(index, field), bitcast<vec4u>(value));
 }
 
 fn of_axis(number: u32, field: u32) -> vec4f {
@@ -173,17 +183,18 @@ fn store_tensor(index: u32, field: u32, m: mat3x3f) {
     store_vector(index, field + 1u, vec3f(m[0].y, m[0].z, m[1].z));
 }
 
-fn handed_inertia(index: u32) -> Response {
-    let first = load(index, HANDED_INERTIA + 4u);
-    let second = load(index, HANDED_INERTIA + 5u);
-    let coupling = mat3x3f(first.xyz, second.xyz, vec3f(first.w, second.w, load(index, HANDED_INERTIA).w));
-    return Response(tensor(index, HANDED_INERTIA), tensor(index, HANDED_INERTIA + 2u), coupling);
+// Six rows.
+fn matrix(index: u32, field: u32) -> Response {
+    let first = load(index, field + 4u);
+    let second = load(index, field + 5u);
+    let coupling = mat3x3f(first.xyz, second.xyz, vec3f(first.w, second.w, load(index, field).w));
+    return Response(tensor(index, field), tensor(index, field + 2u), coupling);
 }
 
-fn store_handed_inertia(index: u32, m: Response) {
-    store(index, HANDED_INERTIA, vec4f(m.linear[0].x, m.linear[1].y, m.linear[2].z, m.coupling[2].z));
-    store_vector(index, HANDED_INERTIA + 1u, vec3f(m.linear[0].y, m.linear[0].z, m.linear[1].z));
-    store_tensor(index, HANDED_INERTIA + 2u, m.angular);
-    store(index, HANDED_INERTIA + 4u, vec4f(m.coupling[0], m.coupling[2].x));
-    store(index, HANDED_INERTIA + 5u, vec4f(m.coupling[1], m.coupling[2].y));
+fn store_matrix(index: u32, field: u32, m: Response) {
+    store(index, field, vec4f(m.linear[0].x, m.linear[1].y, m.linear[2].z, m.coupling[2].z));
+    store_vector(index, field + 1u, vec3f(m.linear[0].y, m.linear[0].z, m.linear[1].z));
+    store_tensor(index, field + 2u, m.angular);
+    store(index, field + 4u, vec4f(m.coupling[0], m.coupling[2].x));
+    store(index, field + 5u, vec4f(m.coupling[1], m.coupling[2].y));
 }

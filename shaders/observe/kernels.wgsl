@@ -6,6 +6,7 @@ import package::common::bindings::{params, states};
 import package::multibody::touches as block_touches;
 import package::narrowphase::contact;
 import package::observe::{accelerations, events, totals, touches};
+import package::rest::marks;
 import package::solver::manifold;
 
 fn is_tracked(index: u32) -> bool {
@@ -18,8 +19,14 @@ fn before_step(@builtin(global_invocation_id) id: vec3u) {
     if arena::env >= params.env_count {
         return;
     }
+    // A dormant step in joint space makes no blocks, so the last touches stand.
+    let is_skipped = plan::MUJOCO && plan::SLEEPING && marks::is_dormant();
+    if is_skipped && is_tracked(index) {
+        arena::store(accelerations::row(index), vec4f());
+        arena::store(accelerations::row(index) + 1u, vec4f());
+    }
     if index == 0u {
-        progress::await_step();
+        progress::await_step(!is_skipped);
         if params.observes_events != 0u && progress::running() {
             progress::request_room(progress::EVENT_REPORT, events::count(events::HELD), params.event_room);
         }

@@ -1,12 +1,13 @@
 // The kernels that run over carriers, and that put their colliders in a tree for the particles.
 import package::plan;
-import package::articulation::work;
+import package::articulation::fields;
 import package::bodies::{body, loads};
 import package::broadphase::boxes;
 import package::common::{arena, exceptions, math, progress, settings, tables};
 import package::common::bindings::{arguments, params};
 import package::common::constants::NONE;
 import package::joints::linkage;
+import package::multibody::work;
 import package::particles::{carriers, state};
 import package::scenery::tree;
 import package::rest::cluster;
@@ -74,8 +75,8 @@ fn take_up_carriers(@builtin(global_invocation_id) id: vec3u) {
             ramp = ramp_of(index, start, response);
         } else {
             @if(articulations) {
-                stride = work::motion(segment, work::STRIDE);
-                response = spatial::response_at(work::matrix(segment), work::vector(segment, work::ARM));
+                stride = work::motion(segment, fields::STRIDE);
+                response = spatial::response_at(fields::response(segment), work::vector(segment, work::ARM));
             }
         }
     }

@@ -13,6 +13,10 @@ fn connect(pair: vec2u) {
 }
 
 fn join_contact(slot: u32) {
+    if plan::MUJOCO {
+        connect(sides::of_pair(slot));
+        return;
+    }
     let head = contact::head(slot);
     if (head.w & select(contact::TOUCHING, contact::BONDED, review::is_selective())) != 0u {
         connect(sides::bodies(slot, head));

@@ -22,11 +22,15 @@ fn has_shifted(owner: body::Body) -> bool {
 
 // Before the broadphase drops the contacts of what has gone. A collider that was removed has left its body.
 fn recall_contact(slot: u32) {
-    let head = contact::head(slot);
     let pair = sides::colliders(slot);
-    let owners = sides::bodies(slot, head);
+    // In joint space a slot holds a block, which touches unless it is a joint's.
+    if plan::MUJOCO && pair.x == NONE {
+        return;
+    }
+    let head = contact::head(slot);
+    let owners = select(sides::bodies(slot, head), vec2u(tables::collider(pair.x).body, tables::collider(pair.y).body), plan::MUJOCO);
     let is_gone = !tables::collider(pair.x).enabled || !tables::collider(pair.y).enabled;
-    if (head.w & contact::TOUCHING) != 0u && (is_gone || has_shifted(body::load(owners.x)) || has_shifted(body::load(owners.y))) {
+    if (plan::MUJOCO || (head.w & contact::TOUCHING) != 0u) && (is_gone || has_shifted(body::load(owners.x)) || has_shifted(body::load(owners.y))) {
         marks::mark(owners.x, marks::ROUSED);
         marks::mark(owners.y, marks::ROUSED);
     }
@@ -115,23 +119,27 @@ fn stir(owner: body::Body, other: body::Body, theirs: vec4f) {
     }
 }
 
-fn review_joint(slot: u32) {
-    let joint = linkage::joint(slot);
-    if !plan::SLEEPING || !linkage::has(joint, linkage::PRESENT) || !state::is_enabled(slot) {
-        return;
-    }
-    let ends = linkage::bodies(joint);
+fn stir_both(ends: vec2u) {
     let a = body::load(ends.x);
     let b = body::load(ends.y);
     if a.enabled && b.enabled {
         stir(a, b, rules::motion(rules::course(ends.y, vec3f())));
         stir(b, a, rules::motion(rules::course(ends.x, vec3f())));
     }
+}
+
+fn review_joint(slot: u32) {
+    let joint = linkage::joint(slot);
+    if !plan::SLEEPING || !linkage::has(joint, linkage::PRESENT) || !state::is_enabled(slot) {
+        return;
+    }
+    let ends = linkage::bodies(joint);
+    stir_both(ends);
     // A motor may turn slower than any threshold.
     for (var number = 0u; plan::DRIVES && number < linkage::details(slot).z; number++) {
         if state::commands(state::axis_id(slot, number)).y != 0.0 {
-            keep_awake(a);
-            keep_awake(b);
+            keep_awake(body::load(ends.x));
+            keep_awake(body::load(ends.y));
         }
     }
 }
@@ -185,6 +193,10 @@ fn count_still(head: vec4u, a: body::Body, b: body::Body, relative: vec4f, is_cl
 }
 
 fn review_contact(slot: u32) {
+    if plan::MUJOCO {
+        stir_both(sides::of_pair(slot));
+        return;
+    }
     let head = contact::head(slot);
     let touching = (head.w & contact::TOUCHING) != 0u;
     let is_quiet = (head.w & contact::IDLE) != 0u && !marks::is_raised(marks::DISTURBED);

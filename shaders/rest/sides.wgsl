@@ -1,6 +1,7 @@
 // The two bodies of a contact, whose head names only their leaders.
 import package::plan;
 import package::bodies::body;
+import package::broadphase::pairs;
 import package::common::{arena, tables};
 import package::narrowphase::contact;
 import package::rest::cluster;
@@ -17,6 +18,15 @@ fn bodies(slot: u32, head: vec4u) -> vec2u {
     let pair = colliders(slot);
     let owners = vec2u(tables::collider(pair.x).body, tables::collider(pair.y).body);
     return select(owners.yx, owners, (head.w & contact::OWNER_FIRST) != 0u);
+}
+
+// The step in joint space has no contacts before it starts. There the broadphase's pairs stand for them, which reach as
+// far as the step can. A pair that is not solved joins the world to itself.
+fn of_pair(slot: u32) -> vec2u {
+    let key = arena::load_scratch(pairs::found_row(slot));
+    let a = tables::collider(key.x);
+    let b = tables::collider(key.y);
+    return select(vec2u(a.body, b.body), vec2u(body::WORLD), pairs::is_passive(a, b));
 }
 
 // With arms from the bodies' own centres.

@@ -16,6 +16,10 @@ const MOST_GAIN = 0.25f;
 const DEPTH_OF_SLOP = 0.2f;
 const DEPTH_OF_ARM = 0.01f;
 
+fn resting_depth(arm: f32) -> f32 {
+    return min(DEPTH_OF_SLOP * params.slop, DEPTH_OF_ARM * arm);
+}
+
 // Once a step, with the loads that the step ends on. `softness` is the bias rate and the mass scale.
 fn adjust(slot: u32, geometry: contact::Geometry, k: manifold::Compliance, gaps: vec4f, loads: vec4f, softness: vec2f, arm: f32) {
     let kept = arena::load(contact::row(slot) + contact::ARMS + 1u).zw;
@@ -23,7 +27,7 @@ fn adjust(slot: u32, geometry: contact::Geometry, k: manifold::Compliance, gaps:
     let sag = dot(sags, loads) * manifold::reciprocal(math::sum4(loads));
     // An overlap that bears no load, and a blow that has left no dent, both lift nothing.
     let depth = min(sag, -math::min4(gaps)) - kept.y;
-    let excess = depth - min(DEPTH_OF_SLOP * params.slop, DEPTH_OF_ARM * arm);
+    let excess = depth - resting_depth(arm);
     let gain = min(RATE_SHARE * softness.x * settings::time_step, MOST_GAIN);
     let lift = clamp(kept.y + gain * excess, 0.0, 2.0 * sag);
     if lift != kept.y {

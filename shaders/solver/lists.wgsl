@@ -7,26 +7,27 @@ const WARM_START = 0u;
 const SOLVE = 1u;
 const BOUNCE = 2u;
 
-// `kind` applies to SOLVE.
-fn act(slot: u32, seat: sweep::Seat, action: u32, kind: u32) {
+// `kind` applies to SOLVE. Returns whether the contact needs no more visits in this sweep.
+fn act(slot: u32, seat: sweep::Seat, action: u32, kind: u32) -> bool {
     if action == WARM_START {
         sweep::warm_start(slot, seat);
     } else if action == SOLVE {
-        sweep::solve(slot, seat, kind);
+        return sweep::solve(slot, seat, kind);
     } else {
         sweep::bounce(slot, seat);
     }
+    return true;
 }
 
 fn visit(list: u32, first: u32, end: u32, stride: u32, action: u32, kind: u32) {
     if first >= end {
         return;
     }
-    let seat = sweep::Seat(plan::COLOURED && list == colours::LEFTOVER, false, vec2u(), vec2f());
+    let seat = sweep::Seat(plan::COLOURED && list == colours::LEFTOVER, false, vec2u(), vec2f(), false, 0.0);
     var index = first;
     // The test is at the end because lavapipe runs a `for` loop's body once more, with every lane masked off.
     loop {
-        act(colours::entry(list, index), seat, action, kind);
+        _ = act(colours::entry(list, index), seat, action, kind);
         index += stride;
         continuing {
             break if index >= end;

@@ -1,6 +1,6 @@
 // What each sweep over the contacts does to one of them.
 import package::plan;
-import package::articulation::{links, segments};
+import package::articulation::{links, trees};
 import package::bodies::body::WORLD;
 import package::common::{arena, math, settings};
 import package::common::bindings::params;
@@ -17,6 +17,11 @@ const LAST_RELAX = 2u;
 // A link may be unable to move along a contact's normal at all. It is taken to give at least this share of what it
 // does in other directions, which bounds the impulse and does not change what the solver converges to.
 const LEAST_LINK_RESPONSE = 1e-3f;
+// In resting depths: the most that a link's contact sags, and how far a visit may move it if it has settled.
+const MOST_LINK_SAG = 2.5f;
+const SETTLED_MOVE = 0.1f;
+// That move for any other contact than a pinch, in slops.
+const SETTLED_BLOW = 0.8f;
 
 // Where a contact is solved: among the leftovers, in a chain, or neither. A chain knows the two sides' segments and radii.
 struct Seat {
@@ -24,6 +29,9 @@ struct Seat {
     is_linked: bool,
     segments: vec2u,
     radii: vec2f,
+    may_pinch: bool,
+    // 0 for a sweep's first visit. Any later one to a pinch multiplies its change of the loads by this.
+    relaxation: f32,
 }
 
 struct Side {
@@ -92,7 +100,7 @@ fn push_side(side: Side, arm: vec3f, impulse: node::Motion, is_leftover: bool) {
     }
     @if(articulations) {
         if side.segment != NONE {
-            links::push(side.segment, spatial::impulse_about(impulse, arm), 0.0);
+            links::push(side.segment, spatial::impulse_about(impulse, arm));
             return;
         }
     }
@@ -162,7 +170,7 @@ fn link_response(visit: Visit) -> node::Response {
     let arm_b = visit.geometry.arm_b;
     var response = spatial::sum(own_response(visit.a, arm_a), own_response(visit.b, arm_b));
     if plan::SELF_CONTACTS && visit.a.segment != NONE && visit.b.segment != NONE {
-        if segments::root_of(visit.a.segment) == segments::root_of(visit.b.segment) {
+        if trees::base_of(visit.a.segment) == trees::base_of(visit.b.segment) {
             response = links::response_between(visit.a.segment, arm_a, visit.b.segment, arm_b);
         }
     }
@@ -198,16 +206,33 @@ fn warm_start(slot: u32, seat: Seat) {
     push(visit, visit.impulses);
 }
 
-fn solve(slot: u32, seat: Seat, kind: u32) {
+// The shorter arm of the sides that give way.
+fn least_arm(visit: Visit) -> f32 {
+    let squares = vec2f(dot(visit.geometry.arm_a, visit.geometry.arm_a), dot(visit.geometry.arm_b, visit.geometry.arm_b));
+    let arms = select(vec2f(FAR), squares, vec2(visit.a.gives_way, visit.b.gives_way));
+    return sqrt(min(arms.x, arms.y));
+}
+
+// The mass scale for a link's contact. A motor's force has nothing to do with the masses that it presses on, so the
+// contact stiffens with its load. `softness` is the bias rate and the usual mass scale.
+fn stiffened(visit: Visit, state: manifold::Solve, k: manifold::Compliance, softness: vec2f) -> f32 {
+    let unresisted = manifold::own_compliances(k, visit.geometry) * state.impulses.loads - manifold::at_points(visit.geometry, state.velocity.pressing);
+    let give = MOST_LINK_SAG * lift::resting_depth(least_arm(visit)) * softness.x / max(-math::min4(-unresisted), 1e-12);
+    return max(softness.y, 1.0 / (1.0 + give));
+}
+
+// Returns whether the contact has settled.
+fn solve(slot: u32, seat: Seat, kind: u32) -> bool {
     let visit = open(slot, seat);
     let row = contact::row(slot);
     var gaps = arena::load(row + contact::GAPS);
     // A relax follows each move of the nodes, and keeps the gaps current. They follow to first order, with arms that
     // do not turn: a rolling ball's would lift its contact.
-    if kind != BIASED {
+    let is_first = seat.relaxation == 0.0;
+    if kind != BIASED && is_first {
         let stride = relative(visit, stride_of(visit.a), stride_of(visit.b));
         gaps += manifold::at_points(visit.geometry, stride.pressing);
-    } else if seat.is_linked {
+    } else if seat.is_linked && is_first {
         gaps += bend(visit.b, visit, visit.geometry.arm_b, seat.radii.y) - bend(visit.a, visit, visit.geometry.arm_a, -seat.radii.x);
     }
     if kind != BIASED || seat.is_linked {
@@ -219,25 +244,35 @@ fn solve(slot: u32, seat: Seat, kind: u32) {
     let softness = select(settings::softness, settings::firm_softness, firm);
     let push_out = max(gaps * softness.x, vec4f(-params.max_push_speed));
     goals.bias = select(goals.bias, push_out, soft);
-    goals.mass_scale = select(goals.mass_scale, vec4f(softness.y), soft);
     if kind == LAST_RELAX {
         goals.bias = ignoring_unloaded_gaps(goals.bias, gaps, visit.impulses.loads);
     }
 
     var state = begin(slot, visit);
     let k = compliance(visit);
+    var mass_scale = softness.y;
+    // A contact that has been given a frequency is meant to be a spring.
+    if seat.is_linked && any(seat.segments != vec2u(NONE)) && params.contact_frequency == 0.0 {
+        mass_scale = stiffened(visit, state, k, softness);
+    }
+    goals.mass_scale = select(goals.mass_scale, vec4f(mass_scale), soft);
+    let before = state.velocity.pressing;
     manifold::iterate(&state, k, visit.geometry, goals);
+    if seat.may_pinch && seat.relaxation > 1.0 {
+        state.impulses.loads = max(mix(visit.impulses.loads, state.impulses.loads, seat.relaxation), vec4f());
+    }
     contact::store_impulses(slot, state.impulses, plan::SIMPLIFIED_FRICTION);
     push(visit, manifold::difference(state.impulses, visit.impulses));
 
-    // A contact that has been given a frequency is meant to be a spring.
-    if kind == LAST_RELAX && params.contact_frequency == 0.0 {
-        let geometry = visit.geometry;
-        let arms = select(vec2f(FAR), vec2f(dot(geometry.arm_a, geometry.arm_a), dot(geometry.arm_b, geometry.arm_b)), vec2(visit.a.gives_way, visit.b.gives_way));
-        lift::adjust(slot, geometry, k, gaps, state.impulses.loads, softness, sqrt(min(arms.x, arms.y)));
+    if kind == LAST_RELAX && is_first && params.contact_frequency == 0.0 {
+        lift::adjust(slot, visit.geometry, k, gaps, state.impulses.loads, softness, least_arm(visit));
     }
     if params.observes_contacts != 0u && kind != BIASED {
-        totals::add(slot, visit.geometry, state.impulses);
+        var unreported = state.impulses;
+        if !is_first {
+            unreported = manifold::difference(state.impulses, visit.impulses);
+        }
+        totals::add(slot, visit.geometry, unreported);
     }
     if plan::RESTITUTION {
         let impacts = arena::load(row + contact::IMPACTS);
@@ -245,6 +280,8 @@ fn solve(slot: u32, seat: Seat, kind: u32) {
             arena::store(row + contact::IMPACTS, select(impacts, -abs(impacts), state.impulses.loads > vec4f()));
         }
     }
+    let moves = abs(manifold::at_points(visit.geometry, state.velocity.pressing - before)) * settings::substep;
+    return all(moves <= vec4f(select(SETTLED_BLOW * params.slop, SETTLED_MOVE * lift::resting_depth(least_arm(visit)), seat.may_pinch)));
 }
 
 // Sends each point that hit back with the energy that it would have had where it now is.

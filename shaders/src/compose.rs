@@ -1,4 +1,4 @@
-use crate::{BlockLayout, Forest, Mapping, Operation, Region, Unrolled, Variant};
+use crate::{BlockLayout, Mapping, Operation, Region, Unrolled, Variant};
 use std::borrow::Cow;
 use wesl::{CompileOptions, ModulePath, ResolveError, Resolver, Wesl};
 
@@ -26,7 +26,7 @@ impl Module {
     pub const FUSED_COLLIDE: Self = Self("package::fused::collide");
     pub const FUSED_REST: Self = Self("package::fused::rest");
     pub const FUSED_SOLVE: Self = Self("package::fused::solve");
-    pub const FUSED_RESIDENT: Self = Self("package::fused::resident");
+    pub const FUSED_UNROLLED: Self = Self("package::fused::unrolled");
     pub const WIDE_BROADPHASE: Self = Self("package::wide::broadphase");
     pub const WIDE_NARROWPHASE: Self = Self("package::wide::narrowphase");
     pub const WIDE_REST: Self = Self("package::wide::rest");
@@ -51,11 +51,9 @@ impl Module {
     pub fn all_for(variant: Variant) -> impl Iterator<Item = Self> {
         let other_schedule = if variant.is_wide() { "package::fused::" } else { "package::wide::" };
         let roots = SOURCES.iter().filter(|(_, source)| source.contains("@compute"));
-        let other_solver = if variant.forest.is_empty() { Self::FUSED_RESIDENT } else { Self::FUSED_SOLVE };
         let has_particles = variant.is_wide() && variant.features.has_particles();
         roots.map(|(name, _)| Self(name)).filter(move |&own| {
             !own.0.starts_with(other_schedule)
-                && own != other_solver
                 && own.suits_model_of(variant)
                 && (has_particles || !own.0.contains("::particles"))
                 && (variant.features.has_rest() || !own.0.ends_with("::rest"))
@@ -65,7 +63,8 @@ impl Module {
     fn suits_model_of(self, variant: Variant) -> bool {
         let mujoco = variant.features.mujoco;
         match self {
-            Self::MULTIBODY_UNROLLED => variant.unrolled.is_some(),
+            Self::MULTIBODY_UNROLLED => mujoco && variant.unrolled.is_some(),
+            Self::FUSED_UNROLLED => !mujoco && variant.unrolled.is_some(),
             Self::MULTIBODY_LOOPED | Self::WEIGHTS => mujoco,
             Self::FUSED_SOLVE | Self::WIDE_NARROWPHASE | Self::WIDE_SOLVER | Self::WIDE_JOINTS | Self::WIDE_TREES => {
                 !mujoco
@@ -88,14 +87,18 @@ impl Module {
         self.0.starts_with("package::jobs::")
     }
 
-    /// Only the fused step keeps trees in registers, and of it only the solver depends on their shape.
+    /// Whether its kernels are written out for the rows of one scene's trees.
+    pub fn is_unrolled(self) -> bool {
+        matches!(self, Self::MULTIBODY_UNROLLED | Self::FUSED_UNROLLED)
+    }
+
+    /// The rigid step's collision needs to know whether the solver is unrolled, but not for what.
     pub fn specialised_to(self, variant: Variant) -> Variant {
-        let variant = Variant { unrolled: variant.unrolled.filter(|_| self == Self::MULTIBODY_UNROLLED), ..variant };
-        match self {
-            Self::FUSED_RESIDENT => Variant { mapping: Mapping::Fused { lanes: 1 }, ..variant },
-            Self::FUSED_COLLIDE if !variant.forest.is_empty() => Variant { forest: Forest::sample(), ..variant },
-            _ => Variant { forest: Forest::NONE, ..variant },
-        }
+        let unrolled = match self {
+            Self::FUSED_COLLIDE if !variant.features.mujoco => variant.unrolled.map(|_| Unrolled::SAMPLE),
+            _ => variant.unrolled.filter(|_| self.is_unrolled()),
+        };
+        Variant { unrolled, ..variant }
     }
 
     pub fn name(self) -> &'static str {
@@ -112,13 +115,13 @@ pub struct ComposeError(pub(crate) String);
 pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError> {
     let root: ModulePath = module.0.parse().map_err(|error| ComposeError(format!("{error}")))?;
     let variant = module.specialised_to(variant);
-    let sources = Sources { plan: plan_constants(variant, module), forest: variant.forest };
+    let sources = Sources { plan: plan_constants(variant, module) };
     let mut compiler = Wesl::new("").set_custom_resolver(sources);
     // The composer's own checks take `arena::load` inside a function named `load` for recursion. naga checks the result.
     compiler.set_options(CompileOptions { validate: false, ..Default::default() });
     compiler.set_feature("long_words", variant.long_words).set_feature("jobs", module.runs_jobs());
     compiler.set_feature("atomic_io", module == Module::FORCE_SUMS);
-    compiler.set_feature("resident", !variant.forest.is_empty()).set_feature("joints", variant.features.joints);
+    compiler.set_feature("joints", variant.features.joints);
     compiler.set_feature("articulations", variant.features.articulations);
     compiler.set_feature("mujoco", variant.features.mujoco).set_feature("unrolled", variant.unrolled.is_some());
     compiler.set_feature("lanes", module.lanes(variant) > 1);
@@ -145,8 +148,7 @@ fn plan_constants(variant: Variant, module: Module) -> String {
         ("SCAN_BLOCK", crate::SCAN_BLOCK),
         ("SORT_RUN", crate::SORT_RUN),
         ("WORD_HEADER", crate::WORD_HEADER),
-        ("RESIDENT_WORKGROUP", crate::RESIDENT_WORKGROUP),
-        ("RESIDENT_SEGMENTS", variant.forest.len() as u32),
+        ("UNROLLED_WORKGROUP", crate::UNROLLED_WORKGROUP),
         ("MOST_SWEEPS", crate::MOST_SWEEPS),
         ("SEGMENT_WORK_ROWS", crate::SEGMENT_WORK_ROWS),
         ("AXIS_WORK_ROWS", crate::AXIS_WORK_ROWS),
@@ -176,8 +178,9 @@ fn plan_constants(variant: Variant, module: Module) -> String {
         ("solids", variant.features.has_solids()),
         ("resting", variant.features.has_rest()),
         ("media", variant.features.has_media()),
-        ("resident", !variant.forest.is_empty()),
-        ("split_step", variant.split_step),
+        // The jobs that reach links go by the articulations' table in either model.
+        ("joint_space", variant.features.mujoco && !matches!(module, Module::TREE_JOBS | Module::DRIVE)),
+        ("owns_tree", variant.is_wide() || module.runs_jobs()),
         ("unrolled", variant.unrolled.is_some()),
         ("meets_rounds", unrolled.meets[0]),
         ("meets_mixed", unrolled.meets[1]),
@@ -196,15 +199,13 @@ fn plan_constants(variant: Variant, module: Module) -> String {
 
 struct Sources {
     plan: String,
-    forest: Forest,
 }
 
 impl Resolver for Sources {
     fn resolve_source<'a>(&'a self, path: &ModulePath) -> Result<Cow<'a, str>, ResolveError> {
         let name = path.to_string();
         let mut sources = SOURCES.iter().copied().chain([(PLAN, self.plan.as_str())]);
-        let found = sources.find(|(candidate, _)| *candidate == name).ok_or_else(|| "no such shader file".into());
-        let expanded = found.and_then(|(_, source)| self.forest.expand(source));
-        expanded.map(Cow::Owned).map_err(|reason| ResolveError::ModuleNotFound(path.clone(), reason))
+        let found = sources.find(|(candidate, _)| *candidate == name).map(|(_, source)| Cow::Borrowed(source));
+        found.ok_or_else(|| ResolveError::ModuleNotFound(path.clone(), "no such shader file".into()))
     }
 }

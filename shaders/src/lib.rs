@@ -4,7 +4,6 @@
 
 mod compose;
 mod flatten;
-mod forest;
 mod multibody;
 mod operation;
 mod region;
@@ -12,7 +11,6 @@ mod variant;
 
 pub use compose::{ComposeError, Module, compose};
 pub use flatten::Parsed;
-pub use forest::{Forest, Segment};
 pub use multibody::{AXIS_WORK_ROWS, BlockLayout, GPU_LANES, MOST_SWEEPS, SEGMENT_WORK_ROWS, Unrolled};
 pub use operation::Operation;
 pub use region::{Arena, Region};
@@ -20,8 +18,8 @@ pub use variant::{Features, Mapping, Variant};
 
 /// Environments that share a workgroup in the fused schedule: one SIMD vector on a CPU, one cache line of rows on a GPU.
 pub const FUSED_TILE: u32 = 8;
-/// Environments that share a workgroup where each has one lane for a resident forest: one warp on a GPU.
-pub const RESIDENT_WORKGROUP: u32 = 32;
+/// Environments that share a workgroup of an unrolled kernel.
+pub const UNROLLED_WORKGROUP: u32 = 32;
 /// Invocations in a workgroup of every other kernel.
 pub const WORKGROUP: u32 = 64;
 /// Each colour costs the wide schedule a dispatch a sweep. A brick-laid pile needs about ten.

@@ -29,6 +29,11 @@ pub struct Unrolled {
 impl Unrolled {
     pub(crate) const SAMPLE: Self =
         Self { segments: 2, axes: 1, paths: 1, entries: 1, colliders: 2, cached_blocks: 1, meets: [true; 3] };
+
+    /// For the rigid step, which holds only its segments there.
+    pub fn of_trees(segments: u32) -> Self {
+        Self { segments, ..Self::SAMPLE }
+    }
 }
 
 /// The layout of `multibody/records.wgsl`.

@@ -78,7 +78,7 @@ regions! { |features|
     Unsorted "UNSORTED" in Scratch: 1,
     Stash "STASH" in Scratch: contact_rows(features),
     JointWork "JOINT_WORK" in Scratch: 5 + features.axes_per_joint(),
-    Segments "SEGMENTS" in Scratch: if features.has_media() { 54 } else { 52 },
+    Segments "SEGMENTS" in Scratch: 58,
     ChainLinks "CHAIN_LINKS" in Scratch: 2,
     Counters "COUNTERS" in Words: 1,
     Awaited "AWAITED" in Words: 1,

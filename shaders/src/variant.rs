@@ -1,4 +1,4 @@
-use crate::{FUSED_TILE, Forest, Unrolled, WORKGROUP};
+use crate::{FUSED_TILE, Unrolled, WORKGROUP};
 
 macro_rules! features {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {
@@ -65,8 +65,6 @@ features! {
     articulations,
     /// Beside articulations, there are bodies that move by themselves.
     mixed,
-    /// There are too many of those to share one lane of a GPU with a resident forest.
-    crowded,
     /// Links of one tree may touch each other.
     self_contacts,
     /// Some joint has more than one axis, or more than three.
@@ -105,6 +103,8 @@ features! {
     /// Some contact has four rows, or six.
     spinning_friction,
     rolling_friction,
+    /// Some free-form joint is neither a weld nor a ball with nothing on its axes.
+    general_joints,
     /// Some axis has friction.
     dry_friction,
     /// Some `solimp` has a power other than 2.
@@ -124,6 +124,7 @@ impl Features {
         elliptic: false,
         spinning_friction: false,
         rolling_friction: false,
+        general_joints: false,
         dry_friction: false,
         impedance_powers: false,
         runge_kutta: false,
@@ -184,9 +185,8 @@ impl Features {
     /// Every feature that a call can switch on without adding a shape that has no closed form or a body with
     /// continuous collision, sleep, merging, added mass or a starting force, and without adding or changing a joint.
     pub fn with_all_options(self, has_balls: bool) -> Self {
-        let Self { crowded, articulations, three_axes, six_axes, distances, couplings, breakable, .. } = self;
-        let fixed =
-            Self { crowded, articulations, three_axes, six_axes, distances, couplings, breakable, ..Self::ALL_RIGID };
+        let Self { articulations, three_axes, six_axes, distances, couplings, breakable, .. } = self;
+        let fixed = Self { articulations, three_axes, six_axes, distances, couplings, breakable, ..Self::ALL_RIGID };
         let (joints, drives) = (self.joints || has_balls, self.has_joints());
         let Self { curves, hulls, compounds, meshes, height_fields, continuous, planar, .. } = self;
         let fixed = Self { curves, hulls, compounds, meshes, height_fields, continuous, planar, ..fixed };
@@ -220,17 +220,13 @@ pub struct Variant {
     /// Whether rows move as 64-bit integers, which the device must support.
     pub long_words: bool,
     pub features: Features,
-    /// The trees that the fused schedule keeps in registers, if any.
-    pub forest: Forest,
-    /// Whether those trees must pass from one dispatch of a step to the next.
-    pub split_step: bool,
-    /// If the step in joint space is written out for one scene.
+    /// If the step is written out for one scene's trees.
     pub unrolled: Option<Unrolled>,
 }
 
 impl Variant {
     pub fn new(mapping: Mapping, features: Features) -> Self {
-        Self { mapping, long_words: false, features, forest: Forest::NONE, split_step: false, unrolled: None }
+        Self { mapping, long_words: false, features, unrolled: None }
     }
 
     /// Environments whose rows are interleaved.
@@ -256,8 +252,8 @@ impl Variant {
         self.mapping != Mapping::Fused { lanes: 1 }
     }
 
-    /// Each schedule and plan, with every feature, with all but joints and with none; a resident forest; and the
-    /// step in joint space. They hold all the code that needs no optional capability.
+    /// Each schedule and plan, with every feature, with all but joints and with none; the step in joint space; and
+    /// both unrolled steps. They hold all the code that needs no optional capability.
     pub fn samples() -> impl Iterator<Item = Self> {
         let fused = [1, 16, 32].map(|lanes| Mapping::Fused { lanes });
         let mappings = fused.into_iter().chain([true, false].map(|batched| Mapping::Wide { batched }));
@@ -265,15 +261,12 @@ impl Variant {
             [Features::ALL_RIGID, Features::default().with_all_options(false), Features::default()]
                 .map(|features| Self::new(mapping, features))
         });
-        let resident = |lanes| Self {
-            forest: Forest::sample(),
-            split_step: true,
-            ..Self::new(Mapping::Fused { lanes }, Features::ALL_RIGID)
-        };
-        let all = Features { sleeping: false, merging: false, ..Features::ALL };
+        let all = Features { merging: false, ..Features::ALL };
         let few = Features { mujoco: true, ..Features::default() };
         let looped = [(Mapping::Fused { lanes: 16 }, all), (Mapping::Wide { batched: true }, few)];
-        let unrolled = Self { unrolled: Some(Unrolled::SAMPLE), ..Self::new(Mapping::Fused { lanes: 1 }, few) };
-        plain.chain([1, 16].map(resident)).chain(looped.map(|(mapping, own)| Self::new(mapping, own))).chain([unrolled])
+        let unrolled = |own| Self { unrolled: Some(Unrolled::SAMPLE), ..Self::new(Mapping::Fused { lanes: 1 }, own) };
+        plain
+            .chain(looped.map(|(mapping, own)| Self::new(mapping, own)))
+            .chain([few, Features::ALL_RIGID].map(unrolled))
     }
 }

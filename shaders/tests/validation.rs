@@ -95,8 +95,8 @@ fn every_module_is_valid_wgsl_and_becomes_msl_hlsl_and_spirv() {
             if !variant.long_words {
                 translate(&parsed, &info).unwrap_or_else(|error| panic!("{name}: {error}"));
             }
-            // The unrolled step can be flattened only with a scene's structure, which the physics tests give it.
-            let flattens = variant.long_words && module != Module::MULTIBODY_UNROLLED;
+            // An unrolled step can be flattened only with a scene's structure, which the physics tests give it.
+            let flattens = variant.long_words && !module.is_unrolled();
             let for_flattening = flattens.then(|| Parsed::new(&source).unwrap());
             for entry in &parsed.entry_points {
                 if let Some(whole) = &for_flattening {

@@ -1,18 +1,22 @@
 // The wide schedule's articulations: an invocation for each tree.
 import package::plan;
-import package::articulation::{chains, segments, stages};
+import package::articulation::{chains, stages, trees};
 import package::common::{arena, progress, settings};
 import package::common::bindings::arguments;
 import package::solver::{lists, sweep};
 
 fn has_tree(id: vec3u) -> bool {
     arena::enter(id.y);
-    segments::join_crew(min(id.x, segments::crew_count() - 1u));
-    return id.x < segments::crew_count() && progress::running();
+    trees::own = min(id.x, trees::count() - 1u);
+    return id.x < trees::count() && progress::running();
+}
+
+fn own_base() -> u32 {
+    return trees::base(trees::own).index;
 }
 
 fn has_awake_tree(id: vec3u) -> bool {
-    return has_tree(id) && !segments::sleeps(segments::crew);
+    return has_tree(id) && !trees::sleeps(own_base());
 }
 
 // Arguments: the substep.
@@ -21,11 +25,11 @@ fn begin_substep(@builtin(global_invocation_id) id: vec3u) {
     if has_awake_tree(id) {
         settings::substep_number = arguments.x;
         if arguments.x == 0u {
-            stages::take_up(true);
-            chains::yield_claims();
+            stages::take_up();
+            chains::yield_claims(own_base());
         }
-        stages::place(arguments.x == 0u);
-        stages::load();
+        stages::place(arguments.x == 0u, false);
+        stages::factor();
         progress::check_loops_ran();
     }
 }
@@ -33,10 +37,9 @@ fn begin_substep(@builtin(global_invocation_id) id: vec3u) {
 // A sweep's first argument is whether it is over the shared chain, and not over the trees' own.
 fn each_contact(id: vec3u, action: u32) {
     if has_tree(id) && (arguments.x == 0u || id.x == 0u) {
-        chains::visit(select(segments::crew, chains::SHARED, arguments.x != 0u), action, arguments.y);
-        if action == lists::SOLVE && arguments.x == 0u && !segments::sleeps(segments::crew) {
+        chains::visit(select(own_base(), chains::SHARED, arguments.x != 0u), action, arguments.y);
+        if action == lists::SOLVE && arguments.x == 0u && !trees::sleeps(own_base()) {
             let biased = arguments.y == sweep::BIASED;
-            stages::solve_rows(biased);
             stages::end_sweep(biased, !biased, arguments.z != 0u);
         }
         progress::check_loops_ran();

@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 use tumble::glam::{Mat3, Vec3, vec3};
 use tumble::{AxisHandle, Items, JointState, Query, Settings, Simulation, SimulationBuilder, State, wgpu};
 use tumble::{Body, BodyHandle, BodyState, Collider, FrictionModel, Gpu, Plan, Scene, Schedule};
+use tumble::{CombineRule, ContactModel, FrictionCone};
 
 pub const G: f32 = 9.81;
 
@@ -200,6 +201,13 @@ pub fn assert_near_vector(what: impl Debug, value: Vec3, expected: Vec3, toleran
 
 pub fn weightless() -> Scene {
     Scene::with_settings(Settings::default().gravity(Vec3::ZERO))
+}
+
+/// With MuJoCo's contact model, and MuJoCo's default step.
+pub fn soft_scene(cone: FrictionCone) -> Scene {
+    let settings =
+        Settings::default().contact_model(ContactModel::Mujoco).cone(cone).friction_combine(CombineRule::Max);
+    Scene::with_settings(settings.time_step(0.002).substeps(1))
 }
 
 pub fn cube(half: f32) -> Collider {

@@ -181,7 +181,7 @@ impl Batch {
     /// Takes up a scene with other joints and the same configuration, if there is room for it. Nothing may be waiting
     /// for a replay. Unless it returns true, nothing has changed.
     pub fn relink(&mut self, scene: &Scene, roster: &Roster) -> Result<bool, Error> {
-        let (linkage, words) = Linkage::pack(self.seated(scene, roster), self.topology.linkage_row);
+        let (linkage, words) = Linkage::pack(&self.gpu, self.seated(scene, roster), self.topology.linkage_row);
         let Topology { linkage_row, rows, segment_room, .. } = self.topology;
         let fits = linkage_row + words.len() as u32 / 4 <= rows && linkage.segment_count <= segment_room;
         // The model in joint space has room only for its own joints.
@@ -240,7 +240,7 @@ impl Batch {
         }
         let passes = wide::setup(&self.config, &self.topology, &self.layout);
         let mut encoder = self.encoder();
-        let dispatches = program::compile(&self.gpu, self.variant(), &self.topology.model.rows, &passes)?;
+        let dispatches = program::compile(&self.gpu, self.variant(), &Default::default(), &passes)?;
         program::record(&mut encoder, &self.chunks, dispatches.iter(), None);
         self.gpu.submit(encoder)
     }
@@ -255,9 +255,9 @@ impl Batch {
 
     /// The passes of a program, in the order of its fields.
     fn passes(&self, topology: &Topology, layout: &Layout, friction: FrictionModel) -> (Variant, [Vec<Pass>; 4]) {
-        let (config, substeps) = (&self.config, self.params.substeps);
+        let config = &self.config;
         let step = match config.mapping {
-            _ if config.features.mujoco => multibody::passes::step(&self.gpu, config, topology, layout, substeps),
+            _ if config.features.mujoco => multibody::passes::step(&self.gpu, config, topology, layout, &self.params),
             Mapping::Fused { lanes } => fused::step(lanes, config, topology, layout, &self.params),
             Mapping::Wide { .. } => wide::step(config, topology, layout, &self.params),
         };
@@ -271,15 +271,14 @@ impl Batch {
             reactions: config.features.mujoco && config.observed.joint_forces,
             ..config.features
         };
-        let split_step = !topology.linkage.forest.is_empty() && substeps > fused::resident_substeps(config);
-        let (forest, unrolled) = (topology.linkage.forest, topology.model.unrolled);
-        let variant = Variant { features, forest, split_step, unrolled, ..self.variant() };
+        let variant = Variant { features, unrolled: topology.unrolled(config).0, ..self.variant() };
         (variant, [refit, resort, [observe::around(config, layout.room, step), scenery::sweeps(config)].concat(), runs])
     }
 
     fn compile(&self, topology: &Topology, layout: &Layout, friction: FrictionModel) -> Result<Program, Error> {
         let (variant, passes) = self.passes(topology, layout, friction);
-        let compile = |passes: Vec<Pass>| program::compile(&self.gpu, variant, &topology.model.rows, &passes);
+        let compile =
+            |passes: Vec<Pass>| program::compile(&self.gpu, variant, topology.unrolled(&self.config).1, &passes);
         let [refit, resort, step, runs] = passes.map(compile);
         Ok(Program { friction, refit: refit?, resort: resort?, step: step?, runs: runs? })
     }
@@ -288,7 +287,7 @@ impl Batch {
     #[cfg(not(target_arch = "wasm32"))]
     pub fn precompiler(&self, friction: FrictionModel) -> impl FnOnce() + use<> {
         let ((variant, passes), gpu) = (self.passes(&self.topology, &self.layout, friction), self.gpu.clone());
-        let known = self.topology.model.rows.clone();
+        let known = self.topology.unrolled(&self.config).1.clone();
         move || {
             let mut needed = passes.iter().flatten().filter(|pass| !pass.is_empty());
             drop(needed.try_for_each(|pass| gpu.pipelines().get_for(&gpu, pass.kernel, variant, &known).map(drop)));

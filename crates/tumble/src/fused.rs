@@ -14,25 +14,18 @@ use tumble_shaders::{COLOURS, Module};
 const LOOP_BUDGET: u32 = 60_000;
 /// The warm start, the bounce with its inner loop and the commit, counted in sweeps.
 const SWEEPS_OUTSIDE_SUBSTEPS: u32 = 10;
-/// A resident forest passes through memory only between dispatches. A compiler might round differently there, so where
-/// that happens must not follow the room for contacts.
-const RESIDENT_SUBSTEPS: u32 = 8;
 
 /// The water and the air may loop over any number of triangles.
 fn soaks(config: &Config) -> bool {
     config.features.water || config.features.air
 }
 
-pub fn resident_substeps(config: &Config) -> u32 {
-    if soaks(config) { 1 } else { RESIDENT_SUBSTEPS }
-}
-
-/// All other state passes through memory between substeps anyway, so how they are shared out does not affect the result.
+/// All state passes through memory between substeps, so how they are shared out does not affect the result.
 fn substeps_together(lanes: u32, config: &Config, topology: &Topology, layout: &Layout) -> u32 {
     let linkage = &topology.linkage;
     if linkage.tree_count > 0 || soaks(config) {
-        // Any other tree loops over its depth for each contact.
-        return if linkage.forest.is_empty() { 1 } else { resident_substeps(config) };
+        // A tree loops over its depth for each contact.
+        return 1;
     }
     let lists = if lanes == 1 { 1 } else { COLOURS + 1 };
     let items = (config.body_slots + 1 + layout.room.contacts).div_ceil(lanes);
@@ -40,17 +33,22 @@ fn substeps_together(lanes: u32, config: &Config, topology: &Topology, layout: &
     ((LOOP_BUDGET / sweep_iterations).saturating_sub(SWEEPS_OUTSIDE_SUBSTEPS) / 2).max(1)
 }
 
+pub fn rest(stages: Range<u32>) -> Pass {
+    let kernel = Kernel(Module::FUSED_REST, "rest");
+    Pass { label: "rest", kernel, extent: Extent::Tiles, arguments: [stages.start, stages.end, 0] }
+}
+
 pub fn step(lanes: u32, config: &Config, topology: &Topology, layout: &Layout, params: &Params) -> Vec<Pass> {
-    let (substeps, together) = (params.substeps, substeps_together(lanes, config, topology, layout));
+    let substeps = params.substeps;
     let pass =
         |module, entry, extent, arguments| Pass { label: entry, kernel: Kernel(module, entry), extent, arguments };
-    let is_resident = !topology.linkage.forest.is_empty();
-    let (module, extent) =
-        if is_resident { (Module::FUSED_RESIDENT, Extent::Residents) } else { (Module::FUSED_SOLVE, Extent::Tiles) };
+    let (module, extent, together) = match topology.linkage.unrolled {
+        Some(_) => (Module::FUSED_UNROLLED, Extent::Environments, substeps),
+        None => (Module::FUSED_SOLVE, Extent::Tiles, substeps_together(lanes, config, topology, layout)),
+    };
     let solve = |first: u32| pass(module, "solve", extent, [first, substeps.min(first + together), 0]);
     let solves = (0..substeps).step_by(together as usize).map(solve);
     let collide = |again: bool| pass(Module::FUSED_COLLIDE, "collide", Extent::Tiles, [again.into(), 0, 0]);
-    let rest = |stages: Range<u32>| pass(Module::FUSED_REST, "rest", Extent::Tiles, [stages.start, stages.end, 0]);
     let mut passes = Vec::from_iter(config.features.sleeping.then(|| rest(rest::EARLY_STAGES)));
     passes.push(collide(false));
     if config.features.has_rest() {

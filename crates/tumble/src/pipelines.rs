@@ -103,7 +103,7 @@ impl Pipelines {
         known: &Known,
     ) -> Result<wgpu::ComputePipeline, Error> {
         let (number, shader) = self.module(gpu, module, variant)?;
-        let key = (number, entry, if module == Module::MULTIBODY_UNROLLED { known.clone() } else { Known::default() });
+        let key = (number, entry, if module.is_unrolled() { known.clone() } else { Known::default() });
         if let Some(pipeline) = self.cache().pipelines.get(&key) {
             return Ok(pipeline.clone());
         }

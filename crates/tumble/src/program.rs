@@ -4,7 +4,7 @@ use crate::chunk::Chunk;
 use crate::pipelines::{Kernel, Known, bind};
 use crate::{Error, Gpu};
 use std::collections::BTreeMap;
-use tumble_shaders::{FUSED_TILE, RESIDENT_WORKGROUP, Variant, WORKGROUP};
+use tumble_shaders::{FUSED_TILE, UNROLLED_WORKGROUP, Variant, WORKGROUP};
 
 /// What a pass runs over.
 #[derive(Clone, Copy)]
@@ -14,7 +14,7 @@ pub enum Extent {
     /// The same, whether or not the schedule interleaves their rows.
     Teams,
     /// An invocation for each environment, which keeps its trees in registers.
-    Residents,
+    Environments,
     /// An invocation for each of this many items in each environment.
     Items(u32),
     /// A list in each environment with room for this many items.
@@ -90,8 +90,8 @@ pub fn record<'a>(
             match dispatch.extent {
                 Extent::Tiles => pass.dispatch_workgroups(tiles, 1, 1),
                 Extent::Teams => pass.dispatch_workgroups((chunk.envs.len() as u32).div_ceil(FUSED_TILE), 1, 1),
-                Extent::Residents => {
-                    pass.dispatch_workgroups((chunk.envs.len() as u32).div_ceil(RESIDENT_WORKGROUP), 1, 1)
+                Extent::Environments => {
+                    pass.dispatch_workgroups((chunk.envs.len() as u32).div_ceil(UNROLLED_WORKGROUP), 1, 1)
                 }
                 Extent::Items(items) => pass.dispatch_workgroups((items * tile).div_ceil(WORKGROUP), tiles, 1),
                 Extent::List(room) => {

@@ -7,14 +7,13 @@ use crate::exceptions::Exceptions;
 use crate::gpu::IN_BROWSER;
 use crate::group::Group;
 use crate::job::{NONE, Task};
-use crate::joints::{linkage::Role, rows};
+use crate::joints::linkage::Role;
 use crate::mapping::Wait;
 use crate::plan::{self, FUSED_AT_MOST, FUSED_BY_DEFAULT};
 use crate::roster::{Class, Seat, body_index};
 use crate::selection::Selection;
 use crate::{
-    Body, BodyHandle, BodyKind, BodyState, Collider, ColliderHandle, Envs, Error, Scene, Schedule, Simulation,
-    geometry, tables,
+    Body, BodyHandle, BodyState, Collider, ColliderHandle, Envs, Error, Scene, Schedule, Simulation, geometry, tables,
 };
 use std::sync::Arc;
 use tumble_scene::internal::HandleExt;
@@ -53,13 +52,7 @@ impl Simulation {
         trial.add_body(body.clone());
         let class = Class::on(Some(body.kind));
         let mut config = group.config_for(&trial)?;
-        if config.features.articulations && class == Class::Moving {
-            let is_free = |&(handle, body): &(_, &Body)| match body.kind {
-                BodyKind::Dynamic => group.role(body_index(handle)) == Role::Free,
-                kind => kind != BodyKind::Fixed,
-            };
-            rows::note_free_bodies(&mut config.features, group.scene.bodies().filter(is_free).count() + 1);
-        }
+        config.features.mixed |= config.features.articulations && class == Class::Moving;
         group.admit_shapes(&trial)?;
         group.make_room(config, 1, (class, trial.colliders().count()))?;
 

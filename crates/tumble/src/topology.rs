@@ -8,9 +8,11 @@ use crate::exceptions::Exceptions;
 use crate::job::NONE;
 use crate::joints::linkage::{self, Linkage};
 use crate::multibody::model::Model;
+use crate::pipelines::Known;
 use crate::roster::{Class, Roster, body_index};
 use crate::{Gpu, geometry, particles, tables};
 use tumble_scene::{BodyHandle, BodyKind, Collider, CollisionGroups, CombineRule, Scene, Shape};
+use tumble_shaders::Unrolled;
 
 const COLLIDER_WORDS: u32 = 12;
 const FIXED_RANK: u32 = u32::MAX - 1;
@@ -43,6 +45,15 @@ pub struct Topology {
 }
 
 impl Topology {
+    /// The sizes of the step if it is unrolled, and the table that it is then written out for.
+    pub fn unrolled(&self, config: &Config) -> (Option<Unrolled>, &Known) {
+        if config.features.mujoco {
+            (self.model.unrolled, &self.model.rows)
+        } else {
+            (self.linkage.unrolled, &self.linkage.table)
+        }
+    }
+
     /// No environment can ever need more contact slots.
     pub fn most_contacts(&self, config: &Config) -> u64 {
         match config.features {
@@ -187,10 +198,10 @@ impl<'a> Seated<'a> {
         let (particles, particle_words) = particles::tables::pack(self.scene, self.config.particles, particle_row);
         let (model_row, model) = (particle_row + particle_words.len() as u32 / 4, Model::of(gpu, self));
         let linkage_row = model_row + model.room.rows;
-        let (linkage, joints) = Linkage::pack(self, linkage_row);
-        // Each spare joint slot may bring a segment, a root, two exclusions and a place in a round.
+        let (linkage, joints) = Linkage::pack(gpu, self, linkage_row);
+        // Each spare joint slot may bring a segment and a base with their levels, two exclusions and a place in a round.
         let spare = self.config.joint_slots - self.scene.joints().count() as u32;
-        let rows = linkage_row + joints.len() as u32 / 4 + 16 * spare;
+        let rows = linkage_row + joints.len() as u32 / 4 + 24 * spare;
         let segment_room = linkage.segment_count + if self.config.features.articulations { 2 * spare } else { 0 };
         let mut words = vec![NONE; 4 * rows as usize];
         let unlinked = (0..slots).filter(|&slot| self.parent(slot) == 0).map(|slot| self.collider_patch(slot, NONE));

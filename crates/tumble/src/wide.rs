@@ -94,6 +94,11 @@ pub fn find_pairs(config: &Config, topology: &Topology, layout: &Layout) -> Vec<
     passes
 }
 
+pub fn rest(config: &Config, layout: &Layout, stage: u32) -> Pass {
+    let items = (config.body_slots + 1 + config.joint_slots + layout.room.contacts).min(MAX_ITEMS as u32);
+    Pass::over_list("rest", Kernel(Module::WIDE_REST, "rest"), items, [stage, 0, 0])
+}
+
 pub fn step(config: &Config, topology: &Topology, layout: &Layout, params: &Params) -> Vec<Pass> {
     let (features, substeps) = (config.features, params.substeps);
     let (bodies, contacts) = (config.body_slots + 1, layout.room.contacts);
@@ -108,8 +113,7 @@ pub fn step(config: &Config, topology: &Topology, layout: &Layout, params: &Para
     let solver =
         |label, entry, items, arguments| Pass::new(label, Kernel(Module::WIDE_SOLVER, entry), items, arguments);
     let nodes = |label, entry, substep| solver(label, entry, bodies, [substep, 0, 0]);
-    let rest_items = (bodies + config.joint_slots + contacts).min(MAX_ITEMS as u32);
-    let rest = |stage| Pass::over_list("rest", Kernel(Module::WIDE_REST, "rest"), rest_items, [stage, 0, 0]);
+    let rest = |stage| rest(config, layout, stage);
     // The list after the last colour holds the leftovers.
     let sweep = |label, entry, kind| {
         let room = move |list| sparse(if list == COLOURS { contacts } else { bodies.min(contacts) });

@@ -86,6 +86,35 @@ fn long_chains_with_heavy_ends_neither_stretch_nor_gain_energy() {
     }
 }
 
+/// Its links are 3,000 times lighter than its load, and would quiver at over 100 Hz.
+#[test]
+fn a_load_on_a_long_wire_swings_as_a_pendulum_at_any_number_of_substeps() {
+    let (links, link, load, angle) = (40, 0.25, 2000.0, 0.1f32);
+    let (mut scene, along, mut last) = (Scene::new(), vec3(angle.sin(), -angle.cos(), 0.0), None);
+    for index in 0..=links {
+        let (collider, mass, half) = if index < links {
+            (Collider::capsule(0.115, 0.01), 0.6, 0.5 * link)
+        } else {
+            (Collider::ball(link), load, link)
+        };
+        let body = body_at(along * (index as f32 * link + half), collider).rotation(Quat::from_rotation_z(angle));
+        let body = scene.add_body(body.mass(mass));
+        scene.add_joint(Joint::spherical(last.replace(body), body).child_anchor(half * Vec3::Y).articulated(true));
+    }
+    let (wire, whole) = (links as f32 * link, (links + 1) as f32 * link);
+    let inertia = load * (whole * whole + 0.4 * link * link) + 24.0 * wire * wire / 3.0;
+    let period =
+        std::f32::consts::TAU * (inertia / (G * (load * whole + 12.0 * wire))).sqrt() * (1.0 + angle * angle / 16.0);
+    for substeps in length(vec![4], vec![1, 4, 32]) {
+        scene.settings.substeps = substeps;
+        for mut run in key_runs(&scene) {
+            let mut swing = |periods| run.seconds(periods * period).of(last.unwrap()).position.x / (whole * along.x);
+            assert_near("after a period", swing(1.0), 1.0, 0.01);
+            assert_near("a quarter later", swing(0.25), 0.0, 0.03);
+        }
+    }
+}
+
 #[test]
 fn a_flailing_robot_keeps_its_momentum() {
     let mut scene = catalogue::ant_on_ground();
@@ -139,7 +168,7 @@ fn sled(scene: &mut Scene, at: Vec3) -> [BodyHandle; 2] {
     parts
 }
 
-/// With one tower the forest is resident, and with eleven it is not.
+/// With one tower each tree has its own chain of contacts. With eleven they all carry one plank.
 #[test]
 fn links_rest_on_the_ground_on_themselves_on_other_trees_and_under_free_bodies() {
     for (count, arrangement) in

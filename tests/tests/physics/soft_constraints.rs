@@ -2,12 +2,6 @@
 
 use crate::prelude::*;
 
-fn soft_scene(cone: FrictionCone) -> Scene {
-    let settings =
-        Settings::default().contact_model(ContactModel::Mujoco).cone(cone).friction_combine(CombineRule::Max);
-    Scene::with_settings(settings.time_step(0.002).substeps(1))
-}
-
 /// Its impedance is the same at any depth.
 fn flat(solref: [f32; 2], impedance: f32) -> Softness {
     Softness::default().solref(solref).solimp([impedance, impedance, 0.001, 0.5, 2.0])
@@ -227,7 +221,7 @@ fn what_the_other_model_has_is_refused_by_name_and_changes_nothing() {
     let mut sim = Simulation::new(gpu(), &scene, 2).unwrap();
     let before = sim.snapshot(..).unwrap().to_bytes().unwrap();
     assert_refused(sim.set_restitution(0, floor, 0.5), "restitution");
-    assert_refused(sim.add_joint(.., Joint::rope(None, ball, 2.0).name("leash")), "\"leash\"");
+    assert_refused(sim.add_joint(.., Joint::rope(None, ball, 2.0).break_force(9.0).name("leash")), "\"leash\"");
     assert_refused(sim.add_body(.., body_at(Vec3::ONE, Collider::ball(0.1).rolling_resistance(0.1))), "rolling");
     assert_refused(sim.set_solref(1, floor, [0.02, -1.0]), "both must be positive");
     assert_refused(sim.set_solimp(1, floor, [0.9, f32::NAN, 0.1, 0.5, 2.0]), "finite");

@@ -160,6 +160,7 @@ impl Simulation {
                 config.features.drives = true;
                 config.varied |= field.operation != Operation::Command;
                 multibody::features::note_axis_parameter(&mut config.features, &group.scene.settings, field.name);
+                multibody::features::note_driven_axes(&mut config.features, &group.scene, axes);
             }
             if field.operation == Operation::Limits { note_ball_limits(group, axes, config) } else { Ok(()) }
         };
@@ -171,8 +172,9 @@ fn note_ball_limits(group: &Group, axes: &[u32], config: &mut Config) -> Result<
     let scene = &group.scene;
     for (axis, joint) in axes.iter().filter_map(|&axis| group.axis_at(axis)) {
         if joint.kind.turns_freely() && axis.index + 3 >= joint.axes.len() {
-            if config.features.mujoco {
-                let reason = "in MuJoCo's contact model a joint that turns freely is limited only by its cone";
+            if config.features.mujoco && !multibody::is_attached(joint) {
+                let reason =
+                    "in MuJoCo's contact model an articulated joint that turns freely is limited only by its cone";
                 return Err(Error::invalid(scene.axis_label(axis), "limits", "set", reason));
             }
             let on_link = || scene.joints().filter(|(_, other)| other.articulated && other.child == joint.child);

@@ -6,12 +6,14 @@ pub use super::segments::Role;
 use super::segments::Segments;
 use crate::config::Kinds;
 use crate::job::NONE;
+use crate::multibody::{table, unrolling};
+use crate::pipelines::Known;
 use crate::roster::body_index;
 use crate::topology::Seated;
-use crate::{BodyHandle, BodyKind, Joint, JointHandle, JointKind, Plan, Scene, plan};
+use crate::{BodyHandle, BodyKind, Gpu, Joint, JointHandle, JointKind, Plan, Scene, plan};
 use std::collections::{HashMap, HashSet};
 use tumble_scene::internal::BodyExt;
-use tumble_shaders::{Forest, Segment};
+use tumble_shaders::Unrolled;
 
 const HINGE_SHIFT: u32 = 6;
 const PRESENT: u32 = 0x100;
@@ -26,23 +28,18 @@ const NO_AXIS: usize = 7;
 const MERGEABLE: Key = 0;
 
 /// What the host needs to know about the packed words.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Linkage {
     pub tree_count: u32,
     pub segment_count: u32,
-    pub forest: Forest,
+    /// The articulations' table, and the sizes of a kernel that is written out for it.
+    pub table: Known,
+    pub unrolled: Option<Unrolled>,
     /// How many runs each round has.
     pub rounds: Vec<u32>,
     /// A bound on the loop iterations of one sweep over the rounds.
     pub sweep_iterations: u32,
     roles: HashMap<u32, Role>,
-}
-
-impl Default for Linkage {
-    fn default() -> Self {
-        let (rounds, roles) = (Vec::new(), HashMap::new());
-        Self { tree_count: 0, segment_count: 0, forest: Forest::NONE, rounds, sweep_iterations: 0, roles }
-    }
 }
 
 fn ends(joint: &Joint) -> [u32; 2] {
@@ -91,10 +88,10 @@ impl Packer<'_> {
     }
 
     fn key(&self, body: BodyHandle) -> Option<Key> {
-        let Segments { of_bodies, shapes, mounts, .. } = &self.segments;
+        let Segments { of_bodies, all, .. } = &self.segments;
         if let Some(&segment) = of_bodies.get(&body_index(body)) {
-            let root = shapes[segment as usize].root as usize;
-            return Some(mounts[root + usize::from(shapes[root].form & Segment::FLOATS == 0)].body);
+            let base = all[segment as usize].base as usize;
+            return Some(all[base + usize::from(all[base].form & table::IN_FLOATING_TREE == 0)].body);
         }
         let (own, features) = (self.seated.scene.body(body).ok()?, self.seated.config.features);
         let merges = own.effective_merge(&self.seated.scene.settings).enabled;
@@ -174,21 +171,16 @@ impl Packer<'_> {
 
 impl Linkage {
     /// The words are for the topology from `first_row` on.
-    pub fn pack(seated: Seated, first_row: u32) -> (Self, Vec<u32>) {
+    pub fn pack(gpu: &Gpu, seated: Seated, first_row: u32) -> (Self, Vec<u32>) {
         let (scene, config) = (seated.scene, seated.config);
         if !config.features.has_joints() && config.joint_slots == 0 {
             return Default::default();
         }
         let segments = Segments::of(scene);
-        let has_time = plan::of(config.mapping) == Plan::Cpu || !config.features.crowded;
-        let is_resident = config.is_fused() && has_time && !config.features.mujoco;
-        let forest = if is_resident { Forest::of(&segments.shapes) } else { Forest::NONE };
+        let table = segments.pack(plan::of(config.mapping) == Plan::Gpu);
         let first_body = 1 + 2 * config.joint_slots as usize;
         let mut rows = vec![[0; 4]; first_body + config.body_slots as usize + 1];
-        for (shape, mount) in segments.shapes.iter().zip(&segments.mounts) {
-            rows.push([shape.parent, shape.root, shape.end, shape.form]);
-            rows.extend(bytemuck::cast::<_, [[u32; 4]; 4]>(*mount));
-        }
+        rows.extend(&table);
         let mut counts = HashMap::<BodyHandle, usize>::new();
         let joined = scene.joints().flat_map(|(_, joint)| [joint.parent, joint.child]).flatten();
         joined.for_each(|body| *counts.entry(body).or_default() += 1);
@@ -197,15 +189,15 @@ impl Linkage {
         let mut packer = Packer { seated, segments, hubs, first_row, rows };
         scene.joints().for_each(|(handle, joint)| packer.add_joint(handle, joint));
         packer.add_bodies(first_body);
-        let (roots, rounds) = (Vec::from_iter(packer.segments.roots()), packer.runs());
-        packer.rows[0] =
-            [roots.len() as u32, packer.append_words(&roots), rounds.len() as u32, packer.add_rounds(&rounds)];
+        let (rounds, segment_count) = (packer.runs(), packer.segments.all.len() as u32);
+        packer.rows[0] = [rounds.len() as u32, packer.add_rounds(&rounds), 0, 0];
         let visits =
             scene.joints().filter(|(_, joint)| !joint.articulated).map(|(_, joint)| 16 + 5 * joint.kind.terms().len());
         let linkage = Self {
-            tree_count: roots.len() as u32,
-            segment_count: packer.segments.shapes.len() as u32,
-            forest,
+            tree_count: packer.segments.bases().count() as u32,
+            segment_count,
+            table: table.into(),
+            unrolled: unrolling::of_articulations(gpu, config, segment_count),
             rounds: rounds.iter().map(|round| round.len() as u32).collect(),
             sweep_iterations: visits.sum::<usize>() as u32,
             roles: packer.segments.roles,

@@ -110,15 +110,6 @@ impl JointRows {
     }
 }
 
-/// A resident forest's environment has one lane for everything, so on a GPU it must not have much else to do.
-const MOST_BODIES_BESIDE_RESIDENTS: usize = 16;
-
-/// Takes the number of moving bodies that are in no tree.
-pub fn note_free_bodies(features: &mut Features, count: usize) {
-    features.mixed |= features.articulations && count > 0;
-    features.crowded |= features.articulations && count > MOST_BODIES_BESIDE_RESIDENTS;
-}
-
 /// Whether nothing acts along it.
 pub fn is_idle(axis: &JointAxis) -> bool {
     let bare = axis.start_position(0.0).start_velocity(0.0).reference(0.0);
@@ -145,11 +136,11 @@ pub fn note_features(features: &mut Features, scene: &Scene) {
     if features.articulations {
         let articulated = scene.joints().filter(|(_, joint)| joint.articulated);
         let members = HashSet::<_>::from_iter(articulated.flat_map(|(_, joint)| [joint.parent, joint.child]).flatten());
-        let is_free = |&(handle, body): &(_, &Body)| match body.kind {
+        let is_free = |(handle, body): (_, &Body)| match body.kind {
             BodyKind::Dynamic => !members.contains(&handle),
             kind => kind != BodyKind::Fixed,
         };
-        note_free_bodies(features, scene.bodies().filter(is_free).count());
+        features.mixed |= scene.bodies().any(is_free);
         features.self_contacts |= exceptions::allow_self_contacts(scene);
     }
 }

@@ -1,6 +1,7 @@
 //! What a scene uses of MuJoCo's contact model, and what it may not use with it.
 
-use super::segments::is_free_joint;
+use super::segments::is_attached;
+use crate::joints::rows::{axis_id, is_idle};
 use crate::{ContactModel, Error, FrictionCone, Integrator, Joint, JointAxis, JointKind, Scene, Settings, Softness};
 use tumble_shaders::Features;
 
@@ -31,6 +32,20 @@ pub fn note_axis_parameter(features: &mut Features, settings: &Settings, name: &
     }
 }
 
+/// Whether MuJoCo has it: as a weld, or as a connect.
+fn is_equality(joint: &Joint) -> bool {
+    let is_bare = joint.cone.is_none() && joint.axes.iter().all(is_idle);
+    matches!(joint.kind, JointKind::Fixed | JointKind::Spherical) && is_bare
+}
+
+/// Notes that a call drives these axes, or sets their parameters.
+pub fn note_driven_axes(features: &mut Features, scene: &Scene, axes: &[u32]) {
+    if features.mujoco && !features.general_joints {
+        let mut balls = scene.joints().filter(|(_, joint)| is_attached(joint) && !joint.axes.is_empty());
+        features.general_joints = balls.any(|(handle, _)| axes.iter().any(|axis| axis / 8 == handle.index() as u32));
+    }
+}
+
 /// Adds what a valid scene uses.
 pub fn note(features: &mut Features, scene: &Scene) {
     let settings = &scene.settings;
@@ -41,6 +56,8 @@ pub fn note(features: &mut Features, scene: &Scene) {
     features.elliptic = settings.cone == FrictionCone::Elliptic;
     features.runge_kutta = settings.integrator == Integrator::Rk4;
     features.implicit = settings.integrator == Integrator::Implicit;
+    let actuated = Vec::from_iter(scene.actuators.iter().map(|actuator| axis_id(actuator.axis)));
+    note_driven_axes(features, scene, &actuated);
     let of_colliders = scene.colliders().map(|(.., collider)| (collider.softness, collider.condim));
     for (softness, condim) in of_colliders.chain(scene.contact_pairs.iter().map(|pair| (pair.softness, pair.condim))) {
         note_softness(features, softness);
@@ -48,6 +65,7 @@ pub fn note(features: &mut Features, scene: &Scene) {
     }
     for (_, joint) in scene.joints() {
         note_softness(features, joint.softness);
+        features.general_joints |= is_attached(joint) && !is_equality(joint);
         for axis in &joint.axes {
             note_softness(features, axis.limit_softness);
             features.dry_friction |= axis.friction > 0.0;
@@ -69,7 +87,6 @@ pub fn with_all_options(own: Features, settings: &Settings) -> Features {
 /// Why the model has no place for a joint, if it has none.
 fn objection(scene: &Scene, joint: &Joint) -> Option<&'static str> {
     let is_in_tree = |axis: &crate::AxisHandle| scene.joint(axis.joint).is_ok_and(|own| own.articulated);
-    let is_still = |axis: &JointAxis| axis.stiffness == 0.0 && axis.motor.stiffness == 0.0 && !axis.is_limited();
     match &joint.kind {
         _ if joint.break_force.or(joint.break_torque).is_some() => Some("a joint that breaks"),
         JointKind::Spherical if joint.articulated => {
@@ -83,13 +100,10 @@ fn objection(scene: &Scene, joint: &Joint) -> Option<&'static str> {
             let is_limited = joint.cone.is_some() || joint.axes.iter().rev().take(3).any(JointAxis::is_limited);
             (kind.turns_freely() && is_limited).then_some("limits on three free angles, other than a ball's cone")
         }
-        JointKind::Fixed | JointKind::Thruster { .. } => None,
-        JointKind::Spherical if joint.cone.is_none() && joint.axes.iter().all(crate::joints::rows::is_idle) => None,
         JointKind::Coupling { terms } => {
             (!terms.iter().all(|(axis, _)| is_in_tree(axis))).then_some("a coupling of joints that are not articulated")
         }
-        _ if is_free_joint(joint) && joint.axes.iter().all(is_still) => None,
-        _ => Some("a free-form joint other than a fixed or a plain spherical one"),
+        _ => None,
     }
 }
 
@@ -103,7 +117,7 @@ pub fn check(scene: &Scene, features: Features) -> Result<(), Error> {
     };
     let lacking = [
         (features.planar, "2D scenes"),
-        (features.sleeping, "sleep"),
+        (features.sleeping && scene.settings.selective_wake.is_some(), "selective waking"),
         (features.merging, "merging"),
         (features.added_mass, "added mass"),
         (features.factors, "linear and angular factors"),

@@ -1,4 +1,5 @@
-//! The host's side of the step in joint space (`shaders/multibody`), which serves MuJoCo's contact model.
+//! The host's side of `shaders/multibody`: the table of trees, and the step in joint space that serves MuJoCo's contact
+//! model.
 
 mod control;
 pub mod features;
@@ -6,4 +7,7 @@ pub mod model;
 pub mod parameters;
 pub mod passes;
 mod segments;
-mod unrolling;
+pub mod table;
+pub mod unrolling;
+
+pub use segments::is_attached;

@@ -1,25 +1,20 @@
-//! Packs an environment's structure as `shaders/multibody/model.wgsl` reads it.
+//! Packs the table of the step in joint space, as `shaders/multibody/model.wgsl` reads it.
 
-use super::segments::{IS_TERM, REACHED, Trees, is_free_joint};
+use super::segments::{Trees, is_attached, is_free_joint};
+use super::table::{self, IS_TERM, Numbers, REACHED, Row, append, row_with, singly};
 use super::unrolling::{self, Candidates};
 use crate::job::NONE;
-use crate::joints::rows::axis_id;
+use crate::joints::rows::{Rows, axis_id};
 use crate::roster::body_index;
 use crate::topology::Seated;
 use crate::{Gpu, Joint, JointKind, Plan, plan};
-use glam::Vec3;
 use std::sync::Arc;
-use tumble_shaders::{AXIS_WORK_ROWS, BlockLayout, SEGMENT_WORK_ROWS, Unrolled};
-
-const HEADER_ROWS: usize = 5;
-const SEGMENT_ROWS: usize = 6;
+use tumble_shaders::{AXIS_WORK_ROWS, BlockLayout, Features, SEGMENT_WORK_ROWS, Unrolled};
 
 const SINGLE: u32 = 0;
 const COUPLING: u32 = 1;
 const CONE: u32 = 2;
 const THRUSTER: u32 = 3;
-
-type Row = [u32; 4];
 
 /// The packed rows, and what the host needs to know about them. A rigid scene has none.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,12 +46,15 @@ struct Axis {
     thrust: Vec<Row>,
 }
 
-fn with(vector: Vec3, word: u32) -> Row {
-    [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), word]
-}
-
-fn is_attachment(joint: &Joint) -> bool {
-    !joint.articulated && matches!(joint.kind, JointKind::Fixed | JointKind::Spherical)
+/// The first of each two parts of a joint in `shaders/multibody/attachments.wgsl`.
+fn attachments_of(joint: &Joint, features: Features) -> Vec<u32> {
+    if !is_attached(joint) {
+        return Vec::new();
+    }
+    let rows = Rows::of(joint).axes;
+    let driven = (0..6).filter(|&row| features.general_joints && rows[row as usize].is_some());
+    let cone = (features.general_joints && joint.kind.turns_freely()).then_some(28);
+    [0].into_iter().chain(driven.flat_map(|row| [2 + 4 * row, 4 + 4 * row])).chain(cone).collect()
 }
 
 /// Those of single freedoms come first, in the order of their segments.
@@ -77,7 +75,7 @@ fn axes(seated: Seated, trees: &Trees) -> Vec<Axis> {
             }),
             JointKind::Thruster { force, torque } => {
                 let arm = joint.child_anchor.unwrap_or_default() - trees.segments[link].anchor;
-                let thrust = vec![with(force, 0), with(torque + arm.cross(force), 0)];
+                let thrust = vec![row_with(force, 0), row_with(torque + arm.cross(force), 0)];
                 axes.push(Axis { kind: THRUSTER, id, terms: vec![(link as u32, 0.0)], thrust });
             }
             JointKind::Spherical if joint.articulated && joint.cone.is_some() => {
@@ -88,29 +86,6 @@ fn axes(seated: Seated, trees: &Trees) -> Vec<Axis> {
         }
     }
     axes
-}
-
-/// Segments that do not depend on each other; or for a single lane, all in their order.
-fn levels(trees: &Trees, has_lanes: bool) -> Vec<Vec<u32>> {
-    let (mut levels, mut heights) = (Vec::<Vec<u32>>::new(), Vec::new());
-    for (index, segment) in (0..).zip(&trees.segments) {
-        let height = if segment.is_base() || !has_lanes { 0 } else { heights[segment.parent as usize] + 1 };
-        heights.push(height);
-        levels.resize(levels.len().max(height + 1), Vec::new());
-        levels[height].push(index);
-    }
-    levels
-}
-
-/// Returns the row at which they start.
-fn append(rows: &mut Vec<Row>, more: impl IntoIterator<Item = Row>) -> u32 {
-    let start = rows.len() as u32;
-    rows.extend(more);
-    start
-}
-
-fn singly(words: impl IntoIterator<Item = u32>) -> impl Iterator<Item = Row> {
-    words.into_iter().map(|word| [word, 0, 0, 0])
 }
 
 impl Model {
@@ -134,40 +109,30 @@ impl Model {
         {
             trees.segments[segment as usize].form |= IS_TERM;
         }
-        let attachments = Vec::from_iter(scene.joints().filter(|(_, joint)| is_attachment(joint)));
-        let attached = attachments.iter().flat_map(|(_, joint)| [joint.parent, joint.child]).flatten();
-        attached.for_each(|body| trees.reach(body_index(body)));
+        let attachments = Vec::from_iter(scene.joints().flat_map(|(handle, joint)| {
+            attachments_of(joint, features).into_iter().map(move |part| [handle.index() as u32, part, 0, 0])
+        }));
+        for (_, joint) in scene.joints().filter(|(_, joint)| is_attached(joint)) {
+            [joint.parent, joint.child].into_iter().flatten().for_each(|body| trees.reach(body_index(body)));
+        }
         let candidates = Candidates::of(gpu, seated, &mut trees).filter(|_| !all_float);
 
-        let mut rows = vec![[0; 4]; HEADER_ROWS + SEGMENT_ROWS * trees.segments.len()];
         let singles = axes.iter().take_while(|axis| axis.kind == SINGLE).count();
-        let (mut paths, mut places, mut entries, mut depth) = (Vec::new(), Vec::<[u32; 2]>::new(), 0, 0);
-        for (index, own) in trees.segments.iter().enumerate() {
-            let [mut path, mut length] = if own.is_base() { [0; 2] } else { places[own.parent as usize] };
+        let (mut paths, mut numbers, mut entries) = (Vec::new(), Vec::<Numbers>::new(), 0);
+        for (index, own) in (0..).zip(&trees.segments) {
+            let mut path = if own.is_base() { 0 } else { numbers[own.parent as usize].path };
             if own.has_freedom() {
                 let start = paths.len() as u32;
-                paths.extend_from_within(path as usize..(path + length) as usize);
-                paths.push(index as u32);
-                (path, length) = (start, length + 1);
+                paths.extend_from_within(path as usize..(path + own.depth - 1) as usize);
+                paths.push(index);
+                path = start;
             }
-            places.push([path, length]);
-            let axis = axes[..singles].binary_search_by_key(&(index as u32), |axis| axis.terms[0].0);
-            rows[HEADER_ROWS + SEGMENT_ROWS * index..][..SEGMENT_ROWS].copy_from_slice(&[
-                [own.parent, own.end, own.form, length],
-                with(own.offset, own.body),
-                own.rotation.to_array().map(f32::to_bits),
-                with(own.direction, axis.map_or(NONE, |number| number as u32)),
-                with(own.anchor, own.base),
-                [path, entries, own.joint, 0],
-            ]);
+            let axis = axes[..singles].binary_search_by_key(&index, |axis| axis.terms[0].0);
+            numbers.push(Numbers { axis: axis.map_or(NONE, |number| number as u32), path, entry: entries });
             entries += u32::from(own.has_freedom() && own.form & REACHED != 0);
-            depth = depth.max(length);
         }
-        let levels = levels(&trees, plan::of(seated.config.mapping) == Plan::Gpu);
-        let spans = Vec::from_iter(levels.iter().map(|level| {
-            let start = append(&mut rows, singly(level.iter().copied()));
-            [start, rows.len() as u32, 0, 0]
-        }));
+        let depth = trees.segments.iter().map(|own| own.depth).max().unwrap_or(0);
+        let mut rows = table::pack(&trees.segments, &numbers, plan::of(seated.config.mapping) == Plan::Gpu);
         let heads = Vec::from_iter(axes.iter().map(|axis| {
             let terms = axis.terms.iter().map(|&(segment, weight)| [segment, weight.to_bits(), 0, 0]);
             let count = if axis.kind == THRUSTER { 0 } else { axis.terms.len() as u32 };
@@ -175,14 +140,14 @@ impl Model {
         }));
         let [segment_count, axis_count, path_count, attachment_count] =
             [trees.segments.len(), axes.len(), paths.len(), attachments.len()].map(|count| count as u32);
-        rows[0] = [segment_count, levels.len() as u32, axis_count, singles as u32];
+        rows[0][2..].copy_from_slice(&[axis_count, singles as u32]);
         rows[1] = [
-            append(&mut rows, spans),
+            rows[1][0],
             append(&mut rows, heads),
             append(&mut rows, singly(trees.of_bodies.iter().copied())),
             append(&mut rows, singly(paths)),
         ];
-        let first_attachment = append(&mut rows, singly(attachments.iter().map(|(joint, _)| joint.index() as u32)));
+        let first_attachment = append(&mut rows, attachments);
 
         let axis_work = 2 + SEGMENT_WORK_ROWS * segment_count;
         let path_work = axis_work + AXIS_WORK_ROWS * axis_count;

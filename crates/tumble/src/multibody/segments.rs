@@ -1,55 +1,14 @@
 //! Puts every body slot in a tree of the segments of `shaders/multibody/model.wgsl`.
 
+use super::table::{self, BASE, DRIVEN, FLOATS, HAS_BODY, LONE, REACHED, SLIDE, SLIDER, SPIN, STEERABLE, Segment};
 use crate::config::Kinds;
 use crate::job::NONE;
 use crate::joints::segments::Segments;
 use crate::roster::body_index;
 use crate::topology::Seated;
-use crate::{AxisHandle, BodyKind, Joint, JointKind};
+use crate::{AxisHandle, BodyKind, Joint, JointAxis, JointKind};
 use glam::{Vec3, Vec4};
 use std::collections::HashMap;
-use tumble_shaders::Segment as Joined;
-
-const BASE: u32 = 0;
-const WELD: u32 = 1;
-const SLIDE: u32 = 2;
-const SPIN: u32 = 3;
-const HINGE: u32 = 4;
-const BALL: u32 = 5;
-const KIND_BITS: u32 = 7;
-const HAS_BODY: u32 = 8;
-const ENDS_JOINT: u32 = 16;
-const FLOATS: u32 = 32;
-const DRIVEN: u32 = 64;
-const STEERABLE: u32 = 128;
-pub const REACHED: u32 = 256;
-pub const IS_TERM: u32 = 512;
-const LONE: u32 = 1024;
-const SLIDER: u32 = 2048;
-
-#[derive(Clone, Copy, Default)]
-pub struct Segment {
-    pub parent: u32,
-    pub end: u32,
-    pub form: u32,
-    pub base: u32,
-    pub body: u32,
-    pub joint: u32,
-    pub offset: Vec3,
-    pub rotation: Vec4,
-    pub direction: Vec3,
-    pub anchor: Vec3,
-}
-
-impl Segment {
-    pub fn is_base(&self) -> bool {
-        self.form & KIND_BITS == BASE
-    }
-
-    pub fn has_freedom(&self) -> bool {
-        self.form & KIND_BITS >= SLIDE
-    }
-}
 
 pub struct Trees {
     pub segments: Vec<Segment>,
@@ -60,12 +19,16 @@ pub struct Trees {
 
 /// Whether it only carries the damping, armature and friction of a free body's six freedoms.
 pub fn is_free_joint(joint: &Joint) -> bool {
-    !joint.articulated && joint.parent.is_none() && joint.kind == JointKind::SixAxis { free: [true; 6] }
+    let is_still = |axis: &JointAxis| axis.stiffness == 0.0 && axis.motor.stiffness == 0.0 && !axis.is_limited();
+    let frees_all =
+        !joint.articulated && joint.parent.is_none() && joint.kind == JointKind::SixAxis { free: [true; 6] };
+    frees_all && joint.cone.is_none() && joint.axes.iter().all(is_still)
 }
 
-/// Takes off the rounding that keeps a component from being exactly 0 or 1, which an unrolled kernel folds away.
-fn snapped(unit: Vec4) -> Vec4 {
-    unit.map(|value| if (value - value.round()).abs() < 2e-7 { value.round() + 0.0 } else { value })
+/// Whether it is a free-form joint that acts through blocks.
+pub fn is_attached(joint: &Joint) -> bool {
+    let has_own_axis = matches!(joint.kind, JointKind::Coupling { .. } | JointKind::Thruster { .. });
+    !joint.articulated && !has_own_axis && !is_free_joint(joint)
 }
 
 impl Trees {
@@ -73,7 +36,7 @@ impl Trees {
     pub fn of(seated: Seated, all_float: bool) -> Self {
         let (scene, joined) = (seated.scene, Segments::of(seated.scene));
         let mut roots = HashMap::<u32, Vec<u32>>::new();
-        joined.roots().for_each(|root| roots.entry(joined.mounts[root as usize].body).or_default().push(root));
+        joined.bases().for_each(|root| roots.entry(joined.all[root as usize].body).or_default().push(root));
         let of_bodies = vec![NONE; seated.config.body_slots as usize + 1];
         let (mut trees, mut places) =
             (Self { segments: Vec::new(), of_bodies, of_axes: HashMap::new() }, HashMap::new());
@@ -87,9 +50,10 @@ impl Trees {
             let link = trees.add_base(body, Some(kind).filter(|_| !may_change), roots.is_empty());
             for &root in roots {
                 places.insert(root, link);
-                for index in root + 1..joined.shapes[root as usize].end {
-                    places
-                        .insert(index, trees.add_joined(&joined, index, places[&joined.shapes[index as usize].parent]));
+                for index in root + 1..joined.all[root as usize].end {
+                    let own = joined.all[index as usize];
+                    let form = own.form & (table::KIND_BITS | HAS_BODY | table::ENDS_JOINT);
+                    places.insert(index, trees.push(Segment { parent: places[&own.parent], form, ..own }));
                 }
             }
         }
@@ -102,10 +66,7 @@ impl Trees {
                 trees.of_axes.extend((0..6).map(|index| (handle.axis(index), base + 1 + index as u32)));
             }
         }
-        for index in (0..trees.segments.len()).rev() {
-            let Segment { parent, end, .. } = trees.segments[index];
-            trees.segments[parent as usize].end = trees.segments[parent as usize].end.max(end);
-        }
+        table::find_ends(&mut trees.segments);
         trees.mark_sliders(seated);
         trees
     }
@@ -129,9 +90,7 @@ impl Trees {
     }
 
     fn push(&mut self, segment: Segment) -> u32 {
-        let index = self.segments.len() as u32;
-        let base = self.segments.get(segment.parent as usize).map_or(index, |parent| parent.base);
-        self.segments.push(Segment { end: index + 1, base, ..segment });
+        let index = segment.push_onto(&mut self.segments);
         if segment.form & HAS_BODY != 0 || segment.is_base() {
             self.of_bodies[segment.body as usize] = index;
         }
@@ -156,35 +115,13 @@ impl Trees {
         last
     }
 
-    fn add_joined(&mut self, joined: &Segments, index: u32, parent: u32) -> u32 {
-        let (shape, mount) = (joined.shapes[index as usize], joined.mounts[index as usize]);
-        let kind = match shape.form & Joined::KIND_BITS {
-            Joined::WELD => WELD,
-            Joined::SLIDE => SLIDE,
-            Joined::HINGE => HINGE,
-            ball => BALL + ball - Joined::BALL,
-        };
-        let flag = |theirs: u32, own: u32| if shape.form & theirs != 0 { own } else { 0 };
-        self.push(Segment {
-            parent,
-            form: kind | flag(Joined::HAS_BODY, HAS_BODY) | flag(Joined::ENDS_JOINT, ENDS_JOINT),
-            body: mount.body,
-            joint: mount.axis / 8,
-            offset: mount.offset,
-            rotation: snapped(mount.rotation.into()),
-            direction: snapped(mount.direction.extend(0.0)).truncate(),
-            anchor: mount.anchor,
-            ..Segment::default()
-        })
-    }
-
     /// MuJoCo's "simple" bodies that do not turn: with no children, centred, and sliding along their own axes.
     fn mark_sliders(&mut self, seated: Seated) {
         for (handle, _) in seated.scene.bodies() {
             let (body, link) = (body_index(handle), self.link(body_index(handle)));
             let slides = |&index: &usize| {
                 let own = &self.segments[index];
-                own.body == body && own.form & KIND_BITS == SLIDE && own.direction.abs().max_element() == 1.0
+                own.body == body && own.kind() == SLIDE && own.direction.abs().max_element() == 1.0
             };
             let path = Vec::from_iter(self.ancestry(link));
             let is_centred = || seated.scene.mass_properties(handle).is_ok_and(|own| own.center_of_mass == Vec3::ZERO);

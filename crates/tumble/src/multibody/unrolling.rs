@@ -26,12 +26,18 @@ pub struct Candidates {
 }
 
 /// Mesa 22 would cut the kernel's loops short, and takes many minutes to compile its private arrays.
+fn driver_unrolls(gpu: &Gpu, config: &Config) -> bool {
+    gpu.pipelines().flattens && gpu.loop_budget().is_none() && config.mapping == Mapping::Fused { lanes: 1 }
+}
+
 fn may_unroll(gpu: &Gpu, config: &Config) -> bool {
-    gpu.pipelines().flattens
-        && gpu.loop_budget().is_none()
-        && config.mapping == Mapping::Fused { lanes: 1 }
-        && config.collider_slots <= MOST_COLLIDERS
-        && !config.features.has_parts()
+    driver_unrolls(gpu, config) && config.collider_slots <= MOST_COLLIDERS && !config.features.has_parts()
+}
+
+/// For the rigid step, whose articulations have so many segments.
+pub fn of_articulations(gpu: &Gpu, config: &Config, segments: u32) -> Option<Unrolled> {
+    let suits = !config.features.mujoco && driver_unrolls(gpu, config) && (1..=MOST_SEGMENTS).contains(&segments);
+    suits.then(|| Unrolled::of_trees(segments))
 }
 
 /// The most rows of candidates, and entries in a block.

@@ -1,5 +1,5 @@
-// The second half of a fused step for a resident forest: like `solve`, but with one lane an environment in either
-// plan, so that the trees stay in registers. All its contacts are in one chain.
+// The second half of a fused step, written out for one scene's trees: like `solve`, but with the trees in registers
+// throughout and all contacts in one chain. Only the flattener can compile it.
 //
 // The loops are arranged for the compiler: the sweeps share one body, and what a substep works out before them is
 // not carried round or out of any loop.
@@ -7,7 +7,7 @@ import package::plan;
 import package::articulation::{chains, stages};
 import package::bodies::{body, commit};
 import package::common::{arena, progress, settings};
-import package::common::bindings::{arguments, params};
+import package::common::bindings::params;
 import package::fused::prefetch;
 import package::joints::{commit as joint_commit, linkage, rounds};
 import package::solver::{integrate, lists, sweep};
@@ -41,7 +41,7 @@ fn solve_constraints(biased: bool, first: bool, last: bool) {
 }
 
 fn substep(first: bool, last: bool) {
-    stages::load();
+    stages::factor();
     if first {
         each_joint(true, true, true);
         chains::visit(0u, lists::WARM_START, 0u);
@@ -52,7 +52,6 @@ fn substep(first: bool, last: bool) {
             chains::visit(0u, lists::BOUNCE, 0u);
         } else {
             solve_constraints(stage == BIASED, first, last);
-            stages::solve_rows(stage == BIASED);
         }
         stages::end_sweep(stage == BIASED, stage == RELAX, first);
         stage++;
@@ -63,8 +62,6 @@ fn substep(first: bool, last: bool) {
 }
 
 fn finish() {
-    stages::place(false);
-    stages::check();
     for (var index = 0u; plan::FREE_BODIES && index < params.body_slots; index++) {
         commit::check(index);
     }
@@ -85,32 +82,25 @@ fn finish() {
     progress::finish_step();
 }
 
-@compute @workgroup_size(plan::RESIDENT_WORKGROUP)
+@compute @workgroup_size(plan::UNROLLED_WORKGROUP)
 fn solve(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.x);
     if !progress::running() {
-        if plan::RESTING && progress::is_due() && arguments.y == params.substeps {
+        if plan::RESTING && progress::is_due() {
             progress::finish_step();
         }
         return;
     }
     prefetch::tile(true);
-    let start = select(0u, arguments.x, plan::SPLIT_STEP);
-    stages::take_up(start == 0u);
-    var number = start;
-    loop {
+    stages::take_up();
+    for (var number = 0u; number <= params.substeps; number++) {
         settings::substep_number = number;
-        stages::place(number == 0u);
-        substep(number == 0u, number + 1u == params.substeps);
-        number++;
-        continuing {
-            break if number == arguments.y;
+        stages::place(number == 0u, number == params.substeps);
+        if number == params.substeps {
+            stages::finish();
+        } else {
+            substep(number == 0u, number + 1u == params.substeps);
         }
     }
-    if plan::SPLIT_STEP && number != params.substeps {
-        stages::set_aside();
-        progress::check_loops_ran();
-    } else {
-        finish();
-    }
+    finish();
 }

@@ -1,0 +1,93 @@
+// A tree's motors. One that is within its limit is *folded* into the inertia, as springs and dampers are. It is then
+// exact at any gain, and every constraint feels it. One that is saturated is a constant impulse, and a row.
+//
+// A blow can overload a folded motor. Its row then relieves it, unless it is stiff: the blow was made for a heavy link,
+// and would fling the light one that is left. So a stiff motor is unfolded, and the relax takes the blow back.
+import package::articulation::fields;
+import package::common::settings;
+import package::joints::{drive, state};
+import package::multibody::{dynamics, model, work};
+import package::solver::spatial;
+
+// A motor is stiff if it is more than this share of the inertia that its axis moves.
+const STIFF_SHARE = 0.5f;
+// Of the limit. It allows for rounding.
+const SATURATED_SHARE = 0.999f;
+
+fn is_folded(index: u32) -> bool {
+    return work::load(index, fields::LIMITS).z != 0.0;
+}
+
+// Of the inertia that the axis moves, the share that is a folded motor.
+fn share(index: u32) -> f32 {
+    return select(0.0, work::load(index, fields::MOTOR).y * work::load(index, fields::RECOIL).w, is_folded(index));
+}
+
+// What the axis adds to the inertia.
+fn inertia(index: u32) -> f32 {
+    return work::load(index, fields::ADDED).x + select(0.0, work::load(index, fields::MOTOR).y, is_folded(index));
+}
+
+// Returns the impulse along the axis at its present velocity. `whole` is all that hangs from it.
+fn begin_substep(segment: model::Segment, whole: dynamics::Articulated) -> f32 {
+    let index = segment.index;
+    let now = work::load(index, work::STATE);
+    let parameters = drive::Parameters(
+        work::load(index, fields::AXIS_PARAMETERS),
+        work::load(index, fields::AXIS_PARAMETERS + 1u),
+        work::load(index, fields::AXIS_PARAMETERS + 2u),
+        work::load(index, fields::AXIS_PARAMETERS + 3u),
+    );
+    let law = drive::in_substep(parameters, state::position(now), 0.0);
+    let last = work::load(index, fields::IMPULSES);
+    let others = law.passive.x - settings::substep * parameters.spring.z * now.z + last.x + last.z;
+    let motor = select(law.motor, vec2f(clamp(law.motor.x, -law.most, law.most), 0.0), law.motor.y == 0.0);
+    let wanted = motor.x - motor.y * now.z;
+    // What it would give with its parent held.
+    let direction = model::along(segment, work::vector(index, work::DIRECTION), 1.0);
+    let moved = max(spatial::inner(direction, spatial::apply(whole.inertia, direction)), 0.0) + law.passive.y;
+    let expected = wanted - motor.y * (wanted + others + spatial::inner(direction, whole.impulse)) / max(moved + motor.y, 1e-30);
+    let stays_saturated = abs(wanted) > law.most && last.y * sign(wanted) >= SATURATED_SHARE * law.most;
+    let folded = !stays_saturated && abs(expected) <= law.most;
+    let saturated = select(clamp(select(expected, wanted, stays_saturated), -law.most, law.most), 0.0, folded);
+    work::store(index, fields::IMPULSES, vec4f(last.x, saturated, last.zw));
+    work::store(index, fields::MOTOR, vec4f(motor, law.most, law.friction));
+    work::store(index, fields::LIMITS, vec4f(select(law.limits, drive::NO_LIMITS, model::kind(segment) >= model::BALL), f32(folded), 0.0));
+    work::store(index, fields::ADDED, vec4f(law.passive.y, work::load(index, fields::ADDED).yzw));
+    return others + select(saturated, wanted, folded);
+}
+
+// The impulse that brings a folded motor within its limit, at this velocity and with the last relief in place.
+fn relief(index: u32, velocity: f32) -> f32 {
+    let given = work::load(index, fields::MOTOR);
+    let own = share(index);
+    let unrelieved = given.x - given.y * velocity + work::load(index, fields::IMPULSES).y * own;
+    return select(0.0, (clamp(unrelieved, -given.z, given.z) - unrelieved) / (1.0 - own), is_folded(index) && own <= STIFF_SHARE);
+}
+
+// Of a folded motor, once its axis has caught up.
+fn unlimited(index: u32) -> f32 {
+    let given = work::load(index, fields::MOTOR);
+    return given.x - given.y * work::load(index, work::STATE).z;
+}
+
+fn must_unfold(index: u32) -> bool {
+    return share(index) > STIFF_SHARE && abs(unlimited(index)) > work::load(index, fields::MOTOR).z;
+}
+
+// Returns the impulse that takes back its excess.
+fn unfold(index: u32) -> f32 {
+    let most = work::load(index, fields::MOTOR).z;
+    let saturated = clamp(unlimited(index), -most, most);
+    let impulses = work::load(index, fields::IMPULSES);
+    work::store(index, fields::IMPULSES, vec4f(impulses.x, saturated, impulses.zw));
+    work::store(index, fields::LIMITS, work::load(index, fields::LIMITS) * vec4f(1.0, 1.0, 0.0, 1.0));
+    return saturated - unlimited(index);
+}
+
+fn end_substep(index: u32) {
+    let most = work::load(index, fields::MOTOR).z;
+    let old = work::load(index, fields::IMPULSES);
+    let motor = clamp(old.y + select(0.0, unlimited(index), is_folded(index)), -most, most);
+    work::store(index, fields::IMPULSES, vec4f(old.x, motor, old.z, old.w + motor));
+}

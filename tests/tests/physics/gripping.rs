@@ -1,0 +1,40 @@
+//! Fingers whose motors are far stronger than the weight of what they press on.
+
+use crate::prelude::*;
+
+/// The most effort, a finger's mass, and the cube's half extent.
+const GRIPS: [(f32, f32, f32); 4] = [(10.0, 0.02, 0.01), (100.0, 0.02, 0.01), (30.0, 0.01, 0.006), (200.0, 0.2, 0.02)];
+const GAP: f32 = 0.002;
+
+#[test]
+fn fingers_stop_at_a_light_cube_and_at_a_fixed_one_and_press_with_all_their_effort() {
+    let (mut scene, mut fingers) = (weightless(), Vec::new());
+    for (row, &(effort, mass, half)) in GRIPS.iter().enumerate() {
+        for (level, body) in [Body::dynamic(), Body::fixed()].into_iter().enumerate() {
+            let at = vec3(0.0, 0.2 * level as f32, 0.2 * row as f32);
+            scene.add_body(body.position(at + 2e-4 * Vec3::Y).collider(cube(half).friction(1.0)));
+            for side in [Vec3::X, Vec3::NEG_X] {
+                let pad = Collider::cuboid(0.005, 0.02, 0.008).friction(1.0);
+                let finger = scene.add_body(body_at(at - side * (half + 0.005 + GAP), pad).mass(mass));
+                let motor = Motor::velocity(0.05, 40.0 * effort).max_effort(effort);
+                fingers.push((
+                    scene.add_joint(Joint::prismatic(None, finger, side).motor(motor).articulated(true)),
+                    effort,
+                ));
+            }
+        }
+    }
+    for mut run in key_runs(&scene) {
+        let mut deepest = vec![f32::MIN; fingers.len() / 2];
+        for _ in 0..length(45, 180) {
+            run.steps(1);
+            for (depth, pair) in deepest.iter_mut().zip(run.axes(..).chunks(2)) {
+                *depth = depth.max(0.5 * (pair[0].position + pair[1].position) - GAP);
+            }
+        }
+        deepest.into_iter().enumerate().for_each(|(grip, depth)| assert_near(("depth", grip), depth, 0.0, 1e-3));
+        for (finger, effort) in fingers.iter().copied() {
+            assert_near("effort", run.axis(finger).effort / effort, 1.0, 0.01);
+        }
+    }
+}
