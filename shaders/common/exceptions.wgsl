@@ -42,7 +42,7 @@ fn may_touch(collider: Collider) -> bool {
     return collider.enabled && (has_pairs || all(collider.collision_groups != vec2u()));
 }
 
-// The row of two colliders' pair, or NONE. Its yzw are the material.
+// The row of two colliders' pair, or NONE. Its yzw are the material; in MuJoCo's contact model, its y is the pair's number.
 fn pair_of(a: u32, b: u32) -> u32 {
     if !plan::EXCEPTIONS {
         return NONE;

@@ -41,7 +41,8 @@ fn is_bad_material() -> bool {
 
 // Its two numbers must both be positive, or neither.
 fn is_bad_solref() -> bool {
-    let is_soft = job.operation == plan::WRITE_SOFT_COLLIDER || job.operation == plan::WRITE_SOFT_JOINT || job.operation == plan::WRITE_SOFT_AXIS;
+    let is_soft = job.operation == plan::WRITE_SOFT_COLLIDER || job.operation == plan::WRITE_SOFT_JOINT
+        || job.operation == plan::WRITE_SOFT_AXIS || job.operation == plan::WRITE_SOFT_PAIR;
     return plan::MUJOCO && is_soft && job.width == 2u && (values::number(0u) > 0.0) != (values::number(1u) > 0.0);
 }
 
@@ -72,6 +73,7 @@ fn write_parameters(at: Invocation) {
     if plan::MUJOCO {
         row = select(row, softness::collider_row(index), job.operation == plan::WRITE_SOFT_COLLIDER);
         row = select(row, softness::joint_row(index), job.operation == plan::WRITE_SOFT_JOINT);
+        row = select(row, softness::pair_row(index), job.operation == plan::WRITE_SOFT_PAIR);
         row = select(row, softness::axis_row(index), job.operation == plan::WRITE_SOFT_AXIS);
     }
     if plan::PARTICLES {

@@ -48,10 +48,14 @@ fn axis_row(axis: u32) -> u32 {
     return joint_row(axis / 8u) + 2u + 4u * (axis % 8u);
 }
 
-// A contact pair's rows are in the topology. They are a collider's, with the sliding friction in place of `solmix`,
-// and a fourth with the sliding and rolling friction along the second tangent.
-fn pair_row(pair: u32, row: u32) -> vec4f {
-    return bitcast<vec4f>(tables::topology_row(tables::topology_row(pair).y + row));
+// A contact pair's rows: its softness with its margin; then MuJoCo's five frictions, and `condim`.
+fn pair_row(number: u32) -> u32 {
+    return arena::start(plan::SOFT_PAIRS) + number * plan::SOFT_PAIRS_ROWS;
+}
+
+// Takes an entry of a collider's list of pairs.
+fn row_of_entry(entry: u32) -> u32 {
+    return pair_row(tables::topology_row(entry).y);
 }
 
 fn margin_of(slot: u32) -> f32 {
@@ -63,7 +67,7 @@ fn reach_of(slot: u32) -> f32 {
     var reach = max(margin_of(slot), 0.0);
     let pairs = select(vec2u(), exceptions::list_of_collider(slot), plan::EXCEPTIONS);
     for (var pair = pairs.x; pair < pairs.y; pair++) {
-        reach = max(reach, 0.5 * pair_row(pair, 2u).x);
+        reach = max(reach, 0.5 * at_row(row_of_entry(pair)).second.w);
     }
     return reach;
 }
@@ -71,7 +75,7 @@ fn reach_of(slot: u32) -> f32 {
 fn margin_between(a: u32, b: u32) -> f32 {
     let pair = exceptions::pair_of(a, b);
     if pair != NONE {
-        return pair_row(pair, 2u).x;
+        return at_row(row_of_entry(pair)).second.w;
     }
     return margin_of(a) + margin_of(b);
 }
@@ -103,10 +107,10 @@ fn between(a: tables::Collider, b: tables::Collider) -> Material {
     if pair == NONE {
         material = mixed(a, b);
     } else {
-        let own = Softness(pair_row(pair, 0u), pair_row(pair, 1u));
-        let rest = pair_row(pair, 2u);
-        let second = pair_row(pair, 3u);
-        material = Material(own, vec2f(own.second.w, second.x), vec3f(rest.zw, second.y), rest.y);
+        let row = row_of_entry(pair);
+        let frictions = arena::load_table(row + 2u);
+        let rest = arena::load_table(row + 3u);
+        material = Material(at_row(row), frictions.xy, vec3f(frictions.zw, rest.x), rest.y);
     }
     material.sliding = select(vec2f(), max(material.sliding, vec2f(LEAST_FRICTION)), material.dimensions >= 3.0);
     material.turning = select(vec3f(), max(material.turning, vec3f(LEAST_FRICTION)), vec3f(material.dimensions) >= vec3f(4.0, 6.0, 6.0));

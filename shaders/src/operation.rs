@@ -59,5 +59,6 @@ operations! {
     Wake "WAKE",
     SoftCollider "WRITE_SOFT_COLLIDER",
     SoftJoint "WRITE_SOFT_JOINT",
+    SoftPair "WRITE_SOFT_PAIR",
     SoftAxis "WRITE_SOFT_AXIS",
 }

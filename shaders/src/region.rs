@@ -132,6 +132,7 @@ regions! { |features|
     StartForceTable "START_FORCE_TABLE" in Tables: 1,
     SoftColliders "SOFT_COLLIDERS" in Tables: 3,
     SoftJoints "SOFT_JOINTS" in Tables: 2 + 4 * features.axes_per_joint(),
+    SoftPairs "SOFT_PAIRS" in Tables: 4,
     BodyWeights "BODY_WEIGHTS" in Tables: 1,
     AxisWeights "AXIS_WEIGHTS" in Tables: features.axes_per_joint(),
     AxisImpulses "AXIS_IMPULSES" in Kept: 1 + features.axes_per_joint(),

@@ -36,6 +36,15 @@ handles! {
     ParticleSetHandle: particle_sets, |entry| entry.0;
 }
 
+/// A contact pair.
+pub type Pair = (ColliderHandle, ColliderHandle);
+
+impl Handle for Pair {
+    fn all(scene: &Scene) -> Vec<Self> {
+        scene.contact_pairs.iter().map(|pair| pair.colliders.into()).collect()
+    }
+}
+
 pub fn at<T: Clone>(all: &[T], place: usize) -> Result<T> {
     all.get(place).cloned().ok_or_else(|| invalid(format!("there is no item {place}; there are {}", all.len())))
 }

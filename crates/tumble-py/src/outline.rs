@@ -93,6 +93,13 @@ fn records(scene: &Scene) -> BTreeMap<&'static str, Vec<(&'static str, Vec<f32>)
     ])
 }
 
+/// A pair goes by its two colliders.
+fn pair_names(scene: &Scene) -> Vec<String> {
+    let (names, places) = (collider_names(scene), Places::<ColliderHandle>::of(scene));
+    let name = |handle: ColliderHandle| names[places.get(handle) as usize].as_str();
+    scene.contact_pairs.iter().map(|pair| pair.colliders.map(name).join(":")).collect()
+}
+
 /// MuJoCo's rule, for a scene from any source: body by body, its articulated joints or else its own freedom.
 fn coordinates(scene: &Scene) -> Vec<(&'static str, i64)> {
     let (bodies, axes) = (Places::<BodyHandle>::of(scene), Places::<AxisHandle>::of(scene));
@@ -118,6 +125,7 @@ impl Outline {
         let names = BTreeMap::from([
             ("body", body_names(scene)),
             ("collider", collider_names(scene)),
+            ("contact_pair", pair_names(scene)),
             ("joint", joint_names(scene)),
             ("actuator", names("actuator", scene.actuators.iter().map(|actuator| &actuator.name).enumerate())),
             ("imu", names("imu", scene.imus.iter().map(|imu| &imu.name).enumerate())),

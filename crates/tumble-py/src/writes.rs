@@ -1,7 +1,7 @@
 //! Every call that writes values, under the name of what it writes.
 
 use crate::error::{Result, invalid};
-use crate::items::{self, Choice, particles, skipping};
+use crate::items::{self, Choice, Pair, particles, skipping};
 use std::collections::BTreeMap;
 use tumble::glam::{Mat3, Quat, Vec3};
 use tumble::{AddedMass, BodyKind, BodyState, Merge, ParticleMaterial, Ray, Simulation, Sleep, Volume};
@@ -136,6 +136,7 @@ macro_rules! call {
     };
     (actuator $($rest:tt)*) => { call!(environment $($rest)*) };
     (collider $($rest:tt)*) => { call!(ColliderHandle $($rest)*) };
+    (contact_pair $($rest:tt)*) => { call!(Pair $($rest)*) };
     (joint $($rest:tt)*) => { call!(JointHandle $($rest)*) };
     (axis $($rest:tt)*) => { call!(AxisHandle $($rest)*) };
     (particle_system $($rest:tt)*) => { call!(ParticleSystemHandle $($rest)*) };
@@ -180,6 +181,7 @@ writes! {
         set_solref: [f32; 2], set_solimp: [f32; 5], set_solmix: f32, set_margin: f32,
         set_spinning_friction: f32, set_rolling_friction: f32,
     }
+    contact_pair { set_pair_friction: [f32; 5], set_pair_solref: [f32; 2], set_pair_solimp: [f32; 5], set_pair_margin: f32 }
     actuator { set_actions: f32 }
     joint { set_joint_enabled: bool, set_joint_solref: [f32; 2], set_joint_solimp: [f32; 5] }
     axis {

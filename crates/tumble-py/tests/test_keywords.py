@@ -25,8 +25,10 @@ VALUES = dict.fromkeys(VECTORS.split(), VECTOR) | {
 }
 SOFT = {name: (0.03, 0.9) for name in PARAMETERS if name.endswith("solref")}
 SOFT |= {name: (0.5, 0.8, 0.01, 0.4, 3) for name in PARAMETERS if name.endswith("solimp")}
-SOFT |= dict.fromkeys(["solmix", "margin", "spinning_friction", "rolling_friction"], 0.37)
+SOFT |= dict.fromkeys(["solmix", "margin", "spinning_friction", "rolling_friction", "pair_margin"], 0.37)
+SOFT["pair_friction"] = (0.9, 0.8, 0.1, 0.01, 0.02)
 CHOICES = {
+    "pair_friction": {"contact_pairs": "floor:hand"},
     "kind": {"bodies": "ball"},
     "added_mass": {"bodies": "ball"},
     "rotation": {"bodies": "ball"},
@@ -58,8 +60,10 @@ def sim():
 @pytest.fixture(scope="module")
 def soft_sim():
     scene = tumble.Scene(contact_model="mujoco")
-    scene.add_body("arm", collider={"shape": "ball", "radius": 0.5})
+    scene.add_body("arm", collider={"name": "hand", "shape": "ball", "radius": 0.5})
     scene.add_joint("revolute", "shoulder", child="arm", articulated=True)
+    scene.add_collider("plane", name="floor")
+    scene.add("contact_pair", colliders=["floor", "hand"])
     sim = tumble.Simulation(scene, 2, every_feature=True)
     sim.set_parameters(margin=0)
     return sim

@@ -155,6 +155,7 @@ impl<'a> SimulationBuilder<'a> {
             body_slots: bodies as u32,
             collider_slots: colliders as u32,
             joint_slots: joints as u32,
+            contact_pairs: crate::multibody::pair_count(scene),
             particles: Sizes::of(scene),
             varied: false,
             kinds: Kinds::AsDescribed,

@@ -26,6 +26,8 @@ pub struct Config {
     pub body_slots: u32,
     pub collider_slots: u32,
     pub joint_slots: u32,
+    /// In MuJoCo's contact model, as many as the scene has.
+    pub contact_pairs: u32,
     pub particles: crate::particles::sizes::Sizes,
     /// Whether each environment has parameters of its own.
     pub varied: bool,

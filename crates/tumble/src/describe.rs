@@ -68,6 +68,7 @@ impl Group {
         self.describe_colliders(&colliders)?;
         self.describe_bodies(&bodies[1..])?;
         self.start_as_described(&bodies[1..])?;
+        self.describe_pairs()?;
         self.start_joints()?;
         self.start_particles()?;
         self.derive(&self.everyone(), &bodies, &colliders)

@@ -1,6 +1,5 @@
 //! Exclusions and contact pairs, as `shaders/common/exceptions.wgsl` reads them.
 
-use crate::multibody::parameters::pair_rows;
 use crate::roster::body_index;
 use crate::topology::Seated;
 use crate::{BodyHandle, ContactPair, Scene};
@@ -12,38 +11,33 @@ use tumble_shaders::Features;
 pub struct Exceptions {
     lists: Vec<Vec<[u32; 4]>>,
     first_collider: usize,
-    /// In MuJoCo's contact model, each pair has rows of its own, and its entries have their number in place of a material.
-    materials: Vec<[u32; 4]>,
 }
 
-/// Those whose colliders collide at all.
-fn pairs(scene: &Scene) -> impl Iterator<Item = &ContactPair> {
+/// Those whose colliders collide at all, with their places in the scene's list.
+fn pairs(scene: &Scene) -> impl Iterator<Item = (u32, &ContactPair)> {
     let collides = |&collider| scene.collider(collider).is_ok_and(|collider| collider.collision);
-    scene.contact_pairs.iter().filter(move |pair| pair.colliders.iter().all(collides))
+    (0..).zip(&scene.contact_pairs).filter(move |(_, pair)| pair.colliders.iter().all(collides))
 }
 
 impl Exceptions {
     pub fn of(seated: Seated) -> Self {
         let (config, first_collider) = (seated.config, seated.config.body_slots as usize + 1);
         let count = if config.features.exceptions { first_collider + config.collider_slots as usize } else { 0 };
-        let (mut lists, mut materials) = (vec![Vec::new(); count], Vec::new());
+        let mut lists = vec![Vec::new(); count];
         for (number, exclusion) in (0..).zip(&seated.scene.exclusions) {
             let members = exclusion.bodies.iter().copied().map(body_index).chain(exclusion.world.then_some(0));
             members.for_each(|body| lists[body as usize].push([number, 0, 0, 0]));
         }
-        for pair in pairs(seated.scene) {
+        for (number, pair) in pairs(seated.scene) {
             let [Ok(a), Ok(b)] = pair.colliders.map(|collider| seated.roster.collider_slot(collider)) else { continue };
-            let mut material = [pair.friction, pair.restitution, pair.rolling_resistance].map(f32::to_bits);
-            if config.features.mujoco {
-                material = [materials.len() as u32, 0, 0];
-                materials.extend(pair_rows(pair));
-            }
+            let rigid = [pair.friction, pair.restitution, pair.rolling_resistance].map(f32::to_bits);
+            let material = if config.features.mujoco { [number, 0, 0] } else { rigid };
             for (own, other) in [(a, b), (b, a)] {
                 lists[first_collider + own as usize].push([other, material[0], material[1], material[2]]);
             }
         }
         lists.iter_mut().for_each(|list| list.sort_unstable());
-        Self { lists, first_collider, materials }
+        Self { lists, first_collider }
     }
 
     fn keys(&self, list: usize) -> impl Iterator<Item = u32> {
@@ -68,18 +62,16 @@ impl Exceptions {
         let index_words = (self.lists.len() + 1).next_multiple_of(4);
         let mut words = vec![first_row + index_words as u32 / 4];
         self.lists.iter().for_each(|list| words.push(words[words.len() - 1] + list.len() as u32));
-        let first_material = if self.materials.is_empty() { 0 } else { words[words.len() - 1] };
         words.resize(index_words, 0);
-        words.extend(self.lists.iter().flatten().flat_map(|&[key, y, z, w]| [key, y + first_material, z, w]));
-        words.extend(self.materials.as_flattened());
+        words.extend(self.lists.iter().flatten().flatten());
         words
     }
 }
 
 pub fn note_features(features: &mut Features, scene: &Scene) {
     features.exceptions |= !scene.exclusions.is_empty() || !scene.contact_pairs.is_empty();
-    features.restitution |= pairs(scene).any(|pair| pair.restitution > 0.0);
-    features.rolling |= pairs(scene).any(|pair| pair.rolling_resistance > 0.0);
+    features.restitution |= pairs(scene).any(|(_, pair)| pair.restitution > 0.0);
+    features.rolling |= pairs(scene).any(|(_, pair)| pair.rolling_resistance > 0.0);
 }
 
 /// Whether two links of one tree might touch.
@@ -91,7 +83,7 @@ pub fn allow_self_contacts(scene: &Scene) -> bool {
     });
     let tree_of = HashMap::<BodyHandle, usize>::from_iter(members);
     let tree_with = |collider| tree_of.get(&scene.parent(collider).ok()??);
-    if pairs(scene).map(|pair| pair.colliders.map(tree_with)).any(|[a, b]| a.is_some() && a == b) {
+    if pairs(scene).map(|(_, pair)| pair.colliders.map(tree_with)).any(|[a, b]| a.is_some() && a == b) {
         return true;
     }
     let (mut groups, mut solid) = (vec![[0; 2]; trees.len()], HashMap::new());

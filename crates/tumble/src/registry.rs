@@ -137,6 +137,7 @@ fn demand(region: Region, config: &Config, topology: &Topology, variant: Variant
         Region::StartForceTable => (only_if(features.start_forces, bodies), Life::Lasting),
         Region::SoftColliders => (only_if(mujoco, colliders), Life::Lasting),
         Region::SoftJoints | Region::AxisWeights => (only_if(mujoco, joints), Life::Lasting),
+        Region::SoftPairs => (config.contact_pairs.into(), Life::Lasting),
         Region::BodyWeights => (only_if(mujoco, bodies), Life::Lasting),
         Region::AxisImpulses => (only_if(mujoco, joints), Life::Episode),
         Region::MultibodyWork => (u64::from(space.work_rows) + contacts * u64::from(space.block_rows), Life::Step),

@@ -143,6 +143,8 @@ impl Simulation {
                 [] => group.settle()?,
                 ref joints => group.drop_joints(joints)?,
             }
+            let colliders = group.scene.colliders_of(body)?.to_vec();
+            group.drop_pairs(&colliders)?;
         }
         for group in holders {
             let (index, slots) = (group.roster.body_index(body)?, Vec::from_iter(group.seated().slots_of(body)));
@@ -163,6 +165,7 @@ impl Simulation {
             let config =
                 group.config_for_change(&group.trial_with(group.scene.parent(collider)?, Some(collider), None)?)?;
             group.make_room(config, 0, (Class::Moving, 0))?;
+            group.drop_pairs(&[collider])?;
         }
         for group in holders {
             let (parent, slots) = (group.scene.parent(collider)?, [group.roster.collider_slot(collider)?]);

@@ -47,6 +47,7 @@ macro_rules! items_from {
 }
 
 items_from!(BodyHandle, ColliderHandle, JointHandle, AxisHandle, ParticleSystemHandle, ParticleSetHandle);
+items_from!((ColliderHandle, ColliderHandle));
 
 /// The index of an axis that stands for all its joint's.
 pub const EVERY_AXIS: usize = usize::MAX;

@@ -138,6 +138,32 @@ fn a_ball_that_is_guided_exactly_along_a_floor_does_not_rub() {
 }
 
 #[test]
+fn each_environment_has_its_own_contact_pairs_even_after_another_pair_has_gone() {
+    let mut scene = soft_scene(FrictionCone::Elliptic);
+    scene.settings.gravity = Some(vec3(0.6, -0.8, 0.0) * G);
+    let floor = scene.add_collider(Collider::plane());
+    let [spare, ball] = [0.0, 1.0].map(|z| scene.add_body(Body::dynamic().position(vec3(0.0, 0.1, z))));
+    let [_, skin] = [spare, ball].map(|body| {
+        let skin = scene.attach_collider(body, Collider::ball(0.1)).unwrap();
+        scene.contact_pairs.push(ContactPair::new(floor, skin).friction(1.0));
+        skin
+    });
+    let given = flat([0.05, 1.0], 0.7);
+    let sim = &mut WIDE.start_batch(&scene, 3).sim;
+    sim.set_pair_friction(1, (skin, floor), [0.0; 5]).unwrap();
+    sim.set_pair_solref(2, .., given.solref).and(sim.set_pair_solimp(2, .., given.solimp)).unwrap();
+    sim.set_pair_margin(2, (floor, skin), 0.05).and(sim.set_pair_friction(2, .., [0.0; 5])).unwrap();
+    assert_refused(sim.set_pair_margin(0, (skin, skin), 0.0), "no such contact pair");
+    sim.remove_body(spare).unwrap();
+    let saved = Snapshot::from_bytes(&sim.snapshot(..).unwrap().to_bytes().unwrap()).unwrap();
+    sim.set_pair_friction(.., .., [0.1; 5]).and(sim.restore(&saved)).unwrap();
+    let state = Reading(sim.step(500).and_then(|()| sim.read()).unwrap());
+    assert_near("rolling", state.at(0, ball).linear_velocity.x, 0.6 * G / 1.4, 0.03);
+    assert_near("sliding", state.at(1, ball).linear_velocity.x, 0.6 * G, 0.01);
+    assert_near("height", state.at(2, ball).position.y, 0.15 - 0.8 * sag(given), 1e-4);
+}
+
+#[test]
 fn a_tower_of_54_toy_blocks_stands() {
     let mut scene = soft_scene(FrictionCone::Pyramidal);
     // At the default of 0.02 s such a tower slowly buckles, in MuJoCo too.

@@ -36,6 +36,7 @@ class Driving(Observing):
         *,
         bodies: Items = None,
         colliders: Items = None,
+        contact_pairs: Items = None,
         joints: Items = None,
         particle_systems: Items = None,
         particles: Items = None,
@@ -45,7 +46,8 @@ class Driving(Observing):
     ) -> None:
         """Randomises. Each value is for the chosen items of its own kind, or else for all, and outlasts resets."""
         items = {"bodies": bodies, "colliders": colliders, "joints": joints, "particles": particles}
-        writes = Writes(self._target(envs, mask), particle_systems=particle_systems, **items)
+        items |= {"contact_pairs": contact_pairs, "particle_systems": particle_systems}
+        writes = Writes(self._target(envs, mask), **items)
         writes.add_all(values, PARAMETERS)
         writes.make(self._sim)
 

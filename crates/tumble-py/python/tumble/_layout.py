@@ -75,6 +75,11 @@ class Named:
         return self._layout.names["collider"]
 
     @property
+    def contact_pairs(self) -> Names:
+        """The contact pairs, in the order of their indices. Each is named `first:second`, by its colliders."""
+        return self._layout.names["contact_pair"]
+
+    @property
     def joints(self) -> Names:
         """The joints' names, in the order of their indices."""
         return self._layout.names["joint"]

@@ -72,13 +72,17 @@ class Parameters(TypedDict, total=False):
     motor_stiffness: Annotated[ArrayLike, "set_motor_stiffness"]
     motor_damping: Annotated[ArrayLike, "set_motor_damping"]
     max_effort: Annotated[ArrayLike, "set_max_effort"]
-    # Of colliders, joints and axes in MuJoCo's contact model.
+    # Of colliders, contact pairs, joints and axes in MuJoCo's contact model.
     solref: Annotated[ArrayLike, "set_solref"]
     solimp: Annotated[ArrayLike, "set_solimp"]
     solmix: Annotated[ArrayLike, "set_solmix"]
     margin: Annotated[ArrayLike, "set_margin"]
     spinning_friction: Annotated[ArrayLike, "set_spinning_friction"]
     rolling_friction: Annotated[ArrayLike, "set_rolling_friction"]
+    pair_friction: Annotated[ArrayLike, "set_pair_friction"]
+    pair_solref: Annotated[ArrayLike, "set_pair_solref"]
+    pair_solimp: Annotated[ArrayLike, "set_pair_solimp"]
+    pair_margin: Annotated[ArrayLike, "set_pair_margin"]
     joint_solref: Annotated[ArrayLike, "set_joint_solref"]
     joint_solimp: Annotated[ArrayLike, "set_joint_solimp"]
     limit_solref: Annotated[ArrayLike, "set_limit_solref"]

@@ -15,6 +15,7 @@ from ._state import KINDS
 _CHOOSERS = {
     "body": "bodies",
     "collider": "colliders",
+    "contact_pair": "contact_pairs",
     "joint": "joints",
     "axis": "joints",
     "actuator": None,

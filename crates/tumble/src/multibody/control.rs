@@ -1,6 +1,6 @@
 //! The parameters of MuJoCo's contact model, for chosen environments.
 
-use super::parameters::{SoftAxisRows, SoftColliderRows, SoftnessRows};
+use super::parameters::{SoftAxisRows, SoftColliderRows, SoftPairRows, SoftnessRows};
 use crate::config::Config;
 use crate::group::Group;
 use crate::job::Effect;
@@ -8,7 +8,7 @@ use crate::randomise::{ANY, NOT_NEGATIVE};
 use crate::write::{Field, Targets, Write};
 use crate::{AxisHandle, ColliderHandle, Envs, Error, Items, JointHandle, Simulation, Value, Values};
 use std::mem::offset_of;
-use tumble_shaders::Operation::{self, SoftAxis, SoftCollider, SoftJoint};
+use tumble_shaders::Operation::{self, SoftAxis, SoftCollider, SoftJoint, SoftPair};
 
 const fn field(name: &'static str, operation: Operation, offset: usize, range: (f32, f32)) -> Field {
     Field { argument: offset as u32 / 4, range, ..Field::new(name, operation, Effect::Nothing) }
@@ -51,7 +51,8 @@ macro_rules! setters {
 /// # Randomising MuJoCo's contact model
 ///
 /// These are like the calls that [randomise bodies](Simulation::set_mass), and outlast resets. A group whose scene has
-/// the rigid model refuses them. A [contact pair](crate::ContactPair) keeps its own parameters.
+/// the rigid model refuses them. A [contact pair](crate::ContactPair) has parameters of its own, and is named by its two
+/// colliders in either order.
 impl Simulation {
     setters! {
         colliders: ColliderHandle as Colliders {
@@ -67,6 +68,16 @@ impl Simulation {
             set_spinning_friction(f32) => of_collider!(spinning_friction, NOT_NEGATIVE);
             /// Sets the friction about the tangents, which acts where `condim` is 6.
             set_rolling_friction(f32) => of_collider!(rolling_friction, NOT_NEGATIVE);
+        }
+        pairs: (ColliderHandle, ColliderHandle) as Pairs {
+            /// Sets contact pairs' frictions, in MuJoCo's order: along both tangents, about the normal, and about both tangents.
+            set_pair_friction([f32; 5]) => field("pair_friction", SoftPair, offset_of!(SoftPairRows, friction), NOT_NEGATIVE);
+            /// Sets their spring and damper.
+            set_pair_solref([f32; 2]) => solref("pair_solref", SoftPair, 0);
+            /// Sets their impedance curve.
+            set_pair_solimp([f32; 5]) => solimp("pair_solimp", SoftPair, 0);
+            /// Sets the gap at which they begin to push.
+            set_pair_margin(f32) => Field { effect: Effect::Presence, ..field("pair_margin", SoftPair, offset_of!(SoftnessRows, own), ANY) };
         }
         joints: JointHandle as Joints {
             /// Sets the spring and damper of free-form joints.
@@ -99,7 +110,7 @@ impl Simulation {
                 return Err(Error::invalid("the scene", "contact_model", "rigid", reason));
             }
             config.varied |= !items.is_empty();
-            config.features.impedance_powers |= !items.is_empty() && T::FORM.width == 5;
+            config.features.impedance_powers |= !items.is_empty() && field.name.ends_with("solimp");
             Ok(())
         };
         self.write(envs, Write { targets, data: values.0, form: T::FORM, field, needs: &needs })

@@ -4,10 +4,12 @@
 mod control;
 pub mod features;
 pub mod model;
+mod pairs;
 pub mod parameters;
 pub mod passes;
 mod segments;
 pub mod table;
 pub mod unrolling;
 
+pub use pairs::pair_count;
 pub use segments::is_attached;

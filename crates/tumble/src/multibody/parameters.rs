@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 pub struct SoftnessRows {
     pub solref: [f32; 2],
     pub solimp: [f32; 5],
-    /// A collider's `solmix`, a pair's friction or a joint's torque scale.
+    /// A collider's `solmix`, a pair's margin or a joint's torque scale.
     pub own: f32,
 }
 
@@ -37,6 +37,15 @@ pub struct SoftJointRows {
     axes: [SoftAxisRows; 6],
 }
 
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct SoftPairRows {
+    softness: SoftnessRows,
+    pub friction: [f32; 5],
+    condim: f32,
+    padding: [u32; 2],
+}
+
 impl SoftnessRows {
     fn of(softness: Softness, own: f32) -> Self {
         Self { solref: softness.solref, solimp: softness.solimp, own }
@@ -63,12 +72,12 @@ impl SoftJointRows {
     }
 }
 
-/// A contact pair's rows of the topology.
-pub fn pair_rows(pair: &ContactPair) -> [[u32; 4]; 4] {
-    let ContactPair { softness, friction, margin, spinning_friction, rolling_friction, .. } = *pair;
-    let (softness, condim) = (SoftnessRows::of(softness, friction), pair.condim.into());
-    let [a, b, c] = bytemuck::cast(SoftColliderRows { softness, margin, condim, spinning_friction, rolling_friction });
-    let second =
-        [pair.second_friction.unwrap_or(friction), pair.second_rolling_friction.unwrap_or(rolling_friction), 0.0, 0.0];
-    [a, b, c, second.map(f32::to_bits)]
+impl SoftPairRows {
+    pub fn of(pair: &ContactPair) -> Self {
+        let ContactPair { softness, friction, margin, spinning_friction, rolling_friction, .. } = *pair;
+        let (second, second_rolling) =
+            (pair.second_friction.unwrap_or(friction), pair.second_rolling_friction.unwrap_or(rolling_friction));
+        let friction = [friction, second, spinning_friction, rolling_friction, second_rolling];
+        Self { softness: SoftnessRows::of(softness, margin), friction, condim: pair.condim.into(), padding: [0; 2] }
+    }
 }

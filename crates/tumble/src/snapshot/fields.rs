@@ -61,6 +61,7 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
             };
             [fields! { joint: solref 0..2, solimp 2..7 }, per_axis(axes, 8, 16, axis)].concat()
         }
+        SoftPairs => fields! { pair: solref 0..2, solimp 2..7, margin 7, friction 8..13 },
         SystemTable => fields! { system:
             friction 0, particle_friction_scale 1, damping 2, viscosity 3, vorticity_confinement 4, surface_tension 5,
             cohesion 6, adhesion 7, gravity_scale 8, enabled 9, max_velocity 10, wind 12..15, has_wind 15,

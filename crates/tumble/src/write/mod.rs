@@ -43,9 +43,8 @@ impl Group {
                 task.run(Module::DRIVE, "load_bodies", task.header.item_count.div_ceil(task.header.argument));
             }
             Setting | BodyParameter | Inertia | ColliderParameter | AxisParameter | Limits | SystemParameter
-            | SetParameter | Rules | AddedMass | Media | ForgetMass | SoftCollider | SoftJoint | SoftAxis => {
-                task.run_over_items(Module::PARAMETERS, "write_parameters")
-            }
+            | SetParameter | Rules | AddedMass | Media | ForgetMass | SoftCollider | SoftJoint | SoftAxis
+            | SoftPair => task.run_over_items(Module::PARAMETERS, "write_parameters"),
             AxisPosition | AxisVelocity | AxisState | Command => task.run_over_items(Module::JOINT_JOBS, "write_axes"),
             JointEnabled => task.run_over_items(Module::JOINT_JOBS, "switch_joints"),
             Wake => task.run_over_items(Module::DRIVE, "wake_bodies"),

@@ -13,6 +13,7 @@ use tumble_scene::internal::{SceneExt, label};
 pub enum Targets {
     Bodies(Items<BodyHandle>),
     Colliders(Items<ColliderHandle>),
+    Pairs(Items<(ColliderHandle, ColliderHandle)>),
     Joints(Items<JointHandle>),
     Axes(Items<AxisHandle>),
     Particles(Particles),
@@ -38,6 +39,7 @@ impl Group {
                 self.axis_at(8 * item).map(|(axis, _)| self.scene.joint_label(axis.joint)).unwrap_or_default()
             }
             Targets::Axes(_) => self.axis_at(item).map(|(axis, _)| self.scene.axis_label(axis)).unwrap_or_default(),
+            Targets::Pairs(_) => label("contact pair", None, item as usize),
             Targets::Actuators => label("actuator", self.scene.actuators[item as usize].name.as_deref(), item as usize),
             Targets::Particles(particles) => particles.label(self, item),
             Targets::Systems(_) => self
@@ -106,6 +108,7 @@ impl Group {
         let (mut items, listed) = match targets {
             Targets::Bodies(bodies) => (self.body_indices(bodies)?, bodies.0.is_some()),
             Targets::Colliders(colliders) => (self.collider_slots(colliders)?, colliders.0.is_some()),
+            Targets::Pairs(pairs) => (self.pair_numbers(pairs)?, pairs.0.is_some()),
             Targets::Joints(joints) => (self.joint_slots(joints)?, joints.0.is_some()),
             Targets::Axes(axes) => (self.axis_ids(axes)?, axes.0.is_some()),
             Targets::Actuators => (Vec::from_iter(0..self.scene.actuators.len() as u32), false),

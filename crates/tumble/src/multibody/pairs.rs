@@ -1,0 +1,64 @@
+//! The parameters of contact pairs in MuJoCo's contact model, which are held in the order of the scene's list.
+
+use super::parameters::SoftPairRows;
+use crate::config::{Config, Room};
+use crate::group::Group;
+use crate::job::{Input, Source};
+use crate::mapping::Wait;
+use crate::registry::Section;
+use crate::{ColliderHandle, ContactModel, Error, Items, Scene};
+use std::sync::Arc;
+use tumble_scene::internal::label;
+use tumble_shaders::{Operation, Region};
+
+/// The rigid model has its pairs in the topology instead.
+pub fn pair_count(scene: &Scene) -> u32 {
+    if scene.settings.contact_model == ContactModel::Mujoco { scene.contact_pairs.len() as u32 } else { 0 }
+}
+
+impl Group {
+    pub(crate) fn describe_pairs(&mut self) -> Result<(), Error> {
+        if self.batch.config.contact_pairs == 0 {
+            return Ok(());
+        }
+        let rows = Vec::from_iter(self.scene.contact_pairs.iter().map(SoftPairRows::of));
+        self.describe(Operation::SoftPair, &Vec::from_iter(0..rows.len() as u32), &rows)
+    }
+
+    pub(crate) fn pair_numbers(&self, pairs: &Items<(ColliderHandle, ColliderHandle)>) -> Result<Vec<u32>, Error> {
+        let (all, Some(chosen)) = (&self.scene.contact_pairs, &pairs.0) else {
+            return Ok(Vec::from_iter(0..self.scene.contact_pairs.len() as u32));
+        };
+        let name = |handle: ColliderHandle| {
+            Ok::<_, Error>(label("collider", self.scene.collider(handle)?.name.as_deref(), handle.index()))
+        };
+        let number = |&(a, b): &(ColliderHandle, ColliderHandle)| match all
+            .iter()
+            .position(|pair| pair.colliders == [a, b] || pair.colliders == [b, a])
+        {
+            Some(number) => Ok(number as u32),
+            None => Err(Error::invalid(name(a)?, "its partner", name(b)?, "the scene has no such contact pair")),
+        };
+        chosen.iter().map(number).collect()
+    }
+
+    /// Drops the pairs of some colliders that are about to go. The others keep each environment's parameters.
+    pub(crate) fn drop_pairs(&mut self, going: &[ColliderHandle]) -> Result<(), Error> {
+        let stays = |colliders: &[ColliderHandle; 2]| !colliders.iter().any(|own| going.contains(own));
+        let staying = Vec::from_iter(self.scene.contact_pairs.iter().map(|pair| stays(&pair.colliders)));
+        let is_theirs = |section: &Section| section.name == Region::SoftPairs.constant();
+        let section = self.batch.layout.sections().into_iter().find(is_theirs);
+        let (Some(old), true) = (section, staying.contains(&false)) else { return Ok(()) };
+        self.settle()?;
+        let everyone = self.everyone();
+        let words: Vec<u32> = pollster::block_on(self.fetch(&self.exporting(old), &everyone, Wait::Blocking))?;
+        let rows = words.chunks(4 * old.rows as usize).zip(staying.iter().cycle()).filter(|(_, stays)| **stays);
+        let words = Vec::from_iter(rows.flat_map(|(row, _)| row).copied());
+
+        let mut scene = Scene::clone(&self.scene);
+        scene.contact_pairs.retain(|pair| stays(&pair.colliders));
+        let new = Section { items: scene.contact_pairs.len() as u32, ..old };
+        self.rebuild(Arc::new(scene), Config { contact_pairs: new.items, ..self.batch.config }, Room::default())?;
+        self.import(new, &everyone, Input { source: Source::Host(&words), row_words: new.words(), first_row: 0 })
+    }
+}
