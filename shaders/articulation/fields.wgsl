@@ -24,6 +24,10 @@ const STRIDE = PUSH + 4u;
 // The sum of the link's turns in this step.
 const SPUN = PUSH + 6u;
 
+// For `reactions.wgsl`: the force's impulse that a segment hands up, and the link's PUSH as that has counted it.
+const COUNTED = work::EARLIER;
+const COUNTED_PUSH = work::START;
+
 // The rest are either an axis's or a base's.
 const EITHER = PUSH + 7u;
 

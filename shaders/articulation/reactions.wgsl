@@ -1,26 +1,53 @@
-// The impulse that each joint of a tree has carried in a substep. What a link has gained beyond its loads and its
+// The impulse that each joint of a tree has carried in a step. What a link has gained beyond its loads and its
 // constraints, it got from its joints, and those add up from the leaves.
+//
+// Moments are found in each substep, with the velocity-dependent forces. Forces need no arms, so they take each link's
+// change of momentum over the whole step, which is exact however fast it spins.
 import package::articulation::fields;
 import package::joints::{linkage, state};
 import package::multibody::{dynamics, model, work};
 import package::solver::{node, spatial};
 
-fn add_to_totals(base: model::Segment, is_first: bool) {
+// What a link has had from its joints: the impulse about its origin, and the part of the force's that is now counted.
+struct Share {
+    impulse: node::Motion,
+    counted: vec3f,
+}
+
+fn of_substep(index: u32) -> Share {
+    let gained = spatial::apply(dynamics::link_inertia(index), node::subtract(work::motion(index, work::VELOCITY), work::motion(index, work::START)));
+    let push = work::motion(index, fields::PUSH);
+    let given = node::add(work::motion(index, work::IMPULSE), spatial::impulse_about(push, work::vector(index, work::ARM)));
+    work::store_vector(index, fields::COUNTED_PUSH, push.linear);
+    return Share(node::subtract(gained, given), work::vector(index, fields::BIAS) - given.linear);
+}
+
+// A bounce pushes after the last substep.
+fn of_step(link: model::Segment) -> Share {
+    let index = link.index;
+    let gained = fields::at_center(index, work::motion(index, work::VELOCITY)).linear - node::load(link.body, node::VELOCITY).linear;
+    return Share(node::Motion(), work::load(index, work::ARM).w * gained - (work::vector(index, fields::PUSH) - work::vector(index, fields::COUNTED_PUSH)));
+}
+
+// After each substep, and once the tree has its last velocities.
+fn add_to_totals(base: model::Segment, is_first: bool, ends_step: bool) {
     for (var index = base.end - 1u; index > base.index; index--) {
         let segment = model::segment(index);
-        var impulse = node::Motion();
-        if model::has(segment, model::HAS_BODY) {
-            let gained = spatial::apply(dynamics::link_inertia(index), node::subtract(work::motion(index, work::VELOCITY), work::motion(index, work::START)));
-            let pushed = spatial::impulse_about(work::motion(index, fields::PUSH), work::vector(index, work::ARM));
-            impulse = node::subtract(gained, node::add(work::motion(index, work::IMPULSE), pushed));
+        var own = Share();
+        if model::has(segment, model::HAS_BODY) && ends_step {
+            own = of_step(segment);
+        } else if model::has(segment, model::HAS_BODY) {
+            own = of_substep(index);
         }
         for (var child = index + 1u; child < segment.end; child = model::segment(child).end) {
-            impulse = node::add(impulse, spatial::impulse_about(work::motion(child, work::REACTION), work::vector(child, work::OFFSET)));
+            own.impulse = node::add(own.impulse, spatial::impulse_about(work::motion(child, work::REACTION), work::vector(child, work::OFFSET)));
+            own.counted += work::vector(child, fields::COUNTED);
         }
-        work::store_motion(index, work::REACTION, impulse);
+        work::store_motion(index, work::REACTION, own.impulse);
+        work::store_vector(index, fields::COUNTED, own.counted);
         if model::has(segment, model::ENDS_JOINT) {
             let joint = linkage::joint(segment.axis_id / 8u);
-            state::add_to_total(joint.slot, impulse, is_first && !linkage::has(joint, linkage::IN_ROUNDS));
+            state::add_to_total(joint.slot, node::Motion(own.counted, own.impulse.angular), is_first && !linkage::has(joint, linkage::IN_ROUNDS));
         }
     }
 }

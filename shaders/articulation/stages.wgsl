@@ -114,7 +114,7 @@ fn end_sweep(biased: bool, relaxed: bool, is_first: bool) {
     for (var number = trees::numbers().x; number < end; number += plan::LANES) {
         let base = trees::base(number);
         if trees::is_stepped(base) && relaxed {
-            reactions::add_to_totals(base, is_first);
+            reactions::add_to_totals(base, is_first, false);
         } else if plan::DRIVES && trees::is_stepped(base) && work::load(base.index, fields::OVERLOADED).x != 0.0 {
             factors::unfold_motors(base);
         }
@@ -127,6 +127,11 @@ fn finish() {
     for (var number = trees::numbers().x; unrolled(number < trees::numbers().y); number += plan::LANES) {
         if trees::is_stepped(trees::base(number)) {
             motion::finish(trees::base(number));
+        }
+    }
+    for (var number = trees::numbers().x; number < select(0u, trees::numbers().y, state::keeps_totals()); number += plan::LANES) {
+        if trees::is_stepped(trees::base(number)) {
+            reactions::add_to_totals(trees::base(number), false, true);
         }
     }
     lanes::sync();

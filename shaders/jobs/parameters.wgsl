@@ -51,8 +51,9 @@ fn is_bad_solref() -> bool {
 @compute @workgroup_size(plan::WORKGROUP)
 fn write_parameters(at: Invocation) {
     let index = enter_item(at);
-    if index != NONE && (job.operation == plan::WRITE_AXIS || job.operation == plan::WRITE_LIMITS) {
-        commit::announce(index / 8u);
+    let is_of_axis = job.operation == plan::WRITE_AXIS || job.operation == plan::WRITE_LIMITS || job.operation == plan::WRITE_SOFT_AXIS;
+    if index != NONE && (is_of_axis || job.operation == plan::WRITE_SOFT_JOINT) {
+        commit::announce(select(index, index / 8u, is_of_axis));
     }
     if index == NONE || !arena::owns_tables() || !values::is_sound() {
         return;

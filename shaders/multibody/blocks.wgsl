@@ -161,6 +161,16 @@ struct Law {
     scales: node::Motion,
 }
 
+// One over a link's own inertia about a line, or its inverse weight if that is less.
+fn weight_about(of_body: u32, point: vec3f, direction: vec3f) -> f32 {
+    let link = model::segment_of(of_body);
+    let arm = work::load(link, work::ARM);
+    let lever = cross(direction, work::vector(link, work::ORIGIN) + arm.xyz - point);
+    let inertia = dot(direction, work::tensor(link, work::MOMENTS) * direction) + arm.w * dot(lever, lever);
+    let mean = weights::of_body(of_body).y;
+    return select(0.0, min(mean, 1.0 / inertia), mean > 0.0);
+}
+
 fn law_of(block: u32, key: vec4u, rows: Rows) -> Law {
     let weight = weights::of_body(rows.bodies.x) + weights::of_body(rows.bodies.y);
     let violation = records::load(block, records::POINT).w;
@@ -174,6 +184,11 @@ fn law_of(block: u32, key: vec4u, rows: Rows) -> Law {
         if plan::GENERAL_JOINTS && key.w != attachments::ALL {
             law.scales.linear = select(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 1.0, 1.0), key.w == attachments::ACROSS);
             law.dimensions = select(cone::EQUALITY, 1.0, key.w == attachments::ONLY_ALONG);
+            // A slender body's mean weight is that about its length, and would make a hinge at its end far too soft.
+            if rows.turns {
+                let direction = select(rows.frame[0], normalize(rows.frame[1] + rows.frame[2]), key.w == attachments::ACROSS);
+                law.inverse_weight = weight_about(rows.bodies.x, rows.points[0], direction) + weight_about(rows.bodies.y, rows.points[1], direction);
+            }
         }
         if attachments::role(key.z) != NONE {
             given = softness::at_row(softness::axis_row(attachments::axis_of(key)) + select(0u, 2u, attachments::role(key.z) == attachments::FRICTION));

@@ -256,7 +256,7 @@ fn solve(slot: u32, seat: Seat, kind: u32) -> bool {
         mass_scale = stiffened(visit, state, k, softness);
     }
     goals.mass_scale = select(goals.mass_scale, vec4f(mass_scale), soft);
-    let before = state.velocity.pressing;
+    let before = state.velocity;
     manifold::iterate(&state, k, visit.geometry, goals);
     if seat.may_pinch && seat.relaxation > 1.0 {
         state.impulses.loads = max(mix(visit.impulses.loads, state.impulses.loads, seat.relaxation), vec4f());
@@ -280,7 +280,8 @@ fn solve(slot: u32, seat: Seat, kind: u32) -> bool {
             arena::store(row + contact::IMPACTS, select(impacts, -abs(impacts), state.impulses.loads > vec4f()));
         }
     }
-    let moves = abs(manifold::at_points(visit.geometry, state.velocity.pressing - before)) * settings::substep;
+    let slip = select(0.0, length(state.velocity.sliding.xy - before.sliding.xy), seat.may_pinch);
+    let moves = (abs(manifold::at_points(visit.geometry, state.velocity.pressing - before.pressing)) + slip) * settings::substep;
     return all(moves <= vec4f(select(SETTLED_BLOW * params.slop, SETTLED_MOVE * lift::resting_depth(least_arm(visit)), seat.may_pinch)));
 }
 

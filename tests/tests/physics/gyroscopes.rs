@@ -29,11 +29,18 @@ fn a_gyroscope_on_a_ball_or_in_gimbals_precesses_and_keeps_level() {
     for arrangement in key_arrangements() {
         let mut run = arrangement.start_batch(&scene, spins.len());
         run.sim.set_joint_velocity(.., [ball.axis(0), axle.axis(0)], spins.as_flattened()).unwrap();
-        let readings = Vec::from_iter((0..60).map(|_| run.steps(2)));
+        run.sim.observe(Observation::JointForces).unwrap();
+        let (mut readings, mut borne) = (Vec::new(), [0.0; 3]);
+        for _ in 0..120 {
+            readings.push(run.steps(1));
+            let forces = run.sim.query(.., &Query::joint_forces(ball)).unwrap();
+            borne.iter_mut().zip(forces.values()).for_each(|(mean, own)| *mean += own.force.y / 120.0);
+        }
+        borne.into_iter().for_each(|mean| assert_near("weight", mean, MASS * G, 0.01 * MASS * G));
         for (env, (rotor, spin)) in
             (0..).zip(spins).flat_map(|(env, own)| [(env, (on_ball, own[0])), (env, (in_gimbals, own[1]))])
         {
-            let (last, rate) = (readings[59].at(env, rotor), MASS * G * ARM / (MOMENT * spin));
+            let (last, rate) = (readings[119].at(env, rotor), MASS * G * ARM / (MOMENT * spin));
             assert_near(("precession", spin), (-last.position.z).atan2(last.position.x) / (2.0 * rate), 1.0, 0.02);
             assert_near(("spin", spin), last.angular_velocity.length() / spin.abs(), 1.0, 0.002);
             // Let go from rest, it nods by twice the angle at which its precession balances.

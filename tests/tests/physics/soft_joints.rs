@@ -23,6 +23,12 @@ fn hinges_and_slides_move_only_along_their_axes_and_obey_their_drives() {
         Joint::cylindrical(None, lift, Vec3::Y).axis(0, JointAxis::new().motor(Motor::position(0.3, 2000.0, 120.0))),
     ];
     let [swing, rail, axle, ram] = joints.map(|joint| scene.add_joint(joint));
+    // A thin rod that falls onto its limit, beside its articulated twin.
+    let stops = [false, true].map(|articulated| {
+        let rod = scene.add_body(lump(0.2 * Vec3::X, 0.4, 1.0).inertia(Mat3::from_diagonal(vec3(4e-6, 5e-3, 5e-3))));
+        let hinge = Joint::revolute(None, rod, Vec3::Z).child_anchor(-0.2 * Vec3::X).limits(-0.4, 0.2);
+        scene.add_joint(hinge.articulated(articulated))
+    });
     let own = scene.body_mut(bob).unwrap();
     (own.angular_velocity, own.linear_velocity) = (0.3 * askew, (0.3 * askew).cross(-0.5 * Vec3::Y));
     let rate = (MASS * G * 0.5 / (MOMENT + MASS * 0.25)).sqrt();
@@ -35,6 +41,7 @@ fn hinges_and_slides_move_only_along_their_axes_and_obey_their_drives() {
         assert_near("swing", run.axis(swing).position, 0.3 / rate * (3.0 * rate).sin(), 0.002);
         assert_near("off its plane", state.of(bob).position.dot(askew), 0.0, 1e-4);
         assert_near_vector("at its limit", state.of(sled).position, 1.5 * slope, 0.002);
+        stops.into_iter().for_each(|stop| assert_near("stop", run.axis(stop).position, -0.4, 0.002));
         assert_near("turns", run.axis(axle).position / TAU, (22.5 + 45.0) / TAU, 0.02);
         assert_near("servo", run.axis(ram.axis(0)).position, 0.3 - MASS * G / 2000.0, 2e-4);
         assert_near("its effort", run.axis(ram.axis(0)).effort, MASS * G, 0.05);

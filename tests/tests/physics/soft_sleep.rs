@@ -38,6 +38,8 @@ fn islands_sleep_with_their_forces_and_wake_for_a_blow_a_target_or_a_lost_suppor
             assert_eq!([2, 3].map(|env| state.letters(env, &[above, arm])), ["ss", "ss"]);
             assert_near("arm", state.at(2, arm).rotation.to_scaled_axis().y, 1.0, 0.01);
             assert_eq!(state.0.status(0).unwrap().steps, 1175);
+            sim.set_solref(0, .., [0.05, 1.0]).unwrap();
+            assert_eq!(after(&mut sim, 1).letters(0, &[above]), "w");
             Vec::from_iter((0..4).map(|env| bits(&state.0, env)))
         });
         let outcomes = Vec::from_iter(outcomes);

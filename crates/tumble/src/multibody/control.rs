@@ -11,7 +11,9 @@ use std::mem::offset_of;
 use tumble_shaders::Operation::{self, SoftAxis, SoftCollider, SoftJoint, SoftPair};
 
 const fn field(name: &'static str, operation: Operation, offset: usize, range: (f32, f32)) -> Field {
-    Field { argument: offset as u32 / 4, range, ..Field::new(name, operation, Effect::Nothing) }
+    // The job itself wakes the bodies of a joint.
+    let effect = if matches!(operation, SoftCollider | SoftPair) { Effect::Motion } else { Effect::Nothing };
+    Field { argument: offset as u32 / 4, range, ..Field::new(name, operation, effect) }
 }
 
 /// `offset` is that of the [`SoftnessRows`].

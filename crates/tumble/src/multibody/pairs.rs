@@ -25,13 +25,21 @@ impl Group {
         self.describe(Operation::SoftPair, &Vec::from_iter(0..rows.len() as u32), &rows)
     }
 
+    fn collider_name(&self, handle: ColliderHandle) -> Result<String, Error> {
+        Ok(label("collider", self.scene.collider(handle)?.name.as_deref(), handle.index()))
+    }
+
+    pub(crate) fn pair_label(&self, number: u32) -> String {
+        let [a, b] =
+            self.scene.contact_pairs[number as usize].colliders.map(|own| self.collider_name(own).unwrap_or_default());
+        format!("the contact pair of {a} and {b}")
+    }
+
     pub(crate) fn pair_numbers(&self, pairs: &Items<(ColliderHandle, ColliderHandle)>) -> Result<Vec<u32>, Error> {
         let (all, Some(chosen)) = (&self.scene.contact_pairs, &pairs.0) else {
             return Ok(Vec::from_iter(0..self.scene.contact_pairs.len() as u32));
         };
-        let name = |handle: ColliderHandle| {
-            Ok::<_, Error>(label("collider", self.scene.collider(handle)?.name.as_deref(), handle.index()))
-        };
+        let name = |handle| self.collider_name(handle);
         let number = |&(a, b): &(ColliderHandle, ColliderHandle)| match all
             .iter()
             .position(|pair| pair.colliders == [a, b] || pair.colliders == [b, a])

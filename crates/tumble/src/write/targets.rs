@@ -39,7 +39,7 @@ impl Group {
                 self.axis_at(8 * item).map(|(axis, _)| self.scene.joint_label(axis.joint)).unwrap_or_default()
             }
             Targets::Axes(_) => self.axis_at(item).map(|(axis, _)| self.scene.axis_label(axis)).unwrap_or_default(),
-            Targets::Pairs(_) => label("contact pair", None, item as usize),
+            Targets::Pairs(_) => self.pair_label(item),
             Targets::Actuators => label("actuator", self.scene.actuators[item as usize].name.as_deref(), item as usize),
             Targets::Particles(particles) => particles.label(self, item),
             Targets::Systems(_) => self
