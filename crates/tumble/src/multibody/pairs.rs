@@ -54,9 +54,11 @@ impl Group {
     pub(crate) fn drop_pairs(&mut self, going: &[ColliderHandle]) -> Result<(), Error> {
         let stays = |colliders: &[ColliderHandle; 2]| !colliders.iter().any(|own| going.contains(own));
         let staying = Vec::from_iter(self.scene.contact_pairs.iter().map(|pair| stays(&pair.colliders)));
+        if !staying.contains(&false) {
+            return Ok(());
+        }
         let is_theirs = |section: &Section| section.name == Region::SoftPairs.constant();
-        let section = self.batch.layout.sections().into_iter().find(is_theirs);
-        let (Some(old), true) = (section, staying.contains(&false)) else { return Ok(()) };
+        let Some(old) = self.batch.layout.sections().into_iter().find(is_theirs) else { return Ok(()) };
         self.settle()?;
         let everyone = self.everyone();
         let words: Vec<u32> = pollster::block_on(self.fetch(&self.exporting(old), &everyone, Wait::Blocking))?;
