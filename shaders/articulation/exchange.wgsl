@@ -33,7 +33,7 @@ fn take_up_axis(segment: model::Segment) {
     work::store(index, fields::AXIS_PARAMETERS, parameters.limits);
     work::store(index, fields::AXIS_PARAMETERS + 1u, parameters.spring);
     work::store(index, fields::AXIS_PARAMETERS + 2u, parameters.gains);
-    work::store(index, fields::AXIS_PARAMETERS + 3u, parameters.commands);
+    work::store(index, fields::AXIS_PARAMETERS + 3u, vec4f(parameters.commands.xyz, select(0.0, state::max_speed(segment.axis_id), plan::SPEED_LIMITS)));
 }
 
 fn take_up(segment: model::Segment) {

@@ -31,7 +31,7 @@ const COUNTED_PUSH = work::START;
 // The rest are either an axis's or a base's.
 const EITHER = PUSH + 7u;
 
-// Four rows: `drive::Parameters`.
+// Four rows: `drive::Parameters`, with the highest speed in the w of the commands.
 const AXIS_PARAMETERS = EITHER;
 // From friction and limits, from the motor, from couplings, and the motor's in the whole step.
 const IMPULSES = EITHER + 4u;

@@ -17,7 +17,8 @@ fn solve_axis(segment: model::Segment, velocity: f32, biased: bool) -> f32 {
     let relief = motors::relief(index, velocity);
     let law = drive::Drive(vec2f(), select(given.xy, vec2f(), motors::is_folded(index)), given.z, given.w, limits.xy);
     let position = state::position(work::load(index, work::STATE));
-    let allowed = drive::speeds(law.limits, position, model::kind(segment) != model::SLIDE, biased);
+    let of_limits = drive::speeds(law.limits, position, model::kind(segment) != model::SLIDE, biased);
+    let allowed = drive::within_speed(of_limits, work::load(index, fields::AXIS_PARAMETERS + 3u).w);
     let found = drive::impulses(law, allowed, velocity + compliance * (relief - old.x - old.y), compliance);
     let change = found.x + relief - old.x - old.y;
     work::store(index, fields::IMPULSES, vec4f(found.x - found.y, found.y + relief, old.zw));

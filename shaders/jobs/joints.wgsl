@@ -17,12 +17,16 @@ fn with_component(row: vec4f, index: u32, value: f32) -> vec4f {
     return select(row, vec4f(value), vec4u(index) == vec4u(0u, 1u, 2u, 3u));
 }
 
-fn set_command(axis: u32, which: u32, value: f32) {
+fn set_commands(axis: u32, commands: vec4f) {
     // A policy that repeats its action lets a robot sleep.
-    if plan::RESTING && which < 3u && any(with_component(state::commands(axis), which, value) != state::commands(axis)) {
+    if plan::RESTING && any(commands.xyz != state::commands(axis).xyz) {
         commit::announce(axis / 8u);
     }
-    arena::store(state::axis_row(axis, state::COMMANDS), with_component(state::commands(axis), which, value));
+    arena::store(state::axis_row(axis, state::COMMANDS), commands);
+}
+
+fn set_command(axis: u32, which: u32, value: f32) {
+    set_commands(axis, with_component(state::commands(axis), which, value));
 }
 
 // Only a hinge counts turns.
@@ -56,20 +60,29 @@ fn write_axes(at: Invocation) {
 }
 
 // Items are actuators. `job.flags` leads to six words for each: its axis, which command it sets, the range of its
-// action, and the factor and offset that make the command. An axis's actuators share a row, so one invocation takes
-// them all: `job.argument` leads to each one's next, or NONE, and the first of each axis is listed.
+// action, and the factor and offset that make the command. An axis's actuators share a row, so one invocation adds
+// them up: `job.argument` leads to each one's next, or NONE, and the first of each axis is listed.
 @compute @workgroup_size(plan::WORKGROUP)
 fn apply_actions(at: Invocation) {
     var number = enter_item(at);
+    if number == NONE {
+        return;
+    }
+    let axis = word(job.flags + 6u * number);
+    var sums = vec3f();
+    var is_set = vec3f();
     while number != NONE {
         let entry = job.flags + 6u * number;
         let given = bitcast<vec4f>(vec4u(word(entry + 2u), word(entry + 3u), word(entry + 4u), word(entry + 5u)));
         move_to_value(number);
         if values::is_sound() {
-            set_command(word(entry), word(entry + 1u), clamp(values::number(0u), given.x, given.y) * given.z + given.w);
+            let command = math::unit_axis(word(entry + 1u));
+            sums += command * (clamp(values::number(0u), given.x, given.y) * given.z + given.w);
+            is_set += command;
         }
         number = word(job.argument + number);
     }
+    set_commands(axis, select(state::commands(axis), vec4f(sums, 0.0), vec4f(is_set, 0.0) > vec4f()));
 }
 
 fn switch_to(slot: u32, enabled: bool) {
@@ -106,7 +119,7 @@ fn restart_joints(at: Invocation) {
     switch_to(slot, state::parameter(slot, state::CONE).y != 0.0);
     for (var number = 0u; number < linkage::details(slot).z; number++) {
         let axis = state::axis_id(slot, number);
-        arena::store(state::axis_row(axis, state::COMMANDS), state::axis_parameter(axis, state::START_COMMANDS));
+        arena::store(state::axis_row(axis, state::COMMANDS), vec4f(state::axis_parameter(axis, state::START_COMMANDS).xyz, 0.0));
         if job.operation != plan::SET_COMMAND {
             let start = state::axis_parameter(axis, state::GAINS).zw;
             state::set_reading(axis, vec4f(0.0, 0.0, start.y, 0.0));

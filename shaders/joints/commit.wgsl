@@ -16,7 +16,7 @@ fn measure(joint: linkage::Joint, stepped: bool) -> bool {
     }
     var rates = geometry::rates(at, node::load(at.a.node, node::VELOCITY), node::load(at.b.node, node::VELOCITY));
     if plan::THRUSTERS && linkage::has(joint, linkage::THRUSTER) {
-        rates.linear.x = spatial::inner(rates, thruster::thrust(joint));
+        rates.linear.x = spatial::inner(rates, thruster::thrust(joint, at));
     }
     for (var row = 0u; row < 6u; row++) {
         if linkage::has_axis(joint, row) && !linkage::has(joint, linkage::ARTICULATED) {

@@ -1,5 +1,6 @@
 // All that acts along one axis (spring, damper, armature, motor, friction and limits), solved together and exactly.
 // Both kinds of joint use it, and so do couplings.
+import package::plan;
 import package::common::bindings::params;
 import package::common::constants::{FAR, JOINT_BIAS, LIMIT_PUSH_SPIN};
 import package::common::settings;
@@ -56,6 +57,11 @@ fn speeds(limits: vec2f, position: f32, turns: bool, biased: bool) -> vec2f {
     return select(select(gaps, gentle, gaps < vec2f()), back, limits.x == limits.y) * vec2f(-1.0, 1.0);
 }
 
+// The same, for an axis that also has a highest speed.
+fn within_speed(allowed: vec2f, max_speed: f32) -> vec2f {
+    return select(allowed, clamp(allowed, vec2f(-max_speed), vec2f(max_speed)), plan::SPEED_LIMITS);
+}
+
 // Returns the whole impulse and the motor's part, given the velocity without them.
 fn impulses(drive: Drive, allowed: vec2f, unpushed: f32, compliance: f32) -> vec2f {
     let give = 1.0 / (1.0 + drive.passive.y * compliance);
@@ -100,7 +106,7 @@ fn solve(visit: Visit, impulse: f32, velocity: f32, compliance: f32) -> f32 {
     let drive = in_substep(parameters(visit.axis), kept.x, kept.y);
     let limits = select(NO_LIMITS, drive.limits, visit.limited);
     let allowed = speeds(limits, visit.position, visit.turns, visit.biased) - visit.drift * settings::substep_rate;
-    let found = impulses(drive, allowed, velocity - compliance * impulse, compliance);
+    let found = impulses(drive, within_speed(allowed, state::max_speed(visit.axis)), velocity - compliance * impulse, compliance);
     if !visit.biased {
         kept.y = velocity + compliance * (found.x - impulse);
         kept.z += found.y;

@@ -17,6 +17,7 @@ const LIMITS = 0u;
 const SPRING = 1u;
 // The motor's stiffness and damping; then the starting position and velocity.
 const GAINS = 2u;
+// The three commands at the start; then the highest speed.
 const START_COMMANDS = 3u;
 
 // State. Whether the joint is on. The first joint of a tree also holds that tree's excess energy, and whether it has any.
@@ -66,6 +67,10 @@ fn parameter(slot: u32, field: u32) -> vec4f {
 
 fn axis_parameter(axis: u32, field: u32) -> vec4f {
     return arena::load_table(axis_table_row(axis, field));
+}
+
+fn max_speed(axis: u32) -> f32 {
+    return axis_parameter(axis, START_COMMANDS).w;
 }
 
 fn is_enabled(slot: u32) -> bool {

@@ -1,13 +1,18 @@
-// What each sweep does to one thruster: a joint to the world that locks nothing. Its one axis is a force and a torque that
-// turn with the child.
+// What each sweep does to one thruster: a joint to the world that locks nothing. Its one axis is a force and a torque.
 import package::common::tables;
 import package::joints::{drive, ends, geometry, linkage, solve, state};
 import package::solver::{node, spatial};
 
+// A row's w says whether its vector is in the world's axes.
+fn in_child_axes(row: u32, at: geometry::Located) -> vec3f {
+    let given = bitcast<vec4f>(tables::topology_row(row));
+    return select(given.xyz, given.xyz * at.linear_axes, given.w != 0.0);
+}
+
 // For a unit effort, in the child's axes.
-fn thrust(joint: linkage::Joint) -> node::Motion {
+fn thrust(joint: linkage::Joint, at: geometry::Located) -> node::Motion {
     let first = linkage::details(joint.slot).x;
-    return node::Motion(bitcast<vec3f>(tables::topology_row(first).xyz), bitcast<vec3f>(tables::topology_row(first + 1u).xyz));
+    return node::Motion(in_child_axes(first, at), in_child_axes(first + 1u, at));
 }
 
 fn visit(joint: linkage::Joint, warming: bool, biased: bool, first: bool) {
@@ -16,7 +21,7 @@ fn visit(joint: linkage::Joint, warming: bool, biased: bool, first: bool) {
     let a = ends::open(at.a);
     let b = ends::open(at.b);
     let axis = state::axis_id(joint.slot, 0u);
-    let unit = thrust(joint);
+    let unit = thrust(joint, at);
     let held = state::motion(joint.slot, state::IMPULSES).linear.x;
     var impulse = 0.0;
     var carried = ends::Effect();

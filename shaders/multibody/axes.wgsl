@@ -19,10 +19,17 @@ fn weight(axis: model::Axis, number: u32) -> f32 {
     return value;
 }
 
+// A vector in the link's axes, unless its w says that it is in the world's.
+fn in_world(axes: mat3x3f, row: vec4u) -> vec3f {
+    return select(axes * bitcast<vec3f>(row.xyz), bitcast<vec3f>(row.xyz), row.w != 0u);
+}
+
 // In world axes, about the link's origin.
 fn thrust(axis: model::Axis) -> node::Motion {
     let axes = math::axes_of(work::load(model::term(axis, 0u).segment, work::ROTATION));
-    return node::Motion(axes * bitcast<vec3f>(model::known_row(axis.terms + 1u).xyz), axes * bitcast<vec3f>(model::known_row(axis.terms + 2u).xyz));
+    let force = in_world(axes, model::known_row(axis.terms + 1u));
+    let arm = in_world(axes, model::known_row(axis.terms + 3u));
+    return node::Motion(force, in_world(axes, model::known_row(axis.terms + 2u)) + cross(arm, force));
 }
 
 fn is_thruster(axis: model::Axis) -> bool {
@@ -47,6 +54,10 @@ fn motion(axis: model::Axis) -> vec2f {
     return sum;
 }
 
+fn has_max_speed(number: u32) -> bool {
+    return plan::SPEED_LIMITS && work::of_axis(number, work::SPEED).x < FAR;
+}
+
 fn set_rows(number: u32, now: vec2f) {
     let limits = work::of_axis(number, work::LIMITS);
     let inverse_weight = work::of_axis(number, work::MOTOR).w;
@@ -63,7 +74,10 @@ fn set_rows(number: u32, now: vec2f) {
     // Equal limits are an equality.
     let bounds = select(vec2f(), vec2f(-FAR, FAR), vec2((violation > 0.0), (violation < 0.0)) | vec2(limits.x == limits.y));
     work::store_axis(number, work::LIMIT_ROW, vec4f(softness::goal(spring, impedance, violation, now.y), softness::give(impedance) * inverse_weight, bounds));
-    impulses.y = clamp(impulses.y, bounds.x, bounds.y);
+    if plan::SPEED_LIMITS {
+        work::store_axis(number, work::SPEED, vec4f(work::of_axis(number, work::SPEED).x, now.y, 0.0, 0.0));
+    }
+    impulses.y = select(clamp(impulses.y, bounds.x, bounds.y), impulses.y, has_max_speed(number));
     work::store_axis(number, work::IMPULSES, impulses.xyxy);
 }
 
@@ -96,7 +110,7 @@ fn drive(axis: model::Axis) {
 
 fn has_row(number: u32) -> bool {
     let limit = work::of_axis(number, work::LIMIT_ROW);
-    return limit.z < limit.w || (plan::DRY_FRICTION && work::of_axis(number, work::FRICTION_ROW).w > 0.0);
+    return limit.z < limit.w || has_max_speed(number) || (plan::DRY_FRICTION && work::of_axis(number, work::FRICTION_ROW).w > 0.0);
 }
 
 // Whitens a unit impulse along a segment's freedom.
@@ -177,6 +191,12 @@ fn visit(axis: model::Axis, warming: bool, momentum: f32) -> vec2f {
         gained += own_response * (next.x - old.x);
     }
     next.y = solve_row(work::of_axis(axis.number, work::LIMIT_ROW), old.y, gained, own_response);
+    if plan::SPEED_LIMITS {
+        // The speed limit is hard, and shares the limits' impulse.
+        let speed = work::of_axis(axis.number, work::SPEED);
+        let rate = speed.y + gained + own_response * (next.y - old.y);
+        next.y += (clamp(rate, -speed.x, speed.x) - rate) * reciprocal(own_response);
+    }
     next = select(next, old, warming);
     let total = next.x + next.y;
     let change = total - select(old.x + old.y, 0.0, warming);

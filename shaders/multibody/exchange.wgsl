@@ -85,6 +85,9 @@ fn take_up_axis(axis: model::Axis) {
     let spring = softness::spring(softness::at_row(softness::axis_row(axis.id)));
     work::store_axis(number, work::SOFTNESS, spring.gains);
     work::store_axis(number, work::SOFTNESS + 1u, vec4f(spring.spline, 0.0));
+    if plan::SPEED_LIMITS {
+        work::store_axis(number, work::SPEED, vec4f(select(state::max_speed(axis.id), FAR, is_off || is_cone), vec3f()));
+    }
     if plan::DRY_FRICTION {
         let own = softness::spring(softness::at_row(softness::axis_row(axis.id) + 2u));
         work::store_axis(number, work::FRICTION_SOFTNESS, vec4f(own.gains.y, softness::give(own.gains.z), 0.0, 0.0));

@@ -86,9 +86,11 @@ const RESPONSE = 9u;
 // The number of the axis that is in this place of the list of those with a row.
 const LISTED = 10u;
 const EFFORT = 11u;
+// Its highest speed, and its rate as the evaluation began.
+const SPEED = 12u;
 // Only unrolled: IMPULSES and EFFORT as the step began.
-const SAVED_IMPULSES = 12u;
-const AXIS_FIELDS = 13u;
+const SAVED_IMPULSES = 13u;
+const AXIS_FIELDS = 14u;
 const_assert plan::AXIS_WORK_ROWS == SAVED_IMPULSES;
 
 @if(unrolled) var<private> segments: array<array<vec4f, plan::UNROLLED_SEGMENTS>, SEGMENT_FIELDS>;

@@ -8,7 +8,7 @@ pub const GPU_LANES: u32 = 16;
 pub const MOST_SWEEPS: u32 = 100;
 /// Rows of scratch, as `multibody/work.wgsl` lays them out.
 pub const SEGMENT_WORK_ROWS: u32 = 40;
-pub const AXIS_WORK_ROWS: u32 = 12;
+pub const AXIS_WORK_ROWS: u32 = 13;
 /// The rows of a block's record that describe it.
 const DESCRIPTION_ROWS: u32 = 7;
 

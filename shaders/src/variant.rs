@@ -72,6 +72,8 @@ features! {
     six_axes,
     /// Limits, friction, springs or motors on an axis.
     drives,
+    /// Some axis has a `max_speed`.
+    speed_limits,
     ball_limits,
     distances,
     couplings,
@@ -196,7 +198,17 @@ impl Features {
         let Self { sleeping, merging, merges_vary, water, air, box_drag, added_mass, start_forces, .. } = self;
         let fixed = Self { sleeping, merging, merges_vary, water, air, box_drag, added_mass, start_forces, ..fixed };
         let Self { thrusters, exceptions, .. } = self;
-        Self { joints, drives, thrusters, exceptions, ball_limits: has_balls, simplified_friction: false, ..fixed }
+        let speed_limits = drives;
+        Self {
+            joints,
+            drives,
+            speed_limits,
+            thrusters,
+            exceptions,
+            ball_limits: has_balls,
+            simplified_friction: false,
+            ..fixed
+        }
     }
 }
 

@@ -109,16 +109,19 @@ fn report(scene: &Scene, warnings: &[Warning]) -> anyhow::Result<Value> {
     }
     let body = |body: Option<BodyHandle>| body.map(|body| &names[body.index()].2);
     let actuators = Vec::from_iter(scene.actuators.iter().map(|actuator| {
+        let axis = actuator.driven_axis();
         json!({
-            "name": actuator.name, "kind": actuator.kind.name(), "joint": joints[actuator.axis.joint.index()].2,
-            "axis": actuator.axis.index, "range": actuator.range.map(number),
+            "name": actuator.name, "kind": actuator.kind.name(), "joint": axis.map(|axis| &joints[axis.joint.index()].2),
+            "axis": axis.map(|axis| axis.index), "range": actuator.range.map(number),
         })
     }));
     let joints = Vec::from_iter(joints.iter().map(|(_, joint, name)| {
         json!({
             "name": name, "kind": joint.kind.name(), "parent": body(joint.parent), "child": body(joint.child),
             "articulated": joint.articulated,
-            "axes": Vec::from_iter(joint.axes.iter().map(|axis| json!({"limits": axis.limits.map(number)}))),
+            "axes": Vec::from_iter(joint.axes.iter().map(|axis| json!({
+                "limits": axis.limits.map(number), "max_speed": number(axis.max_speed),
+            }))),
         })
     }));
     let mut sets = Vec::new();

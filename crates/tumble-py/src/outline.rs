@@ -139,7 +139,7 @@ impl Outline {
             axis_counts: scene.joints().map(|(_, joint)| joint.axes.len()).collect(),
             particle_counts: scene.particle_sets().map(|(_, set)| set.count()).collect(),
             references: scene.joints().flat_map(|(_, joint)| joint.axes.iter().map(|axis| axis.reference)).collect(),
-            sensors: scene.sensors.iter().map(|sensor| (sensor.kind.name(), sensor.kind.width())).collect(),
+            sensors: scene.sensors.iter().map(|sensor| (sensor.kind.name(), sensor.width())).collect(),
             records: records(scene),
             action_ranges: scene.actuators.iter().map(|actuator| actuator.range).collect(),
             coordinates: coordinates(scene),

@@ -10,9 +10,12 @@ pub enum ActuatorKind {
     Velocity,
     /// The target position. The motor needs a stiffness.
     Position,
+    /// None: see [`Actuator::idle`].
+    Idle,
 }
 
 impl ActuatorKind {
+    /// Those that set a command.
     pub(crate) const ALL: [Self; 3] = [Self::Effort, Self::Velocity, Self::Position];
 
     /// The word for this kind in scene files and reports.
@@ -21,6 +24,7 @@ impl ActuatorKind {
             Self::Effort => "effort",
             Self::Velocity => "velocity",
             Self::Position => "position",
+            Self::Idle => "idle",
         }
     }
 }
@@ -29,6 +33,7 @@ impl ActuatorKind {
 ///
 /// The action is clamped to `range`, and then `gain * action + offset` is what the actuator's own shaft is asked for.
 /// That shaft turns `gear` times as far as the axis: an effort is multiplied by the gear, and a target divided by it.
+/// Where an axis has several actuators of one kind, their commands add up.
 ///
 /// ```
 /// use tumble_scene::{Actuator, Body, Joint, Scene, glam::Vec3};
@@ -45,9 +50,9 @@ impl ActuatorKind {
 pub struct Actuator {
     /// Unique among the scene's actuators.
     pub name: Option<String>,
-    /// What it commands. An axis may have one actuator of each kind.
+    /// What it commands.
     pub kind: ActuatorKind,
-    /// Whose motor it commands.
+    /// Whose motor it commands. That of an idle actuator is in no scene.
     pub axis: AxisHandle,
     /// Not zero; 1 by default.
     pub gear: f32,
@@ -79,6 +84,23 @@ impl Actuator {
     /// Its action is a target position.
     pub fn position(axis: impl Into<AxisHandle>) -> Self {
         Self::new(ActuatorKind::Position, axis)
+    }
+
+    /// It takes an action and does nothing, so that later actions keep their places. Importers put one in the place of
+    /// an actuator that they cannot honour.
+    pub fn idle() -> Self {
+        Self::new(ActuatorKind::Idle, AxisHandle::NONE)
+    }
+
+    /// Its axis, unless it is idle.
+    pub fn driven_axis(&self) -> Option<AxisHandle> {
+        (self.kind != ActuatorKind::Idle).then_some(self.axis)
+    }
+
+    /// What an action adds to its axis's command.
+    pub fn command(&self, action: f32) -> f32 {
+        let asked = self.gain * action.max(self.range[0]).min(self.range[1]) + self.offset;
+        if self.kind == ActuatorKind::Effort { asked * self.gear } else { asked / self.gear }
     }
 
     /// Names the actuator.

@@ -71,6 +71,9 @@ impl Motor {
 pub struct JointAxis {
     /// The lowest and highest position; either may be infinite. Equal limits hold the axis there.
     pub limits: [f32; 2],
+    /// The highest speed either way; infinite by default. It holds against motors, loads and blows alike, as a brake
+    /// between the joint's two bodies would.
+    pub max_speed: f32,
     /// The effort that dry friction withstands.
     pub friction: f32,
     /// Effort against each unit of velocity.
@@ -99,6 +102,7 @@ impl Default for JointAxis {
     fn default() -> Self {
         Self {
             limits: [f32::NEG_INFINITY, f32::INFINITY],
+            max_speed: f32::INFINITY,
             friction: 0.0,
             damping: 0.0,
             stiffness: 0.0,
@@ -127,6 +131,8 @@ impl JointAxis {
     }
 
     setters! {
+        /// Sets the highest speed.
+        max_speed: f32,
         /// Sets the dry friction.
         friction: f32,
         /// Sets the damping.

@@ -16,6 +16,11 @@ pub struct AxisHandle {
     pub index: usize,
 }
 
+impl AxisHandle {
+    /// No scene has this axis.
+    pub(crate) const NONE: Self = Self { joint: JointHandle(Key::NONE), index: 0 };
+}
+
 impl JointHandle {
     /// The joint's slot, numbered like the bodies'.
     pub fn index(self) -> usize {
@@ -76,9 +81,9 @@ pub enum JointKind {
     /// force and a torque that turn with the child. The axis's velocity is the power of a unit effort, and its position
     /// is always 0.
     Thruster {
-        /// For a unit effort, in the child's axes.
+        /// For a unit effort, in the child's axes unless [`Joint::world_force`] is set.
         force: Vec3,
-        /// The same.
+        /// The same, with [`Joint::world_torque`].
         torque: Vec3,
     },
 }
@@ -195,6 +200,10 @@ pub struct Joint {
     pub softness: Softness,
     /// In MuJoCo's model, the length by which a free-form weld's error in angle is weighed against that in position.
     pub torque_scale: f32,
+    /// Whether a thruster's force is in the world's axes, and so does not turn with the child.
+    pub world_force: bool,
+    /// The same for its torque.
+    pub world_torque: bool,
 }
 
 /// Defines builder methods that each set a field of every axis.
@@ -240,6 +249,8 @@ impl Joint {
             break_torque: None,
             softness: Softness::default(),
             torque_scale: 1.0,
+            world_force: false,
+            world_torque: false,
         }
     }
 
@@ -317,7 +328,7 @@ impl Joint {
     }
 
     axis_setters!(
-        friction: f32, damping: f32, stiffness: f32, rest_position: f32, armature: f32, motor: Motor,
+        max_speed: f32, friction: f32, damping: f32, stiffness: f32, rest_position: f32, armature: f32, motor: Motor,
         start_position: f32, start_velocity: f32, reference: f32, limit_softness: Softness, friction_softness: Softness
     );
 
@@ -348,6 +359,10 @@ impl Joint {
         softness: Softness,
         /// Sets a weld's torque scale.
         torque_scale: f32,
+        /// Sets whether a thruster's force is in the world's axes.
+        world_force: bool,
+        /// Sets whether its torque is.
+        world_torque: bool,
     }
 
     /// The rotation from the joint's axes to the child's. The directions must be valid.

@@ -21,7 +21,7 @@ macro_rules! kinds {
                 }
             }
 
-            /// How many numbers it reads.
+            /// How many numbers it reads. A blank sensor has a [width of its own](Sensor::width).
             pub fn width(self) -> usize {
                 match self {
                     $(Self::$kind => $width,)*
@@ -69,6 +69,8 @@ kinds! {
     CenterVelocity "center_velocity" 3,
     /// Their angular momentum about it, in world axes.
     AngularMomentum "angular_momentum" 3,
+    /// Zeros: see [`Sensor::blank`].
+    Blank "blank" 0,
 }
 
 impl SensorKind {
@@ -81,6 +83,7 @@ impl SensorKind {
         match self {
             Self::AxisPosition | Self::AxisVelocity | Self::AxisEffort => "joint",
             Self::CenterOfMass | Self::CenterVelocity | Self::AngularMomentum => "bodies",
+            Self::Blank => "width",
             _ => "site",
         }
     }
@@ -96,6 +99,11 @@ pub enum Subject {
     Axis(AxisHandle),
     /// Some bodies, as a whole.
     Bodies(Vec<BodyHandle>),
+    /// What a blank sensor is on.
+    Nothing {
+        /// How many zeros it reads.
+        width: usize,
+    },
 }
 
 macro_rules! subjects {
@@ -170,6 +178,17 @@ impl Sensor {
         }
     }
 
+    /// It reads so many zeros, so that later readings keep their places. Importers put one in the place of a sensor that
+    /// they cannot honour.
+    pub fn blank(width: usize) -> Self {
+        Self::new(SensorKind::Blank, Subject::Nothing { width })
+    }
+
+    /// How many numbers it reads.
+    pub fn width(&self) -> usize {
+        if let Subject::Nothing { width } = self.subject { width } else { self.kind.width() }
+    }
+
     /// Names the sensor.
     #[must_use]
     pub fn name(mut self, name: impl Into<String>) -> Self {
@@ -200,7 +219,7 @@ impl Sensor {
     pub(crate) fn outlasts(&mut self, is_gone: impl Fn(BodyHandle) -> bool) -> bool {
         let has_subject = match &mut self.subject {
             Subject::Site(site) => !site.body.is_some_and(&is_gone),
-            Subject::Axis(_) => true,
+            Subject::Axis(_) | Subject::Nothing { .. } => true,
             Subject::Bodies(bodies) => {
                 bodies.retain(|&body| !is_gone(body));
                 !bodies.is_empty()
@@ -220,6 +239,7 @@ impl Sensor {
             Subject::Site(own) => Subject::Site(site(own)),
             Subject::Axis(own) => Subject::Axis(axis(*own)),
             Subject::Bodies(own) => Subject::Bodies(own.iter().copied().map(&body).collect()),
+            Subject::Nothing { .. } => self.subject.clone(),
         };
         Self { subject, reference: site(&self.reference), ..self.clone() }
     }

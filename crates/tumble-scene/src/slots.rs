@@ -12,6 +12,11 @@ pub(crate) struct Key {
     generation: u64,
 }
 
+impl Key {
+    /// Never issued.
+    pub const NONE: Self = Self { index: usize::MAX, generation: u64::MAX };
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Slots<T> {
     slots: Vec<Option<(Key, T)>>,

@@ -39,9 +39,10 @@ pub fn read(task: &mut Task, group: &Group, sensors: &[Sensor]) -> Result<u32, E
             Subject::Site(site) => (site, Vec::from_iter(holders.get(&site.body).copied())),
             Subject::Axis(axis) => (&world, vec![axis_id(*axis)]),
             Subject::Bodies(bodies) => (&world, group.body_indices(&bodies.clone().into())?),
+            Subject::Nothing { .. } => (&world, Vec::new()),
             _ => return Err(Error::invalid("sensor", "subject", "unknown", "update tumble to read it")),
         };
-        let width = sensor.kind.width() as u32;
+        let width = sensor.width() as u32;
         let record = [
             &[sensor.kind as u32, place, width][..],
             &[sensor.gain, sensor.offset, sensor.cutoff.min(FAR)].map(f32::to_bits),

@@ -1,5 +1,6 @@
 //! Physics as users see it, through the public API. It is one binary, so that the tests share a device.
 
+mod actuators;
 mod added_mass;
 mod articulations;
 mod bad_input;
@@ -49,6 +50,7 @@ mod snapshots;
 mod soft_constraints;
 mod soft_joints;
 mod soft_sleep;
+mod speed_limits;
 mod stacking;
 mod structure;
 mod terrain;

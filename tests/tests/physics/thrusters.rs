@@ -1,4 +1,4 @@
-//! Forces and torques that turn with their bodies.
+//! Forces and torques that turn with their bodies, or keep to the world's axes.
 
 use crate::prelude::*;
 
@@ -29,5 +29,24 @@ fn thrust_turns_with_its_body_and_a_damped_one_reaches_its_speed() {
 
         run.sim.set_joint_enabled(.., jet, false).unwrap();
         assert_near_vector("off", run.seconds(0.5).of(wheel).linear_velocity, state.of(wheel).linear_velocity, 1e-5);
+    }
+}
+
+#[test]
+fn thrust_in_the_worlds_axes_does_not_turn() {
+    for mut scene in [weightless(), soft_scene(FrictionCone::Pyramidal)] {
+        scene.settings.gravity = Some(Vec3::ZERO);
+        let spinning =
+            |y| lump(y * Vec3::Y, 2.0, 0.5).rotation(Quat::from_rotation_y(0.7)).angular_velocity(2.0 * Vec3::Z);
+        let [pushed, twisted] = [0.0, 5.0].map(|y| scene.add_body(spinning(y)));
+        let motor = Motor::effort(2.0);
+        scene.add_joint(Joint::thruster(pushed, 3.0 * Vec3::X, Vec3::ZERO).world_force(true).motor(motor));
+        scene.add_joint(Joint::thruster(twisted, Vec3::ZERO, 0.25 * Vec3::X).world_torque(true).motor(motor));
+        assert_eq!(Scene::from_toml(&scene.to_toml().unwrap()).unwrap(), scene);
+        for mut run in key_runs(&scene) {
+            let state = run.seconds(1.0);
+            assert_near_vector("force", state.of(pushed).linear_velocity, 3.0 * Vec3::X, 2e-3);
+            assert_near_vector("torque", state.of(twisted).angular_velocity, vec3(1.0, 0.0, 2.0), 2e-3);
+        }
     }
 }

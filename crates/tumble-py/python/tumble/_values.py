@@ -72,6 +72,7 @@ class Parameters(TypedDict, total=False):
     motor_stiffness: Annotated[ArrayLike, "set_motor_stiffness"]
     motor_damping: Annotated[ArrayLike, "set_motor_damping"]
     max_effort: Annotated[ArrayLike, "set_max_effort"]
+    max_speed: Annotated[ArrayLike, "set_max_speed"]
     # Of colliders, contact pairs, joints and axes in MuJoCo's contact model.
     solref: Annotated[ArrayLike, "set_solref"]
     solimp: Annotated[ArrayLike, "set_solimp"]

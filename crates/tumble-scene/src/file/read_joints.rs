@@ -101,6 +101,8 @@ fn joint(table: &mut Table, index: usize, directory: &Directory) -> Result<Joint
     table.set("break_force", &mut joint.break_force, |field| field.number())?;
     table.set("break_torque", &mut joint.break_torque, |field| field.number())?;
     table.set("torque_scale", &mut joint.torque_scale, |field| field.number())?;
+    table.set("world_force", &mut joint.world_force, |field| field.boolean())?;
+    table.set("world_torque", &mut joint.world_torque, |field| field.boolean())?;
     soft::read(table, OWN_KEYS, &mut joint.softness)?;
     if joint.kind.is_distance()
         && let Some(length) = table.get("length", |field| field.number())?
@@ -131,6 +133,7 @@ fn axis(table: &mut Table, mut axis: JointAxis) -> Result<JointAxis, Fault> {
     table.set("limits", &mut axis.limits, interval)?;
     table.set("motor", &mut axis.motor, motor)?;
     table.set_numbers([
+        ("max_speed", &mut axis.max_speed),
         ("friction", &mut axis.friction),
         ("damping", &mut axis.damping),
         ("stiffness", &mut axis.stiffness),
@@ -162,9 +165,10 @@ fn motor(field: Field) -> Result<Motor, Fault> {
 
 fn actuator(table: &mut Table, index: usize, directory: &Directory) -> Result<Actuator, Fault> {
     let name = name(table, "actuator", index)?;
-    let kinds = ActuatorKind::ALL;
+    let kinds = [&ActuatorKind::ALL[..], &[ActuatorKind::Idle]].concat();
     let kind = table.get("kind", |field| field.choice(&kinds, ActuatorKind::name))?.unwrap_or(ActuatorKind::Effort);
-    let mut actuator = Actuator { name, ..Actuator::new(kind, directory.axis(table)?) };
+    let plain = if kind == ActuatorKind::Idle { Actuator::idle() } else { Actuator::new(kind, directory.axis(table)?) };
+    let mut actuator = Actuator { name, ..plain };
     table.set_numbers([
         ("gear", &mut actuator.gear),
         ("gain", &mut actuator.gain),

@@ -46,6 +46,7 @@ pub fn read_sensors(scene: &mut Scene, directory: &Directory, tables: Vec<Table>
         let subject = match kind.subject() {
             "joint" => Subject::Axis(directory.axis(&mut table)?),
             "bodies" => Subject::Bodies(table.require("bodies", |field| directory.bodies.find_each(field))?),
+            "width" => Subject::Nothing { width: table.require("width", |field| field.integer("from 0 up"))? },
             key => Subject::Site(table.require(key, site)?),
         };
         let mut sensor = Sensor { name, ..Sensor::new(kind, subject) };
@@ -89,6 +90,7 @@ pub fn write(out: &mut Output, scene: &Scene, names: &Names) {
             Subject::Site(site) => out.entry("site", &inline(site)),
             Subject::Axis(axis) => names.axis(out, *axis),
             Subject::Bodies(bodies) => names.bodies(out, bodies),
+            Subject::Nothing { width } => out.entry("width", &width.to_string()),
         }
         if inline(&sensor.reference) != inline(&Site::default()) {
             out.entry("reference", &inline(&sensor.reference));

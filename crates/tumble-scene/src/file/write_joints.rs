@@ -65,7 +65,7 @@ pub fn references(scene: &Scene) -> String {
     scene.joints().for_each(|(_, each)| joint(out, each, &names));
     for actuator in &scene.actuators {
         out.table("actuator");
-        names.axis(out, actuator.axis);
+        actuator.driven_axis().into_iter().for_each(|axis| names.axis(out, axis));
         changed_fields!(out, actuator, Actuator::effort(actuator.axis), Actuator {
             name, kind, gear, gain, offset, range
         } except axis);
@@ -130,7 +130,7 @@ fn joint(out: &mut Output, joint: &Joint, names: &Names) {
     }
     changed_fields!(out, joint, super::default_joint(joint.kind.clone(), out.planar), Joint {
         name, parent_anchor, child_anchor, direction, second_direction, rest_rotation, cone, articulated, contacts,
-        enabled, break_force, break_torque, torque_scale
+        enabled, break_force, break_torque, torque_scale, world_force, world_torque
     } except kind, parent, child, axes, softness);
     soft::write(out, OWN_KEYS, joint.softness);
     let alike = joint.axes.iter().all(|axis| *axis == joint.axes[0]);
@@ -139,8 +139,8 @@ fn joint(out: &mut Output, joint: &Joint, names: &Names) {
             out.table("joint.axis");
         }
         changed_fields!(out, axis, JointAxis::default(), JointAxis {
-            limits, friction, damping, stiffness, rest_position, armature, motor, start_position, start_velocity,
-            reference
+            limits, max_speed, friction, damping, stiffness, rest_position, armature, motor, start_position,
+            start_velocity, reference
         } except limit_softness, friction_softness);
         soft::write(out, LIMIT_KEYS, axis.limit_softness);
         soft::write(out, FRICTION_KEYS, axis.friction_softness);

@@ -93,6 +93,8 @@ impl Joint2d {
         limits(lower: f32, upper: f32);
         /// Sets the motor of every axis.
         motor(motor: Motor);
+        /// Sets the highest speed of every axis.
+        max_speed(speed: f32);
         /// Sets the dry friction of every axis.
         friction(friction: f32);
         /// Sets the damping of every axis.

@@ -31,6 +31,9 @@ fn interval(field: &'static str, [lower, upper]: [f32; 2]) -> Check {
 fn axis(axis: &JointAxis, articulated: bool) -> Check {
     let motor = axis.motor;
     interval("limits", axis.limits)?;
+    let reason = "it must be positive, and either at most 1e9 or infinite";
+    let speed = axis.max_speed;
+    require(speed > 0.0 && (speed <= 1e9 || speed == f32::INFINITY), "max_speed", speed, reason)?;
     for (field, value) in [
         ("friction", axis.friction),
         ("damping", axis.damping),
@@ -107,7 +110,10 @@ fn frames(joint: &Joint) -> Check {
 }
 
 fn thruster(joint: &Joint, planar: Planar) -> Check {
-    let JointKind::Thruster { force, torque } = joint.kind else { return Ok(()) };
+    let JointKind::Thruster { force, torque } = joint.kind else {
+        unused(joint.world_force, "world_force", "only a thruster has a force")?;
+        return unused(joint.world_torque, "world_torque", "only a thruster has a torque");
+    };
     Range::Any.vector("force", force).and(planar.vector("force", force))?;
     Range::Any.vector("torque", torque).and(planar.spin("torque", torque))?;
     let acts = force.length().max(torque.length()) >= super::SMALLEST;
@@ -116,6 +122,7 @@ fn thruster(joint: &Joint, planar: Planar) -> Check {
     unused(joint.parent_anchor.is_some(), "parent_anchor", "a thruster has only a child")?;
     joint.axes.iter().try_for_each(|axis| {
         unused(axis.is_limited(), "limits", "a thruster has no position")?;
+        unused(axis.max_speed.is_finite(), "max_speed", "a thruster has no speed of its own")?;
         unused(axis.stiffness != 0.0, "stiffness", "a thruster has no position")?;
         unused(axis.motor.stiffness != 0.0, "motor.stiffness", "a thruster has no position")
     })
@@ -241,7 +248,8 @@ impl Scene {
     }
 
     fn check_actuator(&self, actuator: &Actuator) -> Check {
-        let motor = self.joint_with("joint", actuator.axis)?.axes[actuator.axis.index].motor;
+        let Some(axis) = actuator.driven_axis() else { return interval("range", actuator.range) };
+        let motor = self.joint_with("joint", axis)?.axes[axis.index].motor;
         let check = |holds, reason| require(holds, "kind", actuator.kind.name(), reason);
         check(actuator.kind != ActuatorKind::Position || motor.stiffness > 0.0, "its axis's motor needs a stiffness")?;
         check(actuator.kind != ActuatorKind::Velocity || motor.damping > 0.0, "its axis's motor needs a damping")?;
@@ -278,12 +286,8 @@ impl Scene {
             }
             tree.links.iter().try_for_each(|link| self.check_link(link, base.map(|(_, body)| body)))?;
         }
-        let mut commanded = HashSet::new();
         for (index, actuator) in self.actuators.iter().enumerate() {
-            let is_new = commanded.insert((actuator.axis, actuator.kind));
-            let alone = require(is_new, "kind", actuator.kind.name(), "its axis has another actuator of that kind");
-            let checks =
-                new_name("actuator", &actuator.name, &mut actuators).and(self.check_actuator(actuator)).and(alone);
+            let checks = new_name("actuator", &actuator.name, &mut actuators).and(self.check_actuator(actuator));
             checks.map_err(|why| (Culprit::Actuator(index), why))?;
         }
         Ok(())
@@ -302,9 +306,11 @@ impl Scene {
                 let item = || format!("keyframe {name:?}: {}", self.axis_label(axis));
                 axis_state(self, axis, state).map_err(|problem| problem.of(item()))?;
             }
-            for (axis, _, value) in keyframe.commands() {
+            for (axis, kind, value) in keyframe.commands() {
                 let item = || format!("keyframe {name:?}: {}", self.axis_label(axis));
-                command(self, axis, value).map_err(|problem| problem.of(item()))?;
+                let is_command =
+                    require(kind != ActuatorKind::Idle, "kind", kind.name(), "a motor has no such command");
+                is_command.and(command(self, axis, value)).map_err(|problem| problem.of(item()))?;
             }
         }
         Ok(())

@@ -5,6 +5,9 @@ use crate::{Scene, SceneError, Sensor, SensorKind, Site, Subject};
 use glam::Vec3;
 use std::collections::HashSet;
 
+/// One invocation writes all of a sensor's numbers, and Mesa 22 ends a loop after 65,535 iterations.
+const WIDEST: usize = 50_000;
+
 fn not_negative_or_infinite(field: &'static str, value: f32) -> Check {
     Range::NotNegative.number(field, if value == f32::INFINITY { 0.0 } else { value })
 }
@@ -24,6 +27,9 @@ impl Scene {
             Subject::Bodies(bodies) => {
                 require(!bodies.is_empty(), "bodies", format_args!("empty"), "it needs at least one")?;
                 self.check_body_list(bodies).map(|()| "bodies")
+            }
+            &Subject::Nothing { width } => {
+                require(width <= WIDEST, "width", width, &format!("it must be at most {WIDEST}")).map(|()| "width")
             }
         };
         require(given? == wanted, "kind", kind.name(), &format!("it needs a subject of another sort: {wanted}"))?;

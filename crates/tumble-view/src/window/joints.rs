@@ -28,7 +28,7 @@ fn command(scene: &Scene, joint: &Joint, axis: AxisHandle) -> Option<ActuatorKin
 
 fn strongest(scene: &Scene, joint: &Joint, axis: AxisHandle) -> f32 {
     let actuators = scene.actuators.iter().filter(|actuator| actuator.axis == axis);
-    let efforts = actuators.flat_map(|own| own.range.map(|action| (own.gear * (own.gain * action + own.offset)).abs()));
+    let efforts = actuators.flat_map(|own| own.range.map(|action| own.command(action).abs()));
     let most = efforts.reduce(f32::max).unwrap_or(f32::INFINITY).min(joint.axes[axis.index].motor.max_effort);
     if most.is_finite() { most } else { USUAL_EFFORT }
 }

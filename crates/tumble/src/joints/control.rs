@@ -8,7 +8,7 @@ use crate::job::{Effect, NONE, Task};
 use crate::multibody;
 use crate::values::{Data, Encode};
 use crate::write::{Field, Scope, Targets, Write};
-use crate::{ActuatorKind, AxisHandle, Envs, Error, Items, JointHandle, Simulation, Value, Values};
+use crate::{ActuatorKind, AxisHandle, Envs, Error, Items, JointHandle, JointKind, Simulation, Value, Values};
 use std::collections::HashMap;
 use std::mem::offset_of;
 use tumble_scene::internal::SceneExt;
@@ -125,6 +125,8 @@ impl Simulation {
     axis_setters! {
         /// Takes `(lower, upper)`.
         set_joint_limits((f32, f32)) => Field { operation: Operation::Limits, range: (-FAR, FAR), weighs: true, ..parameter!(limits) };
+        /// Sets the highest speeds.
+        set_max_speed(f32) => Field { range: (1e-9, FAR), ..parameter!(max_speed) };
         /// Sets the dry friction.
         set_joint_friction(f32) => parameter!(friction);
         /// Sets the passive damping.
@@ -162,10 +164,28 @@ impl Simulation {
                 multibody::features::note_axis_parameter(&mut config.features, &group.scene.settings, field.name);
                 multibody::features::note_driven_axes(&mut config.features, &group.scene, axes);
             }
-            if field.operation == Operation::Limits { note_ball_limits(group, axes, config) } else { Ok(()) }
+            match field.name {
+                "limits" => note_ball_limits(group, axes, config),
+                "max_speed" => note_speed_limits(group, axes, config),
+                _ => Ok(()),
+            }
         };
         self.write(envs, Write { targets: Targets::Axes(axes), data, form: T::FORM, field, needs: &needs })
     }
+}
+
+fn note_speed_limits(group: &Group, axes: &[u32], config: &mut Config) -> Result<(), Error> {
+    for (axis, joint) in axes.iter().filter_map(|&axis| group.axis_at(axis)) {
+        let refusal = |reason| Err(Error::invalid(group.scene.axis_label(axis), "max_speed", "set", reason));
+        if matches!(joint.kind, JointKind::Thruster { .. }) {
+            return refusal("a thruster has no speed of its own");
+        }
+        if config.features.mujoco && multibody::is_attached(joint) {
+            return refusal("in MuJoCo's contact model only articulated joints and couplings have one");
+        }
+        config.features.speed_limits = true;
+    }
+    Ok(())
 }
 
 fn note_ball_limits(group: &Group, axes: &[u32], config: &mut Config) -> Result<(), Error> {
@@ -225,6 +245,10 @@ impl Group {
         let mut nexts = vec![NONE; self.scene.actuators.len()];
         for (number, actuator) in self.scene.actuators.iter().enumerate() {
             let (command, gear) = match actuator.kind {
+                ActuatorKind::Idle => {
+                    table.extend([0; 6]);
+                    continue;
+                }
                 ActuatorKind::Position => (TARGET_POSITION, actuator.gear.recip()),
                 ActuatorKind::Velocity => (TARGET_VELOCITY, actuator.gear.recip()),
                 _ => (EFFORT, actuator.gear),
@@ -233,6 +257,9 @@ impl Group {
             table.extend([axis_id(actuator.axis), command]);
             table.extend([lower, upper, gear * actuator.gain, gear * actuator.offset].map(f32::to_bits));
             nexts[number] = firsts.insert(actuator.axis, number as u32).unwrap_or(NONE);
+        }
+        if firsts.is_empty() {
+            return;
         }
         let mut firsts = Vec::from_iter(firsts.into_values());
         firsts.sort_unstable();

@@ -132,7 +132,8 @@ impl Packer<'_> {
         form |= (0..6).map(|row| (rows.axes[row].unwrap_or(NO_AXIS) as u32) << (AXIS_SHIFT + 3 * row)).sum::<u32>();
         let first_term = self.next_row();
         if let JointKind::Thruster { force, torque } = joint.kind {
-            self.rows.extend([force, torque].map(|part| part.extend(0.0).to_array().map(f32::to_bits)));
+            let parts = [(force, joint.world_force), (torque, joint.world_torque)];
+            self.rows.extend(parts.map(|(part, is_world)| part.extend(is_world.into()).to_array().map(f32::to_bits)));
         }
         for &(axis, weight) in joint.kind.terms() {
             let of_term = self.seated.scene.joint(axis.joint).ok().map(Rows::of);

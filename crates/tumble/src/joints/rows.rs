@@ -70,7 +70,8 @@ pub struct AxisRows {
     pub motor_stiffness: f32,
     pub motor_damping: f32,
     start: [f32; 2],
-    commands: [f32; 4],
+    commands: [f32; 3],
+    pub max_speed: f32,
 }
 
 impl AxisRows {
@@ -87,7 +88,8 @@ impl AxisRows {
             motor_stiffness: motor.stiffness,
             motor_damping: motor.damping,
             start: [axis.start_position, axis.start_velocity],
-            commands: [motor.target_position, motor.target_velocity, motor.effort, 0.0],
+            commands: [motor.target_position, motor.target_velocity, motor.effort],
+            max_speed: axis.max_speed.min(FAR),
         }
     }
 }
@@ -118,7 +120,8 @@ pub fn is_idle(axis: &JointAxis) -> bool {
 
 /// Adds what a valid scene's joints use.
 pub fn note_features(features: &mut Features, scene: &Scene) {
-    features.drives |= !scene.actuators.is_empty() || scene.keyframes().any(|(_, own)| own.commands().next().is_some());
+    features.drives |= scene.actuators.iter().any(|actuator| actuator.driven_axis().is_some());
+    features.drives |= scene.keyframes().any(|(_, own)| own.commands().next().is_some());
     for (_, joint) in scene.joints() {
         let is_coupling = matches!(joint.kind, JointKind::Coupling { .. });
         let is_thruster = matches!(joint.kind, JointKind::Thruster { .. });
@@ -127,6 +130,7 @@ pub fn note_features(features: &mut Features, scene: &Scene) {
         features.three_axes |= joint.axes.len() > 1;
         features.six_axes |= joint.axes.len() > 3;
         features.drives |= is_coupling || is_thruster || !joint.axes.iter().all(is_idle);
+        features.speed_limits |= joint.axes.iter().any(|axis| axis.max_speed.is_finite());
         features.ball_limits |= joint.has_ball_limits();
         features.distances |= joint.kind.is_distance();
         features.thrusters |= is_thruster;

@@ -2,7 +2,8 @@
 
 use super::segments::is_attached;
 use crate::joints::rows::{axis_id, is_idle};
-use crate::{ContactModel, Error, FrictionCone, Integrator, Joint, JointAxis, JointKind, Scene, Settings, Softness};
+use crate::{Actuator, ContactModel, Error, FrictionCone, Integrator};
+use crate::{Joint, JointAxis, JointKind, Scene, Settings, Softness};
 use tumble_shaders::Features;
 
 const ADVICE: &str = "so set the scene's contact_model to \"rigid\"";
@@ -56,7 +57,7 @@ pub fn note(features: &mut Features, scene: &Scene) {
     features.elliptic = settings.cone == FrictionCone::Elliptic;
     features.runge_kutta = settings.integrator == Integrator::Rk4;
     features.implicit = settings.integrator == Integrator::Implicit;
-    let actuated = Vec::from_iter(scene.actuators.iter().map(|actuator| axis_id(actuator.axis)));
+    let actuated = Vec::from_iter(scene.actuators.iter().filter_map(Actuator::driven_axis).map(axis_id));
     note_driven_axes(features, scene, &actuated);
     let of_colliders = scene.colliders().map(|(.., collider)| (collider.softness, collider.condim));
     for (softness, condim) in of_colliders.chain(scene.contact_pairs.iter().map(|pair| (pair.softness, pair.condim))) {
@@ -80,6 +81,7 @@ pub fn with_all_options(own: Features, settings: &Settings) -> Features {
     let mut all = Features { rounds: true, capsules: true, cuboids: true, planes: true, full_inertia: true, ..own };
     (all.damping, all.passive, all.priorities, all.drives) = (true, true, true, own.has_joints());
     (all.dry_friction, all.impedance_powers, all.mixed) = (own.has_joints(), true, own.articulations);
+    all.speed_limits = own.has_joints();
     note_damping(&mut all, settings, false);
     all
 }
@@ -89,6 +91,9 @@ fn objection(scene: &Scene, joint: &Joint) -> Option<&'static str> {
     let is_in_tree = |axis: &crate::AxisHandle| scene.joint(axis.joint).is_ok_and(|own| own.articulated);
     match &joint.kind {
         _ if joint.break_force.or(joint.break_torque).is_some() => Some("a joint that breaks"),
+        _ if is_attached(joint) && joint.axes.iter().any(|axis| axis.max_speed.is_finite()) => {
+            Some("a max_speed on a joint that is not articulated")
+        }
         JointKind::Spherical if joint.articulated => {
             // A ball's range in MJCF comes as a cone with equal limits on the twist.
             let twist = joint.cone.map(|cone| [-cone, cone]);

@@ -75,7 +75,8 @@ fn axes(seated: Seated, trees: &Trees) -> Vec<Axis> {
             }),
             JointKind::Thruster { force, torque } => {
                 let arm = joint.child_anchor.unwrap_or_default() - trees.segments[link].anchor;
-                let thrust = vec![row_with(force, 0), row_with(torque + arm.cross(force), 0)];
+                let parts = [(force, joint.world_force), (torque, joint.world_torque), (arm, false)];
+                let thrust = parts.map(|(part, is_world)| row_with(part, is_world.into())).to_vec();
                 axes.push(Axis { kind: THRUSTER, id, terms: vec![(link as u32, 0.0)], thrust });
             }
             JointKind::Spherical if joint.articulated && joint.cone.is_some() => {

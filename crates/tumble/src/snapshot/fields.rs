@@ -48,7 +48,7 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
             };
             let axis = fields! { axis:
                 limits 0..2, friction 2, armature 3, stiffness 4, rest_position 5, damping 6, max_effort 7,
-                motor_stiffness 8, motor_damping 9,
+                motor_stiffness 8, motor_damping 9, max_speed 15,
             };
             [joint, per_axis(axes, 20, 16, axis)].concat()
         }
