@@ -30,7 +30,10 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
 
 fn read(path: &Path) -> anyhow::Result<Vec<Value>> {
     let read = || {
-        let mut file: Value = serde_json::from_str(&decode(&read_file(path)?))?;
+        let mut warnings = Vec::new();
+        let text = decode(path, &read_file(path)?, &mut warnings);
+        warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        let mut file: Value = serde_json::from_str(&text)?;
         ensure!(file["version"] == VERSION, "its version is {}; it must be {VERSION}", file["version"]);
         let Value::Array(mut runs) = file["runs"].take() else { bail!("it has no list of runs") };
         if let Some(index) = runs.iter().position(|run| !run["ms_per_step"].as_f64().is_some_and(|time| time > 0.0)) {

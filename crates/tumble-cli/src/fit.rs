@@ -107,6 +107,7 @@ struct Report {
 pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCode> {
     let (fit, file) = (arguments.chosen_fit(), arguments.model.display());
     let model = Model::load(&arguments.model)?.scaled(arguments.scale)?.two_sided(arguments.two_sided);
+    model.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
     let parts = if arguments.nodes {
         model.nodes().map(|node| (node.name, node.position, node.rotation, node.model)).collect()
     } else {

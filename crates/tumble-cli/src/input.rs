@@ -8,7 +8,7 @@ use tumble_import::{Base, Drive, Imported, Importer};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the file")]
 pub struct ImportOptions {
-    /// Refuse a file that draws a warning (a Tumble scene is always read this way)
+    /// Refuse a file that draws a warning
     #[arg(long)]
     strict: bool,
     /// Gravity, in the file's axes and units [default: the file's; for URDF 0,0,-9.81; for FhSim 0,0,9.81]
@@ -90,11 +90,11 @@ impl UrdfOptions {
             (_, true) => Base::Floating,
             _ => Base::FromFile,
         };
-        let of_ros = std::env::var_os("ROS_PACKAGE_PATH").into_iter();
-        let of_ros = of_ros.flat_map(|paths| Vec::from_iter(std::env::split_paths(&paths)));
-        let importer = self.package_path.iter().cloned().chain(of_ros).fold(importer, Importer::package_path);
-        let importer = importer.keep_fixed_links(self.keep_fixed_links).self_collision(self.self_collision);
-        importer.base(base).drive(self.drive.unwrap_or_default()).mesh_fit(self.mesh_fit.clone().unwrap_or(Fit::Hull))
+        let importer = self.package_path.iter().fold(importer.base(base).ros_package_path(), Importer::package_path);
+        let importer = if self.keep_fixed_links { importer.keep_fixed_links(true) } else { importer };
+        let importer = if self.self_collision { importer.self_collision(true) } else { importer };
+        let importer = self.drive.into_iter().fold(importer, Importer::drive);
+        self.mesh_fit.clone().into_iter().fold(importer, Importer::mesh_fit)
     }
 }
 

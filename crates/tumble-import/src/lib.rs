@@ -13,6 +13,7 @@
 mod fhsim;
 mod looks;
 mod mjcf;
+mod options;
 mod report;
 mod source;
 mod urdf;
@@ -20,15 +21,17 @@ mod usd;
 mod xml;
 
 pub use mjcf::Coordinate;
+pub use options::{Base, Drive};
 pub use report::{Error, Warning};
-pub use urdf::{Base, Drive};
 
 use glam::Vec3;
+use options::{Format, Options};
 use report::{Place, Report};
 use source::Source;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use tumble_scene::{ContactModel, Scene, SceneError};
 
+const SCENE_FILE: Format = Format { name: "a scene file", takes: &[] };
 const UNKNOWN_FORMAT: &str = "its name must end in .toml, .xml, .mjcf, .urdf, .usd, .usda, .usdc or .usdz";
 
 /// A file as a valid scene.
@@ -73,7 +76,7 @@ pub struct Importer {
     visuals: bool,
     gravity: Option<Vec3>,
     contact_model: Option<ContactModel>,
-    urdf: urdf::Choices,
+    options: Options,
 }
 
 impl Importer {
@@ -110,31 +113,46 @@ impl Importer {
 
     /// Reads a file. Its extension tells the format, and for `.xml` its root element does.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Imported, Error> {
-        let (path, mut report) = (path.as_ref(), Report::default());
-        let whole = Place::file(PathBuf::from(path));
+        let mut report = Report::default();
+        let imported = self.read(path.as_ref(), &mut report).map_err(|error| report.explain(error))?;
+        Ok(Imported { warnings: report.finish(self.strict)?, ..imported })
+    }
+
+    fn read(&self, path: &Path, report: &mut Report) -> Result<Imported, Error> {
+        let whole = Place::file(path.into());
         let mut imported = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("usd" | "usda" | "usdc" | "usdz") => usd::read(path, self, &mut report)?,
-            Some("xml" | "urdf" | "mjcf" | "xacro") => self.read_xml(&Source::read(path)?, &mut report)?,
-            Some("toml") => Imported::new(Scene::load(path)?),
-            _ => Imported::new(Scene::load(path).map_err(|cause| match cause {
-                SceneError::File { .. } => whole.error(UNKNOWN_FORMAT),
-                cause => cause.into(),
-            })?),
+            Some("usd" | "usda" | "usdc" | "usdz") => {
+                self.options.check(&usd::FORMAT, path)?;
+                usd::read(path, self, report)?
+            }
+            Some("xml" | "urdf" | "mjcf" | "xacro") => self.read_xml(&Source::read_xml(path, report)?, report)?,
+            extension => {
+                let mut warnings = Vec::new();
+                let scene = Scene::load_with_warnings(path, &mut warnings);
+                if extension != Some("toml") && matches!(scene, Err(SceneError::File { .. })) {
+                    return Err(whole.error(UNKNOWN_FORMAT));
+                }
+                report.warn_of_text(&warnings);
+                let scene = scene?;
+                self.options.check(&SCENE_FILE, path)?;
+                Imported::new(scene)
+            }
         };
         let settings = &mut imported.scene.settings;
         settings.gravity = self.gravity.or(settings.gravity);
         settings.contact_model = self.contact_model.unwrap_or(settings.contact_model);
         imported.scene.validate().map_err(|cause| whole.error(cause))?;
-        Ok(Imported { warnings: report.finish(self.strict)?, ..imported })
+        Ok(imported)
     }
 
     fn read_xml(&self, source: &Source, report: &mut Report) -> Result<Imported, Error> {
-        let document = xml::Document::parse(source)?;
+        let document = xml::Document::parse(source, report)?;
         let root = document.root();
+        let check = |format| self.options.check(format, &source.path);
         match root.tag() {
-            "mujoco" => mjcf::read(root, self, report),
-            "robot" => urdf::read(root, self, report),
-            "Contents" => fhsim::read(root, self, report),
+            "mujoco" => check(&mjcf::FORMAT).and_then(|()| mjcf::read(root, self, report)),
+            "robot" => check(&urdf::FORMAT).and_then(|()| urdf::read(root, self, report)),
+            "Contents" => check(&fhsim::FORMAT).and_then(|()| fhsim::read(root, self, report)),
             _ => Err(root.error("the root element must be <mujoco>, <robot> or, for FhSim, <Contents>")),
         }
     }

@@ -1,15 +1,18 @@
 //! Errors and warnings, and the places in files that they point to.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::fmt::{self, Display};
 use std::path::PathBuf;
-use tumble_scene::SceneError;
+use std::rc::Rc;
+use tumble_scene::{SceneError, TextWarning};
 
-/// Why a file was refused.
+/// Why a file was refused. Its message ends with the [warnings so far](Error::warnings), a line each.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A file has a fault, or cannot be read.
-    #[error("{}{message}", Spot(path, *line, element))]
+    #[error("{}{message}{}", Spot(path, *line, element), lines_of(warnings))]
     #[non_exhaustive]
     File {
         /// The file.
@@ -20,13 +23,29 @@ pub enum Error {
         element: String,
         /// The cause.
         message: String,
+        /// Those that came before the fault, and may explain it.
+        warnings: Vec<Warning>,
     },
     /// There were warnings, and the importer is strict.
     #[error("{}", Vec::from_iter(.0.iter().map(Warning::to_string)).join("\n"))]
     Strict(Vec<Warning>),
-    /// A Tumble scene file has a fault.
+    /// A Tumble scene file has a fault, and drew no warning.
     #[error(transparent)]
     Scene(#[from] SceneError),
+}
+
+impl Error {
+    /// The warnings that were drawn before the file was refused.
+    pub fn warnings(&self) -> &[Warning] {
+        match self {
+            Self::File { warnings, .. } | Self::Strict(warnings) => warnings,
+            Self::Scene(_) => &[],
+        }
+    }
+}
+
+fn lines_of(warnings: &[Warning]) -> String {
+    warnings.iter().map(|warning| format!("\nwarning: {warning}")).collect()
 }
 
 /// Something in a file that was not honoured, or had to be repaired.
@@ -73,22 +92,51 @@ impl Place {
 
     pub fn error(&self, message: impl Display) -> Error {
         let Self { path, line, element } = self.clone();
-        Error::File { path, line, element, message: message.to_string() }
+        Error::File { path, line, element, message: message.to_string(), warnings: Vec::new() }
     }
 }
 
-/// The warnings so far.
-#[derive(Default)]
+/// The warnings so far. Clones share them.
+#[derive(Clone, Default)]
 pub(crate) struct Report {
-    warnings: Vec<Warning>,
+    warnings: Rc<RefCell<Vec<Warning>>>,
+    of_text: Rc<RefCell<HashSet<TextWarning>>>,
 }
 
 impl Report {
-    pub fn warn(&mut self, Place { path, line, element }: Place, message: impl Display) {
-        self.warnings.push(Warning { path, line, element, message: message.to_string() });
+    pub fn warn(&self, Place { path, line, element }: Place, message: impl Display) {
+        self.warnings.borrow_mut().push(Warning { path, line, element, message: message.to_string() });
+    }
+
+    /// A file that is read again is not warned of again.
+    pub fn warn_of_text(&self, warnings: &[TextWarning]) {
+        for warning in warnings.iter().filter(|&warning| self.of_text.borrow_mut().insert(warning.clone())) {
+            self.warn(Place { line: Some(warning.line), ..Place::file(warning.path.clone()) }, &warning.message);
+        }
+    }
+
+    /// Takes the warnings that `read` lists.
+    pub fn about_text<T>(&self, read: impl FnOnce(&mut Vec<TextWarning>) -> T) -> T {
+        let mut warnings = Vec::new();
+        let outcome = read(&mut warnings);
+        self.warn_of_text(&warnings);
+        outcome
+    }
+
+    /// Adds the warnings so far to an error.
+    pub fn explain(&self, error: Error) -> Error {
+        let warnings = self.warnings.take();
+        match error {
+            Error::File { path, line, element, message, .. } => Error::File { path, line, element, message, warnings },
+            Error::Scene(SceneError::File { path: Some(path), line, message, .. }) if !warnings.is_empty() => {
+                Error::File { path, line: Some(line), element: String::new(), message, warnings }
+            }
+            error => error,
+        }
     }
 
     pub fn finish(self, strict: bool) -> Result<Vec<Warning>, Error> {
-        if strict && !self.warnings.is_empty() { Err(Error::Strict(self.warnings)) } else { Ok(self.warnings) }
+        let warnings = self.warnings.take();
+        if strict && !warnings.is_empty() { Err(Error::Strict(warnings)) } else { Ok(warnings) }
     }
 }

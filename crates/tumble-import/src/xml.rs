@@ -1,67 +1,52 @@
 //! XML elements that know where they stand.
 
-use crate::report::{Error, Place};
+use crate::report::{Error, Place, Report};
 use crate::source::Source;
 use std::fmt::Display;
+use tumble_scene::internal::xml;
 
 pub struct Document<'a> {
     source: &'a Source,
-    tree: roxmltree::Document<'a>,
+    tree: xml::Document<'a>,
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(source: &'a Source) -> Result<Self, Error> {
-        let tree = roxmltree::Document::parse(source.plain_xml()?).map_err(|cause| {
-            use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream, UnknownToken};
-            let line = match cause {
-                UnclosedRootNode | UnexpectedEndOfStream => source.line_at(source.text.trim_end().len()),
-                _ => cause.pos().row as usize,
-            };
-            let place = Place { line: Some(line), ..Place::file(source.path.clone()) };
-            match cause {
-                UnknownToken(at) => place.error(format!("not valid XML: stray text or markup at column {}", at.col)),
-                _ => place.error(format!("not valid XML: {cause}")),
-            }
-        })?;
+    pub fn parse(source: &'a Source, report: &Report) -> Result<Self, Error> {
+        let tree =
+            xml::Document::parse(&source.text).map_err(|(offset, cause)| source.place_at(offset).error(cause))?;
+        tree.warning.iter().for_each(|(offset, cause)| report.warn(source.place_at(*offset), cause));
         Ok(Self { source, tree })
     }
 
     pub fn root(&self) -> Element<'_> {
-        Element { source: self.source, node: self.tree.root_element() }
+        Element { source: self.source, node: self.tree.root() }
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Element<'a> {
     pub source: &'a Source,
-    node: roxmltree::Node<'a, 'a>,
+    node: xml::Node<'a>,
 }
 
 impl<'a> Element<'a> {
     /// With its prefix, if it has one.
     pub fn tag(self) -> &'a str {
-        self.as_written(self.node.range().start + 1, self.node.tag_name().name())
-    }
-
-    /// The parser sees a dot for each colon in a name.
-    fn as_written(self, offset: usize, name: &'a str) -> &'a str {
-        self.source.text.get(offset..offset + name.len()).unwrap_or(name)
+        self.node.tag()
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
-        self.node.children().filter(|node| node.is_element()).map(move |node| Self { node, ..self })
+        self.node.children().map(move |node| Self { node, ..self })
     }
 
     /// Itself and all that is within it.
     pub fn descendants(self) -> impl Iterator<Item = Self> {
-        self.node.descendants().filter(|node| node.is_element()).map(move |node| Self { node, ..self })
+        self.node.descendants().map(move |node| Self { node, ..self })
     }
 
     /// Each name with its value.
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let all =
-            self.node.attributes().map(move |each| (self.as_written(each.range().start, each.name()), each.value()));
-        all.filter(|(name, _)| !name.starts_with("xmlns:") && !name.starts_with("xsi:"))
+        self.node.attributes().filter(|(name, _)| !["xmlns", "xsi"].contains(&name.split(':').next().unwrap_or(name)))
     }
 
     pub fn attribute(self, name: &str) -> Option<&'a str> {
@@ -70,13 +55,13 @@ impl<'a> Element<'a> {
 
     /// What stands between the tags, without the space around it.
     pub fn text(self) -> &'a str {
-        self.node.text().unwrap_or_default().trim()
+        self.node.text()
     }
 
     pub fn place(self) -> Place {
         let name = self.attribute("name").or(self.attribute("Name"));
         let element = name.map_or_else(|| self.tag().into(), |name| format!("{} {name:?}", self.tag()));
-        Place { path: self.source.path.clone(), line: Some(self.source.line_at(self.node.range().start)), element }
+        Place { element, ..self.source.place_at(self.node.offset()) }
     }
 
     pub fn error(self, message: impl Display) -> Error {

@@ -15,12 +15,12 @@ pub struct Choices {
     gravity: Option<[f32; 3]>,
     contact_model: Option<String>,
     base: Option<String>,
-    drive: String,
+    drive: Option<String>,
     stiffness: f32,
     damping: f32,
-    keep_fixed_links: bool,
-    self_collision: bool,
-    mesh_fit: String,
+    keep_fixed_links: Option<bool>,
+    self_collision: Option<bool>,
+    mesh_fit: Option<String>,
     package_paths: Vec<PathBuf>,
 }
 
@@ -32,24 +32,27 @@ pub struct Loaded {
 }
 
 impl Choices {
-    fn importer(self) -> Result<Importer> {
-        let Self { stiffness, damping, .. } = self;
+    fn drive(&self) -> Result<Option<Drive>> {
+        let Self { stiffness, damping, .. } = *self;
         let drives = [
             ("none", Drive::None),
             ("effort", Drive::Effort),
             ("velocity", Drive::Velocity { damping }),
             ("position", Drive::Position { stiffness, damping }),
         ];
+        self.drive.as_ref().map(|drive| choose("drive", drive, &drives)).transpose()
+    }
+
+    fn importer(self) -> Result<Importer> {
+        let importer = Importer::new().strict(self.strict).visuals(self.visuals);
+        let importer = self.drive()?.into_iter().fold(importer, Importer::drive);
         let base = self.base.map(|base| choose("base", &base, &[("fixed", Base::Fixed), ("floating", Base::Floating)]));
+        let importer = base.transpose()?.into_iter().fold(importer, Importer::base);
+        let importer = self.keep_fixed_links.into_iter().fold(importer, Importer::keep_fixed_links);
+        let importer = self.self_collision.into_iter().fold(importer, Importer::self_collision);
         let fits = Vec::from_iter(Fit::all().into_iter().map(|fit| (fit.name(), fit)));
-        let importer = Importer::new()
-            .strict(self.strict)
-            .visuals(self.visuals)
-            .base(base.transpose()?.unwrap_or_default())
-            .drive(choose("drive", &self.drive, &drives)?)
-            .keep_fixed_links(self.keep_fixed_links)
-            .self_collision(self.self_collision)
-            .mesh_fit(choose("mesh_fit", &self.mesh_fit, &fits)?);
+        let fit = self.mesh_fit.map(|fit| choose("mesh_fit", &fit, &fits)).transpose()?;
+        let importer = fit.into_iter().fold(importer, Importer::mesh_fit);
         let importer = self.gravity.into_iter().map(Into::into).fold(importer, Importer::gravity);
         let models = ContactModel::ALL.map(|model| (model.name(), model));
         let model = self.contact_model.map(|model| choose("contact_model", &model, &models)).transpose()?;

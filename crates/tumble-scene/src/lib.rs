@@ -87,4 +87,5 @@ pub use shape::{Compound, Decomposition, HeightField, Hull, Mesh, Polygon, Polyl
 pub use site::Site;
 pub use soft::{ContactModel, FrictionCone, Integrator, Softness};
 pub use state::BodyState;
+pub use text::TextWarning;
 pub use visual::Visual;

@@ -4,6 +4,7 @@ mod integration;
 mod objects;
 mod wiring;
 
+use crate::options::Format;
 use crate::report::{Error, Report};
 use crate::xml::Element;
 use crate::{Imported, Importer};
@@ -17,6 +18,8 @@ const GRAVITY: Vec3 = Vec3::new(0.0, 0.0, 9.81);
 const SECTIONS: [&str; 4] = ["OBJECTS", "INTERCONNECTIONS", "INITIALIZATION", "INTEGRATION"];
 /// It only says what is logged and drawn.
 const OBSERVERS: &str = "OBSERVERS";
+
+pub const FORMAT: Format = Format { name: "an FhSim file", takes: &[] };
 
 pub fn read(root: Element, _: &Importer, report: &mut Report) -> Result<Imported, Error> {
     for section in root.children().filter(|section| !is_among(section.tag(), &SECTIONS)) {

@@ -6,7 +6,7 @@ use super::mesh_mass::{Weighing, weigh};
 use super::options::Compiler;
 use super::pose::quaternion;
 use super::tree::Tree;
-use crate::report::Error;
+use crate::report::{Error, Report};
 use glam::{DVec3, Vec3};
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
@@ -82,7 +82,7 @@ impl Mesh<'_> {
         cached(&self.triangles, || {
             let (item, origin) = (self.item, self.item.vector("refpos", DVec3::ZERO)?);
             let (mut points, faces) = match &self.path {
-                Some(path) => read_file(path).map_err(|cause| item.error(cause))?,
+                Some(path) => read_file(path, &item.tree.report).map_err(|cause| item.error(cause))?,
                 None => self.inline()?,
             };
             if faces.as_flattened().iter().any(|&index| index as usize >= points.len()) {
@@ -163,12 +163,13 @@ fn grown(hull: &Hull, margin: f64) -> Vec<Vec3> {
     hull.vertices().iter().zip(normals).map(|(&vertex, normals)| vertex + shift(normals).as_vec3()).collect()
 }
 
-fn read_file(path: &Path) -> Result<Triangles, String> {
+fn read_file(path: &Path, report: &Report) -> Result<Triangles, String> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("msh")) {
         let bytes = tumble_scene::internal::read_file(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
         return read_msh(&bytes).ok_or_else(|| format!("{}: it is not in MuJoCo's binary mesh format", path.display()));
     }
-    match Model::load(path).and_then(|model| model.fit(&Fit::Mesh)).map_err(|cause| cause.to_string())?.collider.shape {
+    let model = Model::load(path).inspect(|model| report.warn_of_text(model.warnings()));
+    match model.and_then(|model| model.fit(&Fit::Mesh)).map_err(|cause| cause.to_string())?.collider.shape {
         Shape::Mesh(mesh) => Ok((mesh.vertices().into(), mesh.triangles().into())),
         _ => Err("it has no triangles".into()),
     }

@@ -25,6 +25,7 @@ mod tree;
 
 pub use joints::Coordinate;
 
+use crate::options::Format;
 use crate::report::{Error, Report};
 use crate::xml::Element;
 use crate::{Imported, Importer};
@@ -36,6 +37,8 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use tree::Tree;
 use tumble_scene::{ContactModel, Scene};
+
+pub const FORMAT: Format = Format { name: "an MJCF file", takes: &[] };
 
 /// A few words can stand for every body, so such lists would grow with the square of the file.
 const MOST_LISTED_BODIES: usize = 10_000_000;
@@ -110,11 +113,16 @@ impl<'a> Reader<'a> {
 }
 
 pub fn read(root: Element, importer: &Importer, report: &mut Report) -> Result<Imported, Error> {
-    let mut tree = Tree::read(root)?;
-    tree.gather_classes()?;
+    let mut tree = Tree::read(root, report)?;
+    let imported = tree.gather_classes().and_then(|()| compile(&tree, importer));
+    tree.pass_warnings_to(report);
+    imported
+}
+
+fn compile(tree: &Tree, importer: &Importer) -> Result<Imported, Error> {
     let model = importer.contact_model.unwrap_or(options::DEFAULT_CONTACT_MODEL);
-    schema::audit(&tree, model);
-    let mut reader = Reader::new(&tree, model)?;
+    schema::audit(tree, model);
+    let mut reader = Reader::new(tree, model)?;
     reader.gather_bodies()?;
     reader.weigh_bodies()?;
     reader.add_bodies()?;
@@ -128,6 +136,5 @@ pub fn read(root: Element, importer: &Importer, report: &mut Report) -> Result<I
     reader.add_actuators()?;
     reader.add_sensors()?;
     reader.add_keyframes()?;
-    tree.pass_warnings_to(report);
     Ok(Imported { coordinates: reader.coordinates, ..Imported::new(reader.scene) })
 }

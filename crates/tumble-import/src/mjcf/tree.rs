@@ -35,14 +35,16 @@ pub struct Tree {
     pub class_names: HashMap<String, usize>,
     /// The folder of the main file.
     pub folder: PathBuf,
+    /// For the warnings about the text of included files and meshes.
+    pub report: Report,
     notes: RefCell<Notes>,
     includes: usize,
     included_bytes: usize,
 }
 
 impl Tree {
-    pub fn read(root: Element) -> Result<Self, Error> {
-        let mut tree = Self { folder: root.source.folder().into(), ..Self::default() };
+    pub fn read(root: Element, report: &Report) -> Result<Self, Error> {
+        let mut tree = Self { folder: root.source.folder().into(), report: report.clone(), ..Self::default() };
         tree.push(root);
         tree.graft(root, 0, &mut vec![identity(&root.source.path)])?;
         Ok(tree)
@@ -87,7 +89,7 @@ impl Tree {
         if open.contains(&identity(&path)) {
             return Err(element.error(format!("{} includes itself, which is a cycle", path.display())));
         }
-        let source = Source::read(&path).map_err(|cause| element.error(cause))?;
+        let source = Source::read_xml(&path, &self.report).map_err(|cause| element.error(cause))?;
         self.includes += 1;
         self.included_bytes += source.text.len();
         if open.len() > DEEPEST_INCLUDE {
@@ -98,7 +100,7 @@ impl Tree {
             return Err(element.error(format!("a model may include at most {MOST_INCLUDES} files and {megabytes} MiB")));
         }
         open.push(identity(&path));
-        self.graft(Document::parse(&source)?.root(), parent, open)?;
+        self.graft(Document::parse(&source, &self.report)?.root(), parent, open)?;
         open.pop();
         Ok(())
     }

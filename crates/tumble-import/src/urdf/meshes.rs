@@ -2,7 +2,7 @@
 
 use super::Choices;
 use super::values::required;
-use crate::report::Error;
+use crate::report::{Error, Report};
 use crate::source::resolve;
 use crate::xml::Element;
 use glam::Vec3;
@@ -18,14 +18,15 @@ const RENAMED_PACKAGE_DEPTH: usize = 3;
 pub struct Meshes<'a> {
     folder: &'a Path,
     choices: &'a Choices,
+    report: &'a Report,
     models: HashMap<PathBuf, Model>,
     /// By the file, the bits of the scale, and whether it is concave.
     fitted: HashMap<(PathBuf, [u32; 3], bool), Vec<Collider>>,
 }
 
 impl<'a> Meshes<'a> {
-    pub fn new(folder: &'a Path, choices: &'a Choices) -> Self {
-        Self { folder, choices, models: HashMap::new(), fitted: HashMap::new() }
+    pub fn new(folder: &'a Path, choices: &'a Choices, report: &'a Report) -> Self {
+        Self { folder, choices, report, models: HashMap::new(), fitted: HashMap::new() }
     }
 
     pub fn colliders(
@@ -54,9 +55,10 @@ impl<'a> Meshes<'a> {
         is_concave: bool,
     ) -> Result<Vec<Collider>, SceneError> {
         let model = self.models.get(&identity).cloned().map_or_else(|| Model::load(path), Ok)?;
+        self.report.warn_of_text(model.warnings());
         self.models.insert(identity, model.clone());
         let model = model.scaled(scale)?;
-        let fit = if is_concave { &Fit::Mesh } else { self.choices.mesh_fit.as_ref().unwrap_or(&Fit::Hull) };
+        let fit = if is_concave { &Fit::Mesh } else { &self.choices.mesh_fit };
         if *fit == Fit::Mesh {
             return Ok(vec![model.fit(fit)?.collider]);
         }

@@ -14,15 +14,26 @@ mod notes;
 mod tree;
 mod values;
 
-pub(crate) use choices::Choices;
-pub use choices::{Base, Drive};
-
+use crate::options::{Base, Choice, Drive, Format};
 use crate::report::{Error, Report};
 use crate::xml::Element;
 use crate::{Imported, Importer};
+use choices::Choices;
 use joint::UrdfJoint;
 use link::Link;
 use notes::Notes;
+
+pub const FORMAT: Format = Format {
+    name: "a URDF file",
+    takes: &[
+        Choice::Base,
+        Choice::Drive,
+        Choice::KeepFixedLinks,
+        Choice::SelfCollision,
+        Choice::MeshFit,
+        Choice::PackagePath,
+    ],
+};
 
 const XACRO: &str = "this is a xacro template; expand it first, as in `xacro robot.xacro > robot.urdf`";
 /// For drawing, for controllers and for sensors.
@@ -32,8 +43,8 @@ pub fn read(root: Element, importer: &Importer, report: &mut Report) -> Result<I
     if let Some(macro_call) = root.descendants().find(|element| element.tag().starts_with("xacro:")) {
         return Err(macro_call.error(XACRO));
     }
-    let (mut choices, mut notes) = (importer.urdf.clone(), Notes::new(report));
-    let mut meshes = meshes::Meshes::new(root.source.folder(), &importer.urdf);
+    let (given, mut notes) = (Choices::new(&importer.options), Notes::new(report));
+    let (mut choices, mut meshes) = (given.clone(), meshes::Meshes::new(root.source.folder(), &given, report));
     let (mut links, mut joints) = (Vec::new(), Vec::new());
     for element in root.children() {
         match element.tag() {
@@ -57,6 +68,5 @@ pub fn read(root: Element, importer: &Importer, report: &mut Report) -> Result<I
     }
     let tree = tree::Tree::grow(root, &links, &link_names, &joints, choices.base)?;
     let scene = build::scene(&links, &joints, &tree, &choices, &mut notes)?;
-    notes.finish();
     Ok(Imported::new(scene))
 }

@@ -5,14 +5,14 @@ use crate::xml::Element;
 use std::collections::HashMap;
 
 pub struct Notes<'a> {
-    report: &'a mut Report,
+    report: &'a Report,
     /// Each message with its first place, and how often it has come up again.
     warnings: Vec<(Place, String, usize)>,
     known: HashMap<(String, String), usize>,
 }
 
 impl<'a> Notes<'a> {
-    pub fn new(report: &'a mut Report) -> Self {
+    pub fn new(report: &'a Report) -> Self {
         Self { report, warnings: Vec::new(), known: HashMap::new() }
     }
 
@@ -56,10 +56,13 @@ impl<'a> Notes<'a> {
         }
         found
     }
+}
 
-    pub fn finish(mut self) {
+/// So that an error comes with the warnings so far.
+impl Drop for Notes<'_> {
+    fn drop(&mut self) {
         self.warnings.sort_by_key(|(place, ..)| place.line);
-        for (place, message, repeats) in self.warnings {
+        for (place, message, repeats) in self.warnings.drain(..) {
             let more = if repeats > 0 { format!(" (here and in {repeats} more)") } else { String::new() };
             self.report.warn(place, message + &more);
         }

@@ -142,8 +142,9 @@ fn census(
 }
 
 impl Stage {
-    pub fn open(path: &Path) -> Result<Self, Error> {
+    pub fn open(path: &Path, report: &Report) -> Result<Self, Error> {
         let mut composer = Composer::default();
+        composer.files.report = report.clone();
         let stack = composer.files.open(path)?;
         let (root, node) = (stack.layers[0].clone(), Node::root(stack));
         let composed = Vec::with_capacity(census(&mut composer, &node, 0, &mut HashMap::new())?.prims);

@@ -16,7 +16,7 @@ fn every_way_of_saving_gives_the_clean_scene() {
             utf16(&windows, u16::to_be_bytes),
             windows.clone().into(),
             format!("\n\n <!-- a -- b, <!ENTITY -->\n<?xml version='1.0'?><!DOCTYPE robot>{bare}\0").into(),
-            [b"<!-- caf\xe9 -->", bare.replace("=\"", " =\n\t\"").replace("\"0.", "\".").as_bytes()].concat(),
+            [b"<!-- a -->", bare.replace("=\"", " =\n\t\"").replace("\"0.", "\".").as_bytes()].concat(),
         ] {
             let imported = tumble_import::load(Folder::new().write(name, bytes)).unwrap();
             assert_eq!((imported.scene, imported.warnings), (scene(clean), Vec::new()));
@@ -25,6 +25,43 @@ fn every_way_of_saving_gives_the_clean_scene() {
     let undeclared = ARM.replace("</robot>", "<gazebo><sensor:camera/></gazebo></robot>");
     assert_eq!(scene(&undeclared), scene(ARM));
     assert_refused("\r\n\r\n<?xml version='1.0'?>\r\n<robot>\r\n<link/></robot>", "a.xml:5: link: ");
+}
+
+/// tinyxml2 reads each of these.
+#[test]
+fn xml_is_read_as_leniently_as_mujoco_and_ros_read_it() {
+    let clean = robot(&[&unit_link("a")]);
+    for messy in [
+        clean.replace("' i", "'i"),
+        clean.replace("<link", "< link").replace("</link>", "</link\n>"),
+        clean.replace("<link", "a & b &c; <!- note -> <! note > <![CDATA[<]]> <?php ?><link"),
+        format!("<!DOCTYPE robot [ <!ELEMENT robot ANY> <!ENTITY unused 'a'> ] >{clean}"),
+        format!("\u{feff}\u{feff}text before {clean} text & after </robot> <"),
+    ] {
+        assert_eq!(scene(&messy), scene(&clean), "{messy}");
+    }
+    for (written, name) in [
+        ("a & b", "a & b"),
+        ("a&b&amp;c;&#228;&#x3c;&nbsp;&#x;&", "a&b&c;ä<&nbsp;&#x;&"),
+        ("&amp;lt;", "&lt;"),
+        ("a<b>\"", "a<b>\""),
+    ] {
+        assert!(scene(&robot(&[&unit_link(written)])).find_body(name).is_some(), "{written}");
+    }
+    assert_eq!(
+        warned(&format!("{clean}\n<link name='b'/>"), "a.xml:4: link: it follows the end of <robot>"),
+        scene(&clean)
+    );
+    for (broken, cause) in [
+        ("<link name='a' name='b'/>", "in <link>, name is given twice"),
+        ("<link name='a',mass='1'/>", "in <link>, \",mass\" is not a name"),
+        ("<link name=a/>", "in <link>, expected name=\"value\""),
+        ("<link></joint>", "expected </link>, and found </joint>"),
+        ("<!-- open", "<!-- is never closed"),
+        ("<>", "a < starts no tag"),
+    ] {
+        assert_refused(&robot(&[broken]), &format!("a.xml:2: not valid XML: {cause}"));
+    }
 }
 
 #[test]

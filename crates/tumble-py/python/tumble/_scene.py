@@ -235,12 +235,12 @@ def load(
     gravity: ArrayLike | None = None,
     contact_model: Literal["rigid", "mujoco"] | None = None,
     base: Literal["fixed", "floating"] | None = None,
-    drive: Literal["none", "effort", "velocity", "position"] = "effort",
+    drive: Literal["none", "effort", "velocity", "position"] | None = None,
     stiffness: float | None = None,
     damping: float | None = None,
-    keep_fixed_links: bool = False,
-    self_collision: bool = False,
-    mesh_fit: str = "hull",
+    keep_fixed_links: bool | None = None,
+    self_collision: bool | None = None,
+    mesh_fit: str | None = None,
     package_paths: Iterable[FilePath] = (),
 ) -> Scene:
     """Reads an MJCF, URDF, USD, FhSim or TOML file, in its own axes and units.
@@ -249,8 +249,8 @@ def load(
     `visuals` also reads colours and visual meshes, for `render`. Without a `contact_model`, an MJCF file gets MuJoCo's,
     a scene file keeps its own, and the rest are rigid.
 
-    The arguments from `base` on are the choices that a URDF leaves open, which docs/importing.md explains. A velocity
-    drive needs `damping`, and a position drive `stiffness` too.
+    The arguments from `base` on are options that only some formats take, which docs/importing.md explains. One that the
+    file's format does not take is a `ValueError`. A velocity drive needs `damping`, and a position drive `stiffness` too.
     """
     gains = {"stiffness": (stiffness, drive == "position"), "damping": (damping, drive in ("position", "velocity"))}
     for name, (gain, is_needed) in gains.items():

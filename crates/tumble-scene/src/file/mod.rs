@@ -20,7 +20,7 @@ mod write_shapes;
 
 pub(crate) use write_joints::references;
 
-use crate::{Joint, JointKind, Scene, SceneError, text};
+use crate::{Joint, JointKind, Scene, SceneError, TextWarning, text};
 use glam::Vec3;
 use std::path::Path;
 
@@ -30,19 +30,25 @@ const VERSION: i64 = 1;
 impl Scene {
     /// Reads and checks the text of a scene file. The paths of models are relative to the working directory.
     pub fn from_toml(text: &str) -> Result<Self, SceneError> {
-        parse(text, None, Some(Path::new("")))
+        parse(text, None, Some(Path::new("")), &mut Vec::new())
     }
 
     /// Like [`Scene::from_toml`], but it refuses every `file` key, and so reads no other file.
     pub fn from_standalone_toml(text: &str) -> Result<Self, SceneError> {
-        parse(text, None, None)
+        parse(text, None, None, &mut Vec::new())
     }
 
-    /// Reads and checks a scene file. The paths of models are relative to it.
+    /// Reads and checks a scene file. The paths of models are relative to it. Bytes that do not decode are read as
+    /// U+FFFD; [`Scene::load_with_warnings`] says where.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
+        Self::load_with_warnings(path, &mut Vec::new())
+    }
+
+    /// Like [`Scene::load`], and adds the warnings about the text of the file and of its models, even if it fails.
+    pub fn load_with_warnings(path: impl AsRef<Path>, warnings: &mut Vec<TextWarning>) -> Result<Self, SceneError> {
         let path = path.as_ref();
         let bytes = text::read_file(path).map_err(|cause| SceneError::Io { path: path.into(), cause })?;
-        parse(&text::decode(&bytes), Some(path), path.parent())
+        parse(&text::decode(path, &bytes, warnings), Some(path), path.parent(), warnings)
     }
 
     /// Checks the scene and writes it as the text of a scene file, which reads back equal.
@@ -53,10 +59,15 @@ impl Scene {
 }
 
 /// `folder` is where models are sought, if they may be.
-fn parse(text: &str, path: Option<&Path>, folder: Option<&Path>) -> Result<Scene, SceneError> {
-    read::scene(text, folder).map_err(|fault| SceneError::File {
+fn parse(
+    text: &str,
+    path: Option<&Path>,
+    folder: Option<&Path>,
+    warnings: &mut Vec<TextWarning>,
+) -> Result<Scene, SceneError> {
+    read::scene(text, folder, warnings).map_err(|fault| SceneError::File {
         path: path.map(Into::into),
-        line: line_at(text.as_bytes(), fault.offset),
+        line: text::line_at(text, fault.offset),
         message: fault.message,
     })
 }
@@ -71,8 +82,4 @@ fn planar_form(key: &str) -> (bool, f32) {
 fn default_joint(kind: JointKind, planar: bool) -> Joint {
     let direction = if planar && kind == JointKind::Revolute { Vec3::Z } else { Vec3::X };
     Joint::new(kind, None, None).direction(direction)
-}
-
-fn line_at(text: &[u8], offset: usize) -> usize {
-    1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count()
 }

@@ -8,7 +8,7 @@ use crate::soft::OWN_KEYS;
 use crate::validate::{self, Planar, label};
 use crate::{ActuatorKind, Merge, ParticleCoupling, Scene, Sensor, Settings, Sleep, Subject, Visual, mass};
 use crate::{Body, BodyHandle, BodyKind, BodyState, Collider, CombineRule, Damping, FrictionModel, Keyframe};
-use crate::{ContactModel, FrictionCone, Integrator, ParticleKind, ParticleSet};
+use crate::{ContactModel, FrictionCone, Integrator, ParticleKind, ParticleSet, TextWarning};
 use glam::{Mat3, Vec3};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -19,7 +19,7 @@ use toml::de::DeTable;
 const MOST_COPIED: usize = 1_000_000;
 const LONGEST_ASSEMBLY_NAME: usize = 100;
 
-pub fn scene(text: &str, folder: Option<&Path>) -> Result<Scene, Fault> {
+pub fn scene(text: &str, folder: Option<&Path>, warnings: &mut Vec<TextWarning>) -> Result<Scene, Fault> {
     let document = DeTable::parse(text).map_err(|error| Fault {
         offset: error.span().map_or(0, |span| span.start),
         message: format!("not valid TOML: {}", error.message()),
@@ -32,9 +32,11 @@ pub fn scene(text: &str, folder: Option<&Path>) -> Result<Scene, Fault> {
     let settings = root.get("settings", settings)?.unwrap_or_default();
     root.planar = Planar(settings.planar);
     let mut shapes = Shapes::new(folder);
-    shapes.declare(root.tables("shape")?)?;
     let mut made = Made::default();
-    let scene = contents(root, Scene::with_settings(settings), &mut shapes, &mut made)?;
+    let declared = shapes.declare(root.tables("shape")?);
+    let scene = declared.and_then(|()| contents(root, Scene::with_settings(settings), &mut shapes, &mut made));
+    warnings.append(&mut shapes.models.warnings);
+    let scene = scene?;
     // Items were checked as they were read, but placing them has since moved and renamed them.
     if let Some(&(_, first)) = made.assemblies.first() {
         scene.validate().map_err(|cause| {

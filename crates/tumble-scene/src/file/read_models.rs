@@ -1,7 +1,7 @@
 //! From TOML to what is fitted to 3D models.
 
 use super::table::{Fault, Field, Table};
-use crate::{Body, Collider, Fit, Model, SceneError};
+use crate::{Body, Collider, Fit, Model, SceneError, TextWarning};
 use glam::Vec3;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -13,6 +13,7 @@ pub struct Models {
     loaded: HashMap<PathBuf, Model>,
     /// By the request's debugging text, since floats have no hash.
     fitted: HashMap<String, Vec<Body>>,
+    pub warnings: Vec<TextWarning>,
 }
 
 #[derive(Debug)]
@@ -25,7 +26,7 @@ struct Request {
 
 impl Models {
     pub fn new(folder: Option<&Path>) -> Self {
-        Self { folder: folder.map(Into::into), loaded: HashMap::new(), fitted: HashMap::new() }
+        Self { folder: folder.map(Into::into), loaded: HashMap::new(), fitted: HashMap::new(), warnings: Vec::new() }
     }
 
     /// The value of a key `file`.
@@ -66,7 +67,9 @@ impl Models {
 
     fn make(&mut self, path: &Path, identity: PathBuf, request: Request) -> Result<Vec<Body>, SceneError> {
         let model = self.loaded.get(&identity).cloned().map_or_else(|| Model::load(path), Ok)?;
-        self.loaded.insert(identity, model.clone());
+        if self.loaded.insert(identity, model.clone()).is_none() {
+            self.warnings.extend_from_slice(model.warnings());
+        }
         let model = model.scaled(request.scale)?.two_sided(request.two_sided);
         if request.by_node { model.bodies(&request.fit) } else { Ok(vec![model.body(&request.fit)?]) }
     }

@@ -4,10 +4,12 @@
 
 use super::obj::{MOST_CORNERS, triangulate};
 use super::{MOST_TRIANGLES, Piece, check_indices, check_name, mirror};
-use crate::text;
+use crate::TextWarning;
+use crate::text::xml::{Document, Node};
+use crate::text::{decode_xml, line_at};
 use glam::{DAffine3, DMat4, DVec3, Vec3};
-use roxmltree::{Document, Node, NodeId};
 use std::collections::hash_map::{Entry, HashMap};
+use std::path::Path;
 use std::str::FromStr;
 
 /// Nodes may show other nodes, in a cycle or many times over.
@@ -15,48 +17,48 @@ const MOST_NODES: usize = 1_000_000;
 
 type Surface = (Vec<Vec3>, Vec<[u32; 3]>);
 
-pub fn read(bytes: &[u8]) -> Result<Vec<Piece>, String> {
-    let text = text::decode(bytes);
-    let line_at = |offset: usize| 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-    let plain = text::plain_xml(&text).map_err(|(offset, cause)| format!("line {}: {cause}", line_at(offset)))?;
-    let document = Document::parse(&plain).map_err(|cause| format!("it is not valid XML: {cause}"))?;
-    let ids = document.descendants().filter_map(|node| Some((node.attribute("id")?, node))).collect();
-    Library { ids }
-        .pieces(document.root_element())
-        .map_err(|(node, cause)| format!("line {}: {}: {cause}", line_at(node.range().start), node.tag_name().name()))
+pub fn read(path: &Path, bytes: &[u8], warnings: &mut Vec<TextWarning>) -> Result<Vec<Piece>, String> {
+    let text = decode_xml(path, bytes, warnings);
+    let on_line = |offset, cause| format!("line {}: {cause}", line_at(&text, offset));
+    let mut document = Document::parse(&text).map_err(|(offset, cause)| on_line(offset, cause))?;
+    warnings
+        .extend(document.warning.take().map(|(offset, cause)| TextWarning::new(path, line_at(&text, offset), cause)));
+    let ids = document.root().descendants().filter_map(|node| Some((node.attribute("id")?, node))).collect();
+    let pieces = Library { ids }.pieces(document.root());
+    pieces.map_err(|(node, cause)| on_line(node.offset(), format!("{}: {cause}", node.tag())))
 }
 
 /// The element at fault, and the cause.
-type Fault<'a> = (Node<'a, 'a>, String);
+type Fault<'a> = (Node<'a>, String);
 
-fn children<'a>(node: Node<'a, 'a>, tag: &'static str) -> impl DoubleEndedIterator<Item = Node<'a, 'a>> {
-    node.children().filter(move |child| child.tag_name().name() == tag)
+fn children<'a>(node: Node<'a>, tag: &'static str) -> impl Iterator<Item = Node<'a>> {
+    node.children().filter(move |child| child.tag() == tag)
 }
 
-fn child<'a>(node: Node<'a, 'a>, tag: &'static str) -> Result<Node<'a, 'a>, Fault<'a>> {
+fn child<'a>(node: Node<'a>, tag: &'static str) -> Result<Node<'a>, Fault<'a>> {
     children(node, tag).next().ok_or_else(|| (node, format!("it needs a <{tag}>")))
 }
 
-fn input<'a>(node: Node<'a, 'a>, semantic: &str) -> Result<Node<'a, 'a>, Fault<'a>> {
+fn input<'a>(node: Node<'a>, semantic: &str) -> Result<Node<'a>, Fault<'a>> {
     let found = children(node, "input").find(|input| input.attribute("semantic") == Some(semantic));
     found.ok_or_else(|| (node, format!("it needs an input of {semantic}")))
 }
 
-fn numbers<'a, T: FromStr>(node: Node<'a, 'a>) -> Result<Vec<T>, Fault<'a>> {
+fn numbers<'a, T: FromStr>(node: Node<'a>) -> Result<Vec<T>, Fault<'a>> {
     let number = |word: &str| word.parse().map_err(|_| (node, format!("{word:?} is not a valid number here")));
-    node.text().unwrap_or_default().split_whitespace().map(number).collect()
+    node.text().split_whitespace().map(number).collect()
 }
 
-fn attribute<'a, T: FromStr>(node: Node<'a, 'a>, name: &str, default: T) -> Result<T, Fault<'a>> {
+fn attribute<'a, T: FromStr>(node: Node<'a>, name: &str, default: T) -> Result<T, Fault<'a>> {
     let Some(word) = node.attribute(name) else { return Ok(default) };
     word.trim().parse().map_err(|_| (node, format!("{name} is {word:?}, which is not a valid number here")))
 }
 
 /// The product of a node's own transforms.
-fn transform<'a>(node: Node<'a, 'a>) -> Result<DAffine3, Fault<'a>> {
+fn transform<'a>(node: Node<'a>) -> Result<DAffine3, Fault<'a>> {
     let mut product = DAffine3::IDENTITY;
     for step in node.children() {
-        let tag = step.tag_name().name();
+        let tag = step.tag();
         if ["matrix", "translate", "rotate", "scale", "lookat", "skew"].contains(&tag) {
             product *= match (tag, &numbers::<f64>(step)?[..]) {
                 ("matrix", rows) if rows.len() == 16 => DAffine3::from_mat4(DMat4::from_cols_slice(rows).transpose()),
@@ -76,28 +78,28 @@ fn transform<'a>(node: Node<'a, 'a>) -> Result<DAffine3, Fault<'a>> {
 
 /// An element is read once, however often it is shown.
 fn cached<'a, 'b, T>(
-    known: &'b mut HashMap<NodeId, T>,
-    node: Node<'a, 'a>,
-    read: impl FnOnce(Node<'a, 'a>) -> Result<T, Fault<'a>>,
+    known: &'b mut HashMap<usize, T>,
+    node: Node<'a>,
+    read: impl FnOnce(Node<'a>) -> Result<T, Fault<'a>>,
 ) -> Result<&'b T, Fault<'a>> {
-    Ok(match known.entry(node.id()) {
+    Ok(match known.entry(node.offset()) {
         Entry::Occupied(known) => known.into_mut(),
         Entry::Vacant(slot) => slot.insert(read(node)?),
     })
 }
 
 struct Library<'a> {
-    ids: HashMap<&'a str, Node<'a, 'a>>,
+    ids: HashMap<&'a str, Node<'a>>,
 }
 
 impl<'a> Library<'a> {
-    fn follow(&self, node: Node<'a, 'a>, name: &str) -> Result<Node<'a, 'a>, Fault<'a>> {
+    fn follow(&self, node: Node<'a>, name: &str) -> Result<Node<'a>, Fault<'a>> {
         let url = node.attribute(name).unwrap_or_default();
         let found = self.ids.get(url.trim_start_matches('#')).copied();
         found.ok_or_else(|| (node, format!("{name} is {url:?}, which is not in this file")))
     }
 
-    fn pieces(&self, root: Node<'a, 'a>) -> Result<Vec<Piece>, Fault<'a>> {
+    fn pieces(&self, root: Node<'a>) -> Result<Vec<Piece>, Fault<'a>> {
         let unit = child(root, "asset").and_then(|asset| child(asset, "unit"));
         let metres = unit.map_or(Ok(1.0), |unit| attribute(unit, "meter", 1.0))?;
         let scene = match child(root, "scene").and_then(|scene| child(scene, "instance_visual_scene")) {
@@ -132,15 +134,15 @@ impl<'a> Library<'a> {
                 check_name(name).map_err(|cause| (node, cause))?;
                 pieces.push(Piece::new(name, vertices, triangles));
             }
-            for instance in children(node, "instance_node").rev() {
+            for instance in Vec::from_iter(children(node, "instance_node")).into_iter().rev() {
                 waiting.push((self.follow(instance, "url")?, placed));
             }
-            waiting.extend(children(node, "node").rev().map(|inner| (inner, placed)));
+            waiting.extend(Vec::from_iter(children(node, "node")).into_iter().rev().map(|inner| (inner, placed)));
         }
         Ok(pieces)
     }
 
-    fn positions(&self, vertices: Node<'a, 'a>) -> Result<Vec<Vec3>, Fault<'a>> {
+    fn positions(&self, vertices: Node<'a>) -> Result<Vec<Vec3>, Fault<'a>> {
         let source = self.follow(input(vertices, "POSITION")?, "source")?;
         let accessor = child(child(source, "technique_common")?, "accessor")?;
         let (offset, stride) = (attribute(accessor, "offset", 0usize)?, attribute(accessor, "stride", 3usize)?);
@@ -153,11 +155,11 @@ impl<'a> Library<'a> {
     }
 
     /// Lines and splines have none.
-    fn surface(&self, geometry: Node<'a, 'a>) -> Result<Surface, Fault<'a>> {
+    fn surface(&self, geometry: Node<'a>) -> Result<Surface, Fault<'a>> {
         let Ok(mesh) = child(geometry, "mesh") else { return Ok(Surface::default()) };
         let (vertices, mut triangles) = (self.positions(child(mesh, "vertices")?)?, Vec::new());
         for faces in mesh.children() {
-            if ["triangles", "polylist", "polygons", "tristrips", "trifans"].contains(&faces.tag_name().name()) {
+            if ["triangles", "polylist", "polygons", "tristrips", "trifans"].contains(&faces.tag()) {
                 add_faces(faces, &vertices, &mut triangles)?;
             }
         }
@@ -165,7 +167,7 @@ impl<'a> Library<'a> {
     }
 }
 
-fn add_faces<'a>(faces: Node<'a, 'a>, vertices: &[Vec3], triangles: &mut Vec<[u32; 3]>) -> Result<(), Fault<'a>> {
+fn add_faces<'a>(faces: Node<'a>, vertices: &[Vec3], triangles: &mut Vec<[u32; 3]>) -> Result<(), Fault<'a>> {
     // Each corner has an index for each offset: of its position, its normal and so on.
     let offset_of = |input| attribute(input, "offset", 0u16).map(usize::from);
     let stride = 1 + children(faces, "input").try_fold(0, |most, input| offset_of(input).map(|own| own.max(most)))?;
@@ -179,7 +181,7 @@ fn add_faces<'a>(faces: Node<'a, 'a>, vertices: &[Vec3], triangles: &mut Vec<[u3
         let corners = Vec::from_iter(corners.into_iter().map(|index| u32::try_from(index).unwrap_or(u32::MAX)));
         corners.iter().try_for_each(|&index| check_indices(vertices, &[[index; 3]])).map_err(|cause| (list, cause))?;
         let (runs, mut rest) = (corners.windows(3), &corners[..]);
-        match faces.tag_name().name() {
+        match faces.tag() {
             "tristrips" => triangles.extend(runs.zip(0..).map(|(run, at)| [run[0], run[1 + at % 2], run[2 - at % 2]])),
             "trifans" => triangles.extend(runs.map(|run| [corners[0], run[1], run[2]])),
             kind => {

@@ -4,6 +4,7 @@
 
 use super::accessors::Accessors;
 use super::{MOST_TRIANGLES, Piece, check_indices, check_name, mirror};
+use crate::{TextWarning, text};
 use glam::{DAffine3, DQuat, Mat4, Quat, Vec3};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
@@ -23,15 +24,15 @@ const HARMLESS: [&str; 7] = [
     "EXT_lights_",
 ];
 
-pub fn read(bytes: &[u8], folder: &Path) -> Result<Vec<Piece>, String> {
+pub fn read(path: &Path, bytes: &[u8], warnings: &mut Vec<TextWarning>) -> Result<Vec<Piece>, String> {
     let (json, chunk) = unpack(bytes)?;
-    let root = Root::from_slice(crate::text::decode(&json).as_bytes()).map_err(|error| {
+    let root = Root::from_slice(text::decode(path, &json, warnings).as_bytes()).map_err(|error| {
         format!("{}: {error}", if error.is_eof() { "it is truncated" } else { "it is not valid glTF 2" })
     })?;
     if let Some(name) = root.extensions_required.iter().find(|name| !HARMLESS.iter().any(|own| name.starts_with(own))) {
         return Err(format!("it requires the extension {name}, which is not supported; export it without"));
     }
-    let mut accessors = Accessors::new(&root, chunk.as_deref(), folder);
+    let mut accessors = Accessors::new(&root, chunk.as_deref(), path.parent().unwrap_or(Path::new("")));
     let (mut pieces, mut seen, mut total) = (Vec::<Piece>::new(), HashSet::new(), 0);
     // A stack, since a deep tree would overflow recursion. The owner is the piece of the nearest named ancestor.
     let mut pending = Vec::from_iter(tops(&root)?.into_iter().rev().map(|top| (top, Frame::WORLD, None)));

@@ -13,8 +13,8 @@ mod stl;
 
 pub use fit::{Fit, Fitted};
 
-use crate::SceneError;
-use crate::text::{read_file, with_slashes};
+use crate::text::{decode, read_file, with_slashes};
+use crate::{SceneError, TextWarning};
 use glam::{DAffine3, Quat, Vec3};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -44,6 +44,7 @@ pub struct Model {
     /// Each has triangles, and a name of its own.
     pieces: Vec<Piece>,
     two_sided: bool,
+    warnings: Arc<[TextWarning]>,
 }
 
 /// A named part of a [`Model`].
@@ -93,32 +94,46 @@ impl Model {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         let path = &*with_slashes(path.as_ref());
         let bytes = read_file(path).map_err(|cause| SceneError::Io { path: path.into(), cause })?;
+        let mut warnings = Vec::new();
         let pieces = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             _ if bytes.is_empty() => Err("it is empty".into()),
             _ if bytes.starts_with(b"version https://git-lfs") => {
                 Err("it is a Git LFS pointer; run git lfs pull".into())
             }
-            Some("stl") => stl::read(&bytes),
-            Some("obj") => obj::read(&bytes),
-            Some("dae") => collada::read(&bytes),
-            Some("gltf" | "glb") => gltf::read(&bytes, path.parent().unwrap_or(Path::new(""))),
+            Some("stl") => stl::read(path, &bytes, &mut warnings),
+            Some("obj") => obj::read(&decode(path, &bytes, &mut warnings)),
+            Some("dae") => collada::read(path, &bytes, &mut warnings),
+            Some("gltf" | "glb") => gltf::read(path, &bytes, &mut warnings),
             _ => Err("a model's name must end in .stl, .obj, .dae, .gltf or .glb".into()),
         };
-        Self::new(Some(path.into()), pieces)
+        Self::new(Some(path.into()), pieces, warnings)
+    }
+
+    /// What could not be read as written in the text of the model's file.
+    pub fn warnings(&self) -> &[TextWarning] {
+        &self.warnings
     }
 
     /// A model of one node. Each triangle is three indices into the vertices, counter-clockwise from outside.
     pub fn from_triangles(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self, SceneError> {
         let piece = Piece::new("", vertices.into(), triangles.into());
-        Self::new(None, check_indices(vertices, triangles).map(|()| vec![piece]))
+        Self::new(None, check_indices(vertices, triangles).map(|()| vec![piece]), Vec::new())
     }
 
-    fn new(path: Option<PathBuf>, pieces: Result<Vec<Piece>, String>) -> Result<Self, SceneError> {
-        let mut model = Self { path, node: None, pieces: Vec::new(), two_sided: false };
-        model.pieces = pieces.map_err(|cause| model.refusal(cause))?;
-        model.pieces.retain(|piece| !piece.triangles.is_empty());
+    fn new(
+        path: Option<PathBuf>,
+        pieces: Result<Vec<Piece>, String>,
+        warnings: Vec<TextWarning>,
+    ) -> Result<Self, SceneError> {
+        let mut model = Self { path, node: None, pieces: Vec::new(), two_sided: false, warnings: warnings.into() };
+        let pieces = pieces.and_then(|mut pieces| {
+            pieces.retain(|piece| !piece.triangles.is_empty());
+            if pieces.is_empty() { Err("it has no triangles".into()) } else { Ok(pieces) }
+        });
+        let warned = String::from_iter(model.warnings.iter().map(|warning| format!("\nwarning: {warning}")));
+        model.pieces = pieces.map_err(|cause| model.refusal(cause + &warned))?;
         name_uniquely(&mut model.pieces);
-        if model.pieces.is_empty() { Err(model.refusal("it has no triangles")) } else { model.finite() }
+        model.finite()
     }
 
     fn finite(self) -> Result<Self, SceneError> {
@@ -158,7 +173,8 @@ impl Model {
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = ModelNode> {
         self.pieces.iter().map(|piece| {
             let pieces = vec![Piece { position: Vec3::ZERO, rotation: Quat::IDENTITY, ..piece.clone() }];
-            let model = Self { path: self.path.clone(), node: Some(piece.name.clone()), pieces, ..*self };
+            let (path, warnings) = (self.path.clone(), self.warnings.clone());
+            let model = Self { path, node: Some(piece.name.clone()), pieces, warnings, ..*self };
             ModelNode { name: piece.name.clone(), position: piece.position, rotation: piece.rotation, model }
         })
     }

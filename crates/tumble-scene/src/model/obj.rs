@@ -1,7 +1,6 @@
 //! Wavefront OBJ.
 
 use super::Piece;
-use crate::text;
 use glam::{DVec3, Vec3};
 use std::collections::HashMap;
 use tobj::LoadError;
@@ -9,8 +8,8 @@ use tobj::LoadError;
 /// Cutting a polygon into triangles takes a time that grows faster than the square of this.
 pub const MOST_CORNERS: usize = 10_000;
 
-pub fn read(bytes: &[u8]) -> Result<Vec<Piece>, String> {
-    let plain = geometry(&text::decode(bytes))?;
+pub fn read(text: &str) -> Result<Vec<Piece>, String> {
+    let plain = geometry(text)?;
     let mut unread = plain.as_bytes();
     let options = tobj::LoadOptions { single_index: true, ..Default::default() };
     let loaded = tobj::load_obj_buf(&mut unread, &options, |_| Err(LoadError::OpenFileFailed));

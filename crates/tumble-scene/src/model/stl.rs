@@ -1,28 +1,31 @@
 //! STL, binary or ASCII.
 
 use super::Piece;
-use crate::text;
+use crate::{TextWarning, text};
 use glam::Vec3;
+use std::path::Path;
 
 /// The bytes of a binary file's comment. The count of triangles follows it.
 const COMMENT: usize = 80;
 const HEADER: usize = COMMENT + 4;
 const TRIANGLE: usize = 50;
 
-pub fn read(bytes: &[u8]) -> Result<Vec<Piece>, String> {
+pub fn read(path: &Path, bytes: &[u8], warnings: &mut Vec<TextWarning>) -> Result<Vec<Piece>, String> {
     // Binary files may start with "solid" too, but their size or a zero character gives them away.
-    let start = text::decode(&bytes[..bytes.len().min(HEADER + 4 * TRIANGLE)]);
+    let start = text::decode(path, &bytes[..bytes.len().min(HEADER + 4 * TRIANGLE)], &mut Vec::new());
     let starts_solid = |text: &str| text.trim_start().get(..5).is_some_and(|word| word.eq_ignore_ascii_case("solid"));
     let count = bytes.get(COMMENT..).and_then(|rest| rest.first_chunk()).map(|&count| u32::from_le_bytes(count));
     let has_binary_size =
         count.is_some_and(|count| HEADER as u64 + TRIANGLE as u64 * u64::from(count) == bytes.len() as u64);
-    if has_binary_size || start.contains('\0') {
-        return binary(bytes);
-    }
-    match text::decode(bytes) {
-        text if starts_solid(&text) => ascii(&text),
-        _ if bytes.iter().take(HEADER).any(|&byte| byte == 0) || bytes.len() < HEADER => binary(bytes),
-        _ => Err("it is not binary STL, and does not start with \"solid\"".into()),
+    let is_text = !has_binary_size && !start.contains('\0');
+    if is_text && starts_solid(&start) {
+        ascii(&text::decode(path, bytes, warnings))
+    } else if start.trim_start_matches('\0').starts_with("s\0o\0l\0i\0d") && !has_binary_size {
+        Err("it is UTF-16 without a byte-order mark; save it as UTF-8".into())
+    } else if !is_text || bytes.iter().take(HEADER).any(|&byte| byte == 0) || bytes.len() < HEADER {
+        binary(bytes)
+    } else {
+        Err("it is not binary STL, and does not start with \"solid\"".into())
     }
 }
 

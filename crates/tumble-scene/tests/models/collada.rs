@@ -36,7 +36,8 @@ fn file(kind: &str, nodes: &str) -> String {
 #[test]
 fn every_kind_of_face_gives_the_same_solid_in_metres() {
     for kind in ["triangles", "polylist", "polygons", "tristrips", "trifans"] {
-        let model = Folder::new().load("a.DAE", utf16(&file(kind, SHOWN), u16::to_le_bytes)).unwrap();
+        let model =
+            Folder::new().load("a.DAE", utf16(&format!("\u{feff}{}", file(kind, SHOWN)), u16::to_le_bytes)).unwrap();
         let solid = model.mass_properties(1000.0).unwrap();
         assert!(model.is_closed() && (solid.mass - 1.0).abs() < 1e-5, "{kind}");
         assert!(solid.center_of_mass.abs_diff_eq(vec3(0.05, 0.05, 0.05), 1e-6), "{kind}");

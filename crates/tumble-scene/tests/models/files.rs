@@ -55,7 +55,7 @@ fn every_format_gives_the_same_solid() {
     let (folder, solid) = (Folder::new(), brick().posed(vec3(1., 2., 3.), Quat::from_rotation_z(0.5)));
     let (gltf, stl, obj) = (solid.gltf(), solid.ascii_stl("brick"), solid.obj());
     folder.write("data/a b.bin", &gltf.buffer);
-    let files: [(&str, Vec<u8>); 16] = [
+    let files: [(&str, Vec<u8>); 15] = [
         ("binary.STL", solid.binary_stl()),
         ("padded.stl", [solid.binary_stl(), vec![0; 77]].concat()),
         ("ascii.stl", stl.clone().into()),
@@ -75,7 +75,6 @@ fn every_format_gives_the_same_solid() {
         ("external.gltf", gltf.external("data/a%20b.bin").into()),
         ("binary.GLB", gltf.glb()),
         ("wide.stl", utf16(&format!("\u{feff}{stl}"), u16::to_le_bytes)),
-        ("unmarked.stl", utf16(&stl, u16::to_be_bytes)),
         ("wide.obj", utf16(&format!("\u{feff}{}", obj.replace('\n', "\r\n")), u16::to_be_bytes)),
         ("wide.gltf", utf16(&format!("\u{feff}{}", gltf.embedded()), u16::to_le_bytes)),
     ];

@@ -1,13 +1,13 @@
 //! Finds layers on disk and in packages, and stacks them with their sublayers. Each is read once.
 
 use super::{MOST_NESTING, Spec, Value, binary, text};
-use crate::report::{Error, Place};
+use crate::report::{Error, Place, Report};
 use crate::source::{Source, resolve};
 use std::collections::{HashMap, HashSet};
 use std::io::{Cursor, Read};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
-use tumble_scene::internal::{decode, read_file};
+use tumble_scene::internal::read_file;
 
 /// A layer and all its sublayers, the strongest first.
 pub struct Stack {
@@ -16,6 +16,8 @@ pub struct Stack {
 
 #[derive(Default)]
 pub struct Files {
+    /// For the warnings about the text of layers.
+    pub report: Report,
     layers: HashMap<PathBuf, Rc<Spec>>,
     stacks: HashMap<*const Spec, Rc<Stack>>,
     /// The layers in the packages so far, as if each package were a folder.
@@ -81,7 +83,7 @@ impl Files {
         } else if bytes.starts_with(binary::MAGIC) {
             binary::read(path, &bytes)?
         } else {
-            text::read(&Source::new(path, decode(&bytes).into_owned()))?
+            text::read(&Source::decode(path, &bytes, &self.report))?
         };
         Ok(self.layers.entry(identity).or_insert(Rc::new(layer)).clone())
     }
