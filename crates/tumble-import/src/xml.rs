@@ -3,7 +3,7 @@
 use crate::report::{Error, Place, Report};
 use crate::source::Source;
 use std::fmt::Display;
-use tumble_scene::internal::xml;
+use tumble_scene::internal::{comma_advice, xml};
 
 pub struct Document<'a> {
     source: &'a Source,
@@ -68,8 +68,23 @@ impl<'a> Element<'a> {
         self.place().error(message)
     }
 
+    /// The error for a value with the wrong count or size of numbers.
+    pub fn misread(self, name: &str, value: &str, expected: &str) -> Error {
+        self.error(format!("{name} is {value:?}; it must be {expected}{}", comma_advice(value)))
+    }
+
+    /// A comma between digits is a decimal one if a bare space parts other numbers, as in `0,5 0`.
+    pub fn refuse_decimal_commas(self, name: &str, value: &str) -> Result<(), Error> {
+        let is_spaced = value.split(',').any(|part| part.trim().contains(char::is_whitespace));
+        match comma_advice(value) {
+            advice if is_spaced && !advice.is_empty() => Err(self.error(format!("{name} is {value:?}{advice}"))),
+            _ => Ok(()),
+        }
+    }
+
     /// The numbers in the value of an attribute, between spaces or commas. None is NaN.
     pub fn numbers_in(self, name: &str, value: &str) -> Result<Vec<f64>, Error> {
+        self.refuse_decimal_commas(name, value)?;
         let words = value.split(|letter: char| letter.is_whitespace() || letter == ',').filter(|word| !word.is_empty());
         let number = |word: &str| word.parse().ok().filter(|number: &f64| !number.is_nan());
         words

@@ -6,6 +6,7 @@ mod xml_formats {
     mod folder;
     mod options;
     mod saved;
+    mod urdf_dialects;
     mod urdf_joints;
     mod urdf_links;
 }

@@ -6,7 +6,7 @@ pub use crate::joining::Mounting;
 pub use crate::mass::principal_axes;
 pub use crate::pose::Pose;
 pub use crate::shape::{Solid, inertia_of, outer, turned};
-pub use crate::text::{decode, decode_xml, read_file, xml};
+pub use crate::text::{comma_advice, decode, decode_xml, read_file, xml};
 pub use crate::tree::{Link, Tree};
 pub use crate::validate::label;
 

@@ -27,6 +27,21 @@ pub fn with_slashes(path: &Path) -> Cow<'_, Path> {
     }
 }
 
+/// Whether the word is a number with a comma for its point, such as `-0,5`.
+fn has_decimal_comma(word: &str) -> bool {
+    word.split_once(',').is_some_and(|(whole, fraction)| {
+        whole.ends_with(|letter: char| letter.is_ascii_digit())
+            && fraction.starts_with(|letter: char| letter.is_ascii_digit())
+            && format!("{whole}.{fraction}").parse::<f64>().is_ok()
+    })
+}
+
+/// What to add to an error about these numbers, if one of them has a decimal comma.
+pub fn comma_advice(numbers: &str) -> String {
+    let found = numbers.split_whitespace().map(|word| word.trim_matches(',')).find(|word| has_decimal_comma(word));
+    found.map_or(String::new(), |word| format!("; {word} has a decimal comma, so write {}", word.replace(',', ".")))
+}
+
 /// Counted from 1.
 pub fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()

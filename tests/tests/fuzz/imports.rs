@@ -8,8 +8,12 @@ use tumble::Scene;
 use tumble_import::{Base, Importer};
 
 fn read(path: &Path, rng: &mut Rng) -> Result<(), String> {
-    let importer = Importer::new().visuals(rng.bool()).keep_fixed_links(rng.bool()).self_collision(rng.bool());
-    let importer = importer.base(rng.choice([Base::FromFile, Base::Fixed, Base::Floating]).unwrap());
+    let mut importer = Importer::new().visuals(rng.bool());
+    // A format that refused an option would never be read.
+    if path.extension().is_some_and(|extension| extension == "urdf") {
+        importer = importer.keep_fixed_links(rng.bool()).self_collision(rng.bool());
+        importer = importer.base(rng.choice([Base::FromFile, Base::Fixed, Base::Floating]).unwrap());
+    }
     importer.load(path).map(|imported| check_scene(&imported.scene)).map_err(|error| error.to_string())
 }
 

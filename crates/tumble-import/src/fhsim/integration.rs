@@ -4,6 +4,7 @@ use super::{amount, attribute, warn_of_others};
 use crate::report::{Error, Place, Report};
 use crate::xml::Element;
 use tumble_scene::Settings;
+use tumble_scene::internal::comma_advice;
 
 /// They steer FhSim's own integrators, or its logs.
 const WITHOUT_DYNAMICS: [&str; 9] = [
@@ -56,7 +57,9 @@ impl Integration {
                 Some(bound) => step = step.min(bound),
             }
         }
-        let output_times = attribute(engine, "TOutput").map(output_times).transpose();
+        let written = attribute(engine, "TOutput").map(|all| Vec::from_iter(all.split(':').map(str::trim)).join(":"));
+        written.iter().try_for_each(|written| engine.refuse_decimal_commas("TOutput", written))?;
+        let output_times = written.as_deref().map(output_times).transpose();
         let output_times = output_times.map_err(|cause| engine.error(format!("TOutput {cause}")))?;
         Ok(Self { place: engine.place(), step, output_times: output_times.unwrap_or_default() })
     }
@@ -83,9 +86,11 @@ impl Integration {
 
 /// Single times and ranges, which are `start:end` or `start:step:end`, as one rising list.
 fn output_times(written: &str) -> Result<Vec<f64>, String> {
-    let joined = Vec::from_iter(written.split(':').map(str::trim)).join(":");
+    // Commas part the times too, so only an order that nobody would write gives a decimal one away.
+    let advice = comma_advice(&written.replace(':', " "));
+    let has_spaces = written.contains(char::is_whitespace);
     let mut times = Vec::new();
-    for entry in joined.split(|letter: char| letter == ',' || letter.is_whitespace()).filter(|entry| !entry.is_empty())
+    for entry in written.split(|letter: char| letter == ',' || letter.is_whitespace()).filter(|entry| !entry.is_empty())
     {
         let time = |word: &str| word.parse().ok().filter(|time| (0.0..=1e9).contains(time));
         let (start, step, end): (f64, f64, f64) =
@@ -95,6 +100,10 @@ fn output_times(written: &str) -> Result<Vec<f64>, String> {
                 Some(&[start, step, end]) if start <= end && step > 0.0 => (start, step, end),
                 _ => return Err(format!("has {entry:?}; it must be a time from 0 to 1e9, or a rising start:step:end")),
             };
+        let is_falling = has_spaces && times.last().is_some_and(|&last| start < last);
+        if !advice.is_empty() && (is_falling || (start == end && entry.contains(':'))) {
+            return Err(format!("is {written:?}{advice}"));
+        }
         // 0.3 / 0.1 is a hair under 3.
         let count = ((end - start) / step + 1e-6).floor() + 1.0;
         if times.len() as f64 + count > MOST_OUTPUT_TIMES as f64 {

@@ -57,7 +57,7 @@ fn amount(element: Element, name: &str) -> Result<Option<f64>, Error> {
     let Some(value) = attribute(element, name) else { return Ok(None) };
     match element.numbers_in(name, value)?[..] {
         [only] if (0.0..=1e18).contains(&only) => Ok(Some(only)),
-        _ => Err(element.error(format!("{name} is {value:?}; it must be one number, from 0 to 1e18"))),
+        _ => Err(element.misread(name, value, "one number, from 0 to 1e18")),
     }
 }
 

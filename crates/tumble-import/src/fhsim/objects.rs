@@ -117,7 +117,7 @@ impl<'a> Objects<'a> {
 fn vector(element: Element, name: &str, value: &str) -> Result<Vec3, Error> {
     match element.numbers_in(name, value)?[..] {
         [x, y, z] if DVec3::new(x, y, z).abs().max_element() <= 1e9 => Ok(DVec3::new(x, y, z).as_vec3()),
-        _ => Err(element.error(format!("{name} is {value:?}; it must be three numbers, each at most 1e9 in size"))),
+        _ => Err(element.misread(name, value, "three numbers, each at most 1e9 in size")),
     }
 }
 

@@ -17,6 +17,7 @@ const SPARE_MASS_SHARE: f64 = 1e-5;
 pub fn scene(
     links: &[Link],
     joints: &[UrdfJoint],
+    joint_names: &Names,
     tree: &Tree,
     choices: &Choices,
     notes: &mut Notes,
@@ -41,7 +42,7 @@ pub fn scene(
         ends.map(|(parent, child, origin)| scene.add_joint(joint.between(parent, child, origin)))
     };
     let handles = Vec::from_iter(joints.iter().zip(ends).map(add));
-    let leaders = add_mimics(&mut scene, joints, &handles, notes)?;
+    let leaders = add_mimics(&mut scene, joints, joint_names, &handles, notes)?;
     for ((joint, handle), leader) in joints.iter().zip(handles).zip(leaders) {
         let Some(handle) = handle.filter(|_| joint.kind.has_one_axis() && leader.is_none()) else { continue };
         if let Some((motor, actuator)) = joint.driven(handle, choices.drive) {
@@ -128,15 +129,15 @@ fn assemble(body: Body, pose: Pose, inertial: Solid, colliders: Vec<Collider>) -
 fn add_mimics(
     scene: &mut Scene,
     joints: &[UrdfJoint],
+    names: &Names,
     handles: &[Option<JointHandle>],
     notes: &mut Notes,
 ) -> Result<Vec<Option<usize>>, Error> {
-    let names = Names::of("joint", joints.iter().map(|joint| (joint.name, joint.element)))?;
     let (mut leaders, mut followers) = (vec![None; joints.len()], vec![Vec::new(); joints.len()]);
     let only_axis = |index: usize| handles[index].filter(|_| joints[index].kind.has_one_axis());
     for (index, joint) in joints.iter().enumerate() {
         let Some(mimic) = &joint.mimic else { continue };
-        let leader = names.named_by(mimic.element)?;
+        let leader = names.find(mimic.leader, mimic.element)?;
         let (Some(leading), Some(following)) = (only_axis(leader), only_axis(index)) else {
             notes.warn(mimic.element, "only a hinge or a slider can mimic or be mimicked, so this is ignored");
             continue;
@@ -150,13 +151,14 @@ fn add_mimics(
         followers[leader].push((index, following, mimic));
     }
     // A follower starts where its leader puts it, or the first step would jerk it there.
-    let mut waiting =
-        Vec::from_iter((0..joints.len()).filter(|&index| leaders[index].is_none()).map(|index| (index, 0.0)));
-    while let Some((leader, position)) = waiting.pop() {
+    let free = (0..joints.len()).filter(|&index| leaders[index].is_none());
+    let mut waiting = Vec::from_iter(free.map(|index| (index, joints[index].axis)));
+    while let Some((leader, leading)) = waiting.pop() {
         for (index, handle, mimic) in std::mem::take(&mut followers[leader]) {
-            let start = mimic.multiplier * position + mimic.offset;
-            scene.joint_mut(handle)?.axes[0].start_position = start;
-            waiting.push((index, start));
+            let axis = &mut scene.joint_mut(handle)?.axes[0];
+            axis.start_position = mimic.multiplier * leading.start_position + mimic.offset;
+            axis.start_velocity = mimic.multiplier * leading.start_velocity;
+            waiting.push((index, *axis));
         }
     }
     match followers.iter().flatten().next() {

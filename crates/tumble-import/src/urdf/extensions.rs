@@ -64,7 +64,7 @@ fn value(element: Element<'_>) -> &str {
 fn coefficient(element: Element) -> Result<f32, Error> {
     match element.numbers_in("its value", value(element))?[..] {
         [only] if only >= 0.0 => Ok(only.min(LARGEST) as f32),
-        _ => Err(element.error(format!("its value is {:?}; it must be one number, 0 or more", value(element)))),
+        _ => Err(element.misread("its value", value(element), "one number, 0 or more")),
     }
 }
 

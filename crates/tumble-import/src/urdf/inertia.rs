@@ -19,11 +19,11 @@ const TOKEN_SHARE: f64 = 1e-8;
 /// In kg/m³.
 const WATER: f64 = 1000.0;
 
-fn of_colliders(colliders: &[Collider]) -> Option<Solid> {
+pub fn of_shapes(colliders: &[Collider], density: f64) -> Solid {
     let solid = |collider: &Collider| {
-        Solid::of(&collider.shape, false).times(WATER).posed(Pose::widened(collider.position, collider.rotation))
+        Solid::of(&collider.shape, false).times(density).posed(Pose::widened(collider.position, collider.rotation))
     };
-    Some(Solid::sum(colliders.iter().map(solid))).filter(|&whole| is_usable(whole))
+    Solid::sum(colliders.iter().map(solid))
 }
 
 fn ball(mass: f64, center: DVec3) -> Solid {
@@ -45,7 +45,10 @@ pub fn repaired(whole: Solid, colliders: &[Collider], spare_mass: f64) -> (Solid
         let doubt = || format!("no solid has the principal moments {shown}; they are used as they are");
         return (whole, (!is_possible).then(doubt));
     }
-    let (repaired, message) = match (whole.mass >= LEAST_MASS, of_colliders(colliders)) {
+    let (repaired, message) = match (
+        whole.mass >= LEAST_MASS,
+        Some(of_shapes(colliders, WATER)).filter(|&solid| is_usable(solid)),
+    ) {
         (false, Some(solid)) => {
             (solid, format!("it moves but has no mass, so it weighs {:.3e} kg, as its shapes of water", solid.mass))
         }

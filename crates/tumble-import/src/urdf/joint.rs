@@ -29,6 +29,7 @@ impl Kind {
 
 pub struct Mimic<'a> {
     pub element: Element<'a>,
+    pub leader: &'a str,
     pub multiplier: f32,
     pub offset: f32,
 }
@@ -43,8 +44,7 @@ pub struct UrdfJoint<'a> {
     pub origin: Pose,
     pub mimic: Option<Mimic<'a>>,
     direction: Vec3,
-    axis: JointAxis,
-    max_velocity: f32,
+    pub axis: JointAxis,
 }
 
 impl<'a> UrdfJoint<'a> {
@@ -77,7 +77,6 @@ impl<'a> UrdfJoint<'a> {
             mimic: None,
             direction: Vec3::X,
             axis: JointAxis::new(),
-            max_velocity: f32::INFINITY,
         };
         // Exporters give fixed joints an axis of zero, limits and all the rest.
         if kind == Kind::Fixed {
@@ -99,7 +98,8 @@ impl<'a> UrdfJoint<'a> {
         if let Some(element) = mimic {
             notes.expect(element, &["joint", "multiplier", "offset"]);
             let multiplier = number(element, "multiplier")?.unwrap_or(1.0) as f32;
-            joint.mimic = Some(Mimic { element, multiplier, offset: number(element, "offset")?.unwrap_or(0.0) as f32 });
+            let offset = number(element, "offset")?.unwrap_or(0.0) as f32;
+            joint.mimic = Some(Mimic { element, leader: required(element, "joint")?, multiplier, offset });
         }
         Ok(joint)
     }
@@ -131,7 +131,11 @@ impl<'a> UrdfJoint<'a> {
             }
             _ => {}
         }
-        self.max_velocity = bound(limit, "velocity")?.filter(|&velocity| velocity > 0.0).unwrap_or(f32::INFINITY);
+        match bound(limit, "velocity")?.filter(|velocity| (1e-9..=1e9).contains(velocity)) {
+            Some(velocity) if self.kind.has_one_axis() => self.axis.max_speed = velocity,
+            Some(_) => notes.warn_once(self.element, "it has several axes, so its velocity limit is ignored"),
+            None => {}
+        }
         Ok(())
     }
 
@@ -170,11 +174,12 @@ impl<'a> UrdfJoint<'a> {
         let (motor, actuator) = match drive {
             Drive::None => return None,
             Drive::Effort => (Motor::default(), Actuator::effort(handle).range(-effort, effort)),
-            Drive::Velocity { damping } => {
-                (Motor::velocity(0.0, damping), Actuator::velocity(handle).range(-self.max_velocity, self.max_velocity))
-            }
+            Drive::Velocity { damping } => (
+                Motor::velocity(0.0, damping),
+                Actuator::velocity(handle).range(-self.axis.max_speed, self.axis.max_speed),
+            ),
             Drive::Position { stiffness, damping } => {
-                let motor = Motor::position(0f32.clamp(lower, upper), stiffness, damping);
+                let motor = Motor::position(self.axis.start_position.clamp(lower, upper), stiffness, damping);
                 (motor, Actuator::position(handle).range(lower, upper))
             }
         };

@@ -2,13 +2,14 @@
 
 use super::extensions::{self, Surface};
 use super::geometry;
+use super::inertia::of_shapes;
 use super::meshes::Meshes;
 use super::notes::Notes;
-use super::values::{finite, read_pose, required};
+use super::values::{finite, not_negative, read_pose, required};
 use crate::report::Error;
 use crate::xml::Element;
 use glam::{DMat3, DVec3};
-use tumble_scene::internal::{Pose, Solid};
+use tumble_scene::internal::{Pose, Solid, turned};
 use tumble_scene::{Collider, Visual};
 
 /// For drawing and for planners.
@@ -29,7 +30,6 @@ impl<'a> Link<'a> {
         notes.expect(element, &["type", "concave"]);
         let others = [&WITHOUT_DYNAMICS[..], &["collision"]].concat();
         let [inertial, contact] = notes.children(element, ["inertial", "contact"], &others);
-        let inertial = inertial.map(|inertial| read_inertial(element, inertial, notes)).transpose()?;
         let surface = contact.map(|contact| extensions::contact(contact, notes)).transpose()?;
         let mut colliders = Vec::new();
         for collision in element.children().filter(|child| child.tag() == "collision") {
@@ -38,6 +38,7 @@ impl<'a> Link<'a> {
             let read = geometry::colliders(collision, is_concave, meshes, notes)?;
             colliders.extend(read.into_iter().map(|collider| collider.name(label)));
         }
+        let inertial = inertial.map(|inertial| read_inertial(element, inertial, &colliders, notes)).transpose()?;
         Ok(Self {
             element,
             name,
@@ -46,6 +47,12 @@ impl<'a> Link<'a> {
             visuals: Vec::new(),
             surface: surface.unwrap_or_default(),
         })
+    }
+
+    /// For a file that names `world` as a parent and never declares it.
+    pub fn world(element: Element<'a>) -> Self {
+        let (colliders, visuals, surface) = Default::default();
+        Self { element, name: "world", inertial: Solid::NOTHING, colliders, visuals, surface }
     }
 
     pub fn visuals_at(&self, pose: Pose) -> impl Iterator<Item = Visual> {
@@ -62,24 +69,33 @@ pub fn is_yes(word: &str) -> bool {
     ["1", "true", "yes"].iter().any(|yes| word.trim().eq_ignore_ascii_case(yes))
 }
 
-fn read_inertial(link: Element, inertial: Element, notes: &mut Notes) -> Result<Solid, Error> {
-    const MOMENTS: [&str; 6] = ["ixx", "iyy", "izz", "ixy", "ixz", "iyz"];
-    let [origin, mass, inertia] = notes.children(inertial, ["origin", "mass", "inertia"], &[]);
-    let element = mass.ok_or_else(|| inertial.error("it needs a <mass>"))?;
+fn read_inertial(link: Element, inertial: Element, shapes: &[Collider], notes: &mut Notes) -> Result<Solid, Error> {
+    let [origin, mass, density, inertia] = notes.children(inertial, ["origin", "mass", "density", "inertia"], &[]);
+    let (pose, inertia) = (read_pose(origin, notes)?, inertia.map(|own| read_inertia(own, notes)).transpose()?);
+    let element = mass.or(density).ok_or_else(|| inertial.error("it needs a <mass>"))?;
     required(element, "value")?;
+    if mass.is_none() {
+        // Isaac Gym's addition: what the file leaves out comes from the collision shapes.
+        let weighed = of_shapes(shapes, not_negative(element, "value")?.unwrap_or_default());
+        let center = if origin.is_some() { pose.position } else { weighed.center };
+        let inertia = inertia.map_or(weighed.inertia, |inertia| turned(inertia, pose.rotation));
+        return Ok(Solid { center, inertia, ..weighed });
+    }
     let mass = finite(element, "value")?.unwrap_or_default();
     if mass < 0.0 {
         let place = crate::report::Place { line: element.place().line, ..link.place() };
         return Err(place.error(format!("mass is {mass} kg; it must be positive")));
     }
+    Ok(Solid { mass, center: DVec3::ZERO, inertia: inertia.unwrap_or(DMat3::ZERO) }.posed(pose))
+}
+
+fn read_inertia(inertia: Element, notes: &mut Notes) -> Result<DMat3, Error> {
+    const MOMENTS: [&str; 6] = ["ixx", "iyy", "izz", "ixy", "ixz", "iyz"];
+    notes.expect(inertia, &MOMENTS);
     let mut moments = [0.0; 6];
-    if let Some(inertia) = inertia {
-        notes.expect(inertia, &MOMENTS);
-        for (moment, name) in moments.iter_mut().zip(MOMENTS) {
-            *moment = finite(inertia, name)?.unwrap_or_default();
-        }
+    for (moment, name) in moments.iter_mut().zip(MOMENTS) {
+        *moment = finite(inertia, name)?.unwrap_or_default();
     }
     let [xx, yy, zz, xy, xz, yz] = moments;
-    let inertia = DMat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz]);
-    Ok(Solid { mass, center: DVec3::ZERO, inertia }.posed(read_pose(origin, notes)?))
+    Ok(DMat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz]))
 }

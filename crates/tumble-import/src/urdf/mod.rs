@@ -2,6 +2,7 @@
 
 mod build;
 mod choices;
+mod control;
 mod extensions;
 mod filter;
 mod geometry;
@@ -11,6 +12,7 @@ mod link;
 mod looks;
 mod meshes;
 mod notes;
+mod search;
 mod tree;
 mod values;
 
@@ -40,17 +42,21 @@ const XACRO: &str = "this is a xacro template; expand it first, as in `xacro rob
 const WITHOUT_DYNAMICS: [&str; 4] = ["material", "transmission", "ros2_control", "sensor"];
 
 pub fn read(root: Element, importer: &Importer, report: &mut Report) -> Result<Imported, Error> {
-    if let Some(macro_call) = root.descendants().find(|element| element.tag().starts_with("xacro:")) {
+    // ROS skips a macro that was left in a finished file.
+    let is_template = root.source.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xacro"))
+        || !root.children().any(|child| child.tag() == "link");
+    if let Some(macro_call) = root.descendants().find(|element| is_template && element.tag().starts_with("xacro:")) {
         return Err(macro_call.error(XACRO));
     }
     let (given, mut notes) = (Choices::new(&importer.options), Notes::new(report));
-    let (mut choices, mut meshes) = (given.clone(), meshes::Meshes::new(root.source.folder(), &given, report));
+    let search = search::Search::new(root, &given.package_paths, &mut notes);
+    let (mut choices, mut meshes) = (given.clone(), meshes::Meshes::new(search, &given.mesh_fit, report));
     let (mut links, mut joints) = (Vec::new(), Vec::new());
     for element in root.children() {
         match element.tag() {
             "link" => links.push(Link::read(element, &mut meshes, &mut notes)?),
             "joint" => joints.push(UrdfJoint::read(element, &mut notes)?),
-            "gazebo" => {}
+            "gazebo" | "mujoco" => {}
             tag if WITHOUT_DYNAMICS.contains(&tag) => {
                 let rotors = element.descendants().filter(|inner| inner.tag().ends_with("rotor_inertia"));
                 rotors.for_each(|rotor| notes.ignore(rotor));
@@ -61,12 +67,18 @@ pub fn read(root: Element, importer: &Importer, report: &mut Report) -> Result<I
     if importer.visuals {
         looks::add(root, &mut links, &mut meshes, &mut notes);
     }
+    let on_world = joints.iter().map(|joint| joint.ends[0]).find(|parent| parent.attribute("link") == Some("world"));
+    if let Some(parent) = on_world.filter(|_| links.iter().all(|link| link.name != "world")) {
+        links.push(Link::world(parent));
+    }
     let link_names = tree::Names::of("link", links.iter().map(|link| (link.name, link.element)))?;
     for element in root.children().filter(|element| element.tag() == "gazebo") {
         let link = element.attribute("reference").and_then(|name| link_names.get(name));
         extensions::gazebo(element, link.map(|index| &mut links[index]), &mut choices, &mut notes)?;
     }
     let tree = tree::Tree::grow(root, &links, &link_names, &joints, choices.base)?;
-    let scene = build::scene(&links, &joints, &tree, &choices, &mut notes)?;
+    let joint_names = tree::Names::of("joint", joints.iter().map(|joint| (joint.name, joint.element)))?;
+    control::read(root, &mut joints, &joint_names, &mut notes)?;
+    let scene = build::scene(&links, &joints, &joint_names, &tree, &choices, &mut notes)?;
     Ok(Imported::new(scene))
 }

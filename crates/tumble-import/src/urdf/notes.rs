@@ -4,6 +4,8 @@ use crate::report::{Place, Report};
 use crate::xml::Element;
 use std::collections::HashMap;
 
+const UNEXPANDED: &str = "it is not expanded, so whatever it would add is missing; run xacro on the file first";
+
 pub struct Notes<'a> {
     report: &'a Report,
     /// Each message with its first place, and how often it has come up again.
@@ -29,7 +31,8 @@ impl<'a> Notes<'a> {
     }
 
     pub fn ignore(&mut self, element: Element) {
-        self.warn_once(element, "it is not supported, and is ignored");
+        let is_macro = element.tag().starts_with("xacro:");
+        self.warn_once(element, if is_macro { UNEXPANDED } else { "it is not supported, and is ignored" });
     }
 
     /// Warns of every other attribute.

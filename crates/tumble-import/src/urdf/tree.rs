@@ -1,6 +1,7 @@
 //! The tree of links, and the *clusters* of them that fixed joints make move as one.
 
 use super::Base;
+use super::inertia::LEAST_MASS;
 use super::joint::{Kind, UrdfJoint};
 use super::link::Link;
 use super::values::required;
@@ -32,7 +33,11 @@ impl<'a> Names<'a> {
 
     /// The one in the element's attribute `link` or `joint`.
     pub fn named_by(&self, element: Element) -> Result<usize, Error> {
-        let name = required(element, self.noun)?;
+        self.find(required(element, self.noun)?, element)
+    }
+
+    /// `element` is what names it.
+    pub fn find(&self, name: &str, element: Element) -> Result<usize, Error> {
         self.get(name).ok_or_else(|| element.error(format!("there is no {} named {name:?}", self.noun)))
     }
 }
@@ -77,6 +82,13 @@ impl Tree {
         }
         let root = only_root(robot, links, &above)?;
         let has_world = links[root].name == "world";
+        let can_float = |&(joint, _): &(usize, usize)| matches!(joints[joint].kind, Kind::Fixed | Kind::Floating);
+        if has_world && base == Base::Floating && !below[root].iter().any(can_float) {
+            let cause = "no link has a fixed or floating joint to world";
+            return Err(robot.error(format!("the option base (--floating-base) has nothing to free: {cause}")));
+        }
+        // A root with no mass is only a frame, so the base is what floats in it.
+        let is_frame = has_world || links[root].inertial.mass < LEAST_MASS;
         let mut tree = Self { nodes: Vec::new(), clusters: Vec::new(), has_world };
         let mut waiting = vec![(root, None::<(usize, usize)>)];
         while let Some((link, parent)) = waiting.pop() {
@@ -85,11 +97,12 @@ impl Tree {
             let (cluster, at_rest) = (tree.clusters.len(), Pose::default());
             let mut node = Node { link, parent, kind, cluster, in_cluster: at_rest, in_world: at_rest };
             if let Some((joint, parent)) = parent {
-                let (is_on_world, joint, parent) = (has_world && parent == 0, &joints[joint], &tree.nodes[parent]);
+                let (is_on_world, is_in_frame) = (has_world && parent == 0, is_frame && parent == 0);
+                let (joint, parent) = (&joints[joint], &tree.nodes[parent]);
                 node.in_world = parent.in_world * joint.origin;
                 node.kind = match (joint.kind, base) {
                     (Kind::Fixed, Base::Floating) if is_on_world => Kind::Floating,
-                    (Kind::Floating, Base::Fixed) if is_on_world => Kind::Fixed,
+                    (Kind::Floating, Base::Fixed) if is_in_frame => Kind::Fixed,
                     (kind, _) => kind,
                 };
                 if node.kind == Kind::Fixed && !is_on_world {

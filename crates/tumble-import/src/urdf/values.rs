@@ -5,7 +5,7 @@ use super::notes::Notes;
 use crate::report::Error;
 use crate::xml::Element;
 use glam::{DQuat, EulerRot};
-use tumble_scene::internal::Pose;
+use tumble_scene::internal::{Pose, comma_advice};
 
 /// The largest value that a scene takes.
 pub const LARGEST: f64 = 1e9;
@@ -36,7 +36,10 @@ pub fn list(element: Element, name: &str) -> Result<Option<Vec<f64>>, Error> {
 }
 
 fn unbounded<const N: usize>(element: Element, name: &str) -> Result<Option<[f64; N]>, Error> {
-    let miscounted = |all: Vec<f64>| element.error(format!("{name} has {} numbers; it must have {N}", all.len()));
+    let miscounted = |all: Vec<f64>| {
+        let advice = comma_advice(element.attribute(name).unwrap_or_default());
+        element.error(format!("{name} has {} numbers; it must have {N}{advice}", all.len()))
+    };
     list(element, name)?.map(|all| all.try_into().map_err(miscounted)).transpose()
 }
 

@@ -6,7 +6,7 @@ use super::obj::{MOST_CORNERS, triangulate};
 use super::{MOST_TRIANGLES, Piece, check_indices, check_name, mirror};
 use crate::TextWarning;
 use crate::text::xml::{Document, Node};
-use crate::text::{decode_xml, line_at};
+use crate::text::{comma_advice, decode_xml, line_at};
 use glam::{DAffine3, DMat4, DVec3, Vec3};
 use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
@@ -45,13 +45,17 @@ fn input<'a>(node: Node<'a>, semantic: &str) -> Result<Node<'a>, Fault<'a>> {
 }
 
 fn numbers<'a, T: FromStr>(node: Node<'a>) -> Result<Vec<T>, Fault<'a>> {
-    let number = |word: &str| word.parse().map_err(|_| (node, format!("{word:?} is not a valid number here")));
+    let number = |word: &str| {
+        word.parse().map_err(|_| (node, format!("{word:?} is not a valid number here{}", comma_advice(word))))
+    };
     node.text().split_whitespace().map(number).collect()
 }
 
 fn attribute<'a, T: FromStr>(node: Node<'a>, name: &str, default: T) -> Result<T, Fault<'a>> {
     let Some(word) = node.attribute(name) else { return Ok(default) };
-    word.trim().parse().map_err(|_| (node, format!("{name} is {word:?}, which is not a valid number here")))
+    word.trim()
+        .parse()
+        .map_err(|_| (node, format!("{name} is {word:?}, which is not a valid number here{}", comma_advice(word))))
 }
 
 /// The product of a node's own transforms.

@@ -1,6 +1,7 @@
 //! Wavefront OBJ.
 
 use super::Piece;
+use crate::text::comma_advice;
 use glam::{DVec3, Vec3};
 use std::collections::HashMap;
 use tobj::LoadError;
@@ -16,7 +17,10 @@ pub fn read(text: &str) -> Result<Vec<Piece>, String> {
     let (models, _) = loaded.map_err(|error| {
         let line = plain[..plain.len() - unread.len()].lines().count();
         match error {
-            LoadError::PositionParseError => format!("line {line}: a vertex needs three numbers"),
+            LoadError::PositionParseError => {
+                let advice = comma_advice(plain.lines().nth(line.saturating_sub(1)).unwrap_or_default());
+                format!("line {line}: a vertex needs three numbers{advice}")
+            }
             LoadError::FaceParseError => format!("line {line}: the corners of a face must be whole numbers"),
             LoadError::FaceVertexOutOfBounds => stray_index(&plain).unwrap_or_else(|| error.to_string()),
             _ => format!("line {line}: {error}"),

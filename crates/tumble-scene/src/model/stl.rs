@@ -50,7 +50,7 @@ fn binary(bytes: &[u8]) -> Result<Vec<Piece>, String> {
 /// The loader refuses capitals, missing or accented names, and unreadable normals, so it gets the text without them.
 fn ascii(text: &str) -> Result<Vec<Piece>, String> {
     let (mut plain, mut names, mut is_open) = (String::new(), Vec::new(), false);
-    for line in text.lines().map(str::trim) {
+    for (number, line) in (1..).zip(text.lines().map(str::trim)) {
         let lower = line.to_ascii_lowercase();
         plain += if lower.starts_with("solid") {
             is_open = true;
@@ -61,6 +61,8 @@ fn ascii(text: &str) -> Result<Vec<Piece>, String> {
             "endsolid"
         } else if lower.starts_with("facet") {
             "facet normal 0 0 0"
+        } else if lower.starts_with("vertex") && lower.contains(',') {
+            return Err(format!("line {number}: a vertex needs three numbers{}", text::comma_advice(line)));
         } else {
             &lower
         };
