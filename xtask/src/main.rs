@@ -4,6 +4,7 @@ mod accuracy;
 mod adapter;
 mod browser;
 mod compare;
+mod mjcf;
 mod models;
 mod package;
 mod python;
@@ -31,6 +32,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   soak                     run a million steps with resets, spawns and snapshots, and check that memory stays flat
   package                  package the crates, and try `cargo install` from those packages and from git
   wheel                    build the Python wheel, and try it and `pip install` in new environments
+  mjcf [PATH...]           check the MJCF reader against MuJoCo, on any further files and folders too
   usd [FILE...]            check the USD reader, on any further stages too, and written runs against usd-core
   web                      build the browser's demo, and serve it
   browser                  run bodies, a robot, particles and that demo in headless Chromium, and compile every shader
@@ -83,9 +85,10 @@ fn main() -> ExitCode {
         ["soak"] => shell::in_root(soak),
         ["package"] => shell::in_root(package::check),
         ["wheel"] => shell::in_root(python::wheel),
-        ["usd", ref files @ ..] => {
+        [format @ ("mjcf" | "usd"), ref files @ ..] => {
+            let check = if format == "usd" { usd::check } else { mjcf::check };
             let files = files.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>();
-            files.map_err(Into::into).and_then(|files| shell::in_root(|| usd::check(&files)))
+            files.map_err(Into::into).and_then(|files| shell::in_root(|| check(&files)))
         }
         ["browser"] => shell::in_root(browser::check),
         ["web"] => shell::in_root(web::demo),

@@ -53,6 +53,7 @@ pub fn lint() -> Result<()> {
         &["ruff", "check", "."][..],
         &["ruff", "format", "--check", "--exclude", "*.md", "."],
         &["mypy", SOURCE, "examples/python", "benches/python", "benches/peers", "tests/usd"],
+        &["mypy", "tests/mjcf"],
     ] {
         run(Command::new(&python).arg("-m").args(tool))?;
     }

@@ -1,8 +1,11 @@
 //! MJCF files as scenes. Their agreement with MuJoCo is tested with the physics.
 
 mod mjcf {
+    mod actuators;
     mod assets;
+    mod choices;
     mod contacts;
+    mod copies;
     mod faults;
     mod joints;
     mod softness;
@@ -46,4 +49,12 @@ fn load(contents: &str) -> Imported {
 #[track_caller]
 fn assert_has(text: impl ToString, expected: &str) {
     assert!(text.to_string().contains(expected), "{:?} lacks {expected:?}", text.to_string());
+}
+
+fn names<'a>(items: impl IntoIterator<Item = &'a Option<String>>) -> String {
+    Vec::from_iter(items.into_iter().map(|name| name.as_deref().unwrap_or("-"))).join(" ")
+}
+
+fn actuator_names(scene: &tumble_scene::Scene) -> String {
+    names(scene.actuators.iter().map(|actuator| &actuator.name))
 }

@@ -58,6 +58,9 @@ expose! {
     AddedMassExt for AddedMass {
         fn objection(&self, own: &MassProperties) -> Option<&'static str>;
     }
+    ModelExt for Model {
+        fn as_written(&self) -> (Vec<Vec3>, Vec<[u32; 3]>);
+    }
     JointExt for Joint {
         fn has_ball_limits(&self) -> bool;
     }

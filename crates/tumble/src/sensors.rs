@@ -8,6 +8,10 @@ use std::collections::HashMap;
 use tumble_scene::internal::SceneExt;
 use tumble_shaders::Module;
 
+const MOST_NUMBERS: u32 = 1 << 24;
+/// One invocation writes all of a record's numbers, so a wide blank sensor takes several.
+const WIDEST_RECORD: u32 = 1024;
+
 /// What steps must record for it.
 pub fn observation(sensor: &Sensor) -> Option<Observation> {
     match sensor.kind {
@@ -42,18 +46,26 @@ pub fn read(task: &mut Task, group: &Group, sensors: &[Sensor]) -> Result<u32, E
             Subject::Nothing { .. } => (&world, Vec::new()),
             _ => return Err(Error::invalid("sensor", "subject", "unknown", "update tumble to read it")),
         };
-        let width = sensor.width() as u32;
-        let record = [
-            &[sensor.kind as u32, place, width][..],
-            &[sensor.gain, sensor.offset, sensor.cutoff.min(FAR)].map(f32::to_bits),
+        let details = [
+            &[sensor.gain, sensor.offset, sensor.cutoff.min(FAR)].map(f32::to_bits)[..],
             &frame(group, site)?,
             &frame(group, &sensor.reference)?,
             &sensor.zone_half_extents.extend(sensor.zone_radius.min(FAR)).to_array().map(f32::to_bits),
             &[list.len() as u32],
             &list,
         ];
-        records.push(task.attach(&record.concat()));
-        place += width;
+        let end = u32::try_from(sensor.width())
+            .ok()
+            .and_then(|width| u32::checked_add(place, width))
+            .filter(|&end| end <= MOST_NUMBERS);
+        let end = end.ok_or_else(|| {
+            Error::invalid("sensors", "width", sensor.width(), format!("all may have at most {MOST_NUMBERS} numbers"))
+        })?;
+        for first in (place..end).step_by(WIDEST_RECORD as usize) {
+            let head = [sensor.kind as u32, first, WIDEST_RECORD.min(end - first)];
+            records.push(task.attach(&[&head[..], &details.concat()].concat()));
+        }
+        place = end;
     }
     task.set_items(&records);
     task.run_over_items(Module::SENSORS, "read_sensors");

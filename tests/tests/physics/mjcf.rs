@@ -2,7 +2,7 @@
 
 use crate::prelude::*;
 use serde_json::Value;
-use tumble_import::Imported;
+use tumble_import::{Coordinate, Imported};
 use tumble_tests::mujoco::Comparison;
 
 /// Its kernels serve robots of any shape.
@@ -119,4 +119,62 @@ fn both_spellings_of_a_free_joint_have_six_degrees_of_freedom() {
         assert_near_vector("travel", state.of(handle).position - body.position, velocity - 0.5 * G * Vec3::Z, 0.02);
         assert_near_vector("turn", state.of(handle).rotation.to_scaled_axis(), spin, 1e-3);
     }
+}
+
+/// `qvel` after some seconds under constant controls.
+fn velocities_after(contents: &str, controls: &[f32], seconds: f32) -> Vec<f32> {
+    let imported = load(contents);
+    let mut run = ANY_ROBOT.start(&imported.scene);
+    if !controls.is_empty() {
+        run.sim.set_actions(.., controls.to_vec()).unwrap();
+    }
+    let state = run.seconds(seconds);
+    let velocities = imported.coordinates.iter().flat_map(|&coordinate| match coordinate {
+        Coordinate::Free(body) => {
+            let own = state.of(body);
+            [own.linear_velocity, own.rotation.inverse() * own.angular_velocity].map(|part| part.to_array()).concat()
+        }
+        Coordinate::Ball(joint) => run.axes(joint).iter().map(|axis| axis.velocity).collect(),
+        Coordinate::Axis(axis) => vec![run.axis(axis).velocity],
+        _ => unreachable!(),
+    });
+    velocities.collect()
+}
+
+#[track_caller]
+fn assert_as_in_mujoco(found: Vec<f32>, expected: &[f32]) {
+    assert_eq!(found.len(), expected.len());
+    found.iter().zip(expected).for_each(|(&own, &theirs)| assert_near("qvel", own, theirs, 1e-3 + 2e-3 * theirs.abs()));
+}
+
+#[test]
+fn a_joint_that_starts_beyond_its_limit_comes_back_as_in_mujoco() {
+    let model = "<option gravity='0 0 0' timestep='0.01' integrator='RK4'/><worldbody><body>
+        <joint range='30 70' armature='1' damping='1'/><geom type='capsule' fromto='0 0 0 .4 0 0' size='.08' density='5'/>
+        </body></worldbody>";
+    assert_as_in_mujoco(velocities_after(model, &[], 0.1), &[8.910192]);
+}
+
+#[test]
+fn a_free_joint_with_damping_and_armature_falls_as_in_mujoco() {
+    let model = "<default><joint damping='5' armature='1'/></default><worldbody><body pos='0 0 1' euler='20 30 0'>
+        <joint type='free'/><geom type='box' size='.1 .05 .02' pos='.2 0 0'/></body></worldbody>";
+    assert_as_in_mujoco(velocities_after(model, &[], 0.5), &[0.00442, 0.000873, -1.169848, 0.0, 0.185897, -0.078117]);
+}
+
+#[test]
+fn actuators_on_free_joints_balls_and_shared_hinges_act_as_in_mujoco() {
+    let model = "<worldbody>
+        <body pos='0 0 1' euler='20 30 0'><freejoint name='f'/><geom type='box' size='.1 .05 .08' pos='.05 0 0'/></body>
+        <body pos='1 0 1'><joint name='h' axis='0 1 0' ref='10'/><geom size='.1' pos='.2 0 0'/></body>
+        <body pos='2 0 1'><joint name='b' type='ball'/><geom type='box' size='.1 .05 .08'/></body>
+        <body pos='3 0 1'><joint name='s' type='slide'/><geom size='.1'/></body></worldbody>
+        <actuator><motor joint='f' gear='0 0 30 .02 0 0'/><motor jointinparent='f' gear='1 0 0 0 0 .05'/>
+        <position joint='h' kp='20' kv='1' forcerange='-3 3'/><position joint='h' kp='10' gear='2'/>
+        <motor joint='b' gear='.03 .02 0'/><pid joint='s' kp='100' kv='20' input='pos vel ff'/></actuator>";
+    let expected = [
+        -0.119435, -0.19063, -0.008812, -3.32524, -7.186096, -7.298738, -1.771736, 1.577843, 0.568575, -0.089524,
+        0.027295,
+    ];
+    assert_as_in_mujoco(velocities_after(model, &[1.0, 2.0, 1.0, -0.5, 1.0, 0.3, 0.2, 9.0], 0.5), &expected);
 }

@@ -1,166 +1,183 @@
 //! Actuators. Each of MuJoCo's has the force `gain * control + bias`, whose bias is linear in its length and velocity.
+//! Those on one axis share its motor, whose gains are the sums of theirs.
 
 use super::Reader;
-use super::defaults::MAIN;
+use super::actuator_law::{Law, pid_input};
 use super::item::{Item, UNLIMITED};
 use super::joints::{Freedom, Shaft};
 use super::mass_matrix::DEEPEST;
+use super::transmissions::Outcome;
 use crate::report::Error;
-use glam::DVec3;
-use std::collections::HashMap;
-use tumble_scene::{Actuator, ActuatorKind, AxisHandle, Joint};
+use std::collections::{HashMap, HashSet};
+use tumble_scene::{Actuator, ActuatorKind, AxisHandle, JointKind};
 
-#[derive(Clone, Copy)]
-struct Law {
-    gain: f64,
-    /// The constant, and the factors of the length and the velocity. The last is a damping ratio if it is positive.
-    bias: [f64; 3],
-    is_biased: bool,
-}
-
-impl Law {
-    /// A shortcut such as `position` takes its gains from defaults of its own kind, and from `general` ones.
-    fn read(item: Item) -> Result<Self, Error> {
-        let applies = |layer: &Item| layer.tag() == item.tag() || layer.tag() == "general" || item.tag() == "general";
-        let layers = Vec::from_iter(item.layers().filter(applies));
-        layers.into_iter().rev().try_fold(Self { gain: 1.0, bias: [0.0; 3], is_biased: false }, Self::overridden_by)
-    }
-
-    fn overridden_by(mut self, layer: Item) -> Result<Self, Error> {
-        match layer.tag() {
-            "motor" => (self.gain, self.is_biased) = (1.0, false),
-            "position" => {
-                let (gain, ratio) = (layer.amount("kp", self.gain)?, layer.amount("dampratio", 0.0)?);
-                let damping = if layer.has("kv") { -layer.amount("kv", 0.0)? } else { self.bias[2] };
-                let damping = if layer.has("dampratio") { ratio } else { damping };
-                self = Self { gain, bias: [self.bias[0], -gain, damping], is_biased: true };
-            }
-            "velocity" => {
-                let gain = layer.amount("kv", self.gain)?;
-                self = Self { gain, bias: [0.0, 0.0, -gain], is_biased: true };
-            }
-            _ => {
-                self.gain = layer.list("gainprm")?.first().copied().unwrap_or(self.gain);
-                self.bias.iter_mut().zip(layer.list("biasprm")?).for_each(|(held, given)| *held = given);
-                self.is_biased = layer.text("biastype").map_or(self.is_biased, |kind| kind.trim() == "affine");
-            }
-        }
-        Ok(self)
-    }
+/// One entry of MuJoCo's `ctrl`, which adds `gain * control + constant` to its actuator's force.
+pub struct Input {
+    pub name: Option<String>,
+    pub kind: ActuatorKind,
+    pub gain: f64,
+    pub constant: f64,
+    pub range: [f64; 2],
 }
 
 /// An actuator on its way into the scene.
-struct Drive<'a> {
-    item: Item<'a>,
-    shaft: Shaft,
-    kind: ActuatorKind,
-    gear: f64,
-    gain: f64,
-    constant: f64,
-    stiffness: f64,
-    damping: f64,
-    controls: [f64; 2],
-    forces: [f64; 2],
+pub struct Drive<'a> {
+    pub item: Item<'a>,
+    /// An idle one has none.
+    pub shaft: Option<Shaft>,
+    pub gear: f64,
+    pub stiffness: f64,
+    pub damping: f64,
+    pub forces: [f64; 2],
+    pub inputs: Vec<Input>,
 }
 
-/// Why the scene has no such actuator, if it has none.
-fn objection(item: Item) -> Option<String> {
-    let unusual = |name, usual: &[&str]| {
-        let word = item.text(name).map(str::trim).filter(|word| item.tag() == "general" && !usual.contains(word));
-        word.map(|word| format!("the {name} {word} is not supported"))
-    };
-    let transmission = ["refsite", "body", "cranksite"].into_iter().find(|name| item.has(name));
-    unusual("gaintype", &["fixed"])
-        .or(unusual("biastype", &["none", "affine"]))
-        .or(unusual("dyntype", &["none", "filter", "filterexact"]))
-        .or(transmission.map(|name| format!("a transmission by {name} is not supported")))
+/// What the actuators of one axis add up to.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    count: usize,
+    stiffness: f64,
+    damping: f64,
 }
 
 /// The controls that keep `gain * control + constant` within the forces too.
-fn narrowed(controls: [f64; 2], gain: f64, constant: f64, forces: [f64; 2]) -> [f64; 2] {
-    if gain == 0.0 {
-        return controls;
+fn narrowed(input: &Input, forces: [f64; 2]) -> [f64; 2] {
+    let [a, b] = forces.map(|force| (force - input.constant) / input.gain);
+    if input.gain == 0.0 { input.range } else { input.range.map(|control| control.clamp(a.min(b), a.max(b))) }
+}
+
+impl Drive<'_> {
+    /// Whether its force follows from its one control alone, so that the control's range can limit it.
+    pub fn is_plain(&self) -> bool {
+        self.stiffness == 0.0 && self.damping == 0.0 && self.inputs.len() == 1
     }
-    let [a, b] = forces.map(|force| (force - constant) / gain);
-    controls.map(|control| control.clamp(a.min(b), a.max(b)))
 }
 
 impl<'a> Reader<'a> {
-    pub fn add_actuators(&mut self) -> Result<(), Error> {
-        let (mut drives, mut on_axes) = (Vec::new(), HashMap::<AxisHandle, Vec<(ActuatorKind, f64)>>::new());
+    /// `replacement` is the importer's choice of actuators.
+    pub fn add_actuators(&mut self, replacement: Option<crate::Drive>) -> Result<(), Error> {
+        let mut drives = Vec::new();
         for item in self.tree.section("actuator") {
-            let mut slot = None;
-            if matches!(item.tag(), "general" | "motor" | "position" | "velocity") {
-                let drive = self.drive(item.with_defaults(MAIN)?)?.and_then(|drive| {
-                    let others = on_axes.entry(drive.shaft.axis).or_default();
-                    if others.iter().any(|&(kind, _)| kind == drive.kind) {
-                        return Err(format!("its joint already has an actuator of {}", drive.kind.name()));
-                    }
-                    others.push((drive.kind, drive.damping * drive.gear * drive.gear));
-                    Ok(drive)
-                });
-                match drive {
-                    Ok(drive) => {
-                        slot = Some(drives.len());
-                        drives.push(drive);
-                    }
-                    Err(reason) => item.warn(format!("{reason}, so it is left out, and later actions move up by one")),
-                }
-            }
-            self.actuator_names.add(item, item.name(), slot)?;
-            self.controls.push(slot);
+            drives.push(self.drive(item.with_defaults()?, replacement.is_some())?);
         }
-        drives.iter().try_for_each(|drive| self.add_drive(drive, &on_axes[&drive.shaft.axis]))
+        if let Some(replacement) = replacement {
+            drives = self.replace_drives(drives, replacement)?;
+        }
+        self.part_motors(&mut drives);
+        let mut sums = HashMap::<AxisHandle, Sums>::new();
+        for (drive, shaft) in drives.iter().filter_map(|drive| Some((drive, drive.shaft?))) {
+            let (own, square) = (sums.entry(shaft.axis).or_default(), drive.gear * drive.gear);
+            own.count += 1;
+            (own.stiffness, own.damping) =
+                (own.stiffness + square * drive.stiffness, own.damping + square * drive.damping);
+        }
+        self.note_tendon_drives(&drives);
+        for drive in &drives {
+            let first = self.scene.actuators.len();
+            match drive.shaft {
+                Some(shaft) => self.add_drive(drive, shaft, sums[&shaft.axis])?,
+                None => self
+                    .scene
+                    .actuators
+                    .extend(drive.inputs.iter().map(|input| named(Actuator::idle(), input, input.range))),
+            }
+            if replacement.is_none() {
+                self.controls.insert(drive.item.index, first);
+            }
+            let is_shared = drive.shaft.is_some_and(|shaft| sums[&shaft.axis].count > 1);
+            let output =
+                Output { shaft: drive.shaft.map(|shaft| (shaft, drive.gear)), is_shared, item: drive.item.index };
+            self.actuator_names.add(drive.item, drive.item.name(), output)?;
+        }
+        Ok(())
     }
 
-    /// The axis that an actuator moves, and its gear.
-    fn transmission(&mut self, item: Item) -> Result<Result<(Shaft, f64), String>, Error> {
-        let gear = item.up_to("gear", [1.0, 0.0, 0.0, 0.0, 0.0, 0.0])?;
-        if item.has("site") {
-            let site = self.sites[self.site_names.find(item, "site")?];
-            let [force, torque] =
-                [0, 3].map(|first| (site.pose.rotation * DVec3::from_slice(&gear[first..])).as_vec3());
-            let Some(body) = self.bodies[site.body].handle else { return Ok(Err("its site is on the world".into())) };
-            if force.length().max(torque.length()) < 1e-9 {
-                return Ok(Err("its gear is 0".into()));
+    /// A joint's motor knows nothing of the actuators that reach it through a tendon.
+    fn note_tendon_drives(&mut self, drives: &[Drive]) {
+        let limited = self.freedoms.values().filter_map(|freedom| match freedom {
+            Freedom::Shaft(shaft) if shaft.efforts != UNLIMITED => Some(shaft.axis),
+            _ => None,
+        });
+        let limited = HashSet::<_>::from_iter(limited);
+        for (drive, shaft) in drives.iter().filter_map(|drive| Some((drive, drive.shaft?))) {
+            let terms = self.scene.joint(shaft.axis.joint).map_or(&[][..], |joint| joint.kind.terms());
+            self.driven_by_tendons.extend(terms.iter().map(|&(axis, _)| axis));
+            if terms.iter().any(|(axis, _)| limited.contains(axis)) {
+                drive.item.warn("the actuatorfrcrange of its tendon's joints does not limit it");
             }
-            let thruster = Joint::thruster(body, force, torque).child_anchor(site.pose.position.as_vec3());
-            return Ok(Ok((Shaft::bare(self.add_named(item, thruster).axis(0)), 1.0)));
         }
-        if item.has("tendon") {
-            return Ok(self.tendon_of(item)?.map(|shaft| (shaft, gear[0])).ok_or("its tendon is spatial".into()));
-        }
-        let attribute = if item.has("jointinparent") { "jointinparent" } else { "joint" };
-        Ok(match (self.joint_names.find(item, attribute)?, &Vec::from_iter((0..3).filter(|&i| gear[i] != 0.0))[..]) {
-            (Freedom::Shaft(shaft), _) => Ok((shaft, gear[0])),
-            (Freedom::Ball(joint), &[index]) if attribute == "joint" => {
-                Ok((Shaft::bare(joint.axis(index)), gear[index]))
-            }
-            (Freedom::Ball(_), _) => Err("a ball joint can be driven only about one of its body's axes".into()),
-            (Freedom::Free, _) => Err("a free joint can be driven only through a site".into()),
-        })
     }
 
-    /// The inner error tells why it is left out.
-    fn drive(&mut self, item: Item<'a>) -> Result<Result<Drive<'a>, String>, Error> {
-        let (shaft, gear) = match objection(item).map_or_else(|| self.transmission(item), |reason| Ok(Err(reason)))? {
-            Ok((_, gear)) if gear.abs() < 1e-9 => return Ok(Err("its gear is 0".into())),
+    /// On a shared axis, an actuator whose own force is limited or read gets a motor to itself. That is left undone
+    /// where the sum of the forces is limited or read.
+    fn part_motors(&mut self, drives: &mut [Drive]) {
+        let read = |tag: &'static str, attribute| {
+            let sensors = self.tree.section("sensor").filter(move |sensor| sensor.tag() == tag);
+            sensors.filter_map(move |sensor| sensor.text(attribute))
+        };
+        let own_is_read = HashSet::<_>::from_iter(read("actuatorfrc", "actuator"));
+        let sum_is_read =
+            HashSet::<_>::from_iter(read("jointactuatorfrc", "joint").chain(read("tendonactuatorfrc", "tendon")));
+        let mut counts = HashMap::<AxisHandle, usize>::new();
+        drives.iter().flat_map(|drive| drive.shaft).for_each(|shaft| *counts.entry(shaft.axis).or_default() += 1);
+        for drive in drives {
+            let Some(shaft) = drive.shaft.filter(|shaft| counts[&shaft.axis] > 1 && shaft.efforts == UNLIMITED) else {
+                continue;
+            };
+            let names =
+                |set: &HashSet<&str>, attribute| drive.item.text(attribute).is_some_and(|name| set.contains(name));
+            let needs_own = (drive.forces != UNLIMITED && !drive.is_plain()) || names(&own_is_read, "name");
+            if needs_own && !names(&sum_is_read, "joint") && !names(&sum_is_read, "tendon") {
+                counts.entry(shaft.axis).and_modify(|count| *count -= 1);
+                drive.shaft = Some(self.own_shaft(drive.item, shaft));
+            }
+        }
+    }
+
+    /// If it `is_replaced`, only what it moves matters.
+    fn drive(&mut self, item: Item<'a>, is_replaced: bool) -> Result<Drive<'a>, Error> {
+        let law = Law::read(item)?;
+        let mut inputs = Vec::new();
+        for (number, word) in law.inputs().into_iter().enumerate() {
+            let own = pid_input(word).filter(|&(_, range)| item.has(range) || number > 0);
+            let range = item.range(own.map_or("ctrlrange", |(_, range)| range), "ctrllimited")?;
+            let name = item.name().map(|name| if number == 0 { name } else { format!("{name}:{word}") });
+            let range = range.filter(|_| self.flags.allow("clampctrl")).unwrap_or(UNLIMITED);
+            inputs.push(Input { name, kind: ActuatorKind::Idle, gain: 0.0, constant: 0.0, range });
+        }
+        let forces = item.range("forcerange", "forcelimited")?.unwrap_or(UNLIMITED);
+        let mut drive = Drive { item, shaft: None, gear: 1.0, stiffness: 0.0, damping: 0.0, forces, inputs };
+        let outcome = match law.objection() {
+            Some(_) if is_replaced => {
+                self.transmission(item)?.map(|(shaft, gear)| (drive.shaft, drive.gear) = (Some(shaft), gear))
+            }
+            Some(reason) => Err(reason),
+            None => self.follow(&mut drive, law)?,
+        };
+        if let Err(reason) = outcome {
+            item.warn(format!("{reason}, so it takes its action and does nothing"));
+        } else if law.dynamics != "none" && !is_replaced {
+            item.warn("the filter on its control is not supported, so it responds at once");
+        }
+        Ok(drive)
+    }
+
+    /// Gives an idle drive its shaft and its gains.
+    fn follow(&mut self, drive: &mut Drive, law: Law) -> Outcome<()> {
+        let item = drive.item;
+        let (shaft, gear) = match self.transmission(item)? {
             Ok(found) => found,
             Err(reason) => return Ok(Err(reason)),
         };
-        if item.amount("timeconst", 0.0)? > 0.0 || item.text("dyntype").is_some_and(|kind| kind.contains("filter")) {
-            item.warn("the filter on its control is not supported, so it responds at once");
-        }
-        let (law, automatic) = (Law::read(item)?, self.compiler.auto_limits);
-        let is_on = f64::from(self.flags.allow("actuation"));
-        let [constant, stiffness, damping] = if law.is_biased { law.bias.map(|term| is_on * term) } else { [0.0; 3] };
-        // A site has no length, so a stiffness does nothing there.
-        let stiffness = if item.has("site") { 0.0 } else { -stiffness };
-        let (gain, mut damping) = (is_on * law.gain, -damping);
-        if damping < 0.0 && gain == stiffness {
+        let is_on = f64::from(self.flags.allow("actuation") && !self.flags.disables_group(item.integer("group", 0)?));
+        let [constant, stiffness, damping] = if law.bias_type == "affine" { law.bias } else { [0.0; 3] };
+        let is_servo = law.gain_type == "pid" || law.gain == -stiffness;
+        let kind = self.scene.joint(shaft.axis.joint).map_err(|cause| item.error(cause))?.kind.clone();
+        let (mut stiffness, mut damping) = (-stiffness, -damping);
+        if damping < 0.0 && is_servo {
             let own = [(shaft.axis, 1.0)];
-            let terms = self.scene.joint(shaft.axis.joint).map_or(&[][..], |joint| joint.kind.terms());
-            let Some(inertia) = self.mass_matrix.inertia(if terms.is_empty() { &own } else { terms }) else {
+            let Some(inertia) = self.mass_matrix.inertia(if kind.terms().is_empty() { &own } else { kind.terms() })
+            else {
                 return Ok(Err(format!(
                     "dampratio needs a hinge, a slide or a tendon, and no chain of over {DEEPEST} axes"
                 )));
@@ -168,66 +185,94 @@ impl<'a> Reader<'a> {
             let inertia = inertia / (gear * gear) + item.amount("armature", 0.0)?;
             damping *= -2.0 * (stiffness * inertia).max(0.0).sqrt();
         }
-        let kind = match (stiffness, damping) {
-            _ if stiffness < 0.0 || damping < 0.0 => return Ok(Err("its bias pushes away from rest".into())),
-            (0.0, 0.0) => ActuatorKind::Effort,
-            (0.0, _) => ActuatorKind::Velocity,
-            _ => ActuatorKind::Position,
-        };
-        let mut controls = item.range("ctrlrange", "ctrllimited", automatic || item.has("inheritrange"));
-        let share = item.amount("inheritrange", 0.0)?;
-        if share > 0.0 && gain == stiffness {
-            let [lower, upper] = shaft.range.ok_or_else(|| item.error("inheritrange needs a joint with a range"))?;
-            controls = Ok(Some([-share, share].map(|side| 0.5 * (lower + upper + side * (upper - lower)))));
+        if stiffness < 0.0 || damping < 0.0 {
+            return Ok(Err("its bias pushes away from rest".into()));
         }
-        let controls = controls?.filter(|_| self.flags.allow("clampctrl")).unwrap_or(UNLIMITED);
-        let forces = item.range("forcerange", "forcelimited", automatic)?.unwrap_or(UNLIMITED);
-        Ok(Ok(Drive { item, shaft, kind, gear, gain, constant, stiffness, damping, controls, forces }))
+        for (input, word) in drive.inputs.iter_mut().zip(law.inputs()) {
+            input.gain = is_on
+                * match pid_input(word) {
+                    Some((ActuatorKind::Position, _)) => stiffness,
+                    Some((ActuatorKind::Velocity, _)) => damping,
+                    Some(_) => 1.0,
+                    None => law.gain,
+                };
+        }
+        // A thruster has no length, so a stiffness does nothing there.
+        stiffness *= is_on * f64::from(!matches!(kind, JointKind::Thruster { .. }));
+        damping *= is_on;
+        for (input, word) in drive.inputs.iter_mut().zip(law.inputs()) {
+            input.kind = match pid_input(word).map(|(kind, _)| kind) {
+                Some(ActuatorKind::Position) | None if stiffness > 0.0 => ActuatorKind::Position,
+                Some(ActuatorKind::Velocity) | None if damping > 0.0 => ActuatorKind::Velocity,
+                _ => ActuatorKind::Effort,
+            };
+        }
+        if let Some(first) = drive.inputs.first_mut() {
+            first.constant = is_on * constant;
+            if law.inherited_range > 0.0 && is_servo && self.flags.allow("clampctrl") {
+                let [lower, upper] =
+                    shaft.range.ok_or_else(|| item.error("inheritrange needs a joint with a range"))?;
+                first.range =
+                    [-1.0, 1.0].map(|side| 0.5 * (lower + upper + side * law.inherited_range * (upper - lower)));
+            }
+        }
+        (drive.shaft, drive.gear, drive.stiffness, drive.damping) = (Some(shaft), gear, stiffness, damping);
+        Ok(Ok(()))
     }
 
-    /// `on_axis` has the kind and the damping of every actuator on its axis, which all share one motor.
-    fn add_drive(&mut self, drive: &Drive, on_axis: &[(ActuatorKind, f64)]) -> Result<(), Error> {
-        let &Drive { item, shaft, kind, gear, gain, constant, stiffness, mut controls, mut forces, .. } = drive;
-        let damping: f64 = on_axis.iter().map(|&(_, damping)| damping).sum();
-        let mut efforts = shaft.efforts;
-        if on_axis.len() == 1 {
+    fn add_drive(&mut self, drive: &Drive, shaft: Shaft, sums: Sums) -> Result<(), Error> {
+        let &Drive { item, gear, stiffness, mut forces, .. } = drive;
+        let (mut efforts, square) = (shaft.efforts, gear * gear);
+        if sums.count == 1 {
             let [a, b] = efforts.map(|effort| effort / gear);
-            (forces, efforts) = (forces.map(|force| force.clamp(a.min(b), a.max(b))), UNLIMITED);
+            forces = forces.map(|force| force.clamp(a.min(b), a.max(b)));
+            efforts = if drive.is_plain() { UNLIMITED } else { forces.map(|force| force * gear.abs()) };
+        } else if forces != UNLIMITED && !drive.is_plain() {
+            item.warn("forcerange has no effect on a servo whose joint limits or reads the sum of several actuators");
         }
-        if kind == ActuatorKind::Effort {
-            controls = narrowed(controls, gain, constant, forces);
-        } else if on_axis.len() == 1 {
-            efforts = forces.map(|force| force * gear.abs());
-        } else if forces != UNLIMITED {
-            item.warn("forcerange has no effect on a servo that shares its joint; give the joint an actuatorfrcrange");
-        }
-        let most = efforts[1].max(-efforts[0]);
         if efforts[0] != -efforts[1] {
             item.warn("a servo's force has one limit for both directions, so the larger applies");
         }
-
-        let (divisor, shift) = match kind {
-            ActuatorKind::Position => (stiffness, gear * shaft.reference),
-            ActuatorKind::Velocity => (damping / (gear * gear), 0.0),
-            _ => (1.0, 0.0),
-        };
-        let (gain, offset) = (gain / divisor, constant / divisor - shift);
-        let idle = gain * 0f64.clamp(controls[0], controls[1]) + offset;
         let joint = self.scene.joint_mut(shaft.axis.joint).map_err(|cause| item.error(cause))?;
         let axis = &mut joint.axes[shaft.axis.index];
-        axis.armature += (gear * gear * item.amount("armature", 0.0)?) as f32;
-        axis.damping += self.flags.gate("damper", gear * gear * item.coefficient("damping")?);
-        axis.motor.stiffness += (gear * gear * stiffness) as f32;
-        (axis.motor.damping, axis.motor.max_effort) = (damping as f32, most as f32);
-        match kind {
-            ActuatorKind::Position => axis.motor.target_position = (idle / gear) as f32,
-            ActuatorKind::Velocity => axis.motor.target_velocity = (idle / gear) as f32,
-            _ => axis.motor.effort = (idle * gear) as f32,
+        if item.family == "general" {
+            axis.armature += (square * item.amount("armature", 0.0)?) as f32;
+            axis.damping += self.flags.gate("damper", square * item.coefficient("damping")?);
         }
-        let mut actuator = Actuator::new(kind, shaft.axis).gear(gear as f32).gain(gain as f32).offset(offset as f32);
-        (actuator.name, actuator.range) = (item.name(), controls.map(|control| control as f32));
-        self.scene.actuators.push(actuator);
-        self.shafts.push(shaft);
+        let motor = &mut axis.motor;
+        (motor.stiffness, motor.damping) = (sums.stiffness as f32, sums.damping as f32);
+        motor.max_effort = efforts[1].max(-efforts[0]) as f32;
+        // MuJoCo's length counts from 0, and the axis's position from its reference.
+        let mut at_reference = -stiffness * gear * shaft.reference;
+        let mut made = Vec::new();
+        for input in &drive.inputs {
+            let (divisor, command) = match input.kind {
+                ActuatorKind::Position => (sums.stiffness / square, &mut motor.target_position),
+                ActuatorKind::Velocity => (sums.damping / square, &mut motor.target_velocity),
+                _ => (1.0, &mut motor.effort),
+            };
+            let offset = (input.constant + std::mem::take(&mut at_reference)) / divisor;
+            let actuator = Actuator::new(input.kind, shaft.axis).gear(gear as f32).gain((input.gain / divisor) as f32);
+            let range = if drive.is_plain() { narrowed(input, forces) } else { input.range };
+            let actuator = named(actuator.offset(offset as f32), input, range);
+            *command += actuator.command(0.0);
+            made.push(actuator);
+        }
+        self.scene.actuators.extend(made);
         Ok(())
     }
+}
+
+/// What the sensors of an actuator read.
+#[derive(Clone, Copy)]
+pub struct Output {
+    /// With the gear.
+    pub shaft: Option<(Shaft, f64)>,
+    pub is_shared: bool,
+    pub item: usize,
+}
+
+fn named(mut actuator: Actuator, input: &Input, range: [f64; 2]) -> Actuator {
+    (actuator.name, actuator.range) = (input.name.clone(), range.map(|control| control as f32));
+    actuator
 }

@@ -1,11 +1,13 @@
 //! The tree of bodies, with what is on each.
 
 use super::Reader;
-use super::defaults::MAIN;
+use super::base::LOCKED_JOINT;
 use super::geoms::Geom;
 use super::inertia::usable;
 use super::item::Item;
+use super::joints::Freedom;
 use super::pose::{read_pose, read_span};
+use super::tree::MAIN_MODEL;
 use crate::report::Error;
 use tumble_scene::internal::{Pose, Solid};
 use tumble_scene::{BodyHandle, BodyKind};
@@ -60,7 +62,7 @@ impl<'a> Reader<'a> {
         let root = self.tree.root();
         self.bodies.push(Body::new(root, WORLD, Pose::default())?);
         self.body_names.add(root, Some("world".into()), WORLD)?;
-        let world = Context { body: WORLD, frame: Pose::default(), class: MAIN };
+        let world = Context { body: WORLD, frame: Pose::default(), class: self.tree.models[MAIN_MODEL].main_class };
         let mut waiting = Vec::from_iter(root.children_called("worldbody").map(|item| (item, world)));
         waiting.reverse();
         while let Some((item, context)) = waiting.pop() {
@@ -83,30 +85,32 @@ impl<'a> Reader<'a> {
         let Context { body, frame, class } = context;
         match item.tag() {
             "worldbody" | "frame" => {
-                let frame = frame * read_pose(item, &self.compiler)?;
-                return Ok(Some(Context { body, frame, class: item.class_in("childclass", class)? }));
+                let frame = frame * read_pose(item)?;
+                return Ok(Some(Context { body, frame, class: item.child_class(class)? }));
             }
             "body" => {
-                let (index, local) = (self.bodies.len(), frame * read_pose(item, &self.compiler)?);
+                let (index, local) = (self.bodies.len(), frame * read_pose(item)?);
                 self.body_names.add(item, item.name(), index)?;
                 self.bodies.push(Body::new(item, body, self.bodies[body].pose * local)?);
-                let class = item.class_in("childclass", class)?;
+                let class = item.child_class(class)?;
                 return Ok(Some(Context { body: index, frame: Pose::default(), class }));
             }
             "joint" | "freejoint" | "inertial" if body == WORLD => return Err(item.error("it must be in a body")),
-            "joint" => self.bodies[body].joints.push((item.with_defaults(class)?, frame)),
+            "joint" => self.bodies[body].joints.push((item.with_class(class)?, frame)),
             "freejoint" => self.bodies[body].joints.push((item, frame)),
             "inertial" if self.bodies[body].inertial.is_some() => return Err(item.error("a body may have only one")),
             "inertial" => self.bodies[body].inertial = Some((item, frame)),
+            LOCKED_JOINT => self.joint_names.add(item, item.name(), Freedom::Locked)?,
+            "camera" => self.camera_names.add(item, item.name(), item.with_class(class)?)?,
             "geom" => {
                 self.geom_names.add(item, item.name(), self.geoms.len())?;
                 self.bodies[body].geoms.push(self.geoms.len());
-                self.geoms.push(Geom::read(self, item.with_defaults(class)?, body, frame)?);
+                self.geoms.push(Geom::read(self, item.with_class(class)?, body, frame)?);
             }
             "site" => {
-                let item = item.with_defaults(class)?;
+                let item = item.with_class(class)?;
                 self.site_names.add(item, item.name(), self.sites.len())?;
-                self.sites.push(Site { item, body, pose: frame * read_span(item, &self.compiler)?.0 });
+                self.sites.push(Site { item, body, pose: frame * read_span(item)?.0 });
             }
             _ => {}
         }

@@ -2,7 +2,6 @@
 
 use super::Reader;
 use super::bodies::WORLD;
-use super::defaults::MAIN;
 use super::item::Item;
 use super::joints::Shaft;
 use super::pose::quaternion;
@@ -40,7 +39,7 @@ impl Reader<'_> {
             if item.tag() == "fixed" {
                 tendon = Some(self.tendons.len());
                 let is_used = item.text("name").is_some_and(|name| used.contains(name));
-                let made = self.add_tendon(item.with_defaults(MAIN)?, is_used)?;
+                let made = self.add_tendon(item.with_defaults()?, is_used)?;
                 self.tendons.push(made);
             }
             self.tendon_names.add(item, item.name(), tendon)?;
@@ -59,7 +58,7 @@ impl Reader<'_> {
         if terms.is_empty() {
             return Err(item.error("it needs at least one joint"));
         }
-        let (range, mut axis) = (item.range("range", "limited", self.compiler.auto_limits)?, self.passive_axis(item)?);
+        let (range, mut axis) = (item.range("range", "limited")?, self.passive_axis(item)?);
         axis.limits = self.limits(item, range, reference)?;
         if axis.stiffness > 0.0 {
             let rest = match item.list("springlength")?[..] {
@@ -90,7 +89,7 @@ impl Reader<'_> {
 
     pub fn add_equalities(&mut self) -> Result<(), Error> {
         for item in self.tree.section("equality") {
-            let item = Item { family: "equality", ..item.with_defaults(MAIN)? };
+            let item = Item { family: "equality", ..item.with_defaults()? };
             let joint = match item.tag() {
                 "connect" | "weld" => self.attachment(item)?,
                 "joint" | "tendon" => self.linkage(item)?,

@@ -2,7 +2,6 @@
 
 use super::Reader;
 use super::bodies::WORLD;
-use super::defaults::MAIN;
 use super::filter;
 use super::geoms::Surface;
 use super::item::Item;
@@ -15,7 +14,7 @@ type Pair<'a> = (Item<'a>, [usize; 2]);
 impl<'a> Reader<'a> {
     fn pairs(&self) -> Result<Vec<Pair<'a>>, Error> {
         let pair = |item: Item<'a>| {
-            let item = item.with_defaults(MAIN)?;
+            let item = item.with_defaults()?;
             Ok((item, [self.geom_names.find(item, "geom1")?, self.geom_names.find(item, "geom2")?]))
         };
         self.tree.section("contact").filter(|item| item.tag() == "pair").map(pair).collect()

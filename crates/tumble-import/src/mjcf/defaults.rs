@@ -5,7 +5,6 @@ use super::tree::Tree;
 use crate::report::Error;
 use std::collections::HashMap;
 
-pub const MAIN: usize = 0;
 /// Every attribute is sought through a class's ancestors and their entries, so these bound the time that takes.
 const DEEPEST_CLASS: usize = 100;
 const MOST_ENTRIES: usize = 1000;
@@ -21,17 +20,21 @@ pub struct Class {
 pub fn family(tag: &str) -> &str {
     match tag {
         "motor" | "position" | "velocity" | "intvelocity" | "damper" | "cylinder" | "muscle" | "adhesion" => "general",
+        "pid" | "orientation" | "dcmotor" | "plugin" => "general",
         "fixed" | "spatial" => "tendon",
         other => other,
     }
 }
 
 impl Tree {
-    pub fn gather_classes(&mut self) -> Result<(), Error> {
-        let (mut classes, mut names) = (vec![Class::default()], HashMap::from([("main".to_owned(), MAIN)]));
-        for top in self.root().children_called("default") {
-            names.extend(top.text("class").map(|name| (name.into(), MAIN)));
-            let mut waiting = vec![(top, MAIN, 0)];
+    pub fn gather_classes(&mut self, model: usize) -> Result<(), Error> {
+        let mut classes = std::mem::take(&mut self.classes);
+        let main = classes.len();
+        let mut names = HashMap::from([("main".to_owned(), main)]);
+        classes.push(Class::default());
+        for top in self.root_of(model).children_called("default") {
+            names.extend(top.text("class").map(|name| (name.into(), main)));
+            let mut waiting = vec![(top, main, 0)];
             while let Some((element, class, depth)) = waiting.pop() {
                 if depth > DEEPEST_CLASS {
                     return Err(element.error(format!("classes may nest at most {DEEPEST_CLASS} deep")));
@@ -53,21 +56,33 @@ impl Tree {
                 }
             }
         }
-        (self.classes, self.class_names) = (classes, names);
+        (self.classes, self.models[model].class_names, self.models[model].main_class) = (classes, names, main);
         Ok(())
     }
 }
 
 impl Item<'_> {
     /// The class that an attribute names, or else the one that was handed down.
-    pub fn class_in(self, attribute: &str, inherited: usize) -> Result<usize, Error> {
+    fn class_in(self, attribute: &str, inherited: usize) -> Result<usize, Error> {
         let Some(name) = self.text(attribute) else { return Ok(inherited) };
-        let class = self.tree.class_names.get(name).copied();
+        let class = self
+            .tree
+            .resolve(self.node().model, name, |model, name| self.tree.models[model].class_names.get(name).copied());
         class.ok_or_else(|| self.error(format!("{attribute} is {name:?}, but no default class has that name")))
     }
 
+    /// The class that it hands down to its children.
+    pub fn child_class(self, inherited: usize) -> Result<usize, Error> {
+        self.class_in("childclass", self.node().class.unwrap_or(inherited))
+    }
+
     /// The element, with its class's defaults behind its own attributes.
-    pub fn with_defaults(self, inherited: usize) -> Result<Self, Error> {
+    pub fn with_class(self, inherited: usize) -> Result<Self, Error> {
         Ok(Self { class: Some(self.class_in("class", inherited)?), ..self })
+    }
+
+    /// The same, for an element outside the tree of bodies.
+    pub fn with_defaults(self) -> Result<Self, Error> {
+        self.with_class(self.tree.models[self.node().model].main_class)
     }
 }

@@ -107,7 +107,7 @@ impl Surface {
 impl<'a> Geom<'a> {
     pub fn read(reader: &Reader, item: Item<'a>, body: usize, frame: Pose) -> Result<Self, Error> {
         let kind = item.choice("type", &KINDS)?.unwrap_or("sphere");
-        let (mut pose, half_length) = read_span(item, &reader.compiler)?;
+        let (mut pose, half_length) = read_span(item)?;
         let mut size = DVec3::from(item.up_to("size", [0.0; 3])?);
         let is_primitive = KINDS[2..7].contains(&kind);
         match (half_length, kind) {
@@ -162,7 +162,7 @@ impl<'a> Geom<'a> {
 
     /// In its body's frame.
     pub fn solid(&self, reader: &Reader) -> Result<Solid, Error> {
-        let (item, [lowest, highest]) = (self.item, reader.compiler.inertia_groups);
+        let (item, [lowest, highest]) = (self.item, self.item.compiler().inertia_groups);
         let mass = item.has("mass").then(|| item.amount("mass", 0.0)).transpose()?;
         let density = item.amount("density", 1000.0)?;
         if mass.unwrap_or(density) == 0.0 || !(lowest..=highest).contains(&(item.integer("group", 0)? as f64)) {

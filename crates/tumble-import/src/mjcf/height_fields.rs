@@ -1,8 +1,7 @@
 //! Height field assets: from the element itself, a PNG image or MuJoCo's binary format.
 
-use super::item::{Item, Names};
+use super::item::{Assets, Item};
 use super::meshes::asset_name;
-use super::options::Compiler;
 use super::tree::Tree;
 use crate::report::Error;
 use glam::DVec2;
@@ -13,38 +12,34 @@ const MOST_HEIGHTS: usize = 4_100_000;
 /// The count of columns, and the rows from +Y to -Y, as in a picture.
 type Grid = (usize, Vec<f32>);
 
-pub struct HeightFields {
-    listed: Vec<HeightField>,
-    names: Names<usize>,
-}
+pub struct HeightFields(Assets<HeightField>);
 
 impl HeightFields {
-    pub fn read(tree: &Tree, compiler: &Compiler) -> Result<Self, Error> {
-        let (mut fields, mut total) = (Self { listed: Vec::new(), names: Names::of("height field") }, 0);
-        for item in tree.section("asset").filter(|item| item.tag() == "hfield") {
-            fields.names.add(item, asset_name(item), fields.listed.len())?;
-            let field = height_field(item, compiler)?;
+    pub fn read(tree: &Tree) -> Result<Self, Error> {
+        let (mut fields, mut total) = (Assets::of("height field"), 0);
+        for item in tree.assets("hfield") {
+            let field = height_field(item)?;
             total += field.heights().len();
             if total > 16 * MOST_HEIGHTS {
                 return Err(item.error(format!("a model may have at most {} heights", 16 * MOST_HEIGHTS)));
             }
-            fields.listed.push(field);
+            fields.add(item, asset_name(item), field)?;
         }
-        Ok(fields)
+        Ok(Self(fields))
     }
 
     /// It rises along Y.
     pub fn of(&self, geom: Item) -> Result<HeightField, Error> {
-        Ok(self.listed[self.names.find(geom, "hfield")?].clone())
+        self.0.find(geom, "hfield").cloned()
     }
 }
 
-fn height_field(item: Item, compiler: &Compiler) -> Result<HeightField, Error> {
+fn height_field(item: Item) -> Result<HeightField, Error> {
     item.required("size")?;
     let [x, y, top, _] = item.exactly("size")?.unwrap_or_default();
     let (columns, mut heights) = match item.text("file") {
         Some(file) => {
-            let path = compiler.locate(item, file);
+            let path = item.locate_asset(file);
             let bytes = tumble_scene::internal::read_file(&path).map_err(|cause| cause.to_string());
             let grid =
                 bytes.and_then(|bytes| if bytes.starts_with(b"\x89PNG") { image(&bytes) } else { binary(&bytes) });

@@ -35,11 +35,11 @@ impl Reader<'_> {
             None => DMat3::from_diagonal(item.vector("diaginertia", DVec3::ZERO)?),
         };
         let solid = Solid { mass: item.amount("mass", 0.0)?, center: DVec3::ZERO, inertia };
-        Ok(solid.posed(frame * read_pose(item, &self.compiler)?))
+        Ok(solid.posed(frame * read_pose(item)?))
     }
 
     fn weigh(&self, body: &Body) -> Result<Solid, Error> {
-        let compiler = &self.compiler;
+        let compiler = body.item.compiler();
         let given = body.inertial.map(|(item, frame)| self.given(item, frame)).transpose()?;
         let mut solid = Solid::NOTHING;
         if compiler.inertia_from_geoms == "true" || compiler.inertia_from_geoms == "auto" && given.is_none() {
@@ -48,6 +48,10 @@ impl Reader<'_> {
             }
         }
         solid = given.filter(|_| solid.mass == 0.0).unwrap_or(solid);
+        if given.is_none() && solid.mass == 0.0 && compiler.least_mass > 0.0 {
+            // MuJoCo puts the bound's mass at the body's `pos`, which it takes to be in the body's own frame.
+            solid.center = body.item.vector("pos", DVec3::ZERO)?;
+        }
         solid.mass = solid.mass.max(compiler.least_mass);
         if compiler.least_inertia > 0.0 {
             solid = with_moments(solid, |moments| moments.max(DVec3::splat(compiler.least_inertia)));
@@ -72,8 +76,9 @@ impl Reader<'_> {
             self.bodies[index].solid = self.weigh(&self.bodies[index])?;
         }
         let total: f64 = self.bodies.iter().map(|body| body.solid.mass).sum();
-        if self.compiler.total_mass > 0.0 && total > 0.0 {
-            self.bodies.iter_mut().for_each(|body| body.solid = body.solid.times(self.compiler.total_mass / total));
+        let wanted = self.tree.root().compiler().total_mass;
+        if wanted > 0.0 && total > 0.0 {
+            self.bodies.iter_mut().for_each(|body| body.solid = body.solid.times(wanted / total));
         }
         let mut has_mass = vec![false; self.bodies.len()];
         self.bodies.iter().for_each(|body| has_mass[body.weld] |= body.solid.mass > 0.0);

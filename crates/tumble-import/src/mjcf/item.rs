@@ -1,6 +1,7 @@
 //! An element's attributes as values, with its defaults filled in.
 
 use super::defaults::family;
+use super::options::Compiler;
 use super::tree::{Node, Tree};
 use crate::report::Error;
 use glam::DVec3;
@@ -41,6 +42,16 @@ impl<'a> Item<'a> {
         self.children().filter(move |child| child.tag() == tag)
     }
 
+    /// The children of each child with this tag.
+    pub fn section(self, tag: &'a str) -> impl Iterator<Item = Self> {
+        self.children_called(tag).flat_map(Self::children)
+    }
+
+    /// That of the model that it was written in.
+    pub fn compiler(self) -> &'a Compiler {
+        &self.tree.models[self.node().model].compiler
+    }
+
     pub fn error(self, message: impl Display) -> Error {
         self.node().place.error(message)
     }
@@ -58,7 +69,7 @@ impl<'a> Item<'a> {
         std::iter::once(own).chain(defaults.filter(move |entry| entry.family == self.family))
     }
 
-    fn own(self, name: &str) -> Option<&'a str> {
+    pub fn own(self, name: &str) -> Option<&'a str> {
         self.node().attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
@@ -178,13 +189,15 @@ impl<'a> Item<'a> {
         Ok(self.exactly(name)?.map_or(default, DVec3::from))
     }
 
-    /// A range, if its switch is on, or is left to follow from whether there is a range.
-    pub fn range(self, name: &str, switch: &str, automatic: bool) -> Result<Option<[f64; 2]>, Error> {
+    /// A range, if its switch is on, or is left to follow from whether the range holds anything.
+    pub fn range(self, name: &str, switch: &str) -> Result<Option<[f64; 2]>, Error> {
         let range = self.exactly_within(name, f64::INFINITY)?.unwrap_or([0.0; 2]);
+        let automatic = self.compiler().auto_limits;
         match self.choice(switch, &["true", "false", "auto"])? {
             Some("false") => return Ok(None),
             Some("true") => {}
             _ if range == [0.0; 2] => return Ok(None),
+            _ if automatic && range[0] >= range[1] => return Ok(None),
             _ if automatic => {}
             _ => return Err(self.error(format!("it has {name} but not {switch}, and autolimits is false"))),
         }
@@ -228,5 +241,37 @@ impl<T: Copy> Names<T> {
 
     pub fn find_optional(&self, item: Item, attribute: &str) -> Result<Option<T>, Error> {
         item.has(attribute).then(|| self.find(item, attribute)).transpose()
+    }
+}
+
+/// The assets of one kind. Each model has names of its own.
+pub struct Assets<T> {
+    kind: &'static str,
+    known: HashMap<usize, HashMap<String, T>>,
+}
+
+impl<T> Assets<T> {
+    pub fn of(kind: &'static str) -> Self {
+        Self { kind, known: HashMap::new() }
+    }
+
+    pub fn add(&mut self, item: Item, name: Option<String>, asset: T) -> Result<(), Error> {
+        match name {
+            Some(name) if self.known.entry(item.node().model).or_default().insert(name.clone(), asset).is_some() => {
+                Err(item.error(format!("there is another {} called {name:?}", self.kind)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn get(&self, user: Item, name: &str) -> Option<&T> {
+        user.tree.resolve(user.node().model, name, |model, name| self.known.get(&model)?.get(name))
+    }
+
+    /// What an attribute refers to.
+    pub fn find(&self, user: Item, attribute: &str) -> Result<&T, Error> {
+        let name = user.required(attribute)?;
+        self.get(user, name)
+            .ok_or_else(|| user.error(format!("{attribute} is {name:?}, but no {} has that name", self.kind)))
     }
 }

@@ -3,7 +3,8 @@
 use super::Reader;
 use super::bodies::WORLD;
 use super::item::{Item, UNLIMITED};
-use super::mass_matrix::Degree;
+use super::layout::joint_type;
+use super::mass_matrix::{DEEPEST, Degree};
 use super::pose::direction;
 use crate::report::Error;
 use glam::{DVec3, Vec3};
@@ -61,7 +62,9 @@ impl Shaft {
 
 #[derive(Clone, Copy)]
 pub enum Freedom {
-    Free,
+    /// That of a base that has been fixed.
+    Locked,
+    Free(BodyHandle),
     Ball(JointHandle),
     Shaft(Shaft),
 }
@@ -76,16 +79,36 @@ impl Reader<'_> {
                 self.scene.add_joint(Joint::fixed(parent, child).articulated(true));
             }
             for (item, frame) in body.joints.clone() {
-                let freedom = match item.choice("type", &["hinge", "slide", "ball", "free"])? {
-                    _ if item.tag() == "freejoint" => self.add_free(item, index, child)?,
-                    Some("free") => self.add_free(item, index, child)?,
-                    Some("ball") => self.add_ball(item, frame, index, child)?,
-                    kind => self.add_shaft(item, frame, index, child, kind == Some("slide"))?,
+                let freedom = match joint_type(item)? {
+                    "free" => self.add_free(item, index, child)?,
+                    "ball" => self.add_ball(item, frame, index, child)?,
+                    kind => self.add_shaft(item, frame, index, child, kind == "slide")?,
                 };
                 self.add_degrees(item, frame, (index, subtree), freedom)?;
                 self.joint_names.add(item, item.name(), freedom)?;
+                self.freedoms.insert(item.index, freedom);
             }
         }
+        let joints = Vec::from_iter(self.bodies.iter().flat_map(|body| &body.joints).map(|&(item, _)| item));
+        joints.into_iter().filter(|item| item.has("springdamper")).try_for_each(|item| self.tune_spring(item))
+    }
+
+    /// `springdamper` gives the time constant and the damping ratio of the joint's spring, in the reference pose.
+    fn tune_spring(&mut self, item: Item) -> Result<(), Error> {
+        let [time, ratio] = item.up_to("springdamper", [0.0; 2])?;
+        if time <= 0.0 || ratio <= 0.0 {
+            return Ok(());
+        }
+        let shaft = if let Freedom::Shaft(shaft) = self.freedoms[&item.index] { Some(shaft) } else { None };
+        let Some((shaft, inertia)) = shaft.and_then(|own| Some((own, self.mass_matrix.inertia(&[(own.axis, 1.0)])?)))
+        else {
+            item.warn(format!("springdamper needs a hinge or a slide, and no chain of over {DEEPEST} axes"));
+            return Ok(());
+        };
+        let axis = &mut self.scene.joint_mut(shaft.axis.joint).map_err(|cause| item.error(cause))?.axes[0];
+        axis.stiffness = self.flags.gate("spring", inertia / (time * ratio).powi(2));
+        axis.damping = self.flags.gate("damper", 2.0 * inertia / time);
+        axis.rest_position = (shaft.slack - shaft.reference) as f32;
         Ok(())
     }
 
@@ -100,7 +123,8 @@ impl Reader<'_> {
         let anchor = pose.point(item.vector("pos", DVec3::ZERO)?);
         let (about, along) = (|axis: DVec3| [axis, anchor.cross(axis)], |axis| [DVec3::ZERO, axis]);
         let (motions, axis) = match freedom {
-            Freedom::Free => ([DVec3::AXES.map(along), DVec3::AXES.map(about)].concat(), None),
+            Freedom::Locked => return Ok(()),
+            Freedom::Free(_) => ([DVec3::AXES.map(along), DVec3::AXES.map(about)].concat(), None),
             Freedom::Ball(_) => (DVec3::AXES.map(about).into(), None),
             Freedom::Shaft(shaft) => {
                 let axis = pose.rotation * direction(item, "axis", item.vector("axis", DVec3::Z)?)?;
@@ -124,12 +148,18 @@ impl Reader<'_> {
     /// A limit acts from its margin on.
     pub fn limits(&self, item: Item, range: Option<[f64; 2]>, reference: f64) -> Result<[f32; 2], Error> {
         let [lower, upper] = range.filter(|_| self.flags.allow("limit")).unwrap_or(UNLIMITED);
-        let margin = item.number("margin", 0.0)?.min(0.5 * (upper - lower));
+        let margin = item.number("margin", 0.0)?;
+        if margin > 0.5 * (upper - lower) {
+            item.warn(
+                "its margin is over half its range, so it is held in the middle, a little less firmly than in MuJoCo",
+            );
+        }
+        let margin = margin.min(0.5 * (upper - lower));
         Ok([lower + margin, upper - margin].map(|limit| (limit - reference) as f32))
     }
 
     pub fn effort_range(&self, item: Item) -> Result<[f64; 2], Error> {
-        Ok(item.range("actuatorfrcrange", "actuatorfrclimited", self.compiler.auto_limits)?.unwrap_or(UNLIMITED))
+        Ok(item.range("actuatorfrcrange", "actuatorfrclimited")?.unwrap_or(UNLIMITED))
     }
 
     fn add_link_joint(&mut self, item: Item, body: usize, mut joint: Joint, anchor: DVec3) -> JointHandle {
@@ -156,14 +186,18 @@ impl Reader<'_> {
             self.scene.add_joint(joint);
         }
         self.coordinates.push(Coordinate::Free(handle));
-        Ok(Freedom::Free)
+        Ok(Freedom::Free(handle))
     }
 
     fn add_ball(&mut self, item: Item, frame: Pose, body: usize, child: BodyHandle) -> Result<Freedom, Error> {
         let mut joint = Joint::spherical(None, child);
         joint.axes = vec![self.softened(item, self.passive_axis(item)?)?; 3];
-        let range = item.range("range", "limited", self.compiler.auto_limits)?;
-        let [_, widest] = self.limits(item, range.map(|ends| ends.map(|end| end * self.compiler.angle)), 0.0)?;
+        // Only its upper end counts, and that may be 0.
+        let is_held = item.text("limited").is_some_and(|word| word.trim() == "true")
+            && item.up_to("range", [0.0; 2])? == [0.0; 2];
+        let range = if is_held { Some([0.0; 2]) } else { item.range("range", "limited")? };
+        let upper = range.map(|[_, upper]| [f64::NEG_INFINITY, upper * item.compiler().angle]);
+        let [_, widest] = self.limits(item, upper, 0.0)?;
         if widest < PI && self.bodies[body].joints.len() > 1 {
             item.warn("a ball joint that shares its body with other joints cannot have a range, so it has none");
         } else if widest < PI {
@@ -189,9 +223,9 @@ impl Reader<'_> {
         child: BodyHandle,
         slides: bool,
     ) -> Result<Freedom, Error> {
-        let unit = if slides { 1.0 } else { self.compiler.angle };
+        let unit = if slides { 1.0 } else { item.compiler().angle };
         let (reference, slack) = (unit * item.number("ref", 0.0)?, unit * item.number("springref", 0.0)?);
-        let range = item.range("range", "limited", self.compiler.auto_limits)?.map(|ends| ends.map(|end| end * unit));
+        let range = item.range("range", "limited")?.map(|ends| ends.map(|end| end * unit));
         let mut axis = self.softened(item, self.passive_axis(item)?)?.reference(reference as f32);
         axis.limits = self.limits(item, range, reference)?;
         axis.rest_position = if axis.stiffness > 0.0 { (slack - reference) as f32 } else { 0.0 };
@@ -212,6 +246,7 @@ impl Reader<'_> {
     pub fn shaft(&self, item: Item, attribute: &str) -> Result<Shaft, Error> {
         match self.joint_names.find(item, attribute)? {
             Freedom::Shaft(shaft) => Ok(shaft),
+            Freedom::Locked => Err(item.error(format!("{attribute} names a joint of a base that has been fixed"))),
             _ => Err(item.error(format!("{attribute} must name a hinge or a slide"))),
         }
     }

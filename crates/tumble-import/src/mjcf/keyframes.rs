@@ -2,10 +2,13 @@
 
 use super::Reader;
 use super::item::{Item, Names};
-use super::joints::Coordinate;
+use super::joints::{Freedom, Shaft};
+use super::layout::{Key, Layout};
 use super::pose::quaternion;
+use super::tree::MAIN_MODEL;
 use crate::report::Error;
 use glam::{DQuat, DVec3};
+use std::collections::{HashMap, HashSet};
 use tumble_scene::{ActuatorKind, BodyHandle, BodyState, Keyframe};
 
 /// Hands out an attribute's numbers a few at a time.
@@ -48,12 +51,12 @@ impl<'a> Numbers<'a> {
 impl Reader<'_> {
     pub fn add_keyframes(&mut self) -> Result<(), Error> {
         let mut names = Names::of("key");
-        let mocaps = Vec::from_iter(self.bodies.iter().filter(|body| body.is_mocap).filter_map(|body| body.handle));
-        for (number, item) in self.tree.section("keyframe").filter(|item| item.tag() == "key").enumerate() {
-            let name = item.name().unwrap_or_else(|| number.to_string());
+        let handles = HashMap::from_iter(self.bodies.iter().filter_map(|body| Some((body.item.index, body.handle?))));
+        for Key { node, name, layout } in &self.tree.models[MAIN_MODEL].keys {
+            let item = Item::new(self.tree, *node);
             names.add(item, Some(name.clone()), ())?;
-            let keyframe = self.pose_mocaps(item, &mocaps, self.pose_joints(item)?)?;
-            self.scene.set_keyframe(name, self.command_motors(item, keyframe)?);
+            let keyframe = self.pose_mocaps(item, layout, &handles, self.pose_joints(item, layout)?)?;
+            self.scene.set_keyframe(name, self.command_motors(item, layout, keyframe)?);
         }
         Ok(())
     }
@@ -63,13 +66,17 @@ impl Reader<'_> {
         Ok((body.position.as_dvec3(), body.rotation.as_dquat()))
     }
 
-    fn pose_joints(&self, item: Item) -> Result<Keyframe, Error> {
+    fn pose_joints(&self, item: Item, layout: &Layout) -> Result<Keyframe, Error> {
         let (mut positions, mut velocities) = (Numbers::of(item, "qpos")?, Numbers::of(item, "qvel")?);
         let mut keyframe = Keyframe::new();
-        for &coordinate in &self.coordinates {
-            match coordinate {
+        for &(node, freedoms) in &layout.joints {
+            match node.and_then(|node| self.freedoms.get(&node)).copied().unwrap_or(Freedom::Locked) {
                 _ if positions.is_spent() && velocities.is_spent() => break,
-                Coordinate::Free(body) => {
+                Freedom::Locked => {
+                    positions.taken += freedoms + usize::from(freedoms > 1);
+                    velocities.taken += freedoms;
+                }
+                Freedom::Free(body) => {
                     let (position, rotation) = self.start_of(item, body)?;
                     let (position, rotation) = (positions.vector(position), positions.rotation(rotation)?);
                     let state = BodyState::default().position(position.as_vec3()).rotation(rotation.as_quat());
@@ -77,43 +84,63 @@ impl Reader<'_> {
                     keyframe =
                         keyframe.body(body, state.linear_velocity(linear.as_vec3()).angular_velocity(spin.as_vec3()));
                 }
-                Coordinate::Ball(joint) => {
+                Freedom::Ball(joint) => {
                     let rotation = positions.rotation(DQuat::IDENTITY)?;
                     let turn = if rotation.w < 0.0 { -rotation } else { rotation }.to_scaled_axis();
                     for (index, velocity) in velocities.take([0.0; 3]).into_iter().enumerate() {
                         keyframe = keyframe.axis(joint.axis(index), turn[index] as f32, velocity as f32);
                     }
                 }
-                Coordinate::Axis(axis) => {
-                    let joint = self.scene.joint(axis.joint).map_err(|cause| item.error(cause))?;
-                    let reference = joint.axes[axis.index].reference;
-                    let ([position], [velocity]) = (positions.take([reference.into()]), velocities.take([0.0]));
-                    keyframe = keyframe.axis(axis, position as f32 - reference, velocity as f32);
+                Freedom::Shaft(Shaft { axis, reference, .. }) => {
+                    let ([position], [velocity]) = (positions.take([reference]), velocities.take([0.0]));
+                    keyframe = keyframe.axis(axis, position as f32 - reference as f32, velocity as f32);
                 }
             }
         }
         positions.finish().and(velocities.finish()).map(|()| keyframe)
     }
 
-    fn command_motors(&self, item: Item, mut keyframe: Keyframe) -> Result<Keyframe, Error> {
-        let mut controls = Numbers::of(item, "ctrl")?;
-        for slot in self.controls.iter().take(controls.listed.len()) {
-            let ([control], Some(own)) = (controls.take([0.0]), slot.map(|slot| &self.scene.actuators[slot])) else {
-                continue;
-            };
-            let value = own.gain * (control as f32).clamp(own.range[0], own.range[1]) + own.offset;
-            let geared = if own.kind == ActuatorKind::Effort { value * own.gear } else { value / own.gear };
-            keyframe = keyframe.command(own.axis, own.kind, geared);
+    fn command_motors(&self, item: Item, layout: &Layout, keyframe: Keyframe) -> Result<Keyframe, Error> {
+        let (mut controls, mut actions) = (Numbers::of(item, "ctrl")?, HashMap::new());
+        for &(node, count) in &layout.actuators[..if controls.is_spent() { 0 } else { layout.actuators.len() }] {
+            let first = node.and_then(|node| self.controls.get(&node));
+            for number in 0..count {
+                let [control] = controls.take([0.0]);
+                actions.extend(first.map(|first| (first + number, control as f32)));
+            }
         }
-        controls.finish().map(|()| keyframe)
+        let mut commands = HashMap::new();
+        if self.holds_poses {
+            let servos = HashSet::<_>::from_iter(self.scene.actuators.iter().map(|own| (own.axis, own.kind)));
+            let poses = keyframe.axes().map(|(axis, [position, _])| ((axis, ActuatorKind::Position), position));
+            commands.extend(poses.filter(|(command, _)| servos.contains(command)));
+        }
+        for (slot, own) in self.scene.actuators.iter().enumerate().take_while(|_| !actions.is_empty()) {
+            if let Some(axis) = own.driven_axis() {
+                *commands.entry((axis, own.kind)).or_default() +=
+                    own.command(actions.get(&slot).copied().unwrap_or(0.0));
+            }
+        }
+        let with_commands = |keyframe: Keyframe, ((axis, kind), value)| keyframe.command(axis, kind, value);
+        controls.finish().map(|()| commands.into_iter().fold(keyframe, with_commands))
     }
 
-    fn pose_mocaps(&self, item: Item, mocaps: &[BodyHandle], mut keyframe: Keyframe) -> Result<Keyframe, Error> {
+    fn pose_mocaps(
+        &self,
+        item: Item,
+        layout: &Layout,
+        handles: &HashMap<usize, BodyHandle>,
+        mut keyframe: Keyframe,
+    ) -> Result<Keyframe, Error> {
         let (mut positions, mut rotations) = (Numbers::of(item, "mpos")?, Numbers::of(item, "mquat")?);
-        for &body in mocaps {
+        for &(node, _) in &layout.mocaps {
             if positions.is_spent() && rotations.is_spent() {
                 break;
             }
+            let Some(&body) = node.and_then(|node| handles.get(&node)) else {
+                (positions.taken, rotations.taken) = (positions.taken + 3, rotations.taken + 4);
+                continue;
+            };
             let (position, rotation) = self.start_of(item, body)?;
             let state = BodyState::default().position(positions.vector(position).as_vec3());
             keyframe = keyframe.body(body, state.rotation(rotations.rotation(rotation)?.as_quat()));

@@ -1,30 +1,29 @@
 //! Colours, and the geoms that are only drawn.
 
 use super::Reader;
-use super::defaults::MAIN;
-use super::item::Item;
+use super::item::{Assets, Item};
 use crate::looks;
 use crate::report::Error;
-use std::collections::HashMap;
 use tumble_scene::ColliderHandle;
 
 /// MuJoCo starts with the later groups switched off.
 const SHOWN_GROUPS: i64 = 3;
 
-fn color(geom: Item, materials: &HashMap<String, Item>) -> Result<Option<[f32; 4]>, Error> {
+fn color(geom: Item, materials: &Assets<Item>) -> Result<Option<[f32; 4]>, Error> {
     if geom.has("rgba") {
         return Ok(Some(looks::color(geom.up_to("rgba", [0.5, 0.5, 0.5, 1.0])?)));
     }
     // A textured material's colour only tints its texture, which is not drawn.
-    let material = geom.text("material").and_then(|name| materials.get(name)).filter(|found| !found.has("texture"));
-    material.map(|material| material.with_defaults(MAIN)?.up_to("rgba", [1.0; 4]).map(looks::color)).transpose()
+    let material =
+        geom.text("material").and_then(|name| materials.get(geom, name)).filter(|found| !found.has("texture"));
+    material.map(|material| material.with_defaults()?.up_to("rgba", [1.0; 4]).map(looks::color)).transpose()
 }
 
 impl Reader<'_> {
     /// `colliders` has each geom's, if it collides.
     pub fn add_looks(&mut self, colliders: &[Option<ColliderHandle>]) -> Result<(), Error> {
-        let materials = self.tree.section("asset").filter(|item| item.tag() == "material");
-        let materials = HashMap::from_iter(materials.filter_map(|item| Some((item.name()?, item))));
+        let mut materials = Assets::of("material");
+        self.tree.assets("material").try_for_each(|item| materials.add(item, item.name(), item))?;
         let mut replaced = Vec::new();
         for (geom, &collider) in self.geoms.iter().zip(colliders) {
             let (color, is_shown) = (color(geom.item, &materials)?, geom.item.integer("group", 0)? < SHOWN_GROUPS);

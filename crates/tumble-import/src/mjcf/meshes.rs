@@ -1,20 +1,18 @@
 //! Mesh assets. A file is read only if a geom collides with it, takes its mass from it or is drawn as it.
 
-use super::defaults::MAIN;
-use super::item::{Item, Names};
+use super::builtin_meshes;
+use super::item::{Assets, Item};
+use super::mesh_files::{self, Triangles};
 use super::mesh_mass::{Weighing, weigh};
-use super::options::Compiler;
 use super::pose::quaternion;
 use super::tree::Tree;
-use crate::report::{Error, Report};
+use crate::report::Error;
 use glam::{DVec3, Vec3};
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use tumble_scene::internal::Solid;
-use tumble_scene::{Fit, Hull, Model, Shape};
-
-type Triangles = (Vec<Vec3>, Vec<[u32; 3]>);
+use tumble_scene::{Hull, Shape};
 
 pub struct Mesh<'a> {
     item: Item<'a>,
@@ -26,10 +24,7 @@ pub struct Mesh<'a> {
     hulls: RefCell<HashMap<u64, Hull>>,
 }
 
-pub struct Meshes<'a> {
-    listed: Vec<Mesh<'a>>,
-    names: Names<usize>,
-}
+pub struct Meshes<'a>(Assets<Mesh<'a>>);
 
 /// An asset without a name is called after its file.
 pub fn asset_name(item: Item) -> Option<String> {
@@ -38,20 +33,19 @@ pub fn asset_name(item: Item) -> Option<String> {
 }
 
 impl<'a> Meshes<'a> {
-    pub fn read(tree: &'a Tree, compiler: &Compiler) -> Result<Self, Error> {
-        let mut meshes = Self { listed: Vec::new(), names: Names::of("mesh") };
-        for item in tree.section("asset").filter(|item| item.tag() == "mesh") {
-            let item = item.with_defaults(MAIN)?;
-            meshes.names.add(item, asset_name(item), meshes.listed.len())?;
-            let path = item.text("file").map(|file| compiler.locate(item, file));
+    pub fn read(tree: &'a Tree) -> Result<Self, Error> {
+        let mut meshes = Assets::of("mesh");
+        for item in tree.assets("mesh") {
+            let item = item.with_defaults()?;
+            let path = item.text("file").map(|file| item.locate_asset(file));
             let (triangles, solid, surface, hulls) = Default::default();
-            meshes.listed.push(Mesh { item, path, triangles, solid, surface, hulls });
+            meshes.add(item, asset_name(item), Mesh { item, path, triangles, solid, surface, hulls })?;
         }
-        Ok(meshes)
+        Ok(Self(meshes))
     }
 
     pub fn of(&self, geom: Item) -> Result<&Mesh<'a>, Error> {
-        Ok(&self.listed[self.names.find(geom, "mesh")?])
+        self.0.find(geom, "mesh")
     }
 }
 
@@ -82,7 +76,14 @@ impl Mesh<'_> {
         cached(&self.triangles, || {
             let (item, origin) = (self.item, self.item.vector("refpos", DVec3::ZERO)?);
             let (mut points, faces) = match &self.path {
-                Some(path) => read_file(path, &item.tree.report).map_err(|cause| item.error(cause))?,
+                Some(path) => mesh_files::read(path, &item.tree.report).map_err(|cause| item.error(cause))?,
+                None if item.text("builtin").is_some_and(|kind| kind.trim() != "none") => {
+                    let (points, faces) = builtin_meshes::generate(item)?;
+                    (points.into_iter().map(|point| point.as_vec3()).collect(), faces)
+                }
+                None if item.children_called("plugin").next().is_some() => {
+                    return Err(item.error("its shape comes from a plugin, and plugins are not supported"));
+                }
                 None => self.inline()?,
             };
             if faces.as_flattened().iter().any(|&index| index as usize >= points.len()) {
@@ -95,6 +96,10 @@ impl Mesh<'_> {
             }
             Ok((points, faces))
         })
+    }
+
+    pub fn vertex_count(&self) -> Result<usize, Error> {
+        Ok(self.triangles()?.0.len())
     }
 
     /// The convex hull, grown by a margin.
@@ -125,6 +130,7 @@ impl Mesh<'_> {
         let solid = cached(&self.solid, || {
             let (points, faces) = self.triangles()?;
             let weighing = match self.item.choice("inertia", &["legacy", "convex", "exact", "shell"])? {
+                _ if self.item.text("builtin") == Some("plate") => Weighing::Shell,
                 Some("shell") => Weighing::Shell,
                 Some("exact") => Weighing::Exact,
                 Some("convex") => return Ok(of_hull(&self.hull(0.0)?, Weighing::Exact)),
@@ -161,30 +167,4 @@ fn grown(hull: &Hull, margin: f64) -> Vec<Vec3> {
     // A sharp tip would shoot far out, so none moves by more than twice the margin.
     let shift = |(sum, count): (DVec3, f64)| sum.normalize_or_zero() * margin / (sum.length() / count).max(0.5);
     hull.vertices().iter().zip(normals).map(|(&vertex, normals)| vertex + shift(normals).as_vec3()).collect()
-}
-
-fn read_file(path: &Path, report: &Report) -> Result<Triangles, String> {
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("msh")) {
-        let bytes = tumble_scene::internal::read_file(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
-        return read_msh(&bytes).ok_or_else(|| format!("{}: it is not in MuJoCo's binary mesh format", path.display()));
-    }
-    let model = Model::load(path).inspect(|model| report.warn_of_text(model.warnings()));
-    match model.and_then(|model| model.fit(&Fit::Mesh)).map_err(|cause| cause.to_string())?.collider.shape {
-        Shape::Mesh(mesh) => Ok((mesh.vertices().into(), mesh.triangles().into())),
-        _ => Err("it has no triangles".into()),
-    }
-}
-
-/// Four counts, and then that many vertices, normals, texture coordinates and faces.
-fn read_msh(bytes: &[u8]) -> Option<Triangles> {
-    let (counts, words) = bytes.as_chunks::<4>().0.split_first_chunk::<4>()?;
-    let [vertices, normals, coordinates, faces] = counts.map(|word| u64::from(u32::from_le_bytes(word)));
-    if 3 * (vertices + normals + faces) + 2 * coordinates != words.len() as u64 {
-        return None;
-    }
-    let points = words[..3 * vertices as usize].as_chunks::<3>().0.iter();
-    let points = Vec::from_iter(points.map(|point| Vec3::from(point.map(f32::from_le_bytes))));
-    let faces = words[words.len() - 3 * faces as usize..].as_chunks::<3>().0.iter();
-    let faces = faces.map(|face| face.map(u32::from_le_bytes)).collect();
-    points.iter().all(|point| point.is_finite()).then_some((points, faces))
 }

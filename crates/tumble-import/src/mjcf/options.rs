@@ -11,12 +11,13 @@ use tumble_scene::{Air, CombineRule, ContactModel, FrictionCone, Integrator, Set
 pub const DEFAULT_CONTACT_MODEL: ContactModel = ContactModel::Mujoco;
 const MOST_SUBSTEPS: f64 = 1024.0;
 
-pub struct Compiler<'a> {
+#[derive(Default)]
+pub struct Compiler {
     /// Radians in one of the file's angles.
     pub angle: f64,
-    pub euler_sequence: &'a str,
-    pub asset_folder: &'a str,
-    pub mesh_folder: Option<&'a str>,
+    pub euler_sequence: String,
+    pub asset_folder: String,
+    pub mesh_folder: Option<String>,
     pub strip_paths: bool,
     pub auto_limits: bool,
     pub balance_inertia: bool,
@@ -26,14 +27,16 @@ pub struct Compiler<'a> {
     /// `true`, `false` or `auto`.
     pub inertia_from_geoms: &'static str,
     pub inertia_groups: [f64; 2],
+    /// `warning`, `merge` or `error`.
+    pub conflict: &'static str,
 }
 
-impl<'a> Compiler<'a> {
-    pub fn read(tree: &'a Tree) -> Result<Self, Error> {
+impl Compiler {
+    pub fn read(root: Item) -> Result<Self, Error> {
         let usual = Self {
             angle: 1f64.to_radians(),
-            euler_sequence: "xyz",
-            asset_folder: "",
+            euler_sequence: "xyz".into(),
+            asset_folder: String::new(),
             mesh_folder: None,
             strip_paths: false,
             auto_limits: true,
@@ -43,15 +46,16 @@ impl<'a> Compiler<'a> {
             total_mass: -1.0,
             inertia_from_geoms: "auto",
             inertia_groups: [0.0, 5.0],
+            conflict: "warning",
         };
-        tree.root().children_called("compiler").try_fold(usual, Self::overridden_by)
+        root.children_called("compiler").try_fold(usual, Self::overridden_by)
     }
 
-    fn overridden_by(self, item: Item<'a>) -> Result<Self, Error> {
+    fn overridden_by(self, item: Item) -> Result<Self, Error> {
         if item.choice("coordinate", &["local", "global"])? == Some("global") {
             return Err(item.error("global coordinates are not supported; MuJoCo 2.3.3 can save the file as local"));
         }
-        let euler_sequence = item.text("eulerseq").map_or(self.euler_sequence, str::trim);
+        let euler_sequence = item.text("eulerseq").map_or(self.euler_sequence, |given| given.trim().into());
         if euler_sequence.len() != 3 || !euler_sequence.chars().all(|letter| "xyzXYZ".contains(letter)) {
             return Err(item.error(format!("eulerseq is {euler_sequence:?}; it must be three of x, y, z, X, Y and Z")));
         }
@@ -60,8 +64,8 @@ impl<'a> Compiler<'a> {
         Ok(Self {
             angle: item.choice("angle", &["degree", "radian"])?.map_or(self.angle, radians_in),
             euler_sequence,
-            asset_folder: item.text("assetdir").unwrap_or(self.asset_folder),
-            mesh_folder: item.text("meshdir").or(self.mesh_folder),
+            asset_folder: item.text("assetdir").map_or(self.asset_folder, String::from),
+            mesh_folder: item.text("meshdir").map(String::from).or(self.mesh_folder),
             strip_paths: item.flag("strippath", self.strip_paths)?,
             auto_limits: item.flag("autolimits", self.auto_limits)?,
             balance_inertia: item.flag("balanceinertia", self.balance_inertia)?,
@@ -70,19 +74,26 @@ impl<'a> Compiler<'a> {
             total_mass: item.number("settotalmass", self.total_mass)?,
             inertia_from_geoms: from_geoms.unwrap_or(self.inertia_from_geoms),
             inertia_groups: item.exactly("inertiagrouprange")?.unwrap_or(self.inertia_groups),
+            conflict: item.choice("conflict", &["warning", "merge", "error"])?.unwrap_or(self.conflict),
         })
-    }
-
-    /// Where a mesh or a height field is.
-    pub fn locate(&self, asset: Item, written: &str) -> std::path::PathBuf {
-        let bare = written.rsplit(['/', '\\']).next().filter(|_| self.strip_paths);
-        let folder = self.mesh_folder.unwrap_or(self.asset_folder);
-        asset.tree.locate(folder, bare.unwrap_or(written), &asset.node().place.path)
     }
 }
 
-/// What the `flag` elements switch off.
-pub struct Flags<'a>(HashSet<&'a str>);
+impl Item<'_> {
+    /// Where the file of a mesh or a height field is.
+    pub fn locate_asset(self, written: &str) -> std::path::PathBuf {
+        let compiler = self.compiler();
+        let bare = written.rsplit(['/', '\\']).next().filter(|_| compiler.strip_paths);
+        let folder = compiler.mesh_folder.as_ref().unwrap_or(&compiler.asset_folder);
+        self.tree.locate(self.node().model, folder, bare.unwrap_or(written), &self.node().place.path)
+    }
+}
+
+/// What the options switch off.
+pub struct Flags<'a> {
+    off: HashSet<&'a str>,
+    actuator_groups: Vec<f64>,
+}
 
 impl<'a> Flags<'a> {
     pub fn read(tree: &'a Tree, model: ContactModel) -> Result<Self, Error> {
@@ -102,7 +113,12 @@ impl<'a> Flags<'a> {
                 }
             }
         }
-        Ok(Self(off))
+        let last = tree.root().children_called("option").filter(|item| item.has("actuatorgroupdisable")).last();
+        Ok(Self { off, actuator_groups: last.map_or(Ok(Vec::new()), |item| item.list("actuatorgroupdisable"))? })
+    }
+
+    pub fn disables_group(&self, of_actuators: i64) -> bool {
+        self.actuator_groups.contains(&(of_actuators as f64))
     }
 
     pub fn allow(&self, flag: &str) -> bool {
@@ -111,7 +127,7 @@ impl<'a> Flags<'a> {
             "spring" | "damper" => "passive",
             other => other,
         };
-        !self.0.contains(flag) && !self.0.contains(wider)
+        !self.off.contains(flag) && !self.off.contains(wider)
     }
 
     /// Whether the medium and gravity compensation act.

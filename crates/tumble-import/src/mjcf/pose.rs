@@ -1,20 +1,19 @@
 //! Positions, and the five ways to give an orientation.
 
 use super::item::Item;
-use super::options::Compiler;
 use crate::report::Error;
 use glam::{DMat3, DQuat, DVec3, DVec4};
 use tumble_scene::internal::Pose;
 
 const FORMS: [&str; 5] = ["quat", "axisangle", "euler", "xyaxes", "zaxis"];
 
-pub fn read_pose(item: Item, compiler: &Compiler) -> Result<Pose, Error> {
-    Ok(Pose { position: item.vector("pos", DVec3::ZERO)?, rotation: orientation(item, compiler)? })
+pub fn read_pose(item: Item) -> Result<Pose, Error> {
+    Ok(Pose { position: item.vector("pos", DVec3::ZERO)?, rotation: orientation(item)? })
 }
 
 /// For a geom or a site. With `fromto`, it also gives half the length.
-pub fn read_span(item: Item, compiler: &Compiler) -> Result<(Pose, Option<f64>), Error> {
-    let Some(ends) = item.exactly::<6>("fromto")? else { return Ok((read_pose(item, compiler)?, None)) };
+pub fn read_span(item: Item) -> Result<(Pose, Option<f64>), Error> {
+    let Some(ends) = item.exactly::<6>("fromto")? else { return Ok((read_pose(item)?, None)) };
     let (from, to) = (DVec3::from_slice(&ends), DVec3::from_slice(&ends[3..]));
     let rotation = turning_z_to(direction(item, "fromto", from - to)?);
     Ok((Pose { position: from.midpoint(to), rotation }, Some(0.5 * from.distance(to))))
@@ -37,7 +36,16 @@ fn turning_z_to(direction: DVec3) -> DQuat {
     DQuat::from_axis_angle(about, axis.length().atan2(direction.z))
 }
 
-fn orientation(item: Item, compiler: &Compiler) -> Result<DQuat, Error> {
+/// In the element's units and sequence, whose small letters are axes that turn along, and whose capitals are the parent's.
+pub fn euler(item: Item, angles: DVec3) -> DQuat {
+    let turns = item.compiler().euler_sequence.bytes().zip((angles * item.compiler().angle).to_array());
+    turns.fold(DQuat::IDENTITY, |so_far, (letter, angle)| {
+        let turn = DQuat::from_axis_angle(DVec3::AXES[usize::from(letter.to_ascii_lowercase() - b'x')], angle);
+        if letter.is_ascii_lowercase() { so_far * turn } else { turn * so_far }
+    })
+}
+
+fn orientation(item: Item) -> Result<DQuat, Error> {
     let Some(item) = item.layers().find(|layer| FORMS.iter().any(|form| layer.has(form))) else {
         return Ok(DQuat::IDENTITY);
     };
@@ -47,14 +55,9 @@ fn orientation(item: Item, compiler: &Compiler) -> Result<DQuat, Error> {
     if let Some(numbers) = item.exactly::<4>("quat")? {
         quaternion(item, "quat", &numbers)
     } else if let Some([x, y, z, angle]) = item.exactly("axisangle")? {
-        Ok(DQuat::from_axis_angle(direction(item, "axisangle", DVec3::new(x, y, z))?, angle * compiler.angle))
+        Ok(DQuat::from_axis_angle(direction(item, "axisangle", DVec3::new(x, y, z))?, angle * item.compiler().angle))
     } else if let Some(angles) = item.exactly::<3>("euler")? {
-        // Small letters are axes that turn along, and capitals are the parent's.
-        Ok(compiler.euler_sequence.bytes().zip(angles).fold(DQuat::IDENTITY, |so_far, (letter, angle)| {
-            let axis = DVec3::AXES[usize::from(letter.to_ascii_lowercase() - b'x')];
-            let turn = DQuat::from_axis_angle(axis, angle * compiler.angle);
-            if letter.is_ascii_lowercase() { so_far * turn } else { turn * so_far }
-        }))
+        Ok(euler(item, angles.into()))
     } else if let Some(axes) = item.exactly::<6>("xyaxes")? {
         let x = direction(item, "xyaxes", DVec3::from_slice(&axes))?;
         let z = direction(item, "xyaxes", x.cross(DVec3::from_slice(&axes[3..])))?;

@@ -1,18 +1,22 @@
 //! What the reader knows. Every other element and attribute draws a warning.
 
 use super::item::Item;
+use super::sensors;
 use super::tree::Tree;
+use std::collections::BTreeSet;
 use tumble_scene::ContactModel;
 
 const ORIENTATION: &str = "pos quat axisangle euler xyaxes zaxis";
 const IN_BODY: &str = "body frame inertial joint freejoint geom site camera light";
-const ACTUATORS: &str = "general motor position velocity";
-const SENSOR: &str = "name user noise body site joint tendon actuator objtype objname reftype refname cutoff";
+const ACTUATORS: &str = "general motor position velocity pid cylinder";
+/// These do nothing, and their reader says so.
+const IDLE_ACTUATORS: &str = "intvelocity orientation damper muscle adhesion dcmotor plugin";
+const SENSOR: &str = "name user noise data body site joint tendon actuator objtype objname reftype refname cutoff";
 /// They concern only drawing, memory or the user's own code, whatever is in them.
 const HARMLESS: &str = "visual statistic size custom camera light texture material skin lengthrange";
 const SOFTNESS: &str = "solref solimp solmix solreflimit solimplimit solreffriction solimpfriction";
 /// These do nothing while they are zero or false.
-const IDLE_AT_ZERO: &str = "alignfree fitaabb align shellinertia adhesion surfacevel actuatorgravcomp springdamper \
+const IDLE_AT_ZERO: &str = "alignfree fitaabb align shellinertia adhesion surfacevel actuatorgravcomp \
                             springyield delay nsample interval time act actearly fluidshape";
 
 /// The attributes that are read or cannot change the dynamics, and the children that may follow.
@@ -26,13 +30,13 @@ fn known(parent: &str, tag: &str) -> (&'static [&'static str], &'static [&'stati
             &[
                 "angle eulerseq assetdir meshdir strippath autolimits balanceinertia boundinertia boundmass",
                 "inertiafromgeom inertiagrouprange settotalmass coordinate texturedir discardvisual fusestatic",
-                "usethread saveinertial savecanonical savecompiled",
+                "usethread saveinertial savecanonical savecompiled conflict passthrough",
             ],
             &[],
         ),
         (_, "option") => (
             &[
-                "timestep gravity density viscosity wind integrator fricmix magnetic apirate",
+                "timestep gravity density viscosity wind integrator fricmix magnetic apirate actuatorgroupdisable",
                 "solver cone jacobian impratio iterations tolerance ls_iterations ls_tolerance noslip_iterations",
                 "noslip_tolerance ccd_iterations ccd_tolerance mpr_iterations mpr_tolerance sleep_tolerance",
             ],
@@ -47,14 +51,15 @@ fn known(parent: &str, tag: &str) -> (&'static [&'static str], &'static [&'stati
             &[],
         ),
         (_, "default") => (&["class"], &["default mesh joint geom site pair equality tendon", ACTUATORS]),
-        (_, "asset") => (&[], &["mesh hfield"]),
+        (_, "asset") => (&[], &["mesh hfield model"]),
         (_, "mesh") => (
             &[
                 "name class file content_type vertex face scale refpos refquat inertia",
-                "normal texcoord facetexcoord smoothnormal material",
+                "normal texcoord facetexcoord smoothnormal material builtin params",
             ],
             &[],
         ),
+        (_, "model") => (&["name file content_type"], &[]),
         (_, "hfield") => (&["name file content_type nrow ncol size elevation"], &[]),
         (_, "worldbody") => (&["childclass"], &["body frame geom site"]),
         (_, "body") => (&["name childclass mocap gravcomp user simple fuse sleep", ORIENTATION], &[IN_BODY]),
@@ -65,7 +70,7 @@ fn known(parent: &str, tag: &str) -> (&'static [&'static str], &'static [&'stati
         (_, "joint") => (
             &[
                 "name class type pos axis ref springref range limited margin stiffness damping armature frictionloss",
-                "actuatorfrcrange actuatorfrclimited group user",
+                "actuatorfrcrange actuatorfrclimited springdamper group user",
             ],
             &[],
         ),
@@ -95,11 +100,12 @@ fn known(parent: &str, tag: &str) -> (&'static [&'static str], &'static [&'stati
         (_, "connect") => (&["name class active body1 body2 site1 site2 anchor"], &[]),
         (_, "weld") => (&["name class active body1 body2 site1 site2 anchor relpose torquescale"], &[]),
         (_, "actuator") => (&[], &[ACTUATORS]),
-        (_, "general" | "motor" | "position" | "velocity") => (
+        (_, "general" | "motor" | "position" | "velocity" | "pid" | "cylinder") => (
             &[
                 "name class joint jointinparent tendon site refsite body cranksite slidersite cranklength gear",
                 "ctrlrange ctrllimited forcerange forcelimited armature damping kp kv dampratio inheritrange",
                 "timeconst dyntype dynprm gaintype gainprm biastype biasprm lengthrange group user",
+                "input posrange velrange ffrange ki imax slewmax area diameter bias",
             ],
             &[],
         ),
@@ -133,8 +139,6 @@ fn is_zero(value: &str) -> bool {
 fn reason_left_out(parent: &str, tag: &str) -> &'static str {
     match (parent, tag) {
         (_, "spatial") => "spatial tendons are not supported, so it is left out",
-        ("actuator", "muscle") => "muscles are not supported, so it is left out, and later actions move up by one",
-        ("actuator", _) => "this actuator is not supported, so it is left out, and later actions move up by one",
         (_, "flex" | "flexcomp" | "deformable" | "composite") => "flex is not supported, so it is left out",
         (_, "plugin") => "plugins are not supported, so it is left out",
         _ => "this element is unknown or not supported here, so it is left out with all that is in it",
@@ -143,7 +147,13 @@ fn reason_left_out(parent: &str, tag: &str) -> &'static str {
 
 /// Warns of everything that the reader will pass over.
 pub fn audit(tree: &Tree, model: ContactModel) {
-    let mut waiting: Vec<(&str, Item)> = vec![("", tree.root())];
+    let mut waiting: Vec<(&str, Item)> = Vec::new();
+    // What is attached of another model is in the tree, and draws on these.
+    for model in BTreeSet::from_iter(tree.models.iter().flat_map(|model| &model.attached).map(|(model, _)| *model)) {
+        let sections = tree.root_of(model).children().filter(|item| lists(&["compiler default asset"], item.tag()));
+        waiting.extend(sections.map(|item| ("mujoco", item)));
+    }
+    waiting.push(("", tree.root()));
     while let Some((parent, item)) = waiting.pop() {
         let (attributes, children) = known(parent, item.tag());
         for (name, value) in item.node().attributes.iter().filter(|(name, _)| !lists(attributes, name)) {
@@ -159,7 +169,12 @@ pub fn audit(tree: &Tree, model: ContactModel) {
         }
         let first = waiting.len();
         for child in item.children().filter(|child| !lists(&[HARMLESS], child.tag())) {
-            // The sensors' reader knows their kinds.
+            if lists(&[IDLE_ACTUATORS], child.tag()) && matches!(item.tag(), "actuator" | "default") {
+                continue;
+            }
+            if item.tag() == "sensor" && !sensors::is_supported(child) {
+                continue;
+            }
             if lists(children, child.tag()) || item.tag() == "sensor" {
                 waiting.push((item.tag(), child));
             } else if !(child.tag() == "deformable" && child.children().all(|skin| skin.tag() == "skin")) {

@@ -3,16 +3,23 @@
 use super::Reader;
 use super::bodies::WORLD;
 use super::item::{Item, Names};
-use super::joints::Shaft;
+use super::joints::{Freedom, Shaft};
 use super::pose::{read_pose, read_span};
+use super::transmissions::Outcome;
 use crate::report::Error;
 use glam::{DQuat, DVec3, Quat, Vec3};
-use std::collections::HashMap;
 use tumble_scene::internal::{Pose, principal_axes};
-use tumble_scene::{Sensor, SensorKind, Site, Subject};
+use tumble_scene::{Sensor, SensorKind, Site};
 
-/// The inner error tells why a sensor is left out.
-type Outcome<T> = Result<Result<T, String>, Error>;
+const SUPPORTED: &str = "accelerometer gyro velocimeter force torque rangefinder touch magnetometer framepos framequat \
+                         framexaxis frameyaxis framezaxis framelinvel frameangvel jointpos tendonpos actuatorpos jointvel \
+                         tendonvel actuatorvel jointactuatorfrc tendonactuatorfrc actuatorfrc subtreecom subtreelinvel \
+                         subtreeangmom";
+
+pub fn is_supported(sensor: Item) -> bool {
+    let is_one_distance = !sensor.has("camera") && sensor.text("data").is_none_or(|data| data.trim() == "dist");
+    is_one_distance && SUPPORTED.split(' ').any(|tag| tag == sensor.tag())
+}
 
 /// The scene's sensors look along X.
 fn looking_along(site: Site, direction: Vec3) -> Site {
@@ -40,7 +47,7 @@ impl Reader<'_> {
                 let index = self.body_names.find(item, name)?;
                 let given = self.bodies[index].inertial.filter(|(inertial, _)| !inertial.has("fullinertia"));
                 let rotation = match given {
-                    Some((inertial, frame)) => (frame * read_pose(inertial, &self.compiler)?).rotation,
+                    Some((inertial, frame)) => (frame * read_pose(inertial)?).rotation,
                     None if index == WORLD || !uses_axes => DQuat::IDENTITY,
                     None => {
                         item.warn("the body's principal axes may be in another order than MuJoCo's; xbody has its own");
@@ -69,7 +76,7 @@ impl Reader<'_> {
 
     fn touch(&self, item: Item) -> Result<Sensor, Error> {
         let site = self.sites[self.site_names.find(item, "site")?].item;
-        let (mut size, half_length) = (site.up_to("size", [0.005; 3])?, read_span(site, &self.compiler)?.1);
+        let (mut size, half_length) = (site.up_to("size", [0.005; 3])?, read_span(site)?.1);
         let shape = site.choice("type", &["sphere", "capsule", "ellipsoid", "cylinder", "box"])?.unwrap_or("sphere");
         if matches!(shape, "capsule" | "cylinder") || half_length.is_some() {
             size = [size[0], size[0], half_length.unwrap_or(size[1])];
@@ -91,14 +98,21 @@ impl Reader<'_> {
     /// One of a joint, a tendon or an actuator.
     fn axis_sensor(&self, item: Item, kind: SensorKind) -> Outcome<Sensor> {
         let (shaft, gear): (Option<Shaft>, f32) = if item.tag().starts_with("joint") {
-            (Some(self.shaft(item, "joint")?), 1.0)
+            let is_locked = matches!(self.joint_names.find(item, "joint")?, Freedom::Locked);
+            ((!is_locked).then(|| self.shaft(item, "joint")).transpose()?, 1.0)
         } else if item.tag().starts_with("tendon") {
             (self.tendon_of(item)?, 1.0)
         } else {
-            let slot = self.actuator_names.find(item, "actuator")?;
-            (slot.map(|slot| self.shafts[slot]), slot.map_or(1.0, |slot| self.scene.actuators[slot].gear))
+            let output = self.actuator_names.find(item, "actuator")?;
+            if kind == SensorKind::AxisEffort && output.is_shared {
+                item.warn("it reads the sum of all the actuators on its joint");
+            }
+            output.shaft.map_or((None, 1.0), |(shaft, gear)| (Some(shaft), gear as f32))
         };
         let Some(Shaft { axis, reference, .. }) = shaft else { return Ok(Err("what it measures is left out".into())) };
+        if item.tag() == "jointactuatorfrc" && self.driven_by_tendons.contains(&axis) {
+            item.warn("it leaves out the actuators that reach its joint through a tendon");
+        }
         let sensor = Sensor::new(kind, axis);
         Ok(Ok(match kind {
             SensorKind::AxisPosition => sensor.gain(gear).offset(gear * reference as f32),
@@ -127,12 +141,13 @@ impl Reader<'_> {
         use SensorKind::*;
         let at_site = |kind, along| Ok(Ok(Sensor::new(kind, looking_along(self.site(item, "site")?, along))));
         match item.tag() {
+            _ if !is_supported(item) => Ok(Err("this sensor is not supported".into())),
             "accelerometer" => at_site(Accelerometer, Vec3::X),
             "gyro" => at_site(Gyro, Vec3::X),
             "velocimeter" => at_site(Velocimeter, Vec3::X),
             "force" => at_site(Force, Vec3::X),
             "torque" => at_site(Torque, Vec3::X),
-            "rangefinder" if item.has("site") => at_site(Range, Vec3::Z),
+            "rangefinder" => at_site(Range, Vec3::Z),
             "touch" => self.touch(item).map(Ok),
             "magnetometer" => self.magnetometer(item).map(Ok),
             "framepos" => self.frame_sensor(item, Position, Vec3::X),
@@ -147,8 +162,7 @@ impl Reader<'_> {
             "jointactuatorfrc" | "tendonactuatorfrc" | "actuatorfrc" => self.axis_sensor(item, AxisEffort),
             "subtreecom" => self.subtree_sensor(item, CenterOfMass),
             "subtreelinvel" => self.subtree_sensor(item, CenterVelocity),
-            "subtreeangmom" => self.subtree_sensor(item, AngularMomentum),
-            _ => Ok(Err("this sensor is not supported".into())),
+            _ => self.subtree_sensor(item, AngularMomentum),
         }
     }
 
@@ -158,22 +172,20 @@ impl Reader<'_> {
             made.name = site.item.name();
             self.scene.sites.push(made);
         }
-        let (mut names, mut sharing) = (Names::of("sensor"), HashMap::<_, usize>::new());
-        self.shafts.iter().for_each(|shaft| *sharing.entry(shaft.axis).or_default() += 1);
+        let mut names = Names::of("sensor");
         for item in self.tree.section("sensor") {
             names.add(item, item.name(), ())?;
             let mut sensor = match self.sensor(item)? {
                 Ok(sensor) => sensor,
                 Err(reason) => {
-                    item.warn(format!("{reason}, so it is left out, and later readings move up"));
-                    continue;
+                    let width = self.sensor_width(item)?;
+                    item.warn(match width {
+                        Some(_) => format!("{reason}, so it reads zeros"),
+                        None => format!("{reason}, and its count of numbers is unknown, so later readings may move"),
+                    });
+                    Sensor::blank(width.unwrap_or(1))
                 }
             };
-            if let ("actuatorfrc", Subject::Axis(axis)) = (item.tag(), &sensor.subject)
-                && sharing[axis] > 1
-            {
-                item.warn("it reads the sum of all the actuators on its joint");
-            }
             let cutoff = item.amount("cutoff", 0.0)? as f32;
             (sensor.name, sensor.cutoff) = (item.name(), if cutoff > 0.0 { cutoff } else { f32::INFINITY });
             self.scene.sensors.push(sensor);

@@ -92,3 +92,44 @@ fn a_height_field_has_its_peak_where_a_map_would_in_every_format() {
         assert!(peak.abs_diff_eq(vec3(3.0, 2.0, 0.5), 1e-5), "{peak}");
     }
 }
+
+fn with_mesh(attributes: &str) -> String {
+    format!(
+        "<asset><mesh name='m' {attributes}/></asset><worldbody><body><freejoint/><geom type='mesh' mesh='m'/></body></worldbody>"
+    )
+}
+
+/// The masses are MuJoCo 4.2's.
+#[test]
+fn built_in_meshes_weigh_what_they_do_in_mujoco() {
+    for (kind, params, expected) in [
+        ("box", "3 3 4 .1 .2 .3", 72.0),
+        ("cylinder", "5 4 2 .1 .2 .3", 54.3836),
+        ("ellipsoid", "3 3 4 .1 .2 .3", 30.5766),
+        ("sphere", "2", 4047.04),
+        ("hemisphere", "4", 1973.02),
+        ("cone", "7 .4", 2845.87),
+        ("supersphere", "8 3 2.5", 670.065),
+        ("supertorus", "11 .3 .6 1.4", 2402.99),
+        ("wedge", "5 4 40 30 .5", 52.8593),
+    ] {
+        let found = mass(&load(&with_mesh(&format!("builtin='{kind}' params='{params}'"))).scene);
+        assert!((found / expected - 1.0).abs() < 1e-5, "{kind}: {found}");
+    }
+    assert_has(crate::try_load(&with_mesh("builtin='sphere' params='9'")).unwrap_err(), "a whole number from 0 to 4");
+}
+
+#[test]
+fn an_obj_file_is_weighed_by_its_first_object_and_collides_as_all_its_vertices() {
+    let wedge = std::str::from_utf8(WEDGE).unwrap();
+    for (obj, weight, corners) in [
+        (format!("o first\n{wedge}o second\nv 2 2 2\nf 2 3 -1\nf 3 4 5\n"), 1.0 / 6.0, 5),
+        (format!("{wedge}v 1 1 1\n"), 1.0 / 6.0, 5),
+        ("v 0 0 0\nv 2 0 0\nv 0 1 0\nv 0 0 1\n".into(), 1.0 / 3.0, 4),
+    ] {
+        let model = format!("<mujoco>{}</mujoco>", with_mesh("file='m.obj'"));
+        let scene = load_files(&[("model.xml", model.as_bytes()), ("m.obj", obj.as_bytes())]).unwrap().scene;
+        let Shape::Hull(hull) = &scene.colliders().next().unwrap().2.shape else { panic!() };
+        assert!((mass(&scene) - 1000.0 * weight).abs() < 1e-3 && hull.vertices().len() == corners, "{obj}");
+    }
+}

@@ -98,3 +98,10 @@ fn a_tendon_that_does_nothing_costs_nothing() {
         assert_eq!(scene.joints().count(), joints);
     }
 }
+
+#[test]
+fn a_springdamper_follows_the_mass_that_it_moves() {
+    let scene = load("<worldbody><body><joint type='slide' springdamper='.1 .5' springref='2'/><geom size='1' mass='3'/></body></worldbody>").scene;
+    let axis = scene.joints().next().unwrap().1.axes[0];
+    assert_eq!([axis.stiffness, axis.damping, axis.rest_position], [1200.0, 60.0, 2.0]);
+}

@@ -190,6 +190,12 @@ impl Model {
         merged
     }
 
+    /// Its vertices and triangles, with no repair.
+    pub(crate) fn as_written(&self) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+        let Piece { vertices, triangles, .. } = self.merged();
+        (Arc::unwrap_or_clone(vertices), Arc::unwrap_or_clone(triangles))
+    }
+
     fn refusal(&self, cause: impl ToString) -> SceneError {
         let node = self.node.as_ref().map_or(String::new(), |name| format!("node {name:?}: "));
         SceneError::Model { path: self.path.clone(), message: node + &cause.to_string() }

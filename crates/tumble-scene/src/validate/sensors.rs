@@ -5,8 +5,8 @@ use crate::{Scene, SceneError, Sensor, SensorKind, Site, Subject};
 use glam::Vec3;
 use std::collections::HashSet;
 
-/// One invocation writes all of a sensor's numbers, and Mesa 22 ends a loop after 65,535 iterations.
-const WIDEST: usize = 50_000;
+/// Of a blank sensor. It has room for a camera's worth of rays.
+const WIDEST: usize = 16_000_000;
 
 fn not_negative_or_infinite(field: &'static str, value: f32) -> Check {
     Range::NotNegative.number(field, if value == f32::INFINITY { 0.0 } else { value })
