@@ -44,11 +44,10 @@ fn gain_type_of(shortcut: &str) -> &str {
 impl<'a> Law<'a> {
     /// Each class has one actuator default, which its entries change in turn.
     pub fn read(item: Item<'a>) -> Result<Self, Error> {
-        let classes = Vec::from_iter(std::iter::successors(item.class, |&class| item.tree.classes[class].parent));
         let mut laws = vec![PLAIN];
-        for class in classes.into_iter().rev() {
+        for entries in Vec::from_iter(item.class_entries()).into_iter().rev() {
             laws.push(laws[laws.len() - 1]);
-            let entries = item.tree.classes[class].entries.iter().map(|&index| Item::new(item.tree, index));
+            let entries = entries.iter().map(|&index| Item::new(item.tree, index));
             for entry in entries.filter(|entry| family(entry.tag()) == "general") {
                 let law = Self::after(&laws, entry)?;
                 laws.pop();

@@ -11,9 +11,10 @@ const MOST_ENTRIES: usize = 1000;
 
 #[derive(Default)]
 pub struct Class {
-    pub parent: Option<usize>,
+    /// With how many of its entries are inherited. A later `<default>` adds to the main class, but not to earlier classes.
+    parent: Option<(usize, usize)>,
     /// The nodes that give defaults, in the file's order.
-    pub entries: Vec<usize>,
+    entries: Vec<usize>,
 }
 
 /// Elements of one family share their defaults.
@@ -39,17 +40,16 @@ impl Tree {
                 if depth > DEEPEST_CLASS {
                     return Err(element.error(format!("classes may nest at most {DEEPEST_CLASS} deep")));
                 }
-                for child in element.children() {
-                    if child.tag() != "default" {
-                        classes[class].entries.push(child.index);
-                        continue;
-                    }
+                let own = element.children().filter(|child| child.tag() != "default");
+                classes[class].entries.extend(own.map(|child| child.index));
+                let parent = Some((class, classes[class].entries.len()));
+                for child in element.children_called("default") {
                     let name = child.required("class")?;
                     if names.insert(name.into(), classes.len()).is_some() {
                         return Err(child.error(format!("there is another class called {name:?}")));
                     }
                     waiting.push((child, classes.len(), depth + 1));
-                    classes.push(Class { parent: Some(class), entries: Vec::new() });
+                    classes.push(Class { parent, entries: Vec::new() });
                 }
                 if classes[class].entries.len() > MOST_ENTRIES {
                     return Err(element.error(format!("a class may have at most {MOST_ENTRIES} entries")));
@@ -61,7 +61,15 @@ impl Tree {
     }
 }
 
-impl Item<'_> {
+impl<'a> Item<'a> {
+    /// The entries of its class, and then those of each ancestor.
+    pub fn class_entries(self) -> impl Iterator<Item = &'a [usize]> {
+        let classes = &self.tree.classes;
+        let own = self.class.map(|class| (class, classes[class].entries.len()));
+        std::iter::successors(own, |&(class, _)| classes[class].parent)
+            .map(|(class, count)| &classes[class].entries[..count])
+    }
+
     /// The class that an attribute names, or else the one that was handed down.
     fn class_in(self, attribute: &str, inherited: usize) -> Result<usize, Error> {
         let Some(name) = self.text(attribute) else { return Ok(inherited) };

@@ -62,8 +62,7 @@ impl<'a> Item<'a> {
 
     /// The element and then its defaults, the nearest first. Each stands alone.
     pub fn layers(self) -> impl Iterator<Item = Self> {
-        let classes = std::iter::successors(self.class, move |&class| self.tree.classes[class].parent);
-        let entries = classes.flat_map(move |class| self.tree.classes[class].entries.iter().rev());
+        let entries = self.class_entries().flat_map(|entries| entries.iter().rev());
         let defaults = entries.map(move |&index| Self::new(self.tree, index));
         let own = Self::new(self.tree, self.index);
         std::iter::once(own).chain(defaults.filter(move |entry| entry.family == self.family))

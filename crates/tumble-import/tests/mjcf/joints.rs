@@ -105,3 +105,14 @@ fn a_springdamper_follows_the_mass_that_it_moves() {
     let axis = scene.joints().next().unwrap().1.axes[0];
     assert_eq!([axis.stiffness, axis.damping, axis.rest_position], [1200.0, 60.0, 2.0]);
 }
+
+#[test]
+fn a_later_default_section_does_not_reach_earlier_classes() {
+    let scene = load(&format!(
+        "<default><default class='early'/><joint armature='1'/></default><default><joint damping='2'/><default class='late'/></default>
+         <worldbody><body><joint class='early'/><joint class='late'/><joint/>{WEIGHT}</body></worldbody>"
+    ))
+    .scene;
+    let found = scene.joints().map(|(_, joint)| [joint.axes[0].armature, joint.axes[0].damping]);
+    assert!(found.eq([[1.0, 0.0], [1.0, 2.0], [1.0, 2.0]]));
+}
