@@ -6,39 +6,16 @@ Usage: check.py TUMBLE [--run SCENE]... [STAGE]...
 import argparse
 import csv
 import json
-import math
 import subprocess
 import sys
 import tempfile
 import tomllib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from pxr import Gf, Sdf, Usd, UsdGeom, UsdPhysics
-
-TOLERANCE = 1e-5
-
-
-class Mismatch(Exception):
-    """Tumble and usd-core disagree."""
-
-
-def require(holds: bool, complaint: str) -> None:
-    if not holds:
-        raise Mismatch(complaint)
-
-
-def require_near(what: str, ours: Iterable[float], theirs: Iterable[float]) -> None:
-    ours, theirs = list(ours), list(theirs)
-    require(math.dist(ours, theirs) <= TOLERANCE * (1 + math.hypot(*theirs)), f"{what} is {ours}, not {theirs}")
-
-
-def require_pose(what: str, position: list[float], rotation: list[float], matrix: Gf.Matrix4d) -> None:
-    require_near(f"the position of {what}", position, matrix.ExtractTranslation())
-    ours, theirs = Gf.Rotation(Gf.Quatd(rotation[3], *rotation[:3])), Gf.Transform(matrix).GetRotation()
-    for axis in Gf.Vec3d.XAxis(), Gf.Vec3d.YAxis():
-        require_near(f"an axis of {what}", ours.TransformDir(axis), theirs.TransformDir(axis))
+from agreement import Mismatch, require, require_near, require_pose
+from physics import Reading, check_physics
+from pxr import Sdf, Usd, UsdGeom
 
 
 def tumble(command: str, *arguments: str | Path) -> str:
@@ -49,41 +26,21 @@ def tumble(command: str, *arguments: str | Path) -> str:
 
 def converted(command: str, path: Path, folder: Path) -> dict[str, Any]:
     tumble(command, "convert", path, folder / "scene.toml")
-    return tomllib.loads((folder / "scene.toml").read_text())
-
-
-def check_bodies(command: str, path: Path, stage: Usd.Stage) -> None:
-    report = json.loads(tumble(command, "inspect", path, "--json"))
-    prims = stage.Traverse(Usd.TraverseInstanceProxies())
-    expected = [str(prim.GetPath()) for prim in prims if prim.HasAPI(UsdPhysics.RigidBodyAPI)]
-    found = [body["name"] for body in report["bodies"]]
-    has_excuse = any("left out" in str(warning) for warning in report["warnings"])
-    require(found == expected or (has_excuse and set(found) < set(expected)), f"the bodies are {found}, not {expected}")
-    transforms = UsdGeom.XformCache(Usd.TimeCode.EarliestTime())
-    for body in report["bodies"]:
-        matrix = transforms.GetLocalToWorldTransform(stage.GetPrimAtPath(body["name"]))
-        require_pose(body["name"], body["position"], body["rotation"], matrix)
-
-
-def check_anchors(scene: dict[str, Any], stage: Usd.Stage) -> None:
-    """Against the frames that usd-core's own physics parser works out."""
-    joints = {joint["name"]: joint for joint in scene.get("joint", [])}
-    for _, descriptions in UsdPhysics.UsdPhysicsLoadStageFromPrimRange(stage, ["/"]).values():
-        for theirs in descriptions:
-            ours = joints.get(str(theirs.primPath))
-            if ours is None or not isinstance(theirs, UsdPhysics.JointDesc):
-                continue
-            ends = {str(theirs.body0): theirs.localPose0Position, str(theirs.body1): theirs.localPose1Position}
-            for end in {"parent", "child"} & ours.keys():
-                require(ours[end] in ends, f"the {end} of {theirs.primPath} is {ours[end]}, not one of {[*ends]}")
-                require_near(f"the {end}'s anchor of {theirs.primPath}", ours[f"{end}_anchor"], ends[ours[end]])
+    scene = tomllib.loads((folder / "scene.toml").read_text())
+    # A binary layer holds equal meshes once, so more of its shapes are shared.
+    shapes = {shape.pop("name"): shape for shape in scene.pop("shape", [])}
+    for holder in scene, *scene.get("body", []):
+        for collider in holder.get("collider", []):
+            collider.update(shapes.get(collider.pop("shared", None), {}))
+            # Rounding decides whether these are written.
+            collider.update({"position": [0.0] * 3, "rotation": [0.0, 0.0, 0.0, 1.0]} | collider)
+    return scene
 
 
 def check_stage(command: str, path: Path, folder: Path) -> None:
     """A stage that usd-core has flattened must give the same scene, in each of the three formats."""
     stage, scene = Usd.Stage.Open(str(path)), converted(command, path, folder)
-    check_bodies(command, path, stage)
-    check_anchors(scene, stage)
+    check_physics(Reading(stage, scene, json.loads(tumble(command, "inspect", path, "--json"))))
     flat = stage.Flatten()
     for name in "flat.usda", "flat.usdc":
         flat.Export(str(folder / name))

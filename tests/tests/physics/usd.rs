@@ -68,3 +68,41 @@ fn a_drive_reaches_its_target_and_a_link_stays_where_the_file_has_it() {
     assert_near_vector("the link", state.of(tilted).position, vec3(2.0, 0.5, 0.0), 1e-4);
     assert_near_vector("its turn", (rotation.inverse() * state.of(tilted).rotation).xyz(), Vec3::ZERO, 1e-4);
 }
+
+/// One parcel lies on a kinematic belt. Another slides over the icy top of a mesh, whose other faces have 0.5.
+const PARCELS: &str = r#"#usda 1.0
+(metersPerUnit = 1; upAxis = "Z")
+def Material "ice" (apiSchemas = ["PhysicsMaterialAPI"]) { float physics:dynamicFriction = 0.02 }
+class Cube "Box" (apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI"]) {
+    double size = 0.2
+    token[] xformOpOrder = ["xformOp:translate"]
+}
+def "belt" (references = </Box>) {
+    bool physics:kinematicEnabled = 1
+    vector3f physics:velocity = (1, 0, 0)
+    double size = 4
+    double3 xformOp:translate = (0, 0, -2)
+}
+def "carried" (references = </Box>) { double3 xformOp:translate = (0, 0, 0.1) }
+def Mesh "rink" (apiSchemas = ["PhysicsCollisionAPI"]) {
+    point3f[] points = [(-4, 5, 0), (4, 5, 0), (4, 9, 0), (-4, 9, 0), (0, 7, -1)]
+    int[] faceVertexCounts = [4, 3, 3, 3, 3]
+    int[] faceVertexIndices = [0, 1, 2, 3, 1, 0, 4, 2, 1, 4, 3, 2, 4, 0, 3, 4]
+    def GeomSubset "top" { int[] indices = [0]; rel material:binding:physics = </ice> }
+}
+def "sliding" (references = </Box>) {
+    double3 xformOp:translate = (0, 7, 0.1)
+    vector3f physics:velocity = (1, 0, 0)
+    rel material:binding:physics = </ice>
+}"#;
+
+#[test]
+fn a_kinematic_belt_stays_and_carries_and_a_subset_has_its_own_friction() {
+    let scene = import(PARCELS);
+    let state = WIDE.start(&scene).seconds(1.0);
+    let [belt, carried, sliding] =
+        ["/belt", "/carried", "/sliding"].map(|path| state.of(scene.find_body(path).unwrap()));
+    assert_eq!(belt.position, vec3(0.0, 0.0, -2.0));
+    assert_near_vector("the parcel on the belt", carried.linear_velocity, Vec3::X, 1e-3);
+    assert_near("the parcel on the ice", sliding.linear_velocity.x, 1.0 - 0.02 * G, 5e-3);
+}

@@ -167,12 +167,20 @@ impl Composer {
         for (arc, field) in fields {
             for (target, place) in targets(node, field) {
                 let is_external = !target.asset.is_empty();
-                let stack = if is_external { self.files.follow(&target.asset, &place)? } else { node.stack.clone() };
-                let path = if target.path.is_empty() { default_prim(&stack, &target, &place)? } else { target.path };
+                let stack =
+                    if is_external { self.files.follow(&target.asset, &place)? } else { Some(node.stack.clone()) };
+                let Some(stack) = stack else { continue };
+                let Some(path) = Some(target.path).filter(|path| !path.is_empty()).or_else(|| default_prim(&stack))
+                else {
+                    let reason = "it has no defaultPrim, so the arc must name a prim";
+                    self.files.warnings.warn(place, format!("@{}@ is left out: {reason}", target.asset));
+                    continue;
+                };
                 let reached = self.follow(arc, stack, &path, &node.path, is_external, &place)?;
                 if reached.is_empty() && matches!(arc, Arc::Reference | Arc::Payload) {
                     let file = reached.stack.layers[0].file.display();
-                    return Err(place.error(format!("it refers to {path}, and {file} has no such prim")));
+                    self.files.warnings.warn(place, format!("its arc to {path} is left out: {file} has no such prim"));
+                    continue;
                 }
                 node.attach(reached);
             }
@@ -275,9 +283,7 @@ fn targets(node: &Node, field: fn(&Spec) -> &Edits<Target>) -> Vec<(Target, Plac
     list.into_iter().filter_map(placed).collect()
 }
 
-fn default_prim(stack: &Stack, target: &Target, place: &Place) -> Result<String, Error> {
-    match stack.layers[0].metadata.get("defaultPrim").and_then(|value| value.word()) {
-        Some(name) => Ok(format!("/{}", name.trim_start_matches('/'))),
-        None => Err(place.error(format!("@{}@ has no defaultPrim, so the arc must name a prim", target.asset))),
-    }
+fn default_prim(stack: &Stack) -> Option<String> {
+    let name = stack.layers[0].metadata.get("defaultPrim")?.word()?;
+    Some(format!("/{}", name.trim_start_matches('/')))
 }

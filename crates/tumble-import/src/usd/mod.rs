@@ -4,19 +4,21 @@ mod compose;
 mod layer;
 mod physics;
 mod prim;
+mod schemas;
 mod stage;
 mod transform;
+mod warnings;
 
-use crate::options::Format;
+use crate::options::{Choice, Format};
 use crate::report::{Error, Report};
 use crate::{Imported, Importer};
 use std::path::Path;
 
-pub const FORMAT: Format = Format { name: "a USD file", takes: &[] };
+pub const FORMAT: Format = Format { name: "a USD file", takes: &[Choice::Base, Choice::Drive] };
 
 pub fn read(path: &Path, importer: &Importer, report: &mut Report) -> Result<Imported, Error> {
-    let stage = stage::Stage::open(path, report)?;
-    let scene = physics::scene(&stage, importer.visuals);
-    stage.report(report);
+    let warnings = warnings::Warnings::default();
+    let scene = stage::Stage::open(path, report, &warnings).and_then(|stage| physics::scene(&stage, importer));
+    warnings.report(report);
     Ok(Imported::new(scene?))
 }

@@ -2,7 +2,7 @@
 
 use super::compose::Opinion;
 use super::layer::{Property, Value};
-use super::stage::{Composed, Stage};
+use super::stage::{self, Composed, Stage};
 use crate::report::{Error, Place};
 use glam::{DQuat, DVec3};
 use std::collections::BTreeSet;
@@ -59,6 +59,15 @@ impl<'a> Prim<'a> {
         (self.index..self.composed.end).map(move |index| Self::new(self.stage, index))
     }
 
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        let at = move |index| (index < self.composed.end).then(|| Self::new(self.stage, index));
+        std::iter::successors(at(self.index + 1), move |child| at(child.composed.end))
+    }
+
+    pub fn metadata_flag(self, key: &str) -> Option<bool> {
+        stage::flag(&self.composed.opinions, key)
+    }
+
     /// Where it was given its type, which all its copies share.
     pub fn place(self) -> Place {
         let opinions = &self.composed.opinions;
@@ -88,10 +97,27 @@ impl<'a> Prim<'a> {
         self.composed.opinions.iter().filter_map(move |opinion| Some((opinion, opinion.spec.properties.get(name)?)))
     }
 
+    /// Those that start with a prefix: first the ones that the prim reorders, and then as in a dictionary.
+    pub fn property_names(self, prefix: &str) -> Vec<&'a str> {
+        let specs = || self.composed.opinions.iter().map(|opinion| &opinion.spec);
+        let all = specs().flat_map(|spec| spec.properties.keys()).map(String::as_str);
+        let mut names = Vec::from_iter(BTreeSet::from_iter(all.filter(|name| name.starts_with(prefix))));
+        let order = specs().find_map(|spec| spec.order("propertyOrder")).unwrap_or_default();
+        names.sort_by_cached_key(|name| {
+            (order.iter().position(|own| own == name).unwrap_or(usize::MAX), dictionary_key(name))
+        });
+        names
+    }
+
     pub fn pass(self, name: &str) {
         if self.properties(name).next().is_some() {
             self.composed.asked.borrow_mut().insert(name.into());
         }
+    }
+
+    /// For a prim that is left out, whose warning speaks for its properties.
+    pub fn pass_all(self) {
+        self.unasked().into_iter().for_each(|name| self.pass(name));
     }
 
     /// The names of the properties that have not been asked for.
@@ -109,12 +135,17 @@ impl<'a> Prim<'a> {
         self.properties(name).find_map(value).filter(|(value, _)| **value != Value::Blocked)
     }
 
+    /// A property whose schema is not applied has none, and stays for the audit to name.
     pub fn value(self, name: &str) -> Option<&'a Value> {
+        if self.properties(name).next().is_none() || self.missing_schema(name).is_some() {
+            return None;
+        }
         self.pass(name);
-        if self.properties(name).next().is_some_and(|(_, property)| property.is_animated) {
+        let (value, is_animated) = self.peek(name)?;
+        if is_animated {
             self.warn(name, format!("{name} is animated; it keeps its first value"));
         }
-        self.peek(name).map(|(value, _)| value)
+        Some(value)
     }
 
     /// None is NaN.
@@ -141,12 +172,18 @@ impl<'a> Prim<'a> {
         Ok(self.number(name)?.unwrap_or(fallback))
     }
 
-    /// For a quantity whose 0 means that it is not given.
-    pub fn positive(self, name: &str) -> Result<Option<f64>, Error> {
-        match self.number(name)? {
-            Some(number) if number < 0.0 => Err(self.error(name, format!("is {number}; it must not be negative"))),
-            number => Ok(number.filter(|&number| number > 0.0)),
+    /// USD's own readers take a negative amount as none.
+    pub fn amount(self, name: &str) -> Result<Option<f64>, Error> {
+        let given = self.number(name)?;
+        if let Some(number) = given.filter(|&number| number < 0.0) {
+            self.warn(name, format!("{name} is {}, which is negative; it is ignored", number as f32));
         }
+        Ok(given.filter(|&number| number >= 0.0))
+    }
+
+    /// For an amount whose 0 means that it is not given.
+    pub fn positive(self, name: &str) -> Result<Option<f64>, Error> {
+        Ok(self.amount(name)?.filter(|&number| number > 0.0))
     }
 
     pub fn flag(self, name: &str, fallback: bool) -> Result<bool, Error> {
@@ -195,12 +232,16 @@ impl<'a> Prim<'a> {
 
     /// The paths in a relationship, as the stage names them.
     pub fn targets(self, name: &str) -> Vec<String> {
-        self.pass(name);
         let mut targets = Vec::new();
+        if self.properties(name).next().is_none() || self.missing_schema(name).is_some() {
+            return targets;
+        }
+        self.pass(name);
+        let is_for_drawing = name.starts_with("material:binding") && !name.contains(":physics");
         for (opinion, property) in self.properties(name).rev() {
             property.targets.apply(&mut targets, |path| {
                 let renamed = opinion.on_stage(path);
-                if renamed.is_none() && !path.is_empty() && name != "material:binding" {
+                if renamed.is_none() && !path.is_empty() && !is_for_drawing {
                     self.warn(
                         name,
                         format!("{name} names {path}, which is outside the referenced prim; it is ignored"),
@@ -212,12 +253,17 @@ impl<'a> Prim<'a> {
         targets
     }
 
-    /// The first prim in a relationship, which must exist.
-    pub fn target(self, name: &str) -> Result<Option<Self>, Error> {
-        let Some(path) = self.targets(name).into_iter().next() else { return Ok(None) };
-        let missing = || self.error(name, format!("names {path}, and there is no such prim"));
-        self.stage.find(&path).map(Some).ok_or_else(missing)
+    /// The first prim in a relationship, or else its path if the stage has no such prim.
+    pub fn target(self, name: &str) -> Result<Option<Self>, String> {
+        self.targets(name).into_iter().next().map(|path| self.stage.find(&path).ok_or(path)).transpose()
     }
+}
+
+/// Sorts without regard to case, and runs of digits by their value.
+fn dictionary_key(name: &str) -> String {
+    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(String::from_utf8_lossy);
+    let is_number = |run: &str| run.starts_with(|first: char| first.is_ascii_digit());
+    runs.map(|run| if is_number(&run) { format!("{run:0>20}") } else { run.to_ascii_lowercase() }).collect()
 }
 
 pub fn unit_quaternion([w, x, y, z]: [f64; 4]) -> DQuat {

@@ -3,12 +3,13 @@
 use super::compose::{Composer, Node, Opinion};
 use super::layer::{MOST_NESTING, Spec, Specifier, Value};
 use super::prim::Prim;
+use super::warnings::Warnings;
 use crate::report::{Error, Place, Report};
 use glam::DAffine3;
 use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 
 const MOST_PRIMS: usize = 2_000_000;
@@ -34,26 +35,36 @@ pub struct Stage {
     pub root: Rc<Spec>,
     pub composed: Vec<Composed>,
     places: HashMap<String, usize>,
-    warnings: RefCell<Warnings>,
-}
-
-/// One line of a file can make a thousand prims, and gets one warning.
-#[derive(Default)]
-struct Warnings {
-    list: Vec<(Place, String, HashSet<String>)>,
-    places: HashMap<(PathBuf, Option<usize>, String), usize>,
+    warnings: Warnings,
 }
 
 /// The strongest opinion about a flag of a prim.
-fn flag(opinions: &[Opinion], key: &str) -> Option<bool> {
+pub fn flag(opinions: &[Opinion], key: &str) -> Option<bool> {
     opinions.iter().find_map(|opinion| opinion.spec.metadata.get(key)).map(Value::is_true)
 }
 
-/// The weakest layer's come first.
+/// The weakest layer's come first, unless a layer reorders them.
 fn child_names(node: &Node) -> Vec<String> {
-    let (opinions, mut seen) = (node.opinions(), HashSet::new());
-    let all = opinions.iter().rev().flat_map(|opinion| &opinion.spec.children).map(|child| &child.name);
-    all.filter(|name| seen.insert(*name)).cloned().collect()
+    let (opinions, mut seen, mut names) = (node.opinions(), HashSet::new(), Vec::new());
+    for Opinion { spec, .. } in opinions.iter().rev() {
+        names.extend(spec.children.iter().map(|child| &child.name).filter(|name| seen.insert(*name)).cloned());
+        if let Some(order) = spec.order("primOrder") {
+            names = reordered(names, order);
+        }
+    }
+    names
+}
+
+/// A name that the order lacks stays behind the one before it.
+fn reordered(names: Vec<String>, order: &[String]) -> Vec<String> {
+    let (ranks, mut rank) =
+        (HashMap::<_, _>::from_iter(order.iter().enumerate().rev().map(|(at, name)| (name, at))), None);
+    let mut ranked = Vec::from_iter(names.into_iter().map(|name| {
+        rank = ranks.get(&name).or(rank);
+        (rank, name)
+    }));
+    ranked.sort_by_key(|&(rank, _)| rank);
+    ranked.into_iter().map(|(_, name)| name).collect()
 }
 
 /// `None` for a prim that is inactive, abstract or never defined.
@@ -142,13 +153,13 @@ fn census(
 }
 
 impl Stage {
-    pub fn open(path: &Path, report: &Report) -> Result<Self, Error> {
+    pub fn open(path: &Path, report: &Report, warnings: &Warnings) -> Result<Self, Error> {
         let mut composer = Composer::default();
-        composer.files.report = report.clone();
+        (composer.files.report, composer.files.warnings) = (report.clone(), warnings.clone());
         let stack = composer.files.open(path)?;
         let (root, node) = (stack.layers[0].clone(), Node::root(stack));
         let composed = Vec::with_capacity(census(&mut composer, &node, 0, &mut HashMap::new())?.prims);
-        let mut stage = Self { root, composed, places: HashMap::new(), warnings: RefCell::default() };
+        let mut stage = Self { root, composed, places: HashMap::new(), warnings: warnings.clone() };
         stage.populate(&mut composer, &node, None, 0)?;
         for layer in composer.files.layers() {
             if ["relocates", "layerRelocates"].iter().any(|key| layer.metadata.contains_key(*key)) {
@@ -193,20 +204,6 @@ impl Stage {
     }
 
     pub fn warn(&self, place: Place, message: impl Display) {
-        let (Warnings { list, places }, message) = (&mut *self.warnings.borrow_mut(), message.to_string());
-        let at = *places.entry((place.path.clone(), place.line, message.clone())).or_insert(list.len());
-        if at == list.len() {
-            list.push((place.clone(), message, HashSet::new()));
-        }
-        list[at].2.insert(place.element);
-    }
-
-    pub fn report(self, report: &mut Report) {
-        for (place, message, prims) in self.warnings.into_inner().list {
-            match prims.len() {
-                1 => report.warn(place, message),
-                count => report.warn(place, format!("{message} ({count} prims in all)")),
-            }
-        }
+        self.warnings.warn(place, message);
     }
 }

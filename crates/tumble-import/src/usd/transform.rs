@@ -24,6 +24,12 @@ pub fn rigid_part(transform: DAffine3) -> Pose {
     Pose { position: transform.translation, rotation: DQuat::from_mat3(&axes).normalize() }
 }
 
+/// How far a transform stretches each of its own axes.
+pub fn scale_of(transform: DAffine3) -> DVec3 {
+    let axes = transform.matrix3;
+    DVec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length()) * axes.determinant().signum()
+}
+
 /// The turn that takes X to an axis, and Y to the next.
 pub fn cycle(axis: usize) -> DQuat {
     let [x, y, z] = [0, 1, 2].map(|step| DVec3::AXES[(axis + step) % 3]);
@@ -61,6 +67,11 @@ impl Prim<'_> {
 
     pub fn pose(self) -> Result<Pose, Error> {
         self.world().map(rigid_part)
+    }
+
+    /// The scale and shear in its own frame.
+    pub fn stretch(self) -> Result<DMat3, Error> {
+        Ok(DMat3::from_quat(self.pose()?.rotation.inverse()) * self.world()?.matrix3)
     }
 
     fn op(self, name: &str) -> Result<DAffine3, Error> {

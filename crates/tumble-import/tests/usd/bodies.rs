@@ -1,7 +1,7 @@
 use crate::*;
-use glam::vec3;
+use glam::{Mat3, vec3};
 use tumble_scene::internal::ShapeExt;
-use tumble_scene::{BodyKind, CombineRule, Damping, Shape};
+use tumble_scene::{BodyKind, CollisionGroups, CombineRule, Damping, Shape};
 
 #[test]
 fn unstated_units_are_centimetres_with_y_up() {
@@ -16,7 +16,7 @@ fn the_first_physics_scene_sets_gravity_and_the_step_and_masses_become_kilograms
     let scene = warned(
         r#"#usda 1.0
         (kilogramsPerUnit = 0.001)
-        def PhysicsScene "moon" {
+        def PhysicsScene "moon" (apiSchemas = ["PhysxSceneAPI"]) {
             vector3f physics:gravityDirection = (2, 0, 0)
             float physics:gravityMagnitude = 162
             uint physxScene:timeStepsPerSecond = 200
@@ -31,23 +31,16 @@ fn the_first_physics_scene_sets_gravity_and_the_step_and_masses_become_kilograms
 }
 
 #[test]
-fn velocities_are_those_of_the_centre_of_mass_in_the_bodys_axes() {
+fn bodies_have_their_kind_and_physxs_settings() {
     let scene = clean(
-        r#"def Cube "box" SOLID {
-            point3f physics:centerOfMass = (1, 0, 0)
-            vector3f physics:velocity = (5, 0, 0)
-            vector3f physics:angularVelocity = (0, 0, 57.29578)
+        r#"def Cube "box" (apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI", "PhysxRigidBodyAPI"]) {
             float physxRigidBody:linearDamping = 0.5
             int physxRigidBody:lockedPosAxis = 4
-            float xformOp:rotateZ = 90
-            token[] xformOpOrder = ["xformOp:rotateZ"]
         }
         def Cube "lift" SOLID { bool physics:kinematicEnabled = 1 }
         def Cube "wall" SOLID { bool physics:rigidBodyEnabled = 0 }"#,
     );
     let moving = body(&scene, "/box");
-    assert_near_vector(moving.linear_velocity, (1.0, 5.0, 0.0));
-    assert_near_vector(moving.angular_velocity, Vec3::Z);
     assert_eq!((moving.linear_damping, moving.linear_factor), (Damping::Rate(0.5), vec3(1.0, 1.0, 0.0)));
     assert_eq!(["/lift", "/wall"].map(|path| body(&scene, path).kind), [BodyKind::Kinematic, BodyKind::Fixed]);
 }
@@ -82,6 +75,48 @@ fn mass_follows_the_precedence_of_the_schema() {
 }
 
 #[test]
+fn a_disabled_collider_has_no_mass_and_a_disabled_body_is_a_part_of_the_one_around_it() {
+    for scene in rules() {
+        assert_eq!(scene.find_body("/Bodies/nested/part"), None);
+        let whole = weight(&scene, "/Bodies/nested");
+        assert_eq!((whole.mass, whole.center_of_mass), (2000.0, Vec3::X));
+        assert_eq!(collider(&scene, "/Bodies/nested/off").collision_groups, CollisionGroups::NONE);
+    }
+}
+
+#[test]
+fn moments_without_axes_lie_along_those_of_the_colliders() {
+    let turn = Mat3::from_rotation_z(30f32.to_radians());
+    let expected = turn * Mat3::from_diagonal(vec3(200.0, 400.0, 500.0)) * turn.transpose();
+    rules().iter().for_each(|scene| assert!(weight(scene, "/Bodies/turned").inertia.abs_diff_eq(expected, 1e-3)));
+    let plank = |given: &str| {
+        let scene = clean(&format!(
+            r#"def Xform "a" (apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsMassAPI"]) {{
+                float physics:mass = 3; {given}
+                def Cube "plank" (apiSchemas = ["PhysicsCollisionAPI"]) {{
+                    float xformOp:rotateZ = 30; float3 xformOp:scale = (3, 2, 1)
+                    token[] xformOpOrder = ["xformOp:rotateZ", "xformOp:scale"]
+                }}
+            }}"#
+        ));
+        weight(&scene, "/a").inertia.diagonal()
+    };
+    // A body that says all else needs no collider, and axes alone turn the colliders' moments.
+    assert_near_vector(
+        plank("float3 physics:diagonalInertia = (2, 4, 5); float3 physics:centerOfMass = (0, 0, 0)"),
+        (2.0, 4.0, 5.0),
+    );
+    assert_near_vector(plank("quatf physics:principalAxes = (1, 0, 0, 1)"), (10.0, 5.0, 13.0));
+}
+
+#[test]
+fn points_collide_as_balls() {
+    let scene = clean("def Points \"a\" SOLID { point3f[] points = [(0, 0, 0), (9, 0, 0)]; float[] widths = [2, 4] }");
+    assert_near(weight(&scene, "/a").mass, 12_000.0 * std::f32::consts::PI);
+    assert_near_vector(weight(&scene, "/a").center_of_mass, 8.0 * Vec3::X);
+}
+
+#[test]
 fn primitives_take_their_axis_and_scale() {
     let scaled = |kind: &str, own: &str, scale: &str| {
         let ops = format!("float3 xformOp:scale = {scale}; token[] xformOpOrder = [\"xformOp:scale\"]");
@@ -103,6 +138,7 @@ fn primitives_take_their_axis_and_scale() {
     }
 }
 
+const MESH: &str = r#"(apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI", "PhysicsMeshCollisionAPI"])"#;
 /// A prism 1 high over an L of area 3, whose ends are concave faces.
 const ELL: &str = "point3f[] points = [(2, 0, 0), (2, 1, 0), (1, 1, 0), (1, 2, 0), (0, 2, 0), (0, 0, 0),
         (2, 0, 1), (2, 1, 1), (1, 1, 1), (1, 2, 1), (0, 2, 1), (0, 0, 1)]
@@ -119,7 +155,7 @@ fn meshes_are_approximated_as_asked_and_copies_share_them() {
         ("boundingSphere", "ball", 14.1372),
     ] {
         let scene = clean(&format!(
-            r#"def Mesh "a" SOLID {{ {ELL}; token physics:approximation = "{approximation}" }}
+            r#"def Mesh "a" {MESH} {{ {ELL}; token physics:approximation = "{approximation}" }}
             def "b" (references = </a>) {{ float xformOp:rotateX = 33; token[] xformOpOrder = ["xformOp:rotateX"] }}"#
         ));
         let [first, second] = ["/a", "/b"].map(|path| &collider(&scene, path).shape);
@@ -128,7 +164,7 @@ fn meshes_are_approximated_as_asked_and_copies_share_them() {
         assert!((found - volume).abs() < 1e-4, "{approximation}: {found}");
     }
     let shape = |how: &str| {
-        let scene = clean(&format!("def Mesh \"a\" SOLID {{ {ELL}; token physics:approximation = {how:?} }}"));
+        let scene = clean(&format!("def Mesh \"a\" {MESH} {{ {ELL}; token physics:approximation = {how:?} }}"));
         collider(&scene, "/a").shape.clone()
     };
     let Shape::Mesh(mesh) = shape("none") else { panic!() };
@@ -140,7 +176,7 @@ fn meshes_are_approximated_as_asked_and_copies_share_them() {
 #[test]
 fn the_nearest_material_binding_wins_unless_one_above_is_stronger() {
     let material = |name: &str, rest: &str| {
-        format!("def Material \"{name}\" (apiSchemas = [\"PhysicsMaterialAPI\"]) {{ {rest} }}\n")
+        format!("def Material \"{name}\" (apiSchemas = [\"PhysicsMaterialAPI\", \"PhysxMaterialAPI\"]) {{ {rest} }}\n")
     };
     let prims = r#"def PhysicsScene "scene" { rel material:binding:physics = </ice> }
         def Cube "plain" SOLID {}

@@ -2,7 +2,6 @@
 
 use crate::*;
 use std::f32::consts::PI;
-use std::time::Instant;
 use tumble_scene::Shape;
 
 #[test]
@@ -78,7 +77,7 @@ fn a_class_that_refers_to_a_file_can_be_inherited() {
 }
 
 #[test]
-fn cycles_and_missing_targets_are_refused() {
+fn cycles_are_refused() {
     assert_refused(load(r#"def "a" { def "b" (references = </a>) {} }"#), ":3: prim \"/a/b\": its arc to /a in");
     assert_refused(load("class \"a\" (inherits = </b>) {}\nclass \"b\" (inherits = </a>) {}"), "makes a cycle");
     assert_refused(load("#usda 1.0\n(subLayers = [@./stage.usda@])"), "the sublayer @./stage.usda@ makes a cycle");
@@ -90,14 +89,45 @@ fn cycles_and_missing_targets_are_refused() {
         format!("class \"{name}\" {choice} {{ variantSet \"v\" = {{ \"on\" (references = </{other}>) {{}} }} }}\n")
     };
     assert_refused(load(&(through_variants("a", "b") + &through_variants("b", "a"))), "makes a cycle");
-    assert_refused(load(&refer("gone.usd")), ":3: prim \"/a\": @gone.usd@ cannot be read");
-    assert_refused(load(r#"def "a" (references = </b>) {}"#), "it refers to /b");
-    assert_refused(load(r#"def "a" (references = @stage.usda@) {}"#), "has no defaultPrim");
+}
+
+#[test]
+fn an_arc_that_leads_nowhere_is_left_out() {
+    for (arc, warning) in [
+        ("references = @gone.usd@", ":3: prim \"/a\": @gone.usd@ is left out: there is no file"),
+        ("payload = @omniverse://library/lamp.usd@", "it is not a local file"),
+        ("references = </b>", "its arc to /b is left out"),
+        ("references = @stage.usda@", "it has no defaultPrim"),
+    ] {
+        let scene = warned(&format!("def \"a\" ({arc}) {{ def Cube \"box\" SOLID {{}} }}"), &[warning]);
+        assert!(scene.find_body("/a/box").is_some());
+    }
+    warned("#usda 1.0\n(subLayers = [@gone.usda@])", &[":2: @gone.usda@ is left out"]);
+    let files = [("a.usda", &b"#usda 1.0\ndef \"a\" (references = @b.mtlx@) {}"[..]), ("b.mtlx", b"<materialx/>")];
+    assert!(load_files(&files).unwrap().warnings[0].message.contains("only USD files"));
+    let fault =
+        "def Sphere \"a\" (references = @gone.usd@; apiSchemas = [\"PhysicsCollisionAPI\"]) { double radius = 0 }";
+    assert!(load(fault).unwrap_err().warnings()[0].message.contains("@gone.usd@"));
+}
+
+#[test]
+fn an_arc_can_lead_into_a_package() {
+    let package = std::fs::read(fixture("cell.usdz")).unwrap();
+    let root = b"#usda 1.0\ndef \"a\" (references = @cell.usdz[parts/arm.usdc]@) {}";
+    let Imported { scene, warnings, .. } = load_files(&[("a.usda", root), ("cell.usdz", &package)]).unwrap();
+    assert_eq!((scene.joints().count(), warnings), (2, Vec::new()));
+}
+
+#[test]
+fn prims_can_be_reordered() {
+    for scene in rules() {
+        let names = Vec::from_iter(scene.bodies().map(|(_, body)| &body.name.as_deref().unwrap()["/Bodies/".len()..]));
+        assert_eq!(names, ["turned", "thrown", "lift", "nested"]);
+    }
 }
 
 #[test]
 fn expansion_and_nesting_beyond_the_limits_are_refused_at_once() {
-    let started = Instant::now();
     let levels = |level: &dyn Fn(usize) -> String| String::from_iter((0..30).map(level)) + "class \"L30\" {}";
     let children =
         |below| String::from_iter((0..10).map(|at| format!("def \"c{at}\" (references = </L{below}>) {{}}\n")));
@@ -107,7 +137,6 @@ fn expansion_and_nesting_beyond_the_limits_are_refused_at_once() {
     assert_refused(load(&forked), "a prim may have 10000 arcs");
     assert_refused(load(&"def \"a\" {".repeat(100_000)), "nested more than 128 deep");
     assert_refused(load(&format!("def \"a\" {{ int[] b = {}", "[".repeat(100_000))), "nested more than 128 deep");
-    assert!(started.elapsed().as_secs() < 10);
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn groups_filter_exclude_merge_and_invert() {
         (
             group("G", "<../a>, <../b>", "<../G>", "")
                 + &plain
-                + "def PhysicsScene \"scene\" { bool physxScene:invertCollisionGroupFilter = 1 }",
+                + "def PhysicsScene \"scene\" (apiSchemas = [\"PhysxSceneAPI\"]) { bool physxScene:invertCollisionGroupFilter = 1 }",
             &["ac", "bc"],
         ),
     ] {
@@ -46,15 +46,14 @@ fn groups_filter_exclude_merge_and_invert() {
 fn pairs_self_collision_and_switched_off_colliders() {
     let pairs = r#"over "a" (prepend apiSchemas = ["PhysicsFilteredPairsAPI"]) { rel physics:filteredPairs = </w/d> }"#;
     assert_eq!(apart(&with_boxes(pairs), "abcd"), ["ad"]);
-    let chain = r#"over "a" (prepend apiSchemas = ["PhysicsArticulationRootAPI"]) {
+    let chain = r#"over "a" (prepend apiSchemas = ["PhysicsArticulationRootAPI", "PhysxArticulationAPI"]) {
             bool physxArticulation:enabledSelfCollisions = 0
         }
         def PhysicsSphericalJoint "j" { rel physics:body0 = </w/a>; rel physics:body1 = </w/b> }
         def PhysicsSphericalJoint "k" { rel physics:body0 = </w/b>; rel physics:body1 = </w/c> }"#;
     assert_eq!(apart(&with_boxes(chain), "abcd"), ["ab", "ac", "bc"]);
-    let scene = with_boxes(r#"over "b" { bool physics:collisionEnabled = 0 }"#);
+    let scene = with_boxes(r#"over "b" { bool physics:collisionEnabled = 0; float physics:mass = 1 }"#);
     assert_eq!(apart(&scene, "abcd"), ["ab", "bc", "bd"]);
-    assert_near(weight(&scene, "/w/b").mass, 8000.0);
 }
 
 #[test]

@@ -28,7 +28,6 @@ fn encodings_comments_and_odd_paths_change_nothing() {
 #[test]
 fn errors_give_the_file_line_prim_and_cause() {
     for (contents, expected) in [
-        ("\nfloat physics:mass = -0.3", r#"stage.usda:4: prim "/a": physics:mass is -0.3; it must not be negative"#),
         ("\nfloat physics:mass = 1,5", r#":4: prim "/a": expected a property, a prim or '}', and found ','"#),
         ("\n\nfloat physics:mass = heavy", r#":5: prim "/a": expected a value, and found "heavy""#),
         ("\nfloat physics:mass = nan", r#":4: prim "/a": physics:mass has nan"#),
@@ -50,9 +49,9 @@ fn damaged_files_never_end_the_process() {
     let find = |mark: &[u8], from: usize| from + package[from..].windows(mark.len()).position(|at| at == mark).unwrap();
     let start = package.windows(8).rposition(|at| at == b"PXR-USDC").unwrap();
     let binary = &package[start..find(b"PK\x01\x02", start)];
-    let text = std::fs::read(fixture("parts/arm.usda")).unwrap();
-    for (whole, stride) in [(binary, 1), (&text[..], 3)] {
-        assert_eq!(load_files(&[("arm.usd", whole)]).unwrap().scene.joints().count(), 2);
+    let [text, rules] = ["parts/arm.usda", "rules.usdc"].map(|name| std::fs::read(fixture(name)).unwrap());
+    for (whole, stride, joints) in [(binary, 1, 2), (&text[..], 3, 2), (&rules[..], 5, 0)] {
+        assert_eq!(load_files(&[("arm.usd", whole)]).unwrap().scene.joints().count(), joints);
         let mut refused = 0;
         for at in (0..whole.len()).step_by(stride) {
             let mut damaged = whole.to_vec();
@@ -83,7 +82,7 @@ fn settings_of_the_back_end_and_of_drawing_pass() {
 #[test]
 fn physics_that_is_not_honoured_is_named_once() {
     let scene = warned(
-        r#"class Cube "Box" (apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI", "PhysxForceAPI"]) {
+        r#"class Cube "Box" (apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI", "PhysxForceAPI", "PhysxRigidBodyAPI"]) {
             float physxRigidBody:maxLinearVelocity = 2
             float physics:mass = 3
         }
@@ -97,10 +96,28 @@ fn physics_that_is_not_honoured_is_named_once() {
         def PointInstancer "many" { def Cube "one" SOLID {} }"#,
         &[
             ":10: prim \"/lift\": xformOp:translate is animated",
-            "ignored: PhysxForceAPI, physics:mass, physxRigidBody:maxLinearVelocity (2 prims in all)",
+            "PhysicsMassAPI is not applied, so these are ignored: physics:mass (2 prims in all)",
+            "ignored: PhysxForceAPI, physxRigidBody:maxLinearVelocity (2 prims in all)",
             ":13: prim \"/gear\": PhysxPhysicsGearJoint is not supported",
             "PointInstancer",
         ],
     );
     assert_eq!(body(&scene, "/lift").position.z, 1.0);
+}
+
+#[test]
+fn a_spline_stays_at_its_first_knot() {
+    for name in ["rules.usda", "rules.usdc"] {
+        let Imported { scene, warnings, .. } = tumble_import::load(fixture(name)).unwrap();
+        assert_eq!(body(&scene, "/Bodies/lift").position, glam::vec3(5.0, 3.0, 7.0));
+        let expected = ["X", "Y"].map(|axis| format!("xformOp:translate{axis} is animated; it keeps its first value"));
+        assert_eq!(Vec::from_iter(warnings.into_iter().map(|warning| warning.message)), expected);
+    }
+}
+
+#[test]
+fn a_fault_in_a_mesh_that_is_only_drawn_is_a_warning() {
+    let mesh = "def Mesh \"a\" { point3f[] points = [(0, 0, 0)]; int[] faceVertexIndices = [4] }";
+    let warnings = load_with(Importer::new().visuals(true), mesh).unwrap().warnings;
+    assert_eq!(warnings[0].message, "it is not drawn: faceVertexIndices has 4; there are 1 points");
 }

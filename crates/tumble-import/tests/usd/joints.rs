@@ -106,14 +106,16 @@ fn links_start_as_their_bodies_do_unless_the_joint_has_a_state() {
         float xformOp:rotateZ = 200; token[] xformOpOrder = ["xformOp:rotateZ"]
         vector3f physics:angularVelocity = (0, 0, 90)
     }"#;
-    let start = |rest: &str| {
-        let hinge = format!("def PhysicsRevoluteJoint \"j\" {{ {A_TO_B}; token physics:axis = \"Z\"; {rest} }}");
+    let start = |schemas: &str, rest: &str| {
+        let hinge = format!(
+            "def PhysicsRevoluteJoint \"j\" (apiSchemas = [{schemas}]) {{ {A_TO_B}; token physics:axis = \"Z\"; {rest} }}"
+        );
         let axis = joint(&clean(&stage(ROOT, &[posed, &hinge].concat())), "/w/j").axes[0];
         [axis.start_position, axis.start_velocity].map(|radians| radians.to_degrees().round())
     };
-    assert_eq!(start(""), [-160.0, 90.0]);
-    assert_eq!(start("float physics:lowerLimit = 0; float physics:upperLimit = 270"), [200.0, 90.0]);
-    assert_eq!(start("float state:angular:physics:position = 10"), [10.0, 90.0]);
+    assert_eq!(start("", ""), [-160.0, 90.0]);
+    assert_eq!(start("", "float physics:lowerLimit = 0; float physics:upperLimit = 270"), [200.0, 90.0]);
+    assert_eq!(start("\"PhysicsJointStateAPI:angular\"", "float state:angular:physics:position = 10"), [10.0, 0.0]);
 }
 
 #[test]

@@ -1,12 +1,16 @@
 //! USD stages, as scenes.
 
+mod actuators;
 mod binary;
 mod bodies;
 mod composition;
 mod filters;
 mod input;
 mod joints;
+mod materials;
 mod particles;
+mod schemas;
+mod velocities;
 
 use glam::Vec3;
 use std::path::{Path, PathBuf};
@@ -21,20 +25,33 @@ fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/usd").join(name)
 }
 
+/// The stage of USD's finer rules, as text and in binary.
+fn rules() -> [Scene; 2] {
+    ["rules.usda", "rules.usdc"].map(|name| tumble_import::load(fixture(name)).unwrap().scene)
+}
+
 /// Loads the first of some files.
 fn load_files(files: &[(&str, &[u8])]) -> Result<Imported, Error> {
+    load_files_with(Importer::new(), files)
+}
+
+fn load_files_with(importer: Importer, files: &[(&str, &[u8])]) -> Result<Imported, Error> {
     let folder = tempfile::tempdir().unwrap();
     for (name, contents) in files {
         std::fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
         std::fs::write(folder.path().join(name), contents).unwrap();
     }
-    tumble_import::load(folder.path().join(files[0].0))
+    importer.load(folder.path().join(files[0].0))
 }
 
 /// `SOLID` stands for the schemas of a body that is its own collider.
 fn load(prims: &str) -> Result<Imported, Error> {
+    load_with(Importer::new(), prims)
+}
+
+fn load_with(importer: Importer, prims: &str) -> Result<Imported, Error> {
     let header = if prims.starts_with("#usda") { "" } else { IN_METRES };
-    load_files(&[("stage.usda", [header, &prims.replace("SOLID", SOLID)].concat().as_bytes())])
+    load_files_with(importer, &[("stage.usda", [header, &prims.replace("SOLID", SOLID)].concat().as_bytes())])
 }
 
 #[track_caller]

@@ -72,3 +72,26 @@ fn what_particles_cannot_do_is_named() {
     assert_refused(load(&stage("", "", "vector3f[] velocities = [(1, 0, 0)]")), "velocities has 1 entries");
     assert_refused(load(&stage("", "int maxNeighborhood = 0", "")), ":5: prim \"/system\": max_neighborhood is 0");
 }
+
+/// PhysX raises each contact offset to 1.01 times the rest offsets, and a negative offset is not given.
+#[test]
+fn offsets_are_mended_as_physx_does_and_an_unused_one_is_no_fault() {
+    let offsets = |given: [f32; 5], is_fluid: u8, warnings: &[&str]| {
+        let names = ["particleContact", "contact", "rest", "solidRest", "fluidRest"];
+        let system =
+            String::from_iter(names.iter().zip(given).map(|(name, own)| format!("float {name}Offset = {own}\n")));
+        let scene = warned(&stage("", &system, &format!("bool physxParticle:fluid = {is_fluid}")), warnings);
+        let own = scene.particle_systems().next().unwrap().1.offsets(1.0);
+        [own.particle_contact, own.contact, own.rest, if is_fluid == 1 { own.fluid_rest } else { own.solid_rest }]
+    };
+    for (given, is_fluid, warnings, expected) in [
+        ([0.1, 0.1, 0.2, 0.3, -1.0], 0, &[][..], [0.303, 0.202, 0.2, 0.3]),
+        ([0.1, -1.0, -1.0, 0.0, 0.05], 1, &[], [0.1, 0.1, 0.099, 0.05]),
+        ([0.1, -1.0, -1.0, 0.09, 0.0], 0, &[], [0.1, 0.1, 0.099, 0.09]),
+        ([0.1, -1.0, -1.0, -1.0, 0.1], 1, &[], [0.10101, 0.1, 0.099, 0.1]),
+        ([0.1, -1.0, -1.0, 0.02, 0.02], 1, &["it is lowered to 0.08"], [0.08, 0.1, 0.099, 0.02]),
+        ([0.1, -1.0, 0.0, -1.0, 0.0], 1, &["restOffset is 0", "fluidRestOffset is 0"], [0.1, 0.1, 0.001, 0.025]),
+    ] {
+        offsets(given, is_fluid, warnings).into_iter().zip(expected).for_each(|(found, own)| assert_near(found, own));
+    }
+}

@@ -2,7 +2,7 @@
 
 use super::fields::Fields;
 use super::tables::{Cursor, Decoded, Tables};
-use super::{MOST_NESTING, Property, Spec, Specifier, Target, Value, absolute, place};
+use super::{LOCAL_VELOCITIES, MOST_NESTING, Property, Spec, Specifier, Target, Value, absolute, place};
 use crate::report::Error;
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -39,7 +39,7 @@ struct Reader<'a> {
 pub fn read(path: &Path, bytes: &[u8]) -> Result<Spec, Error> {
     let whole = place(path, None, "");
     let minor = match *bytes.get(MAGIC.len()..).unwrap_or_default() {
-        [0, minor @ 5..=12, ..] => minor,
+        [0, minor @ 5..=13, ..] => minor,
         [0, minor @ 0..=4, ..] => {
             return Err(whole.error(format!("its binary format, 0.{minor}, is too old; save it again with usdcat")));
         }
@@ -122,7 +122,14 @@ impl Reader<'_> {
             "payload" => spec.payloads = fields.arcs(code)?,
             "variantSelection" => spec.selections.extend(fields.selections(code)?),
             "active" | "instanceable" | "subLayers" | "defaultPrim" | "upAxis" | "metersPerUnit"
-            | "kilogramsPerUnit" => drop(spec.metadata.insert(key.into(), fields.value(code)?)),
+            | "kilogramsPerUnit" | "primOrder" | "propertyOrder" => {
+                spec.metadata.insert(key.into(), fields.value(code)?);
+            }
+            "customData" => {
+                if let Some(value) = fields.entry(code, LOCAL_VELOCITIES)? {
+                    spec.metadata.insert(LOCAL_VELOCITIES.into(), value);
+                }
+            }
             // Only their presence counts.
             "clips" | "relocates" | "layerRelocates" => drop(spec.metadata.insert(key.into(), Value::Other)),
             _ => {}
@@ -136,12 +143,14 @@ impl Reader<'_> {
             match self.tables.field(field)? {
                 ("default", code) => property.default = Some(self.fields.shared(code)?),
                 ("timeSamples", code) => (property.first_sample, property.is_animated) = self.fields.samples(code)?,
-                ("spline", _) => property.is_animated = true,
+                ("spline", code) if property.first_sample.is_none() => {
+                    (property.first_sample, property.is_animated) = self.fields.spline(code)?;
+                }
                 ("targetPaths", code) => {
                     property.targets = self.fields.names(code, |path| self.layer.copy(&absolute(prim, &path)))?;
                 }
                 ("bindMaterialAs", code) => {
-                    property.binds_strongly = self.fields.value(code)?.word() == Some("strongerThanDescendants");
+                    property.binds_strongly = Some(self.fields.value(code)?.word() == Some("strongerThanDescendants"));
                 }
                 _ => {}
             }

@@ -93,6 +93,8 @@ enum Type {
     Payload,
     Selections,
     Samples,
+    Spline,
+    Dictionary,
     Block,
     Other,
 }
@@ -115,6 +117,7 @@ fn type_of(code: u64) -> Type {
         23 => Type::Numbers(Double, 3),
         24 => Type::Numbers(Float, 3),
         25 => Type::Numbers(Half, 3),
+        31 => Type::Dictionary,
         32 => Type::TokenEdits,
         33 => Type::StringEdits,
         34 => Type::PathEdits,
@@ -126,6 +129,7 @@ fn type_of(code: u64) -> Type {
         50 => Type::Strings,
         51 => Type::Block,
         55 => Type::PayloadEdits,
+        59 => Type::Spline,
         _ => Type::Other,
     }
 }
@@ -223,6 +227,51 @@ impl<'a> Fields<'a> {
             }
         }
         Ok((Some(first), false))
+    }
+
+    /// The value of its first knot, and whether it goes on from there.
+    pub fn spline(&self, code: u64) -> Decoded<(Option<Rc<Value>>, bool)> {
+        const SLOPED: u64 = 3;
+        let mut cursor = self.start(code, &[Type::Spline])?;
+        // Without knots it may end with its header.
+        if cursor.size(8)? <= 2 {
+            return Ok((None, false));
+        }
+        let (format, ends) = (cursor.integer(1)?, cursor.integer(1)?);
+        if format & 15 > 2 {
+            return Err("is a spline of a format that is too new; save the layer as text");
+        }
+        let scalar = [Scalar::Double, Scalar::Double, Scalar::Float, Scalar::Half][(format >> 4 & 3) as usize];
+        // The slopes before and after it, and its inner loop, are there only if it has them.
+        let slopes = [ends & 7, ends >> 3 & 7].into_iter().filter(|&mode| mode == SLOPED).count();
+        cursor.take(8 * slopes + if ends >> 6 & 1 == 1 { 32 } else { 0 })?;
+        let count = cursor.integer(4)?;
+        if count == 0 {
+            return Ok((None, false));
+        }
+        // A knot has flags, a time, a value and, if it jumps, the value before.
+        let jumps = cursor.integer(1)? & 1 == 1;
+        cursor.take(8 + if jumps { scalar.width() } else { 0 })?;
+        Ok((Some(Value::Numbers(scalar.read(&mut cursor, 1)?).into()), count > 1 || jumps))
+    }
+
+    /// An entry of a dictionary. A colon in the key stands for a dictionary within it.
+    pub fn entry(&self, code: u64, key: &str) -> Decoded<Option<Value>> {
+        // An empty one is inline.
+        if type_of(code) != Type::Dictionary || code >> 62 & 1 == 1 {
+            return Ok(None);
+        }
+        let pair = |cursor: &mut Cursor| {
+            Ok((self.word(cursor, Type::String)?, cursor.jump().and_then(|()| cursor.integer(8))?))
+        };
+        for (name, code) in self.layer.at(place_of(code)).list(8, pair)? {
+            match key.split_once(':') {
+                _ if name == key => return self.value(code).map(Some),
+                Some((outer, inner)) if name == outer => return self.entry(code, inner),
+                _ => {}
+            }
+        }
+        Ok(None)
     }
 
     /// Of tokens, strings or paths.

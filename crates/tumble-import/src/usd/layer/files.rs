@@ -3,6 +3,7 @@
 use super::{MOST_NESTING, Spec, Value, binary, text};
 use crate::report::{Error, Place, Report};
 use crate::source::{Source, resolve};
+use crate::usd::warnings::Warnings;
 use std::collections::{HashMap, HashSet};
 use std::io::{Cursor, Read};
 use std::path::{Component, Path, PathBuf};
@@ -16,6 +17,7 @@ pub struct Stack {
 
 #[derive(Default)]
 pub struct Files {
+    pub warnings: Warnings,
     /// For the warnings about the text of layers.
     pub report: Report,
     layers: HashMap<PathBuf, Rc<Spec>>,
@@ -48,10 +50,9 @@ impl Files {
         self.stack(layer)
     }
 
-    /// Opens an asset that the file at `place` names.
-    pub fn follow(&mut self, asset: &str, place: &Place) -> Result<Rc<Stack>, Error> {
-        let layer = self.named_layer(asset, place)?;
-        self.stack(layer)
+    /// Opens an asset that the file at `place` names. One that is not there draws a warning.
+    pub fn follow(&mut self, asset: &str, place: &Place) -> Result<Option<Rc<Stack>>, Error> {
+        self.named_layer(asset, place)?.map(|layer| self.stack(layer)).transpose()
     }
 
     /// Every layer so far, in the order of their paths.
@@ -62,12 +63,28 @@ impl Files {
         layers
     }
 
-    fn named_layer(&mut self, asset: &str, place: &Place) -> Result<Rc<Spec>, Error> {
-        if asset.contains("://") {
-            return Err(place.error(format!("@{asset}@ is not a local file; save a copy, and name that")));
+    fn named_layer(&mut self, asset: &str, place: &Place) -> Result<Option<Rc<Spec>>, Error> {
+        // `a.usdz[b.usd]` is a layer in a package.
+        let (outer, inner) = asset.strip_suffix(']').and_then(|rest| rest.split_once('[')).unwrap_or((asset, ""));
+        let mut path = tidy(&resolve(place.path.parent().unwrap_or(Path::new("")), outer));
+        let unreadable =
+            |path: &Path, cause| place.error(format!("@{asset}@ cannot be read: {}: {cause}", path.display()));
+        if !inner.is_empty() && !asset.contains("://") && path.is_file() {
+            self.layer(&path, |cause| unreadable(&path, cause))?;
+            path = tidy(&resolve(&path, inner));
         }
-        let path = tidy(&resolve(place.path.parent().unwrap_or(Path::new("")), asset));
-        self.layer(&path, |cause| place.error(format!("@{asset}@ cannot be read: {}: {cause}", path.display())))
+        let is_package = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("usdz"));
+        let reason = if asset.contains("://") {
+            "it is not a local file; save a copy, and name that".into()
+        } else if !(self.packaged.contains_key(&path) || self.layers.contains_key(&path) || path.exists()) {
+            format!("there is no file {}", path.display())
+        } else if !is_layer(&path) && !is_package {
+            "only USD files can be composed".into()
+        } else {
+            return self.layer(&path, |cause| unreadable(&path, cause)).map(Some);
+        };
+        self.warnings.warn(place.clone(), format!("@{asset}@ is left out: {reason}"));
+        Ok(None)
     }
 
     fn layer(&mut self, path: &Path, unreadable: impl Fn(String) -> Error) -> Result<Rc<Spec>, Error> {
@@ -137,7 +154,7 @@ impl Files {
             return Err(place.error(format!("sublayers are nested more than {MOST_NESTING} deep")));
         }
         for asset in assets {
-            let sublayer = self.named_layer(asset, &place)?;
+            let Some(sublayer) = self.named_layer(asset, &place)? else { continue };
             if above.contains(&Rc::as_ptr(&sublayer)) {
                 return Err(place.error(format!("the sublayer @{asset}@ makes a cycle")));
             }

@@ -18,6 +18,8 @@ use std::rc::Rc;
 
 /// Of prims in prims, and of lists in lists.
 pub const MOST_NESTING: usize = 128;
+/// The one entry of a prim's `customData` that physics reads. It is kept among the metadata.
+pub const LOCAL_VELOCITIES: &str = "physics:localSpaceVelocities";
 
 /// Tuples and arrays are flattened, and a quaternion has its real part first.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,12 +92,13 @@ pub enum Specifier {
 pub struct Property {
     pub line: Option<usize>,
     pub default: Option<Rc<Value>>,
+    /// Of its time samples, or of the knots of its spline.
     pub first_sample: Option<Rc<Value>>,
     pub is_animated: bool,
     /// A relationship's, as absolute paths.
     pub targets: Edits<String>,
     /// Whether a material binding wins over those of the prim's descendants.
-    pub binds_strongly: bool,
+    pub binds_strongly: Option<bool>,
 }
 
 /// What one layer says about one prim, or about the layer itself.
@@ -152,6 +155,11 @@ impl Spec {
 
     pub fn child(&self, name: &str) -> Option<&Rc<Self>> {
         self.places.get(name).map(|&place| &self.children[place])
+    }
+
+    /// The names in `primOrder` or `propertyOrder`.
+    pub fn order(&self, key: &str) -> Option<&[String]> {
+        if let Value::Words(names) = self.metadata.get(key)? { Some(names) } else { None }
     }
 
     /// `path` is that of the prim, and empty for the layer.

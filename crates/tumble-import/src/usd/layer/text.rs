@@ -1,7 +1,7 @@
 //! The prims and properties of a text layer, each with its line.
 
 use super::tokens::{Token, Tokens};
-use super::{MOST_NESTING, Property, Spec, Specifier, Value};
+use super::{LOCAL_VELOCITIES, MOST_NESTING, Property, Spec, Specifier, Value};
 use crate::report::{Error, Place};
 use crate::source::Source;
 use std::path::Path;
@@ -54,6 +54,7 @@ fn metadata(tokens: &mut Tokens, spec: &mut Spec) -> Result<(), Error> {
             "payload" => spec.payloads.set(verb, tokens.list(Tokens::target)?),
             "specializes" => spec.specializes.set(verb, tokens.list(Tokens::target)?),
             "variants" => selections(tokens, spec)?,
+            "customData" if tokens.next == Token::Mark('{') => custom_data(tokens, spec, "")?,
             "subLayers" => {
                 let assets = tokens.list(Tokens::target)?.into_iter().map(|target| target.asset);
                 spec.metadata.insert(key.into(), Value::Words(assets.collect()));
@@ -63,6 +64,26 @@ fn metadata(tokens: &mut Tokens, spec: &mut Spec) -> Result<(), Error> {
         }
         Ok(())
     })
+}
+
+/// A colon in a key stands for a dictionary within a dictionary.
+fn custom_data(tokens: &mut Tokens, spec: &mut Spec, outer: &str) -> Result<(), Error> {
+    tokens.expect('{')?;
+    while !tokens.mark('}')? {
+        tokens.word("a type or '}'")?;
+        if tokens.mark('[')? {
+            tokens.expect(']')?;
+        }
+        let (Token::Word(key) | Token::Quoted(key)) = tokens.next else { return Err(tokens.unexpected("a key")) };
+        tokens.take()?;
+        tokens.expect('=')?;
+        match [outer, key].concat().as_str() {
+            "physics" if tokens.next == Token::Mark('{') => custom_data(tokens, spec, "physics:")?,
+            LOCAL_VELOCITIES => drop(spec.metadata.insert(LOCAL_VELOCITIES.into(), tokens.value()?)),
+            _ => tokens.skip()?,
+        }
+    }
+    Ok(())
 }
 
 fn selections(tokens: &mut Tokens, spec: &mut Spec) -> Result<(), Error> {
@@ -139,7 +160,9 @@ fn property(tokens: &mut Tokens, spec: &mut Spec) -> Result<(), Error> {
     }
     let type_name = tokens.word("a property, a prim or '}'")?;
     if verb == "reorder" && tokens.mark('=')? {
-        return tokens.skip();
+        let key = if type_name == "properties" { "propertyOrder" } else { "primOrder" };
+        spec.metadata.insert(key.into(), Value::Words(tokens.names()?));
+        return Ok(());
     }
     if tokens.mark('[')? {
         tokens.expect(']')?;
@@ -153,14 +176,14 @@ fn property(tokens: &mut Tokens, spec: &mut Spec) -> Result<(), Error> {
             "" if type_name == "rel" => property.targets.set(verb, tokens.list(Tokens::path)?),
             "" => property.default = Some(tokens.value()?.into()),
             "timeSamples" => samples(tokens, property)?,
-            _ => {
-                property.is_animated |= part == "spline";
-                tokens.skip()?;
-            }
+            "spline" => spline(tokens, property)?,
+            _ => tokens.skip()?,
         }
     }
     entries(tokens, |tokens, _, key| {
-        property.binds_strongly |= key == "bindMaterialAs" && tokens.next == Token::Quoted("strongerThanDescendants");
+        if key == "bindMaterialAs" {
+            property.binds_strongly = Some(tokens.next == Token::Quoted("strongerThanDescendants"));
+        }
         tokens.skip()
     })
 }
@@ -175,6 +198,27 @@ fn samples(tokens: &mut Tokens, property: &mut Property) -> Result<(), Error> {
         property.is_animated |= property.first_sample.as_deref().is_some_and(|first| *first != value);
         if time < earliest {
             (earliest, property.first_sample) = (time, Some(value.into()));
+        }
+        Ok(())
+    })
+}
+
+/// A knot is `time: value`, or `time: before & after`, with its tangents. Other entries start with a letter.
+fn spline(tokens: &mut Tokens, property: &mut Property) -> Result<(), Error> {
+    let mut earliest = f64::INFINITY;
+    tokens.expect('{')?;
+    tokens.items('}', |tokens| {
+        if matches!(tokens.next, Token::Word(word) if !word.starts_with(char::is_alphabetic)) {
+            let time = tokens.number()?;
+            tokens.expect(':')?;
+            let value = tokens.number()?;
+            property.is_animated |= earliest.is_finite() || tokens.next == Token::Mark('&');
+            if time < earliest {
+                (earliest, property.first_sample) = (time, Some(Value::Numbers(vec![value]).into()));
+            }
+        }
+        while !matches!(tokens.next, Token::Mark(',' | '}')) {
+            tokens.skip()?;
         }
         Ok(())
     })

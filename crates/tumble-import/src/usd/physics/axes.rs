@@ -1,16 +1,20 @@
-//! What a joint lets move: limits, drives and PhysX's properties of an axis. A file's angles are in degrees.
+//! What a joint lets move: limits, and PhysX's properties of an axis. A file's angles are in degrees.
 
 use super::Builder;
-use super::joints::{ENDLESS, End, Kind};
+use super::joints::Kind;
 use crate::report::Error;
 use crate::usd::prim::Prim;
 use glam::{DQuat, DVec3};
 use std::f64::consts::PI;
-use tumble_scene::{BodyHandle, Joint, JointAxis, Motor};
+use tumble_scene::{BodyHandle, Joint, JointAxis};
 
-const ROWS: [&str; 6] = ["transX", "transY", "transZ", "rotX", "rotY", "rotZ"];
+pub const ROWS: [&str; 6] = ["transX", "transY", "transZ", "rotX", "rotY", "rotZ"];
 /// A limit that is further away is none.
 const FAR: f64 = 1e9;
+/// What PhysX's schema gives as `maxJointVelocity` for a joint with no cap.
+pub const UNCAPPED: f64 = 1e6;
+/// A scene takes no cap of 0, and this one is as good.
+const LEAST_SPEED: f64 = 1e-9;
 
 #[derive(Clone, Copy)]
 pub struct Freedom {
@@ -33,8 +37,10 @@ impl Freedom {
         self.sign * if self.is_angle() { PI / 180.0 } else { 1.0 }
     }
 
-    pub fn is_driven(self, joint: Prim) -> bool {
-        joint.instances("PhysicsDriveAPI").any(|instance| instance == self.name)
+    /// In the scene's units and direction.
+    pub fn scene_limits(self) -> [f32; 2] {
+        let [a, b] = self.limits.map(|limit| (limit * self.unit()) as f32);
+        [a.min(b), a.max(b)]
     }
 }
 
@@ -101,6 +107,9 @@ pub fn limit_swing(prim: Prim, joint: &mut Joint) -> Result<(), Error> {
         [Some(first), Some(second)] if first * second > 0.0 => {
             prim.warn("physics:coneAngle0Limit", "its cone is elliptical; each of the two swings is limited by itself");
         }
+        [Some(_), None] | [None, Some(_)] => {
+            prim.warn("", "it has one cone angle, which limits its own swing; PhysX ignores one without the other");
+        }
         _ => {}
     }
     for (axis, angle) in joint.axes[1..].iter_mut().zip(angles) {
@@ -132,8 +141,9 @@ pub fn distance(prim: Prim, parent: Option<BodyHandle>, child: BodyHandle, kilog
 }
 
 impl Builder<'_> {
-    pub fn axis(&self, prim: Prim, freedom: &Freedom, ends: [End; 2]) -> Result<JointAxis, Error> {
-        let ([low, high], name) = (freedom.limits.map(|limit| (limit * freedom.unit()) as f32), freedom.name);
+    /// Without its motor.
+    pub fn axis(&self, prim: Prim, freedom: &Freedom) -> Result<JointAxis, Error> {
+        let ([low, high], name) = (freedom.scene_limits(), freedom.name);
         let amount = |name: &str| Ok::<_, Error>(prim.positive(name)?.map(|amount| amount * self.kilograms));
         let own = |field| amount(&format!("physxJointAxis:{name}:{field}"));
         let (friction, at_rest) = (own("dynamicFrictionEffort")?.unwrap_or(0.0), own("staticFrictionEffort")?);
@@ -141,44 +151,18 @@ impl Builder<'_> {
             let property = format!("physxJointAxis:{name}:staticFrictionEffort");
             prim.warn(&property, format!("{property} is above the dynamic friction, which acts at rest too"));
         }
-        let motor = if freedom.is_driven(prim) { self.motor(prim, freedom, ends)? } else { Motor::default() };
         Ok(JointAxis::new()
-            .limits(low.min(high), low.max(high))
+            .limits(low, high)
+            .max_speed(self.max_speed(prim, freedom)?)
             .armature(own("armature")?.or(amount("physxJoint:armature")?).unwrap_or(0.0) as f32)
             .friction(friction as f32)
-            .damping((own("viscousFrictionCoefficient")?.unwrap_or(0.0) / freedom.unit().abs()) as f32)
-            .motor(motor))
+            .damping((own("viscousFrictionCoefficient")?.unwrap_or(0.0) / freedom.unit().abs()) as f32))
     }
 
-    fn motor(&self, prim: Prim, freedom: &Freedom, ends: [End; 2]) -> Result<Motor, Error> {
-        let name = |field| format!("drive:{}:physics:{field}", freedom.name);
-        let [stiffness, damping] = [prim.positive(&name("stiffness"))?, prim.positive(&name("damping"))?];
-        let mut mass = self.kilograms;
-        let accelerates = prim.choice(&name("type"), &[("force", false), ("acceleration", true)])? == Some(true);
-        if accelerates && stiffness.or(damping).is_some() {
-            prim.warn(
-                &name("type"),
-                "it drives by acceleration; its gains are scaled by its two bodies' inertia alone",
-            );
-            mass = self.inertia_along(freedom, ends)?;
-        }
-        let gain = |given: Option<f64>| (given.unwrap_or(0.0) * mass / freedom.unit().abs()).min(0.5 * ENDLESS) as f32;
-        let target = |field| Ok::<_, Error>((prim.number_or(&name(field), 0.0)? * freedom.unit()) as f32);
-        let most = prim.number(&name("maxForce"))?.filter(|&most| most < ENDLESS).unwrap_or(f64::INFINITY);
-        let mut motor = Motor::position(target("targetPosition")?, gain(stiffness), gain(damping));
-        motor.target_velocity = target("targetVelocity")?;
-        Ok(motor.max_effort((most * self.kilograms) as f32))
-    }
-
-    /// The reduced mass of the ends, or their reduced moment about the joint's axis.
-    fn inertia_along(&self, freedom: &Freedom, ends: [End; 2]) -> Result<f64, Error> {
-        let mut inverse = 0.0;
-        for (body, frame) in ends.iter().filter_map(|end| Some((end.moving()?, end.frame))) {
-            let (own, axis) = (self.scene.mass_properties(body.handle)?, frame.rotation * DVec3::AXES[freedom.row % 3]);
-            let (mass, arm) = (f64::from(own.mass), (own.center_of_mass.as_dvec3() - frame.position).cross(axis));
-            let moment = axis.dot(own.inertia.as_dmat3() * axis) + mass * arm.length_squared();
-            inverse += (if freedom.is_angle() { moment } else { mass }).recip();
-        }
-        Ok(if inverse > 0.0 { inverse.recip() } else { self.kilograms })
+    fn max_speed(&self, prim: Prim, freedom: &Freedom) -> Result<f32, Error> {
+        let own = prim.amount(&format!("physxJointAxis:{}:maxJointVelocity", freedom.name))?;
+        let given = own.or(prim.amount("physxJoint:maxJointVelocity")?).filter(|&given| given != UNCAPPED);
+        let speed = given.map(|given| given * freedom.unit().abs()).filter(|&speed| speed < FAR);
+        Ok(speed.map_or(f64::INFINITY, |speed| speed.max(LEAST_SPEED)) as f32)
     }
 }

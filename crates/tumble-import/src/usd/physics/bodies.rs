@@ -1,6 +1,6 @@
 //! Rigid bodies.
 
-use super::{Builder, Rigid, blame};
+use super::{Builder, Rigid};
 use crate::report::Error;
 use crate::usd::prim::Prim;
 use glam::{BVec3, Vec3};
@@ -26,9 +26,10 @@ fn factors(prim: Prim, name: &str) -> Result<Vec3, Error> {
 fn with_physx(prim: Prim, body: Body) -> Result<Body, Error> {
     let spin_damping = if prim.has("PhysxRigidBodyAPI") { PHYSX_ANGULAR_DAMPING } else { 0.0 };
     let is_swept = prim.flag("physxRigidBody:enableCCD", false)? && body.kind == BodyKind::Dynamic;
+    let damping = |name, fallback| Ok::<_, Error>(Damping::Rate(prim.amount(name)?.unwrap_or(fallback) as f32));
     Ok(body
-        .linear_damping(Damping::Rate(prim.number_or("physxRigidBody:linearDamping", 0.0)? as f32))
-        .angular_damping(Damping::Rate(prim.number_or("physxRigidBody:angularDamping", spin_damping)? as f32))
+        .linear_damping(damping("physxRigidBody:linearDamping", 0.0)?)
+        .angular_damping(damping("physxRigidBody:angularDamping", spin_damping)?)
         .gravity_scale(if prim.flag("physxRigidBody:disableGravity", false)? { 0.0 } else { 1.0 })
         .linear_factor(factors(prim, "physxRigidBody:lockedPosAxis")?)
         .angular_factor(factors(prim, "physxRigidBody:lockedRotAxis")?)
@@ -37,27 +38,22 @@ fn with_physx(prim: Prim, body: Body) -> Result<Body, Error> {
 
 impl Builder<'_> {
     pub fn add_bodies(&mut self) -> Result<(), Error> {
+        let released = self.released_bodies();
         for prim in self.prims_where(|prim| prim.has("PhysicsRigidBodyAPI")) {
             let (kind, pose) = (kind(prim)?, prim.pose()?);
+            // A disabled body within an enabled one is a part of that.
+            if kind == BodyKind::Fixed && self.body_of(prim).is_some_and(|outer| outer.kind != BodyKind::Fixed) {
+                let own = ["physics:velocity", "physics:angularVelocity"].into_iter();
+                own.chain(prim.property_names("physxRigidBody:")).for_each(|name| prim.pass(name));
+                continue;
+            }
+            let kind = if released.contains(&prim.index) { BodyKind::Dynamic } else { kind };
             let body = Body::new(kind).position(pose.position.as_vec3()).rotation(pose.rotation.as_quat());
             let handle = self.scene.add_body(with_physx(prim, body.name(prim.path()))?);
             self.bodies.insert(prim.index, Rigid { prim, handle, kind, pose });
         }
         self.add_colliders()?;
         self.weigh_bodies()?;
-        Vec::from_iter(self.bodies.values().copied()).into_iter().try_for_each(|rigid| self.set_velocity(rigid))
-    }
-
-    /// A file gives the velocity of the centre of mass, in the body's axes.
-    fn set_velocity(&mut self, Rigid { prim, handle, kind, pose }: Rigid) -> Result<(), Error> {
-        let velocity = pose.rotation * prim.vector("physics:velocity")?.unwrap_or_default();
-        let spin = pose.rotation * prim.vector("physics:angularVelocity")?.unwrap_or_default().map(f64::to_radians);
-        if kind != BodyKind::Fixed {
-            let center = self.scene.mass_properties(handle).map_err(|cause| blame(self.stage, cause))?.center_of_mass;
-            let body = self.scene.body_mut(handle)?;
-            body.linear_velocity = (velocity - spin.cross(pose.rotation * center.as_dvec3())).as_vec3();
-            body.angular_velocity = spin.as_vec3();
-        }
-        Ok(())
+        self.set_velocities()
     }
 }

@@ -1,10 +1,10 @@
 //! Colliders, each on the nearest body above it.
 
 use super::meshes::Meshes;
-use super::{Builder, Rigid, primitives};
+use super::subsets::Piece;
+use super::{Builder, Rigid, materials, primitives};
 use crate::report::Error;
 use crate::usd::prim::Prim;
-use glam::DVec3;
 use tumble_scene::internal::Pose;
 use tumble_scene::{Collider, CollisionGroups, Shape};
 
@@ -23,17 +23,6 @@ fn with_offsets(prim: Prim, mut collider: Collider) -> Result<Collider, Error> {
     Ok(collider)
 }
 
-/// That of a conveyor, in the world's axes.
-fn surface_velocity(prim: Prim) -> Result<DVec3, Error> {
-    let velocity = prim.vector("physxSurfaceVelocity:surfaceVelocity")?.unwrap_or_default();
-    let is_local = prim.flag("physxSurfaceVelocity:surfaceVelocityLocalSpace", true)?;
-    Ok(match prim.flag("physxSurfaceVelocity:surfaceVelocityEnabled", true)? {
-        true if is_local && velocity != DVec3::ZERO => prim.pose()?.rotation * velocity,
-        true => velocity,
-        false => DVec3::ZERO,
-    })
-}
-
 /// The shapes that a prim with `PhysicsCollisionAPI` stands for. Some exporters put that on a group of them.
 fn shapes(marked: Prim) -> Vec<Prim> {
     if !["Xform", "Scope", ""].contains(&marked.type_name()) {
@@ -48,7 +37,19 @@ fn shapes(marked: Prim) -> Vec<Prim> {
     shapes
 }
 
-impl<'a> Builder<'a> {
+fn collider(prim: Prim, marked: Prim, piece: Piece, pose: Pose) -> Result<Collider, Error> {
+    let mut collider = Collider::new(piece.shape)
+        .name(piece.prim.path())
+        .position(pose.position.as_vec3())
+        .rotation(pose.rotation.as_quat())
+        .sensor(prim.has("PhysxTriggerAPI"));
+    if !marked.flag("physics:collisionEnabled", true)? {
+        (collider.collision_groups, collider.density) = (CollisionGroups::NONE, Some(0.0));
+    }
+    with_offsets(prim, materials::apply(piece.material, collider)?)
+}
+
+impl Builder<'_> {
     pub fn add_colliders(&mut self) -> Result<(), Error> {
         let mut meshes = Meshes::default();
         let marked = self.prims_where(|prim| prim.has("PhysicsCollisionAPI"));
@@ -56,53 +57,35 @@ impl<'a> Builder<'a> {
             marked.into_iter().flat_map(|marked| shapes(marked).into_iter().map(move |prim| (marked, prim)))
         {
             let body = self.body_of(prim);
-            let Some(collider) = self.collider(prim, marked, body, &mut meshes)? else { continue };
-            let handle = match body {
-                Some(body) => self.scene.attach_collider(body.handle, collider)?,
-                None => self.scene.add_collider(collider),
-            };
-            self.colliders.push((prim, handle));
+            let Some((shape, pose)) = Self::placed(prim, marked, body, &mut meshes)? else { continue };
+            let pieces = self.pieces(prim, shape.clone(), body, &mut meshes)?;
+            if pieces.len() > 1 {
+                self.split_meshes.insert(prim.index, shape);
+            }
+            for piece in pieces {
+                let collider = collider(prim, marked, piece, pose)?;
+                let handle = match body {
+                    Some(body) => self.scene.attach_collider(body.handle, collider)?,
+                    None => self.scene.add_collider(collider),
+                };
+                self.colliders.push((prim, handle));
+            }
         }
         Ok(())
     }
 
-    /// A prim's shape, with its pose in the world and on its body.
+    /// A prim's shape, with its pose on its body or else in the world.
     pub fn placed(
         prim: Prim,
         marked: Prim,
         body: Option<Rigid>,
         meshes: &mut Meshes,
-    ) -> Result<Option<(Shape, Pose, Pose)>, Error> {
-        let (world, pose) = (prim.world()?, prim.pose()?);
-        let stretch = glam::DMat3::from_quat(pose.rotation.inverse()) * world.matrix3;
+    ) -> Result<Option<(Shape, Pose)>, Error> {
         let shaped = match prim.type_name() {
-            "Mesh" => meshes.shape(prim, marked, stretch)?,
-            _ => primitives::shape(prim, stretch)?,
+            "Mesh" => meshes.shape(prim, marked)?,
+            _ => primitives::shape(prim, prim.stretch()?)?,
         };
-        let Some((shape, within)) = shaped else { return Ok(None) };
-        let pose = pose * within;
-        Ok(Some((shape, pose, pose.seen_from(body.map(|body| body.pose).unwrap_or_default()))))
-    }
-
-    fn collider(
-        &self,
-        prim: Prim<'a>,
-        marked: Prim,
-        body: Option<Rigid>,
-        meshes: &mut Meshes,
-    ) -> Result<Option<Collider>, Error> {
-        let Some((shape, pose, Pose { position, rotation })) = Self::placed(prim, marked, body, meshes)? else {
-            return Ok(None);
-        };
-        let running = surface_velocity(body.map_or(prim, |body| body.prim))?;
-        let collides = marked.flag("physics:collisionEnabled", true)?;
-        let collider = Collider::new(shape)
-            .name(prim.path())
-            .position(position.as_vec3())
-            .rotation(rotation.as_quat())
-            .surface_velocity((pose.rotation.inverse() * running).as_vec3())
-            .collision_groups(if collides { CollisionGroups::ALL } else { CollisionGroups::NONE })
-            .sensor(prim.has("PhysxTriggerAPI"));
-        with_offsets(prim, self.with_material(prim, collider)?).map(Some)
+        let (pose, frame) = (prim.pose()?, body.map(|body| body.pose).unwrap_or_default());
+        Ok(shaped.map(|(shape, within)| (shape, (pose * within).seen_from(frame))))
     }
 }

@@ -3,6 +3,7 @@
 //! Each rule is between *tags*. Colliders with the same tags form a class, and each class gets a bit.
 
 use super::Builder;
+use super::collections::Reach;
 use crate::report::Error;
 use crate::usd::prim::Prim;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -29,16 +30,9 @@ pub struct Filters {
     allowed: HashMap<Tag, BTreeSet<Tag>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Reach {
-    Excluded,
-    Itself,
-    Descendants,
-}
-
 impl Filters {
-    fn mark(&mut self, prim: Prim, tag: Tag, reach: Reach) {
-        self.marks.entry(prim.index).or_default().push((tag, reach));
+    fn mark(&mut self, prim: usize, tag: Tag, reach: Reach) {
+        self.marks.entry(prim).or_default().push((tag, reach));
     }
 
     fn bar(&mut self, a: Tag, b: Tag) {
@@ -49,7 +43,7 @@ impl Filters {
     /// Nothing at or below the one prim meets anything at or below the other.
     pub fn separate(&mut self, pair: [Prim; 2]) {
         let [a, b] = pair.map(|prim| {
-            self.mark(prim, Tag::Subtree(prim.index), Reach::Descendants);
+            self.mark(prim.index, Tag::Subtree(prim.index), Reach::Descendants);
             Tag::Subtree(prim.index)
         });
         self.bar(a, b);
@@ -92,16 +86,10 @@ impl<'a> Builder<'a> {
             tags.insert(group.index, Tag::Group(first));
         }
         for group in groups {
+            let members = self.collection(group, "colliders")?;
+            members.warn(group);
             let (tag, filters) = (tags[&group.index], &mut self.filters);
-            let is_explicit = group.words("collection:colliders:expansionRule")? == ["explicitOnly"];
-            let reach = if is_explicit { Reach::Itself } else { Reach::Descendants };
-            let mut included = targets(group, "collection:colliders:includes");
-            if group.flag("collection:colliders:includeRoot", false)? {
-                included.extend(self.stage.prims().filter(|prim| prim.parent().is_none()));
-            }
-            let excluded = targets(group, "collection:colliders:excludes");
-            excluded.into_iter().for_each(|prim| filters.mark(prim, tag, Reach::Excluded));
-            included.into_iter().for_each(|prim| filters.mark(prim, tag, reach));
+            members.marks.iter().for_each(|(&prim, &reach)| filters.mark(prim, tag, reach));
             let listed = targets(group, "physics:filteredGroups");
             let listed = Vec::from_iter(listed.iter().filter_map(|other| tags.get(&other.index).copied()));
             if group.flag("physics:invertFilteredGroups", false)? || inverts_all {

@@ -8,7 +8,7 @@ use crate::usd::transform::cycle;
 use glam::{DQuat, DVec3, Vec3};
 use std::collections::HashMap;
 use tumble_scene::internal::Pose;
-use tumble_scene::{Actuator, ActuatorKind, BodyKind, Joint, JointHandle};
+use tumble_scene::{BodyKind, Joint, JointHandle};
 
 /// Files write the largest 32-bit float for a strength with no limit.
 pub const ENDLESS: f64 = 1e18;
@@ -56,6 +56,14 @@ pub struct Draft<'a> {
     pub is_reversed: bool,
 }
 
+/// A joint of the scene.
+pub struct Added {
+    pub handle: JointHandle,
+    pub freedoms: Vec<Freedom>,
+    /// The indices of the axes that have a drive.
+    pub driven: Vec<usize>,
+}
+
 fn kind(prim: Prim) -> Option<Kind> {
     Some(match prim.type_name() {
         "PhysicsFixedJoint" => Kind::Fixed,
@@ -73,8 +81,7 @@ pub fn is_joint(prim: Prim) -> bool {
 }
 
 impl<'a> Builder<'a> {
-    fn end(&self, joint: Prim<'a>, side: usize, turn: DQuat) -> Result<End<'a>, Error> {
-        let named = joint.target(&format!("physics:body{side}"))?;
+    fn end(&self, joint: Prim<'a>, side: usize, named: Option<Prim<'a>>, turn: DQuat) -> Result<End<'a>, Error> {
         let position = joint.vector(&format!("physics:localPos{side}"))?.unwrap_or_default();
         let rotation = joint.rotation(&format!("physics:localRot{side}"))? * turn;
         let Some(prim) = named else { return Ok(End { named, body: None, frame: Pose { position, rotation } }) };
@@ -87,15 +94,25 @@ impl<'a> Builder<'a> {
     fn draft(&self, prim: Prim<'a>, kind: Kind) -> Result<Option<Draft<'a>>, Error> {
         let has_axis = matches!(kind, Kind::Revolute | Kind::Prismatic | Kind::Spherical);
         let turn = cycle(if has_axis { prim.axis("physics:axis")?.unwrap_or(0) } else { 0 });
-        let ends = [self.end(prim, 0, turn)?, self.end(prim, 1, turn)?];
+        let leave_out = |property, reason: &str| {
+            prim.warn(property, format!("{reason}; it is left out"));
+            prim.pass_all();
+            Ok(None)
+        };
+        let named = match ["physics:body0", "physics:body1"].map(|side| prim.target(side).map_err(|path| (side, path)))
+        {
+            [Ok(first), Ok(second)] => [first, second],
+            [Err((side, path)), _] | [_, Err((side, path))] => {
+                return leave_out(side, &format!("{side} names {path}, and there is no such prim"));
+            }
+        };
+        let ends = [self.end(prim, 0, named[0], turn)?, self.end(prim, 1, named[1], turn)?];
         let [first, second] = ends.map(|end| end.body.map(|body| body.handle));
-        if first == second || ends.iter().filter_map(|end| end.named).any(|named| !self.is_simulated(named)) {
-            prim.warn("", "it does not join a simulated rigid body to something else; it is left out");
-            prim.unasked().into_iter().for_each(|name| prim.pass(name));
-            return Ok(None);
+        if first == second || named.into_iter().flatten().any(|named| !self.is_simulated(named)) {
+            return leave_out("", "it does not join a simulated rigid body to something else");
         }
         let strength = |name| {
-            let given = prim.number(name)?.filter(|&strength| strength < ENDLESS);
+            let given = prim.amount(name)?.filter(|&strength| strength < ENDLESS);
             Ok::<_, Error>(given.map(|strength| (strength * self.kilograms) as f32))
         };
         let strength = [strength("physics:breakForce")?, strength("physics:breakTorque")?];
@@ -106,16 +123,18 @@ impl<'a> Builder<'a> {
     pub fn add_joints(&mut self) -> Result<(), Error> {
         let drafts = self.prims.iter().filter_map(|&prim| self.draft(prim, kind(prim)?).transpose());
         let mut drafts = drafts.collect::<Result<Vec<_>, _>>()?;
-        self.articulate(&mut drafts)?;
+        let floating = self.articulate(&mut drafts)?;
         let mut added = HashMap::new();
         for draft in &drafts {
             added.insert(draft.prim.index, self.add_joint(draft)?);
         }
         self.settle_links(&drafts)?;
+        self.hold_bases(&floating)?;
+        self.add_actuators(&added)?;
         drafts.iter().try_for_each(|draft| self.add_mimics(draft.prim, &added))
     }
 
-    fn add_joint(&mut self, draft: &Draft<'a>) -> Result<(JointHandle, Vec<Freedom>), Error> {
+    fn add_joint(&mut self, draft: &Draft<'a>) -> Result<Added, Error> {
         let Draft { prim, kind, mut ends, .. } = *draft;
         let mut freedoms = axes::freedoms(prim, kind)?;
         if draft.is_reversed && kind != Kind::Distance {
@@ -136,11 +155,16 @@ impl<'a> Builder<'a> {
             }
             Kind::Distance => axes::distance(prim, on, of, self.kilograms)?,
         };
+        let mut driven = Vec::new();
         if kind != Kind::Distance {
             let [x, y] = [DVec3::X, DVec3::Y].map(|axis| (child.frame.rotation * axis).as_vec3());
             let rest = parent.frame.rotation * child.frame.rotation.inverse();
             joint = joint.direction(x).second_direction(y).rest_rotation(rest.as_quat());
-            joint.axes = freedoms.iter().map(|own| self.axis(prim, own, [parent, child])).collect::<Result<_, _>>()?;
+            for (index, freedom) in freedoms.iter().enumerate() {
+                let motor = self.motor(draft, freedom, freedoms.len())?;
+                joint.axes[index] = self.axis(prim, freedom)?.motor(motor.unwrap_or_default());
+                driven.extend(motor.map(|_| index));
+            }
         }
         if kind == Kind::Spherical {
             axes::limit_swing(prim, &mut joint)?;
@@ -163,37 +187,20 @@ impl<'a> Builder<'a> {
             .contacts(collides && !(draft.is_articulated && freedoms.is_empty()))
             .enabled(draft.is_enabled)
             .articulated(draft.is_articulated);
-        let handle = self.scene.add_joint(joint);
-        self.add_actuators(prim, handle, &freedoms)?;
-        Ok((handle, freedoms))
-    }
-
-    /// An action sets the target that a drive cares most about.
-    fn add_actuators(&mut self, prim: Prim, joint: JointHandle, freedoms: &[Freedom]) -> Result<(), Error> {
-        for (index, freedom) in freedoms.iter().enumerate().filter(|(_, freedom)| freedom.is_driven(prim)) {
-            let kind = match self.scene.joint(joint)?.axes[index].motor {
-                motor if motor.stiffness > 0.0 => ActuatorKind::Position,
-                motor if motor.damping > 0.0 => ActuatorKind::Velocity,
-                _ => ActuatorKind::Effort,
-            };
-            let name =
-                if freedoms.len() == 1 { prim.path().into() } else { format!("{}:{}", prim.path(), freedom.name) };
-            self.scene.actuators.push(Actuator::new(kind, joint.axis(index)).gear(freedom.sign as f32).name(name));
-        }
-        Ok(())
+        Ok(Added { handle: self.scene.add_joint(joint), freedoms, driven })
     }
 
     /// PhysX holds `position + gearing * reference + offset` at 0, with angles in degrees.
-    fn add_mimics(&mut self, prim: Prim, added: &HashMap<usize, (JointHandle, Vec<Freedom>)>) -> Result<(), Error> {
+    fn add_mimics(&mut self, prim: Prim, added: &HashMap<usize, Added>) -> Result<(), Error> {
         let find = |joint: Prim, wanted: &str| {
-            let (handle, freedoms) = added.get(&joint.index)?;
+            let Added { handle, freedoms, .. } = added.get(&joint.index)?;
             let index = freedoms.iter().position(|own| freedoms.len() == 1 || own.name == wanted)?;
             Some((handle.axis(index), freedoms[index].unit()))
         };
         for instance in prim.instances("PhysxMimicJointAPI") {
             let name = |field| format!("physxMimicJoint:{instance}:{field}");
             let wanted = prim.words(&name("referenceJointAxis"))?.first().map_or("rotX", String::as_str);
-            let leader = prim.target(&name("referenceJoint"))?.and_then(|other| find(other, wanted));
+            let leader = prim.target(&name("referenceJoint")).ok().flatten().and_then(|other| find(other, wanted));
             let (Some((follower, unit)), Some((leader, leader_unit))) = (find(prim, instance), leader) else {
                 prim.warn(
                     &name("referenceJoint"),

@@ -36,7 +36,7 @@ impl Builder<'_> {
         Ok([body.linear_velocity.as_dvec3() + spin.cross(point - rigid.pose.position), spin])
     }
 
-    /// `PhysicsJointStateAPI` wins over the bodies.
+    /// `PhysicsJointStateAPI` wins over the bodies, even with the zeros that it has by default.
     pub fn start_link(&self, prim: Prim, freedoms: &[Freedom], ends: [End; 2], joint: &mut Joint) -> Result<(), Error> {
         let [parent, child] = ends.map(End::in_world);
         let [from, to] = [self.motion(ends[0], child.position)?, self.motion(ends[1], child.position)?];
@@ -56,9 +56,10 @@ impl Builder<'_> {
                 let nearer = |best: f64, other: f64| if excess(other) < excess(best) { other } else { best };
                 position = [position - TAU, position + TAU].into_iter().fold(position, nearer);
             }
+            let has_state = prim.instances("PhysicsJointStateAPI").any(|name| name == freedom.name);
             let state = |field, fallback| {
-                let given = prim.number(&format!("state:{}:physics:{field}", freedom.name))?;
-                Ok::<_, Error>(given.map_or(fallback, |given| given * freedom.unit()) as f32)
+                let given = prim.number_or(&format!("state:{}:physics:{field}", freedom.name), 0.0)?;
+                Ok::<_, Error>(if has_state { given * freedom.unit() } else { fallback } as f32)
             };
             (axis.start_position, axis.start_velocity) = (state("position", position)?, state("velocity", rate)?);
         }

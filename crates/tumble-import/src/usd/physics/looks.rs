@@ -1,23 +1,24 @@
 //! Colours, and the shapes that are only drawn.
 
+use super::bindings::Purpose;
 use super::colliders::SHAPES;
 use super::meshes::Meshes;
-use super::{Builder, materials};
+use super::{Builder, Rigid};
 use crate::looks;
 use crate::report::Error;
 use crate::usd::layer::Value;
 use crate::usd::prim::Prim;
 use std::collections::HashMap;
-use tumble_scene::Visual;
+use tumble_scene::internal::Pose;
+use tumble_scene::{Shape, Visual};
 
 fn first_numbers<const N: usize>(prim: Prim, name: &str) -> Option<[f64; N]> {
     if let (Value::Numbers(numbers), _) = prim.peek(name)? { numbers.first_chunk().copied() } else { None }
 }
 
 /// That of its material's surface shader, or else its display colour. USD's colours are linear.
-fn color(prim: Prim) -> Option<[f32; 4]> {
+fn color(prim: Prim, material: Option<Prim>) -> Option<[f32; 4]> {
     const INPUTS: [&str; 2] = ["inputs:diffuseColor", "inputs:diffuse_color_constant"];
-    let material = materials::binding(prim, "material:binding").and_then(|(_, path)| prim.stage.find(&path));
     let mut shaders = material.into_iter().flat_map(Prim::subtree);
     let shaded = shaders.find_map(|shader| INPUTS.iter().find_map(|input| first_numbers::<3>(shader, input)));
     let linear = shaded.or_else(|| prim.lineage().find_map(|own| first_numbers(own, "primvars:displayColor")))?;
@@ -36,20 +37,32 @@ fn is_shown(prim: Prim) -> bool {
 }
 
 impl Builder<'_> {
+    /// A fault in what is only drawn does not stop a simulation.
+    fn drawn(prim: Prim, body: Option<Rigid>, meshes: &mut Meshes) -> Option<(Shape, Pose)> {
+        Self::placed(prim, prim, body, meshes).unwrap_or_else(|error| {
+            let cause = if let Error::File { message, .. } = error { message } else { error.to_string() };
+            prim.warn("", format!("it is not drawn: {cause}"));
+            None
+        })
+    }
+
     pub fn add_looks(&mut self) -> Result<(), Error> {
-        let colliders = HashMap::<_, _>::from_iter(self.colliders.iter().map(|(prim, handle)| (prim.index, *handle)));
+        let mut colliders = HashMap::<_, Vec<_>>::new();
+        self.colliders.iter().for_each(|&(prim, handle)| colliders.entry(prim.index).or_default().push(handle));
         let (mut meshes, mut replaced) = (Meshes::as_drawn(), Vec::new());
         for prim in self.prims_where(|prim| SHAPES.contains(&prim.type_name())) {
-            let (collider, color, body) = (colliders.get(&prim.index).copied(), color(prim), self.body_of(prim));
-            collider.into_iter().for_each(|collider| looks::paint(&mut self.scene, collider, color));
-            let is_as_drawn = collider.is_some() && prim.type_name() != "Mesh";
+            let material = self.binding(prim, Purpose::All)?.and_then(|binding| self.stage.find(&binding.material));
+            let (color, body) = (color(prim, material), self.body_of(prim));
+            let own = colliders.remove(&prim.index).unwrap_or_default();
+            own.iter().for_each(|&collider| looks::paint(&mut self.scene, collider, color));
+            let is_as_drawn = !own.is_empty() && prim.type_name() != "Mesh";
             if !is_shown(prim) {
-                replaced.extend(collider);
-            } else if !is_as_drawn && let Some((shape, _, pose)) = Self::placed(prim, prim, body, &mut meshes)? {
+                replaced.extend(own);
+            } else if !is_as_drawn && let Some((shape, pose)) = Self::drawn(prim, body, &mut meshes) {
                 let mut visual = Visual::new(shape).position(pose.position.as_vec3()).rotation(pose.rotation.as_quat());
                 visual.color = color;
                 looks::add(&mut self.scene, body.map(|body| body.handle), visual);
-                replaced.extend(collider);
+                replaced.extend(own);
             }
         }
         looks::hide(&mut self.scene, &replaced);

@@ -3,8 +3,8 @@
 
 use super::{Builder, Rigid};
 use crate::report::Error;
-use crate::usd::prim::Prim;
-use glam::{DMat3, DVec3};
+use crate::usd::prim::{Prim, unit_quaternion};
+use glam::{DMat3, DQuat, DVec3};
 use std::collections::HashMap;
 use tumble_scene::internal::{Pose, Solid, turned};
 use tumble_scene::{BodyKind, ColliderHandle};
@@ -16,21 +16,69 @@ const WATER: f64 = 1000.0;
 const BARE_RADIUS: f64 = 0.1;
 /// What a moment that is not positive becomes, as a share of the largest.
 const LEAST_MOMENT: f64 = 1e-6;
+/// Products of inertia that are less than this share of the largest moment come from rounding.
+const ROUNDING: f64 = 1e-6;
 
-/// What `PhysicsMassAPI` says on one prim, in its rigid frame.
+/// What `PhysicsMassAPI` says on one prim, in the rigid frame of its body.
 #[derive(Clone, Copy, Default)]
 pub struct Given {
     pub mass: Option<f64>,
     pub density: Option<f64>,
     center: Option<DVec3>,
-    inertia: Option<DMat3>,
+    moments: Option<DVec3>,
+    /// In the prim's own frame, which is turned by `frame`.
+    axes: Option<DQuat>,
+    frame: DQuat,
+}
+
+/// The principal axes of a tensor, in the order that USD pairs with X, Y and Z. Jacobi's method gives that order if
+/// each step removes the largest product of inertia, by the smaller of the two turns that do.
+fn principal_axes(inertia: DMat3) -> DQuat {
+    const STEPS: usize = 24;
+    let mut axes = DQuat::IDENTITY;
+    for _ in 0..STEPS {
+        let own = turned(inertia, axes.inverse());
+        let products = DVec3::new(own.y_axis.z, own.z_axis.x, own.x_axis.y);
+        let (about, moments) = (products.abs().max_position(), own.diagonal());
+        if products[about].abs() <= ROUNDING * moments.max_element() {
+            break;
+        }
+        let angle = 0.5 * (2.0 * products[about] / (moments[(about + 1) % 3] - moments[(about + 2) % 3])).atan();
+        axes *= DQuat::from_axis_angle(DVec3::AXES[about], angle);
+    }
+    axes
 }
 
 impl Given {
-    fn applied_to(self, shaped: Solid) -> Solid {
+    fn is_explicit(self) -> bool {
+        self.center.is_some() || self.moments.is_some() || self.axes.is_some()
+    }
+
+    /// With the mass and the centre that are given.
+    fn weighed(self, shaped: Solid) -> Solid {
         let solid = self.mass.map_or(shaped, |mass| Solid { mass, ..shaped.times(mass / shaped.mass) });
         let center = self.center.unwrap_or(solid.center);
-        Solid { center, inertia: self.inertia.unwrap_or(solid.inertia_about(center)), ..solid }
+        Solid { center, inertia: solid.inertia_about(center), ..solid }
+    }
+
+    /// The principal axes turn the moments, or else the shape's own inertia.
+    fn applied_to_collider(self, shaped: Solid) -> Solid {
+        let axes = self.frame * self.axes.unwrap_or_default();
+        let solid = self.weighed(Solid { inertia: turned(shaped.inertia, axes * self.frame.inverse()), ..shaped });
+        Solid { inertia: self.moments.map_or(solid.inertia, |own| turned(DMat3::from_diagonal(own), axes)), ..solid }
+    }
+
+    /// The moments and the principal axes each replace those of the colliders. A body that gives its mass, its
+    /// centre and its moments takes nothing from them.
+    fn applied_to_body(self, shaped: Solid) -> Solid {
+        let solid = self.weighed(shaped);
+        if self.moments.is_none() && self.axes.is_none() {
+            return solid;
+        }
+        let is_complete = self.mass.is_some() && self.center.is_some() && self.moments.is_some();
+        let axes = if is_complete { DQuat::IDENTITY } else { principal_axes(solid.inertia) };
+        let moments = self.moments.unwrap_or(turned(solid.inertia, axes.inverse()).diagonal());
+        Solid { inertia: turned(DMat3::from_diagonal(moments), self.axes.unwrap_or(axes)), ..solid }
     }
 }
 
@@ -51,16 +99,21 @@ impl<'a> Builder<'a> {
         }
         let to_body = body.pose.affine().inverse() * prim.world()?;
         let center = prim.vector("physics:centerOfMass")?.filter(|center| center.is_finite());
-        let rotation = prim.pose()?.seen_from(body.pose).rotation * prim.rotation("physics:principalAxes")?;
-        let inertia = prim.vector(INERTIA)?.filter(|moments| *moments != DVec3::ZERO).map(|moments| {
-            let least = LEAST_MOMENT * moments.abs().max_element();
+        let axes = prim.array("physics:principalAxes")?.filter(|&axes| axes != [0.0; 4]).map(unit_quaternion);
+        let moments = prim.vector(INERTIA)?.filter(|moments| *moments != DVec3::ZERO).and_then(|moments| {
+            let least = LEAST_MOMENT * moments.max_element();
+            if least <= 0.0 {
+                prim.warn(INERTIA, format!("{INERTIA} is {moments}, and no moment is positive; it is ignored"));
+                return None;
+            }
             if moments.min_element() <= 0.0 {
                 prim.warn(INERTIA, format!("{INERTIA} is {moments}; each moment is raised to at least {least:e}"));
             }
-            let moments = moments.map(|moment| if moment > 0.0 { moment } else { least });
-            turned(DMat3::from_diagonal(moments * self.kilograms), rotation)
+            Some(moments.map(|moment| if moment > 0.0 { moment } else { least }) * self.kilograms)
         });
-        Ok(Given { center: center.map(|center| to_body.transform_point3(center)), inertia, ..self.given_amount(prim)? })
+        let (center, frame) =
+            (center.map(|center| to_body.transform_point3(center)), prim.pose()?.seen_from(body.pose).rotation);
+        Ok(Given { center, moments, axes, frame, ..self.given_amount(prim)? })
     }
 
     pub fn weigh_bodies(&mut self) -> Result<(), Error> {
@@ -77,17 +130,18 @@ impl<'a> Builder<'a> {
     /// Densities and a total mass stay as such in the scene. All else is worked out here.
     fn weigh(&mut self, body: Rigid<'a>, colliders: &[(Prim<'a>, ColliderHandle)]) -> Result<(), Error> {
         let (whole, mut lumps) = (self.given(body.prim, body)?, Vec::new());
-        let mut is_explicit = whole.center.is_some() || whole.inertia.is_some();
-        for &(prim, handle) in colliders {
+        let mut is_explicit = whole.is_explicit();
+        // The pieces of a mesh follow each other, and weigh as the whole.
+        for &(prim, handle) in colliders.chunk_by(|a, b| a.0 == b.0).map(|pieces| &pieces[0]) {
             let own = if prim == body.prim { Given::default() } else { self.given(prim, body)? };
-            is_explicit |= own.center.is_some() || own.inertia.is_some();
+            is_explicit |= own.is_explicit() || self.split_meshes.contains_key(&prim.index);
             lumps.extend(self.weigh_collider(prim, handle, own, whole.density)?);
         }
         let shaped = Some(Solid::sum(lumps)).filter(|sum| sum.mass > 0.0);
         if shaped.is_none() && whole.mass.is_none() && body.kind == BodyKind::Dynamic {
             body.prim.warn("", "it has neither a mass nor a collider that weighs; it is given a mass of 1");
         }
-        let lump = whole.applied_to(shaped.unwrap_or_else(|| self.bare(whole)));
+        let lump = whole.applied_to_body(shaped.unwrap_or_else(|| self.bare(whole)));
         let held = self.scene.body_mut(body.handle)?;
         held.mass = whole.mass.map(|mass| mass as f32);
         if is_explicit || shaped.is_none() {
@@ -111,17 +165,19 @@ impl<'a> Builder<'a> {
         own: Given,
         of_body: Option<f64>,
     ) -> Result<Option<Solid>, Error> {
-        let of_material = self.material_of(prim).map(|material| material.positive("physics:density")).transpose()?;
+        // The scene's default material gives no density.
+        let material = self.bound(prim, "PhysicsMaterialAPI")?;
+        let of_material = material.map(|material| material.positive("physics:density")).transpose()?;
         let of_material = of_material.flatten().map(|density| density * self.kilograms);
         let water = WATER / f64::from(self.scene.settings.length_unit).powi(3);
         let collider = self.scene.collider_mut(handle)?;
-        let unit = Solid::of(&collider.shape, false);
-        if collider.sensor || !unit.mass.is_normal() {
+        let unit = Solid::of(self.split_meshes.get(&prim.index).unwrap_or(&collider.shape), false);
+        if collider.sensor || collider.density == Some(0.0) || !unit.mass.is_normal() {
             return Ok(None);
         }
         let density = own.mass.map(|mass| mass / unit.mass).or(own.density).or(of_body).or(of_material);
         collider.density = density.map(|density| density as f32);
         let pose = Pose::widened(collider.position, collider.rotation);
-        Ok(Some(own.applied_to(unit.times(density.unwrap_or(water)).posed(pose))))
+        Ok(Some(own.applied_to_collider(unit.times(density.unwrap_or(water)).posed(pose))))
     }
 }

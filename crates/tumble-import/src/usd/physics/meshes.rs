@@ -3,7 +3,7 @@
 use crate::report::Error;
 use crate::usd::layer::Value;
 use crate::usd::prim::Prim;
-use glam::{DMat3, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use tumble_scene::internal::Pose;
@@ -23,12 +23,54 @@ enum Approximation {
     Cuboid,
 }
 
-/// The arrays by their addresses, the stretch to six digits, and whether the faces are clockwise.
-type Key = ([*const Value; 4], ([i32; 9], u32), bool, Approximation);
+/// The faces of a mesh that are in a subset, or in none of some.
+pub enum Faces<'a> {
+    Only(Prim<'a>),
+    Except(Vec<Prim<'a>>),
+}
+
+impl<'a> Faces<'a> {
+    /// The subsets, and whether a face must be in one.
+    fn subsets(&self) -> (&[Prim<'a>], bool) {
+        match self {
+            Self::Only(subset) => (std::slice::from_ref(subset), true),
+            Self::Except(subsets) => (subsets, false),
+        }
+    }
+}
+
+/// What all the copies of a mesh have in common.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key {
+    arrays: [*const Value; 4],
+    /// To six digits.
+    stretch: ([i32; 9], u32),
+    is_clockwise: bool,
+}
+
+impl Key {
+    fn of(prim: Prim) -> Result<Self, Error> {
+        let stretch = prim.stretch()?;
+        let is_left_handed = prim.choice("orientation", &[("rightHanded", false), ("leftHanded", true)])?;
+        let size = stretch.to_cols_array().into_iter().map(f64::abs).fold(0.0, f64::max);
+        let digits = stretch.to_cols_array().map(|entry| (entry / size * 1e6).round() as i32);
+        Ok(Self {
+            arrays: ["points", "faceVertexCounts", "faceVertexIndices", "holeIndices"].map(|name| address(prim, name)),
+            stretch: (digits, (size as f32).to_bits()),
+            is_clockwise: is_left_handed.unwrap_or(false) != (stretch.determinant() < 0.0),
+        })
+    }
+}
+
+fn address(prim: Prim, name: &str) -> *const Value {
+    prim.value(name).map_or(std::ptr::null(), std::ptr::from_ref)
+}
 
 #[derive(Default)]
 pub struct Meshes {
-    known: HashMap<Key, (Shape, Pose)>,
+    known: HashMap<(Key, Approximation), (Shape, Pose)>,
+    /// Also by the indices of the subsets, and whether their faces are kept.
+    parts: HashMap<(Key, Vec<*const Value>, bool), Option<Shape>>,
     are_drawn: bool,
 }
 
@@ -70,7 +112,7 @@ fn cut(points: &[DVec3], polygon: &[u32], triangles: &mut Vec<[u32; 3]>) {
     }));
 }
 
-fn triangles(prim: Prim, points: &[DVec3], is_clockwise: bool) -> Result<Vec<[u32; 3]>, Error> {
+fn triangles(prim: Prim, points: &[DVec3], is_clockwise: bool, faces: &Faces) -> Result<Vec<[u32; 3]>, Error> {
     let list = |name| Ok::<_, Error>(prim.numbers(name)?.unwrap_or_default());
     let (counts, indices) = (list("faceVertexCounts")?, list("faceVertexIndices")?);
     if let Some(stray) = indices.iter().find(|index| !(0.0..points.len() as f64).contains(index)) {
@@ -82,27 +124,35 @@ fn triangles(prim: Prim, points: &[DVec3], is_clockwise: bool) -> Result<Vec<[u3
         return Err(prim.error("faceVertexCounts", message));
     }
     let holes = HashSet::<usize>::from_iter(list("holeIndices")?.iter().map(|&face| face as usize));
+    let ((subsets, are_kept), mut named) = (faces.subsets(), HashSet::new());
+    for subset in subsets {
+        named.extend(subset.numbers("indices")?.unwrap_or_default().iter().map(|&face| face as usize));
+    }
     let (mut corners, mut triangles) = (indices.iter().map(|&index| index as u32), Vec::new());
     for (face, &count) in counts.iter().enumerate() {
         let mut polygon = Vec::from_iter(corners.by_ref().take(count as usize));
         if is_clockwise {
             polygon.reverse();
         }
-        if !holes.contains(&face) {
+        if !holes.contains(&face) && named.contains(&face) == are_kept {
             cut(points, &polygon, &mut triangles);
         }
     }
     Ok(triangles)
 }
 
-fn build(prim: Prim, stretch: DMat3, is_clockwise: bool, how: Approximation) -> Result<(Shape, Pose), Error> {
-    let refusal = |cause: SceneError| prim.place().error(cause);
+/// With the prim's scale and shear.
+fn points(prim: Prim) -> Result<Vec<DVec3>, Error> {
+    let stretch = prim.stretch()?;
     let points = Vec::from_iter(prim.vectors("points")?.into_iter().map(|point| stretch * point));
-    if !points.iter().all(|point| point.is_finite()) {
-        return Err(prim.error("points", "must be finite"));
-    }
+    if points.iter().all(|point| point.is_finite()) { Ok(points) } else { Err(prim.error("points", "must be finite")) }
+}
+
+fn build(prim: Prim, is_clockwise: bool, how: Approximation) -> Result<(Shape, Pose), Error> {
+    let (refusal, points) = (|cause: SceneError| prim.place().error(cause), points(prim)?);
     let vertices = Vec::<Vec3>::from_iter(points.iter().map(|point| point.as_vec3()));
-    let mesh = || Mesh::new(&vertices, &triangles(prim, &points, is_clockwise)?).map_err(refusal);
+    let mesh =
+        || Mesh::new(&vertices, &triangles(prim, &points, is_clockwise, &Faces::Except(Vec::new()))?).map_err(refusal);
     let pieces =
         |most| Ok::<_, Error>(mesh()?.decompose(&Decomposition::default().max_hulls(most)).map_err(refusal)?.into());
     let [low, high] = [DVec3::min, DVec3::max].map(|pick| points.iter().copied().reduce(pick).unwrap_or_default());
@@ -127,26 +177,32 @@ impl Meshes {
         Self { are_drawn: true, ..Self::default() }
     }
 
-    /// `stretch` is the scale and shear in the prim's own frame. Returns a pose in that frame too. `marked` has the
-    /// collision schemas.
-    pub fn shape(&mut self, prim: Prim, marked: Prim, stretch: DMat3) -> Result<Option<(Shape, Pose)>, Error> {
+    /// With a pose in the prim's own frame. `marked` has the collision schemas.
+    pub fn shape(&mut self, prim: Prim, marked: Prim) -> Result<Option<(Shape, Pose)>, Error> {
         let how = if self.are_drawn { Approximation::Triangles } else { approximation(marked)? };
-        let is_left_handed = prim.choice("orientation", &[("rightHanded", false), ("leftHanded", true)])?;
-        let is_clockwise = is_left_handed.unwrap_or(false) != (stretch.determinant() < 0.0);
-        let arrays = ["points", "faceVertexCounts", "faceVertexIndices", "holeIndices"];
-        let addresses = arrays.map(|name| prim.value(name).map_or(std::ptr::null(), std::ptr::from_ref));
-        if addresses[0].is_null()
-            || prim.peek("points").is_some_and(|(points, _)| *points == Value::Numbers(Vec::new()))
-        {
+        if prim.value("points").is_none_or(|points| *points == Value::Numbers(Vec::new())) {
             prim.warn("points", "the mesh has no points; it is left out");
             return Ok(None);
         }
-        let size = stretch.to_cols_array().into_iter().map(f64::abs).fold(0.0, f64::max);
-        let digits =
-            (stretch.to_cols_array().map(|entry| (entry / size * 1e6).round() as i32), (size as f32).to_bits());
-        Ok(Some(match self.known.entry((addresses, digits, is_clockwise, how)) {
+        let key = Key::of(prim)?;
+        Ok(Some(match self.known.entry((key, how)) {
             Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(unknown) => unknown.insert(build(prim, stretch, is_clockwise, how)?).clone(),
+            Entry::Vacant(unknown) => unknown.insert(build(prim, key.is_clockwise, how)?).clone(),
         }))
+    }
+
+    /// Some of the triangles of a mesh, if they have any area.
+    pub fn part(&mut self, prim: Prim, faces: &Faces) -> Result<Option<Shape>, Error> {
+        let (key, (subsets, are_kept)) = (Key::of(prim)?, faces.subsets());
+        let indices = subsets.iter().map(|&subset| address(subset, "indices")).collect();
+        Ok(match self.parts.entry((key, indices, are_kept)) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(unknown) => {
+                let points = points(prim)?;
+                let vertices = Vec::from_iter(points.iter().map(|point| point.as_vec3()));
+                let mesh = Mesh::new(&vertices, &triangles(prim, &points, key.is_clockwise, faces)?);
+                unknown.insert(mesh.ok().map(Shape::from)).clone()
+            }
+        })
     }
 }

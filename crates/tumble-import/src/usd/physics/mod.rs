@@ -1,9 +1,13 @@
 //! The UsdPhysics and PhysX schemas of a stage, as a scene.
 
+mod actuators;
 mod articulations;
 mod audit;
 mod axes;
+mod bases;
+mod bindings;
 mod bodies;
+mod collections;
 mod colliders;
 mod filters;
 mod joints;
@@ -12,16 +16,25 @@ mod looks;
 mod mass;
 mod materials;
 mod meshes;
+mod offsets;
 mod particles;
 mod primitives;
 mod settings;
+mod subsets;
+mod velocities;
 
 use super::prim::Prim;
 use super::stage::Stage;
-use crate::report::Error;
-use std::collections::BTreeMap;
+use crate::Importer;
+use crate::options::Options;
+use crate::report::{Error, Place};
+use bindings::{Binding, Purpose};
+use collections::Collection;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 use tumble_scene::internal::Pose;
-use tumble_scene::{BodyHandle, BodyKind, ColliderHandle, Scene, SceneError};
+use tumble_scene::{BodyHandle, BodyKind, ColliderHandle, Scene, SceneError, Shape};
 
 #[derive(Clone, Copy)]
 struct Rigid<'a> {
@@ -31,9 +44,13 @@ struct Rigid<'a> {
     pose: Pose,
 }
 
+/// What has been worked out for a prim, by its index and a key.
+type Cache<K, V> = RefCell<HashMap<(usize, K), Rc<V>>>;
+
 /// The scene so far, and the prims that its items came from.
 struct Builder<'a> {
     stage: &'a Stage,
+    options: &'a Options,
     scene: Scene,
     /// Lengths stay as they are, but a scene's masses are in kilograms.
     kilograms: f64,
@@ -43,7 +60,11 @@ struct Builder<'a> {
     /// By the index of the prim.
     bodies: BTreeMap<usize, Rigid<'a>>,
     colliders: Vec<(Prim<'a>, ColliderHandle)>,
+    /// The whole shape of each mesh that has become several colliders, by the index of its prim.
+    split_meshes: HashMap<usize, Shape>,
     filters: filters::Filters,
+    collections: Cache<String, Collection>,
+    bindings: Cache<Purpose, [Binding<'a>]>,
 }
 
 impl<'a> Builder<'a> {
@@ -53,6 +74,11 @@ impl<'a> Builder<'a> {
 
     fn is_simulated(&self, prim: Prim) -> bool {
         self.prims.binary_search_by_key(&prim.index, |held| held.index).is_ok()
+    }
+
+    /// For an option of the importer that has nothing to act on.
+    fn refusal(&self, option: &str, reason: &str) -> Error {
+        Place::file(self.stage.root.file.to_path_buf()).error(format!("the option {option} cannot act: {reason}"))
     }
 
     /// The body that a prim is, or is a part of.
@@ -70,16 +96,16 @@ fn blame(stage: &Stage, cause: SceneError) -> Error {
     }
 }
 
-pub fn scene(stage: &Stage, has_visuals: bool) -> Result<Scene, Error> {
-    let mut builder = Builder::new(stage)?;
+pub fn scene(stage: &Stage, importer: &Importer) -> Result<Scene, Error> {
+    let mut builder = Builder::new(stage, &importer.options)?;
     builder.add_bodies()?;
     builder.add_joints()?;
     builder.add_particles()?;
     builder.apply_filters()?;
-    if has_visuals {
+    if importer.visuals {
         builder.add_looks()?;
     }
-    builder.prims.iter().copied().for_each(audit::audit);
+    builder.prims.iter().for_each(|&prim| audit::audit(prim, builder.scene.settings.length_unit.into()));
     builder.scene.validate().map_err(|cause| blame(stage, cause))?;
     Ok(builder.scene)
 }

@@ -1,6 +1,7 @@
 //! PhysX's particle systems and sets.
 
-use super::{Builder, materials};
+use super::Builder;
+use super::offsets::{self, Phases};
 use crate::report::Error;
 use crate::usd::prim::Prim;
 use glam::DVec3;
@@ -13,6 +14,9 @@ const SYSTEM: &str = "physxParticle:particleSystem";
 const MATERIAL: &str = "PhysxPBDMaterialAPI";
 /// A scene's own limit, which copies of a set must meet before they fill the memory.
 const MOST_PARTICLES: usize = 4_000_000;
+/// A scene's own limit too.
+const MOST_NEIGHBOURS: u32 = 512;
+const FLUID: &str = "physxParticle:fluid";
 
 fn material(prim: Prim) -> Result<ParticleMaterial, Error> {
     let mut material = ParticleMaterial::default();
@@ -27,7 +31,8 @@ fn material(prim: Prim) -> Result<ParticleMaterial, Error> {
         ("adhesion", &mut material.adhesion),
         ("gravityScale", &mut material.gravity_scale),
     ] {
-        *field = prim.number(&format!("physxPBDMaterial:{name}"))?.map_or(*field, |given| given as f32);
+        let read = if name == "gravityScale" { Prim::number } else { Prim::amount };
+        *field = read(prim, &format!("physxPBDMaterial:{name}"))?.map_or(*field, |given| given as f32);
     }
     Ok(material)
 }
@@ -38,32 +43,27 @@ impl<'a> Builder<'a> {
         Ok(density.flatten().map(|density| (density * self.kilograms) as f32))
     }
 
-    fn system(&self, prim: Prim<'a>, of_scene: Option<Prim<'a>>) -> Result<ParticleSystem, Error> {
+    fn system(&self, prim: Prim<'a>, of_scene: Option<Prim<'a>>, phases: Phases) -> Result<ParticleSystem, Error> {
         let mut system = ParticleSystem::new().name(prim.path()).enabled(prim.flag("particleSystemEnabled", true)?);
-        for (name, field) in [
-            ("particleContactOffset", &mut system.particle_contact_offset),
-            ("contactOffset", &mut system.contact_offset),
-            ("restOffset", &mut system.rest_offset),
-            ("solidRestOffset", &mut system.solid_rest_offset),
-            ("fluidRestOffset", &mut system.fluid_rest_offset),
-            ("maxVelocity", &mut system.max_velocity),
-        ] {
-            // Infinity leaves a length to be worked out, and a speed without a limit.
-            *field = prim.number(name)?.filter(|given| given.abs() < 1e9).map(|given| given as f32);
-        }
+        offsets::read(prim, phases, self.scene.settings.length_unit, &mut system)?;
+        system.max_velocity = prim.positive("maxVelocity")?.filter(|&given| given < 1e9).map(|given| given as f32);
         system.max_neighborhood = prim.number("maxNeighborhood")?.map_or(system.max_neighborhood, |most| most as u32);
+        if system.max_neighborhood > MOST_NEIGHBOURS {
+            prim.warn("maxNeighborhood", format!("maxNeighborhood is lowered to {MOST_NEIGHBOURS}"));
+            system.max_neighborhood = MOST_NEIGHBOURS;
+        }
         system.wind = prim.vector("wind")?.filter(|wind| *wind != DVec3::ZERO).map(|wind| wind.as_vec3());
         if !prim.flag("nonParticleCollisionEnabled", true)? {
             system.collision_groups = CollisionGroups::NONE;
         }
-        let own = materials::bound(prim, MATERIAL);
+        let own = self.bound(prim, MATERIAL)?;
         system.density = self.particle_density(own)?;
         system.material = own.or(of_scene).map(material).transpose()?.unwrap_or_default();
         Ok(system)
     }
 
     fn set(&self, prim: Prim, system: ParticleSystemHandle) -> Result<ParticleSet, Error> {
-        let is_fluid = prim.flag("physxParticle:fluid", true)?;
+        let is_fluid = prim.flag(FLUID, true)?;
         let set = ParticleSet::new(system, if is_fluid { ParticleKind::Fluid } else { ParticleKind::Granular });
         // The points that are drawn may be a smoothed copy of those that were simulated.
         let mut points = prim.vectors("physxParticle:simulationPoints")?;
@@ -86,23 +86,35 @@ impl<'a> Builder<'a> {
     }
 
     pub fn add_particles(&mut self) -> Result<(), Error> {
-        let of_scene = self.physics_scene.and_then(|scene| materials::bound(scene, MATERIAL));
+        let of_scene = self.physics_scene.map(|scene| self.bound(scene, MATERIAL)).transpose()?.flatten();
         self.scene.settings.particle_density = self.particle_density(of_scene)?;
         let (mut systems, mut idle, mut total) = (HashMap::new(), HashMap::new(), 0);
+        let (sets, mut phases) =
+            (self.prims_where(|prim| prim.has("PhysxParticleSetAPI")), HashMap::<_, Phases>::new());
+        for set in &sets {
+            if let Ok(Some(system)) = set.target(SYSTEM) {
+                let own = phases.entry(system.index).or_default();
+                *(if set.flag(FLUID, true)? { &mut own.fluid } else { &mut own.solid }) = true;
+            }
+        }
         for prim in self.prims_where(|prim| prim.type_name() == "PhysxParticleSystem") {
-            let system = self.system(prim, of_scene)?;
+            let system = self.system(prim, of_scene, phases.remove(&prim.index).unwrap_or_default())?;
             systems.insert(prim.index, self.scene.add_particle_system(system));
         }
-        for prim in self.prims_where(|prim| prim.has("PhysxParticleSetAPI")) {
+        for prim in sets {
             let is_points = ["Points", "PointInstancer"].contains(&prim.type_name());
-            let Some(mut system) =
-                prim.target(SYSTEM)?.and_then(|own| systems.get(&own.index).copied()).filter(|_| is_points)
+            let Some(mut system) = prim
+                .target(SYSTEM)
+                .ok()
+                .flatten()
+                .and_then(|own| systems.get(&own.index).copied())
+                .filter(|_| is_points)
             else {
                 prim.warn(
                     SYSTEM,
                     "a particle set must be Points or a PointInstancer, in a simulated system; it is left out",
                 );
-                prim.unasked().into_iter().for_each(|name| prim.pass(name));
+                prim.pass_all();
                 continue;
             };
             // Only a system can be switched off, so a set that is off joins a copy of its own that is.

@@ -1,6 +1,7 @@
 //! Units, gravity and the time step, and which prims the physics scene simulates.
 
 use super::Builder;
+use crate::options::Options;
 use crate::report::Error;
 use crate::usd::layer::{Spec, Value};
 use crate::usd::prim::Prim;
@@ -13,6 +14,7 @@ use tumble_scene::{Scene, Settings};
 const EARTH_GRAVITY: f64 = 9.81;
 /// Of a stage that does not say.
 const METERS_PER_UNIT: f64 = 0.01;
+const UPDATE: &str = "physxScene:updateType";
 
 fn unit(root: &Spec, key: &str, fallback: f64) -> Result<f64, Error> {
     match root.metadata.get(key) {
@@ -25,8 +27,9 @@ fn unit(root: &Spec, key: &str, fallback: f64) -> Result<f64, Error> {
 fn up(root: &Spec) -> Result<DVec3, Error> {
     match root.metadata.get("upAxis").map(Value::word) {
         None | Some(Some("Y")) => Ok(DVec3::Y),
+        Some(Some("X")) => Ok(DVec3::X),
         Some(Some("Z")) => Ok(DVec3::Z),
-        Some(_) => Err(root.place("").error("upAxis must be \"Y\" or \"Z\"")),
+        Some(_) => Err(root.place("").error("upAxis must be \"X\", \"Y\" or \"Z\"")),
     }
 }
 
@@ -37,6 +40,9 @@ fn settings(root: &Spec, physics_scene: Option<Prim>) -> Result<Settings, Error>
     if let Some(prim) = physics_scene {
         direction = prim.vector("physics:gravityDirection")?.and_then(DVec3::try_normalize).unwrap_or(down);
         magnitude = prim.number("physics:gravityMagnitude")?.filter(|&given| given >= 0.0).unwrap_or(magnitude);
+        if prim.words(UPDATE)? == ["Disabled"] {
+            prim.warn(UPDATE, format!("{UPDATE} is Disabled, so PhysX steps it only on request; here it is simulated"));
+        }
         if let Some(rate) = prim.positive("physxScene:timeStepsPerSecond")? {
             settings.time_step = rate.recip() as f32;
         }
@@ -51,8 +57,11 @@ fn settings(root: &Spec, physics_scene: Option<Prim>) -> Result<Settings, Error>
 fn belongs_elsewhere(prim: Prim, physics_scene: Option<Prim>) -> bool {
     let name = if prim.type_name() == "PhysxParticleSystem" { "simulationOwner" } else { "physics:simulationOwner" };
     let owners = prim.targets(name);
-    let is_foreign =
-        !owners.is_empty() && physics_scene.is_none_or(|own| !owners.iter().any(|path| path == own.path()));
+    // A collider goes with its body.
+    let is_part = || prim.lineage().position(|own| own.has("PhysicsRigidBodyAPI")).is_some_and(|steps| steps > 0);
+    let is_foreign = !owners.is_empty()
+        && !(prim.has("PhysicsCollisionAPI") && is_part())
+        && physics_scene.is_none_or(|own| !owners.iter().any(|path| path == own.path()));
     if is_foreign {
         prim.warn(name, format!("{name} is {}, which is not the scene that is simulated; it is left out", owners[0]));
     }
@@ -81,17 +90,21 @@ fn simulated<'a>(stage: &'a Stage, physics_scene: Option<Prim>) -> Vec<Prim<'a>>
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(stage: &'a Stage) -> Result<Self, Error> {
+    pub fn new(stage: &'a Stage, options: &'a Options) -> Result<Self, Error> {
         let physics_scene = stage.prims().find(|prim| prim.type_name() == "PhysicsScene");
         Ok(Self {
             stage,
+            options,
             scene: Scene::with_settings(settings(&stage.root, physics_scene)?),
             kilograms: unit(&stage.root, "kilogramsPerUnit", 1.0)?,
             physics_scene,
             prims: simulated(stage, physics_scene),
             bodies: BTreeMap::new(),
             colliders: Vec::new(),
+            split_meshes: Default::default(),
             filters: Default::default(),
+            collections: Default::default(),
+            bindings: Default::default(),
         })
     }
 }
