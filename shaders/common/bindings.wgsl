@@ -137,7 +137,8 @@ struct Status {
 @group(0) @binding(5) var<storage, read_write> kept: array<Row>;
 @group(0) @binding(6) var<storage, read_write> scratch: array<Row>;
 @group(0) @binding(7) var<storage, read_write> words: array<atomic<u32>>;
-// The shapes of `shapes/atlas.wgsl`.
+// The shapes of `shapes/atlas.wgsl`, in one or the other.
 @group(0) @binding(8) var<storage, read> atlas: array<Row>;
+@group(0) @binding(9) var large_atlas: texture_2d<u32>;
 // What sets one dispatch of a kernel apart from the next: a colour, a tree level, a range of substeps.
 @group(1) @binding(0) var<uniform> arguments: vec4u;

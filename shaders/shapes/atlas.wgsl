@@ -1,6 +1,6 @@
 // The records of shapes that are more than a few numbers: hulls, compounds, meshes and height fields. Each is stored
 // once, about the centre of its bounding box, and known by its first row. `atlas/` in the host packs them.
-import package::common::bindings::{atlas, unpack};
+import package::common::bindings::{atlas, large_atlas, unpack};
 
 // A record's header. What the first row holds depends on the kind.
 const LAYOUT = 0u;
@@ -12,9 +12,12 @@ const BOUNDS = 4u;
 // Of a height field: the size of a cell, the columns, and the row at which the heights start.
 const GRID = 5u;
 const HEADER = 6u;
+// The width of the texture that holds an atlas too large for a buffer.
+const LINE = 8192u;
 
 fn bits(row: u32) -> vec4u {
-    return unpack(atlas[row]);
+    @if(atlas_texture) return textureLoad(large_atlas, vec2u(row % LINE, row / LINE), 0);
+    @if(!atlas_texture) return unpack(atlas[row]);
 }
 
 fn floats(row: u32) -> vec4f {
@@ -24,6 +27,7 @@ fn floats(row: u32) -> vec4f {
 // From a list of words that starts at a row.
 fn word(first_row: u32, index: u32) -> u32 {
     let at = first_row + index / 4u;
-    @if(long_words) return u32(atlas[at][(index >> 1u) & 1u] >> (32u * (index & 1u)));
-    @if(!long_words) return atlas[at][index & 3u];
+    @if(atlas_texture) return bits(at)[index & 3u];
+    @if(!atlas_texture && long_words) return u32(atlas[at][(index >> 1u) & 1u] >> (32u * (index & 1u)));
+    @if(!atlas_texture && !long_words) return atlas[at][index & 3u];
 }

@@ -120,6 +120,7 @@ pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError>
     // The composer's own checks take `arena::load` inside a function named `load` for recursion. naga checks the result.
     compiler.set_options(CompileOptions { validate: false, ..Default::default() });
     compiler.set_feature("long_words", variant.long_words).set_feature("jobs", module.runs_jobs());
+    compiler.set_feature("atlas_texture", variant.atlas_texture);
     compiler.set_feature("atomic_io", module == Module::FORCE_SUMS);
     compiler.set_feature("joints", variant.features.joints);
     compiler.set_feature("articulations", variant.features.articulations);

@@ -231,6 +231,8 @@ pub struct Variant {
     pub mapping: Mapping,
     /// Whether rows move as 64-bit integers, which the device must support.
     pub long_words: bool,
+    /// Whether the atlas of shapes is too large for a buffer, and so is in a texture.
+    pub atlas_texture: bool,
     pub features: Features,
     /// If the step is written out for one scene's trees.
     pub unrolled: Option<Unrolled>,
@@ -238,7 +240,7 @@ pub struct Variant {
 
 impl Variant {
     pub fn new(mapping: Mapping, features: Features) -> Self {
-        Self { mapping, long_words: false, features, unrolled: None }
+        Self { mapping, long_words: false, atlas_texture: false, features, unrolled: None }
     }
 
     /// Environments whose rows are interleaved.
@@ -264,8 +266,8 @@ impl Variant {
         self.mapping != Mapping::Fused { lanes: 1 }
     }
 
-    /// Each schedule and plan, with every feature, with all but joints and with none; the step in joint space; and
-    /// both unrolled steps. They hold all the code that needs no optional capability.
+    /// Each schedule and plan, with every feature, with all but joints and with none; the step in joint space; both
+    /// unrolled steps; and a large atlas. They hold all the code that needs no optional capability.
     pub fn samples() -> impl Iterator<Item = Self> {
         let fused = [1, 16, 32].map(|lanes| Mapping::Fused { lanes });
         let mappings = fused.into_iter().chain([true, false].map(|batched| Mapping::Wide { batched }));
@@ -280,5 +282,6 @@ impl Variant {
         plain
             .chain(looped.map(|(mapping, own)| Self::new(mapping, own)))
             .chain([few, Features::ALL_RIGID].map(unrolled))
+            .chain([Self { atlas_texture: true, ..Self::new(Mapping::Fused { lanes: 1 }, Features::ALL_RIGID) }])
     }
 }

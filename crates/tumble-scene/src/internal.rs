@@ -5,7 +5,7 @@
 pub use crate::joining::Mounting;
 pub use crate::mass::principal_axes;
 pub use crate::pose::Pose;
-pub use crate::shape::{Solid, inertia_of, outer, turned};
+pub use crate::shape::{Copies, Solid, inertia_of, outer, turned};
 pub use crate::text::{comma_advice, decode, decode_xml, read_file, xml};
 pub use crate::tree::{Link, Tree};
 pub use crate::validate::label;
@@ -66,6 +66,9 @@ expose! {
     }
     ImuExt for Imu {
         fn validate(&self, number: usize) -> Result<(), SceneError>;
+    }
+    ModelExt for Model {
+        fn size(&self) -> usize;
     }
     ShapeExt for Shape {
         fn identity(&self) -> Option<usize>;

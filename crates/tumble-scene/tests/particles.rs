@@ -132,3 +132,23 @@ fn faults_name_their_item_and_cause() {
         assert!(message.starts_with("line ") && message.contains(expected), "{message}");
     }
 }
+
+#[test]
+fn a_fill_is_counted_with_the_other_sets_before_it_is_made() {
+    let mut scene = Scene::new();
+    let system = scene.add_particle_system(ParticleSystem::with_spacing(0.1));
+    let [fluid, soft, cloth] = [ParticleKind::Fluid, SoftBody::new(1e5).into(), Cloth::default().into()]
+        .map(|kind| scene.add_particle_set(ParticleSet::new(system, kind)));
+    // 200 cells along each side, of which a sample tells enough.
+    let refusal = scene.fill(soft, Collider::cuboid(7.5, 7.5, 7.5)).unwrap_err().to_string();
+    assert!(refusal.contains("fill is about 8000000; an environment holds 4,000,000"), "{refusal}");
+    scene.particle_set_mut(fluid).unwrap().spare = 4_000_000 - 27;
+    let before = scene.clone();
+    // Eight cells have 27 corners, and twelve have 36.
+    assert!(scene.fill(soft, Collider::cuboid(0.075, 0.075, 0.1)).is_err());
+    assert!(scene.fill(fluid, Collider::cuboid(0.1, 0.1, 0.35)).is_err());
+    assert!(scene.add_sheet(cloth, Vec3::ZERO, [0.225 * Vec3::X, 0.45 * Vec3::Z]).is_err());
+    assert!(scene == before);
+    scene.fill(soft, Collider::cuboid(0.075, 0.075, 0.075)).unwrap();
+    assert_eq!(scene.particle_set(soft).unwrap().count(), 27);
+}

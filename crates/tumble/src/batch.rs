@@ -139,7 +139,7 @@ impl Batch {
         let shared = SharedBuffers {
             states: public("state", body_slots * size_of::<BodyState>() as u64)?,
             statuses: public("status", size_of::<RawStatus>() as u64)?,
-            atlas: seated.atlas.buffer.clone(),
+            atlas: seated.atlas.store.clone(),
             env_count,
             body_slots,
         };
@@ -226,7 +226,8 @@ impl Batch {
     }
 
     pub fn variant(&self) -> Variant {
-        Variant { long_words: self.gpu.prefers_long_words(), ..Variant::new(self.config.mapping, self.config.features) }
+        let (long_words, atlas_texture) = (self.gpu.prefers_long_words(), self.shared.atlas.is_texture());
+        Variant { long_words, atlas_texture, ..Variant::new(self.config.mapping, self.config.features) }
     }
 
     pub fn encoder(&self) -> wgpu::CommandEncoder {
@@ -384,7 +385,7 @@ impl Batch {
 
     pub fn bytes(&self) -> u64 {
         let shared =
-            [self.shared.states.size(), self.shared.statuses.size(), self.atlas.buffer.size(), self.port.bytes()];
+            [self.shared.states.size(), self.shared.statuses.size(), self.atlas.store.bytes(), self.port.bytes()];
         shared.into_iter().chain(self.chunks.iter().map(Chunk::bytes)).sum()
     }
 }

@@ -127,6 +127,7 @@ impl<'a> SimulationBuilder<'a> {
     }
 
     fn blueprint(&self, gpu: &Gpu, scene: &Scene, envs: Range<usize>) -> Result<Blueprint, Error> {
+        crate::particles::tables::check_size(gpu, scene)?;
         scene.validate()?;
         if envs.is_empty() {
             return Err(Error::invalid("simulation", "the number of environments", 0, "it must be at least 1"));

@@ -1,7 +1,8 @@
 //! A run of environments small enough for each of its arenas to fit one binding.
 
+use crate::atlas::Store;
 use crate::params::Params;
-use crate::pipelines::bind;
+use crate::pipelines::bind_with;
 use crate::registry::Layout;
 use crate::state::RawStatus;
 use crate::{BodyState, Error, Gpu};
@@ -18,7 +19,7 @@ pub const MAX_WORKGROUPS: u64 = 65_535;
 pub struct SharedBuffers {
     pub states: wgpu::Buffer,
     pub statuses: wgpu::Buffer,
-    pub atlas: wgpu::Buffer,
+    pub atlas: Store,
     pub env_count: usize,
     pub body_slots: u64,
 }
@@ -61,9 +62,10 @@ fn bind_groups(
     let whole = wgpu::Buffer::as_entire_buffer_binding;
     let [(states, _), (statuses, _)] = shared.windows(envs);
     let mut buffers = vec![whole(uniforms[0]), whole(uniforms[1]), whole(&arenas[0]), states, statuses];
-    buffers.extend(arenas[1..].iter().chain([&shared.atlas]).map(whole));
+    buffers.extend(arenas[1..].iter().chain([&shared.atlas.buffer]).map(whole));
     let pipelines = gpu.pipelines();
-    Ok([bind(gpu, &pipelines.steps.buffers, &buffers)?, bind(gpu, &pipelines.jobs.buffers, &buffers)?])
+    let bind = |layout| bind_with(gpu, layout, &buffers, &[&shared.atlas.texture]);
+    Ok([bind(&pipelines.steps.buffers)?, bind(&pipelines.jobs.buffers)?])
 }
 
 /// For each binding, the bytes that a tile puts in it, and those that it needs beside its tiles.

@@ -46,11 +46,11 @@ enum Shader {
     Parsed(Arc<Parsed>),
 }
 
-fn group_layout(device: &wgpu::Device, label: &str, types: &[wgpu::BufferBindingType]) -> wgpu::BindGroupLayout {
+fn group_layout(device: &wgpu::Device, label: &str, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
     let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+        ty,
         count: None,
     };
     let entries: Vec<_> = (0..).zip(types).map(entry).collect();
@@ -63,18 +63,39 @@ pub fn bind(
     layout: &wgpu::BindGroupLayout,
     buffers: &[wgpu::BufferBinding],
 ) -> Result<wgpu::BindGroup, Error> {
-    let entry = |(binding, buffer)| wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(buffer) };
-    let entries: Vec<_> = (0..).zip(buffers.iter().cloned()).map(entry).collect();
+    bind_with(gpu, layout, buffers, &[])
+}
+
+/// Like [`bind`], with textures in the bindings that follow.
+pub fn bind_with(
+    gpu: &Gpu,
+    layout: &wgpu::BindGroupLayout,
+    buffers: &[wgpu::BufferBinding],
+    textures: &[&wgpu::TextureView],
+) -> Result<wgpu::BindGroup, Error> {
+    use wgpu::BindingResource::{Buffer, TextureView};
+    let resources = buffers.iter().cloned().map(Buffer).chain(textures.iter().copied().map(TextureView));
+    let entries =
+        Vec::from_iter((0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }));
     gpu.create(|device| device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries }))
 }
 
 impl Pipelines {
     pub fn new(device: &wgpu::Device, flattens: bool) -> Self {
         use wgpu::BufferBindingType::{Storage, Uniform};
-        let (read, write) = (Storage { read_only: true }, Storage { read_only: false });
+        let [uniform, read, write] = [Uniform, Storage { read_only: true }, Storage { read_only: false }]
+            .map(|ty| wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None });
+        let texture = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Uint,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
         let layouts = |tables, arguments: &[_]| {
-            let buffers =
-                group_layout(device, "buffers", &[Uniform, Uniform, tables, write, write, write, write, write, read]);
+            let buffers = group_layout(
+                device,
+                "buffers",
+                &[uniform, uniform, tables, write, write, write, write, write, read, texture],
+            );
             let arguments = group_layout(device, "arguments", arguments);
             let pipeline = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: Some("tumble"),
@@ -84,8 +105,8 @@ impl Pipelines {
             Layouts { buffers, arguments, pipeline }
         };
         Self {
-            steps: layouts(read, &[Uniform]),
-            jobs: layouts(write, &[Uniform, write]),
+            steps: layouts(read, &[uniform]),
+            jobs: layouts(write, &[uniform, write]),
             flattens,
             cache: Mutex::default(),
         }

@@ -124,6 +124,13 @@ impl Writer<'_> {
                 Expression::Compose { ty: self.ty(TypeInner::Vector { size, scalar: node.scalar }), components: given }
             }
             Op::Load(_) => Expression::Load { pointer: given[0] },
+            Op::Texel => Expression::ImageLoad {
+                image: given[0],
+                coordinate: given[1],
+                array_index: None,
+                sample: None,
+                level: Some(given[2]),
+            },
             Op::Read(variable) => Expression::Load { pointer: self.variable(variable, out) },
             Op::Atomic(_) => {
                 Expression::AtomicResult { ty: self.ty(TypeInner::Scalar(node.scalar)), comparison: false }

@@ -152,6 +152,20 @@ impl Machine<'_> {
                 let pointer = self.value(frame, pointer)?;
                 self.load(&pointer)?
             }
+            (
+                &Expression::ImageLoad { image, coordinate, array_index: None, sample: None, level: Some(level) },
+                Some(own),
+            ) => {
+                let Expression::GlobalVariable(global) = own.function.expressions[image] else {
+                    return unsupported(expression);
+                };
+                let (coordinate, level) =
+                    (self.value(frame, coordinate)?.scalars(), self.value(frame, level)?.scalar()?);
+                let image = self.graph.add(Op::Global(global), Scalar::BOOL, &[]);
+                let coordinate = self.graph.add(Op::Vector(naga::VectorSize::Bi), Scalar::U32, &coordinate);
+                let texel = self.graph.add(Op::Texel, Scalar::U32, &[image, coordinate, level]);
+                (0..4).map(|part| self.graph.add(Op::Part(part), Scalar::U32, &[texel])).collect()
+            }
             (&Expression::Unary { op, expr }, _) => {
                 let operand = self.value(frame, expr)?;
                 self.each(&[&operand], &|graph, ids| graph.unary(op, ids[0]))?

@@ -23,6 +23,8 @@ pub enum Op {
     Vector(VectorSize),
     /// With the version of its buffer, or 0 if that never changes.
     Load(u32),
+    /// From a texture, which never changes: the texture, the coordinates and the level.
+    Texel,
     /// Of a variable, through which a value leaves a block or goes round a loop.
     Read(usize),
     Atomic(AtomicFunction),

@@ -29,6 +29,7 @@ mod joining;
 mod joint_kinds;
 mod joint_space;
 mod joints;
+mod large_scenes;
 mod merging;
 mod mjcf;
 mod observing;

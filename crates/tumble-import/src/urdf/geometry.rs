@@ -41,7 +41,7 @@ pub fn posed(collider: Collider, frame: Pose) -> Collider {
     collider.position(pose.position.as_vec3()).rotation(pose.rotation.as_quat())
 }
 
-fn scale(mesh: Element) -> Result<Vec3, Error> {
+pub fn scale(mesh: Element) -> Result<Vec3, Error> {
     match list(mesh, "scale")?.as_deref() {
         Some(&[all]) => Ok(Vec3::splat(all as f32)),
         _ => Ok(numbers(mesh, "scale")?.map_or(Vec3::ONE, |factors| DVec3::from(factors).as_vec3())),

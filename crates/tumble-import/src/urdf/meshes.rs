@@ -1,15 +1,15 @@
 //! Makes colliders of each mesh once.
 
-use super::geometry::posed;
+use super::geometry::{posed, scale};
 use super::search::Search;
 use super::values::required;
 use crate::report::{Error, Report};
 use crate::xml::Element;
 use glam::{DQuat, Vec3, Vec3Swizzles};
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::f64::consts::FRAC_PI_2;
 use std::path::{Path, PathBuf};
-use tumble_scene::internal::Pose;
+use tumble_scene::internal::{Copies, ModelExt, Pose};
 use tumble_scene::{Collider, Fit, Model, SceneError};
 
 /// An OBJ file with more objects than this is a drawing rather than a convex decomposition.
@@ -19,7 +19,7 @@ pub struct Meshes<'a> {
     search: Search<'a>,
     fit: &'a Fit,
     report: &'a Report,
-    models: HashMap<PathBuf, Model>,
+    models: HashMap<PathBuf, Result<Model, String>>,
     /// By the file, the bits of the scale, and whether it is concave.
     fitted: HashMap<(PathBuf, [u32; 3], bool), Vec<Collider>>,
 }
@@ -27,6 +27,35 @@ pub struct Meshes<'a> {
 impl<'a> Meshes<'a> {
     pub fn new(search: Search<'a>, fit: &'a Fit, report: &'a Report) -> Self {
         Self { search, fit, report, models: HashMap::new(), fitted: HashMap::new() }
+    }
+
+    /// Refuses a robot that asks for too many scaled copies, before any is made.
+    pub fn count_copies(&mut self, robot: Element, has_visuals: bool) -> Result<(), Error> {
+        let mut copies = Copies::default();
+        let parts = robot.children().filter(|child| child.tag() == "link").flat_map(Element::children);
+        let parts = parts.filter(|part| part.tag() == "collision" || (has_visuals && part.tag() == "visual"));
+        for mesh in parts.flat_map(Element::descendants).filter(|inner| inner.tag() == "mesh") {
+            // Any other fault is met again when the link is read.
+            let path = mesh.attribute("filename").and_then(|written| self.search.find(written, "").ok());
+            let (Some(path), Ok(scale)) = (path, scale(mesh)) else { continue };
+            let Ok(model) = self.load(&path) else { continue };
+            let scale = scale.to_array().map(f32::to_bits);
+            copies
+                .count(identity(&path), scale, model.size())
+                .map_err(|cause| mesh.error(format!("{}: {cause}", path.display())))?;
+        }
+        Ok(())
+    }
+
+    fn load(&mut self, path: &Path) -> Result<&Model, String> {
+        let loaded = match self.models.entry(identity(path)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => {
+                let model = Model::load(path).inspect(|model| self.report.warn_of_text(model.warnings()));
+                slot.insert(model.map_err(|cause| cause.to_string()))
+            }
+        };
+        loaded.as_ref().map_err(Clone::clone)
     }
 
     pub fn colliders(
@@ -37,14 +66,14 @@ impl<'a> Meshes<'a> {
         is_concave: bool,
     ) -> Result<Vec<Collider>, Error> {
         let path = self.search.find(required(mesh, "filename")?, role).map_err(|cause| mesh.error(cause))?;
-        // One file may go by several paths.
-        let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
-        let key = (identity.clone(), scale.to_array().map(f32::to_bits), is_concave);
+        let key = (identity(&path), scale.to_array().map(f32::to_bits), is_concave);
         if !self.fitted.contains_key(&key) {
             // glTF has Y up. RViz and Drake turn it to Z up, and the scale is along the turned axes.
             let is_y_up = has_extension(&path, "gltf") || has_extension(&path, "glb");
             let own_scale = if is_y_up { scale.xzy() } else { scale };
-            let mut colliders = self.fit(&path, identity, own_scale, is_concave).map_err(|cause| mesh.error(cause))?;
+            let model = self.load(&path).map_err(|cause| mesh.error(cause))?.scaled(own_scale);
+            let mut colliders =
+                model.and_then(|model| self.fit(&path, model, is_concave)).map_err(|cause| mesh.error(cause))?;
             if is_y_up {
                 let upright = Pose { rotation: DQuat::from_rotation_x(FRAC_PI_2), ..Pose::default() };
                 colliders = colliders.into_iter().map(|collider| posed(collider, upright)).collect();
@@ -54,17 +83,7 @@ impl<'a> Meshes<'a> {
         Ok(self.fitted[&key].clone())
     }
 
-    fn fit(
-        &mut self,
-        path: &Path,
-        identity: PathBuf,
-        scale: Vec3,
-        is_concave: bool,
-    ) -> Result<Vec<Collider>, SceneError> {
-        let model = self.models.get(&identity).cloned().map_or_else(|| Model::load(path), Ok)?;
-        self.report.warn_of_text(model.warnings());
-        self.models.insert(identity, model.clone());
-        let model = model.scaled(scale)?;
+    fn fit(&self, path: &Path, model: Model, is_concave: bool) -> Result<Vec<Collider>, SceneError> {
         let fit = if is_concave { &Fit::Mesh } else { self.fit };
         if *fit == Fit::Mesh {
             return Ok(vec![model.fit(fit)?.collider]);
@@ -84,6 +103,11 @@ impl<'a> Meshes<'a> {
         };
         Ok(vec![collider])
     }
+}
+
+/// One file may go by several paths.
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {

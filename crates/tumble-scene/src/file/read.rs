@@ -33,7 +33,7 @@ pub fn scene(text: &str, folder: Option<&Path>, warnings: &mut Vec<TextWarning>)
     root.planar = Planar(settings.planar);
     let mut shapes = Shapes::new(folder);
     let mut made = Made::default();
-    let declared = shapes.declare(root.tables("shape")?);
+    let declared = shapes.models.count_copies(&root).and_then(|()| shapes.declare(root.tables("shape")?));
     let scene = declared.and_then(|()| contents(root, Scene::with_settings(settings), &mut shapes, &mut made));
     warnings.append(&mut shapes.models.warnings);
     let scene = scene?;

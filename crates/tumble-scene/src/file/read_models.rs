@@ -1,9 +1,10 @@
 //! From TOML to what is fitted to 3D models.
 
 use super::table::{Fault, Field, Table};
+use crate::shape::Copies;
 use crate::{Body, Collider, Fit, Model, SceneError, TextWarning};
 use glam::Vec3;
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 
 /// Loads each model of one scene file once, and makes each fit of it once.
@@ -39,6 +40,34 @@ impl Models {
         Ok(folder.join(field.string()?))
     }
 
+    /// Refuses a file that asks for too many scaled copies, before any is made.
+    pub fn count_copies(&mut self, root: &Table) -> Result<(), Fault> {
+        let (mut copies, mut tables) = (Copies::default(), root.holders_of("file"));
+        tables.sort_by_key(|table| table.offset_of("file", None));
+        for mut table in tables {
+            // Any other fault is met again when the table is read, and then has its item's name.
+            let Ok(path) = table.require("file", |field| self.path(field)) else { break };
+            let (Ok(scale), Ok(model)) = (table.get("scale", scale), self.load(&path)) else { break };
+            let scale = scale.unwrap_or(Vec3::ONE).to_array().map(f32::to_bits);
+            copies.count(identity(&path), scale, model.size()).map_err(|cause| Fault {
+                offset: table.offset_of("file", None),
+                message: format!("{}: {cause}", path.display()),
+            })?;
+        }
+        Ok(())
+    }
+
+    fn load(&mut self, path: &Path) -> Result<&Model, SceneError> {
+        Ok(match self.loaded.entry(identity(path)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => {
+                let model = slot.insert(Model::load(path)?);
+                self.warnings.extend_from_slice(model.warnings());
+                model
+            }
+        })
+    }
+
     /// One for the whole model.
     pub fn collider(&mut self, table: &mut Table) -> Result<Collider, Fault> {
         let path = table.require("file", |field| self.path(field))?;
@@ -52,11 +81,9 @@ impl Models {
 
     fn read(&mut self, table: &mut Table, path: &Path, by_node: bool) -> Result<&[Body], Fault> {
         let request = request(table, by_node)?;
-        // One file may go by several paths.
-        let identity = path.canonicalize().unwrap_or_else(|_| path.into());
-        let key = format!("{identity:?} {request:?}");
+        let key = format!("{:?} {request:?}", identity(path));
         if !self.fitted.contains_key(&key) {
-            let bodies = self.make(path, identity, request).map_err(|cause| Fault {
+            let bodies = self.make(path, request).map_err(|cause| Fault {
                 offset: table.offset_of("file", None),
                 message: format!("{}: {cause}", table.item),
             })?;
@@ -65,14 +92,15 @@ impl Models {
         Ok(&self.fitted[&key])
     }
 
-    fn make(&mut self, path: &Path, identity: PathBuf, request: Request) -> Result<Vec<Body>, SceneError> {
-        let model = self.loaded.get(&identity).cloned().map_or_else(|| Model::load(path), Ok)?;
-        if self.loaded.insert(identity, model.clone()).is_none() {
-            self.warnings.extend_from_slice(model.warnings());
-        }
-        let model = model.scaled(request.scale)?.two_sided(request.two_sided);
+    fn make(&mut self, path: &Path, request: Request) -> Result<Vec<Body>, SceneError> {
+        let model = self.load(path)?.scaled(request.scale)?.two_sided(request.two_sided);
         if request.by_node { model.bodies(&request.fit) } else { Ok(vec![model.body(&request.fit)?]) }
     }
+}
+
+/// One file may go by several paths.
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
 fn request(table: &mut Table, by_node: bool) -> Result<Request, Fault> {

@@ -189,7 +189,7 @@ pub fn sets(scene: &mut Scene, tables: Vec<Table>, shapes: &mut Shapes, made: &m
         count(&table, &set)?;
         for mut child in fills? {
             let region = region(&mut child, shapes)?;
-            child.check(set.fill(&region, radius, child.planar))?;
+            child.check(set.fill(&region, radius, child.planar, before))?;
             count(&child, &set)?;
         }
         for mut child in sheets? {
@@ -197,7 +197,7 @@ pub fn sets(scene: &mut Scene, tables: Vec<Table>, shapes: &mut Shapes, made: &m
             let sides = child
                 .require("sides", |field| vectors(field)?.try_into().map_err(|_| field.expected("two vectors")))?;
             child.finish()?;
-            child.check(set.add_sheet(corner, sides, radius))?;
+            child.check(set.add_sheet(corner, sides, radius, before))?;
             count(&child, &set)?;
         }
         let mut pinned = 0;

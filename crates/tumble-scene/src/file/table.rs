@@ -139,6 +139,23 @@ impl<'a> Table<'a> {
         values.iter().map(table).collect()
     }
 
+    /// The tables at any depth within it that have this key, in no set order.
+    pub fn holders_of(&self, key: &str) -> Vec<Table<'a>> {
+        let (mut found, mut waiting) = (Vec::new(), vec![self.entries]);
+        while let Some(entries) = waiting.pop() {
+            for value in entries.values() {
+                let values = value.get_ref().as_array().map_or(std::slice::from_ref(value), |array| array);
+                for inner in values.iter().map_while(|value| value.get_ref().as_table()) {
+                    waiting.push(inner);
+                    if inner.contains_key(key) {
+                        found.push(Table { planar: self.planar, ..Table::root(self.text, inner) });
+                    }
+                }
+            }
+        }
+        found
+    }
+
     /// Refuses the first key that nobody asked for.
     pub fn finish(&self) -> Result<(), Fault> {
         let unknown = self.entries.keys().filter(|key| !self.known.contains(&key.get_ref().as_ref()));

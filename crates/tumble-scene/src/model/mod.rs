@@ -20,7 +20,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// What a file may make by showing its meshes many times over.
+/// In one file, counting each time that it shows a mesh.
 const MOST_TRIANGLES: usize = 4_000_000;
 /// Each of those copies has the name too.
 const LONGEST_NAME: usize = 1024;
@@ -179,6 +179,11 @@ impl Model {
         })
     }
 
+    /// The work of copying it, in triangles.
+    pub(crate) fn size(&self) -> usize {
+        self.pieces.iter().map(|piece| piece.triangles.len().max(piece.vertices.len() / 3)).sum()
+    }
+
     /// All the nodes as one, in the model's frame.
     fn merged(&self) -> Piece {
         let mut merged = Piece::new("", Vec::new(), Vec::new());
@@ -205,6 +210,13 @@ impl Model {
 fn check_indices(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), String> {
     let stray = triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len());
     stray.map_or(Ok(()), |index| Err(format!("index {index} is out of range; there are {} vertices", vertices.len())))
+}
+
+fn check_count(triangles: usize) -> Result<(), String> {
+    match triangles {
+        0..=MOST_TRIANGLES => Ok(()),
+        _ => Err(format!("it has {triangles} triangles; a model may have up to 4,000,000")),
+    }
 }
 
 fn check_name(name: &str) -> Result<(), String> {

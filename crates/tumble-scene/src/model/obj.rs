@@ -1,6 +1,6 @@
 //! Wavefront OBJ.
 
-use super::Piece;
+use super::{Piece, check_count};
 use crate::text::comma_advice;
 use glam::{DVec3, Vec3};
 use std::collections::HashMap;
@@ -10,6 +10,10 @@ use tobj::LoadError;
 pub const MOST_CORNERS: usize = 10_000;
 
 pub fn read(text: &str) -> Result<Vec<Piece>, String> {
+    let faces =
+        text.lines().map(str::split_ascii_whitespace).filter_map(|mut words| (words.next()? == "f").then_some(words));
+    let corners = faces.map(|words| words.take_while(|word| !word.starts_with(['#', '\\'])).count());
+    check_count(corners.map(|corners| corners.saturating_sub(2)).sum())?;
     let plain = geometry(text)?;
     let mut unread = plain.as_bytes();
     let options = tobj::LoadOptions { single_index: true, ..Default::default() };

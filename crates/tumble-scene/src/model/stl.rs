@@ -1,6 +1,6 @@
 //! STL, binary or ASCII.
 
-use super::Piece;
+use super::{Piece, check_count};
 use crate::{TextWarning, text};
 use glam::Vec3;
 use std::path::Path;
@@ -32,7 +32,6 @@ pub fn read(path: &Path, bytes: &[u8], warnings: &mut Vec<TextWarning>) -> Resul
 fn binary(bytes: &[u8]) -> Result<Vec<Piece>, String> {
     let count = bytes.get(COMMENT..).and_then(|rest| rest.first_chunk());
     let promised = u32::from_le_bytes(*count.ok_or("it is truncated within its header")?) as usize;
-    // The loader goes by the size alone, so it would miss a cut between two triangles.
     let held = (bytes.len() - HEADER) / TRIANGLE;
     if held < promised {
         return Err(format!("it is truncated: its header promises {promised} triangles, and it holds {held}"));
@@ -42,13 +41,21 @@ fn binary(bytes: &[u8]) -> Result<Vec<Piece>, String> {
         return Err(format!("its header promises {promised} triangles, but it holds {held}"));
     }
     // Writers that stream leave the count at zero.
-    let mut bytes = bytes[..HEADER + TRIANGLE * if promised == 0 { held } else { promised }].to_vec();
-    bytes[..COMMENT].fill(0);
-    pieces(&bytes, Vec::new())
+    let count = if promised == 0 { held } else { promised };
+    check_count(count)?;
+    // A triangle is a normal, three corners, and two spare bytes.
+    let corners =
+        bytes[HEADER..].as_chunks::<TRIANGLE>().0[..count].iter().flat_map(|own| own[12..48].as_chunks::<12>().0);
+    let vertex =
+        |corner: &[u8; 12]| Vec3::from_array(bytemuck::cast::<_, [[u8; 4]; 3]>(*corner).map(f32::from_le_bytes));
+    let triangles = (0..count as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner));
+    Ok(vec![Piece::new("", corners.map(vertex).collect(), triangles.collect())])
 }
 
 /// The loader refuses capitals, missing or accented names, and unreadable normals, so it gets the text without them.
 fn ascii(text: &str) -> Result<Vec<Piece>, String> {
+    let is_facet = |line: &&str| line.trim_start().get(..5).is_some_and(|word| word.eq_ignore_ascii_case("facet"));
+    check_count(text.lines().filter(is_facet).count())?;
     let (mut plain, mut names, mut is_open) = (String::new(), Vec::new(), false);
     for (number, line) in (1..).zip(text.lines().map(str::trim)) {
         let lower = line.to_ascii_lowercase();

@@ -1,9 +1,8 @@
-use super::fill::Interior;
+use super::fill::{Grid, Interior, check_count};
 use super::{MOST_PARTICLES, ParticleKind};
 use crate::validate::{self, Problem};
 use crate::{Collider, ParticleSetHandle, Scene, SceneError};
 use glam::{UVec3, Vec3};
-use std::collections::HashMap;
 
 /// In radii of a solid particle: the longest edge that is made. Fluid and grains find no way between such particles.
 const LONGEST_EDGE: f32 = 1.5;
@@ -112,33 +111,48 @@ impl From<SoftBody> for ParticleKind {
 
 /// Cuts the cells of a grid whose centres are inside into five tetrahedra each. Neighbours are mirrored, so that their
 /// faces match.
-pub(super) fn tetrahedra(interior: &Interior, radius: f32) -> Result<(Vec<Vec3>, Vec<[u32; 4]>), Problem> {
+pub(super) fn tetrahedra(interior: &Interior, radius: f32, held: usize) -> Result<(Vec<Vec3>, Vec<[u32; 4]>), Problem> {
     let cells = (interior.size() / (LONGEST_EDGE * radius) - 1e-3).ceil().max(Vec3::ONE);
     let cell_size = interior.size() / cells;
-    let (mut points, mut places, mut made) = (Vec::new(), HashMap::new(), Vec::new());
-    for cell in super::fill::grid(cells)? {
-        if !interior.contains(interior.low + (cell.as_vec3() + 0.5) * cell_size) {
-            continue;
-        }
-        let corners: [u32; 8] = std::array::from_fn(|bits| {
-            let node = cell + ((UVec3::splat(bits as u32) >> UVec3::new(0, 1, 2) ^ cell) & 1);
-            *places.entry(node).or_insert_with(|| {
+    let grid = Grid::new(cells)?;
+    let inside = grid.select(held, |cell| interior.contains(interior.low + (cell.as_vec3() + 0.5) * cell_size))?;
+    let nodes_of = |cell: UVec3| -> [UVec3; 8] {
+        std::array::from_fn(|bits| cell + ((UVec3::splat(bits as u32) >> UVec3::new(0, 1, 2) ^ cell) & 1))
+    };
+    // The nodes are numbered first, so that too many are refused before any tetrahedron is made.
+    let nodes = grid.0 + 1;
+    let slot = |node: UVec3| ((node.y * nodes.z + node.z) * nodes.x + node.x) as usize;
+    let (mut points, mut numbers, mut cell_count) = (Vec::new(), vec![0u32; nodes.element_product() as usize], 0);
+    for cell in inside.clone() {
+        for node in nodes_of(cell) {
+            if numbers[slot(node)] == 0 {
                 points.push(interior.to_world(interior.low + node.as_vec3() * cell_size));
-                points.len() as u32 - 1
-            })
-        });
+                numbers[slot(node)] = points.len() as u32;
+            }
+        }
+        check_count(held + points.len())?;
+        cell_count += 1;
+    }
+    let mut made = Vec::with_capacity(5 * cell_count);
+    for cell in inside {
+        let corners = nodes_of(cell).map(|node| numbers[slot(node)] - 1);
         let five = [[0, 1, 2, 4], [3, 1, 2, 7], [5, 1, 4, 7], [6, 2, 4, 7], [1, 2, 4, 7]];
         made.extend(five.map(|tetrahedron| tetrahedron.map(|corner| corners[corner])));
     }
     Ok((points, made))
 }
 
-pub(crate) fn weave(corner: Vec3, sides: [Vec3; 2], radius: f32) -> Result<(Vec<Vec3>, Vec<[u32; 3]>), Problem> {
+pub(crate) fn weave(
+    corner: Vec3,
+    sides: [Vec3; 2],
+    radius: f32,
+    held: usize,
+) -> Result<(Vec<Vec3>, Vec<[u32; 3]>), Problem> {
     validate::points("sheet", [corner, sides[0], sides[1]].map(|vector| vector.to_array()).into_iter())?;
     let is_wide = sides[0].cross(sides[1]).length() > 1e-3 * sides[0].length() * sides[1].length();
     validate::require(is_wide, "sheet", sides.map(|side| side.to_array()), "its sides must span an area")?;
     let cells = sides.map(|side| (side.length() / (LONGEST_EDGE * radius) - 1e-3).ceil().max(1.0));
-    let fits = (cells[0] + 1.0) * (cells[1] + 1.0) <= MOST_PARTICLES as f32;
+    let fits = (cells[0] + 1.0) * (cells[1] + 1.0) <= MOST_PARTICLES.saturating_sub(held) as f32;
     validate::require(fits, "sheet", cells, "that is too many cells; an environment holds 4,000,000 particles")?;
     let [columns, rows] = cells.map(|cells| cells as u32 + 1);
     let point =
@@ -156,22 +170,30 @@ impl Scene {
     /// Adds a parallelogram to a set of cloth, from one corner and the two sides that start there. Its points come row
     /// after row, and are close enough to hold fluid and sand.
     pub fn add_sheet(&mut self, set: ParticleSetHandle, corner: Vec3, sides: [Vec3; 2]) -> Result<(), SceneError> {
-        self.grow_set(set, |set, radius, _| set.add_sheet(corner, sides, radius))
+        self.grow_set(set, |set, radius, _, others| set.add_sheet(corner, sides, radius, others))
     }
 
     /// Fills a posed shape that has an inside: with a lattice of fluid or grains at their spacing, or with the
     /// tetrahedra of a soft body. The collider's material does not matter.
     pub fn fill(&mut self, set: ParticleSetHandle, region: impl Into<Collider>) -> Result<(), SceneError> {
-        self.grow_set(set, |set, radius, planar| set.fill(&region.into(), radius, planar))
+        self.grow_set(set, |set, radius, planar, others| set.fill(&region.into(), radius, planar, others))
     }
 }
 
 impl crate::ParticleSet {
-    pub(crate) fn add_sheet(&mut self, corner: Vec3, sides: [Vec3; 2], radius: f32) -> Result<(), Problem> {
+    /// `others` counts the particles of the other sets.
+    pub(crate) fn add_sheet(
+        &mut self,
+        corner: Vec3,
+        sides: [Vec3; 2],
+        radius: f32,
+        others: usize,
+    ) -> Result<(), Problem> {
+        let held = self.count().saturating_add(others);
         let ParticleKind::Cloth(cloth) = &mut self.kind else {
             return Err(Problem::new("kind", self.kind.name(), "only cloth comes in sheets"));
         };
-        let ((points, triangles), first) = (weave(corner, sides, radius)?, self.points.len() as u32);
+        let ((points, triangles), first) = (weave(corner, sides, radius, held)?, self.points.len() as u32);
         cloth.triangles.extend(triangles.into_iter().map(|triangle| triangle.map(|place| first + place)));
         self.points.extend(points);
         Ok(())

@@ -140,13 +140,15 @@ impl Scene {
     fn grow_set(
         &mut self,
         handle: ParticleSetHandle,
-        grow: impl FnOnce(&mut ParticleSet, f32, Planar) -> Result<(), Problem>,
+        grow: impl FnOnce(&mut ParticleSet, f32, Planar, usize) -> Result<(), Problem>,
     ) -> Result<(), SceneError> {
         let offsets = self.checked_system(handle)?.offsets(self.settings.length_unit);
         let (planar, item) = (Planar(self.settings.planar), self.set_label(handle));
+        let others = self.particle_sets().filter(|(own, _)| *own != handle);
+        let others = others.map(|(_, set)| set.count()).fold(0, usize::saturating_add);
         let set = self.particle_set_mut(handle)?;
         let radius = set.radius(offsets);
-        grow(set, radius, planar).map_err(|problem| problem.of(item))
+        grow(set, radius, planar, others).map_err(|problem| problem.of(item))
     }
 
     /// Drops the pins and emitters on bodies that are gone.

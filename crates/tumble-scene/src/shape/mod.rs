@@ -30,6 +30,7 @@ macro_rules! shared_shape {
 
 mod bounds;
 mod compound;
+mod copies;
 mod cutting;
 mod decompose;
 mod faces;
@@ -44,6 +45,7 @@ mod solid;
 mod winding;
 
 pub use compound::Compound;
+pub use copies::Copies;
 pub use decompose::Decomposition;
 pub use height_field::HeightField;
 pub use hull::Hull;

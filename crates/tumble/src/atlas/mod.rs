@@ -1,15 +1,18 @@
-//! The buffer of shapes that are more than a few numbers, as `shaders/shapes` reads it. A group stores each once,
+//! The rows of shapes that are more than a few numbers, as `shaders/shapes` reads it. A group stores each once,
 //! whatever the number of colliders, environments and chunks that use it.
 
 mod hull;
+mod store;
 mod surface;
 mod tree;
+
+pub use store::Store;
 
 use crate::geometry::{self, Geometry};
 use crate::job::NONE;
 use crate::{BodyKind, Collider, Compound, Error, Gpu, Scene, Shape};
 use glam::{Mat3, Vec3, Vec4};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use tree::{Bounds, Tree};
 use tumble_scene::internal::{MeshExt, PolygonExt, PolylineExt, ShapeExt, Solid};
 
@@ -43,7 +46,7 @@ struct Entry {
 
 #[derive(Clone)]
 pub struct Atlas {
-    pub buffer: wgpu::Buffer,
+    pub store: Store,
     entries: HashMap<usize, Entry>,
     used_rows: usize,
 }
@@ -144,24 +147,31 @@ impl<'a> Packer<'a> {
     }
 }
 
+/// What the large shapes take at least, which is known long before they are packed.
+fn least_rows(scenes: &[&Scene]) -> usize {
+    let (mut seen, colliders) = (HashSet::new(), scenes.iter().flat_map(|scene| scene.colliders()));
+    let rows = colliders.map(|(.., collider)| match &collider.shape {
+        // A tree has a row for each leaf, and a triangle has one for each corner.
+        Shape::Mesh(mesh) if seen.insert(collider.shape.identity()) => 4 * mesh.triangles().len(),
+        Shape::HeightField(field) if seen.insert(collider.shape.identity()) => field.heights().len(),
+        _ => 0,
+    });
+    rows.sum()
+}
+
 impl Atlas {
     /// With the shapes of some valid scenes, and if `roomy`, space for half as much again.
     pub fn new(gpu: &Gpu, scenes: &[&Scene], roomy: bool) -> Result<Self, Error> {
+        Store::check(gpu, least_rows(scenes))?;
         let held = HashMap::new();
-        let packer = Packer::of(scenes, &held, 0);
-        let (what, bytes) = ("the scene's meshes, hulls and height fields", size_of_val(&packer.rows[..]) as u64);
-        Error::check_limit(what, bytes, "max_storage_buffer_binding_size", gpu.binding_limit())?;
-        let size = if roomy { (bytes + bytes / 2 + (1 << 16)).min(gpu.binding_limit()) / 16 * 16 } else { bytes };
-        let buffer = gpu.buffer(what, size, wgpu::BufferUsages::STORAGE)?;
-        let mut atlas = Self { buffer, entries: HashMap::new(), used_rows: 0 };
-        atlas.append(gpu, packer.added, &packer.rows).map(|()| atlas)
+        let Packer { added, rows, .. } = Packer::of(scenes, &held, 0);
+        let wanted = if roomy { rows.len() + rows.len() / 2 + 4096 } else { rows.len() };
+        let mut atlas = Self { store: Store::new(gpu, rows.len(), wanted)?, entries: HashMap::new(), used_rows: 0 };
+        atlas.append(gpu, added, &rows).map(|()| atlas)
     }
 
     fn append(&mut self, gpu: &Gpu, entries: HashMap<usize, Entry>, rows: &[Row]) -> Result<(), Error> {
-        if !rows.is_empty() {
-            let offset = 16 * self.used_rows as u64;
-            gpu.catching(|| gpu.queue().write_buffer(&self.buffer, offset, bytemuck::cast_slice(rows)))?;
-        }
+        self.store.write(gpu, self.used_rows, rows)?;
         self.used_rows += rows.len();
         self.entries.extend(entries);
         Ok(())
@@ -169,8 +179,9 @@ impl Atlas {
 
     /// Adds the shapes of a valid scene, if they fit. Returns whether they did.
     pub fn admit(&mut self, gpu: &Gpu, scene: &Scene) -> Result<bool, Error> {
+        Store::check(gpu, least_rows(&[scene]))?;
         let Packer { added, rows, .. } = Packer::of(&[scene], &self.entries, self.used_rows);
-        let fits = 16 * (self.used_rows + rows.len()) as u64 <= self.buffer.size();
+        let fits = store::bytes_of(self.used_rows + rows.len()) <= self.store.bytes();
         if fits { self.append(gpu, added, &rows).map(|()| true) } else { Ok(false) }
     }
 

@@ -3,6 +3,7 @@
 use super::{elements, lattice, sizes};
 use crate::job::NONE;
 use crate::roster::body_index;
+use crate::{Error, Gpu};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use tumble_scene::internal::{ParticleMaterialExt, ParticleSetExt};
@@ -173,6 +174,26 @@ impl Packer<'_> {
             at += list.len() as u32;
         }
     }
+}
+
+/// Refuses particles whose rows alone pass a binding. Packing them would first take many times that memory.
+pub fn check_size(gpu: &Gpu, scene: &Scene) -> Result<(), Error> {
+    let least_bytes = |set: &ParticleSet| {
+        let (particles, row) = (set.points.len() as u64, size_of::<[u32; 4]>() as u64);
+        // An element has its rows, and a word in the list of each corner.
+        match &set.kind {
+            ParticleKind::Soft(soft) => 3 * row * particles + (4 * row + 16) * soft.tetrahedra.len() as u64,
+            ParticleKind::Cloth(cloth) => {
+                let edges = (3 * cloth.triangles.len() as u64 / 2).min(3 * particles);
+                3 * row * particles + (2 * row + 8) * edges
+            }
+            _ => 2 * row * (particles + set.spare.min(u32::MAX as usize) as u64),
+        }
+    };
+    let sets = || scene.particle_sets().map(|(_, set)| set);
+    let what = format!("an environment with {} particles", sets().map(|set| set.count() as u128).sum::<u128>());
+    let bytes = sets().map(least_bytes).sum();
+    Error::check_limit(&what, bytes, "max_storage_buffer_binding_size", gpu.binding_limit())
 }
 
 /// The rows of a valid scene, for a place in the topology.
