@@ -40,6 +40,11 @@ impl Source {
     }
 }
 
+/// One file may go by several paths.
+pub fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
 /// A path as a file spells it, which may be with backslashes.
 pub fn resolve(folder: &Path, written: &str) -> PathBuf {
     folder.join(written.trim().replace('\\', "/"))

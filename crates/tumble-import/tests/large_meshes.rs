@@ -21,7 +21,10 @@ fn files(scales: impl Iterator<Item = usize> + Clone) -> Vec<(&'static str, Stri
     let assemblies = each(&|n, s| format!("[[assembly]]\nname = 'a{n}'\nfile = './a.obj'\nscale = [1, 1, {s}]\n"));
     let urdf =
         each(&|_, s| format!("<collision><geometry><mesh filename='a.obj' scale='{s}'/></geometry></collision>"));
+    let assets = each(&|n, s| format!("<mesh name='m{n}' file='a.obj' scale='{s} 1 1'/>"));
+    let geoms = each(&|n, _| format!("<geom type='mesh' mesh='m{n}'/>"));
     vec![
+        ("a.xml", format!("<mujoco><asset>{assets}</asset><worldbody>{geoms}</worldbody></mujoco>")),
         ("a.toml", format!("version = 1\n[[body]]\n{toml}")),
         ("b.toml", format!("version = 1\n{assemblies}")),
         ("a.urdf", format!("<robot><link name='a'>{urdf}</link></robot>")),

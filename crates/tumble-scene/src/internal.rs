@@ -59,6 +59,7 @@ expose! {
         fn objection(&self, own: &MassProperties) -> Option<&'static str>;
     }
     ModelExt for Model {
+        fn size(&self) -> usize;
         fn as_written(&self) -> (Vec<Vec3>, Vec<[u32; 3]>);
     }
     JointExt for Joint {
@@ -66,9 +67,6 @@ expose! {
     }
     ImuExt for Imu {
         fn validate(&self, number: usize) -> Result<(), SceneError>;
-    }
-    ModelExt for Model {
-        fn size(&self) -> usize;
     }
     ShapeExt for Shape {
         fn identity(&self) -> Option<usize>;

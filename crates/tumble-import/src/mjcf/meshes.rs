@@ -7,16 +7,19 @@ use super::mesh_mass::{Weighing, weigh};
 use super::pose::quaternion;
 use super::tree::Tree;
 use crate::report::Error;
+use crate::source::identity;
 use glam::{DVec3, Vec3};
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use tumble_scene::internal::Solid;
+use std::rc::Rc;
+use tumble_scene::internal::{Copies, Solid};
 use tumble_scene::{Hull, Shape};
 
 pub struct Mesh<'a> {
     item: Item<'a>,
     path: Option<PathBuf>,
+    files: Rc<RefCell<Files>>,
     triangles: OnceCell<Triangles>,
     solid: OnceCell<Solid>,
     surface: OnceCell<Shape>,
@@ -24,7 +27,25 @@ pub struct Mesh<'a> {
     hulls: RefCell<HashMap<u64, Hull>>,
 }
 
-pub struct Meshes<'a>(Assets<Mesh<'a>>);
+/// Assets that make the same of one file share a mesh.
+pub struct Meshes<'a>(Assets<Rc<Mesh<'a>>>);
+
+#[derive(Default)]
+struct Files {
+    /// How many meshes are made of each file that has not been read yet.
+    uses: HashMap<PathBuf, usize>,
+    copies: Copies<PathBuf, usize>,
+}
+
+impl Files {
+    /// When a file is first read, all its uses are counted, so that too many are refused before they are made.
+    fn count(&mut self, path: &Path, (points, faces): &Triangles) -> Result<(), String> {
+        let (file, size) = (identity(path), faces.len().max(points.len() / 3));
+        let mut uses = 0..self.uses.remove(&file).unwrap_or(0);
+        let counted = uses.try_for_each(|copy| self.copies.count(file.clone(), copy, size));
+        counted.map_err(|cause| format!("{}: {cause}", path.display()))
+    }
+}
 
 /// An asset without a name is called after its file.
 pub fn asset_name(item: Item) -> Option<String> {
@@ -34,18 +55,30 @@ pub fn asset_name(item: Item) -> Option<String> {
 
 impl<'a> Meshes<'a> {
     pub fn read(tree: &'a Tree) -> Result<Self, Error> {
-        let mut meshes = Assets::of("mesh");
+        let (mut meshes, mut known, files) = (Assets::of("mesh"), HashMap::new(), Rc::<RefCell<Files>>::default());
         for item in tree.assets("mesh") {
             let item = item.with_defaults()?;
             let path = item.text("file").map(|file| item.locate_asset(file));
-            let (triangles, solid, surface, hulls) = Default::default();
-            meshes.add(item, asset_name(item), Mesh { item, path, triangles, solid, surface, hulls })?;
+            let file = path.as_deref().map(identity);
+            let make = || {
+                let (triangles, solid, surface, hulls) = Default::default();
+                Rc::new(Mesh { item, path, files: files.clone(), triangles, solid, surface, hulls })
+            };
+            let changes = ["scale", "refpos", "refquat", "inertia"].map(|name| item.text(name));
+            let mesh = match file {
+                Some(file) => Rc::clone(known.entry((file, changes)).or_insert_with_key(|(file, _)| {
+                    *files.borrow_mut().uses.entry(file.clone()).or_default() += 1;
+                    make()
+                })),
+                None => make(),
+            };
+            meshes.add(item, asset_name(item), mesh)?;
         }
         Ok(Self(meshes))
     }
 
     pub fn of(&self, geom: Item) -> Result<&Mesh<'a>, Error> {
-        self.0.find(geom, "mesh")
+        self.0.find(geom, "mesh").map(Rc::as_ref)
     }
 }
 
@@ -76,7 +109,11 @@ impl Mesh<'_> {
         cached(&self.triangles, || {
             let (item, origin) = (self.item, self.item.vector("refpos", DVec3::ZERO)?);
             let (mut points, faces) = match &self.path {
-                Some(path) => mesh_files::read(path, &item.tree.report).map_err(|cause| item.error(cause))?,
+                Some(path) => {
+                    let read = mesh_files::read(path, &item.tree.report).map_err(|cause| item.error(cause))?;
+                    self.files.borrow_mut().count(path, &read).map_err(|cause| item.error(cause))?;
+                    read
+                }
                 None if item.text("builtin").is_some_and(|kind| kind.trim() != "none") => {
                     let (points, faces) = builtin_meshes::generate(item)?;
                     (points.into_iter().map(|point| point.as_vec3()).collect(), faces)

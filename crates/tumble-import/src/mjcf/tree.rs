@@ -5,7 +5,7 @@ use super::item::Item;
 use super::layout::Key;
 use super::options::Compiler;
 use crate::report::{Error, Place, Report};
-use crate::source::{self, Source};
+use crate::source::{self, Source, identity};
 use crate::xml::{Document, Element};
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -223,8 +223,4 @@ impl Tree {
             report.warn(place, if others == 0 { message } else { format!("{message} (and {others} more like it)") });
         }
     }
-}
-
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
 }

@@ -4,6 +4,7 @@ use super::geometry::{posed, scale};
 use super::search::Search;
 use super::values::required;
 use crate::report::{Error, Report};
+use crate::source::identity;
 use crate::xml::Element;
 use glam::{DQuat, Vec3, Vec3Swizzles};
 use std::collections::hash_map::{Entry, HashMap};
@@ -103,11 +104,6 @@ impl<'a> Meshes<'a> {
         };
         Ok(vec![collider])
     }
-}
-
-/// One file may go by several paths.
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {

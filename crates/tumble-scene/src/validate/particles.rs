@@ -85,7 +85,8 @@ fn elements<const N: usize>(
             return Some("each corner must be a place among the points, counted from 0");
         }
         let edge = |&corner: &u32| set.points[corner as usize].distance_squared(set.points[corners[0] as usize]);
-        (!is_solid(**corners, corners[1..].iter().map(edge).fold(0.0, f32::max).sqrt())).then_some("it must not be flat")
+        (!is_solid(**corners, corners[1..].iter().map(edge).fold(0.0, f32::max).sqrt()))
+            .then_some("it must not be flat")
     })?;
     list.iter().flatten().for_each(|&corner| used[corner as usize] = true);
     match used.iter().position(|used| !used) {
