@@ -23,7 +23,17 @@ fn files(scales: impl Iterator<Item = usize> + Clone) -> Vec<(&'static str, Stri
         each(&|_, s| format!("<collision><geometry><mesh filename='a.obj' scale='{s}'/></geometry></collision>"));
     let assets = each(&|n, s| format!("<mesh name='m{n}' file='a.obj' scale='{s} 1 1'/>"));
     let geoms = each(&|n, _| format!("<geom type='mesh' mesh='m{n}'/>"));
+    let prims = each(&|n, s| {
+        let scale = format!("float3 xformOp:scale = ({s}, 1, 1)\nuniform token[] xformOpOrder = [\"xformOp:scale\"]");
+        format!("def Mesh \"m{n}\" (inherits = </rock>; apiSchemas = [\"PhysicsCollisionAPI\"]) {{\n{scale}\n}}\n")
+    });
+    let rock = format!(
+        "point3f[] points = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]\nint[] faceVertexCounts = {:?}\nint[] faceVertexIndices = {:?}",
+        [3].repeat(TRIANGLES),
+        [0, 1, 2].repeat(TRIANGLES)
+    );
     vec![
+        ("a.usda", format!("#usda 1.0\nclass Mesh \"rock\" {{\n{rock}\n}}\n{prims}")),
         ("a.xml", format!("<mujoco><asset>{assets}</asset><worldbody>{geoms}</worldbody></mujoco>")),
         ("a.toml", format!("version = 1\n[[body]]\n{toml}")),
         ("b.toml", format!("version = 1\n{assemblies}")),

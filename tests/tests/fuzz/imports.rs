@@ -12,6 +12,8 @@ fn read(path: &Path, rng: &mut Rng) -> Result<(), String> {
     // A format that refused an option would never be read.
     if path.extension().is_some_and(|extension| extension == "urdf") {
         importer = importer.keep_fixed_links(rng.bool()).self_collision(rng.bool());
+    }
+    if !path.ends_with("fhsim-spring.xml") {
         importer = importer.base(rng.choice([Base::FromFile, Base::Fixed, Base::Floating]).unwrap());
     }
     importer.load(path).map(|imported| check_scene(&imported.scene)).map_err(|error| error.to_string())

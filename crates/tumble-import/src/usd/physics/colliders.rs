@@ -1,6 +1,6 @@
 //! Colliders, each on the nearest body above it.
 
-use super::meshes::Meshes;
+use super::meshes::{Meshes, count_copies};
 use super::subsets::Piece;
 use super::{Builder, Rigid, materials, primitives};
 use crate::report::Error;
@@ -53,9 +53,10 @@ impl Builder<'_> {
     pub fn add_colliders(&mut self) -> Result<(), Error> {
         let mut meshes = Meshes::default();
         let marked = self.prims_where(|prim| prim.has("PhysicsCollisionAPI"));
-        for (marked, prim) in
-            marked.into_iter().flat_map(|marked| shapes(marked).into_iter().map(move |prim| (marked, prim)))
-        {
+        let all = marked.into_iter().flat_map(|marked| shapes(marked).into_iter().map(move |prim| (marked, prim)));
+        let all = Vec::from_iter(all);
+        count_copies(all.iter().map(|&(_, prim)| prim))?;
+        for (marked, prim) in all {
             let body = self.body_of(prim);
             let Some((shape, pose)) = Self::placed(prim, marked, body, &mut meshes)? else { continue };
             let pieces = self.pieces(prim, shape.clone(), body, &mut meshes)?;

@@ -2,7 +2,7 @@
 
 use super::bindings::Purpose;
 use super::colliders::SHAPES;
-use super::meshes::Meshes;
+use super::meshes::{Meshes, count_copies};
 use super::{Builder, Rigid};
 use crate::looks;
 use crate::report::Error;
@@ -50,7 +50,9 @@ impl Builder<'_> {
         let mut colliders = HashMap::<_, Vec<_>>::new();
         self.colliders.iter().for_each(|&(prim, handle)| colliders.entry(prim.index).or_default().push(handle));
         let (mut meshes, mut replaced) = (Meshes::as_drawn(), Vec::new());
-        for prim in self.prims_where(|prim| SHAPES.contains(&prim.type_name())) {
+        let shapes = self.prims_where(|prim| SHAPES.contains(&prim.type_name()));
+        count_copies(shapes.iter().copied().filter(|&prim| is_shown(prim)))?;
+        for prim in shapes {
             let material = self.binding(prim, Purpose::All)?.and_then(|binding| self.stage.find(&binding.material));
             let (color, body) = (color(prim, material), self.body_of(prim));
             let own = colliders.remove(&prim.index).unwrap_or_default();

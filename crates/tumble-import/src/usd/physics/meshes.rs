@@ -6,7 +6,7 @@ use crate::usd::prim::Prim;
 use glam::{DVec3, Vec3};
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
-use tumble_scene::internal::Pose;
+use tumble_scene::internal::{Copies, Pose};
 use tumble_scene::{Decomposition, Hull, Mesh, SceneError, Shape};
 
 const APPROXIMATION: &str = "physics:approximation";
@@ -64,6 +64,20 @@ impl Key {
 
 fn address(prim: Prim, name: &str) -> *const Value {
     prim.value(name).map_or(std::ptr::null(), std::ptr::from_ref)
+}
+
+/// Refuses too many scaled copies among these prims' meshes, before any is made.
+pub fn count_copies<'a>(prims: impl Iterator<Item = Prim<'a>>) -> Result<(), Error> {
+    let mut copies = Copies::default();
+    for prim in prims.filter(|prim| prim.type_name() == "Mesh") {
+        // Any other fault is met again when the mesh is made.
+        let Ok(key) = Key::of(prim) else { continue };
+        let length = |name| if let Some(Value::Numbers(numbers)) = prim.value(name) { numbers.len() } else { 0 };
+        let triangles = length("faceVertexIndices").saturating_sub(2 * length("faceVertexCounts"));
+        let counted = copies.count(key.arrays, key, triangles.max(length("points") / 9));
+        counted.map_err(|cause| prim.place().error(cause))?;
+    }
+    Ok(())
 }
 
 #[derive(Default)]
