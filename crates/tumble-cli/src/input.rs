@@ -21,31 +21,31 @@ pub struct ImportOptions {
     #[arg(long)]
     pub visuals: bool,
     #[command(flatten)]
-    urdf: UrdfOptions,
+    robot: RobotOptions,
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Reading URDF")]
-struct UrdfOptions {
-    /// Hold the base where it starts [default: if the root link is named world, or has no mass]
+#[command(next_help_heading = "Reading a robot (a format that a flag does not suit refuses it)")]
+struct RobotOptions {
+    /// Hold the base where it starts [default: as the file says; in URDF, if the root is world or has no mass]
     #[arg(long, conflicts_with = "floating_base")]
     fixed_base: bool,
     /// Let the base move
     #[arg(long)]
     floating_base: bool,
-    /// Keep a body for each link on a fixed joint, instead of merging it into its parent
+    /// URDF: keep a body for each link on a fixed joint, instead of merging it into its parent
     #[arg(long)]
     keep_fixed_links: bool,
-    /// Let links that no joint joins collide with each other
+    /// URDF: let links that no joint joins collide with each other
     #[arg(long)]
     self_collision: bool,
-    /// A package, or a folder of packages, for package:// paths; may repeat. ROS_PACKAGE_PATH is searched next
+    /// URDF: a package, or a folder of packages, for package:// paths; may repeat. ROS_PACKAGE_PATH is searched next
     #[arg(long, value_name = "FOLDER")]
     package_path: Vec<PathBuf>,
-    /// What a collision mesh becomes, as for `tumble fit --as` [default: hull]
+    /// URDF: what a collision mesh becomes, as for `tumble fit --as` [default: hull]
     #[arg(long, value_name = "NAME", value_parser = fit)]
     mesh_fit: Option<Fit>,
-    /// Each joint's actuator: none, effort, velocity:DAMPING or position:STIFFNESS,DAMPING [default: effort]
+    /// Each joint's actuator: none, effort, velocity:DAMPING or position:STIFFNESS,DAMPING [default: the file's; URDF effort]
     #[arg(long, value_name = "KIND", value_parser = drive)]
     drive: Option<Drive>,
 }
@@ -83,7 +83,7 @@ fn drive(text: &str) -> Result<Drive, &'static str> {
     }
 }
 
-impl UrdfOptions {
+impl RobotOptions {
     fn apply(&self, importer: Importer) -> Importer {
         let base = match (self.fixed_base, self.floating_base) {
             (true, _) => Base::Fixed,
@@ -101,7 +101,7 @@ impl UrdfOptions {
 impl ImportOptions {
     /// Prints the warnings.
     pub fn load(&self, path: &Path) -> anyhow::Result<Imported> {
-        let importer = self.urdf.apply(Importer::new().strict(self.strict).visuals(self.visuals));
+        let importer = self.robot.apply(Importer::new().strict(self.strict).visuals(self.visuals));
         let importer = self.contact_model.into_iter().fold(importer, Importer::contact_model);
         let imported = self.gravity.into_iter().fold(importer, Importer::gravity).load(path)?;
         imported.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
