@@ -1,6 +1,7 @@
 //! The baseline files of `tumble bench`: saved times, and the check of a new one against them.
 
 use crate::output::write_whole;
+use crate::terminal::tell;
 use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -32,7 +33,7 @@ fn read(path: &Path) -> anyhow::Result<Vec<Value>> {
     let read = || {
         let mut warnings = Vec::new();
         let text = decode(path, &read_file(path)?, &mut warnings);
-        warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        warnings.iter().for_each(|warning| tell("warning", warning));
         let mut file: Value = serde_json::from_str(&text)?;
         ensure!(file["version"] == VERSION, "its version is {}; it must be {VERSION}", file["version"]);
         let Value::Array(mut runs) = file["runs"].take() else { bail!("it has no list of runs") };
@@ -73,7 +74,7 @@ impl Options {
             bail!("{}: it has no run of {scene} at size {size} with {friction} friction", path.display());
         };
         for key in KEPT.into_iter().filter(|&key| key != "ms_per_step" && old[key] != report[key]) {
-            eprintln!("warning: the baseline's {key} is {}, and this run's {}", old[key], report[key]);
+            tell("warning", format!("the baseline's {key} is {}, and this run's {}", old[key], report[key]));
         }
         let [before, now] = [old, report].map(|run| run["ms_per_step"].as_f64().unwrap_or(f64::NAN));
         let percent = 100.0 * (now / before - 1.0);

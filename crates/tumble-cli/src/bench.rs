@@ -4,6 +4,7 @@ use crate::bench_scenes::{Benchmark, Expectation, Lidar, Start, top};
 use crate::input::ImportOptions;
 use crate::options::SolverOptions;
 use crate::robots::{self, Controls};
+use crate::terminal::{json_line, tell};
 use crate::{adapters, baseline, control_loop, dam, inspect, report_faults};
 use anyhow::bail;
 use serde_json::json;
@@ -52,7 +53,7 @@ impl Arguments {
             return Ok(benchmark);
         }
         // A file is timed by the ant's method.
-        Ok(Benchmark { scene: self.import.load(path)?.scene, ..Benchmark::named("ant", self.size)? })
+        Ok(Benchmark { scene: self.import.load(path, &[])?.scene, ..Benchmark::named("ant", self.size)? })
     }
 }
 
@@ -153,8 +154,9 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
         arguments.baseline.compare(&mut report)?;
     }
     if arguments.json {
-        writeln!(out, "{report}")?;
+        writeln!(out, "{}", json_line(&report))?;
     } else {
+        let name = tumble::internal::printable(name);
         writeln!(out, "{name} {size}: {milliseconds:.3} ms a step, first step after {first_step:.2} s, top {top:.4}")?;
         if let Some(percent) = report["change_percent"].as_f64() {
             writeln!(out, "{percent:+.1}% against the baseline of {} ms", report["baseline_ms_per_step"])?;
@@ -184,7 +186,7 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
         }
         _ if !is_correct => Ok(report_faults(&state)),
         _ if report["regressed"] == true => {
-            eprintln!("error: {name} {size} is {}% slower than its baseline", report["change_percent"]);
+            tell("error", format!("{name} {size} is {}% slower than its baseline", report["change_percent"]));
             Ok(ExitCode::from(4))
         }
         _ => arguments.baseline.save(&report).map(|()| report_faults(&state)),

@@ -1,7 +1,8 @@
 //! `tumble convert`
 
 use crate::input::ImportOptions;
-use crate::output::write_whole;
+use crate::output::save_scene;
+use crate::terminal::tell;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -22,10 +23,10 @@ fn scene_path(text: &str) -> Result<PathBuf, &'static str> {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let imported = arguments.import.load(&arguments.file)?;
-    write_whole(&arguments.out, &imported.scene.to_toml()?)?;
+    let imported = arguments.import.load(&arguments.file, &[("the output", Some(&arguments.out))])?;
+    save_scene(&imported.scene, &arguments.out)?;
     if let Some(end) = imported.output_times.last() {
-        eprintln!("note: a scene holds no output times, so run it with --seconds {end}");
+        tell("note", format!("a scene holds no output times, so run it with --seconds {end}"));
     }
     Ok(ExitCode::SUCCESS)
 }

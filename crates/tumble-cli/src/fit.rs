@@ -2,7 +2,8 @@
 
 use crate::inspect::number;
 use crate::options::counted;
-use crate::output::write_whole;
+use crate::output::{refuse_clashes, save_scene};
+use crate::terminal::{json_line, tell};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use serde_json::{Value, json};
@@ -10,6 +11,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use tumble::glam::{Quat, Vec3};
+use tumble::internal::{printable, with_inputs};
 use tumble::{Body, Fit, Fitted, MassProperties, Model, Scene, Shape};
 
 #[derive(clap::Args)]
@@ -105,9 +107,11 @@ struct Report {
 }
 
 pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCode> {
-    let (fit, file) = (arguments.chosen_fit(), arguments.model.display());
-    let model = Model::load(&arguments.model)?.scaled(arguments.scale)?.two_sided(arguments.two_sided);
-    model.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+    let (fit, file) = (arguments.chosen_fit(), printable(&arguments.model.to_string_lossy()));
+    let (model, inputs) = with_inputs(|| Model::load(&arguments.model));
+    refuse_clashes(&Vec::from_iter(arguments.out.as_deref().map(|path| ("--out", Some(path)))), &inputs)?;
+    let model = model?.scaled(arguments.scale)?.two_sided(arguments.two_sided);
+    model.warnings().iter().for_each(|warning| tell("warning", warning));
     let parts = if arguments.nodes {
         model.nodes().map(|node| (node.name, node.position, node.rotation, node.model)).collect()
     } else {
@@ -133,10 +137,11 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
         });
     }
     if let Some(path) = &arguments.out {
-        write_whole(path, &scene.to_toml().map_err(in_file)?)?;
+        scene.validate().map_err(in_file)?;
+        save_scene(&scene, path)?;
     }
     if arguments.json {
-        writeln!(out, "{}", json!({"bodies": Vec::from_iter(reports.iter().map(body_json))}))?;
+        writeln!(out, "{}", json_line(&json!({"bodies": Vec::from_iter(reports.iter().map(body_json))})))?;
     } else if arguments.nodes {
         writeln!(out, "{file}: {}", counted(reports.len(), "node", "nodes"))?;
         for report in &reports {

@@ -1,7 +1,10 @@
 //! How every command loads its file.
 
+use crate::output::{Output, refuse_clashes};
+use crate::terminal::tell;
 use std::path::{Path, PathBuf};
 use tumble::glam::Vec3;
+use tumble::internal::{printable, with_inputs};
 use tumble::{ContactModel, Fit};
 use tumble_import::{Base, Drive, Imported, Importer};
 
@@ -99,12 +102,22 @@ impl RobotOptions {
 }
 
 impl ImportOptions {
-    /// Prints the warnings.
-    pub fn load(&self, path: &Path) -> anyhow::Result<Imported> {
+    /// Prints the warnings. It refuses outputs that would overwrite the file, what that refers to, or each other.
+    pub fn load(&self, path: &Path, outputs: &[Output]) -> anyhow::Result<Imported> {
         let importer = self.robot.apply(Importer::new().strict(self.strict).visuals(self.visuals));
         let importer = self.contact_model.into_iter().fold(importer, Importer::contact_model);
-        let imported = self.gravity.into_iter().fold(importer, Importer::gravity).load(path)?;
-        imported.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        let importer = self.gravity.into_iter().fold(importer, Importer::gravity);
+        let load = || importer.load(path);
+        let (imported, inputs) = if outputs.is_empty() { (load(), Default::default()) } else { with_inputs(load) };
+        refuse_clashes(outputs, &inputs)?;
+        let imported = imported.map_err(|error| match error {
+            // Its only lines of its own are a model's warnings. Any other break comes from a name.
+            tumble_import::Error::Scene(cause) => {
+                anyhow::Error::msg(printable(&cause.to_string()).replace("\\nwarning: ", "\nwarning: "))
+            }
+            error => error.into(),
+        })?;
+        imported.warnings.iter().for_each(|warning| tell("warning", warning));
         Ok(imported)
     }
 }

@@ -1,11 +1,13 @@
 //! `tumble inspect`
 
 use crate::input::ImportOptions;
-use crate::options::{columns, contents, named_bodies, named_joints, named_sets};
+use crate::options::{columns, contents, named_bodies, named_joints, named_sets, printed};
+use crate::terminal::json_line;
 use serde_json::{Value, json};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use tumble::internal::printable;
 use tumble::{BodyHandle, ContactModel, Scene, Settings};
 use tumble_import::{Imported, Warning};
 
@@ -21,16 +23,16 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCode> {
-    let Imported { scene, warnings, .. } = arguments.import.load(&arguments.file)?;
+    let Imported { scene, warnings, .. } = arguments.import.load(&arguments.file, &[])?;
     if arguments.json {
-        writeln!(out, "{}", report(&scene, &warnings)?)?;
+        writeln!(out, "{}", json_line(&report(&scene, &warnings)?))?;
         return Ok(ExitCode::SUCCESS);
     }
     let settings = &scene.settings;
-    writeln!(out, "{}: {}", arguments.file.display(), contents(&scene))?;
+    writeln!(out, "{}: {}", printable(&arguments.file.to_string_lossy()), contents(&scene))?;
     let (step, substeps, gravity) = (settings.time_step, settings.substeps, settings.effective_gravity());
     writeln!(out, "step {step} s in {substeps} substeps, gravity {gravity}, {}", contacts(settings))?;
-    let bodies = named_bodies(&scene);
+    let bodies = printed(named_bodies(&scene));
     let width = bodies.iter().map(|(.., name)| name.chars().count()).fold(4, usize::max);
     writeln!(out, "\n{:width$}  {:9} {:>11} {:>27}  colliders", "body", "kind", "mass", "position")?;
     for (handle, body, name) in bodies {
@@ -55,7 +57,7 @@ pub fn contacts(settings: &Settings) -> String {
 }
 
 fn list_joints(scene: &Scene, out: &mut impl Write) -> anyhow::Result<()> {
-    let (joints, bodies) = (named_joints(scene), named_bodies(scene));
+    let (joints, bodies) = (printed(named_joints(scene)), printed(named_bodies(scene)));
     let width = joints.iter().map(|(.., name)| name.chars().count()).fold(5, usize::max);
     if !joints.is_empty() {
         writeln!(out, "\n{:width$}  {:12} {:12} joins", "joint", "kind", "solver")?;
@@ -71,7 +73,7 @@ fn list_joints(scene: &Scene, out: &mut impl Write) -> anyhow::Result<()> {
 }
 
 fn list_particles(scene: &Scene, out: &mut impl Write) -> anyhow::Result<()> {
-    let sets = named_sets(scene);
+    let sets = printed(named_sets(scene));
     let width = sets.iter().map(|(.., name)| name.chars().count()).fold(9, usize::max);
     if !sets.is_empty() {
         writeln!(out, "\n{:width$}  {:9} {:>9} {:>11}", "particles", "kind", "count", "mass each")?;

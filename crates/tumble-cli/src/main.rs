@@ -15,13 +15,15 @@ mod output;
 mod render;
 mod robots;
 mod run;
+mod terminal;
 mod timetable;
 mod view;
 
 use clap::Parser;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::process::ExitCode;
 use std::time::Instant;
+use terminal::{Pipe, tell};
 
 /// Batched rigid-body physics on any GPU.
 #[derive(Parser)]
@@ -48,29 +50,34 @@ enum Command {
 const EXIT_CODES: &str = "Exit codes: 0 done; 1 bad input file or failed run; 2 bad usage; 3 finished, but some environment was \
      flagged; 4 a benchmark has regressed.";
 
+/// Arguments that cannot be right, though each one parses.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct BadUsage(String);
+
 /// Prints a warning for the frozen environments, and returns the exit code that goes with them.
 fn report_faults(state: &tumble::State) -> ExitCode {
     const NAMED: usize = 5;
     for (env, fault) in state.faults().take(NAMED) {
         let steps = state.status(env).map_or(0, |status| status.steps);
-        eprintln!("warning: environment {env} is frozen after {steps} steps: {fault}");
+        tell("warning", format!("environment {env} is frozen after {steps} steps: {fault}"));
     }
     if let Some(env) =
         state.envs().iter().find(|&&env| state.status(env).is_ok_and(|status| status.neighborhood_capped))
     {
-        eprintln!("note: particles in environment {env} have more neighbours than max_neighborhood");
+        tell("note", format!("particles in environment {env} have more neighbours than max_neighborhood"));
     }
     match state.faults().count() {
         0 => return ExitCode::SUCCESS,
         1..=NAMED => {}
-        count => eprintln!("warning: and so are {} more", count - NAMED),
+        count => tell("warning", format!("and so are {} more", count - NAMED)),
     }
     ExitCode::from(3)
 }
 
 fn main() -> ExitCode {
     let started = Instant::now();
-    let out = &mut std::io::stdout().lock();
+    let out = &mut Pipe::new(std::io::stdout().lock());
     let outcome = match Command::parse() {
         Command::Run(arguments) => run::run(arguments, out),
         Command::Inspect(arguments) => inspect::run(arguments, out),
@@ -83,13 +90,9 @@ fn main() -> ExitCode {
     };
     match outcome.and_then(|code| Ok(out.flush().map(|()| code)?)) {
         Ok(code) => code,
-        // The reader has seen enough, as with `| head`.
-        Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe) => {
-            ExitCode::SUCCESS
-        }
         Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
+            tell("error", format!("{error:#}"));
+            if error.is::<BadUsage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
         }
     }
 }

@@ -90,6 +90,11 @@ pub fn named_sets(scene: &Scene) -> Vec<(tumble::ParticleSetHandle, &tumble::Par
     named("set", scene.particle_sets().collect(), |set| &set.name)
 }
 
+/// With names that are safe to print.
+pub fn printed<H, T>(items: Vec<(H, T, String)>) -> Vec<(H, T, String)> {
+    items.into_iter().map(|(handle, item, name)| (handle, item, tumble::internal::printable(&name))).collect()
+}
+
 /// `count` with its noun, such as "1 body" or "2 bodies".
 pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })

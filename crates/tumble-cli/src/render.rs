@@ -2,9 +2,10 @@
 
 use crate::input::{ImportOptions, vector};
 use crate::options::{SolverOptions, named_bodies};
-use crate::output::fill_whole;
+use crate::output::OutputFile;
 use crate::report_faults;
 use crate::run::seconds;
+use crate::terminal::Pipe;
 use crate::timetable::as_meant;
 use anyhow::Context;
 use indicatif::ProgressBar;
@@ -101,7 +102,8 @@ impl CameraOptions {
 
 pub fn run(mut arguments: Arguments) -> anyhow::Result<ExitCode> {
     arguments.import.visuals = true;
-    let mut scene = arguments.import.load(&arguments.file)?.scene;
+    let mut scene = arguments.import.load(&arguments.file, &[("--out", Some(&arguments.out))])?.scene;
+    let output = OutputFile::open(&arguments.out)?;
     let is_gif = arguments.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"));
     let [width, height] = arguments.size.unwrap_or(if is_gif { [640, 360] } else { [1280, 720] });
     let (camera, time_step) = (arguments.camera.camera(&scene, [width, height])?, as_meant(scene.settings.time_step));
@@ -114,8 +116,8 @@ pub fn run(mut arguments: Arguments) -> anyhow::Result<ExitCode> {
         sim.step(((time / time_step).round() as u64).saturating_sub(sim.steps()))?;
         anyhow::Ok(renderer.render(&mut sim, 0..arguments.envs.get(), &camera)?)
     };
-    fill_whole(&arguments.out, |file| {
-        let mut file = BufWriter::new(file);
+    let mut draw = || {
+        let mut file = BufWriter::new(Pipe::new(output.draft.file()));
         if is_gif {
             let rate = f64::from(arguments.fps);
             let frames = (arguments.seconds.unwrap_or(GIF_SECONDS) * rate).round() as u64;
@@ -141,7 +143,9 @@ pub fn run(mut arguments: Arguments) -> anyhow::Result<ExitCode> {
             writer.write_image_data(&picture_at(arguments.seconds.unwrap_or_default())?)?;
             writer.finish()?;
         }
-        Ok(file.flush()?)
-    })?;
+        anyhow::Ok(file.flush()?)
+    };
+    draw().with_context(|| output.failure())?;
+    OutputFile::commit_all([output])?;
     Ok(report_faults(&sim.read()?))
 }

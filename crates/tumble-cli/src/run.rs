@@ -1,8 +1,8 @@
 //! `tumble run`
 
 use crate::input::ImportOptions;
-use crate::options::{SolverOptions, columns, contents, counted, named_bodies};
-use crate::output::{Destination, Recorder, Surface, Table};
+use crate::options::{SolverOptions, columns, contents, counted, named_bodies, printed};
+use crate::output::{Destination, OutputFile, Recorder, Surface, Table};
 use crate::timetable::{Leg, Timetable, as_meant};
 use crate::{adapters, report_faults};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -11,6 +11,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
+use tumble::internal::printable;
 use tumble::{Gpu, Scene, Simulation, State};
 use tumble_import::Imported;
 
@@ -87,17 +88,22 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCode> {
-    let destinations = Vec::from_iter([&arguments.out, &arguments.joints, &arguments.particles].into_iter().flatten());
-    if (1..destinations.len()).any(|later| destinations[..later].contains(&destinations[later])) {
-        let message = "--out, --joints and --particles must not go to the same place\n";
-        clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
-    }
-    let Imported { mut scene, output_times, .. } = arguments.import.load(&arguments.file)?;
+    let outputs: [(_, _, Tabulate); 3] = [
+        ("--out", &arguments.out, Table::of_bodies),
+        ("--joints", &arguments.joints, Table::of_axes),
+        ("--particles", &arguments.particles, Table::of_particles),
+    ];
+    let outputs =
+        Vec::from_iter(outputs.into_iter().filter_map(|(flag, own, table)| Some((flag, own.as_ref()?, table))));
+    let paths = outputs.iter().map(|&(flag, destination, _)| (flag, destination.path()));
+    let paths = Vec::from_iter(paths.chain(arguments.surface.as_deref().map(|path| ("--surface", Some(path)))));
+    let Imported { mut scene, output_times, .. } = arguments.import.load(&arguments.file, &paths)?;
+    let surface = arguments.surface.as_deref().map(|path| Surface::open(path, &scene)).transpose()?;
     let settings = &mut scene.settings;
     settings.time_step = arguments.dt.unwrap_or(settings.time_step);
     settings.substeps = arguments.substeps.unwrap_or(settings.substeps);
     let time_step = as_meant(settings.time_step);
-    let timetable = arguments.timetable(time_step, output_times, !destinations.is_empty());
+    let timetable = arguments.timetable(time_step, output_times, !outputs.is_empty());
     let (steps, seconds) = timetable.length();
     let gpu = Gpu::new()?;
     let mut sim = arguments.solver.builder(&mut scene, arguments.envs).build(&gpu)?;
@@ -105,31 +111,23 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
         sim.reset_to_keyframe(.., name)?;
     }
 
-    let surface = arguments.surface.as_deref().map(|path| Surface::open(path, &scene)).transpose()?;
-    let outputs: [(_, Tabulate); 3] = [
-        (&arguments.out, Table::of_bodies),
-        (&arguments.joints, Table::of_axes),
-        (&arguments.particles, Table::of_particles),
-    ];
-    let is_printed = outputs.iter().any(|(destination, _)| **destination == Some(Destination::StandardOutput));
-    let open = |(destination, table): (&Option<_>, Tabulate)| {
-        Some(Recorder::open(destination.as_ref()?, table(&scene), &scene, sim.env_count()))
-    };
-    let mut recorders = outputs.into_iter().filter_map(open).collect::<Result<Vec<_>, _>>()?;
+    let is_printed = outputs.iter().any(|&(_, destination, _)| *destination == Destination::StandardOutput);
+    let open =
+        |(_, destination, table): (_, _, Tabulate)| Recorder::open(destination, table(&scene), &scene, sim.env_count());
+    let mut recorders = outputs.into_iter().map(open).collect::<Result<Vec<_>, _>>()?;
     if !recorders.is_empty() {
         let mut progress = Progress::new(steps, time_step as f32, !is_printed);
-        let mut record = |time: f64, sim: &mut Simulation| {
-            let state = sim.read()?;
-            recorders.iter_mut().try_for_each(|recorder| recorder.record(time as f32, sim, &state))?;
-            anyhow::Ok(state)
-        };
-        let mut state = record(0.0, &mut sim)?;
+        let mut state = record(&mut recorders, 0.0, &mut sim)?;
         for leg in timetable.legs() {
+            if surface.is_none() && recorders.iter().all(Recorder::is_unread) {
+                break;
+            }
             progress.take(&mut sim, leg)?;
-            state = record(leg.end, &mut sim)?;
+            state = record(&mut recorders, leg.end, &mut sim)?;
         }
-        surface.map_or(Ok(()), |surface| surface.finish(&mut sim))?;
-        Recorder::finish_all(recorders)?;
+        let surface = surface.map(|surface| surface.finish(&mut sim)).transpose()?;
+        let files = recorders.into_iter().map(Recorder::finish).collect::<Result<Vec<_>, _>>()?;
+        OutputFile::commit_all(files.into_iter().flatten().chain(surface))?;
         drop(progress);
         return Ok(report_faults(&state));
     }
@@ -148,7 +146,7 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
     drop(progress);
     let elapsed = started.elapsed().as_secs_f64();
     let envs = counted(sim.env_count(), "environment", "environments");
-    writeln!(out, "scene    {}: {}, in {envs}", arguments.file.display(), contents(&scene))?;
+    writeln!(out, "scene    {}: {}, in {envs}", printable(&arguments.file.to_string_lossy()), contents(&scene))?;
     writeln!(out, "adapter  {}", adapters::describe(gpu.adapter_info()))?;
     writeln!(out, "ran      {} of {time_step:.5} s, {seconds:.3} s in all", counted(steps as usize, "step", "steps"))?;
     if steps > 1 {
@@ -161,12 +159,18 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
         )?;
     }
     final_state(&scene, &state, out)?;
-    surface.map_or(Ok(()), |surface| surface.finish(&mut sim))?;
+    OutputFile::commit_all(surface.map(|surface| surface.finish(&mut sim)).transpose()?)?;
     Ok(report_faults(&state))
 }
 
+fn record(recorders: &mut [Recorder], time: f64, sim: &mut Simulation) -> anyhow::Result<State> {
+    let state = sim.read()?;
+    recorders.iter_mut().try_for_each(|recorder| recorder.record(time as f32, sim, &state))?;
+    Ok(state)
+}
+
 fn final_state(scene: &Scene, state: &State, out: &mut impl Write) -> anyhow::Result<()> {
-    let bodies = named_bodies(scene);
+    let bodies = printed(named_bodies(scene));
     if bodies.is_empty() {
         return Ok(());
     }

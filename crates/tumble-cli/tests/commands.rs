@@ -1,9 +1,11 @@
 //! The command, run as a user runs it.
 
+mod common;
+
+use common::Folder;
 use serde_json::{Value, json};
 use std::io::Read;
 use std::path::Path;
-use std::process::Command;
 use tumble::{Gpu, Scene, Simulation};
 
 const SCENE: &str = r#"version = 1
@@ -19,45 +21,6 @@ position = [5, 0.1, 0]
 mass = 12
 collider = { shape = "cuboid", half_extents = [0.5, 0.1, 0.3], position = [1, 0, 0] }
 "#;
-
-struct Outcome {
-    code: i32,
-    out: String,
-    errors: String,
-}
-
-/// A folder that holds `scene.toml`.
-struct Folder(tempfile::TempDir);
-
-impl Folder {
-    fn with(scene: &str) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("scene.toml"), scene).unwrap();
-        Self(folder)
-    }
-
-    fn run_with(&self, arguments: &str, variables: &[(&str, &str)]) -> Outcome {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tumble"));
-        let output =
-            command.current_dir(&self.0).args(arguments.split(' ')).envs(variables.iter().copied()).output().unwrap();
-        let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { code: output.status.code().unwrap(), out, errors }
-    }
-
-    fn run(&self, arguments: &str) -> Outcome {
-        self.run_with(arguments, &[])
-    }
-
-    fn output(&self, arguments: &str) -> String {
-        let Outcome { code, out, errors } = self.run(arguments);
-        assert_eq!(code, 0, "{errors}");
-        out
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        std::fs::read(self.0.path().join(name)).unwrap()
-    }
-}
 
 /// Asks for the backend of another operating system.
 const NO_ADAPTER: [(&str, &str); 1] = [("WGPU_BACKEND", if cfg!(windows) { "metal" } else { "dx12" })];

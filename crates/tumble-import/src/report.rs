@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::fmt::{self, Display};
 use std::path::PathBuf;
 use std::rc::Rc;
+use tumble_scene::internal::printable;
 use tumble_scene::{SceneError, TextWarning};
 
 /// Why a file was refused. Its message ends with the [warnings so far](Error::warnings), a line each.
@@ -12,7 +13,7 @@ use tumble_scene::{SceneError, TextWarning};
 #[non_exhaustive]
 pub enum Error {
     /// A file has a fault, or cannot be read.
-    #[error("{}{message}{}", Spot(path, *line, element), lines_of(warnings))]
+    #[error("{}{}{}", Spot(path, *line, element), printable(message), lines_of(warnings))]
     #[non_exhaustive]
     File {
         /// The file.
@@ -64,7 +65,7 @@ pub struct Warning {
 
 impl Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}{}", Spot(&self.path, self.line, &self.element), self.message)
+        write!(f, "{}{}", Spot(&self.path, self.line, &self.element), printable(&self.message))
     }
 }
 
@@ -73,7 +74,8 @@ struct Spot<'a>(&'a PathBuf, Option<usize>, &'a str);
 impl Display for Spot<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let line = self.1.map_or(String::new(), |line| format!(":{line}"));
-        write!(f, "{}{line}: {}{}", self.0.display(), self.2, if self.2.is_empty() { "" } else { ": " })
+        let (path, element) = (printable(&self.0.to_string_lossy()), printable(self.2));
+        write!(f, "{path}{line}: {element}{}", if element.is_empty() { "" } else { ": " })
     }
 }
 

@@ -20,6 +20,10 @@ impl Scene {
         Ok(py.detach(|| self.0.to_toml())?)
     }
 
+    fn save(&self, py: Python, path: std::path::PathBuf) -> Result<()> {
+        Ok(py.detach(|| self.0.save(path))?)
+    }
+
     fn outline(&self) -> Outline {
         Outline::of(&self.0)
     }

@@ -32,6 +32,16 @@ def test_a_scene_survives_text_tables_files_and_pickling(scene, tmp_path):
     assert pickle.loads(pickle.dumps(scene)) == scene
 
 
+def test_saving_never_overwrites_a_file_of_another_format(tmp_path):
+    path = tmp_path / "ant.xml"
+    path.write_text("<mujoco/>")
+    with pytest.raises(ValueError, match=r"ends in \.toml"):
+        tumble.load(path).save(path)
+    assert path.read_text() == "<mujoco/>"
+    with pytest.raises(FileNotFoundError):
+        tumble.load(path).save(tmp_path / "no" / "such.toml")
+
+
 @pytest.mark.parametrize("path", sorted((ROOT / "examples/scenes").glob("*.toml")), ids=lambda path: path.name)
 def test_an_edit_keeps_the_rest_of_a_loaded_scene(path):
     scene = tumble.load(path)

@@ -46,7 +46,7 @@ pub enum SceneError {
         /// What is wrong with it.
         message: String,
     },
-    /// A scene file or a model could not be read.
+    /// A scene file or a model could not be read, or a scene file not written.
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     Io {

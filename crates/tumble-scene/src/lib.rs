@@ -31,10 +31,12 @@ mod axis;
 mod body;
 pub mod catalogue;
 mod collider;
+mod draft;
 mod error;
 mod exceptions;
 mod file;
 mod imu;
+mod inputs;
 #[doc(hidden)]
 pub mod internal;
 mod joining;

@@ -12,6 +12,7 @@ const MOST_BYTES: u64 = 1 << 30;
 
 /// Refuses a device or a pipe, which could be endless, and a file that could exhaust the memory.
 pub fn read_file(path: &Path) -> std::io::Result<Vec<u8>> {
+    crate::inputs::note_inputs(|| [path.into()]);
     match path.metadata()? {
         metadata if !metadata.is_file() => Err(std::io::Error::other("it is not a file")),
         metadata if metadata.len() > MOST_BYTES => Err(std::io::Error::other("it is larger than 1 GiB")),
@@ -40,6 +41,19 @@ fn has_decimal_comma(word: &str) -> bool {
 pub fn comma_advice(numbers: &str) -> String {
     let found = numbers.split_whitespace().map(|word| word.trim_matches(',')).find(|word| has_decimal_comma(word));
     found.map_or(String::new(), |word| format!("; {word} has a decimal comma, so write {}", word.replace(',', ".")))
+}
+
+/// Whether a terminal would obey a character rather than show it. Some break the line, or turn its direction.
+pub fn is_control_code(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// With each control code spelt out, as in `\n` or `\u{1b}`.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    text.chars()
+        .for_each(|own| if is_control_code(own) { shown.extend(own.escape_default()) } else { shown.push(own) });
+    shown
 }
 
 /// Counted from 1.

@@ -2,7 +2,6 @@
 //! stability: it may change in any release.
 #![allow(missing_docs)]
 
-pub use crate::draft::{draft_beside, folder_of, write_whole};
 pub use crate::query::{Placement, placements};
 pub use tumble_scene::internal::*;
 

@@ -24,7 +24,6 @@ mod builder;
 mod chunk;
 mod config;
 mod describe;
-mod draft;
 mod drive;
 mod error;
 mod exceptions;

@@ -1,5 +1,6 @@
-//! Output files. A file is written under another name and renamed when it is whole.
+//! Output files. Each appears whole or not at all.
 
+mod clashes;
 mod csv;
 mod npz;
 mod surface;
@@ -7,15 +8,15 @@ mod table;
 mod usd;
 mod usd_shapes;
 
+pub use clashes::{Output, refuse_clashes};
 pub use surface::Surface;
 pub use table::Table;
 
-use anyhow::{Context, bail};
-use std::io::{self, Write};
+use anyhow::Context;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
-use tumble::internal::folder_of;
-use tumble::{Scene, Simulation, State};
+use tumble::internal::Draft;
+use tumble::{Scene, SceneError, Simulation, State};
 
 #[derive(Clone, PartialEq)]
 pub enum Destination {
@@ -35,6 +36,10 @@ impl Destination {
         }
     }
 
+    pub fn path(&self) -> Option<&Path> {
+        if let Self::Csv(path) | Self::Npz(path) | Self::Usd(path) = self { Some(path) } else { None }
+    }
+
     /// For the one output that can also hold a whole run.
     pub fn parse_with_usd(text: &str) -> Result<Self, &'static str> {
         if Path::new(text).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("usda")) {
@@ -47,20 +52,11 @@ impl Destination {
 trait Format {
     fn record(&mut self, time: f32, numbers: &[f32]) -> anyhow::Result<()>;
     fn finish(&mut self) -> anyhow::Result<()>;
-}
 
-pub struct Recorder {
-    tables: Vec<Table>,
-    format: Box<dyn Format>,
-    /// The unfinished file, and where it goes.
-    draft: Option<(NamedTempFile, PathBuf)>,
-}
-
-fn draft_beside(path: &Path) -> anyhow::Result<NamedTempFile> {
-    if path.is_dir() {
-        bail!("it is a folder");
+    /// Whether it goes to a pipe whose reader has left.
+    fn is_unread(&self) -> bool {
+        false
     }
-    Ok(tumble::internal::draft_beside(path)?)
 }
 
 fn cannot_write(path: &Path) -> String {
@@ -68,57 +64,87 @@ fn cannot_write(path: &Path) -> String {
 }
 
 pub fn write_whole(path: &Path, text: &str) -> anyhow::Result<()> {
-    fill_whole(path, |file| Ok(file.write_all(text.as_bytes())?))
+    tumble::internal::write_whole(path, text.as_bytes()).with_context(|| cannot_write(path))
 }
 
-pub fn fill_whole(path: &Path, fill: impl FnOnce(&mut std::fs::File) -> anyhow::Result<()>) -> anyhow::Result<()> {
-    let write = || {
-        let mut draft = draft_beside(path)?;
-        fill(draft.as_file_mut())?;
-        anyhow::Ok(draft.persist(path).map(drop).map_err(|failure| failure.error)?)
-    };
-    write().with_context(|| cannot_write(path))
+pub fn save_scene(scene: &Scene, path: &Path) -> anyhow::Result<()> {
+    scene.save(path).map_err(|error| match error {
+        SceneError::Io { cause, .. } => anyhow::Error::new(cause).context(cannot_write(path)),
+        error => error.into(),
+    })
+}
+
+/// A draft, with the name that the user gave its file.
+pub struct OutputFile {
+    pub draft: Draft,
+    path: PathBuf,
+}
+
+impl OutputFile {
+    pub fn open(path: &Path) -> anyhow::Result<Self> {
+        Ok(Self { draft: Draft::new(path).with_context(|| cannot_write(path))?, path: path.into() })
+    }
+
+    pub fn failure(&self) -> String {
+        cannot_write(&self.path)
+    }
+
+    /// No file takes its place until all are whole.
+    pub fn commit_all(files: impl IntoIterator<Item = Self>) -> anyhow::Result<()> {
+        let finish = |Self { draft, path }| Ok((draft.finish().with_context(|| cannot_write(&path))?, path));
+        let finished = files.into_iter().map(finish).collect::<anyhow::Result<Vec<_>>>()?;
+        finished.into_iter().try_for_each(|(file, path)| file.commit().with_context(|| cannot_write(&path)))
+    }
+}
+
+pub struct Recorder {
+    tables: Vec<Table>,
+    format: Box<dyn Format>,
+    /// `None` for standard output.
+    file: Option<OutputFile>,
 }
 
 impl Recorder {
     pub fn open(destination: &Destination, table: Table, scene: &Scene, env_count: usize) -> anyhow::Result<Self> {
         let mut tables = vec![table.clone()];
-        let (Destination::Csv(path) | Destination::Npz(path) | Destination::Usd(path)) = destination else {
-            return Ok(Self { format: Box::new(csv::Csv::new(&table, io::stdout().lock())?), tables, draft: None });
+        let Some(path) = destination.path() else {
+            let csv = csv::Csv::new(&table, io::stdout().lock(), io::stdout().is_terminal())?;
+            return Ok(Self { format: Box::new(csv), tables, file: None });
         };
-        let draft = draft_beside(path).with_context(|| cannot_write(path))?;
-        let file = draft.as_file().try_clone()?;
-        let format: Box<dyn Format> = match destination {
-            Destination::Npz(_) => {
-                Box::new(npz::Npz::new(table, env_count, file, folder_of(path)).with_context(|| cannot_write(path))?)
-            }
-            Destination::Usd(_) => {
-                tables.push(Table::of_particles(scene));
-                let usd = usd::Usd::new(scene, &tables, env_count, file, folder_of(path));
-                Box::new(usd.with_context(|| cannot_write(path))?)
-            }
-            _ => Box::new(csv::Csv::new(&table, file)?),
+        let file = OutputFile::open(path)?;
+        let open = |draft: &Draft| -> io::Result<Box<dyn Format>> {
+            Ok(match destination {
+                Destination::Npz(_) => Box::new(npz::Npz::new(table, env_count, draft)?),
+                Destination::Usd(_) => {
+                    tables.push(Table::of_particles(scene));
+                    Box::new(usd::Usd::new(scene, &tables, env_count, draft)?)
+                }
+                _ => Box::new(csv::Csv::new(&table, draft.file().try_clone()?, draft.file().is_terminal())?),
+            })
         };
-        Ok(Self { tables, format, draft: Some((draft, path.clone())) })
+        let format = open(&file.draft).with_context(|| file.failure())?;
+        Ok(Self { tables, format, file: Some(file) })
     }
 
-    fn target(&self) -> String {
-        cannot_write(self.draft.as_ref().map_or(Path::new("to standard output"), |(_, path)| path))
+    fn failure(&self) -> String {
+        self.file.as_ref().map_or("cannot write to standard output".into(), OutputFile::failure)
+    }
+
+    pub fn is_unread(&self) -> bool {
+        self.format.is_unread()
     }
 
     pub fn record(&mut self, time: f32, sim: &mut Simulation, state: &State) -> anyhow::Result<()> {
+        if self.is_unread() {
+            return Ok(());
+        }
         let numbers = self.tables.iter().map(|table| table.read(sim, state)).collect::<Result<Vec<_>, _>>()?;
-        self.format.record(time, &numbers.concat()).with_context(|| self.target())
+        self.format.record(time, &numbers.concat()).with_context(|| self.failure())
     }
 
-    /// No file takes its place until all are whole.
-    pub fn finish_all(mut recorders: Vec<Self>) -> anyhow::Result<()> {
-        for recorder in &mut recorders {
-            recorder.format.finish().with_context(|| recorder.target())?;
-        }
-        for (draft, path) in Vec::from_iter(recorders.into_iter().filter_map(|recorder| recorder.draft)) {
-            draft.persist(&path).map_err(|failure| failure.error).with_context(|| cannot_write(&path))?;
-        }
-        Ok(())
+    /// Returns its file, which is whole and yet to be committed.
+    pub fn finish(mut self) -> anyhow::Result<Option<OutputFile>> {
+        self.format.finish().with_context(|| self.failure())?;
+        Ok(self.file)
     }
 }

@@ -1,9 +1,11 @@
 //! NumPy's zip of arrays, each `[time, environment, item, ...]`. They wait in files, not in memory.
 
 use super::{Format, Table};
+use crate::terminal::Pipe;
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
-use std::path::Path;
+use tumble::internal::Draft;
+use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 pub struct Npz {
@@ -12,6 +14,8 @@ pub struct Npz {
     env_count: usize,
     spools: Vec<BufWriter<File>>,
     archive: File,
+    /// A pipe cannot go back to fill in the sizes.
+    is_stream: bool,
 }
 
 /// The start of a version 1.0 `.npy` file.
@@ -23,31 +27,13 @@ fn header(dtype: &str, shape: &[usize]) -> Vec<u8> {
 }
 
 impl Npz {
-    pub fn new(table: Table, env_count: usize, archive: File, folder: &Path) -> io::Result<Self> {
-        let spools = table
-            .arrays
-            .iter()
-            .map(|_| tempfile::tempfile_in(folder).map(BufWriter::new))
-            .collect::<io::Result<_>>()?;
-        Ok(Self { table, times: Vec::new(), env_count, spools, archive })
-    }
-}
-
-impl Format for Npz {
-    fn record(&mut self, time: f32, numbers: &[f32]) -> anyhow::Result<()> {
-        self.times.push(time);
-        for mut rest in numbers.chunks_exact(self.table.width()) {
-            for (spool, (_, shape)) in self.spools.iter_mut().zip(self.table.arrays) {
-                let values;
-                (values, rest) = rest.split_at(shape.iter().product());
-                spool.write_all(bytemuck::cast_slice(values))?;
-            }
-        }
-        Ok(())
+    pub fn new(table: Table, env_count: usize, draft: &Draft) -> io::Result<Self> {
+        let spools = table.arrays.iter().map(|_| draft.spool().map(BufWriter::new)).collect::<io::Result<_>>()?;
+        let (archive, is_stream) = (draft.file().try_clone()?, draft.is_stream());
+        Ok(Self { table, times: Vec::new(), env_count, spools, archive, is_stream })
     }
 
-    fn finish(&mut self) -> anyhow::Result<()> {
-        let mut zip = zip::ZipWriter::new(&mut self.archive);
+    fn fill(&mut self, mut zip: ZipWriter<impl Write + Seek>) -> anyhow::Result<()> {
         let options = SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored).large_file(true);
         zip.start_file("time.npy", options)?;
         zip.write_all(&header("<f4", &[self.times.len()]))?;
@@ -76,5 +62,28 @@ impl Format for Npz {
         }
         zip.finish()?;
         Ok(())
+    }
+}
+
+impl Format for Npz {
+    fn record(&mut self, time: f32, numbers: &[f32]) -> anyhow::Result<()> {
+        self.times.push(time);
+        for mut rest in numbers.chunks_exact(self.table.width()) {
+            for (spool, (_, shape)) in self.spools.iter_mut().zip(self.table.arrays) {
+                let values;
+                (values, rest) = rest.split_at(shape.iter().product());
+                spool.write_all(bytemuck::cast_slice(values))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> anyhow::Result<()> {
+        let archive = self.archive.try_clone()?;
+        if self.is_stream {
+            self.fill(ZipWriter::new_stream(Pipe::new(archive)))
+        } else {
+            self.fill(ZipWriter::new(archive))
+        }
     }
 }

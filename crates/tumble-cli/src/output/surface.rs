@@ -1,12 +1,16 @@
 //! The surface of an environment's fluid, as an OBJ file.
 
-use super::{cannot_write, draft_beside, write_whole};
+use super::OutputFile;
+use crate::BadUsage;
+use crate::terminal::Pipe;
 use anyhow::{Context, ensure};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::Path;
+use tumble::internal::foreign_extension;
 use tumble::{FluidSurface, ParticleKind, ParticleSetHandle, Query, Scene, Simulation};
 
 pub struct Surface {
-    path: PathBuf,
+    file: OutputFile,
     /// Each system's spacing, and its fluid sets.
     fluids: Vec<(f32, Vec<ParticleSetHandle>)>,
 }
@@ -14,16 +18,20 @@ pub struct Surface {
 impl Surface {
     /// Finds out before a long run whether it can be written.
     pub fn open(path: &Path, scene: &Scene) -> anyhow::Result<Self> {
+        if let Some(extension) = foreign_extension(path, "obj") {
+            let message = format!("--surface writes an OBJ file, and {} is a .{extension} file", path.display());
+            return Err(BadUsage(message).into());
+        }
         let fluids = Vec::from_iter(scene.particle_systems().map(|(handle, system)| {
             let sets = scene.particle_sets().filter(|(_, set)| set.system == handle && set.kind == ParticleKind::Fluid);
             (2.0 * system.offsets(scene.settings.length_unit).fluid_rest, Vec::from_iter(sets.map(|(set, _)| set)))
         }));
         ensure!(fluids.iter().any(|(_, sets)| !sets.is_empty()), "--surface: the scene has no fluid");
-        draft_beside(path).with_context(|| cannot_write(path))?;
-        Ok(Self { path: path.into(), fluids })
+        Ok(Self { file: OutputFile::open(path)?, fluids })
     }
 
-    pub fn finish(self, sim: &mut Simulation) -> anyhow::Result<()> {
+    /// Returns its file, which is whole and yet to be committed.
+    pub fn finish(self, sim: &mut Simulation) -> anyhow::Result<OutputFile> {
         let mut whole = FluidSurface::default();
         for (spacing, sets) in self.fluids {
             let mut points = Vec::new();
@@ -37,6 +45,7 @@ impl Surface {
             whole.triangles.extend(own.triangles.iter().map(|triangle| triangle.map(|corner| first + corner)));
             whole.vertices.extend(own.vertices);
         }
-        write_whole(&self.path, &whole.to_obj())
+        Pipe::new(self.file.draft.file()).write_all(whole.to_obj().as_bytes()).with_context(|| self.file.failure())?;
+        Ok(self.file)
     }
 }

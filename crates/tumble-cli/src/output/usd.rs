@@ -3,14 +3,14 @@
 use super::usd_shapes::{Names, Quaternion, Tuple, quoted, write_colliders};
 use super::{Format, Table};
 use crate::options::{named_bodies, named_sets};
+use crate::terminal::Pipe;
 use crate::timetable::as_meant;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::path::Path;
 use tumble::Scene;
 use tumble::glam::{Quat, Vec3};
-use tumble::internal::ParticleSetExt;
+use tumble::internal::{Draft, ParticleSetExt};
 
 /// The most numbers of bodies that are in memory at once.
 const BATCH: usize = 1 << 24;
@@ -26,20 +26,20 @@ pub struct Usd {
     /// Each step has every environment's bodies, and then every environment's particles.
     spool: File,
     step_length: usize,
-    out: BufWriter<File>,
+    out: BufWriter<Pipe<File>>,
 }
 
 impl Usd {
-    pub fn new(scene: &Scene, tables: &[Table], env_count: usize, file: File, folder: &Path) -> io::Result<Self> {
+    pub fn new(scene: &Scene, tables: &[Table], env_count: usize, draft: &Draft) -> io::Result<Self> {
         Ok(Self {
             scene: scene.clone(),
             env_count,
             widths: [0, 1].map(|index| tables[index].width()),
             rate: as_meant(scene.settings.time_step).recip(),
             codes: Vec::new(),
-            spool: tempfile::tempfile_in(folder)?,
+            spool: draft.spool()?,
             step_length: 0,
-            out: BufWriter::new(file),
+            out: BufWriter::new(Pipe::new(draft.file().try_clone()?)),
         })
     }
 

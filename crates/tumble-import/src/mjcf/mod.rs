@@ -138,6 +138,7 @@ pub fn read(root: Element, importer: &Importer, report: &mut Report) -> Result<I
 
 fn compile(tree: &mut Tree, importer: &Importer) -> Result<Imported, Error> {
     let model = importer.contact_model.unwrap_or(options::DEFAULT_CONTACT_MODEL);
+    tumble_scene::internal::note_inputs(|| options::asset_files(tree));
     schema::audit(tree, model);
     base::apply(tree, importer.options.base)?;
     let mut reader = Reader::new(tree, model)?;

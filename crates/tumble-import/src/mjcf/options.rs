@@ -18,6 +18,7 @@ pub struct Compiler {
     pub euler_sequence: String,
     pub asset_folder: String,
     pub mesh_folder: Option<String>,
+    pub texture_folder: Option<String>,
     pub strip_paths: bool,
     pub auto_limits: bool,
     pub balance_inertia: bool,
@@ -38,6 +39,7 @@ impl Compiler {
             euler_sequence: "xyz".into(),
             asset_folder: String::new(),
             mesh_folder: None,
+            texture_folder: None,
             strip_paths: false,
             auto_limits: true,
             balance_inertia: false,
@@ -66,6 +68,7 @@ impl Compiler {
             euler_sequence,
             asset_folder: item.text("assetdir").map_or(self.asset_folder, String::from),
             mesh_folder: item.text("meshdir").map(String::from).or(self.mesh_folder),
+            texture_folder: item.text("texturedir").map(String::from).or(self.texture_folder),
             strip_paths: item.flag("strippath", self.strip_paths)?,
             auto_limits: item.flag("autolimits", self.auto_limits)?,
             balance_inertia: item.flag("balanceinertia", self.balance_inertia)?,
@@ -77,6 +80,20 @@ impl Compiler {
             conflict: item.choice("conflict", &["warning", "merge", "error"])?.unwrap_or(self.conflict),
         })
     }
+}
+
+/// The files that the assets name, whether or not they are read.
+pub fn asset_files(tree: &Tree) -> Vec<std::path::PathBuf> {
+    const OF_TEXTURES: [&str; 7] = ["file", "fileright", "fileleft", "fileup", "filedown", "filefront", "fileback"];
+    let shapes = ["mesh", "hfield", "skin"].into_iter().flat_map(|tag| tree.assets(tag));
+    let mut files = Vec::from_iter(shapes.filter_map(|item| Some(item.locate_asset(item.own("file")?))));
+    for texture in tree.assets("texture") {
+        let (compiler, node) = (texture.compiler(), texture.node());
+        let folder = compiler.texture_folder.as_ref().unwrap_or(&compiler.asset_folder);
+        let written = OF_TEXTURES.into_iter().filter_map(|name| texture.own(name));
+        files.extend(written.map(|written| tree.locate(node.model, folder, written, &node.place.path)));
+    }
+    files
 }
 
 impl Item<'_> {

@@ -50,6 +50,9 @@ pub fn read(root: Element, importer: &Importer, report: &mut Report) -> Result<I
     }
     let (given, mut notes) = (Choices::new(&importer.options), Notes::new(report));
     let search = search::Search::new(root, &given.package_paths, &mut notes);
+    tumble_scene::internal::note_inputs(|| {
+        root.descendants().filter_map(|element| search.find(element.attribute("filename")?, "visual").ok())
+    });
     let (mut choices, mut meshes) = (given.clone(), meshes::Meshes::new(search, &given.mesh_fit, report));
     meshes.count_copies(root, importer.visuals)?;
     let (mut links, mut joints) = (Vec::new(), Vec::new());

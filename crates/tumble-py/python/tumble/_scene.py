@@ -2,11 +2,9 @@
 
 import copy
 import os
-import tempfile
 import tomllib
 import warnings
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Literal, TypeAlias
 
 import tomli_w
@@ -75,12 +73,11 @@ class Scene(Named):
         return tomllib.loads(self.to_toml())
 
     def save(self, path: FilePath) -> None:
-        """Writes a scene file that stands alone. It appears whole or not at all."""
-        text, path = self.to_toml(), Path(path)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, "scene.toml")
-            draft.write_text(text, encoding="utf-8")
-            draft.replace(path)
+        """Writes a scene file that stands alone. It appears whole or not at all.
+
+        A name that stands for another format, such as `ant.xml`, raises a `ValueError`.
+        """
+        self._checked.save(path)
 
     def copy(self) -> "Scene":
         """A scene that can be changed without changing this one."""

@@ -20,7 +20,7 @@ mod write_shapes;
 
 pub(crate) use write_joints::references;
 
-use crate::{Joint, JointKind, Scene, SceneError, TextWarning, text};
+use crate::{Joint, JointKind, Scene, SceneError, TextWarning, draft, text};
 use glam::Vec3;
 use std::path::Path;
 
@@ -55,6 +55,24 @@ impl Scene {
     pub fn to_toml(&self) -> Result<String, SceneError> {
         self.validate()?;
         Ok(write::scene(self))
+    }
+
+    /// Writes that text to a file, which appears whole or not at all. It may be the scene file that was loaded. A name
+    /// that stands for another format, such as `ant.xml`, is refused, so an imported file is never overwritten.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), SceneError> {
+        let path = path.as_ref();
+        Self::check_file_name(path)?;
+        draft::write_whole(path, self.to_toml()?.as_bytes())
+            .map_err(|cause| SceneError::Io { path: path.into(), cause })
+    }
+
+    /// Whether [`Scene::save`] takes this name.
+    pub fn check_file_name(path: impl AsRef<Path>) -> Result<(), SceneError> {
+        let path = path.as_ref();
+        let Some(extension) = draft::foreign_extension(path, "toml") else { return Ok(()) };
+        let reason =
+            format!("a scene is saved as TOML, and that is a .{extension} file; choose a name that ends in .toml");
+        Err(SceneError::Invalid { item: "scene file".into(), field: "path", value: format!("{path:?}"), reason })
     }
 }
 

@@ -23,6 +23,8 @@ pub fn read(path: &Path, bytes: &[u8], warnings: &mut Vec<TextWarning>) -> Resul
     let mut document = Document::parse(&text).map_err(|(offset, cause)| on_line(offset, cause))?;
     warnings
         .extend(document.warning.take().map(|(offset, cause)| TextWarning::new(path, line_at(&text, offset), cause)));
+    let images = document.root().descendants().filter(|node| ["init_from", "ref"].contains(&node.tag()));
+    super::textures::note_uris(path, images.map(Node::text));
     let ids = document.root().descendants().filter_map(|node| Some((node.attribute("id")?, node))).collect();
     let pieces = Library { ids }.pieces(document.root());
     pieces.map_err(|(node, cause)| on_line(node.offset(), format!("{}: {cause}", node.tag())))

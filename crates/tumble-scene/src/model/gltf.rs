@@ -32,6 +32,7 @@ pub fn read(path: &Path, bytes: &[u8], warnings: &mut Vec<TextWarning>) -> Resul
     if let Some(name) = root.extensions_required.iter().find(|name| !HARMLESS.iter().any(|own| name.starts_with(own))) {
         return Err(format!("it requires the extension {name}, which is not supported; export it without"));
     }
+    super::textures::note_uris(path, root.images.iter().filter_map(|image| image.uri.as_deref()));
     let mut accessors = Accessors::new(&root, chunk.as_deref(), path.parent().unwrap_or(Path::new("")));
     let (mut pieces, mut seen, mut total) = (Vec::<Piece>::new(), HashSet::new(), 0);
     // A stack, since a deep tree would overflow recursion. The owner is the piece of the nearest named ancestor.

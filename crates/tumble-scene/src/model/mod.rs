@@ -10,6 +10,7 @@ mod outline;
 mod overlap;
 mod primitive;
 mod stl;
+mod textures;
 
 pub use fit::{Fit, Fitted};
 
@@ -101,7 +102,11 @@ impl Model {
                 Err("it is a Git LFS pointer; run git lfs pull".into())
             }
             Some("stl") => stl::read(path, &bytes, &mut warnings),
-            Some("obj") => obj::read(&decode(path, &bytes, &mut warnings)),
+            Some("obj") => {
+                let text = decode(path, &bytes, &mut warnings);
+                textures::note_material_libraries(path, &text);
+                obj::read(&text)
+            }
             Some("dae") => collada::read(path, &bytes, &mut warnings),
             Some("gltf" | "glb") => gltf::read(path, &bytes, &mut warnings),
             _ => Err("a model's name must end in .stl, .obj, .dae, .gltf or .glb".into()),

@@ -4,7 +4,7 @@ use super::edit::Edit;
 use std::path::Path;
 use std::time::{Duration, Instant};
 use tumble::glam::{Mat3, Quat, Vec3};
-use tumble::internal::{SceneExt, write_whole};
+use tumble::internal::SceneExt;
 use tumble::{Assembly, BodyHandle, BodyKind, BodyState, Error, FixedStep, Gpu, MassProperties, Observation, PassTime};
 use tumble::{Query, Scene, Simulation, Status};
 
@@ -145,9 +145,7 @@ impl Session {
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             return Err(format!("cannot write {}: its name must end in .toml", path.display()));
         }
-        let text = self.scene.to_toml().map_err(|cause| cause.to_string())?;
-        write_whole(path, text.as_bytes())
-            .map_err(|cause| format!("cannot write {}: {}", path.display(), cause.kind()))?;
+        self.scene.save(path).map_err(|cause| format!("cannot write {cause}"))?;
         self.has_unsaved_edits = false;
         Ok(())
     }

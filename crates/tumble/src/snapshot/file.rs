@@ -303,7 +303,7 @@ impl Snapshot {
     /// Writes a snapshot file. It appears whole or not at all, so a failure leaves an older one untouched.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (path, bytes) = (path.as_ref(), self.to_bytes()?);
-        crate::draft::write_whole(path, &bytes)
+        crate::internal::write_whole(path, &bytes)
             .map_err(|cause| Error::snapshot(format!("it cannot be written: {}", cause.kind())).in_file(path))
     }
 

@@ -109,6 +109,8 @@ fn type_of(code: u64) -> Type {
         8 => Type::Numbers(Float, 1),
         9 => Type::Numbers(Double, 1),
         10 => Type::String,
+        // An asset's path is held as a token. An array of them is not, and is not needed.
+        12 if code >> 62 == 1 => Type::Token,
         11 => Type::Token,
         15 => Type::Numbers(Double, 16),
         16 => Type::Numbers(Double, 4),

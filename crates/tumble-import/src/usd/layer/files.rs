@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use std::io::{Cursor, Read};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
-use tumble_scene::internal::read_file;
+use tumble_scene::internal::{note_inputs, read_file};
 
 /// A layer and all its sublayers, the strongest first.
 pub struct Stack {
@@ -102,6 +102,11 @@ impl Files {
         } else {
             text::read(&Source::decode(path, &bytes, &self.report))?
         };
+        note_inputs(|| {
+            let mut assets = HashSet::new();
+            layer.assets(&mut assets);
+            assets.into_iter().map(|asset| tidy(&resolve(path.parent().unwrap_or(Path::new("")), asset)))
+        });
         Ok(self.layers.entry(identity).or_insert(Rc::new(layer)).clone())
     }
 

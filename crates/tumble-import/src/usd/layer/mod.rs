@@ -157,6 +157,14 @@ impl Spec {
         self.places.get(name).map(|&place| &self.children[place])
     }
 
+    /// Adds whatever may name a file, here and below: in every variant, and whether or not it is used.
+    fn assets<'a>(&'a self, assets: &mut HashSet<&'a str>) {
+        assets.extend(self.references.added().chain(self.payloads.added()).map(|target| target.asset.as_str()));
+        let values = self.properties.values().filter_map(|property| property.default.as_deref()?.word());
+        assets.extend(values.filter(|word| word.contains('.')));
+        self.children.iter().chain(self.variants.values()).for_each(|spec| spec.assets(assets));
+    }
+
     /// The names in `primOrder` or `propertyOrder`.
     pub fn order(&self, key: &str) -> Option<&[String]> {
         if let Value::Words(names) = self.metadata.get(key)? { Some(names) } else { None }
