@@ -73,6 +73,8 @@ def joints(scene: Table, model: Any, data: Any) -> Iterator[str]:
             yield from differs(f"the limits of joint {index}", ours.get("limits", [-np.inf, np.inf]), expected)
         yield from differs(f"the direction of joint {index}", ours.get("direction", [1, 0, 0]), theirs.axis)
         yield from differs(f"the anchor of joint {index}", ours.get("child_anchor", [0, 0, 0]), theirs.pos)
+        if not model.actuator_armature.any():
+            yield from differs(f"the armature of joint {index}", ours.get("armature", 0), theirs.armature)
         if not model.opt.disableflags:
             yield from differs(f"the friction of joint {index}", ours.get("friction", 0), theirs.frictionloss)
 
@@ -127,15 +129,54 @@ def colliders(scene: Table, model: Any, data: Any) -> Iterator[str]:
     collides = (model.geom_contype | model.geom_conaffinity) != 0
     collides[model.pair_geom1] = collides[model.pair_geom2] = True
     yield from differs("the count of colliders", len(ours), collides.sum())
+    for own, index in zip(ours, np.flatnonzero(collides), strict=False):
+        theirs, name = model.geom(index), f"geom {index}"
+        for key, default, value in [
+            ("friction", 0.5, theirs.friction[0]),
+            ("condim", 3, theirs.condim),
+            ("margin", 0, theirs.margin),
+            ("priority", 0, theirs.priority),
+            ("solref", [0.02, 1], theirs.solref),
+            ("solimp", [0.9, 0.95, 0.001, 0.5, 2], theirs.solimp),
+        ]:
+            yield from differs(f"the {key} of {name}", own.get(key, default), value)
+        size = np.hstack([[]] + [own[key] for key in ("radius", "half_height", "half_extents", "radii") if key in own])
+        if size.size:
+            yield from differs(f"the size of {name}", size, theirs.size[: size.size])
+            yield from differs(f"the position of {name}", own.get("position", [0, 0, 0]), theirs.pos, 1e-5)
+        # The signs of a fitted shape's axes are arbitrary, and ours lie along Y.
+        axes, expected = matrix(np.roll(own.get("rotation", [0, 0, 0, 1]), 1)), matrix(theirs.quat)
+        if "half_height" in own:
+            yield from differs(f"the axis of {name}", abs(axes[:, 1] @ expected[:, 2]), 1)
+        elif size.size == 3:
+            yield from differs(f"the axes of {name}", abs(axes.T @ expected), np.eye(3), 1e-3)
+
+
+def pairs(scene: Table, model: Any, data: Any) -> Iterator[str]:
+    """In whichever order. Those that can never act are left out of the scene."""
+    ours = scene.get("contact_pair", [])
     for key, default, theirs in [
-        ("friction", 0.5, model.geom_friction[:, 0]),
-        ("condim", 3, model.geom_condim),
-        ("margin", 0, model.geom_margin),
-        ("solref", [0.02, 1], model.geom_solref),
-        ("solimp", [0.9, 0.95, 0.001, 0.5, 2], model.geom_solimp),
+        ("friction", 0.5, model.pair_friction[:, 0]),
+        ("condim", 3, model.pair_dim),
+        ("margin", 0, model.pair_margin),
+        ("solref", [0.02, 1], model.pair_solref),
+        ("solimp", [0.9, 0.95, 0.001, 0.5, 2], model.pair_solimp),
     ]:
-        values = np.array([collider.get(key, default) for collider in ours]).reshape(-1, *theirs.shape[1:])
-        yield from differs(f"the colliders' {key}", np.sort(values, axis=0), np.sort(theirs[collides], axis=0))
+        values = np.array([pair.get(key, default) for pair in ours])
+        if len(ours) == model.npair > 0:
+            yield from differs(f"the pairs' {key}", np.sort(values, axis=0), np.sort(theirs, axis=0))
+
+
+def attachments(scene: Table, model: Any, data: Any) -> Iterator[str]:
+    """The anchors of each connect and weld, in whichever order."""
+    ours = [joint for joint in scene["joint"] if joint["kind"] in ("fixed", "spherical") and "articulated" not in joint]
+    for own, index in zip(ours, np.flatnonzero(model.eq_type <= int(mujoco.mjtEq.mjEQ_WELD)), strict=False):
+        anchors = model.eq_data[index, :6].reshape(2, 3)
+        if model.eq_objtype[index] == int(mujoco.mjtObj.mjOBJ_SITE):
+            anchors = model.site_pos[[model.eq_obj1id[index], model.eq_obj2id[index]]]
+        found = np.sort([own["parent_anchor"], own["child_anchor"]], axis=0)
+        yield from differs(f"the anchors of equality {index}", found, np.sort(anchors, axis=0), 1e-5)
+        yield from differs(f"the solref of equality {index}", own.get("solref", [0.02, 1]), model.eq_solref[index])
 
 
 def columns(scene: Table, model: Any, data: Any) -> Iterator[str]:
@@ -173,7 +214,10 @@ def check(command: str, path: Path, folder: Path) -> tuple[str, list[str]]:
     mujoco.mj_kinematics(model, data)
     faults = [next(bodies(report, model, data), "")]
     if len(report["bodies"]) == model.nbody - 1:
-        faults += [next(part(scene, model, data), "") for part in (joints, colliders, columns, keyframes, efforts)]
+        faults += [
+            next(part(scene, model, data), "")
+            for part in (joints, colliders, pairs, attachments, columns, keyframes, efforts)
+        ]
     faults = [fault for fault in faults if fault]
     if not faults:
         return "agrees", []

@@ -76,9 +76,11 @@ impl Surface {
 
     /// The same for a collider.
     fn soft_collider(&self, item: Item, collider: Collider) -> Result<Collider, Error> {
+        if item.amount("solmix", 1.0)? != 1.0 {
+            item.warn("solmix has no effect, as in MuJoCo since 4.1");
+        }
         Ok(collider
             .softness(softness::read(item, "")?)
-            .solmix(item.amount("solmix", 1.0)? as f32)
             .condim(self.dimensions as u8)
             .margin(self.margin as f32)
             .spinning_friction(self.spinning as f32)

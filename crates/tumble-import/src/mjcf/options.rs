@@ -194,6 +194,9 @@ fn soft_settings(tree: &Tree, flags: &Flags, mut settings: Settings) -> Result<S
             }
             None => settings.integrator,
         };
+        if item.choice("solmix", &["average", "series"])? == Some("series") {
+            item.warn("a solmix of series is not supported, so solref and solimp are averaged");
+        }
         if item.integer("noslip_iterations", 0)? > 0 {
             item.warn("noslip_iterations is not supported, so contacts creep as they do in MuJoCo without it");
         }

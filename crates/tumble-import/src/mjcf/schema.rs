@@ -122,6 +122,7 @@ fn known_softness(parent: &str, tag: &str) -> &'static str {
         ("fixed" | "mujoco", _) => "",
         ("equality", _) | (_, "equality") => "solref solimp",
         (_, "geom") => "solref solimp solmix",
+        (_, "option") => "solmix",
         (_, "pair") => "solref solimp solreffriction",
         (_, "joint" | "fixed" | "tendon") => "solreflimit solimplimit solreffriction solimpfriction",
         _ => "",

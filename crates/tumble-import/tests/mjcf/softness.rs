@@ -52,12 +52,12 @@ fn geoms_keep_their_size_and_fill_short_lists_from_their_defaults() {
     let scene = load(
         r#"<default><geom solimp=".5 .6 .02" solref=".01 .7" friction=".8 .03"/></default>
         <worldbody>
-          <geom name="ball" size=".1" margin=".02" gap=".01" condim="6" solimp=".4" solref=".03" solmix="2"/>
+          <geom name="ball" size=".1" margin=".02" gap=".01" condim="6" solimp=".4" solref=".03" solmix="1"/>
           <geom name="ice" size=".1" margin="-.01" condim="1" solref="-1e10 -100"/>
         </worldbody>"#,
     );
     let (ball, ice) = (collider(&scene, "ball"), collider(&scene, "ice"));
-    assert_eq!((&ball.shape, ball.margin, ball.condim, ball.solmix), (&Shape::Ball { radius: 0.1 }, 0.02, 6, 2.0));
+    assert_eq!((&ball.shape, ball.margin, ball.condim, ball.solmix), (&Shape::Ball { radius: 0.1 }, 0.02, 6, 1.0));
     assert_eq!(ball.softness, Softness { solref: [0.03, 0.7], solimp: [0.4, 0.6, 0.02, 0.5, 2.0] });
     assert_eq!([ball.friction, ball.spinning_friction, ball.rolling_friction], [0.8, 0.03, 1e-4]);
     assert_eq!((ball.rolling_resistance, ice.lubricated), (0.0, false));
@@ -129,6 +129,8 @@ fn what_is_not_honoured_draws_one_warning() {
         (r#"<option><flag speculative="enable"/></option>"#, "speculative"),
         (r#"<worldbody><geom size="1" solref="-100"/></worldbody>"#, "the default applies"),
         (r#"<worldbody><geom size="1" solreflimit="1 1"/></worldbody>"#, "solreflimit is unknown"),
+        (r#"<worldbody><geom size="1" solmix="2"/></worldbody>"#, "solmix has no effect"),
+        (r#"<option solmix="series"/>"#, "solref and solimp are averaged"),
         (pair, "solreffriction"),
         (&sprung, "a free joint's stiffness"),
     ] {
