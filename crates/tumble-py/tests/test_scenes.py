@@ -117,3 +117,14 @@ def test_what_a_file_loses_is_a_warning_or_an_error(tmp_path):
         assert tumble.load(path).warnings
     with pytest.raises(ValueError, match="odd.xml:2"):
         tumble.load(path, strict=True)
+
+
+def test_an_option_that_the_format_lacks_is_refused_and_an_error_has_its_warnings(tmp_path: Path) -> None:
+    path = tmp_path / "a.xml"
+    path.write_text("<mujoco/>")
+    tumble.load(path)
+    with pytest.raises(ValueError, match="the option self_collision"):
+        tumble.load(path, self_collision=False)
+    path.write_bytes(b"<robot>\n<!-- 90\xb0 --></robot>")
+    with pytest.raises(ValueError, match=r"it has no <link>\nwarning: .*a\.xml:2: 0xB0 is not valid UTF-8"):
+        tumble.load(path)

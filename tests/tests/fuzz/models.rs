@@ -47,7 +47,7 @@ fn stl() {
         format!("facet normal 0 0 1\nouter loop\n{vertices}endloop\nendfacet\n\n")
     };
     let text = format!("solid wedge\n\n{}endsolid wedge\n", FACES.map(facet).concat());
-    let wide = |text: &[u8]| text.iter().flat_map(|&byte| [byte, 0]).collect();
+    let wide = |text: &[u8]| [0xff, 0xfe].into_iter().chain(text.iter().flat_map(|&byte| [byte, 0])).collect();
     let samples = vec![
         Sample::new("binary.stl", binary_stl()),
         Sample::new("two.stl", text.repeat(2)),

@@ -247,7 +247,8 @@ def load(
     a scene file keeps its own, and the rest are rigid.
 
     The arguments from `base` on are options that only some formats take, which docs/importing.md explains. One that the
-    file's format does not take is a `ValueError`. A velocity drive needs `damping`, and a position drive `stiffness` too.
+    file's format does not take is a `ValueError`. A velocity drive needs `damping`, and a position drive
+    `stiffness` too.
     """
     gains = {"stiffness": (stiffness, drive == "position"), "damping": (damping, drive in ("position", "velocity"))}
     for name, (gain, is_needed) in gains.items():
