@@ -87,6 +87,10 @@ fn write_parameters(at: Invocation) {
         for (var word = 0u; word < job.width; word++) {
             write_word(row, job.argument + word, select(values::bits(word), bitcast<u32>(values::number(word)), job.whole != 0u));
         }
+        // A rectangle collides as a prism that is as deep as its diagonal is long.
+        if plan::PLANAR && job.operation == plan::WRITE_COLLIDER && job.argument == 0u && job.width == 3u {
+            write_word(row, 2u, bitcast<u32>(length(values::vector(0u).xy)));
+        }
     } else if !write_inertia(index) {
         values::refuse();
         return;

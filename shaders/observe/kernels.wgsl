@@ -19,8 +19,13 @@ fn before_step(@builtin(global_invocation_id) id: vec3u) {
     if arena::env >= params.env_count {
         return;
     }
-    // A dormant step in joint space makes no blocks, so the last touches stand.
-    let is_skipped = plan::MUJOCO && plan::SLEEPING && marks::is_dormant();
+    // A dormant step in joint space makes no blocks, so the last touches stand. An environment that became dormant before
+    // its contacts were observed has none, and takes one more whole step, in which all its bodies stay asleep.
+    let lacks_touches = plan::MUJOCO && plan::SLEEPING && params.observes_contacts != 0u && touches::count() != progress::contact_count();
+    let is_skipped = plan::MUJOCO && plan::SLEEPING && marks::is_dormant() && !lacks_touches;
+    if index == 0u && lacks_touches && marks::is_dormant() {
+        marks::raise(marks::UNSEEN);
+    }
     if is_skipped && is_tracked(index) {
         arena::store(accelerations::row(index), vec4f());
         arena::store(accelerations::row(index) + 1u, vec4f());

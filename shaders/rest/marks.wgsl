@@ -28,6 +28,8 @@ const CHANGED = 8u;
 // Something moves in this step; nothing did in the last.
 const ACTIVE = 16u;
 const DORMANT = 32u;
+// It is dormant, but the next step must find its contacts for those who have begun to observe them.
+const UNSEEN = 64u;
 
 // A second word follows: the complement of the fewest still steps among the contacts around it.
 fn word(index: u32) -> u32 {

@@ -43,7 +43,8 @@ impl Group {
         let batch =
             Batch::new(gpu, Seated { scene: &scene, roster: &roster, config: &config, atlas }, envs.len(), sizing)?;
         let course = Course { upkeep: Upkeep { refit: true, resort: true }, ..course };
-        let mut group = Self { first_env: envs.start, scene, roster, batch, journal: Journal::default(), course };
+        let (journal, mirror) = (Journal::default(), Default::default());
+        let mut group = Self { first_env: envs.start, scene, roster, batch, journal, course, mirror };
         std::thread::scope(|_scope| {
             // A software driver compiles each job as it comes, and the step can compile meanwhile.
             #[cfg(not(target_arch = "wasm32"))]

@@ -1,7 +1,11 @@
 //! Steps of one length, for frames of any.
 
+use crate::group::Group;
+use crate::selection::Selection;
+use crate::tables::SettingRow;
 use crate::{Error, Simulation};
 use std::time::Duration;
+use tumble_shaders::Region;
 use wgpu::BufferUsages;
 
 /// Takes as many steps as the time since the last frame holds, and keeps the states from before the last of them.
@@ -25,13 +29,15 @@ pub struct FixedStep {
     pub max_steps: u64,
     /// In steps, and less than one.
     owed: f64,
+    /// The length of those steps, in seconds.
+    time_step: f64,
     /// For each group.
     previous: Vec<wgpu::Buffer>,
 }
 
 impl Default for FixedStep {
     fn default() -> Self {
-        Self { max_steps: 64, owed: 0.0, previous: Vec::new() }
+        Self { max_steps: 64, owed: 0.0, time_step: 0.0, previous: Vec::new() }
     }
 }
 
@@ -41,17 +47,20 @@ impl FixedStep {
         Self::default()
     }
 
-    /// Queues the steps that are due, by the first scene's time step, and returns their number. In a
-    /// [`crate::Recording`] it never waits.
+    /// Queues the steps that are due, by the present time step of environment 0, and returns their number.
+    ///
+    /// In a [`crate::Recording`] it never waits. A time step that a GPU buffer has set must be read back once, so make
+    /// the next call, for which no time need have passed, outside a recording.
     pub fn advance(&mut self, sim: &mut Simulation, elapsed: Duration) -> Result<u64, Error> {
-        let owed = self.owed + elapsed.as_secs_f64() / f64::from(sim.groups[0].scene.settings.time_step);
+        let time_step = f64::from(sim.groups[0].first_time_step()?);
+        let owed = self.owed * (self.time_step / time_step) + elapsed.as_secs_f64() / time_step;
         let steps = (owed as u64).min(self.max_steps);
         if steps > 0 || !self.suits(sim) {
             sim.step(steps.saturating_sub(1))?;
             self.snap(sim)?;
             sim.step(steps.min(1))?;
         }
-        self.owed = owed.fract();
+        (self.owed, self.time_step) = (owed.fract(), time_step);
         Ok(steps)
     }
 
@@ -59,7 +68,7 @@ impl FixedStep {
     pub fn snap(&mut self, sim: &mut Simulation) -> Result<(), Error> {
         if !self.suits(sim) {
             let usage = BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::COPY_SRC;
-            let twin = |group: &crate::Group| sim.gpu().buffer("previous states", group.state_buffer().size(), usage);
+            let twin = |group: &Group| sim.gpu().buffer("previous states", group.state_buffer().size(), usage);
             self.previous = sim.groups.iter().map(twin).collect::<Result<_, _>>()?;
         }
         sim.groups.iter_mut().zip(&self.previous).try_for_each(|(group, previous)| {
@@ -83,5 +92,18 @@ impl FixedStep {
 
     fn suits(&self, sim: &Simulation) -> bool {
         self.previous.iter().map(wgpu::Buffer::size).eq(sim.groups.iter().map(|group| group.state_buffer().size()))
+    }
+}
+
+impl Group {
+    fn first_time_step(&mut self) -> Result<f32, Error> {
+        if let Some(known) = self.known_time_step(0) {
+            return Ok(known);
+        }
+        let first = Selection::run(0..1);
+        let words = self.download_section(Region::Settings.constant(), &first)?;
+        let time_step = f32::from_bits(words[std::mem::offset_of!(SettingRow, time_step) / 4]);
+        self.note_time_steps(&first, |_| Some(time_step));
+        Ok(time_step)
     }
 }

@@ -5,6 +5,7 @@ use crate::gpu::IN_BROWSER;
 use crate::job::{Input, Task};
 use crate::journal::{Journal, Request};
 use crate::mapping::{Mapping, Wait};
+use crate::mirror::Mirror;
 use crate::roster::Roster;
 use crate::selection::Selection;
 use crate::topology::Seated;
@@ -30,6 +31,7 @@ pub struct Group {
     pub(crate) batch: Batch,
     pub(crate) journal: Journal,
     pub(crate) course: Course,
+    pub(crate) mirror: Mirror,
 }
 
 /// What a group keeps when its buffers are rebuilt.
@@ -214,7 +216,7 @@ impl Group {
         Ok(())
     }
 
-    /// Runs such a task and returns its results, row after row. The group must have settled.
+    /// Runs such a task and returns the results of each chosen environment in turn. The group must have settled.
     pub(crate) async fn fetch(&mut self, task: &Task, envs: &Selection, wait: Wait) -> Result<Vec<u32>, Error> {
         let (mut words, gpu) = (Vec::new(), self.batch.gpu.clone());
         words.try_reserve_exact(envs.len() * task.result_words).map_err(Error::device)?;
@@ -224,7 +226,13 @@ impl Group {
             encoder.copy_buffer_to_buffer(&results.buffer, results.offset, &staging, 0, results.size);
             let mapping = Mapping::submit(&gpu, encoder, staging)?;
             mapping.wait(&gpu, wait).await?;
-            mapping.read(|bytes| words.extend_from_slice(bytemuck::cast_slice(&bytes[..results.size as usize])))?;
+            mapping.read(|bytes| {
+                let rows: &[u32] = bytemuck::cast_slice(&bytes[..results.size as usize]);
+                for (_, row, count) in piece.runs() {
+                    let start = (row - piece.rows.start) * task.result_words;
+                    words.extend_from_slice(&rows[start..][..count * task.result_words]);
+                }
+            })?;
             self.batch.port.keep_download(mapping.into_buffer());
         }
         Ok(words)

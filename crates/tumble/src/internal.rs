@@ -5,7 +5,7 @@
 pub use crate::query::{Placement, placements};
 pub use tumble_scene::internal::*;
 
-use crate::{Error, Gpu, Simulation};
+use crate::{Envs, Error, Gpu, Observation, Simulation};
 use wgpu::{Buffer, BufferUsages};
 
 /// Reaches the `pub(crate)` methods of the same names.
@@ -37,12 +37,17 @@ impl GpuExt for Gpu {
 /// Reaches the `pub(crate)` methods of the same names.
 pub trait SimulationExt {
     fn check_not_recording(&self) -> Result<(), Error>;
+    fn has_readings(&self, envs: Envs, observation: Observation) -> Result<bool, Error>;
     fn rehearse<T>(&mut self, calls: impl FnOnce(&mut Simulation) -> T) -> T;
 }
 
 impl SimulationExt for Simulation {
     fn check_not_recording(&self) -> Result<(), Error> {
         Simulation::check_not_recording(self)
+    }
+
+    fn has_readings(&self, envs: Envs, observation: Observation) -> Result<bool, Error> {
+        Simulation::has_readings(self, envs, observation)
     }
 
     fn rehearse<T>(&mut self, calls: impl FnOnce(&mut Simulation) -> T) -> T {

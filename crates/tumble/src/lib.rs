@@ -40,6 +40,7 @@ mod journal;
 mod mapping;
 mod mass;
 mod media;
+mod mirror;
 mod multibody;
 mod observe;
 #[cfg(test)]

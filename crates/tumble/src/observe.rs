@@ -1,9 +1,12 @@
 //! What a step records beyond the state, and the passes that do it.
 
 use crate::config::{Config, Observed, Room};
+use crate::gpu::IN_BROWSER;
+use crate::group::Group;
 use crate::pipelines::Kernel;
 use crate::program::Pass;
-use crate::{Error, Simulation};
+use crate::selection::Index;
+use crate::{Envs, Error, Simulation};
 use tumble_shaders::Module;
 
 /// Something that steps record only when asked to.
@@ -28,6 +31,26 @@ impl Observed {
         self.joint_forces |= observation == Observation::JointForces;
     }
 
+    pub fn union(self, other: Self) -> Self {
+        Self::from_bits(self.bits() | other.bits())
+    }
+
+    /// Those of which the other has no readings. Events are left out, since they only count from when they are observed.
+    pub fn without(self, other: Self) -> Self {
+        Self { events: false, ..Self::from_bits(self.bits() & !other.bits()) }
+    }
+
+    /// Snapshot files hold these.
+    pub fn bits(self) -> u32 {
+        let Self { contacts, events, accelerations, joint_forces } = self;
+        u32::from(contacts) | u32::from(events) << 1 | u32::from(accelerations) << 2 | u32::from(joint_forces) << 3
+    }
+
+    pub fn from_bits(bits: u32) -> Self {
+        let [contacts, events, accelerations, joint_forces] = [0, 1, 2, 3].map(|bit| bits >> bit & 1 == 1);
+        Self { contacts, events, accelerations, joint_forces }
+    }
+
     /// Whether [`around`] adds any.
     pub fn needs_passes(self) -> bool {
         self.contacts || self.accelerations
@@ -41,13 +64,41 @@ impl Observed {
 }
 
 impl Simulation {
-    /// Makes every later step record something, for [`Simulation::query`]. It does not change the results.
+    /// Makes every later step record something, for [`Simulation::query`]. It does not change the results. Steps that
+    /// have been taken have left no record, so such a query is refused until the next step or a reset.
     pub fn observe(&mut self, observation: Observation) -> Result<(), Error> {
-        self.groups.iter_mut().try_for_each(|group| {
+        self.groups.iter_mut().filter(|group| !group.observes(observation)).try_for_each(|group| {
             let mut config = group.batch.config;
             config.observed.add(observation);
-            group.reconfigure(config, Room::default())
+            let added = config.observed.without(group.batch.config.observed);
+            let have_stepped = group.have_stepped()?;
+            group.reconfigure(config, Room::default())?;
+            let lacking =
+                |(env, has_stepped)| if has_stepped { group.unrecorded(env).union(added) } else { Observed::default() };
+            let lacking = Vec::from_iter(have_stepped.into_iter().enumerate().map(lacking));
+            group.note_unrecorded(&group.everyone(), |env| lacking[env]);
+            Ok(())
         })
+    }
+
+    /// Whether the last steps of some environments have recorded something.
+    pub(crate) fn has_readings(&self, envs: Envs, observation: Observation) -> Result<bool, Error> {
+        let (_, selection) = Index::new(envs, self.env_count())?;
+        let has =
+            |group: &Group, envs| group.observes(observation) && group.first_unrecorded(envs, observation).is_none();
+        Ok(self.parts(&selection).iter().all(|(index, envs)| has(&self.groups[*index], envs)))
+    }
+}
+
+impl Group {
+    /// Whether each environment has taken a step since its last reset. A browser cannot wait to find out, so there all
+    /// count as having stepped once the group has.
+    fn have_stepped(&mut self) -> Result<Vec<bool>, Error> {
+        if IN_BROWSER {
+            return Ok(vec![self.course.steps > 0; self.envs().len()]);
+        }
+        let statuses = self.download_section("STATUS", &self.everyone())?;
+        Ok(statuses.iter().step_by(4).map(|&steps| steps > 0).collect())
     }
 }
 

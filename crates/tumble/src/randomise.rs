@@ -161,12 +161,12 @@ impl Simulation {
             ),
             ..of_collider!(size_y, NOT_NEGATIVE, Shape)
         }, lengthened;
-        /// Sets the half extents of cuboids, or the radii of ellipsoids.
+        /// Sets the half extents of cuboids and rectangles, or the radii of ellipsoids. A rectangle takes a `Vec2`.
         set_half_extents(Vec3) => Field {
             name: "half_extents",
             scope: Scope::Shapes(
-                |shape| matches!(shape, Shape::Cuboid { .. } | Shape::Ellipsoid { .. }),
-                "only a cuboid or an ellipsoid has half extents",
+                |shape| matches!(shape, Shape::Cuboid { .. } | Shape::Rectangle { .. } | Shape::Ellipsoid { .. }),
+                "only a cuboid, a rectangle or an ellipsoid has half extents",
             ),
             ..of_collider!(size_x, POSITIVE, Shape)
         }, resized;

@@ -99,20 +99,20 @@ impl Simulation {
     }
 
     async fn download_state(&mut self, envs: Envs, wait: Wait) -> Result<State, Error> {
-        let selection = Selection::for_reading(envs, self.env_count())?;
+        let (index, selection) = Index::new(envs, self.env_count())?;
         let mut parts = Vec::new();
-        for (index, envs) in self.parts(&selection) {
-            parts.push((envs.rows.start, self.groups[index].download_state(&envs, wait).await?));
+        for (group, envs) in self.parts(&selection) {
+            parts.push((envs.rows.start, self.groups[group].download_state(&envs, wait).await?));
         }
-        Ok(State { index: Index::new(&selection, self.env_count()), parts })
+        Ok(State { index, parts })
     }
 
     async fn download_bounds(&mut self, envs: Envs, wait: Wait) -> Result<Bounds, Error> {
-        let selection = Selection::for_reading(envs, self.env_count())?;
+        let (index, selection) = Index::new(envs, self.env_count())?;
         let mut parts = Vec::new();
-        for (index, envs) in self.parts(&selection) {
-            parts.push((envs.rows.start, self.groups[index].download_bounds(&envs, wait).await?));
+        for (group, envs) in self.parts(&selection) {
+            parts.push((envs.rows.start, self.groups[group].download_bounds(&envs, wait).await?));
         }
-        Ok(Bounds { index: Index::new(&selection, self.env_count()), parts })
+        Ok(Bounds { index, parts })
     }
 }

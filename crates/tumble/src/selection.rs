@@ -14,6 +14,9 @@ use std::ops::Range;
 /// Values that go with the choice have a *row* for each index or member of the range, in order. With a mask they have
 /// one for every environment, chosen or not.
 ///
+/// Reads, answers and snapshots have the chosen environments in that order too. Their lists may repeat an index, but
+/// one that goes with values or a buffer may not.
+///
 /// ```no_run
 /// # let scene = tumble::catalogue::pyramid(2);
 /// # let mut sim = tumble::Simulation::new(&tumble::Gpu::new()?, &scene, 4)?;
@@ -133,22 +136,6 @@ impl Selection {
         }
     }
 
-    /// For what the host receives: the environments in rising order, without repeats and without spare rows.
-    pub fn for_reading(Envs(choice): Envs, env_count: usize) -> Result<Self, Error> {
-        let mut envs = match choice {
-            Choice::All | Choice::Range(_) => return Self::new(Envs(choice), env_count),
-            Choice::List(list) => list,
-            Choice::Mask(_) => Self::new(Envs(choice), env_count)?.pairs().map(|(env, _)| env).collect(),
-            Choice::DeviceMask(..) => {
-                let reason = "it must be on the host to choose what the host receives";
-                return Err(Error::invalid("the mask", "its place", "the GPU", reason));
-            }
-        };
-        envs.sort_unstable();
-        envs.dedup();
-        Self::new(Envs(Choice::List(envs)), env_count)
-    }
-
     pub fn len(&self) -> usize {
         match &self.chosen {
             Chosen::Run(_) => self.rows.len(),
@@ -172,6 +159,14 @@ impl Selection {
     fn of_pairs(&self, list: Vec<(usize, usize)>) -> Option<Self> {
         let rows = list.first()?.1..list.last()?.1 + 1;
         Some(Self { rows, chosen: Chosen::List(list), mask: self.mask.clone() })
+    }
+
+    /// The part whose rows pass a test.
+    pub fn filtered(&self, passes: impl Fn(usize) -> bool) -> Option<Self> {
+        if self.len() > 0 && self.pairs().all(|(_, row)| passes(row)) {
+            return Some(self.clone());
+        }
+        self.of_pairs(self.pairs().filter(|&(_, row)| passes(row)).collect())
     }
 
     /// The part in a group, with environments counted from the group's first.
@@ -221,27 +216,59 @@ impl Selection {
     }
 }
 
-/// The environments that a read holds, in rising order.
+/// The environments that the host asks for. Each is fetched once, and they are held in rising order.
 #[derive(Clone, Debug)]
 pub struct Index {
+    /// As they were listed.
     pub envs: Vec<usize>,
+    /// Rising, and without repeats.
+    pub held: Vec<usize>,
     env_count: usize,
 }
 
 impl Index {
-    pub fn new(selection: &Selection, env_count: usize) -> Self {
-        Self { envs: selection.pairs().map(|(env, _)| env).collect(), env_count }
+    /// Also gives the environments to fetch, with no spare rows.
+    pub fn new(Envs(choice): Envs, env_count: usize) -> Result<(Self, Selection), Error> {
+        let envs = match choice {
+            Choice::List(list) => list,
+            Choice::DeviceMask(..) => {
+                let reason = "it must be on the host to choose what the host receives";
+                return Err(Error::invalid("the mask", "its place", "the GPU", reason));
+            }
+            _ => Selection::new(Envs(choice), env_count)?.pairs().map(|(env, _)| env).collect(),
+        };
+        let index = Self { env_count, ..Self::of(envs) };
+        let selection = match index.held[..] {
+            [.., last] if last >= env_count => return Err(out_of_range(last, env_count)),
+            [first, .., last] if last - first < index.held.len() => Selection::run(first..last + 1),
+            _ => Selection::list(index.held.len(), index.held.iter().copied().zip(0..)),
+        };
+        Ok((index, selection))
     }
 
+    /// For environments of a batch of any size.
+    pub fn of(envs: Vec<usize>) -> Self {
+        let mut held = envs.clone();
+        held.sort_unstable();
+        held.dedup();
+        Self { envs, held, env_count: usize::MAX }
+    }
+
+    /// Where each listed environment is among those held.
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        self.envs.iter().filter_map(|&env| self.row(env).ok())
+    }
+
+    /// Where an environment is among those held.
     pub fn row(&self, env: usize) -> Result<usize, Error> {
         if env >= self.env_count {
             return Err(out_of_range(env, self.env_count));
         }
-        if self.envs.len() == self.env_count {
+        if self.held.len() == self.env_count {
             return Ok(env);
         }
         let unread = |_| Error::invalid("environment", "the index", env, "it was not among those read");
-        self.envs.binary_search(&env).map_err(unread)
+        self.held.binary_search(&env).map_err(unread)
     }
 
     /// The part that holds an environment and its row there, among parts that each come with their first row.

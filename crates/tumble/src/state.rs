@@ -87,7 +87,7 @@ pub struct GroupState {
 /// # let scene = tumble::catalogue::pyramid(2);
 /// # let mut sim = tumble::Simulation::new(&tumble::Gpu::new()?, &scene, 8)?;
 /// let state = sim.read_envs([5, 2])?;
-/// assert_eq!(state.envs(), [2, 5]);
+/// assert_eq!(state.envs(), [5, 2]);
 /// assert!(state.bodies(5)?.iter().all(|body| body.position.y > 0.));
 /// assert!(state.status(3).is_err());
 /// # Ok::<(), tumble::Error>(())
@@ -99,7 +99,7 @@ pub struct State {
 }
 
 impl State {
-    /// The environments that were read, in rising order.
+    /// The environments that were read, in the order in which they were chosen.
     pub fn envs(&self) -> &[usize] {
         &self.index.envs
     }
@@ -125,8 +125,7 @@ impl State {
 
     /// The frozen environments among those read, each with its reason.
     pub fn faults(&self) -> impl Iterator<Item = (usize, Fault)> {
-        let statuses = self.parts.iter().flat_map(|(_, part)| &part.statuses);
-        self.envs().iter().zip(statuses).filter_map(|(&env, &raw)| Some((env, Status::from(raw).fault?)))
+        self.envs().iter().filter_map(|&env| Some((env, self.status(env).ok()?.fault?)))
     }
 }
 

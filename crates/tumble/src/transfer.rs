@@ -5,6 +5,7 @@ use crate::config::{Config, Room};
 use crate::describe::Blueprint;
 use crate::group::Group;
 use crate::job::{Input, Source, Task};
+use crate::mapping::Wait;
 use crate::port::Port;
 use crate::registry::Section;
 use crate::selection::Selection;
@@ -34,6 +35,10 @@ impl Simulation {
                 group.run(&task, &piece, Input { source: Source::Device(&results), row_words: 0, first_row: 0 })?;
             }
         }
+        let from = from - group.first_env;
+        let (time_step, unrecorded) = (group.known_time_step(from), group.unrecorded(from));
+        group.note_time_steps(&targets, |_| time_step);
+        group.note_unrecorded(&targets, |_| unrecorded);
         group.adopt(&targets, false)
     }
 }
@@ -59,6 +64,13 @@ impl Group {
         let mut task = Self::transferring(Task::reading(&self.batch), section, section, "export_section");
         task.result_words = section.words();
         task
+    }
+
+    /// Waits for the queued steps, and returns one section of some environments.
+    pub(crate) fn download_section(&mut self, name: &str, envs: &Selection) -> Result<Vec<u32>, Error> {
+        pollster::block_on(self.journal.settle(&mut self.batch, Wait::Blocking))?;
+        let section = self.batch.layout.sections().into_iter().find(|section| section.name == name);
+        section.map_or(Ok(Vec::new()), |own| pollster::block_on(self.fetch(&self.exporting(own), envs, Wait::Blocking)))
     }
 
     /// Writes a section that has been exported, perhaps from another layout. [`Group::adopt`] must follow the last.
@@ -130,6 +142,7 @@ impl Group {
 
     pub(crate) fn give_way_to(&mut self, mut successor: Self) -> Result<(), Error> {
         successor.batch.take_over(&self.batch.shared)?;
+        successor.mirror = std::mem::take(&mut self.mirror);
         *self = successor;
         Ok(())
     }

@@ -11,8 +11,9 @@ use tumble_scene::internal::ParticleMaterialExt;
 /// array or vector of them, or from `..`.
 ///
 /// `..` is every body slot by [`BodyHandle::index`], as in [`crate::State::bodies`], and skips those that a call does
-/// not apply to. For colliders it is all of them, in the order of [`crate::Scene::colliders`], and likewise
-/// for joints and [axes](crate::Scene::axes). In a choice of axes, a joint stands for all of its own.
+/// not apply to; a write that this leaves with none is refused. For colliders it is all of them, in the order of
+/// [`crate::Scene::colliders`], and likewise for joints and [axes](crate::Scene::axes). In a choice of axes, a joint
+/// stands for all of its own.
 ///
 /// ```no_run
 /// # let scene = tumble::catalogue::pyramid(2);

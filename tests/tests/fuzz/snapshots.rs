@@ -65,7 +65,7 @@ fn counts_that_no_run_can_have_are_refused() {
     for (damaged, expected) in [
         (patched(steps, &[0xff; 8]), "it has taken 18446744073709551615 steps"),
         (patched(events, &[0xff; 4]), "it has room for more contacts or events than any device"),
-        (twice, "its environments are not in rising order"),
+        (twice, "its environments do not add up"),
     ] {
         let message = Snapshot::from_bytes(&reframed(damaged)).unwrap_err().to_string();
         assert!(message.contains(expected), "{message}");

@@ -175,3 +175,27 @@ fn the_applications_error_handler_stays_and_hears_nothing_of_tumble() {
     });
     assert!(matches!(&heard.lock().unwrap()[..], [only] if only.contains("mine")), "{heard:?}");
 }
+
+#[test]
+fn a_fixed_step_keeps_real_time_when_the_time_step_changes() {
+    let mut scene = weightless();
+    let body = scene.add_body(Body::dynamic().linear_velocity(Vec3::Y).angular_velocity(2.0 * Vec3::Z));
+    let (mut sim, mut clock) = (ARRANGEMENTS[0].start_batch(&scene, 2).sim, FixedStep::new());
+    let saved = sim.set_time_step(1, 1.0 / 32.0).and_then(|()| sim.snapshot(1)).unwrap();
+    type Change<'a> = &'a dyn Fn(&mut Simulation) -> Result<(), Error>;
+    let changes: [(Change, u64); 6] = [
+        (&|sim| sim.set_time_step([1, 0], [1.0, 1.0 / 64.0]), 16),
+        (&|sim| sim.set_time_step(.., &upload(&[1f32 / 128.0, 1.0 / 16.0])), 32),
+        (&|sim| sim.set_time_step(&upload(&[0u32, 1]), 1.0 / 8.0), 32),
+        (&|sim| sim.copy_env(1, 0), 2),
+        (&|sim| sim.restore_into(0, &saved), 8),
+        (&|sim| sim.reset(..), 8),
+    ];
+    for (change, steps) in changes {
+        let height = |sim: &mut Simulation| sim.read().unwrap().body(0, body).unwrap().position.y;
+        change(&mut sim).unwrap();
+        let before = height(&mut sim);
+        assert_eq!(clock.advance(&mut sim, Duration::from_millis(250)).unwrap(), steps);
+        assert_near("distance", height(&mut sim) - before, 0.25, 1e-5);
+    }
+}

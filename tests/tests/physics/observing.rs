@@ -107,3 +107,56 @@ fn forces_and_accelerations_account_for_every_change_of_momentum() {
         assert!(bits(&before.0, 0) == bits(&arrangement.start(&scene).steps(53).0, 0), "observing changed the result");
     }
 }
+
+#[test]
+fn a_step_that_was_not_observed_gives_no_reading() {
+    const UNOBSERVED: &str = "its last step is not observed; take a step first";
+    let mut scene = Scene::new();
+    scene.add_collider(slab());
+    let body = scene.add_body(body_at(0.25 * Vec3::Y, cube(0.25)).mass(2.0));
+    let force = |sim: &mut Simulation, env| sim.query(env, &Query::contact_forces(..)).map(|answer| answer.values()[0]);
+    let sim = &mut ARRANGEMENTS[0].start_batch(&scene, 3).sim;
+    let blind = sim.step(60).and_then(|()| sim.snapshot(0)).unwrap();
+    sim.reset(2).and(sim.observe(Observation::Contacts)).and(sim.observe(Observation::Accelerations)).unwrap();
+    assert_refused(force(sim, 1), &format!("environment 1: {UNOBSERVED}"));
+    assert_refused(sim.query(.., &Query::contacts()), UNOBSERVED);
+    assert_refused(sim.query(0, &Query::accelerations(body)), UNOBSERVED);
+    assert_refused(sim.query_into(0, &Query::contact_forces(body), upload(&[Vec3::ONE]).slice(..)), UNOBSERVED);
+    assert_eq!(force(sim, 2).unwrap(), Vec3::ZERO);
+
+    let saved = Snapshot::from_bytes(&sim.snapshot([2, 0]).unwrap().to_bytes().unwrap()).unwrap();
+    let revived = &mut Simulation::from_snapshot(gpu(), &saved).unwrap();
+    assert_eq!(force(revived, 0).unwrap(), Vec3::ZERO);
+    assert_refused(force(revived, 1), UNOBSERVED);
+    sim.copy_env(0, 2).and(sim.reset(1)).unwrap();
+    assert_refused(force(sim, 2), UNOBSERVED);
+    assert_eq!(force(sim, 1).unwrap(), Vec3::ZERO);
+
+    sim.step(1).and(sim.restore_into(1, &blind)).unwrap();
+    assert_near_vector("weight", force(sim, 0).unwrap(), 2.0 * G * Vec3::Y, 0.1);
+    assert_refused(force(sim, 1), UNOBSERVED);
+}
+
+#[test]
+fn a_body_that_fell_asleep_unobserved_reads_its_weight_after_one_step() {
+    for mut scene in [Scene::new(), soft_scene(FrictionCone::Pyramidal)] {
+        scene.settings.sleep = Sleep::on();
+        scene.add_collider(Collider::plane());
+        let body = scene.add_body(body_at(0.1 * Vec3::Y, cube(0.1)).mass(1.0));
+        for (mut run, mut unobserved) in key_runs(&scene).zip(key_runs(&scene)) {
+            assert!(run.steps(500).of(body).is_asleep());
+            run.sim.observe(Observation::Contacts).unwrap();
+            for _ in 0..2 {
+                assert!(run.steps(1).of(body).is_asleep());
+                let force = run.sim.query(0, &Query::contact_forces(body)).unwrap().values()[0];
+                assert_near_vector("weight", force, G * Vec3::Y, 0.02 * G);
+            }
+            unobserved.steps(502);
+            let [found, expected] = [&mut run, &mut unobserved].map(|own| {
+                own.sim.apply_impulse(.., body, Vec3::X).unwrap();
+                bits(&own.steps(20).0, 0)
+            });
+            assert!(found == expected, "observing changed the result");
+        }
+    }
+}

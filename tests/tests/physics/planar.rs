@@ -152,3 +152,32 @@ fn hinges_and_sliders_work_with_either_solver() {
         }
     }
 }
+
+#[test]
+fn a_rectangle_takes_new_half_extents() {
+    let scene_with = |half: Vec2| {
+        let mut scene = planar_scene();
+        scene.add_collider(Collider2d::ground());
+        let plank = scene.add_body(at(0.0, 2.0, Collider2d::rectangle(half.x, half.y)).angle(0.1));
+        scene.add_body(at(0.0, 4.0, Collider2d::ball(0.2)));
+        (scene, plank)
+    };
+    let (half, (scene, plank)) = (vec2(2.0, 0.75), scene_with(Vec2::splat(0.05)));
+    let (described, same_plank) = scene_with(half);
+    let skin = scene.colliders_of(plank).unwrap()[0];
+    for arrangement in key_arrangements() {
+        let mut run = arrangement.start_batch(&scene, 2);
+        assert_refused(run.sim.set_half_extents(0, skin, Vec3::ONE), "the scene is planar, so its Z must be 0");
+        assert_refused(run.sim.set_half_extents(0, skin, Vec2::X), "it must be finite, and from 1e-9");
+        run.sim.set_half_extents(0, skin, half).unwrap();
+        run.sim.set_half_extents(1, skin, &upload(&[half.extend(0.0)])).unwrap();
+        let (state, expected) = (run.seconds(2.0), arrangement.start(&described).seconds(2.0).of(same_plank));
+        for env in 0..2 {
+            let mass = run.sim.query(env, &Query::mass_properties(plank)).unwrap().values()[0];
+            assert_near("mass", mass.mass, 6000.0, 0.01);
+            assert_near("moment", mass.inertia.z_axis.z, 2000.0 * half.length_squared(), 0.05);
+            assert_near("height", state.at(env, plank).position.y, half.y, 5e-3);
+            assert_near_vector("position", state.at(env, plank).position, expected.position, 1e-4);
+        }
+    }
+}

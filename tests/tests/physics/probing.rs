@@ -82,7 +82,7 @@ fn rays_come_from_a_buffer_and_hits_go_to_one() {
         (Probes::new([down, Ray::new(Vec3::ZERO, Vec3::ZERO, 1.0)]), vec![0], "probe 1: its value"),
         (Probes::new([Ray::new(Vec3::ZERO, Vec3::X, -1.0)]), vec![0], "its range must not be negative"),
         (Probes::per_env(2, [down; 3]), vec![0, 1], "it must be 4, for 2 rows of 2"),
-        (Probes::per_env(1, [down; 2]), vec![1, 0], "a rising list"),
+        (Probes::per_env(1, [down; 2]), vec![1, 1], "it must be listed only once"),
         (Probes::new([down]).upright(Vec3::Y), vec![0], "they must be on a body"),
         (Probes::depth_image([4, 4], 60.0, 1.0), vec![0], "finite"),
     ] {

@@ -13,7 +13,7 @@ fn chosen_environments_and_async_reads_agree_with_a_whole_read() {
     let whole = run.sim.read().unwrap();
     let parts = [
         (waited, Vec::from_iter(0..20)),
-        (run.sim.read_envs([19, 3, 4, 3, 0]).unwrap(), vec![0, 3, 4, 19]),
+        (run.sim.read_envs([19, 3, 4, 3, 0]).unwrap(), vec![19, 3, 4, 3, 0]),
         (run.sim.read_envs(17).unwrap(), vec![17]),
         (run.sim.read_envs(0..0).unwrap(), vec![]),
         (pollster::block_on(run.sim.read_envs_async(6..10)).unwrap(), vec![6, 7, 8, 9]),

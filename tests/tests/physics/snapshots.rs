@@ -39,7 +39,7 @@ fn the_future_after_a_restore_or_a_copy_is_the_same() {
         sim.restore(&whole).unwrap();
         assert!(future(sim) == expected);
 
-        sim.restore_into([8, 0], &two).unwrap();
+        sim.restore_into([0, 8], &two).unwrap();
         sim.restore_into(1..3, &one).unwrap();
         sim.restore_into(&upload(&[0u32, 0, 0, 1, 0, 0, 0, 0, 0]), &whole).unwrap();
         sim.copy_env(0, [0, 4, 5, 6]).unwrap();
@@ -47,7 +47,7 @@ fn the_future_after_a_restore_or_a_copy_is_the_same() {
         assert!(future(sim) == picked(&[7, 4, 4, 3, 7, 7, 7, 3, 2]));
 
         let reopened = Snapshot::from_bytes(&two.to_bytes().unwrap()).unwrap();
-        assert!(future(&mut Simulation::from_snapshot(gpu(), &reopened).unwrap()) == picked(&[2, 7]));
+        assert!(future(&mut Simulation::from_snapshot(gpu(), &reopened).unwrap()) == picked(&[7, 2]));
     }
 }
 

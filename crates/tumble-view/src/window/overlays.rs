@@ -5,7 +5,7 @@ use super::session::Session;
 use crate::meshes::box_corners;
 use eframe::egui::{Color32, Painter, Ui};
 use tumble::glam::{Quat, Vec3};
-use tumble::internal::SceneExt;
+use tumble::internal::{SceneExt, SimulationExt};
 use tumble::{Aabb, BodyKind, BodyState, ColliderHandle, Error, MassProperties, Observation, Query};
 
 /// The most of each kind. More would hide each other, and slow the frame.
@@ -80,6 +80,8 @@ impl Overlays {
         }
         if self.contacts {
             session.sim.observe(Observation::Contacts)?;
+        }
+        if self.contacts && session.sim.has_readings(session.env.into(), Observation::Contacts)? {
             for contact in session.sim.query(session.env, &Query::contacts())?.values().iter().take(MOST) {
                 let tip = contact.point + ARROW * lens.scale_at(contact.point) * contact.normal;
                 lens.line(painter, [contact.point, tip], (1.5, Color32::MAGENTA));

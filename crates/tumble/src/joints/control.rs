@@ -5,6 +5,7 @@ use crate::config::Config;
 use crate::drive::{STRONGEST, nothing};
 use crate::group::Group;
 use crate::job::{Effect, NONE, Task};
+use crate::mirror::Gain;
 use crate::multibody;
 use crate::values::{Data, Encode};
 use crate::write::{Field, Scope, Targets, Write};
@@ -40,6 +41,15 @@ pub const fn command_of(kind: ActuatorKind) -> Field {
 
 const fn command(name: &'static str, argument: u32) -> Field {
     Field { argument, ..Field::new(name, Operation::Command, Effect::Nothing) }
+}
+
+const fn acting_by(gain: Gain, field: Field) -> Field {
+    let reason = match gain {
+        Gain::Stiffness => "a rest position acts only through a spring, so set the joint's stiffness first",
+        Gain::MotorStiffness => "a target position acts only through the motor's stiffness, so set that first",
+        Gain::MotorDamping => "a target velocity acts only through the motor's damping, so set that first",
+    };
+    Field { acts_by: Some((gain, reason)), ..field }
 }
 
 macro_rules! parameter {
@@ -95,10 +105,10 @@ impl Simulation {
         set_joint_position(f32) => state("the position", Operation::AxisPosition);
         /// Sets the velocities of articulated joints. Their links follow at once.
         set_joint_velocity(f32) => state("the velocity", Operation::AxisVelocity);
-        /// Sets motors' target positions.
-        set_target_position(f32) => command_of(ActuatorKind::Position);
-        /// Sets motors' target velocities.
-        set_target_velocity(f32) => command_of(ActuatorKind::Velocity);
+        /// Sets motors' target positions. Each motor needs a stiffness, from the scene or from an earlier call.
+        set_target_position(f32) => acting_by(Gain::MotorStiffness, command_of(ActuatorKind::Position));
+        /// Sets motors' target velocities. Each motor needs a damping, likewise.
+        set_target_velocity(f32) => acting_by(Gain::MotorDamping, command_of(ActuatorKind::Velocity));
         /// Sets motors' constant efforts.
         set_motor_effort(f32) => command_of(ActuatorKind::Effort);
     }
@@ -124,7 +134,8 @@ impl Simulation {
 impl Simulation {
     axis_setters! {
         /// Takes `(lower, upper)`.
-        set_joint_limits((f32, f32)) => Field { operation: Operation::Limits, range: (-FAR, FAR), weighs: true, ..parameter!(limits) };
+        set_joint_limits((f32, f32)) =>
+            Field { operation: Operation::Limits, range: (-FAR, FAR), weighs: true, scope: Scope::Positions, ..parameter!(limits) };
         /// Sets the highest speeds.
         set_max_speed(f32) => Field { range: (1e-9, FAR), ..parameter!(max_speed) };
         /// Sets the dry friction.
@@ -132,13 +143,13 @@ impl Simulation {
         /// Sets the passive damping.
         set_joint_damping(f32) => parameter!(damping);
         /// Sets the passive spring's stiffness.
-        set_joint_stiffness(f32) => parameter!(stiffness);
-        /// Sets where that spring is slack.
-        set_rest_position(f32) => Field { range: (-1e9, 1e9), ..parameter!(rest_position) };
+        set_joint_stiffness(f32) => Field { scope: Scope::Positions, ..parameter!(stiffness) };
+        /// Sets where that spring is slack. It needs a stiffness, from the scene or from an earlier call.
+        set_rest_position(f32) => acting_by(Gain::Stiffness, Field { range: (-1e9, 1e9), ..parameter!(rest_position) });
         /// Sets the armature.
         set_armature(f32) => Field { weighs: true, ..parameter!(armature) };
         /// Sets motors' gains on the position error.
-        set_motor_stiffness(f32) => parameter!(motor_stiffness);
+        set_motor_stiffness(f32) => Field { scope: Scope::Positions, ..parameter!(motor_stiffness) };
         /// Sets motors' gains on the velocity error.
         set_motor_damping(f32) => parameter!(motor_damping);
         /// Sets motors' limits on their effort.

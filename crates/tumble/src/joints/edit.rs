@@ -121,7 +121,9 @@ impl Simulation {
                 let mut words = if stays { SETTINGS.to_vec() } else { vec![EVERYTHING] };
                 words.extend(is_switched.then_some(ENABLED));
                 words.into_iter().try_for_each(|words| group.describe_joints(&slots, words))?;
-                group.restart_joints(&slots, if stays { 0 } else { unset(&joint) }, stays)
+                group.restart_joints(&slots, if stays { 0 } else { unset(&joint) }, stays)?;
+                group.mirror.forget_gains(handle);
+                Ok(())
             })
         })
     }

@@ -5,7 +5,7 @@ use crate::config::Config;
 use crate::group::Group;
 use crate::job::Effect;
 use crate::randomise::{ANY, NOT_NEGATIVE};
-use crate::write::{Field, Targets, Write};
+use crate::write::{Field, Scope, Targets, Write};
 use crate::{AxisHandle, ColliderHandle, Envs, Error, Items, JointHandle, Simulation, Value, Values};
 use std::mem::offset_of;
 use tumble_shaders::Operation::{self, SoftAxis, SoftCollider, SoftJoint, SoftPair};
@@ -13,7 +13,11 @@ use tumble_shaders::Operation::{self, SoftAxis, SoftCollider, SoftJoint, SoftPai
 const fn field(name: &'static str, operation: Operation, offset: usize, range: (f32, f32)) -> Field {
     // The job itself wakes the bodies of a joint.
     let effect = if matches!(operation, SoftCollider | SoftPair) { Effect::Motion } else { Effect::Nothing };
-    Field { argument: offset as u32 / 4, range, ..Field::new(name, operation, effect) }
+    let scope = match operation {
+        SoftJoint => Scope::Joints(|joint| !joint.articulated, "an articulated joint does not give way"),
+        _ => Scope::Any,
+    };
+    Field { argument: offset as u32 / 4, range, scope, ..Field::new(name, operation, effect) }
 }
 
 /// `offset` is that of the [`SoftnessRows`].
@@ -106,10 +110,21 @@ impl Simulation {
         values: Values<T>,
         field: Field,
     ) -> Result<(), Error> {
-        let needs = |_: &Group, items: &[u32], config: &mut Config| {
+        let needs = |group: &Group, items: &[u32], config: &mut Config| {
             if !config.features.mujoco {
                 let reason = format!("only \"mujoco\" has {}", field.name);
                 return Err(Error::invalid("the scene", "contact_model", "rigid", reason));
+            }
+            // A contact has the larger of its colliders' dimensions, so any collider may lend them.
+            let least_condim = match field.name {
+                "spinning_friction" => 4,
+                "rolling_friction" => 6,
+                _ => 0,
+            };
+            let condim = group.scene.colliders().map(|(.., collider)| collider.condim).max();
+            if let Some(condim) = condim.filter(|&condim| condim < least_condim) {
+                let reason = format!("{} acts only where it is at least {least_condim}", field.name);
+                return Err(Error::invalid("the scene", "its colliders' largest condim", condim, reason));
             }
             config.varied |= !items.is_empty();
             config.features.impedance_powers |= !items.is_empty() && field.name.ends_with("solimp");

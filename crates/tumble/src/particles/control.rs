@@ -83,7 +83,10 @@ impl Group {
                 ));
             }
         }
-        Ok(self.numbers(all.clone(), sets.0.as_ref().unwrap_or(&all)))
+        let chosen = sets.0.as_ref().unwrap_or(&all);
+        let emits = |&set| self.scene.particle_set(set).is_ok_and(|own| own.emitter.is_some());
+        let numbers = self.numbers(all.clone(), chosen).into_iter().zip(chosen);
+        Ok(numbers.map(|(number, set)| if emits(set) { number } else { NONE }).collect())
     }
 
     pub(crate) fn start_particles(&mut self) -> Result<(), Error> {

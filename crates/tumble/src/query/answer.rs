@@ -5,6 +5,7 @@ use crate::roster::Roster;
 use crate::selection::Index;
 use crate::{BodyHandle, ColliderHandle, Error};
 use glam::{Quat, Vec3};
+use std::ops::Range;
 
 /// Two colliders that touched in the last step. A pair always comes in the same order.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -181,37 +182,37 @@ pub struct Placement(pub [f32; 12]);
 pub struct Answer<T> {
     index: Index,
     values: Vec<T>,
-    /// Where each environment's values start, and where the last end.
-    starts: Vec<usize>,
+    /// Where the values are of each environment that the index holds.
+    spans: Vec<Range<usize>>,
 }
 
 impl<T> Answer<T> {
-    pub(crate) fn new(index: Index) -> Self {
-        Self { index, values: Vec::new(), starts: vec![0] }
-    }
-
-    pub(crate) fn push(&mut self, row: &[u32], is_list: bool, roster: &Roster)
+    /// `fetched` has the words of each environment that the index holds, with the roster of its group.
+    pub(crate) fn new(index: Index, fetched: &[(&[u32], &Roster)], is_list: bool) -> Self
     where
         T: Decode,
     {
-        let entries =
-            if is_list { &row[LIST_HEADER..row.len().min(LIST_HEADER + row[0] as usize * T::WIDTH)] } else { row };
-        T::decode(entries, roster, &mut self.values);
-        self.starts.push(self.values.len());
+        let (mut values, mut spans) = (Vec::new(), vec![0..0; fetched.len()]);
+        for row in index.rows() {
+            let ((words, roster), start) = (fetched[row], values.len());
+            let listed = || &words[LIST_HEADER..words.len().min(LIST_HEADER + words[0] as usize * T::WIDTH)];
+            T::decode(if is_list { listed() } else { words }, roster, &mut values);
+            spans[row] = start..values.len();
+        }
+        Self { index, values, spans }
     }
 
-    /// The environments that were asked about, in rising order.
+    /// The environments that were asked about, in the order in which they were chosen.
     pub fn envs(&self) -> &[usize] {
         &self.index.envs
     }
 
     /// One environment's list: a value for each item of the query, or its contacts, events or overlaps.
     pub fn env(&self, env: usize) -> Result<&[T], Error> {
-        let row = self.index.row(env)?;
-        Ok(&self.values[self.starts[row]..self.starts[row + 1]])
+        Ok(&self.values[self.spans[self.index.row(env)?].clone()])
     }
 
-    /// Every environment's list, one after another.
+    /// Every environment's list, in the order of [`Answer::envs`].
     pub fn values(&self) -> &[T] {
         &self.values
     }

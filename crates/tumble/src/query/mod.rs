@@ -45,7 +45,7 @@ impl From<ColliderHandle> for Party {
 }
 
 /// A question whose answer, in each environment, is a list of `T`. Forces and accelerations are means over the last
-/// step, and are zero after a reset.
+/// step. They are zero at the start and after a reset, and are refused if the last step was not observed.
 ///
 /// ```
 /// use tumble::{Body, Collider, Gpu, Observation, Query, Scene, Simulation, glam::Vec3};
@@ -213,18 +213,17 @@ impl Simulation {
     }
 
     async fn answer<T: Decode>(&mut self, envs: Envs, question: &Question, wait: Wait) -> Result<Answer<T>, Error> {
-        let selection = Selection::for_reading(envs.clone(), self.env_count())?;
+        let (index, mut selection) = Index::new(envs.clone(), self.env_count())?;
         if let Some(probing) = question.probing() {
-            if probing.varies && !self.select(envs)?.pairs().eq(selection.pairs()) {
-                let reason = "probes for each environment need a range or a rising list, as the answer has";
-                return Err(Error::invalid("the environments", "their order", "not that of their rows", reason));
+            if probing.varies {
+                selection = self.select(envs)?;
             }
             probing.check(selection.rows.len())?;
         }
-        let mut answer = Answer::new(Index::new(&selection, self.env_count()));
-        let parts = self.parts(&selection);
+        let (parts, mut results) = (self.parts(&selection), Vec::new());
         for (index, envs) in &parts {
             let group = &mut self.groups[*index];
+            question.check_observed(group, envs)?;
             group.journal.settle(&mut group.batch, wait).await?;
             let mut task = question.task(group, T::WIDTH, None)?;
             let mut words = group.fetch(&task, envs, wait).await?;
@@ -233,10 +232,16 @@ impl Simulation {
                 task = question.task(group, T::WIDTH, longest)?;
                 words = group.fetch(&task, envs, wait).await?;
             }
-            for row in 0..envs.len() {
-                answer.push(&words[row * task.result_words..][..task.result_words], question.is_list(), &group.roster);
+            results.push((words, task.result_words));
+        }
+        let mut fetched = vec![(&[][..], &*self.groups[0].roster); index.held.len()];
+        for ((group, envs), (words, width)) in parts.iter().zip(&results) {
+            let group = &self.groups[*group];
+            for (place, (env, _)) in envs.pairs().enumerate() {
+                fetched[index.row(group.first_env + env)?] = (&words[place * width..][..*width], &group.roster);
             }
         }
+        let answer = Answer::new(index, &fetched, question.is_list());
         for (index, envs) in parts.iter().filter(|_| matches!(question, Question::Events)) {
             self.groups[*index].take_events(envs, u32::MAX)?;
         }
@@ -259,6 +264,7 @@ impl Simulation {
         let room = room.clamp(1, NONE as usize) as u32;
         let mut tasks = Vec::new();
         for (index, envs) in self.parts(&selection) {
+            question.check_observed(&self.groups[index], &envs)?;
             let task = question.task(&self.groups[index], T::WIDTH, Some(room))?;
             target.check("the query's target", rows * task.result_words, wgpu::BufferUsages::COPY_DST)?;
             tasks.push((index, envs, task));

@@ -5,6 +5,7 @@ use super::decode::LIST_HEADER;
 use crate::group::Group;
 use crate::job::{NONE, Task};
 use crate::probes::Probing;
+use crate::selection::Selection;
 use crate::{AxisHandle, BodyHandle, ColliderHandle, Error, Imu, Items, JointHandle, Observation};
 use crate::{Particles, Sensor, sensors};
 use tumble_scene::internal::ImuExt;
@@ -44,19 +45,16 @@ impl Question {
         if let Self::RayHits(probing) | Self::Overlaps(probing) = self { Some(probing) } else { None }
     }
 
-    fn check_observed(&self, group: &Group) -> Result<(), Error> {
-        let needed = match self {
+    /// What steps must record for it.
+    fn needs(&self) -> Vec<Observation> {
+        match self {
             Self::Contacts | Self::NetForces(_) | Self::PairForces(_) | Self::ParticleForces(_) => {
-                Observation::Contacts
+                vec![Observation::Contacts]
             }
-            Self::Events => Observation::Events,
-            Self::Accelerations(_) | Self::Imus(_) => Observation::Accelerations,
-            Self::JointForces(_) => Observation::JointForces,
-            Self::Sensors(listed) => {
-                let lacks = |&needed: &Observation| !group.batch.config.observed.has(needed);
-                let Some(needed) = listed.iter().filter_map(sensors::observation).find(lacks) else { return Ok(()) };
-                needed
-            }
+            Self::Events => vec![Observation::Events],
+            Self::Accelerations(_) | Self::Imus(_) => vec![Observation::Accelerations],
+            Self::JointForces(_) => vec![Observation::JointForces],
+            Self::Sensors(listed) => listed.iter().filter_map(sensors::observation).collect(),
             Self::Masses(_)
             | Self::Placements(_)
             | Self::MergedGroups(_)
@@ -64,18 +62,28 @@ impl Question {
             | Self::JointSwitches(_)
             | Self::RayHits(_)
             | Self::Overlaps(_)
-            | Self::Particles(_) => {
-                return Ok(());
+            | Self::Particles(_) => Vec::new(),
+        }
+    }
+
+    /// A reading that no step has recorded would be a false zero.
+    pub fn check_observed(&self, group: &Group, envs: &Selection) -> Result<(), Error> {
+        for needed in self.needs() {
+            if !group.observes(needed) {
+                let reason = format!("call observe(Observation::{needed:?}) before the steps");
+                return Err(Error::invalid("query", "its subject", "not observed", reason));
             }
-        };
-        let reason = format!("call observe(Observation::{needed:?}) before the steps");
-        let missing = || Error::invalid("query", "its subject", "not observed", reason);
-        group.batch.config.observed.has(needed).then_some(()).ok_or_else(missing)
+            if let Some(env) = group.first_unrecorded(envs, needed) {
+                let item = format!("environment {}", group.first_env + env);
+                let reason = format!("take a step first, or call observe(Observation::{needed:?}) before the steps");
+                return Err(Error::invalid(item, "its last step", "not observed", reason));
+            }
+        }
+        Ok(())
     }
 
     /// `width` is the words of one result. A list gets `room` for so many, or else for all that are likely.
     pub fn task(&self, group: &Group, width: usize, room: Option<u32>) -> Result<Task, Error> {
-        self.check_observed(group)?;
         let (mut task, held) = (Task::reading(&group.batch), group.batch.layout.room);
         match self {
             Self::Contacts => {

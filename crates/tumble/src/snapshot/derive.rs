@@ -23,7 +23,7 @@ impl Part {
         let mut columns = by_name(columns);
         let roused = roused_where_disturbed(&columns);
         columns.extend(roused.iter().map(|column| (ROUSED, column)));
-        let mut group = self.new_group(gpu, 0, 0)?;
+        let mut group = self.new_group(gpu, 0..self.env_count, 0)?;
         let everyone = group.everyone();
         let overlaid = |group: &mut Group, with_parameters: bool| {
             let mut rows = export(group, &everyone)?;
@@ -35,7 +35,7 @@ impl Part {
             Ok::<_, Error>(rows)
         };
         let rows = overlaid(&mut group, true)?;
-        self.put(&rows, &mut group, &everyone, Some(0))?;
+        self.put(&rows, &mut group, &everyone, &|row| row)?;
         drop(rows);
         let mut task = Task::new(&group.batch);
         task.run(Module::DERIVE, "derive_settings", 1);

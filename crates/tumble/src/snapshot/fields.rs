@@ -15,6 +15,8 @@ pub const CACHE_VERSION: u32 = 1;
 /// Whether a call has changed the environment since its last step; and the mark that wakes a body in the next.
 pub const DISTURBED: &str = "pending.disturbed";
 pub const ROUSED: &str = "pending.roused";
+/// The observations that began after an environment's last step. It is there only if some did, and is in no region.
+pub const UNRECORDED: &str = "status.unrecorded";
 
 pub fn array_of(section: Section, features: Features) -> Array {
     let fields = match section.name {

@@ -4,12 +4,13 @@
 //! own. A change of the shaders' rows therefore needs no new version.
 
 use super::columns::{self, Array, Caches, Column, Key};
-use super::fields::{self, CACHE_VERSION};
+use super::fields::{self, CACHE_VERSION, UNRECORDED};
 use super::{Contents, Part, Snapshot, joint_slots, slots, version_1};
 use crate::batch::MAX_ITEMS;
 use crate::config::{Config, Kinds, Observed, Room};
 use crate::registry::{Layout, Section};
 use crate::roster::{Class, Roster};
+use crate::selection::Index;
 use crate::topology::Topology;
 use crate::{Error, FrictionModel, Scene, plan, tables};
 use borsh::{BorshDeserialize, BorshSerialize};
@@ -39,6 +40,7 @@ const FRICTION_MODELS: [FrictionModel; 2] = [FrictionModel::Coulomb, FrictionMod
 
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct Stored<'a> {
+    /// As they were listed. The parts have each of them once, in rising order.
     pub envs: Vec<u32>,
     pub steps: u64,
     pub parts: Vec<StoredPart<'a>>,
@@ -98,7 +100,7 @@ fn store(part: &Part) -> Result<StoredPart<'_>, Error> {
         kinds,
         observed: Observed { contacts, events, accelerations, joint_forces },
     } = part.config;
-    let (columns, caches) = match &part.contents {
+    let (mut columns, caches): (Cow<[Column]>, _) = match &part.contents {
         Contents::Rows(rows) => {
             let arrays = arrays_of(rows.iter().map(|&(section, _)| section), features);
             let (columns, caches) = columns::split(CACHE_VERSION, &arrays, rows.iter().map(|(_, words)| words.into()));
@@ -106,6 +108,10 @@ fn store(part: &Part) -> Result<StoredPart<'_>, Error> {
         }
         Contents::Columns(columns) => (columns.into(), None),
     };
+    if !part.unrecorded.is_empty() {
+        let words = part.unrecorded.iter().map(|observed| observed.bits()).collect();
+        columns.to_mut().push(Column { name: UNRECORDED.into(), items: 1, width: 1, words });
+    }
     let [bodies, colliders] = slots(&part.scene, &part.roster);
     Ok(StoredPart {
         env_count: part.env_count as u32,
@@ -218,6 +224,12 @@ impl StoredPart<'_> {
         if env_count == 0 {
             return Err(damaged("one of its groups has no environments"));
         }
+        let unrecorded = self.columns.iter().find(|column| column.name == UNRECORDED);
+        if unrecorded.is_some_and(|column| column.words.len() != env_count) {
+            return Err(damaged(&format!("the size of its field {UNRECORDED} does not suit its scene")));
+        }
+        let unrecorded =
+            unrecorded.into_iter().flat_map(|column| &column.words).map(|&bits| Observed::from_bits(bits)).collect();
         // What a cache means depends on the features of the code that wrote it.
         let has_same_features =
             BTreeSet::from_iter(names_of(config.features)) == self.features.iter().map(String::as_str).collect();
@@ -237,6 +249,7 @@ impl StoredPart<'_> {
             friction: at(&FRICTION_MODELS, self.friction)?,
             schedule_is_given: self.schedule_is_given,
             contents,
+            unrecorded,
         })
     }
 }
@@ -270,7 +283,7 @@ impl Snapshot {
     /// The contents of a snapshot file, which every later release will read.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let parts = self.parts.iter().map(store).collect::<Result<_, _>>()?;
-        let stored = Stored { envs: self.envs.iter().map(|&env| env as u32).collect(), steps: self.steps, parts };
+        let stored = Stored { envs: self.envs().iter().map(|&env| env as u32).collect(), steps: self.steps, parts };
         let mut bytes = vec![0; FRAME_BYTES];
         stored.serialize(&mut bytes).map_err(Error::snapshot)?;
         let (mut frame, contents) = bytes.split_at_mut(FRAME_BYTES);
@@ -287,17 +300,15 @@ impl Snapshot {
             (_, contents) => decode::<Stored>(contents)?,
         };
         let parts: Vec<Part> = stored.parts.into_iter().map(StoredPart::open).collect::<Result<_, _>>()?;
-        if parts.iter().map(|part| part.env_count).sum::<usize>() != stored.envs.len() {
+        let index = Index::of(stored.envs.into_iter().map(|env| env as usize).collect());
+        if parts.iter().map(|part| part.env_count).sum::<usize>() != index.held.len() {
             return Err(damaged("its environments do not add up"));
-        }
-        if !stored.envs.is_sorted_by(|a, b| a < b) {
-            return Err(damaged("its environments are not in rising order"));
         }
         // Near the end of the count, steps would stop without a word.
         if stored.steps > u64::MAX / 2 {
             return Err(damaged(&format!("it has taken {} steps", stored.steps)));
         }
-        Ok(Self { envs: stored.envs.into_iter().map(|env| env as usize).collect(), steps: stored.steps, parts })
+        Ok(Self { index, steps: stored.steps, parts })
     }
 
     /// Writes a snapshot file. It appears whole or not at all, so a failure leaves an older one untouched.

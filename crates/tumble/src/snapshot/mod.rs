@@ -4,10 +4,11 @@ mod columns;
 mod derive;
 mod fields;
 mod file;
+mod mirror;
 mod version_1;
 
 use crate::batch::Sizing;
-use crate::config::{Config, Room};
+use crate::config::{Config, Observed, Room};
 use crate::describe::Blueprint;
 use crate::group::{Course, Group};
 use crate::job::{Input, Source, Task};
@@ -15,8 +16,10 @@ use crate::mapping::Wait;
 use crate::port::Port;
 use crate::registry::Section;
 use crate::roster::Roster;
-use crate::selection::Selection;
+use crate::selection::{Index, Selection};
 use crate::{Envs, Error, FrictionModel, Gpu, Scene, Simulation, plan};
+use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// The upload buffers of a restore are kept for the next, up to this size.
@@ -40,8 +43,9 @@ const MOST_KEPT_BYTES: u64 = 64 << 20;
 /// ```
 #[derive(Clone)]
 pub struct Snapshot {
-    envs: Vec<usize>,
+    index: Index,
     steps: u64,
+    /// They have the environments that the index holds, in its order.
     parts: Vec<Part>,
 }
 
@@ -58,7 +62,12 @@ struct Part {
     friction: FrictionModel,
     schedule_is_given: bool,
     contents: Contents,
+    /// For each environment, what was observed only after its last step. It is empty if nothing was.
+    unrecorded: Vec<Observed>,
 }
+
+/// The number of a part, and of an environment in it.
+type Place = (usize, usize);
 
 /// Each section with its words, environment after environment.
 type Rows = Vec<(Section, Vec<u32>)>;
@@ -72,9 +81,21 @@ enum Contents {
 }
 
 impl Snapshot {
-    /// The indices that its environments had, in rising order.
+    /// The indices that its environments had, in the order in which they were chosen.
     pub fn envs(&self) -> &[usize] {
-        &self.envs
+        &self.index.envs
+    }
+
+    /// For each environment that it holds, the number of its part and its place in that.
+    fn places(&self) -> Vec<Place> {
+        let of_part = |(number, part): (usize, &Part)| (0..part.env_count).map(move |env| (number, env));
+        self.parts.iter().enumerate().flat_map(of_part).collect()
+    }
+
+    /// The same for each of [`Snapshot::envs`].
+    fn listed_places(&self) -> Vec<Place> {
+        let places = self.places();
+        self.index.rows().map(|row| places[row]).collect()
     }
 
     /// Whether it has the solver's caches, such as contacts and their impulses. It lacks them only if it is from a file
@@ -87,7 +108,7 @@ impl Snapshot {
 
 impl std::fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Snapshot").field("env_count", &self.envs.len()).finish_non_exhaustive()
+        f.debug_struct("Snapshot").field("env_count", &self.envs().len()).finish_non_exhaustive()
     }
 }
 
@@ -116,7 +137,12 @@ fn export(group: &mut Group, envs: &Selection) -> Result<Rows, Error> {
 impl Part {
     fn take(group: &mut Group, envs: &Selection) -> Result<Self, Error> {
         group.release_slots()?;
+        let mut unrecorded = Vec::from_iter(envs.pairs().map(|(env, _)| group.unrecorded(env)));
+        if unrecorded.iter().all(|&own| own == Observed::default()) {
+            unrecorded.clear();
+        }
         Ok(Self {
+            unrecorded,
             contents: Contents::Rows(export(group, envs)?),
             env_count: envs.len(),
             scene: group.scene.clone(),
@@ -129,12 +155,12 @@ impl Part {
         })
     }
 
-    /// A group for these environments, with all of them as the scene describes.
-    fn new_group(&self, gpu: &Gpu, first_env: usize, steps: u64) -> Result<Group, Error> {
+    /// A group like its own, with all environments as the scene describes.
+    fn new_group(&self, gpu: &Gpu, envs: Range<usize>, steps: u64) -> Result<Group, Error> {
         let mut roster = Roster::clone(&self.roster);
         roster.release(u64::MAX);
         let blueprint = Blueprint {
-            envs: first_env..first_env + self.env_count,
+            envs,
             scene: self.scene.clone(),
             roster: Arc::new(roster),
             config: self.config,
@@ -184,18 +210,36 @@ impl Part {
         group.batch.prepare(if replaces_all { self.friction } else { group.course.friction }).map(|()| None)
     }
 
-    /// `first_row` is that of its first environment, or `None` if it has only one, for every row.
-    fn put(&self, rows: &Rows, group: &mut Group, envs: &Selection, first_row: Option<usize>) -> Result<(), Error> {
+    /// `source` gives the part's environment that each row gets.
+    fn put(
+        &self,
+        rows: &Rows,
+        group: &mut Group,
+        envs: &Selection,
+        source: &dyn Fn(usize) -> usize,
+    ) -> Result<(), Error> {
         let mut clearing = Task::new(&group.batch);
         group.add_clearing(&mut clearing);
         group.run(&clearing, envs, Input::NONE)?;
+        let (first_row, first) = (envs.rows.start, envs.pairs().next().map_or(0, |(_, row)| source(row)));
+        let is_shared = envs.pairs().all(|(_, row)| source(row) == first);
+        let is_in_order = envs.pairs().all(|(_, row)| source(row) == first + row - first_row);
         for (section, words) in rows {
-            let row_words = first_row.map_or(0, |_| section.words());
-            group.import(
-                *section,
-                envs,
-                Input { source: Source::Host(words), row_words, first_row: first_row.unwrap_or(0) },
-            )?;
+            let width = section.words();
+            let words = match () {
+                () if is_shared => Cow::Borrowed(&words[first * width..][..width]),
+                () if is_in_order => Cow::Borrowed(&words[first * width..][..envs.rows.len() * width]),
+                () => {
+                    let mut arranged = vec![0; envs.rows.len() * width];
+                    for (_, row) in envs.pairs() {
+                        arranged[(row - first_row) * width..][..width]
+                            .copy_from_slice(&words[source(row) * width..][..width]);
+                    }
+                    Cow::Owned(arranged)
+                }
+            };
+            let row_words = if is_shared { 0 } else { width };
+            group.import(*section, envs, Input { source: Source::Host(&words), row_words, first_row })?;
             if !Port::has_stock_for(words.len()) {
                 // Otherwise timing would decide whether a later section can use the same upload buffer.
                 group.settle()?;
@@ -210,51 +254,58 @@ impl Part {
 
 /// # Snapshots
 impl Simulation {
-    /// Waits for the queued steps, and saves chosen environments; `..` for all.
+    /// Waits for the queued steps, and saves chosen environments; `..` for all. The snapshot has them in the order of
+    /// the list, and one that is listed several times takes no more memory.
     pub fn snapshot(&mut self, envs: impl Into<Envs>) -> Result<Snapshot, Error> {
-        let selection = Selection::for_reading(envs.into(), self.env_count())?;
+        let (index, selection) = Index::new(envs.into(), self.env_count())?;
         let parts = self.parts(&selection).into_iter().map(|(index, envs)| Part::take(&mut self.groups[index], &envs));
-        Ok(Snapshot {
-            parts: parts.collect::<Result<_, _>>()?,
-            envs: selection.pairs().map(|(env, _)| env).collect(),
-            steps: self.steps(),
-        })
+        Ok(Snapshot { parts: parts.collect::<Result<_, _>>()?, index, steps: self.steps() })
     }
 
     /// Puts a snapshot's environments back at their own indices, which must have the same scene as they had.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
-        self.restore_into(snapshot.envs(), snapshot)
+        self.restore_rows(&self.select(&snapshot.index.held)?, snapshot, &snapshot.places())
     }
 
-    /// Puts them elsewhere: one in each [row](Envs) of the choice, or a snapshot's only environment in all of them.
+    /// Puts them elsewhere: each of [`Snapshot::envs`] in its [row](Envs) of the choice, or a snapshot's only
+    /// environment in all of them.
     pub fn restore_into(&mut self, envs: impl Into<Envs>, snapshot: &Snapshot) -> Result<(), Error> {
-        let (selection, saved) = (self.select(envs)?, snapshot.envs.len());
-        if saved != 1 && saved != selection.rows.len() {
-            let reason = format!("it must be {saved}, as in the snapshot");
-            return Err(Error::invalid("the environments", "their number", selection.rows.len(), reason));
+        let (selection, places) = (self.select(envs)?, snapshot.listed_places());
+        match (&places[..], selection.rows.len()) {
+            (&[only], rows) => self.restore_rows(&selection, snapshot, &vec![only; rows]),
+            (_, rows) if rows == places.len() => self.restore_rows(&selection, snapshot, &places),
+            (_, rows) => {
+                let reason = format!("it must be {}, as in the snapshot", places.len());
+                Err(Error::invalid("the environments", "their number", rows, reason))
+            }
         }
-        let (mut moves, mut first_row) = (Vec::new(), 0);
+    }
+
+    /// `places` has the saved environment for each row.
+    fn restore_rows(&mut self, selection: &Selection, snapshot: &Snapshot, places: &[Place]) -> Result<(), Error> {
+        let mut moves = Vec::new();
         for (number, part) in snapshot.parts.iter().enumerate() {
-            let rows = if saved == 1 { selection.rows.clone() } else { first_row..first_row + part.env_count };
-            for (index, envs) in selection.with_rows(rows).map_or(Vec::new(), |rows| self.parts(&rows)) {
+            let own = selection.filtered(|row| places[row].0 == number);
+            for (index, envs) in own.map_or(Vec::new(), |rows| self.parts(&rows)) {
                 let group = &self.groups[index];
                 part.check_fits(group, group.first_env + envs.pairs().next().map_or(0, |(env, _)| env))?;
                 let replaces_all = envs.covers(group.envs().len());
-                moves.push((number, index, envs, replaces_all, (saved != 1).then_some(first_row)));
+                moves.push((number, index, envs, replaces_all));
             }
-            first_row += part.env_count;
         }
         // Deriving can fail, so it comes before any group changes.
         let gpu = &self.groups[0].batch.gpu;
         let rows = snapshot.parts.iter().map(|part| part.rows(gpu)).collect::<Result<Vec<_>, _>>()?;
         let mut successors = Vec::new();
-        for &(number, index, _, replaces_all, _) in &moves {
+        for &(number, index, _, replaces_all) in &moves {
             successors.push(snapshot.parts[number].make_room(&mut self.groups[index], replaces_all)?);
         }
-        for ((number, index, envs, replaces_all, first_row), mut successor) in moves.into_iter().zip(successors) {
+        for ((number, index, envs, replaces_all), mut successor) in moves.into_iter().zip(successors) {
             let (part, group) = (&snapshot.parts[number], &mut self.groups[index]);
-            part.put(&rows[number], successor.as_mut().unwrap_or(group), &envs, first_row)?;
+            let source = |row: usize| places[row].1;
+            part.put(&rows[number], successor.as_mut().unwrap_or(group), &envs, &source)?;
             successor.map_or(Ok(()), |successor| group.give_way_to(successor))?;
+            part.update_mirror(&rows[number], group, &envs, &source);
             if replaces_all {
                 group.course.friction = part.friction;
             }
@@ -265,17 +316,20 @@ impl Simulation {
         Ok(())
     }
 
-    /// Makes a simulation of a snapshot's environments, numbered from 0, on any device. Handles from the simulation
-    /// that was saved stay valid, unless the snapshot has been through a file; then find them in [`Group::scene`].
+    /// Makes a simulation of a snapshot's environments, numbered from 0 in its order, on any device. Handles from the
+    /// simulation that was saved stay valid, unless the snapshot has been through a file; then find them in
+    /// [`Group::scene`].
     pub fn from_snapshot(gpu: &Gpu, snapshot: &Snapshot) -> Result<Self, Error> {
         gpu.check()?;
         let mut groups: Vec<Group> = Vec::new();
-        for part in &snapshot.parts {
+        let rows = snapshot.parts.iter().map(|part| part.rows(gpu)).collect::<Result<Vec<_>, _>>()?;
+        for places in snapshot.listed_places().chunk_by(|a, b| a.0 == b.0) {
+            let (part, rows) = (&snapshot.parts[places[0].0], &rows[places[0].0]);
             let first = groups.last().map_or(0, |group| group.envs().end);
-            let rows = part.rows(gpu)?;
-            let mut group = part.new_group(gpu, first, snapshot.steps)?;
-            let everyone = group.everyone();
-            part.put(&rows, &mut group, &everyone, Some(0))?;
+            let mut group = part.new_group(gpu, first..first + places.len(), snapshot.steps)?;
+            let (everyone, source) = (group.everyone(), |row: usize| places[row].1);
+            part.put(rows, &mut group, &everyone, &source)?;
+            part.update_mirror(rows, &mut group, &everyone, &source);
             group.tidy()?;
             groups.push(group);
         }

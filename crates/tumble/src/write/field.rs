@@ -3,6 +3,7 @@
 use crate::group::Group;
 use crate::job::Effect;
 use crate::joints::linkage::Role;
+use crate::mirror::Gain;
 use crate::values::Form;
 use crate::{Body, BodyKind, Error, Joint, Shape};
 use glam::{DMat3, Vec4};
@@ -21,6 +22,8 @@ pub enum Scope {
     Bodies(&'static str, fn(&Body) -> Option<&'static str>),
     /// It goes by whether they are articulated.
     Joints(fn(&Joint) -> bool, &'static str),
+    /// The axes that have a position, which a thruster's lacks.
+    Positions,
 }
 
 type Objection = fn(&[f32]) -> Option<&'static str>;
@@ -44,6 +47,8 @@ pub struct Field {
     pub resets: bool,
     /// Whether it changes the inverse weights of MuJoCo's contact model, though no mass.
     pub weighs: bool,
+    /// The gain through which it acts on an axis, and what to say where there is none.
+    pub acts_by: Option<(Gain, &'static str)>,
 }
 
 impl Field {
@@ -60,12 +65,17 @@ impl Field {
             refuses: None,
             resets: false,
             weighs: false,
+            acts_by: None,
         }
     }
 
     /// A value's form, with the words that would take a planar scene out of its plane.
     pub fn form_in(&self, group: &Group, form: Form) -> Form {
         use Operation::{AngularImpulse, AngularVelocity, Torque};
+        if group.scene.settings.planar && self.is_size(form) {
+            // A rectangle has two half extents, and the job works out the depth of its prism.
+            return Form { checked: 0b011, zeros: 0b100, ..form };
+        }
         let zeros = match form.width {
             _ if !group.scene.settings.planar => 0,
             3 if matches!(self.operation, AngularImpulse | AngularVelocity | Torque) => 0b011,
@@ -76,6 +86,34 @@ impl Field {
             _ => 0,
         };
         Form { zeros, ..form }
+    }
+
+    fn is_size(&self, form: Form) -> bool {
+        self.operation == Operation::ColliderParameter && self.argument == 0 && form.width == 3
+    }
+
+    /// Whether it is in the parameter tables, and so outlasts resets.
+    pub fn is_parameter(&self) -> bool {
+        use Operation::*;
+        matches!(
+            self.operation,
+            Setting
+                | BodyParameter
+                | Inertia
+                | ColliderParameter
+                | AxisParameter
+                | Limits
+                | SystemParameter
+                | SetParameter
+                | Rules
+                | AddedMass
+                | Media
+                | ForgetMass
+                | SoftCollider
+                | SoftJoint
+                | SoftAxis
+                | SoftPair
+        )
     }
 
     pub fn is_material(&self, form: Form) -> bool {
@@ -92,7 +130,9 @@ impl Field {
             return Some(format!("it must be finite, and from {} to {}", bound(low), bound(high)));
         }
         if (0..words.len()).any(|index| form.zeros >> index & 1 == 1 && number(index) != 0.0) {
-            return Some("the scene is planar, so it must move along X and Y and turn about Z only".into());
+            let rule =
+                if self.is_size(form) { "its Z must be 0" } else { "it must move along X and Y and turn about Z only" };
+            return Some(format!("the scene is planar, so {rule}"));
         }
         let quaternion =
             form.quaternion.map(|start| Vec4::from_array([0, 1, 2, 3].map(|index| number(start as usize + index))));
@@ -130,7 +170,9 @@ impl Field {
     pub fn check(&self, form: Form, words: &[u32], item: impl FnOnce() -> String) -> Result<(), Error> {
         let Some(reason) = self.objection(form, words) else { return Ok(()) };
         let numbers = Vec::from_iter(
-            (0..words.len()).filter(|index| form.checked >> index & 1 == 1).map(|index| f32::from_bits(words[index])),
+            (0..words.len())
+                .filter(|index| (form.checked | form.zeros) >> index & 1 == 1)
+                .map(|index| f32::from_bits(words[index])),
         );
         let value = if let [only] = numbers[..] { format!("{only:?}") } else { format!("{numbers:?}") };
         Err(Error::invalid(item(), self.name, value, reason))

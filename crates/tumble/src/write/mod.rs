@@ -1,17 +1,20 @@
 //! The one path of every call that writes values: resolve the items, check the values, and only then queue the jobs.
 
 mod field;
+mod reach;
 mod targets;
 
 pub use field::{Field, LARGEST, Scope};
 pub use targets::Targets;
 
-use crate::config::{Config, Kinds, Room};
+use crate::config::{Config, Kinds, Observed, Room};
 use crate::group::Group;
 use crate::job::{Effect, Input, NONE, Task};
 use crate::selection::Selection;
+use crate::tables::SettingRow;
 use crate::values::{Data, Form};
 use crate::{Envs, Error, Plan, Simulation};
+use std::mem::offset_of;
 use tumble_shaders::{Module, Operation};
 
 impl Group {
@@ -42,9 +45,7 @@ impl Group {
                 task.header.argument = if self.plan() == Plan::Cpu { 16 } else { 1 };
                 task.run(Module::DRIVE, "load_bodies", task.header.item_count.div_ceil(task.header.argument));
             }
-            Setting | BodyParameter | Inertia | ColliderParameter | AxisParameter | Limits | SystemParameter
-            | SetParameter | Rules | AddedMass | Media | ForgetMass | SoftCollider | SoftJoint | SoftAxis
-            | SoftPair => task.run_over_items(Module::PARAMETERS, "write_parameters"),
+            _ if field.is_parameter() => task.run_over_items(Module::PARAMETERS, "write_parameters"),
             AxisPosition | AxisVelocity | AxisState | Command => task.run_over_items(Module::JOINT_JOBS, "write_axes"),
             JointEnabled => task.run_over_items(Module::JOINT_JOBS, "switch_joints"),
             Wake => task.run_over_items(Module::DRIVE, "wake_bodies"),
@@ -141,20 +142,31 @@ impl Write<'_> {
             // The GPU need not check these again.
             task.header.checked = 0;
         }
-        group.run(
-            &task,
-            &checked.envs,
-            Input { source: self.data.source(), row_words: checked.strides.0, first_row: 0 },
-        )
+        let input = Input { source: self.data.source(), row_words: checked.strides.0, first_row: 0 };
+        group.run(&task, &checked.envs, input)?;
+        if self.field.resets && group.has_unrecorded() {
+            group.note_unrecorded(&checked.envs, |_| Observed::default());
+        }
+        if (self.field.operation, 4 * self.field.argument as usize)
+            == (Operation::Setting, offset_of!(SettingRow, time_step))
+        {
+            group.note_time_steps(&checked.envs, |row| match &self.data {
+                Data::Host(words) => Some(f32::from_bits(words[row * checked.strides.0])),
+                Data::Device(_) => None,
+            });
+        }
+        Ok(())
     }
 }
 
 impl Simulation {
     /// Checks the writes that `calls` makes without applying them, so that bindings can refuse several as one.
     pub(crate) fn rehearse<T>(&mut self, calls: impl FnOnce(&mut Self) -> T) -> T {
+        let gains = Vec::from_iter(self.groups.iter().map(|group| group.mirror.gains.clone()));
         self.rehearsing = true;
         let outcome = calls(self);
         self.rehearsing = false;
+        self.groups.iter_mut().zip(gains).for_each(|(group, gains)| group.mirror.gains = gains);
         outcome
     }
 
@@ -162,12 +174,14 @@ impl Simulation {
         let selection = self.select(envs)?;
         let check = |(index, part)| write.check(&self.groups, index, part, selection.rows.len());
         let parts = self.parts(&selection).into_iter().map(check).collect::<Result<Vec<_>, _>>()?;
-        if self.rehearsing {
-            return Ok(());
+        write.check_reach(&self.groups, &parts)?;
+        if !self.rehearsing {
+            for part in &parts {
+                self.groups[part.group].reconfigure(part.config, Room::default())?;
+            }
+            parts.iter().try_for_each(|part| write.queue(&mut self.groups, part))?;
         }
-        for part in &parts {
-            self.groups[part.group].reconfigure(part.config, Room::default())?;
-        }
-        parts.iter().try_for_each(|part| write.queue(&mut self.groups, part))
+        parts.iter().for_each(|part| self.groups[part.group].note_gains(&write.field, &part.items));
+        Ok(())
     }
 }

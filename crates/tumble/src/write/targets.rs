@@ -6,7 +6,7 @@ use crate::group::Group;
 use crate::job::{Effect, NONE};
 use crate::joints::linkage::Role;
 use crate::roster::body_index;
-use crate::{AxisHandle, BodyHandle, ColliderHandle, Error, Items, JointHandle};
+use crate::{AxisHandle, BodyHandle, ColliderHandle, Error, Items, JointHandle, JointKind};
 use crate::{ParticleSetHandle, ParticleSystemHandle, Particles};
 use tumble_scene::internal::{SceneExt, label};
 
@@ -21,6 +21,23 @@ pub enum Targets {
     Emitters(Items<ParticleSetHandle>),
     Actuators,
     Environment,
+}
+
+impl Targets {
+    /// Whether the caller has named each item.
+    pub(super) fn is_listed(&self) -> bool {
+        match self {
+            Self::Bodies(items) => items.0.is_some(),
+            Self::Colliders(items) => items.0.is_some(),
+            Self::Pairs(items) => items.0.is_some(),
+            Self::Joints(items) => items.0.is_some(),
+            Self::Axes(items) => items.0.is_some(),
+            Self::Systems(items) => items.0.is_some(),
+            Self::Emitters(items) => items.0.is_some(),
+            Self::Particles(_) => true,
+            Self::Actuators | Self::Environment => false,
+        }
+    }
 }
 
 impl Group {
@@ -89,6 +106,10 @@ impl Group {
                 .axis_at(if matches!(targets, Targets::Joints(_)) { 8 * item } else { item })
                 .filter(|(_, joint)| !fits(joint))
                 .map(|(_, joint)| ("articulated", if joint.articulated { "true" } else { "false" }, reason)),
+            Scope::Positions => self
+                .axis_at(item)
+                .filter(|(_, joint)| matches!(joint.kind, JointKind::Thruster { .. }))
+                .map(|(_, joint)| ("kind", joint.kind.name(), "a thruster has no position")),
             Scope::Kinds(kinds, reason) if self.batch.config.kinds == Kinds::AsDescribed => self
                 .body_at(item)
                 .filter(|body| !kinds.contains(&body.kind))
@@ -103,20 +124,36 @@ impl Group {
         }
     }
 
+    /// The items, with [`NONE`] for empty slots.
+    fn items(&self, targets: &Targets) -> Result<Vec<u32>, Error> {
+        match targets {
+            Targets::Bodies(bodies) => self.body_indices(bodies),
+            Targets::Colliders(colliders) => self.collider_slots(colliders),
+            Targets::Pairs(pairs) => self.pair_numbers(pairs),
+            Targets::Joints(joints) => self.joint_slots(joints),
+            Targets::Axes(axes) => self.axis_ids(axes),
+            Targets::Actuators => Ok(Vec::from_iter(0..self.scene.actuators.len() as u32)),
+            Targets::Particles(particles) => Ok(particles.ids(self)?.collect()),
+            Targets::Systems(systems) => self.system_numbers(systems),
+            Targets::Emitters(sets) => self.emitter_numbers(sets),
+            Targets::Environment => Ok(vec![0]),
+        }
+    }
+
+    /// Why the first item that a write skips does not suit it.
+    pub(super) fn first_objection(&self, targets: &Targets, field: &Field) -> Option<String> {
+        self.items(targets).ok()?.into_iter().filter(|&item| item != NONE).find_map(|item| {
+            let (property, value, reason) = self.outside(targets, field, item)?;
+            Some(format!("{reason} ({}: {property} is {value})", self.label(targets, item)))
+        })
+    }
+
     /// The items, with [`NONE`] for those that are skipped.
     pub(super) fn resolve(&self, targets: &Targets, field: &Field) -> Result<Vec<u32>, Error> {
-        let (mut items, listed) = match targets {
-            Targets::Bodies(bodies) => (self.body_indices(bodies)?, bodies.0.is_some()),
-            Targets::Colliders(colliders) => (self.collider_slots(colliders)?, colliders.0.is_some()),
-            Targets::Pairs(pairs) => (self.pair_numbers(pairs)?, pairs.0.is_some()),
-            Targets::Joints(joints) => (self.joint_slots(joints)?, joints.0.is_some()),
-            Targets::Axes(axes) => (self.axis_ids(axes)?, axes.0.is_some()),
-            Targets::Actuators => (Vec::from_iter(0..self.scene.actuators.len() as u32), false),
-            Targets::Particles(particles) => return Ok(particles.ids(self)?.collect()),
-            Targets::Systems(systems) => (self.system_numbers(systems)?, systems.0.is_some()),
-            Targets::Emitters(sets) => (self.emitter_numbers(sets)?, sets.0.is_some()),
-            Targets::Environment => (vec![0], false),
-        };
+        let (mut items, listed) = (self.items(targets)?, targets.is_listed());
+        if matches!(targets, Targets::Particles(_)) {
+            return Ok(items);
+        }
         for item in items.iter_mut().filter(|item| **item != NONE) {
             match self.outside(targets, field, *item) {
                 Some((field, value, reason)) if listed => {
@@ -124,6 +161,10 @@ impl Group {
                 }
                 Some(_) => *item = NONE,
                 None => {}
+            }
+            // In a choice of all, an axis without the gain still takes the value, since it may get the gain later.
+            if let Some((gain, reason)) = field.acts_by.filter(|_| listed && !self.acts_on(field, *item)) {
+                return Err(Error::invalid(self.label(targets, *item), gain.name(), 0, reason));
             }
         }
         let mut sorted = if listed { items.clone() } else { Vec::new() };
