@@ -1,6 +1,6 @@
 //! Assemblies: groups of items whose names start with the group's name and a slash.
 
-use crate::validate::{self, Planar, Problem};
+use crate::validate::{Planar, Problem};
 use crate::{
     BodyHandle, BodyState, ColliderHandle, JointHandle, JointKind, ParticleSetHandle, ParticleSystemHandle, Scene,
     SceneError, Visual,
@@ -22,6 +22,8 @@ pub struct Assembly {
     pub particle_systems: Vec<ParticleSystemHandle>,
     /// Its particle sets.
     pub particle_sets: Vec<ParticleSetHandle>,
+    /// From [`Scene::add_assembly`]: one for each of its settings that the scene's own has overruled.
+    pub warnings: Vec<String>,
 }
 
 /// The rest of a name that lies within an assembly.
@@ -53,7 +55,12 @@ fn refusal(name: &str, reason: &str) -> SceneError {
 /// ```
 impl Scene {
     /// Adds a copy of all that another scene holds, turned about its origin and then moved. Each item gets `name` and
-    /// a slash before its own name, or before its kind and number. Keyframes merge by name; settings stay behind.
+    /// a slash before its own name, or before its kind and number. Keyframes merge by name.
+    ///
+    /// The scene adopts the [settings](crate::Settings) that it has not set itself. Where both have set one, the scene's
+    /// stays, and [`Assembly::warnings`] says so. Gravity, wind and currents are turned only if the rotation takes the
+    /// assembly's down to the scene's, as when a robot with Z up is stood in a scene with Y up. `length_unit` and
+    /// `planar` must agree, unless the scene is still empty.
     pub fn add_assembly(
         &mut self,
         name: &str,
@@ -61,17 +68,16 @@ impl Scene {
         position: Vec3,
         rotation: Quat,
     ) -> Result<Assembly, SceneError> {
-        let (own, theirs) = (self.settings.length_unit, contents.settings.length_unit);
-        let same_unit = validate::require(own == theirs, "length_unit", theirs, &format!("the scene's is {own}"));
-        let (own, theirs) = (self.settings.planar, contents.settings.planar);
-        let same_space = validate::require(own == theirs, "planar", theirs, &format!("the scene's is {own}"));
-        same_unit.and(same_space).map_err(|problem| problem.of(format!("assembly {name:?}")))?;
+        let item = format!("assembly {name:?}");
+        let (settings, warnings) = self.settings_with(&item, &contents.settings, rotation.normalize())?;
         contents.validate()?;
         self.check_vacant(name)?;
-        Ok(self.place(name, contents, self.checked_pose(name, position, rotation)?))
+        Planar(settings.planar).pose(position, rotation).map_err(|problem| problem.of(item))?;
+        self.settings = settings;
+        Ok(Assembly { warnings, ..self.place(name, contents, (position, rotation.normalize())) })
     }
 
-    /// Like [`Scene::add_assembly`], with no checks.
+    /// Like [`Scene::add_assembly`], with no checks and no settings.
     pub(crate) fn place(&mut self, name: &str, contents: &Scene, pose: (Vec3, Quat)) -> Assembly {
         let rename = |kind: &str, number: usize, own: &Option<String>| {
             Some(Some(own.as_ref().map_or_else(|| format!("{name}/{kind}#{number}"), |own| format!("{name}/{own}"))))
@@ -132,6 +138,7 @@ impl Scene {
                 .map(|(handle, _)| handle)
                 .collect(),
             particle_sets: self.particle_sets().filter(|(_, set)| has(&set.name)).map(|(handle, _)| handle).collect(),
+            warnings: Vec::new(),
         };
         if members == Assembly::default() { Err(refusal(name, "nothing in the scene is in it")) } else { Ok(members) }
     }

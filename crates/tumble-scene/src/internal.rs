@@ -22,6 +22,10 @@ pub mod catalogue {
     pub use crate::catalogue::*;
 }
 
+pub mod library {
+    pub use crate::file::library::*;
+}
+
 /// Defines a trait through which other crates reach some of a type's `pub(crate)` methods.
 macro_rules! expose {
     ($($trait:ident for $type:ty { $(fn $name:ident(&self $(, $argument:ident: $kind:ty)*) -> $output:ty;)* })*) => {$(

@@ -26,6 +26,7 @@ macro_rules! setters {
 
 mod actuator;
 mod added_mass;
+mod adoption;
 mod assembly;
 mod axis;
 mod body;

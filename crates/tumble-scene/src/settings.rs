@@ -1,5 +1,6 @@
 use crate::{Air, CombineRule, ContactModel, FrictionCone, Integrator, Merge, SelectiveWake, Sleep, Water};
 use glam::Vec3;
+use std::collections::BTreeSet;
 
 /// Where friction acts in a contact of several points.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,6 +27,9 @@ impl FrictionModel {
 ///
 /// The tolerances are in metres and metres a second whatever the scene's unit: the engine multiplies them by
 /// `length_unit`.
+///
+/// A setting is *set* if it differs from its default, or was given by its method or by a scene file. The others may be
+/// [adopted from an assembly](crate::Scene::add_assembly).
 ///
 /// ```
 /// use tumble_scene::{Scene, Settings};
@@ -87,6 +91,17 @@ pub struct Settings {
     pub water: Option<Water>,
     /// The air that they fly through.
     pub air: Option<Air>,
+    pub(crate) given: Given,
+}
+
+/// The keys that were given a value, which may be the default. It says nothing of the world, so all are equal.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Given(BTreeSet<&'static str>);
+
+impl PartialEq for Given {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 // The contact constants are Box3D's (Erin Catto), apart from the recycling distance and the restitution threshold.
@@ -118,6 +133,7 @@ impl Default for Settings {
             merge: Merge::off(),
             water: None,
             air: None,
+            given: Given::default(),
         }
     }
 }
@@ -133,15 +149,70 @@ impl Settings {
         1000.0 / f64::from(self.length_unit).powi(if self.planar { 2 } else { 3 })
     }
 
-    setters! {
+    /// Makes a setting count as set, even at its default.
+    pub(crate) fn mark_set(&mut self, key: &'static str) {
+        if Self::DEFAULTED.contains(&key) {
+            self.given.0.insert(key);
+        }
+    }
+}
+
+macro_rules! keys {
+    (
+        defaulted { $($(#[$doc:meta])* $field:ident: $type:ty,)* }
+        optional { $($(#[$optional_doc:meta])* $optional:ident: $optional_type:ty,)* }
+    ) => {
+        impl Settings {
+            const DEFAULTED: &[&str] = &[$(stringify!($field)),*];
+            /// The names of all fields, which are their keys in a scene file.
+            pub(crate) const KEYS: &[&str] = &[$(stringify!($field),)* $(stringify!($optional)),*];
+
+            $(
+                $(#[$doc])*
+                #[must_use]
+                pub fn $field(mut self, $field: $type) -> Self {
+                    self.$field = $field;
+                    self.mark_set(stringify!($field));
+                    self
+                }
+            )*
+
+            setters! { $($(#[$optional_doc])* $optional: $optional_type,)* }
+
+            /// Whether a field differs from its default, or was given by its method or by a file.
+            pub(crate) fn is_set(&self, key: &str) -> bool {
+                self.given.0.contains(key) || !self.agrees_with(&Self::default(), key)
+            }
+
+            pub(crate) fn agrees_with(&self, other: &Self, key: &str) -> bool {
+                match key {
+                    $(stringify!($field) => self.$field == other.$field,)*
+                    $(stringify!($optional) => self.$optional == other.$optional,)*
+                    _ => true,
+                }
+            }
+
+            /// Sets one field to another's value.
+            pub(crate) fn take_from(&mut self, other: &Self, key: &'static str) {
+                match key {
+                    $(stringify!($field) => self.$field = other.$field,)*
+                    $(stringify!($optional) => self.$optional = other.$optional,)*
+                    _ => {}
+                }
+                self.mark_set(key);
+            }
+        }
+    };
+}
+
+keys! {
+    defaulted {
         /// Sets whether the scene is 2D.
         planar: bool,
         /// Sets the seconds a step.
         time_step: f32,
         /// Sets the substeps a step.
         substeps: u32,
-        /// Sets gravity.
-        gravity: Vec3,
         /// Sets the units in a metre.
         length_unit: f32,
         /// Sets the contact model.
@@ -158,8 +229,6 @@ impl Settings {
         friction_combine: CombineRule,
         /// Sets the default rule for restitution.
         restitution_combine: CombineRule,
-        /// Sets the contact frequency.
-        contact_frequency: f32,
         /// Sets the contact damping ratio.
         contact_damping_ratio: f32,
         /// Sets the fastest push-out.
@@ -172,14 +241,20 @@ impl Settings {
         contact_recycling: f32,
         /// Sets the slowest impact that bounces.
         restitution_threshold: f32,
-        /// Sets the default density of particles.
-        particle_density: f32,
         /// Sets when bodies sleep.
         sleep: Sleep,
-        /// Limits what a wake reaches.
-        selective_wake: SelectiveWake,
         /// Sets when bodies merge.
         merge: Merge,
+    }
+    optional {
+        /// Sets gravity.
+        gravity: Vec3,
+        /// Sets the contact frequency.
+        contact_frequency: f32,
+        /// Sets the default density of particles.
+        particle_density: f32,
+        /// Limits what a wake reaches.
+        selective_wake: SelectiveWake,
         /// Sets the water.
         water: Water,
         /// Sets the air.

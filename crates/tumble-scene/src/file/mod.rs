@@ -2,6 +2,7 @@
 
 mod directory;
 mod exceptions;
+pub(crate) mod library;
 mod media;
 mod output;
 mod read;
@@ -18,9 +19,10 @@ mod write_joints;
 mod write_particles;
 mod write_shapes;
 
+use library::Library;
 pub(crate) use write_joints::references;
 
-use crate::{Joint, JointKind, Scene, SceneError, TextWarning, draft, text};
+use crate::{Joint, JointKind, Scene, SceneError, Settings, TextWarning, draft, text};
 use glam::Vec3;
 use std::path::Path;
 
@@ -30,12 +32,12 @@ const VERSION: i64 = 1;
 impl Scene {
     /// Reads and checks the text of a scene file. The paths of models are relative to the working directory.
     pub fn from_toml(text: &str) -> Result<Self, SceneError> {
-        parse(text, None, Some(Path::new("")), &mut Vec::new())
+        parse(text, None, Some(Path::new("")), &Library::new(), &mut Vec::new())
     }
 
     /// Like [`Scene::from_toml`], but it refuses every `file` key, and so reads no other file.
     pub fn from_standalone_toml(text: &str) -> Result<Self, SceneError> {
-        parse(text, None, None, &mut Vec::new())
+        parse(text, None, None, &Library::new(), &mut Vec::new())
     }
 
     /// Reads and checks a scene file. The paths of models are relative to it. Bytes that do not decode are read as
@@ -48,13 +50,13 @@ impl Scene {
     pub fn load_with_warnings(path: impl AsRef<Path>, warnings: &mut Vec<TextWarning>) -> Result<Self, SceneError> {
         let path = path.as_ref();
         let bytes = text::read_file(path).map_err(|cause| SceneError::Io { path: path.into(), cause })?;
-        parse(&text::decode(path, &bytes, warnings), Some(path), path.parent(), warnings)
+        parse(&text::decode(path, &bytes, warnings), Some(path), path.parent(), &Library::new(), warnings)
     }
 
     /// Checks the scene and writes it as the text of a scene file, which reads back equal.
     pub fn to_toml(&self) -> Result<String, SceneError> {
         self.validate()?;
-        Ok(write::scene(self))
+        Ok(write::scene(self, None))
     }
 
     /// Writes that text to a file, which appears whole or not at all. It may be the scene file that was loaded. A name
@@ -76,14 +78,22 @@ impl Scene {
     }
 }
 
+/// The value of a setting that is set, as a file spells it.
+pub(crate) fn setting(settings: &Settings, key: &str) -> String {
+    let mut out = output::Output { planar: settings.planar, ..Default::default() };
+    write::settings(&mut out, settings);
+    out.text.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(" = ")).unwrap_or_default().into()
+}
+
 /// `folder` is where models are sought, if they may be.
 fn parse(
     text: &str,
     path: Option<&Path>,
     folder: Option<&Path>,
+    library: &Library,
     warnings: &mut Vec<TextWarning>,
 ) -> Result<Scene, SceneError> {
-    read::scene(text, folder, warnings).map_err(|fault| SceneError::File {
+    read::scene(text, folder, library, warnings).map_err(|fault| SceneError::File {
         path: path.map(Into::into),
         line: text::line_at(text, fault.offset),
         message: fault.message,

@@ -3,7 +3,7 @@
 use super::directory::Directory;
 use super::read_shapes::Shapes;
 use super::table::{Fault, Field, Table};
-use super::{VERSION, exceptions, media, read_joints, read_particles, rest, sensors, soft};
+use super::{Library, VERSION, exceptions, media, read_joints, read_particles, rest, sensors, soft};
 use crate::soft::OWN_KEYS;
 use crate::validate::{self, Planar, label};
 use crate::{ActuatorKind, Merge, ParticleCoupling, Scene, Sensor, Settings, Sleep, Subject, Visual, mass};
@@ -19,7 +19,12 @@ use toml::de::DeTable;
 const MOST_COPIED: usize = 1_000_000;
 const LONGEST_ASSEMBLY_NAME: usize = 100;
 
-pub fn scene(text: &str, folder: Option<&Path>, warnings: &mut Vec<TextWarning>) -> Result<Scene, Fault> {
+pub fn scene(
+    text: &str,
+    folder: Option<&Path>,
+    library: &Library,
+    warnings: &mut Vec<TextWarning>,
+) -> Result<Scene, Fault> {
     let document = DeTable::parse(text).map_err(|error| Fault {
         offset: error.span().map_or(0, |span| span.start),
         message: format!("not valid TOML: {}", error.message()),
@@ -31,7 +36,7 @@ pub fn scene(text: &str, folder: Option<&Path>, warnings: &mut Vec<TextWarning>)
     })?;
     let settings = root.get("settings", settings)?.unwrap_or_default();
     root.planar = Planar(settings.planar);
-    let mut shapes = Shapes::new(folder);
+    let mut shapes = Shapes::new(folder, library);
     let mut made = Made::default();
     let declared = shapes.models.count_copies(&root).and_then(|()| shapes.declare(root.tables("shape")?));
     let scene = declared.and_then(|()| contents(root, Scene::with_settings(settings), &mut shapes, &mut made));
@@ -291,6 +296,9 @@ fn settings(field: Field) -> Result<Settings, Fault> {
         ("restitution_threshold", &mut settings.restitution_threshold),
     ])?;
     table.finish()?;
+    for key in Settings::KEYS {
+        table.get(key, |_| Ok(()))?.into_iter().for_each(|()| settings.mark_set(key));
+    }
     table.check(validate::settings(&settings))?;
     Ok(settings)
 }

@@ -1,5 +1,6 @@
 //! From TOML to shapes.
 
+use super::Library;
 use super::read_models::Models;
 use super::table::{Fault, Field, Table};
 use crate::validate::{self, Range, label};
@@ -36,8 +37,9 @@ pub struct Shapes {
 }
 
 impl Shapes {
-    pub fn new(folder: Option<&Path>) -> Self {
-        Self { shared: HashMap::new(), models: Models::new(folder) }
+    pub fn new(folder: Option<&Path>, library: &Library) -> Self {
+        let shared = library.iter().map(|(name, shape)| (name.clone(), (shape.clone(), Vec3::ZERO, Quat::IDENTITY)));
+        Self { shared: shared.collect(), models: Models::new(folder) }
     }
 
     /// Reads the `[[shape]]` tables.

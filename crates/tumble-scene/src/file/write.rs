@@ -1,17 +1,23 @@
-//! From a scene to TOML, leaving out what is at its default.
+//! From a scene to TOML, leaving out what is at its default, apart from settings that were given.
 
 use super::output::{Output, changed_fields};
 use super::write_shapes::Shapes;
-use super::{VERSION, rest, soft};
+use super::{Library, VERSION, rest, soft};
 use crate::soft::OWN_KEYS;
 use crate::{Body, Collider, CollisionGroups, Merge, Scene, Settings, Sleep, Visual};
 
-pub fn scene(scene: &Scene) -> String {
+/// With a library, the shapes that have data go there.
+pub fn scene(scene: &Scene, library: Option<&mut Library>) -> String {
     let mut out = Output { text: format!("version = {VERSION}\n"), planar: scene.settings.planar };
-    if scene.settings != Settings::default() {
+    if Settings::KEYS.iter().any(|key| scene.settings.is_set(key)) {
+        out.text += "\n[settings]\n";
         settings(&mut out, &scene.settings);
     }
-    let shapes = Shapes::declare(&mut out, scene);
+    let of_colliders = scene.colliders().map(|(.., collider)| &collider.shape);
+    let shapes = match library {
+        Some(library) => Shapes::lend(of_colliders.chain(scene.all_visuals().map(|(_, own)| &own.shape)), library),
+        None => Shapes::declare(&mut out, scene),
+    };
     let collider = |out: &mut Output, header: &str, collider: &Collider| {
         out.table(header);
         shapes.write(out, header, &collider.shape, &|out| pose_and_material(out, collider));
@@ -39,15 +45,23 @@ pub fn scene(scene: &Scene) -> String {
     out.text + &super::references(scene)
 }
 
-fn settings(out: &mut Output, settings: &Settings) {
-    out.text += "\n[settings]\n";
-    changed_fields!(out, settings, Settings::default(), Settings {
+pub fn settings(out: &mut Output, settings: &Settings) {
+    // The pattern has no `..`, so that a new field cannot be forgotten.
+    macro_rules! set_fields {
+        ($($field:ident),*) => {
+            let Settings { $($field,)* sleep: _, merge: _, given: _ } = settings;
+            $(if settings.is_set(stringify!($field)) {
+                out.put(stringify!($field), $field);
+            })*
+        };
+    }
+    set_fields! {
         planar, time_step, substeps, gravity, length_unit, friction_model, friction_combine, restitution_combine,
         contact_frequency, contact_damping_ratio, max_push_speed, contact_slop, contact_margin, contact_recycling,
         restitution_threshold, particle_density, selective_wake, water, air, contact_model, cone, integrator, impratio
-    } except sleep, merge);
-    let sleep = Some(settings.sleep).filter(|sleep| *sleep != Sleep::off());
-    let merge = Some(settings.merge).filter(|merge| *merge != Merge::off());
+    }
+    let sleep = settings.is_set("sleep").then_some(settings.sleep);
+    let merge = settings.is_set("merge").then_some(settings.merge);
     rest::write(out, (sleep, Sleep::off()), (merge, Merge::off()));
 }
 

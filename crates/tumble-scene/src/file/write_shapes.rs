@@ -1,5 +1,6 @@
 //! From shapes to TOML. One whose data is used more than once is written once, as a `[[shape]]`.
 
+use super::Library;
 use super::output::Output;
 use crate::{Scene, Shape};
 use glam::{Quat, Vec2, Vec3};
@@ -25,6 +26,17 @@ impl Shapes {
         shapes
     }
 
+    /// Writes nothing: every one of these shapes that has data goes by its name in the library instead.
+    pub fn lend<'a>(shapes: impl Iterator<Item = &'a Shape>, library: &mut Library) -> Self {
+        let lend = |shape: &Shape| {
+            // The library keeps the shape alive, so no other can come to have its identity.
+            let (identity, name) = shape.identity().map(|own| (own, format!("{} at {own:x}", shape.name())))?;
+            library.insert(name.clone(), shape.clone());
+            Some((identity, name))
+        };
+        Self(shapes.filter_map(lend).collect())
+    }
+
     /// Fills the table that was just opened under `header`. `rest` writes its other keys, which must precede any parts.
     pub fn write(&self, out: &mut Output, header: &str, shape: &Shape, rest: &dyn Fn(&mut Output)) {
         if let Some(name) = shape.identity().and_then(|identity| self.0.get(&identity)) {
@@ -47,7 +59,7 @@ impl Shapes {
     }
 }
 
-fn parts(shape: &Shape) -> &[(Shape, Vec3, Quat)] {
+pub fn parts(shape: &Shape) -> &[(Shape, Vec3, Quat)] {
     if let Shape::Compound(compound) = shape { compound.parts() } else { &[] }
 }
 
