@@ -10,8 +10,7 @@ use std::process::Command;
 
 const SOURCE: &str = "crates/tumble-py/python";
 const NATIVE: &str = if cfg!(windows) { "tumble/_native.pyd" } else { "tumble/_native.abi3.so" };
-const BASICS: [&str; 6] =
-    ["numpy==2.4.6", "gymnasium==1.4.0", "tomli-w==1.2.0", "mujoco==4.2.0", "pytest==9.2.0", "imageio==2.39.0"];
+const BASICS: [&str; 5] = ["numpy==2.4.6", "gymnasium==1.4.0", "mujoco==4.2.0", "pytest==9.2.0", "imageio==2.39.0"];
 /// These take gigabytes, most of them torch's.
 const EXTRAS: [&str; 4] = ["stable-baselines3==2.9.2", "ray==2.61.0", "ruff==0.17.8", "mypy==2.5.0"];
 

@@ -28,6 +28,12 @@ pub fn choose<T: Clone>(what: &str, word: &str, choices: &[(&str, T)]) -> Result
     choices.iter().find(|(known, _)| *known == word).map(|(_, value)| value.clone()).ok_or_else(refusal)
 }
 
+/// Advice to call `observe` must name its argument as Python does.
+fn with_python_observations(error: &tumble::Error) -> String {
+    let respell = |text: String, (word, own)| text.replace(&format!("Observation::{own:?}"), &format!("{word:?}"));
+    crate::simulation::OBSERVATIONS.into_iter().fold(error.to_string(), respell)
+}
+
 impl From<Failure> for PyErr {
     fn from(failure: Failure) -> Self {
         failure.0
@@ -56,6 +62,7 @@ impl From<tumble::Error> for Failure {
         use tumble::Error::*;
         match error {
             Scene(cause) => cause.into(),
+            Invalid { field: "its subject" | "its last step", .. } => invalid(with_python_observations(&error)),
             NoAdapter | Limit { .. } | Device(_) => Self(DeviceError::new_err(error.to_string())),
             _ => invalid(error),
         }

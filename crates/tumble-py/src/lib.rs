@@ -16,6 +16,7 @@ mod scene;
 mod simulation;
 mod snapshot;
 mod structure;
+mod tables;
 mod waiting;
 mod writes;
 
@@ -24,11 +25,13 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<scene::Scene>()?;
+    module.add_class::<tables::Shape>()?;
     module.add_class::<simulation::Simulation>()?;
     module.add_class::<snapshot::Snapshot>()?;
     module.add_function(wrap_pyfunction!(device::adapters, module)?)?;
     module.add_function(wrap_pyfunction!(import::load, module)?)?;
     module.add("DeviceError", module.py().get_type::<error::DeviceError>())?;
+    module.add("RECORDS", outline::record_fields())?;
     module.add("WRITES", writes::table())?;
     module.add("VERSION", env!("CARGO_PKG_VERSION"))
 }

@@ -22,6 +22,7 @@ pub struct Outline {
     /// `"free"` with a body's place, or `"ball"` or `"axis"` with an axis's.
     coordinates: Vec<(&'static str, i64)>,
     time_step: f32,
+    planar: bool,
 }
 
 /// An item with no name goes by its kind and its slot, as in the command's outputs.
@@ -93,6 +94,12 @@ fn records(scene: &Scene) -> BTreeMap<&'static str, Vec<(&'static str, Vec<f32>)
     ])
 }
 
+/// The fields that each call with a record takes.
+pub fn record_fields() -> BTreeMap<&'static str, Vec<&'static str>> {
+    let names = |(call, fields): (_, Vec<(_, _)>)| (call, fields.into_iter().map(|(name, _)| name).collect());
+    records(&Scene::new()).into_iter().map(names).collect()
+}
+
 /// A pair goes by its two colliders.
 fn pair_names(scene: &Scene) -> Vec<String> {
     let (names, places) = (collider_names(scene), Places::<ColliderHandle>::of(scene));
@@ -144,6 +151,7 @@ impl Outline {
             action_ranges: scene.actuators.iter().map(|actuator| actuator.range).collect(),
             coordinates: coordinates(scene),
             time_step: scene.settings.time_step,
+            planar: scene.settings.planar,
         }
     }
 }

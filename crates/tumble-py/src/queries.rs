@@ -3,12 +3,14 @@
 use crate::columns::{Column, columns};
 use crate::error::{Result, invalid};
 use crate::items::{self, Places, chosen, listed, particles};
+use crate::simulation::OBSERVATIONS;
 use crate::waiting::wait_for;
 use crate::writes::Address;
 use pyo3::prelude::*;
 use std::collections::BTreeMap;
 use tumble::glam::Vec3;
-use tumble::{Answer, Decode, EventKind, Observation, Party, Query, Simulation};
+use tumble::internal::SimulationExt;
+use tumble::{Answer, Decode, EventKind, Party, Query, Simulation};
 use tumble::{AxisHandle, BodyHandle, BodyState, ColliderHandle, JointHandle};
 
 pub fn ask<T: Decode>(sim: &mut Simulation, at: &Address, query: &Query<T>) -> Result<Answer<T>> {
@@ -98,9 +100,7 @@ fn events(sim: &mut Simulation, at: &Address) -> Result<Vec<Column>> {
 fn bounds(sim: &mut Simulation, at: &Address) -> Result<Vec<Column>> {
     let colliders = listed::<ColliderHandle>(at.group(sim)?.scene(), &at.items)?;
     let (bounds, mut boxes) = (wait_for(sim.read_bounds_async(at.envs()))?, Vec::new());
-    let mut envs = at.envs.clone().unwrap_or_else(|| (0..sim.env_count()).collect());
-    envs.sort_unstable();
-    for env in envs {
+    for env in at.envs.clone().unwrap_or_else(|| (0..sim.env_count()).collect()) {
         for &collider in &colliders {
             boxes.push(bounds.collider(env, collider)?);
         }
@@ -130,13 +130,21 @@ pub struct Reading {
     bodies: Vec<Column>,
     statuses: Vec<Column>,
     contact_forces: Option<Vec<Column>>,
+    /// What the last step of one of the environments did not record.
+    unrecorded: Vec<&'static str>,
     faults: BTreeMap<usize, String>,
 }
 
 pub fn read(sim: &mut Simulation, at: &Address, wants_forces: bool) -> Result<Reading> {
     let state = wait_for(sim.read_envs_async(at.envs()))?;
     let slots = Vec::from_iter(at.group(sim)?.scene().bodies().map(|(body, _)| body.index()));
-    let has_contacts = wants_forces && at.group(sim)?.observes(Observation::Contacts);
+    let mut unrecorded = Vec::new();
+    for (word, observation) in OBSERVATIONS {
+        if !at.group(sim)?.observes(observation) || !sim.has_readings(at.envs(), observation)? {
+            unrecorded.push(word);
+        }
+    }
+    let has_contacts = wants_forces && !unrecorded.contains(&"contacts");
     let (mut bodies, mut statuses) = (Vec::<&BodyState>::with_capacity(state.envs().len() * slots.len()), Vec::new());
     for &env in state.envs() {
         let row = state.bodies(env)?;
@@ -154,6 +162,7 @@ pub fn read(sim: &mut Simulation, at: &Address, wants_forces: bool) -> Result<Re
             neighborhood_capped: status.neighborhood_capped,
         }),
         contact_forces: has_contacts.then(|| query(sim, "contact_forces", at)).transpose()?,
+        unrecorded,
         faults: state.faults().map(|(env, fault)| (env, fault.to_string())).collect(),
     })
 }

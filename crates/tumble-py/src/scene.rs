@@ -1,10 +1,12 @@
-//! A checked scene. It crosses to and from Python as the text of a scene file.
+//! A checked scene. It crosses to and from Python as the text or the tables of a scene file.
 
 use crate::error::Result;
-use crate::items::one;
 use crate::outline::{Outline, named};
+use crate::tables::{self, Shapes};
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use tumble::glam::Quat;
+use tumble::internal::library;
 
 #[pyclass(frozen, module = "tumble._native")]
 pub struct Scene(pub tumble::Scene);
@@ -14,6 +16,16 @@ impl Scene {
     #[new]
     fn new(py: Python, text: &str) -> Result<Self> {
         Ok(Self(py.detach(|| tumble::Scene::from_toml(text))?))
+    }
+
+    #[staticmethod]
+    fn from_tables(tables: &Bound<PyDict>, shapes: Shapes) -> Result<Self> {
+        tables::to_scene(tables, shapes).map(Self)
+    }
+
+    /// All its bodies, colliders and joints have names there.
+    fn tables(&self, py: Python) -> Result<(Py<PyAny>, Shapes)> {
+        tables::to_python(py, py.detach(|| library::write(&named(&self.0))))
     }
 
     fn text(&self, py: Python) -> Result<String> {
@@ -37,28 +49,25 @@ impl Scene {
         self.0.bodies().flat_map(|(_, body)| numbers(body)).collect()
     }
 
-    fn named(&self) -> Self {
-        Self(named(&self.0))
-    }
-
     fn equals(&self, other: &Self) -> bool {
         self.0 == other.0
     }
 
-    fn without(&self, kind: &str, place: usize) -> Result<Self> {
-        let mut scene = named(&self.0);
-        match kind {
-            "body" => scene.remove_body(one(&scene, place)?)?,
-            "collider" => scene.remove_collider(one(&scene, place)?)?,
-            _ => scene.remove_joint(one(&scene, place)?)?,
-        }
-        Ok(Self(scene))
-    }
-
-    fn with_assembly(&self, name: &str, contents: &Self, position: [f32; 3], rotation: [f32; 4]) -> Result<Self> {
-        let mut scene = self.0.clone();
-        scene.add_assembly(name, &named(&contents.0), position.into(), Quat::from_array(rotation))?;
+    /// Places it in a scene that has only settings, and stands in for one that may have items too. Returns the result,
+    /// with the settings that it adopted, and the warnings.
+    fn placed_in(
+        &self,
+        host: &Self,
+        has_items: bool,
+        name: &str,
+        position: [f32; 3],
+        rotation: [f32; 4],
+    ) -> Result<(Self, Vec<String>)> {
+        let mut scene = host.0.clone();
+        let stand_in = has_items.then(|| scene.add_body(tumble::Body::fixed()));
+        let placed = scene.add_assembly(name, &named(&self.0), position.into(), Quat::from_array(rotation))?;
+        stand_in.map_or(Ok(()), |body| scene.remove_body(body))?;
         scene.validate()?;
-        Ok(Self(scene))
+        Ok((Self(scene), placed.warnings))
     }
 }

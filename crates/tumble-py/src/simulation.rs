@@ -7,11 +7,11 @@ use crate::scene::Scene;
 use crate::snapshot::Snapshot;
 use crate::waiting::{Signals, aside, wait_for};
 use crate::writes::{self, Address};
-use crate::{device, pictures, probes, queries, structure};
+use crate::{device, pictures, probes, queries, structure, tables};
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use pyo3::types::PyByteArray;
+use pyo3::types::{PyByteArray, PyDict};
 use std::sync::{Mutex, PoisonError, TryLockError};
 use tumble::glam::{Quat, Vec3};
 use tumble::internal::SimulationExt;
@@ -23,7 +23,7 @@ const STEPS_A_TURN: u64 = 8;
 
 const SCHEDULES: [(&str, Schedule); 2] = [("fused", Schedule::Fused), ("wide", Schedule::Wide)];
 const PLANS: [(&str, Plan); 2] = [("cpu", Plan::Cpu), ("gpu", Plan::Gpu)];
-const OBSERVATIONS: [(&str, Observation); 4] = [
+pub const OBSERVATIONS: [(&str, Observation); 4] = [
     ("contacts", Observation::Contacts),
     ("events", Observation::Events),
     ("accelerations", Observation::Accelerations),
@@ -187,13 +187,15 @@ impl Simulation {
     fn write(&self, py: Python, calls: Vec<(String, Address, PyBuffer<f32>)>) -> Result<()> {
         let copied = calls.into_iter().map(|(call, at, values)| Ok((call, at, values.to_vec(py)?)));
         let calls = copied.collect::<Result<Vec<_>>>()?;
-        let make = |sim: &mut tumble::Simulation, skipped| {
-            calls.iter().skip(skipped).try_for_each(|(call, at, numbers)| writes::write(sim, call, at, numbers))
+        let make = |sim: &mut tumble::Simulation| {
+            calls.iter().try_for_each(|(call, at, numbers)| writes::write(sim, call, at, numbers))
         };
         self.with(py, |sim| {
-            // The first checks itself before anything has changed.
-            sim.rehearse(|sim| make(sim, 1))?;
-            make(sim, 0)
+            // A single call checks itself before anything has changed.
+            if calls.len() > 1 {
+                sim.rehearse(make)?;
+            }
+            make(sim)
         })
     }
 
@@ -248,11 +250,13 @@ impl Simulation {
         Ok(PyByteArray::new(py, &self.with(py, |sim| pictures::render(&mut renderer(), sim, &at, &camera))?))
     }
 
-    fn add(&self, py: Python, kind: &str, to: Address, table: &str) -> Result<usize> {
+    fn add(&self, py: Python, kind: &str, to: Address, item: &Bound<PyDict>) -> Result<usize> {
+        let table = &tables::text(item)?;
         self.with(py, |sim| structure::add(sim, kind, &to, table))
     }
 
-    fn replace_joint(&self, py: Python, of: Address, place: usize, table: &str) -> Result<()> {
+    fn replace_joint(&self, py: Python, of: Address, place: usize, item: &Bound<PyDict>) -> Result<()> {
+        let table = &tables::text(item)?;
         self.with(py, |sim| structure::replace_joint(sim, &of, place, table))
     }
 
@@ -264,8 +268,12 @@ impl Simulation {
         self.with(py, |sim| Ok(Snapshot(sim.snapshot(items::envs(envs))?)))
     }
 
+    /// With no environments, they go back to their own.
     fn restore(&self, py: Python, snapshot: &Snapshot, envs: Choice) -> Result<()> {
-        self.with(py, |sim| Ok(sim.restore_into(items::envs(envs), &snapshot.0)?))
+        self.with(py, |sim| match envs {
+            Some(envs) => Ok(sim.restore_into(envs, &snapshot.0)?),
+            None => Ok(sim.restore(&snapshot.0)?),
+        })
     }
 
     fn copy_env(&self, py: Python, source: usize, envs: Choice) -> Result<()> {

@@ -1,10 +1,14 @@
 """Every keyword that writes reaches the engine, in the chosen environment alone."""
 
+import pydoc
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import tumble
+from tumble._probing import Mount
 from tumble._values import CONTROLS, PARAMETERS, STATES
 
 VECTOR = (0.01, 0.02, 0.03)
@@ -44,7 +48,8 @@ def sim():
     scene.add_body("pill", position=(3, 0, 0), collider={"shape": "capsule", "radius": 0.5, "half_height": 1})
     scene.add_body("box", position=(6, 0, 0), collider={"shape": "cuboid", "half_extents": (1, 1, 1)})
     scene.add_body("arm", position=(9, 0, 0))
-    scene.add_joint("revolute", "shoulder", child="arm", articulated=True)
+    motor = {"stiffness": 1, "damping": 1}
+    scene.add_joint("revolute", "shoulder", child="arm", articulated=True, stiffness=1, motor=motor)
     scene.add_joint("rope", "tie", parent="ball", child="pill", length=4)
     scene.add_actuator("shoulder")
     scene.add("particle_system", spacing=0.1, wind=(0, 0, 0), max_velocity=50)
@@ -60,8 +65,9 @@ def sim():
 @pytest.fixture(scope="module")
 def soft_sim():
     scene = tumble.Scene(contact_model="mujoco")
-    scene.add_body("arm", collider={"name": "hand", "shape": "ball", "radius": 0.5})
+    scene.add_body("arm", collider={"name": "hand", "shape": "ball", "radius": 0.5, "condim": 6})
     scene.add_joint("revolute", "shoulder", child="arm", articulated=True)
+    scene.add_joint("spherical", "hook", child="arm")
     scene.add_collider("plane", name="floor")
     scene.add("contact_pair", colliders=["floor", "hand"])
     sim = tumble.Simulation(scene, 2, every_feature=True)
@@ -93,3 +99,9 @@ def test_particles_are_read_and_written_by_set_and_slice(sim):
     assert_allclose(drops.velocity[:, :2, 0], [[0, 1], [0, 2]])
     assert drops.enabled[0].tolist() == [True, True, False, False]
     assert_allclose(sim.particles(("drops", slice(2)), envs=1).position, [[(0, 5, 0), (1, 5, 0)]])
+
+
+def test_help_lists_every_keyword():
+    text = pydoc.render_doc(tumble.Simulation, renderer=pydoc.plaintext)
+    assert {*CONTROLS, *STATES, *PARAMETERS, *Mount.__annotations__} <= set(re.findall(r"\w+", text))
+    assert "half_extents[3]" in text and "vorticity_confinement" in text

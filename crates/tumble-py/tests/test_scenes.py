@@ -101,7 +101,7 @@ def test_the_contact_model_is_chosen_at_loading_and_its_keys_are_keywords(tmp_pa
     scene.save(tmp_path / "soft.toml")
     assert tumble.load(tmp_path / "soft.toml") == scene
     tables = tumble.load(tmp_path / "soft.toml", contact_model="rigid").to_dict()
-    assert tables["settings"] == {"cone": "elliptic", "impratio": 10}
+    assert tables["settings"] == {"contact_model": "rigid", "cone": "elliptic", "impratio": 10}
     assert (tables["collider"][0]["solref"], tables["collider"][0]["condim"]) == ([0.01, 1], 4)
     with pytest.raises(ValueError, match="contact_model"):
         tumble.load(tmp_path / "soft.toml", contact_model="soft")

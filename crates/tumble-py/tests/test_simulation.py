@@ -125,6 +125,58 @@ def test_a_snapshot_gives_the_same_future(sim, tmp_path):
     assert_array_equal(sim.read().qpos, future[[2, 1, 2, 3]])
 
 
+def test_snapshots_and_lists_follow_the_order_of_the_environments(sim):
+    def heights(sim):
+        return sim.read().body("ball").position[:, 1].tolist()
+
+    sim.step(steps=30)
+    sim.set_state(bodies="ball", position=[[0, y, 0] for y in (10, 11, 12, 13)])
+    saved = pickle.loads(pickle.dumps(sim.snapshot([3, 1])))
+    sim.restore(saved, [3, 1])
+    assert (saved.envs, heights(sim)) == ([3, 1], [10, 11, 12, 13])
+    assert heights(tumble.Simulation.from_snapshot(saved)) == [13, 11]
+    assert sim.contacts(envs=[2, 0, 2]).env.tolist() == [2, 0, 2]
+    assert_allclose(sim.bounds("skin", envs=[2, 0]).max[:, 1], [12.5, 10.5])
+    rays = tumble.Rays([[[0, 20, 0]], [[0, 30, 0]]], (0, -1, 0))
+    assert_allclose(sim.ray_hits(rays, envs=[3, 0]).distance, [[6.5], [19.5]], rtol=1e-5)
+    sim.restore(sim.snapshot([2, 2, 0, 1]), mask := np.ones(4, bool))
+    assert heights(sim) == [12, 12, 10, 11]
+    sim.restore(sim.snapshot(3), mask)
+    assert heights(sim) == [11] * 4
+
+
+def test_a_spring_and_its_rest_position_can_be_set_in_one_call(sim):
+    with pytest.raises(ValueError, match="armature"):
+        sim.set_parameters(joint_stiffness=200, armature=-1)
+    with pytest.raises(ValueError, match="only through a spring"):
+        sim.set_parameters(rest_position=0.5)
+    sim.set_parameters(rest_position=0.5, joint_stiffness=200, joint_damping=40)
+    sim.step(steps=200)
+    assert_allclose(sim.read().joint_positions, 0.5, atol=1e-3)
+
+
+def test_contact_forces_are_refused_until_a_step_has_been_observed(scene):
+    sim = tumble.Simulation(scene, 4)
+    sim.step(steps=30)
+    sim.observe("contacts", "events", "joint_forces")
+    state = sim.read()
+    with pytest.raises(ValueError, match=r'take a step first, or call observe\("contacts"\)'):
+        sim.contact_forces()
+    with pytest.raises(ValueError, match="before the last step"):
+        _ = state.contact_forces
+    sim.step()
+    assert_allclose(sim.contact_forces("box")[:, 1], 40, rtol=0.01)
+
+
+def test_a_rectangle_takes_two_half_extents():
+    scene = tumble.Scene(planar=True)
+    scene.add_body("plank", collider={"shape": "rectangle", "half_extents": (1, 1), "density": 1})
+    sim = tumble.Simulation(scene, 2)
+    for half_extents, masses in [([[[1, 2]], [[3, 4]]], [8, 48]), ((2, 3, 0), [24, 24]), (0.5, [1, 1])]:
+        sim.set_parameters(half_extents=half_extents)
+        assert_allclose(sim.mass_properties("plank").mass, masses, rtol=1e-5)
+
+
 def test_bodies_come_and_go(sim):
     name = sim.add_body("stone", position=(9, 9, 0), collider={"shape": "ball", "radius": 0.1}, envs=[1])
     sim.step(steps=10)
@@ -171,6 +223,12 @@ def test_a_runaway_freezes_only_its_own_environment(sim):
         (lambda sim: sim.add_body("ball"), ValueError, "ball"),
         (lambda sim: sim.restore(tumble.Snapshot.from_bytes(b"junk")), ValueError, "snapshot"),
         (lambda sim: sim.particles(), ValueError, "none"),
+        (lambda sim: sim.set_parameters(colliders=sim.colliders.matching("*_foot"), friction=1), KeyError, "_foot"),
+        (lambda sim: sim.apply_impulse(sim.bodies.matching("leg*"), (1, 0, 0)), KeyError, "no body matches 'leg"),
+        (lambda sim: sim.set_parameters(colliders=[], friction=1), ValueError, "friction reaches nothing"),
+        (lambda sim: sim.set_parameters(mass=7, half_height=1), ValueError, "only a capsule"),
+        (lambda sim: sim.set_parameters(emitter_speed=1), ValueError, "emitter_speed reaches nothing"),
+        (lambda sim: sim.set_controls(force=(1, 0, 0), target_position=1), ValueError, "motor's stiffness"),
     ],
 )
 def test_a_refused_call_says_why_and_changes_nothing(sim, call, error, words):

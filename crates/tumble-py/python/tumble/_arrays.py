@@ -25,10 +25,16 @@ def as_array(name: str, value: object) -> NDArray[Any]:
         raise ValueError(f"{name} is not an array: {cause}") from None
 
 
+def _contents(value: object, array: NDArray[Any]) -> str:
+    if array.dtype.kind == "O" and not array.ndim:
+        return "None" if value is None else f"a {type(value).__name__}"
+    return "text" if array.dtype.kind in "US" else array.dtype.name
+
+
 def as_floats(name: str, value: object) -> Floats:
     array = as_array(name, value)
     if array.dtype.kind not in "biuf":
-        raise TypeError(f"{name} must hold real numbers, not {'None' if value is None else array.dtype.name}")
+        raise TypeError(f"{name} must hold real numbers, not {_contents(value, array)}")
     if array.dtype == np.float32:
         return array
     # What overflows is refused by name, as an infinity.
@@ -46,7 +52,7 @@ def shaped(name: str, value: ArrayLike, shape: Shape) -> Floats:
 def as_mask(name: str, value: object, count: int) -> Flags:
     mask = as_array(name, value)
     if mask.dtype != np.bool_:
-        raise TypeError(f"{name} must hold bools, not {mask.dtype.name}")
+        raise TypeError(f"{name} must hold bools, not {_contents(value, mask)}")
     if mask.shape != (count,):
         raise ValueError(f"{name} has shape {mask.shape}; it must be ({count},)")
     return mask
@@ -64,13 +70,25 @@ def as_count(name: str, value: SupportsIndex, least: int = 0, most: int = 2**32 
 
 def as_indices(what: str, value: object, count: int) -> Integers:
     """One index or a list of them, with negative ones counted from the end."""
-    indices = as_array(what, range(count)[value] if isinstance(value, slice) else value)
+    if isinstance(value, slice):
+        try:
+            value = range(count)[value]
+        except TypeError:
+            raise TypeError(f"a slice of {what} indices must have whole numbers, not {value}") from None
+    indices = as_array(what, value)
     if indices.ndim > 1 or (indices.size and indices.dtype.kind not in "iu"):
         raise TypeError(f"{what} indices must be one whole number or a flat list of them")
     outside = indices[(indices < -count) | (indices >= count)]
     if outside.size:
         raise IndexError(f"there is no {what} {outside[0]}; there are {count}")
     return np.where(indices < 0, indices.astype(np.int64) + count, indices).astype(np.int64)
+
+
+def as_index(what: str, value: object, count: int) -> int:
+    indices = as_indices(what, value, count)
+    if indices.ndim:
+        raise TypeError(f"one {what} is needed, not {value!r}")
+    return int(indices)
 
 
 def side_by_side(*parts: Floats) -> Floats:

@@ -73,16 +73,8 @@ class Target(NamedTuple):
     def at(self, items: Picked | None = None) -> Address:
         return self.envs.listed, self.group, None if items is None else items.places
 
-    def rising(self) -> tuple["Target", Integers | None]:
-        """The same as answers have them, and the answer's row for each that was asked for if those differ."""
-        if self.envs.is_all or (np.diff(self.envs.indices) > 0).all():
-            return self, None
-        indices, rows = np.unique(self.envs.indices, return_inverse=True)
-        return self._replace(envs=Chosen(indices, False, None)), rows
-
-    def arrange(self, column: NDArray[Any], items: Shape, rows: Integers | None) -> NDArray[Any]:
-        array = column.reshape(len(self.envs.indices), *items, *column.shape[1:])
-        return array if rows is None else array[rows]
+    def arrange(self, column: NDArray[Any], items: Shape) -> NDArray[Any]:
+        return column.reshape(len(self.envs.indices), *items, *column.shape[1:])
 
 
 class Batch(Named):

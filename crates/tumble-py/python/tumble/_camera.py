@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ._arguments import as_instance
+
 
 @dataclass(frozen=True, kw_only=True)
 class Camera:
@@ -21,3 +23,9 @@ class Camera:
     elevation: float | None = None
     field_of_view: float | None = None
     """The vertical one."""
+
+
+def as_camera(camera: object, default: Camera) -> Camera:
+    if isinstance(camera, str):
+        raise TypeError(f"camera must be a tumble.Camera, not a name; to follow a body, give Camera(follow={camera!r})")
+    return default if camera is None else as_instance("camera", camera, Camera, "a tumble.Camera")

@@ -7,15 +7,17 @@ from numpy.typing import ArrayLike
 
 from ._arrays import Floats, as_count, side_by_side
 from ._batch import Envs, Mask, Target
+from ._keywords import lists_keywords
 from ._layout import SomeParticles
 from ._names import Items, Picked
 from ._observing import Observing
 from ._rotations import normalized, rotate
 from ._values import CONTROLS, PARAMETERS, STATES, Controls, Parameters, States
-from ._writing import Writes, given
+from ._writing import Writes, described, given
 
 
 class Driving(Observing):
+    @lists_keywords(described(CONTROLS))
     def set_controls(
         self,
         *,
@@ -31,6 +33,7 @@ class Driving(Observing):
         writes.add_all(values, CONTROLS)
         writes.make(self._sim)
 
+    @lists_keywords(described(PARAMETERS))
     def set_parameters(
         self,
         *,
@@ -51,6 +54,7 @@ class Driving(Observing):
         writes.add_all(values, PARAMETERS)
         writes.make(self._sim)
 
+    @lists_keywords(described(STATES))
     def set_state(
         self,
         *,
@@ -73,6 +77,7 @@ class Driving(Observing):
         rotation = rest.pop("rotation", None)
         if rotation is not None:
             picked = writes.pick("body")
+            writes.check_reach("rotation", rotation, "body", picked)
             position = rest.pop("position") if "position" in rest else self._now(writes.target, picked, "position")
             pose = writes.fit("position", position, picked, (3,)), writes.fit("rotation", rotation, picked, (4,))
             writes.put("set_pose", picked, side_by_side(*pose))
@@ -165,5 +170,6 @@ class Driving(Observing):
 
 def _add_at_point(writes: Writes, call: str, name: str, vector: object, point: object) -> None:
     picked = writes.pick("body")
+    writes.check_reach(name, vector, "body", picked)
     both = writes.fit(name, vector, picked, (3,)), writes.fit("point", point, picked, (3,))
     writes.put(call, picked, side_by_side(*both))

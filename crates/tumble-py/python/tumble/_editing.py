@@ -2,16 +2,18 @@
 
 from typing import Literal, SupportsIndex
 
+from ._arguments import as_word
+from ._arrays import as_index
 from ._batch import Batch, Envs, Mask, Target
 from ._names import Picked
-from ._tables import appendix, table
+from ._tables import table
 
 
 class Editing(Batch):
     def add_body(self, name: str | None = None, *, envs: Envs = None, mask: Mask = None, **keys: object) -> str:
-        """Returns its name. In its group's environments that are not chosen, it is switched off.
+        """Adds a body with the keys of docs/scene-file.md. In its group's other environments, it is switched off.
 
-        It may take the place of a removed body, so look indices up again.
+        Returns its name. It may take the place of a removed body, so look indices up again.
         """
         return self._add("body", self._target(envs, mask), None, {"name": name, **keys})
 
@@ -38,24 +40,21 @@ class Editing(Batch):
     def replace_joint(self, joint: str | SupportsIndex, kind: str, *, group: int = 0, **keys: object) -> None:
         """Describes a joint anew. It keeps its name unless it is given one."""
         target = self._whole(group)
-        description = appendix("joint", table({"kind": kind, **keys}))
+        description = {"joint": [table({"kind": kind, **keys})]}
         self._sim.replace_joint(target.at(), target.layout.names["joint"]._one(joint), description)
         self._relearn()
 
     def remove(self, kind: Literal["body", "collider", "joint"], item: str | SupportsIndex, *, group: int = 0) -> None:
         """Removes an item, and what depends on it, from all of a group's environments. Later items move up."""
-        if kind not in ("body", "collider", "joint"):
-            raise ValueError(f"kind is {kind!r}; it must be 'body', 'collider' or 'joint'")
+        as_word("kind", kind, ("body", "collider", "joint"))
         target = self._whole(group)
         self._sim.remove(kind, target.at(), target.layout.names[kind]._one(item))
         self._relearn()
 
     def _whole(self, group: int) -> Target:
-        if group not in range(len(self._ranges)):
-            raise IndexError(f"there is no group {group}; there are {len(self._ranges)}")
-        return self._target(self._ranges[group])
+        return self._target(self._ranges[as_index("group", group, len(self._ranges))])
 
     def _add(self, kind: str, target: Target, parent: Picked | None, keys: dict[str, object]) -> str:
-        place = self._sim.add(kind, target.at(parent), appendix(kind, table(keys)))
+        place = self._sim.add(kind, target.at(parent), {kind: [table(keys)]})
         self._relearn()
         return self._layouts[target.group].names[kind][place]

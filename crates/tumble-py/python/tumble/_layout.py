@@ -34,11 +34,13 @@ class Layout:
         self.names["axis"] = Names._of("joint axis", axes, joints)
         self.particle_counts = outline["particle_counts"]
         self.sensor_columns = _runs([width for _, width in outline["sensors"]])
-        self.needs = {_SENSOR_NEEDS[kind] for kind, _ in outline["sensors"] if kind in _SENSOR_NEEDS}
+        self.sensor_needs = [_SENSOR_NEEDS.get(kind) for kind, _ in outline["sensors"]]
+        self.needs = {need for need in self.sensor_needs if need}
         self.needs |= {"accelerations"} if self.names["imu"] else set()
         self.action_ranges = np.array(outline["action_ranges"], np.float32).reshape(-1, 2)
         self.records = {call: dict(fields) for call, fields in outline["records"].items()}
         self.coordinates = Coordinates(outline["coordinates"], outline["references"])
+        self.planar = outline["planar"]
         self.time_step = float(str(np.float32(outline["time_step"])))
 
     def pick(self, kind: str, items: Items) -> Picked:
@@ -49,10 +51,11 @@ class Layout:
         sets = self.names["particles"]
         if particles is None and len(sets) != 1:
             raise ValueError(f"particles must name a set; the scene has {', '.join(sets) or 'none'}")
-        chosen, part = particles if isinstance(particles, tuple) else (particles or 0, slice(None))
-        place = sets._one(chosen)
+        chosen, *rest = particles if isinstance(particles, tuple) and particles else (particles, slice(None))
+        part = rest[0] if len(rest) == 1 else None
         if not isinstance(part, slice) or part.step not in (None, 1):
             raise TypeError("particles must be a set, or a set and a slice with no step")
+        place = sets._one(0 if chosen is None else chosen)
         run = range(self.particle_counts[place])[part]
         return Picked([place, run.start, run.start + len(run)], (len(run),))
 

@@ -5,6 +5,7 @@ import fnmatch
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, SupportsIndex, TypeAlias
 
+from ._arguments import as_text, refusal
 from ._arrays import Shape, as_array, as_indices
 
 Items: TypeAlias = str | SupportsIndex | slice | Iterable[str | SupportsIndex] | None
@@ -25,6 +26,12 @@ def hint(word: object, known: Iterable[str]) -> str:
     return f"there are {', '.join(words[:12])}{', ...' * (len(words) > 12)}" if words else "there are none"
 
 
+class _Matches(list[str]):
+    """It remembers its pattern, for the error if a call is given no names at all."""
+
+    pattern: str
+
+
 class Names(tuple[str, ...]):
     """The names of one kind of item, in the order of that axis in arrays.
 
@@ -43,8 +50,11 @@ class Names(tuple[str, ...]):
         return made
 
     def matching(self, pattern: str) -> list[str]:
-        """The names that a pattern such as `"*_foot"` matches."""
-        return [name for name in self if fnmatch.fnmatchcase(name, pattern)]
+        """The names that a pattern such as `"*_foot"` matches. If there are none, calls refuse the list."""
+        as_text("pattern", pattern)
+        matches = _Matches(name for name in self if fnmatch.fnmatchcase(name, pattern))
+        matches.pattern = pattern
+        return matches
 
     def indices(self, items: Items) -> list[int]:
         """Where items are along their axis."""
@@ -61,12 +71,25 @@ class Names(tuple[str, ...]):
         if items is None:
             return Picked(None, (len(self),))
         if isinstance(items, str):
+            if items not in self._runs and "*" in items:
+                raise KeyError(
+                    f"there is no {self._kind} {items!r}; for a pattern, pass the names' matching({items!r})"
+                )
             if items not in self._runs:
                 raise KeyError(f"there is no {self._kind} {items!r}; {hint(items, self._runs)}")
             run = list(self._runs[items])
             return Picked(run, () if len(run) == 1 else (len(run),))
+        if isinstance(items, _Matches) and not items:
+            raise KeyError(f"no {self._kind} matches {items.pattern!r}; {hint(items.pattern, self)}")
+        if isinstance(items, bytes | Mapping | float) or not (isinstance(items, slice | Iterable | SupportsIndex)):
+            raise refusal(f"a choice of {self._kind}", items, "a name, an index, a slice or a list")
         if isinstance(items, Iterable) and (not hasattr(items, "shape") or as_array("", items).dtype.kind in "UO"):
-            places = [place for item in items for place in self.indices(item)]
+            entries = items.tolist() if hasattr(items, "tolist") else list(items)
+            if not isinstance(entries, list):
+                return self._pick(entries)
+            if any(item is None for item in entries):
+                raise refusal(f"each {self._kind} of a list", None, "a name or an index")
+            places = [place for item in entries for place in self.indices(item)]
             return Picked(places, (len(places),))
         indices = as_indices(self._kind, items, len(self))
         return Picked(indices.reshape(-1).tolist(), indices.shape)

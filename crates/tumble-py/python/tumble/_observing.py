@@ -1,14 +1,15 @@
 """Reading a simulation. Each call waits for the queued steps, and returns new arrays."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, SupportsIndex, TypeAlias
+from typing import Any, Literal, SupportsIndex, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arguments import as_flag, as_list, as_number, as_pair, as_word, unless_none
 from ._arrays import Flags, Floats, as_count, shaped, unpack
 from ._batch import Batch, Envs, Mask, Target
-from ._camera import Camera
+from ._camera import Camera, as_camera
 from ._layout import SomeParticles
 from ._names import Items, Picked
 from ._results import (
@@ -28,32 +29,36 @@ Observation: TypeAlias = Literal["contacts", "events", "accelerations", "joint_f
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 
+def as_observations(name: str, subjects: object) -> list[str]:
+    words = [subjects] if isinstance(subjects, str) else as_list(name, subjects, "a word such as 'contacts', or a list")
+    return [as_word(name, word, get_args(Observation)) for word in words]
+
+
 class Observing(Batch):
-    def observe(self, *subjects: Observation) -> None:
-        """Has steps record more from now on, which never changes their results."""
-        self._sim.observe(subjects)
+    def observe(self, *subjects: Observation | Iterable[Observation]) -> None:
+        """Has steps record more from now on, which never changes their results.
+
+        The steps so far have left no record, so asking for it is an error until the next step or a reset.
+        """
+        self._sim.observe([word for subject in subjects for word in as_observations("observe", subject)])
 
     def read(self, envs: Envs = None, *, mask: Mask = None, contact_forces: bool = True) -> State:
         """Bodies, joints, sensors and faults; and the contact force on each body if that is observed and wanted."""
-        asked = self._target(envs, mask)
-        (target, rows), layout = asked.rising(), asked.layout
-        reading = self._sim.read(target.at(), bool(contact_forces))
+        target = self._target(envs, mask)
+        layout, reading = target.layout, self._sim.read(target.at(), as_flag("contact_forces", contact_forces))
         bodies, forces = layout.pick("body", None), reading["contact_forces"]
-        arrays = {
-            name: target.arrange(column, bodies.shape, rows) for name, column in unpack(reading["bodies"]).items()
-        }
-        arrays |= {name: target.arrange(column, (), rows) for name, column in unpack(reading["statuses"]).items()}
-        joints = self._ask("joint_states", asked, layout.pick("axis", None))
-        readings = Picked(None, (sum(map(len, layout.sensor_columns)),))
+        arrays = {name: target.arrange(column, bodies.shape) for name, column in unpack(reading["bodies"]).items()}
+        arrays |= {name: target.arrange(column, ()) for name, column in unpack(reading["statuses"]).items()}
+        joints = self._ask("joint_states", target, layout.pick("axis", None))
         return State(
-            envs=asked.envs.indices,
+            envs=target.envs.indices,
             joint_positions=joints["position"],
             joint_velocities=joints["velocity"],
             joint_efforts=joints["effort"],
-            sensors=self._ask("sensors", asked, readings)["reading"],
+            sensors=self._sensors(target, reading["unrecorded"]),
             faults=reading["faults"],
             _kinds=arrays.pop("kind"),
-            _contact_forces=target.arrange(unpack(forces)["force"], bodies.shape, rows) if forces else None,
+            _contact_forces=target.arrange(unpack(forces)["force"], bodies.shape) if forces else None,
             _layout=layout,
             **arrays,
         )
@@ -72,11 +77,11 @@ class Observing(Batch):
 
     def contacts(self, *, envs: Envs = None, mask: Mask = None) -> Contacts:
         """Every pair that touched in the last step. It needs `"contacts"` observed."""
-        return Contacts(**unpack(self._sim.query("contacts", self._target(envs, mask).rising()[0].at())))
+        return Contacts(**unpack(self._sim.query("contacts", self._target(envs, mask).at())))
 
     def events(self, *, envs: Envs = None, mask: Mask = None) -> Events:
         """Takes the events that have not been read. It needs `"events"` observed."""
-        return Events(**unpack(self._sim.query("events", self._target(envs, mask).rising()[0].at())))
+        return Events(**unpack(self._sim.query("events", self._target(envs, mask).at())))
 
     def contact_forces(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> Floats:
         """The net contact force on each body, friction included. It needs `"contacts"` observed."""
@@ -91,13 +96,14 @@ class Observing(Batch):
         mask: Mask = None,
     ) -> Floats:
         """The contact force on the first of each pair from the second. It needs `"contacts"` observed."""
-        if len(kinds) != 2 or not set(kinds) <= {"body", "collider"}:
-            raise ValueError(f"kinds is {kinds!r}; it must be two of 'body' and 'collider'")
-        target, rows = self._target(envs, mask).rising()
-        first, second = (target.layout.names[kind] for kind in kinds)
-        places = [place for one, other in pairs for place in (first._one(one), second._one(other))]
-        columns = self._sim.forces_between(target.at(Picked(places, ())), [kind == "collider" for kind in kinds])
-        return target.arrange(unpack(columns)["force"], (len(places) // 2,), rows)
+        sides = [as_word("each of kinds", kind, ("body", "collider")) for kind in as_pair("kinds", kinds, "two kinds")]
+        target = self._target(envs, mask)
+        first, second = (target.layout.names[kind] for kind in sides)
+        wanted = "a list of pairs, such as [('foot', 'floor')]"
+        listed = [as_pair("each of pairs", pair, f"a pair, in {wanted}") for pair in as_list("pairs", pairs, wanted)]
+        places = [place for one, other in listed for place in (first._one(one), second._one(other))]
+        columns = self._sim.forces_between(target.at(Picked(places, ())), [kind == "collider" for kind in sides])
+        return target.arrange(unpack(columns)["force"], (len(places) // 2,))
 
     def accelerations(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> Accelerations:
         """It needs `"accelerations"` observed."""
@@ -130,23 +136,32 @@ class Observing(Batch):
 
     def render(self, envs: Envs = None, *, mask: Mask = None, camera: Camera | None = None) -> NDArray[np.uint8]:
         """Pictures as `[environment, row, column, RGB]`. It needs no display."""
-        target, view = self._target(envs, mask), camera or Camera()
-        checked = {
+        target, view = self._target(envs, mask), as_camera(camera, Camera())
+        checked: dict[str, object] = {
             "width": as_count("width", view.width, 1),
             "height": as_count("height", view.height, 1),
             "follow": None if view.follow is None else target.layout.names["body"]._one(view.follow),
             "target": None if view.target is None else shaped("target", view.target, (3,)).tolist(),
         }
-        pixels = self._sim.render(target.at(), vars(view) | checked)
+        for name in ("distance", "azimuth", "elevation", "field_of_view"):
+            checked[name] = unless_none(as_number, name, getattr(view, name))
+        pixels = self._sim.render(target.at(), checked)
         return np.frombuffer(pixels, np.uint8).reshape(-1, view.height, view.width, 3)
 
     def _query(self, name: str, kind: str, items: Items, envs: Envs, mask: Mask) -> Arrays:
         target = self._target(envs, mask)
         return self._ask(name, target, target.layout.pick(kind, items))
 
-    def _ask(self, name: str, asked: Target, items: Picked) -> Arrays:
-        if name == "sensors" and items.shape == (0,):
-            return {"reading": np.zeros((len(asked.envs.indices), 0), np.float32)}
-        target, rows = asked.rising()
+    def _ask(self, name: str, target: Target, items: Picked) -> Arrays:
         columns = unpack(self._sim.query(name, target.at(items)))
-        return {field: target.arrange(column, items.shape, rows) for field, column in columns.items()}
+        return {field: target.arrange(column, items.shape) for field, column in columns.items()}
+
+    def _sensors(self, target: Target, unrecorded: list[str]) -> Floats:
+        """One whose reading the last step did not record is NaN, so that the rest of the state can be read."""
+        runs = target.layout.sensor_columns
+        places = [place for place, need in enumerate(target.layout.sensor_needs) if need not in unrecorded]
+        columns = [column for place in places for column in runs[place]]
+        readings = np.full((len(target.envs.indices), runs[-1].stop if runs else 0), np.nan, np.float32)
+        if columns:
+            readings[:, columns] = self._ask("sensors", target, Picked(places, (len(columns),)))["reading"]
+        return readings

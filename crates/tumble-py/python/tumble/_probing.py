@@ -8,8 +8,10 @@ from typing import SupportsIndex, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._arguments import as_flag, as_instance, as_list, as_number, as_pair
 from ._arrays import Floats, Integers, Shape, as_count, as_floats, shaped, side_by_side, unpack
 from ._batch import Batch, Envs, Mask, Target
+from ._keywords import lists_keywords
 from ._names import Items
 from ._observing import Arrays
 from ._writing import given
@@ -21,18 +23,25 @@ class Mount(TypedDict, total=False):
     """Where probes are, and what they see."""
 
     on: str | SupportsIndex
-    """A body that carries them, and that they do not see."""
     position: ArrayLike
-    """With `rotation`, their pose on that body or in the world."""
     rotation: ArrayLike
     upright: ArrayLike
-    """An axis of the world. They follow the body's heading about it, and not its tilt."""
     exclude: Items
     groups: Iterable[int]
-    """With `collides_with`: they see what a collider with these groups would collide with."""
     collides_with: Iterable[int]
     sensors: bool
     only_fixed: bool
+
+
+_MOUNT = {
+    "on": "A body that carries the probes, and that they do not see.",
+    "position, rotation": "Their pose on that body, or in the world.",
+    "upright": "An axis of the world. They follow the body's heading about it, and not its tilt.",
+    "exclude": "Other bodies that they do not see.",
+    "groups, collides_with": "They see what a collider with these groups would collide with.",
+    "sensors": "Whether they see sensor colliders.",
+    "only_fixed": "Whether they see only what is fixed.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +91,7 @@ class Rays:
         self._shape: Shape = self._numbers.shape[-2:-1]
 
     @classmethod
-    def _pattern(cls, kind: str, shape: Shape, *arguments: float) -> "Rays":
+    def _pattern(cls, kind: str, shape: Shape, *arguments: object) -> "Rays":
         as_count("the number of rays", math.prod(as_count("a count of rays", side) for side in shape), 0, _MOST_RAYS)
         rays = cls.__new__(cls)
         rays._kind, rays._numbers, rays._shape = kind, as_floats(kind, arguments), shape
@@ -92,39 +101,46 @@ class Rays:
     def lidar(cls, rays_per_ring: int, elevations: ArrayLike = (0,), range: float = math.inf) -> "Rays":
         """`[elevation, ray]`: rings at so many radians above the XZ plane, that start along X and turn about Y."""
         rings = as_floats("elevations", elevations).reshape(-1)
-        return cls._pattern("lidar", (len(rings), rays_per_ring), range, rays_per_ring, *rings)
+        return cls._pattern("lidar", (len(rings), rays_per_ring), as_number("range", range), rays_per_ring, *rings)
 
     @classmethod
     def height_scan(cls, counts: tuple[int, int], spacing: float | tuple[float, float], range: float) -> "Rays":
         """`[z, x]`: a centred grid of rays along -Y. The counts and the spacing are along X, then Z."""
-        along_x, along_z = counts
-        return cls._pattern("height_scan", (along_z, along_x), range, *counts, *np.broadcast_to(spacing, 2))
+        along_x, along_z = as_pair("counts", counts, "two counts")
+        steps = as_floats("spacing", spacing)
+        steps = steps.repeat(2) if steps.size == 1 else shaped("spacing", steps, (2,))
+        return cls._pattern("height_scan", (along_z, along_x), as_number("range", range), along_x, along_z, *steps)
 
     @classmethod
     def depth_image(cls, width: int, height: int, field_of_view: float, range: float = math.inf) -> "Rays":
         """`[row, column]`: a camera that looks along -Z, with a vertical field of view. Distances are depths."""
-        return cls._pattern("depth_image", (height, width), range, width, height, field_of_view)
+        reach, angle = as_number("range", range), as_number("field_of_view", field_of_view)
+        return cls._pattern("depth_image", (height, width), reach, width, height, angle)
 
 
 def _group_bits(name: str, groups: Iterable[int] | None) -> int:
-    return 2**32 - 1 if groups is None else sum({1 << as_count(name, group, 0, 31) for group in groups})
+    if groups is None:
+        return 2**32 - 1
+    return sum({1 << as_count(name, group, 0, 31) for group in as_list(name, groups, "a list of numbers from 0 to 31")})
 
 
 class Probing(Batch):
+    @lists_keywords(_MOUNT)
     def ray_hits(self, rays: Rays, *, envs: Envs = None, mask: Mask = None, **mount: Unpack[Mount]) -> RayHits:
         """What each ray hits first."""
-        if not isinstance(rays, Rays):
-            raise TypeError(f"rays must be a tumble.Rays, not {type(rays).__name__}")
-        asked = self._target(envs, mask)
-        columns, (target, rows) = self._probe(rays._kind, rays._numbers, asked, mount), asked.rising()
-        return RayHits(**{name: target.arrange(column, rays._shape, rows) for name, column in columns.items()})
+        as_instance("rays", rays, Rays, "a tumble.Rays")
+        target = self._target(envs, mask)
+        columns = self._probe(rays._kind, rays._numbers, target, mount)
+        return RayHits(**{name: target.arrange(column, rays._shape) for name, column in columns.items()})
 
+    @lists_keywords(_MOUNT)
     def point_overlaps(
         self, points: ArrayLike, *, envs: Envs = None, mask: Mask = None, **mount: Unpack[Mount]
     ) -> Overlaps:
         """The colliders that hold each of `[point, 3]` or `[environment, point, 3]`."""
         return Overlaps(**self._probe("points", _probes(points=(points, 3)), self._target(envs, mask), mount))
 
+    @lists_keywords(_MOUNT)
     def box_overlaps(
         self,
         centers: ArrayLike,
@@ -139,15 +155,12 @@ class Probing(Batch):
         boxes = _probes(centers=(centers, 3), rotations=(rotations, 4), half_extents=(half_extents, 3))
         return Overlaps(**self._probe("boxes", boxes, self._target(envs, mask), mount))
 
-    def _probe(self, kind: str, numbers: Floats, asked: Target, mount: Mount) -> Arrays:
+    def _probe(self, kind: str, numbers: Floats, target: Target, mount: Mount) -> Arrays:
         given(mount, dict.fromkeys(Mount.__annotations__, ""))
-        (target, rows), bodies, per_env = asked.rising(), asked.layout.names["body"], None
+        bodies, per_env = target.layout.names["body"], None
         if numbers.ndim == 3:
-            numbers = asked.envs.fit(kind, numbers, numbers.shape[1:2], numbers.shape[2:])
+            numbers = target.envs.fit(kind, numbers, numbers.shape[1:2], numbers.shape[2:])
             per_env = numbers.shape[1]
-            if len(numbers) != len(target.envs.indices):
-                raise ValueError("an environment with probes of its own must be listed only once")
-            numbers = numbers if rows is None else numbers[np.argsort(rows)]
         on, upright = mount.get("on"), mount.get("upright")
         choices = {
             "per_env": per_env,
@@ -158,7 +171,7 @@ class Probing(Batch):
             "exclude": [] if mount.get("exclude") is None else bodies.indices(mount["exclude"]),
             "groups": _group_bits("groups", mount.get("groups")),
             "collides_with": _group_bits("collides_with", mount.get("collides_with")),
-            "sensors": bool(mount.get("sensors")),
-            "only_fixed": bool(mount.get("only_fixed")),
+            "sensors": as_flag("sensors", mount.get("sensors")),
+            "only_fixed": as_flag("only_fixed", mount.get("only_fixed")),
         }
         return unpack(self._sim.probe(kind, target.at(), numbers.flatten(), choices))

@@ -1,29 +1,26 @@
 """Scenes: loaded from files, or built from the tables of the scene file."""
 
-import copy
 import os
 import tomllib
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import Literal, TypeAlias
+from typing import Literal, SupportsIndex, TypeAlias
 
-import tomli_w
 from numpy.typing import ArrayLike
 
 from . import _native
+from ._arguments import as_flag, as_instance, as_list, as_mapping, as_number, as_path, as_text, unless_none
 from ._arrays import shaped
+from ._document import KINDS, Document
 from ._layout import Layout, Named
 from ._names import hint
-from ._tables import Table, listed, spare_name, table
+from ._tables import Table, table
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
-_NAMED = ("body", "collider", "joint", "actuator", "imu", "site", "sensor", "particle_system", "particles", "keyframe")
-_KINDS = (*_NAMED, "shape", "visual", "exclusion", "contact_pair", "assembly")
-
 
 class LoadWarning(UserWarning):
-    """A file has something that changes its dynamics and was not honoured, or had to be repaired."""
+    """A file or an assembly has something that changes its dynamics and was not honoured, or had to be repaired."""
 
 
 class Scene(Named):
@@ -36,33 +33,40 @@ class Scene(Named):
     Items may come in any order, so they are checked together: by `validate`, or by whatever first uses the scene.
     """
 
-    warnings: tuple[str, ...] = ()
-    """What its file had that was not honoured."""
     output_times: tuple[float, ...] = ()
     """The times at which an FhSim file asks for results."""
 
     def __init__(self, **settings: object) -> None:
         # One of these two is always there.
-        self._tables: Table | None = {"version": 1, "settings": table(settings)}
+        self._document: Document | None = Document({"version": 1, "settings": table(settings)}, {})
         self._known_scene: _native.Scene | None = None
         self._known_layout: Layout | None = None
-        self._index: dict[str, dict[str, Table]] = {}
+        self._warnings: dict[str, None] = {}
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What its file and its assemblies had that was not honoured."""
+        return tuple(self._warnings)
+
+    @warnings.setter
+    def warnings(self, warnings: Iterable[str]) -> None:
+        self._warnings = dict.fromkeys(warnings)
 
     @classmethod
     def _of(cls, checked: _native.Scene) -> "Scene":
         scene = cls()
-        scene._become(checked)
+        scene._document, scene._known_scene = None, checked
         return scene
 
     @classmethod
     def from_toml(cls, text: str) -> "Scene":
         """Reads the text of a scene file."""
-        return cls._of(_native.Scene(text))
+        return cls._of(_native.Scene(as_instance("text", text, str, "a str; tumble.load reads a path")))
 
     @classmethod
     def from_dict(cls, tables: Mapping[str, object]) -> "Scene":
         """Reads the tables of a scene file."""
-        return cls.from_toml(tomli_w.dumps({"version": 1} | table(tables)))
+        return cls._of(_native.Scene.from_tables({"version": 1} | table(as_mapping("tables", tables)), {}))
 
     def to_toml(self) -> str:
         """The text of a scene file that stands alone."""
@@ -77,11 +81,11 @@ class Scene(Named):
 
         A name that stands for another format, such as `ant.xml`, raises a `ValueError`.
         """
-        self._checked.save(path)
+        self._checked.save(as_path("path", path))
 
     def copy(self) -> "Scene":
         """A scene that can be changed without changing this one."""
-        return copy.copy(self)
+        return self.__copy__()
 
     def validate(self) -> None:
         """Raises a `ValueError` that names the item and the cause, unless the scene is sound."""
@@ -89,14 +93,14 @@ class Scene(Named):
 
     def configure(self, **settings: object) -> None:
         """Changes settings, such as `time_step` or `gravity`. None restores a default."""
-        changes = table(settings)
-        _revise(self._edit().setdefault("settings", {}), settings, changes)
+        changes, own = table(settings), self._edit().settings
+        for key in settings:
+            own.pop(key, None)
+        own |= changes
 
     def add(self, kind: str, /, **keys: object) -> str:
         """Adds any table of the scene file, such as a `"sensor"`. Returns its name, which is made up if it has none."""
-        if kind not in _KINDS:
-            raise ValueError(f"a scene has no {kind!r}; {hint(kind, _KINDS)}")
-        return self._append(None, kind, table(keys))
+        return self._edit().add(_as_kind(kind), table(keys))
 
     def add_body(self, name: str | None = None, **keys: object) -> str:
         """Adds a body, and returns its name."""
@@ -104,7 +108,7 @@ class Scene(Named):
 
     def add_collider(self, shape: str | None = None, *, body: str | None = None, **keys: object) -> str:
         """Adds a collider to a body, or to the world."""
-        return self._append(body, "collider", table({"shape": shape, **keys}))
+        return self._edit().add("collider", table({"shape": shape, **keys}), body)
 
     def add_joint(self, kind: str, name: str | None = None, **keys: object) -> str:
         """Adds a joint of a kind such as `"revolute"`, and returns its name."""
@@ -117,27 +121,31 @@ class Scene(Named):
     def add_assembly(
         self, name: str, contents: "Scene", position: ArrayLike = (0, 0, 0), rotation: ArrayLike = (0, 0, 0, 1)
     ) -> None:
-        """Places a copy of another scene, whose items are then called `name/item`."""
+        """Places a copy of another scene, whose items are then called `name/item`.
+
+        The scene adopts the other's settings wherever it has not set its own. Where both have set one, its own stays,
+        with a `LoadWarning`. Gravity is turned only by a rotation that takes the other's down to the scene's.
+        """
         pose = shaped("position", position, (3,)).tolist(), shaped("rotation", rotation, (4,)).tolist()
-        self._become(self._checked.with_assembly(name, contents._checked, *pose))
-        self.warnings += contents.warnings
+        checked, document = as_scene("contents", contents)._checked, self._edit_flat()
+        if document.has_assembly(as_text("name", name)):
+            raise ValueError(f"assembly: the name is {name!r}; another assembly has that name")
+        host = _native.Scene.from_tables({"version": 1, "settings": document.settings}, {})
+        placed, conflicts = checked.placed_in(host, document.has(*KINDS), name, *pose)
+        # If warnings are errors, nothing has changed yet.
+        for conflict in conflicts:
+            warnings.warn(conflict, LoadWarning, stacklevel=2)
+        document.merge(Document(*placed.tables()))
+        self._warnings |= dict.fromkeys([*contents.warnings, *conflicts])
 
-    def update(self, kind: str, name: str, /, **keys: object) -> None:
+    def update(self, kind: str, name: str | SupportsIndex, /, **keys: object) -> None:
         """Changes keys of an item. None restores a default."""
-        changes = table(keys)
-        _revise(self._find(kind, name), keys, changes)
-        self._index.clear()
+        self._edit().update(_as_kind(kind), name, keys, table(keys))
 
-    def remove(self, kind: str, name: str) -> None:
-        """Removes an item. From a sound scene, a body, a collider or a joint takes along what depends on it."""
-        if kind in ("body", "collider", "joint") and self._is_sound():
-            self._become(self._checked.without(kind, self._layout.names[kind]._one(name)))
-            return
-        item = self._find(kind, name)
-        for holder in self._holders(kind):
-            if kind in holder:
-                holder[kind] = [other for other in listed(holder, kind) if other is not item]
-        self._index.clear()
+    def remove(self, kind: str, name: str | SupportsIndex) -> None:
+        """Removes an item, and what depends on it: a body's joints, those joints' actuators, and so on."""
+        document = self._edit_flat() if _as_kind(kind) in ("body", "collider", "joint") else self._edit()
+        document.remove(kind, name)
 
     def __eq__(self, other: object) -> bool:
         return self._checked.equals(other._checked) if isinstance(other, Scene) else NotImplemented
@@ -145,9 +153,15 @@ class Scene(Named):
     def __reduce__(self) -> tuple[object, ...]:
         return Scene.from_toml, (self.to_toml(),), {"warnings": self.warnings, "output_times": self.output_times}
 
+    def __setstate__(self, state: Mapping[str, object]) -> None:
+        for name, value in state.items():
+            setattr(self, name, value)
+
     def __copy__(self) -> "Scene":
         twin = Scene()
-        twin.__dict__.update(self.__dict__, _tables=copy.deepcopy(self._tables), _index={})
+        twin.__dict__.update(
+            self.__dict__, _document=self._document and self._document.copy(), _warnings=dict(self._warnings)
+        )
         return twin
 
     def __repr__(self) -> str:
@@ -160,7 +174,8 @@ class Scene(Named):
     @property
     def _checked(self) -> _native.Scene:
         if self._known_scene is None:
-            self._known_scene = _native.Scene(tomli_w.dumps(self._tables or {}))
+            document = self._edit()
+            self._known_scene = _native.Scene.from_tables(document.tables(), document.shapes)
         return self._known_scene
 
     @property
@@ -176,52 +191,27 @@ class Scene(Named):
             return False
         return True
 
-    def _become(self, checked: _native.Scene) -> None:
-        self._tables, self._known_scene, self._known_layout, self._index = None, checked, None, {}
-
-    def _edit(self) -> Table:
-        if self._tables is None:
-            self._tables = tomllib.loads(self._checked.named().text())
+    def _edit(self) -> Document:
+        if self._document is None:
+            self._document = Document(*self._checked.tables())
         self._known_scene = self._known_layout = None
-        return self._tables
+        return self._document
 
-    def _holders(self, kind: str) -> list[Table]:
-        tables = self._edit()
-        return [tables, *listed(tables, "body")] if kind == "collider" else [tables]
-
-    def _items(self, kind: str) -> dict[str, Table]:
-        self._edit()
-        if kind not in self._index:
-            items = (item for holder in self._holders(kind) for item in listed(holder, kind))
-            self._index[kind] = {str(item["name"]): item for item in items if "name" in item}
-        return self._index[kind]
-
-    def _find(self, kind: str, name: str) -> Table:
-        items = self._items(kind)
-        if name not in items:
-            raise KeyError(f"there is no {kind} {name!r}; {hint(name, items)}")
-        return items[name]
-
-    def _name(self, kind: str, item: Table) -> None:
-        items = self._items(kind)
-        items[str(item.setdefault("name", spare_name(kind, len(items), items)))] = item
-
-    def _append(self, body: str | None, kind: str, item: Table) -> str:
-        holder = self._edit() if body is None else self._find("body", body)
-        if kind in _NAMED:
-            self._name(kind, item)
-        if kind == "body":
-            for collider in listed(item, "collider"):
-                self._name("collider", collider)
-        holder[kind] = listed(holder, kind)
-        holder[kind].append(item)
-        return str(item.get("name", ""))
+    def _edit_flat(self) -> Document:
+        """The items within `assembly` tables become tables of their own, as long as the scene can be read."""
+        if self._edit().has("assembly") and self._is_sound():
+            self._document = None
+        return self._edit()
 
 
-def _revise(item: Table, keys: Iterable[str], changes: Table) -> None:
-    for key in keys:
-        item.pop(key, None)
-    item.update(changes)
+def _as_kind(kind: str) -> str:
+    if as_text("kind", kind) not in KINDS:
+        raise ValueError(f"a scene has no {kind!r}; {hint(kind, KINDS)}")
+    return kind
+
+
+def as_scene(name: str, value: object) -> Scene:
+    return as_instance(name, value, Scene, "a tumble.Scene, such as tumble.load gives")
 
 
 def load(
@@ -255,20 +245,23 @@ def load(
         if is_needed == (gain is None):
             raise ValueError(f"drive {drive!r} {'needs' if is_needed else 'takes no'} {name}")
     # For the usual FileNotFoundError.
-    os.stat(path)
+    os.stat(as_path("path", path))
+    folders = [package_paths] if isinstance(package_paths, str | os.PathLike) else package_paths
     choices = {
-        "strict": strict,
-        "visuals": visuals,
+        "strict": as_flag("strict", strict),
+        "visuals": as_flag("visuals", visuals),
         "gravity": None if gravity is None else shaped("gravity", gravity, (3,)).tolist(),
-        "contact_model": contact_model,
-        "base": base,
-        "drive": drive,
-        "stiffness": stiffness or 0.0,
-        "damping": damping or 0.0,
-        "keep_fixed_links": keep_fixed_links,
-        "self_collision": self_collision,
-        "mesh_fit": mesh_fit,
-        "package_paths": [package_paths] if isinstance(package_paths, str | os.PathLike) else list(package_paths),
+        "contact_model": unless_none(as_text, "contact_model", contact_model),
+        "base": unless_none(as_text, "base", base),
+        "drive": unless_none(as_text, "drive", drive),
+        "stiffness": unless_none(as_number, "stiffness", stiffness) or 0.0,
+        "damping": unless_none(as_number, "damping", damping) or 0.0,
+        "keep_fixed_links": unless_none(as_flag, "keep_fixed_links", keep_fixed_links),
+        "self_collision": unless_none(as_flag, "self_collision", self_collision),
+        "mesh_fit": unless_none(as_text, "mesh_fit", mesh_fit),
+        "package_paths": [
+            as_path("each of package_paths", own) for own in as_list("package_paths", folders, "a list of paths")
+        ],
     }
     loaded = _native.load(path, choices)
     scene = Scene._of(loaded["scene"])

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Floats, as_count, as_indices, side_by_side
+from ._arguments import as_flag, as_instance, as_mapping, as_text, as_word, unless_none
+from ._arrays import Floats, as_array, as_count, as_index, side_by_side
 from ._batch import Chosen, Envs, Mask
 from ._driving import Driving
 from ._editing import Editing
-from ._observing import Observation
+from ._observing import Observation, as_observations
 from ._probing import Probing
 from ._scene import Scene
 from ._snapshot import Snapshot
@@ -63,20 +64,24 @@ class Simulation(Driving, Probing, Editing):
 
         What the scene's sensors and IMUs need is observed without asking. `start` gives each environment a start of its
         own, to which resets go back: any of `position`, `rotation`, `linear_velocity` and `angular_velocity`, as
-        `[environment, body, ...]`. The other options are those of Rust's `SimulationBuilder`.
+        `[environment, body, ...]`.
+
+        `adapter` is an index among `tumble.adapters()`. `schedule` and `plan` override the choices that follow from the
+        scene and the adapter. The capacities and the spare slots make room ahead, in each environment. `every_feature`
+        compiles all that a later call might need, for a slower step.
         """
         groups = _groups(scene, num_envs)
-        observed: set[str] = {observe} if isinstance(observe, str) else set(observe)
+        observed = set(as_observations("observe", observe))
         choices = {
             "adapter": as_count("adapter", adapter),
             "observe": list(observed.union(*(each._layout.needs for each, _ in groups))),
-            "schedule": schedule,
-            "plan": plan,
+            "schedule": None if schedule is None else as_word("schedule", schedule, ("fused", "wide")),
+            "plan": None if plan is None else as_word("plan", plan, ("cpu", "gpu")),
             "contact_capacity": None if contact_capacity is None else as_count("contact_capacity", contact_capacity),
             "event_capacity": as_count("event_capacity", event_capacity),
             "spare_bodies": as_count("spare_bodies", spare_bodies),
             "spare_colliders": as_count("spare_colliders", spare_colliders),
-            "every_feature": bool(every_feature),
+            "every_feature": as_flag("every_feature", every_feature),
         }
         starts = None if start is None else _starts(groups, start)
         self._adopt(_native.Simulation([(each._checked, count) for each, count in groups], choices, starts))
@@ -107,12 +112,13 @@ class Simulation(Driving, Probing, Editing):
     def step(self, actions: ArrayLike | None = None, *, steps: int = 1) -> None:
         """Sets `[environment, actuator]` actions, if any, and queues steps.
 
+        A lone number is refused, since it is more likely a count of steps or a time than an action for all.
         After Ctrl-C the simulation is whole, and `steps` says how far it has come.
         """
         count = as_count("steps", steps, 0, 2**63)
         if actions is not None:
-            if isinstance(actions, int):
-                raise TypeError(f"the first argument is the actions; for so many steps, write steps={actions}")
+            if (lone := as_array("actions", actions)).ndim == 0 and lone.dtype.kind in "biuf":
+                raise TypeError(_not_actions(lone.item()))
             self.set_controls(actions=actions)
         self._sim.step(count)
 
@@ -122,24 +128,23 @@ class Simulation(Driving, Probing, Editing):
 
     def reset(self, envs: Envs = None, *, mask: Mask = None, keyframe: str | None = None) -> None:
         """Makes environments what new ones with their parameters would be, to the bit."""
-        self._sim.reset(self._choose(envs, mask).listed, keyframe)
+        self._sim.reset(self._choose(envs, mask).listed, unless_none(as_text, "keyframe", keyframe))
 
     def snapshot(self, envs: Envs = None, *, mask: Mask = None) -> Snapshot:
-        """Waits for the queued steps, and saves environments."""
+        """Waits for the queued steps, and saves environments in the order of the list, which may repeat them."""
         return Snapshot(self._sim.snapshot(self._choose(envs, mask).listed))
 
     def restore(self, snapshot: Snapshot, envs: Envs = None) -> None:
-        """Puts saved environments back, at their own indices or at as many others. The scene must be the same."""
-        saved = _saved(snapshot)
-        self._sim.restore(saved, saved.envs() if envs is None else self._choose(envs).listed)
+        """Puts saved environments back, at their own indices or in turn at others. The scene must be the same."""
+        self._sim.restore(_saved(snapshot), None if envs is None else self._choose(envs).indices.tolist())
 
     def copy_env(self, source: SupportsIndex, envs: Envs = None, *, mask: Mask = None) -> None:
         """Copies one environment, with its parameters, into others of its group."""
-        self._sim.copy_env(int(as_indices("environment", source, self.num_envs)), self._choose(envs, mask).listed)
+        self._sim.copy_env(as_index("environment", source, self.num_envs), self._choose(envs, mask).listed)
 
     def set_friction_model(self, model: Literal["coulomb", "simplified"]) -> None:
         """Applies from the next step. The first use of a model compiles its solver."""
-        self._sim.set_friction_model(model)
+        self._sim.set_friction_model(as_word("model", model, ("coulomb", "simplified")))
 
     def profile(self, steps: int = 10) -> dict[str, float]:
         """Takes steps, and returns the mean seconds a step of each pass."""
@@ -152,10 +157,20 @@ class Simulation(Driving, Probing, Editing):
         return f"<tumble.Simulation of {self.num_envs} environments>"
 
 
+def _not_actions(number: float) -> str:
+    steps = (
+        f"for so many steps, write steps={number:.0f}"
+        if number % 1 == 0
+        else "steps= counts steps of the scene's time_step"
+    )
+    return (
+        f"the first argument is an array of actions, not {number:g}; {steps}. "
+        f"To give every actuator that action, call set_controls(actions={number:g})"
+    )
+
+
 def _saved(snapshot: Snapshot) -> _native.Snapshot:
-    if not isinstance(snapshot, Snapshot):
-        raise TypeError(f"snapshot must be a tumble.Snapshot, not {type(snapshot).__name__}")
-    return snapshot._saved
+    return as_instance("snapshot", snapshot, Snapshot, "a tumble.Snapshot")._saved
 
 
 def _groups(scene: Scene | Sequence[tuple[Scene, int]], num_envs: int | None) -> list[tuple[Scene, int]]:
@@ -163,7 +178,7 @@ def _groups(scene: Scene | Sequence[tuple[Scene, int]], num_envs: int | None) ->
         return [(scene, as_count("num_envs", 1 if num_envs is None else num_envs, 1))]
     pairs = scene if isinstance(scene, list | tuple) else ()
     if not pairs or not all(
-        isinstance(pair, tuple) and len(pair) == 2 and isinstance(pair[0], Scene) for pair in pairs
+        isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[0], Scene) for pair in pairs
     ):
         raise TypeError("scene must be a Scene, such as tumble.load gives, or a list of (Scene, count)")
     if num_envs is not None:
@@ -174,7 +189,7 @@ def _groups(scene: Scene | Sequence[tuple[Scene, int]], num_envs: int | None) ->
 def _starts(groups: list[tuple[Scene, int]], start: Mapping[str, ArrayLike]) -> Floats:
     if len(groups) > 1:
         raise ValueError("start is for a simulation of one scene")
-    ((scene, count),), values = groups, given(start, dict.fromkeys(_START, ""))
+    ((scene, count),), values = groups, given(as_mapping("start", start), dict.fromkeys(_START, ""))
     everyone, shape = Chosen(np.arange(count), True, None), (count, len(scene.bodies))
     described = np.array(scene._checked.starts(), np.float32).reshape(shape[1], 13)
     parts = np.split(described, [3, 7, 10], axis=1)

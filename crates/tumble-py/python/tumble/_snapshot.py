@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from . import _native
+from ._arguments import as_instance, as_path, refusal
 from ._scene import FilePath
 
 
@@ -10,18 +11,22 @@ class Snapshot:
     """What `Simulation.snapshot` saved: state, caches, parameters and the scene. It can be pickled."""
 
     def __init__(self, saved: _native.Snapshot) -> None:
-        self._saved = saved
+        self._saved = as_instance("a snapshot", saved, _native.Snapshot, "made by Simulation.snapshot or Snapshot.load")
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Snapshot":
         """Reads and checks what `to_bytes` gave. It needs no GPU."""
-        return cls(_native.Snapshot(bytes(memoryview(data))))
+        try:
+            view = memoryview(data)
+        except TypeError:
+            raise refusal("data", data, "bytes; Snapshot.load reads a path") from None
+        return cls(_native.Snapshot(bytes(view)))
 
     @classmethod
     def load(cls, path: FilePath) -> "Snapshot":
         """Reads and checks a snapshot file."""
         try:
-            return cls.from_bytes(Path(path).read_bytes())
+            return cls.from_bytes(Path(as_path("path", path)).read_bytes())
         except ValueError as cause:
             raise ValueError(f"{path}: {cause}") from None
 
@@ -31,11 +36,11 @@ class Snapshot:
 
     def save(self, path: FilePath) -> None:
         """Writes the file that Rust reads too."""
-        self._saved.save(path)
+        self._saved.save(as_path("path", path))
 
     @property
     def envs(self) -> list[int]:
-        """The indices that its environments had."""
+        """The indices that its environments had, in the order in which they were chosen."""
         return self._saved.envs()
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -78,7 +78,7 @@ class State(BodyState):
     def contact_forces(self) -> Floats:
         """The net contact force on each body."""
         if self._contact_forces is None:
-            raise ValueError('contact forces were not read; they need observe("contacts") before the steps')
+            raise ValueError('contact forces were not read; they need observe("contacts") before the last step')
         return self._contact_forces
 
     @cached_property

@@ -1,12 +1,10 @@
 """Keyword arguments as tables of the scene file, whose reader checks them."""
 
 import os
-from collections.abc import Container, Mapping
-from itertools import count
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
-import tomli_w
-
+from ._arguments import as_mapping
 from ._arrays import as_array
 
 Table: TypeAlias = dict[str, Any]
@@ -19,26 +17,19 @@ def table(keys: Mapping[str, object]) -> Table:
 
 def _plain(key: str, value: object) -> object:
     if isinstance(value, Mapping):
-        return table(value)
+        return table(as_mapping(key, value))
     if isinstance(value, list | tuple | range):
         return [_plain(key, entry) for entry in value]
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if type(value) in (str, bool, int, float):
         return value
+    if value is None:
+        raise TypeError(f"{key} holds None; it must be numbers, text, a list or a dict")
     array = as_array(key, value)
     if array.dtype.kind not in "biufU":
         raise TypeError(f"{key} holds a {type(value).__name__}; it must be numbers, text, a list or a dict")
     return array.tolist()
-
-
-def appendix(kind: str, keys: Table) -> str:
-    """Text that adds one item when it ends a scene file."""
-    return f"[[{kind}]]\n" + tomli_w.dumps({kind: keys}).removeprefix(f"[{kind}]\n")
-
-
-def spare_name(kind: str, first: int, taken: Container[str]) -> str:
-    return next(name for number in count(first) if (name := f"{kind}{number}") not in taken)
 
 
 def listed(holder: Table, key: str) -> list[Table]:
@@ -46,6 +37,6 @@ def listed(holder: Table, key: str) -> list[Table]:
     entries = holder.get(key, [])
     if isinstance(entries, dict):
         return [entries]
-    if not isinstance(entries, list) or (entries and not isinstance(entries[0], dict)):
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise TypeError(f"{key} must be a dict, or a list of dicts")
     return entries

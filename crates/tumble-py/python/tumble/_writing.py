@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._arrays import Floats, Shape, as_array, side_by_side
+from ._arguments import as_mapping
+from ._arrays import Floats, Shape, as_array, as_floats, side_by_side
 from ._batch import Address, Target
 from ._names import Picked, hint
 from ._state import KINDS
+from ._values import PARAMETERS
 
 # The keyword that chooses each kind of item.
 _CHOOSERS = {
@@ -24,6 +26,22 @@ _CHOOSERS = {
     "particle_system": "particle_systems",
     "environment": None,
 }
+
+# The keywords that stand for no single call, each with the kind of its items and the shape of a value.
+_COMPOSED = {"rotation": ("body", "[4]"), "qpos": ("environment", "[nq]"), "qvel": ("environment", "[nv]")}
+
+
+def described(calls: Mapping[str, str]) -> dict[str, str]:
+    """For each kind of item, the keywords for it, with the shape of one item's value."""
+    words: dict[str, list[str]] = {}
+    for name, call in calls.items():
+        kind, each = _native.WRITES[call] if call else _COMPOSED[name]
+        fields = _native.RECORDS.get(call)
+        value = f" (a dict with some of {', '.join(fields)})" if fields else f"{each or ''}".replace(" ", "")
+        chooser = f", of those in {_CHOOSERS[kind]}=" if _CHOOSERS[kind] else ""
+        noun = "particle set" if kind == "particles" else kind.replace("_", " ")
+        words.setdefault(f"For each {noun}{chooser}", []).append(name + value)
+    return {heading: ", ".join(names) for heading, names in words.items()}
 
 
 def given(values: Mapping[str, object], known: Mapping[str, str]) -> dict[str, object]:
@@ -53,10 +71,23 @@ class Writes:
         if values.size:
             self._calls.append((call, self.target.at(items), np.ascontiguousarray(values).reshape(-1)))
 
+    def check_reach(self, name: str, value: object, kind: str, items: Picked) -> None:
+        """An empty list is a fair outcome of a test in a control loop, though not of a choice of what to randomise."""
+        if items.shape != (0,):
+            return
+        noun = kind.replace("_", " ")
+        if items.places is None and (name in PARAMETERS or as_array(name, value).size):
+            raise ValueError(f"{name} reaches nothing: the scene has no {noun}")
+        if name in PARAMETERS:
+            raise ValueError(f"{name} reaches nothing: {_CHOOSERS[kind]} is empty")
+
     def add(self, call: str, name: str, value: object) -> None:
         kind, each = _native.WRITES[call]
         items = self.pick(kind)
-        if call in self.target.layout.records:
+        self.check_reach(name, value, kind, items)
+        if call == "set_half_extents" and self.target.layout.planar and as_floats(name, value).shape[-1:] != (3,):
+            self.put(call, items, side_by_side(self.fit(name, value, items, (2,)), np.zeros(1, np.float32)))
+        elif call in self.target.layout.records:
             self.put(call, items, self._record(call, name, value, items))
         else:
             self.put(call, items, self.fit(name, _kinds(value) if name == "kind" else value, items, tuple(each)))
@@ -70,7 +101,9 @@ class Writes:
         described = self.target.layout.records[call]
         if not isinstance(value, Mapping) and "enabled" not in described:
             raise TypeError(f"{name} must be a dict with some of {', '.join(described)}")
-        fields = given(value if isinstance(value, Mapping) else {"enabled": value}, dict.fromkeys(described, ""))
+        fields = given(
+            as_mapping(name, value) if isinstance(value, Mapping) else {"enabled": value}, dict.fromkeys(described, "")
+        )
         columns = []
         for field, numbers in described.items():
             own = np.array(numbers)
@@ -89,6 +122,6 @@ class Writes:
 
 def _kinds(value: object) -> Floats:
     words = as_array("kind", value)
-    for word in set(words.reshape(-1).tolist()) - set(KINDS):
+    for word in (word for word in words.reshape(-1).tolist() if word not in KINDS):
         raise ValueError(f"kind is {word!r}; it must be one of {', '.join(KINDS)}")
     return np.asarray((words[..., None] == np.array(KINDS)).argmax(axis=-1), np.float32)

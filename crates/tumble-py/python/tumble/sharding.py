@@ -17,9 +17,10 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 from ray.exceptions import GetTimeoutError, OutOfMemoryError, RayActorError
 
+from ._arguments import as_mapping, as_number
 from ._arrays import Flags, Floats, as_count
 from ._simulation import Adapter, adapters
-from .envs._task import Task
+from .envs._task import Task, check_task_class
 from .envs._vector import Info, Seeds, Step, Vector
 
 __all__ = ["ShardWarning", "ShardedEnv"]
@@ -107,10 +108,12 @@ class ShardedEnv(Vector):
         self._shards: list[_Shard] = []
         count = as_count("num_envs", num_envs, 1)
         shards = as_count("shards", shards, 1, count)
-        if timeout is not None and not timeout > 0:
+        if timeout is not None and not as_number("timeout", timeout) > 0:
             raise ValueError(f"timeout is {timeout}; it must be positive")
+        check_task_class(task)
+        actor_options = as_mapping("actor_options", {} if actor_options is None else actor_options)
         self._task, self._options, self._timeout = task, options, timeout
-        self._actor: Any = ray.remote(_Worker).options(**{"scheduling_strategy": "SPREAD", **(actor_options or {})})
+        self._actor: Any = ray.remote(_Worker).options(**{"scheduling_strategy": "SPREAD", **actor_options})
         self._shards = [_Shard(slice(*ends)) for ends in pairwise(count * at // shards for at in range(shards + 1))]
         self.adapters: list[Adapter] = []
         """That of each shard."""

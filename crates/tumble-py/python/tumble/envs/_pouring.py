@@ -6,7 +6,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from .._arrays import Flags, Floats, Integers
+from .._arguments import as_number
+from .._arrays import Flags, Floats, Integers, as_count
 from .._camera import Camera
 from .._rotations import unrotate
 from .._scene import Scene
@@ -62,9 +63,10 @@ class Pouring(Task):
     camera = Camera(target=(0, 0.2, 0), distance=1.1, azimuth=0.2, elevation=0.3)
 
     def __init__(self, num_envs: int = 1, *, spacing: float = 0.02, **options: Any) -> None:
+        num_envs = as_count("num_envs", num_envs, 1)
         self._poses, self._worth = np.zeros((num_envs, 3), np.float32), np.zeros(num_envs)
         defaults: dict[str, Any] = {"frame_skip": 3, "action_space": spaces.Box(-1, 1, (3,))}
-        super().__init__(_scene(spacing), num_envs, **defaults | options)
+        super().__init__(_scene(as_number("spacing", spacing)), num_envs, **defaults | options)
 
     def start(self, envs: Integers, random: Random) -> None:
         distance, side = random.uniform((0.15, -1), (0.3, 1)).T

@@ -6,7 +6,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from .._arrays import Floats, Integers
+from .._arguments import as_flag, as_number
+from .._arrays import Floats, Integers, as_count
 from .._camera import Camera
 from .._probing import Rays
 from .._rotations import unrotate
@@ -95,7 +96,8 @@ class Quadruped(Task):
         randomize: bool = True,
         **options: Any,
     ) -> None:
-        self._heights, self._randomize = _ground(roughness, terrain_seed), randomize
+        num_envs, self._randomize = as_count("num_envs", num_envs, 1), as_flag("randomize", randomize)
+        self._heights = _ground(as_number("roughness", roughness), as_count("terrain_seed", terrain_seed, 0, 2**128))
         self.commands = np.zeros((num_envs, 3), np.float32)
         """In m/s, m/s and rad/s. Each episode draws its own, which may be overwritten to steer."""
         self._actions_now, self._actions_before = np.zeros((2, num_envs, 12), np.float32)

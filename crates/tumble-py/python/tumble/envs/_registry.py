@@ -5,8 +5,9 @@ from typing import Any
 
 import gymnasium
 
+from .._arguments import as_text
 from ._single import Single
-from ._task import Task
+from ._task import Task, check_task_class
 from ._vector import Vector
 
 
@@ -42,8 +43,9 @@ def register(
 
     With the keyword `shards`, `make_vec` spreads the batch over that many Ray workers.
     """
+    check_task_class(task)
     gymnasium.register(
-        id,
+        as_text("id", id),
         entry_point=_Maker(task),
         vector_entry_point=_VectorMaker(task),
         max_episode_steps=max_episode_steps,

@@ -8,9 +8,10 @@ from gymnasium import Space, spaces
 from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike, NDArray
 
+from .._arguments import as_instance, as_mapping, as_text, refusal
 from .._arrays import Flags, Floats, Integers, as_array, as_count, as_floats, as_mask
-from .._camera import Camera
-from .._scene import Scene
+from .._camera import Camera, as_camera
+from .._scene import Scene, as_scene
 from .._simulation import Simulation
 from .._state import State
 from ._random import Random
@@ -58,16 +59,25 @@ class Task(Vector):
         The action space is by default the actuators' ranges. `render_envs` limits `render` to the first so many.
         Other options go to `Simulation`.
         """
+        if isinstance(scene, list | tuple):
+            raise TypeError(
+                "a task takes one Scene, not a list of groups, since its arrays have one shape for the whole batch; "
+                "vary its environments in start, or make a task for each scene"
+            )
+        as_scene("scene", scene)
+        if action_space is not None:
+            as_instance("action_space", action_space, Space, "a gymnasium.Space")
+        camera = as_camera(self.camera if camera is None else camera, Camera())
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(f"render_mode is {render_mode!r}; it must be None or 'rgb_array'")
         if keyframe is not None:
-            scene.keyframes.indices(keyframe)
+            scene.keyframes.indices(as_text("keyframe", keyframe))
         self.frame_skip = as_count("frame_skip", frame_skip, 1)
         self.dt = self.frame_skip * scene.time_step
         """The seconds of a step."""
         self.max_episode_steps = max_episode_steps and as_count("max_episode_steps", max_episode_steps, 1)
         self.metadata = self.metadata | {"autoreset_mode": AutoresetMode(autoreset_mode), "render_fps": 1 / self.dt}
-        self.render_mode, self.camera, self._keyframe = render_mode, camera or self.camera, keyframe
+        self.render_mode, self.camera, self._keyframe = render_mode, camera, keyframe
         self._drawn = slice(None if render_envs is None else as_count("render_envs", render_envs))
         self.sim = Simulation(scene, num_envs, **options)
         self.num_envs = self.sim.num_envs
@@ -130,7 +140,10 @@ class Task(Vector):
         return self._look(), {}
 
     def _judge(self, before: State, actions: NDArray[Any]) -> tuple[NDArray[np.float64], Flags, dict[str, ArrayLike]]:
-        outcome = Outcome(*self.score(before, self._state, actions))
+        scored = self.score(before, self._state, actions)
+        if not isinstance(scored, tuple) or not 1 <= len(scored) <= len(Outcome._fields):
+            raise refusal("what score gives", scored, "an Outcome(reward, terminated, info)")
+        outcome = Outcome(*scored)
 
         def rows(name: str, value: object, most_axes: int = 1) -> NDArray[Any]:
             array = as_array(name, value)
@@ -139,7 +152,8 @@ class Task(Vector):
             return array if array.ndim else np.broadcast_to(array, self.num_envs)
 
         terminated = as_mask("terminated", rows("terminated", outcome.terminated), self.num_envs)
-        entries: dict[str, ArrayLike] = {name: rows(name, value, 32) for name, value in (outcome.info or {}).items()}
+        info = {} if outcome.info is None else as_mapping("the outcome's info", outcome.info)
+        entries: dict[str, ArrayLike] = {name: rows(name, value, 32) for name, value in info.items()}
         return rows("reward", outcome.reward).astype(np.float64), terminated, entries
 
     def _step(self, actions: NDArray[Any]) -> Step:
@@ -167,3 +181,8 @@ class Task(Vector):
             self._begin(ended)
             observations = self._look()
         return observations, rewards, terminated, truncated, info
+
+
+def check_task_class(task: object) -> None:
+    if not callable(task):
+        raise refusal("task", task, "a subclass of tumble.envs.Task, given as the class itself")

@@ -10,6 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
+from .._arguments import as_mapping
 from .._arrays import Flags, Floats, as_array, as_count, as_mask, shaped
 
 Info: TypeAlias = dict[str, Any]
@@ -65,9 +66,10 @@ class Vector(VectorEnv[Floats, Any, Any]):
     ) -> tuple[Floats, Info]:
         """Starts episodes everywhere, or where `options["reset_mask"]` says. Environment i gets the seed plus i."""
         self._check_open()
-        for name in (options or {}).keys() - {"reset_mask"}:
+        given = {} if options is None else as_mapping("options", options)
+        for name in given.keys() - {"reset_mask"}:
             raise ValueError(f"there is no option {name!r}; the only one is 'reset_mask'")
-        mask = as_mask("reset_mask", (options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)), self.num_envs)
+        mask = as_mask("reset_mask", given.get("reset_mask", np.ones(self.num_envs, np.bool_)), self.num_envs)
         if not (mask | self._has_started).all():
             raise ResetNeeded("the first reset must be of every environment")
         seeds = self._seeds(seed)

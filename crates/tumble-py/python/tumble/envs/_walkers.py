@@ -11,7 +11,8 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arrays import Flags, Floats, Integers
+from .._arguments import as_flag, as_number, as_path
+from .._arrays import Flags, Floats, Integers, shaped
 from .._camera import Camera
 from .._rotations import cross, rotate
 from .._scene import FilePath, Scene, load
@@ -22,6 +23,19 @@ from ._task import Outcome, Task
 
 def _packaged(name: str) -> Scene:
     return load(Path(gymnasium.__file__).parent / "envs" / "mujoco" / "assets" / name)
+
+
+def _numbers(**values: object) -> list[float]:
+    return [as_number(name, value) for name, value in values.items()]
+
+
+def _flags(**values: object) -> list[bool]:
+    return [as_flag(name, value) for name, value in values.items()]
+
+
+def _range(name: str, ends: tuple[float, float]) -> tuple[float, float]:
+    shaped(name, ends, (2,))
+    return ends
 
 
 def _rows(*parts: Floats) -> Floats:
@@ -42,7 +56,8 @@ class _Walker(Task):
         terminate_when_unhealthy: bool,
         **options: Any,
     ) -> None:
-        self._heights, self._may_fall = healthy_z_range, terminate_when_unhealthy
+        self._heights = _range("healthy_z_range", healthy_z_range)
+        self._may_fall = as_flag("terminate_when_unhealthy", terminate_when_unhealthy)
         scene.add("sensor", name="center_of_mass", kind="center_of_mass", bodies=scene.bodies)
         super().__init__(scene, num_envs, **{"frame_skip": 5, "observe": "contacts", **options})
         self.sim.reset(keyframe=self._keyframe)
@@ -91,10 +106,19 @@ class Ant(_Walker):
         include_cfrc_ext_in_observation: bool = True,
         **options: Any,
     ) -> None:
-        self._weights = forward_reward_weight, ctrl_cost_weight, contact_cost_weight, healthy_reward
-        self._force_range, self._noise = contact_force_range, reset_noise_scale
-        self._skipped, self._feels = 2 * exclude_current_positions_from_observation, include_cfrc_ext_in_observation
-        scene = _packaged("ant.xml") if xml_file is None else load(xml_file)
+        self._weights = _numbers(
+            forward_reward_weight=forward_reward_weight,
+            ctrl_cost_weight=ctrl_cost_weight,
+            contact_cost_weight=contact_cost_weight,
+            healthy_reward=healthy_reward,
+        )
+        self._force_range = _range("contact_force_range", contact_force_range)
+        self._noise = as_number("reset_noise_scale", reset_noise_scale)
+        self._skipped = 2 * as_flag(
+            "exclude_current_positions_from_observation", exclude_current_positions_from_observation
+        )
+        self._feels = as_flag("include_cfrc_ext_in_observation", include_cfrc_ext_in_observation)
+        scene = _packaged("ant.xml") if xml_file is None else load(as_path("xml_file", xml_file))
         super().__init__(scene, num_envs, healthy_z_range, terminate_when_unhealthy, **options)
 
     def start(self, envs: Integers, random: Random) -> None:
@@ -137,16 +161,24 @@ class Humanoid(_Walker):
         include_cfrc_ext_in_observation: bool = True,
         **options: Any,
     ) -> None:
-        self._weights = forward_reward_weight, ctrl_cost_weight, contact_cost_weight, healthy_reward
-        self._cost_range, self._noise = contact_cost_range, reset_noise_scale
-        self._skipped = 2 * exclude_current_positions_from_observation
-        self._included = (
-            include_cinert_in_observation,
-            include_cvel_in_observation,
-            include_qfrc_actuator_in_observation,
-            include_cfrc_ext_in_observation,
+        self._weights = _numbers(
+            forward_reward_weight=forward_reward_weight,
+            ctrl_cost_weight=ctrl_cost_weight,
+            contact_cost_weight=contact_cost_weight,
+            healthy_reward=healthy_reward,
         )
-        scene = _packaged("humanoid.xml") if xml_file is None else load(xml_file)
+        self._cost_range = _range("contact_cost_range", contact_cost_range)
+        self._noise = as_number("reset_noise_scale", reset_noise_scale)
+        self._skipped = 2 * as_flag(
+            "exclude_current_positions_from_observation", exclude_current_positions_from_observation
+        )
+        self._included = _flags(
+            include_cinert_in_observation=include_cinert_in_observation,
+            include_cvel_in_observation=include_cvel_in_observation,
+            include_qfrc_actuator_in_observation=include_qfrc_actuator_in_observation,
+            include_cfrc_ext_in_observation=include_cfrc_ext_in_observation,
+        )
+        scene = _packaged("humanoid.xml") if xml_file is None else load(as_path("xml_file", xml_file))
         super().__init__(scene, num_envs, healthy_z_range, terminate_when_unhealthy, **options)
 
     def start(self, envs: Integers, random: Random) -> None:

@@ -1,0 +1,306 @@
+"""A scene's tables while they are edited. An edit takes time for the items that it touches, and for no others."""
+
+import copy
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from itertools import count
+from typing import Any, SupportsIndex, TypeAlias
+
+from . import _native
+from ._arrays import as_index
+from ._names import hint
+from ._tables import Table, listed
+
+NAMED = ("body", "collider", "joint", "actuator", "imu", "site", "sensor", "particle_system", "particles", "keyframe")
+KINDS = (*NAMED, "shape", "visual", "exclusion", "contact_pair", "assembly")
+
+# The keys whose entries come and go one by one. An entry of `bodies` is held as a table with the key `body`.
+_PARTS = {
+    "scene": KINDS,
+    "body": ("collider",),
+    "keyframe": ("state", "axis", "command"),
+    "particles": ("pin",),
+    "exclusion": ("bodies",),
+    "sensor": ("bodies",),
+}
+# The keys that refer to other items, each with the kind of those. They may also lie in the inline tables below.
+_REFERENCES = {
+    "body": "body",
+    "parent": "body",
+    "child": "body",
+    "joint": "joint",
+    "colliders": "collider",
+    "site": "site",
+    "reference": "site",
+    "system": "particle_system",
+}
+_INLINE = ("site", "reference", "terms", "emitter")
+# An assembly exists as long as an item of one of these kinds has its name as a prefix.
+_MEMBERS = ("body", "joint", "collider", "particle_system", "particles")
+# The keys of the shapes whose data stays in the native module.
+_SHAPE_KEYS = {"shape", "points", "vertices", "triangles", "two_sided", "heights", "size", "part"}
+
+
+class _Item:
+    """A table. Its parts are kept apart from its other keys, in dicts that serve as ordered sets."""
+
+    def __init__(self, kind: str, owner: "_Item | None") -> None:
+        self.kind, self.owner = kind, owner
+        self.keys: Table = {}
+        self.parts: dict[str, dict[_Item, None]] = {}
+
+    @property
+    def name(self) -> str | None:
+        name = self.keys.get("name")
+        return name if isinstance(name, str) else None
+
+    def references(self) -> Iterator[tuple[str, Any, Any]]:
+        """The kind of each item that it refers to, with the dict or list that holds the word, and the key there."""
+        tables = [] if self.kind in ("scene", "assembly") else [self.keys]
+        for table in tables:
+            for key, value in table.items():
+                # A joint's `reference` is a number.
+                if (key in _REFERENCES or key in _INLINE) and (key, self.kind) != ("reference", "joint"):
+                    holder: Any = value if isinstance(value, list) else table
+                    places = range(len(value)) if isinstance(value, list) else [key]
+                    tables += (holder[place] for place in places if isinstance(holder[place], dict))
+                    yield from ((_REFERENCES[key], holder, place) for place in places if key in _REFERENCES)
+
+
+# An item's kind and name; or the item itself, which takes the place of its number once that has been looked up.
+_Target: TypeAlias = tuple[str, str] | _Item
+
+
+def _target(kind: str, word: object) -> _Target | None:
+    return (kind, word) if isinstance(word, str) else word if isinstance(word, _Item) else None
+
+
+def _parts(kind: str, keys: Table) -> dict[str, list[Table]]:
+    parts = {part: listed(keys, part) for part in _PARTS.get(kind, ()) if part in keys and part != "bodies"}
+    if "bodies" in _PARTS.get(kind, ()) and isinstance(keys.get("bodies"), list):
+        parts["bodies"] = [{"body": body} for body in keys["bodies"]]
+    return parts
+
+
+class Document:
+    """It owns the tables that it is given."""
+
+    def __init__(self, tables: Table, shapes: Mapping[str, _native.Shape]) -> None:
+        self.shapes = dict(shapes)
+        self._root = _Item("scene", None)
+        self._named: dict[str, dict[str, dict[_Item, None]]] = defaultdict(dict)
+        self._users: dict[_Target, dict[_Item, None]] = defaultdict(dict)
+        self._assemblies: Counter[str] = Counter()
+        self._spare_numbers: Counter[str] = Counter()
+        # Items that give others by numbers that have not been looked up, and by numbers that have.
+        self._numbering: set[_Item] = set()
+        self._numbered: set[_Item] = set()
+        self._revise(self._root, (), tables)
+
+    @property
+    def settings(self) -> Table:
+        settings: Table = self._root.keys.setdefault("settings", {})
+        return settings
+
+    def has(self, *kinds: str) -> bool:
+        return any(self._root.parts.get(kind) for kind in kinds)
+
+    def has_assembly(self, name: str) -> bool:
+        return self._assemblies[name] > 0
+
+    def copy(self) -> "Document":
+        return Document(copy.deepcopy(self.tables()), self.shapes)
+
+    def tables(self) -> Table:
+        """They share their values with the document."""
+        orders = map(self._in_order, set(_REFERENCES.values()) if self._numbered else ())
+        numbers = {item: number for order in orders for number, item in enumerate(order)}
+
+        def plain(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: plain(own) for key, own in value.items()}
+            if isinstance(value, _Item):
+                return numbers.get(value, -1)
+            return list(map(plain, value)) if isinstance(value, list) else value
+
+        def table(item: _Item) -> Any:
+            keys = plain(item.keys) if item in self._numbered else item.keys
+            parts = {kind: list(map(table, own)) for kind, own in item.parts.items()}
+            return keys["body"] if item.kind == "bodies" else keys | parts
+
+        tables: Table = table(self._root)
+        return tables
+
+    def add(self, kind: str, keys: Table, body: str | SupportsIndex | None = None) -> str:
+        """Returns its name. The kinds that have names get one."""
+        item = self._insert(self._root if body is None else self._find("body", body), kind, keys)
+        for each in (item, *item.parts.get("collider", ())):
+            if each.kind in NAMED and "name" not in each.keys:
+                self._revise(each, (), {"name": self._spare_name(each.kind)})
+        return str(item.keys.get("name", ""))
+
+    def update(self, kind: str, name: str | SupportsIndex, keys: Collection[str], changes: Table) -> None:
+        """`keys` are all that change, and `changes` has those that get a value."""
+        item = self._find(kind, name)
+        shared = item.keys.get("shared")
+        if isinstance(shared, str) and shared in self.shapes and not _SHAPE_KEYS.isdisjoint(keys):
+            tables, parts = self.shapes[shared].tables(self.settings.get("planar") is True)
+            self.shapes |= parts
+            changes = {key: own for key, own in tables["shape"][0].items() if key not in keys} | changes
+            keys = [*keys, "shared"]
+        self._revise(item, keys, changes)
+
+    def remove(self, kind: str, name: str | SupportsIndex) -> None:
+        """What refers to it goes too, as from a scene in Rust."""
+        item = self._find(kind, name)
+        self._look_up_numbers()
+        self._remove(item)
+
+    def merge(self, other: "Document") -> None:
+        """Takes over another's items and settings. Keyframes merge by name."""
+        if len(self._root.parts.get("particle_system", ())) == 1 and other.has("particle_system"):
+            # A set need not name the only system.
+            for particles in self._root.parts.get("particles", ()):
+                self._revise(particles, (), {"system": particles.keys.get("system", 0)})
+        other._look_up_numbers()
+        self._look_up_numbers()
+        self._root.keys["settings"] = other.settings
+        self.shapes |= other.shapes
+        self._numbered |= other._numbered
+        for item in (item for items in other._root.parts.values() for item in items):
+            if item.kind == "keyframe" and item.name in self._named["keyframe"]:
+                for part in (part for parts in item.parts.values() for part in parts):
+                    self._adopt(self._find("keyframe", item.name), part)
+            else:
+                self._adopt(self._root, item)
+
+    def _adopt(self, owner: _Item, item: _Item) -> None:
+        item.owner = owner
+        owner.parts.setdefault(item.kind, {})[item] = None
+        self._list_name(item)
+        self._list_references(item)
+        for part in [part for parts in item.parts.values() for part in parts]:
+            self._adopt(item, part)
+
+    def _spare_name(self, kind: str) -> str:
+        taken = self._named[kind]
+        number = next(own for own in count(max(len(taken), self._spare_numbers[kind])) if f"{kind}{own}" not in taken)
+        self._spare_numbers[kind] = number
+        return f"{kind}{number}"
+
+    def _in_order(self, kind: str) -> list[_Item]:
+        """As the file numbers them."""
+        owners = [self._root, *self._root.parts.get("body", ())] if kind == "collider" else [self._root]
+        return [item for owner in owners for item in owner.parts.get(kind, ())]
+
+    def _find(self, kind: str, name: str | SupportsIndex) -> _Item:
+        if not isinstance(name, str):
+            items = self._in_order(kind)
+            return items[as_index(kind, name, len(items))]
+        if name not in self._named[kind]:
+            raise KeyError(f"there is no {kind} {name!r}; {hint(name, self._named[kind])}")
+        # Colliders may share a name, which means the first. Other twins are a mistake, and most likely the last is.
+        twins = self._named[kind][name]
+        return next(iter(twins) if kind == "collider" else reversed(twins))
+
+    def _insert(self, owner: _Item, kind: str, keys: Table) -> _Item:
+        item = _Item(kind, owner)
+        self._revise(item, (), keys)
+        owner.parts.setdefault(kind, {})[item] = None
+        return item
+
+    def _revise(self, item: _Item, keys: Collection[str], changes: Table) -> None:
+        """Takes out some keys, and then puts in the changes."""
+        parts = _parts(item.kind, changes)
+        renames = changes.get("name", None if "name" in keys else item.name) != item.name
+        if renames:
+            self._unlist_name(item)
+        self._unlist_references(item)
+        for key in keys:
+            item.keys.pop(key, None)
+            for part in list(item.parts.get(key, ())):
+                self._discard(part)
+            item.parts.pop(key, None)
+        item.keys |= {key: value for key, value in changes.items() if key not in parts}
+        if renames:
+            self._list_name(item)
+        self._list_references(item)
+        for kind, tables in parts.items():
+            item.parts.setdefault(kind, {})
+            for table in tables:
+                self._insert(item, kind, table)
+
+    def _prefixes(self, item: _Item) -> list[str]:
+        words = (item.name or "").split("/") if item.kind in _MEMBERS and item.owner is self._root else []
+        return ["/".join(words[:length]) for length in range(1, len(words))]
+
+    def _list_name(self, item: _Item) -> None:
+        if item.name is not None:
+            self._named[item.kind].setdefault(item.name, {})[item] = None
+            self._assemblies.update(self._prefixes(item))
+
+    def _unlist_name(self, item: _Item) -> None:
+        if item.name is not None:
+            twins = self._named[item.kind][item.name]
+            del twins[item]
+            if not twins:
+                del self._named[item.kind][item.name]
+            self._assemblies.subtract(self._prefixes(item))
+
+    def _list_references(self, item: _Item) -> None:
+        for kind, holder, place in item.references():
+            if (target := _target(kind, holder[place])) is not None:
+                self._users[target][item] = None
+            elif type(holder[place]) is int:
+                self._numbering.add(item)
+
+    def _unlist_references(self, item: _Item) -> None:
+        self._numbering.discard(item)
+        for kind, holder, place in item.references():
+            if (target := _target(kind, holder[place])) in self._users:
+                self._users[target].pop(item, None)
+
+    def _look_up_numbers(self) -> None:
+        """Ties each number to the item that it stands for now, before an edit shifts the numbers."""
+        orders: dict[str, list[_Item]] = {}
+        for item in self._numbering:
+            for kind, holder, place in item.references():
+                if type(holder[place]) is int:
+                    order = orders[kind] = orders.get(kind) or self._in_order(kind)
+                    if 0 <= holder[place] < len(order):
+                        holder[place] = order[holder[place]]
+                        self._users[holder[place]][item] = None
+        self._numbered |= self._numbering
+        self._numbering = set()
+
+    def _discard(self, item: _Item) -> None:
+        """Takes it out with its parts, and leaves what refers to them."""
+        for part in [part for parts in item.parts.values() for part in parts]:
+            self._discard(part)
+        self._unlist_name(item)
+        self._unlist_references(item)
+        self._numbered.discard(item)
+        if item.owner is not None:
+            del item.owner.parts[item.kind][item]
+            item.owner = None
+
+    def _remove(self, item: _Item) -> None:
+        for collider in list(item.parts.get("collider", ())):
+            self._remove(collider)
+        gone: list[_Target] = [item]
+        if item.name is not None:
+            twins = self._named[item.kind][item.name]
+            if len(twins) == 1 or (item.kind == "collider" and next(iter(twins)) is item):
+                gone.append((item.kind, item.name))
+        self._discard(item)
+        for user in [user for target in gone for user in self._users.pop(target, ())]:
+            owner = user.owner
+            if owner is None:
+                continue
+            if user.kind == "particles" and item.kind == "body":
+                self._revise(user, ["emitter"], {})
+                continue
+            self._remove(user)
+            fewest = 2 if owner.kind == "exclusion" and not owner.keys.get("world") else 1
+            if user.kind == "bodies" and len(owner.parts["bodies"]) < fewest:
+                self._remove(owner)
