@@ -200,7 +200,9 @@ impl Comparison<'_> {
         }
         let mut sim = self.start_batch(&unbound, std::slice::from_ref(figures));
         let samples = figures["samples"].as_array().unwrap();
-        sim.set_collider_enabled(0, .., false).unwrap();
+        if scene.colliders().next().is_some() {
+            sim.set_collider_enabled(0, .., false).unwrap();
+        }
         for (handle, joint) in scene.joints().filter(|(_, joint)| joint.axes.len() == 1) {
             if joint.axes[0].is_limited() && joint.axes[0].limits[0] < joint.axes[0].limits[1] {
                 sim.set_joint_limits(0, handle, (f32::NEG_INFINITY, f32::INFINITY)).unwrap();
