@@ -58,6 +58,20 @@ def test_a_refused_assembly_changes_nothing():
     scene.add_assembly("dog", robot())
 
 
+def test_a_refused_edit_leaves_a_loaded_scene_as_it_was():
+    scene = tumble.load(FIXTURES / "version-1.toml")
+    with pytest.raises(KeyError):
+        scene.remove("body", "absent")
+    assert scene == tumble.load(FIXTURES / "version-1.toml")
+
+
+def test_the_items_of_an_assembly_table_can_be_removed():
+    scene = tumble.Scene()
+    scene.add("assembly", name="cart", body=[{"name": "bed"}, {"name": "wheel"}])
+    scene.remove("body", "cart/wheel")
+    assert scene.bodies == ("cart/bed",)
+
+
 def test_copies_share_a_hull_until_one_is_changed():
     scene, part = tumble.Scene(), robot()
     for name in "abc":

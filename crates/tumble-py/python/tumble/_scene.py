@@ -3,7 +3,8 @@
 import os
 import tomllib
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Literal, SupportsIndex, TypeAlias
 
 from numpy.typing import ArrayLike
@@ -93,14 +94,16 @@ class Scene(Named):
 
     def configure(self, **settings: object) -> None:
         """Changes settings, such as `time_step` or `gravity`. None restores a default."""
-        changes, own = table(settings), self._edit().settings
-        for key in settings:
-            own.pop(key, None)
-        own |= changes
+        changes = table(settings)
+        with self._editing() as document:
+            for key in settings:
+                document.settings.pop(key, None)
+            document.settings.update(changes)
 
     def add(self, kind: str, /, **keys: object) -> str:
         """Adds any table of the scene file, such as a `"sensor"`. Returns its name, which is made up if it has none."""
-        return self._edit().add(_as_kind(kind), table(keys))
+        with self._editing() as document:
+            return document.add(_as_kind(kind), table(keys))
 
     def add_body(self, name: str | None = None, **keys: object) -> str:
         """Adds a body, and returns its name."""
@@ -108,7 +111,8 @@ class Scene(Named):
 
     def add_collider(self, shape: str | None = None, *, body: str | None = None, **keys: object) -> str:
         """Adds a collider to a body, or to the world."""
-        return self._edit().add("collider", table({"shape": shape, **keys}), body)
+        with self._editing() as document:
+            return document.add("collider", table({"shape": shape, **keys}), body)
 
     def add_joint(self, kind: str, name: str | None = None, **keys: object) -> str:
         """Adds a joint of a kind such as `"revolute"`, and returns its name."""
@@ -127,25 +131,30 @@ class Scene(Named):
         with a `LoadWarning`. Gravity is turned only by a rotation that takes the other's down to the scene's.
         """
         pose = shaped("position", position, (3,)).tolist(), shaped("rotation", rotation, (4,)).tolist()
-        checked, document = as_scene("contents", contents)._checked, self._edit_flat()
-        if document.has_assembly(as_text("name", name)):
-            raise ValueError(f"assembly: the name is {name!r}; another assembly has that name")
-        host = _native.Scene.from_tables({"version": 1, "settings": document.settings}, {})
-        placed, conflicts = checked.placed_in(host, document.has(*KINDS), name, *pose)
-        # If warnings are errors, nothing has changed yet.
-        for conflict in conflicts:
-            warnings.warn(conflict, LoadWarning, stacklevel=2)
-        document.merge(Document(*placed.tables()))
+        checked = as_scene("contents", contents)._checked
+        self._flatten()
+        with self._editing() as document:
+            if document.has_assembly(as_text("name", name)):
+                raise ValueError(f"assembly: the name is {name!r}; another assembly has that name")
+            host = _native.Scene.from_tables({"version": 1, "settings": document.settings}, {})
+            placed, conflicts = checked.placed_in(host, document.has(*KINDS), name, *pose)
+            # If warnings are errors, nothing has changed yet.
+            for conflict in conflicts:
+                warnings.warn(conflict, LoadWarning, stacklevel=2)
+            document.merge(Document(*placed.tables()))
         self._warnings |= dict.fromkeys([*contents.warnings, *conflicts])
 
     def update(self, kind: str, name: str | SupportsIndex, /, **keys: object) -> None:
         """Changes keys of an item. None restores a default."""
-        self._edit().update(_as_kind(kind), name, keys, table(keys))
+        with self._editing() as document:
+            document.update(_as_kind(kind), name, keys, table(keys))
 
     def remove(self, kind: str, name: str | SupportsIndex) -> None:
         """Removes an item, and what depends on it: a body's joints, those joints' actuators, and so on."""
-        document = self._edit_flat() if _as_kind(kind) in ("body", "collider", "joint") else self._edit()
-        document.remove(kind, name)
+        if _as_kind(kind) in ("body", "collider", "joint"):
+            self._flatten()
+        with self._editing() as document:
+            document.remove(kind, name)
 
     def __eq__(self, other: object) -> bool:
         return self._checked.equals(other._checked) if isinstance(other, Scene) else NotImplemented
@@ -174,7 +183,7 @@ class Scene(Named):
     @property
     def _checked(self) -> _native.Scene:
         if self._known_scene is None:
-            document = self._edit()
+            document = self._as_document()
             self._known_scene = _native.Scene.from_tables(document.tables(), document.shapes)
         return self._known_scene
 
@@ -191,17 +200,21 @@ class Scene(Named):
             return False
         return True
 
-    def _edit(self) -> Document:
+    def _as_document(self) -> Document:
         if self._document is None:
             self._document = Document(*self._checked.tables())
-        self._known_scene = self._known_layout = None
         return self._document
 
-    def _edit_flat(self) -> Document:
+    @contextmanager
+    def _editing(self) -> Iterator[Document]:
+        """An edit that is refused has changed nothing, so what is known of the scene then still holds."""
+        yield self._as_document()
+        self._known_scene = self._known_layout = None
+
+    def _flatten(self) -> None:
         """The items within `assembly` tables become tables of their own, as long as the scene can be read."""
-        if self._edit().has("assembly") and self._is_sound():
+        if self._document is not None and self._document.has("assembly") and self._is_sound():
             self._document = None
-        return self._edit()
 
 
 def _as_kind(kind: str) -> str:
