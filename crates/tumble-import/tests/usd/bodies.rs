@@ -110,6 +110,16 @@ fn moments_without_axes_lie_along_those_of_the_colliders() {
 }
 
 #[test]
+fn a_collider_is_simulated_where_its_body_is() {
+    let scene = clean(
+        r#"def Xform "a" (apiSchemas = ["PhysicsRigidBodyAPI"]) {
+            def Cube "box" (apiSchemas = ["PhysicsCollisionAPI"]) { rel physics:simulationOwner = </other> }
+        }"#,
+    );
+    assert_eq!(weight(&scene, "/a").mass, 8000.0);
+}
+
+#[test]
 fn points_collide_as_balls() {
     let scene = clean("def Points \"a\" SOLID { point3f[] points = [(0, 0, 0), (9, 0, 0)]; float[] widths = [2, 4] }");
     assert_near(weight(&scene, "/a").mass, 12_000.0 * std::f32::consts::PI);
