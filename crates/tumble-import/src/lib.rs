@@ -140,7 +140,9 @@ impl Importer {
         };
         let settings = &mut imported.scene.settings;
         settings.gravity = self.gravity.or(settings.gravity);
-        settings.contact_model = self.contact_model.unwrap_or(settings.contact_model);
+        if let Some(model) = self.contact_model {
+            *settings = settings.clone().contact_model(model);
+        }
         imported.scene.validate().map_err(|cause| whole.error(cause))?;
         Ok(imported)
     }

@@ -33,6 +33,21 @@ def test_a_scene_adopts_the_settings_that_it_has_not_set():
     assert [entry["joint"] for entry in scene.to_dict()["keyframe"][0]["axis"]] == ["first/hip", "second/hip"]
 
 
+def test_a_file_brings_all_its_settings_and_keeps_a_chosen_contact_model(tmp_path):
+    (path := tmp_path / "robot.xml").write_text(
+        """<mujoco><option timestep=".004" gravity="0 0 -3" density="2"/>
+        <worldbody><body><freejoint/><geom size="1"/></body></worldbody></mujoco>"""
+    )
+    scene, loaded = tumble.Scene(), tumble.load(path)
+    scene.add_assembly("robot", loaded)
+    assert scene.to_dict()["settings"] == loaded.to_dict()["settings"]
+    assert (scene.time_step, scene.to_dict()["settings"]["gravity"]) == (0.004, [0, 0, -3])
+    rigid = tumble.load(path, contact_model="rigid")
+    with pytest.warns(tumble.LoadWarning):
+        rigid.add_assembly("robot", loaded)
+    assert rigid.to_dict()["settings"]["contact_model"] == "rigid"
+
+
 def test_a_conflict_of_settings_is_a_warning_even_at_the_default():
     scene = pickle.loads(pickle.dumps(tumble.Scene(contact_model="rigid", time_step=0.01)))
     with pytest.warns(tumble.LoadWarning) as caught:

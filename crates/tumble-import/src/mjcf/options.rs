@@ -204,7 +204,9 @@ fn soft_settings(tree: &Tree, flags: &Flags, mut settings: Settings) -> Result<S
     if settings.integrator == Integrator::Euler && !flags.allow("eulerdamp") {
         settings.integrator = Integrator::ExplicitEuler;
     }
-    Ok(settings.contact_model(ContactModel::Mujoco).substeps(1))
+    // The file was tuned with these, so they count as set even at their defaults.
+    let (cone, integrator, impratio) = (settings.cone, settings.integrator, settings.impratio);
+    Ok(settings.contact_model(ContactModel::Mujoco).substeps(1).cone(cone).integrator(integrator).impratio(impratio))
 }
 
 pub fn settings(tree: &Tree, flags: &Flags, model: ContactModel) -> Result<Settings, Error> {
