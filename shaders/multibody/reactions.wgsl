@@ -1,12 +1,15 @@
 // The force and torque that each joint carries. What a link has gained beyond its loads and its blocks, it got from its
 // joints, and those add up from the leaves. One lane works them out, from a step's last evaluation.
 import package::common::settings;
-import package::joints::state;
+import package::joints::{geometry, linkage, state};
 import package::multibody::{axes, blocks, dynamics, kinematics, model, records, work};
 import package::solver::{node, spatial};
 
+// A sleeping joint keeps the force with which it fell asleep.
 fn report(slot: u32, impulse: node::Motion) {
-    state::set_motion(slot, state::REACTION, spatial::scale(impulse, settings::substep_rate));
+    if !geometry::sleeps(linkage::joint(slot)) {
+        state::set_motion(slot, state::REACTION, spatial::scale(impulse, settings::substep_rate));
+    }
 }
 
 fn take_block(block: u32) {

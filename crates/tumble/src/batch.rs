@@ -269,7 +269,7 @@ impl Batch {
         let runs = multibody::passes::runs(config, &topology.model, config.observed.needs_passes());
         let features = Features {
             simplified_friction: friction == FrictionModel::Simplified,
-            reactions: config.features.mujoco && config.observed.joint_forces,
+            reactions: config.features.mujoco && config.records_joint_forces(),
             ..config.features
         };
         let variant = Variant { features, unrolled: topology.unrolled(config).0, ..self.variant() };

@@ -36,6 +36,11 @@ pub struct Config {
 }
 
 impl Config {
+    /// Whether steps work out what joints carry. A sleeping joint keeps its last force, and it may be observed only later.
+    pub fn records_joint_forces(&self) -> bool {
+        self.observed.joint_forces || (self.features.sleeping && self.features.has_joints())
+    }
+
     pub fn is_fused(&self) -> bool {
         matches!(self.mapping, Mapping::Fused { .. })
     }

@@ -82,7 +82,7 @@ impl Params {
             observes_contacts: config.observed.contacts.into(),
             observes_events: config.observed.events.into(),
             observes_accelerations: config.observed.accelerations.into(),
-            observes_joint_forces: config.observed.joint_forces.into(),
+            observes_joint_forces: config.records_joint_forces().into(),
             substeps: settings.substeps,
             contact_frequency: settings.contact_frequency.unwrap_or(0.0),
             contact_damping_ratio: settings.contact_damping_ratio,

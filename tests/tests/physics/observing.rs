@@ -160,3 +160,24 @@ fn a_body_that_fell_asleep_unobserved_reads_its_weight_after_one_step() {
         }
     }
 }
+
+#[test]
+fn joints_that_fell_asleep_unobserved_bear_their_loads_beside_a_body_that_is_awake() {
+    for mut scene in [Scene::new(), soft_scene(FrictionCone::Pyramidal)] {
+        scene.settings.sleep = Sleep::on();
+        let hung = [true, false].map(|articulated| {
+            let bob = scene.add_body(lump(f32::from(articulated) * Vec3::X, 2.0, 0.01));
+            (bob, scene.add_joint(Joint::spherical(None, bob).child_anchor(Vec3::Y).articulated(articulated)))
+        });
+        scene.add_body(lump(9.0 * Vec3::Z, 1.0, 1.0));
+        for mut run in key_runs(&scene) {
+            let state = run.seconds(2.0);
+            assert!(hung.iter().all(|&(bob, _)| state.of(bob).is_asleep()));
+            run.sim.observe(Observation::JointForces).unwrap();
+            run.steps(1);
+            for own in run.sim.query(0, &Query::joint_forces(..)).unwrap().values() {
+                assert_near_vector("load", own.force, 2.0 * G * Vec3::Y, 0.02 * G);
+            }
+        }
+    }
+}
