@@ -6,6 +6,7 @@ pub use crate::draft::{Draft, foreign_extension, real_path, write_whole};
 pub use crate::inputs::{note_inputs, with_inputs};
 pub use crate::joining::Mounting;
 pub use crate::mass::principal_axes;
+pub use crate::model::check_count as check_triangle_count;
 pub use crate::pose::Pose;
 pub use crate::shape::{Copies, Solid, inertia_of, outer, turned};
 pub use crate::text::{comma_advice, decode, decode_xml, is_control_code, printable, read_file, xml};

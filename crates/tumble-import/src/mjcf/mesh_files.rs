@@ -4,7 +4,7 @@ use crate::report::Report;
 use glam::Vec3;
 use std::path::Path;
 use tumble_scene::Model;
-use tumble_scene::internal::{ModelExt, decode, read_file};
+use tumble_scene::internal::{ModelExt, check_triangle_count, decode, read_file};
 
 pub type Triangles = (Vec<Vec3>, Vec<[u32; 3]>);
 
@@ -45,6 +45,7 @@ fn read_obj(text: &str) -> Result<Triangles, String> {
                 let corners =
                     corners.ok_or_else(|| format!("line {number}: each corner must be a vertex, counted from 1"))?;
                 faces.extend(corners.windows(2).skip(1).map(|edge| [corners[0], edge[0], edge[1]]));
+                check_triangle_count(faces.len()).map_err(|cause| format!("by line {number} {cause}"))?;
             }
             Some("o" | "g") => is_first = faces.is_empty(),
             _ => {}

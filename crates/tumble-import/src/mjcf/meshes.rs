@@ -116,6 +116,13 @@ impl Mesh<'_> {
                 }
                 None if item.text("builtin").is_some_and(|kind| kind.trim() != "none") => {
                     let (points, faces) = builtin_meshes::generate(item)?;
+                    // A few words make each, so all count as copies of one.
+                    let size = faces.len().max(2 * points.len());
+                    self.files
+                        .borrow_mut()
+                        .copies
+                        .count(PathBuf::new(), item.index, size)
+                        .map_err(|cause| item.error(cause))?;
                     (points.into_iter().map(|point| point.as_vec3()).collect(), faces)
                 }
                 None if item.children_called("plugin").next().is_some() => {

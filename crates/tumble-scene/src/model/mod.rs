@@ -217,7 +217,8 @@ fn check_indices(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<(), String
     stray.map_or(Ok(()), |index| Err(format!("index {index} is out of range; there are {} vertices", vertices.len())))
 }
 
-fn check_count(triangles: usize) -> Result<(), String> {
+/// Refuses more triangles than a model may have.
+pub fn check_count(triangles: usize) -> Result<(), String> {
     match triangles {
         0..=MOST_TRIANGLES => Ok(()),
         _ => Err(format!("it has {triangles} triangles; a model may have up to 4,000,000")),

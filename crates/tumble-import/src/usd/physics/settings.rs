@@ -57,8 +57,7 @@ fn settings(root: &Spec, physics_scene: Option<Prim>) -> Result<Settings, Error>
 fn belongs_elsewhere(prim: Prim, physics_scene: Option<Prim>) -> bool {
     let name = if prim.type_name() == "PhysxParticleSystem" { "simulationOwner" } else { "physics:simulationOwner" };
     let owners = prim.targets(name);
-    let is_foreign =
-        !owners.is_empty() && physics_scene.is_none_or(|own| !owners.iter().any(|path| path == own.path()));
+    let is_foreign = !owners.is_empty() && physics_scene.is_none_or(|own| owners.iter().all(|path| path != own.path()));
     // A collider goes with its body.
     let steps_to_body = || prim.lineage().position(|own| own.has("PhysicsRigidBodyAPI"));
     if is_foreign && prim.has("PhysicsCollisionAPI") && steps_to_body().is_some_and(|steps| steps > 0) {
