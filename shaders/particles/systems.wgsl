@@ -1,4 +1,4 @@
-// Particle systems, as `particles/tables.rs` in the host packs them.
+// Particle systems, as `pack/particles/tables.rs` in the host packs them.
 import package::plan;
 import package::common::{arena, settings, tables};
 import package::common::bindings::params;

@@ -1,5 +1,5 @@
 // The records of shapes that are more than a few numbers: hulls, compounds, meshes and height fields. Each is stored
-// once, about the centre of its bounding box, and known by its first row. `atlas/` in the host packs them.
+// once, about the centre of its bounding box, and known by its first row. `pack/atlas` in the host packs them.
 import package::common::bindings::{atlas, large_atlas, unpack};
 
 // A record's header. What the first row holds depends on the kind.

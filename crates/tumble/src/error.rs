@@ -1,3 +1,5 @@
+//! Why a call failed.
+
 use std::path::{Path, PathBuf};
 use tumble_scene::SceneError;
 

@@ -2,7 +2,7 @@
 //! stability: it may change in any release.
 #![allow(missing_docs)]
 
-pub use crate::query::{Placement, placements};
+pub use crate::api::query::{Placement, placements};
 pub use tumble_scene::internal::*;
 
 use crate::{Envs, Error, Gpu, Observation, Simulation};

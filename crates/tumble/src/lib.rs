@@ -18,87 +18,46 @@
 // What wgpu makes in a browser cannot leave its thread.
 #![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
 
-mod atlas;
-mod batch;
-mod builder;
-mod chunk;
-mod config;
-mod describe;
-mod drive;
+// The layers, from the bottom up. Each imports only from those before it, which `tests/layers.rs` checks.
+mod device;
+
+mod layout;
+
+mod pack;
+
+mod step;
+
+mod runtime;
+
+mod api;
+
 mod error;
-mod exceptions;
-mod fixed_step;
-mod fused;
-mod geometry;
-mod gpu;
-mod group;
 #[doc(hidden)]
 pub mod internal;
-mod job;
-mod joints;
-mod journal;
-mod mapping;
-mod mass;
-mod media;
-mod mirror;
-mod multibody;
-mod observe;
 #[cfg(test)]
 mod oracles;
-mod params;
-mod particles;
-mod pipelines;
-mod plan;
-mod pool;
-mod port;
-mod probes;
-mod profile;
-mod program;
-mod query;
-mod randomise;
-mod readback;
-mod recording;
-mod registry;
-mod reset;
-mod rest;
-mod roster;
-mod scan;
-mod scenery;
-mod selection;
-mod sensors;
-mod simulation;
-mod snapshot;
-mod sort;
-mod state;
-mod structure;
-mod tables;
-mod topology;
-mod transfer;
-mod values;
-mod wide;
-mod write;
 
-pub use builder::SimulationBuilder;
-pub use error::Error;
-pub use fixed_step::FixedStep;
-pub use gpu::Gpu;
-pub use group::Group;
-pub use observe::Observation;
-pub use particles::control::Particles;
-pub use plan::{Plan, Schedule};
-pub use probes::{Probes, Ray, Volume};
-pub use profile::PassTime;
-pub use query::{
+pub use api::builder::SimulationBuilder;
+pub use api::fixed_step::FixedStep;
+pub use api::particles::Particles;
+pub use api::probes::{Probes, Ray, Volume};
+pub use api::profile::PassTime;
+pub use api::query::{
     Acceleration, Answer, Contact, Decode, Event, EventKind, ImuReading, JointForce, JointState, MergedGroup, Overlap,
     Particle, ParticleForce, Party, Query, RayHit,
 };
-pub use recording::Recording;
-pub use selection::Envs;
-pub use simulation::Simulation;
-pub use snapshot::Snapshot;
-pub use state::{Aabb, Bounds, Fault, State, Status};
+pub use api::recording::Recording;
+pub use api::simulation::Simulation;
+pub use api::snapshot::Snapshot;
+pub use api::state::{Aabb, Bounds, Fault, State, Status};
+pub use api::values::{Items, Value, Values};
+pub use device::gpu::Gpu;
+pub use error::Error;
+pub use layout::observed::Observation;
+pub use layout::plan::{Plan, Schedule};
+pub use runtime::group::Group;
+pub use runtime::selection::Envs;
 pub use tumble_scene::*;
-pub use values::{Items, Value, Values};
 pub use wgpu;
 
 /// WGSL to put before a shader of your own: the structs of Tumble's buffers, and a few functions for poses.

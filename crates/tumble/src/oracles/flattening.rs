@@ -1,7 +1,7 @@
 //! A flattened kernel against the driver's own reading of its source.
 
 use super::GPU;
-use crate::mapping::{Mapping, Wait};
+use crate::device::download::{Download, Wait};
 use crate::{Body, Collider, Gpu, Plan, Simulation, catalogue};
 use glam::{Quat, vec3};
 use std::borrow::Cow;
@@ -67,7 +67,8 @@ fn run_maze(source: wgpu::ShaderSource) -> Vec<u32> {
     let pipeline = device.create_compute_pipeline(&descriptor);
     let out = GPU.buffer("out", size, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC).unwrap();
     let staging = GPU.buffer("staging", size, wgpu::BufferUsages::MAP_READ).unwrap();
-    let group = crate::pipelines::bind(&GPU, &pipeline.get_bind_group_layout(0), &[out.as_entire_buffer_binding()]);
+    let group =
+        crate::device::pipelines::bind(&GPU, &pipeline.get_bind_group_layout(0), &[out.as_entire_buffer_binding()]);
     let mut encoder = device.create_command_encoder(&Default::default());
     let mut pass = encoder.begin_compute_pass(&Default::default());
     pass.set_pipeline(&pipeline);
@@ -75,7 +76,7 @@ fn run_maze(source: wgpu::ShaderSource) -> Vec<u32> {
     pass.dispatch_workgroups(16, 1, 1);
     drop(pass);
     encoder.copy_buffer_to_buffer(&out, 0, &staging, 0, size);
-    let mapping = Mapping::submit(&GPU, encoder, staging).unwrap();
+    let mapping = Download::submit(&GPU, encoder, staging).unwrap();
     pollster::block_on(mapping.wait(&GPU, Wait::Blocking)).unwrap();
     mapping.read(bytemuck::pod_collect_to_vec).unwrap()
 }

@@ -1,11 +1,11 @@
 //! The structs that the host shares with the shaders, against naga's layout of them.
 
 use crate::BodyState;
-use crate::job::Header;
-use crate::joints::rows::JointRows;
-use crate::params::Params;
-use crate::state::RawStatus;
-use crate::tables::{BodyRows, ColliderRows};
+use crate::layout::status::RawStatus;
+use crate::pack::joints::rows::JointRows;
+use crate::pack::params::Params;
+use crate::pack::tables::{BodyRows, ColliderRows};
+use crate::runtime::job::Header;
 use std::fmt::Debug;
 use std::mem::offset_of;
 use tumble_shaders::{Features, Module, Region, Variant, compose};
@@ -43,9 +43,9 @@ fn structs_match_the_shaders() {
     assert_eq!(wgsl_layout("bindings_BodyState"), (size_of::<BodyState>(), members));
     let bytes = |region: Region| 16 * region.rows(Features::ALL) as usize;
     assert_eq!(size_of::<BodyRows>(), bytes(Region::BodyTable));
-    assert_eq!(size_of::<crate::particles::tables::SystemRows>(), bytes(Region::SystemTable));
-    assert_eq!(size_of::<crate::rest::RuleRows>(), bytes(Region::RestTable));
-    assert_eq!(size_of::<crate::media::MediaRows>(), bytes(Region::MediaTable));
+    assert_eq!(size_of::<crate::pack::particles::tables::SystemRows>(), bytes(Region::SystemTable));
+    assert_eq!(size_of::<crate::pack::rest::RuleRows>(), bytes(Region::RestTable));
+    assert_eq!(size_of::<crate::pack::media::MediaRows>(), bytes(Region::MediaTable));
     assert_eq!(size_of::<JointRows>(), bytes(Region::JointTable));
     assert_eq!(size_of::<ColliderRows>(), bytes(Region::ColliderTable));
 }

@@ -7,8 +7,8 @@ mod narrowphase;
 mod neighbours;
 mod probes;
 
+use crate::device::download::{Download, Wait};
 use crate::internal::catalogue;
-use crate::mapping::{Mapping, Wait};
 use crate::{BodyState, Collider, Gpu, Hull, Plan, Schedule, Shape, Simulation};
 use fastrand::Rng;
 use glam::{Quat, Vec3};
@@ -40,7 +40,7 @@ impl<'a> Dump<'a> {
         let staging = GPU.buffer("dump", source.size(), wgpu::BufferUsages::MAP_READ).unwrap();
         let mut encoder = GPU.device().create_command_encoder(&Default::default());
         encoder.copy_buffer_to_buffer(source, 0, &staging, 0, source.size());
-        let mapping = Mapping::submit(&GPU, encoder, staging).unwrap();
+        let mapping = Download::submit(&GPU, encoder, staging).unwrap();
         pollster::block_on(mapping.wait(&GPU, Wait::Blocking)).unwrap();
         Self { sim, arena, words: mapping.read(bytemuck::pod_collect_to_vec).unwrap() }
     }

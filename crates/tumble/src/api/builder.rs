@@ -1,0 +1,211 @@
+//! Makes a simulation from scenes and choices.
+
+use crate::api::drive::STATE;
+use crate::api::values::Encode;
+use crate::layout::config::{Config, Kinds, Room};
+use crate::layout::constants::MAX_ITEMS;
+use crate::layout::observed::Observed;
+use crate::layout::plan::{self, Plan, Schedule};
+use crate::pack::joints::linkage::Role;
+use crate::pack::particles::sizes;
+use crate::pack::roster::{Roster, body_index};
+use crate::pack::{features, multibody};
+use crate::runtime::describe::Blueprint;
+use crate::runtime::group::{Course, Group};
+use crate::runtime::growth::Sizing;
+use crate::{BodyHandle, BodyKind, BodyState, Error, Gpu, Observation, Scene, Simulation};
+use glam::Vec3;
+use std::ops::Range;
+use std::sync::Arc;
+use tumble_scene::internal::BodyStateExt;
+
+type Variation<'a> = Box<dyn FnMut(usize, BodyHandle, &mut BodyState) + 'a>;
+
+/// The choices that are fixed when a simulation is made.
+///
+/// ```
+/// use tumble::{Body, Collider, Gpu, Scene, Simulation};
+///
+/// let mut scene = Scene::new();
+/// let ball = scene.add_body(Body::dynamic().collider(Collider::ball(0.1)));
+/// let mut sim = Simulation::builder(&scene, 16)
+///     .starting_state(|env, _body, state| state.position.y = env as f32)
+///     .build(&Gpu::new()?)?;
+/// assert_eq!(sim.read()?.body(5, ball)?.position.y, 5.0);
+/// # Ok::<(), tumble::Error>(())
+/// ```
+#[must_use]
+pub struct SimulationBuilder<'a> {
+    scenes: Vec<(&'a Scene, usize)>,
+    schedule: Option<Schedule>,
+    plan: Option<Plan>,
+    contact_capacity: Option<usize>,
+    event_capacity: usize,
+    spare_slots: [usize; 2],
+    every_feature: bool,
+    observed: Observed,
+    variation: Option<Variation<'a>>,
+}
+
+impl<'a> SimulationBuilder<'a> {
+    pub(crate) fn new(scene: &'a Scene, env_count: usize) -> Self {
+        Self {
+            scenes: vec![(scene, env_count)],
+            schedule: None,
+            plan: None,
+            contact_capacity: None,
+            event_capacity: 0,
+            spare_slots: [0; 2],
+            every_feature: false,
+            observed: Observed::default(),
+            variation: None,
+        }
+    }
+
+    /// Adds a [`Group`] of environments with another scene. They are numbered after the earlier ones.
+    pub fn scene(mut self, scene: &'a Scene, env_count: usize) -> Self {
+        self.scenes.push((scene, env_count));
+        self
+    }
+
+    /// Overrides the schedule that the scene's size suggests.
+    pub fn schedule(self, schedule: Schedule) -> Self {
+        Self { schedule: Some(schedule), ..self }
+    }
+
+    /// Overrides the plan that the adapter suggests.
+    pub fn plan(self, plan: Plan) -> Self {
+        Self { plan: Some(plan), ..self }
+    }
+
+    /// The contact slots that each environment starts with, up to the most that the scene could use. They grow as
+    /// needed and never affect results, so this only saves the pause for growing, or memory.
+    pub fn contact_capacity(self, slots: usize) -> Self {
+        Self { contact_capacity: Some(slots), ..self }
+    }
+
+    /// The same for unread events, of which there is room for at least 128.
+    pub fn event_capacity(self, events: usize) -> Self {
+        Self { event_capacity: events, ..self }
+    }
+
+    /// Room for so many more bodies and colliders in each scene, so that adding them never rebuilds the buffers.
+    pub fn spare_slots(self, bodies: usize, colliders: usize) -> Self {
+        Self { spare_slots: [bodies, colliders], ..self }
+    }
+
+    /// Compiles the code for every feature, used or not, and for balls, capsules, cuboids and planes. Steps are slower,
+    /// but no later call then has to recompile them, which could change how they round; unless it adds or changes a
+    /// joint, or brings the first of another kind of shape, or the first CCD, sleep, merging, added mass or starting force.
+    pub fn every_feature(self) -> Self {
+        Self { every_feature: true, ..self }
+    }
+
+    /// Like [`Simulation::observe`], from the first step.
+    pub fn observe(mut self, observation: Observation) -> Self {
+        self.observed.add(observation);
+        self
+    }
+
+    /// Lets environments start differently. `vary` is given each environment's bodies in turn, in the state that
+    /// the scene describes. Resets go back to what it leaves. Links follow their bases, and are left out.
+    pub fn starting_state(self, vary: impl FnMut(usize, BodyHandle, &mut BodyState) + 'a) -> Self {
+        Self { variation: Some(Box::new(vary)), ..self }
+    }
+
+    /// Checks the scenes, compiles the pipelines that they need and uploads them.
+    pub fn build(mut self, gpu: &Gpu) -> Result<Simulation, Error> {
+        gpu.check()?;
+        let mut groups: Vec<Group> = Vec::new();
+        for (scene, env_count) in std::mem::take(&mut self.scenes) {
+            let first = groups.last().map_or(0, |group| group.envs().end);
+            let mut group = Group::new(gpu, self.blueprint(gpu, scene, first..first.saturating_add(env_count))?)?;
+            let events = u32::try_from(self.event_capacity).unwrap_or(u32::MAX);
+            group.reconfigure(group.batch.config, Room { contacts: 0, events })?;
+            if let Some(vary) = &mut self.variation {
+                start_varied(&mut group, vary)?;
+            }
+            group.tidy()?;
+            groups.push(group);
+        }
+        Ok(Simulation { groups, rehearsing: false })
+    }
+
+    fn blueprint(&self, gpu: &Gpu, scene: &Scene, envs: Range<usize>) -> Result<Blueprint, Error> {
+        crate::pack::particles::tables::check_size(gpu, scene)?;
+        scene.validate()?;
+        if envs.is_empty() {
+            return Err(Error::invalid("simulation", "the number of environments", 0, "it must be at least 1"));
+        }
+        let roster = Roster::of(scene);
+        let bodies = roster.bodies.len().saturating_add(self.spare_slots[0]);
+        let colliders = roster.seats.len().saturating_add(self.spare_slots[1]);
+        let items = bodies.max(colliders);
+        Error::check_limit("the scene", items as u64, "limit of bodies or colliders", MAX_ITEMS - 1)?;
+        let plan = self.plan.unwrap_or(if gpu.is_software() { Plan::Cpu } else { Plan::Gpu });
+        let features = features::of(scene)?;
+        let joints = scene.joints().last().map_or(0, |(last, _)| last.index() + 1);
+        Error::check_limit("the scene", joints as u64, "limit of joints", MAX_ITEMS)?;
+        let has_balls = scene.joints().any(|(_, joint)| joint.kind.turns_freely());
+        if features.has_particles() && self.schedule == Some(Schedule::Fused) {
+            return Err(Error::invalid("simulation", "schedule", "fused", "a scene with particles needs the wide one"));
+        }
+        let schedule = if features.has_particles() { Some(Schedule::Wide) } else { self.schedule };
+        let config = Config {
+            mapping: plan::mapping(plan::choose_schedule(schedule, items)?, plan, items),
+            features: match (self.every_feature, features.mujoco) {
+                (false, _) => features,
+                (true, false) => features.with_all_options(has_balls),
+                (true, true) => multibody::features::with_all_options(features, &scene.settings),
+            },
+            body_slots: bodies as u32,
+            collider_slots: colliders as u32,
+            joint_slots: joints as u32,
+            contact_pairs: crate::pack::multibody::pair_count(scene),
+            particles: sizes::of(scene),
+            varied: false,
+            kinds: Kinds::AsDescribed,
+            observed: self.observed,
+        };
+        Ok(Blueprint {
+            envs,
+            scene: Arc::new(scene.clone()),
+            roster: Arc::new(roster),
+            config,
+            atlas: None,
+            sizing: self.contact_capacity.map_or(Sizing::ByScene, Sizing::UpTo),
+            course: Course::new(scene.settings.friction_model, self.schedule.is_some(), 0),
+        })
+    }
+}
+
+fn start_varied(group: &mut Group, vary: &mut Variation) -> Result<(), Error> {
+    let Config { body_slots, collider_slots, .. } = group.batch.config;
+    let bodies = Vec::from_iter(1..=body_slots);
+    let described = Vec::from_iter(bodies.iter().map(|&index| group.described_state(index)));
+    let mut states = described.repeat(group.envs().len());
+    for (env, row) in group.envs().zip(states.chunks_exact_mut(described.len().max(1))) {
+        for (handle, body) in group.scene.bodies().filter(|&(body, _)| group.role(body_index(body)) != Role::Link) {
+            let state = &mut row[handle.index()];
+            vary(env, handle, state);
+            // A state that was copied from another body brings that body's kind along.
+            *state = described[handle.index()].moved_to(state);
+            let item = || format!("environment {env}: {}", group.body_label(body_index(handle)));
+            STATE.check(STATE.form_in(group, BodyState::FORM), bytemuck::cast_slice(&[*state]), item)?;
+            let velocities = [state.linear_velocity, state.angular_velocity];
+            if body.kind == BodyKind::Fixed && velocities != [Vec3::ZERO; 2] {
+                let value = format!("{:?}", velocities.map(|velocity| velocity.to_array()));
+                return Err(Error::invalid(
+                    item(),
+                    "the velocity",
+                    value,
+                    "a fixed body cannot move, so make it kinematic",
+                ));
+            }
+        }
+    }
+    group.start(&group.everyone(), &bodies, &states)?;
+    // Hinges count their turns from these states, as they will after a reset.
+    group.start_joints()?;
+    group.derive(&group.everyone(), &bodies, &Vec::from_iter(0..collider_slots))
+}

@@ -1,0 +1,283 @@
+//! Actions, motor commands, joint states, and joints' parameters for chosen environments.
+
+use crate::api::drive::{STRONGEST, nothing};
+use crate::api::values::Encode;
+use crate::api::write::{Field, Scope, Targets, Write};
+use crate::layout::config::Config;
+use crate::layout::constants::NONE;
+use crate::pack::joints::rows::{AxisRows, FAR, axis_id};
+use crate::pack::multibody;
+use crate::runtime::data::Data;
+use crate::runtime::group::Group;
+use crate::runtime::job::{Effect, Task};
+use crate::runtime::mirror::Gain;
+use crate::{ActuatorKind, AxisHandle, Envs, Error, Items, JointHandle, JointKind, Simulation, Value, Values};
+use std::collections::HashMap;
+use std::mem::offset_of;
+use tumble_scene::internal::SceneExt;
+use tumble_shaders::{Module, Operation};
+
+/// The places of the commands in an axis's row of them.
+const TARGET_POSITION: u32 = 0;
+const TARGET_VELOCITY: u32 = 1;
+const EFFORT: u32 = 2;
+
+const IN_A_TREE: Scope =
+    Scope::Joints(|joint| joint.articulated, "such a joint is where its bodies are, so move those");
+const FREE_FORM: Scope = Scope::Joints(|joint| !joint.articulated, "an articulated joint is always on");
+
+const fn state(name: &'static str, operation: Operation) -> Field {
+    Field { scope: IN_A_TREE, ..Field::new(name, operation, Effect::Motion) }
+}
+
+pub const AXIS_STATE: Field = state("the position and velocity", Operation::AxisState);
+
+/// What an actuator or a keyframe of this kind sets.
+pub const fn command_of(kind: ActuatorKind) -> Field {
+    match kind {
+        ActuatorKind::Position => command("target_position", TARGET_POSITION),
+        ActuatorKind::Velocity => command("target_velocity", TARGET_VELOCITY),
+        _ => Field { range: (-STRONGEST, STRONGEST), ..command("effort", EFFORT) },
+    }
+}
+
+const fn command(name: &'static str, argument: u32) -> Field {
+    Field { argument, ..Field::new(name, Operation::Command, Effect::Nothing) }
+}
+
+const fn acting_by(gain: Gain, field: Field) -> Field {
+    let reason = match gain {
+        Gain::Stiffness => "a rest position acts only through a spring, so set the joint's stiffness first",
+        Gain::MotorStiffness => "a target position acts only through the motor's stiffness, so set that first",
+        Gain::MotorDamping => "a target velocity acts only through the motor's damping, so set that first",
+    };
+    Field { acts_by: Some((gain, reason)), ..field }
+}
+
+macro_rules! parameter {
+    ($field:ident) => {
+        Field {
+            argument: offset_of!(AxisRows, $field) as u32 / 4,
+            range: (0.0, STRONGEST),
+            ..Field::new(stringify!($field), Operation::AxisParameter, Effect::Nothing)
+        }
+    };
+}
+
+macro_rules! axis_setters {
+    ($($(#[$doc:meta])* $name:ident($type:ty) => $field:expr;)*) => {$(
+        $(#[$doc])*
+        pub fn $name(
+            &mut self,
+            envs: impl Into<Envs>,
+            axes: impl Into<Items<AxisHandle>>,
+            values: impl Into<Values<$type>>,
+        ) -> Result<(), Error> {
+            self.write_axes::<$type>(envs.into(), axes.into(), values.into(), $field)
+        }
+    )*};
+}
+
+/// # Controlling joints
+///
+/// These calls are made like those that [drive bodies](Simulation::set_force), with a choice of [axes](Items). Commands
+/// last until they are changed, and a reset puts back the scene's.
+///
+/// ```
+/// use tumble::{Gpu, Query, Simulation, catalogue};
+///
+/// let mut sim = Simulation::new(&Gpu::new()?, &catalogue::ant_on_ground(), 64)?;
+/// sim.set_actions(.., vec![0.5; 64 * 8])?;
+/// sim.step(5)?;
+/// let joints = sim.query(.., &Query::joint_states(..))?;
+/// assert_eq!(joints.env(3)?[0].effort.round(), 75.);
+/// # Ok::<(), tumble::Error>(())
+/// ```
+impl Simulation {
+    /// Gives each of the scene's [actuators](crate::Scene::actuators) its action.
+    pub fn set_actions(&mut self, envs: impl Into<Envs>, actions: impl Into<Values<f32>>) -> Result<(), Error> {
+        let field =
+            Field { range: (-STRONGEST, STRONGEST), ..Field::new("the action", Operation::Actions, Effect::Nothing) };
+        let data = actions.into().0;
+        self.write(envs.into(), Write { targets: Targets::Actuators, data, form: f32::FORM, field, needs: &nothing })
+    }
+
+    axis_setters! {
+        /// Sets the positions of articulated joints. Their links follow at once.
+        set_joint_position(f32) => state("the position", Operation::AxisPosition);
+        /// Sets the velocities of articulated joints. Their links follow at once.
+        set_joint_velocity(f32) => state("the velocity", Operation::AxisVelocity);
+        /// Sets motors' target positions. Each motor needs a stiffness, from the scene or from an earlier call.
+        set_target_position(f32) => acting_by(Gain::MotorStiffness, command_of(ActuatorKind::Position));
+        /// Sets motors' target velocities. Each motor needs a damping, likewise.
+        set_target_velocity(f32) => acting_by(Gain::MotorDamping, command_of(ActuatorKind::Velocity));
+        /// Sets motors' constant efforts.
+        set_motor_effort(f32) => command_of(ActuatorKind::Effort);
+    }
+
+    /// Switches free-form joints and couplings on or off, until the environment is reset. That also mends broken ones.
+    pub fn set_joint_enabled(
+        &mut self,
+        envs: impl Into<Envs>,
+        joints: impl Into<Items<JointHandle>>,
+        enabled: impl Into<Values<bool>>,
+    ) -> Result<(), Error> {
+        let field = Field::new("enabled", Operation::JointEnabled, Effect::Nothing);
+        let field = Field { range: (0.0, f32::MAX), scope: FREE_FORM, ..field };
+        let (targets, data) = (Targets::Joints(joints.into()), enabled.into().0);
+        self.write(envs.into(), Write { targets, data, form: bool::FORM, field, needs: &nothing })
+    }
+}
+
+/// # Randomising joints
+///
+/// These are like the calls that [randomise bodies](Simulation::set_mass), and outlast resets. In a GPU buffer, 1e30
+/// stands for an infinite limit.
+impl Simulation {
+    axis_setters! {
+        /// Takes `(lower, upper)`.
+        set_joint_limits((f32, f32)) =>
+            Field { operation: Operation::Limits, range: (-FAR, FAR), weighs: true, scope: Scope::Positions, ..parameter!(limits) };
+        /// Sets the highest speeds.
+        set_max_speed(f32) => Field { range: (1e-9, FAR), ..parameter!(max_speed) };
+        /// Sets the dry friction.
+        set_joint_friction(f32) => parameter!(friction);
+        /// Sets the passive damping.
+        set_joint_damping(f32) => parameter!(damping);
+        /// Sets the passive spring's stiffness.
+        set_joint_stiffness(f32) => Field { scope: Scope::Positions, ..parameter!(stiffness) };
+        /// Sets where that spring is slack. It needs a stiffness, from the scene or from an earlier call.
+        set_rest_position(f32) => acting_by(Gain::Stiffness, Field { range: (-1e9, 1e9), ..parameter!(rest_position) });
+        /// Sets the armature.
+        set_armature(f32) => Field { weighs: true, ..parameter!(armature) };
+        /// Sets motors' gains on the position error.
+        set_motor_stiffness(f32) => Field { scope: Scope::Positions, ..parameter!(motor_stiffness) };
+        /// Sets motors' gains on the velocity error.
+        set_motor_damping(f32) => parameter!(motor_damping);
+        /// Sets motors' limits on their effort.
+        set_max_effort(f32) => Field { range: (0.0, FAR), ..parameter!(max_effort) };
+    }
+
+    fn write_axes<T: Value>(
+        &mut self,
+        envs: Envs,
+        axes: Items<AxisHandle>,
+        values: Values<T>,
+        field: Field,
+    ) -> Result<(), Error> {
+        let mut data = values.0;
+        if let (Data::Host(words), FAR) = (&mut data, field.range.1) {
+            let numbers: &mut [f32] = bytemuck::cast_slice_mut(words);
+            numbers.iter_mut().filter(|number| number.is_infinite()).for_each(|number| *number = FAR.copysign(*number));
+        }
+        let needs = |group: &Group, axes: &[u32], config: &mut Config| {
+            if !axes.is_empty() && field.effect == Effect::Nothing {
+                config.features.drives = true;
+                config.varied |= field.operation != Operation::Command;
+                multibody::features::note_axis_parameter(&mut config.features, &group.scene.settings, field.name);
+                multibody::features::note_driven_axes(&mut config.features, &group.scene, axes);
+            }
+            match field.name {
+                "limits" => note_ball_limits(group, axes, config),
+                "max_speed" => note_speed_limits(group, axes, config),
+                _ => Ok(()),
+            }
+        };
+        self.write(envs, Write { targets: Targets::Axes(axes), data, form: T::FORM, field, needs: &needs })
+    }
+}
+
+fn note_speed_limits(group: &Group, axes: &[u32], config: &mut Config) -> Result<(), Error> {
+    for (axis, joint) in axes.iter().filter_map(|&axis| group.axis_at(axis)) {
+        let refusal = |reason| Err(Error::invalid(group.scene.axis_label(axis), "max_speed", "set", reason));
+        if matches!(joint.kind, JointKind::Thruster { .. }) {
+            return refusal("a thruster has no speed of its own");
+        }
+        if config.features.mujoco && multibody::is_attached(joint) {
+            return refusal("in MuJoCo's contact model only articulated joints and couplings have one");
+        }
+        config.features.speed_limits = true;
+    }
+    Ok(())
+}
+
+fn note_ball_limits(group: &Group, axes: &[u32], config: &mut Config) -> Result<(), Error> {
+    let scene = &group.scene;
+    for (axis, joint) in axes.iter().filter_map(|&axis| group.axis_at(axis)) {
+        if joint.kind.turns_freely() && axis.index + 3 >= joint.axes.len() {
+            if config.features.mujoco && !multibody::is_attached(joint) {
+                let reason =
+                    "in MuJoCo's contact model an articulated joint that turns freely is limited only by its cone";
+                return Err(Error::invalid(scene.axis_label(axis), "limits", "set", reason));
+            }
+            let on_link = || scene.joints().filter(|(_, other)| other.articulated && other.child == joint.child);
+            if joint.articulated && on_link().nth(1).is_some() {
+                let reason = "a joint that turns freely can have limits only if it is alone on its link";
+                return Err(Error::invalid(scene.axis_label(axis), "limits", "set", reason));
+            }
+            (config.features.ball_limits, config.features.joints) = (true, true);
+        }
+    }
+    Ok(())
+}
+
+impl Group {
+    /// Each joint's slot. `..` is every joint, in the scene's order.
+    pub(super) fn joint_slots(&self, joints: &Items<JointHandle>) -> Result<Vec<u32>, Error> {
+        match &joints.0 {
+            Some(list) => {
+                list.iter().map(|&joint| Ok(self.scene.joint(joint).map(|_| joint.index() as u32)?)).collect()
+            }
+            None => Ok(self.scene.joints().map(|(joint, _)| joint.index() as u32).collect()),
+        }
+    }
+
+    /// Each axis's name on the GPU.
+    pub(super) fn axis_ids(&self, axes: &Items<AxisHandle>) -> Result<Vec<u32>, Error> {
+        let Some(list) = &axes.0 else { return Ok(self.scene.axes().map(axis_id).collect()) };
+        let mut ids = Vec::new();
+        for axis in list {
+            let count = self.scene.joint(axis.joint)?.axes.len();
+            if axis.index != crate::api::values::EVERY_AXIS && axis.index >= count {
+                let reason = format!("the joint has {count}, counted from 0");
+                return Err(Error::invalid(self.scene.joint_label(axis.joint), "the axis", axis.index, reason));
+            }
+            let chosen = (0..count).filter(|&index| axis.index == index || axis.index >= count);
+            ids.extend(chosen.map(|index| axis_id(axis.joint.axis(index))));
+        }
+        Ok(ids)
+    }
+
+    pub(super) fn axis_at(&self, id: u32) -> Option<(AxisHandle, &crate::Joint)> {
+        self.scene.joint_in_slot(id as usize / 8).map(|(handle, joint)| (handle.axis(id as usize % 8), joint))
+    }
+
+    /// Adds the kernel that turns actions into commands, and what it needs to know.
+    pub(super) fn add_actuators(&self, task: &mut Task) {
+        let (mut table, mut firsts) = (Vec::new(), HashMap::new());
+        let mut nexts = vec![NONE; self.scene.actuators.len()];
+        for (number, actuator) in self.scene.actuators.iter().enumerate() {
+            let (command, gear) = match actuator.kind {
+                ActuatorKind::Idle => {
+                    table.extend([0; 6]);
+                    continue;
+                }
+                ActuatorKind::Position => (TARGET_POSITION, actuator.gear.recip()),
+                ActuatorKind::Velocity => (TARGET_VELOCITY, actuator.gear.recip()),
+                _ => (EFFORT, actuator.gear),
+            };
+            let [lower, upper] = actuator.range.map(|limit| limit.clamp(-FAR, FAR));
+            table.extend([axis_id(actuator.axis), command]);
+            table.extend([lower, upper, gear * actuator.gain, gear * actuator.offset].map(f32::to_bits));
+            nexts[number] = firsts.insert(actuator.axis, number as u32).unwrap_or(NONE);
+        }
+        if firsts.is_empty() {
+            return;
+        }
+        let mut firsts = Vec::from_iter(firsts.into_values());
+        firsts.sort_unstable();
+        task.set_items(&firsts);
+        (task.header.flags, task.header.argument) = (task.attach(&table), task.attach(&nexts));
+        task.run_over_items(Module::JOINT_JOBS, "apply_actions");
+    }
+}

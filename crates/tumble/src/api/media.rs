@@ -1,0 +1,81 @@
+//! The water and the air: their calls.
+
+use crate::api::randomise::{ANY, NOT_NEGATIVE, POSITIVE, no_feature};
+use crate::api::write::{Field, Targets};
+use crate::pack::media::MediaRows;
+use crate::runtime::group::Group;
+use crate::runtime::job::Effect;
+use crate::{Envs, Error, Simulation, Value, Values};
+use glam::Vec3;
+use std::mem::offset_of;
+use tumble_shaders::Operation;
+
+macro_rules! setters {
+    ($($(#[$doc:meta])* $name:ident($type:ty) => $medium:ident.$field:ident, $range:expr;)*) => {$(
+        $(#[$doc])*
+        pub fn $name(&mut self, envs: impl Into<Envs>, values: impl Into<Values<$type>>) -> Result<(), Error> {
+            let field = Field {
+                argument: offset_of!(MediaRows, $field) as u32 / 4,
+                range: $range,
+                ..Field::new(stringify!($field), Operation::Media, Effect::Motion)
+            };
+            self.set_medium::<$type>(envs.into(), values.into(), field, stringify!($medium), |group| group.scene.settings.$medium.is_some())
+        }
+    )*};
+}
+
+/// # Water and air
+///
+/// Each of these takes one value for all the environments, or one for each, and outlasts resets like what is
+/// [randomised](Simulation::set_mass). The scene must have that [`Water`](crate::Water) or [`Air`](crate::Air). They wake every body.
+///
+/// ```
+/// use tumble::{Body, Collider, Gpu, Scene, Settings, Simulation, Water};
+///
+/// let mut scene = Scene::with_settings(Settings::default().water(Water::new(0.)));
+/// let buoy = scene.add_body(Body::dynamic().collider(Collider::ball(0.2).density(500.)));
+/// let mut sim = Simulation::new(&Gpu::new()?, &scene, 2)?;
+/// sim.set_water_level(.., [0., 3.])?;
+/// sim.step(600)?;
+/// assert!((sim.read()?.body(1, buoy)?.position.y - 3.).abs() < 0.05);
+/// # Ok::<(), tumble::Error>(())
+/// ```
+impl Simulation {
+    setters! {
+        /// Sets the height of the surface.
+        set_water_level(f32) => water.water_level, ANY;
+        /// Sets the water's density.
+        set_water_density(f32) => water.water_density, NOT_NEGATIVE;
+        /// Sets the current.
+        set_current(Vec3) => water.current, ANY;
+        /// Sets the waves' amplitude. In a scene with no waves they are 10 m long, and run along X.
+        set_wave_amplitude(f32) => water.wave_amplitude, NOT_NEGATIVE;
+        /// Sets the waves' length.
+        set_wavelength(f32) => water.wavelength, POSITIVE;
+        /// Sets which way the waves run. If that has no level part, the whole surface rises and falls.
+        set_wave_direction(Vec3) => water.wave_direction, ANY;
+        /// Sets the air's density.
+        set_air_density(f32) => air.air_density, NOT_NEGATIVE;
+        /// Sets the wind.
+        set_air_wind(Vec3) => air.wind, ANY;
+    }
+
+    fn set_medium<T: Value>(
+        &mut self,
+        envs: Envs,
+        values: Values<T>,
+        field: Field,
+        medium: &'static str,
+        is_there: fn(&Group) -> bool,
+    ) -> Result<(), Error> {
+        if self.parts(&self.select(envs.clone())?).iter().any(|(group, _)| !is_there(&self.groups[*group])) {
+            return Err(Error::invalid(
+                "settings",
+                medium,
+                "unset",
+                format!("the scene needs it for a {}", field.name),
+            ));
+        }
+        self.randomise(envs, Targets::Environment, values, field, no_feature)
+    }
+}

@@ -1,0 +1,29 @@
+//! The public calls of [`crate::Simulation`], and the types that they take and give.
+
+pub mod builder;
+pub mod contact_pairs;
+pub mod copy;
+pub mod drive;
+pub mod fixed_step;
+pub mod joint_control;
+pub mod joint_edits;
+pub mod mass;
+pub mod media;
+pub mod observe;
+pub mod particles;
+pub mod probes;
+pub mod profile;
+pub mod query;
+pub mod randomise;
+pub mod readback;
+pub mod recording;
+pub mod reset;
+pub mod rest;
+pub mod sensors;
+pub mod simulation;
+pub mod snapshot;
+pub mod softness;
+pub mod state;
+pub mod structure;
+pub mod values;
+pub mod write;

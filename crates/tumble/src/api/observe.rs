@@ -1,0 +1,48 @@
+//! Asks steps to record more than the state.
+
+use crate::Observation;
+use crate::device::gpu::IN_BROWSER;
+use crate::layout::config::Room;
+use crate::layout::observed::Observed;
+use crate::runtime::group::Group;
+use crate::runtime::selection::Index;
+use crate::{Envs, Error, Simulation};
+
+impl Simulation {
+    /// Makes every later step record something, for [`Simulation::query`]. It does not change the results. Steps that
+    /// have been taken have left no record, so such a query is refused until the next step or a reset.
+    pub fn observe(&mut self, observation: Observation) -> Result<(), Error> {
+        self.groups.iter_mut().filter(|group| !group.observes(observation)).try_for_each(|group| {
+            let mut config = group.batch.config;
+            config.observed.add(observation);
+            let added = config.observed.without(group.batch.config.observed);
+            let have_stepped = group.have_stepped()?;
+            group.reconfigure(config, Room::default())?;
+            let lacking =
+                |(env, has_stepped)| if has_stepped { group.unrecorded(env).union(added) } else { Observed::default() };
+            let lacking = Vec::from_iter(have_stepped.into_iter().enumerate().map(lacking));
+            group.note_unrecorded(&group.everyone(), |env| lacking[env]);
+            Ok(())
+        })
+    }
+
+    /// Whether the last steps of some environments have recorded something.
+    pub(crate) fn has_readings(&self, envs: Envs, observation: Observation) -> Result<bool, Error> {
+        let (_, selection) = Index::new(envs, self.env_count())?;
+        let has =
+            |group: &Group, envs| group.observes(observation) && group.first_unrecorded(envs, observation).is_none();
+        Ok(self.parts(&selection).iter().all(|(index, envs)| has(&self.groups[*index], envs)))
+    }
+}
+
+impl Group {
+    /// Whether each environment has taken a step since its last reset. A browser cannot wait to find out, so there all
+    /// count as having stepped once the group has.
+    fn have_stepped(&mut self) -> Result<Vec<bool>, Error> {
+        if IN_BROWSER {
+            return Ok(vec![self.course.steps > 0; self.envs().len()]);
+        }
+        let statuses = self.download_section("STATUS", &self.everyone())?;
+        Ok(statuses.iter().step_by(4).map(|&steps| steps > 0).collect())
+    }
+}

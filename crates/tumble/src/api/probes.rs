@@ -1,0 +1,289 @@
+//! Rays, points and boxes that queries put into each environment.
+
+use crate::api::write::LARGEST;
+use crate::layout::constants::NONE;
+use crate::layout::hierarchies::{MOST_QUERY_LEVELS, query_levels};
+use crate::runtime::data::Data;
+use crate::runtime::group::Group;
+use crate::runtime::job::Task;
+use crate::{BodyHandle, CollisionGroups, Error, Value, Values};
+use glam::{Quat, Vec2, Vec3, vec3};
+use std::f32::consts::TAU;
+use std::marker::PhantomData;
+use std::sync::Arc;
+use tumble_shaders::Module;
+
+/// Each builds one level of the tree of colliders.
+const TREE_KERNELS: [&str; MOST_QUERY_LEVELS] =
+    ["build_leaves", "build_level_1", "build_level_2", "build_level_3", "build_level_4"];
+
+/// A pattern with more rays is refused when it is used.
+const MOST_PROBES: usize = 1 << 24;
+
+/// A half line. Its distances are in lengths of its direction, so with a unit direction they are true distances.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ray {
+    /// Where it starts.
+    pub origin: Vec3,
+    /// Of any length but zero.
+    pub direction: Vec3,
+    /// The largest distance of a hit. It may be infinite.
+    pub range: f32,
+}
+
+impl Ray {
+    /// A ray from its three parts.
+    pub fn new(origin: Vec3, direction: Vec3, range: f32) -> Self {
+        Self { origin, direction, range }
+    }
+}
+
+/// A box to test for overlaps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Volume {
+    /// Its centre.
+    pub position: Vec3,
+    /// Of any length but zero.
+    pub rotation: Quat,
+    /// Half its size along each of its axes.
+    pub half_extents: Vec3,
+}
+
+impl Volume {
+    /// A box from its three parts.
+    pub fn cuboid(position: Vec3, rotation: Quat, half_extents: Vec3) -> Self {
+        Self { position, rotation, half_extents }
+    }
+}
+
+/// Some [`Ray`]s, points (`Vec3`) or [`Volume`]s for a [`crate::Query`], with where they are and what they see. By
+/// default they are in the world's frame, and see every collider that is switched on, except sensors.
+///
+/// ```
+/// use tumble::{Body, Collider, Gpu, Probes, Query, Scene, Simulation, glam::{Vec2, Vec3}};
+///
+/// let mut scene = Scene::new();
+/// scene.add_collider(Collider::plane());
+/// let drone = scene.add_body(Body::kinematic().position(2. * Vec3::Y).collider(Collider::ball(0.2)));
+/// let mut sim = Simulation::new(&Gpu::new()?, &scene, 16)?;
+/// let scan = Query::ray_hits(Probes::height_scan([11, 7], Vec2::splat(0.1), 10.).on(drone).upright(Vec3::Y));
+/// assert!(sim.query(.., &scan)?.env(3)?.iter().all(|hit| hit.is_some_and(|hit| (hit.distance - 2.).abs() < 1e-5)));
+/// # Ok::<(), tumble::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Probes<T>(pub(crate) Probing, PhantomData<fn() -> T>);
+
+#[derive(Clone, Debug)]
+pub struct Probing {
+    count: usize,
+    width: usize,
+    data: Arc<Data>,
+    pub varies: bool,
+    carrier: Option<BodyHandle>,
+    mount: (Vec3, Quat),
+    upright: Option<Vec3>,
+    groups: CollisionGroups,
+    excluded: Vec<BodyHandle>,
+    sensors: bool,
+    only_fixed: bool,
+}
+
+impl<T: Value> Probes<T> {
+    /// The same probes in every environment.
+    pub fn new(probes: impl IntoIterator<Item = T>) -> Self {
+        let probes = Vec::from_iter(probes.into_iter().take(MOST_PROBES + 1));
+        let mut shared = Self::per_env(probes.len(), probes);
+        shared.0.varies = false;
+        shared
+    }
+
+    /// So many probes in each environment, [row](crate::Envs) after row, from the host or from a GPU buffer. A buffer
+    /// is read each time that the query is made; a probe in it that is not finite finds nothing.
+    pub fn per_env(count: usize, rows: impl Into<Values<T>>) -> Self {
+        let probing = Probing {
+            count,
+            width: T::FORM.width as usize,
+            data: Arc::new(rows.into().0),
+            varies: true,
+            carrier: None,
+            mount: (Vec3::ZERO, Quat::IDENTITY),
+            upright: None,
+            groups: CollisionGroups::ALL,
+            excluded: Vec::new(),
+            sensors: false,
+            only_fixed: false,
+        };
+        Self(probing, PhantomData)
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Probing)) -> Self {
+        change(&mut self.0);
+        self
+    }
+
+    /// Fixes them to a body's frame. They do not see that body.
+    #[must_use]
+    pub fn on(self, body: BodyHandle) -> Self {
+        self.with(|probing| probing.carrier = Some(body))
+    }
+
+    /// Turns them and then moves them, within that frame.
+    #[must_use]
+    pub fn posed(self, position: Vec3, rotation: Quat) -> Self {
+        self.with(|probing| probing.mount = (position, rotation))
+    }
+
+    /// Has them follow only their body's position and its heading about this axis of the world, and not its tilt.
+    #[must_use]
+    pub fn upright(self, up: Vec3) -> Self {
+        self.with(|probing| probing.upright = Some(up))
+    }
+
+    /// Has them see only what a collider with these groups would collide with.
+    #[must_use]
+    pub fn groups(self, groups: CollisionGroups) -> Self {
+        self.with(|probing| probing.groups = groups)
+    }
+
+    /// Hides some bodies, such as the rest of a robot.
+    #[must_use]
+    pub fn exclude(self, bodies: impl IntoIterator<Item = BodyHandle>) -> Self {
+        self.with(|probing| probing.excluded.extend(bodies))
+    }
+
+    /// Sets whether they see sensors.
+    #[must_use]
+    pub fn sensors(self, seen: bool) -> Self {
+        self.with(|probing| probing.sensors = seen)
+    }
+
+    /// Sets whether they see only what is fixed.
+    #[must_use]
+    pub fn only_fixed(self, only: bool) -> Self {
+        self.with(|probing| probing.only_fixed = only)
+    }
+}
+
+/// A grid's places, row after row, from its centre.
+fn grid([columns, rows]: [usize; 2]) -> impl Iterator<Item = Vec2> {
+    let middle = 0.5 * Vec2::new(columns as f32 - 1.0, rows as f32 - 1.0);
+    (0..columns.saturating_mul(rows)).map(move |at| Vec2::new((at % columns) as f32, (at / columns) as f32) - middle)
+}
+
+/// # Patterns
+///
+/// They have Y up; [`Probes::posed`] turns them for other axes.
+impl Probes<Ray> {
+    /// For each elevation, in radians above the XZ plane, a ring of rays that starts along X and turns about Y.
+    pub fn lidar(rays_per_ring: usize, elevations: &[f32], range: f32) -> Self {
+        Self::new(elevations.iter().flat_map(|&elevation| {
+            let tilted = vec3(elevation.cos(), elevation.sin(), 0.0);
+            let turned = move |ray| Quat::from_rotation_y(TAU * ray as f32 / rays_per_ring as f32) * tilted;
+            (0..rays_per_ring).map(move |ray| Ray::new(Vec3::ZERO, turned(ray), range))
+        }))
+    }
+
+    /// A centred grid of rays along -Y: so many along X, in so many rows along Z.
+    pub fn height_scan(counts: [usize; 2], spacing: Vec2, range: f32) -> Self {
+        Self::new(grid(counts).map(|at| at * spacing).map(|at| Ray::new(vec3(at.x, 0.0, at.y), Vec3::NEG_Y, range)))
+    }
+
+    /// A pinhole camera that looks along -Z, with a width and a height in square pixels, and rows from the top. The
+    /// field of view is vertical, in radians. Distances are depths along its axis.
+    pub fn depth_image(pixels: [usize; 2], field_of_view: f32, range: f32) -> Self {
+        let is_lens = field_of_view > 0.0 && field_of_view < 0.5 * TAU;
+        let pitch = if is_lens { 2.0 * (0.5 * field_of_view).tan() / pixels[1] as f32 } else { f32::NAN };
+        Self::new(grid(pixels).map(|at| Ray::new(Vec3::ZERO, vec3(at.x * pitch, -at.y * pitch, -1.0), range)))
+    }
+}
+
+impl Probing {
+    /// What is wrong with the numbers of a point, a ray or a box.
+    fn objection(numbers: &[f32]) -> Option<&'static str> {
+        let is_zero = |numbers: &[f32]| numbers.iter().map(|x| x * x).sum::<f32>() < 1e-18;
+        let finite = if numbers.len() == 7 { &numbers[..6] } else { numbers };
+        match numbers.len() {
+            _ if !finite.iter().all(|x| x.abs() <= LARGEST) => Some("its numbers must be finite, and at most 1e9"),
+            7 if is_zero(&numbers[3..6]) => Some("its direction must not be zero"),
+            7 if numbers[6].is_nan() || numbers[6] < 0.0 => Some("its range must not be negative"),
+            10 if is_zero(&numbers[3..7]) => Some("its rotation must not be zero"),
+            10 if numbers[7..].iter().any(|&half| half < 0.0) => Some("its half extents must not be negative"),
+            _ => None,
+        }
+    }
+
+    /// Checks all that does not depend on a group, for a call with so many rows.
+    pub fn check(&self, rows: usize) -> Result<(), Error> {
+        let refuse = |field, value: String, reason: &str| Err(Error::invalid("the probes", field, value, reason));
+        if self.count > MOST_PROBES {
+            return refuse("their number", format!("over {MOST_PROBES}"), "use several queries");
+        }
+        let mount = [&self.mount.0.to_array()[..], &self.mount.1.to_array(), &[0.0; 3]].concat();
+        if let Some(reason) = Self::objection(&mount) {
+            return refuse("their pose", format!("{:?}", &mount[..7]), reason);
+        }
+        if let Some(up) = self.upright.filter(|up| self.carrier.is_none() || up.try_normalize().is_none()) {
+            return refuse("upright", format!("{up}"), "it must be a direction, and they must be on a body");
+        }
+        let expected = self.count * if self.varies { rows } else { 1 };
+        let words = match &*self.data {
+            Data::Device(data) => return data.check("the probes", expected * self.width, wgpu::BufferUsages::COPY_SRC),
+            Data::Host(words) => words,
+        };
+        if words.len() != expected * self.width {
+            let reason = format!("it must be {expected}, for {rows} rows of {}", self.count);
+            return refuse("their number", (words.len() / self.width).to_string(), &reason);
+        }
+        let mut probes = bytemuck::cast_slice::<_, f32>(words).chunks_exact(self.width).enumerate();
+        probes.try_for_each(|(index, numbers)| match Self::objection(numbers) {
+            Some(reason) => Err(Error::invalid(format!("probe {index}"), "its value", format!("{numbers:?}"), reason)),
+            None => Ok(()),
+        })
+    }
+
+    /// The words that `shaders/jobs/probes.wgsl` says they share.
+    fn shared_words(&self, group: &Group) -> Result<Vec<u32>, Error> {
+        let mut hidden = vec![0; group.body_slots() / 32 + 1];
+        for &body in self.excluded.iter().chain(&self.carrier) {
+            let index = group.roster.body_index(body)? as usize;
+            hidden[index / 32] |= 1 << (index % 32);
+        }
+        let carrier = self.carrier.map_or(Ok(NONE), |body| group.roster.body_index(body))?;
+        let flags = u32::from(self.sensors) | u32::from(self.only_fixed) << 1;
+        let up = self.upright.map_or(Vec3::ZERO, Vec3::normalize);
+        let pose = [&up.to_array()[..], &self.mount.0.to_array(), &self.mount.1.normalize().to_array()].concat();
+        let filter = [carrier, self.groups.memberships, self.groups.filter, flags];
+        Ok([&filter[..], bytemuck::cast_slice(&pose), &hidden].concat())
+    }
+
+    pub fn prepare(&self, task: &mut Task, group: &Group) -> Result<(), Error> {
+        task.header.flags = task.attach(&self.shared_words(group)?);
+        (task.header.item_count, task.header.width) = (self.count as u32, self.width as u32);
+        let row_words = if self.varies { self.count * self.width } else { 0 };
+        task.probes = (self.count > 0).then(|| (self.data.clone(), row_words));
+        query_levels(&group.batch.config)
+            .for_each(|(level, nodes)| task.run(Module::PROBES, TREE_KERNELS[level as usize], nodes));
+        Ok(())
+    }
+
+    pub fn cast(&self, task: &mut Task, group: &Group) -> Result<(), Error> {
+        self.prepare(task, group).map(|()| task.run_over_items(Module::PROBES, "cast_rays"))
+    }
+
+    /// The list gets `room` entries.
+    pub fn overlap(&self, task: &mut Task, group: &Group, room: u32) -> Result<(), Error> {
+        self.prepare(task, group)?;
+        (task.header.argument, task.workspace_words) = (room, self.count + 1);
+        task.run_over_items(Module::PROBES, "find_overlaps");
+        task.run(Module::PROBES, "sum_overlaps", 1);
+        task.run_over_items(Module::PROBES, "find_overlaps");
+        Ok(())
+    }
+
+    /// A first guess at the room that a list needs.
+    pub fn likely_overlaps(&self) -> u32 {
+        self.count as u32 + 16
+    }
+}

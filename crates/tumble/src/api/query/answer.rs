@@ -1,0 +1,219 @@
+//! What queries return.
+
+use super::decode::{Decode, LIST_HEADER};
+use crate::pack::roster::Roster;
+use crate::runtime::selection::Index;
+use crate::{BodyHandle, ColliderHandle, Error};
+use glam::{Quat, Vec3};
+use std::ops::Range;
+
+/// Two colliders that touched in the last step. A pair always comes in the same order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// The pair.
+    pub colliders: [ColliderHandle; 2],
+    /// Their bodies.
+    pub bodies: [Option<BodyHandle>; 2],
+    /// The centre of pressure in the world; with no force, the middle of the contact.
+    pub point: Vec3,
+    /// From the first collider to the second.
+    pub normal: Vec3,
+    /// The least gap, which is negative where they overlap.
+    pub distance: f32,
+    /// The mean force on the second from the first, friction included. It is zero if they do not push each other.
+    pub force: Vec3,
+    /// Whether either is a sensor.
+    pub is_sensor: bool,
+}
+
+/// What an [`Event`] says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// The pair has begun to touch.
+    Begin,
+    /// It has parted, or one of the two was switched off or removed.
+    End,
+}
+
+/// A change in which colliders touch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Event {
+    /// What happened.
+    pub kind: EventKind,
+    /// The pair, in the order of its [`Contact`]. The handle of one that has been removed is stale.
+    pub colliders: [ColliderHandle; 2],
+    /// Their bodies.
+    pub bodies: [Option<BodyHandle>; 2],
+    /// The environment's [step count](crate::Status::steps) when the step in which it happened was done.
+    pub step: u32,
+    /// Whether either is a sensor.
+    pub is_sensor: bool,
+}
+
+/// The change of a body's velocities over the last step, divided by the time step. Gravity is part of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Acceleration {
+    /// Of the frame's origin, in world axes.
+    pub linear: Vec3,
+    /// In rad/s², in world axes.
+    pub angular: Vec3,
+}
+
+/// One axis of a joint.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointState {
+    /// In radians, with whole turns, or in the scene's unit of length.
+    pub position: f32,
+    /// A second.
+    pub velocity: f32,
+    /// The motor's mean effort in the last step.
+    pub effort: f32,
+}
+
+/// What a joint did to its child in the last step, on average and in world axes: through its locked axes, and through
+/// its limits, springs and motors too. A coupling's effort is the x of its force.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointForce {
+    /// The force.
+    pub force: Vec3,
+    /// The torque about the child's anchor.
+    pub torque: Vec3,
+}
+
+/// What an [`crate::Imu`] measures.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ImuReading {
+    /// In its own axes: the mean acceleration of the last step, less gravity. At rest it points up.
+    pub acceleration: Vec3,
+    /// In its own axes, in rad/s.
+    pub angular_velocity: Vec3,
+    /// From its own axes to the world's.
+    pub rotation: Quat,
+}
+
+/// Where a [`crate::Ray`] first meets a collider.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RayHit {
+    /// In lengths of the ray's direction.
+    pub distance: f32,
+    /// In the world.
+    pub point: Vec3,
+    /// Of the surface, in world axes, on the side that the ray comes from.
+    pub normal: Vec3,
+    /// What was hit.
+    pub collider: ColliderHandle,
+    /// Its body.
+    pub body: Option<BodyHandle>,
+}
+
+/// A collider that a point or a box overlaps. They come in the order of the probes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Overlap {
+    /// The probe's place among its environment's.
+    pub probe: usize,
+    /// What it overlaps.
+    pub collider: ColliderHandle,
+    /// Its body.
+    pub body: Option<BodyHandle>,
+}
+
+/// One particle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Particle {
+    /// In the world.
+    pub position: Vec3,
+    /// In world axes.
+    pub velocity: Vec3,
+    /// False for a spare one, and for one that has been drained or switched off.
+    pub enabled: bool,
+    /// A fluid's density over its rest density, less 1, in the last substep. It is negative at a free surface, and 0
+    /// for solids and before a step.
+    pub compression: f32,
+}
+
+/// What particles did to a body in the last step, on average and in world axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ParticleForce {
+    /// The force.
+    pub force: Vec3,
+    /// The torque about its centre of mass.
+    pub torque: Vec3,
+}
+
+/// Bodies that have merged into one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MergedGroup {
+    /// The same for all its members: the kinematic body that carries it, or else one of them.
+    pub leader: BodyHandle,
+    /// Of its dynamic members.
+    pub mass: f32,
+    /// Of those too, in the world.
+    pub center_of_mass: Vec3,
+}
+
+/// A collider's position in the world; 1 if it and its body are on; its rotation; the half extents of its core; and its
+/// radius.
+#[derive(Clone, Copy, Debug)]
+pub struct Placement(pub [f32; 12]);
+
+/// The answer to a [`crate::Query`]: a list for each environment that was asked about.
+///
+/// ```no_run
+/// # let scene = tumble::catalogue::pyramid(2);
+/// # let mut sim = tumble::Simulation::new(&tumble::Gpu::new()?, &scene, 4)?;
+/// let masses = sim.query(2..4, &tumble::Query::mass_properties(..))?;
+/// assert_eq!(masses.envs(), [2, 3]);
+/// assert_eq!(masses.values().len(), 2 * masses.env(3)?.len());
+/// # Ok::<(), tumble::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Answer<T> {
+    index: Index,
+    values: Vec<T>,
+    /// Where the values are of each environment that the index holds.
+    spans: Vec<Range<usize>>,
+}
+
+impl<T> Answer<T> {
+    /// `fetched` has the words of each environment that the index holds, with the roster of its group.
+    pub(crate) fn new(index: Index, fetched: &[(&[u32], &Roster)], is_list: bool) -> Self
+    where
+        T: Decode,
+    {
+        let (mut values, mut spans) = (Vec::new(), vec![0..0; fetched.len()]);
+        for row in index.rows() {
+            let ((words, roster), start) = (fetched[row], values.len());
+            let listed = || &words[LIST_HEADER..words.len().min(LIST_HEADER + words[0] as usize * T::WIDTH)];
+            T::decode(if is_list { listed() } else { words }, roster, &mut values);
+            spans[row] = start..values.len();
+        }
+        Self { index, values, spans }
+    }
+
+    /// The environments that were asked about, in the order in which they were chosen.
+    pub fn envs(&self) -> &[usize] {
+        &self.index.envs
+    }
+
+    /// One environment's list: a value for each item of the query, or its contacts, events or overlaps.
+    pub fn env(&self, env: usize) -> Result<&[T], Error> {
+        Ok(&self.values[self.spans[self.index.row(env)?].clone()])
+    }
+
+    /// Every environment's list, in the order of [`Answer::envs`].
+    pub fn values(&self) -> &[T] {
+        &self.values
+    }
+}

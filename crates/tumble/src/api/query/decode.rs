@@ -1,0 +1,112 @@
+//! Reads results from the words of `shaders/jobs/queries.wgsl`.
+
+use super::answer::*;
+use crate::pack::roster::Roster;
+use crate::{BodyHandle, ColliderHandle, MassProperties};
+use glam::{Mat3, Quat, Vec3};
+
+/// The words before a list's entries. The first is its length.
+pub const LIST_HEADER: usize = 4;
+const TOUCHING: u32 = 1;
+const SENSOR: u32 = 2;
+
+/// A type that queries return. It cannot be implemented outside this crate.
+pub trait Decode: FromWords {}
+
+impl<T: FromWords> Decode for T {}
+
+pub trait FromWords: Sized {
+    const WIDTH: usize;
+
+    fn decode(entries: &[u32], roster: &Roster, into: &mut Vec<Self>);
+}
+
+fn vector(words: &[u32]) -> Vec3 {
+    Vec3::from_slice(bytemuck::cast_slice(words))
+}
+
+fn pair(words: &[u32], roster: &Roster) -> Option<([ColliderHandle; 2], [Option<BodyHandle>; 2])> {
+    let seats = [roster.seats.get(words[0] as usize)?, roster.seats.get(words[1] as usize)?];
+    Some((seats.map(|seat| seat.collider), seats.map(|seat| seat.parent)))
+}
+
+macro_rules! decode_each {
+    ($($type:ty: $width:literal, |$words:ident, $roster:pat_param| $value:expr;)*) => {$(
+        impl FromWords for $type {
+            const WIDTH: usize = $width;
+
+            fn decode(entries: &[u32], $roster: &Roster, into: &mut Vec<Self>) {
+                into.extend(entries.chunks_exact($width).filter_map(|$words| $value));
+            }
+        }
+    )*};
+}
+
+decode_each! {
+    f32: 1, |words, _| Some(f32::from_bits(words[0]));
+    Vec3: 3, |words, _| Some(vector(words));
+    Placement: 12, |words, _| bytemuck::try_pod_read_unaligned(bytemuck::cast_slice(words)).ok().map(Self);
+    bool: 1, |words, _| Some(words[0] != 0);
+    JointState: 3, |words, _| {
+        let [position, velocity, effort] = vector(words).to_array();
+        Some(Self { position, velocity, effort })
+    };
+    JointForce: 6, |words, _| Some(Self { force: vector(words), torque: vector(&words[3..]) });
+    ParticleForce: 6, |words, _| Some(Self { force: vector(words), torque: vector(&words[3..]) });
+    Particle: 8, |words, _| {
+        let (position, velocity) = (vector(words), vector(&words[4..]));
+        Some(Self { position, velocity, enabled: words[3] != 0, compression: f32::from_bits(words[7]) })
+    };
+    ImuReading: 10, |words, _| {
+        let rotation = Quat::from_slice(bytemuck::cast_slice(&words[6..]));
+        Some(Self { acceleration: vector(words), angular_velocity: vector(&words[3..]), rotation })
+    };
+    Acceleration: 6, |words, _| Some(Self { linear: vector(words), angular: vector(&words[3..]) });
+    MassProperties: 13, |words, _| {
+        let inertia = Mat3::from_cols_slice(bytemuck::cast_slice(&words[4..]));
+        Some(Self::new(f32::from_bits(words[0]), vector(&words[1..]), inertia))
+    };
+    Option<MergedGroup>: 5, |words, roster| {
+        let leader = roster.bodies.get((words[4] as usize).wrapping_sub(1)).copied().flatten();
+        Some(leader.map(|leader| MergedGroup { leader, mass: f32::from_bits(words[3]), center_of_mass: vector(words) }))
+    };
+    Option<RayHit>: 8, |words, roster| Some(roster.seats.get(words[1] as usize).map(|seat| {
+        let (distance, normal, point) = (f32::from_bits(words[0]), vector(&words[2..]), vector(&words[5..]));
+        RayHit { distance, point, normal, collider: seat.collider, body: seat.parent }
+    }));
+    Contact: 16, |words, roster| {
+        let (colliders, bodies) = pair(words, roster).filter(|_| words[3] & TOUCHING != 0)?;
+        let [point, normal, force] = [4, 8, 12].map(|start| vector(&words[start..]));
+        let (distance, is_sensor) = (f32::from_bits(words[7]), words[3] & SENSOR != 0);
+        Some(Self { colliders, bodies, point, normal, distance, force, is_sensor })
+    };
+}
+
+impl FromWords for Event {
+    const WIDTH: usize = 4;
+
+    fn decode(entries: &[u32], roster: &Roster, into: &mut Vec<Self>) {
+        // The steps come in order, but within each the order is that of the GPU's threads.
+        let mut entries = Vec::from_iter(entries.chunks_exact(Self::WIDTH));
+        entries.chunk_by_mut(|a, b| a[2] == b[2]).for_each(<[_]>::sort_unstable);
+        into.extend(entries.into_iter().filter_map(|words| {
+            let (colliders, bodies) = pair(words, roster)?;
+            let kind = if words[3] & TOUCHING != 0 { EventKind::Begin } else { EventKind::End };
+            Some(Self { kind, colliders, bodies, step: words[2], is_sensor: words[3] & SENSOR != 0 })
+        }));
+    }
+}
+
+impl FromWords for Overlap {
+    const WIDTH: usize = 2;
+
+    fn decode(entries: &[u32], roster: &Roster, into: &mut Vec<Self>) {
+        // Each probe's colliders come in the order of a tree.
+        let mut entries = entries.as_chunks::<2>().0.to_vec();
+        entries.sort_unstable();
+        into.extend(entries.into_iter().filter_map(|[probe, slot]| {
+            let seat = roster.seats.get(slot as usize)?;
+            Some(Self { probe: probe as usize, collider: seat.collider, body: seat.parent })
+        }));
+    }
+}

@@ -1,0 +1,281 @@
+//! Questions about chosen environments, answered on the host or into a buffer.
+
+mod answer;
+mod decode;
+mod question;
+
+pub use answer::*;
+pub use decode::Decode;
+
+#[cfg(doc)]
+use crate::Observation;
+use crate::device::download::Wait;
+use crate::layout::constants::NONE;
+use crate::runtime::data::DeviceData;
+use crate::runtime::group::Group;
+use crate::runtime::job::Task;
+use crate::runtime::selection::{Index, Selection};
+use crate::{AxisHandle, BodyHandle, ColliderHandle, Envs, Error, Imu, Items, JointHandle, MassProperties};
+use crate::{Particles, Probes, Ray, Sensor, Simulation, Volume};
+use decode::LIST_HEADER;
+use glam::Vec3;
+use question::Question;
+use std::marker::PhantomData;
+use tumble_shaders::Module;
+
+/// One side of a contact: a whole body, or one collider. Both handles convert to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Party {
+    /// All of a body's colliders.
+    Body(BodyHandle),
+    /// One collider, with or without a body.
+    Collider(ColliderHandle),
+}
+
+impl From<BodyHandle> for Party {
+    fn from(body: BodyHandle) -> Self {
+        Self::Body(body)
+    }
+}
+
+impl From<ColliderHandle> for Party {
+    fn from(collider: ColliderHandle) -> Self {
+        Self::Collider(collider)
+    }
+}
+
+/// A question whose answer, in each environment, is a list of `T`. Forces and accelerations are means over the last
+/// step. They are zero at the start and after a reset, and are refused if the last step was not observed.
+///
+/// ```
+/// use tumble::{Body, Collider, Gpu, Observation, Query, Scene, Simulation, glam::Vec3};
+///
+/// let mut scene = Scene::new();
+/// scene.add_collider(Collider::plane());
+/// let ball = scene.add_body(Body::dynamic().mass(2.).position(Vec3::Y).collider(Collider::ball(1.)));
+/// let mut sim = Simulation::builder(&scene, 8).observe(Observation::Contacts).build(&Gpu::new()?)?;
+/// sim.step(30)?;
+/// let forces = sim.query(.., &Query::contact_forces(ball))?;
+/// assert!((forces.env(5)?[0].y - 19.62).abs() < 0.01);
+/// # Ok::<(), tumble::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Query<T>(Question, PhantomData<fn() -> T>);
+
+impl Query<Contact> {
+    /// Every pair of colliders that touched in the last step, sensors included. A pair with a mesh, a height field or a
+    /// compound comes once for each part that touched. It needs [`Observation::Contacts`].
+    pub fn contacts() -> Self {
+        Self(Question::Contacts, PhantomData)
+    }
+}
+
+impl Query<Event> {
+    /// Takes the events that have not been read, oldest first. It needs [`Observation::Events`].
+    pub fn events() -> Self {
+        Self(Question::Events, PhantomData)
+    }
+}
+
+impl Query<Vec3> {
+    /// The net contact force on each body, friction included. It needs [`Observation::Contacts`].
+    pub fn contact_forces(bodies: impl Into<Items<BodyHandle>>) -> Self {
+        Self(Question::NetForces(bodies.into()), PhantomData)
+    }
+
+    /// The contact force on the first of each pair from the second. It needs [`Observation::Contacts`].
+    pub fn forces_between<A: Into<Party>, B: Into<Party>>(pairs: impl IntoIterator<Item = (A, B)>) -> Self {
+        Self(Question::PairForces(pairs.into_iter().map(|(a, b)| (a.into(), b.into())).collect()), PhantomData)
+    }
+}
+
+impl Query<Acceleration> {
+    /// Each body's acceleration. It needs [`Observation::Accelerations`].
+    pub fn accelerations(bodies: impl Into<Items<BodyHandle>>) -> Self {
+        Self(Question::Accelerations(bodies.into()), PhantomData)
+    }
+}
+
+impl Query<MassProperties> {
+    /// Each body's present mass properties. A body that is not dynamic has its centre at its origin, unless given.
+    pub fn mass_properties(bodies: impl Into<Items<BodyHandle>>) -> Self {
+        Self(Question::Masses(bodies.into()), PhantomData)
+    }
+}
+
+/// What `tumble-view` draws from.
+pub fn placements(colliders: Vec<ColliderHandle>) -> Query<Placement> {
+    Query(Question::Placements(colliders), PhantomData)
+}
+
+impl Query<Option<MergedGroup>> {
+    /// The group that each body has merged into, if any.
+    pub fn merged_groups(bodies: impl Into<Items<BodyHandle>>) -> Self {
+        Self(Question::MergedGroups(bodies.into()), PhantomData)
+    }
+}
+
+impl Query<JointState> {
+    /// Each axis's position, velocity and motor effort.
+    pub fn joint_states(axes: impl Into<Items<AxisHandle>>) -> Self {
+        Self(Question::Axes(axes.into()), PhantomData)
+    }
+}
+
+impl Query<JointForce> {
+    /// What each joint carries. It needs [`Observation::JointForces`].
+    pub fn joint_forces(joints: impl Into<Items<JointHandle>>) -> Self {
+        Self(Question::JointForces(joints.into()), PhantomData)
+    }
+}
+
+impl Query<bool> {
+    /// Whether each joint is on. One that has broken is not.
+    pub fn joints_enabled(joints: impl Into<Items<JointHandle>>) -> Self {
+        Self(Question::JointSwitches(joints.into()), PhantomData)
+    }
+}
+
+impl Query<ImuReading> {
+    /// What each IMU reads: the scene's `&scene.imus`, or any others. It needs [`Observation::Accelerations`].
+    pub fn imus(imus: impl IntoIterator<Item: Into<Imu>>) -> Self {
+        Self(Question::Imus(imus.into_iter().map(Into::into).collect()), PhantomData)
+    }
+}
+
+impl Query<f32> {
+    /// Each sensor's [numbers](crate::SensorKind::width) in turn: the scene's `&scene.sensors`, or any others. An
+    /// accelerometer needs [`Observation::Accelerations`], a touch sensor [`Observation::Contacts`], and force and
+    /// torque sensors [`Observation::JointForces`].
+    pub fn sensors(sensors: impl IntoIterator<Item: Into<Sensor>>) -> Self {
+        Self(Question::Sensors(sensors.into_iter().map(Into::into).collect()), PhantomData)
+    }
+}
+
+impl Query<Option<RayHit>> {
+    /// What each ray hits first. One that starts inside a convex shape hits it at once. Triangles stop rays from both
+    /// sides.
+    pub fn ray_hits(rays: Probes<Ray>) -> Self {
+        Self(Question::RayHits(rays.0), PhantomData)
+    }
+}
+
+impl Query<Overlap> {
+    /// The colliders that hold each point. A mesh does if it is closed and one-sided, and a height field if the point is
+    /// under it.
+    pub fn point_overlaps(points: Probes<Vec3>) -> Self {
+        Self(Question::Overlaps(points.0), PhantomData)
+    }
+
+    /// The colliders that each box touches or lies in.
+    pub fn box_overlaps(boxes: Probes<Volume>) -> Self {
+        Self(Question::Overlaps(boxes.0), PhantomData)
+    }
+}
+
+impl Query<Particle> {
+    /// Each of some particles, in their set's order.
+    pub fn particles(particles: impl Into<Particles>) -> Self {
+        Self(Question::Particles(particles.into()), PhantomData)
+    }
+}
+
+impl Query<ParticleForce> {
+    /// What particles did to each body, whether or not it gives way. It needs [`Observation::Contacts`].
+    pub fn particle_forces(bodies: impl Into<Items<BodyHandle>>) -> Self {
+        Self(Question::ParticleForces(bodies.into()), PhantomData)
+    }
+}
+
+impl Group {
+    fn take_events(&mut self, envs: &Selection, room: u32) -> Result<(), Error> {
+        let mut task = Task::reading(&self.batch);
+        task.header.item_count = room;
+        task.run(Module::QUERIES, "take_events", 1);
+        self.deliver(&task, envs, None)
+    }
+}
+
+/// # Queries
+impl Simulation {
+    /// Waits for the queued steps, and answers a question for chosen environments.
+    pub fn query<T: Decode>(&mut self, envs: impl Into<Envs>, query: &Query<T>) -> Result<Answer<T>, Error> {
+        pollster::block_on(self.answer(envs.into(), &query.0, Wait::Blocking))
+    }
+
+    /// Like [`Simulation::query`], without blocking. If it is dropped unfinished, no event is lost.
+    pub async fn query_async<T: Decode>(
+        &mut self,
+        envs: impl Into<Envs>,
+        query: &Query<T>,
+    ) -> Result<Answer<T>, Error> {
+        self.answer(envs.into(), &query.0, Wait::InBackground).await
+    }
+
+    async fn answer<T: Decode>(&mut self, envs: Envs, question: &Question, wait: Wait) -> Result<Answer<T>, Error> {
+        let (index, mut selection) = Index::new(envs.clone(), self.env_count())?;
+        if let Some(probing) = question.probing() {
+            if probing.varies {
+                selection = self.select(envs)?;
+            }
+            probing.check(selection.rows.len())?;
+        }
+        let (parts, mut results) = (self.parts(&selection), Vec::new());
+        for (index, envs) in &parts {
+            let group = &mut self.groups[*index];
+            question.check_observed(group, envs)?;
+            group.journal.settle(&mut group.batch, wait).await?;
+            let mut task = question.task(group, T::WIDTH, None)?;
+            let mut words = group.fetch(&task, envs, wait).await?;
+            let longest = words.iter().step_by(task.result_words.max(1)).copied().max();
+            if matches!(question, Question::Overlaps(_)) && longest > Some(task.header.argument) {
+                task = question.task(group, T::WIDTH, longest)?;
+                words = group.fetch(&task, envs, wait).await?;
+            }
+            results.push((words, task.result_words));
+        }
+        let mut fetched = vec![(&[][..], &*self.groups[0].roster); index.held.len()];
+        for ((group, envs), (words, width)) in parts.iter().zip(&results) {
+            let group = &self.groups[*group];
+            for (place, (env, _)) in envs.pairs().enumerate() {
+                fetched[index.row(group.first_env + env)?] = (&words[place * width..][..*width], &group.roster);
+            }
+        }
+        let answer = Answer::new(index, &fetched, question.is_list());
+        for (index, envs) in parts.iter().filter(|_| matches!(question, Question::Events)) {
+            self.groups[*index].take_events(envs, u32::MAX)?;
+        }
+        Ok(answer)
+    }
+
+    /// Queues a question like a step. The answer goes to a buffer with the usage `COPY_DST`, which has exactly a
+    /// [row](Envs) for each environment; docs/gpu-buffers.md has the layouts. For contacts, events and overlaps, the buffer's
+    /// size sets how many a row has room for.
+    pub fn query_into<T: Decode>(
+        &mut self,
+        envs: impl Into<Envs>,
+        query: &Query<T>,
+        target: wgpu::BufferSlice,
+    ) -> Result<(), Error> {
+        let (selection, question, target) = (self.select(envs)?, &query.0, DeviceData::from(target));
+        let rows = selection.rows.len();
+        question.probing().map_or(Ok(()), |probing| probing.check(rows))?;
+        let room = (target.size as usize / 4 / rows.max(1)).saturating_sub(LIST_HEADER) / T::WIDTH;
+        let room = room.clamp(1, NONE as usize) as u32;
+        let mut tasks = Vec::new();
+        for (index, envs) in self.parts(&selection) {
+            question.check_observed(&self.groups[index], &envs)?;
+            let task = question.task(&self.groups[index], T::WIDTH, Some(room))?;
+            target.check("the query's target", rows * task.result_words, wgpu::BufferUsages::COPY_DST)?;
+            tasks.push((index, envs, task));
+        }
+        for (index, envs, task) in tasks {
+            self.groups[index].deliver(&task, &envs, Some(&target))?;
+            if matches!(question, Question::Events) {
+                self.groups[index].take_events(&envs, room)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,191 @@
+//! The task that answers each kind of query.
+
+use super::Party;
+use super::decode::LIST_HEADER;
+use crate::api::probes::Probing;
+use crate::api::sensors;
+use crate::layout::constants::NONE;
+use crate::runtime::group::Group;
+use crate::runtime::job::Task;
+use crate::runtime::selection::Selection;
+use crate::{AxisHandle, BodyHandle, ColliderHandle, Error, Imu, Items, JointHandle, Observation};
+use crate::{Particles, Sensor};
+use tumble_scene::internal::ImuExt;
+use tumble_shaders::Module;
+
+/// Marks a party that is a collider, in `shaders/jobs/force_sums.wgsl`.
+const COLLIDER: u32 = 1 << 31;
+const SUM_WORDS: usize = 7;
+
+#[derive(Clone, Debug)]
+pub enum Question {
+    Contacts,
+    Events,
+    NetForces(Items<BodyHandle>),
+    PairForces(Vec<(Party, Party)>),
+    Accelerations(Items<BodyHandle>),
+    Masses(Items<BodyHandle>),
+    Placements(Vec<ColliderHandle>),
+    MergedGroups(Items<BodyHandle>),
+    Axes(Items<AxisHandle>),
+    JointForces(Items<JointHandle>),
+    JointSwitches(Items<JointHandle>),
+    Imus(Vec<Imu>),
+    Sensors(Vec<Sensor>),
+    RayHits(Probing),
+    Overlaps(Probing),
+    Particles(Particles),
+    ParticleForces(Items<BodyHandle>),
+}
+
+impl Question {
+    pub fn is_list(&self) -> bool {
+        matches!(self, Self::Contacts | Self::Events | Self::Overlaps(_))
+    }
+
+    pub fn probing(&self) -> Option<&Probing> {
+        if let Self::RayHits(probing) | Self::Overlaps(probing) = self { Some(probing) } else { None }
+    }
+
+    /// What steps must record for it.
+    fn needs(&self) -> Vec<Observation> {
+        match self {
+            Self::Contacts | Self::NetForces(_) | Self::PairForces(_) | Self::ParticleForces(_) => {
+                vec![Observation::Contacts]
+            }
+            Self::Events => vec![Observation::Events],
+            Self::Accelerations(_) | Self::Imus(_) => vec![Observation::Accelerations],
+            Self::JointForces(_) => vec![Observation::JointForces],
+            Self::Sensors(listed) => listed.iter().filter_map(sensors::observation).collect(),
+            Self::Masses(_)
+            | Self::Placements(_)
+            | Self::MergedGroups(_)
+            | Self::Axes(_)
+            | Self::JointSwitches(_)
+            | Self::RayHits(_)
+            | Self::Overlaps(_)
+            | Self::Particles(_) => Vec::new(),
+        }
+    }
+
+    /// A reading that no step has recorded would be a false zero.
+    pub fn check_observed(&self, group: &Group, envs: &Selection) -> Result<(), Error> {
+        for needed in self.needs() {
+            if !group.observes(needed) {
+                let reason = format!("call observe(Observation::{needed:?}) before the steps");
+                return Err(Error::invalid("query", "its subject", "not observed", reason));
+            }
+            if let Some(env) = group.first_unrecorded(envs, needed) {
+                let item = format!("environment {}", group.first_env + env);
+                let reason = format!("take a step first, or call observe(Observation::{needed:?}) before the steps");
+                return Err(Error::invalid(item, "its last step", "not observed", reason));
+            }
+        }
+        Ok(())
+    }
+
+    /// `width` is the words of one result. A list gets `room` for so many, or else for all that are likely.
+    pub fn task(&self, group: &Group, width: usize, room: Option<u32>) -> Result<Task, Error> {
+        let (mut task, held) = (Task::reading(&group.batch), group.batch.layout.room);
+        match self {
+            Self::Contacts => {
+                task.header.item_count = room.unwrap_or(held.contacts.max(1));
+                task.run_over_items(Module::QUERIES, "export_contacts");
+            }
+            Self::Events => {
+                task.header.item_count = room.unwrap_or(held.events + 2 * held.contacts);
+                task.run_over_items(Module::QUERIES, "export_events");
+            }
+            Self::NetForces(bodies) => {
+                add_force_sums(
+                    &mut task,
+                    held.contacts,
+                    group.body_indices(bodies)?.into_iter().map(|body| [body, NONE]).collect(),
+                );
+            }
+            Self::PairForces(pairs) => {
+                let id = |party| match party {
+                    Party::Body(body) => group.roster.body_index(body),
+                    Party::Collider(collider) => group.roster.collider_slot(collider).map(|slot| slot | COLLIDER),
+                };
+                let keys = pairs.iter().map(|&(a, b)| Ok([id(a)?, id(b)?])).collect::<Result<_, Error>>()?;
+                add_force_sums(&mut task, held.contacts, keys);
+            }
+            Self::Accelerations(bodies) | Self::Masses(bodies) => {
+                task.set_items(&group.body_indices(bodies)?);
+                let entry = if matches!(self, Self::Masses(_)) { "export_masses" } else { "export_accelerations" };
+                task.run_over_items(Module::QUERIES, entry);
+            }
+            Self::Placements(colliders) => {
+                task.set_items(&group.collider_slots(&colliders.clone().into())?);
+                let center = |&handle| Ok(group.batch.atlas.geometry(&group.scene.collider(handle)?.shape).center);
+                let centers = colliders.iter().map(center).collect::<Result<Vec<_>, Error>>()?;
+                task.header.flags = task.attach(bytemuck::cast_slice(&centers));
+                task.run_over_items(Module::QUERIES, "export_placements");
+            }
+            Self::MergedGroups(bodies) => {
+                task.set_items(&group.body_indices(bodies)?);
+                task.run_over_items(Module::QUERIES, "export_clusters");
+            }
+            Self::Axes(axes) => {
+                task.set_items(&group.axis_ids(axes)?);
+                task.run_over_items(Module::QUERIES, "export_axes");
+            }
+            Self::JointForces(joints) | Self::JointSwitches(joints) => {
+                task.set_items(&group.joint_slots(joints)?);
+                let is_force = matches!(self, Self::JointForces(_));
+                task.run_over_items(
+                    Module::QUERIES,
+                    if is_force { "export_joint_forces" } else { "export_joint_switches" },
+                );
+            }
+            Self::Imus(imus) => {
+                imus.iter().enumerate().try_for_each(|(number, imu)| imu.validate(number))?;
+                task.set_items(&group.body_indices(&Vec::from_iter(imus.iter().map(|imu| imu.body)).into())?);
+                let mounts = imus
+                    .iter()
+                    .flat_map(|imu| imu.position.to_array().into_iter().chain(imu.rotation.normalize().to_array()));
+                task.header.flags = task.attach(&Vec::from_iter(mounts.map(f32::to_bits)));
+                task.run_over_items(Module::QUERIES, "export_imus");
+            }
+            Self::Sensors(listed) => task.result_words = sensors::read(&mut task, group, listed)? as usize,
+            Self::Particles(particles) => {
+                let ids = particles.ids(group)?;
+                (task.header.argument, task.header.item_count) = (ids.start, ids.len() as u32);
+                task.run_over_items(Module::PARTICLE_JOBS, "export_particles");
+            }
+            Self::ParticleForces(bodies) => {
+                task.set_items(&group.body_indices(bodies)?);
+                if group.batch.config.particles.count > 0 {
+                    task.run_over_items(Module::PARTICLE_JOBS, "export_particle_forces");
+                }
+            }
+            Self::RayHits(rays) => rays.cast(&mut task, group)?,
+            Self::Overlaps(probes) => probes.overlap(&mut task, group, room.unwrap_or(probes.likely_overlaps()))?,
+        }
+        let entries = match self {
+            Self::Overlaps(_) => task.header.argument,
+            Self::Sensors(_) => return Ok(task),
+            _ => task.header.item_count,
+        };
+        task.header.item_stride = width as u32;
+        task.result_words = entries as usize * width + if self.is_list() { LIST_HEADER } else { 0 };
+        Ok(task)
+    }
+}
+
+fn add_force_sums(task: &mut Task, contact_slots: u32, asked: Vec<[u32; 2]>) {
+    let mut keys = asked.clone();
+    keys.sort_unstable();
+    keys.dedup();
+    let form = |[own, other]: [u32; 2]| own / COLLIDER + 2 * if other == NONE { 2 } else { other / COLLIDER };
+    task.header.operation = keys.iter().fold(0, |forms, &key| forms | 1 << form(key));
+    task.set_items(&Vec::from_iter(asked.iter().map(|key| keys.partition_point(|other| other < key) as u32)));
+    (task.header.flags, task.header.argument) = (task.attach(keys.as_flattened()), keys.len() as u32);
+    (task.header.collider_count, task.workspace_words) = (contact_slots, SUM_WORDS * keys.len());
+    if !keys.is_empty() {
+        task.run(Module::FORCE_SUMS, "size_forces", contact_slots);
+        task.run(Module::FORCE_SUMS, "add_forces", contact_slots);
+        task.run_over_items(Module::FORCE_SUMS, "export_forces");
+    }
+}

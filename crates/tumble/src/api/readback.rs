@@ -1,0 +1,119 @@
+//! Copies state and bounds to the host.
+
+use crate::api::state::{GroupBounds, GroupState};
+use crate::device::download::{Download, Wait};
+use crate::layout::status::RawStatus;
+use crate::runtime::group::Group;
+use crate::runtime::job::Task;
+use crate::runtime::selection::{Index, Selection};
+use crate::{Aabb, BodyState, Bounds, Envs, Error, Simulation, State};
+use glam::Vec3;
+use tumble_shaders::Module;
+
+/// The shaders stand a value at least this large in for infinity.
+const ENDLESS: f32 = 1e29;
+const BOX_WORDS: usize = 6;
+
+impl Group {
+    /// The copy is queued straight behind the steps, and made again in the rare case that some had to be replayed.
+    async fn download_state(&mut self, envs: &Selection, wait: Wait) -> Result<GroupState, Error> {
+        self.journal.check_not_recording()?;
+        let (gpu, shared) = (self.batch.gpu.clone(), self.batch.shared.clone());
+        let sources =
+            [(&shared.states, self.body_slots() * size_of::<BodyState>()), (&shared.statuses, size_of::<RawStatus>())];
+        let [body_bytes, status_bytes] = sources.map(|(_, bytes_each)| envs.len() * bytes_each);
+        let mut staging = self.batch.port.take_download(&gpu, (body_bytes + status_bytes) as u64)?;
+        loop {
+            let (mut encoder, mut filled) = (self.batch.encoder(), 0);
+            for (source, bytes_each) in sources.into_iter().filter(|&(_, bytes_each)| bytes_each > 0) {
+                for (env, _, count) in envs.runs() {
+                    let bytes = (count * bytes_each) as u64;
+                    encoder.copy_buffer_to_buffer(source, (env * bytes_each) as u64, &staging, filled, bytes);
+                    filled += bytes;
+                }
+            }
+            let mapping = Download::submit(&gpu, encoder, staging)?;
+            mapping.wait(&gpu, wait).await?;
+            if !self.journal.settle(&mut self.batch, wait).await? {
+                let state = mapping.read(|bytes| GroupState {
+                    roster: self.roster.clone(),
+                    bodies: to_vec(&bytes[..body_bytes]),
+                    statuses: to_vec(&bytes[body_bytes..][..status_bytes]),
+                })?;
+                self.batch.port.keep_download(mapping.into_buffer());
+                return Ok(state);
+            }
+            staging = mapping.into_buffer();
+        }
+    }
+
+    async fn download_bounds(&mut self, envs: &Selection, wait: Wait) -> Result<GroupBounds, Error> {
+        self.journal.settle(&mut self.batch, wait).await?;
+        let mut task = Task::reading(&self.batch);
+        (task.header.item_count, task.header.item_stride) = (task.header.collider_count, BOX_WORDS as u32);
+        task.result_words = self.roster.seats.len() * BOX_WORDS;
+        task.run_over_items(Module::QUERIES, "export_bounds");
+        let corner = |words: &[u32]| {
+            Vec3::from_slice(bytemuck::cast_slice(words)).map(|x| if x.abs() > ENDLESS { x * f32::INFINITY } else { x })
+        };
+        let words = self.fetch(&task, envs, wait).await?;
+        let boxes = words.chunks_exact(BOX_WORDS).map(|both| Aabb { min: corner(both), max: corner(&both[3..]) });
+        Ok(GroupBounds { scene: self.scene.clone(), roster: self.roster.clone(), boxes: boxes.collect() })
+    }
+}
+
+/// In one pass, where the mapping is aligned.
+fn to_vec<T: bytemuck::Pod>(bytes: &[u8]) -> Vec<T> {
+    bytemuck::try_cast_slice(bytes).map_or_else(|_| bytemuck::pod_collect_to_vec(bytes), <[T]>::to_vec)
+}
+
+/// # Reading back
+impl Simulation {
+    /// Waits for the queued steps, and copies every environment's state to the host.
+    pub fn read(&mut self) -> Result<State, Error> {
+        self.read_envs(..)
+    }
+
+    /// Like [`Simulation::read`], for chosen environments: `17`, `0..8` or `[3, 5]`.
+    pub fn read_envs(&mut self, envs: impl Into<Envs>) -> Result<State, Error> {
+        pollster::block_on(self.download_state(envs.into(), Wait::Blocking))
+    }
+
+    /// Like [`Simulation::read`], without blocking. It works under any executor, and may be dropped unfinished.
+    pub async fn read_async(&mut self) -> Result<State, Error> {
+        self.read_envs_async(..).await
+    }
+
+    /// Like [`Simulation::read_envs`], without blocking.
+    pub async fn read_envs_async(&mut self, envs: impl Into<Envs>) -> Result<State, Error> {
+        self.download_state(envs.into(), Wait::InBackground).await
+    }
+
+    /// Waits for the queued steps, and copies the bounding boxes of chosen environments to the host; `..` for all.
+    pub fn read_bounds(&mut self, envs: impl Into<Envs>) -> Result<Bounds, Error> {
+        pollster::block_on(self.download_bounds(envs.into(), Wait::Blocking))
+    }
+
+    /// Like [`Simulation::read_bounds`], without blocking.
+    pub async fn read_bounds_async(&mut self, envs: impl Into<Envs>) -> Result<Bounds, Error> {
+        self.download_bounds(envs.into(), Wait::InBackground).await
+    }
+
+    async fn download_state(&mut self, envs: Envs, wait: Wait) -> Result<State, Error> {
+        let (index, selection) = Index::new(envs, self.env_count())?;
+        let mut parts = Vec::new();
+        for (group, envs) in self.parts(&selection) {
+            parts.push((envs.rows.start, self.groups[group].download_state(&envs, wait).await?));
+        }
+        Ok(State { index, parts })
+    }
+
+    async fn download_bounds(&mut self, envs: Envs, wait: Wait) -> Result<Bounds, Error> {
+        let (index, selection) = Index::new(envs, self.env_count())?;
+        let mut parts = Vec::new();
+        for (group, envs) in self.parts(&selection) {
+            parts.push((envs.rows.start, self.groups[group].download_bounds(&envs, wait).await?));
+        }
+        Ok(Bounds { index, parts })
+    }
+}

@@ -1,0 +1,73 @@
+//! Calls that go into the application's own command encoder.
+
+use crate::runtime::lent::Lent;
+use crate::{Error, Simulation};
+use std::ops::{Deref, DerefMut};
+
+/// A simulation whose steps, writes, resets and [`Simulation::query_into`] go into an encoder, until this is dropped.
+/// None of them waits. A call that would have to is refused with [`Error::WouldWait`].
+///
+/// ```
+/// use tumble::{Gpu, Simulation, catalogue};
+///
+/// let gpu = Gpu::new()?;
+/// let mut sim = Simulation::new(&gpu, &catalogue::pyramid(3), 16)?;
+/// let mut encoder = gpu.device().create_command_encoder(&Default::default());
+/// sim.record(&mut encoder)?.step(2)?;
+/// // Passes that are recorded here see the state after those steps.
+/// gpu.queue().submit([encoder.finish()]);
+/// assert_eq!(sim.read()?.status(0)?.steps, 2);
+/// # Ok::<(), tumble::Error>(())
+/// ```
+pub struct Recording<'a> {
+    sim: &'a mut Simulation,
+    /// It holds an empty encoder meanwhile.
+    home: &'a mut wgpu::CommandEncoder,
+    lent: Lent,
+}
+
+impl Simulation {
+    /// Has calls recorded into an encoder instead of submitted. Submit it before the next call that queues or reads
+    /// anything, this one included. If it is dropped instead, all such calls fail from then on.
+    ///
+    /// Buffers grow here, and stalled environments catch up, in submits of Tumble's own. It does not wait for those.
+    pub fn record<'a>(&'a mut self, encoder: &'a mut wgpu::CommandEncoder) -> Result<Recording<'a>, Error> {
+        self.check_not_recording()?;
+        self.groups.iter_mut().try_for_each(|group| group.journal.catch_up(&mut group.batch))?;
+        let lent = Lent::new(std::mem::replace(encoder, self.groups[0].batch.encoder()));
+        self.groups.iter_mut().for_each(|group| group.journal.lent = Some(lent.clone()));
+        Ok(Recording { sim: self, home: encoder, lent })
+    }
+
+    pub(crate) fn check_not_recording(&self) -> Result<(), Error> {
+        self.groups[0].journal.check_not_recording()
+    }
+}
+
+impl Recording<'_> {
+    /// The encoder, for the application's own passes between two calls.
+    pub fn encoder(&mut self) -> impl DerefMut<Target = wgpu::CommandEncoder> {
+        self.lent.encoder()
+    }
+}
+
+impl Deref for Recording<'_> {
+    type Target = Simulation;
+
+    fn deref(&self) -> &Simulation {
+        self.sim
+    }
+}
+
+impl DerefMut for Recording<'_> {
+    fn deref_mut(&mut self) -> &mut Simulation {
+        self.sim
+    }
+}
+
+impl Drop for Recording<'_> {
+    fn drop(&mut self) {
+        self.sim.groups.iter_mut().for_each(|group| group.journal.lent = None);
+        std::mem::swap(self.home, &mut self.lent.encoder());
+    }
+}

@@ -1,0 +1,71 @@
+//! Sleeping and merging: their calls.
+
+use crate::api::drive::nothing;
+use crate::api::values::Encode;
+use crate::api::write::{Field, LARGEST, Scope, Targets, Write};
+use crate::pack::joints::linkage::Role;
+use crate::pack::rest::RuleRows;
+use crate::runtime::job::Effect;
+use crate::{Body, BodyHandle, Envs, Error, Items, Merge, Simulation, Sleep, Values};
+use std::mem::offset_of;
+use tumble_scene::internal::BodyExt;
+use tumble_shaders::Operation;
+
+const fn rule(name: &'static str, offset: usize) -> Field {
+    Field { argument: offset as u32 / 4, range: (0.0, LARGEST), ..Field::new(name, Operation::Rules, Effect::Motion) }
+}
+
+/// # Sleeping and merging
+///
+/// [`crate::BodyState`] tells whether a body sleeps or is merged, and [`crate::Query::merged_groups`] with whom.
+///
+/// ```
+/// use tumble::{Gpu, Simulation, Sleep, catalogue};
+///
+/// let mut scene = catalogue::pyramid(2);
+/// scene.settings.sleep = Sleep::on();
+/// let mut sim = Simulation::new(&Gpu::new()?, &scene, 2)?;
+/// sim.step(90)?;
+/// sim.wake(1, ..)?;
+/// let state = sim.read()?;
+/// assert!(state.bodies(0)?[0].is_asleep() && !state.bodies(1)?[0].is_asleep());
+/// # Ok::<(), tumble::Error>(())
+/// ```
+impl Simulation {
+    /// Wakes bodies at once. The wake spreads from them in the next step.
+    pub fn wake(&mut self, envs: impl Into<Envs>, bodies: impl Into<Items<BodyHandle>>) -> Result<(), Error> {
+        let (targets, data) = (Targets::Bodies(bodies.into()), Values::<f32>::from(0.0).0);
+        let field = Field::new("the wake", Operation::Wake, Effect::Nothing);
+        self.write(envs.into(), Write { targets, data, form: f32::FORM, field, needs: &nothing })
+    }
+
+    /// Sets when bodies sleep, and wakes them. Like what is [randomised](Simulation::set_mass), it outlasts resets.
+    pub fn set_sleep(
+        &mut self,
+        envs: impl Into<Envs>,
+        bodies: impl Into<Items<BodyHandle>>,
+        rules: impl Into<Values<Sleep>>,
+    ) -> Result<(), Error> {
+        let objects = |rule: &[f32]| (!(1.0..=65_535.0).contains(&rule[4])).then_some("its steps must be 1 to 65535");
+        let field = Field { objects: Some(objects), ..rule("the sleep rule", offset_of!(RuleRows, sleep)) };
+        let targets = Targets::Bodies(bodies.into());
+        self.randomise::<Sleep>(envs.into(), targets, rules.into(), field, |_, _, features| features.sleeping = true)
+    }
+
+    /// Sets when bodies merge, likewise. One that may no longer merge leaves its group in the next step.
+    pub fn set_merge(
+        &mut self,
+        envs: impl Into<Envs>,
+        bodies: impl Into<Items<BodyHandle>>,
+        rules: impl Into<Values<Merge>>,
+    ) -> Result<(), Error> {
+        let field = Field {
+            scope: Scope::Bodies("merge", Body::bars_merging),
+            refuses: Some((Role::Base, "a body in an articulation cannot merge")),
+            ..rule("the merge rule", offset_of!(RuleRows, merge))
+        };
+        self.randomise::<Merge>(envs.into(), Targets::Bodies(bodies.into()), rules.into(), field, |_, _, features| {
+            (features.merging, features.merges_vary, features.full_inertia) = (true, true, true);
+        })
+    }
+}

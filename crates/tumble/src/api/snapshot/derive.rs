@@ -1,0 +1,57 @@
+//! Makes whole rows again of a part that has lost its caches.
+
+use super::columns::{ByName, Column, by_name};
+use super::fields::{self, DISTURBED, ROUSED};
+use super::{Contents, Part, Rows, export};
+use crate::runtime::group::Group;
+use crate::runtime::job::{Effect, Input, Task};
+use crate::{Error, Gpu};
+use std::borrow::Cow;
+use tumble_shaders::{Arena, Module};
+
+impl Part {
+    /// Its rows, which are derived on the GPU if it has only columns.
+    pub(super) fn rows(&self, gpu: &Gpu) -> Result<Cow<'_, Rows>, Error> {
+        match &self.contents {
+            Contents::Rows(rows) => Ok(Cow::Borrowed(rows)),
+            Contents::Columns(columns) => self.derive(gpu, columns).map(Cow::Owned),
+        }
+    }
+
+    /// It works in a new group, so that whatever has no column is as the scene describes it.
+    fn derive(&self, gpu: &Gpu, columns: &[Column]) -> Result<Rows, Error> {
+        let mut columns = by_name(columns);
+        let roused = roused_where_disturbed(&columns);
+        columns.extend(roused.iter().map(|column| (ROUSED, column)));
+        let mut group = self.new_group(gpu, 0..self.env_count, 0)?;
+        let everyone = group.everyone();
+        let overlaid = |group: &mut Group, with_parameters: bool| {
+            let mut rows = export(group, &everyone)?;
+            for (section, words) in &mut rows {
+                if with_parameters || section.space != Arena::Tables as u32 {
+                    fields::array_of(*section, self.config.features).overlay(&columns, self.env_count, words);
+                }
+            }
+            Ok::<_, Error>(rows)
+        };
+        let rows = overlaid(&mut group, true)?;
+        self.put(&rows, &mut group, &everyone, &|row| row)?;
+        drop(rows);
+        let mut task = Task::new(&group.batch);
+        task.run(Module::DERIVE, "derive_settings", 1);
+        task.derive(Effect::Shape);
+        group.run(&task, &everyone, Input::NONE)?;
+        // Deriving wakes every body and rounds the states of links and joints, so the saved state goes on top again.
+        overlaid(&mut group, false)
+    }
+}
+
+/// A call may have moved what a sleeping body rests on, and only the lost contacts could tell which body that is. So
+/// all bodies wake in an environment that a call has changed since its last step.
+fn roused_where_disturbed(columns: &ByName) -> Option<Column> {
+    let (disturbed, mut roused) = (columns.get(DISTURBED)?, Column::clone(columns.get(ROUSED)?));
+    for (marks, _) in roused.words.chunks_mut(roused.items as usize).zip(&disturbed.words).filter(|(_, is)| **is != 0) {
+        marks.fill(1);
+    }
+    Some(roused)
+}

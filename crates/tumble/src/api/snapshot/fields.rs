@@ -1,0 +1,165 @@
+//! The names under which a snapshot file holds state and parameters, and where each lies in the shaders' rows.
+//!
+//! The names are the file format: each keeps its meaning, its width and its number of items for good. Its region and
+//! its place there are free to change. Name all that a call can set or read, and all that a step must carry on from.
+//! A word with no name is a cache, or the same as in the scene.
+
+use super::columns::{Array, Field, fields, per_axis};
+use crate::layout::registry::Section;
+use tumble_shaders::{Features, Region};
+
+/// Raise this when a word with no name changes its place or its meaning. Older files then lose their caches.
+/// A change of an array's size or of its named fields has that effect by itself.
+pub const CACHE_VERSION: u32 = 1;
+
+/// Whether a call has changed the environment since its last step; and the mark that wakes a body in the next.
+pub const DISTURBED: &str = "pending.disturbed";
+pub const ROUSED: &str = "pending.roused";
+/// The observations that began after an environment's last step. It is there only if some did, and is in no region.
+pub const UNRECORDED: &str = "status.unrecorded";
+
+pub fn array_of(section: Section, features: Features) -> Array {
+    let fields = match section.name {
+        "STATES" => fields! { state:
+            position 0..3, kind 3[0..2], enabled 3[2], asleep 3[3], rotation 4..8, linear_velocity 8..11,
+            angular_velocity 12..15,
+        },
+        "STATUS" => fields! { status: steps 0, faults 1, notices 3 },
+        _ => fields_of(Region::ALL[section.region as usize], features),
+    };
+    Array { name: section.name, items: section.items, item_words: 4 * section.rows, fields }
+}
+
+/// A row counts as four words, even in the arena of single words.
+fn fields_of(region: Region, features: Features) -> Vec<Field> {
+    use Region::*;
+    let axes = features.axes_per_joint();
+    match region {
+        Settings => fields! { settings: gravity 0..3, time_step 3 },
+        BodyTable => fields! { body:
+            center_of_mass 0..3, mass 3, moments 4..7, gravity_scale 7, products 8..11, linear_damping 15,
+            angular_damping 19, mass_is_given 21[0], center_is_given 21[1], inertia_is_given 21[2],
+        },
+        ColliderTable => fields! { collider:
+            size 0..3, radius 3, enabled 7, friction 12, restitution 13, rolling_resistance 14, density 15,
+            surface_velocity 16..19,
+        },
+        JointTable => {
+            let joint = fields! { joint:
+                parent_anchor 0..3, parent_frame 4..8, child_anchor 8..11, child_frame 12..16, starts_enabled 17,
+            };
+            let axis = fields! { axis:
+                limits 0..2, friction 2, armature 3, stiffness 4, rest_position 5, damping 6, max_effort 7,
+                motor_stiffness 8, motor_damping 9, max_speed 15,
+            };
+            [joint, per_axis(axes, 20, 16, axis)].concat()
+        }
+        SoftColliders => fields! { collider:
+            solref 0..2, solimp 2..7, solmix 7, margin 8, spinning_friction 10, rolling_friction 11,
+        },
+        SoftJoints => {
+            let axis = fields! { axis:
+                limit_solref 0..2, limit_solimp 2..7, friction_solref 8..10, friction_solimp 10..15,
+            };
+            [fields! { joint: solref 0..2, solimp 2..7 }, per_axis(axes, 8, 16, axis)].concat()
+        }
+        SoftPairs => fields! { pair: solref 0..2, solimp 2..7, margin 7, friction 8..13 },
+        SystemTable => fields! { system:
+            friction 0, particle_friction_scale 1, damping 2, viscosity 3, vorticity_confinement 4, surface_tension 5,
+            cohesion 6, adhesion 7, gravity_scale 8, enabled 9, max_velocity 10, wind 12..15, has_wind 15,
+        },
+        SetTable => fields! { emitter: speed 0 },
+        RestTable => {
+            let sleep = fields! { sleep:
+                linear_speed 0, linear_acceleration 1, angular_speed 2, angular_acceleration 3, steps 4, enabled 5,
+            };
+            let merge = fields! { merge:
+                enabled 6, unmerge 7, linear_acceleration 8, angular_acceleration 9, contact_scale 10,
+            };
+            [sleep, merge].concat()
+        }
+        MediaTable => fields! { media:
+            current 0..3, water_density 3, water_level 4, wave_amplitude 5, wavelength 6, wave_direction 8..11,
+            wind 12..15, air_density 15,
+        },
+        AddedMasses => fields! { added_mass:
+            masses 0..3, mass_products 4..7, moments 8..11, products 12..15, coupling_xx 3, coupling_yx 7,
+            coupling_zx 11, coupling_y 16..19, coupling_z 20..23,
+        },
+
+        Bodies => fields! { body: has_force 3[3], has_torque 3[4], is_steered 3[5], asleep 3[7] },
+        Starts => fields! { start:
+            position 0..3, kind 3[0..2], enabled 3[2], rotation 4..8, linear_velocity 8..11, angular_velocity 12..15,
+        },
+        Forces => fields! { body: force 0..3 },
+        Torques => fields! { body: torque 0..3, steered_steps 3 },
+        Accelerations => fields! { body: linear_acceleration 0..3, angular_acceleration 4..7 },
+        JointStates => {
+            let joint = fields! { joint: enabled 0, force 16..19, torque 19..22 };
+            let axis = fields! { axis:
+                position 0, turns 1, velocity 2, mean_effort 3, target_position 4, target_velocity 5, effort 6,
+            };
+            [joint, per_axis(axes, 24, 8, axis)].concat()
+        }
+        // Without the last step's touches, every pair would begin to touch again.
+        Touches => fields! { touch:
+            colliders 0..2, part 2, touching 3[0], sensor 3[1], point 4..7, gap 7, normal 8..11, force 12..15,
+        },
+        TouchCount => fields! { touch: count 0 },
+        Events => fields! { event: colliders 0..2, step 2, begins 3[0], sensor 3[1] },
+        EventCounts => fields! { event: held_and_taken 0 },
+        ParticleStates => fields! { particle:
+            position 0..3, shrink 3[0..16], swollen 3[16], off 3[17], embedded 3[18], velocity 4..7, compression 7,
+        },
+        ParticleForces => fields! { particle: force 0..3 },
+        Flows => fields! { emitter: gap 0, earlier_gap 1, travel 2, layers 3 },
+        Carriers => fields! { body: particle_impulse 24..27, particle_angular_impulse 27..30 },
+        Histories => fields! { history:
+            linear_velocity 0..3, still_steps 3, angular_velocity 4..7, fluid_acceleration 7,
+        },
+        Marks => fields! { pending: roused 0[0], restless 0[1], edited 0[2], detached 0[3], pushed 0[4] },
+        RestFlags => fields! { pending: disturbed 0[0] },
+        WavePhase => fields! { media: wave_phase 0 },
+
+        // Caches. Merged groups are among them, since only their contacts hold them together.
+        Nodes | Boxes | Contacts | Counters | Shears | Clusters | BodyWeights | AxisWeights | AxisImpulses => {
+            Vec::new()
+        }
+        // No call changes these, so the scene has them.
+        RoleTable | StartForceTable => Vec::new(),
+        // The registry keeps these out of snapshots.
+        FixedTree | MovingTree | Totals | Found | Unsorted | Stash | JointWork | Segments | ChainLinks | Awaited
+        | TreeOrder | Leftovers | NodeColours | ListCounts | Lists | Chains | Claims | PairStarts | SortItems
+        | SortCounts | ScanTotals | Motions | Pushes | Walls | Places | Pressures | Neighbours | Surroundings
+        | Cells | CellKeys | CellMembers | Ranks | Mutual | Capped | CarrierSums | Sets | ClusterSums
+        | ClusterLoads | MultibodyWork => Vec::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::HashSet;
+
+    #[test]
+    fn every_field_has_a_name_and_bits_of_its_own_within_its_rows() {
+        for features in [Features::ALL, Features::default()] {
+            let public = [("STATES", 0, 4), ("STATUS", 0, 1)];
+            let private = Region::ALL.iter().map(|&region| (region.constant(), region as u32, region.rows(features)));
+            let mut names = HashSet::new();
+            for (name, region, rows) in public.into_iter().chain(private) {
+                let array = array_of(Section { name, space: 0, region, items: 1, rows }, features);
+                let mut taken = vec![0; array.item_words as usize];
+                for field in array.fields {
+                    assert!(names.insert(field.name.clone()), "{} is named twice", field.name);
+                    assert!(field.words.end <= taken.len(), "{} lies beyond {name}", field.name);
+                    for word in &mut taken[field.words.clone()] {
+                        assert_eq!(*word & field.mask, 0, "{} overlaps another field", field.name);
+                        *word |= field.mask;
+                    }
+                }
+            }
+            assert!(names.contains(DISTURBED) && names.contains(ROUSED));
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The parameters of MuJoCo's contact model, for chosen environments.
+
+use crate::api::randomise::{ANY, NOT_NEGATIVE};
+use crate::api::write::{Field, Scope, Targets, Write};
+use crate::layout::config::Config;
+use crate::pack::multibody::parameters::{SoftAxisRows, SoftColliderRows, SoftPairRows, SoftnessRows};
+use crate::runtime::group::Group;
+use crate::runtime::job::Effect;
+use crate::{AxisHandle, ColliderHandle, Envs, Error, Items, JointHandle, Simulation, Value, Values};
+use std::mem::offset_of;
+use tumble_shaders::Operation::{self, SoftAxis, SoftCollider, SoftJoint, SoftPair};
+
+const fn field(name: &'static str, operation: Operation, offset: usize, range: (f32, f32)) -> Field {
+    // The job itself wakes the bodies of a joint.
+    let effect = if matches!(operation, SoftCollider | SoftPair) { Effect::Motion } else { Effect::Nothing };
+    let scope = match operation {
+        SoftJoint => Scope::Joints(|joint| !joint.articulated, "an articulated joint does not give way"),
+        _ => Scope::Any,
+    };
+    Field { argument: offset as u32 / 4, range, scope, ..Field::new(name, operation, effect) }
+}
+
+/// `offset` is that of the [`SoftnessRows`].
+const fn solref(name: &'static str, operation: Operation, offset: usize) -> Field {
+    fn objects(pair: &[f32]) -> Option<&'static str> {
+        let reason =
+            "both must be positive (a time constant and a damping ratio), or neither (-stiffness and -damping)";
+        ((pair[0] > 0.0) != (pair[1] > 0.0)).then_some(reason)
+    }
+    Field { objects: Some(objects), ..field(name, operation, offset + offset_of!(SoftnessRows, solref), ANY) }
+}
+
+const fn solimp(name: &'static str, operation: Operation, offset: usize) -> Field {
+    field(name, operation, offset + offset_of!(SoftnessRows, solimp), ANY)
+}
+
+macro_rules! of_collider {
+    ($name:ident, $range:expr) => {
+        field(stringify!($name), SoftCollider, offset_of!(SoftColliderRows, $name), $range)
+    };
+}
+
+macro_rules! setters {
+    ($($items:ident: $handle:ty as $targets:ident { $($(#[$doc:meta])* $name:ident($type:ty) => $field:expr;)* })*) => {$($(
+        $(#[$doc])*
+        pub fn $name(
+            &mut self,
+            envs: impl Into<Envs>,
+            $items: impl Into<Items<$handle>>,
+            values: impl Into<Values<$type>>,
+        ) -> Result<(), Error> {
+            self.write_softly::<$type>(envs.into(), Targets::$targets($items.into()), values.into(), $field)
+        }
+    )*)*};
+}
+
+/// # Randomising MuJoCo's contact model
+///
+/// These are like the calls that [randomise bodies](Simulation::set_mass), and outlast resets. A group whose scene has
+/// the rigid model refuses them. A [contact pair](crate::ContactPair) has parameters of its own, and is named by its two
+/// colliders in either order.
+impl Simulation {
+    setters! {
+        colliders: ColliderHandle as Colliders {
+            /// Sets the [spring and damper](crate::Softness::solref) of contacts.
+            set_solref([f32; 2]) => solref("solref", SoftCollider, 0);
+            /// Sets the [impedance curve](crate::Softness::solimp) of contacts.
+            set_solimp([f32; 5]) => solimp("solimp", SoftCollider, 0);
+            /// Sets the weight of those two in a contact's mean.
+            set_solmix(f32) => field("solmix", SoftCollider, offset_of!(SoftnessRows, own), NOT_NEGATIVE);
+            /// Sets how far beyond the surface contacts begin.
+            set_margin(f32) => Field { effect: Effect::Presence, ..of_collider!(margin, ANY) };
+            /// Sets the friction about the normal, which acts where `condim` is 4 or 6.
+            set_spinning_friction(f32) => of_collider!(spinning_friction, NOT_NEGATIVE);
+            /// Sets the friction about the tangents, which acts where `condim` is 6.
+            set_rolling_friction(f32) => of_collider!(rolling_friction, NOT_NEGATIVE);
+        }
+        pairs: (ColliderHandle, ColliderHandle) as Pairs {
+            /// Sets contact pairs' frictions, in MuJoCo's order: along both tangents, about the normal, and about both tangents.
+            set_pair_friction([f32; 5]) => field("pair_friction", SoftPair, offset_of!(SoftPairRows, friction), NOT_NEGATIVE);
+            /// Sets their spring and damper.
+            set_pair_solref([f32; 2]) => solref("pair_solref", SoftPair, 0);
+            /// Sets their impedance curve.
+            set_pair_solimp([f32; 5]) => solimp("pair_solimp", SoftPair, 0);
+            /// Sets the gap at which they begin to push.
+            set_pair_margin(f32) => Field { effect: Effect::Presence, ..field("pair_margin", SoftPair, offset_of!(SoftnessRows, own), ANY) };
+        }
+        joints: JointHandle as Joints {
+            /// Sets the spring and damper of free-form joints.
+            set_joint_solref([f32; 2]) => solref("joint_solref", SoftJoint, 0);
+            /// Sets their impedance curve.
+            set_joint_solimp([f32; 5]) => solimp("joint_solimp", SoftJoint, 0);
+        }
+        axes: AxisHandle as Axes {
+            /// Sets the spring and damper of limits, and of couplings that are held at one position.
+            set_limit_solref([f32; 2]) => solref("limit_solref", SoftAxis, offset_of!(SoftAxisRows, limits));
+            /// Sets their impedance curve.
+            set_limit_solimp([f32; 5]) => solimp("limit_solimp", SoftAxis, offset_of!(SoftAxisRows, limits));
+            /// Sets the damper of dry friction.
+            set_friction_solref([f32; 2]) => solref("friction_solref", SoftAxis, offset_of!(SoftAxisRows, friction));
+            /// Sets its impedance.
+            set_friction_solimp([f32; 5]) => solimp("friction_solimp", SoftAxis, offset_of!(SoftAxisRows, friction));
+        }
+    }
+
+    fn write_softly<T: Value>(
+        &mut self,
+        envs: Envs,
+        targets: Targets,
+        values: Values<T>,
+        field: Field,
+    ) -> Result<(), Error> {
+        let needs = |group: &Group, items: &[u32], config: &mut Config| {
+            if !config.features.mujoco {
+                let reason = format!("only \"mujoco\" has {}", field.name);
+                return Err(Error::invalid("the scene", "contact_model", "rigid", reason));
+            }
+            // A contact has the larger of its colliders' dimensions, so any collider may lend them.
+            let least_condim = match field.name {
+                "spinning_friction" => 4,
+                "rolling_friction" => 6,
+                _ => 0,
+            };
+            let condim = group.scene.colliders().map(|(.., collider)| collider.condim).max();
+            if let Some(condim) = condim.filter(|&condim| condim < least_condim) {
+                let reason = format!("{} acts only where it is at least {least_condim}", field.name);
+                return Err(Error::invalid("the scene", "its colliders' largest condim", condim, reason));
+            }
+            config.varied |= !items.is_empty();
+            config.features.impedance_powers |= !items.is_empty() && field.name.ends_with("solimp");
+            Ok(())
+        };
+        self.write(envs, Write { targets, data: values.0, form: T::FORM, field, needs: &needs })
+    }
+}

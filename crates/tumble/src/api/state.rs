@@ -1,0 +1,161 @@
+//! What readback returns.
+
+use crate::layout::status::RawStatus;
+use crate::pack::roster::Roster;
+use crate::runtime::selection::Index;
+use crate::{BodyHandle, BodyState, ColliderHandle, Error, Scene};
+use glam::Vec3;
+use std::sync::Arc;
+
+/// Why an environment is frozen. It keeps the state of its last good step, and the others go on. A reset cures it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// A position or velocity became NaN or infinite.
+    #[error("a position or velocity is no longer finite; try a shorter time step or less extreme masses")]
+    NotFinite,
+    /// A body or a particle passed 1e6 m/s, 1e6 rad/s or 1e10 m.
+    #[error("something passed 1e6 m/s, 1e6 rad/s or 1e10 m; try a shorter time step or less extreme values")]
+    Runaway,
+    /// The driver ended a loop early, as Mesa 22 does after 65,535 iterations.
+    #[error("the driver cut a long loop short; use the wide schedule, or Mesa 26 or later")]
+    LoopCutShort,
+    /// A value from a GPU buffer was not finite, or was out of its range. It was not applied.
+    #[error("a value from a GPU buffer was not finite, or was out of its range")]
+    InvalidInput,
+    /// It needed more room for contacts or unread events than the device has. The next call that waits also returns
+    /// an error that names the limit.
+    #[error("it needs more room for contacts or unread events than the device has")]
+    NoRoom,
+}
+
+/// How one environment is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Status {
+    /// The steps that it has completed since its last reset, modulo 2³².
+    pub steps: u32,
+    /// Why it is frozen, if it is.
+    pub fault: Option<Fault>,
+    /// The contact slots that it used in its last step: one for each pair of colliders whose fattened boxes overlap,
+    /// or for each pair of their parts that are near.
+    pub contact_slots: u32,
+    /// Whether a particle had more neighbours than its system's `max_neighborhood` in that step. It is no fault: the
+    /// pairs that were left out acted on neither particle.
+    pub neighborhood_capped: bool,
+}
+
+impl From<RawStatus> for Status {
+    fn from(raw: RawStatus) -> Self {
+        // A loop cut short can cause the next two, so it goes first.
+        let bits = [
+            (4, Fault::LoopCutShort),
+            (1, Fault::NotFinite),
+            (2, Fault::Runaway),
+            (8, Fault::InvalidInput),
+            (16, Fault::NoRoom),
+        ];
+        let fault = bits.into_iter().find(|(bit, _)| raw.faults & bit != 0).map(|(_, fault)| fault);
+        Self { steps: raw.steps, fault, contact_slots: raw.contacts, neighborhood_capped: raw.notices != 0 }
+    }
+}
+
+/// One group's part of a [`State`].
+#[derive(Clone, Debug)]
+pub struct GroupState {
+    pub roster: Arc<Roster>,
+    pub bodies: Vec<BodyState>,
+    pub statuses: Vec<RawStatus>,
+}
+
+/// Poses, velocities and statuses, copied to the host. Environments go by their index in the batch.
+///
+/// ```no_run
+/// # let scene = tumble::catalogue::pyramid(2);
+/// # let mut sim = tumble::Simulation::new(&tumble::Gpu::new()?, &scene, 8)?;
+/// let state = sim.read_envs([5, 2])?;
+/// assert_eq!(state.envs(), [5, 2]);
+/// assert!(state.bodies(5)?.iter().all(|body| body.position.y > 0.));
+/// assert!(state.status(3).is_err());
+/// # Ok::<(), tumble::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct State {
+    pub(crate) index: Index,
+    pub(crate) parts: Vec<(usize, GroupState)>,
+}
+
+impl State {
+    /// The environments that were read, in the order in which they were chosen.
+    pub fn envs(&self) -> &[usize] {
+        &self.index.envs
+    }
+
+    /// One body in one environment.
+    pub fn body(&self, env: usize, body: BodyHandle) -> Result<BodyState, Error> {
+        self.index.find(&self.parts, env)?.0.roster.body_index(body)?;
+        Ok(self.bodies(env)?[body.index()])
+    }
+
+    /// Every body slot of one environment, by [`BodyHandle::index`]. An empty one is not enabled.
+    pub fn bodies(&self, env: usize) -> Result<&[BodyState], Error> {
+        let (part, row) = self.index.find(&self.parts, env)?;
+        let slots = part.roster.bodies.len();
+        Ok(&part.bodies[row * slots..][..slots])
+    }
+
+    /// How one environment is doing.
+    pub fn status(&self, env: usize) -> Result<Status, Error> {
+        let (part, row) = self.index.find(&self.parts, env)?;
+        Ok(part.statuses[row].into())
+    }
+
+    /// The frozen environments among those read, each with its reason.
+    pub fn faults(&self) -> impl Iterator<Item = (usize, Fault)> {
+        self.envs().iter().filter_map(|&env| Some((env, self.status(env).ok()?.fault?)))
+    }
+}
+
+/// A box along the world's axes. An endless side, as of a plane, is infinite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aabb {
+    /// The lowest corner.
+    pub min: Vec3,
+    /// The highest corner.
+    pub max: Vec3,
+}
+
+/// One group's part of [`Bounds`].
+#[derive(Clone, Debug)]
+pub struct GroupBounds {
+    pub scene: Arc<Scene>,
+    pub roster: Arc<Roster>,
+    pub boxes: Vec<Aabb>,
+}
+
+/// The bounding box of every collider, copied to the host. It is tight, unless a mesh, a height field or a compound is
+/// turned.
+#[derive(Clone, Debug)]
+pub struct Bounds {
+    pub(crate) index: Index,
+    pub(crate) parts: Vec<(usize, GroupBounds)>,
+}
+
+impl Bounds {
+    /// The box around one collider in one environment.
+    pub fn collider(&self, env: usize, collider: ColliderHandle) -> Result<Aabb, Error> {
+        let (part, row) = self.index.find(&self.parts, env)?;
+        Ok(part.boxes[row * part.roster.seats.len() + part.roster.collider_slot(collider)? as usize])
+    }
+
+    /// The box around all of a body's colliders, if it has any.
+    pub fn body(&self, env: usize, body: BodyHandle) -> Result<Option<Aabb>, Error> {
+        let (part, _) = self.index.find(&self.parts, env)?;
+        part.scene.colliders_of(body)?.iter().try_fold(None, |joined: Option<Aabb>, &collider| {
+            let next = self.collider(env, collider)?;
+            Ok(Some(
+                joined.map_or(next, |joined| Aabb { min: joined.min.min(next.min), max: joined.max.max(next.max) }),
+            ))
+        })
+    }
+}

@@ -1,0 +1,316 @@
+//! Adds and removes bodies and colliders while running.
+
+use crate::device::download::Wait;
+use crate::device::gpu::IN_BROWSER;
+use crate::layout::config::{Config, Kinds, Room};
+use crate::layout::constants::{MAX_ITEMS, NONE};
+use crate::layout::plan::{self, FUSED_AT_MOST, FUSED_BY_DEFAULT};
+use crate::pack::atlas::Atlas;
+use crate::pack::exceptions::Exceptions;
+use crate::pack::joints::linkage::Role;
+use crate::pack::roster::{Class, Seat, body_index};
+use crate::pack::{features, geometry};
+use crate::runtime::group::Group;
+use crate::runtime::job::Task;
+use crate::runtime::selection::Selection;
+use crate::{Body, BodyHandle, BodyState, Collider, ColliderHandle, Envs, Error, Scene, Schedule, Simulation};
+use std::sync::Arc;
+use tumble_scene::internal::HandleExt;
+use tumble_shaders::Module;
+
+/// # Adding and removing
+///
+/// These calls wait for the queued steps. Otherwise their cost follows the change, and other handles, states and
+/// contacts are kept. When the slots run out they grow by half, which rebuilds the group's buffers, and past 80 moves
+/// it to the wide schedule; [`crate::SimulationBuilder::spare_slots`] makes room ahead.
+///
+/// What is added joins the [scene](Group::scene) of the chosen environments, which must all be in one group. In the
+/// group's other environments it is switched off. Resets keep both.
+///
+/// ```
+/// use tumble::{Body, Collider, Gpu, Simulation, catalogue, glam::Vec3};
+///
+/// let mut sim = Simulation::new(&Gpu::new()?, &catalogue::pyramid(3), 2)?;
+/// let ball = sim.add_body(1, Body::dynamic().position(5. * Vec3::Y).collider(Collider::ball(0.3)))?;
+/// assert!(!sim.read()?.body(0, ball)?.is_enabled());
+/// sim.remove_body(ball)?;
+/// assert!(sim.read()?.body(1, ball).is_err());
+/// # Ok::<(), tumble::Error>(())
+/// ```
+impl Simulation {
+    /// Adds a body with its colliders.
+    pub fn add_body(&mut self, envs: impl Into<Envs>, body: impl Into<Body>) -> Result<BodyHandle, Error> {
+        let body = body.into();
+        let (index, envs) = self.only_group(envs.into())?;
+        let group = &mut self.groups[index];
+        if let Some(name) = body.name.as_ref().filter(|name| group.scene.find_body(name).is_some()) {
+            return Err(Error::invalid("body", "name", format!("{name:?}"), "another body has that name"));
+        }
+        group.try_mask(&envs)?;
+        let mut trial = Scene::with_settings(group.scene.settings.clone());
+        trial.add_body(body.clone());
+        let class = Class::on(Some(body.kind));
+        let mut config = group.config_for(&trial)?;
+        config.features.mixed |= config.features.articulations && class == Class::Moving;
+        group.admit_shapes(&trial)?;
+        group.make_room(config, 1, (class, trial.colliders().count()))?;
+
+        let switched_off = BodyState::of(&body.clone().enabled(false));
+        let handle = Arc::make_mut(&mut group.scene).add_body(body);
+        Arc::make_mut(&mut group.roster).add_body(handle);
+        let colliders = group.scene.colliders_of(handle)?.to_vec();
+        let slots =
+            Vec::from_iter(colliders.into_iter().filter_map(|collider| group.seat(collider, Some(handle), class)));
+        let bodies = [group.roster.body_index(handle)?];
+        group.describe_bodies(&bodies)?;
+        if !envs.covers(group.envs().len()) {
+            group.start(&group.everyone(), &bodies, &[switched_off])?;
+        }
+        group.start(&envs, &bodies, &[group.described_state(bodies[0])])?;
+        group.announce(Some(handle), &slots)?;
+        Ok(handle)
+    }
+
+    /// Adds a collider with no body: fixed, and posed in the world.
+    pub fn add_collider(
+        &mut self,
+        envs: impl Into<Envs>,
+        collider: impl Into<Collider>,
+    ) -> Result<ColliderHandle, Error> {
+        self.insert_collider(envs.into(), None, collider.into())
+    }
+
+    /// Adds a collider to a body, whose mass properties follow.
+    pub fn attach_collider(
+        &mut self,
+        envs: impl Into<Envs>,
+        body: BodyHandle,
+        collider: impl Into<Collider>,
+    ) -> Result<ColliderHandle, Error> {
+        self.insert_collider(envs.into(), Some(body), collider.into())
+    }
+
+    fn insert_collider(
+        &mut self,
+        envs: Envs,
+        parent: Option<BodyHandle>,
+        collider: Collider,
+    ) -> Result<ColliderHandle, Error> {
+        let (index, chosen) = self.only_group(envs)?;
+        let group = &mut self.groups[index];
+        group.try_mask(&chosen)?;
+        let is_everywhere = chosen.covers(group.envs().len());
+        let kind = geometry::kind_of(&group.scene, parent);
+        if group.batch.config.kinds != Kinds::AsDescribed
+            && kind.is_some_and(|kind| geometry::bars_dynamic(&collider, kind).is_some())
+        {
+            let reason = "kinds have been changed, so its body may be dynamic";
+            return Err(Error::invalid("collider", "shape", collider.shape.name(), reason));
+        }
+        let trial = group.trial_with(parent, None, Some(&collider))?;
+        let mut config = group.config_for_change(&trial)?;
+        config.varied |= !is_everywhere;
+        config.features.self_contacts |= parent.is_some_and(|body| group.role(body_index(body)) != Role::Free);
+        let class = Class::on(kind);
+        group.admit_shapes(&trial)?;
+        group.make_room(config, 0, (class, 1))?;
+
+        let scene = Arc::make_mut(&mut group.scene);
+        let handle = match parent {
+            Some(body) => scene.attach_collider(body, collider)?,
+            None => scene.add_collider(collider),
+        };
+        let slots = Vec::from_iter(group.seat(handle, parent, class));
+        group.publish_slots(parent, &slots)?;
+        if !is_everywhere {
+            // Their bodies are left alone, so the other environments go on as they would have.
+            group.write_colliders(&group.everyone(), &slots, false)?;
+            group.write_colliders(&chosen, &slots, true)?;
+        }
+        group.derive(&chosen, &Vec::from_iter(parent.map(body_index)), &slots)?;
+        Ok(handle)
+    }
+
+    /// Removes a body with its colliders and joints from every environment. To remove it from some, switch it off.
+    pub fn remove_body(&mut self, body: BodyHandle) -> Result<(), Error> {
+        let mut holders = Vec::from_iter(self.groups.iter_mut().filter(|group| group.scene.body(body).is_ok()));
+        holders.first().ok_or(body.unknown())?;
+        holders.iter().try_for_each(|group| group.check_holds_no_particles(body))?;
+        for group in &mut holders {
+            let held = group.scene.joints().filter(|(_, joint)| [joint.parent, joint.child].contains(&Some(body)));
+            match Vec::from_iter(held.map(|(handle, _)| handle))[..] {
+                [] => group.settle()?,
+                ref joints => group.drop_joints(joints)?,
+            }
+            let colliders = group.scene.colliders_of(body)?.to_vec();
+            group.drop_pairs(&colliders)?;
+        }
+        for group in holders {
+            let (index, slots) = (group.roster.body_index(body)?, Vec::from_iter(group.seated().slots_of(body)));
+            Arc::make_mut(&mut group.scene).remove_body(body)?;
+            Arc::make_mut(&mut group.roster).remove_body(body);
+            group.vacate(&slots);
+            group.start_as_described(&[index])?;
+            group.announce(Some(body), &slots)?;
+        }
+        Ok(())
+    }
+
+    /// Removes a collider from every environment. Its body's mass properties follow.
+    pub fn remove_collider(&mut self, collider: ColliderHandle) -> Result<(), Error> {
+        let mut holders = Vec::from_iter(self.groups.iter_mut().filter(|group| group.scene.collider(collider).is_ok()));
+        holders.first().ok_or(collider.unknown())?;
+        for group in &mut holders {
+            let config =
+                group.config_for_change(&group.trial_with(group.scene.parent(collider)?, Some(collider), None)?)?;
+            group.make_room(config, 0, (Class::Moving, 0))?;
+            group.drop_pairs(&[collider])?;
+        }
+        for group in holders {
+            let (parent, slots) = (group.scene.parent(collider)?, [group.roster.collider_slot(collider)?]);
+            Arc::make_mut(&mut group.scene).remove_collider(collider)?;
+            group.vacate(&slots);
+            group.announce(parent, &slots)?;
+        }
+        Ok(())
+    }
+}
+
+impl Group {
+    /// Checks a scene that holds only what changes, and returns the configuration that can run that too.
+    fn config_for(&self, trial: &Scene) -> Result<Config, Error> {
+        trial.validate()?;
+        let config = self.batch.config;
+        Ok(Config { features: config.features.union(features::of(trial)?), ..config })
+    }
+
+    /// The same for a body, or the world, that loses or gains a collider.
+    fn config_for_change(&self, trial: &Scene) -> Result<Config, Error> {
+        let mut config = self.config_for(trial)?;
+        // Where environments differ, the scene's own moments do not tell whether they are equal everywhere.
+        config.features.full_inertia |= config.varied && trial.bodies().next().is_some();
+        Ok(config)
+    }
+
+    /// Adds a valid scene's shapes to the atlas. One that is full gives way to one without the shapes that are gone.
+    fn admit_shapes(&mut self, trial: &Scene) -> Result<(), Error> {
+        let gpu = self.batch.gpu.clone();
+        if self.batch.atlas.admit(&gpu, trial)? {
+            return Ok(());
+        }
+        let full = std::mem::replace(&mut self.batch.atlas, Atlas::new(&gpu, &[&self.scene, trial], true)?);
+        self.rebuild(self.scene.clone(), self.batch.config, Room::default()).inspect_err(|_| self.batch.atlas = full)
+    }
+
+    /// A scene with only that body, or that collider of the world.
+    fn trial_with(
+        &self,
+        parent: Option<BodyHandle>,
+        lost: Option<ColliderHandle>,
+        gained: Option<&Collider>,
+    ) -> Result<Scene, Error> {
+        let mut trial = Scene::with_settings(self.scene.settings.clone());
+        let Some(parent) = parent else {
+            gained.map(|collider| trial.add_collider(collider.clone()));
+            return Ok(trial);
+        };
+        let held = self.scene.colliders_of(parent)?;
+        let kept = held
+            .iter()
+            .filter(|&&collider| Some(collider) != lost)
+            .filter_map(|&collider| self.scene.collider(collider).ok());
+        trial.add_body(kept.chain(gained).cloned().fold(self.scene.body(parent)?.clone(), Body::collider));
+        Ok(trial)
+    }
+
+    /// Settles, and frees the vacated collider slots that no contact or unread event can name any more.
+    pub(super) fn release_slots(&mut self) -> Result<(), Error> {
+        self.settle()?;
+        if IN_BROWSER && self.batch.config.observed.events {
+            // That takes a read, which `Simulation::wait_async` makes.
+            return Ok(());
+        }
+        pollster::block_on(self.release_settled(Wait::Blocking))
+    }
+
+    pub(super) async fn release_settled(&mut self, wait: Wait) -> Result<(), Error> {
+        if self.roster.resting().next().is_none() {
+            return Ok(());
+        }
+        let mut unread_steps = 0;
+        if self.batch.config.observed.events {
+            let mut task = Task::reading(&self.batch);
+            task.result_words = 1;
+            task.run(Module::QUERIES, "export_event_age", 1);
+            let ages = self.fetch(&task, &self.everyone(), wait).await?;
+            unread_steps = ages.into_iter().max().unwrap_or(0);
+        }
+        Arc::make_mut(&mut self.roster).release(self.course.steps.saturating_sub(unread_steps.into()));
+        Ok(())
+    }
+
+    /// Finds out whether a mask on the GPU can be used, before anything depends on it.
+    pub(super) fn try_mask(&mut self, envs: &Selection) -> Result<(), Error> {
+        if envs.mask.is_some() { self.deliver(&Task::reading(&self.batch), envs, None) } else { Ok(()) }
+    }
+
+    /// Settles, and moves to a configuration with free slots for some more bodies and colliders.
+    fn make_room(
+        &mut self,
+        mut config: Config,
+        bodies: usize,
+        (class, colliders): (Class, usize),
+    ) -> Result<(), Error> {
+        self.release_slots()?;
+        let lacking = colliders - self.roster.free_slots(class).take(colliders).count();
+        let needed = [self.roster.body_count + bodies, config.collider_slots as usize + lacking];
+        let most = needed[0].max(needed[1]);
+        Error::check_limit("the scene", most as u64, "limit of bodies or colliders", MAX_ITEMS - 1)?;
+        let mut limit = MAX_ITEMS as usize - 1;
+        if config.is_fused() {
+            let given = self.course.schedule_is_given.then_some(Schedule::Fused);
+            match plan::choose_schedule(given, most)? {
+                Schedule::Fused => limit = if given.is_some() { FUSED_AT_MOST } else { FUSED_BY_DEFAULT },
+                wide => config.mapping = plan::mapping(wide, self.plan(), most),
+            }
+        }
+        for (slots, needed) in [&mut config.body_slots, &mut config.collider_slots].into_iter().zip(needed) {
+            if needed > *slots as usize {
+                *slots = (needed + needed / 2 + 2).min(limit) as u32;
+            }
+        }
+        self.reconfigure(config, Room::default())
+    }
+
+    fn seat(&mut self, collider: ColliderHandle, parent: Option<BodyHandle>, class: Class) -> Option<u32> {
+        let slot = self.roster.free_slots(class).next()?;
+        Arc::make_mut(&mut self.roster).seat(slot, Seat { collider, parent, class, taken: true });
+        self.course.upkeep.resort = true;
+        Some(slot)
+    }
+
+    fn vacate(&mut self, slots: &[u32]) {
+        let roster = Arc::make_mut(&mut self.roster);
+        slots.iter().for_each(|&slot| roster.vacate(slot, self.course.steps));
+    }
+
+    /// Tells the GPU that some collider slots of a body, or of the world, have been filled or emptied.
+    fn announce(&mut self, parent: Option<BodyHandle>, slots: &[u32]) -> Result<(), Error> {
+        self.publish_slots(parent, slots)?;
+        self.derive(&self.everyone(), &Vec::from_iter(parent.map(body_index)), slots)
+    }
+
+    /// The same, without deriving what follows.
+    fn publish_slots(&mut self, parent: Option<BodyHandle>, slots: &[u32]) -> Result<(), Error> {
+        let seated = self.seated();
+        let mut patches = Vec::from_iter(slots.iter().map(|&slot| seated.collider_patch(slot, NONE)));
+        patches.extend(parent.into_iter().flat_map(|body| seated.body_patches(body)));
+        if self.batch.config.features.exceptions {
+            let row = self.batch.topology.exception_row;
+            patches.push((4 * row, Exceptions::of(seated).pack(row)));
+        }
+        self.batch.patch_topology(patches)?;
+        self.batch.list_candidates(&self.scene, &self.roster)?;
+        self.describe_colliders(slots)
+    }
+}

@@ -1,0 +1,188 @@
+//! What can be written, and which values it takes.
+
+use crate::pack::joints::linkage::Role;
+use crate::runtime::data::Form;
+use crate::runtime::group::Group;
+use crate::runtime::job::Effect;
+use crate::runtime::mirror::Gain;
+use crate::{Body, BodyKind, Error, Joint, Shape};
+use glam::{DMat3, Vec4};
+use tumble_shaders::Operation;
+
+/// The largest size of most values, as in a scene.
+pub const LARGEST: f32 = 1e9;
+
+/// Which items a field is for, and what to say to another.
+#[derive(Clone, Copy)]
+pub enum Scope {
+    Any,
+    Kinds(&'static [BodyKind], &'static str),
+    Shapes(fn(&Shape) -> bool, &'static str),
+    /// A property, and why a body cannot have it.
+    Bodies(&'static str, fn(&Body) -> Option<&'static str>),
+    /// It goes by whether they are articulated.
+    Joints(fn(&Joint) -> bool, &'static str),
+    /// The axes that have a position, which a thruster's lacks.
+    Positions,
+}
+
+type Objection = fn(&[f32]) -> Option<&'static str>;
+
+/// Something that can be written.
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub name: &'static str,
+    pub operation: Operation,
+    /// Of each number in a value.
+    pub range: (f32, f32),
+    /// What else a value must satisfy: given its numbers, it says what is wrong with them.
+    pub objects: Option<Objection>,
+    pub argument: u32,
+    pub given: u32,
+    pub effect: Effect,
+    pub scope: Scope,
+    /// The least role of the bodies that it is not for, and what to say to them.
+    pub refuses: Option<(Role, &'static str)>,
+    /// Whether the environments are reset first.
+    pub resets: bool,
+    /// Whether it changes the inverse weights of MuJoCo's contact model, though no mass.
+    pub weighs: bool,
+    /// The gain through which it acts on an axis, and what to say where there is none.
+    pub acts_by: Option<(Gain, &'static str)>,
+}
+
+impl Field {
+    pub const fn new(name: &'static str, operation: Operation, effect: Effect) -> Self {
+        Self {
+            name,
+            operation,
+            range: (-LARGEST, LARGEST),
+            objects: None,
+            argument: 0,
+            given: 0,
+            effect,
+            scope: Scope::Any,
+            refuses: None,
+            resets: false,
+            weighs: false,
+            acts_by: None,
+        }
+    }
+
+    /// A value's form, with the words that would take a planar scene out of its plane.
+    pub fn form_in(&self, group: &Group, form: Form) -> Form {
+        use Operation::{AngularImpulse, AngularVelocity, Torque};
+        if group.scene.settings.planar && self.is_size(form) {
+            // A rectangle has two half extents, and the job works out the depth of its prism.
+            return Form { checked: 0b011, zeros: 0b100, ..form };
+        }
+        let zeros = match form.width {
+            _ if !group.scene.settings.planar => 0,
+            3 if matches!(self.operation, AngularImpulse | AngularVelocity | Torque) => 0b011,
+            3 => 0b100,
+            6 if self.operation != Operation::Rules => 0b10_0100,
+            7 => 0b001_1100,
+            16 => 0x3434,
+            _ => 0,
+        };
+        Form { zeros, ..form }
+    }
+
+    fn is_size(&self, form: Form) -> bool {
+        self.operation == Operation::ColliderParameter && self.argument == 0 && form.width == 3
+    }
+
+    /// Whether it is in the parameter tables, and so outlasts resets.
+    pub fn is_parameter(&self) -> bool {
+        use Operation::*;
+        matches!(
+            self.operation,
+            Setting
+                | BodyParameter
+                | Inertia
+                | ColliderParameter
+                | AxisParameter
+                | Limits
+                | SystemParameter
+                | SetParameter
+                | Rules
+                | AddedMass
+                | Media
+                | ForgetMass
+                | SoftCollider
+                | SoftJoint
+                | SoftAxis
+                | SoftPair
+        )
+    }
+
+    pub fn is_material(&self, form: Form) -> bool {
+        self.operation == Operation::SystemParameter && form.width == 9
+    }
+
+    fn objection(&self, form: Form, words: &[u32]) -> Option<String> {
+        let (low, high) = self.range;
+        let number = |index: usize| if form.whole { words[index] as f32 } else { f32::from_bits(words[index]) };
+        let numbers = || (0..words.len()).filter(|index| form.checked >> index & 1 == 1).map(number);
+        if !numbers().all(|number| (low..=high).contains(&number)) {
+            let bound =
+                |bound: f32| if bound == 0.0 || bound == 1.0 { format!("{bound}") } else { format!("{bound:e}") };
+            return Some(format!("it must be finite, and from {} to {}", bound(low), bound(high)));
+        }
+        if (0..words.len()).any(|index| form.zeros >> index & 1 == 1 && number(index) != 0.0) {
+            let rule =
+                if self.is_size(form) { "its Z must be 0" } else { "it must move along X and Y and turn about Z only" };
+            return Some(format!("the scene is planar, so {rule}"));
+        }
+        let quaternion =
+            form.quaternion.map(|start| Vec4::from_array([0, 1, 2, 3].map(|index| number(start as usize + index))));
+        if quaternion.is_some_and(|quaternion| quaternion.length_squared() < 1e-18) {
+            return Some("a quaternion must not be zero".into());
+        }
+        if self.operation == Operation::Limits && (number(0) > number(1) || number(0) > LARGEST || number(1) < -LARGEST)
+        {
+            return Some("the lower must not be above the upper, nor either beyond 1e9 on the other's side".into());
+        }
+        if self.is_material(form) && (0..8).any(|index| number(index) < 0.0) {
+            return Some("only its gravity scale may be negative".into());
+        }
+        if let Some(reason) = self.objects.and_then(|objects| objects(bytemuck::cast_slice(words))) {
+            return Some(reason.into());
+        }
+        (self.operation == Operation::Inertia
+            && !is_inertia(DMat3::from_cols_array(&std::array::from_fn(|index| number(index).into()))))
+        .then(|| "it must be symmetric and positive definite, with moments of at least 1e-24".into())
+    }
+
+    /// A quick look at many plain values. If it says no, they must be checked one by one.
+    pub fn accepts_all(&self, form: Form, words: &[u32]) -> bool {
+        let (low, high) = self.range;
+        let is_plain = !form.whole
+            && form.zeros == 0
+            && form.quaternion.is_none()
+            && self.objects.is_none()
+            && !self.is_material(form)
+            && !matches!(self.operation, Operation::Inertia | Operation::Limits);
+        is_plain && words.iter().map(|&word| f32::from_bits(word)).fold(true, |all, x| all & (x >= low) & (x <= high))
+    }
+
+    /// Checks one value. `item` names what it is for.
+    pub fn check(&self, form: Form, words: &[u32], item: impl FnOnce() -> String) -> Result<(), Error> {
+        let Some(reason) = self.objection(form, words) else { return Ok(()) };
+        let numbers = Vec::from_iter(
+            (0..words.len())
+                .filter(|index| (form.checked | form.zeros) >> index & 1 == 1)
+                .map(|index| f32::from_bits(words[index])),
+        );
+        let value = if let [only] = numbers[..] { format!("{only:?}") } else { format!("{numbers:?}") };
+        Err(Error::invalid(item(), self.name, value, reason))
+    }
+}
+
+fn is_inertia(tensor: DMat3) -> bool {
+    let minor = tensor.x_axis.x * tensor.y_axis.y - tensor.x_axis.y * tensor.y_axis.x;
+    tensor.abs_diff_eq(tensor.transpose(), 1e-5 * tensor.diagonal().max_element())
+        && tensor.diagonal().min_element() >= 1e-24
+        && minor > 0.0
+        && tensor.determinant() > 0.0
+}

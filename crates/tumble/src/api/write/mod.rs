@@ -1,0 +1,189 @@
+//! The one path of every call that writes values: resolve the items, check the values, and only then queue the jobs.
+
+mod field;
+mod reach;
+mod targets;
+
+pub use field::{Field, LARGEST, Scope};
+pub use targets::Targets;
+
+use crate::layout::config::{Config, Kinds, Room};
+use crate::layout::constants::NONE;
+use crate::layout::observed::Observed;
+use crate::pack::tables::SettingRow;
+use crate::runtime::data::{Data, Form};
+use crate::runtime::group::Group;
+use crate::runtime::job::{Effect, Input, Task};
+use crate::runtime::selection::Selection;
+use crate::{Envs, Error, Plan, Simulation};
+use std::mem::offset_of;
+use tumble_shaders::{Module, Operation};
+
+impl Group {
+    fn task(&self, targets: &Targets, items: &[u32], form: Form, field: &Field) -> Task {
+        use Operation::*;
+        let mut task = Task::new(&self.batch);
+        task.set_form(field.form_in(self, form));
+        task.set_items(items);
+        let header = &mut task.header;
+        (header.operation, header.argument, header.flags) = (field.operation as u32, field.argument, field.given);
+        (header.low, header.high) = field.range;
+        let mut effect = field.effect;
+        if field.resets {
+            self.add_clearing(&mut task);
+            task.run(Module::DRIVE, "restart_bodies", task.header.body_count);
+            task.run(Module::JOINT_JOBS, "restart_joints", task.header.joint_count);
+            task.run(Module::PARTICLE_JOBS, "restart_particles", self.batch.config.particles.count);
+            effect = if self.batch.config.kinds == Kinds::AsDescribed { Effect::Presence } else { Effect::Shape };
+        } else if let Some((bodies, colliders)) = self.affected(targets, items, effect) {
+            self.set_affected(&mut task, &bodies, &colliders);
+        }
+        match field.operation {
+            _ if matches!(targets, Targets::Particles(_)) => {
+                task.run_over_items(Module::PARTICLE_JOBS, "write_particles")
+            }
+            Force | Torque | ForceAtPoint | ClearForces => {
+                // A software driver spends as long starting an invocation as loading a body.
+                task.header.argument = if self.plan() == Plan::Cpu { 16 } else { 1 };
+                task.run(Module::DRIVE, "load_bodies", task.header.item_count.div_ceil(task.header.argument));
+            }
+            _ if field.is_parameter() => task.run_over_items(Module::PARAMETERS, "write_parameters"),
+            AxisPosition | AxisVelocity | AxisState | Command => task.run_over_items(Module::JOINT_JOBS, "write_axes"),
+            JointEnabled => task.run_over_items(Module::JOINT_JOBS, "switch_joints"),
+            Wake => task.run_over_items(Module::DRIVE, "wake_bodies"),
+            Actions => self.add_actuators(&mut task),
+            Impulse | AngularImpulse | ImpulseAtPoint => {
+                task.run(Module::TREE_JOBS, "open_trees", task.header.tree_count);
+                task.run_over_items(Module::DRIVE, "drive_bodies");
+                task.run(Module::TREE_JOBS, "push_trees", task.header.tree_count);
+            }
+            _ => task.run_over_items(Module::DRIVE, "drive_bodies"),
+        }
+        if field.operation == Setting {
+            task.run(Module::DERIVE, "derive_settings", 1);
+        }
+        if field.weighs {
+            task.weigh();
+        }
+        task.derive(effect);
+        task
+    }
+}
+
+/// Changes a group's configuration to what a write needs, given the items.
+type Needs<'a> = &'a dyn Fn(&Group, &[u32], &mut Config) -> Result<(), Error>;
+
+/// A call that writes values.
+pub struct Write<'a> {
+    pub targets: Targets,
+    pub data: Data,
+    pub form: Form,
+    pub field: Field,
+    pub needs: Needs<'a>,
+}
+
+/// A write to one group that has been checked.
+pub struct Checked {
+    group: usize,
+    envs: Selection,
+    items: Vec<u32>,
+    config: Config,
+    /// Words from one row's values to the next, and from one item's.
+    strides: (usize, usize),
+}
+
+impl Write<'_> {
+    fn strides(&self, rows: usize, items: usize) -> Result<(usize, usize), Error> {
+        let width = self.form.width as usize;
+        match &self.data {
+            Data::Device(data) => data
+                .check(self.field.name, rows * items * width, wgpu::BufferUsages::COPY_SRC)
+                .map(|()| (items * width, width)),
+            Data::Host(words) if words.len() == items * width => Ok((0, width)),
+            Data::Host(words) if words.len() == width => Ok((0, 0)),
+            Data::Host(words) if words.len() == rows * items * width => Ok((items * width, width)),
+            Data::Host(words) => {
+                let reason =
+                    format!("it must be 1, or {items} for the items, or {} for {rows} rows of them", rows * items);
+                Err(Error::invalid(self.field.name, "the number of values", words.len() / width, reason))
+            }
+        }
+    }
+
+    /// `rows` counts those of the whole call, and `envs` is the group's part.
+    pub fn check(&self, groups: &[Group], index: usize, envs: Selection, rows: usize) -> Result<Checked, Error> {
+        let group = &groups[index];
+        let items = group.resolve(&self.targets, &self.field)?;
+        let strides = self.strides(rows, items.len())?;
+        let form = self.field.form_in(group, self.form);
+        if let Data::Host(words) = &self.data
+            && !self.field.accepts_all(form, words)
+        {
+            for (env, row) in envs.pairs().take(if strides.0 == 0 { 1 } else { usize::MAX }) {
+                for (place, &item) in items.iter().enumerate().filter(|&(_, &item)| item != NONE) {
+                    let value = &words[row * strides.0 + place * strides.1..][..self.form.width as usize];
+                    let name =
+                        || format!("environment {}: {}", group.first_env + env, group.label(&self.targets, item));
+                    self.field.check(form, value, name)?;
+                }
+            }
+        }
+        let mut config = group.batch.config;
+        (self.needs)(group, &Vec::from_iter(items.iter().copied().filter(|&item| item != NONE)), &mut config)?;
+        if config.features != group.batch.config.features {
+            crate::pack::multibody::features::check(&group.scene, config.features)?;
+        }
+        Ok(Checked { group: index, envs, items, config, strides })
+    }
+
+    pub fn queue(&self, groups: &mut [Group], checked: &Checked) -> Result<(), Error> {
+        let group = &mut groups[checked.group];
+        let mut task = group.task(&self.targets, &checked.items, self.form, &self.field);
+        task.header.item_stride = checked.strides.1 as u32;
+        if matches!(self.data, Data::Host(_)) {
+            // The GPU need not check these again.
+            task.header.checked = 0;
+        }
+        let input = Input { source: self.data.source(), row_words: checked.strides.0, first_row: 0 };
+        group.run(&task, &checked.envs, input)?;
+        if self.field.resets && group.has_unrecorded() {
+            group.note_unrecorded(&checked.envs, |_| Observed::default());
+        }
+        if (self.field.operation, 4 * self.field.argument as usize)
+            == (Operation::Setting, offset_of!(SettingRow, time_step))
+        {
+            group.note_time_steps(&checked.envs, |row| match &self.data {
+                Data::Host(words) => Some(f32::from_bits(words[row * checked.strides.0])),
+                Data::Device(_) => None,
+            });
+        }
+        Ok(())
+    }
+}
+
+impl Simulation {
+    /// Checks the writes that `calls` makes without applying them, so that bindings can refuse several as one.
+    pub(crate) fn rehearse<T>(&mut self, calls: impl FnOnce(&mut Self) -> T) -> T {
+        let gains = Vec::from_iter(self.groups.iter().map(|group| group.mirror.gains.clone()));
+        self.rehearsing = true;
+        let outcome = calls(self);
+        self.rehearsing = false;
+        self.groups.iter_mut().zip(gains).for_each(|(group, gains)| group.mirror.gains = gains);
+        outcome
+    }
+
+    pub(crate) fn write(&mut self, envs: Envs, write: Write) -> Result<(), Error> {
+        let selection = self.select(envs)?;
+        let check = |(index, part)| write.check(&self.groups, index, part, selection.rows.len());
+        let parts = self.parts(&selection).into_iter().map(check).collect::<Result<Vec<_>, _>>()?;
+        write.check_reach(&self.groups, &parts)?;
+        if !self.rehearsing {
+            for part in &parts {
+                self.groups[part.group].reconfigure(part.config, Room::default())?;
+            }
+            parts.iter().try_for_each(|part| write.queue(&mut self.groups, part))?;
+        }
+        parts.iter().for_each(|part| self.groups[part.group].note_gains(&write.field, &part.items));
+        Ok(())
+    }
+}

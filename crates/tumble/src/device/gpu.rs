@@ -1,0 +1,281 @@
+//! Opens or adopts a wgpu device, and turns its failures into errors.
+
+use crate::Error;
+use crate::device::pipelines::Pipelines;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock, mpsc};
+
+/// A browser has no threads, and nothing may block in it.
+pub const IN_BROWSER: bool = cfg!(target_arch = "wasm32");
+const BROWSER_ADVICE: &str = "a browser cannot; use its async form, or await Simulation::wait_async before it";
+
+/// A wgpu device, and the pipelines that have been compiled on it. Clones share both.
+///
+/// ```
+/// let gpu = tumble::Gpu::new()?;
+/// println!("running on {}", gpu.adapter_info().name);
+/// # Ok::<(), tumble::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Gpu(Arc<Shared>);
+
+struct Shared {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    info: wgpu::AdapterInfo,
+    pipelines: Pipelines,
+    /// The first error of a device that Tumble opened itself.
+    failure: Arc<OnceLock<String>>,
+    /// The buffers and bind groups that have been made.
+    created: AtomicU64,
+    poller: OnceLock<Option<mpsc::Sender<wgpu::SubmissionIndex>>>,
+}
+
+impl Gpu {
+    /// Opens the first of [`Gpu::adapters`], with the largest buffers that it allows.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn new() -> Result<Self, Error> {
+        Self::open(&Self::adapters()?.swap_remove(0))
+    }
+
+    /// The same for any of them, such as a machine's second GPU.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn open(adapter: &wgpu::Adapter) -> Result<Self, Error> {
+        pollster::block_on(Self::open_async(adapter))
+    }
+
+    /// Like `open`, without blocking, as a browser needs.
+    pub async fn open_async(adapter: &wgpu::Adapter) -> Result<Self, Error> {
+        let (device, queue) = adapter.request_device(&Self::device_descriptor(adapter)).await.map_err(Error::device)?;
+        let gpu = Self::from_device(device, queue)?;
+        let (on_error, on_loss) = (gpu.0.failure.clone(), gpu.0.failure.clone());
+        gpu.device().on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
+        gpu.device().set_device_lost_callback(move |_, message| drop(on_loss.set(format!("it was lost. {message}"))));
+        Ok(gpu)
+    }
+
+    /// What Tumble asks an adapter for: its largest buffers, and the optional features that it can use.
+    pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        let limits = adapter.limits();
+        wgpu::DeviceDescriptor {
+            label: Some("tumble"),
+            required_features: adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SHADER_INT64),
+            required_limits: wgpu::Limits {
+                max_buffer_size: limits.max_buffer_size,
+                max_storage_buffer_binding_size: limits.max_storage_buffer_binding_size,
+                ..wgpu::Limits::default().or_worse_values_from(&limits)
+            },
+            ..Default::default()
+        }
+    }
+
+    /// Runs on a device that the application owns. WebGPU's default limits are enough, no optional feature is
+    /// needed, and the device's error handlers are left alone. A software adapter is faster with `SHADER_INT64`.
+    pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self, Error> {
+        let limits = device.limits();
+        for (limit, needed, available) in [
+            ("max_storage_buffers_per_shader_stage", 8, limits.max_storage_buffers_per_shader_stage),
+            ("max_compute_invocations_per_workgroup", 256, limits.max_compute_invocations_per_workgroup),
+            ("max_compute_workgroup_size_x", 256, limits.max_compute_workgroup_size_x),
+            ("max_compute_workgroups_per_dimension", 65_535, limits.max_compute_workgroups_per_dimension),
+        ] {
+            Error::check_limit("Tumble", needed, limit, available.into())?;
+        }
+        let info = device.adapter_info();
+        // A real GPU's compiler does the same work by itself.
+        let flattens = info.device_type == wgpu::DeviceType::Cpu && info.backend == wgpu::Backend::Vulkan;
+        Ok(Self::on(device, queue, flattens))
+    }
+
+    pub(crate) fn on(device: wgpu::Device, queue: wgpu::Queue, flattens: bool) -> Self {
+        let (info, pipelines) = (device.adapter_info(), Pipelines::new(&device, flattens));
+        let (failure, created, poller) = Default::default();
+        Self(Arc::new(Shared { device, queue, info, pipelines, failure, created, poller }))
+    }
+
+    /// The adapters that can run Tumble, best first; never an empty list. It follows wgpu's environment variables
+    /// `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` and `WGPU_POWER_PREF`.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn adapters() -> Result<Vec<wgpu::Adapter>, Error> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        adapters.retain(|adapter| {
+            adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+        });
+        if adapters.is_empty() {
+            return Err(Error::NoAdapter);
+        }
+        if let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME") {
+            let names: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+            adapters.retain(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase()));
+            if adapters.is_empty() {
+                let reason = format!("it must be part of one of {names:?}");
+                return Err(Error::invalid("environment", "WGPU_ADAPTER_NAME", format!("{wanted:?}"), reason));
+            }
+        }
+        let frugal = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
+        adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+            wgpu::DeviceType::IntegratedGpu if frugal => 0,
+            wgpu::DeviceType::DiscreteGpu => 1,
+            wgpu::DeviceType::IntegratedGpu => 2,
+            wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 3,
+            wgpu::DeviceType::Cpu => 4,
+        });
+        Ok(adapters)
+    }
+
+    /// Whether the two are clones of each other.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// The device.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.0.device
+    }
+
+    /// The queue that steps are submitted to.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.0.queue
+    }
+
+    /// The adapter's name, kind and driver.
+    pub fn adapter_info(&self) -> &wgpu::AdapterInfo {
+        &self.0.info
+    }
+
+    /// How many buffers and bind groups Tumble has made on this device. A steady loop of calls makes none.
+    pub fn resources_created(&self) -> u64 {
+        self.0.created.load(Ordering::Relaxed)
+    }
+
+    /// Like [`Gpu::catching`], for a buffer or a bind group.
+    pub(crate) fn create<T>(&self, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T, Error> {
+        self.0.created.fetch_add(1, Ordering::Relaxed);
+        self.catching(|| create(self.device()))
+    }
+
+    pub(crate) fn is_software(&self) -> bool {
+        self.0.info.device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// A real GPU moves a whole row at once anyway.
+    pub(crate) fn prefers_long_words(&self) -> bool {
+        self.is_software() && self.device().features().contains(wgpu::Features::SHADER_INT64)
+    }
+
+    /// How many loop iterations an invocation can count on, if the driver limits them. Mesa's software driver ended
+    /// every loop after 65,535 in all, in versions up to 22 at least; 26 does not.
+    pub(crate) fn loop_budget(&self) -> Option<u32> {
+        let version = self.0.info.driver_info.strip_prefix("Mesa ").filter(|_| self.is_software())?;
+        (version.split('.').next()?.parse::<u32>().ok()? < 26).then_some(60_000)
+    }
+
+    pub(crate) fn pipelines(&self) -> &Pipelines {
+        &self.0.pipelines
+    }
+
+    /// The error that has made the device unusable, such as its loss, if Tumble opened it and there has been one.
+    pub fn check(&self) -> Result<(), Error> {
+        self.0.failure.get().map_or(Ok(()), |failure| Err(Error::device(failure)))
+    }
+
+    /// Runs `create`, and returns what the device objects to instead of letting it reach an error handler.
+    pub(crate) fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T, Error> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        if IN_BROWSER {
+            // A scope's verdict comes only later there.
+            return Ok(create());
+        }
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device().push_error_scope(filter));
+        let created = create();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.first().map_or(Ok(created), |error| Err(Error::device(error)))
+    }
+
+    /// A zeroed buffer. wgpu cannot bind an empty one, so it has at least one of the largest element.
+    pub(crate) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, Error> {
+        Error::check_limit(label, size, "max_buffer_size", self.device().limits().max_buffer_size)?;
+        let usage = usage | wgpu::BufferUsages::COPY_DST;
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some(label), size: size.max(64), usage, mapped_at_creation: false };
+        self.create(|device| device.create_buffer(&descriptor))
+    }
+
+    /// A buffer for uploads, which starts out mapped.
+    pub(crate) fn mapped_buffer(&self, label: &str, size: u64) -> Result<wgpu::Buffer, Error> {
+        let usage = wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC;
+        let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: true };
+        self.create(|device| device.create_buffer(&descriptor))
+    }
+
+    pub(crate) fn buffer_with(
+        &self,
+        label: &str,
+        bytes: &[u8],
+        usage: wgpu::BufferUsages,
+    ) -> Result<wgpu::Buffer, Error> {
+        let buffer = self.buffer(label, bytes.len() as u64, usage)?;
+        self.catching(|| self.queue().write_buffer(&buffer, 0, bytes))?;
+        Ok(buffer)
+    }
+
+    pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<(), Error> {
+        self.catching(|| self.queue().submit([encoder.finish()])).map(|_| ())
+    }
+
+    /// The most bytes that a kernel can reach through one binding, with 32-bit indices.
+    pub(crate) fn binding_limit(&self) -> u64 {
+        let limits = self.device().limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31)
+    }
+
+    /// A software driver's allocations succeed whatever their size, and the system kills the process when it uses
+    /// them, so they are checked against free memory first.
+    pub(crate) fn check_memory(&self, what: &str, bytes: u64) -> Result<(), Error> {
+        let free = || {
+            let report = std::fs::read_to_string("/proc/meminfo").ok()?;
+            let line = report.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?;
+            Some(1024 * line.trim_end_matches("kB").trim().parse::<u64>().ok()?)
+        };
+        let available = self.is_software().then(free).flatten().unwrap_or(u64::MAX);
+        Error::check_limit(what, bytes, "free memory in bytes", available)
+    }
+
+    pub(crate) fn wait_for(&self, submission: wgpu::SubmissionIndex) -> Result<(), Error> {
+        if IN_BROWSER { Err(Error::WouldWait(BROWSER_ADVICE)) } else { wait_for(self.device(), submission) }
+    }
+
+    /// Sees to it that a submission's callbacks run, without blocking. Native wgpu runs them only while someone polls.
+    pub(crate) fn poll_in_background(&self, submission: wgpu::SubmissionIndex) -> Result<(), Error> {
+        match self.0.poller.get_or_init(|| start_poller(self.device().clone())) {
+            _ if IN_BROWSER => Ok(()),
+            Some(poller) if poller.send(submission.clone()).is_ok() => Ok(()),
+            _ => self.wait_for(submission),
+        }
+    }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn start_poller(device: wgpu::Device) -> Option<mpsc::Sender<wgpu::SubmissionIndex>> {
+    let (sender, submissions) = mpsc::channel();
+    // A failure shows in the callback that is being waited for.
+    let poll = move || submissions.into_iter().for_each(|submission| drop(wait_for(&device, submission)));
+    std::thread::Builder::new().name("tumble poll".into()).spawn(poll).ok().map(|_| sender)
+}
+
+#[cfg(target_arch = "wasm32")]
+fn start_poller(_: wgpu::Device) -> Option<mpsc::Sender<wgpu::SubmissionIndex>> {
+    None
+}
+
+fn wait_for(device: &wgpu::Device, submission: wgpu::SubmissionIndex) -> Result<(), Error> {
+    let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
+    device.poll(wait).map(drop).map_err(Error::device)
+}
+
+impl std::fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_tuple("Gpu").field(&self.0.info.name).finish()
+    }
+}

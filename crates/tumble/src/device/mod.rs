@@ -1,0 +1,6 @@
+//! The wgpu device, its pipelines and its buffers. It knows no physics.
+
+pub mod download;
+pub mod gpu;
+pub mod pipelines;
+pub mod pool;

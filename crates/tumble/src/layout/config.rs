@@ -1,0 +1,87 @@
+//! What a group's buffers and pipelines are made for. Changing any of it rebuilds them.
+
+use crate::layout::observed::Observed;
+use tumble_shaders::{Features, Mapping};
+
+/// Which bodies may have another kind than the scene gives them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kinds {
+    AsDescribed,
+    MoversVary,
+    AllVary,
+}
+
+/// How much room and how many substeps a scene's particles get.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ParticleSizes {
+    pub count: u32,
+    pub systems: u32,
+    pub sets: u32,
+    pub has_emitters: bool,
+    /// A power of two.
+    pub cells: u32,
+    pub list_entries: u32,
+    /// In each of the bodies' substeps.
+    pub rounds: u32,
+    pub round_substeps: u32,
+}
+
+impl ParticleSizes {
+    /// What a step along Y and along Z adds to a cell's key. Rows above each other stay near in memory, slabs are spread
+    /// by the golden ratio, and no two of a particle's nine runs share a key.
+    pub fn cell_steps(self, planar: bool) -> [u32; 2] {
+        let cells = i64::from(self.cells.max(128));
+        let golden = (0.618_034 * cells as f64) as i64;
+        let along_y = if planar { golden } else { (6.0 * (cells as f64).cbrt()) as i64 | 1 };
+        let is_apart = |along_z: &i64| {
+            let mut keys = (0..25).filter(|&at| at != 12).map(|at| (at % 5 - 2) * along_y + (at / 5 - 2) * along_z);
+            keys.all(|key| (key + 2).rem_euclid(cells) > 4)
+        };
+        [along_y as u32, (golden..golden + cells).find(is_apart).unwrap_or(golden) as u32]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Config {
+    pub mapping: Mapping,
+    pub features: Features,
+    /// Without the world's.
+    pub body_slots: u32,
+    pub collider_slots: u32,
+    pub joint_slots: u32,
+    /// In MuJoCo's contact model, as many as the scene has.
+    pub contact_pairs: u32,
+    pub particles: ParticleSizes,
+    /// Whether each environment has parameters of its own.
+    pub varied: bool,
+    pub kinds: Kinds,
+    pub observed: Observed,
+}
+
+impl Config {
+    /// Whether steps work out what joints carry. A sleeping joint keeps its last force, and it may be observed only later.
+    pub fn records_joint_forces(&self) -> bool {
+        self.observed.joint_forces || (self.features.sleeping && self.features.has_joints())
+    }
+
+    pub fn is_fused(&self) -> bool {
+        matches!(self.mapping, Mapping::Fused { .. })
+    }
+}
+
+/// What grows by itself in each environment: contact slots, and the events that may wait to be read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Room {
+    pub contacts: u32,
+    pub events: u32,
+}
+
+impl Room {
+    pub fn max(self, other: Self) -> Self {
+        Self { contacts: self.contacts.max(other.contacts), events: self.events.max(other.events) }
+    }
+
+    pub fn holds(self, needed: Self) -> bool {
+        self.max(needed) == self
+    }
+}

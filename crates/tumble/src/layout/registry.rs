@@ -1,0 +1,251 @@
+//! The registry of per-environment buffers. Allocation, addressing, growth, reset, snapshots and copies all follow
+//! from it.
+
+use crate::layout::config::{Config, Room};
+use crate::layout::hierarchies;
+use std::ops::Range;
+use tumble_shaders::{Arena, COLOURS, Region, SORT_RUN, Variant, WORD_HEADER};
+
+/// How long a region's contents matter.
+#[derive(Clone, Copy, PartialEq)]
+enum Life {
+    Step,
+    /// Zero between steps, unless a fault struck.
+    Sum,
+    /// It survives growth, but any environment's contents would do.
+    Hint,
+    /// Part of a snapshot, and zeroed by a reset.
+    Episode,
+    /// Part of a snapshot. A reset keeps it, or derives it anew.
+    Lasting,
+}
+
+struct Entry {
+    region: Region,
+    items: u64,
+    rows: Range<u64>,
+    life: Life,
+}
+
+/// What the sizes of regions depend on beyond a group's configuration. Packing a scene finds these.
+#[derive(Clone, Copy)]
+pub struct Counts {
+    /// The rows of the topology, which lie before the parameters.
+    pub topology_rows: u32,
+    pub moving_colliders: u32,
+    /// Of the rigid model's articulations.
+    pub segments: u32,
+    /// In MuJoCo's model: the scratch rows of an environment, and those of each contact slot.
+    pub work_rows: u32,
+    pub block_rows: u32,
+}
+
+/// Where each region lies within one environment's share of its arena.
+pub struct Layout {
+    pub room: Room,
+    pub tile: u64,
+    config: Config,
+    topology_rows: u64,
+    entries: Vec<Entry>,
+    rows: [u64; 4],
+}
+
+/// One array of what makes up an environment, as `shaders/jobs/transfer.wgsl` moves it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Section {
+    pub name: &'static str,
+    pub space: u32,
+    pub region: u32,
+    pub items: u32,
+    /// 16-byte rows an item.
+    pub rows: u32,
+}
+
+impl Section {
+    pub fn words(&self) -> usize {
+        4 * self.items as usize * self.rows as usize
+    }
+}
+
+/// The items of a region, and how long they matter.
+fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, room: Room) -> (u64, Life) {
+    let [moving, segments, joints] = [counts.moving_colliders, counts.segments, config.joint_slots].map(u64::from);
+    let (bodies, colliders) = (u64::from(config.body_slots) + 1, u64::from(config.collider_slots));
+    let (fixed, contacts, observed) = (colliders - moving, u64::from(room.contacts), config.observed);
+    let only_if = |wanted: bool, items| if wanted { items } else { 0 };
+    let if_wide = |items| only_if(variant.is_wide(), items);
+    let mujoco = config.features.mujoco;
+    let if_coloured = |items| only_if(variant.coloured() && !mujoco, items);
+    let if_trees = |items| only_if(config.features.articulations && !mujoco, items);
+    let sort_runs = moving.max(fixed).div_ceil(SORT_RUN.into());
+    let (sizes, features) = (config.particles, config.features);
+    let [particles, cells, entries] = [sizes.count, sizes.cells, sizes.list_entries].map(u64::from);
+    let if_particles = |items| only_if(particles > 0, items);
+    match region {
+        Region::Settings => (1, Life::Lasting),
+        Region::BodyTable | Region::Bodies | Region::Starts | Region::Nodes => (bodies, Life::Lasting),
+        Region::ColliderTable | Region::Boxes => (colliders, Life::Lasting),
+        Region::Forces | Region::Torques => (bodies, Life::Episode),
+        Region::JointTable | Region::JointStates => (joints, Life::Lasting),
+        Region::JointWork => (joints, Life::Step),
+        Region::Segments => (segments, Life::Step),
+        Region::ChainLinks => (if_trees(contacts), Life::Step),
+        Region::Chains => (if_trees(segments + 1), Life::Step),
+        Region::Claims => (if_trees(bodies), Life::Step),
+        Region::FixedTree => (if_wide(hierarchies::broadphase_nodes(fixed)), Life::Hint),
+        Region::MovingTree => (if_wide(hierarchies::broadphase_nodes(moving)), Life::Step),
+        Region::Contacts => (contacts, Life::Lasting),
+        Region::Accelerations => (only_if(observed.accelerations, bodies), Life::Episode),
+        Region::Touches => (only_if(observed.contacts, contacts), Life::Lasting),
+        Region::Events => (only_if(observed.events, u64::from(room.events) + 2 * contacts), Life::Lasting),
+        Region::Totals => (only_if(observed.contacts, contacts), Life::Step),
+        Region::Found | Region::Stash => (contacts, Life::Step),
+        Region::Unsorted => (if_wide(contacts), Life::Step),
+        Region::Counters => (4, Life::Episode),
+        Region::Awaited => (1, Life::Step),
+        Region::TouchCount => (only_if(observed.contacts, 1), Life::Episode),
+        Region::EventCounts => (only_if(observed.events, 2), Life::Episode),
+        Region::TreeOrder => (if_wide(colliders), Life::Hint),
+        Region::Leftovers => (if_coloured(bodies), Life::Sum),
+        Region::NodeColours => (if_coloured(bodies), Life::Step),
+        Region::ListCounts => (u64::from(COLOURS) + 2, Life::Step),
+        Region::Lists => (contacts + if_coloured(u64::from(COLOURS) * bodies + contacts), Life::Step),
+        Region::PairStarts => (only_if(variant.coloured(), colliders + 1), Life::Step),
+        Region::SortItems => (if_wide(moving.max(fixed)), Life::Step),
+        Region::SortCounts => (if_wide(sort_runs), Life::Step),
+        Region::ScanTotals => {
+            (if_wide(hierarchies::scan_totals((colliders + 1).max(16 * sort_runs).max(cells + 1))), Life::Step)
+        }
+        Region::SystemTable => (sizes.systems.into(), Life::Lasting),
+        Region::SetTable => (sizes.sets.into(), Life::Lasting),
+        Region::ParticleStates => (particles, Life::Lasting),
+        Region::ParticleForces => (only_if(features.particle_loads, particles), Life::Lasting),
+        Region::Shears => (only_if(features.grains, particles), Life::Lasting),
+        Region::Flows => (sizes.sets.into(), Life::Episode),
+        Region::Carriers => (if_particles(bodies), Life::Episode),
+        Region::CarrierSums => (if_particles(bodies), Life::Sum),
+        Region::Motions | Region::Pushes | Region::Walls | Region::Places | Region::Pressures => {
+            (particles, Life::Step)
+        }
+        Region::CellKeys | Region::CellMembers => (particles, Life::Step),
+        Region::Neighbours => (particles * entries / 2, Life::Step),
+        Region::Mutual => (particles * entries, Life::Step),
+        Region::Surroundings => (if_particles(hierarchies::query_rows(config)), Life::Step),
+        Region::Cells => (if_particles(cells + 1), Life::Step),
+        Region::Ranks => (only_if(features.deformables, particles), Life::Step),
+        Region::Capped => (if_particles(1), Life::Step),
+        Region::RestTable => (only_if(features.has_rest(), bodies), Life::Lasting),
+        Region::Histories | Region::Marks => (only_if(features.has_rest(), bodies), Life::Episode),
+        Region::RestFlags => (only_if(features.has_rest(), 1), Life::Episode),
+        Region::Sets => (only_if(features.has_rest(), bodies), Life::Step),
+        Region::Clusters => (only_if(features.merging, bodies), Life::Episode),
+        Region::ClusterSums => (only_if(features.merging, bodies), Life::Step),
+        Region::ClusterLoads => (only_if(features.merging, bodies), Life::Sum),
+        Region::MediaTable => (only_if(features.has_media(), 1), Life::Lasting),
+        Region::RoleTable => (only_if(features.has_media(), colliders), Life::Lasting),
+        Region::WavePhase => (only_if(features.water, 1), Life::Episode),
+        Region::AddedMasses => (only_if(features.added_mass, bodies), Life::Lasting),
+        Region::StartForceTable => (only_if(features.start_forces, bodies), Life::Lasting),
+        Region::SoftColliders => (only_if(mujoco, colliders), Life::Lasting),
+        Region::SoftJoints | Region::AxisWeights => (only_if(mujoco, joints), Life::Lasting),
+        Region::SoftPairs => (config.contact_pairs.into(), Life::Lasting),
+        Region::BodyWeights => (only_if(mujoco, bodies), Life::Lasting),
+        Region::AxisImpulses => (only_if(mujoco, joints), Life::Episode),
+        Region::MultibodyWork => (u64::from(counts.work_rows) + contacts * u64::from(counts.block_rows), Life::Step),
+    }
+}
+
+impl Layout {
+    pub fn new(config: &Config, counts: Counts, room: Room) -> Self {
+        let variant = Variant::new(config.mapping, config.features);
+        let mut rows = [0; 4];
+        let place = |&region: &Region| {
+            let (items, life) = demand(region, config, counts, variant, room);
+            let end = &mut rows[region.arena() as usize];
+            let start = *end;
+            *end += items * u64::from(region.rows(config.features));
+            Entry { region, items, rows: start..*end, life }
+        };
+        let entries = Region::ALL.iter().map(place).collect();
+        rows[Arena::Scratch as usize] = rows[Arena::Scratch as usize].max(hierarchies::query_rows(config));
+        Self {
+            room,
+            tile: variant.tile().into(),
+            config: *config,
+            topology_rows: counts.topology_rows.into(),
+            entries,
+            rows,
+        }
+    }
+
+    /// Everything that a snapshot holds.
+    pub fn sections(&self) -> Vec<Section> {
+        let public = [("STATES", 4, self.config.body_slots, 4), ("STATUS", 5, 1, 1)];
+        let public = public.map(|(name, space, items, rows)| Section { name, space, region: 0, items, rows });
+        let saved = self.entries.iter().filter(|entry| matches!(entry.life, Life::Episode | Life::Lasting));
+        let private = saved.map(|&Entry { region, items, .. }| Section {
+            name: region.constant(),
+            space: region.arena() as u32,
+            region: region as u32,
+            items: items as u32,
+            rows: region.rows(self.config.features),
+        });
+        public.into_iter().chain(private).filter(|section| section.items > 0).collect()
+    }
+
+    /// What a reset zeroes: a count, and then each region's number, arena and rows. None depends on the room.
+    pub fn cleared(&self) -> Vec<u32> {
+        let cleared = self.entries.iter().filter(|entry| matches!(entry.life, Life::Episode | Life::Sum));
+        let triples =
+            Vec::from_iter(cleared.filter(|entry| entry.items > 0).map(|Entry { region, rows, .. }| {
+                [*region as u32, region.arena() as u32, (rows.end - rows.start) as u32]
+            }));
+        [&[triples.len() as u32], triples.as_flattened()].concat()
+    }
+
+    /// The bytes at the start of an arena that belong to no environment.
+    pub fn header_bytes(&self, arena: Arena) -> u64 {
+        match arena {
+            Arena::Tables => 16 * (self.topology_rows + self.rows[arena as usize] - self.stride(arena)),
+            Arena::Words => 4 * u64::from(WORD_HEADER),
+            Arena::Kept | Arena::Scratch => 0,
+        }
+    }
+
+    /// Rows an environment.
+    pub fn stride(&self, arena: Arena) -> u64 {
+        if arena == Arena::Tables && !self.config.varied { 0 } else { self.rows[arena as usize] }
+    }
+
+    pub fn tile_bytes(&self, arena: Arena) -> u64 {
+        self.stride(arena) * self.tile * arena.row_bytes()
+    }
+
+    pub fn start(&self, region: Region) -> u32 {
+        self.entries[region as usize].rows.start as u32
+    }
+
+    /// The shaders' `regions` table.
+    pub fn starts(&self) -> Vec<[u32; 4]> {
+        Region::ALL.iter().map(|&region| [self.start(region), 0, 0, 0]).collect()
+    }
+
+    /// What to copy within a tile to carry an arena over to a roomier layout: source bytes, and where they go.
+    pub fn moves_to(&self, roomier: &Self, arena: Arena) -> Vec<(Range<u64>, u64)> {
+        let scale = self.tile * arena.row_bytes();
+        let mut moves: Vec<(Range<u64>, u64)> = Vec::new();
+        for (old, new) in self.entries.iter().zip(&roomier.entries) {
+            if old.life == Life::Step || old.region.arena() != arena || old.rows.is_empty() || self.stride(arena) == 0 {
+                continue;
+            }
+            let (from, to) = (old.rows.start * scale..old.rows.end * scale, new.rows.start * scale);
+            match moves.last_mut() {
+                Some((last, last_to)) if last.end == from.start && *last_to + (last.end - last.start) == to => {
+                    last.end = from.end
+                }
+                _ => moves.push((from, to)),
+            }
+        }
+        moves
+    }
+}

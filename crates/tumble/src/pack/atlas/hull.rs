@@ -1,0 +1,103 @@
+//! The record of `shaders/shapes/hull.wgsl`.
+
+use super::tree::Bounds;
+use super::{HEADER, LAYOUT, Row, extend_with_words, row};
+use crate::Hull;
+use crate::pack::geometry::{self, Geometry};
+use glam::{DVec3, Vec3, Vec3Swizzles};
+
+const LAST: u32 = 1 << 31;
+const MOST_CELLS_A_SIDE: usize = 48;
+
+/// The directions at the corners of a cell of the cube map, a little enlarged.
+fn corners_of(cell: usize, side: usize) -> [DVec3; 4] {
+    let (face, y, x) = (cell / (side * side), cell / side % side, cell % side);
+    let edges = |at: usize| [at as f64 - 1e-3, at as f64 + 1.001].map(|edge| 2.0 * edge / side as f64 - 1.0);
+    [0, 1, 2, 3].map(|corner| {
+        let local = DVec3::new(edges(x)[corner % 2], edges(y)[corner / 2], if face % 2 == 0 { 1.0 } else { -1.0 });
+        [local.zxy(), local.yzx(), local][face / 2]
+    })
+}
+
+/// For each cell, the vertices that no neighbour outreaches in all of its directions.
+fn candidates(points: &[DVec3], neighbours: &[Vec<usize>], side: usize) -> Vec<Vec<usize>> {
+    let (mut summit, mut seen_in) = (0, vec![usize::MAX; points.len()]);
+    let of_cell = |cell| {
+        let corners = corners_of(cell, side);
+        let rise = |from: usize, to: usize, direction: DVec3| (points[to] - points[from]).dot(direction);
+        let height = |vertex: usize| points[vertex].dot(corners[0] + corners[3]);
+        while let Some(&higher) = neighbours[summit].iter().find(|&&next| height(next) > height(summit)) {
+            summit = higher;
+        }
+        let is_outreached = |own: usize| {
+            neighbours[own].iter().any(|&next| corners.iter().all(|&corner| rise(own, next, corner) > 0.0))
+        };
+        let (mut found, mut expanded) = (vec![summit], 0);
+        seen_in[summit] = cell;
+        while let Some(&vertex) = found.get(expanded) {
+            for &next in &neighbours[vertex] {
+                if std::mem::replace(&mut seen_in[next], cell) != cell && !is_outreached(next) {
+                    found.push(next);
+                }
+            }
+            expanded += 1;
+        }
+        found
+    };
+    (0..6 * side * side).map(of_cell).collect()
+}
+
+/// Appends a list whose last entry is marked.
+fn extend_with_list(rows: &mut Vec<Row>, entries: impl Iterator<Item = Row>) {
+    rows.extend(entries);
+    rows.last_mut().into_iter().for_each(|last| last[3] |= LAST);
+}
+
+/// The planes come straight after the cube map, then the rings, the fans and the cells' lists.
+pub fn pack(hull: &Hull, first_row: u32) -> (Vec<Row>, Geometry) {
+    let bounds = Bounds::around(hull.vertices().iter().copied());
+    let points = Vec::from_iter(hull.vertices().iter().map(|&vertex| (vertex - bounds.center()).as_dvec3()));
+    let side = ((points.len() as f32 / 2.0).sqrt().ceil() as usize).min(MOST_CELLS_A_SIDE);
+    let (mut fans, mut neighbours) = (vec![Vec::new(); points.len()], vec![Vec::new(); points.len()]);
+    let (mut planes, mut rings) = (Vec::new(), Vec::new());
+    let first_plane = first_row + (HEADER + (6 * side * side).div_ceil(4)) as u32;
+    let first_ring = first_plane + hull.faces().count() as u32;
+    for face in hull.faces() {
+        let edges = face.iter().zip(face.iter().cycle().skip(1)).map(|(&own, &next)| (own as usize, next as usize));
+        let normal =
+            edges.clone().map(|(own, next)| points[own].cross(points[next])).sum::<DVec3>().normalize_or_zero();
+        let offset = edges.clone().map(|(own, _)| points[own].dot(normal)).fold(f64::MIN, f64::max);
+        planes.push(row(normal.as_vec3(), (offset as f32).to_bits()));
+        for (place, (own, next)) in (0..).zip(edges) {
+            neighbours[own].push(next);
+            fans[own].push(row(normal.as_vec3(), first_ring + rings.len() as u32));
+            rings.push(row(points[own].as_vec3(), place | (face.len() as u32) << 16));
+        }
+    }
+    let layout = [side as u32, planes.len() as u32, first_plane, rings.len() as u32];
+    let mut lists = [planes, rings].concat();
+    let mut start = |entries: &mut dyn Iterator<Item = Row>| {
+        let start = first_plane + lists.len() as u32;
+        extend_with_list(&mut lists, entries);
+        start
+    };
+    let fans = Vec::from_iter(fans.into_iter().map(|fan| start(&mut fan.into_iter())));
+    let entry = |vertex: usize| row(points[vertex].as_vec3(), fans[vertex]);
+    let mut rows = vec![[0; 4]; HEADER];
+    rows[LAYOUT] = layout;
+    let cells = candidates(&points, &neighbours, side).into_iter().map(|cell| start(&mut cell.into_iter().map(entry)));
+    extend_with_words(&mut rows, cells);
+    rows.extend(lists);
+    let extent = points.iter().map(|point| point.length() as f32).fold(0.0, f32::max);
+    (rows, Geometry::of_record(geometry::HULL, bounds.center(), bounds.half(), extent))
+}
+
+/// Of the largest ball about a point inside a packed hull. Other records have 0.
+pub fn inner_radius(rows: &[Row], geometry: &Geometry, center: Vec3) -> f32 {
+    if geometry.shape != geometry::HULL {
+        return 0.0;
+    }
+    let [side, faces, ..] = rows[LAYOUT].map(|word| word as usize);
+    let planes = rows[HEADER + (6 * side * side).div_ceil(4)..][..faces].iter().map(|plane| plane.map(f32::from_bits));
+    planes.map(|plane| plane[3] - Vec3::from_slice(&plane).dot(center)).fold(f32::INFINITY, f32::min)
+}

@@ -1,0 +1,204 @@
+//! The rows of shapes that are more than a few numbers, as `shaders/shapes` reads it. A group stores each once,
+//! whatever the number of colliders, environments and chunks that use it.
+
+mod hull;
+mod store;
+mod surface;
+mod tree;
+
+pub use store::Store;
+
+use crate::layout::constants::NONE;
+use crate::pack::geometry::{self, Geometry};
+use crate::{BodyKind, Collider, Compound, Error, Gpu, Scene, Shape};
+use glam::{Mat3, Vec3, Vec4};
+use std::collections::{HashMap, HashSet};
+use tree::{Bounds, Tree};
+use tumble_scene::internal::{MeshExt, PolygonExt, PolylineExt, ShapeExt, Solid};
+
+const HEADER: usize = 6;
+const LAYOUT: usize = 0;
+const MASS: usize = 1;
+const BOUNDS: usize = 4;
+const GRID: usize = 5;
+
+type Row = [u32; 4];
+
+fn row(vector: Vec3, word: u32) -> Row {
+    [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), word]
+}
+
+/// Appends words, in whole rows.
+fn extend_with_words(rows: &mut Vec<Row>, words: impl IntoIterator<Item = u32>) {
+    let mut words = Vec::from_iter(words);
+    words.resize(words.len().next_multiple_of(4), 0);
+    rows.extend_from_slice(words.as_chunks().0);
+}
+
+#[derive(Clone)]
+struct Entry {
+    /// It keeps the address that the entry goes by from being used again.
+    _shape: Shape,
+    geometry: Geometry,
+    /// Of a mesh that has been decomposed.
+    pieces: u32,
+}
+
+#[derive(Clone)]
+pub struct Atlas {
+    pub store: Store,
+    entries: HashMap<usize, Entry>,
+    used_rows: usize,
+}
+
+/// Records that are to follow those of an atlas.
+struct Packer<'a> {
+    held: &'a HashMap<usize, Entry>,
+    added: HashMap<usize, Entry>,
+    first_row: usize,
+    rows: Vec<Row>,
+    planar: bool,
+}
+
+impl<'a> Packer<'a> {
+    fn of(scenes: &[&Scene], held: &'a HashMap<usize, Entry>, first_row: usize) -> Self {
+        let mut packer = Self { held, added: HashMap::new(), first_row, rows: Vec::new(), planar: false };
+        for scene in scenes {
+            packer.planar = scene.settings.planar;
+            for (_, parent, collider) in scene.colliders() {
+                packer.shape(&collider.shape);
+                if geometry::is_decomposed(collider, geometry::kind_of(scene, parent)) {
+                    packer.decompose(&collider.shape);
+                }
+            }
+        }
+        packer
+    }
+
+    fn entry(&self, identity: usize) -> Option<&Entry> {
+        self.added.get(&identity).or(self.held.get(&identity))
+    }
+
+    /// Too many rows are refused before any is used.
+    fn next_row(&self) -> u32 {
+        (self.first_row + self.rows.len()) as u32
+    }
+
+    fn shape(&mut self, shape: &Shape) -> Geometry {
+        let Some(identity) = shape.identity() else { return Geometry::of_primitive(shape) };
+        if let Some(known) = self.entry(identity) {
+            return known.geometry;
+        }
+        let first = self.next_row();
+        let (mut rows, mut geometry) = match shape {
+            Shape::Hull(own) => hull::pack(own, first),
+            Shape::Polygon(polygon) => hull::pack(polygon.prism(), first),
+            Shape::Mesh(mesh) => surface::pack_mesh(mesh, first),
+            Shape::Polyline(line) => surface::pack_mesh(line.wall(), first),
+            Shape::HeightField(field) => surface::pack_height_field(field, first),
+            Shape::Compound(compound) => self.compound(compound, None),
+            _ => return Geometry::of_primitive(shape),
+        };
+        let Solid { mass: volume, center, inertia } = Solid::of(shape, self.planar);
+        let (center, inertia) =
+            ((center - geometry.center.as_dvec3()).as_vec3(), inertia / volume.max(f64::MIN_POSITIVE));
+        let (inertia, inner_radius) = (inertia.as_mat3(), hull::inner_radius(&rows, &geometry, center));
+        rows[MASS] = row(center, (volume as f32).to_bits());
+        rows[MASS + 1] = row(inertia.diagonal(), inner_radius.to_bits());
+        rows[MASS + 2] = row(Vec3::new(inertia.x_axis.y, inertia.x_axis.z, inertia.y_axis.z), 0);
+        geometry.record = self.next_row();
+        self.rows.extend(rows);
+        self.added.insert(identity, Entry { _shape: shape.clone(), geometry, pieces: NONE });
+        geometry
+    }
+
+    fn decompose(&mut self, shape: &Shape) {
+        let (Shape::Mesh(mesh), Some(identity)) = (shape, shape.identity()) else { return };
+        let Some(entry) = self.entry(identity).filter(|entry| entry.pieces == NONE).cloned() else { return };
+        let (rows, _) = self.compound(mesh.pieces(), Some(entry.geometry.center));
+        self.added.insert(identity, Entry { pieces: self.next_row(), ..entry });
+        self.rows.extend(rows);
+    }
+
+    /// Packs its hulls, and returns the rows that must come next. They are about `center`, or else its own.
+    fn compound(&mut self, compound: &Compound, center: Option<Vec3>) -> (Vec<Row>, Geometry) {
+        let placed = Vec::from_iter(compound.parts().iter().map(|(shape, position, rotation)| {
+            let own = self.shape(shape);
+            (own, *position + *rotation * own.center, *rotation, Solid::of(shape, false).mass)
+        }));
+        let boxes = placed.iter().map(|&(own, position, rotation, _)| {
+            let half = (Mat3::from_quat(rotation).abs() * own.size + own.radius).min(Vec3::splat(own.extent));
+            Bounds(position - half, position + half)
+        });
+        let tree = Tree::new(boxes.collect());
+        let center = center.unwrap_or(tree.bounds().center());
+        let extent =
+            placed.iter().map(|(own, position, ..)| position.distance(center) + own.extent).fold(0.0, f32::max);
+        let mut rows = tree.pack(center);
+        let pieces = Vec::from_iter(tree.order.iter().map(|&piece| placed[piece as usize]));
+        let bulkiest = (0..pieces.len()).max_by(|&a, &b| pieces[a].3.total_cmp(&pieces[b].3)).unwrap_or(0);
+        rows[LAYOUT] = [tree.height(), self.next_row() + rows.len() as u32, pieces.len() as u32, bulkiest as u32];
+        for (own, position, rotation, _) in pieces {
+            let rotation = Vec4::from(rotation).to_array().map(f32::to_bits);
+            let head = [own.shape, own.record, own.extent.to_bits(), 0];
+            rows.extend([head, row(own.size, own.radius.to_bits()), row(position - center, 0), rotation]);
+        }
+        (rows, Geometry::of_record(geometry::COMPOUND, center, tree.bounds().half(), extent))
+    }
+}
+
+/// What the large shapes take at least, which is known long before they are packed.
+fn least_rows(scenes: &[&Scene]) -> usize {
+    let (mut seen, colliders) = (HashSet::new(), scenes.iter().flat_map(|scene| scene.colliders()));
+    let rows = colliders.map(|(.., collider)| match &collider.shape {
+        // A tree has a row for each leaf, and a triangle has one for each corner.
+        Shape::Mesh(mesh) if seen.insert(collider.shape.identity()) => 4 * mesh.triangles().len(),
+        Shape::HeightField(field) if seen.insert(collider.shape.identity()) => field.heights().len(),
+        _ => 0,
+    });
+    rows.sum()
+}
+
+impl Atlas {
+    /// With the shapes of some valid scenes, and if `roomy`, space for half as much again.
+    pub fn new(gpu: &Gpu, scenes: &[&Scene], roomy: bool) -> Result<Self, Error> {
+        Store::check(gpu, least_rows(scenes))?;
+        let held = HashMap::new();
+        let Packer { added, rows, .. } = Packer::of(scenes, &held, 0);
+        let wanted = if roomy { rows.len() + rows.len() / 2 + 4096 } else { rows.len() };
+        let mut atlas = Self { store: Store::new(gpu, rows.len(), wanted)?, entries: HashMap::new(), used_rows: 0 };
+        atlas.append(gpu, added, &rows).map(|()| atlas)
+    }
+
+    fn append(&mut self, gpu: &Gpu, entries: HashMap<usize, Entry>, rows: &[Row]) -> Result<(), Error> {
+        self.store.write(gpu, self.used_rows, rows)?;
+        self.used_rows += rows.len();
+        self.entries.extend(entries);
+        Ok(())
+    }
+
+    /// Adds the shapes of a valid scene, if they fit. Returns whether they did.
+    pub fn admit(&mut self, gpu: &Gpu, scene: &Scene) -> Result<bool, Error> {
+        Store::check(gpu, least_rows(&[scene]))?;
+        let Packer { added, rows, .. } = Packer::of(&[scene], &self.entries, self.used_rows);
+        let fits = store::bytes_of(self.used_rows + rows.len()) <= self.store.bytes();
+        if fits { self.append(gpu, added, &rows).map(|()| true) } else { Ok(false) }
+    }
+
+    fn entry(&self, shape: &Shape) -> Option<&Entry> {
+        self.entries.get(&shape.identity()?)
+    }
+
+    pub fn geometry(&self, shape: &Shape) -> Geometry {
+        self.entry(shape).map_or_else(|| Geometry::of_primitive(shape), |entry| entry.geometry)
+    }
+
+    /// The record of the convex pieces that a collider has on a body of this kind, or [`NONE`].
+    pub fn pieces(&self, collider: &Collider, kind: Option<BodyKind>) -> u32 {
+        match self.entry(&collider.shape) {
+            Some(entry) if entry.geometry.shape == geometry::COMPOUND => entry.geometry.record,
+            Some(entry) if geometry::is_decomposed(collider, kind) => entry.pieces,
+            _ => NONE,
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Exclusions and contact pairs, as `shaders/common/exceptions.wgsl` reads them.
+
+use crate::pack::roster::body_index;
+use crate::pack::topology::Seated;
+use crate::{BodyHandle, ContactPair, Scene};
+use std::collections::HashMap;
+use tumble_scene::internal::SceneExt;
+use tumble_shaders::Features;
+
+/// A sorted list for each body slot, and then for each collider slot.
+pub struct Exceptions {
+    lists: Vec<Vec<[u32; 4]>>,
+    first_collider: usize,
+}
+
+/// Those whose colliders collide at all, with their places in the scene's list.
+fn pairs(scene: &Scene) -> impl Iterator<Item = (u32, &ContactPair)> {
+    let collides = |&collider| scene.collider(collider).is_ok_and(|collider| collider.collision);
+    (0..).zip(&scene.contact_pairs).filter(move |(_, pair)| pair.colliders.iter().all(collides))
+}
+
+impl Exceptions {
+    pub fn of(seated: Seated) -> Self {
+        let (config, first_collider) = (seated.config, seated.config.body_slots as usize + 1);
+        let count = if config.features.exceptions { first_collider + config.collider_slots as usize } else { 0 };
+        let mut lists = vec![Vec::new(); count];
+        for (number, exclusion) in (0..).zip(&seated.scene.exclusions) {
+            let members = exclusion.bodies.iter().copied().map(body_index).chain(exclusion.world.then_some(0));
+            members.for_each(|body| lists[body as usize].push([number, 0, 0, 0]));
+        }
+        for (number, pair) in pairs(seated.scene) {
+            let [Ok(a), Ok(b)] = pair.colliders.map(|collider| seated.roster.collider_slot(collider)) else { continue };
+            let rigid = [pair.friction, pair.restitution, pair.rolling_resistance].map(f32::to_bits);
+            let material = if config.features.mujoco { [number, 0, 0] } else { rigid };
+            for (own, other) in [(a, b), (b, a)] {
+                lists[first_collider + own as usize].push([other, material[0], material[1], material[2]]);
+            }
+        }
+        lists.iter_mut().for_each(|list| list.sort_unstable());
+        Self { lists, first_collider }
+    }
+
+    fn keys(&self, list: usize) -> impl Iterator<Item = u32> {
+        self.lists.get(list).into_iter().flatten().map(|row| row[0])
+    }
+
+    /// Takes bodies' indices on the GPU.
+    pub fn excludes(&self, a: u32, b: u32) -> bool {
+        self.keys(a as usize).any(|own| self.keys(b as usize).any(|other| own == other))
+    }
+
+    /// The slots of the colliders that one is paired with.
+    pub fn partners(&self, slot: u32) -> impl Iterator<Item = u32> {
+        self.keys(self.first_collider + slot as usize)
+    }
+
+    /// Whole rows for the topology from `first_row` on. While a simulation runs, they can only become fewer.
+    pub fn pack(&self, first_row: u32) -> Vec<u32> {
+        if self.lists.is_empty() {
+            return Vec::new();
+        }
+        let index_words = (self.lists.len() + 1).next_multiple_of(4);
+        let mut words = vec![first_row + index_words as u32 / 4];
+        self.lists.iter().for_each(|list| words.push(words[words.len() - 1] + list.len() as u32));
+        words.resize(index_words, 0);
+        words.extend(self.lists.iter().flatten().flatten());
+        words
+    }
+}
+
+pub fn note_features(features: &mut Features, scene: &Scene) {
+    features.exceptions |= !scene.exclusions.is_empty() || !scene.contact_pairs.is_empty();
+    features.restitution |= pairs(scene).any(|(_, pair)| pair.restitution > 0.0);
+    features.rolling |= pairs(scene).any(|(_, pair)| pair.rolling_resistance > 0.0);
+}
+
+/// Whether two links of one tree might touch.
+pub fn allow_self_contacts(scene: &Scene) -> bool {
+    let trees = scene.trees();
+    let members = trees.iter().enumerate().flat_map(|(number, tree)| {
+        let links = tree.links.iter().map(|link| link.body);
+        links.chain(tree.base.filter(|_| tree.floats)).map(move |body| (body, number))
+    });
+    let tree_of = HashMap::<BodyHandle, usize>::from_iter(members);
+    let tree_with = |collider| tree_of.get(&scene.parent(collider).ok()??);
+    if pairs(scene).map(|(_, pair)| pair.colliders.map(tree_with)).any(|[a, b]| a.is_some() && a == b) {
+        return true;
+    }
+    let (mut groups, mut solid) = (vec![[0; 2]; trees.len()], HashMap::new());
+    for (_, body, collider) in scene.colliders() {
+        let (Some((body, &tree)), own) =
+            (body.and_then(|body| tree_of.get_key_value(&body)), collider.effective_groups())
+        else {
+            continue;
+        };
+        groups[tree] = [groups[tree][0] | own.memberships, groups[tree][1] | own.filter];
+        solid.insert(*body, tree);
+    }
+    let mut sizes = vec![0; trees.len()];
+    solid.values().for_each(|&tree| sizes[tree] += 1);
+    for exclusion in &scene.exclusions {
+        let mut counts = HashMap::<usize, usize>::new();
+        exclusion
+            .bodies
+            .iter()
+            .filter_map(|body| solid.get(body))
+            .for_each(|&tree| *counts.entry(tree).or_default() += 1);
+        counts.into_iter().filter(|&(tree, count)| count == sizes[tree]).for_each(|(tree, _)| groups[tree] = [0; 2]);
+    }
+    groups.iter().any(|[memberships, filter]| memberships & filter != 0)
+}

@@ -1,0 +1,120 @@
+//! Shapes as `shaders/common/tables.wgsl` knows them, and the features that they need.
+
+use crate::layout::constants::NONE;
+use crate::{BodyHandle, BodyKind, Collider, Error, Scene, Shape};
+use glam::{Vec3, vec3};
+use tumble_shaders::Features;
+
+/// Stands in for the size of a plane.
+const ENDLESS: f32 = 1e9;
+
+pub const ROUND: u32 = 0;
+pub const CUBOID: u32 = 1;
+pub const PLANE: u32 = 2;
+const CYLINDER: u32 = 3;
+const CONE: u32 = 4;
+const ELLIPSOID: u32 = 5;
+pub const HULL: u32 = 6;
+pub const COMPOUND: u32 = 8;
+pub const MESH: u32 = 9;
+pub const HEIGHT_FIELD: u32 = 10;
+
+#[derive(Clone, Copy)]
+pub struct Geometry {
+    pub shape: u32,
+    /// Half extents, or a plane's normal.
+    pub size: Vec3,
+    pub radius: f32,
+    /// Where the GPU has the shape's origin, in its own frame.
+    pub center: Vec3,
+    /// The radius of a ball around it, about that.
+    pub extent: f32,
+    /// Its row in the atlas, or [`NONE`].
+    pub record: u32,
+}
+
+impl Geometry {
+    pub fn of_record(shape: u32, center: Vec3, size: Vec3, extent: f32) -> Self {
+        Self { shape, size, radius: 0.0, center, extent: extent.min(size.length()), record: NONE }
+    }
+
+    /// Any other shape is a point.
+    pub fn of_primitive(shape: &Shape) -> Self {
+        let (shape, size, radius) = match *shape {
+            Shape::Ball { radius } => (ROUND, Vec3::ZERO, radius),
+            Shape::Capsule { half_height, radius } => (ROUND, Vec3::Y * half_height, radius),
+            Shape::Cuboid { half_extents } => (CUBOID, half_extents, 0.0),
+            Shape::Rectangle { half_extents } => (CUBOID, half_extents.extend(half_extents.length()), 0.0),
+            Shape::Plane { normal } => (PLANE, normal.normalize(), 0.0),
+            Shape::Cylinder { half_height, radius } => (CYLINDER, vec3(radius, half_height, radius), 0.0),
+            Shape::Cone { half_height, radius } => (CONE, vec3(radius, half_height, radius), 0.0),
+            Shape::Ellipsoid { radii } => (ELLIPSOID, radii, 0.0),
+            _ => (ROUND, Vec3::ZERO, 0.0),
+        };
+        let extent = match shape {
+            PLANE => ENDLESS,
+            CYLINDER | CONE => size.truncate().length(),
+            ELLIPSOID => size.max_element(),
+            _ => size.length() + radius,
+        };
+        Self { shape, size, radius, center: Vec3::ZERO, extent, record: NONE }
+    }
+
+    /// The table holds a radius once, so that one word sets it.
+    pub fn size_and_radius(self) -> (Vec3, f32) {
+        if matches!(self.shape, CYLINDER | CONE) {
+            (self.size * Vec3::Y, self.size.x)
+        } else {
+            (self.size, self.radius)
+        }
+    }
+}
+
+/// The kind that a scene gives a collider's body.
+pub fn kind_of(scene: &Scene, parent: Option<BodyHandle>) -> Option<BodyKind> {
+    Some(scene.body(parent?).ok()?.kind)
+}
+
+/// Whether it is a mesh that may meet planes and other surfaces, which it does by its convex pieces.
+pub fn is_decomposed(collider: &Collider, kind: Option<BodyKind>) -> bool {
+    matches!(collider.shape, Shape::Mesh(_)) && (kind == Some(BodyKind::Dynamic) || collider.sensor)
+}
+
+/// Why a body that the scene gives this kind could not be made dynamic with this collider.
+pub fn bars_dynamic(collider: &Collider, kind: BodyKind) -> Option<&'static str> {
+    match collider.shape {
+        Shape::Plane { .. } => Some("it has a plane, which is endless, so it must stay fixed or kinematic"),
+        Shape::HeightField(_) | Shape::Polyline(_) => Some("it has terrain, so it must stay fixed or kinematic"),
+        Shape::Mesh(_) if !is_decomposed(collider, Some(kind)) => {
+            Some("it has a mesh, which is made ready to fall only on a body that the scene describes as dynamic")
+        }
+        _ => None,
+    }
+}
+
+fn note_shape(features: &mut Features, shape: &Shape) -> Result<(), Error> {
+    match shape {
+        Shape::Ball { .. } => features.rounds = true,
+        Shape::Capsule { half_height, .. } => {
+            (features.rounds, features.capsules) = (true, features.capsules || *half_height > 0.0)
+        }
+        Shape::Cuboid { .. } | Shape::Rectangle { .. } => features.cuboids = true,
+        Shape::Plane { .. } => features.planes = true,
+        Shape::Cylinder { .. } | Shape::Cone { .. } | Shape::Ellipsoid { .. } => features.curves = true,
+        Shape::Hull(_) | Shape::Polygon(_) => features.hulls = true,
+        Shape::Mesh(_) | Shape::Polyline(_) => features.meshes = true,
+        Shape::HeightField(_) => features.height_fields = true,
+        Shape::Compound(compound) => {
+            features.compounds = true;
+            compound.parts().iter().try_for_each(|(part, ..)| note_shape(features, part))?;
+        }
+        _ => return Err(Error::invalid("collider", "shape", shape.name(), "update tumble to simulate it")),
+    }
+    Ok(())
+}
+
+pub fn note_features(features: &mut Features, collider: &Collider, kind: Option<BodyKind>) -> Result<(), Error> {
+    features.compounds |= is_decomposed(collider, kind);
+    features.hulls |= is_decomposed(collider, kind);
+    note_shape(features, &collider.shape)
+}

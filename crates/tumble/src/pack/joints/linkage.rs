@@ -1,0 +1,219 @@
+//! Packs the joints' part of the topology, as `shaders/joints/linkage.wgsl` reads it.
+
+use super::rounds::{self, Key, Run};
+use super::rows::{Rows, axis_id};
+pub use super::segments::Role;
+use super::segments::Segments;
+use crate::device::pipelines::Known;
+use crate::layout::config::Kinds;
+use crate::layout::constants::NONE;
+use crate::layout::plan;
+use crate::pack::multibody::{table, unrolling};
+use crate::pack::roster::body_index;
+use crate::pack::topology::Seated;
+use crate::{BodyHandle, BodyKind, Gpu, Joint, JointHandle, JointKind, Plan, Scene};
+use std::collections::{HashMap, HashSet};
+use tumble_scene::internal::BodyExt;
+use tumble_shaders::Unrolled;
+
+const HINGE_SHIFT: u32 = 6;
+const PRESENT: u32 = 0x100;
+const DISTANCE: u32 = 0x200;
+const COUPLING: u32 = 0x400;
+const ARTICULATED: u32 = 0x800;
+const IN_ROUNDS: u32 = 0x1000;
+const THRUSTER: u32 = 0x2000;
+const AXIS_SHIFT: usize = 14;
+const NO_AXIS: usize = 7;
+/// Any two bodies that may merge can come to share a node, so they all have one key.
+const MERGEABLE: Key = 0;
+
+/// What the host needs to know about the packed words.
+#[derive(Clone, Debug, Default)]
+pub struct Linkage {
+    pub tree_count: u32,
+    pub segment_count: u32,
+    /// The articulations' table, and the sizes of a kernel that is written out for it.
+    pub table: Known,
+    pub unrolled: Option<Unrolled>,
+    /// How many runs each round has.
+    pub rounds: Vec<u32>,
+    /// A bound on the loop iterations of one sweep over the rounds.
+    pub sweep_iterations: u32,
+    roles: HashMap<u32, Role>,
+}
+
+fn ends(joint: &Joint) -> [u32; 2] {
+    [joint.parent, joint.child].map(|body| body.map_or(0, body_index))
+}
+
+/// The joints that rule out contacts, each with its bodies.
+fn exclusions(scene: &Scene) -> impl Iterator<Item = (JointHandle, &Joint, [u32; 2])> {
+    let excluding = scene.joints().filter(|(_, joint)| !joint.contacts && joint.parent.is_some());
+    excluding.map(|(handle, joint)| (handle, joint, ends(joint)))
+}
+
+/// Tells whether the articulations keep two bodies from ever colliding. For a contact pair, only welds do.
+pub fn always_apart(scene: &Scene) -> impl Fn(u32, u32, bool) -> bool {
+    let lasting = exclusions(scene).filter(|(_, joint, _)| joint.articulated);
+    let (pairs, segments) = (HashSet::<[u32; 2]>::from_iter(lasting.map(|(.., bodies)| bodies)), Segments::of(scene));
+    move |a, b, is_paired| {
+        segments.weld(a) == segments.weld(b) || (!is_paired && (pairs.contains(&[a, b]) || pairs.contains(&[b, a])))
+    }
+}
+
+struct Packer<'a> {
+    seated: Seated<'a>,
+    segments: Segments,
+    /// The bodies with more joints than there are rounds.
+    hubs: HashSet<BodyHandle>,
+    first_row: u32,
+    rows: Vec<[u32; 4]>,
+}
+
+impl Packer<'_> {
+    fn next_row(&self) -> u32 {
+        self.first_row + self.rows.len() as u32
+    }
+
+    /// Returns the word at which they start.
+    fn append_words(&mut self, words: &[u32]) -> u32 {
+        let start = 4 * self.next_row();
+        self.rows.extend(words.chunks(4).map(|row| std::array::from_fn(|index| *row.get(index).unwrap_or(&NONE))));
+        start
+    }
+
+    fn is_in_rounds(&self, handle: JointHandle, joint: &Joint) -> bool {
+        let may_have_limits = self.seated.config.features.ball_limits && joint.kind.turns_freely();
+        !joint.articulated || (may_have_limits && self.segments.alone.contains(&handle))
+    }
+
+    fn key(&self, body: BodyHandle) -> Option<Key> {
+        let Segments { of_bodies, all, .. } = &self.segments;
+        if let Some(&segment) = of_bodies.get(&body_index(body)) {
+            let base = all[segment as usize].base as usize;
+            return Some(all[base + usize::from(all[base].form & table::IN_FLOATING_TREE == 0)].body);
+        }
+        let (own, features) = (self.seated.scene.body(body).ok()?, self.seated.config.features);
+        let merges = own.effective_merge(&self.seated.scene.settings).enabled;
+        if features.merging && (merges || (features.merges_vary && own.bars_merging().is_none())) {
+            return Some(MERGEABLE);
+        }
+        let is_still = match own.kind {
+            BodyKind::Dynamic => false,
+            BodyKind::Fixed => self.seated.config.kinds != Kinds::AllVary,
+            _ => self.seated.config.kinds == Kinds::AsDescribed,
+        };
+        // Other still bodies are keys too, so that changing a kind does not change the order of the joints.
+        (!is_still || !self.hubs.contains(&body)).then(|| body_index(body))
+    }
+
+    fn runs(&self) -> Vec<Vec<Run>> {
+        let scene = self.seated.scene;
+        let solved = scene.joints().filter(|&(handle, joint)| self.is_in_rounds(handle, joint));
+        let with_keys = solved.map(|(handle, joint)| {
+            let terms = joint.kind.terms().iter().filter_map(|(axis, _)| scene.joint(axis.joint).ok());
+            let bodies = terms.chain([joint]).flat_map(|joint| [joint.parent, joint.child]).flatten();
+            (handle.index() as u32, bodies.filter_map(|body| self.key(body)).collect())
+        });
+        rounds::arrange(with_keys)
+    }
+
+    fn add_joint(&mut self, handle: JointHandle, joint: &Joint) {
+        let rows = Rows::of(joint);
+        let mut form = PRESENT | (rows.hinges() as u32) << HINGE_SHIFT;
+        form |= if self.is_in_rounds(handle, joint) { IN_ROUNDS } else { 0 };
+        form |= match joint.kind {
+            JointKind::Coupling { .. } => COUPLING,
+            JointKind::Thruster { .. } => THRUSTER,
+            _ if joint.articulated => ARTICULATED,
+            _ if joint.kind.free().is_none() => DISTANCE,
+            _ => (0..6).filter(|&row| rows.axes[row].is_none()).map(|row| 1 << row).sum(),
+        };
+        form |= (0..6).map(|row| (rows.axes[row].unwrap_or(NO_AXIS) as u32) << (AXIS_SHIFT + 3 * row)).sum::<u32>();
+        let first_term = self.next_row();
+        if let JointKind::Thruster { force, torque } = joint.kind {
+            let parts = [(force, joint.world_force), (torque, joint.world_torque)];
+            self.rows.extend(parts.map(|(part, is_world)| part.extend(is_world.into()).to_array().map(f32::to_bits)));
+        }
+        for &(axis, weight) in joint.kind.terms() {
+            let of_term = self.seated.scene.joint(axis.joint).ok().map(Rows::of);
+            let row = of_term.and_then(|rows| rows.axes.iter().position(|&own| own == Some(axis.index))).unwrap_or(0);
+            let segment = *self.segments.of_axes.get(&axis).unwrap_or(&NONE);
+            self.rows.push([axis_id(axis), row as u32, segment, weight.to_bits()]);
+        }
+        let ([parent, child], at) = (ends(joint), 1 + 2 * handle.index());
+        self.rows[at] = [parent, child, form, NONE];
+        self.rows[at + 1] = [first_term, self.next_row(), joint.axes.len() as u32, 0];
+    }
+
+    fn add_bodies(&mut self, first: usize) {
+        let mut lists = vec![Vec::new(); self.seated.config.body_slots as usize + 1];
+        for (handle, _, [parent, child]) in exclusions(self.seated.scene) {
+            lists[parent as usize].push([child, handle.index() as u32, 0, 0]);
+            lists[child as usize].push([parent, handle.index() as u32, 0, 0]);
+        }
+        for (body, list) in (0..).zip(lists) {
+            let (segment, start) = (*self.segments.of_bodies.get(&body).unwrap_or(&NONE), self.next_row());
+            self.rows.extend(list);
+            self.rows[first + body as usize] = [segment, self.segments.weld(body), start, self.next_row()];
+        }
+    }
+
+    /// Returns the word at which it is listed where each round starts.
+    fn add_rounds(&mut self, rounds: &[Vec<Run>]) -> u32 {
+        for pair in rounds.iter().flatten().flat_map(|run| run.slots.windows(2)) {
+            self.rows[1 + 2 * pair[0] as usize][3] = pair[1];
+        }
+        let mut starts = vec![self.append_words(&Vec::from_iter(rounds.iter().flatten().map(|run| run.slots[0])))];
+        rounds.iter().for_each(|round| starts.push(starts[starts.len() - 1] + round.len() as u32));
+        self.append_words(&starts)
+    }
+}
+
+impl Linkage {
+    /// The words are for the topology from `first_row` on.
+    pub fn pack(gpu: &Gpu, seated: Seated, first_row: u32) -> (Self, Vec<u32>) {
+        let (scene, config) = (seated.scene, seated.config);
+        if !config.features.has_joints() && config.joint_slots == 0 {
+            return Default::default();
+        }
+        let segments = Segments::of(scene);
+        let table = segments.pack(plan::of(config.mapping) == Plan::Gpu);
+        let first_body = 1 + 2 * config.joint_slots as usize;
+        let mut rows = vec![[0; 4]; first_body + config.body_slots as usize + 1];
+        rows.extend(&table);
+        let mut counts = HashMap::<BodyHandle, usize>::new();
+        let joined = scene.joints().flat_map(|(_, joint)| [joint.parent, joint.child]).flatten();
+        joined.for_each(|body| *counts.entry(body).or_default() += 1);
+        let hubs =
+            counts.into_iter().filter(|&(_, count)| count > rounds::COLOURED_ROUNDS).map(|(body, _)| body).collect();
+        let mut packer = Packer { seated, segments, hubs, first_row, rows };
+        scene.joints().for_each(|(handle, joint)| packer.add_joint(handle, joint));
+        packer.add_bodies(first_body);
+        let (rounds, segment_count) = (packer.runs(), packer.segments.all.len() as u32);
+        packer.rows[0] = [rounds.len() as u32, packer.add_rounds(&rounds), 0, 0];
+        let visits =
+            scene.joints().filter(|(_, joint)| !joint.articulated).map(|(_, joint)| 16 + 5 * joint.kind.terms().len());
+        let linkage = Self {
+            tree_count: packer.segments.bases().count() as u32,
+            segment_count,
+            table: table.into(),
+            unrolled: unrolling::of_articulations(gpu, config, segment_count),
+            rounds: rounds.iter().map(|round| round.len() as u32).collect(),
+            sweep_iterations: visits.sum::<usize>() as u32,
+            roles: packer.segments.roles,
+        };
+        (linkage, packer.rows.into_flattened())
+    }
+
+    /// Of the body with this index on the GPU.
+    pub fn role(&self, body: u32) -> Role {
+        self.roles.get(&body).copied().unwrap_or_default()
+    }
+
+    /// The bodies that have a role, the world perhaps among them.
+    pub fn members(&self) -> impl Iterator<Item = u32> {
+        self.roles.keys().copied()
+    }
+}

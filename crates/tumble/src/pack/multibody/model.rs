@@ -1,0 +1,172 @@
+//! Packs the table of the step in joint space, as `shaders/multibody/model.wgsl` reads it.
+
+use super::segments::{Trees, is_attached, is_free_joint};
+use super::table::{self, IS_TERM, Numbers, REACHED, Row, append, row_with, singly};
+use super::unrolling::{self, Candidates};
+use crate::layout::constants::NONE;
+use crate::layout::plan;
+use crate::pack::joints::rows::{Rows, axis_id};
+use crate::pack::roster::body_index;
+use crate::pack::topology::Seated;
+use crate::{Gpu, Joint, JointKind, Plan};
+use std::sync::Arc;
+use tumble_shaders::{AXIS_WORK_ROWS, BlockLayout, Features, SEGMENT_WORK_ROWS, Unrolled};
+
+const SINGLE: u32 = 0;
+const COUPLING: u32 = 1;
+const CONE: u32 = 2;
+const THRUSTER: u32 = 3;
+
+/// The packed rows, and what the host needs to know about them. A rigid scene has none.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Model {
+    pub rows: Arc<[Row]>,
+    pub unrolled: Option<Unrolled>,
+    pub segment_count: u32,
+    pub axis_count: u32,
+    pub attachment_count: u32,
+    pub depth: u32,
+    pub evaluations: u32,
+    pub room: Space,
+}
+
+/// What a group sets aside for its model, which is enough however its body and collider slots are filled.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Space {
+    pub rows: u32,
+    /// Rows of scratch: before the blocks, and for each of them.
+    pub work_rows: u32,
+    pub block_rows: u32,
+}
+
+struct Axis {
+    kind: u32,
+    id: u32,
+    /// Segments and their weights.
+    terms: Vec<(u32, f32)>,
+    thrust: Vec<Row>,
+}
+
+/// The first of each two parts of a joint in `shaders/multibody/attachments.wgsl`.
+fn attachments_of(joint: &Joint, features: Features) -> Vec<u32> {
+    if !is_attached(joint) {
+        return Vec::new();
+    }
+    let rows = Rows::of(joint).axes;
+    let driven = (0..6).filter(|&row| features.general_joints && rows[row as usize].is_some());
+    let cone = (features.general_joints && joint.kind.turns_freely()).then_some(28);
+    [0].into_iter().chain(driven.flat_map(|row| [2 + 4 * row, 4 + 4 * row])).chain(cone).collect()
+}
+
+/// Those of single freedoms come first, in the order of their segments.
+fn axes(seated: Seated, trees: &Trees) -> Vec<Axis> {
+    let single =
+        |(&axis, &segment)| Axis { kind: SINGLE, id: axis_id(axis), terms: vec![(segment, 1.0)], thrust: vec![] };
+    let mut axes = Vec::from_iter(trees.of_axes.iter().map(single));
+    axes.sort_by_key(|axis| axis.terms[0].0);
+    for (handle, joint) in seated.scene.joints().filter(|(_, joint)| !is_free_joint(joint)) {
+        let term = |(axis, weight)| Some((*trees.of_axes.get(&axis)?, weight));
+        let (id, link) = (axis_id(handle.axis(0)), trees.link(joint.child.map_or(0, body_index)));
+        match joint.kind {
+            JointKind::Coupling { ref terms } => axes.push(Axis {
+                kind: COUPLING,
+                id,
+                terms: terms.iter().copied().filter_map(term).collect(),
+                thrust: vec![],
+            }),
+            JointKind::Thruster { force, torque } => {
+                let arm = joint.child_anchor.unwrap_or_default() - trees.segments[link].anchor;
+                let parts = [(force, joint.world_force), (torque, joint.world_torque), (arm, false)];
+                let thrust = parts.map(|(part, is_world)| row_with(part, is_world.into())).to_vec();
+                axes.push(Axis { kind: THRUSTER, id, terms: vec![(link as u32, 0.0)], thrust });
+            }
+            JointKind::Spherical if joint.articulated && joint.cone.is_some() => {
+                let terms = (0..3).filter_map(|index| term((handle.axis(index), 1.0))).collect();
+                axes.push(Axis { kind: CONE, id, terms, thrust: vec![] });
+            }
+            _ => {}
+        }
+    }
+    axes
+}
+
+impl Model {
+    pub fn of(gpu: &Gpu, seated: Seated) -> Self {
+        if !seated.config.features.mujoco {
+            return Self::default();
+        }
+        let general = Self::pack(gpu, seated, true, None);
+        if !seated.roster.is_full() {
+            return general;
+        }
+        Self::pack(gpu, seated, false, Some(general.room))
+    }
+
+    fn pack(gpu: &Gpu, seated: Seated, all_float: bool, room: Option<Space>) -> Self {
+        let (scene, features) = (seated.scene, seated.config.features);
+        let mut trees = Trees::of(seated, all_float);
+        let axes = axes(seated, &trees);
+        for &(segment, _) in
+            axes.iter().filter(|axis| matches!(axis.kind, COUPLING | CONE)).flat_map(|axis| &axis.terms)
+        {
+            trees.segments[segment as usize].form |= IS_TERM;
+        }
+        let attachments = Vec::from_iter(scene.joints().flat_map(|(handle, joint)| {
+            attachments_of(joint, features).into_iter().map(move |part| [handle.index() as u32, part, 0, 0])
+        }));
+        for (_, joint) in scene.joints().filter(|(_, joint)| is_attached(joint)) {
+            [joint.parent, joint.child].into_iter().flatten().for_each(|body| trees.reach(body_index(body)));
+        }
+        let candidates = Candidates::of(gpu, seated, &mut trees).filter(|_| !all_float);
+
+        let singles = axes.iter().take_while(|axis| axis.kind == SINGLE).count();
+        let (mut paths, mut numbers, mut entries) = (Vec::new(), Vec::<Numbers>::new(), 0);
+        for (index, own) in (0..).zip(&trees.segments) {
+            let mut path = if own.is_base() { 0 } else { numbers[own.parent as usize].path };
+            if own.has_freedom() {
+                let start = paths.len() as u32;
+                paths.extend_from_within(path as usize..(path + own.depth - 1) as usize);
+                paths.push(index);
+                path = start;
+            }
+            let axis = axes[..singles].binary_search_by_key(&index, |axis| axis.terms[0].0);
+            numbers.push(Numbers { axis: axis.map_or(NONE, |number| number as u32), path, entry: entries });
+            entries += u32::from(own.has_freedom() && own.form & REACHED != 0);
+        }
+        let depth = trees.segments.iter().map(|own| own.depth).max().unwrap_or(0);
+        let mut rows = table::pack(&trees.segments, &numbers, plan::of(seated.config.mapping) == Plan::Gpu);
+        let heads = Vec::from_iter(axes.iter().map(|axis| {
+            let terms = axis.terms.iter().map(|&(segment, weight)| [segment, weight.to_bits(), 0, 0]);
+            let count = if axis.kind == THRUSTER { 0 } else { axis.terms.len() as u32 };
+            [axis.kind, axis.id, append(&mut rows, terms.chain(axis.thrust.iter().copied())), count]
+        }));
+        let [segment_count, axis_count, path_count, attachment_count] =
+            [trees.segments.len(), axes.len(), paths.len(), attachments.len()].map(|count| count as u32);
+        rows[0][2..].copy_from_slice(&[axis_count, singles as u32]);
+        rows[1] = [
+            rows[1][0],
+            append(&mut rows, heads),
+            append(&mut rows, singly(trees.of_bodies.iter().copied())),
+            append(&mut rows, singly(paths)),
+        ];
+        let first_attachment = append(&mut rows, attachments);
+
+        let axis_work = 2 + SEGMENT_WORK_ROWS * segment_count;
+        let path_work = axis_work + AXIS_WORK_ROWS * axis_count;
+        let room = room.unwrap_or_else(|| {
+            let (colliders, most_entries) = unrolling::most_needed(gpu, seated.config);
+            let block_rows = BlockLayout::of(features).rows(most_entries.min(segment_count), depth);
+            Space { rows: rows.len() as u32 + colliders, work_rows: path_work + path_count, block_rows }
+        });
+        let evaluations = scene.settings.substeps * if features.runge_kutta { 4 } else { 1 };
+        let sizes = [segment_count, axis_count, path_count, entries];
+        let unrolled = candidates.as_ref().and_then(|own| own.unrolled(features, sizes, attachment_count));
+        let (colliders, pairs) =
+            candidates.filter(|_| unrolled.is_some()).map_or((Vec::new(), 0), |own| (own.rows, own.pairs));
+        let collider_count = colliders.len() as u32;
+        rows[2] = [first_attachment, attachment_count, append(&mut rows, colliders), collider_count];
+        rows[3] = [evaluations, scene.settings.impratio.to_bits(), depth, pairs];
+        rows[4] = [axis_work, path_work, room.work_rows, room.block_rows];
+        Self { rows: rows.into(), unrolled, segment_count, axis_count, attachment_count, depth, evaluations, room }
+    }
+}

@@ -1,0 +1,135 @@
+//! Segments, and the part of `shaders/multibody/model.wgsl` that both of its tables have.
+
+use crate::layout::constants::NONE;
+use glam::{Vec3, Vec4};
+
+pub const BASE: u32 = 0;
+pub const WELD: u32 = 1;
+pub const SLIDE: u32 = 2;
+pub const SPIN: u32 = 3;
+pub const HINGE: u32 = 4;
+/// And the next two.
+pub const BALL: u32 = 5;
+pub const KIND_BITS: u32 = 7;
+pub const HAS_BODY: u32 = 8;
+pub const ENDS_JOINT: u32 = 16;
+pub const FLOATS: u32 = 32;
+pub const DRIVEN: u32 = 64;
+pub const STEERABLE: u32 = 128;
+pub const REACHED: u32 = 256;
+pub const IS_TERM: u32 = 512;
+pub const LONE: u32 = 1024;
+pub const SLIDER: u32 = 2048;
+pub const IN_FLOATING_TREE: u32 = 4096;
+pub const ON_BASE: u32 = 8192;
+pub const BELOW_TURNING: u32 = 16384;
+
+const HEADER_ROWS: usize = 6;
+const SEGMENT_ROWS: usize = 6;
+
+pub type Row = [u32; 4];
+
+#[derive(Clone, Copy, Default)]
+pub struct Segment {
+    /// A base is its own parent.
+    pub parent: u32,
+    pub end: u32,
+    pub form: u32,
+    pub base: u32,
+    pub depth: u32,
+    pub body: u32,
+    pub axis_id: u32,
+    pub offset: Vec3,
+    pub rotation: Vec4,
+    pub direction: Vec3,
+    pub anchor: Vec3,
+}
+
+impl Segment {
+    pub fn kind(&self) -> u32 {
+        self.form & KIND_BITS
+    }
+
+    pub fn is_base(&self) -> bool {
+        self.kind() == BASE
+    }
+
+    pub fn has_freedom(&self) -> bool {
+        self.kind() >= SLIDE
+    }
+
+    /// Fills in its base and its depth, and returns its index.
+    pub fn push_onto(self, segments: &mut Vec<Self>) -> u32 {
+        let index = segments.len() as u32;
+        let (base, depth) = segments.get(self.parent as usize).map_or((index, 0), |parent| (parent.base, parent.depth));
+        segments.push(Self { end: index + 1, base, depth: depth + u32::from(self.has_freedom()), ..self });
+        index
+    }
+}
+
+/// Once all segments have been pushed.
+pub fn find_ends(segments: &mut [Segment]) {
+    for index in (0..segments.len()).rev() {
+        let Segment { parent, end, .. } = segments[index];
+        segments[parent as usize].end = segments[parent as usize].end.max(end);
+    }
+}
+
+pub fn row_with(vector: Vec3, word: u32) -> Row {
+    [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), word]
+}
+
+/// Returns the row at which they start.
+pub fn append(rows: &mut Vec<Row>, more: impl IntoIterator<Item = Row>) -> u32 {
+    let start = rows.len() as u32;
+    rows.extend(more);
+    start
+}
+
+pub fn singly(words: impl IntoIterator<Item = u32>) -> impl Iterator<Item = Row> {
+    words.into_iter().map(|word| [word, 0, 0, 0])
+}
+
+/// Segments that do not depend on each other; or for a single lane, all in their order.
+fn levels(segments: &[Segment], has_lanes: bool) -> Vec<Vec<u32>> {
+    let (mut levels, mut heights) = (Vec::<Vec<u32>>::new(), Vec::new());
+    for (index, segment) in (0..).zip(segments) {
+        let height = if segment.is_base() || !has_lanes { 0 } else { heights[segment.parent as usize] + 1 };
+        heights.push(height);
+        levels.resize(levels.len().max(height + 1), Vec::new());
+        levels[height].push(index);
+    }
+    levels
+}
+
+/// What only the step in joint space knows of a segment.
+#[derive(Clone, Copy)]
+pub struct Numbers {
+    pub axis: u32,
+    pub path: u32,
+    pub entry: u32,
+}
+
+/// The segments and their levels, under a header that has nothing else yet.
+pub fn pack(segments: &[Segment], numbers: &[Numbers], has_lanes: bool) -> Vec<Row> {
+    let mut rows = Vec::with_capacity(HEADER_ROWS + SEGMENT_ROWS * segments.len());
+    rows.resize(HEADER_ROWS, [0; 4]);
+    for (index, own) in segments.iter().enumerate() {
+        let Numbers { axis, path, entry } = *numbers.get(index).unwrap_or(&Numbers { axis: NONE, path: 0, entry: 0 });
+        rows.extend([
+            [own.parent, own.end, own.form, own.depth],
+            row_with(own.offset, own.body),
+            own.rotation.to_array().map(f32::to_bits),
+            row_with(own.direction, axis),
+            row_with(own.anchor, own.base),
+            [path, entry, own.axis_id, 0],
+        ]);
+    }
+    let spans = Vec::from_iter(levels(segments, has_lanes).into_iter().map(|level| {
+        let start = append(&mut rows, singly(level));
+        [start, rows.len() as u32, 0, 0]
+    }));
+    rows[0] = [segments.len() as u32, spans.len() as u32, 0, 0];
+    rows[1][0] = append(&mut rows, spans);
+    rows
+}

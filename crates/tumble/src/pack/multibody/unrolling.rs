@@ -1,0 +1,101 @@
+//! Decides whether a scene's step is written out for it alone, and lists the pairs that such a kernel tests.
+
+use super::segments::Trees;
+use crate::layout::config::Config;
+use crate::pack::geometry::{CUBOID, PLANE, ROUND};
+use crate::pack::topology::Seated;
+use crate::{Gpu, Shape};
+use tumble_shaders::{BlockLayout, Features, Mapping, Unrolled};
+
+/// Compiling takes about a second for each ten.
+const MOST_SEGMENTS: u32 = 96;
+/// Two words have a bit for each.
+const MOST_COLLIDERS: u32 = 64;
+/// Each row of a block that is kept in private memory costs code to copy it in and out.
+const MOST_CACHED_ROWS: u32 = 256;
+const MOST_CACHED_BLOCKS: u32 = 12;
+/// Beside a collider's shape: another collider owns a pair with it.
+const IS_OTHER: u32 = 256;
+
+pub struct Candidates {
+    /// One for each collider, as `shaders/multibody/culling.wgsl` reads them.
+    pub rows: Vec<[u32; 4]>,
+    pub pairs: u32,
+    most_points: u32,
+    meets: [bool; 3],
+}
+
+/// Mesa 22 would cut the kernel's loops short, and takes many minutes to compile its private arrays.
+fn driver_unrolls(gpu: &Gpu, config: &Config) -> bool {
+    gpu.pipelines().flattens && gpu.loop_budget().is_none() && config.mapping == Mapping::Fused { lanes: 1 }
+}
+
+fn may_unroll(gpu: &Gpu, config: &Config) -> bool {
+    driver_unrolls(gpu, config) && config.collider_slots <= MOST_COLLIDERS && !config.features.has_parts()
+}
+
+/// For the rigid step, whose articulations have so many segments.
+pub fn of_articulations(gpu: &Gpu, config: &Config, segments: u32) -> Option<Unrolled> {
+    let suits = !config.features.mujoco && driver_unrolls(gpu, config) && (1..=MOST_SEGMENTS).contains(&segments);
+    suits.then(|| Unrolled::of_trees(segments))
+}
+
+/// The most rows of candidates, and entries in a block.
+pub fn most_needed(gpu: &Gpu, config: &Config) -> (u32, u32) {
+    if may_unroll(gpu, config) { (config.collider_slots, MOST_SEGMENTS) } else { (0, 0) }
+}
+
+impl Candidates {
+    /// Also notes the segments that their contacts can reach.
+    pub fn of(gpu: &Gpu, seated: Seated, trees: &mut Trees) -> Option<Self> {
+        if !may_unroll(gpu, seated.config) {
+            return None;
+        }
+        let slots = 0..seated.config.collider_slots;
+        let shapes = slots.clone().map(|slot| Some(&seated.collider(slot)?.shape)).collect::<Option<Vec<_>>>()?;
+        let kinds = Vec::from_iter(shapes.iter().map(|shape| seated.atlas.geometry(shape).shape));
+        let rows = slots.map(|slot| [trees.link(seated.parent(slot)) as u32, kinds[slot as usize], 0, 0]);
+        let (list, mut own) =
+            (seated.candidates().0, Self { rows: rows.collect(), pairs: 0, most_points: 0, meets: [false; 3] });
+        for owner in 0..shapes.len() {
+            for other in list[list[owner] as usize..list[owner + 1] as usize].iter().map(|&other| other as usize) {
+                if kinds[owner] == PLANE {
+                    return None;
+                }
+                own.rows[owner][2 + other / 32] |= 1 << (other % 32);
+                own.rows[other][1] |= IS_OTHER;
+                own.pairs += 1;
+                let [balls, capsules] = [
+                    |shape: &Shape| matches!(shape, Shape::Ball { .. }),
+                    |shape: &Shape| matches!(shape, Shape::Capsule { .. }),
+                ]
+                .map(|is_it| is_it(shapes[owner]) || is_it(shapes[other]));
+                own.most_points += if balls { 1 } else { 4 - 2 * u32::from(capsules && kinds[other] == PLANE) };
+                let pair = [kinds[owner], kinds[other]];
+                if pair.iter().all(|kind| [ROUND, CUBOID].contains(kind)) {
+                    own.meets[pair.iter().filter(|&&kind| kind == CUBOID).count()] = true;
+                }
+                [owner, other].into_iter().for_each(|slot| trees.reach(seated.parent(slot as u32)));
+            }
+        }
+        Some(own)
+    }
+
+    /// `sizes` counts the segments, the axes, the freedoms on all paths, and those that blocks can reach.
+    pub fn unrolled(&self, features: Features, sizes: [u32; 4], attachments: u32) -> Option<Unrolled> {
+        // An array cannot be empty.
+        let [segments, axes, paths, entries] = sizes.map(|size| size.max(1));
+        let (rows, blocks) = (BlockLayout::of(features).unrolled_rows(entries), self.most_points + 2 * attachments);
+        let cached_blocks = blocks.min(MOST_CACHED_BLOCKS).min(MOST_CACHED_ROWS / rows).max(1);
+        let (colliders, meets) = ((self.rows.len() as u32).max(1), self.meets);
+        (segments <= MOST_SEGMENTS).then_some(Unrolled {
+            segments,
+            axes,
+            paths,
+            entries,
+            colliders,
+            cached_blocks,
+            meets,
+        })
+    }
+}

@@ -1,0 +1,6 @@
+//! The tables of `shaders/particles`.
+
+mod elements;
+mod lattice;
+pub mod sizes;
+pub mod tables;

@@ -1,0 +1,117 @@
+//! How much room and how many substeps a scene's particles get.
+
+use super::elements;
+use crate::layout::config::ParticleSizes;
+use glam::Vec3;
+use tumble_scene::internal::ParticleSetExt;
+use tumble_scene::{ParticleKind, ParticleOffsets, ParticleSet, ParticleSystem, ParticleSystemHandle, Scene};
+use tumble_shaders::Features;
+
+/// As in `shaders/particles/systems.wgsl`.
+const SOLID_REACH: f32 = 1.3;
+/// With u = sqrt(gravity x depth), a substep lasts at most spacing / (u x this). A fluid is then compressed by under 2%
+/// on average, and the lowest grains overlap by 4%.
+const FLUID_PACE: f32 = 5.7;
+const SOLID_PACE: f32 = 17.0;
+/// The same for a round. Neighbours are found before they have come far within reach.
+const ROUND_PACE: f32 = 1.5;
+/// In spacings.
+const LEAST_DEPTH: f32 = 8.0;
+const MOST_DERIVED_SUBSTEPS: f32 = 256.0;
+/// With more particles than this, lists are cut to what fits WebGPU's default binding.
+const MANY_PARTICLES: u32 = 800_000;
+
+pub fn note_features(features: &mut Features, scene: &Scene) {
+    for (_, set) in scene.particle_sets().filter(|(_, set)| set.count() > 0) {
+        let is_fluid = set.kind == ParticleKind::Fluid;
+        features.fluids |= is_fluid;
+        features.grains |= set.kind == ParticleKind::Granular;
+        features.deformables |= set.kind.is_deformable();
+        features.systems |= scene.particle_systems().nth(1).is_some();
+        let material = scene.particle_system(set.system).map(|system| system.material).unwrap_or_default();
+        features.fluid_fields |= is_fluid && material.vorticity_confinement + material.surface_tension > 0.0;
+    }
+}
+
+fn members(scene: &Scene, system: ParticleSystemHandle) -> impl Iterator<Item = &ParticleSet> {
+    scene.particle_sets().map(|(_, set)| set).filter(move |set| set.system == system && set.count() > 0)
+}
+
+/// The furthest that a system's neighbours can be apart.
+pub fn cell_size(scene: &Scene, system: ParticleSystemHandle, offsets: ParticleOffsets) -> f32 {
+    let radii = || members(scene, system).map(|set| set.radius(offsets));
+    let has_solids = members(scene, system).any(|set| set.kind != ParticleKind::Fluid);
+    let touching = if has_solids { offsets.solid_rest + radii().fold(0.0, f32::max) } else { 0.0 };
+    // The rest is for rounding.
+    1.001 * (2.0 * offsets.particle_contact).max(SOLID_REACH * touching)
+}
+
+/// How high its material may stand: as high as it starts, or as a cube of what is spare. A cloth may hang by any edge.
+fn depth(scene: &Scene, handle: ParticleSystemHandle, offsets: ParticleOffsets) -> f32 {
+    let up = scene.settings.effective_gravity().try_normalize().unwrap_or(Vec3::Y);
+    let root = if scene.settings.planar { 0.5 } else { 1.0 / 3.0 };
+    let extent = |sets: &mut dyn Iterator<Item = &ParticleSet>, axis: Vec3| {
+        let heights = sets.flat_map(|set| &set.points).map(|point| point.dot(axis));
+        let (low, high) = heights.fold((f32::MAX, f32::MIN), |(low, high), height| (low.min(height), high.max(height)));
+        (high - low).max(0.0)
+    };
+    let count = members(scene, handle).map(|set| set.spare).sum::<usize>() as f32;
+    let of_set = |set: &ParticleSet| {
+        let widths =
+            Vec3::AXES.map(|axis| if set.kind.is_deformable() { extent(&mut [set].into_iter(), axis) } else { 0.0 });
+        widths.into_iter().fold(2.0 * set.radius(offsets) * count.powf(root).max(LEAST_DEPTH), f32::max)
+    };
+    members(scene, handle).map(of_set).fold(extent(&mut members(scene, handle), up), f32::max)
+}
+
+/// The rounds and the substeps that a system wants in a step.
+fn pace(scene: &Scene, handle: ParticleSystemHandle, system: &ParticleSystem) -> [f32; 2] {
+    let (settings, offsets) = (&scene.settings, system.offsets(scene.settings.length_unit));
+    let gravity =
+        (settings.effective_gravity().length() * system.material.gravity_scale.abs()).max(9.81 * settings.length_unit);
+    let falling = (gravity * system.depth.unwrap_or_else(|| depth(scene, handle, offsets))).sqrt();
+    let (mut rounds, mut substeps) = (0.0f32, 0.0f32);
+    for (set_handle, set) in scene.particle_sets().filter(|(_, set)| set.system == handle && set.count() > 0) {
+        let thrown = set.velocities.iter().map(|velocity| velocity.length()).chain(set.emitter.map(|own| own.speed));
+        let crossings =
+            falling.max(0.5 * thrown.fold(0.0, f32::max)) * settings.time_step / (2.0 * set.radius(offsets));
+        let ringing = elements::fastest_rate(set, scene.particle_mass(set_handle).unwrap_or(1.0)) * settings.time_step;
+        rounds = rounds.max(ROUND_PACE * crossings);
+        substeps = substeps
+            .max(crossings * if set.kind == ParticleKind::Fluid { FLUID_PACE } else { SOLID_PACE })
+            .max(ringing);
+    }
+    let substeps = system.substeps.map_or(substeps.min(MOST_DERIVED_SUBSTEPS), |given| given as f32);
+    [rounds.min(0.5 * substeps), substeps]
+}
+
+/// Of a valid scene.
+pub fn of(scene: &Scene) -> ParticleSizes {
+    let count = scene.particle_sets().map(|(_, set)| set.count() as u32).sum::<u32>();
+    if count == 0 {
+        return ParticleSizes::default();
+    }
+    let (mut wanted, mut longest_run) = ([1.0f32; 2], 0.0f32);
+    for (handle, system) in scene.particle_systems() {
+        let (own, offsets) = (pace(scene, handle, system), system.offsets(scene.settings.length_unit));
+        wanted = [wanted[0].max(own[0]), wanted[1].max(own[1])];
+        let across = |set: &ParticleSet| {
+            let spacing = set.radius(offsets) * if set.kind.is_deformable() { 1.5 } else { 2.0 };
+            cell_size(scene, handle, offsets) / spacing
+        };
+        longest_run = members(scene, handle).map(|set| 3.0 * across(set).powi(3)).fold(longest_run, f32::max);
+    }
+    let rounds = (wanted[0] / scene.settings.substeps as f32).ceil();
+    let spare_entries = if count > MANY_PARTICLES { 3 } else { 7 };
+    ParticleSizes {
+        count,
+        systems: scene.particle_systems().count() as u32,
+        sets: scene.particle_sets().count() as u32,
+        has_emitters: scene.particle_sets().any(|(_, set)| set.emitter.is_some()),
+        cells: count.max(128).next_power_of_two(),
+        list_entries: (9 * (longest_run / 20.0).ceil() as u32 + spare_entries).next_multiple_of(2),
+        rounds: rounds as u32,
+        // A crowded fluid's first substep in a round only measures it.
+        round_substeps: (wanted[1] / (rounds * scene.settings.substeps as f32)).ceil().max(2.0) as u32,
+    }
+}

@@ -1,0 +1,224 @@
+//! Packs a scene's particles as `shaders/particles` reads them: the topology, and each system's parameters.
+
+use super::{elements, lattice, sizes};
+use crate::layout::config::ParticleSizes;
+use crate::layout::constants::NONE;
+use crate::pack::roster::body_index;
+use crate::{Error, Gpu};
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3, Vec4};
+use tumble_scene::internal::{ParticleMaterialExt, ParticleSetExt};
+use tumble_scene::{BodyHandle, ParticleKind, ParticleSet, ParticleSystem, Scene};
+
+const SYSTEM_SHIFT: u32 = 22;
+const JOINED: u32 = 1 << 27;
+const SELF_COLLIDES: u32 = 1 << 28;
+const SPARE: u32 = 1 << 29;
+/// Half the density of air, times a ball's drag coefficient, in kg/m³.
+const AIR: f32 = 0.5 * 1.2 * 0.47;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct SystemRows {
+    pub material: [f32; 9],
+    pub enabled: f32,
+    pub max_velocity: f32,
+    padding: f32,
+    pub wind: Vec3,
+    pub has_wind: f32,
+}
+
+impl SystemRows {
+    pub fn of(system: &ParticleSystem) -> Self {
+        Self {
+            material: system.material.named().map(|(_, value)| value),
+            enabled: system.enabled.into(),
+            max_velocity: system.max_velocity.unwrap_or(1e18),
+            padding: 0.0,
+            wind: system.wind.unwrap_or_default(),
+            has_wind: system.wind.is_some().into(),
+        }
+    }
+}
+
+/// Where each part starts, in rows of the topology.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Places {
+    pub systems: u32,
+    pub sets: u32,
+    pub starts: u32,
+    pub joins: u32,
+    /// The momentum of the lightest particle, at a metre a second.
+    pub typical_impulse: f32,
+}
+
+struct Packer<'a> {
+    scene: &'a Scene,
+    places: Places,
+    rows: Vec<[u32; 4]>,
+}
+
+fn bits(row: Vec4) -> [u32; 4] {
+    row.to_array().map(f32::to_bits)
+}
+
+fn with_word(vector: Vec3, word: u32) -> [u32; 4] {
+    [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), word]
+}
+
+/// The points of a layer of an emitter's stream, in spacings, from the middle outward.
+fn layer(radius: f32, planar: bool) -> Vec<Vec2> {
+    let across = (2.0 * radius + 1e-3).floor().max(1.0) as u32;
+    let place = |index: u32| index as f32 - 0.5 * (across - 1) as f32;
+    let point = |at: u32| Vec2::new(place(at % across), if planar { 0.0 } else { place(at / across) });
+    let mut points = Vec::from_iter((0..across * if planar { 1 } else { across }).map(point));
+    points.retain(|point| point.length() <= radius);
+    points.sort_by(|a, b| a.length().total_cmp(&b.length()));
+    points
+}
+
+impl Packer<'_> {
+    fn put(&mut self, at: u32, rows: &[[u32; 4]]) {
+        self.rows[(at - self.places.systems) as usize..][..rows.len()].copy_from_slice(rows);
+    }
+
+    /// Returns where they start.
+    fn append(&mut self, rows: impl IntoIterator<Item = [u32; 4]>) -> u32 {
+        let first = self.places.systems + self.rows.len() as u32;
+        self.rows.extend(rows);
+        first
+    }
+
+    fn systems(&mut self) {
+        let (scene, unit, planar) = (self.scene, self.scene.settings.length_unit, self.scene.settings.planar);
+        for (index, (handle, system)) in (0..).zip(scene.particle_systems()) {
+            let (offsets, groups) = (system.offsets(unit), system.collision_groups);
+            let range = 2.0 * offsets.particle_contact;
+            let kernel = lattice::constants(2.0 * offsets.fluid_rest, range, planar);
+            let drains = self.append(system.drains.iter().flat_map(|drain| {
+                [drain.position.extend(0.0), drain.rotation.normalize().into(), drain.half_extents.abs().extend(0.0)]
+                    .map(bits)
+            }));
+            let air_drag = if planar { 2.0 * AIR / unit.powi(2) } else { std::f32::consts::PI * AIR / unit.powi(3) };
+            let rows = [
+                bits(Vec4::new(
+                    range,
+                    offsets.fluid_rest,
+                    offsets.solid_rest,
+                    sizes::cell_size(scene, handle, offsets),
+                )),
+                [offsets.rest.to_bits(), offsets.contact.to_bits(), groups.memberships, groups.filter],
+                bits(Vec4::from_slice(&kernel)),
+                bits(Vec4::from_slice(&kernel[4..])),
+                [system.max_neighborhood, drains, system.drains.len() as u32, air_drag.to_bits()],
+            ];
+            self.put(self.places.systems + 5 * index, &rows);
+        }
+    }
+
+    fn header(&mut self, set: &ParticleSet, index: u32, first: u32, spacing: f32) {
+        let mut rows = [[first, 0, 0, 0], [0; 4], bits(Vec3::X.extend(spacing))];
+        if let Some(emitter) = set.emitter {
+            let points = layer(emitter.radius / spacing, self.scene.settings.planar);
+            let at = self.append(points.iter().map(|point| bits(point.extend(0.0).extend(0.0))));
+            rows[0] = [first, emitter.body.map_or(0, body_index), at, points.len() as u32];
+            (rows[1], rows[2]) =
+                (bits(emitter.position.extend(0.0)), bits(emitter.direction.normalize().extend(spacing)));
+        }
+        self.put(self.places.sets + 3 * index, &rows);
+    }
+
+    fn starts(&mut self, set: &ParticleSet, index: u32, first: u32, mass: f32) {
+        let system = self.scene.particle_systems().position(|(handle, _)| handle == set.system).unwrap_or(0) as u32;
+        let flags = match &set.kind {
+            ParticleKind::Cloth(cloth) => JOINED | if cloth.self_collision { SELF_COLLIDES } else { 0 },
+            ParticleKind::Soft(soft) => JOINED | if soft.self_collision { SELF_COLLIDES } else { 0 },
+            _ => 0,
+        };
+        let (word, sign) =
+            (index | system << SYSTEM_SHIFT | flags, if set.kind == ParticleKind::Fluid { 1.0 } else { -1.0 });
+        for (place, mass) in elements::masses(set, mass).into_iter().enumerate() {
+            let point = set.points.get(place);
+            let velocity =
+                set.velocities.get(if set.velocities.len() == 1 { 0 } else { place }).copied().unwrap_or_default();
+            let rows = [
+                bits(point.copied().unwrap_or_default().extend(sign / mass)),
+                with_word(velocity, word | if point.is_none() { SPARE } else { 0 }),
+            ];
+            self.put(self.places.starts + 2 * (first + place as u32), &rows);
+        }
+    }
+
+    fn pin(&mut self, point: Vec3, holder: Option<BodyHandle>) -> u32 {
+        let body = holder.and_then(|holder| self.scene.body(holder).ok());
+        let local = body.map_or(point, |body| body.rotation.normalize().inverse() * (point - body.position));
+        self.append([with_word(local, holder.map_or(0, body_index))])
+    }
+
+    fn joins(&mut self, set: &ParticleSet, first: u32, mass: f32) {
+        let (mut lists, mut pins) = (vec![Vec::new(); set.count()], vec![NONE; set.count()]);
+        for element in elements::of(set, mass) {
+            let ids = std::array::from_fn(|corner| element.corners.get(corner).map_or(NONE, |place| first + place));
+            let row = self.append([ids].into_iter().chain(element.rows.iter().copied().map(bits)));
+            for (corner, &place) in (0..).zip(&element.corners) {
+                lists[place as usize].push((element.kind as u32) << 30 | row << 2 | corner);
+            }
+        }
+        for pin in &set.pins {
+            pin.points.iter().for_each(|&place| pins[place as usize] = self.pin(set.points[place as usize], pin.body));
+        }
+        let mut words = lists.concat();
+        words.resize(words.len().next_multiple_of(4), 0);
+        let mut at = 4 * self.append(words.as_chunks().0.iter().copied());
+        for ((id, list), pin) in (first..).zip(lists).zip(pins) {
+            self.put(self.places.joins + id, &[[at, list.len() as u32, pin, 0]]);
+            at += list.len() as u32;
+        }
+    }
+}
+
+/// Refuses particles whose rows alone pass a binding. Packing them would first take many times that memory.
+pub fn check_size(gpu: &Gpu, scene: &Scene) -> Result<(), Error> {
+    let least_bytes = |set: &ParticleSet| {
+        let (particles, row) = (set.points.len() as u64, size_of::<[u32; 4]>() as u64);
+        // An element has its rows, and a word in the list of each corner.
+        match &set.kind {
+            ParticleKind::Soft(soft) => 3 * row * particles + (4 * row + 16) * soft.tetrahedra.len() as u64,
+            ParticleKind::Cloth(cloth) => {
+                let edges = (3 * cloth.triangles.len() as u64 / 2).min(3 * particles);
+                3 * row * particles + (2 * row + 8) * edges
+            }
+            _ => 2 * row * (particles + set.spare.min(u32::MAX as usize) as u64),
+        }
+    };
+    let sets = || scene.particle_sets().map(|(_, set)| set);
+    let what = format!("an environment with {} particles", sets().map(|set| set.count() as u128).sum::<u128>());
+    let bytes = sets().map(least_bytes).sum();
+    Error::check_limit(&what, bytes, "max_storage_buffer_binding_size", gpu.binding_limit())
+}
+
+/// The rows of a valid scene, for a place in the topology.
+pub fn pack(scene: &Scene, sizes: ParticleSizes, first_row: u32) -> (Places, Vec<u32>) {
+    if sizes.count == 0 {
+        return Default::default();
+    }
+    let sets = first_row + 5 * sizes.systems;
+    let starts = sets + 3 * sizes.sets;
+    let joins = starts + 2 * sizes.count;
+    let end = joins + if scene.particle_sets().any(|(_, set)| set.kind.is_deformable()) { sizes.count } else { 0 };
+    let places = Places { systems: first_row, sets, starts, joins, typical_impulse: f32::MAX };
+    let mut packer = Packer { scene, places, rows: vec![[0; 4]; (end - first_row) as usize] };
+    packer.systems();
+    let (mut first, unit) = (0, scene.settings.length_unit);
+    for (index, (handle, set)) in (0..).zip(scene.particle_sets()) {
+        let (Ok(system), Ok(mass)) = (scene.particle_system(set.system), scene.particle_mass(handle)) else { continue };
+        packer.header(set, index, first, 2.0 * set.radius(system.offsets(unit)));
+        packer.starts(set, index, first, mass);
+        if set.kind.is_deformable() {
+            packer.joins(set, first, mass);
+        }
+        packer.places.typical_impulse = packer.places.typical_impulse.min(mass * unit);
+        first += set.count() as u32;
+    }
+    (packer.places, packer.rows.into_flattened())
+}

@@ -1,0 +1,249 @@
+//! Packs what all of a group's environments share, as `shaders/common/tables.wgsl` reads it: twelve words for each
+//! collider slot, each body's first collider, the broadphase's list, the exceptions, the particles, the model
+//! in joint space and the joints.
+
+use crate::Gpu;
+use crate::device::pipelines::Known;
+use crate::layout::config::{Config, Kinds};
+use crate::layout::constants::NONE;
+use crate::layout::registry::Counts;
+use crate::pack::atlas::Atlas;
+use crate::pack::exceptions::Exceptions;
+use crate::pack::joints::linkage::{self, Linkage};
+use crate::pack::multibody::model::Model;
+use crate::pack::roster::{Class, Roster, body_index};
+use crate::pack::{geometry, particles, tables};
+use tumble_scene::{BodyHandle, BodyKind, Collider, CollisionGroups, CombineRule, Scene, Shape};
+use tumble_shaders::Unrolled;
+
+const COLLIDER_WORDS: u32 = 12;
+const FIXED_RANK: u32 = u32::MAX - 1;
+
+/// Words, and where they go.
+pub type Patch = (u32, Vec<u32>);
+
+/// What the host needs to know about the packed words.
+#[derive(Clone, Debug, Default)]
+pub struct Topology {
+    /// The collider slots that the wide schedule has in its moving tree.
+    pub moving_colliders: u32,
+    /// Those of them whose groups let them collide.
+    pub colliding_movers: u32,
+    /// The pairs of colliders that could ever meet.
+    pub most_pairs: u64,
+    pub first_colliders: u32,
+    pub candidate_table: u32,
+    pub exception_row: u32,
+    pub particles: particles::tables::Places,
+    pub model: Model,
+    pub model_row: u32,
+    pub linkage: Linkage,
+    pub linkage_row: u32,
+    /// The segments that the trees may grow to.
+    pub segment_room: u32,
+    /// The 16-byte rows that the words have room in.
+    pub rows: u32,
+    pub cell_size: f32,
+}
+
+impl Topology {
+    pub fn counts(&self) -> Counts {
+        Counts {
+            topology_rows: self.rows,
+            moving_colliders: self.moving_colliders,
+            segments: self.segment_room,
+            work_rows: self.model.room.work_rows,
+            block_rows: self.model.room.block_rows,
+        }
+    }
+
+    /// The sizes of the step if it is unrolled, and the table that it is then written out for.
+    pub fn unrolled(&self, config: &Config) -> (Option<Unrolled>, &Known) {
+        if config.features.mujoco {
+            (self.model.unrolled, &self.model.rows)
+        } else {
+            (self.linkage.unrolled, &self.linkage.table)
+        }
+    }
+
+    /// No environment can ever need more contact slots.
+    pub fn most_contacts(&self, config: &Config) -> u64 {
+        match config.features {
+            features if features.has_parts() && self.most_pairs > 0 => u64::MAX,
+            // Each point has a slot of its own there, and so does each half of a weld.
+            features if features.mujoco => 4 * self.most_pairs + 2 * u64::from(self.model.attachment_count),
+            _ => self.most_pairs,
+        }
+    }
+}
+
+/// A scene with its slots.
+#[derive(Clone, Copy)]
+pub struct Seated<'a> {
+    pub scene: &'a Scene,
+    pub roster: &'a Roster,
+    pub config: &'a Config,
+    pub atlas: &'a Atlas,
+}
+
+impl<'a> Seated<'a> {
+    pub fn collider(self, slot: u32) -> Option<&'a Collider> {
+        let seat = &self.roster.seats[slot as usize];
+        self.scene.collider(seat.collider).ok().filter(|_| seat.taken)
+    }
+
+    /// The index of the body that a slot's collider is on.
+    pub fn parent(self, slot: u32) -> u32 {
+        let seat = &self.roster.seats[slot as usize];
+        seat.parent.filter(|_| seat.taken).map_or(0, body_index)
+    }
+
+    pub fn slots_of(self, body: BodyHandle) -> impl Iterator<Item = u32> {
+        let colliders = self.scene.colliders_of(body).unwrap_or_default();
+        colliders.iter().filter_map(move |&collider| self.roster.collider_slot(collider).ok())
+    }
+
+    fn may_move(self, slot: u32) -> bool {
+        match self.roster.seats[slot as usize].class {
+            Class::Moving => true,
+            Class::FixedBody => self.config.kinds == Kinds::AllVary,
+            Class::World => false,
+        }
+    }
+
+    fn rank(self, slot: u32) -> u32 {
+        match self.roster.seats[slot as usize].class {
+            Class::Moving => {
+                self.collider(slot).map_or(0, |collider| self.atlas.geometry(&collider.shape).extent.to_bits())
+            }
+            Class::FixedBody => FIXED_RANK,
+            Class::World => FIXED_RANK + 1,
+        }
+    }
+
+    fn may_be_dynamic(self, slot: u32) -> bool {
+        let body = self.roster.seats[slot as usize].parent.and_then(|body| self.scene.body(body).ok());
+        let varies = self.config.kinds != Kinds::AsDescribed && self.may_move(slot);
+        varies || body.is_some_and(|body| body.kind == BodyKind::Dynamic)
+    }
+
+    pub fn collider_patch(self, slot: u32, next: u32) -> Patch {
+        let mut words = vec![self.parent(slot), 0, 0, 0, 0, 0, self.rank(slot), next, NONE, NONE, 0, 0];
+        if let Some(collider) = self.collider(slot) {
+            let settings = &self.scene.settings;
+            let rule = |own: Option<CombineRule>, default| own.unwrap_or(default) as u32;
+            let own = self.atlas.geometry(&collider.shape);
+            let form = own.shape
+                | u32::from(collider.sensor) << 8
+                | u32::from(collider.lubricated) << 9
+                | rule(collider.friction_combine, settings.friction_combine) << 16
+                | rule(collider.restitution_combine, settings.restitution_combine) << 20
+                | u32::from(collider.priority as u8) << 24;
+            let (found, solved) = (collider.effective_groups(), collider.solver_groups);
+            words[1..6].copy_from_slice(&[form, found.memberships, found.filter, solved.memberships, solved.filter]);
+            let pieces =
+                self.atlas.pieces(collider, geometry::kind_of(self.scene, self.roster.seats[slot as usize].parent));
+            let contact_offset = collider.contact_offset.unwrap_or(collider.rest_offset);
+            words[8..].copy_from_slice(&[own.record, pieces, own.extent.to_bits(), contact_offset.to_bits()]);
+        }
+        (slot * COLLIDER_WORDS, words)
+    }
+
+    /// A body's colliders, linked in their order. A body that has been removed has none.
+    pub fn body_patches(self, body: BodyHandle) -> Vec<Patch> {
+        let links = Vec::from_iter(self.slots_of(body).chain([NONE]));
+        let first = (self.config.collider_slots * COLLIDER_WORDS + body_index(body), vec![links[0]]);
+        links.windows(2).map(|pair| self.collider_patch(pair[0], pair[1])).chain([first]).collect()
+    }
+
+    /// The fused schedule's list: where each collider's candidates start, and then the candidates. It holds every pair
+    /// that `may_collide` in the shaders could accept, and comes with their number.
+    pub fn candidates(self) -> (Vec<u32>, u64) {
+        let (slots, apart) = (self.config.collider_slots, linkage::always_apart(self.scene));
+        let exceptions = Exceptions::of(self);
+        let taken =
+            Vec::from_iter((0..slots).filter_map(|slot| {
+                Some((slot, self.collider(slot)?, (self.rank(slot), slot), self.may_be_dynamic(slot)))
+            }));
+        let is_plane = |collider: &Collider| matches!(collider.shape, Shape::Plane { .. });
+        let mut list = vec![0; slots as usize + 1];
+        let mut owners = taken.iter().peekable();
+        for slot in 0..=slots {
+            list[slot as usize] = list.len() as u32;
+            let Some(&(_, a, rank, dynamic)) = owners.next_if(|owner| owner.0 == slot) else { continue };
+            for &(other, b, _, other_dynamic) in taken.iter().filter(|other| rank < other.2) {
+                let sensed = (a.sensor || b.sensor) && (self.may_move(slot) || self.may_move(other));
+                let (bodies, is_paired) =
+                    ([self.parent(slot), self.parent(other)], exceptions.partners(slot).any(|own| own == other));
+                let meet =
+                    a.effective_groups().meets(b.effective_groups()) && !exceptions.excludes(bodies[0], bodies[1]);
+                if (dynamic || other_dynamic || sensed)
+                    && (is_paired || meet)
+                    && !apart(bodies[0], bodies[1], is_paired)
+                    && !(is_plane(a) && is_plane(b))
+                {
+                    list.push(other);
+                }
+            }
+        }
+        let pairs = list.len() as u64 - u64::from(slots) - 1;
+        (list, pairs)
+    }
+
+    pub fn pack(self, gpu: &Gpu) -> (Topology, Vec<u32>) {
+        let slots = self.config.collider_slots;
+        let (moving, fixed): (Vec<u32>, Vec<u32>) = (0..slots).partition(|&slot| self.may_move(slot));
+        let (movers, stayers) = (moving.len() as u64, fixed.len() as u64);
+        let is_shy = |collider: &Collider| !collider.effective_groups().meets(CollisionGroups::ALL);
+        let colliding_movers = moving.iter().filter(|&&slot| !self.collider(slot).is_some_and(is_shy)).count() as u32;
+        let (list, list_room, most_pairs) = if self.config.is_fused() {
+            let (list, pairs) = self.candidates();
+            (list, 1 + slots * (slots + 1) / 2, pairs)
+        } else {
+            ([moving, fixed].concat(), slots, movers * movers.saturating_sub(1) / 2 + movers * stayers)
+        };
+        let first_colliders = slots * COLLIDER_WORDS;
+        let candidate_table = first_colliders + self.config.body_slots + 1;
+        let exception_row = (candidate_table + list_room).div_ceil(4);
+        let exceptions = Exceptions::of(self).pack(exception_row);
+        let particle_row = exception_row + exceptions.len() as u32 / 4;
+        let (particles, particle_words) = particles::tables::pack(self.scene, self.config.particles, particle_row);
+        let (model_row, model) = (particle_row + particle_words.len() as u32 / 4, Model::of(gpu, self));
+        let linkage_row = model_row + model.room.rows;
+        let (linkage, joints) = Linkage::pack(gpu, self, linkage_row);
+        // Each spare joint slot may bring a segment and a base with their levels, two exclusions and a place in a round.
+        let spare = self.config.joint_slots - self.scene.joints().count() as u32;
+        let rows = linkage_row + joints.len() as u32 / 4 + 24 * spare;
+        let segment_room = linkage.segment_count + if self.config.features.articulations { 2 * spare } else { 0 };
+        let mut words = vec![NONE; 4 * rows as usize];
+        let unlinked = (0..slots).filter(|&slot| self.parent(slot) == 0).map(|slot| self.collider_patch(slot, NONE));
+        let linked = self.scene.bodies().flat_map(|(body, _)| self.body_patches(body));
+        for (start, patch) in unlinked.chain(linked).chain([
+            (candidate_table, list),
+            (4 * exception_row, exceptions),
+            (4 * particle_row, particle_words),
+            (4 * model_row, model.rows.as_flattened().to_vec()),
+            (4 * linkage_row, joints),
+        ]) {
+            words[start as usize..][..patch.len()].copy_from_slice(&patch);
+        }
+        let (moving_colliders, cell_size) = (movers as u32, tables::cell_size(self.scene, self.atlas));
+        let topology = Topology {
+            moving_colliders,
+            colliding_movers,
+            most_pairs,
+            first_colliders,
+            candidate_table,
+            exception_row,
+            particles,
+            model,
+            model_row,
+            linkage,
+            linkage_row,
+            segment_room,
+            rows,
+            cell_size,
+        };
+        (topology, words)
+    }
+}

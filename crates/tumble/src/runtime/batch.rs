@@ -1,0 +1,275 @@
+//! A group's buffers and its compiled step.
+
+use crate::layout::config::Config;
+use crate::layout::registry::Layout;
+use crate::layout::status::RawStatus;
+use crate::pack::atlas::Atlas;
+use crate::pack::joints::linkage::Linkage;
+use crate::pack::multibody::{self, model::Model};
+use crate::pack::params::Params;
+use crate::pack::roster::Roster;
+use crate::pack::topology::{Patch, Seated, Topology};
+use crate::runtime::chunk::{self, Chunk, SharedBuffers};
+use crate::runtime::growth::Sizing;
+use crate::runtime::port::Port;
+use crate::runtime::program::{self, Dispatch};
+use crate::step::pass::Pass;
+use crate::step::{self, Passes, Step};
+use crate::{BodyState, Error, Gpu};
+use std::ops::Range;
+use tumble_scene::{FrictionModel, Scene};
+use tumble_shaders::{Arena, Features, Variant};
+use wgpu::BufferUsages;
+
+/// Bodies and constraints times substeps in one submit: tens of milliseconds on a small GPU, far from any watchdog.
+const WORK_PER_SUBMIT: u64 = 1 << 24;
+const DISPATCHES_PER_SUBMIT: usize = 4096;
+
+pub struct Batch {
+    pub gpu: Gpu,
+    pub config: Config,
+    pub topology: Topology,
+    pub atlas: Atlas,
+    pub shared: SharedBuffers,
+    pub chunks: Vec<Chunk>,
+    pub layout: Layout,
+    pub port: Port,
+    pub(super) params: Params,
+    /// Whether the contact slots have stopped growing ahead of need, since the device allows no more.
+    pub(super) at_device_limit: bool,
+    /// One for each friction model that has been used with this layout.
+    pub(super) programs: Vec<Program>,
+}
+
+pub(super) struct Program {
+    friction: FrictionModel,
+    dispatches: Passes<Dispatch>,
+}
+
+/// What the wide schedule's trees need before the next step.
+#[derive(Clone, Copy, Default)]
+pub struct Upkeep {
+    pub refit: bool,
+    pub resort: bool,
+}
+
+/// Some steps, with every input that they depend on.
+#[derive(Clone)]
+pub struct Steps {
+    pub range: Range<u64>,
+    pub friction: FrictionModel,
+    pub upkeep: Upkeep,
+}
+
+impl Batch {
+    /// Allocates the buffers and uploads the topology. Jobs fill in the rest.
+    pub fn new(gpu: &Gpu, seated: Seated, env_count: usize, sizing: Sizing) -> Result<Self, Error> {
+        let config = *seated.config;
+        multibody::features::check(seated.scene, config.features)?;
+        let (topology, words) = seated.pack(gpu);
+        let layout = sizing.layout(gpu, &config, &topology)?;
+        let body_slots = u64::from(config.body_slots);
+        let public = |what: &str, bytes_each: u64| {
+            let (label, bytes) =
+                (format!("the {what} of {env_count} environments"), bytes_each.saturating_mul(env_count as u64));
+            gpu.buffer(&label, bytes, BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::COPY_SRC)
+        };
+        let shared = SharedBuffers {
+            states: public("state", body_slots * size_of::<BodyState>() as u64)?,
+            statuses: public("status", size_of::<RawStatus>() as u64)?,
+            atlas: seated.atlas.store.clone(),
+            env_count,
+            body_slots,
+        };
+        let params = Params::new(&seated.scene.settings, &config, &topology);
+        let chunks = chunk::allocate(gpu, &shared, &layout, params)?;
+        let (gpu, port, programs) = (gpu.clone(), Port::default(), Vec::new());
+        let batch = Self {
+            gpu,
+            config,
+            topology,
+            atlas: seated.atlas.clone(),
+            shared,
+            chunks,
+            layout,
+            port,
+            params,
+            at_device_limit: false,
+            programs,
+        };
+        batch.patch_topology([(0, words)])?;
+        Ok(batch)
+    }
+
+    pub fn seated<'a>(&'a self, scene: &'a Scene, roster: &'a Roster) -> Seated<'a> {
+        Seated { scene, roster, config: &self.config, atlas: &self.atlas }
+    }
+
+    /// Takes effect at the next submit, so nothing may be waiting for a replay.
+    pub fn patch_topology(&self, patches: impl IntoIterator<Item = Patch>) -> Result<(), Error> {
+        self.gpu.catching(|| {
+            for (start, words) in patches {
+                for tables in self.chunks.iter().map(|chunk| chunk.arena(Arena::Tables)) {
+                    self.gpu.queue().write_buffer(tables, 4 * u64::from(start), bytemuck::cast_slice(&words));
+                }
+            }
+        })
+    }
+
+    /// Takes up a scene with other joints and the same configuration, if there is room for it. Nothing may be waiting
+    /// for a replay. Unless it returns true, nothing has changed.
+    pub fn relink(&mut self, scene: &Scene, roster: &Roster) -> Result<bool, Error> {
+        let (linkage, words) = Linkage::pack(&self.gpu, self.seated(scene, roster), self.topology.linkage_row);
+        let Topology { linkage_row, rows, segment_room, .. } = self.topology;
+        let fits = linkage_row + words.len() as u32 / 4 <= rows && linkage.segment_count <= segment_room;
+        // The model in joint space has room only for its own joints.
+        if !fits || self.config.features.mujoco {
+            return Ok(false);
+        }
+        let topology = Topology { linkage, ..self.topology.clone() };
+        let programs = self.recompile(&topology, &self.layout)?;
+        self.patch_topology([(4 * linkage_row, words)])?;
+        (self.topology, self.programs) = (topology, programs);
+        self.list_candidates(scene, roster).map(|()| true)
+    }
+
+    /// Brings the fused schedule's list up to date, and the model in joint space.
+    pub fn list_candidates(&mut self, scene: &Scene, roster: &Roster) -> Result<(), Error> {
+        let model = Model::of(&self.gpu, self.seated(scene, roster));
+        if model != self.topology.model {
+            let topology = Topology { model, ..self.topology.clone() };
+            self.programs = self.recompile(&topology, &self.layout)?;
+            self.patch_topology([(4 * topology.model_row, topology.model.rows.as_flattened().to_vec())])?;
+            self.topology = topology;
+        }
+        if !self.config.is_fused() {
+            return Ok(());
+        }
+        let (list, pairs) = self.seated(scene, roster).candidates();
+        self.topology.most_pairs = pairs;
+        self.patch_topology([(self.topology.candidate_table, list)])
+    }
+
+    /// Moves into the public buffers of the batch that it replaces, if they are of the same size.
+    pub fn take_over(&mut self, shared: &SharedBuffers) -> Result<(), Error> {
+        if shared.body_slots != self.shared.body_slots {
+            return Ok(());
+        }
+        let shared = &SharedBuffers { atlas: self.shared.atlas.clone(), ..shared.clone() };
+        self.chunks.iter_mut().try_for_each(|chunk| chunk.rebind(&self.gpu, shared))?;
+        let (own, mut encoder) = (std::mem::replace(&mut self.shared, shared.clone()), self.encoder());
+        encoder.copy_buffer_to_buffer(&own.states, 0, &shared.states, 0, None);
+        encoder.copy_buffer_to_buffer(&own.statuses, 0, &shared.statuses, 0, None);
+        self.gpu.submit(encoder)
+    }
+
+    pub fn variant(&self) -> Variant {
+        let (long_words, atlas_texture) = (self.gpu.prefers_long_words(), self.shared.atlas.is_texture());
+        Variant { long_words, atlas_texture, ..Variant::new(self.config.mapping, self.config.features) }
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.gpu.device().create_command_encoder(&Default::default())
+    }
+
+    /// Runs once, when the boxes have been derived.
+    pub fn sort_trees(&self) -> Result<(), Error> {
+        if self.config.is_fused() {
+            return Ok(());
+        }
+        let passes = step::setup(&self.config, &self.topology, &self.layout);
+        let mut encoder = self.encoder();
+        let dispatches = program::compile(&self.gpu, self.variant(), &Default::default(), &passes)?;
+        program::record(&mut encoder, &self.chunks, dispatches.iter(), None);
+        self.gpu.submit(encoder)
+    }
+
+    fn program(&self, friction: FrictionModel) -> Option<&Passes<Dispatch>> {
+        self.programs.iter().find(|program| program.friction == friction).map(|program| &program.dispatches)
+    }
+
+    pub(super) fn recompile(&self, topology: &Topology, layout: &Layout) -> Result<Vec<Program>, Error> {
+        self.programs.iter().map(|old| self.compile(topology, layout, old.friction)).collect()
+    }
+
+    fn passes(&self, topology: &Topology, layout: &Layout, friction: FrictionModel) -> (Variant, Passes<Pass>) {
+        let config = &self.config;
+        let features = Features {
+            simplified_friction: friction == FrictionModel::Simplified,
+            reactions: config.features.mujoco && config.records_joint_forces(),
+            ..config.features
+        };
+        let variant = Variant { features, unrolled: topology.unrolled(config).0, ..self.variant() };
+        (variant, Step { gpu: &self.gpu, config, topology, layout, params: &self.params }.passes())
+    }
+
+    fn compile(&self, topology: &Topology, layout: &Layout, friction: FrictionModel) -> Result<Program, Error> {
+        let (variant, passes) = self.passes(topology, layout, friction);
+        let compile =
+            |passes: Vec<Pass>| program::compile(&self.gpu, variant, topology.unrolled(&self.config).1, &passes);
+        let [refit, resort, step, runs] = [passes.refit, passes.resort, passes.step, passes.runs].map(compile);
+        Ok(Program { friction, dispatches: Passes { refit: refit?, resort: resort?, step: step?, runs: runs? } })
+    }
+
+    /// Returns work for another thread, which fills the cache that [`Batch::prepare`] will use. That reports any error.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn precompiler(&self, friction: FrictionModel) -> impl FnOnce() + use<> {
+        let ((variant, passes), gpu) = (self.passes(&self.topology, &self.layout, friction), self.gpu.clone());
+        let known = self.topology.unrolled(&self.config).1.clone();
+        move || {
+            let mut needed = [passes.refit, passes.resort, passes.step, passes.runs]
+                .into_iter()
+                .flatten()
+                .filter(|pass| !pass.is_empty());
+            drop(needed.try_for_each(|pass| gpu.pipelines().get_for(&gpu, pass.kernel, variant, &known).map(drop)));
+        }
+    }
+
+    /// Compiles the step for a friction model, unless that has been done.
+    pub fn prepare(&mut self, friction: FrictionModel) -> Result<(), Error> {
+        if self.program(friction).is_none() {
+            self.programs.push(self.compile(&self.topology, &self.layout, friction)?);
+        }
+        Ok(())
+    }
+
+    /// The dispatches of some steps, for one chunk. The friction model must have been prepared.
+    pub fn dispatches<'a>(&'a self, steps: &'a Steps) -> impl Iterator<Item = &'a Dispatch> + Clone {
+        self.program(steps.friction).into_iter().flat_map(move |program| {
+            // Runs take every step, or all but the one that is observed.
+            let Range { start, end } = steps.range;
+            let singles =
+                if program.runs.is_empty() { start } else { end - u64::from(self.config.observed.needs_passes()) };
+            let longest = program.runs.len().max(1);
+            let run = move |first: u64| &program.runs[longest.min((singles - first) as usize) - 1];
+            (start..singles).step_by(longest).map(run).chain((singles..end).flat_map(move |step| {
+                let upkeep = if step == steps.range.start { steps.upkeep } else { Upkeep::default() };
+                let refit = if upkeep.refit { program.refit.as_slice() } else { &[] };
+                let resort =
+                    if upkeep.resort || step % step::SORT_INTERVAL == 0 { program.resort.as_slice() } else { &[] };
+                refit.iter().chain(resort).chain(&program.step)
+            }))
+        })
+    }
+
+    pub fn dispatches_per_step(&self, friction: FrictionModel) -> usize {
+        self.program(friction).map_or(0, |program| program.step.len() * self.chunks.len())
+    }
+
+    pub fn steps_per_submit(&self, friction: FrictionModel) -> u64 {
+        let constraints = self.layout.room.contacts + self.config.joint_slots + 4 * self.topology.linkage.segment_count;
+        let sizes = self.config.particles;
+        let particles = u64::from(sizes.count) * u64::from(sizes.rounds * sizes.round_substeps);
+        let items = self.shared.body_slots + u64::from(constraints) + particles + 1;
+        let work = items * self.shared.env_count as u64 * u64::from(self.params.substeps);
+        (WORK_PER_SUBMIT / work)
+            .min((DISPATCHES_PER_SUBMIT / self.dispatches_per_step(friction).max(1)) as u64)
+            .clamp(1, 256)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let shared =
+            [self.shared.states.size(), self.shared.statuses.size(), self.atlas.store.bytes(), self.port.bytes()];
+        shared.into_iter().chain(self.chunks.iter().map(Chunk::bytes)).sum()
+    }
+}

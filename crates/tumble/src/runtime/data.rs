@@ -1,0 +1,82 @@
+//! The words that a job takes in or gives out, on the host or in a buffer.
+
+use crate::Error;
+
+/// A part of one of the user's buffers.
+#[derive(Clone, Debug)]
+pub struct DeviceData {
+    pub buffer: wgpu::Buffer,
+    pub offset: u64,
+    pub size: u64,
+}
+
+impl From<wgpu::BufferSlice<'_>> for DeviceData {
+    fn from(slice: wgpu::BufferSlice) -> Self {
+        Self { buffer: slice.buffer().clone(), offset: slice.offset(), size: slice.size() }
+    }
+}
+
+impl From<&wgpu::Buffer> for DeviceData {
+    fn from(buffer: &wgpu::Buffer) -> Self {
+        Self { buffer: buffer.clone(), offset: 0, size: buffer.size() }
+    }
+}
+
+impl DeviceData {
+    /// It must hold exactly so many words: any other size means that the caller has another layout in mind.
+    pub fn check(&self, what: &str, words: usize, usage: wgpu::BufferUsages) -> Result<(), Error> {
+        if !self.buffer.usage().contains(usage) {
+            let (has, lacks) = (self.buffer.usage(), usage.iter_names().map(|(name, _)| name).collect::<String>());
+            return Err(Error::invalid(
+                what,
+                "its buffer's usage",
+                format!("{has:?}"),
+                format!("it must include {lacks}"),
+            ));
+        }
+        if !self.offset.is_multiple_of(4) {
+            return Err(Error::invalid(what, "its offset", self.offset, "it must be a multiple of 4"));
+        }
+        if self.size != 4 * words as u64 {
+            return Err(Error::invalid(
+                what,
+                "its size",
+                format!("{} bytes", self.size),
+                format!("it must be {}", 4 * words),
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn words(&self, start: usize, count: usize) -> Self {
+        Self { buffer: self.buffer.clone(), offset: self.offset + 4 * start as u64, size: 4 * count as u64 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Data {
+    Host(Vec<u32>),
+    Device(DeviceData),
+}
+
+/// How a value lies in words.
+#[derive(Clone, Copy)]
+pub struct Form {
+    pub width: u32,
+    /// A bit for each word that holds a number.
+    pub checked: u32,
+    /// A bit for each that must be 0.
+    pub zeros: u32,
+    /// Whether they are integers.
+    pub whole: bool,
+    pub quaternion: Option<u32>,
+}
+
+impl Form {
+    pub const fn floats(width: u32) -> Self {
+        Self { width, checked: (1 << width) - 1, zeros: 0, whole: false, quaternion: None }
+    }
+
+    /// That of a [`crate::BodyState`].
+    pub const BODY_STATE: Self = Self { checked: 0x77f7, quaternion: Some(4), ..Self::floats(16) };
+}

@@ -1,0 +1,225 @@
+//! Fills a group's slots from its scene: all of them when it is made, and single ones later.
+
+use crate::layout::config::Config;
+use crate::pack::added_mass;
+use crate::pack::atlas::Atlas;
+use crate::pack::joints::linkage::Role;
+use crate::pack::media::{self, MediaRows};
+use crate::pack::multibody::parameters::{SoftColliderRows, SoftPairRows};
+use crate::pack::particles::tables::SystemRows;
+use crate::pack::rest::RuleRows;
+use crate::pack::roster::Roster;
+use crate::pack::tables::{BodyRows, ColliderRows, SettingRow};
+use crate::pack::topology::Seated;
+use crate::runtime::batch::{Batch, Upkeep};
+use crate::runtime::data::Form;
+use crate::runtime::group::{Course, Group};
+use crate::runtime::growth::{Journal, Sizing};
+use crate::runtime::job::{Effect, Input, Source, Task};
+use crate::runtime::selection::Selection;
+use crate::{Body, BodyKind, BodyState, Error, Gpu, Scene, Settings};
+use bytemuck::{Pod, Zeroable};
+use glam::Vec4;
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+use tumble_shaders::{Module, Operation};
+
+/// All that a group is made from.
+pub struct Blueprint {
+    pub envs: Range<usize>,
+    pub scene: Arc<Scene>,
+    pub roster: Arc<Roster>,
+    pub config: Config,
+    /// One that holds the scene's shapes already.
+    pub atlas: Option<Atlas>,
+    pub sizing: Sizing,
+    pub course: Course,
+}
+
+impl Group {
+    /// Every environment starts as the scene describes.
+    pub(crate) fn new(gpu: &Gpu, blueprint: Blueprint) -> Result<Self, Error> {
+        let Blueprint { envs, scene, mut roster, config, atlas, sizing, course } = blueprint;
+        let atlas = &atlas.map_or_else(|| Atlas::new(gpu, &[&scene], false), Ok)?;
+        Arc::make_mut(&mut roster).grow(config.body_slots, config.collider_slots);
+        let batch =
+            Batch::new(gpu, Seated { scene: &scene, roster: &roster, config: &config, atlas }, envs.len(), sizing)?;
+        let course = Course { upkeep: Upkeep { refit: true, resort: true }, ..course };
+        let (journal, mirror) = (Journal::default(), Default::default());
+        let mut group = Self { first_env: envs.start, scene, roster, batch, journal, course, mirror };
+        std::thread::scope(|_scope| {
+            // A software driver compiles each job as it comes, and the step can compile meanwhile.
+            #[cfg(not(target_arch = "wasm32"))]
+            drop(std::thread::Builder::new().spawn_scoped(_scope, group.batch.precompiler(course.friction)));
+            group.fill()
+        })?;
+        group.batch.prepare(course.friction)?;
+        group.batch.sort_trees()?;
+        Ok(group)
+    }
+
+    fn fill(&mut self) -> Result<(), Error> {
+        let Config { body_slots, collider_slots, .. } = self.batch.config;
+        let mut task = self.writing(Operation::Setting, &[0], size_of::<SettingRow>());
+        task.run(Module::DERIVE, "derive_settings", 1);
+        let settings = [SettingRow::of(&self.scene.settings)];
+        self.run(&task, &self.everyone(), Input::shared(bytemuck::cast_slice(&settings)))?;
+        if self.batch.config.features.has_media() {
+            self.describe(Operation::Media, &[0], &[MediaRows::of(&self.scene.settings)])?;
+        }
+        let (bodies, colliders) = (Vec::from_iter(0..=body_slots), Vec::from_iter(0..collider_slots));
+        self.describe_colliders(&colliders)?;
+        self.describe_bodies(&bodies[1..])?;
+        self.start_as_described(&bodies[1..])?;
+        self.describe_pairs()?;
+        self.start_joints()?;
+        self.start_particles()?;
+        self.derive(&self.everyone(), &bodies, &colliders)
+    }
+
+    fn describe_pairs(&mut self) -> Result<(), Error> {
+        if self.batch.config.contact_pairs == 0 {
+            return Ok(());
+        }
+        let rows = Vec::from_iter(self.scene.contact_pairs.iter().map(SoftPairRows::of));
+        self.describe(Operation::SoftPair, &Vec::from_iter(0..rows.len() as u32), &rows)
+    }
+
+    fn start_particles(&mut self) -> Result<(), Error> {
+        let sizes = self.batch.config.particles;
+        if sizes.count == 0 {
+            return Ok(());
+        }
+        let systems = Vec::from_iter(self.scene.particle_systems().map(|(_, system)| SystemRows::of(system)));
+        self.describe(Operation::SystemParameter, &Vec::from_iter(0..sizes.systems), &systems)?;
+        let speeds =
+            self.scene.particle_sets().map(|(_, set)| Vec4::X * set.emitter.map_or(0.0, |emitter| emitter.speed));
+        self.describe(Operation::SetParameter, &Vec::from_iter(0..sizes.sets), &Vec::from_iter(speeds))?;
+        let mut task = Task::new(&self.batch);
+        task.run(Module::PARTICLE_JOBS, "restart_particles", sizes.count);
+        self.run(&task, &self.everyone(), Input::NONE)
+    }
+
+    /// A task that writes whole rows of parameters, which have been checked.
+    pub(crate) fn writing(&self, operation: Operation, items: &[u32], bytes_each: usize) -> Task {
+        let mut task = Task::new(&self.batch);
+        task.header.operation = operation as u32;
+        task.set_form(Form { width: bytes_each as u32 / 4, ..Form::floats(0) });
+        task.set_items(items);
+        task.run_over_items(Module::PARAMETERS, "write_parameters");
+        task
+    }
+
+    pub(crate) fn describe<T: Pod>(&mut self, operation: Operation, items: &[u32], rows: &[T]) -> Result<(), Error> {
+        let task = self.writing(operation, items, size_of::<T>());
+        self.run(&task, &self.everyone(), Input::shared(bytemuck::cast_slice(rows)))
+    }
+
+    /// The body at an index on the GPU, unless that is the world's or empty.
+    pub(crate) fn body_at(&self, index: u32) -> Option<&Body> {
+        self.scene.body((*self.roster.bodies.get((index as usize).checked_sub(1)?)?)?).ok()
+    }
+
+    fn describe_each<T: Pod>(
+        &mut self,
+        operation: Operation,
+        bodies: &[u32],
+        of: fn(&Body, &Settings) -> T,
+    ) -> Result<(), Error> {
+        let row = |&index: &u32| self.body_at(index).map_or(T::zeroed(), |body| of(body, &self.scene.settings));
+        self.describe(operation, bodies, &Vec::from_iter(bodies.iter().map(row)))
+    }
+
+    pub(crate) fn describe_bodies(&mut self, bodies: &[u32]) -> Result<(), Error> {
+        let features = self.batch.config.features;
+        if features.has_rest() {
+            self.describe_each(Operation::Rules, bodies, RuleRows::of)?;
+        }
+        if features.added_mass {
+            self.describe_each(Operation::AddedMass, bodies, |body, _| {
+                body.added_mass.map_or([0.0; 24], added_mass::pack)
+            })?;
+        }
+        if features.start_forces {
+            self.describe_each(Operation::StartForce, bodies, |body, _| body.force)?;
+        }
+        self.describe_each(Operation::BodyParameter, bodies, BodyRows::of)
+    }
+
+    pub(crate) fn describe_colliders(&mut self, slots: &[u32]) -> Result<(), Error> {
+        if self.batch.config.features.has_media() {
+            let roles = slots.iter().map(|&slot| self.seated().collider(slot).map_or([0.0; 4], media::roles));
+            self.describe(Operation::Roles, slots, &Vec::from_iter(roles))?;
+        }
+        if self.batch.config.features.mujoco {
+            let rows = |&slot: &u32| self.seated().collider(slot).map_or(Zeroable::zeroed(), SoftColliderRows::of);
+            self.describe(Operation::SoftCollider, slots, &Vec::from_iter(slots.iter().map(rows)))?;
+        }
+        self.write_colliders(&self.everyone(), slots, true)
+    }
+
+    pub(crate) fn write_colliders(&mut self, envs: &Selection, slots: &[u32], enabled: bool) -> Result<(), Error> {
+        let of = |collider| {
+            let mut rows = ColliderRows::of(collider, &self.scene.settings, &self.batch.atlas);
+            rows.enabled = enabled.into();
+            rows
+        };
+        let rows =
+            Vec::from_iter(slots.iter().map(|&slot| self.seated().collider(slot).map_or(Zeroable::zeroed(), of)));
+        let task = self.writing(Operation::ColliderParameter, slots, size_of::<ColliderRows>());
+        self.run(&task, envs, Input::shared(bytemuck::cast_slice(&rows)))
+    }
+
+    pub(crate) fn described_state(&self, index: u32) -> BodyState {
+        self.body_at(index).map_or(BodyState::default(), BodyState::of)
+    }
+
+    pub(crate) fn start_as_described(&mut self, bodies: &[u32]) -> Result<(), Error> {
+        let states = Vec::from_iter(bodies.iter().map(|&index| self.described_state(index)));
+        self.start(&self.everyone(), bodies, &states)
+    }
+
+    /// Puts bodies in the states that resets will go back to, kinds included. There is one row, or one for each of
+    /// `envs`. [`Group::derive`] must follow.
+    pub(crate) fn start(&mut self, envs: &Selection, bodies: &[u32], states: &[BodyState]) -> Result<(), Error> {
+        let mut task = Task::new(&self.batch);
+        task.header.operation = Operation::Start as u32;
+        task.set_form(Form { checked: 0, ..Form::BODY_STATE });
+        task.set_items(bodies);
+        task.run_over_items(Module::DRIVE, "drive_bodies");
+        let row_words = if states.len() == bodies.len() { 0 } else { bodies.len() * Form::BODY_STATE.width as usize };
+        self.run(&task, envs, Input { source: Source::Host(bytemuck::cast_slice(states)), row_words, first_row: 0 })
+    }
+
+    /// If any body of a tree is affected, all trees follow their joints, and all their links are affected too.
+    pub(crate) fn set_affected(&self, task: &mut Task, bodies: &[u32], colliders: &[u32]) {
+        if task.header.tree_count == 0 || bodies.iter().all(|&body| self.role(body) == Role::Free) {
+            task.header.tree_count = 0;
+            return task.set_affected(bodies, colliders);
+        }
+        let moved = Vec::from_iter(self.batch.topology.linkage.members().filter(|&body| self.may_move(body)));
+        let handles = moved.iter().filter_map(|&body| self.roster.bodies[body as usize - 1]);
+        let theirs = handles.flat_map(|body| self.seated().slots_of(body));
+        let joined = |listed: &[u32], more: Vec<u32>| {
+            Vec::from_iter(BTreeSet::from_iter(more.into_iter().chain(listed.to_vec())))
+        };
+        task.set_affected(&joined(bodies, moved.clone()), &joined(colliders, theirs.collect()));
+    }
+
+    fn may_move(&self, body: u32) -> bool {
+        self.body_at(body).is_some_and(|body| body.kind == BodyKind::Dynamic)
+    }
+
+    pub(crate) fn role(&self, body: u32) -> Role {
+        self.batch.topology.linkage.role(body)
+    }
+
+    /// Works out all that follows from some bodies' and colliders' states and parameters.
+    pub(crate) fn derive(&mut self, envs: &Selection, bodies: &[u32], colliders: &[u32]) -> Result<(), Error> {
+        let mut task = Task::new(&self.batch);
+        self.set_affected(&mut task, bodies, colliders);
+        task.derive(Effect::Shape);
+        self.run(&task, envs, Input::NONE)
+    }
+}

@@ -1,0 +1,76 @@
+//! Fills a group's joint slots from its scene.
+
+use crate::Error;
+use crate::pack::joints::rows::JointRows;
+use crate::pack::multibody::parameters::SoftJointRows;
+use crate::runtime::group::Group;
+use crate::runtime::job::{Input, Task};
+use crate::runtime::selection::Selection;
+use bytemuck::Zeroable;
+use std::ops::Range;
+use tumble_scene::internal::SceneExt;
+use tumble_shaders::{Module, Operation, Region};
+
+pub const EVERYTHING: Range<usize> = 0..usize::MAX;
+
+impl Group {
+    pub(crate) fn write_joints(
+        &mut self,
+        envs: &Selection,
+        slots: &[u32],
+        words: Range<usize>,
+        values: &[u32],
+    ) -> Result<(), Error> {
+        let mut task = self.writing(Operation::JointParameter, slots, 4 * words.len());
+        task.header.argument = words.start as u32;
+        self.run(&task, envs, Input::shared(values))
+    }
+
+    /// Writes some words of these slots' parameters from the scene.
+    pub(crate) fn describe_joints(&mut self, slots: &[u32], words: Range<usize>) -> Result<(), Error> {
+        if words == EVERYTHING {
+            self.describe_softness(slots)?;
+        }
+        let words = words.start..words.end.min(4 * Region::JointTable.rows(self.batch.config.features) as usize);
+        let mut values = Vec::new();
+        for &slot in slots {
+            let joint = self.scene.joint_in_slot(slot as usize);
+            let rows = [joint.map_or(JointRows::zeroed(), |(_, joint)| JointRows::of(&self.scene, joint))];
+            values.extend_from_slice(&bytemuck::cast_slice(&rows)[words.clone()]);
+        }
+        self.write_joints(&self.everyone(), slots, words, &values)
+    }
+
+    fn describe_softness(&mut self, slots: &[u32]) -> Result<(), Error> {
+        let features = self.batch.config.features;
+        if !features.mujoco {
+            return Ok(());
+        }
+        let (words, mut values) = (4 * Region::SoftJoints.rows(features) as usize, Vec::new());
+        for joint in slots.iter().map(|&slot| self.scene.joint_in_slot(slot as usize)) {
+            let rows = [joint.map_or(SoftJointRows::zeroed(), |(_, joint)| SoftJointRows::of(joint))];
+            values.extend_from_slice(&bytemuck::cast_slice(&rows)[..words]);
+        }
+        self.run(&self.writing(Operation::SoftJoint, slots, 4 * words), &self.everyone(), Input::shared(&values))
+    }
+
+    pub(crate) fn restart_joints(&mut self, slots: &[u32], unset: u32, stays: bool) -> Result<(), Error> {
+        let mut task = Task::new(&self.batch);
+        (task.header.joint_count, task.header.joints) = (slots.len() as u32, task.attach(slots));
+        task.header.argument = unset;
+        task.header.operation = if stays { Operation::Command } else { Operation::Start } as u32;
+        task.run(Module::JOINT_JOBS, "capture_frames", if unset == 0 { 0 } else { task.header.joint_count });
+        task.run(Module::JOINT_JOBS, "restart_joints", task.header.joint_count);
+        self.run(&task, &self.everyone(), Input::NONE)
+    }
+
+    /// Fills every joint slot of a new group. [`Group::derive`] must follow.
+    pub(crate) fn start_joints(&mut self) -> Result<(), Error> {
+        let slots = Vec::from_iter(0..self.batch.config.joint_slots);
+        // In pieces, so that a large scene's upload stays within one binding.
+        slots.chunks(1 << 14).try_for_each(|slots| {
+            self.describe_joints(slots, EVERYTHING)?;
+            self.restart_joints(slots, 0, false)
+        })
+    }
+}

@@ -1,0 +1,250 @@
+//! The environments made from one scene, and how steps and tasks reach them.
+
+use crate::device::download::{Download, Wait};
+use crate::device::gpu::IN_BROWSER;
+use crate::pack::roster::Roster;
+use crate::pack::topology::Seated;
+use crate::runtime::batch::{Batch, Steps, Upkeep};
+use crate::runtime::data::DeviceData;
+use crate::runtime::growth::{Journal, Request};
+use crate::runtime::job::{Input, Task};
+use crate::runtime::mirror::Mirror;
+use crate::runtime::selection::Selection;
+use crate::{ColliderHandle, Error, FrictionModel, Plan, Scene, Schedule};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The environments of a simulation that were made from one scene.
+///
+/// ```no_run
+/// use tumble::{Gpu, Simulation, catalogue};
+///
+/// let (small, large) = (catalogue::pyramid(2), catalogue::pyramid(4));
+/// let sim = Simulation::builder(&small, 10).scene(&large, 5).build(&Gpu::new()?)?;
+/// assert_eq!(sim.groups()[1].envs(), 10..15);
+/// # Ok::<(), tumble::Error>(())
+/// ```
+pub struct Group {
+    pub(crate) first_env: usize,
+    pub(crate) scene: Arc<Scene>,
+    pub(crate) roster: Arc<Roster>,
+    pub(crate) batch: Batch,
+    pub(crate) journal: Journal,
+    pub(crate) course: Course,
+    pub(crate) mirror: Mirror,
+}
+
+/// What a group keeps when its buffers are rebuilt.
+#[derive(Clone, Copy)]
+pub struct Course {
+    pub friction: FrictionModel,
+    /// Whether the user chose the schedule, so that it must not change as the scene grows.
+    pub schedule_is_given: bool,
+    pub steps: u64,
+    pub upkeep: Upkeep,
+}
+
+impl Course {
+    pub fn new(friction: FrictionModel, schedule_is_given: bool, steps: u64) -> Self {
+        Self { friction, schedule_is_given, steps, upkeep: Upkeep::default() }
+    }
+}
+
+impl Group {
+    /// Its environments' indices in the simulation.
+    pub fn envs(&self) -> Range<usize> {
+        self.first_env..self.first_env + self.batch.shared.env_count
+    }
+
+    /// The scene, with what has been added and removed since. Values set for chosen environments are not in it.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The schedule in use.
+    pub fn schedule(&self) -> Schedule {
+        if self.batch.config.is_fused() { Schedule::Fused } else { Schedule::Wide }
+    }
+
+    /// The plan in use.
+    pub fn plan(&self) -> Plan {
+        crate::layout::plan::of(self.batch.config.mapping)
+    }
+
+    /// The friction model of the next step.
+    pub fn friction_model(&self) -> FrictionModel {
+        self.course.friction
+    }
+
+    /// Whether its steps record this.
+    pub fn observes(&self, observation: crate::Observation) -> bool {
+        self.batch.config.observed.has(observation)
+    }
+
+    /// The body slots that each environment has at present, with the spare ones.
+    pub fn body_slots(&self) -> usize {
+        self.batch.config.body_slots as usize
+    }
+
+    /// The contact slots that each environment has at present.
+    pub fn contact_capacity(&self) -> usize {
+        self.batch.layout.room.contacts as usize
+    }
+
+    /// The substeps that its particles take in each step.
+    pub fn particle_substeps(&self) -> u32 {
+        self.scene.settings.substeps * self.batch.config.particles.rounds * self.batch.config.particles.round_substeps
+    }
+
+    /// A [`crate::BodyState`] for each body slot, environment after environment, to be read but not written. It has the
+    /// usages `STORAGE`, `VERTEX` and `COPY_SRC`, and is replaced only when the body slots grow.
+    pub fn state_buffer(&self) -> &wgpu::Buffer {
+        &self.batch.shared.states
+    }
+
+    /// Eight `u32` for each environment, of which the first four are its steps, its fault bits, the contact slots that
+    /// it needs, and whether it is stalled. In all else it is like [`Group::state_buffer`].
+    pub fn status_buffer(&self) -> &wgpu::Buffer {
+        &self.batch.shared.statuses
+    }
+
+    /// The number by which contacts and events in a GPU buffer name a collider.
+    pub fn collider_id(&self, collider: ColliderHandle) -> Result<u32, Error> {
+        Ok(self.roster.collider_slot(collider)?)
+    }
+
+    pub(crate) fn seated(&self) -> Seated<'_> {
+        self.batch.seated(&self.scene, &self.roster)
+    }
+
+    pub(crate) fn everyone(&self) -> Selection {
+        Selection::run(0..self.batch.shared.env_count)
+    }
+
+    /// Steps that start now and end by a step count.
+    pub(crate) fn next_steps(&self, end: u64) -> Steps {
+        let Course { friction, steps, upkeep, .. } = self.course;
+        Steps { range: steps..end.min(steps.saturating_add(self.batch.steps_per_submit(friction))), friction, upkeep }
+    }
+
+    pub(crate) fn step_until(&mut self, end: u64) -> Result<(), Error> {
+        while self.course.steps < end {
+            self.journal.make_room(&mut self.batch)?;
+            let steps = self.next_steps(end);
+            let reached = steps.range.end;
+            self.journal.submit(&mut self.batch, Request::Steps(steps), false)?;
+            (self.course.steps, self.course.upkeep) = (reached, Upkeep::default());
+        }
+        Ok(())
+    }
+
+    /// Waits until nothing is left that might have to be replayed.
+    pub(crate) fn settle(&mut self) -> Result<(), Error> {
+        if IN_BROWSER && !self.journal.may_replay() {
+            return self.journal.check_not_recording();
+        }
+        pollster::block_on(self.journal.settle(&mut self.batch, Wait::Blocking)).map(drop)
+    }
+
+    /// Queues a task that changes environments.
+    pub(crate) fn run(&mut self, task: &Task, envs: &Selection, input: Input) -> Result<(), Error> {
+        self.course.upkeep.refit |= task.moves_boxes;
+        for piece in envs.pieces(task.rows_per_job(&self.batch, input)) {
+            self.journal.make_room(&mut self.batch)?;
+            let job = task.job(&self.batch, &piece, input, self.course.steps)?;
+            self.journal.submit(&mut self.batch, Request::Job(Box::new(job)), false)?;
+        }
+        Ok(())
+    }
+
+    /// Records a task that is never replayed, for as many rows as one job takes. Returns where its results will be.
+    pub(crate) fn record(
+        &mut self,
+        task: &Task,
+        piece: &Selection,
+        input: Input,
+    ) -> Result<(wgpu::CommandEncoder, DeviceData), Error> {
+        let mut encoder = self.batch.encoder();
+        let results = self.record_into(&mut encoder, task, piece, input)?;
+        Ok((encoder, results))
+    }
+
+    fn record_into(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        task: &Task,
+        piece: &Selection,
+        input: Input,
+    ) -> Result<DeviceData, Error> {
+        let batch = &mut self.batch;
+        batch.gpu.check()?;
+        // Polling frees the upload buffers of earlier jobs.
+        batch.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
+        let mut job = task.job(batch, piece, input, self.course.steps)?;
+        let buffer = batch.port.record(&batch.gpu, &batch.chunks, &mut job, encoder)?;
+        let results = DeviceData { buffer, offset: job.results.start, size: job.results.end - job.results.start };
+        job.retire();
+        Ok(results)
+    }
+
+    /// Has commands recorded into the application's encoder, if it has lent one, and otherwise submits them.
+    pub(crate) fn queue(
+        &mut self,
+        record: impl FnOnce(&mut Self, &mut wgpu::CommandEncoder) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        if let Some(lent) = self.journal.lent.clone() {
+            return record(self, &mut lent.encoder());
+        }
+        let mut encoder = self.batch.encoder();
+        record(self, &mut encoder)?;
+        self.batch.gpu.submit(encoder)
+    }
+
+    /// Queues such a task, and copies each environment's results to its row of a buffer.
+    pub(crate) fn deliver(&mut self, task: &Task, envs: &Selection, target: Option<&DeviceData>) -> Result<(), Error> {
+        let bytes = |rows: usize| 4 * (rows * task.result_words) as u64;
+        for piece in envs.pieces(task.rows_per_job(&self.batch, task.input())) {
+            self.queue(|group, encoder| {
+                let results = group.record_into(encoder, task, &piece, task.input())?;
+                for (target, (_, row, count)) in target.into_iter().cycle().zip(piece.runs()) {
+                    let (from, to) = (results.offset + bytes(row - piece.rows.start), target.offset + bytes(row));
+                    encoder.copy_buffer_to_buffer(&results.buffer, from, &target.buffer, to, bytes(count));
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Runs such a task and returns the results of each chosen environment in turn. The group must have settled.
+    pub(crate) async fn fetch(&mut self, task: &Task, envs: &Selection, wait: Wait) -> Result<Vec<u32>, Error> {
+        let (mut words, gpu) = (Vec::new(), self.batch.gpu.clone());
+        words.try_reserve_exact(envs.len() * task.result_words).map_err(Error::device)?;
+        for piece in envs.pieces(task.rows_per_job(&self.batch, task.input())).filter(|_| task.result_words > 0) {
+            let (mut encoder, results) = self.record(task, &piece, task.input())?;
+            let staging = self.batch.port.take_download(&gpu, results.size)?;
+            encoder.copy_buffer_to_buffer(&results.buffer, results.offset, &staging, 0, results.size);
+            let mapping = Download::submit(&gpu, encoder, staging)?;
+            mapping.wait(&gpu, wait).await?;
+            mapping.read(|bytes| {
+                let rows: &[u32] = bytemuck::cast_slice(&bytes[..results.size as usize]);
+                for (_, row, count) in piece.runs() {
+                    let start = (row - piece.rows.start) * task.result_words;
+                    words.extend_from_slice(&rows[start..][..count * task.result_words]);
+                }
+            })?;
+            self.batch.port.keep_download(mapping.into_buffer());
+        }
+        Ok(words)
+    }
+}
+
+impl std::fmt::Debug for Group {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Group")
+            .field("envs", &self.envs())
+            .field("schedule", &self.schedule())
+            .field("plan", &self.plan())
+            .finish_non_exhaustive()
+    }
+}

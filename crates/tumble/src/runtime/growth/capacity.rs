@@ -1,0 +1,125 @@
+//! How many contact slots and unread events each environment has room for, and the move to larger buffers.
+
+use crate::layout::config::{Config, Room};
+use crate::layout::constants::{MAX_ITEMS, MAX_WORKGROUPS};
+use crate::layout::registry::Layout;
+use crate::pack::topology::Topology;
+use crate::runtime::batch::Batch;
+use crate::runtime::chunk;
+use crate::{Error, Gpu};
+use tumble_shaders::WORKGROUP;
+
+/// Contact slots at the start. A brick-laid pile needs 3.6 a body.
+const SLOTS_PER_MOVING_COLLIDER: u64 = 4;
+/// Unread events that each environment has room for at the start.
+const FIRST_EVENT_ROOM: u32 = 128;
+
+/// The layout with this much room, if it fits the device.
+fn fitting_layout(gpu: &Gpu, config: &Config, topology: &Topology, room: Room) -> Result<Layout, Error> {
+    let mut what = format!("an environment of {} bodies and {} contacts", config.body_slots, room.contacts);
+    if config.particles.count > 0 {
+        what += &format!(", with {} particles", config.particles.count);
+    }
+    if config.observed.events {
+        what += &format!(", with {} events that have not been read,", room.events);
+    }
+    let workgroups = room.contacts.max(config.body_slots + 1).max(config.collider_slots + 1).div_ceil(WORKGROUP);
+    Error::check_limit(&what, workgroups.into(), "max_compute_workgroups_per_dimension", MAX_WORKGROUPS)?;
+    let layout = Layout::new(config, topology.counts(), room);
+    let demands = chunk::binding_demands(&layout, config.body_slots.into());
+    let bytes = demands.map(|(tile_bytes, overhead)| tile_bytes + overhead).fold(0, u64::max);
+    Error::check_limit(&what, bytes, "max_storage_buffer_binding_size", gpu.binding_limit())?;
+    Ok(layout)
+}
+
+/// Room for `wanted` contacts, or as near as fits, but no less than `needed`.
+fn roomy_layout(gpu: &Gpu, config: &Config, topology: &Topology, needed: Room, wanted: u64) -> Result<Layout, Error> {
+    let mut room =
+        needed.max(Room { contacts: wanted.min(topology.most_contacts(config)).min(MAX_ITEMS) as u32, events: 0 });
+    loop {
+        match fitting_layout(gpu, config, topology, room) {
+            Err(_) if room != needed => room.contacts = needed.contacts + (room.contacts - needed.contacts) / 2,
+            outcome => return outcome,
+        }
+    }
+}
+
+fn with_headroom(needed: u32) -> u64 {
+    u64::from(needed) * 3 / 2 + 8
+}
+
+/// How much room a new batch gets.
+#[derive(Clone, Copy)]
+pub enum Sizing {
+    ByScene,
+    /// This many contact slots, or as many as the scene could use.
+    UpTo(usize),
+    Exactly(Room),
+}
+
+impl Sizing {
+    pub fn layout(self, gpu: &Gpu, config: &Config, topology: &Topology) -> Result<Layout, Error> {
+        let least = Room { contacts: 0, events: if config.observed.events { FIRST_EVENT_ROOM } else { 0 } };
+        match self {
+            Sizing::ByScene => {
+                let each = SLOTS_PER_MOVING_COLLIDER * if config.features.has_parts() { 2 } else { 1 };
+                let wanted =
+                    each * u64::from(topology.colliding_movers) + 2 * u64::from(topology.model.attachment_count);
+                roomy_layout(gpu, config, topology, least, wanted)
+            }
+            Sizing::UpTo(contacts) => {
+                let contacts = topology.most_contacts(config).min(contacts as u64).min(u32::MAX.into()) as u32;
+                fitting_layout(gpu, config, topology, Room { contacts, ..least })
+            }
+            Sizing::Exactly(room) => fitting_layout(gpu, config, topology, room.max(least)),
+        }
+    }
+}
+
+impl Batch {
+    fn is_short_of_contacts(&self, needed: u32) -> bool {
+        let capacity = self.layout.room.contacts;
+        let can_grow = !self.at_device_limit && u64::from(capacity) < self.topology.most_contacts(&self.config);
+        needed > if can_grow { capacity - capacity / 8 } else { capacity }
+    }
+
+    /// Whether an environment with these needs has run short, or soon may.
+    pub fn is_tight(&self, needed: Room) -> bool {
+        self.is_short_of_contacts(needed.contacts) || needed.events > self.layout.room.events
+    }
+
+    /// Makes room for so many contacts, and half as many again. If that fails, nothing has changed.
+    pub fn grow_contacts(&mut self, needed: u32) -> Result<(), Error> {
+        if !self.is_short_of_contacts(needed) {
+            return Ok(());
+        }
+        let (room, least) = (self.layout.room, self.layout.room.max(Room { contacts: needed, events: 0 }));
+        let layout = roomy_layout(&self.gpu, &self.config, &self.topology, least, with_headroom(needed));
+        let outcome = layout.and_then(|layout| if layout.room == room { Ok(()) } else { self.move_to(layout) });
+        if least == room {
+            // If the device allows no more, being nearly full is no error, and no reason to try again.
+            self.at_device_limit = self.layout.room == room;
+            return Ok(());
+        }
+        outcome
+    }
+
+    /// The same for events.
+    pub fn grow_events(&mut self, needed: u32) -> Result<(), Error> {
+        if needed <= self.layout.room.events {
+            return Ok(());
+        }
+        let room = Room { events: with_headroom(needed).min(u32::MAX.into()) as u32, ..self.layout.room };
+        self.move_to(fitting_layout(&self.gpu, &self.config, &self.topology, room)?)
+    }
+
+    fn move_to(&mut self, layout: Layout) -> Result<(), Error> {
+        let programs = self.recompile(&self.topology, &layout)?;
+        let chunks = chunk::allocate(&self.gpu, &self.shared, &layout, self.params)?;
+        let mut encoder = self.encoder();
+        chunk::carry_over(&mut encoder, (&self.chunks, &self.layout), (&chunks, &layout));
+        self.gpu.submit(encoder)?;
+        (self.layout, self.chunks, self.programs) = (layout, chunks, programs);
+        Ok(())
+    }
+}

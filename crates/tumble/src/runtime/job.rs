@@ -1,0 +1,307 @@
+//! Jobs: what a call between steps does on the GPU, as `shaders/jobs/job.wgsl` reads it.
+
+use crate::Error;
+use crate::device::pipelines::Kernel;
+use crate::device::pool::Lease;
+use crate::layout::constants::NONE;
+use crate::runtime::batch::Batch;
+use crate::runtime::data::{Data, DeviceData, Form};
+use crate::runtime::selection::{Chosen, Selection};
+use bytemuck::{Pod, Zeroable};
+use std::ops::Range;
+use std::sync::Arc;
+use tumble_shaders::Module;
+
+/// A call with more data than this becomes several jobs.
+const WORDS_PER_JOB: usize = 1 << 22;
+const INVOCATIONS_PER_JOB: usize = 1 << 26;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Header {
+    env_count: u32,
+    first_env: u32,
+    env_list: u32,
+    mask: u32,
+    time: u32,
+    pub reads: u32,
+    pub item_count: u32,
+    pub items: u32,
+    pub body_count: u32,
+    pub bodies: u32,
+    pub collider_count: u32,
+    pub colliders: u32,
+    pub joint_count: u32,
+    pub joints: u32,
+    pub tree_count: u32,
+    values: u32,
+    row_stride: u32,
+    pub item_stride: u32,
+    inputs: u32,
+    input_stride: u32,
+    workspace: u32,
+    pub width: u32,
+    pub checked: u32,
+    pub low: f32,
+    pub high: f32,
+    zeros: u32,
+    whole: u32,
+    quaternion: u32,
+    pub operation: u32,
+    pub argument: u32,
+    pub flags: u32,
+}
+
+/// What to do, in whichever environments.
+pub struct Task {
+    pub header: Header,
+    /// The start of `io`.
+    words: Vec<u32>,
+    /// Kernels, each with its invocations an environment.
+    passes: Vec<(Kernel, u32)>,
+    /// Words for each row.
+    pub result_words: usize,
+    pub workspace_words: usize,
+    /// What a task with results reads, and its words for each row, or 0.
+    pub probes: Option<(Arc<Data>, usize)>,
+    /// Whether a fixed collider's box may change.
+    pub moves_boxes: bool,
+    /// The joint slots, if the group has free-form joints, whose readings follow their bodies.
+    measured_joints: u32,
+    /// The segments and axes of the step in joint space.
+    weighed: [u32; 2],
+}
+
+/// The values that a task reads.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub source: Source<'a>,
+    /// 0 if every environment gets the same.
+    pub row_words: usize,
+    /// The row that the source starts with.
+    pub first_row: usize,
+}
+
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    Host(&'a [u32]),
+    Device(&'a DeviceData),
+}
+
+impl Data {
+    pub fn source(&self) -> Source<'_> {
+        match self {
+            Self::Host(words) => Source::Host(words),
+            Self::Device(data) => Source::Device(data),
+        }
+    }
+}
+
+impl<'a> Input<'a> {
+    pub const NONE: Self = Self::shared(&[]);
+
+    pub const fn shared(words: &'a [u32]) -> Self {
+        Self { source: Source::Host(words), row_words: 0, first_row: 0 }
+    }
+}
+
+/// A task for some environments, with all that it takes to run it again.
+pub struct Job {
+    pub header: Header,
+    /// `io` holds these, then what comes from the GPU, then the results, and then the workspace.
+    pub words: Vec<u32>,
+    /// The user's buffers, until their contents have been copied to `held`.
+    pub captures: Vec<DeviceData>,
+    pub held: Option<Lease>,
+    /// In bytes.
+    pub results: Range<u64>,
+    pub end: u64,
+    /// Pipelines, each with its invocations.
+    pub passes: Vec<(wgpu::ComputePipeline, u32)>,
+}
+
+impl Job {
+    /// For a job that has been submitted and will not be replayed.
+    pub fn retire(self) {
+        self.held.into_iter().for_each(Lease::release);
+    }
+}
+
+impl Task {
+    /// Its lists start out as every body, collider, joint and tree, and no items.
+    pub fn new(batch: &Batch) -> Self {
+        let (body_count, collider_count) = (batch.config.body_slots + 1, batch.config.collider_slots);
+        let (joint_count, tree_count) = (batch.config.joint_slots, batch.topology.linkage.tree_count);
+        let header =
+            Header { body_count, collider_count, joint_count, tree_count, quaternion: NONE, ..Header::default() };
+        let measured_joints = if batch.config.features.joints { joint_count } else { 0 };
+        // Position 0 stands for "absent".
+        Self {
+            header,
+            words: vec![0],
+            passes: Vec::new(),
+            result_words: 0,
+            workspace_words: 0,
+            probes: None,
+            moves_boxes: false,
+            measured_joints,
+            weighed: [batch.topology.model.segment_count, batch.topology.model.axis_count],
+        }
+    }
+
+    /// A task that changes nothing that a step reads.
+    pub fn reading(batch: &Batch) -> Self {
+        let mut task = Self::new(batch);
+        task.header.reads = 1;
+        task
+    }
+
+    pub fn input(&self) -> Input<'_> {
+        self.probes.as_ref().map_or(Input::NONE, |(data, row_words)| Input {
+            source: data.source(),
+            row_words: *row_words,
+            first_row: 0,
+        })
+    }
+
+    /// Returns where the words are in `io`.
+    pub fn attach(&mut self, words: &[u32]) -> u32 {
+        self.words.extend_from_slice(words);
+        (self.words.len() - words.len()) as u32
+    }
+
+    pub fn set_items(&mut self, list: &[u32]) {
+        (self.header.item_count, self.header.items) = (list.len() as u32, self.attach(list));
+    }
+
+    /// The bodies and colliders that [`Task::derive`] runs over.
+    pub fn set_affected(&mut self, bodies: &[u32], colliders: &[u32]) {
+        (self.header.body_count, self.header.bodies) = (bodies.len() as u32, self.attach(bodies));
+        (self.header.collider_count, self.header.colliders) = (colliders.len() as u32, self.attach(colliders));
+    }
+
+    /// Each item has a value of its own.
+    pub fn set_form(&mut self, form: Form) {
+        let header = &mut self.header;
+        (header.width, header.item_stride, header.checked) = (form.width, form.width, form.checked);
+        (header.zeros, header.whole, header.quaternion) =
+            (form.zeros, form.whole.into(), form.quaternion.unwrap_or(NONE));
+    }
+
+    pub fn run(&mut self, module: Module, entry: &'static str, count: u32) {
+        if count > 0 {
+            self.passes.push((Kernel(module, entry), count));
+        }
+    }
+
+    pub fn run_over_items(&mut self, module: Module, entry: &'static str) {
+        self.run(module, entry, self.header.item_count);
+    }
+
+    /// Adds the kernels that bring the affected bodies and colliders up to date.
+    pub fn derive(&mut self, effect: Effect) {
+        let Header { body_count, collider_count, .. } = self.header;
+        if matches!(effect, Effect::Mass | Effect::Shape) {
+            self.run(Module::DERIVE, "derive_masses", body_count);
+            self.weigh();
+        }
+        if effect != Effect::Nothing {
+            self.run(Module::TREE_JOBS, "follow_joints", self.header.tree_count);
+            self.run(Module::DERIVE, "derive_bodies", body_count);
+            self.measure_joints();
+        }
+        if effect.moves_boxes() {
+            let entry = if effect == Effect::Pose { "derive_fixed_boxes" } else { "derive_boxes" };
+            self.run(Module::DERIVE, entry, collider_count);
+            self.moves_boxes = true;
+        }
+    }
+
+    /// Adds the kernels that derive the inverse weights of MuJoCo's contact model.
+    pub fn weigh(&mut self) {
+        let [segments, axes] = self.weighed;
+        self.run(Module::WEIGHTS, "factor_trees", segments);
+        self.run(Module::WEIGHTS, "weigh_bodies", segments);
+        self.run(Module::WEIGHTS, "weigh_axes", axes);
+    }
+
+    pub fn measure_joints(&mut self) {
+        self.run(Module::JOINT_JOBS, "measure_joints", self.measured_joints);
+    }
+
+    /// The most rows that one job takes.
+    pub fn rows_per_job(&self, batch: &Batch, input: Input) -> usize {
+        let words = WORDS_PER_JOB.min(batch.gpu.binding_limit() as usize / 8);
+        let row_words = 3 + input.row_words + self.result_words + self.workspace_words;
+        let invocations = self.passes.iter().map(|&(_, count)| count as usize).max().unwrap_or(1);
+        (words / row_words).min(INVOCATIONS_PER_JOB / invocations).max(1)
+    }
+
+    /// `time` is the number of steps queued so far.
+    pub fn job(&self, batch: &Batch, envs: &Selection, input: Input, time: u64) -> Result<Job, Error> {
+        let (rows, first_row) = (envs.rows.len(), envs.rows.start);
+        let mut header = Header { env_count: envs.len() as u32, time: time as u32, ..self.header };
+        let mut words = self.words.clone();
+        match &envs.chosen {
+            &Chosen::Run(first) => header.first_env = first as u32,
+            Chosen::List(list) => {
+                header.env_list = words.len() as u32;
+                words.extend(list.iter().flat_map(|&(env, row)| [env as u32, (row - first_row) as u32]));
+            }
+        }
+        (header.values, header.row_stride) = (words.len() as u32, input.row_words as u32);
+        let mut captures = Vec::new();
+        let wanted =
+            (input.row_words > 0).then(|| ((first_row - input.first_row) * input.row_words, rows * input.row_words));
+        match (input.source, wanted) {
+            (Source::Host(all), None) => words.extend_from_slice(all),
+            (Source::Host(all), Some((start, count))) => words.extend_from_slice(&all[start..][..count]),
+            (Source::Device(all), None) => captures.push(all.clone()),
+            (Source::Device(all), Some((start, count))) => captures.push(all.words(start, count)),
+        }
+        let mut end = words.len() + captures.first().map_or(0, |values| values.size as usize / 4);
+        if let Some(mask) = &envs.mask {
+            captures.push(mask.words(first_row, rows));
+            (header.mask, end) = (end as u32, end + rows);
+        }
+        if self.result_words > 0 {
+            (header.inputs, header.input_stride) = (header.values, header.row_stride);
+            (header.values, header.row_stride) = (end as u32, self.result_words as u32);
+        }
+        let workspace = end + rows * self.result_words;
+        header.workspace = workspace as u32;
+        let compile = |&(kernel, count): &(Kernel, u32)| {
+            Ok((batch.gpu.pipelines().get(&batch.gpu, kernel, batch.variant())?, count * header.env_count))
+        };
+        Ok(Job {
+            passes: self.passes.iter().map(compile).collect::<Result<_, Error>>()?,
+            header,
+            words,
+            captures,
+            held: None,
+            results: 4 * end as u64..4 * workspace as u64,
+            end: 4 * (workspace + rows * self.workspace_words) as u64,
+        })
+    }
+}
+
+/// What has to be derived anew after a write.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    Nothing,
+    /// The bodies' nodes, contacts, links and joints, which every later effect includes.
+    Motion,
+    Mass,
+    /// The boxes of fixed bodies.
+    Pose,
+    /// All boxes.
+    Presence,
+    /// Masses and all boxes.
+    Shape,
+}
+
+impl Effect {
+    pub fn moves_boxes(self) -> bool {
+        matches!(self, Self::Pose | Self::Presence | Self::Shape)
+    }
+}

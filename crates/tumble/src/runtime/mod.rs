@@ -1,0 +1,16 @@
+//! A group's buffers on the device, and the steps and jobs that are submitted for it.
+
+pub mod batch;
+pub mod chunk;
+pub mod data;
+pub mod describe;
+pub mod describe_joints;
+pub mod group;
+pub mod growth;
+pub mod job;
+pub mod lent;
+pub mod mirror;
+pub mod port;
+pub mod program;
+pub mod selection;
+pub mod transfer;

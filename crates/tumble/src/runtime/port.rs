@@ -1,0 +1,138 @@
+//! The buffers through which jobs reach the GPU and results come back. All are used again and again.
+
+use crate::device::pipelines::bind;
+use crate::device::pool::{Pool, SMALLEST, rounded};
+use crate::layout::constants::MAX_WORKGROUPS;
+use crate::runtime::chunk::Chunk;
+use crate::runtime::job::{Header, Job};
+use crate::{Error, Gpu};
+use tumble_shaders::WORKGROUP;
+use wgpu::BufferUsages;
+
+const HEADER_BYTES: u64 = size_of::<Header>() as u64;
+
+#[derive(Default)]
+pub struct Port {
+    bound: Option<Bound>,
+    /// They are mapped while they are free. `Queue::write_buffer` would allocate for every call.
+    uploads: Pool,
+    holds: Pool,
+    download: Option<wgpu::Buffer>,
+}
+
+#[derive(Clone)]
+struct Bound {
+    header: wgpu::Buffer,
+    io: wgpu::Buffer,
+    bind_group: wgpu::BindGroup,
+}
+
+impl Port {
+    pub fn bytes(&self) -> u64 {
+        let single = self.bound.iter().flat_map(|bound| [&bound.header, &bound.io]).chain(&self.download);
+        single.map(wgpu::Buffer::size).sum::<u64>() + self.uploads.bytes() + self.holds.bytes()
+    }
+
+    /// Whether the upload of so many words takes one of the small buffers, of which there are always enough.
+    pub fn has_stock_for(words: usize) -> bool {
+        Self::upload_bytes(words) <= SMALLEST
+    }
+
+    fn upload_bytes(words: usize) -> u64 {
+        HEADER_BYTES + 4 * words as u64
+    }
+
+    fn bound(&mut self, gpu: &Gpu, bytes: u64) -> Result<Bound, Error> {
+        if let Some(bound) = self.bound.as_ref().filter(|bound| bound.io.size() >= bytes) {
+            return Ok(bound.clone());
+        }
+        Error::check_limit(
+            "one environment's part of a call",
+            bytes,
+            "max_storage_buffer_binding_size",
+            gpu.binding_limit(),
+        )?;
+        let size = rounded(bytes).min(gpu.binding_limit() / 4 * 4);
+        let io = gpu.buffer("a job's data", size, BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;
+        let header = gpu.buffer("a job", HEADER_BYTES.next_multiple_of(16), BufferUsages::UNIFORM)?;
+        let bind_group =
+            bind(gpu, &gpu.pipelines().jobs.arguments, &[&header, &io].map(wgpu::Buffer::as_entire_buffer_binding))?;
+        Ok(self.bound.insert(Bound { header, io, bind_group }).clone())
+    }
+
+    /// A buffer that holds the job's header and words. It is mapped again once the encoder's commands have run.
+    fn upload(&mut self, gpu: &Gpu, encoder: &wgpu::CommandEncoder, job: &Job) -> Result<wgpu::Buffer, Error> {
+        let bytes = Self::upload_bytes(job.words.len());
+        let lease = self.uploads.take(bytes, |size| gpu.mapped_buffer("an upload", size))?;
+        let buffer = lease.buffer.clone();
+        let mut view = buffer
+            .get_mapped_range_mut(..bytes)
+            .map_err(|cause| Error::device(format!("an upload failed: {cause}")))?;
+        view.slice(..HEADER_BYTES as usize).copy_from_slice(bytemuck::bytes_of(&job.header));
+        view.slice(HEADER_BYTES as usize..).copy_from_slice(bytemuck::cast_slice(&job.words));
+        drop(view);
+        gpu.catching(|| buffer.unmap())?;
+        encoder
+            .map_buffer_on_submit(&buffer, wgpu::MapMode::Write, .., |mapped| drop(mapped.map(|()| lease.release())));
+        Ok(buffer)
+    }
+
+    /// Copies what the job takes from the user's buffers, which may have changed by the time of a replay.
+    fn capture(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, job: &mut Job) -> Result<(), Error> {
+        let bytes = job.captures.iter().map(|capture| capture.size).sum();
+        let held = self.holds.take(bytes, |size| gpu.buffer("a copy of an input", size, BufferUsages::COPY_SRC))?;
+        let mut offset = 0;
+        for capture in job.captures.drain(..) {
+            encoder.copy_buffer_to_buffer(&capture.buffer, capture.offset, &held.buffer, offset, capture.size);
+            offset += capture.size;
+        }
+        job.held = Some(held);
+        Ok(())
+    }
+
+    /// Records a job for every chunk. Returns `io`, which then holds its results.
+    pub fn record(
+        &mut self,
+        gpu: &Gpu,
+        chunks: &[Chunk],
+        job: &mut Job,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<wgpu::Buffer, Error> {
+        let Bound { header, io, bind_group } = self.bound(gpu, job.end)?;
+        if !job.captures.is_empty() {
+            self.capture(gpu, encoder, job)?;
+        }
+        let (upload, uploaded) = (self.upload(gpu, encoder, job)?, 4 * job.words.len() as u64);
+        encoder.copy_buffer_to_buffer(&upload, 0, &header, 0, HEADER_BYTES);
+        encoder.copy_buffer_to_buffer(&upload, HEADER_BYTES, &io, 0, uploaded);
+        if let Some(held) = &job.held {
+            encoder.copy_buffer_to_buffer(&held.buffer, 0, &io, uploaded, job.results.start - uploaded);
+        }
+        if job.end > job.results.start {
+            encoder.clear_buffer(&io, job.results.start, Some(job.end - job.results.start));
+        }
+        let mut pass = encoder
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("tumble job"), timestamp_writes: None });
+        pass.set_bind_group(1, &bind_group, &[]);
+        for (pipeline, invocations) in &job.passes {
+            pass.set_pipeline(pipeline);
+            let workgroups = invocations.div_ceil(WORKGROUP);
+            let lines = workgroups.div_ceil(MAX_WORKGROUPS as u32);
+            for chunk in chunks {
+                pass.set_bind_group(0, &chunk.bind_groups[1], &[]);
+                pass.dispatch_workgroups(workgroups.div_ceil(lines), lines, 1);
+            }
+        }
+        Ok(io)
+    }
+
+    /// An unmapped buffer to read through, which the caller gives back with [`Port::keep_download`].
+    pub fn take_download(&mut self, gpu: &Gpu, bytes: u64) -> Result<wgpu::Buffer, Error> {
+        let kept = self.download.take().filter(|buffer| buffer.size() >= bytes);
+        kept.map_or_else(|| gpu.buffer("the readback", bytes, BufferUsages::MAP_READ), Ok)
+    }
+
+    pub fn keep_download(&mut self, buffer: wgpu::Buffer) {
+        self.download = Some(buffer);
+    }
+}

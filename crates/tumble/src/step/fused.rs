@@ -1,0 +1,84 @@
+//! The passes of the fused schedule.
+
+use super::Step;
+use crate::device::pipelines::Kernel;
+use crate::layout::config::Config;
+use crate::layout::registry::Layout;
+use crate::pack::topology::Topology;
+use crate::step::pass::{Extent, Pass};
+use crate::step::rest;
+use std::ops::Range;
+use tumble_shaders::{COLOURS, Module};
+
+/// Mesa 22 allows an invocation 65,535 loop iterations.
+const LOOP_BUDGET: u32 = 60_000;
+/// The warm start, the bounce with its inner loop and the commit, counted in sweeps.
+const SWEEPS_OUTSIDE_SUBSTEPS: u32 = 10;
+
+/// The water and the air may loop over any number of triangles.
+fn soaks(config: &Config) -> bool {
+    config.features.water || config.features.air
+}
+
+/// All state passes through memory between substeps, so how they are shared out does not affect the result.
+fn substeps_together(lanes: u32, config: &Config, topology: &Topology, layout: &Layout) -> u32 {
+    let linkage = &topology.linkage;
+    if linkage.tree_count > 0 || soaks(config) {
+        // A tree loops over its depth for each contact.
+        return 1;
+    }
+    let lists = if lanes == 1 { 1 } else { COLOURS + 1 };
+    let items = (config.body_slots + 1 + layout.room.contacts).div_ceil(lanes);
+    let sweep_iterations = items + linkage.sweep_iterations + 3 * (lists + linkage.rounds.len() as u32) + 4;
+    ((LOOP_BUDGET / sweep_iterations).saturating_sub(SWEEPS_OUTSIDE_SUBSTEPS) / 2).max(1)
+}
+
+pub fn rest(stages: Range<u32>) -> Pass {
+    let kernel = Kernel(Module::FUSED_REST, "rest");
+    Pass { label: "rest", kernel, extent: Extent::Tiles, arguments: [stages.start, stages.end, 0] }
+}
+
+fn collide(again: bool) -> Pass {
+    let kernel = Kernel(Module::FUSED_COLLIDE, "collide");
+    Pass { label: "collide", kernel, extent: Extent::Tiles, arguments: [again.into(), 0, 0] }
+}
+
+#[derive(Clone, Copy)]
+pub struct Fused<'a> {
+    pub step: Step<'a>,
+    pub lanes: u32,
+}
+
+impl Fused<'_> {
+    pub fn wake(self) -> Vec<Pass> {
+        Vec::from_iter(self.step.config.features.sleeping.then(|| rest(rest::EARLY_STAGES)))
+    }
+
+    /// The broadphase, the narrowphase and the colouring.
+    pub fn collide(self) -> Vec<Pass> {
+        vec![collide(false)]
+    }
+
+    /// It ends by colliding again, which renews the contacts of what has woken, merged or parted.
+    pub fn sleep_and_merge(self) -> Vec<Pass> {
+        let features = self.step.config.features;
+        if features.has_rest() {
+            vec![rest(rest::late_stages(features, self.step.params)), collide(true)]
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Each dispatch takes a range of the substeps, and the last one also commits.
+    pub fn solve_and_commit(self) -> Vec<Pass> {
+        let (Step { config, topology, layout, .. }, substeps) = (self.step, self.step.params.substeps);
+        let (module, extent, together) = match topology.linkage.unrolled {
+            Some(_) => (Module::FUSED_UNROLLED, Extent::Environments, substeps),
+            None => (Module::FUSED_SOLVE, Extent::Tiles, substeps_together(self.lanes, config, topology, layout)),
+        };
+        let kernel = Kernel(module, "solve");
+        let solve =
+            |first: u32| Pass { label: "solve", kernel, extent, arguments: [first, substeps.min(first + together), 0] };
+        (0..substeps).step_by(together as usize).map(solve).collect()
+    }
+}

@@ -1,0 +1,122 @@
+//! The passes of a step in joint space.
+
+use super::pass::{Extent, Pass};
+use super::wide::Wide;
+use super::{Step, fused, rest};
+use crate::device::pipelines::Kernel;
+use std::ops::Range;
+use tumble_shaders::{Features, MOST_SWEEPS, Module};
+
+/// The most that one dispatch of an unrolled kernel takes. Each count has a bind group of its own.
+const MOST_STEPS_IN_A_RUN: u32 = 16;
+
+/// `following` is 1 if the step that is observed comes next.
+fn unrolled(steps: u32, following: u32) -> Pass {
+    let kernel = Kernel(Module::MULTIBODY_UNROLLED, "steps");
+    Pass { label: "steps", kernel, extent: Extent::Environments, arguments: [steps, following, 0] }
+}
+
+fn looped(entry: &'static str, first: u32, end: u32) -> Pass {
+    Pass {
+        label: entry,
+        kernel: Kernel(Module::MULTIBODY_LOOPED, entry),
+        extent: Extent::Teams,
+        arguments: [first, end, 0],
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct JointSpace<'a>(pub Step<'a>);
+
+impl JointSpace<'_> {
+    fn is_unrolled(self) -> bool {
+        self.0.topology.model.unrolled.is_some()
+    }
+
+    /// An unrolled step finds its own pairs, but islands need them first.
+    fn needs_pairs(self) -> bool {
+        !self.is_unrolled() || self.0.config.features.sleeping
+    }
+
+    fn rest(self, stages: Range<u32>) -> Vec<Pass> {
+        match (self.0.config.features.sleeping, self.0.config.is_fused()) {
+            (false, _) => Vec::new(),
+            (true, true) => vec![fused::rest(stages)],
+            (true, false) => stages.map(|stage| Wide(self.0).rest(stage)).collect(),
+        }
+    }
+
+    pub fn wake(self) -> Vec<Pass> {
+        self.rest(rest::EARLY_STAGES)
+    }
+
+    pub fn broadphase(self) -> Vec<Pass> {
+        let kernel = Kernel(Module::FUSED_COLLIDE, "list_pairs");
+        match (self.needs_pairs(), self.0.config.is_fused()) {
+            (false, _) => Vec::new(),
+            (true, true) => vec![Pass { label: "pairs", kernel, extent: Extent::Tiles, arguments: [0; 3] }],
+            (true, false) => Wide(self.0).broadphase(),
+        }
+    }
+
+    /// A step with particles or sleep cannot be taken again, so it asks first for the most room that its pairs could need.
+    pub fn reserve_contacts(self) -> Vec<Pass> {
+        let features = self.0.config.features;
+        let is_needed = self.needs_pairs() && (features.has_particles() || features.sleeping);
+        Vec::from_iter(is_needed.then(|| looped("reserve", 0, 0)))
+    }
+
+    pub fn sleep(self) -> Vec<Pass> {
+        self.rest(rest::late_stages(self.0.config.features, self.0.params))
+    }
+
+    /// All the remaining stages as one dispatch, if the step is written out for its scene.
+    pub fn unrolled(self) -> Option<Vec<Pass>> {
+        self.is_unrolled().then(|| vec![unrolled(1, 0)])
+    }
+
+    /// A substep finds the forces once, or four times with Runge-Kutta.
+    pub fn evaluations(self, substep: u32) -> Range<u32> {
+        let each = self.0.topology.model.evaluations / self.0.params.substeps;
+        each * substep..each * (substep + 1)
+    }
+
+    pub fn collide_and_factor(self, evaluation: u32) -> Vec<Pass> {
+        vec![looped("prepare", evaluation, 0)]
+    }
+
+    /// All state is in memory between sweeps, so how dispatches share them out does not affect the result.
+    pub fn solve(self) -> Vec<Pass> {
+        let model = &self.0.topology.model;
+        let iterations = u64::from(self.0.layout.room.contacts + model.axis_count) * u64::from(4 * model.depth + 8) + 2;
+        let together =
+            self.0.gpu.loop_budget().map_or(MOST_SWEEPS + 1, |budget| (u64::from(budget) / iterations).max(1) as u32);
+        let firsts = (0..=MOST_SWEEPS).step_by(together as usize);
+        firsts.map(|first| looped("sweep", first, (first + together).min(MOST_SWEEPS + 1))).collect()
+    }
+
+    pub fn integrate(self, evaluation: u32) -> Vec<Pass> {
+        vec![looped("advance", evaluation, 0)]
+    }
+
+    pub fn commit(self) -> Vec<Pass> {
+        vec![looped("commit", 0, 0)]
+    }
+
+    /// Without particles, the commit has finished the step.
+    pub fn finish(self) -> Vec<Pass> {
+        Vec::from_iter(self.0.config.features.has_particles().then(|| looped("finish_step", 0, 0)))
+    }
+
+    /// Passes that take 1, 2, 3 and more steps at once, if only the last step of a submit needs any other pass.
+    pub fn runs(self) -> Vec<Pass> {
+        let config = self.0.config;
+        let Features { continuous, water, sleeping, general_joints, .. } = config.features;
+        // A free-form hinge counts its turns from one step to the next.
+        let needs_each = config.observed.events || continuous || water || sleeping || general_joints;
+        if !self.is_unrolled() || needs_each {
+            return Vec::new();
+        }
+        (1..=MOST_STEPS_IN_A_RUN).map(|steps| unrolled(steps, config.observed.needs_passes().into())).collect()
+    }
+}

@@ -1,0 +1,26 @@
+//! The passes that record what is observed.
+
+use super::Step;
+use super::pass::Pass;
+use crate::device::pipelines::Kernel;
+use tumble_shaders::Module;
+
+fn pass(entry: &'static str, items: u32) -> Pass {
+    Pass::new("observe", Kernel(Module::OBSERVE, entry), items, [0; 3])
+}
+
+/// The contact slots that are observed, and the larger of those and the bodies that are.
+fn counts(Step { config, layout, .. }: Step) -> (u32, u32) {
+    let contacts = if config.observed.contacts { layout.room.contacts.max(1) } else { 0 };
+    (contacts, contacts.max(if config.observed.accelerations { config.body_slots + 1 } else { 0 }))
+}
+
+pub fn before(step: Step) -> Vec<Pass> {
+    vec![pass("before_step", counts(step).1.max(step.config.features.continuous.into()))]
+}
+
+pub fn after(step: Step) -> Vec<Pass> {
+    let (contacts, items) = counts(step);
+    let events = pass("find_events", if step.config.observed.events { contacts } else { 0 });
+    vec![pass("after_step", items), events, pass("publish_touches", contacts)]
+}

@@ -1,0 +1,259 @@
+//! The passes of the wide schedule.
+
+use super::Step;
+use crate::device::pipelines::Kernel;
+use crate::layout::config::Config;
+use crate::layout::constants::MAX_ITEMS;
+use crate::layout::hierarchies::broadphase_depth;
+use crate::layout::registry::Layout;
+use crate::pack::topology::Topology;
+use crate::step::pass::Pass;
+use crate::step::{rest, scan, sort};
+use std::ops::Range;
+use tumble_shaders::{COLOUR_ROUNDS, COLOURS, Mapping, Module, Region};
+
+/// Steps between sorts of the moving colliders. Their order affects only the speed of the tree.
+pub const SORT_INTERVAL: u64 = 16;
+
+/// Up to these, a CPU driver takes longer to wake its threads for each colour than one thread takes over them all. They
+/// also keep that thread within the loop iterations that Mesa 22 allows.
+const MOST_BODIES_IN_ONE_GO: u32 = 2048;
+const MOST_CONTACTS_IN_ONE_GO: u32 = 16_384;
+
+/// The room of a list that is spread over enough workgroups for every thread of a CPU driver.
+const ROOM_FOR_ALL_THREADS: u32 = 16_384;
+
+const MOVING: u32 = 0;
+const FIXED: u32 = 1;
+
+/// The argument of `solve_contacts` and `solve_links` for each kind of sweep.
+const BIASED: u32 = 0;
+const RELAX: u32 = 1;
+const LAST_RELAX: u32 = 2;
+
+/// A substep has one sweep over the constraints of each kind.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sweep {
+    /// Before the positions move. It also pushes overlaps apart.
+    Biased,
+    /// After they have moved. It takes out the velocity that the bias added.
+    Relax,
+}
+
+fn broadphase(label: &'static str, entry: &'static str, items: u32, arguments: [u32; 3]) -> Pass {
+    Pass::new(label, Kernel(Module::WIDE_BROADPHASE, entry), items, arguments)
+}
+
+fn sort_tree(layout: &Layout, tree: u32, leaves: u32) -> Vec<Pass> {
+    let mut passes = vec![broadphase("sort", "tree_keys", leaves, [tree, 0, 0])];
+    passes.extend(sort::passes("sort", layout, leaves));
+    passes.push(broadphase("sort", "tree_order", leaves, [tree, 0, 0]));
+    passes
+}
+
+fn build_tree(tree: u32, leaves: u32) -> impl Iterator<Item = Pass> {
+    let depth = broadphase_depth(leaves.into());
+    (1..=depth).rev().map(move |level| {
+        let nodes = leaves.div_ceil(4u32.pow(depth - level)).next_multiple_of(4);
+        broadphase("tree", "tree_level", nodes, [tree, level, 0])
+    })
+}
+
+/// Runs once, when the boxes have been derived. Queries use the order too, even before the first step.
+pub fn setup(config: &Config, topology: &Topology, layout: &Layout) -> Vec<Pass> {
+    [sort_tree(layout, FIXED, config.collider_slots - topology.moving_colliders), resort(topology, layout)].concat()
+}
+
+pub fn refit(config: &Config, topology: &Topology) -> Vec<Pass> {
+    build_tree(FIXED, config.collider_slots - topology.moving_colliders).collect()
+}
+
+pub fn resort(topology: &Topology, layout: &Layout) -> Vec<Pass> {
+    sort_tree(layout, MOVING, topology.moving_colliders)
+}
+
+/// The passes of a series of parts. One kernel runs them either way, so how they are shared out changes no bit.
+fn series(in_one_go: bool, parts: Range<u32>, of_part: impl Fn(u32) -> Pass) -> Vec<Pass> {
+    let passes = Vec::from_iter(parts.map(of_part));
+    match passes.iter().find(|pass| in_one_go && !pass.is_empty()) {
+        Some(&Pass { label, kernel, arguments: [first, own, _], .. }) => {
+            vec![Pass::over_list(label, kernel, 1, [first, own, passes[passes.len() - 1].arguments[0] - first])]
+        }
+        None => passes,
+    }
+}
+
+fn narrowphase(label: &'static str, entry: &'static str, room: u32, argument: u32) -> Pass {
+    Pass::over_list(label, Kernel(Module::WIDE_NARROWPHASE, entry), room, [argument, 0, 0])
+}
+
+#[derive(Clone, Copy)]
+pub struct Wide<'a>(pub Step<'a>);
+
+/// The stages.
+impl Wide<'_> {
+    pub fn wake(self) -> Vec<Pass> {
+        Vec::from_iter(rest::EARLY_STAGES.filter(|_| self.0.config.features.sleeping).map(|stage| self.rest(stage)))
+    }
+
+    /// Pairs are counted, given their places by a prefix sum, and then listed.
+    pub fn broadphase(self) -> Vec<Pass> {
+        let Step { config, topology, layout, .. } = self.0;
+        let starts = config.collider_slots + 1;
+        let mut passes = vec![broadphase("boxes", "begin_step", self.bodies().max(starts).max(COLOURS + 2), [0; 3])];
+        passes.extend(build_tree(MOVING, topology.moving_colliders));
+        passes.push(broadphase("pairs", "find_pairs", starts, [0; 3]));
+        passes.extend(scan::passes(
+            "pairs",
+            layout.start(Region::PairStarts),
+            starts,
+            layout.start(Region::ScanTotals),
+        ));
+        passes.push(broadphase("pairs", "find_pairs", starts, [1, 0, 0]));
+        passes.push(Pass::over_list("link", Kernel(Module::WIDE_BROADPHASE, "link_pairs"), self.contacts(), [0; 3]));
+        passes
+    }
+
+    pub fn narrowphase(self) -> Vec<Pass> {
+        vec![narrowphase("narrowphase", "update_contacts", self.contacts(), 0)]
+    }
+
+    /// It ends with a second narrowphase, which renews the contacts of what has woken, merged or parted.
+    pub fn sleep_and_merge(self) -> Vec<Pass> {
+        let features = self.0.config.features;
+        if !features.has_rest() {
+            return Vec::new();
+        }
+        let mut passes = series(self.in_one_go(), rest::late_stages(features, self.0.params), |stage| self.rest(stage));
+        passes.push(narrowphase("narrowphase", "update_contacts", self.contacts(), 1));
+        passes
+    }
+
+    pub fn colouring(self) -> Vec<Pass> {
+        let of_round = |round| narrowphase("colouring", "colour_contacts", self.sparse(self.contacts()), round);
+        series(self.in_one_go(), 0..COLOUR_ROUNDS, of_round)
+    }
+
+    pub fn factor_articulations(self, substep: u32) -> Vec<Pass> {
+        vec![self.over_articulations("begin_substep", [substep, 0, 0])]
+    }
+
+    /// Later substeps need no sweep for it, since each body carries its warm start over from the last.
+    pub fn warm_start(self, substep: u32) -> Vec<Pass> {
+        if substep > 0 {
+            return Vec::new();
+        }
+        let joints = self.over_joints("warm_start_joints", false, false);
+        [joints, self.over_colours("warm start", "warm_start", 0), self.over_links("warm_start_links", 0, false)]
+            .concat()
+    }
+
+    pub fn integrate_velocities(self, substep: u32) -> Vec<Pass> {
+        let features = self.0.config.features;
+        let fluid = (features.merging && features.has_media()).then_some("gather_fluid");
+        let entries = fluid.into_iter().chain(["integrate_velocities"]);
+        entries.map(|entry| self.over_bodies("velocities", entry, substep)).collect()
+    }
+
+    pub fn integrate_positions(self, substep: u32) -> Vec<Pass> {
+        vec![self.over_bodies("positions", "integrate_positions", substep)]
+    }
+
+    pub fn solve(self, sweep: Sweep, substep: u32) -> Vec<Pass> {
+        let (label, kind) = match sweep {
+            Sweep::Biased => ("biased solve", BIASED),
+            Sweep::Relax => ("relax", if substep + 1 == self.0.params.substeps { LAST_RELAX } else { RELAX }),
+        };
+        let joints = self.over_joints("solve_joints", sweep == Sweep::Biased, substep == 0);
+        [joints, self.over_colours(label, "solve_contacts", kind), self.over_links("solve_links", kind, substep == 0)]
+            .concat()
+    }
+
+    pub fn restitution(self) -> Vec<Pass> {
+        if !self.0.config.features.restitution {
+            return Vec::new();
+        }
+        let overflow = vec![self.over_bodies("restitution", "absorb_leftovers", 0)];
+        [overflow, self.over_colours("restitution", "bounce", 0), self.over_links("bounce_links", 0, false)].concat()
+    }
+
+    /// Every body is checked before any is moved, so that a fault leaves the whole environment as it was.
+    pub fn commit(self) -> Vec<Pass> {
+        let config = self.0.config;
+        let mut passes = vec![self.over_articulations("end_step", [0; 3])];
+        passes.extend(["check_bodies", "commit_bodies"].map(|entry| self.over_bodies("commit", entry, 0)));
+        passes.extend(config.features.merging.then(|| self.over_bodies("commit", "follow_leaders", 0)));
+        passes.push(self.over_articulations("commit_trees", [0; 3]));
+        passes.push(Pass::new("commit", Kernel(Module::WIDE_JOINTS, "commit_joints"), config.joint_slots, [0; 3]));
+        passes
+    }
+
+    pub fn finish(self) -> Vec<Pass> {
+        vec![Pass::new("commit", Kernel(Module::WIDE_SOLVER, "finish_step"), 1, [0; 3])]
+    }
+}
+
+/// What the stages run over.
+impl Wide<'_> {
+    /// With the world.
+    fn bodies(self) -> u32 {
+        self.0.config.body_slots + 1
+    }
+
+    fn contacts(self) -> u32 {
+        self.0.layout.room.contacts
+    }
+
+    fn is_cpu(self) -> bool {
+        self.0.config.mapping == Mapping::Wide { batched: true }
+    }
+
+    fn in_one_go(self) -> bool {
+        let is_small = self.bodies() + self.0.config.joint_slots <= MOST_BODIES_IN_ONE_GO;
+        self.is_cpu() && is_small && self.contacts() <= MOST_CONTACTS_IN_ONE_GO
+    }
+
+    /// A colour's list is mostly empty, and its items have short loops, so each workgroup can take more of them.
+    fn sparse(self, room: u32) -> u32 {
+        if self.is_cpu() { (room / 4).max(ROOM_FOR_ALL_THREADS).min(room) } else { room }
+    }
+
+    /// One stage of `shaders/rest/stages.wgsl`.
+    pub fn rest(self, stage: u32) -> Pass {
+        let items = (self.bodies() + self.0.config.joint_slots + self.contacts()).min(MAX_ITEMS as u32);
+        Pass::over_list("rest", Kernel(Module::WIDE_REST, "rest"), items, [stage, 0, 0])
+    }
+
+    fn over_bodies(self, label: &'static str, entry: &'static str, substep: u32) -> Pass {
+        Pass::new(label, Kernel(Module::WIDE_SOLVER, entry), self.bodies(), [substep, 0, 0])
+    }
+
+    /// The list after the last colour holds the contacts that got none.
+    fn over_colours(self, label: &'static str, entry: &'static str, kind: u32) -> Vec<Pass> {
+        let room =
+            |list| self.sparse(if list == COLOURS { self.contacts() } else { self.bodies().min(self.contacts()) });
+        let of_list = |list| Pass::over_list(label, Kernel(Module::WIDE_SOLVER, entry), room(list), [list, kind, 0]);
+        series(self.in_one_go(), 0..COLOURS + 1, of_list)
+    }
+
+    /// The free-form joints, in rounds whose joints share no body.
+    fn over_joints(self, entry: &'static str, biased: bool, first: bool) -> Vec<Pass> {
+        let of_round = |(round, &runs)| {
+            Pass::over_list("joints", Kernel(Module::WIDE_JOINTS, entry), runs, [round, biased.into(), first.into()])
+        };
+        (0..).zip(&self.0.topology.linkage.rounds).map(of_round).collect()
+    }
+
+    fn over_articulations(self, entry: &'static str, arguments: [u32; 3]) -> Pass {
+        Pass::new("trees", Kernel(Module::WIDE_TREES, entry), self.0.topology.linkage.tree_count, arguments)
+    }
+
+    /// The contacts that articulations share, of which one alone has none, and then each one's own.
+    fn over_links(self, entry: &'static str, kind: u32, first: bool) -> Vec<Pass> {
+        let count = self.0.topology.linkage.tree_count;
+        let pass = |(items, shared)| {
+            Pass::new("trees", Kernel(Module::WIDE_TREES, entry), items, [shared, kind, first.into()])
+        };
+        [(u32::from(count > 1), 1), (count, 0)].map(pass).into()
+    }
+}
