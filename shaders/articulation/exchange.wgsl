@@ -4,6 +4,7 @@ import package::plan;
 import package::articulation::{fields, trees};
 import package::bodies::{body, commit as body_commit};
 import package::common::{arena, math, settings, tables};
+import package::common::constants::FAR;
 import package::joints::{drive, state};
 import package::multibody::{exchange, model, work};
 import package::solver::node;
@@ -33,7 +34,7 @@ fn take_up_axis(segment: model::Segment) {
     work::store(index, fields::AXIS_PARAMETERS, parameters.limits);
     work::store(index, fields::AXIS_PARAMETERS + 1u, parameters.spring);
     work::store(index, fields::AXIS_PARAMETERS + 2u, parameters.gains);
-    work::store(index, fields::AXIS_PARAMETERS + 3u, vec4f(parameters.commands.xyz, select(0.0, state::max_speed(segment.axis_id), plan::SPEED_LIMITS)));
+    work::store(index, fields::AXIS_PARAMETERS + 3u, vec4f(parameters.commands.xyz, select(FAR, state::max_speed(segment.axis_id), plan::SPEED_LIMITS)));
 }
 
 fn take_up(segment: model::Segment) {

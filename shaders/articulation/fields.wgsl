@@ -69,6 +69,10 @@ fn response(index: u32) -> Response {
     return work::matrix(index, RESPONSE);
 }
 
+fn max_speed(index: u32) -> f32 {
+    return work::load(index, AXIS_PARAMETERS + 3u).w;
+}
+
 fn center(index: u32) -> vec3f {
     return work::vector(index, work::ORIGIN) + work::vector(index, work::ARM);
 }

@@ -3,6 +3,7 @@ import package::articulation::{balance, fields, trees};
 import package::bodies::commit;
 import package::common::{math, settings};
 import package::common::bindings::params;
+import package::joints::drive;
 import package::multibody::{integration, model, work};
 import package::multibody::model::unrolled;
 import package::solver::{node, spatial};
@@ -16,7 +17,9 @@ fn advance_base(index: u32, velocity: node::Motion) {
 fn advance_axis(segment: model::Segment, scale: f32) {
     let now = work::load(segment.index, work::STATE) * vec4f(1.0, 1.0, scale, 1.0);
     work::store(segment.index, work::STATE, now);
-    work::store_vector(segment.index, work::SLOPES, vec3f(0.0, 0.0, settings::substep * now.z));
+    // Whatever excess the tours have left, the axis moves no faster than it may.
+    let rate = drive::within_speed(vec2f(now.z), fields::max_speed(segment.index)).x;
+    work::store_vector(segment.index, work::SLOPES, vec3f(0.0, 0.0, settings::substep * rate));
     // A ball turns once it has all three rates.
     if model::kind(segment) < model::BALL || model::kind(segment) == model::LAST_OF_BALL {
         integration::advance_position(model::segment(segment.index - select(0u, 2u, model::kind(segment) == model::LAST_OF_BALL)));

@@ -1,4 +1,4 @@
-// A tree's own rows: limits, friction, motors at their limits, and gyroscopic torques. One tour solves them all in turn,
+// A tree's own rows: limits, speed limits, friction, motors at their limits, and gyroscopic torques. One tour solves them all in turn,
 // handing velocity down and impulses up, so that each sees the earlier ones at a cost that does not grow with the depth.
 import package::plan;
 import package::articulation::{balance, fields, gyroscopic, links, motors};
@@ -7,8 +7,19 @@ import package::multibody::{model, work};
 import package::multibody::model::unrolled;
 import package::solver::{node, spatial};
 
-// Returns the change of the axis's impulse.
-fn solve_axis(segment: model::Segment, velocity: f32, biased: bool) -> f32 {
+// A motor may ask for a hundred times its axis's highest speed, and one tour leaves a few percent of that excess. So
+// tours repeat while an axis that may be at its highest speed changes by more than this share of it.
+const SPEED_TOLERANCE = 0.005f;
+const MOST_TOURS = 24u;
+
+// What a visit does to an axis.
+struct Change {
+    impulse: f32,
+    // As shares of its highest speed: its speed, and how much that changed.
+    shares: vec2f,
+}
+
+fn solve_axis(segment: model::Segment, velocity: f32, biased: bool) -> Change {
     let index = segment.index;
     let compliance = work::load(index, fields::RECOIL).w;
     let given = work::load(index, fields::MOTOR);
@@ -18,19 +29,21 @@ fn solve_axis(segment: model::Segment, velocity: f32, biased: bool) -> f32 {
     let law = drive::Drive(vec2f(), select(given.xy, vec2f(), motors::is_folded(index)), given.z, given.w, limits.xy);
     let position = state::position(work::load(index, work::STATE));
     let of_limits = drive::speeds(law.limits, position, model::kind(segment) != model::SLIDE, biased);
-    let allowed = drive::within_speed(of_limits, work::load(index, fields::AXIS_PARAMETERS + 3u).w);
+    let allowed = drive::within_speed(of_limits, fields::max_speed(index));
     let found = drive::impulses(law, allowed, velocity + compliance * (relief - old.x - old.y), compliance);
     let change = found.x + relief - old.x - old.y;
     work::store(index, fields::IMPULSES, vec4f(found.x - found.y, found.y + relief, old.zw));
     work::store(index, fields::LIMITS, vec4f(limits.xyz, change));
-    return change;
+    return Change(change, abs(vec2f(velocity + compliance * change, compliance * change)) / fields::max_speed(index));
 }
 
-fn enter(segment: model::Segment, biased: bool) {
+// Returns the `shares` of its axis's change.
+fn enter(segment: model::Segment, biased: bool, is_first: bool) -> vec2f {
     let index = segment.index;
     var own = links::gained(segment, work::motion(segment.parent, fields::DOWNWARD));
     var torque = node::Motion();
-    if biased && gyroscopic::applies_to(segment) {
+    var change = Change();
+    if biased && is_first && gyroscopic::applies_to(segment) {
         torque.angular = gyroscopic::impulse(segment, own.velocity.angular);
         own.velocity = node::add(own.velocity, spatial::apply(fields::response(index), torque));
         work::store_vector(index, fields::BIAS + 1u, work::vector(index, fields::BIAS + 1u) + torque.angular);
@@ -40,10 +53,12 @@ fn enter(segment: model::Segment, biased: bool) {
         let along = model::along(segment, work::vector(index, work::DIRECTION), work::load(index, fields::RECOIL).w);
         let answer = node::subtract(along, work::motion(index, fields::RECOIL));
         let rate = work::load(index, work::STATE).z + own.rate + dot(answer.angular, torque.angular);
-        own.velocity = spatial::plus_scaled(own.velocity, answer, solve_axis(segment, rate, biased));
+        change = solve_axis(segment, rate, biased);
+        own.velocity = spatial::plus_scaled(own.velocity, answer, change.impulse);
     }
     work::store_motion(index, fields::DOWNWARD, own.velocity);
     work::store_motion(index, fields::UPWARD, torque);
+    return change.shares;
 }
 
 fn leave(segment: model::Segment, has_sibling: bool) {
@@ -57,14 +72,15 @@ fn leave(segment: model::Segment, has_sibling: bool) {
     }
 }
 
-// A segment is entered before all that is below it, and left afterwards.
-fn tour(base: model::Segment, biased: bool) {
+// A segment is entered before all that is below it, and left afterwards. Returns whether the speed limits may not hold yet.
+fn tour(base: model::Segment, biased: bool, is_first: bool) -> bool {
+    var shares = vec2f();
     var index = base.index;
     var enters = true;
     while unrolled(index < base.end) {
         let segment = model::segment(index);
         if enters {
-            enter(segment, biased);
+            shares = max(shares, enter(segment, biased, is_first));
         }
         let leaves = !enters || segment.end == index + 1u;
         let has_sibling = segment.end < model::segment(segment.parent).end;
@@ -73,6 +89,21 @@ fn tour(base: model::Segment, biased: bool) {
         }
         enters = !leaves || has_sibling || model::is_base(segment);
         index = select(segment.parent, select(index + 1u, segment.end, leaves), enters);
+    }
+    return shares.y > SPEED_TOLERANCE && shares.x + shares.y > 1.0;
+}
+
+fn solve(base: model::Segment, biased: bool) {
+    if !plan::SPEED_LIMITS {
+        _ = tour(base, biased, true);
+        return;
+    }
+    var tours = 0u;
+    loop {
+        tours = select(MOST_TOURS, tours + 1u, tour(base, biased, tours == 0u));
+        continuing {
+            break if tours == MOST_TOURS;
+        }
     }
 }
 

@@ -99,7 +99,7 @@ fn end_sweep(biased: bool, relaxed: bool, is_first: bool) {
         let base = trees::base(number);
         if trees::is_stepped(base) {
             if biased || (relaxed && plan::DRIVES) {
-                rows::tour(base, biased);
+                rows::solve(base, biased);
             }
             let own = rows::catch_up(base, biased, relaxed);
             work::store(base.index, fields::OVERLOADED, vec4f(f32(own)));

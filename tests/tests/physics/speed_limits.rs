@@ -74,3 +74,33 @@ fn every_joint_of_an_arm_keeps_to_its_own_highest_speed() {
         }
     }
 }
+
+/// Soft servos and bare torques, which ask for a hundred times the highest speed and change their minds in every step.
+#[test]
+fn legs_whose_actions_flip_in_every_step_keep_to_their_highest_speed() {
+    for is_servo in [true, false] {
+        let mut scene = catalogue::ant_on_ground();
+        for axis in Vec::from_iter(scene.axes()) {
+            let own = &mut scene.joint_mut(axis.joint).unwrap().axes[0];
+            (own.max_speed, own.armature, own.damping) = (1.0, 0.0, 0.0);
+            own.motor = if is_servo { Motor::position(0.0, 500.0, 5.0) } else { Motor::default() };
+        }
+        let kind = if is_servo { ActuatorKind::Position } else { ActuatorKind::Effort };
+        scene.actuators =
+            scene.axes().map(|axis| Actuator::new(kind, axis).gain(if is_servo { 2.0 } else { 20.0 })).collect();
+        for mut run in key_runs(&scene) {
+            let mut before = run.axes(..);
+            for step in 0..90 {
+                let actions = (0..8).map(|axis| if (step + step / 7 * axis) % 2 == 0 { 1.0 } else { -1.0 });
+                run.sim.set_actions(.., Vec::from_iter(actions)).unwrap();
+                run.steps(1);
+                let after = run.axes(..);
+                for (old, new) in before.iter().zip(&after) {
+                    assert_near("move", (new.position - old.position) / scene.settings.time_step, 0.0, 1.001);
+                    assert_near("speed", new.velocity, 0.0, 1.03);
+                }
+                before = after;
+            }
+        }
+    }
+}
