@@ -48,6 +48,9 @@ impl Arguments {
         let path = Path::new(&self.scene);
         if path.extension().is_none() || !path.exists() {
             let mut benchmark = Benchmark::named(&self.scene, self.size)?;
+            if let Some(flag) = self.import.flag_for_files() {
+                bail!("{flag} is for files, and {} is a built-in scene; leave it out", self.scene);
+            }
             let settings = &mut benchmark.scene.settings;
             settings.contact_model = self.import.contact_model.unwrap_or(settings.contact_model);
             return Ok(benchmark);

@@ -102,6 +102,24 @@ impl RobotOptions {
 }
 
 impl ImportOptions {
+    /// The first flag that has been given and that only a file can honour.
+    pub fn flag_for_files(&self) -> Option<&'static str> {
+        let RobotOptions { fixed_base, floating_base, keep_fixed_links, self_collision, package_path, mesh_fit, drive } =
+            &self.robot;
+        let flags = [
+            (self.gravity.is_some(), "--gravity"),
+            (self.visuals, "--visuals"),
+            (*fixed_base, "--fixed-base"),
+            (*floating_base, "--floating-base"),
+            (*keep_fixed_links, "--keep-fixed-links"),
+            (*self_collision, "--self-collision"),
+            (!package_path.is_empty(), "--package-path"),
+            (mesh_fit.is_some(), "--mesh-fit"),
+            (drive.is_some(), "--drive"),
+        ];
+        flags.into_iter().find_map(|(is_given, flag)| is_given.then_some(flag))
+    }
+
     /// Prints the warnings. It refuses outputs that would overwrite the file, what that refers to, or each other.
     pub fn load(&self, path: &Path, outputs: &[Output]) -> anyhow::Result<Imported> {
         let importer = self.robot.apply(Importer::new().strict(self.strict).visuals(self.visuals));

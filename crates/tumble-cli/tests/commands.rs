@@ -370,3 +370,9 @@ fn view_without_a_display_points_to_render() {
     assert!(outcome.code == 1 && outcome.errors.contains("no display"), "{}", outcome.errors);
     assert!(outcome.errors.contains("tumble render scene.toml"));
 }
+
+#[test]
+fn bench_refuses_a_files_flags_for_a_built_in_scene() {
+    let outcome = Folder::with(SCENE).run("bench ant --size 1 --fixed-base");
+    assert!(outcome.code != 0 && outcome.errors.contains("--fixed-base is for files"));
+}

@@ -29,7 +29,8 @@ use options::{Format, Options};
 use report::{Place, Report};
 use source::Source;
 use std::path::Path;
-use tumble_scene::{ContactModel, Scene, SceneError};
+use tumble_scene::internal::SettingsExt;
+use tumble_scene::{ContactModel, Integrator, Scene, SceneError};
 
 const SCENE_FILE: Format = Format { name: "a scene file", takes: &[] };
 const UNKNOWN_FORMAT: &str = "its name must end in .toml, .xml, .mjcf, .urdf, .usd, .usda, .usdc or .usdz";
@@ -139,9 +140,16 @@ impl Importer {
             }
         };
         let settings = &mut imported.scene.settings;
+        let was_rigid = settings.contact_model == ContactModel::Rigid && !settings.is_set("integrator");
         settings.gravity = self.gravity.or(settings.gravity);
         if let Some(model) = self.contact_model {
             *settings = settings.clone().contact_model(model);
+        }
+        let is_damped =
+            imported.scene.joints().any(|(_, joint)| joint.axes.iter().any(|axis| axis.motor.damping > 0.0));
+        if is_damped && was_rigid && self.contact_model == Some(ContactModel::Mujoco) {
+            // Its gains were chosen for implicit motors, and Euler's integrator would take their damping explicitly.
+            imported.scene.settings = imported.scene.settings.clone().integrator(Integrator::Implicit);
         }
         imported.scene.validate().map_err(|cause| whole.error(cause))?;
         Ok(imported)

@@ -53,8 +53,8 @@ impl Scene {
         self.0 == other.0
     }
 
-    /// Places it in a scene that has only settings, and stands in for one that may have items too. Returns the result,
-    /// with the settings that it adopted, and the warnings.
+    /// Places it in a scene that has only settings and floors, and stands in for one that may have other items too.
+    /// Returns what was placed, with the settings that it adopted, and the warnings.
     fn placed_in(
         &self,
         host: &Self,
@@ -64,9 +64,11 @@ impl Scene {
         rotation: [f32; 4],
     ) -> Result<(Self, Vec<String>)> {
         let mut scene = host.0.clone();
+        let floors = Vec::from_iter(scene.colliders().map(|(handle, ..)| handle));
         let stand_in = has_items.then(|| scene.add_body(tumble::Body::fixed()));
         let placed = scene.add_assembly(name, &named(&self.0), position.into(), Quat::from_array(rotation))?;
         stand_in.map_or(Ok(()), |body| scene.remove_body(body))?;
+        floors.into_iter().try_for_each(|floor| scene.remove_collider(floor))?;
         scene.validate()?;
         Ok((Self(scene), placed.warnings))
     }

@@ -16,6 +16,10 @@ pub type Shapes = HashMap<String, Py<Shape>>;
 
 #[pymethods]
 impl Shape {
+    fn is_height_field(&self) -> bool {
+        matches!(self.0, tumble::Shape::HeightField(_))
+    }
+
     /// Its own keys, as the only table of the kind `shape`.
     fn tables(&self, py: Python, planar: bool) -> Result<(Py<PyAny>, Shapes)> {
         to_python(py, library::spell_out(&self.0, planar))

@@ -187,3 +187,45 @@ def test_an_edit_does_the_same_work_in_a_large_scene_as_in_a_small_one():
             edit(scene, f"robot{number}")
     assert calls_in(large) <= calls_in(small)
     assert len(large.bodies) == len(large.joints) == 201
+
+
+def test_a_floor_keeps_its_gravity():
+    upright = tumble.Scene(gravity=(0, 0, -9.81))
+    upright.add_body("ball")
+    for floor in {"shape": "plane"}, {"shape": "height_field", "size": (1, 1), "heights": [[0, 0], [0, 0]]}:
+        scene = tumble.Scene()
+        scene.add_collider(**floor)
+        for each in scene, tumble.Scene.from_toml(scene.to_toml()):
+            with pytest.warns(tumble.LoadWarning, match="which its floor was made for"):
+                each.add_assembly("dog", upright)
+            assert "gravity" not in each.to_dict().get("settings", {})
+            assert len(each.colliders) == 1
+
+
+def test_placeholders_go_with_their_assembly():
+    part = tumble.Scene()
+    part.add_body("trunk")
+    part.add("actuator", name="muscle", kind="idle")
+    part.add("sensor", name="clock", kind="blank", width=1)
+    scene = tumble.Scene()
+    for name in "abc":
+        scene.add_assembly(name, part)
+    scene.remove("assembly", "a")
+    scene.remove("body", "b/trunk")
+    scene.add_assembly("a", part)
+    assert (scene.bodies, scene.actuators) == (("c/trunk", "a/trunk"), ("c/muscle", "a/muscle"))
+
+
+def test_numbers_follow_removals_and_additions():
+    scene = tumble.Scene()
+    for name in "abcd":
+        scene.add_body(name)
+    scene.remove("body", 1)
+    scene.remove("body", -1)
+    scene.add_body("e")
+    scene.update("body", 2, name="last")
+    scene.remove("body", "a")
+    scene.update("body", 0, name="first")
+    assert scene.bodies == ("first", "last")
+    with pytest.raises(KeyError, match="no name matches"):
+        scene.bodies.matching("f*") + scene.bodies.matching("x*")

@@ -1,8 +1,8 @@
 //! The settings that a scene takes over from an assembly.
 
 use crate::validate;
-use crate::{ContactModel, Scene, SceneError, Settings, file};
-use glam::Quat;
+use crate::{ContactModel, Scene, SceneError, Settings, Shape, file};
+use glam::{Quat, Vec3};
 
 /// A model for MuJoCo was tuned with these, at their defaults too.
 const OF_MUJOCO: [&str; 3] = ["cone", "integrator", "impratio"];
@@ -36,7 +36,13 @@ impl Scene {
             OF_MUJOCO.into_iter().for_each(|key| theirs.mark_set(key));
         }
         for &key in Settings::KEYS.iter().filter(|key| theirs.is_set(key)) {
-            if !settings.is_set(key) {
+            if key == "gravity" && !settings.is_set(key) && self.would_lose_its_floor(theirs.effective_gravity()) {
+                let [own, other] = [&settings, &theirs].map(Settings::effective_gravity);
+                let advice = "turn the assembly, or set the scene's gravity";
+                warnings.push(format!(
+                    "{item}: gravity is {other}, but the scene keeps {own}, which its floor was made for; {advice}"
+                ));
+            } else if !settings.is_set(key) {
                 settings.take_from(&theirs, key);
             } else if !settings.agrees_with(&theirs, key) {
                 let [own, other] = [&settings, &theirs].map(|side| file::setting(side, key));
@@ -44,6 +50,18 @@ impl Scene {
             }
         }
         Ok((settings, warnings))
+    }
+
+    /// Whether the world has a plane or a height field that is a floor now, and none that would be one under `gravity`.
+    fn would_lose_its_floor(&self, gravity: Vec3) -> bool {
+        let normals = Vec::from_iter(self.loose().filter_map(|(_, collider)| match collider.shape {
+            Shape::Plane { normal } => Some(collider.rotation * normal),
+            Shape::HeightField(_) => Some(collider.rotation * Vec3::Y),
+            _ => None,
+        }));
+        let has_floor =
+            |down: Vec3| normals.iter().any(|up| up.normalize_or_zero().dot(down.normalize_or_zero()) < -0.5);
+        gravity != Vec3::ZERO && has_floor(self.settings.effective_gravity()) && !has_floor(gravity)
     }
 
     fn is_empty(&self) -> bool {
@@ -56,7 +74,7 @@ impl Scene {
 /// gravity and flows turn too. Any other turn only poses it in its world.
 fn in_axes_of(scene: &Settings, theirs: &Settings, turn: Quat) -> Settings {
     let (mut turned, own, gravity) = (theirs.clone(), scene.effective_gravity(), theirs.effective_gravity());
-    let is_down = |vector: glam::Vec3| vector.normalize_or_zero().dot(own.normalize_or_zero()) > 1.0 - 1e-5;
+    let is_down = |vector: Vec3| vector.normalize_or_zero().dot(own.normalize_or_zero()) > 1.0 - 1e-5;
     if is_down(gravity) || !is_down(turn * gravity) {
         return turned;
     }

@@ -69,6 +69,9 @@ expose! {
         fn size(&self) -> usize;
         fn as_written(&self) -> (Vec<Vec3>, Vec<[u32; 3]>);
     }
+    SettingsExt for Settings {
+        fn is_set(&self, key: &str) -> bool;
+    }
     JointExt for Joint {
         fn has_ball_limits(&self) -> bool;
     }

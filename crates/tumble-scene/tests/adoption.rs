@@ -21,7 +21,7 @@ fn add(scene: &mut Scene, name: &str, contents: &Scene, turn: Quat) -> Vec<Strin
 #[test]
 fn unset_settings_are_adopted_whatever_the_pose() {
     let mut scene = Scene::new();
-    scene.add_collider(Collider::plane());
+    scene.add_collider(Collider::ball(1.0));
     for (name, turn) in [("tilted", Quat::from_rotation_x(0.5)), ("turned", Quat::from_rotation_z(2.0))] {
         assert_eq!(add(&mut scene, name, &robot(), turn), [""; 0]);
         assert_eq!(scene.settings, robot().settings);
@@ -88,4 +88,18 @@ fn only_an_empty_scene_adopts_a_unit_or_a_plane_and_a_refusal_adopts_nothing() {
     let refusal = scene.add_assembly("a", &contents, Vec3::ZERO, Quat::IDENTITY).unwrap_err().to_string();
     assert!(refusal.contains("length_unit is 100.0; the scene's is 1"), "{refusal}");
     assert_eq!(scene.settings, Settings::default());
+}
+
+#[test]
+fn a_floor_does_not_become_a_wall() {
+    for (normal, gravity, warnings) in [(Vec3::Y, -9.81 * Vec3::Y, 1), (Vec3::Z, DOWN, 0)] {
+        let mut scene = Scene::new();
+        scene.add_collider(Collider::new(Shape::Plane { normal }));
+        let drawn = add(&mut scene, "dog", &robot(), Quat::IDENTITY);
+        assert_eq!(
+            (scene.settings.effective_gravity(), scene.settings.time_step, drawn.len()),
+            (gravity, 0.002, warnings)
+        );
+        assert!(drawn.iter().all(|warning| warning.contains("which its floor was made for")));
+    }
 }

@@ -87,7 +87,9 @@ impl<'a> Reader<'a> {
             let is_shared = drive.shaft.is_some_and(|shaft| sums[&shaft.axis].count > 1);
             let output =
                 Output { shaft: drive.shaft.map(|shaft| (shaft, drive.gear)), is_shared, item: drive.item.index };
-            self.actuator_names.add(drive.item, drive.item.name(), output)?;
+            if drive.item.family == "general" {
+                self.actuator_names.add(drive.item, drive.item.name(), output)?;
+            }
         }
         Ok(())
     }
@@ -154,9 +156,12 @@ impl<'a> Reader<'a> {
             Some(reason) => Err(reason),
             None => self.follow(&mut drive, law)?,
         };
+        if is_replaced {
+            return Ok(drive);
+        }
         if let Err(reason) = outcome {
             item.warn(format!("{reason}, so it takes its action and does nothing"));
-        } else if law.dynamics != "none" && !is_replaced {
+        } else if law.dynamics != "none" {
             item.warn("the filter on its control is not supported, so it responds at once");
         }
         Ok(drive)
@@ -231,7 +236,7 @@ impl<'a> Reader<'a> {
             item.warn("forcerange has no effect on a servo whose joint limits or reads the sum of several actuators");
         }
         if efforts[0] != -efforts[1] {
-            item.warn("a servo's force has one limit for both directions, so the larger applies");
+            item.warn("a motor has one limit for both directions, so the larger end of forcerange or actuatorfrcrange applies");
         }
         let joint = self.scene.joint_mut(shaft.axis.joint).map_err(|cause| item.error(cause))?;
         let axis = &mut joint.axes[shaft.axis.index];

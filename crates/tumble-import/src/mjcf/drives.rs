@@ -19,7 +19,7 @@ fn efforts(drive: &Drive) -> [f64; 2] {
 }
 
 impl<'a> Reader<'a> {
-    /// One for each axis that the file drives, in its order and with its strength. A file with no actuators gets one for
+    /// One for each axis that the file drives, in its order and with its strength. A file that drives no axis gets one for
     /// each hinge and slide.
     pub fn replace_drives(
         &mut self,
@@ -32,15 +32,22 @@ impl<'a> Reader<'a> {
             crate::Drive::Velocity { damping } => (ActuatorKind::Velocity, 0.0, damping.into()),
             crate::Drive::Position { stiffness, damping } => (ActuatorKind::Position, stiffness.into(), damping.into()),
         };
-        if drives.is_empty() {
-            drives = self.shafts_as_drives();
+        if drives.iter().all(|drive| drive.shaft.is_none()) && kind != ActuatorKind::Idle {
+            // They are still there for the sensors that name them.
+            drives.iter_mut().for_each(|drive| drive.inputs.clear());
+            drives.extend(self.shafts_as_drives());
         }
         let mut taken = HashSet::new();
         for drive in &mut drives {
             let (forces, name) = (efforts(drive), drive.item.name());
-            let Some(shaft) = drive.shaft.take().filter(|shaft| kind != ActuatorKind::Idle && taken.insert(shaft.axis))
-            else {
-                drive.inputs.clear();
+            let own = drive.shaft.take().filter(|_| kind != ActuatorKind::Idle);
+            let Some(shaft) = own.filter(|shaft| taken.insert(shaft.axis)) else {
+                drive.inputs.truncate(usize::from(kind != ActuatorKind::Idle));
+                if !drive.inputs.is_empty() {
+                    let cause =
+                        if own.is_some() { "an earlier actuator drives its axis" } else { "it reaches no axis" };
+                    drive.item.warn(format!("{cause}, so it takes its action and does nothing"));
+                }
                 continue;
             };
             drive.shaft = Some(shaft);

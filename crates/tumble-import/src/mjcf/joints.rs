@@ -246,7 +246,10 @@ impl Reader<'_> {
     pub fn shaft(&self, item: Item, attribute: &str) -> Result<Shaft, Error> {
         match self.joint_names.find(item, attribute)? {
             Freedom::Shaft(shaft) => Ok(shaft),
-            Freedom::Locked => Err(item.error(format!("{attribute} names a joint of a base that has been fixed"))),
+            Freedom::Locked => {
+                let name = item.required(attribute)?;
+                Err(item.error(format!("{attribute} is {name:?}, which the option base (--fixed-base) takes away, but a tendon or an equality needs it")))
+            }
             _ => Err(item.error(format!("{attribute} must name a hinge or a slide"))),
         }
     }

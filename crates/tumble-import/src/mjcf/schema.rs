@@ -119,10 +119,10 @@ fn known(parent: &str, tag: &str) -> (&'static [&'static str], &'static [&'stati
 /// Those of [`SOFTNESS`] that are read for MuJoCo's contact model.
 fn known_softness(parent: &str, tag: &str) -> &'static str {
     match (parent, tag) {
+        (_, "option") => "solmix",
         ("fixed" | "mujoco", _) => "",
         ("equality", _) | (_, "equality") => "solref solimp",
         (_, "geom") => "solref solimp solmix",
-        (_, "option") => "solmix",
         (_, "pair") => "solref solimp solreffriction",
         (_, "joint" | "fixed" | "tendon") => "solreflimit solimplimit solreffriction solimpfriction",
         _ => "",

@@ -131,8 +131,9 @@ impl<'a> UrdfJoint<'a> {
             }
             _ => {}
         }
-        match bound(limit, "velocity")?.filter(|velocity| (1e-9..=1e9).contains(velocity)) {
-            Some(velocity) if self.kind.has_one_axis() => self.axis.max_speed = velocity,
+        match bound(limit, "velocity")?.filter(|&velocity| velocity != 0.0 && velocity <= 1e9) {
+            Some(..0.0) => notes.warn_once(self.element, "its velocity limit is negative, so its speed is not limited"),
+            Some(velocity) if self.kind.has_one_axis() => self.axis.max_speed = velocity.max(1e-9),
             Some(_) => notes.warn_once(self.element, "it has several axes, so its velocity limit is ignored"),
             None => {}
         }

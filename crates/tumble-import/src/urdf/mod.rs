@@ -84,5 +84,8 @@ pub fn read(root: Element, importer: &Importer, report: &mut Report) -> Result<I
     let joint_names = tree::Names::of("joint", joints.iter().map(|joint| (joint.name, joint.element)))?;
     control::read(root, &mut joints, &joint_names, &mut notes)?;
     let scene = build::scene(&links, &joints, &joint_names, &tree, &choices, &mut notes)?;
+    if scene.actuators.is_empty() && importer.options.drive.is_some_and(|drive| drive != crate::Drive::None) {
+        return Err(root.error("the drive has nothing to act on: no hinge or slider"));
+    }
     Ok(Imported::new(scene))
 }

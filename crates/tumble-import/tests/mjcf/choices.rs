@@ -61,3 +61,29 @@ fn a_drive_takes_the_places_and_the_strengths_of_the_files_actuators() {
     let none = with(Drive::None, rest);
     assert!(none.actuators.is_empty() && none.joints().all(|(_, joint)| joint.axes[0].motor.stiffness == 0.0));
 }
+
+#[test]
+fn among_single_bodies_only_the_driven_one_or_the_only_one_is_a_robot() {
+    let drone = "<body><freejoint/><geom size='.1'/><site name='rotor'/></body>";
+    let (ball, motor) = ("<body><freejoint/><geom size='.1'/></body>", "<actuator><motor site='rotor'/></actuator>");
+    let fixed = |bodies: &[&str], rest| {
+        let model = format!("<mujoco><worldbody>{}</worldbody>{rest}</mujoco>", bodies.concat());
+        load_files_with(Importer::new().base(Base::Fixed), &[("model.xml", model.as_bytes())])
+    };
+    assert_eq!(kinds(&fixed(&[ball, drone], motor).unwrap()), [BodyKind::Dynamic, BodyKind::Fixed]);
+    assert_eq!(kinds(&fixed(&[ball], "").unwrap()), [BodyKind::Fixed]);
+    assert_has(fixed(&[ball, drone], "").unwrap_err(), "no robot has a base to fix");
+}
+
+#[test]
+fn a_drive_keeps_the_places_of_actuators_that_it_cannot_use_unless_it_can_use_none() {
+    let with = |actuators| {
+        let rest = format!("<actuator>{actuators}</actuator>");
+        load(Importer::new().drive(Drive::Effort), "", &rest).unwrap()
+    };
+    let twice = with("<motor name='a' joint='hip'/><motor name='b' joint='hip'/><muscle name='c' joint='knee'/>");
+    let acts = twice.scene.actuators.iter().map(|own| own.kind == ActuatorKind::Effort);
+    assert!(acts.eq([true, false, true]) && twice.warnings.len() == 1);
+    assert_has(&twice.warnings[0], "an earlier actuator drives its axis");
+    assert_eq!(actuator_names(&with("<adhesion name='hip' body='world'/>").scene), "hip knee");
+}

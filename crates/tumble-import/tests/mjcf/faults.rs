@@ -56,7 +56,7 @@ fn nothing_that_could_change_the_dynamics_passes_in_silence() {
         ("", "<actuator><general joint='j' dyntype='integrator'/></actuator>", "general: the dyntype integrator"),
         ("", "<default><muscle/></default><actuator><general joint='j'/></actuator>", "general: the gaintype muscle"),
         ("<joint range='0 1' margin='1'/>", "", "joint: its margin is over half its range"),
-        ("", "<actuator><position joint='j' forcerange='-1 2'/></actuator>", "position: a servo's force has one limit"),
+        ("", "<actuator><position joint='j' forcerange='-1 2'/></actuator>", "position: a motor has one limit"),
         ("", "<equality><joint joint1='j' joint2='j' polycoef='0 2 1'/></equality>", "joint: only the constant and"),
     ] {
         let warnings = try_load(&with_body(inside, after)).unwrap().warnings;

@@ -121,3 +121,17 @@ fn a_chain_of_many_links_needs_no_deep_stack() {
     let chain = scene(&robot(&[&unit_link("0"), &(1..count).map(step).collect::<String>()]));
     assert_eq!(chain.joints().count(), count / 2);
 }
+
+#[test]
+fn a_drive_needs_a_joint_and_its_damping_stays_implicit_in_mujocos_model() {
+    let folder = tempfile::tempdir().unwrap();
+    let load = |text: String| {
+        std::fs::write(folder.path().join("robot.urdf"), text).unwrap();
+        let importer = Importer::new().contact_model(tumble_scene::ContactModel::Mujoco);
+        importer.drive(Drive::Velocity { damping: 30.0 }).load(folder.path().join("robot.urdf"))
+    };
+    let imported = load(pair("continuous", "<limit effort='1' velocity='-1'/>")).unwrap();
+    assert_eq!(imported.scene.settings.integrator, tumble_scene::Integrator::Implicit);
+    assert!(imported.warnings[0].message.contains("its velocity limit is negative"));
+    assert!(load(pair("fixed", "")).unwrap_err().to_string().contains("the drive has nothing to act on"));
+}

@@ -91,6 +91,10 @@ class Document:
         self._named: dict[str, dict[str, dict[_Item, None]]] = defaultdict(dict)
         self._users: dict[_Target, dict[_Item, None]] = defaultdict(dict)
         self._assemblies: Counter[str] = Counter()
+        # By each prefix of a name: all the items that have it, whether or not they make an assembly exist.
+        self._within: dict[str, dict[_Item, None]] = defaultdict(dict)
+        # Each kind's items by their numbers, until one comes or goes.
+        self._orders: dict[str, list[_Item]] = {}
         self._spare_numbers: Counter[str] = Counter()
         # Items that give others by numbers that have not been looked up, and by numbers that have.
         self._numbering: set[_Item] = set()
@@ -107,6 +111,17 @@ class Document:
 
     def has_assembly(self, name: str) -> bool:
         return self._assemblies[name] > 0
+
+    def floors(self) -> list[Table]:
+        """The world's planes and height fields, as planes that face the same way."""
+        floors = []
+        for collider in self._root.parts.get("collider", ()):
+            shared = collider.keys.get("shared")
+            is_field = shared in self.shapes and self.shapes[shared].is_height_field()
+            if is_field or collider.keys.get("shape") in ("plane", "height_field"):
+                facing = {key: own for key, own in collider.keys.items() if key in ("normal", "rotation", "angle")}
+                floors.append({"shape": "plane", **facing})
+        return floors
 
     def copy(self) -> "Document":
         return Document(copy.deepcopy(self.tables()), self.shapes)
@@ -152,9 +167,23 @@ class Document:
 
     def remove(self, kind: str, name: str | SupportsIndex) -> None:
         """What refers to it goes too, as from a scene in Rust."""
-        item = self._find(kind, name)
+        is_assembly = kind == "assembly" and isinstance(name, str) and bool(self._within.get(name))
+        items = list(self._within[str(name)]) if is_assembly else [self._find(kind, name)]
+        # The list of numbers outlasts a removal by number, which shifts it in one step.
+        order = self._orders.get(kind) if not isinstance(name, str) else None
+        before = len(self._root.parts.get(kind, ()))
+        prefixes = [prefix for item in items for prefix in self._prefixes(item)]
         self._look_up_numbers()
-        self._remove(item)
+        for item in items:
+            if item.owner is not None:
+                self._remove(item)
+        # Idle actuators and blank sensors refer to nothing, so they go with the last of their assembly.
+        for prefix in {own for own in prefixes if not self.has_assembly(own)}:
+            for item in [own for own in self._within[prefix] if own.keys.get("kind") in ("idle", "blank")]:
+                self._remove(item)
+        if order is not None and kind != "collider" and len(self._root.parts[kind]) == before - 1:
+            del order[as_index(kind, name, before)]
+            self._orders[kind] = order
 
     def merge(self, other: "Document") -> None:
         """Takes over another's items and settings. Keyframes merge by name."""
@@ -177,6 +206,7 @@ class Document:
     def _adopt(self, owner: _Item, item: _Item) -> None:
         item.owner = owner
         owner.parts.setdefault(item.kind, {})[item] = None
+        self._orders.pop(item.kind, None)
         self._list_name(item)
         self._list_references(item)
         for part in [part for parts in item.parts.values() for part in parts]:
@@ -190,8 +220,10 @@ class Document:
 
     def _in_order(self, kind: str) -> list[_Item]:
         """As the file numbers them."""
-        owners = [self._root, *self._root.parts.get("body", ())] if kind == "collider" else [self._root]
-        return [item for owner in owners for item in owner.parts.get(kind, ())]
+        if kind not in self._orders:
+            owners = [self._root, *self._root.parts.get("body", ())] if kind == "collider" else [self._root]
+            self._orders[kind] = [item for owner in owners for item in owner.parts.get(kind, ())]
+        return self._orders[kind]
 
     def _find(self, kind: str, name: str | SupportsIndex) -> _Item:
         if not isinstance(name, str):
@@ -207,6 +239,7 @@ class Document:
         item = _Item(kind, owner)
         self._revise(item, (), keys)
         owner.parts.setdefault(kind, {})[item] = None
+        self._orders.pop(kind, None)
         return item
 
     def _revise(self, item: _Item, keys: Collection[str], changes: Table) -> None:
@@ -231,13 +264,15 @@ class Document:
                 self._insert(item, kind, table)
 
     def _prefixes(self, item: _Item) -> list[str]:
-        words = (item.name or "").split("/") if item.kind in _MEMBERS and item.owner is self._root else []
+        words = (item.name or "").split("/") if item.kind != "keyframe" and item.owner is self._root else []
         return ["/".join(words[:length]) for length in range(1, len(words))]
 
     def _list_name(self, item: _Item) -> None:
         if item.name is not None:
             self._named[item.kind].setdefault(item.name, {})[item] = None
-            self._assemblies.update(self._prefixes(item))
+            for prefix in self._prefixes(item):
+                self._within[prefix][item] = None
+                self._assemblies[prefix] += item.kind in _MEMBERS
 
     def _unlist_name(self, item: _Item) -> None:
         if item.name is not None:
@@ -245,7 +280,9 @@ class Document:
             del twins[item]
             if not twins:
                 del self._named[item.kind][item.name]
-            self._assemblies.subtract(self._prefixes(item))
+            for prefix in self._prefixes(item):
+                del self._within[prefix][item]
+                self._assemblies[prefix] -= item.kind in _MEMBERS
 
     def _list_references(self, item: _Item) -> None:
         for kind, holder, place in item.references():
@@ -262,11 +299,10 @@ class Document:
 
     def _look_up_numbers(self) -> None:
         """Ties each number to the item that it stands for now, before an edit shifts the numbers."""
-        orders: dict[str, list[_Item]] = {}
         for item in self._numbering:
             for kind, holder, place in item.references():
                 if type(holder[place]) is int:
-                    order = orders[kind] = orders.get(kind) or self._in_order(kind)
+                    order = self._in_order(kind)
                     if 0 <= holder[place] < len(order):
                         holder[place] = order[holder[place]]
                         self._users[holder[place]][item] = None
@@ -282,6 +318,7 @@ class Document:
         self._numbered.discard(item)
         if item.owner is not None:
             del item.owner.parts[item.kind][item]
+            self._orders.pop(item.kind, None)
             item.owner = None
 
     def _remove(self, item: _Item) -> None:

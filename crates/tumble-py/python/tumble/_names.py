@@ -3,7 +3,7 @@
 import difflib
 import fnmatch
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, SupportsIndex, TypeAlias
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
 from ._arguments import as_text, refusal
 from ._arrays import Shape, as_array, as_indices
@@ -30,6 +30,16 @@ class _Matches(list[str]):
     """It remembers its pattern, for the error if a call is given no names at all."""
 
     pattern: str
+
+    def __add__(self, other: Any) -> Any:
+        # Two lists that are joined lose their patterns, so one that matched nothing is refused here.
+        for part in (self, other):
+            if isinstance(part, _Matches) and not part:
+                raise KeyError(f"no name matches {part.pattern!r}")
+        return super().__add__(other)
+
+    def __radd__(self, other: list[str]) -> Any:
+        return other + (self + [])
 
 
 class Names(tuple[str, ...]):

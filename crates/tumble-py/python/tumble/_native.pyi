@@ -46,6 +46,7 @@ def load(path: str | PathLike[str], choices: Mapping[str, object]) -> _Loaded: .
 
 @final
 class Shape:
+    def is_height_field(self) -> bool: ...
     def tables(self, planar: bool) -> tuple[_Tables, dict[str, Shape]]: ...
 
 @final

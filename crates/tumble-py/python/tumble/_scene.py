@@ -136,7 +136,8 @@ class Scene(Named):
         with self._editing() as document:
             if document.has_assembly(as_text("name", name)):
                 raise ValueError(f"assembly: the name is {name!r}; another assembly has that name")
-            host = _native.Scene.from_tables({"version": 1, "settings": document.settings}, {})
+            floors = [] if "gravity" in document.settings else document.floors()
+            host = _native.Scene.from_tables({"version": 1, "settings": document.settings, "collider": floors}, {})
             placed, conflicts = checked.placed_in(host, document.has(*KINDS), name, *pose)
             # If warnings are errors, nothing has changed yet.
             for conflict in conflicts:
@@ -150,8 +151,11 @@ class Scene(Named):
             document.update(_as_kind(kind), name, keys, table(keys))
 
     def remove(self, kind: str, name: str | SupportsIndex) -> None:
-        """Removes an item, and what depends on it: a body's joints, those joints' actuators, and so on."""
-        if _as_kind(kind) in ("body", "collider", "joint"):
+        """Removes an item, and what depends on it: a body's joints, those joints' actuators, and so on.
+
+        An `"assembly"` is all the items whose names start with its own and a slash.
+        """
+        if _as_kind(kind) in ("body", "collider", "joint") or (kind == "assembly" and isinstance(name, str)):
             self._flatten()
         with self._editing() as document:
             document.remove(kind, name)
