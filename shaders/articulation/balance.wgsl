@@ -36,7 +36,7 @@ struct Whole {
 struct Gains {
     energy: Energy,
     push: node::Motion,
-    // The work of the velocity-dependent impulses, at the mean of the velocities before and after.
+    // The work of the velocity-dependent impulses and of added inertia, at the mean of the velocities before and after.
     work: f32,
     bias: vec3f,
     gained_momentum: vec3f,
@@ -146,6 +146,9 @@ fn take_correction(segment: model::Segment) {
 fn note_gain(totals: ptr<function, Gains>, segment: model::Segment, gain: node::Motion) {
     let index = segment.index;
     (*totals).energy = with_segment((*totals).energy, segment);
+    // Inertia that is added for tension comes and goes, so the work of its torque would pump a whipping chain.
+    let mean_spin = work::motion(index, work::VELOCITY).angular - 0.5 * gain.angular;
+    (*totals).work -= work::load(index, fields::ADDED).y * dot(gain.angular, mean_spin);
     if model::has(segment, model::HAS_BODY) {
         let bias = work::motion(index, fields::BIAS);
         let at_center = fields::at_center(index, gain);

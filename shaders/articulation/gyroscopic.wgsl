@@ -3,9 +3,13 @@
 // A substep's velocity-dependent forces are taken at its starting velocities, which makes any nutation grow. What they
 // lack is half of their change over the substep. That is linear in the link's change of spin, so it is solved for like a
 // constraint, against the link's true response.
+//
+// A rotor's torque is across its axle, and so acts as if on the segment that carries it. One row there takes all of that
+// segment's rotors and its own turning together. Solved in turn, such rows would feed a wobble.
 import package::articulation::{fields, trees};
 import package::common::{math, settings};
 import package::multibody::{model, work};
+import package::multibody::model::unrolled;
 
 // The square of half the turn in a substep, beyond which the stretch below stays as it is. At pi / 2 it has a pole.
 const MOST_SQUARED_HALF_TURN = 2.1f;
@@ -14,17 +18,26 @@ const LEAST_DETERMINANT = 0.5f;
 // Of a response's trace. It keeps rounding from making the inverse negative.
 const ROUNDING_SHARE = 1e-5f;
 
-fn applies_to(segment: model::Segment) -> bool {
-    let turns = model::kind(segment) == model::HINGE && model::has(segment, model::BELOW_TURNING);
-    return model::has(segment, model::HAS_BODY) && (turns || model::is_base(segment) || model::kind(segment) == model::LAST_OF_BALL);
+// An angular impulse that falls by `slope` for each unit of spin that is gained.
+struct Row {
+    impulse: vec3f,
+    slope: mat3x3f,
 }
 
-// Solves (1 + m) x = b. It gives 0 where that is nearly singular.
-fn implicit(m: mat3x3f, b: vec3f) -> vec3f {
-    let whole = m + math::diagonal(vec3f(1.0));
-    let rows = mat3x3f(cross(whole[1], whole[2]), cross(whole[2], whole[0]), cross(whole[0], whole[1]));
-    let determinant = dot(whole[0], rows[0]);
-    return select(vec3f(), b * rows / determinant, determinant > LEAST_DETERMINANT);
+fn turns_freely(segment: model::Segment) -> bool {
+    return model::has(segment, model::HAS_BODY) && (model::is_base(segment) || model::kind(segment) == model::LAST_OF_BALL);
+}
+
+fn is_rotor(segment: model::Segment) -> bool {
+    return model::has(segment, model::HAS_BODY) && model::kind(segment) == model::HINGE && model::has(segment, model::BELOW_TURNING);
+}
+
+fn applies_to(segment: model::Segment) -> bool {
+    var applies = turns_freely(segment);
+    for (var child = segment.index + 1u; unrolled(child < segment.end); child = model::segment(child).end) {
+        applies |= is_rotor(model::segment(child));
+    }
+    return applies;
 }
 
 // By an LDL' factorisation. A thin link's response is too ill-conditioned for cofactors.
@@ -38,47 +51,80 @@ fn inverse(m: mat3x3f) -> mat3x3f {
     return math::diagonal(vec3f(1.0 / m[0].x, 0.0, 0.0)) + math::outer(middle_row, middle_row / pivot) + math::outer(last_row, last_row / last);
 }
 
-// A rotor resists a change of its axis by its angular momentum about that axis.
-fn of_hinge(index: u32, response: mat3x3f, gained: vec3f) -> vec3f {
+// A rotor resists a change of its axle by its angular momentum about it.
+fn rotor_momentum(index: u32, carrier: model::Segment) -> vec3f {
     let direction = work::vector(index, work::DIRECTION);
     let inertia = dot(direction, work::motion(index, work::GAIN).angular) / work::load(index, work::GAIN).w;
-    let half = direction * (0.5 * settings::substep * inertia * work::load(index, work::STATE).z);
-    return implicit(math::skew(-half) * response, cross(half, gained));
+    // The inertia of a free turn leaves out the rotor's about its axle, so the rotor's whole spin counts here.
+    let spin = select(work::load(index, work::STATE).z, dot(direction, work::motion(index, work::VELOCITY).angular), turns_freely(carrier));
+    return direction * (inertia * spin);
 }
 
 // Euler's equations, for the inertia that the link's response implies. The midpoint rule turns by 2 atan(x) where the
 // joint turns by 2 x, so its step is stretched by tan(x) / x.
-fn of_free_turn(spin: vec3f, response: mat3x3f, gained: vec3f, gained_by_parent: vec3f, stretched_share: f32) -> vec3f {
-    let h = settings::substep;
-    let inertia = inverse(response + math::diagonal(vec3f(ROUNDING_SHARE * math::trace(response))));
-    let square = min(0.25 * h * h * dot(spin, spin), MOST_SQUARED_HALF_TURN);
-    let step = h * (15.0 - square) / (15.0 - 6.0 * square);
-    let momentum = inertia * spin;
-    let slope = (math::skew(spin) * inertia - math::skew(momentum)) * (0.5 * step);
-    let carried = inertia * cross(spin, gained_by_parent) * (0.5 * step);
-    return implicit(slope * response, carried - slope * gained - stretched_share * (step - h) * cross(spin, momentum));
-}
-
-// The angular impulse that the link lacks, given the spin that it has gained from impulses in this substep.
-fn impulse(segment: model::Segment, gained: vec3f) -> vec3f {
-    let index = segment.index;
-    let response = fields::response(index).angular;
-    var correction = vec3f();
-    if trees::floats(segment) {
-        correction = work::vector(segment.base, fields::CORRECTION + 1u);
-    }
-    if model::kind(segment) == model::HINGE {
-        return of_hinge(index, response, gained + correction);
-    }
-    var spin = work::motion(index, work::VELOCITY).angular;
+fn of_free_turn(segment: model::Segment, response: mat3x3f, correction: vec3f, of_rotors: vec3f) -> Row {
+    var spin = work::motion(segment.index, work::VELOCITY).angular;
     var gained_by_parent = vec3f();
     if model::is_base(segment) {
         spin -= correction;
     } else {
-        let parent = model::segment(index - 2u).parent;
+        let parent = model::segment(segment.index - 2u).parent;
         spin -= work::motion(parent, work::VELOCITY).angular;
         gained_by_parent = work::motion(parent, fields::DOWNWARD).angular + correction;
     }
+    let h = settings::substep;
+    let inertia = inverse(response + math::diagonal(vec3f(ROUNDING_SHARE * math::trace(response))));
+    let square = min(0.25 * h * h * dot(spin, spin), MOST_SQUARED_HALF_TURN);
+    let step = h * (15.0 - square) / (15.0 - 6.0 * square);
+    let momentum = inertia * spin + of_rotors;
+    let carried = inertia * cross(spin, gained_by_parent) * (0.5 * step);
     // A base starts from the tree's true momentum, which is half a substep ahead of a joint's velocity.
-    return of_free_turn(spin, response, gained + correction, gained_by_parent, select(1.0, 0.5, model::is_base(segment)));
+    let stretch = select(1.0, 0.5, model::is_base(segment)) * (step - h);
+    return Row(carried - stretch * cross(spin, momentum), (math::skew(spin) * inertia - math::skew(momentum)) * (0.5 * step));
+}
+
+// Counts an angular impulse among a link's velocity-dependent ones.
+fn book(index: u32, impulse: vec3f) {
+    work::store_vector(index, fields::BIAS + 1u, work::vector(index, fields::BIAS + 1u) + impulse);
+    work::store_vector(index, work::IMPULSE + 1u, work::vector(index, work::IMPULSE + 1u) + impulse);
+}
+
+// Returns the angular impulse that the segment and its rotors lack, given the spin that it has gained from impulses in
+// this substep.
+fn solve(segment: model::Segment, gained_so_far: vec3f) -> vec3f {
+    let response = fields::response(segment.index).angular;
+    var correction = vec3f();
+    if trees::floats(segment) {
+        correction = work::vector(segment.base, fields::CORRECTION + 1u);
+    }
+    var of_rotors = vec3f();
+    for (var child = segment.index + 1u; unrolled(child < segment.end); child = model::segment(child).end) {
+        if is_rotor(model::segment(child)) {
+            of_rotors += rotor_momentum(child, segment);
+        }
+    }
+    let half = 0.5 * settings::substep;
+    var row = Row(vec3f(), math::skew(-half * of_rotors));
+    if turns_freely(segment) {
+        row = of_free_turn(segment, response, correction, of_rotors);
+    }
+    let gained = gained_so_far + correction;
+    let whole = row.slope * response + math::diagonal(vec3f(1.0));
+    let cofactors = mat3x3f(cross(whole[1], whole[2]), cross(whole[2], whole[0]), cross(whole[0], whole[1]));
+    let determinant = dot(whole[0], cofactors[0]);
+    let is_regular = determinant > LEAST_DETERMINANT;
+    let total = select(vec3f(), (row.impulse - row.slope * gained) * cofactors / determinant, is_regular);
+    let change = select(vec3f(), gained + response * total, is_regular);
+    var own = total;
+    for (var child = segment.index + 1u; unrolled(child < segment.end); child = model::segment(child).end) {
+        if is_rotor(model::segment(child)) {
+            let share = cross(half * rotor_momentum(child, segment), change);
+            book(child, share);
+            own -= share;
+        }
+    }
+    if turns_freely(segment) {
+        book(segment.index, own);
+    }
+    return total;
 }

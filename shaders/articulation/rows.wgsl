@@ -44,10 +44,8 @@ fn enter(segment: model::Segment, biased: bool, is_first: bool) -> vec2f {
     var torque = node::Motion();
     var change = Change();
     if biased && is_first && gyroscopic::applies_to(segment) {
-        torque.angular = gyroscopic::impulse(segment, own.velocity.angular);
+        torque.angular = gyroscopic::solve(segment, own.velocity.angular);
         own.velocity = node::add(own.velocity, spatial::apply(fields::response(index), torque));
-        work::store_vector(index, fields::BIAS + 1u, work::vector(index, fields::BIAS + 1u) + torque.angular);
-        work::store_vector(index, work::IMPULSE + 1u, work::vector(index, work::IMPULSE + 1u) + torque.angular);
     }
     if plan::DRIVES && model::has_freedom(segment) {
         let along = model::along(segment, work::vector(index, work::DIRECTION), work::load(index, fields::RECOIL).w);

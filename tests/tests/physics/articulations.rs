@@ -86,6 +86,23 @@ fn long_chains_with_heavy_ends_neither_stretch_nor_gain_energy() {
     }
 }
 
+#[test]
+fn whipping_chains_never_swing_higher_than_they_started() {
+    let mut scene = Scene::new();
+    let chains = [(30, 1.0), (20, 10.0), (10, 10.0), (25, 0.3)].map(|(links, mass)| {
+        let end = |body: Body| body.mass(mass).inertia(Mat3::IDENTITY * 0.001 * mass);
+        chain(&mut scene, None, Vec3::ZERO, links, |link, body| if link + 1 == links { end(body) } else { body })
+    });
+    let mut run = WIDE.start(&scene);
+    for _ in 0..120 {
+        let state = run.steps(5);
+        for links in &chains {
+            let (_, _, center, _) = totals(&scene, &state, links);
+            assert!(center.y < 0.005, "a chain of {} is at {center}", links.len());
+        }
+    }
+}
+
 /// Its links are 3,000 times lighter than its load, and would quiver at over 100 Hz.
 #[test]
 fn a_load_on_a_long_wire_swings_as_a_pendulum_at_any_number_of_substeps() {

@@ -51,20 +51,23 @@ fn a_gyroscope_on_a_ball_or_in_gimbals_precesses_and_keeps_level() {
     }
 }
 
+/// Both bodies are symmetric about the axle, so the spins along it and the spin across it are all constant.
 #[test]
 fn a_body_with_a_flywheel_keeps_its_wobble_and_the_wheel_its_speed() {
     let mut scene = weightless();
-    let spins = [50.0, 500.0, 3000.0];
-    let pairs = spins.map(|spin| {
-        let [hull, wheel] =
-            [lump(Vec3::ZERO, 1.0, 0.002).angular_velocity(Vec3::Y), disc(Vec3::ZERO)].map(|body| scene.add_body(body));
+    let cases = [(50.0, 0.0), (500.0, 0.0), (3000.0, 0.0), (200.0, 10.0), (500.0, 1.0), (3000.0, -1.0), (-2000.0, 7.0)];
+    let pairs = cases.map(|(spin, roll)| {
+        let hull = scene.add_body(lump(Vec3::ZERO, 1.0, 0.002).angular_velocity(vec3(roll, 1.0, 0.0)));
+        let wheel = scene.add_body(disc(Vec3::ZERO));
         (hull, scene.add_joint(spinning(Joint::revolute(hull, wheel, Vec3::X), spin)))
     });
     for mut run in key_runs(&scene) {
         let state = run.seconds(length(3.0, 10.0));
-        for (spin, (hull, axle)) in spins.into_iter().zip(pairs) {
-            assert_near(("wobble", spin), state.of(hull).angular_velocity.length(), 1.0, 0.03);
-            assert_near(("spin", spin), run.axis(axle).velocity / spin, 1.0, 0.002);
+        for ((spin, roll), (hull, axle)) in cases.into_iter().zip(pairs) {
+            let own = state.of(hull).rotation.inverse() * state.of(hull).angular_velocity;
+            assert_near(("wobble", spin, roll), own.with_x(0.0).length(), 1.0, 0.01);
+            assert_near(("roll", spin, roll), own.x, roll, 0.05);
+            assert_near(("spin", spin, roll), run.axis(axle).velocity / spin, 1.0, 0.002);
         }
     }
 }
