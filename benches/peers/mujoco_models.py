@@ -22,6 +22,7 @@ FLIGHT_SECONDS, FLIGHT_SAMPLES = 0.5, 5
 EARLY_SECONDS, SPELL_SECONDS, MOST_SPELLS, STILL_METRES = 2.0, 10.0, 7, 1e-3
 NUDGE, NUDGES = 1e-6, 4
 HOLD_SECONDS, HOLDS, MOST_ROLLOUTS, VELOCITY_NOISE = 0.1, 16, 64, 0.2
+ROUNDING = 1e-12
 MENAGERIE = "mujoco/playground/assets/mujoco_menagerie"
 ROBOTS = {
     "gymnasium_robotics": ["envs/assets/fetch/pick_and_place.xml", "envs/assets/hand/reach.xml"],
@@ -179,7 +180,8 @@ def touching_states(model: mujoco.MjModel) -> Iterator[Figures]:
             state = {key: values.round(5 if key == "qpos" else 3) + 0.0 for key, values in state_of(data).items()}
             probe = placed(model, state)
             mujoco.mj_forward(model, probe)
-            if (probe.contact.efc_address >= 0).any():
+            # A ball that is held at exactly its radius above a floor touches it only by rounding.
+            if ((probe.contact.efc_address >= 0) & (probe.contact.dist < probe.contact.includemargin - ROUNDING)).any():
                 yield state
 
 

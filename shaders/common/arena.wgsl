@@ -9,8 +9,6 @@ var<private> table_base: u32;
 var<private> kept_base: u32;
 var<private> scratch_base: u32;
 var<private> word_base: u32;
-// Set where the parameters are known to be shared. A software driver loads a row that all lanes share ten times as fast.
-var<private> reads_shared_tables: bool;
 
 // Every kernel calls this first.
 fn enter(index: u32) {
@@ -32,7 +30,7 @@ fn enter_item(id: vec3u) -> u32 {
 }
 
 fn table_index(row: u32) -> u32 {
-    return select(table_base + row * select(1u, plan::TILE, params.table_stride != 0u), params.table_start + row, plan::UNROLLED && reads_shared_tables);
+    return table_base + row * select(1u, plan::TILE, params.table_stride != 0u);
 }
 
 fn load_table_bits(row: u32) -> vec4u {

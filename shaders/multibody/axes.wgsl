@@ -60,7 +60,7 @@ fn has_max_speed(number: u32) -> bool {
 
 fn set_rows(number: u32, now: vec2f) {
     let limits = work::of_axis(number, work::LIMITS);
-    let inverse_weight = work::of_axis(number, work::MOTOR).w;
+    let inverse_weight = work::of_axis(number, work::MOTOR).z;
     var impulses = work::of_axis(number, work::IMPULSES).xy * vec2f(f32(plan::DRY_FRICTION), 1.0);
     if plan::DRY_FRICTION {
         let own = work::of_axis(number, work::FRICTION_SOFTNESS);
@@ -86,10 +86,10 @@ fn drive(axis: model::Axis) {
     let now = motion(axis);
     let spring = work::of_axis(axis.number, work::SPRING);
     let motor = work::of_axis(axis.number, work::MOTOR);
-    let wanted = motor.x - motor.y * now.x - motor.z * now.y;
+    let wanted = work::of_axis(axis.number, work::COMMAND).x - motor.x * now.x - motor.y * now.y;
     let effort = clamp(wanted, -spring.w, spring.w);
     let impulse = settings::substep * (effort - spring.x * (now.x - spring.y) - spring.z * now.y);
-    let damping = settings::substep * (spring.z + select(0.0, motor.z, plan::IMPLICIT && effort == wanted));
+    let damping = settings::substep * (spring.z + select(0.0, motor.y, plan::IMPLICIT && effort == wanted));
     let armature = work::of_axis(axis.number, work::LIMITS).w;
     set_rows(axis.number, now);
     work::store_axis(axis.number, work::EFFORT, vec4f(effort, vec3f()));

@@ -29,6 +29,10 @@ fn is_attachment(key: vec4u) -> bool {
     return plan::JOINTS && model::header().attachment_count != 0u && key.x == NONE;
 }
 
+fn contact_rows(bodies: vec2u, point: vec3f, normal: vec3f, tangent: vec3f, scales: node::Motion) -> Rows {
+    return Rows(bodies, mat2x3f(point, point), mat3x3f(normal, tangent, cross(normal, tangent)), false, scales);
+}
+
 // The scales are those that were stored.
 fn rows_of(block: u32) -> Rows {
     let key = records::load_bits(block, records::KEY);
@@ -47,8 +51,7 @@ fn rows_of(block: u32) -> Rows {
         let frame = mat3x3f(vec3f(turn.w, turn.z, -turn.y), vec3f(-turn.z, turn.w, turn.x), vec3f(turn.y, -turn.x, turn.w));
         return Rows(vec2u(joint.parent, joint.child), mat2x3f(tangent, point), frame, turns, scales);
     }
-    let bodies = vec2u(tables::collider(key.x).body, tables::collider(key.y).body);
-    return Rows(bodies, mat2x3f(point, point), mat3x3f(normal, tangent, cross(normal, tangent)), false, scales);
+    return contact_rows(vec2u(tables::collider(key.x).body, tables::collider(key.y).body), point, normal, tangent, scales);
 }
 
 // About the block's point.
@@ -76,6 +79,12 @@ fn units_on(rows: Rows, arm: vec3f, sign: f32) -> Units {
     return units;
 }
 
+// A dedicated block is known to move only the paths of its own links.
+fn may_move(block: u32, segment: model::Segment) -> bool {
+    @if(dedicated) return model::leads_to(segment, model::dedicated(block).links.x) || model::leads_to(segment, model::dedicated(block).links.y);
+    @if(!dedicated) return true;
+}
+
 // Takes the units from a segment to its parent, and records what its freedom gains.
 fn lift(block: u32, segment: model::Segment, entry: u32, units: ptr<function, Units>, response: ptr<function, cone::Matrix>) {
     var gained = cone::Vector();
@@ -87,7 +96,7 @@ fn lift(block: u32, segment: model::Segment, entry: u32, units: ptr<function, Un
             (*response)[cone::at(row, column)] += gained[row] * gained[column];
         }
     }
-    if model::has_freedom(segment) {
+    if model::has_freedom(segment) && may_move(block, segment) {
         records::store_entry(block, entry, gained);
     }
 }
@@ -171,35 +180,35 @@ fn weight_about(of_body: u32, point: vec3f, direction: vec3f) -> f32 {
     return select(0.0, min(mean, 1.0 / inertia), mean > 0.0);
 }
 
+fn contact_law(a: tables::Collider, b: tables::Collider, violation: f32) -> Law {
+    let material = softness::between(a, b);
+    let share = select(1.0, 0.0, pairs::is_passive(a, b));
+    let scales = spatial::scale(node::Motion(vec3f(1.0, material.sliding), material.turning), share);
+    let inverse_weight = weights::of_body(a.body).x + weights::of_body(b.body).x;
+    return Law(softness::spring(material.softness), vec3f(violation, 0.0, 0.0), violation, inverse_weight, share * material.dimensions, scales);
+}
+
 fn law_of(block: u32, key: vec4u, rows: Rows) -> Law {
-    let weight = weights::of_body(rows.bodies.x) + weights::of_body(rows.bodies.y);
     let violation = records::load(block, records::POINT).w;
-    var given = softness::Softness();
-    var law = Law(softness::Spring(), vec3f(violation, 0.0, 0.0), violation, select(weight.x, weight.y, rows.turns), cone::EQUALITY, node::Motion());
-    if is_attachment(key) {
-        given = softness::at_row(softness::joint_row(key.y));
-        law.violations = records::load(block, records::NORMAL).xyz;
-        // The error of a weld is the vector part of a quaternion, which is half of the angle.
-        law.scales.linear = vec3f(select(1.0, 0.5 * given.second.w, rows.turns));
-        if plan::GENERAL_JOINTS && key.w != attachments::ALL {
-            law.scales.linear = select(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 1.0, 1.0), key.w == attachments::ACROSS);
-            law.dimensions = select(cone::EQUALITY, 1.0, key.w == attachments::ONLY_ALONG);
-            // A slender body's mean weight is that about its length, and would make a hinge at its end far too soft.
-            if rows.turns {
-                let direction = select(rows.frame[0], normalize(rows.frame[1] + rows.frame[2]), key.w == attachments::ACROSS);
-                law.inverse_weight = weight_about(rows.bodies.x, rows.points[0], direction) + weight_about(rows.bodies.y, rows.points[1], direction);
-            }
+    if !is_attachment(key) {
+        return contact_law(tables::collider(key.x), tables::collider(key.y), violation);
+    }
+    let weight = weights::of_body(rows.bodies.x) + weights::of_body(rows.bodies.y);
+    var given = softness::at_row(softness::joint_row(key.y));
+    var law = Law(softness::Spring(), records::load(block, records::NORMAL).xyz, violation, select(weight.x, weight.y, rows.turns), cone::EQUALITY, node::Motion());
+    // The error of a weld is the vector part of a quaternion, which is half of the angle.
+    law.scales.linear = vec3f(select(1.0, 0.5 * given.second.w, rows.turns));
+    if plan::GENERAL_JOINTS && key.w != attachments::ALL {
+        law.scales.linear = select(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 1.0, 1.0), key.w == attachments::ACROSS);
+        law.dimensions = select(cone::EQUALITY, 1.0, key.w == attachments::ONLY_ALONG);
+        // A slender body's mean weight is that about its length, and would make a hinge at its end far too soft.
+        if rows.turns {
+            let direction = select(rows.frame[0], normalize(rows.frame[1] + rows.frame[2]), key.w == attachments::ACROSS);
+            law.inverse_weight = weight_about(rows.bodies.x, rows.points[0], direction) + weight_about(rows.bodies.y, rows.points[1], direction);
         }
-        if attachments::role(key.z) != NONE {
-            given = softness::at_row(softness::axis_row(attachments::axis_of(key)) + select(0u, 2u, attachments::role(key.z) == attachments::FRICTION));
-        }
-    } else {
-        let a = tables::collider(key.x);
-        let b = tables::collider(key.y);
-        let material = softness::between(a, b);
-        given = material.softness;
-        law.dimensions = select(material.dimensions, 0.0, pairs::is_passive(a, b));
-        law.scales = spatial::scale(node::Motion(vec3f(1.0, material.sliding), material.turning), select(1.0, 0.0, pairs::is_passive(a, b)));
+    }
+    if attachments::role(key.z) != NONE {
+        given = softness::at_row(softness::axis_row(attachments::axis_of(key)) + select(0u, 2u, attachments::role(key.z) == attachments::FRICTION));
     }
     law.spring = softness::spring(given);
     return law;
@@ -234,16 +243,8 @@ fn drive_row(key: vec4u, law: Law, rate: f32) -> vec3f {
     return vec3f((line.x - line.y * rate) * give, give, select(FAR, own.most, is_motor));
 }
 
-fn build(block: u32, old: history::List) {
-    let key = records::load_bits(block, records::KEY);
-    var rows = rows_of(block);
-    let law = law_of(block, key, rows);
-    rows.scales = law.scales;
-    if plan::REACTIONS || params.observes_contacts != 0u {
-        records::store(block, records::SCALES, vec4f(law.scales.linear, 0.0));
-        records::store(block, records::SCALES + 1u, vec4f(law.scales.angular, 0.0));
-    }
-    let links = vec2u(model::segment_of(rows.bodies.x), model::segment_of(rows.bodies.y));
+// Fills the open block with its rows, their goals and their give.
+fn assemble(block: u32, key: vec4u, rows: Rows, law: Law, links: vec2u) {
     let arms = rows.points - mat2x3f(work::vector(links.x, work::ORIGIN), work::vector(links.y, work::ORIGIN));
     let velocity = node::subtract(node::velocity_at(work::motion(links.y, work::VELOCITY), arms[1]), node::velocity_at(work::motion(links.x, work::VELOCITY), arms[0]));
     // MuJoCo allows for the curve of an attachment's path, but not for that of a contact's.
@@ -269,10 +270,25 @@ fn build(block: u32, old: history::List) {
         head.goal[0] = own.x;
     }
     records::store_head(block, head);
-    let impulses = history::find(old, key, block, u32(records::load(block, records::TANGENT).w));
+}
+
+// Closes the block.
+fn warm_start(block: u32, impulses: cone::Impulses) {
     records::store_impulses(block, records::LATEST, impulses);
     records::store_impulses(block, records::EARLIER, impulses);
     records::close(block);
+}
+
+fn build(block: u32, old: history::List) {
+    let key = records::load_bits(block, records::KEY);
+    var rows = rows_of(block);
+    let law = law_of(block, key, rows);
+    rows.scales = law.scales;
+    if plan::REACTIONS || params.observes_contacts != 0u {
+        records::store_scales(block, law.scales);
+    }
+    assemble(block, key, rows, law, vec2u(model::segment_of(rows.bodies.x), model::segment_of(rows.bodies.y)));
+    warm_start(block, history::find(old, key, block, u32(records::load(block, records::TANGENT).w)));
 }
 
 // Adds `change` of impulse to the whitened rates if `pushes`, and otherwise returns this lane's part of the change of
@@ -282,7 +298,7 @@ fn exchange(block: u32, is_used: bool, pushes: bool, change: cone::Vector) -> co
     @if(unrolled) {
         for (var index = 0u; unrolled(index < model::segment_count()); index++) {
             let segment = model::segment(index);
-            if model::has(segment, model::REACHED) && model::has_freedom(segment) {
+            if model::has(segment, model::REACHED) && model::has_freedom(segment) && may_move(block, segment) {
                 exchange_one(records::entry(block, segment.entry), index, pushes, change, &gained);
             }
         }

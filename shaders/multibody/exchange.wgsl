@@ -41,7 +41,8 @@ fn take_up_loads(segment: model::Segment, owner: body::Body) {
     work::store(segment.index, work::LOAD + 1u, vec4f(load.angular, rates.y * settings::substep_rate));
 }
 
-fn take_up_segment(segment: model::Segment) {
+// Takes `follows` of `stages::take_up`. Returns whether its parameters were there already.
+fn take_up_segment(segment: model::Segment, follows: bool) -> bool {
     let index = segment.index;
     let owner = body::load(segment.body);
     var now = vec4f();
@@ -56,18 +57,25 @@ fn take_up_segment(segment: model::Segment) {
         now = state::reading(model::axis(segment.axis).id) * vec4f(1.0, 1.0, f32(owner.enabled && !owner.asleep), 0.0);
     }
     work::store(index, work::STATE, now);
-    if !model::is_base(segment) {
-        take_up_mass(segment, body::is_pushed(owner));
-        if model::has(segment, model::HAS_BODY) {
-            take_up_loads(segment, owner);
+    var is_alike = false;
+    @if(unrolled) {
+        let flags = f32(owner.flags & (body::PUBLIC_FLAGS | body::FORCED | body::TORQUED | body::ASLEEP));
+        is_alike = follows && work::load(index, work::FLAGS).x == flags;
+        if !is_alike {
+            work::store(index, work::FLAGS, vec4f(flags));
         }
     }
+    if !model::is_base(segment) && !is_alike {
+        take_up_mass(segment, body::is_pushed(owner));
+    }
+    if !model::is_base(segment) && model::has(segment, model::HAS_BODY) && (!is_alike || (owner.flags & (body::FORCED | body::TORQUED)) != 0u) {
+        take_up_loads(segment, owner);
+    }
+    return is_alike;
 }
 
-fn take_up_axis(axis: model::Axis) {
+fn take_up_axis_parameters(axis: model::Axis, is_off: bool, is_cone: bool) {
     var given = drive::parameters(axis.id);
-    let is_off = plan::JOINTS && !state::is_enabled(axis.id / 8u);
-    let is_cone = plan::BALL_LIMITS && axis.kind == model::CONE;
     // The cone stands for the limits of a ball's own axes.
     let is_of_ball = plan::THREE_AXES && axis.kind == model::SINGLE && model::kind(model::segment(model::term(axis, 0u).segment)) >= model::BALL;
     if is_off || is_cone {
@@ -80,8 +88,7 @@ fn take_up_axis(axis: model::Axis) {
     let number = axis.number;
     work::store_axis(number, work::LIMITS, vec4f(limits, given.limits.zw));
     work::store_axis(number, work::SPRING, given.spring);
-    let at_rest = given.commands.z + dot(given.gains.xy, given.commands.xy);
-    work::store_axis(number, work::MOTOR, vec4f(at_rest, given.gains.xy, arena::load_table(weights::axis_row(axis.id)).x));
+    work::store_axis(number, work::MOTOR, vec4f(given.gains.xy, arena::load_table(weights::axis_row(axis.id)).x, 0.0));
     let spring = softness::spring(softness::at_row(softness::axis_row(axis.id)));
     work::store_axis(number, work::SOFTNESS, spring.gains);
     work::store_axis(number, work::SOFTNESS + 1u, vec4f(spring.spline, 0.0));
@@ -92,7 +99,18 @@ fn take_up_axis(axis: model::Axis) {
         let own = softness::spring(softness::at_row(softness::axis_row(axis.id) + 2u));
         work::store_axis(number, work::FRICTION_SOFTNESS, vec4f(own.gains.y, softness::give(own.gains.z), 0.0, 0.0));
     }
-    work::store_axis(number, work::IMPULSES, vec4f(arena::load(impulse_row(axis)).xy * vec2f(f32(plan::DRY_FRICTION), 1.0), 0.0, 0.0));
+}
+
+fn take_up_axis(axis: model::Axis, has_parameters: bool) {
+    let is_off = plan::JOINTS && !state::is_enabled(axis.id / 8u);
+    let is_cone = plan::BALL_LIMITS && axis.kind == model::CONE;
+    if !has_parameters {
+        take_up_axis_parameters(axis, is_off, is_cone);
+    }
+    let commands = state::commands(axis.id);
+    let at_rest = commands.z + dot(work::of_axis(axis.number, work::MOTOR).xy, commands.xy);
+    work::store_axis(axis.number, work::COMMAND, vec4f(select(at_rest, 0.0, is_off || is_cone), vec3f()));
+    work::store_axis(axis.number, work::IMPULSES, vec4f(arena::load(impulse_row(axis)).xy * vec2f(f32(plan::DRY_FRICTION), 1.0), 0.0, 0.0));
 }
 
 // The segment must have been placed.

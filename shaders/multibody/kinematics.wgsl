@@ -1,5 +1,6 @@
 // Forward kinematics: from positions and rates to each segment's pose, velocity and velocity-product acceleration.
 import package::plan;
+import package::bodies::body;
 import package::common::math;
 import package::joints::state;
 import package::multibody::{model, work};
@@ -29,8 +30,10 @@ fn place(segment: model::Segment) {
     let now = work::load(index, work::STATE);
     let kind = model::kind(segment);
     if kind == model::BASE {
-        work::store(index, work::ROTATION, work::load(index, work::ORIENTATION));
-        work::store_vector(index, work::ORIGIN, now.xyz);
+        // As constants, these fold away all that is across the plane of a planar robot.
+        let is_world = plan::UNROLLED && plan::JOINT_SPACE && segment.body == body::WORLD;
+        work::store(index, work::ROTATION, select(work::load(index, work::ORIENTATION), math::NO_ROTATION, is_world));
+        work::store_vector(index, work::ORIGIN, select(now.xyz, vec3f(), is_world));
         // An articulation's base has a velocity of its own.
         if plan::JOINT_SPACE {
             work::store_motion(index, work::VELOCITY, node::Motion());

@@ -34,29 +34,40 @@ fn side(slot: u32, part: u32, is_inner: bool) -> Side {
     return Side(own, select(vec3f(), placement.axes[1], tables::is_height_field(collider)));
 }
 
+// The first is the one that `collide::goes_first`, which is the key's owner if `is_first`.
+fn meet(first: Side, second: parts::Part, is_first: bool, margin: f32) -> Touching {
+    var a = first.part;
+    var b = second;
+    let origin = b.shape.center;
+    a.shape.center -= origin;
+    b.shape.center = vec3f();
+    var found = points::between(a, b, first.up, margin);
+    let tangent = points::tangent(a.shape, b.shape, found.normal);
+    found.points -= mat4x3f(found.normal * found.gaps.x, found.normal * found.gaps.y, found.normal * found.gaps.z, found.normal * found.gaps.w) * 0.5;
+    // A ball that is held at exactly its radius above a floor must not rub on it by rounding.
+    found.gaps = select(found.gaps - margin, vec4f(FAR), abs(found.gaps - margin) < vec4f(ROUNDING * b.thickness));
+    found.normal *= select(-1.0, 1.0, is_first);
+    return Touching(found, origin, tangent, margin);
+}
+
+// The host has ruled out all the pairs that it can, which is everything unless kinds change or joints can switch off.
+fn host_may_be_wrong() -> bool {
+    return plan::UNROLLED && (plan::JOINTS || params.kinds_vary != 0u);
+}
+
 fn touching(key: vec3u) -> Touching {
     let owner = tables::collider(key.x);
     let other = tables::collider(key.y);
     let is_inner = pairing::owner_is_inner(owner, other);
     let owner_kind = parts::kind_of(owner, pairing::leaf_of(owner, is_inner, key.z), !is_inner);
     let is_first = collide::goes_first(owner_kind, parts::kind_of(other, pairing::leaf_of(other, !is_inner, key.z), is_inner));
-    var a = side(select(key.y, key.x, is_first), key.z, is_inner == is_first);
-    var b = side(select(key.x, key.y, is_first), key.z, is_inner != is_first).part;
-    let origin = b.shape.center;
-    a.part.shape.center -= origin;
-    b.shape.center = vec3f();
-    let margin = softness::margin_between(key.x, key.y);
-    var found = points::between(a.part, b, a.up, margin);
-    let tangent = points::tangent(a.part.shape, b.shape, found.normal);
-    found.points -= mat4x3f(found.normal * found.gaps.x, found.normal * found.gaps.y, found.normal * found.gaps.z, found.normal * found.gaps.w) * 0.5;
-    // A ball that is held at exactly its radius above a floor must not rub on it by rounding.
-    found.gaps = select(found.gaps - margin, vec4f(FAR), abs(found.gaps - margin) < vec4f(ROUNDING * b.thickness));
-    found.normal *= select(-1.0, 1.0, is_first);
-    // The host has ruled out all that it can, which is everything unless kinds change or joints can switch off.
-    if plan::UNROLLED && (plan::JOINTS || params.kinds_vary != 0u) && !pairs::may_collide(owner, other) {
-        found.gaps = vec4f(FAR);
+    let a = side(select(key.y, key.x, is_first), key.z, is_inner == is_first);
+    let b = side(select(key.x, key.y, is_first), key.z, is_inner != is_first).part;
+    var found = meet(a, b, is_first, softness::margin_between(key.x, key.y));
+    if host_may_be_wrong() && !pairs::may_collide(owner, other) {
+        found.manifold.gaps = vec4f(FAR);
     }
-    return Touching(found, origin, tangent, margin);
+    return found;
 }
 
 fn point_count(found: Touching) -> u32 {

@@ -48,7 +48,7 @@ fn prepare(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     if arguments.x == 0u {
         old = history::List(history::OF_LAST_STEP, progress::counter(progress::OLD_CONTACTS));
         needed = 0u;
-        stages::take_up();
+        stages::take_up(false);
     }
     let counts = stages::prepare(arguments.x, old);
     note_progress(vec4u(counts.blocks, counts.axes, max(needed, counts.needed), 0u));
@@ -64,13 +64,14 @@ fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) i
         return;
     }
     let before = progress_so_far();
-    var pace = sweeps::Pace(f32(before.w), work::load_row(1u).x, before.w == CONVERGED);
+    let changes = work::load_row(1u);
+    var pace = sweeps::Pace(f32(before.w), changes.x, changes.y, changes.z, before.w == CONVERGED);
     for (var number = arguments.x; number < arguments.y && lanes::most(u32(!pace.has_converged)) != 0u; number++) {
         pace = sweeps::sweep(sweeps::Counts(before.x, before.y, before.z), number, pace);
     }
     note_progress(vec4u(before.xyz, select(u32(pace.run), CONVERGED, pace.has_converged)));
     if lanes::leads() {
-        work::store_row(1u, vec4f(pace.change));
+        work::store_row(1u, vec4f(pace.change, pace.ratio, pace.least, 0.0));
     }
     if !lanes::is_idle {
         progress::check_loops_ran();

@@ -131,6 +131,16 @@ struct Term {
     weight: f32,
 }
 
+// A block of `dedicated.wgsl`. Those are in the order of their keys.
+struct Dedicated {
+    owner: u32,
+    other: u32,
+    links: vec2u,
+    // Its pair's first block, and the one after its last.
+    first: u32,
+    end: u32,
+}
+
 fn unrolled(goes_on: bool) -> bool {
     return goes_on;
 }
@@ -192,6 +202,12 @@ fn axis(number: u32) -> Axis {
 fn term(of_axis: Axis, number: u32) -> Term {
     let row = known_row(of_axis.terms + number);
     return Term(row.x, bitcast<f32>(row.y));
+}
+
+fn dedicated(block: u32) -> Dedicated {
+    let at = header().colliders;
+    let row = known_row(at + header().collider_count + block);
+    return Dedicated(row.x, row.y, vec2u(known_row(at + row.x).x, known_row(at + row.y).x), row.z, row.w);
 }
 
 fn kind(own: Segment) -> u32 {

@@ -14,6 +14,8 @@ const TIE_SHARE = 2e-3f;
 const ROUNDING_SHARE = 0.02f;
 // Capsules touch at two points if the square of the sine between them is less.
 const PARALLEL = 1e-10f;
+// Two polyhedra touch at more than one point only along faces or edges whose slope to each other is less.
+const ALIGNED = 0.0888f;
 
 fn round_against_round(a: Shape, b: Shape) -> Manifold {
     let a_to_b = b.center - a.center;
@@ -70,6 +72,18 @@ fn plane_against_cylinder(flat: Shape, cylinder: Shape) -> Manifold {
     return Manifold(normal, gaps.x, mat4x3f(cylinder.center, cylinder.center, cylinder.center, cylinder.center) + offsets, gaps, IDS_IN_ORDER);
 }
 
+fn is_polyhedron(shape: Shape) -> bool {
+    return shape.kind == tables::CUBOID || shape.kind == tables::HULL;
+}
+
+// The gaps of the deepest point, and of those towards which the two surfaces are nearly parallel.
+fn where_aligned(found: Manifold) -> vec4f {
+    let least = math::min4(found.gaps);
+    let deepest = select(math::choose(math::largest_axis(-found.gaps.xyz), found.points[0], found.points[1], found.points[2]), found.points[3], found.gaps.w == least);
+    let apart = vec4f(distance(found.points[0], deepest), distance(found.points[1], deepest), distance(found.points[2], deepest), distance(found.points[3], deepest));
+    return select(vec4f(FAR), found.gaps, found.gaps - least <= ALIGNED * apart);
+}
+
 @if(convex)
 fn searched(a: Shape, b: parts::Part, up: vec3f, tolerances: Tolerances) -> Manifold {
     var guess = -a.center;
@@ -80,7 +94,11 @@ fn searched(a: Shape, b: parts::Part, up: vec3f, tolerances: Tolerances) -> Mani
         is_buried = any(up != vec3f()) && triangle::covers_origin(a.center, a.axes, up);
     }
     guess = select(vec3f(0.0, 1.0, 0.0), guess * inverseSqrt(max(dot(guess, guess), 1e-30)), dot(guess, guess) > 1e-30);
-    return general::collide(a, b.shape, b.extent, Approach(vec3f(), vec3f(), FAR, guess, 0.25 * b.thickness, is_buried), tolerances).manifold;
+    var found = general::collide(a, b.shape, b.extent, Approach(vec3f(), vec3f(), FAR, guess, 0.25 * b.thickness, is_buried), tolerances).manifold;
+    if plan::HULLS && is_polyhedron(a) && is_polyhedron(b.shape) {
+        found.gaps = where_aligned(found);
+    }
+    return found;
 }
 
 // A is the one that `collide::goes_first`, and B is at the origin. `up` is 0 unless A is a part of a height field.

@@ -2,7 +2,7 @@
 // joints, and those add up from the leaves. One lane works them out, from a step's last evaluation.
 import package::common::settings;
 import package::joints::{geometry, linkage, state};
-import package::multibody::{axes, blocks, dynamics, kinematics, model, records, work};
+import package::multibody::{axes, blocks, cone, dedicated, dynamics, history, kinematics, model, records, work};
 import package::solver::{node, spatial};
 
 // A sleeping joint keeps the force with which it fell asleep.
@@ -12,10 +12,17 @@ fn report(slot: u32, impulse: node::Motion) {
     }
 }
 
+fn impulses_of(block: u32) -> cone::Impulses {
+    @if(dedicated) return history::impulses(history::OF_THIS_STEP, block);
+    @if(!dedicated) {
+        records::open_impulses(block);
+        return records::impulses(block, records::LATEST);
+    }
+}
+
 fn take_block(block: u32) {
-    records::open_impulses(block);
     let rows = blocks::rows_of(block);
-    let impulse = blocks::impulse_of(rows, records::impulses(block, records::LATEST));
+    let impulse = blocks::impulse_of(rows, impulses_of(block));
     for (var side = 0u; model::unrolled(side < 2u); side++) {
         let link = model::segment_of(rows.bodies[side]);
         let about_origin = spatial::impulse_about(impulse, rows.points[side] - work::vector(link, work::ORIGIN));
@@ -53,6 +60,7 @@ fn find(block_count: u32) {
     for (var number = 0u; number < model::rolled(header.attachment_count); number++) {
         report(model::known_row(header.attachments + number).x, node::Motion());
     }
+    @if(dedicated) dedicated::list(history::OF_THIS_STEP);
     for (var block = 0u; block < block_count; block++) {
         take_block(block);
     }

@@ -8,6 +8,7 @@ import package::common::arena;
 import package::common::bindings::params;
 import package::multibody::{cone, model, work};
 import package::multibody::model::unrolled;
+import package::solver::node::Motion;
 
 // The owning collider, the other, the part and the point's feature. An attachment has NONE, its joint, its part and its span.
 const KEY = 0u;
@@ -71,21 +72,41 @@ fn describe(block: u32, key: vec4u, point: vec4f, normal: vec4f, tangent: vec4f)
     }
 }
 
+fn store_scales(block: u32, scales: Motion) {
+    store(block, SCALES, vec4f(scales.linear, 0.0));
+    store(block, SCALES + 1u, vec4f(scales.angular, 0.0));
+}
+
+// A store at an index that is not constant makes the cache an array in memory. Otherwise each word would be a variable,
+// which a software driver copies at every branch that might change it.
 @if(unrolled)
-fn window_row(number: u32) -> vec4f {
-    return vec4f(cache[0][4u * number], cache[0][4u * number + 1u], cache[0][4u * number + 2u], cache[0][4u * number + 3u]);
+fn keep_in_memory() {
+    cache[0][model::rolled(1u)] = 0.0;
+}
+
+// Where the open block starts in the cache. A dedicated block is at a constant address already.
+@if(unrolled)
+fn window(block: u32) -> u32 {
+    @if(dedicated) return WORDS * (1u + block);
+    @if(!dedicated) return 0u;
+}
+
+@if(unrolled)
+fn window_row(block: u32, number: u32) -> vec4f {
+    let at = window(block) + 4u * number;
+    return vec4f(cache[0][at], cache[0][at + 1u], cache[0][at + 2u], cache[0][at + 3u]);
 }
 
 // These two reach the open block.
 fn solved_row(block: u32, number: u32) -> vec4f {
-    @if(unrolled) return window_row(number);
+    @if(unrolled) return window_row(block, number);
     @if(!unrolled) return load(block, SOLVED + number);
 }
 
 fn store_solved_row(block: u32, number: u32, value: vec4f) {
     @if(unrolled) {
         for (var word = 0u; unrolled(word < 4u); word++) {
-            cache[0][4u * number + word] = value[word];
+            cache[0][window(block) + 4u * number + word] = value[word];
         }
     }
     @if(!unrolled) store(block, SOLVED + number, value);
@@ -93,7 +114,7 @@ fn store_solved_row(block: u32, number: u32, value: vec4f) {
 
 // Between the window and the block's own place: only its impulses, or all.
 fn copy(block: u32, is_whole: bool, to_window: bool) {
-    @if(unrolled) {
+    @if(unrolled && !dedicated) {
         let count = select(RESPONSE, WORDS, is_whole);
         for (var cached = 0u; unrolled(cached < plan::CACHED_BLOCKS); cached++) {
             if block == cached {
@@ -108,7 +129,7 @@ fn copy(block: u32, is_whole: bool, to_window: bool) {
                 if to_window {
                     store_solved_row(block, number, load(block, SOLVED + number));
                 } else {
-                    store(block, SOLVED + number, window_row(number));
+                    store(block, SOLVED + number, window_row(block, number));
                 }
             }
         }
@@ -191,7 +212,7 @@ fn store_head(block: u32, own: cone::Block) {
 fn entry(block: u32, number: u32) -> cone::Vector {
     var values = cone::Vector();
     for (var word = 0u; unrolled(word < cone::ROWS); word++) {
-        @if(unrolled) { values[word] = cache[0][4u * HEAD_ROWS + cone::ROWS * number + word]; }
+        @if(unrolled) { values[word] = cache[0][window(block) + 4u * HEAD_ROWS + cone::ROWS * number + word]; }
         @if(!unrolled) { values[word] = solved_row(block, HEAD_ROWS + ENTRY_ROWS * number + word / 4u)[word % 4u]; }
     }
     return values;
@@ -200,7 +221,7 @@ fn entry(block: u32, number: u32) -> cone::Vector {
 fn store_entry(block: u32, number: u32, values: cone::Vector) {
     var packed = array<vec4f, ENTRY_ROWS>();
     for (var word = 0u; unrolled(word < cone::ROWS); word++) {
-        @if(unrolled) { cache[0][4u * HEAD_ROWS + cone::ROWS * number + word] = values[word]; }
+        @if(unrolled) { cache[0][window(block) + 4u * HEAD_ROWS + cone::ROWS * number + word] = values[word]; }
         packed[word / 4u][word % 4u] = values[word];
     }
     for (var part = 0u; unrolled(part < ENTRY_ROWS && !plan::UNROLLED); part++) {

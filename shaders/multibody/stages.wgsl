@@ -6,7 +6,7 @@ import package::common::bindings::params;
 import package::common::constants::{NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
 import package::common::{math, progress, settings};
 import package::joints::{commit as joint_commit, linkage, point, state};
-import package::multibody::{attachments, axes, blocks, cone, carrying, culling, dynamics, exchange, history, integration, kinematics, lanes, listing, model, reactions, work};
+import package::multibody::{attachments, axes, blocks, cone, carrying, culling, dedicated, dynamics, exchange, history, integration, kinematics, lanes, listing, model, reactions, work};
 import package::multibody::model::unrolled;
 import package::multibody::sweeps::Counts;
 
@@ -68,15 +68,23 @@ fn each_segment(action: u32) {
     lanes::sync();
 }
 
-fn take_up() {
+// `follows` says that the work holds that of another environment, which shares its parameters with this one.
+fn take_up(follows: bool) {
+    var is_alike = follows && !plan::JOINTS;
     for (var index = lanes::first(); index < model::rolled(model::segment_count()); index += plan::LANES) {
-        exchange::take_up_segment(model::segment(index));
+        is_alike &= exchange::take_up_segment(model::segment(index), follows);
     }
     for (var number = lanes::first(); number < model::rolled(model::header().axis_count); number += plan::LANES) {
-        exchange::take_up_axis(model::axis(number));
+        exchange::take_up_axis(model::axis(number), follows && !plan::JOINTS);
     }
-    @if(unrolled) {
-        for (var slot = 0u; slot < model::rolled(model::header().collider_count); slot++) {
+    @if(dedicated) {
+        if !is_alike {
+            dedicated::take_up_parameters();
+        }
+        dedicated::take_up_history(progress::counter(progress::OLD_CONTACTS));
+    }
+    @if(unrolled && !dedicated) {
+        for (var slot = 0u; slot < model::rolled(model::header().collider_count) && !is_alike; slot++) {
             culling::take_up(slot);
         }
     }
@@ -124,15 +132,20 @@ fn prepare_axes() -> u32 {
 fn prepare(evaluation: u32, old: history::List) -> Counts {
     settings::substep_number = evaluation / integration::STAGES;
     walk(PLACE);
-    let needed = listing::all_blocks();
+    var needed = 0u;
+    @if(dedicated) { needed = dedicated::collide_pairs(); }
+    @if(!dedicated) { needed = listing::all_blocks(); }
     apply_forces();
     walk(FACTOR);
     if plan::PARTICLES && evaluation % integration::STAGES == 0u {
         each_segment(BEGIN_CARRYING);
     }
     let counts = Counts(min(needed, params.contact_capacity), prepare_axes(), needed);
-    for (var block = lanes::first(); block < counts.blocks; block += plan::LANES) {
-        blocks::build(block, old);
+    @if(dedicated) dedicated::build_all();
+    @if(!dedicated) {
+        for (var block = lanes::first(); block < counts.blocks; block += plan::LANES) {
+            blocks::build(block, old);
+        }
     }
     lanes::sync();
     return counts;
@@ -140,6 +153,7 @@ fn prepare(evaluation: u32, old: history::List) -> Counts {
 
 fn advance(evaluation: u32, counts: Counts) {
     let is_last = evaluation + 1u == model::header().evaluations;
+    @if(dedicated) dedicated::keep_impulses();
     walk(LOWER);
     if plan::REACTIONS {
         if is_last && lanes::leads() {
@@ -167,8 +181,15 @@ fn advance(evaluation: u32, counts: Counts) {
 }
 
 fn remember(which: u32, counts: Counts) {
-    for (var block = lanes::first(); block < counts.blocks; block += plan::LANES) {
-        history::remember(which, block);
+    @if(dedicated) {
+        if which == history::OF_LAST_STEP {
+            dedicated::end_step();
+        }
+    }
+    @if(!dedicated) {
+        for (var block = lanes::first(); block < counts.blocks; block += plan::LANES) {
+            history::remember(which, block);
+        }
     }
 }
 
@@ -201,6 +222,7 @@ fn note_efforts(block_count: u32) {
 
 // Puts down the state between steps. The blocks must have been remembered.
 fn commit(block_count: u32) {
+    @if(dedicated) dedicated::list(history::OF_LAST_STEP);
     walk(PLACE);
     for (var index = lanes::first(); index < model::rolled(model::segment_count()); index += plan::LANES) {
         exchange::commit_segment(model::segment(index));

@@ -1,7 +1,7 @@
 // Projected Gauss-Seidel over an evaluation's axes and blocks, with Nesterov's momentum and the adaptive restart of
 // O'Donoghue and Candès. Each environment stops on its own residual, which keeps it independent of the others.
 import package::plan;
-import package::multibody::{axes, blocks, lanes, model, work};
+import package::multibody::{axes, blocks, dedicated, lanes, model, work};
 import package::multibody::model::unrolled;
 
 // Sweeps end when each visit changes its own impulse by less than the first share, apart from changes that together
@@ -10,6 +10,15 @@ const OWN_TOLERANCE = 3e-3f;
 const SHARED_TOLERANCE = 1e-3f;
 // With more blocks than this, both shrink in proportion: in a long chain of contacts, a sweep changes little of the error.
 const FEW_BLOCKS = 32.0f;
+// In a tall stack the impulses cancel, and their errors are all that sets it swaying. So with many blocks, a sweep's change
+// must also be under this share of the change of velocity, or else down to the rounding of the impulses.
+const BALANCE_TOLERANCE = 1e-3f;
+const ROUNDING = 1e-6f;
+// So few blocks form no chain in which momentum could feed waves. It then builds up faster, to this share, and is kept
+// until a sweep's change is this many times the least so far.
+const MOST_EAGER_BLOCKS = 16u;
+const MOST_EAGER_MOMENTUM = 0.95f;
+const MOST_EAGER_GROWTH = 2.0f;
 
 // What the sweeps of one evaluation run over.
 struct Counts {
@@ -22,8 +31,10 @@ struct Counts {
 struct Pace {
     // Sweeps since the momentum was last dropped.
     run: f32,
-    // The energy of what the last one changed.
+    // The energy of what the last one changed; its ratio to that of the one before; and the least in this run.
     change: f32,
+    ratio: f32,
+    least: f32,
     has_converged: bool,
 }
 
@@ -44,22 +55,29 @@ fn extrapolate(momentum: f32, is_first: bool) {
     lanes::sync();
 }
 
-// Whether the sweep has pushed against the way that the rates are going.
-fn has_overshot() -> bool {
-    var sum = 0.0;
+// How far the sweep has pushed along the way that the rates are going; and the energy of their whole change.
+fn progress() -> vec2f {
+    var sum = vec2f();
     for (var index = lanes::first(); unrolled(index < model::segment_count()); index += plan::LANES) {
         if is_solved(model::segment(index)) {
             let changes = work::whitened(index) - work::load(index, work::EARLIER).xy;
-            sum += changes.x * changes.y;
+            sum += vec2f(changes.x * changes.y, work::whitened(index) * work::whitened(index));
         }
     }
-    return lanes::sum(vec4f(sum)).x < 0.0;
+    return lanes::sum(sum.xyxy).xy;
 }
 
 // A visit's change beyond its own tolerance, its impulse, and its whole change.
 fn excess(energies: vec2f, strictness: f32) -> vec3f {
-    let impulse = energies.y * strictness * strictness;
-    return vec3f(max(energies.x - OWN_TOLERANCE * OWN_TOLERANCE * impulse, 0.0), impulse, energies.x);
+    let tolerance = OWN_TOLERANCE * strictness;
+    return vec3f(max(energies.x - tolerance * tolerance * energies.y, 0.0), energies.yx);
+}
+
+// Takes the sums of `excess`, and the energy of the change of velocity.
+fn is_close(sums: vec3f, motion: f32, strictness: f32) -> bool {
+    let tolerance = SHARED_TOLERANCE * strictness;
+    let is_balanced = strictness == 1.0 || !(sums.z > max(BALANCE_TOLERANCE * BALANCE_TOLERANCE * motion, ROUNDING * ROUNDING * sums.y));
+    return is_balanced && !(sums.x > tolerance * tolerance * sums.y);
 }
 
 // Sweep 0 only applies the impulses that the rows start with.
@@ -67,9 +85,12 @@ fn sweep(all: Counts, number: u32, pace: Pace) -> Pace {
     let warming = number == 0u;
     // An environment that has converged may share its barriers with one that has not.
     let counts = select(vec2u(all.axes, all.blocks), vec2u(), plan::LANES > 1u && pace.has_converged);
-    let momentum = select(max(pace.run - 1.0, 0.0) / (pace.run + 2.0), 0.0, pace.has_converged);
+    let is_eager = all.blocks <= MOST_EAGER_BLOCKS;
+    let of_nesterov = (pace.run - 1.0) / (pace.run + 2.0);
+    let wanted = select(of_nesterov, min(max(of_nesterov, pace.ratio), MOST_EAGER_MOMENTUM), is_eager);
+    let momentum = select(0.0, wanted, pace.run > 1.0 && !pace.has_converged);
     extrapolate(momentum, warming);
-    let strictness = FEW_BLOCKS / max(f32(all.blocks), FEW_BLOCKS);
+    let strictness = select(FEW_BLOCKS / f32(all.blocks), 1.0, f32(all.blocks) <= FEW_BLOCKS);
     var sums = vec3f();
     @if(unrolled) {
         for (var axis = 0u; unrolled(axis < model::header().axis_count && (plan::DRIVES || plan::BALL_LIMITS)); axis++) {
@@ -88,13 +109,24 @@ fn sweep(all: Counts, number: u32, pace: Pace) -> Pace {
             sums += excess(axes::visit(axis, warming, momentum), strictness);
         }
     }
-    let end = lanes::most(counts.y);
-    for (var block = 0u; block < end; block++) {
-        sums += excess(blocks::visit(block, block < counts.y, warming, momentum), strictness);
+    @if(dedicated) {
+        for (var block = 0u; unrolled(block < plan::CACHED_BLOCKS); block++) {
+            if dedicated::touches(block) {
+                sums += excess(blocks::visit(block, true, warming, momentum), strictness);
+            }
+        }
+    }
+    @if(!dedicated) {
+        let end = lanes::most(counts.y);
+        for (var block = 0u; block < end; block++) {
+            sums += excess(blocks::visit(block, block < counts.y, warming, momentum), strictness);
+        }
     }
     lanes::sync();
     // Sweeps go one way, so in a tall stack the error travels in waves. Momentum feeds those without ever overshooting.
-    let grows = pace.run > 1.0 && sums.z > pace.change;
-    let run = select(pace.run + 1.0, 0.0, has_overshot() || warming || grows);
-    return Pace(run, sums.z, !warming && !(sums.x > SHARED_TOLERANCE * SHARED_TOLERANCE * sums.y));
+    let grows = pace.run > 1.0 && sums.z > select(pace.change, MOST_EAGER_GROWTH * pace.least, is_eager);
+    let made = progress();
+    let run = select(pace.run + 1.0, 0.0, made.x < 0.0 || warming || grows);
+    let has_converged = (!warming && is_close(sums, made.y, strictness)) || number >= clamp(all.blocks, plan::SWEEPS_FOR_FEW, plan::MOST_SWEEPS);
+    return Pace(run, sums.z, sums.z / max(pace.change, 1e-30), select(sums.z, min(pace.least, sums.z), pace.run > 0.0), has_converged);
 }

@@ -48,7 +48,7 @@ fn step(before: Outcome) -> Outcome {
             pace = sweeps::sweep(counts, number, pace);
             number++;
             continuing {
-                break if pace.has_converged || number > plan::MOST_SWEEPS;
+                break if pace.has_converged;
             }
         }
         stages::advance(evaluation, counts);
@@ -68,30 +68,22 @@ fn step(before: Outcome) -> Outcome {
     return outcome;
 }
 
-// Arguments: how many steps, and how many more follow in the same submit.
-@compute @workgroup_size(plan::UNROLLED_WORKGROUP)
-fn steps(@builtin(global_invocation_id) id: vec3u) {
-    arena::enter(id.x);
+// Takes `follows` of `stages::take_up`. Returns whether the environment was taken up.
+fn take_steps(follows: bool) -> bool {
     if !progress::running() {
         if plan::SLEEPING && progress::is_due() {
             progress::finish_step();
         }
-        return;
+        return false;
     }
     let at = progress::status_index();
     // An environment that rejoins in a replay takes only the steps that it has missed.
     let missed = bitcast<i32>(params.replay_until - arguments.y - statuses[at].clock);
     let wanted = select(arguments.x, min(arguments.x, u32(max(missed, 0))), params.replaying != 0u);
     if wanted == 0u {
-        return;
+        return false;
     }
-    if params.table_stride == 0u {
-        arena::reads_shared_tables = true;
-        stages::take_up();
-        arena::reads_shared_tables = false;
-    } else {
-        stages::take_up();
-    }
+    stages::take_up(follows);
     var outcome = Outcome(progress::counter(progress::FAULTS), progress::counter(progress::OLD_CONTACTS), 0u);
     var taken = 0u;
     loop {
@@ -117,5 +109,17 @@ fn steps(@builtin(global_invocation_id) id: vec3u) {
         if plan::SLEEPING {
             marks::end_step();
         }
+    }
+    return true;
+}
+
+// A lane takes several environments in turn, so that it takes up the parameters that they share only once.
+// Arguments: how many steps, and how many more follow in the same submit.
+@compute @workgroup_size(plan::TEAMS)
+fn steps(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    var has_parameters = false;
+    for (var env = id.x; env < params.env_count; env += plan::TEAMS * groups.x) {
+        arena::enter(env);
+        has_parameters |= take_steps(has_parameters && params.table_stride == 0u);
     }
 }

@@ -62,8 +62,10 @@ const REACTION = 38u;
 const SHARED_FIELDS = 40u;
 const_assert plan::SEGMENT_WORK_ROWS == SHARED_FIELDS;
 
-// Only unrolled in joint space: STATE and ORIENTATION as the step began, and the six impulses that a block hands up.
-const SAVED = SHARED_FIELDS;
+// Only unrolled in joint space: the flags that its body had when its parameters were taken up.
+const FLAGS = SHARED_FIELDS;
+// STATE and ORIENTATION as the step began, and the six impulses that a block hands up.
+const SAVED = FLAGS + 1u;
 const HANDED_ROWS = SAVED + 2u;
 const SEGMENT_FIELDS = select(plan::SEGMENTS_ROWS, HANDED_ROWS + 12u, plan::JOINT_SPACE);
 
@@ -71,7 +73,7 @@ const SEGMENT_FIELDS = select(plan::SEGMENTS_ROWS, HANDED_ROWS + 12u, plan::JOIN
 const LIMITS = 0u;
 // Stiffness, rest position, damping, and the motor's most effort.
 const SPRING = 1u;
-// The motor's effort at position and rate 0, its stiffness and its damping; then the inverse weight.
+// The motor's stiffness and damping, and the inverse weight.
 const MOTOR = 2u;
 // Two rows: the limits' `softness::Spring`. The two spare numbers are friction's damping and give.
 const SOFTNESS = 3u;
@@ -88,9 +90,11 @@ const LISTED = 10u;
 const EFFORT = 11u;
 // Its highest speed, and its rate as the evaluation began.
 const SPEED = 12u;
+// The motor's effort at position and rate 0.
+const COMMAND = 13u;
 // Only unrolled: IMPULSES and EFFORT as the step began.
-const SAVED_IMPULSES = 13u;
-const AXIS_FIELDS = 14u;
+const SAVED_IMPULSES = 14u;
+const AXIS_FIELDS = 15u;
 const_assert plan::AXIS_WORK_ROWS == SAVED_IMPULSES;
 
 @if(unrolled) var<private> segments: array<array<vec4f, plan::UNROLLED_SEGMENTS>, SEGMENT_FIELDS>;

@@ -125,6 +125,7 @@ pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError>
     compiler.set_feature("joints", variant.features.joints);
     compiler.set_feature("articulations", variant.features.articulations);
     compiler.set_feature("mujoco", variant.features.mujoco).set_feature("unrolled", variant.unrolled.is_some());
+    compiler.set_feature("dedicated", variant.unrolled.is_some_and(|own| own.dedicated));
     compiler.set_feature("lanes", module.lanes(variant) > 1);
     compiler.set_feature("thrusters", variant.features.thrusters);
     compiler.set_feature("convex", variant.features.has_general_shapes());
@@ -150,6 +151,7 @@ fn plan_constants(variant: Variant, module: Module) -> String {
         ("SORT_RUN", crate::SORT_RUN),
         ("WORD_HEADER", crate::WORD_HEADER),
         ("UNROLLED_WORKGROUP", crate::UNROLLED_WORKGROUP),
+        ("SWEEPS_FOR_FEW", crate::SWEEPS_FOR_FEW),
         ("MOST_SWEEPS", crate::MOST_SWEEPS),
         ("SEGMENT_WORK_ROWS", crate::SEGMENT_WORK_ROWS),
         ("AXIS_WORK_ROWS", crate::AXIS_WORK_ROWS),

@@ -11,7 +11,7 @@ mod variant;
 
 pub use compose::{ComposeError, Module, compose};
 pub use flatten::Parsed;
-pub use multibody::{AXIS_WORK_ROWS, BlockLayout, GPU_LANES, MOST_SWEEPS, SEGMENT_WORK_ROWS, Unrolled};
+pub use multibody::{AXIS_WORK_ROWS, BlockLayout, GPU_LANES, MOST_SWEEPS, SEGMENT_WORK_ROWS, SWEEPS_FOR_FEW, Unrolled};
 pub use operation::Operation;
 pub use region::{Arena, Region};
 pub use variant::{Features, Mapping, Variant};

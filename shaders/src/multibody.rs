@@ -4,11 +4,13 @@ use crate::Features;
 
 /// Lanes for each environment in the GPU plan.
 pub const GPU_LANES: u32 = 16;
-/// An evaluation of the forces ends after this many sweeps, converged or not. The next goes on from there.
-pub const MOST_SWEEPS: u32 = 100;
+/// An evaluation of the forces ends after a sweep for each block, within these bounds, converged or not. The next goes on
+/// from there.
+pub const SWEEPS_FOR_FEW: u32 = 100;
+pub const MOST_SWEEPS: u32 = 400;
 /// Rows of scratch, as `multibody/work.wgsl` lays them out.
 pub const SEGMENT_WORK_ROWS: u32 = 40;
-pub const AXIS_WORK_ROWS: u32 = 13;
+pub const AXIS_WORK_ROWS: u32 = 14;
 /// The rows of a block's record that describe it.
 const DESCRIPTION_ROWS: u32 = 7;
 
@@ -22,13 +24,23 @@ pub struct Unrolled {
     pub entries: u32,
     pub colliders: u32,
     pub cached_blocks: u32,
+    /// Each point that could touch has one of those blocks to itself.
+    pub dedicated: bool,
     /// By how many of the two are cuboids, when the others are balls or capsules.
     pub meets: [bool; 3],
 }
 
 impl Unrolled {
-    pub(crate) const SAMPLE: Self =
-        Self { segments: 2, axes: 1, paths: 1, entries: 1, colliders: 2, cached_blocks: 1, meets: [true; 3] };
+    pub(crate) const SAMPLE: Self = Self {
+        segments: 2,
+        axes: 1,
+        paths: 1,
+        entries: 1,
+        colliders: 2,
+        cached_blocks: 1,
+        dedicated: false,
+        meets: [true; 3],
+    };
 
     /// For the rigid step, which holds only its segments there.
     pub fn of_trees(segments: u32) -> Self {

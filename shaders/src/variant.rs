@@ -266,7 +266,7 @@ impl Variant {
         self.mapping != Mapping::Fused { lanes: 1 }
     }
 
-    /// Each schedule and plan, with every feature, with all but joints and with none; the step in joint space; both
+    /// Each schedule and plan, with every feature, with all but joints and with none; the step in joint space; the
     /// unrolled steps; and a large atlas. They hold all the code that needs no optional capability.
     pub fn samples() -> impl Iterator<Item = Self> {
         let fused = [1, 16, 32].map(|lanes| Mapping::Fused { lanes });
@@ -277,11 +277,13 @@ impl Variant {
         });
         let all = Features { merging: false, ..Features::ALL };
         let few = Features { mujoco: true, ..Features::default() };
+        let reacting = Features { reactions: true, ..few };
         let looped = [(Mapping::Fused { lanes: 16 }, all), (Mapping::Wide { batched: true }, few)];
         let unrolled = |own| Self { unrolled: Some(Unrolled::SAMPLE), ..Self::new(Mapping::Fused { lanes: 1 }, own) };
         plain
             .chain(looped.map(|(mapping, own)| Self::new(mapping, own)))
             .chain([few, Features::ALL_RIGID].map(unrolled))
+            .chain([Self { unrolled: Some(Unrolled { dedicated: true, ..Unrolled::SAMPLE }), ..unrolled(reacting) }])
             .chain([Self { atlas_texture: true, ..Self::new(Mapping::Fused { lanes: 1 }, Features::ALL_RIGID) }])
     }
 }

@@ -40,6 +40,44 @@ fn the_bits_depend_on_neither_the_calls_to_step_nor_the_other_environments_nor_t
     }
 }
 
+/// In a large batch, one lane of a software adapter steps several environments in turn.
+#[test]
+fn nothing_of_one_environment_reaches_another_in_a_large_batch() {
+    let (envs, mut on_feet) = (300, walker());
+    // With so few pairs, each point has a block of its own.
+    let limbs = on_feet.colliders().filter(|(.., collider)| matches!(collider.shape, Shape::Capsule { .. }));
+    for limb in Vec::from_iter(limbs.map(|(handle, ..)| handle)) {
+        on_feet.collider_mut(limb).unwrap().collision_groups = tumble::CollisionGroups::NONE;
+    }
+    for mut scene in [walker(), on_feet] {
+        let ball = scene.add_body(body_at(vec3(1.0, 0.0, 0.15), Collider::ball(0.1)));
+        let torso = nth_body(&scene, 0);
+        let played = |first: usize, count: usize| {
+            let mut sim = ARRANGEMENTS[0].start_batch(&scene, count).sim;
+            for (env, number) in (first..first + count).enumerate() {
+                match number % 7 {
+                    1 => sim.set_force(env, torso, vec3(number as f32, 0.0, 20.0) * 0.1).unwrap(),
+                    2 => sim.set_kind(env, ball, BodyKind::Kinematic).unwrap(),
+                    3 => sim.set_enabled(env, ball, false).unwrap(),
+                    4 => sim.set_joint_velocity(env, .., 1e9).unwrap(),
+                    _ => {}
+                }
+            }
+            for round in 0..6 {
+                act(&mut sim, first, round);
+                sim.step(21).unwrap();
+            }
+            let state = sim.read().unwrap();
+            assert_eq!(state.faults().count(), (first..first + count).filter(|number| number % 7 == 4).count());
+            Vec::from_iter((0..count).map(|env| bits(&state, env)))
+        };
+        let all = played(0, envs);
+        for first in (0..envs).step_by(100) {
+            assert!(played(first, 100) == all[first..first + 100], "from {first}");
+        }
+    }
+}
+
 #[test]
 fn a_snapshot_a_copy_and_a_reset_each_repeat_the_future() {
     let scene = walker();

@@ -163,27 +163,36 @@ fn each_environment_has_its_own_contact_pairs_even_after_another_pair_has_gone()
     assert_near("height", state.at(2, ball).position.y, 0.15 - 0.8 * sag(given), 1e-4);
 }
 
-#[test]
-fn a_tower_of_54_toy_blocks_stands() {
+/// Each block is turned out of line by up to `askew`.
+fn assert_tower_stands(wood: Softness, askew: f32, seconds: f32) {
     let mut scene = soft_scene(FrictionCone::Pyramidal);
-    // At the default of 0.02 s such a tower slowly buckles, in MuJoCo too.
-    let wood = Softness::default().solref([0.01, 1.0]);
     scene.add_collider(Collider::plane().friction(1.0).softness(wood));
     let blocks = Vec::from_iter((0..54).map(|index| {
         let (layer, across) = ((index / 3) as f32, (index % 3 - 1) as f32);
-        let turn = Quat::from_rotation_y(layer * std::f32::consts::FRAC_PI_2 + 0.004 * (index as f32).sin());
+        let turn = Quat::from_rotation_y(layer * std::f32::consts::FRAC_PI_2 + askew * (index as f32).sin());
         let position = turn * vec3(0.0, 0.0075 + 0.015 * layer, 0.026 * across);
         let block = Collider::cuboid(0.0375, 0.0075, 0.0125).density(600.0).friction(1.0).softness(wood);
         scene.add_body(body_at(position, block).rotation(turn))
     }));
     for arrangement in length(vec![WIDE], key_arrangements()) {
-        let state = arrangement.start(&scene).seconds(length(1.0, 5.0));
+        let state = arrangement.start(&scene).seconds(seconds);
         for &block in &blocks {
             let moved = state.of(block).position - scene.body(block).unwrap().position;
             assert_near("the drift", moved.with_y(0.0).length(), 0.0, 0.002);
             assert_near("the speed", state.of(block).linear_velocity.length(), 0.0, 0.005);
         }
     }
+}
+
+#[test]
+fn a_tower_of_54_toy_blocks_stands() {
+    assert_tower_stands(Softness::default().solref([0.01, 1.0]), 0.004, length(1.0, 5.0));
+}
+
+/// In MuJoCo, any lean of so soft a tower grows fourfold each second. So the solver must leave it a micrometre at most.
+#[test]
+fn a_straight_tower_stands_at_the_default_softness() {
+    assert_tower_stands(Softness::default(), 0.0, length(1.0, 5.0));
 }
 
 #[test]

@@ -7,6 +7,10 @@ use crate::{Error, Gpu};
 use std::collections::BTreeMap;
 use tumble_shaders::{FUSED_TILE, UNROLLED_WORKGROUP, Variant, WORKGROUP};
 
+/// For `Extent::Turns`: the environments that an invocation takes, if that leaves enough workgroups for every thread.
+const MOST_TURNS: u32 = 8;
+const LEAST_WORKGROUPS: u32 = 16;
+
 pub struct Dispatch {
     pub label: &'static str,
     pipeline: wgpu::ComputePipeline,
@@ -55,6 +59,10 @@ pub fn record<'a>(
                 Extent::Teams => pass.dispatch_workgroups((chunk.envs.len() as u32).div_ceil(FUSED_TILE), 1, 1),
                 Extent::Environments => {
                     pass.dispatch_workgroups((chunk.envs.len() as u32).div_ceil(UNROLLED_WORKGROUP), 1, 1)
+                }
+                Extent::Turns => {
+                    let teams = (chunk.envs.len() as u32).div_ceil(FUSED_TILE);
+                    pass.dispatch_workgroups(teams.div_ceil(MOST_TURNS).max(LEAST_WORKGROUPS).min(teams), 1, 1)
                 }
                 Extent::Items(items) => pass.dispatch_workgroups((items * tile).div_ceil(WORKGROUP), tiles, 1),
                 Extent::List(room) => {

@@ -5,7 +5,7 @@ use super::wide::Wide;
 use super::{Step, fused, rest};
 use crate::device::pipelines::Kernel;
 use std::ops::Range;
-use tumble_shaders::{Features, MOST_SWEEPS, Module};
+use tumble_shaders::{Features, MOST_SWEEPS, Module, SWEEPS_FOR_FEW};
 
 /// The most that one dispatch of an unrolled kernel takes. Each count has a bind group of its own.
 const MOST_STEPS_IN_A_RUN: u32 = 16;
@@ -13,7 +13,7 @@ const MOST_STEPS_IN_A_RUN: u32 = 16;
 /// `following` is 1 if the step that is observed comes next.
 fn unrolled(steps: u32, following: u32) -> Pass {
     let kernel = Kernel(Module::MULTIBODY_UNROLLED, "steps");
-    Pass { label: "steps", kernel, extent: Extent::Environments, arguments: [steps, following, 0] }
+    Pass { label: "steps", kernel, extent: Extent::Turns, arguments: [steps, following, 0] }
 }
 
 fn looped(entry: &'static str, first: u32, end: u32) -> Pass {
@@ -89,10 +89,9 @@ impl JointSpace<'_> {
     pub fn solve(self) -> Vec<Pass> {
         let model = &self.0.topology.model;
         let iterations = u64::from(self.0.layout.room.contacts + model.axis_count) * u64::from(4 * model.depth + 8) + 2;
-        let together =
-            self.0.gpu.loop_budget().map_or(MOST_SWEEPS + 1, |budget| (u64::from(budget) / iterations).max(1) as u32);
-        let firsts = (0..=MOST_SWEEPS).step_by(together as usize);
-        firsts.map(|first| looped("sweep", first, (first + together).min(MOST_SWEEPS + 1))).collect()
+        let end = 1 + self.0.layout.room.contacts.clamp(SWEEPS_FOR_FEW, MOST_SWEEPS);
+        let together = self.0.gpu.loop_budget().map_or(end, |budget| (u64::from(budget) / iterations).max(1) as u32);
+        (0..end).step_by(together as usize).map(|first| looped("sweep", first, (first + together).min(end))).collect()
     }
 
     pub fn integrate(self, evaluation: u32) -> Vec<Pass> {

@@ -11,6 +11,8 @@ pub enum Extent {
     Teams,
     /// An invocation for each environment, which keeps its trees in registers.
     Environments,
+    /// The same, but in a large batch an invocation takes several environments in turn.
+    Turns,
     /// An invocation for each of this many items in each environment.
     Items(u32),
     /// A list in each environment with room for this many items.

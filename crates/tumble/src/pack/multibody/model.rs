@@ -161,9 +161,10 @@ impl Model {
         let evaluations = scene.settings.substeps * if features.runge_kutta { 4 } else { 1 };
         let sizes = [segment_count, axis_count, path_count, entries];
         let unrolled = candidates.as_ref().and_then(|own| own.unrolled(features, sizes, attachment_count));
-        let (colliders, pairs) =
-            candidates.filter(|_| unrolled.is_some()).map_or((Vec::new(), 0), |own| (own.rows, own.pairs));
-        let collider_count = colliders.len() as u32;
+        let (collider_count, pairs, colliders) = (candidates.zip(unrolled))
+            .map_or_else(Default::default, |(own, sizes)| {
+                (seated.config.collider_slots, own.pairs, own.into_rows(sizes))
+            });
         rows[2] = [first_attachment, attachment_count, append(&mut rows, colliders), collider_count];
         rows[3] = [evaluations, scene.settings.impratio.to_bits(), depth, pairs];
         rows[4] = [axis_work, path_work, room.work_rows, room.block_rows];

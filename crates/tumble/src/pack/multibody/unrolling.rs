@@ -14,14 +14,19 @@ const MOST_COLLIDERS: u32 = 64;
 /// Each row of a block that is kept in private memory costs code to copy it in and out.
 const MOST_CACHED_ROWS: u32 = 256;
 const MOST_CACHED_BLOCKS: u32 = 12;
+/// Each has its own code. With an ant's 25, a step is a fifth faster, but compiling takes a third longer.
+const MOST_DEDICATED_BLOCKS: u32 = 16;
 /// Beside a collider's shape: another collider owns a pair with it.
 const IS_OTHER: u32 = 256;
 
 pub struct Candidates {
     /// One for each collider, as `shaders/multibody/culling.wgsl` reads them.
-    pub rows: Vec<[u32; 4]>,
+    rows: Vec<[u32; 4]>,
     pub pairs: u32,
-    most_points: u32,
+    /// One for each point that could touch, as `shaders/multibody/dedicated.wgsl` reads them.
+    points: Vec<[u32; 4]>,
+    /// Whether every pair is so cheap to collide that it needs no culling.
+    is_simple: bool,
     meets: [bool; 3],
 }
 
@@ -42,7 +47,7 @@ pub fn of_articulations(gpu: &Gpu, config: &Config, segments: u32) -> Option<Unr
 
 /// The most rows of candidates, and entries in a block.
 pub fn most_needed(gpu: &Gpu, config: &Config) -> (u32, u32) {
-    if may_unroll(gpu, config) { (config.collider_slots, MOST_SEGMENTS) } else { (0, 0) }
+    if may_unroll(gpu, config) { (config.collider_slots + MOST_DEDICATED_BLOCKS, MOST_SEGMENTS) } else { (0, 0) }
 }
 
 impl Candidates {
@@ -55,8 +60,10 @@ impl Candidates {
         let shapes = slots.clone().map(|slot| Some(&seated.collider(slot)?.shape)).collect::<Option<Vec<_>>>()?;
         let kinds = Vec::from_iter(shapes.iter().map(|shape| seated.atlas.geometry(shape).shape));
         let rows = slots.map(|slot| [trees.link(seated.parent(slot)) as u32, kinds[slot as usize], 0, 0]);
-        let (list, mut own) =
-            (seated.candidates().0, Self { rows: rows.collect(), pairs: 0, most_points: 0, meets: [false; 3] });
+        let (list, mut own) = (
+            seated.candidates().0,
+            Self { rows: rows.collect(), pairs: 0, points: Vec::new(), is_simple: true, meets: [false; 3] },
+        );
         for owner in 0..shapes.len() {
             for other in list[list[owner] as usize..list[owner + 1] as usize].iter().map(|&other| other as usize) {
                 if kinds[owner] == PLANE {
@@ -65,13 +72,12 @@ impl Candidates {
                 own.rows[owner][2 + other / 32] |= 1 << (other % 32);
                 own.rows[other][1] |= IS_OTHER;
                 own.pairs += 1;
-                let [balls, capsules] = [
-                    |shape: &Shape| matches!(shape, Shape::Ball { .. }),
-                    |shape: &Shape| matches!(shape, Shape::Capsule { .. }),
-                ]
-                .map(|is_it| is_it(shapes[owner]) || is_it(shapes[other]));
-                own.most_points += if balls { 1 } else { 4 - 2 * u32::from(capsules && kinds[other] == PLANE) };
+                let balls = [owner, other].iter().any(|&slot| matches!(shapes[slot], Shape::Ball { .. }));
                 let pair = [kinds[owner], kinds[other]];
+                let is_round = matches!(pair, [ROUND, ROUND | PLANE]);
+                let (first, count) = (own.points.len() as u32, if balls { 1 } else { 4 - 2 * u32::from(is_round) });
+                own.points.extend((0..count).map(|_| [owner as u32, other as u32, first, first + count]));
+                own.is_simple &= is_round || pair == [CUBOID, PLANE];
                 if pair.iter().all(|kind| [ROUND, CUBOID].contains(kind)) {
                     own.meets[pair.iter().filter(|&&kind| kind == CUBOID).count()] = true;
                 }
@@ -85,8 +91,10 @@ impl Candidates {
     pub fn unrolled(&self, features: Features, sizes: [u32; 4], attachments: u32) -> Option<Unrolled> {
         // An array cannot be empty.
         let [segments, axes, paths, entries] = sizes.map(|size| size.max(1));
-        let (rows, blocks) = (BlockLayout::of(features).unrolled_rows(entries), self.most_points + 2 * attachments);
-        let cached_blocks = blocks.min(MOST_CACHED_BLOCKS).min(MOST_CACHED_ROWS / rows).max(1);
+        let blocks = self.points.len() as u32 + 2 * attachments;
+        let dedicated = self.is_simple && attachments == 0 && (1..=MOST_DEDICATED_BLOCKS).contains(&blocks);
+        let room = MOST_CACHED_BLOCKS.min(MOST_CACHED_ROWS / BlockLayout::of(features).unrolled_rows(entries));
+        let cached_blocks = if dedicated { blocks } else { blocks.min(room).max(1) };
         let (colliders, meets) = ((self.rows.len() as u32).max(1), self.meets);
         (segments <= MOST_SEGMENTS).then_some(Unrolled {
             segments,
@@ -95,7 +103,13 @@ impl Candidates {
             entries,
             colliders,
             cached_blocks,
+            dedicated,
             meets,
         })
+    }
+
+    /// The colliders, and then any dedicated blocks.
+    pub fn into_rows(self, unrolled: Unrolled) -> Vec<[u32; 4]> {
+        [self.rows, if unrolled.dedicated { self.points } else { Vec::new() }].concat()
     }
 }
