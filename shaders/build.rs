@@ -1,4 +1,4 @@
-//! Embeds every `folder/file.wgsl` as the module `package::folder::file`.
+//! Embeds every `folder/file.wgsl` as the module `package::folder::file`, and gives each entry point a constant.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -9,15 +9,37 @@ fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A Rust module with the file's kernels, or nothing if it has none.
+fn kernels(name: &str, file: &Path) -> io::Result<String> {
+    let source = fs::read_to_string(file)?;
+    let entries = source.split("@compute").skip(1).filter_map(|rest| rest.split_once("fn ")?.1.split_once('('));
+    let constants = String::from_iter(entries.map(|(entry, _)| {
+        let constant = entry.to_uppercase();
+        format!("pub const {constant}: crate::Kernel = crate::Kernel {{ module: MODULE, entry: {entry:?} }};\n")
+    }));
+    let module = format!("pub const MODULE: crate::Module = crate::Module({name:?});");
+    Ok(if constants.is_empty() { constants } else { format!("pub mod {} {{\n{module}\n{constants}}}\n", stem(file)) })
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    let (root, out) = (PathBuf::from(env::var("CARGO_MANIFEST_DIR")?), PathBuf::from(env::var("OUT_DIR")?));
     println!("cargo::rerun-if-changed={}", root.display());
-    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let mut list = String::new();
+    let (mut sources, mut folders) = (String::new(), String::new());
     for folder in sorted_entries(&root)?.iter().filter(|path| path.is_dir()) {
+        let mut files = String::new();
         for file in sorted_entries(folder)?.iter().filter(|path| path.extension().is_some_and(|end| end == "wgsl")) {
-            list += &format!("(\"package::{}::{}\", include_str!({file:?})),\n", stem(folder), stem(file));
+            let name = format!("package::{}::{}", stem(folder), stem(file));
+            sources += &format!("({name:?}, include_str!({file:?})),\n");
+            files += &kernels(&name, file)?;
+        }
+        if !files.is_empty() {
+            folders += &format!("pub mod {} {{\n{files}}}\n", stem(folder));
         }
     }
-    Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("sources.rs"), format!("&[{list}]"))?)
+    fs::write(out.join("kernels.rs"), folders)?;
+    Ok(fs::write(out.join("sources.rs"), format!("&[{sources}]"))?)
 }

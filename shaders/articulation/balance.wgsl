@@ -3,10 +3,9 @@
 // Velocity-dependent forces are mostly explicit, which by itself lets a floating tree drift and a whipping one blow up.
 // So a floating tree's momentum is the sum of its outside impulses, and the tree takes whatever rigid motion keeps to
 // that. And before the joints move, the velocities are scaled to take out the energy that integration has added.
-import package::articulation::{fields, trees};
 import package::common::{math, settings};
-import package::multibody::{model, work};
-import package::solver::{node, spatial};
+import package::state::{node, spatial};
+import package::trees::{fields, model, stepped, work};
 
 // An excess below this share of the energy is rounding.
 const ENERGY_ROUNDING = 2e-6f;
@@ -56,13 +55,13 @@ fn with_segment(before: Energy, segment: model::Segment) -> Energy {
     var energy = before;
     if model::has_freedom(segment) {
         let rate = work::load(index, work::STATE).z;
-        energy.kinetic += 0.5 * work::load(index, fields::AXIS_PARAMETERS).w * rate * rate;
+        energy.kinetic += 0.5 * fields::axis_parameters(index).armature * rate * rate;
     }
     if model::has(segment, model::HAS_BODY) {
         let velocity = relative_velocity(segment);
         let momentum = momentum_of(index, velocity);
         energy.kinetic += 0.5 * spatial::inner(momentum, velocity);
-        if trees::floats(segment) {
+        if stepped::floats(segment) {
             energy.momentum += momentum.linear;
         } else {
             let load = work::vector(index, work::LOAD);
@@ -75,7 +74,7 @@ fn with_segment(before: Energy, segment: model::Segment) -> Energy {
 
 // It leaves out the energy of the centre of mass's own motion.
 fn inner_energy(base: model::Segment, energy: Energy) -> f32 {
-    if !trees::floats(base) {
+    if !stepped::floats(base) {
         return energy.kinetic;
     }
     return energy.kinetic - 0.5 * dot(energy.momentum, energy.momentum) / work::load(base.index, fields::WHOLE).w;
@@ -121,12 +120,12 @@ fn settle(base: model::Segment, starts_step: bool, ends_step: bool) {
     for (var index = base.index; model::unrolled(index < base.end); index++) {
         let segment = model::segment(index);
         energy = with_segment(energy, segment);
-        if trees::floats(base) && model::has(segment, model::HAS_BODY) {
+        if stepped::floats(base) && model::has(segment, model::HAS_BODY) {
             weigh(&whole, segment);
         }
     }
     var added = 0.0;
-    if trees::floats(base) {
+    if stepped::floats(base) {
         added = restore_momentum(base.index, whole, energy.momentum, starts_step, ends_step);
     }
     // A move should change the potential by the loads' work at its two ends. A floating tree's centre moves exactly.
@@ -136,7 +135,7 @@ fn settle(base: model::Segment, starts_step: bool, ends_step: bool) {
 }
 
 fn take_correction(segment: model::Segment) {
-    if trees::floats(segment) {
+    if stepped::floats(segment) {
         let correction = work::motion(segment.base, fields::CORRECTION);
         work::add_motion(segment.index, work::VELOCITY, node::velocity_at(correction, work::vector(segment.index, work::ORIGIN)));
     }
@@ -153,7 +152,7 @@ fn note_gain(totals: ptr<function, Gains>, segment: model::Segment, gain: node::
         let bias = work::motion(index, fields::BIAS);
         let at_center = fields::at_center(index, gain);
         (*totals).work += spatial::inner(bias, spatial::plus_scaled(relative_velocity(segment), at_center, -0.5));
-        if trees::floats(segment) {
+        if stepped::floats(segment) {
             (*totals).push = node::add((*totals).push, spatial::impulse_about(work::motion(index, fields::PUSH), fields::center(index)));
             (*totals).bias += bias.linear;
             (*totals).gained_momentum += work::load(index, work::ARM).w * at_center.linear;
@@ -167,7 +166,7 @@ fn close_ledger(base: model::Segment, totals: Gains, before_move: bool) {
     var ledger = work::load(index, fields::LEDGER);
     // The velocity-dependent impulses should undo what the last move added.
     var excess = ledger.x + totals.work;
-    if trees::floats(base) {
+    if stepped::floats(base) {
         let whole = work::load(index, fields::WHOLE);
         work::store_motion(index, fields::WHOLE_PUSH, spatial::impulse_about(totals.push, -whole.xyz));
         excess -= dot(totals.bias, totals.energy.momentum - 0.5 * totals.gained_momentum) / whole.w;
@@ -176,7 +175,7 @@ fn close_ledger(base: model::Segment, totals: Gains, before_move: bool) {
     let loads = totals.energy.loads;
     let velocity = work::motion(index, work::VELOCITY);
     // A base that is moved does work that the ledger does not know of.
-    let is_known = ledger.y != 0.0 && (trees::floats(base) || spatial::inner(velocity, velocity) == 0.0);
+    let is_known = ledger.y != 0.0 && (stepped::floats(base) || spatial::inner(velocity, velocity) == 0.0);
     let applies = before_move && is_known && abs(excess) > ENERGY_ROUNDING * (energy + loads.y) && energy > 0.0;
     let scale = select(1.0, sqrt(clamp(1.0 - excess / energy, 0.0, MOST_ENERGY_GAIN)), applies);
     work::store(index, fields::LEDGER, vec4f(ledger.xy, energy + loads.x - loads.z, scale));

@@ -2,15 +2,14 @@
 // while other trees solve theirs. Contacts between trees, and those with a body that several trees touch, are in one
 // more chain, which is solved apart. An unrolled kernel has just one, and it has every contact.
 import package::plan;
-import package::articulation::trees;
 import package::common::{arena, tables};
 import package::common::bindings::words;
 import package::common::constants::NONE;
-import package::joints::linkage;
-import package::narrowphase::contact;
 import package::rest::sides as contact_sides;
 import package::shapes::parts;
 import package::solver::{lists, sweep};
+import package::state::{contact, linkage};
+import package::trees::stepped;
 
 const SHARED = NONE;
 // In a claim: several trees touch the body.
@@ -50,8 +49,8 @@ fn set_next(slot: u32, following: u32) {
 
 // For each body slot, before any contact is enlisted. There are more of those than chains.
 fn clear(index: u32) {
-    if index <= trees::count() {
-        arena::store_word(head_word(select(trees::base(max(index, 1u) - 1u).index, SHARED, index == 0u)), NONE);
+    if index <= stepped::count() {
+        arena::store_word(head_word(select(stepped::base(max(index, 1u) - 1u).index, SHARED, index == 0u)), NONE);
     }
     if !plan::UNROLLED {
         arena::store_word(claim_word(index), 0u);
@@ -95,7 +94,7 @@ fn enlist(slot: u32, head: vec4u) {
     let radii = vec2f(roundness(key.x), roundness(key.y));
     let in_order = tables::collider(key.x).body == contact_sides::bodies(slot, head).x;
     arena::store_scratch(row(slot) + 1u, bitcast<vec4u>(select(radii.yxyx, radii.xyxy, in_order)));
-    let bases = vec2u(trees::base_of(sides.x), trees::base_of(sides.y));
+    let bases = vec2u(stepped::base_of(sides.x), stepped::base_of(sides.y));
     var chain = 0u;
     if !plan::UNROLLED {
         chain = select(SHARED, min(bases.x, bases.y), bases.x == bases.y || any(bases == vec2u(NONE)));

@@ -1,17 +1,17 @@
 // All that passes between a tree and the rest of the rigid step's memory. Like those of `multibody/exchange.wgsl`, these
 // run in loops even in an unrolled kernel.
 import package::plan;
-import package::articulation::{fields, trees};
-import package::bodies::{body, commit as body_commit};
 import package::common::{arena, math, settings, tables};
 import package::common::constants::FAR;
-import package::joints::{drive, state};
-import package::multibody::{exchange, model, work};
-import package::solver::node;
+import package::joints::drive;
+import package::multibody::exchange;
+import package::solver::commit as body_commit;
+import package::state::{body, joint_state, node};
+import package::trees::{fields, model, stepped, work};
 
 // The first joint of a tree holds its ledger between steps.
 fn ledger_row(base: model::Segment) -> u32 {
-    return state::row(base.axis_id / 8u, state::SWITCH);
+    return joint_state::row(base.axis_id / 8u, joint_state::SWITCH);
 }
 
 fn take_up_base(base: model::Segment, owner: body::Body) {
@@ -27,14 +27,12 @@ fn take_up_base(base: model::Segment, owner: body::Body) {
 
 fn take_up_axis(segment: model::Segment) {
     let index = segment.index;
-    let reading = state::reading(segment.axis_id);
-    let parameters = drive::parameters(segment.axis_id);
+    let reading = joint_state::reading(segment.axis_id);
+    var parameters = drive::parameters(segment.axis_id);
+    parameters.max_speed = select(FAR, parameters.max_speed, plan::SPEED_LIMITS);
     work::store(index, work::STATE, reading);
-    work::store(index, fields::IMPULSES, vec4f(vec2f(parameters.commands.w, reading.w) * settings::substep, 0.0, 0.0));
-    work::store(index, fields::AXIS_PARAMETERS, parameters.limits);
-    work::store(index, fields::AXIS_PARAMETERS + 1u, parameters.spring);
-    work::store(index, fields::AXIS_PARAMETERS + 2u, parameters.gains);
-    work::store(index, fields::AXIS_PARAMETERS + 3u, vec4f(parameters.commands.xyz, select(FAR, state::max_speed(segment.axis_id), plan::SPEED_LIMITS)));
+    work::store(index, fields::IMPULSES, vec4f(vec2f(joint_state::commands(segment.axis_id).w, reading.w) * settings::substep, 0.0, 0.0));
+    fields::store_axis_parameters(index, parameters);
 }
 
 fn take_up(segment: model::Segment) {
@@ -93,7 +91,7 @@ fn commit_link(segment: model::Segment, before: body::Body) {
 fn commit(segment: model::Segment) {
     let index = segment.index;
     let before = body::load(segment.body);
-    if !before.enabled || trees::sleeps(segment.base) {
+    if !before.enabled || stepped::sleeps(segment.base) {
         return;
     }
     if model::has(segment, model::HAS_BODY) {
@@ -104,7 +102,7 @@ fn commit(segment: model::Segment) {
     } else if model::has_freedom(segment) {
         let axis = segment.axis_id;
         let impulses = work::load(index, fields::IMPULSES);
-        state::set_reading(axis, vec4f(work::vector(index, work::STATE), impulses.w / settings::time_step));
-        arena::store_back(state::axis_row(axis, state::COMMANDS), vec2f(state::commands(axis).z, impulses.x * settings::substep_rate));
+        joint_state::set_reading(axis, vec4f(work::vector(index, work::STATE), impulses.w / settings::time_step));
+        arena::store_back(joint_state::axis_row(axis, joint_state::COMMANDS), vec2f(joint_state::commands(axis).z, impulses.x * settings::substep_rate));
     }
 }

@@ -1,8 +1,8 @@
 // Factors a tree for one substep of the rigid model, and finds each segment's response.
-import package::articulation::{balance, fields, motors, trees};
+import package::articulation::{balance, motors};
 import package::common::{math, settings};
-import package::multibody::{dynamics, model, work};
-import package::solver::{node, spatial};
+import package::state::{node, spatial};
+import package::trees::{dynamics, fields, model, stepped, work};
 
 // A quarter is just stable.
 const TENSION_SHARE = 0.5f;
@@ -35,7 +35,7 @@ fn eliminate(segment: model::Segment, whole: dynamics::Articulated, along: f32) 
     let index = segment.index;
     if model::is_base(segment) {
         var response = node::Response();
-        if trees::floats(segment) {
+        if stepped::floats(segment) {
             response = spatial::inverse(whole.inertia);
             work::store_motion(index, fields::PENDING, spatial::apply(response, whole.impulse));
         }

@@ -6,10 +6,9 @@
 //
 // A rotor's torque is across its axle, and so acts as if on the segment that carries it. One row there takes all of that
 // segment's rotors and its own turning together. Solved in turn, such rows would feed a wobble.
-import package::articulation::{fields, trees};
 import package::common::{math, settings};
-import package::multibody::{model, work};
-import package::multibody::model::unrolled;
+import package::trees::{fields, model, stepped, work};
+import package::trees::model::unrolled;
 
 // The square of half the turn in a substep, beyond which the stretch below stays as it is. At pi / 2 it has a pole.
 const MOST_SQUARED_HALF_TURN = 2.1f;
@@ -94,7 +93,7 @@ fn book(index: u32, impulse: vec3f) {
 fn solve(segment: model::Segment, gained_so_far: vec3f) -> vec3f {
     let response = fields::response(segment.index).angular;
     var correction = vec3f();
-    if trees::floats(segment) {
+    if stepped::floats(segment) {
         correction = work::vector(segment.base, fields::CORRECTION + 1u);
     }
     var of_rotors = vec3f();

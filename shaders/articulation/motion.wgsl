@@ -1,12 +1,12 @@
 // Moves a tree's joints through a substep, and checks it at the end of a step.
-import package::articulation::{balance, fields, trees};
-import package::bodies::commit;
+import package::articulation::balance;
 import package::common::{math, settings};
 import package::common::bindings::params;
 import package::joints::drive;
-import package::multibody::{integration, model, work};
-import package::multibody::model::unrolled;
-import package::solver::{node, spatial};
+import package::solver::commit;
+import package::state::{node, spatial};
+import package::trees::{fields, integration, model, stepped, work};
+import package::trees::model::unrolled;
 
 fn advance_base(index: u32, velocity: node::Motion) {
     let h = settings::substep;
@@ -31,7 +31,7 @@ fn advance(base: model::Segment) {
     let h = settings::substep;
     let scale = work::load(base.index, fields::LEDGER).w;
     var drift = vec3f();
-    if trees::floats(base) {
+    if stepped::floats(base) {
         drift = balance::center_velocity(base.index);
         work::store_vector(base.index, fields::DESTINATION, work::vector(base.index, fields::DESTINATION) + h * drift);
     }

@@ -3,11 +3,10 @@
 //
 // A blow can overload a folded motor. Its row then relieves it, unless it is stiff: the blow was made for a heavy link,
 // and would fling the light one that is left. So a stiff motor is unfolded, and the relax takes the blow back.
-import package::articulation::fields;
 import package::common::settings;
-import package::joints::{drive, state};
-import package::multibody::{dynamics, model, work};
-import package::solver::spatial;
+import package::joints::drive;
+import package::state::{joint_state, spatial};
+import package::trees::{dynamics, fields, model, work};
 
 // A motor is stiff if it is more than this share of the inertia that its axis moves.
 const STIFF_SHARE = 0.5f;
@@ -32,15 +31,10 @@ fn inertia(index: u32) -> f32 {
 fn begin_substep(segment: model::Segment, whole: dynamics::Articulated) -> f32 {
     let index = segment.index;
     let now = work::load(index, work::STATE);
-    let parameters = drive::Parameters(
-        work::load(index, fields::AXIS_PARAMETERS),
-        work::load(index, fields::AXIS_PARAMETERS + 1u),
-        work::load(index, fields::AXIS_PARAMETERS + 2u),
-        work::load(index, fields::AXIS_PARAMETERS + 3u),
-    );
-    let law = drive::in_substep(parameters, state::position(now), 0.0);
+    let parameters = fields::axis_parameters(index);
+    let law = drive::in_substep(parameters, joint_state::position(now), 0.0);
     let last = work::load(index, fields::IMPULSES);
-    let others = law.passive.x - settings::substep * parameters.spring.z * now.z + last.x + last.z;
+    let others = law.passive.x - settings::substep * parameters.damping * now.z + last.x + last.z;
     let motor = select(law.motor, vec2f(clamp(law.motor.x, -law.most, law.most), 0.0), law.motor.y == 0.0);
     let wanted = motor.x - motor.y * now.z;
     // What it would give with its parent held.

@@ -1,11 +1,11 @@
 // A tree's own rows: limits, speed limits, friction, motors at their limits, and gyroscopic torques. One tour solves them all in turn,
 // handing velocity down and impulses up, so that each sees the earlier ones at a cost that does not grow with the depth.
 import package::plan;
-import package::articulation::{balance, fields, gyroscopic, links, motors};
-import package::joints::{drive, state};
-import package::multibody::{model, work};
-import package::multibody::model::unrolled;
-import package::solver::{node, spatial};
+import package::articulation::{balance, gyroscopic, motors};
+import package::joints::drive;
+import package::state::{joint_state, node, spatial};
+import package::trees::{fields, links, model, work};
+import package::trees::model::unrolled;
 
 // A motor may ask for a hundred times its axis's highest speed, and one tour leaves a few percent of that excess. So
 // tours repeat while an axis that may be at its highest speed changes by more than this share of it.
@@ -27,7 +27,7 @@ fn solve_axis(segment: model::Segment, velocity: f32, biased: bool) -> Change {
     let old = work::load(index, fields::IMPULSES);
     let relief = motors::relief(index, velocity);
     let law = drive::Drive(vec2f(), select(given.xy, vec2f(), motors::is_folded(index)), given.z, given.w, limits.xy);
-    let position = state::position(work::load(index, work::STATE));
+    let position = joint_state::position(work::load(index, work::STATE));
     let of_limits = drive::speeds(law.limits, position, model::kind(segment) != model::SLIDE, biased);
     let allowed = drive::within_speed(of_limits, fields::max_speed(index));
     let found = drive::impulses(law, allowed, velocity + compliance * (relief - old.x - old.y), compliance);

@@ -1,9 +1,9 @@
-// The stages of the rigid step that run over trees: over those that `trees.wgsl` gives this invocation.
+// The stages of the rigid step that run over trees: over those that `trees/stepped.wgsl` gives this invocation.
 import package::plan;
-import package::articulation::{balance, exchange, factors, fields, motion, reactions, rows, trees};
-import package::joints::state;
-import package::multibody::{dynamics, kinematics, lanes, model, work};
-import package::multibody::model::unrolled;
+import package::articulation::{balance, exchange, factors, motion, reactions, rows};
+import package::state::joint_state;
+import package::trees::{dynamics, fields, kinematics, lanes, model, stepped, work};
+import package::trees::model::unrolled;
 
 // What `walk` and `each_segment` do.
 const PLACE = 0u;
@@ -16,7 +16,7 @@ const SHOW = 6u;
 const COMMIT = 7u;
 
 fn act(action: u32, segment: model::Segment) {
-    if !trees::is_stepped(segment) {
+    if !stepped::is_stepped(segment) {
         return;
     }
     switch action {
@@ -46,7 +46,7 @@ fn walk(action: u32) {
         }
     }
     @if(!lanes) {
-        let span = trees::indices();
+        let span = stepped::indices();
         for (var index = span.x; unrolled(index < span.y); index++) {
             act(action, model::segment(select(index, span.x + span.y - 1u - index, rises)));
         }
@@ -55,7 +55,7 @@ fn walk(action: u32) {
 
 // In any order, and in a loop even in an unrolled kernel.
 fn each_segment(action: u32) {
-    let span = trees::indices();
+    let span = stepped::indices();
     for (var index = span.x; index < model::rolled(span.y); index += plan::LANES) {
         act(action, model::segment(index));
     }
@@ -74,9 +74,9 @@ fn place(starts_step: bool, ends_step: bool) {
     }
     @if(lanes) each_segment(GATHER_LOADS);
     @if(!lanes) walk(GATHER_LOADS);
-    for (var number = trees::numbers().x; unrolled(number < trees::numbers().y); number += plan::LANES) {
-        if trees::is_stepped(trees::base(number)) {
-            balance::settle(trees::base(number), starts_step, ends_step);
+    for (var number = stepped::numbers().x; unrolled(number < stepped::numbers().y); number += plan::LANES) {
+        if stepped::is_stepped(stepped::base(number)) {
+            balance::settle(stepped::base(number), starts_step, ends_step);
         }
     }
     lanes::sync();
@@ -95,9 +95,9 @@ fn factor() {
 // biased nor a relax is outside the substeps.
 fn end_sweep(biased: bool, relaxed: bool, is_first: bool) {
     var is_overloaded = false;
-    for (var number = trees::numbers().x; unrolled(number < trees::numbers().y); number += plan::LANES) {
-        let base = trees::base(number);
-        if trees::is_stepped(base) {
+    for (var number = stepped::numbers().x; unrolled(number < stepped::numbers().y); number += plan::LANES) {
+        let base = stepped::base(number);
+        if stepped::is_stepped(base) {
             if biased || (relaxed && plan::DRIVES) {
                 rows::solve(base, biased);
             }
@@ -110,12 +110,12 @@ fn end_sweep(biased: bool, relaxed: bool, is_first: bool) {
         }
     }
     // Few sweeps need these, so an unrolled kernel has one copy of them for all its trees.
-    let end = select(0u, model::rolled(trees::numbers().y), (biased && is_overloaded) || (relaxed && state::keeps_totals()));
-    for (var number = trees::numbers().x; number < end; number += plan::LANES) {
-        let base = trees::base(number);
-        if trees::is_stepped(base) && relaxed {
+    let end = select(0u, model::rolled(stepped::numbers().y), (biased && is_overloaded) || (relaxed && joint_state::keeps_totals()));
+    for (var number = stepped::numbers().x; number < end; number += plan::LANES) {
+        let base = stepped::base(number);
+        if stepped::is_stepped(base) && relaxed {
             reactions::add_to_totals(base, is_first, false);
-        } else if plan::DRIVES && trees::is_stepped(base) && work::load(base.index, fields::OVERLOADED).x != 0.0 {
+        } else if plan::DRIVES && stepped::is_stepped(base) && work::load(base.index, fields::OVERLOADED).x != 0.0 {
             factors::unfold_motors(base);
         }
     }
@@ -124,14 +124,14 @@ fn end_sweep(biased: bool, relaxed: bool, is_first: bool) {
 
 // Once the trees have been placed for the last time.
 fn finish() {
-    for (var number = trees::numbers().x; unrolled(number < trees::numbers().y); number += plan::LANES) {
-        if trees::is_stepped(trees::base(number)) {
-            motion::finish(trees::base(number));
+    for (var number = stepped::numbers().x; unrolled(number < stepped::numbers().y); number += plan::LANES) {
+        if stepped::is_stepped(stepped::base(number)) {
+            motion::finish(stepped::base(number));
         }
     }
-    for (var number = trees::numbers().x; number < select(0u, trees::numbers().y, state::keeps_totals()); number += plan::LANES) {
-        if trees::is_stepped(trees::base(number)) {
-            reactions::add_to_totals(trees::base(number), false, true);
+    for (var number = stepped::numbers().x; number < select(0u, stepped::numbers().y, joint_state::keeps_totals()); number += plan::LANES) {
+        if stepped::is_stepped(stepped::base(number)) {
+            reactions::add_to_totals(stepped::base(number), false, true);
         }
     }
     lanes::sync();

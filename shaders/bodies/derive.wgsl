@@ -1,11 +1,9 @@
 // What follows from a body's state and parameters: its centre of mass, its node and that node's mobility.
 import package::plan;
-import package::bodies::body;
 import package::common::{arena, math, tables};
 import package::common::bindings::{states, BodyState};
 import package::common::constants::{FAR, LIGHTENED_SHARE};
-import package::rest::cluster;
-import package::solver::{added_mass, node};
+import package::state::{added_mass, body, cluster, node};
 
 fn inverse_inertia(parameters: tables::BodyParameters, rotation: vec4f) -> mat3x3f {
     if !plan::FULL_INERTIA {

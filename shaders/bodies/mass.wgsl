@@ -124,8 +124,11 @@ fn derive(index: u32, dynamic: bool) {
         products = old.products;
     }
     let even = math::max3(max(abs(moments - moments.x), abs(products))) <= EVEN_SHARE * moments.x;
-    let row = tables::body_row(index);
-    arena::store_table(row, vec4f(center, mass));
-    arena::store_table(row + 1u, vec4f(select(moments, moments.xxx, even), old.gravity_scale));
-    arena::store_table(row + 2u, vec4f(select(products, vec3f(), even), reach));
+    var own = old;
+    own.center_of_mass = center;
+    own.mass = mass;
+    own.moments = select(moments, moments.xxx, even);
+    own.products = select(products, vec3f(), even);
+    own.reach = reach;
+    tables::store_body_parameters(tables::body_row(index), own);
 }

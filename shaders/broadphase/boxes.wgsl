@@ -1,10 +1,8 @@
 // Each collider's fattened box. Pairs are found again only in a step in which some collider outgrows its box.
 import package::plan;
-import package::bodies::{body, loads};
-import package::common::{arena, exceptions, math, progress, settings, tables};
+import package::common::{arena, exceptions, math, settings, tables};
 import package::common::constants::{FAR, HARMLESS_SHARE};
-import package::multibody::softness;
-import package::solver::node;
+import package::state::{body, loads, node, progress, softness};
 
 const MOST_STEPS_AHEAD = 32f;
 

@@ -3,14 +3,11 @@
 // One collider, the inner, is searched through its tree; the outer takes part with each of its convex pieces. So a mesh
 // meets a convex shape with its triangles, but a plane or another surface with the pieces that it is decomposed into.
 import package::plan;
-import package::bodies::{body, loads};
 import package::broadphase::pairs;
 import package::common::{arena, math, settings, tables};
 import package::common::constants::{ENDLESS, NONE};
-import package::narrowphase::contact;
-import package::rest::marks;
 import package::shapes::{convex, leaves, parts, triangle};
-import package::solver::node;
+import package::state::{body, contact, loads, marks, node};
 
 // A key's part is the outer's piece, and below it the inner's leaf.
 const LEAF_BITS = 23u;

@@ -1,11 +1,9 @@
 // From the sorted list of overlapping pairs to contact slots. A pair that was there before keeps its manifold, which
 // moves through scratch if its slot has changed. Nothing here runs unless the new list fits.
 import package::plan;
-import package::bodies::body;
-import package::common::{arena, exceptions, progress, tables};
+import package::common::{arena, exceptions, tables};
 import package::common::constants::NONE;
-import package::joints::linkage;
-import package::narrowphase::contact;
+import package::state::{body, contact, linkage, progress};
 
 // One of the two must be dynamic, or for a sensor at least not fixed.
 fn may_collide(a: tables::Collider, b: tables::Collider) -> bool {

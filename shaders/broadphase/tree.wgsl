@@ -3,13 +3,12 @@
 // Leaves are the colliders' boxes in the order of a Hilbert curve, and each node joins four of the level below, so
 // the shape of a tree is implicit and a walk needs no stack. The order only affects speed, never which pairs are
 // found, so it is renewed just now and then.
+// What it shares with the host is declared in `src/contract`.
 import package::plan;
 import package::broadphase::{boxes, pairing, pairs};
-import package::common::{arena, progress, tables};
+import package::common::{arena, tables};
 import package::common::bindings::params;
-
-const MOVING = 0u;
-const FIXED = 1u;
+import package::state::progress;
 
 fn leaf_count(tree: u32) -> u32 {
     return select(params.moving_colliders, params.collider_count - params.moving_colliders, tree == FIXED);

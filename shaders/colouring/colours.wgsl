@@ -6,10 +6,10 @@
 //
 // With one lane an environment there are no colours: everything goes in the first list, in slot order.
 import package::plan;
+import package::colouring::leftover;
 import package::common::arena;
 import package::common::bindings::{params, words};
-import package::narrowphase::contact;
-import package::solver::leftover;
+import package::state::contact;
 
 // Two more lists follow those of the colours.
 const LEFTOVER = plan::COLOURS;

@@ -1,4 +1,5 @@
 // Addressing. An arena is laid out (tile, row, environment in the tile), so neighbouring lanes read neighbouring words.
+// What it shares with the host is declared in `src/contract`.
 import package::plan;
 import package::common::bindings::{kept, pack, params, regions, scratch, tables, unpack, words};
 import package::common::settings;
@@ -20,7 +21,8 @@ fn enter(index: u32) {
     word_base = plan::WORD_HEADER + tile_start * params.word_stride + within;
     table_base = params.table_start + select(0u, tile_start * params.table_stride + within, params.table_stride != 0u);
     let row = start(plan::SETTINGS);
-    settings::adopt(load_table(row), load_table(row + 1u), load_table(row + 2u));
+    let given = load_setting_parameters(row);
+    settings::adopt(given.gravity, given.time_step, load_table(row + 1u), load_table(row + 2u));
 }
 
 // Enters the environment of an invocation that runs over (environment, item), with a tile in y. Returns its item.

@@ -1,12 +1,8 @@
 // The fixed numbers of the step. Those that users can change are in `Params`.
+// What it shares with the host is declared in `src/contract`.
 
-// Stands for "endless" or "absent". Differences and small multiples of it stay finite.
-const FAR = 1e30f;
 // The surprise of a body that has just fallen asleep, woken or changed its cluster.
 const REARRANGED = 2.0 * FAR;
-// The size of a plane, wherever one is needed.
-const ENDLESS = 1e9f;
-const NONE = 0xffffffffu;
 
 // A pair's tolerances are capped by these shares of its smaller collider, so that millimetre parts do not sink.
 // The margin follows the bounding radius; the others follow the smallest half extent.

@@ -10,9 +10,9 @@ var<private> substep_number: u32;
 var<private> softness: vec2f;
 var<private> firm_softness: vec2f;
 
-fn adopt(given: vec4f, substeps: vec4f, contacts: vec4f) {
-    gravity = given.xyz;
-    time_step = given.w;
+fn adopt(own_gravity: vec3f, own_time_step: f32, substeps: vec4f, contacts: vec4f) {
+    gravity = own_gravity;
+    time_step = own_time_step;
     substep = substeps.x;
     substep_rate = substeps.y;
     softness = contacts.xy;

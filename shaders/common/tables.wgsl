@@ -1,55 +1,9 @@
 // The scene's topology and parameters, as the host packs them.
+// What it shares with the host is declared in `src/contract`.
 import package::plan;
 import package::common::bindings::{params, tables, unpack};
 import package::common::constants::{ENDLESS, FAR, MARGIN_SHARE, SLOP_SHARE};
 import package::common::{arena, math, settings};
-
-// A ball or a capsule: everything within `radius` of a segment along Y.
-const ROUND = 0u;
-const CUBOID = 1u;
-const PLANE = 2u;
-// Along Y. The table holds these two like a capsule, but their `size` is the half extents.
-const CYLINDER = 3u;
-const CONE = 4u;
-const ELLIPSOID = 5u;
-const HULL = 6u;
-// A part of a mesh or a height field, and never a collider.
-const TRIANGLE = 7u;
-const COMPOUND = 8u;
-const MESH = 9u;
-const HEIGHT_FIELD = 10u;
-
-// The rank of a collider on a body that the scene describes as fixed. Those of the world rank one higher.
-const FIXED_RANK = 0xfffffffeu;
-
-// Which mass properties are given outright, and not derived from the colliders.
-const GIVEN_MASS = 1u;
-const GIVEN_CENTER = 2u;
-const GIVEN_INERTIA = 4u;
-// Beside those: continuous collision is on.
-const CONTINUOUS = 8u;
-// Particles pass through it; or it does not feel them.
-const UNCOUPLED = 16u;
-const ONE_WAY = 32u;
-
-struct BodyParameters {
-    center_of_mass: vec3f,
-    mass: f32,
-    // The diagonal of the inertia, then its xy, xz and yz.
-    moments: vec3f,
-    gravity_scale: f32,
-    products: vec3f,
-    // How far from the centre of mass turning can move a surface. A centred ball's is 0.
-    reach: f32,
-    linear_factor: vec3f,
-    linear_damping: f32,
-    angular_factor: vec3f,
-    angular_damping: f32,
-    dominance: i32,
-    given: u32,
-    // The radius of the swept sphere, and the travel that sets off a sweep. Each is negative if the shape decides it.
-    sweep: vec2f,
-}
 
 struct Collider {
     // The topology, which all environments share.
@@ -98,14 +52,7 @@ fn collider_row(index: u32) -> u32 {
 }
 
 fn body(index: u32) -> BodyParameters {
-    let at = body_row(index);
-    let a = arena::load_table(at);
-    let b = arena::load_table(at + 1u);
-    let c = arena::load_table(at + 2u);
-    let d = arena::load_table(at + 3u);
-    let e = arena::load_table(at + 4u);
-    let f = arena::load_table_bits(at + 5u);
-    return BodyParameters(a.xyz, a.w, b.xyz, b.w, c.xyz, c.w, d.xyz, d.w, e.xyz, e.w, bitcast<i32>(f.x), f.y, bitcast<vec2f>(f.zw));
+    return load_body_parameters(body_row(index));
 }
 
 fn collider(index: u32) -> Collider {
@@ -113,11 +60,8 @@ fn collider(index: u32) -> Collider {
     let links = unpack(tables[3u * index + 1u]);
     let records = unpack(tables[3u * index + 2u]);
     let shape = ids.y & 255u;
-    let at = collider_row(index);
-    var size = arena::load_table(at);
-    let place = arena::load_table(at + 1u);
-    let material = arena::load_table(at + 3u);
-    let last = arena::load_table(at + 4u);
+    let own = load_collider_parameters(collider_row(index));
+    var size = vec4f(own.size, own.radius);
     var extent = select(length(size.xyz) + size.w, ENDLESS, plan::PLANES && shape == PLANE);
     if plan::CURVES {
         let has_rim = shape == CYLINDER || shape == CONE;
@@ -129,8 +73,8 @@ fn collider(index: u32) -> Collider {
     return Collider(
         index, ids.x, shape, plan::PASSIVE && (ids.y & 256u) != 0u, (ids.y & 512u) != 0u, (ids.y >> 16u) & 15u, (ids.y >> 20u) & 15u,
         bitcast<i32>(ids.y) >> 24u, ids.zw, links.xy, links.z, links.w, records.x, records.y,
-        size.xyz, size.w, extent, place.xyz, place.w != 0.0, arena::load_table(at + 2u),
-        material.x, material.y, material.z, material.w, last.xyz, last.w, bitcast<f32>(records.w),
+        size.xyz, size.w, extent, own.position, own.enabled != 0.0, own.rotation,
+        own.friction, own.restitution, own.rolling_resistance, own.density, own.surface_velocity, own.rest_offset, bitcast<f32>(records.w),
     );
 }
 

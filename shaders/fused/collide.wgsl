@@ -4,10 +4,11 @@ import package::plan;
 import package::articulation::chains;
 import package::broadphase::{boxes, candidates, pairs};
 import package::colouring::colours;
-import package::common::{arena, progress};
+import package::common::{arena, team};
 import package::common::bindings::{arguments, params};
-import package::fused::{prefetch, team};
-import package::narrowphase::{contact, update};
+import package::fused::prefetch;
+import package::narrowphase::update;
+import package::state::{contact, progress};
 
 fn find_pairs_alone() {
     var total = 0u;

@@ -3,8 +3,9 @@
 // A software driver's ordinary load covers two cache lines, and waits for them before the next can start. Here each
 // lane asks for a different line, in order, so that many are on their way at once.
 import package::plan;
-import package::common::{arena, progress};
+import package::common::arena;
 import package::common::bindings::{kept, params, unpack};
+import package::state::progress;
 
 // Of 16 bytes, in a cache line.
 const LINE = 4u;

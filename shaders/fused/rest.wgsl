@@ -1,9 +1,9 @@
 // The stages of sleeping and merging from `arguments.x` up to `arguments.y`.
 import package::plan;
-import package::common::progress;
+import package::common::team;
 import package::common::bindings::arguments;
-import package::fused::team;
 import package::rest::stages;
+import package::state::progress;
 
 @compute @workgroup_size(plan::TILE * plan::LANES)
 fn rest(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) invocation: u32) {

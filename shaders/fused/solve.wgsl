@@ -2,14 +2,14 @@
 // first and after the last.
 import package::plan;
 import package::articulation::stages;
-import package::bodies::{body, commit};
-import package::colouring::colours;
-import package::common::{progress, settings};
+import package::colouring::{colours, leftover};
+import package::common::{settings, team};
 import package::common::bindings::{arguments, params};
-import package::fused::{prefetch, team, trees};
-import package::joints::{commit as joint_commit, linkage, rounds};
-import package::multibody::lanes;
-import package::solver::{integrate, leftover, lists, sweep};
+import package::fused::{prefetch, trees};
+import package::joints::{commit as joint_commit, rounds};
+import package::solver::{commit, integrate, lists, sweep};
+import package::state::{body, linkage, progress};
+import package::trees::lanes;
 
 // One past the last list that holds a contact, in any environment of the workgroup.
 fn lists_in_use(running: bool) -> u32 {

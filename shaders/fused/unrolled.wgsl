@@ -5,12 +5,12 @@
 // not carried round or out of any loop.
 import package::plan;
 import package::articulation::{chains, stages};
-import package::bodies::{body, commit};
-import package::common::{arena, progress, settings};
+import package::common::{arena, settings};
 import package::common::bindings::params;
 import package::fused::prefetch;
-import package::joints::{commit as joint_commit, linkage, rounds};
-import package::solver::{integrate, lists, sweep};
+import package::joints::{commit as joint_commit, rounds};
+import package::solver::{commit, integrate, lists, sweep};
+import package::state::{body, linkage, progress};
 
 // The sweeps of a substep.
 const BIASED = 0u;

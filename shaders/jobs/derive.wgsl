@@ -1,15 +1,14 @@
 // The kernels that end a job: they bring everything that follows from a change up to date.
 import package::plan;
-import package::bodies::{body, derive, mass};
+import package::bodies::{derive, mass};
 import package::broadphase::boxes;
-import package::common::{arena, math, progress, settings, tables};
+import package::common::{arena, math, settings, tables};
 import package::common::bindings::{params, statuses};
 import package::common::constants::{FAR, LIGHTENED_SHARE, NONE};
+import package::jobs::values;
 import package::jobs::job::{enter, enter_body, enter_list, job, Invocation};
 import package::observe::events;
-import package::jobs::values;
-import package::rest::marks;
-import package::solver::{added_mass, node};
+import package::state::{added_mass, body, marks, node, progress};
 
 // The bias rate and mass scale that make a contact an implicit damped spring (Erin Catto's soft step).
 fn softness(frequency: f32, substep: f32) -> vec2f {
@@ -94,7 +93,7 @@ fn derive_fixed_boxes(at: Invocation) {
     }
 }
 
-// After an environment has been written whole. `job.argument` is whether it came from other features, whose
+// After an environment has been written whole. `job.from_other_features` is whether it came from other features, whose
 // mobilities have another form.
 @compute @workgroup_size(plan::WORKGROUP)
 fn adopt_environments(at: Invocation) {
@@ -102,7 +101,7 @@ fn adopt_environments(at: Invocation) {
     if index == NONE {
         return;
     }
-    if job.argument != 0u {
+    if job.from_other_features != 0u {
         let owner = body::load(index);
         derive::store_mobility(index, owner.kind, owner.rotation, node::load(index, node::VELOCITY));
         if plan::RESTING {
@@ -117,13 +116,13 @@ fn adopt_environments(at: Invocation) {
 }
 
 // After the buffers have grown, and before the replay. If they could not, it freezes the environments that need more
-// than `job.argument` contacts or hold more than `job.flags` events.
+// than `job.most_contacts` contacts or hold more than `job.most_events` events.
 @compute @workgroup_size(plan::WORKGROUP)
 fn resume(at: Invocation) {
     if enter(at, 1u) != NONE {
         let index = progress::status_index();
-        let overflows = params.observes_events != 0u && events::count(events::HELD) > job.flags;
-        if statuses[index].stalled != 0u && (statuses[index].contacts > job.argument || overflows) {
+        let overflows = params.observes_events != 0u && events::count(events::HELD) > job.most_events;
+        if statuses[index].stalled != 0u && (statuses[index].contacts > job.most_contacts || overflows) {
             statuses[index].faults = progress::NO_ROOM;
             statuses[index].contacts = progress::counter(progress::OLD_CONTACTS);
         }

@@ -1,17 +1,13 @@
 // Jobs that act on bodies. Those that change a public state are followed by `derive_bodies`.
 import package::plan;
-import package::articulation::fields;
-import package::bodies::{body, loads};
-import package::common::{arena, math, progress, settings, tables};
+import package::common::{arena, math, settings, tables};
 import package::common::bindings::{params, states, statuses, BodyState};
 import package::common::constants::{FAR, NONE};
-import package::jobs::job::{enter, enter_body, enter_item, job, move_to_item, Invocation};
 import package::jobs::values;
-import package::joints::linkage;
-import package::multibody::work;
+import package::jobs::job::{enter, enter_body, enter_item, job, move_to_item, Invocation};
 import package::observe::accelerations;
-import package::rest::marks;
-import package::solver::node;
+import package::state::{body, linkage, loads, marks, node, progress};
+import package::trees::{fields, work};
 
 // A vector, and then the point in the world where it acts.
 fn at_point(center: vec3f) -> node::Motion {
@@ -36,14 +32,14 @@ fn load_body(index: u32) {
     }
 }
 
-// Control loops call this at every step, so an invocation takes a run of `job.argument` items.
+// Control loops call this at every step, so an invocation takes a run of `job.run_length` items.
 @compute @workgroup_size(plan::WORKGROUP)
 fn load_bodies(at: Invocation) {
-    let run = enter(at, (job.item_count + job.argument - 1u) / job.argument);
+    let run = enter(at, (job.item_count + job.run_length - 1u) / job.run_length);
     if run == NONE {
         return;
     }
-    for (var place = run * job.argument; place < min((run + 1u) * job.argument, job.item_count); place++) {
+    for (var place = run * job.run_length; place < min((run + 1u) * job.run_length, job.item_count); place++) {
         let index = move_to_item(place);
         if index != NONE && values::is_sound() {
             load_body(index);
@@ -69,12 +65,12 @@ fn pushed(index: u32, state: BodyState) -> node::Motion {
     return node::add(node::Motion(state.linear_velocity, state.angular_velocity), change);
 }
 
-// The velocity that takes a body to a pose in `job.argument` steps.
+// The velocity that takes a body to a pose in `job.step_count` steps.
 fn steered(index: u32, state: BodyState) -> node::Motion {
     let center = tables::body(index).center_of_mass;
     let rotation = values::quaternion();
     let arm = math::rotate(state.rotation, center);
-    let rate = 1.0 / (f32(job.argument) * settings::time_step);
+    let rate = 1.0 / (f32(job.step_count) * settings::time_step);
     let shift = (values::vector(0u) - state.position) + (math::rotate(rotation, center) - arm);
     let turn = math::logarithm(math::compose(rotation, math::conjugate(state.rotation)));
     return node::velocity_at(node::Motion(shift * rate, turn * rate), -arm);
@@ -118,7 +114,7 @@ fn drive_bodies(at: Invocation) {
                 return;
             }
             velocity = steered(index, state);
-            loads::set_steps_left(index, job.argument);
+            loads::set_steps_left(index, job.step_count);
             is_steered = true;
         }
         case plan::SET_LINEAR_VELOCITY { velocity.linear = values::vector(0u); }
@@ -128,7 +124,7 @@ fn drive_bodies(at: Invocation) {
             state.flags = select(state.flags, values::bits(3u) & body::PUBLIC_FLAGS, job.operation == plan::SET_START);
             velocity = node::Motion(values::vector(8u), values::vector(12u));
         }
-        default {
+        case plan::SET_KIND, plan::SET_ENABLED, plan::SET_POSITION, plan::SET_POSE {
             switch job.operation {
                 case plan::SET_KIND { state.flags = (state.flags & body::ENABLED) | values::bits(0u); }
                 case plan::SET_ENABLED { state.flags = (state.flags & body::KIND_BITS) | select(0u, body::ENABLED, values::bits(0u) != 0u); }
@@ -136,6 +132,7 @@ fn drive_bodies(at: Invocation) {
             }
             is_steered = (body::load(index).flags & body::STEERED) != 0u && (state.flags & body::KIND_BITS) == body::KINEMATIC;
         }
+        default { values::refuse(); }
     }
     if job.quaternion != NONE && job.operation != plan::SET_NEXT_POSE {
         state.rotation = values::quaternion();
@@ -150,14 +147,13 @@ fn drive_bodies(at: Invocation) {
     }
 }
 
-// If `job.flags` is not 0, a joint on each has changed.
 @compute @workgroup_size(plan::WORKGROUP)
 fn wake_bodies(at: Invocation) {
     let index = enter_item(at);
     if index == NONE {
         return;
     }
-    marks::disturb(index, marks::ROUSED | select(0u, marks::PUSHED, job.flags != 0u));
+    marks::disturb(index, marks::ROUSED | select(0u, marks::PUSHED, job.joint_changed != 0u));
     if body::load(index).asleep {
         body::set_flag(index, body::ASLEEP, false);
         states[body::state_index(index)].flags &= ~body::SHOWN_ASLEEP;

@@ -1,29 +1,25 @@
 // Net contact forces. Each touch looks up the sums that it belongs to, and adds to them in fixed point, in units of
 // each sum's largest term. So the work follows the contacts, and the result does not depend on their order.
 //
-// `job.flags` leads to `job.argument` sorted keys: who is pushed, and by whom. An item is the number of its key.
+// `job.records` leads to `job.key_count` sorted keys: who is pushed, and by whom. An item is the number of its key.
+// What it shares with the host is declared in `src/contract`.
 import package::plan;
 import package::common::{arena, fixed_point, math, tables};
 import package::common::constants::NONE;
 import package::jobs::job::{enter, enter_item, io, job, put_vector, row, value_start, word, Invocation};
 import package::observe::touches;
 
-// A party is a body slot, a collider slot with this bit, or NONE for anyone.
-const COLLIDER = 0x80000000u;
-// The largest term's bits, then the low and high word of each component.
-const SUM_WORDS = 7u;
-
 fn sum_start(key: u32) -> u32 {
-    return job.workspace + SUM_WORDS * (row * job.argument + key);
+    return job.workspace + SUM_WORDS * (row * job.key_count + key);
 }
 
 fn key_at(index: u32) -> vec2u {
-    return vec2u(word(job.flags + 2u * index), word(job.flags + 2u * index + 1u));
+    return vec2u(word(job.records + 2u * index), word(job.records + 2u * index + 1u));
 }
 
 fn find(key: vec2u) -> u32 {
     var low = 0u;
-    for (var size = job.argument; size > 1u; size -= size / 2u) {
+    for (var size = job.key_count; size > 1u; size -= size / 2u) {
         let middle = key_at(low + size / 2u);
         low += select(size / 2u, 0u, select(key.y < middle.y, key.x < middle.x, key.x != middle.x));
     }
@@ -51,10 +47,10 @@ fn visit(at: Invocation, adding: bool) {
     }
     let colliders = arena::load_bits(touches::row(slot) + touches::KEY).xy;
     let bodies = vec2u(tables::collider(colliders.x).body, tables::collider(colliders.y).body);
-    // Either side, as a body or as a collider; pushed by the other as either, or by anyone. `job.operation` has a bit
+    // Either side, as a body or as a collider; pushed by the other as either, or by anyone. `job.key_forms` has a bit
     // for each of those six forms that some key has.
     for (var choice = 0u; choice < 12u; choice++) {
-        if (job.operation & (1u << (choice / 2u))) == 0u {
+        if (job.key_forms & (1u << (choice / 2u))) == 0u {
             continue;
         }
         let own = select(bodies, colliders | vec2u(COLLIDER), (choice & 2u) != 0u);

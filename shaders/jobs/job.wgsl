@@ -1,61 +1,13 @@
 // A job is one call between steps: some kernels over (chosen environment, item), with its lists and values in `io`.
 // A position in `io` of 0 means that there is no such thing.
+// What it shares with the host is declared in `src/contract`.
 import package::plan;
-import package::common::{arena, progress};
+import package::common::arena;
 import package::common::bindings::{params, statuses};
 import package::common::constants::NONE;
+import package::state::progress;
 
-// A list of results starts with a row that holds its full length.
-const LIST_HEADER = 4u;
-
-struct Job {
-    // The chosen environments: a run from `first_env`, or pairs of environment and row at `env_list`.
-    env_count: u32,
-    first_env: u32,
-    env_list: u32,
-    // A word for each row. Environments with a 0 are left out.
-    mask: u32,
-    // The steps that were queued before the job.
-    time: u32,
-    // Whether it only reads, so that even a stalled environment takes part.
-    reads: u32,
-    // Four lists: the items that values or results belong to, and the bodies, colliders and joints that are affected.
-    // An absent list is 0, 1, 2 and so on.
-    item_count: u32,
-    items: u32,
-    body_count: u32,
-    bodies: u32,
-    collider_count: u32,
-    colliders: u32,
-    joint_count: u32,
-    joints: u32,
-    tree_count: u32,
-    // Where values or results are. Either stride may be 0.
-    values: u32,
-    row_stride: u32,
-    item_stride: u32,
-    // Where the values are, and their stride, for a job that has results too.
-    inputs: u32,
-    input_stride: u32,
-    // Zeroed words that the kernels may work in.
-    workspace: u32,
-    // The words of one value. Those with a bit in `checked` must be from `low` to `high`.
-    width: u32,
-    checked: u32,
-    low: f32,
-    high: f32,
-    // A bit for each word that must be 0, to stay in the plane.
-    zeros: u32,
-    // Whether they are integers, and where a quaternion starts among them, or NONE.
-    whole: u32,
-    quaternion: u32,
-    operation: u32,
-    // These mean what the kernel says.
-    argument: u32,
-    flags: u32,
-}
-
-@group(1) @binding(0) var<uniform> job: Job;
+@group(1) @binding(0) var<uniform> job: JobHeader;
 // A software driver makes atomic accesses one lane at a time, so only kernels that add things up have them.
 @if(atomic_io) @group(1) @binding(1) var<storage, read_write> io: array<atomic<u32>>;
 @if(!atomic_io) @group(1) @binding(1) var<storage, read_write> io: array<u32>;

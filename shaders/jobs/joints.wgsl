@@ -1,17 +1,13 @@
 // Jobs that write to joints and axes, and those that bring them up to date.
+// What it shares with the host is declared in `src/contract`.
 import package::plan;
-import package::bodies::body;
-import package::common::{arena, math, progress, tables};
+import package::common::{arena, math, tables};
 import package::common::bindings::params;
 import package::common::constants::NONE;
-import package::jobs::job::{enter, enter_item, enter_list, job, move_to_value, word, Invocation};
 import package::jobs::values;
-import package::joints::{commit, linkage, state};
-
-// What `capture_frames` is to take from the bodies' present poses.
-const PARENT_ANCHOR = 1u;
-const CHILD_ANCHOR = 2u;
-const REST_ROTATION = 4u;
+import package::jobs::job::{enter, enter_item, enter_list, job, move_to_value, word, Invocation};
+import package::joints::commit;
+import package::state::{body, joint_state, linkage, progress};
 
 fn with_component(row: vec4f, index: u32, value: f32) -> vec4f {
     return select(row, vec4f(value), vec4u(index) == vec4u(0u, 1u, 2u, 3u));
@@ -19,29 +15,29 @@ fn with_component(row: vec4f, index: u32, value: f32) -> vec4f {
 
 fn set_commands(axis: u32, commands: vec4f) {
     // A policy that repeats its action lets a robot sleep.
-    if plan::RESTING && any(commands.xyz != state::commands(axis).xyz) {
+    if plan::RESTING && any(commands.xyz != joint_state::commands(axis).xyz) {
         commit::announce(axis / 8u);
     }
-    arena::store(state::axis_row(axis, state::COMMANDS), commands);
+    arena::store(joint_state::axis_row(axis, joint_state::COMMANDS), commands);
 }
 
 fn set_command(axis: u32, which: u32, value: f32) {
-    set_commands(axis, with_component(state::commands(axis), which, value));
+    set_commands(axis, with_component(joint_state::commands(axis), which, value));
 }
 
 // Only a hinge counts turns.
 fn set_position(axis: u32, position: f32) {
     let joint = linkage::joint(axis / 8u);
     let is_hinge = linkage::hinges(joint) != 3u && (linkage::axis(joint, 3u) == axis || linkage::axis(joint, 4u) == axis);
-    state::set_reading(axis, vec4f(select(vec2f(position, 0.0), state::wound(position, 0.0), is_hinge), state::reading(axis).zw));
+    joint_state::set_reading(axis, vec4f(select(vec2f(position, 0.0), joint_state::wound(position, 0.0), is_hinge), joint_state::reading(axis).zw));
     set_command(axis, 3u, 0.0);
 }
 
 fn set_velocity(axis: u32, velocity: f32) {
-    state::set_reading(axis, with_component(state::reading(axis), 2u, velocity));
+    joint_state::set_reading(axis, with_component(joint_state::reading(axis), 2u, velocity));
 }
 
-// Items are axes. For a command, `job.argument` says which.
+// Items are axes.
 @compute @workgroup_size(plan::WORKGROUP)
 fn write_axes(at: Invocation) {
     let axis = enter_item(at);
@@ -49,30 +45,30 @@ fn write_axes(at: Invocation) {
         return;
     }
     if job.operation == plan::SET_COMMAND {
-        set_command(axis, job.argument, values::number(0u));
+        set_command(axis, job.command, values::number(0u));
     }
     if job.operation == plan::SET_AXIS_POSITION || job.operation == plan::SET_AXIS_STATE {
         set_position(axis, values::number(0u));
     }
     if job.operation == plan::SET_AXIS_VELOCITY || job.operation == plan::SET_AXIS_STATE {
-        set_velocity(axis, values::number(job.width - 1u));
+        set_velocity(axis, values::number(u32(job.operation == plan::SET_AXIS_STATE)));
     }
 }
 
-// Items are actuators. `job.flags` leads to six words for each: its axis, which command it sets, the range of its
+// Items are actuators. `job.records` leads to six words for each: its axis, which command it sets, the range of its
 // action, and the factor and offset that make the command. An axis's actuators share a row, so one invocation adds
-// them up: `job.argument` leads to each one's next, or NONE, and the first of each axis is listed.
+// them up: `job.successors` leads to each one's next, or NONE, and the first of each axis is listed.
 @compute @workgroup_size(plan::WORKGROUP)
 fn apply_actions(at: Invocation) {
     var number = enter_item(at);
     if number == NONE {
         return;
     }
-    let axis = word(job.flags + 6u * number);
+    let axis = word(job.records + 6u * number);
     var sums = vec3f();
     var is_set = vec3f();
     while number != NONE {
-        let entry = job.flags + 6u * number;
+        let entry = job.records + 6u * number;
         let given = bitcast<vec4f>(vec4u(word(entry + 2u), word(entry + 3u), word(entry + 4u), word(entry + 5u)));
         move_to_value(number);
         if values::is_sound() {
@@ -80,13 +76,13 @@ fn apply_actions(at: Invocation) {
             sums += command * (clamp(values::number(0u), given.x, given.y) * given.z + given.w);
             is_set += command;
         }
-        number = word(job.argument + number);
+        number = word(job.successors + number);
     }
-    set_commands(axis, select(state::commands(axis), vec4f(sums, 0.0), vec4f(is_set, 0.0) > vec4f()));
+    set_commands(axis, select(joint_state::commands(axis), vec4f(sums, 0.0), vec4f(is_set, 0.0) > vec4f()));
 }
 
 fn switch_to(slot: u32, enabled: bool) {
-    arena::store_front(state::row(slot, state::SWITCH), vec2f(f32(enabled), 0.0));
+    arena::store_front(joint_state::row(slot, joint_state::SWITCH), vec2f(f32(enabled), 0.0));
     // It decides whether its bodies collide.
     progress::set_counter(progress::PAIRS_STALE, 1u);
 }
@@ -95,15 +91,14 @@ fn switch_to(slot: u32, enabled: bool) {
 fn switch_joints(at: Invocation) {
     let slot = enter_item(at);
     if slot != NONE {
-        if state::is_enabled(slot) != (values::bits(0u) != 0u) {
+        if joint_state::is_enabled(slot) != (values::bits(0u) != 0u) {
             commit::announce(slot);
         }
         switch_to(slot, values::bits(0u) != 0u);
     }
 }
 
-// Makes the affected joints what their parameters say at the start. If `job.operation` is SET_COMMAND, it keeps where
-// they are and how they move.
+// Makes the affected joints what their parameters say at the start.
 @compute @workgroup_size(plan::WORKGROUP)
 fn restart_joints(at: Invocation) {
     let slot = enter_list(at, job.joint_count, job.joints);
@@ -113,17 +108,17 @@ fn restart_joints(at: Invocation) {
     if plan::RESTING && linkage::has(linkage::joint(slot), linkage::PRESENT) {
         commit::announce(slot);
     }
-    for (var row = 0u; row < state::AXIS_STATES; row++) {
-        arena::store(state::row(slot, row), vec4f());
+    for (var row = 0u; row < joint_state::AXIS_STATES; row++) {
+        arena::store(joint_state::row(slot, row), vec4f());
     }
-    switch_to(slot, state::parameter(slot, state::CONE).y != 0.0);
+    switch_to(slot, joint_state::parameters(slot).starts_enabled != 0.0);
     for (var number = 0u; number < linkage::details(slot).z; number++) {
-        let axis = state::axis_id(slot, number);
-        arena::store(state::axis_row(axis, state::COMMANDS), vec4f(state::axis_parameter(axis, state::START_COMMANDS).xyz, 0.0));
-        if job.operation != plan::SET_COMMAND {
-            let start = state::axis_parameter(axis, state::GAINS).zw;
-            state::set_reading(axis, vec4f(0.0, 0.0, start.y, 0.0));
-            set_position(axis, start.x);
+        let axis = joint_state::axis_id(slot, number);
+        let own = joint_state::axis_parameters(axis);
+        arena::store(joint_state::axis_row(axis, joint_state::COMMANDS), vec4f(own.target_position, own.target_velocity, own.effort, 0.0));
+        if job.keeps_motion == 0u {
+            joint_state::set_reading(axis, vec4f(0.0, 0.0, own.start_velocity, 0.0));
+            set_position(axis, own.start_position);
         }
     }
 }
@@ -147,7 +142,7 @@ fn transferred(point: vec3f, source: u32, receiver: u32) -> vec3f {
     return math::rotate(math::conjugate(b.rotation), offset) + tables::body(receiver).center_of_mass;
 }
 
-// For a joint that is added to bodies which have moved. `job.argument` says what its description left unset.
+// For a joint that is added to bodies which have moved.
 @compute @workgroup_size(plan::WORKGROUP)
 fn capture_frames(at: Invocation) {
     let slot = enter_list(at, job.joint_count, job.joints);
@@ -155,16 +150,17 @@ fn capture_frames(at: Invocation) {
         return;
     }
     let joint = linkage::joint(slot);
-    let on_parent = state::parameter(slot, state::PARENT_FRAME);
-    let on_child = state::parameter(slot, state::CHILD_FRAME);
-    if (job.argument & PARENT_ANCHOR) != 0u {
-        arena::store_table(state::table_row(slot, state::PARENT_FRAME), vec4f(transferred(on_child.xyz, joint.child, joint.parent), on_parent.w));
+    let before = joint_state::parameters(slot);
+    var own = before;
+    if (job.unset_frames & PARENT_ANCHOR) != 0u {
+        own.parent.anchor = transferred(before.child.anchor, joint.child, joint.parent);
     }
-    if (job.argument & CHILD_ANCHOR) != 0u {
-        arena::store_table(state::table_row(slot, state::CHILD_FRAME), vec4f(transferred(on_parent.xyz, joint.parent, joint.child), on_child.w));
+    if (job.unset_frames & CHILD_ANCHOR) != 0u {
+        own.child.anchor = transferred(before.parent.anchor, joint.parent, joint.child);
     }
-    if (job.argument & REST_ROTATION) != 0u {
+    if (job.unset_frames & REST_ROTATION) != 0u {
         let rest = math::compose(math::conjugate(body::load(joint.parent).rotation), body::load(joint.child).rotation);
-        arena::store_table(state::table_row(slot, state::PARENT_FRAME + 1u), normalize(math::compose(rest, state::parameter(slot, state::CHILD_FRAME + 1u))));
+        own.parent.rotation = normalize(math::compose(rest, before.child.rotation));
     }
+    joint_state::store_joint_parameters(joint_state::table_row(slot), own);
 }

@@ -3,9 +3,10 @@ import package::plan;
 import package::common::{arena, settings};
 import package::common::bindings::params;
 import package::common::constants::NONE;
-import package::jobs::job::{enter, enter_item, job, put, put_vector, value_start, Invocation};
 import package::jobs::values;
-import package::particles::{carriers, state};
+import package::jobs::job::{enter, enter_item, job, put, put_vector, value_start, Invocation};
+import package::particles::state;
+import package::state::carriers;
 
 @compute @workgroup_size(plan::WORKGROUP)
 fn write_particles(at: Invocation) {
@@ -19,11 +20,12 @@ fn write_particles(at: Invocation) {
         case plan::SET_POSITION { kept = state::fresh(values::vector(0u), kept.velocity, is_on); }
         case plan::SET_LINEAR_VELOCITY { kept.velocity = values::vector(0u); }
         case plan::SET_FORCE { arena::store(state::force_row(id), vec4f(values::vector(0u), 0.0)); }
-        default {
+        case plan::SET_ENABLED {
             if is_on != (values::bits(0u) != 0u) {
                 kept = state::fresh(kept.position, kept.velocity, !is_on);
             }
         }
+        default { values::refuse(); }
     }
     state::keep(id, kept);
 }
@@ -44,14 +46,14 @@ fn restart_particles(at: Invocation) {
     }
 }
 
-// A run of them, from `job.argument`.
+// A run of them, from `job.first_particle`.
 @compute @workgroup_size(plan::WORKGROUP)
 fn export_particles(at: Invocation) {
     let place = enter(at, job.item_count);
     if place == NONE {
         return;
     }
-    let kept = state::kept(job.argument + place);
+    let kept = state::kept(job.first_particle + place);
     put_vector(value_start, kept.position);
     put(value_start + 3u, u32((kept.flags & state::OFF) == 0u));
     put_vector(value_start + 4u, kept.velocity);

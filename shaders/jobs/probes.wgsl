@@ -1,12 +1,12 @@
-// Ray casts and overlap tests. Items are the probes, and `job.flags` leads to the words that they share.
+// Ray casts and overlap tests. Items are the probes, and `job.records` leads to the words that they share.
 import package::plan;
-import package::bodies::body;
 import package::broadphase::boxes;
 import package::common::{arena, math, tables};
 import package::common::bindings::{params, states};
 import package::common::constants::{FAR, NONE};
 import package::jobs::job::{enter, job, put, put_vector, quaternion, row, row_start, value_start, vector, word, Invocation, LIST_HEADER};
 import package::scenery::{probes, tree};
+import package::state::body;
 
 // The shared words: the body that carries the probes, or NONE; collision groups; flags; the axis about which alone they
 // turn with that body, or zeros; their position and rotation on it; and a bit for each body that is left out.
@@ -57,26 +57,26 @@ struct Frame {
 
 fn frame() -> Frame {
     let outer = carrier_frame();
-    let origin = outer.origin + math::rotate(outer.rotation, vector(job.flags + MOUNT));
-    return Frame(origin, math::compose(outer.rotation, quaternion(job.flags + MOUNT + 3u)));
+    let origin = outer.origin + math::rotate(outer.rotation, vector(job.records + MOUNT));
+    return Frame(origin, math::compose(outer.rotation, quaternion(job.records + MOUNT + 3u)));
 }
 
 fn carrier_frame() -> Frame {
-    let carrier = word(job.flags + CARRIER);
+    let carrier = word(job.records + CARRIER);
     if carrier == NONE {
         return Frame(vec3f(), math::NO_ROTATION);
     }
     let state = states[body::state_index(carrier)];
-    let up = vector(job.flags + UPRIGHT);
+    let up = vector(job.records + UPRIGHT);
     let twist = vec4f(up * dot(up, state.rotation.xyz), state.rotation.w);
     let heading = select(vec4f(up, 0.0), twist * inverseSqrt(max(dot(twist, twist), 1e-12)), dot(twist, twist) > 1e-12);
     return Frame(state.position, select(state.rotation, heading, any(up != vec3f())));
 }
 
 fn is_seen(collider: tables::Collider) -> bool {
-    let flags = word(job.flags + FLAGS);
-    let groups = vec2u(word(job.flags + GROUPS), word(job.flags + GROUPS + 1u));
-    let excluded = (word(job.flags + EXCLUDED + collider.body / 32u) >> (collider.body % 32u)) & 1u;
+    let flags = word(job.records + FLAGS);
+    let groups = vec2u(word(job.records + GROUPS), word(job.records + GROUPS + 1u));
+    let excluded = (word(job.records + EXCLUDED + collider.body / 32u) >> (collider.body % 32u)) & 1u;
     return excluded == 0u && (all(groups == vec2u(NONE)) || tables::groups_meet(groups, collider.collision_groups))
         && (!collider.sensor || (flags & WITH_SENSORS) != 0u)
         && ((flags & ONLY_FIXED) == 0u || body::load(collider.body).kind == body::FIXED);
@@ -164,7 +164,7 @@ fn find_overlaps(at: Invocation) {
             continue;
         }
         if probes::overlaps(tables::collider(slot), placed_from(tables::collider(slot), center), axes, half, params.slop) {
-            if lists && entry < job.argument {
+            if lists && entry < job.result_room {
                 put(row_start + LIST_HEADER + 2u * entry, place);
                 put(row_start + LIST_HEADER + 2u * entry + 1u, slot);
             }

@@ -1,15 +1,13 @@
 // Jobs that only read. docs/gpu-buffers.md has the layout of each result; `io` starts out zeroed there.
 import package::plan;
-import package::bodies::body;
 import package::broadphase::boxes;
-import package::common::{arena, math, progress, tables};
+import package::common::{arena, math, tables};
 import package::common::bindings::statuses;
 import package::common::constants::NONE;
 import package::jobs::job::{enter, enter_item, job, put, put_row, put_vector, quaternion, row_start, value_start, vector, word, Invocation, LIST_HEADER};
-import package::joints::state;
-import package::rest::cluster;
-import package::shapes::{convex, parts};
 import package::observe::{accelerations, events, readings, touches};
+import package::shapes::{convex, parts};
+import package::state::{body, cluster, joint_state, progress};
 
 fn furthest(shape: convex::Shape, side: f32) -> vec3f {
     let axes = math::diagonal(vec3f(side));
@@ -42,7 +40,7 @@ fn export_placements(at: Invocation) {
         let is_on = collider.enabled && (owner.enabled || collider.body == 0u);
         let rotation = math::compose(owner.rotation, collider.rotation);
         // A packed shape is centred on its bounding box, and is drawn about the origin that it was described with.
-        let origin = body::place(owner, collider).offset - math::rotate(rotation, vector(job.flags + 3u * place));
+        let origin = body::place(owner, collider).offset - math::rotate(rotation, vector(job.records + 3u * place));
         put_row(value_start, bitcast<vec4u>(vec4f(owner.center + origin, f32(is_on))));
         put_row(value_start + 4u, bitcast<vec4u>(rotation));
         put_row(value_start + 8u, bitcast<vec4u>(vec4f(collider.size, collider.radius)));
@@ -84,7 +82,7 @@ fn export_accelerations(at: Invocation) {
     }
 }
 
-// Items are bodies. `job.flags` leads to each IMU's position and rotation, seven words.
+// Items are bodies. `job.records` leads to each IMU's position and rotation, seven words.
 @compute @workgroup_size(plan::WORKGROUP)
 fn export_imus(at: Invocation) {
     let place = enter(at, job.item_count);
@@ -92,7 +90,7 @@ fn export_imus(at: Invocation) {
         return;
     }
     let index = word(job.items + place);
-    let mount = job.flags + 7u * place;
+    let mount = job.records + 7u * place;
     let own = readings::frame_on(index, vector(mount), quaternion(mount + 3u));
     put_vector(value_start, readings::accelerometer(index, vector(mount), quaternion(mount + 3u)));
     put_vector(value_start + 3u, math::rotate(math::conjugate(own.rotation), own.angular_velocity));
@@ -111,7 +109,7 @@ fn export_axes(at: Invocation) {
 fn export_joint_forces(at: Invocation) {
     let slot = enter_item(at);
     if slot != NONE {
-        let reaction = state::motion(slot, state::REACTION);
+        let reaction = joint_state::motion(slot, joint_state::REACTION);
         put_vector(value_start, reaction.linear);
         put_vector(value_start + 3u, reaction.angular);
     }
@@ -121,7 +119,7 @@ fn export_joint_forces(at: Invocation) {
 fn export_joint_switches(at: Invocation) {
     let slot = enter_item(at);
     if slot != NONE {
-        put(value_start, u32(state::is_enabled(slot)));
+        put(value_start, u32(joint_state::is_enabled(slot)));
     }
 }
 

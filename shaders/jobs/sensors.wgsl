@@ -1,13 +1,12 @@
 // Reads sensors. An item is where a sensor's record starts.
 import package::plan;
-import package::bodies::body;
 import package::common::{arena, math, tables};
 import package::common::bindings::BodyState;
 import package::common::constants::{FAR, NONE};
 import package::jobs::job::{enter_item, put, quaternion, row_start, vector, word, Invocation};
 import package::jobs::probes::cast_ray;
-import package::joints::state;
 import package::observe::{readings, touches};
+import package::state::{body, joint_state};
 
 // A record: the kind, where its numbers go and how many they are; gain, offset and cutoff; two frames, each a body with
 // a position and a rotation on it; the zone's half extents and radius; and a counted list. That has the axis, or the
@@ -54,8 +53,8 @@ fn held_by_joint(record: u32, site: BodyState) -> mat2x3f {
         return mat2x3f();
     }
     let slot = word(record + LIST + 1u);
-    let reaction = state::motion(slot, state::REACTION);
-    let anchor = readings::frame_on(word(record + SITE), state::parameter(slot, state::CHILD_FRAME).xyz, math::NO_ROTATION).position;
+    let reaction = joint_state::motion(slot, joint_state::REACTION);
+    let anchor = readings::frame_on(word(record + SITE), joint_state::parameters(slot).child.anchor, math::NO_ROTATION).position;
     return mat2x3f(in_axes_of(site, reaction.linear), in_axes_of(site, reaction.angular + cross(anchor - site.position, reaction.linear)));
 }
 

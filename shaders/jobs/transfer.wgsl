@@ -1,18 +1,14 @@
 // Jobs that move or clear whole regions, for snapshots, copies and resets.
 //
-// A section is one region, or one of the two public buffers: `job.argument` is the region and `job.operation` its
-// space. Its items have `job.flags` rows here and `job.width` in `io`, where a row is always four words.
+// A section is one region, or one of the two public buffers. Its items have `job.item_rows` rows here and
+// `job.width` in `io`, where a row is always four words.
+// What it shares with the host is declared in `src/contract`.
 import package::plan;
-import package::common::{arena, progress};
+import package::common::arena;
 import package::common::bindings::{params, states, statuses, BodyState};
 import package::common::constants::NONE;
 import package::jobs::job::{enter, job, put_row, value_start, word, Invocation};
-
-// Spaces: the arenas, then the public buffers.
-const TABLES = 0u;
-const WORDS = 3u;
-const STATES = 4u;
-const STATUSES = 5u;
+import package::state::progress;
 
 fn state_index(item: u32) -> u32 {
     return params.first_state + arena::env * (params.body_slots - 1u) + item;
@@ -45,18 +41,18 @@ fn export_section(at: Invocation) {
     if item == NONE {
         return;
     }
-    if job.operation == STATUSES {
+    if job.space == STATUSES {
         let status = statuses[progress::status_index()];
         put_row(value_start, vec4u(status.steps, status.faults, status.contacts, status.notices));
-    } else if job.operation == STATES {
+    } else if job.space == STATES {
         let state = states[state_index(item)];
         put_row(value_start, vec4u(bitcast<vec3u>(state.position), state.flags));
         put_row(value_start + 4u, bitcast<vec4u>(state.rotation));
         put_row(value_start + 8u, vec4u(bitcast<vec3u>(state.linear_velocity), 0u));
         put_row(value_start + 12u, vec4u(bitcast<vec3u>(state.angular_velocity), 0u));
     } else {
-        for (var row = 0u; row < job.flags; row++) {
-            put_row(value_start + 4u * row, load_row(job.operation, arena::start(job.argument) + item * job.flags + row));
+        for (var row = 0u; row < job.item_rows; row++) {
+            put_row(value_start + 4u * row, load_row(job.space, arena::start(job.region) + item * job.item_rows + row));
         }
     }
 }
@@ -68,29 +64,29 @@ fn import_section(at: Invocation) {
     if item == NONE {
         return;
     }
-    if job.operation == STATUSES {
+    if job.space == STATUSES {
         let index = progress::status_index();
         let status = row_in(0u);
         statuses[index].steps = status.x;
         statuses[index].faults = status.y;
         statuses[index].contacts = min(status.z, params.contact_capacity);
         statuses[index].notices = status.w;
-    } else if job.operation == STATES {
+    } else if job.space == STATES {
         let first = row_in(0u);
         states[state_index(item)] =
             BodyState(bitcast<vec3f>(first.xyz), first.w, bitcast<vec4f>(row_in(1u)), bitcast<vec3f>(row_in(2u).xyz), bitcast<vec3f>(row_in(3u).xyz));
     } else {
-        for (var row = 0u; row < job.flags; row++) {
+        for (var row = 0u; row < job.item_rows; row++) {
             var value = vec4u();
             if row < job.width {
                 value = row_in(row);
             }
-            store_row(job.operation, arena::start(job.argument) + item * job.flags + row, value);
+            store_row(job.space, arena::start(job.region) + item * job.item_rows + row, value);
         }
     }
 }
 
-// Zeroes what a reset clears, an invocation for each body slot. `job.flags` leads to a count, and then to each
+// Zeroes what a reset clears, an invocation for each body slot. `job.records` leads to a count, and then to each
 // region's number, space and rows.
 @compute @workgroup_size(plan::WORKGROUP)
 fn clear_regions(at: Invocation) {
@@ -98,7 +94,7 @@ fn clear_regions(at: Invocation) {
     if lane == NONE {
         return;
     }
-    for (var entry = job.flags + 1u; entry < job.flags + 1u + 3u * word(job.flags); entry += 3u) {
+    for (var entry = job.records + 1u; entry < job.records + 1u + 3u * word(job.records); entry += 3u) {
         for (var row = lane; row < word(entry + 2u); row += job.body_count) {
             store_row(word(entry + 1u), arena::start(word(entry)) + row, vec4u());
         }

@@ -1,18 +1,17 @@
 // Jobs that run over trees, of which there are `job.tree_count`.
 import package::plan;
-import package::articulation::{exchange, fields, stages, trees};
-import package::bodies::{body, derive};
-import package::common::{arena, math, progress, settings, tables};
+import package::articulation::{exchange, stages};
+import package::bodies::derive;
+import package::common::{arena, math, settings, tables};
 import package::common::bindings::{states, BodyState};
 import package::common::constants::NONE;
 import package::jobs::job::{enter, job, Invocation};
-import package::joints::state;
-import package::multibody::{kinematics, model, work};
-import package::solver::node;
+import package::state::{body, joint_state, node, progress};
+import package::trees::{fields, kinematics, model, stepped, work};
 
 fn has_tree(at: Invocation) -> bool {
     let number = enter(at, job.tree_count);
-    trees::own = select(number, 0u, number == NONE);
+    stepped::own = select(number, 0u, number == NONE);
     return number != NONE;
 }
 
@@ -40,11 +39,11 @@ fn follow_joints(at: Invocation) {
     if !has_tree(at) {
         return;
     }
-    let base = trees::base(trees::own);
+    let base = stepped::base(stepped::own);
     let shown = derive::public_state(base.body);
     take_up_base(base, shown);
     for (var index = base.index + 1u; index < base.end; index++) {
-        work::store(index, work::STATE, select(vec4f(), state::reading(model::segment(index).axis_id), model::has_freedom(model::segment(index))));
+        work::store(index, work::STATE, select(vec4f(), joint_state::reading(model::segment(index).axis_id), model::has_freedom(model::segment(index))));
     }
     for (var index = base.index; index < base.end; index++) {
         let segment = model::segment(index);
@@ -66,9 +65,9 @@ fn open_trees(at: Invocation) {
 
 fn keep_velocity(segment: model::Segment) {
     if model::has_freedom(segment) {
-        let old = state::reading(segment.axis_id);
-        state::set_reading(segment.axis_id, vec4f(old.xy, work::load(segment.index, work::STATE).z, old.w));
-    } else if model::is_base(segment) && trees::floats(segment) {
+        let old = joint_state::reading(segment.axis_id);
+        joint_state::set_reading(segment.axis_id, vec4f(old.xy, work::load(segment.index, work::STATE).z, old.w));
+    } else if model::is_base(segment) && stepped::floats(segment) {
         let arm = -math::rotate(work::load(segment.index, work::ROTATION), tables::body(segment.body).center_of_mass);
         let change = node::velocity_at(work::motion(segment.index, fields::DOWNWARD), arm);
         states[body::state_index(segment.body)].linear_velocity += change.linear;
@@ -84,7 +83,7 @@ fn push_trees(at: Invocation) {
         stages::place(true, false);
         stages::factor();
         stages::end_sweep(false, false, false);
-        for (var index = trees::indices().x; index < trees::indices().y; index++) {
+        for (var index = stepped::indices().x; index < stepped::indices().y; index++) {
             keep_velocity(model::segment(index));
         }
         progress::check_loops_ran();

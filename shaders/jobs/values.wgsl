@@ -1,8 +1,9 @@
 // The value that a job has for an invocation's item. The host has checked its own, but not those from a GPU buffer.
-import package::common::{math, progress};
+import package::common::math;
 import package::common::bindings::statuses;
 import package::common::constants::NONE;
 import package::jobs::job::{job, value_start, word};
+import package::state::progress;
 
 fn bits(index: u32) -> u32 {
     return word(value_start + index);

@@ -1,13 +1,13 @@
 // Derives the inverse weights of `multibody/weights.wgsl`, from the factored mass matrix with every joint at position 0.
 import package::plan;
-import package::bodies::{body, derive};
-import package::common::{arena, math, progress, tables};
+import package::bodies::derive;
+import package::common::{arena, math, tables};
 import package::common::bindings::params;
 import package::common::constants::NONE;
 import package::jobs::job::{enter, Invocation};
-import package::joints::state;
-import package::multibody::{axes, dynamics, exchange, kinematics, model, weights, work};
-import package::solver::{node, spatial};
+import package::multibody::{axes, exchange, weights};
+import package::state::{body, joint_state, node, progress, spatial};
+import package::trees::{dynamics, kinematics, model, work};
 
 fn enter_item(at: Invocation, count: u32) -> u32 {
     let number = enter(at, count);
@@ -31,7 +31,7 @@ fn factor_trees(at: Invocation) {
         kinematics::place(segment);
         dynamics::turn_inertia(index);
         if model::has_axis(segment) {
-            work::store_vector(index, work::DRIVE, vec3f(0.0, state::axis_parameter(model::axis(segment.axis).id, state::LIMITS).w, 0.0));
+            work::store_vector(index, work::DRIVE, vec3f(0.0, joint_state::axis_parameters(model::axis(segment.axis).id).armature, 0.0));
         }
     }
     for (var left = end; left > base; left--) {
@@ -96,7 +96,7 @@ fn weigh_axes(at: Invocation) {
         return;
     }
     let axis = model::axis(number);
-    let limits = state::axis_parameter(axis.id, state::LIMITS);
+    let limits = joint_state::axis_parameters(axis.id).limits;
     var sum = 0.0;
     if axis.kind == model::COUPLING && limits.x != limits.y {
         sum = axes::response(axis);

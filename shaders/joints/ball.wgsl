@@ -1,8 +1,9 @@
 // The limits of a joint that turns freely: on its twist, on each component of its swing, and its cone.
-import package::common::constants::FAR;
 import package::common::math;
-import package::joints::{block, drive, geometry, linkage, state};
-import package::solver::node::Motion;
+import package::common::constants::FAR;
+import package::joints::{block, drive, geometry};
+import package::state::{joint_state, linkage};
+import package::state::node::Motion;
 
 struct Limits {
     angles: vec4f,
@@ -32,10 +33,10 @@ fn solve_one(rows: ptr<function, block::Block>, limits: vec2f, angle: f32, direc
 }
 
 fn solve(rows: ptr<function, block::Block>, joint: linkage::Joint, ball: Limits, held: vec4f, biased: bool) -> vec4f {
-    let twist = state::axis_parameter(linkage::axis(joint, 3u), state::LIMITS).xy;
-    let about_y = state::axis_parameter(linkage::axis(joint, 4u), state::LIMITS).xy;
-    let about_z = state::axis_parameter(linkage::axis(joint, 5u), state::LIMITS).xy;
-    let cone = vec2f(-FAR, state::parameter(joint.slot, state::CONE).x);
+    let twist = joint_state::axis_parameters(linkage::axis(joint, 3u)).limits;
+    let about_y = joint_state::axis_parameters(linkage::axis(joint, 4u)).limits;
+    let about_z = joint_state::axis_parameters(linkage::axis(joint, 5u)).limits;
+    let cone = vec2f(-FAR, joint_state::parameters(joint.slot).cone);
     return vec4f(
         solve_one(rows, twist, ball.angles.x, ball.directions[0], held.x, biased),
         solve_one(rows, about_y, ball.angles.y, ball.directions[1], held.y, biased),

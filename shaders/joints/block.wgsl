@@ -1,7 +1,7 @@
 // A joint's six rows as one system. The locked ones are eliminated first, so that each free row sees the inertia that
 // it really moves; solved one at a time, they would leave a motor sagging.
-import package::solver::node::{add, Motion, Response};
-import package::solver::spatial;
+import package::state::spatial;
+import package::state::node::{add, Motion, Response};
 
 struct Block {
     response: Response,

@@ -1,11 +1,9 @@
 // What joints show once their bodies have moved. A tree sees to the axes of its own.
 import package::plan;
-import package::bodies::body;
-import package::common::{arena, progress, settings};
+import package::common::{arena, settings};
 import package::common::constants::FAR;
-import package::joints::{geometry, linkage, point, state, thruster};
-import package::rest::marks;
-import package::solver::{node, spatial};
+import package::joints::{geometry, point, thruster};
+import package::state::{body, joint_state, linkage, marks, node, progress, spatial};
 
 // Returns whether the joint holds. If not `stepped`, the efforts stay as they are.
 fn measure(joint: linkage::Joint, stepped: bool) -> bool {
@@ -21,19 +19,19 @@ fn measure(joint: linkage::Joint, stepped: bool) -> bool {
     for (var row = 0u; row < 6u; row++) {
         if linkage::has_axis(joint, row) && !linkage::has(joint, linkage::ARTICULATED) {
             let axis = linkage::axis(joint, row);
-            let effort = select(state::reading(axis).w, mean_effort(axis), stepped);
-            state::set_reading(axis, vec4f(geometry::axis_position(joint, at, row), spatial::component(rates, row), effort));
+            let effort = select(joint_state::reading(axis).w, mean_effort(axis), stepped);
+            joint_state::set_reading(axis, vec4f(geometry::axis_position(joint, at, row), spatial::component(rates, row), effort));
         }
     }
     return geometry::holds(joint, at);
 }
 
 fn mean_effort(axis: u32) -> f32 {
-    return select(0.0, state::axis_work(axis).z / settings::time_step, plan::DRIVES);
+    return select(0.0, joint_state::axis_work(axis).z / settings::time_step, plan::DRIVES);
 }
 
 fn is_needed() -> bool {
-    return plan::JOINTS || plan::SLEEPING || state::keeps_totals();
+    return plan::JOINTS || plan::SLEEPING || joint_state::keeps_totals();
 }
 
 // Wakes the bodies of a joint that has changed, and has them leave their clusters.
@@ -52,32 +50,32 @@ fn commit(slot: u32) {
     }
     if geometry::sleeps(joint) {
         for (var number = 0u; number < linkage::details(slot).z; number++) {
-            let axis = state::axis_id(slot, number);
-            state::set_reading(axis, state::reading(axis) * vec4f(1.0, 1.0, 0.0, 1.0));
+            let axis = joint_state::axis_id(slot, number);
+            joint_state::set_reading(axis, joint_state::reading(axis) * vec4f(1.0, 1.0, 0.0, 1.0));
         }
         return;
     }
     var holds = true;
     if plan::COUPLINGS && linkage::has(joint, linkage::COUPLING) {
-        let axis = state::axis_id(slot, 0u);
-        holds = state::is_enabled(slot);
-        state::set_reading(axis, vec4f(vec3f(), select(0.0, mean_effort(axis), holds)));
+        let axis = joint_state::axis_id(slot, 0u);
+        holds = joint_state::is_enabled(slot);
+        joint_state::set_reading(axis, vec4f(vec3f(), select(0.0, mean_effort(axis), holds)));
     } else if plan::JOINTS && point::suits(joint) {
         // Nothing in a step needs its readings, so it is measured only when asked.
-        holds = state::keeps_totals() && state::work(slot, point::ARM_A).w != FAR;
+        holds = joint_state::keeps_totals() && joint_state::work(slot, point::ARM_A).w != FAR;
     } else if plan::JOINTS && !linkage::has(joint, linkage::ARTICULATED) {
         holds = measure(joint, true);
     } else {
         holds = body::load(joint.child).enabled;
     }
-    if !state::keeps_totals() {
+    if !joint_state::keeps_totals() {
         return;
     }
-    let reaction = spatial::either(node::Motion(), spatial::scale(state::total(slot), 1.0 / settings::time_step), holds);
-    state::set_motion(slot, state::REACTION, reaction);
-    let strength = vec2f(state::parameter(slot, state::PARENT_FRAME).w, state::parameter(slot, state::CHILD_FRAME).w);
+    let reaction = spatial::either(node::Motion(), spatial::scale(joint_state::total(slot), 1.0 / settings::time_step), holds);
+    joint_state::set_motion(slot, joint_state::REACTION, reaction);
+    let strength = vec2f(joint_state::parameters(slot).parent.strength, joint_state::parameters(slot).child.strength);
     if plan::BREAKABLE && any(vec2f(length(reaction.linear), length(reaction.angular)) > strength) {
-        arena::store_front(state::row(slot, state::SWITCH), vec2f());
+        arena::store_front(joint_state::row(slot, joint_state::SWITCH), vec2f());
         announce(slot);
         // Its bodies may now collide.
         progress::set_counter(progress::PAIRS_STALE, progress::NEXT_STEP_TOO);

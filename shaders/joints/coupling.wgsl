@@ -1,11 +1,10 @@
 // What each sweep does to one coupling: an axis that is a weighted sum of others, in trees or not.
 import package::plan;
-import package::articulation::links;
-import package::bodies::body;
 import package::common::constants::NONE;
-import package::joints::{drive, ends, geometry, linkage, state};
-import package::solver::{node, spatial};
-import package::solver::manifold::reciprocal;
+import package::joints::{drive, ends, geometry};
+import package::state::{body, joint_state, linkage, node, spatial};
+import package::state::manifold::reciprocal;
+import package::trees::links;
 
 struct Sums {
     position: f32,
@@ -33,7 +32,7 @@ fn visit_term(sums: ptr<function, Sums>, term: linkage::Term, moment: u32, impul
         let mobility_a = node::change_from(node::mobility(at.a.node, 1.0), vec3f(), direction);
         let mobility_b = node::change_from(node::mobility(at.b.node, 1.0), vec3f(), direction);
         found = vec3f(
-            state::position(geometry::axis_position(joint, at, term.row).xyxy),
+            joint_state::position(geometry::axis_position(joint, at, term.row).xyxy),
             spatial::component(geometry::rates(at, a.velocity, b.velocity), term.row),
             spatial::inner(node::add(mobility_a, mobility_b), direction),
         );
@@ -50,16 +49,16 @@ fn visit_term(sums: ptr<function, Sums>, term: linkage::Term, moment: u32, impul
 // Terms may share bodies in any way, so the compliance is measured: read, probe, read again, and then push. A relax
 // knows it already. The phases share one loop body, so that the terms are compiled once.
 fn visit(joint: linkage::Joint, warming: bool, biased: bool, first: bool) {
-    let axis = state::axis_id(joint.slot, 0u);
+    let axis = joint_state::axis_id(joint.slot, 0u);
     let terms = linkage::details(joint.slot).xy;
     let moment = select(geometry::SUBSTEP_END, select(geometry::SUBSTEP_START, geometry::STEP_START, first), biased || warming);
-    var held = state::motion(joint.slot, state::IMPULSES).linear.x;
-    var compliance = state::axis_work(axis).w;
+    var held = joint_state::motion(joint.slot, joint_state::IMPULSES).linear.x;
+    var compliance = joint_state::axis_work(axis).w;
     var before = 0.0;
     var probe = 0.0;
     var impulse = 0.0;
     for (var phase = select(2u, 0u, biased && !warming); phase < 4u; phase++) {
-        var sums = Sums(0.0, 0.0, 0.0, state::is_enabled(joint.slot));
+        var sums = Sums(0.0, 0.0, 0.0, joint_state::is_enabled(joint.slot));
         for (var index = terms.x; index < terms.y; index++) {
             visit_term(&sums, linkage::term(index), moment, impulse);
         }
@@ -84,9 +83,9 @@ fn visit(joint: linkage::Joint, warming: bool, biased: bool, first: bool) {
         }
     }
     let impulses = node::Motion(vec3f(held, 0.0, 0.0), vec3f());
-    state::set_motion(joint.slot, state::IMPULSES, impulses);
-    if !biased && !warming && state::keeps_totals() {
-        state::add_to_total(joint.slot, impulses, first);
+    joint_state::set_motion(joint.slot, joint_state::IMPULSES, impulses);
+    if !biased && !warming && joint_state::keeps_totals() {
+        joint_state::add_to_total(joint.slot, impulses, first);
     }
 }
 
@@ -105,7 +104,7 @@ fn reading(slot: u32) -> vec2f {
     var sum = vec2f();
     for (var index = terms.x; index < terms.y; index++) {
         let term = linkage::term(index);
-        sum += term.weight * vec2f(state::position(state::reading(term.axis)), state::reading(term.axis).z);
+        sum += term.weight * vec2f(joint_state::position(joint_state::reading(term.axis)), joint_state::reading(term.axis).z);
     }
     return sum;
 }

@@ -1,11 +1,11 @@
 // All that acts along one axis (spring, damper, armature, motor, friction and limits), solved together and exactly.
 // Both kinds of joint use it, and so do couplings.
 import package::plan;
+import package::common::settings;
 import package::common::bindings::params;
 import package::common::constants::{FAR, JOINT_BIAS, LIMIT_PUSH_SPIN};
-import package::common::settings;
-import package::joints::state;
-import package::solver::manifold::reciprocal;
+import package::state::joint_state;
+import package::state::manifold::reciprocal;
 
 // A linear law (x, y) gives the impulse x - y * v in a substep that ends at the velocity v.
 struct Drive {
@@ -17,34 +17,28 @@ struct Drive {
     limits: vec2f,
 }
 
-// An axis's rows of these names.
-struct Parameters {
-    limits: vec4f,
-    spring: vec4f,
-    gains: vec4f,
-    commands: vec4f,
-}
-
-fn parameters(axis: u32) -> Parameters {
-    let limits = state::axis_parameter(axis, state::LIMITS);
-    return Parameters(limits, state::axis_parameter(axis, state::SPRING), state::axis_parameter(axis, state::GAINS), state::commands(axis));
+// With the motor's present commands in place of those at the start.
+fn parameters(axis: u32) -> joint_state::AxisParameters {
+    var own = joint_state::axis_parameters(axis);
+    let commands = joint_state::commands(axis);
+    own.target_position = commands.x;
+    own.target_velocity = commands.y;
+    own.effort = commands.z;
+    return own;
 }
 
 // For a substep that starts at this position and velocity.
-fn in_substep(given: Parameters, position: f32, velocity: f32) -> Drive {
+fn in_substep(given: joint_state::AxisParameters, position: f32, velocity: f32) -> Drive {
     let h = settings::substep;
-    let limits = given.limits;
-    let spring = given.spring;
-    let gains = given.gains;
-    let commands = given.commands;
     // Inertia keeps a stiff spring stable without the damping that backward Euler would add. A servo wants that damping.
-    let inertia = limits.w + h * h * spring.x / 3.0;
+    let inertia = given.armature + h * h * given.stiffness / 3.0;
+    let effort = given.effort + given.motor_stiffness * (given.target_position - position) + given.motor_damping * given.target_velocity;
     return Drive(
-        vec2f(inertia * velocity - h * spring.x * (position - spring.y), inertia + h * spring.z),
-        h * vec2f(commands.z + gains.x * (commands.x - position) + gains.y * commands.y, gains.y + h * gains.x),
-        h * spring.w,
-        h * limits.z,
-        limits.xy,
+        vec2f(inertia * velocity - h * given.stiffness * (position - given.rest_position), inertia + h * given.damping),
+        h * vec2f(effort, given.motor_damping + h * given.motor_stiffness),
+        h * given.max_effort,
+        h * given.friction,
+        given.limits,
     );
 }
 
@@ -96,21 +90,21 @@ struct Visit {
 
 // Before the first substep.
 fn begin_step(axis: u32, velocity: f32) {
-    state::set_axis_work(axis, vec4f(0.0, velocity, 0.0, 0.0));
+    joint_state::set_axis_work(axis, vec4f(0.0, velocity, 0.0, 0.0));
 }
 
 // Returns the axis's new impulse, given its present one.
 fn solve(visit: Visit, impulse: f32, velocity: f32, compliance: f32) -> f32 {
-    var kept = state::axis_work(visit.axis);
+    var kept = joint_state::axis_work(visit.axis);
     kept.x = select(kept.x, visit.position, visit.biased);
     let drive = in_substep(parameters(visit.axis), kept.x, kept.y);
     let limits = select(NO_LIMITS, drive.limits, visit.limited);
     let allowed = speeds(limits, visit.position, visit.turns, visit.biased) - visit.drift * settings::substep_rate;
-    let found = impulses(drive, within_speed(allowed, state::max_speed(visit.axis)), velocity - compliance * impulse, compliance);
+    let found = impulses(drive, within_speed(allowed, joint_state::max_speed(visit.axis)), velocity - compliance * impulse, compliance);
     if !visit.biased {
         kept.y = velocity + compliance * (found.x - impulse);
         kept.z += found.y;
     }
-    state::set_axis_work(visit.axis, vec4f(kept.xyz, compliance));
+    joint_state::set_axis_work(visit.axis, vec4f(kept.xyz, compliance));
     return found.x;
 }

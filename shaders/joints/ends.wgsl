@@ -1,10 +1,10 @@
 // How a joint reaches the nodes at its ends, each of which is a rigid body or a link.
 import package::plan;
-import package::articulation::links;
-import package::common::constants::NONE;
 import package::common::math;
+import package::common::constants::NONE;
 import package::joints::geometry::{arm_a, End, Located};
-import package::solver::{node, spatial};
+import package::state::{node, spatial};
+import package::trees::links;
 
 // Rounding must not make a compliance smaller than it is, as it could for a point mass on a long arm.
 const ROUNDING_SHARE = 1e-6f;

@@ -1,11 +1,8 @@
 // Where a free-form joint is: its arms, the directions of its six rows, and its position along each.
 import package::plan;
-import package::bodies::body;
 import package::common::{arena, math, settings, tables};
 import package::common::constants::NONE;
-import package::joints::{linkage, state};
-import package::rest::cluster;
-import package::solver::{node, spatial};
+import package::state::{body, cluster, joint_state, linkage, node, spatial};
 
 // When a joint is looked at. Between steps, bodies are where they are and their travel is the last step's.
 const BETWEEN_STEPS = 0u;
@@ -42,7 +39,7 @@ struct Located {
     relative: vec4f,
 }
 
-fn end(slot: u32, index: u32, frame: u32, moment: u32, lags: bool) -> End {
+fn end(index: u32, frame: joint_state::JointFrame, moment: u32, lags: bool) -> End {
     let owner = body::load(index);
     let moves = owner.kind != body::FIXED && !owner.asleep;
     let mover = select(owner.leader, index, moment == BETWEEN_STEPS);
@@ -62,14 +59,14 @@ fn end(slot: u32, index: u32, frame: u32, moment: u32, lags: bool) -> End {
     }
     let rotation = math::compose(turn, owner.rotation);
     var center = owner.center;
-    var arm = state::parameter(slot, frame).xyz - tables::body(index).center_of_mass;
+    var arm = frame.anchor - tables::body(index).center_of_mass;
     if owner.merged && moment != BETWEEN_STEPS {
         center -= cluster::shift(owner);
         arm += cluster::arm(owner);
     }
     return End(
         mover, owner.leader, segment, body::is_pushed(owner), owner.enabled, (owner.flags & body::LIGHTENED) != 0u,
-        center, travel, turn, math::rotate(rotation, arm), math::compose(rotation, state::parameter(slot, frame + 1u)),
+        center, travel, turn, math::rotate(rotation, arm), math::compose(rotation, frame.rotation),
     );
 }
 
@@ -105,8 +102,8 @@ fn twist_and_swing(rotation: vec4f) -> vec3f {
 fn locate(joint: linkage::Joint, moment: u32) -> Located {
     let lags = moment == SUBSTEP_END && is_linked(joint);
     var at = Located();
-    at.a = end(joint.slot, joint.parent, state::PARENT_FRAME, moment, lags);
-    at.b = end(joint.slot, joint.child, state::CHILD_FRAME, moment, lags);
+    at.a = end(joint.parent, joint_state::parameters(joint.slot).parent, moment, lags);
+    at.b = end(joint.child, joint_state::parameters(joint.slot).child, moment, lags);
     let travelled = select(at.b.travel.linear - at.a.travel.linear, vec3f(), moment == BETWEEN_STEPS);
     return with_rows(joint, at, (at.b.center - at.a.center) + (at.b.arm - at.a.arm) + travelled);
 }
@@ -163,7 +160,7 @@ fn curve(spin: vec3f, arm: vec3f) -> vec3f {
 
 fn holds(joint: linkage::Joint, at: Located) -> bool {
     let can_act = !plan::MERGING || (at.a.leader != at.b.leader && (at.a.gives_way || at.b.gives_way));
-    return can_act && at.a.enabled && at.b.enabled && state::is_enabled(joint.slot);
+    return can_act && at.a.enabled && at.b.enabled && joint_state::is_enabled(joint.slot);
 }
 
 // How fast each row's position changes.
@@ -176,14 +173,14 @@ fn in_world(at: Located, impulses: node::Motion) -> node::Motion {
     return node::Motion(at.linear_axes * impulses.linear, at.angular_axes * impulses.angular);
 }
 
-// The position of a free row, as `state::position` takes it. A hinge has the turns that bring it nearest to where its
+// The position of a free row, as `joint_state::position` takes it. A hinge has the turns that bring it nearest to where its
 // bodies' travel would have taken it from its last reading.
 fn axis_position(joint: linkage::Joint, at: Located, row: u32) -> vec2f {
     let seen = spatial::component(at.position, row);
     if row < 3u || linkage::hinges(joint) == 3u {
         return vec2f(seen, 0.0);
     }
-    let last = state::reading(linkage::axis(joint, row));
+    let last = joint_state::reading(linkage::axis(joint, row));
     let turned = node::Motion(vec3f(), (at.b.travel.angular - at.a.travel.angular) * at.angular_axes);
     return vec2f(seen, last.y + round((last.x + spatial::component(turned, row) - seen) / math::TAU));
 }

@@ -3,25 +3,25 @@
 import package::plan;
 import package::common::{arena, math, settings};
 import package::common::constants::{FAR, JOINT_BIAS, JOINT_FIRMNESS};
-import package::joints::{ends, geometry, linkage, state};
-import package::solver::node;
+import package::joints::{ends, geometry};
+import package::state::{joint_state, linkage, node};
 
 // Its rows of work. The arms, and the change of spin that the nodes' warm start lacks since the arms last turned. The
 // first three end in the gap between the anchors, whose x is FAR if the joint does not hold.
 const ARM_A = 0u;
 const ARM_B = 1u;
 const OWED_A = 2u;
-const OWED_B = state::AXIS_WORK;
+const OWED_B = joint_state::AXIS_WORK;
 
 fn suits(joint: linkage::Joint) -> bool {
     return plan::THREE_AXES && !(plan::DRIVES || plan::BALL_LIMITS || plan::RESTING || plan::ADDED_MASS) && linkage::is_spherical(joint) && !geometry::is_linked(joint);
 }
 
 fn keep(slot: u32, arms: mat2x3f, gap: vec3f, owed: mat2x3f) {
-    state::set_work(slot, ARM_A, vec4f(arms[0], gap.x));
-    state::set_work(slot, ARM_B, vec4f(arms[1], gap.y));
-    state::set_work(slot, OWED_A, vec4f(owed[0], gap.z));
-    state::set_work(slot, OWED_B, vec4f(owed[1], 0.0));
+    joint_state::set_work(slot, ARM_A, vec4f(arms[0], gap.x));
+    joint_state::set_work(slot, ARM_B, vec4f(arms[1], gap.y));
+    joint_state::set_work(slot, OWED_A, vec4f(owed[0], gap.z));
+    joint_state::set_work(slot, OWED_B, vec4f(owed[1], 0.0));
 }
 
 fn open(index: u32, has_turned: bool) -> ends::Side {
@@ -48,7 +48,7 @@ fn owed_spin(side: ends::Side, turn: vec4f, old_arm: vec3f, impulse: vec3f) -> v
 fn warm_start(joint: linkage::Joint) {
     let at = geometry::locate(joint, geometry::STEP_START);
     let holds = geometry::holds(joint, at);
-    let row = state::row(joint.slot, state::IMPULSES);
+    let row = joint_state::row(joint.slot, joint_state::IMPULSES);
     let impulse = select(vec3f(), arena::load(row).xyz, holds && !at.a.lightened && !at.b.lightened);
     let a = open(joint.parent, false);
     let b = open(joint.child, false);
@@ -59,7 +59,7 @@ fn warm_start(joint: linkage::Joint) {
 }
 
 fn solve(joint: linkage::Joint, biased: bool, first: bool) {
-    let kept = mat3x4f(state::work(joint.slot, ARM_A), state::work(joint.slot, ARM_B), state::work(joint.slot, OWED_A));
+    let kept = mat3x4f(joint_state::work(joint.slot, ARM_A), joint_state::work(joint.slot, ARM_B), joint_state::work(joint.slot, OWED_A));
     var gap = vec3f(kept[0].w, kept[1].w, kept[2].w);
     if gap.x == FAR {
         return;
@@ -67,11 +67,11 @@ fn solve(joint: linkage::Joint, biased: bool, first: bool) {
     var arms = mat2x3f(kept[0].xyz, kept[1].xyz);
     var a = open(joint.parent, !(biased && first));
     var b = open(joint.child, !(biased && first));
-    let held = arena::load(state::row(joint.slot, state::IMPULSES)).xyz;
+    let held = arena::load(joint_state::row(joint.slot, joint_state::IMPULSES)).xyz;
     var error = vec3f();
     if biased {
         a.velocity.angular += kept[2].xyz;
-        b.velocity.angular += state::work(joint.slot, OWED_B).xyz;
+        b.velocity.angular += joint_state::work(joint.slot, OWED_B).xyz;
         error = JOINT_BIAS * gap + geometry::curve(b.velocity.angular, arms[1]) - geometry::curve(a.velocity.angular, arms[0]);
     } else {
         let stride_a = node::load(joint.parent, node::STRIDE);
@@ -92,10 +92,10 @@ fn solve(joint: linkage::Joint, biased: bool, first: bool) {
     // Factors may leave a direction in which neither body gives.
     let response = plain + math::diagonal(vec3f(select(ends::ROUNDING_SHARE, 1e-4, plan::FACTORS) * size));
     let change = select(vec3f(), -(math::inverse(response) * excess), size > 0.0);
-    arena::store(state::row(joint.slot, state::IMPULSES), vec4f(held + change, 0.0));
+    arena::store(joint_state::row(joint.slot, joint_state::IMPULSES), vec4f(held + change, 0.0));
     push(joint.parent, a, arms[0], -change);
     push(joint.child, b, arms[1], change);
-    if !biased && state::keeps_totals() {
-        state::add_to_total(joint.slot, node::Motion(held + change, vec3f()), first);
+    if !biased && joint_state::keeps_totals() {
+        joint_state::add_to_total(joint.slot, node::Motion(held + change, vec3f()), first);
     }
 }

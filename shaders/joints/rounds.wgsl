@@ -1,9 +1,10 @@
 // Runs a sweep over part of a round, for either schedule. The host sorts the free-form joints into rounds of runs: one
 // invocation solves a run in turn, and no two runs of a round move the same body or tree.
 import package::plan;
-import package::common::constants::NONE;
 import package::common::tables;
-import package::joints::{coupling, geometry, linkage, point, solve, thruster};
+import package::common::constants::NONE;
+import package::joints::{coupling, geometry, point, solve, thruster};
+import package::state::linkage;
 
 fn start(round: u32) -> u32 {
     return tables::topology_word(linkage::header().rounds + round);

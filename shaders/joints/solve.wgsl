@@ -5,8 +5,8 @@
 import package::plan;
 import package::common::{arena, math, settings};
 import package::common::constants::{JOINT_BIAS, JOINT_FIRMNESS};
-import package::joints::{ball, block, drive, ends, geometry, linkage, state};
-import package::solver::{node, spatial};
+import package::joints::{ball, block, drive, ends, geometry};
+import package::state::{joint_state, linkage, node, spatial};
 
 // A row that adds less than this share of its kind's compliance to the earlier rows only repeats them.
 const REDUNDANT_SHARE = 1e-5f;
@@ -14,13 +14,13 @@ const REDUNDANT_SHARE = 1e-5f;
 const CLOSED_GAP = 1e-3f;
 
 fn carried(slot: u32) -> ends::Effect {
-    return ends::Effect(state::work(slot, state::CARRIED).xyz, state::work(slot, state::CARRIED + 1u).xyz, state::work(slot, state::CARRIED + 2u).xyz);
+    return ends::Effect(joint_state::work(slot, joint_state::CARRIED).xyz, joint_state::work(slot, joint_state::CARRIED + 1u).xyz, joint_state::work(slot, joint_state::CARRIED + 2u).xyz);
 }
 
 fn set_carried(slot: u32, effect: ends::Effect) {
-    state::set_work(slot, state::CARRIED, vec4f(effect.linear, 0.0));
-    state::set_work(slot, state::CARRIED + 1u, vec4f(effect.on_a, 0.0));
-    state::set_work(slot, state::CARRIED + 2u, vec4f(effect.on_b, 0.0));
+    joint_state::set_work(slot, joint_state::CARRIED, vec4f(effect.linear, 0.0));
+    joint_state::set_work(slot, joint_state::CARRIED + 1u, vec4f(effect.on_a, 0.0));
+    joint_state::set_work(slot, joint_state::CARRIED + 2u, vec4f(effect.on_b, 0.0));
 }
 
 fn has_ball_limits(joint: linkage::Joint) -> bool {
@@ -36,20 +36,20 @@ fn warm_start(joint: linkage::Joint) {
     let a = ends::open(at.a);
     let b = ends::open(at.b);
     if at.a.lightened || at.b.lightened || !geometry::holds(joint, at) {
-        state::set_motion(joint.slot, state::IMPULSES, node::Motion());
-        arena::store(state::row(joint.slot, state::BALL_IMPULSES), vec4f());
+        joint_state::set_motion(joint.slot, joint_state::IMPULSES, node::Motion());
+        arena::store(joint_state::row(joint.slot, joint_state::BALL_IMPULSES), vec4f());
     }
-    var impulses = state::motion(joint.slot, state::IMPULSES);
+    var impulses = joint_state::motion(joint.slot, joint_state::IMPULSES);
     if has_ball_limits(joint) {
-        impulses.angular += ball::measure(at.relative).directions * arena::load(state::row(joint.slot, state::BALL_IMPULSES));
+        impulses.angular += ball::measure(at.relative).directions * arena::load(joint_state::row(joint.slot, joint_state::BALL_IMPULSES));
     }
     let effect = ends::effect(at, a, b, geometry::in_world(at, impulses));
     set_carried(joint.slot, effect);
     ends::apply(at, a, b, effect);
     if plan::DRIVES {
         for (var number = 0u; number < linkage::details(joint.slot).z; number++) {
-            let axis = state::axis_id(joint.slot, number);
-            drive::begin_step(axis, state::reading(axis).z);
+            let axis = joint_state::axis_id(joint.slot, number);
+            drive::begin_step(axis, joint_state::reading(axis).z);
         }
     }
 }
@@ -97,7 +97,7 @@ fn solve_axes(rows: ptr<function, block::Block>, joint: linkage::Joint, at: geom
     while rest != 0u {
         let row = countTrailingZeros(rest);
         rest &= rest - 1u;
-        let position = state::position(geometry::axis_position(joint, at, row).xyxy);
+        let position = joint_state::position(geometry::axis_position(joint, at, row).xyxy);
         let aim = select(0.0, drifts.x, linkage::has(joint, linkage::DISTANCE));
         let visit = drive::Visit(linkage::axis(joint, row), position, aim, row >= 3u, row < 3u || linkage::hinges(joint) != 3u, biased);
         let compliance = spatial::component(spatial::column((*rows).response, row), row);
@@ -116,13 +116,13 @@ fn solve(joint: linkage::Joint, biased: bool, first: bool) {
     let linked = ends::is_link(at.a) || ends::is_link(at.b);
     let a = ends::open(at.a);
     let b = ends::open(at.b);
-    let held = state::motion(joint.slot, state::IMPULSES);
+    let held = joint_state::motion(joint.slot, joint_state::IMPULSES);
     var whole = held;
     var limits = ball::Limits();
     var limit_impulses = vec4f();
     if has_ball_limits(joint) {
         limits = ball::measure(at.relative);
-        limit_impulses = arena::load(state::row(joint.slot, state::BALL_IMPULSES));
+        limit_impulses = arena::load(joint_state::row(joint.slot, joint_state::BALL_IMPULSES));
         whole.angular += limits.directions * limit_impulses;
     }
     let old = carried(joint.slot);
@@ -168,7 +168,7 @@ fn solve(joint: linkage::Joint, biased: bool, first: bool) {
     if has_ball_limits(joint) {
         let next = ball::solve(&rows, joint, limits, limit_impulses, biased);
         limited = limits.directions * (next - limit_impulses);
-        arena::store(state::row(joint.slot, state::BALL_IMPULSES), next);
+        arena::store(joint_state::row(joint.slot, joint_state::BALL_IMPULSES), next);
     }
     block::substitute(&rows, 0u, p0);
     block::substitute(&rows, 1u, p1);
@@ -180,8 +180,8 @@ fn solve(joint: linkage::Joint, biased: bool, first: bool) {
     let change = ends::plus(owed, ends::effect(at, a, b, geometry::in_world(at, rows.impulses)), 1.0);
     ends::apply(at, a, b, change);
     set_carried(joint.slot, ends::plus(old, change, 1.0));
-    state::set_motion(joint.slot, state::IMPULSES, node::add(held, node::subtract(rows.impulses, node::Motion(vec3f(), limited))));
-    if !biased && state::keeps_totals() {
-        state::add_to_total(joint.slot, geometry::in_world(at, node::add(whole, rows.impulses)), first);
+    joint_state::set_motion(joint.slot, joint_state::IMPULSES, node::add(held, node::subtract(rows.impulses, node::Motion(vec3f(), limited))));
+    if !biased && joint_state::keeps_totals() {
+        joint_state::add_to_total(joint.slot, geometry::in_world(at, node::add(whole, rows.impulses)), first);
     }
 }

@@ -1,7 +1,7 @@
 // What each sweep does to one thruster: a joint to the world that locks nothing. Its one axis is a force and a torque.
 import package::common::tables;
-import package::joints::{drive, ends, geometry, linkage, solve, state};
-import package::solver::{node, spatial};
+import package::joints::{drive, ends, geometry, solve};
+import package::state::{joint_state, linkage, node, spatial};
 
 // A row's w says whether its vector is in the world's axes.
 fn in_child_axes(row: u32, at: geometry::Located) -> vec3f {
@@ -20,13 +20,13 @@ fn visit(joint: linkage::Joint, warming: bool, biased: bool, first: bool) {
     let at = geometry::locate(joint, moment);
     let a = ends::open(at.a);
     let b = ends::open(at.b);
-    let axis = state::axis_id(joint.slot, 0u);
+    let axis = joint_state::axis_id(joint.slot, 0u);
     let unit = thrust(joint, at);
-    let held = state::motion(joint.slot, state::IMPULSES).linear.x;
+    let held = joint_state::motion(joint.slot, joint_state::IMPULSES).linear.x;
     var impulse = 0.0;
     var carried = ends::Effect();
     if warming {
-        drive::begin_step(axis, state::reading(axis).z);
+        drive::begin_step(axis, joint_state::reading(axis).z);
         impulse = select(0.0, held, geometry::holds(joint, at) && !at.b.lightened);
     } else if geometry::holds(joint, at) {
         carried = solve::carried(joint.slot);
@@ -36,14 +36,14 @@ fn visit(joint: linkage::Joint, warming: bool, biased: bool, first: bool) {
     } else {
         return;
     }
-    state::set_motion(joint.slot, state::IMPULSES, node::Motion(vec3f(impulse, 0.0, 0.0), vec3f()));
+    joint_state::set_motion(joint.slot, joint_state::IMPULSES, node::Motion(vec3f(impulse, 0.0, 0.0), vec3f()));
     // A relax finds the child turned, and must not turn the thrust that has already moved it.
     let whole = geometry::in_world(at, spatial::scale(unit, impulse));
     var change = ends::plus(ends::effect(at, a, b, whole), carried, -1.0);
     if !biased && !warming {
         change = ends::effect(at, a, b, geometry::in_world(at, spatial::scale(unit, impulse - held)));
-        if state::keeps_totals() {
-            state::add_to_total(joint.slot, whole, first);
+        if joint_state::keeps_totals() {
+            joint_state::add_to_total(joint.slot, whole, first);
         }
     }
     ends::apply(at, a, b, change);

@@ -1,12 +1,11 @@
 // The force and the torque of the water and the air on a body, collider by collider.
 import package::plan;
-import package::bodies::body;
-import package::common::{arena, math, progress, settings, tables};
+import package::common::{arena, math, settings, tables};
 import package::common::constants::{FAR, NONE};
-import package::media::{facets, inertia_box, revolved, water};
+import package::media::{facets, inertia_box, revolved};
 import package::media::wetted::{Bath, Wetted};
 import package::shapes::parts;
-import package::solver::{node, spatial};
+import package::state::{body, node, progress, spatial, water};
 
 // Whether the collider is buoyant; then its coefficients of drag, lift and skin drag.
 fn roles_row(collider: u32) -> u32 {
@@ -37,7 +36,7 @@ fn add_part(totals: ptr<function, Totals>, swimmer: Swimmer, part: parts::Part, 
     for (var medium = u32(!plan::WATER); medium < 1u + u32(plan::AIR); medium++) {
         let is_air = medium != 0u;
         let side = select(1.0, -1.0, is_air);
-        let fluid = select(vec4f(around.flow, water::parameter(water::WATER).w), water::parameter(water::AIR), is_air);
+        let fluid = select(vec4f(around.flow, water::parameters().water_density), vec4f(water::parameters().wind, water::parameters().air_density), is_air);
         if side * around.depth <= -part.extent || fluid.w == 0.0 {
             continue;
         }

@@ -1,7 +1,7 @@
 // Drag on the box that has a body's mass and inertia, by the formulas in MuJoCo's documentation.
 import package::common::{math, settings, tables};
-import package::media::water;
-import package::solver::node::Motion;
+import package::state::water;
+import package::state::node::Motion;
 
 const JACOBI_ROTATIONS = 9u;
 
@@ -30,16 +30,16 @@ fn principal(parameters: tables::BodyParameters) -> Principal {
 fn drag(parameters: tables::BodyParameters, rotation: vec4f, velocity: Motion) -> Motion {
     let own = principal(parameters);
     let axes = math::axes_of(rotation) * own.axes;
-    let air = water::parameter(water::AIR);
-    let viscosity = water::parameter(water::VISCOSITY).x;
+    let air = water::parameters();
+    let viscosity = air.viscosity;
     let squares = 6.0 * max(own.moments.yzx + own.moments.zxy - own.moments, vec3f()) / parameters.mass;
     let sides = sqrt(squares);
     let diameter = (sides.x + sides.y + sides.z) / 3.0;
-    let linear = (velocity.linear - air.xyz) * axes;
+    let linear = (velocity.linear - air.wind) * axes;
     let angular = velocity.angular * axes;
-    let sliding = 3.0 * math::PI * diameter * viscosity + 0.5 * air.w * sides.yzx * sides.zxy * abs(linear);
+    let sliding = 3.0 * math::PI * diameter * viscosity + 0.5 * air.air_density * sides.yzx * sides.zxy * abs(linear);
     let turning = math::PI * diameter * diameter * diameter * viscosity
-        + air.w / 64.0 * sides * (squares.yzx * squares.yzx + squares.zxy * squares.zxy) * abs(angular);
+        + air.air_density / 64.0 * sides * (squares.yzx * squares.yzx + squares.zxy * squares.zxy) * abs(angular);
     // At most, it stops the body within the substep.
     return Motion(
         axes * (-linear * min(sliding, vec3f(parameters.mass * settings::substep_rate))),

@@ -1,6 +1,6 @@
 // What a fluid does to the part of one shape that it covers. All is in the shape's own axes.
 import package::common::math;
-import package::solver::node::Motion;
+import package::state::node::Motion;
 
 struct Bath {
     // The fluid is where `dot(normal, point)` is under `depth`.

@@ -3,12 +3,12 @@
 //
 // A weld or a ball is MuJoCo's equality. MuJoCo has no other such joints, so theirs are made of the same soft rows.
 import package::plan;
-import package::bodies::body;
 import package::common::math;
 import package::common::constants::{FAR, NONE};
-import package::joints::{ball, drive, geometry, linkage, state};
-import package::multibody::{kinematics, lanes, model, records, softness};
-import package::solver::spatial;
+import package::joints::{ball, drive, geometry};
+import package::multibody::records;
+import package::state::{body, joint_state, linkage, softness, spatial};
+import package::trees::{kinematics, lanes, model};
 
 // The parts of a joint, in a block's key. After these two, each row has four, and then so does a ball's cone.
 const SLIDES = 0u;
@@ -80,9 +80,9 @@ fn of_axis(joint: linkage::Joint, at: geometry::Located, part: u32) -> Part {
     if role(part) == LIMIT && row >= 3u && linkage::hinges(joint) == 3u {
         let found = ball::measure(at.relative);
         let chosen = vec4f(vec4u(row) == vec4u(3u, 4u, 5u, CONE_ROW));
-        var limits = vec2f(-FAR, state::parameter(joint.slot, state::CONE).x);
+        var limits = vec2f(-FAR, joint_state::parameters(joint.slot).cone);
         if row != CONE_ROW {
-            limits = state::axis_parameter(linkage::axis(joint, row), state::LIMITS).xy;
+            limits = joint_state::axis_parameters(linkage::axis(joint, row)).limits;
         }
         return limit(limits, dot(found.angles, chosen), normalize(at.angular_axes * (found.directions * chosen)));
     }
@@ -90,12 +90,12 @@ fn of_axis(joint: linkage::Joint, at: geometry::Located, part: u32) -> Part {
         return Part();
     }
     let given = drive::parameters(linkage::axis(joint, row));
-    let position = state::position(geometry::axis_position(joint, at, row).xyxy);
+    let position = joint_state::position(geometry::axis_position(joint, at, row).xyxy);
     let unit = geometry::in_world(at, spatial::unit(row));
     if role(part) == LIMIT {
-        return limit(given.limits.xy, position, unit.linear + unit.angular);
+        return limit(given.limits, position, unit.linear + unit.angular);
     }
-    let sizes = vec3f(given.limits.w + given.spring.x + given.spring.z, given.gains.x + given.gains.y + abs(given.commands.z), given.limits.z);
+    let sizes = vec3f(given.armature + given.stiffness + given.damping, given.motor_stiffness + given.motor_damping + abs(given.effort), given.friction);
     return Part(dot(sizes, math::unit_axis(role(part))) > 0.0, ALONG, vec4f(unit.linear + unit.angular, 0.0), vec3f(position, 0.0, 0.0));
 }
 
@@ -114,12 +114,12 @@ fn part_of(joint: linkage::Joint, a: kinematics::Frame, b: kinematics::Frame, pa
     }
     let turn = math::compose(b.rotation, math::conjugate(a.rotation));
     let short_way = turn * math::side_of(turn.w);
-    let scale = softness::at_row(softness::joint_row(joint.slot)).second.w;
+    let scale = softness::of_joint(joint.slot).own;
     return Part(all(locked), ALL, select(vec4f(a.position, 0.0), short_way, part == TURNS), select(b.position - a.position, short_way.xyz * scale, part == TURNS));
 }
 
-fn end_of(slot: u32, of_body: u32, frame: u32) -> kinematics::Frame {
-    return kinematics::frame_on(model::segment_of(of_body), state::parameter(slot, frame).xyz, state::parameter(slot, frame + 1u));
+fn end_of(of_body: u32, frame: joint_state::JointFrame) -> kinematics::Frame {
+    return kinematics::frame_on(model::segment_of(of_body), frame.anchor, frame.rotation);
 }
 
 fn describe_part(block: u32, key: vec2u, part: Part, point: vec3f, size: f32) {
@@ -131,11 +131,11 @@ fn describe_part(block: u32, key: vec2u, part: Part, point: vec3f, size: f32) {
 // Takes the joint and the first of two parts, and returns the block after the last. Every lane counts them.
 fn describe(slot: u32, part: u32, first: u32) -> u32 {
     let joint = linkage::joint(slot);
-    if !state::is_enabled(slot) || !body::load(joint.parent).enabled || !body::load(joint.child).enabled {
+    if !joint_state::is_enabled(slot) || !body::load(joint.parent).enabled || !body::load(joint.child).enabled {
         return first;
     }
-    let a = end_of(slot, joint.parent, state::PARENT_FRAME);
-    let b = end_of(slot, joint.child, state::CHILD_FRAME);
+    let a = end_of(joint.parent, joint_state::parameters(slot).parent);
+    let b = end_of(joint.child, joint_state::parameters(slot).child);
     let number = select(SLIDES, part, plan::GENERAL_JOINTS);
     let one = part_of(joint, a, b, number);
     let other = part_of(joint, a, b, number + 1u);

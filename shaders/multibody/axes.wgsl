@@ -4,12 +4,10 @@
 import package::plan;
 import package::common::{math, settings};
 import package::common::constants::FAR;
-import package::joints::state;
-import package::multibody::{kinematics, lanes, model, softness, work};
-import package::multibody::dynamics;
-import package::multibody::model::unrolled;
-import package::solver::{node, spatial};
-import package::solver::manifold::reciprocal;
+import package::state::{joint_state, node, softness, spatial};
+import package::state::manifold::reciprocal;
+import package::trees::{dynamics, kinematics, lanes, model, work};
+import package::trees::model::unrolled;
 
 fn weight(axis: model::Axis, number: u32) -> f32 {
     var value = model::term(axis, number).weight;
@@ -49,7 +47,7 @@ fn motion(axis: model::Axis) -> vec2f {
     var sum = vec2f();
     for (var number = 0u; unrolled(number < axis.term_count); number++) {
         let now = work::load(model::term(axis, number).segment, work::STATE);
-        sum += weight(axis, number) * vec2f(state::position(now), now.z);
+        sum += weight(axis, number) * vec2f(joint_state::position(now), now.z);
     }
     return sum;
 }
@@ -59,12 +57,12 @@ fn has_max_speed(number: u32) -> bool {
 }
 
 fn set_rows(number: u32, now: vec2f) {
-    let limits = work::of_axis(number, work::LIMITS);
-    let inverse_weight = work::of_axis(number, work::MOTOR).z;
+    let limits = work::axis_parameters(number).limits;
+    let inverse_weight = work::of_axis(number, work::SOFTNESS + 1u).w;
     var impulses = work::of_axis(number, work::IMPULSES).xy * vec2f(f32(plan::DRY_FRICTION), 1.0);
     if plan::DRY_FRICTION {
         let own = work::of_axis(number, work::FRICTION_SOFTNESS);
-        let most = limits.z * settings::substep;
+        let most = work::axis_parameters(number).friction * settings::substep;
         work::store_axis(number, work::FRICTION_ROW, vec4f(-settings::substep * own.x * now.y, own.y * inverse_weight, -most, most));
         impulses.x = clamp(impulses.x, -most, most);
     }
@@ -84,25 +82,23 @@ fn set_rows(number: u32, now: vec2f) {
 // Axes that are not SINGLE add to what those that are have stored, so one lane takes them afterwards.
 fn drive(axis: model::Axis) {
     let now = motion(axis);
-    let spring = work::of_axis(axis.number, work::SPRING);
-    let motor = work::of_axis(axis.number, work::MOTOR);
-    let wanted = work::of_axis(axis.number, work::COMMAND).x - motor.x * now.x - motor.y * now.y;
-    let effort = clamp(wanted, -spring.w, spring.w);
-    let impulse = settings::substep * (effort - spring.x * (now.x - spring.y) - spring.z * now.y);
-    let damping = settings::substep * (spring.z + select(0.0, motor.y, plan::IMPLICIT && effort == wanted));
-    let armature = work::of_axis(axis.number, work::LIMITS).w;
+    let given = work::axis_parameters(axis.number);
+    let wanted = work::of_axis(axis.number, work::COMMAND).x - given.motor_stiffness * now.x - given.motor_damping * now.y;
+    let effort = clamp(wanted, -given.max_effort, given.max_effort);
+    let impulse = settings::substep * (effort - given.stiffness * (now.x - given.rest_position) - given.damping * now.y);
+    let damping = settings::substep * (given.damping + select(0.0, given.motor_damping, plan::IMPLICIT && effort == wanted));
     set_rows(axis.number, now);
     work::store_axis(axis.number, work::EFFORT, vec4f(effort, vec3f()));
     let first = model::term(axis, 0u).segment;
     if axis.kind == model::SINGLE {
-        work::store_vector(first, work::DRIVE, vec3f(impulse, armature, damping));
+        work::store_vector(first, work::DRIVE, vec3f(impulse, given.armature, damping));
     } else if is_thruster(axis) {
         work::add_motion(first, work::IMPULSE, spatial::scale(thrust(axis), impulse));
     } else if plan::COUPLINGS && axis.kind == model::COUPLING {
         // Each freedom takes its own share of the inertia. What joins two of them would not fit the tree.
         for (var number = 0u; unrolled(number < axis.term_count); number++) {
             let term = model::term(axis, number);
-            let added = term.weight * vec3f(impulse, term.weight * vec2f(armature, select(0.0, damping, plan::IMPLICIT)));
+            let added = term.weight * vec3f(impulse, term.weight * vec2f(given.armature, select(0.0, damping, plan::IMPLICIT)));
             work::store_vector(term.segment, work::DRIVE, work::vector(term.segment, work::DRIVE) + added);
         }
     }

@@ -4,10 +4,11 @@ import package::broadphase::pairs;
 import package::common::{math, settings, tables};
 import package::common::bindings::params;
 import package::common::constants::{FAR, NONE};
-import package::joints::{drive, linkage};
-import package::multibody::{attachments, cone, dynamics, history, kinematics, lanes, model, records, softness, weights, work};
-import package::multibody::model::unrolled;
-import package::solver::{node, spatial};
+import package::joints::drive;
+import package::multibody::{attachments, cone, history, records, weights};
+import package::state::{linkage, node, softness, spatial};
+import package::trees::{dynamics, kinematics, lanes, model, work};
+import package::trees::model::unrolled;
 
 // A plain effort does not fall with speed, and so counts as falling by this little.
 const LEAST_SLOPE = 1e-12f;
@@ -194,10 +195,10 @@ fn law_of(block: u32, key: vec4u, rows: Rows) -> Law {
         return contact_law(tables::collider(key.x), tables::collider(key.y), violation);
     }
     let weight = weights::of_body(rows.bodies.x) + weights::of_body(rows.bodies.y);
-    var given = softness::at_row(softness::joint_row(key.y));
+    var given = softness::of_joint(key.y);
     var law = Law(softness::Spring(), records::load(block, records::NORMAL).xyz, violation, select(weight.x, weight.y, rows.turns), cone::EQUALITY, node::Motion());
     // The error of a weld is the vector part of a quaternion, which is half of the angle.
-    law.scales.linear = vec3f(select(1.0, 0.5 * given.second.w, rows.turns));
+    law.scales.linear = vec3f(select(1.0, 0.5 * given.own, rows.turns));
     if plan::GENERAL_JOINTS && key.w != attachments::ALL {
         law.scales.linear = select(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 1.0, 1.0), key.w == attachments::ACROSS);
         law.dimensions = select(cone::EQUALITY, 1.0, key.w == attachments::ONLY_ALONG);
@@ -208,7 +209,7 @@ fn law_of(block: u32, key: vec4u, rows: Rows) -> Law {
         }
     }
     if attachments::role(key.z) != NONE {
-        given = softness::at_row(softness::axis_row(attachments::axis_of(key)) + select(0u, 2u, attachments::role(key.z) == attachments::FRICTION));
+        given = softness::of_limits_or_friction(attachments::axis_of(key), attachments::role(key.z) == attachments::FRICTION);
     }
     law.spring = softness::spring(given);
     return law;

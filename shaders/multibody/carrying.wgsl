@@ -1,9 +1,8 @@
-// Tells each body's carrier (`particles/carriers.wgsl`) how the body moves in a substep, and how it gives way.
+// Tells each body's carrier (`state/carriers.wgsl`) how the body moves in a substep, and how it gives way.
 import package::common::{arena, math};
-import package::multibody::{dynamics, model, work};
-import package::multibody::model::unrolled;
-import package::particles::carriers;
-import package::solver::{node, spatial};
+import package::state::{carriers, node, spatial};
+import package::trees::{dynamics, model, work};
+import package::trees::model::unrolled;
 
 fn has_carrier(segment: model::Segment) -> bool {
     return model::has(segment, model::HAS_BODY) && !model::is_base(segment);

@@ -1,8 +1,8 @@
 // Solves one block of rows by itself, touching no memory: a contact in its pyramidal or elliptic cone, or three rows of
 // an equality. The first row is the normal. Each other has been scaled by its friction, so that the cone is |x| <= n.
 import package::plan;
-import package::multibody::model::unrolled;
-import package::solver::manifold::reciprocal;
+import package::state::manifold::reciprocal;
+import package::trees::model::unrolled;
 
 const ROWS = plan::BLOCK_DIMENSIONS;
 const PRODUCTS = ROWS * (ROWS + 1u) / 2u;

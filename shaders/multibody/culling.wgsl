@@ -2,12 +2,12 @@
 //
 // Any other kernel takes its pairs from the schedule's own broadphase.
 import package::plan;
-import package::bodies::body;
 import package::common::{math, tables};
 import package::common::constants::{FAR, NONE};
-import package::multibody::{model, softness, work};
-import package::multibody::model::unrolled;
 import package::narrowphase::geometry::closest_on_segments;
+import package::state::{body, softness};
+import package::trees::{model, work};
+import package::trees::model::unrolled;
 
 // Up to this many pairs are all written out. With more, a loop takes each owner in turn through the same code.
 const MOST_UNROLLED_PAIRS = 24u;

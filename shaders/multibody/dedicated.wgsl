@@ -3,16 +3,16 @@
 // A block's links and its place are then constants. So its rows cover only its own path, it is never copied, and a
 // step reads no table. The rest of the engine sees the usual list of blocks, which is written only when it is needed.
 import package::plan;
-import package::bodies::body;
 import package::broadphase::pairs;
 import package::common::{arena, math, tables};
 import package::common::bindings::params;
 import package::common::constants::FAR;
-import package::multibody::{blocks, cone, culling, history, listing, model, records, softness, work};
-import package::multibody::model::unrolled;
+import package::multibody::{blocks, cone, culling, history, listing, records};
 import package::narrowphase::collide;
 import package::shapes::{convex, parts};
-import package::solver::node;
+import package::state::{body, node, softness};
+import package::trees::{model, work};
+import package::trees::model::unrolled;
 
 // A collider's, in its link's frame and from its origin: the centre and the radius, the rotation, and the size.
 const CENTER = 0u;

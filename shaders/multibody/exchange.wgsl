@@ -3,13 +3,15 @@
 // These run in loops even in an unrolled kernel. A software driver turns each load and store into dozens of branches,
 // and with hundreds of those in straight-line code it compiles for minutes.
 import package::plan;
-import package::bodies::{body, derive, loads};
+import package::bodies::derive;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::{states, BodyState};
 import package::common::constants::FAR;
-import package::joints::{drive, state};
-import package::multibody::{model, softness, weights, work};
-import package::solver::{integrate, node, spatial};
+import package::joints::drive;
+import package::multibody::weights;
+import package::solver::integrate;
+import package::state::{body, joint_state, loads, node, softness, spatial};
+import package::trees::{model, work};
 
 // The last impulses of an axis's friction and limits. A ball's cone has the row after those of its joint's axes.
 fn impulse_row(axis: model::Axis) -> u32 {
@@ -54,7 +56,7 @@ fn take_up_segment(segment: model::Segment, follows: bool) -> bool {
             work::store(index, work::ORIENTATION, select(math::NO_ROTATION, shown.rotation, any(shown.rotation != vec4f())));
         }
     } else if model::has_freedom(segment) {
-        now = state::reading(model::axis(segment.axis).id) * vec4f(1.0, 1.0, f32(owner.enabled && !owner.asleep), 0.0);
+        now = joint_state::reading(model::axis(segment.axis).id) * vec4f(1.0, 1.0, f32(owner.enabled && !owner.asleep), 0.0);
     }
     work::store(index, work::STATE, now);
     var is_alike = false;
@@ -75,40 +77,39 @@ fn take_up_segment(segment: model::Segment, follows: bool) -> bool {
 }
 
 fn take_up_axis_parameters(axis: model::Axis, is_off: bool, is_cone: bool) {
-    var given = drive::parameters(axis.id);
+    var given = joint_state::axis_parameters(axis.id);
     // The cone stands for the limits of a ball's own axes.
     let is_of_ball = plan::THREE_AXES && axis.kind == model::SINGLE && model::kind(model::segment(model::term(axis, 0u).segment)) >= model::BALL;
     if is_off || is_cone {
-        given = drive::Parameters();
+        given = joint_state::AxisParameters();
     }
-    var limits = select(given.limits.xy, drive::NO_LIMITS, is_off || is_of_ball);
+    given.limits = select(given.limits, drive::NO_LIMITS, is_off || is_of_ball);
     if is_cone {
-        limits = vec2f(-FAR, state::parameter(axis.id / 8u, state::CONE).x);
+        given.limits = vec2f(-FAR, joint_state::parameters(axis.id / 8u).cone);
     }
     let number = axis.number;
-    work::store_axis(number, work::LIMITS, vec4f(limits, given.limits.zw));
-    work::store_axis(number, work::SPRING, given.spring);
-    work::store_axis(number, work::MOTOR, vec4f(given.gains.xy, arena::load_table(weights::axis_row(axis.id)).x, 0.0));
-    let spring = softness::spring(softness::at_row(softness::axis_row(axis.id)));
+    work::store_axis_parameters(number, given);
+    let spring = softness::spring(softness::of_axis(axis.id).limits);
     work::store_axis(number, work::SOFTNESS, spring.gains);
-    work::store_axis(number, work::SOFTNESS + 1u, vec4f(spring.spline, 0.0));
+    work::store_axis(number, work::SOFTNESS + 1u, vec4f(spring.spline, arena::load_table(weights::axis_row(axis.id)).x));
     if plan::SPEED_LIMITS {
-        work::store_axis(number, work::SPEED, vec4f(select(state::max_speed(axis.id), FAR, is_off || is_cone), vec3f()));
+        work::store_axis(number, work::SPEED, vec4f(select(joint_state::max_speed(axis.id), FAR, is_off || is_cone), vec3f()));
     }
     if plan::DRY_FRICTION {
-        let own = softness::spring(softness::at_row(softness::axis_row(axis.id) + 2u));
+        let own = softness::spring(softness::of_axis(axis.id).friction);
         work::store_axis(number, work::FRICTION_SOFTNESS, vec4f(own.gains.y, softness::give(own.gains.z), 0.0, 0.0));
     }
 }
 
 fn take_up_axis(axis: model::Axis, has_parameters: bool) {
-    let is_off = plan::JOINTS && !state::is_enabled(axis.id / 8u);
+    let is_off = plan::JOINTS && !joint_state::is_enabled(axis.id / 8u);
     let is_cone = plan::BALL_LIMITS && axis.kind == model::CONE;
     if !has_parameters {
         take_up_axis_parameters(axis, is_off, is_cone);
     }
-    let commands = state::commands(axis.id);
-    let at_rest = commands.z + dot(work::of_axis(axis.number, work::MOTOR).xy, commands.xy);
+    let commands = joint_state::commands(axis.id);
+    let given = work::axis_parameters(axis.number);
+    let at_rest = commands.z + dot(vec2f(given.motor_stiffness, given.motor_damping), commands.xy);
     work::store_axis(axis.number, work::COMMAND, vec4f(select(at_rest, 0.0, is_off || is_cone), vec3f()));
     work::store_axis(axis.number, work::IMPULSES, vec4f(arena::load(impulse_row(axis)).xy * vec2f(f32(plan::DRY_FRICTION), 1.0), 0.0, 0.0));
 }
@@ -155,8 +156,8 @@ fn commit_axis(axis: model::Axis) {
     }
     arena::store_front(impulse_row(axis), impulses.xy);
     if axis.kind == model::SINGLE && !model::has(segment, model::FLOATS) {
-        state::set_reading(axis.id, vec4f(work::vector(segment.index, work::STATE), effort));
+        joint_state::set_reading(axis.id, vec4f(work::vector(segment.index, work::STATE), effort));
     } else if axis.kind != model::CONE {
-        state::set_reading(axis.id, vec4f(state::reading(axis.id).xyz, effort));
+        joint_state::set_reading(axis.id, vec4f(joint_state::reading(axis.id).xyz, effort));
     }
 }

@@ -6,7 +6,7 @@ import package::plan;
 import package::broadphase::pairs;
 import package::common::arena;
 import package::multibody::{cone, records};
-import package::multibody::model::unrolled;
+import package::trees::model::unrolled;
 
 const OF_LAST_STEP = 0u;
 const OF_THIS_STEP = 1u + records::IMPULSE_ROWS;

@@ -1,14 +1,15 @@
 // Lists an evaluation's blocks, in the order of their keys: the points at which pairs touch, and then the attachments.
 import package::plan;
-import package::bodies::body;
 import package::broadphase::{pairing, pairs};
-import package::common::{arena, math, progress, tables};
+import package::common::{arena, math, tables};
 import package::common::bindings::params;
 import package::common::constants::FAR;
-import package::multibody::{attachments, culling, kinematics, lanes, model, points, records, softness};
+import package::multibody::{attachments, culling, points, records};
 import package::narrowphase::collide;
 import package::narrowphase::geometry::Manifold;
 import package::shapes::parts;
+import package::state::{body, progress, softness};
+import package::trees::{kinematics, lanes, model};
 
 // Of a length: a few units in the last place.
 const ROUNDING = 5e-7f;

@@ -1,10 +1,11 @@
 // A step in joint space for trees of any size, with one or many lanes for each environment. Its work is in scratch
 // memory, so it can be cut into dispatches anywhere.
 import package::plan;
-import package::common::progress;
+import package::common::team;
 import package::common::bindings::{arguments, params, statuses};
-import package::fused::team;
-import package::multibody::{history, lanes, model, stages, sweeps, work};
+import package::multibody::{history, stages, sweeps};
+import package::state::progress;
+import package::trees::{lanes, model, work};
 
 const CONVERGED = 1u << 20u;
 

@@ -1,14 +1,15 @@
 // The force and torque that each joint carries. What a link has gained beyond its loads and its blocks, it got from its
 // joints, and those add up from the leaves. One lane works them out, from a step's last evaluation.
 import package::common::settings;
-import package::joints::{geometry, linkage, state};
-import package::multibody::{axes, blocks, cone, dedicated, dynamics, history, kinematics, model, records, work};
-import package::solver::{node, spatial};
+import package::joints::geometry;
+import package::multibody::{axes, blocks, cone, dedicated, history, records};
+import package::state::{joint_state, linkage, node, spatial};
+import package::trees::{dynamics, kinematics, model, work};
 
 // A sleeping joint keeps the force with which it fell asleep.
 fn report(slot: u32, impulse: node::Motion) {
     if !geometry::sleeps(linkage::joint(slot)) {
-        state::set_motion(slot, state::REACTION, spatial::scale(impulse, settings::substep_rate));
+        joint_state::set_motion(slot, joint_state::REACTION, spatial::scale(impulse, settings::substep_rate));
     }
 }
 
@@ -30,7 +31,7 @@ fn take_block(block: u32) {
     }
     let key = records::load_bits(block, records::KEY);
     if blocks::is_attachment(key) {
-        report(key.y, spatial::plus_scaled(impulse, state::motion(key.y, state::REACTION), settings::substep));
+        report(key.y, spatial::plus_scaled(impulse, joint_state::motion(key.y, joint_state::REACTION), settings::substep));
     }
 }
 
@@ -39,7 +40,7 @@ fn report_axis(axis: model::Axis) {
     let along = impulses.x + impulses.y + settings::substep * work::of_axis(axis.number, work::EFFORT).x;
     if axes::is_thruster(axis) {
         let unit = axes::thrust(axis);
-        let anchor = state::parameter(axis.id / 8u, state::CHILD_FRAME).xyz;
+        let anchor = joint_state::parameters(axis.id / 8u).child.anchor;
         let link = model::term(axis, 0u).segment;
         let arm = kinematics::frame_on(link, anchor, vec4f()).position - work::vector(link, work::ORIGIN);
         report(axis.id / 8u, spatial::scale(spatial::impulse_about(unit, -arm), along));

@@ -6,9 +6,10 @@
 import package::plan;
 import package::common::arena;
 import package::common::bindings::params;
-import package::multibody::{cone, model, work};
-import package::multibody::model::unrolled;
-import package::solver::node::Motion;
+import package::multibody::cone;
+import package::state::node::Motion;
+import package::trees::{model, work};
+import package::trees::model::unrolled;
 
 // The owning collider, the other, the part and the point's feature. An attachment has NONE, its joint, its part and its span.
 const KEY = 0u;

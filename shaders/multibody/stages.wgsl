@@ -2,13 +2,15 @@
 //
 // A step is one or more evaluations of the forces: `prepare`, then sweeps until they converge, then `advance`.
 import package::plan;
+import package::common::{math, settings};
 import package::common::bindings::params;
 import package::common::constants::{NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
-import package::common::{math, progress, settings};
-import package::joints::{commit as joint_commit, linkage, point, state};
-import package::multibody::{attachments, axes, blocks, cone, carrying, culling, dedicated, dynamics, exchange, history, integration, kinematics, lanes, listing, model, reactions, work};
-import package::multibody::model::unrolled;
+import package::joints::{commit as joint_commit, point};
+import package::multibody::{attachments, axes, blocks, carrying, cone, culling, dedicated, exchange, history, listing, reactions};
 import package::multibody::sweeps::Counts;
+import package::state::{joint_state, linkage, progress};
+import package::trees::{dynamics, integration, kinematics, lanes, model, work};
+import package::trees::model::unrolled;
 
 // What `walk` and `each_segment` do.
 const PLACE = 0u;
@@ -215,7 +217,7 @@ fn note_efforts(block_count: u32) {
             let axis = attachments::axis_of(vec4u(NONE, own.xy, 0u));
             let key = vec4u(NONE, own.x, own.y + attachments::MOTOR, attachments::ALONG);
             let impulse = cone::net(history::find(history::List(history::OF_LAST_STEP, block_count), key, NONE, 0u))[0];
-            state::set_reading(axis, vec4f(state::reading(axis).xyz, impulse * settings::substep_rate));
+            joint_state::set_reading(axis, vec4f(joint_state::reading(axis).xyz, impulse * settings::substep_rate));
         }
     }
 }

@@ -1,8 +1,9 @@
 // Projected Gauss-Seidel over an evaluation's axes and blocks, with Nesterov's momentum and the adaptive restart of
 // O'Donoghue and Candès. Each environment stops on its own residual, which keeps it independent of the others.
 import package::plan;
-import package::multibody::{axes, blocks, dedicated, lanes, model, work};
-import package::multibody::model::unrolled;
+import package::multibody::{axes, blocks, dedicated};
+import package::trees::{lanes, model, work};
+import package::trees::model::unrolled;
 
 // Sweeps end when each visit changes its own impulse by less than the first share, apart from changes that together
 // are less than the second share of all impulses. Both are in the norm of energy.

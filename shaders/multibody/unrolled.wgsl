@@ -1,11 +1,12 @@
 // Whole steps in joint space in one dispatch, with one lane for each environment and its state in registers throughout.
 // Only the flattener can compile it.
 import package::plan;
-import package::common::{arena, progress};
+import package::common::arena;
 import package::common::bindings::{arguments, params, statuses};
-import package::multibody::{history, integration, model, stages, sweeps, work};
-import package::multibody::model::unrolled;
-import package::rest::marks;
+import package::multibody::{history, stages, sweeps};
+import package::state::{marks, progress};
+import package::trees::{integration, model, work};
+import package::trees::model::unrolled;
 
 // Keeps the state that a step starts from, or goes back to it.
 fn checkpoint(restores: bool) {

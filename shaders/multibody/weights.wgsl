@@ -1,9 +1,9 @@
 // MuJoCo's inverse weights: how each body and axis gives way with every joint at position 0. They set how soft a
 // constraint is. `jobs/weights.wgsl` derives them.
 import package::plan;
-import package::bodies::body;
 import package::common::arena;
 import package::common::bindings::params;
+import package::state::body;
 
 // The mean response of its centre of mass to a force, and of its spin to a torque.
 fn body_row(index: u32) -> u32 {

@@ -2,8 +2,7 @@
 import package::common::{arena, math};
 import package::common::bindings::params;
 import package::common::constants::FAR;
-import package::narrowphase::contact;
-import package::solver::manifold;
+import package::state::{contact, manifold};
 
 fn point_ids(ids: u32) -> vec4u {
     return (vec4u(ids) >> vec4u(0u, 4u, 8u, 12u)) & vec4u(15u);

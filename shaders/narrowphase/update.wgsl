@@ -1,16 +1,14 @@
 // Brings one contact slot up to date for the step.
 import package::plan;
-import package::bodies::{body, loads};
 import package::broadphase::{pairing, pairs};
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;
 import package::common::constants::{FAR, MARGIN_SHARE, NONE, REARRANGED, RECYCLING_SHARE, SCATTER_SHARE, SWEEP_SHARE, TIE_SHARE};
-import package::joints::linkage;
-import package::narrowphase::{carry, collide, contact, material};
+import package::narrowphase::{carry, collide, material};
 import package::narrowphase::geometry::{Approach, Manifold, Tolerances};
-import package::rest::{cluster, marks, rules, sides};
+import package::rest::sides;
 import package::shapes::{convex, parts, triangle};
-import package::solver::{manifold, node};
+import package::state::{body, cluster, contact, linkage, loads, manifold, marks, node, rules};
 
 struct Party {
     collider: tables::Collider,

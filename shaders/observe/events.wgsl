@@ -2,9 +2,10 @@
 //
 // A step adds at most one event for each old and each new slot, and the region has that much beyond `event_room`.
 import package::plan;
-import package::common::{arena, progress};
+import package::common::arena;
 import package::common::bindings::{statuses, words};
 import package::observe::touches;
+import package::state::progress;
 
 // Counts: the events in the queue, and how many of those users have taken.
 const HELD = 0u;

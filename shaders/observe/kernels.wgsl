@@ -1,13 +1,10 @@
 // The passes that a step gains, in either schedule, when something is observed or follows it. They change nothing that it reads.
 import package::plan;
-import package::bodies::body;
-import package::common::{arena, progress, settings};
+import package::common::{arena, settings};
 import package::common::bindings::{params, states};
-import package::multibody::touches as block_touches;
-import package::narrowphase::contact;
-import package::observe::{accelerations, events, totals, touches};
-import package::rest::marks;
-import package::solver::manifold;
+import package::observe::{accelerations, block_touches, events, touches};
+import package::solver::totals;
+import package::state::{body, contact, manifold, marks, progress};
 
 fn is_tracked(index: u32) -> bool {
     return params.observes_accelerations != 0u && index != body::WORLD && index < params.body_slots;

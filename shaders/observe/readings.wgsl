@@ -1,11 +1,10 @@
 // What instruments show between steps.
 import package::plan;
-import package::bodies::body;
 import package::common::{arena, math, settings};
 import package::common::bindings::{states, BodyState};
-import package::joints::{coupling, geometry, linkage, point, state};
+import package::joints::{coupling, geometry, point};
 import package::observe::accelerations;
-import package::solver::{node, spatial};
+import package::state::{body, joint_state, linkage, node, spatial};
 
 // The state of a frame that is fixed to a body, or to the world.
 fn frame_on(index: u32, position: vec3f, rotation: vec4f) -> BodyState {
@@ -32,8 +31,8 @@ fn accelerometer(index: u32, position: vec3f, rotation: vec4f) -> vec3f {
 
 // Its position, its velocity and its motor's effort.
 fn of_axis(axis: u32) -> vec3f {
-    let reading = state::reading(axis);
-    var motion = vec2f(state::position(reading), reading.z);
+    let reading = joint_state::reading(axis);
+    var motion = vec2f(joint_state::position(reading), reading.z);
     let joint = linkage::joint(axis / 8u);
     if plan::COUPLINGS && linkage::has(joint, linkage::COUPLING) {
         motion = coupling::reading(joint.slot);

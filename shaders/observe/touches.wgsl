@@ -1,14 +1,13 @@
 // What each contact slot did in the last step, in a form that nothing between steps disturbs.
+// What it shares with the host is declared in `src/contract`.
 import package::plan;
-import package::bodies::body;
 import package::broadphase::pairs;
-import package::common::{arena, math, progress, settings, tables};
+import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;
 import package::common::constants::NONE;
-import package::narrowphase::contact;
-import package::observe::totals;
 import package::rest::sides;
-import package::solver::{manifold, node};
+import package::solver::totals;
+import package::state::{body, contact, manifold, node, progress};
 
 // The rows of a touch, as users get them. The slot's key and flags; then the point and the gap; the normal from the
 // key's first collider to its second; the force on the second.
@@ -16,9 +15,6 @@ const KEY = 0u;
 const POINT = 1u;
 const NORMAL = 2u;
 const FORCE = 3u;
-
-const TOUCHING = 1u;
-const SENSOR = 2u;
 
 struct Touch {
     key: vec4u,

@@ -4,10 +4,11 @@
 // have sheared, as in Cundall and Strack (1979). A grain finds that memory by the direction of the contact, in one of
 // 24 patches of its surface, which are too small for two grains to touch.
 import package::plan;
-import package::common::{arena, math, progress};
+import package::common::{arena, math};
 import package::common::bindings::{arguments, params, statuses};
 import package::particles::{state, systems};
 import package::particles::state::Particle;
+import package::state::progress;
 
 // Shares of the overlap, of the shear and of the relative motion that a substep corrects. They are stable for twelve
 // contacts a grain.

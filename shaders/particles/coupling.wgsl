@@ -1,17 +1,13 @@
 // The kernels that run over carriers, and that put their colliders in a tree for the particles.
 import package::plan;
-import package::articulation::fields;
-import package::bodies::{body, loads};
 import package::broadphase::boxes;
-import package::common::{arena, exceptions, math, progress, settings, tables};
+import package::common::{arena, exceptions, math, settings, tables};
 import package::common::bindings::{arguments, params};
 import package::common::constants::NONE;
-import package::joints::linkage;
-import package::multibody::work;
-import package::particles::{carriers, state};
+import package::particles::state;
 import package::scenery::tree;
-import package::rest::cluster;
-import package::solver::{node, spatial};
+import package::state::{body, carriers, cluster, linkage, loads, node, progress, spatial};
+import package::trees::{fields, work};
 
 // A tree cannot be moved at once, so a link makes up this share of its lag in each substep, by impulses.
 const CATCH_UP = 0.15f;

@@ -1,8 +1,9 @@
 // Neighbour lists. An entry is a place in the sorted order and a bit for each of the 32 particles from there, so nine
 // entries hold a usual neighbourhood. The first with no bits ends the list.
 import package::plan;
-import package::common::{arena, progress};
+import package::common::arena;
 import package::common::bindings::{params, statuses};
+import package::state::progress;
 
 fn row(index: u32, entry: u32) -> u32 {
     return arena::start(plan::NEIGHBOURS) + (entry / 2u) * params.particle_count + index;

@@ -1,8 +1,9 @@
 // Finds each particle's neighbours.
 import package::plan;
-import package::common::{arena, progress};
+import package::common::arena;
 import package::common::bindings::params;
 import package::particles::{cells, lists, state, systems};
+import package::state::progress;
 
 // Parts of one cloth or soft body that touch at rest never collide.
 fn are_kept_apart(own: u32, other: u32, reach: f32) -> bool {

@@ -1,9 +1,10 @@
 // A counting sort of the particles by cell. Atomics fill each cell in any order, and ids then settle it.
 import package::plan;
-import package::common::{arena, math, progress};
+import package::common::{arena, math};
 import package::common::bindings::words;
 import package::common::constants::NONE;
 import package::particles::{cells, lists, state, systems};
+import package::state::progress;
 
 // A particle's key, or NONE; then its place among those that have it.
 fn key_word(index: u32) -> u32 {

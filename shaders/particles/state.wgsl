@@ -1,21 +1,11 @@
 // Where particles are kept. Between steps they lie in the user's order, by their id. A step works on a copy, which it
 // sorts by cell again and again, and writes back only if all is sound.
+// What it shares with the host is declared in `src/contract`.
 import package::plan;
-import package::common::{arena, progress, settings, tables};
+import package::common::{arena, settings, tables};
 import package::common::bindings::params;
 import package::common::constants::{FAR, NONE};
-
-// A particle's tag: its id, its system, these flags, and how many walls it has. NONE marks an empty place.
-const ID_BITS = 0x3fffffu;
-const SYSTEM_SHIFT = 22u;
-// It is part of a cloth or a soft body.
-const JOINED = 1u << 27u;
-// It was put where it overlaps others, and has not yet made room.
-const FRESH = 1u << 28u;
-const WALLS_SHIFT = 29u;
-// The scene's own word for a particle has its set in place of the id, and these in place of the last two.
-const SELF_COLLIDES = 1u << 28u;
-const SPARE = 1u << 29u;
+import package::state::progress;
 
 // Beside the kept position: the share by which its contacts are let off, and flags. A swollen particle's kept
 // compression is the amount that it is let off.
@@ -24,11 +14,6 @@ const SWOLLEN = 0x10000u;
 const OFF = 0x20000u;
 // It is still being eased out of a body.
 const EMBEDDED = 0x40000u;
-
-// The first argument of a substep's kernels.
-const ENDS_ROUND = 1u;
-const ENDS_SUBSTEP = 2u;
-const ENDS_STEP = 4u;
 
 // Constraints see particles this share of a substep ahead. Plain PBD has 1, which damps most and allows the least
 // stiffness. Under about 0.6, particles that barely touch gain energy.

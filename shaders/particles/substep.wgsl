@@ -2,13 +2,13 @@
 //
 // Arguments: which of the round, the bodies' substep and the step it ends; and its number within the step.
 import package::plan;
-import package::bodies::{body, commit};
-import package::common::{arena, math, progress, settings, tables};
+import package::common::{arena, math, settings, tables};
 import package::common::bindings::{arguments, params};
 import package::common::constants::{FAR, NONE};
-import package::particles::{carriers, contacts, elastic, fluid, lists, state, systems, walls};
+import package::particles::{contacts, elastic, fluid, lists, state, systems, walls};
 import package::particles::state::Particle;
-import package::solver::node;
+import package::solver::commit;
+import package::state::{body, carriers, node, progress};
 
 // In radii a second: how fast a particle that was put too near a collider leaves it, or one that was put inside.
 const EASING_OUT = 4.0f;

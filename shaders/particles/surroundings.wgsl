@@ -1,15 +1,14 @@
 // Chooses each particle's four nearest walls, and starts its round.
 import package::plan;
-import package::bodies::body;
 import package::broadphase::boxes;
-import package::common::{math, progress, tables};
+import package::common::{math, tables};
 import package::common::constants::{ENDLESS, FAR, NONE};
 import package::narrowphase::geometry::Tolerances;
-import package::particles::{carriers, cells, elastic, state, systems, walls};
+import package::particles::{cells, elastic, state, systems, walls};
 import package::scenery::{probes, tree};
 import package::shapes::{convex, leaves, parts, triangle};
 import package::shapes::convex::Shape;
-import package::solver::node;
+import package::state::{body, carriers, node, progress};
 
 // In radii: how far beyond its course a particle looks, since others may knock it aside.
 const LEEWAY = 1.6f;

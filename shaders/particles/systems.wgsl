@@ -1,11 +1,9 @@
 // Particle systems, as `pack/particles/tables.rs` in the host packs them.
+// What it shares with the host is declared in `src/contract`.
 import package::plan;
 import package::common::{arena, settings, tables};
 import package::common::bindings::params;
 import package::particles::state;
-
-// Solids are neighbours within this many times the distance at which they touch, if that is beyond the usual radius.
-const SOLID_REACH = 1.3f;
 
 struct System {
     // The topology. The radius of a neighbourhood and of each phase, and the side of a cell.
@@ -49,10 +47,6 @@ struct System {
     has_wind: bool,
 }
 
-fn table_row(index: u32) -> u32 {
-    return arena::start(plan::SYSTEM_TABLE) + index * plan::SYSTEM_TABLE_ROWS;
-}
-
 fn load(tag: u32) -> System {
     let at = params.particle_systems + 5u * state::system_of(tag);
     let a = bitcast<vec4f>(tables::topology_row(at));
@@ -60,14 +54,14 @@ fn load(tag: u32) -> System {
     let c = bitcast<vec4f>(tables::topology_row(at + 2u));
     let d = bitcast<vec4f>(tables::topology_row(at + 3u));
     let e = tables::topology_row(at + 4u);
-    let row = table_row(state::system_of(tag));
-    let f = arena::load_table(row);
-    let g = arena::load_table(row + 1u);
-    let h = arena::load_table(row + 2u);
-    let i = arena::load_table(row + 3u);
+    let own = load_system_parameters(arena::start(plan::SYSTEM_TABLE) + state::system_of(tag) * plan::SYSTEM_TABLE_ROWS);
+    let material = own.material;
     return System(
         a.x, a.y, a.z, a.w, bitcast<f32>(b.x), bitcast<f32>(b.y), b.zw, c.x, c.y, c.z, c.w, d.x, d.y, d.z, d.w,
-        e.x, e.y, e.z, bitcast<f32>(e.w), f.x, f.y, f.z, f.w, g.x, g.y, g.z, g.w, h.x, h.y != 0.0, h.z, i.xyz, i.w != 0.0,
+        e.x, e.y, e.z, bitcast<f32>(e.w),
+        material.friction, material.friction_scale, material.damping, material.viscosity, material.vorticity,
+        material.surface_tension, material.cohesion, material.adhesion, material.gravity_scale,
+        own.enabled != 0.0, own.max_velocity, own.wind, own.has_wind != 0.0,
     );
 }
 

@@ -1,10 +1,11 @@
 // The two ends of a step: copying the particles out and back, then drains and emitters.
 import package::plan;
 import package::bodies::derive;
-import package::common::{arena, math, progress, settings, tables};
+import package::common::{arena, math, settings, tables};
 import package::common::bindings::{params, statuses};
 import package::common::constants::NONE;
 import package::particles::{cells, elastic, lists, state, systems};
+import package::state::progress;
 
 // A stream that was exactly at rest density would magnify any tremor from one layer to the next.
 const LOOSENESS = 1.02f;

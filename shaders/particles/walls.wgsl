@@ -1,11 +1,10 @@
 // Walls: the planes that stand in for the colliders near a particle through a round, and move with their carriers. A
 // convex part lies wholly behind its plane, so however thin it is, a particle that keeps to its walls cannot cross it.
 import package::plan;
-import package::bodies::body;
 import package::common::{arena, math, tables};
 import package::common::bindings::params;
-import package::particles::{carriers, state, systems};
-import package::solver::node;
+import package::particles::{state, systems};
+import package::state::{body, carriers, node};
 
 const SLOT_BITS = 0x3fffffu;
 

@@ -1,10 +1,8 @@
 // Who sleeps. An island is all that contacts and joints connect; under selective waking, only a tree or a cluster. It
 // sleeps if every member is ready to.
 import package::plan;
-import package::bodies::body;
-import package::joints::{linkage, state};
-import package::narrowphase::contact;
-import package::rest::{marks, review, sets, sides};
+import package::rest::{review, sets, sides};
+import package::state::{body, contact, joint_state, linkage, marks};
 
 fn connect(pair: vec2u) {
     if body::load(pair.x).kind == body::DYNAMIC && body::load(pair.y).kind == body::DYNAMIC {
@@ -24,7 +22,7 @@ fn join_contact(slot: u32) {
 }
 
 fn holds(joint: linkage::Joint) -> bool {
-    return linkage::has(joint, linkage::PRESENT) && state::is_enabled(joint.slot);
+    return linkage::has(joint, linkage::PRESENT) && joint_state::is_enabled(joint.slot);
 }
 
 // A coupling joins all the bodies of its terms.

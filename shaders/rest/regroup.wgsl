@@ -1,11 +1,9 @@
 // Works out the clusters anew. One is the dynamic bodies that bonded contacts connect, with a kinematic body that any
 // of them is bonded to. Only those whose members have changed are weighed again.
 import package::plan;
-import package::bodies::body;
 import package::common::{arena, math, sums, tables};
-import package::narrowphase::contact;
-import package::rest::{cluster, marks, sets, sides};
-import package::solver::node;
+import package::rest::{sets, sides};
+import package::state::{body, cluster, contact, marks, node};
 
 // A leader's sums: about its own centre, in world axes, relative to its own velocity, and in units of HEAVIEST and
 // FURTHEST. The first has the mass, and that times each damping.

@@ -1,15 +1,10 @@
 // Marks the bodies that must wake, may sleep or leave their clusters, and bonds the contacts that have been still.
 import package::plan;
-import package::bodies::body;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;
 import package::common::constants::NONE;
-import package::joints::{linkage, state};
-import package::media::water;
-import package::narrowphase::contact;
-import package::particles::carriers;
-import package::rest::{cluster, marks, rules, sets, sides};
-import package::solver::node;
+import package::rest::{sets, sides};
+import package::state::{body, carriers, cluster, contact, joint_state, linkage, marks, node, rules, water};
 
 fn is_selective() -> bool {
     return params.wake_scale != 0.0;
@@ -130,14 +125,14 @@ fn stir_both(ends: vec2u) {
 
 fn review_joint(slot: u32) {
     let joint = linkage::joint(slot);
-    if !plan::SLEEPING || !linkage::has(joint, linkage::PRESENT) || !state::is_enabled(slot) {
+    if !plan::SLEEPING || !linkage::has(joint, linkage::PRESENT) || !joint_state::is_enabled(slot) {
         return;
     }
     let ends = linkage::bodies(joint);
     stir_both(ends);
     // A motor may turn slower than any threshold.
     for (var number = 0u; plan::DRIVES && number < linkage::details(slot).z; number++) {
-        if state::commands(state::axis_id(slot, number)).y != 0.0 {
+        if joint_state::commands(joint_state::axis_id(slot, number)).y != 0.0 {
             keep_awake(body::load(ends.x));
             keep_awake(body::load(ends.y));
         }

@@ -3,7 +3,7 @@
 import package::plan;
 import package::common::arena;
 import package::common::bindings::words;
-import package::rest::marks;
+import package::state::marks;
 
 // A body's words. The key of its parent in its island and in its cluster, or 0 for a root.
 const ISLAND = 0u;

@@ -1,10 +1,8 @@
 // The two bodies of a contact, whose head names only their leaders.
 import package::plan;
-import package::bodies::body;
 import package::broadphase::pairs;
 import package::common::{arena, tables};
-import package::narrowphase::contact;
-import package::rest::cluster;
+import package::state::{body, cluster, contact};
 
 fn colliders(slot: u32) -> vec2u {
     return arena::load_bits(contact::row(slot) + contact::KEY).xy;

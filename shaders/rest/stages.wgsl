@@ -1,12 +1,12 @@
 // The stages that decide who sleeps and who is merged. The first comes before the broadphase. The others come between
 // the narrowphase and the solver, so that a body which is struck gives way in that same step.
 import package::plan;
-import package::bodies::{body, derive, loads};
-import package::common::{progress, settings, tables};
+import package::bodies::derive;
+import package::common::{settings, tables};
 import package::common::bindings::{params, states};
 import package::common::constants::REARRANGED;
-import package::rest::{cluster, islands, marks, regroup, review, rules};
-import package::solver::node;
+import package::rest::{islands, regroup, review};
+import package::state::{body, cluster, loads, marks, node, progress, rules};
 
 // Without merging, LEAD and WEIGH are left out.
 const RECALL = 0u;

@@ -3,14 +3,13 @@
 // really took, and the body is put back where that ball met something. It keeps its velocity, for the next step's
 // contacts to slide or bounce. A ball that small meets nothing while the contacts do their work.
 import package::plan;
-import package::bodies::body;
 import package::broadphase::{boxes, pairs};
-import package::common::{arena, exceptions, math, progress, tables};
+import package::common::{arena, exceptions, math, tables};
 import package::common::bindings::{arguments, params, states};
 import package::common::constants::{FAR, NONE};
 import package::scenery::{probes, tree};
 import package::shapes::{atlas, convex, parts};
-import package::solver::node;
+import package::state::{body, node, progress};
 
 // Of the inner radius: the default radius, and the default threshold.
 const CORE_SHARE = 0.5f;

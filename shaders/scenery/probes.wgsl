@@ -1,12 +1,12 @@
 // A ray, a box or a moving ball against one collider. `placement` is in a frame whose origin the probe starts at.
 import package::plan;
-import package::bodies::body::Placement;
 import package::common::{math, tables};
 import package::common::constants::{FAR, NONE};
 import package::narrowphase::search;
 import package::narrowphase::geometry::Tolerances;
 import package::shapes::{convex, leaves, parts, rays, triangle};
 import package::shapes::convex::Shape;
+import package::state::body::Placement;
 
 const SWEEP_ITERATIONS = 12u;
 

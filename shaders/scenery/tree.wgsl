@@ -3,14 +3,13 @@
 //
 // Each node joins eight of the level below. The leaves are in the order of the broadphase's trees, if it has any.
 import package::plan;
-import package::bodies::body;
 import package::broadphase::boxes;
 import package::broadphase::boxes::Box;
 import package::common::{arena, math, tables};
 import package::common::bindings::params;
 import package::common::constants::NONE;
 import package::shapes::leaves;
-import package::solver::node;
+import package::state::{body, node};
 
 // Levels are added until one has at most this many nodes, up to level 4.
 const MOST_ROOTS = 16u;

@@ -1,19 +1,7 @@
 // The records of shapes that are more than a few numbers: hulls, compounds, meshes and height fields. Each is stored
 // once, about the centre of its bounding box, and known by its first row. `pack/atlas` in the host packs them.
+// What it shares with the host is declared in `src/contract`.
 import package::common::bindings::{atlas, large_atlas, unpack};
-
-// A record's header. What the first row holds depends on the kind.
-const LAYOUT = 0u;
-// The centre of mass and the volume; the moments for a unit of mass, and the radius of a ball inside a hull about that
-// centre; the products.
-const MASS = 1u;
-// The half extents.
-const BOUNDS = 4u;
-// Of a height field: the size of a cell, the columns, and the row at which the heights start.
-const GRID = 5u;
-const HEADER = 6u;
-// The width of the texture that holds an atlas too large for a buffer.
-const LINE = 8192u;
 
 fn bits(row: u32) -> vec4u {
     @if(atlas_texture) return textureLoad(large_atlas, vec2u(row % LINE, row / LINE), 0);

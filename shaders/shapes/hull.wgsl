@@ -3,12 +3,10 @@
 // LAYOUT has the side of a cube map of directions, the number of faces, the row of their planes and the rings' length.
 // Each cell of that map lists the vertices that can be furthest in its directions. Each vertex leads to its fan, the
 // normals of its faces, and each of those to the vertex's place in that face's ring of corners.
+// What it shares with the host is declared in `src/contract`.
 import package::common::math;
 import package::common::constants::FAR;
 import package::shapes::atlas;
-
-// Marks the end of a list of vertices, or of a fan.
-const LAST = 0x80000000u;
 
 struct Pick {
     vector: vec3f,

@@ -3,11 +3,11 @@
 // A compound's LAYOUT has the height of its tree, the row of its first piece, their number, and the bulkiest. A piece is
 // four rows: its kind, record and extent; its size and radius; its position; its rotation.
 import package::plan;
-import package::bodies::body::Placement;
 import package::common::{math, tables};
 import package::common::constants::{FAR, NONE};
 import package::shapes::{atlas, leaves, triangle};
 import package::shapes::convex::Shape;
+import package::state::body::Placement;
 
 struct Part {
     shape: Shape,

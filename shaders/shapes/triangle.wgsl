@@ -2,19 +2,9 @@
 //
 // LAYOUT has the height of the tree, the row of the first leaf, flags, and its rows or a mesh's triangles. A mesh's
 // leaf is three rows, each a corner and the word of the edge from it. A height field's is a word: a cell's first sample.
+// What it shares with the host is declared in `src/contract`.
 import package::common::math;
 import package::shapes::atlas;
-
-const TWO_SIDED = 1u;
-const CLOSED = 2u;
-
-// An edge's word holds two bends, as seen from the front and from the back. The lowest bit of each says whether the
-// triangle is blunt on that side: no rim or sharp ridge touches it.
-const BLUNT = 1u;
-// The bend of a rim. Flat is 0, and a valley is negative.
-const RIM = 1.0f;
-// About 30 degrees.
-const SHARP = 0.18f;
 
 struct Triangle {
     first: vec3f,

@@ -1,7 +1,7 @@
 // How the spin of a body with unequal moments changes as it turns.
 import package::plan;
 import package::common::{math, settings, tables};
-import package::solver::node;
+import package::state::node;
 
 // In world axes.
 struct Spin {

@@ -1,13 +1,11 @@
 // The two stages of a substep that run over nodes. Trees move their own links.
 import package::plan;
-import package::bodies::{body, loads};
+import package::colouring::leftover;
 import package::common::{arena, math, settings, tables};
 import package::common::constants::NONE;
-import package::joints::linkage;
-import package::media::{forces, water};
-import package::particles::carriers;
-import package::rest::{cluster, rules};
-import package::solver::{added_mass, gyroscopic, leftover, node, spatial};
+import package::media::forces;
+import package::solver::gyroscopic;
+import package::state::{added_mass, body, carriers, cluster, linkage, loads, node, rules, spatial, water};
 
 fn kept_by_damping(rate: f32) -> f32 {
     return select(1.0, exp(-min(rate * settings::substep, 200.0)), rate > 0.0);

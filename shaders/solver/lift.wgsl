@@ -5,8 +5,7 @@
 // All points of a manifold share one lift, so that it cannot make a stack rock.
 import package::common::{arena, math, settings};
 import package::common::bindings::params;
-import package::narrowphase::contact;
-import package::solver::manifold;
+import package::state::{contact, manifold};
 
 // The lift's rate, as a share of that at which the contact pushes out an overlap; and the most of its error that one
 // step makes up.

@@ -1,18 +1,14 @@
 // What each sweep over the contacts does to one of them.
+// What it shares with the host is declared in `src/contract`.
 import package::plan;
-import package::articulation::{links, trees};
-import package::bodies::body::WORLD;
+import package::colouring::leftover;
 import package::common::{arena, math, settings};
 import package::common::bindings::params;
 import package::common::constants::{BOUNCE_ITERATIONS, FAR, NONE};
-import package::narrowphase::contact;
-import package::observe::totals;
-import package::solver::{leftover, lift, manifold, node, spatial};
-
-// Kinds of solving sweep. The biased one pushes overlaps apart; a relax then takes that speed out again.
-const BIASED = 0u;
-const RELAX = 1u;
-const LAST_RELAX = 2u;
+import package::solver::{lift, totals};
+import package::state::{contact, manifold, node, spatial};
+import package::state::body::WORLD;
+import package::trees::{links, stepped};
 
 // A link may be unable to move along a contact's normal at all. It is taken to give at least this share of what it
 // does in other directions, which bounds the impulse and does not change what the solver converges to.
@@ -170,7 +166,7 @@ fn link_response(visit: Visit) -> node::Response {
     let arm_b = visit.geometry.arm_b;
     var response = spatial::sum(own_response(visit.a, arm_a), own_response(visit.b, arm_b));
     if plan::SELF_CONTACTS && visit.a.segment != NONE && visit.b.segment != NONE {
-        if trees::base_of(visit.a.segment) == trees::base_of(visit.b.segment) {
+        if stepped::base_of(visit.a.segment) == stepped::base_of(visit.b.segment) {
             response = links::response_between(visit.a.segment, arm_a, visit.b.segment, arm_b);
         }
     }

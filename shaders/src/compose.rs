@@ -1,4 +1,5 @@
-use crate::{BlockLayout, Mapping, Operation, Region, Unrolled, Variant};
+use crate::kernels::{fused, jobs, multibody, wide};
+use crate::{BlockLayout, Mapping, Operation, Region, Unrolled, Variant, contract};
 use std::borrow::Cow;
 use wesl::{CompileOptions, ModulePath, ResolveError, Resolver, Wesl};
 
@@ -8,45 +9,17 @@ const PLAN: &str = "package::plan";
 
 /// A file with entry points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Module(&'static str);
+pub struct Module(pub(crate) &'static str);
+
+/// An entry point. [`crate::kernels`] has them all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Kernel {
+    pub module: Module,
+    pub entry: &'static str,
+}
 
 impl Module {
-    pub const DERIVE: Self = Self("package::jobs::derive");
-    pub const DRIVE: Self = Self("package::jobs::drive");
-    pub const PARAMETERS: Self = Self("package::jobs::parameters");
-    pub const QUERIES: Self = Self("package::jobs::queries");
-    pub const PROBES: Self = Self("package::jobs::probes");
-    pub const SENSORS: Self = Self("package::jobs::sensors");
-    pub const CONTINUOUS: Self = Self("package::scenery::continuous");
-    pub const FORCE_SUMS: Self = Self("package::jobs::force_sums");
-    pub const TRANSFER: Self = Self("package::jobs::transfer");
-    pub const JOINT_JOBS: Self = Self("package::jobs::joints");
-    pub const TREE_JOBS: Self = Self("package::jobs::trees");
-    pub const OBSERVE: Self = Self("package::observe::kernels");
-    pub const FUSED_COLLIDE: Self = Self("package::fused::collide");
-    pub const FUSED_REST: Self = Self("package::fused::rest");
-    pub const FUSED_SOLVE: Self = Self("package::fused::solve");
-    pub const FUSED_UNROLLED: Self = Self("package::fused::unrolled");
-    pub const WIDE_BROADPHASE: Self = Self("package::wide::broadphase");
-    pub const WIDE_NARROWPHASE: Self = Self("package::wide::narrowphase");
-    pub const WIDE_REST: Self = Self("package::wide::rest");
-    pub const WIDE_SOLVER: Self = Self("package::wide::solver");
-    pub const WIDE_JOINTS: Self = Self("package::wide::joints");
-    pub const WIDE_TREES: Self = Self("package::wide::trees");
-    pub const PARTICLE_JOBS: Self = Self("package::jobs::particles");
-    pub const PARTICLE_UPKEEP: Self = Self("package::particles::upkeep");
-    pub const PARTICLE_COUPLING: Self = Self("package::particles::coupling");
-    pub const PARTICLE_SORT: Self = Self("package::particles::sort");
-    pub const PARTICLE_SEARCH: Self = Self("package::particles::search");
-    pub const PARTICLE_BLEND: Self = Self("package::particles::blend");
-    pub const PARTICLE_SURROUNDINGS: Self = Self("package::particles::surroundings");
-    pub const PARTICLE_SUBSTEP: Self = Self("package::particles::substep");
-    pub const MULTIBODY_LOOPED: Self = Self("package::multibody::looped");
-    pub const MULTIBODY_UNROLLED: Self = Self("package::multibody::unrolled");
-    pub const WEIGHTS: Self = Self("package::jobs::weights");
-    pub const SCAN: Self = Self("package::scan::kernels");
-    pub const SORT: Self = Self("package::sort::kernels");
-
     /// Every file with entry points that belongs to a variant's schedule.
     pub fn all_for(variant: Variant) -> impl Iterator<Item = Self> {
         let other_schedule = if variant.is_wide() { "package::fused::" } else { "package::wide::" };
@@ -63,12 +36,14 @@ impl Module {
     fn suits_model_of(self, variant: Variant) -> bool {
         let mujoco = variant.features.mujoco;
         match self {
-            Self::MULTIBODY_UNROLLED => mujoco && variant.unrolled.is_some(),
-            Self::FUSED_UNROLLED => !mujoco && variant.unrolled.is_some(),
-            Self::MULTIBODY_LOOPED | Self::WEIGHTS => mujoco,
-            Self::FUSED_SOLVE | Self::WIDE_NARROWPHASE | Self::WIDE_SOLVER | Self::WIDE_JOINTS | Self::WIDE_TREES => {
-                !mujoco
-            }
+            multibody::unrolled::MODULE => mujoco && variant.unrolled.is_some(),
+            fused::unrolled::MODULE => !mujoco && variant.unrolled.is_some(),
+            multibody::looped::MODULE | jobs::weights::MODULE => mujoco,
+            fused::solve::MODULE
+            | wide::narrowphase::MODULE
+            | wide::solver::MODULE
+            | wide::joints::MODULE
+            | wide::trees::MODULE => !mujoco,
             _ => true,
         }
     }
@@ -76,7 +51,7 @@ impl Module {
     /// The invocations that share an environment.
     fn lanes(self, variant: Variant) -> u32 {
         match variant.mapping {
-            _ if self == Self::MULTIBODY_LOOPED && !variant.has_cpu_plan() => crate::GPU_LANES,
+            _ if self == multibody::looped::MODULE && !variant.has_cpu_plan() => crate::GPU_LANES,
             Mapping::Fused { lanes } if !self.runs_jobs() => lanes,
             _ => 1,
         }
@@ -89,13 +64,13 @@ impl Module {
 
     /// Whether its kernels are written out for the rows of one scene's trees.
     pub fn is_unrolled(self) -> bool {
-        matches!(self, Self::MULTIBODY_UNROLLED | Self::FUSED_UNROLLED)
+        matches!(self, multibody::unrolled::MODULE | fused::unrolled::MODULE)
     }
 
     /// The rigid step's collision needs to know whether the solver is unrolled, but not for what.
     pub fn specialised_to(self, variant: Variant) -> Variant {
         let unrolled = match self {
-            Self::FUSED_COLLIDE if !variant.features.mujoco => variant.unrolled.map(|_| Unrolled::SAMPLE),
+            fused::collide::MODULE if !variant.features.mujoco => variant.unrolled.map(|_| Unrolled::SAMPLE),
             _ => variant.unrolled.filter(|_| self.is_unrolled()),
         };
         Variant { unrolled, ..variant }
@@ -109,7 +84,7 @@ impl Module {
 /// A fault in the WGSL sources.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct ComposeError(pub(crate) String);
+pub struct ComposeError(String);
 
 /// Resolves a module's imports into one plain WGSL text, with only what its entry points reach.
 pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError> {
@@ -121,7 +96,7 @@ pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError>
     compiler.set_options(CompileOptions { validate: false, ..Default::default() });
     compiler.set_feature("long_words", variant.long_words).set_feature("jobs", module.runs_jobs());
     compiler.set_feature("atlas_texture", variant.atlas_texture);
-    compiler.set_feature("atomic_io", module == Module::FORCE_SUMS);
+    compiler.set_feature("atomic_io", module == jobs::force_sums::MODULE);
     compiler.set_feature("joints", variant.features.joints);
     compiler.set_feature("articulations", variant.features.articulations);
     compiler.set_feature("mujoco", variant.features.mujoco).set_feature("unrolled", variant.unrolled.is_some());
@@ -182,7 +157,7 @@ fn plan_constants(variant: Variant, module: Module) -> String {
         ("resting", variant.features.has_rest()),
         ("media", variant.features.has_media()),
         // The jobs that reach links go by the articulations' table in either model.
-        ("joint_space", variant.features.mujoco && !matches!(module, Module::TREE_JOBS | Module::DRIVE)),
+        ("joint_space", variant.features.mujoco && !matches!(module, jobs::trees::MODULE | jobs::drive::MODULE)),
         ("owns_tree", variant.is_wide() || module.runs_jobs()),
         ("unrolled", variant.unrolled.is_some()),
         ("meets_rounds", unrolled.meets[0]),
@@ -208,7 +183,9 @@ impl Resolver for Sources {
     fn resolve_source<'a>(&'a self, path: &ModulePath) -> Result<Cow<'a, str>, ResolveError> {
         let name = path.to_string();
         let mut sources = SOURCES.iter().copied().chain([(PLAN, self.plan.as_str())]);
-        let found = sources.find(|(candidate, _)| *candidate == name).map(|(_, source)| Cow::Borrowed(source));
+        let shared = || contract::declarations(name.trim_start_matches("package::"));
+        let found =
+            sources.find(|(candidate, _)| *candidate == name).map(|(_, own)| Cow::Owned(own.to_owned() + &shared()));
         found.ok_or_else(|| ResolveError::ModuleNotFound(path.clone(), "no such shader file".into()))
     }
 }

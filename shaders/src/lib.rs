@@ -3,18 +3,22 @@
 //! This crate is a part of `tumble` and changes with it. It makes no promise of stability to other users.
 
 mod compose;
-mod flatten;
+pub mod contract;
 mod multibody;
 mod operation;
 mod region;
 mod variant;
 
-pub use compose::{ComposeError, Module, compose};
-pub use flatten::Parsed;
+pub use compose::{ComposeError, Kernel, Module, compose};
 pub use multibody::{AXIS_WORK_ROWS, BlockLayout, GPU_LANES, MOST_SWEEPS, SEGMENT_WORK_ROWS, SWEEPS_FOR_FEW, Unrolled};
 pub use operation::Operation;
 pub use region::{Arena, Region};
 pub use variant::{Features, Mapping, Variant};
+
+/// Every entry point, by its file: `fn resume` of `jobs/derive.wgsl` is `kernels::jobs::derive::RESUME`.
+pub mod kernels {
+    include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+}
 
 /// Environments that share a workgroup in the fused schedule: one SIMD vector on a CPU, one cache line of rows on a GPU.
 pub const FUSED_TILE: u32 = 8;

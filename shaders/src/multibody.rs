@@ -8,7 +8,7 @@ pub const GPU_LANES: u32 = 16;
 /// from there.
 pub const SWEEPS_FOR_FEW: u32 = 100;
 pub const MOST_SWEEPS: u32 = 400;
-/// Rows of scratch, as `multibody/work.wgsl` lays them out.
+/// Rows of scratch, as `trees/work.wgsl` lays them out.
 pub const SEGMENT_WORK_ROWS: u32 = 40;
 pub const AXIS_WORK_ROWS: u32 = 14;
 /// The rows of a block's record that describe it.

@@ -1,3 +1,6 @@
+use crate::Region;
+use crate::contract::{AxisParameters, JointParameters, SoftAxisParameters, SoftnessParameters, Words};
+
 macro_rules! operations {
     ($($name:ident $constant:literal,)*) => {
         /// What a job does with its values. In WGSL each is a constant.
@@ -61,4 +64,44 @@ operations! {
     SoftJoint "WRITE_SOFT_JOINT",
     SoftPair "WRITE_SOFT_PAIR",
     SoftAxis "WRITE_SOFT_AXIS",
+}
+
+/// Where in the parameter arena an operation writes.
+#[derive(Clone, Copy)]
+pub struct Table {
+    pub region: Region,
+    /// If its items are axes: the rows of a joint before the first, and the rows of each.
+    pub axis_rows: Option<(u32, u32)>,
+}
+
+impl Operation {
+    /// None for one that changes the state.
+    pub fn table(self) -> Option<Table> {
+        use Operation::*;
+        let of_items = |region| Some(Table { region, axis_rows: None });
+        let of_axes = |region, before, each| Some(Table { region, axis_rows: Some((before, each)) });
+        match self {
+            Setting => of_items(Region::Settings),
+            BodyParameter | Inertia | ForgetMass => of_items(Region::BodyTable),
+            ColliderParameter => of_items(Region::ColliderTable),
+            JointParameter => of_items(Region::JointTable),
+            AxisParameter | Limits => of_axes(Region::JointTable, JointParameters::ROWS, AxisParameters::ROWS),
+            SystemParameter => of_items(Region::SystemTable),
+            SetParameter => of_items(Region::SetTable),
+            Rules => of_items(Region::RestTable),
+            AddedMass => of_items(Region::AddedMasses),
+            StartForce => of_items(Region::StartForceTable),
+            Roles => of_items(Region::RoleTable),
+            Media => of_items(Region::MediaTable),
+            SoftCollider => of_items(Region::SoftColliders),
+            SoftJoint => of_items(Region::SoftJoints),
+            SoftPair => of_items(Region::SoftPairs),
+            SoftAxis => of_axes(Region::SoftJoints, SoftnessParameters::ROWS, SoftAxisParameters::ROWS),
+            Force | Torque | ForceAtPoint | ClearForces | Impulse | AngularImpulse | ImpulseAtPoint => None,
+            Position | Pose | LinearVelocity | AngularVelocity | State | NextPose | Kind | Enabled | Start | Wake => {
+                None
+            }
+            AxisPosition | AxisVelocity | AxisState | Command | Actions | JointEnabled => None,
+        }
+    }
 }

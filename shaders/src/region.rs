@@ -1,3 +1,7 @@
+use crate::contract::{
+    AxisParameters, BodyParameters, ColliderParameters, JointParameters, MediaParameters, RestParameters,
+    SoftAxisParameters, SoftColliderParameters, SoftPairParameters, SoftnessParameters, SystemParameters, Words,
+};
 use crate::{BlockLayout, Features};
 
 /// One of the buffers that hold every environment's private data.
@@ -57,9 +61,9 @@ macro_rules! regions {
 
 regions! { |features|
     Settings "SETTINGS" in Tables: 3,
-    BodyTable "BODY_TABLE" in Tables: 6,
-    ColliderTable "COLLIDER_TABLE" in Tables: 5,
-    JointTable "JOINT_TABLE" in Tables: 5 + 4 * features.axes_per_joint(),
+    BodyTable "BODY_TABLE" in Tables: BodyParameters::ROWS,
+    ColliderTable "COLLIDER_TABLE" in Tables: ColliderParameters::ROWS,
+    JointTable "JOINT_TABLE" in Tables: JointParameters::ROWS + AxisParameters::ROWS * features.axes_per_joint(),
     Bodies "BODIES" in Kept: 2,
     Starts "STARTS" in Kept: 4,
     Forces "FORCES" in Kept: 1,
@@ -95,7 +99,7 @@ regions! { |features|
     SortItems "SORT_ITEMS" in Words: 4,
     SortCounts "SORT_COUNTS" in Words: 16,
     ScanTotals "SCAN_TOTALS" in Words: 1,
-    SystemTable "SYSTEM_TABLE" in Tables: 4,
+    SystemTable "SYSTEM_TABLE" in Tables: SystemParameters::ROWS,
     SetTable "SET_TABLE" in Tables: 1,
     ParticleStates "PARTICLE_STATES" in Kept: 2,
     ParticleForces "PARTICLE_FORCES" in Kept: 1,
@@ -117,7 +121,7 @@ regions! { |features|
     Mutual "MUTUAL" in Words: 1,
     Capped "CAPPED" in Words: 1,
     CarrierSums "CARRIER_SUMS" in Words: 18,
-    RestTable "REST_TABLE" in Tables: 3,
+    RestTable "REST_TABLE" in Tables: RestParameters::ROWS,
     Histories "HISTORIES" in Kept: 3,
     Clusters "CLUSTERS" in Kept: 5,
     RestFlags "REST_FLAGS" in Words: 1,
@@ -125,14 +129,14 @@ regions! { |features|
     Sets "SETS" in Words: 7,
     ClusterSums "CLUSTER_SUMS" in Words: 36,
     ClusterLoads "CLUSTER_LOADS" in Words: 24,
-    MediaTable "MEDIA_TABLE" in Tables: 5,
+    MediaTable "MEDIA_TABLE" in Tables: MediaParameters::ROWS,
     RoleTable "ROLE_TABLE" in Tables: 1,
     WavePhase "WAVE_PHASE" in Kept: 1,
     AddedMasses "ADDED_MASSES" in Tables: 6,
     StartForceTable "START_FORCE_TABLE" in Tables: 1,
-    SoftColliders "SOFT_COLLIDERS" in Tables: 3,
-    SoftJoints "SOFT_JOINTS" in Tables: 2 + 4 * features.axes_per_joint(),
-    SoftPairs "SOFT_PAIRS" in Tables: 4,
+    SoftColliders "SOFT_COLLIDERS" in Tables: SoftColliderParameters::ROWS,
+    SoftJoints "SOFT_JOINTS" in Tables: SoftnessParameters::ROWS + SoftAxisParameters::ROWS * features.axes_per_joint(),
+    SoftPairs "SOFT_PAIRS" in Tables: SoftPairParameters::ROWS,
     BodyWeights "BODY_WEIGHTS" in Tables: 1,
     AxisWeights "AXIS_WEIGHTS" in Tables: features.axes_per_joint(),
     AxisImpulses "AXIS_IMPULSES" in Kept: 1 + features.axes_per_joint(),

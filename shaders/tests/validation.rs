@@ -6,7 +6,8 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Block, Expression, Function, Statement};
 use std::collections::HashSet;
 use std::error::Error;
-use tumble_shaders::{Module, Parsed, Variant, compose};
+use tumble_flatten::Parsed;
+use tumble_shaders::{Module, Variant, compose};
 
 /// With the oldest versions that wgpu uses.
 fn translate(module: &naga::Module, info: &ModuleInfo) -> Result<(), Box<dyn Error>> {

@@ -3,9 +3,10 @@ import package::plan;
 import package::articulation::chains;
 import package::broadphase::{boxes, pairs, tree};
 import package::colouring::colours;
-import package::common::{arena, progress, tables};
+import package::common::{arena, tables};
 import package::common::bindings::{arguments, params};
 import package::sort::radix;
+import package::state::progress;
 import package::wide::spread;
 
 @compute @workgroup_size(plan::WORKGROUP)

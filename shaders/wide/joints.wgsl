@@ -1,8 +1,9 @@
 // The wide schedule's free-form joints: one dispatch for each round of a sweep.
 import package::plan;
-import package::common::{arena, progress};
+import package::common::arena;
 import package::common::bindings::{arguments, params};
 import package::joints::{commit, rounds};
+import package::state::progress;
 import package::wide::spread;
 
 fn each_joint(at: spread::Invocation, warming: bool) {

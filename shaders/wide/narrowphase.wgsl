@@ -3,9 +3,10 @@ import package::plan;
 import package::articulation::chains;
 import package::broadphase::pairs;
 import package::colouring::colours;
-import package::common::{arena, progress};
+import package::common::arena;
 import package::common::bindings::arguments;
 import package::narrowphase::update;
+import package::state::progress;
 import package::wide::spread;
 
 // Arguments: in a scene that sleeps or merges, whether this is the second pass, which alone enlists.

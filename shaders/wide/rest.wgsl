@@ -1,8 +1,9 @@
 // The wide schedule's stages of sleeping and merging.
 import package::plan;
-import package::common::{arena, progress};
+import package::common::arena;
 import package::common::bindings::arguments;
 import package::rest::stages;
+import package::state::progress;
 import package::wide::spread;
 
 // Arguments: the stage's number.

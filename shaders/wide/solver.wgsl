@@ -1,11 +1,11 @@
 // The wide schedule's substeps: one dispatch for each stage over nodes, and one for each colour of a sweep.
 // A sweep's first argument is its list, which is empty in an environment that is not running.
 import package::plan;
-import package::bodies::commit;
-import package::colouring::colours;
-import package::common::{arena, progress, settings};
+import package::colouring::{colours, leftover};
+import package::common::{arena, settings};
 import package::common::bindings::{arguments, params};
-import package::solver::{integrate, leftover, lists};
+import package::solver::{commit, integrate, lists};
+import package::state::progress;
 import package::wide::spread;
 
 fn has_node(id: vec3u) -> bool {

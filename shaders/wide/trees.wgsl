@@ -1,22 +1,24 @@
 // The wide schedule's articulations: an invocation for each tree.
 import package::plan;
-import package::articulation::{chains, stages, trees};
-import package::common::{arena, progress, settings};
+import package::articulation::{chains, stages};
+import package::common::{arena, settings};
 import package::common::bindings::arguments;
 import package::solver::{lists, sweep};
+import package::state::progress;
+import package::trees::stepped;
 
 fn has_tree(id: vec3u) -> bool {
     arena::enter(id.y);
-    trees::own = min(id.x, trees::count() - 1u);
-    return id.x < trees::count() && progress::running();
+    stepped::own = min(id.x, stepped::count() - 1u);
+    return id.x < stepped::count() && progress::running();
 }
 
 fn own_base() -> u32 {
-    return trees::base(trees::own).index;
+    return stepped::base(stepped::own).index;
 }
 
 fn has_awake_tree(id: vec3u) -> bool {
-    return has_tree(id) && !trees::sleeps(own_base());
+    return has_tree(id) && !stepped::sleeps(own_base());
 }
 
 // Arguments: the substep.
@@ -38,7 +40,7 @@ fn begin_substep(@builtin(global_invocation_id) id: vec3u) {
 fn each_contact(id: vec3u, action: u32) {
     if has_tree(id) && (arguments.x == 0u || id.x == 0u) {
         chains::visit(select(own_base(), chains::SHARED, arguments.x != 0u), action, arguments.y);
-        if action == lists::SOLVE && arguments.x == 0u && !trees::sleeps(own_base()) {
+        if action == lists::SOLVE && arguments.x == 0u && !stepped::sleeps(own_base()) {
             let biased = arguments.y == sweep::BIASED;
             stages::end_sweep(biased, !biased, arguments.z != 0u);
         }

@@ -4,6 +4,10 @@ pub mod mujoco;
 mod particles;
 mod rest;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tutorials/app.md")]
+struct AppTutorial;
+
 pub use particles::*;
 pub use rest::*;
 

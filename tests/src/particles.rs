@@ -5,8 +5,8 @@ use tumble::glam::{Vec3, vec3};
 use tumble::{Cloth, Collider, Particle, ParticleSet, ParticleSetHandle, ParticleSystem, ParticleSystemHandle};
 use tumble::{Plan, Query, Scene, Schedule};
 
-/// The particles' kernels are the same in both plans.
-pub const WIDE: Arrangement = Arrangement(Schedule::Wide, Plan::Gpu);
+/// What a scene with particles gets on a software adapter.
+pub const WIDE: Arrangement = Arrangement(Schedule::Wide, Plan::Cpu);
 
 /// The scene with every kind of shape and of particle in it, switched off, so that scenarios share their pipelines.
 pub fn with_every_particle(scene: &Scene) -> Scene {

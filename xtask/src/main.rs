@@ -59,6 +59,9 @@ fn lint() -> Result<()> {
         let clippy = ["clippy", "--workspace", "--all-targets", "--target-dir", "target", "--manifest-path", manifest];
         run(cargo().args(clippy).args(["--", "--deny", "warnings"]))?;
     }
+    for package in ["tumble", "tumble-cli"] {
+        run(cargo().args(["clippy", "--package", package, "--no-default-features", "--", "--deny", "warnings"]))?;
+    }
     python::lint()
 }
 

@@ -7,7 +7,8 @@ use std::env::consts::EXE_SUFFIX;
 use std::path::Path;
 use std::process::Command;
 
-const LIBRARIES: [&str; 5] = ["tumble-shaders", "tumble-scene", "tumble", "tumble-import", "tumble-view"];
+const LIBRARIES: [&str; 6] =
+    ["tumble-flatten", "tumble-shaders", "tumble-scene", "tumble", "tumble-import", "tumble-view"];
 const COMMAND: &str = "tumble-cli";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const BALL: &str = "version = 1

@@ -17,6 +17,7 @@ mod robots;
 mod run;
 mod terminal;
 mod timetable;
+#[cfg(feature = "window")]
 mod view;
 
 use clap::Parser;
@@ -40,6 +41,7 @@ enum Command {
     /// Draw a scene file to a PNG, or a run of it to a GIF; needs no display
     Render(render::Arguments),
     /// Open a window in which a scene file runs, and can be inspected and edited
+    #[cfg(feature = "window")]
     View(view::Arguments),
     /// Time a built-in scene or a scene file
     Bench(bench::Arguments),
@@ -84,6 +86,7 @@ fn main() -> ExitCode {
         Command::Convert(arguments) => convert::run(arguments),
         Command::Fit(arguments) => fit::run(arguments, out),
         Command::Render(arguments) => render::run(arguments),
+        #[cfg(feature = "window")]
         Command::View(arguments) => view::run(arguments),
         Command::Bench(arguments) => bench::run(arguments, started, out),
         Command::Adapters(arguments) => adapters::run(arguments, out),

@@ -29,7 +29,6 @@ use options::{Format, Options};
 use report::{Place, Report};
 use source::Source;
 use std::path::Path;
-use tumble_scene::internal::SettingsExt;
 use tumble_scene::{ContactModel, Integrator, Scene, SceneError};
 
 const SCENE_FILE: Format = Format { name: "a scene file", takes: &[] };

@@ -9,7 +9,6 @@ use crate::writes::Address;
 use pyo3::prelude::*;
 use std::collections::BTreeMap;
 use tumble::glam::Vec3;
-use tumble::internal::SimulationExt;
 use tumble::{Answer, Decode, EventKind, Party, Query, Simulation};
 use tumble::{AxisHandle, BodyHandle, BodyState, ColliderHandle, JointHandle};
 

@@ -14,7 +14,6 @@ use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyDict};
 use std::sync::{Mutex, PoisonError, TryLockError};
 use tumble::glam::{Quat, Vec3};
-use tumble::internal::SimulationExt;
 use tumble::{BodyState, FrictionModel, Observation, Plan, Schedule};
 use tumble_view::Renderer;
 

@@ -58,7 +58,8 @@ impl AddedMass {
     }
 
     /// Why it cannot be added to a body's own mass.
-    pub(crate) fn objection(&self, own: &MassProperties) -> Option<&'static str> {
+    #[doc(hidden)]
+    pub fn objection(&self, own: &MassProperties) -> Option<&'static str> {
         let rigid = |i: usize, j: usize| match (i / 3, j / 3) {
             (0, 0) if i == j => own.mass,
             (1, 1) => own.inertia.col(j - 3)[i - 3],

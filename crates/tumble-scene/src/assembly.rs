@@ -157,7 +157,8 @@ impl Scene {
     }
 
     /// The same scene, with its bodies and joints in these rising slots.
-    pub(crate) fn spread(&self, bodies: &[u32], joints: &[u32]) -> Self {
+    #[doc(hidden)]
+    pub fn spread(&self, bodies: &[u32], joints: &[u32]) -> Self {
         let mut scene = Self::with_settings(self.settings.clone());
         scene.visuals = self.visuals.clone();
         scene.bodies.open_only(bodies);

@@ -46,7 +46,8 @@ impl Imu {
     }
 
     /// Checks the pose. An error calls an IMU without a name by `number`.
-    pub(crate) fn validate(&self, number: usize) -> Result<(), SceneError> {
+    #[doc(hidden)]
+    pub fn validate(&self, number: usize) -> Result<(), SceneError> {
         let item = || validate::label("IMU", self.name.as_deref(), number);
         validate::pose(self.position, self.rotation).map_err(|problem| problem.of(item()))
     }

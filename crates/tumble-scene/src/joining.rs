@@ -55,7 +55,8 @@ impl Scene {
         self.joints.get_mut(joint.0).ok_or(joint.unknown())
     }
 
-    pub(crate) fn joint_in_slot(&self, slot: usize) -> Option<(JointHandle, &Joint)> {
+    #[doc(hidden)]
+    pub fn joint_in_slot(&self, slot: usize) -> Option<(JointHandle, &Joint)> {
         self.joints.at(slot).map(|(key, joint)| (JointHandle(key), joint))
     }
 
@@ -80,7 +81,8 @@ impl Scene {
         body.map_or((Vec3::ZERO, Quat::IDENTITY), |body| (body.position, body.rotation.normalize()))
     }
 
-    pub(crate) fn mounting(&self, joint: &Joint) -> Mounting {
+    #[doc(hidden)]
+    pub fn mounting(&self, joint: &Joint) -> Mounting {
         let [(parent, parent_turn), (child, child_turn)] = [joint.parent, joint.child].map(|body| self.pose_of(body));
         let (offset, turn) = (parent_turn.inverse() * (child - parent), parent_turn.inverse() * child_turn);
         let (parent_anchor, child_anchor) = match (joint.parent_anchor, joint.child_anchor) {

@@ -32,7 +32,8 @@ impl JointHandle {
         AxisHandle { joint: self, index }
     }
 
-    pub(crate) fn unknown(self) -> SceneError {
+    #[doc(hidden)]
+    pub fn unknown(self) -> SceneError {
         SceneError::UnknownHandle { kind: "joint", index: self.index() }
     }
 }
@@ -374,7 +375,8 @@ impl Joint {
     }
 
     /// Whether a joint that turns freely has a cone, or limits on those axes.
-    pub(crate) fn has_ball_limits(&self) -> bool {
+    #[doc(hidden)]
+    pub fn has_ball_limits(&self) -> bool {
         self.kind.turns_freely() && (self.cone.is_some() || self.axes.iter().rev().take(3).any(JointAxis::is_limited))
     }
 }

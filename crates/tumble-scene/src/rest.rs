@@ -164,7 +164,8 @@ impl Body {
     }
 
     /// Why it cannot be part of a larger rigid body.
-    pub(crate) fn bars_merging(&self) -> Option<&'static str> {
+    #[doc(hidden)]
+    pub fn bars_merging(&self) -> Option<&'static str> {
         let has_factors = self.linear_factor != Vec3::ONE || self.angular_factor != Vec3::ONE;
         let is_special = has_factors || self.dominance != 0 || self.ccd || self.added_mass.is_some();
         let fixed = (self.kind == BodyKind::Fixed).then_some("a fixed body cannot merge, so make it kinematic");

@@ -18,7 +18,8 @@ impl BodyHandle {
         self.0.index
     }
 
-    pub(crate) fn unknown(self) -> SceneError {
+    #[doc(hidden)]
+    pub fn unknown(self) -> SceneError {
         SceneError::UnknownHandle { kind: "body", index: self.index() }
     }
 }
@@ -29,7 +30,8 @@ impl ColliderHandle {
         self.0.index
     }
 
-    pub(crate) fn unknown(self) -> SceneError {
+    #[doc(hidden)]
+    pub fn unknown(self) -> SceneError {
         SceneError::UnknownHandle { kind: "collider", index: self.index() }
     }
 }

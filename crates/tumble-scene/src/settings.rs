@@ -180,7 +180,8 @@ macro_rules! keys {
             setters! { $($(#[$optional_doc])* $optional: $optional_type,)* }
 
             /// Whether a field differs from its default, or was given by its method or by a file.
-            pub(crate) fn is_set(&self, key: &str) -> bool {
+            #[doc(hidden)]
+            pub fn is_set(&self, key: &str) -> bool {
                 self.given.0.contains(key) || !self.agrees_with(&Self::default(), key)
             }
 

@@ -90,7 +90,8 @@ impl BodyState {
     }
 
     /// This state with the pose and velocity of another.
-    pub(crate) fn moved_to(&self, other: &Self) -> Self {
+    #[doc(hidden)]
+    pub fn moved_to(&self, other: &Self) -> Self {
         Self { flags: self.flags, ..*other }
     }
 }

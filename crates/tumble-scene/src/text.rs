@@ -1,6 +1,7 @@
 //! Files as people save them.
 
 mod decode;
+#[cfg(feature = "models")]
 pub mod xml;
 
 pub use decode::{TextWarning, decode, decode_xml};

@@ -30,7 +30,8 @@ const NOT_A_TREE: &str = "articulated joints must form a tree, so close the loop
 
 impl Scene {
     /// Empty if the scene is not valid.
-    pub(crate) fn trees(&self) -> Vec<Tree> {
+    #[doc(hidden)]
+    pub fn trees(&self) -> Vec<Tree> {
         self.grow_trees().unwrap_or_default()
     }
 

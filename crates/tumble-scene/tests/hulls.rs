@@ -4,7 +4,7 @@ use common::{cuboid, lathe, refused, volume};
 use fastrand::Rng;
 use std::collections::HashSet;
 use tumble_scene::glam::{DVec3, Quat, Vec2, Vec3, vec2, vec3};
-use tumble_scene::internal::{PolygonExt, PolylineExt, Solid};
+use tumble_scene::internal::Solid;
 use tumble_scene::{Hull, Polygon, Polyline};
 
 fn random(rng: &mut Rng) -> Vec3 {

@@ -5,7 +5,6 @@ use fastrand::Rng;
 use parry3d::query::PointQuery;
 use parry3d::shape::ConvexPolyhedron;
 use tumble_scene::glam::{Quat, Vec3, vec3};
-use tumble_scene::internal::{MeshExt, ShapeExt};
 use tumble_scene::{Compound, Decomposition, Mesh, Shape};
 
 fn cube(half: f32) -> Soup {

@@ -2,7 +2,6 @@ mod common;
 
 use common::*;
 use tumble_scene::glam::{Quat, Vec2, Vec3, vec2, vec3};
-use tumble_scene::internal::ShapeExt;
 use tumble_scene::*;
 
 const FIXTURE: &str = include_str!("fixtures/version-1-shapes.toml");

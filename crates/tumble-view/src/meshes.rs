@@ -4,7 +4,6 @@ use bytemuck::{Pod, Zeroable};
 use std::f32::consts::{FRAC_PI_2, TAU};
 use tumble::Shape;
 use tumble::glam::{BVec3, Quat, Vec2, Vec3, vec2, vec3};
-use tumble::internal::{HeightFieldExt, PolygonExt};
 
 /// Around a round shape, and from its equator to a pole.
 const SECTORS: u32 = 32;

@@ -2,7 +2,6 @@
 
 use crate::canvas::texture;
 use std::sync::mpsc;
-use tumble::internal::GpuExt;
 use tumble::wgpu::{self, TextureFormat, TextureUsages};
 use tumble::{Error, Gpu};
 

@@ -3,7 +3,6 @@
 use crate::camera::View;
 use crate::canvas::{DEPTH, DISTANCE, SAMPLES, texture};
 use crate::meshes::Vertex;
-use tumble::internal::GpuExt;
 use tumble::wgpu::{self, BindingResource, BindingType, PrimitiveTopology, TextureFormat};
 use tumble::{Error, Gpu};
 

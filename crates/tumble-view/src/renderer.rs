@@ -9,7 +9,6 @@ use crate::swarms::Swarm;
 use crate::{Camera, Error};
 use std::ops::Range;
 use tumble::glam::Vec3;
-use tumble::internal::{GpuExt, SimulationExt};
 use tumble::{BodyState, Gpu, Group, Simulation, wgpu};
 
 /// Draws colliders at the sizes that they have in each environment, visuals, particles and water, in sunlight with

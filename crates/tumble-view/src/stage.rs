@@ -8,7 +8,6 @@ use bytemuck::{Pod, Zeroable};
 use std::collections::HashMap;
 use std::ops::Range;
 use tumble::glam::{Quat, Vec3, Vec4};
-use tumble::internal::{GpuExt, ShapeExt};
 use tumble::wgpu::{BindGroup, Buffer, BufferUsages};
 use tumble::{BodyHandle, BodyKind, BodyState, ColliderHandle, Error, Gpu, Group, Scene, Shape};
 use tumble::{Simulation, Visual};

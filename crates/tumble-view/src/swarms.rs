@@ -5,7 +5,6 @@ use crate::stage::storage;
 use bytemuck::{Pod, Zeroable};
 use std::collections::BTreeMap;
 use std::ops::Range;
-use tumble::internal::{GpuExt, ParticleSetExt};
 use tumble::wgpu::{BindGroup, Buffer, BufferUsages};
 use tumble::{Error, Gpu, ParticleKind, ParticleSet, ParticleSetHandle, Query, Scene, Simulation};
 

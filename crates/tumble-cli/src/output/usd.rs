@@ -10,7 +10,7 @@ use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use tumble::Scene;
 use tumble::glam::{Quat, Vec3};
-use tumble::internal::{Draft, ParticleSetExt};
+use tumble::internal::Draft;
 
 /// The most numbers of bodies that are in memory at once.
 const BATCH: usize = 1 << 24;

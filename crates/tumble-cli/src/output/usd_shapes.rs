@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 use tumble::glam::{Quat, Vec3};
-use tumble::internal::{HeightFieldExt, PolygonExt, PolylineExt};
 use tumble::{Collider, Settings, Shape};
 
 /// How wide an endless plane is drawn, in metres.

@@ -4,7 +4,7 @@ use crate::report::Report;
 use glam::Vec3;
 use std::path::Path;
 use tumble_scene::Model;
-use tumble_scene::internal::{ModelExt, check_triangle_count, decode, read_file};
+use tumble_scene::internal::{check_triangle_count, decode, read_file};
 
 pub type Triangles = (Vec<Vec3>, Vec<[u32; 3]>);
 

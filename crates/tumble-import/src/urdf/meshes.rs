@@ -10,7 +10,7 @@ use glam::{DQuat, Vec3, Vec3Swizzles};
 use std::collections::hash_map::{Entry, HashMap};
 use std::f64::consts::FRAC_PI_2;
 use std::path::{Path, PathBuf};
-use tumble_scene::internal::{Copies, ModelExt, Pose};
+use tumble_scene::internal::{Copies, Pose};
 use tumble_scene::{Collider, Fit, Model, SceneError};
 
 /// An OBJ file with more objects than this is a drawing rather than a convex decomposition.

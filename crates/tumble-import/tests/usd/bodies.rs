@@ -1,6 +1,5 @@
 use crate::*;
 use glam::{Mat3, vec3};
-use tumble_scene::internal::ShapeExt;
 use tumble_scene::{BodyKind, CollisionGroups, CombineRule, Damping, Shape};
 
 #[test]

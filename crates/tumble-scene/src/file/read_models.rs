@@ -4,7 +4,7 @@ use super::table::{Fault, Field, Table};
 use crate::shape::Copies;
 use crate::{Body, Collider, Fit, Model, SceneError, TextWarning};
 use glam::Vec3;
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 /// Loads each model of one scene file once, and makes each fit of it once.
@@ -57,7 +57,15 @@ impl Models {
         Ok(())
     }
 
+    #[cfg(not(feature = "models"))]
     fn load(&mut self, path: &Path) -> Result<&Model, SceneError> {
+        let message = "this program cannot read 3D models; build it with Tumble's feature `models`".into();
+        self.loaded.get(&identity(path)).ok_or(SceneError::Model { path: Some(path.into()), message })
+    }
+
+    #[cfg(feature = "models")]
+    fn load(&mut self, path: &Path) -> Result<&Model, SceneError> {
+        use std::collections::hash_map::Entry;
         Ok(match self.loaded.entry(identity(path)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => {

@@ -1,30 +1,23 @@
 //! 3D models, and the colliders and bodies that are made from them. docs/models.md is the manual.
 
-mod accessors;
-mod collada;
 mod enclose;
 mod fit;
-mod gltf;
-mod obj;
 mod outline;
 mod overlap;
 mod primitive;
-mod stl;
-mod textures;
+#[cfg(feature = "models")]
+mod read;
 
 pub use fit::{Fit, Fitted};
 
-use crate::text::{decode, read_file, with_slashes};
 use crate::{SceneError, TextWarning};
 use glam::{DAffine3, Quat, Vec3};
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// In one file, counting each time that it shows a mesh.
 const MOST_TRIANGLES: usize = 4_000_000;
-/// Each of those copies has the name too.
-const LONGEST_NAME: usize = 1024;
 
 /// Triangles in named nodes, to make colliders and bodies from. Clones share the triangles.
 ///
@@ -90,30 +83,6 @@ impl Piece {
 }
 
 impl Model {
-    /// Reads an `.stl`, `.obj`, `.dae`, `.gltf` or `.glb` file. Its axes are kept as they are, and so are its
-    /// lengths, except that a `.dae` file's become metres.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, SceneError> {
-        let path = &*with_slashes(path.as_ref());
-        let bytes = read_file(path).map_err(|cause| SceneError::Io { path: path.into(), cause })?;
-        let mut warnings = Vec::new();
-        let pieces = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            _ if bytes.is_empty() => Err("it is empty".into()),
-            _ if bytes.starts_with(b"version https://git-lfs") => {
-                Err("it is a Git LFS pointer; run git lfs pull".into())
-            }
-            Some("stl") => stl::read(path, &bytes, &mut warnings),
-            Some("obj") => {
-                let text = decode(path, &bytes, &mut warnings);
-                textures::note_material_libraries(path, &text);
-                obj::read(&text)
-            }
-            Some("dae") => collada::read(path, &bytes, &mut warnings),
-            Some("gltf" | "glb") => gltf::read(path, &bytes, &mut warnings),
-            _ => Err("a model's name must end in .stl, .obj, .dae, .gltf or .glb".into()),
-        };
-        Self::new(Some(path.into()), pieces, warnings)
-    }
-
     /// What could not be read as written in the text of the model's file.
     pub fn warnings(&self) -> &[TextWarning] {
         &self.warnings
@@ -185,7 +154,8 @@ impl Model {
     }
 
     /// The work of copying it, in triangles.
-    pub(crate) fn size(&self) -> usize {
+    #[doc(hidden)]
+    pub fn size(&self) -> usize {
         self.pieces.iter().map(|piece| piece.triangles.len().max(piece.vertices.len() / 3)).sum()
     }
 
@@ -201,7 +171,8 @@ impl Model {
     }
 
     /// Its vertices and triangles, with no repair.
-    pub(crate) fn as_written(&self) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+    #[doc(hidden)]
+    pub fn as_written(&self) -> (Vec<Vec3>, Vec<[u32; 3]>) {
         let Piece { vertices, triangles, .. } = self.merged();
         (Arc::unwrap_or_clone(vertices), Arc::unwrap_or_clone(triangles))
     }
@@ -222,13 +193,6 @@ pub fn check_count(triangles: usize) -> Result<(), String> {
     match triangles {
         0..=MOST_TRIANGLES => Ok(()),
         _ => Err(format!("it has {triangles} triangles; a model may have up to 4,000,000")),
-    }
-}
-
-fn check_name(name: &str) -> Result<(), String> {
-    match name.len() {
-        0..=LONGEST_NAME => Ok(()),
-        length => Err(format!("its name has {length} bytes; it may have up to {LONGEST_NAME}")),
     }
 }
 

@@ -68,7 +68,8 @@ macro_rules! items {
                 self.$slots().find(|(_, item)| item.name.as_deref() == Some(name)).map(|(handle, _)| handle)
             }
 
-            pub(crate) fn $label(&self, handle: $handle) -> String {
+            #[doc(hidden)]
+            pub fn $label(&self, handle: $handle) -> String {
                 label($noun, self.$slots.get(handle.0).and_then(|item| item.name.as_deref()), handle.index())
             }
         }
@@ -84,12 +85,14 @@ items! {
 
 impl ParticleSet {
     /// Half its spacing.
-    pub(crate) fn radius(&self, offsets: ParticleOffsets) -> f32 {
+    #[doc(hidden)]
+    pub fn radius(&self, offsets: ParticleOffsets) -> f32 {
         if self.kind == ParticleKind::Fluid { offsets.fluid_rest } else { offsets.solid_rest }
     }
 
     /// The volume of one of its tetrahedra, with a sign.
-    pub(crate) fn volume_of(&self, corners: [u32; 4]) -> f64 {
+    #[doc(hidden)]
+    pub fn volume_of(&self, corners: [u32; 4]) -> f64 {
         let [a, b, c, d] = corners.map(|corner| self.points[corner as usize].as_dvec3());
         (b - a).cross(c - a).dot(d - a) / 6.0
     }

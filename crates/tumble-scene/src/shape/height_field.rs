@@ -65,12 +65,14 @@ impl HeightField {
     }
 
     /// The width and depth of one cell.
-    pub(crate) fn cell_size(&self) -> Vec2 {
+    #[doc(hidden)]
+    pub fn cell_size(&self) -> Vec2 {
         self.size() / Vec2::new((self.columns() - 1) as f32, (self.rows() - 1) as f32)
     }
 
     /// The point of each height.
-    pub(crate) fn vertices(&self) -> Vec<Vec3> {
+    #[doc(hidden)]
+    pub fn vertices(&self) -> Vec<Vec3> {
         let (columns, cell) = (self.columns(), self.cell_size());
         let vertex = |(at, &height): (usize, _)| {
             let place = Vec2::new((at % columns) as f32, (at / columns) as f32) * cell - 0.5 * self.size();
@@ -80,14 +82,16 @@ impl HeightField {
     }
 
     /// Each cell's places among the vertices, counter-clockwise from above and the lowest first.
-    pub(crate) fn cells(&self) -> Vec<[u32; 4]> {
+    #[doc(hidden)]
+    pub fn cells(&self) -> Vec<[u32; 4]> {
         let (columns, rows) = (self.columns() as u32, self.rows() as u32);
         let firsts = (0..columns * (rows - 1)).filter(|at| at % columns != columns - 1);
         firsts.map(|at| [at, at + columns, at + columns + 1, at + 1]).collect()
     }
 
     /// The cells, cut as `shaders/shapes/triangle.wgsl` cuts them.
-    pub(crate) fn triangles(&self) -> Vec<[u32; 3]> {
+    #[doc(hidden)]
+    pub fn triangles(&self) -> Vec<[u32; 3]> {
         self.cells().into_iter().flat_map(|[a, b, c, d]| [[a, b, d], [c, d, b]]).collect()
     }
 }

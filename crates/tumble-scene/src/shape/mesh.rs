@@ -111,7 +111,8 @@ impl Mesh {
     }
 
     /// The convex pieces by which a moving mesh meets other meshes. They are made at the first call.
-    pub(crate) fn pieces(&self) -> &Compound {
+    #[doc(hidden)]
+    pub fn pieces(&self) -> &Compound {
         self.0.pieces.get_or_init(|| decompose::pieces(self, &Decomposition::default()))
     }
 }

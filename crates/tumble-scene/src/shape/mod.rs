@@ -151,7 +151,8 @@ impl Shape {
     }
 
     /// The address of the data that this shape shares with its clones, if it has any.
-    pub(crate) fn identity(&self) -> Option<usize> {
+    #[doc(hidden)]
+    pub fn identity(&self) -> Option<usize> {
         match self {
             Self::Hull(hull) => Some(Arc::as_ptr(&hull.0).addr()),
             Self::Mesh(mesh) => Some(Arc::as_ptr(&mesh.0).addr()),

@@ -68,7 +68,8 @@ impl Polygon {
     }
 
     /// Extruded either way along Z by the polygon's radius about the centre of its bounding box.
-    pub(crate) fn prism(&self) -> &Hull {
+    #[doc(hidden)]
+    pub fn prism(&self) -> &Hull {
         &self.0.prism
     }
 }
@@ -137,7 +138,8 @@ impl Polyline {
     }
 
     /// Two-sided, and extruded either way along Z by the length of the longest segment.
-    pub(crate) fn wall(&self) -> &Mesh {
+    #[doc(hidden)]
+    pub fn wall(&self) -> &Mesh {
         &self.0.wall
     }
 }

@@ -169,11 +169,13 @@ impl Scene {
         label("body", self.body(body).ok().and_then(|body| body.name.as_deref()), body.index())
     }
 
-    pub(crate) fn joint_label(&self, joint: JointHandle) -> String {
+    #[doc(hidden)]
+    pub fn joint_label(&self, joint: JointHandle) -> String {
         label("joint", self.joint(joint).ok().and_then(|joint| joint.name.as_deref()), joint.index())
     }
 
-    pub(crate) fn axis_label(&self, axis: AxisHandle) -> String {
+    #[doc(hidden)]
+    pub fn axis_label(&self, axis: AxisHandle) -> String {
         match self.joint(axis.joint) {
             Ok(joint) if joint.axes.len() == 1 => self.joint_label(axis.joint),
             _ => format!("{}: axis {}", self.joint_label(axis.joint), axis.index),
@@ -294,7 +296,8 @@ impl Scene {
     }
 
     /// The part of [`Scene::validate`] that a change of joints can affect.
-    pub(crate) fn validate_joints(&self) -> Result<(), SceneError> {
+    #[doc(hidden)]
+    pub fn validate_joints(&self) -> Result<(), SceneError> {
         self.check_joints().map_err(|(culprit, problem)| problem.of(self.culprit_label(culprit)))?;
         let links = self.links();
         for (name, keyframe) in self.keyframes() {
@@ -317,7 +320,8 @@ impl Scene {
     }
 
     /// The bodies that articulated joints move.
-    pub(crate) fn links(&self) -> HashSet<BodyHandle> {
+    #[doc(hidden)]
+    pub fn links(&self) -> HashSet<BodyHandle> {
         self.joints().filter(|(_, joint)| joint.articulated).filter_map(|(_, joint)| joint.child).collect()
     }
 }

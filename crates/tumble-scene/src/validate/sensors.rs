@@ -48,7 +48,8 @@ impl Scene {
     }
 
     /// Checks a sensor that need not be one of the scene's. An error calls one without a name by `number`.
-    pub(crate) fn validate_sensor(&self, sensor: &Sensor, number: usize) -> Result<(), SceneError> {
+    #[doc(hidden)]
+    pub fn validate_sensor(&self, sensor: &Sensor, number: usize) -> Result<(), SceneError> {
         self.check_sensor(sensor).map_err(|problem| problem.of(label("sensor", sensor.name.as_deref(), number)))
     }
 

@@ -4,7 +4,6 @@ use super::files::{Folder, brick};
 use super::fitting::assert_shape;
 use super::solids::Solid;
 use tumble_scene::glam::{Quat, Vec3, vec3};
-use tumble_scene::internal::ShapeExt;
 use tumble_scene::{BodyKind, Scene, SceneError, Shape};
 
 /// The scene lies beside a folder of models, which is not the working directory.

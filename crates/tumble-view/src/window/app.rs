@@ -14,7 +14,6 @@ use eframe::egui_wgpu::RenderState;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
-use tumble::internal::GpuExt;
 use tumble::{Gpu, PassTime, wgpu};
 
 /// In seconds: how often the speed and the passes' times are renewed.

@@ -1,7 +1,6 @@
 //! The changes that the viewer makes, to the scene and to the running simulation alike.
 
 use tumble::glam::{Mat3, Quat, Vec3};
-use tumble::internal::SceneExt;
 use tumble::{ActuatorKind, AxisHandle, BodyHandle, BodyKind, Collider, ColliderHandle, Error, MassProperties};
 use tumble::{Keyframe, Merge, Scene, SceneError, Simulation, Sleep};
 

@@ -4,7 +4,6 @@ use super::edit::Edit;
 use std::path::Path;
 use std::time::{Duration, Instant};
 use tumble::glam::{Mat3, Quat, Vec3};
-use tumble::internal::SceneExt;
 use tumble::{Assembly, BodyHandle, BodyKind, BodyState, Error, FixedStep, Gpu, MassProperties, Observation, PassTime};
 use tumble::{Query, Scene, Simulation, Status};
 

@@ -17,7 +17,6 @@ use crate::{BodyHandle, BodyKind, BodyState, Error, Gpu, Observation, Scene, Sim
 use glam::Vec3;
 use std::ops::Range;
 use std::sync::Arc;
-use tumble_scene::internal::BodyStateExt;
 
 type Variation<'a> = Box<dyn FnMut(usize, BodyHandle, &mut BodyState) + 'a>;
 

@@ -3,6 +3,7 @@
 use crate::runtime::group::Group;
 use crate::runtime::job::{Input, Source, Task};
 use crate::{Envs, Error, Simulation};
+use tumble_shaders::kernels;
 
 impl Simulation {
     /// Makes other environments of the same group exact copies of one: its state, its caches, its parameters and what
@@ -18,7 +19,8 @@ impl Simulation {
         let Some(targets) = targets.within(group.envs()) else { return Ok(()) };
         group.settle()?;
         for section in group.own_sections() {
-            let task = Group::transferring(Task::new(&group.batch), section, section, "import_section");
+            let task =
+                Group::transferring(Task::new(&group.batch), section, section, kernels::jobs::transfer::IMPORT_SECTION);
             // Each job overwrites what was exported for it.
             for piece in targets.pieces(task.rows_per_job(&group.batch, Input::NONE)) {
                 let (encoder, results) = group.record(&group.exporting(section), &source, Input::NONE)?;

@@ -125,7 +125,7 @@ impl Simulation {
         }
         let scope = Scope::Kinds(&[BodyKind::Kinematic], "only a kinematic body can be given a next pose");
         let field =
-            Field { argument: steps, scope, ..Field::new("the next pose", Operation::NextPose, Effect::Motion) };
+            Field { step_count: steps, scope, ..Field::new("the next pose", Operation::NextPose, Effect::Motion) };
         self.drive(envs.into(), bodies.into(), poses.into(), field)
     }
 

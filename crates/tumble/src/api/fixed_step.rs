@@ -1,11 +1,11 @@
 //! Steps of one length, for frames of any.
 
-use crate::pack::tables::SettingRow;
 use crate::runtime::group::Group;
 use crate::runtime::selection::Selection;
 use crate::{Error, Simulation};
 use std::time::Duration;
 use tumble_shaders::Region;
+use tumble_shaders::contract::SettingParameters;
 use wgpu::BufferUsages;
 
 /// Takes as many steps as the time since the last frame holds, and keeps the states from before the last of them.
@@ -102,7 +102,7 @@ impl Group {
         }
         let first = Selection::run(0..1);
         let words = self.download_section(Region::Settings.constant(), &first)?;
-        let time_step = f32::from_bits(words[std::mem::offset_of!(SettingRow, time_step) / 4]);
+        let time_step = f32::from_bits(words[std::mem::offset_of!(SettingParameters, time_step) / 4]);
         self.note_time_steps(&first, |_| Some(time_step));
         Ok(time_step)
     }

@@ -5,7 +5,7 @@ use crate::api::values::Encode;
 use crate::api::write::{Field, Scope, Targets, Write};
 use crate::layout::config::Config;
 use crate::layout::constants::NONE;
-use crate::pack::joints::rows::{AxisRows, FAR, axis_id};
+use crate::pack::joints::rows::{FAR, axis_id};
 use crate::pack::multibody;
 use crate::runtime::data::Data;
 use crate::runtime::group::Group;
@@ -14,8 +14,8 @@ use crate::runtime::mirror::Gain;
 use crate::{ActuatorKind, AxisHandle, Envs, Error, Items, JointHandle, JointKind, Simulation, Value, Values};
 use std::collections::HashMap;
 use std::mem::offset_of;
-use tumble_scene::internal::SceneExt;
-use tumble_shaders::{Module, Operation};
+use tumble_shaders::contract::AxisParameters;
+use tumble_shaders::{Operation, kernels};
 
 /// The places of the commands in an axis's row of them.
 const TARGET_POSITION: u32 = 0;
@@ -41,8 +41,8 @@ pub const fn command_of(kind: ActuatorKind) -> Field {
     }
 }
 
-const fn command(name: &'static str, argument: u32) -> Field {
-    Field { argument, ..Field::new(name, Operation::Command, Effect::Nothing) }
+const fn command(name: &'static str, command: u32) -> Field {
+    Field { command, ..Field::new(name, Operation::Command, Effect::Nothing) }
 }
 
 const fn acting_by(gain: Gain, field: Field) -> Field {
@@ -57,7 +57,7 @@ const fn acting_by(gain: Gain, field: Field) -> Field {
 macro_rules! parameter {
     ($field:ident) => {
         Field {
-            argument: offset_of!(AxisRows, $field) as u32 / 4,
+            first_word: offset_of!(AxisParameters, $field) as u32 / 4,
             range: (0.0, STRONGEST),
             ..Field::new(stringify!($field), Operation::AxisParameter, Effect::Nothing)
         }
@@ -277,7 +277,7 @@ impl Group {
         let mut firsts = Vec::from_iter(firsts.into_values());
         firsts.sort_unstable();
         task.set_items(&firsts);
-        (task.header.flags, task.header.argument) = (task.attach(&table), task.attach(&nexts));
-        task.run_over_items(Module::JOINT_JOBS, "apply_actions");
+        (task.header.records, task.header.successors) = (task.attach(&table), task.attach(&nexts));
+        task.run_over_items(kernels::jobs::joints::APPLY_ACTIONS);
     }
 }

@@ -13,24 +13,19 @@ use std::collections::BTreeSet;
 use std::mem::offset_of;
 use std::ops::Range;
 use std::sync::Arc;
-use tumble_scene::internal::{HandleExt, SceneExt};
-use tumble_shaders::Module;
-
-/// What `capture_frames` takes from the bodies' present poses.
-const PARENT_ANCHOR: u32 = 1;
-const CHILD_ANCHOR: u32 = 2;
-const REST_ROTATION: u32 = 4;
+use tumble_shaders::contract::unset_frames::{CHILD_ANCHOR, PARENT_ANCHOR, REST_ROTATION};
+use tumble_shaders::kernels;
 
 const fn word(offset: usize) -> Range<usize> {
     offset / 4..offset / 4 + 1
 }
 
-const ENABLED: Range<usize> = word(offset_of!(JointRows, enabled));
+const ENABLED: Range<usize> = word(offset_of!(JointRows, own.starts_enabled));
 /// All but the frames, and whether the joint starts switched on.
 const SETTINGS: [Range<usize>; 4] = [
-    word(offset_of!(JointRows, break_force)),
-    word(offset_of!(JointRows, break_torque)),
-    word(offset_of!(JointRows, cone)),
+    word(offset_of!(JointRows, own.parent.strength)),
+    word(offset_of!(JointRows, own.child.strength)),
+    word(offset_of!(JointRows, own.cone)),
     offset_of!(JointRows, axes) / 4..usize::MAX,
 ];
 
@@ -223,8 +218,8 @@ impl Group {
     fn announce_joints(&mut self, bodies: &[u32]) -> Result<(), Error> {
         let mut task = Task::new(&self.batch);
         task.set_items(bodies);
-        task.header.flags = 1;
-        task.run_over_items(Module::DRIVE, "wake_bodies");
+        task.header.joint_changed = 1;
+        task.run_over_items(kernels::jobs::drive::WAKE_BODIES);
         self.run(&task, &self.everyone(), Input::NONE)
     }
 }

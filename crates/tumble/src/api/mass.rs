@@ -4,7 +4,6 @@ use crate::api::write::{Field, Targets};
 use crate::pack::joints::linkage::Role;
 use crate::runtime::job::Effect;
 use crate::{AddedMass, BodyHandle, Envs, Error, Items, MassProperties, Query, Simulation, Values};
-use tumble_scene::internal::AddedMassExt;
 use tumble_shaders::Operation;
 
 /// # Mass properties

@@ -2,20 +2,20 @@
 
 use crate::api::randomise::{ANY, NOT_NEGATIVE, POSITIVE, no_feature};
 use crate::api::write::{Field, Targets};
-use crate::pack::media::MediaRows;
 use crate::runtime::group::Group;
 use crate::runtime::job::Effect;
 use crate::{Envs, Error, Simulation, Value, Values};
 use glam::Vec3;
 use std::mem::offset_of;
 use tumble_shaders::Operation;
+use tumble_shaders::contract::MediaParameters;
 
 macro_rules! setters {
     ($($(#[$doc:meta])* $name:ident($type:ty) => $medium:ident.$field:ident, $range:expr;)*) => {$(
         $(#[$doc])*
         pub fn $name(&mut self, envs: impl Into<Envs>, values: impl Into<Values<$type>>) -> Result<(), Error> {
             let field = Field {
-                argument: offset_of!(MediaRows, $field) as u32 / 4,
+                first_word: offset_of!(MediaParameters, $field) as u32 / 4,
                 range: $range,
                 ..Field::new(stringify!($field), Operation::Media, Effect::Motion)
             };

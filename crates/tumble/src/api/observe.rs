@@ -27,7 +27,8 @@ impl Simulation {
     }
 
     /// Whether the last steps of some environments have recorded something.
-    pub(crate) fn has_readings(&self, envs: Envs, observation: Observation) -> Result<bool, Error> {
+    #[doc(hidden)]
+    pub fn has_readings(&self, envs: Envs, observation: Observation) -> Result<bool, Error> {
         let (_, selection) = Index::new(envs, self.env_count())?;
         let has =
             |group: &Group, envs| group.observes(observation) && group.first_unrecorded(envs, observation).is_none();

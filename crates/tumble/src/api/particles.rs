@@ -3,7 +3,6 @@
 use crate::api::write::{Field, LARGEST, Targets, Write};
 use crate::layout::config::Config;
 use crate::layout::constants::NONE;
-use crate::pack::particles::tables::SystemRows;
 use crate::runtime::data::Data;
 use crate::runtime::group::Group;
 use crate::runtime::job::Effect;
@@ -11,8 +10,8 @@ use crate::{Envs, Error, Items, ParticleMaterial, ParticleSetHandle, ParticleSys
 use glam::Vec3;
 use std::mem::offset_of;
 use std::ops::Range;
-use tumble_scene::internal::SceneExt;
 use tumble_shaders::Operation;
+use tumble_shaders::contract::{SystemParameters, meaning};
 
 /// Where a material's words have the vorticity confinement and the surface tension.
 const FIELDS: Range<usize> = 4..6;
@@ -108,7 +107,7 @@ impl Group {
 }
 
 const fn of_system(name: &'static str, offset: usize, range: (f32, f32)) -> Field {
-    Field { argument: offset as u32 / 4, range, ..Field::new(name, Operation::SystemParameter, Effect::Nothing) }
+    Field { first_word: offset as u32 / 4, range, ..Field::new(name, Operation::SystemParameter, Effect::Nothing) }
 }
 
 macro_rules! of_particles {
@@ -168,15 +167,18 @@ impl Simulation {
 
     of_systems! {
         /// Sets particle systems' materials.
-        set_particle_material(ParticleMaterial) => of_system("the material", offset_of!(SystemRows, material), (-LARGEST, LARGEST));
+        set_particle_material(ParticleMaterial) => Field {
+            meaning: meaning::MATERIAL,
+            ..of_system("the material", offset_of!(SystemParameters, material), (-LARGEST, LARGEST))
+        };
         /// Switches particle systems on or off.
-        set_particle_system_enabled(bool) => of_system("enabled", offset_of!(SystemRows, enabled), (0.0, f32::MAX));
+        set_particle_system_enabled(bool) => of_system("enabled", offset_of!(SystemParameters, enabled), (0.0, f32::MAX));
         /// Sets the speed that their particles never pass.
-        set_particle_max_velocity(f32) => of_system("max_velocity", offset_of!(SystemRows, max_velocity), (1e-9, LARGEST));
+        set_particle_max_velocity(f32) => of_system("max_velocity", offset_of!(SystemParameters, max_velocity), (1e-9, LARGEST));
         /// Sets the velocity of the air that drags on their particles.
         set_particle_wind(Vec3) => Field {
-            given: offset_of!(SystemRows, has_wind) as u32 / 4,
-            ..of_system("wind", offset_of!(SystemRows, wind), (-LARGEST, LARGEST))
+            switch_word: offset_of!(SystemParameters, has_wind) as u32 / 4,
+            ..of_system("wind", offset_of!(SystemParameters, wind), (-LARGEST, LARGEST))
         };
     }
 
@@ -223,7 +225,7 @@ impl Simulation {
         field: Field,
     ) -> Result<(), Error> {
         let width = T::FORM.width as usize;
-        let has_fields = field.is_material(T::FORM)
+        let has_fields = field.meaning == meaning::MATERIAL
             && !matches!(&values.0, Data::Host(words) if words.chunks_exact(width).all(|material| material[FIELDS] == [0; 2]));
         let needs = |_: &Group, items: &[u32], config: &mut Config| {
             config.varied |= !items.is_empty();

@@ -11,11 +11,16 @@ use glam::{Quat, Vec2, Vec3, vec3};
 use std::f32::consts::TAU;
 use std::marker::PhantomData;
 use std::sync::Arc;
-use tumble_shaders::Module;
+use tumble_shaders::{Kernel, kernels};
 
 /// Each builds one level of the tree of colliders.
-const TREE_KERNELS: [&str; MOST_QUERY_LEVELS] =
-    ["build_leaves", "build_level_1", "build_level_2", "build_level_3", "build_level_4"];
+const TREE_KERNELS: [Kernel; MOST_QUERY_LEVELS] = [
+    kernels::jobs::probes::BUILD_LEAVES,
+    kernels::jobs::probes::BUILD_LEVEL_1,
+    kernels::jobs::probes::BUILD_LEVEL_2,
+    kernels::jobs::probes::BUILD_LEVEL_3,
+    kernels::jobs::probes::BUILD_LEVEL_4,
+];
 
 /// A pattern with more rays is refused when it is used.
 const MOST_PROBES: usize = 1 << 24;
@@ -259,26 +264,25 @@ impl Probing {
     }
 
     pub fn prepare(&self, task: &mut Task, group: &Group) -> Result<(), Error> {
-        task.header.flags = task.attach(&self.shared_words(group)?);
+        task.header.records = task.attach(&self.shared_words(group)?);
         (task.header.item_count, task.header.width) = (self.count as u32, self.width as u32);
         let row_words = if self.varies { self.count * self.width } else { 0 };
         task.probes = (self.count > 0).then(|| (self.data.clone(), row_words));
-        query_levels(&group.batch.config)
-            .for_each(|(level, nodes)| task.run(Module::PROBES, TREE_KERNELS[level as usize], nodes));
+        query_levels(&group.batch.config).for_each(|(level, nodes)| task.run(TREE_KERNELS[level as usize], nodes));
         Ok(())
     }
 
     pub fn cast(&self, task: &mut Task, group: &Group) -> Result<(), Error> {
-        self.prepare(task, group).map(|()| task.run_over_items(Module::PROBES, "cast_rays"))
+        self.prepare(task, group).map(|()| task.run_over_items(kernels::jobs::probes::CAST_RAYS))
     }
 
     /// The list gets `room` entries.
     pub fn overlap(&self, task: &mut Task, group: &Group, room: u32) -> Result<(), Error> {
         self.prepare(task, group)?;
-        (task.header.argument, task.workspace_words) = (room, self.count + 1);
-        task.run_over_items(Module::PROBES, "find_overlaps");
-        task.run(Module::PROBES, "sum_overlaps", 1);
-        task.run_over_items(Module::PROBES, "find_overlaps");
+        (task.header.result_room, task.workspace_words) = (room, self.count + 1);
+        task.run_over_items(kernels::jobs::probes::FIND_OVERLAPS);
+        task.run(kernels::jobs::probes::SUM_OVERLAPS, 1);
+        task.run_over_items(kernels::jobs::probes::FIND_OVERLAPS);
         Ok(())
     }
 

@@ -2,14 +2,13 @@
 
 use crate::api::write::{Field, LARGEST, Scope, Targets, Write};
 use crate::layout::config::Config;
-use crate::pack::tables::{
-    BodyRows, ColliderRows, FASTEST_DAMPING, GIVEN_CENTER, GIVEN_INERTIA, GIVEN_MASS, SettingRow,
-};
+use crate::pack::tables::{FASTEST_DAMPING, GIVEN_CENTER, GIVEN_INERTIA, GIVEN_MASS};
 use crate::runtime::group::Group;
 use crate::runtime::job::Effect;
 use crate::{BodyHandle, ColliderHandle, Envs, Error, Items, Shape, Simulation, Value, Values};
 use glam::{Mat3, Vec3};
 use std::mem::offset_of;
+use tumble_shaders::contract::{BodyParameters, ColliderParameters, SettingParameters, meaning};
 use tumble_shaders::{Features, Operation};
 
 pub const POSITIVE: (f32, f32) = (1e-9, LARGEST);
@@ -23,12 +22,18 @@ const fn parameter(
     range: (f32, f32),
     effect: Effect,
 ) -> Field {
-    Field { argument: offset as u32 / 4, range, ..Field::new(name, operation, effect) }
+    Field { first_word: offset as u32 / 4, range, ..Field::new(name, operation, effect) }
 }
 
 macro_rules! of_body {
     ($field:ident, $range:expr, $effect:ident) => {
-        parameter(stringify!($field), Operation::BodyParameter, offset_of!(BodyRows, $field), $range, Effect::$effect)
+        parameter(
+            stringify!($field),
+            Operation::BodyParameter,
+            offset_of!(BodyParameters, $field),
+            $range,
+            Effect::$effect,
+        )
     };
 }
 
@@ -37,7 +42,7 @@ macro_rules! of_collider {
         parameter(
             stringify!($field),
             Operation::ColliderParameter,
-            offset_of!(ColliderRows, $field),
+            offset_of!(ColliderParameters, $field),
             $range,
             Effect::$effect,
         )
@@ -46,7 +51,7 @@ macro_rules! of_collider {
 
 macro_rules! of_environment {
     ($field:ident, $range:expr) => {
-        parameter(stringify!($field), Operation::Setting, offset_of!(SettingRow, $field), $range, Effect::Motion)
+        parameter(stringify!($field), Operation::Setting, offset_of!(SettingParameters, $field), $range, Effect::Motion)
     };
 }
 
@@ -161,7 +166,8 @@ impl Simulation {
                 |shape| matches!(shape, Shape::Capsule { .. } | Shape::Cylinder { .. } | Shape::Cone { .. }),
                 "only a capsule, a cylinder or a cone has a half height",
             ),
-            ..of_collider!(size_y, NOT_NEGATIVE, Shape)
+            first_word: offset_of!(ColliderParameters, size.y) as u32 / 4,
+            ..of_collider!(size, NOT_NEGATIVE, Shape)
         }, lengthened;
         /// Sets the half extents of cuboids and rectangles, or the radii of ellipsoids. A rectangle takes a `Vec2`.
         set_half_extents(Vec3) => Field {
@@ -170,7 +176,8 @@ impl Simulation {
                 |shape| matches!(shape, Shape::Cuboid { .. } | Shape::Rectangle { .. } | Shape::Ellipsoid { .. }),
                 "only a cuboid, a rectangle or an ellipsoid has half extents",
             ),
-            ..of_collider!(size_x, POSITIVE, Shape)
+            meaning: meaning::HALF_EXTENTS,
+            ..of_collider!(size, POSITIVE, Shape)
         }, resized;
         /// Switches colliders on or off. One that is off neither collides nor weighs anything.
         set_collider_enabled(bool) => of_collider!(enabled, (0.0, f32::MAX), Shape), reweighed;

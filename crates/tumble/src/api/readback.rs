@@ -2,13 +2,13 @@
 
 use crate::api::state::{GroupBounds, GroupState};
 use crate::device::download::{Download, Wait};
-use crate::layout::status::RawStatus;
 use crate::runtime::group::Group;
 use crate::runtime::job::Task;
 use crate::runtime::selection::{Index, Selection};
 use crate::{Aabb, BodyState, Bounds, Envs, Error, Simulation, State};
 use glam::Vec3;
-use tumble_shaders::Module;
+use tumble_shaders::contract::Status as RawStatus;
+use tumble_shaders::kernels;
 
 /// The shaders stand a value at least this large in for infinity.
 const ENDLESS: f32 = 1e29;
@@ -52,7 +52,7 @@ impl Group {
         let mut task = Task::reading(&self.batch);
         (task.header.item_count, task.header.item_stride) = (task.header.collider_count, BOX_WORDS as u32);
         task.result_words = self.roster.seats.len() * BOX_WORDS;
-        task.run_over_items(Module::QUERIES, "export_bounds");
+        task.run_over_items(kernels::jobs::queries::EXPORT_BOUNDS);
         let corner = |words: &[u32]| {
             Vec3::from_slice(bytemuck::cast_slice(words)).map(|x| if x.abs() > ENDLESS { x * f32::INFINITY } else { x })
         };

@@ -39,7 +39,8 @@ impl Simulation {
         Ok(Recording { sim: self, home: encoder, lent })
     }
 
-    pub(crate) fn check_not_recording(&self) -> Result<(), Error> {
+    #[doc(hidden)]
+    pub fn check_not_recording(&self) -> Result<(), Error> {
         self.groups[0].journal.check_not_recording()
     }
 }

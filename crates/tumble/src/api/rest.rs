@@ -4,15 +4,14 @@ use crate::api::drive::nothing;
 use crate::api::values::Encode;
 use crate::api::write::{Field, LARGEST, Scope, Targets, Write};
 use crate::pack::joints::linkage::Role;
-use crate::pack::rest::RuleRows;
 use crate::runtime::job::Effect;
 use crate::{Body, BodyHandle, Envs, Error, Items, Merge, Simulation, Sleep, Values};
 use std::mem::offset_of;
-use tumble_scene::internal::BodyExt;
 use tumble_shaders::Operation;
+use tumble_shaders::contract::RestParameters;
 
 const fn rule(name: &'static str, offset: usize) -> Field {
-    Field { argument: offset as u32 / 4, range: (0.0, LARGEST), ..Field::new(name, Operation::Rules, Effect::Motion) }
+    Field { first_word: offset as u32 / 4, range: (0.0, LARGEST), ..Field::new(name, Operation::Rules, Effect::Motion) }
 }
 
 /// # Sleeping and merging
@@ -47,7 +46,7 @@ impl Simulation {
         rules: impl Into<Values<Sleep>>,
     ) -> Result<(), Error> {
         let objects = |rule: &[f32]| (!(1.0..=65_535.0).contains(&rule[4])).then_some("its steps must be 1 to 65535");
-        let field = Field { objects: Some(objects), ..rule("the sleep rule", offset_of!(RuleRows, sleep)) };
+        let field = Field { objects: Some(objects), ..rule("the sleep rule", offset_of!(RestParameters, sleep)) };
         let targets = Targets::Bodies(bodies.into());
         self.randomise::<Sleep>(envs.into(), targets, rules.into(), field, |_, _, features| features.sleeping = true)
     }
@@ -62,7 +61,7 @@ impl Simulation {
         let field = Field {
             scope: Scope::Bodies("merge", Body::bars_merging),
             refuses: Some((Role::Base, "a body in an articulation cannot merge")),
-            ..rule("the merge rule", offset_of!(RuleRows, merge))
+            ..rule("the merge rule", offset_of!(RestParameters, merge))
         };
         self.randomise::<Merge>(envs.into(), Targets::Bodies(bodies.into()), rules.into(), field, |_, _, features| {
             (features.merging, features.merges_vary, features.full_inertia) = (true, true, true);

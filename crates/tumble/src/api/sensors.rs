@@ -5,8 +5,7 @@ use crate::runtime::group::Group;
 use crate::runtime::job::Task;
 use crate::{Error, Observation, Probes, Ray, Sensor, SensorKind, Site, Subject};
 use std::collections::HashMap;
-use tumble_scene::internal::SceneExt;
-use tumble_shaders::Module;
+use tumble_shaders::kernels;
 
 const MOST_NUMBERS: u32 = 1 << 24;
 /// One invocation writes all of a record's numbers, so a wide blank sensor takes several.
@@ -68,9 +67,9 @@ pub fn read(task: &mut Task, group: &Group, sensors: &[Sensor]) -> Result<u32, E
         place = end;
     }
     task.set_items(&records);
-    task.run_over_items(Module::SENSORS, "read_sensors");
+    task.run_over_items(kernels::jobs::sensors::READ_SENSORS);
     if has_rays {
-        task.run_over_items(Module::SENSORS, "read_ranges");
+        task.run_over_items(kernels::jobs::sensors::READ_RANGES);
     }
     Ok(place)
 }

@@ -3,12 +3,14 @@
 use crate::api::randomise::{ANY, NOT_NEGATIVE};
 use crate::api::write::{Field, Scope, Targets, Write};
 use crate::layout::config::Config;
-use crate::pack::multibody::parameters::{SoftAxisRows, SoftColliderRows, SoftPairRows, SoftnessRows};
 use crate::runtime::group::Group;
 use crate::runtime::job::Effect;
 use crate::{AxisHandle, ColliderHandle, Envs, Error, Items, JointHandle, Simulation, Value, Values};
 use std::mem::offset_of;
 use tumble_shaders::Operation::{self, SoftAxis, SoftCollider, SoftJoint, SoftPair};
+use tumble_shaders::contract::{
+    SoftAxisParameters, SoftColliderParameters, SoftPairParameters, SoftnessParameters, meaning,
+};
 
 const fn field(name: &'static str, operation: Operation, offset: usize, range: (f32, f32)) -> Field {
     // The job itself wakes the bodies of a joint.
@@ -17,26 +19,30 @@ const fn field(name: &'static str, operation: Operation, offset: usize, range: (
         SoftJoint => Scope::Joints(|joint| !joint.articulated, "an articulated joint does not give way"),
         _ => Scope::Any,
     };
-    Field { argument: offset as u32 / 4, range, scope, ..Field::new(name, operation, effect) }
+    Field { first_word: offset as u32 / 4, range, scope, ..Field::new(name, operation, effect) }
 }
 
-/// `offset` is that of the [`SoftnessRows`].
+/// `offset` is that of the [`SoftnessParameters`].
 const fn solref(name: &'static str, operation: Operation, offset: usize) -> Field {
     fn objects(pair: &[f32]) -> Option<&'static str> {
         let reason =
             "both must be positive (a time constant and a damping ratio), or neither (-stiffness and -damping)";
         ((pair[0] > 0.0) != (pair[1] > 0.0)).then_some(reason)
     }
-    Field { objects: Some(objects), ..field(name, operation, offset + offset_of!(SoftnessRows, solref), ANY) }
+    Field {
+        objects: Some(objects),
+        meaning: meaning::SOLREF,
+        ..field(name, operation, offset + offset_of!(SoftnessParameters, solref), ANY)
+    }
 }
 
 const fn solimp(name: &'static str, operation: Operation, offset: usize) -> Field {
-    field(name, operation, offset + offset_of!(SoftnessRows, solimp), ANY)
+    field(name, operation, offset + offset_of!(SoftnessParameters, impedances), ANY)
 }
 
 macro_rules! of_collider {
     ($name:ident, $range:expr) => {
-        field(stringify!($name), SoftCollider, offset_of!(SoftColliderRows, $name), $range)
+        field(stringify!($name), SoftCollider, offset_of!(SoftColliderParameters, $name), $range)
     };
 }
 
@@ -67,7 +73,7 @@ impl Simulation {
             /// Sets the [impedance curve](crate::Softness::solimp) of contacts.
             set_solimp([f32; 5]) => solimp("solimp", SoftCollider, 0);
             /// Sets the weight of those two in a contact's mean.
-            set_solmix(f32) => field("solmix", SoftCollider, offset_of!(SoftnessRows, own), NOT_NEGATIVE);
+            set_solmix(f32) => field("solmix", SoftCollider, offset_of!(SoftnessParameters, own), NOT_NEGATIVE);
             /// Sets how far beyond the surface contacts begin.
             set_margin(f32) => Field { effect: Effect::Presence, ..of_collider!(margin, ANY) };
             /// Sets the friction about the normal, which acts where `condim` is 4 or 6.
@@ -77,13 +83,13 @@ impl Simulation {
         }
         pairs: (ColliderHandle, ColliderHandle) as Pairs {
             /// Sets contact pairs' frictions, in MuJoCo's order: along both tangents, about the normal, and about both tangents.
-            set_pair_friction([f32; 5]) => field("pair_friction", SoftPair, offset_of!(SoftPairRows, friction), NOT_NEGATIVE);
+            set_pair_friction([f32; 5]) => field("pair_friction", SoftPair, offset_of!(SoftPairParameters, sliding), NOT_NEGATIVE);
             /// Sets their spring and damper.
             set_pair_solref([f32; 2]) => solref("pair_solref", SoftPair, 0);
             /// Sets their impedance curve.
             set_pair_solimp([f32; 5]) => solimp("pair_solimp", SoftPair, 0);
             /// Sets the gap at which they begin to push.
-            set_pair_margin(f32) => Field { effect: Effect::Presence, ..field("pair_margin", SoftPair, offset_of!(SoftnessRows, own), ANY) };
+            set_pair_margin(f32) => Field { effect: Effect::Presence, ..field("pair_margin", SoftPair, offset_of!(SoftnessParameters, own), ANY) };
         }
         joints: JointHandle as Joints {
             /// Sets the spring and damper of free-form joints.
@@ -93,13 +99,13 @@ impl Simulation {
         }
         axes: AxisHandle as Axes {
             /// Sets the spring and damper of limits, and of couplings that are held at one position.
-            set_limit_solref([f32; 2]) => solref("limit_solref", SoftAxis, offset_of!(SoftAxisRows, limits));
+            set_limit_solref([f32; 2]) => solref("limit_solref", SoftAxis, offset_of!(SoftAxisParameters, limits));
             /// Sets their impedance curve.
-            set_limit_solimp([f32; 5]) => solimp("limit_solimp", SoftAxis, offset_of!(SoftAxisRows, limits));
+            set_limit_solimp([f32; 5]) => solimp("limit_solimp", SoftAxis, offset_of!(SoftAxisParameters, limits));
             /// Sets the damper of dry friction.
-            set_friction_solref([f32; 2]) => solref("friction_solref", SoftAxis, offset_of!(SoftAxisRows, friction));
+            set_friction_solref([f32; 2]) => solref("friction_solref", SoftAxis, offset_of!(SoftAxisParameters, friction));
             /// Sets its impedance.
-            set_friction_solimp([f32; 5]) => solimp("friction_solimp", SoftAxis, offset_of!(SoftAxisRows, friction));
+            set_friction_solimp([f32; 5]) => solimp("friction_solimp", SoftAxis, offset_of!(SoftAxisParameters, friction));
         }
     }
 

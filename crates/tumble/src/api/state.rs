@@ -1,11 +1,11 @@
 //! What readback returns.
 
-use crate::layout::status::RawStatus;
 use crate::pack::roster::Roster;
 use crate::runtime::selection::Index;
 use crate::{BodyHandle, BodyState, ColliderHandle, Error, Scene};
 use glam::Vec3;
 use std::sync::Arc;
+use tumble_shaders::contract::Status as RawStatus;
 
 /// Why an environment is frozen. It keeps the state of its last good step, and the others go on. A reset cures it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -15,8 +15,7 @@ use crate::runtime::job::Task;
 use crate::runtime::selection::Selection;
 use crate::{Body, BodyHandle, BodyState, Collider, ColliderHandle, Envs, Error, Scene, Schedule, Simulation};
 use std::sync::Arc;
-use tumble_scene::internal::HandleExt;
-use tumble_shaders::Module;
+use tumble_shaders::kernels;
 
 /// # Adding and removing
 ///
@@ -241,7 +240,7 @@ impl Group {
         if self.batch.config.observed.events {
             let mut task = Task::reading(&self.batch);
             task.result_words = 1;
-            task.run(Module::QUERIES, "export_event_age", 1);
+            task.run(kernels::jobs::queries::EXPORT_EVENT_AGE, 1);
             let ages = self.fetch(&task, &self.everyone(), wait).await?;
             unread_steps = ages.into_iter().max().unwrap_or(0);
         }

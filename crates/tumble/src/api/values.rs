@@ -6,7 +6,6 @@ use crate::{AddedMass, Merge, ParticleMaterial, ParticleSetHandle, ParticleSyste
 use crate::{AxisHandle, BodyHandle, BodyKind, BodyState, ColliderHandle, JointHandle, Ray, Volume};
 use glam::{Mat3, Quat, Vec2, Vec3};
 use std::marker::PhantomData;
-use tumble_scene::internal::ParticleMaterialExt;
 
 /// A choice of bodies, colliders, joints, axes, particle systems or sets. It converts from a handle, from a slice,
 /// array or vector of them, or from `..`.
@@ -94,13 +93,13 @@ values! {
     (f32, f32): Form::floats(2), |(first, second)| [first, second];
     [f32; 2]: Form::floats(2), |numbers| [numbers];
     [f32; 5]: Form::floats(5), |numbers| [numbers];
-    Vec3: Form::floats(3), |vector| [vector];
+    Vec3: Form { off_plane: 0b100, ..Form::floats(3) }, |vector| [vector];
     Mat3: Form::floats(9), |matrix| [matrix];
-    (Vec3, Vec3): Form::floats(6), |(vector, point)| [vector, point];
-    (Vec3, Quat): Form { quaternion: Some(3), ..Form::floats(7) }, |(position, rotation)| [position, rotation];
+    (Vec3, Vec3): Form { off_plane: 0b10_0100, ..Form::floats(6) }, |(vector, point)| [vector, point];
+    (Vec3, Quat): Form { quaternion: Some(3), off_plane: 0b001_1100, ..Form::floats(7) }, |(position, rotation)| [position, rotation];
     Ray: Form::floats(7), |ray| [ray.origin, ray.direction, ray.range];
     Volume: Form { quaternion: Some(3), ..Form::floats(10) }, |volume| [volume.position, volume.rotation, volume.half_extents];
-    ParticleMaterial: Form::floats(9), |material| [material.named().map(|(_, value)| value)];
+    ParticleMaterial: Form::floats(9), |material| [crate::pack::particles::tables::of_material(material)];
     Sleep: Form::floats(6), |rule| [crate::pack::rest::pack_sleep(rule)];
     Merge: Form::floats(5), |rule| [crate::pack::rest::pack_merge(rule)];
     AddedMass: Form::floats(24), |added| [crate::pack::added_mass::pack(added)];

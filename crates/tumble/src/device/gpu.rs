@@ -71,6 +71,9 @@ impl Gpu {
 
     /// Runs on a device that the application owns. WebGPU's default limits are enough, no optional feature is
     /// needed, and the device's error handlers are left alone. A software adapter is faster with `SHADER_INT64`.
+    ///
+    /// Tumble rewrites its kernels for a software Vulkan adapter. With `TUMBLE_FLATTEN=0` in the environment, such an
+    /// adapter gets the same shaders as a GPU does.
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self, Error> {
         let limits = device.limits();
         for (limit, needed, available) in [
@@ -83,7 +86,14 @@ impl Gpu {
         }
         let info = device.adapter_info();
         // A real GPU's compiler does the same work by itself.
-        let flattens = info.device_type == wgpu::DeviceType::Cpu && info.backend == wgpu::Backend::Vulkan;
+        let suits = info.device_type == wgpu::DeviceType::Cpu && info.backend == wgpu::Backend::Vulkan;
+        let flattens = match std::env::var("TUMBLE_FLATTEN").as_deref() {
+            Ok("0") => false,
+            Ok("1" | "") | Err(_) => suits,
+            Ok(other) => {
+                return Err(Error::invalid("environment", "TUMBLE_FLATTEN", format!("{other:?}"), "it must be 0 or 1"));
+            }
+        };
         Ok(Self::on(device, queue, flattens))
     }
 
@@ -125,7 +135,8 @@ impl Gpu {
     }
 
     /// Whether the two are clones of each other.
-    pub(crate) fn is(&self, other: &Self) -> bool {
+    #[doc(hidden)]
+    pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
@@ -181,7 +192,8 @@ impl Gpu {
     }
 
     /// Runs `create`, and returns what the device objects to instead of letting it reach an error handler.
-    pub(crate) fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T, Error> {
+    #[doc(hidden)]
+    pub fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T, Error> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         if IN_BROWSER {
             // A scope's verdict comes only later there.
@@ -194,7 +206,8 @@ impl Gpu {
     }
 
     /// A zeroed buffer. wgpu cannot bind an empty one, so it has at least one of the largest element.
-    pub(crate) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, Error> {
+    #[doc(hidden)]
+    pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, Error> {
         Error::check_limit(label, size, "max_buffer_size", self.device().limits().max_buffer_size)?;
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         let descriptor =
@@ -209,12 +222,8 @@ impl Gpu {
         self.create(|device| device.create_buffer(&descriptor))
     }
 
-    pub(crate) fn buffer_with(
-        &self,
-        label: &str,
-        bytes: &[u8],
-        usage: wgpu::BufferUsages,
-    ) -> Result<wgpu::Buffer, Error> {
+    #[doc(hidden)]
+    pub fn buffer_with(&self, label: &str, bytes: &[u8], usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, Error> {
         let buffer = self.buffer(label, bytes.len() as u64, usage)?;
         self.catching(|| self.queue().write_buffer(&buffer, 0, bytes))?;
         Ok(buffer)

@@ -4,11 +4,8 @@ use crate::{Error, Gpu};
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use tumble_shaders::{Module, Parsed, Variant};
-
-/// An entry point.
-#[derive(Clone, Copy)]
-pub struct Kernel(pub Module, pub &'static str);
+use tumble_flatten::Parsed;
+use tumble_shaders::{Kernel, Module, Variant};
 
 pub struct Layouts {
     /// A chunk's buffers.
@@ -119,7 +116,7 @@ impl Pipelines {
     pub fn get_for(
         &self,
         gpu: &Gpu,
-        Kernel(module, entry): Kernel,
+        Kernel { module, entry, .. }: Kernel,
         variant: Variant,
         known: &Known,
     ) -> Result<wgpu::ComputePipeline, Error> {

@@ -6,4 +6,3 @@ pub mod hierarchies;
 pub mod observed;
 pub mod plan;
 pub mod registry;
-pub mod status;

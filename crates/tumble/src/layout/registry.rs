@@ -4,6 +4,7 @@
 use crate::layout::config::{Config, Room};
 use crate::layout::hierarchies;
 use std::ops::Range;
+use tumble_shaders::contract::space;
 use tumble_shaders::{Arena, COLOURS, Region, SORT_RUN, Variant, WORD_HEADER};
 
 /// How long a region's contents matter.
@@ -180,7 +181,7 @@ impl Layout {
 
     /// Everything that a snapshot holds.
     pub fn sections(&self) -> Vec<Section> {
-        let public = [("STATES", 4, self.config.body_slots, 4), ("STATUS", 5, 1, 1)];
+        let public = [("STATES", space::STATES, self.config.body_slots, 4), ("STATUS", space::STATUSES, 1, 1)];
         let public = public.map(|(name, space, items, rows)| Section { name, space, region: 0, items, rows });
         let saved = self.entries.iter().filter(|entry| matches!(entry.life, Life::Episode | Life::Lasting));
         let private = saved.map(|&Entry { region, items, .. }| Section {

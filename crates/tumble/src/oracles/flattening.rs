@@ -5,7 +5,7 @@ use crate::device::download::{Download, Wait};
 use crate::{Body, Collider, Gpu, Plan, Simulation, catalogue};
 use glam::{Quat, vec3};
 use std::borrow::Cow;
-use tumble_shaders::Parsed;
+use tumble_flatten::Parsed;
 
 /// Every form of control flow and of variable that the flattener treats apart, in whole numbers.
 const MAZE: &str = "

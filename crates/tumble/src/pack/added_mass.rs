@@ -2,7 +2,7 @@
 
 use crate::AddedMass;
 
-/// The rows of `shaders/solver/added_mass.wgsl`.
+/// The rows of `shaders/state/added_mass.wgsl`.
 pub fn pack(added: AddedMass) -> [f32; 24] {
     let m = added.rows();
     let rows = [

@@ -4,7 +4,6 @@ use crate::pack::roster::body_index;
 use crate::pack::topology::Seated;
 use crate::{BodyHandle, ContactPair, Scene};
 use std::collections::HashMap;
-use tumble_scene::internal::SceneExt;
 use tumble_shaders::Features;
 
 /// A sorted list for each body slot, and then for each collider slot.

@@ -4,20 +4,9 @@ use crate::layout::constants::NONE;
 use crate::{BodyHandle, BodyKind, Collider, Error, Scene, Shape};
 use glam::{Vec3, vec3};
 use tumble_shaders::Features;
-
-/// Stands in for the size of a plane.
-const ENDLESS: f32 = 1e9;
-
-pub const ROUND: u32 = 0;
-pub const CUBOID: u32 = 1;
-pub const PLANE: u32 = 2;
-const CYLINDER: u32 = 3;
-const CONE: u32 = 4;
-const ELLIPSOID: u32 = 5;
-pub const HULL: u32 = 6;
-pub const COMPOUND: u32 = 8;
-pub const MESH: u32 = 9;
-pub const HEIGHT_FIELD: u32 = 10;
+use tumble_shaders::contract::numbers::ENDLESS;
+pub use tumble_shaders::contract::shape::{COMPOUND, CUBOID, HEIGHT_FIELD, HULL, MESH, PLANE, ROUND};
+use tumble_shaders::contract::shape::{CONE, CYLINDER, ELLIPSOID};
 
 #[derive(Clone, Copy)]
 pub struct Geometry {

@@ -1,42 +1,24 @@
 //! The parameters of the water and the air.
 
 use crate::{Air, Collider, Settings, Water, Waves};
-use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use tumble_shaders::Features;
+use tumble_shaders::contract::MediaParameters;
 
-/// The rows of `shaders/media/water.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct MediaRows {
-    pub current: Vec3,
-    pub water_density: f32,
-    pub water_level: f32,
-    pub wave_amplitude: f32,
-    pub wavelength: [f32; 2],
-    pub wave_direction: Vec3,
-    padding: f32,
-    pub wind: Vec3,
-    pub air_density: f32,
-    pub viscosity: [f32; 4],
-}
-
-impl MediaRows {
-    pub fn of(settings: &Settings) -> Self {
-        let (water, air) = (settings.water.unwrap_or(Water::new(0.0)), settings.air.unwrap_or(Air::new(0.0)));
-        let waves = water.waves.unwrap_or(Waves::new(0.0, 10.0 * settings.length_unit, Vec3::X));
-        Self {
-            current: water.current,
-            water_density: water.density.unwrap_or(settings.default_density() as f32),
-            water_level: water.level,
-            wave_amplitude: waves.amplitude,
-            wavelength: [waves.wavelength, 0.0],
-            wave_direction: waves.direction,
-            padding: 0.0,
-            wind: air.wind,
-            air_density: air.density,
-            viscosity: [air.viscosity, 0.0, 0.0, 0.0],
-        }
+pub fn of_settings(settings: &Settings) -> MediaParameters {
+    let (water, air) = (settings.water.unwrap_or(Water::new(0.0)), settings.air.unwrap_or(Air::new(0.0)));
+    let waves = water.waves.unwrap_or(Waves::new(0.0, 10.0 * settings.length_unit, Vec3::X));
+    MediaParameters {
+        current: water.current,
+        water_density: water.density.unwrap_or(settings.default_density() as f32),
+        water_level: water.level,
+        wave_amplitude: waves.amplitude,
+        wavelength: waves.wavelength,
+        wave_direction: waves.direction,
+        wind: air.wind,
+        air_density: air.density,
+        viscosity: air.viscosity,
+        ..MediaParameters::default()
     }
 }
 

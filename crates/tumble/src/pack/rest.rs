@@ -1,33 +1,24 @@
 //! Each body's rules for sleeping and merging.
 
 use crate::{Body, Merge, Scene, Settings, Sleep};
-use bytemuck::{Pod, Zeroable};
 use tumble_shaders::Features;
+use tumble_shaders::contract::{MergeParameters, RestParameters, SleepParameters};
 
-/// A body's rows in `shaders/rest/rules.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct RuleRows {
-    pub sleep: [f32; 6],
-    pub merge: [f32; 5],
-    padding: f32,
+pub fn of_body(body: &Body, settings: &Settings) -> RestParameters {
+    let (sleep, merge) = (body.effective_sleep(settings), body.effective_merge(settings));
+    RestParameters { sleep: pack_sleep(sleep), merge: pack_merge(merge), padding: 0.0 }
 }
 
-impl RuleRows {
-    pub fn of(body: &Body, settings: &Settings) -> Self {
-        let (sleep, merge) = (body.effective_sleep(settings), body.effective_merge(settings));
-        Self { sleep: pack_sleep(sleep), merge: pack_merge(merge), padding: 0.0 }
-    }
-}
-
-pub fn pack_sleep(sleep: Sleep) -> [f32; 6] {
+pub fn pack_sleep(sleep: Sleep) -> SleepParameters {
     let Sleep { linear_speed, linear_acceleration, angular_speed, angular_acceleration, .. } = sleep;
-    [linear_speed, linear_acceleration, angular_speed, angular_acceleration, sleep.steps as f32, sleep.enabled.into()]
+    let thresholds = [linear_speed, linear_acceleration, angular_speed, angular_acceleration];
+    SleepParameters { thresholds, steps: sleep.steps as f32, enabled: sleep.enabled.into() }
 }
 
-pub fn pack_merge(merge: Merge) -> [f32; 5] {
+pub fn pack_merge(merge: Merge) -> MergeParameters {
     let Merge { linear_acceleration, angular_acceleration, contact_scale, .. } = merge;
-    [merge.enabled.into(), merge.unmerge.into(), linear_acceleration, angular_acceleration, contact_scale]
+    let accelerations = [linear_acceleration, angular_acceleration];
+    MergeParameters { enabled: merge.enabled.into(), unmerges: merge.unmerge.into(), accelerations, contact_scale }
 }
 
 pub fn note_features(features: &mut Features, scene: &Scene) {

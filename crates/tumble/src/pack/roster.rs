@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
-use tumble_scene::internal::HandleExt;
 use tumble_scene::{BodyHandle, BodyKind, Collider, ColliderHandle, Scene, SceneError};
 
 /// Stands in for the last collider of a slot that never had one.

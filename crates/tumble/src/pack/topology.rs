@@ -15,9 +15,9 @@ use crate::pack::roster::{Class, Roster, body_index};
 use crate::pack::{geometry, particles, tables};
 use tumble_scene::{BodyHandle, BodyKind, Collider, CollisionGroups, CombineRule, Scene, Shape};
 use tumble_shaders::Unrolled;
+use tumble_shaders::contract::collider::FIXED_RANK;
 
 const COLLIDER_WORDS: u32 = 12;
-const FIXED_RANK: u32 = u32::MAX - 1;
 
 /// Words, and where they go.
 pub type Patch = (u32, Vec<u32>);

@@ -2,7 +2,6 @@
 
 use crate::layout::config::Config;
 use crate::layout::registry::Layout;
-use crate::layout::status::RawStatus;
 use crate::pack::atlas::Atlas;
 use crate::pack::joints::linkage::Linkage;
 use crate::pack::multibody::{self, model::Model};
@@ -18,6 +17,7 @@ use crate::step::{self, Passes, Step};
 use crate::{BodyState, Error, Gpu};
 use std::ops::Range;
 use tumble_scene::{FrictionModel, Scene};
+use tumble_shaders::contract::Status as RawStatus;
 use tumble_shaders::{Arena, Features, Variant};
 use wgpu::BufferUsages;
 
@@ -81,7 +81,7 @@ impl Batch {
             env_count,
             body_slots,
         };
-        let params = Params::new(&seated.scene.settings, &config, &topology);
+        let params = crate::pack::params::of_scene(&seated.scene.settings, &config, &topology);
         let chunks = chunk::allocate(gpu, &shared, &layout, params)?;
         let (gpu, port, programs) = (gpu.clone(), Port::default(), Vec::new());
         let batch = Self {

@@ -3,12 +3,12 @@
 use crate::device::pipelines::bind_with;
 use crate::layout::constants::MAX_WORKGROUPS;
 use crate::layout::registry::Layout;
-use crate::layout::status::RawStatus;
 use crate::pack::atlas::Store;
 use crate::pack::params::Params;
 use crate::{BodyState, Error, Gpu};
 use std::ops::Range;
 use tumble_shaders::Arena;
+use tumble_shaders::contract::Status as RawStatus;
 use wgpu::BufferUsages;
 
 /// The strictest alignment of a binding's offset that WebGPU allows a device.
@@ -111,7 +111,7 @@ impl Chunk {
         (params.contact_capacity, params.event_room) = (layout.room.contacts, layout.room.events);
         [params.table_stride, params.kept_stride, params.scratch_stride, params.word_stride] =
             Arena::ALL.map(|arena| layout.stride(arena) as u32);
-        let uniform = gpu.buffer_with("params", &params.to_bytes()?, BufferUsages::UNIFORM)?;
+        let uniform = gpu.buffer_with("params", bytemuck::bytes_of(&params), BufferUsages::UNIFORM)?;
         let bind_groups = bind_groups(gpu, shared, &envs, [&uniform, regions], &arenas)?;
         Ok(Self { envs, bind_groups, regions: regions.clone(), arenas, uniform, params })
     }
@@ -135,7 +135,7 @@ impl Chunk {
         let mut params = self.params;
         change(&mut params);
         if params != self.params {
-            gpu.queue().write_buffer(&self.uniform, 0, &params.to_bytes()?);
+            gpu.queue().write_buffer(&self.uniform, 0, bytemuck::bytes_of(&params));
             self.params = params;
         }
         Ok(())

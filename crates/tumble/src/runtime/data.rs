@@ -67,6 +67,8 @@ pub struct Form {
     pub checked: u32,
     /// A bit for each that must be 0.
     pub zeros: u32,
+    /// A bit for each that would leave the plane of a planar scene, unless the value is an angular one.
+    pub off_plane: u32,
     /// Whether they are integers.
     pub whole: bool,
     pub quaternion: Option<u32>,
@@ -74,9 +76,9 @@ pub struct Form {
 
 impl Form {
     pub const fn floats(width: u32) -> Self {
-        Self { width, checked: (1 << width) - 1, zeros: 0, whole: false, quaternion: None }
+        Self { width, checked: (1 << width) - 1, zeros: 0, off_plane: 0, whole: false, quaternion: None }
     }
 
     /// That of a [`crate::BodyState`].
-    pub const BODY_STATE: Self = Self { checked: 0x77f7, quaternion: Some(4), ..Self::floats(16) };
+    pub const BODY_STATE: Self = Self { checked: 0x77f7, off_plane: 0x3434, quaternion: Some(4), ..Self::floats(16) };
 }

@@ -1,15 +1,12 @@
 //! Fills a group's slots from its scene: all of them when it is made, and single ones later.
 
 use crate::layout::config::Config;
+use crate::pack;
 use crate::pack::added_mass;
 use crate::pack::atlas::Atlas;
 use crate::pack::joints::linkage::Role;
-use crate::pack::media::{self, MediaRows};
-use crate::pack::multibody::parameters::{SoftColliderRows, SoftPairRows};
-use crate::pack::particles::tables::SystemRows;
-use crate::pack::rest::RuleRows;
+use crate::pack::media::{self};
 use crate::pack::roster::Roster;
-use crate::pack::tables::{BodyRows, ColliderRows, SettingRow};
 use crate::pack::topology::Seated;
 use crate::runtime::batch::{Batch, Upkeep};
 use crate::runtime::data::Form;
@@ -23,7 +20,8 @@ use glam::Vec4;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
-use tumble_shaders::{Module, Operation};
+use tumble_shaders::contract::{ColliderParameters, SettingParameters};
+use tumble_shaders::{Operation, kernels};
 
 /// All that a group is made from.
 pub struct Blueprint {
@@ -61,12 +59,12 @@ impl Group {
 
     fn fill(&mut self) -> Result<(), Error> {
         let Config { body_slots, collider_slots, .. } = self.batch.config;
-        let mut task = self.writing(Operation::Setting, &[0], size_of::<SettingRow>());
-        task.run(Module::DERIVE, "derive_settings", 1);
-        let settings = [SettingRow::of(&self.scene.settings)];
+        let mut task = self.writing(Operation::Setting, &[0], size_of::<SettingParameters>());
+        task.run(kernels::jobs::derive::DERIVE_SETTINGS, 1);
+        let settings = [pack::tables::of_settings(&self.scene.settings)];
         self.run(&task, &self.everyone(), Input::shared(bytemuck::cast_slice(&settings)))?;
         if self.batch.config.features.has_media() {
-            self.describe(Operation::Media, &[0], &[MediaRows::of(&self.scene.settings)])?;
+            self.describe(Operation::Media, &[0], &[pack::media::of_settings(&self.scene.settings)])?;
         }
         let (bodies, colliders) = (Vec::from_iter(0..=body_slots), Vec::from_iter(0..collider_slots));
         self.describe_colliders(&colliders)?;
@@ -82,7 +80,7 @@ impl Group {
         if self.batch.config.contact_pairs == 0 {
             return Ok(());
         }
-        let rows = Vec::from_iter(self.scene.contact_pairs.iter().map(SoftPairRows::of));
+        let rows = Vec::from_iter(self.scene.contact_pairs.iter().map(pack::multibody::parameters::of_pair));
         self.describe(Operation::SoftPair, &Vec::from_iter(0..rows.len() as u32), &rows)
     }
 
@@ -91,23 +89,23 @@ impl Group {
         if sizes.count == 0 {
             return Ok(());
         }
-        let systems = Vec::from_iter(self.scene.particle_systems().map(|(_, system)| SystemRows::of(system)));
+        let systems =
+            Vec::from_iter(self.scene.particle_systems().map(|(_, system)| pack::particles::tables::of_system(system)));
         self.describe(Operation::SystemParameter, &Vec::from_iter(0..sizes.systems), &systems)?;
         let speeds =
             self.scene.particle_sets().map(|(_, set)| Vec4::X * set.emitter.map_or(0.0, |emitter| emitter.speed));
         self.describe(Operation::SetParameter, &Vec::from_iter(0..sizes.sets), &Vec::from_iter(speeds))?;
         let mut task = Task::new(&self.batch);
-        task.run(Module::PARTICLE_JOBS, "restart_particles", sizes.count);
+        task.run(kernels::jobs::particles::RESTART_PARTICLES, sizes.count);
         self.run(&task, &self.everyone(), Input::NONE)
     }
 
     /// A task that writes whole rows of parameters, which have been checked.
     pub(crate) fn writing(&self, operation: Operation, items: &[u32], bytes_each: usize) -> Task {
         let mut task = Task::new(&self.batch);
-        task.header.operation = operation as u32;
         task.set_form(Form { width: bytes_each as u32 / 4, ..Form::floats(0) });
         task.set_items(items);
-        task.run_over_items(Module::PARAMETERS, "write_parameters");
+        task.write_parameters(operation, 0, self.batch.config.features);
         task
     }
 
@@ -134,7 +132,7 @@ impl Group {
     pub(crate) fn describe_bodies(&mut self, bodies: &[u32]) -> Result<(), Error> {
         let features = self.batch.config.features;
         if features.has_rest() {
-            self.describe_each(Operation::Rules, bodies, RuleRows::of)?;
+            self.describe_each(Operation::Rules, bodies, pack::rest::of_body)?;
         }
         if features.added_mass {
             self.describe_each(Operation::AddedMass, bodies, |body, _| {
@@ -144,7 +142,7 @@ impl Group {
         if features.start_forces {
             self.describe_each(Operation::StartForce, bodies, |body, _| body.force)?;
         }
-        self.describe_each(Operation::BodyParameter, bodies, BodyRows::of)
+        self.describe_each(Operation::BodyParameter, bodies, pack::tables::of_body)
     }
 
     pub(crate) fn describe_colliders(&mut self, slots: &[u32]) -> Result<(), Error> {
@@ -153,7 +151,9 @@ impl Group {
             self.describe(Operation::Roles, slots, &Vec::from_iter(roles))?;
         }
         if self.batch.config.features.mujoco {
-            let rows = |&slot: &u32| self.seated().collider(slot).map_or(Zeroable::zeroed(), SoftColliderRows::of);
+            let rows = |&slot: &u32| {
+                self.seated().collider(slot).map_or(Zeroable::zeroed(), pack::multibody::parameters::of_collider)
+            };
             self.describe(Operation::SoftCollider, slots, &Vec::from_iter(slots.iter().map(rows)))?;
         }
         self.write_colliders(&self.everyone(), slots, true)
@@ -161,13 +161,13 @@ impl Group {
 
     pub(crate) fn write_colliders(&mut self, envs: &Selection, slots: &[u32], enabled: bool) -> Result<(), Error> {
         let of = |collider| {
-            let mut rows = ColliderRows::of(collider, &self.scene.settings, &self.batch.atlas);
+            let mut rows = pack::tables::of_collider(collider, &self.scene.settings, &self.batch.atlas);
             rows.enabled = enabled.into();
             rows
         };
         let rows =
             Vec::from_iter(slots.iter().map(|&slot| self.seated().collider(slot).map_or(Zeroable::zeroed(), of)));
-        let task = self.writing(Operation::ColliderParameter, slots, size_of::<ColliderRows>());
+        let task = self.writing(Operation::ColliderParameter, slots, size_of::<ColliderParameters>());
         self.run(&task, envs, Input::shared(bytemuck::cast_slice(&rows)))
     }
 
@@ -187,7 +187,7 @@ impl Group {
         task.header.operation = Operation::Start as u32;
         task.set_form(Form { checked: 0, ..Form::BODY_STATE });
         task.set_items(bodies);
-        task.run_over_items(Module::DRIVE, "drive_bodies");
+        task.run_over_items(kernels::jobs::drive::DRIVE_BODIES);
         let row_words = if states.len() == bodies.len() { 0 } else { bodies.len() * Form::BODY_STATE.width as usize };
         self.run(&task, envs, Input { source: Source::Host(bytemuck::cast_slice(states)), row_words, first_row: 0 })
     }

@@ -8,8 +8,7 @@ use crate::runtime::job::{Input, Task};
 use crate::runtime::selection::Selection;
 use bytemuck::Zeroable;
 use std::ops::Range;
-use tumble_scene::internal::SceneExt;
-use tumble_shaders::{Module, Operation, Region};
+use tumble_shaders::{Operation, Region, kernels};
 
 pub const EVERYTHING: Range<usize> = 0..usize::MAX;
 
@@ -22,7 +21,7 @@ impl Group {
         values: &[u32],
     ) -> Result<(), Error> {
         let mut task = self.writing(Operation::JointParameter, slots, 4 * words.len());
-        task.header.argument = words.start as u32;
+        task.header.first_word = words.start as u32;
         self.run(&task, envs, Input::shared(values))
     }
 
@@ -57,10 +56,10 @@ impl Group {
     pub(crate) fn restart_joints(&mut self, slots: &[u32], unset: u32, stays: bool) -> Result<(), Error> {
         let mut task = Task::new(&self.batch);
         (task.header.joint_count, task.header.joints) = (slots.len() as u32, task.attach(slots));
-        task.header.argument = unset;
-        task.header.operation = if stays { Operation::Command } else { Operation::Start } as u32;
-        task.run(Module::JOINT_JOBS, "capture_frames", if unset == 0 { 0 } else { task.header.joint_count });
-        task.run(Module::JOINT_JOBS, "restart_joints", task.header.joint_count);
+        (task.header.operation, task.header.unset_frames, task.header.keeps_motion) =
+            (Operation::Start as u32, unset, stays.into());
+        task.run(kernels::jobs::joints::CAPTURE_FRAMES, if unset == 0 { 0 } else { task.header.joint_count });
+        task.run(kernels::jobs::joints::RESTART_JOINTS, task.header.joint_count);
         self.run(&task, &self.everyone(), Input::NONE)
     }
 

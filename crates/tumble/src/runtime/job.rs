@@ -1,60 +1,23 @@
 //! Jobs: what a call between steps does on the GPU, as `shaders/jobs/job.wgsl` reads it.
 
 use crate::Error;
-use crate::device::pipelines::Kernel;
 use crate::device::pool::Lease;
 use crate::layout::constants::NONE;
 use crate::runtime::batch::Batch;
 use crate::runtime::data::{Data, DeviceData, Form};
 use crate::runtime::selection::{Chosen, Selection};
-use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
 use std::sync::Arc;
-use tumble_shaders::Module;
+use tumble_shaders::contract::JobHeader;
+use tumble_shaders::{Features, Kernel, Operation, kernels};
 
 /// A call with more data than this becomes several jobs.
 const WORDS_PER_JOB: usize = 1 << 22;
 const INVOCATIONS_PER_JOB: usize = 1 << 26;
 
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub struct Header {
-    env_count: u32,
-    first_env: u32,
-    env_list: u32,
-    mask: u32,
-    time: u32,
-    pub reads: u32,
-    pub item_count: u32,
-    pub items: u32,
-    pub body_count: u32,
-    pub bodies: u32,
-    pub collider_count: u32,
-    pub colliders: u32,
-    pub joint_count: u32,
-    pub joints: u32,
-    pub tree_count: u32,
-    values: u32,
-    row_stride: u32,
-    pub item_stride: u32,
-    inputs: u32,
-    input_stride: u32,
-    workspace: u32,
-    pub width: u32,
-    pub checked: u32,
-    pub low: f32,
-    pub high: f32,
-    zeros: u32,
-    whole: u32,
-    quaternion: u32,
-    pub operation: u32,
-    pub argument: u32,
-    pub flags: u32,
-}
-
 /// What to do, in whichever environments.
 pub struct Task {
-    pub header: Header,
+    pub header: JobHeader,
     /// The start of `io`.
     words: Vec<u32>,
     /// Kernels, each with its invocations an environment.
@@ -107,7 +70,7 @@ impl<'a> Input<'a> {
 
 /// A task for some environments, with all that it takes to run it again.
 pub struct Job {
-    pub header: Header,
+    pub header: JobHeader,
     /// `io` holds these, then what comes from the GPU, then the results, and then the workspace.
     pub words: Vec<u32>,
     /// The user's buffers, until their contents have been copied to `held`.
@@ -133,7 +96,7 @@ impl Task {
         let (body_count, collider_count) = (batch.config.body_slots + 1, batch.config.collider_slots);
         let (joint_count, tree_count) = (batch.config.joint_slots, batch.topology.linkage.tree_count);
         let header =
-            Header { body_count, collider_count, joint_count, tree_count, quaternion: NONE, ..Header::default() };
+            JobHeader { body_count, collider_count, joint_count, tree_count, quaternion: NONE, ..JobHeader::default() };
         let measured_joints = if batch.config.features.joints { joint_count } else { 0 };
         // Position 0 stands for "absent".
         Self {
@@ -188,31 +151,46 @@ impl Task {
             (form.zeros, form.whole.into(), form.quaternion.unwrap_or(NONE));
     }
 
-    pub fn run(&mut self, module: Module, entry: &'static str, count: u32) {
+    pub fn run(&mut self, kernel: Kernel, count: u32) {
         if count > 0 {
-            self.passes.push((Kernel(module, entry), count));
+            self.passes.push((kernel, count));
         }
     }
 
-    pub fn run_over_items(&mut self, module: Module, entry: &'static str) {
-        self.run(module, entry, self.header.item_count);
+    pub fn run_over_items(&mut self, kernel: Kernel) {
+        self.run(kernel, self.header.item_count);
+    }
+
+    /// Adds the kernel that writes each item's value to its parameters, from a word of those on.
+    pub fn write_parameters(&mut self, operation: Operation, first_word: u32, features: Features) {
+        let Some(table) = operation.table() else { return };
+        let (before, axis_rows) = table.axis_rows.unwrap_or_default();
+        let header = &mut self.header;
+        (header.operation, header.first_word) = (operation as u32, 4 * before + first_word);
+        (header.region, header.item_rows, header.axis_rows) =
+            (table.region as u32, table.region.rows(features), axis_rows);
+        self.run_over_items(kernels::jobs::parameters::WRITE_PARAMETERS);
     }
 
     /// Adds the kernels that bring the affected bodies and colliders up to date.
     pub fn derive(&mut self, effect: Effect) {
-        let Header { body_count, collider_count, .. } = self.header;
+        let JobHeader { body_count, collider_count, .. } = self.header;
         if matches!(effect, Effect::Mass | Effect::Shape) {
-            self.run(Module::DERIVE, "derive_masses", body_count);
+            self.run(kernels::jobs::derive::DERIVE_MASSES, body_count);
             self.weigh();
         }
         if effect != Effect::Nothing {
-            self.run(Module::TREE_JOBS, "follow_joints", self.header.tree_count);
-            self.run(Module::DERIVE, "derive_bodies", body_count);
+            self.run(kernels::jobs::trees::FOLLOW_JOINTS, self.header.tree_count);
+            self.run(kernels::jobs::derive::DERIVE_BODIES, body_count);
             self.measure_joints();
         }
         if effect.moves_boxes() {
-            let entry = if effect == Effect::Pose { "derive_fixed_boxes" } else { "derive_boxes" };
-            self.run(Module::DERIVE, entry, collider_count);
+            let kernel = if effect == Effect::Pose {
+                kernels::jobs::derive::DERIVE_FIXED_BOXES
+            } else {
+                kernels::jobs::derive::DERIVE_BOXES
+            };
+            self.run(kernel, collider_count);
             self.moves_boxes = true;
         }
     }
@@ -220,13 +198,13 @@ impl Task {
     /// Adds the kernels that derive the inverse weights of MuJoCo's contact model.
     pub fn weigh(&mut self) {
         let [segments, axes] = self.weighed;
-        self.run(Module::WEIGHTS, "factor_trees", segments);
-        self.run(Module::WEIGHTS, "weigh_bodies", segments);
-        self.run(Module::WEIGHTS, "weigh_axes", axes);
+        self.run(kernels::jobs::weights::FACTOR_TREES, segments);
+        self.run(kernels::jobs::weights::WEIGH_BODIES, segments);
+        self.run(kernels::jobs::weights::WEIGH_AXES, axes);
     }
 
     pub fn measure_joints(&mut self) {
-        self.run(Module::JOINT_JOBS, "measure_joints", self.measured_joints);
+        self.run(kernels::jobs::joints::MEASURE_JOINTS, self.measured_joints);
     }
 
     /// The most rows that one job takes.
@@ -240,7 +218,7 @@ impl Task {
     /// `time` is the number of steps queued so far.
     pub fn job(&self, batch: &Batch, envs: &Selection, input: Input, time: u64) -> Result<Job, Error> {
         let (rows, first_row) = (envs.rows.len(), envs.rows.start);
-        let mut header = Header { env_count: envs.len() as u32, time: time as u32, ..self.header };
+        let mut header = JobHeader { env_count: envs.len() as u32, time: time as u32, ..self.header };
         let mut words = self.words.clone();
         match &envs.chosen {
             &Chosen::Run(first) => header.first_env = first as u32,

@@ -4,12 +4,13 @@ use crate::device::pipelines::bind;
 use crate::device::pool::{Pool, SMALLEST, rounded};
 use crate::layout::constants::MAX_WORKGROUPS;
 use crate::runtime::chunk::Chunk;
-use crate::runtime::job::{Header, Job};
+use crate::runtime::job::Job;
 use crate::{Error, Gpu};
 use tumble_shaders::WORKGROUP;
+use tumble_shaders::contract::JobHeader;
 use wgpu::BufferUsages;
 
-const HEADER_BYTES: u64 = size_of::<Header>() as u64;
+const HEADER_BYTES: u64 = size_of::<JobHeader>() as u64;
 
 #[derive(Default)]
 pub struct Port {

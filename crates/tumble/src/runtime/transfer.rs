@@ -11,7 +11,7 @@ use crate::runtime::port::Port;
 use crate::runtime::selection::Selection;
 use crate::{Error, Scene};
 use std::sync::Arc;
-use tumble_shaders::{Arena, Module};
+use tumble_shaders::{Arena, Kernel, kernels};
 
 impl Group {
     /// The sections in which environments can differ.
@@ -21,17 +21,18 @@ impl Group {
         sections
     }
 
-    pub(crate) fn transferring(mut task: Task, here: Section, there: Section, entry: &'static str) -> Task {
+    pub(crate) fn transferring(mut task: Task, here: Section, there: Section, kernel: Kernel) -> Task {
         let header = &mut task.header;
-        (header.operation, header.argument, header.flags) = (here.space, here.region, here.rows);
+        (header.space, header.region, header.item_rows) = (here.space, here.region, here.rows);
         (header.item_count, header.width, header.item_stride) =
             (here.items.min(there.items), there.rows, 4 * there.rows);
-        task.run_over_items(Module::TRANSFER, entry);
+        task.run_over_items(kernel);
         task
     }
 
     pub(crate) fn exporting(&self, section: Section) -> Task {
-        let mut task = Self::transferring(Task::reading(&self.batch), section, section, "export_section");
+        let mut task =
+            Self::transferring(Task::reading(&self.batch), section, section, kernels::jobs::transfer::EXPORT_SECTION);
         task.result_words = section.words();
         task
     }
@@ -46,19 +47,23 @@ impl Group {
     /// Writes a section that has been exported, perhaps from another layout. [`Group::adopt`] must follow the last.
     pub(crate) fn import(&mut self, source: Section, envs: &Selection, input: Input) -> Result<(), Error> {
         let Some(here) = self.own_sections().into_iter().find(|here| here.name == source.name) else { return Ok(()) };
-        self.run(&Self::transferring(Task::new(&self.batch), here, source, "import_section"), envs, input)
+        self.run(
+            &Self::transferring(Task::new(&self.batch), here, source, kernels::jobs::transfer::IMPORT_SECTION),
+            envs,
+            input,
+        )
     }
 
     /// Adds the kernel that zeroes every cache. The task must run over all bodies.
     pub(crate) fn add_clearing(&self, task: &mut Task) {
-        task.header.flags = task.attach(&self.batch.layout.cleared());
-        task.run(Module::TRANSFER, "clear_regions", task.header.body_count);
+        task.header.records = task.attach(&self.batch.layout.cleared());
+        task.run(kernels::jobs::transfer::CLEAR_REGIONS, task.header.body_count);
     }
 
     pub(crate) fn adopt(&mut self, envs: &Selection, from_other_features: bool) -> Result<(), Error> {
         let mut task = Task::new(&self.batch);
-        (task.header.argument, task.moves_boxes) = (from_other_features.into(), true);
-        task.run(Module::DERIVE, "adopt_environments", task.header.body_count);
+        (task.header.from_other_features, task.moves_boxes) = (from_other_features.into(), true);
+        task.run(kernels::jobs::derive::ADOPT_ENVIRONMENTS, task.header.body_count);
         if from_other_features {
             // The features decide which joints a step measures.
             task.measure_joints();

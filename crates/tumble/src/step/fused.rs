@@ -1,14 +1,13 @@
 //! The passes of the fused schedule.
 
 use super::Step;
-use crate::device::pipelines::Kernel;
 use crate::layout::config::Config;
 use crate::layout::registry::Layout;
 use crate::pack::topology::Topology;
 use crate::step::pass::{Extent, Pass};
 use crate::step::rest;
 use std::ops::Range;
-use tumble_shaders::{COLOURS, Module};
+use tumble_shaders::{COLOURS, kernels};
 
 /// Mesa 22 allows an invocation 65,535 loop iterations.
 const LOOP_BUDGET: u32 = 60_000;
@@ -34,12 +33,12 @@ fn substeps_together(lanes: u32, config: &Config, topology: &Topology, layout: &
 }
 
 pub fn rest(stages: Range<u32>) -> Pass {
-    let kernel = Kernel(Module::FUSED_REST, "rest");
+    let kernel = kernels::fused::rest::REST;
     Pass { label: "rest", kernel, extent: Extent::Tiles, arguments: [stages.start, stages.end, 0] }
 }
 
 fn collide(again: bool) -> Pass {
-    let kernel = Kernel(Module::FUSED_COLLIDE, "collide");
+    let kernel = kernels::fused::collide::COLLIDE;
     Pass { label: "collide", kernel, extent: Extent::Tiles, arguments: [again.into(), 0, 0] }
 }
 
@@ -72,11 +71,12 @@ impl Fused<'_> {
     /// Each dispatch takes a range of the substeps, and the last one also commits.
     pub fn solve_and_commit(self) -> Vec<Pass> {
         let (Step { config, topology, layout, .. }, substeps) = (self.step, self.step.params.substeps);
-        let (module, extent, together) = match topology.linkage.unrolled {
-            Some(_) => (Module::FUSED_UNROLLED, Extent::Environments, substeps),
-            None => (Module::FUSED_SOLVE, Extent::Tiles, substeps_together(self.lanes, config, topology, layout)),
+        let (kernel, extent, together) = match topology.linkage.unrolled {
+            Some(_) => (kernels::fused::unrolled::SOLVE, Extent::Environments, substeps),
+            None => {
+                (kernels::fused::solve::SOLVE, Extent::Tiles, substeps_together(self.lanes, config, topology, layout))
+            }
         };
-        let kernel = Kernel(module, "solve");
         let solve =
             |first: u32| Pass { label: "solve", kernel, extent, arguments: [first, substeps.min(first + together), 0] };
         (0..substeps).step_by(together as usize).map(solve).collect()

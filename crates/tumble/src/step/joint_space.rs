@@ -3,26 +3,20 @@
 use super::pass::{Extent, Pass};
 use super::wide::Wide;
 use super::{Step, fused, rest};
-use crate::device::pipelines::Kernel;
 use std::ops::Range;
-use tumble_shaders::{Features, MOST_SWEEPS, Module, SWEEPS_FOR_FEW};
+use tumble_shaders::{Features, Kernel, MOST_SWEEPS, SWEEPS_FOR_FEW, kernels};
 
 /// The most that one dispatch of an unrolled kernel takes. Each count has a bind group of its own.
 const MOST_STEPS_IN_A_RUN: u32 = 16;
 
 /// `following` is 1 if the step that is observed comes next.
 fn unrolled(steps: u32, following: u32) -> Pass {
-    let kernel = Kernel(Module::MULTIBODY_UNROLLED, "steps");
+    let kernel = kernels::multibody::unrolled::STEPS;
     Pass { label: "steps", kernel, extent: Extent::Turns, arguments: [steps, following, 0] }
 }
 
-fn looped(entry: &'static str, first: u32, end: u32) -> Pass {
-    Pass {
-        label: entry,
-        kernel: Kernel(Module::MULTIBODY_LOOPED, entry),
-        extent: Extent::Teams,
-        arguments: [first, end, 0],
-    }
+fn looped(kernel: Kernel, first: u32, end: u32) -> Pass {
+    Pass { label: kernel.entry, kernel: kernel, extent: Extent::Teams, arguments: [first, end, 0] }
 }
 
 #[derive(Clone, Copy)]
@@ -51,7 +45,7 @@ impl JointSpace<'_> {
     }
 
     pub fn broadphase(self) -> Vec<Pass> {
-        let kernel = Kernel(Module::FUSED_COLLIDE, "list_pairs");
+        let kernel = kernels::fused::collide::LIST_PAIRS;
         match (self.needs_pairs(), self.0.config.is_fused()) {
             (false, _) => Vec::new(),
             (true, true) => vec![Pass { label: "pairs", kernel, extent: Extent::Tiles, arguments: [0; 3] }],
@@ -63,7 +57,7 @@ impl JointSpace<'_> {
     pub fn reserve_contacts(self) -> Vec<Pass> {
         let features = self.0.config.features;
         let is_needed = self.needs_pairs() && (features.has_particles() || features.sleeping);
-        Vec::from_iter(is_needed.then(|| looped("reserve", 0, 0)))
+        Vec::from_iter(is_needed.then(|| looped(kernels::multibody::looped::RESERVE, 0, 0)))
     }
 
     pub fn sleep(self) -> Vec<Pass> {
@@ -82,7 +76,7 @@ impl JointSpace<'_> {
     }
 
     pub fn collide_and_factor(self, evaluation: u32) -> Vec<Pass> {
-        vec![looped("prepare", evaluation, 0)]
+        vec![looped(kernels::multibody::looped::PREPARE, evaluation, 0)]
     }
 
     /// All state is in memory between sweeps, so how dispatches share them out does not affect the result.
@@ -91,20 +85,25 @@ impl JointSpace<'_> {
         let iterations = u64::from(self.0.layout.room.contacts + model.axis_count) * u64::from(4 * model.depth + 8) + 2;
         let end = 1 + self.0.layout.room.contacts.clamp(SWEEPS_FOR_FEW, MOST_SWEEPS);
         let together = self.0.gpu.loop_budget().map_or(end, |budget| (u64::from(budget) / iterations).max(1) as u32);
-        (0..end).step_by(together as usize).map(|first| looped("sweep", first, (first + together).min(end))).collect()
+        (0..end)
+            .step_by(together as usize)
+            .map(|first| looped(kernels::multibody::looped::SWEEP, first, (first + together).min(end)))
+            .collect()
     }
 
     pub fn integrate(self, evaluation: u32) -> Vec<Pass> {
-        vec![looped("advance", evaluation, 0)]
+        vec![looped(kernels::multibody::looped::ADVANCE, evaluation, 0)]
     }
 
     pub fn commit(self) -> Vec<Pass> {
-        vec![looped("commit", 0, 0)]
+        vec![looped(kernels::multibody::looped::COMMIT, 0, 0)]
     }
 
     /// Without particles, the commit has finished the step.
     pub fn finish(self) -> Vec<Pass> {
-        Vec::from_iter(self.0.config.features.has_particles().then(|| looped("finish_step", 0, 0)))
+        Vec::from_iter(
+            self.0.config.features.has_particles().then(|| looped(kernels::multibody::looped::FINISH_STEP, 0, 0)),
+        )
     }
 
     /// Passes that take 1, 2, 3 and more steps at once, if only the last step of a submit needs any other pass.

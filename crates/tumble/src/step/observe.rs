@@ -2,11 +2,10 @@
 
 use super::Step;
 use super::pass::Pass;
-use crate::device::pipelines::Kernel;
-use tumble_shaders::Module;
+use tumble_shaders::{Kernel, kernels};
 
-fn pass(entry: &'static str, items: u32) -> Pass {
-    Pass::new("observe", Kernel(Module::OBSERVE, entry), items, [0; 3])
+fn pass(kernel: Kernel, items: u32) -> Pass {
+    Pass::new("observe", kernel, items, [0; 3])
 }
 
 /// The contact slots that are observed, and the larger of those and the bodies that are.
@@ -16,11 +15,15 @@ fn counts(Step { config, layout, .. }: Step) -> (u32, u32) {
 }
 
 pub fn before(step: Step) -> Vec<Pass> {
-    vec![pass("before_step", counts(step).1.max(step.config.features.continuous.into()))]
+    vec![pass(kernels::observe::kernels::BEFORE_STEP, counts(step).1.max(step.config.features.continuous.into()))]
 }
 
 pub fn after(step: Step) -> Vec<Pass> {
     let (contacts, items) = counts(step);
-    let events = pass("find_events", if step.config.observed.events { contacts } else { 0 });
-    vec![pass("after_step", items), events, pass("publish_touches", contacts)]
+    let events = pass(kernels::observe::kernels::FIND_EVENTS, if step.config.observed.events { contacts } else { 0 });
+    vec![
+        pass(kernels::observe::kernels::AFTER_STEP, items),
+        events,
+        pass(kernels::observe::kernels::PUBLISH_TOUCHES, contacts),
+    ]
 }

@@ -1,6 +1,6 @@
 //! One dispatch of a step, as data.
 
-use crate::device::pipelines::Kernel;
+use tumble_shaders::Kernel;
 
 /// What a pass runs over.
 #[derive(Clone, Copy)]

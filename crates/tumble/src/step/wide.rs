@@ -1,7 +1,6 @@
 //! The passes of the wide schedule.
 
 use super::Step;
-use crate::device::pipelines::Kernel;
 use crate::layout::config::Config;
 use crate::layout::constants::MAX_ITEMS;
 use crate::layout::hierarchies::broadphase_depth;
@@ -10,7 +9,9 @@ use crate::pack::topology::Topology;
 use crate::step::pass::Pass;
 use crate::step::{rest, scan, sort};
 use std::ops::Range;
-use tumble_shaders::{COLOUR_ROUNDS, COLOURS, Mapping, Module, Region};
+use tumble_shaders::contract::bvh::{FIXED, MOVING};
+use tumble_shaders::contract::sweep::{BIASED, LAST_RELAX, RELAX};
+use tumble_shaders::{COLOUR_ROUNDS, COLOURS, Kernel, Mapping, Region, kernels};
 
 /// Steps between sorts of the moving colliders. Their order affects only the speed of the tree.
 pub const SORT_INTERVAL: u64 = 16;
@@ -23,14 +24,6 @@ const MOST_CONTACTS_IN_ONE_GO: u32 = 16_384;
 /// The room of a list that is spread over enough workgroups for every thread of a CPU driver.
 const ROOM_FOR_ALL_THREADS: u32 = 16_384;
 
-const MOVING: u32 = 0;
-const FIXED: u32 = 1;
-
-/// The argument of `solve_contacts` and `solve_links` for each kind of sweep.
-const BIASED: u32 = 0;
-const RELAX: u32 = 1;
-const LAST_RELAX: u32 = 2;
-
 /// A substep has one sweep over the constraints of each kind.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sweep {
@@ -40,14 +33,14 @@ pub enum Sweep {
     Relax,
 }
 
-fn broadphase(label: &'static str, entry: &'static str, items: u32, arguments: [u32; 3]) -> Pass {
-    Pass::new(label, Kernel(Module::WIDE_BROADPHASE, entry), items, arguments)
+fn broadphase(label: &'static str, kernel: Kernel, items: u32, arguments: [u32; 3]) -> Pass {
+    Pass::new(label, kernel, items, arguments)
 }
 
 fn sort_tree(layout: &Layout, tree: u32, leaves: u32) -> Vec<Pass> {
-    let mut passes = vec![broadphase("sort", "tree_keys", leaves, [tree, 0, 0])];
+    let mut passes = vec![broadphase("sort", kernels::wide::broadphase::TREE_KEYS, leaves, [tree, 0, 0])];
     passes.extend(sort::passes("sort", layout, leaves));
-    passes.push(broadphase("sort", "tree_order", leaves, [tree, 0, 0]));
+    passes.push(broadphase("sort", kernels::wide::broadphase::TREE_ORDER, leaves, [tree, 0, 0]));
     passes
 }
 
@@ -55,7 +48,7 @@ fn build_tree(tree: u32, leaves: u32) -> impl Iterator<Item = Pass> {
     let depth = broadphase_depth(leaves.into());
     (1..=depth).rev().map(move |level| {
         let nodes = leaves.div_ceil(4u32.pow(depth - level)).next_multiple_of(4);
-        broadphase("tree", "tree_level", nodes, [tree, level, 0])
+        broadphase("tree", kernels::wide::broadphase::TREE_LEVEL, nodes, [tree, level, 0])
     })
 }
 
@@ -83,8 +76,8 @@ fn series(in_one_go: bool, parts: Range<u32>, of_part: impl Fn(u32) -> Pass) -> 
     }
 }
 
-fn narrowphase(label: &'static str, entry: &'static str, room: u32, argument: u32) -> Pass {
-    Pass::over_list(label, Kernel(Module::WIDE_NARROWPHASE, entry), room, [argument, 0, 0])
+fn narrowphase(label: &'static str, kernel: Kernel, room: u32, argument: u32) -> Pass {
+    Pass::over_list(label, kernel, room, [argument, 0, 0])
 }
 
 #[derive(Clone, Copy)]
@@ -100,22 +93,27 @@ impl Wide<'_> {
     pub fn broadphase(self) -> Vec<Pass> {
         let Step { config, topology, layout, .. } = self.0;
         let starts = config.collider_slots + 1;
-        let mut passes = vec![broadphase("boxes", "begin_step", self.bodies().max(starts).max(COLOURS + 2), [0; 3])];
+        let mut passes = vec![broadphase(
+            "boxes",
+            kernels::wide::broadphase::BEGIN_STEP,
+            self.bodies().max(starts).max(COLOURS + 2),
+            [0; 3],
+        )];
         passes.extend(build_tree(MOVING, topology.moving_colliders));
-        passes.push(broadphase("pairs", "find_pairs", starts, [0; 3]));
+        passes.push(broadphase("pairs", kernels::wide::broadphase::FIND_PAIRS, starts, [0; 3]));
         passes.extend(scan::passes(
             "pairs",
             layout.start(Region::PairStarts),
             starts,
             layout.start(Region::ScanTotals),
         ));
-        passes.push(broadphase("pairs", "find_pairs", starts, [1, 0, 0]));
-        passes.push(Pass::over_list("link", Kernel(Module::WIDE_BROADPHASE, "link_pairs"), self.contacts(), [0; 3]));
+        passes.push(broadphase("pairs", kernels::wide::broadphase::FIND_PAIRS, starts, [1, 0, 0]));
+        passes.push(Pass::over_list("link", kernels::wide::broadphase::LINK_PAIRS, self.contacts(), [0; 3]));
         passes
     }
 
     pub fn narrowphase(self) -> Vec<Pass> {
-        vec![narrowphase("narrowphase", "update_contacts", self.contacts(), 0)]
+        vec![narrowphase("narrowphase", kernels::wide::narrowphase::UPDATE_CONTACTS, self.contacts(), 0)]
     }
 
     /// It ends with a second narrowphase, which renews the contacts of what has woken, merged or parted.
@@ -125,17 +123,19 @@ impl Wide<'_> {
             return Vec::new();
         }
         let mut passes = series(self.in_one_go(), rest::late_stages(features, self.0.params), |stage| self.rest(stage));
-        passes.push(narrowphase("narrowphase", "update_contacts", self.contacts(), 1));
+        passes.push(narrowphase("narrowphase", kernels::wide::narrowphase::UPDATE_CONTACTS, self.contacts(), 1));
         passes
     }
 
     pub fn colouring(self) -> Vec<Pass> {
-        let of_round = |round| narrowphase("colouring", "colour_contacts", self.sparse(self.contacts()), round);
+        let of_round = |round| {
+            narrowphase("colouring", kernels::wide::narrowphase::COLOUR_CONTACTS, self.sparse(self.contacts()), round)
+        };
         series(self.in_one_go(), 0..COLOUR_ROUNDS, of_round)
     }
 
     pub fn factor_articulations(self, substep: u32) -> Vec<Pass> {
-        vec![self.over_articulations("begin_substep", [substep, 0, 0])]
+        vec![self.over_articulations(kernels::wide::trees::BEGIN_SUBSTEP, [substep, 0, 0])]
     }
 
     /// Later substeps need no sweep for it, since each body carries its warm start over from the last.
@@ -143,20 +143,24 @@ impl Wide<'_> {
         if substep > 0 {
             return Vec::new();
         }
-        let joints = self.over_joints("warm_start_joints", false, false);
-        [joints, self.over_colours("warm start", "warm_start", 0), self.over_links("warm_start_links", 0, false)]
-            .concat()
+        let joints = self.over_joints(kernels::wide::joints::WARM_START_JOINTS, false, false);
+        [
+            joints,
+            self.over_colours("warm start", kernels::wide::solver::WARM_START, 0),
+            self.over_links(kernels::wide::trees::WARM_START_LINKS, 0, false),
+        ]
+        .concat()
     }
 
     pub fn integrate_velocities(self, substep: u32) -> Vec<Pass> {
         let features = self.0.config.features;
-        let fluid = (features.merging && features.has_media()).then_some("gather_fluid");
-        let entries = fluid.into_iter().chain(["integrate_velocities"]);
-        entries.map(|entry| self.over_bodies("velocities", entry, substep)).collect()
+        let fluid = (features.merging && features.has_media()).then_some(kernels::wide::solver::GATHER_FLUID);
+        let entries = fluid.into_iter().chain([kernels::wide::solver::INTEGRATE_VELOCITIES]);
+        entries.map(|kernel| self.over_bodies("velocities", kernel, substep)).collect()
     }
 
     pub fn integrate_positions(self, substep: u32) -> Vec<Pass> {
-        vec![self.over_bodies("positions", "integrate_positions", substep)]
+        vec![self.over_bodies("positions", kernels::wide::solver::INTEGRATE_POSITIONS, substep)]
     }
 
     pub fn solve(self, sweep: Sweep, substep: u32) -> Vec<Pass> {
@@ -164,32 +168,46 @@ impl Wide<'_> {
             Sweep::Biased => ("biased solve", BIASED),
             Sweep::Relax => ("relax", if substep + 1 == self.0.params.substeps { LAST_RELAX } else { RELAX }),
         };
-        let joints = self.over_joints("solve_joints", sweep == Sweep::Biased, substep == 0);
-        [joints, self.over_colours(label, "solve_contacts", kind), self.over_links("solve_links", kind, substep == 0)]
-            .concat()
+        let joints = self.over_joints(kernels::wide::joints::SOLVE_JOINTS, sweep == Sweep::Biased, substep == 0);
+        [
+            joints,
+            self.over_colours(label, kernels::wide::solver::SOLVE_CONTACTS, kind),
+            self.over_links(kernels::wide::trees::SOLVE_LINKS, kind, substep == 0),
+        ]
+        .concat()
     }
 
     pub fn restitution(self) -> Vec<Pass> {
         if !self.0.config.features.restitution {
             return Vec::new();
         }
-        let overflow = vec![self.over_bodies("restitution", "absorb_leftovers", 0)];
-        [overflow, self.over_colours("restitution", "bounce", 0), self.over_links("bounce_links", 0, false)].concat()
+        let overflow = vec![self.over_bodies("restitution", kernels::wide::solver::ABSORB_LEFTOVERS, 0)];
+        [
+            overflow,
+            self.over_colours("restitution", kernels::wide::solver::BOUNCE, 0),
+            self.over_links(kernels::wide::trees::BOUNCE_LINKS, 0, false),
+        ]
+        .concat()
     }
 
     /// Every body is checked before any is moved, so that a fault leaves the whole environment as it was.
     pub fn commit(self) -> Vec<Pass> {
         let config = self.0.config;
-        let mut passes = vec![self.over_articulations("end_step", [0; 3])];
-        passes.extend(["check_bodies", "commit_bodies"].map(|entry| self.over_bodies("commit", entry, 0)));
-        passes.extend(config.features.merging.then(|| self.over_bodies("commit", "follow_leaders", 0)));
-        passes.push(self.over_articulations("commit_trees", [0; 3]));
-        passes.push(Pass::new("commit", Kernel(Module::WIDE_JOINTS, "commit_joints"), config.joint_slots, [0; 3]));
+        let mut passes = vec![self.over_articulations(kernels::wide::trees::END_STEP, [0; 3])];
+        passes.extend(
+            [kernels::wide::solver::CHECK_BODIES, kernels::wide::solver::COMMIT_BODIES]
+                .map(|kernel| self.over_bodies("commit", kernel, 0)),
+        );
+        passes.extend(
+            config.features.merging.then(|| self.over_bodies("commit", kernels::wide::solver::FOLLOW_LEADERS, 0)),
+        );
+        passes.push(self.over_articulations(kernels::wide::trees::COMMIT_TREES, [0; 3]));
+        passes.push(Pass::new("commit", kernels::wide::joints::COMMIT_JOINTS, config.joint_slots, [0; 3]));
         passes
     }
 
     pub fn finish(self) -> Vec<Pass> {
-        vec![Pass::new("commit", Kernel(Module::WIDE_SOLVER, "finish_step"), 1, [0; 3])]
+        vec![Pass::new("commit", kernels::wide::solver::FINISH_STEP, 1, [0; 3])]
     }
 }
 
@@ -221,39 +239,35 @@ impl Wide<'_> {
     /// One stage of `shaders/rest/stages.wgsl`.
     pub fn rest(self, stage: u32) -> Pass {
         let items = (self.bodies() + self.0.config.joint_slots + self.contacts()).min(MAX_ITEMS as u32);
-        Pass::over_list("rest", Kernel(Module::WIDE_REST, "rest"), items, [stage, 0, 0])
+        Pass::over_list("rest", kernels::wide::rest::REST, items, [stage, 0, 0])
     }
 
-    fn over_bodies(self, label: &'static str, entry: &'static str, substep: u32) -> Pass {
-        Pass::new(label, Kernel(Module::WIDE_SOLVER, entry), self.bodies(), [substep, 0, 0])
+    fn over_bodies(self, label: &'static str, kernel: Kernel, substep: u32) -> Pass {
+        Pass::new(label, kernel, self.bodies(), [substep, 0, 0])
     }
 
     /// The list after the last colour holds the contacts that got none.
-    fn over_colours(self, label: &'static str, entry: &'static str, kind: u32) -> Vec<Pass> {
+    fn over_colours(self, label: &'static str, kernel: Kernel, kind: u32) -> Vec<Pass> {
         let room =
             |list| self.sparse(if list == COLOURS { self.contacts() } else { self.bodies().min(self.contacts()) });
-        let of_list = |list| Pass::over_list(label, Kernel(Module::WIDE_SOLVER, entry), room(list), [list, kind, 0]);
+        let of_list = |list| Pass::over_list(label, kernel, room(list), [list, kind, 0]);
         series(self.in_one_go(), 0..COLOURS + 1, of_list)
     }
 
     /// The free-form joints, in rounds whose joints share no body.
-    fn over_joints(self, entry: &'static str, biased: bool, first: bool) -> Vec<Pass> {
-        let of_round = |(round, &runs)| {
-            Pass::over_list("joints", Kernel(Module::WIDE_JOINTS, entry), runs, [round, biased.into(), first.into()])
-        };
+    fn over_joints(self, kernel: Kernel, biased: bool, first: bool) -> Vec<Pass> {
+        let of_round = |(round, &runs)| Pass::over_list("joints", kernel, runs, [round, biased.into(), first.into()]);
         (0..).zip(&self.0.topology.linkage.rounds).map(of_round).collect()
     }
 
-    fn over_articulations(self, entry: &'static str, arguments: [u32; 3]) -> Pass {
-        Pass::new("trees", Kernel(Module::WIDE_TREES, entry), self.0.topology.linkage.tree_count, arguments)
+    fn over_articulations(self, kernel: Kernel, arguments: [u32; 3]) -> Pass {
+        Pass::new("trees", kernel, self.0.topology.linkage.tree_count, arguments)
     }
 
     /// The contacts that articulations share, of which one alone has none, and then each one's own.
-    fn over_links(self, entry: &'static str, kind: u32, first: bool) -> Vec<Pass> {
+    fn over_links(self, kernel: Kernel, kind: u32, first: bool) -> Vec<Pass> {
         let count = self.0.topology.linkage.tree_count;
-        let pass = |(items, shared)| {
-            Pass::new("trees", Kernel(Module::WIDE_TREES, entry), items, [shared, kind, first.into()])
-        };
+        let pass = |(items, shared)| Pass::new("trees", kernel, items, [shared, kind, first.into()]);
         [(u32::from(count > 1), 1), (count, 0)].map(pass).into()
     }
 }

@@ -4,11 +4,10 @@ use super::answer::*;
 use crate::pack::roster::Roster;
 use crate::{BodyHandle, ColliderHandle, MassProperties};
 use glam::{Mat3, Quat, Vec3};
+use tumble_shaders::contract;
+use tumble_shaders::contract::touch::{SENSOR, TOUCHING};
 
-/// The words before a list's entries. The first is its length.
-pub const LIST_HEADER: usize = 4;
-const TOUCHING: u32 = 1;
-const SENSOR: u32 = 2;
+pub const LIST_HEADER: usize = contract::list::LIST_HEADER as usize;
 
 /// A type that queries return. It cannot be implemented outside this crate.
 pub trait Decode: FromWords {}

@@ -21,7 +21,7 @@ use decode::LIST_HEADER;
 use glam::Vec3;
 use question::Question;
 use std::marker::PhantomData;
-use tumble_shaders::Module;
+use tumble_shaders::kernels;
 
 /// One side of a contact: a whole body, or one collider. Both handles convert to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -192,7 +192,7 @@ impl Group {
     fn take_events(&mut self, envs: &Selection, room: u32) -> Result<(), Error> {
         let mut task = Task::reading(&self.batch);
         task.header.item_count = room;
-        task.run(Module::QUERIES, "take_events", 1);
+        task.run(kernels::jobs::queries::TAKE_EVENTS, 1);
         self.deliver(&task, envs, None)
     }
 }
@@ -229,7 +229,7 @@ impl Simulation {
             let mut task = question.task(group, T::WIDTH, None)?;
             let mut words = group.fetch(&task, envs, wait).await?;
             let longest = words.iter().step_by(task.result_words.max(1)).copied().max();
-            if matches!(question, Question::Overlaps(_)) && longest > Some(task.header.argument) {
+            if matches!(question, Question::Overlaps(_)) && longest > Some(task.header.result_room) {
                 task = question.task(group, T::WIDTH, longest)?;
                 words = group.fetch(&task, envs, wait).await?;
             }

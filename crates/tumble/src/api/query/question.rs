@@ -10,12 +10,10 @@ use crate::runtime::job::Task;
 use crate::runtime::selection::Selection;
 use crate::{AxisHandle, BodyHandle, ColliderHandle, Error, Imu, Items, JointHandle, Observation};
 use crate::{Particles, Sensor};
-use tumble_scene::internal::ImuExt;
-use tumble_shaders::Module;
+use tumble_shaders::contract::force_sums::COLLIDER;
+use tumble_shaders::{contract, kernels};
 
-/// Marks a party that is a collider, in `shaders/jobs/force_sums.wgsl`.
-const COLLIDER: u32 = 1 << 31;
-const SUM_WORDS: usize = 7;
+const SUM_WORDS: usize = contract::force_sums::SUM_WORDS as usize;
 
 #[derive(Clone, Debug)]
 pub enum Question {
@@ -90,11 +88,11 @@ impl Question {
         match self {
             Self::Contacts => {
                 task.header.item_count = room.unwrap_or(held.contacts.max(1));
-                task.run_over_items(Module::QUERIES, "export_contacts");
+                task.run_over_items(kernels::jobs::queries::EXPORT_CONTACTS);
             }
             Self::Events => {
                 task.header.item_count = room.unwrap_or(held.events + 2 * held.contacts);
-                task.run_over_items(Module::QUERIES, "export_events");
+                task.run_over_items(kernels::jobs::queries::EXPORT_EVENTS);
             }
             Self::NetForces(bodies) => {
                 add_force_sums(
@@ -113,31 +111,36 @@ impl Question {
             }
             Self::Accelerations(bodies) | Self::Masses(bodies) => {
                 task.set_items(&group.body_indices(bodies)?);
-                let entry = if matches!(self, Self::Masses(_)) { "export_masses" } else { "export_accelerations" };
-                task.run_over_items(Module::QUERIES, entry);
+                let kernel = if matches!(self, Self::Masses(_)) {
+                    kernels::jobs::queries::EXPORT_MASSES
+                } else {
+                    kernels::jobs::queries::EXPORT_ACCELERATIONS
+                };
+                task.run_over_items(kernel);
             }
             Self::Placements(colliders) => {
                 task.set_items(&group.collider_slots(&colliders.clone().into())?);
                 let center = |&handle| Ok(group.batch.atlas.geometry(&group.scene.collider(handle)?.shape).center);
                 let centers = colliders.iter().map(center).collect::<Result<Vec<_>, Error>>()?;
-                task.header.flags = task.attach(bytemuck::cast_slice(&centers));
-                task.run_over_items(Module::QUERIES, "export_placements");
+                task.header.records = task.attach(bytemuck::cast_slice(&centers));
+                task.run_over_items(kernels::jobs::queries::EXPORT_PLACEMENTS);
             }
             Self::MergedGroups(bodies) => {
                 task.set_items(&group.body_indices(bodies)?);
-                task.run_over_items(Module::QUERIES, "export_clusters");
+                task.run_over_items(kernels::jobs::queries::EXPORT_CLUSTERS);
             }
             Self::Axes(axes) => {
                 task.set_items(&group.axis_ids(axes)?);
-                task.run_over_items(Module::QUERIES, "export_axes");
+                task.run_over_items(kernels::jobs::queries::EXPORT_AXES);
             }
             Self::JointForces(joints) | Self::JointSwitches(joints) => {
                 task.set_items(&group.joint_slots(joints)?);
                 let is_force = matches!(self, Self::JointForces(_));
-                task.run_over_items(
-                    Module::QUERIES,
-                    if is_force { "export_joint_forces" } else { "export_joint_switches" },
-                );
+                task.run_over_items(if is_force {
+                    kernels::jobs::queries::EXPORT_JOINT_FORCES
+                } else {
+                    kernels::jobs::queries::EXPORT_JOINT_SWITCHES
+                });
             }
             Self::Imus(imus) => {
                 imus.iter().enumerate().try_for_each(|(number, imu)| imu.validate(number))?;
@@ -145,26 +148,26 @@ impl Question {
                 let mounts = imus
                     .iter()
                     .flat_map(|imu| imu.position.to_array().into_iter().chain(imu.rotation.normalize().to_array()));
-                task.header.flags = task.attach(&Vec::from_iter(mounts.map(f32::to_bits)));
-                task.run_over_items(Module::QUERIES, "export_imus");
+                task.header.records = task.attach(&Vec::from_iter(mounts.map(f32::to_bits)));
+                task.run_over_items(kernels::jobs::queries::EXPORT_IMUS);
             }
             Self::Sensors(listed) => task.result_words = sensors::read(&mut task, group, listed)? as usize,
             Self::Particles(particles) => {
                 let ids = particles.ids(group)?;
-                (task.header.argument, task.header.item_count) = (ids.start, ids.len() as u32);
-                task.run_over_items(Module::PARTICLE_JOBS, "export_particles");
+                (task.header.first_particle, task.header.item_count) = (ids.start, ids.len() as u32);
+                task.run_over_items(kernels::jobs::particles::EXPORT_PARTICLES);
             }
             Self::ParticleForces(bodies) => {
                 task.set_items(&group.body_indices(bodies)?);
                 if group.batch.config.particles.count > 0 {
-                    task.run_over_items(Module::PARTICLE_JOBS, "export_particle_forces");
+                    task.run_over_items(kernels::jobs::particles::EXPORT_PARTICLE_FORCES);
                 }
             }
             Self::RayHits(rays) => rays.cast(&mut task, group)?,
             Self::Overlaps(probes) => probes.overlap(&mut task, group, room.unwrap_or(probes.likely_overlaps()))?,
         }
         let entries = match self {
-            Self::Overlaps(_) => task.header.argument,
+            Self::Overlaps(_) => task.header.result_room,
             Self::Sensors(_) => return Ok(task),
             _ => task.header.item_count,
         };
@@ -179,13 +182,13 @@ fn add_force_sums(task: &mut Task, contact_slots: u32, asked: Vec<[u32; 2]>) {
     keys.sort_unstable();
     keys.dedup();
     let form = |[own, other]: [u32; 2]| own / COLLIDER + 2 * if other == NONE { 2 } else { other / COLLIDER };
-    task.header.operation = keys.iter().fold(0, |forms, &key| forms | 1 << form(key));
+    task.header.key_forms = keys.iter().fold(0, |forms, &key| forms | 1 << form(key));
     task.set_items(&Vec::from_iter(asked.iter().map(|key| keys.partition_point(|other| other < key) as u32)));
-    (task.header.flags, task.header.argument) = (task.attach(keys.as_flattened()), keys.len() as u32);
+    (task.header.records, task.header.key_count) = (task.attach(keys.as_flattened()), keys.len() as u32);
     (task.header.collider_count, task.workspace_words) = (contact_slots, SUM_WORDS * keys.len());
     if !keys.is_empty() {
-        task.run(Module::FORCE_SUMS, "size_forces", contact_slots);
-        task.run(Module::FORCE_SUMS, "add_forces", contact_slots);
-        task.run_over_items(Module::FORCE_SUMS, "export_forces");
+        task.run(kernels::jobs::force_sums::SIZE_FORCES, contact_slots);
+        task.run(kernels::jobs::force_sums::ADD_FORCES, contact_slots);
+        task.run_over_items(kernels::jobs::force_sums::EXPORT_FORCES);
     }
 }

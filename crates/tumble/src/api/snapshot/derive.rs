@@ -7,7 +7,7 @@ use crate::runtime::group::Group;
 use crate::runtime::job::{Effect, Input, Task};
 use crate::{Error, Gpu};
 use std::borrow::Cow;
-use tumble_shaders::{Arena, Module};
+use tumble_shaders::{Arena, kernels};
 
 impl Part {
     /// Its rows, which are derived on the GPU if it has only columns.
@@ -38,7 +38,7 @@ impl Part {
         self.put(&rows, &mut group, &everyone, &|row| row)?;
         drop(rows);
         let mut task = Task::new(&group.batch);
-        task.run(Module::DERIVE, "derive_settings", 1);
+        task.run(kernels::jobs::derive::DERIVE_SETTINGS, 1);
         task.derive(Effect::Shape);
         group.run(&task, &everyone, Input::NONE)?;
         // Deriving wakes every body and rounds the states of links and joints, so the saved state goes on top again.

@@ -21,7 +21,6 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
-use tumble_scene::internal::SceneExt;
 use tumble_shaders::{Features, Mapping};
 
 const MAGIC: &[u8; 8] = b"TUMBLESN";

@@ -8,6 +8,7 @@ use crate::runtime::mirror::Gain;
 use crate::{Body, BodyKind, Error, Joint, Shape};
 use glam::{DMat3, Vec4};
 use tumble_shaders::Operation;
+use tumble_shaders::contract::meaning;
 
 /// The largest size of most values, as in a scene.
 pub const LARGEST: f32 = 1e9;
@@ -37,8 +38,13 @@ pub struct Field {
     pub range: (f32, f32),
     /// What else a value must satisfy: given its numbers, it says what is wrong with them.
     pub objects: Option<Objection>,
-    pub argument: u32,
+    /// These go to the job's fields of the same names.
+    pub first_word: u32,
+    pub meaning: u32,
     pub given: u32,
+    pub switch_word: u32,
+    pub command: u32,
+    pub step_count: u32,
     pub effect: Effect,
     pub scope: Scope,
     /// The least role of the bodies that it is not for, and what to say to them.
@@ -58,8 +64,12 @@ impl Field {
             operation,
             range: (-LARGEST, LARGEST),
             objects: None,
-            argument: 0,
+            first_word: 0,
+            meaning: meaning::PLAIN,
             given: 0,
+            switch_word: 0,
+            command: 0,
+            step_count: 0,
             effect,
             scope: Scope::Any,
             refuses: None,
@@ -72,52 +82,18 @@ impl Field {
     /// A value's form, with the words that would take a planar scene out of its plane.
     pub fn form_in(&self, group: &Group, form: Form) -> Form {
         use Operation::{AngularImpulse, AngularVelocity, Torque};
-        if group.scene.settings.planar && self.is_size(form) {
+        match self.operation {
+            _ if !group.scene.settings.planar => form,
             // A rectangle has two half extents, and the job works out the depth of its prism.
-            return Form { checked: 0b011, zeros: 0b100, ..form };
+            _ if self.meaning == meaning::HALF_EXTENTS => Form { checked: 0b011, zeros: 0b100, ..form },
+            AngularImpulse | AngularVelocity | Torque => Form { zeros: 0b011, ..form },
+            _ => Form { zeros: form.off_plane, ..form },
         }
-        let zeros = match form.width {
-            _ if !group.scene.settings.planar => 0,
-            3 if matches!(self.operation, AngularImpulse | AngularVelocity | Torque) => 0b011,
-            3 => 0b100,
-            6 if self.operation != Operation::Rules => 0b10_0100,
-            7 => 0b001_1100,
-            16 => 0x3434,
-            _ => 0,
-        };
-        Form { zeros, ..form }
-    }
-
-    fn is_size(&self, form: Form) -> bool {
-        self.operation == Operation::ColliderParameter && self.argument == 0 && form.width == 3
     }
 
     /// Whether it is in the parameter tables, and so outlasts resets.
     pub fn is_parameter(&self) -> bool {
-        use Operation::*;
-        matches!(
-            self.operation,
-            Setting
-                | BodyParameter
-                | Inertia
-                | ColliderParameter
-                | AxisParameter
-                | Limits
-                | SystemParameter
-                | SetParameter
-                | Rules
-                | AddedMass
-                | Media
-                | ForgetMass
-                | SoftCollider
-                | SoftJoint
-                | SoftAxis
-                | SoftPair
-        )
-    }
-
-    pub fn is_material(&self, form: Form) -> bool {
-        self.operation == Operation::SystemParameter && form.width == 9
+        self.operation.table().is_some()
     }
 
     fn objection(&self, form: Form, words: &[u32]) -> Option<String> {
@@ -130,8 +106,11 @@ impl Field {
             return Some(format!("it must be finite, and from {} to {}", bound(low), bound(high)));
         }
         if (0..words.len()).any(|index| form.zeros >> index & 1 == 1 && number(index) != 0.0) {
-            let rule =
-                if self.is_size(form) { "its Z must be 0" } else { "it must move along X and Y and turn about Z only" };
+            let rule = if self.meaning == meaning::HALF_EXTENTS {
+                "its Z must be 0"
+            } else {
+                "it must move along X and Y and turn about Z only"
+            };
             return Some(format!("the scene is planar, so {rule}"));
         }
         let quaternion =
@@ -143,7 +122,7 @@ impl Field {
         {
             return Some("the lower must not be above the upper, nor either beyond 1e9 on the other's side".into());
         }
-        if self.is_material(form) && (0..8).any(|index| number(index) < 0.0) {
+        if self.meaning == meaning::MATERIAL && (0..8).any(|index| number(index) < 0.0) {
             return Some("only its gravity scale may be negative".into());
         }
         if let Some(reason) = self.objects.and_then(|objects| objects(bytemuck::cast_slice(words))) {
@@ -161,7 +140,7 @@ impl Field {
             && form.zeros == 0
             && form.quaternion.is_none()
             && self.objects.is_none()
-            && !self.is_material(form)
+            && self.meaning != meaning::MATERIAL
             && !matches!(self.operation, Operation::Inertia | Operation::Limits);
         is_plain && words.iter().map(|&word| f32::from_bits(word)).fold(true, |all, x| all & (x >= low) & (x <= high))
     }

@@ -10,14 +10,14 @@ pub use targets::Targets;
 use crate::layout::config::{Config, Kinds, Room};
 use crate::layout::constants::NONE;
 use crate::layout::observed::Observed;
-use crate::pack::tables::SettingRow;
 use crate::runtime::data::{Data, Form};
 use crate::runtime::group::Group;
 use crate::runtime::job::{Effect, Input, Task};
 use crate::runtime::selection::Selection;
 use crate::{Envs, Error, Plan, Simulation};
 use std::mem::offset_of;
-use tumble_shaders::{Module, Operation};
+use tumble_shaders::contract::SettingParameters;
+use tumble_shaders::{Operation, kernels};
 
 impl Group {
     fn task(&self, targets: &Targets, items: &[u32], form: Form, field: &Field) -> Task {
@@ -26,41 +26,49 @@ impl Group {
         task.set_form(field.form_in(self, form));
         task.set_items(items);
         let header = &mut task.header;
-        (header.operation, header.argument, header.flags) = (field.operation as u32, field.argument, field.given);
+        (header.operation, header.command, header.step_count) =
+            (field.operation as u32, field.command, field.step_count);
+        (header.meaning, header.given, header.switch_word) = (field.meaning, field.given, field.switch_word);
         (header.low, header.high) = field.range;
         let mut effect = field.effect;
         if field.resets {
             self.add_clearing(&mut task);
-            task.run(Module::DRIVE, "restart_bodies", task.header.body_count);
-            task.run(Module::JOINT_JOBS, "restart_joints", task.header.joint_count);
-            task.run(Module::PARTICLE_JOBS, "restart_particles", self.batch.config.particles.count);
+            task.run(kernels::jobs::drive::RESTART_BODIES, task.header.body_count);
+            task.run(kernels::jobs::joints::RESTART_JOINTS, task.header.joint_count);
+            task.run(kernels::jobs::particles::RESTART_PARTICLES, self.batch.config.particles.count);
             effect = if self.batch.config.kinds == Kinds::AsDescribed { Effect::Presence } else { Effect::Shape };
         } else if let Some((bodies, colliders)) = self.affected(targets, items, effect) {
             self.set_affected(&mut task, &bodies, &colliders);
         }
         match field.operation {
             _ if matches!(targets, Targets::Particles(_)) => {
-                task.run_over_items(Module::PARTICLE_JOBS, "write_particles")
+                task.run_over_items(kernels::jobs::particles::WRITE_PARTICLES)
             }
             Force | Torque | ForceAtPoint | ClearForces => {
                 // A software driver spends as long starting an invocation as loading a body.
-                task.header.argument = if self.plan() == Plan::Cpu { 16 } else { 1 };
-                task.run(Module::DRIVE, "load_bodies", task.header.item_count.div_ceil(task.header.argument));
+                task.header.run_length = if self.plan() == Plan::Cpu { 16 } else { 1 };
+                task.run(kernels::jobs::drive::LOAD_BODIES, task.header.item_count.div_ceil(task.header.run_length));
             }
-            _ if field.is_parameter() => task.run_over_items(Module::PARAMETERS, "write_parameters"),
-            AxisPosition | AxisVelocity | AxisState | Command => task.run_over_items(Module::JOINT_JOBS, "write_axes"),
-            JointEnabled => task.run_over_items(Module::JOINT_JOBS, "switch_joints"),
-            Wake => task.run_over_items(Module::DRIVE, "wake_bodies"),
+            Setting | BodyParameter | Inertia | ForgetMass | ColliderParameter | JointParameter | AxisParameter
+            | Limits | SystemParameter | SetParameter | Rules | AddedMass | StartForce | Roles | Media
+            | SoftCollider | SoftJoint | SoftPair | SoftAxis => {
+                task.write_parameters(field.operation, field.first_word, self.batch.config.features)
+            }
+            AxisPosition | AxisVelocity | AxisState | Command => task.run_over_items(kernels::jobs::joints::WRITE_AXES),
+            JointEnabled => task.run_over_items(kernels::jobs::joints::SWITCH_JOINTS),
+            Wake => task.run_over_items(kernels::jobs::drive::WAKE_BODIES),
             Actions => self.add_actuators(&mut task),
             Impulse | AngularImpulse | ImpulseAtPoint => {
-                task.run(Module::TREE_JOBS, "open_trees", task.header.tree_count);
-                task.run_over_items(Module::DRIVE, "drive_bodies");
-                task.run(Module::TREE_JOBS, "push_trees", task.header.tree_count);
+                task.run(kernels::jobs::trees::OPEN_TREES, task.header.tree_count);
+                task.run_over_items(kernels::jobs::drive::DRIVE_BODIES);
+                task.run(kernels::jobs::trees::PUSH_TREES, task.header.tree_count);
             }
-            _ => task.run_over_items(Module::DRIVE, "drive_bodies"),
+            Position | Pose | LinearVelocity | AngularVelocity | State | NextPose | Kind | Enabled | Start => {
+                task.run_over_items(kernels::jobs::drive::DRIVE_BODIES)
+            }
         }
         if field.operation == Setting {
-            task.run(Module::DERIVE, "derive_settings", 1);
+            task.run(kernels::jobs::derive::DERIVE_SETTINGS, 1);
         }
         if field.weighs {
             task.weigh();
@@ -149,8 +157,8 @@ impl Write<'_> {
         if self.field.resets && group.has_unrecorded() {
             group.note_unrecorded(&checked.envs, |_| Observed::default());
         }
-        if (self.field.operation, 4 * self.field.argument as usize)
-            == (Operation::Setting, offset_of!(SettingRow, time_step))
+        if (self.field.operation, 4 * self.field.first_word as usize)
+            == (Operation::Setting, offset_of!(SettingParameters, time_step))
         {
             group.note_time_steps(&checked.envs, |row| match &self.data {
                 Data::Host(words) => Some(f32::from_bits(words[row * checked.strides.0])),
@@ -163,7 +171,8 @@ impl Write<'_> {
 
 impl Simulation {
     /// Checks the writes that `calls` makes without applying them, so that bindings can refuse several as one.
-    pub(crate) fn rehearse<T>(&mut self, calls: impl FnOnce(&mut Self) -> T) -> T {
+    #[doc(hidden)]
+    pub fn rehearse<T>(&mut self, calls: impl FnOnce(&mut Self) -> T) -> T {
         let gains = Vec::from_iter(self.groups.iter().map(|group| group.mirror.gains.clone()));
         self.rehearsing = true;
         let outcome = calls(self);

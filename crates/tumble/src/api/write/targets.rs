@@ -9,7 +9,7 @@ use crate::runtime::group::Group;
 use crate::runtime::job::Effect;
 use crate::{AxisHandle, BodyHandle, ColliderHandle, Error, Items, JointHandle, JointKind};
 use crate::{ParticleSetHandle, ParticleSystemHandle, Particles};
-use tumble_scene::internal::{SceneExt, label};
+use tumble_scene::internal::label;
 
 pub enum Targets {
     Bodies(Items<BodyHandle>),

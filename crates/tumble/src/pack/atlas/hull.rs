@@ -5,8 +5,8 @@ use super::{HEADER, LAYOUT, Row, extend_with_words, row};
 use crate::Hull;
 use crate::pack::geometry::{self, Geometry};
 use glam::{DVec3, Vec3, Vec3Swizzles};
+use tumble_shaders::contract::hull::LAST;
 
-const LAST: u32 = 1 << 31;
 const MOST_CELLS_A_SIDE: usize = 48;
 
 /// The directions at the corners of a cell of the cube map, a little enlarged.

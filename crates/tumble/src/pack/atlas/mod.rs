@@ -14,13 +14,14 @@ use crate::{BodyKind, Collider, Compound, Error, Gpu, Scene, Shape};
 use glam::{Mat3, Vec3, Vec4};
 use std::collections::{HashMap, HashSet};
 use tree::{Bounds, Tree};
-use tumble_scene::internal::{MeshExt, PolygonExt, PolylineExt, ShapeExt, Solid};
+use tumble_scene::internal::Solid;
+use tumble_shaders::contract;
 
-const HEADER: usize = 6;
-const LAYOUT: usize = 0;
-const MASS: usize = 1;
-const BOUNDS: usize = 4;
-const GRID: usize = 5;
+const HEADER: usize = contract::atlas::HEADER as usize;
+const LAYOUT: usize = contract::atlas::LAYOUT as usize;
+const MASS: usize = contract::atlas::MASS as usize;
+const BOUNDS: usize = contract::atlas::BOUNDS as usize;
+const GRID: usize = contract::atlas::GRID as usize;
 
 type Row = [u32; 4];
 

@@ -5,10 +5,10 @@
 
 use super::Row;
 use crate::{Error, Gpu};
+use tumble_shaders::contract;
 
 const WHAT: &str = "the scene's meshes, hulls and height fields";
-/// WebGPU's default `max_texture_dimension_2d`, and `LINE` in `shaders/shapes/atlas.wgsl`.
-const LINE: usize = 8192;
+const LINE: usize = contract::atlas::LINE as usize;
 /// Keeps each staging buffer within WebGPU's default `max_buffer_size`.
 const LINES_PER_WRITE: usize = 512;
 

@@ -5,12 +5,8 @@ use super::{GRID, LAYOUT, Row, extend_with_words, row};
 use crate::pack::geometry::{self, Geometry};
 use crate::{HeightField, Mesh};
 use glam::{Vec2, Vec3};
-use tumble_scene::internal::HeightFieldExt;
+use tumble_shaders::contract::triangle::{CLOSED, RIM, SHARP, TWO_SIDED};
 
-const TWO_SIDED: u32 = 1;
-const CLOSED: u32 = 2;
-const RIM: f32 = 1.0;
-const SHARP: f32 = 0.18;
 /// Of a mesh's size: how far a corner may be from an edge that it is meant to lie on.
 const JUNCTION_SHARE: f32 = 4e-6;
 /// A height field is solid down to this many cells' widths below its lowest point.

@@ -1,4 +1,4 @@
-//! Packs the joints' part of the topology, as `shaders/joints/linkage.wgsl` reads it.
+//! Packs the joints' part of the topology, as `shaders/state/linkage.wgsl` reads it.
 
 use super::rounds::{self, Key, Run};
 use super::rows::{Rows, axis_id};
@@ -13,18 +13,11 @@ use crate::pack::roster::body_index;
 use crate::pack::topology::Seated;
 use crate::{BodyHandle, BodyKind, Gpu, Joint, JointHandle, JointKind, Plan, Scene};
 use std::collections::{HashMap, HashSet};
-use tumble_scene::internal::BodyExt;
-use tumble_shaders::Unrolled;
+use tumble_shaders::contract::joint::{ARTICULATED, COUPLING, DISTANCE, HINGE_SHIFT, IN_ROUNDS, PRESENT, THRUSTER};
+use tumble_shaders::{Unrolled, contract};
 
-const HINGE_SHIFT: u32 = 6;
-const PRESENT: u32 = 0x100;
-const DISTANCE: u32 = 0x200;
-const COUPLING: u32 = 0x400;
-const ARTICULATED: u32 = 0x800;
-const IN_ROUNDS: u32 = 0x1000;
-const THRUSTER: u32 = 0x2000;
-const AXIS_SHIFT: usize = 14;
-const NO_AXIS: usize = 7;
+const AXIS_SHIFT: usize = contract::joint::AXIS_SHIFT as usize;
+const NO_AXIS: usize = contract::joint::NO_AXIS as usize;
 /// Any two bodies that may merge can come to share a node, so they all have one key.
 const MERGEABLE: Key = 0;
 

@@ -1,15 +1,13 @@
-//! A joint's six rows, its parameters as `shaders/joints/state.wgsl` reads them, and the features that they need.
+//! A joint's six rows, its parameters as `shaders/state/joint_state.wgsl` reads them, and the features that they need.
 
 use crate::pack::exceptions;
 use crate::{AxisHandle, Body, BodyKind, Joint, JointAxis, JointKind, Scene, Softness};
 use bytemuck::{Pod, Zeroable};
-use glam::{Quat, Vec3};
+use glam::Quat;
 use std::collections::HashSet;
-use tumble_scene::internal::{JointExt, SceneExt};
 use tumble_shaders::Features;
-
-/// Stands in for an infinite limit.
-pub const FAR: f32 = 1e30;
+pub use tumble_shaders::contract::numbers::FAR;
+use tumble_shaders::contract::{AxisParameters, JointFrame, JointParameters};
 
 pub fn axis_id(axis: AxisHandle) -> u32 {
     8 * axis.joint.index() as u32 + axis.index as u32
@@ -45,70 +43,46 @@ impl Rows {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct JointRows {
-    parent_anchor: Vec3,
-    pub break_force: f32,
-    parent_frame: [f32; 4],
-    child_anchor: Vec3,
-    pub break_torque: f32,
-    child_frame: [f32; 4],
-    pub cone: f32,
-    pub enabled: f32,
-    padding: [u32; 2],
+    pub own: JointParameters,
     /// A group has room for only as many as its features say.
-    pub axes: [AxisRows; 6],
+    pub axes: [AxisParameters; 6],
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct AxisRows {
-    pub limits: [f32; 2],
-    pub friction: f32,
-    pub armature: f32,
-    pub stiffness: f32,
-    pub rest_position: f32,
-    pub damping: f32,
-    pub max_effort: f32,
-    pub motor_stiffness: f32,
-    pub motor_damping: f32,
-    start: [f32; 2],
-    commands: [f32; 3],
-    pub max_speed: f32,
-}
-
-impl AxisRows {
-    fn of(axis: &JointAxis) -> Self {
-        let JointAxis { friction, armature, stiffness, rest_position, damping, motor, .. } = *axis;
-        Self {
-            limits: axis.limits.map(|limit| limit.clamp(-FAR, FAR)),
-            friction,
-            armature,
-            stiffness,
-            rest_position,
-            damping,
-            max_effort: motor.max_effort.min(FAR),
-            motor_stiffness: motor.stiffness,
-            motor_damping: motor.damping,
-            start: [axis.start_position, axis.start_velocity],
-            commands: [motor.target_position, motor.target_velocity, motor.effort],
-            max_speed: axis.max_speed.min(FAR),
-        }
+fn of_axis(axis: &JointAxis) -> AxisParameters {
+    let JointAxis { friction, armature, stiffness, rest_position, damping, motor, .. } = *axis;
+    AxisParameters {
+        limits: axis.limits.map(|limit| limit.clamp(-FAR, FAR)),
+        friction,
+        armature,
+        stiffness,
+        rest_position,
+        damping,
+        max_effort: motor.max_effort.min(FAR),
+        motor_stiffness: motor.stiffness,
+        motor_damping: motor.damping,
+        start_position: axis.start_position,
+        start_velocity: axis.start_velocity,
+        target_position: motor.target_position,
+        target_velocity: motor.target_velocity,
+        effort: motor.effort,
+        max_speed: axis.max_speed.min(FAR),
     }
 }
 
 impl JointRows {
     pub fn of(scene: &Scene, joint: &Joint) -> Self {
         let (mounting, frame) = (scene.mounting(joint), Rows::of(joint).frame);
+        let parent = JointFrame {
+            anchor: mounting.parent_anchor,
+            strength: joint.break_force.unwrap_or(FAR),
+            rotation: (mounting.rest_rotation * frame).normalize().to_array(),
+        };
+        let strength = joint.break_torque.unwrap_or(FAR);
+        let child = JointFrame { anchor: mounting.child_anchor, strength, rotation: frame.to_array() };
+        let (cone, starts_enabled) = (joint.cone.unwrap_or(FAR), joint.enabled.into());
         Self {
-            parent_anchor: mounting.parent_anchor,
-            break_force: joint.break_force.unwrap_or(FAR),
-            parent_frame: (mounting.rest_rotation * frame).normalize().to_array(),
-            child_anchor: mounting.child_anchor,
-            break_torque: joint.break_torque.unwrap_or(FAR),
-            child_frame: frame.to_array(),
-            cone: joint.cone.unwrap_or(FAR),
-            enabled: joint.enabled.into(),
-            padding: [0; 2],
-            axes: std::array::from_fn(|index| joint.axes.get(index).map_or(AxisRows::zeroed(), AxisRows::of)),
+            own: JointParameters { parent, child, cone, starts_enabled, padding: [0.0; 2] },
+            axes: std::array::from_fn(|index| joint.axes.get(index).map_or(AxisParameters::zeroed(), of_axis)),
         }
     }
 }

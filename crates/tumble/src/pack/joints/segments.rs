@@ -1,4 +1,4 @@
-//! Cuts a scene's articulations into the segments of `shaders/multibody/model.wgsl`.
+//! Cuts a scene's articulations into the segments of `shaders/trees/model.wgsl`.
 
 use super::rows::{Rows, axis_id};
 use crate::pack::multibody::table::{self, Row, Segment};
@@ -6,7 +6,7 @@ use crate::pack::roster::body_index;
 use crate::{AxisHandle, BodyHandle, JointHandle, Scene};
 use glam::{Quat, Vec3, Vec4};
 use std::collections::{HashMap, HashSet};
-use tumble_scene::internal::{Link, SceneExt, Tree};
+use tumble_scene::internal::{Link, Tree};
 
 /// What a body is to the articulations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

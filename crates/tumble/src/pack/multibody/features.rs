@@ -135,7 +135,5 @@ pub fn check(scene: &Scene, features: Features) -> Result<(), Error> {
         return Err(refusal("the scene".into(), what));
     }
     let joint = scene.joints().find_map(|(handle, joint)| Some((handle, objection(scene, joint)?)));
-    joint.map_or(Ok(()), |(handle, what)| {
-        Err(refusal(tumble_scene::internal::SceneExt::joint_label(scene, handle), what))
-    })
+    joint.map_or(Ok(()), |(handle, what)| Err(refusal(scene.joint_label(handle), what)))
 }

@@ -1,4 +1,4 @@
-//! Packs the table of the step in joint space, as `shaders/multibody/model.wgsl` reads it.
+//! Packs the table of the step in joint space, as `shaders/trees/model.wgsl` reads it.
 
 use super::segments::{Trees, is_attached, is_free_joint};
 use super::table::{self, IS_TERM, Numbers, REACHED, Row, append, row_with, singly};
@@ -10,12 +10,8 @@ use crate::pack::roster::body_index;
 use crate::pack::topology::Seated;
 use crate::{Gpu, Joint, JointKind, Plan};
 use std::sync::Arc;
+use tumble_shaders::contract::multibody::{CONE, COUPLING, SINGLE, THRUSTER};
 use tumble_shaders::{AXIS_WORK_ROWS, BlockLayout, Features, SEGMENT_WORK_ROWS, Unrolled};
-
-const SINGLE: u32 = 0;
-const COUPLING: u32 = 1;
-const CONE: u32 = 2;
-const THRUSTER: u32 = 3;
 
 /// The packed rows, and what the host needs to know about them. A rigid scene has none.
 #[derive(Clone, Debug, Default, PartialEq)]

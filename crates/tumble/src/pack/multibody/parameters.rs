@@ -1,62 +1,31 @@
-//! The parameters that only MuJoCo's contact model reads, as `shaders/multibody/softness.wgsl` has them.
+//! The parameters that only MuJoCo's contact model reads, as `shaders/state/softness.wgsl` has them.
 
 use crate::{Collider, ContactModel, ContactPair, Joint, Scene, Softness};
 use bytemuck::{Pod, Zeroable};
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct SoftnessRows {
-    pub solref: [f32; 2],
-    pub solimp: [f32; 5],
-    /// A collider's `solmix`, a pair's margin or a joint's torque scale.
-    pub own: f32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct SoftColliderRows {
-    pub softness: SoftnessRows,
-    pub margin: f32,
-    condim: f32,
-    pub spinning_friction: f32,
-    pub rolling_friction: f32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct SoftAxisRows {
-    pub limits: SoftnessRows,
-    pub friction: SoftnessRows,
-}
+use tumble_shaders::contract::{SoftAxisParameters, SoftColliderParameters, SoftPairParameters, SoftnessParameters};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct SoftJointRows {
-    softness: SoftnessRows,
+    softness: SoftnessParameters,
     /// A group has room for only as many as its features say.
-    axes: [SoftAxisRows; 6],
+    axes: [SoftAxisParameters; 6],
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct SoftPairRows {
-    softness: SoftnessRows,
-    pub friction: [f32; 5],
-    condim: f32,
-    padding: [u32; 2],
+fn of_softness(softness: Softness, own: f32) -> SoftnessParameters {
+    let [low, high, width, midpoint, power] = softness.solimp;
+    SoftnessParameters { solref: softness.solref, impedances: [low, high], width, midpoint, power, own }
 }
 
-impl SoftnessRows {
-    fn of(softness: Softness, own: f32) -> Self {
-        Self { solref: softness.solref, solimp: softness.solimp, own }
-    }
-}
-
-impl SoftColliderRows {
-    pub fn of(collider: &Collider) -> Self {
-        let Collider { softness, solmix, margin, spinning_friction, rolling_friction, .. } = *collider;
-        let condim = if collider.lubricated { 1.0 } else { collider.condim.into() };
-        Self { softness: SoftnessRows::of(softness, solmix), margin, condim, spinning_friction, rolling_friction }
+pub fn of_collider(collider: &Collider) -> SoftColliderParameters {
+    let Collider { softness, solmix, margin, spinning_friction, rolling_friction, .. } = *collider;
+    let condim = if collider.lubricated { 1.0 } else { collider.condim.into() };
+    SoftColliderParameters {
+        softness: of_softness(softness, solmix),
+        margin,
+        condim,
+        spinning_friction,
+        rolling_friction,
     }
 }
 
@@ -64,21 +33,24 @@ impl SoftJointRows {
     pub fn of(joint: &Joint) -> Self {
         let of_axis = |index: usize| {
             let axis = joint.axes.get(index).copied().unwrap_or_default();
-            let [limits, friction] =
-                [axis.limit_softness, axis.friction_softness].map(|own| SoftnessRows::of(own, 0.0));
-            SoftAxisRows { limits, friction }
+            let [limits, friction] = [axis.limit_softness, axis.friction_softness].map(|own| of_softness(own, 0.0));
+            SoftAxisParameters { limits, friction }
         };
-        Self { softness: SoftnessRows::of(joint.softness, joint.torque_scale), axes: std::array::from_fn(of_axis) }
+        Self { softness: of_softness(joint.softness, joint.torque_scale), axes: std::array::from_fn(of_axis) }
     }
 }
 
-impl SoftPairRows {
-    pub fn of(pair: &ContactPair) -> Self {
-        let ContactPair { softness, friction, margin, spinning_friction, rolling_friction, .. } = *pair;
-        let (second, second_rolling) =
-            (pair.second_friction.unwrap_or(friction), pair.second_rolling_friction.unwrap_or(rolling_friction));
-        let friction = [friction, second, spinning_friction, rolling_friction, second_rolling];
-        Self { softness: SoftnessRows::of(softness, margin), friction, condim: pair.condim.into(), padding: [0; 2] }
+pub fn of_pair(pair: &ContactPair) -> SoftPairParameters {
+    let ContactPair { softness, friction, margin, spinning_friction, rolling_friction, .. } = *pair;
+    let (second, second_rolling) =
+        (pair.second_friction.unwrap_or(friction), pair.second_rolling_friction.unwrap_or(rolling_friction));
+    let (sliding, turning) = ([friction, second], [spinning_friction, rolling_friction, second_rolling].into());
+    SoftPairParameters {
+        softness: of_softness(softness, margin),
+        sliding,
+        turning,
+        condim: pair.condim.into(),
+        padding: [0.0; 2],
     }
 }
 

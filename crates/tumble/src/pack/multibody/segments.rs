@@ -1,4 +1,4 @@
-//! Puts every body slot in a tree of the segments of `shaders/multibody/model.wgsl`.
+//! Puts every body slot in a tree of the segments of `shaders/trees/model.wgsl`.
 
 use super::table::{self, BASE, DRIVEN, FLOATS, HAS_BODY, LONE, REACHED, SLIDE, SLIDER, SPIN, STEERABLE, Segment};
 use crate::layout::config::Kinds;

@@ -1,31 +1,15 @@
-//! Segments, and the part of `shaders/multibody/model.wgsl` that both of its tables have.
+//! Segments, and the part of `shaders/trees/model.wgsl` that both of its tables have.
 
 use crate::layout::constants::NONE;
 use glam::{Vec3, Vec4};
+use tumble_shaders::contract;
+pub use tumble_shaders::contract::segment::{
+    BALL, BASE, BELOW_TURNING, DRIVEN, ENDS_JOINT, FLOATS, HAS_BODY, HINGE, IN_FLOATING_TREE, IS_TERM, KIND_BITS, LONE,
+    ON_BASE, REACHED, SLIDE, SLIDER, SPIN, STEERABLE, WELD,
+};
 
-pub const BASE: u32 = 0;
-pub const WELD: u32 = 1;
-pub const SLIDE: u32 = 2;
-pub const SPIN: u32 = 3;
-pub const HINGE: u32 = 4;
-/// And the next two.
-pub const BALL: u32 = 5;
-pub const KIND_BITS: u32 = 7;
-pub const HAS_BODY: u32 = 8;
-pub const ENDS_JOINT: u32 = 16;
-pub const FLOATS: u32 = 32;
-pub const DRIVEN: u32 = 64;
-pub const STEERABLE: u32 = 128;
-pub const REACHED: u32 = 256;
-pub const IS_TERM: u32 = 512;
-pub const LONE: u32 = 1024;
-pub const SLIDER: u32 = 2048;
-pub const IN_FLOATING_TREE: u32 = 4096;
-pub const ON_BASE: u32 = 8192;
-pub const BELOW_TURNING: u32 = 16384;
-
-const HEADER_ROWS: usize = 6;
-const SEGMENT_ROWS: usize = 6;
+const HEADER_ROWS: usize = contract::multibody::HEADER_ROWS as usize;
+const SEGMENT_ROWS: usize = contract::multibody::SEGMENT_ROWS as usize;
 
 pub type Row = [u32; 4];
 

@@ -2,7 +2,6 @@
 
 use glam::{Mat3, Vec3, Vec4};
 use std::collections::BTreeMap;
-use tumble_scene::internal::ParticleSetExt;
 use tumble_scene::{Cloth, ParticleKind, ParticleSet, SoftBody};
 
 /// Stands in for the stiffness of an edge that is as stiff as it can be.

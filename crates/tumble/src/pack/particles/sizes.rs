@@ -3,12 +3,10 @@
 use super::elements;
 use crate::layout::config::ParticleSizes;
 use glam::Vec3;
-use tumble_scene::internal::ParticleSetExt;
 use tumble_scene::{ParticleKind, ParticleOffsets, ParticleSet, ParticleSystem, ParticleSystemHandle, Scene};
 use tumble_shaders::Features;
+use tumble_shaders::contract::particle_system::SOLID_REACH;
 
-/// As in `shaders/particles/systems.wgsl`.
-const SOLID_REACH: f32 = 1.3;
 /// With u = sqrt(gravity x depth), a substep lasts at most spacing / (u x this). A fluid is then compressed by under 2%
 /// on average, and the lowest grains overlap by 4%.
 const FLUID_PACE: f32 = 5.7;

@@ -5,39 +5,39 @@ use crate::layout::config::ParticleSizes;
 use crate::layout::constants::NONE;
 use crate::pack::roster::body_index;
 use crate::{Error, Gpu};
-use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
-use tumble_scene::internal::{ParticleMaterialExt, ParticleSetExt};
-use tumble_scene::{BodyHandle, ParticleKind, ParticleSet, ParticleSystem, Scene};
+use tumble_scene::{BodyHandle, ParticleKind, ParticleMaterial, ParticleSet, ParticleSystem, Scene};
+use tumble_shaders::contract::particle::{JOINED, SELF_COLLIDES, SPARE, SYSTEM_SHIFT};
+use tumble_shaders::contract::{MaterialParameters, SystemParameters};
 
-const SYSTEM_SHIFT: u32 = 22;
-const JOINED: u32 = 1 << 27;
-const SELF_COLLIDES: u32 = 1 << 28;
-const SPARE: u32 = 1 << 29;
 /// Half the density of air, times a ball's drag coefficient, in kg/m³.
 const AIR: f32 = 0.5 * 1.2 * 0.47;
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct SystemRows {
-    pub material: [f32; 9],
-    pub enabled: f32,
-    pub max_velocity: f32,
-    padding: f32,
-    pub wind: Vec3,
-    pub has_wind: f32,
+pub fn of_material(material: ParticleMaterial) -> MaterialParameters {
+    let ParticleMaterial { friction, damping, viscosity, surface_tension, cohesion, adhesion, gravity_scale, .. } =
+        material;
+    let (friction_scale, vorticity) = (material.particle_friction_scale, material.vorticity_confinement);
+    MaterialParameters {
+        friction,
+        friction_scale,
+        damping,
+        viscosity,
+        vorticity,
+        surface_tension,
+        cohesion,
+        adhesion,
+        gravity_scale,
+    }
 }
 
-impl SystemRows {
-    pub fn of(system: &ParticleSystem) -> Self {
-        Self {
-            material: system.material.named().map(|(_, value)| value),
-            enabled: system.enabled.into(),
-            max_velocity: system.max_velocity.unwrap_or(1e18),
-            padding: 0.0,
-            wind: system.wind.unwrap_or_default(),
-            has_wind: system.wind.is_some().into(),
-        }
+pub fn of_system(system: &ParticleSystem) -> SystemParameters {
+    SystemParameters {
+        material: of_material(system.material),
+        enabled: system.enabled.into(),
+        max_velocity: system.max_velocity.unwrap_or(1e18),
+        padding: 0.0,
+        wind: system.wind.unwrap_or_default(),
+        has_wind: system.wind.is_some().into(),
     }
 }
 

@@ -11,7 +11,7 @@ use crate::runtime::program;
 use crate::runtime::selection::Selection;
 use std::collections::VecDeque;
 use tumble_scene::FrictionModel;
-use tumble_shaders::{Arena, Module};
+use tumble_shaders::{Arena, kernels};
 
 /// Submits in flight before a call waits for the oldest.
 const DEPTH: usize = 16;
@@ -218,8 +218,8 @@ impl Journal {
     /// Lets the stalled environments run again, and marks them as the ones that the replay is for.
     fn resume(batch: &mut Batch, most: Room) -> Result<(), Error> {
         let mut task = Task::reading(batch);
-        (task.header.argument, task.header.flags) = (most.contacts, most.events);
-        task.run(Module::DERIVE, "resume", 1);
+        (task.header.most_contacts, task.header.most_events) = (most.contacts, most.events);
+        task.run(kernels::jobs::derive::RESUME, 1);
         for piece in Selection::run(0..batch.shared.env_count).pieces(task.rows_per_job(batch, Input::NONE)) {
             let (mut job, mut encoder) = (task.job(batch, &piece, Input::NONE, 0)?, batch.encoder());
             batch.port.record(&batch.gpu, &batch.chunks, &mut job, &mut encoder)?;

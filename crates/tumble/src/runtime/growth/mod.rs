@@ -4,7 +4,7 @@
 //! submit stays in the journal until the GPU has reported that none did. If one did, the buffers grow and the journal
 //! is submitted again; each environment joins in where it stalled.
 //!
-//! The states of one environment, which `shaders/common/progress.wgsl` keeps in its status:
+//! The states of one environment, which `shaders/state/progress.wgsl` keeps in its status:
 //!
 //! ```text
 //!                a step needs more room than there is

@@ -1,0 +1,103 @@
+// The end of a step: check every body, and only if all are sound, move them and publish their state.
+// Trees see to their own links.
+import package::plan;
+import package::bodies::derive;
+import package::colouring::leftover;
+import package::common::{arena, math, settings, tables};
+import package::common::bindings::{params, states, BodyState};
+import package::common::constants::{NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
+import package::state::{body, cluster, linkage, loads, node, progress, rules};
+
+fn check_sizes(speeds: vec3f, distances: vec3f, turns: vec3f) {
+    if !math::is_finite(speeds + distances + turns) {
+        progress::raise(progress::NOT_FINITE);
+    } else if math::max3(speeds) > RUNAWAY_SPEED || math::max3(distances) > RUNAWAY_DISTANCE {
+        progress::raise(progress::RUNAWAY);
+    }
+}
+
+fn check(index: u32) {
+    let before = body::load(index);
+    if !body::is_stepped(before) || linkage::segment_of(index) != NONE {
+        return;
+    }
+    leftover::absorb(index);
+    let velocity = node::load(index, node::VELOCITY);
+    let travel = node::load(index, node::TRAVEL);
+    let speeds = abs(velocity.linear) / params.length_unit + abs(velocity.angular);
+    let distances = abs(before.center + travel.linear) / params.length_unit;
+    check_sizes(speeds, distances, abs(travel.angular));
+}
+
+// How much further a surface may move in the next step than in the last, because it has sped up.
+fn surprise_of(velocity: node::Motion, travel: node::Motion, reach: f32) -> f32 {
+    return length(velocity.linear * settings::time_step - travel.linear)
+        + length(velocity.angular * settings::time_step - travel.angular) * reach;
+}
+
+fn publish(index: u32, flags: u32, center: vec3f, rotation: vec4f, velocity: node::Motion) {
+    let arm = -math::rotate(rotation, tables::body(index).center_of_mass);
+    let at_origin = node::velocity_at(velocity, arm);
+    states[body::state_index(index)] = BodyState(center + arm, body::shown(flags), rotation, at_origin.linear, velocity.angular);
+}
+
+fn commit(index: u32) {
+    let before = body::load(index);
+    if linkage::awake_segment_of(before) != NONE {
+        return;
+    }
+    if !plan::FREE_BODIES || !body::is_stepped(before) {
+        // Its contacts have now seen whatever was changed before the step.
+        if node::surprise(index) != 0.0 {
+            node::set_surprise(index, 0.0);
+        }
+        return;
+    }
+    var velocity = node::load(index, node::VELOCITY);
+    var travel = node::load(index, node::TRAVEL);
+    let turn = arena::load(node::row(index) + node::TURN);
+    if cluster::is_whole(before) {
+        let shift = cluster::shift(before);
+        travel.linear += math::rotation_change(turn, shift);
+        velocity = node::velocity_at(velocity, math::rotate(turn, shift));
+    }
+    // The step's whole displacement is added at once, so that more substeps do not mean more rounding.
+    let center = before.center + travel.linear;
+    let rotation = normalize(math::compose(turn, before.rotation));
+    var flags = before.flags & ~body::LIGHTENED;
+    if (flags & body::STEERED) != 0u {
+        let left = loads::steps_left(index) - 1u;
+        loads::set_steps_left(index, left);
+        if left == 0u {
+            flags ^= body::STEERED;
+            velocity = node::Motion();
+        }
+    }
+    arrive(before, center, rotation, flags, velocity, travel);
+}
+
+fn arrive(before: body::Body, center: vec3f, rotation: vec4f, flags: u32, velocity: node::Motion, travel: node::Motion) {
+    let index = before.node;
+    body::store(index, center, rotation, flags);
+    derive::prepare_node(before, rotation, velocity, travel, surprise_of(velocity, travel, tables::body(index).reach));
+    publish(index, flags, center, rotation, velocity);
+}
+
+// Once the leaders have moved.
+fn follow(index: u32) {
+    let before = body::load(index);
+    if before.leader == index || before.asleep {
+        return;
+    }
+    let leader = body::load(before.leader);
+    let rotation = normalize(math::compose(leader.rotation, arena::load(cluster::row(index, cluster::ROTATION))));
+    let offset = math::rotate(rotation, cluster::arm(before)) - cluster::shift(leader);
+    let moved = node::load(before.leader, node::TRAVEL);
+    var velocity = node::load(before.leader, node::VELOCITY);
+    // A steered carrier stops at its pose. Its load does not, until the next step shows that it is to.
+    if body::is_carried(before) && !rules::is_driven(leader) {
+        velocity = node::Motion(moved.linear / settings::time_step, moved.angular / settings::time_step);
+    }
+    let travel = node::Motion(moved.linear - math::rotation_change(math::exponential(-moved.angular), offset), moved.angular);
+    arrive(before, leader.center + offset, rotation, before.flags & ~body::LIGHTENED, node::velocity_at(velocity, offset), travel);
+}

@@ -1,0 +1,237 @@
+//! The numbers that the host and the shaders must agree on.
+
+constants! {
+    /// Numbers that stand for "endless" or "absent".
+    pub mod numbers in "common::constants" {
+        /// Stands for "endless" or "absent". Differences and small multiples of it stay finite.
+        FAR: f32 = 1e30;
+        /// The size of a plane, wherever one is needed.
+        ENDLESS: f32 = 1e9;
+        NONE: u32 = u32::MAX;
+    }
+
+    /// The kinds of shape.
+    pub mod shape in "common::tables" {
+        /// A ball or a capsule: everything within `radius` of a segment along Y.
+        ROUND: u32 = 0;
+        CUBOID: u32 = 1;
+        PLANE: u32 = 2;
+        /// Along Y. The table holds these two like a capsule, but their `size` is the half extents.
+        CYLINDER: u32 = 3;
+        CONE: u32 = 4;
+        ELLIPSOID: u32 = 5;
+        HULL: u32 = 6;
+        /// A part of a mesh or a height field, and never a collider.
+        TRIANGLE: u32 = 7;
+        COMPOUND: u32 = 8;
+        MESH: u32 = 9;
+        HEIGHT_FIELD: u32 = 10;
+    }
+
+    /// Of a collider's topology.
+    pub mod collider in "common::tables" {
+        /// The rank of a collider on a body that the scene describes as fixed. Those of the world rank one higher.
+        FIXED_RANK: u32 = u32::MAX - 1;
+    }
+
+    /// The flags in a body's parameters.
+    pub mod body in "common::tables" {
+        /// Which mass properties are given outright, and not derived from the colliders.
+        GIVEN_MASS: u32 = 1;
+        GIVEN_CENTER: u32 = 2;
+        GIVEN_INERTIA: u32 = 4;
+        /// Beside those: continuous collision is on.
+        CONTINUOUS: u32 = 8;
+        /// Particles pass through it; or it does not feel them.
+        UNCOUPLED: u32 = 16;
+        ONE_WAY: u32 = 32;
+    }
+
+    /// The records of hulls, compounds, meshes and height fields.
+    pub mod atlas in "shapes::atlas" {
+        /// A record's header. What the first row holds depends on the kind.
+        LAYOUT: u32 = 0;
+        /// The centre of mass and the volume; the moments for a unit of mass, and the radius of a ball inside a hull about that
+        /// centre; the products.
+        MASS: u32 = 1;
+        /// The half extents.
+        BOUNDS: u32 = 4;
+        /// Of a height field: the size of a cell, the columns, and the row at which the heights start.
+        GRID: u32 = 5;
+        HEADER: u32 = 6;
+        /// The width of the texture that holds an atlas too large for a buffer.
+        LINE: u32 = 8192;
+    }
+
+    /// Of a hull's record.
+    pub mod hull in "shapes::hull" {
+        /// Marks the end of a list of vertices, or of a fan.
+        LAST: u32 = 1 << 31;
+    }
+
+    /// Of a surface's record.
+    pub mod triangle in "shapes::triangle" {
+        TWO_SIDED: u32 = 1;
+        CLOSED: u32 = 2;
+        /// An edge's word holds two bends, as seen from the front and from the back. The lowest bit of each says whether the
+        /// triangle is blunt on that side: no rim or sharp ridge touches it.
+        BLUNT: u32 = 1;
+        /// The bend of a rim. Flat is 0, and a valley is negative.
+        RIM: f32 = 1.0;
+        /// About 30 degrees.
+        SHARP: f32 = 0.18;
+    }
+
+    /// The broadphase's two hierarchies.
+    pub mod bvh in "broadphase::tree" {
+        MOVING: u32 = 0;
+        FIXED: u32 = 1;
+    }
+
+    /// The sweeps of the rigid solver.
+    pub mod sweep in "solver::sweep" {
+        /// Kinds of solving sweep. The biased one pushes overlaps apart; a relax then takes that speed out again.
+        BIASED: u32 = 0;
+        RELAX: u32 = 1;
+        LAST_RELAX: u32 = 2;
+    }
+
+    /// The word that describes a joint's form.
+    pub mod joint in "state::linkage" {
+        /// A joint has six rows: three along its frame's axes, and three about them. Its form starts with a bit for each row
+        /// that is locked.
+        HINGE_SHIFT: u32 = 6;
+        PRESENT: u32 = 0x100;
+        /// Its first row is the distance between the anchors.
+        DISTANCE: u32 = 0x200;
+        COUPLING: u32 = 0x400;
+        ARTICULATED: u32 = 0x800;
+        /// The rounds solve it. Of an articulated joint, they solve only the limits of a ball.
+        IN_ROUNDS: u32 = 0x1000;
+        THRUSTER: u32 = 0x2000;
+        /// Then three bits a row: the number of its axis, or NO_AXIS.
+        AXIS_SHIFT: u32 = 14;
+        NO_AXIS: u32 = 7;
+    }
+
+    /// The word that describes a segment's form.
+    pub mod segment in "trees::model" {
+        /// Kinds of segment. A ball is three, whose axes are the child's and of which the first takes the whole rotation.
+        BASE: u32 = 0;
+        WELD: u32 = 1;
+        SLIDE: u32 = 2;
+        SPIN: u32 = 3;
+        HINGE: u32 = 4;
+        BALL: u32 = 5;
+        LAST_OF_BALL: u32 = 7;
+        KIND_BITS: u32 = 7;
+        /// Flags. It has a body of its own; it ends a joint.
+        HAS_BODY: u32 = 8;
+        ENDS_JOINT: u32 = 16;
+        /// It is a base that can move, or one of that base's six freedoms.
+        FLOATS: u32 = 32;
+        /// Its body is always kinematic; or it may be.
+        DRIVEN: u32 = 64;
+        STEERABLE: u32 = 128;
+        /// A contact or an attachment may act on it or below it.
+        REACHED: u32 = 256;
+        /// Its freedom is a term of a coupling or of a ball's limit.
+        IS_TERM: u32 = 512;
+        /// It is the link of a floating base with no other links.
+        LONE: u32 = 1024;
+        /// Its link only slides, on a base that cannot move. MuJoCo takes the inverse weights of such a body from its mass alone.
+        SLIDER: u32 = 2048;
+        /// Only of the articulations. Its tree's base is dynamic; its parent is that base; forces can turn its parent.
+        IN_FLOATING_TREE: u32 = 4096;
+        ON_BASE: u32 = 8192;
+        BELOW_TURNING: u32 = 16384;
+    }
+
+    /// The rest of the table of trees.
+    pub mod multibody in "trees::model" {
+        /// Kinds of axis: one segment's own, a weighted sum of those, the whole angle of a ball, and a thruster's.
+        SINGLE: u32 = 0;
+        COUPLING: u32 = 1;
+        CONE: u32 = 2;
+        THRUSTER: u32 = 3;
+        HEADER_ROWS: u32 = 6;
+        SEGMENT_ROWS: u32 = 6;
+    }
+
+    /// A particle's tag.
+    pub mod particle in "particles::state" {
+        /// A particle's tag: its id, its system, these flags, and how many walls it has. NONE marks an empty place.
+        ID_BITS: u32 = 0x3f_ffff;
+        SYSTEM_SHIFT: u32 = 22;
+        /// It is part of a cloth or a soft body.
+        JOINED: u32 = 1 << 27;
+        /// It was put where it overlaps others, and has not yet made room.
+        FRESH: u32 = 1 << 28;
+        WALLS_SHIFT: u32 = 29;
+        /// The scene's own word for a particle has its set in place of the id, and these in place of the last two.
+        SELF_COLLIDES: u32 = 1 << 28;
+        SPARE: u32 = 1 << 29;
+    }
+
+    /// What ends with a substep of the particles.
+    pub mod particle_substep in "particles::state" {
+        /// The first argument of a substep's kernels.
+        ENDS_ROUND: u32 = 1;
+        ENDS_SUBSTEP: u32 = 2;
+        ENDS_STEP: u32 = 4;
+    }
+
+    /// Of neighbourhoods.
+    pub mod particle_system in "particles::systems" {
+        /// Solids are neighbours within this many times the distance at which they touch, if that is beyond the usual radius.
+        SOLID_REACH: f32 = 1.3;
+    }
+
+    /// The flags of a contact as users get it.
+    pub mod touch in "observe::touches" {
+        TOUCHING: u32 = 1;
+        SENSOR: u32 = 2;
+    }
+
+    /// Results whose number varies.
+    pub mod list in "jobs::job" {
+        /// A list of results starts with a row that holds its full length.
+        LIST_HEADER: u32 = 4;
+    }
+
+    /// Net forces.
+    pub mod force_sums in "jobs::force_sums" {
+        /// A party is a body slot, a collider slot with this bit, or NONE for anyone.
+        COLLIDER: u32 = 1 << 31;
+        /// The largest term's bits, then the low and high word of each component.
+        SUM_WORDS: u32 = 7;
+    }
+
+    /// The parts of a joint's frames.
+    pub mod unset_frames in "jobs::joints" {
+        /// What `capture_frames` is to take from the bodies' present poses.
+        PARENT_ANCHOR: u32 = 1;
+        CHILD_ANCHOR: u32 = 2;
+        REST_ROTATION: u32 = 4;
+    }
+
+    /// Where a section of an environment is.
+    pub mod space in "jobs::transfer" {
+        /// Spaces: the arenas, then the public buffers.
+        TABLES: u32 = crate::Arena::Tables as u32;
+        WORDS: u32 = crate::Arena::Words as u32;
+        STATES: u32 = 4;
+        STATUSES: u32 = 5;
+    }
+
+    /// What a parameter's words mean, where that calls for more than a check of their range.
+    pub mod meaning in "jobs::parameters" {
+        PLAIN: u32 = 0;
+        /// Only its last number, the gravity scale, may be negative.
+        MATERIAL: u32 = 1;
+        /// Its two numbers must both be positive, or neither.
+        SOLREF: u32 = 2;
+        /// A rectangle has two, and collides as a prism that is as deep as its diagonal is long.
+        HALF_EXTENTS: u32 = 3;
+    }
+}

@@ -1,0 +1,151 @@
+// Bodies as particles see them through one of the bodies' substeps.
+//
+// A carrier follows the course that the bodies' solver gave its body, and strays from it as particles push, in every
+// substep of theirs. The solver has already applied what they gave last time, so only the difference makes it stray.
+// That keeps a light body stable in water, and lets a floor or a joint bear a steady load.
+import package::plan;
+import package::common::{arena, math, sums, tables};
+import package::common::bindings::{params, words};
+import package::state::{body, node, spatial};
+
+// Pairs of rows, as in a node. The impulse for the solver's next substep; and the part of that which is a forecast.
+const LOAD = 0u;
+const FORECAST = 2u;
+// What particles have given in this substep of the bodies, and in this step.
+const RECEIVED = 4u;
+const TOTAL = 6u;
+// The impulse that the body has yet to get, and its integral over time.
+const OWED = 8u;
+const LAG = 10u;
+// The body's velocity; the carrier's own; and how far it has moved in this round.
+const COURSE = 12u;
+const VELOCITY = 14u;
+const MOVED = 16u;
+// The part of the course that forces added at once, and that the carrier gains over the substep instead.
+const RAMP = 18u;
+// Single rows, as at the start of the round.
+const CENTER = 20u;
+const ROTATION = 21u;
+// Nine rows: how it answers an impulse.
+const RESPONSE = 22u;
+
+fn row(index: u32, field: u32) -> u32 {
+    return arena::start(plan::CARRIERS) + index * plan::CARRIERS_ROWS + field;
+}
+
+fn vector(index: u32, field: u32) -> vec3f {
+    return arena::load(row(index, field)).xyz;
+}
+
+fn store_vector(index: u32, field: u32, value: vec3f) {
+    arena::store(row(index, field), vec4f(value, 0.0));
+}
+
+fn motion(index: u32, field: u32) -> node::Motion {
+    let first = arena::load(row(index, field));
+    return node::Motion(first.xyz, vec3f(first.w, arena::load(row(index, field + 1u)).xy));
+}
+
+fn store(index: u32, field: u32, value: node::Motion) {
+    arena::store(row(index, field), vec4f(value.linear, value.angular.x));
+    arena::store_front(row(index, field + 1u), value.angular.yz);
+}
+
+fn matrix(index: u32, field: u32) -> mat3x3f {
+    return mat3x3f(vector(index, field), vector(index, field + 1u), vector(index, field + 2u));
+}
+
+fn store_matrix(index: u32, field: u32, value: mat3x3f) {
+    store_vector(index, field, value[0]);
+    store_vector(index, field + 1u, value[1]);
+    store_vector(index, field + 2u, value[2]);
+}
+
+fn response(index: u32) -> node::Response {
+    return node::Response(matrix(index, RESPONSE), matrix(index, RESPONSE + 3u), matrix(index, RESPONSE + 6u));
+}
+
+fn store_response(index: u32, value: node::Response) {
+    store_matrix(index, RESPONSE, value.linear);
+    store_matrix(index, RESPONSE + 3u, value.angular);
+    store_matrix(index, RESPONSE + 6u, value.coupling);
+}
+
+// The body, posed as its carrier.
+fn posed(index: u32) -> body::Body {
+    var owner = body::load(index);
+    owner.center = vector(index, CENTER);
+    owner.rotation = arena::load(row(index, ROTATION));
+    return owner;
+}
+
+// Whether particles move it.
+fn gives_way(index: u32) -> bool {
+    let owner = body::load(index);
+    return body::is_pushed(owner) && !owner.merged && feels(index);
+}
+
+// Whether they would, if it were awake and by itself.
+fn feels(index: u32) -> bool {
+    return body::load(index).kind == body::DYNAMIC && (tables::body(index).given & (tables::UNCOUPLED | tables::ONE_WAY)) == 0u;
+}
+
+// Whether their impulses are added up even if it stands firm: to be read, or to wake it.
+fn listens(index: u32) -> bool {
+    return params.observes_contacts != 0u || (plan::RESTING && feels(index));
+}
+
+// Six words for the crowd that touches it, then the sums of their impulses, as a node's leftovers have them.
+fn first_word(index: u32) -> u32 {
+    return arena::start(plan::CARRIER_SUMS) + index * plan::CARRIER_SUMS_ROWS;
+}
+
+// A crowd is a symmetric matrix of whole numbers: the particles that push along each direction, in these parts of one.
+const WHOLE_PARTICLE = 256.0f;
+
+fn add_to_crowd(at: u32, terms: vec3f) {
+    let whole = bitcast<vec3u>(vec3i(round(terms * WHOLE_PARTICLE)));
+    atomicAdd(&words[arena::word(at)], whole.x);
+    atomicAdd(&words[arena::word(at + 1u)], whole.y);
+    atomicAdd(&words[arena::word(at + 2u)], whole.z);
+}
+
+fn of_crowd(at: u32) -> vec3f {
+    return vec3f(bitcast<vec3i>(vec3u(arena::load_word(at), arena::load_word(at + 1u), arena::load_word(at + 2u)))) / WHOLE_PARTICLE;
+}
+
+fn clear_crowd(index: u32) {
+    for (var at = first_word(index); at < first_word(index) + 6u; at++) {
+        arena::store_word(at, 0u);
+    }
+}
+
+// A particle joins the crowd for the round, along a normal, or if that is zero in every direction. Returns how the body
+// gives at that point: along the normal, or if that is more, on average.
+fn join(index: u32, arm: vec3f, normal: vec3f) -> f32 {
+    if !gives_way(index) {
+        return 0.0;
+    }
+    add_to_crowd(first_word(index), select(normal * normal, vec3f(1.0), all(normal == vec3f())));
+    add_to_crowd(first_word(index) + 3u, normal.xxy * normal.yzz);
+    let linear = spatial::response_at(response(index), arm).linear;
+    return max(max(dot(normal, linear * normal), math::trace(linear) / 3.0), 1e-30);
+}
+
+// All who push the same way do so at once, so each must take the body to give that many times as much. Friction pushes
+// in other ways, for which a tenth of the whole crowd stands.
+fn sharers(index: u32, normal: vec3f) -> f32 {
+    let crowd = math::symmetric(of_crowd(first_word(index)), of_crowd(first_word(index) + 3u));
+    return max(select(dot(normal, crowd * normal), math::trace(crowd), all(normal == vec3f())), 0.1 * math::trace(crowd));
+}
+
+fn receive(index: u32, arm: vec3f, impulse: vec3f) {
+    let scaled = impulse * params.per_particle_impulse;
+    sums::add(first_word(index) + 6u, scaled);
+    sums::add(first_word(index) + 12u, cross(arm, scaled) / params.length_unit);
+}
+
+fn take_received(index: u32) -> node::Motion {
+    let linear = sums::take(first_word(index) + 6u);
+    return spatial::scale(node::Motion(linear, sums::take(first_word(index) + 12u) * params.length_unit), 1.0 / params.per_particle_impulse);
+}

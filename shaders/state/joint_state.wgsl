@@ -1,0 +1,122 @@
+// Each joint slot's parameters, its state, and what the step keeps for it between sweeps. Each of the three regions
+// has some rows for each axis. An axis is named by its joint's slot times 8, plus its number.
+// What it shares with the host is declared in `src/contract`.
+import package::plan;
+import package::common::{arena, math};
+import package::common::bindings::params;
+import package::state::node::Motion;
+
+// State. Whether the joint is on. The first joint of a tree also holds that tree's excess energy, and whether it has any.
+const SWITCH = 0u;
+// Two rows: an impulse along each row in the latest substep.
+const IMPULSES = 1u;
+// The impulses of a ball's limits: twist, two swings and cone.
+const BALL_IMPULSES = 3u;
+// Two rows: the mean force and torque on the child in the last step.
+const REACTION = 4u;
+const AXIS_STATES = 6u;
+// An axis's: the position without its whole turns, those turns, the velocity, and the motor's mean effort.
+const READING = 0u;
+// Target position, target velocity and effort; then, in a tree, the effort of its friction and limits.
+const COMMANDS = 1u;
+
+// Work. Three rows: what the nodes carry into the next substep of this joint's impulses.
+const CARRIED = 0u;
+// An axis's: its position and velocity at the start of the substep, its motor's impulse so far, and its compliance.
+const AXIS_WORK = 3u;
+// The last two: the impulse on the child so far in this step.
+const TOTAL = plan::JOINT_WORK_ROWS - 2u;
+
+fn axis_id(slot: u32, number: u32) -> u32 {
+    return 8u * slot + number;
+}
+
+fn table_row(slot: u32) -> u32 {
+    return arena::start(plan::JOINT_TABLE) + slot * plan::JOINT_TABLE_ROWS;
+}
+
+fn row(slot: u32, field: u32) -> u32 {
+    return arena::start(plan::JOINT_STATES) + slot * plan::JOINT_STATES_ROWS + field;
+}
+
+fn axis_row(axis: u32, field: u32) -> u32 {
+    return row(axis / 8u, AXIS_STATES + 2u * (axis % 8u) + field);
+}
+
+fn parameters(slot: u32) -> JointParameters {
+    return load_joint_parameters(table_row(slot));
+}
+
+fn axis_parameters(axis: u32) -> AxisParameters {
+    return load_axis_parameters(table_row(axis / 8u) + JOINT_PARAMETERS_ROWS + AXIS_PARAMETERS_ROWS * (axis % 8u));
+}
+
+fn max_speed(axis: u32) -> f32 {
+    return axis_parameters(axis).max_speed;
+}
+
+fn is_enabled(slot: u32) -> bool {
+    return arena::load(row(slot, SWITCH)).x != 0.0;
+}
+
+fn motion(slot: u32, field: u32) -> Motion {
+    let first = arena::load(row(slot, field));
+    return Motion(first.xyz, vec3f(first.w, arena::load(row(slot, field) + 1u).xy));
+}
+
+fn set_motion(slot: u32, field: u32, value: Motion) {
+    arena::store(row(slot, field), vec4f(value.linear, value.angular.x));
+    arena::store_front(row(slot, field) + 1u, value.angular.yz);
+}
+
+fn reading(axis: u32) -> vec4f {
+    return arena::load(axis_row(axis, READING));
+}
+
+fn set_reading(axis: u32, value: vec4f) {
+    arena::store(axis_row(axis, READING), value);
+}
+
+fn commands(axis: u32) -> vec4f {
+    return arena::load(axis_row(axis, COMMANDS));
+}
+
+// Whole turns are kept apart, so that a wheel turns as smoothly after an hour as at the start.
+fn position(of_reading: vec4f) -> f32 {
+    return of_reading.x + math::TAU * of_reading.y;
+}
+
+fn wound(angle: f32, turns: f32) -> vec2f {
+    let more = round(angle / math::TAU);
+    return vec2f(angle - math::TAU * more, turns + more);
+}
+
+fn work(slot: u32, field: u32) -> vec4f {
+    return bitcast<vec4f>(arena::load_scratch(arena::start(plan::JOINT_WORK) + slot * plan::JOINT_WORK_ROWS + field));
+}
+
+fn set_work(slot: u32, field: u32, value: vec4f) {
+    arena::store_scratch(arena::start(plan::JOINT_WORK) + slot * plan::JOINT_WORK_ROWS + field, bitcast<vec4u>(value));
+}
+
+fn axis_work(axis: u32) -> vec4f {
+    return work(axis / 8u, AXIS_WORK + axis % 8u);
+}
+
+fn set_axis_work(axis: u32, value: vec4f) {
+    set_work(axis / 8u, AXIS_WORK + axis % 8u, value);
+}
+
+fn keeps_totals() -> bool {
+    return plan::BREAKABLE || params.observes_joint_forces != 0u;
+}
+
+fn total(slot: u32) -> Motion {
+    return Motion(work(slot, TOTAL).xyz, work(slot, TOTAL + 1u).xyz);
+}
+
+fn add_to_total(slot: u32, impulse: Motion, is_first: bool) {
+    let old = total(slot);
+    set_work(slot, TOTAL, vec4f(impulse.linear + select(old.linear, vec3f(), is_first), 0.0));
+    set_work(slot, TOTAL + 1u, vec4f(impulse.angular + select(old.angular, vec3f(), is_first), 0.0));
+}

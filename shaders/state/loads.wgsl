@@ -1,0 +1,79 @@
+// What users have asked of a body for the coming steps, in world axes: a force on its centre of mass, a torque, and
+// the steps left to a steered pose. Force and torque lie apart, so that a body with one never fetches the other.
+import package::plan;
+import package::common::{arena, tables};
+import package::state::{body, node};
+
+fn force_row(index: u32) -> u32 {
+    return arena::start(plan::FORCES) + index;
+}
+
+// Its w holds the steps left.
+fn torque_row(index: u32) -> u32 {
+    return arena::start(plan::TORQUES) + index;
+}
+
+fn force(index: u32) -> vec3f {
+    return arena::load(force_row(index)).xyz;
+}
+
+fn torque(index: u32) -> vec3f {
+    return arena::load(torque_row(index)).xyz;
+}
+
+fn set_force(index: u32, value: vec3f) {
+    arena::store(force_row(index), vec4f(value, 0.0));
+    body::set_flag(index, body::FORCED, any(value != vec3f()));
+}
+
+fn set_torque(index: u32, value: vec3f) {
+    arena::store_bits(torque_row(index), vec4u(bitcast<vec3u>(value), steps_left(index)));
+    body::set_flag(index, body::TORQUED, any(value != vec3f()));
+}
+
+fn start_row(index: u32) -> u32 {
+    return arena::start(plan::START_FORCE_TABLE) + index;
+}
+
+// Back to what the scene says.
+fn restart(index: u32) {
+    var start = vec3f();
+    if plan::START_FORCES {
+        start = arena::load_table(start_row(index)).xyz;
+    }
+    set_force(index, start);
+    set_torque(index, vec3f());
+}
+
+fn steps_left(index: u32) -> u32 {
+    return arena::load_bits(torque_row(index)).w;
+}
+
+fn set_steps_left(index: u32, steps: u32) {
+    arena::store_bits(torque_row(index), vec4u(arena::load_bits(torque_row(index)).xyz, steps));
+}
+
+// What the force adds to the acceleration of the centre of mass.
+fn push(index: u32, owner: body::Body) -> vec3f {
+    if (owner.flags & body::FORCED) == 0u {
+        return vec3f();
+    }
+    return node::mobility(owner.node, 1.0).linear * force(index);
+}
+
+// The same for the torque and the spin.
+fn twist(index: u32, owner: body::Body) -> vec3f {
+    if (owner.flags & body::TORQUED) == 0u {
+        return vec3f();
+    }
+    return node::mobility(owner.node, 1.0).angular * torque(index);
+}
+
+fn gravity(index: u32, owner: body::Body) -> vec3f {
+    return select(vec3f(), tables::gravity_on(tables::body(index)), owner.kind == body::DYNAMIC);
+}
+
+// Of the centre of mass, in free flight.
+fn acceleration(index: u32, owner: body::Body) -> vec3f {
+    return gravity(index, owner) + push(index, owner);
+}

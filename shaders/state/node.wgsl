@@ -1,0 +1,171 @@
+// Solver nodes: what constraints act on. A constraint reaches one only through `velocity_at`, `response_at` and
+// `change_from`. A node has its body's index; `state/cluster.wgsl` says how merged bodies share one. A link's node
+// holds its velocity only between steps: within one, constraints reach it through `trees/links.wgsl`.
+import package::plan;
+import package::common::{arena, math};
+
+// A velocity, a small displacement, or an impulse with its angular impulse.
+struct Motion {
+    linear: vec3f,
+    angular: vec3f,
+}
+
+// Inverse mass along each world axis, and inverse inertia in world axes as at the start of the step.
+struct Mobility {
+    linear: vec3f,
+    angular: mat3x3f,
+    // With added mass: the xy, xz and yz of the inverse mass, and the spin for a linear impulse.
+    products: vec3f,
+    coupling: mat3x3f,
+}
+
+// How the velocity at a point answers an impulse there, in the axes of some frame.
+struct Response {
+    linear: mat3x3f,
+    angular: mat3x3f,
+    // Spin for a linear impulse. Its transpose is the point's velocity for an angular one.
+    coupling: mat3x3f,
+}
+
+// Six numbers of a motion and two spare ones fill each pair of rows.
+// The velocity; then the inverse mass and the xx of the inverse inertia.
+const VELOCITY = 0u;
+// The displacement since the step began. Between steps: the last step's; then `surprise` and `reach`.
+const TRAVEL = 2u;
+// The velocity without this substep's constraint impulses; then a link's `leeway`.
+const UNPUSHED = 4u;
+// The displacement in the latest substep.
+const STRIDE = 6u;
+// The rotation since the step began, as a quaternion.
+const TURN = 8u;
+// The rest of the mobility, in scenes that need it: xy, xz, yz, yy; then zz and the linear factors.
+const FULL_MOBILITY = 9u;
+
+// With added mass, three more: a column of the coupling each, and one of the products.
+const COUPLING = 11u;
+
+fn row(index: u32) -> u32 {
+    return arena::start(plan::NODES) + index * plan::NODES_ROWS;
+}
+
+fn load(index: u32, field: u32) -> Motion {
+    let first = arena::load(row(index) + field);
+    return Motion(first.xyz, vec3f(first.w, arena::load(row(index) + field + 1u).xy));
+}
+
+fn store(index: u32, field: u32, motion: Motion) {
+    arena::store(row(index) + field, vec4f(motion.linear, motion.angular.x));
+    arena::store_front(row(index) + field + 1u, motion.angular.yz);
+}
+
+fn store_with_spare(index: u32, field: u32, motion: Motion, spare: vec2f) {
+    arena::store(row(index) + field, vec4f(motion.linear, motion.angular.x));
+    arena::store(row(index) + field + 1u, vec4f(motion.angular.yz, spare));
+}
+
+fn spare(index: u32, field: u32) -> vec2f {
+    return arena::load(row(index) + field + 1u).zw;
+}
+
+// How much further any surface of the node may move in this step than it did in the last.
+fn surprise(index: u32) -> f32 {
+    return spare(index, TRAVEL).x;
+}
+
+fn set_surprise(index: u32, value: f32) {
+    arena::store_back(row(index) + TRAVEL + 1u, vec2f(value, reach(index)));
+}
+
+// How far a link may stray from its course in a step, because its joints can stop at any moment.
+fn leeway(index: u32) -> f32 {
+    return select(0.0, spare(index, UNPUSHED).x, plan::ARTICULATIONS);
+}
+
+fn set_leeway(index: u32, value: f32) {
+    arena::store_back(row(index) + UNPUSHED + 1u, vec2f(value, 0.0));
+}
+
+fn reach(index: u32) -> f32 {
+    return spare(index, TRAVEL).y;
+}
+
+// The mobility, times `scale`.
+fn mobility(index: u32, scale: f32) -> Mobility {
+    let plain = spare(index, VELOCITY) * scale;
+    if !plan::FULL_INERTIA {
+        return Mobility(vec3f(plain.x), math::diagonal(vec3f(plain.y)), vec3f(), mat3x3f());
+    }
+    let third = arena::load(row(index) + FULL_MOBILITY) * scale;
+    let fourth = arena::load(row(index) + FULL_MOBILITY + 1u);
+    let linear = select(vec3f(plain.x), plain.x * fourth.yzw, plan::FACTORS || plan::ADDED_MASS);
+    var result = Mobility(linear, math::symmetric(vec3f(plain.y, third.w, fourth.x * scale), third.xyz), vec3f(), mat3x3f());
+    if plan::ADDED_MASS {
+        let at = row(index) + COUPLING;
+        let rest = mat3x4f(arena::load(at), arena::load(at + 1u), arena::load(at + 2u)) * scale;
+        result.products = vec3f(rest[0].w, rest[1].w, rest[2].w);
+        result.coupling = mat3x3f(rest[0].xyz, rest[1].xyz, rest[2].xyz);
+    }
+    return result;
+}
+
+// At the centre of mass, in world axes.
+fn response_of(of_node: Mobility) -> Response {
+    return Response(math::symmetric(of_node.linear, of_node.products), of_node.angular, of_node.coupling);
+}
+
+fn store_mobility(index: u32, velocity: Motion, inverse_mass: f32, factor: vec3f, inverse_inertia: mat3x3f) {
+    let m = inverse_inertia;
+    store_with_spare(index, VELOCITY, velocity, vec2f(inverse_mass, m[0].x));
+    if plan::FULL_INERTIA {
+        arena::store(row(index) + FULL_MOBILITY, vec4f(m[0].y, m[0].z, m[1].z, m[1].y));
+        arena::store(row(index) + FULL_MOBILITY + 1u, vec4f(m[2].z, factor));
+    }
+}
+
+fn store_coupled_mobility(index: u32, velocity: Motion, inverse_mass: f32, response: Response) {
+    let m = response.linear;
+    store_mobility(index, velocity, inverse_mass, vec3f(m[0].x, m[1].y, m[2].z) / max(inverse_mass, 1e-30), response.angular);
+    arena::store(row(index) + COUPLING, vec4f(response.coupling[0], m[0].y));
+    arena::store(row(index) + COUPLING + 1u, vec4f(response.coupling[1], m[0].z));
+    arena::store(row(index) + COUPLING + 2u, vec4f(response.coupling[2], m[1].z));
+}
+
+fn add(a: Motion, b: Motion) -> Motion {
+    return Motion(a.linear + b.linear, a.angular + b.angular);
+}
+
+fn subtract(a: Motion, b: Motion) -> Motion {
+    return Motion(a.linear - b.linear, a.angular - b.angular);
+}
+
+// `arm` leads from the centre of mass to the point.
+fn velocity_at(motion: Motion, arm: vec3f) -> Motion {
+    return Motion(motion.linear + cross(motion.angular, arm), motion.angular);
+}
+
+fn response_at(of_node: Mobility, arm: vec3f, frame: mat3x3f) -> Response {
+    var linear = math::symmetric(of_node.linear, of_node.products);
+    var angular = of_node.angular;
+    if plan::FACTORS || plan::ADDED_MASS {
+        linear = transpose(frame) * linear * frame;
+    }
+    if plan::FULL_INERTIA {
+        angular = transpose(frame) * (angular * frame);
+    }
+    let lever = math::skew(arm * frame);
+    let coupling = angular * lever;
+    if plan::ADDED_MASS {
+        let own = transpose(frame) * (of_node.coupling * frame);
+        return Response(linear - lever * (coupling + own) + transpose(own) * lever, angular, coupling + own);
+    }
+    return Response(linear - lever * coupling, angular, coupling);
+}
+
+fn change_from(of_node: Mobility, arm: vec3f, impulse: Motion) -> Motion {
+    let angular = impulse.angular + cross(arm, impulse.linear);
+    if plan::ADDED_MASS {
+        let linear = response_of(of_node).linear * impulse.linear + angular * of_node.coupling;
+        return Motion(linear, of_node.angular * angular + of_node.coupling * impulse.linear);
+    }
+    return Motion(of_node.linear * impulse.linear, of_node.angular * angular);
+}

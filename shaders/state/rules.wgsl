@@ -1,0 +1,97 @@
+// Each body's rules for sleeping and merging, and its motion as they measure it.
+// What it shares with the host is declared in `src/contract`.
+import package::plan;
+import package::common::{arena, math, settings};
+import package::common::bindings::params;
+import package::common::constants::NONE;
+import package::state::{added_mass, body, linkage, node};
+
+// A *motion* here is four sizes, in metres: speed, acceleration, spin and angular acceleration.
+struct Rules {
+    thresholds: vec4f,
+    steps: u32,
+    sleeps: bool,
+    merges: bool,
+    unmerges: bool,
+    // The linear and the angular one at which it leaves its cluster.
+    accelerations: vec2f,
+    contact_scale: f32,
+}
+
+const MOST_STEPS = 65535u;
+
+fn of_body(owner: body::Body) -> Rules {
+    let own = load_rest_parameters(arena::start(plan::REST_TABLE) + owner.node * plan::REST_TABLE_ROWS);
+    let merges = plan::MERGING && own.merge.enabled != 0.0 && owner.kind != body::FIXED && linkage::segment_of(owner.node) == NONE
+        && !added_mass::applies_to(owner.node);
+    let steps = clamp(u32(own.sleep.steps), 1u, MOST_STEPS);
+    let sleeps = plan::SLEEPING && own.sleep.enabled != 0.0;
+    return Rules(own.sleep.thresholds, steps, sleeps, merges, own.merge.unmerges != 0.0, own.merge.accelerations, own.merge.contact_scale);
+}
+
+// Two rows have the velocity at the start of the last step, the still steps in a row, and the acceleration that the water
+// and the air gave it. The third has the fewest still steps of any contact that still contacts lead to.
+fn history_row(index: u32) -> u32 {
+    return arena::start(plan::HISTORIES) + index * plan::HISTORIES_ROWS;
+}
+
+fn earlier_velocity(index: u32) -> node::Motion {
+    return node::Motion(arena::load(history_row(index)).xyz, arena::load(history_row(index) + 1u).xyz);
+}
+
+fn still_steps(index: u32) -> u32 {
+    return u32(arena::load(history_row(index)).w);
+}
+
+fn fluid_acceleration(index: u32) -> f32 {
+    return arena::load(history_row(index) + 1u).w;
+}
+
+fn least_still_steps(index: u32) -> u32 {
+    return arena::load_bits(history_row(index) + 2u).x;
+}
+
+fn set_least_still_steps(index: u32, steps: u32) {
+    arena::store_bits(history_row(index) + 2u, vec4u(min(steps, MOST_STEPS)));
+}
+
+fn remember(index: u32, velocity: node::Motion, steps: u32) {
+    arena::store(history_row(index), vec4f(velocity.linear, f32(min(steps, MOST_STEPS))));
+    arena::store(history_row(index) + 1u, vec4f(velocity.angular, 0.0));
+}
+
+fn note_fluid(index: u32, acceleration: f32) {
+    arena::store(history_row(index) + 1u, vec4f(earlier_velocity(index).angular, acceleration / params.length_unit));
+}
+
+// The velocity of a point of a body, now and a step ago.
+struct Course {
+    now: node::Motion,
+    earlier: node::Motion,
+}
+
+fn course(index: u32, arm: vec3f) -> Course {
+    let then = math::rotate(math::exponential(-node::load(index, node::TRAVEL).angular), arm);
+    return Course(node::velocity_at(node::load(index, node::VELOCITY), arm), node::velocity_at(earlier_velocity(index), then));
+}
+
+fn relative(a: Course, b: Course) -> Course {
+    return Course(node::subtract(a.now, b.now), node::subtract(a.earlier, b.earlier));
+}
+
+fn motion(of_point: Course) -> vec4f {
+    let change = node::subtract(of_point.now, of_point.earlier);
+    let sizes = vec4f(length(of_point.now.linear), length(change.linear), length(of_point.now.angular), length(change.angular));
+    return sizes / vec4f(params.length_unit, params.length_unit * settings::time_step, 1.0, settings::time_step);
+}
+
+// Whether it is kinematic and on its way, however slowly.
+fn is_driven(owner: body::Body) -> bool {
+    let velocity = node::load(owner.node, node::VELOCITY);
+    return owner.kind == body::KINEMATIC && any((velocity.linear != vec3f()) | (velocity.angular != vec3f()));
+}
+
+// Whether it stays where it is until it is woken or a call moves it.
+fn stands_still(owner: body::Body) -> bool {
+    return select(!is_driven(owner), owner.asleep, owner.kind == body::DYNAMIC);
+}

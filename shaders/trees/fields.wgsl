@@ -1,0 +1,100 @@
+// What the rigid model keeps for each segment, beside the fields of `trees/work.wgsl`.
+//
+// Origins are measured from where the base's centre of mass was as the step began, so that a tree far from the world's
+// origin keeps its precision. A base's own origin is that centre.
+import package::plan;
+import package::state::joint_state;
+import package::state::node::{Motion, Response};
+import package::trees::work;
+
+// Once a tree has been factored, these rows hold each segment's response to an impulse at its origin.
+const RESPONSE = work::HANDED_INERTIA;
+// What a walk hands down to a segment's children, and what they hand up to it.
+const DOWNWARD = work::CHANGE;
+const UPWARD = work::HANDED_IMPULSE;
+
+// Inertia that is added: to the axis by its armature, spring and damper, and to the link's turning for its tension.
+const ADDED = work::DRIVE;
+
+// What constraints have given the link in this substep, about its centre of mass.
+const PUSH = work::SHARED_FIELDS;
+// The impulse of the link's velocity-dependent forces, likewise.
+const BIAS = PUSH + 2u;
+// How far the link's centre of mass moves in this substep; until that is known, how its path bends.
+const STRIDE = PUSH + 4u;
+// The sum of the link's turns in this step.
+const SPUN = PUSH + 6u;
+
+// For `reactions.wgsl`: the force's impulse that a segment hands up, and the link's PUSH as that has counted it.
+const COUNTED = work::EARLIER;
+const COUNTED_PUSH = work::START;
+
+// The rest are either an axis's or a base's.
+const EITHER = PUSH + 7u;
+
+// Four rows: what `drive::parameters` gives.
+const AXIS_PARAMETERS = EITHER;
+// From friction and limits, from the motor, from couplings, and the motor's in the whole step.
+const IMPULSES = EITHER + 4u;
+// The motor's law, its largest impulse, and friction's.
+const MOTOR = EITHER + 5u;
+// The limits; whether the motor is in the inertia; and the change of impulse in the current tour.
+const LIMITS = EITHER + 6u;
+// Two rows: the velocity that its parent loses for a unit impulse along the axis. The first w is the axis's compliance.
+const RECOIL = EITHER + 7u;
+
+// Where the base's centre of mass was as the step began.
+const START_CENTER = EITHER;
+// Where the tree's centre of mass must be, and what that adds to every origin.
+const DESTINATION = EITHER + 1u;
+const SHIFT = EITHER + 2u;
+// The tree's centre of mass as it has been placed, and its mass.
+const WHOLE = EITHER + 3u;
+// Two rows each, about that centre: the tree's momentum without this substep's PUSH, and the sum of that PUSH.
+const MOMENTUM = EITHER + 4u;
+const WHOLE_PUSH = EITHER + 6u;
+// The energy that integration has added, whether that is known, the energy, and the scale of the velocities.
+const LEDGER = EITHER + 8u;
+// Two rows: a rigid motion that every segment is to gain, at the place from which origins are measured.
+const CORRECTION = EITHER + 9u;
+// Two rows: velocity that impulses have added, and that has not been handed down yet. An axis has its whitened rate.
+const PENDING = work::GAIN;
+// Whether some motor must unfold.
+const OVERLOADED = work::EARLIER;
+// At the end of a step: the highest speed that the joints give any link.
+const FASTEST = work::SLOPES;
+
+const_assert plan::SEGMENTS_ROWS == CORRECTION + 2u;
+
+fn response(index: u32) -> Response {
+    return work::matrix(index, RESPONSE);
+}
+
+fn parameter_row(index: u32, number: u32) -> vec4u {
+    return bitcast<vec4u>(work::load(index, AXIS_PARAMETERS + number));
+}
+
+fn axis_parameters(index: u32) -> joint_state::AxisParameters {
+    return joint_state::unpack_axis_parameters(array(parameter_row(index, 0u), parameter_row(index, 1u), parameter_row(index, 2u), parameter_row(index, 3u)));
+}
+
+fn store_axis_parameters(index: u32, own: joint_state::AxisParameters) {
+    let rows = joint_state::pack_axis_parameters(own);
+    work::store(index, AXIS_PARAMETERS, bitcast<vec4f>(rows[0]));
+    work::store(index, AXIS_PARAMETERS + 1u, bitcast<vec4f>(rows[1]));
+    work::store(index, AXIS_PARAMETERS + 2u, bitcast<vec4f>(rows[2]));
+    work::store(index, AXIS_PARAMETERS + 3u, bitcast<vec4f>(rows[3]));
+}
+
+fn max_speed(index: u32) -> f32 {
+    return axis_parameters(index).max_speed;
+}
+
+fn center(index: u32) -> vec3f {
+    return work::vector(index, work::ORIGIN) + work::vector(index, work::ARM);
+}
+
+// Takes a motion at the segment's origin.
+fn at_center(index: u32, motion: Motion) -> Motion {
+    return Motion(motion.linear + cross(motion.angular, work::vector(index, work::ARM)), motion.angular);
+}

@@ -1,0 +1,55 @@
+// How the lanes of one environment share out its work, and pool what they find.
+//
+// Every lane must reach every call here that pools or syncs. An idle environment's lanes start beyond every list.
+import package::plan;
+import package::common::team;
+
+const IDLE = 0x40000000u;
+
+var<private> is_idle: bool;
+var<workgroup> offers: array<vec4f, plan::TEAMS * plan::LANES>;
+
+// The first item that this lane takes. It goes on in strides of `plan::LANES`.
+fn first() -> u32 {
+    return select(0u, select(team::lane, IDLE, is_idle), plan::LANES > 1u);
+}
+
+// Whether this lane does what only one may.
+fn leads() -> bool {
+    return first() == 0u;
+}
+
+fn sync() {
+    @if(lanes) storageBarrier();
+}
+
+// A bound for a loop that pools or syncs.
+fn most(count: u32) -> u32 {
+    @if(lanes) return team::largest(select(count, 0u, is_idle));
+    @if(!lanes) return count;
+}
+
+// The sum over the lanes before `end`, always in the same order.
+fn sum_before(value: vec4f, end: u32) -> vec4f {
+    var total = select(vec4f(), value, end != 0u);
+    @if(lanes) {
+        offers[team::lane * plan::TEAMS + team::number] = value;
+        workgroupBarrier();
+        total = vec4f();
+        for (var lane = 0u; lane < end; lane++) {
+            total += offers[lane * plan::TEAMS + team::number];
+        }
+        workgroupBarrier();
+    }
+    return total;
+}
+
+fn sum(value: vec4f) -> vec4f {
+    return sum_before(value, plan::LANES);
+}
+
+// For lanes that each add some items to a list: where this one's start, and how many all of them add.
+fn places(count: u32) -> vec2u {
+    @if(lanes) return vec2u(u32(sum_before(vec4f(f32(count)), team::lane).x), u32(sum(vec4f(f32(count))).x));
+    @if(!lanes) return vec2u(0u, count);
+}

@@ -1,0 +1,220 @@
+// What a step keeps for each segment, axis and path. Vectors are in world axes, and about the segment's origin.
+//
+// It is in scratch memory, except in an unrolled kernel. There the flattener holds it in registers, and in memory too
+// where a loop reaches it (`columns.rs` in `tumble-flatten`).
+import package::plan;
+import package::common::{arena, math};
+import package::state::joint_state;
+import package::state::node::{Motion, Response};
+import package::trees::model;
+
+// A freedom's position without whole turns, those turns, and its rate. A base's position, and its steps left to a pose.
+const STATE = 0u;
+// A base's.
+const ORIENTATION = 1u;
+// Those two as the substep began, for Runge-Kutta. The rigid model has the velocity as it began.
+const START = 2u;
+// A freedom's: the weighted sums of its rates and of their changes so far, and how far it is from its start.
+const SLOPES = 4u;
+
+// In the link's own axes: from the origin to its centre of mass, then its mass; two rows of its inertia about that
+// centre. The w of the first is 1 if forces move the segment, and otherwise 0.
+const OWN_ARM = 5u;
+const OWN_MOMENTS = 6u;
+// Two rows: gravity and the users' loads, on the centre of mass. The w of each is the rate of damping.
+const LOAD = 8u;
+
+const ROTATION = 10u;
+// From the world's origin, and from the parent's.
+const ORIGIN = 11u;
+const OFFSET = 12u;
+const DIRECTION = 13u;
+// For an articulation's base: its origin in its body's frame.
+const PIVOT = DIRECTION;
+// Two rows, like every motion.
+const VELOCITY = 14u;
+// The acceleration if no rate changed.
+const COASTING = 16u;
+
+// OWN_ARM and OWN_MOMENTS in world axes.
+const ARM = 18u;
+const MOMENTS = 19u;
+// The impulse of all forces on the link in a substep, with those that its velocity causes.
+const IMPULSE = 21u;
+// A freedom's: the impulse along it, its armature, and the inertia that stands for its implicit damping.
+const DRIVE = 23u;
+
+// What it hands up, about its parent's origin: six rows of inertia, and an impulse.
+const HANDED_INERTIA = 24u;
+const HANDED_IMPULSE = 30u;
+// The momentum of a unit of the freedom's whitened rate. The first w is the rate in that unit.
+const GAIN = 32u;
+// The change of the whitened rate, in which the mass matrix is the identity.
+const WHITENED = 34u;
+// That change before the latest sweep, without its momentum and with it.
+const EARLIER = 35u;
+// The change of velocity. The first w is that of the rate.
+const CHANGE = 36u;
+// Of the water and the air, about the centre of mass; later, the impulse that the segment has had from its parent.
+const FLUID = 38u;
+const REACTION = 38u;
+
+// The rigid model has more from here on (`trees/fields.wgsl`).
+const SHARED_FIELDS = 40u;
+const_assert plan::SEGMENT_WORK_ROWS == SHARED_FIELDS;
+
+// Only unrolled in joint space: the flags that its body had when its parameters were taken up.
+const FLAGS = SHARED_FIELDS;
+// STATE and ORIENTATION as the step began, and the six impulses that a block hands up.
+const SAVED = FLAGS + 1u;
+const HANDED_ROWS = SAVED + 2u;
+const SEGMENT_FIELDS = select(plan::SEGMENTS_ROWS, HANDED_ROWS + 12u, plan::JOINT_SPACE);
+
+// An axis's: the first three rows of its `joint_state::AxisParameters`.
+const PARAMETERS = 0u;
+// Two rows: the limits' `softness::Spring`. The last number is the axis's inverse weight.
+const SOFTNESS = 3u;
+// Friction's damping and give.
+const FRICTION_SOFTNESS = 5u;
+// Of friction and of the limits: after the last sweep, and after the one before.
+const IMPULSES = 6u;
+// For each of those two: the change of rate that it aims at, its give, and its least and greatest impulse.
+const FRICTION_ROW = 7u;
+const LIMIT_ROW = 8u;
+// How its rate answers a unit impulse; then for a ball, the direction of its turn.
+const RESPONSE = 9u;
+// The number of the axis that is in this place of the list of those with a row.
+const LISTED = 10u;
+const EFFORT = 11u;
+// Its highest speed, and its rate as the evaluation began.
+const SPEED = 12u;
+// The motor's effort at position and rate 0.
+const COMMAND = 13u;
+// Only unrolled: IMPULSES and EFFORT as the step began.
+const SAVED_IMPULSES = 14u;
+const AXIS_FIELDS = 15u;
+const_assert plan::AXIS_WORK_ROWS == SAVED_IMPULSES;
+
+@if(unrolled) var<private> segments: array<array<vec4f, plan::UNROLLED_SEGMENTS>, SEGMENT_FIELDS>;
+@if(unrolled) var<private> axes: array<array<vec4f, plan::UNROLLED_AXES>, AXIS_FIELDS>;
+@if(unrolled) var<private> paths: array<f32, plan::UNROLLED_PATHS>;
+
+// The first two rows hold what a looped step carries from one dispatch to the next.
+fn load_row(row: u32) -> vec4f {
+    return bitcast<vec4f>(arena::load_scratch(arena::start(plan::MULTIBODY_WORK) + row));
+}
+
+fn store_row(row: u32, value: vec4f) {
+    arena::store_scratch(arena::start(plan::MULTIBODY_WORK) + row, bitcast<vec4u>(value));
+}
+
+fn segment_row(index: u32, field: u32) -> u32 {
+    let in_joint_space = arena::start(plan::MULTIBODY_WORK) + 2u + index * plan::SEGMENT_WORK_ROWS;
+    return select(arena::start(plan::SEGMENTS) + index * plan::SEGMENTS_ROWS, in_joint_space, plan::JOINT_SPACE) + field;
+}
+
+fn load(index: u32, field: u32) -> vec4f {
+    @if(unrolled) return segments[field][index];
+    @if(!unrolled) return bitcast<vec4f>(arena::load_scratch(segment_row(index, field)));
+}
+
+fn store(index: u32, field: u32, value: vec4f) {
+    @if(unrolled) { segments[field][index] = value; }
+    @if(!unrolled) arena::store_scratch(segment_row(index, field), bitcast<vec4u>(value));
+}
+
+fn of_axis(number: u32, field: u32) -> vec4f {
+    @if(unrolled) return axes[field][number];
+    @if(!unrolled) return load_row(model::header().axis_work + number * plan::AXIS_WORK_ROWS + field);
+}
+
+fn store_axis(number: u32, field: u32, value: vec4f) {
+    @if(unrolled) { axes[field][number] = value; }
+    @if(!unrolled) store_row(model::header().axis_work + number * plan::AXIS_WORK_ROWS + field, value);
+}
+
+fn parameter_row(number: u32, row: u32) -> vec4u {
+    return bitcast<vec4u>(of_axis(number, PARAMETERS + row));
+}
+
+// Without the motor's commands and the highest speed.
+fn axis_parameters(number: u32) -> joint_state::AxisParameters {
+    return joint_state::unpack_axis_parameters(array(parameter_row(number, 0u), parameter_row(number, 1u), parameter_row(number, 2u), vec4u()));
+}
+
+fn store_axis_parameters(number: u32, own: joint_state::AxisParameters) {
+    let rows = joint_state::pack_axis_parameters(own);
+    store_axis(number, PARAMETERS, bitcast<vec4f>(rows[0]));
+    store_axis(number, PARAMETERS + 1u, bitcast<vec4f>(rows[1]));
+    store_axis(number, PARAMETERS + 2u, bitcast<vec4f>(rows[2]));
+}
+
+// What a unit impulse along a segment's freedom gives each whitened rate on its path.
+fn on_path(path: u32, depth: u32) -> f32 {
+    @if(unrolled) return paths[path + depth];
+    @if(!unrolled) return load_row(model::header().path_work + path + depth).x;
+}
+
+fn store_on_path(path: u32, depth: u32, value: f32) {
+    @if(unrolled) { paths[path + depth] = value; }
+    @if(!unrolled) store_row(model::header().path_work + path + depth, vec4f(value, vec3f()));
+}
+
+fn vector(index: u32, field: u32) -> vec3f {
+    return load(index, field).xyz;
+}
+
+fn store_vector(index: u32, field: u32, value: vec3f) {
+    store(index, field, vec4f(value, 0.0));
+}
+
+fn motion(index: u32, field: u32) -> Motion {
+    return Motion(vector(index, field), vector(index, field + 1u));
+}
+
+fn store_motion(index: u32, field: u32, value: Motion) {
+    store_with_spare(index, field, value, 0.0);
+}
+
+fn store_with_spare(index: u32, field: u32, value: Motion, spare: f32) {
+    store(index, field, vec4f(value.linear, spare));
+    store_vector(index, field + 1u, value.angular);
+}
+
+fn add_motion(index: u32, field: u32, value: Motion) {
+    let old = motion(index, field);
+    store_motion(index, field, Motion(old.linear + value.linear, old.angular + value.angular));
+}
+
+fn whitened(index: u32) -> f32 {
+    return load(index, WHITENED).x;
+}
+
+fn store_whitened(index: u32, value: f32) {
+    store(index, WHITENED, vec4f(value, vec3f()));
+}
+
+fn tensor(index: u32, field: u32) -> mat3x3f {
+    return math::symmetric(vector(index, field), vector(index, field + 1u));
+}
+
+fn store_tensor(index: u32, field: u32, m: mat3x3f) {
+    store_vector(index, field, vec3f(m[0].x, m[1].y, m[2].z));
+    store_vector(index, field + 1u, vec3f(m[0].y, m[0].z, m[1].z));
+}
+
+// Six rows.
+fn matrix(index: u32, field: u32) -> Response {
+    let first = load(index, field + 4u);
+    let second = load(index, field + 5u);
+    let coupling = mat3x3f(first.xyz, second.xyz, vec3f(first.w, second.w, load(index, field).w));
+    return Response(tensor(index, field), tensor(index, field + 2u), coupling);
+}
+
+fn store_matrix(index: u32, field: u32, m: Response) {
+    store(index, field, vec4f(m.linear[0].x, m.linear[1].y, m.linear[2].z, m.coupling[2].z));
+    store_vector(index, field + 1u, vec3f(m.linear[0].y, m.linear[0].z, m.linear[1].z));
+    store_tensor(index, field + 2u, m.angular);
+    store(index, field + 4u, vec4f(m.coupling[0], m.coupling[2].x));
+    store(index, field + 5u, vec4f(m.coupling[1], m.coupling[2].y));
+}
