@@ -31,6 +31,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   accuracy [--write]       run the scenarios with known answers, and print their figures; --write updates the manual
   soak                     run a million steps with resets, spawns and snapshots, and check that memory stays flat
   package                  package the crates, and try `cargo install` from those packages and from git
+  keywords                 write Python's typed keywords anew, after a change to a table of properties
   wheel                    build the Python wheel, and try it and `pip install` in new environments
   mjcf [PATH...]           check the MJCF reader against MuJoCo, on any further files and folders too
   usd [FILE...]            check the USD reader, on any further stages too, and written runs against usd-core
@@ -87,6 +88,7 @@ fn main() -> ExitCode {
         ["accuracy", "--write"] => shell::in_root(|| accuracy::report(true)),
         ["soak"] => shell::in_root(soak),
         ["package"] => shell::in_root(package::check),
+        ["keywords"] => shell::in_root(python::keywords),
         ["wheel"] => shell::in_root(python::wheel),
         [format @ ("mjcf" | "usd"), ref files @ ..] => {
             let check = if format == "usd" { usd::check } else { mjcf::check };

@@ -46,6 +46,15 @@ pub fn tests(driver: &Driver, has_extras: bool) -> Result<Command> {
     Ok(python)
 }
 
+/// Writes the typed keywords anew, from the tables of properties.
+pub fn keywords() -> Result<()> {
+    let mut python = with_package(&Driver::find(Profile::Test)?, Profile::Test, false)?;
+    // The package imports that file, so the native module is loaded without it.
+    python.env("PYTHONPATH", std::path::absolute(SOURCE)?.join("tumble"));
+    let script = "import _native, sys; open(sys.argv[1], 'w', newline='').write(_native.typed_keywords())";
+    run(python.args(["-c", script]).arg(Path::new(SOURCE).join("tumble/_properties.py")))
+}
+
 pub fn lint() -> Result<()> {
     let python = environment(true)?;
     for tool in [

@@ -50,7 +50,7 @@ impl From<SceneError> for Failure {
     fn from(error: SceneError) -> Self {
         match &error {
             SceneError::Io { cause, .. } => Self(std::io::Error::new(cause.kind(), error.to_string()).into()),
-            // The text was made from the caller's tables, so its line numbers mean nothing to them.
+            // Tables have no lines.
             SceneError::File { path: None, message, .. } => invalid(message),
             _ => invalid(error),
         }

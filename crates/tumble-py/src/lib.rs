@@ -8,6 +8,7 @@ mod device;
 mod error;
 mod import;
 mod items;
+mod keywords;
 mod outline;
 mod pictures;
 mod probes;
@@ -30,6 +31,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<snapshot::Snapshot>()?;
     module.add_function(wrap_pyfunction!(device::adapters, module)?)?;
     module.add_function(wrap_pyfunction!(import::load, module)?)?;
+    module.add_function(wrap_pyfunction!(keywords::typed_keywords, module)?)?;
     module.add("DeviceError", module.py().get_type::<error::DeviceError>())?;
     module.add("RECORDS", outline::record_fields())?;
     module.add("WRITES", writes::table())?;

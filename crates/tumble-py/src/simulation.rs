@@ -250,12 +250,12 @@ impl Simulation {
     }
 
     fn add(&self, py: Python, kind: &str, to: Address, item: &Bound<PyDict>) -> Result<usize> {
-        let table = &tables::text(item)?;
+        let table = &tables::table(item)?;
         self.with(py, |sim| structure::add(sim, kind, &to, table))
     }
 
     fn replace_joint(&self, py: Python, of: Address, place: usize, item: &Bound<PyDict>) -> Result<()> {
-        let table = &tables::text(item)?;
+        let table = &tables::table(item)?;
         self.with(py, |sim| structure::replace_joint(sim, &of, place, table))
     }
 

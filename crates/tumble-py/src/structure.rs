@@ -1,38 +1,25 @@
 //! Adding to a running simulation. Each item comes as a table of the scene file, whose reader checks it.
 
 use crate::error::{Result, invalid};
-use crate::items::{Handle, at, one};
+use crate::items::{Handle, one};
 use crate::outline::named;
 use crate::writes::Address;
-use tumble::{BodyHandle, Joint, JointHandle, JointKind, Scene, Simulation};
-
-/// Reads more tables as if they ended a scene's file.
-fn appended(scene: &Scene, tables: &str) -> Result<Scene> {
-    Ok(Scene::from_toml(&format!("{}\n{tables}", scene.to_toml()?))?)
-}
+use toml::Table;
+use tumble::internal::library;
+use tumble::{Joint, Scene, Simulation};
 
 fn missing() -> crate::error::Failure {
     invalid("the table describes no item")
 }
 
-/// The copy that was read has handles of its own, which stand for the scene's at the same places.
-fn read_joint(scene: &Scene, table: &str) -> Result<Joint> {
-    let copy = appended(&named(scene), table)?;
-    let mut joint = copy.joints().last().ok_or_else(missing)?.1.clone();
-    let (bodies, joints) = (BodyHandle::all(scene), JointHandle::all(scene));
-    for body in [&mut joint.parent, &mut joint.child].into_iter().flatten() {
-        *body = at(&bodies, body.index())?;
-    }
-    if let JointKind::Coupling { terms } = &mut joint.kind {
-        for (axis, _) in terms {
-            *axis = at(&joints, axis.joint.index())?.axis(axis.index);
-        }
-    }
-    Ok(joint)
+fn read_joint(scene: &Scene, table: &Table) -> Result<Joint> {
+    let longer = library::extend(named(scene), table)?;
+    let new = longer.joints().find(|&(handle, _)| scene.joint(handle).is_err());
+    Ok(new.ok_or_else(missing)?.1.clone())
 }
 
 /// Returns the new item's place. A collider's address may hold its body.
-pub fn add(sim: &mut Simulation, kind: &str, to: &Address, table: &str) -> Result<usize> {
+pub fn add(sim: &mut Simulation, kind: &str, to: &Address, table: &Table) -> Result<usize> {
     fn place<H: Handle>(sim: &Simulation, to: &Address, handle: H) -> Result<usize> {
         H::all(to.group(sim)?.scene()).into_iter().position(|known| known == handle).ok_or_else(missing)
     }
@@ -41,7 +28,7 @@ pub fn add(sim: &mut Simulation, kind: &str, to: &Address, table: &str) -> Resul
         let handle = sim.add_joint(to.envs(), read_joint(scene, table)?)?;
         return place(sim, to, handle);
     }
-    let alone = appended(&Scene::with_settings(scene.settings.clone()), table)?;
+    let alone = library::extend(Scene::with_settings(scene.settings.clone()), table)?;
     let mut colliders = alone.colliders().map(|(.., collider)| collider.clone());
     if let Some((_, body)) = alone.bodies().next() {
         let handle = sim.add_body(to.envs(), colliders.fold(body.clone(), tumble::Body::collider))?;
@@ -56,7 +43,7 @@ pub fn add(sim: &mut Simulation, kind: &str, to: &Address, table: &str) -> Resul
 }
 
 /// The joint keeps its name unless the table has one.
-pub fn replace_joint(sim: &mut Simulation, of: &Address, place: usize, table: &str) -> Result<()> {
+pub fn replace_joint(sim: &mut Simulation, of: &Address, place: usize, table: &Table) -> Result<()> {
     let scene = of.group(sim)?.scene();
     let (handle, mut joint) = (one(scene, place)?, read_joint(scene, table)?);
     joint.name = joint.name.or(scene.joint(handle)?.name.clone());

@@ -61,7 +61,7 @@ fn value(object: &Bound<PyAny>) -> PyResult<Value> {
     whole.map_or_else(|| object.extract().map(Value::Float), |whole| Ok(Value::Integer(whole)))
 }
 
-fn table(dict: &Bound<PyDict>) -> PyResult<Table> {
+pub fn table(dict: &Bound<PyDict>) -> PyResult<Table> {
     dict.iter().map(|(key, own)| Ok((key.extract()?, value(&own)?))).collect()
 }
 
@@ -71,14 +71,9 @@ pub fn to_python(py: Python, (text, library): (String, Library)) -> Result<(Py<P
     Ok((object(py, Value::Table(tables))?, shapes.collect::<PyResult<_>>()?))
 }
 
-pub fn text(tables: &Bound<PyDict>) -> Result<String> {
-    let table = table(tables)?;
-    tables.py().detach(|| toml::to_string(&table)).map_err(invalid)
-}
-
 /// Reads and checks them.
 pub fn to_scene(tables: &Bound<PyDict>, shapes: Shapes) -> Result<tumble::Scene> {
     let library = Library::from_iter(shapes.into_iter().map(|(name, shape)| (name, shape.get().0.clone())));
-    let text = text(tables)?;
-    Ok(tables.py().detach(|| library::read(&text, &library))?)
+    let table = table(tables)?;
+    Ok(tables.py().detach(|| library::read(&table, &library))?)
 }

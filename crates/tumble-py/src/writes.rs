@@ -146,20 +146,65 @@ macro_rules! call {
     };
 }
 
+/// Runs `$action!(kind, call, Type)` for each setter in the tables of properties.
+macro_rules! for_each_plain_setter {
+    ($action:ident) => {
+        for_each_plain_setter!($action, body, body_properties);
+        for_each_plain_setter!($action, collider, collider_properties);
+        for_each_plain_setter!($action, axis, axis_properties);
+    };
+    ($action:ident, $kind:ident, $table:ident) => {{
+        macro_rules! line {
+            ($doc:tt $field:ident: $own:tt $form:tt []) => {};
+            ($doc:tt $field:ident: $own:tt $form:tt [$call:ident($type:ty, $effect:ident)]) => {
+                $action!($kind, $call, $type);
+            };
+        }
+        tumble::$table!(line);
+    }};
+}
+
+/// The calls that come from those tables, in their order.
+pub fn plain_setters() -> Vec<&'static str> {
+    let mut calls = Vec::new();
+    macro_rules! list {
+        ($kind:ident, $call:ident, $type:ty) => {
+            calls.extend([stringify!($call)])
+        };
+    }
+    for_each_plain_setter!(list);
+    calls
+}
+
+/// Lists all other calls.
 macro_rules! writes {
     ($($kind:ident { $($call:ident: $type:ty),* $(,)? })*) => {
         /// For each of Rust's calls, the kind of its items and the shape of a value.
         pub fn table() -> BTreeMap<&'static str, (&'static str, Vec<usize>)> {
-            BTreeMap::from([
-                ("set_added_mass", ("body", AddedMass::SHAPE.to_vec())),
-                $($((stringify!($call), (stringify!($kind), <$type>::SHAPE.to_vec())),)*)*
-            ])
+            let mut calls = BTreeMap::new();
+            macro_rules! list {
+                ($own_kind:ident, $own_call:ident, $own_type:ty) => {
+                    calls.insert(stringify!($own_call), (stringify!($own_kind), <$own_type>::SHAPE.to_vec()))
+                };
+            }
+            list!(body, set_added_mass, AddedMass);
+            for_each_plain_setter!(list);
+            $($(list!($kind, $call, $type);)*)*
+            calls
         }
 
         pub fn write(sim: &mut Simulation, call: &str, at: &Address, numbers: &[f32]) -> Result<()> {
+            macro_rules! attempt {
+                ($own_kind:ident, $own_call:ident, $own_type:ty) => {
+                    if call == stringify!($own_call) {
+                        return Ok(call!($own_kind sim.$own_call(at, numbers: $own_type))?);
+                    }
+                };
+            }
+            for_each_plain_setter!(attempt);
+            $($(attempt!($kind, $call, $type);)*)*
             match call {
                 "set_added_mass" => set_added_mass(sim, at, numbers),
-                $($(stringify!($call) => Ok(call!($kind sim.$call(at, numbers: $type))?),)*)*
                 _ => Err(invalid(format!("there is no call {call:?}"))),
             }
         }
@@ -173,11 +218,10 @@ writes! {
         set_position: Vec3, set_pose: (Vec3, Quat), set_linear_velocity: Vec3, set_angular_velocity: Vec3,
         set_state: BodyState, set_enabled: bool, set_kind: BodyKind,
         set_mass: f32, set_center_of_mass: Vec3, set_inertia: Mat3,
-        set_linear_damping: f32, set_angular_damping: f32, set_gravity_scale: f32, set_sleep: Sleep, set_merge: Merge,
+        set_sleep: Sleep, set_merge: Merge,
     }
     collider {
-        set_friction: f32, set_restitution: f32, set_rolling_resistance: f32, set_surface_velocity: Vec3,
-        set_density: f32, set_radius: f32, set_half_height: f32, set_half_extents: Vec3, set_collider_enabled: bool,
+        set_radius: f32, set_half_height: f32, set_half_extents: Vec3, set_collider_enabled: bool,
         set_solref: [f32; 2], set_solimp: [f32; 5], set_solmix: f32, set_margin: f32,
         set_spinning_friction: f32, set_rolling_friction: f32,
     }
@@ -187,9 +231,7 @@ writes! {
     axis {
         set_joint_position: f32, set_joint_velocity: f32,
         set_target_position: f32, set_target_velocity: f32, set_motor_effort: f32,
-        set_joint_limits: (f32, f32), set_joint_friction: f32, set_joint_damping: f32, set_joint_stiffness: f32,
-        set_rest_position: f32, set_armature: f32, set_motor_stiffness: f32, set_motor_damping: f32, set_max_effort: f32,
-        set_max_speed: f32,
+        set_joint_limits: (f32, f32), set_motor_stiffness: f32, set_motor_damping: f32, set_max_effort: f32,
         set_limit_solref: [f32; 2], set_limit_solimp: [f32; 5], set_friction_solref: [f32; 2], set_friction_solimp: [f32; 5],
     }
     particle {

@@ -2,12 +2,14 @@
 
 import pydoc
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import tumble
+from tumble import _native, _properties
 from tumble._probing import Mount
 from tumble._values import CONTROLS, PARAMETERS, STATES
 
@@ -105,3 +107,7 @@ def test_help_lists_every_keyword():
     text = pydoc.render_doc(tumble.Simulation, renderer=pydoc.plaintext)
     assert {*CONTROLS, *STATES, *PARAMETERS, *Mount.__annotations__} <= set(re.findall(r"\w+", text))
     assert "half_extents[3]" in text and "vorticity_confinement" in text
+
+
+def test_the_typed_keywords_follow_the_tables_of_properties():
+    assert Path(_properties.__file__).read_text() == _native.typed_keywords(), "run cargo xtask keywords"

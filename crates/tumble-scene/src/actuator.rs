@@ -1,4 +1,5 @@
 use crate::AxisHandle;
+use crate::property::Interval;
 
 /// Which of a [`crate::Motor`]'s commands an actuator sets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,46 +30,50 @@ impl ActuatorKind {
     }
 }
 
-/// Turns one number of an environment's actions into a command for an axis's motor; and its own builder.
-///
-/// The action is clamped to `range`, and then `gain * action + offset` is what the actuator's own shaft is asked for.
-/// That shaft turns `gear` times as far as the axis: an effort is multiplied by the gear, and a target divided by it.
-/// Where an axis has several actuators of one kind, their commands add up.
-///
-/// ```
-/// use tumble_scene::{Actuator, Body, Joint, Scene, glam::Vec3};
-///
-/// let mut scene = Scene::new();
-/// let wheel = scene.add_body(Body::dynamic());
-/// let axle = scene.add_joint(Joint::revolute(None, wheel, Vec3::Z));
-/// scene.actuators.push(Actuator::effort(axle).gear(150.).range(-1., 1.));
-/// scene.validate()?;
-/// # Ok::<(), tumble_scene::SceneError>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Actuator {
-    /// Unique among the scene's actuators.
-    pub name: Option<String>,
-    /// What it commands.
-    pub kind: ActuatorKind,
-    /// Whose motor it commands. That of an idle actuator is in no scene.
-    pub axis: AxisHandle,
-    /// Not zero; 1 by default.
-    pub gear: f32,
-    /// 1 by default.
-    pub gain: f32,
-    /// 0 by default.
-    pub offset: f32,
-    /// The lowest and highest action; infinite by default.
-    pub range: [f32; 2],
+properties! {
+    /// Turns one number of an environment's actions into a command for an axis's motor; and its own builder.
+    ///
+    /// The action is clamped to `range`, and then `gain * action + offset` is what the actuator's own shaft is asked for.
+    /// That shaft turns `gear` times as far as the axis: an effort is multiplied by the gear, and a target divided by it.
+    /// Where an axis has several actuators of one kind, their commands add up.
+    ///
+    /// ```
+    /// use tumble_scene::{Actuator, Body, Joint, Scene, glam::Vec3};
+    ///
+    /// let mut scene = Scene::new();
+    /// let wheel = scene.add_body(Body::dynamic());
+    /// let axle = scene.add_joint(Joint::revolute(None, wheel, Vec3::Z));
+    /// scene.actuators.push(Actuator::effort(axle).gear(150.).range(-1., 1.));
+    /// scene.validate()?;
+    /// # Ok::<(), tumble_scene::SceneError>(())
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Actuator {
+        /// Unique among the scene's actuators.
+        pub name: Option<String> = None,
+        /// What it commands.
+        pub kind: ActuatorKind = kind,
+        /// Whose motor it commands. That of an idle actuator is in no scene.
+        pub axis: AxisHandle = axis,
+    }
+    fn with_defaults(kind: ActuatorKind, axis: AxisHandle);
+    table actuator_properties, prefix "" {
+        /// How many times as far as the axis the actuator's shaft turns. It is 1 by default, and must not be zero.
+        gear: f32 = 1.0, Any;
+        /// Multiplies the action; 1 by default.
+        gain: f32 = 1.0, Any;
+        /// Added to the action after the gain; 0 by default.
+        offset: f32 = 0.0, Any;
+        /// The lowest and highest action; infinite by default.
+        range: Interval = [f32::NEG_INFINITY, f32::INFINITY], Any;
+    }
 }
 
 impl Actuator {
     /// An actuator of the given kind that passes its action on unchanged.
     pub fn new(kind: ActuatorKind, axis: impl Into<AxisHandle>) -> Self {
-        let range = [f32::NEG_INFINITY, f32::INFINITY];
-        Self { name: None, kind, axis: axis.into(), gear: 1.0, gain: 1.0, offset: 0.0, range }
+        Self::with_defaults(kind, axis.into())
     }
 
     /// Its action is a force or a torque.
@@ -110,18 +115,5 @@ impl Actuator {
         self
     }
 
-    /// Sets the range of its action.
-    #[must_use]
-    pub fn range(self, lower: f32, upper: f32) -> Self {
-        Self { range: [lower, upper], ..self }
-    }
-
-    setters! {
-        /// Sets the gear.
-        gear: f32,
-        /// Sets the gain.
-        gain: f32,
-        /// Sets the offset.
-        offset: f32,
-    }
+    actuator_properties!(builder_method);
 }

@@ -35,7 +35,7 @@ impl Scene {
         if theirs.contact_model == ContactModel::Mujoco {
             OF_MUJOCO.into_iter().for_each(|key| theirs.mark_set(key));
         }
-        for &key in Settings::KEYS.iter().filter(|key| theirs.is_set(key)) {
+        for key in Settings::PROPERTIES.iter().map(|property| property.name).filter(|key| theirs.is_set(key)) {
             if key == "gravity" && !settings.is_set(key) && self.would_lose_its_floor(theirs.effective_gravity()) {
                 let [own, other] = [&settings, &theirs].map(Settings::effective_gravity);
                 let advice = "turn the assembly, or set the scene's gravity";

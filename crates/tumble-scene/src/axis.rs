@@ -1,29 +1,34 @@
 use crate::Softness;
+use crate::property::Interval;
 
-/// Drives one axis with `effort + stiffness * (target_position - position) + damping * (target_velocity - velocity)`,
-/// up to `max_effort` either way. It is implicit, so any gain is stable. An effort is a force or a torque.
-///
-/// ```
-/// use tumble_scene::Motor;
-///
-/// let servo = Motor::position(0.5, 100., 10.).max_effort(30.);
-/// assert_eq!((servo.target_position, servo.stiffness, servo.damping), (0.5, 100., 10.));
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Motor {
-    /// Effort for each unit of position error.
-    pub stiffness: f32,
-    /// Effort for each unit of velocity error.
-    pub damping: f32,
-    /// Where the stiffness pulls.
-    pub target_position: f32,
-    /// The velocity at which the damping is idle.
-    pub target_velocity: f32,
-    /// A constant effort.
-    pub effort: f32,
-    /// The limit on the sum; infinite by default.
-    pub max_effort: f32,
+properties! {
+    /// Drives one axis with `effort + stiffness * (target_position - position) + damping * (target_velocity - velocity)`,
+    /// up to `max_effort` either way. It is implicit, so any gain is stable. An effort is a force or a torque.
+    ///
+    /// ```
+    /// use tumble_scene::Motor;
+    ///
+    /// let servo = Motor::position(0.5, 100., 10.).max_effort(30.);
+    /// assert_eq!((servo.target_position, servo.stiffness, servo.damping), (0.5, 100., 10.));
+    /// ```
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Motor {}
+    fn with_defaults();
+    table motor_properties, prefix "motor." {
+        /// Effort for each unit of position error.
+        stiffness: f32 = 0.0, Effort;
+        /// Effort for each unit of velocity error.
+        damping: f32 = 0.0, Effort;
+        /// Where the stiffness pulls.
+        target_position: f32 = 0.0, Any;
+        /// The velocity at which the damping is idle.
+        target_velocity: f32 = 0.0, Any;
+        /// A constant effort.
+        effort: f32 = 0.0, SignedEffort;
+        /// The limit on the motor's whole effort; infinite by default.
+        max_effort: f32 = f32::INFINITY, EffortLimit;
+    }
 }
 
 /// A motor that does nothing.
@@ -36,8 +41,7 @@ impl Default for Motor {
 impl Motor {
     /// A constant force or torque.
     pub fn effort(effort: f32) -> Self {
-        let max_effort = f32::INFINITY;
-        Self { stiffness: 0.0, damping: 0.0, target_position: 0.0, target_velocity: 0.0, effort, max_effort }
+        Self { effort, ..Self::with_defaults() }
     }
 
     /// Aims for a velocity.
@@ -56,65 +60,55 @@ impl Motor {
     }
 }
 
-/// One free coordinate of a [`crate::Joint`], in radians or in the scene's unit of length. Each field has a method of
-/// the same name that sets it.
-///
-/// ```
-/// use tumble_scene::{Body, Joint, JointAxis, Scene, glam::Vec3};
-///
-/// let piston = Scene::new().add_body(Body::dynamic());
-/// let joint = Joint::cylindrical(None, piston, Vec3::Y).axis(0, JointAxis::new().limits(0., 0.2).damping(5.));
-/// assert!(joint.axes[0].is_limited() && !joint.axes[1].is_limited());
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct JointAxis {
-    /// The lowest and highest position; either may be infinite. Equal limits hold the axis there.
-    pub limits: [f32; 2],
-    /// The highest speed either way; infinite by default. It holds against motors, loads and blows alike, as a brake
-    /// between the joint's two bodies would.
-    pub max_speed: f32,
-    /// The effort that dry friction withstands.
-    pub friction: f32,
-    /// Effort against each unit of velocity.
-    pub damping: f32,
-    /// Effort for each unit of distance from `rest_position`.
-    pub stiffness: f32,
-    /// Where the spring is slack.
-    pub rest_position: f32,
-    /// Mass or inertia that only this axis moves, such as a geared rotor's.
-    pub armature: f32,
-    /// What drives the axis.
-    pub motor: Motor,
-    /// Where an articulated joint starts. Other joints start wherever their bodies do.
-    pub start_position: f32,
-    /// How fast an articulated joint starts.
-    pub start_velocity: f32,
-    /// What MuJoCo's `qpos` reads at position 0: a joint's `ref`. It only labels positions, and moves nothing.
-    pub reference: f32,
-    /// In MuJoCo's model, how the limits give way, equal ones too. A ball joint's limit takes that of its axis 0.
-    pub limit_softness: Softness,
-    /// In MuJoCo's model, how dry friction creeps.
-    pub friction_softness: Softness,
+properties! {
+    /// One free coordinate of a [`crate::Joint`], in radians or in the scene's unit of length. Each field has a method of
+    /// the same name that sets it.
+    ///
+    /// ```
+    /// use tumble_scene::{Body, Joint, JointAxis, Scene, glam::Vec3};
+    ///
+    /// let piston = Scene::new().add_body(Body::dynamic());
+    /// let joint = Joint::cylindrical(None, piston, Vec3::Y).axis(0, JointAxis::new().limits(0., 0.2).damping(5.));
+    /// assert!(joint.axes[0].is_limited() && !joint.axes[1].is_limited());
+    /// ```
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct JointAxis {}
+    fn with_defaults();
+    table axis_properties, prefix "" {
+        /// The lowest and highest position; either may be infinite. Equal limits hold the axis there.
+        limits: Interval = [f32::NEG_INFINITY, f32::INFINITY], Any;
+        /// The highest speed either way; infinite by default. It holds against motors, loads and blows alike, as a brake
+        /// between the joint's two bodies would.
+        max_speed: f32 = f32::INFINITY, SpeedLimit => set_max_speed(f32, Force);
+        /// The effort that dry friction withstands.
+        friction: f32 = 0.0, Effort => set_joint_friction(f32, Force);
+        /// Passive damping: the effort against each unit of velocity.
+        damping: f32 = 0.0, Effort => set_joint_damping(f32, Force);
+        /// A passive spring: the effort for each unit of distance from `rest_position`.
+        stiffness: f32 = 0.0, Effort => set_joint_stiffness(f32, Spring);
+        /// Where the axis's spring is slack. While running, it can be set only once the axis has a stiffness.
+        rest_position: f32 = 0.0, Any => set_rest_position(f32, SpringRest);
+        /// Mass or inertia that only this axis moves, such as a geared rotor's.
+        armature: f32 = 0.0, Effort => set_armature(f32, Inertia);
+        /// What drives the axis.
+        motor: Motor = Motor::default(), Any;
+        /// Where an articulated joint starts. Other joints start wherever their bodies do.
+        start_position: f32 = 0.0, Any;
+        /// How fast an articulated joint starts.
+        start_velocity: f32 = 0.0, Any;
+        /// What MuJoCo's `qpos` reads at position 0: a joint's `ref`. It only labels positions, and moves nothing.
+        reference: f32 = 0.0, Any, planar Absent;
+        /// In MuJoCo's model, how the limits give way, equal ones too. A ball joint's limit takes that of its axis 0.
+        limit_softness: Softness = Softness::default(), Any, planar Absent, keys ["limit_solref", "limit_solimp"];
+        /// In MuJoCo's model, how dry friction creeps.
+        friction_softness: Softness = Softness::default(), Any, planar Absent, keys ["friction_solref", "friction_solimp"];
+    }
 }
 
 impl Default for JointAxis {
     fn default() -> Self {
-        Self {
-            limits: [f32::NEG_INFINITY, f32::INFINITY],
-            max_speed: f32::INFINITY,
-            friction: 0.0,
-            damping: 0.0,
-            stiffness: 0.0,
-            rest_position: 0.0,
-            armature: 0.0,
-            motor: Motor::default(),
-            start_position: 0.0,
-            start_velocity: 0.0,
-            reference: 0.0,
-            limit_softness: Softness::default(),
-            friction_softness: Softness::default(),
-        }
+        Self::with_defaults()
     }
 }
 
@@ -124,38 +118,7 @@ impl JointAxis {
         Self::default()
     }
 
-    /// Sets the limits.
-    #[must_use]
-    pub fn limits(self, lower: f32, upper: f32) -> Self {
-        Self { limits: [lower, upper], ..self }
-    }
-
-    setters! {
-        /// Sets the highest speed.
-        max_speed: f32,
-        /// Sets the dry friction.
-        friction: f32,
-        /// Sets the damping.
-        damping: f32,
-        /// Sets the spring's stiffness.
-        stiffness: f32,
-        /// Sets where the spring is slack.
-        rest_position: f32,
-        /// Sets the armature.
-        armature: f32,
-        /// Sets the motor.
-        motor: Motor,
-        /// Sets the starting position.
-        start_position: f32,
-        /// Sets the starting velocity.
-        start_velocity: f32,
-        /// Sets the reference.
-        reference: f32,
-        /// Sets the softness of the limits.
-        limit_softness: Softness,
-        /// Sets the softness of dry friction.
-        friction_softness: Softness,
-    }
+    axis_properties!(builder_method);
 
     /// Whether either limit is finite.
     pub fn is_limited(&self) -> bool {

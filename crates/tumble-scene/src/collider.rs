@@ -61,117 +61,91 @@ impl CollisionGroups {
     }
 }
 
-/// A shape with a pose and a material, and its own builder. Each field but the shape has a method of the same name
-/// that sets it.
-///
-/// ```
-/// use tumble_scene::{Collider, CombineRule};
-///
-/// let rubber_ball = Collider::ball(0.03).restitution(0.9).restitution_combine(CombineRule::Max);
-/// assert_eq!((rubber_ball.friction, rubber_ball.restitution), (0.5, 0.9));
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Collider {
-    /// A label for reports and errors, and for [`crate::Scene::find_collider`].
-    pub name: Option<String>,
-    /// The geometry.
-    pub shape: Shape,
-    /// In the body's frame, or in the world's for a collider with no body.
-    pub position: Vec3,
-    /// In the same frame as the position; of any length but zero.
-    pub rotation: Quat,
-    /// Mass per cubic unit of length. Unset, it is 1000 kg/m³. In a planar scene, per square unit: 1000 kg/m².
-    pub density: Option<f32>,
-    /// The Coulomb friction coefficient.
-    pub friction: f32,
-    /// Rebound speed over approach speed, from 0 to 1.
-    pub restitution: f32,
-    /// Unset, the scene's rule applies.
-    pub friction_combine: Option<CombineRule>,
-    /// Unset, the scene's rule applies.
-    pub restitution_combine: Option<CombineRule>,
-    /// Rolling and spinning meet a torque of up to this times the radius times the load. A contact takes the larger
-    /// coefficient and the larger ball or capsule radius; with neither shape round, the smallest half extent.
-    pub rolling_resistance: f32,
-    /// Of two colliders with different priorities, the higher one's friction, restitution and rolling resistance are
-    /// the contact's.
-    pub priority: i8,
-    /// A contact has no friction if both colliders are lubricated, or if the one with the higher priority is.
-    pub lubricated: bool,
-    /// In MuJoCo's model, how its contacts give way.
-    pub softness: Softness,
-    /// In MuJoCo's model, the weight of its softness against that of another collider of the same priority.
-    pub solmix: f32,
-    /// In MuJoCo's model, which frictions act: none at 1, sliding at 3, also spinning at 4, and also rolling at 6.
-    pub condim: u8,
-    /// In MuJoCo's model, a contact pushes once the gap is below the sum of the two margins. It may be negative.
-    pub margin: f32,
-    /// In MuJoCo's model, the most torque about the normal for a unit load, which is a length.
-    pub spinning_friction: f32,
-    /// The same about each tangent.
-    pub rolling_friction: f32,
-    /// Whether it collides at all. One that does not still weighs, and meets the water and the air.
-    pub collision: bool,
-    /// Whether the water and the air lift it by the volume that it displaces. A sensor meets neither.
-    pub buoyancy: bool,
-    /// The drag coefficient, on the area that faces the flow. 0 is none.
-    pub drag: f32,
-    /// The lift coefficient of a plate is this times the sine and the cosine of its angle of attack. 0 is none.
-    pub lift: f32,
-    /// The coefficient of friction with the flow, on the whole surface. 0 is none.
-    pub skin_drag: f32,
-    /// What the collider collides with.
-    pub collision_groups: CollisionGroups,
-    /// Which of those it also pushes. Contacts with the rest are only reported.
-    pub solver_groups: CollisionGroups,
-    /// A sensor reports what overlaps it and pushes nothing. It has no mass unless it is given a density.
-    pub sensor: bool,
-    /// How fast the surface runs, like a conveyor belt's, in the collider's axes. Only the part along the surface acts.
-    pub surface_velocity: Vec3,
-    /// Particles rest at this distance plus their system's own rest offset.
-    pub rest_offset: f32,
-    /// Contacts with particles start at this plus their system's own contact offset. Unset, it is the rest offset.
-    pub contact_offset: Option<f32>,
-    /// For pictures: red, green and blue in sRGB, and opacity, each from 0 to 1. Unset, its body has one from a palette.
-    pub color: Option<[f32; 4]>,
+properties! {
+    /// A shape with a pose and a material, and its own builder. Each field but the shape has a method of the same name
+    /// that sets it.
+    ///
+    /// ```
+    /// use tumble_scene::{Collider, CombineRule};
+    ///
+    /// let rubber_ball = Collider::ball(0.03).restitution(0.9).restitution_combine(CombineRule::Max);
+    /// assert_eq!((rubber_ball.friction, rubber_ball.restitution), (0.5, 0.9));
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Collider {
+        /// A label for reports and errors, and for [`crate::Scene::find_collider`].
+        pub name: Option<String> = None,
+        /// The geometry.
+        pub shape: Shape = shape,
+        /// In the body's frame, or in the world's for a collider with no body.
+        pub position: Vec3 = Vec3::ZERO,
+        /// In the same frame as the position; of any length but zero.
+        pub rotation: Quat = Quat::IDENTITY,
+    }
+    fn with_defaults(shape: Shape);
+    table collider_properties, prefix "" {
+        /// Mass per cubic unit of length. Unset, it is 1000 kg/m³. In a planar scene, per square unit: 1000 kg/m².
+        density: Option<f32> = None, NotNegative => set_density(f32, Mass);
+        /// The Coulomb friction coefficient.
+        friction: f32 = 0.5, NotNegative => set_friction(f32, Motion);
+        /// Rebound speed over approach speed, from 0 to 1.
+        restitution: f32 = 0.0, Fraction => set_restitution(f32, Motion);
+        /// How its friction combines with another collider's. Unset, the scene's rule applies.
+        friction_combine: Option<CombineRule> = None, Any;
+        /// How its restitution combines with another collider's. Unset, the scene's rule applies.
+        restitution_combine: Option<CombineRule> = None, Any;
+        /// Rolling and spinning meet a torque of up to this times the radius times the load. A contact takes the larger
+        /// coefficient and the larger ball or capsule radius; with neither shape round, the smallest half extent.
+        rolling_resistance: f32 = 0.0, NotNegative => set_rolling_resistance(f32, Motion);
+        /// Of two colliders with different priorities, the higher one's friction, restitution and rolling resistance are
+        /// the contact's.
+        priority: i8 = 0, Any;
+        /// A contact has no friction if both colliders are lubricated, or if the one with the higher priority is.
+        lubricated: bool = false, Any;
+        /// In MuJoCo's model, how its contacts give way.
+        softness: Softness = Softness::default(), Any, planar Absent, keys ["solref", "solimp"];
+        /// In MuJoCo's model, the weight of its softness against that of another collider of the same priority.
+        solmix: f32 = 1.0, NotNegative, planar Absent;
+        /// In MuJoCo's model, which frictions act: none at 1, sliding at 3, also spinning at 4, and also rolling at 6.
+        condim: u8 = 3, Condim, planar Absent;
+        /// In MuJoCo's model, a contact pushes once the gap is below the sum of the two margins. It may be negative.
+        margin: f32 = 0.0, Any, planar Absent;
+        /// In MuJoCo's model, the most torque about the normal for a unit load, which is a length.
+        spinning_friction: f32 = 0.005, NotNegative, planar Absent;
+        /// In MuJoCo's model, the most torque about each tangent for a unit load, which is a length.
+        rolling_friction: f32 = 0.0001, NotNegative, planar Absent;
+        /// Whether it collides at all. One that does not still weighs, and meets the water and the air.
+        collision: bool = true, Any;
+        /// Whether the water and the air lift it by the volume that it displaces. A sensor meets neither.
+        buoyancy: bool = true, Any;
+        /// The drag coefficient, on the area that faces the flow. 0 is none.
+        drag: f32 = 1.0, NotNegative;
+        /// The lift coefficient of a plate is this times the sine and the cosine of its angle of attack. 0 is none.
+        lift: f32 = 0.0, NotNegative;
+        /// The coefficient of friction with the flow, on the whole surface. 0 is none.
+        skin_drag: f32 = 0.0, NotNegative;
+        /// What the collider collides with.
+        collision_groups: CollisionGroups = CollisionGroups::ALL, Any, keys ["groups", "collides_with"];
+        /// Which of the colliders that it meets it also pushes. Contacts with the rest are only reported.
+        solver_groups: CollisionGroups = CollisionGroups::ALL, Any, keys ["solver_groups", "pushes"];
+        /// A sensor reports what overlaps it and pushes nothing. It has no mass unless it is given a density.
+        sensor: bool = false, Any;
+        /// How fast the surface runs, like a conveyor belt's, in the collider's axes. Only the part along the surface acts.
+        surface_velocity: Vec3 = Vec3::ZERO, Any => set_surface_velocity(Vec3, Motion);
+        /// Particles rest at this distance plus their system's own rest offset.
+        rest_offset: f32 = 0.0, NotNegative;
+        /// Contacts with particles start at this plus their system's own contact offset. Unset, it is the rest offset.
+        contact_offset: Option<f32> = None, NotNegative;
+        /// For pictures: red, green and blue in sRGB, and opacity, each from 0 to 1. Unset, its body has one from a palette.
+        color: Option<[f32; 4]> = None, Fraction;
+    }
 }
 
 impl Collider {
     /// A collider of the given shape with friction 0.5 and no restitution.
     pub fn new(shape: impl Into<Shape>) -> Self {
-        Self {
-            name: None,
-            shape: shape.into(),
-            position: Vec3::ZERO,
-            rotation: Quat::IDENTITY,
-            density: None,
-            friction: 0.5,
-            restitution: 0.0,
-            friction_combine: None,
-            restitution_combine: None,
-            rolling_resistance: 0.0,
-            priority: 0,
-            lubricated: false,
-            softness: Softness::default(),
-            solmix: 1.0,
-            condim: 3,
-            margin: 0.0,
-            spinning_friction: 0.005,
-            rolling_friction: 0.0001,
-            collision: true,
-            buoyancy: true,
-            drag: 1.0,
-            lift: 0.0,
-            skin_drag: 0.0,
-            collision_groups: CollisionGroups::ALL,
-            solver_groups: CollisionGroups::ALL,
-            sensor: false,
-            surface_velocity: Vec3::ZERO,
-            rest_offset: 0.0,
-            contact_offset: None,
-            color: None,
-        }
+        Self::with_defaults(shape.into())
     }
 
     /// A sphere.
@@ -221,62 +195,12 @@ impl Collider {
         self
     }
 
+    collider_properties!(builder_method);
+
     setters! {
-        /// Sets the local position.
+        /// Sets the position in the body's frame.
         position: Vec3,
-        /// Sets the local rotation.
+        /// Sets the rotation in the body's frame.
         rotation: Quat,
-        /// Sets the density.
-        density: f32,
-        /// Sets the friction coefficient.
-        friction: f32,
-        /// Sets the restitution.
-        restitution: f32,
-        /// Sets this collider's rule for friction.
-        friction_combine: CombineRule,
-        /// Sets this collider's rule for restitution.
-        restitution_combine: CombineRule,
-        /// Sets the rolling resistance.
-        rolling_resistance: f32,
-        /// Sets the priority.
-        priority: i8,
-        /// Sets whether it is lubricated.
-        lubricated: bool,
-        /// Sets the softness.
-        softness: Softness,
-        /// Sets the weight of its softness.
-        solmix: f32,
-        /// Sets the dimension of its contacts.
-        condim: u8,
-        /// Sets the margin.
-        margin: f32,
-        /// Sets the spinning friction.
-        spinning_friction: f32,
-        /// Sets the rolling friction.
-        rolling_friction: f32,
-        /// Sets whether it collides.
-        collision: bool,
-        /// Sets whether it is buoyant.
-        buoyancy: bool,
-        /// Sets the drag coefficient.
-        drag: f32,
-        /// Sets the lift coefficient.
-        lift: f32,
-        /// Sets the coefficient of friction with the flow.
-        skin_drag: f32,
-        /// Sets the collision groups.
-        collision_groups: CollisionGroups,
-        /// Sets the solver groups.
-        solver_groups: CollisionGroups,
-        /// Sets whether the collider is a sensor.
-        sensor: bool,
-        /// Sets the surface velocity.
-        surface_velocity: Vec3,
-        /// Sets the rest offset against particles.
-        rest_offset: f32,
-        /// Sets the contact offset against particles.
-        contact_offset: f32,
-        /// Sets the colour.
-        color: [f32; 4],
     }
 }

@@ -33,84 +33,56 @@ impl Exclusion {
     }
 }
 
-/// Two colliders that collide whatever their groups, the exclusions and the joints between them say, with a material
-/// that replaces theirs; and its own builder. Links that are welded to each other still do not collide.
-///
-/// ```
-/// use tumble_scene::{Body, Collider, ContactPair, Scene};
-///
-/// let mut scene = Scene::new();
-/// let (ice, sledge) = (scene.add_collider(Collider::plane()), scene.add_body(Body::dynamic()));
-/// let runner = scene.attach_collider(sledge, Collider::cuboid(0.5, 0.02, 0.2))?;
-/// scene.contact_pairs.push(ContactPair::new(ice, runner).friction(0.02));
-/// scene.validate()?;
-/// # Ok::<(), tumble_scene::SceneError>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ContactPair {
-    /// Not both on one body.
-    pub colliders: [ColliderHandle; 2],
-    /// 0.5 by default.
-    pub friction: f32,
-    /// 0 by default.
-    pub restitution: f32,
-    /// Like [a collider's](crate::Collider#structfield.rolling_resistance); 0 by default.
-    pub rolling_resistance: f32,
-    /// In MuJoCo's model, how its contacts give way.
-    pub softness: Softness,
-    /// Like [a collider's](crate::Collider#structfield.condim); 3 by default.
-    pub condim: u8,
-    /// In MuJoCo's model, a contact pushes once the gap is below this. It replaces both colliders' margins.
-    pub margin: f32,
-    /// Like [a collider's](crate::Collider#structfield.spinning_friction); 0.005 by default.
-    pub spinning_friction: f32,
-    /// Like [a collider's](crate::Collider#structfield.rolling_friction); 0.0001 by default.
-    pub rolling_friction: f32,
-    /// In MuJoCo's model, the sliding friction along the second tangent. Unset, it is the same as along the first.
-    pub second_friction: Option<f32>,
-    /// The same for the rolling friction.
-    pub second_rolling_friction: Option<f32>,
+properties! {
+    /// Two colliders that collide whatever their groups, the exclusions and the joints between them say, with a material
+    /// that replaces theirs; and its own builder. Links that are welded to each other still do not collide.
+    ///
+    /// ```
+    /// use tumble_scene::{Body, Collider, ContactPair, Scene};
+    ///
+    /// let mut scene = Scene::new();
+    /// let (ice, sledge) = (scene.add_collider(Collider::plane()), scene.add_body(Body::dynamic()));
+    /// let runner = scene.attach_collider(sledge, Collider::cuboid(0.5, 0.02, 0.2))?;
+    /// scene.contact_pairs.push(ContactPair::new(ice, runner).friction(0.02));
+    /// scene.validate()?;
+    /// # Ok::<(), tumble_scene::SceneError>(())
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct ContactPair {
+        /// Not both on one body.
+        pub colliders: [ColliderHandle; 2] = colliders,
+    }
+    fn with_defaults(colliders: [ColliderHandle; 2]);
+    table contact_pair_properties, prefix "" {
+        /// The Coulomb friction coefficient; 0.5 by default.
+        friction: f32 = 0.5, NotNegative;
+        /// Rebound speed over approach speed; 0 by default.
+        restitution: f32 = 0.0, Fraction;
+        /// Like [a collider's](crate::Collider#structfield.rolling_resistance); 0 by default.
+        rolling_resistance: f32 = 0.0, NotNegative;
+        /// In MuJoCo's model, how its contacts give way.
+        softness: Softness = Softness::default(), Any, keys ["solref", "solimp"];
+        /// Like [a collider's](crate::Collider#structfield.condim); 3 by default.
+        condim: u8 = 3, Condim;
+        /// In MuJoCo's model, a contact pushes once the gap is below this. It replaces both colliders' margins.
+        margin: f32 = 0.0, Any;
+        /// Like [a collider's](crate::Collider#structfield.spinning_friction); 0.005 by default.
+        spinning_friction: f32 = 0.005, NotNegative;
+        /// Like [a collider's](crate::Collider#structfield.rolling_friction); 0.0001 by default.
+        rolling_friction: f32 = 0.0001, NotNegative;
+        /// In MuJoCo's model, the sliding friction along the second tangent. Unset, it is the same as along the first.
+        second_friction: Option<f32> = None, NotNegative;
+        /// In MuJoCo's model, the rolling friction about the second tangent. Unset, it is the same as about the first.
+        second_rolling_friction: Option<f32> = None, NotNegative;
+    }
 }
 
 impl ContactPair {
     /// A pair with the material that a new collider has.
     pub fn new(first: ColliderHandle, second: ColliderHandle) -> Self {
-        Self {
-            colliders: [first, second],
-            friction: 0.5,
-            restitution: 0.0,
-            rolling_resistance: 0.0,
-            softness: Softness::default(),
-            condim: 3,
-            margin: 0.0,
-            spinning_friction: 0.005,
-            rolling_friction: 0.0001,
-            second_friction: None,
-            second_rolling_friction: None,
-        }
+        Self::with_defaults([first, second])
     }
 
-    setters! {
-        /// Sets the friction coefficient.
-        friction: f32,
-        /// Sets the restitution.
-        restitution: f32,
-        /// Sets the rolling resistance.
-        rolling_resistance: f32,
-        /// Sets the softness.
-        softness: Softness,
-        /// Sets the dimension of its contacts.
-        condim: u8,
-        /// Sets the margin.
-        margin: f32,
-        /// Sets the spinning friction.
-        spinning_friction: f32,
-        /// Sets the rolling friction.
-        rolling_friction: f32,
-        /// Sets the sliding friction along the second tangent.
-        second_friction: f32,
-        /// Sets the rolling friction about the second tangent.
-        second_rolling_friction: f32,
-    }
+    contact_pair_properties!(builder_method);
 }

@@ -8,12 +8,13 @@ pub use crate::joining::Mounting;
 pub use crate::mass::principal_axes;
 pub use crate::model::check_count as check_triangle_count;
 pub use crate::pose::Pose;
+pub use crate::property::{Property, property};
 pub use crate::shape::{Copies, Solid, inertia_of, outer, turned};
 #[cfg(feature = "models")]
 pub use crate::text::xml;
 pub use crate::text::{comma_advice, decode, decode_xml, is_control_code, printable, read_file};
 pub use crate::tree::{Link, Tree};
-pub use crate::validate::label;
+pub use crate::validate::{Range, label};
 
 /// The public catalogue, with what only the benchmarks and the tests need.
 pub mod catalogue {

@@ -144,79 +144,91 @@ impl JointKind {
     }
 }
 
-/// A joint between a parent, which may be the world, and a child; and its own builder.
-///
-/// What is left unset follows from where the bodies start, and its position there is 0. A free-form joint is solved
-/// along with the contacts, and gives a little under load. [Articulated](Joint::articulated) joints form trees in
-/// which links never drift apart.
-///
-/// ```
-/// use tumble_scene::{Body, Collider, Joint, Motor, Scene, glam::Vec3};
-///
-/// let mut scene = Scene::new();
-/// let arm = scene.add_body(Body::dynamic().position(0.5 * Vec3::X).collider(Collider::cuboid(0.5, 0.05, 0.05)));
-/// let shoulder = Joint::revolute(None, arm, Vec3::Z).parent_anchor(Vec3::ZERO).limits(-1., 1.);
-/// scene.add_joint(shoulder.motor(Motor::position(0.3, 400., 40.)).articulated(true));
-/// scene.validate()?;
-/// # Ok::<(), tumble_scene::SceneError>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Joint {
-    /// Unique among the scene's joints.
-    pub name: Option<String>,
-    /// What it lets move.
-    pub kind: JointKind,
-    /// `None` is the world.
-    pub parent: Option<BodyHandle>,
-    /// Only a coupling has none.
-    pub child: Option<BodyHandle>,
-    /// In the parent's frame. Unset, it is where the child's anchor starts; for a distance, the parent's origin.
-    pub parent_anchor: Option<Vec3>,
-    /// In the child's frame. Unset, it is where a given parent's anchor starts; otherwise, and for a distance, the
-    /// child's origin.
-    pub child_anchor: Option<Vec3>,
-    /// The joint's X axis in the child's frame; of any length but zero.
-    pub direction: Vec3,
-    /// Its Y axis, square to X. Unset, it is where the shortest turn from the child's X takes the child's Y.
-    pub second_direction: Option<Vec3>,
-    /// The child's rotation in the parent's frame when the joint is at 0.
-    pub rest_rotation: Option<Quat>,
-    /// As many as the kind has.
-    pub axes: Vec<JointAxis>,
-    /// For a joint that turns freely: the largest angle between the parent's X and the child's.
-    pub cone: Option<f32>,
-    /// Whether it is part of a tree in reduced coordinates. Several such joints from one parent to one child act in
-    /// turn, in the order of their slots.
-    pub articulated: bool,
-    /// Whether the two bodies collide with each other. The world's colliders always do.
-    pub contacts: bool,
-    /// One that is off holds nothing. Articulated joints are always on.
-    pub enabled: bool,
-    /// The joint switches off after a step in which its mean force was larger. Not for articulated joints.
-    pub break_force: Option<f32>,
-    /// The same for its torque about the child's anchor.
-    pub break_torque: Option<f32>,
-    /// In MuJoCo's model, how a free-form joint gives way in the directions that it holds.
-    pub softness: Softness,
-    /// In MuJoCo's model, the length by which a free-form weld's error in angle is weighed against that in position.
-    pub torque_scale: f32,
-    /// Whether a thruster's force is in the world's axes, and so does not turn with the child.
-    pub world_force: bool,
-    /// The same for its torque.
-    pub world_torque: bool,
+properties! {
+    /// A joint between a parent, which may be the world, and a child; and its own builder.
+    ///
+    /// What is left unset follows from where the bodies start, and its position there is 0. A free-form joint is solved
+    /// along with the contacts, and gives a little under load. [Articulated](Joint::articulated) joints form trees in
+    /// which links never drift apart.
+    ///
+    /// ```
+    /// use tumble_scene::{Body, Collider, Joint, Motor, Scene, glam::Vec3};
+    ///
+    /// let mut scene = Scene::new();
+    /// let arm = scene.add_body(Body::dynamic().position(0.5 * Vec3::X).collider(Collider::cuboid(0.5, 0.05, 0.05)));
+    /// let shoulder = Joint::revolute(None, arm, Vec3::Z).parent_anchor(Vec3::ZERO).limits(-1., 1.);
+    /// scene.add_joint(shoulder.motor(Motor::position(0.3, 400., 40.)).articulated(true));
+    /// scene.validate()?;
+    /// # Ok::<(), tumble_scene::SceneError>(())
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Joint {
+        /// Unique among the scene's joints.
+        pub name: Option<String> = None,
+        /// What it lets move.
+        pub kind: JointKind = kind,
+        /// `None` is the world.
+        pub parent: Option<BodyHandle> = parent,
+        /// Only a coupling has none.
+        pub child: Option<BodyHandle> = child,
+        /// The child's rotation in the parent's frame when the joint is at 0.
+        pub rest_rotation: Option<Quat> = None,
+        /// As many as the kind has.
+        pub axes: Vec<JointAxis> = axes,
+    }
+    fn with_defaults(kind: JointKind, parent: Option<BodyHandle>, child: Option<BodyHandle>, axes: Vec<JointAxis>);
+    table joint_properties, prefix "" {
+        /// In the parent's frame. Unset, it is where the child's anchor starts; for a distance, the parent's origin.
+        parent_anchor: Option<Vec3> = None, Any;
+        /// In the child's frame. Unset, it is where a given parent's anchor starts; otherwise, and for a distance, the
+        /// child's origin.
+        child_anchor: Option<Vec3> = None, Any;
+        /// The joint's X axis in the child's frame; of any length but zero.
+        direction: Vec3 = Vec3::X, Direction, planar Absent;
+        /// The joint's Y axis, square to X. Unset, it is where the shortest turn from the child's X takes the child's Y.
+        second_direction: Option<Vec3> = None, Direction, planar Absent;
+        /// For a joint that turns freely: the largest angle between the parent's X and the child's.
+        cone: Option<f32> = None, Any, planar Absent;
+        /// Whether it is part of a tree in reduced coordinates. Several such joints from one parent to one child act in
+        /// turn, in the order of their slots.
+        articulated: bool = false, Any;
+        /// Whether the two bodies collide with each other. The world's colliders always do.
+        contacts: bool = false, Any;
+        /// A joint that is off holds nothing. Articulated joints are always on.
+        enabled: bool = true, Any;
+        /// The joint switches off after a step in which its mean force was larger. Not for articulated joints.
+        break_force: Option<f32> = None, Effort;
+        /// The joint switches off after a step in which its mean torque about the child's anchor was larger.
+        break_torque: Option<f32> = None, Effort;
+        /// In MuJoCo's model, how a free-form joint gives way in the directions that it holds.
+        softness: Softness = Softness::default(), Any, planar Absent, keys ["solref", "solimp"];
+        /// In MuJoCo's model, the length by which a free-form weld's error in angle is weighed against that in position.
+        torque_scale: f32 = 1.0, NotNegative, planar Absent;
+        /// Whether a thruster's force is in the world's axes, and so does not turn with the child.
+        world_force: bool = false, Any, planar Absent;
+        /// Whether a thruster's torque is in the world's axes, and so does not turn with the child.
+        world_torque: bool = false, Any, planar Absent;
+    }
 }
 
-/// Defines builder methods that each set a field of every axis.
-macro_rules! axis_setters {
-    ($($field:ident: $type:ty),*) => {$(
-        #[doc = concat!("Sets [`JointAxis::", stringify!($field), "`](JointAxis#structfield.", stringify!($field), ") of every axis.")]
+/// The builder method that sets a line of [`JointAxis`]'s table for every axis.
+macro_rules! every_axis {
+    ($doc:tt $field:ident: [Interval] $form:tt $setter:tt) => {
+        every_axis! { $doc $field(lower: f32, upper: f32) }
+    };
+    ($doc:tt $field:ident: [$type:tt] $form:tt $setter:tt) => {
+        every_axis! { $doc $field($field: $type) }
+    };
+    ([$($doc:tt)*] $field:ident($($argument:ident: $type:ty),*)) => {
+        #[doc = concat!("Sets `", stringify!($field), "` of every axis.")]
+        $($doc)*
         #[must_use]
-        pub fn $field(mut self, $field: $type) -> Self {
-            self.axes.iter_mut().for_each(|axis| axis.$field = $field);
+        pub fn $field(mut self, $($argument: $type),*) -> Self {
+            self.axes.iter_mut().for_each(|axis| *axis = axis.$field($($argument),*));
             self
         }
-    )*};
+    };
 }
 
 /// Defines constructors that take the two bodies.
@@ -231,28 +243,8 @@ macro_rules! constructors {
 
 impl Joint {
     pub(crate) fn new(kind: JointKind, parent: Option<BodyHandle>, child: Option<BodyHandle>) -> Self {
-        Self {
-            name: None,
-            axes: vec![JointAxis::default(); kind.axis_count()],
-            kind,
-            parent,
-            child,
-            parent_anchor: None,
-            child_anchor: None,
-            direction: Vec3::X,
-            second_direction: None,
-            rest_rotation: None,
-            cone: None,
-            articulated: false,
-            contacts: false,
-            enabled: true,
-            break_force: None,
-            break_torque: None,
-            softness: Softness::default(),
-            torque_scale: 1.0,
-            world_force: false,
-            world_torque: false,
-        }
+        let axes = vec![JointAxis::default(); kind.axis_count()];
+        Self::with_defaults(kind, parent, child, axes)
     }
 
     constructors! {
@@ -313,13 +305,6 @@ impl Joint {
         self
     }
 
-    /// Sets the limits of every axis.
-    #[must_use]
-    pub fn limits(mut self, lower: f32, upper: f32) -> Self {
-        self.axes.iter_mut().for_each(|axis| axis.limits = [lower, upper]);
-        self
-    }
-
     /// Sets the limits of a spherical joint's twist, which are those of its first axis.
     #[must_use]
     pub fn twist_limits(self, lower: f32, upper: f32) -> Self {
@@ -328,42 +313,12 @@ impl Joint {
         self.axis(index, axis.limits(lower, upper))
     }
 
-    axis_setters!(
-        max_speed: f32, friction: f32, damping: f32, stiffness: f32, rest_position: f32, armature: f32, motor: Motor,
-        start_position: f32, start_velocity: f32, reference: f32, limit_softness: Softness, friction_softness: Softness
-    );
+    axis_properties!(every_axis);
+    joint_properties!(builder_method);
 
     setters! {
-        /// Sets the anchor on the parent.
-        parent_anchor: Vec3,
-        /// Sets the anchor on the child.
-        child_anchor: Vec3,
-        /// Sets the joint's X axis.
-        direction: Vec3,
-        /// Sets the joint's Y axis.
-        second_direction: Vec3,
-        /// Sets the child's rotation at position 0.
+        /// Sets the child's rotation in the parent's frame at position 0.
         rest_rotation: Quat,
-        /// Sets the cone's half angle.
-        cone: f32,
-        /// Sets whether the joint is part of a tree.
-        articulated: bool,
-        /// Sets whether the bodies collide.
-        contacts: bool,
-        /// Sets whether the joint starts switched on.
-        enabled: bool,
-        /// Sets the force that breaks it.
-        break_force: f32,
-        /// Sets the torque that breaks it.
-        break_torque: f32,
-        /// Sets the softness of what it holds.
-        softness: Softness,
-        /// Sets a weld's torque scale.
-        torque_scale: f32,
-        /// Sets whether a thruster's force is in the world's axes.
-        world_force: bool,
-        /// Sets whether its torque is.
-        world_torque: bool,
     }
 
     /// The rotation from the joint's axes to the child's. The directions must be valid.

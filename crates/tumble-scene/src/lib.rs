@@ -12,26 +12,23 @@
 //! ```
 #![warn(missing_docs)]
 
-/// Defines builder methods that each set the field of the same name.
-macro_rules! setters {
-    ($($(#[$doc:meta])* $field:ident: $type:ty),* $(,)?) => {$(
-        $(#[$doc])*
-        #[must_use]
-        pub fn $field(mut self, $field: $type) -> Self {
-            self.$field = $field.into();
-            self
-        }
-    )*};
-}
+// These come first, since later modules use their macros.
+#[macro_use]
+mod property;
+#[macro_use]
+mod axis;
+#[macro_use]
+mod body;
+#[macro_use]
+mod collider;
+#[macro_use]
+mod joint;
 
 mod actuator;
 mod added_mass;
 mod adoption;
 mod assembly;
-mod axis;
-mod body;
 pub mod catalogue;
-mod collider;
 mod draft;
 mod error;
 mod exceptions;
@@ -41,7 +38,6 @@ mod inputs;
 #[doc(hidden)]
 pub mod internal;
 mod joining;
-mod joint;
 mod keyframe;
 mod mass;
 mod media;

@@ -3,31 +3,41 @@
 use crate::{Body, BodyKind, Settings};
 use glam::Vec3;
 
-/// When a body counts as still, and whether it then sleeps. Each field has a method of the same name that sets it.
-///
-/// Like the scene's tolerances, the thresholds are in metres whatever its unit. [`Merge`] uses them too.
-///
-/// ```
-/// use tumble_scene::{Body, Scene, Settings, Sleep};
-///
-/// let mut scene = Scene::with_settings(Settings::default().sleep(Sleep::on()));
-/// scene.add_body(Body::dynamic().sleep(Sleep::on().steps(120)));
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Sleep {
-    /// Whether the body may sleep.
-    pub enabled: bool,
-    /// Of the centre of mass, in m/s.
-    pub linear_speed: f32,
-    /// In m/s².
-    pub linear_acceleration: f32,
-    /// In rad/s.
-    pub angular_speed: f32,
-    /// In rad/s².
-    pub angular_acceleration: f32,
-    /// For how many steps in a row all four must hold: 1 to 65,535.
-    pub steps: u32,
+/// A contact counts its still steps in 16 bits.
+const MOST_STEPS: u32 = 65_535;
+/// Each step of a wake takes a bit of one word, and a pass.
+const DEEPEST_WAKE: u32 = 23;
+
+properties! {
+    /// When a body counts as still, and whether it then sleeps. Each field has a method of the same name that sets it.
+    ///
+    /// Like the scene's tolerances, the thresholds are in metres whatever its unit. [`Merge`] uses them too.
+    ///
+    /// ```
+    /// use tumble_scene::{Body, Scene, Settings, Sleep};
+    ///
+    /// let mut scene = Scene::with_settings(Settings::default().sleep(Sleep::on()));
+    /// scene.add_body(Body::dynamic().sleep(Sleep::on().steps(120)));
+    /// ```
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Sleep {}
+    fn with_defaults();
+    table sleep_properties, prefix "sleep." {
+        /// Whether the body may sleep.
+        enabled: bool = false, Any;
+        /// The threshold on the speed of the centre of mass, in m/s.
+        linear_speed: f32 = 0.01, NotNegative;
+        /// The threshold on its acceleration, in m/s². A ball that turns round on a slope of half a degree has 0.06, and
+        /// must stay awake.
+        linear_acceleration: f32 = 0.03, NotNegative;
+        /// The threshold on the spin, in rad/s.
+        angular_speed: f32 = 0.03, NotNegative;
+        /// The threshold on the angular acceleration, in rad/s².
+        angular_acceleration: f32 = 0.2, NotNegative;
+        /// For how many steps in a row the body must stay under all four thresholds: 1 to 65,535.
+        steps: u32 = 30, Count(1, MOST_STEPS);
+    }
 }
 
 impl Default for Sleep {
@@ -44,81 +54,64 @@ impl Sleep {
 
     /// The default thresholds, for a body that never sleeps.
     pub fn off() -> Self {
-        // A ball that turns round on a slope of half a degree accelerates by 0.06 m/s², and must stay awake.
-        let (linear_speed, linear_acceleration) = (0.01, 0.03);
-        Self {
-            enabled: false,
-            linear_speed,
-            linear_acceleration,
-            angular_speed: 0.03,
-            angular_acceleration: 0.2,
-            steps: 30,
-        }
+        Self::with_defaults()
     }
 
-    setters! {
-        /// Sets whether the body may sleep.
-        enabled: bool,
-        /// Sets the threshold of speed.
-        linear_speed: f32,
-        /// Sets the threshold of acceleration.
-        linear_acceleration: f32,
-        /// Sets the threshold of spin.
-        angular_speed: f32,
-        /// Sets the threshold of angular acceleration.
-        angular_acceleration: f32,
-        /// Sets the steps in a row.
-        steps: u32,
-    }
+    sleep_properties!(builder_method);
 }
 
-/// Lets a part of a heap sleep on while the rest moves. A body that sleeps stands firm, like a fixed one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct SelectiveWake {
-    /// A contact or a joint wakes a body only if the other body passes the sleeper's thresholds times this.
-    pub scale: f32,
-    /// Through how many contacts and joints a wake spreads: 0 to 23. With 1 it reaches the direct neighbours.
-    pub depth: u32,
+properties! {
+    /// Lets a part of a heap sleep on while the rest moves. A body that sleeps stands firm, like a fixed one.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct SelectiveWake {}
+    fn with_defaults();
+    table selective_wake_properties, prefix "selective_wake." {
+        /// A contact or a joint wakes a body only if the other body passes the sleeper's thresholds times this.
+        scale: f32 = 10.0, Positive;
+        /// Through how many contacts and joints a wake spreads: 0 to 23. With 1 it reaches the direct neighbours.
+        depth: u32 = 1, Count(0, DEEPEST_WAKE);
+    }
 }
 
 impl SelectiveWake {
-    /// One with this depth, and a scale of 10.
+    /// A selective wake with this depth, and a scale of 10.
     pub fn new(depth: u32) -> Self {
-        Self { scale: 10.0, depth }
+        Self::with_defaults().depth(depth)
     }
 
-    setters! {
-        /// Sets the scale.
-        scale: f32,
-    }
+    selective_wake_properties!(builder_method);
 }
 
-/// Whether a body becomes one with those that it rests against, and when it leaves them again. Each field has a method
-/// of the same name that sets it.
-///
-/// Two bodies that both allow it merge once they have touched, and their relative motion has stayed under both of their
-/// [`Sleep`] thresholds, for that many steps. They wait up to as long again for their neighbours, so that a heap
-/// merges at once. A kinematic body carries its group.
-///
-/// ```
-/// use tumble_scene::{Body, Merge};
-///
-/// let strapped_down = Body::dynamic().merge(Merge::on().linear_acceleration(8.));
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Merge {
-    /// Whether the body may merge.
-    pub enabled: bool,
-    /// Whether it leaves its group when it is pushed, a joint on it changes, or one of the limits below is passed.
-    pub unmerge: bool,
-    /// Of its centre of mass, in m/s² whatever the scene's unit.
-    pub linear_acceleration: f32,
-    /// In rad/s².
-    pub angular_acceleration: f32,
-    /// The relative motion at a contact with another body may be this many times the sleep thresholds.
-    pub contact_scale: f32,
+properties! {
+    /// Whether a body becomes one with those that it rests against, and when it leaves them again. Each field has a method
+    /// of the same name that sets it.
+    ///
+    /// Two bodies that both allow it merge once they have touched, and their relative motion has stayed under both of their
+    /// [`Sleep`] thresholds, for that many steps. They wait up to as long again for their neighbours, so that a heap
+    /// merges at once. A kinematic body carries its group.
+    ///
+    /// ```
+    /// use tumble_scene::{Body, Merge};
+    ///
+    /// let strapped_down = Body::dynamic().merge(Merge::on().linear_acceleration(8.));
+    /// ```
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Merge {}
+    fn with_defaults();
+    table merge_properties, prefix "merge." {
+        /// Whether the body may merge.
+        enabled: bool = false, Any;
+        /// Whether the body leaves its group when it is pushed, a joint on it changes, or one of the limits is passed.
+        unmerge: bool = true, Any;
+        /// The limit on the acceleration of the centre of mass, in m/s² whatever the scene's unit.
+        linear_acceleration: f32 = 2.0, NotNegative;
+        /// The limit on the angular acceleration, in rad/s².
+        angular_acceleration: f32 = 5.0, NotNegative;
+        /// The relative motion at a contact with another body may be this many times the sleep thresholds.
+        contact_scale: f32 = 10.0, NotNegative;
+    }
 }
 
 impl Default for Merge {
@@ -135,21 +128,10 @@ impl Merge {
 
     /// A body that never merges.
     pub fn off() -> Self {
-        Self { enabled: false, unmerge: true, linear_acceleration: 2.0, angular_acceleration: 5.0, contact_scale: 10.0 }
+        Self::with_defaults()
     }
 
-    setters! {
-        /// Sets whether the body may merge.
-        enabled: bool,
-        /// Sets whether it leaves by itself.
-        unmerge: bool,
-        /// Sets the acceleration at which it leaves.
-        linear_acceleration: f32,
-        /// Sets the angular acceleration at which it leaves.
-        angular_acceleration: f32,
-        /// Sets the scale for contacts.
-        contact_scale: f32,
-    }
+    merge_properties!(builder_method);
 }
 
 impl Body {

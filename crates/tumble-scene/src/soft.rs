@@ -119,9 +119,3 @@ impl Softness {
         solimp: [f32; 5],
     }
 }
-
-/// The keys of a [`Softness`] in scene files, by which errors also name its two fields.
-pub(crate) type SoftnessKeys = [&'static str; 2];
-pub(crate) const OWN_KEYS: SoftnessKeys = ["solref", "solimp"];
-pub(crate) const LIMIT_KEYS: SoftnessKeys = ["limit_solref", "limit_solimp"];
-pub(crate) const FRICTION_KEYS: SoftnessKeys = ["friction_solref", "friction_solimp"];

@@ -1,16 +1,17 @@
 """Adding to a running simulation, and removing from it. Keywords are the keys of the scene file."""
 
-from typing import Literal, SupportsIndex
+from typing import Literal, SupportsIndex, Unpack
 
 from ._arguments import as_word
 from ._arrays import as_index
 from ._batch import Batch, Envs, Mask, Target
+from ._keys import BodyKeys, ColliderKeys, JointKeys
 from ._names import Picked
 from ._tables import table
 
 
 class Editing(Batch):
-    def add_body(self, name: str | None = None, *, envs: Envs = None, mask: Mask = None, **keys: object) -> str:
+    def add_body(self, name: str | None = None, *, envs: Envs = None, mask: Mask = None, **keys: Unpack[BodyKeys]) -> str:
         """Adds a body with the keys of docs/scene-file.md. In its group's other environments, it is switched off.
 
         Returns its name. It may take the place of a removed body, so look indices up again.
@@ -24,7 +25,7 @@ class Editing(Batch):
         body: str | SupportsIndex | None = None,
         envs: Envs = None,
         mask: Mask = None,
-        **keys: object,
+        **keys: Unpack[ColliderKeys],
     ) -> str:
         """Adds a collider to a body, or to the world."""
         target = self._target(envs, mask)
@@ -32,15 +33,15 @@ class Editing(Batch):
         return self._add("collider", target, parent, {"shape": shape, **keys})
 
     def add_joint(
-        self, kind: str, name: str | None = None, *, envs: Envs = None, mask: Mask = None, **keys: object
+        self, kind: str, name: str | None = None, *, envs: Envs = None, mask: Mask = None, **keys: Unpack[JointKeys]
     ) -> str:
         """A free-form joint takes what it leaves unset from where its bodies are now, in each environment."""
         return self._add("joint", self._target(envs, mask), None, {"kind": kind, "name": name, **keys})
 
-    def replace_joint(self, joint: str | SupportsIndex, kind: str, *, group: int = 0, **keys: object) -> None:
+    def replace_joint(self, joint: str | SupportsIndex, kind: str, *, name: str | None = None, group: int = 0, **keys: Unpack[JointKeys]) -> None:
         """Describes a joint anew. It keeps its name unless it is given one."""
         target = self._whole(group)
-        description = {"joint": [table({"kind": kind, **keys})]}
+        description = {"joint": [table({"kind": kind, "name": name, **keys})]}
         self._sim.replace_joint(target.at(), target.layout.names["joint"]._one(joint), description)
         self._relearn()
 

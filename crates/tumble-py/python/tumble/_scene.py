@@ -5,7 +5,7 @@ import tomllib
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Literal, SupportsIndex, TypeAlias
+from typing import Literal, SupportsIndex, TypeAlias, Unpack
 
 from numpy.typing import ArrayLike
 
@@ -13,8 +13,10 @@ from . import _native
 from ._arguments import as_flag, as_instance, as_list, as_mapping, as_number, as_path, as_text, unless_none
 from ._arrays import shaped
 from ._document import KINDS, Document
+from ._keys import ActuatorKeys, BodyKeys, ColliderKeys, JointKeys
 from ._layout import Layout, Named
 from ._names import hint
+from ._properties import SettingsProperties
 from ._tables import Table, table
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -37,7 +39,7 @@ class Scene(Named):
     output_times: tuple[float, ...] = ()
     """The times at which an FhSim file asks for results."""
 
-    def __init__(self, **settings: object) -> None:
+    def __init__(self, **settings: Unpack[SettingsProperties]) -> None:
         # One of these two is always there.
         self._document: Document | None = Document({"version": 1, "settings": table(settings)}, {})
         self._known_scene: _native.Scene | None = None
@@ -92,7 +94,7 @@ class Scene(Named):
         """Raises a `ValueError` that names the item and the cause, unless the scene is sound."""
         _ = self._checked
 
-    def configure(self, **settings: object) -> None:
+    def configure(self, **settings: Unpack[SettingsProperties]) -> None:
         """Changes settings, such as `time_step` or `gravity`. None restores a default."""
         changes = table(settings)
         with self._editing() as document:
@@ -105,20 +107,20 @@ class Scene(Named):
         with self._editing() as document:
             return document.add(_as_kind(kind), table(keys))
 
-    def add_body(self, name: str | None = None, **keys: object) -> str:
+    def add_body(self, name: str | None = None, **keys: Unpack[BodyKeys]) -> str:
         """Adds a body, and returns its name."""
         return self.add("body", name=name, **keys)
 
-    def add_collider(self, shape: str | None = None, *, body: str | None = None, **keys: object) -> str:
+    def add_collider(self, shape: str | None = None, *, body: str | None = None, **keys: Unpack[ColliderKeys]) -> str:
         """Adds a collider to a body, or to the world."""
         with self._editing() as document:
             return document.add("collider", table({"shape": shape, **keys}), body)
 
-    def add_joint(self, kind: str, name: str | None = None, **keys: object) -> str:
+    def add_joint(self, kind: str, name: str | None = None, **keys: Unpack[JointKeys]) -> str:
         """Adds a joint of a kind such as `"revolute"`, and returns its name."""
         return self.add("joint", kind=kind, name=name, **keys)
 
-    def add_actuator(self, joint: str, **keys: object) -> str:
+    def add_actuator(self, joint: str, **keys: Unpack[ActuatorKeys]) -> str:
         """Adds an actuator on a joint, and returns its name."""
         return self.add("actuator", joint=joint, **keys)
 

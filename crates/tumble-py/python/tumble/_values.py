@@ -5,6 +5,8 @@ from typing import Annotated, TypeAlias, TypedDict, get_args, get_type_hints
 
 from numpy.typing import ArrayLike
 
+from ._properties import PlainParameters
+
 Record: TypeAlias = Mapping[str, ArrayLike]
 
 
@@ -39,40 +41,26 @@ class States(TypedDict, total=False):
     particles_enabled: Annotated[ArrayLike, "set_particles_enabled"]
 
 
-class Parameters(TypedDict, total=False):
+class Parameters(PlainParameters, total=False):
     """These outlast resets."""
 
-    # Of bodies. Added mass comes first, as it is checked against the masses that the bodies have before the call.
+    # Of bodies.
     added_mass: Annotated[ArrayLike, "set_added_mass"]
     mass: Annotated[ArrayLike, "set_mass"]
     center_of_mass: Annotated[ArrayLike, "set_center_of_mass"]
     inertia: Annotated[ArrayLike, "set_inertia"]
-    linear_damping: Annotated[ArrayLike, "set_linear_damping"]
-    angular_damping: Annotated[ArrayLike, "set_angular_damping"]
-    gravity_scale: Annotated[ArrayLike, "set_gravity_scale"]
     sleep: Annotated[ArrayLike | Record, "set_sleep"]
     merge: Annotated[ArrayLike | Record, "set_merge"]
     # Of colliders.
-    friction: Annotated[ArrayLike, "set_friction"]
-    restitution: Annotated[ArrayLike, "set_restitution"]
-    rolling_resistance: Annotated[ArrayLike, "set_rolling_resistance"]
-    surface_velocity: Annotated[ArrayLike, "set_surface_velocity"]
-    density: Annotated[ArrayLike, "set_density"]
     radius: Annotated[ArrayLike, "set_radius"]
     half_height: Annotated[ArrayLike, "set_half_height"]
     half_extents: Annotated[ArrayLike, "set_half_extents"]
     collider_enabled: Annotated[ArrayLike, "set_collider_enabled"]
     # Of joints' axes.
     joint_limits: Annotated[ArrayLike, "set_joint_limits"]
-    joint_friction: Annotated[ArrayLike, "set_joint_friction"]
-    joint_damping: Annotated[ArrayLike, "set_joint_damping"]
-    joint_stiffness: Annotated[ArrayLike, "set_joint_stiffness"]
-    rest_position: Annotated[ArrayLike, "set_rest_position"]
-    armature: Annotated[ArrayLike, "set_armature"]
     motor_stiffness: Annotated[ArrayLike, "set_motor_stiffness"]
     motor_damping: Annotated[ArrayLike, "set_motor_damping"]
     max_effort: Annotated[ArrayLike, "set_max_effort"]
-    max_speed: Annotated[ArrayLike, "set_max_speed"]
     # Of colliders, contact pairs, joints and axes in MuJoCo's contact model.
     solref: Annotated[ArrayLike, "set_solref"]
     solimp: Annotated[ArrayLike, "set_solimp"]
@@ -114,4 +102,6 @@ def _calls(keywords: type) -> dict[str, str]:
     return {name: get_args(hint)[1] if hasattr(hint, "__metadata__") else "" for name, hint in hints.items()}
 
 
-CONTROLS, STATES, PARAMETERS = _calls(Controls), _calls(States), _calls(Parameters)
+CONTROLS, STATES = _calls(Controls), _calls(States)
+# Added mass comes first, as it is checked against the masses that the bodies have before the call.
+PARAMETERS = {"added_mass": ""} | _calls(Parameters)

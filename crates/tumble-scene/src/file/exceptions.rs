@@ -1,11 +1,9 @@
 //! Exclusions and contact pairs, from and to TOML.
 
 use super::directory::{Directory, Index};
-use super::output::{Output, ToToml, changed_fields};
-use super::soft;
+use super::output::{Output, ToToml};
 use super::table::{Fault, Table};
 use super::write_joints::Names;
-use crate::soft::OWN_KEYS;
 use crate::validate::label;
 use crate::{ContactPair, Exclusion, Scene};
 use std::collections::{HashMap, HashSet};
@@ -35,18 +33,7 @@ pub fn read_pairs(scene: &mut Scene, tables: Vec<Table>) -> Result<(), Fault> {
             [first, second] => Ok(ContactPair::new(first, second)),
             _ => Err(field.expected("a list of two colliders")),
         })?;
-        table.set_numbers([
-            ("friction", &mut pair.friction),
-            ("restitution", &mut pair.restitution),
-            ("rolling_resistance", &mut pair.rolling_resistance),
-            ("margin", &mut pair.margin),
-            ("spinning_friction", &mut pair.spinning_friction),
-            ("rolling_friction", &mut pair.rolling_friction),
-        ])?;
-        table.set("second_friction", &mut pair.second_friction, |field| field.number())?;
-        table.set("second_rolling_friction", &mut pair.second_rolling_friction, |field| field.number())?;
-        table.set("condim", &mut pair.condim, soft::condim)?;
-        soft::read(&mut table, OWN_KEYS, &mut pair.softness)?;
+        table.properties(&mut pair)?;
         table.finish()?;
         table.check(scene.check_contact_pair(&pair, &mut taken))?;
         scene.contact_pairs.push(pair);
@@ -75,10 +62,6 @@ pub fn write(out: &mut Output, scene: &Scene, names: &Names) {
         out.table("contact_pair");
         let [first, second] = pair.colliders.map(|collider| words.get(&collider).map_or("", String::as_str));
         out.entry("colliders", &format!("[{first}, {second}]"));
-        changed_fields!(out, pair, ContactPair::new(pair.colliders[0], pair.colliders[1]), ContactPair {
-            friction, restitution, rolling_resistance, condim, margin, second_friction, spinning_friction,
-            rolling_friction, second_rolling_friction
-        } except colliders, softness);
-        soft::write(out, OWN_KEYS, pair.softness);
+        out.properties(pair, &ContactPair::new(pair.colliders[0], pair.colliders[1]));
     }
 }

@@ -1,7 +1,9 @@
 //! Scene files whose hulls, meshes and other large shapes stay in memory. Python edits a scene as such a file's
 //! tables, so an edit costs the same whatever the size of the meshes, and copies of a shape go on sharing its data.
 
+use super::node::Entries;
 use super::output::Output;
+use super::table::Fault;
 use super::write_shapes::{Shapes, parts};
 use crate::{Scene, SceneError, Shape};
 use std::collections::HashMap;
@@ -16,9 +18,18 @@ pub fn write(scene: &Scene) -> (String, Library) {
     (super::write::scene(scene, Some(&mut library)), library)
 }
 
-/// Like [`Scene::from_toml`].
-pub fn read(text: &str, library: &Library) -> Result<Scene, SceneError> {
-    super::parse(text, None, Some(Path::new("")), library, &mut Vec::new())
+/// Like [`Scene::from_toml`], from tables in place of text.
+pub fn read(tables: &toml::Table, library: &Library) -> Result<Scene, SceneError> {
+    super::read::scene(Entries::Given(tables), Some(Path::new("")), library, &mut Vec::new()).map_err(with_no_line)
+}
+
+/// Adds the items of some tables to a valid scene. They may refer to those that it has, whose handles stay good.
+pub fn extend(scene: Scene, tables: &toml::Table) -> Result<Scene, SceneError> {
+    super::read::more(scene, Entries::Given(tables)).map_err(with_no_line)
+}
+
+fn with_no_line(fault: Fault) -> SceneError {
+    SceneError::File { path: None, line: 1, message: fault.message }
 }
 
 /// The keys of one shape, as the only `[[shape]]` table of a text. A compound's parts are in the library.

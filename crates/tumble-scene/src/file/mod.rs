@@ -3,23 +3,23 @@
 mod directory;
 mod exceptions;
 pub(crate) mod library;
-mod media;
+mod node;
 mod output;
 mod read;
 mod read_joints;
 mod read_models;
 mod read_particles;
 mod read_shapes;
-mod rest;
 mod sensors;
-mod soft;
 mod table;
+mod values;
 mod write;
 mod write_joints;
 mod write_particles;
 mod write_shapes;
 
 use library::Library;
+pub(crate) use values::Stored;
 pub(crate) use write_joints::references;
 
 use crate::{Joint, JointKind, Scene, SceneError, Settings, TextWarning, draft, text};
@@ -32,12 +32,12 @@ const VERSION: i64 = 1;
 impl Scene {
     /// Reads and checks the text of a scene file. The paths of models are relative to the working directory.
     pub fn from_toml(text: &str) -> Result<Self, SceneError> {
-        parse(text, None, Some(Path::new("")), &Library::new(), &mut Vec::new())
+        parse(text, None, Some(Path::new("")), &mut Vec::new())
     }
 
     /// Like [`Scene::from_toml`], but it refuses every `file` key, and so reads no other file.
     pub fn from_standalone_toml(text: &str) -> Result<Self, SceneError> {
-        parse(text, None, None, &Library::new(), &mut Vec::new())
+        parse(text, None, None, &mut Vec::new())
     }
 
     /// Reads and checks a scene file. The paths of models are relative to it. Bytes that do not decode are read as
@@ -50,7 +50,7 @@ impl Scene {
     pub fn load_with_warnings(path: impl AsRef<Path>, warnings: &mut Vec<TextWarning>) -> Result<Self, SceneError> {
         let path = path.as_ref();
         let bytes = text::read_file(path).map_err(|cause| SceneError::Io { path: path.into(), cause })?;
-        parse(&text::decode(path, &bytes, warnings), Some(path), path.parent(), &Library::new(), warnings)
+        parse(&text::decode(path, &bytes, warnings), Some(path), path.parent(), warnings)
     }
 
     /// Checks the scene and writes it as the text of a scene file, which reads back equal.
@@ -90,20 +90,20 @@ fn parse(
     text: &str,
     path: Option<&Path>,
     folder: Option<&Path>,
-    library: &Library,
     warnings: &mut Vec<TextWarning>,
 ) -> Result<Scene, SceneError> {
-    read::scene(text, folder, library, warnings).map_err(|fault| SceneError::File {
+    let document = toml::de::DeTable::parse(text).map_err(|error| table::Fault {
+        offset: error.span().map_or(0, |span| span.start),
+        message: format!("not valid TOML: {}", error.message()),
+    });
+    let read = |document: toml::Spanned<_>| {
+        read::scene(node::Entries::Parsed(text, document.get_ref()), folder, &Library::new(), warnings)
+    };
+    document.and_then(read).map_err(|fault| SceneError::File {
         path: path.map(Into::into),
         line: text::line_at(text, fault.offset),
         message: fault.message,
     })
-}
-
-/// How a planar file spells the vector under a key: whether by its z alone or else by its x and y, and the value of
-/// what is left out.
-fn planar_form(key: &str) -> (bool, f32) {
-    (key.starts_with("angular_") || key == "torque", if key.ends_with("_factor") { 1.0 } else { 0.0 })
 }
 
 /// The joint whose fields a file need not give. In 2D, a hinge has only one direction to choose from.

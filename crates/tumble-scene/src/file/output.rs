@@ -1,6 +1,7 @@
 //! TOML text, and how each type of value is spelt in it.
 
 use crate::planar::{angle_of, rotation_of};
+use crate::property::{PlanarForm, Properties};
 use crate::{ActuatorKind, BodyKind, CombineRule, Damping, FrictionModel, ParticleCoupling};
 use crate::{ContactModel, FrictionCone, Integrator};
 use glam::{Mat3, Quat, Vec3};
@@ -25,9 +26,22 @@ impl Output {
     }
 
     pub fn put(&mut self, key: &str, value: &impl ToToml) {
-        let flat = self.planar.then(|| value.to_planar(key)).flatten();
+        self.put_as(key, value, PlanarForm::Linear);
+    }
+
+    pub fn put_as(&mut self, key: &str, value: &impl ToToml, form: PlanarForm) {
+        let flat = self.planar.then(|| value.to_planar(key, form)).flatten();
         let (key, value) = flat.unwrap_or_else(|| (key.into(), value.to_toml()));
         self.entry(&key, &value);
+    }
+
+    /// Writes each of an item's properties that differs from those which a reader starts from.
+    pub fn properties<T: Properties>(&mut self, item: &T, base: &T) {
+        for ((property, value), (_, default)) in item.values().zip(base.values()) {
+            if !value.equals(default) {
+                value.write(self, property);
+            }
+        }
     }
 
     /// Writes arrays of numbers, one a line.
@@ -50,7 +64,7 @@ pub trait ToToml {
     fn to_toml(&self) -> String;
 
     /// The key and the value in 2D form, if there is one that reads back exactly.
-    fn to_planar(&self, _key: &str) -> Option<(String, String)> {
+    fn to_planar(&self, _key: &str, _form: PlanarForm) -> Option<(String, String)> {
         None
     }
 }
@@ -63,8 +77,8 @@ macro_rules! to_toml {
                 $text
             }
 
-            $(fn to_planar(&self, key: &str) -> Option<(String, String)> {
-                $planar(key, *self)
+            $(fn to_planar(&self, key: &str, form: PlanarForm) -> Option<(String, String)> {
+                $planar(key, *self, form)
             })?
         }
     )*};
@@ -105,14 +119,14 @@ impl<T: ToToml> ToToml for Option<T> {
         self.as_ref().map(T::to_toml).unwrap_or_default()
     }
 
-    fn to_planar(&self, key: &str) -> Option<(String, String)> {
-        self.as_ref()?.to_planar(key)
+    fn to_planar(&self, key: &str, form: PlanarForm) -> Option<(String, String)> {
+        self.as_ref()?.to_planar(key, form)
     }
 }
 
-fn planar_vector(key: &str, value: Vec3) -> Option<(String, String)> {
-    let (is_angular, rest) = super::planar_form(key);
-    let text = match is_angular {
+fn planar_vector(key: &str, value: Vec3, form: PlanarForm) -> Option<(String, String)> {
+    let rest = form.filler();
+    let text = match form.is_angular() {
         true => (value.x == rest && value.y == rest).then(|| value.z.to_toml()),
         false => (value.z == rest).then(|| [value.x, value.y].to_toml()),
     };
@@ -120,20 +134,29 @@ fn planar_vector(key: &str, value: Vec3) -> Option<(String, String)> {
 }
 
 /// A product of rotations is seldom exactly that of any `f32` angle.
-fn planar_rotation(key: &str, value: Quat) -> Option<(String, String)> {
+fn planar_rotation(key: &str, value: Quat, _: PlanarForm) -> Option<(String, String)> {
     let near = angle_of(value);
     let angles = [near, near.next_down(), near.next_up()].into_iter().filter(|&angle| rotation_of(angle) == value);
     Some((key.replace("rotation", "angle"), angles.map(|angle| angle.to_toml()).min_by_key(String::len)?))
 }
 
-fn planar_inertia(key: &str, value: Mat3) -> Option<(String, String)> {
+fn planar_inertia(key: &str, value: Mat3, _: PlanarForm) -> Option<(String, String)> {
     let moment = value.z_axis.z;
     (value == Mat3::from_diagonal(Vec3::splat(moment))).then(|| (key.into(), moment.to_toml()))
 }
 
 /// Writes each listed field that differs from the default. Those after `except` are the caller's to write; the
 /// pattern has no `..`, so that a new field cannot be forgotten.
+///
+/// For an item that has a table, `and properties` writes the lines of that too.
 macro_rules! changed_fields {
+    ($out:ident, $value:ident, $default:expr, $type:ident { $($field:ident),* } and properties) => {
+        let default: $type = $default;
+        $(if $value.$field != default.$field {
+            $out.put(stringify!($field), &$value.$field);
+        })*
+        $out.properties($value, &default);
+    };
     ($out:ident, $value:ident, $default:expr, $type:ident { $($field:ident),* } $(except $($other:ident),*)?) => {
         let default = $default;
         let $type { $($field,)* $($($other: _,)*)? } = $value;

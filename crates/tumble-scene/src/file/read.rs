@@ -1,35 +1,31 @@
 //! From TOML to a checked scene.
 
 use super::directory::Directory;
+use super::node::Entries;
 use super::read_shapes::Shapes;
 use super::table::{Fault, Field, Table};
-use super::{Library, VERSION, exceptions, media, read_joints, read_particles, rest, sensors, soft};
-use crate::soft::OWN_KEYS;
+use super::{Library, VERSION, exceptions, read_joints, read_particles, sensors, values};
+use crate::property::PlanarForm;
 use crate::validate::{self, Planar, label};
-use crate::{ActuatorKind, Merge, ParticleCoupling, Scene, Sensor, Settings, Sleep, Subject, Visual, mass};
-use crate::{Body, BodyHandle, BodyKind, BodyState, Collider, CombineRule, Damping, FrictionModel, Keyframe};
-use crate::{ContactModel, FrictionCone, Integrator, ParticleKind, ParticleSet, TextWarning};
-use glam::{Mat3, Vec3};
+use crate::{
+    ActuatorKind, Body, BodyHandle, BodyKind, BodyState, Collider, Keyframe, Merge, ParticleKind, ParticleSet,
+};
+use crate::{Scene, Sensor, Settings, Sleep, Subject, TextWarning, Visual, mass};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
-use toml::de::DeTable;
 
 /// Copies of copies grow exponentially, so a short file could otherwise exhaust the memory.
 const MOST_COPIED: usize = 1_000_000;
 const LONGEST_ASSEMBLY_NAME: usize = 100;
 
 pub fn scene(
-    text: &str,
+    entries: Entries,
     folder: Option<&Path>,
     library: &Library,
     warnings: &mut Vec<TextWarning>,
 ) -> Result<Scene, Fault> {
-    let document = DeTable::parse(text).map_err(|error| Fault {
-        offset: error.span().map_or(0, |span| span.start),
-        message: format!("not valid TOML: {}", error.message()),
-    })?;
-    let mut root = Table::root(text, document.get_ref());
+    let mut root = Table::root(entries);
     root.get("version", version)?.ok_or_else(|| Fault {
         offset: 0,
         message: format!("the key \"version\" is missing; start the file with: version = {VERSION}"),
@@ -51,6 +47,13 @@ pub fn scene(
         })?;
     }
     Ok(scene)
+}
+
+/// Adds the items of some tables to a valid scene, as if they ended its file.
+pub fn more(scene: Scene, entries: Entries) -> Result<Scene, Fault> {
+    let mut root = Table::root(entries);
+    root.planar = Planar(scene.settings.planar);
+    contents(root, scene, &mut Shapes::new(Some(Path::new("")), &Library::new()), &mut Made::default())
 }
 
 /// What the file has made so far: items, by placing assemblies, and particles.
@@ -190,7 +193,7 @@ fn nodes(table: &mut Table, settings: &Settings, shapes: &mut Shapes) -> Result<
     for mut body in shapes.models.bodies(table, &path)?.iter().cloned() {
         body.kind = kind;
         for collider in &mut body.colliders {
-            material(table, collider)?;
+            table.properties(collider)?;
             table.check(validate::collider(collider, Some(kind), table.planar))?;
         }
         table.check(validate::pose(body.position, body.rotation))?;
@@ -221,7 +224,7 @@ fn keyframe(
         entry.set("position", &mut state.position, |field| field.vector())?;
         state.rotation = entry.rotation()?.unwrap_or(state.rotation);
         entry.set("linear_velocity", &mut state.linear_velocity, |field| field.vector())?;
-        entry.set("angular_velocity", &mut state.angular_velocity, |field| field.vector())?;
+        entry.set("angular_velocity", &mut state.angular_velocity, |field| field.vector_as(PlanarForm::Angular))?;
         entry.finish()?;
         entry.check(validate::state(&state, body.kind, entry.planar).and(validate::posable(handle, links)))?;
         keyframe = keyframe.body(handle, state);
@@ -265,38 +268,9 @@ fn settings(field: Field) -> Result<Settings, Fault> {
     let mut settings = Settings::default();
     table.set("planar", &mut settings.planar, |field| field.boolean())?;
     table.planar = Planar(settings.planar);
-    table.set("substeps", &mut settings.substeps, |field| field.integer::<u32>("from 1 to 1024"))?;
-    table.set("gravity", &mut settings.gravity, |field| field.vector())?;
-    table.set("contact_model", &mut settings.contact_model, |field| {
-        field.choice(&ContactModel::ALL, ContactModel::name)
-    })?;
-    table.set("cone", &mut settings.cone, |field| field.choice(&FrictionCone::ALL, FrictionCone::name))?;
-    table.set("integrator", &mut settings.integrator, |field| field.choice(&Integrator::ALL, Integrator::name))?;
-    table.set("friction_model", &mut settings.friction_model, |field| {
-        field.choice(&[FrictionModel::Coulomb, FrictionModel::Simplified], FrictionModel::name)
-    })?;
-    table.set("friction_combine", &mut settings.friction_combine, combine_rule)?;
-    table.set("restitution_combine", &mut settings.restitution_combine, combine_rule)?;
-    table.set("contact_frequency", &mut settings.contact_frequency, |field| field.number())?;
-    table.set("particle_density", &mut settings.particle_density, |field| field.number())?;
-    table.set("sleep", &mut settings.sleep, |field| rest::sleep(field, Sleep::off()))?;
-    table.set("selective_wake", &mut settings.selective_wake, rest::selective_wake)?;
-    table.set("merge", &mut settings.merge, |field| rest::merge(field, Merge::off()))?;
-    table.set("water", &mut settings.water, media::water)?;
-    table.set("air", &mut settings.air, media::air)?;
-    table.set_numbers([
-        ("time_step", &mut settings.time_step),
-        ("length_unit", &mut settings.length_unit),
-        ("impratio", &mut settings.impratio),
-        ("contact_damping_ratio", &mut settings.contact_damping_ratio),
-        ("max_push_speed", &mut settings.max_push_speed),
-        ("contact_slop", &mut settings.contact_slop),
-        ("contact_margin", &mut settings.contact_margin),
-        ("contact_recycling", &mut settings.contact_recycling),
-        ("restitution_threshold", &mut settings.restitution_threshold),
-    ])?;
+    table.properties(&mut settings)?;
     table.finish()?;
-    for key in Settings::KEYS {
+    for key in Settings::PROPERTIES.iter().map(|property| property.name) {
         table.get(key, |_| Ok(()))?.into_iter().for_each(|()| settings.mark_set(key));
     }
     table.check(validate::settings(&settings))?;
@@ -316,37 +290,10 @@ fn body(
     table.check(validate::unique_name(&body, names))?;
     table.item = label("body", body.name.as_deref(), index);
     table.set("kind", &mut body.kind, body_kind)?;
-    table.set("enabled", &mut body.enabled, |field| field.boolean())?;
     body.rotation = table.rotation()?.unwrap_or(body.rotation);
-    for (key, target) in [
-        ("position", &mut body.position),
-        ("linear_velocity", &mut body.linear_velocity),
-        ("angular_velocity", &mut body.angular_velocity),
-        ("force", &mut body.force),
-        ("linear_factor", &mut body.linear_factor),
-        ("angular_factor", &mut body.angular_factor),
-    ] {
-        table.set(key, target, |field| field.vector())?;
-    }
-    table.set("mass", &mut body.mass, |field| field.number())?;
-    table.set("center_of_mass", &mut body.center_of_mass, |field| field.vector())?;
-    table.set("inertia", &mut body.inertia, inertia)?;
-    table.set("added_mass", &mut body.added_mass, media::added_mass)?;
-    table.set("sleep", &mut body.sleep, |field| rest::sleep(field, settings.sleep))?;
-    table.set("merge", &mut body.merge, |field| rest::merge(field, settings.merge))?;
-    table.set("linear_damping", &mut body.linear_damping, damping)?;
-    table.set("angular_damping", &mut body.angular_damping, damping)?;
-    table.set("gravity_scale", &mut body.gravity_scale, |field| field.number())?;
-    table.set("dominance", &mut body.dominance, |field| field.integer::<i8>("from -128 to 127"))?;
-    table.set("ccd", &mut body.ccd, |field| field.boolean())?;
-    table.set("ccd_radius", &mut body.ccd_radius, |field| field.number())?;
-    table.set("ccd_threshold", &mut body.ccd_threshold, |field| field.number())?;
-    table.set("particle_coupling", &mut body.particle_coupling, |field| {
-        field.choice(
-            &[ParticleCoupling::TwoWay, ParticleCoupling::OneWay, ParticleCoupling::None],
-            ParticleCoupling::name,
-        )
-    })?;
+    table.properties(&mut body)?;
+    table.set("sleep", &mut body.sleep, |field| values::rule(field, settings.sleep, Sleep::enabled))?;
+    table.set("merge", &mut body.merge, |field| values::rule(field, settings.merge, Merge::enabled))?;
     let (colliders, visuals) = (table.tables("collider")?, table.tables("visual")?);
     table.finish()?;
     for (index, child) in visuals.into_iter().enumerate() {
@@ -372,9 +319,7 @@ fn collider(
     table.item = owner + &label("collider", name.as_deref(), index);
     let (shape, position, rotation) = shapes.read(&mut table)?;
     let mut collider = Collider { name, position, rotation, ..Collider::new(shape) };
-    material(&mut table, &mut collider)?;
-    table.set("surface_velocity", &mut collider.surface_velocity, |field| field.vector())?;
-    table.set("color", &mut collider.color, color)?;
+    table.properties(&mut collider)?;
     table.finish()?;
     table.check(validate::collider(&collider, parent.map(|(_, kind)| kind), table.planar))?;
     Ok(collider)
@@ -383,80 +328,12 @@ fn collider(
 fn visual(mut table: Table, item: String, shapes: &mut Shapes) -> Result<Visual, Fault> {
     (table.item, table.planar) = (item, Planar(false));
     let (shape, position, rotation) = shapes.read(&mut table)?;
-    let visual = Visual { shape, position, rotation, color: table.get("color", color)? };
+    let visual = Visual { shape, position, rotation, color: table.get("color", values::color)? };
     table.finish()?;
     table.check(validate::visual(&visual))?;
     Ok(visual)
 }
 
-fn material(table: &mut Table, collider: &mut Collider) -> Result<(), Fault> {
-    table.set("density", &mut collider.density, |field| field.number())?;
-    table.set("friction", &mut collider.friction, |field| field.number())?;
-    table.set("restitution", &mut collider.restitution, |field| field.number())?;
-    table.set("friction_combine", &mut collider.friction_combine, combine_rule)?;
-    table.set("restitution_combine", &mut collider.restitution_combine, combine_rule)?;
-    table.set("rolling_resistance", &mut collider.rolling_resistance, |field| field.number())?;
-    table.set("priority", &mut collider.priority, |field| field.integer::<i8>("from -128 to 127"))?;
-    table.set("lubricated", &mut collider.lubricated, |field| field.boolean())?;
-    table.set("collision", &mut collider.collision, |field| field.boolean())?;
-    table.set("buoyancy", &mut collider.buoyancy, |field| field.boolean())?;
-    table.set_numbers([
-        ("drag", &mut collider.drag),
-        ("lift", &mut collider.lift),
-        ("skin_drag", &mut collider.skin_drag),
-        ("solmix", &mut collider.solmix),
-        ("margin", &mut collider.margin),
-        ("spinning_friction", &mut collider.spinning_friction),
-        ("rolling_friction", &mut collider.rolling_friction),
-    ])?;
-    table.set("condim", &mut collider.condim, soft::condim)?;
-    soft::read(table, OWN_KEYS, &mut collider.softness)?;
-    table.set("groups", &mut collider.collision_groups.memberships, groups)?;
-    table.set("collides_with", &mut collider.collision_groups.filter, groups)?;
-    table.set("solver_groups", &mut collider.solver_groups.memberships, groups)?;
-    table.set("pushes", &mut collider.solver_groups.filter, groups)?;
-    table.set("rest_offset", &mut collider.rest_offset, |field| field.number())?;
-    table.set("contact_offset", &mut collider.contact_offset, |field| field.number())?;
-    table.set("sensor", &mut collider.sensor, |field| field.boolean())
-}
-
-fn color(field: Field) -> Result<[f32; 4], Fault> {
-    let opaque = || field.numbers().map(|[red, green, blue]| [red, green, blue, 1.0]);
-    field.numbers().or_else(opaque).ok_or_else(|| field.expected("3 or 4 numbers: red, green, blue and opacity"))
-}
-
 fn body_kind(field: Field) -> Result<BodyKind, Fault> {
     field.choice(&[BodyKind::Dynamic, BodyKind::Kinematic, BodyKind::Fixed], BodyKind::name)
-}
-
-fn combine_rule(field: Field) -> Result<CombineRule, Fault> {
-    field.choice(&[CombineRule::Average, CombineRule::Min, CombineRule::Multiply, CombineRule::Max], CombineRule::name)
-}
-
-fn inertia(field: Field) -> Result<Mat3, Fault> {
-    let full = || {
-        let rows: Option<Vec<[f32; 3]>> = field.items()?.into_iter().map(Field::numbers).collect();
-        Some(Mat3::from_cols_array_2d(&rows?.try_into().ok()?).transpose())
-    };
-    let moment = field.number().ok().filter(|_| field.planar.0).map(Vec3::splat);
-    let diagonal = moment.or(field.numbers().map(Vec3::from_array)).map(Mat3::from_diagonal);
-    let what = if field.planar.0 { "a number" } else { "three principal moments, or three rows of three numbers" };
-    diagonal.or_else(full).ok_or_else(|| field.expected(what))
-}
-
-fn damping(field: Field) -> Result<Damping, Fault> {
-    let Some(mut table) = field.table() else {
-        return field.number().map(Damping::Rate).map_err(|_| field.expected("a rate in 1/s, or { fraction = 0.5 }"));
-    };
-    let fraction = table.require("fraction", |field| field.number())?;
-    table.finish()?;
-    Ok(Damping::Fraction(fraction))
-}
-
-pub fn groups(field: Field) -> Result<u32, Fault> {
-    let expected = || field.expected("a list of group numbers from 0 to 31");
-    field.items().ok_or_else(expected)?.into_iter().try_fold(0, |mask, item| {
-        let bit = item.integer("").ok().and_then(|group| 1u32.checked_shl(group));
-        Ok(mask | bit.ok_or_else(expected)?)
-    })
 }

@@ -1,12 +1,11 @@
 //! From TOML to joints, actuators and IMUs.
 
 use super::directory::Directory;
-use super::soft;
-use super::table::{Fault, Field, Table};
+use super::table::{Fault, Table};
 use super::write_joints::FREE_NAMES;
-use crate::soft::{FRICTION_KEYS, LIMIT_KEYS, OWN_KEYS};
+use crate::property::PlanarForm;
 use crate::validate::{self, Culprit, label};
-use crate::{Actuator, ActuatorKind, Imu, Joint, JointAxis, JointKind, Motor, Scene};
+use crate::{Actuator, ActuatorKind, Imu, Joint, JointAxis, JointKind, Scene};
 use glam::Vec3;
 
 /// Adds the tables' joints and actuators to a scene that has its bodies, and checks them.
@@ -77,7 +76,7 @@ fn kind(table: &mut Table) -> Result<JointKind, Fault> {
     }
     if let Thruster { force, torque } = &mut kind {
         table.set("force", force, |field| field.vector())?;
-        table.set("torque", torque, |field| field.vector())?;
+        table.set("torque", torque, |field| field.vector_as(PlanarForm::Angular))?;
     }
     Ok(kind)
 }
@@ -88,22 +87,9 @@ fn joint(table: &mut Table, index: usize, directory: &Directory) -> Result<Joint
     if !matches!(joint.kind, JointKind::Coupling { .. }) {
         joint.parent = table.get("parent", |field| directory.bodies.find(field))?;
         joint.child = Some(table.require("child", |field| directory.bodies.find(field))?);
-        table.set("parent_anchor", &mut joint.parent_anchor, |field| field.vector())?;
-        table.set("child_anchor", &mut joint.child_anchor, |field| field.vector())?;
-        table.set("contacts", &mut joint.contacts, |field| field.boolean())?;
     }
-    table.set("direction", &mut joint.direction, |field| field.vector())?;
-    table.set("second_direction", &mut joint.second_direction, |field| field.vector())?;
     joint.rest_rotation = table.rotation_as("rest_rotation", "rest_angle")?;
-    table.set("articulated", &mut joint.articulated, |field| field.boolean())?;
-    table.set("enabled", &mut joint.enabled, |field| field.boolean())?;
-    table.set("cone", &mut joint.cone, |field| field.number())?;
-    table.set("break_force", &mut joint.break_force, |field| field.number())?;
-    table.set("break_torque", &mut joint.break_torque, |field| field.number())?;
-    table.set("torque_scale", &mut joint.torque_scale, |field| field.number())?;
-    table.set("world_force", &mut joint.world_force, |field| field.boolean())?;
-    table.set("world_torque", &mut joint.world_torque, |field| field.boolean())?;
-    soft::read(table, OWN_KEYS, &mut joint.softness)?;
+    table.properties(&mut joint)?;
     if joint.kind.is_distance()
         && let Some(length) = table.get("length", |field| field.number())?
     {
@@ -125,42 +111,8 @@ fn joint(table: &mut Table, index: usize, directory: &Directory) -> Result<Joint
     Ok(joint)
 }
 
-fn interval(field: Field) -> Result<[f32; 2], Fault> {
-    field.numbers().ok_or_else(|| field.expected("two numbers, [lower, upper]"))
-}
-
 fn axis(table: &mut Table, mut axis: JointAxis) -> Result<JointAxis, Fault> {
-    table.set("limits", &mut axis.limits, interval)?;
-    table.set("motor", &mut axis.motor, motor)?;
-    table.set_numbers([
-        ("max_speed", &mut axis.max_speed),
-        ("friction", &mut axis.friction),
-        ("damping", &mut axis.damping),
-        ("stiffness", &mut axis.stiffness),
-        ("rest_position", &mut axis.rest_position),
-        ("armature", &mut axis.armature),
-        ("start_position", &mut axis.start_position),
-        ("start_velocity", &mut axis.start_velocity),
-        ("reference", &mut axis.reference),
-    ])?;
-    soft::read(table, LIMIT_KEYS, &mut axis.limit_softness)?;
-    soft::read(table, FRICTION_KEYS, &mut axis.friction_softness)?;
-    Ok(axis)
-}
-
-fn motor(field: Field) -> Result<Motor, Fault> {
-    let mut table =
-        field.table().ok_or_else(|| field.expected("a table, such as { stiffness = 100, damping = 10 }"))?;
-    let mut motor = Motor::default();
-    table.set_numbers([
-        ("stiffness", &mut motor.stiffness),
-        ("damping", &mut motor.damping),
-        ("target_position", &mut motor.target_position),
-        ("target_velocity", &mut motor.target_velocity),
-        ("effort", &mut motor.effort),
-        ("max_effort", &mut motor.max_effort),
-    ])?;
-    table.finish().map(|()| motor)
+    table.properties(&mut axis).map(|()| axis)
 }
 
 fn actuator(table: &mut Table, index: usize, directory: &Directory) -> Result<Actuator, Fault> {
@@ -169,12 +121,7 @@ fn actuator(table: &mut Table, index: usize, directory: &Directory) -> Result<Ac
     let kind = table.get("kind", |field| field.choice(&kinds, ActuatorKind::name))?.unwrap_or(ActuatorKind::Effort);
     let plain = if kind == ActuatorKind::Idle { Actuator::idle() } else { Actuator::new(kind, directory.axis(table)?) };
     let mut actuator = Actuator { name, ..plain };
-    table.set_numbers([
-        ("gear", &mut actuator.gear),
-        ("gain", &mut actuator.gain),
-        ("offset", &mut actuator.offset),
-    ])?;
-    table.set("range", &mut actuator.range, interval)?;
+    table.properties(&mut actuator)?;
     table.finish().map(|()| actuator)
 }
 

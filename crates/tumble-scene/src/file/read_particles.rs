@@ -1,7 +1,6 @@
 //! From TOML to particle systems and sets.
 
 use super::directory::{Directory, Index};
-use super::read::groups;
 use super::read_shapes::{Shapes, list};
 use super::table::{Fault, Field, Table};
 use crate::particles::{Interior, MOST_PARTICLES, MOST_SYSTEMS};
@@ -44,7 +43,7 @@ pub fn systems(scene: &mut Scene, tables: Vec<Table>) -> Result<(), Fault> {
             None => ParticleSystem::new(),
         };
         let mut system = ParticleSystem { name, ..base };
-        system_keys(&mut table, &mut system)?;
+        table.properties(&mut system)?;
         for mut child in children(&mut table, "drain")? {
             let position = child.get("position", |field| field.vector())?.unwrap_or_default();
             let drain = Drain::new(position, child.require("half_extents", |field| field.vector())?);
@@ -56,39 +55,6 @@ pub fn systems(scene: &mut Scene, tables: Vec<Table>) -> Result<(), Fault> {
         scene.add_particle_system(system);
     }
     Ok(())
-}
-
-fn system_keys(table: &mut Table, system: &mut ParticleSystem) -> Result<(), Fault> {
-    table.set("enabled", &mut system.enabled, |field| field.boolean())?;
-    for (key, target) in [
-        ("particle_contact_offset", &mut system.particle_contact_offset),
-        ("contact_offset", &mut system.contact_offset),
-        ("rest_offset", &mut system.rest_offset),
-        ("solid_rest_offset", &mut system.solid_rest_offset),
-        ("fluid_rest_offset", &mut system.fluid_rest_offset),
-        ("density", &mut system.density),
-        ("max_velocity", &mut system.max_velocity),
-        ("depth", &mut system.depth),
-    ] {
-        table.set(key, target, |field| field.number())?;
-    }
-    table.set("max_neighborhood", &mut system.max_neighborhood, |field| field.integer::<u32>("from 1 to 512"))?;
-    table.set("substeps", &mut system.substeps, |field| field.integer::<u32>("from 1 to 1024"))?;
-    table.set("wind", &mut system.wind, |field| field.vector())?;
-    table.set("groups", &mut system.collision_groups.memberships, groups)?;
-    table.set("collides_with", &mut system.collision_groups.filter, groups)?;
-    let material = &mut system.material;
-    table.set_numbers([
-        ("friction", &mut material.friction),
-        ("particle_friction_scale", &mut material.particle_friction_scale),
-        ("damping", &mut material.damping),
-        ("viscosity", &mut material.viscosity),
-        ("vorticity_confinement", &mut material.vorticity_confinement),
-        ("surface_tension", &mut material.surface_tension),
-        ("cohesion", &mut material.cohesion),
-        ("adhesion", &mut material.adhesion),
-        ("gravity_scale", &mut material.gravity_scale),
-    ])
 }
 
 fn vectors(field: Field) -> Result<Vec<Vec3>, Fault> {

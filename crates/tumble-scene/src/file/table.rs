@@ -1,10 +1,10 @@
 //! Typed access to a TOML table that remembers where each value stands and which keys were asked for.
 
+use super::node::{Entries, Node};
 use crate::planar::rotation_of;
+use crate::property::{PlanarForm, Properties};
 use crate::validate::{Planar, Problem};
 use glam::{Quat, Vec3};
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
 
 /// An error quotes this many characters of a value: a mesh may stand on one line.
 const LONGEST_QUOTE: usize = 100;
@@ -18,19 +18,17 @@ pub struct Fault {
 /// A value, with what an error must say to point at it.
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
-    text: &'a str,
     item: &'a str,
     key: &'a str,
-    value: &'a Spanned<DeValue<'a>>,
+    value: Node<'a>,
     pub planar: Planar,
 }
 
 pub struct Table<'a> {
-    text: &'a str,
     /// How errors refer to this table; empty at the top of the file.
     pub item: String,
     offset: usize,
-    entries: &'a DeTable<'a>,
+    entries: Entries<'a>,
     known: Vec<&'static str>,
     /// The tables within it inherit this.
     pub planar: Planar,
@@ -55,8 +53,8 @@ fn suggest(word: &str, choices: &[&str]) -> String {
 }
 
 impl<'a> Table<'a> {
-    pub fn root(text: &'a str, entries: &'a DeTable<'a>) -> Self {
-        Self { text, item: String::new(), offset: 0, entries, known: Vec::new(), planar: Planar(false) }
+    pub fn root(entries: Entries<'a>) -> Self {
+        Self { item: String::new(), offset: 0, entries, known: Vec::new(), planar: Planar(false) }
     }
 
     /// Converts the value of `key`, if there is one, and counts the key as known.
@@ -70,7 +68,7 @@ impl<'a> Table<'a> {
         }
         self.entries
             .get(key)
-            .map(|value| convert(Field { text: self.text, item: &self.item, key, value, planar: self.planar }))
+            .map(|value| convert(Field { item: &self.item, key, value, planar: self.planar }))
             .transpose()
     }
 
@@ -91,6 +89,11 @@ impl<'a> Table<'a> {
         targets.into_iter().try_for_each(|(key, target)| self.set(key, target, |field| field.number()))
     }
 
+    /// Overwrites each of an item's properties whose key is there.
+    pub fn properties(&mut self, item: &mut impl Properties) -> Result<(), Fault> {
+        item.values_mut().try_for_each(|(property, value)| value.read(self, property))
+    }
+
     /// Like [`Table::get`], for a key that must be there.
     pub fn require<T>(
         &mut self,
@@ -102,8 +105,8 @@ impl<'a> Table<'a> {
             let misspelt = |found: &str| {
                 !self.known.contains(&found) && strsim::normalized_damerau_levenshtein(&found.to_lowercase(), key) > 0.6
             };
-            match self.entries.keys().find(|found| misspelt(found.get_ref())) {
-                Some(found) => self.unknown(found.get_ref(), found.span().start),
+            match self.entries.all().into_iter().find(|(found, ..)| misspelt(found)) {
+                Some((found, offset, _)) => self.unknown(found, offset),
                 None => fault(self.offset, &self.item, format!("the key {key:?} is missing")),
             }
         })
@@ -127,29 +130,22 @@ impl<'a> Table<'a> {
     pub fn tables(&mut self, key: &'static str) -> Result<Vec<Table<'a>>, Fault> {
         self.known.push(key);
         let Some(value) = self.entries.get(key) else { return Ok(Vec::new()) };
-        let values = value.get_ref().as_array().map_or(std::slice::from_ref(value), |array| array);
-        let table = |value: &'a Spanned<DeValue<'a>>| match value.get_ref().as_table() {
-            Some(entries) => {
-                Ok(Table { offset: value.span().start, planar: self.planar, ..Table::root(self.text, entries) })
-            }
-            None => {
-                Err(Field { text: self.text, item: &self.item, key, value, planar: self.planar }.expected("a table"))
-            }
+        let table = |value: Node<'a>| match value.entries() {
+            Some(entries) => Ok(Table { offset: value.offset(), planar: self.planar, ..Table::root(entries) }),
+            None => Err(Field { item: &self.item, key, value, planar: self.planar }.expected("a table")),
         };
-        values.iter().map(table).collect()
+        value.one_or_many().map(table).collect()
     }
 
     /// The tables at any depth within it that have this key, in no set order.
     pub fn holders_of(&self, key: &str) -> Vec<Table<'a>> {
         let (mut found, mut waiting) = (Vec::new(), vec![self.entries]);
         while let Some(entries) = waiting.pop() {
-            for value in entries.values() {
-                let values = value.get_ref().as_array().map_or(std::slice::from_ref(value), |array| array);
-                for inner in values.iter().map_while(|value| value.get_ref().as_table()) {
-                    waiting.push(inner);
-                    if inner.contains_key(key) {
-                        found.push(Table { planar: self.planar, ..Table::root(self.text, inner) });
-                    }
+            for inner in entries.all().into_iter().flat_map(|(.., value)| value.one_or_many().map_while(Node::entries))
+            {
+                waiting.push(inner);
+                if inner.get(key).is_some() {
+                    found.push(Table { planar: self.planar, ..Table::root(inner) });
                 }
             }
         }
@@ -158,10 +154,8 @@ impl<'a> Table<'a> {
 
     /// Refuses the first key that nobody asked for.
     pub fn finish(&self) -> Result<(), Fault> {
-        let unknown = self.entries.keys().filter(|key| !self.known.contains(&key.get_ref().as_ref()));
-        unknown
-            .min_by_key(|key| key.span().start)
-            .map_or(Ok(()), |key| Err(self.unknown(key.get_ref(), key.span().start)))
+        let unknown = self.entries.all().into_iter().filter(|(key, ..)| !self.known.contains(key));
+        unknown.min_by_key(|&(_, offset, _)| offset).map_or(Ok(()), |(key, offset, _)| Err(self.unknown(key, offset)))
     }
 
     fn unknown(&self, key: &str, offset: usize) -> Fault {
@@ -171,10 +165,10 @@ impl<'a> Table<'a> {
     /// Where a field stands, or else the table. That of an `axis` may be in the axis's own table.
     pub fn offset_of(&self, field: &str, axis: Option<usize>) -> usize {
         let key = field.split('.').next().unwrap_or(field);
-        let own = axis.and_then(|axis| self.entries.get("axis")?.get_ref().as_array()?.get(axis)?.get_ref().as_table());
+        let own = axis.and_then(|axis| self.entries.get("axis")?.items()?.nth(axis)?.entries());
         let value = own.and_then(|own| own.get(key)).or(self.entries.get(key));
         let value = value.or_else(|| self.entries.get(key.replace("rotation", "angle").as_str()));
-        value.map_or(self.offset, |value| value.span().start)
+        value.map_or(self.offset, Node::offset)
     }
 
     /// Places a failed check on the line of the field that it is about.
@@ -188,18 +182,18 @@ impl<'a> Table<'a> {
 
 impl<'a> Field<'a> {
     fn quote(self) -> String {
-        let written = self.text.get(self.value.span()).and_then(|text| text.lines().next()).unwrap_or_default();
-        written.char_indices().nth(LONGEST_QUOTE).map_or(written.into(), |(end, _)| format!("{}...", &written[..end]))
+        let written = self.value.first_line();
+        written.char_indices().nth(LONGEST_QUOTE).map_or(written.clone(), |(end, _)| format!("{}...", &written[..end]))
     }
 
     fn refuse(self, advice: &str) -> Fault {
-        fault(self.value.span().start, self.item, format!("{} is {}; {advice}", self.key, self.quote()))
+        fault(self.value.offset(), self.item, format!("{} is {}; {advice}", self.key, self.quote()))
     }
 
     /// Like [`Field::expected`], for one of the [`Field::items`].
     pub fn expected_entry(self, what: &str) -> Fault {
         let message = format!("{} has {}; each entry must be {what}", self.key, self.quote());
-        fault(self.value.span().start, self.item, message)
+        fault(self.value.offset(), self.item, message)
     }
 
     pub fn expected(self, what: &str) -> Fault {
@@ -207,31 +201,24 @@ impl<'a> Field<'a> {
     }
 
     pub fn boolean(self) -> Result<bool, Fault> {
-        self.value.get_ref().as_bool().ok_or_else(|| self.expected("true or false"))
+        self.value.boolean().ok_or_else(|| self.expected("true or false"))
     }
 
     pub fn string(self) -> Result<String, Fault> {
-        self.value.get_ref().as_str().map(Into::into).ok_or_else(|| self.expected("text in quotes"))
-    }
-
-    fn whole(self) -> Option<i64> {
-        let integer = self.value.get_ref().as_integer()?;
-        i64::from_str_radix(integer.as_str(), integer.radix()).ok()
+        self.value.string().map(Into::into).ok_or_else(|| self.expected("text in quotes"))
     }
 
     pub fn integer<T: TryFrom<i64>>(self, range: &str) -> Result<T, Fault> {
-        let value = self.whole().and_then(|value| T::try_from(value).ok());
+        let value = self.value.integer().and_then(|value| T::try_from(value).ok());
         value.ok_or_else(|| self.expected(&format!("a whole number {range}")))
     }
 
-    /// Parsed straight to `f32`: going through `f64` would round twice.
     pub fn number(self) -> Result<f32, Fault> {
-        let float = self.value.get_ref().as_float().and_then(|float| float.as_str().parse().ok());
-        float.or(self.whole().map(|value| value as f32)).ok_or_else(|| self.expected("a number"))
+        self.value.float().or(self.value.integer().map(|value| value as f32)).ok_or_else(|| self.expected("a number"))
     }
 
     pub fn items(self) -> Option<Vec<Field<'a>>> {
-        Some(self.value.get_ref().as_array()?.iter().map(|value| Field { value, ..self }).collect())
+        Some(self.value.items()?.map(|value| Field { value, ..self }).collect())
     }
 
     pub fn numbers<const N: usize>(self) -> Option<[f32; N]> {
@@ -239,10 +226,14 @@ impl<'a> Field<'a> {
         numbers?.try_into().ok()
     }
 
-    /// A planar file may also use the 3D form, for what its own cannot spell.
     pub fn vector(self) -> Result<Vec3, Fault> {
-        let (is_angular, rest) = super::planar_form(self.key);
-        let (flat, what) = match (self.planar.0, is_angular) {
+        self.vector_as(PlanarForm::Linear)
+    }
+
+    /// A planar file may also use the 3D form, for what its own cannot spell.
+    pub fn vector_as(self, form: PlanarForm) -> Result<Vec3, Fault> {
+        let rest = form.filler();
+        let (flat, what) = match (self.planar.0, form.is_angular()) {
             (false, _) => (None, "three numbers, [x, y, z]"),
             (true, false) => (self.numbers().map(|[x, y]| Vec3::new(x, y, rest)), "two numbers, [x, y]"),
             (true, true) => (self.number().ok().map(|z| Vec3::new(rest, rest, z)), "a number"),
@@ -277,11 +268,7 @@ impl<'a> Field<'a> {
 
     pub fn table(self) -> Option<Table<'a>> {
         let item = if self.item.is_empty() { self.key.into() } else { format!("{}: {}", self.item, self.key) };
-        Some(Table {
-            item,
-            offset: self.value.span().start,
-            ..Table::root(self.text, self.value.get_ref().as_table()?)
-        })
+        Some(Table { item, offset: self.value.offset(), ..Table::root(self.value.entries()?) })
     }
 
     /// The option whose name the value spells.

@@ -1,9 +1,8 @@
 //! From joints, actuators, IMUs and keyframes to TOML: all that refers to other items.
 
 use super::output::{Output, ToToml, changed_fields};
-use super::soft;
-use crate::soft::{FRICTION_KEYS, LIMIT_KEYS, OWN_KEYS};
-use crate::{Actuator, AxisHandle, BodyHandle, Imu, Joint, JointAxis, JointHandle, JointKind, Motor, Scene};
+use crate::property::PlanarForm;
+use crate::{Actuator, AxisHandle, BodyHandle, Imu, Joint, JointAxis, JointHandle, JointKind, Scene};
 use std::collections::HashMap;
 use std::hash::Hash;
 
@@ -45,19 +44,6 @@ impl Names {
     }
 }
 
-impl ToToml for Motor {
-    fn to_toml(&self) -> String {
-        let (mut out, motor) = (Output::default(), self);
-        changed_fields!(
-            out,
-            motor,
-            Motor::default(),
-            Motor { stiffness, damping, target_position, target_velocity, effort, max_effort }
-        );
-        out.inline()
-    }
-}
-
 /// It does not depend on handles, so it also tells whether two scenes agree in these items.
 pub fn references(scene: &Scene) -> String {
     let (mut whole, names) = (Output { text: String::new(), planar: scene.settings.planar }, Names::of(scene));
@@ -66,9 +52,7 @@ pub fn references(scene: &Scene) -> String {
     for actuator in &scene.actuators {
         out.table("actuator");
         actuator.driven_axis().into_iter().for_each(|axis| names.axis(out, axis));
-        changed_fields!(out, actuator, Actuator::effort(actuator.axis), Actuator {
-            name, kind, gear, gain, offset, range
-        } except axis);
+        changed_fields!(out, actuator, Actuator::effort(actuator.axis), Actuator { name, kind } and properties);
     }
     for imu in &scene.imus {
         out.table("imu");
@@ -87,7 +71,7 @@ pub fn references(scene: &Scene) -> String {
             out.put("position", &state.position);
             out.put("rotation", &state.rotation);
             out.put("linear_velocity", &state.linear_velocity);
-            out.put("angular_velocity", &state.angular_velocity);
+            out.put_as("angular_velocity", &state.angular_velocity, PlanarForm::Angular);
         }
         for (axis, [position, velocity]) in keyframe.axes() {
             out.table("keyframe.axis");
@@ -117,7 +101,7 @@ fn joint(out: &mut Output, joint: &Joint, names: &Names) {
     }
     if let JointKind::Thruster { force, torque } = &joint.kind {
         out.put("force", force);
-        out.put("torque", torque);
+        out.put_as("torque", torque, PlanarForm::Angular);
     }
     if let JointKind::Coupling { terms } = &joint.kind {
         let term = |&(axis, weight): &(AxisHandle, f32)| {
@@ -128,21 +112,12 @@ fn joint(out: &mut Output, joint: &Joint, names: &Names) {
         };
         out.entry("terms", &format!("[{}]", Vec::from_iter(terms.iter().map(term)).join(", ")));
     }
-    changed_fields!(out, joint, super::default_joint(joint.kind.clone(), out.planar), Joint {
-        name, parent_anchor, child_anchor, direction, second_direction, rest_rotation, cone, articulated, contacts,
-        enabled, break_force, break_torque, torque_scale, world_force, world_torque
-    } except kind, parent, child, axes, softness);
-    soft::write(out, OWN_KEYS, joint.softness);
+    changed_fields!(out, joint, super::default_joint(joint.kind.clone(), out.planar), Joint { name, rest_rotation } and properties);
     let alike = joint.axes.iter().all(|axis| *axis == joint.axes[0]);
     for axis in joint.axes.iter().take(if alike { 1 } else { usize::MAX }) {
         if !alike {
             out.table("joint.axis");
         }
-        changed_fields!(out, axis, JointAxis::default(), JointAxis {
-            limits, max_speed, friction, damping, stiffness, rest_position, armature, motor, start_position,
-            start_velocity, reference
-        } except limit_softness, friction_softness);
-        soft::write(out, LIMIT_KEYS, axis.limit_softness);
-        soft::write(out, FRICTION_KEYS, axis.friction_softness);
+        out.properties(axis, &JointAxis::default());
     }
 }

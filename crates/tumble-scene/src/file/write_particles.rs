@@ -1,9 +1,8 @@
 //! From particle systems and sets to TOML.
 
 use super::output::{Output, changed_fields};
-use super::write::groups;
 use super::write_joints::Names;
-use crate::{Cloth, Drain, Emitter, ParticleKind, ParticleMaterial, ParticleSet, ParticleSystem, Scene, SoftBody};
+use crate::{Cloth, Drain, Emitter, ParticleKind, ParticleSet, ParticleSystem, Scene, SoftBody};
 use glam::Vec3;
 
 pub fn particles(out: &mut Output, scene: &Scene, names: &Names) {
@@ -18,16 +17,7 @@ pub fn particles(out: &mut Output, scene: &Scene, names: &Names) {
 
 fn system(out: &mut Output, system: &ParticleSystem) {
     out.table("particle_system");
-    changed_fields!(out, system, ParticleSystem::new(), ParticleSystem {
-        name, enabled, particle_contact_offset, contact_offset, rest_offset, solid_rest_offset, fluid_rest_offset,
-        max_neighborhood, density, wind, max_velocity, depth, substeps
-    } except material, collision_groups, drains);
-    for ((key, value), (_, default)) in system.material.named().into_iter().zip(ParticleMaterial::default().named()) {
-        if value != default {
-            out.put(key, &value);
-        }
-    }
-    groups(out, ["groups", "collides_with"], system.collision_groups);
+    changed_fields!(out, system, ParticleSystem::new(), ParticleSystem { name } and properties);
     for drain in &system.drains {
         out.table("particle_system.drain");
         changed_fields!(out, drain, Drain::new(Vec3::ZERO, Vec3::ZERO), Drain { position, rotation, half_extents });

@@ -1,82 +1,42 @@
 use crate::CollisionGroups;
 use glam::{Quat, Vec3};
 
-/// How particles behave. Each field has a method of the same name that sets it. Lengths are in the scene's units.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ParticleMaterial {
-    /// The Coulomb coefficient, which combines with a collider's by that collider's rule.
-    pub friction: f32,
-    /// Multiplies it between solid particles.
-    pub particle_friction_scale: f32,
-    /// Speed falls as `exp(-damping * t)`; in 1/s.
-    pub damping: f32,
-    /// A fluid's kinematic viscosity, in square units a second.
-    pub viscosity: f32,
-    /// Feeds a fluid's eddies back, against what the solver damps. Up to about 1 looks lively.
-    pub vorticity_confinement: f32,
-    /// A fluid's, in N/m. Water has 0.072.
-    pub surface_tension: f32,
-    /// The acceleration with which a particle draws each near one of its own phase.
-    pub cohesion: f32,
-    /// The acceleration with which a collider draws the particles that touch it.
-    pub adhesion: f32,
-    /// Multiplies gravity.
-    pub gravity_scale: f32,
+properties! {
+    /// How particles behave. Each field has a method of the same name that sets it. Lengths are in the scene's units.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct ParticleMaterial {}
+    fn with_defaults();
+    table particle_material_properties, prefix "" {
+        /// The Coulomb coefficient, which combines with a collider's by that collider's rule.
+        friction: f32 = 0.2, NotNegative;
+        /// Multiplies the friction between solid particles.
+        particle_friction_scale: f32 = 1.0, NotNegative;
+        /// Speed falls as `exp(-damping * t)`; in 1/s.
+        damping: f32 = 0.0, NotNegative;
+        /// A fluid's kinematic viscosity, in square units a second.
+        viscosity: f32 = 0.0, NotNegative;
+        /// Feeds a fluid's eddies back, against what the solver damps. Up to about 1 looks lively.
+        vorticity_confinement: f32 = 0.0, NotNegative;
+        /// A fluid's surface tension, in N/m. Water has 0.072.
+        surface_tension: f32 = 0.0, NotNegative;
+        /// The acceleration with which a particle draws each near one of its own phase.
+        cohesion: f32 = 0.0, NotNegative;
+        /// The acceleration with which a collider draws the particles that touch it.
+        adhesion: f32 = 0.0, NotNegative;
+        /// Multiplies gravity.
+        gravity_scale: f32 = 1.0, Any;
+    }
 }
 
 impl Default for ParticleMaterial {
     fn default() -> Self {
-        Self {
-            friction: 0.2,
-            particle_friction_scale: 1.0,
-            damping: 0.0,
-            viscosity: 0.0,
-            vorticity_confinement: 0.0,
-            surface_tension: 0.0,
-            cohesion: 0.0,
-            adhesion: 0.0,
-            gravity_scale: 1.0,
-        }
+        Self::with_defaults()
     }
 }
 
 impl ParticleMaterial {
-    setters! {
-        /// Sets the friction coefficient.
-        friction: f32,
-        /// Sets its scale between particles.
-        particle_friction_scale: f32,
-        /// Sets the damping.
-        damping: f32,
-        /// Sets the viscosity.
-        viscosity: f32,
-        /// Sets the vorticity confinement.
-        vorticity_confinement: f32,
-        /// Sets the surface tension.
-        surface_tension: f32,
-        /// Sets the cohesion.
-        cohesion: f32,
-        /// Sets the adhesion.
-        adhesion: f32,
-        /// Sets the gravity scale.
-        gravity_scale: f32,
-    }
-
-    /// The fields with their names, in their order.
-    pub(crate) fn named(&self) -> [(&'static str, f32); 9] {
-        [
-            ("friction", self.friction),
-            ("particle_friction_scale", self.particle_friction_scale),
-            ("damping", self.damping),
-            ("viscosity", self.viscosity),
-            ("vorticity_confinement", self.vorticity_confinement),
-            ("surface_tension", self.surface_tension),
-            ("cohesion", self.cohesion),
-            ("adhesion", self.adhesion),
-            ("gravity_scale", self.gravity_scale),
-        ]
-    }
+    particle_material_properties!(builder_method);
 }
 
 /// A box in the world that switches off the fluid and grains that end a step in it.
@@ -103,72 +63,60 @@ impl Drain {
     }
 }
 
-/// What some sets of particles share, as in PhysX. Particles of different systems do not meet. Each field but the
-/// drains has a method of the same name that sets it. Lengths are in the scene's units.
-///
-/// ```
-/// use tumble_scene::{ParticleMaterial, ParticleSystem};
-///
-/// let honey = ParticleSystem::with_spacing(0.02).density(1400.).material(ParticleMaterial::default().viscosity(0.007));
-/// assert_eq!(honey.offsets(1.).fluid_rest, 0.01);
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ParticleSystem {
-    /// Unique among the scene's systems.
-    pub name: Option<String>,
-    /// The particles of a system that is off neither move nor collide.
-    pub enabled: bool,
-    /// The resolution, p: particles are neighbours within twice this. Unset, it is 0.05 m.
-    pub particle_contact_offset: Option<f32>,
-    /// Contacts with a collider start at this plus the collider's own. Unset, it is p.
-    pub contact_offset: Option<f32>,
-    /// Particles rest on a collider at this plus the collider's own. Unset, it is 0.99 p.
-    pub rest_offset: Option<f32>,
-    /// The radius of solid particles. Unset, it is 0.99 p.
-    pub solid_rest_offset: Option<f32>,
-    /// Half the spacing of a fluid at rest. Unset, it is 0.99 x 0.6 p.
-    pub fluid_rest_offset: Option<f32>,
-    /// The most neighbours that a particle has.
-    pub max_neighborhood: u32,
-    /// How its particles behave.
-    pub material: ParticleMaterial,
-    /// For sets that have no density or mass of their own. Unset, [`crate::Settings::particle_density`] applies.
-    pub density: Option<f32>,
-    /// If set, air with this velocity drags on each particle.
-    pub wind: Option<Vec3>,
-    /// If set, no particle goes faster.
-    pub max_velocity: Option<f32>,
-    /// The depth of material that must be carried with little compression. Unset, it follows from the sets.
-    pub depth: Option<f32>,
-    /// The least substeps a step. Unset, they follow from the spacing, gravity, the depth and any stiffness.
-    pub substeps: Option<u32>,
-    /// The colliders that it meets.
-    pub collision_groups: CollisionGroups,
-    /// Where its particles vanish.
-    pub drains: Vec<Drain>,
+properties! {
+    /// What some sets of particles share, as in PhysX. Particles of different systems do not meet. Each field but the
+    /// drains has a method of the same name that sets it. Lengths are in the scene's units.
+    ///
+    /// ```
+    /// use tumble_scene::{ParticleMaterial, ParticleSystem};
+    ///
+    /// let honey = ParticleSystem::with_spacing(0.02).density(1400.).material(ParticleMaterial::default().viscosity(0.007));
+    /// assert_eq!(honey.offsets(1.).fluid_rest, 0.01);
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct ParticleSystem {
+        /// Unique among the scene's systems.
+        pub name: Option<String> = None,
+        /// Where its particles vanish.
+        pub drains: Vec<Drain> = Vec::new(),
+    }
+    fn with_defaults();
+    table particle_system_properties, prefix "" {
+        /// The particles of a system that is off neither move nor collide.
+        enabled: bool = true, Any;
+        /// The resolution, p: particles are neighbours within twice this. Unset, it is 0.05 m.
+        particle_contact_offset: Option<f32> = None, Positive;
+        /// Contacts with a collider start at this plus the collider's own. Unset, it is p.
+        contact_offset: Option<f32> = None, Positive;
+        /// Particles rest on a collider at this plus the collider's own. Unset, it is 0.99 p.
+        rest_offset: Option<f32> = None, Positive;
+        /// The radius of solid particles. Unset, it is 0.99 p.
+        solid_rest_offset: Option<f32> = None, Positive;
+        /// Half the spacing of a fluid at rest. Unset, it is 0.99 x 0.6 p.
+        fluid_rest_offset: Option<f32> = None, Positive;
+        /// The most neighbours that a particle has.
+        max_neighborhood: u32 = 96, Count(1, 512);
+        /// How its particles behave.
+        material: ParticleMaterial = ParticleMaterial::default(), Any;
+        /// For sets that have no density or mass of their own. Unset, [`crate::Settings::particle_density`] applies.
+        density: Option<f32> = None, Positive;
+        /// If set, air with this velocity drags on each particle.
+        wind: Option<Vec3> = None, Any;
+        /// If set, no particle goes faster.
+        max_velocity: Option<f32> = None, Positive;
+        /// The depth of material that must be carried with little compression. Unset, it follows from the sets.
+        depth: Option<f32> = None, Positive;
+        /// The least substeps a step. Unset, they follow from the spacing, gravity, the depth and any stiffness.
+        substeps: Option<u32> = None, Count(1, 1024);
+        /// The colliders that it meets.
+        collision_groups: CollisionGroups = CollisionGroups::ALL, Any, keys ["groups", "collides_with"];
+    }
 }
 
 impl Default for ParticleSystem {
     fn default() -> Self {
-        Self {
-            name: None,
-            enabled: true,
-            particle_contact_offset: None,
-            contact_offset: None,
-            rest_offset: None,
-            solid_rest_offset: None,
-            fluid_rest_offset: None,
-            max_neighborhood: 96,
-            material: ParticleMaterial::default(),
-            density: None,
-            wind: None,
-            max_velocity: None,
-            depth: None,
-            substeps: None,
-            collision_groups: CollisionGroups::ALL,
-            drains: Vec::new(),
-        }
+        Self::with_defaults()
     }
 }
 
@@ -230,34 +178,5 @@ impl ParticleSystem {
         self
     }
 
-    setters! {
-        /// Sets whether the system is on.
-        enabled: bool,
-        /// Sets the resolution.
-        particle_contact_offset: f32,
-        /// Sets the contact offset against colliders.
-        contact_offset: f32,
-        /// Sets the rest offset against colliders.
-        rest_offset: f32,
-        /// Sets the radius of solid particles.
-        solid_rest_offset: f32,
-        /// Sets half the spacing of a fluid.
-        fluid_rest_offset: f32,
-        /// Sets the most neighbours.
-        max_neighborhood: u32,
-        /// Sets the material.
-        material: ParticleMaterial,
-        /// Sets the density.
-        density: f32,
-        /// Sets the wind.
-        wind: Vec3,
-        /// Sets the speed cap.
-        max_velocity: f32,
-        /// Sets the depth to be carried.
-        depth: f32,
-        /// Sets the least substeps a step.
-        substeps: u32,
-        /// Sets the collision groups.
-        collision_groups: CollisionGroups,
-    }
+    particle_system_properties!(builder_method);
 }

@@ -2,7 +2,7 @@ use super::rotation_of;
 use crate::{Collider, CollisionGroups, CombineRule, Polygon, Polyline, SceneError, Shape};
 use glam::Vec2;
 
-/// Builds a [`Collider`] for a planar scene. That type's fields explain the values.
+/// Builds a [`Collider`] for a planar scene.
 ///
 /// ```
 /// use tumble_scene::{glam::vec2, planar::Collider2d};
@@ -62,45 +62,7 @@ impl Collider2d {
         position(position: Vec2) => position.extend(0.0);
         /// Sets the local angle.
         angle as rotation(angle: f32) => rotation_of(angle);
-        /// Sets the mass per square unit of length. Unset, it is 1000 kg/m².
-        density(density: f32);
-        /// Sets the friction coefficient.
-        friction(friction: f32);
-        /// Sets the restitution.
-        restitution(restitution: f32);
-        /// Sets this collider's rule for friction.
-        friction_combine(rule: CombineRule);
-        /// Sets this collider's rule for restitution.
-        restitution_combine(rule: CombineRule);
-        /// Sets the rolling resistance.
-        rolling_resistance(resistance: f32);
-        /// Sets the priority.
-        priority(priority: i8);
-        /// Sets whether it is lubricated.
-        lubricated(lubricated: bool);
-        /// Sets whether it collides.
-        collision(collision: bool);
-        /// Sets whether it is buoyant.
-        buoyancy(buoyancy: bool);
-        /// Sets the drag coefficient.
-        drag(coefficient: f32);
-        /// Sets the lift coefficient.
-        lift(coefficient: f32);
-        /// Sets the coefficient of friction with the flow.
-        skin_drag(coefficient: f32);
-        /// Sets the collision groups.
-        collision_groups(groups: CollisionGroups);
-        /// Sets the solver groups.
-        solver_groups(groups: CollisionGroups);
-        /// Sets whether the collider is a sensor.
-        sensor(sensor: bool);
-        /// Sets the surface velocity.
-        surface_velocity(velocity: Vec2) => velocity.extend(0.0);
-        /// Sets the rest offset against particles.
-        rest_offset(offset: f32);
-        /// Sets the colour.
-        color(color: [f32; 4]);
-        /// Sets the contact offset against particles.
-        contact_offset(offset: f32);
     }
+
+    collider_properties!(planar_method);
 }

@@ -2,8 +2,8 @@ use super::rotation_of;
 use crate::{BodyHandle, Joint, JointAxis, Motor};
 use glam::{Vec2, Vec3};
 
-/// Builds a [`Joint`] for a planar scene. That type's fields explain the values. Couplings need no 2D form: use
-/// [`Joint::gear`] and [`Joint::coupling`].
+/// Builds a [`Joint`] for a planar scene. A property of [`JointAxis`] is set for every axis. Couplings need no 2D form:
+/// use [`Joint::gear`] and [`Joint::coupling`].
 ///
 /// ```
 /// use tumble_scene::planar::{Body2d, Joint2d};
@@ -71,43 +71,12 @@ impl Joint2d {
     forward! {
         /// Names the joint.
         name(name: impl Into<String>);
-        /// Sets the anchor on the parent.
-        parent_anchor(anchor: Vec2) => anchor.extend(0.0);
-        /// Sets the anchor on the child.
-        child_anchor(anchor: Vec2) => anchor.extend(0.0);
         /// Sets the child's angle in the parent's frame at position 0.
         rest_angle as rest_rotation(angle: f32) => rotation_of(angle);
-        /// Sets whether the joint is part of a tree.
-        articulated(articulated: bool);
-        /// Sets whether the bodies collide.
-        contacts(contacts: bool);
-        /// Sets whether the joint starts switched on.
-        enabled(enabled: bool);
-        /// Sets the force that breaks it.
-        break_force(force: f32);
-        /// Sets the torque that breaks it.
-        break_torque(torque: f32);
         /// Replaces one axis.
         axis(index: usize, axis: JointAxis);
-        /// Sets the limits of every axis.
-        limits(lower: f32, upper: f32);
-        /// Sets the motor of every axis.
-        motor(motor: Motor);
-        /// Sets the highest speed of every axis.
-        max_speed(speed: f32);
-        /// Sets the dry friction of every axis.
-        friction(friction: f32);
-        /// Sets the damping of every axis.
-        damping(damping: f32);
-        /// Sets the stiffness of every axis's spring.
-        stiffness(stiffness: f32);
-        /// Sets where that spring is slack.
-        rest_position(position: f32);
-        /// Sets the armature of every axis.
-        armature(armature: f32);
-        /// Sets where every axis of an articulated joint starts.
-        start_position(position: f32);
-        /// Sets how fast it starts.
-        start_velocity(velocity: f32);
     }
+
+    joint_properties!(planar_method);
+    axis_properties!(planar_method);
 }

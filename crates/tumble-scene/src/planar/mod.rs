@@ -29,6 +29,39 @@ macro_rules! forward {
     (@call $built:expr, [$name:ident], [], $($argument:ident),*) => { $built.$name($($argument),*) };
 }
 
+/// The 2D builder's method for a line of a table of [properties](crate::property).
+macro_rules! planar_method {
+    ($doc:tt $field:ident: $type:tt [Absent] $setter:tt) => {};
+    ($doc:tt $field:ident: [Vec3 $($option:tt)?] [] $setter:tt) => {
+        planar_method! { @documented $doc $field($field: Vec2) => $field.extend(0.0) }
+    };
+    ($doc:tt $field:ident: [Vec3 $($option:tt)?] [Angular] $setter:tt) => {
+        planar_method! { @documented $doc $field($field: f32) => Vec3::ZERO.with_z($field) }
+    };
+    ($doc:tt $field:ident: [Vec3] [LinearFactor] $setter:tt) => {
+        planar_method! { @documented $doc $field($field: Vec2) => $field.extend(1.0) }
+    };
+    ($doc:tt $field:ident: [Vec3] [AngularFactor] $setter:tt) => {
+        planar_method! { @documented $doc $field($field: f32) => Vec3::ONE.with_z($field) }
+    };
+    ($doc:tt $field:ident: [Mat3 $($option:tt)?] [] $setter:tt) => {
+        planar_method! { @documented $doc $field(moment: f32) => Mat3::from_diagonal(Vec3::splat(moment)) }
+    };
+    ($doc:tt $field:ident: [Interval] [] $setter:tt) => {
+        planar_method! { @documented $doc $field(lower: f32, upper: f32) }
+    };
+    ($doc:tt $field:ident: [$type:tt $($option:tt)?] [] $setter:tt) => {
+        planar_method! { @documented $doc $field($field: $type) }
+    };
+    (@documented [$($doc:tt)*] $field:ident $($signature:tt)*) => {
+        forward! {
+            #[doc = concat!("Sets `", stringify!($field), "`.")]
+            $($doc)*
+            $field $($signature)*;
+        }
+    };
+}
+
 mod body;
 mod collider;
 mod joint;

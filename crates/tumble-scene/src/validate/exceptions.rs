@@ -1,6 +1,6 @@
 //! The range of every value in a scene's exclusions and contact pairs.
 
-use super::{Check, Problem, Range, label, require, soft};
+use super::{Check, Planar, Problem, label, properties, require};
 use crate::{BodyHandle, ColliderHandle, ContactPair, Exclusion, Scene, SceneError};
 use std::collections::HashSet;
 
@@ -34,10 +34,7 @@ impl Scene {
         };
         require(parent(a)? != parent(b)?, "colliders", format_args!("on one body"), "they must be on two")?;
         require(taken.insert([a.min(b), a.max(b)]), "colliders", format_args!("repeated"), "they have another pair")?;
-        Range::NotNegative.number("friction", pair.friction)?;
-        soft::pair(pair)?;
-        Range::Fraction.number("restitution", pair.restitution)?;
-        Range::NotNegative.number("rolling_resistance", pair.rolling_resistance)
+        properties(pair, Planar(self.settings.planar))
     }
 
     pub(crate) fn validate_exceptions(&self) -> Result<(), SceneError> {

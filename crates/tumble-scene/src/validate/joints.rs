@@ -1,7 +1,6 @@
-//! The range of every value in a scene's joints and actuators, and how they may refer to each other.
+//! What a scene's joints and actuators must satisfy, and how they may refer to each other.
 
-use super::{Check, Planar, Problem, Range, direction, label, new_name, quaternion, require, soft};
-use crate::soft::{FRICTION_KEYS, LIMIT_KEYS, OWN_KEYS};
+use super::{Check, Planar, Problem, Range, label, new_name, properties, quaternion, require};
 use crate::tree::Link;
 use crate::{Actuator, ActuatorKind, AxisHandle, Body, BodyHandle, BodyKind, Joint, JointAxis, JointHandle, JointKind};
 use crate::{Scene, SceneError};
@@ -20,39 +19,9 @@ pub(crate) enum Culprit {
     Actuator(usize),
 }
 
-fn interval(field: &'static str, [lower, upper]: [f32; 2]) -> Check {
-    for (limit, open) in [(lower, f32::NEG_INFINITY), (upper, f32::INFINITY)] {
-        let reason = "each must be a number of at most 1e9, or infinite on its own side";
-        require(limit == open || Range::Any.objection(limit).is_none(), field, [lower, upper], reason)?;
-    }
-    require(lower <= upper, field, [lower, upper], "the lower must not be above the upper")
-}
-
-fn axis(axis: &JointAxis, articulated: bool) -> Check {
-    let motor = axis.motor;
-    interval("limits", axis.limits)?;
-    let reason = "it must be positive, and either at most 1e9 or infinite";
-    let speed = axis.max_speed;
-    require(speed > 0.0 && (speed <= 1e9 || speed == f32::INFINITY), "max_speed", speed, reason)?;
-    for (field, value) in [
-        ("friction", axis.friction),
-        ("damping", axis.damping),
-        ("stiffness", axis.stiffness),
-        ("armature", axis.armature),
-        ("motor.stiffness", motor.stiffness),
-        ("motor.damping", motor.damping),
-        ("motor.max_effort", if motor.max_effort == f32::INFINITY { 0.0 } else { motor.max_effort }),
-    ] {
-        Range::Effort.number(field, value)?;
-    }
-    Range::Any.number("rest_position", axis.rest_position)?;
-    Range::Any.number("motor.target_position", motor.target_position)?;
-    Range::Any.number("motor.target_velocity", motor.target_velocity)?;
-    require(motor.effort.abs() <= 1e18, "motor.effort", motor.effort, "it must be finite, and at most 1e18 in size")?;
-    Range::Any.number("reference", axis.reference)?;
-    soft::softness(LIMIT_KEYS, axis.limit_softness).and(soft::softness(FRICTION_KEYS, axis.friction_softness))?;
+fn axis(axis: &JointAxis, articulated: bool, planar: Planar) -> Check {
+    properties(axis, planar)?;
     for (field, value) in [("start_position", axis.start_position), ("start_velocity", axis.start_velocity)] {
-        Range::Any.number(field, value)?;
         require(articulated || value == 0.0, field, value, "a joint that is not articulated starts as its bodies do")?;
     }
     Ok(())
@@ -82,14 +51,12 @@ fn unused(is_set: bool, field: &'static str, reason: &str) -> Check {
     require(!is_set, field, format_args!("set"), reason)
 }
 
-fn frames(joint: &Joint) -> Check {
+fn frames(joint: &Joint, planar: Planar) -> Check {
+    properties(joint, planar)?;
     for (field, anchor) in [("parent_anchor", joint.parent_anchor), ("child_anchor", joint.child_anchor)] {
-        Range::Any.vector(field, anchor.unwrap_or_default())?;
         unused(anchor.is_some() && joint.child.is_none(), field, "a coupling has no anchors")?;
     }
-    direction("direction", joint.direction)?;
     if let Some(second) = joint.second_direction {
-        direction("second_direction", second)?;
         let is_square = joint.direction.normalize().dot(second.normalize()).abs() <= TOLERANCE;
         require(is_square, "second_direction", second.to_array(), "it must be square to the direction")?;
     }
@@ -142,11 +109,8 @@ fn bounds(joint: &Joint) -> Check {
         require(is_bounded, "limits", only.limits, "its length must be positive and finite")?;
     }
     for (field, strength) in [("break_force", joint.break_force), ("break_torque", joint.break_torque)] {
-        Range::Effort.number(field, strength.unwrap_or_default())?;
         unused(strength.is_some() && joint.articulated, field, "an articulated joint cannot break")?;
     }
-    soft::softness(OWN_KEYS, joint.softness)?;
-    Range::NotNegative.number("torque_scale", joint.torque_scale)?;
     unused(joint.break_torque.is_some() && joint.child.is_none(), "break_torque", "a coupling has only a force")?;
     unused(joint.contacts && joint.articulated && count == 0, "contacts", "links that are welded cannot collide")?;
     require(joint.enabled || !joint.articulated, "enabled", false, "an articulated joint is always on")
@@ -250,28 +214,24 @@ impl Scene {
     }
 
     fn check_actuator(&self, actuator: &Actuator) -> Check {
-        let Some(axis) = actuator.driven_axis() else { return interval("range", actuator.range) };
+        properties(actuator, Planar(self.settings.planar))?;
+        let Some(axis) = actuator.driven_axis() else { return Ok(()) };
         let motor = self.joint_with("joint", axis)?.axes[axis.index].motor;
         let check = |holds, reason| require(holds, "kind", actuator.kind.name(), reason);
         check(actuator.kind != ActuatorKind::Position || motor.stiffness > 0.0, "its axis's motor needs a stiffness")?;
         check(actuator.kind != ActuatorKind::Velocity || motor.damping > 0.0, "its axis's motor needs a damping")?;
-        Range::Any.number("gear", actuator.gear)?;
-        require(actuator.gear.abs() >= super::SMALLEST, "gear", actuator.gear, "it must not be zero")?;
-        Range::Any.number("gain", actuator.gain)?;
-        Range::Any.number("offset", actuator.offset)?;
-        interval("range", actuator.range)
+        require(actuator.gear.abs() >= super::SMALLEST, "gear", actuator.gear, "it must not be zero")
     }
 
     pub(crate) fn check_joints(&self) -> Result<(), (Culprit, Problem)> {
-        let (mut joints, mut actuators) = (HashSet::new(), HashSet::new());
+        let (mut joints, mut actuators, planar) = (HashSet::new(), HashSet::new(), Planar(self.settings.planar));
         for (handle, joint) in self.joints() {
-            let whole = new_name("joint", &joint.name, &mut joints).and(self.check_ends(joint)).and(frames(joint));
-            let whole = whole.and(thruster(joint, Planar(self.settings.planar)));
-            whole
-                .and_then(|()| Planar(self.settings.planar).joint(joint))
-                .map_err(|why| (Culprit::Joint(handle), why))?;
+            let whole =
+                new_name("joint", &joint.name, &mut joints).and(self.check_ends(joint)).and(frames(joint, planar));
+            let whole = whole.and(thruster(joint, planar));
+            whole.and_then(|()| planar.joint(joint)).map_err(|why| (Culprit::Joint(handle), why))?;
             for (index, each) in joint.axes.iter().enumerate() {
-                axis(each, joint.articulated).map_err(|why| (Culprit::Axis(handle.axis(index)), why))?;
+                axis(each, joint.articulated, planar).map_err(|why| (Culprit::Axis(handle.axis(index)), why))?;
             }
             bounds(joint).map_err(|why| (Culprit::Joint(handle), why))?;
         }

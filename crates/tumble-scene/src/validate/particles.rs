@@ -1,13 +1,11 @@
 //! The range of every value in particle systems and sets.
 
-use super::{Check, Planar, Problem, Range, direction, each, label, require};
+use super::{Check, Planar, Problem, Range, each, label, properties, require};
 use crate::particles::{MOST_PARTICLES, MOST_SYSTEMS};
 use crate::{Emitter, ParticleKind, ParticleSet, ParticleSystem, Scene, SceneError, Settings};
 use glam::Vec3;
 use std::collections::HashSet;
 
-const MOST_NEIGHBOURS: u32 = 512;
-const MOST_SUBSTEPS: u32 = 1024;
 /// In spacings.
 const WIDEST_EMITTER: f32 = 256.0;
 
@@ -22,9 +20,7 @@ fn vector(field: &'static str, value: Vec3, planar: Planar) -> Check {
 pub(crate) fn particle_system(system: &ParticleSystem, settings: &Settings) -> Check {
     let (offsets, planar) = (system.offsets(settings.length_unit), Planar(settings.planar));
     let p = offsets.particle_contact;
-    Range::Positive.number("particle_contact_offset", p)?;
-    Range::Positive.number("contact_offset", offsets.contact)?;
-    Range::Positive.number("rest_offset", offsets.rest)?;
+    properties(system, planar)?;
     let reason = format!("it must be at most the contact offset, {}", offsets.contact);
     require(offsets.rest <= offsets.contact, "rest_offset", offsets.rest, &reason)?;
     for (field, radius, most) in
@@ -33,17 +29,7 @@ pub(crate) fn particle_system(system: &ParticleSystem, settings: &Settings) -> C
         let reason = format!("it must be from 0.25 to {most} times the particle contact offset, {p}");
         require((0.25 * p..=most * p).contains(&radius), field, radius, &reason)?;
     }
-    let neighbours = system.max_neighborhood;
-    require((1..=MOST_NEIGHBOURS).contains(&neighbours), "max_neighborhood", neighbours, "it must be 1 to 512")?;
-    for (field, value) in system.material.named() {
-        (if field == "gravity_scale" { Range::Any } else { Range::NotNegative }).number(field, value)?;
-    }
-    given(Range::Positive, "density", system.density)?;
-    given(Range::Positive, "max_velocity", system.max_velocity)?;
-    given(Range::Positive, "depth", system.depth)?;
-    system.wind.map_or(Ok(()), |wind| vector("wind", wind, planar))?;
     if let Some(substeps) = system.substeps {
-        require((1..=MOST_SUBSTEPS).contains(&substeps), "substeps", substeps, "it must be 1 to 1024")?;
         require(
             system.depth.is_none(),
             "substeps",
@@ -60,7 +46,9 @@ pub(crate) fn particle_system(system: &ParticleSystem, settings: &Settings) -> C
 
 fn emitter(emitter: &Emitter, spacing: f32, planar: Planar) -> Check {
     vector("emitter.position", emitter.position, planar)?;
-    direction("emitter.direction", emitter.direction).and(planar.vector("emitter.direction", emitter.direction))?;
+    Range::Direction
+        .vector("emitter.direction", emitter.direction)
+        .and(planar.vector("emitter.direction", emitter.direction))?;
     Range::NotNegative.number("emitter.radius", emitter.radius)?;
     require(
         emitter.radius <= WIDEST_EMITTER * spacing,

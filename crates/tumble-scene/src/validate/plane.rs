@@ -1,7 +1,7 @@
 //! What keeps a planar scene in its plane, and 2D shapes out of other scenes.
 
 use super::{Check, require};
-use crate::{Body, BodyState, Collider, Joint, JointKind, Shape};
+use crate::{BodyState, Collider, Joint, JointKind, Shape};
 use glam::{Quat, Vec3};
 
 /// How far a joint's derived axes may lean through rounding, as a sine.
@@ -37,13 +37,6 @@ impl Planar {
         require(!self.0 || is_about_z, field, spin.to_array(), "in a planar scene it must be about Z")
     }
 
-    pub(super) fn mass(self, body: &Body) -> Check {
-        self.vector("center_of_mass", body.center_of_mass.unwrap_or_default())?;
-        let Some(tensor) = body.inertia.filter(|_| self.0) else { return Ok(()) };
-        let (is_upright, rows) = (tensor.z_axis.x == 0.0 && tensor.z_axis.y == 0.0, tensor.transpose());
-        require(is_upright, "inertia", rows.to_cols_array_2d(), "in a planar scene Z must be a principal axis")
-    }
-
     /// By [`Shape::name`], so that a file's shape is refused before its keys are read.
     pub fn shape(self, name: &str) -> Check {
         let (is_flat, serves_both) =
@@ -59,13 +52,11 @@ impl Planar {
         if let Shape::Plane { normal } = collider.shape {
             self.vector("normal", normal)?;
         }
-        self.pose(collider.position, collider.rotation).and(self.vector("surface_velocity", collider.surface_velocity))
+        self.pose(collider.position, collider.rotation)
     }
 
     /// The joint's directions must be valid.
     pub(super) fn joint(self, joint: &Joint) -> Check {
-        self.vector("parent_anchor", joint.parent_anchor.unwrap_or_default())?;
-        self.vector("child_anchor", joint.child_anchor.unwrap_or_default())?;
         self.turn("rest_rotation", joint.rest_rotation.unwrap_or_default())?;
         let Some(free) = joint.kind.free().filter(|_| self.0) else { return Ok(()) };
         let stays = |axis: usize| {

@@ -1,6 +1,6 @@
 //! The range of every value in a shape. Those that share their data are checked when they are made.
 
-use super::{Check, Problem, Range, SMALLEST, direction, require};
+use super::{Check, Problem, Range, SMALLEST, require};
 use crate::Shape;
 use std::fmt::Debug;
 
@@ -16,7 +16,7 @@ pub(crate) fn shape(shape: &Shape) -> Check {
         Shape::Cylinder { half_height, radius } | Shape::Cone { half_height, radius } => {
             Range::Positive.number("half_height", half_height).and(Range::Positive.number("radius", radius))
         }
-        Shape::Plane { normal } => direction("normal", normal),
+        Shape::Plane { normal } => Range::Direction.vector("normal", normal),
         Shape::Hull(_) | Shape::Mesh(_) | Shape::HeightField(_) | Shape::Compound(_) => Ok(()),
         Shape::Polygon(_) | Shape::Polyline(_) => Ok(()),
     }

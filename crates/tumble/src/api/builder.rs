@@ -6,10 +6,10 @@ use crate::layout::config::{Config, Kinds, Room};
 use crate::layout::constants::MAX_ITEMS;
 use crate::layout::observed::Observed;
 use crate::layout::plan::{self, Plan, Schedule};
+use crate::pack::features;
 use crate::pack::joints::linkage::Role;
 use crate::pack::particles::sizes;
 use crate::pack::roster::{Roster, body_index};
-use crate::pack::{features, multibody};
 use crate::runtime::describe::Blueprint;
 use crate::runtime::group::{Course, Group};
 use crate::runtime::growth::Sizing;
@@ -155,7 +155,7 @@ impl<'a> SimulationBuilder<'a> {
             features: match (self.every_feature, features.mujoco) {
                 (false, _) => features,
                 (true, false) => features.with_all_options(has_balls),
-                (true, true) => multibody::features::with_all_options(features, &scene.settings),
+                (true, true) => features::mujoco::with_all_options(features, &scene.settings),
             },
             body_slots: bodies as u32,
             collider_slots: colliders as u32,

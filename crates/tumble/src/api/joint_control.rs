@@ -2,16 +2,19 @@
 
 use crate::api::drive::{STRONGEST, nothing};
 use crate::api::values::Encode;
-use crate::api::write::{Field, Scope, Targets, Write};
+use crate::api::write::{Field, Scope, Targets, Write, range_of};
 use crate::layout::config::Config;
 use crate::layout::constants::NONE;
+use crate::pack::features::{self, Sample};
 use crate::pack::joints::rows::{FAR, axis_id};
 use crate::pack::multibody;
 use crate::runtime::data::Data;
 use crate::runtime::group::Group;
 use crate::runtime::job::{Effect, Task};
 use crate::runtime::mirror::Gain;
-use crate::{ActuatorKind, AxisHandle, Envs, Error, Items, JointHandle, JointKind, Simulation, Value, Values};
+use crate::{
+    ActuatorKind, AxisHandle, Envs, Error, Items, JointAxis, JointHandle, JointKind, Motor, Simulation, Value, Values,
+};
 use std::collections::HashMap;
 use std::mem::offset_of;
 use tumble_shaders::contract::AxisParameters;
@@ -54,18 +57,41 @@ const fn acting_by(gain: Gain, field: Field) -> Field {
     Field { acts_by: Some((gain, reason)), ..field }
 }
 
+/// The effects that the table of properties names.
+#[allow(non_snake_case)]
+mod effect {
+    use super::{Field, Gain, Scope, acting_by};
+
+    pub fn Force(field: Field) -> Field {
+        field
+    }
+
+    pub fn Spring(field: Field) -> Field {
+        Field { scope: Scope::Positions, ..field }
+    }
+
+    pub fn SpringRest(field: Field) -> Field {
+        acting_by(Gain::Stiffness, field)
+    }
+
+    pub fn Inertia(field: Field) -> Field {
+        Field { weighs: true, ..field }
+    }
+}
+
 macro_rules! parameter {
-    ($field:ident) => {
+    ($field:ident, $range:expr) => {
         Field {
             first_word: offset_of!(AxisParameters, $field) as u32 / 4,
-            range: (0.0, STRONGEST),
+            range: $range,
             ..Field::new(stringify!($field), Operation::AxisParameter, Effect::Nothing)
         }
     };
 }
 
+/// After `as` comes an axis that needs the same features as the call.
 macro_rules! axis_setters {
-    ($($(#[$doc:meta])* $name:ident($type:ty) => $field:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident($type:ty) => $field:expr $(, as $sample:expr)?;)*) => {$(
         $(#[$doc])*
         pub fn $name(
             &mut self,
@@ -73,9 +99,22 @@ macro_rules! axis_setters {
             axes: impl Into<Items<AxisHandle>>,
             values: impl Into<Values<$type>>,
         ) -> Result<(), Error> {
-            self.write_axes::<$type>(envs.into(), axes.into(), values.into(), $field)
+            self.write_axes::<$type>(envs.into(), axes.into(), values.into(), $field, [$($sample,)? JointAxis::new()][0])
         }
     )*};
+}
+
+/// The setter for a line of [`JointAxis`]'s table.
+macro_rules! axis_setter {
+    ($doc:tt $field:ident: $type:tt $form:tt []) => {};
+    ([$($doc:tt)*] $field:ident: $type:tt $form:tt [$name:ident($value:ty, $effect:ident)]) => {
+        axis_setters! {
+            #[doc = concat!("Sets axes' `", stringify!($field), "`.")]
+            $($doc)*
+            $name($value) => effect::$effect(parameter!($field, range_of!(JointAxis.$field))),
+                as JointAxis::new().$field(Sample::SAMPLE);
+        }
+    };
 }
 
 /// # Controlling joints
@@ -109,7 +148,7 @@ impl Simulation {
         set_joint_velocity(f32) => state("the velocity", Operation::AxisVelocity);
         /// Sets motors' target positions. Each motor needs a stiffness, from the scene or from an earlier call.
         set_target_position(f32) => acting_by(Gain::MotorStiffness, command_of(ActuatorKind::Position));
-        /// Sets motors' target velocities. Each motor needs a damping, likewise.
+        /// Sets motors' target velocities. Each motor needs a damping, from the scene or from an earlier call.
         set_target_velocity(f32) => acting_by(Gain::MotorDamping, command_of(ActuatorKind::Velocity));
         /// Sets motors' constant efforts.
         set_motor_effort(f32) => command_of(ActuatorKind::Effort);
@@ -134,28 +173,20 @@ impl Simulation {
 /// These are like the calls that [randomise bodies](Simulation::set_mass), and outlast resets. In a GPU buffer, 1e30
 /// stands for an infinite limit.
 impl Simulation {
+    tumble_scene::axis_properties!(axis_setter);
+
     axis_setters! {
-        /// Takes `(lower, upper)`.
+        /// Sets axes' limits, each as `(lower, upper)`.
         set_joint_limits((f32, f32)) =>
-            Field { operation: Operation::Limits, range: (-FAR, FAR), weighs: true, scope: Scope::Positions, ..parameter!(limits) };
-        /// Sets the highest speeds.
-        set_max_speed(f32) => Field { range: (1e-9, FAR), ..parameter!(max_speed) };
-        /// Sets the dry friction.
-        set_joint_friction(f32) => parameter!(friction);
-        /// Sets the passive damping.
-        set_joint_damping(f32) => parameter!(damping);
-        /// Sets the passive spring's stiffness.
-        set_joint_stiffness(f32) => Field { scope: Scope::Positions, ..parameter!(stiffness) };
-        /// Sets where that spring is slack. It needs a stiffness, from the scene or from an earlier call.
-        set_rest_position(f32) => acting_by(Gain::Stiffness, Field { range: (-1e9, 1e9), ..parameter!(rest_position) });
-        /// Sets the armature.
-        set_armature(f32) => Field { weighs: true, ..parameter!(armature) };
+            Field { operation: Operation::Limits, weighs: true, scope: Scope::Positions, ..parameter!(limits, (-FAR, FAR)) },
+            as JointAxis::new().limits(0.0, 1.0);
         /// Sets motors' gains on the position error.
-        set_motor_stiffness(f32) => Field { scope: Scope::Positions, ..parameter!(motor_stiffness) };
+        set_motor_stiffness(f32) => effect::Spring(parameter!(motor_stiffness, range_of!(Motor.stiffness)));
         /// Sets motors' gains on the velocity error.
-        set_motor_damping(f32) => parameter!(motor_damping);
+        set_motor_damping(f32) => parameter!(motor_damping, range_of!(Motor.damping)),
+            as JointAxis::new().motor(Motor::velocity(0.0, Sample::SAMPLE));
         /// Sets motors' limits on their effort.
-        set_max_effort(f32) => Field { range: (0.0, FAR), ..parameter!(max_effort) };
+        set_max_effort(f32) => parameter!(max_effort, range_of!(Motor.max_effort));
     }
 
     fn write_axes<T: Value>(
@@ -164,6 +195,7 @@ impl Simulation {
         axes: Items<AxisHandle>,
         values: Values<T>,
         field: Field,
+        sample: JointAxis,
     ) -> Result<(), Error> {
         let mut data = values.0;
         if let (Data::Host(words), FAR) = (&mut data, field.range.1) {
@@ -174,20 +206,19 @@ impl Simulation {
             if !axes.is_empty() && field.effect == Effect::Nothing {
                 config.features.drives = true;
                 config.varied |= field.operation != Operation::Command;
-                multibody::features::note_axis_parameter(&mut config.features, &group.scene.settings, field.name);
-                multibody::features::note_driven_axes(&mut config.features, &group.scene, axes);
+                features::joints::note_axis(&mut config.features, &sample, &group.scene.settings);
+                features::mujoco::note_driven_axes(&mut config.features, &group.scene, axes);
             }
-            match field.name {
-                "limits" => note_ball_limits(group, axes, config),
-                "max_speed" => note_speed_limits(group, axes, config),
-                _ => Ok(()),
+            if sample.max_speed.is_finite() {
+                check_speed_limits(group, axes, config)?;
             }
+            if sample.is_limited() { note_ball_limits(group, axes, config) } else { Ok(()) }
         };
         self.write(envs, Write { targets: Targets::Axes(axes), data, form: T::FORM, field, needs: &needs })
     }
 }
 
-fn note_speed_limits(group: &Group, axes: &[u32], config: &mut Config) -> Result<(), Error> {
+fn check_speed_limits(group: &Group, axes: &[u32], config: &Config) -> Result<(), Error> {
     for (axis, joint) in axes.iter().filter_map(|&axis| group.axis_at(axis)) {
         let refusal = |reason| Err(Error::invalid(group.scene.axis_label(axis), "max_speed", "set", reason));
         if matches!(joint.kind, JointKind::Thruster { .. }) {
@@ -196,7 +227,6 @@ fn note_speed_limits(group: &Group, axes: &[u32], config: &mut Config) -> Result
         if config.features.mujoco && multibody::is_attached(joint) {
             return refusal("in MuJoCo's contact model only articulated joints and couplings have one");
         }
-        config.features.speed_limits = true;
     }
     Ok(())
 }

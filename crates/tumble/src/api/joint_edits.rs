@@ -2,8 +2,8 @@
 
 use crate::layout::config::{Config, Kinds, Room};
 use crate::layout::constants::MAX_ITEMS;
-use crate::pack::joints::rows::{self, JointRows};
-use crate::pack::multibody::{self};
+use crate::pack::features;
+use crate::pack::joints::rows::JointRows;
 use crate::pack::roster::body_index;
 use crate::runtime::describe_joints::EVERYTHING;
 use crate::runtime::group::Group;
@@ -157,9 +157,9 @@ impl Group {
             let reason = "a joint that turns freely can have limits only if it is alone on its link";
             return Err(Error::invalid(scene.joint_label(ball), "limits", "perhaps set", reason));
         }
-        rows::note_features(&mut config.features, scene);
-        multibody::features::note(&mut config.features, scene);
-        multibody::features::check(scene, config.features)?;
+        features::joints::note(&mut config.features, scene);
+        features::mujoco::note(&mut config.features, scene);
+        features::mujoco::check(scene, config.features)?;
         config.varied |= varies;
         let needed = scene.joints().last().map_or(0, |(last, _)| last.index() as u64 + 1);
         Error::check_limit("the scene", needed, "limit of joints", MAX_ITEMS)?;

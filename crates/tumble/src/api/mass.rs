@@ -1,6 +1,7 @@
 //! Mass properties as a whole, and added mass, while running.
 
 use crate::api::write::{Field, Targets};
+use crate::pack::features::calls;
 use crate::pack::joints::linkage::Role;
 use crate::runtime::job::Effect;
 use crate::{AddedMass, BodyHandle, Envs, Error, Items, MassProperties, Query, Simulation, Values};
@@ -13,9 +14,7 @@ impl Simulation {
     /// Derives the mass, its centre and the inertia from the colliders, in place of any that were given.
     pub fn recompute_mass(&mut self, envs: impl Into<Envs>, bodies: impl Into<Items<BodyHandle>>) -> Result<(), Error> {
         let field = Field::new("the mass", Operation::ForgetMass, Effect::Mass);
-        self.randomise::<f32>(envs.into(), Targets::Bodies(bodies.into()), 0.0.into(), field, |_, _, features| {
-            features.full_inertia = true;
-        })
+        self.randomise::<f32>(envs.into(), Targets::Bodies(bodies.into()), 0.0.into(), field, calls::inertia)
     }
 
     /// Gives bodies the [default](MassProperties::default): 1 kg and unit inertia, at their origins.
@@ -55,8 +54,6 @@ impl Simulation {
                 ));
             }
         }
-        self.randomise::<AddedMass>(envs, Targets::Bodies(bodies), Values::from(added), field, |_, _, features| {
-            (features.added_mass, features.full_inertia) = (true, true);
-        })
+        self.randomise::<AddedMass>(envs, Targets::Bodies(bodies), Values::from(added), field, calls::added_mass)
     }
 }

@@ -1,22 +1,22 @@
 //! The water and the air: their calls.
 
-use crate::api::randomise::{ANY, NOT_NEGATIVE, POSITIVE, no_feature};
-use crate::api::write::{Field, Targets};
+use crate::api::write::{Field, Targets, range_of};
+use crate::pack::features::calls;
 use crate::runtime::group::Group;
 use crate::runtime::job::Effect;
-use crate::{Envs, Error, Simulation, Value, Values};
+use crate::{Air, Envs, Error, Simulation, Value, Values, Water, Waves};
 use glam::Vec3;
 use std::mem::offset_of;
 use tumble_shaders::Operation;
 use tumble_shaders::contract::MediaParameters;
 
 macro_rules! setters {
-    ($($(#[$doc:meta])* $name:ident($type:ty) => $medium:ident.$field:ident, $range:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident($type:ty) => $medium:ident.$field:ident, $item:ident.$property:ident;)*) => {$(
         $(#[$doc])*
         pub fn $name(&mut self, envs: impl Into<Envs>, values: impl Into<Values<$type>>) -> Result<(), Error> {
             let field = Field {
                 first_word: offset_of!(MediaParameters, $field) as u32 / 4,
-                range: $range,
+                range: range_of!($item.$property),
                 ..Field::new(stringify!($field), Operation::Media, Effect::Motion)
             };
             self.set_medium::<$type>(envs.into(), values.into(), field, stringify!($medium), |group| group.scene.settings.$medium.is_some())
@@ -27,7 +27,7 @@ macro_rules! setters {
 /// # Water and air
 ///
 /// Each of these takes one value for all the environments, or one for each, and outlasts resets like what is
-/// [randomised](Simulation::set_mass). The scene must have that [`Water`](crate::Water) or [`Air`](crate::Air). They wake every body.
+/// [randomised](Simulation::set_mass). The scene must have that [`Water`] or [`Air`]. They wake every body.
 ///
 /// ```
 /// use tumble::{Body, Collider, Gpu, Scene, Settings, Simulation, Water};
@@ -43,21 +43,21 @@ macro_rules! setters {
 impl Simulation {
     setters! {
         /// Sets the height of the surface.
-        set_water_level(f32) => water.water_level, ANY;
+        set_water_level(f32) => water.water_level, Water.level;
         /// Sets the water's density.
-        set_water_density(f32) => water.water_density, NOT_NEGATIVE;
+        set_water_density(f32) => water.water_density, Water.density;
         /// Sets the current.
-        set_current(Vec3) => water.current, ANY;
+        set_current(Vec3) => water.current, Water.current;
         /// Sets the waves' amplitude. In a scene with no waves they are 10 m long, and run along X.
-        set_wave_amplitude(f32) => water.wave_amplitude, NOT_NEGATIVE;
+        set_wave_amplitude(f32) => water.wave_amplitude, Waves.amplitude;
         /// Sets the waves' length.
-        set_wavelength(f32) => water.wavelength, POSITIVE;
+        set_wavelength(f32) => water.wavelength, Waves.wavelength;
         /// Sets which way the waves run. If that has no level part, the whole surface rises and falls.
-        set_wave_direction(Vec3) => water.wave_direction, ANY;
+        set_wave_direction(Vec3) => water.wave_direction, Waves.direction;
         /// Sets the air's density.
-        set_air_density(f32) => air.air_density, NOT_NEGATIVE;
+        set_air_density(f32) => air.air_density, Air.density;
         /// Sets the wind.
-        set_air_wind(Vec3) => air.wind, ANY;
+        set_air_wind(Vec3) => air.wind, Air.wind;
     }
 
     fn set_medium<T: Value>(
@@ -76,6 +76,6 @@ impl Simulation {
                 format!("the scene needs it for a {}", field.name),
             ));
         }
-        self.randomise(envs, Targets::Environment, values, field, no_feature)
+        self.randomise(envs, Targets::Environment, values, field, calls::nothing)
     }
 }

@@ -3,6 +3,7 @@
 use crate::api::drive::nothing;
 use crate::api::values::Encode;
 use crate::api::write::{Field, LARGEST, Scope, Targets, Write};
+use crate::pack::features::calls;
 use crate::pack::joints::linkage::Role;
 use crate::runtime::job::Effect;
 use crate::{Body, BodyHandle, Envs, Error, Items, Merge, Simulation, Sleep, Values};
@@ -48,10 +49,10 @@ impl Simulation {
         let objects = |rule: &[f32]| (!(1.0..=65_535.0).contains(&rule[4])).then_some("its steps must be 1 to 65535");
         let field = Field { objects: Some(objects), ..rule("the sleep rule", offset_of!(RestParameters, sleep)) };
         let targets = Targets::Bodies(bodies.into());
-        self.randomise::<Sleep>(envs.into(), targets, rules.into(), field, |_, _, features| features.sleeping = true)
+        self.randomise::<Sleep>(envs.into(), targets, rules.into(), field, calls::sleep)
     }
 
-    /// Sets when bodies merge, likewise. One that may no longer merge leaves its group in the next step.
+    /// Sets when bodies merge, which outlasts resets. A body that may no longer merge leaves its group in the next step.
     pub fn set_merge(
         &mut self,
         envs: impl Into<Envs>,
@@ -63,8 +64,6 @@ impl Simulation {
             refuses: Some((Role::Base, "a body in an articulation cannot merge")),
             ..rule("the merge rule", offset_of!(RestParameters, merge))
         };
-        self.randomise::<Merge>(envs.into(), Targets::Bodies(bodies.into()), rules.into(), field, |_, _, features| {
-            (features.merging, features.merges_vary, features.full_inertia) = (true, true, true);
-        })
+        self.randomise::<Merge>(envs.into(), Targets::Bodies(bodies.into()), rules.into(), field, calls::merge)
     }
 }

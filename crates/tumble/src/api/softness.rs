@@ -1,12 +1,14 @@
 //! The parameters of MuJoCo's contact model, for chosen environments.
 
-use crate::api::randomise::{ANY, NOT_NEGATIVE};
-use crate::api::write::{Field, Scope, Targets, Write};
+use crate::api::write::{Field, Scope, Targets, Write, range_of};
 use crate::layout::config::Config;
 use crate::runtime::group::Group;
 use crate::runtime::job::Effect;
-use crate::{AxisHandle, ColliderHandle, Envs, Error, Items, JointHandle, Simulation, Value, Values};
+use crate::{
+    AxisHandle, Collider, ColliderHandle, ContactPair, Envs, Error, Items, JointHandle, Simulation, Value, Values,
+};
 use std::mem::offset_of;
+use tumble_scene::internal::Range;
 use tumble_shaders::Operation::{self, SoftAxis, SoftCollider, SoftJoint, SoftPair};
 use tumble_shaders::contract::{
     SoftAxisParameters, SoftColliderParameters, SoftPairParameters, SoftnessParameters, meaning,
@@ -32,17 +34,17 @@ const fn solref(name: &'static str, operation: Operation, offset: usize) -> Fiel
     Field {
         objects: Some(objects),
         meaning: meaning::SOLREF,
-        ..field(name, operation, offset + offset_of!(SoftnessParameters, solref), ANY)
+        ..field(name, operation, offset + offset_of!(SoftnessParameters, solref), Range::Any.bounds())
     }
 }
 
 const fn solimp(name: &'static str, operation: Operation, offset: usize) -> Field {
-    field(name, operation, offset + offset_of!(SoftnessParameters, impedances), ANY)
+    field(name, operation, offset + offset_of!(SoftnessParameters, impedances), Range::Any.bounds())
 }
 
 macro_rules! of_collider {
-    ($name:ident, $range:expr) => {
-        field(stringify!($name), SoftCollider, offset_of!(SoftColliderParameters, $name), $range)
+    ($name:ident) => {
+        field(stringify!($name), SoftCollider, offset_of!(SoftColliderParameters, $name), range_of!(Collider.$name))
     };
 }
 
@@ -72,39 +74,39 @@ impl Simulation {
             set_solref([f32; 2]) => solref("solref", SoftCollider, 0);
             /// Sets the [impedance curve](crate::Softness::solimp) of contacts.
             set_solimp([f32; 5]) => solimp("solimp", SoftCollider, 0);
-            /// Sets the weight of those two in a contact's mean.
-            set_solmix(f32) => field("solmix", SoftCollider, offset_of!(SoftnessParameters, own), NOT_NEGATIVE);
+            /// Sets the weight of colliders' `solref` and `solimp` in a contact's mean.
+            set_solmix(f32) => field("solmix", SoftCollider, offset_of!(SoftnessParameters, own), range_of!(Collider.solmix));
             /// Sets how far beyond the surface contacts begin.
-            set_margin(f32) => Field { effect: Effect::Presence, ..of_collider!(margin, ANY) };
+            set_margin(f32) => Field { effect: Effect::Presence, ..of_collider!(margin) };
             /// Sets the friction about the normal, which acts where `condim` is 4 or 6.
-            set_spinning_friction(f32) => of_collider!(spinning_friction, NOT_NEGATIVE);
+            set_spinning_friction(f32) => of_collider!(spinning_friction);
             /// Sets the friction about the tangents, which acts where `condim` is 6.
-            set_rolling_friction(f32) => of_collider!(rolling_friction, NOT_NEGATIVE);
+            set_rolling_friction(f32) => of_collider!(rolling_friction);
         }
         pairs: (ColliderHandle, ColliderHandle) as Pairs {
             /// Sets contact pairs' frictions, in MuJoCo's order: along both tangents, about the normal, and about both tangents.
-            set_pair_friction([f32; 5]) => field("pair_friction", SoftPair, offset_of!(SoftPairParameters, sliding), NOT_NEGATIVE);
-            /// Sets their spring and damper.
+            set_pair_friction([f32; 5]) => field("pair_friction", SoftPair, offset_of!(SoftPairParameters, sliding), range_of!(ContactPair.friction));
+            /// Sets contact pairs' spring and damper.
             set_pair_solref([f32; 2]) => solref("pair_solref", SoftPair, 0);
-            /// Sets their impedance curve.
+            /// Sets contact pairs' impedance curve.
             set_pair_solimp([f32; 5]) => solimp("pair_solimp", SoftPair, 0);
-            /// Sets the gap at which they begin to push.
-            set_pair_margin(f32) => Field { effect: Effect::Presence, ..field("pair_margin", SoftPair, offset_of!(SoftnessParameters, own), ANY) };
+            /// Sets the gap at which contact pairs begin to push.
+            set_pair_margin(f32) => Field { effect: Effect::Presence, ..field("pair_margin", SoftPair, offset_of!(SoftnessParameters, own), range_of!(ContactPair.margin)) };
         }
         joints: JointHandle as Joints {
             /// Sets the spring and damper of free-form joints.
             set_joint_solref([f32; 2]) => solref("joint_solref", SoftJoint, 0);
-            /// Sets their impedance curve.
+            /// Sets the impedance curve of free-form joints.
             set_joint_solimp([f32; 5]) => solimp("joint_solimp", SoftJoint, 0);
         }
         axes: AxisHandle as Axes {
             /// Sets the spring and damper of limits, and of couplings that are held at one position.
             set_limit_solref([f32; 2]) => solref("limit_solref", SoftAxis, offset_of!(SoftAxisParameters, limits));
-            /// Sets their impedance curve.
+            /// Sets the impedance curve of limits, and of couplings that are held at one position.
             set_limit_solimp([f32; 5]) => solimp("limit_solimp", SoftAxis, offset_of!(SoftAxisParameters, limits));
             /// Sets the damper of dry friction.
             set_friction_solref([f32; 2]) => solref("friction_solref", SoftAxis, offset_of!(SoftAxisParameters, friction));
-            /// Sets its impedance.
+            /// Sets the impedance of dry friction.
             set_friction_solimp([f32; 5]) => solimp("friction_solimp", SoftAxis, offset_of!(SoftAxisParameters, friction));
         }
     }

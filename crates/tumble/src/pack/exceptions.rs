@@ -4,7 +4,6 @@ use crate::pack::roster::body_index;
 use crate::pack::topology::Seated;
 use crate::{BodyHandle, ContactPair, Scene};
 use std::collections::HashMap;
-use tumble_shaders::Features;
 
 /// A sorted list for each body slot, and then for each collider slot.
 pub struct Exceptions {
@@ -13,7 +12,7 @@ pub struct Exceptions {
 }
 
 /// Those whose colliders collide at all, with their places in the scene's list.
-fn pairs(scene: &Scene) -> impl Iterator<Item = (u32, &ContactPair)> {
+pub fn pairs(scene: &Scene) -> impl Iterator<Item = (u32, &ContactPair)> {
     let collides = |&collider| scene.collider(collider).is_ok_and(|collider| collider.collision);
     (0..).zip(&scene.contact_pairs).filter(move |(_, pair)| pair.colliders.iter().all(collides))
 }
@@ -65,12 +64,6 @@ impl Exceptions {
         words.extend(self.lists.iter().flatten().flatten());
         words
     }
-}
-
-pub fn note_features(features: &mut Features, scene: &Scene) {
-    features.exceptions |= !scene.exclusions.is_empty() || !scene.contact_pairs.is_empty();
-    features.restitution |= pairs(scene).any(|(_, pair)| pair.restitution > 0.0);
-    features.rolling |= pairs(scene).any(|(_, pair)| pair.rolling_resistance > 0.0);
 }
 
 /// Whether two links of one tree might touch.

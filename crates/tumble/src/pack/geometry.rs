@@ -1,9 +1,8 @@
-//! Shapes as `shaders/common/tables.wgsl` knows them, and the features that they need.
+//! Shapes as `shaders/common/tables.wgsl` knows them.
 
 use crate::layout::constants::NONE;
-use crate::{BodyHandle, BodyKind, Collider, Error, Scene, Shape};
+use crate::{BodyHandle, BodyKind, Collider, Scene, Shape};
 use glam::{Vec3, vec3};
-use tumble_shaders::Features;
 use tumble_shaders::contract::numbers::ENDLESS;
 pub use tumble_shaders::contract::shape::{COMPOUND, CUBOID, HEIGHT_FIELD, HULL, MESH, PLANE, ROUND};
 use tumble_shaders::contract::shape::{CONE, CYLINDER, ELLIPSOID};
@@ -79,31 +78,4 @@ pub fn bars_dynamic(collider: &Collider, kind: BodyKind) -> Option<&'static str>
         }
         _ => None,
     }
-}
-
-fn note_shape(features: &mut Features, shape: &Shape) -> Result<(), Error> {
-    match shape {
-        Shape::Ball { .. } => features.rounds = true,
-        Shape::Capsule { half_height, .. } => {
-            (features.rounds, features.capsules) = (true, features.capsules || *half_height > 0.0)
-        }
-        Shape::Cuboid { .. } | Shape::Rectangle { .. } => features.cuboids = true,
-        Shape::Plane { .. } => features.planes = true,
-        Shape::Cylinder { .. } | Shape::Cone { .. } | Shape::Ellipsoid { .. } => features.curves = true,
-        Shape::Hull(_) | Shape::Polygon(_) => features.hulls = true,
-        Shape::Mesh(_) | Shape::Polyline(_) => features.meshes = true,
-        Shape::HeightField(_) => features.height_fields = true,
-        Shape::Compound(compound) => {
-            features.compounds = true;
-            compound.parts().iter().try_for_each(|(part, ..)| note_shape(features, part))?;
-        }
-        _ => return Err(Error::invalid("collider", "shape", shape.name(), "update tumble to simulate it")),
-    }
-    Ok(())
-}
-
-pub fn note_features(features: &mut Features, collider: &Collider, kind: Option<BodyKind>) -> Result<(), Error> {
-    features.compounds |= is_decomposed(collider, kind);
-    features.hulls |= is_decomposed(collider, kind);
-    note_shape(features, &collider.shape)
 }

@@ -2,7 +2,6 @@
 
 use crate::{Air, Collider, Settings, Water, Waves};
 use glam::Vec3;
-use tumble_shaders::Features;
 use tumble_shaders::contract::MediaParameters;
 
 pub fn of_settings(settings: &Settings) -> MediaParameters {
@@ -29,10 +28,4 @@ pub fn roles(collider: &Collider) -> [f32; 4] {
     } else {
         [collider.buoyancy.into(), collider.drag, collider.lift, collider.skin_drag]
     }
-}
-
-pub fn note_features(features: &mut Features, settings: &Settings) {
-    features.water |= settings.water.is_some();
-    features.air |= settings.air.is_some_and(|air| !air.by_inertia);
-    features.box_drag |= settings.air.is_some_and(|air| air.by_inertia);
 }

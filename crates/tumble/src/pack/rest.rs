@@ -1,7 +1,6 @@
 //! Each body's rules for sleeping and merging.
 
-use crate::{Body, Merge, Scene, Settings, Sleep};
-use tumble_shaders::Features;
+use crate::{Body, Merge, Settings, Sleep};
 use tumble_shaders::contract::{MergeParameters, RestParameters, SleepParameters};
 
 pub fn of_body(body: &Body, settings: &Settings) -> RestParameters {
@@ -19,9 +18,4 @@ pub fn pack_merge(merge: Merge) -> MergeParameters {
     let Merge { linear_acceleration, angular_acceleration, contact_scale, .. } = merge;
     let accelerations = [linear_acceleration, angular_acceleration];
     MergeParameters { enabled: merge.enabled.into(), unmerges: merge.unmerge.into(), accelerations, contact_scale }
-}
-
-pub fn note_features(features: &mut Features, scene: &Scene) {
-    features.merging |= scene.bodies().any(|(_, body)| body.effective_merge(&scene.settings).enabled);
-    features.full_inertia |= features.merging;
 }

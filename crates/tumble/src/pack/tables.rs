@@ -3,13 +3,55 @@
 
 use crate::pack::atlas::Atlas;
 use glam::{Mat3, Vec3};
-use tumble_scene::{Body, Collider, ParticleCoupling, Scene, Settings};
+use tumble_scene::internal::Range;
+use tumble_scene::{Body, Collider, Damping, ParticleCoupling, Scene, Settings};
 use tumble_shaders::contract::body::{CONTINUOUS, ONE_WAY, UNCOUPLED};
 pub use tumble_shaders::contract::body::{GIVEN_CENTER, GIVEN_INERTIA, GIVEN_MASS};
+use tumble_shaders::contract::numbers::FAR;
 use tumble_shaders::contract::{BodyParameters, ColliderParameters, SettingParameters};
 
-/// Stands in for a damping rate that stops a body at once.
-pub const FASTEST_DAMPING: f32 = 1e20;
+/// A plain property as the shaders hold it.
+pub trait Packed<T> {
+    fn packed(self) -> T;
+}
+
+impl Packed<f32> for f32 {
+    fn packed(self) -> f32 {
+        self.clamp(-FAR, FAR)
+    }
+}
+
+impl Packed<Vec3> for Vec3 {
+    fn packed(self) -> Vec3 {
+        self
+    }
+}
+
+impl Packed<f32> for Damping {
+    fn packed(self) -> f32 {
+        self.rate().min(Range::Rate.bounds().1)
+    }
+}
+
+impl<T: Default> Packed<T> for Option<T> {
+    fn packed(self) -> T {
+        self.unwrap_or_default()
+    }
+}
+
+/// Copies each property that has a setter in its table to the field of the same name.
+macro_rules! pack_plain {
+    ($table:ident, $item:ident => $packed:ident) => {
+        macro_rules! line {
+            ($doc:tt $field:ident: $type:tt $form:tt []) => {};
+            ($doc:tt $field:ident: $type:tt $form:tt $setter:tt) => {
+                $packed.$field = $crate::pack::tables::Packed::packed($item.$field);
+            };
+        }
+        tumble_scene::$table!(line);
+    };
+}
+pub(crate) use pack_plain;
 
 pub fn of_settings(settings: &Settings) -> SettingParameters {
     SettingParameters { gravity: settings.effective_gravity(), time_step: settings.time_step }
@@ -19,16 +61,13 @@ pub fn of_body(body: &Body, settings: &Settings) -> BodyParameters {
     let [sliding, turning] = if settings.planar { [Vec3::new(1.0, 1.0, 0.0), Vec3::Z] } else { [Vec3::ONE; 2] };
     let inertia = body.inertia.map_or(Mat3::ZERO, |given| given * 0.5 + given.transpose() * 0.5);
     let given = |is_given: bool, flag| if is_given { flag } else { 0 };
-    BodyParameters {
+    let mut packed = BodyParameters {
         center_of_mass: body.center_of_mass.unwrap_or_default(),
         mass: body.mass.unwrap_or_default(),
         moments: inertia.diagonal(),
-        gravity_scale: body.gravity_scale,
         products: Vec3::new(inertia.x_axis.y, inertia.x_axis.z, inertia.y_axis.z),
         linear_factor: body.linear_factor * sliding,
-        linear_damping: body.linear_damping.rate().min(FASTEST_DAMPING),
         angular_factor: body.angular_factor * turning,
-        angular_damping: body.angular_damping.rate().min(FASTEST_DAMPING),
         dominance: body.dominance.into(),
         given: given(body.mass.is_some(), GIVEN_MASS)
             | given(body.center_of_mass.is_some(), GIVEN_CENTER)
@@ -38,26 +77,27 @@ pub fn of_body(body: &Body, settings: &Settings) -> BodyParameters {
             | given(body.particle_coupling == ParticleCoupling::OneWay, ONE_WAY),
         sweep: [body.ccd_radius, body.ccd_threshold].map(|given| given.unwrap_or(-1.0)),
         ..BodyParameters::default()
-    }
+    };
+    pack_plain!(body_properties, body => packed);
+    packed
 }
 
 pub fn of_collider(collider: &Collider, settings: &Settings, atlas: &Atlas) -> ColliderParameters {
     let geometry = atlas.geometry(&collider.shape);
     let (size, radius) = geometry.size_and_radius();
     let water = settings.default_density() as f32;
-    ColliderParameters {
+    let mut packed = ColliderParameters {
         size,
         radius,
         position: collider.position + collider.rotation.normalize() * geometry.center,
         enabled: 1.0,
         rotation: collider.rotation.normalize().to_array(),
-        friction: collider.friction,
-        restitution: collider.restitution,
-        rolling_resistance: collider.rolling_resistance,
-        density: collider.density.unwrap_or(if collider.sensor { 0.0 } else { water }),
-        surface_velocity: collider.surface_velocity,
         rest_offset: collider.rest_offset,
-    }
+        ..ColliderParameters::default()
+    };
+    pack_plain!(collider_properties, collider => packed);
+    packed.density = collider.density.unwrap_or(if collider.sensor { 0.0 } else { water });
+    packed
 }
 
 /// The width of a typical collider, or more if the sorting grid's 1,024 cells would not span the scene.

@@ -3,8 +3,9 @@
 use crate::layout::config::Config;
 use crate::layout::registry::Layout;
 use crate::pack::atlas::Atlas;
+use crate::pack::features;
 use crate::pack::joints::linkage::Linkage;
-use crate::pack::multibody::{self, model::Model};
+use crate::pack::multibody::model::Model;
 use crate::pack::params::Params;
 use crate::pack::roster::Roster;
 use crate::pack::topology::{Patch, Seated, Topology};
@@ -65,7 +66,7 @@ impl Batch {
     /// Allocates the buffers and uploads the topology. Jobs fill in the rest.
     pub fn new(gpu: &Gpu, seated: Seated, env_count: usize, sizing: Sizing) -> Result<Self, Error> {
         let config = *seated.config;
-        multibody::features::check(seated.scene, config.features)?;
+        features::mujoco::check(seated.scene, config.features)?;
         let (topology, words) = seated.pack(gpu);
         let layout = sizing.layout(gpu, &config, &topology)?;
         let body_slots = u64::from(config.body_slots);

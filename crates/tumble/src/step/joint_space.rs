@@ -16,7 +16,7 @@ fn unrolled(steps: u32, following: u32) -> Pass {
 }
 
 fn looped(kernel: Kernel, first: u32, end: u32) -> Pass {
-    Pass { label: kernel.entry, kernel: kernel, extent: Extent::Teams, arguments: [first, end, 0] }
+    Pass { label: kernel.entry, kernel, extent: Extent::Teams, arguments: [first, end, 0] }
 }
 
 #[derive(Clone, Copy)]

@@ -35,6 +35,33 @@ macro_rules! fields {
 }
 pub(super) use fields;
 
+/// Like [`fields`], for a struct of the shaders' contract. Each name is that of a field, or is followed by the path of one.
+/// `with TABLE` adds the properties that have a setter in that table.
+macro_rules! parameters {
+    ($item:ident in $type:ty $(, with $table:ident)?: $($name:ident $(= $($path:ident).+)?),* $(,)?) => {{
+        #[allow(unused_mut)]
+        let mut all = vec![$(parameters!(@field $item $type, $name $($($path).+)?)),*];
+        $(parameters!(@table all $item $type, $table);)?
+        all
+    }};
+    (@table $all:ident $item:ident $type:ty, $table:ident) => {
+        macro_rules! line {
+            ($doc:tt $field:ident: $own:tt $form:tt []) => {};
+            ($doc:tt $field:ident: $own:tt $form:tt $setter:tt) => {
+                $all.push(parameters!(@field $item $type, $field));
+            };
+        }
+        tumble_scene::$table!(line);
+    };
+    (@field $item:ident $type:ty, $name:ident) => { parameters!(@field $item $type, $name $name) };
+    (@field $item:ident $type:ty, $name:ident $($path:ident).+) => {{
+        let (start, size) = (std::mem::offset_of!($type, $($path).+), size_of_val(&<$type>::default().$($path).+));
+        let name = concat!(stringify!($item), ".", stringify!($name));
+        $crate::api::snapshot::columns::Field::new(name, start / 4..(start + size) / 4, 0..32)
+    }};
+}
+pub(super) use parameters;
+
 /// The fields of a joint's axes, whose words start at `first` and lie `stride` apart. Each axis has its own names, so
 /// that they hold whatever the number of axes that a slot has room for.
 pub fn per_axis(axes: u32, first: usize, stride: usize, fields: Vec<Field>) -> Vec<Field> {

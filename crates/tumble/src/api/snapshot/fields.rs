@@ -4,8 +4,11 @@
 //! its place there are free to change. Name all that a call can set or read, and all that a step must carry on from.
 //! A word with no name is a cache, or the same as in the scene.
 
-use super::columns::{Array, Field, fields, per_axis};
+use super::columns::{Array, Field, fields, parameters, per_axis};
 use crate::layout::registry::Section;
+use std::mem::offset_of;
+use tumble_shaders::contract::{AxisParameters, BodyParameters, ColliderParameters, JointParameters, MediaParameters};
+use tumble_shaders::contract::{SettingParameters, SystemParameters, Words, body};
 use tumble_shaders::{Features, Region};
 
 /// Raise this when a word with no name changes its place or its meaning. Older files then lose their caches.
@@ -35,24 +38,31 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
     use Region::*;
     let axes = features.axes_per_joint();
     match region {
-        Settings => fields! { settings: gravity 0..3, time_step 3 },
-        BodyTable => fields! { body:
-            center_of_mass 0..3, mass 3, moments 4..7, gravity_scale 7, products 8..11, linear_damping 15,
-            angular_damping 19, mass_is_given 21[0], center_is_given 21[1], inertia_is_given 21[2],
-        },
-        ColliderTable => fields! { collider:
-            size 0..3, radius 3, enabled 7, friction 12, restitution 13, rolling_resistance 14, density 15,
-            surface_velocity 16..19,
-        },
+        Settings => parameters! { settings in SettingParameters: gravity, time_step },
+        BodyTable => {
+            let given = |name, flag: u32| {
+                let (word, bit) = (offset_of!(BodyParameters, given) / 4, flag.trailing_zeros());
+                Field::new(name, word..word + 1, bit..bit + 1)
+            };
+            let mut all =
+                parameters! { body in BodyParameters, with body_properties: center_of_mass, mass, moments, products };
+            all.push(given("body.mass_is_given", body::GIVEN_MASS));
+            all.push(given("body.center_is_given", body::GIVEN_CENTER));
+            all.push(given("body.inertia_is_given", body::GIVEN_INERTIA));
+            all
+        }
+        ColliderTable => {
+            parameters! { collider in ColliderParameters, with collider_properties: size, radius, enabled }
+        }
         JointTable => {
-            let joint = fields! { joint:
-                parent_anchor 0..3, parent_frame 4..8, child_anchor 8..11, child_frame 12..16, starts_enabled 17,
+            let joint = parameters! { joint in JointParameters:
+                parent_anchor = parent.anchor, parent_frame = parent.rotation, child_anchor = child.anchor,
+                child_frame = child.rotation, starts_enabled,
             };
-            let axis = fields! { axis:
-                limits 0..2, friction 2, armature 3, stiffness 4, rest_position 5, damping 6, max_effort 7,
-                motor_stiffness 8, motor_damping 9, max_speed 15,
+            let axis = parameters! { axis in AxisParameters, with axis_properties:
+                limits, max_effort, motor_stiffness, motor_damping,
             };
-            [joint, per_axis(axes, 20, 16, axis)].concat()
+            [joint, per_axis(axes, JointParameters::WORDS as usize, AxisParameters::WORDS as usize, axis)].concat()
         }
         SoftColliders => fields! { collider:
             solref 0..2, solimp 2..7, solmix 7, margin 8, spinning_friction 10, rolling_friction 11,
@@ -64,9 +74,11 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
             [fields! { joint: solref 0..2, solimp 2..7 }, per_axis(axes, 8, 16, axis)].concat()
         }
         SoftPairs => fields! { pair: solref 0..2, solimp 2..7, margin 7, friction 8..13 },
-        SystemTable => fields! { system:
-            friction 0, particle_friction_scale 1, damping 2, viscosity 3, vorticity_confinement 4, surface_tension 5,
-            cohesion 6, adhesion 7, gravity_scale 8, enabled 9, max_velocity 10, wind 12..15, has_wind 15,
+        SystemTable => parameters! { system in SystemParameters:
+            friction = material.friction, particle_friction_scale = material.friction_scale, damping = material.damping,
+            viscosity = material.viscosity, vorticity_confinement = material.vorticity,
+            surface_tension = material.surface_tension, cohesion = material.cohesion, adhesion = material.adhesion,
+            gravity_scale = material.gravity_scale, enabled, max_velocity, wind, has_wind,
         },
         SetTable => fields! { emitter: speed 0 },
         RestTable => {
@@ -78,9 +90,8 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
             };
             [sleep, merge].concat()
         }
-        MediaTable => fields! { media:
-            current 0..3, water_density 3, water_level 4, wave_amplitude 5, wavelength 6, wave_direction 8..11,
-            wind 12..15, air_density 15,
+        MediaTable => parameters! { media in MediaParameters:
+            current, water_density, water_level, wave_amplitude, wavelength, wave_direction, wind, air_density,
         },
         AddedMasses => fields! { added_mass:
             masses 0..3, mass_products 4..7, moments 8..11, products 12..15, coupling_xx 3, coupling_yx 7,

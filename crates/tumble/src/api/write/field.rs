@@ -13,6 +13,16 @@ use tumble_shaders::contract::meaning;
 /// The largest size of most values, as in a scene.
 pub const LARGEST: f32 = 1e9;
 
+/// The bounds that a property's table gives it: `range_of!(Body.mass)`.
+macro_rules! range_of {
+    ($item:ident.$field:ident) => {{
+        let (low, high) =
+            const { tumble_scene::internal::property($item::PROPERTIES, stringify!($field)).range.bounds() };
+        (low, high.min(tumble_shaders::contract::numbers::FAR))
+    }};
+}
+pub(crate) use range_of;
+
 /// Which items a field is for, and what to say to another.
 #[derive(Clone, Copy)]
 pub enum Scope {

@@ -4,6 +4,7 @@ mod field;
 mod reach;
 mod targets;
 
+pub(crate) use field::range_of;
 pub use field::{Field, LARGEST, Scope};
 pub use targets::Targets;
 
@@ -139,7 +140,7 @@ impl Write<'_> {
         let mut config = group.batch.config;
         (self.needs)(group, &Vec::from_iter(items.iter().copied().filter(|&item| item != NONE)), &mut config)?;
         if config.features != group.batch.config.features {
-            crate::pack::multibody::features::check(&group.scene, config.features)?;
+            crate::pack::features::mujoco::check(&group.scene, config.features)?;
         }
         Ok(Checked { group: index, envs, items, config, strides })
     }

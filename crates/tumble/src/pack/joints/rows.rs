@@ -1,11 +1,9 @@
-//! A joint's six rows, its parameters as `shaders/state/joint_state.wgsl` reads them, and the features that they need.
+//! A joint's six constraint rows, and its parameters.
 
-use crate::pack::exceptions;
-use crate::{AxisHandle, Body, BodyKind, Joint, JointAxis, JointKind, Scene, Softness};
+use crate::pack::tables::pack_plain;
+use crate::{AxisHandle, Joint, JointAxis, Scene, Softness};
 use bytemuck::{Pod, Zeroable};
 use glam::Quat;
-use std::collections::HashSet;
-use tumble_shaders::Features;
 pub use tumble_shaders::contract::numbers::FAR;
 use tumble_shaders::contract::{AxisParameters, JointFrame, JointParameters};
 
@@ -49,14 +47,9 @@ pub struct JointRows {
 }
 
 fn of_axis(axis: &JointAxis) -> AxisParameters {
-    let JointAxis { friction, armature, stiffness, rest_position, damping, motor, .. } = *axis;
-    AxisParameters {
+    let motor = axis.motor;
+    let mut packed = AxisParameters {
         limits: axis.limits.map(|limit| limit.clamp(-FAR, FAR)),
-        friction,
-        armature,
-        stiffness,
-        rest_position,
-        damping,
         max_effort: motor.max_effort.min(FAR),
         motor_stiffness: motor.stiffness,
         motor_damping: motor.damping,
@@ -65,8 +58,10 @@ fn of_axis(axis: &JointAxis) -> AxisParameters {
         target_position: motor.target_position,
         target_velocity: motor.target_velocity,
         effort: motor.effort,
-        max_speed: axis.max_speed.min(FAR),
-    }
+        ..AxisParameters::default()
+    };
+    pack_plain!(axis_properties, axis => packed);
+    packed
 }
 
 impl JointRows {
@@ -91,35 +86,4 @@ impl JointRows {
 pub fn is_idle(axis: &JointAxis) -> bool {
     let bare = axis.start_position(0.0).start_velocity(0.0).reference(0.0);
     bare.limit_softness(Softness::default()).friction_softness(Softness::default()) == JointAxis::default()
-}
-
-/// Adds what a valid scene's joints use.
-pub fn note_features(features: &mut Features, scene: &Scene) {
-    features.drives |= scene.actuators.iter().any(|actuator| actuator.driven_axis().is_some());
-    features.drives |= scene.keyframes().any(|(_, own)| own.commands().next().is_some());
-    for (_, joint) in scene.joints() {
-        let is_coupling = matches!(joint.kind, JointKind::Coupling { .. });
-        let is_thruster = matches!(joint.kind, JointKind::Thruster { .. });
-        features.joints |= !joint.articulated || joint.has_ball_limits();
-        features.articulations |= joint.articulated;
-        features.three_axes |= joint.axes.len() > 1;
-        features.six_axes |= joint.axes.len() > 3;
-        features.drives |= is_coupling || is_thruster || !joint.axes.iter().all(is_idle);
-        features.speed_limits |= joint.axes.iter().any(|axis| axis.max_speed.is_finite());
-        features.ball_limits |= joint.has_ball_limits();
-        features.distances |= joint.kind.is_distance();
-        features.thrusters |= is_thruster;
-        features.couplings |= is_coupling;
-        features.breakable |= joint.break_force.or(joint.break_torque).is_some();
-    }
-    if features.articulations {
-        let articulated = scene.joints().filter(|(_, joint)| joint.articulated);
-        let members = HashSet::<_>::from_iter(articulated.flat_map(|(_, joint)| [joint.parent, joint.child]).flatten());
-        let is_free = |(handle, body): (_, &Body)| match body.kind {
-            BodyKind::Dynamic => !members.contains(&handle),
-            kind => kind != BodyKind::Fixed,
-        };
-        features.mixed |= scene.bodies().any(is_free);
-        features.self_contacts |= exceptions::allow_self_contacts(scene);
-    }
 }

@@ -1,6 +1,5 @@
 //! The tables of `shaders/multibody`: the trees, and the step in joint space that serves MuJoCo's contact model.
 
-pub mod features;
 pub mod model;
 pub mod parameters;
 mod segments;

@@ -4,7 +4,6 @@ use super::elements;
 use crate::layout::config::ParticleSizes;
 use glam::Vec3;
 use tumble_scene::{ParticleKind, ParticleOffsets, ParticleSet, ParticleSystem, ParticleSystemHandle, Scene};
-use tumble_shaders::Features;
 use tumble_shaders::contract::particle_system::SOLID_REACH;
 
 /// With u = sqrt(gravity x depth), a substep lasts at most spacing / (u x this). A fluid is then compressed by under 2%
@@ -18,18 +17,6 @@ const LEAST_DEPTH: f32 = 8.0;
 const MOST_DERIVED_SUBSTEPS: f32 = 256.0;
 /// With more particles than this, lists are cut to what fits WebGPU's default binding.
 const MANY_PARTICLES: u32 = 800_000;
-
-pub fn note_features(features: &mut Features, scene: &Scene) {
-    for (_, set) in scene.particle_sets().filter(|(_, set)| set.count() > 0) {
-        let is_fluid = set.kind == ParticleKind::Fluid;
-        features.fluids |= is_fluid;
-        features.grains |= set.kind == ParticleKind::Granular;
-        features.deformables |= set.kind.is_deformable();
-        features.systems |= scene.particle_systems().nth(1).is_some();
-        let material = scene.particle_system(set.system).map(|system| system.material).unwrap_or_default();
-        features.fluid_fields |= is_fluid && material.vorticity_confinement + material.surface_tension > 0.0;
-    }
-}
 
 fn members(scene: &Scene, system: ParticleSystemHandle) -> impl Iterator<Item = &ParticleSet> {
     scene.particle_sets().map(|(_, set)| set).filter(move |set| set.system == system && set.count() > 0)

@@ -1,7 +1,7 @@
 //! What a scene uses of MuJoCo's contact model, and what it may not use with it.
 
-use super::segments::is_attached;
 use crate::pack::joints::rows::{axis_id, is_idle};
+use crate::pack::multibody::is_attached;
 use crate::{Actuator, ContactModel, Error, FrictionCone, Integrator};
 use crate::{Joint, JointAxis, JointKind, Scene, Settings, Softness};
 use tumble_shaders::Features;
@@ -21,15 +21,15 @@ fn note_dimensions(features: &mut Features, condim: u8) {
 fn note_damping(features: &mut Features, settings: &Settings, is_in_motor: bool) {
     let is_implicit =
         settings.integrator == Integrator::Implicit || (settings.integrator == Integrator::Euler && !is_in_motor);
-    features.implicit_damping |= features.mujoco && is_implicit;
+    features.implicit_damping |= is_implicit;
 }
 
-/// Notes that a call sets this parameter of some axis.
-pub fn note_axis_parameter(features: &mut Features, settings: &Settings, name: &str) {
-    match name {
-        "friction" => features.dry_friction |= features.mujoco,
-        "damping" | "motor_damping" => note_damping(features, settings, name == "motor_damping"),
-        _ => {}
+pub fn note_axis(features: &mut Features, axis: &JointAxis, settings: &Settings) {
+    if settings.contact_model == ContactModel::Mujoco {
+        note_softness(features, axis.limit_softness);
+        features.dry_friction |= axis.friction > 0.0;
+        let dampers = [(axis.damping, false), (axis.motor.damping, true)].into_iter().filter(|own| own.0 > 0.0);
+        dampers.for_each(|(_, is_in_motor)| note_damping(features, settings, is_in_motor));
     }
 }
 
@@ -67,12 +67,6 @@ pub fn note(features: &mut Features, scene: &Scene) {
     for (_, joint) in scene.joints() {
         note_softness(features, joint.softness);
         features.general_joints |= is_attached(joint) && !is_equality(joint);
-        for axis in &joint.axes {
-            note_softness(features, axis.limit_softness);
-            features.dry_friction |= axis.friction > 0.0;
-            let dampers = [(axis.damping, false), (axis.motor.damping, true)].into_iter().filter(|own| own.0 > 0.0);
-            dampers.for_each(|(_, is_in_motor)| note_damping(features, settings, is_in_motor));
-        }
     }
 }
 
