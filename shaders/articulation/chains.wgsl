@@ -1,14 +1,14 @@
 // Contacts with links take no colours. Each tree has a chain of its own, which one invocation solves in slot order
 // while other trees solve theirs. Contacts between trees, and those with a body that several trees touch, are in one
 // more chain, which is solved apart. An unrolled kernel has just one, and it has every contact.
-import package::plan;
+import package::variant;
 import package::common::{arena, tables};
 import package::common::bindings::words;
 import package::common::constants::NONE;
 import package::rest::sides as contact_sides;
 import package::shapes::parts;
 import package::solver::{lists, sweep};
-import package::state::{contact, linkage};
+import package::state::{contact, joint_graph};
 import package::trees::stepped;
 
 const SHARED = NONE;
@@ -26,17 +26,17 @@ const SETTLED = 2u;
 
 // Holds the first slot, or NONE. A tree's chain goes by its base.
 fn head_word(chain: u32) -> u32 {
-    return arena::start(plan::CHAINS) + (chain + 1u);
+    return arena::start(variant::CHAINS) + (chain + 1u);
 }
 
 // The base of the tree that touches the body, plus one.
 fn claim_word(tagged: u32) -> u32 {
-    return arena::start(plan::CLAIMS) + (tagged & contact::NODE_BITS);
+    return arena::start(variant::CLAIMS) + (tagged & contact::NODE_BITS);
 }
 
 // The next slot, the segments of the two sides, and the flags; then a row with the radii of their shapes.
 fn row(slot: u32) -> u32 {
-    return arena::start(plan::CHAIN_LINKS) + slot * plan::CHAIN_LINKS_ROWS;
+    return arena::start(variant::CHAIN_LINKS) + slot * variant::CHAIN_LINKS_ROWS;
 }
 
 fn next(slot: u32) -> u32 {
@@ -52,7 +52,7 @@ fn clear(index: u32) {
     if index <= stepped::count() {
         arena::store_word(head_word(select(stepped::base(max(index, 1u) - 1u).index, SHARED, index == 0u)), NONE);
     }
-    if !plan::UNROLLED {
+    if !variant::UNROLLED {
         arena::store_word(claim_word(index), 0u);
     }
 }
@@ -67,7 +67,7 @@ fn partner(head: vec4u, sides: vec2u) -> u32 {
 }
 
 fn takes(head: vec4u) -> bool {
-    return plan::ARTICULATIONS && (head.w & select(contact::LINKED, contact::TOUCHING, plan::UNROLLED)) != 0u;
+    return variant::ARTICULATIONS && (head.w & select(contact::LINKED, contact::TOUCHING, variant::UNROLLED)) != 0u;
 }
 
 fn roundness(index: u32) -> f32 {
@@ -77,7 +77,7 @@ fn roundness(index: u32) -> f32 {
 
 // A link that sleeps is not tagged as dynamic.
 fn segment_of(tagged: u32) -> u32 {
-    return select(linkage::segment_of(tagged & contact::NODE_BITS), NONE, plan::SLEEPING && (tagged & contact::DYNAMIC) == 0u);
+    return select(joint_graph::segment_of(tagged & contact::NODE_BITS), NONE, variant::SLEEPING && (tagged & contact::DYNAMIC) == 0u);
 }
 
 // The result does not depend on the order of the claims.
@@ -96,7 +96,7 @@ fn enlist(slot: u32, head: vec4u) {
     arena::store_scratch(row(slot) + 1u, bitcast<vec4u>(select(radii.yxyx, radii.xyxy, in_order)));
     let bases = vec2u(stepped::base_of(sides.x), stepped::base_of(sides.y));
     var chain = 0u;
-    if !plan::UNROLLED {
+    if !variant::UNROLLED {
         chain = select(SHARED, min(bases.x, bases.y), bases.x == bases.y || any(bases == vec2u(NONE)));
         if (partner(head, sides) & contact::DYNAMIC) != 0u {
             claim(partner(head, sides), chain);
@@ -152,7 +152,7 @@ fn merge_runs(first: u32, run: u32) -> vec2u {
 // Atomics have decided the order so far, unless one lane made the whole chain.
 fn sort(chain: u32) {
     var sorted = vec2u(arena::load_word(head_word(chain)), 2u);
-    if plan::COLOURED && sorted.x != NONE {
+    if variant::COLOURED && sorted.x != NONE {
         for (var run = 1u; sorted.y > 1u; run *= 2u) {
             sorted = merge_runs(sorted.x, run);
         }
@@ -163,7 +163,7 @@ fn sort(chain: u32) {
 // Of the passes of one sweep over a chain.
 struct Repeats {
     number: u32,
-    // As a `sweep::Seat` has it.
+    // As a `sweep::Visit` has it.
     relaxation: f32,
     visits: u32,
     // In this pass: the links' contacts, and those of them that have not settled.
@@ -191,7 +191,7 @@ fn visit(chain: u32, action: u32, kind: u32) {
         let has_link = any(link.yz != vec2u(NONE));
         if repeats.number == 0u || (has_link && (link.w & SETTLED) == 0u) {
             let radii = bitcast<vec2f>(arena::load_scratch(row(slot) + 1u).xy);
-            let has_settled = lists::act(slot, sweep::Seat(false, true, link.yz, radii, (link.w & MAY_PINCH) != 0u, repeats.relaxation), action, kind);
+            let has_settled = lists::act(slot, sweep::Visit(false, true, link.yz, radii, (link.w & MAY_PINCH) != 0u, repeats.relaxation), action, kind);
             if action == lists::SOLVE && has_link {
                 // A contact that has settled early may yet be disturbed by the other finger.
                 arena::store_scratch(row(slot), vec4u(link.xyz, (link.w & MAY_PINCH) | select(0u, SETTLED, has_settled && repeats.number != 0u)));

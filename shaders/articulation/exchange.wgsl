@@ -1,6 +1,6 @@
 // All that passes between a tree and the rest of the rigid step's memory. Like those of `multibody/exchange.wgsl`, these
 // run in loops even in an unrolled kernel.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::common::constants::FAR;
 import package::joints::drive;
@@ -29,7 +29,7 @@ fn take_up_axis(segment: model::Segment) {
     let index = segment.index;
     let reading = joint_state::reading(segment.axis_id);
     var parameters = drive::parameters(segment.axis_id);
-    parameters.max_speed = select(FAR, parameters.max_speed, plan::SPEED_LIMITS);
+    parameters.max_speed = select(FAR, parameters.max_speed, variant::SPEED_LIMITS);
     work::store(index, work::STATE, reading);
     work::store(index, fields::IMPULSES, vec4f(vec2f(joint_state::commands(segment.axis_id).w, reading.w) * settings::substep, 0.0, 0.0));
     fields::store_axis_parameters(index, parameters);
@@ -47,7 +47,7 @@ fn take_up(segment: model::Segment) {
         exchange::take_up_loads(segment, owner);
     }
     // Private memory starts as zeros.
-    if !plan::UNROLLED {
+    if !variant::UNROLLED {
         work::store_motion(segment.index, fields::PUSH, node::Motion());
         work::store_vector(segment.index, fields::SPUN, vec3f());
     }
@@ -82,8 +82,8 @@ fn commit_link(segment: model::Segment, before: body::Body) {
     let reach = tables::body(link).reach;
     body::store(link, center, rotation, before.flags & ~body::LIGHTENED);
     node::store(link, node::VELOCITY, velocity);
-    node::store_with_spare(link, node::TRAVEL, travel, vec2f(body_commit::surprise_of(velocity, travel, reach), reach));
-    node::set_leeway(link, settings::time_step * work::load(segment.base, fields::FASTEST).x);
+    node::store_with_spare(link, node::TRAVEL, travel, vec2f(body_commit::motion_bound_of(velocity, travel, reach), reach));
+    node::set_swing_margin(link, settings::time_step * work::load(segment.base, fields::FASTEST).x);
     body_commit::publish(link, before.flags, center, rotation, velocity);
 }
 

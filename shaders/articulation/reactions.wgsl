@@ -3,7 +3,7 @@
 //
 // Moments are found in each substep, with the velocity-dependent forces. Forces need no arms, so they take each link's
 // change of momentum over the whole step, which is exact however fast it spins.
-import package::state::{joint_state, linkage, node, spatial};
+import package::state::{joint_state, joint_graph, node, spatial};
 import package::trees::{dynamics, fields, model, work};
 
 // What a link has had from its joints: the impulse about its origin, and the part of the force's that is now counted.
@@ -44,8 +44,8 @@ fn add_to_totals(base: model::Segment, is_first: bool, ends_step: bool) {
         work::store_motion(index, work::REACTION, own.impulse);
         work::store_vector(index, fields::COUNTED, own.counted);
         if model::has(segment, model::ENDS_JOINT) {
-            let joint = linkage::joint(segment.axis_id / 8u);
-            joint_state::add_to_total(joint.slot, node::Motion(own.counted, own.impulse.angular), is_first && !linkage::has(joint, linkage::IN_ROUNDS));
+            let joint = joint_graph::joint(segment.axis_id / 8u);
+            joint_state::add_to_total(joint.slot, node::Motion(own.counted, own.impulse.angular), is_first && !joint_graph::has(joint, joint_graph::IS_COLOURED));
         }
     }
 }

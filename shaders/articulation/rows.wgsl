@@ -1,6 +1,6 @@
 // A tree's own rows: limits, speed limits, friction, motors at their limits, and gyroscopic torques. One tour solves them all in turn,
 // handing velocity down and impulses up, so that each sees the earlier ones at a cost that does not grow with the depth.
-import package::plan;
+import package::variant;
 import package::articulation::{balance, gyroscopic, motors};
 import package::joints::drive;
 import package::state::{joint_state, node, spatial};
@@ -47,7 +47,7 @@ fn enter(segment: model::Segment, biased: bool, is_first: bool) -> vec2f {
         torque.angular = gyroscopic::solve(segment, own.velocity.angular);
         own.velocity = node::add(own.velocity, spatial::apply(fields::response(index), torque));
     }
-    if plan::DRIVES && model::has_freedom(segment) {
+    if variant::DRIVES && model::has_freedom(segment) {
         let along = model::along(segment, work::vector(index, work::DIRECTION), work::load(index, fields::RECOIL).w);
         let answer = node::subtract(along, work::motion(index, fields::RECOIL));
         let rate = work::load(index, work::STATE).z + own.rate + dot(answer.angular, torque.angular);
@@ -60,7 +60,7 @@ fn enter(segment: model::Segment, biased: bool, is_first: bool) -> vec2f {
 }
 
 fn leave(segment: model::Segment, has_sibling: bool) {
-    let along = select(0.0, work::load(segment.index, fields::LIMITS).w, plan::DRIVES && model::has_freedom(segment));
+    let along = select(0.0, work::load(segment.index, fields::LIMITS).w, variant::DRIVES && model::has_freedom(segment));
     let rest = links::absorb(segment, work::motion(segment.index, fields::UPWARD), along, true);
     if !model::is_base(segment) {
         work::add_motion(segment.parent, fields::UPWARD, rest);
@@ -92,7 +92,7 @@ fn tour(base: model::Segment, biased: bool, is_first: bool) -> bool {
 }
 
 fn solve(base: model::Segment, biased: bool) {
-    if !plan::SPEED_LIMITS {
+    if !variant::SPEED_LIMITS {
         _ = tour(base, biased, true);
         return;
     }
@@ -119,7 +119,7 @@ fn catch_up(base: model::Segment, before_move: bool, ends_substep: bool) -> bool
         } else if model::has_freedom(segment) {
             work::store_whitened(index, 0.0);
             work::store(index, work::STATE, work::load(index, work::STATE) + vec4f(0.0, 0.0, own.rate, 0.0));
-            is_overloaded |= plan::DRIVES && motors::must_unfold(index);
+            is_overloaded |= variant::DRIVES && motors::must_unfold(index);
             if ends_substep {
                 motors::end_substep(index);
             }

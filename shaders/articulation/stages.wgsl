@@ -1,5 +1,5 @@
 // The stages of the rigid step that run over trees: over those that `trees/stepped.wgsl` gives this invocation.
-import package::plan;
+import package::variant;
 import package::articulation::{balance, exchange, factors, motion, reactions, rows};
 import package::state::joint_state;
 import package::trees::{dynamics, fields, kinematics, lanes, model, stepped, work};
@@ -11,7 +11,7 @@ const GATHER_LOADS = 1u;
 const FACTOR = 2u;
 const FIND_RESPONSE = 3u;
 const TAKE_UP = 4u;
-const SOAK = 5u;
+const FLUID_FORCES = 5u;
 const SHOW = 6u;
 const COMMIT = 7u;
 
@@ -25,7 +25,7 @@ fn act(action: u32, segment: model::Segment) {
         case FACTOR { factors::factor(segment); }
         case FIND_RESPONSE { factors::find_response(segment); }
         case TAKE_UP { exchange::take_up(segment); }
-        case SOAK { @if(media) dynamics::soak(segment, work::vector(segment.base, fields::START_CENTER)); }
+        case FLUID_FORCES { @if(media) dynamics::add_fluid_forces(segment, work::vector(segment.base, fields::START_CENTER)); }
         case SHOW { exchange::show(segment); }
         case COMMIT { exchange::commit(segment); }
         default {}
@@ -39,7 +39,7 @@ fn walk(action: u32) {
         let count = model::header().level_count;
         for (var number = 0u; number < count; number++) {
             let level = model::level(select(number, count - 1u - number, rises));
-            for (var row = level.x + lanes::first(); row < level.y; row += plan::LANES) {
+            for (var row = level.x + lanes::first(); row < level.y; row += variant::LANES) {
                 act(action, model::segment(model::known_row(row).x));
             }
             lanes::sync();
@@ -56,7 +56,7 @@ fn walk(action: u32) {
 // In any order, and in a loop even in an unrolled kernel.
 fn each_segment(action: u32) {
     let span = stepped::indices();
-    for (var index = span.x; index < model::rolled(span.y); index += plan::LANES) {
+    for (var index = span.x; index < model::rolled(span.y); index += variant::LANES) {
         act(action, model::segment(index));
     }
     lanes::sync();
@@ -69,12 +69,12 @@ fn take_up() {
 // Before each substep, and after the last.
 fn place(starts_step: bool, ends_step: bool) {
     walk(PLACE);
-    if plan::MEDIA && !plan::IN_JOB && !ends_step {
-        each_segment(SOAK);
+    if variant::MEDIA && !variant::IN_JOB && !ends_step {
+        each_segment(FLUID_FORCES);
     }
     @if(lanes) each_segment(GATHER_LOADS);
     @if(!lanes) walk(GATHER_LOADS);
-    for (var number = stepped::numbers().x; unrolled(number < stepped::numbers().y); number += plan::LANES) {
+    for (var number = stepped::numbers().x; unrolled(number < stepped::numbers().y); number += variant::LANES) {
         if stepped::is_stepped(stepped::base(number)) {
             balance::settle(stepped::base(number), starts_step, ends_step);
         }
@@ -86,7 +86,7 @@ fn place(starts_step: bool, ends_step: bool) {
 fn factor() {
     walk(FACTOR);
     walk(FIND_RESPONSE);
-    if (plan::JOINTS || plan::PARTICLES) && !plan::IN_JOB {
+    if (variant::JOINTS || variant::PARTICLES) && !variant::IN_JOB {
         each_segment(SHOW);
     }
 }
@@ -95,10 +95,10 @@ fn factor() {
 // biased nor a relax is outside the substeps.
 fn end_sweep(biased: bool, relaxed: bool, is_first: bool) {
     var is_overloaded = false;
-    for (var number = stepped::numbers().x; unrolled(number < stepped::numbers().y); number += plan::LANES) {
+    for (var number = stepped::numbers().x; unrolled(number < stepped::numbers().y); number += variant::LANES) {
         let base = stepped::base(number);
         if stepped::is_stepped(base) {
-            if biased || (relaxed && plan::DRIVES) {
+            if biased || (relaxed && variant::DRIVES) {
                 rows::solve(base, biased);
             }
             let own = rows::catch_up(base, biased, relaxed);
@@ -111,11 +111,11 @@ fn end_sweep(biased: bool, relaxed: bool, is_first: bool) {
     }
     // Few sweeps need these, so an unrolled kernel has one copy of them for all its trees.
     let end = select(0u, model::rolled(stepped::numbers().y), (biased && is_overloaded) || (relaxed && joint_state::keeps_totals()));
-    for (var number = stepped::numbers().x; number < end; number += plan::LANES) {
+    for (var number = stepped::numbers().x; number < end; number += variant::LANES) {
         let base = stepped::base(number);
         if stepped::is_stepped(base) && relaxed {
             reactions::add_to_totals(base, is_first, false);
-        } else if plan::DRIVES && stepped::is_stepped(base) && work::load(base.index, fields::OVERLOADED).x != 0.0 {
+        } else if variant::DRIVES && stepped::is_stepped(base) && work::load(base.index, fields::OVERLOADED).x != 0.0 {
             factors::unfold_motors(base);
         }
     }
@@ -124,12 +124,12 @@ fn end_sweep(biased: bool, relaxed: bool, is_first: bool) {
 
 // Once the trees have been placed for the last time.
 fn finish() {
-    for (var number = stepped::numbers().x; unrolled(number < stepped::numbers().y); number += plan::LANES) {
+    for (var number = stepped::numbers().x; unrolled(number < stepped::numbers().y); number += variant::LANES) {
         if stepped::is_stepped(stepped::base(number)) {
             motion::finish(stepped::base(number));
         }
     }
-    for (var number = stepped::numbers().x; number < select(0u, stepped::numbers().y, joint_state::keeps_totals()); number += plan::LANES) {
+    for (var number = stepped::numbers().x; number < select(0u, stepped::numbers().y, joint_state::keeps_totals()); number += variant::LANES) {
         if stepped::is_stepped(stepped::base(number)) {
             reactions::add_to_totals(stepped::base(number), false, true);
         }
@@ -138,7 +138,7 @@ fn finish() {
 }
 
 fn end_step() {
-    if plan::RESTITUTION {
+    if variant::RESTITUTION {
         end_sweep(false, false, false);
     }
     place(false, true);

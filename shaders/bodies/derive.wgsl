@@ -1,17 +1,17 @@
 // What follows from a body's state and parameters: its centre of mass, its node and that node's mobility.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, tables};
 import package::common::bindings::{states, BodyState};
 import package::common::constants::{FAR, LIGHTENED_SHARE};
 import package::state::{added_mass, body, cluster, node};
 
 fn inverse_inertia(parameters: tables::BodyParameters, rotation: vec4f) -> mat3x3f {
-    if !plan::FULL_INERTIA {
+    if !variant::FULL_INERTIA {
         return math::diagonal(vec3f(1.0 / parameters.moments.x));
     }
     let axes = math::axes_of(rotation);
     let local = math::symmetric(parameters.moments, parameters.products);
-    if !plan::FACTORS {
+    if !variant::FACTORS {
         return axes * math::inverse(local) * transpose(axes);
     }
     // Cutting a locked axis out of the tensor leaves the true inertia about the free ones. Half of each factor goes
@@ -35,7 +35,7 @@ fn store_mobility_of(index: u32, parameters: tables::BodyParameters, kind: u32, 
         angular = inverse_inertia(parameters, rotation);
     }
     node::store_mobility(index, velocity, inverse_mass, parameters.linear_factor, angular);
-    if plan::ADDED_MASS {
+    if variant::ADDED_MASS {
         var response = node::Response(math::diagonal(inverse_mass * parameters.linear_factor), angular, mat3x3f());
         if kind == body::DYNAMIC && added_mass::applies_to(index) {
             response = added_mass::mobility(added_mass::inertia(index, parameters, rotation), parameters);
@@ -45,13 +45,13 @@ fn store_mobility_of(index: u32, parameters: tables::BodyParameters, kind: u32, 
 }
 
 // Readies a node for the next step.
-fn prepare_node(owner: body::Body, rotation: vec4f, velocity: node::Motion, travel: node::Motion, surprise: f32) {
+fn prepare_node(owner: body::Body, rotation: vec4f, velocity: node::Motion, travel: node::Motion, motion_bound: f32) {
     let index = owner.node;
     store_mobility(index, owner.kind, rotation, velocity);
     node::store(index, node::UNPUSHED, velocity);
     // The arms of a member's contacts turn about its cluster's centre.
-    let reach = tables::body(index).reach + select(0.0, length(cluster::arm(owner)), plan::MERGING);
-    node::store_with_spare(index, node::TRAVEL, travel, vec2f(surprise, reach));
+    let reach = tables::body(index).reach + select(0.0, length(cluster::arm(owner)), variant::MERGING);
+    node::store_with_spare(index, node::TRAVEL, travel, vec2f(motion_bound, reach));
 }
 
 fn public_state(index: u32) -> BodyState {
@@ -71,7 +71,7 @@ fn from_state(index: u32) {
     let kept = body::load(index).flags & body::PRIVATE_FLAGS & ~body::ASLEEP;
     let flags = (state.flags & body::PUBLIC_FLAGS) | kept | select(0u, body::LIGHTENED, lightened);
     body::store(index, state.position + arm, state.rotation, flags);
-    if plan::RESTING && index != body::WORLD {
+    if variant::RESTING && index != body::WORLD {
         states[body::state_index(index)].flags = body::shown(flags);
     }
     let owner = body::load(index);
@@ -81,7 +81,7 @@ fn from_state(index: u32) {
     }
     prepare_node(owner, state.rotation, velocity, node::Motion(), FAR);
     node::store(index, node::STRIDE, node::Motion());
-    if plan::ARTICULATIONS {
-        node::set_leeway(index, 0.0);
+    if variant::ARTICULATIONS {
+        node::set_swing_margin(index, 0.0);
     }
 }

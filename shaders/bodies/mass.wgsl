@@ -1,5 +1,5 @@
 // A body's mass, centre of mass, inertia and reach, from its colliders. `Scene::mass_properties` states the rules.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, tables};
 import package::common::bindings::params;
 import package::common::constants::NONE;
@@ -37,14 +37,14 @@ fn measure_curved(collider: tables::Collider) -> Solid {
 }
 
 fn measure(collider: tables::Collider) -> Solid {
-    if (plan::HULLS || plan::PARTS) && collider.record != NONE {
+    if (variant::HULLS || variant::PARTS) && collider.record != NONE {
         let first = atlas::floats(collider.record + atlas::MASS);
         return Solid(first.w, first.xyz, atlas::floats(collider.record + atlas::MASS + 1u).xyz, atlas::floats(collider.record + atlas::MASS + 2u).xyz);
     }
-    if plan::CURVES && collider.shape > tables::PLANE {
+    if variant::CURVES && collider.shape > tables::PLANE {
         return measure_curved(collider);
     }
-    let plain = select(measure_plain(collider), measure_flat(collider), plan::PLANAR);
+    let plain = select(measure_plain(collider), measure_flat(collider), variant::PLANAR);
     return Solid(plain.w, vec3f(), plain.xyz, vec3f());
 }
 
@@ -73,7 +73,7 @@ fn measure_plain(collider: tables::Collider) -> vec4f {
 fn weights(collider: tables::Collider) -> vec2f {
     let unit = params.length_unit;
     let solid = collider.enabled && (!collider.sensor || collider.density > 0.0);
-    return select(vec2f(), measure(collider).volume * vec2f(collider.density, DEFAULT_DENSITY / unit / unit / select(unit, 1.0, plan::PLANAR)), solid);
+    return select(vec2f(), measure(collider).volume * vec2f(collider.density, DEFAULT_DENSITY / unit / unit / select(unit, 1.0, variant::PLANAR)), solid);
 }
 
 // For a unit of mass, about `center`.
@@ -82,7 +82,7 @@ fn inertia_of(collider: tables::Collider, center: vec3f) -> mat3x3f {
     let solid = measure(collider);
     let moments = solid.moments;
     let arm = center_of(collider) - center;
-    if plan::PLANAR {
+    if variant::PLANAR {
         return math::diagonal(moments + dot(arm, arm));
     }
     let least = math::min3(moments);

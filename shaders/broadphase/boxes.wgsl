@@ -1,5 +1,5 @@
 // Each collider's fattened box. Pairs are found again only in a step in which some collider outgrows its box.
-import package::plan;
+import package::variant;
 import package::common::{arena, exceptions, math, settings, tables};
 import package::common::constants::{FAR, HARMLESS_SHARE};
 import package::state::{body, loads, node, progress, softness};
@@ -15,7 +15,7 @@ struct Box {
 const EMPTY = Box(vec3f(2.0 * FAR), vec3f(-2.0 * FAR));
 
 fn row(index: u32) -> u32 {
-    return arena::start(plan::BOXES) + index * plan::BOXES_ROWS;
+    return arena::start(variant::BOXES) + index * variant::BOXES_ROWS;
 }
 
 // Six numbers leave room in the second row for two words of the caller's.
@@ -58,11 +58,11 @@ fn around(collider: tables::Collider, center_of_mass: vec3f, placement: body::Pl
         return Box(select(vec3f(-FAR), center, aligned & (normal < vec3f())), select(vec3f(FAR), center, aligned & (normal > vec3f())));
     }
     var half = math::absolute(placement.axes) * collider.size + collider.radius;
-    if plan::CURVES && (collider.shape == tables::CYLINDER || collider.shape == tables::CONE) {
+    if variant::CURVES && (collider.shape == tables::CYLINDER || collider.shape == tables::CONE) {
         let discs = sqrt(placement.axes[0] * placement.axes[0] + placement.axes[2] * placement.axes[2]);
         half = abs(placement.axes[1]) * collider.size.y + discs * collider.size.x;
     }
-    if plan::CONVEX || plan::PARTS {
+    if variant::CONVEX || variant::PARTS {
         half = min(half, vec3f(collider.extent));
     }
     return Box(center - half, center + half);
@@ -74,8 +74,8 @@ fn swept(collider: tables::Collider, owner: body::Body, acceleration: vec3f) -> 
     let velocity = node::load(owner.node, node::VELOCITY);
     let dt = settings::time_step;
     let arm = length(placement.offset) + tables::core_extent(collider);
-    var turning = min(length(velocity.angular) * dt, 2.0) * arm + node::leeway(owner.node);
-    if plan::MUJOCO {
+    var turning = min(length(velocity.angular) * dt, 2.0) * arm + node::swing_margin(owner.node);
+    if variant::MUJOCO {
         turning += softness::reach_of(collider.slot);
     }
     let box = widen(around(collider, owner.center, placement), 0.5 * tables::margin(collider) + turning);
@@ -98,7 +98,7 @@ fn reset(index: u32) {
     }
     replace(index, box);
     if collider.rank >= tables::FIXED_RANK {
-        progress::set_counter(progress::FIXED_TREE_STALE, 1u);
+        progress::set_counter(progress::FIXED_BVH_STALE, 1u);
     }
 }
 
@@ -111,7 +111,7 @@ fn warn_contacts(collider: tables::Collider, owner: body::Body, push: vec3f) {
     }
     let distance = acceleration * settings::time_step * settings::time_step;
     if distance > HARMLESS_SHARE * tables::margin(collider) {
-        node::set_surprise(owner.node, max(node::surprise(owner.node), distance));
+        node::set_motion_bound(owner.node, max(node::motion_bound(owner.node), distance));
     }
 }
 

@@ -1,5 +1,5 @@
 // The broadphase of small environments: each collider tests a sorted list that the host made for it.
-import package::plan;
+import package::variant;
 import package::broadphase::{boxes, pairing, pairs};
 import package::common::tables;
 import package::common::bindings::params;
@@ -12,7 +12,7 @@ fn scan(owner: u32, first_slot: u32, fill: bool) -> u32 {
         let other = tables::candidate(at);
         var paired = boxes::overlap(box, boxes::load(other));
         // The host has ruled out all that it can, which is everything unless kinds change or joints can switch off.
-        if (plan::JOINTS || params.kinds_vary != 0u) && paired {
+        if (variant::JOINTS || params.kinds_vary != 0u) && paired {
             paired = pairs::may_collide(tables::collider(owner), tables::collider(other));
         }
         if paired {

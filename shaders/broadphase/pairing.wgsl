@@ -1,8 +1,8 @@
 // The pairs of parts that two colliders need slots for, in the order of their keys.
 //
-// One collider, the inner, is searched through its tree; the outer takes part with each of its convex pieces. So a mesh
+// One collider, the inner, is searched through its BVH; the outer takes part with each of its convex pieces. So a mesh
 // meets a convex shape with its triangles, but a plane or another surface with the pieces that it is decomposed into.
-import package::plan;
+import package::variant;
 import package::broadphase::pairs;
 import package::common::{arena, math, settings, tables};
 import package::common::constants::{ENDLESS, NONE};
@@ -18,7 +18,7 @@ fn priority(collider: tables::Collider) -> u32 {
 }
 
 fn owner_is_inner(owner: tables::Collider, other: tables::Collider) -> bool {
-    return plan::PARTS && priority(owner) > priority(other);
+    return variant::PARTS && priority(owner) > priority(other);
 }
 
 // One collider's leaf in a key's part, or NONE if it is convex.
@@ -69,7 +69,7 @@ fn sweep_of(outer: tables::Collider, inner: tables::Collider, piece: u32) -> Swe
     let fall = (loads::acceleration(outer.body, mover) - loads::acceleration(inner.body, holder)) * (0.5 * dt * dt);
     let turns = min(vec2f(length(own.angular), length(theirs.angular)) * dt, vec2f(2.0));
     let stray = turns.x * length(part.shape.center) + turns.y * (length(travel) + turns.y * length(arm)) + length(fall)
-        + node::leeway(mover.node) + node::leeway(holder.node) + min(tables::margin(outer), tables::margin(inner));
+        + node::swing_margin(mover.node) + node::swing_margin(holder.node) + min(tables::margin(outer), tables::margin(inner));
     var shape = part.shape;
     shape.center = (arm - frame.offset + fall) * frame.axes;
     shape.axes = transpose(frame.axes) * shape.axes;
@@ -89,7 +89,7 @@ fn list_parts(pair: vec2u, first_slot: u32, first_row: u32, room: u32) -> u32 {
     let outer = tables::collider(order.x);
     let inner = tables::collider(order.y);
     var count = u32(!tables::has_parts(outer));
-    if plan::COMPOUNDS && outer.pieces != NONE {
+    if variant::COMPOUNDS && outer.pieces != NONE {
         count = parts::piece_count(outer.pieces);
     }
     var slot = first_slot;
@@ -134,7 +134,7 @@ fn list(owner: u32, other: u32, first_slot: u32, first_row: u32, room: u32) -> u
             return list_parts(vec2u(owner, other), first_slot, first_row, room);
         }
     }
-    if plan::MERGING && is_needless(owner, other, first_slot) {
+    if variant::MERGING && is_needless(owner, other, first_slot) {
         return first_slot;
     }
     note(first_slot, vec3u(owner, other, 0u), first_row, room);

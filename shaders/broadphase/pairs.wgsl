@@ -1,9 +1,9 @@
 // From the sorted list of overlapping pairs to contact slots. A pair that was there before keeps its manifold, which
 // moves through scratch if its slot has changed. Nothing here runs unless the new list fits.
-import package::plan;
+import package::variant;
 import package::common::{arena, exceptions, tables};
 import package::common::constants::NONE;
-import package::state::{body, contact, linkage, progress};
+import package::state::{body, contact, joint_graph, progress};
 
 // One of the two must be dynamic, or for a sensor at least not fixed.
 fn may_collide(a: tables::Collider, b: tables::Collider) -> bool {
@@ -11,26 +11,26 @@ fn may_collide(a: tables::Collider, b: tables::Collider) -> bool {
     let is_paired = exceptions::pair_of(a.slot, b.slot) != NONE;
     return (is_paired || tables::groups_meet(a.collision_groups, b.collision_groups)) && a.body != b.body
         && max(body::load(a.body).kind, body::load(b.body).kind) >= least
-        && !(tables::is_plane(a) && tables::is_plane(b)) && !linkage::keeps_apart(a.body, b.body, is_paired)
+        && !(tables::is_plane(a) && tables::is_plane(b)) && !joint_graph::keeps_apart(a.body, b.body, is_paired)
         && (is_paired || !exceptions::excludes(a.body, b.body));
 }
 
 fn is_passive(a: tables::Collider, b: tables::Collider) -> bool {
-    return plan::PASSIVE && (a.sensor || b.sensor || !tables::groups_meet(a.solver_groups, b.solver_groups));
+    return variant::PASSIVE && (a.sensor || b.sensor || !tables::groups_meet(a.solver_groups, b.solver_groups));
 }
 
 // Where each collider's run of slots starts. The entry after the last is the total.
 fn start_word(collider: u32) -> u32 {
-    return arena::start(plan::PAIR_STARTS) + collider;
+    return arena::start(variant::PAIR_STARTS) + collider;
 }
 
 // A row of the new list: the key, then the slot that it had before, or NONE.
 fn found_row(slot: u32) -> u32 {
-    return arena::start(plan::FOUND) + slot;
+    return arena::start(variant::FOUND) + slot;
 }
 
 fn stash_row(slot: u32) -> u32 {
-    return arena::start(plan::STASH) + slot * plan::STASH_ROWS;
+    return arena::start(variant::STASH) + slot * variant::STASH_ROWS;
 }
 
 fn precedes(a: vec3u, b: vec3u) -> bool {
@@ -55,11 +55,11 @@ fn find(first_row: u32, rows: u32, count: u32, key: vec3u, guess: u32) -> u32 {
 
 // The slot that a pair had in the last whole step.
 fn old_slot(key: vec3u, guess: u32) -> u32 {
-    return find(contact::row(0u), plan::CONTACTS_ROWS, progress::counter(progress::OLD_CONTACTS), key, guess);
+    return find(contact::row(0u), variant::CONTACTS_ROWS, progress::counter(progress::OLD_CONTACTS), key, guess);
 }
 
 fn copy_row(slot: u32, stashed: u32, row: u32, restoring: bool) {
-    if row >= plan::CONTACTS_ROWS {
+    if row >= variant::CONTACTS_ROWS {
         return;
     }
     if restoring {
@@ -77,7 +77,7 @@ fn copy_four_rows(slot: u32, stashed: u32, first: u32, restoring: bool) {
     copy_row(slot, stashed, first + 3u, restoring);
 }
 
-const_assert plan::CONTACTS_ROWS <= contact::NORMAL + 12u;
+const_assert variant::CONTACTS_ROWS <= contact::NORMAL + 12u;
 
 fn copy(slot: u32, stashed: u32, restoring: bool) {
     copy_row(slot, stashed, contact::KEY, restoring);
@@ -93,7 +93,7 @@ fn copy(slot: u32, stashed: u32, restoring: bool) {
 fn link(slot: u32, key: vec3u) {
     var source = NONE;
     // The step in joint space matches its own points.
-    if !plan::MUJOCO {
+    if !variant::MUJOCO {
         source = old_slot(key, slot);
     }
     arena::store_scratch(found_row(slot), vec4u(key, source));

@@ -2,23 +2,23 @@
 //
 // A contact keeps its colour while it touches. A new one bids for both of its nodes with a ticket made from its slot,
 // and if it holds both, takes the lowest colour that they have free. Atomics decide only the order within a colour,
-// which cannot affect the result. Those still without a colour after the last round are solved as leftovers.
+// which cannot affect the result. Those still without a colour after the last attempt go to the overflow.
 //
 // With one lane an environment there are no colours: everything goes in the first list, in slot order.
-import package::plan;
-import package::colouring::leftover;
+import package::variant;
+import package::colouring::overflow;
 import package::common::arena;
 import package::common::bindings::{params, words};
 import package::state::contact;
 
 // Two more lists follow those of the colours.
-const LEFTOVER = plan::COLOURS;
-const PENDING = plan::COLOURS + 1u;
-const ALL_COLOURS = (1u << plan::COLOURS) - 1u;
+const OVERFLOW = variant::COLOURS;
+const PENDING = variant::COLOURS + 1u;
+const ALL_COLOURS = (1u << variant::COLOURS) - 1u;
 const SETTLED = 0xffffffffu;
 
 fn count_word(list: u32) -> u32 {
-    return arena::start(plan::LIST_COUNTS) + list;
+    return arena::start(variant::LIST_COUNTS) + list;
 }
 
 fn count(list: u32) -> u32 {
@@ -27,8 +27,8 @@ fn count(list: u32) -> u32 {
 
 // A colour has room for a contact for each body; the other lists for every contact.
 fn entry_word(list: u32, index: u32) -> u32 {
-    let before = min(list, LEFTOVER) * params.body_slots + select(0u, params.contact_capacity, list == PENDING);
-    return arena::start(plan::LISTS) + before + index;
+    let before = min(list, OVERFLOW) * params.body_slots + select(0u, params.contact_capacity, list == PENDING);
+    return arena::start(variant::LISTS) + before + index;
 }
 
 fn entry(list: u32, index: u32) -> u32 {
@@ -39,9 +39,9 @@ fn append(list: u32, slot: u32) {
     arena::store_word(entry_word(list, atomicAdd(&words[arena::word(count_word(list))], 1u)), slot);
 }
 
-// A node's words: the colours in use, then the best bid of even and of odd rounds.
+// A node's words: the colours in use, then the best bid of even and of odd attempts.
 fn node_word(tagged: u32, which: u32) -> u32 {
-    return arena::word(arena::start(plan::NODE_COLOURS) + (tagged & contact::NODE_BITS) * plan::NODE_COLOURS_ROWS + which);
+    return arena::word(arena::start(variant::NODE_COLOURS) + (tagged & contact::NODE_BITS) * variant::NODE_COLOURS_ROWS + which);
 }
 
 fn is_dynamic(tagged: u32) -> bool {
@@ -52,7 +52,7 @@ fn clear_node(index: u32) {
     atomicStore(&words[node_word(index, 0u)], 0u);
     atomicStore(&words[node_word(index, 1u)], 0u);
     atomicStore(&words[node_word(index, 2u)], 0u);
-    leftover::clear(index);
+    overflow::clear(index);
 }
 
 fn clear_list(list: u32) {
@@ -81,23 +81,23 @@ fn enlist(slot: u32, head: vec4u) {
     }
 }
 
-// No two slots of one round have the same ticket, and a later round's tickets beat an earlier one's. Within a round,
+// No two slots of one attempt have the same ticket, and a later attempt's tickets beat an earlier one's. Within an attempt,
 // a contact against something that does not give way goes first, since it tends to carry the rest.
-fn ticket(slot: u32, head: vec4u, round: u32) -> u32 {
-    var mixed = ((slot + round * 0x3779b9u) * 0x2c1b3c6du) & 0x7ffffffu;
+fn ticket(slot: u32, head: vec4u, attempt: u32) -> u32 {
+    var mixed = ((slot + attempt * 0x3779b9u) * 0x2c1b3c6du) & 0x7ffffffu;
     mixed ^= mixed >> 13u;
     let firm = (head.x & head.y & contact::GIVES_WAY) == 0u;
-    return ((round + 1u) << 28u) | (u32(firm) << 27u) | ((mixed * 0x297a2d39u) & 0x7ffffffu);
+    return ((attempt + 1u) << 28u) | (u32(firm) << 27u) | ((mixed * 0x297a2d39u) & 0x7ffffffu);
 }
 
-fn bid(tagged: u32, offer: u32, round: u32) {
+fn bid(tagged: u32, offer: u32, attempt: u32) {
     if is_dynamic(tagged) {
-        atomicMax(&words[node_word(tagged, 1u + round % 2u)], offer);
+        atomicMax(&words[node_word(tagged, 1u + attempt % 2u)], offer);
     }
 }
 
-fn won(tagged: u32, offer: u32, round: u32) -> bool {
-    return !is_dynamic(tagged) || atomicLoad(&words[node_word(tagged, 1u + round % 2u)]) == offer;
+fn won(tagged: u32, offer: u32, attempt: u32) -> bool {
+    return !is_dynamic(tagged) || atomicLoad(&words[node_word(tagged, 1u + attempt % 2u)]) == offer;
 }
 
 fn free_colours(head: vec4u) -> u32 {
@@ -106,34 +106,34 @@ fn free_colours(head: vec4u) -> u32 {
 
 fn leave_over(slot: u32, head: vec4u) {
     if (head.x & contact::GIVES_WAY) != 0u {
-        leftover::join(head.x, head.y);
+        overflow::join(head.x, head.y);
     }
     if (head.y & contact::GIVES_WAY) != 0u {
-        leftover::join(head.y, head.x);
+        overflow::join(head.y, head.x);
     }
-    append(LEFTOVER, slot);
+    append(OVERFLOW, slot);
 }
 
-// Settles the last round's bid of one pending contact, or bids again. Only winners read or write the colours in use,
-// except in round 0, when nobody writes them.
-fn contend(index: u32, round: u32) {
+// Settles the last attempt's bid of one pending contact, or bids again. Only winners read or write the colours in use,
+// except in attempt 0, when nobody writes them.
+fn contend(index: u32, attempt: u32) {
     let slot = entry(PENDING, index);
     if slot == SETTLED {
         return;
     }
     let head = contact::head(slot);
-    let last = ticket(slot, head, round - 1u);
-    let winner = round > 0u && won(head.x, last, round - 1u) && won(head.y, last, round - 1u);
-    let free = select(ALL_COLOURS, free_colours(head), winner || round == 0u);
+    let last = ticket(slot, head, attempt - 1u);
+    let winner = attempt > 0u && won(head.x, last, attempt - 1u) && won(head.y, last, attempt - 1u);
+    let free = select(ALL_COLOURS, free_colours(head), winner || attempt == 0u);
     if winner && free != 0u {
         let colour = countTrailingZeros(free);
         occupy(slot, head, colour);
         arena::store_bits(contact::row(slot) + contact::HEAD, vec4u(head.xyz, head.w | ((colour + 1u) << contact::COLOUR_SHIFT)));
-    } else if free == 0u || round + 1u == plan::COLOUR_ROUNDS {
+    } else if free == 0u || attempt + 1u == variant::COLOUR_ATTEMPTS {
         leave_over(slot, head);
     } else {
-        bid(head.x, ticket(slot, head, round), round);
-        bid(head.y, ticket(slot, head, round), round);
+        bid(head.x, ticket(slot, head, attempt), attempt);
+        bid(head.y, ticket(slot, head, attempt), attempt);
         return;
     }
     arena::store_word(entry_word(PENDING, index), SETTLED);

@@ -1,6 +1,6 @@
 // Addressing. An arena is laid out (tile, row, environment in the tile), so neighbouring lanes read neighbouring words.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::common::bindings::{kept, pack, params, regions, scratch, tables, unpack, words};
 import package::common::settings;
 
@@ -14,25 +14,25 @@ var<private> word_base: u32;
 // Every kernel calls this first.
 fn enter(index: u32) {
     env = index;
-    let tile_start = index - index % plan::TILE;
-    let within = index % plan::TILE;
+    let tile_start = index - index % variant::TILE;
+    let within = index % variant::TILE;
     kept_base = tile_start * params.kept_stride + within;
     scratch_base = tile_start * params.scratch_stride + within;
-    word_base = plan::WORD_HEADER + tile_start * params.word_stride + within;
+    word_base = variant::WORD_HEADER + tile_start * params.word_stride + within;
     table_base = params.table_start + select(0u, tile_start * params.table_stride + within, params.table_stride != 0u);
-    let row = start(plan::SETTINGS);
+    let row = start(variant::SETTINGS);
     let given = load_setting_parameters(row);
     settings::adopt(given.gravity, given.time_step, load_table(row + 1u), load_table(row + 2u));
 }
 
 // Enters the environment of an invocation that runs over (environment, item), with a tile in y. Returns its item.
 fn enter_item(id: vec3u) -> u32 {
-    enter(id.y * plan::TILE + id.x % plan::TILE);
-    return id.x / plan::TILE;
+    enter(id.y * variant::TILE + id.x % variant::TILE);
+    return id.x / variant::TILE;
 }
 
 fn table_index(row: u32) -> u32 {
-    return table_base + row * select(1u, plan::TILE, params.table_stride != 0u);
+    return table_base + row * select(1u, variant::TILE, params.table_stride != 0u);
 }
 
 fn load_table_bits(row: u32) -> vec4u {
@@ -61,11 +61,11 @@ fn start(region: u32) -> u32 {
 }
 
 fn load_bits(row: u32) -> vec4u {
-    return unpack(kept[kept_base + row * plan::TILE]);
+    return unpack(kept[kept_base + row * variant::TILE]);
 }
 
 fn store_bits(row: u32, value: vec4u) {
-    kept[kept_base + row * plan::TILE] = pack(value);
+    kept[kept_base + row * variant::TILE] = pack(value);
 }
 
 fn load(row: u32) -> vec4f {
@@ -78,7 +78,7 @@ fn store(row: u32, value: vec4f) {
 
 // Writes x and y, and leaves z and w.
 fn store_front(row: u32, value: vec2f) {
-    let at = kept_base + row * plan::TILE;
+    let at = kept_base + row * variant::TILE;
     let packed = pack(bitcast<vec4u>(value.xyxy));
     kept[at].x = packed.x;
     @if(!long_words) {
@@ -88,7 +88,7 @@ fn store_front(row: u32, value: vec2f) {
 
 // Writes z and w, and leaves x and y.
 fn store_back(row: u32, value: vec2f) {
-    let at = kept_base + row * plan::TILE;
+    let at = kept_base + row * variant::TILE;
     let packed = pack(bitcast<vec4u>(value.xyxy));
     @if(long_words) {
         kept[at].y = packed.y;
@@ -101,13 +101,13 @@ fn store_back(row: u32, value: vec2f) {
 
 // One of the two pairs of words in a row.
 fn load_half(row: u32, half: u32) -> vec2u {
-    let at = kept_base + row * plan::TILE;
+    let at = kept_base + row * variant::TILE;
     @if(long_words) return unpack(vec2(kept[at][half])).xy;
     @if(!long_words) return vec2u(kept[at][2u * half], kept[at][2u * half + 1u]);
 }
 
 fn store_half(row: u32, half: u32, value: vec2u) {
-    let at = kept_base + row * plan::TILE;
+    let at = kept_base + row * variant::TILE;
     @if(long_words) {
         kept[at][half] = pack(value.xyxy).x;
     }
@@ -118,13 +118,13 @@ fn store_half(row: u32, half: u32, value: vec2u) {
 }
 
 fn load_scratch_half(row: u32, half: u32) -> vec2u {
-    let at = scratch_base + row * plan::TILE;
+    let at = scratch_base + row * variant::TILE;
     @if(long_words) return unpack(vec2(scratch[at][half])).xy;
     @if(!long_words) return vec2u(scratch[at][2u * half], scratch[at][2u * half + 1u]);
 }
 
 fn store_scratch_half(row: u32, half: u32, value: vec2u) {
-    let at = scratch_base + row * plan::TILE;
+    let at = scratch_base + row * variant::TILE;
     @if(long_words) {
         scratch[at][half] = pack(value.xyxy).x;
     }
@@ -135,16 +135,16 @@ fn store_scratch_half(row: u32, half: u32, value: vec2u) {
 }
 
 fn load_scratch(row: u32) -> vec4u {
-    return unpack(scratch[scratch_base + row * plan::TILE]);
+    return unpack(scratch[scratch_base + row * variant::TILE]);
 }
 
 fn store_scratch(row: u32, value: vec4u) {
-    scratch[scratch_base + row * plan::TILE] = pack(value);
+    scratch[scratch_base + row * variant::TILE] = pack(value);
 }
 
 // The index into `words`, for atomic operations.
 fn word(offset: u32) -> u32 {
-    return word_base + offset * plan::TILE;
+    return word_base + offset * variant::TILE;
 }
 
 fn load_word(offset: u32) -> u32 {

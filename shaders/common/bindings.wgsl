@@ -1,6 +1,6 @@
 // Everything that a kernel can reach. Only the accessor modules index these buffers.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 
 // Rows are 16 bytes. A software driver pays the same to fetch 64 bits for each lane as 32, so where it has 64-bit
 // integers, rows are read and written as two of those.
@@ -39,7 +39,7 @@ struct BodyState {
 
 @group(0) @binding(0) var<uniform> params: Params;
 // The x of an entry is where that region starts within an environment's share of its arena.
-@group(0) @binding(1) var<uniform> regions: array<vec4u, plan::REGION_COUNT>;
+@group(0) @binding(1) var<uniform> regions: array<vec4u, variant::REGION_COUNT>;
 // The topology, then the arena of parameters.
 @if(!jobs) @group(0) @binding(2) var<storage, read> tables: array<Row>;
 @if(jobs) @group(0) @binding(2) var<storage, read_write> tables: array<Row>;
@@ -52,5 +52,5 @@ struct BodyState {
 // The shapes of `shapes/atlas.wgsl`, in one or the other.
 @group(0) @binding(8) var<storage, read> atlas: array<Row>;
 @group(0) @binding(9) var large_atlas: texture_2d<u32>;
-// What sets one dispatch of a kernel apart from the next: a colour, a tree level, a range of substeps.
+// What sets one dispatch of a kernel apart from the next: a colour, a level of a BVH, a range of substeps.
 @group(1) @binding(0) var<uniform> arguments: vec4u;

@@ -1,7 +1,7 @@
 // The fixed numbers of the step. Those that users can change are in `Params`.
 // What it shares with the host is declared in `src/contract`.
 
-// The surprise of a body that has just fallen asleep, woken or changed its cluster.
+// The motion bound of a body that has just fallen asleep, woken or changed its cluster.
 const REARRANGED = 2.0 * FAR;
 
 // A pair's tolerances are capped by these shares of its smaller collider, so that millimetre parts do not sink.
@@ -25,7 +25,7 @@ const GRAZE_TIES = 4.0f;
 
 // Contact points share a manifold only if their normals agree to these cosines: about 6 degrees along a capsule, whose
 // points slide off its curve beyond that, and 25 between faces.
-const SHARED_ROUND_NORMAL = 0.995f;
+const SHARED_ROUNDED_NORMAL = 0.995f;
 const SHARED_FACE_NORMAL = 0.9f;
 
 // A point that carries this share of a manifold's load counts fully towards its centre of friction.

@@ -1,6 +1,6 @@
 // Exclusions and contact pairs. Words of the topology give the first row of each body's list, then of each collider's,
 // and the end. Each list is sorted by its x: an exclusion's number, or a pair's other collider.
-import package::plan;
+import package::variant;
 import package::common::bindings::params;
 import package::common::constants::NONE;
 import package::common::tables::{topology_row, topology_word, Collider};
@@ -23,7 +23,7 @@ fn find(list: vec2u, key: u32) -> u32 {
 }
 
 fn excludes(a: u32, b: u32) -> bool {
-    if !plan::EXCEPTIONS {
+    if !variant::EXCEPTIONS {
         return false;
     }
     let lists = vec4u(list_of_body(a), list_of_body(b));
@@ -38,13 +38,13 @@ fn excludes(a: u32, b: u32) -> bool {
 
 // Whether it is on, and has a pair or groups that some other collider could meet.
 fn may_touch(collider: Collider) -> bool {
-    let has_pairs = plan::EXCEPTIONS && list_of_collider(collider.slot).x < list_of_collider(collider.slot).y;
+    let has_pairs = variant::EXCEPTIONS && list_of_collider(collider.slot).x < list_of_collider(collider.slot).y;
     return collider.enabled && (has_pairs || all(collider.collision_groups != vec2u()));
 }
 
 // The row of two colliders' pair, or NONE. Its yzw are the material; in MuJoCo's contact model, its y is the pair's number.
 fn pair_of(a: u32, b: u32) -> u32 {
-    if !plan::EXCEPTIONS {
+    if !variant::EXCEPTIONS {
         return NONE;
     }
     return find(list_of_collider(a), b);

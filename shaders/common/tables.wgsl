@@ -1,6 +1,6 @@
 // The scene's topology and parameters, as the host packs them.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::common::bindings::{params, tables, unpack};
 import package::common::constants::{ENDLESS, FAR, MARGIN_SHARE, SLOP_SHARE};
 import package::common::{arena, math, settings};
@@ -44,11 +44,11 @@ struct Collider {
 }
 
 fn body_row(index: u32) -> u32 {
-    return arena::start(plan::BODY_TABLE) + index * plan::BODY_TABLE_ROWS;
+    return arena::start(variant::BODY_TABLE) + index * variant::BODY_TABLE_ROWS;
 }
 
 fn collider_row(index: u32) -> u32 {
-    return arena::start(plan::COLLIDER_TABLE) + index * plan::COLLIDER_TABLE_ROWS;
+    return arena::start(variant::COLLIDER_TABLE) + index * variant::COLLIDER_TABLE_ROWS;
 }
 
 fn body(index: u32) -> BodyParameters {
@@ -62,16 +62,16 @@ fn collider(index: u32) -> Collider {
     let shape = ids.y & 255u;
     let own = load_collider_parameters(collider_row(index));
     var size = vec4f(own.size, own.radius);
-    var extent = select(length(size.xyz) + size.w, ENDLESS, plan::PLANES && shape == PLANE);
-    if plan::CURVES {
+    var extent = select(length(size.xyz) + size.w, ENDLESS, variant::PLANES && shape == PLANE);
+    if variant::CURVES {
         let has_rim = shape == CYLINDER || shape == CONE;
         extent = select(select(extent, math::max3(size.xyz), shape == ELLIPSOID), length(size.yw), has_rim);
         // A capsule may have no height, so a call can give these none too.
         size = select(size, vec4f(size.w, max(size.y, 1e-4 * size.w), size.w, 0.0), has_rim);
     }
-    extent = select(extent, bitcast<f32>(records.z), (plan::HULLS || plan::PARTS) && shape >= HULL);
+    extent = select(extent, bitcast<f32>(records.z), (variant::HULLS || variant::PARTS) && shape >= HULL);
     return Collider(
-        index, ids.x, shape, plan::PASSIVE && (ids.y & 256u) != 0u, (ids.y & 512u) != 0u, (ids.y >> 16u) & 15u, (ids.y >> 20u) & 15u,
+        index, ids.x, shape, variant::PASSIVE && (ids.y & 256u) != 0u, (ids.y & 512u) != 0u, (ids.y >> 16u) & 15u, (ids.y >> 20u) & 15u,
         bitcast<i32>(ids.y) >> 24u, ids.zw, links.xy, links.z, links.w, records.x, records.y,
         size.xyz, size.w, extent, own.position, own.enabled != 0.0, own.rotation,
         own.friction, own.restitution, own.rolling_resistance, own.density, own.surface_velocity, own.rest_offset, bitcast<f32>(records.w),
@@ -109,24 +109,24 @@ fn combine(a: f32, b: f32, rule_a: u32, rule_b: u32) -> f32 {
 
 fn gravity_on(parameters: BodyParameters) -> vec3f {
     let gravity = settings::gravity * parameters.gravity_scale;
-    return select(gravity, gravity * parameters.linear_factor, plan::FACTORS);
+    return select(gravity, gravity * parameters.linear_factor, variant::FACTORS);
 }
 
 fn is_plane(of_collider: Collider) -> bool {
-    return plan::PLANES && of_collider.shape == PLANE;
+    return variant::PLANES && of_collider.shape == PLANE;
 }
 
 fn has_parts(of_collider: Collider) -> bool {
-    return plan::PARTS && of_collider.shape >= COMPOUND;
+    return variant::PARTS && of_collider.shape >= COMPOUND;
 }
 
 // A mesh or a height field.
 fn is_surface(of_collider: Collider) -> bool {
-    return plan::SURFACES && of_collider.shape >= MESH;
+    return variant::SURFACES && of_collider.shape >= MESH;
 }
 
 fn is_height_field(of_collider: Collider) -> bool {
-    return plan::HEIGHT_FIELDS && of_collider.shape == HEIGHT_FIELD;
+    return variant::HEIGHT_FIELDS && of_collider.shape == HEIGHT_FIELD;
 }
 
 // How far from the collider's centre turning can move its surface.

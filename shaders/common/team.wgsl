@@ -2,22 +2,22 @@
 // that neighbouring invocations do the same work on neighbouring words.
 //
 // Every lane must reach every `sync`, so an idle environment runs its loops with a count of 0.
-import package::plan;
+import package::variant;
 import package::common::arena;
 
 var<private> lane: u32;
 // The environment's, within the workgroup.
 var<private> number: u32;
-var<workgroup> offers: array<u32, plan::TEAMS>;
+var<workgroup> offers: array<u32, variant::TEAMS>;
 
 fn enter(tile: u32, invocation: u32) {
-    number = invocation % plan::TEAMS;
-    arena::enter(tile * plan::TEAMS + number);
-    lane = select(invocation / plan::TEAMS, 0u, plan::LANES == 1u);
+    number = invocation % variant::TEAMS;
+    arena::enter(tile * variant::TEAMS + number);
+    lane = select(invocation / variant::TEAMS, 0u, variant::LANES == 1u);
 }
 
 fn sync() {
-    if plan::LANES > 1u {
+    if variant::LANES > 1u {
         storageBarrier();
     }
 }

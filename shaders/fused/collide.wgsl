@@ -1,6 +1,6 @@
 // The first half of a fused step: broadphase, narrowphase and colouring. A scene that sleeps or merges runs it twice:
 // first up to the narrowphase, and with an `arguments.x` of 1 from there on.
-import package::plan;
+import package::variant;
 import package::articulation::chains;
 import package::broadphase::{boxes, candidates, pairs};
 import package::colouring::colours;
@@ -30,14 +30,14 @@ fn sum_counts() {
 
 // Count, sum, fill. Both passes are the same code, so that they round alike and find the same.
 fn find_pairs_together(stale: bool) {
-    for (var round = 0u; round < 1u + min(params.substeps, 1u); round++) {
-        for (var owner = team::lane; owner < select(0u, params.collider_count, stale); owner += plan::LANES) {
-            let fill = round != 0u;
+    for (var phase = 0u; phase < 1u + min(params.substeps, 1u); phase++) {
+        for (var owner = team::lane; owner < select(0u, params.collider_count, stale); owner += variant::LANES) {
+            let fill = phase != 0u;
             let end = candidates::scan(owner, select(0u, arena::load_word(pairs::start_word(owner)), fill), fill);
             arena::store_word(pairs::start_word(owner), end);
         }
         team::sync();
-        if stale && team::lane == 0u && round == 0u {
+        if stale && team::lane == 0u && phase == 0u {
             sum_counts();
         }
         team::sync();
@@ -45,10 +45,10 @@ fn find_pairs_together(stale: bool) {
 }
 
 fn clear_colours() {
-    for (var index = team::lane; index < params.body_slots; index += plan::LANES) {
+    for (var index = team::lane; index < params.body_slots; index += variant::LANES) {
         colours::clear_node(index);
     }
-    for (var list = team::lane; list <= colours::PENDING; list += plan::LANES) {
+    for (var list = team::lane; list <= colours::PENDING; list += variant::LANES) {
         colours::clear_list(list);
     }
 }
@@ -58,24 +58,24 @@ fn colour() {
     if team::largest(pending) == 0u {
         return;
     }
-    for (var round = 0u; round < plan::COLOUR_ROUNDS; round++) {
-        for (var index = team::lane; index < pending; index += plan::LANES) {
-            colours::contend(index, round);
+    for (var attempt = 0u; attempt < variant::COLOUR_ATTEMPTS; attempt++) {
+        for (var index = team::lane; index < pending; index += variant::LANES) {
+            colours::contend(index, attempt);
         }
         team::sync();
     }
 }
 
 // The broadphase alone, for the step in joint space.
-@if(mujoco) @compute @workgroup_size(plan::TILE * plan::LANES)
+@if(mujoco) @compute @workgroup_size(variant::TILE * variant::LANES)
 fn list_pairs(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) invocation: u32) {
     team::enter(tile.x, invocation);
     let running = progress::running();
-    for (var index = team::lane; index < select(0u, params.collider_count, running); index += plan::LANES) {
+    for (var index = team::lane; index < select(0u, params.collider_count, running); index += variant::LANES) {
         boxes::refresh(index);
     }
     team::sync();
-    if plan::LANES > 1u {
+    if variant::LANES > 1u {
         find_pairs_together(running);
     } else if running {
         find_pairs_alone();
@@ -85,30 +85,30 @@ fn list_pairs(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_inde
     }
 }
 
-@if(!mujoco) @compute @workgroup_size(plan::TILE * plan::LANES)
+@if(!mujoco) @compute @workgroup_size(variant::TILE * variant::LANES)
 fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) invocation: u32) {
     team::enter(tile.x, invocation);
-    let again = plan::RESTING && arguments.x != 0u;
-    if plan::LANES == 1u && progress::running() && !again {
+    let again = variant::RESTING && arguments.x != 0u;
+    if variant::LANES == 1u && progress::running() && !again {
         prefetch::tile(false);
     }
-    let enlists = again || !plan::RESTING;
+    let enlists = again || !variant::RESTING;
     let colliders = select(0u, params.collider_count, progress::running() && !again);
-    for (var index = team::lane; index < colliders; index += plan::LANES) {
+    for (var index = team::lane; index < colliders; index += variant::LANES) {
         boxes::refresh(index);
     }
-    if plan::COLOURED {
+    if variant::COLOURED {
         clear_colours();
     }
     @if(articulations) {
-        for (var index = team::lane; index < select(params.body_slots, 2u, plan::UNROLLED); index += plan::LANES) {
+        for (var index = team::lane; index < select(params.body_slots, 2u, variant::UNROLLED); index += variant::LANES) {
             chains::clear(index);
         }
     }
     team::sync();
 
     let stale = progress::finding_pairs() && !again;
-    if plan::LANES > 1u {
+    if variant::LANES > 1u {
         find_pairs_together(stale);
     } else if stale {
         find_pairs_alone();
@@ -116,14 +116,14 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
     let running = progress::running();
     let slots = select(0u, progress::contact_count(), running);
     if stale {
-        for (var slot = team::lane; slot < slots; slot += plan::LANES) {
+        for (var slot = team::lane; slot < slots; slot += variant::LANES) {
             pairs::link(slot, arena::load_scratch(pairs::found_row(slot)).xyz);
         }
     }
     team::sync();
 
     var touching = 0u;
-    for (var slot = team::lane; slot < slots; slot += plan::LANES) {
+    for (var slot = team::lane; slot < slots; slot += variant::LANES) {
         if stale {
             pairs::adopt(slot);
         }
@@ -133,7 +133,7 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
         }
         if chains::takes(head) {
             chains::enlist(slot, head);
-        } else if plan::COLOURED {
+        } else if variant::COLOURED {
             colours::enlist(slot, head);
         } else if (head.w & contact::TOUCHING) != 0u {
             arena::store_word(colours::entry_word(0u, touching), slot);
@@ -141,7 +141,7 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
         }
     }
     team::sync();
-    if plan::COLOURED {
+    if variant::COLOURED {
         colour();
     } else {
         arena::store_word(colours::count_word(0u), touching);

@@ -2,24 +2,24 @@
 //
 // A software driver's ordinary load covers two cache lines, and waits for them before the next can start. Here each
 // lane asks for a different line, in order, so that many are on their way at once.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::common::bindings::{kept, params, unpack};
 import package::state::progress;
 
 // Of 16 bytes, in a cache line.
 const LINE = 4u;
-const STRIDE = LINE * plan::TILE;
+const STRIDE = LINE * variant::TILE;
 
 fn word(at: u32) -> u32 {
     return unpack(kept[at]).x;
 }
 
 fn rows(region: u32, count: u32) -> u32 {
-    let within = arena::env % plan::TILE;
-    let first = arena::kept_base - within + arena::start(region) * plan::TILE;
+    let within = arena::env % variant::TILE;
+    let first = arena::kept_base - within + arena::start(region) * variant::TILE;
     var seen = 0u;
-    for (var at = first + LINE * within; at < first + count * plan::TILE; at += 4u * STRIDE) {
+    for (var at = first + LINE * within; at < first + count * variant::TILE; at += 4u * STRIDE) {
         seen |= word(at) | word(at + STRIDE) | word(at + 2u * STRIDE) | word(at + 3u * STRIDE);
     }
     return seen;
@@ -28,10 +28,10 @@ fn rows(region: u32, count: u32) -> u32 {
 // Bodies, nodes and contacts, and the boxes or else the joints. Only software drivers get long words.
 fn tile(for_solver: bool) {
     @if(long_words) {
-        let of_boxes = params.collider_count * plan::BOXES_ROWS;
-        let seen = rows(plan::BODIES, params.body_slots * plan::BODIES_ROWS) | rows(plan::NODES, params.body_slots * plan::NODES_ROWS)
-            | rows(select(plan::BOXES, plan::JOINT_STATES, for_solver), select(of_boxes, params.joint_slots * plan::JOINT_STATES_ROWS, for_solver))
-            | rows(plan::CONTACTS, progress::contact_count() * plan::CONTACTS_ROWS);
+        let of_boxes = params.collider_count * variant::BOXES_ROWS;
+        let seen = rows(variant::BODIES, params.body_slots * variant::BODIES_ROWS) | rows(variant::NODES, params.body_slots * variant::NODES_ROWS)
+            | rows(select(variant::BOXES, variant::JOINT_STATES, for_solver), select(of_boxes, params.joint_slots * variant::JOINT_STATES_ROWS, for_solver))
+            | rows(variant::CONTACTS, progress::contact_count() * variant::CONTACTS_ROWS);
         // There is always a substep, but the compiler cannot know, and so keeps the loads.
         if params.substeps == 0u {
             progress::raise(seen);

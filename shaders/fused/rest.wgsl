@@ -1,17 +1,17 @@
 // The stages of sleeping and merging from `arguments.x` up to `arguments.y`.
-import package::plan;
+import package::variant;
 import package::common::team;
 import package::common::bindings::arguments;
 import package::rest::stages;
 import package::state::progress;
 
-@compute @workgroup_size(plan::TILE * plan::LANES)
+@compute @workgroup_size(variant::TILE * variant::LANES)
 fn rest(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) invocation: u32) {
     team::enter(tile.x, invocation);
     let running = progress::running();
     for (var number = arguments.x; number < arguments.y; number++) {
         let stage = stages::stage(number, running);
-        stages::visit(stage, team::lane, stage.ends.z, plan::LANES);
+        stages::visit(stage, team::lane, stage.ends.z, variant::LANES);
         team::sync();
     }
 }

@@ -1,24 +1,24 @@
 // The second half of a fused step: the substeps from `arguments.x` up to `arguments.y`, and what comes before the
 // first and after the last.
-import package::plan;
+import package::variant;
 import package::articulation::stages;
-import package::colouring::{colours, leftover};
+import package::colouring::{colours, overflow};
 import package::common::{settings, team};
 import package::common::bindings::{arguments, params};
 import package::fused::{prefetch, trees};
-import package::joints::{commit as joint_commit, rounds};
+import package::joints::{commit as joint_commit, colours};
 import package::solver::{commit, integrate, lists, sweep};
-import package::state::{body, linkage, progress};
+import package::state::{body, joint_graph, progress};
 import package::trees::lanes;
 
 // One past the last list that holds a contact, in any environment of the workgroup.
 fn lists_in_use(running: bool) -> u32 {
-    if !plan::COLOURED {
+    if !variant::COLOURED {
         return 1u;
     }
     var end = 0u;
     if running && team::lane == 0u {
-        for (var list = 0u; list <= colours::LEFTOVER; list++) {
+        for (var list = 0u; list <= colours::OVERFLOW; list++) {
             end = select(end, list + 1u, colours::count(list) != 0u);
         }
     }
@@ -26,8 +26,8 @@ fn lists_in_use(running: bool) -> u32 {
 }
 
 fn each_contact(list_count: u32, running: bool, action: u32, kind: u32) {
-    for (var list = 0u; plan::FREE_BODIES && list < list_count; list++) {
-        lists::visit(list, team::lane, select(0u, colours::count(list), running), plan::LANES, action, kind);
+    for (var list = 0u; variant::FREE_BODIES && list < list_count; list++) {
+        lists::visit(list, team::lane, select(0u, colours::count(list), running), variant::LANES, action, kind);
         team::sync();
     }
     @if(articulations) trees::each_contact(action, kind);
@@ -35,8 +35,8 @@ fn each_contact(list_count: u32, running: bool, action: u32, kind: u32) {
 
 fn each_joint(running: bool, warming: bool, biased: bool, first_substep: bool) {
     @if(joints) {
-        for (var round = 0u; round < linkage::header().round_count; round++) {
-            rounds::visit(round, team::lane, select(0u, rounds::count(round), running), plan::LANES, warming, biased, first_substep);
+        for (var colour = 0u; colour < joint_graph::header().colour_count; colour++) {
+            colours::visit(colour, team::lane, select(0u, colours::count(colour), running), variant::LANES, warming, biased, first_substep);
             team::sync();
         }
     }
@@ -51,7 +51,7 @@ fn commit_joints(sound: bool) {
     @if(articulations) trees::commit(sound);
     @if(joints || articulations) {
         if joint_commit::is_needed() {
-            for (var slot = team::lane; slot < select(0u, params.joint_slots, sound); slot += plan::LANES) {
+            for (var slot = team::lane; slot < select(0u, params.joint_slots, sound); slot += variant::LANES) {
                 joint_commit::commit(slot);
             }
         }
@@ -60,15 +60,15 @@ fn commit_joints(sound: bool) {
 }
 
 fn finish(list_count: u32, running: bool, nodes: u32) {
-    if plan::RESTITUTION {
-        for (var index = team::lane; index < nodes; index += plan::LANES) {
-            leftover::absorb(index);
+    if variant::RESTITUTION {
+        for (var index = team::lane; index < nodes; index += variant::LANES) {
+            overflow::absorb(index);
         }
         team::sync();
         each_contact(list_count, running, lists::BOUNCE, 0u);
     }
     @if(articulations) stages::end_step();
-    for (var index = team::lane; index < nodes; index += plan::LANES) {
+    for (var index = team::lane; index < nodes; index += variant::LANES) {
         commit::check(index);
     }
     if running {
@@ -76,29 +76,29 @@ fn finish(list_count: u32, running: bool, nodes: u32) {
     }
     team::sync();
     let sound = select(0u, nodes, progress::counter(progress::FAULTS) == 0u);
-    for (var index = team::lane; index < sound; index += plan::LANES) {
+    for (var index = team::lane; index < sound; index += variant::LANES) {
         commit::commit(index);
     }
     team::sync();
-    if plan::MERGING {
-        for (var index = team::lane; index < sound; index += plan::LANES) {
+    if variant::MERGING {
+        for (var index = team::lane; index < sound; index += variant::LANES) {
             commit::follow(index);
         }
         team::sync();
     }
     commit_joints(sound != 0u);
-    if select(running, progress::is_due(), plan::RESTING) && team::lane == 0u {
+    if select(running, progress::is_due(), variant::RESTING) && team::lane == 0u {
         progress::check_loops_ran();
         progress::finish_step();
     }
 }
 
-@compute @workgroup_size(plan::TILE * plan::LANES)
+@compute @workgroup_size(variant::TILE * variant::LANES)
 fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) invocation: u32) {
     team::enter(tile.x, invocation);
     let running = progress::running();
     @if(articulations) { lanes::is_idle = !running; }
-    if plan::LANES == 1u && running {
+    if variant::LANES == 1u && running {
         prefetch::tile(true);
     }
     let nodes = select(0u, params.body_slots, running);
@@ -120,13 +120,13 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
                 warm_start(list_count, running);
             }
         }
-        if plan::MERGING && plan::MEDIA {
-            for (var index = team::lane; index < select(0u, nodes, biased); index += plan::LANES) {
+        if variant::MERGING && variant::MEDIA {
+            for (var index = team::lane; index < select(0u, nodes, biased); index += variant::LANES) {
                 integrate::gather_fluid(index, half == 0u);
             }
             team::sync();
         }
-        for (var index = body::WORLD + 1u + team::lane; plan::FREE_BODIES && index < nodes; index += plan::LANES) {
+        for (var index = body::WORLD + 1u + team::lane; variant::FREE_BODIES && index < nodes; index += variant::LANES) {
             if biased {
                 integrate::velocities(index, half == 0u);
             } else {

@@ -1,12 +1,12 @@
 // The trees' part of a looped fused step.
-import package::plan;
+import package::variant;
 import package::articulation::{chains, stages};
 import package::common::team;
 import package::trees::{lanes, stepped};
 
 fn begin_substep(first: bool) {
     if first {
-        for (var number = stepped::numbers().x; number < stepped::count(); number += plan::LANES) {
+        for (var number = stepped::numbers().x; number < stepped::count(); number += variant::LANES) {
             chains::yield_claims(stepped::base(number).index);
         }
         stages::take_up();
@@ -18,7 +18,7 @@ fn begin_substep(first: bool) {
 // The shared chain, and then the trees' own. They have one call, so that the contact solver is compiled once.
 fn each_contact(action: u32, kind: u32) {
     for (var stage = 0u; stage < 2u; stage++) {
-        for (var number = stepped::numbers().x; number < select(stepped::count(), 1u, stage == 0u); number += plan::LANES) {
+        for (var number = stepped::numbers().x; number < select(stepped::count(), 1u, stage == 0u); number += variant::LANES) {
             chains::visit(select(stepped::base(number).index, chains::SHARED, stage == 0u), action, kind);
         }
         team::sync();

@@ -3,14 +3,14 @@
 //
 // The loops are arranged for the compiler: the sweeps share one body, and what a substep works out before them is
 // not carried round or out of any loop.
-import package::plan;
+import package::variant;
 import package::articulation::{chains, stages};
 import package::common::{arena, settings};
 import package::common::bindings::params;
 import package::fused::prefetch;
-import package::joints::{commit as joint_commit, rounds};
+import package::joints::{commit as joint_commit, colours};
 import package::solver::{commit, integrate, lists, sweep};
-import package::state::{body, linkage, progress};
+import package::state::{body, joint_graph, progress};
 
 // The sweeps of a substep.
 const BIASED = 0u;
@@ -19,17 +19,17 @@ const BOUNCE = 2u;
 
 fn each_joint(warming: bool, biased: bool, first: bool) {
     @if(joints) {
-        for (var round = 0u; round < linkage::header().round_count; round++) {
-            rounds::visit(round, 0u, rounds::count(round), 1u, warming, biased, first);
+        for (var colour = 0u; colour < joint_graph::header().colour_count; colour++) {
+            colours::visit(colour, 0u, colours::count(colour), 1u, warming, biased, first);
         }
     }
 }
 
 fn solve_constraints(biased: bool, first: bool, last: bool) {
-    for (var index = 0u; plan::MERGING && plan::MEDIA && biased && index < params.body_slots; index++) {
+    for (var index = 0u; variant::MERGING && variant::MEDIA && biased && index < params.body_slots; index++) {
         integrate::gather_fluid(index, first);
     }
-    for (var index = body::WORLD + 1u; plan::FREE_BODIES && index < params.body_slots; index++) {
+    for (var index = body::WORLD + 1u; variant::FREE_BODIES && index < params.body_slots; index++) {
         if biased {
             integrate::velocities(index, first);
         } else {
@@ -48,7 +48,7 @@ fn substep(first: bool, last: bool) {
     }
     var stage = BIASED;
     loop {
-        if plan::RESTITUTION && stage == BOUNCE {
+        if variant::RESTITUTION && stage == BOUNCE {
             chains::visit(0u, lists::BOUNCE, 0u);
         } else {
             solve_constraints(stage == BIASED, first, last);
@@ -56,13 +56,13 @@ fn substep(first: bool, last: bool) {
         stages::end_sweep(stage == BIASED, stage == RELAX, first);
         stage++;
         continuing {
-            break if stage > select(RELAX, BOUNCE, plan::RESTITUTION && last);
+            break if stage > select(RELAX, BOUNCE, variant::RESTITUTION && last);
         }
     }
 }
 
 fn finish() {
-    for (var index = 0u; plan::FREE_BODIES && index < params.body_slots; index++) {
+    for (var index = 0u; variant::FREE_BODIES && index < params.body_slots; index++) {
         commit::check(index);
     }
     progress::check_loops_ran();
@@ -70,7 +70,7 @@ fn finish() {
         for (var index = 0u; index < params.body_slots; index++) {
             commit::commit(index);
         }
-        for (var index = 0u; plan::MERGING && index < params.body_slots; index++) {
+        for (var index = 0u; variant::MERGING && index < params.body_slots; index++) {
             commit::follow(index);
         }
         stages::commit();
@@ -82,11 +82,11 @@ fn finish() {
     progress::finish_step();
 }
 
-@compute @workgroup_size(plan::UNROLLED_WORKGROUP)
+@compute @workgroup_size(variant::UNROLLED_WORKGROUP)
 fn solve(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.x);
     if !progress::running() {
-        if plan::RESTING && progress::is_due() {
+        if variant::RESTING && progress::is_due() {
             progress::finish_step();
         }
         return;

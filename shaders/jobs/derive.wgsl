@@ -1,5 +1,5 @@
 // The kernels that end a job: they bring everything that follows from a change up to date.
-import package::plan;
+import package::variant;
 import package::bodies::{derive, mass};
 import package::broadphase::boxes;
 import package::common::{arena, math, settings, tables};
@@ -17,7 +17,7 @@ fn softness(frequency: f32, substep: f32) -> vec2f {
     return vec2f(math::TAU * frequency / damped, 1.0 / (1.0 + 1.0 / (angle * damped)));
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn derive_settings(at: Invocation) {
     if enter(at, 1u) == NONE || !arena::owns_tables() {
         return;
@@ -25,13 +25,13 @@ fn derive_settings(at: Invocation) {
     let substep = settings::time_step / f32(params.substeps);
     // A spring that gets fewer than about eight substeps a period rings.
     let frequency = select(params.contact_frequency, 0.125 / substep, params.contact_frequency == 0.0);
-    let row = arena::start(plan::SETTINGS);
+    let row = arena::start(variant::SETTINGS);
     let shortened = substep < LIGHTENED_SHARE * settings::substep;
     arena::store_table(row + 1u, vec4f(substep, 1.0 / substep, f32(shortened), 0.0));
     arena::store_table(row + 2u, vec4f(softness(frequency, substep), softness(2.0 * frequency, substep)));
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn derive_masses(at: Invocation) {
     let index = enter_body(at);
     if index != NONE && arena::owns_tables() {
@@ -47,18 +47,18 @@ fn derive_masses(at: Invocation) {
 fn marks_for(kind: u32) -> u32 {
     let edited = marks::ROUSED | marks::EDITED;
     switch job.operation {
-        case plan::APPLY_IMPULSE, plan::APPLY_ANGULAR_IMPULSE, plan::APPLY_IMPULSE_AT_POINT {
+        case variant::APPLY_IMPULSE, variant::APPLY_ANGULAR_IMPULSE, variant::APPLY_IMPULSE_AT_POINT {
             return select(0u, edited | marks::PUSHED, kind == body::DYNAMIC);
         }
-        case plan::SET_LINEAR_VELOCITY, plan::SET_ANGULAR_VELOCITY, plan::SET_NEXT_POSE {
+        case variant::SET_LINEAR_VELOCITY, variant::SET_ANGULAR_VELOCITY, variant::SET_NEXT_POSE {
             return select(0u, edited | marks::DETACHED, kind == body::DYNAMIC);
         }
-        case plan::SET_POSITION, plan::SET_POSE, plan::SET_STATE, plan::SET_KIND, plan::SET_ENABLED { return edited | marks::DETACHED; }
+        case variant::SET_POSITION, variant::SET_POSE, variant::SET_STATE, variant::SET_KIND, variant::SET_ENABLED { return edited | marks::DETACHED; }
         default { return edited; }
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn derive_bodies(at: Invocation) {
     let index = enter_body(at);
     if index == NONE {
@@ -66,26 +66,26 @@ fn derive_bodies(at: Invocation) {
     }
     derive::from_state(index);
     marks::disturb(index, marks_for(body::load(index).kind));
-    let shortened = job.operation == plan::WRITE_SETTING && arena::load_table(arena::start(plan::SETTINGS) + 1u).z != 0.0;
+    let shortened = job.operation == variant::WRITE_SETTING && arena::load_table(arena::start(variant::SETTINGS) + 1u).z != 0.0;
     if shortened && body::load(index).kind == body::DYNAMIC {
         body::set_flag(index, body::LIGHTENED, true);
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn derive_boxes(at: Invocation) {
     let index = enter_list(at, job.collider_count, job.colliders);
     if index != NONE {
         boxes::reset(index);
         // An empty slot belongs to the world, which has not changed.
-        if plan::RESTING && (tables::collider(index).enabled || tables::collider(index).body != body::WORLD) {
+        if variant::RESTING && (tables::collider(index).enabled || tables::collider(index).body != body::WORLD) {
             marks::disturb(tables::collider(index).body, marks::DETACHED);
         }
     }
 }
 
 // After a body has only been moved. The step sees to the boxes of those that are not fixed.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn derive_fixed_boxes(at: Invocation) {
     let index = enter_list(at, job.collider_count, job.colliders);
     if index != NONE && body::load(tables::collider(index).body).kind == body::FIXED {
@@ -95,7 +95,7 @@ fn derive_fixed_boxes(at: Invocation) {
 
 // After an environment has been written whole. `job.from_other_features` is whether it came from other features, whose
 // mobilities have another form.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn adopt_environments(at: Invocation) {
     let index = enter_body(at);
     if index == NONE {
@@ -104,26 +104,26 @@ fn adopt_environments(at: Invocation) {
     if job.from_other_features != 0u {
         let owner = body::load(index);
         derive::store_mobility(index, owner.kind, owner.rotation, node::load(index, node::VELOCITY));
-        if plan::RESTING {
+        if variant::RESTING {
             // Its contacts may lack the flags of a scene that sleeps.
-            node::set_surprise(index, FAR);
+            node::set_motion_bound(index, FAR);
         }
     }
     if index == body::WORLD {
         statuses[progress::status_index()].clock = job.time;
-        progress::set_counter(progress::FIXED_TREE_STALE, 1u);
+        progress::set_counter(progress::FIXED_BVH_STALE, 1u);
     }
 }
 
 // After the buffers have grown, and before the replay. If they could not, it freezes the environments that need more
 // than `job.most_contacts` contacts or hold more than `job.most_events` events.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn resume(at: Invocation) {
     if enter(at, 1u) != NONE {
         let index = progress::status_index();
         let overflows = params.observes_events != 0u && events::count(events::HELD) > job.most_events;
         if statuses[index].stalled != 0u && (statuses[index].contacts > job.most_contacts || overflows) {
-            statuses[index].faults = progress::NO_ROOM;
+            statuses[index].faults = progress::OUT_OF_CAPACITY;
             statuses[index].contacts = progress::counter(progress::OLD_CONTACTS);
         }
         if arena::env == 0u {

@@ -1,12 +1,12 @@
 // Jobs that act on bodies. Those that change a public state are followed by `derive_bodies`.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::{params, states, statuses, BodyState};
 import package::common::constants::{FAR, NONE};
 import package::jobs::values;
 import package::jobs::job::{enter, enter_body, enter_item, job, move_to_item, Invocation};
 import package::observe::accelerations;
-import package::state::{body, linkage, loads, marks, node, progress};
+import package::state::{body, joint_graph, loads, marks, node, progress};
 import package::trees::{fields, work};
 
 // A vector, and then the point in the world where it acts.
@@ -16,24 +16,24 @@ fn at_point(center: vec3f) -> node::Motion {
 
 fn load_body(index: u32) {
     var load = node::Motion();
-    if job.operation == plan::ADD_FORCE_AT_POINT {
+    if job.operation == variant::ADD_FORCE_AT_POINT {
         load = node::add(node::Motion(loads::force(index), loads::torque(index)), at_point(body::load(index).center));
-    } else if job.operation != plan::CLEAR_FORCES {
+    } else if job.operation != variant::CLEAR_FORCES {
         load = node::Motion(values::vector(0u), values::vector(0u));
     }
-    if plan::RESTING && any((load.linear != vec3f()) | (load.angular != vec3f())) {
+    if variant::RESTING && any((load.linear != vec3f()) | (load.angular != vec3f())) {
         marks::disturb(index, marks::RESTLESS);
     }
-    if job.operation != plan::SET_TORQUE {
+    if job.operation != variant::SET_TORQUE {
         loads::set_force(index, load.linear);
     }
-    if job.operation != plan::SET_FORCE {
+    if job.operation != variant::SET_FORCE {
         loads::set_torque(index, load.angular);
     }
 }
 
 // Control loops call this at every step, so an invocation takes a run of `job.run_length` items.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn load_bodies(at: Invocation) {
     let run = enter(at, (job.item_count + job.run_length - 1u) / job.run_length);
     if run == NONE {
@@ -51,13 +51,13 @@ fn load_bodies(at: Invocation) {
 fn pushed(index: u32, state: BodyState) -> node::Motion {
     let center = body::load(index).center;
     var impulse = node::Motion(values::vector(0u), vec3f());
-    if job.operation == plan::APPLY_ANGULAR_IMPULSE {
+    if job.operation == variant::APPLY_ANGULAR_IMPULSE {
         impulse = node::Motion(vec3f(), impulse.linear);
-    } else if job.operation == plan::APPLY_IMPULSE_AT_POINT {
+    } else if job.operation == variant::APPLY_IMPULSE_AT_POINT {
         impulse = at_point(center);
     }
-    if linkage::segment_of(index) != NONE {
-        work::store_motion(linkage::segment_of(index), fields::PUSH, impulse);
+    if joint_graph::segment_of(index) != NONE {
+        work::store_motion(joint_graph::segment_of(index), fields::PUSH, impulse);
         impulse = node::Motion();
     }
     let arm = -math::rotate(state.rotation, tables::body(index).center_of_mass);
@@ -77,7 +77,7 @@ fn steered(index: u32, state: BodyState) -> node::Motion {
 }
 
 fn start_row(index: u32) -> u32 {
-    return arena::start(plan::STARTS) + index * plan::STARTS_ROWS;
+    return arena::start(variant::STARTS) + index * variant::STARTS_ROWS;
 }
 
 // Makes the slot new, with this state as the one that resets go back to.
@@ -93,7 +93,7 @@ fn begin_with(index: u32, state: BodyState) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn drive_bodies(at: Invocation) {
     let index = enter_item(at);
     if index == NONE || !values::is_sound() {
@@ -103,13 +103,13 @@ fn drive_bodies(at: Invocation) {
     var velocity = node::Motion(state.linear_velocity, state.angular_velocity);
     var is_steered = false;
     switch job.operation {
-        case plan::APPLY_IMPULSE, plan::APPLY_ANGULAR_IMPULSE, plan::APPLY_IMPULSE_AT_POINT {
+        case variant::APPLY_IMPULSE, variant::APPLY_ANGULAR_IMPULSE, variant::APPLY_IMPULSE_AT_POINT {
             if body::load(index).kind != body::DYNAMIC {
                 return;
             }
             velocity = pushed(index, state);
         }
-        case plan::SET_NEXT_POSE {
+        case variant::SET_NEXT_POSE {
             if body::load(index).kind != body::KINEMATIC {
                 return;
             }
@@ -117,24 +117,24 @@ fn drive_bodies(at: Invocation) {
             loads::set_steps_left(index, job.step_count);
             is_steered = true;
         }
-        case plan::SET_LINEAR_VELOCITY { velocity.linear = values::vector(0u); }
-        case plan::SET_ANGULAR_VELOCITY { velocity.angular = values::vector(0u); }
-        case plan::SET_STATE, plan::SET_START {
+        case variant::SET_LINEAR_VELOCITY { velocity.linear = values::vector(0u); }
+        case variant::SET_ANGULAR_VELOCITY { velocity.angular = values::vector(0u); }
+        case variant::SET_STATE, variant::SET_START {
             state.position = values::vector(0u);
-            state.flags = select(state.flags, values::bits(3u) & body::PUBLIC_FLAGS, job.operation == plan::SET_START);
+            state.flags = select(state.flags, values::bits(3u) & body::PUBLIC_FLAGS, job.operation == variant::SET_START);
             velocity = node::Motion(values::vector(8u), values::vector(12u));
         }
-        case plan::SET_KIND, plan::SET_ENABLED, plan::SET_POSITION, plan::SET_POSE {
+        case variant::SET_KIND, variant::SET_ENABLED, variant::SET_POSITION, variant::SET_POSE {
             switch job.operation {
-                case plan::SET_KIND { state.flags = (state.flags & body::ENABLED) | values::bits(0u); }
-                case plan::SET_ENABLED { state.flags = (state.flags & body::KIND_BITS) | select(0u, body::ENABLED, values::bits(0u) != 0u); }
+                case variant::SET_KIND { state.flags = (state.flags & body::ENABLED) | values::bits(0u); }
+                case variant::SET_ENABLED { state.flags = (state.flags & body::KIND_BITS) | select(0u, body::ENABLED, values::bits(0u) != 0u); }
                 default { state.position = values::vector(0u); }
             }
             is_steered = (body::load(index).flags & body::STEERED) != 0u && (state.flags & body::KIND_BITS) == body::KINEMATIC;
         }
         default { values::refuse(); }
     }
-    if job.quaternion != NONE && job.operation != plan::SET_NEXT_POSE {
+    if job.quaternion != NONE && job.operation != variant::SET_NEXT_POSE {
         state.rotation = values::quaternion();
     }
     let moves = (state.flags & body::KIND_BITS) != body::FIXED;
@@ -142,12 +142,12 @@ fn drive_bodies(at: Invocation) {
     state.angular_velocity = select(vec3f(), velocity.angular, moves);
     states[body::state_index(index)] = state;
     body::set_flag(index, body::STEERED, is_steered);
-    if job.operation == plan::SET_START {
+    if job.operation == variant::SET_START {
         begin_with(index, state);
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn wake_bodies(at: Invocation) {
     let index = enter_item(at);
     if index == NONE {
@@ -157,12 +157,12 @@ fn wake_bodies(at: Invocation) {
     if body::load(index).asleep {
         body::set_flag(index, body::ASLEEP, false);
         states[body::state_index(index)].flags &= ~body::SHOWN_ASLEEP;
-        node::set_surprise(index, FAR);
+        node::set_motion_bound(index, FAR);
     }
 }
 
 // The part of a reset that is not just zeros.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn restart_bodies(at: Invocation) {
     let index = enter_body(at);
     if index == body::WORLD {
@@ -174,7 +174,7 @@ fn restart_bodies(at: Invocation) {
         statuses[status].clock = job.time;
     } else if index != NONE {
         body::set_flag(index, body::PRIVATE_FLAGS, false);
-        if plan::START_FORCES {
+        if variant::START_FORCES {
             loads::restart(index);
         }
         let row = start_row(index);

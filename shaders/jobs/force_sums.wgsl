@@ -3,7 +3,7 @@
 //
 // `job.records` leads to `job.key_count` sorted keys: who is pushed, and by whom. An item is the number of its key.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::common::{arena, fixed_point, math, tables};
 import package::common::constants::NONE;
 import package::jobs::job::{enter, enter_item, io, job, put_vector, row, value_start, word, Invocation};
@@ -73,12 +73,12 @@ fn visit(at: Invocation, adding: bool) {
 }
 
 // These two run over contact slots, of which there are `job.collider_count`.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn size_forces(at: Invocation) {
     visit(at, false);
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn add_forces(at: Invocation) {
     visit(at, true);
 }
@@ -87,7 +87,7 @@ fn component(at: u32) -> f32 {
     return fixed_point::to_float(vec2u(word(at), word(at + 1u)));
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_forces(at: Invocation) {
     let key = enter_item(at);
     if key != NONE {

@@ -1,7 +1,7 @@
 // A job is one call between steps: some kernels over (chosen environment, item), with its lists and values in `io`.
 // A position in `io` of 0 means that there is no such thing.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::common::bindings::{params, statuses};
 import package::common::constants::NONE;
@@ -14,7 +14,7 @@ import package::state::progress;
 
 struct Invocation {
     @builtin(global_invocation_id) id: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
+    @builtin(num_workgroups) workgroups: vec3u,
 }
 
 var<private> row: u32;
@@ -61,7 +61,7 @@ fn takes_part() -> bool {
 
 // Enters the invocation's environment. Returns its place among the `count` that each has, or NONE if it has no work.
 fn enter(at: Invocation, count: u32) -> u32 {
-    let flat = at.id.x + at.id.y * at.groups.x * plan::WORKGROUP;
+    let flat = at.id.x + at.id.y * at.workgroups.x * variant::WORKGROUP;
     row = flat / count;
     let place = flat - row * count;
     if row >= job.env_count {

@@ -1,13 +1,13 @@
 // Jobs that write to joints and axes, and those that bring them up to date.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, tables};
 import package::common::bindings::params;
 import package::common::constants::NONE;
 import package::jobs::values;
 import package::jobs::job::{enter, enter_item, enter_list, job, move_to_value, word, Invocation};
 import package::joints::commit;
-import package::state::{body, joint_state, linkage, progress};
+import package::state::{body, joint_state, joint_graph, progress};
 
 fn with_component(row: vec4f, index: u32, value: f32) -> vec4f {
     return select(row, vec4f(value), vec4u(index) == vec4u(0u, 1u, 2u, 3u));
@@ -15,7 +15,7 @@ fn with_component(row: vec4f, index: u32, value: f32) -> vec4f {
 
 fn set_commands(axis: u32, commands: vec4f) {
     // A policy that repeats its action lets a robot sleep.
-    if plan::RESTING && any(commands.xyz != joint_state::commands(axis).xyz) {
+    if variant::RESTING && any(commands.xyz != joint_state::commands(axis).xyz) {
         commit::announce(axis / 8u);
     }
     arena::store(joint_state::axis_row(axis, joint_state::COMMANDS), commands);
@@ -27,8 +27,8 @@ fn set_command(axis: u32, which: u32, value: f32) {
 
 // Only a hinge counts turns.
 fn set_position(axis: u32, position: f32) {
-    let joint = linkage::joint(axis / 8u);
-    let is_hinge = linkage::hinges(joint) != 3u && (linkage::axis(joint, 3u) == axis || linkage::axis(joint, 4u) == axis);
+    let joint = joint_graph::joint(axis / 8u);
+    let is_hinge = joint_graph::hinges(joint) != 3u && (joint_graph::axis(joint, 3u) == axis || joint_graph::axis(joint, 4u) == axis);
     joint_state::set_reading(axis, vec4f(select(vec2f(position, 0.0), joint_state::wound(position, 0.0), is_hinge), joint_state::reading(axis).zw));
     set_command(axis, 3u, 0.0);
 }
@@ -38,27 +38,27 @@ fn set_velocity(axis: u32, velocity: f32) {
 }
 
 // Items are axes.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn write_axes(at: Invocation) {
     let axis = enter_item(at);
     if axis == NONE || !values::is_sound() {
         return;
     }
-    if job.operation == plan::SET_COMMAND {
+    if job.operation == variant::SET_COMMAND {
         set_command(axis, job.command, values::number(0u));
     }
-    if job.operation == plan::SET_AXIS_POSITION || job.operation == plan::SET_AXIS_STATE {
+    if job.operation == variant::SET_AXIS_POSITION || job.operation == variant::SET_AXIS_STATE {
         set_position(axis, values::number(0u));
     }
-    if job.operation == plan::SET_AXIS_VELOCITY || job.operation == plan::SET_AXIS_STATE {
-        set_velocity(axis, values::number(u32(job.operation == plan::SET_AXIS_STATE)));
+    if job.operation == variant::SET_AXIS_VELOCITY || job.operation == variant::SET_AXIS_STATE {
+        set_velocity(axis, values::number(u32(job.operation == variant::SET_AXIS_STATE)));
     }
 }
 
 // Items are actuators. `job.records` leads to six words for each: its axis, which command it sets, the range of its
 // action, and the factor and offset that make the command. An axis's actuators share a row, so one invocation adds
 // them up: `job.successors` leads to each one's next, or NONE, and the first of each axis is listed.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn apply_actions(at: Invocation) {
     var number = enter_item(at);
     if number == NONE {
@@ -87,7 +87,7 @@ fn switch_to(slot: u32, enabled: bool) {
     progress::set_counter(progress::PAIRS_STALE, 1u);
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn switch_joints(at: Invocation) {
     let slot = enter_item(at);
     if slot != NONE {
@@ -99,20 +99,20 @@ fn switch_joints(at: Invocation) {
 }
 
 // Makes the affected joints what their parameters say at the start.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn restart_joints(at: Invocation) {
     let slot = enter_list(at, job.joint_count, job.joints);
     if slot == NONE {
         return;
     }
-    if plan::RESTING && linkage::has(linkage::joint(slot), linkage::PRESENT) {
+    if variant::RESTING && joint_graph::has(joint_graph::joint(slot), joint_graph::PRESENT) {
         commit::announce(slot);
     }
     for (var row = 0u; row < joint_state::AXIS_STATES; row++) {
         arena::store(joint_state::row(slot, row), vec4f());
     }
     switch_to(slot, joint_state::parameters(slot).starts_enabled != 0.0);
-    for (var number = 0u; number < linkage::details(slot).z; number++) {
+    for (var number = 0u; number < joint_graph::details(slot).z; number++) {
         let axis = joint_state::axis_id(slot, number);
         let own = joint_state::axis_parameters(axis);
         arena::store(joint_state::axis_row(axis, joint_state::COMMANDS), vec4f(own.target_position, own.target_velocity, own.effort, 0.0));
@@ -123,12 +123,12 @@ fn restart_joints(at: Invocation) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn measure_joints(at: Invocation) {
     let slot = enter(at, params.joint_slots);
     if slot != NONE {
-        let joint = linkage::joint(slot);
-        if (joint.form & (linkage::PRESENT | linkage::COUPLING | linkage::ARTICULATED)) == linkage::PRESENT {
+        let joint = joint_graph::joint(slot);
+        if (joint.form & (joint_graph::PRESENT | joint_graph::COUPLING | joint_graph::ARTICULATED)) == joint_graph::PRESENT {
             commit::measure(joint, false);
         }
     }
@@ -143,13 +143,13 @@ fn transferred(point: vec3f, source: u32, receiver: u32) -> vec3f {
 }
 
 // For a joint that is added to bodies which have moved.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn capture_frames(at: Invocation) {
     let slot = enter_list(at, job.joint_count, job.joints);
     if slot == NONE {
         return;
     }
-    let joint = linkage::joint(slot);
+    let joint = joint_graph::joint(slot);
     let before = joint_state::parameters(slot);
     var own = before;
     if (job.unset_frames & PARENT_ANCHOR) != 0u {

@@ -1,6 +1,6 @@
 // Jobs that write parameters. The kernels of `derive` follow them.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, tables};
 import package::common::constants::NONE;
 import package::jobs::job::{enter_item, job, Invocation};
@@ -29,38 +29,38 @@ fn write_inertia(index: u32) -> bool {
 
 // Beyond the range of each number.
 fn is_invalid() -> bool {
-    if plan::PARTICLES && job.meaning == MATERIAL {
+    if variant::PARTICLES && job.meaning == MATERIAL {
         return math::min3(min(min(values::vector(0u), values::vector(3u)), values::vector(5u))) < 0.0;
     }
-    if plan::MUJOCO && job.meaning == SOLREF {
+    if variant::MUJOCO && job.meaning == SOLREF {
         return (values::number(0u) > 0.0) != (values::number(1u) > 0.0);
     }
-    return job.operation == plan::WRITE_LIMITS && values::number(0u) > values::number(1u);
+    return job.operation == variant::WRITE_LIMITS && values::number(0u) > values::number(1u);
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn write_parameters(at: Invocation) {
     let index = enter_item(at);
     let is_of_axis = job.axis_rows != 0u;
     let item = select(index, index / 8u, is_of_axis);
-    if index != NONE && (is_of_axis || job.operation == plan::WRITE_SOFT_JOINT) {
+    if index != NONE && (is_of_axis || job.operation == variant::WRITE_SOFT_JOINT) {
         commit::announce(item);
     }
     if index == NONE || !arena::owns_tables() || !values::is_sound() {
         return;
     }
     let row = arena::start(job.region) + item * job.item_rows + index % 8u * job.axis_rows;
-    if job.operation == plan::FORGET_MASS {
+    if job.operation == variant::FORGET_MASS {
         write_word(row, tables::BODY_PARAMETERS_GIVEN, tables::body(index).given & ~(tables::GIVEN_MASS | tables::GIVEN_CENTER | tables::GIVEN_INERTIA));
         return;
     }
     if is_invalid() {
         values::refuse();
-    } else if job.operation != plan::WRITE_INERTIA {
+    } else if job.operation != variant::WRITE_INERTIA {
         for (var word = 0u; word < job.width; word++) {
             write_word(row, job.first_word + word, select(values::bits(word), bitcast<u32>(values::number(word)), job.whole != 0u));
         }
-        if plan::PLANAR && job.meaning == HALF_EXTENTS {
+        if variant::PLANAR && job.meaning == HALF_EXTENTS {
             write_word(row, job.first_word + 2u, bitcast<u32>(length(values::vector(0u).xy)));
         }
     } else if !write_inertia(index) {

@@ -1,5 +1,5 @@
 // Jobs that write, restart and read particles.
-import package::plan;
+import package::variant;
 import package::common::{arena, settings};
 import package::common::bindings::params;
 import package::common::constants::NONE;
@@ -8,7 +8,7 @@ import package::jobs::job::{enter, enter_item, job, put, put_vector, value_start
 import package::particles::state;
 import package::state::carriers;
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn write_particles(at: Invocation) {
     let id = enter_item(at);
     if id == NONE || !values::is_sound() {
@@ -17,10 +17,10 @@ fn write_particles(at: Invocation) {
     var kept = state::kept(id);
     let is_on = (kept.flags & state::OFF) == 0u;
     switch job.operation {
-        case plan::SET_POSITION { kept = state::fresh(values::vector(0u), kept.velocity, is_on); }
-        case plan::SET_LINEAR_VELOCITY { kept.velocity = values::vector(0u); }
-        case plan::SET_FORCE { arena::store(state::force_row(id), vec4f(values::vector(0u), 0.0)); }
-        case plan::SET_ENABLED {
+        case variant::SET_POSITION { kept = state::fresh(values::vector(0u), kept.velocity, is_on); }
+        case variant::SET_LINEAR_VELOCITY { kept.velocity = values::vector(0u); }
+        case variant::SET_FORCE { arena::store(state::force_row(id), vec4f(values::vector(0u), 0.0)); }
+        case variant::SET_ENABLED {
             if is_on != (values::bits(0u) != 0u) {
                 kept = state::fresh(kept.position, kept.velocity, !is_on);
             }
@@ -30,7 +30,7 @@ fn write_particles(at: Invocation) {
     state::keep(id, kept);
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn restart_particles(at: Invocation) {
     let id = enter(at, params.particle_count);
     if id == NONE {
@@ -38,16 +38,16 @@ fn restart_particles(at: Invocation) {
     }
     let own = state::described(id);
     state::keep(id, state::fresh(own.position, own.velocity, (own.tag & state::SPARE) == 0u));
-    if plan::PARTICLE_LOADS {
+    if variant::PARTICLE_LOADS {
         arena::store(state::force_row(id), vec4f());
     }
-    for (var row = 0u; plan::GRAINS && row < plan::SHEARS_ROWS; row++) {
-        arena::store(arena::start(plan::SHEARS) + id * plan::SHEARS_ROWS + row, vec4f());
+    for (var row = 0u; variant::GRAINS && row < variant::SHEARS_ROWS; row++) {
+        arena::store(arena::start(variant::SHEARS) + id * variant::SHEARS_ROWS + row, vec4f());
     }
 }
 
 // A run of them, from `job.first_particle`.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_particles(at: Invocation) {
     let place = enter(at, job.item_count);
     if place == NONE {
@@ -61,7 +61,7 @@ fn export_particles(at: Invocation) {
 }
 
 // Here the items are bodies.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_particle_forces(at: Invocation) {
     let index = enter_item(at);
     if index != NONE {

@@ -1,11 +1,11 @@
 // Ray casts and overlap tests. Items are the probes, and `job.records` leads to the words that they share.
-import package::plan;
+import package::variant;
 import package::broadphase::boxes;
 import package::common::{arena, math, tables};
 import package::common::bindings::{params, states};
 import package::common::constants::{FAR, NONE};
 import package::jobs::job::{enter, job, put, put_vector, quaternion, row, row_start, value_start, vector, word, Invocation, LIST_HEADER};
-import package::scenery::{probes, tree};
+import package::query::{probes, bvh};
 import package::state::body;
 
 // The shared words: the body that carries the probes, or NONE; collision groups; flags; the axis about which alone they
@@ -20,29 +20,29 @@ const EXCLUDED = 14u;
 const WITH_SENSORS = 1u;
 const ONLY_FIXED = 2u;
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn build_leaves(at: Invocation) {
-    let index = enter(at, tree::count(0u));
+    let index = enter(at, bvh::count(0u));
     if index != NONE {
-        tree::build_leaf(index, false);
+        bvh::build_leaf(index, false);
     }
 }
 
 fn build(at: Invocation, level: u32) {
-    let index = enter(at, tree::count(level));
+    let index = enter(at, bvh::count(level));
     if index != NONE {
-        tree::build_node(level, index);
+        bvh::build_node(level, index);
     }
 }
 
 // All the kernels of a job have the same arguments.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn build_level_1(at: Invocation) { build(at, 1u); }
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn build_level_2(at: Invocation) { build(at, 2u); }
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn build_level_3(at: Invocation) { build(at, 3u); }
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn build_level_4(at: Invocation) { build(at, 4u); }
 
 // Where a probe's numbers start.
@@ -98,11 +98,11 @@ struct Hit {
 
 // A ray that is not finite, or has no direction, misses. It does not see the body `hidden`.
 fn cast_ray(origin: vec3f, direction: vec3f, range: f32, hidden: u32) -> Hit {
-    var walk = tree::begin(boxes::Box(origin, origin), direction, min(range, 1e18));
+    var walk = bvh::begin(boxes::Box(origin, origin), direction, min(range, 1e18));
     var best = Hit(vec3f(), range, NONE);
     let is_sound = math::is_finite(origin + direction) && dot(direction, direction) > 1e-24 && range >= 0.0;
-    while is_sound && !tree::is_over(walk) {
-        let slot = tree::visit(&walk);
+    while is_sound && !bvh::is_over(walk) {
+        let slot = bvh::visit(&walk);
         if slot != NONE && is_seen(tables::collider(slot)) && tables::collider(slot).body != hidden {
             let hit = probes::ray(tables::collider(slot), placed_from(tables::collider(slot), origin), direction, walk.limit);
             if hit.w < FAR && (hit.w < best.distance || slot < best.collider) {
@@ -114,7 +114,7 @@ fn cast_ray(origin: vec3f, direction: vec3f, range: f32, hidden: u32) -> Hit {
     return best;
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn cast_rays(at: Invocation) {
     let place = enter(at, job.item_count);
     if place == NONE {
@@ -139,7 +139,7 @@ fn tally(place: u32) -> u32 {
 }
 
 // It runs twice: to count, and after `sum_overlaps` to list. Probes of 3 words are points, and of 10 boxes.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn find_overlaps(at: Invocation) {
     let place = enter(at, job.item_count);
     if place == NONE {
@@ -157,14 +157,14 @@ fn find_overlaps(at: Invocation) {
     let reach = math::absolute(axes) * half;
     let lists = word(tally(job.item_count)) != 0u;
     var entry = select(0u, word(tally(place)), lists);
-    var walk = tree::begin(boxes::Box(center - reach, center + reach), vec3f(), 1.0);
-    while math::is_finite(center + reach) && !tree::is_over(walk) {
-        let slot = tree::visit(&walk);
+    var walk = bvh::begin(boxes::Box(center - reach, center + reach), vec3f(), 1.0);
+    while math::is_finite(center + reach) && !bvh::is_over(walk) {
+        let slot = bvh::visit(&walk);
         if slot == NONE || !is_seen(tables::collider(slot)) {
             continue;
         }
         if probes::overlaps(tables::collider(slot), placed_from(tables::collider(slot), center), axes, half, params.slop) {
-            if lists && entry < job.result_room {
+            if lists && entry < job.result_capacity {
                 put(row_start + LIST_HEADER + 2u * entry, place);
                 put(row_start + LIST_HEADER + 2u * entry + 1u, slot);
             }
@@ -175,7 +175,7 @@ fn find_overlaps(at: Invocation) {
 }
 
 // Four at a time, within the loop iterations that Mesa 22 allows.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn sum_overlaps(at: Invocation) {
     if enter(at, 1u) == NONE {
         return;

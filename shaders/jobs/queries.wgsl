@@ -1,5 +1,5 @@
 // Jobs that only read. docs/gpu-buffers.md has the layout of each result; `io` starts out zeroed there.
-import package::plan;
+import package::variant;
 import package::broadphase::boxes;
 import package::common::{arena, math, tables};
 import package::common::bindings::statuses;
@@ -14,7 +14,7 @@ fn furthest(shape: convex::Shape, side: f32) -> vec3f {
     return vec3f(convex::support(shape, axes[0]).x, convex::support(shape, axes[1]).y, convex::support(shape, axes[2]).z);
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_bounds(at: Invocation) {
     let index = enter_item(at);
     if index != NONE {
@@ -22,7 +22,7 @@ fn export_bounds(at: Invocation) {
         let owner = body::load(collider.body);
         let placement = body::place(owner, collider);
         var bounds = boxes::around(collider, owner.center, placement);
-        if plan::CONVEX && collider.shape >= tables::CONE && collider.shape <= tables::HULL {
+        if variant::CONVEX && collider.shape >= tables::CONE && collider.shape <= tables::HULL {
             let shape = parts::whole(collider, placement).shape;
             bounds = boxes::Box(owner.center + furthest(shape, -1.0), owner.center + furthest(shape, 1.0));
         }
@@ -31,7 +31,7 @@ fn export_bounds(at: Invocation) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_placements(at: Invocation) {
     let place = enter(at, job.item_count);
     if place != NONE {
@@ -47,7 +47,7 @@ fn export_placements(at: Invocation) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_masses(at: Invocation) {
     let index = enter_item(at);
     if index != NONE {
@@ -61,7 +61,7 @@ fn export_masses(at: Invocation) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_clusters(at: Invocation) {
     let index = enter_item(at);
     if index != NONE && body::load(index).merged {
@@ -73,7 +73,7 @@ fn export_clusters(at: Invocation) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_accelerations(at: Invocation) {
     let index = enter_item(at);
     if index != NONE {
@@ -83,7 +83,7 @@ fn export_accelerations(at: Invocation) {
 }
 
 // Items are bodies. `job.records` leads to each IMU's position and rotation, seven words.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_imus(at: Invocation) {
     let place = enter(at, job.item_count);
     if place == NONE {
@@ -97,7 +97,7 @@ fn export_imus(at: Invocation) {
     put_row(value_start + 6u, bitcast<vec4u>(own.rotation));
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_axes(at: Invocation) {
     let axis = enter_item(at);
     if axis != NONE {
@@ -105,7 +105,7 @@ fn export_axes(at: Invocation) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_joint_forces(at: Invocation) {
     let slot = enter_item(at);
     if slot != NONE {
@@ -115,7 +115,7 @@ fn export_joint_forces(at: Invocation) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_joint_switches(at: Invocation) {
     let slot = enter_item(at);
     if slot != NONE {
@@ -123,20 +123,20 @@ fn export_joint_switches(at: Invocation) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_contacts(at: Invocation) {
     let slot = enter(at, job.item_count);
     if slot == 0u {
         put(row_start, touches::count());
     }
     if slot != NONE && slot < touches::count() {
-        for (var row = 0u; row < plan::TOUCHES_ROWS; row++) {
+        for (var row = 0u; row < variant::TOUCHES_ROWS; row++) {
             put_row(LIST_HEADER + value_start + 4u * row, arena::load_bits(touches::row(slot) + row));
         }
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_events(at: Invocation) {
     let index = enter(at, job.item_count);
     if index == 0u {
@@ -148,7 +148,7 @@ fn export_events(at: Invocation) {
 }
 
 // How many of the simulation's latest steps an unread event may be from.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_event_age(at: Invocation) {
     if enter(at, 1u) != NONE && events::waiting() != 0u {
         let status = statuses[progress::status_index()];
@@ -158,7 +158,7 @@ fn export_event_age(at: Invocation) {
 }
 
 // Drops the events that `export_events` had room for.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn take_events(at: Invocation) {
     if enter(at, 1u) != NONE {
         events::take(job.item_count);

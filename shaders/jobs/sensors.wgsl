@@ -1,5 +1,5 @@
 // Reads sensors. An item is where a sensor's record starts.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, tables};
 import package::common::bindings::BodyState;
 import package::common::constants::{FAR, NONE};
@@ -62,7 +62,7 @@ fn held_by_joint(record: u32, site: BodyState) -> mat2x3f {
 fn meets_zone(origin: vec3f, direction: vec3f, zone: vec4f) -> bool {
     var reach = length(origin) + length(zone.xyz);
     var point = origin;
-    for (var round = 0u; round < 20u && zone.w < FAR; round++) {
+    for (var iteration = 0u; iteration < 20u && zone.w < FAR; iteration++) {
         reach *= 0.5;
         let next = point + direction * reach;
         point = select(point, next, dot(next - clamp(next, -zone.xyz, zone.xyz), direction) < 0.0);
@@ -146,7 +146,7 @@ fn report(record: u32, measured: vec4f) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn read_sensors(at: Invocation) {
     let record = enter_item(at);
     if record != NONE && word(record + KIND) != RANGE {
@@ -155,7 +155,7 @@ fn read_sensors(at: Invocation) {
 }
 
 // Rays take long to compile, and need the tree of colliders.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn read_ranges(at: Invocation) {
     let record = enter_item(at);
     if record != NONE && word(record + KIND) == RANGE {

@@ -3,7 +3,7 @@
 // A section is one region, or one of the two public buffers. Its items have `job.item_rows` rows here and
 // `job.width` in `io`, where a row is always four words.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::common::bindings::{params, states, statuses, BodyState};
 import package::common::constants::NONE;
@@ -35,7 +35,7 @@ fn load_row(space: u32, row: u32) -> vec4u {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn export_section(at: Invocation) {
     let item = enter(at, job.item_count);
     if item == NONE {
@@ -58,7 +58,7 @@ fn export_section(at: Invocation) {
 }
 
 // Rows that `io` lacks become zeros.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn import_section(at: Invocation) {
     let item = enter(at, job.item_count);
     if item == NONE {
@@ -88,7 +88,7 @@ fn import_section(at: Invocation) {
 
 // Zeroes what a reset clears, an invocation for each body slot. `job.records` leads to a count, and then to each
 // region's number, space and rows.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn clear_regions(at: Invocation) {
     let lane = enter(at, job.body_count);
     if lane == NONE {

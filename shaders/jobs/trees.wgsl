@@ -1,5 +1,5 @@
 // Jobs that run over trees, of which there are `job.tree_count`.
-import package::plan;
+import package::variant;
 import package::articulation::{exchange, stages};
 import package::bodies::derive;
 import package::common::{arena, math, settings, tables};
@@ -34,7 +34,7 @@ fn publish(link: model::Segment, of_base: BodyState) {
 }
 
 // Gives the links the public states that their base's and their joints' imply.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn follow_joints(at: Invocation) {
     if !has_tree(at) {
         return;
@@ -55,7 +55,7 @@ fn follow_joints(at: Invocation) {
 }
 
 // Before `drive_bodies` leaves impulses in the links' PUSH.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn open_trees(at: Invocation) {
     if has_tree(at) {
         settings::substep = 0.0;
@@ -76,7 +76,7 @@ fn keep_velocity(segment: model::Segment) {
 }
 
 // Passes those impulses through the joints, as a substep of no length would.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn push_trees(at: Invocation) {
     if has_tree(at) {
         settings::substep = 0.0;

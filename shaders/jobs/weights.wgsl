@@ -1,5 +1,5 @@
 // Derives the inverse weights of `multibody/weights.wgsl`, from the factored mass matrix with every joint at position 0.
-import package::plan;
+import package::variant;
 import package::bodies::derive;
 import package::common::{arena, math, tables};
 import package::common::bindings::params;
@@ -15,7 +15,7 @@ fn enter_item(at: Invocation, count: u32) -> u32 {
 }
 
 // One invocation takes each tree. A body counts as dynamic if it could be.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn factor_trees(at: Invocation) {
     let base = enter_item(at, model::segment_count());
     if base == NONE || !model::is_base(model::segment(base)) {
@@ -52,7 +52,7 @@ fn response(link: model::Segment, impulse: node::Motion) -> f32 {
     return sum;
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn weigh_bodies(at: Invocation) {
     let index = enter_item(at, model::segment_count());
     if index == NONE {
@@ -89,7 +89,7 @@ fn of_freedom(index: u32) -> f32 {
 }
 
 // An equality between joints has the sum of their weights, whatever its ratio.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn weigh_axes(at: Invocation) {
     let number = enter_item(at, model::header().axis_count);
     if number == NONE || model::axis(number).kind == model::CONE {

@@ -2,7 +2,7 @@
 import package::common::math;
 import package::common::constants::FAR;
 import package::joints::{block, drive, geometry};
-import package::state::{joint_state, linkage};
+import package::state::{joint_state, joint_graph};
 import package::state::node::Motion;
 
 struct Limits {
@@ -32,10 +32,10 @@ fn solve_one(rows: ptr<function, block::Block>, limits: vec2f, angle: f32, direc
     return next;
 }
 
-fn solve(rows: ptr<function, block::Block>, joint: linkage::Joint, ball: Limits, held: vec4f, biased: bool) -> vec4f {
-    let twist = joint_state::axis_parameters(linkage::axis(joint, 3u)).limits;
-    let about_y = joint_state::axis_parameters(linkage::axis(joint, 4u)).limits;
-    let about_z = joint_state::axis_parameters(linkage::axis(joint, 5u)).limits;
+fn solve(rows: ptr<function, block::Block>, joint: joint_graph::Joint, ball: Limits, held: vec4f, biased: bool) -> vec4f {
+    let twist = joint_state::axis_parameters(joint_graph::axis(joint, 3u)).limits;
+    let about_y = joint_state::axis_parameters(joint_graph::axis(joint, 4u)).limits;
+    let about_z = joint_state::axis_parameters(joint_graph::axis(joint, 5u)).limits;
     let cone = vec2f(-FAR, joint_state::parameters(joint.slot).cone);
     return vec4f(
         solve_one(rows, twist, ball.angles.x, ball.directions[0], held.x, biased),

@@ -1,8 +1,8 @@
 // What each sweep does to one coupling: an axis that is a weighted sum of others, in trees or not.
-import package::plan;
+import package::variant;
 import package::common::constants::NONE;
 import package::joints::{drive, ends, geometry};
-import package::state::{body, joint_state, linkage, node, spatial};
+import package::state::{body, joint_state, joint_graph, node, spatial};
 import package::state::manifold::reciprocal;
 import package::trees::links;
 
@@ -15,10 +15,10 @@ struct Sums {
 }
 
 // Reads a term, and then gives it its part of an impulse.
-fn visit_term(sums: ptr<function, Sums>, term: linkage::Term, moment: u32, impulse: f32) {
-    let joint = linkage::joint(term.axis / 8u);
+fn visit_term(sums: ptr<function, Sums>, term: joint_graph::Term, moment: u32, impulse: f32) {
+    let joint = joint_graph::joint(term.axis / 8u);
     var found = vec3f();
-    if plan::ARTICULATIONS && term.segment != NONE {
+    if variant::ARTICULATIONS && term.segment != NONE {
         found = links::read_axis(term.segment);
         (*sums).holds &= body::load(joint.child).enabled;
         if impulse != 0.0 {
@@ -48,9 +48,9 @@ fn visit_term(sums: ptr<function, Sums>, term: linkage::Term, moment: u32, impul
 
 // Terms may share bodies in any way, so the compliance is measured: read, probe, read again, and then push. A relax
 // knows it already. The phases share one loop body, so that the terms are compiled once.
-fn visit(joint: linkage::Joint, warming: bool, biased: bool, first: bool) {
+fn visit(joint: joint_graph::Joint, warming: bool, biased: bool, first: bool) {
     let axis = joint_state::axis_id(joint.slot, 0u);
-    let terms = linkage::details(joint.slot).xy;
+    let terms = joint_graph::details(joint.slot).xy;
     let moment = select(geometry::SUBSTEP_END, select(geometry::SUBSTEP_START, geometry::STEP_START, first), biased || warming);
     var held = joint_state::motion(joint.slot, joint_state::IMPULSES).linear.x;
     var compliance = joint_state::axis_work(axis).w;
@@ -60,7 +60,7 @@ fn visit(joint: linkage::Joint, warming: bool, biased: bool, first: bool) {
     for (var phase = select(2u, 0u, biased && !warming); phase < 4u; phase++) {
         var sums = Sums(0.0, 0.0, 0.0, joint_state::is_enabled(joint.slot));
         for (var index = terms.x; index < terms.y; index++) {
-            visit_term(&sums, linkage::term(index), moment, impulse);
+            visit_term(&sums, joint_graph::term(index), moment, impulse);
         }
         impulse = 0.0;
         if phase == 0u {
@@ -92,7 +92,7 @@ fn visit(joint: linkage::Joint, warming: bool, biased: bool, first: bool) {
 fn is_lightened(terms: vec2u) -> bool {
     var flags = 0u;
     for (var index = terms.x; index < terms.y; index++) {
-        let joint = linkage::joint(linkage::term(index).axis / 8u);
+        let joint = joint_graph::joint(joint_graph::term(index).axis / 8u);
         flags |= body::load(joint.parent).flags | body::load(joint.child).flags;
     }
     return (flags & body::LIGHTENED) != 0u;
@@ -100,10 +100,10 @@ fn is_lightened(terms: vec2u) -> bool {
 
 // Its position and velocity between steps.
 fn reading(slot: u32) -> vec2f {
-    let terms = linkage::details(slot).xy;
+    let terms = joint_graph::details(slot).xy;
     var sum = vec2f();
     for (var index = terms.x; index < terms.y; index++) {
-        let term = linkage::term(index);
+        let term = joint_graph::term(index);
         sum += term.weight * vec2f(joint_state::position(joint_state::reading(term.axis)), joint_state::reading(term.axis).z);
     }
     return sum;

@@ -1,6 +1,6 @@
 // All that acts along one axis (spring, damper, armature, motor, friction and limits), solved together and exactly.
 // Both kinds of joint use it, and so do couplings.
-import package::plan;
+import package::variant;
 import package::common::settings;
 import package::common::bindings::params;
 import package::common::constants::{FAR, JOINT_BIAS, LIMIT_PUSH_SPIN};
@@ -53,7 +53,7 @@ fn speeds(limits: vec2f, position: f32, turns: bool, biased: bool) -> vec2f {
 
 // The same, for an axis that also has a highest speed.
 fn within_speed(allowed: vec2f, max_speed: f32) -> vec2f {
-    return select(allowed, clamp(allowed, vec2f(-max_speed), vec2f(max_speed)), plan::SPEED_LIMITS);
+    return select(allowed, clamp(allowed, vec2f(-max_speed), vec2f(max_speed)), variant::SPEED_LIMITS);
 }
 
 // Returns the whole impulse and the motor's part, given the velocity without them.

@@ -1,5 +1,5 @@
 // How a joint reaches the nodes at its ends, each of which is a rigid body or a link.
-import package::plan;
+import package::variant;
 import package::common::math;
 import package::common::constants::NONE;
 import package::joints::geometry::{arm_a, End, Located};
@@ -16,13 +16,13 @@ struct Side {
 }
 
 fn is_link(end: End) -> bool {
-    return plan::ARTICULATIONS && end.segment != NONE;
+    return variant::ARTICULATIONS && end.segment != NONE;
 }
 
 // Unlike a contact's, a joint's arms turn within the step, so the inertia turns with them.
 fn open_rigid(index: u32, turn: vec4f, scale: f32) -> Side {
     var side = Side(node::load(index, node::VELOCITY), node::mobility(index, scale));
-    if plan::FULL_INERTIA && !plan::FACTORS && !plan::ADDED_MASS {
+    if variant::FULL_INERTIA && !variant::FACTORS && !variant::ADDED_MASS {
         let axes = math::axes_of(turn);
         side.mobility.angular = axes * side.mobility.angular * transpose(axes);
     }
@@ -35,7 +35,7 @@ fn open(end: End) -> Side {
             return Side(links::read(end.segment).velocity, node::Mobility());
         }
     }
-    return open_rigid(end.node, end.turn, f32(end.gives_way || !plan::RESTING));
+    return open_rigid(end.node, end.turn, f32(end.gives_way || !variant::RESTING));
 }
 
 fn rigid_response(side: Side, arm: vec3f) -> node::Response {
@@ -66,8 +66,8 @@ fn effect(at: Located, a: Side, b: Side, impulse: node::Motion) -> Effect {
     let on_b = spatial::impulse_about(impulse, at.b.arm).angular;
     return Effect(
         impulse.linear,
-        select(a.mobility.angular * on_a, on_a, plan::ADDED_MASS || is_link(at.a)),
-        select(b.mobility.angular * on_b, on_b, plan::ADDED_MASS || is_link(at.b)),
+        select(a.mobility.angular * on_a, on_a, variant::ADDED_MASS || is_link(at.a)),
+        select(b.mobility.angular * on_b, on_b, variant::ADDED_MASS || is_link(at.b)),
     );
 }
 
@@ -77,7 +77,7 @@ fn plus(a: Effect, b: Effect, sign: f32) -> Effect {
 
 // A link's velocity comes back as it is.
 fn pushed(end: End, side: Side, linear: vec3f, angular: vec3f) -> node::Motion {
-    if plan::ADDED_MASS {
+    if variant::ADDED_MASS {
         return node::add(side.velocity, node::change_from(side.mobility, vec3f(), node::Motion(linear, angular)));
     }
     return node::add(side.velocity, node::Motion(side.mobility.linear * linear, select(angular, vec3f(), is_link(end))));

@@ -1,8 +1,8 @@
 // Where a free-form joint is: its arms, the directions of its six rows, and its position along each.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::common::constants::NONE;
-import package::state::{body, cluster, joint_state, linkage, node, spatial};
+import package::state::{body, cluster, joint_state, joint_graph, node, spatial};
 
 // When a joint is looked at. Between steps, bodies are where they are and their travel is the last step's.
 const BETWEEN_STEPS = 0u;
@@ -51,7 +51,7 @@ fn end(index: u32, frame: joint_state::JointFrame, moment: u32, lags: bool) -> E
             turn = arena::load(node::row(mover) + node::TURN);
         }
     }
-    let segment = linkage::awake_segment_of(owner);
+    let segment = joint_graph::awake_segment_of(owner);
     if lags && segment == NONE && moves {
         let stride = node::load(mover, node::STRIDE);
         travel = node::subtract(travel, stride);
@@ -71,21 +71,21 @@ fn end(index: u32, frame: joint_state::JointFrame, moment: u32, lags: bool) -> E
 }
 
 // Such a joint is left as it is, with its impulses.
-fn sleeps(joint: linkage::Joint) -> bool {
-    if !plan::SLEEPING {
+fn sleeps(joint: joint_graph::Joint) -> bool {
+    if !variant::SLEEPING {
         return false;
     }
-    let ends = linkage::bodies(joint);
+    let ends = joint_graph::bodies(joint);
     let a = body::load(ends.x);
     let b = body::load(ends.y);
     return (a.asleep || b.asleep) && !body::is_pushed(a) && !body::is_pushed(b);
 }
 
-fn is_linked(joint: linkage::Joint) -> bool {
-    return linkage::segment_of(joint.parent) != NONE || linkage::segment_of(joint.child) != NONE;
+fn is_linked(joint: joint_graph::Joint) -> bool {
+    return joint_graph::segment_of(joint.parent) != NONE || joint_graph::segment_of(joint.child) != NONE;
 }
 
-fn locked_rows(joint: linkage::Joint, first: u32) -> vec3<bool> {
+fn locked_rows(joint: joint_graph::Joint, first: u32) -> vec3<bool> {
     return (vec3u(joint.form >> first) & vec3u(1u, 2u, 4u)) != vec3u();
 }
 
@@ -99,7 +99,7 @@ fn twist_and_swing(rotation: vec4f) -> vec3f {
 }
 
 // A tree moves its links only at the start of a substep, so a joint with a link is always seen as it was then.
-fn locate(joint: linkage::Joint, moment: u32) -> Located {
+fn locate(joint: joint_graph::Joint, moment: u32) -> Located {
     let lags = moment == SUBSTEP_END && is_linked(joint);
     var at = Located();
     at.a = end(joint.parent, joint_state::parameters(joint.slot).parent, moment, lags);
@@ -109,12 +109,12 @@ fn locate(joint: linkage::Joint, moment: u32) -> Located {
 }
 
 // Fills in all but the ends, from their frames and from the offset of the child's anchor.
-fn with_rows(joint: linkage::Joint, ends: Located, offset: vec3f) -> Located {
+fn with_rows(joint: joint_graph::Joint, ends: Located, offset: vec3f) -> Located {
     var at = ends;
     let parent = math::axes_of(at.a.frame);
     // Any axes suit a spherical joint, and the world's need no turning.
-    at.linear_axes = math::axes_of(select(at.a.frame, math::NO_ROTATION, linkage::is_spherical(joint)));
-    if plan::DISTANCES && linkage::has(joint, linkage::DISTANCE) {
+    at.linear_axes = math::axes_of(select(at.a.frame, math::NO_ROTATION, joint_graph::is_spherical(joint)));
+    if variant::DISTANCES && joint_graph::has(joint, joint_graph::DISTANCE) {
         let apart = length(offset);
         at.linear_axes = math::column_last(1u, math::frame_around(select(parent[0], offset / apart, apart > 1e-12)));
     }
@@ -123,15 +123,15 @@ fn with_rows(joint: linkage::Joint, ends: Located, offset: vec3f) -> Located {
 
     at.relative = math::compose(math::conjugate(at.a.frame), at.b.frame);
     let child = math::axes_of(at.b.frame);
-    let hinges = linkage::hinges(joint);
+    let hinges = joint_graph::hinges(joint);
     at.angular_axes = parent;
-    if plan::THRUSTERS && linkage::has(joint, linkage::THRUSTER) {
+    if variant::THRUSTERS && joint_graph::has(joint, joint_graph::THRUSTER) {
         at.linear_axes = child;
         at.angular_axes = child;
         at.position.linear = vec3f();
     } else if hinges == 1u {
         at.position.angular = twist_and_swing(at.relative);
-    } else if plan::THREE_AXES && hinges == 2u {
+    } else if variant::THREE_AXES && hinges == 2u {
         let square = cross(parent[0], child[1]);
         at.angular_axes = mat3x3f(parent[0], child[1], square * inverseSqrt(max(dot(square, square), 1e-12)));
         at.position.angular = vec3f(
@@ -158,8 +158,8 @@ fn curve(spin: vec3f, arm: vec3f) -> vec3f {
     return cross(turn, cross(turn, arm)) * (0.5 / (1.0 + dot(turn, turn) / 12.0));
 }
 
-fn holds(joint: linkage::Joint, at: Located) -> bool {
-    let can_act = !plan::MERGING || (at.a.leader != at.b.leader && (at.a.gives_way || at.b.gives_way));
+fn holds(joint: joint_graph::Joint, at: Located) -> bool {
+    let can_act = !variant::MERGING || (at.a.leader != at.b.leader && (at.a.gives_way || at.b.gives_way));
     return can_act && at.a.enabled && at.b.enabled && joint_state::is_enabled(joint.slot);
 }
 
@@ -175,12 +175,12 @@ fn in_world(at: Located, impulses: node::Motion) -> node::Motion {
 
 // The position of a free row, as `joint_state::position` takes it. A hinge has the turns that bring it nearest to where its
 // bodies' travel would have taken it from its last reading.
-fn axis_position(joint: linkage::Joint, at: Located, row: u32) -> vec2f {
+fn axis_position(joint: joint_graph::Joint, at: Located, row: u32) -> vec2f {
     let seen = spatial::component(at.position, row);
-    if row < 3u || linkage::hinges(joint) == 3u {
+    if row < 3u || joint_graph::hinges(joint) == 3u {
         return vec2f(seen, 0.0);
     }
-    let last = joint_state::reading(linkage::axis(joint, row));
+    let last = joint_state::reading(joint_graph::axis(joint, row));
     let turned = node::Motion(vec3f(), (at.b.travel.angular - at.a.travel.angular) * at.angular_axes);
     return vec2f(seen, last.y + round((last.x + spatial::component(turned, row) - seen) / math::TAU));
 }

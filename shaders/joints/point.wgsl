@@ -1,10 +1,10 @@
 // A short way to solve a plain spherical joint between rigid bodies, of which nets and ropes have thousands. It has
 // only three rows, and follows its arms from one substep to the next instead of placing its bodies anew.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, settings};
 import package::common::constants::{FAR, JOINT_BIAS, JOINT_FIRMNESS};
 import package::joints::{ends, geometry};
-import package::state::{joint_state, linkage, node};
+import package::state::{joint_state, joint_graph, node};
 
 // Its rows of work. The arms, and the change of spin that the nodes' warm start lacks since the arms last turned. The
 // first three end in the gap between the anchors, whose x is FAR if the joint does not hold.
@@ -13,8 +13,8 @@ const ARM_B = 1u;
 const OWED_A = 2u;
 const OWED_B = joint_state::AXIS_WORK;
 
-fn suits(joint: linkage::Joint) -> bool {
-    return plan::THREE_AXES && !(plan::DRIVES || plan::BALL_LIMITS || plan::RESTING || plan::ADDED_MASS) && linkage::is_spherical(joint) && !geometry::is_linked(joint);
+fn suits(joint: joint_graph::Joint) -> bool {
+    return variant::THREE_AXES && !(variant::DRIVES || variant::BALL_LIMITS || variant::RESTING || variant::ADDED_MASS) && joint_graph::is_spherical(joint) && !geometry::is_linked(joint);
 }
 
 fn keep(slot: u32, arms: mat2x3f, gap: vec3f, owed: mat2x3f) {
@@ -31,7 +31,7 @@ fn open(index: u32, has_turned: bool) -> ends::Side {
 }
 
 fn push(index: u32, side: ends::Side, arm: vec3f, impulse: vec3f) {
-    if any(side.mobility.linear != vec3f()) || (plan::FACTORS && math::trace(side.mobility.angular) != 0.0) {
+    if any(side.mobility.linear != vec3f()) || (variant::FACTORS && math::trace(side.mobility.angular) != 0.0) {
         node::store(index, node::VELOCITY, node::add(side.velocity, node::change_from(side.mobility, arm, node::Motion(impulse, vec3f()))));
     }
 }
@@ -39,13 +39,13 @@ fn push(index: u32, side: ends::Side, arm: vec3f, impulse: vec3f) {
 // How much more spin an impulse gives a body now than before it turned, with its arm and its inertia.
 fn owed_spin(side: ends::Side, turn: vec4f, old_arm: vec3f, impulse: vec3f) -> vec3f {
     let now = side.mobility.angular * cross(math::rotate(turn, old_arm), impulse);
-    if plan::FULL_INERTIA && !plan::FACTORS {
+    if variant::FULL_INERTIA && !variant::FACTORS {
         return now - math::rotate(math::conjugate(turn), side.mobility.angular * math::rotate(turn, cross(old_arm, impulse)));
     }
     return now - side.mobility.angular * cross(old_arm, impulse);
 }
 
-fn warm_start(joint: linkage::Joint) {
+fn warm_start(joint: joint_graph::Joint) {
     let at = geometry::locate(joint, geometry::STEP_START);
     let holds = geometry::holds(joint, at);
     let row = joint_state::row(joint.slot, joint_state::IMPULSES);
@@ -58,7 +58,7 @@ fn warm_start(joint: linkage::Joint) {
     push(joint.child, b, at.b.arm, impulse);
 }
 
-fn solve(joint: linkage::Joint, biased: bool, first: bool) {
+fn solve(joint: joint_graph::Joint, biased: bool, first: bool) {
     let kept = mat3x4f(joint_state::work(joint.slot, ARM_A), joint_state::work(joint.slot, ARM_B), joint_state::work(joint.slot, OWED_A));
     var gap = vec3f(kept[0].w, kept[1].w, kept[2].w);
     if gap.x == FAR {
@@ -90,7 +90,7 @@ fn solve(joint: linkage::Joint, biased: bool, first: bool) {
     let firmness = select(1.0, JOINT_FIRMNESS, biased);
     let excess = firmness * (rate + error * settings::substep_rate) + (1.0 - firmness) * (plain * held);
     // Factors may leave a direction in which neither body gives.
-    let response = plain + math::diagonal(vec3f(select(ends::ROUNDING_SHARE, 1e-4, plan::FACTORS) * size));
+    let response = plain + math::diagonal(vec3f(select(ends::ROUNDING_SHARE, 1e-4, variant::FACTORS) * size));
     let change = select(vec3f(), -(math::inverse(response) * excess), size > 0.0);
     arena::store(joint_state::row(joint.slot, joint_state::IMPULSES), vec4f(held + change, 0.0));
     push(joint.parent, a, arms[0], -change);

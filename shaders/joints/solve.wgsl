@@ -2,11 +2,11 @@
 //
 // Nodes carry a substep's impulses over to the next by themselves. A joint has turned meanwhile, so it remembers what
 // they carry, and each biased sweep first makes up the difference.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, settings};
 import package::common::constants::{JOINT_BIAS, JOINT_FIRMNESS};
 import package::joints::{ball, block, drive, ends, geometry};
-import package::state::{joint_state, linkage, node, spatial};
+import package::state::{joint_state, joint_graph, node, spatial};
 
 // A row that adds less than this share of its kind's compliance to the earlier rows only repeats them.
 const REDUNDANT_SHARE = 1e-5f;
@@ -23,15 +23,15 @@ fn set_carried(slot: u32, effect: ends::Effect) {
     joint_state::set_work(slot, joint_state::CARRIED + 2u, vec4f(effect.on_b, 0.0));
 }
 
-fn has_ball_limits(joint: linkage::Joint) -> bool {
-    return plan::BALL_LIMITS && linkage::hinges(joint) == 3u;
+fn has_ball_limits(joint: joint_graph::Joint) -> bool {
+    return variant::BALL_LIMITS && joint_graph::hinges(joint) == 3u;
 }
 
-fn drives_row(joint: linkage::Joint, row: u32) -> bool {
-    return plan::DRIVES && linkage::has_axis(joint, row) && !linkage::has(joint, linkage::ARTICULATED);
+fn drives_row(joint: joint_graph::Joint, row: u32) -> bool {
+    return variant::DRIVES && joint_graph::has_axis(joint, row) && !joint_graph::has(joint, joint_graph::ARTICULATED);
 }
 
-fn warm_start(joint: linkage::Joint) {
+fn warm_start(joint: joint_graph::Joint) {
     let at = geometry::locate(joint, geometry::STEP_START);
     let a = ends::open(at.a);
     let b = ends::open(at.b);
@@ -46,8 +46,8 @@ fn warm_start(joint: linkage::Joint) {
     let effect = ends::effect(at, a, b, geometry::in_world(at, impulses));
     set_carried(joint.slot, effect);
     ends::apply(at, a, b, effect);
-    if plan::DRIVES {
-        for (var number = 0u; number < linkage::details(joint.slot).z; number++) {
+    if variant::DRIVES {
+        for (var number = 0u; number < joint_graph::details(joint.slot).z; number++) {
             let axis = joint_state::axis_id(joint.slot, number);
             drive::begin_step(axis, joint_state::reading(axis).z);
         }
@@ -64,9 +64,9 @@ fn curve(end: geometry::End, spin: vec3f, arm: vec3f) -> vec3f {
 
 // What the linear rows gain in a substep beyond what their rates say. Aiming off by this keeps a fast joint closed, and
 // a swinging one from losing energy.
-fn drift(joint: linkage::Joint, at: geometry::Located, a: node::Motion, b: node::Motion, rates: vec3f) -> vec3f {
+fn drift(joint: joint_graph::Joint, at: geometry::Located, a: node::Motion, b: node::Motion, rates: vec3f) -> vec3f {
     let sliding = settings::substep * select(rates, vec3f(), geometry::locked_rows(joint, 0u));
-    if plan::DISTANCES && linkage::has(joint, linkage::DISTANCE) {
+    if variant::DISTANCES && joint_graph::has(joint, joint_graph::DISTANCE) {
         let across = sliding.yz + settings::substep * (cross(a.angular, at.slide) * at.linear_axes).yz;
         let along = (curve(at.b, b.angular, at.b.arm) - curve(at.a, a.angular, at.a.arm)) * at.linear_axes;
         return vec3f(along.x + dot(across, across) / max(2.0 * at.position.linear.x + length(across), 1e-12), 0.0, 0.0);
@@ -78,7 +78,7 @@ fn drift(joint: linkage::Joint, at: geometry::Located, a: node::Motion, b: node:
 // A tree may be unable to close the joint, as when an arm is drawn out of its reach. Its response then all but vanishes
 // in one direction, and an exact solve would fling it. So the rows give in proportion to the gap, which keeps the pull
 // within what a substep can follow.
-fn give_way(rows: ptr<function, block::Block>, joint: linkage::Joint, at: geometry::Located, held: node::Motion, sizes: vec2f) {
+fn give_way(rows: ptr<function, block::Block>, joint: joint_graph::Joint, at: geometry::Located, held: node::Motion, sizes: vec2f) {
     let slides = vec3f(geometry::locked_rows(joint, 0u));
     let turns = vec3f(geometry::locked_rows(joint, 3u));
     let per_length = sqrt(sizes.y) / sqrt(max(sizes.x, 1e-30));
@@ -89,7 +89,7 @@ fn give_way(rows: ptr<function, block::Block>, joint: linkage::Joint, at: geomet
     (*rows).rates = node::add((*rows).rates, node::Motion(give.x * slides * held.linear, give.y * turns * held.angular));
 }
 
-fn solve_axes(rows: ptr<function, block::Block>, joint: linkage::Joint, at: geometry::Located, held: node::Motion, drifts: vec3f, biased: bool) {
+fn solve_axes(rows: ptr<function, block::Block>, joint: joint_graph::Joint, at: geometry::Located, held: node::Motion, drifts: vec3f, biased: bool) {
     var rest = 0u;
     for (var row = 0u; row < 6u; row++) {
         rest |= u32(drives_row(joint, row)) << row;
@@ -98,8 +98,8 @@ fn solve_axes(rows: ptr<function, block::Block>, joint: linkage::Joint, at: geom
         let row = countTrailingZeros(rest);
         rest &= rest - 1u;
         let position = joint_state::position(geometry::axis_position(joint, at, row).xyxy);
-        let aim = select(0.0, drifts.x, linkage::has(joint, linkage::DISTANCE));
-        let visit = drive::Visit(linkage::axis(joint, row), position, aim, row >= 3u, row < 3u || linkage::hinges(joint) != 3u, biased);
+        let aim = select(0.0, drifts.x, joint_graph::has(joint, joint_graph::DISTANCE));
+        let visit = drive::Visit(joint_graph::axis(joint, row), position, aim, row >= 3u, row < 3u || joint_graph::hinges(joint) != 3u, biased);
         let compliance = spatial::component(spatial::column((*rows).response, row), row);
         let old = spatial::component(held, row);
         let next = drive::solve(visit, old, spatial::component((*rows).rates, row), compliance);
@@ -107,7 +107,7 @@ fn solve_axes(rows: ptr<function, block::Block>, joint: linkage::Joint, at: geom
     }
 }
 
-fn solve(joint: linkage::Joint, biased: bool, first: bool) {
+fn solve(joint: joint_graph::Joint, biased: bool, first: bool) {
     let moment = select(geometry::SUBSTEP_END, select(geometry::SUBSTEP_START, geometry::STEP_START, first), biased);
     let at = geometry::locate(joint, moment);
     if !geometry::holds(joint, at) {
@@ -148,7 +148,7 @@ fn solve(joint: linkage::Joint, biased: bool, first: bool) {
     rows.rates.linear = select(rows.rates.linear, excess.linear, geometry::locked_rows(joint, 0u));
     rows.rates.angular = select(rows.rates.angular, excess.angular, geometry::locked_rows(joint, 3u));
     let sizes = spatial::sizes(rows.response, select(vec3f(), abs(geometry::arm_a(at)) + abs(at.b.arm), linked));
-    let least = max(sizes * select(0.0, REDUNDANT_SHARE, linked || plan::FACTORS), vec2f(1e-30));
+    let least = max(sizes * select(0.0, REDUNDANT_SHARE, linked || variant::FACTORS), vec2f(1e-30));
     rows.response.linear += math::diagonal(vec3f(ends::ROUNDING_SHARE * sizes.x));
     if linked {
         give_way(&rows, joint, at, held, max(sizes, vec2f()));
@@ -161,7 +161,7 @@ fn solve(joint: linkage::Joint, biased: bool, first: bool) {
     let p2 = block::eliminate(&rows, joint.form, 2u, least.x, held);
     let p1 = block::eliminate(&rows, joint.form, 1u, least.x, held);
     let p0 = block::eliminate(&rows, joint.form, 0u, least.x, held);
-    if plan::DRIVES {
+    if variant::DRIVES {
         solve_axes(&rows, joint, at, held, drifts, biased);
     }
     var limited = vec3f();

@@ -1,7 +1,7 @@
 // What each sweep does to one thruster: a joint to the world that locks nothing. Its one axis is a force and a torque.
 import package::common::tables;
 import package::joints::{drive, ends, geometry, solve};
-import package::state::{joint_state, linkage, node, spatial};
+import package::state::{joint_state, joint_graph, node, spatial};
 
 // A row's w says whether its vector is in the world's axes.
 fn in_child_axes(row: u32, at: geometry::Located) -> vec3f {
@@ -10,12 +10,12 @@ fn in_child_axes(row: u32, at: geometry::Located) -> vec3f {
 }
 
 // For a unit effort, in the child's axes.
-fn thrust(joint: linkage::Joint, at: geometry::Located) -> node::Motion {
-    let first = linkage::details(joint.slot).x;
+fn thrust(joint: joint_graph::Joint, at: geometry::Located) -> node::Motion {
+    let first = joint_graph::details(joint.slot).x;
     return node::Motion(in_child_axes(first, at), in_child_axes(first + 1u, at));
 }
 
-fn visit(joint: linkage::Joint, warming: bool, biased: bool, first: bool) {
+fn visit(joint: joint_graph::Joint, warming: bool, biased: bool, first: bool) {
     let moment = select(geometry::SUBSTEP_END, select(geometry::SUBSTEP_START, geometry::STEP_START, first), biased || warming);
     let at = geometry::locate(joint, moment);
     let a = ends::open(at.a);

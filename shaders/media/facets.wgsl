@@ -1,6 +1,6 @@
 // Cuboids, hulls and meshes in a fluid. Each triangle is cut at the surface, and what is below adds a tetrahedron to a
 // point on that surface, so the cut needs no lid. In the plane they are prisms, and count for a unit of their depth.
-import package::plan;
+import package::variant;
 import package::common::{math, tables};
 import package::media::wetted::{add_patch, is_dragged, Bath, Wetted};
 import package::shapes::{atlas, hull, triangle};
@@ -13,11 +13,11 @@ fn count(shape: Shape, record: u32) -> u32 {
 
 // Counter-clockwise from outside.
 fn corners(shape: Shape, record: u32, index: u32) -> mat3x3f {
-    if plan::MESHES && shape.kind == tables::MESH {
+    if variant::MESHES && shape.kind == tables::MESH {
         let own = triangle::of_mesh(record, index);
         return mat3x3f(own.first, own.first + own.corners[1], own.first + own.corners[2]);
     }
-    if plan::HULLS && shape.kind == tables::HULL {
+    if variant::HULLS && shape.kind == tables::HULL {
         let row = hull::first_plane(record) + hull::face_count(record) + index;
         let place = hull::place_in_ring(row).x;
         return mat3x3f(atlas::floats(row - place).xyz, atlas::floats(row - min(place, 1u)).xyz, atlas::floats(row).xyz);
@@ -36,7 +36,7 @@ fn add_triangle(sum: ptr<function, Wetted>, bath: Bath, wet: mat3x3f, weight: f3
     let apex = bath.normal * bath.depth;
     let total = wet[0] + wet[1] + wet[2];
     (*sum).displaced += vec4f(0.25 * (total + apex), 1.0) * select(dot(area, wet[0] - apex) / 3.0, 0.0, is_sheet);
-    let is_lid = plan::PLANAR && abs(area.z) > length(area.xy);
+    let is_lid = variant::PLANAR && abs(area.z) > length(area.xy);
     if is_dragged(bath) && any(area != vec3f()) && !is_lid {
         add_patch(sum, bath, total / 6.0 + 0.5 * wet[0], area / 3.0, is_sheet);
         add_patch(sum, bath, total / 6.0 + 0.5 * wet[1], area / 3.0, is_sheet);
@@ -45,10 +45,10 @@ fn add_triangle(sum: ptr<function, Wetted>, bath: Bath, wet: mat3x3f, weight: f3
 }
 
 // A mesh that is not closed is a sheet: it displaces nothing, and is dragged from both sides.
-fn soak(shape: Shape, record: u32, bath: Bath) -> Wetted {
+fn wetted_part(shape: Shape, record: u32, bath: Bath) -> Wetted {
     var sum = Wetted();
-    let is_sheet = plan::MESHES && shape.kind == tables::MESH && (triangle::flags(record) & triangle::CLOSED) == 0u;
-    let weight = select(1.0, 0.5 / shape.size.z, plan::PLANAR);
+    let is_sheet = variant::MESHES && shape.kind == tables::MESH && (triangle::flags(record) & triangle::CLOSED) == 0u;
+    let weight = select(1.0, 0.5 / shape.size.z, variant::PLANAR);
     // Each triangle has two goes, for the two halves of a cut one.
     for (var index = 0u; index < 2u * count(shape, record); index++) {
         let whole = corners(shape, record, index / 2u);

@@ -1,5 +1,5 @@
 // The force and the torque of the water and the air on a body, collider by collider.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::common::constants::{FAR, NONE};
 import package::media::{facets, inertia_box, revolved};
@@ -9,7 +9,7 @@ import package::state::{body, node, progress, spatial, water};
 
 // Whether the collider is buoyant; then its coefficients of drag, lift and skin drag.
 fn roles_row(collider: u32) -> u32 {
-    return arena::start(plan::ROLE_TABLE) + collider;
+    return arena::start(variant::ROLE_TABLE) + collider;
 }
 
 struct Totals {
@@ -29,11 +29,11 @@ fn add_part(totals: ptr<function, Totals>, swimmer: Swimmer, part: parts::Part, 
     let shape = part.shape;
     let axes = shape.axes;
     var around = water::Around(water::up(), -FAR, vec3f(), vec3f());
-    if plan::WATER {
+    if variant::WATER {
         around = water::around(swimmer.center + shape.center, axes, shape.size, shape.radius);
     }
     let own = node::velocity_at(swimmer.velocity, shape.center);
-    for (var medium = u32(!plan::WATER); medium < 1u + u32(plan::AIR); medium++) {
+    for (var medium = u32(!variant::WATER); medium < 1u + u32(variant::AIR); medium++) {
         let is_air = medium != 0u;
         let side = select(1.0, -1.0, is_air);
         let fluid = select(vec4f(around.flow, water::parameters().water_density), vec4f(water::parameters().wind, water::parameters().air_density), is_air);
@@ -47,11 +47,11 @@ fn add_part(totals: ptr<function, Totals>, swimmer: Swimmer, part: parts::Part, 
         );
         var wet = Wetted();
         if shape.kind == tables::CUBOID || shape.kind >= tables::HULL {
-            if plan::CUBOIDS || plan::HULLS || plan::MESHES {
-                wet = facets::soak(shape, record, bath);
+            if variant::CUBOIDS || variant::HULLS || variant::MESHES {
+                wet = facets::wetted_part(shape, record, bath);
             }
-        } else if plan::ROUNDS || plan::CURVES {
-            wet = revolved::soak(shape, bath, roles.x != 0.0);
+        } else if variant::ROUNDED_SHAPES || variant::CURVES {
+            wet = revolved::wetted_part(shape, bath, roles.x != 0.0);
         }
         let lift = select(around.lift, -settings::gravity, is_air) * (fluid.w * roles.x);
         let moment = shape.center * wet.displaced.w + axes * wet.displaced.xyz;
@@ -66,10 +66,10 @@ fn on_body(posed: body::Body, velocity: node::Motion, moved: tables::BodyParamet
     var totals = Totals();
     let axes = math::axes_of(posed.rotation);
     let swimmer = Swimmer(posed.center, velocity, 1.0 / moved.mass, axes * math::inverse(math::symmetric(moved.moments, moved.products)) * transpose(axes));
-    for (var at = tables::first_collider(posed.node); (plan::WATER || plan::AIR) && at != NONE; at = tables::collider(at).next) {
+    for (var at = tables::first_collider(posed.node); (variant::WATER || variant::AIR) && at != NONE; at = tables::collider(at).next) {
         let collider = tables::collider(at);
         let roles = arena::load_table(roles_row(at));
-        let is_compound = plan::COMPOUNDS && collider.shape == tables::COMPOUND;
+        let is_compound = variant::COMPOUNDS && collider.shape == tables::COMPOUND;
         var count = u32(collider.enabled && any(roles != vec4f()));
         if is_compound {
             count *= parts::piece_count(collider.pieces);
@@ -81,10 +81,10 @@ fn on_body(posed: body::Body, velocity: node::Motion, moved: tables::BodyParamet
     }
     // Drag is explicit, so it is held to what would bring the body to the flow's speed within the substep.
     var load = spatial::plus_scaled(totals.buoyancy, totals.drag, 1.0 / max(1.0, totals.rate * settings::substep));
-    if plan::BOX_DRAG {
+    if variant::BOX_DRAG {
         load = node::add(load, inertia_box::drag(tables::body(posed.node), posed.rotation, velocity));
     }
-    if plan::PARTS || plan::HULLS {
+    if variant::PARTS || variant::HULLS {
         progress::check_loops_ran();
     }
     return load;

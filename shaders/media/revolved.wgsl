@@ -1,6 +1,6 @@
 // Balls, capsules, cylinders, cones and ellipsoids in a fluid. Each is a profile of three stretches, turned about Y: a
 // bottom, a side and a top. An ellipsoid is a stretched ball. In the plane the profile is mirrored instead.
-import package::plan;
+import package::variant;
 import package::common::{math, tables};
 import package::media::wetted::{add_patch, is_dragged, Bath, Wetted};
 import package::shapes::convex::Shape;
@@ -25,18 +25,18 @@ struct Profile {
 }
 
 fn profile_of(shape: Shape) -> Profile {
-    if plan::CURVES && shape.kind == tables::ELLIPSOID {
+    if variant::CURVES && shape.kind == tables::ELLIPSOID {
         return Profile(1.0, 0.0, true, 1.0, shape.size);
     }
-    let is_round = !plan::CURVES || shape.kind == tables::ROUND;
-    return Profile(select(shape.size.x, shape.radius, is_round), shape.size.y, is_round, f32(shape.kind != tables::CONE), vec3f(1.0));
+    let is_rounded = !variant::CURVES || shape.kind == tables::ROUNDED;
+    return Profile(select(shape.size.x, shape.radius, is_rounded), shape.size.y, is_rounded, f32(shape.kind != tables::CONE), vec3f(1.0));
 }
 
 // Of a slice with this radius, where `lean * x` is under `depth`: the first moment along x, and the size.
 fn slice(radius: f32, lean: f32, depth: f32) -> vec2f {
     let edge = clamp(depth / max(lean * radius, 1e-20), -1.0, 1.0);
     let rest = max(1.0 - edge * edge, 0.0);
-    if plan::PLANAR {
+    if variant::PLANAR {
         return radius * vec2f(-0.5 * radius * rest, 1.0 + edge);
     }
     return radius * radius * vec2f(-2.0 / 3.0 * radius * rest * sqrt(rest), math::angle_of(sqrt(rest), -edge) + edge * sqrt(rest));
@@ -85,7 +85,7 @@ fn displaced(profile: Profile, bath: Bath) -> vec4f {
         }
     }
     let across = normal.xz * (sum.x / max(lean, 1e-20));
-    return vec4f(vec3f(across.x, sum.y, across.y) * scale, sum.z) * (scale.x * scale.y * select(scale.z, 1.0, plan::PLANAR));
+    return vec4f(vec3f(across.x, sum.y, across.y) * scale, sum.z) * (scale.x * scale.y * select(scale.z, 1.0, variant::PLANAR));
 }
 
 // The radius and the height of a ring's edge, from the bottom up.
@@ -102,9 +102,9 @@ fn add_ring(sum: ptr<function, Wetted>, profile: Profile, bath: Bath, ring: u32)
     let low = edge_of(profile, ring);
     let rise = edge_of(profile, ring + 1u) - low;
     let middle = low + 0.5 * rise;
-    let sides = select(SIDES, 2u, plan::PLANAR);
-    let width = select(math::TAU * middle.x / f32(SIDES), 1.0, plan::PLANAR);
-    let bulge = select(1.0, BULGE, profile.has_caps && ring / RINGS != 1u && !plan::PLANAR);
+    let sides = select(SIDES, 2u, variant::PLANAR);
+    let width = select(math::TAU * middle.x / f32(SIDES), 1.0, variant::PLANAR);
+    let bulge = select(1.0, BULGE, profile.has_caps && ring / RINGS != 1u && !variant::PLANAR);
     let step = math::exact_exponential(vec3f(2.0 * math::TAU / f32(sides), 0.0, 0.0)).wx;
     var out = vec2f(1.0, 0.0);
     for (var side = 0u; side < select(0u, sides, length(rise) > 1e-5 * profile.radius); side++) {
@@ -113,11 +113,11 @@ fn add_ring(sum: ptr<function, Wetted>, profile: Profile, bath: Bath, ring: u32)
         let normal = bath.normal * profile.scale;
         let span = abs(dot(normal, vec3f(out.x * rise.x, rise.y, out.y * rise.x))) + abs(dot(normal.zx, out * vec2f(1.0, -1.0))) * width;
         add_patch(sum, bath, point, area * saturate(0.5 + (bath.depth - dot(bath.normal, point)) / max(span, 1e-20)), false);
-        out = vec2f(out.x * step.x - out.y * step.y, (out.x * step.y + out.y * step.x) * f32(!plan::PLANAR));
+        out = vec2f(out.x * step.x - out.y * step.y, (out.x * step.y + out.y * step.x) * f32(!variant::PLANAR));
     }
 }
 
-fn soak(shape: Shape, bath: Bath, is_buoyant: bool) -> Wetted {
+fn wetted_part(shape: Shape, bath: Bath, is_buoyant: bool) -> Wetted {
     let profile = profile_of(shape);
     var sum = Wetted();
     if is_buoyant {

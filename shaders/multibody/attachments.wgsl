@@ -2,12 +2,12 @@
 // a half of those that act along one of its axes.
 //
 // A weld or a ball is MuJoCo's equality. MuJoCo has no other such joints, so theirs are made of the same soft rows.
-import package::plan;
+import package::variant;
 import package::common::math;
 import package::common::constants::{FAR, NONE};
 import package::joints::{ball, drive, geometry};
 import package::multibody::records;
-import package::state::{body, joint_state, linkage, softness, spatial};
+import package::state::{body, joint_state, joint_graph, softness, spatial};
 import package::trees::{kinematics, lanes, model};
 
 // The parts of a joint, in a block's key. After these two, each row has four, and then so does a ball's cone.
@@ -28,7 +28,7 @@ const ALONG = 2u;
 const ONLY_ALONG = 3u;
 
 fn turns(part: u32) -> bool {
-    return part == TURNS || (plan::GENERAL_JOINTS && part >= FIRST_OF_ROWS + 4u * 3u);
+    return part == TURNS || (variant::GENERAL_JOINTS && part >= FIRST_OF_ROWS + 4u * 3u);
 }
 
 fn row_of(part: u32) -> u32 {
@@ -37,12 +37,12 @@ fn row_of(part: u32) -> u32 {
 
 // One of the four, or NONE for locked rows.
 fn role(part: u32) -> u32 {
-    return select(NONE, (part - FIRST_OF_ROWS) % 4u, plan::GENERAL_JOINTS && part >= FIRST_OF_ROWS);
+    return select(NONE, (part - FIRST_OF_ROWS) % 4u, variant::GENERAL_JOINTS && part >= FIRST_OF_ROWS);
 }
 
 // A cone has the softness of its ball's first axis.
 fn axis_of(key: vec4u) -> u32 {
-    return linkage::axis(linkage::joint(key.y), select(row_of(key.z), 3u, row_of(key.z) == CONE_ROW));
+    return joint_graph::axis(joint_graph::joint(key.y), select(row_of(key.z), 3u, row_of(key.z) == CONE_ROW));
 }
 
 // With `direction` first.
@@ -75,21 +75,21 @@ fn limit(limits: vec2f, position: f32, direction: vec3f) -> Part {
     return Part(violation < 0.0 || is_equality, select(ONLY_ALONG, ALONG, is_equality), vec4f(select(side, 1.0, is_equality) * direction, 0.0), vec3f(select(violation, position - limits.x, is_equality), 0.0, 0.0));
 }
 
-fn of_axis(joint: linkage::Joint, at: geometry::Located, part: u32) -> Part {
+fn of_axis(joint: joint_graph::Joint, at: geometry::Located, part: u32) -> Part {
     let row = row_of(part);
-    if role(part) == LIMIT && row >= 3u && linkage::hinges(joint) == 3u {
+    if role(part) == LIMIT && row >= 3u && joint_graph::hinges(joint) == 3u {
         let found = ball::measure(at.relative);
         let chosen = vec4f(vec4u(row) == vec4u(3u, 4u, 5u, CONE_ROW));
         var limits = vec2f(-FAR, joint_state::parameters(joint.slot).cone);
         if row != CONE_ROW {
-            limits = joint_state::axis_parameters(linkage::axis(joint, row)).limits;
+            limits = joint_state::axis_parameters(joint_graph::axis(joint, row)).limits;
         }
         return limit(limits, dot(found.angles, chosen), normalize(at.angular_axes * (found.directions * chosen)));
     }
     if row == CONE_ROW {
         return Part();
     }
-    let given = drive::parameters(linkage::axis(joint, row));
+    let given = drive::parameters(joint_graph::axis(joint, row));
     let position = joint_state::position(geometry::axis_position(joint, at, row).xyxy);
     let unit = geometry::in_world(at, spatial::unit(row));
     if role(part) == LIMIT {
@@ -99,9 +99,9 @@ fn of_axis(joint: linkage::Joint, at: geometry::Located, part: u32) -> Part {
     return Part(dot(sizes, math::unit_axis(role(part))) > 0.0, ALONG, vec4f(unit.linear + unit.angular, 0.0), vec3f(position, 0.0, 0.0));
 }
 
-fn part_of(joint: linkage::Joint, a: kinematics::Frame, b: kinematics::Frame, part: u32) -> Part {
+fn part_of(joint: joint_graph::Joint, a: kinematics::Frame, b: kinematics::Frame, part: u32) -> Part {
     let locked = geometry::locked_rows(joint, select(0u, 3u, part == TURNS));
-    if plan::GENERAL_JOINTS && (part >= FIRST_OF_ROWS || !all(locked)) {
+    if variant::GENERAL_JOINTS && (part >= FIRST_OF_ROWS || !all(locked)) {
         var ends = geometry::Located();
         ends.a.frame = a.rotation;
         ends.b.frame = b.rotation;
@@ -130,13 +130,13 @@ fn describe_part(block: u32, key: vec2u, part: Part, point: vec3f, size: f32) {
 
 // Takes the joint and the first of two parts, and returns the block after the last. Every lane counts them.
 fn describe(slot: u32, part: u32, first: u32) -> u32 {
-    let joint = linkage::joint(slot);
+    let joint = joint_graph::joint(slot);
     if !joint_state::is_enabled(slot) || !body::load(joint.parent).enabled || !body::load(joint.child).enabled {
         return first;
     }
     let a = end_of(joint.parent, joint_state::parameters(slot).parent);
     let b = end_of(joint.child, joint_state::parameters(slot).child);
-    let number = select(SLIDES, part, plan::GENERAL_JOINTS);
+    let number = select(SLIDES, part, variant::GENERAL_JOINTS);
     let one = part_of(joint, a, b, number);
     let other = part_of(joint, a, b, number + 1u);
     // The two halves of a weld share their impedance.

@@ -1,7 +1,7 @@
 // What acts along an axis: the spring, damper and motor as forces, and dry friction and limits as constraint rows.
 //
 // An axis is a weighted sum of freedoms, so its whitened row is the same sum of theirs.
-import package::plan;
+import package::variant;
 import package::common::{math, settings};
 import package::common::constants::FAR;
 import package::state::{joint_state, node, softness, spatial};
@@ -11,7 +11,7 @@ import package::trees::model::unrolled;
 
 fn weight(axis: model::Axis, number: u32) -> f32 {
     var value = model::term(axis, number).weight;
-    if plan::BALL_LIMITS && axis.kind == model::CONE {
+    if variant::BALL_LIMITS && axis.kind == model::CONE {
         value = dot(work::of_axis(axis.number, work::RESPONSE).yzw, math::unit_axis(number));
     }
     return value;
@@ -31,7 +31,7 @@ fn thrust(axis: model::Axis) -> node::Motion {
 }
 
 fn is_thruster(axis: model::Axis) -> bool {
-    return plan::THRUSTERS && axis.kind == model::THRUSTER;
+    return variant::THRUSTERS && axis.kind == model::THRUSTER;
 }
 
 // Its position and its rate.
@@ -40,7 +40,7 @@ fn motion(axis: model::Axis) -> vec2f {
     if is_thruster(axis) {
         return vec2f(0.0, spatial::inner(thrust(axis), work::motion(first, work::VELOCITY)));
     }
-    if plan::BALL_LIMITS && axis.kind == model::CONE {
+    if variant::BALL_LIMITS && axis.kind == model::CONE {
         let turn = kinematics::of_ball(first, work::STATE, 0u);
         work::store_axis(axis.number, work::RESPONSE, vec4f(0.0, turn / max(length(turn), 1e-20)));
     }
@@ -53,14 +53,14 @@ fn motion(axis: model::Axis) -> vec2f {
 }
 
 fn has_max_speed(number: u32) -> bool {
-    return plan::SPEED_LIMITS && work::of_axis(number, work::SPEED).x < FAR;
+    return variant::SPEED_LIMITS && work::of_axis(number, work::SPEED).x < FAR;
 }
 
 fn set_rows(number: u32, now: vec2f) {
     let limits = work::axis_parameters(number).limits;
     let inverse_weight = work::of_axis(number, work::SOFTNESS + 1u).w;
-    var impulses = work::of_axis(number, work::IMPULSES).xy * vec2f(f32(plan::DRY_FRICTION), 1.0);
-    if plan::DRY_FRICTION {
+    var impulses = work::of_axis(number, work::IMPULSES).xy * vec2f(f32(variant::DRY_FRICTION), 1.0);
+    if variant::DRY_FRICTION {
         let own = work::of_axis(number, work::FRICTION_SOFTNESS);
         let most = work::axis_parameters(number).friction * settings::substep;
         work::store_axis(number, work::FRICTION_ROW, vec4f(-settings::substep * own.x * now.y, own.y * inverse_weight, -most, most));
@@ -72,7 +72,7 @@ fn set_rows(number: u32, now: vec2f) {
     // Equal limits are an equality.
     let bounds = select(vec2f(), vec2f(-FAR, FAR), vec2((violation > 0.0), (violation < 0.0)) | vec2(limits.x == limits.y));
     work::store_axis(number, work::LIMIT_ROW, vec4f(softness::goal(spring, impedance, violation, now.y), softness::give(impedance) * inverse_weight, bounds));
-    if plan::SPEED_LIMITS {
+    if variant::SPEED_LIMITS {
         work::store_axis(number, work::SPEED, vec4f(work::of_axis(number, work::SPEED).x, now.y, 0.0, 0.0));
     }
     impulses.y = select(clamp(impulses.y, bounds.x, bounds.y), impulses.y, has_max_speed(number));
@@ -86,7 +86,7 @@ fn drive(axis: model::Axis) {
     let wanted = work::of_axis(axis.number, work::COMMAND).x - given.motor_stiffness * now.x - given.motor_damping * now.y;
     let effort = clamp(wanted, -given.max_effort, given.max_effort);
     let impulse = settings::substep * (effort - given.stiffness * (now.x - given.rest_position) - given.damping * now.y);
-    let damping = settings::substep * (given.damping + select(0.0, given.motor_damping, plan::IMPLICIT && effort == wanted));
+    let damping = settings::substep * (given.damping + select(0.0, given.motor_damping, variant::IMPLICIT && effort == wanted));
     set_rows(axis.number, now);
     work::store_axis(axis.number, work::EFFORT, vec4f(effort, vec3f()));
     let first = model::term(axis, 0u).segment;
@@ -94,11 +94,11 @@ fn drive(axis: model::Axis) {
         work::store_vector(first, work::DRIVE, vec3f(impulse, given.armature, damping));
     } else if is_thruster(axis) {
         work::add_motion(first, work::IMPULSE, spatial::scale(thrust(axis), impulse));
-    } else if plan::COUPLINGS && axis.kind == model::COUPLING {
+    } else if variant::COUPLINGS && axis.kind == model::COUPLING {
         // Each freedom takes its own share of the inertia. What joins two of them would not fit the tree.
         for (var number = 0u; unrolled(number < axis.term_count); number++) {
             let term = model::term(axis, number);
-            let added = term.weight * vec3f(impulse, term.weight * vec2f(given.armature, select(0.0, damping, plan::IMPLICIT)));
+            let added = term.weight * vec3f(impulse, term.weight * vec2f(given.armature, select(0.0, damping, variant::IMPLICIT)));
             work::store_vector(term.segment, work::DRIVE, work::vector(term.segment, work::DRIVE) + added);
         }
     }
@@ -106,7 +106,7 @@ fn drive(axis: model::Axis) {
 
 fn has_row(number: u32) -> bool {
     let limit = work::of_axis(number, work::LIMIT_ROW);
-    return limit.z < limit.w || has_max_speed(number) || (plan::DRY_FRICTION && work::of_axis(number, work::FRICTION_ROW).w > 0.0);
+    return limit.z < limit.w || has_max_speed(number) || (variant::DRY_FRICTION && work::of_axis(number, work::FRICTION_ROW).w > 0.0);
 }
 
 // Whitens a unit impulse along a segment's freedom.
@@ -150,7 +150,7 @@ fn project(axis: model::Axis) -> f32 {
     for (var number = 0u; unrolled(number < axis.term_count); number++) {
         let segment = model::segment(model::term(axis, number).segment);
         var own = 0.0;
-        for (var depth = lanes::first(); unrolled(depth < segment.depth); depth += plan::LANES) {
+        for (var depth = lanes::first(); unrolled(depth < segment.depth); depth += variant::LANES) {
             own += work::on_path(segment.path, depth) * work::whitened(model::on_path(segment.path, depth));
         }
         sum += weight(axis, number) * own;
@@ -162,7 +162,7 @@ fn push(axis: model::Axis, impulse: f32) {
     for (var number = 0u; unrolled(number < axis.term_count); number++) {
         let segment = model::segment(model::term(axis, number).segment);
         let own = weight(axis, number) * impulse;
-        for (var depth = lanes::first(); unrolled(depth < segment.depth); depth += plan::LANES) {
+        for (var depth = lanes::first(); unrolled(depth < segment.depth); depth += variant::LANES) {
             let index = model::on_path(segment.path, depth);
             work::store_whitened(index, work::whitened(index) + work::on_path(segment.path, depth) * own);
         }
@@ -176,18 +176,18 @@ fn solve_row(row: vec4f, impulse: f32, gained: f32, own_response: f32) -> f32 {
 // One visit of projected Gauss-Seidel, by all lanes. An axis with no terms is no axis. Returns the energies of the
 // change of impulse and of the impulse.
 fn visit(axis: model::Axis, warming: bool, momentum: f32) -> vec2f {
-    let stored = work::of_axis(axis.number, work::IMPULSES) * vec2f(f32(plan::DRY_FRICTION), 1.0).xyxy;
+    let stored = work::of_axis(axis.number, work::IMPULSES) * vec2f(f32(variant::DRY_FRICTION), 1.0).xyxy;
     let old = stored.xy + momentum * (stored.xy - stored.zw);
     let own_response = work::of_axis(axis.number, work::RESPONSE).x;
     lanes::sync();
     var gained = lanes::sum(vec4f(project(axis))).x;
     var next = old;
-    if plan::DRY_FRICTION {
+    if variant::DRY_FRICTION {
         next.x = solve_row(work::of_axis(axis.number, work::FRICTION_ROW), old.x, gained, own_response);
         gained += own_response * (next.x - old.x);
     }
     next.y = solve_row(work::of_axis(axis.number, work::LIMIT_ROW), old.y, gained, own_response);
-    if plan::SPEED_LIMITS {
+    if variant::SPEED_LIMITS {
         // The speed limit is hard, and shares the limits' impulse.
         let speed = work::of_axis(axis.number, work::SPEED);
         let rate = speed.y + gained + own_response * (next.y - old.y);

@@ -1,12 +1,12 @@
 // Makes the rows of a block from its description, and visits them.
-import package::plan;
+import package::variant;
 import package::broadphase::pairs;
 import package::common::{math, settings, tables};
 import package::common::bindings::params;
 import package::common::constants::{FAR, NONE};
 import package::joints::drive;
 import package::multibody::{attachments, cone, history, records, weights};
-import package::state::{linkage, node, softness, spatial};
+import package::state::{joint_graph, node, softness, spatial};
 import package::trees::{dynamics, kinematics, lanes, model, work};
 import package::trees::model::unrolled;
 
@@ -27,7 +27,7 @@ struct Rows {
 }
 
 fn is_attachment(key: vec4u) -> bool {
-    return plan::JOINTS && model::header().attachment_count != 0u && key.x == NONE;
+    return variant::JOINTS && model::header().attachment_count != 0u && key.x == NONE;
 }
 
 fn contact_rows(bodies: vec2u, point: vec3f, normal: vec3f, tangent: vec3f, scales: node::Motion) -> Rows {
@@ -42,9 +42,9 @@ fn rows_of(block: u32) -> Rows {
     let tangent = records::load(block, records::TANGENT).xyz;
     let scales = node::Motion(records::load(block, records::SCALES).xyz, records::load(block, records::SCALES + 1u).xyz);
     if is_attachment(key) {
-        let joint = linkage::joint(key.y);
+        let joint = joint_graph::joint(key.y);
         let turns = attachments::turns(key.z);
-        if plan::GENERAL_JOINTS && key.w != attachments::ALL {
+        if variant::GENERAL_JOINTS && key.w != attachments::ALL {
             return Rows(vec2u(joint.parent, joint.child), mat2x3f(point, point), attachments::frame_along(tangent), turns, scales);
         }
         // Twice the rate of a quaternion's vector part, for each unit of angular velocity.
@@ -199,7 +199,7 @@ fn law_of(block: u32, key: vec4u, rows: Rows) -> Law {
     var law = Law(softness::Spring(), records::load(block, records::NORMAL).xyz, violation, select(weight.x, weight.y, rows.turns), cone::EQUALITY, node::Motion());
     // The error of a weld is the vector part of a quaternion, which is half of the angle.
     law.scales.linear = vec3f(select(1.0, 0.5 * given.own, rows.turns));
-    if plan::GENERAL_JOINTS && key.w != attachments::ALL {
+    if variant::GENERAL_JOINTS && key.w != attachments::ALL {
         law.scales.linear = select(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 1.0, 1.0), key.w == attachments::ACROSS);
         law.dimensions = select(cone::EQUALITY, 1.0, key.w == attachments::ONLY_ALONG);
         // A slender body's mean weight is that about its length, and would make a hinge at its end far too soft.
@@ -224,12 +224,12 @@ fn give_of(law: Law, impedance: f32) -> vec3f {
     let frictions = max(law.dimensions - 1.0, 1.0);
     let square = law.scales.linear.y * law.scales.linear.y;
     var across = own * square / model::header().impratio;
-    if !plan::ELLIPTIC {
+    if !variant::ELLIPTIC {
         across *= 1.0 + square;
     }
     // Without friction, a pyramid has two edges that coincide.
     across = select(own, across, law.dimensions > 1.0);
-    return vec3f(select(across / frictions, own, plan::ELLIPTIC), across, frictions);
+    return vec3f(select(across / frictions, own, variant::ELLIPTIC), across, frictions);
 }
 
 // The goal, the give and the bound of a row that drives a free-form joint's axis. Springs and motors are implicit.
@@ -253,7 +253,7 @@ fn assemble(block: u32, key: vec4u, rows: Rows, law: Law, links: vec2u) {
     if is_attachment(key) && attachments::role(key.z) == NONE {
         coasting = node::subtract(kinematics::coasting_at(links.y, arms[1]), kinematics::coasting_at(links.x, arms[0]));
         // Rows across a slide turn with the parent.
-        if plan::GENERAL_JOINTS && key.w != attachments::ALL {
+        if variant::GENERAL_JOINTS && key.w != attachments::ALL {
             coasting.linear -= 2.0 * cross(work::motion(links.x, work::VELOCITY).angular, velocity.linear);
         }
     }
@@ -261,7 +261,7 @@ fn assemble(block: u32, key: vec4u, rows: Rows, law: Law, links: vec2u) {
     let give = give_of(law, impedance);
     var head = cone::Block(whiten(block, rows, links, arms), cone::Vector(), give.xy, give.z);
     for (var row = 0u; unrolled(row < cone::ROWS); row++) {
-        let violation = select(law.violations[row % 3u], 0.0, row >= 3u || (plan::PASSIVE && law.dimensions == 0.0));
+        let violation = select(law.violations[row % 3u], 0.0, row >= 3u || (variant::PASSIVE && law.dimensions == 0.0));
         head.goal[row] = softness::goal(law.spring, impedance, violation, spatial::inner(unit(rows, row), velocity))
             - settings::substep * spatial::inner(unit(rows, row), coasting);
     }
@@ -285,7 +285,7 @@ fn build(block: u32, old: history::List) {
     var rows = rows_of(block);
     let law = law_of(block, key, rows);
     rows.scales = law.scales;
-    if plan::REACTIONS || params.observes_contacts != 0u {
+    if variant::REACTIONS || params.observes_contacts != 0u {
         records::store_scales(block, law.scales);
     }
     assemble(block, key, rows, law, vec2u(model::segment_of(rows.bodies.x), model::segment_of(rows.bodies.y)));
@@ -309,8 +309,8 @@ fn exchange(block: u32, is_used: bool, pushes: bool, change: cone::Vector) -> co
         for (var side = 0u; unrolled(side < 2u); side++) {
             let link = model::segment(sides[side]);
             let first = select(0u, sides.w, side == 1u);
-            let skipped = (first + plan::LANES - 1u - min(lanes::first(), first)) / plan::LANES * plan::LANES;
-            for (var depth = lanes::first() + select(0u, skipped, lanes::first() < first); depth < link.depth; depth += plan::LANES) {
+            let skipped = (first + variant::LANES - 1u - min(lanes::first(), first)) / variant::LANES * variant::LANES;
+            for (var depth = lanes::first() + select(0u, skipped, lanes::first() < first); depth < link.depth; depth += variant::LANES) {
                 exchange_one(records::entry(block, 2u * depth + side), model::on_path(link.path, depth), pushes, change, &gained);
             }
         }
@@ -356,7 +356,7 @@ fn visit(block: u32, is_used: bool, warming: bool, momentum: f32) -> vec2f {
         lanes::sync();
         var next = cone::solve(head, old, cone::plus(head.goal, pooled(exchange(block, is_used, false, change)), -1.0));
         // A block between sleeping bodies keeps the force that it last had.
-        if plan::SLEEPING && head.response[0] == 0.0 && head.response[cone::at(1u, 1u)] == 0.0 {
+        if variant::SLEEPING && head.response[0] == 0.0 && head.response[cone::at(1u, 1u)] == 0.0 {
             next = latest;
         }
         let total = cone::net(next);

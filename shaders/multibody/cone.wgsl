@@ -1,13 +1,13 @@
 // Solves one block of rows by itself, touching no memory: a contact in its pyramidal or elliptic cone, or three rows of
 // an equality. The first row is the normal. Each other has been scaled by its friction, so that the cone is |x| <= n.
-import package::plan;
+import package::variant;
 import package::state::manifold::reciprocal;
 import package::trees::model::unrolled;
 
-const ROWS = plan::BLOCK_DIMENSIONS;
+const ROWS = variant::BLOCK_DIMENSIONS;
 const PRODUCTS = ROWS * (ROWS + 1u) / 2u;
 // A pyramid has an impulse along each edge, (1, 1) and (1, -1) for each row after the first.
-const IMPULSES = select(2u * (ROWS - 1u), ROWS, plan::ELLIPTIC);
+const IMPULSES = select(2u * (ROWS - 1u), ROWS, variant::ELLIPTIC);
 
 // In place of a count of rows: no bound holds the impulses; or only the first row acts, either way up to a bound.
 const EQUALITY = -1.0f;
@@ -112,7 +112,7 @@ fn solved(matrix: Matrix, right: Vector) -> Vector {
 fn net(impulses: Impulses) -> Vector {
     var sum = Vector();
     for (var row = 0u; unrolled(row < ROWS); row++) {
-        if plan::ELLIPTIC {
+        if variant::ELLIPTIC {
             sum[row] = impulses[row];
         } else if row > 0u {
             sum[0] += impulses[2u * row - 2u] + impulses[2u * row - 1u];
@@ -224,17 +224,17 @@ fn within_bound(block: Block, old: Impulses, error: Vector) -> Impulses {
     let before = net(old)[0];
     let impulse = clamp(before + (error[0] - block.give.x * before) * reciprocal(block.response[0] + block.give.x), -block.give.y, block.give.y);
     var next = Impulses();
-    next[0] = select(0.5, 1.0, plan::ELLIPTIC) * impulse;
+    next[0] = select(0.5, 1.0, variant::ELLIPTIC) * impulse;
     next[1] = impulse - next[0];
     return next;
 }
 
 // `error` is the goal less the change of rate so far.
 fn solve(block: Block, old: Impulses, error: Vector) -> Impulses {
-    if plan::GENERAL_JOINTS && block.frictions == BOUNDED {
+    if variant::GENERAL_JOINTS && block.frictions == BOUNDED {
         return within_bound(block, old, error);
     }
-    if plan::ELLIPTIC {
+    if variant::ELLIPTIC {
         return in_ellipse(block, old, error);
     }
     return in_pyramid(block, old, error);

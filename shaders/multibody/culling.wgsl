@@ -1,7 +1,7 @@
 // The broadphase of an unrolled kernel. Each collider is bounded by a capsule, and tested against all its candidates.
 //
 // Any other kernel takes its pairs from the schedule's own broadphase.
-import package::plan;
+import package::variant;
 import package::common::{math, tables};
 import package::common::constants::{FAR, NONE};
 import package::narrowphase::geometry::closest_on_segments;
@@ -26,7 +26,7 @@ const FACES = 6u;
 // The bits of the colliders that it is near, in two words.
 const NEAR = 9u;
 
-var<private> bounds: array<array<vec4f, plan::UNROLLED_COLLIDERS>, 10>;
+var<private> bounds: array<array<vec4f, variant::UNROLLED_COLLIDERS>, 10>;
 
 struct Candidate {
     link: u32,
@@ -50,14 +50,14 @@ fn candidate(slot: u32) -> Candidate {
 }
 
 fn bit(slot: u32) -> vec2u {
-    return select(vec2u(), vec2u(1u << (slot % 32u)), vec2u(slot / 32u) == vec2u(0u, select(NONE, 1u, plan::UNROLLED_COLLIDERS > 32u)));
+    return select(vec2u(), vec2u(1u << (slot % 32u)), vec2u(slot / 32u) == vec2u(0u, select(NONE, 1u, variant::UNROLLED_COLLIDERS > 32u)));
 }
 
 fn take_up(slot: u32) {
     let collider = tables::collider(slot);
     let own = candidate(slot);
     let margin = select(-FAR, softness::reach_of(slot), collider.enabled && body::load(collider.body).enabled);
-    let is_upright = collider.shape == tables::ROUND || collider.shape == tables::CYLINDER || collider.shape == tables::CONE;
+    let is_upright = collider.shape == tables::ROUNDED || collider.shape == tables::CYLINDER || collider.shape == tables::CONE;
     var axis = math::unit_axis(select(math::largest_axis(collider.size), 1u, is_upright));
     let radius = select(length(collider.size * (1.0 - axis)), collider.size.x, is_upright) + collider.radius;
     let half = dot(collider.size, axis);
@@ -127,7 +127,7 @@ fn has_next(cursor: Cursor) -> bool {
 }
 
 fn take_lowest(bits: ptr<function, vec2u>) -> u32 {
-    let slot = select(firstTrailingBit((*bits).x), 32u + firstTrailingBit((*bits).y), plan::UNROLLED_COLLIDERS > 32u && (*bits).x == 0u);
+    let slot = select(firstTrailingBit((*bits).x), 32u + firstTrailingBit((*bits).y), variant::UNROLLED_COLLIDERS > 32u && (*bits).x == 0u);
     *bits ^= bit(slot);
     return slot;
 }
@@ -138,7 +138,7 @@ fn next(cursor: ptr<function, Cursor>) -> vec3u {
     var others = (*cursor).others;
     if all(others == vec2u()) {
         (*cursor).owner = take_lowest(&owners);
-        others = bitcast<vec2u>(bounds[NEAR][(*cursor).owner].xy) & vec2u(NONE, select(0u, NONE, plan::UNROLLED_COLLIDERS > 32u));
+        others = bitcast<vec2u>(bounds[NEAR][(*cursor).owner].xy) & vec2u(NONE, select(0u, NONE, variant::UNROLLED_COLLIDERS > 32u));
     }
     let other = take_lowest(&others);
     *cursor = Cursor(owners, (*cursor).owner, others);

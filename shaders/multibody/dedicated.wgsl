@@ -2,7 +2,7 @@
 //
 // A block's links and its place are then constants. So its rows cover only its own path, it is never copied, and a
 // step reads no table. The rest of the engine sees the usual list of blocks, which is written only when it is needed.
-import package::plan;
+import package::variant;
 import package::broadphase::pairs;
 import package::common::{arena, math, tables};
 import package::common::bindings::params;
@@ -31,8 +31,8 @@ const TANGENT = 6u;
 const LATEST = 7u;
 const OF_LAST_STEP = LATEST + records::IMPULSE_ROWS;
 
-var<private> shapes: array<array<vec4f, plan::UNROLLED_COLLIDERS>, 3>;
-var<private> held: array<array<vec4f, plan::CACHED_BLOCKS>, OF_LAST_STEP + records::IMPULSE_ROWS>;
+var<private> shapes: array<array<vec4f, variant::UNROLLED_COLLIDERS>, 3>;
+var<private> held: array<array<vec4f, variant::CACHED_BLOCKS>, OF_LAST_STEP + records::IMPULSE_ROWS>;
 // A bit for each block that touches: in this evaluation, and at the end of the last whole step.
 var<private> touching: u32;
 var<private> touched: u32;
@@ -67,7 +67,7 @@ fn take_up_parameters() {
         shapes[ROTATION][slot] = collider.rotation;
         shapes[SIZE][slot] = vec4f(collider.size, 0.0);
     }
-    for (var block = 0u; block < model::rolled(plan::CACHED_BLOCKS); block = model::dedicated(block).end) {
+    for (var block = 0u; block < model::rolled(variant::CACHED_BLOCKS); block = model::dedicated(block).end) {
         take_up_pair(model::dedicated(block));
     }
 }
@@ -75,7 +75,7 @@ fn take_up_parameters() {
 // A list that another kernel wrote gives no warm start.
 fn take_up_history(count: u32) {
     records::keep_in_memory();
-    for (var block = 0u; unrolled(block < plan::CACHED_BLOCKS); block++) {
+    for (var block = 0u; unrolled(block < variant::CACHED_BLOCKS); block++) {
         for (var number = 0u; unrolled(number < records::IMPULSE_ROWS); number++) {
             held[LATEST + number][block] = vec4f();
         }
@@ -83,7 +83,7 @@ fn take_up_history(count: u32) {
     for (var slot = 0u; slot < count; slot++) {
         let row = history::row(history::OF_LAST_STEP, slot);
         let key = arena::load_bits(row);
-        let block = min(key.w, plan::CACHED_BLOCKS - 1u);
+        let block = min(key.w, variant::CACHED_BLOCKS - 1u);
         if all(key == key_of(block)) {
             for (var number = 0u; unrolled(number < records::IMPULSE_ROWS); number++) {
                 held[LATEST + number][block] = arena::load(row + 1u + number);
@@ -109,7 +109,7 @@ fn scales_of(own: model::Dedicated) -> node::Motion {
 // Leaves the description of each point that touches, and returns how many do.
 fn collide_pairs() -> u32 {
     touching = 0u;
-    for (var first = 0u; unrolled(first < plan::CACHED_BLOCKS); first = model::dedicated(first).end) {
+    for (var first = 0u; unrolled(first < variant::CACHED_BLOCKS); first = model::dedicated(first).end) {
         let own = model::dedicated(first);
         let is_first = collide::goes_first(culling::candidate(own.owner).shape, culling::candidate(own.other).shape);
         let a = listing::Side(part(select(own.other, own.owner, is_first)), vec3f());
@@ -146,7 +146,7 @@ fn build(block: u32) {
 }
 
 fn build_all() {
-    for (var block = 0u; unrolled(block < plan::CACHED_BLOCKS); block++) {
+    for (var block = 0u; unrolled(block < variant::CACHED_BLOCKS); block++) {
         if touches(block) {
             build(block);
         }
@@ -155,7 +155,7 @@ fn build_all() {
 
 // After the sweeps.
 fn keep_impulses() {
-    for (var block = 0u; unrolled(block < plan::CACHED_BLOCKS); block++) {
+    for (var block = 0u; unrolled(block < variant::CACHED_BLOCKS); block++) {
         for (var number = 0u; unrolled(number < records::IMPULSE_ROWS); number++) {
             held[LATEST + number][block] = select(vec4f(), records::solved_row(block, number), touches(block));
         }
@@ -164,7 +164,7 @@ fn keep_impulses() {
 
 fn end_step() {
     touched = touching;
-    for (var block = 0u; unrolled(block < plan::CACHED_BLOCKS); block++) {
+    for (var block = 0u; unrolled(block < variant::CACHED_BLOCKS); block++) {
         for (var number = 0u; unrolled(number < records::IMPULSE_ROWS); number++) {
             held[OF_LAST_STEP + number][block] = held[LATEST + number][block];
         }

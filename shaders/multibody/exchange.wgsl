@@ -2,7 +2,7 @@
 //
 // These run in loops even in an unrolled kernel. A software driver turns each load and store into dozens of branches,
 // and with hundreds of those in straight-line code it compiles for minutes.
-import package::plan;
+import package::variant;
 import package::bodies::derive;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::{states, BodyState};
@@ -15,8 +15,8 @@ import package::trees::{model, work};
 
 // The last impulses of an axis's friction and limits. A ball's cone has the row after those of its joint's axes.
 fn impulse_row(axis: model::Axis) -> u32 {
-    let first = arena::start(plan::AXIS_IMPULSES) + axis.id / 8u * plan::AXIS_IMPULSES_ROWS;
-    return first + select(axis.id % 8u, plan::AXIS_IMPULSES_ROWS - 1u, axis.kind == model::CONE);
+    let first = arena::start(variant::AXIS_IMPULSES) + axis.id / 8u * variant::AXIS_IMPULSES_ROWS;
+    return first + select(axis.id % 8u, variant::AXIS_IMPULSES_ROWS - 1u, axis.kind == model::CONE);
 }
 
 fn take_up_mass(segment: model::Segment, is_dynamic: bool) {
@@ -36,7 +36,7 @@ fn take_up_loads(segment: model::Segment, owner: body::Body) {
         load = node::add(load, node::Motion(loads::force(segment.body), loads::torque(segment.body)));
     }
     var rates = vec2f();
-    if plan::DAMPING {
+    if variant::DAMPING {
         rates = 1.0 - vec2f(integrate::kept_by_damping(parameters.linear_damping), integrate::kept_by_damping(parameters.angular_damping));
     }
     work::store(segment.index, work::LOAD, vec4f(load.linear, rates.x * settings::substep_rate));
@@ -79,7 +79,7 @@ fn take_up_segment(segment: model::Segment, follows: bool) -> bool {
 fn take_up_axis_parameters(axis: model::Axis, is_off: bool, is_cone: bool) {
     var given = joint_state::axis_parameters(axis.id);
     // The cone stands for the limits of a ball's own axes.
-    let is_of_ball = plan::THREE_AXES && axis.kind == model::SINGLE && model::kind(model::segment(model::term(axis, 0u).segment)) >= model::BALL;
+    let is_of_ball = variant::THREE_AXES && axis.kind == model::SINGLE && model::kind(model::segment(model::term(axis, 0u).segment)) >= model::BALL;
     if is_off || is_cone {
         given = joint_state::AxisParameters();
     }
@@ -92,18 +92,18 @@ fn take_up_axis_parameters(axis: model::Axis, is_off: bool, is_cone: bool) {
     let spring = softness::spring(softness::of_axis(axis.id).limits);
     work::store_axis(number, work::SOFTNESS, spring.gains);
     work::store_axis(number, work::SOFTNESS + 1u, vec4f(spring.spline, arena::load_table(weights::axis_row(axis.id)).x));
-    if plan::SPEED_LIMITS {
+    if variant::SPEED_LIMITS {
         work::store_axis(number, work::SPEED, vec4f(select(joint_state::max_speed(axis.id), FAR, is_off || is_cone), vec3f()));
     }
-    if plan::DRY_FRICTION {
+    if variant::DRY_FRICTION {
         let own = softness::spring(softness::of_axis(axis.id).friction);
         work::store_axis(number, work::FRICTION_SOFTNESS, vec4f(own.gains.y, softness::give(own.gains.z), 0.0, 0.0));
     }
 }
 
 fn take_up_axis(axis: model::Axis, has_parameters: bool) {
-    let is_off = plan::JOINTS && !joint_state::is_enabled(axis.id / 8u);
-    let is_cone = plan::BALL_LIMITS && axis.kind == model::CONE;
+    let is_off = variant::JOINTS && !joint_state::is_enabled(axis.id / 8u);
+    let is_cone = variant::BALL_LIMITS && axis.kind == model::CONE;
     if !has_parameters {
         take_up_axis_parameters(axis, is_off, is_cone);
     }
@@ -111,7 +111,7 @@ fn take_up_axis(axis: model::Axis, has_parameters: bool) {
     let given = work::axis_parameters(axis.number);
     let at_rest = commands.z + dot(vec2f(given.motor_stiffness, given.motor_damping), commands.xy);
     work::store_axis(axis.number, work::COMMAND, vec4f(select(at_rest, 0.0, is_off || is_cone), vec3f()));
-    work::store_axis(axis.number, work::IMPULSES, vec4f(arena::load(impulse_row(axis)).xy * vec2f(f32(plan::DRY_FRICTION), 1.0), 0.0, 0.0));
+    work::store_axis(axis.number, work::IMPULSES, vec4f(arena::load(impulse_row(axis)).xy * vec2f(f32(variant::DRY_FRICTION), 1.0), 0.0, 0.0));
 }
 
 // The segment must have been placed.

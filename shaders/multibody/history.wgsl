@@ -2,7 +2,7 @@
 //
 // Each contact slot holds a key and impulses twice: of the last whole step, and of the latest evaluation in this one.
 // So a step that stalls or fails leaves the first as it was. Both lists are sorted by collider and part.
-import package::plan;
+import package::variant;
 import package::broadphase::pairs;
 import package::common::arena;
 import package::multibody::{cone, records};
@@ -18,7 +18,7 @@ struct List {
 }
 
 fn row(which: u32, slot: u32) -> u32 {
-    return arena::start(plan::CONTACTS) + slot * plan::CONTACTS_ROWS + which;
+    return arena::start(variant::CONTACTS) + slot * variant::CONTACTS_ROWS + which;
 }
 
 fn impulses(which: u32, slot: u32) -> cone::Impulses {

@@ -1,5 +1,5 @@
 // Lists an evaluation's blocks, in the order of their keys: the points at which pairs touch, and then the attachments.
-import package::plan;
+import package::variant;
 import package::broadphase::{pairing, pairs};
 import package::common::{arena, math, tables};
 import package::common::bindings::params;
@@ -53,7 +53,7 @@ fn meet(first: Side, second: parts::Part, is_first: bool, margin: f32) -> Touchi
 
 // The host has ruled out all the pairs that it can, which is everything unless kinds change or joints can switch off.
 fn host_may_be_wrong() -> bool {
-    return plan::UNROLLED && (plan::JOINTS || params.kinds_vary != 0u);
+    return variant::UNROLLED && (variant::JOINTS || params.kinds_vary != 0u);
 }
 
 fn touching(key: vec3u) -> Touching {
@@ -107,7 +107,7 @@ fn contacts() -> u32 {
     @if(!unrolled) {
         let pair_count = progress::contact_count();
         let end = lanes::most(pair_count);
-        for (var first = 0u; first < end; first += plan::LANES) {
+        for (var first = 0u; first < end; first += variant::LANES) {
             var key = vec3u();
             var found = Touching();
             if first + lanes::first() < pair_count {
@@ -125,7 +125,7 @@ fn contacts() -> u32 {
 // Returns how many there are, which may be more than there is room for.
 fn all_blocks() -> u32 {
     var count = contacts();
-    for (var number = 0u; plan::JOINTS && number < model::rolled(model::header().attachment_count); number++) {
+    for (var number = 0u; variant::JOINTS && number < model::rolled(model::header().attachment_count); number++) {
         let own = model::known_row(model::header().attachments + number);
         count = attachments::describe(own.x, own.y, count);
     }

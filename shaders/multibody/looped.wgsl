@@ -1,6 +1,6 @@
 // A step in joint space for trees of any size, with one or many lanes for each environment. Its work is in scratch
 // memory, so it can be cut into dispatches anywhere.
-import package::plan;
+import package::variant;
 import package::common::team;
 import package::common::bindings::{arguments, params, statuses};
 import package::multibody::{history, stages, sweeps};
@@ -10,8 +10,8 @@ import package::trees::{lanes, model, work};
 const CONVERGED = 1u << 20u;
 
 // Returns whether this invocation can leave at once, which one that shares barriers cannot.
-fn enter(group: u32, invocation: u32) -> bool {
-    team::enter(group, invocation);
+fn enter(workgroup_index: u32, invocation: u32) -> bool {
+    team::enter(workgroup_index, invocation);
     lanes::is_idle = !progress::running();
     @if(lanes) return false;
     @if(!lanes) return lanes::is_idle;
@@ -30,18 +30,18 @@ fn note_progress(value: vec4u) {
 }
 
 // Particles and sleep change what outlasts a step before its end. So such a step asks first for all the room that it could need.
-@compute @workgroup_size(plan::TEAMS * plan::LANES)
-fn reserve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
-    if !enter(group.x, invocation) && lanes::leads() {
+@compute @workgroup_size(variant::TEAMS * variant::LANES)
+fn reserve(@builtin(workgroup_id) workgroup_index: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    if !enter(workgroup_index.x, invocation) && lanes::leads() {
         let most = 4u * progress::contact_count() + 2u * model::header().attachment_count;
-        progress::request_room(progress::CONTACT_REPORT, most, params.contact_capacity);
+        progress::request_capacity(progress::CONTACT_REPORT, most, params.contact_capacity);
     }
 }
 
 // Arguments: the evaluation.
-@compute @workgroup_size(plan::TEAMS * plan::LANES)
-fn prepare(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
-    if enter(group.x, invocation) {
+@compute @workgroup_size(variant::TEAMS * variant::LANES)
+fn prepare(@builtin(workgroup_id) workgroup_index: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    if enter(workgroup_index.x, invocation) {
         return;
     }
     var old = history::List(history::OF_THIS_STEP, progress_so_far().x);
@@ -59,9 +59,9 @@ fn prepare(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
 }
 
 // Arguments: the first sweep, and the one after the last. Sweep 0 is the warm start.
-@compute @workgroup_size(plan::TEAMS * plan::LANES)
-fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
-    if enter(group.x, invocation) {
+@compute @workgroup_size(variant::TEAMS * variant::LANES)
+fn sweep(@builtin(workgroup_id) workgroup_index: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    if enter(workgroup_index.x, invocation) {
         return;
     }
     let before = progress_so_far();
@@ -80,9 +80,9 @@ fn sweep(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) i
 }
 
 // Arguments: the evaluation.
-@compute @workgroup_size(plan::TEAMS * plan::LANES)
-fn advance(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
-    if enter(group.x, invocation) {
+@compute @workgroup_size(variant::TEAMS * variant::LANES)
+fn advance(@builtin(workgroup_id) workgroup_index: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    if enter(workgroup_index.x, invocation) {
         return;
     }
     let so_far = progress_so_far();
@@ -106,10 +106,10 @@ fn put_down(block_count: u32) {
     stages::commit(block_count);
 }
 
-@compute @workgroup_size(plan::TEAMS * plan::LANES)
-fn commit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
-    let leaves = enter(group.x, invocation);
-    if plan::SLEEPING && team::lane == 0u && lanes::is_idle && progress::is_due() {
+@compute @workgroup_size(variant::TEAMS * variant::LANES)
+fn commit(@builtin(workgroup_id) workgroup_index: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    let leaves = enter(workgroup_index.x, invocation);
+    if variant::SLEEPING && team::lane == 0u && lanes::is_idle && progress::is_due() {
         progress::finish_step();
     }
     if leaves {
@@ -131,7 +131,7 @@ fn commit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
         if fits {
             statuses[progress::status_index()].contacts = select(so_far.x, progress::counter(progress::OLD_CONTACTS), lanes::is_idle);
             progress::check_loops_ran();
-            if !plan::PARTICLES {
+            if !variant::PARTICLES {
                 progress::finish_step();
             }
         }
@@ -139,9 +139,9 @@ fn commit(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
 }
 
 // With particles, which are committed after the bodies.
-@compute @workgroup_size(plan::TEAMS * plan::LANES)
-fn finish_step(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) invocation: u32) {
-    if !enter(group.x, invocation) && lanes::leads() {
+@compute @workgroup_size(variant::TEAMS * variant::LANES)
+fn finish_step(@builtin(workgroup_id) workgroup_index: vec3u, @builtin(local_invocation_index) invocation: u32) {
+    if !enter(workgroup_index.x, invocation) && lanes::leads() {
         progress::finish_step();
     }
 }

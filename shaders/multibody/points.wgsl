@@ -1,6 +1,6 @@
 // The narrowphase of MuJoCo's model. Each point is a spring of its own there, so these give the points that MuJoCo
 // does wherever it has a closed form: only those that touch, and no more of them.
-import package::plan;
+import package::variant;
 import package::common::constants::FAR;
 import package::common::{math, tables};
 import package::narrowphase::{collide, cuboids, general, plane, rounded};
@@ -17,12 +17,12 @@ const PARALLEL = 1e-10f;
 // Two polyhedra touch at more than one point only along faces or edges whose slope to each other is less.
 const ALIGNED = 0.0888f;
 
-fn round_against_round(a: Shape, b: Shape) -> Manifold {
+fn rounded_against_rounded(a: Shape, b: Shape) -> Manifold {
     let a_to_b = b.center - a.center;
     var on_b = vec2f();
     var offset = a_to_b;
     var is_parallel = false;
-    if plan::CAPSULES {
+    if variant::CAPSULES {
         let at = closest_on_segments(a_to_b, a.axes[1], a.size.y, b.axes[1], b.size.y);
         offset += b.axes[1] * at.y - a.axes[1] * at.x;
         let square = cross(a.axes[1], b.axes[1]);
@@ -95,7 +95,7 @@ fn searched(a: Shape, b: parts::Part, up: vec3f, tolerances: Tolerances) -> Mani
     }
     guess = select(vec3f(0.0, 1.0, 0.0), guess * inverseSqrt(max(dot(guess, guess), 1e-30)), dot(guess, guess) > 1e-30);
     var found = general::collide(a, b.shape, b.extent, Approach(vec3f(), vec3f(), FAR, guess, 0.25 * b.thickness, is_buried), tolerances).manifold;
-    if plan::HULLS && is_polyhedron(a) && is_polyhedron(b.shape) {
+    if variant::HULLS && is_polyhedron(a) && is_polyhedron(b.shape) {
         found.gaps = where_aligned(found);
     }
     return found;
@@ -104,30 +104,30 @@ fn searched(a: Shape, b: parts::Part, up: vec3f, tolerances: Tolerances) -> Mani
 // A is the one that `collide::goes_first`, and B is at the origin. `up` is 0 unless A is a part of a height field.
 fn between(a: parts::Part, b: parts::Part, up: vec3f, margin: f32) -> Manifold {
     let tolerances = Tolerances(margin, TIE_SHARE * min(a.thickness, b.thickness));
-    let is_round = plan::ROUNDS && ((!plan::CUBOIDS && !plan::CONVEX) || b.shape.kind == tables::ROUND);
+    let is_rounded = variant::ROUNDED_SHAPES && ((!variant::CUBOIDS && !variant::CONVEX) || b.shape.kind == tables::ROUNDED);
     var found = Manifold(vec3f(), FAR, mat4x3f(), vec4f(FAR), 0u);
-    if plan::CURVES && convex::is_plane(a.shape) && b.shape.kind == tables::CYLINDER {
+    if variant::CURVES && convex::is_plane(a.shape) && b.shape.kind == tables::CYLINDER {
         found = plane_against_cylinder(a.shape, b.shape);
     } else if !collide::has_closed_form(a.shape.kind, b.shape.kind) {
         @if(convex) {
             found = searched(a.shape, b, up, tolerances);
         }
-    } else if plan::PLANES && a.shape.kind == tables::PLANE {
-        if is_round {
-            found = plane::against_round(a.shape, b.shape);
-        } else if plan::CUBOIDS {
+    } else if variant::PLANES && a.shape.kind == tables::PLANE {
+        if is_rounded {
+            found = plane::against_rounded(a.shape, b.shape);
+        } else if variant::CUBOIDS {
             found = plane::against_cuboid(a.shape, b.shape);
         }
-    } else if !is_round {
-        if plan::CUBOIDS && plan::MEETS_CUBOIDS {
+    } else if !is_rounded {
+        if variant::CUBOIDS && variant::MEETS_CUBOIDS {
             found = cuboid_against_cuboid(a.shape, b.shape, tolerances);
         }
-    } else if plan::CUBOIDS && a.shape.kind == tables::CUBOID {
-        if plan::MEETS_MIXED {
+    } else if variant::CUBOIDS && a.shape.kind == tables::CUBOID {
+        if variant::MEETS_MIXED {
             found = rounded::against_cuboid(a.shape, b.shape, tolerances);
         }
-    } else if plan::MEETS_ROUNDS {
-        found = round_against_round(a.shape, b.shape);
+    } else if variant::MEETS_ROUNDED {
+        found = rounded_against_rounded(a.shape, b.shape);
     }
     return found;
 }
@@ -135,9 +135,9 @@ fn between(a: parts::Part, b: parts::Part, up: vec3f, margin: f32) -> Manifold {
 // A pyramid's edges follow its tangents, so they are MuJoCo's: along a capsule on a plane, and otherwise nearest Y or Z.
 fn tangent(a: Shape, b: Shape, normal: vec3f) -> vec3f {
     var along = select(vec3f(0.0, 0.0, 1.0), vec3f(0.0, 1.0, 0.0), abs(normal.y) < 0.5);
-    if plan::CAPSULES && plan::PLANES {
+    if variant::CAPSULES && variant::PLANES {
         let leans = abs(dot(b.axes[1], normal)) < 0.999999;
-        along = select(along, b.axes[1], a.kind == tables::PLANE && b.kind == tables::ROUND && b.size.y > 0.0 && leans);
+        along = select(along, b.axes[1], a.kind == tables::PLANE && b.kind == tables::ROUNDED && b.size.y > 0.0 && leans);
     }
     return normalize(cross(cross(normal, along), normal));
 }

@@ -3,12 +3,12 @@
 import package::common::settings;
 import package::joints::geometry;
 import package::multibody::{axes, blocks, cone, dedicated, history, records};
-import package::state::{joint_state, linkage, node, spatial};
+import package::state::{joint_state, joint_graph, node, spatial};
 import package::trees::{dynamics, kinematics, model, work};
 
 // A sleeping joint keeps the force with which it fell asleep.
 fn report(slot: u32, impulse: node::Motion) {
-    if !geometry::sleeps(linkage::joint(slot)) {
+    if !geometry::sleeps(joint_graph::joint(slot)) {
         joint_state::set_motion(slot, joint_state::REACTION, spatial::scale(impulse, settings::substep_rate));
     }
 }

@@ -3,7 +3,7 @@
 // Its record in scratch describes it, and then has what the sweeps read: its impulses, its `cone::Block` and its
 // whitened rows. An unrolled kernel keeps that part of its first few blocks in private memory, and copies one block at a
 // time to a window there, since a software driver is ten times as fast at a constant address as at any other.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::common::bindings::params;
 import package::multibody::cone;
@@ -37,12 +37,12 @@ const GIVE = GOAL + cone::ROWS;
 const FRICTIONS = GIVE + 2u;
 const HEAD_ROWS = (FRICTIONS + 4u) / 4u;
 const ENTRY_ROWS = (cone::ROWS + 3u) / 4u;
-const_assert plan::BLOCK_HEAD_ROWS == SOLVED + HEAD_ROWS;
-const_assert plan::CONTACTS_ROWS == 2u + 2u * IMPULSE_ROWS;
+const_assert variant::BLOCK_HEAD_ROWS == SOLVED + HEAD_ROWS;
+const_assert variant::CONTACTS_ROWS == 2u + 2u * IMPULSE_ROWS;
 
-@if(unrolled) const WORDS = (4u * HEAD_ROWS + cone::ROWS * plan::UNROLLED_ENTRIES + 3u) / 4u * 4u;
+@if(unrolled) const WORDS = (4u * HEAD_ROWS + cone::ROWS * variant::UNROLLED_ENTRIES + 3u) / 4u * 4u;
 // The window, and then the cached blocks.
-@if(unrolled) var<private> cache: array<array<f32, WORDS * (1u + plan::CACHED_BLOCKS)>, 1>;
+@if(unrolled) var<private> cache: array<array<f32, WORDS * (1u + variant::CACHED_BLOCKS)>, 1>;
 
 fn row(block: u32, field: u32) -> u32 {
     return model::header().block_work + block * model::header().block_rows + field;
@@ -57,11 +57,11 @@ fn store(block: u32, field: u32, value: vec4f) {
 }
 
 fn load_bits(block: u32, field: u32) -> vec4u {
-    return arena::load_scratch(arena::start(plan::MULTIBODY_WORK) + row(block, field));
+    return arena::load_scratch(arena::start(variant::MULTIBODY_WORK) + row(block, field));
 }
 
 fn store_bits(block: u32, field: u32, value: vec4u) {
-    arena::store_scratch(arena::start(plan::MULTIBODY_WORK) + row(block, field), value);
+    arena::store_scratch(arena::start(variant::MULTIBODY_WORK) + row(block, field), value);
 }
 
 fn describe(block: u32, key: vec4u, point: vec4f, normal: vec4f, tangent: vec4f) {
@@ -117,7 +117,7 @@ fn store_solved_row(block: u32, number: u32, value: vec4f) {
 fn copy(block: u32, is_whole: bool, to_window: bool) {
     @if(unrolled && !dedicated) {
         let count = select(RESPONSE, WORDS, is_whole);
-        for (var cached = 0u; unrolled(cached < plan::CACHED_BLOCKS); cached++) {
+        for (var cached = 0u; unrolled(cached < variant::CACHED_BLOCKS); cached++) {
             if block == cached {
                 for (var word = 0u; unrolled(word < count); word++) {
                     let own = WORDS * (1u + cached) + word;
@@ -125,7 +125,7 @@ fn copy(block: u32, is_whole: bool, to_window: bool) {
                 }
             }
         }
-        if block >= plan::CACHED_BLOCKS {
+        if block >= variant::CACHED_BLOCKS {
             for (var number = 0u; number < model::rolled(count / 4u); number++) {
                 if to_window {
                     store_solved_row(block, number, load(block, SOLVED + number));
@@ -225,7 +225,7 @@ fn store_entry(block: u32, number: u32, values: cone::Vector) {
         @if(unrolled) { cache[0][window(block) + 4u * HEAD_ROWS + cone::ROWS * number + word] = values[word]; }
         packed[word / 4u][word % 4u] = values[word];
     }
-    for (var part = 0u; unrolled(part < ENTRY_ROWS && !plan::UNROLLED); part++) {
+    for (var part = 0u; unrolled(part < ENTRY_ROWS && !variant::UNROLLED); part++) {
         store_solved_row(block, HEAD_ROWS + ENTRY_ROWS * number + part, packed[part]);
     }
 }

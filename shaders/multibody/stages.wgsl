@@ -1,14 +1,14 @@
 // The stages of a step in joint space. Each runs over all that an environment has, shared among its lanes.
 //
 // A step is one or more evaluations of the forces: `prepare`, then sweeps until they converge, then `advance`.
-import package::plan;
+import package::variant;
 import package::common::{math, settings};
 import package::common::bindings::params;
 import package::common::constants::{NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
 import package::joints::{commit as joint_commit, point};
 import package::multibody::{attachments, axes, blocks, carrying, cone, culling, dedicated, exchange, history, listing, reactions};
 import package::multibody::sweeps::Counts;
-import package::state::{joint_state, linkage, progress};
+import package::state::{joint_state, joint_graph, progress};
 import package::trees::{dynamics, integration, kinematics, lanes, model, work};
 import package::trees::model::unrolled;
 
@@ -37,7 +37,7 @@ fn act(action: u32, segment: model::Segment) {
             }
         }
         case WHITEN {
-            if model::has_axis(segment) && (plan::UNROLLED || model::has(segment, model::IS_TERM) || axes::has_row(segment.axis)) {
+            if model::has_axis(segment) && (variant::UNROLLED || model::has(segment, model::IS_TERM) || axes::has_row(segment.axis)) {
                 axes::whiten(segment);
             }
         }
@@ -56,7 +56,7 @@ fn walk(action: u32) {
     let count = model::header().level_count;
     for (var number = 0u; unrolled(number < count); number++) {
         let rows = model::level(select(number, count - 1u - number, rises));
-        for (var place = lanes::first(); unrolled(place < rows.y - rows.x); place += plan::LANES) {
+        for (var place = lanes::first(); unrolled(place < rows.y - rows.x); place += variant::LANES) {
             act(action, model::segment(model::known_row(select(rows.x + place, rows.y - 1u - place, rises)).x));
         }
         lanes::sync();
@@ -64,7 +64,7 @@ fn walk(action: u32) {
 }
 
 fn each_segment(action: u32) {
-    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += plan::LANES) {
+    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
         act(action, model::segment(index));
     }
     lanes::sync();
@@ -72,12 +72,12 @@ fn each_segment(action: u32) {
 
 // `follows` says that the work holds that of another environment, which shares its parameters with this one.
 fn take_up(follows: bool) {
-    var is_alike = follows && !plan::JOINTS;
-    for (var index = lanes::first(); index < model::rolled(model::segment_count()); index += plan::LANES) {
+    var is_alike = follows && !variant::JOINTS;
+    for (var index = lanes::first(); index < model::rolled(model::segment_count()); index += variant::LANES) {
         is_alike &= exchange::take_up_segment(model::segment(index), follows);
     }
-    for (var number = lanes::first(); number < model::rolled(model::header().axis_count); number += plan::LANES) {
-        exchange::take_up_axis(model::axis(number), follows && !plan::JOINTS);
+    for (var number = lanes::first(); number < model::rolled(model::header().axis_count); number += variant::LANES) {
+        exchange::take_up_axis(model::axis(number), follows && !variant::JOINTS);
     }
     @if(dedicated) {
         if !is_alike {
@@ -96,15 +96,15 @@ fn take_up(follows: bool) {
 fn apply_forces() {
     let header = model::header();
     @if(media) {
-        for (var index = lanes::first(); index < model::rolled(header.segment_count); index += plan::LANES) {
-            dynamics::soak(model::segment(index), vec3f());
+        for (var index = lanes::first(); index < model::rolled(header.segment_count); index += variant::LANES) {
+            dynamics::add_fluid_forces(model::segment(index), vec3f());
         }
     }
-    for (var number = lanes::first(); unrolled(number < header.single_count); number += plan::LANES) {
+    for (var number = lanes::first(); unrolled(number < header.single_count); number += variant::LANES) {
         axes::drive(model::axis(number));
     }
     each_segment(GATHER_LOADS);
-    for (var number = header.single_count; unrolled(number < header.axis_count && plan::JOINTS && lanes::leads()); number++) {
+    for (var number = header.single_count; unrolled(number < header.axis_count && variant::JOINTS && lanes::leads()); number++) {
         axes::drive(model::axis(number));
     }
     lanes::sync();
@@ -113,14 +113,14 @@ fn apply_forces() {
 // Finds the response of each axis that has a row. Returns how many a sweep is to visit.
 fn prepare_axes() -> u32 {
     let count = model::header().axis_count;
-    if !plan::DRIVES && !plan::BALL_LIMITS {
+    if !variant::DRIVES && !variant::BALL_LIMITS {
         return 0u;
     }
     each_segment(WHITEN);
     var listed = 0u;
-    for (var first = 0u; unrolled(first < count); first += plan::LANES) {
+    for (var first = 0u; unrolled(first < count); first += variant::LANES) {
         let number = first + lanes::first();
-        let is_listed = number < count && (plan::UNROLLED || axes::has_row(number));
+        let is_listed = number < count && (variant::UNROLLED || axes::has_row(number));
         let places = lanes::places(u32(is_listed));
         if is_listed {
             work::store_axis(number, work::RESPONSE, vec4f(axes::response(model::axis(number)), work::of_axis(number, work::RESPONSE).yzw));
@@ -139,13 +139,13 @@ fn prepare(evaluation: u32, old: history::List) -> Counts {
     @if(!dedicated) { needed = listing::all_blocks(); }
     apply_forces();
     walk(FACTOR);
-    if plan::PARTICLES && evaluation % integration::STAGES == 0u {
+    if variant::PARTICLES && evaluation % integration::STAGES == 0u {
         each_segment(BEGIN_CARRYING);
     }
     let counts = Counts(min(needed, params.contact_capacity), prepare_axes(), needed);
     @if(dedicated) dedicated::build_all();
     @if(!dedicated) {
-        for (var block = lanes::first(); block < counts.blocks; block += plan::LANES) {
+        for (var block = lanes::first(); block < counts.blocks; block += variant::LANES) {
             blocks::build(block, old);
         }
     }
@@ -157,26 +157,26 @@ fn advance(evaluation: u32, counts: Counts) {
     let is_last = evaluation + 1u == model::header().evaluations;
     @if(dedicated) dedicated::keep_impulses();
     walk(LOWER);
-    if plan::REACTIONS {
+    if variant::REACTIONS {
         if is_last && lanes::leads() {
             reactions::find(counts.blocks);
         }
         lanes::sync();
     }
     // MuJoCo solves its constraints without the implicit damping, and applies that afterwards.
-    if plan::IMPLICIT_DAMPING && plan::DRIVES {
+    if variant::IMPLICIT_DAMPING && variant::DRIVES {
         walk(FACTOR_DAMPED);
         walk(LOWER_DAMPED);
     }
-    if plan::IMPLICIT {
+    if variant::IMPLICIT {
         each_segment(STEADY_SPIN);
     }
-    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += plan::LANES) {
+    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
         integration::advance_rate(model::segment(index), evaluation % integration::STAGES);
     }
     lanes::sync();
     each_segment(ADVANCE_POSITION);
-    if plan::PARTICLES && (evaluation + 1u) % integration::STAGES == 0u {
+    if variant::PARTICLES && (evaluation + 1u) % integration::STAGES == 0u {
         walk(PLACE);
         each_segment(END_CARRYING);
     }
@@ -189,7 +189,7 @@ fn remember(which: u32, counts: Counts) {
         }
     }
     @if(!dedicated) {
-        for (var block = lanes::first(); block < counts.blocks; block += plan::LANES) {
+        for (var block = lanes::first(); block < counts.blocks; block += variant::LANES) {
             history::remember(which, block);
         }
     }
@@ -200,7 +200,7 @@ fn check() -> u32 {
     each_segment(COUNT_STEERED_STEP);
     var sum = vec2f();
     var most = vec2f();
-    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += plan::LANES) {
+    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
         let own = integration::sizes(model::segment(index));
         sum += own;
         most = max(most, own);
@@ -226,21 +226,21 @@ fn note_efforts(block_count: u32) {
 fn commit(block_count: u32) {
     @if(dedicated) dedicated::list(history::OF_LAST_STEP);
     walk(PLACE);
-    for (var index = lanes::first(); index < model::rolled(model::segment_count()); index += plan::LANES) {
+    for (var index = lanes::first(); index < model::rolled(model::segment_count()); index += variant::LANES) {
         exchange::commit_segment(model::segment(index));
     }
-    for (var number = lanes::first(); number < model::rolled(model::header().axis_count); number += plan::LANES) {
+    for (var number = lanes::first(); number < model::rolled(model::header().axis_count); number += variant::LANES) {
         exchange::commit_axis(model::axis(number));
     }
-    if plan::GENERAL_JOINTS && lanes::leads() {
+    if variant::GENERAL_JOINTS && lanes::leads() {
         note_efforts(block_count);
     }
     lanes::sync();
     // Free-form joints with axes show how their bodies move.
-    let has_axes = plan::JOINTS && (plan::THRUSTERS || plan::SIX_AXES || plan::GENERAL_JOINTS);
-    for (var slot = lanes::first(); has_axes && slot < params.joint_slots; slot += plan::LANES) {
-        let joint = linkage::joint(slot);
-        if (joint.form & (linkage::PRESENT | linkage::COUPLING | linkage::ARTICULATED)) == linkage::PRESENT && !point::suits(joint) {
+    let has_axes = variant::JOINTS && (variant::THRUSTERS || variant::SIX_AXES || variant::GENERAL_JOINTS);
+    for (var slot = lanes::first(); has_axes && slot < params.joint_slots; slot += variant::LANES) {
+        let joint = joint_graph::joint(slot);
+        if (joint.form & (joint_graph::PRESENT | joint_graph::COUPLING | joint_graph::ARTICULATED)) == joint_graph::PRESENT && !point::suits(joint) {
             _ = joint_commit::measure(joint, false);
         }
     }

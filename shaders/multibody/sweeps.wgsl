@@ -1,6 +1,6 @@
 // Projected Gauss-Seidel over an evaluation's axes and blocks, with Nesterov's momentum and the adaptive restart of
 // O'Donoghue and Candès. Each environment stops on its own residual, which keeps it independent of the others.
-import package::plan;
+import package::variant;
 import package::multibody::{axes, blocks, dedicated};
 import package::trees::{lanes, model, work};
 import package::trees::model::unrolled;
@@ -40,12 +40,12 @@ struct Pace {
 }
 
 fn is_solved(segment: model::Segment) -> bool {
-    return model::has_freedom(segment) && (!plan::UNROLLED || model::has(segment, model::REACHED) || plan::DRIVES || plan::BALL_LIMITS);
+    return model::has_freedom(segment) && (!variant::UNROLLED || model::has(segment, model::REACHED) || variant::DRIVES || variant::BALL_LIMITS);
 }
 
 // Carries the whitened rates on by a share of what the last sweep changed. Each visit does the same for its impulses.
 fn extrapolate(momentum: f32, is_first: bool) {
-    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += plan::LANES) {
+    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
         if is_solved(model::segment(index)) {
             let now = work::whitened(index);
             let ahead = now + momentum * (now - select(work::load(index, work::EARLIER).x, now, is_first));
@@ -59,7 +59,7 @@ fn extrapolate(momentum: f32, is_first: bool) {
 // How far the sweep has pushed along the way that the rates are going; and the energy of their whole change.
 fn progress() -> vec2f {
     var sum = vec2f();
-    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += plan::LANES) {
+    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
         if is_solved(model::segment(index)) {
             let changes = work::whitened(index) - work::load(index, work::EARLIER).xy;
             sum += vec2f(changes.x * changes.y, work::whitened(index) * work::whitened(index));
@@ -85,7 +85,7 @@ fn is_close(sums: vec3f, motion: f32, strictness: f32) -> bool {
 fn sweep(all: Counts, number: u32, pace: Pace) -> Pace {
     let warming = number == 0u;
     // An environment that has converged may share its barriers with one that has not.
-    let counts = select(vec2u(all.axes, all.blocks), vec2u(), plan::LANES > 1u && pace.has_converged);
+    let counts = select(vec2u(all.axes, all.blocks), vec2u(), variant::LANES > 1u && pace.has_converged);
     let is_eager = all.blocks <= MOST_EAGER_BLOCKS;
     let of_nesterov = (pace.run - 1.0) / (pace.run + 2.0);
     let wanted = select(of_nesterov, min(max(of_nesterov, pace.ratio), MOST_EAGER_MOMENTUM), is_eager);
@@ -94,8 +94,8 @@ fn sweep(all: Counts, number: u32, pace: Pace) -> Pace {
     let strictness = select(FEW_BLOCKS / f32(all.blocks), 1.0, f32(all.blocks) <= FEW_BLOCKS);
     var sums = vec3f();
     @if(unrolled) {
-        for (var axis = 0u; unrolled(axis < model::header().axis_count && (plan::DRIVES || plan::BALL_LIMITS)); axis++) {
-            if plan::DRY_FRICTION || axes::has_row(axis) {
+        for (var axis = 0u; unrolled(axis < model::header().axis_count && (variant::DRIVES || variant::BALL_LIMITS)); axis++) {
+            if variant::DRY_FRICTION || axes::has_row(axis) {
                 sums += excess(axes::visit(model::axis(axis), warming, momentum), strictness);
             }
         }
@@ -111,7 +111,7 @@ fn sweep(all: Counts, number: u32, pace: Pace) -> Pace {
         }
     }
     @if(dedicated) {
-        for (var block = 0u; unrolled(block < plan::CACHED_BLOCKS); block++) {
+        for (var block = 0u; unrolled(block < variant::CACHED_BLOCKS); block++) {
             if dedicated::touches(block) {
                 sums += excess(blocks::visit(block, true, warming, momentum), strictness);
             }
@@ -128,6 +128,6 @@ fn sweep(all: Counts, number: u32, pace: Pace) -> Pace {
     let grows = pace.run > 1.0 && sums.z > select(pace.change, MOST_EAGER_GROWTH * pace.least, is_eager);
     let made = progress();
     let run = select(pace.run + 1.0, 0.0, made.x < 0.0 || warming || grows);
-    let has_converged = (!warming && is_close(sums, made.y, strictness)) || number >= clamp(all.blocks, plan::SWEEPS_FOR_FEW, plan::MOST_SWEEPS);
+    let has_converged = (!warming && is_close(sums, made.y, strictness)) || number >= clamp(all.blocks, variant::SWEEPS_FOR_FEW, variant::MOST_SWEEPS);
     return Pace(run, sums.z, sums.z / max(pace.change, 1e-30), select(sums.z, min(pace.least, sums.z), pace.run > 0.0), has_converged);
 }

@@ -1,6 +1,6 @@
 // Whole steps in joint space in one dispatch, with one lane for each environment and its state in registers throughout.
 // Only the flattener can compile it.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::common::bindings::{arguments, params, statuses};
 import package::multibody::{history, stages, sweeps};
@@ -72,7 +72,7 @@ fn step(before: Outcome) -> Outcome {
 // Takes `follows` of `stages::take_up`. Returns whether the environment was taken up.
 fn take_steps(follows: bool) -> bool {
     if !progress::running() {
-        if plan::SLEEPING && progress::is_due() {
+        if variant::SLEEPING && progress::is_due() {
             progress::finish_step();
         }
         return false;
@@ -107,7 +107,7 @@ fn take_steps(follows: bool) -> bool {
         progress::raise(outcome.faults);
         statuses[at].faults = progress::counter(progress::FAULTS);
         statuses[at].contacts = outcome.blocks;
-        if plan::SLEEPING {
+        if variant::SLEEPING {
             marks::end_step();
         }
     }
@@ -116,10 +116,10 @@ fn take_steps(follows: bool) -> bool {
 
 // A lane takes several environments in turn, so that it takes up the parameters that they share only once.
 // Arguments: how many steps, and how many more follow in the same submit.
-@compute @workgroup_size(plan::TEAMS)
-fn steps(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+@compute @workgroup_size(variant::TEAMS)
+fn steps(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workgroups: vec3u) {
     var has_parameters = false;
-    for (var env = id.x; env < params.env_count; env += plan::TEAMS * groups.x) {
+    for (var env = id.x; env < params.env_count; env += variant::TEAMS * workgroups.x) {
         arena::enter(env);
         has_parameters |= take_steps(has_parameters && params.table_stride == 0u);
     }

@@ -1,18 +1,18 @@
 // MuJoCo's inverse weights: how each body and axis gives way with every joint at position 0. They set how soft a
 // constraint is. `jobs/weights.wgsl` derives them.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::common::bindings::params;
 import package::state::body;
 
 // The mean response of its centre of mass to a force, and of its spin to a torque.
 fn body_row(index: u32) -> u32 {
-    return arena::start(plan::BODY_WEIGHTS) + index;
+    return arena::start(variant::BODY_WEIGHTS) + index;
 }
 
 // Its response to its own effort.
 fn axis_row(axis: u32) -> u32 {
-    return arena::start(plan::AXIS_WEIGHTS) + axis / 8u * plan::AXIS_WEIGHTS_ROWS + axis % 8u;
+    return arena::start(variant::AXIS_WEIGHTS) + axis / 8u * variant::AXIS_WEIGHTS_ROWS + axis % 8u;
 }
 
 fn of_body(index: u32) -> vec2f {

@@ -1,6 +1,6 @@
 // Picks the collision function for two shapes, and moves a fast pair to where it will meet.
-import package::plan;
-import package::common::tables::{CUBOID, PLANE, ROUND, TRIANGLE};
+import package::variant;
+import package::common::tables::{CUBOID, PLANE, ROUNDED, TRIANGLE};
 import package::common::{math, settings};
 import package::common::constants::{FAR, SWEEP_ITERATIONS};
 import package::narrowphase::{cuboids, general, plane, rounded, seams};
@@ -8,7 +8,7 @@ import package::narrowphase::geometry::{worthwhile_wait, Approach, Manifold, Swe
 import package::shapes::convex::Shape;
 
 fn has_closed_form(a: u32, b: u32) -> bool {
-    return !plan::CONVEX || max(a, b) <= PLANE;
+    return !variant::CONVEX || max(a, b) <= PLANE;
 }
 
 // Whether the first of two kinds must be A.
@@ -18,23 +18,23 @@ fn goes_first(own: u32, other: u32) -> bool {
 
 // A's kind is not below B's.
 fn closed_form(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
-    let b_is_round = plan::ROUNDS && (!plan::CUBOIDS || b.kind == ROUND);
-    if plan::PLANES && a.kind == PLANE {
-        if b_is_round {
-            return plane::against_round(a, b);
+    let b_is_rounded = variant::ROUNDED_SHAPES && (!variant::CUBOIDS || b.kind == ROUNDED);
+    if variant::PLANES && a.kind == PLANE {
+        if b_is_rounded {
+            return plane::against_rounded(a, b);
         }
         return plane::against_cuboid(a, b);
     }
-    if !b_is_round {
-        if plan::CUBOIDS {
+    if !b_is_rounded {
+        if variant::CUBOIDS {
             return cuboids::collide(a, b, tolerances);
         }
         return Manifold();
     }
-    if plan::CUBOIDS && a.kind == CUBOID {
+    if variant::CUBOIDS && a.kind == CUBOID {
         return rounded::against_cuboid(a, b, tolerances);
     }
-    return rounded::against_round(a, b, tolerances);
+    return rounded::against_rounded(a, b, tolerances);
 }
 
 // A ball or a capsule that only brushes the edge of a cuboid's face keeps the points that are over that face.
@@ -65,7 +65,7 @@ fn swept(start: Shape, b: Shape, approach: Approach, tolerances: Tolerances) -> 
             break if !again;
         }
     }
-    if plan::ROUNDS && plan::CUBOIDS && a.kind == CUBOID && b.kind == ROUND {
+    if variant::ROUNDED_SHAPES && variant::CUBOIDS && a.kind == CUBOID && b.kind == ROUNDED {
         result.manifold = over_seam(a, b, result.manifold, -approach.velocity * settings::time_step, tolerances.tie);
     }
     return result;
@@ -81,7 +81,7 @@ fn shapes(a: Shape, b: Shape, extent_b: f32, approach: Approach, tolerances: Tol
             result = general::collide(a, b, extent_b, approach, tolerances);
         }
     }
-    if plan::PLANAR {
+    if variant::PLANAR {
         result.manifold = flattened(result.manifold);
     }
     let closing = dot(approach.velocity, result.manifold.normal);

@@ -1,5 +1,5 @@
 // A contact's friction, restitution and rolling resistance, in that order.
-import package::plan;
+import package::variant;
 import package::common::constants::NONE;
 import package::common::{exceptions, tables};
 
@@ -13,7 +13,7 @@ fn between(a: tables::Collider, b: tables::Collider) -> vec3f {
         tables::combine(a.restitution, b.restitution, a.restitution_rule, b.restitution_rule),
         max(a.rolling_resistance, b.rolling_resistance),
     );
-    if plan::PRIORITIES {
+    if variant::PRIORITIES {
         mixed = select(select(of_one(b), of_one(a), a.priority > b.priority), mixed, a.priority == b.priority);
         let slips = (a.lubricated || a.priority < b.priority) && (b.lubricated || b.priority < a.priority);
         mixed = select(mixed, vec3f(0.0, mixed.y, 0.0), slips);

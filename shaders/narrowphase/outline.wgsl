@@ -1,8 +1,8 @@
 // What a convex shape turns towards another: a face, a segment or a point.
-import package::plan;
+import package::variant;
 import package::common::math;
 import package::common::constants::NONE;
-import package::common::tables::{CONE, CUBOID, ROUND};
+import package::common::tables::{CONE, CUBOID, ROUNDED};
 import package::shapes::{atlas, convex, hull, triangle};
 import package::shapes::convex::Shape;
 
@@ -33,7 +33,7 @@ fn face_towards(shape: Shape, direction: vec3f) -> Face {
     let d = direction * shape.axes;
     var local = vec3f();
     var id = 0u;
-    if plan::CUBOIDS && shape.kind == CUBOID {
+    if variant::CUBOIDS && shape.kind == CUBOID {
         id = math::largest_axis(abs(d));
         local = math::unit_axis(id) * math::sides_of(d);
     } else if convex::has_rim(shape) {
@@ -103,7 +103,7 @@ fn of_triangle(face: Face, d: vec3f) -> Outline {
 fn towards(shape: Shape, face: Face, direction: vec3f, tie: f32) -> Outline {
     let d = direction * shape.axes;
     var result = segment(-shape.size, shape.size, 0u);
-    if plan::CUBOIDS && shape.kind == CUBOID {
+    if variant::CUBOIDS && shape.kind == CUBOID {
         result = of_cuboid(shape, face);
     } else if convex::has_rim(shape) {
         result = of_rim(shape, face, d, tie);
@@ -113,7 +113,7 @@ fn towards(shape: Shape, face: Face, direction: vec3f, tie: f32) -> Outline {
         result = of_triangle(face, d);
     } else if convex::is_plane(shape) {
         result = Outline(mat4x3f(), face.normal, 0u, 0u, 0u);
-    } else if plan::CURVES && shape.kind != ROUND {
+    } else if variant::CURVES && shape.kind != ROUNDED {
         let tip = shape.size * normalize(d * shape.size);
         result = segment(tip, tip, 0u);
     }

@@ -2,7 +2,7 @@
 //
 // One outline, the stencil, clips with all of its edges, one at a time. The other has four corners, whose edges are
 // clipped side by side. As in `clip.wgsl`, no array is indexed at run time.
-import package::plan;
+import package::variant;
 import package::common::math;
 import package::common::constants::FAR;
 import package::narrowphase::{clip, outline};
@@ -38,7 +38,7 @@ fn either(first: Outline, second: Outline, use_second: bool) -> Outline {
 }
 
 // The stencil's corners in the plane, one after another.
-struct Round {
+struct Walk {
     ahead: mat4x2f,
     // How far each edge is moved outward.
     outsets: vec4f,
@@ -52,26 +52,26 @@ fn flattened(m: mat3x3f) -> mat3x2f {
     return mat3x2f(m[0].xy, m[1].xy, m[2].xy);
 }
 
-fn corner_of(round: ptr<function, Round>, stencil: Outline, index: u32) -> vec2f {
-    let ahead = (*round).ahead;
-    (*round).ahead = mat4x2f(ahead[1], ahead[2], ahead[3], ahead[0]);
+fn corner_of(walk: ptr<function, Walk>, stencil: Outline, index: u32) -> vec2f {
+    let ahead = (*walk).ahead;
+    (*walk).ahead = mat4x2f(ahead[1], ahead[2], ahead[3], ahead[0]);
     var corner = ahead[0];
-    if plan::CURVES && stencil.ring == outline::DISC {
-        let turn = (*round).turn;
-        corner = (*round).origin + (*round).axes * vec3f(turn, 0.0);
+    if variant::CURVES && stencil.ring == outline::DISC {
+        let turn = (*walk).turn;
+        corner = (*walk).origin + (*walk).axes * vec3f(turn, 0.0);
         // A twelfth of a turn.
-        (*round).turn = 0.8660254 * turn + 0.5 * vec2f(-turn.y, turn.x);
-    } else if plan::HULLS && stencil.count > 4u {
-        corner = (*round).origin + (*round).axes * atlas::floats(stencil.ring + select(index, 0u, index == stencil.count)).xyz;
+        (*walk).turn = 0.8660254 * turn + 0.5 * vec2f(-turn.y, turn.x);
+    } else if variant::HULLS && stencil.count > 4u {
+        corner = (*walk).origin + (*walk).axes * atlas::floats(stencil.ring + select(index, 0u, index == stencil.count)).xyz;
     }
     return corner;
 }
 
 // `quad` is the other outline, with gaps for z.
-fn candidates(stencil: Outline, start: Round, quad: clip::Four, slope: vec2f, is_face: bool, reach: f32) -> clip::Candidates {
-    var round = start;
-    let first = round.ahead[1] - round.ahead[0];
-    let second = round.ahead[2] - round.ahead[0];
+fn candidates(stencil: Outline, start: Walk, quad: clip::Four, slope: vec2f, is_face: bool, reach: f32) -> clip::Candidates {
+    var walk = start;
+    let first = walk.ahead[1] - walk.ahead[0];
+    let second = walk.ahead[2] - walk.ahead[0];
     let outward = math::side_of(first.x * second.y - first.y * second.x);
     let d = clip::Four(quad.x.yzwx - quad.x, quad.y.yzwx - quad.y, quad.z.yzwx - quad.z);
     let inward = math::side_of(d.x.x * d.y.y - d.y.x * d.x.y);
@@ -81,16 +81,16 @@ fn candidates(stencil: Outline, start: Round, quad: clip::Four, slope: vec2f, is
     var last = vec2f();
     var index = 0u;
     loop {
-        let corner = corner_of(&round, stencil, index);
+        let corner = corner_of(&walk, stencil, index);
         if index > 0u {
             let edge = corner - last;
             let out = vec2f(edge.y, -edge.x) * (outward * inverseSqrt(max(dot(edge, edge), 1e-30)));
-            let beyond = (quad.x - corner.x) * out.x + (quad.y - corner.y) * out.y - round.outsets.x;
+            let beyond = (quad.x - corner.x) * out.x + (quad.y - corner.y) * out.y - walk.outsets.x;
             let rise = beyond.yzwx - beyond;
             let crossing = -beyond / select(rise, vec4f(1e-20), abs(rise) < vec4f(1e-20));
             enter = select(enter, max(enter, crossing), rise <= vec4f(-1e-20));
             leave = select(min(leave, crossing), leave, rise <= vec4f(-1e-20));
-            round.outsets = round.outsets.yzwx;
+            walk.outsets = walk.outsets.yzwx;
             let gap = quad.z.x + dot(slope, corner - vec2f(quad.x.x, quad.y.x));
             if is_face && gap <= reach && all((d.x * (corner.y - quad.y) - d.y * (corner.x - quad.x)) * inward >= vec4f()) {
                 inside = clip::Four(vec4f(corner.x, inside.x.xyz), vec4f(corner.y, inside.y.xyz), vec4f(gap, inside.z.xyz));
@@ -122,19 +122,19 @@ fn manifold(a: Shape, b: Shape, of_a: Outline, of_b: Outline, normal: vec3f, wit
     let tilt = -facing.xy / max(facing.z, LEAST_FACING);
 
     let own = transpose(frame) * stencil.corners;
-    var round = Round(mat4x2f(own[0].xy, own[1].xy, own[2].xy, own[3].xy), vec4f(outsets, 0.0) + tie, mat3x2f(), vec2f(), vec2f(1.0, 0.0));
+    var walk = Walk(mat4x2f(own[0].xy, own[1].xy, own[2].xy, own[3].xy), vec4f(outsets, 0.0) + tie, mat3x2f(), vec2f(), vec2f(1.0, 0.0));
     if stencil.count == 2u {
         let along = own[1].xy - own[0].xy;
         let aside = vec2f(-along.y, along.x) * (0.5 * SEGMENT_WIDTH * tie * inverseSqrt(max(dot(along, along), 1e-30)));
-        round.ahead += mat4x2f(-aside, -aside, aside, aside);
-        round.outsets = vec4f(0.0, tie, 0.0, tie);
+        walk.ahead += mat4x2f(-aside, -aside, aside, aside);
+        walk.outsets = vec4f(0.0, tie, 0.0, tie);
         stencil.count = 4u;
-    } else if plan::CURVES && stencil.ring == outline::DISC {
-        round.origin = 0.5 * (own[0].xy + own[2].xy);
-        round.axes = mat3x2f(own[0].xy - round.origin, own[1].xy - round.origin, vec2f());
-    } else if plan::HULLS {
-        round.origin = (select(a.center, b.center, flipped) * frame).xy;
-        round.axes = flattened(transpose(frame) * math::either(a.axes, b.axes, flipped));
+    } else if variant::CURVES && stencil.ring == outline::DISC {
+        walk.origin = 0.5 * (own[0].xy + own[2].xy);
+        walk.axes = mat3x2f(own[0].xy - walk.origin, own[1].xy - walk.origin, vec2f());
+    } else if variant::HULLS {
+        walk.origin = (select(a.center, b.center, flipped) * frame).xy;
+        walk.axes = flattened(transpose(frame) * math::either(a.axes, b.axes, flipped));
     }
 
     let local = transpose(other.corners) * frame;
@@ -142,7 +142,7 @@ fn manifold(a: Shape, b: Shape, of_a: Outline, of_b: Outline, normal: vec3f, wit
     let quad = clip::Four(local[0], local[1], local[2] - level - tilt.x * local[0] - tilt.y * local[1]);
     let theirs = other.normal * frame;
     let slope = -theirs.xy / min(theirs.z, -LEAST_FACING) - tilt;
-    let all = candidates(stencil, round, quad, slope, other.count > 2u && theirs.z < -LEAST_FACING, tolerances.reach);
+    let all = candidates(stencil, walk, quad, slope, other.count > 2u && theirs.z < -LEAST_FACING, tolerances.reach);
     let found = clip::reduce(all, 0.2 * tie / max(span(other), tie), tie);
 
     let points = transpose(found.points);

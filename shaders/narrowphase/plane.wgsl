@@ -4,7 +4,7 @@ import package::common::constants::FAR;
 import package::narrowphase::geometry::{IDS_IN_ORDER, Manifold};
 import package::shapes::convex::Shape;
 
-fn against_round(plane: Shape, rounded: Shape) -> Manifold {
+fn against_rounded(plane: Shape, rounded: Shape) -> Manifold {
     let normal = plane.axes * plane.size;
     let middle = rounded.center - normal * rounded.radius;
     let half = rounded.axes[1] * rounded.size.y;

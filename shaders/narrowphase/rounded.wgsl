@@ -2,9 +2,9 @@
 //
 // The closest approach gives the normal. A capsule that lies along the other shape also touches at both ends of the
 // stretch that they share, and those ends join the manifold if their own normals agree.
-import package::plan;
+import package::variant;
 import package::common::math;
-import package::common::constants::{FAR, SHARED_ROUND_NORMAL};
+import package::common::constants::{FAR, SHARED_ROUNDED_NORMAL};
 import package::narrowphase::geometry::{closest_on_segments, single_point, IDS_IN_ORDER, Manifold, Tolerances};
 import package::shapes::convex::Shape;
 
@@ -26,7 +26,7 @@ fn along_capsule(b: Shape, normal: vec3f, span: vec3f, cores: vec3f, radii: f32,
 // The length of `offset`, if it points roughly along the normal.
 fn agreeing(offset: vec3f, normal: vec3f) -> f32 {
     let size = length(offset);
-    return select(FAR, size, dot(offset, normal) >= SHARED_ROUND_NORMAL * size);
+    return select(FAR, size, dot(offset, normal) >= SHARED_ROUNDED_NORMAL * size);
 }
 
 fn from_segment(a: Shape, point: vec3f) -> vec3f {
@@ -34,14 +34,14 @@ fn from_segment(a: Shape, point: vec3f) -> vec3f {
     return offset - a.axes[1] * clamp(dot(offset, a.axes[1]), -a.size.y, a.size.y);
 }
 
-fn against_round(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
+fn against_rounded(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
     let radii = a.radius + b.radius;
     let a_to_b = b.center - a.center;
     var offset = a_to_b;
     var at = vec2f();
     // When the cores meet, any direction square to both will do.
     var fallback = vec3f(0.0, 1.0, 0.0);
-    if plan::CAPSULES {
+    if variant::CAPSULES {
         at = closest_on_segments(a_to_b, a.axes[1], a.size.y, b.axes[1], b.size.y);
         offset += b.axes[1] * at.y - a.axes[1] * at.x;
         let square = cross(a.axes[1], b.axes[1]);
@@ -49,7 +49,7 @@ fn against_round(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
     }
     let core = length(offset);
     let normal = select(fallback, offset / max(core, 1e-20), core > 1e-5 * radii);
-    if !plan::CAPSULES {
+    if !variant::CAPSULES {
         return single_point(normal, b.center - normal * b.radius, core - radii);
     }
     let middle = -dot(a_to_b, b.axes[1]);
@@ -105,9 +105,9 @@ fn shared_stretch(s: Segment, normal: vec3f) -> vec2f {
 fn against_cuboid(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
     let along = b.axes[1] * a.axes;
     let slowness = math::sides_of(along) / max(abs(along), vec3f(1e-12));
-    let s = Segment((b.center - a.center) * a.axes, along, select(0.0, b.size.y, plan::CAPSULES), slowness, a.size);
+    let s = Segment((b.center - a.center) * a.axes, along, select(0.0, b.size.y, variant::CAPSULES), slowness, a.size);
     var closest = 0.0;
-    if plan::CAPSULES {
+    if variant::CAPSULES {
         closest = closest_to_box(s);
     }
     let offset = outside(s, closest);
@@ -122,7 +122,7 @@ fn against_cuboid(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
         core = math::max3(faces);
         normal = axis * math::sides_of(s.center);
         closest = -math::side_of(dot(normal, along)) * s.half;
-        if plan::CAPSULES {
+        if variant::CAPSULES {
             let sine2 = along.yzx * along.yzx + along.zxy * along.zxy;
             let widths = s.box.yzx * abs(along.zxy) + s.box.zxy * abs(along.yzx);
             let apart = (abs(cross(along, s.center)) - widths) * inverseSqrt(max(sine2, vec3f(1e-6)));
@@ -138,7 +138,7 @@ fn against_cuboid(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
         }
     }
     let world_normal = a.axes * normal;
-    if !plan::CAPSULES {
+    if !variant::CAPSULES {
         return single_point(world_normal, b.center - world_normal * b.radius, core - b.radius);
     }
     let ends = shared_stretch(s, normal);

@@ -1,5 +1,5 @@
 // Brings one contact slot up to date for the step.
-import package::plan;
+import package::variant;
 import package::broadphase::{pairing, pairs};
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;
@@ -8,7 +8,7 @@ import package::narrowphase::{carry, collide, material};
 import package::narrowphase::geometry::{Approach, Manifold, Tolerances};
 import package::rest::sides;
 import package::shapes::{convex, parts, triangle};
-import package::state::{body, cluster, contact, linkage, loads, manifold, marks, node, rules};
+import package::state::{body, cluster, contact, joint_graph, loads, manifold, marks, node, rules};
 
 struct Party {
     collider: tables::Collider,
@@ -40,7 +40,7 @@ fn party(index: u32, part: u32, is_inner: bool, again: bool) -> Party {
         velocity,
         loads::acceleration(collider.body, owner),
         parameters.reach,
-        select(128, select(0, parameters.dominance, plan::DOMINANCE), body::is_pushed(owner)),
+        select(128, select(0, parameters.dominance, variant::DOMINANCE), body::is_pushed(owner)),
     );
 }
 
@@ -61,13 +61,13 @@ fn last_axis(slot: u32, head: vec4u) -> vec3f {
     if (head.w & contact::TOUCHING) != 0u {
         axis = arena::load(contact::row(slot) + contact::NORMAL).xyz;
     }
-    let surprise = node::surprise(head.x & contact::NODE_BITS) + node::surprise(head.y & contact::NODE_BITS);
-    return select(axis, vec3f(), all(head.xy == vec2u()) || surprise >= FAR);
+    let motion_bound = node::motion_bound(head.x & contact::NODE_BITS) + node::motion_bound(head.y & contact::NODE_BITS);
+    return select(axis, vec3f(), all(head.xy == vec2u()) || motion_bound >= FAR);
 }
 
 fn approach_of(slot: u32, old_head: vec4u, a: Party, b: Party, shape_a: convex::Shape, thickness: f32, tie: f32) -> Approach {
     var approach = Approach(a.velocity.linear - b.velocity.linear, a.acceleration - b.acceleration, SWEEP_SHARE * thickness, vec3f(), 0.0, false);
-    if !plan::CONVEX {
+    if !variant::CONVEX {
         return approach;
     }
     var guess = -shape_a.center;
@@ -90,7 +90,7 @@ fn tagged_node(own: Party, other: Party) -> u32 {
     let is_pushed = body::is_pushed(own.body) && !is_inside(own.body, other.body);
     return own.body.leader
         | select(0u, contact::DYNAMIC, is_pushed)
-        | select(0u, contact::GIVES_WAY, own.rank <= other.rank && (is_pushed || !plan::RESTING));
+        | select(0u, contact::GIVES_WAY, own.rank <= other.rank && (is_pushed || !variant::RESTING));
 }
 
 fn is_inside(a: body::Body, b: body::Body) -> bool {
@@ -98,7 +98,7 @@ fn is_inside(a: body::Body, b: body::Body) -> bool {
 }
 
 fn is_solved(head: vec4u) -> bool {
-    return !plan::RESTING || ((head.x | head.y) & contact::GIVES_WAY) != 0u;
+    return !variant::RESTING || ((head.x | head.y) & contact::GIVES_WAY) != 0u;
 }
 
 // The solver's arms are from the centres of the nodes.
@@ -106,7 +106,7 @@ fn store_geometry(slot: u32, own: contact::Geometry, a: body::Body, b: body::Bod
     var geometry = own;
     if is_inside(a, b) {
         geometry.u = b.rotation;
-    } else if plan::MERGING {
+    } else if variant::MERGING {
         geometry.arm_a += cluster::shift(a);
         geometry.arm_b += cluster::shift(b);
     }
@@ -145,7 +145,7 @@ fn lay_out(found: Manifold, used: vec4<bool>, of_a: Party, of_b: Party, arm_a: v
         mixed.x,
         arm_a + on_b - found.normal * (least - closed),
         arm_b + on_b,
-        select(0.0, mixed.z * rolling_radius, plan::ROLLING),
+        select(0.0, mixed.z * rolling_radius, variant::ROLLING),
         0.0,
         select(vec4f(), local[0] - origin.x, used),
         select(vec4f(), local[1] - origin.y, used),
@@ -167,7 +167,7 @@ fn note_impacts(slot: u32, restitution: f32, gaps: vec4f, closing: vec4f, accele
 
 // Spreads indices evenly over a unit cube, or in 2D a square.
 fn scatter(index: u32) -> vec3f {
-    return vec3f((index * vec3u(0xd1b54a33u, 0xabc98389u, select(0x8cb92ba7u, 0u, plan::PLANAR))) >> vec3u(16u)) / 65536.0;
+    return vec3f((index * vec3u(0xd1b54a33u, 0xabc98389u, select(0x8cb92ba7u, 0u, variant::PLANAR))) >> vec3u(16u)) / 65536.0;
 }
 
 // Collides the slot's shapes, and returns its new head.
@@ -181,7 +181,7 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
     let thickness = min(a.part.thickness, b.part.thickness);
     let slop = tables::slop(thickness);
     let least_margin = min(params.margin, MARGIN_SHARE * min(a.part.extent, b.part.extent));
-    let margin = least_margin + node::leeway(a.body.node) + node::leeway(b.body.node);
+    let margin = least_margin + node::swing_margin(a.body.node) + node::swing_margin(b.body.node);
     let drift = a.velocity.linear - b.velocity.linear;
     let pull = a.acceleration - b.acceleration;
     let fastest = length(drift) + length(a.velocity.angular) * a.reach + length(b.velocity.angular) * b.reach;
@@ -202,7 +202,7 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
     let found = swept.manifold;
     let used = found.gaps < vec4f(FAR);
 
-    var head = vec4u(tagged_node(a, b), tagged_node(b, a), select(found.ids, packed_axis(swept.axis), plan::CONVEX), 0u);
+    var head = vec4u(tagged_node(a, b), tagged_node(b, a), select(found.ids, packed_axis(swept.axis), variant::CONVEX), 0u);
     let recycling = min(min(params.recycling, RECYCLING_SHARE * thickness), 0.5 * least_margin);
     // A triangle that leaves a near shape to its neighbours will go on doing so for as long as they keep their points.
     var slack = max(swept.distance - least_margin, select(-FAR, recycling, convex::is_triangle(shape_a)));
@@ -225,18 +225,18 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
             geometry.lift = carry::lift(slot, inherited, found.normal);
             store_geometry(slot, geometry, a.body, b.body);
             arena::store(contact::row(slot) + contact::GAPS, found.gaps - geometry.lift);
-            if plan::BELTS {
+            if variant::SURFACE_VELOCITY {
                 let running = b.placement.axes * b.collider.surface_velocity - a.placement.axes * a.collider.surface_velocity;
                 arena::store_front(contact::row(slot) + contact::SURFACES, (running * math::frame_around(found.normal)).xy);
             }
-            let linked = linkage::awake_segment_of(a.body) != NONE || linkage::awake_segment_of(b.body) != NONE;
+            let linked = joint_graph::awake_segment_of(a.body) != NONE || joint_graph::awake_segment_of(b.body) != NONE;
             // A body that has become dynamic may have the colour twice.
             let colour = select(0u, old_head.w & contact::COLOUR_BITS, all(old_head.xy == head.xy));
             head.z = found.ids;
             head.w = contact::TOUCHING | select(0u, contact::SIMPLIFIED, simplified) | select(colour, contact::LINKED, linked);
             // Only the solver keeps gaps current.
             slack = select(recycling, 0.0, swept.time > 0.0 || !is_solved(head));
-            if plan::RESTITUTION {
+            if variant::RESTITUTION {
                 // A manifold that is kept never bounces, so it may be kept only at speeds too low for that.
                 let restitution = material::between(a.collider, b.collider).y;
                 let bounces = note_impacts(slot, restitution, found.gaps, closing, acceleration);
@@ -245,7 +245,7 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
             }
         }
     }
-    if plan::RESTING {
+    if variant::RESTING {
         head.w |= resting_flags(old_head, a.body, b.body) | select(0u, contact::OWNER_FIRST, swap);
     }
     arena::store_bits(contact::row(slot) + contact::HEAD, head);
@@ -266,7 +266,7 @@ fn use_up_slack(slot: u32, key: vec4u, head: vec4u) -> bool {
     let slack = bitcast<f32>(key.w) - moved;
     let touching = (head.w & contact::TOUCHING) != 0u;
     let fall = length(settings::gravity) * settings::time_step * settings::time_step;
-    let coming = moved + node::surprise(a) + node::surprise(b) + select(fall + node::leeway(a) + node::leeway(b), 0.0, touching);
+    let coming = moved + node::motion_bound(a) + node::motion_bound(b) + select(fall + node::swing_margin(a) + node::swing_margin(b), 0.0, touching);
     let other_model = touching && ((head.w & contact::SIMPLIFIED) != 0u) != (params.simplified_friction != 0u);
     if slack <= coming || other_model {
         return true;
@@ -282,7 +282,7 @@ fn is_outdated(slot: u32, head: vec4u, again: bool) -> bool {
     }
     let pair = sides::bodies(slot, head);
     let stays_inside = (head.w & contact::INSIDE) != 0u && is_inside(body::load(pair.x), body::load(pair.y));
-    return !stays_inside && max(node::surprise(pair.x), node::surprise(pair.y)) >= select(FAR, REARRANGED, again);
+    return !stays_inside && max(node::motion_bound(pair.x), node::motion_bound(pair.y)) >= select(FAR, REARRANGED, again);
 }
 
 // Returns the head, which touches only if it is to be solved. A scene that sleeps or merges calls it `again` once it
@@ -291,7 +291,7 @@ fn update(slot: u32, again: bool) -> vec4u {
     let key = arena::load_bits(contact::row(slot) + contact::KEY);
     var head = contact::head(slot);
     var is_stale = false;
-    if plan::RESTING && (again || (head.w & contact::IDLE) != 0u) {
+    if variant::RESTING && (again || (head.w & contact::IDLE) != 0u) {
         is_stale = is_outdated(slot, head, again);
     } else {
         is_stale = use_up_slack(slot, key, head);

@@ -1,7 +1,7 @@
 // Each body's mean linear and angular acceleration in the last step; then its two velocities before the current one.
-import package::plan;
+import package::variant;
 import package::common::arena;
 
 fn row(index: u32) -> u32 {
-    return arena::start(plan::ACCELERATIONS) + index * plan::ACCELERATIONS_ROWS;
+    return arena::start(variant::ACCELERATIONS) + index * variant::ACCELERATIONS_ROWS;
 }

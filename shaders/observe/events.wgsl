@@ -1,7 +1,7 @@
 // Each environment's queue of begin and end events. Within a step their order is that of the atomics; the host sorts.
 //
-// A step adds at most one event for each old and each new slot, and the region has that much beyond `event_room`.
-import package::plan;
+// A step adds at most one event for each old and each new slot, and the region has that much beyond `event_capacity`.
+import package::variant;
 import package::common::arena;
 import package::common::bindings::{statuses, words};
 import package::observe::touches;
@@ -12,7 +12,7 @@ const HELD = 0u;
 const TAKEN = 1u;
 
 fn count_word(which: u32) -> u32 {
-    return arena::start(plan::EVENT_COUNTS) + which;
+    return arena::start(variant::EVENT_COUNTS) + which;
 }
 
 fn count(which: u32) -> u32 {
@@ -21,7 +21,7 @@ fn count(which: u32) -> u32 {
 
 // The two colliders, the environment's step, and flags like a touch's: TOUCHING if it begins, and SENSOR.
 fn row(index: u32) -> u32 {
-    return arena::start(plan::EVENTS) + index;
+    return arena::start(variant::EVENTS) + index;
 }
 
 fn push(key: vec4u, begins: bool) {

@@ -1,5 +1,5 @@
 // The passes that a step gains, in either schedule, when something is observed or follows it. They change nothing that it reads.
-import package::plan;
+import package::variant;
 import package::common::{arena, settings};
 import package::common::bindings::{params, states};
 import package::observe::{accelerations, block_touches, events, touches};
@@ -10,7 +10,7 @@ fn is_tracked(index: u32) -> bool {
     return params.observes_accelerations != 0u && index != body::WORLD && index < params.body_slots;
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn before_step(@builtin(global_invocation_id) id: vec3u) {
     let index = arena::enter_item(id);
     if arena::env >= params.env_count {
@@ -18,8 +18,8 @@ fn before_step(@builtin(global_invocation_id) id: vec3u) {
     }
     // A dormant step in joint space makes no blocks, so the last touches stand. An environment that became dormant before
     // its contacts were observed has none, and takes one more whole step, in which all its bodies stay asleep.
-    let lacks_touches = plan::MUJOCO && plan::SLEEPING && params.observes_contacts != 0u && touches::count() != progress::contact_count();
-    let is_skipped = plan::MUJOCO && plan::SLEEPING && marks::is_dormant() && !lacks_touches;
+    let lacks_touches = variant::MUJOCO && variant::SLEEPING && params.observes_contacts != 0u && touches::count() != progress::contact_count();
+    let is_skipped = variant::MUJOCO && variant::SLEEPING && marks::is_dormant() && !lacks_touches;
     if index == 0u && lacks_touches && marks::is_dormant() {
         marks::raise(marks::UNSEEN);
     }
@@ -30,10 +30,10 @@ fn before_step(@builtin(global_invocation_id) id: vec3u) {
     if index == 0u {
         progress::await_step(!is_skipped);
         if params.observes_events != 0u && progress::running() {
-            progress::request_room(progress::EVENT_REPORT, events::count(events::HELD), params.event_room);
+            progress::request_capacity(progress::EVENT_REPORT, events::count(events::HELD), params.event_capacity);
         }
     }
-    if !plan::MUJOCO && params.observes_contacts != 0u && index < params.contact_capacity {
+    if !variant::MUJOCO && params.observes_contacts != 0u && index < params.contact_capacity {
         totals::store(index, manifold::Split());
     }
     if is_tracked(index) {
@@ -66,7 +66,7 @@ fn compare_touches(slot: u32) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn find_events(@builtin(global_invocation_id) id: vec3u) {
     let slot = arena::enter_item(id);
     if progress::has_stepped() {
@@ -74,7 +74,7 @@ fn find_events(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn after_step(@builtin(global_invocation_id) id: vec3u) {
     let index = arena::enter_item(id);
     if !progress::has_stepped() {
@@ -91,7 +91,7 @@ fn after_step(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn publish_touches(@builtin(global_invocation_id) id: vec3u) {
     let slot = arena::enter_item(id);
     if !progress::has_stepped() {
@@ -101,6 +101,6 @@ fn publish_touches(@builtin(global_invocation_id) id: vec3u) {
         touches::publish(slot);
     }
     if slot == 0u {
-        arena::store_word(arena::start(plan::TOUCH_COUNT), progress::contact_count());
+        arena::store_word(arena::start(variant::TOUCH_COUNT), progress::contact_count());
     }
 }

@@ -1,10 +1,10 @@
 // What instruments show between steps.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, settings};
 import package::common::bindings::{states, BodyState};
 import package::joints::{coupling, geometry, point};
 import package::observe::accelerations;
-import package::state::{body, joint_state, linkage, node, spatial};
+import package::state::{body, joint_state, joint_graph, node, spatial};
 
 // The state of a frame that is fixed to a body, or to the world.
 fn frame_on(index: u32, position: vec3f, rotation: vec4f) -> BodyState {
@@ -33,10 +33,10 @@ fn accelerometer(index: u32, position: vec3f, rotation: vec4f) -> vec3f {
 fn of_axis(axis: u32) -> vec3f {
     let reading = joint_state::reading(axis);
     var motion = vec2f(joint_state::position(reading), reading.z);
-    let joint = linkage::joint(axis / 8u);
-    if plan::COUPLINGS && linkage::has(joint, linkage::COUPLING) {
+    let joint = joint_graph::joint(axis / 8u);
+    if variant::COUPLINGS && joint_graph::has(joint, joint_graph::COUPLING) {
         motion = coupling::reading(joint.slot);
-    } else if plan::JOINTS && point::suits(joint) {
+    } else if variant::JOINTS && point::suits(joint) {
         let located = geometry::locate(joint, geometry::BETWEEN_STEPS);
         let rates = geometry::rates(located, node::load(joint.parent, node::VELOCITY), node::load(joint.child, node::VELOCITY));
         motion = vec2f(spatial::component(located.position, 3u + axis % 8u), spatial::component(rates, 3u + axis % 8u));

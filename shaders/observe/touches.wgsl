@@ -1,6 +1,6 @@
 // What each contact slot did in the last step, in a form that nothing between steps disturbs.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::broadphase::pairs;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;
@@ -24,11 +24,11 @@ struct Touch {
 }
 
 fn row(slot: u32) -> u32 {
-    return arena::start(plan::TOUCHES) + slot * plan::TOUCHES_ROWS;
+    return arena::start(variant::TOUCHES) + slot * variant::TOUCHES_ROWS;
 }
 
 fn count() -> u32 {
-    return min(arena::load_word(arena::start(plan::TOUCH_COUNT)), params.contact_capacity);
+    return min(arena::load_word(arena::start(variant::TOUCH_COUNT)), params.contact_capacity);
 }
 
 fn is_touching(key: vec4u) -> bool {
@@ -36,7 +36,7 @@ fn is_touching(key: vec4u) -> bool {
 }
 
 fn was_touching(key: vec3u, guess: u32) -> bool {
-    let slot = pairs::find(row(0u), plan::TOUCHES_ROWS, count(), key, guess);
+    let slot = pairs::find(row(0u), variant::TOUCHES_ROWS, count(), key, guess);
     return slot != NONE && is_touching(arena::load_bits(row(slot)));
 }
 
@@ -55,7 +55,7 @@ fn measure(slot: u32, touched_before: bool) -> Touch {
     let b = pair.y;
     var geometry = sides::geometry(slot, head, body::load(a), body::load(b));
     var frame = math::frame_around(geometry.normal);
-    if plan::MERGING && (head.w & contact::INSIDE) != 0u {
+    if variant::MERGING && (head.w & contact::INSIDE) != 0u {
         let turn = math::compose(body::load(b).rotation, math::conjugate(geometry.u));
         frame = math::axes_of(turn) * frame;
         geometry.arm_b = math::rotate(turn, geometry.arm_b);
@@ -65,7 +65,7 @@ fn measure(slot: u32, touched_before: bool) -> Touch {
     var gaps = contact::gaps(slot);
     var slop = tables::slop(min(tables::thickness(first), tables::thickness(second)));
     var total = totals::load(slot);
-    let is_idle = plan::RESTING && (head.w & contact::IDLE) != 0u;
+    let is_idle = variant::RESTING && (head.w & contact::IDLE) != 0u;
     if (head.w & contact::PASSIVE) != 0u {
         // No solver has followed these gaps. Following them now also catches what passed right through.
         let travel_a = node::velocity_at(node::load(a, node::TRAVEL), geometry.arm_a);
@@ -114,7 +114,7 @@ fn key_at(slot: u32, staged: bool) -> vec4u {
 fn leads_pair(slot: u32, staged: bool) -> bool {
     let key = key_at(slot, staged);
     var leads = is_touching(key);
-    for (var before = slot; plan::PARTS && leads && before > 0u && all(key_at(before - 1u, staged).xy == key.xy); before--) {
+    for (var before = slot; variant::PARTS && leads && before > 0u && all(key_at(before - 1u, staged).xy == key.xy); before--) {
         leads = !is_touching(key_at(before - 1u, staged));
     }
     return leads;
@@ -141,7 +141,7 @@ fn pair_touches(pair: vec2u, guess: u32, staged: bool) -> bool {
 }
 
 fn publish(slot: u32) {
-    for (var part = 0u; part < plan::TOUCHES_ROWS; part++) {
+    for (var part = 0u; part < variant::TOUCHES_ROWS; part++) {
         arena::store_bits(row(slot) + part, arena::load_scratch(pairs::stash_row(slot) + part));
     }
 }

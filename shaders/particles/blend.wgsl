@@ -1,6 +1,6 @@
 // What neighbours do to each other only once a round: viscosity, surface tension and vorticity confinement. It also
 // moves the sorted particles into place.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::particles::{cells, fluid, lists, state, systems, walls};
 import package::particles::state::Particle;
@@ -21,7 +21,7 @@ fn kernel(own: Particle, other: Particle, system: systems::System) -> f32 {
     return near * near * near;
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn find_fields(@builtin(global_invocation_id) id: vec3u) {
     if !state::enter(id) || id.x >= cells::total() {
         return;
@@ -61,7 +61,7 @@ fn add_neighbour(sums: ptr<function, Sums>, index: u32, own: Particle, own_field
     let q = apart / system.range;
     let bell = 4.0 * (q - system.tension_core) * (1.0 - q) / ((1.0 - system.tension_core) * (1.0 - system.tension_core));
     var strength = system.cohesion * share;
-    if plan::FLUID_FIELDS {
+    if variant::FLUID_FIELDS {
         // Pulling on the whole fluid would jam it, so tension acts only within its skin.
         let fields = arena::load(fields_row(index));
         strength += system.surface_tension * system.tension_force * own.inverse_mass * own_fields.w * fields.w;
@@ -76,7 +76,7 @@ fn add_neighbour(sums: ptr<function, Sums>, index: u32, own: Particle, own_field
 fn nudge(tag: u32) -> vec3f {
     var bits = vec3u(0x9e3779b1u, 0x85ebca6bu, 0xc2b2ae35u) * (state::id_of(tag) + 1u);
     bits = (bits ^ (bits >> vec3u(15u))) * 0x2c1b3c6du;
-    return (vec3f(bits >> vec3u(8u)) / 8388608.0 - 1.0) * vec3f(1.0, 1.0, f32(!plan::PLANAR));
+    return (vec3f(bits >> vec3u(8u)) / 8388608.0 - 1.0) * vec3f(1.0, 1.0, f32(!variant::PLANAR));
 }
 
 fn grow(tag: u32, needed: f32) {
@@ -90,7 +90,7 @@ fn grow(tag: u32, needed: f32) {
     state::keep(state::id_of(tag), kept);
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn blend_neighbours(@builtin(global_invocation_id) id: vec3u) {
     if !state::enter(id) {
         return;
@@ -103,7 +103,7 @@ fn blend_neighbours(@builtin(global_invocation_id) id: vec3u) {
     let system = systems::load(own.tag);
     let time = state::round_time();
     let is_fresh = (own.tag & state::FRESH) != 0u;
-    let fields = select(vec4f(), arena::load(fields_row(id.x)), plan::FLUID_FIELDS);
+    let fields = select(vec4f(), arena::load(fields_row(id.x)), variant::FLUID_FIELDS);
     let blends = !own.is_solid && system.viscosity + system.cohesion + system.surface_tension + system.vorticity > 0.0;
     var sums = Sums(0.0, vec3f(), vec3f(), vec3f(), vec2f(1.0));
     var cursor = lists::begin(id.x);

@@ -1,6 +1,6 @@
 // The hashed grid. A cell's key is linear in its coordinates, so the 27 around it are nine runs of three keys, and in
 // the sorted order nine runs of particles.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::common::bindings::params;
 
@@ -11,7 +11,7 @@ fn key_of(position: vec3f, cell: f32, system: u32) -> u32 {
 
 // A count, and after the scan where the cell starts. The word after the last cell is then the total.
 fn word(key: u32) -> u32 {
-    return arena::start(plan::CELLS) + key;
+    return arena::start(variant::CELLS) + key;
 }
 
 fn start(key: u32) -> u32 {

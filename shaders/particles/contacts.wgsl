@@ -3,7 +3,7 @@
 // One pass of position corrections only slows a slide, and a heap would creep. So two grains also remember how far they
 // have sheared, as in Cundall and Strack (1979). A grain finds that memory by the direction of the contact, in one of
 // 24 patches of its surface, which are too small for two grains to touch.
-import package::plan;
+import package::variant;
 import package::common::{arena, math};
 import package::common::bindings::{arguments, params, statuses};
 import package::particles::{state, systems};
@@ -50,7 +50,7 @@ fn limited(vector: vec3f, most: f32) -> vec3f {
 // What static friction does to the pair's relative position.
 fn remembered_shear(own: u32, other: u32, normal: vec3f, slide: vec3f, most: f32, touching: f32) -> vec3f {
     let at = patch_at(normal);
-    let row = arena::start(plan::SHEARS) + state::id_of(own) * plan::SHEARS_ROWS + at / 2u;
+    let row = arena::start(variant::SHEARS) + state::id_of(own) * variant::SHEARS_ROWS + at / 2u;
     let old = arena::load_half(row, at & 1u);
     let scale = MOST_SHEAR * touching;
     var shear = vec3f(unpack2x16snorm(old.x), unpack2x16snorm(old.y).x) * scale;
@@ -82,7 +82,7 @@ fn push(own: Particle, other: Particle, system: systems::System) -> vec3f {
             let slide = motion - normal * parting;
             var friction = slide * (SHEAR_STIFFNESS + SHEAR_DAMPING);
             // Joined particles lie closer than grains do, and would share patches.
-            if plan::GRAINS && !state::is_joined(own.tag | other.tag) {
+            if variant::GRAINS && !state::is_joined(own.tag | other.tag) {
                 friction = slide * SHEAR_DAMPING + remembered_shear(own.tag, other.tag, normal, slide, most, touching);
             }
             correction -= limited(friction, most);

@@ -1,12 +1,12 @@
-// The kernels that run over carriers, and that put their colliders in a tree for the particles.
-import package::plan;
+// The kernels that run over carriers, and that put their colliders in a BVH for the particles.
+import package::variant;
 import package::broadphase::boxes;
 import package::common::{arena, exceptions, math, settings, tables};
 import package::common::bindings::{arguments, params};
 import package::common::constants::NONE;
 import package::particles::state;
-import package::scenery::tree;
-import package::state::{body, carriers, cluster, linkage, loads, node, progress, spatial};
+import package::query::bvh;
+import package::state::{body, carriers, cluster, joint_graph, loads, node, progress, spatial};
 import package::trees::{fields, work};
 
 // A tree cannot be moved at once, so a link makes up this share of its lag in each substep, by impulses.
@@ -39,20 +39,20 @@ fn ramp_of(index: u32, start: body::Body, response: node::Response) -> node::Mot
 }
 
 // After the bodies have moved. Arguments: whether this is the first substep.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn take_up_carriers(@builtin(global_invocation_id) id: vec3u) {
     if !has_carrier(id) {
         return;
     }
     let index = id.x;
     let start = body::load(index);
-    let segment = linkage::segment_of(index);
+    let segment = joint_graph::segment_of(index);
     var center = start.center;
     var rotation = start.rotation;
     var stride = node::Motion();
     var response = node::Response();
     var ramp = node::Motion();
-    if plan::MUJOCO && start.kind != body::FIXED {
+    if variant::MUJOCO && start.kind != body::FIXED {
         let posed = carriers::posed(index);
         center = posed.center;
         rotation = posed.rotation;
@@ -109,7 +109,7 @@ fn hand_over(index: u32, received: node::Motion, owed: node::Motion, lag: node::
     if !carriers::gives_way(index) {
         forecast = node::Motion();
         load = forecast;
-    } else if !plan::MUJOCO && linkage::segment_of(index) == NONE {
+    } else if !variant::MUJOCO && joint_graph::segment_of(index) == NONE {
         let shift = spatial::plus_scaled(spatial::apply(carriers::response(index), lag), carriers::motion(index, carriers::RAMP), 0.5 * (state::substep() - settings::substep));
         move_body(index, spatial::apply(carriers::response(index), owed), shift);
     } else {
@@ -125,7 +125,7 @@ fn hand_over(index: u32, received: node::Motion, owed: node::Motion, lag: node::
 }
 
 // After each substep of the particles, with its arguments.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn move_carriers(@builtin(global_invocation_id) id: vec3u) {
     if !has_carrier(id) || id.x == body::WORLD {
         return;
@@ -171,16 +171,16 @@ fn box_of(collider: tables::Collider) -> boxes::Box {
 }
 
 // Arguments: the level.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn build_surroundings(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.y);
-    if id.x >= tree::count(arguments.x) || !progress::running() {
+    if id.x >= bvh::count(arguments.x) || !progress::running() {
         return;
     }
     if arguments.x == 0u {
-        let slot = tree::collider_at(id.x);
-        tree::store(tree::row(0u, id.x), box_of(tables::collider(slot)), slot);
+        let slot = bvh::collider_at(id.x);
+        bvh::store(bvh::row(0u, id.x), box_of(tables::collider(slot)), slot);
     } else {
-        tree::build_node(arguments.x, id.x);
+        bvh::build_node(arguments.x, id.x);
     }
 }

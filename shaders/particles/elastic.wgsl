@@ -2,7 +2,7 @@
 //
 // It is one Jacobi pass of XPBD a substep (Macklin et al. 2016), with the compliance lowered by the softness that a
 // single pass adds. So a stiffness is exact if the substep can resolve it, and otherwise the most that is stable.
-import package::plan;
+import package::variant;
 import package::common::{arena, tables};
 import package::common::bindings::params;
 import package::particles::state;

@@ -2,7 +2,7 @@
 //
 // The kernel is (1 - q)^3 for both the density and its gradient, so pressure does no work of its own. Lattices and
 // jumbles of one density have nearly the same sum of it, so a fluid keeps its volume as it mixes.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::particles::{lists, state, systems, walls};
 import package::particles::systems::System;

@@ -1,12 +1,12 @@
 // Neighbour lists. An entry is a place in the sorted order and a bit for each of the 32 particles from there, so nine
 // entries hold a usual neighbourhood. The first with no bits ends the list.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::common::bindings::{params, statuses};
 import package::state::progress;
 
 fn row(index: u32, entry: u32) -> u32 {
-    return arena::start(plan::NEIGHBOURS) + (entry / 2u) * params.particle_count + index;
+    return arena::start(variant::NEIGHBOURS) + (entry / 2u) * params.particle_count + index;
 }
 
 fn load(index: u32, entry: u32) -> vec2u {
@@ -44,7 +44,7 @@ fn next(cursor: ptr<function, Cursor>) -> u32 {
 
 // Whether some particle has had to leave a neighbour out in this step.
 fn crowded_word() -> u32 {
-    return arena::start(plan::CAPPED);
+    return arena::start(variant::CAPPED);
 }
 
 // In this step or the last.

@@ -1,5 +1,5 @@
 // Finds each particle's neighbours.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::common::bindings::params;
 import package::particles::{cells, lists, state, systems};
@@ -34,7 +34,7 @@ fn near_among(own: state::Particle, system: systems::System, first: u32, count: 
     return bits;
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn find_neighbours(@builtin(global_invocation_id) id: vec3u) {
     if !state::enter(id) || id.x >= cells::total() {
         return;
@@ -46,7 +46,7 @@ fn find_neighbours(@builtin(global_invocation_id) id: vec3u) {
     var entry = 0u;
     var room = system.most_neighbours;
     var is_crowded = false;
-    for (var run = select(0u, 3u, plan::PLANAR); run < select(9u, 6u, plan::PLANAR) && !is_crowded; run++) {
+    for (var run = select(0u, 3u, variant::PLANAR); run < select(9u, 6u, variant::PLANAR) && !is_crowded; run++) {
         let low = (key + (run % 3u - 1u) * params.cell_step_y + (run / 3u - 1u) * params.cell_step_z - 1u) & params.cell_mask;
         let high = (low + 3u) & params.cell_mask;
         var at = cells::start(low);
@@ -90,11 +90,11 @@ fn is_crowded(id: vec3u) -> bool {
 
 // The bits that each entry keeps, while the others still read the lists.
 fn mutual_word(index: u32, entry: u32) -> u32 {
-    return arena::start(plan::MUTUAL) + index * params.list_entries + entry;
+    return arena::start(variant::MUTUAL) + index * params.list_entries + entry;
 }
 
 // A pair that one of the two had no room for must act on neither.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn find_mutual(@builtin(global_invocation_id) id: vec3u) {
     if !is_crowded(id) {
         return;
@@ -110,7 +110,7 @@ fn find_mutual(@builtin(global_invocation_id) id: vec3u) {
     progress::check_loops_ran();
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn keep_mutual(@builtin(global_invocation_id) id: vec3u) {
     if !is_crowded(id) {
         return;

@@ -1,5 +1,5 @@
 // A counting sort of the particles by cell. Atomics fill each cell in any order, and ids then settle it.
-import package::plan;
+import package::variant;
 import package::common::{arena, math};
 import package::common::bindings::words;
 import package::common::constants::NONE;
@@ -8,11 +8,11 @@ import package::state::progress;
 
 // A particle's key, or NONE; then its place among those that have it.
 fn key_word(index: u32) -> u32 {
-    return arena::start(plan::CELL_KEYS) + 2u * index;
+    return arena::start(variant::CELL_KEYS) + 2u * index;
 }
 
 fn member_word(place: u32) -> u32 {
-    return arena::start(plan::CELL_MEMBERS) + place;
+    return arena::start(variant::CELL_MEMBERS) + place;
 }
 
 fn at_mid_round(index: u32) -> state::Particle {
@@ -21,7 +21,7 @@ fn at_mid_round(index: u32) -> state::Particle {
     return particle;
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn count_particles(@builtin(global_invocation_id) id: vec3u) {
     if !state::enter(id) {
         return;
@@ -37,7 +37,7 @@ fn count_particles(@builtin(global_invocation_id) id: vec3u) {
     arena::store_word(key_word(id.x), key);
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn fill_cells(@builtin(global_invocation_id) id: vec3u) {
     if state::enter(id) {
         let key = arena::load_word(key_word(id.x));
@@ -47,7 +47,7 @@ fn fill_cells(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn order_particles(@builtin(global_invocation_id) id: vec3u) {
     if !state::enter(id) {
         return;

@@ -1,7 +1,7 @@
 // Where particles are kept. Between steps they lie in the user's order, by their id. A step works on a copy, which it
 // sorts by cell again and again, and writes back only if all is sound.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::common::{arena, settings, tables};
 import package::common::bindings::params;
 import package::common::constants::{FAR, NONE};
@@ -54,16 +54,16 @@ fn id_of(tag: u32) -> u32 {
 }
 
 fn system_of(tag: u32) -> u32 {
-    return select(0u, (tag >> SYSTEM_SHIFT) & 31u, plan::SYSTEMS);
+    return select(0u, (tag >> SYSTEM_SHIFT) & 31u, variant::SYSTEMS);
 }
 
 fn is_joined(tag: u32) -> bool {
-    return plan::DEFORMABLES && (tag & JOINED) != 0u;
+    return variant::DEFORMABLES && (tag & JOINED) != 0u;
 }
 
 // A solid's inverse mass is stored negated.
 fn is_solid(signed_inverse_mass: f32) -> bool {
-    return plan::SOLIDS && (!plan::FLUIDS || signed_inverse_mass < 0.0);
+    return variant::SOLIDS && (!variant::FLUIDS || signed_inverse_mass < 0.0);
 }
 
 fn from_rows(place: vec4f, motion: vec4u) -> Particle {
@@ -75,35 +75,35 @@ fn place_row(particle: Particle) -> vec4u {
 }
 
 fn place(index: u32) -> vec4f {
-    return bitcast<vec4f>(arena::load_scratch(arena::start(plan::PLACES) + index));
+    return bitcast<vec4f>(arena::load_scratch(arena::start(variant::PLACES) + index));
 }
 
 // Within a round, its position is LOOK_AHEAD into the substep.
 fn load(index: u32) -> Particle {
-    return from_rows(place(index), arena::load_bits(arena::start(plan::MOTIONS) + index));
+    return from_rows(place(index), arena::load_bits(arena::start(variant::MOTIONS) + index));
 }
 
 fn store(index: u32, particle: Particle) {
-    arena::store_scratch(arena::start(plan::PLACES) + index, place_row(particle));
-    arena::store_bits(arena::start(plan::MOTIONS) + index, vec4u(bitcast<vec3u>(particle.velocity), particle.tag));
+    arena::store_scratch(arena::start(variant::PLACES) + index, place_row(particle));
+    arena::store_bits(arena::start(variant::MOTIONS) + index, vec4u(bitcast<vec3u>(particle.velocity), particle.tag));
 }
 
 fn vacate(index: u32) {
-    arena::store_bits(arena::start(plan::MOTIONS) + index, vec4u(NONE));
+    arena::store_bits(arena::start(variant::MOTIONS) + index, vec4u(NONE));
 }
 
 // Two more rows each. In a substep they are the position with the pressure, and the push of contacts with the
 // compression. In a search they are the sorted particle, where it will be in the middle of the round.
 fn pressure(index: u32) -> vec4f {
-    return bitcast<vec4f>(arena::load_scratch(arena::start(plan::PRESSURES) + index));
+    return bitcast<vec4f>(arena::load_scratch(arena::start(variant::PRESSURES) + index));
 }
 
 fn store_pressure(index: u32, value: vec4f) {
-    arena::store_scratch(arena::start(plan::PRESSURES) + index, bitcast<vec4u>(value));
+    arena::store_scratch(arena::start(variant::PRESSURES) + index, bitcast<vec4u>(value));
 }
 
 fn push_row(index: u32) -> u32 {
-    return arena::start(plan::PUSHES) + index;
+    return arena::start(variant::PUSHES) + index;
 }
 
 fn sorted(index: u32) -> Particle {
@@ -111,17 +111,17 @@ fn sorted(index: u32) -> Particle {
 }
 
 fn store_sorted(index: u32, particle: Particle) {
-    arena::store_scratch(arena::start(plan::PRESSURES) + index, place_row(particle));
+    arena::store_scratch(arena::start(variant::PRESSURES) + index, place_row(particle));
     arena::store_bits(push_row(index), vec4u(bitcast<vec3u>(particle.velocity), particle.tag));
 }
 
 // A joined particle's place in the sorted order.
 fn rank_word(id: u32) -> u32 {
-    return arena::start(plan::RANKS) + id;
+    return arena::start(variant::RANKS) + id;
 }
 
 fn kept_row(id: u32) -> u32 {
-    return arena::start(plan::PARTICLE_STATES) + 2u * id;
+    return arena::start(variant::PARTICLE_STATES) + 2u * id;
 }
 
 fn kept(id: u32) -> Kept {
@@ -137,11 +137,11 @@ fn keep(id: u32, value: Kept) {
 
 // As a particle is kept that has just been put somewhere.
 fn fresh(position: vec3f, velocity: vec3f, is_on: bool) -> Kept {
-    return Kept(position, select(0u, SHRINK_BITS, plan::SOLIDS) | SWOLLEN | select(OFF, 0u, is_on), velocity, FAR);
+    return Kept(position, select(0u, SHRINK_BITS, variant::SOLIDS) | SWOLLEN | select(OFF, 0u, is_on), velocity, FAR);
 }
 
 fn force_row(id: u32) -> u32 {
-    return arena::start(plan::PARTICLE_FORCES) + id;
+    return arena::start(variant::PARTICLE_FORCES) + id;
 }
 
 // As the scene has it, with the scene's word for a tag.

@@ -1,7 +1,7 @@
 // A substep of the particles: one kernel gathers what neighbours and elements do to each, and the next moves it.
 //
 // Arguments: which of the round, the bodies' substep and the step it ends; and its number within the step.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::{arguments, params};
 import package::common::constants::{FAR, NONE};
@@ -18,7 +18,7 @@ const SPRING_TRAVEL = 0.5f;
 // In radii: adhesion reaches at least this far.
 const ADHESION_GAP = 0.6f;
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn gather_pushes(@builtin(global_invocation_id) id: vec3u) {
     if !state::enter(id) {
         return;
@@ -52,10 +52,10 @@ fn gather_pushes(@builtin(global_invocation_id) id: vec3u) {
     if state::is_joined(own.tag) {
         push += elastic::push(own);
     }
-    if plan::FLUIDS {
+    if variant::FLUIDS {
         state::store_pressure(id.x, vec4f(own.position, pressure.x));
     }
-    if plan::SOLIDS || (arguments.x & state::ENDS_STEP) != 0u {
+    if variant::SOLIDS || (arguments.x & state::ENDS_STEP) != 0u {
         arena::store(state::push_row(id.x), vec4f(push, pressure.y));
     }
 }
@@ -125,7 +125,7 @@ fn held(index: u32, own: Particle, push: vec3f, pin: vec4u) -> vec3f {
     return push + pull;
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn move_particles(@builtin(global_invocation_id) id: vec3u) {
     if !state::enter(id) {
         return;
@@ -135,7 +135,7 @@ fn move_particles(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let system = systems::load(own.tag);
-    var correction = Correction(select(vec3f(), arena::load(state::push_row(id.x)).xyz, plan::SOLIDS), vec3f(), 0.0);
+    var correction = Correction(select(vec3f(), arena::load(state::push_row(id.x)).xyz, variant::SOLIDS), vec3f(), 0.0);
     var pressure = 0.0;
     if !own.is_solid {
         pressure = state::pressure(id.x).w;
@@ -145,7 +145,7 @@ fn move_particles(@builtin(global_invocation_id) id: vec3u) {
     if state::is_joined(own.tag) && elastic::joins(own.tag).z != NONE {
         correction.push = held(id.x, own, correction.push, tables::topology_row(elastic::joins(own.tag).z));
     }
-    let free = vec3f(1.0, 1.0, f32(!plan::PLANAR));
+    let free = vec3f(1.0, 1.0, f32(!variant::PLANAR));
     own.position += own.velocity * ((1.0 - state::LOOK_AHEAD) * state::substep()) + (correction.push + correction.shift) * free;
     own.velocity = systems::capped(system, own.velocity + correction.push * free / state::substep());
     if (arguments.x & state::ENDS_ROUND) == 0u {

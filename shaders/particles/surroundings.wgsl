@@ -1,11 +1,11 @@
 // Chooses each particle's four nearest walls, and starts its round.
-import package::plan;
+import package::variant;
 import package::broadphase::boxes;
 import package::common::{math, tables};
 import package::common::constants::{ENDLESS, FAR, NONE};
 import package::narrowphase::geometry::Tolerances;
 import package::particles::{cells, elastic, state, systems, walls};
-import package::scenery::{probes, tree};
+import package::query::{probes, bvh};
 import package::shapes::{convex, leaves, parts, triangle};
 import package::shapes::convex::Shape;
 import package::state::{body, carriers, node, progress};
@@ -55,18 +55,18 @@ fn from_part(shape: Shape, collider: tables::Collider, up: vec3f, tolerances: To
     var found = vec4f(FAR);
     if convex::is_plane(shape) {
         found = vec4f(shape.axes * shape.size, -dot(shape.center, shape.axes * shape.size));
-    } else if plan::CUBOIDS && shape.kind == tables::CUBOID {
+    } else if variant::CUBOIDS && shape.kind == tables::CUBOID {
         found = from_cuboid(shape);
-    } else if plan::ROUNDS && shape.kind == tables::ROUND {
+    } else if variant::ROUNDED_SHAPES && shape.kind == tables::ROUNDED {
         found = away(-shape.center - shape.axes[1] * clamp(-dot(shape.center, shape.axes[1]), -shape.size.y, shape.size.y), shape.axes[0]);
         found.w -= shape.radius;
     } else if convex::is_triangle(shape) {
         found = from_triangle(shape, collider, up);
-    } else if plan::CURVES || plan::HULLS {
-        let axis = probes::separation(shape, Shape(tables::ROUND, vec3f(), math::diagonal(vec3f(1.0)), vec3f(), 0.0, vec3u()), 0.0, tolerances);
+    } else if variant::CURVES || variant::HULLS {
+        let axis = probes::separation(shape, Shape(tables::ROUNDED, vec3f(), math::diagonal(vec3f(1.0)), vec3f(), 0.0, vec3u()), 0.0, tolerances);
         found = vec4f(axis.normal, axis.gap);
     }
-    if plan::PLANAR {
+    if variant::PLANAR {
         found = vec4f(away(vec3f(found.xy, 0.0), vec3f(0.0, 1.0, 0.0)).xyz, found.w);
     }
     return found;
@@ -137,15 +137,15 @@ fn offer_collider(list: ptr<function, Nearest>, slot: u32, own: state::Particle,
 // The four lowest slots from `least` whose colliders may reach a box, in rising order and then NONE.
 fn colliders_near(box: boxes::Box, least: u32) -> vec4u {
     var slots = vec4u(NONE);
-    var walk = tree::begin(box, vec3f(), 1.0);
-    while !tree::is_over(walk) {
-        let slot = tree::visit(&walk);
+    var walk = bvh::begin(box, vec3f(), 1.0);
+    while !bvh::is_over(walk) {
+        let slot = bvh::visit(&walk);
         slots = min(slots, max(vec4u(0u, slots.xyz), vec4u(select(NONE, slot, slot >= least))));
     }
     return slots;
 }
 
-// Which walls are kept depends on the order in which they are offered, so that must not be the tree's.
+// Which walls are kept depends on the order in which they are offered, so that must not be the BVH's.
 fn nearest_to(own: state::Particle, system: systems::System) -> Nearest {
     var list = Nearest(mat4x4f(), vec4f(FAR), vec4u());
     let reach = max(system.contact_offset, system.rest_offset + max(LEEWAY * systems::radius(system, own.is_solid), system.wall_range));
@@ -167,7 +167,7 @@ fn nearest_to(own: state::Particle, system: systems::System) -> Nearest {
     return list;
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn find_walls(@builtin(global_invocation_id) id: vec3u) {
     if !state::enter(id) {
         return;

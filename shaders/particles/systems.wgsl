@@ -1,6 +1,6 @@
 // Particle systems, as `pack/particles/tables.rs` in the host packs them.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::common::{arena, settings, tables};
 import package::common::bindings::params;
 import package::particles::state;
@@ -54,7 +54,7 @@ fn load(tag: u32) -> System {
     let c = bitcast<vec4f>(tables::topology_row(at + 2u));
     let d = bitcast<vec4f>(tables::topology_row(at + 3u));
     let e = tables::topology_row(at + 4u);
-    let own = load_system_parameters(arena::start(plan::SYSTEM_TABLE) + state::system_of(tag) * plan::SYSTEM_TABLE_ROWS);
+    let own = load_system_parameters(arena::start(variant::SYSTEM_TABLE) + state::system_of(tag) * variant::SYSTEM_TABLE_ROWS);
     let material = own.material;
     return System(
         a.x, a.y, a.z, a.w, bitcast<f32>(b.x), bitcast<f32>(b.y), b.zw, c.x, c.y, c.z, c.w, d.x, d.y, d.z, d.w,
@@ -77,12 +77,12 @@ fn capped(system: System, velocity: vec3f) -> vec3f {
 fn predicted(system: System, particle: state::Particle) -> state::Particle {
     let h = state::substep();
     var velocity = particle.velocity + settings::gravity * (system.gravity_scale * h);
-    if plan::PARTICLE_LOADS {
+    if variant::PARTICLE_LOADS {
         velocity += arena::load(state::force_row(state::id_of(particle.tag))).xyz * (particle.inverse_mass * h);
     }
     if system.has_wind {
         let size = radius(system, particle.is_solid);
-        let drag = system.air_drag * select(size * size, size, plan::PLANAR) * distance(system.wind, velocity) * particle.inverse_mass * h;
+        let drag = system.air_drag * select(size * size, size, variant::PLANAR) * distance(system.wind, velocity) * particle.inverse_mass * h;
         velocity = mix(velocity, system.wind, drag / (1.0 + drag));
     }
     velocity = capped(system, velocity / (1.0 + system.damping * h));

@@ -1,6 +1,6 @@
 // Walls: the planes that stand in for the colliders near a particle through a round, and move with their carriers. A
 // convex part lies wholly behind its plane, so however thin it is, a particle that keeps to its walls cannot cross it.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, tables};
 import package::common::bindings::params;
 import package::particles::{state, systems};
@@ -34,7 +34,7 @@ fn count(tag: u32) -> u32 {
 
 // Each is its normal; its offset along that; its collider and weight; and its body's mobility there.
 fn row(index: u32, number: u32) -> u32 {
-    return arena::start(plan::WALLS) + number * params.particle_count + index;
+    return arena::start(variant::WALLS) + number * params.particle_count + index;
 }
 
 // On an octahedron, which keeps the axes exact.
@@ -50,7 +50,7 @@ fn packed(normal: vec3f) -> u32 {
 fn unpacked(bits: u32) -> vec3f {
     let flat = unpack2x16snorm(bits);
     let z = 1.0 - abs(flat.x) - abs(flat.y);
-    return normalize(vec3f(select(flat, folded(flat), z < 0.0), select(z, 0.0, plan::PLANAR)));
+    return normalize(vec3f(select(flat, folded(flat), z < 0.0), select(z, 0.0, variant::PLANAR)));
 }
 
 fn store(index: u32, number: u32, position: vec3f, normal: vec3f, gap: f32, slot: u32, weight: f32) {
@@ -89,7 +89,7 @@ fn open(index: u32, number: u32, position: vec3f, system: systems::System) -> Wa
         }
         wall.feels = bits.w != 0u || carriers::listens(wall.body);
     }
-    if plan::BELTS {
+    if variant::SURFACE_VELOCITY {
         let running = math::rotate(math::compose(carriers::posed(wall.body).rotation, collider.rotation), collider.surface_velocity);
         wall.velocity += running - wall.normal * dot(running, wall.normal);
     }

@@ -1,8 +1,8 @@
 // Who sleeps. An island is all that contacts and joints connect; under selective waking, only a tree or a cluster. It
 // sleeps if every member is ready to.
-import package::plan;
+import package::variant;
 import package::rest::{review, sets, sides};
-import package::state::{body, contact, joint_state, linkage, marks};
+import package::state::{body, contact, joint_state, joint_graph, marks};
 
 fn connect(pair: vec2u) {
     if body::load(pair.x).kind == body::DYNAMIC && body::load(pair.y).kind == body::DYNAMIC {
@@ -11,7 +11,7 @@ fn connect(pair: vec2u) {
 }
 
 fn join_contact(slot: u32) {
-    if plan::MUJOCO {
+    if variant::MUJOCO {
         connect(sides::of_pair(slot));
         return;
     }
@@ -21,22 +21,22 @@ fn join_contact(slot: u32) {
     }
 }
 
-fn holds(joint: linkage::Joint) -> bool {
-    return linkage::has(joint, linkage::PRESENT) && joint_state::is_enabled(joint.slot);
+fn holds(joint: joint_graph::Joint) -> bool {
+    return joint_graph::has(joint, joint_graph::PRESENT) && joint_state::is_enabled(joint.slot);
 }
 
 // A coupling joins all the bodies of its terms.
 fn join_joint(slot: u32) {
-    let joint = linkage::joint(slot);
-    if !holds(joint) || (review::is_selective() && !linkage::has(joint, linkage::ARTICULATED | linkage::COUPLING)) {
+    let joint = joint_graph::joint(slot);
+    if !holds(joint) || (review::is_selective() && !joint_graph::has(joint, joint_graph::ARTICULATED | joint_graph::COUPLING)) {
         return;
     }
-    let ends = linkage::bodies(joint);
+    let ends = joint_graph::bodies(joint);
     let first = select(ends.x, ends.y, body::load(ends.y).kind == body::DYNAMIC);
     connect(ends);
-    let terms = linkage::details(slot).xy;
-    for (var index = terms.x; plan::COUPLINGS && index < terms.y; index++) {
-        let term = linkage::joint(linkage::term(index).axis / 8u);
+    let terms = joint_graph::details(slot).xy;
+    for (var index = terms.x; variant::COUPLINGS && index < terms.y; index++) {
+        let term = joint_graph::joint(joint_graph::term(index).axis / 8u);
         connect(vec2u(first, term.parent));
         connect(vec2u(first, term.child));
     }
@@ -72,9 +72,9 @@ fn spread_contact(slot: u32, depth: u32) {
 }
 
 fn spread_joint(slot: u32, depth: u32) {
-    let joint = linkage::joint(slot);
+    let joint = joint_graph::joint(slot);
     if holds(joint) {
-        spread(linkage::bodies(joint), depth);
+        spread(joint_graph::bodies(joint), depth);
     }
 }
 
@@ -86,7 +86,7 @@ fn vote(index: u32) {
 }
 
 fn sleeps(owner: body::Body) -> bool {
-    if !plan::SLEEPING || !marks::is_raised(marks::RESLEEP) {
+    if !variant::SLEEPING || !marks::is_raised(marks::RESLEEP) {
         return owner.asleep;
     }
     return owner.kind == body::DYNAMIC && !sets::is_judged(sets::root(owner.node, sets::ISLAND), sets::AWAKE);

@@ -1,6 +1,6 @@
 // Works out the clusters anew. One is the dynamic bodies that bonded contacts connect, with a kinematic body that any
 // of them is bonded to. Only those whose members have changed are weighed again.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, sums, tables};
 import package::rest::{sets, sides};
 import package::state::{body, cluster, contact, marks, node};
@@ -18,7 +18,7 @@ const ANGULAR_MOMENTUM = 5u;
 const FASTEST_DAMPING = 1e4f;
 
 fn sum_word(leader: u32, which: u32) -> u32 {
-    return arena::start(plan::CLUSTER_SUMS) + leader * plan::CLUSTER_SUMS_ROWS + which * sums::WORDS;
+    return arena::start(variant::CLUSTER_SUMS) + leader * variant::CLUSTER_SUMS_ROWS + which * sums::WORDS;
 }
 
 fn join_contact(slot: u32) {
@@ -122,11 +122,11 @@ fn combine(owner: body::Body) -> node::Motion {
 }
 
 fn is_reformed(index: u32) -> bool {
-    return plan::MERGING && marks::is_raised(marks::REGROUP) && sets::is_judged(sets::read(index, sets::LEADER), sets::REFORMED);
+    return variant::MERGING && marks::is_raised(marks::REGROUP) && sets::is_judged(sets::read(index, sets::LEADER), sets::REFORMED);
 }
 
 // Gives a body of a cluster that has changed its place in it, and returns its flags for that.
-fn seat(owner: body::Body) -> u32 {
+fn entry(owner: body::Body) -> u32 {
     let leader = sets::read(owner.node, sets::LEADER);
     if !sets::is_judged(leader, sets::LEADS) {
         return 0u;

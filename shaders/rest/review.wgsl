@@ -1,10 +1,10 @@
 // Marks the bodies that must wake, may sleep or leave their clusters, and bonds the contacts that have been still.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;
 import package::common::constants::NONE;
 import package::rest::{sets, sides};
-import package::state::{body, carriers, cluster, contact, joint_state, linkage, marks, node, rules, water};
+import package::state::{body, carriers, cluster, contact, joint_state, joint_graph, marks, node, rules, water};
 
 fn is_selective() -> bool {
     return params.wake_scale != 0.0;
@@ -19,13 +19,13 @@ fn has_shifted(owner: body::Body) -> bool {
 fn recall_contact(slot: u32) {
     let pair = sides::colliders(slot);
     // In joint space a slot holds a block, which touches unless it is a joint's.
-    if plan::MUJOCO && pair.x == NONE {
+    if variant::MUJOCO && pair.x == NONE {
         return;
     }
     let head = contact::head(slot);
-    let owners = select(sides::bodies(slot, head), vec2u(tables::collider(pair.x).body, tables::collider(pair.y).body), plan::MUJOCO);
+    let owners = select(sides::bodies(slot, head), vec2u(tables::collider(pair.x).body, tables::collider(pair.y).body), variant::MUJOCO);
     let is_gone = !tables::collider(pair.x).enabled || !tables::collider(pair.y).enabled;
-    if (plan::MUJOCO || (head.w & contact::TOUCHING) != 0u) && (is_gone || has_shifted(body::load(owners.x)) || has_shifted(body::load(owners.y))) {
+    if (variant::MUJOCO || (head.w & contact::TOUCHING) != 0u) && (is_gone || has_shifted(body::load(owners.x)) || has_shifted(body::load(owners.y))) {
         marks::mark(owners.x, marks::ROUSED);
         marks::mark(owners.y, marks::ROUSED);
     }
@@ -57,14 +57,14 @@ fn is_in_waves(owner: body::Body) -> bool {
 }
 
 fn feels_particles(index: u32) -> bool {
-    return plan::PARTICLES && carriers::feels(index) && any(carriers::motion(index, carriers::TOTAL).linear != vec3f());
+    return variant::PARTICLES && carriers::feels(index) && any(carriers::motion(index, carriers::TOTAL).linear != vec3f());
 }
 
 // What a carrier is about to do counts already, so that a load which it stops at once slides on.
 fn is_shaken(owner: body::Body, own: rules::Rules, motion: vec4f) -> bool {
     var accelerations = motion.yw;
     if body::is_carried(owner) {
-        accelerations = rules::motion(rules::Course(cluster::motion(owner, node::VELOCITY), node::load(owner.node, node::VELOCITY))).yw;
+        accelerations = rules::motion(rules::History(cluster::motion(owner, node::VELOCITY), node::load(owner.node, node::VELOCITY))).yw;
         accelerations = max(accelerations, motion.yw);
     }
     return any(accelerations > own.accelerations);
@@ -74,11 +74,11 @@ fn review_body(index: u32) {
     sets::clear(index);
     let owner = body::load(index);
     let own = rules::of_body(owner);
-    let motion = rules::motion(rules::course(index, vec3f()));
+    let motion = rules::motion(rules::history(index, vec3f()));
     let is_touched = feels_particles(index);
     let is_loaded = (owner.flags & (body::FORCED | body::TORQUED)) != 0u || is_touched;
-    if plan::MERGING {
-        let is_wet = plan::MEDIA && rules::fluid_acceleration(index) > own.thresholds.y;
+    if variant::MERGING {
+        let is_wet = variant::MEDIA && rules::fluid_acceleration(index) > own.thresholds.y;
         let breaks_out = owner.kind == body::DYNAMIC && own.unmerges
             && (is_loaded || is_wet || marks::has(index, marks::PUSHED) || is_shaken(owner, own, motion));
         if select(owner.merged, breaks_out || is_touched || marks::has(index, marks::DETACHED), own.merges) {
@@ -90,10 +90,10 @@ fn review_body(index: u32) {
             cluster::clear_load(index, cluster::STEADY);
         }
     }
-    if !plan::SLEEPING || owner.kind != body::DYNAMIC {
+    if !variant::SLEEPING || owner.kind != body::DYNAMIC {
         return;
     }
-    if is_loaded || (plan::WATER && is_in_waves(owner)) || (body::is_carried(owner) && rules::is_driven(body::load(owner.leader))) {
+    if is_loaded || (variant::WATER && is_in_waves(owner)) || (body::is_carried(owner) && rules::is_driven(body::load(owner.leader))) {
         keep_awake(owner);
     }
     let is_still = all(motion <= own.thresholds);
@@ -118,20 +118,20 @@ fn stir_both(ends: vec2u) {
     let a = body::load(ends.x);
     let b = body::load(ends.y);
     if a.enabled && b.enabled {
-        stir(a, b, rules::motion(rules::course(ends.y, vec3f())));
-        stir(b, a, rules::motion(rules::course(ends.x, vec3f())));
+        stir(a, b, rules::motion(rules::history(ends.y, vec3f())));
+        stir(b, a, rules::motion(rules::history(ends.x, vec3f())));
     }
 }
 
 fn review_joint(slot: u32) {
-    let joint = linkage::joint(slot);
-    if !plan::SLEEPING || !linkage::has(joint, linkage::PRESENT) || !joint_state::is_enabled(slot) {
+    let joint = joint_graph::joint(slot);
+    if !variant::SLEEPING || !joint_graph::has(joint, joint_graph::PRESENT) || !joint_state::is_enabled(slot) {
         return;
     }
-    let ends = linkage::bodies(joint);
+    let ends = joint_graph::bodies(joint);
     stir_both(ends);
     // A motor may turn slower than any threshold.
-    for (var number = 0u; plan::DRIVES && number < linkage::details(slot).z; number++) {
+    for (var number = 0u; variant::DRIVES && number < joint_graph::details(slot).z; number++) {
         if joint_state::commands(joint_state::axis_id(slot, number)).y != 0.0 {
             keep_awake(body::load(ends.x));
             keep_awake(body::load(ends.y));
@@ -188,7 +188,7 @@ fn count_still(head: vec4u, a: body::Body, b: body::Body, relative: vec4f, is_cl
 }
 
 fn review_contact(slot: u32) {
-    if plan::MUJOCO {
+    if variant::MUJOCO {
         stir_both(sides::of_pair(slot));
         return;
     }
@@ -205,28 +205,28 @@ fn review_contact(slot: u32) {
     var is_closed = false;
     if touching {
         let geometry = sides::geometry(slot, head, a, b);
-        let of_a = rules::course(owners.x, geometry.arm_a);
-        let of_b = rules::course(owners.y, geometry.arm_b);
+        let of_a = rules::history(owners.x, geometry.arm_a);
+        let of_b = rules::history(owners.y, geometry.arm_b);
         let between = rules::relative(of_a, of_b);
         let pair = sides::colliders(slot);
         let slop = tables::slop(min(tables::thickness(tables::collider(pair.x)), tables::thickness(tables::collider(pair.y))));
         let gap = math::min4(contact::gaps(slot));
-        let runs = plan::BELTS && any(arena::load(contact::row(slot) + contact::SURFACES).xy != vec2f());
+        let runs = variant::SURFACE_VELOCITY && any(arena::load(contact::row(slot) + contact::SURFACES).xy != vec2f());
         is_closed = gap <= slop;
-        if plan::SLEEPING {
+        if variant::SLEEPING {
             stir(a, b, rules::motion(of_b));
             stir(b, a, rules::motion(of_a));
         }
-        if plan::SLEEPING && runs {
+        if variant::SLEEPING && runs {
             keep_awake(a);
             keep_awake(b);
         }
-        if plan::MERGING {
+        if variant::MERGING {
             let will_close = gap <= slop + settings::time_step * max(dot(between.now.linear, geometry.normal), 0.0);
             lasting = count_still(head, a, b, rules::motion(between), is_closed && !runs, will_close);
         }
     }
-    if plan::SLEEPING && is_selective() {
+    if variant::SLEEPING && is_selective() {
         lasting |= check_bearing(slot, head, a, b, is_closed);
     }
     contact::set_flags(slot, head, (head.w & ~contact::LASTING) | lasting);

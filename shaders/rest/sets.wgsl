@@ -1,6 +1,6 @@
 // Connected sets of bodies, which many invocations join at once, and the words in which a set's root gathers what its
 // members say. The root is the member with the highest key, so it does not depend on their order.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::common::bindings::words;
 import package::state::marks;
@@ -27,7 +27,7 @@ const SHUFFLE = 2592223u;
 const UNSHUFFLE = 28191u;
 
 fn word(index: u32, which: u32) -> u32 {
-    return arena::start(plan::SETS) + index * plan::SETS_ROWS + which;
+    return arena::start(variant::SETS) + index * variant::SETS_ROWS + which;
 }
 
 fn read(index: u32, which: u32) -> u32 {
@@ -50,7 +50,7 @@ fn is_judged(index: u32, verdict: u32) -> bool {
 fn clear(index: u32) {
     arena::store_word(word(index, ISLAND), 0u);
     arena::store_word(word(index, VERDICT), 0u);
-    if plan::MERGING {
+    if variant::MERGING {
         arena::store_word(word(index, CLUSTER), 0u);
         arena::store_word(word(index, CARRIER), 0u);
     }

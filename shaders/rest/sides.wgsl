@@ -1,5 +1,5 @@
 // The two bodies of a contact, whose head names only their leaders.
-import package::plan;
+import package::variant;
 import package::broadphase::pairs;
 import package::common::{arena, tables};
 import package::state::{body, cluster, contact};
@@ -10,7 +10,7 @@ fn colliders(slot: u32) -> vec2u {
 
 // A and B.
 fn bodies(slot: u32, head: vec4u) -> vec2u {
-    if !plan::MERGING {
+    if !variant::MERGING {
         return head.xy & vec2u(contact::NODE_BITS);
     }
     let pair = colliders(slot);
@@ -30,7 +30,7 @@ fn of_pair(slot: u32) -> vec2u {
 // With arms from the bodies' own centres.
 fn geometry(slot: u32, head: vec4u, a: body::Body, b: body::Body) -> contact::Geometry {
     var own = contact::geometry(slot);
-    if plan::MERGING && (head.w & contact::INSIDE) == 0u {
+    if variant::MERGING && (head.w & contact::INSIDE) == 0u {
         own.arm_a -= cluster::shift(a);
         own.arm_b -= cluster::shift(b);
     }

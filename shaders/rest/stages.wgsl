@@ -1,6 +1,6 @@
 // The stages that decide who sleeps and who is merged. The first comes before the broadphase. The others come between
 // the narrowphase and the solver, so that a body which is struck gives way in that same step.
-import package::plan;
+import package::variant;
 import package::bodies::derive;
 import package::common::{settings, tables};
 import package::common::bindings::{params, states};
@@ -30,24 +30,24 @@ struct Stage {
 }
 
 fn kind_of(number: u32) -> u32 {
-    let waking = select(0u, params.wake_depth + 1u, plan::SLEEPING && review::is_selective());
+    let waking = select(0u, params.wake_depth + 1u, variant::SLEEPING && review::is_selective());
     if number > JOIN && number <= JOIN + waking {
         return select(SPREAD, START_WAKE, number == JOIN + 1u);
     }
     let plain = select(number, number - waking, number > JOIN);
-    return select(plain, SETTLE, !plan::MERGING && plain == LEAD);
+    return select(plain, SETTLE, !variant::MERGING && plain == LEAD);
 }
 
 // A stage with nothing to do has no items.
 fn stage(number: u32, running: bool) -> Stage {
     let kind = kind_of(number);
-    let regroups = plan::MERGING && marks::is_raised(marks::REGROUP);
-    let resleeps = plan::SLEEPING && marks::is_raised(marks::RESLEEP);
-    var counts = vec3u(params.body_slots, select(0u, params.joint_slots, plan::JOINTS || plan::ARTICULATIONS), progress::contact_count());
+    let regroups = variant::MERGING && marks::is_raised(marks::REGROUP);
+    let resleeps = variant::SLEEPING && marks::is_raised(marks::RESLEEP);
+    var counts = vec3u(params.body_slots, select(0u, params.joint_slots, variant::JOINTS || variant::ARTICULATIONS), progress::contact_count());
     var wanted = vec3(true, false, false);
     switch kind {
         case RECALL {
-            wanted = vec3(false, false, plan::SLEEPING && marks::is_raised(marks::DISTURBED));
+            wanted = vec3(false, false, variant::SLEEPING && marks::is_raised(marks::DISTURBED));
             counts.z = progress::counter(progress::OLD_CONTACTS);
         }
         case REVIEW { wanted = vec3(true); }
@@ -99,13 +99,13 @@ fn settle(index: u32) {
     let sleeps = islands::sleeps(before);
     var flags = (before.flags & ~body::ASLEEP) | select(0u, body::ASLEEP, sleeps);
     if is_reformed {
-        flags = (flags & ~body::CLUSTER_FLAGS) | regroup::seat(before);
+        flags = (flags & ~body::CLUSTER_FLAGS) | regroup::entry(before);
         progress::set_counter(progress::PAIRS_STALE, progress::NEXT_STEP_TOO);
     }
     if is_reformed || sleeps != before.asleep {
         body::store(index, before.center, before.rotation, flags);
         states[body::state_index(index)].flags = body::shown(flags);
-        node::set_surprise(index, REARRANGED);
+        node::set_motion_bound(index, REARRANGED);
         marks::raise(marks::CHANGED);
     }
     if sleeps && !before.asleep {
@@ -119,7 +119,7 @@ fn settle(index: u32) {
         let goes_on = (given & (marks::STILL | marks::ROUSED)) == marks::STILL && !before.asleep;
         rules::remember(index, node::load(index, node::VELOCITY), select(0u, rules::still_steps(index) + 1u, goes_on));
     }
-    if plan::MERGING {
+    if variant::MERGING {
         rules::set_least_still_steps(index, marks::take_still_steps(index));
     }
     if owner.merged {
@@ -141,9 +141,9 @@ fn at_body(now: Stage, index: u32) {
         }
         case SETTLE { settle(index); }
         default {
-            if plan::MERGING && now.kind == LEAD {
+            if variant::MERGING && now.kind == LEAD {
                 regroup::choose_leader(index);
-            } else if plan::MERGING {
+            } else if variant::MERGING {
                 regroup::weigh(index);
             }
         }
@@ -180,7 +180,7 @@ fn visit(now: Stage, first: u32, end: u32, stride: u32) {
     for (; item < min(end, now.ends.x); item += stride) {
         at_body(now, item);
     }
-    for (; (plan::JOINTS || plan::ARTICULATIONS) && item < min(end, now.ends.y); item += stride) {
+    for (; (variant::JOINTS || variant::ARTICULATIONS) && item < min(end, now.ends.y); item += stride) {
         at_joint(now, item - now.ends.x);
     }
     for (; item < end; item += stride) {

@@ -3,19 +3,19 @@
 // Sums stop at the largest u32 instead of wrapping, so a count that is far too large cannot pass for a small one.
 //
 // Arguments: the offset of the words, their number, and the offset of the blocks' totals.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::common::bindings::arguments;
 
-const RUN = plan::SCAN_BLOCK / plan::WORKGROUP;
+const RUN = variant::SCAN_BLOCK / variant::WORKGROUP;
 
-var<workgroup> run_totals: array<u32, plan::WORKGROUP>;
+var<workgroup> run_totals: array<u32, variant::WORKGROUP>;
 
 fn add(a: u32, b: u32) -> u32 {
     return a + min(b, ~a);
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn scan_blocks(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     arena::enter(id.y);
     let first = id.x * RUN;
@@ -30,8 +30,8 @@ fn scan_blocks(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocati
     for (var earlier = 0u; earlier < lane; earlier++) {
         sum = add(sum, run_totals[earlier]);
     }
-    if lane + 1u == plan::WORKGROUP {
-        arena::store_word(arguments.z + id.x / plan::WORKGROUP, add(sum, total));
+    if lane + 1u == variant::WORKGROUP {
+        arena::store_word(arguments.z + id.x / variant::WORKGROUP, add(sum, total));
     }
     for (var index = first; index < end; index++) {
         let value = arena::load_word(arguments.x + index);
@@ -40,11 +40,11 @@ fn scan_blocks(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocati
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn add_block_starts(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.y);
     if id.x < arguments.y {
-        let start = arena::load_word(arguments.z + id.x / plan::SCAN_BLOCK);
+        let start = arena::load_word(arguments.z + id.x / variant::SCAN_BLOCK);
         arena::store_word(arguments.x + id.x, add(arena::load_word(arguments.x + id.x), start));
     }
 }

@@ -1,5 +1,5 @@
 // Convex shapes, placed, and how far they reach.
-import package::plan;
+import package::variant;
 import package::common::math;
 import package::common::tables::{CONE, CUBOID, CYLINDER, ELLIPSOID, HULL, PLANE, TRIANGLE};
 import package::shapes::hull;
@@ -18,15 +18,15 @@ struct Shape {
 
 fn is_plane(shape: Shape) -> bool {
     // Ground is a plane to what is buried in it.
-    return (plan::PLANES || plan::HEIGHT_FIELDS) && shape.kind == PLANE;
+    return (variant::PLANES || variant::HEIGHT_FIELDS) && shape.kind == PLANE;
 }
 
 fn is_hull(shape: Shape) -> bool {
-    return plan::HULLS && shape.kind == HULL;
+    return variant::HULLS && shape.kind == HULL;
 }
 
 fn is_triangle(shape: Shape) -> bool {
-    return plan::SURFACES && shape.kind == TRIANGLE;
+    return variant::SURFACES && shape.kind == TRIANGLE;
 }
 
 fn is_two_sided(shape: Shape) -> bool {
@@ -35,7 +35,7 @@ fn is_two_sided(shape: Shape) -> bool {
 
 // A cylinder or a cone.
 fn has_rim(shape: Shape) -> bool {
-    return plan::CURVES && (shape.kind == CYLINDER || shape.kind == CONE);
+    return variant::CURVES && (shape.kind == CYLINDER || shape.kind == CONE);
 }
 
 // The unit vector square to Y that is nearest a direction.
@@ -48,7 +48,7 @@ fn outward(direction: vec3f) -> vec3f {
 fn support(shape: Shape, direction: vec3f) -> vec3f {
     let d = direction * shape.axes;
     var point = math::sides_of(d) * shape.size;
-    if plan::CURVES {
+    if variant::CURVES {
         let rim = outward(d) * shape.size.x;
         let base = rim - vec3f(0.0, shape.size.y, 0.0);
         let stretched = d * shape.size;
@@ -71,7 +71,7 @@ fn gap_along(a: Shape, b: Shape, axis: vec3f) -> f32 {
 // What matters of a cuboid within `range` of a point. The far corners of a floor would cost a search its precision.
 fn cropped(shape: Shape, near: vec3f, range: f32) -> Shape {
     var result = shape;
-    if plan::CUBOIDS && shape.kind == CUBOID {
+    if variant::CUBOIDS && shape.kind == CUBOID {
         let local = (near - shape.center) * shape.axes;
         let nearest = clamp(local, -shape.size, shape.size);
         let kept = range + math::min3(shape.size - abs(nearest));

@@ -1,6 +1,6 @@
 // Finds the leaves of a record that a moving box meets, in rising order. A ray is a box of no size.
 //
-// Each node of the tree holds its four children's boxes, in a row for each axis, as 16-bit shares of the record's
+// Each node of the BVH holds its four children's boxes, in a row for each axis, as 16-bit shares of the record's
 // bounds. Levels are full but for the last, so there are no links, and three bits a level serve as the stack.
 import package::common::constants::NONE;
 import package::shapes::atlas;

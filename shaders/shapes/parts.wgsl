@@ -1,8 +1,8 @@
 // The convex parts of colliders: the collider itself, a compound's pieces, or a surface's triangles.
 //
-// A compound's LAYOUT has the height of its tree, the row of its first piece, their number, and the bulkiest. A piece is
+// A compound's LAYOUT has the height of its BVH, the row of its first piece, their number, and the bulkiest. A piece is
 // four rows: its kind, record and extent; its size and radius; its position; its rotation.
-import package::plan;
+import package::variant;
 import package::common::{math, tables};
 import package::common::constants::{FAR, NONE};
 import package::shapes::{atlas, leaves, triangle};
@@ -26,7 +26,7 @@ fn piece_row(record: u32, leaf: u32) -> u32 {
 
 fn detail_of(kind: u32, record: u32) -> vec3u {
     var detail = vec3u();
-    if plan::HULLS && kind == tables::HULL {
+    if variant::HULLS && kind == tables::HULL {
         detail = vec3u(record, atlas::bits(record + atlas::LAYOUT).x, 0u);
     }
     return detail;
@@ -51,7 +51,7 @@ fn local_triangle(collider: tables::Collider, leaf: u32) -> triangle::Triangle {
     if tables::is_height_field(collider) {
         return triangle::of_height_field(collider.record, leaf);
     }
-    if plan::MESHES {
+    if variant::MESHES {
         return triangle::of_mesh(collider.record, leaf);
     }
     return triangle::Triangle();
@@ -67,10 +67,10 @@ fn facet(collider: tables::Collider, placement: Placement, leaf: u32) -> Part {
 // A leaf of NONE is the whole collider. A mesh's leaves are its triangles, unless it acts `by_pieces`.
 fn part(collider: tables::Collider, placement: Placement, leaf: u32, by_pieces: bool) -> Part {
     var result = whole(collider, placement);
-    if plan::PARTS && leaf != NONE {
+    if variant::PARTS && leaf != NONE {
         if tables::is_surface(collider) && !by_pieces {
             result = facet(collider, placement, leaf);
-        } else if plan::COMPOUNDS {
+        } else if variant::COMPOUNDS {
             result = piece(collider.pieces, placement, leaf);
         }
     }
@@ -80,9 +80,9 @@ fn part(collider: tables::Collider, placement: Placement, leaf: u32, by_pieces: 
 // The same part's kind.
 fn kind_of(collider: tables::Collider, leaf: u32, by_pieces: bool) -> u32 {
     var kind = collider.shape;
-    if plan::PARTS && leaf != NONE {
+    if variant::PARTS && leaf != NONE {
         kind = tables::TRIANGLE;
-        if plan::COMPOUNDS && (by_pieces || !tables::is_surface(collider)) {
+        if variant::COMPOUNDS && (by_pieces || !tables::is_surface(collider)) {
             kind = atlas::bits(piece_row(collider.pieces, leaf)).x;
         }
     }
@@ -107,5 +107,5 @@ fn walked(collider: tables::Collider, placement: Placement, leaf: u32) -> Part {
 // The radius with which a shape rolls, or 0 if it has flat sides.
 fn roundness(kind: u32, size: vec3f, radius: f32) -> f32 {
     let curved = select(math::min3(size), size.x, kind == tables::CYLINDER);
-    return select(radius, curved, plan::CURVES && kind >= tables::CYLINDER && kind <= tables::ELLIPSOID);
+    return select(radius, curved, variant::CURVES && kind >= tables::CYLINDER && kind <= tables::ELLIPSOID);
 }

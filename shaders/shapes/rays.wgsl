@@ -1,8 +1,8 @@
 // Where a ray enters a convex shape or crosses a triangle. Distances are in lengths of the ray's direction.
-import package::plan;
+import package::variant;
 import package::common::math;
 import package::common::constants::FAR;
-import package::common::tables::{CONE, CUBOID, ELLIPSOID, ROUND};
+import package::common::tables::{CONE, CUBOID, ELLIPSOID, ROUNDED};
 import package::shapes::{atlas, convex, hull, leaves};
 import package::shapes::convex::Shape;
 
@@ -47,9 +47,9 @@ fn within_quadric(weights: vec3f, level: f32, origin: vec3f, direction: vec3f) -
     return Span(ends.x, ends.y, weights * (origin + direction * clamp(ends.x, -1e18, 1e18)));
 }
 
-fn within_round(shape: Shape, origin: vec3f, direction: vec3f) -> Span {
+fn within_rounded(shape: Shape, origin: vec3f, direction: vec3f) -> Span {
     let level = shape.radius * shape.radius;
-    if !plan::CAPSULES {
+    if !variant::CAPSULES {
         return within_quadric(vec3f(1.0), level, origin, direction);
     }
     // The line enters and leaves the balls that are level with where it enters and leaves the endless shaft.
@@ -88,7 +88,7 @@ fn at_convex(shape: Shape, start: vec3f, world_direction: vec3f) -> vec4f {
     var skipped = 0.0;
     if convex::is_plane(shape) {
         span = behind_plane(vec4f(shape.size, 0.0), origin, direction);
-    } else if plan::CUBOIDS && shape.kind == CUBOID {
+    } else if variant::CUBOIDS && shape.kind == CUBOID {
         span = within_slab(vec3f(1.0, 0.0, 0.0), shape.size.x, origin, direction);
         span = shared_by(span, within_slab(vec3f(0.0, 1.0, 0.0), shape.size.y, origin, direction));
         span = shared_by(span, within_slab(vec3f(0.0, 0.0, 1.0), shape.size.z, origin, direction));
@@ -98,9 +98,9 @@ fn at_convex(shape: Shape, start: vec3f, world_direction: vec3f) -> vec4f {
         // From far away, the roots would be lost to rounding.
         skipped = -dot(origin, direction) / dot(direction, direction);
         origin += direction * skipped;
-        if plan::ROUNDS && shape.kind == ROUND {
-            span = within_round(shape, origin, direction);
-        } else if plan::CURVES {
+        if variant::ROUNDED_SHAPES && shape.kind == ROUNDED {
+            span = within_rounded(shape, origin, direction);
+        } else if variant::CURVES {
             span = within_curved(shape, origin, direction);
         }
     }

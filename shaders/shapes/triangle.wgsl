@@ -1,6 +1,6 @@
 // The triangles of meshes and height fields, and how the surface goes on beyond their edges.
 //
-// LAYOUT has the height of the tree, the row of the first leaf, flags, and its rows or a mesh's triangles. A mesh's
+// LAYOUT has the height of the BVH, the row of the first leaf, flags, and its rows or a mesh's triangles. A mesh's
 // leaf is three rows, each a corner and the word of the edge from it. A height field's is a word: a cell's first sample.
 // What it shares with the host is declared in `src/contract`.
 import package::common::math;

@@ -1,12 +1,12 @@
 // The end of a step: check every body, and only if all are sound, move them and publish their state.
 // Trees see to their own links.
-import package::plan;
+import package::variant;
 import package::bodies::derive;
-import package::colouring::leftover;
+import package::colouring::overflow;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::{params, states, BodyState};
 import package::common::constants::{NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
-import package::state::{body, cluster, linkage, loads, node, progress, rules};
+import package::state::{body, cluster, joint_graph, loads, node, progress, rules};
 
 fn check_sizes(speeds: vec3f, distances: vec3f, turns: vec3f) {
     if !math::is_finite(speeds + distances + turns) {
@@ -18,10 +18,10 @@ fn check_sizes(speeds: vec3f, distances: vec3f, turns: vec3f) {
 
 fn check(index: u32) {
     let before = body::load(index);
-    if !body::is_stepped(before) || linkage::segment_of(index) != NONE {
+    if !body::is_stepped(before) || joint_graph::segment_of(index) != NONE {
         return;
     }
-    leftover::absorb(index);
+    overflow::absorb(index);
     let velocity = node::load(index, node::VELOCITY);
     let travel = node::load(index, node::TRAVEL);
     let speeds = abs(velocity.linear) / params.length_unit + abs(velocity.angular);
@@ -30,7 +30,7 @@ fn check(index: u32) {
 }
 
 // How much further a surface may move in the next step than in the last, because it has sped up.
-fn surprise_of(velocity: node::Motion, travel: node::Motion, reach: f32) -> f32 {
+fn motion_bound_of(velocity: node::Motion, travel: node::Motion, reach: f32) -> f32 {
     return length(velocity.linear * settings::time_step - travel.linear)
         + length(velocity.angular * settings::time_step - travel.angular) * reach;
 }
@@ -43,13 +43,13 @@ fn publish(index: u32, flags: u32, center: vec3f, rotation: vec4f, velocity: nod
 
 fn commit(index: u32) {
     let before = body::load(index);
-    if linkage::awake_segment_of(before) != NONE {
+    if joint_graph::awake_segment_of(before) != NONE {
         return;
     }
-    if !plan::FREE_BODIES || !body::is_stepped(before) {
+    if !variant::FREE_BODIES || !body::is_stepped(before) {
         // Its contacts have now seen whatever was changed before the step.
-        if node::surprise(index) != 0.0 {
-            node::set_surprise(index, 0.0);
+        if node::motion_bound(index) != 0.0 {
+            node::set_motion_bound(index, 0.0);
         }
         return;
     }
@@ -79,7 +79,7 @@ fn commit(index: u32) {
 fn arrive(before: body::Body, center: vec3f, rotation: vec4f, flags: u32, velocity: node::Motion, travel: node::Motion) {
     let index = before.node;
     body::store(index, center, rotation, flags);
-    derive::prepare_node(before, rotation, velocity, travel, surprise_of(velocity, travel, tables::body(index).reach));
+    derive::prepare_node(before, rotation, velocity, travel, motion_bound_of(velocity, travel, tables::body(index).reach));
     publish(index, flags, center, rotation, velocity);
 }
 

@@ -1,5 +1,5 @@
 // How the spin of a body with unequal moments changes as it turns.
-import package::plan;
+import package::variant;
 import package::common::{math, settings, tables};
 import package::state::node;
 
@@ -27,7 +27,7 @@ fn advance(index: u32, parameters: tables::BodyParameters, rotation: vec4f, worl
     let inertia = math::symmetric(parameters.moments, parameters.products);
     let axes = math::axes_of(rotation);
     let spin = world_spin * axes;
-    if plan::FACTORS && any(parameters.angular_factor != vec3f(1.0)) {
+    if variant::FACTORS && any(parameters.angular_factor != vec3f(1.0)) {
         return with_factors(index, axes * inertia * transpose(axes), world_spin);
     }
     // The rule turns by 2 atan(x) where the body turns by 2 x, so its step is stretched by tan(x) / x.

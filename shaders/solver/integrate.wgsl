@@ -1,11 +1,11 @@
 // The two stages of a substep that run over nodes. Trees move their own links.
-import package::plan;
-import package::colouring::leftover;
+import package::variant;
+import package::colouring::overflow;
 import package::common::{arena, math, settings, tables};
 import package::common::constants::NONE;
 import package::media::forces;
 import package::solver::gyroscopic;
-import package::state::{added_mass, body, carriers, cluster, linkage, loads, node, rules, spatial, water};
+import package::state::{added_mass, body, carriers, cluster, joint_graph, loads, node, rules, spatial, water};
 
 fn kept_by_damping(rate: f32) -> f32 {
     return select(1.0, exp(-min(rate * settings::substep, 200.0)), rate > 0.0);
@@ -15,7 +15,7 @@ fn kept_by_damping(rate: f32) -> f32 {
 fn fluid_load(start: body::Body, velocity: node::Motion, first: bool) -> node::Motion {
     let posed = cluster::posed(start, !first);
     let load = forces::on_body(posed, node::velocity_at(velocity, cluster::shift(posed)), cluster::parameters(body::load(start.leader)));
-    if plan::MERGING {
+    if variant::MERGING {
         rules::note_fluid(start.node, length(load.linear) / tables::body(start.node).mass);
     }
     return load;
@@ -24,7 +24,7 @@ fn fluid_load(start: body::Body, velocity: node::Motion, first: bool) -> node::M
 // In a scene that merges, this comes before `velocities`, for every body.
 fn gather_fluid(index: u32, first: bool) {
     let start = body::load(index);
-    if start.kind != body::DYNAMIC || start.asleep || linkage::segment_of(index) != NONE {
+    if start.kind != body::DYNAMIC || start.asleep || joint_graph::segment_of(index) != NONE {
         return;
     }
     // In the first substep, the other field has had the warm start.
@@ -38,10 +38,10 @@ fn gather_fluid(index: u32, first: bool) {
 fn forced(start: body::Body, velocity: node::Motion, first: bool) -> node::Motion {
     let index = start.node;
     var load = node::Motion();
-    if plan::MEDIA && plan::MERGING {
+    if variant::MEDIA && variant::MERGING {
         load = cluster::load(index, cluster::PASSING);
         cluster::clear_load(index, cluster::PASSING);
-    } else if plan::MEDIA {
+    } else if variant::MEDIA {
         load = fluid_load(start, velocity, first);
     }
     var acceleration = node::Motion();
@@ -57,7 +57,7 @@ fn forced(start: body::Body, velocity: node::Motion, first: bool) -> node::Motio
     } else {
         acceleration = node::Motion(loads::acceleration(index, start), loads::twist(index, start));
     }
-    if plan::MEDIA || plan::MERGING {
+    if variant::MEDIA || variant::MERGING {
         acceleration = node::add(acceleration, node::change_from(node::mobility(index, 1.0), vec3f(), load));
     }
     return spatial::scale(acceleration, settings::substep);
@@ -69,14 +69,14 @@ fn forced(start: body::Body, velocity: node::Motion, first: bool) -> node::Motio
 // by just what the last substep's contacts did. That is the difference from the unpushed velocity, so only the first
 // substep needs a warm-start sweep.
 fn velocities(index: u32, first: bool) {
-    if linkage::segment_of(index) != NONE {
+    if joint_graph::segment_of(index) != NONE {
         return;
     }
     let start = body::load(index);
     if start.kind != body::DYNAMIC || !body::is_stepped(start) {
         return;
     }
-    leftover::absorb(index);
+    overflow::absorb(index);
     var velocity = node::load(index, node::VELOCITY);
     let unpushed = node::load(index, node::UNPUSHED);
     let push = node::subtract(velocity, unpushed);
@@ -84,10 +84,10 @@ fn velocities(index: u32, first: bool) {
         velocity = unpushed;
     }
     velocity = node::add(velocity, forced(start, velocity, first));
-    if plan::PARTICLES {
+    if variant::PARTICLES {
         velocity = node::add(velocity, node::change_from(node::mobility(index, 1.0), vec3f(), carriers::motion(index, carriers::LOAD)));
     }
-    if plan::DAMPING {
+    if variant::DAMPING {
         let parameters = cluster::parameters(start);
         velocity.linear *= kept_by_damping(parameters.linear_damping);
         velocity.angular *= kept_by_damping(parameters.angular_damping);
@@ -103,14 +103,14 @@ fn change_unforced(index: u32, velocity: node::Motion, change: node::Motion) {
 }
 
 fn positions(index: u32, first: bool) {
-    if linkage::segment_of(index) != NONE {
+    if joint_graph::segment_of(index) != NONE {
         return;
     }
     let start = body::load(index);
     if !body::is_stepped(start) {
         return;
     }
-    leftover::absorb(index);
+    overflow::absorb(index);
     let velocity = node::load(index, node::VELOCITY);
     var travel = node::Motion();
     var turn = math::NO_ROTATION;
@@ -124,7 +124,7 @@ fn positions(index: u32, first: bool) {
         let advance = added_mass::advance(index, tables::body(index), math::compose(turn, start.rotation), node::subtract(velocity, flow));
         mean = node::add(advance.mean, flow);
         change_unforced(index, velocity, advance.change);
-    } else if plan::FULL_INERTIA && start.kind == body::DYNAMIC {
+    } else if variant::FULL_INERTIA && start.kind == body::DYNAMIC {
         let parameters = cluster::parameters(start);
         if gyroscopic::applies_to(parameters) {
             let spin = gyroscopic::advance(index, parameters, math::compose(turn, start.rotation), velocity.angular);

@@ -1,5 +1,5 @@
 // Runs a sweep over part of a colour's list, for either schedule.
-import package::plan;
+import package::variant;
 import package::colouring::colours;
 import package::solver::sweep;
 
@@ -8,13 +8,13 @@ const SOLVE = 1u;
 const BOUNCE = 2u;
 
 // `kind` applies to SOLVE. Returns whether the contact needs no more visits in this sweep.
-fn act(slot: u32, seat: sweep::Seat, action: u32, kind: u32) -> bool {
+fn act(slot: u32, context: sweep::Visit, action: u32, kind: u32) -> bool {
     if action == WARM_START {
-        sweep::warm_start(slot, seat);
+        sweep::warm_start(slot, context);
     } else if action == SOLVE {
-        return sweep::solve(slot, seat, kind);
+        return sweep::solve(slot, context, kind);
     } else {
-        sweep::bounce(slot, seat);
+        sweep::bounce(slot, context);
     }
     return true;
 }
@@ -23,11 +23,11 @@ fn visit(list: u32, first: u32, end: u32, stride: u32, action: u32, kind: u32) {
     if first >= end {
         return;
     }
-    let seat = sweep::Seat(plan::COLOURED && list == colours::LEFTOVER, false, vec2u(), vec2f(), false, 0.0);
+    let context = sweep::Visit(variant::COLOURED && list == colours::OVERFLOW, false, vec2u(), vec2f(), false, 0.0);
     var index = first;
     // The test is at the end because lavapipe runs a `for` loop's body once more, with every lane masked off.
     loop {
-        _ = act(colours::entry(list, index), seat, action, kind);
+        _ = act(colours::entry(list, index), context, action, kind);
         index += stride;
         continuing {
             break if index >= end;

@@ -1,7 +1,7 @@
 // What each sweep over the contacts does to one of them.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
-import package::colouring::leftover;
+import package::variant;
+import package::colouring::overflow;
 import package::common::{arena, math, settings};
 import package::common::bindings::params;
 import package::common::constants::{BOUNCE_ITERATIONS, FAR, NONE};
@@ -19,9 +19,9 @@ const SETTLED_MOVE = 0.1f;
 // That move for any other contact than a pinch, in slops.
 const SETTLED_BLOW = 0.8f;
 
-// Where a contact is solved: among the leftovers, in a chain, or neither. A chain knows the two sides' segments and radii.
-struct Seat {
-    is_leftover: bool,
+// Where a contact is solved: among the overflow, in a chain, or neither. A chain knows the two sides' segments and radii.
+struct Visit {
+    is_overflow: bool,
     is_linked: bool,
     segments: vec2u,
     radii: vec2f,
@@ -47,15 +47,15 @@ struct Visit {
     geometry: contact::Geometry,
     frame: mat3x3f,
     impulses: contact::Impulses,
-    is_leftover: bool,
+    is_overflow: bool,
 }
 
-fn open_side(tagged: u32, other: u32, is_leftover: bool) -> Side {
+fn open_side(tagged: u32, other: u32, is_overflow: bool) -> Side {
     let index = tagged & contact::NODE_BITS;
     let gives_way = (tagged & contact::GIVES_WAY) != 0u;
     var share = 1.0;
-    if is_leftover && gives_way {
-        share = leftover::share(tagged, other);
+    if is_overflow && gives_way {
+        share = overflow::share(tagged, other);
     }
     var side = Side(index, NONE, gives_way, share, node::Motion(), node::Mobility(), links::Reading());
     if index != WORLD {
@@ -66,7 +66,7 @@ fn open_side(tagged: u32, other: u32, is_leftover: bool) -> Side {
 }
 
 fn open_in_chain(tagged: u32, segment: u32) -> Side {
-    if plan::FREE_BODIES && segment == NONE {
+    if variant::FREE_BODIES && segment == NONE {
         return open_side(tagged, 0u, false);
     }
     var link = links::Reading();
@@ -76,21 +76,21 @@ fn open_in_chain(tagged: u32, segment: u32) -> Side {
     return Side(tagged & contact::NODE_BITS, segment, (tagged & contact::GIVES_WAY) != 0u, 1.0, link.velocity, node::Mobility(), link);
 }
 
-fn open(slot: u32, seat: Seat) -> Visit {
+fn open(slot: u32, context: Visit) -> Visit {
     let head = contact::head(slot);
     let geometry = contact::geometry(slot);
-    let impulses = contact::impulses(slot, plan::SIMPLIFIED_FRICTION);
+    let impulses = contact::impulses(slot, variant::SIMPLIFIED_FRICTION);
     let frame = math::frame_around(geometry.normal);
     @if(articulations) {
-        if seat.is_linked {
-            return Visit(open_in_chain(head.x, seat.segments.x), open_in_chain(head.y, seat.segments.y), geometry, frame, impulses, false);
+        if context.is_linked {
+            return Visit(open_in_chain(head.x, context.segments.x), open_in_chain(head.y, context.segments.y), geometry, frame, impulses, false);
         }
     }
-    let a = open_side(head.x, head.y, seat.is_leftover);
-    return Visit(a, open_side(head.y, head.x, seat.is_leftover), geometry, frame, impulses, seat.is_leftover);
+    let a = open_side(head.x, head.y, context.is_overflow);
+    return Visit(a, open_side(head.y, head.x, context.is_overflow), geometry, frame, impulses, context.is_overflow);
 }
 
-fn push_side(side: Side, arm: vec3f, impulse: node::Motion, is_leftover: bool) {
+fn push_side(side: Side, arm: vec3f, impulse: node::Motion, is_overflow: bool) {
     if !side.gives_way {
         return;
     }
@@ -100,12 +100,12 @@ fn push_side(side: Side, arm: vec3f, impulse: node::Motion, is_leftover: bool) {
             return;
         }
     }
-    if !plan::FREE_BODIES {
+    if !variant::FREE_BODIES {
         return;
     }
     let change = node::change_from(side.mobility, arm, impulse);
-    if is_leftover {
-        leftover::contribute(side.node, node::Motion(change.linear * side.share, change.angular * side.share));
+    if is_overflow {
+        overflow::contribute(side.node, node::Motion(change.linear * side.share, change.angular * side.share));
     } else {
         node::store(side.node, node::VELOCITY, node::add(side.velocity, change));
     }
@@ -113,8 +113,8 @@ fn push_side(side: Side, arm: vec3f, impulse: node::Motion, is_leftover: bool) {
 
 fn push(visit: Visit, impulses: contact::Impulses) {
     let on_b = manifold::from_split(manifold::total(visit.geometry, impulses), visit.frame);
-    push_side(visit.a, visit.geometry.arm_a, node::Motion(-on_b.linear, -on_b.angular), visit.is_leftover);
-    push_side(visit.b, visit.geometry.arm_b, on_b, visit.is_leftover);
+    push_side(visit.a, visit.geometry.arm_a, node::Motion(-on_b.linear, -on_b.angular), visit.is_overflow);
+    push_side(visit.b, visit.geometry.arm_b, on_b, visit.is_overflow);
 }
 
 fn relative(visit: Visit, a: node::Motion, b: node::Motion) -> manifold::Split {
@@ -123,7 +123,7 @@ fn relative(visit: Visit, a: node::Motion, b: node::Motion) -> manifold::Split {
 }
 
 fn stride_of(side: Side) -> node::Motion {
-    if !plan::FREE_BODIES || side.segment != NONE {
+    if !variant::FREE_BODIES || side.segment != NONE {
         return side.link.stride;
     }
     var stride = node::Motion();
@@ -147,7 +147,7 @@ fn bend(side: Side, visit: Visit, arm: vec3f, inward: f32) -> vec4f {
 
 fn begin(slot: u32, visit: Visit) -> manifold::Solve {
     var velocity = relative(visit, visit.a.velocity, visit.b.velocity);
-    if plan::BELTS {
+    if variant::SURFACE_VELOCITY {
         velocity.sliding += vec3f(arena::load(contact::row(slot) + contact::SURFACES).xy, 0.0);
     }
     return manifold::Solve(velocity, visit.impulses);
@@ -165,7 +165,7 @@ fn link_response(visit: Visit) -> node::Response {
     let arm_a = visit.geometry.arm_a;
     let arm_b = visit.geometry.arm_b;
     var response = spatial::sum(own_response(visit.a, arm_a), own_response(visit.b, arm_b));
-    if plan::SELF_CONTACTS && visit.a.segment != NONE && visit.b.segment != NONE {
+    if variant::SELF_CONTACTS && visit.a.segment != NONE && visit.b.segment != NONE {
         if stepped::base_of(visit.a.segment) == stepped::base_of(visit.b.segment) {
             response = links::response_between(visit.a.segment, arm_a, visit.b.segment, arm_b);
         }
@@ -197,8 +197,8 @@ fn ignoring_unloaded_gaps(bias: vec4f, gaps: vec4f, loads: vec4f) -> vec4f {
     return select(bias, vec4f(1e12), (gaps > vec4f()) & (loads == vec4f()));
 }
 
-fn warm_start(slot: u32, seat: Seat) {
-    let visit = open(slot, seat);
+fn warm_start(slot: u32, context: Visit) {
+    let visit = open(slot, context);
     push(visit, visit.impulses);
 }
 
@@ -218,20 +218,20 @@ fn stiffened(visit: Visit, state: manifold::Solve, k: manifold::Compliance, soft
 }
 
 // Returns whether the contact has settled.
-fn solve(slot: u32, seat: Seat, kind: u32) -> bool {
-    let visit = open(slot, seat);
+fn solve(slot: u32, context: Visit, kind: u32) -> bool {
+    let visit = open(slot, context);
     let row = contact::row(slot);
     var gaps = arena::load(row + contact::GAPS);
     // A relax follows each move of the nodes, and keeps the gaps current. They follow to first order, with arms that
     // do not turn: a rolling ball's would lift its contact.
-    let is_first = seat.relaxation == 0.0;
+    let is_first = context.relaxation == 0.0;
     if kind != BIASED && is_first {
         let stride = relative(visit, stride_of(visit.a), stride_of(visit.b));
         gaps += manifold::at_points(visit.geometry, stride.pressing);
-    } else if seat.is_linked && is_first {
-        gaps += bend(visit.b, visit, visit.geometry.arm_b, seat.radii.y) - bend(visit.a, visit, visit.geometry.arm_a, -seat.radii.x);
+    } else if context.is_linked && is_first {
+        gaps += bend(visit.b, visit, visit.geometry.arm_b, context.radii.y) - bend(visit.a, visit, visit.geometry.arm_a, -context.radii.x);
     }
-    if kind != BIASED || seat.is_linked {
+    if kind != BIASED || context.is_linked {
         arena::store(row + contact::GAPS, gaps);
     }
     var goals = closing_goals(gaps);
@@ -248,16 +248,16 @@ fn solve(slot: u32, seat: Seat, kind: u32) -> bool {
     let k = compliance(visit);
     var mass_scale = softness.y;
     // A contact that has been given a frequency is meant to be a spring.
-    if seat.is_linked && any(seat.segments != vec2u(NONE)) && params.contact_frequency == 0.0 {
+    if context.is_linked && any(context.segments != vec2u(NONE)) && params.contact_frequency == 0.0 {
         mass_scale = stiffened(visit, state, k, softness);
     }
     goals.mass_scale = select(goals.mass_scale, vec4f(mass_scale), soft);
     let before = state.velocity;
     manifold::iterate(&state, k, visit.geometry, goals);
-    if seat.may_pinch && seat.relaxation > 1.0 {
-        state.impulses.loads = max(mix(visit.impulses.loads, state.impulses.loads, seat.relaxation), vec4f());
+    if context.may_pinch && context.relaxation > 1.0 {
+        state.impulses.loads = max(mix(visit.impulses.loads, state.impulses.loads, context.relaxation), vec4f());
     }
-    contact::store_impulses(slot, state.impulses, plan::SIMPLIFIED_FRICTION);
+    contact::store_impulses(slot, state.impulses, variant::SIMPLIFIED_FRICTION);
     push(visit, manifold::difference(state.impulses, visit.impulses));
 
     if kind == LAST_RELAX && is_first && params.contact_frequency == 0.0 {
@@ -270,26 +270,26 @@ fn solve(slot: u32, seat: Seat, kind: u32) -> bool {
         }
         totals::add(slot, visit.geometry, unreported);
     }
-    if plan::RESTITUTION {
+    if variant::RESTITUTION {
         let impacts = arena::load(row + contact::IMPACTS);
         if any(impacts > vec4f()) {
             arena::store(row + contact::IMPACTS, select(impacts, -abs(impacts), state.impulses.loads > vec4f()));
         }
     }
-    let slip = select(0.0, length(state.velocity.sliding.xy - before.sliding.xy), seat.may_pinch);
+    let slip = select(0.0, length(state.velocity.sliding.xy - before.sliding.xy), context.may_pinch);
     let moves = (abs(manifold::at_points(visit.geometry, state.velocity.pressing - before.pressing)) + slip) * settings::substep;
-    return all(moves <= vec4f(select(SETTLED_BLOW * params.slop, SETTLED_MOVE * lift::resting_depth(least_arm(visit)), seat.may_pinch)));
+    return all(moves <= vec4f(select(SETTLED_BLOW * params.slop, SETTLED_MOVE * lift::resting_depth(least_arm(visit)), context.may_pinch)));
 }
 
 // Sends each point that hit back with the energy that it would have had where it now is.
-fn bounce(slot: u32, seat: Seat) {
+fn bounce(slot: u32, context: Visit) {
     let row = contact::row(slot);
     let impacts = arena::load(row + contact::IMPACTS);
     let hit = impacts < vec4f();
     if !any(hit) {
         return;
     }
-    let visit = open(slot, seat);
+    let visit = open(slot, context);
     let gaps = arena::load(row + contact::GAPS);
     let acceleration = arena::load(row + contact::ROLLING).w;
     let speeds = sqrt(max(-impacts - 2.0 * acceleration * select(vec4f(), gaps, hit), vec4f()));
@@ -308,5 +308,5 @@ fn bounce(slot: u32, seat: Seat) {
         totals::add(slot, visit.geometry, manifold::difference(state.impulses, visit.impulses));
     }
     // An impact is no guide to the next step's impulses.
-    contact::store_impulses(slot, contact::Impulses(), plan::SIMPLIFIED_FRICTION);
+    contact::store_impulses(slot, contact::Impulses(), variant::SIMPLIFIED_FRICTION);
 }

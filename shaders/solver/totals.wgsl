@@ -1,11 +1,11 @@
 // Each contact's impulse, added up over the substeps of one step.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::common::bindings::params;
 import package::state::{contact, manifold};
 
 fn row(slot: u32) -> u32 {
-    return arena::start(plan::TOTALS) + slot * plan::TOTALS_ROWS;
+    return arena::start(variant::TOTALS) + slot * variant::TOTALS_ROWS;
 }
 
 fn load(slot: u32) -> manifold::Split {

@@ -1,24 +1,24 @@
-// A stable radix sort in each environment, four bits a round. Each invocation owns a run of items and a column of
+// A stable radix sort in each environment, by digits of four bits. Each invocation owns a run of items and a column of
 // counts, so nothing is shared and ties keep their order. The host scans the counts between the two kernels.
 //
-// Arguments: the number of items, and the round.
-import package::plan;
+// Arguments: the number of items, and the digit.
+import package::variant;
 import package::common::arena;
 import package::common::bindings::arguments;
 import package::sort::radix;
 
 fn run_count() -> u32 {
-    return (arguments.x + plan::SORT_RUN - 1u) / plan::SORT_RUN;
+    return (arguments.x + variant::SORT_RUN - 1u) / variant::SORT_RUN;
 }
 
 fn count_word(digit: u32, run: u32) -> u32 {
-    return arena::start(plan::SORT_COUNTS) + digit * run_count() + run;
+    return arena::start(variant::SORT_COUNTS) + digit * run_count() + run;
 }
 
 // Counts each item of a run under its digit. Once the counts are scanned, the count before it is its new place.
 fn tally(run: u32, place: bool) {
     let side = arguments.y % 2u;
-    for (var index = run * plan::SORT_RUN; index < min((run + 1u) * plan::SORT_RUN, arguments.x); index++) {
+    for (var index = run * variant::SORT_RUN; index < min((run + 1u) * variant::SORT_RUN, arguments.x); index++) {
         let item = radix::load(side, index);
         let word = count_word((item.x >> (4u * arguments.y)) & 15u, run);
         let before = arena::load_word(word);
@@ -29,7 +29,7 @@ fn tally(run: u32, place: bool) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn count_digits(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.y);
     if id.x < run_count() {
@@ -40,7 +40,7 @@ fn count_digits(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn place_items(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.y);
     if id.x < run_count() {

@@ -1,9 +1,9 @@
 // The two sides of the sort's buffer. Items are a key and a value; they start and end on side 0.
-import package::plan;
+import package::variant;
 import package::common::arena;
 
 fn offset(side: u32, index: u32) -> u32 {
-    return arena::start(plan::SORT_ITEMS) + index * plan::SORT_ITEMS_ROWS + 2u * side;
+    return arena::start(variant::SORT_ITEMS) + index * variant::SORT_ITEMS_ROWS + 2u * side;
 }
 
 fn load(side: u32, index: u32) -> vec2u {

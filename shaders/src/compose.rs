@@ -5,7 +5,7 @@ use wesl::{CompileOptions, ModulePath, ResolveError, Resolver, Wesl};
 
 const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 /// The module of constants that the composer writes.
-const PLAN: &str = "package::plan";
+const VARIANT: &str = "package::variant";
 
 /// A file with entry points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,7 +90,7 @@ pub struct ComposeError(String);
 pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError> {
     let root: ModulePath = module.0.parse().map_err(|error| ComposeError(format!("{error}")))?;
     let variant = module.specialised_to(variant);
-    let sources = Sources { plan: plan_constants(variant, module) };
+    let sources = Sources { constants: variant_constants(variant, module) };
     let mut compiler = Wesl::new("").set_custom_resolver(sources);
     // The composer's own checks take `arena::load` inside a function named `load` for recursion. naga checks the result.
     compiler.set_options(CompileOptions { validate: false, ..Default::default() });
@@ -112,7 +112,7 @@ pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError>
     Ok(composed.to_string())
 }
 
-fn plan_constants(variant: Variant, module: Module) -> String {
+fn variant_constants(variant: Variant, module: Module) -> String {
     let (blocks, unrolled) = (BlockLayout::of(variant.features), variant.unrolled.unwrap_or(Unrolled::SAMPLE));
     let numbers = [
         ("TILE", variant.tile()),
@@ -121,7 +121,7 @@ fn plan_constants(variant: Variant, module: Module) -> String {
         ("LIST_LANES", variant.list_workgroup().0),
         ("WORKGROUP", crate::WORKGROUP),
         ("COLOURS", crate::COLOURS),
-        ("COLOUR_ROUNDS", crate::COLOUR_ROUNDS),
+        ("COLOUR_ATTEMPTS", crate::COLOUR_ATTEMPTS),
         ("SCAN_BLOCK", crate::SCAN_BLOCK),
         ("SORT_RUN", crate::SORT_RUN),
         ("WORD_HEADER", crate::WORD_HEADER),
@@ -147,7 +147,7 @@ fn plan_constants(variant: Variant, module: Module) -> String {
     }
     let switches = [
         ("coloured", variant.coloured()),
-        ("batched", variant.mapping == Mapping::Wide { batched: true }),
+        ("cpu_plan", variant.mapping == Mapping::Wide { cpu_plan: true }),
         ("free_bodies", variant.features.has_free_bodies()),
         ("surfaces", variant.features.has_surfaces()),
         ("parts", variant.features.has_parts()),
@@ -160,7 +160,7 @@ fn plan_constants(variant: Variant, module: Module) -> String {
         ("joint_space", variant.features.mujoco && !matches!(module, jobs::trees::MODULE | jobs::drive::MODULE)),
         ("owns_tree", variant.is_wide() || module.runs_jobs()),
         ("unrolled", variant.unrolled.is_some()),
-        ("meets_rounds", unrolled.meets[0]),
+        ("meets_rounded", unrolled.meets[0]),
         ("meets_mixed", unrolled.meets[1]),
         ("meets_cuboids", unrolled.meets[2]),
         ("in_job", module.runs_jobs()),
@@ -176,13 +176,13 @@ fn plan_constants(variant: Variant, module: Module) -> String {
 }
 
 struct Sources {
-    plan: String,
+    constants: String,
 }
 
 impl Resolver for Sources {
     fn resolve_source<'a>(&'a self, path: &ModulePath) -> Result<Cow<'a, str>, ResolveError> {
         let name = path.to_string();
-        let mut sources = SOURCES.iter().copied().chain([(PLAN, self.plan.as_str())]);
+        let mut sources = SOURCES.iter().copied().chain([(VARIANT, self.constants.as_str())]);
         let shared = || contract::declarations(name.trim_start_matches("package::"));
         let found =
             sources.find(|(candidate, _)| *candidate == name).map(|(_, own)| Cow::Owned(own.to_owned() + &shared()));

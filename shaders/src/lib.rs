@@ -28,8 +28,8 @@ pub const UNROLLED_WORKGROUP: u32 = 32;
 pub const WORKGROUP: u32 = 64;
 /// Each colour costs the wide schedule a dispatch a sweep. A brick-laid pile needs about ten.
 pub const COLOURS: u32 = 12;
-/// Rounds of bidding for colours in a step. Every round but the first colours up to one new contact on each body.
-pub const COLOUR_ROUNDS: u32 = 8;
+/// Attempts at bidding for colours in a step. Every attempt but the first colours up to one new contact on each body.
+pub const COLOUR_ATTEMPTS: u32 = 8;
 /// Words that one workgroup of the scan covers.
 pub const SCAN_BLOCK: u32 = 1024;
 /// Items that one invocation of the sort covers.

@@ -71,8 +71,8 @@ regions! { |features|
     Nodes "NODES" in Kept: node_rows(features),
     JointStates "JOINT_STATES" in Kept: 6 + 2 * features.axes_per_joint(),
     Boxes "BOXES" in Kept: 2,
-    FixedTree "FIXED_TREE" in Kept: 2,
-    MovingTree "MOVING_TREE" in Kept: 2,
+    FixedBvh "FIXED_BVH" in Kept: 2,
+    MovingBvh "MOVING_BVH" in Kept: 2,
     Contacts "CONTACTS" in Kept: contact_rows(features),
     Accelerations "ACCELERATIONS" in Kept: 4,
     Touches "TOUCHES" in Kept: 4,
@@ -88,8 +88,8 @@ regions! { |features|
     Awaited "AWAITED" in Words: 1,
     TouchCount "TOUCH_COUNT" in Words: 1,
     EventCounts "EVENT_COUNTS" in Words: 1,
-    TreeOrder "TREE_ORDER" in Words: 1,
-    Leftovers "LEFTOVERS" in Words: 13,
+    BvhOrder "BVH_ORDER" in Words: 1,
+    Overflow "OVERFLOW" in Words: 13,
     NodeColours "NODE_COLOURS" in Words: 3,
     ListCounts "LIST_COUNTS" in Words: 1,
     Lists "LISTS" in Words: 1,
@@ -154,7 +154,7 @@ fn node_rows(features: Features) -> u32 {
 fn contact_rows(features: Features) -> u32 {
     match features {
         Features { mujoco: true, .. } => 2 + 2 * BlockLayout::of(features).impulse_rows,
-        Features { belts: true, .. } | Features { restitution: true, .. } => 14,
+        Features { surface_velocity: true, .. } | Features { restitution: true, .. } => 14,
         Features { rolling: true, .. } => 12,
         _ => 11,
     }

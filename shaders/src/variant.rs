@@ -1,7 +1,7 @@
 use crate::{FUSED_TILE, Unrolled, WORKGROUP};
 
 macro_rules! features {
-    ($($(#[$doc:meta])* $name:ident),* $(,)?) => {
+    ($($(#[$doc:meta])* $name:ident $(as $stored:literal)?),* $(,)?) => {
         /// What a scene uses. Code for the rest is compiled out. In WGSL each is a constant, in capitals.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         pub struct Features {
@@ -16,8 +16,13 @@ macro_rules! features {
                 vec![$((stringify!($name), self.$name),)*]
             }
 
-            pub fn from_names(has: impl Fn(&str) -> bool) -> Self {
-                Self { $($name: has(stringify!($name)),)* }
+            /// By the names that snapshot files have for them, which never change.
+            pub fn stored(self) -> Vec<(&'static str, bool)> {
+                vec![$(([$($stored,)? stringify!($name)][0], self.$name),)*]
+            }
+
+            pub fn from_stored(has: impl Fn(&str) -> bool) -> Self {
+                Self { $($name: has([$($stored,)? stringify!($name)][0]),)* }
             }
 
             pub fn union(self, other: Self) -> Self {
@@ -29,7 +34,7 @@ macro_rules! features {
 
 features! {
     /// Balls or capsules.
-    rounds,
+    rounded_shapes as "rounds",
     capsules,
     cuboids,
     planes,
@@ -51,8 +56,7 @@ features! {
     dominance,
     restitution,
     rolling,
-    /// Surface velocity.
-    belts,
+    surface_velocity as "belts",
     /// Sensors or solver groups: contacts that are found but not solved.
     passive,
     /// Some collider has a priority, or is lubricated.
@@ -60,7 +64,7 @@ features! {
     /// Exclusions or contact pairs.
     exceptions,
     simplified_friction,
-    /// Anything that the rounds solve: free-form joints, couplings and the limits of balls.
+    /// Anything that is solved in the colours of joints: free-form joints, couplings and the limits of balls.
     joints,
     articulations,
     /// Beside articulations, there are bodies that move by themselves.
@@ -221,7 +225,7 @@ pub enum Mapping {
     },
     Wide {
         /// Whether an invocation takes several items of a list, which suits a CPU driver.
-        batched: bool,
+        cpu_plan: bool,
     },
 }
 
@@ -254,11 +258,11 @@ impl Variant {
 
     /// The invocations of a workgroup that runs over a list, and the most items that it takes.
     pub fn list_workgroup(self) -> (u32, u32) {
-        if self.mapping == (Mapping::Wide { batched: true }) { (8, 256) } else { (WORKGROUP, WORKGROUP) }
+        if self.mapping == (Mapping::Wide { cpu_plan: true }) { (8, 256) } else { (WORKGROUP, WORKGROUP) }
     }
 
     pub fn has_cpu_plan(self) -> bool {
-        matches!(self.mapping, Mapping::Fused { lanes: 1 } | Mapping::Wide { batched: true })
+        matches!(self.mapping, Mapping::Fused { lanes: 1 } | Mapping::Wide { cpu_plan: true })
     }
 
     /// A single lane solves its contacts in turn, and needs no colours.
@@ -270,7 +274,7 @@ impl Variant {
     /// unrolled steps; and a large atlas. They hold all the code that needs no optional capability.
     pub fn samples() -> impl Iterator<Item = Self> {
         let fused = [1, 16, 32].map(|lanes| Mapping::Fused { lanes });
-        let mappings = fused.into_iter().chain([true, false].map(|batched| Mapping::Wide { batched }));
+        let mappings = fused.into_iter().chain([true, false].map(|cpu_plan| Mapping::Wide { cpu_plan }));
         let plain = mappings.flat_map(|mapping| {
             [Features::ALL_RIGID, Features::default().with_all_options(false), Features::default()]
                 .map(|features| Self::new(mapping, features))
@@ -278,7 +282,7 @@ impl Variant {
         let all = Features { merging: false, ..Features::ALL };
         let few = Features { mujoco: true, ..Features::default() };
         let reacting = Features { reactions: true, ..few };
-        let looped = [(Mapping::Fused { lanes: 16 }, all), (Mapping::Wide { batched: true }, few)];
+        let looped = [(Mapping::Fused { lanes: 16 }, all), (Mapping::Wide { cpu_plan: true }, few)];
         let unrolled = |own| Self { unrolled: Some(Unrolled::SAMPLE), ..Self::new(Mapping::Fused { lanes: 1 }, own) };
         plain
             .chain(looped.map(|(mapping, own)| Self::new(mapping, own)))

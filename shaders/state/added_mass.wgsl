@@ -1,5 +1,5 @@
 // Bodies whose inertia is a full 6 x 6 tensor, since the fluid around them moves too.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::state::{node, spatial};
 
@@ -9,7 +9,7 @@ const MIDPOINT_ITERATIONS = 3u;
 // Six rows, in the body's axes. The first five have the diagonal and the products of the mass, then of the inertia,
 // then the coupling's second column; their last words and the sixth row have its first and third.
 fn table_row(index: u32) -> u32 {
-    return arena::start(plan::ADDED_MASSES) + index * plan::ADDED_MASSES_ROWS;
+    return arena::start(variant::ADDED_MASSES) + index * variant::ADDED_MASSES_ROWS;
 }
 
 fn added(index: u32) -> node::Response {
@@ -24,7 +24,7 @@ fn is_zero(m: mat3x3f) -> bool {
 }
 
 fn applies_to(index: u32) -> bool {
-    if !plan::ADDED_MASS {
+    if !variant::ADDED_MASS {
         return false;
     }
     let own = added(index);
@@ -45,7 +45,7 @@ fn is_positive_definite(m: node::Response) -> bool {
 
 // As for any body, locked axes are cut out of the tensor, and half of each factor goes on either side of its inverse.
 fn mobility(whole: node::Response, parameters: tables::BodyParameters) -> node::Response {
-    if !plan::FACTORS {
+    if !variant::FACTORS {
         return spatial::inverse(whole);
     }
     let slides = vec3f(parameters.linear_factor > vec3f());

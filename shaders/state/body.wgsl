@@ -1,6 +1,6 @@
 // The body slots of one environment: the pose as of the last whole step, the kind, and the flags.
 // Slot 0 stands for the world, and holds the colliders that have no body. The rest are the users' slots, plus one.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, tables};
 import package::common::bindings::params;
 
@@ -52,16 +52,16 @@ struct Placement {
 }
 
 fn row(index: u32) -> u32 {
-    return arena::start(plan::BODIES) + index * plan::BODIES_ROWS;
+    return arena::start(variant::BODIES) + index * variant::BODIES_ROWS;
 }
 
 fn load(index: u32) -> Body {
     let first = arena::load_bits(row(index));
     let enabled = (first.w & ENABLED) != 0u;
     let kind = select(FIXED, first.w & KIND_BITS, enabled);
-    let merged = plan::MERGING && (first.w & MERGED) != 0u;
+    let merged = variant::MERGING && (first.w & MERGED) != 0u;
     let leader = select(index, (first.w & LEADER_BITS) >> LEADER_SHIFT, merged);
-    return Body(bitcast<vec3f>(first.xyz), arena::load(row(index) + 1u), kind, enabled, first.w, index, leader, plan::SLEEPING && (first.w & ASLEEP) != 0u, merged);
+    return Body(bitcast<vec3f>(first.xyz), arena::load(row(index) + 1u), kind, enabled, first.w, index, leader, variant::SLEEPING && (first.w & ASLEEP) != 0u, merged);
 }
 
 fn store(index: u32, center: vec3f, rotation: vec4f, flags: u32) {
@@ -71,11 +71,11 @@ fn store(index: u32, center: vec3f, rotation: vec4f, flags: u32) {
 
 fn shown(flags: u32) -> u32 {
     let resting = select(0u, SHOWN_ASLEEP, (flags & ASLEEP) != 0u) | select(0u, SHOWN_MERGED, (flags & MERGED) != 0u);
-    return (flags & PUBLIC_FLAGS) | select(0u, resting, plan::RESTING);
+    return (flags & PUBLIC_FLAGS) | select(0u, resting, variant::RESTING);
 }
 
 fn is_carried(owner: Body) -> bool {
-    return plan::MERGING && (owner.flags & CARRIED) != 0u;
+    return variant::MERGING && (owner.flags & CARRIED) != 0u;
 }
 
 // Whether constraints move it in this step, alone or with its cluster.

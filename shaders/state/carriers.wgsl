@@ -3,7 +3,7 @@
 // A carrier follows the course that the bodies' solver gave its body, and strays from it as particles push, in every
 // substep of theirs. The solver has already applied what they gave last time, so only the difference makes it stray.
 // That keeps a light body stable in water, and lets a floor or a joint bear a steady load.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, sums, tables};
 import package::common::bindings::{params, words};
 import package::state::{body, node, spatial};
@@ -30,7 +30,7 @@ const ROTATION = 21u;
 const RESPONSE = 22u;
 
 fn row(index: u32, field: u32) -> u32 {
-    return arena::start(plan::CARRIERS) + index * plan::CARRIERS_ROWS + field;
+    return arena::start(variant::CARRIERS) + index * variant::CARRIERS_ROWS + field;
 }
 
 fn vector(index: u32, field: u32) -> vec3f {
@@ -92,12 +92,12 @@ fn feels(index: u32) -> bool {
 
 // Whether their impulses are added up even if it stands firm: to be read, or to wake it.
 fn listens(index: u32) -> bool {
-    return params.observes_contacts != 0u || (plan::RESTING && feels(index));
+    return params.observes_contacts != 0u || (variant::RESTING && feels(index));
 }
 
-// Six words for the crowd that touches it, then the sums of their impulses, as a node's leftovers have them.
+// Six words for the crowd that touches it, then the sums of their impulses, as a node's overflow contacts have them.
 fn first_word(index: u32) -> u32 {
-    return arena::start(plan::CARRIER_SUMS) + index * plan::CARRIER_SUMS_ROWS;
+    return arena::start(variant::CARRIER_SUMS) + index * variant::CARRIER_SUMS_ROWS;
 }
 
 // A crowd is a symmetric matrix of whole numbers: the particles that push along each direction, in these parts of one.

@@ -1,7 +1,7 @@
 // Clusters: bodies that have merged into one. Between steps each member has its own pose and velocity, like any body.
 // Within a step the leader's node stands for the whole, at the common centre of mass, and the rest then follow it. A
 // kinematic leader carries the others, and its node stays its own.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, sums, tables};
 import package::common::bindings::params;
 import package::state::{body, node};
@@ -20,7 +20,7 @@ const STEADY = 0u;
 const PASSING = 2u * sums::WORDS;
 
 fn row(index: u32, field: u32) -> u32 {
-    return arena::start(plan::CLUSTERS) + index * plan::CLUSTERS_ROWS + field;
+    return arena::start(variant::CLUSTERS) + index * variant::CLUSTERS_ROWS + field;
 }
 
 fn arm(owner: body::Body) -> vec3f {
@@ -32,7 +32,7 @@ fn arm(owner: body::Body) -> vec3f {
 
 // The same in world axes.
 fn shift(owner: body::Body) -> vec3f {
-    return select(vec3f(), math::rotate(owner.rotation, arm(owner)), plan::MERGING);
+    return select(vec3f(), math::rotate(owner.rotation, arm(owner)), variant::MERGING);
 }
 
 // For a body that is stepped: whether its node stands for a cluster.
@@ -72,7 +72,7 @@ fn motion(owner: body::Body, field: u32) -> node::Motion {
 }
 
 fn load_word(leader: u32, which: u32) -> u32 {
-    return arena::start(plan::CLUSTER_LOADS) + leader * plan::CLUSTER_LOADS_ROWS + which;
+    return arena::start(variant::CLUSTER_LOADS) + leader * variant::CLUSTER_LOADS_ROWS + which;
 }
 
 // What the sums count in, so that they suit any size.

@@ -1,6 +1,6 @@
 // Contact slots. Each holds one manifold, or none while its colliders are apart. Slots are sorted by their key: two
 // colliders and a part, so a pair owns a run of as many as it has parts.
-import package::plan;
+import package::variant;
 import package::common::arena;
 
 // The owning collider, the other collider, the part, and the slack: how far the pair may still move before it needs
@@ -77,7 +77,7 @@ struct Impulses {
 }
 
 fn row(slot: u32) -> u32 {
-    return arena::start(plan::CONTACTS) + slot * plan::CONTACTS_ROWS;
+    return arena::start(variant::CONTACTS) + slot * variant::CONTACTS_ROWS;
 }
 
 fn head(slot: u32) -> vec4u {
@@ -119,7 +119,7 @@ fn impulses(slot: u32, simplified: bool) -> Impulses {
     if !simplified {
         value.second = arena::load(at + FRICTION + 1u);
     }
-    if plan::ROLLING {
+    if variant::ROLLING {
         value.rolling = arena::load(at + ROLLING).xyz;
     }
     return value;
@@ -132,7 +132,7 @@ fn store_impulses(slot: u32, value: Impulses, simplified: bool) {
     if !simplified {
         arena::store(at + FRICTION + 1u, value.second);
     }
-    if plan::ROLLING {
+    if variant::ROLLING {
         arena::store(at + ROLLING, vec4f(value.rolling, arena::load(at + ROLLING).w));
     }
 }

@@ -1,7 +1,7 @@
 // Each joint slot's parameters, its state, and what the step keeps for it between sweeps. Each of the three regions
 // has some rows for each axis. An axis is named by its joint's slot times 8, plus its number.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::common::{arena, math};
 import package::common::bindings::params;
 import package::state::node::Motion;
@@ -25,18 +25,18 @@ const CARRIED = 0u;
 // An axis's: its position and velocity at the start of the substep, its motor's impulse so far, and its compliance.
 const AXIS_WORK = 3u;
 // The last two: the impulse on the child so far in this step.
-const TOTAL = plan::JOINT_WORK_ROWS - 2u;
+const TOTAL = variant::JOINT_WORK_ROWS - 2u;
 
 fn axis_id(slot: u32, number: u32) -> u32 {
     return 8u * slot + number;
 }
 
 fn table_row(slot: u32) -> u32 {
-    return arena::start(plan::JOINT_TABLE) + slot * plan::JOINT_TABLE_ROWS;
+    return arena::start(variant::JOINT_TABLE) + slot * variant::JOINT_TABLE_ROWS;
 }
 
 fn row(slot: u32, field: u32) -> u32 {
-    return arena::start(plan::JOINT_STATES) + slot * plan::JOINT_STATES_ROWS + field;
+    return arena::start(variant::JOINT_STATES) + slot * variant::JOINT_STATES_ROWS + field;
 }
 
 fn axis_row(axis: u32, field: u32) -> u32 {
@@ -92,11 +92,11 @@ fn wound(angle: f32, turns: f32) -> vec2f {
 }
 
 fn work(slot: u32, field: u32) -> vec4f {
-    return bitcast<vec4f>(arena::load_scratch(arena::start(plan::JOINT_WORK) + slot * plan::JOINT_WORK_ROWS + field));
+    return bitcast<vec4f>(arena::load_scratch(arena::start(variant::JOINT_WORK) + slot * variant::JOINT_WORK_ROWS + field));
 }
 
 fn set_work(slot: u32, field: u32, value: vec4f) {
-    arena::store_scratch(arena::start(plan::JOINT_WORK) + slot * plan::JOINT_WORK_ROWS + field, bitcast<vec4u>(value));
+    arena::store_scratch(arena::start(variant::JOINT_WORK) + slot * variant::JOINT_WORK_ROWS + field, bitcast<vec4u>(value));
 }
 
 fn axis_work(axis: u32) -> vec4f {
@@ -108,7 +108,7 @@ fn set_axis_work(axis: u32, value: vec4f) {
 }
 
 fn keeps_totals() -> bool {
-    return plan::BREAKABLE || params.observes_joint_forces != 0u;
+    return variant::BREAKABLE || params.observes_joint_forces != 0u;
 }
 
 fn total(slot: u32) -> Motion {

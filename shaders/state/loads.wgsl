@@ -1,16 +1,16 @@
 // What users have asked of a body for the coming steps, in world axes: a force on its centre of mass, a torque, and
 // the steps left to a steered pose. Force and torque lie apart, so that a body with one never fetches the other.
-import package::plan;
+import package::variant;
 import package::common::{arena, tables};
 import package::state::{body, node};
 
 fn force_row(index: u32) -> u32 {
-    return arena::start(plan::FORCES) + index;
+    return arena::start(variant::FORCES) + index;
 }
 
 // Its w holds the steps left.
 fn torque_row(index: u32) -> u32 {
-    return arena::start(plan::TORQUES) + index;
+    return arena::start(variant::TORQUES) + index;
 }
 
 fn force(index: u32) -> vec3f {
@@ -32,13 +32,13 @@ fn set_torque(index: u32, value: vec3f) {
 }
 
 fn start_row(index: u32) -> u32 {
-    return arena::start(plan::START_FORCE_TABLE) + index;
+    return arena::start(variant::START_FORCE_TABLE) + index;
 }
 
 // Back to what the scene says.
 fn restart(index: u32) {
     var start = vec3f();
-    if plan::START_FORCES {
+    if variant::START_FORCES {
         start = arena::load_table(start_row(index)).xyz;
     }
     set_force(index, start);

@@ -2,7 +2,7 @@
 //   pressing: along the normal, about the first tangent, about the second
 //   sliding:  along the first tangent, along the second, about the normal
 // A point at (u, v) presses along (1, v, -u), and slides along (1, 0, -v) and (0, 1, u).
-import package::plan;
+import package::variant;
 import package::common::math;
 import package::common::constants::{BEARING_SHARE, FAR};
 import package::state::contact::{Geometry, Impulses};
@@ -63,7 +63,7 @@ fn pressing_total(geometry: Geometry, loads: vec4f) -> vec3f {
 }
 
 fn sliding_total(geometry: Geometry, first: vec4f, second: vec4f) -> vec3f {
-    if plan::SIMPLIFIED_FRICTION {
+    if variant::SIMPLIFIED_FRICTION {
         return first.xyz;
     }
     return vec3f(math::sum4(first), math::sum4(second), dot(second, geometry.u) - dot(first, geometry.v));
@@ -217,11 +217,11 @@ fn press_all(solve: ptr<function, Solve>, k: Compliance, g: Geometry, goals: Goa
 fn iterate(solve: ptr<function, Solve>, k: Compliance, g: Geometry, goals: Goals) {
     press_together(solve, k, g, goals);
     press_all(solve, k, g, goals);
-    if plan::ROLLING {
+    if variant::ROLLING {
         roll(solve, k, g);
     }
     let old = (*solve).impulses;
-    if plan::SIMPLIFIED_FRICTION {
+    if variant::SIMPLIFIED_FRICTION {
         slide_simplified(solve, k.sliding, g);
     } else {
         slide_coulomb(solve, k.sliding, g);

@@ -1,5 +1,5 @@
 // What has happened to each body since it was last settled, and which stages of `rest/` the environment needs.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::common::bindings::words;
 
@@ -33,7 +33,7 @@ const UNSEEN = 64u;
 
 // A second word follows: the complement of the fewest still steps among the contacts around it.
 fn word(index: u32) -> u32 {
-    return arena::start(plan::MARKS) + index * plan::MARKS_ROWS;
+    return arena::start(variant::MARKS) + index * variant::MARKS_ROWS;
 }
 
 fn note_still_steps(index: u32, steps: u32) {
@@ -64,16 +64,16 @@ fn mark(index: u32, marks: u32) {
 }
 
 fn is_raised(flags: u32) -> bool {
-    return (arena::load_word(arena::start(plan::REST_FLAGS)) & flags) != 0u;
+    return (arena::load_word(arena::start(variant::REST_FLAGS)) & flags) != 0u;
 }
 
 fn raise(flags: u32) {
-    set_bits(arena::start(plan::REST_FLAGS), flags);
+    set_bits(arena::start(variant::REST_FLAGS), flags);
 }
 
 // For a call between steps.
 fn disturb(index: u32, marks: u32) {
-    if plan::RESTING {
+    if variant::RESTING {
         mark(index, marks);
         raise(DISTURBED);
     }
@@ -81,9 +81,9 @@ fn disturb(index: u32, marks: u32) {
 
 // Until the next call, a step of the environment is only counted.
 fn is_dormant() -> bool {
-    return arena::load_word(arena::start(plan::REST_FLAGS)) == DORMANT;
+    return arena::load_word(arena::start(variant::REST_FLAGS)) == DORMANT;
 }
 
 fn end_step() {
-    arena::store_word(arena::start(plan::REST_FLAGS), select(DORMANT, 0u, plan::PARTICLES || is_raised(ACTIVE)));
+    arena::store_word(arena::start(variant::REST_FLAGS), select(DORMANT, 0u, variant::PARTICLES || is_raised(ACTIVE)));
 }

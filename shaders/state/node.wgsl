@@ -1,7 +1,7 @@
 // Solver nodes: what constraints act on. A constraint reaches one only through `velocity_at`, `response_at` and
 // `change_from`. A node has its body's index; `state/cluster.wgsl` says how merged bodies share one. A link's node
 // holds its velocity only between steps: within one, constraints reach it through `trees/links.wgsl`.
-import package::plan;
+import package::variant;
 import package::common::{arena, math};
 
 // A velocity, a small displacement, or an impulse with its angular impulse.
@@ -30,9 +30,9 @@ struct Response {
 // Six numbers of a motion and two spare ones fill each pair of rows.
 // The velocity; then the inverse mass and the xx of the inverse inertia.
 const VELOCITY = 0u;
-// The displacement since the step began. Between steps: the last step's; then `surprise` and `reach`.
+// The displacement since the step began. Between steps: the last step's; then `motion_bound` and `reach`.
 const TRAVEL = 2u;
-// The velocity without this substep's constraint impulses; then a link's `leeway`.
+// The velocity without this substep's constraint impulses; then a link's `swing_margin`.
 const UNPUSHED = 4u;
 // The displacement in the latest substep.
 const STRIDE = 6u;
@@ -45,7 +45,7 @@ const FULL_MOBILITY = 9u;
 const COUPLING = 11u;
 
 fn row(index: u32) -> u32 {
-    return arena::start(plan::NODES) + index * plan::NODES_ROWS;
+    return arena::start(variant::NODES) + index * variant::NODES_ROWS;
 }
 
 fn load(index: u32, field: u32) -> Motion {
@@ -68,20 +68,20 @@ fn spare(index: u32, field: u32) -> vec2f {
 }
 
 // How much further any surface of the node may move in this step than it did in the last.
-fn surprise(index: u32) -> f32 {
+fn motion_bound(index: u32) -> f32 {
     return spare(index, TRAVEL).x;
 }
 
-fn set_surprise(index: u32, value: f32) {
+fn set_motion_bound(index: u32, value: f32) {
     arena::store_back(row(index) + TRAVEL + 1u, vec2f(value, reach(index)));
 }
 
 // How far a link may stray from its course in a step, because its joints can stop at any moment.
-fn leeway(index: u32) -> f32 {
-    return select(0.0, spare(index, UNPUSHED).x, plan::ARTICULATIONS);
+fn swing_margin(index: u32) -> f32 {
+    return select(0.0, spare(index, UNPUSHED).x, variant::ARTICULATIONS);
 }
 
-fn set_leeway(index: u32, value: f32) {
+fn set_swing_margin(index: u32, value: f32) {
     arena::store_back(row(index) + UNPUSHED + 1u, vec2f(value, 0.0));
 }
 
@@ -92,14 +92,14 @@ fn reach(index: u32) -> f32 {
 // The mobility, times `scale`.
 fn mobility(index: u32, scale: f32) -> Mobility {
     let plain = spare(index, VELOCITY) * scale;
-    if !plan::FULL_INERTIA {
+    if !variant::FULL_INERTIA {
         return Mobility(vec3f(plain.x), math::diagonal(vec3f(plain.y)), vec3f(), mat3x3f());
     }
     let third = arena::load(row(index) + FULL_MOBILITY) * scale;
     let fourth = arena::load(row(index) + FULL_MOBILITY + 1u);
-    let linear = select(vec3f(plain.x), plain.x * fourth.yzw, plan::FACTORS || plan::ADDED_MASS);
+    let linear = select(vec3f(plain.x), plain.x * fourth.yzw, variant::FACTORS || variant::ADDED_MASS);
     var result = Mobility(linear, math::symmetric(vec3f(plain.y, third.w, fourth.x * scale), third.xyz), vec3f(), mat3x3f());
-    if plan::ADDED_MASS {
+    if variant::ADDED_MASS {
         let at = row(index) + COUPLING;
         let rest = mat3x4f(arena::load(at), arena::load(at + 1u), arena::load(at + 2u)) * scale;
         result.products = vec3f(rest[0].w, rest[1].w, rest[2].w);
@@ -116,7 +116,7 @@ fn response_of(of_node: Mobility) -> Response {
 fn store_mobility(index: u32, velocity: Motion, inverse_mass: f32, factor: vec3f, inverse_inertia: mat3x3f) {
     let m = inverse_inertia;
     store_with_spare(index, VELOCITY, velocity, vec2f(inverse_mass, m[0].x));
-    if plan::FULL_INERTIA {
+    if variant::FULL_INERTIA {
         arena::store(row(index) + FULL_MOBILITY, vec4f(m[0].y, m[0].z, m[1].z, m[1].y));
         arena::store(row(index) + FULL_MOBILITY + 1u, vec4f(m[2].z, factor));
     }
@@ -146,15 +146,15 @@ fn velocity_at(motion: Motion, arm: vec3f) -> Motion {
 fn response_at(of_node: Mobility, arm: vec3f, frame: mat3x3f) -> Response {
     var linear = math::symmetric(of_node.linear, of_node.products);
     var angular = of_node.angular;
-    if plan::FACTORS || plan::ADDED_MASS {
+    if variant::FACTORS || variant::ADDED_MASS {
         linear = transpose(frame) * linear * frame;
     }
-    if plan::FULL_INERTIA {
+    if variant::FULL_INERTIA {
         angular = transpose(frame) * (angular * frame);
     }
     let lever = math::skew(arm * frame);
     let coupling = angular * lever;
-    if plan::ADDED_MASS {
+    if variant::ADDED_MASS {
         let own = transpose(frame) * (of_node.coupling * frame);
         return Response(linear - lever * (coupling + own) + transpose(own) * lever, angular, coupling + own);
     }
@@ -163,7 +163,7 @@ fn response_at(of_node: Mobility, arm: vec3f, frame: mat3x3f) -> Response {
 
 fn change_from(of_node: Mobility, arm: vec3f, impulse: Motion) -> Motion {
     let angular = impulse.angular + cross(arm, impulse.linear);
-    if plan::ADDED_MASS {
+    if variant::ADDED_MASS {
         let linear = response_of(of_node).linear * impulse.linear + angular * of_node.coupling;
         return Motion(linear, of_node.angular * angular + of_node.coupling * impulse.linear);
     }

@@ -1,5 +1,5 @@
 // Whether an environment takes part in a step, and its counters.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::common::bindings::{params, statuses, words};
 import package::state::{marks, water};
@@ -11,14 +11,14 @@ const NEXT_STEP_TOO = 2u;
 // The contact slots that were in use before this step.
 const OLD_CONTACTS = 1u;
 const FAULTS = 2u;
-// A box of the fixed tree has changed.
-const FIXED_TREE_STALE = 3u;
+// A box of the fixed BVH has changed.
+const FIXED_BVH_STALE = 3u;
 
 const NOT_FINITE = 1u;
 const RUNAWAY = 2u;
 const CUT_SHORT = 4u;
 const INVALID_INPUT = 8u;
-const NO_ROOM = 16u;
+const OUT_OF_CAPACITY = 16u;
 
 // The first words of the arena tell the host the most contact slots and events that any environment has needed.
 const CONTACT_REPORT = 0u;
@@ -29,15 +29,15 @@ fn status_index() -> u32 {
 }
 
 fn counter(which: u32) -> u32 {
-    return arena::load_word(arena::start(plan::COUNTERS) + which);
+    return arena::load_word(arena::start(variant::COUNTERS) + which);
 }
 
 fn set_counter(which: u32, value: u32) {
-    arena::store_word(arena::start(plan::COUNTERS) + which, value);
+    arena::store_word(arena::start(variant::COUNTERS) + which, value);
 }
 
 fn raise(fault: u32) {
-    atomicOr(&words[arena::word(arena::start(plan::COUNTERS) + FAULTS)], fault);
+    atomicOr(&words[arena::word(arena::start(variant::COUNTERS) + FAULTS)], fault);
 }
 
 // Whether the environment counts this step.
@@ -53,7 +53,7 @@ fn is_due() -> bool {
 
 // Whether it also has work to do in it.
 fn running() -> bool {
-    return is_due() && !(plan::RESTING && marks::is_dormant());
+    return is_due() && !(variant::RESTING && marks::is_dormant());
 }
 
 // Clocks wrap round.
@@ -63,7 +63,7 @@ fn is_later(a: u32, b: u32) -> bool {
 
 // Which parts are near each other can change while the colliders stay in their boxes. The step in joint space keeps no pairs.
 fn pairs_are_stale() -> bool {
-    return plan::PARTS || plan::MUJOCO || counter(PAIRS_STALE) != 0u;
+    return variant::PARTS || variant::MUJOCO || counter(PAIRS_STALE) != 0u;
 }
 
 fn finding_pairs() -> bool {
@@ -81,15 +81,15 @@ fn contact_count() -> u32 {
 
 // Before a step, for the passes that follow it: a stalled or frozen environment must sit those out too.
 fn await_step(is_wanted: bool) {
-    arena::store_word(arena::start(plan::AWAITED), statuses[status_index()].steps + select(2u, 1u, is_wanted));
+    arena::store_word(arena::start(variant::AWAITED), statuses[status_index()].steps + select(2u, 1u, is_wanted));
 }
 
 fn has_stepped() -> bool {
-    return arena::env < params.env_count && statuses[status_index()].steps == arena::load_word(arena::start(plan::AWAITED));
+    return arena::env < params.env_count && statuses[status_index()].steps == arena::load_word(arena::start(variant::AWAITED));
 }
 
 // If there is too little room, the environment stops running here, before anything that lasts has changed.
-fn request_room(report: u32, needed: u32, room: u32) {
+fn request_capacity(report: u32, needed: u32, room: u32) {
     if needed > room {
         statuses[status_index()].stalled = 1u;
     }
@@ -105,7 +105,7 @@ fn clear_reports() {
 
 fn request_contacts(count: u32) {
     statuses[status_index()].contacts = count;
-    request_room(CONTACT_REPORT, count, params.contact_capacity);
+    request_capacity(CONTACT_REPORT, count, params.contact_capacity);
 }
 
 // Mesa 22 gives an invocation 65,535 loop iterations, and after that ends every loop at its first pass without a
@@ -124,7 +124,7 @@ fn check_loops_ran() {
 fn count_steps(count: u32) {
     statuses[status_index()].steps += count;
     statuses[status_index()].clock += count;
-    if plan::WATER {
+    if variant::WATER {
         water::advance_waves();
     }
 }
@@ -137,10 +137,10 @@ fn finish_step() {
     if faults == 0u {
         count_steps(1u);
     }
-    if plan::RESTING {
+    if variant::RESTING {
         marks::end_step();
     }
-    set_counter(PAIRS_STALE, select(0u, counter(PAIRS_STALE) / NEXT_STEP_TOO, plan::BREAKABLE || plan::MERGING));
-    set_counter(FIXED_TREE_STALE, 0u);
+    set_counter(PAIRS_STALE, select(0u, counter(PAIRS_STALE) / NEXT_STEP_TOO, variant::BREAKABLE || variant::MERGING));
+    set_counter(FIXED_BVH_STALE, 0u);
     set_counter(OLD_CONTACTS, statuses[at].contacts);
 }

@@ -1,10 +1,10 @@
 // Each body's rules for sleeping and merging, and its motion as they measure it.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, settings};
 import package::common::bindings::params;
 import package::common::constants::NONE;
-import package::state::{added_mass, body, linkage, node};
+import package::state::{added_mass, body, joint_graph, node};
 
 // A *motion* here is four sizes, in metres: speed, acceleration, spin and angular acceleration.
 struct Rules {
@@ -21,18 +21,18 @@ struct Rules {
 const MOST_STEPS = 65535u;
 
 fn of_body(owner: body::Body) -> Rules {
-    let own = load_rest_parameters(arena::start(plan::REST_TABLE) + owner.node * plan::REST_TABLE_ROWS);
-    let merges = plan::MERGING && own.merge.enabled != 0.0 && owner.kind != body::FIXED && linkage::segment_of(owner.node) == NONE
+    let own = load_rest_parameters(arena::start(variant::REST_TABLE) + owner.node * variant::REST_TABLE_ROWS);
+    let merges = variant::MERGING && own.merge.enabled != 0.0 && owner.kind != body::FIXED && joint_graph::segment_of(owner.node) == NONE
         && !added_mass::applies_to(owner.node);
     let steps = clamp(u32(own.sleep.steps), 1u, MOST_STEPS);
-    let sleeps = plan::SLEEPING && own.sleep.enabled != 0.0;
+    let sleeps = variant::SLEEPING && own.sleep.enabled != 0.0;
     return Rules(own.sleep.thresholds, steps, sleeps, merges, own.merge.unmerges != 0.0, own.merge.accelerations, own.merge.contact_scale);
 }
 
 // Two rows have the velocity at the start of the last step, the still steps in a row, and the acceleration that the water
 // and the air gave it. The third has the fewest still steps of any contact that still contacts lead to.
 fn history_row(index: u32) -> u32 {
-    return arena::start(plan::HISTORIES) + index * plan::HISTORIES_ROWS;
+    return arena::start(variant::HISTORIES) + index * variant::HISTORIES_ROWS;
 }
 
 fn earlier_velocity(index: u32) -> node::Motion {
@@ -65,21 +65,21 @@ fn note_fluid(index: u32, acceleration: f32) {
 }
 
 // The velocity of a point of a body, now and a step ago.
-struct Course {
+struct History {
     now: node::Motion,
     earlier: node::Motion,
 }
 
-fn course(index: u32, arm: vec3f) -> Course {
+fn history(index: u32, arm: vec3f) -> History {
     let then = math::rotate(math::exponential(-node::load(index, node::TRAVEL).angular), arm);
-    return Course(node::velocity_at(node::load(index, node::VELOCITY), arm), node::velocity_at(earlier_velocity(index), then));
+    return History(node::velocity_at(node::load(index, node::VELOCITY), arm), node::velocity_at(earlier_velocity(index), then));
 }
 
-fn relative(a: Course, b: Course) -> Course {
-    return Course(node::subtract(a.now, b.now), node::subtract(a.earlier, b.earlier));
+fn relative(a: History, b: History) -> History {
+    return History(node::subtract(a.now, b.now), node::subtract(a.earlier, b.earlier));
 }
 
-fn motion(of_point: Course) -> vec4f {
+fn motion(of_point: History) -> vec4f {
     let change = node::subtract(of_point.now, of_point.earlier);
     let sizes = vec4f(length(of_point.now.linear), length(change.linear), length(of_point.now.angular), length(change.angular));
     return sizes / vec4f(params.length_unit, params.length_unit * settings::time_step, 1.0, settings::time_step);

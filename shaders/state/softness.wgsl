@@ -1,7 +1,7 @@
 // MuJoCo's soft constraints, by the "Computation" chapter of its documentation: how `solref` and `solimp` give a row its
 // goal and its give, and how two colliders' values make a contact's.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::common::{arena, exceptions, settings, tables};
 import package::common::constants::NONE;
 
@@ -26,11 +26,11 @@ struct Material {
 }
 
 fn of_collider(slot: u32) -> SoftColliderParameters {
-    return load_soft_collider_parameters(arena::start(plan::SOFT_COLLIDERS) + slot * plan::SOFT_COLLIDERS_ROWS);
+    return load_soft_collider_parameters(arena::start(variant::SOFT_COLLIDERS) + slot * variant::SOFT_COLLIDERS_ROWS);
 }
 
 fn joint_row(slot: u32) -> u32 {
-    return arena::start(plan::SOFT_JOINTS) + slot * plan::SOFT_JOINTS_ROWS;
+    return arena::start(variant::SOFT_JOINTS) + slot * variant::SOFT_JOINTS_ROWS;
 }
 
 fn of_joint(slot: u32) -> SoftnessParameters {
@@ -52,13 +52,13 @@ fn of_limits_or_friction(axis: u32, is_friction: bool) -> SoftnessParameters {
 
 // Takes an entry of a collider's list of pairs.
 fn of_pair(entry: u32) -> SoftPairParameters {
-    return load_soft_pair_parameters(arena::start(plan::SOFT_PAIRS) + tables::topology_row(entry).y * plan::SOFT_PAIRS_ROWS);
+    return load_soft_pair_parameters(arena::start(variant::SOFT_PAIRS) + tables::topology_row(entry).y * variant::SOFT_PAIRS_ROWS);
 }
 
 // How far beyond its surface a collider's contacts may begin, on its side.
 fn reach_of(slot: u32) -> f32 {
     var reach = max(of_collider(slot).margin, 0.0);
-    let pairs = select(vec2u(), exceptions::list_of_collider(slot), plan::EXCEPTIONS);
+    let pairs = select(vec2u(), exceptions::list_of_collider(slot), variant::EXCEPTIONS);
     for (var pair = pairs.x; pair < pairs.y; pair++) {
         reach = max(reach, 0.5 * of_pair(pair).softness.own);
     }
@@ -83,7 +83,7 @@ fn mixed(a: tables::Collider, b: tables::Collider) -> Material {
     let of_a = of_collider(a.slot);
     let of_b = of_collider(b.slot);
     let weights = vec2f(of_a.softness.own, of_b.softness.own) + 1e-15;
-    let is_even = !plan::PRIORITIES || a.priority == b.priority;
+    let is_even = !variant::PRIORITIES || a.priority == b.priority;
     let share = select(f32(b.priority > a.priority), weights.y / (weights.x + weights.y), is_even);
     var softness = blended(of_a.softness, of_b.softness, share);
     let is_direct = is_even && min(of_a.softness.solref.x, of_b.softness.solref.x) <= 0.0;
@@ -131,7 +131,7 @@ fn impedance(own: Spring, violation: f32) -> f32 {
     let span = select(1.0 - own.spline.y, own.spline.y, is_low);
     let share = select(1.0 - x, x, is_low) / span;
     var curve = share * share;
-    if plan::IMPEDANCE_POWERS {
+    if variant::IMPEDANCE_POWERS {
         curve = select(pow(max(share, 1e-20), own.spline.z), curve, own.spline.z == 2.0);
     }
     return own.gains.z + (own.gains.w - own.gains.z) * select(1.0 - span * curve, span * curve, is_low);

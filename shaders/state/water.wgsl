@@ -1,6 +1,6 @@
 // The water and the air of an environment, and Airy's linear waves on deep water.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, settings};
 
 // The water around a shape, as if the waves' pressure changed evenly across it.
@@ -14,11 +14,11 @@ struct Around {
 }
 
 fn parameters() -> MediaParameters {
-    return load_media_parameters(arena::start(plan::MEDIA_TABLE));
+    return load_media_parameters(arena::start(variant::MEDIA_TABLE));
 }
 
 fn current() -> vec3f {
-    if !plan::WATER {
+    if !variant::WATER {
         return vec3f();
     }
     return parameters().current;
@@ -51,7 +51,7 @@ fn frequency() -> f32 {
 
 // The phase at the origin stays within a turn, so that waves are as smooth after a day.
 fn advance_waves() {
-    let at = arena::start(plan::WAVE_PHASE);
+    let at = arena::start(variant::WAVE_PHASE);
     arena::store(at, vec4f(wrapped(arena::load(at).x + frequency() * settings::time_step)));
 }
 
@@ -84,7 +84,7 @@ fn around(center: vec3f, axes: mat3x3f, half: vec3f, radius: f32) -> Around {
     let onward = unit_or(given - upward * dot(given, upward), vec3f());
     let k = wave_number();
     let elapsed = f32(settings::substep_number) * settings::substep;
-    let phase = circle(k * dot(center, onward) - arena::load(arena::start(plan::WAVE_PHASE)).x - frequency() * elapsed);
+    let phase = circle(k * dot(center, onward) - arena::load(arena::start(variant::WAVE_PHASE)).x - frequency() * elapsed);
     let heights = own.wave_amplitude * exp(-k * clamp(result.depth, 0.0, 80.0 / k)) * averaged(k * (dot(abs(onward * axes), half) + radius));
     // The square is Bernoulli's term, without which a neutral body would sink. Steeper waves would break.
     let rising = upward * max(1.0 + k * heights.x * (k * heights.x - phase.x), 0.1) + onward * (k * heights.y * phase.y);

@@ -17,7 +17,7 @@ const LAYERS: [&str; 22] = [
     "rest",
     "narrowphase",
     "colouring",
-    "scenery",
+    "query",
     "solver",
     "multibody",
     "articulation",
@@ -39,7 +39,7 @@ fn no_folder_imports_from_one_above_it() {
             let (own, text) =
                 (level(folder.file_name().unwrap().to_str().unwrap()), std::fs::read_to_string(&file).unwrap());
             let paths = text.split("package::").skip(1).map(|rest| rest.split([':', ';']).next().unwrap());
-            for other in paths.filter(|&name| name != "plan") {
+            for other in paths.filter(|&name| name != "variant") {
                 imports += 1;
                 faults.extend((level(other) > own).then(|| format!("{} imports from {other}", file.display())));
             }

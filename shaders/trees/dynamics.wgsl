@@ -2,7 +2,7 @@
 //
 // Half a solve, D^-1/2 L^-T, takes an impulse up the tree to *whitened* rates, in which the mass matrix is the identity.
 // It changes only those on the path from the link to its base. The other half takes them down to velocities.
-import package::plan;
+import package::variant;
 import package::common::{math, settings, tables};
 import package::media::forces;
 import package::state::{body, carriers, node, spatial};
@@ -25,7 +25,7 @@ fn posed(segment: model::Segment) -> body::Body {
 }
 
 // Takes the place in the world from which origins are measured.
-fn soak(segment: model::Segment, origin: vec3f) {
+fn add_fluid_forces(segment: model::Segment, origin: vec3f) {
     var own = posed(segment);
     var load = node::Motion();
     if is_pushed(segment) && own.kind == body::DYNAMIC {
@@ -61,14 +61,14 @@ fn gather_loads(segment: model::Segment) -> Inertial {
     let momentum = inertia * velocity.angular;
     let bias = node::Motion(-arm.w * coasting.linear, -(inertia * coasting.angular + cross(velocity.angular, momentum)));
     var load = node::add(work::motion(index, work::LOAD), bias);
-    if plan::DAMPING {
+    if variant::DAMPING {
         load.linear -= work::load(index, work::LOAD).w * arm.w * velocity.linear;
         load.angular -= work::load(index, work::LOAD + 1u).w * momentum;
     }
-    if plan::MEDIA && !plan::IN_JOB {
+    if variant::MEDIA && !variant::IN_JOB {
         load = node::add(load, work::motion(index, work::FLUID));
     }
-    if plan::PARTICLES && !plan::IN_JOB {
+    if variant::PARTICLES && !variant::IN_JOB {
         load = spatial::plus_scaled(load, carriers::motion(segment.body, carriers::LOAD), settings::substep_rate);
     }
     work::store_motion(index, work::IMPULSE, spatial::scale(spatial::impulse_about(load, arm.xyz), settings::substep));

@@ -2,7 +2,7 @@
 //
 // Origins are measured from where the base's centre of mass was as the step began, so that a tree far from the world's
 // origin keeps its precision. A base's own origin is that centre.
-import package::plan;
+import package::variant;
 import package::state::joint_state;
 import package::state::node::{Motion, Response};
 import package::trees::work;
@@ -64,7 +64,7 @@ const OVERLOADED = work::EARLIER;
 // At the end of a step: the highest speed that the joints give any link.
 const FASTEST = work::SLOPES;
 
-const_assert plan::SEGMENTS_ROWS == CORRECTION + 2u;
+const_assert variant::SEGMENTS_ROWS == CORRECTION + 2u;
 
 fn response(index: u32) -> Response {
     return work::matrix(index, RESPONSE);

@@ -1,14 +1,14 @@
 // Advances the state by the changes of rate that an evaluation has found: semi-implicit Euler, or one of the four stages
 // of the classic Runge-Kutta method.
-import package::plan;
+import package::variant;
 import package::common::{math, settings};
 import package::common::bindings::params;
 import package::state::joint_state;
 import package::trees::{kinematics, model, work};
 
-const STAGES = select(1u, 4u, plan::RUNGE_KUTTA);
+const STAGES = select(1u, 4u, variant::RUNGE_KUTTA);
 // The state that a substep starts from. Euler has only one stage, and so needs no copy.
-const START = select(work::STATE, work::START, plan::RUNGE_KUTTA);
+const START = select(work::STATE, work::START, variant::RUNGE_KUTTA);
 
 fn moves(segment: model::Segment) -> bool {
     return model::has_freedom(segment) || model::has(segment, model::FLOATS);
@@ -18,7 +18,7 @@ fn moves(segment: model::Segment) -> bool {
 fn advance_rate(segment: model::Segment, stage: u32) {
     let index = segment.index;
     let now = work::load(index, work::STATE);
-    if plan::RUNGE_KUTTA && moves(segment) {
+    if variant::RUNGE_KUTTA && moves(segment) {
         work::store(index, START, select(work::load(index, START), now, stage == 0u));
         if model::is_base(segment) {
             work::store(index, START + 1u, select(work::load(index, START + 1u), work::load(index, work::ORIENTATION), stage == 0u));
@@ -30,7 +30,7 @@ fn advance_rate(segment: model::Segment, stage: u32) {
     let change = work::load(index, work::CHANGE).w;
     var sums = vec2f();
     var taken = vec2f(now.z + change, change);
-    if plan::RUNGE_KUTTA {
+    if variant::RUNGE_KUTTA {
         let slope = vec2f(now.z, change);
         sums = select(work::load(index, work::SLOPES).xy, vec2f(), stage == 0u) + slope * select(1.0 / 3.0, 1.0 / 6.0, stage == 0u || stage == 3u);
         taken = select(slope * select(0.5, 1.0, stage == 2u), sums, stage == 3u);
@@ -48,7 +48,7 @@ fn advance_position(segment: model::Segment) {
     let index = segment.index;
     let kind = model::kind(segment);
     let start = work::load(index, START);
-    if plan::JOINT_SPACE && model::has(segment, model::FLOATS) {
+    if variant::JOINT_SPACE && model::has(segment, model::FLOATS) {
         if kind == model::BASE {
             let turn = math::exponential(kinematics::of_ball(index + 4u, work::SLOPES, 2u));
             work::store(index, work::STATE, start + vec4f(kinematics::of_ball(index + 1u, work::SLOPES, 2u), 0.0));

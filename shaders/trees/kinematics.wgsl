@@ -1,5 +1,5 @@
 // Forward kinematics: from positions and rates to each segment's pose, velocity and velocity-product acceleration.
-import package::plan;
+import package::variant;
 import package::common::math;
 import package::state::{body, joint_state, node, spatial};
 import package::trees::{model, work};
@@ -29,11 +29,11 @@ fn place(segment: model::Segment) {
     let kind = model::kind(segment);
     if kind == model::BASE {
         // As constants, these fold away all that is across the plane of a planar robot.
-        let is_world = plan::UNROLLED && plan::JOINT_SPACE && segment.body == body::WORLD;
+        let is_world = variant::UNROLLED && variant::JOINT_SPACE && segment.body == body::WORLD;
         work::store(index, work::ROTATION, select(work::load(index, work::ORIENTATION), math::NO_ROTATION, is_world));
         work::store_vector(index, work::ORIGIN, select(now.xyz, vec3f(), is_world));
         // An articulation's base has a velocity of its own.
-        if plan::JOINT_SPACE {
+        if variant::JOINT_SPACE {
             work::store_motion(index, work::VELOCITY, node::Motion());
         }
         work::store_motion(index, work::COASTING, node::Motion());
@@ -50,11 +50,11 @@ fn place(segment: model::Segment) {
         rotation = math::compose(rotation, math::exact_exponential(turn));
         rotation = select(rotation, rotation * (1.5 - 0.5 * dot(rotation, rotation)), segment.depth % NORMALISED_EVERY == 0u);
     }
-    let floats = plan::JOINT_SPACE && model::has(segment, model::FLOATS);
+    let floats = variant::JOINT_SPACE && model::has(segment, model::FLOATS);
     let direction = select(math::axes_of(rotation) * segment.direction, segment.direction, floats);
     let own = model::along(segment, direction, now.z);
     var mount = segment.offset;
-    if !plan::JOINT_SPACE && model::has(segment, model::ON_BASE) {
+    if !variant::JOINT_SPACE && model::has(segment, model::ON_BASE) {
         mount -= work::vector(segment.parent, work::PIVOT);
     }
     let offset = select(math::axes_of(above) * mount + model::along(segment, direction, now.x).linear, vec3f(), floats);

@@ -1,17 +1,17 @@
 // How the lanes of one environment share out its work, and pool what they find.
 //
 // Every lane must reach every call here that pools or syncs. An idle environment's lanes start beyond every list.
-import package::plan;
+import package::variant;
 import package::common::team;
 
 const IDLE = 0x40000000u;
 
 var<private> is_idle: bool;
-var<workgroup> offers: array<vec4f, plan::TEAMS * plan::LANES>;
+var<workgroup> offers: array<vec4f, variant::TEAMS * variant::LANES>;
 
-// The first item that this lane takes. It goes on in strides of `plan::LANES`.
+// The first item that this lane takes. It goes on in strides of `variant::LANES`.
 fn first() -> u32 {
-    return select(0u, select(team::lane, IDLE, is_idle), plan::LANES > 1u);
+    return select(0u, select(team::lane, IDLE, is_idle), variant::LANES > 1u);
 }
 
 // Whether this lane does what only one may.
@@ -33,11 +33,11 @@ fn most(count: u32) -> u32 {
 fn sum_before(value: vec4f, end: u32) -> vec4f {
     var total = select(vec4f(), value, end != 0u);
     @if(lanes) {
-        offers[team::lane * plan::TEAMS + team::number] = value;
+        offers[team::lane * variant::TEAMS + team::number] = value;
         workgroupBarrier();
         total = vec4f();
         for (var lane = 0u; lane < end; lane++) {
-            total += offers[lane * plan::TEAMS + team::number];
+            total += offers[lane * variant::TEAMS + team::number];
         }
         workgroupBarrier();
     }
@@ -45,7 +45,7 @@ fn sum_before(value: vec4f, end: u32) -> vec4f {
 }
 
 fn sum(value: vec4f) -> vec4f {
-    return sum_before(value, plan::LANES);
+    return sum_before(value, variant::LANES);
 }
 
 // For lanes that each add some items to a list: where this one's start, and how many all of them add.

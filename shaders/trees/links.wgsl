@@ -2,7 +2,7 @@
 // decide the link's velocity; the rest of the tree catches up when the sweep is over.
 //
 // The lanes of an unrolled kernel cannot follow different paths cheaply, so they pass over every segment.
-import package::plan;
+import package::variant;
 import package::common::math;
 import package::common::constants::NONE;
 import package::state::{joint_state, node, spatial};
@@ -30,15 +30,15 @@ fn gained(segment: model::Segment, by_parent: node::Motion) -> dynamics::Lowered
 // What a segment has gained that has not been handed down yet.
 fn pending(link: u32) -> dynamics::Lowered {
     var so_far = dynamics::Lowered();
-    var index = select(model::segment(link).base, 0u, plan::UNROLLED);
-    while unrolled(index < select(link + 1u, model::segment_count(), plan::UNROLLED)) {
+    var index = select(model::segment(link).base, 0u, variant::UNROLLED);
+    while unrolled(index < select(link + 1u, model::segment_count(), variant::UNROLLED)) {
         let segment = model::segment(index);
         let is_on_path = model::leads_to(segment, link);
-        if plan::UNROLLED || is_on_path {
+        if variant::UNROLLED || is_on_path {
             let own = gained(segment, so_far.velocity);
             so_far = dynamics::Lowered(spatial::either(so_far.velocity, own.velocity, is_on_path), select(so_far.rate, own.rate, is_on_path));
         }
-        index = select(segment.end, index + 1u, plan::UNROLLED || is_on_path);
+        index = select(segment.end, index + 1u, variant::UNROLLED || is_on_path);
     }
     return so_far;
 }
@@ -72,11 +72,11 @@ fn absorb(segment: model::Segment, impulse: node::Motion, along_axis: f32, appli
 
 fn climb(link: u32, impulse: node::Motion, along_axis: f32) {
     var rest = impulse;
-    var end = select(link + 1u, model::segment_count(), plan::UNROLLED);
+    var end = select(link + 1u, model::segment_count(), variant::UNROLLED);
     while unrolled(end > 0u) {
         let segment = model::segment(end - 1u);
-        rest = absorb(segment, rest, select(0.0, along_axis, segment.index == link), !plan::UNROLLED || model::leads_to(segment, link));
-        end = select(select(segment.parent + 1u, 0u, model::is_base(segment)), end - 1u, plan::UNROLLED);
+        rest = absorb(segment, rest, select(0.0, along_axis, segment.index == link), !variant::UNROLLED || model::leads_to(segment, link));
+        end = select(select(segment.parent + 1u, 0u, model::is_base(segment)), end - 1u, variant::UNROLLED);
     }
 }
 

@@ -10,11 +10,11 @@
 // A loop whose test goes through `unrolled` is written out by the flattener when it is given these rows, and all that is
 // read here then folds into constants. Any other compiler sees loops over a table.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::common::tables;
 import package::common::bindings::params;
 import package::common::constants::NONE;
-import package::state::linkage;
+import package::state::joint_graph;
 import package::state::node::Motion;
 
 const FLOATING_FREEDOMS = 6u;
@@ -107,7 +107,7 @@ fn unrolled(goes_on: bool) -> bool {
 }
 
 fn known_row(index: u32) -> vec4u {
-    return tables::topology_row(select(linkage::body_row(params.body_slots), params.multibody, plan::JOINT_SPACE) + index);
+    return tables::topology_row(select(joint_graph::body_row(params.body_slots), params.multibody, variant::JOINT_SPACE) + index);
 }
 
 // A count that no compiler can know, for a loop that must stay one.

@@ -4,7 +4,7 @@
 // substeps of the rigid solver. A base is one segment here, which has its body if it floats.
 //
 // In the wide schedule and in jobs, an invocation owns one tree. In the fused schedule, an environment's lanes share all.
-import package::plan;
+import package::variant;
 import package::common::constants::NONE;
 import package::state::body;
 import package::trees::{lanes, model};
@@ -23,14 +23,14 @@ fn first_lane() -> u32 {
     return select(lanes::first(), lanes::IDLE, lanes::is_idle);
 }
 
-// The first tree that this invocation takes, and the end of them. It goes on in strides of `plan::LANES`.
+// The first tree that this invocation takes, and the end of them. It goes on in strides of `variant::LANES`.
 fn numbers() -> vec2u {
-    return select(vec2u(first_lane(), count()), vec2u(own, own + 1u), plan::OWNS_TREE);
+    return select(vec2u(first_lane(), count()), vec2u(own, own + 1u), variant::OWNS_TREE);
 }
 
 // The same for segments.
 fn indices() -> vec2u {
-    if plan::OWNS_TREE {
+    if variant::OWNS_TREE {
         return vec2u(base(own).index, base(own).end);
     }
     return vec2u(first_lane(), model::segment_count());
@@ -38,12 +38,12 @@ fn indices() -> vec2u {
 
 // A tree sleeps as a whole, and its last segment always has a link.
 fn sleeps(of_base: u32) -> bool {
-    return plan::SLEEPING && body::load(model::segment(model::segment(of_base).end - 1u).body).asleep;
+    return variant::SLEEPING && body::load(model::segment(model::segment(of_base).end - 1u).body).asleep;
 }
 
 // An unrolled kernel steps even a sleeping tree, and drops the result. An invocation that owns one has left by now.
 fn is_stepped(segment: model::Segment) -> bool {
-    return plan::UNROLLED || plan::OWNS_TREE || !sleeps(segment.base);
+    return variant::UNROLLED || variant::OWNS_TREE || !sleeps(segment.base);
 }
 
 // NONE for NONE.

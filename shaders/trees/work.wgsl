@@ -2,7 +2,7 @@
 //
 // It is in scratch memory, except in an unrolled kernel. There the flattener holds it in registers, and in memory too
 // where a loop reaches it (`columns.rs` in `tumble-flatten`).
-import package::plan;
+import package::variant;
 import package::common::{arena, math};
 import package::state::joint_state;
 import package::state::node::{Motion, Response};
@@ -61,14 +61,14 @@ const REACTION = 38u;
 
 // The rigid model has more from here on (`trees/fields.wgsl`).
 const SHARED_FIELDS = 40u;
-const_assert plan::SEGMENT_WORK_ROWS == SHARED_FIELDS;
+const_assert variant::SEGMENT_WORK_ROWS == SHARED_FIELDS;
 
 // Only unrolled in joint space: the flags that its body had when its parameters were taken up.
 const FLAGS = SHARED_FIELDS;
 // STATE and ORIENTATION as the step began, and the six impulses that a block hands up.
 const SAVED = FLAGS + 1u;
 const HANDED_ROWS = SAVED + 2u;
-const SEGMENT_FIELDS = select(plan::SEGMENTS_ROWS, HANDED_ROWS + 12u, plan::JOINT_SPACE);
+const SEGMENT_FIELDS = select(variant::SEGMENTS_ROWS, HANDED_ROWS + 12u, variant::JOINT_SPACE);
 
 // An axis's: the first three rows of its `joint_state::AxisParameters`.
 const PARAMETERS = 0u;
@@ -93,24 +93,24 @@ const COMMAND = 13u;
 // Only unrolled: IMPULSES and EFFORT as the step began.
 const SAVED_IMPULSES = 14u;
 const AXIS_FIELDS = 15u;
-const_assert plan::AXIS_WORK_ROWS == SAVED_IMPULSES;
+const_assert variant::AXIS_WORK_ROWS == SAVED_IMPULSES;
 
-@if(unrolled) var<private> segments: array<array<vec4f, plan::UNROLLED_SEGMENTS>, SEGMENT_FIELDS>;
-@if(unrolled) var<private> axes: array<array<vec4f, plan::UNROLLED_AXES>, AXIS_FIELDS>;
-@if(unrolled) var<private> paths: array<f32, plan::UNROLLED_PATHS>;
+@if(unrolled) var<private> segments: array<array<vec4f, variant::UNROLLED_SEGMENTS>, SEGMENT_FIELDS>;
+@if(unrolled) var<private> axes: array<array<vec4f, variant::UNROLLED_AXES>, AXIS_FIELDS>;
+@if(unrolled) var<private> paths: array<f32, variant::UNROLLED_PATHS>;
 
 // The first two rows hold what a looped step carries from one dispatch to the next.
 fn load_row(row: u32) -> vec4f {
-    return bitcast<vec4f>(arena::load_scratch(arena::start(plan::MULTIBODY_WORK) + row));
+    return bitcast<vec4f>(arena::load_scratch(arena::start(variant::MULTIBODY_WORK) + row));
 }
 
 fn store_row(row: u32, value: vec4f) {
-    arena::store_scratch(arena::start(plan::MULTIBODY_WORK) + row, bitcast<vec4u>(value));
+    arena::store_scratch(arena::start(variant::MULTIBODY_WORK) + row, bitcast<vec4u>(value));
 }
 
 fn segment_row(index: u32, field: u32) -> u32 {
-    let in_joint_space = arena::start(plan::MULTIBODY_WORK) + 2u + index * plan::SEGMENT_WORK_ROWS;
-    return select(arena::start(plan::SEGMENTS) + index * plan::SEGMENTS_ROWS, in_joint_space, plan::JOINT_SPACE) + field;
+    let in_joint_space = arena::start(variant::MULTIBODY_WORK) + 2u + index * variant::SEGMENT_WORK_ROWS;
+    return select(arena::start(variant::SEGMENTS) + index * variant::SEGMENTS_ROWS, in_joint_space, variant::JOINT_SPACE) + field;
 }
 
 fn load(index: u32, field: u32) -> vec4f {
@@ -125,12 +125,12 @@ fn store(index: u32, field: u32, value: vec4f) {
 
 fn of_axis(number: u32, field: u32) -> vec4f {
     @if(unrolled) return axes[field][number];
-    @if(!unrolled) return load_row(model::header().axis_work + number * plan::AXIS_WORK_ROWS + field);
+    @if(!unrolled) return load_row(model::header().axis_work + number * variant::AXIS_WORK_ROWS + field);
 }
 
 fn store_axis(number: u32, field: u32, value: vec4f) {
     @if(unrolled) { axes[field][number] = value; }
-    @if(!unrolled) store_row(model::header().axis_work + number * plan::AXIS_WORK_ROWS + field, value);
+    @if(!unrolled) store_row(model::header().axis_work + number * variant::AXIS_WORK_ROWS + field, value);
 }
 
 fn parameter_row(number: u32, row: u32) -> vec4u {

@@ -1,5 +1,5 @@
 // The wide schedule's narrowphase and colouring.
-import package::plan;
+import package::variant;
 import package::articulation::chains;
 import package::broadphase::pairs;
 import package::colouring::colours;
@@ -10,18 +10,18 @@ import package::state::progress;
 import package::wide::spread;
 
 // Arguments: in a scene that sleeps or merges, whether this is the second pass, which alone enlists.
-@compute @workgroup_size(plan::LIST_LANES)
+@compute @workgroup_size(variant::LIST_LANES)
 fn update_contacts(at: spread::Invocation) {
-    arena::enter(at.group.y);
+    arena::enter(at.workgroup_index.y);
     let items = spread::items(select(0u, progress::contact_count(), progress::running()), at);
-    let again = plan::RESTING && arguments.x != 0u;
+    let again = variant::RESTING && arguments.x != 0u;
     let stale = progress::pairs_are_stale() && !again;
-    for (var slot = items.first; slot < items.end; slot += plan::LIST_LANES) {
+    for (var slot = items.first; slot < items.end; slot += variant::LIST_LANES) {
         if stale {
             pairs::adopt(slot);
         }
         let head = update::update(slot, again);
-        if plan::RESTING && !again {
+        if variant::RESTING && !again {
             continue;
         }
         if chains::takes(head) {
@@ -30,19 +30,19 @@ fn update_contacts(at: spread::Invocation) {
             colours::enlist(slot, head);
         }
     }
-    if plan::CONVEX {
+    if variant::CONVEX {
         progress::check_loops_ran();
     }
 }
 
-// Arguments: the round. An environment that is not running has empty lists.
-@compute @workgroup_size(plan::LIST_LANES)
+// Arguments: the attempt. An environment that is not running has empty lists.
+@compute @workgroup_size(variant::LIST_LANES)
 fn colour_contacts(at: spread::Invocation) {
-    arena::enter(at.group.y);
+    arena::enter(at.workgroup_index.y);
     let items = spread::items(colours::count(colours::PENDING), at);
-    for (var round = arguments.x; round <= spread::last_part(); round++) {
-        for (var index = items.first; index < items.end; index += plan::LIST_LANES) {
-            colours::contend(index, round);
+    for (var attempt = arguments.x; attempt <= spread::last_part(); attempt++) {
+        for (var index = items.first; index < items.end; index += variant::LIST_LANES) {
+            colours::contend(index, attempt);
         }
         spread::finish_part();
     }

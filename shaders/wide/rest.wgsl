@@ -1,5 +1,5 @@
 // The wide schedule's stages of sleeping and merging.
-import package::plan;
+import package::variant;
 import package::common::arena;
 import package::common::bindings::arguments;
 import package::rest::stages;
@@ -7,14 +7,14 @@ import package::state::progress;
 import package::wide::spread;
 
 // Arguments: the stage's number.
-@compute @workgroup_size(plan::LIST_LANES)
+@compute @workgroup_size(variant::LIST_LANES)
 fn rest(at: spread::Invocation) {
-    arena::enter(at.group.y);
+    arena::enter(at.workgroup_index.y);
     let running = progress::running();
     for (var number = arguments.x; number <= spread::last_part(); number++) {
         let stage = stages::stage(number, running);
         let items = spread::items(stage.ends.z, at);
-        stages::visit(stage, items.first, items.end, plan::LIST_LANES);
+        stages::visit(stage, items.first, items.end, variant::LIST_LANES);
         spread::finish_part();
     }
 }

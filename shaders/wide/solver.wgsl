@@ -1,7 +1,7 @@
 // The wide schedule's substeps: one dispatch for each stage over nodes, and one for each colour of a sweep.
 // A sweep's first argument is its list, which is empty in an environment that is not running.
-import package::plan;
-import package::colouring::{colours, leftover};
+import package::variant;
+import package::colouring::{colours, overflow};
 import package::common::{arena, settings};
 import package::common::bindings::{arguments, params};
 import package::solver::{commit, integrate, lists};
@@ -14,11 +14,11 @@ fn has_node(id: vec3u) -> bool {
 }
 
 fn each_contact(at: spread::Invocation, action: u32) {
-    arena::enter(at.group.y);
+    arena::enter(at.workgroup_index.y);
     var list = arguments.x;
     loop {
         let items = spread::items(colours::count(list), at);
-        lists::visit(list, items.first, items.end, plan::LIST_LANES, action, arguments.y);
+        lists::visit(list, items.first, items.end, variant::LIST_LANES, action, arguments.y);
         continuing {
             spread::finish_part();
             list++;
@@ -27,13 +27,13 @@ fn each_contact(at: spread::Invocation, action: u32) {
     }
 }
 
-@compute @workgroup_size(plan::LIST_LANES)
+@compute @workgroup_size(variant::LIST_LANES)
 fn warm_start(at: spread::Invocation) {
     each_contact(at, lists::WARM_START);
 }
 
 // Arguments, as for the next: the substep.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn gather_fluid(@builtin(global_invocation_id) id: vec3u) {
     if has_node(id) {
         settings::substep_number = arguments.x;
@@ -41,7 +41,7 @@ fn gather_fluid(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn integrate_velocities(@builtin(global_invocation_id) id: vec3u) {
     if has_node(id) {
         settings::substep_number = arguments.x;
@@ -50,53 +50,53 @@ fn integrate_velocities(@builtin(global_invocation_id) id: vec3u) {
 }
 
 // Arguments: the list, and the kind of sweep.
-@compute @workgroup_size(plan::LIST_LANES)
+@compute @workgroup_size(variant::LIST_LANES)
 fn solve_contacts(at: spread::Invocation) {
     each_contact(at, lists::SOLVE);
 }
 
 // Arguments: the substep.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn integrate_positions(@builtin(global_invocation_id) id: vec3u) {
     if has_node(id) {
         integrate::positions(id.x, arguments.x == 0u);
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
-fn absorb_leftovers(@builtin(global_invocation_id) id: vec3u) {
+@compute @workgroup_size(variant::WORKGROUP)
+fn absorb_overflow(@builtin(global_invocation_id) id: vec3u) {
     if has_node(id) {
-        leftover::absorb(id.x);
+        overflow::absorb(id.x);
     }
 }
 
-@compute @workgroup_size(plan::LIST_LANES)
+@compute @workgroup_size(variant::LIST_LANES)
 fn bounce(at: spread::Invocation) {
     each_contact(at, lists::BOUNCE);
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn check_bodies(@builtin(global_invocation_id) id: vec3u) {
     if has_node(id) {
         commit::check(id.x);
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn commit_bodies(@builtin(global_invocation_id) id: vec3u) {
     if has_node(id) && progress::counter(progress::FAULTS) == 0u {
         commit::commit(id.x);
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn follow_leaders(@builtin(global_invocation_id) id: vec3u) {
     if has_node(id) && progress::counter(progress::FAULTS) == 0u {
         commit::follow(id.x);
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn finish_step(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.y);
     if id.x == 0u && progress::is_due() {

@@ -3,12 +3,12 @@
 // In the GPU plan an invocation gets at most one item. In the CPU plan it gets a few dozen: lavapipe spends as long
 // starting an invocation as skipping a contact, and gives each thread an equal run of the workgroups, so those must
 // be few and evenly filled.
-import package::plan;
+import package::variant;
 import package::common::bindings::arguments;
 
 struct Invocation {
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) groups: vec3u,
+    @builtin(workgroup_id) workgroup_index: vec3u,
+    @builtin(num_workgroups) workgroups: vec3u,
     @builtin(local_invocation_index) lane: u32,
 }
 
@@ -19,19 +19,19 @@ struct Items {
 }
 
 fn items(count: u32, at: Invocation) -> Items {
-    let rounds = ((count + plan::LIST_LANES - 1u) / plan::LIST_LANES + at.groups.x - 1u) / at.groups.x;
-    let first = at.group.x * rounds * plan::LIST_LANES;
-    return Items(first + at.lane, min(count, first + rounds * plan::LIST_LANES));
+    let turns = ((count + variant::LIST_LANES - 1u) / variant::LIST_LANES + at.workgroups.x - 1u) / at.workgroups.x;
+    let first = at.workgroup_index.x * turns * variant::LIST_LANES;
+    return Items(first + at.lane, min(count, first + turns * variant::LIST_LANES));
 }
 
-// A dispatch takes one part of a series: a colour, a round or a stage, which is its first argument. If it has only one
+// A dispatch takes one part of a series: a colour, an attempt at colouring or a stage, which is its first argument. If it has only one
 // workgroup an environment, its third may ask for so many more.
 fn last_part() -> u32 {
-    return arguments.x + select(0u, arguments.z, plan::BATCHED);
+    return arguments.x + select(0u, arguments.z, variant::CPU_PLAN);
 }
 
 fn finish_part() {
-    if plan::BATCHED {
+    if variant::CPU_PLAN {
         storageBarrier();
     }
 }

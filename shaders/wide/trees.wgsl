@@ -1,5 +1,5 @@
 // The wide schedule's articulations: an invocation for each tree.
-import package::plan;
+import package::variant;
 import package::articulation::{chains, stages};
 import package::common::{arena, settings};
 import package::common::bindings::arguments;
@@ -22,7 +22,7 @@ fn has_awake_tree(id: vec3u) -> bool {
 }
 
 // Arguments: the substep.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn begin_substep(@builtin(global_invocation_id) id: vec3u) {
     if has_awake_tree(id) {
         settings::substep_number = arguments.x;
@@ -48,30 +48,30 @@ fn each_contact(id: vec3u, action: u32) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn warm_start_links(@builtin(global_invocation_id) id: vec3u) {
     each_contact(id, lists::WARM_START);
 }
 
 // Its other arguments: the kind of sweep, and whether this is the first substep.
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn solve_links(@builtin(global_invocation_id) id: vec3u) {
     each_contact(id, lists::SOLVE);
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn bounce_links(@builtin(global_invocation_id) id: vec3u) {
     each_contact(id, lists::BOUNCE);
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn end_step(@builtin(global_invocation_id) id: vec3u) {
     if has_awake_tree(id) {
         stages::end_step();
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn commit_trees(@builtin(global_invocation_id) id: vec3u) {
     if has_tree(id) && progress::counter(progress::FAULTS) == 0u {
         stages::commit();

@@ -14,7 +14,7 @@ structs! {
         joint_slots: u32,
         contact_capacity: u32,
         /// An environment that holds more events than this stalls.
-        event_room: u32,
+        event_capacity: u32,
         /// While missed steps are replayed, an environment stops when its clock reaches this.
         replaying: u32,
         replay_until: u32,
@@ -30,7 +30,7 @@ structs! {
         candidate_table: u32,
         exceptions: u32,
         /// The row of the topology at which the joints start.
-        linkage: u32,
+        joint_graph: u32,
         /// The row at which `trees/model.wgsl` starts.
         multibody: u32,
         moving_colliders: u32,
@@ -164,7 +164,7 @@ structs! {
 
         /// For queries: the first particle; the results that a list has room for.
         first_particle: u32,
-        result_room: u32,
+        result_capacity: u32,
         /// For net forces: how many keys there are, and a bit for each of their forms.
         key_count: u32,
         key_forms: u32,

@@ -13,7 +13,7 @@ constants! {
     /// The kinds of shape.
     pub mod shape in "common::tables" {
         /// A ball or a capsule: everything within `radius` of a segment along Y.
-        ROUND: u32 = 0;
+        ROUNDED: u32 = 0;
         CUBOID: u32 = 1;
         PLANE: u32 = 2;
         /// Along Y. The table holds these two like a capsule, but their `size` is the half extents.
@@ -83,7 +83,7 @@ constants! {
     }
 
     /// The broadphase's two hierarchies.
-    pub mod bvh in "broadphase::tree" {
+    pub mod bvh in "broadphase::bvh" {
         MOVING: u32 = 0;
         FIXED: u32 = 1;
     }
@@ -97,7 +97,7 @@ constants! {
     }
 
     /// The word that describes a joint's form.
-    pub mod joint in "state::linkage" {
+    pub mod joint in "state::joint_graph" {
         /// A joint has six rows: three along its frame's axes, and three about them. Its form starts with a bit for each row
         /// that is locked.
         HINGE_SHIFT: u32 = 6;
@@ -106,8 +106,8 @@ constants! {
         DISTANCE: u32 = 0x200;
         COUPLING: u32 = 0x400;
         ARTICULATED: u32 = 0x800;
-        /// The rounds solve it. Of an articulated joint, they solve only the limits of a ball.
-        IN_ROUNDS: u32 = 0x1000;
+        /// It is solved in a colour. Of an articulated joint, that solves only the limits of a ball.
+        IS_COLOURED: u32 = 0x1000;
         THRUSTER: u32 = 0x2000;
         /// Then three bits a row: the number of its axis, or NO_AXIS.
         AXIS_SHIFT: u32 = 14;

@@ -2,16 +2,16 @@
 
 use crate::api::drive::STATE;
 use crate::api::values::Encode;
-use crate::layout::config::{Config, Kinds, Room};
+use crate::layout::config::{Config, Kinds, Capacity};
 use crate::layout::constants::MAX_ITEMS;
 use crate::layout::observed::Observed;
 use crate::layout::plan::{self, Plan, Schedule};
 use crate::pack::features;
-use crate::pack::joints::linkage::Role;
+use crate::pack::joints::joint_graph::Role;
 use crate::pack::particles::sizes;
-use crate::pack::roster::{Roster, body_index};
+use crate::pack::slot_map::{SlotMap, body_index};
 use crate::runtime::describe::Blueprint;
-use crate::runtime::group::{Course, Group};
+use crate::runtime::group::{RunState, Group};
 use crate::runtime::growth::Sizing;
 use crate::{BodyHandle, BodyKind, BodyState, Error, Gpu, Observation, Scene, Simulation};
 use glam::Vec3;
@@ -88,7 +88,7 @@ impl<'a> SimulationBuilder<'a> {
         Self { event_capacity: events, ..self }
     }
 
-    /// Room for so many more bodies and colliders in each scene, so that adding them never rebuilds the buffers.
+    /// Capacity for so many more bodies and colliders in each scene, so that adding them never rebuilds the buffers.
     pub fn spare_slots(self, bodies: usize, colliders: usize) -> Self {
         Self { spare_slots: [bodies, colliders], ..self }
     }
@@ -120,7 +120,7 @@ impl<'a> SimulationBuilder<'a> {
             let first = groups.last().map_or(0, |group| group.envs().end);
             let mut group = Group::new(gpu, self.blueprint(gpu, scene, first..first.saturating_add(env_count))?)?;
             let events = u32::try_from(self.event_capacity).unwrap_or(u32::MAX);
-            group.reconfigure(group.batch.config, Room { contacts: 0, events })?;
+            group.reconfigure(group.buffers.config, Capacity { contacts: 0, events })?;
             if let Some(vary) = &mut self.variation {
                 start_varied(&mut group, vary)?;
             }
@@ -136,9 +136,9 @@ impl<'a> SimulationBuilder<'a> {
         if envs.is_empty() {
             return Err(Error::invalid("simulation", "the number of environments", 0, "it must be at least 1"));
         }
-        let roster = Roster::of(scene);
-        let bodies = roster.bodies.len().saturating_add(self.spare_slots[0]);
-        let colliders = roster.seats.len().saturating_add(self.spare_slots[1]);
+        let slot_map = SlotMap::of(scene);
+        let bodies = slot_map.bodies.len().saturating_add(self.spare_slots[0]);
+        let colliders = slot_map.colliders.len().saturating_add(self.spare_slots[1]);
         let items = bodies.max(colliders);
         Error::check_limit("the scene", items as u64, "limit of bodies or colliders", MAX_ITEMS - 1)?;
         let plan = self.plan.unwrap_or(if gpu.is_software() { Plan::Cpu } else { Plan::Gpu });
@@ -169,17 +169,17 @@ impl<'a> SimulationBuilder<'a> {
         Ok(Blueprint {
             envs,
             scene: Arc::new(scene.clone()),
-            roster: Arc::new(roster),
+            slot_map: Arc::new(slot_map),
             config,
             atlas: None,
             sizing: self.contact_capacity.map_or(Sizing::ByScene, Sizing::UpTo),
-            course: Course::new(scene.settings.friction_model, self.schedule.is_some(), 0),
+            run_state: RunState::new(scene.settings.friction_model, self.schedule.is_some(), 0),
         })
     }
 }
 
 fn start_varied(group: &mut Group, vary: &mut Variation) -> Result<(), Error> {
-    let Config { body_slots, collider_slots, .. } = group.batch.config;
+    let Config { body_slots, collider_slots, .. } = group.buffers.config;
     let bodies = Vec::from_iter(1..=body_slots);
     let described = Vec::from_iter(bodies.iter().map(|&index| group.described_state(index)));
     let mut states = described.repeat(group.envs().len());

@@ -1,7 +1,7 @@
 //! The parameters of contact pairs in MuJoCo's contact model, which are held in the order of the scene's list.
 
 use crate::device::download::Wait;
-use crate::layout::config::{Config, Room};
+use crate::layout::config::{Config, Capacity};
 use crate::layout::registry::Section;
 use crate::runtime::group::Group;
 use crate::runtime::job::{Input, Source};
@@ -44,7 +44,7 @@ impl Group {
             return Ok(());
         }
         let is_theirs = |section: &Section| section.name == Region::SoftPairs.constant();
-        let Some(old) = self.batch.layout.sections().into_iter().find(is_theirs) else { return Ok(()) };
+        let Some(old) = self.buffers.layout.sections().into_iter().find(is_theirs) else { return Ok(()) };
         self.settle()?;
         let everyone = self.everyone();
         let words: Vec<u32> = pollster::block_on(self.fetch(&self.exporting(old), &everyone, Wait::Blocking))?;
@@ -54,7 +54,7 @@ impl Group {
         let mut scene = Scene::clone(&self.scene);
         scene.contact_pairs.retain(|pair| stays(&pair.colliders));
         let new = Section { items: scene.contact_pairs.len() as u32, ..old };
-        self.rebuild(Arc::new(scene), Config { contact_pairs: new.items, ..self.batch.config }, Room::default())?;
+        self.rebuild(Arc::new(scene), Config { contact_pairs: new.items, ..self.buffers.config }, Capacity::default())?;
         self.import(new, &everyone, Input { source: Source::Host(&words), row_words: new.words(), first_row: 0 })
     }
 }

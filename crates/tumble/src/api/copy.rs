@@ -20,11 +20,11 @@ impl Simulation {
         group.settle()?;
         for section in group.own_sections() {
             let task =
-                Group::transferring(Task::new(&group.batch), section, section, kernels::jobs::transfer::IMPORT_SECTION);
+                Group::transferring(Task::new(&group.buffers), section, section, kernels::jobs::transfer::IMPORT_SECTION);
             // Each job overwrites what was exported for it.
-            for piece in targets.pieces(task.rows_per_job(&group.batch, Input::NONE)) {
+            for piece in targets.pieces(task.rows_per_job(&group.buffers, Input::NONE)) {
                 let (encoder, results) = group.record(&group.exporting(section), &source, Input::NONE)?;
-                group.batch.gpu.submit(encoder)?;
+                group.buffers.gpu.submit(encoder)?;
                 group.run(&task, &piece, Input { source: Source::Device(&results), row_words: 0, first_row: 0 })?;
             }
         }

@@ -3,8 +3,8 @@
 use crate::api::values::Encode;
 use crate::api::write::{Field, Scope, Targets, Write};
 use crate::layout::config::{Config, Kinds};
-use crate::pack::joints::linkage::Role;
-use crate::pack::roster::body_index;
+use crate::pack::joints::joint_graph::Role;
+use crate::pack::slot_map::body_index;
 use crate::pack::{features, geometry};
 use crate::runtime::data::Data;
 use crate::runtime::group::Group;
@@ -140,7 +140,7 @@ impl Simulation {
         let data = kinds.into().0;
         let may_be_dynamic = !matches!(&data, Data::Host(words) if !words.contains(&(BodyKind::Dynamic as u32)));
         let needs = |group: &Group, bodies: &[u32], config: &mut Config| {
-            for handle in bodies.iter().filter_map(|&index| group.roster.bodies[index as usize - 1]) {
+            for handle in bodies.iter().filter_map(|&index| group.slot_map.bodies[index as usize - 1]) {
                 let is_fixed = group.scene.body(handle)?.kind == BodyKind::Fixed;
                 config.kinds = config.kinds.max(if is_fixed { Kinds::AllVary } else { Kinds::MoversVary });
                 config.varied = true;
@@ -175,8 +175,8 @@ impl Simulation {
 }
 
 fn check_may_be_dynamic(group: &Group, body: BodyHandle) -> Result<(), Error> {
-    let (seated, kind) = (group.seated(), group.scene.body(body)?.kind);
-    let mut colliders = seated.slots_of(body).filter_map(|slot| seated.collider(slot));
+    let (slotted, kind) = (group.slotted(), group.scene.body(body)?.kind);
+    let mut colliders = slotted.slots_of(body).filter_map(|slot| slotted.collider(slot));
     let refusal = |reason| Err(Error::invalid(group.body_label(body_index(body)), "the kind", "dynamic", reason));
     colliders.find_map(|collider| geometry::bars_dynamic(collider, kind)).map_or(Ok(()), refusal)
 }

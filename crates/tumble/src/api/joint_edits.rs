@@ -1,10 +1,10 @@
 //! Adds, changes and removes joints while running.
 
-use crate::layout::config::{Config, Kinds, Room};
+use crate::layout::config::{Config, Kinds, Capacity};
 use crate::layout::constants::MAX_ITEMS;
 use crate::pack::features;
 use crate::pack::joints::rows::JointRows;
-use crate::pack::roster::body_index;
+use crate::pack::slot_map::body_index;
 use crate::runtime::describe_joints::EVERYTHING;
 use crate::runtime::group::Group;
 use crate::runtime::job::{Input, Task};
@@ -135,7 +135,7 @@ impl Group {
     /// Checks a scene that differs from the group's only in its joints, and returns the configuration that can run it.
     fn config_for_joints(&self, scene: &Scene, varies: bool) -> Result<Config, Error> {
         scene.validate_joints()?;
-        let mut config = self.batch.config;
+        let mut config = self.buffers.config;
         let is_new_link = |(handle, joint): (JointHandle, &Joint)| {
             joint.articulated && !self.scene.joint(handle).is_ok_and(|old| is_mounted_alike(old, joint))
         };
@@ -194,21 +194,21 @@ impl Group {
             Vec::from_iter(scene.joints().map(|(_, joint)| joint.clone()).filter(|joint| joint.articulated))
         };
         let trees_change = articulated(&scene) != articulated(&self.scene);
-        let mut members = BTreeSet::from_iter(self.batch.topology.linkage.members());
+        let mut members = BTreeSet::from_iter(self.buffers.topology.joint_graph.members());
         let rejoined = config.features.has_rest().then(|| rejoined_bodies(&self.scene, &scene));
         let scene = Arc::new(scene);
-        if config == self.batch.config && self.batch.relink(&scene, &self.roster)? {
+        if config == self.buffers.config && self.buffers.relink(&scene, &self.slot_map)? {
             self.scene = scene;
         } else {
-            self.rebuild(scene, config, Room::default())?;
+            self.rebuild(scene, config, Capacity::default())?;
         }
         describe(self)?;
         rejoined.map_or(Ok(()), |bodies| self.announce_joints(&bodies))?;
         if trees_change {
-            members.extend(self.batch.topology.linkage.members());
+            members.extend(self.buffers.topology.joint_graph.members());
             return self.derive(&self.everyone(), &Vec::from_iter(members), &[]);
         }
-        let mut task = Task::new(&self.batch);
+        let mut task = Task::new(&self.buffers);
         task.weigh();
         task.measure_joints();
         self.run(&task, &self.everyone(), Input::NONE)
@@ -216,7 +216,7 @@ impl Group {
 
     /// Wakes bodies on which a joint has changed, and has them leave their groups.
     fn announce_joints(&mut self, bodies: &[u32]) -> Result<(), Error> {
-        let mut task = Task::new(&self.batch);
+        let mut task = Task::new(&self.buffers);
         task.set_items(bodies);
         task.header.joint_changed = 1;
         task.run_over_items(kernels::jobs::drive::WAKE_BODIES);

@@ -2,7 +2,7 @@
 
 use crate::api::write::{Field, Targets};
 use crate::pack::features::calls;
-use crate::pack::joints::linkage::Role;
+use crate::pack::joints::joint_graph::Role;
 use crate::runtime::job::Effect;
 use crate::{AddedMass, BodyHandle, Envs, Error, Items, MassProperties, Query, Simulation, Values};
 use tumble_shaders::Operation;

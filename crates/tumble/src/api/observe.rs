@@ -2,7 +2,7 @@
 
 use crate::Observation;
 use crate::device::gpu::IN_BROWSER;
-use crate::layout::config::Room;
+use crate::layout::config::Capacity;
 use crate::layout::observed::Observed;
 use crate::runtime::group::Group;
 use crate::runtime::selection::Index;
@@ -13,11 +13,11 @@ impl Simulation {
     /// have been taken have left no record, so such a query is refused until the next step or a reset.
     pub fn observe(&mut self, observation: Observation) -> Result<(), Error> {
         self.groups.iter_mut().filter(|group| !group.observes(observation)).try_for_each(|group| {
-            let mut config = group.batch.config;
+            let mut config = group.buffers.config;
             config.observed.add(observation);
-            let added = config.observed.without(group.batch.config.observed);
+            let added = config.observed.without(group.buffers.config.observed);
             let have_stepped = group.have_stepped()?;
-            group.reconfigure(config, Room::default())?;
+            group.reconfigure(config, Capacity::default())?;
             let lacking =
                 |(env, has_stepped)| if has_stepped { group.unrecorded(env).union(added) } else { Observed::default() };
             let lacking = Vec::from_iter(have_stepped.into_iter().enumerate().map(lacking));
@@ -41,7 +41,7 @@ impl Group {
     /// count as having stepped once the group has.
     fn have_stepped(&mut self) -> Result<Vec<bool>, Error> {
         if IN_BROWSER {
-            return Ok(vec![self.course.steps > 0; self.envs().len()]);
+            return Ok(vec![self.run_state.steps > 0; self.envs().len()]);
         }
         let statuses = self.download_section("STATUS", &self.everyone())?;
         Ok(statuses.iter().step_by(4).map(|&steps| steps > 0).collect())

@@ -59,7 +59,7 @@ impl Group {
     /// A scene with no particles has no rows to write.
     fn numbers<H: PartialEq + Copy>(&self, all: Vec<H>, chosen: &[H]) -> Vec<u32> {
         let number =
-            |handle| all.iter().position(|known| known == handle).filter(|_| self.batch.config.particles.count > 0);
+            |handle| all.iter().position(|known| known == handle).filter(|_| self.buffers.config.particles.count > 0);
         chosen.iter().map(|handle| number(handle).map_or(NONE, |number| number as u32)).collect()
     }
 
@@ -93,7 +93,7 @@ impl Group {
     pub(super) fn check_holds_no_particles(&self, body: crate::BodyHandle) -> Result<(), Error> {
         match self.scene.particle_sets().find(|(_, set)| set.bodies().any(|holder| holder == body)) {
             Some((set, _)) => {
-                let item = self.body_label(crate::pack::roster::body_index(body));
+                let item = self.body_label(crate::pack::slot_map::body_index(body));
                 Err(Error::invalid(
                     item,
                     "its role",

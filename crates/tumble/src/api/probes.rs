@@ -13,8 +13,8 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use tumble_shaders::{Kernel, kernels};
 
-/// Each builds one level of the tree of colliders.
-const TREE_KERNELS: [Kernel; MOST_QUERY_LEVELS] = [
+/// Each builds one level of the BVH of colliders.
+const BVH_KERNELS: [Kernel; MOST_QUERY_LEVELS] = [
     kernels::jobs::probes::BUILD_LEAVES,
     kernels::jobs::probes::BUILD_LEVEL_1,
     kernels::jobs::probes::BUILD_LEVEL_2,
@@ -252,10 +252,10 @@ impl Probing {
     fn shared_words(&self, group: &Group) -> Result<Vec<u32>, Error> {
         let mut hidden = vec![0; group.body_slots() / 32 + 1];
         for &body in self.excluded.iter().chain(&self.carrier) {
-            let index = group.roster.body_index(body)? as usize;
+            let index = group.slot_map.body_index(body)? as usize;
             hidden[index / 32] |= 1 << (index % 32);
         }
-        let carrier = self.carrier.map_or(Ok(NONE), |body| group.roster.body_index(body))?;
+        let carrier = self.carrier.map_or(Ok(NONE), |body| group.slot_map.body_index(body))?;
         let flags = u32::from(self.sensors) | u32::from(self.only_fixed) << 1;
         let up = self.upright.map_or(Vec3::ZERO, Vec3::normalize);
         let pose = [&up.to_array()[..], &self.mount.0.to_array(), &self.mount.1.normalize().to_array()].concat();
@@ -268,7 +268,7 @@ impl Probing {
         (task.header.item_count, task.header.width) = (self.count as u32, self.width as u32);
         let row_words = if self.varies { self.count * self.width } else { 0 };
         task.probes = (self.count > 0).then(|| (self.data.clone(), row_words));
-        query_levels(&group.batch.config).for_each(|(level, nodes)| task.run(TREE_KERNELS[level as usize], nodes));
+        query_levels(&group.buffers.config).for_each(|(level, nodes)| task.run(BVH_KERNELS[level as usize], nodes));
         Ok(())
     }
 
@@ -279,7 +279,7 @@ impl Probing {
     /// The list gets `room` entries.
     pub fn overlap(&self, task: &mut Task, group: &Group, room: u32) -> Result<(), Error> {
         self.prepare(task, group)?;
-        (task.header.result_room, task.workspace_words) = (room, self.count + 1);
+        (task.header.result_capacity, task.workspace_words) = (room, self.count + 1);
         task.run_over_items(kernels::jobs::probes::FIND_OVERLAPS);
         task.run(kernels::jobs::probes::SUM_OVERLAPS, 1);
         task.run_over_items(kernels::jobs::probes::FIND_OVERLAPS);

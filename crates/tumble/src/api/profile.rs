@@ -1,7 +1,7 @@
 //! The time of each pass, from GPU timestamps.
 
 use crate::device::download::{Download, Wait};
-use crate::runtime::batch::Upkeep;
+use crate::runtime::buffers::DirtyBvhs;
 use crate::runtime::group::Group;
 use crate::runtime::growth::Request;
 use crate::runtime::program;
@@ -26,7 +26,7 @@ impl Simulation {
     /// Takes steps like [`Simulation::step`], one at a time, and times their passes. The device needs the feature
     /// `TIMESTAMP_QUERY`, which [`crate::Gpu::new`] asks for where there is one.
     pub fn profile(&mut self, steps: u32) -> Result<Vec<PassTime>, Error> {
-        if !self.groups[0].batch.gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+        if !self.groups[0].buffers.gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             return Err(Error::device("it lacks the feature TIMESTAMP_QUERY, which profiling needs"));
         }
         let mut profile: Vec<PassTime> = Vec::new();
@@ -46,9 +46,9 @@ impl Simulation {
 impl Group {
     fn timed_step(&mut self) -> Result<Vec<(&'static str, Duration)>, Error> {
         self.settle()?;
-        let gpu = &self.batch.gpu.clone();
-        let (device, step) = (gpu.device(), self.next_steps(self.course.steps + 1));
-        let dispatches: Vec<_> = self.batch.dispatches(&step).collect();
+        let gpu = &self.buffers.gpu.clone();
+        let (device, step) = (gpu.device(), self.next_steps(self.run_state.steps + 1));
+        let dispatches: Vec<_> = self.buffers.dispatches(&step).collect();
         let stages: Vec<_> = dispatches.chunk_by(|a, b| a.label == b.label).collect();
         let labels: Vec<_> = stages.iter().map(|stage| stage[0].label).collect();
         let bytes = 16 * stages.len() as u64;
@@ -70,13 +70,13 @@ impl Group {
                     beginning_of_pass_write_index,
                     end_of_pass_write_index,
                 };
-                program::record(&mut encoder, &self.batch.chunks, stage.iter().copied(), Some(writes));
+                program::record(&mut encoder, &self.buffers.chunks, stage.iter().copied(), Some(writes));
             }
             encoder.resolve_query_set(query_set, 0..count, &resolved, offset);
         }
-        self.journal.submit_recorded(&mut self.batch, Request::Steps(step), encoder, false)?;
-        self.course.steps += 1;
-        self.course.upkeep = Upkeep::default();
+        self.journal.submit_recorded(&mut self.buffers, Request::Steps(step), encoder, false)?;
+        self.run_state.steps += 1;
+        self.run_state.dirty = DirtyBvhs::default();
 
         let mut encoder = device.create_command_encoder(&Default::default());
         encoder.copy_buffer_to_buffer(&resolved, 0, &staging, 0, bytes);

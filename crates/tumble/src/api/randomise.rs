@@ -192,7 +192,7 @@ impl Simulation {
     ) -> Result<(), Error> {
         let needs = |group: &Group, items: &[u32], config: &mut Config| {
             config.varied |= !items.is_empty();
-            items.iter().for_each(|&item| needs(group.seated(), item, &mut config.features));
+            items.iter().for_each(|&item| needs(group.slotted(), item, &mut config.features));
             Ok(())
         };
         self.write(envs, Write { targets, data: values.0, form: T::FORM, field, needs: &needs })

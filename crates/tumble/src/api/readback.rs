@@ -18,13 +18,13 @@ impl Group {
     /// The copy is queued straight behind the steps, and made again in the rare case that some had to be replayed.
     async fn download_state(&mut self, envs: &Selection, wait: Wait) -> Result<GroupState, Error> {
         self.journal.check_not_recording()?;
-        let (gpu, shared) = (self.batch.gpu.clone(), self.batch.shared.clone());
+        let (gpu, shared) = (self.buffers.gpu.clone(), self.buffers.shared.clone());
         let sources =
             [(&shared.states, self.body_slots() * size_of::<BodyState>()), (&shared.statuses, size_of::<RawStatus>())];
         let [body_bytes, status_bytes] = sources.map(|(_, bytes_each)| envs.len() * bytes_each);
-        let mut staging = self.batch.port.take_download(&gpu, (body_bytes + status_bytes) as u64)?;
+        let mut staging = self.buffers.staging.take_download(&gpu, (body_bytes + status_bytes) as u64)?;
         loop {
-            let (mut encoder, mut filled) = (self.batch.encoder(), 0);
+            let (mut encoder, mut filled) = (self.buffers.encoder(), 0);
             for (source, bytes_each) in sources.into_iter().filter(|&(_, bytes_each)| bytes_each > 0) {
                 for (env, _, count) in envs.runs() {
                     let bytes = (count * bytes_each) as u64;
@@ -34,13 +34,13 @@ impl Group {
             }
             let mapping = Download::submit(&gpu, encoder, staging)?;
             mapping.wait(&gpu, wait).await?;
-            if !self.journal.settle(&mut self.batch, wait).await? {
+            if !self.journal.settle(&mut self.buffers, wait).await? {
                 let state = mapping.read(|bytes| GroupState {
-                    roster: self.roster.clone(),
+                    slot_map: self.slot_map.clone(),
                     bodies: to_vec(&bytes[..body_bytes]),
                     statuses: to_vec(&bytes[body_bytes..][..status_bytes]),
                 })?;
-                self.batch.port.keep_download(mapping.into_buffer());
+                self.buffers.staging.keep_download(mapping.into_buffer());
                 return Ok(state);
             }
             staging = mapping.into_buffer();
@@ -48,17 +48,17 @@ impl Group {
     }
 
     async fn download_bounds(&mut self, envs: &Selection, wait: Wait) -> Result<GroupBounds, Error> {
-        self.journal.settle(&mut self.batch, wait).await?;
-        let mut task = Task::reading(&self.batch);
+        self.journal.settle(&mut self.buffers, wait).await?;
+        let mut task = Task::reading(&self.buffers);
         (task.header.item_count, task.header.item_stride) = (task.header.collider_count, BOX_WORDS as u32);
-        task.result_words = self.roster.seats.len() * BOX_WORDS;
+        task.result_words = self.slot_map.colliders.len() * BOX_WORDS;
         task.run_over_items(kernels::jobs::queries::EXPORT_BOUNDS);
         let corner = |words: &[u32]| {
             Vec3::from_slice(bytemuck::cast_slice(words)).map(|x| if x.abs() > ENDLESS { x * f32::INFINITY } else { x })
         };
         let words = self.fetch(&task, envs, wait).await?;
         let boxes = words.chunks_exact(BOX_WORDS).map(|both| Aabb { min: corner(both), max: corner(&both[3..]) });
-        Ok(GroupBounds { scene: self.scene.clone(), roster: self.roster.clone(), boxes: boxes.collect() })
+        Ok(GroupBounds { scene: self.scene.clone(), slot_map: self.slot_map.clone(), boxes: boxes.collect() })
     }
 }
 

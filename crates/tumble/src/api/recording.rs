@@ -33,8 +33,8 @@ impl Simulation {
     /// Buffers grow here, and stalled environments catch up, in submits of Tumble's own. It does not wait for those.
     pub fn record<'a>(&'a mut self, encoder: &'a mut wgpu::CommandEncoder) -> Result<Recording<'a>, Error> {
         self.check_not_recording()?;
-        self.groups.iter_mut().try_for_each(|group| group.journal.catch_up(&mut group.batch))?;
-        let lent = Lent::new(std::mem::replace(encoder, self.groups[0].batch.encoder()));
+        self.groups.iter_mut().try_for_each(|group| group.journal.catch_up(&mut group.buffers))?;
+        let lent = Lent::new(std::mem::replace(encoder, self.groups[0].buffers.encoder()));
         self.groups.iter_mut().for_each(|group| group.journal.lent = Some(lent.clone()));
         Ok(Recording { sim: self, home: encoder, lent })
     }

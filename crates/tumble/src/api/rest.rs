@@ -4,7 +4,7 @@ use crate::api::drive::nothing;
 use crate::api::values::Encode;
 use crate::api::write::{Field, LARGEST, Scope, Targets, Write};
 use crate::pack::features::calls;
-use crate::pack::joints::linkage::Role;
+use crate::pack::joints::joint_graph::Role;
 use crate::runtime::job::Effect;
 use crate::{Body, BodyHandle, Envs, Error, Items, Merge, Simulation, Sleep, Values};
 use std::mem::offset_of;

@@ -22,7 +22,7 @@ pub fn observation(sensor: &Sensor) -> Option<Observation> {
 }
 
 fn frame(group: &Group, site: &Site) -> Result<Vec<u32>, Error> {
-    let body = site.body.map_or(Ok(0), |body| group.roster.body_index(body))?;
+    let body = site.body.map_or(Ok(0), |body| group.slot_map.body_index(body))?;
     let pose = site.position.to_array().into_iter().chain(site.rotation.normalize().to_array());
     Ok([body].into_iter().chain(pose.map(f32::to_bits)).collect())
 }

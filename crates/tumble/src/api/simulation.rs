@@ -51,7 +51,7 @@ impl Simulation {
     /// Like [`Simulation::wait`], without blocking.
     pub async fn wait_async(&mut self) -> Result<(), Error> {
         for group in &mut self.groups {
-            group.journal.settle(&mut group.batch, Wait::InBackground).await?;
+            group.journal.settle(&mut group.buffers, Wait::InBackground).await?;
             if IN_BROWSER {
                 group.release_settled(Wait::InBackground).await?;
             }
@@ -63,8 +63,8 @@ impl Simulation {
     /// model compiles its solver.
     pub fn set_friction_model(&mut self, model: FrictionModel) -> Result<(), Error> {
         self.check_not_recording()?;
-        self.groups.iter_mut().try_for_each(|group| group.batch.prepare(model))?;
-        self.groups.iter_mut().for_each(|group| group.course.friction = model);
+        self.groups.iter_mut().try_for_each(|group| group.buffers.prepare(model))?;
+        self.groups.iter_mut().for_each(|group| group.run_state.friction = model);
         Ok(())
     }
 
@@ -75,7 +75,7 @@ impl Simulation {
 
     /// The device that it runs on.
     pub fn gpu(&self) -> &Gpu {
-        &self.groups[0].batch.gpu
+        &self.groups[0].buffers.gpu
     }
 
     /// The number of environments.
@@ -85,17 +85,17 @@ impl Simulation {
 
     /// The steps that have been queued since the start.
     pub fn steps(&self) -> u64 {
-        self.groups.iter().map(|group| group.course.steps).min().unwrap_or(0)
+        self.groups.iter().map(|group| group.run_state.steps).min().unwrap_or(0)
     }
 
     /// The size of the simulation's buffers at present, with those that calls and readback go through.
     pub fn gpu_bytes(&self) -> u64 {
-        self.groups.iter().map(|group| group.batch.bytes()).sum()
+        self.groups.iter().map(|group| group.buffers.bytes()).sum()
     }
 
     /// The dispatches of a step, without the sort that the wide schedule adds now and then.
     pub fn dispatches_per_step(&self) -> usize {
-        self.groups.iter().map(|group| group.batch.dispatches_per_step(group.course.friction)).sum()
+        self.groups.iter().map(|group| group.buffers.dispatches_per_step(group.run_state.friction)).sum()
     }
 
     pub(crate) fn select(&self, envs: impl Into<Envs>) -> Result<Selection, Error> {

@@ -1,6 +1,6 @@
 //! What readback returns.
 
-use crate::pack::roster::Roster;
+use crate::pack::slot_map::SlotMap;
 use crate::runtime::selection::Index;
 use crate::{BodyHandle, BodyState, ColliderHandle, Error, Scene};
 use glam::Vec3;
@@ -26,7 +26,7 @@ pub enum Fault {
     /// It needed more room for contacts or unread events than the device has. The next call that waits also returns
     /// an error that names the limit.
     #[error("it needs more room for contacts or unread events than the device has")]
-    NoRoom,
+    OutOfCapacity,
 }
 
 /// How one environment is doing.
@@ -53,7 +53,7 @@ impl From<RawStatus> for Status {
             (1, Fault::NotFinite),
             (2, Fault::Runaway),
             (8, Fault::InvalidInput),
-            (16, Fault::NoRoom),
+            (16, Fault::OutOfCapacity),
         ];
         let fault = bits.into_iter().find(|(bit, _)| raw.faults & bit != 0).map(|(_, fault)| fault);
         Self { steps: raw.steps, fault, contact_slots: raw.contacts, neighborhood_capped: raw.notices != 0 }
@@ -63,7 +63,7 @@ impl From<RawStatus> for Status {
 /// One group's part of a [`State`].
 #[derive(Clone, Debug)]
 pub struct GroupState {
-    pub roster: Arc<Roster>,
+    pub slot_map: Arc<SlotMap>,
     pub bodies: Vec<BodyState>,
     pub statuses: Vec<RawStatus>,
 }
@@ -93,14 +93,14 @@ impl State {
 
     /// One body in one environment.
     pub fn body(&self, env: usize, body: BodyHandle) -> Result<BodyState, Error> {
-        self.index.find(&self.parts, env)?.0.roster.body_index(body)?;
+        self.index.find(&self.parts, env)?.0.slot_map.body_index(body)?;
         Ok(self.bodies(env)?[body.index()])
     }
 
     /// Every body slot of one environment, by [`BodyHandle::index`]. An empty one is not enabled.
     pub fn bodies(&self, env: usize) -> Result<&[BodyState], Error> {
         let (part, row) = self.index.find(&self.parts, env)?;
-        let slots = part.roster.bodies.len();
+        let slots = part.slot_map.bodies.len();
         Ok(&part.bodies[row * slots..][..slots])
     }
 
@@ -129,7 +129,7 @@ pub struct Aabb {
 #[derive(Clone, Debug)]
 pub struct GroupBounds {
     pub scene: Arc<Scene>,
-    pub roster: Arc<Roster>,
+    pub slot_map: Arc<SlotMap>,
     pub boxes: Vec<Aabb>,
 }
 
@@ -145,7 +145,7 @@ impl Bounds {
     /// The box around one collider in one environment.
     pub fn collider(&self, env: usize, collider: ColliderHandle) -> Result<Aabb, Error> {
         let (part, row) = self.index.find(&self.parts, env)?;
-        Ok(part.boxes[row * part.roster.seats.len() + part.roster.collider_slot(collider)? as usize])
+        Ok(part.boxes[row * part.slot_map.colliders.len() + part.slot_map.collider_slot(collider)? as usize])
     }
 
     /// The box around all of a body's colliders, if it has any.

@@ -2,13 +2,13 @@
 
 use crate::device::download::Wait;
 use crate::device::gpu::IN_BROWSER;
-use crate::layout::config::{Config, Kinds, Room};
+use crate::layout::config::{Config, Kinds, Capacity};
 use crate::layout::constants::{MAX_ITEMS, NONE};
 use crate::layout::plan::{self, FUSED_AT_MOST, FUSED_BY_DEFAULT};
 use crate::pack::atlas::Atlas;
 use crate::pack::exceptions::Exceptions;
-use crate::pack::joints::linkage::Role;
-use crate::pack::roster::{Class, Seat, body_index};
+use crate::pack::joints::joint_graph::Role;
+use crate::pack::slot_map::{Class, ColliderSlot, body_index};
 use crate::pack::{features, geometry};
 use crate::runtime::group::Group;
 use crate::runtime::job::Task;
@@ -52,15 +52,15 @@ impl Simulation {
         let mut config = group.config_for(&trial)?;
         config.features.mixed |= config.features.articulations && class == Class::Moving;
         group.admit_shapes(&trial)?;
-        group.make_room(config, 1, (class, trial.colliders().count()))?;
+        group.reserve(config, 1, (class, trial.colliders().count()))?;
 
         let switched_off = BodyState::of(&body.clone().enabled(false));
         let handle = Arc::make_mut(&mut group.scene).add_body(body);
-        Arc::make_mut(&mut group.roster).add_body(handle);
+        Arc::make_mut(&mut group.slot_map).add_body(handle);
         let colliders = group.scene.colliders_of(handle)?.to_vec();
         let slots =
-            Vec::from_iter(colliders.into_iter().filter_map(|collider| group.seat(collider, Some(handle), class)));
-        let bodies = [group.roster.body_index(handle)?];
+            Vec::from_iter(colliders.into_iter().filter_map(|collider| group.entry(collider, Some(handle), class)));
+        let bodies = [group.slot_map.body_index(handle)?];
         group.describe_bodies(&bodies)?;
         if !envs.covers(group.envs().len()) {
             group.start(&group.everyone(), &bodies, &[switched_off])?;
@@ -100,7 +100,7 @@ impl Simulation {
         group.try_mask(&chosen)?;
         let is_everywhere = chosen.covers(group.envs().len());
         let kind = geometry::kind_of(&group.scene, parent);
-        if group.batch.config.kinds != Kinds::AsDescribed
+        if group.buffers.config.kinds != Kinds::AsDescribed
             && kind.is_some_and(|kind| geometry::bars_dynamic(&collider, kind).is_some())
         {
             let reason = "kinds have been changed, so its body may be dynamic";
@@ -112,14 +112,14 @@ impl Simulation {
         config.features.self_contacts |= parent.is_some_and(|body| group.role(body_index(body)) != Role::Free);
         let class = Class::on(kind);
         group.admit_shapes(&trial)?;
-        group.make_room(config, 0, (class, 1))?;
+        group.reserve(config, 0, (class, 1))?;
 
         let scene = Arc::make_mut(&mut group.scene);
         let handle = match parent {
             Some(body) => scene.attach_collider(body, collider)?,
             None => scene.add_collider(collider),
         };
-        let slots = Vec::from_iter(group.seat(handle, parent, class));
+        let slots = Vec::from_iter(group.entry(handle, parent, class));
         group.publish_slots(parent, &slots)?;
         if !is_everywhere {
             // Their bodies are left alone, so the other environments go on as they would have.
@@ -145,9 +145,9 @@ impl Simulation {
             group.drop_pairs(&colliders)?;
         }
         for group in holders {
-            let (index, slots) = (group.roster.body_index(body)?, Vec::from_iter(group.seated().slots_of(body)));
+            let (index, slots) = (group.slot_map.body_index(body)?, Vec::from_iter(group.slotted().slots_of(body)));
             Arc::make_mut(&mut group.scene).remove_body(body)?;
-            Arc::make_mut(&mut group.roster).remove_body(body);
+            Arc::make_mut(&mut group.slot_map).remove_body(body);
             group.vacate(&slots);
             group.start_as_described(&[index])?;
             group.announce(Some(body), &slots)?;
@@ -162,11 +162,11 @@ impl Simulation {
         for group in &mut holders {
             let config =
                 group.config_for_change(&group.trial_with(group.scene.parent(collider)?, Some(collider), None)?)?;
-            group.make_room(config, 0, (Class::Moving, 0))?;
+            group.reserve(config, 0, (Class::Moving, 0))?;
             group.drop_pairs(&[collider])?;
         }
         for group in holders {
-            let (parent, slots) = (group.scene.parent(collider)?, [group.roster.collider_slot(collider)?]);
+            let (parent, slots) = (group.scene.parent(collider)?, [group.slot_map.collider_slot(collider)?]);
             Arc::make_mut(&mut group.scene).remove_collider(collider)?;
             group.vacate(&slots);
             group.announce(parent, &slots)?;
@@ -179,7 +179,7 @@ impl Group {
     /// Checks a scene that holds only what changes, and returns the configuration that can run that too.
     fn config_for(&self, trial: &Scene) -> Result<Config, Error> {
         trial.validate()?;
-        let config = self.batch.config;
+        let config = self.buffers.config;
         Ok(Config { features: config.features.union(features::of(trial)?), ..config })
     }
 
@@ -193,12 +193,12 @@ impl Group {
 
     /// Adds a valid scene's shapes to the atlas. One that is full gives way to one without the shapes that are gone.
     fn admit_shapes(&mut self, trial: &Scene) -> Result<(), Error> {
-        let gpu = self.batch.gpu.clone();
-        if self.batch.atlas.admit(&gpu, trial)? {
+        let gpu = self.buffers.gpu.clone();
+        if self.buffers.atlas.admit(&gpu, trial)? {
             return Ok(());
         }
-        let full = std::mem::replace(&mut self.batch.atlas, Atlas::new(&gpu, &[&self.scene, trial], true)?);
-        self.rebuild(self.scene.clone(), self.batch.config, Room::default()).inspect_err(|_| self.batch.atlas = full)
+        let full = std::mem::replace(&mut self.buffers.atlas, Atlas::new(&gpu, &[&self.scene, trial], true)?);
+        self.rebuild(self.scene.clone(), self.buffers.config, Capacity::default()).inspect_err(|_| self.buffers.atlas = full)
     }
 
     /// A scene with only that body, or that collider of the world.
@@ -225,7 +225,7 @@ impl Group {
     /// Settles, and frees the vacated collider slots that no contact or unread event can name any more.
     pub(super) fn release_slots(&mut self) -> Result<(), Error> {
         self.settle()?;
-        if IN_BROWSER && self.batch.config.observed.events {
+        if IN_BROWSER && self.buffers.config.observed.events {
             // That takes a read, which `Simulation::wait_async` makes.
             return Ok(());
         }
@@ -233,41 +233,41 @@ impl Group {
     }
 
     pub(super) async fn release_settled(&mut self, wait: Wait) -> Result<(), Error> {
-        if self.roster.resting().next().is_none() {
+        if self.slot_map.resting().next().is_none() {
             return Ok(());
         }
         let mut unread_steps = 0;
-        if self.batch.config.observed.events {
-            let mut task = Task::reading(&self.batch);
+        if self.buffers.config.observed.events {
+            let mut task = Task::reading(&self.buffers);
             task.result_words = 1;
             task.run(kernels::jobs::queries::EXPORT_EVENT_AGE, 1);
             let ages = self.fetch(&task, &self.everyone(), wait).await?;
             unread_steps = ages.into_iter().max().unwrap_or(0);
         }
-        Arc::make_mut(&mut self.roster).release(self.course.steps.saturating_sub(unread_steps.into()));
+        Arc::make_mut(&mut self.slot_map).release(self.run_state.steps.saturating_sub(unread_steps.into()));
         Ok(())
     }
 
     /// Finds out whether a mask on the GPU can be used, before anything depends on it.
     pub(super) fn try_mask(&mut self, envs: &Selection) -> Result<(), Error> {
-        if envs.mask.is_some() { self.deliver(&Task::reading(&self.batch), envs, None) } else { Ok(()) }
+        if envs.mask.is_some() { self.deliver(&Task::reading(&self.buffers), envs, None) } else { Ok(()) }
     }
 
     /// Settles, and moves to a configuration with free slots for some more bodies and colliders.
-    fn make_room(
+    fn reserve(
         &mut self,
         mut config: Config,
         bodies: usize,
         (class, colliders): (Class, usize),
     ) -> Result<(), Error> {
         self.release_slots()?;
-        let lacking = colliders - self.roster.free_slots(class).take(colliders).count();
-        let needed = [self.roster.body_count + bodies, config.collider_slots as usize + lacking];
+        let lacking = colliders - self.slot_map.free_slots(class).take(colliders).count();
+        let needed = [self.slot_map.body_count + bodies, config.collider_slots as usize + lacking];
         let most = needed[0].max(needed[1]);
         Error::check_limit("the scene", most as u64, "limit of bodies or colliders", MAX_ITEMS - 1)?;
         let mut limit = MAX_ITEMS as usize - 1;
         if config.is_fused() {
-            let given = self.course.schedule_is_given.then_some(Schedule::Fused);
+            let given = self.run_state.schedule_is_given.then_some(Schedule::Fused);
             match plan::choose_schedule(given, most)? {
                 Schedule::Fused => limit = if given.is_some() { FUSED_AT_MOST } else { FUSED_BY_DEFAULT },
                 wide => config.mapping = plan::mapping(wide, self.plan(), most),
@@ -278,19 +278,19 @@ impl Group {
                 *slots = (needed + needed / 2 + 2).min(limit) as u32;
             }
         }
-        self.reconfigure(config, Room::default())
+        self.reconfigure(config, Capacity::default())
     }
 
-    fn seat(&mut self, collider: ColliderHandle, parent: Option<BodyHandle>, class: Class) -> Option<u32> {
-        let slot = self.roster.free_slots(class).next()?;
-        Arc::make_mut(&mut self.roster).seat(slot, Seat { collider, parent, class, taken: true });
-        self.course.upkeep.resort = true;
+    fn entry(&mut self, collider: ColliderHandle, parent: Option<BodyHandle>, class: Class) -> Option<u32> {
+        let slot = self.slot_map.free_slots(class).next()?;
+        Arc::make_mut(&mut self.slot_map).entry(slot, ColliderSlot { collider, parent, class, taken: true });
+        self.run_state.dirty.resort = true;
         Some(slot)
     }
 
     fn vacate(&mut self, slots: &[u32]) {
-        let roster = Arc::make_mut(&mut self.roster);
-        slots.iter().for_each(|&slot| roster.vacate(slot, self.course.steps));
+        let slot_map = Arc::make_mut(&mut self.slot_map);
+        slots.iter().for_each(|&slot| slot_map.vacate(slot, self.run_state.steps));
     }
 
     /// Tells the GPU that some collider slots of a body, or of the world, have been filled or emptied.
@@ -301,15 +301,15 @@ impl Group {
 
     /// The same, without deriving what follows.
     fn publish_slots(&mut self, parent: Option<BodyHandle>, slots: &[u32]) -> Result<(), Error> {
-        let seated = self.seated();
-        let mut patches = Vec::from_iter(slots.iter().map(|&slot| seated.collider_patch(slot, NONE)));
-        patches.extend(parent.into_iter().flat_map(|body| seated.body_patches(body)));
-        if self.batch.config.features.exceptions {
-            let row = self.batch.topology.exception_row;
-            patches.push((4 * row, Exceptions::of(seated).pack(row)));
+        let slotted = self.slotted();
+        let mut patches = Vec::from_iter(slots.iter().map(|&slot| slotted.collider_patch(slot, NONE)));
+        patches.extend(parent.into_iter().flat_map(|body| slotted.body_patches(body)));
+        if self.buffers.config.features.exceptions {
+            let row = self.buffers.topology.exception_row;
+            patches.push((4 * row, Exceptions::of(slotted).pack(row)));
         }
-        self.batch.patch_topology(patches)?;
-        self.batch.list_candidates(&self.scene, &self.roster)?;
+        self.buffers.patch_topology(patches)?;
+        self.buffers.list_candidates(&self.scene, &self.slot_map)?;
         self.describe_colliders(slots)
     }
 }

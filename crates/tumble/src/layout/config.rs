@@ -71,12 +71,12 @@ impl Config {
 
 /// What grows by itself in each environment: contact slots, and the events that may wait to be read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Room {
+pub struct Capacity {
     pub contacts: u32,
     pub events: u32,
 }
 
-impl Room {
+impl Capacity {
     pub fn max(self, other: Self) -> Self {
         Self { contacts: self.contacts.max(other.contacts), events: self.events.max(other.events) }
     }

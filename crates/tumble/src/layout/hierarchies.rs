@@ -7,24 +7,24 @@ use tumble_shaders::SCAN_BLOCK;
 const MOST_QUERY_ROOTS: u32 = 16;
 pub const MOST_QUERY_LEVELS: usize = 5;
 
-/// The levels of a broadphase tree, whose nodes have four children.
+/// The levels of a broadphase BVH, whose nodes have four children.
 pub fn broadphase_depth(leaves: u64) -> u32 {
     (leaves.max(2) - 1).ilog2() / 2 + 1
 }
 
-/// The nodes of a broadphase tree. Every level above the leaves has room for a full tree.
+/// The nodes of a broadphase BVH. Every level above the leaves has room for a full BVH.
 pub fn broadphase_nodes(leaves: u64) -> u64 {
     (4u64.pow(broadphase_depth(leaves)) - 4) / 3 + leaves.next_multiple_of(4)
 }
 
-/// Each level of the tree of `shaders/scenery` with its count of nodes, from the leaves up. Queries, continuous collision
-/// and particles search that tree.
+/// Each level of the BVH of `shaders/query` with its count of nodes, from the leaves up. Queries, continuous collision
+/// and particles search that BVH.
 pub fn query_levels(config: &Config) -> impl Iterator<Item = (u32, u32)> {
     let above = |&nodes: &u32| (nodes > MOST_QUERY_ROOTS).then(|| nodes.div_ceil(8));
     (0..).zip(std::iter::successors(Some(config.collider_slots), above).take(MOST_QUERY_LEVELS))
 }
 
-/// The scratch rows of that tree. Without particles it is used only between steps, and so shares the rows of every other
+/// The scratch rows of that BVH. Without particles it is used only between steps, and so shares the rows of every other
 /// region of scratch.
 pub fn query_rows(config: &Config) -> u64 {
     u64::from(config.body_slots) + 1 + query_levels(config).map(|(_, nodes)| 2 * u64::from(nodes)).sum::<u64>()

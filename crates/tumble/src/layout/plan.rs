@@ -41,12 +41,12 @@ pub fn choose_schedule(wanted: Option<Schedule>, items: usize) -> Result<Schedul
 
 pub fn mapping(schedule: Schedule, plan: Plan, items: usize) -> Mapping {
     match (schedule, plan) {
-        (Schedule::Wide, _) => Mapping::Wide { batched: plan == Plan::Cpu },
+        (Schedule::Wide, _) => Mapping::Wide { cpu_plan: plan == Plan::Cpu },
         (Schedule::Fused, Plan::Cpu) => Mapping::Fused { lanes: 1 },
         (Schedule::Fused, Plan::Gpu) => Mapping::Fused { lanes: if items <= 32 { 16 } else { 32 } },
     }
 }
 
 pub fn of(mapping: Mapping) -> Plan {
-    if matches!(mapping, Mapping::Fused { lanes: 1 } | Mapping::Wide { batched: true }) { Plan::Cpu } else { Plan::Gpu }
+    if matches!(mapping, Mapping::Fused { lanes: 1 } | Mapping::Wide { cpu_plan: true }) { Plan::Cpu } else { Plan::Gpu }
 }

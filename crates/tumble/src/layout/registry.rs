@@ -1,7 +1,7 @@
 //! The registry of per-environment buffers. Allocation, addressing, growth, reset, snapshots and copies all follow
 //! from it.
 
-use crate::layout::config::{Config, Room};
+use crate::layout::config::{Config, Capacity};
 use crate::layout::hierarchies;
 use std::ops::Range;
 use tumble_shaders::contract::space;
@@ -43,7 +43,7 @@ pub struct Counts {
 
 /// Where each region lies within one environment's share of its arena.
 pub struct Layout {
-    pub room: Room,
+    pub room: Capacity,
     pub tile: u64,
     config: Config,
     topology_rows: u64,
@@ -69,7 +69,7 @@ impl Section {
 }
 
 /// The items of a region, and how long they matter.
-fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, room: Room) -> (u64, Life) {
+fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, room: Capacity) -> (u64, Life) {
     let [moving, segments, joints] = [counts.moving_colliders, counts.segments, config.joint_slots].map(u64::from);
     let (bodies, colliders) = (u64::from(config.body_slots) + 1, u64::from(config.collider_slots));
     let (fixed, contacts, observed) = (colliders - moving, u64::from(room.contacts), config.observed);
@@ -93,8 +93,8 @@ fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, roo
         Region::ChainLinks => (if_trees(contacts), Life::Step),
         Region::Chains => (if_trees(segments + 1), Life::Step),
         Region::Claims => (if_trees(bodies), Life::Step),
-        Region::FixedTree => (if_wide(hierarchies::broadphase_nodes(fixed)), Life::Hint),
-        Region::MovingTree => (if_wide(hierarchies::broadphase_nodes(moving)), Life::Step),
+        Region::FixedBvh => (if_wide(hierarchies::broadphase_nodes(fixed)), Life::Hint),
+        Region::MovingBvh => (if_wide(hierarchies::broadphase_nodes(moving)), Life::Step),
         Region::Contacts => (contacts, Life::Lasting),
         Region::Accelerations => (only_if(observed.accelerations, bodies), Life::Episode),
         Region::Touches => (only_if(observed.contacts, contacts), Life::Lasting),
@@ -106,8 +106,8 @@ fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, roo
         Region::Awaited => (1, Life::Step),
         Region::TouchCount => (only_if(observed.contacts, 1), Life::Episode),
         Region::EventCounts => (only_if(observed.events, 2), Life::Episode),
-        Region::TreeOrder => (if_wide(colliders), Life::Hint),
-        Region::Leftovers => (if_coloured(bodies), Life::Sum),
+        Region::BvhOrder => (if_wide(colliders), Life::Hint),
+        Region::Overflow => (if_coloured(bodies), Life::Sum),
         Region::NodeColours => (if_coloured(bodies), Life::Step),
         Region::ListCounts => (u64::from(COLOURS) + 2, Life::Step),
         Region::Lists => (contacts + if_coloured(u64::from(COLOURS) * bodies + contacts), Life::Step),
@@ -157,7 +157,7 @@ fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, roo
 }
 
 impl Layout {
-    pub fn new(config: &Config, counts: Counts, room: Room) -> Self {
+    pub fn new(config: &Config, counts: Counts, room: Capacity) -> Self {
         let variant = Variant::new(config.mapping, config.features);
         let mut rows = [0; 4];
         let place = |&region: &Region| {

@@ -107,7 +107,7 @@ fn the_sort_is_stable_and_puts_neighbours_together() {
     sim.step(1).unwrap();
     sim.read().unwrap();
     let words = Dump::of(&sim, Arena::Words);
-    let order: Vec<usize> = (0..cells.len()).map(|place| words.word(0, Region::TreeOrder, place, 0) as usize).collect();
+    let order: Vec<usize> = (0..cells.len()).map(|place| words.word(0, Region::BvhOrder, place, 0) as usize).collect();
     for twins in order.chunks(2) {
         assert!(twins[0] < twins[1] && cells[twins[0]] == cells[twins[1]], "{twins:?}");
     }

@@ -35,7 +35,7 @@ struct Dump<'a> {
 
 impl<'a> Dump<'a> {
     fn of(sim: &'a Simulation, arena: Arena) -> Self {
-        let [chunk] = &sim.groups[0].batch.chunks[..] else { panic!("more than one chunk") };
+        let [chunk] = &sim.groups[0].buffers.chunks[..] else { panic!("more than one chunk") };
         let source = chunk.arena(arena);
         let staging = GPU.buffer("dump", source.size(), wgpu::BufferUsages::MAP_READ).unwrap();
         let mut encoder = GPU.device().create_command_encoder(&Default::default());
@@ -46,10 +46,10 @@ impl<'a> Dump<'a> {
     }
 
     fn index(&self, env: usize, region: Region, item: usize, row: usize) -> usize {
-        let layout = &self.sim.groups[0].batch.layout;
+        let layout = &self.sim.groups[0].buffers.layout;
         let (tile, stride) = (layout.tile as usize, layout.stride(self.arena) as usize);
         let row =
-            layout.start(region) as usize + item * region.rows(self.sim.groups[0].batch.config.features) as usize + row;
+            layout.start(region) as usize + item * region.rows(self.sim.groups[0].buffers.config.features) as usize + row;
         (env - env % tile) * stride + row * tile + env % tile
     }
 

@@ -6,7 +6,7 @@ use parry3d::query;
 const ENVS: usize = 6;
 const PROBES: usize = 400;
 
-/// Every kind of shape on bodies of their own, and enough balls for a tree of three levels.
+/// Every kind of shape on bodies of their own, and enough balls for a BVH of three levels.
 fn scene(rng: &mut Rng, balls: usize) -> Scene {
     let field = catalogue::terrain(24, 0.3).unwrap();
     let (vertices, triangles) = catalogue::triangles_of(&field);

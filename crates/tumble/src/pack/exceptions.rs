@@ -1,7 +1,7 @@
 //! Exclusions and contact pairs, as `shaders/common/exceptions.wgsl` reads them.
 
-use crate::pack::roster::body_index;
-use crate::pack::topology::Seated;
+use crate::pack::slot_map::body_index;
+use crate::pack::topology::SlottedScene;
 use crate::{BodyHandle, ContactPair, Scene};
 use std::collections::HashMap;
 
@@ -18,16 +18,16 @@ pub fn pairs(scene: &Scene) -> impl Iterator<Item = (u32, &ContactPair)> {
 }
 
 impl Exceptions {
-    pub fn of(seated: Seated) -> Self {
-        let (config, first_collider) = (seated.config, seated.config.body_slots as usize + 1);
+    pub fn of(slotted: SlottedScene) -> Self {
+        let (config, first_collider) = (slotted.config, slotted.config.body_slots as usize + 1);
         let count = if config.features.exceptions { first_collider + config.collider_slots as usize } else { 0 };
         let mut lists = vec![Vec::new(); count];
-        for (number, exclusion) in (0..).zip(&seated.scene.exclusions) {
+        for (number, exclusion) in (0..).zip(&slotted.scene.exclusions) {
             let members = exclusion.bodies.iter().copied().map(body_index).chain(exclusion.world.then_some(0));
             members.for_each(|body| lists[body as usize].push([number, 0, 0, 0]));
         }
-        for (number, pair) in pairs(seated.scene) {
-            let [Ok(a), Ok(b)] = pair.colliders.map(|collider| seated.roster.collider_slot(collider)) else { continue };
+        for (number, pair) in pairs(slotted.scene) {
+            let [Ok(a), Ok(b)] = pair.colliders.map(|collider| slotted.slot_map.collider_slot(collider)) else { continue };
             let rigid = [pair.friction, pair.restitution, pair.rolling_resistance].map(f32::to_bits);
             let material = if config.features.mujoco { [number, 0, 0] } else { rigid };
             for (own, other) in [(a, b), (b, a)] {

@@ -4,7 +4,7 @@ use crate::layout::constants::NONE;
 use crate::{BodyHandle, BodyKind, Collider, Scene, Shape};
 use glam::{Vec3, vec3};
 use tumble_shaders::contract::numbers::ENDLESS;
-pub use tumble_shaders::contract::shape::{COMPOUND, CUBOID, HEIGHT_FIELD, HULL, MESH, PLANE, ROUND};
+pub use tumble_shaders::contract::shape::{COMPOUND, CUBOID, HEIGHT_FIELD, HULL, MESH, PLANE, ROUNDED};
 use tumble_shaders::contract::shape::{CONE, CYLINDER, ELLIPSOID};
 
 #[derive(Clone, Copy)]
@@ -29,15 +29,15 @@ impl Geometry {
     /// Any other shape is a point.
     pub fn of_primitive(shape: &Shape) -> Self {
         let (shape, size, radius) = match *shape {
-            Shape::Ball { radius } => (ROUND, Vec3::ZERO, radius),
-            Shape::Capsule { half_height, radius } => (ROUND, Vec3::Y * half_height, radius),
+            Shape::Ball { radius } => (ROUNDED, Vec3::ZERO, radius),
+            Shape::Capsule { half_height, radius } => (ROUNDED, Vec3::Y * half_height, radius),
             Shape::Cuboid { half_extents } => (CUBOID, half_extents, 0.0),
             Shape::Rectangle { half_extents } => (CUBOID, half_extents.extend(half_extents.length()), 0.0),
             Shape::Plane { normal } => (PLANE, normal.normalize(), 0.0),
             Shape::Cylinder { half_height, radius } => (CYLINDER, vec3(radius, half_height, radius), 0.0),
             Shape::Cone { half_height, radius } => (CONE, vec3(radius, half_height, radius), 0.0),
             Shape::Ellipsoid { radii } => (ELLIPSOID, radii, 0.0),
-            _ => (ROUND, Vec3::ZERO, 0.0),
+            _ => (ROUNDED, Vec3::ZERO, 0.0),
         };
         let extent = match shape {
             PLANE => ENDLESS,

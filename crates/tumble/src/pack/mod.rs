@@ -11,6 +11,6 @@ pub mod multibody;
 pub mod params;
 pub mod particles;
 pub mod rest;
-pub mod roster;
+pub mod slot_map;
 pub mod tables;
 pub mod topology;

@@ -13,7 +13,7 @@ pub fn of_scene(settings: &Settings, config: &Config, topology: &Topology) -> Pa
         body_slots: config.body_slots + 1,
         collider_count: config.collider_slots,
         joint_slots: config.joint_slots,
-        linkage: topology.linkage_row,
+        joint_graph: topology.joint_graph_row,
         multibody: topology.model_row,
         table_start: topology.rows,
         first_colliders: topology.first_colliders,

@@ -9,9 +9,9 @@ use crate::layout::constants::NONE;
 use crate::layout::registry::Counts;
 use crate::pack::atlas::Atlas;
 use crate::pack::exceptions::Exceptions;
-use crate::pack::joints::linkage::{self, Linkage};
+use crate::pack::joints::joint_graph::{self, JointGraph};
 use crate::pack::multibody::model::Model;
-use crate::pack::roster::{Class, Roster, body_index};
+use crate::pack::slot_map::{Class, SlotMap, body_index};
 use crate::pack::{geometry, particles, tables};
 use tumble_scene::{BodyHandle, BodyKind, Collider, CollisionGroups, CombineRule, Scene, Shape};
 use tumble_shaders::Unrolled;
@@ -25,7 +25,7 @@ pub type Patch = (u32, Vec<u32>);
 /// What the host needs to know about the packed words.
 #[derive(Clone, Debug, Default)]
 pub struct Topology {
-    /// The collider slots that the wide schedule has in its moving tree.
+    /// The collider slots that the wide schedule has in its moving BVH.
     pub moving_colliders: u32,
     /// Those of them whose groups let them collide.
     pub colliding_movers: u32,
@@ -37,10 +37,10 @@ pub struct Topology {
     pub particles: particles::tables::Places,
     pub model: Model,
     pub model_row: u32,
-    pub linkage: Linkage,
-    pub linkage_row: u32,
+    pub joint_graph: JointGraph,
+    pub joint_graph_row: u32,
     /// The segments that the trees may grow to.
-    pub segment_room: u32,
+    pub segment_capacity: u32,
     /// The 16-byte rows that the words have room in.
     pub rows: u32,
     pub cell_size: f32,
@@ -51,7 +51,7 @@ impl Topology {
         Counts {
             topology_rows: self.rows,
             moving_colliders: self.moving_colliders,
-            segments: self.segment_room,
+            segments: self.segment_capacity,
             work_rows: self.model.room.work_rows,
             block_rows: self.model.room.block_rows,
         }
@@ -62,7 +62,7 @@ impl Topology {
         if config.features.mujoco {
             (self.model.unrolled, &self.model.rows)
         } else {
-            (self.linkage.unrolled, &self.linkage.table)
+            (self.joint_graph.unrolled, &self.joint_graph.table)
         }
     }
 
@@ -79,32 +79,32 @@ impl Topology {
 
 /// A scene with its slots.
 #[derive(Clone, Copy)]
-pub struct Seated<'a> {
+pub struct SlottedScene<'a> {
     pub scene: &'a Scene,
-    pub roster: &'a Roster,
+    pub slot_map: &'a SlotMap,
     pub config: &'a Config,
     pub atlas: &'a Atlas,
 }
 
-impl<'a> Seated<'a> {
+impl<'a> SlottedScene<'a> {
     pub fn collider(self, slot: u32) -> Option<&'a Collider> {
-        let seat = &self.roster.seats[slot as usize];
-        self.scene.collider(seat.collider).ok().filter(|_| seat.taken)
+        let entry = &self.slot_map.colliders[slot as usize];
+        self.scene.collider(entry.collider).ok().filter(|_| entry.taken)
     }
 
     /// The index of the body that a slot's collider is on.
     pub fn parent(self, slot: u32) -> u32 {
-        let seat = &self.roster.seats[slot as usize];
-        seat.parent.filter(|_| seat.taken).map_or(0, body_index)
+        let entry = &self.slot_map.colliders[slot as usize];
+        entry.parent.filter(|_| entry.taken).map_or(0, body_index)
     }
 
     pub fn slots_of(self, body: BodyHandle) -> impl Iterator<Item = u32> {
         let colliders = self.scene.colliders_of(body).unwrap_or_default();
-        colliders.iter().filter_map(move |&collider| self.roster.collider_slot(collider).ok())
+        colliders.iter().filter_map(move |&collider| self.slot_map.collider_slot(collider).ok())
     }
 
     fn may_move(self, slot: u32) -> bool {
-        match self.roster.seats[slot as usize].class {
+        match self.slot_map.colliders[slot as usize].class {
             Class::Moving => true,
             Class::FixedBody => self.config.kinds == Kinds::AllVary,
             Class::World => false,
@@ -112,7 +112,7 @@ impl<'a> Seated<'a> {
     }
 
     fn rank(self, slot: u32) -> u32 {
-        match self.roster.seats[slot as usize].class {
+        match self.slot_map.colliders[slot as usize].class {
             Class::Moving => {
                 self.collider(slot).map_or(0, |collider| self.atlas.geometry(&collider.shape).extent.to_bits())
             }
@@ -122,7 +122,7 @@ impl<'a> Seated<'a> {
     }
 
     fn may_be_dynamic(self, slot: u32) -> bool {
-        let body = self.roster.seats[slot as usize].parent.and_then(|body| self.scene.body(body).ok());
+        let body = self.slot_map.colliders[slot as usize].parent.and_then(|body| self.scene.body(body).ok());
         let varies = self.config.kinds != Kinds::AsDescribed && self.may_move(slot);
         varies || body.is_some_and(|body| body.kind == BodyKind::Dynamic)
     }
@@ -142,7 +142,7 @@ impl<'a> Seated<'a> {
             let (found, solved) = (collider.effective_groups(), collider.solver_groups);
             words[1..6].copy_from_slice(&[form, found.memberships, found.filter, solved.memberships, solved.filter]);
             let pieces =
-                self.atlas.pieces(collider, geometry::kind_of(self.scene, self.roster.seats[slot as usize].parent));
+                self.atlas.pieces(collider, geometry::kind_of(self.scene, self.slot_map.colliders[slot as usize].parent));
             let contact_offset = collider.contact_offset.unwrap_or(collider.rest_offset);
             words[8..].copy_from_slice(&[own.record, pieces, own.extent.to_bits(), contact_offset.to_bits()]);
         }
@@ -159,7 +159,7 @@ impl<'a> Seated<'a> {
     /// The fused schedule's list: where each collider's candidates start, and then the candidates. It holds every pair
     /// that `may_collide` in the shaders could accept, and comes with their number.
     pub fn candidates(self) -> (Vec<u32>, u64) {
-        let (slots, apart) = (self.config.collider_slots, linkage::always_apart(self.scene));
+        let (slots, apart) = (self.config.collider_slots, joint_graph::always_apart(self.scene));
         let exceptions = Exceptions::of(self);
         let taken =
             Vec::from_iter((0..slots).filter_map(|slot| {
@@ -196,7 +196,7 @@ impl<'a> Seated<'a> {
         let (movers, stayers) = (moving.len() as u64, fixed.len() as u64);
         let is_shy = |collider: &Collider| !collider.effective_groups().meets(CollisionGroups::ALL);
         let colliding_movers = moving.iter().filter(|&&slot| !self.collider(slot).is_some_and(is_shy)).count() as u32;
-        let (list, list_room, most_pairs) = if self.config.is_fused() {
+        let (list, list_capacity, most_pairs) = if self.config.is_fused() {
             let (list, pairs) = self.candidates();
             (list, 1 + slots * (slots + 1) / 2, pairs)
         } else {
@@ -204,17 +204,17 @@ impl<'a> Seated<'a> {
         };
         let first_colliders = slots * COLLIDER_WORDS;
         let candidate_table = first_colliders + self.config.body_slots + 1;
-        let exception_row = (candidate_table + list_room).div_ceil(4);
+        let exception_row = (candidate_table + list_capacity).div_ceil(4);
         let exceptions = Exceptions::of(self).pack(exception_row);
         let particle_row = exception_row + exceptions.len() as u32 / 4;
         let (particles, particle_words) = particles::tables::pack(self.scene, self.config.particles, particle_row);
         let (model_row, model) = (particle_row + particle_words.len() as u32 / 4, Model::of(gpu, self));
-        let linkage_row = model_row + model.room.rows;
-        let (linkage, joints) = Linkage::pack(gpu, self, linkage_row);
-        // Each spare joint slot may bring a segment and a base with their levels, two exclusions and a place in a round.
+        let joint_graph_row = model_row + model.room.rows;
+        let (joint_graph, joints) = JointGraph::pack(gpu, self, joint_graph_row);
+        // Each spare joint slot may bring a segment and a base with their levels, two exclusions and a place in a colour.
         let spare = self.config.joint_slots - self.scene.joints().count() as u32;
-        let rows = linkage_row + joints.len() as u32 / 4 + 24 * spare;
-        let segment_room = linkage.segment_count + if self.config.features.articulations { 2 * spare } else { 0 };
+        let rows = joint_graph_row + joints.len() as u32 / 4 + 24 * spare;
+        let segment_capacity = joint_graph.segment_count + if self.config.features.articulations { 2 * spare } else { 0 };
         let mut words = vec![NONE; 4 * rows as usize];
         let unlinked = (0..slots).filter(|&slot| self.parent(slot) == 0).map(|slot| self.collider_patch(slot, NONE));
         let linked = self.scene.bodies().flat_map(|(body, _)| self.body_patches(body));
@@ -223,7 +223,7 @@ impl<'a> Seated<'a> {
             (4 * exception_row, exceptions),
             (4 * particle_row, particle_words),
             (4 * model_row, model.rows.as_flattened().to_vec()),
-            (4 * linkage_row, joints),
+            (4 * joint_graph_row, joints),
         ]) {
             words[start as usize..][..patch.len()].copy_from_slice(&patch);
         }
@@ -238,9 +238,9 @@ impl<'a> Seated<'a> {
             particles,
             model,
             model_row,
-            linkage,
-            linkage_row,
-            segment_room,
+            joint_graph,
+            joint_graph_row,
+            segment_capacity,
             rows,
             cell_size,
         };

@@ -108,7 +108,7 @@ impl Chunk {
         let [(_, first_state), (_, first_status)] = shared.windows(&envs);
         (params.env_count, params.first_env) = (envs.len() as u32, envs.start as u32);
         (params.first_state, params.first_status) = (first_state, first_status);
-        (params.contact_capacity, params.event_room) = (layout.room.contacts, layout.room.events);
+        (params.contact_capacity, params.event_capacity) = (layout.room.contacts, layout.room.events);
         [params.table_stride, params.kept_stride, params.scratch_stride, params.word_stride] =
             Arena::ALL.map(|arena| layout.stride(arena) as u32);
         let uniform = gpu.buffer_with("params", bytemuck::bytes_of(&params), BufferUsages::UNIFORM)?;

@@ -4,13 +4,13 @@ use crate::layout::config::Config;
 use crate::pack;
 use crate::pack::added_mass;
 use crate::pack::atlas::Atlas;
-use crate::pack::joints::linkage::Role;
+use crate::pack::joints::joint_graph::Role;
 use crate::pack::media::{self};
-use crate::pack::roster::Roster;
-use crate::pack::topology::Seated;
-use crate::runtime::batch::{Batch, Upkeep};
+use crate::pack::slot_map::SlotMap;
+use crate::pack::topology::SlottedScene;
+use crate::runtime::buffers::{Buffers, DirtyBvhs};
 use crate::runtime::data::Form;
-use crate::runtime::group::{Course, Group};
+use crate::runtime::group::{RunState, Group};
 use crate::runtime::growth::{Journal, Sizing};
 use crate::runtime::job::{Effect, Input, Source, Task};
 use crate::runtime::selection::Selection;
@@ -27,43 +27,43 @@ use tumble_shaders::{Operation, kernels};
 pub struct Blueprint {
     pub envs: Range<usize>,
     pub scene: Arc<Scene>,
-    pub roster: Arc<Roster>,
+    pub slot_map: Arc<SlotMap>,
     pub config: Config,
     /// One that holds the scene's shapes already.
     pub atlas: Option<Atlas>,
     pub sizing: Sizing,
-    pub course: Course,
+    pub run_state: RunState,
 }
 
 impl Group {
     /// Every environment starts as the scene describes.
     pub(crate) fn new(gpu: &Gpu, blueprint: Blueprint) -> Result<Self, Error> {
-        let Blueprint { envs, scene, mut roster, config, atlas, sizing, course } = blueprint;
+        let Blueprint { envs, scene, mut slot_map, config, atlas, sizing, run_state } = blueprint;
         let atlas = &atlas.map_or_else(|| Atlas::new(gpu, &[&scene], false), Ok)?;
-        Arc::make_mut(&mut roster).grow(config.body_slots, config.collider_slots);
-        let batch =
-            Batch::new(gpu, Seated { scene: &scene, roster: &roster, config: &config, atlas }, envs.len(), sizing)?;
-        let course = Course { upkeep: Upkeep { refit: true, resort: true }, ..course };
+        Arc::make_mut(&mut slot_map).grow(config.body_slots, config.collider_slots);
+        let buffers =
+            Buffers::new(gpu, SlottedScene { scene: &scene, slot_map: &slot_map, config: &config, atlas }, envs.len(), sizing)?;
+        let run_state = RunState { dirty: DirtyBvhs { refit: true, resort: true }, ..run_state };
         let (journal, mirror) = (Journal::default(), Default::default());
-        let mut group = Self { first_env: envs.start, scene, roster, batch, journal, course, mirror };
+        let mut group = Self { first_env: envs.start, scene, slot_map, buffers, journal, run_state, mirror };
         std::thread::scope(|_scope| {
             // A software driver compiles each job as it comes, and the step can compile meanwhile.
             #[cfg(not(target_arch = "wasm32"))]
-            drop(std::thread::Builder::new().spawn_scoped(_scope, group.batch.precompiler(course.friction)));
+            drop(std::thread::Builder::new().spawn_scoped(_scope, group.buffers.precompiler(run_state.friction)));
             group.fill()
         })?;
-        group.batch.prepare(course.friction)?;
-        group.batch.sort_trees()?;
+        group.buffers.prepare(run_state.friction)?;
+        group.buffers.sort_bvhs()?;
         Ok(group)
     }
 
     fn fill(&mut self) -> Result<(), Error> {
-        let Config { body_slots, collider_slots, .. } = self.batch.config;
+        let Config { body_slots, collider_slots, .. } = self.buffers.config;
         let mut task = self.writing(Operation::Setting, &[0], size_of::<SettingParameters>());
         task.run(kernels::jobs::derive::DERIVE_SETTINGS, 1);
         let settings = [pack::tables::of_settings(&self.scene.settings)];
         self.run(&task, &self.everyone(), Input::shared(bytemuck::cast_slice(&settings)))?;
-        if self.batch.config.features.has_media() {
+        if self.buffers.config.features.has_media() {
             self.describe(Operation::Media, &[0], &[pack::media::of_settings(&self.scene.settings)])?;
         }
         let (bodies, colliders) = (Vec::from_iter(0..=body_slots), Vec::from_iter(0..collider_slots));
@@ -77,7 +77,7 @@ impl Group {
     }
 
     fn describe_pairs(&mut self) -> Result<(), Error> {
-        if self.batch.config.contact_pairs == 0 {
+        if self.buffers.config.contact_pairs == 0 {
             return Ok(());
         }
         let rows = Vec::from_iter(self.scene.contact_pairs.iter().map(pack::multibody::parameters::of_pair));
@@ -85,7 +85,7 @@ impl Group {
     }
 
     fn start_particles(&mut self) -> Result<(), Error> {
-        let sizes = self.batch.config.particles;
+        let sizes = self.buffers.config.particles;
         if sizes.count == 0 {
             return Ok(());
         }
@@ -95,17 +95,17 @@ impl Group {
         let speeds =
             self.scene.particle_sets().map(|(_, set)| Vec4::X * set.emitter.map_or(0.0, |emitter| emitter.speed));
         self.describe(Operation::SetParameter, &Vec::from_iter(0..sizes.sets), &Vec::from_iter(speeds))?;
-        let mut task = Task::new(&self.batch);
+        let mut task = Task::new(&self.buffers);
         task.run(kernels::jobs::particles::RESTART_PARTICLES, sizes.count);
         self.run(&task, &self.everyone(), Input::NONE)
     }
 
     /// A task that writes whole rows of parameters, which have been checked.
     pub(crate) fn writing(&self, operation: Operation, items: &[u32], bytes_each: usize) -> Task {
-        let mut task = Task::new(&self.batch);
+        let mut task = Task::new(&self.buffers);
         task.set_form(Form { width: bytes_each as u32 / 4, ..Form::floats(0) });
         task.set_items(items);
-        task.write_parameters(operation, 0, self.batch.config.features);
+        task.write_parameters(operation, 0, self.buffers.config.features);
         task
     }
 
@@ -116,7 +116,7 @@ impl Group {
 
     /// The body at an index on the GPU, unless that is the world's or empty.
     pub(crate) fn body_at(&self, index: u32) -> Option<&Body> {
-        self.scene.body((*self.roster.bodies.get((index as usize).checked_sub(1)?)?)?).ok()
+        self.scene.body((*self.slot_map.bodies.get((index as usize).checked_sub(1)?)?)?).ok()
     }
 
     fn describe_each<T: Pod>(
@@ -130,7 +130,7 @@ impl Group {
     }
 
     pub(crate) fn describe_bodies(&mut self, bodies: &[u32]) -> Result<(), Error> {
-        let features = self.batch.config.features;
+        let features = self.buffers.config.features;
         if features.has_rest() {
             self.describe_each(Operation::Rules, bodies, pack::rest::of_body)?;
         }
@@ -146,13 +146,13 @@ impl Group {
     }
 
     pub(crate) fn describe_colliders(&mut self, slots: &[u32]) -> Result<(), Error> {
-        if self.batch.config.features.has_media() {
-            let roles = slots.iter().map(|&slot| self.seated().collider(slot).map_or([0.0; 4], media::roles));
+        if self.buffers.config.features.has_media() {
+            let roles = slots.iter().map(|&slot| self.slotted().collider(slot).map_or([0.0; 4], media::roles));
             self.describe(Operation::Roles, slots, &Vec::from_iter(roles))?;
         }
-        if self.batch.config.features.mujoco {
+        if self.buffers.config.features.mujoco {
             let rows = |&slot: &u32| {
-                self.seated().collider(slot).map_or(Zeroable::zeroed(), pack::multibody::parameters::of_collider)
+                self.slotted().collider(slot).map_or(Zeroable::zeroed(), pack::multibody::parameters::of_collider)
             };
             self.describe(Operation::SoftCollider, slots, &Vec::from_iter(slots.iter().map(rows)))?;
         }
@@ -161,12 +161,12 @@ impl Group {
 
     pub(crate) fn write_colliders(&mut self, envs: &Selection, slots: &[u32], enabled: bool) -> Result<(), Error> {
         let of = |collider| {
-            let mut rows = pack::tables::of_collider(collider, &self.scene.settings, &self.batch.atlas);
+            let mut rows = pack::tables::of_collider(collider, &self.scene.settings, &self.buffers.atlas);
             rows.enabled = enabled.into();
             rows
         };
         let rows =
-            Vec::from_iter(slots.iter().map(|&slot| self.seated().collider(slot).map_or(Zeroable::zeroed(), of)));
+            Vec::from_iter(slots.iter().map(|&slot| self.slotted().collider(slot).map_or(Zeroable::zeroed(), of)));
         let task = self.writing(Operation::ColliderParameter, slots, size_of::<ColliderParameters>());
         self.run(&task, envs, Input::shared(bytemuck::cast_slice(&rows)))
     }
@@ -183,7 +183,7 @@ impl Group {
     /// Puts bodies in the states that resets will go back to, kinds included. There is one row, or one for each of
     /// `envs`. [`Group::derive`] must follow.
     pub(crate) fn start(&mut self, envs: &Selection, bodies: &[u32], states: &[BodyState]) -> Result<(), Error> {
-        let mut task = Task::new(&self.batch);
+        let mut task = Task::new(&self.buffers);
         task.header.operation = Operation::Start as u32;
         task.set_form(Form { checked: 0, ..Form::BODY_STATE });
         task.set_items(bodies);
@@ -198,9 +198,9 @@ impl Group {
             task.header.tree_count = 0;
             return task.set_affected(bodies, colliders);
         }
-        let moved = Vec::from_iter(self.batch.topology.linkage.members().filter(|&body| self.may_move(body)));
-        let handles = moved.iter().filter_map(|&body| self.roster.bodies[body as usize - 1]);
-        let theirs = handles.flat_map(|body| self.seated().slots_of(body));
+        let moved = Vec::from_iter(self.buffers.topology.joint_graph.members().filter(|&body| self.may_move(body)));
+        let handles = moved.iter().filter_map(|&body| self.slot_map.bodies[body as usize - 1]);
+        let theirs = handles.flat_map(|body| self.slotted().slots_of(body));
         let joined = |listed: &[u32], more: Vec<u32>| {
             Vec::from_iter(BTreeSet::from_iter(more.into_iter().chain(listed.to_vec())))
         };
@@ -212,12 +212,12 @@ impl Group {
     }
 
     pub(crate) fn role(&self, body: u32) -> Role {
-        self.batch.topology.linkage.role(body)
+        self.buffers.topology.joint_graph.role(body)
     }
 
     /// Works out all that follows from some bodies' and colliders' states and parameters.
     pub(crate) fn derive(&mut self, envs: &Selection, bodies: &[u32], colliders: &[u32]) -> Result<(), Error> {
-        let mut task = Task::new(&self.batch);
+        let mut task = Task::new(&self.buffers);
         self.set_affected(&mut task, bodies, colliders);
         task.derive(Effect::Shape);
         self.run(&task, envs, Input::NONE)

@@ -30,7 +30,7 @@ impl Group {
         if words == EVERYTHING {
             self.describe_softness(slots)?;
         }
-        let words = words.start..words.end.min(4 * Region::JointTable.rows(self.batch.config.features) as usize);
+        let words = words.start..words.end.min(4 * Region::JointTable.rows(self.buffers.config.features) as usize);
         let mut values = Vec::new();
         for &slot in slots {
             let joint = self.scene.joint_in_slot(slot as usize);
@@ -41,7 +41,7 @@ impl Group {
     }
 
     fn describe_softness(&mut self, slots: &[u32]) -> Result<(), Error> {
-        let features = self.batch.config.features;
+        let features = self.buffers.config.features;
         if !features.mujoco {
             return Ok(());
         }
@@ -54,7 +54,7 @@ impl Group {
     }
 
     pub(crate) fn restart_joints(&mut self, slots: &[u32], unset: u32, stays: bool) -> Result<(), Error> {
-        let mut task = Task::new(&self.batch);
+        let mut task = Task::new(&self.buffers);
         (task.header.joint_count, task.header.joints) = (slots.len() as u32, task.attach(slots));
         (task.header.operation, task.header.unset_frames, task.header.keeps_motion) =
             (Operation::Start as u32, unset, stays.into());
@@ -65,7 +65,7 @@ impl Group {
 
     /// Fills every joint slot of a new group. [`Group::derive`] must follow.
     pub(crate) fn start_joints(&mut self) -> Result<(), Error> {
-        let slots = Vec::from_iter(0..self.batch.config.joint_slots);
+        let slots = Vec::from_iter(0..self.buffers.config.joint_slots);
         // In pieces, so that a large scene's upload stays within one binding.
         slots.chunks(1 << 14).try_for_each(|slots| {
             self.describe_joints(slots, EVERYTHING)?;

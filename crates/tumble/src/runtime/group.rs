@@ -2,9 +2,9 @@
 
 use crate::device::download::{Download, Wait};
 use crate::device::gpu::IN_BROWSER;
-use crate::pack::roster::Roster;
-use crate::pack::topology::Seated;
-use crate::runtime::batch::{Batch, Steps, Upkeep};
+use crate::pack::slot_map::SlotMap;
+use crate::pack::topology::SlottedScene;
+use crate::runtime::buffers::{Buffers, Steps, DirtyBvhs};
 use crate::runtime::data::DeviceData;
 use crate::runtime::growth::{Journal, Request};
 use crate::runtime::job::{Input, Task};
@@ -27,33 +27,33 @@ use std::sync::Arc;
 pub struct Group {
     pub(crate) first_env: usize,
     pub(crate) scene: Arc<Scene>,
-    pub(crate) roster: Arc<Roster>,
-    pub(crate) batch: Batch,
+    pub(crate) slot_map: Arc<SlotMap>,
+    pub(crate) buffers: Buffers,
     pub(crate) journal: Journal,
-    pub(crate) course: Course,
+    pub(crate) run_state: RunState,
     pub(crate) mirror: Mirror,
 }
 
 /// What a group keeps when its buffers are rebuilt.
 #[derive(Clone, Copy)]
-pub struct Course {
+pub struct RunState {
     pub friction: FrictionModel,
     /// Whether the user chose the schedule, so that it must not change as the scene grows.
     pub schedule_is_given: bool,
     pub steps: u64,
-    pub upkeep: Upkeep,
+    pub dirty: DirtyBvhs,
 }
 
-impl Course {
+impl RunState {
     pub fn new(friction: FrictionModel, schedule_is_given: bool, steps: u64) -> Self {
-        Self { friction, schedule_is_given, steps, upkeep: Upkeep::default() }
+        Self { friction, schedule_is_given, steps, dirty: DirtyBvhs::default() }
     }
 }
 
 impl Group {
     /// Its environments' indices in the simulation.
     pub fn envs(&self) -> Range<usize> {
-        self.first_env..self.first_env + self.batch.shared.env_count
+        self.first_env..self.first_env + self.buffers.shared.env_count
     }
 
     /// The scene, with what has been added and removed since. Values set for chosen environments are not in it.
@@ -63,77 +63,77 @@ impl Group {
 
     /// The schedule in use.
     pub fn schedule(&self) -> Schedule {
-        if self.batch.config.is_fused() { Schedule::Fused } else { Schedule::Wide }
+        if self.buffers.config.is_fused() { Schedule::Fused } else { Schedule::Wide }
     }
 
     /// The plan in use.
     pub fn plan(&self) -> Plan {
-        crate::layout::plan::of(self.batch.config.mapping)
+        crate::layout::plan::of(self.buffers.config.mapping)
     }
 
     /// The friction model of the next step.
     pub fn friction_model(&self) -> FrictionModel {
-        self.course.friction
+        self.run_state.friction
     }
 
     /// Whether its steps record this.
     pub fn observes(&self, observation: crate::Observation) -> bool {
-        self.batch.config.observed.has(observation)
+        self.buffers.config.observed.has(observation)
     }
 
     /// The body slots that each environment has at present, with the spare ones.
     pub fn body_slots(&self) -> usize {
-        self.batch.config.body_slots as usize
+        self.buffers.config.body_slots as usize
     }
 
     /// The contact slots that each environment has at present.
     pub fn contact_capacity(&self) -> usize {
-        self.batch.layout.room.contacts as usize
+        self.buffers.layout.room.contacts as usize
     }
 
     /// The substeps that its particles take in each step.
     pub fn particle_substeps(&self) -> u32 {
-        self.scene.settings.substeps * self.batch.config.particles.rounds * self.batch.config.particles.round_substeps
+        self.scene.settings.substeps * self.buffers.config.particles.rounds * self.buffers.config.particles.round_substeps
     }
 
     /// A [`crate::BodyState`] for each body slot, environment after environment, to be read but not written. It has the
     /// usages `STORAGE`, `VERTEX` and `COPY_SRC`, and is replaced only when the body slots grow.
     pub fn state_buffer(&self) -> &wgpu::Buffer {
-        &self.batch.shared.states
+        &self.buffers.shared.states
     }
 
     /// Eight `u32` for each environment, of which the first four are its steps, its fault bits, the contact slots that
     /// it needs, and whether it is stalled. In all else it is like [`Group::state_buffer`].
     pub fn status_buffer(&self) -> &wgpu::Buffer {
-        &self.batch.shared.statuses
+        &self.buffers.shared.statuses
     }
 
     /// The number by which contacts and events in a GPU buffer name a collider.
     pub fn collider_id(&self, collider: ColliderHandle) -> Result<u32, Error> {
-        Ok(self.roster.collider_slot(collider)?)
+        Ok(self.slot_map.collider_slot(collider)?)
     }
 
-    pub(crate) fn seated(&self) -> Seated<'_> {
-        self.batch.seated(&self.scene, &self.roster)
+    pub(crate) fn slotted(&self) -> SlottedScene<'_> {
+        self.buffers.slotted(&self.scene, &self.slot_map)
     }
 
     pub(crate) fn everyone(&self) -> Selection {
-        Selection::run(0..self.batch.shared.env_count)
+        Selection::run(0..self.buffers.shared.env_count)
     }
 
     /// Steps that start now and end by a step count.
     pub(crate) fn next_steps(&self, end: u64) -> Steps {
-        let Course { friction, steps, upkeep, .. } = self.course;
-        Steps { range: steps..end.min(steps.saturating_add(self.batch.steps_per_submit(friction))), friction, upkeep }
+        let RunState { friction, steps, dirty, .. } = self.run_state;
+        Steps { range: steps..end.min(steps.saturating_add(self.buffers.steps_per_submit(friction))), friction, dirty }
     }
 
     pub(crate) fn step_until(&mut self, end: u64) -> Result<(), Error> {
-        while self.course.steps < end {
-            self.journal.make_room(&mut self.batch)?;
+        while self.run_state.steps < end {
+            self.journal.reserve(&mut self.buffers)?;
             let steps = self.next_steps(end);
             let reached = steps.range.end;
-            self.journal.submit(&mut self.batch, Request::Steps(steps), false)?;
-            (self.course.steps, self.course.upkeep) = (reached, Upkeep::default());
+            self.journal.submit(&mut self.buffers, Request::Steps(steps), false)?;
+            (self.run_state.steps, self.run_state.dirty) = (reached, DirtyBvhs::default());
         }
         Ok(())
     }
@@ -143,16 +143,16 @@ impl Group {
         if IN_BROWSER && !self.journal.may_replay() {
             return self.journal.check_not_recording();
         }
-        pollster::block_on(self.journal.settle(&mut self.batch, Wait::Blocking)).map(drop)
+        pollster::block_on(self.journal.settle(&mut self.buffers, Wait::Blocking)).map(drop)
     }
 
     /// Queues a task that changes environments.
     pub(crate) fn run(&mut self, task: &Task, envs: &Selection, input: Input) -> Result<(), Error> {
-        self.course.upkeep.refit |= task.moves_boxes;
-        for piece in envs.pieces(task.rows_per_job(&self.batch, input)) {
-            self.journal.make_room(&mut self.batch)?;
-            let job = task.job(&self.batch, &piece, input, self.course.steps)?;
-            self.journal.submit(&mut self.batch, Request::Job(Box::new(job)), false)?;
+        self.run_state.dirty.refit |= task.moves_boxes;
+        for piece in envs.pieces(task.rows_per_job(&self.buffers, input)) {
+            self.journal.reserve(&mut self.buffers)?;
+            let job = task.job(&self.buffers, &piece, input, self.run_state.steps)?;
+            self.journal.submit(&mut self.buffers, Request::Job(Box::new(job)), false)?;
         }
         Ok(())
     }
@@ -164,7 +164,7 @@ impl Group {
         piece: &Selection,
         input: Input,
     ) -> Result<(wgpu::CommandEncoder, DeviceData), Error> {
-        let mut encoder = self.batch.encoder();
+        let mut encoder = self.buffers.encoder();
         let results = self.record_into(&mut encoder, task, piece, input)?;
         Ok((encoder, results))
     }
@@ -176,12 +176,12 @@ impl Group {
         piece: &Selection,
         input: Input,
     ) -> Result<DeviceData, Error> {
-        let batch = &mut self.batch;
-        batch.gpu.check()?;
+        let buffers = &mut self.buffers;
+        buffers.gpu.check()?;
         // Polling frees the upload buffers of earlier jobs.
-        batch.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
-        let mut job = task.job(batch, piece, input, self.course.steps)?;
-        let buffer = batch.port.record(&batch.gpu, &batch.chunks, &mut job, encoder)?;
+        buffers.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
+        let mut job = task.job(buffers, piece, input, self.run_state.steps)?;
+        let buffer = buffers.staging.record(&buffers.gpu, &buffers.chunks, &mut job, encoder)?;
         let results = DeviceData { buffer, offset: job.results.start, size: job.results.end - job.results.start };
         job.retire();
         Ok(results)
@@ -195,15 +195,15 @@ impl Group {
         if let Some(lent) = self.journal.lent.clone() {
             return record(self, &mut lent.encoder());
         }
-        let mut encoder = self.batch.encoder();
+        let mut encoder = self.buffers.encoder();
         record(self, &mut encoder)?;
-        self.batch.gpu.submit(encoder)
+        self.buffers.gpu.submit(encoder)
     }
 
     /// Queues such a task, and copies each environment's results to its row of a buffer.
     pub(crate) fn deliver(&mut self, task: &Task, envs: &Selection, target: Option<&DeviceData>) -> Result<(), Error> {
         let bytes = |rows: usize| 4 * (rows * task.result_words) as u64;
-        for piece in envs.pieces(task.rows_per_job(&self.batch, task.input())) {
+        for piece in envs.pieces(task.rows_per_job(&self.buffers, task.input())) {
             self.queue(|group, encoder| {
                 let results = group.record_into(encoder, task, &piece, task.input())?;
                 for (target, (_, row, count)) in target.into_iter().cycle().zip(piece.runs()) {
@@ -218,11 +218,11 @@ impl Group {
 
     /// Runs such a task and returns the results of each chosen environment in turn. The group must have settled.
     pub(crate) async fn fetch(&mut self, task: &Task, envs: &Selection, wait: Wait) -> Result<Vec<u32>, Error> {
-        let (mut words, gpu) = (Vec::new(), self.batch.gpu.clone());
+        let (mut words, gpu) = (Vec::new(), self.buffers.gpu.clone());
         words.try_reserve_exact(envs.len() * task.result_words).map_err(Error::device)?;
-        for piece in envs.pieces(task.rows_per_job(&self.batch, task.input())).filter(|_| task.result_words > 0) {
+        for piece in envs.pieces(task.rows_per_job(&self.buffers, task.input())).filter(|_| task.result_words > 0) {
             let (mut encoder, results) = self.record(task, &piece, task.input())?;
-            let staging = self.batch.port.take_download(&gpu, results.size)?;
+            let staging = self.buffers.staging.take_download(&gpu, results.size)?;
             encoder.copy_buffer_to_buffer(&results.buffer, results.offset, &staging, 0, results.size);
             let mapping = Download::submit(&gpu, encoder, staging)?;
             mapping.wait(&gpu, wait).await?;
@@ -233,7 +233,7 @@ impl Group {
                     words.extend_from_slice(&rows[start..][..count * task.result_words]);
                 }
             })?;
-            self.batch.port.keep_download(mapping.into_buffer());
+            self.buffers.staging.keep_download(mapping.into_buffer());
         }
         Ok(words)
     }

@@ -3,7 +3,7 @@
 use crate::Error;
 use crate::device::pool::Lease;
 use crate::layout::constants::NONE;
-use crate::runtime::batch::Batch;
+use crate::runtime::buffers::Buffers;
 use crate::runtime::data::{Data, DeviceData, Form};
 use crate::runtime::selection::{Chosen, Selection};
 use std::ops::Range;
@@ -92,12 +92,12 @@ impl Job {
 
 impl Task {
     /// Its lists start out as every body, collider, joint and tree, and no items.
-    pub fn new(batch: &Batch) -> Self {
-        let (body_count, collider_count) = (batch.config.body_slots + 1, batch.config.collider_slots);
-        let (joint_count, tree_count) = (batch.config.joint_slots, batch.topology.linkage.tree_count);
+    pub fn new(buffers: &Buffers) -> Self {
+        let (body_count, collider_count) = (buffers.config.body_slots + 1, buffers.config.collider_slots);
+        let (joint_count, tree_count) = (buffers.config.joint_slots, buffers.topology.joint_graph.tree_count);
         let header =
             JobHeader { body_count, collider_count, joint_count, tree_count, quaternion: NONE, ..JobHeader::default() };
-        let measured_joints = if batch.config.features.joints { joint_count } else { 0 };
+        let measured_joints = if buffers.config.features.joints { joint_count } else { 0 };
         // Position 0 stands for "absent".
         Self {
             header,
@@ -108,13 +108,13 @@ impl Task {
             probes: None,
             moves_boxes: false,
             measured_joints,
-            weighed: [batch.topology.model.segment_count, batch.topology.model.axis_count],
+            weighed: [buffers.topology.model.segment_count, buffers.topology.model.axis_count],
         }
     }
 
     /// A task that changes nothing that a step reads.
-    pub fn reading(batch: &Batch) -> Self {
-        let mut task = Self::new(batch);
+    pub fn reading(buffers: &Buffers) -> Self {
+        let mut task = Self::new(buffers);
         task.header.reads = 1;
         task
     }
@@ -208,15 +208,15 @@ impl Task {
     }
 
     /// The most rows that one job takes.
-    pub fn rows_per_job(&self, batch: &Batch, input: Input) -> usize {
-        let words = WORDS_PER_JOB.min(batch.gpu.binding_limit() as usize / 8);
+    pub fn rows_per_job(&self, buffers: &Buffers, input: Input) -> usize {
+        let words = WORDS_PER_JOB.min(buffers.gpu.binding_limit() as usize / 8);
         let row_words = 3 + input.row_words + self.result_words + self.workspace_words;
         let invocations = self.passes.iter().map(|&(_, count)| count as usize).max().unwrap_or(1);
         (words / row_words).min(INVOCATIONS_PER_JOB / invocations).max(1)
     }
 
     /// `time` is the number of steps queued so far.
-    pub fn job(&self, batch: &Batch, envs: &Selection, input: Input, time: u64) -> Result<Job, Error> {
+    pub fn job(&self, buffers: &Buffers, envs: &Selection, input: Input, time: u64) -> Result<Job, Error> {
         let (rows, first_row) = (envs.rows.len(), envs.rows.start);
         let mut header = JobHeader { env_count: envs.len() as u32, time: time as u32, ..self.header };
         let mut words = self.words.clone();
@@ -249,7 +249,7 @@ impl Task {
         let workspace = end + rows * self.result_words;
         header.workspace = workspace as u32;
         let compile = |&(kernel, count): &(Kernel, u32)| {
-            Ok((batch.gpu.pipelines().get(&batch.gpu, kernel, batch.variant())?, count * header.env_count))
+            Ok((buffers.gpu.pipelines().get(&buffers.gpu, kernel, buffers.variant())?, count * header.env_count))
         };
         Ok(Job {
             passes: self.passes.iter().map(compile).collect::<Result<_, Error>>()?,

@@ -76,12 +76,12 @@ impl Group {
 
     /// The observations of which an environment's last step has left no readings.
     pub(crate) fn unrecorded(&self, env: usize) -> Observed {
-        let is_current = self.mirror.unrecorded_at == self.course.steps;
+        let is_current = self.mirror.unrecorded_at == self.run_state.steps;
         self.mirror.unrecorded.get(env).copied().filter(|_| is_current).unwrap_or_default()
     }
 
     pub(crate) fn has_unrecorded(&self) -> bool {
-        self.mirror.unrecorded_at == self.course.steps && !self.mirror.unrecorded.is_empty()
+        self.mirror.unrecorded_at == self.run_state.steps && !self.mirror.unrecorded.is_empty()
     }
 
     /// The first of some environments whose last step did not record something that is observed now.
@@ -98,7 +98,7 @@ impl Group {
             if old != new {
                 if !self.has_unrecorded() {
                     self.mirror.unrecorded = vec![Observed::default(); self.envs().len()];
-                    self.mirror.unrecorded_at = self.course.steps;
+                    self.mirror.unrecorded_at = self.run_state.steps;
                 }
                 self.mirror.unrecorded[env] = new;
             }

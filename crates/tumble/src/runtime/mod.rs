@@ -1,6 +1,6 @@
 //! A group's buffers on the device, and the steps and jobs that are submitted for it.
 
-pub mod batch;
+pub mod buffers;
 pub mod chunk;
 pub mod data;
 pub mod describe;
@@ -10,7 +10,7 @@ pub mod growth;
 pub mod job;
 pub mod lent;
 pub mod mirror;
-pub mod port;
+pub mod staging;
 pub mod program;
 pub mod selection;
 pub mod transfer;

@@ -1,13 +1,13 @@
 //! Moves whole environments on the GPU, section by section: into others, and into rebuilt buffers.
 
 use crate::device::download::Wait;
-use crate::layout::config::{Config, Room};
+use crate::layout::config::{Config, Capacity};
 use crate::layout::registry::Section;
 use crate::runtime::describe::Blueprint;
 use crate::runtime::group::Group;
 use crate::runtime::growth::Sizing;
 use crate::runtime::job::{Input, Source, Task};
-use crate::runtime::port::Port;
+use crate::runtime::staging::Staging;
 use crate::runtime::selection::Selection;
 use crate::{Error, Scene};
 use std::sync::Arc;
@@ -16,8 +16,8 @@ use tumble_shaders::{Arena, Kernel, kernels};
 impl Group {
     /// The sections in which environments can differ.
     pub(crate) fn own_sections(&self) -> Vec<Section> {
-        let mut sections = self.batch.layout.sections();
-        sections.retain(|section| self.batch.config.varied || section.space != Arena::Tables as u32);
+        let mut sections = self.buffers.layout.sections();
+        sections.retain(|section| self.buffers.config.varied || section.space != Arena::Tables as u32);
         sections
     }
 
@@ -32,15 +32,15 @@ impl Group {
 
     pub(crate) fn exporting(&self, section: Section) -> Task {
         let mut task =
-            Self::transferring(Task::reading(&self.batch), section, section, kernels::jobs::transfer::EXPORT_SECTION);
+            Self::transferring(Task::reading(&self.buffers), section, section, kernels::jobs::transfer::EXPORT_SECTION);
         task.result_words = section.words();
         task
     }
 
     /// Waits for the queued steps, and returns one section of some environments.
     pub(crate) fn download_section(&mut self, name: &str, envs: &Selection) -> Result<Vec<u32>, Error> {
-        pollster::block_on(self.journal.settle(&mut self.batch, Wait::Blocking))?;
-        let section = self.batch.layout.sections().into_iter().find(|section| section.name == name);
+        pollster::block_on(self.journal.settle(&mut self.buffers, Wait::Blocking))?;
+        let section = self.buffers.layout.sections().into_iter().find(|section| section.name == name);
         section.map_or(Ok(Vec::new()), |own| pollster::block_on(self.fetch(&self.exporting(own), envs, Wait::Blocking)))
     }
 
@@ -48,7 +48,7 @@ impl Group {
     pub(crate) fn import(&mut self, source: Section, envs: &Selection, input: Input) -> Result<(), Error> {
         let Some(here) = self.own_sections().into_iter().find(|here| here.name == source.name) else { return Ok(()) };
         self.run(
-            &Self::transferring(Task::new(&self.batch), here, source, kernels::jobs::transfer::IMPORT_SECTION),
+            &Self::transferring(Task::new(&self.buffers), here, source, kernels::jobs::transfer::IMPORT_SECTION),
             envs,
             input,
         )
@@ -56,67 +56,67 @@ impl Group {
 
     /// Adds the kernel that zeroes every cache. The task must run over all bodies.
     pub(crate) fn add_clearing(&self, task: &mut Task) {
-        task.header.records = task.attach(&self.batch.layout.cleared());
+        task.header.records = task.attach(&self.buffers.layout.cleared());
         task.run(kernels::jobs::transfer::CLEAR_REGIONS, task.header.body_count);
     }
 
     pub(crate) fn adopt(&mut self, envs: &Selection, from_other_features: bool) -> Result<(), Error> {
-        let mut task = Task::new(&self.batch);
+        let mut task = Task::new(&self.buffers);
         (task.header.from_other_features, task.moves_boxes) = (from_other_features.into(), true);
         task.run(kernels::jobs::derive::ADOPT_ENVIRONMENTS, task.header.body_count);
         if from_other_features {
             // The features decide which joints a step measures.
             task.measure_joints();
         }
-        self.course.upkeep.resort = true;
+        self.run_state.dirty.resort = true;
         self.run(&task, envs, Input::NONE)
     }
 
     /// Waits for the queued jobs, and gives up the buffers that a large one-off call has left.
     pub(crate) fn tidy(&mut self) -> Result<(), Error> {
         self.settle()?;
-        self.batch.port = Port::default();
+        self.buffers.staging = Staging::default();
         Ok(())
     }
 
     /// Moves the environments to buffers and pipelines for another configuration, with at least some room. If that
     /// fails, nothing has changed.
-    pub(crate) fn reconfigure(&mut self, config: Config, least: Room) -> Result<(), Error> {
-        if config == self.batch.config && self.batch.layout.room.holds(least) {
+    pub(crate) fn reconfigure(&mut self, config: Config, least: Capacity) -> Result<(), Error> {
+        if config == self.buffers.config && self.buffers.layout.room.holds(least) {
             return Ok(());
         }
         self.rebuild(self.scene.clone(), config, least)
     }
 
     /// The same whatever the configuration, and with a scene whose joints may differ.
-    pub(crate) fn rebuild(&mut self, scene: Arc<Scene>, config: Config, least: Room) -> Result<(), Error> {
+    pub(crate) fn rebuild(&mut self, scene: Arc<Scene>, config: Config, least: Capacity) -> Result<(), Error> {
         self.settle()?;
         let mut new = self.successor(scene, config, least)?;
         let everyone = self.everyone();
         for section in self.own_sections() {
             let task = self.exporting(section);
-            for piece in everyone.pieces(task.rows_per_job(&self.batch, Input::NONE)) {
+            for piece in everyone.pieces(task.rows_per_job(&self.buffers, Input::NONE)) {
                 let (encoder, results) = self.record(&task, &piece, Input::NONE)?;
-                self.batch.gpu.submit(encoder)?;
+                self.buffers.gpu.submit(encoder)?;
                 let input =
                     Input { source: Source::Device(&results), row_words: section.words(), first_row: piece.rows.start };
                 new.import(section, &piece, input)?;
             }
         }
-        new.adopt(&everyone, config.features != self.batch.config.features)?;
+        new.adopt(&everyone, config.features != self.buffers.config.features)?;
         new.tidy()?;
         self.give_way_to(new)
     }
 
     /// A new group with the same slots, and at least as much room. This one must have settled.
-    pub(crate) fn successor(&self, scene: Arc<Scene>, config: Config, least: Room) -> Result<Self, Error> {
-        let (roster, atlas, course) = (self.roster.clone(), Some(self.batch.atlas.clone()), self.course);
-        let sizing = Sizing::Exactly(self.batch.layout.room.max(least));
-        Self::new(&self.batch.gpu, Blueprint { envs: self.envs(), scene, roster, config, atlas, sizing, course })
+    pub(crate) fn successor(&self, scene: Arc<Scene>, config: Config, least: Capacity) -> Result<Self, Error> {
+        let (slot_map, atlas, run_state) = (self.slot_map.clone(), Some(self.buffers.atlas.clone()), self.run_state);
+        let sizing = Sizing::Exactly(self.buffers.layout.room.max(least));
+        Self::new(&self.buffers.gpu, Blueprint { envs: self.envs(), scene, slot_map, config, atlas, sizing, run_state })
     }
 
     pub(crate) fn give_way_to(&mut self, mut successor: Self) -> Result<(), Error> {
-        successor.batch.take_over(&self.batch.shared)?;
+        successor.buffers.take_over(&self.buffers.shared)?;
         successor.mirror = std::mem::take(&mut self.mirror);
         *self = successor;
         Ok(())

@@ -15,20 +15,20 @@ const LOOP_BUDGET: u32 = 60_000;
 const SWEEPS_OUTSIDE_SUBSTEPS: u32 = 10;
 
 /// The water and the air may loop over any number of triangles.
-fn soaks(config: &Config) -> bool {
+fn has_fluid_forces(config: &Config) -> bool {
     config.features.water || config.features.air
 }
 
 /// All state passes through memory between substeps, so how they are shared out does not affect the result.
 fn substeps_together(lanes: u32, config: &Config, topology: &Topology, layout: &Layout) -> u32 {
-    let linkage = &topology.linkage;
-    if linkage.tree_count > 0 || soaks(config) {
+    let joint_graph = &topology.joint_graph;
+    if joint_graph.tree_count > 0 || has_fluid_forces(config) {
         // A tree loops over its depth for each contact.
         return 1;
     }
     let lists = if lanes == 1 { 1 } else { COLOURS + 1 };
     let items = (config.body_slots + 1 + layout.room.contacts).div_ceil(lanes);
-    let sweep_iterations = items + linkage.sweep_iterations + 3 * (lists + linkage.rounds.len() as u32) + 4;
+    let sweep_iterations = items + joint_graph.sweep_iterations + 3 * (lists + joint_graph.colours.len() as u32) + 4;
     ((LOOP_BUDGET / sweep_iterations).saturating_sub(SWEEPS_OUTSIDE_SUBSTEPS) / 2).max(1)
 }
 
@@ -71,7 +71,7 @@ impl Fused<'_> {
     /// Each dispatch takes a range of the substeps, and the last one also commits.
     pub fn solve_and_commit(self) -> Vec<Pass> {
         let (Step { config, topology, layout, .. }, substeps) = (self.step, self.step.params.substeps);
-        let (kernel, extent, together) = match topology.linkage.unrolled {
+        let (kernel, extent, together) = match topology.joint_graph.unrolled {
             Some(_) => (kernels::fused::unrolled::SOLVE, Extent::Environments, substeps),
             None => {
                 (kernels::fused::solve::SOLVE, Extent::Tiles, substeps_together(self.lanes, config, topology, layout))

@@ -44,7 +44,7 @@ pub fn substep(Step { config, layout, params, .. }: Step, substep: u32) -> Vec<P
     for round in 0..sizes.rounds {
         let is_first = (substep, round) == (0, 0);
         if is_first {
-            passes.push(over_particles(config, "particles", kernels::particles::upkeep::TAKE_UP_PARTICLES));
+            passes.push(over_particles(config, "particles", kernels::particles::lifecycle::TAKE_UP_PARTICLES));
         }
         if round == 0 {
             passes.push(coupling(
@@ -77,13 +77,13 @@ pub fn substep(Step { config, layout, params, .. }: Step, substep: u32) -> Vec<P
 
 /// Once the bodies have been committed.
 pub fn commit(Step { config, layout, .. }: Step) -> Vec<Pass> {
-    let upkeep = |kernel| over_particles(config, "particles", kernel);
-    let mut passes = vec![upkeep(kernels::particles::upkeep::COMMIT_PARTICLES)];
+    let dirty = |kernel| over_particles(config, "particles", kernel);
+    let mut passes = vec![dirty(kernels::particles::lifecycle::COMMIT_PARTICLES)];
     if config.particles.has_emitters {
         let [vacancies, totals] = [Region::CellMembers, Region::ScanTotals].map(|region| layout.start(region));
-        passes.push(upkeep(kernels::particles::upkeep::OPEN_EMITTERS));
+        passes.push(dirty(kernels::particles::lifecycle::OPEN_EMITTERS));
         passes.extend(scan::passes("particles", vacancies, config.particles.count, totals));
-        passes.push(upkeep(kernels::particles::upkeep::EMIT_PARTICLES));
+        passes.push(dirty(kernels::particles::lifecycle::EMIT_PARTICLES));
     }
     passes
 }

@@ -5,14 +5,14 @@ use crate::step::pass::Pass;
 use crate::step::scan;
 use tumble_shaders::{Region, SORT_RUN, kernels};
 
-const ROUNDS: u32 = 8;
+const DIGITS: u32 = 8;
 const DIGITS: u32 = 16;
 
 pub fn passes(label: &'static str, layout: &Layout, count: u32) -> Vec<Pass> {
     let runs = count.div_ceil(SORT_RUN);
     let mut list = Vec::new();
-    for round in 0..if count > 1 { ROUNDS } else { 0 } {
-        let pass = |kernel| Pass::new(label, kernel, runs, [count, round, 0]);
+    for digit in 0..if count > 1 { DIGITS } else { 0 } {
+        let pass = |kernel| Pass::new(label, kernel, runs, [count, digit, 0]);
         list.push(pass(kernels::sort::kernels::COUNT_DIGITS));
         list.extend(scan::passes(
             label,

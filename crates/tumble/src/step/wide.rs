@@ -11,9 +11,9 @@ use crate::step::{rest, scan, sort};
 use std::ops::Range;
 use tumble_shaders::contract::bvh::{FIXED, MOVING};
 use tumble_shaders::contract::sweep::{BIASED, LAST_RELAX, RELAX};
-use tumble_shaders::{COLOUR_ROUNDS, COLOURS, Kernel, Mapping, Region, kernels};
+use tumble_shaders::{COLOUR_ATTEMPTS, COLOURS, Kernel, Mapping, Region, kernels};
 
-/// Steps between sorts of the moving colliders. Their order affects only the speed of the tree.
+/// Steps between sorts of the moving colliders. Their order affects only the speed of the BVH.
 pub const SORT_INTERVAL: u64 = 16;
 
 /// Up to these, a CPU driver takes longer to wake its threads for each colour than one thread takes over them all. They
@@ -37,32 +37,32 @@ fn broadphase(label: &'static str, kernel: Kernel, items: u32, arguments: [u32; 
     Pass::new(label, kernel, items, arguments)
 }
 
-fn sort_tree(layout: &Layout, tree: u32, leaves: u32) -> Vec<Pass> {
-    let mut passes = vec![broadphase("sort", kernels::wide::broadphase::TREE_KEYS, leaves, [tree, 0, 0])];
+fn sort_bvh(layout: &Layout, bvh: u32, leaves: u32) -> Vec<Pass> {
+    let mut passes = vec![broadphase("sort", kernels::wide::broadphase::BVH_KEYS, leaves, [bvh, 0, 0])];
     passes.extend(sort::passes("sort", layout, leaves));
-    passes.push(broadphase("sort", kernels::wide::broadphase::TREE_ORDER, leaves, [tree, 0, 0]));
+    passes.push(broadphase("sort", kernels::wide::broadphase::BVH_ORDER, leaves, [bvh, 0, 0]));
     passes
 }
 
-fn build_tree(tree: u32, leaves: u32) -> impl Iterator<Item = Pass> {
+fn build_bvh(bvh: u32, leaves: u32) -> impl Iterator<Item = Pass> {
     let depth = broadphase_depth(leaves.into());
     (1..=depth).rev().map(move |level| {
         let nodes = leaves.div_ceil(4u32.pow(depth - level)).next_multiple_of(4);
-        broadphase("tree", kernels::wide::broadphase::TREE_LEVEL, nodes, [tree, level, 0])
+        broadphase("tree", kernels::wide::broadphase::BVH_LEVEL, nodes, [bvh, level, 0])
     })
 }
 
 /// Runs once, when the boxes have been derived. Queries use the order too, even before the first step.
 pub fn setup(config: &Config, topology: &Topology, layout: &Layout) -> Vec<Pass> {
-    [sort_tree(layout, FIXED, config.collider_slots - topology.moving_colliders), resort(topology, layout)].concat()
+    [sort_bvh(layout, FIXED, config.collider_slots - topology.moving_colliders), resort(topology, layout)].concat()
 }
 
 pub fn refit(config: &Config, topology: &Topology) -> Vec<Pass> {
-    build_tree(FIXED, config.collider_slots - topology.moving_colliders).collect()
+    build_bvh(FIXED, config.collider_slots - topology.moving_colliders).collect()
 }
 
 pub fn resort(topology: &Topology, layout: &Layout) -> Vec<Pass> {
-    sort_tree(layout, MOVING, topology.moving_colliders)
+    sort_bvh(layout, MOVING, topology.moving_colliders)
 }
 
 /// The passes of a series of parts. One kernel runs them either way, so how they are shared out changes no bit.
@@ -99,7 +99,7 @@ impl Wide<'_> {
             self.bodies().max(starts).max(COLOURS + 2),
             [0; 3],
         )];
-        passes.extend(build_tree(MOVING, topology.moving_colliders));
+        passes.extend(build_bvh(MOVING, topology.moving_colliders));
         passes.push(broadphase("pairs", kernels::wide::broadphase::FIND_PAIRS, starts, [0; 3]));
         passes.extend(scan::passes(
             "pairs",
@@ -128,10 +128,10 @@ impl Wide<'_> {
     }
 
     pub fn colouring(self) -> Vec<Pass> {
-        let of_round = |round| {
-            narrowphase("colouring", kernels::wide::narrowphase::COLOUR_CONTACTS, self.sparse(self.contacts()), round)
+        let of_attempt = |attempt| {
+            narrowphase("colouring", kernels::wide::narrowphase::COLOUR_CONTACTS, self.sparse(self.contacts()), attempt)
         };
-        series(self.in_one_go(), 0..COLOUR_ROUNDS, of_round)
+        series(self.in_one_go(), 0..COLOUR_ATTEMPTS, of_attempt)
     }
 
     pub fn factor_articulations(self, substep: u32) -> Vec<Pass> {
@@ -181,7 +181,7 @@ impl Wide<'_> {
         if !self.0.config.features.restitution {
             return Vec::new();
         }
-        let overflow = vec![self.over_bodies("restitution", kernels::wide::solver::ABSORB_LEFTOVERS, 0)];
+        let overflow = vec![self.over_bodies("restitution", kernels::wide::solver::ABSORB_OVERFLOW, 0)];
         [
             overflow,
             self.over_colours("restitution", kernels::wide::solver::BOUNCE, 0),
@@ -223,7 +223,7 @@ impl Wide<'_> {
     }
 
     fn is_cpu(self) -> bool {
-        self.0.config.mapping == Mapping::Wide { batched: true }
+        self.0.config.mapping == Mapping::Wide { cpu_plan: true }
     }
 
     fn in_one_go(self) -> bool {
@@ -254,19 +254,19 @@ impl Wide<'_> {
         series(self.in_one_go(), 0..COLOURS + 1, of_list)
     }
 
-    /// The free-form joints, in rounds whose joints share no body.
+    /// The free-form joints, in colours whose joints share no body.
     fn over_joints(self, kernel: Kernel, biased: bool, first: bool) -> Vec<Pass> {
-        let of_round = |(round, &runs)| Pass::over_list("joints", kernel, runs, [round, biased.into(), first.into()]);
-        (0..).zip(&self.0.topology.linkage.rounds).map(of_round).collect()
+        let of_colour = |(colour, &runs)| Pass::over_list("joints", kernel, runs, [colour, biased.into(), first.into()]);
+        (0..).zip(&self.0.topology.joint_graph.colours).map(of_colour).collect()
     }
 
     fn over_articulations(self, kernel: Kernel, arguments: [u32; 3]) -> Pass {
-        Pass::new("trees", kernel, self.0.topology.linkage.tree_count, arguments)
+        Pass::new("trees", kernel, self.0.topology.joint_graph.tree_count, arguments)
     }
 
     /// The contacts that articulations share, of which one alone has none, and then each one's own.
     fn over_links(self, kernel: Kernel, kind: u32, first: bool) -> Vec<Pass> {
-        let count = self.0.topology.linkage.tree_count;
+        let count = self.0.topology.joint_graph.tree_count;
         let pass = |(items, shared)| Pass::new("trees", kernel, items, [shared, kind, first.into()]);
         [(u32::from(count > 1), 1), (count, 0)].map(pass).into()
     }

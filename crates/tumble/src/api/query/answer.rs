@@ -1,7 +1,7 @@
 //! What queries return.
 
 use super::decode::{Decode, LIST_HEADER};
-use crate::pack::roster::Roster;
+use crate::pack::slot_map::SlotMap;
 use crate::runtime::selection::Index;
 use crate::{BodyHandle, ColliderHandle, Error};
 use glam::{Quat, Vec3};
@@ -187,16 +187,16 @@ pub struct Answer<T> {
 }
 
 impl<T> Answer<T> {
-    /// `fetched` has the words of each environment that the index holds, with the roster of its group.
-    pub(crate) fn new(index: Index, fetched: &[(&[u32], &Roster)], is_list: bool) -> Self
+    /// `fetched` has the words of each environment that the index holds, with the slot map of its group.
+    pub(crate) fn new(index: Index, fetched: &[(&[u32], &SlotMap)], is_list: bool) -> Self
     where
         T: Decode,
     {
         let (mut values, mut spans) = (Vec::new(), vec![0..0; fetched.len()]);
         for row in index.rows() {
-            let ((words, roster), start) = (fetched[row], values.len());
+            let ((words, slot_map), start) = (fetched[row], values.len());
             let listed = || &words[LIST_HEADER..words.len().min(LIST_HEADER + words[0] as usize * T::WIDTH)];
-            T::decode(if is_list { listed() } else { words }, roster, &mut values);
+            T::decode(if is_list { listed() } else { words }, slot_map, &mut values);
             spans[row] = start..values.len();
         }
         Self { index, values, spans }

@@ -1,7 +1,7 @@
 //! Reads results from the words of `shaders/jobs/queries.wgsl`.
 
 use super::answer::*;
-use crate::pack::roster::Roster;
+use crate::pack::slot_map::SlotMap;
 use crate::{BodyHandle, ColliderHandle, MassProperties};
 use glam::{Mat3, Quat, Vec3};
 use tumble_shaders::contract;
@@ -17,24 +17,24 @@ impl<T: FromWords> Decode for T {}
 pub trait FromWords: Sized {
     const WIDTH: usize;
 
-    fn decode(entries: &[u32], roster: &Roster, into: &mut Vec<Self>);
+    fn decode(entries: &[u32], slot_map: &SlotMap, into: &mut Vec<Self>);
 }
 
 fn vector(words: &[u32]) -> Vec3 {
     Vec3::from_slice(bytemuck::cast_slice(words))
 }
 
-fn pair(words: &[u32], roster: &Roster) -> Option<([ColliderHandle; 2], [Option<BodyHandle>; 2])> {
-    let seats = [roster.seats.get(words[0] as usize)?, roster.seats.get(words[1] as usize)?];
-    Some((seats.map(|seat| seat.collider), seats.map(|seat| seat.parent)))
+fn pair(words: &[u32], slot_map: &SlotMap) -> Option<([ColliderHandle; 2], [Option<BodyHandle>; 2])> {
+    let colliders = [slot_map.colliders.get(words[0] as usize)?, slot_map.colliders.get(words[1] as usize)?];
+    Some((colliders.map(|entry| entry.collider), colliders.map(|entry| entry.parent)))
 }
 
 macro_rules! decode_each {
-    ($($type:ty: $width:literal, |$words:ident, $roster:pat_param| $value:expr;)*) => {$(
+    ($($type:ty: $width:literal, |$words:ident, $slot_map:pat_param| $value:expr;)*) => {$(
         impl FromWords for $type {
             const WIDTH: usize = $width;
 
-            fn decode(entries: &[u32], $roster: &Roster, into: &mut Vec<Self>) {
+            fn decode(entries: &[u32], $slot_map: &SlotMap, into: &mut Vec<Self>) {
                 into.extend(entries.chunks_exact($width).filter_map(|$words| $value));
             }
         }
@@ -65,16 +65,16 @@ decode_each! {
         let inertia = Mat3::from_cols_slice(bytemuck::cast_slice(&words[4..]));
         Some(Self::new(f32::from_bits(words[0]), vector(&words[1..]), inertia))
     };
-    Option<MergedGroup>: 5, |words, roster| {
-        let leader = roster.bodies.get((words[4] as usize).wrapping_sub(1)).copied().flatten();
+    Option<MergedGroup>: 5, |words, slot_map| {
+        let leader = slot_map.bodies.get((words[4] as usize).wrapping_sub(1)).copied().flatten();
         Some(leader.map(|leader| MergedGroup { leader, mass: f32::from_bits(words[3]), center_of_mass: vector(words) }))
     };
-    Option<RayHit>: 8, |words, roster| Some(roster.seats.get(words[1] as usize).map(|seat| {
+    Option<RayHit>: 8, |words, slot_map| Some(slot_map.colliders.get(words[1] as usize).map(|entry| {
         let (distance, normal, point) = (f32::from_bits(words[0]), vector(&words[2..]), vector(&words[5..]));
-        RayHit { distance, point, normal, collider: seat.collider, body: seat.parent }
+        RayHit { distance, point, normal, collider: entry.collider, body: entry.parent }
     }));
-    Contact: 16, |words, roster| {
-        let (colliders, bodies) = pair(words, roster).filter(|_| words[3] & TOUCHING != 0)?;
+    Contact: 16, |words, slot_map| {
+        let (colliders, bodies) = pair(words, slot_map).filter(|_| words[3] & TOUCHING != 0)?;
         let [point, normal, force] = [4, 8, 12].map(|start| vector(&words[start..]));
         let (distance, is_sensor) = (f32::from_bits(words[7]), words[3] & SENSOR != 0);
         Some(Self { colliders, bodies, point, normal, distance, force, is_sensor })
@@ -84,12 +84,12 @@ decode_each! {
 impl FromWords for Event {
     const WIDTH: usize = 4;
 
-    fn decode(entries: &[u32], roster: &Roster, into: &mut Vec<Self>) {
+    fn decode(entries: &[u32], slot_map: &SlotMap, into: &mut Vec<Self>) {
         // The steps come in order, but within each the order is that of the GPU's threads.
         let mut entries = Vec::from_iter(entries.chunks_exact(Self::WIDTH));
         entries.chunk_by_mut(|a, b| a[2] == b[2]).for_each(<[_]>::sort_unstable);
         into.extend(entries.into_iter().filter_map(|words| {
-            let (colliders, bodies) = pair(words, roster)?;
+            let (colliders, bodies) = pair(words, slot_map)?;
             let kind = if words[3] & TOUCHING != 0 { EventKind::Begin } else { EventKind::End };
             Some(Self { kind, colliders, bodies, step: words[2], is_sensor: words[3] & SENSOR != 0 })
         }));
@@ -99,13 +99,13 @@ impl FromWords for Event {
 impl FromWords for Overlap {
     const WIDTH: usize = 2;
 
-    fn decode(entries: &[u32], roster: &Roster, into: &mut Vec<Self>) {
-        // Each probe's colliders come in the order of a tree.
+    fn decode(entries: &[u32], slot_map: &SlotMap, into: &mut Vec<Self>) {
+        // Each probe's colliders come in the order of a BVH.
         let mut entries = entries.as_chunks::<2>().0.to_vec();
         entries.sort_unstable();
         into.extend(entries.into_iter().filter_map(|[probe, slot]| {
-            let seat = roster.seats.get(slot as usize)?;
-            Some(Self { probe: probe as usize, collider: seat.collider, body: seat.parent })
+            let entry = slot_map.colliders.get(slot as usize)?;
+            Some(Self { probe: probe as usize, collider: entry.collider, body: entry.parent })
         }));
     }
 }

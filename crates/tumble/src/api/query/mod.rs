@@ -190,7 +190,7 @@ impl Query<ParticleForce> {
 
 impl Group {
     fn take_events(&mut self, envs: &Selection, room: u32) -> Result<(), Error> {
-        let mut task = Task::reading(&self.batch);
+        let mut task = Task::reading(&self.buffers);
         task.header.item_count = room;
         task.run(kernels::jobs::queries::TAKE_EVENTS, 1);
         self.deliver(&task, envs, None)
@@ -225,21 +225,21 @@ impl Simulation {
         for (index, envs) in &parts {
             let group = &mut self.groups[*index];
             question.check_observed(group, envs)?;
-            group.journal.settle(&mut group.batch, wait).await?;
+            group.journal.settle(&mut group.buffers, wait).await?;
             let mut task = question.task(group, T::WIDTH, None)?;
             let mut words = group.fetch(&task, envs, wait).await?;
             let longest = words.iter().step_by(task.result_words.max(1)).copied().max();
-            if matches!(question, Question::Overlaps(_)) && longest > Some(task.header.result_room) {
+            if matches!(question, Question::Overlaps(_)) && longest > Some(task.header.result_capacity) {
                 task = question.task(group, T::WIDTH, longest)?;
                 words = group.fetch(&task, envs, wait).await?;
             }
             results.push((words, task.result_words));
         }
-        let mut fetched = vec![(&[][..], &*self.groups[0].roster); index.held.len()];
+        let mut fetched = vec![(&[][..], &*self.groups[0].slot_map); index.held.len()];
         for ((group, envs), (words, width)) in parts.iter().zip(&results) {
             let group = &self.groups[*group];
             for (place, (env, _)) in envs.pairs().enumerate() {
-                fetched[index.row(group.first_env + env)?] = (&words[place * width..][..*width], &group.roster);
+                fetched[index.row(group.first_env + env)?] = (&words[place * width..][..*width], &group.slot_map);
             }
         }
         let answer = Answer::new(index, &fetched, question.is_list());

@@ -84,7 +84,7 @@ impl Question {
 
     /// `width` is the words of one result. A list gets `room` for so many, or else for all that are likely.
     pub fn task(&self, group: &Group, width: usize, room: Option<u32>) -> Result<Task, Error> {
-        let (mut task, held) = (Task::reading(&group.batch), group.batch.layout.room);
+        let (mut task, held) = (Task::reading(&group.buffers), group.buffers.layout.room);
         match self {
             Self::Contacts => {
                 task.header.item_count = room.unwrap_or(held.contacts.max(1));
@@ -103,8 +103,8 @@ impl Question {
             }
             Self::PairForces(pairs) => {
                 let id = |party| match party {
-                    Party::Body(body) => group.roster.body_index(body),
-                    Party::Collider(collider) => group.roster.collider_slot(collider).map(|slot| slot | COLLIDER),
+                    Party::Body(body) => group.slot_map.body_index(body),
+                    Party::Collider(collider) => group.slot_map.collider_slot(collider).map(|slot| slot | COLLIDER),
                 };
                 let keys = pairs.iter().map(|&(a, b)| Ok([id(a)?, id(b)?])).collect::<Result<_, Error>>()?;
                 add_force_sums(&mut task, held.contacts, keys);
@@ -120,7 +120,7 @@ impl Question {
             }
             Self::Placements(colliders) => {
                 task.set_items(&group.collider_slots(&colliders.clone().into())?);
-                let center = |&handle| Ok(group.batch.atlas.geometry(&group.scene.collider(handle)?.shape).center);
+                let center = |&handle| Ok(group.buffers.atlas.geometry(&group.scene.collider(handle)?.shape).center);
                 let centers = colliders.iter().map(center).collect::<Result<Vec<_>, Error>>()?;
                 task.header.records = task.attach(bytemuck::cast_slice(&centers));
                 task.run_over_items(kernels::jobs::queries::EXPORT_PLACEMENTS);
@@ -159,7 +159,7 @@ impl Question {
             }
             Self::ParticleForces(bodies) => {
                 task.set_items(&group.body_indices(bodies)?);
-                if group.batch.config.particles.count > 0 {
+                if group.buffers.config.particles.count > 0 {
                     task.run_over_items(kernels::jobs::particles::EXPORT_PARTICLE_FORCES);
                 }
             }
@@ -167,7 +167,7 @@ impl Question {
             Self::Overlaps(probes) => probes.overlap(&mut task, group, room.unwrap_or(probes.likely_overlaps()))?,
         }
         let entries = match self {
-            Self::Overlaps(_) => task.header.result_room,
+            Self::Overlaps(_) => task.header.result_capacity,
             Self::Sensors(_) => return Ok(task),
             _ => task.header.item_count,
         };

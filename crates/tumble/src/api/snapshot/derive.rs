@@ -37,7 +37,7 @@ impl Part {
         let rows = overlaid(&mut group, true)?;
         self.put(&rows, &mut group, &everyone, &|row| row)?;
         drop(rows);
-        let mut task = Task::new(&group.batch);
+        let mut task = Task::new(&group.buffers);
         task.run(kernels::jobs::derive::DERIVE_SETTINGS, 1);
         task.derive(Effect::Shape);
         group.run(&task, &everyone, Input::NONE)?;

@@ -139,8 +139,8 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
         // No call changes these, so the scene has them.
         RoleTable | StartForceTable => Vec::new(),
         // The registry keeps these out of snapshots.
-        FixedTree | MovingTree | Totals | Found | Unsorted | Stash | JointWork | Segments | ChainLinks | Awaited
-        | TreeOrder | Leftovers | NodeColours | ListCounts | Lists | Chains | Claims | PairStarts | SortItems
+        FixedBvh | MovingBvh | Totals | Found | Unsorted | Stash | JointWork | Segments | ChainLinks | Awaited
+        | BvhOrder | Overflow | NodeColours | ListCounts | Lists | Chains | Claims | PairStarts | SortItems
         | SortCounts | ScanTotals | Motions | Pushes | Walls | Places | Pressures | Neighbours | Surroundings
         | Cells | CellKeys | CellMembers | Ranks | Mutual | Capped | CarrierSums | Sets | ClusterSums
         | ClusterLoads | MultibodyWork => Vec::new(),

@@ -6,13 +6,13 @@
 use super::columns::{self, Array, Caches, Column, Key};
 use super::fields::{self, CACHE_VERSION, UNRECORDED};
 use super::{Contents, Part, Snapshot, joint_slots, slots, version_1};
-use crate::layout::config::{Config, Kinds, Room};
+use crate::layout::config::{Config, Kinds, Capacity};
 use crate::layout::constants::MAX_ITEMS;
 use crate::layout::observed::Observed;
 use crate::layout::plan;
 use crate::layout::registry::{Layout, Section};
 use crate::pack::features;
-use crate::pack::roster::{Class, Roster};
+use crate::pack::slot_map::{Class, SlotMap};
 use crate::pack::topology::Topology;
 use crate::runtime::selection::Index;
 use crate::{Error, FrictionModel, Scene};
@@ -33,8 +33,8 @@ const MAPPINGS: [Mapping; 5] = [
     Mapping::Fused { lanes: 1 },
     Mapping::Fused { lanes: 16 },
     Mapping::Fused { lanes: 32 },
-    Mapping::Wide { batched: true },
-    Mapping::Wide { batched: false },
+    Mapping::Wide { cpu_plan: true },
+    Mapping::Wide { cpu_plan: false },
 ];
 const KINDS: [Kinds; 3] = [Kinds::AsDescribed, Kinds::MoversVary, Kinds::AllVary];
 const CLASSES: [Class; 3] = [Class::Moving, Class::FixedBody, Class::World];
@@ -114,14 +114,14 @@ fn store(part: &Part) -> Result<StoredPart<'_>, Error> {
         let words = part.unrecorded.iter().map(|observed| observed.bits()).collect();
         columns.to_mut().push(Column { name: UNRECORDED.into(), items: 1, width: 1, words });
     }
-    let [bodies, colliders] = slots(&part.scene, &part.roster);
+    let [bodies, colliders] = slots(&part.scene, &part.slot_map);
     Ok(StoredPart {
         env_count: part.env_count as u32,
         scene: part.scene.to_toml()?,
         slots: [bodies, colliders, joint_slots(&part.scene).collect()],
         body_slots,
         joint_slots: joint_slot_count,
-        collider_classes: part.roster.seats.iter().map(|seat| place(&CLASSES, seat.class)).collect(),
+        collider_classes: part.slot_map.colliders.iter().map(|entry| place(&CLASSES, entry.class)).collect(),
         resting: part.resting.clone(),
         mapping: place(&MAPPINGS, mapping),
         schedule_is_given: part.schedule_is_given,
@@ -137,7 +137,7 @@ fn store(part: &Part) -> Result<StoredPart<'_>, Error> {
 }
 
 fn names_of(features: Features) -> impl Iterator<Item = &'static str> {
-    features.named().into_iter().filter(|&(_, used)| used).map(|(name, _)| name)
+    features.stored().into_iter().filter(|&(_, used)| used).map(|(name, _)| name)
 }
 
 /// The rows if the caches suit this release, and otherwise the columns that it knows.
@@ -178,7 +178,7 @@ impl StoredPart<'_> {
     /// It has the stored features that this release knows, and all that this release finds in the scene.
     fn config(&self, scene: &Scene) -> Result<Config, Error> {
         let [contacts, events, accelerations, joint_forces] = self.observed;
-        let stored = Features::from_names(|name| self.features.iter().any(|used| used == name));
+        let stored = Features::from_stored(|name| self.features.iter().any(|used| used == name));
         Ok(Config {
             mapping: at(&MAPPINGS, self.mapping)?,
             features: stored.union(features::of(scene)?),
@@ -219,7 +219,7 @@ impl StoredPart<'_> {
         {
             return Err(damaged("its slots or features do not suit its scene"));
         }
-        let room = Room { contacts: self.room[0], events: self.room[1] };
+        let room = Capacity { contacts: self.room[0], events: self.room[1] };
         if u64::from(room.contacts) > MAX_ITEMS || room.events.checked_add(2 * room.contacts).is_none() {
             return Err(damaged("it has room for more contacts or events than any device"));
         }
@@ -243,7 +243,7 @@ impl StoredPart<'_> {
         let classes = self.collider_classes.iter().map(|&class| at(&CLASSES, class)).collect::<Result<Vec<_>, _>>()?;
         Ok(Part {
             env_count,
-            roster: Arc::new(Roster::seated(&scene, &classes, self.slots[1].iter().copied())),
+            slot_map: Arc::new(SlotMap::slotted(&scene, &classes, self.slots[1].iter().copied())),
             scene: Arc::new(scene),
             resting: self.resting,
             config,

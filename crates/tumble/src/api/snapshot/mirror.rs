@@ -37,7 +37,7 @@ impl Part {
         envs: &Selection,
         source: &dyn Fn(usize) -> usize,
     ) {
-        let lacking = group.batch.config.observed.without(self.config.observed);
+        let lacking = group.buffers.config.observed.without(self.config.observed);
         if (lacking != Observed::default() || !self.unrecorded.is_empty() || group.has_unrecorded())
             && let Some(steps) = self.saved(rows, "status.steps")
         {
@@ -46,7 +46,7 @@ impl Part {
                 _ => lacking.union(self.unrecorded.get(source(row)).copied().unwrap_or_default()),
             });
         }
-        if !group.batch.config.varied {
+        if !group.buffers.config.varied {
             return;
         }
         if let Some(time_steps) = self.saved(rows, "settings.time_step") {

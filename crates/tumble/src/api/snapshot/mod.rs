@@ -8,16 +8,16 @@ mod mirror;
 mod version_1;
 
 use crate::device::download::Wait;
-use crate::layout::config::{Config, Room};
+use crate::layout::config::{Config, Capacity};
 use crate::layout::observed::Observed;
 use crate::layout::plan;
 use crate::layout::registry::Section;
-use crate::pack::roster::Roster;
+use crate::pack::slot_map::SlotMap;
 use crate::runtime::describe::Blueprint;
-use crate::runtime::group::{Course, Group};
+use crate::runtime::group::{RunState, Group};
 use crate::runtime::growth::Sizing;
 use crate::runtime::job::{Input, Source, Task};
-use crate::runtime::port::Port;
+use crate::runtime::staging::Staging;
 use crate::runtime::selection::{Index, Selection};
 use crate::{Envs, Error, FrictionModel, Gpu, Scene, Simulation};
 use std::borrow::Cow;
@@ -56,11 +56,11 @@ pub struct Snapshot {
 struct Part {
     env_count: usize,
     scene: Arc<Scene>,
-    roster: Arc<Roster>,
+    slot_map: Arc<SlotMap>,
     /// Vacant collider slots that its contacts or events may name.
     resting: Vec<u32>,
     config: Config,
-    room: Room,
+    room: Capacity,
     friction: FrictionModel,
     schedule_is_given: bool,
     contents: Contents,
@@ -115,10 +115,10 @@ impl std::fmt::Debug for Snapshot {
 }
 
 /// The slots of a scene's bodies and colliders, in the scene's order.
-fn slots(scene: &Scene, roster: &Roster) -> [Vec<u32>; 2] {
+fn slots(scene: &Scene, slot_map: &SlotMap) -> [Vec<u32>; 2] {
     [
         scene.bodies().map(|(body, _)| body.index() as u32).collect(),
-        scene.colliders().filter_map(|(collider, ..)| roster.collider_slot(collider).ok()).collect(),
+        scene.colliders().filter_map(|(collider, ..)| slot_map.collider_slot(collider).ok()).collect(),
     ]
 }
 
@@ -128,9 +128,9 @@ fn joint_slots(scene: &Scene) -> impl Iterator<Item = u32> {
 
 fn export(group: &mut Group, envs: &Selection) -> Result<Rows, Error> {
     group.settle()?;
-    let sections = group.batch.layout.sections();
+    let sections = group.buffers.layout.sections();
     let bytes = sections.iter().map(|section| 4 * (section.words() * envs.len()) as u64).sum();
-    group.batch.gpu.check_memory("the snapshot", bytes)?;
+    group.buffers.gpu.check_memory("the snapshot", bytes)?;
     let save =
         |section| Ok((section, pollster::block_on(group.fetch(&group.exporting(section), envs, Wait::Blocking))?));
     sections.into_iter().map(save).collect()
@@ -148,27 +148,27 @@ impl Part {
             contents: Contents::Rows(export(group, envs)?),
             env_count: envs.len(),
             scene: group.scene.clone(),
-            roster: group.roster.clone(),
-            resting: group.roster.resting().collect(),
-            config: group.batch.config,
-            room: group.batch.layout.room,
-            friction: group.course.friction,
-            schedule_is_given: group.course.schedule_is_given,
+            slot_map: group.slot_map.clone(),
+            resting: group.slot_map.resting().collect(),
+            config: group.buffers.config,
+            room: group.buffers.layout.room,
+            friction: group.run_state.friction,
+            schedule_is_given: group.run_state.schedule_is_given,
         })
     }
 
     /// A group like its own, with all environments as the scene describes.
     fn new_group(&self, gpu: &Gpu, envs: Range<usize>, steps: u64) -> Result<Group, Error> {
-        let mut roster = Roster::clone(&self.roster);
-        roster.release(u64::MAX);
+        let mut slot_map = SlotMap::clone(&self.slot_map);
+        slot_map.release(u64::MAX);
         let blueprint = Blueprint {
             envs,
             scene: self.scene.clone(),
-            roster: Arc::new(roster),
+            slot_map: Arc::new(slot_map),
             config: self.config,
             atlas: None,
             sizing: Sizing::Exactly(self.room),
-            course: Course::new(self.friction, self.schedule_is_given, steps),
+            run_state: RunState::new(self.friction, self.schedule_is_given, steps),
         };
         Group::new(gpu, blueprint)
     }
@@ -176,7 +176,7 @@ impl Part {
     fn check_fits(&self, group: &Group, env: usize) -> Result<(), Error> {
         let same_scene = Arc::ptr_eq(&self.scene, &group.scene) || self.scene == group.scene;
         let same_joints = joint_slots(&self.scene).eq(joint_slots(&group.scene));
-        if same_scene && same_joints && slots(&self.scene, &self.roster) == slots(&group.scene, &group.roster) {
+        if same_scene && same_joints && slots(&self.scene, &self.slot_map) == slots(&group.scene, &group.slot_map) {
             return Ok(());
         }
         Err(Error::snapshot(format!(
@@ -187,9 +187,9 @@ impl Part {
 
     /// Readies a group for these environments, without changing its own. If they replace all of those and were
     /// stepped by other pipelines, it returns a new group with these, to put them in.
-    fn make_room(&self, group: &mut Group, replaces_all: bool) -> Result<Option<Group>, Error> {
+    fn reserve(&self, group: &mut Group, replaces_all: bool) -> Result<Option<Group>, Error> {
         group.settle()?;
-        let (own, saved) = (group.batch.config, self.config);
+        let (own, saved) = (group.buffers.config, self.config);
         let mut config = Config {
             features: if replaces_all { saved.features } else { own.features.union(saved.features) },
             body_slots: own.body_slots.max(saved.body_slots),
@@ -200,16 +200,16 @@ impl Part {
             ..own
         };
         let fits_fused = config.body_slots.max(config.collider_slots) as usize <= plan::FUSED_AT_MOST;
-        let is_free = replaces_all && !group.course.schedule_is_given && plan::of(saved.mapping) == group.plan();
+        let is_free = replaces_all && !group.run_state.schedule_is_given && plan::of(saved.mapping) == group.plan();
         if (fits_fused && is_free) || (!fits_fused && own.is_fused()) {
             config.mapping = saved.mapping;
         }
         if replaces_all && config != own {
             let mut successor = group.successor(group.scene.clone(), config, self.room)?;
-            return successor.batch.prepare(self.friction).map(|()| Some(successor));
+            return successor.buffers.prepare(self.friction).map(|()| Some(successor));
         }
         group.reconfigure(config, self.room)?;
-        group.batch.prepare(if replaces_all { self.friction } else { group.course.friction }).map(|()| None)
+        group.buffers.prepare(if replaces_all { self.friction } else { group.run_state.friction }).map(|()| None)
     }
 
     /// `source` gives the part's environment that each row gets.
@@ -220,7 +220,7 @@ impl Part {
         envs: &Selection,
         source: &dyn Fn(usize) -> usize,
     ) -> Result<(), Error> {
-        let mut clearing = Task::new(&group.batch);
+        let mut clearing = Task::new(&group.buffers);
         group.add_clearing(&mut clearing);
         group.run(&clearing, envs, Input::NONE)?;
         let (first_row, first) = (envs.rows.start, envs.pairs().next().map_or(0, |(_, row)| source(row)));
@@ -242,15 +242,15 @@ impl Part {
             };
             let row_words = if is_shared { 0 } else { width };
             group.import(*section, envs, Input { source: Source::Host(&words), row_words, first_row })?;
-            if !Port::has_stock_for(words.len()) {
+            if !Staging::has_stock_for(words.len()) {
                 // Otherwise timing would decide whether a later section can use the same upload buffer.
                 group.settle()?;
             }
         }
         for &slot in &self.resting {
-            Arc::make_mut(&mut group.roster).rest_again(slot, group.course.steps);
+            Arc::make_mut(&mut group.slot_map).rest_again(slot, group.run_state.steps);
         }
-        group.adopt(envs, self.config.features != group.batch.config.features)
+        group.adopt(envs, self.config.features != group.buffers.config.features)
     }
 }
 
@@ -296,11 +296,11 @@ impl Simulation {
             }
         }
         // Deriving can fail, so it comes before any group changes.
-        let gpu = &self.groups[0].batch.gpu;
+        let gpu = &self.groups[0].buffers.gpu;
         let rows = snapshot.parts.iter().map(|part| part.rows(gpu)).collect::<Result<Vec<_>, _>>()?;
         let mut successors = Vec::new();
         for &(number, index, _, replaces_all) in &moves {
-            successors.push(snapshot.parts[number].make_room(&mut self.groups[index], replaces_all)?);
+            successors.push(snapshot.parts[number].reserve(&mut self.groups[index], replaces_all)?);
         }
         for ((number, index, envs, replaces_all), mut successor) in moves.into_iter().zip(successors) {
             let (part, group) = (&snapshot.parts[number], &mut self.groups[index]);
@@ -309,9 +309,9 @@ impl Simulation {
             successor.map_or(Ok(()), |successor| group.give_way_to(successor))?;
             part.update_mirror(&rows[number], group, &envs, &source);
             if replaces_all {
-                group.course.friction = part.friction;
+                group.run_state.friction = part.friction;
             }
-            if group.batch.port.bytes() > MOST_KEPT_BYTES {
+            if group.buffers.staging.bytes() > MOST_KEPT_BYTES {
                 group.tidy()?;
             }
         }

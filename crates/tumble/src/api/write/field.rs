@@ -1,6 +1,6 @@
 //! What can be written, and which values it takes.
 
-use crate::pack::joints::linkage::Role;
+use crate::pack::joints::joint_graph::Role;
 use crate::runtime::data::Form;
 use crate::runtime::group::Group;
 use crate::runtime::job::Effect;

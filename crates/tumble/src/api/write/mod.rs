@@ -8,7 +8,7 @@ pub(crate) use field::range_of;
 pub use field::{Field, LARGEST, Scope};
 pub use targets::Targets;
 
-use crate::layout::config::{Config, Kinds, Room};
+use crate::layout::config::{Config, Kinds, Capacity};
 use crate::layout::constants::NONE;
 use crate::layout::observed::Observed;
 use crate::runtime::data::{Data, Form};
@@ -23,7 +23,7 @@ use tumble_shaders::{Operation, kernels};
 impl Group {
     fn task(&self, targets: &Targets, items: &[u32], form: Form, field: &Field) -> Task {
         use Operation::*;
-        let mut task = Task::new(&self.batch);
+        let mut task = Task::new(&self.buffers);
         task.set_form(field.form_in(self, form));
         task.set_items(items);
         let header = &mut task.header;
@@ -36,8 +36,8 @@ impl Group {
             self.add_clearing(&mut task);
             task.run(kernels::jobs::drive::RESTART_BODIES, task.header.body_count);
             task.run(kernels::jobs::joints::RESTART_JOINTS, task.header.joint_count);
-            task.run(kernels::jobs::particles::RESTART_PARTICLES, self.batch.config.particles.count);
-            effect = if self.batch.config.kinds == Kinds::AsDescribed { Effect::Presence } else { Effect::Shape };
+            task.run(kernels::jobs::particles::RESTART_PARTICLES, self.buffers.config.particles.count);
+            effect = if self.buffers.config.kinds == Kinds::AsDescribed { Effect::Presence } else { Effect::Shape };
         } else if let Some((bodies, colliders)) = self.affected(targets, items, effect) {
             self.set_affected(&mut task, &bodies, &colliders);
         }
@@ -53,7 +53,7 @@ impl Group {
             Setting | BodyParameter | Inertia | ForgetMass | ColliderParameter | JointParameter | AxisParameter
             | Limits | SystemParameter | SetParameter | Rules | AddedMass | StartForce | Roles | Media
             | SoftCollider | SoftJoint | SoftPair | SoftAxis => {
-                task.write_parameters(field.operation, field.first_word, self.batch.config.features)
+                task.write_parameters(field.operation, field.first_word, self.buffers.config.features)
             }
             AxisPosition | AxisVelocity | AxisState | Command => task.run_over_items(kernels::jobs::joints::WRITE_AXES),
             JointEnabled => task.run_over_items(kernels::jobs::joints::SWITCH_JOINTS),
@@ -137,9 +137,9 @@ impl Write<'_> {
                 }
             }
         }
-        let mut config = group.batch.config;
+        let mut config = group.buffers.config;
         (self.needs)(group, &Vec::from_iter(items.iter().copied().filter(|&item| item != NONE)), &mut config)?;
-        if config.features != group.batch.config.features {
+        if config.features != group.buffers.config.features {
             crate::pack::features::mujoco::check(&group.scene, config.features)?;
         }
         Ok(Checked { group: index, envs, items, config, strides })
@@ -189,7 +189,7 @@ impl Simulation {
         write.check_reach(&self.groups, &parts)?;
         if !self.rehearsing {
             for part in &parts {
-                self.groups[part.group].reconfigure(part.config, Room::default())?;
+                self.groups[part.group].reconfigure(part.config, Capacity::default())?;
             }
             parts.iter().try_for_each(|part| write.queue(&mut self.groups, part))?;
         }

@@ -3,8 +3,8 @@
 use super::{Field, Scope};
 use crate::layout::config::Kinds;
 use crate::layout::constants::NONE;
-use crate::pack::joints::linkage::Role;
-use crate::pack::roster::body_index;
+use crate::pack::joints::joint_graph::Role;
+use crate::pack::slot_map::body_index;
 use crate::runtime::group::Group;
 use crate::runtime::job::Effect;
 use crate::{AxisHandle, BodyHandle, ColliderHandle, Error, Items, JointHandle, JointKind};
@@ -50,8 +50,8 @@ impl Group {
         match targets {
             Targets::Bodies(_) => self.body_label(item),
             Targets::Colliders(_) => {
-                let name = self.seated().collider(item).and_then(|collider| collider.name.as_deref());
-                label("collider", name, self.roster.seats[item as usize].collider.index())
+                let name = self.slotted().collider(item).and_then(|collider| collider.name.as_deref());
+                label("collider", name, self.slot_map.colliders[item as usize].collider.index())
             }
             Targets::Joints(_) => {
                 self.axis_at(8 * item).map(|(axis, _)| self.scene.joint_label(axis.joint)).unwrap_or_default()
@@ -79,13 +79,13 @@ impl Group {
     /// Each body's index on the GPU, or [`NONE`] for an empty slot.
     pub(in crate::api) fn body_indices(&self, bodies: &Items<BodyHandle>) -> Result<Vec<u32>, Error> {
         match &bodies.0 {
-            Some(list) => list.iter().map(|&body| Ok(self.roster.body_index(body)?)).collect(),
-            None => Ok(self.roster.bodies.iter().map(|slot| slot.map_or(NONE, body_index)).collect()),
+            Some(list) => list.iter().map(|&body| Ok(self.slot_map.body_index(body)?)).collect(),
+            None => Ok(self.slot_map.bodies.iter().map(|slot| slot.map_or(NONE, body_index)).collect()),
         }
     }
 
     pub(in crate::api) fn collider_slots(&self, colliders: &Items<ColliderHandle>) -> Result<Vec<u32>, Error> {
-        let slot = |collider| Ok(self.roster.collider_slot(collider)?);
+        let slot = |collider| Ok(self.slot_map.collider_slot(collider)?);
         match &colliders.0 {
             Some(list) => list.iter().copied().map(slot).collect(),
             None => self.scene.colliders().map(|(collider, ..)| slot(collider)).collect(),
@@ -111,13 +111,13 @@ impl Group {
                 .axis_at(item)
                 .filter(|(_, joint)| matches!(joint.kind, JointKind::Thruster { .. }))
                 .map(|(_, joint)| ("kind", joint.kind.name(), "a thruster has no position")),
-            Scope::Kinds(kinds, reason) if self.batch.config.kinds == Kinds::AsDescribed => self
+            Scope::Kinds(kinds, reason) if self.buffers.config.kinds == Kinds::AsDescribed => self
                 .body_at(item)
                 .filter(|body| !kinds.contains(&body.kind))
                 .map(|body| ("kind", body.kind.name(), reason)),
             Scope::Bodies(property, bars) => self.body_at(item).and_then(bars).map(|reason| (property, "set", reason)),
             Scope::Shapes(fits, reason) => self
-                .seated()
+                .slotted()
                 .collider(item)
                 .filter(|collider| !fits(&collider.shape))
                 .map(|collider| ("shape", collider.shape.name(), reason)),
@@ -183,18 +183,18 @@ impl Group {
 
     /// The bodies and colliders that a write to some items affects.
     pub(super) fn affected(&self, targets: &Targets, items: &[u32], effect: Effect) -> Option<(Vec<u32>, Vec<u32>)> {
-        let (seated, items) = (self.seated(), Vec::from_iter(items.iter().copied().filter(|&item| item != NONE)));
+        let (slotted, items) = (self.slotted(), Vec::from_iter(items.iter().copied().filter(|&item| item != NONE)));
         match targets {
             Targets::Bodies(_) => {
                 let handles = items
                     .iter()
                     .filter(|_| effect.moves_boxes())
-                    .filter_map(|&index| self.roster.bodies[index as usize - 1]);
-                let colliders = handles.flat_map(|body| seated.slots_of(body)).collect();
+                    .filter_map(|&index| self.slot_map.bodies[index as usize - 1]);
+                let colliders = handles.flat_map(|body| slotted.slots_of(body)).collect();
                 Some((items, colliders))
             }
             Targets::Colliders(_) => {
-                let mut bodies = Vec::from_iter(items.iter().map(|&slot| seated.parent(slot)));
+                let mut bodies = Vec::from_iter(items.iter().map(|&slot| slotted.parent(slot)));
                 bodies.sort_unstable();
                 bodies.dedup();
                 Some((bodies, items))

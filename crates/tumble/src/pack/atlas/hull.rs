@@ -1,6 +1,6 @@
 //! The record of `shaders/shapes/hull.wgsl`.
 
-use super::tree::Bounds;
+use super::bvh::Bounds;
 use super::{HEADER, LAYOUT, Row, extend_with_words, row};
 use crate::Hull;
 use crate::pack::geometry::{self, Geometry};

@@ -4,7 +4,7 @@
 mod hull;
 mod store;
 mod surface;
-mod tree;
+mod bvh;
 
 pub use store::Store;
 
@@ -13,7 +13,7 @@ use crate::pack::geometry::{self, Geometry};
 use crate::{BodyKind, Collider, Compound, Error, Gpu, Scene, Shape};
 use glam::{Mat3, Vec3, Vec4};
 use std::collections::{HashMap, HashSet};
-use tree::{Bounds, Tree};
+use bvh::{Bounds, Bvh};
 use tumble_scene::internal::Solid;
 use tumble_shaders::contract;
 
@@ -131,20 +131,20 @@ impl<'a> Packer<'a> {
             let half = (Mat3::from_quat(rotation).abs() * own.size + own.radius).min(Vec3::splat(own.extent));
             Bounds(position - half, position + half)
         });
-        let tree = Tree::new(boxes.collect());
-        let center = center.unwrap_or(tree.bounds().center());
+        let bvh = Bvh::new(boxes.collect());
+        let center = center.unwrap_or(bvh.bounds().center());
         let extent =
             placed.iter().map(|(own, position, ..)| position.distance(center) + own.extent).fold(0.0, f32::max);
-        let mut rows = tree.pack(center);
-        let pieces = Vec::from_iter(tree.order.iter().map(|&piece| placed[piece as usize]));
+        let mut rows = bvh.pack(center);
+        let pieces = Vec::from_iter(bvh.order.iter().map(|&piece| placed[piece as usize]));
         let bulkiest = (0..pieces.len()).max_by(|&a, &b| pieces[a].3.total_cmp(&pieces[b].3)).unwrap_or(0);
-        rows[LAYOUT] = [tree.height(), self.next_row() + rows.len() as u32, pieces.len() as u32, bulkiest as u32];
+        rows[LAYOUT] = [bvh.height(), self.next_row() + rows.len() as u32, pieces.len() as u32, bulkiest as u32];
         for (own, position, rotation, _) in pieces {
             let rotation = Vec4::from(rotation).to_array().map(f32::to_bits);
             let head = [own.shape, own.record, own.extent.to_bits(), 0];
             rows.extend([head, row(own.size, own.radius.to_bits()), row(position - center, 0), rotation]);
         }
-        (rows, Geometry::of_record(geometry::COMPOUND, center, tree.bounds().half(), extent))
+        (rows, Geometry::of_record(geometry::COMPOUND, center, bvh.bounds().half(), extent))
     }
 }
 
@@ -152,7 +152,7 @@ impl<'a> Packer<'a> {
 fn least_rows(scenes: &[&Scene]) -> usize {
     let (mut seen, colliders) = (HashSet::new(), scenes.iter().flat_map(|scene| scene.colliders()));
     let rows = colliders.map(|(.., collider)| match &collider.shape {
-        // A tree has a row for each leaf, and a triangle has one for each corner.
+        // A BVH has a row for each leaf, and a triangle has one for each corner.
         Shape::Mesh(mesh) if seen.insert(collider.shape.identity()) => 4 * mesh.triangles().len(),
         Shape::HeightField(field) if seen.insert(collider.shape.identity()) => field.heights().len(),
         _ => 0,

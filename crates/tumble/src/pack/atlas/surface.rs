@@ -1,6 +1,6 @@
 //! The records of `shaders/shapes/triangle.wgsl`.
 
-use super::tree::{Bounds, Tree};
+use super::bvh::{Bounds, Bvh};
 use super::{GRID, LAYOUT, Row, extend_with_words, row};
 use crate::pack::geometry::{self, Geometry};
 use crate::{HeightField, Mesh};
@@ -62,10 +62,10 @@ impl Edges<'_> {
         if lone.is_empty() {
             return;
         }
-        let tree = Tree::new(lone.iter().map(|&edge| Bounds::around(self.points(edge).into_iter().take(2))).collect());
+        let bvh = Bvh::new(lone.iter().map(|&edge| Bounds::around(self.points(edge).into_iter().take(2))).collect());
         for &edge in lone {
             let [start, end, _] = self.points(edge);
-            tree.near(start.midpoint(end), slack, |item| {
+            bvh.near(start.midpoint(end), slack, |item| {
                 let (other, [from, to, _]) = (lone[item as usize], self.points(lone[item as usize]));
                 let is_on_line = |point: Vec3| (point - from).cross(to - from).length() <= slack * from.distance(to);
                 let is_along = (end - start).normalize_or_zero().cross((to - from).normalize_or_zero()).length() < 0.01;
@@ -79,18 +79,18 @@ impl Edges<'_> {
 
 pub fn pack_mesh(mesh: &Mesh, first_row: u32) -> (Vec<Row>, Geometry) {
     let edges = Edges(mesh);
-    let tree =
-        Tree::new((0..mesh.triangles().len()).map(|triangle| Bounds::around(edges.points(3 * triangle))).collect());
-    let (bounds, center) = (tree.bounds(), tree.bounds().center());
+    let bvh =
+        Bvh::new((0..mesh.triangles().len()).map(|triangle| Bounds::around(edges.points(3 * triangle))).collect());
+    let (bounds, center) = (bvh.bounds(), bvh.bounds().center());
     let bends = edges.bends(bounds.0.abs().max(bounds.1.abs()).max_element());
     let mut sharpest = vec![Vec2::ZERO; mesh.vertices().len()];
     for (edge, bend) in bends.iter().enumerate() {
         edges.indices(edge)[..2].iter().for_each(|&end| sharpest[end] = sharpest[end].max(*bend));
     }
-    let mut rows = tree.pack(center);
+    let mut rows = bvh.pack(center);
     let flags = if mesh.is_two_sided() { TWO_SIDED } else { 0 } | if mesh.is_closed() { CLOSED } else { 0 };
-    rows[LAYOUT] = [tree.height(), first_row + rows.len() as u32, flags, tree.order.len() as u32];
-    for first in tree.order.iter().map(|&triangle| 3 * triangle as usize) {
+    rows[LAYOUT] = [bvh.height(), first_row + rows.len() as u32, flags, bvh.order.len() as u32];
+    for first in bvh.order.iter().map(|&triangle| 3 * triangle as usize) {
         let near = edges.indices(first).iter().fold(Vec2::ZERO, |most, &corner| most.max(sharpest[corner]));
         rows.extend((first..first + 3).map(|edge| {
             let half = |side: usize| {
@@ -107,12 +107,12 @@ pub fn pack_height_field(field: &HeightField, first_row: u32) -> (Vec<Row>, Geom
     let (columns, lines, heights) = (field.columns(), field.rows(), field.heights());
     let (cell, cells, points) = (field.cell_size(), field.cells(), field.vertices());
     let around = |corners: &[u32; 4]| Bounds::around(corners.map(|corner| points[corner as usize]));
-    let tree = Tree::new(cells.iter().map(around).collect());
-    let solid = Bounds(tree.bounds().0 - GROUND_CELLS * cell.max_element() * Vec3::Y, tree.bounds().1);
+    let bvh = Bvh::new(cells.iter().map(around).collect());
+    let solid = Bounds(bvh.bounds().0 - GROUND_CELLS * cell.max_element() * Vec3::Y, bvh.bounds().1);
     let center = solid.center() * Vec3::Y;
-    let mut rows = tree.pack(center);
-    rows[LAYOUT] = [tree.height(), first_row + rows.len() as u32, 0, lines as u32];
-    extend_with_words(&mut rows, tree.order.iter().map(|&leaf| cells[leaf as usize][0]));
+    let mut rows = bvh.pack(center);
+    rows[LAYOUT] = [bvh.height(), first_row + rows.len() as u32, 0, lines as u32];
+    extend_with_words(&mut rows, bvh.order.iter().map(|&leaf| cells[leaf as usize][0]));
     rows[GRID] = [cell.x.to_bits(), cell.y.to_bits(), columns as u32, first_row + rows.len() as u32];
     extend_with_words(&mut rows, heights.iter().map(|height| (height - center.y).to_bits()));
     (rows, Geometry::of_record(geometry::HEIGHT_FIELD, center, solid.half(), solid.half().length()))

@@ -79,7 +79,7 @@ pub fn note_collider(features: &mut Features, collider: &Collider) {
     features.restitution |= collider.restitution > 0.0;
     features.rolling |= collider.rolling_resistance > 0.0;
     features.priorities |= collider.priority != 0 || collider.lubricated;
-    features.belts |= collider.surface_velocity != Vec3::ZERO;
+    features.surface_velocity |= collider.surface_velocity != Vec3::ZERO;
     features.passive |= collider.sensor || collider.solver_groups != CollisionGroups::ALL;
 }
 
@@ -96,9 +96,9 @@ pub fn note_dynamic_body(features: &mut Features, scene: &Scene, handle: BodyHan
 
 fn note_shape(features: &mut Features, shape: &Shape) -> Result<(), Error> {
     match shape {
-        Shape::Ball { .. } => features.rounds = true,
+        Shape::Ball { .. } => features.rounded_shapes = true,
         Shape::Capsule { half_height, .. } => {
-            (features.rounds, features.capsules) = (true, features.capsules || *half_height > 0.0)
+            (features.rounded_shapes, features.capsules) = (true, features.capsules || *half_height > 0.0)
         }
         Shape::Cuboid { .. } | Shape::Rectangle { .. } => features.cuboids = true,
         Shape::Plane { .. } => features.planes = true,

@@ -72,7 +72,7 @@ pub fn note(features: &mut Features, scene: &Scene) {
 
 /// Every feature that a call can switch on in this model.
 pub fn with_all_options(own: Features, settings: &Settings) -> Features {
-    let mut all = Features { rounds: true, capsules: true, cuboids: true, planes: true, full_inertia: true, ..own };
+    let mut all = Features { rounded_shapes: true, capsules: true, cuboids: true, planes: true, full_inertia: true, ..own };
     (all.damping, all.passive, all.priorities, all.drives) = (true, true, true, own.has_joints());
     (all.dry_friction, all.impedance_powers, all.mixed) = (own.has_joints(), true, own.articulations);
     all.speed_limits = own.has_joints();
@@ -123,7 +123,7 @@ pub fn check(scene: &Scene, features: Features) -> Result<(), Error> {
         (features.dominance, "dominance"),
         (features.restitution, "restitution (a solref with little damping bounces)"),
         (features.rolling, "rolling resistance (a condim of 6 has rolling friction)"),
-        (features.belts, "surface velocity"),
+        (features.surface_velocity, "surface velocity"),
     ];
     if let Some((_, what)) = lacking.into_iter().find(|&(is_used, _)| is_used) {
         return Err(refusal("the scene".into(), what));

@@ -1,6 +1,6 @@
 //! The tables of `shaders/joints` and `shaders/articulation`.
 
-pub mod linkage;
-mod rounds;
+pub mod joint_graph;
+mod colours;
 pub mod rows;
 pub mod segments;

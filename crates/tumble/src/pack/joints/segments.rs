@@ -2,7 +2,7 @@
 
 use super::rows::{Rows, axis_id};
 use crate::pack::multibody::table::{self, Row, Segment};
-use crate::pack::roster::body_index;
+use crate::pack::slot_map::body_index;
 use crate::{AxisHandle, BodyHandle, JointHandle, Scene};
 use glam::{Quat, Vec3, Vec4};
 use std::collections::{HashMap, HashSet};

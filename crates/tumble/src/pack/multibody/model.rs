@@ -6,8 +6,8 @@ use super::unrolling::{self, Candidates};
 use crate::layout::constants::NONE;
 use crate::layout::plan;
 use crate::pack::joints::rows::{Rows, axis_id};
-use crate::pack::roster::body_index;
-use crate::pack::topology::Seated;
+use crate::pack::slot_map::body_index;
+use crate::pack::topology::SlottedScene;
 use crate::{Gpu, Joint, JointKind, Plan};
 use std::sync::Arc;
 use tumble_shaders::contract::multibody::{CONE, COUPLING, SINGLE, THRUSTER};
@@ -55,12 +55,12 @@ fn attachments_of(joint: &Joint, features: Features) -> Vec<u32> {
 }
 
 /// Those of single freedoms come first, in the order of their segments.
-fn axes(seated: Seated, trees: &Trees) -> Vec<Axis> {
+fn axes(slotted: SlottedScene, trees: &Trees) -> Vec<Axis> {
     let single =
         |(&axis, &segment)| Axis { kind: SINGLE, id: axis_id(axis), terms: vec![(segment, 1.0)], thrust: vec![] };
     let mut axes = Vec::from_iter(trees.of_axes.iter().map(single));
     axes.sort_by_key(|axis| axis.terms[0].0);
-    for (handle, joint) in seated.scene.joints().filter(|(_, joint)| !is_free_joint(joint)) {
+    for (handle, joint) in slotted.scene.joints().filter(|(_, joint)| !is_free_joint(joint)) {
         let term = |(axis, weight)| Some((*trees.of_axes.get(&axis)?, weight));
         let (id, link) = (axis_id(handle.axis(0)), trees.link(joint.child.map_or(0, body_index)));
         match joint.kind {
@@ -87,21 +87,21 @@ fn axes(seated: Seated, trees: &Trees) -> Vec<Axis> {
 }
 
 impl Model {
-    pub fn of(gpu: &Gpu, seated: Seated) -> Self {
-        if !seated.config.features.mujoco {
+    pub fn of(gpu: &Gpu, slotted: SlottedScene) -> Self {
+        if !slotted.config.features.mujoco {
             return Self::default();
         }
-        let general = Self::pack(gpu, seated, true, None);
-        if !seated.roster.is_full() {
+        let general = Self::pack(gpu, slotted, true, None);
+        if !slotted.slot_map.is_full() {
             return general;
         }
-        Self::pack(gpu, seated, false, Some(general.room))
+        Self::pack(gpu, slotted, false, Some(general.room))
     }
 
-    fn pack(gpu: &Gpu, seated: Seated, all_float: bool, room: Option<Space>) -> Self {
-        let (scene, features) = (seated.scene, seated.config.features);
-        let mut trees = Trees::of(seated, all_float);
-        let axes = axes(seated, &trees);
+    fn pack(gpu: &Gpu, slotted: SlottedScene, all_float: bool, room: Option<Space>) -> Self {
+        let (scene, features) = (slotted.scene, slotted.config.features);
+        let mut trees = Trees::of(slotted, all_float);
+        let axes = axes(slotted, &trees);
         for &(segment, _) in
             axes.iter().filter(|axis| matches!(axis.kind, COUPLING | CONE)).flat_map(|axis| &axis.terms)
         {
@@ -113,7 +113,7 @@ impl Model {
         for (_, joint) in scene.joints().filter(|(_, joint)| is_attached(joint)) {
             [joint.parent, joint.child].into_iter().flatten().for_each(|body| trees.reach(body_index(body)));
         }
-        let candidates = Candidates::of(gpu, seated, &mut trees).filter(|_| !all_float);
+        let candidates = Candidates::of(gpu, slotted, &mut trees).filter(|_| !all_float);
 
         let singles = axes.iter().take_while(|axis| axis.kind == SINGLE).count();
         let (mut paths, mut numbers, mut entries) = (Vec::new(), Vec::<Numbers>::new(), 0);
@@ -130,7 +130,7 @@ impl Model {
             entries += u32::from(own.has_freedom() && own.form & REACHED != 0);
         }
         let depth = trees.segments.iter().map(|own| own.depth).max().unwrap_or(0);
-        let mut rows = table::pack(&trees.segments, &numbers, plan::of(seated.config.mapping) == Plan::Gpu);
+        let mut rows = table::pack(&trees.segments, &numbers, plan::of(slotted.config.mapping) == Plan::Gpu);
         let heads = Vec::from_iter(axes.iter().map(|axis| {
             let terms = axis.terms.iter().map(|&(segment, weight)| [segment, weight.to_bits(), 0, 0]);
             let count = if axis.kind == THRUSTER { 0 } else { axis.terms.len() as u32 };
@@ -150,7 +150,7 @@ impl Model {
         let axis_work = 2 + SEGMENT_WORK_ROWS * segment_count;
         let path_work = axis_work + AXIS_WORK_ROWS * axis_count;
         let room = room.unwrap_or_else(|| {
-            let (colliders, most_entries) = unrolling::most_needed(gpu, seated.config);
+            let (colliders, most_entries) = unrolling::most_needed(gpu, slotted.config);
             let block_rows = BlockLayout::of(features).rows(most_entries.min(segment_count), depth);
             Space { rows: rows.len() as u32 + colliders, work_rows: path_work + path_count, block_rows }
         });
@@ -159,7 +159,7 @@ impl Model {
         let unrolled = candidates.as_ref().and_then(|own| own.unrolled(features, sizes, attachment_count));
         let (collider_count, pairs, colliders) = (candidates.zip(unrolled))
             .map_or_else(Default::default, |(own, sizes)| {
-                (seated.config.collider_slots, own.pairs, own.into_rows(sizes))
+                (slotted.config.collider_slots, own.pairs, own.into_rows(sizes))
             });
         rows[2] = [first_attachment, attachment_count, append(&mut rows, colliders), collider_count];
         rows[3] = [evaluations, scene.settings.impratio.to_bits(), depth, pairs];

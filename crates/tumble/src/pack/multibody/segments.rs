@@ -4,8 +4,8 @@ use super::table::{self, BASE, DRIVEN, FLOATS, HAS_BODY, LONE, REACHED, SLIDE, S
 use crate::layout::config::Kinds;
 use crate::layout::constants::NONE;
 use crate::pack::joints::segments::Segments;
-use crate::pack::roster::body_index;
-use crate::pack::topology::Seated;
+use crate::pack::slot_map::body_index;
+use crate::pack::topology::SlottedScene;
 use crate::{AxisHandle, BodyKind, Joint, JointAxis, JointKind};
 use glam::{Vec3, Vec4};
 use std::collections::HashMap;
@@ -33,20 +33,20 @@ pub fn is_attached(joint: &Joint) -> bool {
 
 impl Trees {
     /// With `all_float`, every body that is in no articulation has six freedoms, whatever its slot may come to hold.
-    pub fn of(seated: Seated, all_float: bool) -> Self {
-        let (scene, joined) = (seated.scene, Segments::of(seated.scene));
+    pub fn of(slotted: SlottedScene, all_float: bool) -> Self {
+        let (scene, joined) = (slotted.scene, Segments::of(slotted.scene));
         let mut roots = HashMap::<u32, Vec<u32>>::new();
         joined.bases().for_each(|root| roots.entry(joined.all[root as usize].body).or_default().push(root));
-        let of_bodies = vec![NONE; seated.config.body_slots as usize + 1];
+        let of_bodies = vec![NONE; slotted.config.body_slots as usize + 1];
         let (mut trees, mut places) =
             (Self { segments: Vec::new(), of_bodies, of_axes: HashMap::new() }, HashMap::new());
         let is_link = |body| joined.of_bodies.contains_key(&body) && !roots.contains_key(&body);
-        for body in (0..=seated.config.body_slots).filter(|&body| !is_link(body)) {
-            let handle = body.checked_sub(1).and_then(|slot| seated.roster.bodies[slot as usize]);
+        for body in (0..=slotted.config.body_slots).filter(|&body| !is_link(body)) {
+            let handle = body.checked_sub(1).and_then(|slot| slotted.slot_map.bodies[slot as usize]);
             let kind = handle.and_then(|handle| scene.body(handle).ok()).map_or(BodyKind::Fixed, |own| own.kind);
             let roots = roots.get(&body).map_or(&[][..], Vec::as_slice);
             let least = if kind == BodyKind::Fixed { Kinds::AllVary } else { Kinds::MoversVary };
-            let may_change = body != 0 && roots.is_empty() && (all_float || seated.config.kinds >= least);
+            let may_change = body != 0 && roots.is_empty() && (all_float || slotted.config.kinds >= least);
             let link = trees.add_base(body, Some(kind).filter(|_| !may_change), roots.is_empty());
             for &root in roots {
                 places.insert(root, link);
@@ -67,7 +67,7 @@ impl Trees {
             }
         }
         table::find_ends(&mut trees.segments);
-        trees.mark_sliders(seated);
+        trees.mark_sliders(slotted);
         trees
     }
 
@@ -116,15 +116,15 @@ impl Trees {
     }
 
     /// MuJoCo's "simple" bodies that do not turn: with no children, centred, and sliding along their own axes.
-    fn mark_sliders(&mut self, seated: Seated) {
-        for (handle, _) in seated.scene.bodies() {
+    fn mark_sliders(&mut self, slotted: SlottedScene) {
+        for (handle, _) in slotted.scene.bodies() {
             let (body, link) = (body_index(handle), self.link(body_index(handle)));
             let slides = |&index: &usize| {
                 let own = &self.segments[index];
                 own.body == body && own.kind() == SLIDE && own.direction.abs().max_element() == 1.0
             };
             let path = Vec::from_iter(self.ancestry(link));
-            let is_centred = || seated.scene.mass_properties(handle).is_ok_and(|own| own.center_of_mass == Vec3::ZERO);
+            let is_centred = || slotted.scene.mass_properties(handle).is_ok_and(|own| own.center_of_mass == Vec3::ZERO);
             if self.segments[link].end as usize == link + 1 && path.iter().all(slides) && is_centred() {
                 path.into_iter().for_each(|index| self.segments[index].form |= SLIDER);
             }

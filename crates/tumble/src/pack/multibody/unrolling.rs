@@ -2,8 +2,8 @@
 
 use super::segments::Trees;
 use crate::layout::config::Config;
-use crate::pack::geometry::{CUBOID, PLANE, ROUND};
-use crate::pack::topology::Seated;
+use crate::pack::geometry::{CUBOID, PLANE, ROUNDED};
+use crate::pack::topology::SlottedScene;
 use crate::{Gpu, Shape};
 use tumble_shaders::{BlockLayout, Features, Mapping, Unrolled};
 
@@ -52,16 +52,16 @@ pub fn most_needed(gpu: &Gpu, config: &Config) -> (u32, u32) {
 
 impl Candidates {
     /// Also notes the segments that their contacts can reach.
-    pub fn of(gpu: &Gpu, seated: Seated, trees: &mut Trees) -> Option<Self> {
-        if !may_unroll(gpu, seated.config) {
+    pub fn of(gpu: &Gpu, slotted: SlottedScene, trees: &mut Trees) -> Option<Self> {
+        if !may_unroll(gpu, slotted.config) {
             return None;
         }
-        let slots = 0..seated.config.collider_slots;
-        let shapes = slots.clone().map(|slot| Some(&seated.collider(slot)?.shape)).collect::<Option<Vec<_>>>()?;
-        let kinds = Vec::from_iter(shapes.iter().map(|shape| seated.atlas.geometry(shape).shape));
-        let rows = slots.map(|slot| [trees.link(seated.parent(slot)) as u32, kinds[slot as usize], 0, 0]);
+        let slots = 0..slotted.config.collider_slots;
+        let shapes = slots.clone().map(|slot| Some(&slotted.collider(slot)?.shape)).collect::<Option<Vec<_>>>()?;
+        let kinds = Vec::from_iter(shapes.iter().map(|shape| slotted.atlas.geometry(shape).shape));
+        let rows = slots.map(|slot| [trees.link(slotted.parent(slot)) as u32, kinds[slot as usize], 0, 0]);
         let (list, mut own) = (
-            seated.candidates().0,
+            slotted.candidates().0,
             Self { rows: rows.collect(), pairs: 0, points: Vec::new(), is_simple: true, meets: [false; 3] },
         );
         for owner in 0..shapes.len() {
@@ -74,14 +74,14 @@ impl Candidates {
                 own.pairs += 1;
                 let balls = [owner, other].iter().any(|&slot| matches!(shapes[slot], Shape::Ball { .. }));
                 let pair = [kinds[owner], kinds[other]];
-                let is_round = matches!(pair, [ROUND, ROUND | PLANE]);
-                let (first, count) = (own.points.len() as u32, if balls { 1 } else { 4 - 2 * u32::from(is_round) });
+                let is_rounded = matches!(pair, [ROUNDED, ROUNDED | PLANE]);
+                let (first, count) = (own.points.len() as u32, if balls { 1 } else { 4 - 2 * u32::from(is_rounded) });
                 own.points.extend((0..count).map(|_| [owner as u32, other as u32, first, first + count]));
-                own.is_simple &= is_round || pair == [CUBOID, PLANE];
-                if pair.iter().all(|kind| [ROUND, CUBOID].contains(kind)) {
+                own.is_simple &= is_rounded || pair == [CUBOID, PLANE];
+                if pair.iter().all(|kind| [ROUNDED, CUBOID].contains(kind)) {
                     own.meets[pair.iter().filter(|&&kind| kind == CUBOID).count()] = true;
                 }
-                [owner, other].into_iter().for_each(|slot| trees.reach(seated.parent(slot as u32)));
+                [owner, other].into_iter().for_each(|slot| trees.reach(slotted.parent(slot as u32)));
             }
         }
         Some(own)

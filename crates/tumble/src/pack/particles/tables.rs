@@ -3,7 +3,7 @@
 use super::{elements, lattice, sizes};
 use crate::layout::config::ParticleSizes;
 use crate::layout::constants::NONE;
-use crate::pack::roster::body_index;
+use crate::pack::slot_map::body_index;
 use crate::{Error, Gpu};
 use glam::{Vec2, Vec3, Vec4};
 use tumble_scene::{BodyHandle, ParticleKind, ParticleMaterial, ParticleSet, ParticleSystem, Scene};

@@ -1,10 +1,10 @@
 //! How many contact slots and unread events each environment has room for, and the move to larger buffers.
 
-use crate::layout::config::{Config, Room};
+use crate::layout::config::{Config, Capacity};
 use crate::layout::constants::{MAX_ITEMS, MAX_WORKGROUPS};
 use crate::layout::registry::Layout;
 use crate::pack::topology::Topology;
-use crate::runtime::batch::Batch;
+use crate::runtime::buffers::Buffers;
 use crate::runtime::chunk;
 use crate::{Error, Gpu};
 use tumble_shaders::WORKGROUP;
@@ -12,10 +12,10 @@ use tumble_shaders::WORKGROUP;
 /// Contact slots at the start. A brick-laid pile needs 3.6 a body.
 const SLOTS_PER_MOVING_COLLIDER: u64 = 4;
 /// Unread events that each environment has room for at the start.
-const FIRST_EVENT_ROOM: u32 = 128;
+const FIRST_EVENT_CAPACITY: u32 = 128;
 
 /// The layout with this much room, if it fits the device.
-fn fitting_layout(gpu: &Gpu, config: &Config, topology: &Topology, room: Room) -> Result<Layout, Error> {
+fn fitting_layout(gpu: &Gpu, config: &Config, topology: &Topology, room: Capacity) -> Result<Layout, Error> {
     let mut what = format!("an environment of {} bodies and {} contacts", config.body_slots, room.contacts);
     if config.particles.count > 0 {
         what += &format!(", with {} particles", config.particles.count);
@@ -32,10 +32,10 @@ fn fitting_layout(gpu: &Gpu, config: &Config, topology: &Topology, room: Room) -
     Ok(layout)
 }
 
-/// Room for `wanted` contacts, or as near as fits, but no less than `needed`.
-fn roomy_layout(gpu: &Gpu, config: &Config, topology: &Topology, needed: Room, wanted: u64) -> Result<Layout, Error> {
+/// Capacity for `wanted` contacts, or as near as fits, but no less than `needed`.
+fn roomy_layout(gpu: &Gpu, config: &Config, topology: &Topology, needed: Capacity, wanted: u64) -> Result<Layout, Error> {
     let mut room =
-        needed.max(Room { contacts: wanted.min(topology.most_contacts(config)).min(MAX_ITEMS) as u32, events: 0 });
+        needed.max(Capacity { contacts: wanted.min(topology.most_contacts(config)).min(MAX_ITEMS) as u32, events: 0 });
     loop {
         match fitting_layout(gpu, config, topology, room) {
             Err(_) if room != needed => room.contacts = needed.contacts + (room.contacts - needed.contacts) / 2,
@@ -54,12 +54,12 @@ pub enum Sizing {
     ByScene,
     /// This many contact slots, or as many as the scene could use.
     UpTo(usize),
-    Exactly(Room),
+    Exactly(Capacity),
 }
 
 impl Sizing {
     pub fn layout(self, gpu: &Gpu, config: &Config, topology: &Topology) -> Result<Layout, Error> {
-        let least = Room { contacts: 0, events: if config.observed.events { FIRST_EVENT_ROOM } else { 0 } };
+        let least = Capacity { contacts: 0, events: if config.observed.events { FIRST_EVENT_CAPACITY } else { 0 } };
         match self {
             Sizing::ByScene => {
                 let each = SLOTS_PER_MOVING_COLLIDER * if config.features.has_parts() { 2 } else { 1 };
@@ -69,14 +69,14 @@ impl Sizing {
             }
             Sizing::UpTo(contacts) => {
                 let contacts = topology.most_contacts(config).min(contacts as u64).min(u32::MAX.into()) as u32;
-                fitting_layout(gpu, config, topology, Room { contacts, ..least })
+                fitting_layout(gpu, config, topology, Capacity { contacts, ..least })
             }
             Sizing::Exactly(room) => fitting_layout(gpu, config, topology, room.max(least)),
         }
     }
 }
 
-impl Batch {
+impl Buffers {
     fn is_short_of_contacts(&self, needed: u32) -> bool {
         let capacity = self.layout.room.contacts;
         let can_grow = !self.at_device_limit && u64::from(capacity) < self.topology.most_contacts(&self.config);
@@ -84,7 +84,7 @@ impl Batch {
     }
 
     /// Whether an environment with these needs has run short, or soon may.
-    pub fn is_tight(&self, needed: Room) -> bool {
+    pub fn is_tight(&self, needed: Capacity) -> bool {
         self.is_short_of_contacts(needed.contacts) || needed.events > self.layout.room.events
     }
 
@@ -93,7 +93,7 @@ impl Batch {
         if !self.is_short_of_contacts(needed) {
             return Ok(());
         }
-        let (room, least) = (self.layout.room, self.layout.room.max(Room { contacts: needed, events: 0 }));
+        let (room, least) = (self.layout.room, self.layout.room.max(Capacity { contacts: needed, events: 0 }));
         let layout = roomy_layout(&self.gpu, &self.config, &self.topology, least, with_headroom(needed));
         let outcome = layout.and_then(|layout| if layout.room == room { Ok(()) } else { self.move_to(layout) });
         if least == room {
@@ -109,7 +109,7 @@ impl Batch {
         if needed <= self.layout.room.events {
             return Ok(());
         }
-        let room = Room { events: with_headroom(needed).min(u32::MAX.into()) as u32, ..self.layout.room };
+        let room = Capacity { events: with_headroom(needed).min(u32::MAX.into()) as u32, ..self.layout.room };
         self.move_to(fitting_layout(&self.gpu, &self.config, &self.topology, room)?)
     }
 

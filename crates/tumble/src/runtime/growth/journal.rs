@@ -3,8 +3,8 @@
 use crate::Error;
 use crate::device::download::{Download, Wait};
 use crate::device::gpu::IN_BROWSER;
-use crate::layout::config::Room;
-use crate::runtime::batch::{Batch, Steps};
+use crate::layout::config::Capacity;
+use crate::runtime::buffers::{Buffers, Steps};
 use crate::runtime::job::{Input, Job, Task};
 use crate::runtime::lent::{self, Lent};
 use crate::runtime::program;
@@ -29,10 +29,10 @@ struct Entry {
 }
 
 impl Entry {
-    fn needed(&self) -> Result<Room, Error> {
+    fn needed(&self) -> Result<Capacity, Error> {
         self.report.read(|bytes| {
             let reports = bytes.chunks_exact(REPORT_BYTES as usize).map(bytemuck::pod_read_unaligned::<[u32; 2]>);
-            reports.map(|[contacts, events]| Room { contacts, events }).fold(Room::default(), Room::max)
+            reports.map(|[contacts, events]| Capacity { contacts, events }).fold(Capacity::default(), Capacity::max)
         })
     }
 }
@@ -49,29 +49,29 @@ pub struct Journal {
 
 impl Journal {
     /// Readies the journal for one more entry. It waits only if the journal is full or the buffers must grow.
-    pub fn make_room(&mut self, batch: &mut Batch) -> Result<(), Error> {
+    pub fn reserve(&mut self, buffers: &mut Buffers) -> Result<(), Error> {
         if self.lent.is_some() {
             // What has been recorded is bound to the present buffers.
             return Ok(());
         }
         if IN_BROWSER {
-            return self.catch_up(batch);
+            return self.catch_up(buffers);
         }
-        batch.gpu.check()?;
-        batch.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
+        buffers.gpu.check()?;
+        buffers.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
         while self.entries.len() >= DEPTH || self.entries.front().is_some_and(|oldest| oldest.report.is_done()) {
-            pollster::block_on(self.retire_oldest(batch, Wait::Blocking))?;
+            pollster::block_on(self.retire_oldest(buffers, Wait::Blocking))?;
         }
         Ok(())
     }
 
     /// Acts on the reports that have come, and waits for no others.
-    pub fn catch_up(&mut self, batch: &mut Batch) -> Result<(), Error> {
-        batch.gpu.check()?;
-        batch.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
+    pub fn catch_up(&mut self, buffers: &mut Buffers) -> Result<(), Error> {
+        buffers.gpu.check()?;
+        buffers.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
         while let Some(oldest) = self.entries.front().filter(|oldest| oldest.report.is_done()) {
-            if batch.is_tight(oldest.needed()?) {
-                self.grow_and_replay(batch)?;
+            if buffers.is_tight(oldest.needed()?) {
+                self.grow_and_replay(buffers)?;
             } else {
                 self.drop_oldest();
             }
@@ -79,22 +79,22 @@ impl Journal {
         Ok(())
     }
 
-    pub fn submit(&mut self, batch: &mut Batch, mut request: Request, replaying: bool) -> Result<(), Error> {
-        let mut record = |batch: &mut Batch, encoder: &mut wgpu::CommandEncoder| match &mut request {
+    pub fn submit(&mut self, buffers: &mut Buffers, mut request: Request, replaying: bool) -> Result<(), Error> {
+        let mut record = |buffers: &mut Buffers, encoder: &mut wgpu::CommandEncoder| match &mut request {
             Request::Steps(steps) => {
-                program::record(encoder, &batch.chunks, batch.dispatches(steps), None);
+                program::record(encoder, &buffers.chunks, buffers.dispatches(steps), None);
                 Ok(())
             }
-            Request::Job(job) => batch.port.record(&batch.gpu, &batch.chunks, job, encoder).map(drop),
+            Request::Job(job) => buffers.staging.record(&buffers.gpu, &buffers.chunks, job, encoder).map(drop),
         };
         let Some(lent) = self.lent.clone() else {
-            let mut encoder = batch.encoder();
-            record(batch, &mut encoder)?;
-            return self.submit_recorded(batch, request, encoder, replaying);
+            let mut encoder = buffers.encoder();
+            record(buffers, &mut encoder)?;
+            return self.submit_recorded(buffers, request, encoder, replaying);
         };
         let mut encoder = lent.encoder();
-        record(batch, &mut encoder)?;
-        let buffer = self.add_report(batch, &request, &mut encoder, replaying)?;
+        record(buffers, &mut encoder)?;
+        let buffer = self.add_report(buffers, &request, &mut encoder, replaying)?;
         self.entries.push_back(Entry { request, report: Download::after(&encoder, buffer) });
         Ok(())
     }
@@ -102,32 +102,32 @@ impl Journal {
     /// For a caller that has recorded the request's dispatches itself.
     pub fn submit_recorded(
         &mut self,
-        batch: &mut Batch,
+        buffers: &mut Buffers,
         request: Request,
         mut encoder: wgpu::CommandEncoder,
         replaying: bool,
     ) -> Result<(), Error> {
-        let buffer = self.add_report(batch, &request, &mut encoder, replaying)?;
-        self.entries.push_back(Entry { request, report: Download::submit(&batch.gpu, encoder, buffer)? });
+        let buffer = self.add_report(buffers, &request, &mut encoder, replaying)?;
+        self.entries.push_back(Entry { request, report: Download::submit(&buffers.gpu, encoder, buffer)? });
         Ok(())
     }
 
     /// Returns the buffer that will hold the request's report.
     fn add_report(
         &mut self,
-        batch: &mut Batch,
+        buffers: &mut Buffers,
         request: &Request,
         encoder: &mut wgpu::CommandEncoder,
         replaying: bool,
     ) -> Result<wgpu::Buffer, Error> {
-        let (gpu, bytes) = (&batch.gpu, REPORT_BYTES * batch.chunks.len() as u64);
+        let (gpu, bytes) = (&buffers.gpu, REPORT_BYTES * buffers.chunks.len() as u64);
         let new_report = || gpu.buffer("a report", bytes, wgpu::BufferUsages::MAP_READ);
         // How many are in flight depends on timing, so all are made at once.
         while self.spare_reports.len() + self.entries.len() < DEPTH {
             self.spare_reports.push(new_report()?);
         }
         let buffer = self.spare_reports.pop().map_or_else(new_report, Ok)?;
-        for (offset, chunk) in (0..).step_by(REPORT_BYTES as usize).zip(&mut batch.chunks) {
+        for (offset, chunk) in (0..).step_by(REPORT_BYTES as usize).zip(&mut buffers.chunks) {
             encoder.copy_buffer_to_buffer(chunk.arena(Arena::Words), 0, &buffer, offset, REPORT_BYTES);
             chunk.change_params(gpu, |params| {
                 params.replaying = replaying.into();
@@ -151,29 +151,29 @@ impl Journal {
     }
 
     /// Waits until every environment has caught up, and returns whether anything had to be replayed.
-    pub async fn settle(&mut self, batch: &mut Batch, wait: Wait) -> Result<bool, Error> {
+    pub async fn settle(&mut self, buffers: &mut Buffers, wait: Wait) -> Result<bool, Error> {
         self.check_not_recording()?;
         let mut replayed = false;
         while !self.entries.is_empty() {
-            replayed |= self.retire_oldest(batch, wait).await?;
+            replayed |= self.retire_oldest(buffers, wait).await?;
         }
-        batch.gpu.check()?;
+        buffers.gpu.check()?;
         self.refusal.take().map_or(Ok(replayed), Err)
     }
 
     /// Returns whether it replayed. Nothing changes before the last wait, so the future may be dropped at any point.
-    async fn retire_oldest(&mut self, batch: &mut Batch, wait: Wait) -> Result<bool, Error> {
+    async fn retire_oldest(&mut self, buffers: &mut Buffers, wait: Wait) -> Result<bool, Error> {
         let Some(oldest) = self.entries.front() else { return Ok(false) };
-        oldest.report.wait(&batch.gpu, wait).await?;
-        if !batch.is_tight(oldest.needed()?) {
+        oldest.report.wait(&buffers.gpu, wait).await?;
+        if !buffers.is_tight(oldest.needed()?) {
             self.drop_oldest();
             return Ok(false);
         }
         // With all stalls known, one growth does for them all.
         for entry in &self.entries {
-            entry.report.wait(&batch.gpu, wait).await?;
+            entry.report.wait(&buffers.gpu, wait).await?;
         }
-        self.grow_and_replay(batch)?;
+        self.grow_and_replay(buffers)?;
         Ok(!self.entries.is_empty())
     }
 
@@ -187,43 +187,43 @@ impl Journal {
     }
 
     /// Entries that have not reported yet are replayed too, which does nothing where nobody has stalled.
-    fn grow_and_replay(&mut self, batch: &mut Batch) -> Result<(), Error> {
+    fn grow_and_replay(&mut self, buffers: &mut Buffers) -> Result<(), Error> {
         let reported = self.entries.iter().take_while(|entry| entry.report.is_done());
         let needs = reported.map(Entry::needed).collect::<Result<Vec<_>, _>>()?;
-        let complete = needs.iter().take_while(|&&needed| batch.layout.room.holds(needed)).count();
-        let most = self.grow(batch, needs.into_iter().fold(Room::default(), Room::max))?;
+        let complete = needs.iter().take_while(|&&needed| buffers.layout.room.holds(needed)).count();
+        let most = self.grow(buffers, needs.into_iter().fold(Capacity::default(), Capacity::max))?;
         self.spare_reports.clear();
         let missed = std::mem::take(&mut self.entries).split_off(complete);
         if !missed.is_empty() {
-            Self::resume(batch, most)?;
+            Self::resume(buffers, most)?;
         }
-        missed.into_iter().try_for_each(|entry| self.submit(batch, entry.request, true))
+        missed.into_iter().try_for_each(|entry| self.submit(buffers, entry.request, true))
     }
 
     /// Returns the most that an environment may need and still go on. Where the buffers cannot grow, that rules out
     /// the greediest; the others stall again, and get what they need.
-    fn grow(&mut self, batch: &mut Batch, needed: Room) -> Result<Room, Error> {
-        let mut most = Room { contacts: u32::MAX, events: u32::MAX };
-        if let Err(error) = batch.grow_contacts(needed.contacts) {
-            most.contacts = batch.layout.room.contacts.max(needed.contacts / 2);
+    fn grow(&mut self, buffers: &mut Buffers, needed: Capacity) -> Result<Capacity, Error> {
+        let mut most = Capacity { contacts: u32::MAX, events: u32::MAX };
+        if let Err(error) = buffers.grow_contacts(needed.contacts) {
+            most.contacts = buffers.layout.room.contacts.max(needed.contacts / 2);
             self.refusal.get_or_insert(error);
         }
-        if let Err(error) = batch.grow_events(needed.events) {
-            most.events = batch.layout.room.events;
+        if let Err(error) = buffers.grow_events(needed.events) {
+            most.events = buffers.layout.room.events;
             self.refusal.get_or_insert(error);
         }
-        batch.gpu.check().map(|()| most)
+        buffers.gpu.check().map(|()| most)
     }
 
     /// Lets the stalled environments run again, and marks them as the ones that the replay is for.
-    fn resume(batch: &mut Batch, most: Room) -> Result<(), Error> {
-        let mut task = Task::reading(batch);
+    fn resume(buffers: &mut Buffers, most: Capacity) -> Result<(), Error> {
+        let mut task = Task::reading(buffers);
         (task.header.most_contacts, task.header.most_events) = (most.contacts, most.events);
         task.run(kernels::jobs::derive::RESUME, 1);
-        for piece in Selection::run(0..batch.shared.env_count).pieces(task.rows_per_job(batch, Input::NONE)) {
-            let (mut job, mut encoder) = (task.job(batch, &piece, Input::NONE, 0)?, batch.encoder());
-            batch.port.record(&batch.gpu, &batch.chunks, &mut job, &mut encoder)?;
-            batch.gpu.submit(encoder)?;
+        for piece in Selection::run(0..buffers.shared.env_count).pieces(task.rows_per_job(buffers, Input::NONE)) {
+            let (mut job, mut encoder) = (task.job(buffers, &piece, Input::NONE, 0)?, buffers.encoder());
+            buffers.staging.record(&buffers.gpu, &buffers.chunks, &mut job, &mut encoder)?;
+            buffers.gpu.submit(encoder)?;
         }
         Ok(())
     }

@@ -2,12 +2,12 @@
 // deflected within it can pass a wall that they never saw. Here a ball inside the body is swept along the path that it
 // really took, and the body is put back where that ball met something. It keeps its velocity, for the next step's
 // contacts to slide or bounce. A ball that small meets nothing while the contacts do their work.
-import package::plan;
+import package::variant;
 import package::broadphase::{boxes, pairs};
 import package::common::{arena, exceptions, math, tables};
 import package::common::bindings::{arguments, params, states};
 import package::common::constants::{FAR, NONE};
-import package::scenery::{probes, tree};
+import package::query::{probes, bvh};
 import package::shapes::{atlas, convex, parts};
 import package::state::{body, node, progress};
 
@@ -17,7 +17,7 @@ const CORE_SHARE = 0.5f;
 // A ball inside a collider: its centre, from the centre of mass, and its radius.
 fn core_of(collider: tables::Collider, owner: body::Body) -> vec4f {
     var leaf = NONE;
-    if plan::COMPOUNDS && collider.pieces != NONE {
+    if variant::COMPOUNDS && collider.pieces != NONE {
         leaf = atlas::bits(collider.pieces + atlas::LAYOUT).w;
     }
     let part = parts::part(collider, body::place(owner, collider), leaf, true);
@@ -25,7 +25,7 @@ fn core_of(collider: tables::Collider, owner: body::Body) -> vec4f {
     var core = vec4f(vec3f(), part.thickness);
     if convex::is_hull(part.shape) {
         core = vec4f(atlas::floats(part.shape.detail.x + atlas::MASS).xyz, atlas::floats(part.shape.detail.x + atlas::MASS + 1u).w);
-    } else if plan::CURVES && part.shape.kind == tables::CONE {
+    } else if variant::CURVES && part.shape.kind == tables::CONE {
         let radius = 2.0 * size.x * size.y / (size.x + length(vec2f(size.x, 2.0 * size.y)));
         core = vec4f(0.0, radius - size.y, 0.0, radius);
     }
@@ -58,11 +58,11 @@ fn setback(index: u32) -> vec3f {
     }
     let tie = 0.005 * core.w;
     let start = owner.center + core.xyz - path;
-    var walk = tree::begin(boxes::widen(boxes::Box(start, start), sizes.x + tie), path, 1.0);
+    var walk = bvh::begin(boxes::widen(boxes::Box(start, start), sizes.x + tie), path, 1.0);
     var first = vec2(1.0, f32(NONE));
     var back = vec3f();
-    while !tree::is_over(walk) {
-        let slot = tree::visit(&walk);
+    while !bvh::is_over(walk) {
+        let slot = bvh::visit(&walk);
         if slot == NONE {
             continue;
         }
@@ -78,7 +78,7 @@ fn setback(index: u32) -> vec3f {
         var placement = body::place(other, collider);
         placement.offset -= began;
         let share = probes::sweep(collider, placement, sizes.x, end - began, tie);
-        // The order of the tree must not decide a tie.
+        // The order of the BVH must not decide a tie.
         if share < first.x || (share == first.x && f32(slot) < first.y) {
             first = vec2f(share, f32(slot));
             // Another such body goes back along its own path.
@@ -89,19 +89,19 @@ fn setback(index: u32) -> vec3f {
 }
 
 // Arguments: the level.
-@compute @workgroup_size(plan::WORKGROUP)
-fn build_scenery(@builtin(global_invocation_id) id: vec3u) {
+@compute @workgroup_size(variant::WORKGROUP)
+fn build_query_bvh(@builtin(global_invocation_id) id: vec3u) {
     let index = arena::enter_item(id);
-    if progress::has_stepped() && index < tree::count(arguments.x) {
+    if progress::has_stepped() && index < bvh::count(arguments.x) {
         if arguments.x == 0u {
-            tree::build_leaf(index, true);
+            bvh::build_leaf(index, true);
         } else {
-            tree::build_node(arguments.x, index);
+            bvh::build_node(arguments.x, index);
         }
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn sweep_bodies(@builtin(global_invocation_id) id: vec3u) {
     let index = arena::enter_item(id);
     if progress::has_stepped() && index < params.body_slots && is_continuous(index) {
@@ -110,17 +110,17 @@ fn sweep_bodies(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn set_back_bodies(@builtin(global_invocation_id) id: vec3u) {
     let index = arena::enter_item(id);
     if !progress::has_stepped() || index >= params.body_slots || !is_continuous(index) {
         return;
     }
-    let back = bitcast<vec3f>(arena::load_scratch(index).xyz) * vec3f(1.0, 1.0, f32(!plan::PLANAR));
+    let back = bitcast<vec3f>(arena::load_scratch(index).xyz) * vec3f(1.0, 1.0, f32(!variant::PLANAR));
     if any(back != vec3f()) {
         let owner = body::load(index);
         body::store(index, owner.center + back, owner.rotation, owner.flags);
         states[body::state_index(index)].position += back;
-        node::set_surprise(index, FAR);
+        node::set_motion_bound(index, FAR);
     }
 }

@@ -4,14 +4,14 @@ use crate::layout::config::Config;
 use crate::layout::registry::Layout;
 use crate::pack::atlas::Atlas;
 use crate::pack::features;
-use crate::pack::joints::linkage::Linkage;
+use crate::pack::joints::joint_graph::JointGraph;
 use crate::pack::multibody::model::Model;
 use crate::pack::params::Params;
-use crate::pack::roster::Roster;
-use crate::pack::topology::{Patch, Seated, Topology};
+use crate::pack::slot_map::SlotMap;
+use crate::pack::topology::{Patch, SlottedScene, Topology};
 use crate::runtime::chunk::{self, Chunk, SharedBuffers};
 use crate::runtime::growth::Sizing;
-use crate::runtime::port::Port;
+use crate::runtime::staging::Staging;
 use crate::runtime::program::{self, Dispatch};
 use crate::step::pass::Pass;
 use crate::step::{self, Passes, Step};
@@ -26,7 +26,7 @@ use wgpu::BufferUsages;
 const WORK_PER_SUBMIT: u64 = 1 << 24;
 const DISPATCHES_PER_SUBMIT: usize = 4096;
 
-pub struct Batch {
+pub struct Buffers {
     pub gpu: Gpu,
     pub config: Config,
     pub topology: Topology,
@@ -34,7 +34,7 @@ pub struct Batch {
     pub shared: SharedBuffers,
     pub chunks: Vec<Chunk>,
     pub layout: Layout,
-    pub port: Port,
+    pub staging: Staging,
     pub(super) params: Params,
     /// Whether the contact slots have stopped growing ahead of need, since the device allows no more.
     pub(super) at_device_limit: bool,
@@ -47,9 +47,9 @@ pub(super) struct Program {
     dispatches: Passes<Dispatch>,
 }
 
-/// What the wide schedule's trees need before the next step.
+/// What the wide schedule's BVHs need before the next step.
 #[derive(Clone, Copy, Default)]
-pub struct Upkeep {
+pub struct DirtyBvhs {
     pub refit: bool,
     pub resort: bool,
 }
@@ -59,15 +59,15 @@ pub struct Upkeep {
 pub struct Steps {
     pub range: Range<u64>,
     pub friction: FrictionModel,
-    pub upkeep: Upkeep,
+    pub dirty: DirtyBvhs,
 }
 
-impl Batch {
+impl Buffers {
     /// Allocates the buffers and uploads the topology. Jobs fill in the rest.
-    pub fn new(gpu: &Gpu, seated: Seated, env_count: usize, sizing: Sizing) -> Result<Self, Error> {
-        let config = *seated.config;
-        features::mujoco::check(seated.scene, config.features)?;
-        let (topology, words) = seated.pack(gpu);
+    pub fn new(gpu: &Gpu, slotted: SlottedScene, env_count: usize, sizing: Sizing) -> Result<Self, Error> {
+        let config = *slotted.config;
+        features::mujoco::check(slotted.scene, config.features)?;
+        let (topology, words) = slotted.pack(gpu);
         let layout = sizing.layout(gpu, &config, &topology)?;
         let body_slots = u64::from(config.body_slots);
         let public = |what: &str, bytes_each: u64| {
@@ -78,32 +78,32 @@ impl Batch {
         let shared = SharedBuffers {
             states: public("state", body_slots * size_of::<BodyState>() as u64)?,
             statuses: public("status", size_of::<RawStatus>() as u64)?,
-            atlas: seated.atlas.store.clone(),
+            atlas: slotted.atlas.store.clone(),
             env_count,
             body_slots,
         };
-        let params = crate::pack::params::of_scene(&seated.scene.settings, &config, &topology);
+        let params = crate::pack::params::of_scene(&slotted.scene.settings, &config, &topology);
         let chunks = chunk::allocate(gpu, &shared, &layout, params)?;
-        let (gpu, port, programs) = (gpu.clone(), Port::default(), Vec::new());
-        let batch = Self {
+        let (gpu, staging, programs) = (gpu.clone(), Staging::default(), Vec::new());
+        let buffers = Self {
             gpu,
             config,
             topology,
-            atlas: seated.atlas.clone(),
+            atlas: slotted.atlas.clone(),
             shared,
             chunks,
             layout,
-            port,
+            staging,
             params,
             at_device_limit: false,
             programs,
         };
-        batch.patch_topology([(0, words)])?;
-        Ok(batch)
+        buffers.patch_topology([(0, words)])?;
+        Ok(buffers)
     }
 
-    pub fn seated<'a>(&'a self, scene: &'a Scene, roster: &'a Roster) -> Seated<'a> {
-        Seated { scene, roster, config: &self.config, atlas: &self.atlas }
+    pub fn slotted<'a>(&'a self, scene: &'a Scene, slot_map: &'a SlotMap) -> SlottedScene<'a> {
+        SlottedScene { scene, slot_map, config: &self.config, atlas: &self.atlas }
     }
 
     /// Takes effect at the next submit, so nothing may be waiting for a replay.
@@ -119,24 +119,24 @@ impl Batch {
 
     /// Takes up a scene with other joints and the same configuration, if there is room for it. Nothing may be waiting
     /// for a replay. Unless it returns true, nothing has changed.
-    pub fn relink(&mut self, scene: &Scene, roster: &Roster) -> Result<bool, Error> {
-        let (linkage, words) = Linkage::pack(&self.gpu, self.seated(scene, roster), self.topology.linkage_row);
-        let Topology { linkage_row, rows, segment_room, .. } = self.topology;
-        let fits = linkage_row + words.len() as u32 / 4 <= rows && linkage.segment_count <= segment_room;
+    pub fn relink(&mut self, scene: &Scene, slot_map: &SlotMap) -> Result<bool, Error> {
+        let (joint_graph, words) = JointGraph::pack(&self.gpu, self.slotted(scene, slot_map), self.topology.joint_graph_row);
+        let Topology { joint_graph_row, rows, segment_capacity, .. } = self.topology;
+        let fits = joint_graph_row + words.len() as u32 / 4 <= rows && joint_graph.segment_count <= segment_capacity;
         // The model in joint space has room only for its own joints.
         if !fits || self.config.features.mujoco {
             return Ok(false);
         }
-        let topology = Topology { linkage, ..self.topology.clone() };
+        let topology = Topology { joint_graph, ..self.topology.clone() };
         let programs = self.recompile(&topology, &self.layout)?;
-        self.patch_topology([(4 * linkage_row, words)])?;
+        self.patch_topology([(4 * joint_graph_row, words)])?;
         (self.topology, self.programs) = (topology, programs);
-        self.list_candidates(scene, roster).map(|()| true)
+        self.list_candidates(scene, slot_map).map(|()| true)
     }
 
     /// Brings the fused schedule's list up to date, and the model in joint space.
-    pub fn list_candidates(&mut self, scene: &Scene, roster: &Roster) -> Result<(), Error> {
-        let model = Model::of(&self.gpu, self.seated(scene, roster));
+    pub fn list_candidates(&mut self, scene: &Scene, slot_map: &SlotMap) -> Result<(), Error> {
+        let model = Model::of(&self.gpu, self.slotted(scene, slot_map));
         if model != self.topology.model {
             let topology = Topology { model, ..self.topology.clone() };
             self.programs = self.recompile(&topology, &self.layout)?;
@@ -146,7 +146,7 @@ impl Batch {
         if !self.config.is_fused() {
             return Ok(());
         }
-        let (list, pairs) = self.seated(scene, roster).candidates();
+        let (list, pairs) = self.slotted(scene, slot_map).candidates();
         self.topology.most_pairs = pairs;
         self.patch_topology([(self.topology.candidate_table, list)])
     }
@@ -174,7 +174,7 @@ impl Batch {
     }
 
     /// Runs once, when the boxes have been derived.
-    pub fn sort_trees(&self) -> Result<(), Error> {
+    pub fn sort_bvhs(&self) -> Result<(), Error> {
         if self.config.is_fused() {
             return Ok(());
         }
@@ -212,7 +212,7 @@ impl Batch {
         Ok(Program { friction, dispatches: Passes { refit: refit?, resort: resort?, step: step?, runs: runs? } })
     }
 
-    /// Returns work for another thread, which fills the cache that [`Batch::prepare`] will use. That reports any error.
+    /// Returns work for another thread, which fills the cache that [`Buffers::prepare`] will use. That reports any error.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn precompiler(&self, friction: FrictionModel) -> impl FnOnce() + use<> {
         let ((variant, passes), gpu) = (self.passes(&self.topology, &self.layout, friction), self.gpu.clone());
@@ -244,10 +244,10 @@ impl Batch {
             let longest = program.runs.len().max(1);
             let run = move |first: u64| &program.runs[longest.min((singles - first) as usize) - 1];
             (start..singles).step_by(longest).map(run).chain((singles..end).flat_map(move |step| {
-                let upkeep = if step == steps.range.start { steps.upkeep } else { Upkeep::default() };
-                let refit = if upkeep.refit { program.refit.as_slice() } else { &[] };
+                let dirty = if step == steps.range.start { steps.dirty } else { DirtyBvhs::default() };
+                let refit = if dirty.refit { program.refit.as_slice() } else { &[] };
                 let resort =
-                    if upkeep.resort || step % step::SORT_INTERVAL == 0 { program.resort.as_slice() } else { &[] };
+                    if dirty.resort || step % step::SORT_INTERVAL == 0 { program.resort.as_slice() } else { &[] };
                 refit.iter().chain(resort).chain(&program.step)
             }))
         })
@@ -258,7 +258,7 @@ impl Batch {
     }
 
     pub fn steps_per_submit(&self, friction: FrictionModel) -> u64 {
-        let constraints = self.layout.room.contacts + self.config.joint_slots + 4 * self.topology.linkage.segment_count;
+        let constraints = self.layout.room.contacts + self.config.joint_slots + 4 * self.topology.joint_graph.segment_count;
         let sizes = self.config.particles;
         let particles = u64::from(sizes.count) * u64::from(sizes.rounds * sizes.round_substeps);
         let items = self.shared.body_slots + u64::from(constraints) + particles + 1;
@@ -270,7 +270,7 @@ impl Batch {
 
     pub fn bytes(&self) -> u64 {
         let shared =
-            [self.shared.states.size(), self.shared.statuses.size(), self.atlas.store.bytes(), self.port.bytes()];
+            [self.shared.states.size(), self.shared.statuses.size(), self.atlas.store.bytes(), self.staging.bytes()];
         shared.into_iter().chain(self.chunks.iter().map(Chunk::bytes)).sum()
     }
 }

@@ -1,7 +1,7 @@
 // The joints' part of the topology, as the host packs it: a header, two rows for each joint slot, a row for each body
 // slot, the articulations' table (`trees/model.wgsl`), and then lists.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::common::tables;
 import package::common::bindings::params;
 import package::common::constants::NONE;
@@ -18,9 +18,9 @@ struct Joint {
 }
 
 struct Header {
-    round_count: u32,
-    // The word at which it is listed where each round's runs are.
-    rounds: u32,
+    colour_count: u32,
+    // The word at which it is listed where each colour's runs are.
+    colours: u32,
 }
 
 // A term of a coupling: its axis, that axis's row, its segment or NONE, and its weight.
@@ -32,18 +32,18 @@ struct Term {
 }
 
 fn header() -> Header {
-    let row = tables::topology_row(params.linkage);
+    let row = tables::topology_row(params.joint_graph);
     return Header(row.x, row.y);
 }
 
 fn joint(slot: u32) -> Joint {
-    let row = tables::topology_row(params.linkage + 1u + 2u * slot);
+    let row = tables::topology_row(params.joint_graph + 1u + 2u * slot);
     return Joint(slot, row.x, row.y, row.z, row.w);
 }
 
 // The first row of a coupling's terms, or of a thruster's thrust, and the row after the last; then how many axes the joint has.
 fn details(slot: u32) -> vec3u {
-    return tables::topology_row(params.linkage + 2u + 2u * slot).xyz;
+    return tables::topology_row(params.joint_graph + 2u + 2u * slot).xyz;
 }
 
 fn term(index: u32) -> Term {
@@ -53,12 +53,12 @@ fn term(index: u32) -> Term {
 
 // The body's segment or NONE, the first body of those that it is welded to, and the rows of its exclusions.
 fn body_row(index: u32) -> u32 {
-    return params.linkage + 1u + 2u * params.joint_slots + index;
+    return params.joint_graph + 1u + 2u * params.joint_slots + index;
 }
 
 // NONE unless a tree moves the body.
 fn segment_of(body: u32) -> u32 {
-    if !plan::ARTICULATIONS {
+    if !variant::ARTICULATIONS {
         return NONE;
     }
     return tables::topology_row(body_row(body)).x;
@@ -72,7 +72,7 @@ fn awake_segment_of(owner: Body) -> u32 {
 // The parent and the child; for a coupling, those of its first term.
 fn bodies(of_joint: Joint) -> vec2u {
     var plain = of_joint;
-    if plan::COUPLINGS && has(of_joint, COUPLING) {
+    if variant::COUPLINGS && has(of_joint, COUPLING) {
         plain = joint(term(details(of_joint.slot).x).axis / 8u);
     }
     return vec2u(plain.parent, plain.child);
@@ -102,7 +102,7 @@ fn axis(of_joint: Joint, row: u32) -> u32 {
 
 // Whether a joint rules out contacts between two bodies. For a contact pair, only welds do.
 fn keeps_apart(a: u32, b: u32, is_paired: bool) -> bool {
-    if !plan::JOINTS && !plan::ARTICULATIONS {
+    if !variant::JOINTS && !variant::ARTICULATIONS {
         return false;
     }
     let first = tables::topology_row(body_row(a));

@@ -1,8 +1,8 @@
-// A tree over the colliders as they are between steps, for queries and continuous collision. It is built when it is
+// A BVH over the colliders as they are between steps, for queries and continuous collision. It is built when it is
 // needed, in scratch memory, since the broadphase's boxes are state that the future depends on.
 //
-// Each node joins eight of the level below. The leaves are in the order of the broadphase's trees, if it has any.
-import package::plan;
+// Each node joins eight of the level below. The leaves are in the order of the broadphase's BVHs, if it has any.
+import package::variant;
 import package::broadphase::boxes;
 import package::broadphase::boxes::Box;
 import package::common::{arena, math, tables};
@@ -22,10 +22,10 @@ fn top() -> u32 {
     return u32(count(0u) > MOST_ROOTS) + u32(count(1u) > MOST_ROOTS) + u32(count(2u) > MOST_ROOTS) + u32(count(3u) > MOST_ROOTS);
 }
 
-// A row for each body slot comes first, for the caller's use. Particles need the tree within a step, in rows of its own.
+// A row for each body slot comes first, for the caller's use. Particles need the BVH within a step, in rows of its own.
 fn row(level: u32, index: u32) -> u32 {
     let below = select(vec4u(), vec4u(count(0u), count(1u), count(2u), count(3u)), vec4u(0u, 1u, 2u, 3u) < vec4u(level));
-    return select(0u, arena::start(plan::SURROUNDINGS), plan::PARTICLES) + params.body_slots + 2u * (below.x + below.y + below.z + below.w + index);
+    return select(0u, arena::start(variant::SURROUNDINGS), variant::PARTICLES) + params.body_slots + 2u * (below.x + below.y + below.z + below.w + index);
 }
 
 fn load(at: u32) -> Box {
@@ -39,8 +39,8 @@ fn store(at: u32, box: Box, collider: u32) {
 }
 
 fn collider_at(leaf: u32) -> u32 {
-    if plan::TILE == 1u {
-        return arena::load_word(arena::start(plan::TREE_ORDER) + leaf);
+    if variant::TILE == 1u {
+        return arena::load_word(arena::start(variant::BVH_ORDER) + leaf);
     }
     return leaf;
 }

@@ -1,5 +1,5 @@
 // A ray, a box or a moving ball against one collider. `placement` is in a frame whose origin the probe starts at.
-import package::plan;
+import package::variant;
 import package::common::{math, tables};
 import package::common::constants::{FAR, NONE};
 import package::narrowphase::search;
@@ -83,7 +83,7 @@ fn sweep_part(part: Shape, radius: f32, travel: vec3f, tie: f32) -> f32 {
             return 1.0;
         }
     }
-    var point = Shape(tables::ROUND, vec3f(), math::diagonal(vec3f(1.0)), vec3f(), 0.0, vec3u());
+    var point = Shape(tables::ROUNDED, vec3f(), math::diagonal(vec3f(1.0)), vec3f(), 0.0, vec3u());
     var share = 0.0;
     var kept = 0.0;
     for (var iteration = 0u; iteration < SWEEP_ITERATIONS && share < 1.0; iteration++) {

@@ -12,7 +12,7 @@ pub fn body_index(body: BodyHandle) -> u32 {
     body.index() as u32 + 1
 }
 
-/// What a collider is on. A slot that has held a fixed collider keeps its class, since it may be in the fixed tree.
+/// What a collider is on. A slot that has held a fixed collider keeps its class, since it may be in the fixed BVH.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Class {
     Moving,
@@ -32,7 +32,7 @@ impl Class {
 
 /// A collider slot. It remembers its last collider, which contacts and events may still name.
 #[derive(Clone, Copy, Debug)]
-pub struct Seat {
+pub struct ColliderSlot {
     pub collider: ColliderHandle,
     pub parent: Option<BodyHandle>,
     pub class: Class,
@@ -40,47 +40,47 @@ pub struct Seat {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Roster {
+pub struct SlotMap {
     pub bodies: Vec<Option<BodyHandle>>,
     pub body_count: usize,
-    pub seats: Vec<Seat>,
+    pub colliders: Vec<ColliderSlot>,
     slots: HashMap<ColliderHandle, u32>,
     free: BTreeSet<(Class, u32)>,
     /// Vacated slots that the environments may still refer to, each with the step at which it was vacated.
     resting: BTreeSet<(u64, u32)>,
 }
 
-impl Roster {
+impl SlotMap {
     /// Whether no body slot or collider slot is vacant.
     pub fn is_full(&self) -> bool {
-        self.bodies.iter().all(Option::is_some) && self.seats.iter().all(|seat| seat.taken)
+        self.bodies.iter().all(Option::is_some) && self.colliders.iter().all(|entry| entry.taken)
     }
 
-    /// Seats the colliders in the order of [`Scene::colliders`], which a scene file keeps.
+    /// Places the colliders in the order of [`Scene::colliders`], which a scene file keeps.
     pub fn of(scene: &Scene) -> Self {
         let count = scene.colliders().count();
-        Self::seated(scene, &vec![Class::Moving; count], 0..count as u32)
+        Self::slotted(scene, &vec![Class::Moving; count], 0..count as u32)
     }
 
     /// `slots` gives each collider's slot; they must differ, and each must have a class.
-    pub fn seated(scene: &Scene, classes: &[Class], slots: impl Iterator<Item = u32>) -> Self {
-        let vacant = |&class| Seat { collider: *NOBODY, parent: None, class, taken: false };
-        let seats = classes.iter().map(vacant).collect();
-        let mut roster = Self { seats, free: classes.iter().copied().zip(0..).collect(), ..Self::default() };
+    pub fn slotted(scene: &Scene, classes: &[Class], slots: impl Iterator<Item = u32>) -> Self {
+        let vacant = |&class| ColliderSlot { collider: *NOBODY, parent: None, class, taken: false };
+        let colliders = classes.iter().map(vacant).collect();
+        let mut slot_map = Self { colliders, free: classes.iter().copied().zip(0..).collect(), ..Self::default() };
         for (body, _) in scene.bodies() {
-            roster.add_body(body);
+            slot_map.add_body(body);
         }
         for ((collider, parent, _), slot) in scene.colliders().zip(slots) {
             let kind = parent.and_then(|body| scene.body(body).ok()).map(|body| body.kind);
-            roster.seat(slot, Seat { collider, parent, class: Class::on(kind), taken: true });
+            slot_map.entry(slot, ColliderSlot { collider, parent, class: Class::on(kind), taken: true });
         }
-        roster
+        slot_map
     }
 
     pub fn grow(&mut self, body_slots: u32, collider_slots: u32) {
         self.bodies.resize(self.bodies.len().max(body_slots as usize), None);
-        for slot in self.seats.len() as u32..collider_slots {
-            self.seats.push(Seat { collider: *NOBODY, parent: None, class: Class::Moving, taken: false });
+        for slot in self.colliders.len() as u32..collider_slots {
+            self.colliders.push(ColliderSlot { collider: *NOBODY, parent: None, class: Class::Moving, taken: false });
             self.free.insert((Class::Moving, slot));
         }
     }
@@ -111,17 +111,17 @@ impl Roster {
         of(class).filter(move |_| class != Class::Moving).chain(of(Class::Moving))
     }
 
-    pub fn seat(&mut self, slot: u32, seat: Seat) {
-        self.free.remove(&(self.seats[slot as usize].class, slot));
-        self.slots.insert(seat.collider, slot);
-        self.seats[slot as usize] = seat;
+    pub fn entry(&mut self, slot: u32, entry: ColliderSlot) {
+        self.free.remove(&(self.colliders[slot as usize].class, slot));
+        self.slots.insert(entry.collider, slot);
+        self.colliders[slot as usize] = entry;
     }
 
     pub fn vacate(&mut self, slot: u32, step: u64) {
-        let seat = &mut self.seats[slot as usize];
-        seat.taken = false;
-        self.slots.remove(&seat.collider);
-        self.free.remove(&(seat.class, slot));
+        let entry = &mut self.colliders[slot as usize];
+        entry.taken = false;
+        self.slots.remove(&entry.collider);
+        self.free.remove(&(entry.class, slot));
         self.resting.insert((step, slot));
     }
 
@@ -139,7 +139,7 @@ impl Roster {
     pub fn release(&mut self, step: u64) {
         let later = self.resting.split_off(&(step, 0));
         for (_, slot) in std::mem::replace(&mut self.resting, later) {
-            self.free.insert((self.seats[slot as usize].class, slot));
+            self.free.insert((self.colliders[slot as usize].class, slot));
         }
     }
 }

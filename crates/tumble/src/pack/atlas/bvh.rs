@@ -1,4 +1,4 @@
-//! The tree of `shaders/shapes/leaves.wgsl`: four children a node, with every level full but the last.
+//! The BVH of `shaders/shapes/leaves.wgsl`: four children a node, with every level full but the last.
 
 use super::{BOUNDS, HEADER, Row, row};
 use glam::Vec3;
@@ -27,7 +27,7 @@ impl Bounds {
     }
 }
 
-pub struct Tree {
+pub struct Bvh {
     /// The item at each leaf.
     pub order: Vec<u32>,
     /// The boxes of the leaves, and of each level above them up to the root.
@@ -47,7 +47,7 @@ fn arrange(items: &mut [(Vec3, u32)]) {
     arrange(back);
 }
 
-impl Tree {
+impl Bvh {
     pub fn new(boxes: Vec<Bounds>) -> Self {
         let mut items = Vec::from_iter(boxes.iter().map(|bounds| bounds.center()).zip(0..));
         arrange(&mut items);

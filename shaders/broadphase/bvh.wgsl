@@ -1,36 +1,36 @@
 // The broadphase of large environments: two packed Hilbert R-trees, one for moving colliders and one for fixed.
 //
 // Leaves are the colliders' boxes in the order of a Hilbert curve, and each node joins four of the level below, so
-// the shape of a tree is implicit and a walk needs no stack. The order only affects speed, never which pairs are
+// the shape of a BVH is implicit and a walk needs no stack. The order only affects speed, never which pairs are
 // found, so it is renewed just now and then.
 // What it shares with the host is declared in `src/contract`.
-import package::plan;
+import package::variant;
 import package::broadphase::{boxes, pairing, pairs};
 import package::common::{arena, tables};
 import package::common::bindings::params;
 import package::state::progress;
 
-fn leaf_count(tree: u32) -> u32 {
-    return select(params.moving_colliders, params.collider_count - params.moving_colliders, tree == FIXED);
+fn leaf_count(bvh: u32) -> u32 {
+    return select(params.moving_colliders, params.collider_count - params.moving_colliders, bvh == FIXED);
 }
 
 // The level of the leaves. Level 0 would be the root, which is not stored.
-fn depth(tree: u32) -> u32 {
-    return (firstLeadingBit(max(leaf_count(tree), 2u) - 1u) + 2u) / 2u;
+fn depth(bvh: u32) -> u32 {
+    return (firstLeadingBit(max(leaf_count(bvh), 2u) - 1u) + 2u) / 2u;
 }
 
-fn row(tree: u32, level: u32, index: u32) -> u32 {
+fn row(bvh: u32, level: u32, index: u32) -> u32 {
     let above = 0x55555554u & ((1u << (2u * level)) - 1u);
-    return select(arena::start(plan::MOVING_TREE), arena::start(plan::FIXED_TREE), tree == FIXED) + 2u * (above + index);
+    return select(arena::start(variant::MOVING_BVH), arena::start(variant::FIXED_BVH), bvh == FIXED) + 2u * (above + index);
 }
 
-// Where a tree's colliders are in the host's list, and in the sorted order.
-fn member(tree: u32, index: u32) -> u32 {
-    return select(0u, params.moving_colliders, tree == FIXED) + index;
+// Where a BVH's colliders are in the host's list, and in the sorted order.
+fn member(bvh: u32, index: u32) -> u32 {
+    return select(0u, params.moving_colliders, bvh == FIXED) + index;
 }
 
-fn sorted_collider(tree: u32, index: u32) -> u32 {
-    return arena::load_word(arena::start(plan::TREE_ORDER) + member(tree, index));
+fn sorted_collider(bvh: u32, index: u32) -> u32 {
+    return arena::load_word(arena::start(variant::BVH_ORDER) + member(bvh, index));
 }
 
 // The place of a cell along a Hilbert curve of side 1024, by Skilling's transform (2004).
@@ -70,43 +70,43 @@ fn sort_key(collider: u32) -> u32 {
 }
 
 // Levels are padded with empty boxes to a multiple of four.
-fn build_node(tree: u32, level: u32, index: u32) {
-    let count = ((leaf_count(tree) - 1u) >> (2u * (depth(tree) - level))) + 1u;
+fn build_node(bvh: u32, level: u32, index: u32) {
+    let count = ((leaf_count(bvh) - 1u) >> (2u * (depth(bvh) - level))) + 1u;
     if index > ((count - 1u) | 3u) {
         return;
     }
     var box = boxes::EMPTY;
     var leaf = vec2u();
-    if index < count && level == depth(tree) {
-        let collider = sorted_collider(tree, index);
+    if index < count && level == depth(bvh) {
+        let collider = sorted_collider(bvh, index);
         box = boxes::load(collider);
         leaf = vec2u(collider, tables::collider(collider).rank);
     } else if index < count {
-        let first = row(tree, level + 1u, 4u * index);
+        let first = row(bvh, level + 1u, 4u * index);
         let front = boxes::join(boxes::load_at(first), boxes::load_at(first + 2u));
         box = boxes::join(front, boxes::join(boxes::load_at(first + 4u), boxes::load_at(first + 6u)));
     }
-    boxes::store_at(row(tree, level, index), box, leaf);
+    boxes::store_at(row(bvh, level, index), box, leaf);
 }
 
 fn unsorted_row(slot: u32) -> u32 {
-    return arena::start(plan::UNSORTED) + slot;
+    return arena::start(variant::UNSORTED) + slot;
 }
 
-// Finds the pairs that a moving collider owns in one tree: those with higher ranks, which are the fixed and the larger
+// Finds the pairs that a moving collider owns in one BVH: those with higher ranks, which are the fixed and the larger
 // colliders, so that no run of slots is long. The rest is as for `pairing::list`.
-fn walk(tree: u32, owner: u32, first_slot: u32, first_row: u32, room: u32) -> u32 {
+fn walk(bvh: u32, owner: u32, first_slot: u32, first_row: u32, room: u32) -> u32 {
     var slot = first_slot;
-    if leaf_count(tree) == 0u {
+    if leaf_count(bvh) == 0u {
         return slot;
     }
     let box = boxes::load(owner);
     let own = tables::collider(owner);
-    let leaves = depth(tree);
+    let leaves = depth(bvh);
     var level = 1u;
     var index = 0u;
     loop {
-        let at = row(tree, level, index);
+        let at = row(bvh, level, index);
         let hit = boxes::overlap(box, boxes::load_at(at));
         if hit && level == leaves {
             let leaf = arena::load_bits(at + 1u).zw;
@@ -130,7 +130,7 @@ fn walk(tree: u32, owner: u32, first_slot: u32, first_row: u32, room: u32) -> u3
     return slot;
 }
 
-// Moves a pair from the place where a walk left it to its place in key order, so that the trees leave no trace.
+// Moves a pair from the place where a walk left it to its place in key order, so that the BVHs leave no trace.
 fn sort_and_link(place: u32) {
     let key = arena::load_scratch(unsorted_row(place)).xyz;
     let first = arena::load_word(pairs::start_word(key.x));

@@ -1,6 +1,6 @@
-//! Packs the joints' part of the topology, as `shaders/state/linkage.wgsl` reads it.
+//! Packs the joints' part of the topology, as `shaders/state/joint_graph.wgsl` reads it.
 
-use super::rounds::{self, Key, Run};
+use super::colours::{self, Key, Run};
 use super::rows::{Rows, axis_id};
 pub use super::segments::Role;
 use super::segments::Segments;
@@ -9,11 +9,11 @@ use crate::layout::config::Kinds;
 use crate::layout::constants::NONE;
 use crate::layout::plan;
 use crate::pack::multibody::{table, unrolling};
-use crate::pack::roster::body_index;
-use crate::pack::topology::Seated;
+use crate::pack::slot_map::body_index;
+use crate::pack::topology::SlottedScene;
 use crate::{BodyHandle, BodyKind, Gpu, Joint, JointHandle, JointKind, Plan, Scene};
 use std::collections::{HashMap, HashSet};
-use tumble_shaders::contract::joint::{ARTICULATED, COUPLING, DISTANCE, HINGE_SHIFT, IN_ROUNDS, PRESENT, THRUSTER};
+use tumble_shaders::contract::joint::{ARTICULATED, COUPLING, DISTANCE, HINGE_SHIFT, IS_COLOURED, PRESENT, THRUSTER};
 use tumble_shaders::{Unrolled, contract};
 
 const AXIS_SHIFT: usize = contract::joint::AXIS_SHIFT as usize;
@@ -23,15 +23,15 @@ const MERGEABLE: Key = 0;
 
 /// What the host needs to know about the packed words.
 #[derive(Clone, Debug, Default)]
-pub struct Linkage {
+pub struct JointGraph {
     pub tree_count: u32,
     pub segment_count: u32,
     /// The articulations' table, and the sizes of a kernel that is written out for it.
     pub table: Known,
     pub unrolled: Option<Unrolled>,
-    /// How many runs each round has.
-    pub rounds: Vec<u32>,
-    /// A bound on the loop iterations of one sweep over the rounds.
+    /// How many runs each colour has.
+    pub colours: Vec<u32>,
+    /// A bound on the loop iterations of one sweep over the colours.
     pub sweep_iterations: u32,
     roles: HashMap<u32, Role>,
 }
@@ -56,9 +56,9 @@ pub fn always_apart(scene: &Scene) -> impl Fn(u32, u32, bool) -> bool {
 }
 
 struct Packer<'a> {
-    seated: Seated<'a>,
+    slotted: SlottedScene<'a>,
     segments: Segments,
-    /// The bodies with more joints than there are rounds.
+    /// The bodies with more joints than there are colours.
     hubs: HashSet<BodyHandle>,
     first_row: u32,
     rows: Vec<[u32; 4]>,
@@ -76,8 +76,8 @@ impl Packer<'_> {
         start
     }
 
-    fn is_in_rounds(&self, handle: JointHandle, joint: &Joint) -> bool {
-        let may_have_limits = self.seated.config.features.ball_limits && joint.kind.turns_freely();
+    fn is_coloured(&self, handle: JointHandle, joint: &Joint) -> bool {
+        let may_have_limits = self.slotted.config.features.ball_limits && joint.kind.turns_freely();
         !joint.articulated || (may_have_limits && self.segments.alone.contains(&handle))
     }
 
@@ -87,35 +87,35 @@ impl Packer<'_> {
             let base = all[segment as usize].base as usize;
             return Some(all[base + usize::from(all[base].form & table::IN_FLOATING_TREE == 0)].body);
         }
-        let (own, features) = (self.seated.scene.body(body).ok()?, self.seated.config.features);
-        let merges = own.effective_merge(&self.seated.scene.settings).enabled;
+        let (own, features) = (self.slotted.scene.body(body).ok()?, self.slotted.config.features);
+        let merges = own.effective_merge(&self.slotted.scene.settings).enabled;
         if features.merging && (merges || (features.merges_vary && own.bars_merging().is_none())) {
             return Some(MERGEABLE);
         }
         let is_still = match own.kind {
             BodyKind::Dynamic => false,
-            BodyKind::Fixed => self.seated.config.kinds != Kinds::AllVary,
-            _ => self.seated.config.kinds == Kinds::AsDescribed,
+            BodyKind::Fixed => self.slotted.config.kinds != Kinds::AllVary,
+            _ => self.slotted.config.kinds == Kinds::AsDescribed,
         };
         // Other still bodies are keys too, so that changing a kind does not change the order of the joints.
         (!is_still || !self.hubs.contains(&body)).then(|| body_index(body))
     }
 
     fn runs(&self) -> Vec<Vec<Run>> {
-        let scene = self.seated.scene;
-        let solved = scene.joints().filter(|&(handle, joint)| self.is_in_rounds(handle, joint));
+        let scene = self.slotted.scene;
+        let solved = scene.joints().filter(|&(handle, joint)| self.is_coloured(handle, joint));
         let with_keys = solved.map(|(handle, joint)| {
             let terms = joint.kind.terms().iter().filter_map(|(axis, _)| scene.joint(axis.joint).ok());
             let bodies = terms.chain([joint]).flat_map(|joint| [joint.parent, joint.child]).flatten();
             (handle.index() as u32, bodies.filter_map(|body| self.key(body)).collect())
         });
-        rounds::arrange(with_keys)
+        colours::arrange(with_keys)
     }
 
     fn add_joint(&mut self, handle: JointHandle, joint: &Joint) {
         let rows = Rows::of(joint);
         let mut form = PRESENT | (rows.hinges() as u32) << HINGE_SHIFT;
-        form |= if self.is_in_rounds(handle, joint) { IN_ROUNDS } else { 0 };
+        form |= if self.is_coloured(handle, joint) { IS_COLOURED } else { 0 };
         form |= match joint.kind {
             JointKind::Coupling { .. } => COUPLING,
             JointKind::Thruster { .. } => THRUSTER,
@@ -130,7 +130,7 @@ impl Packer<'_> {
             self.rows.extend(parts.map(|(part, is_world)| part.extend(is_world.into()).to_array().map(f32::to_bits)));
         }
         for &(axis, weight) in joint.kind.terms() {
-            let of_term = self.seated.scene.joint(axis.joint).ok().map(Rows::of);
+            let of_term = self.slotted.scene.joint(axis.joint).ok().map(Rows::of);
             let row = of_term.and_then(|rows| rows.axes.iter().position(|&own| own == Some(axis.index))).unwrap_or(0);
             let segment = *self.segments.of_axes.get(&axis).unwrap_or(&NONE);
             self.rows.push([axis_id(axis), row as u32, segment, weight.to_bits()]);
@@ -141,8 +141,8 @@ impl Packer<'_> {
     }
 
     fn add_bodies(&mut self, first: usize) {
-        let mut lists = vec![Vec::new(); self.seated.config.body_slots as usize + 1];
-        for (handle, _, [parent, child]) in exclusions(self.seated.scene) {
+        let mut lists = vec![Vec::new(); self.slotted.config.body_slots as usize + 1];
+        for (handle, _, [parent, child]) in exclusions(self.slotted.scene) {
             lists[parent as usize].push([child, handle.index() as u32, 0, 0]);
             lists[child as usize].push([parent, handle.index() as u32, 0, 0]);
         }
@@ -153,21 +153,21 @@ impl Packer<'_> {
         }
     }
 
-    /// Returns the word at which it is listed where each round starts.
-    fn add_rounds(&mut self, rounds: &[Vec<Run>]) -> u32 {
-        for pair in rounds.iter().flatten().flat_map(|run| run.slots.windows(2)) {
+    /// Returns the word at which it is listed where each colour starts.
+    fn add_rounds(&mut self, colours: &[Vec<Run>]) -> u32 {
+        for pair in colours.iter().flatten().flat_map(|run| run.slots.windows(2)) {
             self.rows[1 + 2 * pair[0] as usize][3] = pair[1];
         }
-        let mut starts = vec![self.append_words(&Vec::from_iter(rounds.iter().flatten().map(|run| run.slots[0])))];
-        rounds.iter().for_each(|round| starts.push(starts[starts.len() - 1] + round.len() as u32));
+        let mut starts = vec![self.append_words(&Vec::from_iter(colours.iter().flatten().map(|run| run.slots[0])))];
+        colours.iter().for_each(|colour| starts.push(starts[starts.len() - 1] + colour.len() as u32));
         self.append_words(&starts)
     }
 }
 
-impl Linkage {
+impl JointGraph {
     /// The words are for the topology from `first_row` on.
-    pub fn pack(gpu: &Gpu, seated: Seated, first_row: u32) -> (Self, Vec<u32>) {
-        let (scene, config) = (seated.scene, seated.config);
+    pub fn pack(gpu: &Gpu, slotted: SlottedScene, first_row: u32) -> (Self, Vec<u32>) {
+        let (scene, config) = (slotted.scene, slotted.config);
         if !config.features.has_joints() && config.joint_slots == 0 {
             return Default::default();
         }
@@ -180,24 +180,24 @@ impl Linkage {
         let joined = scene.joints().flat_map(|(_, joint)| [joint.parent, joint.child]).flatten();
         joined.for_each(|body| *counts.entry(body).or_default() += 1);
         let hubs =
-            counts.into_iter().filter(|&(_, count)| count > rounds::COLOURED_ROUNDS).map(|(body, _)| body).collect();
-        let mut packer = Packer { seated, segments, hubs, first_row, rows };
+            counts.into_iter().filter(|&(_, count)| count > colours::MOST_COLOURS).map(|(body, _)| body).collect();
+        let mut packer = Packer { slotted, segments, hubs, first_row, rows };
         scene.joints().for_each(|(handle, joint)| packer.add_joint(handle, joint));
         packer.add_bodies(first_body);
-        let (rounds, segment_count) = (packer.runs(), packer.segments.all.len() as u32);
-        packer.rows[0] = [rounds.len() as u32, packer.add_rounds(&rounds), 0, 0];
+        let (colours, segment_count) = (packer.runs(), packer.segments.all.len() as u32);
+        packer.rows[0] = [colours.len() as u32, packer.add_rounds(&colours), 0, 0];
         let visits =
             scene.joints().filter(|(_, joint)| !joint.articulated).map(|(_, joint)| 16 + 5 * joint.kind.terms().len());
-        let linkage = Self {
+        let joint_graph = Self {
             tree_count: packer.segments.bases().count() as u32,
             segment_count,
             table: table.into(),
             unrolled: unrolling::of_articulations(gpu, config, segment_count),
-            rounds: rounds.iter().map(|round| round.len() as u32).collect(),
+            colours: colours.iter().map(|colour| colour.len() as u32).collect(),
             sweep_iterations: visits.sum::<usize>() as u32,
             roles: packer.segments.roles,
         };
-        (linkage, packer.rows.into_flattened())
+        (joint_graph, packer.rows.into_flattened())
     }
 
     /// Of the body with this index on the GPU.

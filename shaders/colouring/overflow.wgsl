@@ -1,13 +1,13 @@
 // Contacts that found no colour are solved side by side (Jacobi), each against a share of its nodes' mass.
 // Their velocity changes add up in 32.32 fixed point, which gives the same sum in any order.
-import package::plan;
+import package::variant;
 import package::common::{arena, math, sums};
 import package::common::bindings::words;
 import package::state::{contact, node, progress};
 
 // A node's words: the total weight of such contacts, then the low and high word of six sums.
 fn offset(index: u32) -> u32 {
-    return arena::start(plan::LEFTOVERS) + index * plan::LEFTOVERS_ROWS;
+    return arena::start(variant::OVERFLOW) + index * variant::OVERFLOW_ROWS;
 }
 
 fn total_weight(index: u32) -> u32 {
@@ -47,7 +47,7 @@ fn contribute(index: u32, change: node::Motion) {
 
 // Every stage over nodes that follows a sweep starts with this.
 fn absorb(index: u32) {
-    if plan::COLOURED && total_weight(index) != 0u {
+    if variant::COLOURED && total_weight(index) != 0u {
         let change = node::Motion(sums::take(offset(index) + 1u), sums::take(offset(index) + 7u));
         node::store(index, node::VELOCITY, node::add(node::load(index, node::VELOCITY), change));
     }

@@ -1,5 +1,5 @@
 // The two ends of a step: copying the particles out and back, then drains and emitters.
-import package::plan;
+import package::variant;
 import package::bodies::derive;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::{params, statuses};
@@ -10,7 +10,7 @@ import package::state::progress;
 // A stream that was exactly at rest density would magnify any tremor from one layer to the next.
 const LOOSENESS = 1.02f;
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn take_up_particles(@builtin(global_invocation_id) id: vec3u) {
     if !state::enter(id) {
         return;
@@ -43,7 +43,7 @@ fn is_drained(own: state::Particle) -> bool {
     return is_inside && !state::is_joined(own.tag);
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn commit_particles(@builtin(global_invocation_id) id: vec3u) {
     if !is_sound(id) {
         return;
@@ -77,11 +77,11 @@ fn set_row(of_particle: state::Particle) -> u32 {
 // In spacings: how far the stream must go before the next layer is due; the same before this step; and how far it has
 // gone in this step. Then the layers sent before this step.
 fn flow_row(of_particle: state::Particle) -> u32 {
-    return arena::start(plan::FLOWS) + state::id_of(of_particle.tag);
+    return arena::start(variant::FLOWS) + state::id_of(of_particle.tag);
 }
 
 fn speed_of(of_particle: state::Particle) -> f32 {
-    return arena::load_table(arena::start(plan::SET_TABLE) + state::id_of(of_particle.tag)).x * f32(systems::load(of_particle.tag).enabled);
+    return arena::load_table(arena::start(variant::SET_TABLE) + state::id_of(of_particle.tag)).x * f32(systems::load(of_particle.tag).enabled);
 }
 
 fn layers_due(flow: vec4f) -> f32 {
@@ -90,10 +90,10 @@ fn layers_due(flow: vec4f) -> f32 {
 
 // A 1 for each particle that is off, which the host then has scanned.
 fn vacancy_word(index: u32) -> u32 {
-    return arena::start(plan::CELL_MEMBERS) + index;
+    return arena::start(variant::CELL_MEMBERS) + index;
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn open_emitters(@builtin(global_invocation_id) id: vec3u) {
     if !is_sound(id) {
         return;
@@ -107,7 +107,7 @@ fn open_emitters(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-@compute @workgroup_size(plan::WORKGROUP)
+@compute @workgroup_size(variant::WORKGROUP)
 fn emit_particles(@builtin(global_invocation_id) id: vec3u) {
     if !is_sound(id) || (state::kept(id.x).flags & state::OFF) == 0u {
         return;
@@ -123,7 +123,7 @@ fn emit_particles(@builtin(global_invocation_id) id: vec3u) {
     }
     let aim = elastic::floats(set_row(own) + 2u);
     var across = math::frame_around(aim.xyz);
-    if plan::PLANAR {
+    if variant::PLANAR {
         across = mat3x3f(vec3f(-aim.y, aim.x, 0.0), vec3f(), aim.xyz);
     }
     // Grains that fell exactly on each other would build a tower.

@@ -13,7 +13,7 @@ use wgpu::BufferUsages;
 const HEADER_BYTES: u64 = size_of::<JobHeader>() as u64;
 
 #[derive(Default)]
-pub struct Port {
+pub struct Staging {
     bound: Option<Bound>,
     /// They are mapped while they are free. `Queue::write_buffer` would allocate for every call.
     uploads: Pool,
@@ -28,7 +28,7 @@ struct Bound {
     bind_group: wgpu::BindGroup,
 }
 
-impl Port {
+impl Staging {
     pub fn bytes(&self) -> u64 {
         let single = self.bound.iter().flat_map(|bound| [&bound.header, &bound.io]).chain(&self.download);
         single.map(wgpu::Buffer::size).sum::<u64>() + self.uploads.bytes() + self.holds.bytes()
@@ -127,7 +127,7 @@ impl Port {
         Ok(io)
     }
 
-    /// An unmapped buffer to read through, which the caller gives back with [`Port::keep_download`].
+    /// An unmapped buffer to read through, which the caller gives back with [`Staging::keep_download`].
     pub fn take_download(&mut self, gpu: &Gpu, bytes: u64) -> Result<wgpu::Buffer, Error> {
         let kept = self.download.take().filter(|buffer| buffer.size() >= bytes);
         kept.map_or_else(|| gpu.buffer("the readback", bytes, BufferUsages::MAP_READ), Ok)

@@ -1,11 +1,11 @@
-//! Sorts free-form joints into the rounds of `shaders/joints/rounds.wgsl`.
+//! Sorts free-form joints into the colours of `shaders/joints/colours.wgsl`.
 
 use std::collections::HashMap;
 
-/// Each round costs the wide schedule a dispatch a sweep. Beyond these, one more takes all the rest.
-pub const COLOURED_ROUNDS: usize = 12;
+/// Each colour costs the wide schedule a dispatch a sweep. Beyond these, one more takes all the rest.
+pub const MOST_COLOURS: usize = 12;
 
-/// Something that only one run of a round may move: a body, or a whole tree by its base if that floats, and otherwise
+/// Something that only one run of a colour may move: a body, or a whole tree by its base if that floats, and otherwise
 /// by its first link.
 pub type Key = u32;
 
@@ -21,24 +21,24 @@ pub fn arrange(joints: impl Iterator<Item = (u32, Vec<Key>)>) -> Vec<Vec<Run>> {
     for (slot, mut keys) in joints {
         keys.sort_unstable();
         keys.dedup();
-        // Joints between the same things could never be in one round, so they lose nothing by sharing a run.
+        // Joints between the same things could never be in one colour, so they lose nothing by sharing a run.
         let place = if keys.is_empty() { runs.len() } else { *known.entry(keys.clone()).or_insert(runs.len()) };
         match runs.get_mut(place) {
             Some(run) => run.slots.push(slot),
             None => runs.push(Run { slots: vec![slot], keys }),
         }
     }
-    let mut rounds = Vec::from_iter((0..=COLOURED_ROUNDS).map(|_| Vec::new()));
+    let mut colours = Vec::from_iter((0..=MOST_COLOURS).map(|_| Vec::new()));
     let mut taken = HashMap::<Key, u32>::new();
     for run in runs {
         let busy = run.keys.iter().fold(0, |busy, key| busy | taken.get(key).unwrap_or(&0));
-        let round = (busy.trailing_ones() as usize).min(COLOURED_ROUNDS);
-        run.keys.iter().for_each(|&key| *taken.entry(key).or_default() |= 1 << round);
-        rounds[round].push(run);
+        let colour = (busy.trailing_ones() as usize).min(MOST_COLOURS);
+        run.keys.iter().for_each(|&key| *taken.entry(key).or_default() |= 1 << colour);
+        colours[colour].push(run);
     }
-    rounds[COLOURED_ROUNDS] = merge_connected(std::mem::take(&mut rounds[COLOURED_ROUNDS]));
-    rounds.retain(|round| !round.is_empty());
-    rounds
+    colours[MOST_COLOURS] = merge_connected(std::mem::take(&mut colours[MOST_COLOURS]));
+    colours.retain(|colour| !colour.is_empty());
+    colours
 }
 
 /// Joins the runs that share a key, directly or through others.
