@@ -39,8 +39,8 @@ fn walk(action: u32) {
         let count = model::header().level_count;
         for (var number = 0u; number < count; number++) {
             let level = model::level(select(number, count - 1u - number, rises));
-            for (var row = level.x + lanes::first(); row < level.y; row += variant::LANES) {
-                act(action, model::segment(model::known_row(row).x));
+            for (var row = level.first + lanes::first(); row < level.end; row += variant::LANES) {
+                act(action, model::segment(model::listed(row)));
             }
             lanes::sync();
         }

@@ -38,8 +38,8 @@ fn measure_curved(collider: tables::Collider) -> Solid {
 
 fn measure(collider: tables::Collider) -> Solid {
     if (variant::HULLS || variant::PARTS) && collider.record != NONE {
-        let first = atlas::floats(collider.record + atlas::MASS);
-        return Solid(first.w, first.xyz, atlas::floats(collider.record + atlas::MASS + 1u).xyz, atlas::floats(collider.record + atlas::MASS + 2u).xyz);
+        let own = atlas::mass(collider.record);
+        return Solid(own.volume, own.center, own.moments, own.products);
     }
     if variant::CURVES && collider.shape > tables::PLANE {
         return measure_curved(collider);

@@ -3,7 +3,6 @@
 // Leaves are the colliders' boxes in the order of a Hilbert curve, and each node joins four of the level below, so
 // the shape of a BVH is implicit and a walk needs no stack. The order only affects speed, never which pairs are
 // found, so it is renewed just now and then.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::broadphase::{boxes, pairing, pairs};
 import package::common::{arena, tables};

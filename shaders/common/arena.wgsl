@@ -1,5 +1,4 @@
 // Addressing. An arena is laid out (tile, row, environment in the tile), so neighbouring lanes read neighbouring words.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::common::bindings::{kept, pack, params, regions, scratch, tables, unpack, words};
 import package::common::settings;

@@ -1,5 +1,4 @@
 // Everything that a kernel can reach. Only the accessor modules index these buffers.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 
 // Rows are 16 bytes. A software driver pays the same to fetch 64 bits for each lane as 32, so where it has 64-bit

@@ -1,5 +1,4 @@
 // The fixed numbers of the step. Those that users can change are in `Params`.
-// What it shares with the host is declared in `src/contract`.
 
 // The motion bound of a body that has just fallen asleep, woken or changed its cluster.
 const REARRANGED = 2.0 * FAR;

@@ -1,9 +1,9 @@
 // Exclusions and contact pairs. Words of the topology give the first row of each body's list, then of each collider's,
-// and the end. Each list is sorted by its x: an exclusion's number, or a pair's other collider.
+// and the end. Each list is sorted by key, for a binary search.
 import package::variant;
 import package::common::bindings::params;
 import package::common::constants::NONE;
-import package::common::tables::{topology_row, topology_word, Collider};
+import package::common::tables::{topology_word, Collider};
 
 fn list_of_body(index: u32) -> vec2u {
     return vec2u(topology_word(params.exceptions + index), topology_word(params.exceptions + index + 1u));
@@ -17,9 +17,9 @@ fn list_of_collider(slot: u32) -> vec2u {
 fn find(list: vec2u, key: u32) -> u32 {
     var low = list.x;
     for (var size = list.y - list.x; size > 1u; size -= size / 2u) {
-        low = select(low + size / 2u, low, key < topology_row(low + size / 2u).x);
+        low = select(low + size / 2u, low, key < load_exception(low + size / 2u).key);
     }
-    return select(NONE, low, list.x < list.y && topology_row(low).x == key);
+    return select(NONE, low, list.x < list.y && load_exception(low).key == key);
 }
 
 fn excludes(a: u32, b: u32) -> bool {
@@ -31,7 +31,7 @@ fn excludes(a: u32, b: u32) -> bool {
     let shorter_first = select(lists, lists.zwxy, lists.w - lists.z < lists.y - lists.x);
     var found = false;
     for (var at = shorter_first.x; at < shorter_first.y && !found; at++) {
-        found = find(shorter_first.zw, topology_row(at).x) != NONE;
+        found = find(shorter_first.zw, load_exception(at).key) != NONE;
     }
     return found;
 }
@@ -42,7 +42,7 @@ fn may_touch(collider: Collider) -> bool {
     return collider.enabled && (has_pairs || all(collider.collision_groups != vec2u()));
 }
 
-// The row of two colliders' pair, or NONE. Its yzw are the material; in MuJoCo's contact model, its y is the pair's number.
+// The row of two colliders' pair, or NONE.
 fn pair_of(a: u32, b: u32) -> u32 {
     if !variant::EXCEPTIONS {
         return NONE;

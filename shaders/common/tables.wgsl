@@ -1,12 +1,11 @@
 // The scene's topology and parameters, as the host packs them.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::common::bindings::{params, tables, unpack};
 import package::common::constants::{ENDLESS, FAR, MARGIN_SHARE, SLOP_SHARE};
 import package::common::{arena, math, settings};
 
 struct Collider {
-    // The topology, which all environments share.
+    // From its `ColliderRecord`, which all environments share.
     slot: u32,
     body: u32,
     shape: u32,
@@ -15,14 +14,10 @@ struct Collider {
     friction_rule: u32,
     restitution_rule: u32,
     priority: i32,
-    // Memberships and filter.
     collision_groups: vec2u,
     solver_groups: vec2u,
-    // Of a pair, the collider with the lower rank owns it. It follows from the scene alone, so that keys never change.
     rank: u32,
-    // The body's next collider, or NONE.
     next: u32,
-    // In the atlas: the shape, and the compound of its convex pieces. Either may be NONE.
     record: u32,
     pieces: u32,
     // The parameters. Half extents, or a plane's normal.
@@ -56,10 +51,9 @@ fn body(index: u32) -> BodyParameters {
 }
 
 fn collider(index: u32) -> Collider {
-    let ids = unpack(tables[3u * index]);
-    let links = unpack(tables[3u * index + 1u]);
-    let records = unpack(tables[3u * index + 2u]);
-    let shape = ids.y & 255u;
+    let fixed = load_collider_record(COLLIDER_RECORD_ROWS * index);
+    let form = fixed.form;
+    let shape = form & SHAPE_BITS;
     let own = load_collider_parameters(collider_row(index));
     var size = vec4f(own.size, own.radius);
     var extent = select(length(size.xyz) + size.w, ENDLESS, variant::PLANES && shape == PLANE);
@@ -69,12 +63,13 @@ fn collider(index: u32) -> Collider {
         // A capsule may have no height, so a call can give these none too.
         size = select(size, vec4f(size.w, max(size.y, 1e-4 * size.w), size.w, 0.0), has_rim);
     }
-    extent = select(extent, bitcast<f32>(records.z), (variant::HULLS || variant::PARTS) && shape >= HULL);
+    extent = select(extent, fixed.extent, (variant::HULLS || variant::PARTS) && shape >= HULL);
     return Collider(
-        index, ids.x, shape, variant::PASSIVE && (ids.y & 256u) != 0u, (ids.y & 512u) != 0u, (ids.y >> 16u) & 15u, (ids.y >> 20u) & 15u,
-        bitcast<i32>(ids.y) >> 24u, ids.zw, links.xy, links.z, links.w, records.x, records.y,
+        index, fixed.body, shape, variant::PASSIVE && (form & IS_SENSOR) != 0u, (form & IS_LUBRICATED) != 0u,
+        (form >> FRICTION_RULE_SHIFT) & 15u, (form >> RESTITUTION_RULE_SHIFT) & 15u, bitcast<i32>(form) >> PRIORITY_SHIFT,
+        fixed.collision_groups, fixed.solver_groups, fixed.rank, fixed.next, fixed.record, fixed.pieces,
         size.xyz, size.w, extent, own.position, own.enabled != 0.0, own.rotation,
-        own.friction, own.restitution, own.rolling_resistance, own.density, own.surface_velocity, own.rest_offset, bitcast<f32>(records.w),
+        own.friction, own.restitution, own.rolling_resistance, own.density, own.surface_velocity, own.rest_offset, fixed.contact_offset,
     );
 }
 

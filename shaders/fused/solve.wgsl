@@ -6,7 +6,7 @@ import package::colouring::{colours, overflow};
 import package::common::{settings, team};
 import package::common::bindings::{arguments, params};
 import package::fused::{prefetch, trees};
-import package::joints::{commit as joint_commit, colours};
+import package::joints::{colours as joint_colours, commit as joint_commit};
 import package::solver::{commit, integrate, lists, sweep};
 import package::state::{body, joint_graph, progress};
 import package::trees::lanes;
@@ -36,7 +36,7 @@ fn each_contact(list_count: u32, running: bool, action: u32, kind: u32) {
 fn each_joint(running: bool, warming: bool, biased: bool, first_substep: bool) {
     @if(joints) {
         for (var colour = 0u; colour < joint_graph::header().colour_count; colour++) {
-            colours::visit(colour, team::lane, select(0u, colours::count(colour), running), variant::LANES, warming, biased, first_substep);
+            joint_colours::visit(colour, team::lane, select(0u, joint_colours::count(colour), running), variant::LANES, warming, biased, first_substep);
             team::sync();
         }
     }

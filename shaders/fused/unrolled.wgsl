@@ -8,7 +8,7 @@ import package::articulation::{chains, stages};
 import package::common::{arena, settings};
 import package::common::bindings::params;
 import package::fused::prefetch;
-import package::joints::{commit as joint_commit, colours};
+import package::joints::{colours as joint_colours, commit as joint_commit};
 import package::solver::{commit, integrate, lists, sweep};
 import package::state::{body, joint_graph, progress};
 
@@ -20,7 +20,7 @@ const BOUNCE = 2u;
 fn each_joint(warming: bool, biased: bool, first: bool) {
     @if(joints) {
         for (var colour = 0u; colour < joint_graph::header().colour_count; colour++) {
-            colours::visit(colour, 0u, colours::count(colour), 1u, warming, biased, first);
+            joint_colours::visit(colour, 0u, joint_colours::count(colour), 1u, warming, biased, first);
         }
     }
 }

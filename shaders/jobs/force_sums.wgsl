@@ -2,7 +2,6 @@
 // each sum's largest term. So the work follows the contacts, and the result does not depend on their order.
 //
 // `job.records` leads to `job.key_count` sorted keys: who is pushed, and by whom. An item is the number of its key.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::common::{arena, fixed_point, math, tables};
 import package::common::constants::NONE;

@@ -1,6 +1,5 @@
 // A job is one call between steps: some kernels over (chosen environment, item), with its lists and values in `io`.
 // A position in `io` of 0 means that there is no such thing.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::{params, statuses};

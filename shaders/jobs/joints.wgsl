@@ -1,5 +1,4 @@
 // Jobs that write to joints and axes, and those that bring them up to date.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::common::{arena, math, tables};
 import package::common::bindings::params;
@@ -55,8 +54,7 @@ fn write_axes(at: Invocation) {
     }
 }
 
-// Items are actuators. `job.records` leads to six words for each: its axis, which command it sets, the range of its
-// action, and the factor and offset that make the command. An axis's actuators share a row, so one invocation adds
+// Items are actuators, whose records `job.records` leads to. An axis's actuators share a row, so one invocation adds
 // them up: `job.successors` leads to each one's next, or NONE, and the first of each axis is listed.
 @compute @workgroup_size(variant::WORKGROUP)
 fn apply_actions(at: Invocation) {
@@ -64,16 +62,15 @@ fn apply_actions(at: Invocation) {
     if number == NONE {
         return;
     }
-    let axis = word(job.records + 6u * number);
+    let axis = load_actuator_record(job.records + ACTUATOR_RECORD_WORDS * number).axis;
     var sums = vec3f();
     var is_set = vec3f();
     while number != NONE {
-        let entry = job.records + 6u * number;
-        let given = bitcast<vec4f>(vec4u(word(entry + 2u), word(entry + 3u), word(entry + 4u), word(entry + 5u)));
+        let own = load_actuator_record(job.records + ACTUATOR_RECORD_WORDS * number);
         move_to_value(number);
         if values::is_sound() {
-            let command = math::unit_axis(word(entry + 1u));
-            sums += command * (clamp(values::number(0u), given.x, given.y) * given.z + given.w);
+            let command = math::unit_axis(own.command);
+            sums += command * (clamp(values::number(0u), own.range.x, own.range.y) * own.factor + own.offset);
             is_set += command;
         }
         number = word(job.successors + number);
@@ -112,7 +109,7 @@ fn restart_joints(at: Invocation) {
         arena::store(joint_state::row(slot, row), vec4f());
     }
     switch_to(slot, joint_state::parameters(slot).starts_enabled != 0.0);
-    for (var number = 0u; number < joint_graph::details(slot).z; number++) {
+    for (var number = 0u; number < joint_graph::record(slot).axis_count; number++) {
         let axis = joint_state::axis_id(slot, number);
         let own = joint_state::axis_parameters(axis);
         arena::store(joint_state::axis_row(axis, joint_state::COMMANDS), vec4f(own.target_position, own.target_velocity, own.effort, 0.0));

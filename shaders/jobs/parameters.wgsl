@@ -1,5 +1,4 @@
 // Jobs that write parameters. The kernels of `derive` follow them.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::common::{arena, math, tables};
 import package::common::constants::NONE;

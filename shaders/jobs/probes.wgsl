@@ -1,4 +1,4 @@
-// Ray casts and overlap tests. Items are the probes, and `job.records` leads to the words that they share.
+// Ray casts and overlap tests. Items are the probes, and `job.records` leads to what they share.
 import package::variant;
 import package::broadphase::boxes;
 import package::common::{arena, math, tables};
@@ -8,17 +8,9 @@ import package::jobs::job::{enter, job, put, put_vector, quaternion, row, row_st
 import package::query::{probes, bvh};
 import package::state::body;
 
-// The shared words: the body that carries the probes, or NONE; collision groups; flags; the axis about which alone they
-// turn with that body, or zeros; their position and rotation on it; and a bit for each body that is left out.
-const CARRIER = 0u;
-const GROUPS = 1u;
-const FLAGS = 3u;
-const UPRIGHT = 4u;
-const MOUNT = 7u;
-const EXCLUDED = 14u;
-
-const WITH_SENSORS = 1u;
-const ONLY_FIXED = 2u;
+fn record() -> ProbeRecord {
+    return load_probe_record(job.records);
+}
 
 @compute @workgroup_size(variant::WORKGROUP)
 fn build_leaves(at: Invocation) {
@@ -57,29 +49,28 @@ struct Frame {
 
 fn frame() -> Frame {
     let outer = carrier_frame();
-    let origin = outer.origin + math::rotate(outer.rotation, vector(job.records + MOUNT));
-    return Frame(origin, math::compose(outer.rotation, quaternion(job.records + MOUNT + 3u)));
+    let origin = outer.origin + math::rotate(outer.rotation, record().position);
+    return Frame(origin, math::compose(outer.rotation, record().rotation));
 }
 
 fn carrier_frame() -> Frame {
-    let carrier = word(job.records + CARRIER);
+    let carrier = record().carrier;
     if carrier == NONE {
         return Frame(vec3f(), math::NO_ROTATION);
     }
     let state = states[body::state_index(carrier)];
-    let up = vector(job.records + UPRIGHT);
+    let up = record().upright;
     let twist = vec4f(up * dot(up, state.rotation.xyz), state.rotation.w);
     let heading = select(vec4f(up, 0.0), twist * inverseSqrt(max(dot(twist, twist), 1e-12)), dot(twist, twist) > 1e-12);
     return Frame(state.position, select(state.rotation, heading, any(up != vec3f())));
 }
 
 fn is_seen(collider: tables::Collider) -> bool {
-    let flags = word(job.records + FLAGS);
-    let groups = vec2u(word(job.records + GROUPS), word(job.records + GROUPS + 1u));
-    let excluded = (word(job.records + EXCLUDED + collider.body / 32u) >> (collider.body % 32u)) & 1u;
+    let groups = record().collision_groups;
+    let excluded = (word(job.records + PROBE_RECORD_WORDS + collider.body / 32u) >> (collider.body % 32u)) & 1u;
     return excluded == 0u && (all(groups == vec2u(NONE)) || tables::groups_meet(groups, collider.collision_groups))
-        && (!collider.sensor || (flags & WITH_SENSORS) != 0u)
-        && ((flags & ONLY_FIXED) == 0u || body::load(collider.body).kind == body::FIXED);
+        && (!collider.sensor || record().sees_sensors != 0u)
+        && (record().only_fixed == 0u || body::load(collider.body).kind == body::FIXED);
 }
 
 fn placed_from(collider: tables::Collider, origin: vec3f) -> body::Placement {

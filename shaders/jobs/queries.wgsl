@@ -4,7 +4,7 @@ import package::broadphase::boxes;
 import package::common::{arena, math, tables};
 import package::common::bindings::statuses;
 import package::common::constants::NONE;
-import package::jobs::job::{enter, enter_item, job, put, put_row, put_vector, quaternion, row_start, value_start, vector, word, Invocation, LIST_HEADER};
+import package::jobs::job::{enter, enter_item, job, load_mount, put, put_row, put_vector, row_start, value_start, vector, word, Invocation, LIST_HEADER, MOUNT_WORDS};
 import package::observe::{accelerations, events, readings, touches};
 import package::shapes::{convex, parts};
 import package::state::{body, cluster, joint_state, progress};
@@ -82,17 +82,16 @@ fn export_accelerations(at: Invocation) {
     }
 }
 
-// Items are bodies. `job.records` leads to each IMU's position and rotation, seven words.
+// `job.records` leads to each IMU's mount.
 @compute @workgroup_size(variant::WORKGROUP)
 fn export_imus(at: Invocation) {
     let place = enter(at, job.item_count);
     if place == NONE {
         return;
     }
-    let index = word(job.items + place);
-    let mount = job.records + 7u * place;
-    let own = readings::frame_on(index, vector(mount), quaternion(mount + 3u));
-    put_vector(value_start, readings::accelerometer(index, vector(mount), quaternion(mount + 3u)));
+    let mount = load_mount(job.records + MOUNT_WORDS * place);
+    let own = readings::frame_on(mount.body, mount.position, mount.rotation);
+    put_vector(value_start, readings::accelerometer(mount.body, mount.position, mount.rotation));
     put_vector(value_start + 3u, math::rotate(math::conjugate(own.rotation), own.angular_velocity));
     put_row(value_start + 6u, bitcast<vec4u>(own.rotation));
 }

@@ -3,44 +3,25 @@ import package::variant;
 import package::common::{arena, math, tables};
 import package::common::bindings::BodyState;
 import package::common::constants::{FAR, NONE};
-import package::jobs::job::{enter_item, put, quaternion, row_start, vector, word, Invocation};
+import package::jobs::job::{enter_item, load_mount, put, row_start, word, Invocation, Mount, MOUNT_WORDS};
 import package::jobs::probes::cast_ray;
 import package::observe::{readings, touches};
 import package::state::{body, joint_state};
 
-// A record: the kind, where its numbers go and how many they are; gain, offset and cutoff; two frames, each a body with
-// a position and a rotation on it; the zone's half extents and radius; and a counted list. That has the axis, or the
-// joint that holds the site's body, or the bodies.
-const KIND = 0u;
-const PLACE = 1u;
-const WIDTH = 2u;
-const SCALE = 3u;
-const SITE = 6u;
-const REFERENCE = 14u;
-const ZONE = 22u;
-const LIST = 26u;
+fn site_of(record: u32) -> Mount {
+    return load_mount(record + SENSOR_RECORD_WORDS);
+}
 
-const POSITION = 0u;
-const ROTATION = 1u;
-const DIRECTION = 2u;
-const LINEAR_VELOCITY = 3u;
-const ANGULAR_VELOCITY = 4u;
-const ACCELEROMETER = 5u;
-const GYRO = 6u;
-const VELOCIMETER = 7u;
-const FORCE = 8u;
-const TORQUE = 9u;
-const TOUCH = 10u;
-const RANGE = 11u;
-const AXIS_POSITION = 12u;
-const AXIS_VELOCITY = 13u;
-const AXIS_EFFORT = 14u;
-const CENTER_OF_MASS = 15u;
-const CENTER_VELOCITY = 16u;
-const ANGULAR_MOMENTUM = 17u;
+fn reference_of(record: u32) -> Mount {
+    return load_mount(record + SENSOR_RECORD_WORDS + MOUNT_WORDS);
+}
 
-fn frame(at: u32) -> BodyState {
-    return readings::frame_on(word(at), vector(at + 1u), quaternion(at + 4u));
+fn listed(record: u32, number: u32) -> u32 {
+    return word(record + SENSOR_RECORD_WORDS + 2u * MOUNT_WORDS + number);
+}
+
+fn frame(mount: Mount) -> BodyState {
+    return readings::frame_on(mount.body, mount.position, mount.rotation);
 }
 
 fn in_axes_of(own: BodyState, value: vec3f) -> vec3f {
@@ -49,12 +30,12 @@ fn in_axes_of(own: BodyState, value: vec3f) -> vec3f {
 
 // The force and the torque on the site's body, in the site's axes.
 fn held_by_joint(record: u32, site: BodyState) -> mat2x3f {
-    if word(record + LIST) == 0u {
+    if load_sensor_record(record).list_length == 0u {
         return mat2x3f();
     }
-    let slot = word(record + LIST + 1u);
+    let slot = listed(record, 0u);
     let reaction = joint_state::motion(slot, joint_state::REACTION);
-    let anchor = readings::frame_on(word(record + SITE), joint_state::parameters(slot).child.anchor, math::NO_ROTATION).position;
+    let anchor = readings::frame_on(site_of(record).body, joint_state::parameters(slot).child.anchor, math::NO_ROTATION).position;
     return mat2x3f(in_axes_of(site, reaction.linear), in_axes_of(site, reaction.angular + cross(anchor - site.position, reaction.linear)));
 }
 
@@ -75,11 +56,11 @@ fn pressure(record: u32, site: BodyState) -> f32 {
     var slot = 0u;
     for (; slot < touches::count(); slot++) {
         let key = arena::load_bits(touches::row(slot) + touches::KEY);
-        let is_own = vec2u(tables::collider(key.x).body, tables::collider(key.y).body) == vec2u(word(record + SITE));
+        let is_own = vec2u(tables::collider(key.x).body, tables::collider(key.y).body) == vec2u(site_of(record).body);
         if touches::is_touching(key) && any(is_own) {
             let normal = arena::load(touches::row(slot) + touches::NORMAL).xyz;
             let point = in_axes_of(site, arena::load(touches::row(slot) + touches::POINT).xyz - site.position);
-            let counts = meets_zone(point, in_axes_of(site, select(-normal, normal, is_own.x)), quaternion(record + ZONE));
+            let counts = meets_zone(point, in_axes_of(site, select(-normal, normal, is_own.x)), load_sensor_record(record).zone);
             sum += select(0.0, dot(arena::load(touches::row(slot) + touches::FORCE).xyz, normal), counts);
         }
     }
@@ -90,12 +71,12 @@ fn pressure(record: u32, site: BodyState) -> f32 {
 // The centre of mass of the listed bodies, its velocity, and their angular momentum about it.
 fn as_a_whole(record: u32) -> mat3x3f {
     // Sums about the first body stay precise far from the origin.
-    let first = readings::frame_on(word(record + LIST + 1u), vec3f(), math::NO_ROTATION);
+    let first = readings::frame_on(listed(record, 0u), vec3f(), math::NO_ROTATION);
     var mass = 0.0;
     var sums = mat3x3f();
-    for (var number = 1u; number <= word(record + LIST); number++) {
-        let own = tables::body(word(record + LIST + number));
-        let center = readings::frame_on(word(record + LIST + number), own.center_of_mass, math::NO_ROTATION);
+    for (var number = 0u; number < load_sensor_record(record).list_length; number++) {
+        let own = tables::body(listed(record, number));
+        let center = readings::frame_on(listed(record, number), own.center_of_mass, math::NO_ROTATION);
         let arm = center.position - first.position;
         let velocity = center.linear_velocity - first.linear_velocity;
         let spin = math::rotate(center.rotation, math::symmetric(own.moments, own.products) * in_axes_of(center, center.angular_velocity));
@@ -107,9 +88,9 @@ fn as_a_whole(record: u32) -> mat3x3f {
 }
 
 fn measure(record: u32) -> vec4f {
-    let kind = word(record + KIND);
-    let site = frame(record + SITE);
-    let seen_from = frame(record + REFERENCE);
+    let kind = load_sensor_record(record).kind;
+    let site = frame(site_of(record));
+    let seen_from = frame(reference_of(record));
     let apart = site.position - seen_from.position;
     var value = vec3f();
     switch kind {
@@ -120,7 +101,7 @@ fn measure(record: u32) -> vec4f {
             value = in_axes_of(seen_from, site.linear_velocity - seen_from.linear_velocity - cross(seen_from.angular_velocity, apart));
         }
         case ANGULAR_VELOCITY { value = in_axes_of(seen_from, site.angular_velocity - seen_from.angular_velocity); }
-        case ACCELEROMETER { value = readings::accelerometer(word(record + SITE), vector(record + SITE + 1u), quaternion(record + SITE + 4u)); }
+        case ACCELEROMETER { value = readings::accelerometer(site_of(record).body, site_of(record).position, site_of(record).rotation); }
         case GYRO { value = in_axes_of(site, site.angular_velocity); }
         case VELOCIMETER { value = in_axes_of(site, site.linear_velocity); }
         case FORCE, TORQUE {
@@ -129,7 +110,7 @@ fn measure(record: u32) -> vec4f {
         }
         case TOUCH { value.x = pressure(record, site); }
         case AXIS_POSITION, AXIS_VELOCITY, AXIS_EFFORT {
-            value.x = dot(readings::of_axis(word(record + LIST + 1u)), math::unit_axis(kind - AXIS_POSITION));
+            value.x = dot(readings::of_axis(listed(record, 0u)), math::unit_axis(kind - AXIS_POSITION));
         }
         case CENTER_OF_MASS, CENTER_VELOCITY, ANGULAR_MOMENTUM { value = as_a_whole(record) * math::unit_axis(kind - CENTER_OF_MASS); }
         default {}
@@ -138,10 +119,10 @@ fn measure(record: u32) -> vec4f {
 }
 
 fn report(record: u32, measured: vec4f) {
-    let scale = vector(record + SCALE);
-    var value = clamp(measured * scale.x + scale.y, vec4f(-scale.z), vec4f(scale.z));
-    for (var number = 0u; number < word(record + WIDTH); number++) {
-        put(row_start + word(record + PLACE) + number, bitcast<u32>(value.x));
+    let own = load_sensor_record(record);
+    var value = clamp(measured * own.gain + own.offset, vec4f(-own.cutoff), vec4f(own.cutoff));
+    for (var number = 0u; number < own.width; number++) {
+        put(row_start + own.place + number, bitcast<u32>(value.x));
         value = value.yzwx;
     }
 }
@@ -149,18 +130,18 @@ fn report(record: u32, measured: vec4f) {
 @compute @workgroup_size(variant::WORKGROUP)
 fn read_sensors(at: Invocation) {
     let record = enter_item(at);
-    if record != NONE && word(record + KIND) != RANGE {
+    if record != NONE && load_sensor_record(record).kind != RANGE {
         report(record, measure(record));
     }
 }
 
-// Rays take long to compile, and need the tree of colliders.
+// Rays take long to compile, and need the BVH of colliders.
 @compute @workgroup_size(variant::WORKGROUP)
 fn read_ranges(at: Invocation) {
     let record = enter_item(at);
-    if record != NONE && word(record + KIND) == RANGE {
-        let site = frame(record + SITE);
-        let hit = cast_ray(site.position, math::axes_of(site.rotation)[0], FAR, word(record + SITE));
+    if record != NONE && load_sensor_record(record).kind == RANGE {
+        let site = frame(site_of(record));
+        let hit = cast_ray(site.position, math::axes_of(site.rotation)[0], FAR, site_of(record).body);
         report(record, vec4f(select(hit.distance, -1.0, hit.collider == NONE)));
     }
 }

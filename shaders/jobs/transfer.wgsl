@@ -2,7 +2,6 @@
 //
 // A section is one region, or one of the two public buffers. Its items have `job.item_rows` rows here and
 // `job.width` in `io`, where a row is always four words.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::{params, states, statuses, BodyState};
@@ -86,17 +85,17 @@ fn import_section(at: Invocation) {
     }
 }
 
-// Zeroes what a reset clears, an invocation for each body slot. `job.records` leads to a count, and then to each
-// region's number, space and rows.
+// Zeroes what a reset clears, an invocation for each body slot. `job.records` leads to a count, and then the regions.
 @compute @workgroup_size(variant::WORKGROUP)
 fn clear_regions(at: Invocation) {
     let lane = enter(at, job.body_count);
     if lane == NONE {
         return;
     }
-    for (var entry = job.records + 1u; entry < job.records + 1u + 3u * word(job.records); entry += 3u) {
-        for (var row = lane; row < word(entry + 2u); row += job.body_count) {
-            store_row(word(entry + 1u), arena::start(word(entry)) + row, vec4u());
+    for (var number = 0u; number < word(job.records); number++) {
+        let own = load_cleared_region(job.records + 1u + CLEARED_REGION_WORDS * number);
+        for (var row = lane; row < own.rows; row += job.body_count) {
+            store_row(own.space, arena::start(own.region) + row, vec4u());
         }
     }
 }

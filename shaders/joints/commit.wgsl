@@ -49,7 +49,7 @@ fn commit(slot: u32) {
         return;
     }
     if geometry::sleeps(joint) {
-        for (var number = 0u; number < joint_graph::details(slot).z; number++) {
+        for (var number = 0u; number < joint_graph::record(slot).axis_count; number++) {
             let axis = joint_state::axis_id(slot, number);
             joint_state::set_reading(axis, joint_state::reading(axis) * vec4f(1.0, 1.0, 0.0, 1.0));
         }

@@ -15,7 +15,7 @@ struct Sums {
 }
 
 // Reads a term, and then gives it its part of an impulse.
-fn visit_term(sums: ptr<function, Sums>, term: joint_graph::Term, moment: u32, impulse: f32) {
+fn visit_term(sums: ptr<function, Sums>, term: joint_graph::CouplingTerm, moment: u32, impulse: f32) {
     let joint = joint_graph::joint(term.axis / 8u);
     var found = vec3f();
     if variant::ARTICULATIONS && term.segment != NONE {
@@ -50,7 +50,7 @@ fn visit_term(sums: ptr<function, Sums>, term: joint_graph::Term, moment: u32, i
 // knows it already. The phases share one loop body, so that the terms are compiled once.
 fn visit(joint: joint_graph::Joint, warming: bool, biased: bool, first: bool) {
     let axis = joint_state::axis_id(joint.slot, 0u);
-    let terms = joint_graph::details(joint.slot).xy;
+    let terms = joint_graph::record(joint.slot).terms;
     let moment = select(geometry::SUBSTEP_END, select(geometry::SUBSTEP_START, geometry::STEP_START, first), biased || warming);
     var held = joint_state::motion(joint.slot, joint_state::IMPULSES).linear.x;
     var compliance = joint_state::axis_work(axis).w;
@@ -100,7 +100,7 @@ fn is_lightened(terms: vec2u) -> bool {
 
 // Its position and velocity between steps.
 fn reading(slot: u32) -> vec2f {
-    let terms = joint_graph::details(slot).xy;
+    let terms = joint_graph::record(slot).terms;
     var sum = vec2f();
     for (var index = terms.x; index < terms.y; index++) {
         let term = joint_graph::term(index);

@@ -47,7 +47,7 @@ fn warm_start(joint: joint_graph::Joint) {
     set_carried(joint.slot, effect);
     ends::apply(at, a, b, effect);
     if variant::DRIVES {
-        for (var number = 0u; number < joint_graph::details(joint.slot).z; number++) {
+        for (var number = 0u; number < joint_graph::record(joint.slot).axis_count; number++) {
             let axis = joint_state::axis_id(joint.slot, number);
             drive::begin_step(axis, joint_state::reading(axis).z);
         }

@@ -1,17 +1,15 @@
 // What each sweep does to one thruster: a joint to the world that locks nothing. Its one axis is a force and a torque.
-import package::common::tables;
 import package::joints::{drive, ends, geometry, solve};
 import package::state::{joint_state, joint_graph, node, spatial};
 
-// A row's w says whether its vector is in the world's axes.
 fn in_child_axes(row: u32, at: geometry::Located) -> vec3f {
-    let given = bitcast<vec4f>(tables::topology_row(row));
-    return select(given.xyz, given.xyz * at.linear_axes, given.w != 0.0);
+    let given = joint_graph::load_thrust(row);
+    return select(given.vector, given.vector * at.linear_axes, given.in_world != 0u);
 }
 
 // For a unit effort, in the child's axes.
 fn thrust(joint: joint_graph::Joint, at: geometry::Located) -> node::Motion {
-    let first = joint_graph::details(joint.slot).x;
+    let first = joint_graph::record(joint.slot).terms.x;
     return node::Motion(in_child_axes(first, at), in_child_axes(first + 1u, at));
 }
 

@@ -8,7 +8,8 @@ import package::shapes::convex::Shape;
 
 // A hull has one for each corner of a face, and the first two of each face are empty.
 fn count(shape: Shape, record: u32) -> u32 {
-    return select(atlas::bits(record + atlas::LAYOUT).w, 12u, shape.kind == tables::CUBOID);
+    let stored = select(atlas::surface(record).triangle_count, atlas::hull(record).corner_count, shape.kind == tables::HULL);
+    return select(stored, 12u, shape.kind == tables::CUBOID);
 }
 
 // Counter-clockwise from outside.

@@ -10,17 +10,6 @@ import package::multibody::records;
 import package::state::{body, joint_state, joint_graph, softness, spatial};
 import package::trees::{kinematics, lanes, model};
 
-// The parts of a joint, in a block's key. After these two, each row has four, and then so does a ball's cone.
-const SLIDES = 0u;
-const TURNS = 1u;
-const FIRST_OF_ROWS = 2u;
-const CONE_ROW = 6u;
-// The four of a row: its spring, damper and armature together; its motor; its friction; and its limits.
-const PASSIVE = 0u;
-const MOTOR = 1u;
-const FRICTION = 2u;
-const LIMIT = 3u;
-
 // The last word of the key: which directions the block acts in, beside the one that it is described with.
 const ALL = 0u;
 const ACROSS = 1u;

@@ -17,17 +17,12 @@ fn weight(axis: model::Axis, number: u32) -> f32 {
     return value;
 }
 
-// A vector in the link's axes, unless its w says that it is in the world's.
-fn in_world(axes: mat3x3f, row: vec4u) -> vec3f {
-    return select(axes * bitcast<vec3f>(row.xyz), bitcast<vec3f>(row.xyz), row.w != 0u);
-}
-
 // In world axes, about the link's origin.
 fn thrust(axis: model::Axis) -> node::Motion {
     let axes = math::axes_of(work::load(model::term(axis, 0u).segment, work::ROTATION));
-    let force = in_world(axes, model::known_row(axis.terms + 1u));
-    let arm = in_world(axes, model::known_row(axis.terms + 3u));
-    return node::Motion(force, in_world(axes, model::known_row(axis.terms + 2u)) + cross(arm, force));
+    let own = model::load_link_thrust(axis.terms + 1u);
+    let force = select(axes * own.force, own.force, own.force_in_world != 0u);
+    return node::Motion(force, select(axes * own.torque, own.torque, own.torque_in_world != 0u) + cross(axes * own.arm, force));
 }
 
 fn is_thruster(axis: model::Axis) -> bool {

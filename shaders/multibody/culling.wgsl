@@ -45,8 +45,8 @@ struct Cursor {
 }
 
 fn candidate(slot: u32) -> Candidate {
-    let row = model::known_row(model::header().colliders + slot);
-    return Candidate(row.x, row.y % 256u, row.zw, row.y >= 256u);
+    let own = model::candidate(slot);
+    return Candidate(own.link, own.shape % model::IS_OTHER, own.others, own.shape >= model::IS_OTHER);
 }
 
 fn bit(slot: u32) -> vec2u {

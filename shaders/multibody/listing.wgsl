@@ -126,8 +126,8 @@ fn contacts() -> u32 {
 fn all_blocks() -> u32 {
     var count = contacts();
     for (var number = 0u; variant::JOINTS && number < model::rolled(model::header().attachment_count); number++) {
-        let own = model::known_row(model::header().attachments + number);
-        count = attachments::describe(own.x, own.y, count);
+        let own = model::attachment(number);
+        count = attachments::describe(own.joint, own.part, count);
     }
     return count;
 }

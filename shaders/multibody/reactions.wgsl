@@ -59,7 +59,7 @@ fn find(block_count: u32) {
         work::store_motion(index, work::REACTION, gained);
     }
     for (var number = 0u; number < model::rolled(header.attachment_count); number++) {
-        report(model::known_row(header.attachments + number).x, node::Motion());
+        report(model::attachment(number).joint, node::Motion());
     }
     @if(dedicated) dedicated::list(history::OF_THIS_STEP);
     for (var block = 0u; block < block_count; block++) {

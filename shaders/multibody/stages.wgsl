@@ -55,9 +55,9 @@ fn walk(action: u32) {
     let rises = action == FACTOR || action == FACTOR_DAMPED;
     let count = model::header().level_count;
     for (var number = 0u; unrolled(number < count); number++) {
-        let rows = model::level(select(number, count - 1u - number, rises));
-        for (var place = lanes::first(); unrolled(place < rows.y - rows.x); place += variant::LANES) {
-            act(action, model::segment(model::known_row(select(rows.x + place, rows.y - 1u - place, rises)).x));
+        let level = model::level(select(number, count - 1u - number, rises));
+        for (var place = lanes::first(); unrolled(place < level.end - level.first); place += variant::LANES) {
+            act(action, model::segment(model::listed(select(level.first + place, level.end - 1u - place, rises))));
         }
         lanes::sync();
     }
@@ -212,10 +212,10 @@ fn check() -> u32 {
 // The efforts of free-form joints' motors are the impulses of their blocks.
 fn note_efforts(block_count: u32) {
     for (var number = 0u; number < model::rolled(model::header().attachment_count); number++) {
-        let own = model::known_row(model::header().attachments + number);
-        if attachments::role(own.y) == attachments::PASSIVE {
-            let axis = attachments::axis_of(vec4u(NONE, own.xy, 0u));
-            let key = vec4u(NONE, own.x, own.y + attachments::MOTOR, attachments::ALONG);
+        let own = model::attachment(number);
+        if attachments::role(own.part) == attachments::PASSIVE {
+            let axis = attachments::axis_of(vec4u(NONE, own.joint, own.part, 0u));
+            let key = vec4u(NONE, own.joint, own.part + attachments::MOTOR, attachments::ALONG);
             let impulse = cone::net(history::find(history::List(history::OF_LAST_STEP, block_count), key, NONE, 0u))[0];
             joint_state::set_reading(axis, vec4f(joint_state::reading(axis).xyz, impulse * settings::substep_rate));
         }

@@ -20,7 +20,7 @@ fn between(a: tables::Collider, b: tables::Collider) -> vec3f {
     }
     let pair = exceptions::pair_of(a.slot, b.slot);
     if pair != NONE {
-        mixed = bitcast<vec3f>(tables::topology_row(pair).yzw);
+        mixed = exceptions::load_exception(pair).material;
     }
     return mixed;
 }

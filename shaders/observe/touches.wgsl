@@ -1,5 +1,4 @@
 // What each contact slot did in the last step, in a form that nothing between steps disturbs.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::broadphase::pairs;
 import package::common::{arena, math, settings, tables};

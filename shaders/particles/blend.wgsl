@@ -37,8 +37,8 @@ fn find_fields(@builtin(global_invocation_id) id: vec3u) {
         fluid::add_neighbour(&density, other.position - own.position, 0.0, system);
     }
     // At a flat surface, the gradient is half of what a wall's mirror image would take away.
-    let exposure = length(density.gradient) * system.wall_range / (1.5 * system.wall_sum * system.range);
-    arena::store(fields_row(id.x), vec4f(curl * (0.5 * system.laplacian), saturate(2.0 * exposure - 0.6)));
+    let exposure = length(density.gradient) * system.lattice.wall_range / (1.5 * system.lattice.wall_sum * system.range);
+    arena::store(fields_row(id.x), vec4f(curl * (0.5 * system.lattice.laplacian), saturate(2.0 * exposure - 0.6)));
 }
 
 struct Sums {
@@ -59,12 +59,12 @@ fn add_neighbour(sums: ptr<function, Sums>, index: u32, own: Particle, own_field
     (*sums).kernel += weight;
     (*sums).differences += (other.velocity - own.velocity) * (weight * share);
     let q = apart / system.range;
-    let bell = 4.0 * (q - system.tension_core) * (1.0 - q) / ((1.0 - system.tension_core) * (1.0 - system.tension_core));
+    let bell = 4.0 * (q - system.lattice.tension_core) * (1.0 - q) / ((1.0 - system.lattice.tension_core) * (1.0 - system.lattice.tension_core));
     var strength = system.cohesion * share;
     if variant::FLUID_FIELDS {
         // Pulling on the whole fluid would jam it, so tension acts only within its skin.
         let fields = arena::load(fields_row(index));
-        strength += system.surface_tension * system.tension_force * own.inverse_mass * own_fields.w * fields.w;
+        strength += system.surface_tension * system.lattice.tension_force * own.inverse_mass * own_fields.w * fields.w;
         (*sums).towards_eddy += offset * (weight * (length(fields.xyz) - length(own_fields.xyz)));
     }
     (*sums).pull += offset * select(0.0, strength * max(bell, -1.0) / max(apart, 1e-18), weight > 0.0);
@@ -123,8 +123,8 @@ fn blend_neighbours(@builtin(global_invocation_id) id: vec3u) {
         grow(own.tag, 1.0 - sums.nearest.y);
     }
     if blends {
-        let wanted = system.viscosity * system.laplacian * time;
-        let blending = min(min(wanted, MOST_BLENDING / system.rest_sum), 1.0 / max(sums.kernel, 1e-18));
+        let wanted = system.viscosity * system.lattice.laplacian * time;
+        let blending = min(min(wanted, MOST_BLENDING / system.lattice.rest_sum), 1.0 / max(sums.kernel, 1e-18));
         let toward = sums.towards_eddy * inverseSqrt(max(dot(sums.towards_eddy, sums.towards_eddy), 1e-30));
         own.velocity += sums.differences * blending + (sums.pull + cross(toward, fields.xyz) * (2.0 * system.fluid_radius * system.vorticity)) * time;
     }

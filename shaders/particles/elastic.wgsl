@@ -7,13 +7,8 @@ import package::common::{arena, tables};
 import package::common::bindings::params;
 import package::particles::state;
 
-// An element's word: its kind, its first row, and the particle's corner.
-const EDGE = 0u;
-const HINGE = 1u;
-
-// A particle's first such word, their number, and the row of its pin or NONE.
-fn joins(tag: u32) -> vec4u {
-    return tables::topology_row(params.particle_joins + state::id_of(tag));
+fn joins(tag: u32) -> Joins {
+    return load_joins(params.particle_joins + state::id_of(tag));
 }
 
 fn floats(row: u32) -> vec4f {
@@ -24,23 +19,19 @@ fn position(id: u32) -> vec3f {
     return state::place(arena::load_word(state::rank_word(id))).xyz;
 }
 
-// `spring` is the rest length, the stiffness, and the most that the stiffness times the squared substep may be.
-fn pull(stretch: vec3f, spring: vec4f, h: f32) -> vec3f {
-    return stretch * ((1.0 - spring.x * inverseSqrt(max(dot(stretch, stretch), 1e-30))) * min(spring.y * h * h, spring.z));
+fn pull(stretch: vec3f, spring: Spring, h: f32) -> vec3f {
+    return stretch * ((1.0 - spring.rest_length * inverseSqrt(max(dot(stretch, stretch), 1e-30))) * min(spring.stiffness * h * h, spring.limit));
 }
 
-// Stable neo-Hookean (Smith et al. 2018). Each row has the gradient of a corner's shape function, and then Lame's two
-// parameters times the volume, and the most that the squared substep may be.
+// Stable neo-Hookean (Smith et al. 2018).
 fn of_tetrahedron(row: u32, edges: mat3x3f, own: vec4f, h: f32) -> vec3f {
-    let a = floats(row + 1u);
-    let b = floats(row + 2u);
-    let c = floats(row + 3u);
-    let gradients = mat3x3f(a.xyz, b.xyz, c.xyz);
+    let element = load_tetrahedron(row + 1u);
+    let gradients = mat3x3f(element.second, element.third, element.fourth);
     let strain = edges * transpose(gradients);
     let cofactors = mat3x3f(cross(strain[1], strain[2]), cross(strain[2], strain[0]), cross(strain[0], strain[1]));
     let swelling = clamp(dot(strain[0], cofactors[0]) - 1.0, -1.0, 1.0);
-    let stress = strain * a.w + cofactors * ((a.w + b.w) * swelling - a.w);
-    return stress * (gradients * (own.xxx - own.yzw)) * min(h * h, c.w);
+    let stress = strain * element.shear + cofactors * ((element.shear + element.lame) * swelling - element.shear);
+    return stress * (gradients * (own.xxx - own.yzw)) * min(h * h, element.limit);
 }
 
 // How far its elements move a particle.
@@ -48,22 +39,22 @@ fn push(own: state::Particle) -> vec3f {
     let h = state::substep();
     let list = joins(own.tag);
     var sum = vec3f();
-    for (var at = list.x; at < list.x + list.y; at++) {
+    for (var at = list.first; at < list.first + list.count; at++) {
         let word = tables::topology_word(at);
-        let row = (word >> 2u) & 0xfffffffu;
+        let row = (word >> ROW_SHIFT) & 0xfffffffu;
         let corner = vec4f(vec4u(word & 3u) == vec4u(0u, 1u, 2u, 3u));
         let ids = tables::topology_row(row);
         let first = position(ids.x);
         let edge = position(ids.y) - first;
-        if word >> 30u == EDGE {
-            sum += pull(edge, floats(row + 1u), h) * (corner.x - corner.y);
+        if word >> KIND_SHIFT == EDGE {
+            sum += pull(edge, load_spring(row + 1u), h) * (corner.x - corner.y);
             continue;
         }
         let edges = mat3x3f(edge, position(ids.z) - first, position(ids.w) - first);
-        if word >> 30u == HINGE {
+        if word >> KIND_SHIFT == HINGE {
             // A weighted sum of the corners, which is the curvature (Bergou et al. 2006).
             let weights = floats(row + 2u);
-            sum -= pull(edges * weights.yzw, floats(row + 1u), h) * dot(weights, corner);
+            sum -= pull(edges * weights.yzw, load_spring(row + 1u), h) * dot(weights, corner);
         } else {
             sum += of_tetrahedron(row, edges, corner, h);
         }

@@ -36,8 +36,8 @@ fn add_neighbour(density: ptr<function, Density>, offset: vec3f, inverse_mass: f
 
 // What the fluid's mirror image behind a wall adds to the sum, and the slope of that.
 fn behind(wall: walls::Wall, system: System) -> vec2f {
-    let near = saturate(1.0 - wall.gap / system.wall_range);
-    return wall.weight * system.wall_sum * near * near * vec2f(near, 3.0 * system.range / system.wall_range);
+    let near = saturate(1.0 - wall.gap / system.lattice.wall_range);
+    return wall.weight * system.lattice.wall_sum * near * near * vec2f(near, 3.0 * system.range / system.lattice.wall_range);
 }
 
 // The pressure, as mass times the distance moved for a unit of slope; and the compression.
@@ -48,7 +48,7 @@ fn pressure(index: u32, own: state::Particle, among_neighbours: Density, system:
         let added = behind(wall, system);
         density = Density(density.sum + added.x, density.gradient + wall.normal * added.y, density.squares + added.y * added.y * wall.mobility);
     }
-    let compression = (density.sum - system.rest_sum) / system.sensitivity;
+    let compression = (density.sum - system.lattice.rest_sum) / system.lattice.sensitivity;
     var excess = compression;
     if (own.tag & state::FRESH) != 0u {
         let kept = state::kept(state::id_of(own.tag));
@@ -58,8 +58,8 @@ fn pressure(index: u32, own: state::Particle, among_neighbours: Density, system:
             excess -= max(let_off, 0.0);
         }
     }
-    let response = max(density.squares + dot(density.gradient, density.gradient) * own.inverse_mass, system.rest_slopes * own.inverse_mass);
-    return vec2f(RELAXATION * system.range * system.sensitivity * max(excess, 0.0) / response, compression);
+    let response = max(density.squares + dot(density.gradient, density.gradient) * own.inverse_mass, system.lattice.rest_slopes * own.inverse_mass);
+    return vec2f(RELAXATION * system.range * system.lattice.sensitivity * max(excess, 0.0) / response, compression);
 }
 
 // How far its own and its neighbours' pressures move a particle.

@@ -1,7 +1,7 @@
 // The two ends of a step: copying the particles out and back, then drains and emitters.
 import package::variant;
 import package::bodies::derive;
-import package::common::{arena, math, settings, tables};
+import package::common::{arena, math, settings};
 import package::common::bindings::{params, statuses};
 import package::common::constants::NONE;
 import package::particles::{cells, elastic, lists, state, systems};
@@ -32,13 +32,12 @@ fn is_sound(id: vec3u) -> bool {
     return state::enter(id) && progress::counter(progress::FAULTS) == 0u;
 }
 
-// A drain is three rows: its centre, its rotation and its half extents.
 fn is_drained(own: state::Particle) -> bool {
     let system = systems::load(own.tag);
     var is_inside = false;
-    for (var row = system.first_drain; row < system.first_drain + 3u * system.drain_count; row += 3u) {
-        let local = math::rotate(math::conjugate(elastic::floats(row + 1u)), own.position - elastic::floats(row).xyz);
-        is_inside |= all(abs(local) <= elastic::floats(row + 2u).xyz);
+    for (var number = 0u; number < system.drain_count; number++) {
+        let drain = load_drain_record(system.first_drain + DRAIN_RECORD_ROWS * number);
+        is_inside |= all(abs(math::rotate(math::conjugate(drain.rotation), own.position - drain.position)) <= drain.half_extents);
     }
     return is_inside && !state::is_joined(own.tag);
 }
@@ -68,10 +67,8 @@ fn commit_particles(@builtin(global_invocation_id) id: vec3u) {
     state::keep(state::id_of(own.tag), kept);
 }
 
-// A set is three rows: its first particle, its emitter's body, and the row and the number of the points of a layer; the
-// emitter's position; its direction and the spacing.
-fn set_row(of_particle: state::Particle) -> u32 {
-    return params.particle_sets + 3u * state::id_of(of_particle.tag);
+fn set_of(of_particle: state::Particle) -> SetRecord {
+    return load_set_record(params.particle_sets + SET_RECORD_ROWS * state::id_of(of_particle.tag));
 }
 
 // In spacings: how far the stream must go before the next layer is due; the same before this step; and how far it has
@@ -100,9 +97,9 @@ fn open_emitters(@builtin(global_invocation_id) id: vec3u) {
     }
     arena::store_word(vacancy_word(id.x), u32((state::kept(id.x).flags & state::OFF) != 0u));
     let own = state::described(id.x);
-    if tables::topology_row(set_row(own)).x == id.x {
+    if set_of(own).first_particle == id.x {
         let old = arena::load(flow_row(own));
-        let flow = vec4f(0.0, old.x, speed_of(own) * settings::time_step / elastic::floats(set_row(own) + 2u).w, (old.w + layers_due(old)) % 1024.0);
+        let flow = vec4f(0.0, old.x, speed_of(own) * settings::time_step / set_of(own).spacing, (old.w + layers_due(old)) % 1024.0);
         arena::store(flow_row(own), vec4f(flow.y + layers_due(flow) - flow.z, flow.yzw));
     }
 }
@@ -113,23 +110,23 @@ fn emit_particles(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let own = state::described(id.x);
-    let header = tables::topology_row(set_row(own));
-    let turn = arena::load_word(vacancy_word(id.x)) - arena::load_word(vacancy_word(header.x));
-    let layer = f32(turn / max(header.w, 1u));
+    let emitter = set_of(own);
+    let turn = arena::load_word(vacancy_word(id.x)) - arena::load_word(vacancy_word(emitter.first_particle));
+    let layer = f32(turn / max(emitter.point_count, 1u));
     let flow = arena::load(flow_row(own));
-    let holder = derive::public_state(header.y);
-    if header.w == 0u || layer >= layers_due(flow) {
+    let holder = derive::public_state(emitter.body);
+    if emitter.point_count == 0u || layer >= layers_due(flow) {
         return;
     }
-    let aim = elastic::floats(set_row(own) + 2u);
-    var across = math::frame_around(aim.xyz);
+    let aim = emitter.direction;
+    var across = math::frame_around(aim);
     if variant::PLANAR {
-        across = mat3x3f(vec3f(-aim.y, aim.x, 0.0), vec3f(), aim.xyz);
+        across = mat3x3f(vec3f(-aim.y, aim.x, 0.0), vec3f(), aim);
     }
     // Grains that fell exactly on each other would build a tower.
     let sway = select(vec2f(), 0.5 * fract((flow.w + layer) * vec2f(0.755, 0.57)) - 0.25, own.is_solid);
-    let point = vec3f(LOOSENESS * elastic::floats(header.z + turn % header.w).xy + sway, flow.z - flow.y - layer);
-    let arm = math::rotate(holder.rotation, elastic::floats(set_row(own) + 1u).xyz + across * point * aim.w);
-    let velocity = holder.linear_velocity + cross(holder.angular_velocity, arm) + math::rotate(holder.rotation, aim.xyz) * speed_of(own);
+    let point = vec3f(LOOSENESS * elastic::floats(emitter.points + turn % emitter.point_count).xy + sway, flow.z - flow.y - layer);
+    let arm = math::rotate(holder.rotation, emitter.position + across * point * emitter.spacing);
+    let velocity = holder.linear_velocity + cross(holder.angular_velocity, arm) + math::rotate(holder.rotation, aim) * speed_of(own);
     state::keep(id.x, state::fresh(holder.position + arm, velocity, true));
 }

@@ -1,6 +1,5 @@
 // Where particles are kept. Between steps they lie in the user's order, by their id. A step works on a copy, which it
 // sorts by cell again and again, and writes back only if all is sound.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::common::{arena, settings, tables};
 import package::common::bindings::params;

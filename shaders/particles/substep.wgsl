@@ -111,16 +111,15 @@ fn meet_walls(correction: ptr<function, Correction>, index: u32, own: Particle, 
     }
 }
 
-// A pin is a point in its holder's frame, and that body.
-fn held(index: u32, own: Particle, push: vec3f, pin: vec4u) -> vec3f {
+fn held(index: u32, own: Particle, push: vec3f, pin: elastic::PinRecord) -> vec3f {
     let h = state::substep();
-    let holder = carriers::posed(pin.w);
-    let arm = math::rotate(holder.rotation, bitcast<vec3f>(pin.xyz) - tables::body(pin.w).center_of_mass);
-    let moved = node::velocity_at(carriers::motion(pin.w, carriers::MOVED), arm).linear + node::velocity_at(carriers::motion(pin.w, carriers::VELOCITY), arm).linear * h;
-    let mobility = arena::load(walls::row(index, 0u)).x * carriers::sharers(pin.w, vec3f());
+    let holder = carriers::posed(pin.body);
+    let arm = math::rotate(holder.rotation, pin.point - tables::body(pin.body).center_of_mass);
+    let moved = node::velocity_at(carriers::motion(pin.body, carriers::MOVED), arm).linear + node::velocity_at(carriers::motion(pin.body, carriers::VELOCITY), arm).linear * h;
+    let mobility = arena::load(walls::row(index, 0u)).x * carriers::sharers(pin.body, vec3f());
     let pull = ((holder.center - own.position) + arm + moved - push - own.velocity * ((1.0 - state::LOOK_AHEAD) * h)) * (own.inverse_mass / (own.inverse_mass + mobility));
-    if mobility != 0.0 || (carriers::listens(pin.w) && pin.w != body::WORLD) {
-        carriers::receive(pin.w, arm, -pull / (own.inverse_mass * h));
+    if mobility != 0.0 || (carriers::listens(pin.body) && pin.body != body::WORLD) {
+        carriers::receive(pin.body, arm, -pull / (own.inverse_mass * h));
     }
     return push + pull;
 }
@@ -142,8 +141,8 @@ fn move_particles(@builtin(global_invocation_id) id: vec3u) {
         correction.push += fluid::push(id.x, own, pressure, system);
     }
     meet_walls(&correction, id.x, own, pressure, system);
-    if state::is_joined(own.tag) && elastic::joins(own.tag).z != NONE {
-        correction.push = held(id.x, own, correction.push, tables::topology_row(elastic::joins(own.tag).z));
+    if state::is_joined(own.tag) && elastic::joins(own.tag).pin != NONE {
+        correction.push = held(id.x, own, correction.push, elastic::load_pin_record(elastic::joins(own.tag).pin));
     }
     let free = vec3f(1.0, 1.0, f32(!variant::PLANAR));
     own.position += own.velocity * ((1.0 - state::LOOK_AHEAD) * state::substep()) + (correction.push + correction.shift) * free;

@@ -148,7 +148,7 @@ fn colliders_near(box: boxes::Box, least: u32) -> vec4u {
 // Which walls are kept depends on the order in which they are offered, so that must not be the BVH's.
 fn nearest_to(own: state::Particle, system: systems::System) -> Nearest {
     var list = Nearest(mat4x4f(), vec4f(FAR), vec4u());
-    let reach = max(system.contact_offset, system.rest_offset + max(LEEWAY * systems::radius(system, own.is_solid), system.wall_range));
+    let reach = max(system.contact_offset, system.rest_offset + max(LEEWAY * systems::radius(system, own.is_solid), system.lattice.wall_range));
     let box = boxes::widen(boxes::Box(own.position, own.position), reach + 1.5 * length(own.velocity) * state::round_time());
     var least = 0u;
     loop {
@@ -179,8 +179,8 @@ fn find_walls(@builtin(global_invocation_id) id: vec3u) {
     }
     let system = systems::load(own.tag);
     var count = 0u;
-    if state::is_joined(own.tag) && elastic::joins(own.tag).z != NONE {
-        let holder = tables::topology_row(elastic::joins(own.tag).z).w;
+    if state::is_joined(own.tag) && elastic::joins(own.tag).pin != NONE {
+        let holder = elastic::load_pin_record(elastic::joins(own.tag).pin).body;
         walls::store_mobility(id.x, carriers::join(holder, own.position - carriers::vector(holder, carriers::CENTER), vec3f()));
     } else {
         var list = nearest_to(own, system);

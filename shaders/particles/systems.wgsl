@@ -1,12 +1,11 @@
-// Particle systems, as `pack/particles/tables.rs` in the host packs them.
-// What it shares with the host is declared in `src/contract`.
+// A particle system's constants, and the explicit prediction with which each substep of position-based dynamics begins.
 import package::variant;
-import package::common::{arena, settings, tables};
+import package::common::{arena, settings};
 import package::common::bindings::params;
 import package::particles::state;
 
 struct System {
-    // The topology. The radius of a neighbourhood and of each phase, and the side of a cell.
+    // From its `SystemRecord`.
     range: f32,
     fluid_radius: f32,
     solid_radius: f32,
@@ -14,22 +13,10 @@ struct System {
     rest_offset: f32,
     contact_offset: f32,
     collision_groups: vec2u,
-    // Of a fluid's lattice at rest: the sums of the kernel and of its squared slopes; what the layer behind a wall
-    // adds to the first, and the gap at which that ends.
-    rest_sum: f32,
-    rest_slopes: f32,
-    wall_sum: f32,
-    wall_range: f32,
-    // What makes a kernel's sum a Laplacian; what that sum gains for a unit of compression; the force between
-    // neighbours for a unit of surface tension; and the share of the range within which they repel.
-    laplacian: f32,
-    sensitivity: f32,
-    tension_force: f32,
-    tension_core: f32,
+    lattice: Lattice,
     most_neighbours: u32,
     first_drain: u32,
     drain_count: u32,
-    // The drag on a particle of unit radius at unit speed.
     air_drag: f32,
     // The parameters.
     friction: f32,
@@ -48,17 +35,12 @@ struct System {
 }
 
 fn load(tag: u32) -> System {
-    let at = params.particle_systems + 5u * state::system_of(tag);
-    let a = bitcast<vec4f>(tables::topology_row(at));
-    let b = tables::topology_row(at + 1u);
-    let c = bitcast<vec4f>(tables::topology_row(at + 2u));
-    let d = bitcast<vec4f>(tables::topology_row(at + 3u));
-    let e = tables::topology_row(at + 4u);
+    let fixed = load_system_record(params.particle_systems + SYSTEM_RECORD_ROWS * state::system_of(tag));
     let own = load_system_parameters(arena::start(variant::SYSTEM_TABLE) + state::system_of(tag) * variant::SYSTEM_TABLE_ROWS);
     let material = own.material;
     return System(
-        a.x, a.y, a.z, a.w, bitcast<f32>(b.x), bitcast<f32>(b.y), b.zw, c.x, c.y, c.z, c.w, d.x, d.y, d.z, d.w,
-        e.x, e.y, e.z, bitcast<f32>(e.w),
+        fixed.range, fixed.fluid_radius, fixed.solid_radius, fixed.cell, fixed.rest_offset, fixed.contact_offset,
+        fixed.collision_groups, fixed.lattice, fixed.most_neighbours, fixed.first_drain, fixed.drain_count, fixed.air_drag,
         material.friction, material.friction_scale, material.damping, material.viscosity, material.vorticity,
         material.surface_tension, material.cohesion, material.adhesion, material.gravity_scale,
         own.enabled != 0.0, own.max_velocity, own.wind, own.has_wind != 0.0,

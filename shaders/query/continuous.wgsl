@@ -18,13 +18,14 @@ const CORE_SHARE = 0.5f;
 fn core_of(collider: tables::Collider, owner: body::Body) -> vec4f {
     var leaf = NONE;
     if variant::COMPOUNDS && collider.pieces != NONE {
-        leaf = atlas::bits(collider.pieces + atlas::LAYOUT).w;
+        leaf = atlas::compound(collider.pieces).bulkiest;
     }
     let part = parts::part(collider, body::place(owner, collider), leaf, true);
     let size = part.shape.size;
     var core = vec4f(vec3f(), part.thickness);
     if convex::is_hull(part.shape) {
-        core = vec4f(atlas::floats(part.shape.detail.x + atlas::MASS).xyz, atlas::floats(part.shape.detail.x + atlas::MASS + 1u).w);
+        let own = atlas::mass(part.shape.detail.x);
+        core = vec4f(own.center, own.inner_radius);
     } else if variant::CURVES && part.shape.kind == tables::CONE {
         let radius = 2.0 * size.x * size.y / (size.x + length(vec2f(size.x, 2.0 * size.y)));
         core = vec4f(0.0, radius - size.y, 0.0, radius);

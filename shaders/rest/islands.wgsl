@@ -34,7 +34,7 @@ fn join_joint(slot: u32) {
     let ends = joint_graph::bodies(joint);
     let first = select(ends.x, ends.y, body::load(ends.y).kind == body::DYNAMIC);
     connect(ends);
-    let terms = joint_graph::details(slot).xy;
+    let terms = joint_graph::record(slot).terms;
     for (var index = terms.x; variant::COUPLINGS && index < terms.y; index++) {
         let term = joint_graph::joint(joint_graph::term(index).axis / 8u);
         connect(vec2u(first, term.parent));

@@ -131,7 +131,7 @@ fn review_joint(slot: u32) {
     let ends = joint_graph::bodies(joint);
     stir_both(ends);
     // A motor may turn slower than any threshold.
-    for (var number = 0u; variant::DRIVES && number < joint_graph::details(slot).z; number++) {
+    for (var number = 0u; variant::DRIVES && number < joint_graph::record(slot).axis_count; number++) {
         if joint_state::commands(joint_state::axis_id(slot, number)).y != 0.0 {
             keep_awake(body::load(ends.x));
             keep_awake(body::load(ends.y));

@@ -1,6 +1,5 @@
 // The records of shapes that are more than a few numbers: hulls, compounds, meshes and height fields. Each is stored
 // once, about the centre of its bounding box, and known by its first row. `pack/atlas` in the host packs them.
-// What it shares with the host is declared in `src/contract`.
 import package::common::bindings::{atlas, large_atlas, unpack};
 
 fn bits(row: u32) -> vec4u {
@@ -10,6 +9,30 @@ fn bits(row: u32) -> vec4u {
 
 fn floats(row: u32) -> vec4f {
     return bitcast<vec4f>(bits(row));
+}
+
+fn hull(record: u32) -> HullLayout {
+    return load_hull_layout(record + LAYOUT);
+}
+
+fn compound(record: u32) -> CompoundLayout {
+    return load_compound_layout(record + LAYOUT);
+}
+
+fn surface(record: u32) -> SurfaceLayout {
+    return load_surface_layout(record + LAYOUT);
+}
+
+fn mass(record: u32) -> ShapeMass {
+    return load_shape_mass(record + MASS);
+}
+
+fn bounds(record: u32) -> BvhBounds {
+    return load_bvh_bounds(record + BOUNDS);
+}
+
+fn grid(record: u32) -> HeightGrid {
+    return load_height_grid(record + GRID);
 }
 
 // From a list of words that starts at a row.

@@ -1,9 +1,7 @@
 // Convex hulls, in their own frame. No search here visits more than a few of their vertices.
 //
-// LAYOUT has the side of a cube map of directions, the number of faces, the row of their planes and the rings' length.
-// Each cell of that map lists the vertices that can be furthest in its directions. Each vertex leads to its fan, the
+// Each cell of a cube map of directions lists the vertices that can be furthest in its directions. Each vertex leads to its fan, the
 // normals of its faces, and each of those to the vertex's place in that face's ring of corners.
-// What it shares with the host is declared in `src/contract`.
 import package::common::math;
 import package::common::constants::FAR;
 import package::shapes::atlas;
@@ -55,10 +53,10 @@ fn place_in_ring(row: u32) -> vec2u {
 }
 
 fn face_count(record: u32) -> u32 {
-    return atlas::bits(record + atlas::LAYOUT).y;
+    return atlas::hull(record).face_count;
 }
 
 // Each is a normal, and the distance along it.
 fn first_plane(record: u32) -> u32 {
-    return atlas::bits(record + atlas::LAYOUT).z;
+    return atlas::hull(record).first_plane;
 }

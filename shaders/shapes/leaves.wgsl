@@ -31,8 +31,8 @@ fn slowness_of(travel: vec3f) -> vec3f {
 
 // In the record's frame.
 fn begin(record: u32, paired: bool, low: vec3f, high: vec3f, travel: vec3f, limit: f32) -> Walk {
-    let top = atlas::bits(record + atlas::LAYOUT).x;
-    let scale = 0.5 / atlas::floats(record + atlas::BOUNDS).xyz;
+    let top = atlas::bounds(record).height;
+    let scale = 0.5 / atlas::bounds(record).half_extents;
     return Walk(record + atlas::HEADER, top, top, 0u, 0u, 0u, 0u, paired, low * scale + 0.5, high * scale + 0.5, slowness_of(travel * scale), limit);
 }
 

@@ -1,7 +1,4 @@
 // The convex parts of colliders: the collider itself, a compound's pieces, or a surface's triangles.
-//
-// A compound's LAYOUT has the height of its BVH, the row of its first piece, their number, and the bulkiest. A piece is
-// four rows: its kind, record and extent; its size and radius; its position; its rotation.
 import package::variant;
 import package::common::{math, tables};
 import package::common::constants::{FAR, NONE};
@@ -17,17 +14,17 @@ struct Part {
 }
 
 fn piece_count(record: u32) -> u32 {
-    return atlas::bits(record + atlas::LAYOUT).z;
+    return atlas::compound(record).piece_count;
 }
 
-fn piece_row(record: u32, leaf: u32) -> u32 {
-    return atlas::bits(record + atlas::LAYOUT).y + 4u * leaf;
+fn piece_of(record: u32, leaf: u32) -> atlas::Piece {
+    return atlas::load_piece(atlas::compound(record).first_piece + atlas::PIECE_ROWS * leaf);
 }
 
 fn detail_of(kind: u32, record: u32) -> vec3u {
     var detail = vec3u();
     if variant::HULLS && kind == tables::HULL {
-        detail = vec3u(record, atlas::bits(record + atlas::LAYOUT).x, 0u);
+        detail = vec3u(record, atlas::hull(record).side, 0u);
     }
     return detail;
 }
@@ -38,12 +35,10 @@ fn whole(collider: tables::Collider, placement: Placement) -> Part {
 }
 
 fn piece(record: u32, placement: Placement, leaf: u32) -> Part {
-    let at = piece_row(record, leaf);
-    let head = atlas::bits(at);
-    let size = atlas::floats(at + 1u);
-    let center = placement.offset + placement.axes * atlas::floats(at + 2u).xyz;
-    let shape = Shape(head.x, center, placement.axes * math::axes_of(atlas::floats(at + 3u)), size.xyz, size.w, detail_of(head.x, head.y));
-    return Part(shape, bitcast<f32>(head.z), math::min3(size.xyz) + size.w);
+    let own = piece_of(record, leaf);
+    let center = placement.offset + placement.axes * own.position;
+    let shape = Shape(own.shape, center, placement.axes * math::axes_of(own.rotation), own.size, own.radius, detail_of(own.shape, own.record));
+    return Part(shape, own.extent, math::min3(own.size) + own.radius);
 }
 
 // In the surface's frame.
@@ -83,7 +78,7 @@ fn kind_of(collider: tables::Collider, leaf: u32, by_pieces: bool) -> u32 {
     if variant::PARTS && leaf != NONE {
         kind = tables::TRIANGLE;
         if variant::COMPOUNDS && (by_pieces || !tables::is_surface(collider)) {
-            kind = atlas::bits(piece_row(collider.pieces, leaf)).x;
+            kind = piece_of(collider.pieces, leaf).shape;
         }
     }
     return kind;

@@ -1,8 +1,7 @@
 // The triangles of meshes and height fields, and how the surface goes on beyond their edges.
 //
-// LAYOUT has the height of the BVH, the row of the first leaf, flags, and its rows or a mesh's triangles. A mesh's
-// leaf is three rows, each a corner and the word of the edge from it. A height field's is a word: a cell's first sample.
-// What it shares with the host is declared in `src/contract`.
+// A mesh's leaf is three rows, each a corner and the word of the edge from it. A height field's is a word: a cell's
+// first sample.
 import package::common::math;
 import package::shapes::atlas;
 
@@ -59,11 +58,11 @@ fn is_blunt(edges: vec3u, from_back: bool) -> bool {
 }
 
 fn flags(record: u32) -> u32 {
-    return atlas::bits(record + atlas::LAYOUT).z;
+    return atlas::surface(record).flags;
 }
 
 fn of_mesh(record: u32, leaf: u32) -> Triangle {
-    let at = atlas::bits(record + atlas::LAYOUT).y + 3u * leaf;
+    let at = atlas::surface(record).first_leaf + 3u * leaf;
     let a = atlas::bits(at);
     let b = atlas::bits(at + 1u);
     let c = atlas::bits(at + 2u);
@@ -91,12 +90,12 @@ fn sample(grid: Grid, offset: vec2i, base_height: f32) -> vec3f {
 
 // A cell has two leaves. The second is the first, turned half round.
 fn of_height_field(record: u32, leaf: u32) -> Triangle {
-    let header = atlas::bits(record + atlas::LAYOUT);
-    let row = atlas::bits(record + atlas::GRID);
-    let cell = atlas::word(header.y, leaf / 2u);
+    let header = atlas::surface(record);
+    let own = atlas::grid(record);
+    let cell = atlas::word(header.first_leaf, leaf / 2u);
     let second = i32(leaf & 1u);
-    let base = vec2i(vec2u(cell % row.z, cell / row.z)) + second;
-    let grid = Grid(bitcast<vec2f>(row.xy), vec2i(vec2u(row.z, header.w)) - 1, row.w, base, 1 - 2 * second);
+    let base = vec2i(vec2u(cell % own.columns, cell / own.columns)) + second;
+    let grid = Grid(own.cell, vec2i(vec2u(own.columns, header.lines)) - 1, own.first_height, base, 1 - 2 * second);
     let y = height(grid, vec2i());
     let place = (vec2f(base) - 0.5 * vec2f(grid.last)) * grid.cell;
     let corners = mat3x3f(vec3f(), sample(grid, vec2i(0, 1), y), sample(grid, vec2i(1, 0), y));

@@ -1,5 +1,4 @@
 // What each sweep over the contacts does to one of them.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::colouring::overflow;
 import package::common::{arena, math, settings};

@@ -1,8 +1,6 @@
-// The joints' part of the topology, as the host packs it: a header, two rows for each joint slot, a row for each body
+// The joints' part of the topology, as the host packs it: a header, a record for each joint slot, one for each body
 // slot, the articulations' table (`trees/model.wgsl`), and then lists.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
-import package::common::tables;
 import package::common::bindings::params;
 import package::common::constants::NONE;
 import package::state::joint_state;
@@ -17,43 +15,26 @@ struct Joint {
     next: u32,
 }
 
-struct Header {
-    colour_count: u32,
-    // The word at which it is listed where each colour's runs are.
-    colours: u32,
+fn header() -> JointGraphHeader {
+    return load_joint_graph_header(params.joint_graph);
 }
 
-// A term of a coupling: its axis, that axis's row, its segment or NONE, and its weight.
-struct Term {
-    axis: u32,
-    row: u32,
-    segment: u32,
-    weight: f32,
-}
-
-fn header() -> Header {
-    let row = tables::topology_row(params.joint_graph);
-    return Header(row.x, row.y);
+fn record(slot: u32) -> JointRecord {
+    return load_joint_record(params.joint_graph + JOINT_GRAPH_HEADER_ROWS + JOINT_RECORD_ROWS * slot);
 }
 
 fn joint(slot: u32) -> Joint {
-    let row = tables::topology_row(params.joint_graph + 1u + 2u * slot);
-    return Joint(slot, row.x, row.y, row.z, row.w);
+    let own = record(slot);
+    return Joint(slot, own.parent, own.child, own.form, own.next);
 }
 
-// The first row of a coupling's terms, or of a thruster's thrust, and the row after the last; then how many axes the joint has.
-fn details(slot: u32) -> vec3u {
-    return tables::topology_row(params.joint_graph + 2u + 2u * slot).xyz;
+fn term(row: u32) -> CouplingTerm {
+    return load_coupling_term(row);
 }
 
-fn term(index: u32) -> Term {
-    let row = tables::topology_row(index);
-    return Term(row.x, row.y, row.z, bitcast<f32>(row.w));
-}
-
-// The body's segment or NONE, the first body of those that it is welded to, and the rows of its exclusions.
+// The row of a body's `BodyJoints`.
 fn body_row(index: u32) -> u32 {
-    return params.joint_graph + 1u + 2u * params.joint_slots + index;
+    return params.joint_graph + JOINT_GRAPH_HEADER_ROWS + JOINT_RECORD_ROWS * params.joint_slots + index;
 }
 
 // NONE unless a tree moves the body.
@@ -61,7 +42,7 @@ fn segment_of(body: u32) -> u32 {
     if !variant::ARTICULATIONS {
         return NONE;
     }
-    return tables::topology_row(body_row(body)).x;
+    return load_body_joints(body_row(body)).segment;
 }
 
 // One that sleeps stands firm, like any other body.
@@ -73,7 +54,7 @@ fn awake_segment_of(owner: Body) -> u32 {
 fn bodies(of_joint: Joint) -> vec2u {
     var plain = of_joint;
     if variant::COUPLINGS && has(of_joint, COUPLING) {
-        plain = joint(term(details(of_joint.slot).x).axis / 8u);
+        plain = joint(term(record(of_joint.slot).terms.x).axis / 8u);
     }
     return vec2u(plain.parent, plain.child);
 }
@@ -105,15 +86,15 @@ fn keeps_apart(a: u32, b: u32, is_paired: bool) -> bool {
     if !variant::JOINTS && !variant::ARTICULATIONS {
         return false;
     }
-    let first = tables::topology_row(body_row(a));
-    let second = tables::topology_row(body_row(b));
+    let first = load_body_joints(body_row(a));
+    let second = load_body_joints(body_row(b));
     // Both list it, and one may be a hub.
-    let swap = second.w - second.z < first.w - first.z;
-    let list = select(first.zw, second.zw, swap);
-    var apart = first.y == second.y;
+    let swap = second.exclusions.y - second.exclusions.x < first.exclusions.y - first.exclusions.x;
+    let list = select(first.exclusions, second.exclusions, swap);
+    var apart = first.weld == second.weld;
     for (var at = list.x; at < list.y && !is_paired; at++) {
-        let entry = tables::topology_row(at);
-        apart |= entry.x == select(b, a, swap) && joint_state::is_enabled(entry.y);
+        let entry = load_joint_exclusion(at);
+        apart |= entry.other == select(b, a, swap) && joint_state::is_enabled(entry.joint);
     }
     return apart;
 }

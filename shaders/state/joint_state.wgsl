@@ -1,6 +1,5 @@
 // Each joint slot's parameters, its state, and what the step keeps for it between sweeps. Each of the three regions
 // has some rows for each axis. An axis is named by its joint's slot times 8, plus its number.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::common::{arena, math};
 import package::common::bindings::params;

@@ -1,5 +1,4 @@
 // Each body's rules for sleeping and merging, and its motion as they measure it.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::common::{arena, math, settings};
 import package::common::bindings::params;

@@ -1,6 +1,5 @@
 // MuJoCo's soft constraints, by the "Computation" chapter of its documentation: how `solref` and `solimp` give a row its
 // goal and its give, and how two colliders' values make a contact's.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::common::{arena, exceptions, settings, tables};
 import package::common::constants::NONE;
@@ -52,7 +51,7 @@ fn of_limits_or_friction(axis: u32, is_friction: bool) -> SoftnessParameters {
 
 // Takes an entry of a collider's list of pairs.
 fn of_pair(entry: u32) -> SoftPairParameters {
-    return load_soft_pair_parameters(arena::start(variant::SOFT_PAIRS) + tables::topology_row(entry).y * variant::SOFT_PAIRS_ROWS);
+    return load_soft_pair_parameters(arena::start(variant::SOFT_PAIRS) + exceptions::load_soft_exception(entry).pair * variant::SOFT_PAIRS_ROWS);
 }
 
 // How far beyond its surface a collider's contacts may begin, on its side.

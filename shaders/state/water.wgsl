@@ -1,5 +1,4 @@
 // The water and the air of an environment, and Airy's linear waves on deep water.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::common::{arena, math, settings};
 

@@ -9,7 +9,6 @@
 //
 // A loop whose test goes through `unrolled` is written out by the flattener when it is given these rows, and all that is
 // read here then folds into constants. Any other compiler sees loops over a table.
-// What it shares with the host is declared in `src/contract`.
 import package::variant;
 import package::common::tables;
 import package::common::bindings::params;
@@ -18,39 +17,6 @@ import package::state::joint_graph;
 import package::state::node::Motion;
 
 const FLOATING_FREEDOMS = 6u;
-
-struct Header {
-    segment_count: u32,
-    // Segments of one level do not depend on each other. A single lane has them all in one level, in their order.
-    level_count: u32,
-    axis_count: u32,
-    // Axes of the kind SINGLE come first.
-    single_count: u32,
-    // The rows at which lists start.
-    levels: u32,
-    axes: u32,
-    bodies: u32,
-    paths: u32,
-    attachments: u32,
-    attachment_count: u32,
-    colliders: u32,
-    collider_count: u32,
-    // Of the forces, in a step.
-    evaluations: u32,
-    impratio: f32,
-    // The most freedoms between a base and a link.
-    depth: u32,
-    // The candidate pairs of colliders.
-    pair_count: u32,
-    // The rows of scratch at which each of these starts.
-    axis_work: u32,
-    path_work: u32,
-    block_work: u32,
-    block_rows: u32,
-    // Only of the articulations: how many bases there are, and the row at which they are listed.
-    tree_count: u32,
-    trees: u32,
-}
 
 struct Segment {
     index: u32,
@@ -82,14 +48,9 @@ struct Axis {
     kind: u32,
     // As `state/joint_state.wgsl` names it.
     id: u32,
-    // The row of its first term, and how many it has. A thruster has its link, and then rows of force and torque.
+    // The row of its first term, and how many it has. A thruster has its link, and then a `LinkThrust`.
     terms: u32,
     term_count: u32,
-}
-
-struct Term {
-    segment: u32,
-    weight: f32,
 }
 
 // A block of `dedicated.wgsl`. Those are in the order of their keys.
@@ -115,60 +76,59 @@ fn rolled(count: u32) -> u32 {
     return count * min(params.substeps, 1u);
 }
 
-fn header() -> Header {
-    let a = known_row(0u);
-    let b = known_row(1u);
-    let c = known_row(2u);
-    let d = known_row(3u);
-    let e = known_row(4u);
-    let f = known_row(5u);
-    return Header(a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w, c.x, c.y, c.z, c.w, d.x, bitcast<f32>(d.y), d.z, d.w, e.x, e.y, e.z, e.w, f.x, f.y);
+fn header() -> TreeHeader {
+    return load_tree_header(0u);
 }
 
 fn segment_count() -> u32 {
-    return known_row(0u).x;
+    return header().segment_count;
 }
 
 fn segment(index: u32) -> Segment {
-    let at = HEADER_ROWS + SEGMENT_ROWS * index;
-    let a = known_row(at);
-    let b = known_row(at + 1u);
-    let c = known_row(at + 3u);
-    let d = known_row(at + 4u);
-    let e = known_row(at + 5u);
+    let own = load_segment_record(TREE_HEADER_ROWS + SEGMENT_RECORD_ROWS * index);
     return Segment(
-        index, a.x, a.y, a.z, a.w, e.x, bitcast<vec3f>(b.xyz), b.w, bitcast<vec4f>(known_row(at + 2u)),
-        bitcast<vec3f>(c.xyz), bitcast<vec3f>(d.xyz), c.w, d.w, e.y, e.z,
+        index, own.parent, own.end, own.form, own.depth, own.path, own.offset, own.body, own.rotation,
+        own.direction, own.anchor, own.axis, own.base, own.entry, own.axis_id,
     );
 }
 
-// The rows that list the segments of a level: the first, and the one after the last.
-fn level(number: u32) -> vec2u {
-    return known_row(header().levels + number).xy;
+// A list of segments has a row for each, since only whole rows fold into constants.
+fn listed(row: u32) -> u32 {
+    return known_row(row).x;
+}
+
+fn level(number: u32) -> Level {
+    return load_level(header().levels + number);
 }
 
 fn on_path(path: u32, depth: u32) -> u32 {
-    return known_row(header().paths + path + depth).x;
+    return listed(header().paths + path + depth);
 }
 
 fn segment_of(body: u32) -> u32 {
-    return known_row(header().bodies + body).x;
+    return listed(header().bodies + body);
 }
 
 fn axis(number: u32) -> Axis {
-    let row = known_row(header().axes + number);
-    return Axis(number, row.x, row.y, row.z, row.w);
+    let own = load_axis_record(header().axes + number);
+    return Axis(number, own.kind, own.id, own.terms, own.term_count);
 }
 
-fn term(of_axis: Axis, number: u32) -> Term {
-    let row = known_row(of_axis.terms + number);
-    return Term(row.x, bitcast<f32>(row.y));
+fn term(of_axis: Axis, number: u32) -> AxisTerm {
+    return load_axis_term(of_axis.terms + number);
+}
+
+fn attachment(number: u32) -> Attachment {
+    return load_attachment(header().attachments + number);
+}
+
+fn candidate(slot: u32) -> CandidateRecord {
+    return load_candidate_record(header().colliders + slot);
 }
 
 fn dedicated(block: u32) -> Dedicated {
-    let at = header().colliders;
-    let row = known_row(at + header().collider_count + block);
-    return Dedicated(row.x, row.y, vec2u(known_row(at + row.x).x, known_row(at + row.y).x), row.z, row.w);
+    let own = load_dedicated_record(header().colliders + header().collider_count + block);
+    return Dedicated(own.owner, own.other, vec2u(candidate(own.owner).link, candidate(own.other).link), own.first, own.end);
 }
 
 fn kind(own: Segment) -> u32 {

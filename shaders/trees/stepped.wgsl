@@ -16,7 +16,7 @@ fn count() -> u32 {
 }
 
 fn base(number: u32) -> model::Segment {
-    return model::segment(model::known_row(model::header().trees + number).x);
+    return model::segment(model::listed(model::header().trees + number));
 }
 
 fn first_lane() -> u32 {

@@ -31,7 +31,6 @@ macro_rules! kinds {
     };
 }
 
-// `shaders/jobs/sensors.wgsl` has their numbers.
 kinds! {
     /// A site's position, as seen from the reference.
     Position "position" 3,

@@ -32,6 +32,13 @@ constants! {
     pub mod collider in "common::tables" {
         /// The rank of a collider on a body that the scene describes as fixed. Those of the world rank one higher.
         FIXED_RANK: u32 = u32::MAX - 1;
+        /// Its form: the kind of shape; two flags; four bits for each combining rule; and its signed priority.
+        SHAPE_BITS: u32 = 255;
+        IS_SENSOR: u32 = 256;
+        IS_LUBRICATED: u32 = 512;
+        FRICTION_RULE_SHIFT: u32 = 16;
+        RESTITUTION_RULE_SHIFT: u32 = 20;
+        PRIORITY_SHIFT: u32 = 24;
     }
 
     /// The flags in a body's parameters.
@@ -49,14 +56,10 @@ constants! {
 
     /// The records of hulls, compounds, meshes and height fields.
     pub mod atlas in "shapes::atlas" {
-        /// A record's header. What the first row holds depends on the kind.
+        /// The rows of a record's header: the layout of its kind; a `ShapeMass`; `BvhBounds`; and a `HeightGrid`.
         LAYOUT: u32 = 0;
-        /// The centre of mass and the volume; the moments for a unit of mass, and the radius of a ball inside a hull about that
-        /// centre; the products.
         MASS: u32 = 1;
-        /// The half extents.
         BOUNDS: u32 = 4;
-        /// Of a height field: the size of a cell, the columns, and the row at which the heights start.
         GRID: u32 = 5;
         HEADER: u32 = 6;
         /// The width of the texture that holds an atlas too large for a buffer.
@@ -154,8 +157,55 @@ constants! {
         COUPLING: u32 = 1;
         CONE: u32 = 2;
         THRUSTER: u32 = 3;
-        HEADER_ROWS: u32 = 6;
-        SEGMENT_ROWS: u32 = 6;
+        /// Beside a candidate's shape: another collider owns a pair with it.
+        IS_OTHER: u32 = 256;
+    }
+
+    /// The parts of a free-form joint in MuJoCo's model, which key its blocks.
+    pub mod attachment in "multibody::attachments" {
+        /// Its locked rows.
+        SLIDES: u32 = 0;
+        TURNS: u32 = 1;
+        /// Then each row has four parts, and so does a ball's cone.
+        FIRST_OF_ROWS: u32 = 2;
+        CONE_ROW: u32 = 6;
+        /// The four: its spring, damper and armature together; its motor; its friction; and its limits.
+        PASSIVE: u32 = 0;
+        MOTOR: u32 = 1;
+        FRICTION: u32 = 2;
+        LIMIT: u32 = 3;
+    }
+
+    /// The word by which a particle lists an edge, a hinge or a tetrahedron: its kind, its first row, and the corner.
+    pub mod element in "particles::elastic" {
+        EDGE: u32 = 0;
+        HINGE: u32 = 1;
+        TETRAHEDRON: u32 = 2;
+        KIND_SHIFT: u32 = 30;
+        ROW_SHIFT: u32 = 2;
+    }
+
+    /// The kinds of sensor.
+    pub mod sensor in "jobs::sensors" {
+        POSITION: u32 = 0;
+        ROTATION: u32 = 1;
+        DIRECTION: u32 = 2;
+        LINEAR_VELOCITY: u32 = 3;
+        ANGULAR_VELOCITY: u32 = 4;
+        ACCELEROMETER: u32 = 5;
+        GYRO: u32 = 6;
+        VELOCIMETER: u32 = 7;
+        FORCE: u32 = 8;
+        TORQUE: u32 = 9;
+        TOUCH: u32 = 10;
+        RANGE: u32 = 11;
+        AXIS_POSITION: u32 = 12;
+        AXIS_VELOCITY: u32 = 13;
+        AXIS_EFFORT: u32 = 14;
+        CENTER_OF_MASS: u32 = 15;
+        CENTER_VELOCITY: u32 = 16;
+        ANGULAR_MOMENTUM: u32 = 17;
+        BLANK: u32 = 18;
     }
 
     /// A particle's tag.

@@ -8,6 +8,15 @@ pub trait Words: bytemuck::Pod {
     /// The 16-byte rows that it takes.
     const ROWS: u32 = Self::WORDS.div_ceil(4);
 
+    fn words(&self) -> &[u32] {
+        bytemuck::cast_slice(std::slice::from_ref(self))
+    }
+
+    /// It must fill whole rows.
+    fn rows(&self) -> &[[u32; 4]] {
+        self.words().as_chunks().0
+    }
+
     fn wgsl_type() -> &'static str;
 
     /// A WGSL expression for the value, from the next expressions of `u32`.
@@ -36,25 +45,25 @@ macro_rules! scalars {
 }
 
 macro_rules! vectors {
-    ($($type:ty: $name:literal),*) => {$(
+    ($($type:ty: $name:literal of $part:ident),*) => {$(
         impl Words for $type {
             fn wgsl_type() -> &'static str {
                 $name
             }
 
             fn from_words(words: &mut dyn Iterator<Item = String>) -> String {
-                format!("{}({})", $name, Vec::from_iter((0..Self::WORDS).map(|_| f32::from_words(words))).join(", "))
+                format!("{}({})", $name, Vec::from_iter((0..Self::WORDS).map(|_| $part::from_words(words))).join(", "))
             }
 
             fn to_words(value: &str) -> Vec<String> {
-                (0..Self::WORDS).flat_map(|index| f32::to_words(&format!("{value}[{index}]"))).collect()
+                (0..Self::WORDS).flat_map(|index| $part::to_words(&format!("{value}[{index}]"))).collect()
             }
         }
     )*};
 }
 
 scalars!(u32, i32, f32);
-vectors!([f32; 2]: "vec2f", Vec3: "vec3f", [f32; 4]: "vec4f");
+vectors!([u32; 2]: "vec2u" of u32, [u32; 4]: "vec4u" of u32, [f32; 2]: "vec2f" of f32, Vec3: "vec3f" of f32, [f32; 4]: "vec4f" of f32);
 
 /// `BodyParameters` becomes `body_parameters`.
 pub fn snake_case(name: &str) -> String {
@@ -62,30 +71,66 @@ pub fn snake_case(name: &str) -> String {
     String::from_iter(parted.skip(1)).to_lowercase()
 }
 
-/// For `Thing`: `THING_ROWS`; `unpack_thing` and `pack_thing`, between it and an array of rows; and `load_thing` and
-/// `store_thing`, at a row of the parameter arena. Compilers drop the loads of rows whose fields are not used.
-pub fn accessors<T: Words>() -> String {
-    let (name, count) = (T::wgsl_type(), T::ROWS);
-    let (own, rows) = (snake_case(name), format!("array<vec4u, {count}>"));
-    let unpacked = T::from_words(&mut (0..T::WORDS).map(|word| format!("rows[{}][{}]", word / 4, word % 4)));
-    let packed = Vec::from_iter(T::to_words("own").chunks(4).map(|row| format!("vec4u({})", row.join(", "))));
-    let loads = Vec::from_iter((0..count).map(|row| format!("package::common::arena::load_table_bits(at + {row}u)")));
-    let stores = (0..count).map(|row| format!("package::common::arena::store_table_bits(at + {row}u, rows[{row}]);"));
-    let (packed, loads, stores) = (packed.join(", "), loads.join(", "), String::from_iter(stores));
-    format!(
-        "const {}_ROWS = {count}u;
-        fn unpack_{own}(rows: {rows}) -> {name} {{ return {unpacked}; }}
-        fn pack_{own}(own: {name}) -> {rows} {{ return {rows}({packed}); }}
-        fn load_{own}(at: u32) -> {name} {{ return unpack_{own}({rows}({loads})); }}
-        fn store_{own}(at: u32, own: {name}) {{ let rows = pack_{own}(own); {stores} }}\n",
-        own.to_uppercase()
-    )
+/// Where the shaders read a struct from.
+#[derive(Clone, Copy)]
+pub enum Source {
+    /// A row of the parameter arena.
+    Parameters,
+    /// A row of the topology.
+    Topology,
+    /// A row of the table of trees, which an unrolled kernel knows when it is compiled.
+    Trees,
+    Atlas,
+    /// A word of a job's upload.
+    Job,
 }
 
-/// In WGSL, each field `part` of `Thing` also has the number of its first word, `THING_PART`. A struct that fills whole
-/// rows has [`accessors`].
+/// For `Thing`: `load_thing`, and its size as `THING_ROWS`, or in a job `THING_WORDS`. A parameter also has `store_thing`,
+/// and `unpack_thing` and `pack_thing` between it and an array of rows. Compilers drop the loads of unused fields.
+pub fn accessors<T: Words>(source: Source) -> String {
+    let (name, count) = (T::wgsl_type(), T::ROWS);
+    let (own, rows) = (snake_case(name), format!("array<vec4u, {count}>"));
+    let upper = own.to_uppercase();
+    let load = match source {
+        Source::Parameters => "common::arena::load_table_bits",
+        Source::Topology => "common::tables::topology_row",
+        Source::Trees => "trees::model::known_row",
+        Source::Atlas => "shapes::atlas::bits",
+        Source::Job => {
+            let value = T::from_words(&mut (0..T::WORDS).map(|word| format!("package::jobs::job::word(at + {word}u)")));
+            return format!(
+                "const {upper}_WORDS = {}u; fn load_{own}(at: u32) -> {name} {{ return {value}; }}\n",
+                T::WORDS
+            );
+        }
+    };
+    // What does not fill whole rows is only ever a field of another struct.
+    if !T::WORDS.is_multiple_of(4) {
+        return String::new();
+    }
+    let unpacked = T::from_words(&mut (0..T::WORDS).map(|word| format!("row_{}[{}]", word / 4, word % 4)));
+    let loads = String::from_iter((0..count).map(|row| format!("let row_{row} = package::{load}(at + {row}u);")));
+    let mut text =
+        format!("const {upper}_ROWS = {count}u; fn load_{own}(at: u32) -> {name} {{ {loads} return {unpacked}; }}\n");
+    if let Source::Parameters = source {
+        let parts = String::from_iter((0..count).map(|row| format!("let row_{row} = rows[{row}];")));
+        let packed =
+            Vec::from_iter(T::to_words("own").chunks(4).map(|row| format!("vec4u({})", row.join(", ")))).join(", ");
+        let store = |row| format!("package::common::arena::store_table_bits(at + {row}u, rows[{row}]);");
+        let stores = String::from_iter((0..count).map(store));
+        text += &format!(
+            "fn unpack_{own}(rows: {rows}) -> {name} {{ {parts} return {unpacked}; }}
+            fn pack_{own}(own: {name}) -> {rows} {{ return {rows}({packed}); }}
+            fn store_{own}(at: u32, own: {name}) {{ let rows = pack_{own}(own); {stores} }}\n"
+        );
+    }
+    text
+}
+
+/// In WGSL, each struct also has its [`accessors`], which read the parameter arena unless it names another [`Source`]. Each
+/// field `part` of `Thing` has the number of its first word, `THING_PART`.
 macro_rules! structs {
-    ($($(#[$doc:meta])* pub struct $name:ident in $module:literal {
+    ($($(#[$doc:meta])* pub struct $name:ident in $module:literal $(from $source:ident)? {
         $($(#[$field_doc:meta])* $field:ident: $type:ty,)*
     })*) => {
         use super::Words;
@@ -124,9 +169,8 @@ macro_rules! structs {
                     let constant = format!("{}_{field}", super::declare::snake_case(name)).to_uppercase();
                     text += &format!("const {constant} = {word}u;\n");
                 }
-                if $name::WORDS.is_multiple_of(4) {
-                    text += &super::declare::accessors::<$name>();
-                }
+                let sources = [$(super::declare::Source::$source,)? super::declare::Source::Parameters];
+                text += &super::declare::accessors::<$name>(sources[0]);
             })*
             text
         }

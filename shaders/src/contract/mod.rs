@@ -5,16 +5,31 @@
 #[macro_use]
 mod declare;
 
+mod atlas_records;
 mod buffers;
 mod constants;
+mod job_records;
 mod parameters;
+mod topology;
 
+pub use atlas_records::*;
 pub use buffers::*;
 pub use constants::*;
 pub use declare::Words;
+pub use job_records::*;
 pub use parameters::*;
+pub use topology::*;
 
 /// The WGSL that belongs to a module such as `common::tables`.
 pub(crate) fn declarations(module: &str) -> String {
-    [buffers::wgsl_for, constants::wgsl_for, parameters::wgsl_for].map(|of_file| of_file(module)).concat()
+    [
+        atlas_records::wgsl_for,
+        buffers::wgsl_for,
+        constants::wgsl_for,
+        job_records::wgsl_for,
+        parameters::wgsl_for,
+        topology::wgsl_for,
+    ]
+    .map(|of_file| of_file(module))
+    .concat()
 }

@@ -2,7 +2,7 @@
 
 use crate::api::drive::STATE;
 use crate::api::values::Encode;
-use crate::layout::config::{Config, Kinds, Capacity};
+use crate::layout::config::{Capacity, Config, Kinds};
 use crate::layout::constants::MAX_ITEMS;
 use crate::layout::observed::Observed;
 use crate::layout::plan::{self, Plan, Schedule};
@@ -11,7 +11,7 @@ use crate::pack::joints::joint_graph::Role;
 use crate::pack::particles::sizes;
 use crate::pack::slot_map::{SlotMap, body_index};
 use crate::runtime::describe::Blueprint;
-use crate::runtime::group::{RunState, Group};
+use crate::runtime::group::{Group, RunState};
 use crate::runtime::growth::Sizing;
 use crate::{BodyHandle, BodyKind, BodyState, Error, Gpu, Observation, Scene, Simulation};
 use glam::Vec3;

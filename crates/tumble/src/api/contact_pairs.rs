@@ -1,7 +1,7 @@
 //! The parameters of contact pairs in MuJoCo's contact model, which are held in the order of the scene's list.
 
 use crate::device::download::Wait;
-use crate::layout::config::{Config, Capacity};
+use crate::layout::config::{Capacity, Config};
 use crate::layout::registry::Section;
 use crate::runtime::group::Group;
 use crate::runtime::job::{Input, Source};

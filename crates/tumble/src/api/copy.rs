@@ -19,8 +19,12 @@ impl Simulation {
         let Some(targets) = targets.within(group.envs()) else { return Ok(()) };
         group.settle()?;
         for section in group.own_sections() {
-            let task =
-                Group::transferring(Task::new(&group.buffers), section, section, kernels::jobs::transfer::IMPORT_SECTION);
+            let task = Group::transferring(
+                Task::new(&group.buffers),
+                section,
+                section,
+                kernels::jobs::transfer::IMPORT_SECTION,
+            );
             // Each job overwrites what was exported for it.
             for piece in targets.pieces(task.rows_per_job(&group.buffers, Input::NONE)) {
                 let (encoder, results) = group.record(&group.exporting(section), &source, Input::NONE)?;

@@ -17,7 +17,7 @@ use crate::{
 };
 use std::collections::HashMap;
 use std::mem::offset_of;
-use tumble_shaders::contract::AxisParameters;
+use tumble_shaders::contract::{ActuatorRecord, AxisParameters};
 use tumble_shaders::{Operation, kernels};
 
 /// The places of the commands in an axis's row of them.
@@ -289,16 +289,16 @@ impl Group {
         for (number, actuator) in self.scene.actuators.iter().enumerate() {
             let (command, gear) = match actuator.kind {
                 ActuatorKind::Idle => {
-                    table.extend([0; 6]);
+                    table.push(ActuatorRecord::default());
                     continue;
                 }
                 ActuatorKind::Position => (TARGET_POSITION, actuator.gear.recip()),
                 ActuatorKind::Velocity => (TARGET_VELOCITY, actuator.gear.recip()),
                 _ => (EFFORT, actuator.gear),
             };
-            let [lower, upper] = actuator.range.map(|limit| limit.clamp(-FAR, FAR));
-            table.extend([axis_id(actuator.axis), command]);
-            table.extend([lower, upper, gear * actuator.gain, gear * actuator.offset].map(f32::to_bits));
+            let range = actuator.range.map(|limit| limit.clamp(-FAR, FAR));
+            let (factor, offset) = (gear * actuator.gain, gear * actuator.offset);
+            table.push(ActuatorRecord { axis: axis_id(actuator.axis), command, range, factor, offset });
             nexts[number] = firsts.insert(actuator.axis, number as u32).unwrap_or(NONE);
         }
         if firsts.is_empty() {
@@ -307,7 +307,8 @@ impl Group {
         let mut firsts = Vec::from_iter(firsts.into_values());
         firsts.sort_unstable();
         task.set_items(&firsts);
-        (task.header.records, task.header.successors) = (task.attach(&table), task.attach(&nexts));
+        (task.header.records, task.header.successors) =
+            (task.attach(bytemuck::cast_slice(&table)), task.attach(&nexts));
         task.run_over_items(kernels::jobs::joints::APPLY_ACTIONS);
     }
 }

@@ -1,6 +1,6 @@
 //! Adds, changes and removes joints while running.
 
-use crate::layout::config::{Config, Kinds, Capacity};
+use crate::layout::config::{Capacity, Config, Kinds};
 use crate::layout::constants::MAX_ITEMS;
 use crate::pack::features;
 use crate::pack::joints::rows::JointRows;

@@ -11,6 +11,7 @@ use glam::{Quat, Vec2, Vec3, vec3};
 use std::f32::consts::TAU;
 use std::marker::PhantomData;
 use std::sync::Arc;
+use tumble_shaders::contract::{ProbeRecord, Words};
 use tumble_shaders::{Kernel, kernels};
 
 /// Each builds one level of the BVH of colliders.
@@ -248,19 +249,22 @@ impl Probing {
         })
     }
 
-    /// The words that `shaders/jobs/probes.wgsl` says they share.
     fn shared_words(&self, group: &Group) -> Result<Vec<u32>, Error> {
         let mut hidden = vec![0; group.body_slots() / 32 + 1];
         for &body in self.excluded.iter().chain(&self.carrier) {
             let index = group.slot_map.body_index(body)? as usize;
             hidden[index / 32] |= 1 << (index % 32);
         }
-        let carrier = self.carrier.map_or(Ok(NONE), |body| group.slot_map.body_index(body))?;
-        let flags = u32::from(self.sensors) | u32::from(self.only_fixed) << 1;
-        let up = self.upright.map_or(Vec3::ZERO, Vec3::normalize);
-        let pose = [&up.to_array()[..], &self.mount.0.to_array(), &self.mount.1.normalize().to_array()].concat();
-        let filter = [carrier, self.groups.memberships, self.groups.filter, flags];
-        Ok([&filter[..], bytemuck::cast_slice(&pose), &hidden].concat())
+        let record = ProbeRecord {
+            carrier: self.carrier.map_or(Ok(NONE), |body| group.slot_map.body_index(body))?,
+            collision_groups: [self.groups.memberships, self.groups.filter],
+            sees_sensors: self.sensors.into(),
+            only_fixed: self.only_fixed.into(),
+            upright: self.upright.map_or(Vec3::ZERO, Vec3::normalize),
+            position: self.mount.0,
+            rotation: self.mount.1.normalize().to_array(),
+        };
+        Ok([record.words(), &hidden].concat())
     }
 
     pub fn prepare(&self, task: &mut Task, group: &Group) -> Result<(), Error> {

@@ -1,10 +1,12 @@
-//! The job that reads sensors, with its records as `shaders/jobs/sensors.wgsl` has them.
+//! The job that reads sensors.
 
 use crate::pack::joints::rows::{FAR, axis_id};
 use crate::runtime::group::Group;
 use crate::runtime::job::Task;
 use crate::{Error, Observation, Probes, Ray, Sensor, SensorKind, Site, Subject};
+use glam::{Quat, Vec3};
 use std::collections::HashMap;
+use tumble_shaders::contract::{Mount, SensorRecord, Words, sensor};
 use tumble_shaders::kernels;
 
 const MOST_NUMBERS: u32 = 1 << 24;
@@ -21,10 +23,37 @@ pub fn observation(sensor: &Sensor) -> Option<Observation> {
     }
 }
 
-fn frame(group: &Group, site: &Site) -> Result<Vec<u32>, Error> {
-    let body = site.body.map_or(Ok(0), |body| group.slot_map.body_index(body))?;
-    let pose = site.position.to_array().into_iter().chain(site.rotation.normalize().to_array());
-    Ok([body].into_iter().chain(pose.map(f32::to_bits)).collect())
+pub fn mount(body: u32, position: Vec3, rotation: Quat) -> Mount {
+    Mount { body, position, rotation: rotation.normalize().to_array() }
+}
+
+fn mount_of(group: &Group, site: &Site) -> Result<Mount, Error> {
+    Ok(mount(site.body.map_or(Ok(0), |body| group.slot_map.body_index(body))?, site.position, site.rotation))
+}
+
+fn number_of(kind: SensorKind) -> Result<u32, Error> {
+    Ok(match kind {
+        SensorKind::Position => sensor::POSITION,
+        SensorKind::Rotation => sensor::ROTATION,
+        SensorKind::Direction => sensor::DIRECTION,
+        SensorKind::LinearVelocity => sensor::LINEAR_VELOCITY,
+        SensorKind::AngularVelocity => sensor::ANGULAR_VELOCITY,
+        SensorKind::Accelerometer => sensor::ACCELEROMETER,
+        SensorKind::Gyro => sensor::GYRO,
+        SensorKind::Velocimeter => sensor::VELOCIMETER,
+        SensorKind::Force => sensor::FORCE,
+        SensorKind::Torque => sensor::TORQUE,
+        SensorKind::Touch => sensor::TOUCH,
+        SensorKind::Range => sensor::RANGE,
+        SensorKind::AxisPosition => sensor::AXIS_POSITION,
+        SensorKind::AxisVelocity => sensor::AXIS_VELOCITY,
+        SensorKind::AxisEffort => sensor::AXIS_EFFORT,
+        SensorKind::CenterOfMass => sensor::CENTER_OF_MASS,
+        SensorKind::CenterVelocity => sensor::CENTER_VELOCITY,
+        SensorKind::AngularMomentum => sensor::ANGULAR_MOMENTUM,
+        SensorKind::Blank => sensor::BLANK,
+        _ => return Err(Error::invalid("sensor", "kind", kind.name(), "update tumble to read it")),
+    })
 }
 
 /// Adds the kernels, and returns how many numbers they give.
@@ -45,14 +74,16 @@ pub fn read(task: &mut Task, group: &Group, sensors: &[Sensor]) -> Result<u32, E
             Subject::Nothing { .. } => (&world, Vec::new()),
             _ => return Err(Error::invalid("sensor", "subject", "unknown", "update tumble to read it")),
         };
-        let details = [
-            &[sensor.gain, sensor.offset, sensor.cutoff.min(FAR)].map(f32::to_bits)[..],
-            &frame(group, site)?,
-            &frame(group, &sensor.reference)?,
-            &sensor.zone_half_extents.extend(sensor.zone_radius.min(FAR)).to_array().map(f32::to_bits),
-            &[list.len() as u32],
-            &list,
-        ];
+        let tail = [mount_of(group, site)?.words(), mount_of(group, &sensor.reference)?.words(), &list].concat();
+        let whole = SensorRecord {
+            kind: number_of(sensor.kind)?,
+            gain: sensor.gain,
+            offset: sensor.offset,
+            cutoff: sensor.cutoff.min(FAR),
+            zone: sensor.zone_half_extents.extend(sensor.zone_radius.min(FAR)).into(),
+            list_length: list.len() as u32,
+            ..SensorRecord::default()
+        };
         let end = u32::try_from(sensor.width())
             .ok()
             .and_then(|width| u32::checked_add(place, width))
@@ -61,8 +92,8 @@ pub fn read(task: &mut Task, group: &Group, sensors: &[Sensor]) -> Result<u32, E
             Error::invalid("sensors", "width", sensor.width(), format!("all may have at most {MOST_NUMBERS} numbers"))
         })?;
         for first in (place..end).step_by(WIDEST_RECORD as usize) {
-            let head = [sensor.kind as u32, first, WIDEST_RECORD.min(end - first)];
-            records.push(task.attach(&[&head[..], &details.concat()].concat()));
+            let record = SensorRecord { place: first, width: WIDEST_RECORD.min(end - first), ..whole };
+            records.push(task.attach(&[record.words(), &tail].concat()));
         }
         place = end;
     }

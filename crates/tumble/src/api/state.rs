@@ -26,7 +26,7 @@ pub enum Fault {
     /// It needed more room for contacts or unread events than the device has. The next call that waits also returns
     /// an error that names the limit.
     #[error("it needs more room for contacts or unread events than the device has")]
-    OutOfCapacity,
+    NoRoom,
 }
 
 /// How one environment is doing.
@@ -53,7 +53,7 @@ impl From<RawStatus> for Status {
             (1, Fault::NotFinite),
             (2, Fault::Runaway),
             (8, Fault::InvalidInput),
-            (16, Fault::OutOfCapacity),
+            (16, Fault::NoRoom),
         ];
         let fault = bits.into_iter().find(|(bit, _)| raw.faults & bit != 0).map(|(_, fault)| fault);
         Self { steps: raw.steps, fault, contact_slots: raw.contacts, neighborhood_capped: raw.notices != 0 }

@@ -2,7 +2,7 @@
 
 use crate::device::download::Wait;
 use crate::device::gpu::IN_BROWSER;
-use crate::layout::config::{Config, Kinds, Capacity};
+use crate::layout::config::{Capacity, Config, Kinds};
 use crate::layout::constants::{MAX_ITEMS, NONE};
 use crate::layout::plan::{self, FUSED_AT_MOST, FUSED_BY_DEFAULT};
 use crate::pack::atlas::Atlas;
@@ -198,7 +198,8 @@ impl Group {
             return Ok(());
         }
         let full = std::mem::replace(&mut self.buffers.atlas, Atlas::new(&gpu, &[&self.scene, trial], true)?);
-        self.rebuild(self.scene.clone(), self.buffers.config, Capacity::default()).inspect_err(|_| self.buffers.atlas = full)
+        self.rebuild(self.scene.clone(), self.buffers.config, Capacity::default())
+            .inspect_err(|_| self.buffers.atlas = full)
     }
 
     /// A scene with only that body, or that collider of the world.
@@ -254,12 +255,7 @@ impl Group {
     }
 
     /// Settles, and moves to a configuration with free slots for some more bodies and colliders.
-    fn reserve(
-        &mut self,
-        mut config: Config,
-        bodies: usize,
-        (class, colliders): (Class, usize),
-    ) -> Result<(), Error> {
+    fn reserve(&mut self, mut config: Config, bodies: usize, (class, colliders): (Class, usize)) -> Result<(), Error> {
         self.release_slots()?;
         let lacking = colliders - self.slot_map.free_slots(class).take(colliders).count();
         let needed = [self.slot_map.body_count + bodies, config.collider_slots as usize + lacking];

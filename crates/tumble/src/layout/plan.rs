@@ -48,5 +48,9 @@ pub fn mapping(schedule: Schedule, plan: Plan, items: usize) -> Mapping {
 }
 
 pub fn of(mapping: Mapping) -> Plan {
-    if matches!(mapping, Mapping::Fused { lanes: 1 } | Mapping::Wide { cpu_plan: true }) { Plan::Cpu } else { Plan::Gpu }
+    if matches!(mapping, Mapping::Fused { lanes: 1 } | Mapping::Wide { cpu_plan: true }) {
+        Plan::Cpu
+    } else {
+        Plan::Gpu
+    }
 }

@@ -1,9 +1,10 @@
 //! The registry of per-environment buffers. Allocation, addressing, growth, reset, snapshots and copies all follow
 //! from it.
 
-use crate::layout::config::{Config, Capacity};
+use crate::layout::config::{Capacity, Config};
 use crate::layout::hierarchies;
 use std::ops::Range;
+use tumble_shaders::contract::ClearedRegion;
 use tumble_shaders::contract::space;
 use tumble_shaders::{Arena, COLOURS, Region, SORT_RUN, Variant, WORD_HEADER};
 
@@ -194,14 +195,13 @@ impl Layout {
         public.into_iter().chain(private).filter(|section| section.items > 0).collect()
     }
 
-    /// What a reset zeroes: a count, and then each region's number, arena and rows. None depends on the room.
+    /// What a reset zeroes: a count, and then a record for each region. None depends on the capacity.
     pub fn cleared(&self) -> Vec<u32> {
         let cleared = self.entries.iter().filter(|entry| matches!(entry.life, Life::Episode | Life::Sum));
-        let triples =
-            Vec::from_iter(cleared.filter(|entry| entry.items > 0).map(|Entry { region, rows, .. }| {
-                [*region as u32, region.arena() as u32, (rows.end - rows.start) as u32]
-            }));
-        [&[triples.len() as u32], triples.as_flattened()].concat()
+        let records = Vec::from_iter(cleared.filter(|entry| entry.items > 0).map(|Entry { region, rows, .. }| {
+            ClearedRegion { region: *region as u32, space: region.arena() as u32, rows: (rows.end - rows.start) as u32 }
+        }));
+        [&[records.len() as u32], bytemuck::cast_slice(&records)].concat()
     }
 
     /// The bytes at the start of an arena that belong to no environment.

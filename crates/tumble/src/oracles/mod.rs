@@ -48,8 +48,9 @@ impl<'a> Dump<'a> {
     fn index(&self, env: usize, region: Region, item: usize, row: usize) -> usize {
         let layout = &self.sim.groups[0].buffers.layout;
         let (tile, stride) = (layout.tile as usize, layout.stride(self.arena) as usize);
-        let row =
-            layout.start(region) as usize + item * region.rows(self.sim.groups[0].buffers.config.features) as usize + row;
+        let row = layout.start(region) as usize
+            + item * region.rows(self.sim.groups[0].buffers.config.features) as usize
+            + row;
         (env - env % tile) * stride + row * tile + env % tile
     }
 

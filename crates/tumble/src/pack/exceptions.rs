@@ -4,6 +4,7 @@ use crate::pack::slot_map::body_index;
 use crate::pack::topology::SlottedScene;
 use crate::{BodyHandle, ContactPair, Scene};
 use std::collections::HashMap;
+use tumble_shaders::contract::{Exception, SoftException, Words};
 
 /// A sorted list for each body slot, and then for each collider slot.
 pub struct Exceptions {
@@ -21,17 +22,24 @@ impl Exceptions {
     pub fn of(slotted: SlottedScene) -> Self {
         let (config, first_collider) = (slotted.config, slotted.config.body_slots as usize + 1);
         let count = if config.features.exceptions { first_collider + config.collider_slots as usize } else { 0 };
-        let mut lists = vec![Vec::new(); count];
+        let mut lists = vec![Vec::<[u32; 4]>::new(); count];
         for (number, exclusion) in (0..).zip(&slotted.scene.exclusions) {
             let members = exclusion.bodies.iter().copied().map(body_index).chain(exclusion.world.then_some(0));
-            members.for_each(|body| lists[body as usize].push([number, 0, 0, 0]));
+            members
+                .for_each(|body| lists[body as usize].extend(Exception { key: number, ..Exception::default() }.rows()));
         }
         for (number, pair) in pairs(slotted.scene) {
-            let [Ok(a), Ok(b)] = pair.colliders.map(|collider| slotted.slot_map.collider_slot(collider)) else { continue };
-            let rigid = [pair.friction, pair.restitution, pair.rolling_resistance].map(f32::to_bits);
-            let material = if config.features.mujoco { [number, 0, 0] } else { rigid };
-            for (own, other) in [(a, b), (b, a)] {
-                lists[first_collider + own as usize].push([other, material[0], material[1], material[2]]);
+            let [Ok(a), Ok(b)] = pair.colliders.map(|collider| slotted.slot_map.collider_slot(collider)) else {
+                continue;
+            };
+            let material = glam::vec3(pair.friction, pair.restitution, pair.rolling_resistance);
+            for (own, key) in [(a, b), (b, a)] {
+                let (rigid, soft) = (Exception { key, material }, SoftException { key, pair: number, padding: [0; 2] });
+                lists[first_collider + own as usize].extend(if config.features.mujoco {
+                    soft.rows()
+                } else {
+                    rigid.rows()
+                });
             }
         }
         lists.iter_mut().for_each(|list| list.sort_unstable());
@@ -39,7 +47,7 @@ impl Exceptions {
     }
 
     fn keys(&self, list: usize) -> impl Iterator<Item = u32> {
-        self.lists.get(list).into_iter().flatten().map(|row| row[0])
+        self.lists.get(list).into_iter().flatten().map(|&row| bytemuck::cast::<_, Exception>(row).key)
     }
 
     /// Takes bodies' indices on the GPU.

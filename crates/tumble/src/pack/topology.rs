@@ -1,4 +1,4 @@
-//! Packs what all of a group's environments share, as `shaders/common/tables.wgsl` reads it: twelve words for each
+//! Packs what all of a group's environments share, as `shaders/common/tables.wgsl` reads it: a record for each
 //! collider slot, each body's first collider, the broadphase's list, the exceptions, the particles, the model
 //! in joint space and the joints.
 
@@ -15,9 +15,8 @@ use crate::pack::slot_map::{Class, SlotMap, body_index};
 use crate::pack::{geometry, particles, tables};
 use tumble_scene::{BodyHandle, BodyKind, Collider, CollisionGroups, CombineRule, Scene, Shape};
 use tumble_shaders::Unrolled;
-use tumble_shaders::contract::collider::FIXED_RANK;
-
-const COLLIDER_WORDS: u32 = 12;
+use tumble_shaders::contract::collider::*;
+use tumble_shaders::contract::{ColliderRecord, Words};
 
 /// Words, and where they go.
 pub type Patch = (u32, Vec<u32>);
@@ -128,31 +127,31 @@ impl<'a> SlottedScene<'a> {
     }
 
     pub fn collider_patch(self, slot: u32, next: u32) -> Patch {
-        let mut words = vec![self.parent(slot), 0, 0, 0, 0, 0, self.rank(slot), next, NONE, NONE, 0, 0];
+        let (body, rank) = (self.parent(slot), self.rank(slot));
+        let mut packed = ColliderRecord { body, rank, next, record: NONE, pieces: NONE, ..ColliderRecord::default() };
         if let Some(collider) = self.collider(slot) {
             let settings = &self.scene.settings;
             let rule = |own: Option<CombineRule>, default| own.unwrap_or(default) as u32;
             let own = self.atlas.geometry(&collider.shape);
-            let form = own.shape
-                | u32::from(collider.sensor) << 8
-                | u32::from(collider.lubricated) << 9
-                | rule(collider.friction_combine, settings.friction_combine) << 16
-                | rule(collider.restitution_combine, settings.restitution_combine) << 20
-                | u32::from(collider.priority as u8) << 24;
-            let (found, solved) = (collider.effective_groups(), collider.solver_groups);
-            words[1..6].copy_from_slice(&[form, found.memberships, found.filter, solved.memberships, solved.filter]);
-            let pieces =
-                self.atlas.pieces(collider, geometry::kind_of(self.scene, self.slot_map.colliders[slot as usize].parent));
-            let contact_offset = collider.contact_offset.unwrap_or(collider.rest_offset);
-            words[8..].copy_from_slice(&[own.record, pieces, own.extent.to_bits(), contact_offset.to_bits()]);
+            packed.form = own.shape
+                | if collider.sensor { IS_SENSOR } else { 0 }
+                | if collider.lubricated { IS_LUBRICATED } else { 0 }
+                | rule(collider.friction_combine, settings.friction_combine) << FRICTION_RULE_SHIFT
+                | rule(collider.restitution_combine, settings.restitution_combine) << RESTITUTION_RULE_SHIFT
+                | u32::from(collider.priority as u8) << PRIORITY_SHIFT;
+            [packed.collision_groups, packed.solver_groups] =
+                [collider.effective_groups(), collider.solver_groups].map(|groups| [groups.memberships, groups.filter]);
+            let kind = geometry::kind_of(self.scene, self.slot_map.colliders[slot as usize].parent);
+            (packed.record, packed.pieces, packed.extent) = (own.record, self.atlas.pieces(collider, kind), own.extent);
+            packed.contact_offset = collider.contact_offset.unwrap_or(collider.rest_offset);
         }
-        (slot * COLLIDER_WORDS, words)
+        (slot * ColliderRecord::WORDS, packed.words().into())
     }
 
     /// A body's colliders, linked in their order. A body that has been removed has none.
     pub fn body_patches(self, body: BodyHandle) -> Vec<Patch> {
         let links = Vec::from_iter(self.slots_of(body).chain([NONE]));
-        let first = (self.config.collider_slots * COLLIDER_WORDS + body_index(body), vec![links[0]]);
+        let first = (self.config.collider_slots * ColliderRecord::WORDS + body_index(body), vec![links[0]]);
         links.windows(2).map(|pair| self.collider_patch(pair[0], pair[1])).chain([first]).collect()
     }
 
@@ -202,7 +201,7 @@ impl<'a> SlottedScene<'a> {
         } else {
             ([moving, fixed].concat(), slots, movers * movers.saturating_sub(1) / 2 + movers * stayers)
         };
-        let first_colliders = slots * COLLIDER_WORDS;
+        let first_colliders = slots * ColliderRecord::WORDS;
         let candidate_table = first_colliders + self.config.body_slots + 1;
         let exception_row = (candidate_table + list_capacity).div_ceil(4);
         let exceptions = Exceptions::of(self).pack(exception_row);
@@ -214,7 +213,8 @@ impl<'a> SlottedScene<'a> {
         // Each spare joint slot may bring a segment and a base with their levels, two exclusions and a place in a colour.
         let spare = self.config.joint_slots - self.scene.joints().count() as u32;
         let rows = joint_graph_row + joints.len() as u32 / 4 + 24 * spare;
-        let segment_capacity = joint_graph.segment_count + if self.config.features.articulations { 2 * spare } else { 0 };
+        let segment_capacity =
+            joint_graph.segment_count + if self.config.features.articulations { 2 * spare } else { 0 };
         let mut words = vec![NONE; 4 * rows as usize];
         let unlinked = (0..slots).filter(|&slot| self.parent(slot) == 0).map(|slot| self.collider_patch(slot, NONE));
         let linked = self.scene.bodies().flat_map(|(body, _)| self.body_patches(body));

@@ -11,8 +11,8 @@ use crate::pack::slot_map::SlotMap;
 use crate::pack::topology::{Patch, SlottedScene, Topology};
 use crate::runtime::chunk::{self, Chunk, SharedBuffers};
 use crate::runtime::growth::Sizing;
-use crate::runtime::staging::Staging;
 use crate::runtime::program::{self, Dispatch};
+use crate::runtime::staging::Staging;
 use crate::step::pass::Pass;
 use crate::step::{self, Passes, Step};
 use crate::{BodyState, Error, Gpu};
@@ -120,7 +120,8 @@ impl Buffers {
     /// Takes up a scene with other joints and the same configuration, if there is room for it. Nothing may be waiting
     /// for a replay. Unless it returns true, nothing has changed.
     pub fn relink(&mut self, scene: &Scene, slot_map: &SlotMap) -> Result<bool, Error> {
-        let (joint_graph, words) = JointGraph::pack(&self.gpu, self.slotted(scene, slot_map), self.topology.joint_graph_row);
+        let (joint_graph, words) =
+            JointGraph::pack(&self.gpu, self.slotted(scene, slot_map), self.topology.joint_graph_row);
         let Topology { joint_graph_row, rows, segment_capacity, .. } = self.topology;
         let fits = joint_graph_row + words.len() as u32 / 4 <= rows && joint_graph.segment_count <= segment_capacity;
         // The model in joint space has room only for its own joints.
@@ -258,7 +259,8 @@ impl Buffers {
     }
 
     pub fn steps_per_submit(&self, friction: FrictionModel) -> u64 {
-        let constraints = self.layout.room.contacts + self.config.joint_slots + 4 * self.topology.joint_graph.segment_count;
+        let constraints =
+            self.layout.room.contacts + self.config.joint_slots + 4 * self.topology.joint_graph.segment_count;
         let sizes = self.config.particles;
         let particles = u64::from(sizes.count) * u64::from(sizes.rounds * sizes.round_substeps);
         let items = self.shared.body_slots + u64::from(constraints) + particles + 1;

@@ -10,7 +10,7 @@ use crate::pack::slot_map::SlotMap;
 use crate::pack::topology::SlottedScene;
 use crate::runtime::buffers::{Buffers, DirtyBvhs};
 use crate::runtime::data::Form;
-use crate::runtime::group::{RunState, Group};
+use crate::runtime::group::{Group, RunState};
 use crate::runtime::growth::{Journal, Sizing};
 use crate::runtime::job::{Effect, Input, Source, Task};
 use crate::runtime::selection::Selection;
@@ -41,8 +41,12 @@ impl Group {
         let Blueprint { envs, scene, mut slot_map, config, atlas, sizing, run_state } = blueprint;
         let atlas = &atlas.map_or_else(|| Atlas::new(gpu, &[&scene], false), Ok)?;
         Arc::make_mut(&mut slot_map).grow(config.body_slots, config.collider_slots);
-        let buffers =
-            Buffers::new(gpu, SlottedScene { scene: &scene, slot_map: &slot_map, config: &config, atlas }, envs.len(), sizing)?;
+        let buffers = Buffers::new(
+            gpu,
+            SlottedScene { scene: &scene, slot_map: &slot_map, config: &config, atlas },
+            envs.len(),
+            sizing,
+        )?;
         let run_state = RunState { dirty: DirtyBvhs { refit: true, resort: true }, ..run_state };
         let (journal, mirror) = (Journal::default(), Default::default());
         let mut group = Self { first_env: envs.start, scene, slot_map, buffers, journal, run_state, mirror };

@@ -4,7 +4,7 @@ use crate::device::download::{Download, Wait};
 use crate::device::gpu::IN_BROWSER;
 use crate::pack::slot_map::SlotMap;
 use crate::pack::topology::SlottedScene;
-use crate::runtime::buffers::{Buffers, Steps, DirtyBvhs};
+use crate::runtime::buffers::{Buffers, DirtyBvhs, Steps};
 use crate::runtime::data::DeviceData;
 use crate::runtime::growth::{Journal, Request};
 use crate::runtime::job::{Input, Task};
@@ -93,7 +93,9 @@ impl Group {
 
     /// The substeps that its particles take in each step.
     pub fn particle_substeps(&self) -> u32 {
-        self.scene.settings.substeps * self.buffers.config.particles.rounds * self.buffers.config.particles.round_substeps
+        self.scene.settings.substeps
+            * self.buffers.config.particles.rounds
+            * self.buffers.config.particles.round_substeps
     }
 
     /// A [`crate::BodyState`] for each body slot, environment after environment, to be read but not written. It has the

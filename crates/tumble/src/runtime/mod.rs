@@ -10,7 +10,7 @@ pub mod growth;
 pub mod job;
 pub mod lent;
 pub mod mirror;
-pub mod staging;
 pub mod program;
 pub mod selection;
+pub mod staging;
 pub mod transfer;

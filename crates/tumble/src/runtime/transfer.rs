@@ -1,14 +1,14 @@
 //! Moves whole environments on the GPU, section by section: into others, and into rebuilt buffers.
 
 use crate::device::download::Wait;
-use crate::layout::config::{Config, Capacity};
+use crate::layout::config::{Capacity, Config};
 use crate::layout::registry::Section;
 use crate::runtime::describe::Blueprint;
 use crate::runtime::group::Group;
 use crate::runtime::growth::Sizing;
 use crate::runtime::job::{Input, Source, Task};
-use crate::runtime::staging::Staging;
 use crate::runtime::selection::Selection;
+use crate::runtime::staging::Staging;
 use crate::{Error, Scene};
 use std::sync::Arc;
 use tumble_shaders::{Arena, Kernel, kernels};

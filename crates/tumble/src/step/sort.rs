@@ -6,7 +6,7 @@ use crate::step::scan;
 use tumble_shaders::{Region, SORT_RUN, kernels};
 
 const DIGITS: u32 = 8;
-const DIGITS: u32 = 16;
+const RADIX: u32 = 16;
 
 pub fn passes(label: &'static str, layout: &Layout, count: u32) -> Vec<Pass> {
     let runs = count.div_ceil(SORT_RUN);
@@ -17,7 +17,7 @@ pub fn passes(label: &'static str, layout: &Layout, count: u32) -> Vec<Pass> {
         list.extend(scan::passes(
             label,
             layout.start(Region::SortCounts),
-            DIGITS * runs,
+            RADIX * runs,
             layout.start(Region::ScanTotals),
         ));
         list.push(pass(kernels::sort::kernels::PLACE_ITEMS));

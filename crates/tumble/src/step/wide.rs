@@ -256,7 +256,8 @@ impl Wide<'_> {
 
     /// The free-form joints, in colours whose joints share no body.
     fn over_joints(self, kernel: Kernel, biased: bool, first: bool) -> Vec<Pass> {
-        let of_colour = |(colour, &runs)| Pass::over_list("joints", kernel, runs, [colour, biased.into(), first.into()]);
+        let of_colour =
+            |(colour, &runs)| Pass::over_list("joints", kernel, runs, [colour, biased.into(), first.into()]);
         (0..).zip(&self.0.topology.joint_graph.colours).map(of_colour).collect()
     }
 

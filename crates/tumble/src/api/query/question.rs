@@ -144,11 +144,11 @@ impl Question {
             }
             Self::Imus(imus) => {
                 imus.iter().enumerate().try_for_each(|(number, imu)| imu.validate(number))?;
-                task.set_items(&group.body_indices(&Vec::from_iter(imus.iter().map(|imu| imu.body)).into())?);
-                let mounts = imus
-                    .iter()
-                    .flat_map(|imu| imu.position.to_array().into_iter().chain(imu.rotation.normalize().to_array()));
-                task.header.records = task.attach(&Vec::from_iter(mounts.map(f32::to_bits)));
+                let bodies = group.body_indices(&Vec::from_iter(imus.iter().map(|imu| imu.body)).into())?;
+                let mount = |(imu, &body): (&Imu, _)| sensors::mount(body, imu.position, imu.rotation);
+                task.set_items(&bodies);
+                task.header.records =
+                    task.attach(bytemuck::cast_slice(&Vec::from_iter(imus.iter().zip(&bodies).map(mount))));
                 task.run_over_items(kernels::jobs::queries::EXPORT_IMUS);
             }
             Self::Sensors(listed) => task.result_words = sensors::read(&mut task, group, listed)? as usize,

@@ -6,7 +6,7 @@
 use super::columns::{self, Array, Caches, Column, Key};
 use super::fields::{self, CACHE_VERSION, UNRECORDED};
 use super::{Contents, Part, Snapshot, joint_slots, slots, version_1};
-use crate::layout::config::{Config, Kinds, Capacity};
+use crate::layout::config::{Capacity, Config, Kinds};
 use crate::layout::constants::MAX_ITEMS;
 use crate::layout::observed::Observed;
 use crate::layout::plan;

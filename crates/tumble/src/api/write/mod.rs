@@ -8,7 +8,7 @@ pub(crate) use field::range_of;
 pub use field::{Field, LARGEST, Scope};
 pub use targets::Targets;
 
-use crate::layout::config::{Config, Kinds, Capacity};
+use crate::layout::config::{Capacity, Config, Kinds};
 use crate::layout::constants::NONE;
 use crate::layout::observed::Observed;
 use crate::runtime::data::{Data, Form};

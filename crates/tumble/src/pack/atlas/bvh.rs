@@ -1,7 +1,8 @@
 //! The BVH of `shaders/shapes/leaves.wgsl`: four children a node, with every level full but the last.
 
-use super::{BOUNDS, HEADER, Row, row};
+use super::{BOUNDS, HEADER, Row};
 use glam::Vec3;
+use tumble_shaders::contract::BvhBounds;
 
 /// The lowest and the highest corner.
 #[derive(Clone, Copy)]
@@ -88,7 +89,7 @@ impl Bvh {
         // A flat shape needs some depth to divide by.
         let half = tight.max(Vec3::splat(1e-3 * tight.max_element())) * 1.001;
         let mut rows = vec![[0; 4]; HEADER];
-        rows[BOUNDS] = row(half, 0);
+        rows[BOUNDS] = bytemuck::cast(BvhBounds { half_extents: half, height: self.height() });
         for (depth, children) in (0..).zip(self.levels.iter().rev().skip(1)) {
             rows.resize(HEADER + 4usize.pow(depth) - 1, [0; 4]);
             for four in children.chunks(4) {

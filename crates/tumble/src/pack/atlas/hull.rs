@@ -5,6 +5,7 @@ use super::{HEADER, LAYOUT, Row, extend_with_words, row};
 use crate::Hull;
 use crate::pack::geometry::{self, Geometry};
 use glam::{DVec3, Vec3, Vec3Swizzles};
+use tumble_shaders::contract::HullLayout;
 use tumble_shaders::contract::hull::LAST;
 
 const MOST_CELLS_A_SIDE: usize = 48;
@@ -74,7 +75,12 @@ pub fn pack(hull: &Hull, first_row: u32) -> (Vec<Row>, Geometry) {
             rings.push(row(points[own].as_vec3(), place | (face.len() as u32) << 16));
         }
     }
-    let layout = [side as u32, planes.len() as u32, first_plane, rings.len() as u32];
+    let layout = HullLayout {
+        side: side as u32,
+        face_count: planes.len() as u32,
+        first_plane,
+        corner_count: rings.len() as u32,
+    };
     let mut lists = [planes, rings].concat();
     let mut start = |entries: &mut dyn Iterator<Item = Row>| {
         let start = first_plane + lists.len() as u32;
@@ -84,7 +90,7 @@ pub fn pack(hull: &Hull, first_row: u32) -> (Vec<Row>, Geometry) {
     let fans = Vec::from_iter(fans.into_iter().map(|fan| start(&mut fan.into_iter())));
     let entry = |vertex: usize| row(points[vertex].as_vec3(), fans[vertex]);
     let mut rows = vec![[0; 4]; HEADER];
-    rows[LAYOUT] = layout;
+    rows[LAYOUT] = bytemuck::cast(layout);
     let cells = candidates(&points, &neighbours, side).into_iter().map(|cell| start(&mut cell.into_iter().map(entry)));
     extend_with_words(&mut rows, cells);
     rows.extend(lists);
@@ -97,7 +103,8 @@ pub fn inner_radius(rows: &[Row], geometry: &Geometry, center: Vec3) -> f32 {
     if geometry.shape != geometry::HULL {
         return 0.0;
     }
-    let [side, faces, ..] = rows[LAYOUT].map(|word| word as usize);
+    let layout: HullLayout = bytemuck::cast(rows[LAYOUT]);
+    let (side, faces) = (layout.side as usize, layout.face_count as usize);
     let planes = rows[HEADER + (6 * side * side).div_ceil(4)..][..faces].iter().map(|plane| plane.map(f32::from_bits));
     planes.map(|plane| plane[3] - Vec3::from_slice(&plane).dot(center)).fold(f32::INFINITY, f32::min)
 }

@@ -1,21 +1,21 @@
 //! The rows of shapes that are more than a few numbers, as `shaders/shapes` reads it. A group stores each once,
 //! whatever the number of colliders, environments and chunks that use it.
 
+mod bvh;
 mod hull;
 mod store;
 mod surface;
-mod bvh;
 
 pub use store::Store;
 
 use crate::layout::constants::NONE;
 use crate::pack::geometry::{self, Geometry};
 use crate::{BodyKind, Collider, Compound, Error, Gpu, Scene, Shape};
-use glam::{Mat3, Vec3, Vec4};
-use std::collections::{HashMap, HashSet};
 use bvh::{Bounds, Bvh};
+use glam::{Mat3, Vec3};
+use std::collections::{HashMap, HashSet};
 use tumble_scene::internal::Solid;
-use tumble_shaders::contract;
+use tumble_shaders::contract::{self, CompoundLayout, Piece, ShapeMass, Words};
 
 const HEADER: usize = contract::atlas::HEADER as usize;
 const LAYOUT: usize = contract::atlas::LAYOUT as usize;
@@ -104,9 +104,9 @@ impl<'a> Packer<'a> {
         let (center, inertia) =
             ((center - geometry.center.as_dvec3()).as_vec3(), inertia / volume.max(f64::MIN_POSITIVE));
         let (inertia, inner_radius) = (inertia.as_mat3(), hull::inner_radius(&rows, &geometry, center));
-        rows[MASS] = row(center, (volume as f32).to_bits());
-        rows[MASS + 1] = row(inertia.diagonal(), inner_radius.to_bits());
-        rows[MASS + 2] = row(Vec3::new(inertia.x_axis.y, inertia.x_axis.z, inertia.y_axis.z), 0);
+        let (moments, products) = (inertia.diagonal(), Vec3::new(inertia.x_axis.y, inertia.x_axis.z, inertia.y_axis.z));
+        let mass = ShapeMass { center, volume: volume as f32, moments, inner_radius, products, padding: 0 };
+        rows[MASS..BOUNDS].copy_from_slice(mass.rows());
         geometry.record = self.next_row();
         self.rows.extend(rows);
         self.added.insert(identity, Entry { _shape: shape.clone(), geometry, pieces: NONE });
@@ -138,11 +138,12 @@ impl<'a> Packer<'a> {
         let mut rows = bvh.pack(center);
         let pieces = Vec::from_iter(bvh.order.iter().map(|&piece| placed[piece as usize]));
         let bulkiest = (0..pieces.len()).max_by(|&a, &b| pieces[a].3.total_cmp(&pieces[b].3)).unwrap_or(0);
-        rows[LAYOUT] = [bvh.height(), self.next_row() + rows.len() as u32, pieces.len() as u32, bulkiest as u32];
-        for (own, position, rotation, _) in pieces {
-            let rotation = Vec4::from(rotation).to_array().map(f32::to_bits);
-            let head = [own.shape, own.record, own.extent.to_bits(), 0];
-            rows.extend([head, row(own.size, own.radius.to_bits()), row(position - center, 0), rotation]);
+        let (first_piece, piece_count) = (self.next_row() + rows.len() as u32, pieces.len() as u32);
+        rows[LAYOUT] =
+            bytemuck::cast(CompoundLayout { first_piece, piece_count, bulkiest: bulkiest as u32, padding: 0 });
+        for (Geometry { shape, record, extent, size, radius, .. }, position, rotation, _) in pieces {
+            let (position, rotation) = (position - center, rotation.to_array());
+            rows.extend(Piece { shape, record, extent, size, radius, position, rotation, ..Piece::default() }.rows());
         }
         (rows, Geometry::of_record(geometry::COMPOUND, center, bvh.bounds().half(), extent))
     }

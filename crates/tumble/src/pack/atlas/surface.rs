@@ -6,6 +6,7 @@ use crate::pack::geometry::{self, Geometry};
 use crate::{HeightField, Mesh};
 use glam::{Vec2, Vec3};
 use tumble_shaders::contract::triangle::{CLOSED, RIM, SHARP, TWO_SIDED};
+use tumble_shaders::contract::{HeightGrid, SurfaceLayout};
 
 /// Of a mesh's size: how far a corner may be from an edge that it is meant to lie on.
 const JUNCTION_SHARE: f32 = 4e-6;
@@ -89,7 +90,8 @@ pub fn pack_mesh(mesh: &Mesh, first_row: u32) -> (Vec<Row>, Geometry) {
     }
     let mut rows = bvh.pack(center);
     let flags = if mesh.is_two_sided() { TWO_SIDED } else { 0 } | if mesh.is_closed() { CLOSED } else { 0 };
-    rows[LAYOUT] = [bvh.height(), first_row + rows.len() as u32, flags, bvh.order.len() as u32];
+    let (first_leaf, triangle_count) = (first_row + rows.len() as u32, bvh.order.len() as u32);
+    rows[LAYOUT] = bytemuck::cast(SurfaceLayout { first_leaf, flags, lines: 0, triangle_count });
     for first in bvh.order.iter().map(|&triangle| 3 * triangle as usize) {
         let near = edges.indices(first).iter().fold(Vec2::ZERO, |most, &corner| most.max(sharpest[corner]));
         rows.extend((first..first + 3).map(|edge| {
@@ -111,9 +113,11 @@ pub fn pack_height_field(field: &HeightField, first_row: u32) -> (Vec<Row>, Geom
     let solid = Bounds(bvh.bounds().0 - GROUND_CELLS * cell.max_element() * Vec3::Y, bvh.bounds().1);
     let center = solid.center() * Vec3::Y;
     let mut rows = bvh.pack(center);
-    rows[LAYOUT] = [bvh.height(), first_row + rows.len() as u32, 0, lines as u32];
+    let first_leaf = first_row + rows.len() as u32;
+    rows[LAYOUT] = bytemuck::cast(SurfaceLayout { first_leaf, lines: lines as u32, ..SurfaceLayout::default() });
     extend_with_words(&mut rows, bvh.order.iter().map(|&leaf| cells[leaf as usize][0]));
-    rows[GRID] = [cell.x.to_bits(), cell.y.to_bits(), columns as u32, first_row + rows.len() as u32];
+    let first_height = first_row + rows.len() as u32;
+    rows[GRID] = bytemuck::cast(HeightGrid { cell: cell.into(), columns: columns as u32, first_height });
     extend_with_words(&mut rows, heights.iter().map(|height| (height - center.y).to_bits()));
     (rows, Geometry::of_record(geometry::HEIGHT_FIELD, center, solid.half(), solid.half().length()))
 }

@@ -14,6 +14,9 @@ use crate::pack::topology::SlottedScene;
 use crate::{BodyHandle, BodyKind, Gpu, Joint, JointHandle, JointKind, Plan, Scene};
 use std::collections::{HashMap, HashSet};
 use tumble_shaders::contract::joint::{ARTICULATED, COUPLING, DISTANCE, HINGE_SHIFT, IS_COLOURED, PRESENT, THRUSTER};
+use tumble_shaders::contract::{
+    BodyJoints, CouplingTerm, JointExclusion, JointGraphHeader, JointRecord, Thrust, Words,
+};
 use tumble_shaders::{Unrolled, contract};
 
 const AXIS_SHIFT: usize = contract::joint::AXIS_SHIFT as usize;
@@ -67,6 +70,15 @@ struct Packer<'a> {
 impl Packer<'_> {
     fn next_row(&self) -> u32 {
         self.first_row + self.rows.len() as u32
+    }
+
+    fn push(&mut self, record: impl Words) {
+        self.rows.extend(record.rows());
+    }
+
+    fn record(&mut self, slot: u32) -> &mut JointRecord {
+        let at = (JointGraphHeader::ROWS + JointRecord::ROWS * slot) as usize;
+        bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut self.rows[at..][..JointRecord::ROWS as usize]))
     }
 
     /// Returns the word at which they start.
@@ -127,36 +139,39 @@ impl Packer<'_> {
         let first_term = self.next_row();
         if let JointKind::Thruster { force, torque } = joint.kind {
             let parts = [(force, joint.world_force), (torque, joint.world_torque)];
-            self.rows.extend(parts.map(|(part, is_world)| part.extend(is_world.into()).to_array().map(f32::to_bits)));
+            parts.into_iter().for_each(|(vector, is_world)| self.push(Thrust { vector, in_world: is_world.into() }));
         }
         for &(axis, weight) in joint.kind.terms() {
             let of_term = self.slotted.scene.joint(axis.joint).ok().map(Rows::of);
             let row = of_term.and_then(|rows| rows.axes.iter().position(|&own| own == Some(axis.index))).unwrap_or(0);
             let segment = *self.segments.of_axes.get(&axis).unwrap_or(&NONE);
-            self.rows.push([axis_id(axis), row as u32, segment, weight.to_bits()]);
+            self.push(CouplingTerm { axis: axis_id(axis), row: row as u32, segment, weight });
         }
-        let ([parent, child], at) = (ends(joint), 1 + 2 * handle.index());
-        self.rows[at] = [parent, child, form, NONE];
-        self.rows[at + 1] = [first_term, self.next_row(), joint.axes.len() as u32, 0];
+        let ([parent, child], terms, axis_count) =
+            (ends(joint), [first_term, self.next_row()], joint.axes.len() as u32);
+        *self.record(handle.index() as u32) =
+            JointRecord { parent, child, form, next: NONE, terms, axis_count, padding: 0 };
     }
 
     fn add_bodies(&mut self, first: usize) {
         let mut lists = vec![Vec::new(); self.slotted.config.body_slots as usize + 1];
         for (handle, _, [parent, child]) in exclusions(self.slotted.scene) {
-            lists[parent as usize].push([child, handle.index() as u32, 0, 0]);
-            lists[child as usize].push([parent, handle.index() as u32, 0, 0]);
+            for (own, other) in [(parent, child), (child, parent)] {
+                lists[own as usize].push(JointExclusion { other, joint: handle.index() as u32, padding: [0; 2] });
+            }
         }
         for (body, list) in (0..).zip(lists) {
             let (segment, start) = (*self.segments.of_bodies.get(&body).unwrap_or(&NONE), self.next_row());
-            self.rows.extend(list);
-            self.rows[first + body as usize] = [segment, self.segments.weld(body), start, self.next_row()];
+            list.into_iter().for_each(|exclusion| self.push(exclusion));
+            let own = BodyJoints { segment, weld: self.segments.weld(body), exclusions: [start, self.next_row()] };
+            self.rows[first + body as usize] = bytemuck::cast(own);
         }
     }
 
     /// Returns the word at which it is listed where each colour starts.
-    fn add_rounds(&mut self, colours: &[Vec<Run>]) -> u32 {
+    fn add_colours(&mut self, colours: &[Vec<Run>]) -> u32 {
         for pair in colours.iter().flatten().flat_map(|run| run.slots.windows(2)) {
-            self.rows[1 + 2 * pair[0] as usize][3] = pair[1];
+            self.record(pair[0]).next = pair[1];
         }
         let mut starts = vec![self.append_words(&Vec::from_iter(colours.iter().flatten().map(|run| run.slots[0])))];
         colours.iter().for_each(|colour| starts.push(starts[starts.len() - 1] + colour.len() as u32));
@@ -173,7 +188,7 @@ impl JointGraph {
         }
         let segments = Segments::of(scene);
         let table = segments.pack(plan::of(config.mapping) == Plan::Gpu);
-        let first_body = 1 + 2 * config.joint_slots as usize;
+        let first_body = (JointGraphHeader::ROWS + JointRecord::ROWS * config.joint_slots) as usize;
         let mut rows = vec![[0; 4]; first_body + config.body_slots as usize + 1];
         rows.extend(&table);
         let mut counts = HashMap::<BodyHandle, usize>::new();
@@ -185,7 +200,12 @@ impl JointGraph {
         scene.joints().for_each(|(handle, joint)| packer.add_joint(handle, joint));
         packer.add_bodies(first_body);
         let (colours, segment_count) = (packer.runs(), packer.segments.all.len() as u32);
-        packer.rows[0] = [colours.len() as u32, packer.add_rounds(&colours), 0, 0];
+        let header = JointGraphHeader {
+            colour_count: colours.len() as u32,
+            colours: packer.add_colours(&colours),
+            padding: [0; 2],
+        };
+        packer.rows[0] = bytemuck::cast(header);
         let visits =
             scene.joints().filter(|(_, joint)| !joint.articulated).map(|(_, joint)| 16 + 5 * joint.kind.terms().len());
         let joint_graph = Self {

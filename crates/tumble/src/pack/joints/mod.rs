@@ -1,6 +1,6 @@
 //! The tables of `shaders/joints` and `shaders/articulation`.
 
-pub mod joint_graph;
 mod colours;
+pub mod joint_graph;
 pub mod rows;
 pub mod segments;

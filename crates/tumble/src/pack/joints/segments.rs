@@ -58,9 +58,10 @@ impl Segments {
 
     /// The articulations' table.
     pub fn pack(&self, has_lanes: bool) -> Vec<Row> {
-        let mut rows = table::pack(&self.all, &[], has_lanes);
-        rows[5] = [self.bases().count() as u32, table::append(&mut rows, table::singly(self.bases())), 0, 0];
-        rows
+        let (mut header, mut rows) = table::pack(&self.all, &[], has_lanes);
+        (header.tree_count, header.trees) =
+            (self.bases().count() as u32, table::append(&mut rows, table::singly(self.bases())));
+        table::with_header(header, rows)
     }
 
     /// The flags that a segment has from its parent.

@@ -1,7 +1,7 @@
 //! Packs the table of the step in joint space, as `shaders/trees/model.wgsl` reads it.
 
 use super::segments::{Trees, is_attached, is_free_joint};
-use super::table::{self, IS_TERM, Numbers, REACHED, Row, append, row_with, singly};
+use super::table::{self, IS_TERM, Numbers, REACHED, Row, append, singly};
 use super::unrolling::{self, Candidates};
 use crate::layout::constants::NONE;
 use crate::layout::plan;
@@ -10,7 +10,9 @@ use crate::pack::slot_map::body_index;
 use crate::pack::topology::SlottedScene;
 use crate::{Gpu, Joint, JointKind, Plan};
 use std::sync::Arc;
+use tumble_shaders::contract::attachment::{CONE_ROW, FIRST_OF_ROWS, FRICTION, PASSIVE, SLIDES};
 use tumble_shaders::contract::multibody::{CONE, COUPLING, SINGLE, THRUSTER};
+use tumble_shaders::contract::{Attachment, AxisRecord, AxisTerm, LinkThrust, Words};
 use tumble_shaders::{AXIS_WORK_ROWS, BlockLayout, Features, SEGMENT_WORK_ROWS, Unrolled};
 
 /// The packed rows, and what the host needs to know about them. A rigid scene has none.
@@ -50,8 +52,9 @@ fn attachments_of(joint: &Joint, features: Features) -> Vec<u32> {
     }
     let rows = Rows::of(joint).axes;
     let driven = (0..6).filter(|&row| features.general_joints && rows[row as usize].is_some());
-    let cone = (features.general_joints && joint.kind.turns_freely()).then_some(28);
-    [0].into_iter().chain(driven.flat_map(|row| [2 + 4 * row, 4 + 4 * row])).chain(cone).collect()
+    let part = |row: u32, role: u32| FIRST_OF_ROWS + 4 * row + role;
+    let cone = (features.general_joints && joint.kind.turns_freely()).then_some(part(CONE_ROW, FRICTION));
+    [SLIDES].into_iter().chain(driven.flat_map(|row| [part(row, PASSIVE), part(row, FRICTION)])).chain(cone).collect()
 }
 
 /// Those of single freedoms come first, in the order of their segments.
@@ -72,8 +75,9 @@ fn axes(slotted: SlottedScene, trees: &Trees) -> Vec<Axis> {
             }),
             JointKind::Thruster { force, torque } => {
                 let arm = joint.child_anchor.unwrap_or_default() - trees.segments[link].anchor;
-                let parts = [(force, joint.world_force), (torque, joint.world_torque), (arm, false)];
-                let thrust = parts.map(|(part, is_world)| row_with(part, is_world.into())).to_vec();
+                let (force_in_world, torque_in_world) = (joint.world_force.into(), joint.world_torque.into());
+                let thrust =
+                    LinkThrust { force, force_in_world, torque, torque_in_world, arm, padding: 0 }.rows().into();
                 axes.push(Axis { kind: THRUSTER, id, terms: vec![(link as u32, 0.0)], thrust });
             }
             JointKind::Spherical if joint.articulated && joint.cone.is_some() => {
@@ -108,7 +112,8 @@ impl Model {
             trees.segments[segment as usize].form |= IS_TERM;
         }
         let attachments = Vec::from_iter(scene.joints().flat_map(|(handle, joint)| {
-            attachments_of(joint, features).into_iter().map(move |part| [handle.index() as u32, part, 0, 0])
+            let record = move |part| bytemuck::cast(Attachment { joint: handle.index() as u32, part, padding: [0; 2] });
+            attachments_of(joint, features).into_iter().map(record)
         }));
         for (_, joint) in scene.joints().filter(|(_, joint)| is_attached(joint)) {
             [joint.parent, joint.child].into_iter().flatten().for_each(|body| trees.reach(body_index(body)));
@@ -130,22 +135,25 @@ impl Model {
             entries += u32::from(own.has_freedom() && own.form & REACHED != 0);
         }
         let depth = trees.segments.iter().map(|own| own.depth).max().unwrap_or(0);
-        let mut rows = table::pack(&trees.segments, &numbers, plan::of(slotted.config.mapping) == Plan::Gpu);
+        let (mut header, mut rows) =
+            table::pack(&trees.segments, &numbers, plan::of(slotted.config.mapping) == Plan::Gpu);
         let heads = Vec::from_iter(axes.iter().map(|axis| {
-            let terms = axis.terms.iter().map(|&(segment, weight)| [segment, weight.to_bits(), 0, 0]);
-            let count = if axis.kind == THRUSTER { 0 } else { axis.terms.len() as u32 };
-            [axis.kind, axis.id, append(&mut rows, terms.chain(axis.thrust.iter().copied())), count]
+            let terms = axis
+                .terms
+                .iter()
+                .map(|&(segment, weight)| bytemuck::cast(AxisTerm { segment, weight, padding: [0; 2] }));
+            let term_count = if axis.kind == THRUSTER { 0 } else { axis.terms.len() as u32 };
+            let terms = append(&mut rows, terms.chain(axis.thrust.iter().copied()));
+            bytemuck::cast(AxisRecord { kind: axis.kind, id: axis.id, terms, term_count })
         }));
         let [segment_count, axis_count, path_count, attachment_count] =
             [trees.segments.len(), axes.len(), paths.len(), attachments.len()].map(|count| count as u32);
-        rows[0][2..].copy_from_slice(&[axis_count, singles as u32]);
-        rows[1] = [
-            rows[1][0],
-            append(&mut rows, heads),
-            append(&mut rows, singly(trees.of_bodies.iter().copied())),
-            append(&mut rows, singly(paths)),
-        ];
-        let first_attachment = append(&mut rows, attachments);
+        (header.axis_count, header.single_count, header.attachment_count) =
+            (axis_count, singles as u32, attachment_count);
+        header.axes = append(&mut rows, heads);
+        header.bodies = append(&mut rows, singly(trees.of_bodies.iter().copied()));
+        header.paths = append(&mut rows, singly(paths));
+        header.attachments = append(&mut rows, attachments);
 
         let axis_work = 2 + SEGMENT_WORK_ROWS * segment_count;
         let path_work = axis_work + AXIS_WORK_ROWS * axis_count;
@@ -161,9 +169,12 @@ impl Model {
             .map_or_else(Default::default, |(own, sizes)| {
                 (slotted.config.collider_slots, own.pairs, own.into_rows(sizes))
             });
-        rows[2] = [first_attachment, attachment_count, append(&mut rows, colliders), collider_count];
-        rows[3] = [evaluations, scene.settings.impratio.to_bits(), depth, pairs];
-        rows[4] = [axis_work, path_work, room.work_rows, room.block_rows];
+        (header.colliders, header.collider_count, header.pair_count) =
+            (append(&mut rows, colliders), collider_count, pairs);
+        (header.evaluations, header.impratio, header.depth) = (evaluations, scene.settings.impratio, depth);
+        (header.axis_work, header.path_work) = (axis_work, path_work);
+        (header.block_work, header.block_rows) = (room.work_rows, room.block_rows);
+        let rows = table::with_header(header, rows);
         Self { rows: rows.into(), unrolled, segment_count, axis_count, attachment_count, depth, evaluations, room }
     }
 }

@@ -2,14 +2,11 @@
 
 use crate::layout::constants::NONE;
 use glam::{Vec3, Vec4};
-use tumble_shaders::contract;
 pub use tumble_shaders::contract::segment::{
     BALL, BASE, BELOW_TURNING, DRIVEN, ENDS_JOINT, FLOATS, HAS_BODY, HINGE, IN_FLOATING_TREE, IS_TERM, KIND_BITS, LONE,
     ON_BASE, REACHED, SLIDE, SLIDER, SPIN, STEERABLE, WELD,
 };
-
-const HEADER_ROWS: usize = contract::multibody::HEADER_ROWS as usize;
-const SEGMENT_ROWS: usize = contract::multibody::SEGMENT_ROWS as usize;
+use tumble_shaders::contract::{Level, SegmentRecord, TreeHeader, Words};
 
 pub type Row = [u32; 4];
 
@@ -59,10 +56,6 @@ pub fn find_ends(segments: &mut [Segment]) {
     }
 }
 
-pub fn row_with(vector: Vec3, word: u32) -> Row {
-    [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), word]
-}
-
 /// Returns the row at which they start.
 pub fn append(rows: &mut Vec<Row>, more: impl IntoIterator<Item = Row>) -> u32 {
     let start = rows.len() as u32;
@@ -94,26 +87,41 @@ pub struct Numbers {
     pub entry: u32,
 }
 
-/// The segments and their levels, under a header that has nothing else yet.
-pub fn pack(segments: &[Segment], numbers: &[Numbers], has_lanes: bool) -> Vec<Row> {
-    let mut rows = Vec::with_capacity(HEADER_ROWS + SEGMENT_ROWS * segments.len());
-    rows.resize(HEADER_ROWS, [0; 4]);
+/// The segments and their levels, after the rows that the header will take. The header has nothing else yet.
+pub fn pack(segments: &[Segment], numbers: &[Numbers], has_lanes: bool) -> (TreeHeader, Vec<Row>) {
+    let mut rows = TreeHeader::default().rows().to_vec();
     for (index, own) in segments.iter().enumerate() {
         let Numbers { axis, path, entry } = *numbers.get(index).unwrap_or(&Numbers { axis: NONE, path: 0, entry: 0 });
-        rows.extend([
-            [own.parent, own.end, own.form, own.depth],
-            row_with(own.offset, own.body),
-            own.rotation.to_array().map(f32::to_bits),
-            row_with(own.direction, axis),
-            row_with(own.anchor, own.base),
-            [path, entry, own.axis_id, 0],
-        ]);
+        let Segment { parent, end, form, base, depth, body, axis_id, offset, rotation, direction, anchor } = *own;
+        let rotation = rotation.to_array();
+        let record = SegmentRecord {
+            parent,
+            end,
+            form,
+            depth,
+            offset,
+            body,
+            rotation,
+            direction,
+            axis,
+            anchor,
+            base,
+            path,
+            entry,
+            axis_id,
+            padding: 0,
+        };
+        rows.extend(record.rows());
     }
     let spans = Vec::from_iter(levels(segments, has_lanes).into_iter().map(|level| {
-        let start = append(&mut rows, singly(level));
-        [start, rows.len() as u32, 0, 0]
+        let first = append(&mut rows, singly(level));
+        bytemuck::cast(Level { first, end: rows.len() as u32, padding: [0; 2] })
     }));
-    rows[0] = [segments.len() as u32, spans.len() as u32, 0, 0];
-    rows[1][0] = append(&mut rows, spans);
+    let (segment_count, level_count) = (segments.len() as u32, spans.len() as u32);
+    (TreeHeader { segment_count, level_count, levels: append(&mut rows, spans), ..TreeHeader::default() }, rows)
+}
+
+pub fn with_header(header: TreeHeader, mut rows: Vec<Row>) -> Vec<Row> {
+    rows[..TreeHeader::ROWS as usize].copy_from_slice(header.rows());
     rows
 }

@@ -5,6 +5,8 @@ use crate::layout::config::Config;
 use crate::pack::geometry::{CUBOID, PLANE, ROUNDED};
 use crate::pack::topology::SlottedScene;
 use crate::{Gpu, Shape};
+use tumble_shaders::contract::multibody::IS_OTHER;
+use tumble_shaders::contract::{CandidateRecord, DedicatedRecord};
 use tumble_shaders::{BlockLayout, Features, Mapping, Unrolled};
 
 /// Compiling takes about a second for each ten.
@@ -16,15 +18,13 @@ const MOST_CACHED_ROWS: u32 = 256;
 const MOST_CACHED_BLOCKS: u32 = 12;
 /// Each has its own code. With an ant's 25, a step is a fifth faster, but compiling takes a third longer.
 const MOST_DEDICATED_BLOCKS: u32 = 16;
-/// Beside a collider's shape: another collider owns a pair with it.
-const IS_OTHER: u32 = 256;
 
 pub struct Candidates {
-    /// One for each collider, as `shaders/multibody/culling.wgsl` reads them.
-    rows: Vec<[u32; 4]>,
+    /// One for each collider.
+    rows: Vec<CandidateRecord>,
     pub pairs: u32,
-    /// One for each point that could touch, as `shaders/multibody/dedicated.wgsl` reads them.
-    points: Vec<[u32; 4]>,
+    /// One for each point that could touch.
+    points: Vec<DedicatedRecord>,
     /// Whether every pair is so cheap to collide that it needs no culling.
     is_simple: bool,
     meets: [bool; 3],
@@ -59,7 +59,11 @@ impl Candidates {
         let slots = 0..slotted.config.collider_slots;
         let shapes = slots.clone().map(|slot| Some(&slotted.collider(slot)?.shape)).collect::<Option<Vec<_>>>()?;
         let kinds = Vec::from_iter(shapes.iter().map(|shape| slotted.atlas.geometry(shape).shape));
-        let rows = slots.map(|slot| [trees.link(slotted.parent(slot)) as u32, kinds[slot as usize], 0, 0]);
+        let rows = slots.map(|slot| CandidateRecord {
+            link: trees.link(slotted.parent(slot)) as u32,
+            shape: kinds[slot as usize],
+            others: [0; 2],
+        });
         let (list, mut own) = (
             slotted.candidates().0,
             Self { rows: rows.collect(), pairs: 0, points: Vec::new(), is_simple: true, meets: [false; 3] },
@@ -69,14 +73,19 @@ impl Candidates {
                 if kinds[owner] == PLANE {
                     return None;
                 }
-                own.rows[owner][2 + other / 32] |= 1 << (other % 32);
-                own.rows[other][1] |= IS_OTHER;
+                own.rows[owner].others[other / 32] |= 1 << (other % 32);
+                own.rows[other].shape |= IS_OTHER;
                 own.pairs += 1;
                 let balls = [owner, other].iter().any(|&slot| matches!(shapes[slot], Shape::Ball { .. }));
                 let pair = [kinds[owner], kinds[other]];
                 let is_rounded = matches!(pair, [ROUNDED, ROUNDED | PLANE]);
                 let (first, count) = (own.points.len() as u32, if balls { 1 } else { 4 - 2 * u32::from(is_rounded) });
-                own.points.extend((0..count).map(|_| [owner as u32, other as u32, first, first + count]));
+                own.points.extend((0..count).map(|_| DedicatedRecord {
+                    owner: owner as u32,
+                    other: other as u32,
+                    first,
+                    end: first + count,
+                }));
                 own.is_simple &= is_rounded || pair == [CUBOID, PLANE];
                 if pair.iter().all(|kind| [ROUNDED, CUBOID].contains(kind)) {
                     own.meets[pair.iter().filter(|&&kind| kind == CUBOID).count()] = true;
@@ -110,6 +119,7 @@ impl Candidates {
 
     /// The colliders, and then any dedicated blocks.
     pub fn into_rows(self, unrolled: Unrolled) -> Vec<[u32; 4]> {
-        [self.rows, if unrolled.dedicated { self.points } else { Vec::new() }].concat()
+        [bytemuck::cast_slice(&self.rows), if unrolled.dedicated { bytemuck::cast_slice(&self.points) } else { &[] }]
+            .concat()
     }
 }

@@ -3,15 +3,16 @@
 use glam::{Mat3, Vec3, Vec4};
 use std::collections::BTreeMap;
 use tumble_scene::{Cloth, ParticleKind, ParticleSet, SoftBody};
+use tumble_shaders::contract::{Spring, Tetrahedron, Words, element};
 
 /// Stands in for the stiffness of an edge that is as stiff as it can be.
 const RIGID: f32 = 1e20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
-    Edge,
-    Hinge,
-    Tetrahedron,
+    Edge = element::EDGE as isize,
+    Hinge = element::HINGE as isize,
+    Tetrahedron = element::TETRAHEDRON as isize,
 }
 
 impl Kind {
@@ -21,14 +22,44 @@ impl Kind {
     }
 }
 
+enum Material {
+    Edge(Spring),
+    /// With each corner's weight in the curvature.
+    Hinge(Spring, [f32; 4]),
+    Tetrahedron(Tetrahedron),
+}
+
+/// Its limit is for a unit squared substep, until [`of`] scales it.
+fn spring(rest_length: f32, stiffness: f32) -> Spring {
+    Spring { rest_length, stiffness, limit: stiffness, padding: 0 }
+}
+
 pub struct Element {
-    pub kind: Kind,
     /// Places in the set.
     pub corners: Vec<u32>,
-    /// The rows after that of the corners.
-    pub rows: Vec<Vec4>,
+    material: Material,
     /// What it adds to a bound on each corner's squared frequency, times the corner's mass.
     stiffness: Vec4,
+}
+
+impl Element {
+    pub fn kind(&self) -> Kind {
+        match self.material {
+            Material::Edge(_) => Kind::Edge,
+            Material::Hinge(..) => Kind::Hinge,
+            Material::Tetrahedron(_) => Kind::Tetrahedron,
+        }
+    }
+
+    /// Those after the row of its corners.
+    pub fn rows(&self) -> impl Iterator<Item = [u32; 4]> {
+        let rows = match &self.material {
+            Material::Edge(spring) => [spring.rows(), &[]],
+            Material::Hinge(spring, weights) => [spring.rows(), weights.rows()],
+            Material::Tetrahedron(own) => [own.rows(), &[]],
+        };
+        rows.into_iter().flatten().copied()
+    }
 }
 
 /// `mean` is that of the set.
@@ -53,9 +84,8 @@ fn hinge(points: &[Vec3], corners: [u32; 4], bend_stiffness: f32) -> Element {
     let bent = (weights.y * (b - a) + weights.z * (c - a) + weights.w * (d - a)).length();
     let stiffness = bend_stiffness * 2.0 * length / (per_c.recip() + per_d.recip());
     Element {
-        kind: Kind::Hinge,
         corners: corners.into(),
-        rows: vec![Vec4::new(if bent < 1e-3 { 0.0 } else { bent }, stiffness, stiffness, 0.0), weights],
+        material: Material::Hinge(spring(if bent < 1e-3 { 0.0 } else { bent }, stiffness), weights.into()),
         stiffness: stiffness * weights.abs() * weights.abs().element_sum(),
     }
 }
@@ -69,8 +99,8 @@ fn of_cloth(points: &[Vec3], cloth: &Cloth) -> Vec<Element> {
     }
     let (mut elements, stiffness) = (Vec::new(), cloth.stretch_stiffness.unwrap_or(RIGID));
     for ([a, b], tips) in wings {
-        let rows = vec![Vec4::new(points[a as usize].distance(points[b as usize]), stiffness, stiffness, 0.0)];
-        elements.push(Element { kind: Kind::Edge, corners: vec![a, b], rows, stiffness: Vec4::splat(stiffness) });
+        let material = Material::Edge(spring(points[a as usize].distance(points[b as usize]), stiffness));
+        elements.push(Element { corners: vec![a, b], material, stiffness: Vec4::splat(stiffness) });
         let bends = tips.windows(2).filter(|tips| tips[0] != tips[1] && cloth.bend_stiffness > 0.0);
         elements.extend(bends.map(|tips| hinge(points, [a, b, tips[0], tips[1]], cloth.bend_stiffness)));
     }
@@ -86,9 +116,15 @@ fn of_soft_body(set: &ParticleSet, soft: &SoftBody) -> Vec<Element> {
         let gradients = Mat3::from_cols(b - a, c - a, d - a).as_dmat3().inverse().transpose().as_mat3();
         let [x, y, z] = [0, 1, 2].map(|corner| gradients.col(corner));
         Element {
-            kind: Kind::Tetrahedron,
             corners: corners.into(),
-            rows: vec![x.extend(shear * volume), y.extend(lame * volume), z.extend(1.0)],
+            material: Material::Tetrahedron(Tetrahedron {
+                second: x,
+                third: y,
+                fourth: z,
+                shear: shear * volume,
+                lame: lame * volume,
+                limit: 1.0,
+            }),
             stiffness: Vec4::from_array([x + y + z, x, y, z].map(Vec3::length_squared))
                 * (2.0 * (lame + 2.0 * shear) * volume),
         }
@@ -106,21 +142,24 @@ fn with_limits(set: &ParticleSet, mean_mass: f32) -> Vec<(Element, f64)> {
     let (masses, mut squares) = (masses(set, mean_mass), vec![[0.0; 3]; set.count()]);
     for element in &elements {
         for (&corner, stiffness) in element.corners.iter().zip(element.stiffness.to_array()) {
-            squares[corner as usize][element.kind as usize] +=
+            squares[corner as usize][element.kind() as usize] +=
                 f64::from(stiffness) / f64::from(masses[corner as usize]);
         }
     }
     let limit = |element: &Element| {
         let fastest =
-            element.corners.iter().map(|&corner| squares[corner as usize][element.kind as usize]).fold(0.0, f64::max);
-        f64::from(element.kind.budget()) / fastest
+            element.corners.iter().map(|&corner| squares[corner as usize][element.kind() as usize]).fold(0.0, f64::max);
+        f64::from(element.kind().budget()) / fastest
     };
     elements.into_iter().map(|element| (limit(&element), element)).map(|(limit, element)| (element, limit)).collect()
 }
 
 pub fn of(set: &ParticleSet, mean_mass: f32) -> impl Iterator<Item = Element> {
     with_limits(set, mean_mass).into_iter().map(|(mut element, limit)| {
-        let most = if element.kind == Kind::Tetrahedron { &mut element.rows[2][3] } else { &mut element.rows[0][2] };
+        let most = match &mut element.material {
+            Material::Edge(spring) | Material::Hinge(spring, _) => &mut spring.limit,
+            Material::Tetrahedron(own) => &mut own.limit,
+        };
         *most = (f64::from(*most) * limit) as f32;
         element
     })

@@ -1,12 +1,12 @@
 //! What the fluid's kernel gives on a cubic lattice at rest. It calibrates density, walls, viscosity and tension.
 
 use glam::{IVec3, Vec3};
+use tumble_shaders::contract::Lattice;
 
 /// Of the spacing: neighbours that are nearer repel, so that surface tension does not crush a drop's skin.
 const TENSION_CORE: f32 = 0.75;
 
-/// The fields of `System` in `shaders/particles/systems.wgsl`, from `rest_sum` to `tension_core`.
-pub fn constants(spacing: f32, range: f32, planar: bool) -> [f32; 8] {
+pub fn constants(spacing: f32, range: f32, planar: bool) -> Lattice {
     let (step, dimensions) = (spacing / range, if planar { 2.0 } else { 3.0 });
     let span = step.recip() as i32;
     let side = 2 * span + 1;
@@ -28,14 +28,14 @@ pub fn constants(spacing: f32, range: f32, planar: bool) -> [f32; 8] {
     let core = TENSION_CORE * step;
     let bell = |q: f32| 4.0 * (q - core) * (1.0 - q) / (1.0 - core).powi(2);
     let across = sum(&|at, q| if at.y == 0.0 && at.x > 0.0 { bell(q) * at.x * at.x / (q * step) } else { 0.0 });
-    [
-        sum(&|_, q| kernel(q)),
-        sum(&|_, q| slope(q).powi(2)),
+    Lattice {
+        rest_sum: sum(&|_, q| kernel(q)),
+        rest_slopes: sum(&|_, q| slope(q).powi(2)),
         wall_sum,
-        3.0 * wall_sum / wall_slope * range,
-        2.0 * dimensions / (range * range * sum(&|_, q| kernel(q) * q * q)),
-        sum(&|_, q| slope(q) * q) / dimensions,
-        spacing.powf(dimensions - 2.0) / across,
-        core,
-    ]
+        wall_range: 3.0 * wall_sum / wall_slope * range,
+        laplacian: 2.0 * dimensions / (range * range * sum(&|_, q| kernel(q) * q * q)),
+        sensitivity: sum(&|_, q| slope(q) * q) / dimensions,
+        tension_force: spacing.powf(dimensions - 2.0) / across,
+        tension_core: core,
+    }
 }

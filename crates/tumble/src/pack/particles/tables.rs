@@ -7,8 +7,11 @@ use crate::pack::slot_map::body_index;
 use crate::{Error, Gpu};
 use glam::{Vec2, Vec3, Vec4};
 use tumble_scene::{BodyHandle, ParticleKind, ParticleMaterial, ParticleSet, ParticleSystem, Scene};
+use tumble_shaders::contract::element::{KIND_SHIFT, ROW_SHIFT};
 use tumble_shaders::contract::particle::{JOINED, SELF_COLLIDES, SPARE, SYSTEM_SHIFT};
-use tumble_shaders::contract::{MaterialParameters, SystemParameters};
+use tumble_shaders::contract::{
+    DrainRecord, Joins, MaterialParameters, PinRecord, SetRecord, SystemParameters, SystemRecord, Words,
+};
 
 /// Half the density of air, times a ball's drag coefficient, in kg/m³.
 const AIR: f32 = 0.5 * 1.2 * 0.47;
@@ -94,38 +97,39 @@ impl Packer<'_> {
         for (index, (handle, system)) in (0..).zip(scene.particle_systems()) {
             let (offsets, groups) = (system.offsets(unit), system.collision_groups);
             let range = 2.0 * offsets.particle_contact;
-            let kernel = lattice::constants(2.0 * offsets.fluid_rest, range, planar);
-            let drains = self.append(system.drains.iter().flat_map(|drain| {
-                [drain.position.extend(0.0), drain.rotation.normalize().into(), drain.half_extents.abs().extend(0.0)]
-                    .map(bits)
+            let drains = Vec::from_iter(system.drains.iter().map(|drain| DrainRecord {
+                position: drain.position,
+                rotation: drain.rotation.normalize().to_array(),
+                half_extents: drain.half_extents.abs(),
+                ..DrainRecord::default()
             }));
-            let air_drag = if planar { 2.0 * AIR / unit.powi(2) } else { std::f32::consts::PI * AIR / unit.powi(3) };
-            let rows = [
-                bits(Vec4::new(
-                    range,
-                    offsets.fluid_rest,
-                    offsets.solid_rest,
-                    sizes::cell_size(scene, handle, offsets),
-                )),
-                [offsets.rest.to_bits(), offsets.contact.to_bits(), groups.memberships, groups.filter],
-                bits(Vec4::from_slice(&kernel)),
-                bits(Vec4::from_slice(&kernel[4..])),
-                [system.max_neighborhood, drains, system.drains.len() as u32, air_drag.to_bits()],
-            ];
-            self.put(self.places.systems + 5 * index, &rows);
+            let record = SystemRecord {
+                range,
+                fluid_radius: offsets.fluid_rest,
+                solid_radius: offsets.solid_rest,
+                cell: sizes::cell_size(scene, handle, offsets),
+                rest_offset: offsets.rest,
+                contact_offset: offsets.contact,
+                collision_groups: [groups.memberships, groups.filter],
+                lattice: lattice::constants(2.0 * offsets.fluid_rest, range, planar),
+                most_neighbours: system.max_neighborhood,
+                first_drain: self.append(drains.iter().flat_map(Words::rows).copied()),
+                drain_count: drains.len() as u32,
+                air_drag: if planar { 2.0 * AIR / unit.powi(2) } else { std::f32::consts::PI * AIR / unit.powi(3) },
+            };
+            self.put(self.places.systems + SystemRecord::ROWS * index, record.rows());
         }
     }
 
-    fn header(&mut self, set: &ParticleSet, index: u32, first: u32, spacing: f32) {
-        let mut rows = [[first, 0, 0, 0], [0; 4], bits(Vec3::X.extend(spacing))];
+    fn header(&mut self, set: &ParticleSet, index: u32, first_particle: u32, spacing: f32) {
+        let mut record = SetRecord { first_particle, direction: Vec3::X, spacing, ..SetRecord::default() };
         if let Some(emitter) = set.emitter {
             let points = layer(emitter.radius / spacing, self.scene.settings.planar);
-            let at = self.append(points.iter().map(|point| bits(point.extend(0.0).extend(0.0))));
-            rows[0] = [first, emitter.body.map_or(0, body_index), at, points.len() as u32];
-            (rows[1], rows[2]) =
-                (bits(emitter.position.extend(0.0)), bits(emitter.direction.normalize().extend(spacing)));
+            record.points = self.append(points.iter().map(|point| bits(point.extend(0.0).extend(0.0))));
+            (record.body, record.point_count) = (emitter.body.map_or(0, body_index), points.len() as u32);
+            (record.position, record.direction) = (emitter.position, emitter.direction.normalize());
         }
-        self.put(self.places.sets + 3 * index, &rows);
+        self.put(self.places.sets + SetRecord::ROWS * index, record.rows());
     }
 
     fn starts(&mut self, set: &ParticleSet, index: u32, first: u32, mass: f32) {
@@ -152,16 +156,16 @@ impl Packer<'_> {
     fn pin(&mut self, point: Vec3, holder: Option<BodyHandle>) -> u32 {
         let body = holder.and_then(|holder| self.scene.body(holder).ok());
         let local = body.map_or(point, |body| body.rotation.normalize().inverse() * (point - body.position));
-        self.append([with_word(local, holder.map_or(0, body_index))])
+        self.append([bytemuck::cast(PinRecord { point: local, body: holder.map_or(0, body_index) })])
     }
 
     fn joins(&mut self, set: &ParticleSet, first: u32, mass: f32) {
         let (mut lists, mut pins) = (vec![Vec::new(); set.count()], vec![NONE; set.count()]);
         for element in elements::of(set, mass) {
             let ids = std::array::from_fn(|corner| element.corners.get(corner).map_or(NONE, |place| first + place));
-            let row = self.append([ids].into_iter().chain(element.rows.iter().copied().map(bits)));
+            let row = self.append([ids].into_iter().chain(element.rows()));
             for (corner, &place) in (0..).zip(&element.corners) {
-                lists[place as usize].push((element.kind as u32) << 30 | row << 2 | corner);
+                lists[place as usize].push((element.kind() as u32) << KIND_SHIFT | row << ROW_SHIFT | corner);
             }
         }
         for pin in &set.pins {
@@ -171,7 +175,7 @@ impl Packer<'_> {
         words.resize(words.len().next_multiple_of(4), 0);
         let mut at = 4 * self.append(words.as_chunks().0.iter().copied());
         for ((id, list), pin) in (first..).zip(lists).zip(pins) {
-            self.put(self.places.joins + id, &[[at, list.len() as u32, pin, 0]]);
+            self.put(self.places.joins + id, Joins { first: at, count: list.len() as u32, pin, padding: 0 }.rows());
             at += list.len() as u32;
         }
     }
@@ -202,8 +206,8 @@ pub fn pack(scene: &Scene, sizes: ParticleSizes, first_row: u32) -> (Places, Vec
     if sizes.count == 0 {
         return Default::default();
     }
-    let sets = first_row + 5 * sizes.systems;
-    let starts = sets + 3 * sizes.sets;
+    let sets = first_row + SystemRecord::ROWS * sizes.systems;
+    let starts = sets + SetRecord::ROWS * sizes.sets;
     let joins = starts + 2 * sizes.count;
     let end = joins + if scene.particle_sets().any(|(_, set)| set.kind.is_deformable()) { sizes.count } else { 0 };
     let places = Places { systems: first_row, sets, starts, joins, typical_impulse: f32::MAX };

@@ -1,6 +1,6 @@
 //! How many contact slots and unread events each environment has room for, and the move to larger buffers.
 
-use crate::layout::config::{Config, Capacity};
+use crate::layout::config::{Capacity, Config};
 use crate::layout::constants::{MAX_ITEMS, MAX_WORKGROUPS};
 use crate::layout::registry::Layout;
 use crate::pack::topology::Topology;
@@ -33,7 +33,13 @@ fn fitting_layout(gpu: &Gpu, config: &Config, topology: &Topology, room: Capacit
 }
 
 /// Capacity for `wanted` contacts, or as near as fits, but no less than `needed`.
-fn roomy_layout(gpu: &Gpu, config: &Config, topology: &Topology, needed: Capacity, wanted: u64) -> Result<Layout, Error> {
+fn roomy_layout(
+    gpu: &Gpu,
+    config: &Config,
+    topology: &Topology,
+    needed: Capacity,
+    wanted: u64,
+) -> Result<Layout, Error> {
     let mut room =
         needed.max(Capacity { contacts: wanted.min(topology.most_contacts(config)).min(MAX_ITEMS) as u32, events: 0 });
     loop {

@@ -13,7 +13,7 @@
 //!     |   |  the replay reaches    the buffers grow, and    |     | they cannot grow
 //!     |   |  the step at which     the job `resume` runs    |     | as far as it needs
 //!     |   |  it stalled                                     |     v
-//!     |   +------------------ resumed <---------------------+   frozen, with `Fault::OutOfCapacity`
+//!     |   +------------------ resumed <---------------------+   frozen, with `Fault::NoRoom`
 //!     |                                                           |
 //!     +------------------------------ a reset --------------------+
 //! ```
