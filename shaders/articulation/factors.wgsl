@@ -1,4 +1,5 @@
-// Factors a tree for one substep of the rigid model, and finds each segment's response.
+// Factors a tree for one substep of the rigid model by the articulated-body algorithm, and finds each segment's response:
+// its inverse inertia in operational space.
 import package::articulation::{balance, motors};
 import package::common::{math, settings};
 import package::state::{node, spatial};

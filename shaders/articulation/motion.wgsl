@@ -1,4 +1,4 @@
-// Moves a tree's joints through a substep, and checks it at the end of a step.
+// Integrates a tree's joint positions through a substep by semi-implicit Euler, and checks it at the end of a step.
 import package::articulation::balance;
 import package::common::{math, settings};
 import package::common::bindings::params;

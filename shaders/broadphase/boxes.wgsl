@@ -1,4 +1,5 @@
-// Each collider's fattened box. Pairs are found again only in a step in which some collider outgrows its box.
+// Fat AABBs: each collider's box, swept by its motion and then fattened. Pairs are found again only in a step in which
+// some collider outgrows its box.
 import package::variant;
 import package::common::{arena, exceptions, math, settings, tables};
 import package::common::constants::{FAR, HARMLESS_SHARE};

@@ -1,4 +1,4 @@
-// The broadphase of small environments: each collider tests a sorted list that the host made for it.
+// The broadphase of small environments, by brute force: each collider tests a sorted list that the host made for it.
 import package::variant;
 import package::broadphase::{boxes, pairing, pairs};
 import package::common::tables;

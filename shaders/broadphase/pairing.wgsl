@@ -1,4 +1,4 @@
-// The pairs of parts that two colliders need slots for, in the order of their keys.
+// The midphase: the pairs of parts that two colliders need slots for, in the order of their keys.
 //
 // One collider, the inner, is searched through its BVH; the outer takes part with each of its convex pieces. So a mesh
 // meets a convex shape with its triangles, but a plane or another surface with the pieces that it is decomposed into.

@@ -1,4 +1,4 @@
-// Sorts the touching contacts into colours, in none of which a dynamic node appears twice.
+// Parallel greedy graph colouring, after Jones and Plassmann. No dynamic node appears twice among the contacts of a colour.
 //
 // A contact keeps its colour while it touches. A new one bids for both of its nodes with a ticket made from its slot,
 // and if it holds both, takes the lowest colour that they have free. Atomics decide only the order within a colour,

@@ -85,7 +85,7 @@ fn import_section(at: Invocation) {
     }
 }
 
-// Zeroes what a reset clears, an invocation for each body slot. `job.records` leads to a count, and then the regions.
+// Fills regions with one word each, an invocation for each body slot. `job.records` leads to a count, and then the regions.
 @compute @workgroup_size(variant::WORKGROUP)
 fn clear_regions(at: Invocation) {
     let lane = enter(at, job.body_count);
@@ -95,7 +95,7 @@ fn clear_regions(at: Invocation) {
     for (var number = 0u; number < word(job.records); number++) {
         let own = load_cleared_region(job.records + 1u + CLEARED_REGION_WORDS * number);
         for (var row = lane; row < own.rows; row += job.body_count) {
-            store_row(own.space, arena::start(own.region) + row, vec4u());
+            store_row(own.space, arena::start(own.region) + row, vec4u(own.word));
         }
     }
 }

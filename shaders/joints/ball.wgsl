@@ -1,4 +1,5 @@
-// The limits of a joint that turns freely: on its twist, on each component of its swing, and its cone.
+// The limits of a joint that turns freely, by swing-twist decomposition: on its twist, on each component of its swing,
+// and its cone.
 import package::common::math;
 import package::common::constants::FAR;
 import package::joints::{block, drive, geometry};

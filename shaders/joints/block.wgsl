@@ -1,5 +1,5 @@
-// A joint's six rows as one system. The locked ones are eliminated first, so that each free row sees the inertia that
-// it really moves; solved one at a time, they would leave a motor sagging.
+// The block solver of a joint's six constraint rows. The locked ones are eliminated first, so that each free row sees the
+// inertia that it really moves. Solved one at a time, they would leave a motor sagging.
 import package::state::spatial;
 import package::state::node::{add, Motion, Response};
 

@@ -1,4 +1,4 @@
-// What joints show once their bodies have moved. A tree sees to the axes of its own.
+// Reads the positions, velocities and forces of free-form joints after a step. A tree sees to the axes of its own.
 import package::variant;
 import package::common::{arena, settings};
 import package::common::constants::FAR;

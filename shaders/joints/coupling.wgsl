@@ -1,4 +1,4 @@
-// What each sweep does to one coupling: an axis that is a weighted sum of others, in trees or not.
+// Sequential impulses for one coupling: an axis that is a weighted sum of others, in trees or not.
 import package::variant;
 import package::common::constants::NONE;
 import package::joints::{drive, ends, geometry};

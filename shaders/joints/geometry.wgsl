@@ -1,4 +1,5 @@
-// Where a free-form joint is: its arms, the directions of its six rows, and its position along each.
+// The Jacobian and the error of a free-form joint: its arms, the directions of its six constraint rows, and its position
+// along each.
 import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::common::constants::NONE;

@@ -1,4 +1,4 @@
-// What each sweep does to one free-form joint.
+// Sequential impulses with soft constraints: what each sweep does to one free-form joint.
 //
 // Nodes carry a substep's impulses over to the next by themselves. A joint has turned meanwhile, so it remembers what
 // they carry, and each biased sweep first makes up the difference.

@@ -1,4 +1,4 @@
-// What each sweep does to one thruster: a joint to the world that locks nothing. Its one axis is a force and a torque.
+// Sequential impulses for one thruster: a joint to the world that locks nothing. Its one axis is a force and a torque.
 import package::joints::{drive, ends, geometry, solve};
 import package::state::{joint_state, joint_graph, node, spatial};
 

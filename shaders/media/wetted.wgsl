@@ -1,4 +1,4 @@
-// What a fluid does to the part of one shape that it covers. All is in the shape's own axes.
+// Buoyancy, drag and lift on the submerged part of one shape. All is in the shape's own axes.
 import package::common::math;
 import package::state::node::Motion;
 

@@ -1,4 +1,4 @@
-// Makes the rows of a block from its description, and visits them.
+// Builds a block's whitened Jacobian rows from its description, and visits them in a Gauss-Seidel sweep.
 import package::variant;
 import package::broadphase::pairs;
 import package::common::{math, settings, tables};

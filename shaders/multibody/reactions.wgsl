@@ -1,4 +1,5 @@
-// The force and torque that each joint carries. What a link has gained beyond its loads and its blocks, it got from its
+// The backward pass of recursive Newton-Euler: the force and torque that each joint carries.
+// What a link has gained beyond its loads and its blocks, it got from its
 // joints, and those add up from the leaves. One lane works them out, from a step's last evaluation.
 import package::common::settings;
 import package::joints::geometry;

@@ -1,4 +1,4 @@
-// Carries a slot's impulses over to its new manifold, for the warm start.
+// Matches a slot's old points to those of its new manifold, so that their impulses give the warm start.
 import package::common::{arena, math};
 import package::common::bindings::params;
 import package::common::constants::FAR;

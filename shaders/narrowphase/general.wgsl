@@ -1,4 +1,5 @@
-// Any two convex shapes: find the axis, then overlay what each turns towards the other. A plane or a triangle is A.
+// Any two convex shapes: GJK finds the axis, and clipping their support features gives the points. A plane or a triangle
+// is A.
 import package::common::{math, settings};
 import package::common::constants::{FAR, SWEEP_ITERATIONS};
 import package::common::tables::PLANE;

@@ -1,4 +1,4 @@
-// A contact's friction, restitution and rolling resistance, in that order.
+// Combines two colliders' materials into a contact's friction, restitution and rolling resistance, in that order.
 import package::variant;
 import package::common::constants::NONE;
 import package::common::{exceptions, tables};

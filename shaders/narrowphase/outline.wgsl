@@ -1,4 +1,4 @@
-// What a convex shape turns towards another: a face, a segment or a point.
+// Support features: the face, segment or point that a convex shape turns towards another.
 import package::variant;
 import package::common::math;
 import package::common::constants::NONE;

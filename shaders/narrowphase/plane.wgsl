@@ -1,4 +1,4 @@
-// A plane against the other shapes.
+// A plane against rounded shapes and cuboids, in closed form.
 import package::common::math;
 import package::common::constants::FAR;
 import package::narrowphase::geometry::{IDS_IN_ORDER, Manifold};

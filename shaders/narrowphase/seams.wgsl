@@ -1,4 +1,5 @@
-// Keeps a shape from catching where a surface only goes on: at a mesh's inner edges, and between flush colliders.
+// Suppresses ghost collisions, where a shape would catch on a surface that only goes on: at a mesh's internal edges, and
+// between flush colliders.
 import package::common::math;
 import package::common::constants::{FAR, GRAZE_TIES};
 import package::common::tables::CUBOID;

@@ -1,4 +1,5 @@
-// Brings one contact slot up to date for the step.
+// Brings one contact slot up to date for the step: speculative contacts, and the recycling of a manifold that has barely
+// moved.
 import package::variant;
 import package::broadphase::{pairing, pairs};
 import package::common::{arena, math, settings, tables};

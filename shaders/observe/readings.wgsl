@@ -1,4 +1,4 @@
-// What instruments show between steps.
+// What IMUs and joint encoders read between steps.
 import package::variant;
 import package::common::{arena, math, settings};
 import package::common::bindings::{states, BodyState};

@@ -1,4 +1,4 @@
-// The kernels that run over carriers, and that put their colliders in a BVH for the particles.
+// Two-way coupling of particles and bodies: the kernels that run over carriers, and that put their colliders in a BVH.
 import package::variant;
 import package::broadphase::boxes;
 import package::common::{arena, exceptions, math, settings, tables};

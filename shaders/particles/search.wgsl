@@ -1,4 +1,4 @@
-// Finds each particle's neighbours.
+// Fixed-radius neighbour search, over the 27 cells of the hashed grid around each particle.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::params;

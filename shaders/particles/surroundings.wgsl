@@ -1,4 +1,4 @@
-// Chooses each particle's four nearest walls, and starts its round.
+// The particles' narrowphase: chooses each particle's four nearest walls, which are contact planes, and starts its round.
 import package::variant;
 import package::broadphase::boxes;
 import package::common::{math, tables};

@@ -1,5 +1,5 @@
-// Who sleeps. An island is all that contacts and joints connect; under selective waking, only a tree or a cluster. It
-// sleeps if every member is ready to.
+// Island sleeping. An island is all that contacts and joints connect; under selective waking, only a tree or a cluster.
+// It sleeps if every member is ready to.
 import package::variant;
 import package::rest::{review, sets, sides};
 import package::state::{body, contact, joint_state, joint_graph, marks};

@@ -1,4 +1,5 @@
-// Marks the bodies that must wake, may sleep or leave their clusters, and bonds the contacts that have been still.
+// The sleep and merge tests. It marks the bodies that must wake, may sleep or leave their clusters, and bonds the contacts
+// that have been still.
 import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;

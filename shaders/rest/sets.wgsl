@@ -1,5 +1,5 @@
-// Connected sets of bodies, which many invocations join at once, and the words in which a set's root gathers what its
-// members say. The root is the member with the highest key, so it does not depend on their order.
+// A concurrent union-find of bodies, and the words in which a set's root gathers what its members say. The root is the
+// member with the highest key, so it does not depend on the order in which invocations join them.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::words;

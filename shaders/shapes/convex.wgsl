@@ -1,4 +1,4 @@
-// Convex shapes, placed, and how far they reach.
+// Placed convex shapes, and their support functions.
 import package::variant;
 import package::common::math;
 import package::common::tables::{CONE, CUBOID, CYLINDER, ELLIPSOID, HULL, PLANE, TRIANGLE};

@@ -1,4 +1,4 @@
-// How the spin of a body with unequal moments changes as it turns.
+// Euler's equations by the implicit midpoint rule: how the spin of a body with unequal moments changes as it turns.
 import package::variant;
 import package::common::{math, settings, tables};
 import package::state::node;

@@ -1,4 +1,4 @@
-// The two stages of a substep that run over nodes. Trees move their own links.
+// Semi-implicit Euler: the two stages of a substep that advance velocities and positions. Trees move their own links.
 import package::variant;
 import package::colouring::overflow;
 import package::common::{arena, math, settings, tables};

@@ -1,4 +1,5 @@
-// What each sweep over the contacts does to one of them.
+// The contact solver: soft TGS (temporal Gauss-Seidel) with warm starting, as in Box2D v3. This is what each sweep does to
+// one contact.
 import package::variant;
 import package::colouring::overflow;
 import package::common::{arena, math, settings};
@@ -18,7 +19,7 @@ const SETTLED_MOVE = 0.1f;
 // That move for any other contact than a pinch, in slops.
 const SETTLED_BLOW = 0.8f;
 
-// Where a contact is solved: among the overflow, in a chain, or neither. A chain knows the two sides' segments and radii.
+// Where a contact is solved: in the overflow, in a chain, or neither. A chain knows the two sides' segments and radii.
 struct Visit {
     is_overflow: bool,
     is_linked: bool,

@@ -76,17 +76,17 @@ impl Actuator {
         Self::with_defaults(kind, axis.into())
     }
 
-    /// Its action is a force or a torque.
+    /// An actuator whose action is a force or a torque.
     pub fn effort(axis: impl Into<AxisHandle>) -> Self {
         Self::new(ActuatorKind::Effort, axis)
     }
 
-    /// Its action is a target velocity.
+    /// An actuator whose action is a target velocity.
     pub fn velocity(axis: impl Into<AxisHandle>) -> Self {
         Self::new(ActuatorKind::Velocity, axis)
     }
 
-    /// Its action is a target position.
+    /// An actuator whose action is a target position.
     pub fn position(axis: impl Into<AxisHandle>) -> Self {
         Self::new(ActuatorKind::Position, axis)
     }
@@ -97,7 +97,7 @@ impl Actuator {
         Self::new(ActuatorKind::Idle, AxisHandle::NONE)
     }
 
-    /// Its axis, unless it is idle.
+    /// The actuator's axis, unless it is idle.
     pub fn driven_axis(&self) -> Option<AxisHandle> {
         (self.kind != ActuatorKind::Idle).then_some(self.axis)
     }

@@ -17,7 +17,7 @@ pub struct AddedMass {
 }
 
 impl AddedMass {
-    /// From six rows, which must be finite and symmetric.
+    /// An added mass from six rows, which must be finite and symmetric.
     pub fn new(rows: [[f32; 6]; 6]) -> Result<Self, SceneError> {
         let added = Self { rows };
         added.check().map(|()| added).map_err(|problem| problem.of("body".into()))
@@ -35,7 +35,7 @@ impl AddedMass {
         Self { rows: std::array::from_fn(|i| std::array::from_fn(|j| entry(i, j))) }
     }
 
-    /// Its six rows.
+    /// The six rows of the tensor.
     pub fn rows(&self) -> [[f32; 6]; 6] {
         self.rows
     }

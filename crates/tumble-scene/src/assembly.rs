@@ -12,15 +12,15 @@ use std::collections::HashMap;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Assembly {
-    /// Its bodies.
+    /// The assembly's bodies.
     pub bodies: Vec<BodyHandle>,
-    /// Its joints.
+    /// The assembly's joints.
     pub joints: Vec<JointHandle>,
-    /// Its colliders that have no body.
+    /// The assembly's colliders that have no body.
     pub colliders: Vec<ColliderHandle>,
-    /// Its particle systems.
+    /// The assembly's particle systems.
     pub particle_systems: Vec<ParticleSystemHandle>,
-    /// Its particle sets.
+    /// The assembly's particle sets.
     pub particle_sets: Vec<ParticleSetHandle>,
     /// From [`Scene::add_assembly`]: one for each of its settings that the scene's own has overruled.
     pub warnings: Vec<String>,

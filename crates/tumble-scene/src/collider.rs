@@ -78,9 +78,9 @@ properties! {
         pub name: Option<String> = None,
         /// The geometry.
         pub shape: Shape = shape,
-        /// In the body's frame, or in the world's for a collider with no body.
+        /// The position in the body's frame, or in the world's for a collider with no body.
         pub position: Vec3 = Vec3::ZERO,
-        /// In the same frame as the position; of any length but zero.
+        /// The rotation in the same frame as the position; of any length but zero.
         pub rotation: Quat = Quat::IDENTITY,
     }
     fn with_defaults(shape: Shape);
@@ -183,7 +183,7 @@ impl Collider {
         Self::new(Shape::Plane { normal: Vec3::Y })
     }
 
-    /// Its collision groups, or none if it does not collide.
+    /// The collider's collision groups, or none if it does not collide.
     pub fn effective_groups(&self) -> CollisionGroups {
         if self.collision { self.collision_groups } else { CollisionGroups::NONE }
     }

@@ -15,14 +15,14 @@ use crate::{BodyHandle, ColliderHandle, Softness};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Exclusion {
-    /// At least two, or one and the world.
+    /// At least two bodies, or one and the world.
     pub bodies: Vec<BodyHandle>,
     /// Whether they also pass through the colliders that have no body.
     pub world: bool,
 }
 
 impl Exclusion {
-    /// One among these bodies. `None` is the world.
+    /// An exclusion among these bodies. `None` is the world.
     pub fn among(bodies: impl IntoIterator<Item: Into<Option<BodyHandle>>>) -> Self {
         let members = Vec::<Option<BodyHandle>>::from_iter(bodies.into_iter().map(Into::into));
         Self { world: members.contains(&None), bodies: members.into_iter().flatten().collect() }
@@ -50,7 +50,7 @@ properties! {
     #[derive(Clone, Debug, PartialEq)]
     #[non_exhaustive]
     pub struct ContactPair {
-        /// Not both on one body.
+        /// The two colliders, which must not be on the same body.
         pub colliders: [ColliderHandle; 2] = colliders,
     }
     fn with_defaults(colliders: [ColliderHandle; 2]);

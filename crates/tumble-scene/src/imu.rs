@@ -19,14 +19,14 @@ pub struct Imu {
     pub name: Option<String>,
     /// The body that carries it.
     pub body: BodyHandle,
-    /// In the body's frame.
+    /// The position in the body's frame.
     pub position: Vec3,
-    /// In the body's frame; of any length but zero.
+    /// The rotation in the body's frame; of any length but zero.
     pub rotation: Quat,
 }
 
 impl Imu {
-    /// One at a body's origin, with the body's axes.
+    /// An IMU at a body's origin, with the body's axes.
     pub fn on(body: BodyHandle) -> Self {
         Self { name: None, body, position: Vec3::ZERO, rotation: Quat::IDENTITY }
     }

@@ -63,9 +63,9 @@ pub enum JointKind {
     Cylindrical,
     /// Anything, with one axis: the distance between the anchors, which has both limits.
     Distance,
-    /// The same, with an upper limit.
+    /// Like a distance joint, with only an upper limit.
     Rope,
-    /// The same, with a stiffness.
+    /// Like a distance joint, with a stiffness in place of limits.
     Spring,
     /// A choice of six axes, in this order. One or two angles are as for a revolute or universal joint, taken in the
     /// cyclic order of X, Y and Z; three are as for a spherical one.
@@ -82,9 +82,9 @@ pub enum JointKind {
     /// force and a torque that turn with the child. The axis's velocity is the power of a unit effort, and its position
     /// is always 0.
     Thruster {
-        /// For a unit effort, in the child's axes unless [`Joint::world_force`] is set.
+        /// The force for a unit effort, in the child's axes unless [`Joint::world_force`] is set.
         force: Vec3,
-        /// The same, with [`Joint::world_torque`].
+        /// The torque for a unit effort, in the child's axes unless [`Joint::world_torque`] is set.
         torque: Vec3,
     },
 }
@@ -174,14 +174,14 @@ properties! {
         pub child: Option<BodyHandle> = child,
         /// The child's rotation in the parent's frame when the joint is at 0.
         pub rest_rotation: Option<Quat> = None,
-        /// As many as the kind has.
+        /// The joint's axes, as many as its kind has.
         pub axes: Vec<JointAxis> = axes,
     }
     fn with_defaults(kind: JointKind, parent: Option<BodyHandle>, child: Option<BodyHandle>, axes: Vec<JointAxis>);
     table joint_properties, prefix "" {
-        /// In the parent's frame. Unset, it is where the child's anchor starts; for a distance, the parent's origin.
+        /// The anchor in the parent's frame. Unset, it is where the child's starts; for a distance, the parent's origin.
         parent_anchor: Option<Vec3> = None, Any;
-        /// In the child's frame. Unset, it is where a given parent's anchor starts; otherwise, and for a distance, the
+        /// The anchor in the child's frame. Unset, it is where a given parent's anchor starts; otherwise, and for a distance, the
         /// child's origin.
         child_anchor: Option<Vec3> = None, Any;
         /// The joint's X axis in the child's frame; of any length but zero.

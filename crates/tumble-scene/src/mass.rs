@@ -26,9 +26,9 @@ const USABLE: RangeInclusive<f64> = 1e-24..=1e24;
 pub struct MassProperties {
     /// The total mass.
     pub mass: f32,
-    /// In the body's frame.
+    /// The centre of mass, in the body's frame.
     pub center_of_mass: Vec3,
-    /// About the centre of mass, in the body's axes.
+    /// The inertia about the centre of mass, in the body's axes.
     pub inertia: Mat3,
 }
 

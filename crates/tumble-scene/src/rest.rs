@@ -135,12 +135,12 @@ impl Merge {
 }
 
 impl Body {
-    /// Its own rule, or else the scene's.
+    /// The body's own rule for sleeping, or else the scene's.
     pub fn effective_sleep(&self, settings: &Settings) -> Sleep {
         self.sleep.unwrap_or(settings.sleep)
     }
 
-    /// Its own rule, or else the scene's, which is off for a body that cannot merge. Links never merge either.
+    /// The body's own rule for merging, or else the scene's. It is off for a body that cannot merge. Links never do.
     pub fn effective_merge(&self, settings: &Settings) -> Merge {
         self.merge.unwrap_or(settings.merge.enabled(settings.merge.enabled && self.bars_merging().is_none()))
     }

@@ -34,23 +34,23 @@ macro_rules! kinds {
 kinds! {
     /// A site's position, as seen from the reference.
     Position "position" 3,
-    /// Its quaternion, as seen from there.
+    /// A site's quaternion, as seen from the reference.
     Rotation "rotation" 4,
-    /// Its X axis, as seen from there.
+    /// A site's X axis, as seen from the reference.
     Direction "direction" 3,
-    /// Its velocity, as seen from there.
+    /// A site's velocity, as seen from the reference.
     LinearVelocity "linear_velocity" 3,
-    /// Its spin, as seen from there.
+    /// A site's spin, as seen from the reference.
     AngularVelocity "angular_velocity" 3,
     /// A site's acceleration less gravity, in its own axes.
     Accelerometer "accelerometer" 3,
-    /// Its spin, in its own axes.
+    /// A site's spin, in its own axes.
     Gyro "gyro" 3,
-    /// Its velocity, in its own axes.
+    /// A site's velocity, in its own axes.
     Velocimeter "velocimeter" 3,
     /// The force on its body from that body's last articulated joint, in its own axes. With no such joint it is zero.
     Force "force" 3,
-    /// That joint's torque, about the site.
+    /// The torque on a site's body from that body's last articulated joint, about the site and in its axes.
     Torque "torque" 3,
     /// The sum of the normal forces of its body's contacts in the zone.
     Touch "touch" 1,
@@ -58,15 +58,15 @@ kinds! {
     Range "range" 1,
     /// An axis's position.
     AxisPosition "axis_position" 1,
-    /// Its velocity.
+    /// An axis's velocity.
     AxisVelocity "axis_velocity" 1,
-    /// Its motor's effort.
+    /// The effort of an axis's motor.
     AxisEffort "axis_effort" 1,
     /// The centre of mass of some bodies, in the world.
     CenterOfMass "center_of_mass" 3,
-    /// That centre's velocity.
+    /// The velocity of the centre of mass of some bodies.
     CenterVelocity "center_velocity" 3,
-    /// Their angular momentum about it, in world axes.
+    /// The angular momentum of some bodies about their centre of mass, in world axes.
     AngularMomentum "angular_momentum" 3,
     /// Zeros: see [`Sensor::blank`].
     Blank "blank" 0,
@@ -144,7 +144,7 @@ pub struct Sensor {
     pub name: Option<String>,
     /// What it measures.
     pub kind: SensorKind,
-    /// It must suit the kind.
+    /// What the sensor measures, which must suit its kind.
     pub subject: Subject,
     /// The moving frame that a site is seen from; the world's by default.
     pub reference: Site,
@@ -153,9 +153,9 @@ pub struct Sensor {
     pub zone_half_extents: Vec3,
     /// Infinite by default, so that every contact counts.
     pub zone_radius: f32,
-    /// 1 by default.
+    /// Multiplies the reading; 1 by default.
     pub gain: f32,
-    /// 0 by default.
+    /// Added to the reading after the gain; 0 by default.
     pub offset: f32,
     /// Infinite by default.
     pub cutoff: f32,

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FrictionModel {
-    /// At each point.
+    /// Friction acts at each point.
     #[default]
     Coulomb,
     /// Once, amid the points that bear load, with a torque against twisting. A little faster.
@@ -86,7 +86,7 @@ properties! {
         contact_recycling: f32 = 0.005, NotNegative;
         /// Impacts slower than this do not bounce.
         restitution_threshold: f32 = 0.25, NotNegative;
-        /// For particles whose set and system give none; per cubic unit, or square unit in 2D. Unset, it is 1000 kg/m³.
+        /// The density of particles whose set and system give none. Unset, it is 1000 kg/m³, or 1000 kg/m² in 2D.
         particle_density: Option<f32> = None, Positive;
         /// When bodies sleep, unless they have a rule of their own. It is off by default.
         sleep: Sleep = Sleep::off(), Any;

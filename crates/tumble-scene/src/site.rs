@@ -19,14 +19,14 @@ pub struct Site {
     pub name: Option<String>,
     /// `None` is the world.
     pub body: Option<BodyHandle>,
-    /// In the body's frame.
+    /// The position in the body's frame.
     pub position: Vec3,
-    /// In the body's frame; of any length but zero.
+    /// The rotation in the body's frame; of any length but zero.
     pub rotation: Quat,
 }
 
 impl Site {
-    /// One at a body's origin, with the body's axes.
+    /// A site at a body's origin, with the body's axes.
     pub fn on(body: impl Into<Option<BodyHandle>>) -> Self {
         Self { body: body.into(), ..Self::default() }
     }

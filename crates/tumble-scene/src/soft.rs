@@ -63,7 +63,7 @@ pub enum Integrator {
     /// Semi-implicit Euler with implicit joint damping: MuJoCo's default.
     #[default]
     Euler,
-    /// The same with explicit joint damping, as when MuJoCo's flag `eulerdamp` is disabled.
+    /// Semi-implicit Euler with explicit joint damping, as when MuJoCo's flag `eulerdamp` is disabled.
     ExplicitEuler,
     /// The damping of both joints and motors is implicit: MuJoCo's `implicitfast`.
     Implicit,

@@ -17,16 +17,16 @@ use glam::{Quat, Vec3};
 pub struct Visual {
     /// The geometry.
     pub shape: Shape,
-    /// In the body's frame, or in the world's.
+    /// The position in the body's frame, or in the world's.
     pub position: Vec3,
-    /// In the same frame; of any length but zero.
+    /// The rotation in the same frame; of any length but zero.
     pub rotation: Quat,
-    /// As [a collider's](Collider::color).
+    /// The colour, given like [a collider's](Collider::color).
     pub color: Option<[f32; 4]>,
 }
 
 impl Visual {
-    /// One at its frame's origin.
+    /// A visual at its frame's origin.
     pub fn new(shape: impl Into<Shape>) -> Self {
         Self { shape: shape.into(), position: Vec3::ZERO, rotation: Quat::IDENTITY, color: None }
     }

@@ -38,9 +38,9 @@ pub enum Error {
         what: String,
         /// The name of the limit.
         limit: &'static str,
-        /// In the limit's unit.
+        /// How much is needed, in the limit's unit.
         needed: u64,
-        /// In the limit's unit.
+        /// How much the device has, in the limit's unit.
         available: u64,
     },
     /// A snapshot cannot be read or written, or does not suit the simulation.

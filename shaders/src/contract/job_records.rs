@@ -49,10 +49,11 @@ structs! {
         list_length: u32,
     }
 
-    /// A region that a reset zeroes.
+    /// A region to fill, as a reset fills some with zeros.
     pub struct ClearedRegion in "jobs::transfer" from Job {
         region: u32,
         space: u32,
         rows: u32,
+        word: u32,
     }
 }

@@ -4,7 +4,7 @@ use crate::prelude::*;
 
 const ENVS: usize = 11;
 
-fn walker() -> Scene {
+pub fn walker() -> Scene {
     tumble_import::load(format!("{}/tests/fixtures/mjcf/walker.xml", env!("CARGO_MANIFEST_DIR"))).unwrap().scene
 }
 

@@ -47,9 +47,9 @@ pub struct Model {
 pub struct ModelNode {
     /// Unique in its model: a name that the file repeats gets `#2`, `#3` and so on. With none it is `unnamed`.
     pub name: String,
-    /// In the model's frame. Only glTF gives nodes a pose.
+    /// The position in the model's frame. Only glTF gives nodes a pose.
     pub position: Vec3,
-    /// In the model's frame.
+    /// The rotation in the model's frame.
     pub rotation: Quat,
     /// The node's triangles, in its own frame.
     pub model: Model,

@@ -25,7 +25,7 @@ const LONGEST_EDGE: f32 = 1.5;
 pub struct Cloth {
     /// Places among the set's points.
     pub triangles: Vec<[u32; 3]>,
-    /// Of each edge, in force a length. Unset, it is as stiff as the substeps allow.
+    /// The stiffness of each edge, as a force for a unit of stretch. Unset, it is as stiff as the substeps allow.
     pub stretch_stiffness: Option<f32>,
     /// The bending moment for a unit of width and of curvature.
     pub bend_stiffness: f32,
@@ -73,7 +73,7 @@ pub struct SoftBody {
     pub tetrahedra: Vec<[u32; 4]>,
     /// Stress over strain, in the scene's units.
     pub youngs_modulus: f32,
-    /// From 0 to 0.49.
+    /// Poisson's ratio, from 0 to 0.49.
     pub poissons_ratio: f32,
     /// Whether its particles collide with each other, apart from those that touch at rest.
     pub self_collision: bool,

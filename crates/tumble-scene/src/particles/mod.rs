@@ -32,7 +32,7 @@ macro_rules! items {
     ($($handle:ident in $slots:ident: $item:ty, $noun:literal,
         $add:ident, $get:ident, $get_mut:ident, $find:ident, $label:ident;)*) => {$(
         impl $handle {
-            /// Its slot, numbered like the bodies'.
+            /// The slot of what the handle names, numbered like the bodies'.
             pub fn index(self) -> usize {
                 self.0.index
             }

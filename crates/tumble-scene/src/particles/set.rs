@@ -50,13 +50,13 @@ impl ParticleKind {
 pub struct Emitter {
     /// What carries it, if anything. The position and the direction are then in that body's frame.
     pub body: Option<BodyHandle>,
-    /// Its centre.
+    /// The emitter's centre.
     pub position: Vec3,
-    /// Of any length but zero.
+    /// Which way the stream flows; of any length but zero.
     pub direction: Vec3,
-    /// That of the stream. A radius under the particles' spacing gives a single file.
+    /// The stream's radius. One under the particles' spacing gives a single file.
     pub radius: f32,
-    /// Of the stream, which sets the flow. 0 shuts it.
+    /// The stream's speed, which sets the flow. 0 shuts it.
     pub speed: f32,
 }
 
@@ -111,7 +111,7 @@ pub struct ParticleSet {
     pub spare: usize,
     /// Replaces the system's.
     pub density: Option<f32>,
-    /// That of all its particles, spare ones included. It replaces any density.
+    /// The mass of all the set's particles, spare ones included. It replaces any density.
     pub mass: Option<f32>,
     /// Only for fluid and grains.
     pub emitter: Option<Emitter>,
@@ -136,7 +136,7 @@ impl ParticleSet {
         Self::new(system, ParticleKind::Granular)
     }
 
-    /// Its particles, spare ones included.
+    /// How many particles the set has, spare ones included.
     pub fn count(&self) -> usize {
         self.points.len().saturating_add(self.spare)
     }

@@ -25,7 +25,7 @@ const DROP: f32 = 0.45;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct FluidSurface {
-    /// In the frame of the particles.
+    /// The vertices, in the frame of the particles.
     pub vertices: Vec<Vec3>,
     /// Places among the vertices.
     pub triangles: Vec<[u32; 3]>,
@@ -89,7 +89,7 @@ impl FluidSurface {
         })
     }
 
-    /// As the text of an OBJ file.
+    /// The surface as the text of an OBJ file.
     pub fn to_obj(&self) -> String {
         let vertices = self.vertices.iter().map(|at| format!("v {} {} {}\n", at.x, at.y, at.z));
         vertices.chain(self.triangles.iter().map(|[a, b, c]| format!("f {} {} {}\n", a + 1, b + 1, c + 1))).collect()

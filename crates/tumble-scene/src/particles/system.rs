@@ -43,9 +43,9 @@ impl ParticleMaterial {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Drain {
-    /// Its centre.
+    /// The box's centre.
     pub position: Vec3,
-    /// Of any length but zero.
+    /// The box's rotation; of any length but zero.
     pub rotation: Quat,
     /// Half its size along each of its axes.
     pub half_extents: Vec3,
@@ -58,7 +58,7 @@ impl Drain {
     }
 
     setters! {
-        /// Turns it.
+        /// Turns the box.
         rotation: Quat,
     }
 }
@@ -99,7 +99,7 @@ properties! {
         max_neighborhood: u32 = 96, Count(1, 512);
         /// How its particles behave.
         material: ParticleMaterial = ParticleMaterial::default(), Any;
-        /// For sets that have no density or mass of their own. Unset, [`crate::Settings::particle_density`] applies.
+        /// The density of sets that have no density or mass. Unset, [`crate::Settings::particle_density`] applies.
         density: Option<f32> = None, Positive;
         /// If set, air with this velocity drags on each particle.
         wind: Option<Vec3> = None, Any;
@@ -152,7 +152,7 @@ impl ParticleSystem {
         system.rest_offset(radius).solid_rest_offset(radius).fluid_rest_offset(radius)
     }
 
-    /// Its lengths in a scene with so many units to the metre.
+    /// The system's lengths, in a scene with so many units to the metre.
     pub fn offsets(&self, length_unit: f32) -> ParticleOffsets {
         let p = self.particle_contact_offset.unwrap_or(0.05 * length_unit);
         ParticleOffsets {

@@ -83,12 +83,12 @@ impl<'a> SimulationBuilder<'a> {
         Self { contact_capacity: Some(slots), ..self }
     }
 
-    /// The same for unread events, of which there is room for at least 128.
+    /// Sets how many unread events each environment has room for at first. It is at least 128.
     pub fn event_capacity(self, events: usize) -> Self {
         Self { event_capacity: events, ..self }
     }
 
-    /// Capacity for so many more bodies and colliders in each scene, so that adding them never rebuilds the buffers.
+    /// Makes room for so many more bodies and colliders in each scene, so that adding them never rebuilds the buffers.
     pub fn spare_slots(self, bodies: usize, colliders: usize) -> Self {
         Self { spare_slots: [bodies, colliders], ..self }
     }

@@ -42,7 +42,7 @@ impl Default for FixedStep {
 }
 
 impl FixedStep {
-    /// One at the start of a step.
+    /// A clock at the start of a step.
     pub fn new() -> Self {
         Self::default()
     }
@@ -79,7 +79,8 @@ impl FixedStep {
         })
     }
 
-    /// From 0 up to 1, for [`crate::BodyState::interpolate`] or the same function of [`crate::WGSL`].
+    /// How far the time is into the next step, from 0 up to 1. It is the blend that [`crate::BodyState::interpolate`] and
+    /// the same function of [`crate::WGSL`] take.
     pub fn blend(&self) -> f32 {
         self.owed as f32
     }

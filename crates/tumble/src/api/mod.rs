@@ -11,6 +11,7 @@ pub mod mass;
 pub mod media;
 pub mod observe;
 pub mod particles;
+mod poison;
 pub mod probes;
 pub mod profile;
 pub mod query;

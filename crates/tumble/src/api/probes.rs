@@ -32,7 +32,7 @@ const MOST_PROBES: usize = 1 << 24;
 pub struct Ray {
     /// Where it starts.
     pub origin: Vec3,
-    /// Of any length but zero.
+    /// Which way the ray goes; of any length but zero.
     pub direction: Vec3,
     /// The largest distance of a hit. It may be infinite.
     pub range: f32,
@@ -49,9 +49,9 @@ impl Ray {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Volume {
-    /// Its centre.
+    /// The box's centre.
     pub position: Vec3,
-    /// Of any length but zero.
+    /// The box's rotation; of any length but zero.
     pub rotation: Quat,
     /// Half its size along each of its axes.
     pub half_extents: Vec3,

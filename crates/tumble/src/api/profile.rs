@@ -18,7 +18,7 @@ const STAGES_PER_QUERY_SET: usize = 2048;
 pub struct PassTime {
     /// What the pass does. Labels may change between releases.
     pub label: &'static str,
-    /// Its mean time in a step.
+    /// The mean time that the pass takes in a step.
     pub time: Duration,
 }
 

@@ -31,7 +31,8 @@ impl Simulation {
         Self::builder(scene, env_count).build(gpu)
     }
 
-    /// The same, with more choices.
+    /// Begins to describe a simulation, for more choices than [`Simulation::new`] has: further scenes, starting states,
+    /// capacities, and the schedule.
     pub fn builder(scene: &Scene, env_count: usize) -> SimulationBuilder<'_> {
         SimulationBuilder::new(scene, env_count)
     }

@@ -91,7 +91,7 @@ impl State {
         &self.index.envs
     }
 
-    /// One body in one environment.
+    /// The state of one body in one environment.
     pub fn body(&self, env: usize, body: BodyHandle) -> Result<BodyState, Error> {
         self.index.find(&self.parts, env)?.0.slot_map.body_index(body)?;
         Ok(self.bodies(env)?[body.index()])

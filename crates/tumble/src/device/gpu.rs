@@ -38,7 +38,7 @@ impl Gpu {
         Self::open(&Self::adapters()?.swap_remove(0))
     }
 
-    /// The same for any of them, such as a machine's second GPU.
+    /// Opens a device on any of the [adapters](Gpu::adapters), such as a machine's second GPU.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn open(adapter: &wgpu::Adapter) -> Result<Self, Error> {
         pollster::block_on(Self::open_async(adapter))

@@ -195,11 +195,22 @@ impl Layout {
         public.into_iter().chain(private).filter(|section| section.items > 0).collect()
     }
 
-    /// What a reset zeroes: a count, and then a record for each region. None depends on the capacity.
+    /// What a reset zeroes. None of it depends on the capacity.
     pub fn cleared(&self) -> Vec<u32> {
-        let cleared = self.entries.iter().filter(|entry| matches!(entry.life, Life::Episode | Life::Sum));
-        let records = Vec::from_iter(cleared.filter(|entry| entry.items > 0).map(|Entry { region, rows, .. }| {
-            ClearedRegion { region: *region as u32, space: region.arena() as u32, rows: (rows.end - rows.start) as u32 }
+        self.filled(&[Life::Episode, Life::Sum], 0)
+    }
+
+    /// All that a step must write before it reads it, as a word that is a NaN, and a count or an index far out of range.
+    pub fn poisoned(&self) -> Vec<u32> {
+        self.filled(&[Life::Step], 0x7fff_dead)
+    }
+
+    /// A count, and then a record for each region.
+    fn filled(&self, lives: &[Life], word: u32) -> Vec<u32> {
+        let chosen = self.entries.iter().filter(|entry| lives.contains(&entry.life) && entry.items > 0);
+        let records = Vec::from_iter(chosen.map(|Entry { region, rows, .. }| {
+            let rows = (rows.end - rows.start) as u32;
+            ClearedRegion { region: *region as u32, space: region.arena() as u32, rows, word }
         }));
         [&[records.len() as u32], bytemuck::cast_slice(&records)].concat()
     }

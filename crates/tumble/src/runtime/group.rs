@@ -51,7 +51,7 @@ impl RunState {
 }
 
 impl Group {
-    /// Its environments' indices in the simulation.
+    /// The indices of the group's environments in the simulation.
     pub fn envs(&self) -> Range<usize> {
         self.first_env..self.first_env + self.buffers.shared.env_count
     }

@@ -13,11 +13,11 @@ use std::ops::Range;
 pub struct Contact {
     /// The pair.
     pub colliders: [ColliderHandle; 2],
-    /// Their bodies.
+    /// The bodies of the two colliders.
     pub bodies: [Option<BodyHandle>; 2],
     /// The centre of pressure in the world; with no force, the middle of the contact.
     pub point: Vec3,
-    /// From the first collider to the second.
+    /// The normal, from the first collider to the second.
     pub normal: Vec3,
     /// The least gap, which is negative where they overlap.
     pub distance: f32,
@@ -33,7 +33,7 @@ pub struct Contact {
 pub enum EventKind {
     /// The pair has begun to touch.
     Begin,
-    /// It has parted, or one of the two was switched off or removed.
+    /// The pair has parted, or one of the two was switched off or removed.
     End,
 }
 
@@ -45,7 +45,7 @@ pub struct Event {
     pub kind: EventKind,
     /// The pair, in the order of its [`Contact`]. The handle of one that has been removed is stale.
     pub colliders: [ColliderHandle; 2],
-    /// Their bodies.
+    /// The bodies of the two colliders.
     pub bodies: [Option<BodyHandle>; 2],
     /// The environment's [step count](crate::Status::steps) when the step in which it happened was done.
     pub step: u32,
@@ -57,17 +57,17 @@ pub struct Event {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Acceleration {
-    /// Of the frame's origin, in world axes.
+    /// The acceleration of the frame's origin, in world axes.
     pub linear: Vec3,
-    /// In rad/s², in world axes.
+    /// The angular acceleration in rad/s², in world axes.
     pub angular: Vec3,
 }
 
-/// One axis of a joint.
+/// The state of one axis of a joint.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct JointState {
-    /// In radians, with whole turns, or in the scene's unit of length.
+    /// The position in radians, with whole turns, or in the scene's unit of length.
     pub position: f32,
     /// A second.
     pub velocity: f32,
@@ -90,11 +90,11 @@ pub struct JointForce {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ImuReading {
-    /// In its own axes: the mean acceleration of the last step, less gravity. At rest it points up.
+    /// The mean acceleration of the last step less gravity, in the IMU's axes. At rest it points up.
     pub acceleration: Vec3,
-    /// In its own axes, in rad/s.
+    /// The spin in the IMU's axes, in rad/s.
     pub angular_velocity: Vec3,
-    /// From its own axes to the world's.
+    /// The rotation from the IMU's axes to the world's.
     pub rotation: Quat,
 }
 
@@ -102,15 +102,15 @@ pub struct ImuReading {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RayHit {
-    /// In lengths of the ray's direction.
+    /// The distance to the hit, in lengths of the ray's direction.
     pub distance: f32,
-    /// In the world.
+    /// Where the ray hits, in the world.
     pub point: Vec3,
-    /// Of the surface, in world axes, on the side that the ray comes from.
+    /// The surface's normal in world axes, on the side that the ray comes from.
     pub normal: Vec3,
     /// What was hit.
     pub collider: ColliderHandle,
-    /// Its body.
+    /// The collider's body.
     pub body: Option<BodyHandle>,
 }
 
@@ -122,17 +122,17 @@ pub struct Overlap {
     pub probe: usize,
     /// What it overlaps.
     pub collider: ColliderHandle,
-    /// Its body.
+    /// The collider's body.
     pub body: Option<BodyHandle>,
 }
 
-/// One particle.
+/// The state of one particle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Particle {
-    /// In the world.
+    /// The position in the world.
     pub position: Vec3,
-    /// In world axes.
+    /// The velocity in world axes.
     pub velocity: Vec3,
     /// False for a spare one, and for one that has been drained or switched off.
     pub enabled: bool,
@@ -155,11 +155,11 @@ pub struct ParticleForce {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MergedGroup {
-    /// The same for all its members: the kinematic body that carries it, or else one of them.
+    /// The body that stands for the group: the kinematic body that carries it, or else one of its members.
     pub leader: BodyHandle,
-    /// Of its dynamic members.
+    /// The mass of the group's dynamic members.
     pub mass: f32,
-    /// Of those too, in the world.
+    /// The centre of mass of the group's dynamic members, in the world.
     pub center_of_mass: Vec3,
 }
 

@@ -32,7 +32,7 @@ fn fitting_layout(gpu: &Gpu, config: &Config, topology: &Topology, room: Capacit
     Ok(layout)
 }
 
-/// Capacity for `wanted` contacts, or as near as fits, but no less than `needed`.
+/// A layout with room for `wanted` contacts, or as near as fits, but no less than `needed`.
 fn roomy_layout(
     gpu: &Gpu,
     config: &Config,

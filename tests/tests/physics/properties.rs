@@ -1,0 +1,185 @@
+//! Setting a property of a running simulation equals building the scene so.
+//!
+//! The running scene starts with as few features as it can, so a setter that forgot one would do nothing.
+
+use crate::prelude::*;
+
+/// The call, on one environment; and the same change to a scene.
+struct Edit(&'static str, fn(&mut Simulation, usize) -> Result<(), Error>, fn(&mut Scene));
+
+/// A value that differs from every default.
+trait Trial {
+    const VALUE: Self;
+}
+
+impl Trial for f32 {
+    const VALUE: Self = 0.3;
+}
+
+impl Trial for Vec3 {
+    const VALUE: Self = vec3(0.6, 0.0, -0.3);
+}
+
+impl Trial for Damping {
+    const VALUE: Self = Self::Rate(f32::VALUE);
+}
+
+fn each_body(scene: &mut Scene, change: impl Fn(Body) -> Body) {
+    for handle in Vec::from_iter(scene.bodies().map(|(handle, _)| handle)) {
+        *scene.body_mut(handle).unwrap() = change(scene.body(handle).unwrap().clone());
+    }
+}
+
+fn each_collider(scene: &mut Scene, change: impl Fn(Collider) -> Collider) {
+    for handle in Vec::from_iter(scene.colliders().map(|(handle, ..)| handle)) {
+        *scene.collider_mut(handle).unwrap() = change(scene.collider(handle).unwrap().clone());
+    }
+}
+
+fn each_axis(scene: &mut Scene, change: impl Fn(JointAxis) -> JointAxis) {
+    for handle in Vec::from_iter(scene.joints().map(|(handle, _)| handle)) {
+        scene.joint_mut(handle).unwrap().axes.iter_mut().for_each(|axis| *axis = change(*axis));
+    }
+}
+
+/// Every setter that the tables of properties declare, so a new line there is tested here.
+fn plain_edits() -> Vec<Edit> {
+    let mut edits = Vec::new();
+    macro_rules! of_table {
+        ($table:ident, $each:ident) => {{
+            macro_rules! line {
+                ($doc:tt $field:ident: $type:tt $form:tt []) => {};
+                ($doc:tt $field:ident: $type:tt $form:tt [$setter:ident($value:ty, $effect:ident)]) => {
+                    edits.extend([Edit(
+                        stringify!($setter),
+                        |sim, env| sim.$setter(env, .., <$value>::VALUE),
+                        |scene| $each(scene, |item| item.$field(Trial::VALUE)),
+                    )]);
+                };
+            }
+            tumble::$table!(line);
+        }};
+    }
+    of_table!(body_properties, each_body);
+    of_table!(collider_properties, each_collider);
+    of_table!(axis_properties, each_axis);
+    edits
+}
+
+macro_rules! edit {
+    ($setter:ident($value:expr), settings $(.$path:ident)+) => {
+        Edit(stringify!($setter), |sim, env| sim.$setter(env, $value), |scene| scene.settings$(.$path)+ = $value.into())
+    };
+    ($setter:ident($value:expr), $medium:ident? $($rest:tt)+) => {
+        Edit(
+            stringify!($setter),
+            |sim, env| sim.$setter(env, $value),
+            |scene| scene.settings.$medium.as_mut().unwrap()$($rest)+ = $value.into(),
+        )
+    };
+    ($setter:ident($value:expr), $each:ident $(.$path:ident)+) => {
+        Edit(
+            stringify!($setter),
+            |sim, env| sim.$setter(env, .., $value),
+            |scene| {
+                $each(scene, |mut own| {
+                    own$(.$path)+ = $value.into();
+                    own
+                })
+            },
+        )
+    };
+}
+
+/// The setters with code of their own that both contact models have. `randomising.rs` has those of masses and shapes.
+fn common_edits() -> Vec<Edit> {
+    vec![
+        edit!(set_gravity(vec3(1.0, -4.0, 0.0)), settings.gravity),
+        edit!(set_joint_limits((-0.1, 0.2)), each_axis.limits),
+        edit!(set_motor_stiffness(2.0), each_axis.motor.stiffness),
+        edit!(set_motor_damping(0.5), each_axis.motor.damping),
+        edit!(set_max_effort(0.1), each_axis.motor.max_effort),
+    ]
+}
+
+/// A box that slides, a ball that falls and rolls, and an arm with a spring and a motor.
+fn workbench(settings: Settings) -> Scene {
+    let mut scene = Scene::with_settings(settings);
+    scene.add_collider(Collider::plane());
+    scene.add_body(body_at(0.1 * Vec3::Y, cube(0.1)).linear_velocity(2.0 * Vec3::X));
+    let ball = body_at(vec3(0.0, 0.3, 2.0), Collider::ball(0.1)).linear_velocity(Vec3::X);
+    scene.add_body(ball.angular_velocity(vec3(0.0, 8.0, -10.0)));
+    let arm = scene.add_body(body_at(vec3(0.2, 2.0, 0.0), Collider::ball(0.05)));
+    let hinge = Joint::revolute(None, arm, Vec3::Z).parent_anchor(2.0 * Vec3::Y).articulated(true);
+    scene.add_joint(hinge.stiffness(1.0).motor(Motor::effort(0.3)));
+    scene
+}
+
+/// The furthest apart that any two of their poses and velocities are.
+fn difference(a: &[BodyState], b: &[BodyState]) -> f32 {
+    let apart = |(a, b): (&BodyState, &BodyState)| {
+        let spin = 0.1 * a.angular_velocity.distance(b.angular_velocity);
+        a.position.distance(b.position).max(a.linear_velocity.distance(b.linear_velocity)).max(spin)
+    };
+    a.iter().zip(b).map(apart).fold(0.0, f32::max)
+}
+
+/// The two sides run different kernels, which round differently.
+fn assert_equivalent(scene: &Scene, edits: &[Edit]) {
+    let steps = (0.5 / scene.settings.time_step) as u64;
+    for arrangement in length(vec![ARRANGEMENTS[0]], key_arrangements()) {
+        let mut run = arrangement.start_batch(scene, edits.len() + 1);
+        for (env, Edit(name, call, _)) in edits.iter().enumerate() {
+            call(&mut run.sim, env).unwrap_or_else(|error| panic!("{name}: {error}"));
+        }
+        run.sim.reset(..).unwrap();
+        let after = run.steps(steps).0;
+        for (env, Edit(name, _, describe)) in edits.iter().enumerate() {
+            let mut described = scene.clone();
+            describe(&mut described);
+            let mut built = arrangement.builder(&described, 1).every_feature().build(gpu()).unwrap();
+            built.step(steps).unwrap();
+            let (own, expected) = (after.bodies(env).unwrap(), built.read().unwrap());
+            let effect = difference(own, after.bodies(edits.len()).unwrap());
+            assert!(effect > 1e-3, "{name} changes the motion by only {effect}");
+            assert_near(name, difference(own, expected.bodies(0).unwrap()) / effect, 0.0, 0.01);
+        }
+    }
+}
+
+#[test]
+fn in_the_rigid_model() {
+    let mut edits = [plain_edits(), common_edits()].into_iter().flatten().collect::<Vec<_>>();
+    edits.extend([
+        edit!(set_water_level(1.0), water?.level),
+        edit!(set_water_density(500.0), water?.density),
+        edit!(set_current(Vec3::X), water?.current),
+        edit!(set_wave_amplitude(0.0), water?.waves.as_mut().unwrap().amplitude),
+        edit!(set_wavelength(2.0), water?.waves.as_mut().unwrap().wavelength),
+        edit!(set_wave_direction(Vec3::Z), water?.waves.as_mut().unwrap().direction),
+        edit!(set_air_density(200.0), air?.density),
+        edit!(set_air_wind(20.0 * Vec3::X), air?.wind),
+    ]);
+    let water = Water::new(0.05).density(100.0).waves(Waves::new(0.03, 1.0, Vec3::X));
+    let mut scene = workbench(Settings::default().water(water).air(Air::new(1.0)));
+    // Bodies that stay denser than the water keep their contacts.
+    each_body(&mut scene, |body| if body.position.y < 1.0 { body.mass(5.0) } else { body });
+    assert_equivalent(&scene, &edits);
+}
+
+#[test]
+fn in_mujocos_model() {
+    let lacking = ["set_restitution", "set_rolling_resistance", "set_surface_velocity"];
+    let mut edits = Vec::from_iter(plain_edits().into_iter().filter(|edit| !lacking.contains(&edit.0)));
+    edits.extend(common_edits());
+    edits.extend([
+        edit!(set_solref([0.08, 0.4]), each_collider.softness.solref),
+        edit!(set_solimp([0.2, 0.6, 0.05, 0.4, 3.0]), each_collider.softness.solimp),
+        edit!(set_margin(0.01), each_collider.margin),
+        edit!(set_spinning_friction(0.0), each_collider.spinning_friction),
+        edit!(set_rolling_friction(0.01), each_collider.rolling_friction),
+    ]);
+    let mut scene = workbench(soft_scene(FrictionCone::Elliptic).settings);
+    each_collider(&mut scene, |collider| collider.condim(6));
+    assert_equivalent(&scene, &edits);
+}
