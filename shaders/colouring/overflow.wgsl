@@ -1,5 +1,5 @@
-// Contacts that found no colour are solved side by side (Jacobi), each against a share of its nodes' mass.
-// Their velocity changes add up in 32.32 fixed point, which gives the same sum in any order.
+// Contacts that found no colour are solved by Jacobi iteration with mass splitting: side by side, each against a share
+// of its nodes' mass. Their velocity changes add up in 32.32 fixed point, which gives the same sum in any order.
 import package::variant;
 import package::common::{arena, math, sums};
 import package::common::bindings::words;
