@@ -163,7 +163,7 @@ fn sort(chain: u32) {
 // Of the passes of one sweep over a chain.
 struct Repeats {
     number: u32,
-    // As a `sweep::Visit` has it.
+    // As a `sweep::Context` has it.
     relaxation: f32,
     visits: u32,
     // In this pass: the links' contacts, and those of them that have not settled.
@@ -191,7 +191,7 @@ fn visit(chain: u32, action: u32, kind: u32) {
         let has_link = any(link.yz != vec2u(NONE));
         if repeats.number == 0u || (has_link && (link.w & SETTLED) == 0u) {
             let radii = bitcast<vec2f>(arena::load_scratch(row(slot) + 1u).xy);
-            let has_settled = lists::act(slot, sweep::Visit(false, true, link.yz, radii, (link.w & MAY_PINCH) != 0u, repeats.relaxation), action, kind);
+            let has_settled = lists::act(slot, sweep::Context(false, true, link.yz, radii, (link.w & MAY_PINCH) != 0u, repeats.relaxation), action, kind);
             if action == lists::SOLVE && has_link {
                 // A contact that has settled early may yet be disturbed by the other finger.
                 arena::store_scratch(row(slot), vec4u(link.xyz, (link.w & MAY_PINCH) | select(0u, SETTLED, has_settled && repeats.number != 0u)));

@@ -20,7 +20,7 @@ const SETTLED_MOVE = 0.1f;
 const SETTLED_BLOW = 0.8f;
 
 // Where a contact is solved: in the overflow, in a chain, or neither. A chain knows the two sides' segments and radii.
-struct Visit {
+struct Context {
     is_overflow: bool,
     is_linked: bool,
     segments: vec2u,
@@ -76,7 +76,7 @@ fn open_in_chain(tagged: u32, segment: u32) -> Side {
     return Side(tagged & contact::NODE_BITS, segment, (tagged & contact::GIVES_WAY) != 0u, 1.0, link.velocity, node::Mobility(), link);
 }
 
-fn open(slot: u32, context: Visit) -> Visit {
+fn open(slot: u32, context: Context) -> Visit {
     let head = contact::head(slot);
     let geometry = contact::geometry(slot);
     let impulses = contact::impulses(slot, variant::SIMPLIFIED_FRICTION);
@@ -197,7 +197,7 @@ fn ignoring_unloaded_gaps(bias: vec4f, gaps: vec4f, loads: vec4f) -> vec4f {
     return select(bias, vec4f(1e12), (gaps > vec4f()) & (loads == vec4f()));
 }
 
-fn warm_start(slot: u32, context: Visit) {
+fn warm_start(slot: u32, context: Context) {
     let visit = open(slot, context);
     push(visit, visit.impulses);
 }
@@ -218,7 +218,7 @@ fn stiffened(visit: Visit, state: manifold::Solve, k: manifold::Compliance, soft
 }
 
 // Returns whether the contact has settled.
-fn solve(slot: u32, context: Visit, kind: u32) -> bool {
+fn solve(slot: u32, context: Context, kind: u32) -> bool {
     let visit = open(slot, context);
     let row = contact::row(slot);
     var gaps = arena::load(row + contact::GAPS);
@@ -282,7 +282,7 @@ fn solve(slot: u32, context: Visit, kind: u32) -> bool {
 }
 
 // Sends each point that hit back with the energy that it would have had where it now is.
-fn bounce(slot: u32, context: Visit) {
+fn bounce(slot: u32, context: Context) {
     let row = contact::row(slot);
     let impacts = arena::load(row + contact::IMPACTS);
     let hit = impacts < vec4f();

@@ -172,7 +172,8 @@ macro_rules! structs {
                 let sources = [$(super::declare::Source::$source,)? super::declare::Source::Parameters];
                 text += &super::declare::accessors::<$name>(sources[0]);
             })*
-            text
+            // The composer does not follow a module's path to itself.
+            text.replace(&format!("package::{module}::"), "")
         }
     };
 }
