@@ -95,7 +95,11 @@ fn clear_regions(at: Invocation) {
     for (var number = 0u; number < word(job.records); number++) {
         let own = load_cleared_region(job.records + 1u + CLEARED_REGION_WORDS * number);
         for (var row = lane; row < own.rows; row += job.body_count) {
-            store_row(own.space, arena::start(own.region) + row, vec4u(own.word));
+            if own.space == SCRATCH {
+                arena::store_scratch(arena::start(own.region) + row, vec4u(own.word));
+            } else {
+                store_row(own.space, arena::start(own.region) + row, vec4u(own.word));
+            }
         }
     }
 }

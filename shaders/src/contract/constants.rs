@@ -269,6 +269,7 @@ constants! {
     pub mod space in "jobs::transfer" {
         /// Spaces: the arenas, then the public buffers.
         TABLES: u32 = crate::Arena::Tables as u32;
+        SCRATCH: u32 = crate::Arena::Scratch as u32;
         WORDS: u32 = crate::Arena::Words as u32;
         STATES: u32 = 4;
         STATUSES: u32 = 5;
