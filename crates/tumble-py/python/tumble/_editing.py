@@ -11,7 +11,9 @@ from ._tables import table
 
 
 class Editing(Batch):
-    def add_body(self, name: str | None = None, *, envs: Envs = None, mask: Mask = None, **keys: Unpack[BodyKeys]) -> str:
+    def add_body(
+        self, name: str | None = None, *, envs: Envs = None, mask: Mask = None, **keys: Unpack[BodyKeys]
+    ) -> str:
         """Adds a body with the keys of docs/scene-file.md. In its group's other environments, it is switched off.
 
         Returns its name. It may take the place of a removed body, so look indices up again.
@@ -38,7 +40,15 @@ class Editing(Batch):
         """A free-form joint takes what it leaves unset from where its bodies are now, in each environment."""
         return self._add("joint", self._target(envs, mask), None, {"kind": kind, "name": name, **keys})
 
-    def replace_joint(self, joint: str | SupportsIndex, kind: str, *, name: str | None = None, group: int = 0, **keys: Unpack[JointKeys]) -> None:
+    def replace_joint(
+        self,
+        joint: str | SupportsIndex,
+        kind: str,
+        *,
+        name: str | None = None,
+        group: int = 0,
+        **keys: Unpack[JointKeys],
+    ) -> None:
         """Describes a joint anew. It keeps its name unless it is given one."""
         target = self._whole(group)
         description = {"joint": [table({"kind": kind, "name": name, **keys})]}

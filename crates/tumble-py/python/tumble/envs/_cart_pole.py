@@ -24,8 +24,10 @@ def _scene() -> Scene:
     rod = {"shape": "cylinder", "half_height": 0.5, "radius": 0.025, **apart}
     scene.add_body("pole", position=(0, 0.5, 0.15), mass=0.1, inertia=(0.1 / 12, 3e-5, 0.1 / 12), collider=rod)
     scene.add_joint("prismatic", "slider", child="cart", direction=(1, 0, 0), articulated=True)
-    hinge = {"child_anchor": (0, -0.5, 0), "direction": (0, 0, -1)}
-    scene.add_joint("revolute", "hinge", parent="cart", child="pole", articulated=True, **hinge)
+    foot, across = (0, -0.5, 0), (0, 0, -1)
+    scene.add_joint(
+        "revolute", "hinge", parent="cart", child="pole", articulated=True, child_anchor=foot, direction=across
+    )
     scene.add_actuator("slider", name="push", gear=10, range=(-1, 1))
     return scene
 
