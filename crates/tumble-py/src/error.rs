@@ -51,7 +51,7 @@ impl From<SceneError> for Failure {
         match &error {
             SceneError::Io { cause, .. } => Self(std::io::Error::new(cause.kind(), error.to_string()).into()),
             // Tables have no lines.
-            SceneError::File { path: None, message, .. } => invalid(message),
+            SceneError::File { path: None, line: 0, message, .. } => invalid(message),
             _ => invalid(error),
         }
     }

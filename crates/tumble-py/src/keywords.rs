@@ -7,7 +7,7 @@ use tumble::{Actuator, Body, Collider, Joint, JointAxis, Settings};
 
 const HEAD: &str = r#""""The keywords for the engine's tables of properties. `cargo xtask keywords` writes this file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, SupportsFloat, SupportsIndex, TypedDict
 
 from numpy.typing import ArrayLike
@@ -22,6 +22,7 @@ fn python_type(property: &Property) -> &'static str {
         "Air" | "Motor" | "SelectiveWake" | "Water" => "Mapping[str, object]",
         "Merge" | "Sleep" => "bool | Mapping[str, object]",
         "Damping" => "SupportsFloat | Mapping[str, object]",
+        "AddedMass" | "Mat3" => "ArrayLike | Sequence[Sequence[float]]",
         _ => "ArrayLike",
     }
 }

@@ -128,3 +128,10 @@ def test_an_option_that_the_format_lacks_is_refused_and_an_error_has_its_warning
     path.write_bytes(b"<robot>\n<!-- 90\xb0 --></robot>")
     with pytest.raises(ValueError, match=r"it has no <link>\nwarning: .*a\.xml:2: 0xB0 is not valid UTF-8"):
         tumble.load(path)
+
+
+def test_an_error_has_a_line_only_if_it_is_in_text():
+    with pytest.raises(ValueError, match=r"\b3\b.*mass is -1"):
+        tumble.Scene.from_toml("version = 1\n[[body]]\nmass = -1")
+    with pytest.raises(ValueError, match=r"^body 0: mass is -1"):
+        tumble.Scene.from_dict({"body": [{"mass": -1}]})

@@ -163,3 +163,10 @@ fn overlapping_pins_are_refused_before_they_fill_the_memory() {
     let (started, message) = (std::time::Instant::now(), Scene::from_toml(&text).map(drop).unwrap_err().to_string());
     assert!(message.contains("a point can be pinned only once") && started.elapsed().as_secs() < 10, "{message}");
 }
+
+#[test]
+fn a_misspelt_key_is_blamed_before_the_key_that_it_would_replace() {
+    let text = "version = 1\nshape = { name = 'pea', shape = 'ball', radius = 1 }\ncollider = { sharedd = 'pea' }";
+    let message = Scene::from_toml(text).unwrap_err().to_string();
+    assert!(message.contains("unknown key \"sharedd\"; did you mean \"shared\"?"), "{message}");
+}

@@ -122,3 +122,16 @@ fn angles_are_read_back_within_half_a_turn() {
         assert!((BodyState::from(BodyState2d::default().angle(given)).planar().angle - read).abs() < 1e-6);
     }
 }
+
+#[test]
+fn flows_take_two_numbers_and_one_velocity_serves_all_particles() {
+    let text = "version = 1
+        settings = { planar = true, air = { density = 1, wind = [3, 4] }, water = { current = [1, 2] } }
+        particle_system = { spacing = 0.1 }
+        particles = { points = [[0, 0], [1, 0]], velocities = [5, 6] }";
+    let scene = Scene::from_toml(text).unwrap();
+    assert_eq!(scene.settings.air.unwrap().wind.to_array(), [3.0, 4.0, 0.0]);
+    assert_eq!(scene.settings.water.unwrap().current.to_array(), [1.0, 2.0, 0.0]);
+    let (_, set) = scene.particle_sets().next().unwrap();
+    assert_eq!(Vec::from_iter(set.velocities.iter().map(|velocity| velocity.to_array())), [[5.0, 6.0, 0.0]]);
+}

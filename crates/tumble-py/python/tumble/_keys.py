@@ -36,11 +36,11 @@ class ColliderKeys(ColliderProperties, _Turned, total=False):
     half_extents: ArrayLike | None
     radii: ArrayLike | None
     normal: ArrayLike | None
-    points: ArrayLike | None
-    vertices: ArrayLike | None
+    points: ArrayLike | Sequence[Sequence[float]] | None
+    vertices: ArrayLike | Sequence[Sequence[float]] | None
     triangles: ArrayLike | None
     two_sided: bool | None
-    heights: ArrayLike | None
+    heights: ArrayLike | Sequence[Sequence[float]] | None
     size: ArrayLike | None
     part: _Tables | None
     file: str | os.PathLike[str] | None

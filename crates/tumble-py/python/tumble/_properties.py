@@ -1,6 +1,6 @@
 """The keywords for the engine's tables of properties. `cargo xtask keywords` writes this file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, SupportsFloat, SupportsIndex, TypedDict
 
 from numpy.typing import ArrayLike
@@ -41,8 +41,8 @@ class BodyProperties(TypedDict, total=False):
     angular_velocity: ArrayLike | None
     mass: SupportsFloat | None
     center_of_mass: ArrayLike | None
-    inertia: ArrayLike | None
-    added_mass: ArrayLike | None
+    inertia: ArrayLike | Sequence[Sequence[float]] | None
+    added_mass: ArrayLike | Sequence[Sequence[float]] | None
     force: ArrayLike | None
     linear_damping: SupportsFloat | Mapping[str, object] | None
     angular_damping: SupportsFloat | Mapping[str, object] | None

@@ -120,8 +120,8 @@ class Scene(Named):
         """Adds a joint of a kind such as `"revolute"`, and returns its name."""
         return self.add("joint", kind=kind, name=name, **keys)
 
-    def add_actuator(self, joint: str, **keys: Unpack[ActuatorKeys]) -> str:
-        """Adds an actuator on a joint, and returns its name."""
+    def add_actuator(self, joint: str | SupportsIndex | None = None, **keys: Unpack[ActuatorKeys]) -> str:
+        """Adds an actuator on a joint, and returns its name. Only an idle one has no joint."""
         return self.add("actuator", joint=joint, **keys)
 
     def add_assembly(

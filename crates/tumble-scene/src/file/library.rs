@@ -28,8 +28,9 @@ pub fn extend(scene: Scene, tables: &toml::Table) -> Result<Scene, SceneError> {
     super::read::more(scene, Entries::Given(tables)).map_err(with_no_line)
 }
 
+/// Lines count from 1, so 0 stands for none.
 fn with_no_line(fault: Fault) -> SceneError {
-    SceneError::File { path: None, line: 1, message: fault.message }
+    SceneError::File { path: None, line: 0, message: fault.message }
 }
 
 /// The keys of one shape, as the only `[[shape]]` table of a text. A compound's parts are in the library.

@@ -53,7 +53,8 @@ pub fn scene(
 pub fn more(scene: Scene, entries: Entries) -> Result<Scene, Fault> {
     let mut root = Table::root(entries);
     root.planar = Planar(scene.settings.planar);
-    contents(root, scene, &mut Shapes::new(Some(Path::new("")), &Library::new()), &mut Made::default())
+    let mut made = Made { earlier_joints: scene.joints().count(), ..Made::default() };
+    contents(root, scene, &mut Shapes::new(Some(Path::new("")), &Library::new()), &mut made)
 }
 
 /// What the file has made so far: items, by placing assemblies, and particles.
@@ -61,6 +62,8 @@ pub fn more(scene: Scene, entries: Entries) -> Result<Scene, Fault> {
 struct Made {
     copied: usize,
     particles: usize,
+    /// Those of the scene that the tables are added to, after which errors number theirs.
+    earlier_joints: usize,
     /// The name and the offset of each in the last list to be finished, which in the end is the outermost.
     assemblies: Vec<(String, usize)>,
 }
@@ -87,7 +90,7 @@ fn contents(mut table: Table, mut scene: Scene, shapes: &mut Shapes, made: &mut 
     read_particles::systems(&mut scene, systems?)?;
     read_particles::sets(&mut scene, sets?, shapes, &mut made.particles)?;
     let mut directory = Directory::of(&scene);
-    read_joints::joints(&mut scene, &mut directory, joints?, actuators?)?;
+    read_joints::joints(&mut scene, &mut directory, made.earlier_joints, joints?, actuators?)?;
     read_joints::imus(&mut scene, &directory, imus?)?;
     exceptions::read_exclusions(&mut scene, &directory, exclusions?)?;
     exceptions::read_pairs(&mut scene, pairs?)?;

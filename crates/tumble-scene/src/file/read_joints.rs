@@ -12,12 +12,13 @@ use glam::Vec3;
 pub fn joints(
     scene: &mut Scene,
     directory: &mut Directory,
+    first_number: usize,
     mut joints: Vec<Table>,
     mut actuators: Vec<Table>,
 ) -> Result<(), Fault> {
     let mut handles = Vec::new();
     for (index, table) in joints.iter_mut().enumerate() {
-        let joint = joint(table, index, directory)?;
+        let joint = joint(table, first_number + index, directory)?;
         let name = joint.name.clone();
         handles.push(scene.add_joint(joint));
         directory.joints.push(handles[index], &name);

@@ -135,7 +135,9 @@ pub fn sets(scene: &mut Scene, tables: Vec<Table>, shapes: &mut Shapes, made: &m
         let system = scene.particle_system(handle).cloned().unwrap_or_default();
         let mut set = ParticleSet { name, ..ParticleSet::new(handle, kind(&mut table)?) };
         table.set("points", &mut set.points, vectors)?;
-        table.set("velocities", &mut set.velocities, vectors)?;
+        table.set("velocities", &mut set.velocities, |field| {
+            field.vector().map(|for_all| vec![for_all]).or_else(|_| vectors(field))
+        })?;
         table.set("spare", &mut set.spare, |field| field.integer::<usize>("from 0"))?;
         table.set("density", &mut set.density, |field| field.number())?;
         table.set("mass", &mut set.mass, |field| field.number())?;

@@ -101,9 +101,11 @@ impl<'a> Table<'a> {
         convert: impl FnOnce(Field) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         self.get(key, convert)?.ok_or_else(|| {
-            // A misspelling of the key explains more than its absence does.
+            // A misspelling of the key, or of one that would stand in for it, explains more than its absence does.
             let misspelt = |found: &str| {
-                !self.known.contains(&found) && strsim::normalized_damerau_levenshtein(&found.to_lowercase(), key) > 0.6
+                let is_slip = self.known.iter().any(|known| strsim::damerau_levenshtein(found, known) == 1);
+                !self.known.contains(&found)
+                    && (is_slip || strsim::normalized_damerau_levenshtein(&found.to_lowercase(), key) > 0.6)
             };
             match self.entries.all().into_iter().find(|(found, ..)| misspelt(found)) {
                 Some((found, offset, _)) => self.unknown(found, offset),

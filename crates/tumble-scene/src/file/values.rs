@@ -172,6 +172,7 @@ fn whole<T: TryFrom<i64>>(field: Field, range: Range) -> Result<T, Fault> {
 /// A table of its own, which starts from `item` and must have the `required` keys.
 fn inline<T: Properties>(field: Field, mut item: T, required: &[&'static str], example: &str) -> Result<T, Fault> {
     let mut table = field.table().ok_or_else(|| field.expected(&format!("a table, such as {{ {example} }}")))?;
+    table.planar = field.planar;
     table.properties(&mut item)?;
     required.iter().try_for_each(|key| table.require(key, |_| Ok(())))?;
     table.finish().map(|()| item)
