@@ -3,6 +3,7 @@
 // Velocity-dependent forces are mostly explicit, which by itself lets a floating tree drift and a whipping one blow up.
 // So a floating tree's momentum is the sum of its outside impulses, and the tree takes whatever rigid motion keeps to
 // that. And before the joints move, the velocities are scaled to take out the energy that integration has added.
+import package::variant;
 import package::common::{math, settings};
 import package::state::{node, spatial};
 import package::trees::{fields, model, stepped, work};
@@ -11,6 +12,8 @@ import package::trees::{fields, model, stepped, work};
 const ENERGY_ROUNDING = 2e-6f;
 // The most that one substep makes up of energy that was lost, as a factor.
 const MOST_ENERGY_GAIN = 1.1f;
+// The share of its kinetic energy that a tree may have from the last move of a step.
+const MOST_SHOWN_EXCESS = 0.03f;
 
 // Velocities are relative to that of the base's origin.
 struct Energy {
@@ -96,11 +99,13 @@ fn weigh(whole: ptr<function, Whole>, segment: model::Segment) {
 //
 // Between steps the velocities have that momentum themselves. Within one they are those of a move, half a substep later,
 // and so differ from it by half of the velocity-dependent impulses.
-fn restore_momentum(base: u32, whole: Whole, relative_momentum: vec3f, starts_step: bool, ends_step: bool) -> f32 {
+fn restore_momentum(base: u32, whole: Whole, relative_momentum: vec3f, shown: f32, starts_step: bool, ends_step: bool) -> f32 {
     let center = whole.moment / whole.mass;
     var found = spatial::impulse_about(node::Motion(relative_momentum, whole.angular_momentum), -center);
+    var before = spatial::scale(found, shown);
     found.linear += whole.mass * work::vector(base, work::VELOCITY);
-    let truth = spatial::either(node::add(work::motion(base, fields::MOMENTUM), work::motion(base, fields::WHOLE_PUSH)), found, starts_step);
+    before.linear += whole.mass * work::vector(base, work::VELOCITY);
+    let truth = spatial::either(node::add(work::motion(base, fields::MOMENTUM), work::motion(base, fields::WHOLE_PUSH)), before, starts_step);
     let destination = select(work::vector(base, fields::DESTINATION), center, starts_step);
     let bias = spatial::impulse_about(whole.bias, -center);
     let lacking = spatial::plus_scaled(node::subtract(truth, found), bias, select(-0.5, 0.0, ends_step));
@@ -111,6 +116,44 @@ fn restore_momentum(base: u32, whole: Whole, relative_momentum: vec3f, starts_st
     work::store_vector(base, fields::DESTINATION, destination);
     work::store_vector(base, fields::SHIFT, destination - center);
     return dot(spin, found.angular + 0.5 * lacking.angular);
+}
+
+// A move should change the potential by the loads' work at its two ends. A floating tree's centre moves exactly.
+fn added_by_move(base: model::Segment, energy: Energy, before: f32) -> f32 {
+    return inner_energy(base, energy) + energy.loads.x + energy.loads.z - before;
+}
+
+// A base that is moved does work that the ledger does not know of.
+fn is_closed(base: model::Segment) -> bool {
+    let velocity = work::motion(base.index, work::VELOCITY);
+    return stepped::floats(base) || spatial::inner(velocity, velocity) == 0.0;
+}
+
+// The joints keep their rates through a move, and the next substep undoes the energy which that adds. In the crack of a
+// whip it is most of the energy, and a step's last move has no substep after it before the velocities are read. So a step
+// ends by scaling them down, and the next begins by undoing that.
+fn closing_scale(base: model::Segment, energy: Energy, before: f32) -> f32 {
+    let kinetic = inner_energy(base, energy);
+    let excess = added_by_move(base, energy, before) - MOST_SHOWN_EXCESS * kinetic - ENERGY_ROUNDING * energy.loads.y;
+    return select(1.0, sqrt(clamp(1.0 - excess / kinetic, 1e-4, 1.0)), excess > 0.0 && kinetic > 0.0 && is_closed(base));
+}
+
+// Takes the second number of the ledger. A job works on the velocities as they are.
+fn shown_scale(noted: f32) -> f32 {
+    return select(noted, 1.0, noted == 0.0 || variant::IN_JOB);
+}
+
+// Scales all motion but that of the base's origin.
+fn slow_down(base: model::Segment, scale: f32) {
+    let carried = work::vector(base.index, work::VELOCITY);
+    for (var index = base.index; model::unrolled(index < base.end); index++) {
+        var velocity = spatial::scale(work::motion(index, work::VELOCITY), scale);
+        velocity.linear += (1.0 - scale) * carried;
+        work::store_motion(index, work::VELOCITY, velocity);
+        if model::has_freedom(model::segment(index)) {
+            work::store(index, work::STATE, work::load(index, work::STATE) * vec4f(1.0, 1.0, scale, 1.0));
+        }
+    }
 }
 
 // Once the tree has been placed and its loads gathered.
@@ -124,14 +167,22 @@ fn settle(base: model::Segment, starts_step: bool, ends_step: bool) {
             weigh(&whole, segment);
         }
     }
+    let ledger = work::load(base.index, fields::LEDGER);
+    // Between steps, the velocities are those of the move times this.
+    var shown = select(1.0, shown_scale(ledger.y), starts_step);
+    if ends_step {
+        shown = closing_scale(base, energy, ledger.z);
+        slow_down(base, shown);
+        energy = Energy(energy.kinetic * shown * shown, energy.momentum * shown, energy.loads * vec3f(1.0, 1.0, shown));
+        whole.angular_momentum *= shown;
+    }
     var added = 0.0;
     if stepped::floats(base) {
-        added = restore_momentum(base.index, whole, energy.momentum, starts_step, ends_step);
+        added = restore_momentum(base.index, whole, energy.momentum, shown, starts_step, ends_step);
     }
-    // A move should change the potential by the loads' work at its two ends. A floating tree's centre moves exactly.
-    let ledger = work::load(base.index, fields::LEDGER);
-    let moved = inner_energy(base, energy) + energy.loads.x + energy.loads.z - ledger.z;
-    work::store(base.index, fields::LEDGER, vec4f(select(vec2f(moved, 1.0), ledger.xy, starts_step) + vec2f(added, 0.0), 0.0, 1.0));
+    let resumed = ledger.xy + vec2f(inner_energy(base, energy) * (1.0 - shown * shown), 0.0);
+    let entry = select(vec2f(added_by_move(base, energy, ledger.z), shown), resumed, starts_step);
+    work::store(base.index, fields::LEDGER, vec4f(entry + vec2f(added, 0.0), 0.0, 1.0));
 }
 
 fn take_correction(segment: model::Segment) {
@@ -173,9 +224,7 @@ fn close_ledger(base: model::Segment, totals: Gains, before_move: bool) {
     }
     let energy = inner_energy(base, totals.energy);
     let loads = totals.energy.loads;
-    let velocity = work::motion(index, work::VELOCITY);
-    // A base that is moved does work that the ledger does not know of.
-    let is_known = ledger.y != 0.0 && (stepped::floats(base) || spatial::inner(velocity, velocity) == 0.0);
+    let is_known = ledger.y != 0.0 && is_closed(base);
     let applies = before_move && is_known && abs(excess) > ENERGY_ROUNDING * (energy + loads.y) && energy > 0.0;
     let scale = select(1.0, sqrt(clamp(1.0 - excess / energy, 0.0, MOST_ENERGY_GAIN)), applies);
     work::store(index, fields::LEDGER, vec4f(ledger.xy, energy + loads.x - loads.z, scale));

@@ -1,6 +1,7 @@
 // All that passes between a tree and the rest of the rigid step's memory. Like those of `multibody/exchange.wgsl`, these
 // run in loops even in an unrolled kernel.
 import package::variant;
+import package::articulation::balance;
 import package::common::{arena, math, settings, tables};
 import package::common::constants::FAR;
 import package::joints::drive;
@@ -14,12 +15,18 @@ fn ledger_row(base: model::Segment) -> u32 {
     return joint_state::row(base.axis_id / 8u, joint_state::SWITCH);
 }
 
+// Undoes `balance::closing_scale`.
+fn resuming_scale(base: model::Segment) -> f32 {
+    return 1.0 / balance::shown_scale(arena::load(ledger_row(base)).w);
+}
+
 fn take_up_base(base: model::Segment, owner: body::Body) {
     let index = base.index;
     work::store(index, work::STATE, vec4f());
     work::store(index, work::ORIENTATION, owner.rotation);
     work::store_vector(index, work::PIVOT, tables::body(base.body).center_of_mass);
-    work::store_motion(index, work::VELOCITY, node::load(base.body, node::VELOCITY));
+    let velocity = node::load(base.body, node::VELOCITY);
+    work::store_motion(index, work::VELOCITY, node::Motion(velocity.linear, velocity.angular * select(1.0, resuming_scale(base), stepped::floats(base))));
     work::store_vector(index, fields::START_CENTER, owner.center);
     work::store_vector(index, fields::SHIFT, vec3f());
     work::store(index, fields::LEDGER, vec4f(arena::load(ledger_row(base)).zw, 0.0, 1.0));
@@ -30,7 +37,7 @@ fn take_up_axis(segment: model::Segment) {
     let reading = joint_state::reading(segment.axis_id);
     var parameters = drive::parameters(segment.axis_id);
     parameters.max_speed = select(FAR, parameters.max_speed, variant::SPEED_LIMITS);
-    work::store(index, work::STATE, reading);
+    work::store(index, work::STATE, reading * vec4f(1.0, 1.0, resuming_scale(model::segment(segment.base)), 1.0));
     work::store(index, fields::IMPULSES, vec4f(vec2f(joint_state::commands(segment.axis_id).w, reading.w) * settings::substep, 0.0, 0.0));
     fields::store_axis_parameters(index, parameters);
 }

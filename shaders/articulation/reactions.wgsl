@@ -1,6 +1,5 @@
 // The backward pass of recursive Newton-Euler: the impulse that each joint of a tree has carried in a step.
-// What a link has gained beyond its loads and its
-// constraints, it got from its joints, and those add up from the leaves.
+// What a link has gained beyond its loads and its constraints, it got from its joints, and those add up from the leaves.
 //
 // Moments are found in each substep, with the velocity-dependent forces. Forces need no arms, so they take each link's
 // change of momentum over the whole step, which is exact however fast it spins.

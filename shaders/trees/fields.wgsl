@@ -53,7 +53,8 @@ const WHOLE = EITHER + 3u;
 // Two rows each, about that centre: the tree's momentum without this substep's PUSH, and the sum of that PUSH.
 const MOMENTUM = EITHER + 4u;
 const WHOLE_PUSH = EITHER + 6u;
-// The energy that integration has added, whether that is known, the energy, and the scale of the velocities.
+// The energy that integration has added; 0 if that is not known, or else the scale with which the step ended; the energy;
+// and the scale of the velocities in the next move.
 const LEDGER = EITHER + 8u;
 // Two rows: a rigid motion that every segment is to gain, at the place from which origins are measured.
 const CORRECTION = EITHER + 9u;

@@ -87,7 +87,7 @@ fn long_chains_with_heavy_ends_neither_stretch_nor_gain_energy() {
 }
 
 #[test]
-fn whipping_chains_never_swing_higher_than_they_started() {
+fn whipping_chains_neither_swing_higher_nor_move_faster_than_their_fall_allows() {
     let mut scene = Scene::new();
     let chains = [(30, 1.0), (20, 10.0), (10, 10.0), (25, 0.3)].map(|(links, mass)| {
         let end = |body: Body| body.mass(mass).inertia(Mat3::IDENTITY * 0.001 * mass);
@@ -97,8 +97,11 @@ fn whipping_chains_never_swing_higher_than_they_started() {
     for _ in 0..120 {
         let state = run.steps(5);
         for links in &chains {
-            let (_, _, center, _) = totals(&scene, &state, links);
+            let (_, _, center, kinetic) = totals(&scene, &state, links);
             assert!(center.y < 0.005, "a chain of {} is at {center}", links.len());
+            let weight = G * links.iter().map(|&link| scene.mass_properties(link).unwrap().mass).sum::<f32>();
+            let (gained, fall) = (kinetic + weight * center.y, weight * 0.05 * links.len() as f32);
+            assert!(gained < 0.1 * fall, "a chain of {} has gained {} of its fall", links.len(), gained / fall);
         }
     }
 }
