@@ -4,8 +4,11 @@ mod decode;
 #[cfg(feature = "models")]
 pub mod xml;
 
-pub use decode::{TextWarning, decode, decode_xml};
+#[cfg(feature = "models")]
+pub use decode::decode_xml;
+pub use decode::{TextWarning, decode};
 
+#[cfg(feature = "models")]
 use std::borrow::Cow;
 use std::path::Path;
 
@@ -22,6 +25,7 @@ pub fn read_file(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 /// A path that was written on Windows, as any system reads it.
+#[cfg(feature = "models")]
 pub fn with_slashes(path: &Path) -> Cow<'_, Path> {
     match path.to_str() {
         Some(written) if written.contains('\\') && !path.exists() => Cow::Owned(written.replace('\\', "/").into()),

@@ -1,6 +1,6 @@
 //! From bytes to text: by the byte-order mark, or XML's declared encoding, or else as UTF-8. Nothing is guessed.
 
-use super::{line_at, xml};
+use super::line_at;
 use encoding_rs::{DecoderResult, Encoding, UTF_8};
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -35,8 +35,9 @@ pub fn decode(path: &Path, bytes: &[u8], warnings: &mut Vec<TextWarning>) -> Str
 }
 
 /// Like [`decode`], in the encoding that the XML declaration names.
+#[cfg(feature = "models")]
 pub fn decode_xml(path: &Path, bytes: &[u8], warnings: &mut Vec<TextWarning>) -> String {
-    let declared = xml::declared_encoding(bytes).map(|(line, label)| {
+    let declared = super::xml::declared_encoding(bytes).map(|(line, label)| {
         Encoding::for_label_no_replacement(label.as_bytes()).unwrap_or_else(|| {
             let message = format!("the encoding {label:?} is not known, so the file is read as if it declared none");
             warnings.push(TextWarning::new(path, line, message));
