@@ -11,9 +11,6 @@ import package::narrowphase::outline::Outline;
 import package::shapes::atlas;
 import package::shapes::convex::Shape;
 
-// In ties: how much deeper a soft contact's corner must be to displace the first choice. Of more than four corners, one
-// that is left out sinks in further than the rest, and choosing it would rock the body for ever.
-const SOFT_TIES = 25.0f;
 // A steeper stencil gives no points.
 const LEAST_FACING = 0.3f;
 // A segment that is the stencil is this many ties wide.
@@ -146,7 +143,7 @@ fn manifold(a: Shape, b: Shape, of_a: Outline, of_b: Outline, normal: vec3f, wit
     let theirs = other.normal * frame;
     let slope = -theirs.xy / min(theirs.z, -LEAST_FACING) - tilt;
     let all = candidates(stencil, walk, quad, slope, other.count > 2u && theirs.z < -LEAST_FACING, tolerances.reach);
-    let found = clip::reduce(all, select(0.2, SOFT_TIES, variant::MUJOCO) * tie / max(span(other), tie), tie);
+    let found = clip::reduce(all, 0.2 * tie / max(span(other), tie), tie);
 
     let points = transpose(found.points);
     let gaps = select(vec4f(FAR), points[2], facing.z >= LEAST_FACING);

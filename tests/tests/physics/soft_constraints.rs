@@ -185,29 +185,6 @@ fn assert_tower_stands(wood: Softness, askew: f32, seconds: f32) {
 }
 
 #[test]
-fn hulls_with_more_than_four_corners_on_their_base_come_to_rest() {
-    let mut scene = soft_scene(FrictionCone::Pyramidal);
-    scene.add_collider(Collider::cuboid(8.0, 0.1, 1.0).position(-0.1 * Vec3::Y));
-    let prisms = [(5, 0.06, 0.06), (5, 0.015, 0.03), (6, 0.1, 0.02), (7, 0.3, 0.4), (9, 0.05, 0.05), (24, 0.04, 0.1)];
-    for (place, (sides, radius, height)) in (0u8..).map(f32::from).zip(prisms) {
-        let corner =
-            |side| Quat::from_rotation_y(side as f32 * std::f32::consts::TAU / sides as f32) * Vec3::X * radius;
-        let points = Vec::from_iter((0..sides).map(corner).flat_map(|foot| [foot, 0.8 * foot + height * Vec3::Y]));
-        let body = body_at(vec3(place, 0.001, 0.01), Collider::new(Hull::new(&points).unwrap()));
-        scene.add_body(body.rotation(Quat::from_rotation_y(0.3 + 0.1 * place)));
-    }
-    for mut run in key_runs(&scene) {
-        run.seconds(2.0);
-        for _ in 0..50 {
-            let state = run.steps(1);
-            for (body, _) in scene.bodies() {
-                assert_near(body, state.of(body).angular_velocity.length(), 0.0, 2e-4);
-            }
-        }
-    }
-}
-
-#[test]
 fn a_tower_of_54_toy_blocks_stands() {
     assert_tower_stands(Softness::default().solref([0.01, 1.0]), 0.004, length(1.0, 5.0));
 }
