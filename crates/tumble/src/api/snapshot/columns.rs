@@ -39,9 +39,10 @@ pub(super) use fields;
 /// `with TABLE` adds the properties that have a setter in that table.
 macro_rules! parameters {
     ($item:ident in $type:ty $(, with $table:ident)?: $($name:ident $(= $($path:ident).+)?),* $(,)?) => {{
-        #[allow(unused_mut)]
-        let mut all = vec![$(parameters!(@field $item $type, $name $($($path).+)?)),*];
+        let mut all = Vec::from([$(parameters!(@field $item $type, $name $($($path).+)?)),*]);
         $(parameters!(@table all $item $type, $table);)?
+        // The caches' key follows this order, and must not change with that of a table's lines.
+        all.sort_by_key(|field| field.words.start);
         all
     }};
     (@table $all:ident $item:ident $type:ty, $table:ident) => {
