@@ -118,7 +118,10 @@ impl Driver {
             // libraries would displace the system's.
             let folder = prefix.join("loader");
             std::fs::create_dir_all(&folder)?;
-            std::fs::copy(prefix.join("lib/libvulkan.so.1"), folder.join("libvulkan.so.1"))?;
+            // Another task may have the old copy mapped, so it is replaced and not written over.
+            let copy = tempfile::NamedTempFile::new_in(&folder)?.into_temp_path();
+            std::fs::copy(prefix.join("lib/libvulkan.so.1"), &copy)?;
+            copy.persist(folder.join("libvulkan.so.1"))?;
             let inherited = env::var_os("LD_LIBRARY_PATH").map(|paths| Vec::from_iter(env::split_paths(&paths)));
             driver
                 .variables
