@@ -21,6 +21,7 @@ fn row_in(index: u32) -> vec4u {
 fn store_row(space: u32, row: u32, value: vec4u) {
     switch space {
         case TABLES { arena::store_table_bits(row, value); }
+        case SCRATCH { arena::store_scratch(row, value); }
         case WORDS { arena::store_word(row, value.x); }
         default { arena::store_bits(row, value); }
     }
@@ -95,11 +96,7 @@ fn clear_regions(at: Invocation) {
     for (var number = 0u; number < word(job.records); number++) {
         let own = load_cleared_region(job.records + 1u + CLEARED_REGION_WORDS * number);
         for (var row = lane; row < own.rows; row += job.body_count) {
-            if own.space == SCRATCH {
-                arena::store_scratch(arena::start(own.region) + row, vec4u(own.word));
-            } else {
-                store_row(own.space, arena::start(own.region) + row, vec4u(own.word));
-            }
+            store_row(own.space, arena::start(own.region) + row, vec4u(own.word));
         }
     }
 }
