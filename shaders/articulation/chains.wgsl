@@ -39,6 +39,15 @@ fn row(slot: u32) -> u32 {
     return arena::start(variant::CHAIN_LINKS) + slot * variant::CHAIN_LINKS_ROWS;
 }
 
+fn first(chain: u32) -> u32 {
+    return arena::load_word(head_word(chain));
+}
+
+fn context_of(slot: u32, relaxation: f32) -> sweep::Context {
+    let link = arena::load_scratch(row(slot));
+    return sweep::Context(false, true, link.yz, bitcast<vec2f>(arena::load_scratch(row(slot) + 1u).xy), (link.w & MAY_PINCH) != 0u, relaxation);
+}
+
 fn next(slot: u32) -> u32 {
     return arena::load_scratch(row(slot)).x;
 }
@@ -118,10 +127,10 @@ fn yield_claims(chain: u32) {
 }
 
 // Merges neighbouring runs of `run` slots. Returns the new first slot, and how many merges there were.
-fn merge_runs(first: u32, run: u32) -> vec2u {
+fn merge_runs(start: u32, run: u32) -> vec2u {
     var merged = vec2u(NONE, 0u);
     var tail = NONE;
-    var left = first;
+    var left = start;
     while left != NONE {
         var right = left;
         var counts = vec2u(0u, run);
@@ -183,15 +192,14 @@ fn visit(chain: u32, action: u32, kind: u32) {
     if action == lists::WARM_START {
         sort(chain);
     }
-    let first = arena::load_word(head_word(chain));
-    var slot = first;
+    let start = first(chain);
+    var slot = start;
     var repeats = Repeats();
     while slot != NONE {
         let link = arena::load_scratch(row(slot));
         let has_link = any(link.yz != vec2u(NONE));
         if repeats.number == 0u || (has_link && (link.w & SETTLED) == 0u) {
-            let radii = bitcast<vec2f>(arena::load_scratch(row(slot) + 1u).xy);
-            let has_settled = lists::act(slot, sweep::Context(false, true, link.yz, radii, (link.w & MAY_PINCH) != 0u, repeats.relaxation), action, kind);
+            let has_settled = lists::act(slot, context_of(slot, repeats.relaxation), action, kind);
             if action == lists::SOLVE && has_link {
                 // A contact that has settled early may yet be disturbed by the other finger.
                 arena::store_scratch(row(slot), vec4u(link.xyz, (link.w & MAY_PINCH) | select(0u, SETTLED, has_settled && repeats.number != 0u)));
@@ -202,7 +210,7 @@ fn visit(chain: u32, action: u32, kind: u32) {
         slot = link.x;
         if slot == NONE && repeats.contacts > 1u && repeats.unsettled != 0u {
             repeats = next_pass(repeats);
-            slot = select(NONE, first, repeats.number < MOST_PASSES && repeats.visits <= MOST_REPEATED_VISITS);
+            slot = select(NONE, start, repeats.number < MOST_PASSES && repeats.visits <= MOST_REPEATED_VISITS);
         }
     }
 }

@@ -22,7 +22,7 @@ fn resuming_scale(base: model::Segment) -> f32 {
 
 fn take_up_base(base: model::Segment, owner: body::Body) {
     let index = base.index;
-    work::store(index, work::STATE, vec4f());
+    work::store(index, work::STATE, vec4f(node::residual(base.body), 0.0));
     work::store(index, work::ORIENTATION, owner.rotation);
     work::store_vector(index, work::PIVOT, tables::body(base.body).center_of_mass);
     let velocity = node::load(base.body, node::VELOCITY);
@@ -57,6 +57,7 @@ fn take_up(segment: model::Segment) {
     if !variant::UNROLLED {
         work::store_motion(segment.index, fields::PUSH, node::Motion());
         work::store_vector(segment.index, fields::SPUN, vec3f());
+        @if(restitution) work::store_motion(segment.index, fields::BLOW, node::Motion());
     }
 }
 
@@ -73,7 +74,7 @@ fn show(segment: model::Segment) {
     if !model::has(segment, model::HAS_BODY) || start.asleep {
         return;
     }
-    let travel = (work::vector(segment.base, fields::START_CENTER) - start.center) + place_of(segment);
+    let travel = (work::vector(segment.base, fields::START_CENTER) - start.center) + place_of(segment) - node::residual(start.node);
     node::store(start.node, node::TRAVEL, node::Motion(travel, work::vector(index, fields::SPUN)));
     arena::store(node::row(start.node) + node::TURN, math::compose(work::load(index, work::ROTATION), math::conjugate(start.rotation)));
     node::store(start.node, node::UNPUSHED, work::motion(index, fields::STRIDE));
@@ -82,7 +83,7 @@ fn show(segment: model::Segment) {
 fn commit_link(segment: model::Segment, before: body::Body) {
     let index = segment.index;
     let link = segment.body;
-    let center = work::vector(segment.base, fields::START_CENTER) + place_of(segment);
+    let center = body_commit::move_center(link, work::vector(segment.base, fields::START_CENTER), place_of(segment));
     let rotation = work::load(index, work::ROTATION);
     let velocity = fields::at_center(index, work::motion(index, work::VELOCITY));
     let travel = node::Motion(center - before.center, work::vector(index, fields::SPUN));

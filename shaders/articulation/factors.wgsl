@@ -52,6 +52,10 @@ fn factor(segment: model::Segment) {
     balance::take_correction(segment);
     var whole = dynamics::articulated(segment, true);
     if model::has(segment, model::HAS_BODY) {
+        @if(restitution) {
+            work::store_motion(index, fields::PUSH, node::subtract(work::motion(index, fields::PUSH), work::motion(index, fields::BLOW)));
+            work::store_motion(index, fields::BLOW, node::Motion());
+        }
         work::store_motion(index, work::START, work::motion(index, work::VELOCITY));
         whole.impulse = node::add(whole.impulse, spatial::impulse_about(work::motion(index, fields::PUSH), work::vector(index, work::ARM)));
     }

@@ -16,15 +16,13 @@ fn of_substep(index: u32) -> Share {
     let gained = spatial::apply(dynamics::link_inertia(index), node::subtract(work::motion(index, work::VELOCITY), work::motion(index, work::START)));
     let push = work::motion(index, fields::PUSH);
     let given = node::add(work::motion(index, work::IMPULSE), spatial::impulse_about(push, work::vector(index, work::ARM)));
-    work::store_vector(index, fields::COUNTED_PUSH, push.linear);
     return Share(node::subtract(gained, given), work::vector(index, fields::BIAS) - given.linear);
 }
 
-// A bounce pushes after the last substep.
 fn of_step(link: model::Segment) -> Share {
     let index = link.index;
     let gained = fields::at_center(index, work::motion(index, work::VELOCITY)).linear - node::load(link.body, node::VELOCITY).linear;
-    return Share(node::Motion(), work::load(index, work::ARM).w * gained - (work::vector(index, fields::PUSH) - work::vector(index, fields::COUNTED_PUSH)));
+    return Share(node::Motion(), work::load(index, work::ARM).w * gained);
 }
 
 // After each substep, and once the tree has its last velocities.

@@ -1,7 +1,7 @@
 // The stages of the rigid step that run over trees: over those that `trees/stepped.wgsl` gives this invocation.
 import package::variant;
 import package::articulation::{balance, exchange, factors, motion, reactions, rows};
-import package::state::joint_state;
+import package::state::{joint_state, node};
 import package::trees::{dynamics, fields, kinematics, lanes, model, stepped, work};
 import package::trees::model::unrolled;
 
@@ -14,6 +14,12 @@ const TAKE_UP = 4u;
 const FLUID_FORCES = 5u;
 const SHOW = 6u;
 const COMMIT = 7u;
+const NOTE_BLOW = 8u;
+
+// Before a substep's impacts and after them, which leaves what they added.
+fn note_blow(index: u32) {
+    work::store_motion(index, fields::BLOW, node::subtract(work::motion(index, fields::PUSH), work::motion(index, fields::BLOW)));
+}
 
 fn act(action: u32, segment: model::Segment) {
     if !stepped::is_stepped(segment) {
@@ -28,6 +34,7 @@ fn act(action: u32, segment: model::Segment) {
         case FLUID_FORCES { @if(media) dynamics::add_fluid_forces(segment, work::vector(segment.base, fields::START_CENTER)); }
         case SHOW { exchange::show(segment); }
         case COMMIT { exchange::commit(segment); }
+        case NOTE_BLOW { @if(restitution) note_blow(segment.index); }
         default {}
     }
 }
@@ -92,13 +99,13 @@ fn factor() {
 }
 
 // After the contacts and the free-form joints, so that a tree's limits have the last word. A sweep that is neither
-// biased nor a relax is outside the substeps.
+// biased nor a relax is a pass over impacts.
 fn end_sweep(biased: bool, relaxed: bool, is_first: bool) {
     var is_overloaded = false;
     for (var number = stepped::numbers().x; unrolled(number < stepped::numbers().y); number += variant::LANES) {
         let base = stepped::base(number);
         if stepped::is_stepped(base) {
-            if biased || (relaxed && variant::DRIVES) {
+            if biased || variant::DRIVES {
                 rows::solve(base, biased);
             }
             let own = rows::catch_up(base, biased, relaxed);
@@ -110,7 +117,7 @@ fn end_sweep(biased: bool, relaxed: bool, is_first: bool) {
         }
     }
     // Few sweeps need these, so an unrolled kernel has one copy of them for all its trees.
-    let end = select(0u, model::rolled(stepped::numbers().y), (biased && is_overloaded) || (relaxed && joint_state::keeps_totals()));
+    let end = select(0u, model::rolled(stepped::numbers().y), (!relaxed && is_overloaded) || (relaxed && joint_state::keeps_totals()));
     for (var number = stepped::numbers().x; number < end; number += variant::LANES) {
         let base = stepped::base(number);
         if stepped::is_stepped(base) && relaxed {
@@ -138,9 +145,6 @@ fn finish() {
 }
 
 fn end_step() {
-    if variant::RESTITUTION {
-        end_sweep(false, false, false);
-    }
     place(false, true);
     finish();
 }

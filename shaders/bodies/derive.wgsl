@@ -2,8 +2,8 @@
 import package::variant;
 import package::common::{arena, math, tables};
 import package::common::bindings::{states, BodyState};
-import package::common::constants::{FAR, LIGHTENED_SHARE};
-import package::state::{added_mass, body, cluster, node};
+import package::common::constants::{FAR, LIGHTENED_SHARE, PLACED};
+import package::state::{added_mass, body, cluster, loads, node};
 
 fn inverse_inertia(parameters: tables::BodyParameters, rotation: vec4f) -> mat3x3f {
     if !variant::FULL_INERTIA {
@@ -61,8 +61,9 @@ fn public_state(index: u32) -> BodyState {
     return states[body::state_index(index)];
 }
 
-// Takes a slot's public state as the truth. It wakes, and its contacts will be collided anew.
-fn from_state(index: u32) {
+// Takes a slot's public state as the truth. It wakes, and its contacts will be collided anew. If it `stays`, only its
+// velocity has changed, and its centre keeps the precision that the public state lacks.
+fn from_state(index: u32, stays: bool) {
     let state = public_state(index);
     let arm = math::rotate(state.rotation, tables::body(index).center_of_mass);
     let old_inverse_mass = node::spare(index, node::VELOCITY).x;
@@ -70,16 +71,17 @@ fn from_state(index: u32) {
         && old_inverse_mass * tables::body(index).mass < LIGHTENED_SHARE;
     let kept = body::load(index).flags & body::PRIVATE_FLAGS & ~body::ASLEEP;
     let flags = (state.flags & body::PUBLIC_FLAGS) | kept | select(0u, body::LIGHTENED, lightened);
-    body::store(index, state.position + arm, state.rotation, flags);
+    body::store(index, select(state.position + arm, body::load(index).center, stays), state.rotation, flags);
+    node::set_residual(index, select(vec3f(), node::residual(index), stays));
     if variant::RESTING && index != body::WORLD {
         states[body::state_index(index)].flags = body::shown(flags);
     }
     let owner = body::load(index);
     var velocity = node::Motion();
-    if owner.kind != body::FIXED {
+    if owner.kind != body::FIXED && !loads::has_arrived(index) {
         velocity = node::velocity_at(node::Motion(state.linear_velocity, state.angular_velocity), arm);
     }
-    prepare_node(owner, state.rotation, velocity, node::Motion(), FAR);
+    prepare_node(owner, state.rotation, velocity, node::Motion(), select(PLACED, max(FAR, node::motion_bound(index)), stays));
     node::store(index, node::STRIDE, node::Motion());
     if variant::ARTICULATIONS {
         node::set_swing_margin(index, 0.0);

@@ -88,6 +88,18 @@ fn build_node(bvh: u32, level: u32, index: u32) {
     boxes::store_at(row(bvh, level, index), box, leaf);
 }
 
+// A node of a walk, which is over at level 0.
+struct Place {
+    level: u32,
+    index: u32,
+}
+
+// Goes down to the first child; or on to the next sibling, first going up past every last child.
+fn after(place: Place, descends: bool) -> Place {
+    let up = countTrailingZeros(place.index + 1u) / 2u;
+    return Place(select(place.level - up, place.level + 1u, descends), select((place.index + 1u) >> (2u * up), 4u * place.index, descends));
+}
+
 fn unsorted_row(slot: u32) -> u32 {
     return arena::start(variant::UNSORTED) + slot;
 }
@@ -102,28 +114,23 @@ fn walk(bvh: u32, owner: u32, first_slot: u32, first_row: u32, room: u32) -> u32
     let box = boxes::load(owner);
     let own = tables::collider(owner);
     let leaves = depth(bvh);
-    var level = 1u;
-    var index = 0u;
+    var place = Place(1u, 0u);
     loop {
-        let at = row(bvh, level, index);
+        let at = row(bvh, place.level, place.index);
         let hit = boxes::overlap(box, boxes::load_at(at));
-        if hit && level == leaves {
+        if hit && place.level == leaves {
             let leaf = arena::load_bits(at + 1u).zw;
             let owned = select(owner < leaf.x, own.rank < leaf.y, own.rank != leaf.y);
             if owned && pairs::may_collide(own, tables::collider(leaf.x)) {
                 slot = pairing::list(owner, leaf.x, slot, first_row, room);
             }
         }
-        // Go down to the first child; or on to the next sibling, first going up past every last child.
-        let descend = hit && level < leaves;
-        let up = countTrailingZeros(index + 1u) / 2u;
-        level = select(level - up, level + 1u, descend);
-        index = select((index + 1u) >> (2u * up), 4u * index, descend);
+        place = after(place, hit && place.level < leaves);
         continuing {
-            break if level == 0u;
+            break if place.level == 0u;
         }
     }
-    if level != 0u {
+    if place.level != 0u {
         progress::raise(progress::CUT_SHORT);
     }
     return slot;

@@ -29,10 +29,6 @@ fn found_row(slot: u32) -> u32 {
     return arena::start(variant::FOUND) + slot;
 }
 
-fn stash_row(slot: u32) -> u32 {
-    return arena::start(variant::STASH) + slot * variant::STASH_ROWS;
-}
-
 fn precedes(a: vec3u, b: vec3u) -> bool {
     return select(select(a.z < b.z, a.y < b.y, a.y != b.y), a.x < b.x, a.x != b.x);
 }
@@ -63,9 +59,9 @@ fn copy_row(slot: u32, stashed: u32, row: u32, restoring: bool) {
         return;
     }
     if restoring {
-        arena::store_bits(contact::row(slot) + row, arena::load_scratch(stash_row(stashed) + row));
+        arena::store_bits(contact::row(slot) + row, arena::load_scratch(contact::stash_row(stashed) + row));
     } else {
-        arena::store_scratch(stash_row(stashed) + row, arena::load_bits(contact::row(slot) + row));
+        arena::store_scratch(contact::stash_row(stashed) + row, arena::load_bits(contact::row(slot) + row));
     }
 }
 
@@ -77,7 +73,7 @@ fn copy_four_rows(slot: u32, stashed: u32, first: u32, restoring: bool) {
     copy_row(slot, stashed, first + 3u, restoring);
 }
 
-const_assert variant::CONTACTS_ROWS <= contact::NORMAL + 12u;
+const_assert variant::CONTACTS_ROWS <= contact::NORMAL + 13u;
 
 fn copy(slot: u32, stashed: u32, restoring: bool) {
     copy_row(slot, stashed, contact::KEY, restoring);
@@ -86,6 +82,7 @@ fn copy(slot: u32, stashed: u32, restoring: bool) {
         copy_four_rows(slot, stashed, contact::NORMAL, restoring);
         copy_four_rows(slot, stashed, contact::NORMAL + 4u, restoring);
         copy_four_rows(slot, stashed, contact::NORMAL + 8u, restoring);
+        copy_row(slot, stashed, contact::NORMAL + 12u, restoring);
     }
 }
 

@@ -1,6 +1,8 @@
 // The fixed numbers of the step. Those that users can change are in `Params`.
 
-// The motion bound of a body that has just fallen asleep, woken or changed its cluster.
+// Motion bounds beyond the FAR of a body whose velocity has been set. It has been moved or changed by a call; and it has
+// just fallen asleep, woken or changed its cluster.
+const PLACED = 1.5 * FAR;
 const REARRANGED = 2.0 * FAR;
 
 // A pair's tolerances are capped by these shares of its smaller collider, so that millimetre parts do not sink.
@@ -38,9 +40,6 @@ const SWEEP_SHARE = 0.02f;
 // Beyond these an environment has blown up: m/s or rad/s, and metres.
 const RUNAWAY_SPEED = 1e6f;
 const RUNAWAY_DISTANCE = 1e10f;
-
-// Solves of one manifold while it bounces. They touch no memory, and level a box that lands flat.
-const BOUNCE_ITERATIONS = 4u;
 
 // Of a joint's error, the share that one substep corrects; and how much of its impulse a free-form joint keeps. They
 // are a soft step at a quarter of the substep rate, with a damping ratio of 2.

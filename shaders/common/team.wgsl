@@ -28,5 +28,7 @@ fn largest(value: u32) -> u32 {
         offers[number] = value;
     }
     let o = workgroupUniformLoad(&offers);
-    return max(max(max(o[0], o[1]), max(o[2], o[3])), max(max(o[4], o[5]), max(o[6], o[7])));
+    const LAST = variant::TEAMS - 1u;
+    let low = max(max(o[0], o[1 & LAST]), max(o[2 & LAST], o[3 & LAST]));
+    return max(low, max(max(o[4 & LAST], o[5 & LAST]), max(o[6 & LAST], o[7 & LAST])));
 }

@@ -2,10 +2,11 @@
 // first and after the last.
 import package::variant;
 import package::articulation::stages;
-import package::colouring::{colours, overflow};
+import package::colouring::colours;
 import package::common::{settings, team};
 import package::common::bindings::{arguments, params};
 import package::fused::{prefetch, trees};
+import package::impacts::rounds;
 import package::joints::{colours as joint_colours, commit as joint_commit};
 import package::solver::{commit, integrate, lists, sweep};
 import package::state::{body, joint_graph, progress};
@@ -59,14 +60,7 @@ fn commit_joints(sound: bool) {
     }
 }
 
-fn finish(list_count: u32, running: bool, nodes: u32) {
-    if variant::RESTITUTION {
-        for (var index = team::lane; index < nodes; index += variant::LANES) {
-            overflow::absorb(index);
-        }
-        team::sync();
-        each_contact(list_count, running, lists::BOUNCE, 0u);
-    }
+fn finish(running: bool, nodes: u32) {
     @if(articulations) stages::end_step();
     for (var index = team::lane; index < nodes; index += variant::LANES) {
         commit::check(index);
@@ -120,6 +114,11 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
                 warm_start(list_count, running);
             }
         }
+        @if(restitution) {
+            if biased {
+                rounds::resolve(running, list_count, half == 0u);
+            }
+        }
         if variant::MERGING && variant::MEDIA {
             for (var index = team::lane; index < select(0u, nodes, biased); index += variant::LANES) {
                 integrate::gather_fluid(index, half == 0u);
@@ -140,7 +139,7 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
         @if(articulations) stages::end_sweep(biased, !biased, half < 2u);
     }
     if arguments.y == params.substeps {
-        finish(list_count, running, nodes);
+        finish(running, nodes);
     } else if running {
         progress::check_loops_ran();
     }

@@ -8,14 +8,15 @@ import package::articulation::{chains, stages};
 import package::common::{arena, settings};
 import package::common::bindings::params;
 import package::fused::prefetch;
+import package::impacts::{contacts, rounds};
 import package::joints::{colours as joint_colours, commit as joint_commit};
 import package::solver::{commit, integrate, lists, sweep};
 import package::state::{body, joint_graph, progress};
 
-// The sweeps of a substep.
-const BIASED = 0u;
-const RELAX = 1u;
-const BOUNCE = 2u;
+// The sweeps of a substep. There may be any number of passes over impacts.
+const IMPACTS = 0u;
+const BIASED = 1u;
+const RELAX = 2u;
 
 fn each_joint(warming: bool, biased: bool, first: bool) {
     @if(joints) {
@@ -47,16 +48,35 @@ fn substep(first: bool, last: bool) {
         chains::visit(0u, lists::WARM_START, 0u);
     }
     var stage = BIASED;
+    var now = contacts::Pass();
+    @if(restitution) {
+        if rounds::is_due(true) {
+            stage = IMPACTS;
+            now = rounds::begin(true, first);
+        }
+    }
     loop {
-        if variant::RESTITUTION && stage == BOUNCE {
-            chains::visit(0u, lists::BOUNCE, 0u);
+        let is_impact = variant::RESTITUTION && stage == IMPACTS;
+        if is_impact {
+            @if(restitution) {
+                rounds::each_joint(now);
+                rounds::each_in_chain(0u, now);
+            }
         } else {
             solve_constraints(stage == BIASED, first, last);
         }
-        stages::end_sweep(stage == BIASED, stage == RELAX, first);
-        stage++;
+        if !is_impact || rounds::has_pushed_link(now) {
+            stages::end_sweep(stage == BIASED, stage == RELAX, first);
+        }
+        if is_impact {
+            now = rounds::after(now);
+            if now.number == 0u {
+                @if(restitution) rounds::end(true, first);
+            }
+        }
+        stage += u32(!is_impact || now.number == 0u);
         continuing {
-            break if stage > select(RELAX, BOUNCE, variant::RESTITUTION && last);
+            break if stage > RELAX;
         }
     }
 }

@@ -58,13 +58,21 @@ fn marks_for(kind: u32) -> u32 {
     }
 }
 
+fn changes_only_velocities() -> bool {
+    switch job.operation {
+        case variant::APPLY_IMPULSE, variant::APPLY_ANGULAR_IMPULSE, variant::APPLY_IMPULSE_AT_POINT, variant::SET_LINEAR_VELOCITY,
+            variant::SET_ANGULAR_VELOCITY, variant::SET_NEXT_POSE { return true; }
+        default { return false; }
+    }
+}
+
 @compute @workgroup_size(variant::WORKGROUP)
 fn derive_bodies(at: Invocation) {
     let index = enter_body(at);
     if index == NONE {
         return;
     }
-    derive::from_state(index);
+    derive::from_state(index, changes_only_velocities());
     marks::disturb(index, marks_for(body::load(index).kind));
     let shortened = job.operation == variant::WRITE_SETTING && arena::load_table(arena::start(variant::SETTINGS) + 1u).z != 0.0;
     if shortened && body::load(index).kind == body::DYNAMIC {

@@ -6,7 +6,7 @@ import package::common::constants::{FAR, NONE};
 import package::jobs::values;
 import package::jobs::job::{enter, enter_body, enter_item, job, move_to_item, Invocation};
 import package::observe::accelerations;
-import package::state::{body, joint_graph, loads, marks, node, progress};
+import package::state::{body, joint_graph, loads, marks, node, progress, spatial};
 import package::trees::{fields, work};
 
 // A vector, and then the point in the world where it acts.
@@ -100,7 +100,7 @@ fn drive_bodies(at: Invocation) {
         return;
     }
     var state = states[body::state_index(index)];
-    var velocity = node::Motion(state.linear_velocity, state.angular_velocity);
+    var velocity = spatial::either(node::Motion(state.linear_velocity, state.angular_velocity), node::Motion(), loads::has_arrived(index));
     var is_steered = false;
     switch job.operation {
         case variant::APPLY_IMPULSE, variant::APPLY_ANGULAR_IMPULSE, variant::APPLY_IMPULSE_AT_POINT {

@@ -17,6 +17,8 @@ struct Pivot {
     impulse: f32,
 }
 
+alias Pivots = array<Pivot, 6>;
+
 // A row whose compliance is not above `least` is redundant, and lets go of its impulse `held`.
 fn eliminate(block: ptr<function, Block>, form: u32, row: u32, least: f32, held: Motion) -> Pivot {
     if (form & (1u << row)) == 0u {
@@ -34,6 +36,26 @@ fn eliminate(block: ptr<function, Block>, form: u32, row: u32, least: f32, held:
 fn substitute(block: ptr<function, Block>, row: u32, pivot: Pivot) {
     let impulse = pivot.impulse - spatial::inner(pivot.column, (*block).impulses);
     (*block).impulses = add((*block).impulses, spatial::scale(spatial::unit(row), impulse));
+}
+
+// `least` is for the linear rows, and for the angular ones. Those go first: with them held, a small body on a long arm is
+// no longer ill-conditioned.
+fn eliminate_all(block: ptr<function, Block>, form: u32, least: vec2f, held: Motion) -> Pivots {
+    let p5 = eliminate(block, form, 5u, least.y, held);
+    let p4 = eliminate(block, form, 4u, least.y, held);
+    let p3 = eliminate(block, form, 3u, least.y, held);
+    let p2 = eliminate(block, form, 2u, least.x, held);
+    let p1 = eliminate(block, form, 1u, least.x, held);
+    return array(eliminate(block, form, 0u, least.x, held), p1, p2, p3, p4, p5);
+}
+
+fn substitute_all(block: ptr<function, Block>, pivots: Pivots) {
+    substitute(block, 0u, pivots[0]);
+    substitute(block, 1u, pivots[1]);
+    substitute(block, 2u, pivots[2]);
+    substitute(block, 3u, pivots[3]);
+    substitute(block, 4u, pivots[4]);
+    substitute(block, 5u, pivots[5]);
 }
 
 // Gives the free rows an impulse, with the locked ones following.

@@ -14,6 +14,11 @@ fn count(colour: u32) -> u32 {
     return start(colour + 1u) - start(colour);
 }
 
+// The first slot of a run.
+fn first_of(colour: u32, run: u32) -> u32 {
+    return tables::topology_word(start(colour) + run);
+}
+
 fn act(joint: joint_graph::Joint, warming: bool, biased: bool, first_substep: bool) {
     @if(thrusters) {
         if joint_graph::has(joint, joint_graph::THRUSTER) {
@@ -27,7 +32,7 @@ fn act(joint: joint_graph::Joint, warming: bool, biased: bool, first_substep: bo
         if warming {
             point::warm_start(joint);
         } else {
-            point::solve(joint, biased, first_substep);
+            point::solve(joint, biased);
         }
     } else if warming {
         solve::warm_start(joint);
@@ -42,14 +47,14 @@ fn visit(colour: u32, first: u32, end: u32, stride: u32, warming: bool, biased: 
         return;
     }
     var index = first;
-    var slot = tables::topology_word(start(colour) + index);
+    var slot = first_of(colour, index);
     loop {
         let joint = joint_graph::joint(slot);
         if !geometry::sleeps(joint) {
             act(joint, warming, biased, first_substep);
         }
         index += select(0u, stride, joint.next == NONE);
-        slot = select(joint.next, tables::topology_word(start(colour) + min(index, end - 1u)), joint.next == NONE);
+        slot = select(joint.next, first_of(colour, min(index, end - 1u)), joint.next == NONE);
         continuing {
             break if index >= end;
         }

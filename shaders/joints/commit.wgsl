@@ -1,9 +1,56 @@
 // Reads the positions, velocities and forces of free-form joints after a step. A tree sees to the axes of its own.
 import package::variant;
-import package::common::{arena, settings};
-import package::common::constants::FAR;
+import package::common::{arena, settings, tables};
+import package::common::bindings::params;
+import package::common::constants::{FAR, NONE};
 import package::joints::{geometry, point, thruster};
 import package::state::{body, joint_state, joint_graph, marks, node, progress, spatial};
+
+// A joint that stays open by more than its bodies' size for this many seconds is a fault. One whose bodies were only
+// placed apart has closed by then.
+const MOST_TIME_APART = 0.5f;
+// In metres: the size of a body that has no shape.
+const POINT_SIZE = 0.05f;
+
+// From its centre of mass to its furthest surface. What does not move has no size here.
+fn size_of(index: u32) -> f32 {
+    var size = 0.0;
+    for (var at = tables::first_collider(index); at != NONE; at = tables::collider(at).next) {
+        let collider = tables::collider(at);
+        size = max(size, distance(collider.position, tables::body(index).center_of_mass) + collider.extent);
+    }
+    return select(0.0, select(size, POINT_SIZE * params.length_unit, size == 0.0), body::load(index).kind == body::DYNAMIC);
+}
+
+// A joint on a link gives on purpose, when its tree cannot reach.
+fn check_gap(joint: joint_graph::Joint, gap: f32) {
+    var is_apart = false;
+    if gap > params.slop && !geometry::is_linked(joint) {
+        let size = size_of(joint.parent) + size_of(joint.child);
+        is_apart = gap > size && size > 0.0;
+    }
+    let row = joint_state::row(joint.slot, joint_state::SWITCH);
+    let before = arena::load(row).xy;
+    if is_apart || before.y > 0.0 {
+        // A joint that flails passes through its place now and then, so the time runs down no faster than up.
+        let time = max(before.y + select(-settings::time_step, settings::time_step, is_apart), 0.0);
+        arena::store_front(row, vec2f(before.x, time));
+        if time > MOST_TIME_APART {
+            progress::raise(progress::JOINT_APART);
+        }
+    }
+}
+
+// How far the locked rows are open, or a distance is beyond its limits.
+fn gap_of(joint: joint_graph::Joint, at: geometry::Located) -> f32 {
+    if variant::DISTANCES && joint_graph::has(joint, joint_graph::DISTANCE) {
+        let limits = joint_state::axis_parameters(joint_graph::axis(joint, 0u)).limits;
+        // A rope that has been shortened hauls its load in at its own pace.
+        let is_closing = dot(at.b.travel.linear - at.a.travel.linear, at.linear_axes[0]) < 0.0;
+        return select(at.position.linear.x - limits.y, 0.0, is_closing);
+    }
+    return length(select(vec3f(), at.position.linear, geometry::locked_rows(joint, 0u)));
+}
 
 // Returns whether the joint holds. If not `stepped`, the efforts stay as they are.
 fn measure(joint: joint_graph::Joint, stepped: bool) -> bool {
@@ -23,7 +70,11 @@ fn measure(joint: joint_graph::Joint, stepped: bool) -> bool {
             joint_state::set_reading(axis, vec4f(geometry::axis_position(joint, at, row), spatial::component(rates, row), effort));
         }
     }
-    return geometry::holds(joint, at);
+    let holds = geometry::holds(joint, at);
+    if stepped && !variant::MUJOCO {
+        check_gap(joint, select(0.0, gap_of(joint, at), holds));
+    }
+    return holds;
 }
 
 fn mean_effort(axis: u32) -> f32 {
@@ -62,7 +113,9 @@ fn commit(slot: u32) {
         joint_state::set_reading(axis, vec4f(vec3f(), select(0.0, mean_effort(axis), holds)));
     } else if variant::JOINTS && point::suits(joint) {
         // Nothing in a step needs its readings, so it is measured only when asked.
-        holds = joint_state::keeps_totals() && joint_state::work(slot, point::ARM_A).w != FAR;
+        let gap = point::gap_of(slot);
+        holds = gap.x != FAR;
+        check_gap(joint, select(0.0, length(gap), holds));
     } else if variant::JOINTS && !joint_graph::has(joint, joint_graph::ARTICULATED) {
         holds = measure(joint, true);
     } else {

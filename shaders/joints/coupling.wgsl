@@ -38,7 +38,7 @@ fn visit_term(sums: ptr<function, Sums>, term: joint_graph::CouplingTerm, moment
         );
         (*sums).holds &= geometry::holds(joint, at);
         if impulse != 0.0 {
-            ends::apply(at, a, b, ends::effect(at, a, b, spatial::scale(direction, term.weight * impulse)));
+            ends::apply(at, a, b, ends::effect(at, spatial::scale(direction, term.weight * impulse)));
         }
     }
     (*sums).position += term.weight * found.x;

@@ -1,6 +1,5 @@
 // How a joint reaches the nodes at its ends, each of which is a rigid body or a link.
 import package::variant;
-import package::common::math;
 import package::common::constants::NONE;
 import package::joints::geometry::{arm_a, End, Located};
 import package::state::{node, spatial};
@@ -19,14 +18,8 @@ fn is_link(end: End) -> bool {
     return variant::ARTICULATIONS && end.segment != NONE;
 }
 
-// Unlike a contact's, a joint's arms turn within the step, so the inertia turns with them.
-fn open_rigid(index: u32, turn: vec4f, scale: f32) -> Side {
-    var side = Side(node::load(index, node::VELOCITY), node::mobility(index, scale));
-    if variant::FULL_INERTIA && !variant::FACTORS && !variant::ADDED_MASS {
-        let axes = math::axes_of(turn);
-        side.mobility.angular = axes * side.mobility.angular * transpose(axes);
-    }
-    return side;
+fn open_rigid(index: u32, scale: f32) -> Side {
+    return Side(node::load(index, node::VELOCITY), node::mobility(index, scale));
 }
 
 fn open(end: End) -> Side {
@@ -35,7 +28,7 @@ fn open(end: End) -> Side {
             return Side(links::read(end.segment).velocity, node::Mobility());
         }
     }
-    return open_rigid(end.node, end.turn, f32(end.gives_way || !variant::RESTING));
+    return open_rigid(end.node, f32(end.gives_way || !variant::RESTING));
 }
 
 fn rigid_response(side: Side, arm: vec3f) -> node::Response {
@@ -53,22 +46,15 @@ fn response(at: Located, a: Side, b: Side) -> node::Response {
     return spatial::along(whole, at.linear_axes, at.angular_axes);
 }
 
-// What an impulse does to the two nodes: its linear part on the child, and for each node its change of spin, or for a
-// link, and in a scene with added mass, its angular impulse.
+// What an impulse does to the two nodes: its linear part on the child, and each one's angular impulse about its centre.
 struct Effect {
     linear: vec3f,
     on_a: vec3f,
     on_b: vec3f,
 }
 
-fn effect(at: Located, a: Side, b: Side, impulse: node::Motion) -> Effect {
-    let on_a = -spatial::impulse_about(impulse, arm_a(at)).angular;
-    let on_b = spatial::impulse_about(impulse, at.b.arm).angular;
-    return Effect(
-        impulse.linear,
-        select(a.mobility.angular * on_a, on_a, variant::ADDED_MASS || is_link(at.a)),
-        select(b.mobility.angular * on_b, on_b, variant::ADDED_MASS || is_link(at.b)),
-    );
+fn effect(at: Located, impulse: node::Motion) -> Effect {
+    return Effect(impulse.linear, -spatial::impulse_about(impulse, arm_a(at)).angular, spatial::impulse_about(impulse, at.b.arm).angular);
 }
 
 fn plus(a: Effect, b: Effect, sign: f32) -> Effect {
@@ -76,11 +62,8 @@ fn plus(a: Effect, b: Effect, sign: f32) -> Effect {
 }
 
 // A link's velocity comes back as it is.
-fn pushed(end: End, side: Side, linear: vec3f, angular: vec3f) -> node::Motion {
-    if variant::ADDED_MASS {
-        return node::add(side.velocity, node::change_from(side.mobility, vec3f(), node::Motion(linear, angular)));
-    }
-    return node::add(side.velocity, node::Motion(side.mobility.linear * linear, select(angular, vec3f(), is_link(end))));
+fn pushed(side: Side, linear: vec3f, angular: vec3f) -> node::Motion {
+    return node::add(side.velocity, node::change_from(side.mobility, vec3f(), node::Motion(linear, angular)));
 }
 
 fn push(end: End, side: Side, linear: vec3f, angular: vec3f) {
@@ -91,7 +74,7 @@ fn push(end: End, side: Side, linear: vec3f, angular: vec3f) {
         }
     }
     if end.gives_way {
-        node::store(end.node, node::VELOCITY, pushed(end, side, linear, angular));
+        node::store(end.node, node::VELOCITY, pushed(side, linear, angular));
     }
 }
 

@@ -19,6 +19,7 @@ struct End {
     enabled: bool,
     lightened: bool,
     center: vec3f,
+    residual: vec3f,
     travel: node::Motion,
     // Since the step began.
     turn: vec4f,
@@ -67,7 +68,7 @@ fn end(index: u32, frame: joint_state::JointFrame, moment: u32, lags: bool) -> E
     }
     return End(
         mover, owner.leader, segment, body::is_pushed(owner), owner.enabled, (owner.flags & body::LIGHTENED) != 0u,
-        center, travel, turn, math::rotate(rotation, arm), math::compose(rotation, frame.rotation),
+        center, node::residual(mover), travel, turn, math::rotate(rotation, arm), math::compose(rotation, frame.rotation),
     );
 }
 
@@ -106,7 +107,7 @@ fn locate(joint: joint_graph::Joint, moment: u32) -> Located {
     at.a = end(joint.parent, joint_state::parameters(joint.slot).parent, moment, lags);
     at.b = end(joint.child, joint_state::parameters(joint.slot).child, moment, lags);
     let travelled = select(at.b.travel.linear - at.a.travel.linear, vec3f(), moment == BETWEEN_STEPS);
-    return with_rows(joint, at, (at.b.center - at.a.center) + (at.b.arm - at.a.arm) + travelled);
+    return with_rows(joint, at, (at.b.center - at.a.center) + (at.b.residual - at.a.residual) + (at.b.arm - at.a.arm) + travelled);
 }
 
 // Fills in all but the ends, from their frames and from the offset of the child's anchor.

@@ -24,10 +24,8 @@ fn keep(slot: u32, arms: mat2x3f, gap: vec3f, owed: mat2x3f) {
     joint_state::set_work(slot, OWED_B, vec4f(owed[1], 0.0));
 }
 
-fn open(index: u32, has_turned: bool) -> ends::Side {
-    // A fixed body's turn is never written, but it has no inertia to turn either.
-    let turn = select(math::NO_ROTATION, arena::load(node::row(index) + node::TURN), has_turned);
-    return ends::open_rigid(index, turn, 1.0);
+fn gap_of(slot: u32) -> vec3f {
+    return vec3f(joint_state::work(slot, ARM_A).w, joint_state::work(slot, ARM_B).w, joint_state::work(slot, OWED_A).w);
 }
 
 fn push(index: u32, side: ends::Side, arm: vec3f, impulse: vec3f) {
@@ -36,37 +34,29 @@ fn push(index: u32, side: ends::Side, arm: vec3f, impulse: vec3f) {
     }
 }
 
-// How much more spin an impulse gives a body now than before it turned, with its arm and its inertia.
-fn owed_spin(side: ends::Side, turn: vec4f, old_arm: vec3f, impulse: vec3f) -> vec3f {
-    let now = side.mobility.angular * cross(math::rotate(turn, old_arm), impulse);
-    if variant::FULL_INERTIA && !variant::FACTORS {
-        return now - math::rotate(math::conjugate(turn), side.mobility.angular * math::rotate(turn, cross(old_arm, impulse)));
-    }
-    return now - side.mobility.angular * cross(old_arm, impulse);
-}
-
 fn warm_start(joint: joint_graph::Joint) {
     let at = geometry::locate(joint, geometry::STEP_START);
     let holds = geometry::holds(joint, at);
     let row = joint_state::row(joint.slot, joint_state::IMPULSES);
     let impulse = select(vec3f(), arena::load(row).xyz, holds && !at.a.lightened && !at.b.lightened);
-    let a = open(joint.parent, false);
-    let b = open(joint.child, false);
+    let a = ends::open_rigid(joint.parent, 1.0);
+    let b = ends::open_rigid(joint.child, 1.0);
     arena::store(row, vec4f(impulse, 0.0));
+    joint_state::clear_total(joint.slot);
     keep(joint.slot, mat2x3f(at.a.arm, at.b.arm), select(vec3f(FAR), at.position.linear, holds), mat2x3f());
     push(joint.parent, a, at.a.arm, -impulse);
     push(joint.child, b, at.b.arm, impulse);
 }
 
-fn solve(joint: joint_graph::Joint, biased: bool, first: bool) {
+fn solve(joint: joint_graph::Joint, biased: bool) {
     let kept = mat3x4f(joint_state::work(joint.slot, ARM_A), joint_state::work(joint.slot, ARM_B), joint_state::work(joint.slot, OWED_A));
     var gap = vec3f(kept[0].w, kept[1].w, kept[2].w);
     if gap.x == FAR {
         return;
     }
     var arms = mat2x3f(kept[0].xyz, kept[1].xyz);
-    var a = open(joint.parent, !(biased && first));
-    var b = open(joint.child, !(biased && first));
+    var a = ends::open_rigid(joint.parent, 1.0);
+    var b = ends::open_rigid(joint.child, 1.0);
     let held = arena::load(joint_state::row(joint.slot, joint_state::IMPULSES)).xyz;
     var error = vec3f();
     if biased {
@@ -78,8 +68,8 @@ fn solve(joint: joint_graph::Joint, biased: bool, first: bool) {
         let stride_b = node::load(joint.child, node::STRIDE);
         let turn_a = math::exponential(stride_a.angular);
         let turn_b = math::exponential(stride_b.angular);
-        let owed = mat2x3f(owed_spin(a, turn_a, arms[0], -held), owed_spin(b, turn_b, arms[1], held));
         let turned = mat2x3f(math::rotation_change(turn_a, arms[0]), math::rotation_change(turn_b, arms[1]));
+        let owed = mat2x3f(a.mobility.angular * cross(held, turned[0]), b.mobility.angular * cross(turned[1], held));
         arms += turned;
         gap += (stride_b.linear - stride_a.linear) + (turned[1] - turned[0]);
         keep(joint.slot, arms, gap, owed);
@@ -96,6 +86,6 @@ fn solve(joint: joint_graph::Joint, biased: bool, first: bool) {
     push(joint.parent, a, arms[0], -change);
     push(joint.child, b, arms[1], change);
     if !biased && joint_state::keeps_totals() {
-        joint_state::add_to_total(joint.slot, node::Motion(held + change, vec3f()), first);
+        joint_state::add_to_total(joint.slot, node::Motion(held + change, vec3f()), false);
     }
 }

@@ -27,8 +27,13 @@ fn has_ball_limits(joint: joint_graph::Joint) -> bool {
     return variant::BALL_LIMITS && joint_graph::hinges(joint) == 3u;
 }
 
-fn drives_row(joint: joint_graph::Joint, row: u32) -> bool {
-    return variant::DRIVES && joint_graph::has_axis(joint, row) && !joint_graph::has(joint, joint_graph::ARTICULATED);
+// A bit for each row that has an axis of the joint's own to solve.
+fn driven_rows(joint: joint_graph::Joint) -> u32 {
+    var rows = 0u;
+    for (var row = 0u; row < 6u; row++) {
+        rows |= u32(joint_graph::has_axis(joint, row) && !joint_graph::has(joint, joint_graph::ARTICULATED)) << row;
+    }
+    return rows;
 }
 
 fn warm_start(joint: joint_graph::Joint) {
@@ -39,11 +44,12 @@ fn warm_start(joint: joint_graph::Joint) {
         joint_state::set_motion(joint.slot, joint_state::IMPULSES, node::Motion());
         arena::store(joint_state::row(joint.slot, joint_state::BALL_IMPULSES), vec4f());
     }
+    joint_state::clear_total(joint.slot);
     var impulses = joint_state::motion(joint.slot, joint_state::IMPULSES);
     if has_ball_limits(joint) {
         impulses.angular += ball::measure(at.relative).directions * arena::load(joint_state::row(joint.slot, joint_state::BALL_IMPULSES));
     }
-    let effect = ends::effect(at, a, b, geometry::in_world(at, impulses));
+    let effect = ends::effect(at, geometry::in_world(at, impulses));
     set_carried(joint.slot, effect);
     ends::apply(at, a, b, effect);
     if variant::DRIVES {
@@ -89,11 +95,19 @@ fn give_way(rows: ptr<function, block::Block>, joint: joint_graph::Joint, at: ge
     (*rows).rates = node::add((*rows).rates, node::Motion(give.x * slides * held.linear, give.y * turns * held.angular));
 }
 
-fn solve_axes(rows: ptr<function, block::Block>, joint: joint_graph::Joint, at: geometry::Located, held: node::Motion, drifts: vec3f, biased: bool) {
-    var rest = 0u;
-    for (var row = 0u; row < 6u; row++) {
-        rest |= u32(drives_row(joint, row)) << row;
+fn eliminate_locked(rows: ptr<function, block::Block>, joint: joint_graph::Joint, at: geometry::Located, held: node::Motion) -> block::Pivots {
+    let linked = ends::is_link(at.a) || ends::is_link(at.b);
+    let sizes = spatial::sizes((*rows).response, select(vec3f(), abs(geometry::arm_a(at)) + abs(at.b.arm), linked));
+    let least = max(sizes * select(0.0, REDUNDANT_SHARE, linked || variant::FACTORS), vec2f(1e-30));
+    (*rows).response.linear += math::diagonal(vec3f(ends::ROUNDING_SHARE * sizes.x));
+    if linked {
+        give_way(rows, joint, at, held, max(sizes, vec2f()));
     }
+    return block::eliminate_all(rows, joint.form, least, held);
+}
+
+fn solve_axes(rows: ptr<function, block::Block>, joint: joint_graph::Joint, at: geometry::Located, held: node::Motion, drifts: vec3f, biased: bool) {
+    var rest = driven_rows(joint);
     while rest != 0u {
         let row = countTrailingZeros(rest);
         rest &= rest - 1u;
@@ -128,10 +142,10 @@ fn solve(joint: joint_graph::Joint, biased: bool, first: bool) {
     let old = carried(joint.slot);
     var owed = ends::Effect();
     if biased {
-        owed = ends::plus(ends::effect(at, a, b, geometry::in_world(at, whole)), old, -1.0);
+        owed = ends::plus(ends::effect(at, geometry::in_world(at, whole)), old, -1.0);
     }
-    let velocity_a = ends::pushed(at.a, a, -owed.linear, owed.on_a);
-    let velocity_b = ends::pushed(at.b, b, owed.linear, owed.on_b);
+    let velocity_a = ends::pushed(a, -owed.linear, owed.on_a);
+    let velocity_b = ends::pushed(b, owed.linear, owed.on_b);
 
     var rows = block::Block(ends::response(at, a, b), geometry::rates(at, velocity_a, velocity_b), node::Motion());
     let drifts = select(vec3f(), drift(joint, at, velocity_a, velocity_b, rows.rates.linear), biased || linked);
@@ -147,20 +161,7 @@ fn solve(joint: joint_graph::Joint, biased: bool, first: bool) {
     );
     rows.rates.linear = select(rows.rates.linear, excess.linear, geometry::locked_rows(joint, 0u));
     rows.rates.angular = select(rows.rates.angular, excess.angular, geometry::locked_rows(joint, 3u));
-    let sizes = spatial::sizes(rows.response, select(vec3f(), abs(geometry::arm_a(at)) + abs(at.b.arm), linked));
-    let least = max(sizes * select(0.0, REDUNDANT_SHARE, linked || variant::FACTORS), vec2f(1e-30));
-    rows.response.linear += math::diagonal(vec3f(ends::ROUNDING_SHARE * sizes.x));
-    if linked {
-        give_way(&rows, joint, at, held, max(sizes, vec2f()));
-    }
-
-    // Angular rows go first: with those held, a small body on a long arm is no longer ill-conditioned.
-    let p5 = block::eliminate(&rows, joint.form, 5u, least.y, held);
-    let p4 = block::eliminate(&rows, joint.form, 4u, least.y, held);
-    let p3 = block::eliminate(&rows, joint.form, 3u, least.y, held);
-    let p2 = block::eliminate(&rows, joint.form, 2u, least.x, held);
-    let p1 = block::eliminate(&rows, joint.form, 1u, least.x, held);
-    let p0 = block::eliminate(&rows, joint.form, 0u, least.x, held);
+    let pivots = eliminate_locked(&rows, joint, at, held);
     if variant::DRIVES {
         solve_axes(&rows, joint, at, held, drifts, biased);
     }
@@ -170,18 +171,13 @@ fn solve(joint: joint_graph::Joint, biased: bool, first: bool) {
         limited = limits.directions * (next - limit_impulses);
         arena::store(joint_state::row(joint.slot, joint_state::BALL_IMPULSES), next);
     }
-    block::substitute(&rows, 0u, p0);
-    block::substitute(&rows, 1u, p1);
-    block::substitute(&rows, 2u, p2);
-    block::substitute(&rows, 3u, p3);
-    block::substitute(&rows, 4u, p4);
-    block::substitute(&rows, 5u, p5);
+    block::substitute_all(&rows, pivots);
 
-    let change = ends::plus(owed, ends::effect(at, a, b, geometry::in_world(at, rows.impulses)), 1.0);
+    let change = ends::plus(owed, ends::effect(at, geometry::in_world(at, rows.impulses)), 1.0);
     ends::apply(at, a, b, change);
     set_carried(joint.slot, ends::plus(old, change, 1.0));
     joint_state::set_motion(joint.slot, joint_state::IMPULSES, node::add(held, node::subtract(rows.impulses, node::Motion(vec3f(), limited))));
     if !biased && joint_state::keeps_totals() {
-        joint_state::add_to_total(joint.slot, geometry::in_world(at, node::add(whole, rows.impulses)), first);
+        joint_state::add_to_total(joint.slot, geometry::in_world(at, node::add(whole, rows.impulses)), false);
     }
 }

@@ -37,9 +37,9 @@ fn visit(joint: joint_graph::Joint, warming: bool, biased: bool, first: bool) {
     joint_state::set_motion(joint.slot, joint_state::IMPULSES, node::Motion(vec3f(impulse, 0.0, 0.0), vec3f()));
     // A relax finds the child turned, and must not turn the thrust that has already moved it.
     let whole = geometry::in_world(at, spatial::scale(unit, impulse));
-    var change = ends::plus(ends::effect(at, a, b, whole), carried, -1.0);
+    var change = ends::plus(ends::effect(at, whole), carried, -1.0);
     if !biased && !warming {
-        change = ends::effect(at, a, b, geometry::in_world(at, spatial::scale(unit, impulse - held)));
+        change = ends::effect(at, geometry::in_world(at, spatial::scale(unit, impulse - held)));
         if joint_state::keeps_totals() {
             joint_state::add_to_total(joint.slot, whole, first);
         }

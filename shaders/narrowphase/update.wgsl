@@ -4,12 +4,12 @@ import package::variant;
 import package::broadphase::{pairing, pairs};
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;
-import package::common::constants::{FAR, MARGIN_SHARE, NONE, REARRANGED, RECYCLING_SHARE, SCATTER_SHARE, SWEEP_SHARE, TIE_SHARE};
-import package::narrowphase::{carry, collide, material};
+import package::common::constants::{FAR, MARGIN_SHARE, NONE, PLACED, REARRANGED, RECYCLING_SHARE, SCATTER_SHARE, SWEEP_SHARE, TIE_SHARE};
+import package::narrowphase::{anchors, carry, collide, material, reference};
 import package::narrowphase::geometry::{Approach, Manifold, Tolerances};
 import package::rest::sides;
 import package::shapes::{convex, parts, triangle};
-import package::state::{body, cluster, contact, joint_graph, loads, manifold, marks, node, rules};
+import package::state::{body, cluster, contact, joint_graph, loads, manifold, marks, node, rules, strikes};
 
 struct Party {
     collider: tables::Collider,
@@ -153,17 +153,16 @@ fn lay_out(found: Manifold, used: vec4<bool>, of_a: Party, of_b: Party, arm_a: v
     );
 }
 
-// Notes how hard each point will hit, and returns whether any is fast enough to bounce.
-fn note_impacts(slot: u32, restitution: f32, gaps: vec4f, closing: vec4f, acceleration: f32) -> bool {
-    let bounces = (closing > vec4f(params.restitution_threshold)) & (gaps < vec4f(FAR)) & vec4<bool>(restitution > 0.0);
-    // The integrator's velocity is that of half a substep ago.
-    let speeds = closing + 0.5 * acceleration * settings::substep;
-    let impacts = speeds * speeds + 2.0 * acceleration * select(vec4f(), gaps, bounces);
-    arena::store(contact::row(slot) + contact::IMPACTS, select(vec4f(), max(impacts, vec4f(1e-30)), bounces));
-    let rolling = contact::row(slot) + contact::ROLLING;
-    arena::store(rolling, vec4f(arena::load(rolling).xyz, acceleration));
+// Returns whether some point may hit fast enough to bounce.
+fn note_restitution(slot: u32, restitution: f32, gaps: vec4f, closing: vec4f, acceleration: f32) -> bool {
     arena::store_back(contact::row(slot) + contact::SURFACES, vec2f(restitution, 0.0));
-    return any(bounces);
+    let falling = 2.0 * max(acceleration, 0.0) * clamp(gaps, vec4f(), vec4f(1e12));
+    let squares = select(vec4f(), closing * max(closing, vec4f()) + falling, gaps < vec4f(FAR));
+    let bounces = restitution > 0.0 && any(squares > vec4f(params.restitution_threshold * params.restitution_threshold));
+    if bounces {
+        strikes::raise(strikes::DUE, 1u);
+    }
+    return bounces;
 }
 
 // Spreads indices evenly over a unit cube, or in 2D a square.
@@ -189,7 +188,8 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
     let tolerances = Tolerances(margin + dt * (fastest + dt * length(pull)), TIE_SHARE * slop);
 
     // From here on, the origin is the centre of B's part.
-    let center_a = (a.body.center - b.body.center) - b.part.shape.center;
+    let b_to_a = (a.body.center - b.body.center) + (node::residual(a.body.node) - node::residual(b.body.node));
+    let center_a = b_to_a - b.part.shape.center;
     var shape_a = a.part.shape;
     var shape_b = b.part.shape;
     shape_a.center += center_a;
@@ -221,6 +221,16 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
             slack = 0.0;
         } else if near {
             let simplified = params.simplified_friction != 0u;
+            let is_belt = variant::SURFACE_VELOCITY && any((a.collider.surface_velocity != vec3f()) | (b.collider.surface_velocity != vec3f()));
+            var anchoring = 0u;
+            if swept.time == 0.0 && !is_belt {
+                let was_moved = max(node::motion_bound(a.body.node), node::motion_bound(b.body.node)) >= PLACED;
+                anchoring = anchors::renew(slot, (old_head.x & contact::ANCHORED) != 0u && !was_moved, geometry, a.body, b.body, -b_to_a, slop);
+            }
+            let turns = reference::choose(a.part, b.part, geometry, a.velocity.angular, b.velocity.angular, slop);
+            if turns != 0u {
+                geometry = reference::first_geometry(geometry, turns, math::min4(found.gaps), advance, a.velocity, b.velocity);
+            }
             let inherited = select(old_head, vec4u(), ((a.body.flags | b.body.flags) & body::LIGHTENED) != 0u);
             contact::store_impulses(slot, carry::impulses(slot, inherited, geometry, found.gaps, found.ids, slop), simplified);
             geometry.lift = carry::lift(slot, inherited, found.normal);
@@ -228,19 +238,20 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
             arena::store(contact::row(slot) + contact::GAPS, found.gaps - geometry.lift);
             if variant::SURFACE_VELOCITY {
                 let running = b.placement.axes * b.collider.surface_velocity - a.placement.axes * a.collider.surface_velocity;
-                arena::store_front(contact::row(slot) + contact::SURFACES, (running * math::frame_around(found.normal)).xy);
+                arena::store_front(contact::row(slot) + contact::SURFACES, (running * math::frame_around(geometry.normal)).xy);
             }
             let linked = joint_graph::awake_segment_of(a.body) != NONE || joint_graph::awake_segment_of(b.body) != NONE;
             // A body that has become dynamic may have the colour twice.
-            let colour = select(0u, old_head.w & contact::COLOUR_BITS, all(old_head.xy == head.xy));
+            let colour = select(0u, old_head.w & contact::COLOUR_BITS, all((old_head.xy & vec2u(~(contact::ANCHORED | contact::RETURNING))) == head.xy));
+            head.x |= anchoring;
             head.z = found.ids;
-            head.w = contact::TOUCHING | select(0u, contact::SIMPLIFIED, simplified) | select(colour, contact::LINKED, linked);
+            head.w = contact::TOUCHING | turns | select(0u, contact::SIMPLIFIED, simplified) | select(colour, contact::LINKED, linked);
             // Only the solver keeps gaps current.
-            slack = select(recycling, 0.0, swept.time > 0.0 || !is_solved(head));
+            slack = select(recycling, 0.0, swept.time > 0.0 || !is_solved(head) || (anchoring & contact::RETURNING) != 0u);
             if variant::RESTITUTION {
                 // A manifold that is kept never bounces, so it may be kept only at speeds too low for that.
                 let restitution = material::between(a.collider, b.collider).y;
-                let bounces = note_impacts(slot, restitution, found.gaps, closing, acceleration);
+                let bounces = note_restitution(slot, restitution, found.gaps, closing, acceleration);
                 let calm = select(params.restitution_threshold * dt, 0.0, bounces);
                 slack = select(slack, min(slack, calm), restitution > 0.0);
             }

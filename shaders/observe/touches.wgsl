@@ -91,7 +91,7 @@ fn measure(slot: u32, touched_before: bool) -> Touch {
 
 // New touches wait in scratch until the old ones have been compared with them.
 fn stage(slot: u32, touch: Touch) {
-    let at = pairs::stash_row(slot);
+    let at = contact::stash_row(slot);
     arena::store_scratch(at + KEY, touch.key);
     arena::store_scratch(at + POINT, bitcast<vec4u>(touch.point));
     arena::store_scratch(at + NORMAL, bitcast<vec4u>(vec4f(touch.normal, 0.0)));
@@ -104,7 +104,7 @@ const PUBLISHED = false;
 
 fn key_at(slot: u32, staged: bool) -> vec4u {
     if staged {
-        return arena::load_scratch(pairs::stash_row(slot) + KEY);
+        return arena::load_scratch(contact::stash_row(slot) + KEY);
     }
     return arena::load_bits(row(slot) + KEY);
 }
@@ -141,6 +141,6 @@ fn pair_touches(pair: vec2u, guess: u32, staged: bool) -> bool {
 
 fn publish(slot: u32) {
     for (var part = 0u; part < variant::TOUCHES_ROWS; part++) {
-        arena::store_bits(row(slot) + part, arena::load_scratch(pairs::stash_row(slot) + part));
+        arena::store_bits(row(slot) + part, arena::load_scratch(contact::stash_row(slot) + part));
     }
 }

@@ -1,37 +1,13 @@
-// Continuous collision, after a step. Contacts look ahead along the velocities at its start, so a body that is struck or
-// deflected within it can pass a wall that they never saw. Here a ball inside the body is swept along the path that it
-// really took, and the body is put back where that ball met something. It keeps its velocity, for the next step's
-// contacts to slide or bounce. A ball that small meets nothing while the contacts do their work.
+// Continuous collision, after a step. A body's core is swept along the path that it really took, and the body is put back
+// where that met something. It keeps its velocity, for the next step's contacts to slide or bounce. Every body gets a
+// lighter form of this when its contacts are caught out, in `solver/clamping.wgsl`.
 import package::variant;
-import package::broadphase::{boxes, pairs};
-import package::common::{arena, exceptions, math, tables};
+import package::broadphase::boxes;
+import package::common::{arena, math, tables};
 import package::common::bindings::{arguments, params, states};
 import package::common::constants::{FAR, NONE};
-import package::query::{probes, bvh};
-import package::shapes::{atlas, convex, parts};
+import package::query::{bvh, cores, probes};
 import package::state::{body, node, progress};
-
-// Of the inner radius: the default radius, and the default threshold.
-const CORE_SHARE = 0.5f;
-
-// A ball inside a collider: its centre, from the centre of mass, and its radius.
-fn core_of(collider: tables::Collider, owner: body::Body) -> vec4f {
-    var leaf = NONE;
-    if variant::COMPOUNDS && collider.pieces != NONE {
-        leaf = atlas::compound(collider.pieces).bulkiest;
-    }
-    let part = parts::part(collider, body::place(owner, collider), leaf, true);
-    let size = part.shape.size;
-    var core = vec4f(vec3f(), part.thickness);
-    if convex::is_hull(part.shape) {
-        let own = atlas::mass(part.shape.detail.x);
-        core = vec4f(own.center, own.inner_radius);
-    } else if variant::CURVES && part.shape.kind == tables::CONE {
-        let radius = 2.0 * size.x * size.y / (size.x + length(vec2f(size.x, 2.0 * size.y)));
-        core = vec4f(0.0, radius - size.y, 0.0, radius);
-    }
-    return vec4f(part.shape.center + part.shape.axes * core.xyz, core.w);
-}
 
 fn is_continuous(index: u32) -> bool {
     return (tables::body(index).given & tables::CONTINUOUS) != 0u && body::load(index).kind == body::DYNAMIC;
@@ -40,25 +16,16 @@ fn is_continuous(index: u32) -> bool {
 // How far the body must be moved back.
 fn setback(index: u32) -> vec3f {
     let owner = body::load(index);
-    var core = vec4f();
-    var thickest = NONE;
-    for (var at = tables::first_collider(index); at != NONE; at = tables::collider(at).next) {
-        let collider = tables::collider(at);
-        let own = core_of(collider, owner);
-        if exceptions::may_touch(collider) && !collider.sensor && own.w > core.w && own.w < FAR {
-            core = own;
-            thickest = at;
-        }
-    }
+    let core = cores::of_body(owner);
     let given = tables::body(index).sweep;
-    let sizes = select(given, vec2f(CORE_SHARE * core.w), given < vec2f());
+    let sizes = select(given, vec2f(cores::SHARE * core.inner_radius), given < vec2f());
     let moved = node::load(index, node::TRAVEL);
-    let path = moved.linear - math::rotation_change(math::exponential(-moved.angular), core.xyz);
-    if thickest == NONE || length(path) <= sizes.y {
+    let path = moved.linear - math::rotation_change(math::exponential(-moved.angular), core.center);
+    if core.collider == NONE || length(path) <= sizes.y {
         return vec3f();
     }
-    let tie = 0.005 * core.w;
-    let start = owner.center + core.xyz - path;
+    let tie = 0.005 * core.inner_radius;
+    let start = owner.center + core.center - path;
     var walk = bvh::begin(boxes::widen(boxes::Box(start, start), sizes.x + tie), path, 1.0);
     var first = vec2(1.0, f32(NONE));
     var back = vec3f();
@@ -68,13 +35,13 @@ fn setback(index: u32) -> vec3f {
             continue;
         }
         let collider = tables::collider(slot);
-        if !pairs::may_collide(tables::collider(thickest), collider) || pairs::is_passive(tables::collider(thickest), collider) {
+        if !cores::is_stopped_by(core, collider) {
             continue;
         }
         // Seen from the other body, which is where it has ended.
         let other = body::load(collider.body);
         let theirs = node::load(other.node, node::TRAVEL);
-        let end = (owner.center - other.center) + core.xyz;
+        let end = (owner.center - other.center) + core.center;
         let began = math::rotate(math::exponential(theirs.angular), end - path + theirs.linear);
         var placement = body::place(other, collider);
         placement.offset -= began;

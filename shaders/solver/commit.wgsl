@@ -5,8 +5,12 @@ import package::bodies::derive;
 import package::colouring::overflow;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::{params, states, BodyState};
-import package::common::constants::{NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
-import package::state::{body, cluster, joint_graph, loads, node, progress, rules};
+import package::common::constants::{FAR, NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
+import package::solver::clamping;
+import package::state::{body, cluster, joint_graph, loads, node, progress, rules, spatial};
+
+// As a node's motion bound, from its check to its commit: its stride holds how far it must be moved back.
+const CLAMPED = -1.0f;
 
 fn check_sizes(speeds: vec3f, distances: vec3f, turns: vec3f) {
     if !math::is_finite(speeds + distances + turns) {
@@ -27,6 +31,13 @@ fn check(index: u32) {
     let speeds = abs(velocity.linear) / params.length_unit + abs(velocity.angular);
     let distances = abs(before.center + travel.linear) / params.length_unit;
     check_sizes(speeds, distances, abs(travel.angular));
+    if variant::FREE_BODIES && math::max3(speeds) <= RUNAWAY_SPEED && clamping::has_strayed(before, travel) {
+        let back = clamping::setback(before, travel);
+        if any(back != vec3f()) {
+            node::store(index, node::STRIDE, node::Motion(back, vec3f()));
+            node::set_motion_bound(index, CLAMPED);
+        }
+    }
 }
 
 // How much further a surface may move in the next step than in the last, because it has sped up.
@@ -39,6 +50,16 @@ fn publish(index: u32, flags: u32, center: vec3f, rotation: vec4f, velocity: nod
     let arm = -math::rotate(rotation, tables::body(index).center_of_mass);
     let at_origin = node::velocity_at(velocity, arm);
     states[body::state_index(index)] = BodyState(center + arm, body::shown(flags), rotation, at_origin.linear, velocity.angular);
+}
+
+// Returns `start` plus `step`, and keeps what rounding takes from that as the node's residual (Kahan's summation).
+fn move_center(index: u32, start: vec3f, step: vec3f) -> vec3f {
+    let center = start + step;
+    // A compiler would simplify the difference to zero, if it could see that these bits are unchanged.
+    let rounded = bitcast<vec3f>(bitcast<vec3u>(center) ^ vec3u(params.substeps >> 31u));
+    let moved = bitcast<vec3f>(bitcast<vec3u>(rounded - start) ^ vec3u(params.substeps >> 31u));
+    node::set_residual(index, step - moved);
+    return center;
 }
 
 fn commit(index: u32) {
@@ -61,25 +82,33 @@ fn commit(index: u32) {
         travel.linear += math::rotation_change(turn, shift);
         velocity = node::velocity_at(velocity, math::rotate(turn, shift));
     }
+    let is_clamped = node::motion_bound(index) == CLAMPED;
+    if is_clamped {
+        travel.linear += node::load(index, node::STRIDE).linear;
+    }
     // The step's whole displacement is added at once, so that more substeps do not mean more rounding.
-    let center = before.center + travel.linear;
+    let center = move_center(index, before.center, travel.linear + node::residual(index));
     let rotation = normalize(math::compose(turn, before.rotation));
     var flags = before.flags & ~body::LIGHTENED;
+    var stops = false;
     if (flags & body::STEERED) != 0u {
-        let left = loads::steps_left(index) - 1u;
-        loads::set_steps_left(index, left);
-        if left == 0u {
-            flags ^= body::STEERED;
-            velocity = node::Motion();
-        }
+        let left = loads::steps_left(index);
+        loads::set_steps_left(index, max(left, 1u) - 1u);
+        flags ^= select(0u, body::STEERED, left == 0u);
+        stops = left == 1u;
     }
-    arrive(before, center, rotation, flags, velocity, travel);
+    arrive(before, center, rotation, flags, velocity, travel, stops);
+    if is_clamped {
+        node::set_motion_bound(index, FAR);
+    }
 }
 
-fn arrive(before: body::Body, center: vec3f, rotation: vec4f, flags: u32, velocity: node::Motion, travel: node::Motion) {
+// A body that `stops` shows the velocity with which it came, but goes no further.
+fn arrive(before: body::Body, center: vec3f, rotation: vec4f, flags: u32, velocity: node::Motion, travel: node::Motion, stops: bool) {
     let index = before.node;
     body::store(index, center, rotation, flags);
-    derive::prepare_node(before, rotation, velocity, travel, motion_bound_of(velocity, travel, tables::body(index).reach));
+    let next = spatial::either(velocity, node::Motion(), stops);
+    derive::prepare_node(before, rotation, next, travel, motion_bound_of(next, travel, tables::body(index).reach));
     publish(index, flags, center, rotation, velocity);
 }
 
@@ -99,5 +128,6 @@ fn follow(index: u32) {
         velocity = node::Motion(moved.linear / settings::time_step, moved.angular / settings::time_step);
     }
     let travel = node::Motion(moved.linear - math::rotation_change(math::exponential(-moved.angular), offset), moved.angular);
-    arrive(before, leader.center + offset, rotation, before.flags & ~body::LIGHTENED, node::velocity_at(velocity, offset), travel);
+    let center = move_center(index, leader.center, offset + node::residual(before.leader));
+    arrive(before, center, rotation, before.flags & ~body::LIGHTENED, node::velocity_at(velocity, offset), travel, false);
 }

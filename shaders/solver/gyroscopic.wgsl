@@ -3,11 +3,16 @@ import package::variant;
 import package::common::{math, settings, tables};
 import package::state::node;
 
+// A substep that gains more than this share of energy has turned too far for the rule.
+const MOST_ENERGY_GAIN = 0.01f;
+
 // In world axes.
 struct Spin {
     // What the body turns by in this substep.
     mean: vec3f,
     change: vec3f,
+    // What the node's carried push must gain, to be the same angular impulse once the body has turned.
+    push_change: vec3f,
 }
 
 fn applies_to(parameters: tables::BodyParameters) -> bool {
@@ -23,7 +28,10 @@ fn refine(inertia: mat3x3f, spin: vec3f, mean: vec3f, half_step: f32) -> vec3f {
 }
 
 // The midpoint rule keeps the energy. The new spin is then whatever keeps the angular momentum after that turn.
-fn advance(index: u32, parameters: tables::BodyParameters, rotation: vec4f, world_spin: vec3f) -> Spin {
+//
+// The node's mobility turns too. With that of an earlier moment, an impulse that spins a needle about its length would
+// set it tumbling with a thousand times the energy.
+fn advance(index: u32, parameters: tables::BodyParameters, rotation: vec4f, world_spin: vec3f, push: vec3f) -> Spin {
     let inertia = math::symmetric(parameters.moments, parameters.products);
     let axes = math::axes_of(rotation);
     let spin = world_spin * axes;
@@ -35,8 +43,15 @@ fn advance(index: u32, parameters: tables::BodyParameters, rotation: vec4f, worl
     let half_step = 0.5 * settings::substep * (15.0 - x2) / (15.0 - 6.0 * x2);
     let mean = refine(inertia, spin, refine(inertia, spin, spin, half_step), half_step);
     let turn = math::exponential(mean * settings::substep);
-    let change = math::inverse(inertia) * math::rotation_change(math::conjugate(turn), inertia * spin);
-    return Spin(axes * mean, axes * (change + math::rotation_change(turn, spin + change)));
+    let inverse = math::inverse(inertia);
+    let kept = inverse * math::rotation_change(math::conjugate(turn), inertia * spin);
+    let gain = dot(kept, inertia * (2.0 * spin + kept));
+    let change = select(kept, vec3f(), gain > MOST_ENERGY_GAIN * dot(spin, inertia * spin));
+    let turned = axes * math::axes_of(turn);
+    let mobility = turned * inverse * transpose(turned);
+    node::set_angular_mobility(index, mobility);
+    let push_change = mobility * (axes * (inertia * (push * axes))) - push;
+    return Spin(axes * mean, axes * (change + math::rotation_change(turn, spin + change)), push_change);
 }
 
 // Momentum is not kept here, since factors scale this torque like any other. The midpoint rule is linearised, with
@@ -44,5 +59,5 @@ fn advance(index: u32, parameters: tables::BodyParameters, rotation: vec4f, worl
 fn with_factors(index: u32, inertia: mat3x3f, spin: vec3f) -> Spin {
     let coupling = node::mobility(index, 0.5 * settings::substep).angular * math::skew(inertia * spin);
     let mean = math::inverse(math::diagonal(vec3f(1.0)) - coupling) * spin;
-    return Spin(mean, 2.0 * (mean - spin));
+    return Spin(mean, 2.0 * (mean - spin), vec3f());
 }

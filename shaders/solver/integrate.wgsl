@@ -5,7 +5,7 @@ import package::common::{arena, math, settings, tables};
 import package::common::constants::NONE;
 import package::media::forces;
 import package::solver::gyroscopic;
-import package::state::{added_mass, body, carriers, cluster, joint_graph, loads, node, rules, spatial, water};
+import package::state::{added_mass, body, carriers, cluster, joint_graph, loads, node, rules, spatial, strikes, water};
 
 fn kept_by_damping(rate: f32) -> f32 {
     return select(1.0, exp(-min(rate * settings::substep, 200.0)), rate > 0.0);
@@ -65,8 +65,8 @@ fn forced(start: body::Body, velocity: node::Motion, first: bool) -> node::Motio
 
 // Applies forces, then the warm start.
 //
-// Arms and masses are constant through a step, so applying every contact's impulse again would change the velocity
-// by just what the last substep's contacts did. That is the difference from the unpushed velocity, so only the first
+// Whatever turns within the step makes up for that itself. So applying every impulse again would change the velocity by just
+// what the last substep's did. That is the difference from the unpushed velocity, so only the first
 // substep needs a warm-start sweep.
 fn velocities(index: u32, first: bool) {
     if joint_graph::segment_of(index) != NONE {
@@ -127,12 +127,18 @@ fn positions(index: u32, first: bool) {
     } else if variant::FULL_INERTIA && start.kind == body::DYNAMIC {
         let parameters = cluster::parameters(start);
         if gyroscopic::applies_to(parameters) {
-            let spin = gyroscopic::advance(index, parameters, math::compose(turn, start.rotation), velocity.angular);
+            let unpushed = node::load(index, node::UNPUSHED);
+            let spin = gyroscopic::advance(index, parameters, math::compose(turn, start.rotation), velocity.angular, velocity.angular - unpushed.angular);
             mean.angular = spin.mean;
-            change_unforced(index, velocity, node::Motion(vec3f(), spin.change));
+            node::store(index, node::VELOCITY, node::Motion(velocity.linear, velocity.angular + spin.change));
+            node::store(index, node::UNPUSHED, node::Motion(unpushed.linear, unpushed.angular + spin.change - spin.push_change));
         }
     }
-    let moved = spatial::scale(mean, settings::substep);
+    var moved = spatial::scale(mean, settings::substep);
+    if variant::RESTITUTION && strikes::time(index) != 0.0 {
+        moved = node::add(moved, node::load(index, node::STRIDE));
+        strikes::clear(strikes::TIMES + index);
+    }
     node::store(index, node::STRIDE, moved);
     node::store(index, node::TRAVEL, node::add(travel, moved));
     arena::store(node::row(index) + node::TURN, math::compose(math::exponential(moved.angular), turn));

@@ -4,9 +4,9 @@ import package::variant;
 import package::colouring::overflow;
 import package::common::{arena, math, settings};
 import package::common::bindings::params;
-import package::common::constants::{BOUNCE_ITERATIONS, FAR, NONE};
+import package::common::constants::{FAR, NONE};
 import package::solver::{lift, totals};
-import package::state::{contact, manifold, node, spatial};
+import package::state::{contact, manifold, node, spatial, turning};
 import package::state::body::WORLD;
 import package::trees::{links, stepped};
 
@@ -47,7 +47,16 @@ struct Visit {
     geometry: contact::Geometry,
     frame: mat3x3f,
     impulses: contact::Impulses,
+    head: vec4u,
     is_overflow: bool,
+}
+
+// The sides hold a contact's impulses as they were before it turned. This is what they lack: an impulse on B and its
+// opposite on A, and for each an angular impulse that the turning of its arm makes.
+struct Owed {
+    on_b: node::Motion,
+    by_arm_a: vec3f,
+    by_arm_b: vec3f,
 }
 
 fn open_side(tagged: u32, other: u32, is_overflow: bool) -> Side {
@@ -83,11 +92,11 @@ fn open(slot: u32, context: Context) -> Visit {
     let frame = math::frame_around(geometry.normal);
     @if(articulations) {
         if context.is_linked {
-            return Visit(open_in_chain(head.x, context.segments.x), open_in_chain(head.y, context.segments.y), geometry, frame, impulses, false);
+            return Visit(open_in_chain(head.x, context.segments.x), open_in_chain(head.y, context.segments.y), geometry, frame, impulses, head, false);
         }
     }
     let a = open_side(head.x, head.y, context.is_overflow);
-    return Visit(a, open_side(head.y, head.x, context.is_overflow), geometry, frame, impulses, context.is_overflow);
+    return Visit(a, open_side(head.y, head.x, context.is_overflow), geometry, frame, impulses, head, context.is_overflow);
 }
 
 fn push_side(side: Side, arm: vec3f, impulse: node::Motion, is_overflow: bool) {
@@ -111,10 +120,10 @@ fn push_side(side: Side, arm: vec3f, impulse: node::Motion, is_overflow: bool) {
     }
 }
 
-fn push(visit: Visit, impulses: contact::Impulses) {
-    let on_b = manifold::from_split(manifold::total(visit.geometry, impulses), visit.frame);
-    push_side(visit.a, visit.geometry.arm_a, node::Motion(-on_b.linear, -on_b.angular), visit.is_overflow);
-    push_side(visit.b, visit.geometry.arm_b, on_b, visit.is_overflow);
+fn push(visit: Visit, impulses: contact::Impulses, owed: Owed) {
+    let on_b = node::add(manifold::from_split(manifold::total(visit.geometry, impulses), visit.frame), owed.on_b);
+    push_side(visit.a, visit.geometry.arm_a, node::Motion(-on_b.linear, owed.by_arm_a - on_b.angular), visit.is_overflow);
+    push_side(visit.b, visit.geometry.arm_b, node::Motion(on_b.linear, on_b.angular + owed.by_arm_b), visit.is_overflow);
 }
 
 fn relative(visit: Visit, a: node::Motion, b: node::Motion) -> manifold::Split {
@@ -133,16 +142,55 @@ fn stride_of(side: Side) -> node::Motion {
     return stride;
 }
 
-// How much further each point of a link moves along the normal in this substep than its velocity says. The end of a
-// limb swings far within a step. What turns with the link is the core of its shape, `inward` of the point.
-fn bend(side: Side, visit: Visit, arm: vec3f, inward: f32) -> vec4f {
+// Takes a contact that turns from the last substep to this one, with its impulses.
+fn turn(slot: u32, visit: ptr<function, Visit>, gap: f32) -> Owed {
+    let old = *visit;
+    let by = turning::during(old.geometry, old.head.w, gap, old.a.velocity, old.b.velocity, settings::substep);
+    let turned = turning::rigidly(old.geometry, old.head.w, by);
+    let frame = math::frame_around(turned.normal);
+    let twist = turning::twist(old.frame, by, frame);
+    (*visit).geometry = turning::with_twisted_points(turned, twist);
+    (*visit).frame = frame;
+    (*visit).impulses = turning::twisted_impulses(old.impulses, twist, variant::SIMPLIFIED_FRICTION);
+    contact::store_geometry(slot, (*visit).geometry);
+    if variant::SURFACE_VELOCITY {
+        let row = contact::row(slot) + contact::SURFACES;
+        arena::store_front(row, turning::twisted(arena::load(row).xy, twist));
+    }
+    if params.observes_contacts != 0u {
+        totals::twist(slot, twist);
+    }
+    let held = manifold::from_split(manifold::total(old.geometry, old.impulses), old.frame);
+    return Owed(
+        node::Motion(math::rotation_change(by.rotation, held.linear), math::rotation_change(by.rotation, held.angular)),
+        cross(held.linear, turned.arm_a - old.geometry.arm_a),
+        cross(turned.arm_b - old.geometry.arm_b, held.linear),
+    );
+}
+
+// What is owed, as one impulse between the sides. That is exact for the one that is not the reference.
+fn owed_between(visit: Visit, owed: Owed) -> manifold::Split {
+    let by_arm = select(-owed.by_arm_a, owed.by_arm_b, (visit.head.w & contact::TURNS_WITH_A) != 0u);
+    return manifold::to_split(node::Motion(owed.on_b.linear, owed.on_b.angular + by_arm), visit.frame);
+}
+
+// How much further a link's points move in this substep than their velocities say, since the end of a limb swings far within
+// a step. What turns with the link is the core of its shape, `inward` of the points. The contact's own turning has
+// already followed a part of that. Returns each point's along the normal, and then the origin's along the tangents.
+fn bend(side: Side, visit: Visit, arm: vec3f, inward: f32) -> mat2x4f {
     let link = side.link;
     let normal = visit.geometry.normal;
+    let spins = select(visit.b.velocity.angular, visit.a.velocity.angular, (visit.head.w & contact::TURNS_WITH_A) != 0u);
+    let followed = select(vec3f(), spins * settings::substep, (visit.head.w & contact::TURNS) != 0u);
     let turn = link.velocity.angular * settings::substep;
     let turned = link.spun + 0.5 * turn;
-    let slope = cross(cross(normal, turn), turned) / (1.0 + dot(turned, turned)) + cross(normal, link.stride.angular);
-    let at_origin = dot(normal, link.stride.linear) + dot(slope, arm + inward * normal);
-    return at_origin + visit.geometry.u * dot(slope, visit.frame[0]) + visit.geometry.v * dot(slope, visit.frame[1]);
+    let scale = 1.0 / (1.0 + dot(turned, turned));
+    let core = arm + inward * normal;
+    let curve = (cross(turn, cross(turned, core)) - cross(turned, cross(followed, core))) * scale;
+    let at_origin = (link.stride.linear + cross(link.stride.angular, core) + curve) * visit.frame;
+    let slope = (cross(cross(normal, turn), turned) - cross(cross(normal, turned), followed)) * scale + cross(normal, link.stride.angular);
+    let at_points = at_origin.z + visit.geometry.u * dot(slope, visit.frame[0]) + visit.geometry.v * dot(slope, visit.frame[1]);
+    return mat2x4f(at_points, at_origin.xyxy);
 }
 
 fn begin(slot: u32, visit: Visit) -> manifold::Solve {
@@ -191,7 +239,7 @@ fn closing_goals(gaps: vec4f) -> manifold::Goals {
     return manifold::Goals(clamp(gaps, vec4f(), vec4f(1e12)) * settings::substep_rate, vec4f(1.0));
 }
 
-// At the end of a step, a point that has yet to hit is left to the next. Braking it now would rob its bounce, or
+// After a move, a point that has yet to hit is left to the next substep. Braking it now would rob its bounce, or
 // deflect a body that is about to miss.
 fn ignoring_unloaded_gaps(bias: vec4f, gaps: vec4f, loads: vec4f) -> vec4f {
     return select(bias, vec4f(1e12), (gaps > vec4f()) & (loads == vec4f()));
@@ -199,7 +247,7 @@ fn ignoring_unloaded_gaps(bias: vec4f, gaps: vec4f, loads: vec4f) -> vec4f {
 
 fn warm_start(slot: u32, context: Context) {
     let visit = open(slot, context);
-    push(visit, visit.impulses);
+    push(visit, visit.impulses, Owed());
 }
 
 // The shorter arm of the sides that give way.
@@ -219,17 +267,27 @@ fn stiffened(visit: Visit, state: manifold::Solve, k: manifold::Compliance, soft
 
 // Returns whether the contact has settled.
 fn solve(slot: u32, context: Context, kind: u32) -> bool {
-    let visit = open(slot, context);
+    var visit = open(slot, context);
     let row = contact::row(slot);
     var gaps = arena::load(row + contact::GAPS);
-    // A relax follows each move of the nodes, and keeps the gaps current. They follow to first order, with arms that
-    // do not turn: a rolling ball's would lift its contact.
     let is_first = context.relaxation == 0.0;
+    let turns = (visit.head.w & contact::TURNS) != 0u;
+    var owed = Owed();
+    // What a link carries must follow its curve. A foot that pivots on the ground has none to follow.
+    let follows_curve = context.is_linked && (turns || context.may_pinch);
+    let is_turning = turns && kind == BIASED && is_first;
+    if is_turning {
+        owed = turn(slot, &visit, math::min4(gaps));
+    }
+    // A relax follows each move of the nodes, and keeps the gaps current.
     if kind != BIASED && is_first {
-        let stride = relative(visit, stride_of(visit.a), stride_of(visit.b));
-        gaps += manifold::at_points(visit.geometry, stride.pressing);
+        gaps += manifold::at_points(visit.geometry, relative(visit, stride_of(visit.a), stride_of(visit.b)).pressing);
     } else if context.is_linked && is_first {
-        gaps += bend(visit.b, visit, visit.geometry.arm_b, context.radii.y) - bend(visit.a, visit, visit.geometry.arm_a, -context.radii.x);
+        let bent = bend(visit.b, visit, visit.geometry.arm_b, context.radii.y) - bend(visit.a, visit, visit.geometry.arm_a, -context.radii.x);
+        gaps += bent[0];
+        if follows_curve {
+            contact::stash(slot, contact::CURVE, bent[1] * settings::substep_rate);
+        }
     }
     if kind != BIASED || context.is_linked {
         arena::store(row + contact::GAPS, gaps);
@@ -240,12 +298,21 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
     let softness = select(settings::softness, settings::firm_softness, firm);
     let push_out = max(gaps * softness.x, vec4f(-params.max_push_speed));
     goals.bias = select(goals.bias, push_out, soft);
-    if kind == LAST_RELAX {
+    if kind == LAST_RELAX || (variant::RESTITUTION && kind == RELAX && contact::restitution(slot) > 0.0) {
         goals.bias = ignoring_unloaded_gaps(goals.bias, gaps, visit.impulses.loads);
     }
 
     var state = begin(slot, visit);
     let k = compliance(visit);
+    if follows_curve {
+        state.velocity.sliding += vec3f(contact::stashed(slot, contact::CURVE).xy, 0.0);
+    }
+    if kind == BIASED && (visit.head.x & contact::RETURNING) != 0u {
+        state.velocity.sliding += contact::stashed(slot, contact::CREEP).xyz;
+    }
+    if is_turning {
+        manifold::apply(&state, k, owed_between(visit, owed));
+    }
     var mass_scale = softness.y;
     // A contact that has been given a frequency is meant to be a spring.
     if context.is_linked && any(context.segments != vec2u(NONE)) && params.contact_frequency == 0.0 {
@@ -258,8 +325,11 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
         state.impulses.loads = max(mix(visit.impulses.loads, state.impulses.loads, context.relaxation), vec4f());
     }
     contact::store_impulses(slot, state.impulses, variant::SIMPLIFIED_FRICTION);
-    push(visit, manifold::difference(state.impulses, visit.impulses));
+    push(visit, manifold::difference(state.impulses, visit.impulses), owed);
 
+    if (visit.head.x & contact::ANCHORED) != 0u && manifold::slides(visit.geometry, state.impulses) {
+        arena::store_half(row + contact::HEAD, 0u, vec2u(visit.head.x & ~(contact::ANCHORED | contact::RETURNING), visit.head.y));
+    }
     if kind == LAST_RELAX && is_first && params.contact_frequency == 0.0 {
         lift::adjust(slot, visit.geometry, k, gaps, state.impulses.loads, softness, least_arm(visit));
     }
@@ -270,43 +340,7 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
         }
         totals::add(slot, visit.geometry, unreported);
     }
-    if variant::RESTITUTION {
-        let impacts = arena::load(row + contact::IMPACTS);
-        if any(impacts > vec4f()) {
-            arena::store(row + contact::IMPACTS, select(impacts, -abs(impacts), state.impulses.loads > vec4f()));
-        }
-    }
-    let slip = select(0.0, length(state.velocity.sliding.xy - before.sliding.xy), context.may_pinch);
-    let moves = (abs(manifold::at_points(visit.geometry, state.velocity.pressing - before.pressing)) + slip) * settings::substep;
+    let slid = select(0.0, length(state.velocity.sliding.xy - before.sliding.xy), context.may_pinch);
+    let moves = (abs(manifold::at_points(visit.geometry, state.velocity.pressing - before.pressing)) + slid) * settings::substep;
     return all(moves <= vec4f(select(SETTLED_BLOW * params.slop, SETTLED_MOVE * lift::resting_depth(least_arm(visit)), context.may_pinch)));
-}
-
-// Sends each point that hit back with the energy that it would have had where it now is.
-fn bounce(slot: u32, context: Context) {
-    let row = contact::row(slot);
-    let impacts = arena::load(row + contact::IMPACTS);
-    let hit = impacts < vec4f();
-    if !any(hit) {
-        return;
-    }
-    let visit = open(slot, context);
-    let gaps = arena::load(row + contact::GAPS);
-    let acceleration = arena::load(row + contact::ROLLING).w;
-    let speeds = sqrt(max(-impacts - 2.0 * acceleration * select(vec4f(), gaps, hit), vec4f()));
-    // The integrator's velocity is that of half a substep ago.
-    let rebounds = arena::load(row + contact::SURFACES).z * speeds + 0.5 * acceleration * settings::substep;
-    var goals = closing_goals(gaps);
-    goals.bias = select(ignoring_unloaded_gaps(goals.bias, gaps, visit.impulses.loads), -rebounds, hit);
-
-    let k = compliance(visit);
-    var state = begin(slot, visit);
-    for (var i = 0u; i < BOUNCE_ITERATIONS; i++) {
-        manifold::iterate(&state, k, visit.geometry, goals);
-    }
-    push(visit, manifold::difference(state.impulses, visit.impulses));
-    if params.observes_contacts != 0u {
-        totals::add(slot, visit.geometry, manifold::difference(state.impulses, visit.impulses));
-    }
-    // An impact is no guide to the next step's impulses.
-    contact::store_impulses(slot, contact::Impulses(), variant::SIMPLIFIED_FRICTION);
 }

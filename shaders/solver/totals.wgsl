@@ -2,7 +2,7 @@
 import package::variant;
 import package::common::arena;
 import package::common::bindings::params;
-import package::state::{contact, manifold};
+import package::state::{contact, manifold, turning};
 
 fn row(slot: u32) -> u32 {
     return arena::start(variant::TOTALS) + slot * variant::TOTALS_ROWS;
@@ -15,6 +15,12 @@ fn load(slot: u32) -> manifold::Split {
 fn store(slot: u32, total: manifold::Split) {
     arena::store_scratch(row(slot), bitcast<vec4u>(vec4f(total.pressing, 0.0)));
     arena::store_scratch(row(slot) + 1u, bitcast<vec4u>(vec4f(total.sliding, 0.0)));
+}
+
+// For a contact whose frame has turned about its normal.
+fn twist(slot: u32, by: vec2f) {
+    let old = load(slot);
+    store(slot, manifold::Split(vec3f(old.pressing.x, turning::twisted(old.pressing.yz, by)), vec3f(turning::twisted(old.sliding.xy, by), old.sliding.z)));
 }
 
 // What a contact that is no longer solved would add up to, had it gone on as it was.

@@ -42,6 +42,7 @@ impl Module {
             fused::solve::MODULE
             | wide::narrowphase::MODULE
             | wide::solver::MODULE
+            | wide::impacts::MODULE
             | wide::joints::MODULE
             | wide::trees::MODULE => !mujoco,
             _ => true,
@@ -52,6 +53,8 @@ impl Module {
     fn lanes(self, variant: Variant) -> u32 {
         match variant.mapping {
             _ if self == multibody::looped::MODULE && !variant.has_cpu_plan() => crate::GPU_LANES,
+            Mapping::Wide { cpu_plan: true } if self == wide::impacts::MODULE => crate::WORKGROUP,
+            Mapping::Wide { .. } if self == wide::impacts::MODULE => 4 * crate::WORKGROUP,
             Mapping::Fused { lanes } if !self.runs_jobs() => lanes,
             _ => 1,
         }
@@ -97,6 +100,8 @@ pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError>
     compiler.set_feature("long_words", variant.long_words).set_feature("jobs", module.runs_jobs());
     compiler.set_feature("atlas_texture", variant.atlas_texture);
     compiler.set_feature("atomic_io", module == jobs::force_sums::MODULE);
+    compiler.set_feature("restitution", variant.features.restitution);
+    compiler.set_feature("free_bodies", variant.features.has_free_bodies());
     compiler.set_feature("joints", variant.features.joints);
     compiler.set_feature("articulations", variant.features.articulations);
     compiler.set_feature("mujoco", variant.features.mujoco).set_feature("unrolled", variant.unrolled.is_some());
@@ -117,7 +122,7 @@ fn variant_constants(variant: Variant, module: Module) -> String {
     let numbers = [
         ("TILE", variant.tile()),
         ("LANES", module.lanes(variant)),
-        ("TEAMS", crate::FUSED_TILE),
+        ("TEAMS", if module == wide::impacts::MODULE { 1 } else { crate::FUSED_TILE }),
         ("LIST_LANES", variant.list_workgroup().0),
         ("WORKGROUP", crate::WORKGROUP),
         ("COLOURS", crate::COLOURS),
@@ -147,6 +152,7 @@ fn variant_constants(variant: Variant, module: Module) -> String {
     }
     let switches = [
         ("coloured", variant.coloured()),
+        ("wide", variant.is_wide()),
         ("cpu_plan", variant.mapping == Mapping::Wide { cpu_plan: true }),
         ("free_bodies", variant.features.has_free_bodies()),
         ("surfaces", variant.features.has_surfaces()),
@@ -158,7 +164,7 @@ fn variant_constants(variant: Variant, module: Module) -> String {
         ("media", variant.features.has_media()),
         // The jobs that reach links go by the articulations' table in either model.
         ("joint_space", variant.features.mujoco && !matches!(module, jobs::trees::MODULE | jobs::drive::MODULE)),
-        ("owns_tree", variant.is_wide() || module.runs_jobs()),
+        ("owns_tree", (variant.is_wide() && module != wide::impacts::MODULE) || module.runs_jobs()),
         ("unrolled", variant.unrolled.is_some()),
         ("meets_rounded", unrolled.meets[0]),
         ("meets_mixed", unrolled.meets[1]),

@@ -82,7 +82,7 @@ regions! { |features|
     Unsorted "UNSORTED" in Scratch: 1,
     Stash "STASH" in Scratch: contact_rows(features),
     JointWork "JOINT_WORK" in Scratch: 5 + features.axes_per_joint(),
-    Segments "SEGMENTS" in Scratch: 58,
+    Segments "SEGMENTS" in Scratch: if features.restitution { 60 } else { 58 },
     ChainLinks "CHAIN_LINKS" in Scratch: 2,
     Counters "COUNTERS" in Words: 1,
     Awaited "AWAITED" in Words: 1,
@@ -141,6 +141,7 @@ regions! { |features|
     AxisWeights "AXIS_WEIGHTS" in Tables: features.axes_per_joint(),
     AxisImpulses "AXIS_IMPULSES" in Kept: 1 + features.axes_per_joint(),
     MultibodyWork "MULTIBODY_WORK" in Scratch: 1,
+    Strikes "STRIKES" in Words: 1,
 }
 
 fn node_rows(features: Features) -> u32 {
@@ -154,8 +155,8 @@ fn node_rows(features: Features) -> u32 {
 fn contact_rows(features: Features) -> u32 {
     match features {
         Features { mujoco: true, .. } => 2 + 2 * BlockLayout::of(features).impulse_rows,
-        Features { surface_velocity: true, .. } | Features { restitution: true, .. } => 14,
-        Features { rolling: true, .. } => 12,
-        _ => 11,
+        Features { surface_velocity: true, .. } | Features { restitution: true, .. } => 15,
+        Features { rolling: true, .. } => 14,
+        _ => 13,
     }
 }

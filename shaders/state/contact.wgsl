@@ -22,17 +22,26 @@ const LOADS = 8u;
 // Coulomb friction: impulses along the first tangent, then the second. Simplified: the first row holds both, the
 // torque about the origin, and the torque about the centre of friction.
 const FRICTION = 9u;
-// If the scene rolls or bounces: the rolling impulse in the normal's frame, and the closing acceleration.
-const ROLLING = 11u;
-// If the scene bounces: each point's squared impact speed; 0 if it is too slow, and negated once it has hit.
-const IMPACTS = 12u;
+// Two rows: where it stuck, as `narrowphase/anchors.wgsl` describes.
+const ANCHORS = 11u;
+// If the scene rolls: the rolling impulse in the normal's frame.
+const ROLLING = 13u;
 // If the scene has belts or bounces: how fast B's surface runs past A's, along the two tangents; then the restitution.
-const SURFACES = 13u;
+const SURFACES = 14u;
 
 // Bits beside a node's index. A dominant body is dynamic, and yet does not give way.
 const GIVES_WAY = 0x80000000u;
 const DYNAMIC = 0x40000000u;
-const NODE_BITS = 0x3fffffffu;
+const NODE_BITS = 0x0fffffffu;
+// Only beside A's. The contact has not slid since its anchors were set; and it has crept from them, and is going back.
+const ANCHORED = 0x20000000u;
+const RETURNING = 0x10000000u;
+
+// Rows of the slot's stash, once the broadphase has done with that. The sliding velocity that a contact which is going
+// back must cancel; that by which the bend of a link's path moves it; and the first of those that impacts use.
+const CREEP = 0u;
+const CURVE = 1u;
+const IMPACT = 2u;
 
 // Flags.
 const TOUCHING = 1u;
@@ -47,6 +56,11 @@ const IDLE = 16u;
 const INSIDE = 32u;
 // A is the side of the owning collider.
 const OWNER_FIRST = 64u;
+// It turns with A, or with B; and that side's surface is flat, so that the contact also moves over it.
+const TURNS_WITH_A = 0x4000u;
+const TURNS_WITH_B = 0x8000u;
+const TURNS = TURNS_WITH_A | TURNS_WITH_B;
+const ON_FACE = 128u;
 // The colour plus one, or 0 for none.
 const COLOUR_SHIFT = 8u;
 const COLOUR_BITS = 0xf00u;
@@ -54,7 +68,7 @@ const COLOUR_BITS = 0xf00u;
 const BONDED = 0x1000u;
 const BEARING = 0x2000u;
 const STILL_SHIFT = 16u;
-const LASTING = 0xfffff000u;
+const LASTING = 0xffff3000u;
 
 struct Geometry {
     normal: vec3f,
@@ -78,6 +92,18 @@ struct Impulses {
 
 fn row(slot: u32) -> u32 {
     return arena::start(variant::CONTACTS) + slot * variant::CONTACTS_ROWS;
+}
+
+fn stash_row(slot: u32) -> u32 {
+    return arena::start(variant::STASH) + slot * variant::STASH_ROWS;
+}
+
+fn stashed(slot: u32, field: u32) -> vec4f {
+    return bitcast<vec4f>(arena::load_scratch(stash_row(slot) + field));
+}
+
+fn stash(slot: u32, field: u32, value: vec4f) {
+    arena::store_scratch(stash_row(slot) + field, bitcast<vec4u>(value));
 }
 
 fn head(slot: u32) -> vec4u {
@@ -108,6 +134,10 @@ fn store_geometry(slot: u32, value: Geometry) {
     arena::store(at + V, value.v);
 }
 
+fn restitution(slot: u32) -> f32 {
+    return arena::load(row(slot) + SURFACES).z;
+}
+
 // The true ones.
 fn gaps(slot: u32) -> vec4f {
     return arena::load(row(slot) + GAPS) + geometry(slot).lift;
@@ -133,6 +163,6 @@ fn store_impulses(slot: u32, value: Impulses, simplified: bool) {
         arena::store(at + FRICTION + 1u, value.second);
     }
     if variant::ROLLING {
-        arena::store(at + ROLLING, vec4f(value.rolling, arena::load(at + ROLLING).w));
+        arena::store(at + ROLLING, vec4f(value.rolling, 0.0));
     }
 }

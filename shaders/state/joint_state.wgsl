@@ -5,7 +5,7 @@ import package::common::{arena, math};
 import package::common::bindings::params;
 import package::state::node::Motion;
 
-// State. Whether the joint is on. The first joint of a tree also holds that tree's excess energy, and whether it has any.
+// State. Whether the joint is on, and for how long it has been apart. The first joint of a tree also holds that tree's excess energy, and whether it has any.
 const SWITCH = 0u;
 // Two rows: an impulse along each row in the latest substep.
 const IMPULSES = 1u;
@@ -112,6 +112,12 @@ fn keeps_totals() -> bool {
 
 fn total(slot: u32) -> Motion {
     return Motion(work(slot, TOTAL).xyz, work(slot, TOTAL + 1u).xyz);
+}
+
+fn clear_total(slot: u32) {
+    if keeps_totals() {
+        add_to_total(slot, Motion(), true);
+    }
 }
 
 fn add_to_total(slot: u32, impulse: Motion, is_first: bool) {

@@ -53,6 +53,11 @@ fn set_steps_left(index: u32, steps: u32) {
     arena::store_bits(torque_row(index), vec4u(arena::load_bits(torque_row(index)).xyz, steps));
 }
 
+// Whether a steered body reached its pose in the last step. It shows the velocity with which it came, but is at rest.
+fn has_arrived(index: u32) -> bool {
+    return (body::load(index).flags & body::STEERED) != 0u && steps_left(index) == 0u;
+}
+
 // What the force adds to the acceleration of the centre of mass.
 fn push(index: u32, owner: body::Body) -> vec3f {
     if (owner.flags & body::FORCED) == 0u {

@@ -8,6 +8,9 @@ import package::common::constants::{BEARING_SHARE, FAR};
 import package::state::contact::{Geometry, Impulses};
 import package::state::node::{Motion, Response};
 
+// Friction above this share of its limit is at it. The loads change once more after it has been solved.
+const SLIDING_SHARE = 0.95f;
+
 // A relative velocity or an impulse.
 struct Split {
     pressing: vec3f,
@@ -166,6 +169,23 @@ fn slide_simplified(solve: ptr<function, Solve>, k: mat3x3f, g: Geometry) {
     (*solve).impulses.first = vec4f(force, twist + moment(center, force), twist);
 }
 
+// Whether friction is at its limit throughout, as it is with no load.
+fn slides(g: Geometry, impulses: Impulses) -> bool {
+    let limits = SLIDING_SHARE * g.friction * impulses.loads;
+    if variant::SIMPLIFIED_FRICTION {
+        let center = center_of_friction(g.u, g.v, impulses.loads);
+        let arms = sqrt((g.u - center.x) * (g.u - center.x) + (g.v - center.y) * (g.v - center.y));
+        return length(impulses.first.xy) >= math::sum4(limits) || abs(impulses.first.w) > dot(limits, arms);
+    }
+    return all(impulses.first * impulses.first + impulses.second * impulses.second >= limits * limits);
+}
+
+// An impulse that the contact does not count as its own.
+fn apply(solve: ptr<function, Solve>, k: Compliance, impulse: Split) {
+    (*solve).velocity.pressing += k.pressing * impulse.pressing + impulse.sliding * k.coupling;
+    (*solve).velocity.sliding += k.coupling * impulse.pressing + k.sliding * impulse.sliding;
+}
+
 fn roll(solve: ptr<function, Solve>, k: Compliance, g: Geometry) {
     let old = (*solve).impulses.rolling;
     let velocity = (*solve).velocity;
@@ -174,10 +194,7 @@ fn roll(solve: ptr<function, Solve>, k: Compliance, g: Geometry) {
         + abs(k.pressing[1].z) + abs(k.coupling[1].z) + abs(k.coupling[2].z));
     let stepped = old - vec3f(velocity.pressing.yz, velocity.sliding.z) * rate;
     let next = stepped * min(1.0, limit * inverseSqrt(max(dot(stepped, stepped), 1e-36)));
-    let pressing = vec3f(0.0, next.xy - old.xy);
-    let sliding = vec3f(0.0, 0.0, next.z - old.z);
-    (*solve).velocity.pressing += k.pressing * pressing + sliding * k.coupling;
-    (*solve).velocity.sliding += k.coupling * pressing + k.sliding * sliding;
+    apply(solve, k, Split(vec3f(0.0, next.xy - old.xy), vec3f(0.0, 0.0, next.z - old.z)));
     (*solve).impulses.rolling = next;
 }
 

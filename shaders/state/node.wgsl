@@ -10,7 +10,7 @@ struct Motion {
     angular: vec3f,
 }
 
-// Inverse mass along each world axis, and inverse inertia in world axes as at the start of the step.
+// Inverse mass along each world axis, and inverse inertia in world axes.
 struct Mobility {
     linear: vec3f,
     angular: mat3x3f,
@@ -32,9 +32,9 @@ struct Response {
 const VELOCITY = 0u;
 // The displacement since the step began. Between steps: the last step's; then `motion_bound` and `reach`.
 const TRAVEL = 2u;
-// The velocity without this substep's constraint impulses; then a link's `swing_margin`.
+// The velocity without this substep's constraint impulses; then a link's `swing_margin`, and the z of the `residual`.
 const UNPUSHED = 4u;
-// The displacement in the latest substep.
+// The displacement in the latest substep; then the x and y of the `residual`.
 const STRIDE = 6u;
 // The rotation since the step began, as a quaternion.
 const TURN = 8u;
@@ -82,7 +82,17 @@ fn swing_margin(index: u32) -> f32 {
 }
 
 fn set_swing_margin(index: u32, value: f32) {
-    arena::store_back(row(index) + UNPUSHED + 1u, vec2f(value, 0.0));
+    arena::store_back(row(index) + UNPUSHED + 1u, vec2f(value, spare(index, UNPUSHED).y));
+}
+
+// What rounding has left out of the body's centre. Far from the origin, that is all of a slow body's motion in a step.
+fn residual(index: u32) -> vec3f {
+    return vec3f(spare(index, STRIDE), spare(index, UNPUSHED).y);
+}
+
+fn set_residual(index: u32, value: vec3f) {
+    arena::store_back(row(index) + STRIDE + 1u, value.xy);
+    arena::store_back(row(index) + UNPUSHED + 1u, vec2f(swing_margin(index), value.z));
 }
 
 fn reach(index: u32) -> f32 {
@@ -120,6 +130,13 @@ fn store_mobility(index: u32, velocity: Motion, inverse_mass: f32, factor: vec3f
         arena::store(row(index) + FULL_MOBILITY, vec4f(m[0].y, m[0].z, m[1].z, m[1].y));
         arena::store(row(index) + FULL_MOBILITY + 1u, vec4f(m[2].z, factor));
     }
+}
+
+// In a scene with full inertia.
+fn set_angular_mobility(index: u32, m: mat3x3f) {
+    arena::store_back(row(index) + VELOCITY + 1u, vec2f(spare(index, VELOCITY).x, m[0].x));
+    arena::store(row(index) + FULL_MOBILITY, vec4f(m[0].y, m[0].z, m[1].z, m[1].y));
+    arena::store_front(row(index) + FULL_MOBILITY + 1u, vec2f(m[2].z, arena::load(row(index) + FULL_MOBILITY + 1u).y));
 }
 
 fn store_coupled_mobility(index: u32, velocity: Motion, inverse_mass: f32, response: Response) {

@@ -2,7 +2,7 @@
 import package::variant;
 import package::common::arena;
 import package::common::bindings::{params, statuses, words};
-import package::state::{marks, water};
+import package::state::{marks, strikes, water};
 
 // Counters. A box has left its fattened bounds, so the pairs must be found again.
 const PAIRS_STALE = 0u;
@@ -19,6 +19,7 @@ const RUNAWAY = 2u;
 const CUT_SHORT = 4u;
 const INVALID_INPUT = 8u;
 const OUT_OF_CAPACITY = 16u;
+const JOINT_APART = 32u;
 
 // The first words of the arena tell the host the most contact slots and events that any environment has needed.
 const CONTACT_REPORT = 0u;
@@ -139,6 +140,9 @@ fn finish_step() {
     }
     if variant::RESTING {
         marks::end_step();
+    }
+    if variant::RESTITUTION && !variant::MUJOCO {
+        strikes::clear(strikes::DUE);
     }
     set_counter(PAIRS_STALE, select(0u, counter(PAIRS_STALE) / NEXT_STEP_TOO, variant::BREAKABLE || variant::MERGING));
     set_counter(FIXED_BVH_STALE, 0u);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// From the bottom up, as in docs/architecture.md.
-const LAYERS: [&str; 22] = [
+const LAYERS: [&str; 23] = [
     "common",
     "state",
     "shapes",
@@ -21,6 +21,7 @@ const LAYERS: [&str; 22] = [
     "solver",
     "multibody",
     "articulation",
+    "impacts",
     "observe",
     "particles",
     "fused",

@@ -25,9 +25,8 @@ const STRIDE = PUSH + 4u;
 // The sum of the link's turns in this step.
 const SPUN = PUSH + 6u;
 
-// For `reactions.wgsl`: the force's impulse that a segment hands up, and the link's PUSH as that has counted it.
+// For `reactions.wgsl`: the force's impulse that a segment hands up.
 const COUNTED = work::EARLIER;
-const COUNTED_PUSH = work::START;
 
 // The rest are either an axis's or a base's.
 const EITHER = PUSH + 7u;
@@ -65,7 +64,10 @@ const OVERLOADED = work::EARLIER;
 // At the end of a step: the highest speed that the joints give any link.
 const FASTEST = work::SLOPES;
 
-const_assert variant::SEGMENTS_ROWS == CORRECTION + 2u;
+// Two more rows of any segment, if the scene bounces: the part of PUSH that impacts gave, which no warm start repeats.
+const BLOW = CORRECTION + 2u;
+
+const_assert variant::SEGMENTS_ROWS == BLOW + select(0u, 2u, variant::RESTITUTION);
 
 fn response(index: u32) -> Response {
     return work::matrix(index, RESPONSE);

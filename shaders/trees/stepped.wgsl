@@ -36,9 +36,14 @@ fn indices() -> vec2u {
     return vec2u(first_lane(), model::segment_count());
 }
 
-// A tree sleeps as a whole, and its last segment always has a link.
+// A body that can stand for the tree, since its last segment always has one.
+fn last_link(of_base: u32) -> u32 {
+    return model::segment(model::segment(of_base).end - 1u).body;
+}
+
+// A tree sleeps as a whole.
 fn sleeps(of_base: u32) -> bool {
-    return variant::SLEEPING && body::load(model::segment(model::segment(of_base).end - 1u).body).asleep;
+    return variant::SLEEPING && body::load(last_link(of_base)).asleep;
 }
 
 // An unrolled kernel steps even a sleeping tree, and drops the result. An invocation that owns one has left by now.

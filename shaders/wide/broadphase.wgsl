@@ -6,7 +6,7 @@ import package::colouring::colours;
 import package::common::{arena, tables};
 import package::common::bindings::{arguments, params};
 import package::sort::radix;
-import package::state::progress;
+import package::state::{contact, progress};
 import package::wide::spread;
 
 @compute @workgroup_size(variant::WORKGROUP)
@@ -46,11 +46,11 @@ fn bvh_order(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Arguments: the BVH and the level.
+// Arguments: the BVH and the level. Motion clamping needs the moving one even if the pairs do not.
 @compute @workgroup_size(variant::WORKGROUP)
 fn bvh_level(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.y);
-    if select(progress::finding_pairs(), progress::counter(progress::FIXED_BVH_STALE) != 0u, arguments.x == bvh::FIXED) {
+    if select(progress::running(), progress::counter(progress::FIXED_BVH_STALE) != 0u, arguments.x == bvh::FIXED) {
         bvh::build_node(arguments.x, arguments.y, id.x);
     }
 }
@@ -74,7 +74,7 @@ fn find_pairs(@builtin(global_invocation_id) id: vec3u) {
     }
     // Counting notes the keys in a share of the stash, which is not yet in use. Only a collider with more walks again.
     let share = params.contact_capacity * variant::STASH_ROWS / max(params.moving_colliders, 1u);
-    let notes = pairs::stash_row(0u) + id.x * share;
+    let notes = contact::stash_row(0u) + id.x * share;
     var slot = select(0u, arena::load_word(pairs::start_word(owner)), fill);
     if id.x < params.moving_colliders && (!fill || total <= params.contact_capacity) {
         let count = arena::load_word(pairs::start_word(select(params.collider_count, owner + 1u, fill))) - slot;

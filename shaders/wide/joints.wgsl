@@ -27,10 +27,11 @@ fn solve_joints(at: spread::Invocation) {
     each_joint(at, false);
 }
 
+// One joint may raise its fault while another looks, so that one is left out.
 @compute @workgroup_size(variant::WORKGROUP)
 fn commit_joints(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.y);
-    if id.x < params.joint_slots && progress::running() && progress::counter(progress::FAULTS) == 0u {
+    if id.x < params.joint_slots && progress::running() && (progress::counter(progress::FAULTS) & ~progress::JOINT_APART) == 0u {
         commit::commit(id.x);
     }
 }

@@ -1,7 +1,7 @@
 // The wide schedule's substeps: one dispatch for each stage over nodes, and one for each colour of a sweep.
 // A sweep's first argument is its list, which is empty in an environment that is not running.
 import package::variant;
-import package::colouring::{colours, overflow};
+import package::colouring::colours;
 import package::common::{arena, settings};
 import package::common::bindings::{arguments, params};
 import package::solver::{commit, integrate, lists};
@@ -61,18 +61,6 @@ fn integrate_positions(@builtin(global_invocation_id) id: vec3u) {
     if has_node(id) {
         integrate::positions(id.x, arguments.x == 0u);
     }
-}
-
-@compute @workgroup_size(variant::WORKGROUP)
-fn absorb_overflow(@builtin(global_invocation_id) id: vec3u) {
-    if has_node(id) {
-        overflow::absorb(id.x);
-    }
-}
-
-@compute @workgroup_size(variant::LIST_LANES)
-fn bounce(at: spread::Invocation) {
-    each_contact(at, lists::BOUNCE);
 }
 
 @compute @workgroup_size(variant::WORKGROUP)

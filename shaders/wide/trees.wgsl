@@ -60,11 +60,6 @@ fn solve_links(@builtin(global_invocation_id) id: vec3u) {
 }
 
 @compute @workgroup_size(variant::WORKGROUP)
-fn bounce_links(@builtin(global_invocation_id) id: vec3u) {
-    each_contact(id, lists::BOUNCE);
-}
-
-@compute @workgroup_size(variant::WORKGROUP)
 fn end_step(@builtin(global_invocation_id) id: vec3u) {
     if has_awake_tree(id) {
         stages::end_step();

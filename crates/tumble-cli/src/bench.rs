@@ -131,7 +131,7 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
     let rounded = |value: f64| (value * 1e3).round() / 1e3;
     let mut report = json!({
         "engine": "tumble", "scene": name, "size": size, "ms_per_step": rounded(milliseconds),
-        "first_step_s": rounded(first_step), "top": inspect::number(top), "substeps": scene.settings.substeps,
+        "first_step_s": rounded(first_step), "top": inspect::number(top), "substeps": group.substeps(),
         "gpu_bytes": bytes, "dispatches": dispatches, "adapter": adapter, "friction": friction,
         "schedule": schedule, "plan": plan, "bodies": scene.bodies().count(),
         "contact_model": scene.settings.contact_model.name(), "correct": is_correct,

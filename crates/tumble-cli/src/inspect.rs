@@ -30,8 +30,11 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
     }
     let settings = &scene.settings;
     writeln!(out, "{}: {}", printable(&arguments.file.to_string_lossy()), contents(&scene))?;
-    let (step, substeps, gravity) = (settings.time_step, settings.substeps, settings.effective_gravity());
-    writeln!(out, "step {step} s in {substeps} substeps, gravity {gravity}, {}", contacts(settings))?;
+    let (step, substeps, gravity) = (settings.time_step, scene.substeps(), settings.effective_gravity());
+    writeln!(out, "step {step} s in {} substeps, gravity {gravity}, {}", substeps.count, contacts(settings))?;
+    if substeps.count != settings.substeps {
+        writeln!(out, "the scene gives no substeps, and gets {}", printable(&substeps.to_string()))?;
+    }
     let bodies = printed(named_bodies(&scene));
     let width = bodies.iter().map(|(.., name)| name.chars().count()).fold(4, usize::max);
     writeln!(out, "\n{:width$}  {:9} {:>11} {:>27}  colliders", "body", "kind", "mass", "position")?;
@@ -131,7 +134,9 @@ fn report(scene: &Scene, warnings: &[Warning]) -> anyhow::Result<Value> {
         sets.push(json!({"name": name, "kind": set.kind.name(), "count": set.count(), "particle_mass": number(scene.particle_mass(handle)?)}));
     }
     let warnings = Vec::from_iter(warnings.iter().map(Warning::to_string));
+    let substeps = scene.substeps();
     let mut report = json!({
+        "substeps": substeps.count, "substeps_reason": substeps.reason,
         "bodies": bodies, "joints": joints, "actuators": actuators, "particle_sets": sets, "warnings": warnings,
         "contact_model": scene.settings.contact_model.name(),
     });

@@ -101,7 +101,7 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
     let surface = arguments.surface.as_deref().map(|path| Surface::open(path, &scene)).transpose()?;
     let settings = &mut scene.settings;
     settings.time_step = arguments.dt.unwrap_or(settings.time_step);
-    settings.substeps = arguments.substeps.unwrap_or(settings.substeps);
+    *settings = arguments.substeps.into_iter().fold(settings.clone(), tumble::Settings::substeps);
     let time_step = as_meant(settings.time_step);
     let timetable = arguments.timetable(time_step, output_times, !outputs.is_empty());
     let (steps, seconds) = timetable.length();

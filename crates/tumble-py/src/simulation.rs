@@ -51,6 +51,7 @@ struct GroupReport {
     plan: String,
     friction_model: &'static str,
     contact_capacity: usize,
+    substeps: u32,
     particle_substeps: u32,
 }
 
@@ -138,6 +139,7 @@ impl Simulation {
             plan: format!("{:?}", group.plan()).to_lowercase(),
             friction_model: group.friction_model().name(),
             contact_capacity: group.contact_capacity(),
+            substeps: group.substeps(),
             particle_substeps: group.particle_substeps(),
         };
         self.with(py, |sim| Ok(sim.groups().iter().map(report).collect()))

@@ -54,6 +54,7 @@ mod site;
 mod slots;
 mod soft;
 mod state;
+mod substeps;
 mod text;
 mod tree;
 mod validate;
@@ -86,5 +87,6 @@ pub use shape::{Compound, Decomposition, HeightField, Hull, Mesh, Polygon, Polyl
 pub use site::Site;
 pub use soft::{ContactModel, FrictionCone, Integrator, Softness};
 pub use state::BodyState;
+pub use substeps::Substeps;
 pub use text::TextWarning;
 pub use visual::Visual;

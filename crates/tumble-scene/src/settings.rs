@@ -51,7 +51,8 @@ properties! {
         planar: bool = false, Any;
         /// Seconds a step. Collisions are found once a step.
         time_step: f32 = 1.0 / 60.0, Positive;
-        /// Solver passes a step. More make contacts stiffer.
+        /// Solver passes a step. More make contacts and free-form joints stiffer. Unless it is set, a scene gets as many more
+        /// as [it needs](crate::Scene::substeps).
         substeps: u32 = 4, Count(1, 1024);
         /// The acceleration of gravity, in the scene's units. Unset, it is 9.81 m/s² along -Y.
         gravity: Option<Vec3> = None, Any;

@@ -99,6 +99,12 @@ constants! {
         LAST_RELAX: u32 = 2;
     }
 
+    /// The impacts of a substep.
+    pub mod impacts in "impacts::rounds" {
+        /// About the most loop iterations that a lane spends on them. Mesa 22 allows an invocation 65,535.
+        ITERATIONS: u32 = 12_000;
+    }
+
     /// The word that describes a joint's form.
     pub mod joint in "state::joint_graph" {
         /// A joint has six rows: three along its frame's axes, and three about them. Its form starts with a bit for each row

@@ -80,7 +80,7 @@ impl Integration {
             );
             report.warn(self.place.clone(), message);
         }
-        (settings.time_step, settings.substeps) = (self.step as f32, substeps as u32);
+        *settings = settings.clone().time_step(self.step as f32).substeps(substeps as u32);
     }
 }
 

@@ -28,6 +28,7 @@ class Group:
     plan: str
     friction_model: str
     contact_capacity: int
+    substeps: int
     particle_substeps: int
 
 

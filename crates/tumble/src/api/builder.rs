@@ -150,6 +150,7 @@ impl<'a> SimulationBuilder<'a> {
             return Err(Error::invalid("simulation", "schedule", "fused", "a scene with particles needs the wide one"));
         }
         let schedule = if features.has_particles() { Some(Schedule::Wide) } else { self.schedule };
+        let substeps = scene.substeps().count;
         let config = Config {
             mapping: plan::mapping(plan::choose_schedule(schedule, items)?, plan, items),
             features: match (self.every_feature, features.mujoco) {
@@ -161,7 +162,8 @@ impl<'a> SimulationBuilder<'a> {
             collider_slots: colliders as u32,
             joint_slots: joints as u32,
             contact_pairs: crate::pack::multibody::pair_count(scene),
-            particles: sizes::of(scene),
+            substeps,
+            particles: sizes::of(scene, substeps),
             varied: false,
             kinds: Kinds::AsDescribed,
             observed: self.observed,

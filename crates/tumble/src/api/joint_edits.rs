@@ -92,6 +92,9 @@ impl Simulation {
             }
             group.restart_joints(&[slot], unset, false)
         })?;
+        if is_everywhere {
+            group.review_substeps(handle.index())?;
+        }
         Ok(handle)
     }
 

@@ -26,5 +26,6 @@ pub mod snapshot;
 pub mod softness;
 pub mod state;
 pub mod structure;
+mod substeps;
 pub mod values;
 pub mod write;

@@ -27,6 +27,9 @@ pub enum Fault {
     /// an error that names the limit.
     #[error("it needs more room for contacts or unread events than the device has")]
     NoRoom,
+    /// A free-form joint has been open by more than the size of its bodies for half a second.
+    #[error("a joint has come apart; give more substeps, make it articulated, or see what keeps its bodies apart")]
+    JointApart,
 }
 
 /// How one environment is doing.
@@ -54,6 +57,7 @@ impl From<RawStatus> for Status {
             (2, Fault::Runaway),
             (8, Fault::InvalidInput),
             (16, Fault::NoRoom),
+            (32, Fault::JointApart),
         ];
         let fault = bits.into_iter().find(|(bit, _)| raw.faults & bit != 0).map(|(_, fault)| fault);
         Self { steps: raw.steps, fault, contact_slots: raw.contacts, neighborhood_capped: raw.notices != 0 }

@@ -67,6 +67,9 @@ impl Simulation {
         }
         group.start(&envs, &bodies, &[group.described_state(bodies[0])])?;
         group.announce(Some(handle), &slots)?;
+        if envs.covers(group.envs().len()) {
+            group.review_substeps(handle.index())?;
+        }
         Ok(handle)
     }
 

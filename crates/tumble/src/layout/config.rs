@@ -51,6 +51,7 @@ pub struct Config {
     pub joint_slots: u32,
     /// In MuJoCo's contact model, as many as the scene has.
     pub contact_pairs: u32,
+    pub substeps: u32,
     pub particles: ParticleSizes,
     /// Whether each environment has parameters of its own.
     pub varied: bool,

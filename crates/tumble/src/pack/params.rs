@@ -25,7 +25,7 @@ pub fn of_scene(settings: &Settings, config: &Config, topology: &Topology) -> Pa
         observes_events: config.observed.events.into(),
         observes_accelerations: config.observed.accelerations.into(),
         observes_joint_forces: config.records_joint_forces().into(),
-        substeps: settings.substeps,
+        substeps: config.substeps,
         contact_frequency: settings.contact_frequency.unwrap_or(0.0),
         contact_damping_ratio: settings.contact_damping_ratio,
         max_push_speed: settings.max_push_speed * unit,

@@ -135,6 +135,16 @@ impl Buffers {
         self.list_candidates(scene, slot_map).map(|()| true)
     }
 
+    /// Nothing may be waiting for a replay.
+    pub fn set_substeps(&mut self, substeps: u32) -> Result<(), Error> {
+        (self.config.substeps, self.params.substeps) = (substeps, substeps);
+        self.chunks
+            .iter_mut()
+            .try_for_each(|chunk| chunk.change_params(&self.gpu, |params| params.substeps = substeps))?;
+        self.programs = self.recompile(&self.topology, &self.layout)?;
+        Ok(())
+    }
+
     /// Brings the fused schedule's list up to date, and the model in joint space.
     pub fn list_candidates(&mut self, scene: &Scene, slot_map: &SlotMap) -> Result<(), Error> {
         let model = Model::of(&self.gpu, self.slotted(scene, slot_map));

@@ -91,11 +91,15 @@ impl Group {
         self.buffers.layout.room.contacts as usize
     }
 
+    /// The substeps that its bodies take in each step. They start as [`Scene::substeps`], and unless they were given, they
+    /// rise when bodies or joints that need more are added to all its environments.
+    pub fn substeps(&self) -> u32 {
+        self.buffers.config.substeps
+    }
+
     /// The substeps that its particles take in each step.
     pub fn particle_substeps(&self) -> u32 {
-        self.scene.settings.substeps
-            * self.buffers.config.particles.rounds
-            * self.buffers.config.particles.round_substeps
+        self.substeps() * self.buffers.config.particles.rounds * self.buffers.config.particles.round_substeps
     }
 
     /// A [`crate::BodyState`] for each body slot, environment after environment, to be read but not written. It has the

@@ -7,12 +7,13 @@ use crate::pack::topology::Topology;
 use crate::step::pass::{Extent, Pass};
 use crate::step::rest;
 use std::ops::Range;
+use tumble_shaders::contract::impacts::ITERATIONS;
 use tumble_shaders::{COLOURS, kernels};
 
 /// Mesa 22 allows an invocation 65,535 loop iterations.
 const LOOP_BUDGET: u32 = 60_000;
-/// The warm start, the bounce with its inner loop and the commit, counted in sweeps.
-const SWEEPS_OUTSIDE_SUBSTEPS: u32 = 10;
+/// The warm start, and the commit with its motion clamping, counted in sweeps.
+const SWEEPS_OUTSIDE_SUBSTEPS: u32 = 30;
 
 /// The water and the air may loop over any number of triangles.
 fn has_fluid_forces(config: &Config) -> bool {
@@ -29,7 +30,8 @@ fn substeps_together(lanes: u32, config: &Config, topology: &Topology, layout: &
     let lists = if lanes == 1 { 1 } else { COLOURS + 1 };
     let items = (config.body_slots + 1 + layout.room.contacts).div_ceil(lanes);
     let sweep_iterations = items + joint_graph.sweep_iterations + 3 * (lists + joint_graph.colours.len() as u32) + 4;
-    ((LOOP_BUDGET / sweep_iterations).saturating_sub(SWEEPS_OUTSIDE_SUBSTEPS) / 2).max(1)
+    let impacts = if config.features.restitution { ITERATIONS } else { 0 };
+    (LOOP_BUDGET.saturating_sub(SWEEPS_OUTSIDE_SUBSTEPS * sweep_iterations) / (2 * sweep_iterations + impacts)).max(1)
 }
 
 pub fn rest(stages: Range<u32>) -> Pass {

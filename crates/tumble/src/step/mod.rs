@@ -70,6 +70,7 @@ fn wide(step: Wide) -> Vec<Pass> {
         stages.extend([
             step.factor_articulations(substep),
             step.warm_start(substep),
+            step.resolve_impacts(substep),
             step.integrate_velocities(substep),
             step.solve(Sweep::Biased, substep),
             step.integrate_positions(substep),
@@ -77,7 +78,7 @@ fn wide(step: Wide) -> Vec<Pass> {
             step.solve(Sweep::Relax, substep),
         ]);
     }
-    stages.extend([step.restitution(), step.commit(), particles::commit(step.0), step.finish()]);
+    stages.extend([step.commit(), particles::commit(step.0), step.finish()]);
     stages.concat()
 }
 

@@ -177,17 +177,10 @@ impl Wide<'_> {
         .concat()
     }
 
-    pub fn restitution(self) -> Vec<Pass> {
-        if !self.0.config.features.restitution {
-            return Vec::new();
-        }
-        let overflow = vec![self.over_bodies("restitution", kernels::wide::solver::ABSORB_OVERFLOW, 0)];
-        [
-            overflow,
-            self.over_colours("restitution", kernels::wide::solver::BOUNCE, 0),
-            self.over_links(kernels::wide::trees::BOUNCE_LINKS, 0, false),
-        ]
-        .concat()
+    /// One workgroup takes an environment through as many passes as its impacts need.
+    pub fn resolve_impacts(self, substep: u32) -> Vec<Pass> {
+        let pass = Pass::new("impacts", kernels::wide::impacts::RESOLVE_IMPACTS, 1, [substep, 0, 0]);
+        Vec::from_iter(self.0.config.features.restitution.then_some(pass))
     }
 
     /// Every body is checked before any is moved, so that a fault leaves the whole environment as it was.

@@ -20,6 +20,8 @@ pub const DISTURBED: &str = "pending.disturbed";
 pub const ROUSED: &str = "pending.roused";
 /// The observations that began after an environment's last step. It is there only if some did, and is in no region.
 pub const UNRECORDED: &str = "status.unrecorded";
+/// One word for the whole part. It is there only if the substeps differ from the number in the scene's settings.
+pub const SUBSTEPS: &str = "settings.substeps";
 
 pub fn array_of(section: Section, features: Features) -> Array {
     let fields = match section.name {
@@ -143,7 +145,7 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
         | BvhOrder | Overflow | NodeColours | ListCounts | Lists | Chains | Claims | PairStarts | SortItems
         | SortCounts | ScanTotals | Motions | Pushes | Walls | Places | Pressures | Neighbours | Surroundings
         | Cells | CellKeys | CellMembers | Ranks | Mutual | Capped | CarrierSums | Sets | ClusterSums
-        | ClusterLoads | MultibodyWork => Vec::new(),
+        | ClusterLoads | MultibodyWork | Strikes => Vec::new(),
     }
 }
 

@@ -4,7 +4,7 @@
 //! own. A change of the shaders' rows therefore needs no new version.
 
 use super::columns::{self, Array, Caches, Column, Key};
-use super::fields::{self, CACHE_VERSION, UNRECORDED};
+use super::fields::{self, CACHE_VERSION, SUBSTEPS, UNRECORDED};
 use super::{Contents, Part, Snapshot, joint_slots, slots, version_1};
 use crate::layout::config::{Capacity, Config, Kinds};
 use crate::layout::constants::MAX_ITEMS;
@@ -97,6 +97,7 @@ fn store(part: &Part) -> Result<StoredPart<'_>, Error> {
         collider_slots: _,
         joint_slots: joint_slot_count,
         contact_pairs: _,
+        substeps,
         particles: _,
         varied,
         kinds,
@@ -113,6 +114,9 @@ fn store(part: &Part) -> Result<StoredPart<'_>, Error> {
     if !part.unrecorded.is_empty() {
         let words = part.unrecorded.iter().map(|observed| observed.bits()).collect();
         columns.to_mut().push(Column { name: UNRECORDED.into(), items: 1, width: 1, words });
+    }
+    if substeps != part.scene.settings.substeps {
+        columns.to_mut().push(Column { name: SUBSTEPS.into(), items: 1, width: 1, words: vec![substeps] });
     }
     let [bodies, colliders] = slots(&part.scene, &part.slot_map);
     Ok(StoredPart {
@@ -179,6 +183,12 @@ impl StoredPart<'_> {
     fn config(&self, scene: &Scene) -> Result<Config, Error> {
         let [contacts, events, accelerations, joint_forces] = self.observed;
         let stored = Features::from_stored(|name| self.features.iter().any(|used| used == name));
+        let substeps = match self.columns.iter().find(|column| column.name == SUBSTEPS).map(|column| &column.words[..])
+        {
+            None => scene.settings.substeps,
+            Some(&[substeps @ 1..=1024]) => substeps,
+            Some(_) => return Err(damaged("its substeps are out of range")),
+        };
         Ok(Config {
             mapping: at(&MAPPINGS, self.mapping)?,
             features: stored.union(features::of(scene)?),
@@ -186,7 +196,8 @@ impl StoredPart<'_> {
             collider_slots: self.collider_classes.len() as u32,
             joint_slots: self.joint_slots,
             contact_pairs: crate::pack::multibody::pair_count(scene),
-            particles: crate::pack::particles::sizes::of(scene),
+            substeps,
+            particles: crate::pack::particles::sizes::of(scene, substeps),
             varied: self.varied,
             kinds: at(&KINDS, self.kinds)?,
             observed: Observed { contacts: contacts || events, events, accelerations, joint_forces },

@@ -195,6 +195,8 @@ impl Part {
             body_slots: own.body_slots.max(saved.body_slots),
             collider_slots: own.collider_slots.max(saved.collider_slots),
             joint_slots: own.joint_slots.max(saved.joint_slots),
+            substeps: if replaces_all { saved.substeps } else { own.substeps },
+            particles: if replaces_all { saved.particles } else { own.particles },
             varied: own.varied || saved.varied,
             kinds: if replaces_all { saved.kinds } else { own.kinds.max(saved.kinds) },
             ..own
@@ -250,7 +252,8 @@ impl Part {
         for &slot in &self.resting {
             Arc::make_mut(&mut group.slot_map).rest_again(slot, group.run_state.steps);
         }
-        group.adopt(envs, self.config.features != group.buffers.config.features)
+        group.adopt(envs, self.config.features != group.buffers.config.features)?;
+        if self.config.substeps == group.substeps() { Ok(()) } else { group.derive_substep(envs) }
     }
 }
 

@@ -56,7 +56,11 @@ impl StoredPart {
         let [joint_slots, joint_forces, ref joints @ ..] = joints[..] else {
             return Err(damaged("its joints are cut short"));
         };
-        let arrays = self.arrays().ok_or_else(|| damaged("its sections do not suit its scene"))?;
+        let mut arrays = self.arrays().ok_or_else(|| damaged("its sections do not suit its scene"))?;
+        let sections = arrays.iter_mut().zip(&mut self.sections);
+        sections
+            .filter(|(array, _)| array.name == "CONTACTS")
+            .for_each(|(array, (_, words))| add_anchors(array, words));
         let rows = self.sections.into_iter().map(|(_, words)| words.into());
         let (columns, caches) = columns::split(CACHE_VERSION, &arrays, rows);
         let ([bodies, colliders], [contacts, events, accelerations]) = (self.slots, self.observed);
@@ -100,6 +104,15 @@ impl StoredPart {
         };
         self.sections.iter().map(array).collect()
     }
+}
+
+/// In version 2, a contact has two rows of anchors after its first 11, and no row of impact speeds, which was its 13th.
+fn add_anchors(array: &mut Array, words: &mut Vec<u32>) {
+    let old = array.item_words as usize;
+    let converted =
+        |contact: &[u32]| [&contact[..44], &[0; 8], &contact[44..old.min(48)], &contact[old.min(52)..]].concat();
+    *words = words.chunks_exact(old).flat_map(converted).collect();
+    array.item_words = converted(&vec![0; old]).len() as u32;
 }
 
 /// Each section's rows an item.

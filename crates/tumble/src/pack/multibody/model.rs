@@ -162,7 +162,7 @@ impl Model {
             let block_rows = BlockLayout::of(features).rows(most_entries.min(segment_count), depth);
             Space { rows: rows.len() as u32 + colliders, work_rows: path_work + path_count, block_rows }
         });
-        let evaluations = scene.settings.substeps * if features.runge_kutta { 4 } else { 1 };
+        let evaluations = slotted.config.substeps * if features.runge_kutta { 4 } else { 1 };
         let sizes = [segment_count, axis_count, path_count, entries];
         let unrolled = candidates.as_ref().and_then(|own| own.unrolled(features, sizes, attachment_count));
         let (collider_count, pairs, colliders) = (candidates.zip(unrolled))

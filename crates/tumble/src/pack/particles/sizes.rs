@@ -70,8 +70,8 @@ fn pace(scene: &Scene, handle: ParticleSystemHandle, system: &ParticleSystem) ->
     [rounds.min(0.5 * substeps), substeps]
 }
 
-/// Of a valid scene.
-pub fn of(scene: &Scene) -> ParticleSizes {
+/// Of a valid scene whose bodies take these substeps.
+pub fn of(scene: &Scene, substeps: u32) -> ParticleSizes {
     let count = scene.particle_sets().map(|(_, set)| set.count() as u32).sum::<u32>();
     if count == 0 {
         return ParticleSizes::default();
@@ -86,7 +86,7 @@ pub fn of(scene: &Scene) -> ParticleSizes {
         };
         longest_run = members(scene, handle).map(|set| 3.0 * across(set).powi(3)).fold(longest_run, f32::max);
     }
-    let rounds = (wanted[0] / scene.settings.substeps as f32).ceil();
+    let rounds = (wanted[0] / substeps as f32).ceil();
     let spare_entries = if count > MANY_PARTICLES { 3 } else { 7 };
     ParticleSizes {
         count,
@@ -97,6 +97,6 @@ pub fn of(scene: &Scene) -> ParticleSizes {
         list_entries: (9 * (longest_run / 20.0).ceil() as u32 + spare_entries).next_multiple_of(2),
         rounds: rounds as u32,
         // A crowded fluid's first substep in a round only measures it.
-        round_substeps: (wanted[1] / (rounds * scene.settings.substeps as f32)).ceil().max(2.0) as u32,
+        round_substeps: (wanted[1] / (rounds * substeps as f32)).ceil().max(2.0) as u32,
     }
 }

@@ -1,0 +1,141 @@
+//! The bodies that move by themselves, as the rules see them: a mass in a box.
+
+use crate::{Body, BodyHandle, BodyKind, Scene, Shape};
+use glam::{Affine3A, Mat3, Quat, Vec3};
+use std::collections::HashSet;
+
+/// A body with an axis within about 25 degrees of the vertical stands upright, on a slope, and its box is levelled.
+const UPRIGHT_COSINE: f32 = 0.9;
+
+/// A dynamic body that is not a link. Places are in axes whose Y is against gravity.
+pub struct Part {
+    pub handle: BodyHandle,
+    pub mass: f32,
+    /// The acceleration of its weight.
+    pub gravity: f32,
+    pub speed: f32,
+    pub center: Vec3,
+    /// The corners of the box around its solid colliders, as it starts.
+    pub low: Vec3,
+    pub high: Vec3,
+    /// Half of that box in its own axes. It is zero if nothing can touch the body.
+    pub half: Vec3,
+    pub is_upright: bool,
+    /// Whether it has a face to stand on; and whether something may lie within its box.
+    pub is_flat: bool,
+    pub is_hollow: bool,
+}
+
+pub struct Parts {
+    pub all: Vec<Part>,
+    /// From the world's axes to those of the parts.
+    pub upright: Quat,
+    pub planar: bool,
+}
+
+/// The corners of a box, or `None` around nothing.
+type Corners = Option<[Vec3; 2]>;
+
+fn join(a: Corners, b: Corners) -> Corners {
+    a.zip(b).map(|(a, b)| [a[0].min(b[0]), a[1].max(b[1])]).or(a).or(b)
+}
+
+fn moved(corners: Corners, pose: Affine3A) -> Corners {
+    let [low, high] = corners?;
+    let (center, half) =
+        (pose.transform_point3(0.5 * (low + high)), Mat3::from(pose.matrix3).abs() * (0.5 * (high - low)));
+    Some([center - half, center + half])
+}
+
+fn pose(position: Vec3, rotation: Quat) -> Affine3A {
+    Affine3A::from_rotation_translation(rotation.normalize(), position)
+}
+
+fn corners_of(shape: &Shape) -> Corners {
+    let around = |points: &[Vec3]| points.iter().map(|&point| Some([point; 2])).fold(None, join);
+    let half = match *shape {
+        Shape::Ball { radius } => Vec3::splat(radius),
+        Shape::Cuboid { half_extents } => half_extents,
+        Shape::Rectangle { half_extents } => half_extents.extend(half_extents.max_element()),
+        Shape::Capsule { half_height, radius } => Vec3::new(radius, half_height + radius, radius),
+        Shape::Cylinder { half_height, radius } | Shape::Cone { half_height, radius } => {
+            Vec3::new(radius, half_height, radius)
+        }
+        Shape::Ellipsoid { radii } => radii,
+        Shape::Hull(ref hull) => return around(hull.vertices()),
+        Shape::Polygon(ref polygon) => return around(polygon.prism().vertices()),
+        Shape::Mesh(ref mesh) => return around(mesh.vertices()),
+        Shape::Compound(ref compound) => {
+            let of_part =
+                |(part, position, rotation): &(Shape, Vec3, Quat)| moved(corners_of(part), pose(*position, *rotation));
+            return compound.parts().iter().map(of_part).fold(None, join);
+        }
+        Shape::Plane { .. } | Shape::HeightField(_) | Shape::Polyline(_) => return None,
+    };
+    Some([-half, half])
+}
+
+impl Part {
+    fn of(scene: &Scene, handle: BodyHandle, body: &Body, upright: Quat) -> Option<Self> {
+        let properties = scene.mass_properties(handle).ok()?;
+        let colliders = scene.attached(handle).map(|(_, collider)| collider);
+        let solid = Vec::from_iter(
+            colliders.filter(|own| !own.sensor && own.effective_groups() != crate::CollisionGroups::NONE),
+        );
+        let local =
+            solid.iter().map(|own| moved(corners_of(&own.shape), pose(own.position, own.rotation))).fold(None, join);
+        let placed = Affine3A::from_quat(upright) * pose(body.position, body.rotation);
+        let center = placed.transform_point3(properties.center_of_mass);
+        let axes = Vec3::AXES.map(|axis| placed.transform_vector3(axis));
+        let up = axes.into_iter().find(|axis| axis.y.abs() > UPRIGHT_COSINE).map(|axis| axis * axis.y.signum());
+        let level = Affine3A::from_quat(up.map_or(Quat::IDENTITY, |up| Quat::from_rotation_arc(up, Vec3::Y)));
+        let levelled = Affine3A::from_translation(center) * level * Affine3A::from_translation(-center) * placed;
+        let [low, high] = moved(local, levelled).unwrap_or([center; 2]);
+        let is_round =
+            |shape: &Shape| matches!(shape, Shape::Ball { .. } | Shape::Capsule { .. } | Shape::Ellipsoid { .. });
+        Some(Self {
+            handle,
+            mass: properties.mass,
+            gravity: scene.settings.effective_gravity().length() * body.gravity_scale.abs(),
+            speed: body.linear_velocity.length(),
+            center,
+            low,
+            high,
+            half: local.map_or(Vec3::ZERO, |[low, high]| 0.5 * (high - low)),
+            is_upright: up.is_some(),
+            is_flat: solid.iter().any(|own| !is_round(&own.shape)),
+            is_hollow: solid.len() > 1
+                || solid.iter().any(|own| matches!(own.shape, Shape::Mesh(_) | Shape::Compound(_))),
+        })
+    }
+
+    pub fn is_solid(&self) -> bool {
+        self.half.min_element() > 0.0
+    }
+
+    pub fn thickness(&self) -> f32 {
+        2.0 * self.half.min_element()
+    }
+}
+
+impl Parts {
+    pub fn of(scene: &Scene) -> Self {
+        let up = (-scene.settings.effective_gravity()).try_normalize().unwrap_or(Vec3::Y);
+        let planar = scene.settings.planar;
+        let upright =
+            if planar { Quat::from_rotation_z(up.x.atan2(up.y)) } else { Quat::from_rotation_arc(up, Vec3::Y) };
+        let articulated = scene.joints().filter(|(_, joint)| joint.articulated);
+        let links = HashSet::<_>::from_iter(articulated.flat_map(|(_, joint)| [joint.parent, joint.child]).flatten());
+        let free = scene.bodies().filter(|(handle, body)| body.kind == BodyKind::Dynamic && !links.contains(handle));
+        Self {
+            all: free.filter_map(|(handle, body)| Part::of(scene, handle, body, upright)).collect(),
+            upright,
+            planar,
+        }
+    }
+
+    /// The place of a body among the parts, if it is one.
+    pub fn find(&self, body: Option<BodyHandle>) -> Option<usize> {
+        self.all.binary_search_by_key(&body?.index(), |part| part.handle.index()).ok()
+    }
+}

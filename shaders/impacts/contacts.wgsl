@@ -1,0 +1,193 @@
+// What a pass over the impacts does to one contact. Its impulses here are its own: no warm start repeats them.
+import package::variant;
+import package::common::{arena, math, settings};
+import package::common::bindings::params;
+import package::common::constants::{FAR, NONE};
+import package::impacts::struck;
+import package::solver::{sweep, totals};
+import package::state::{body, contact, loads, manifold, node, strikes, turning};
+
+// An impact has settled when a visit changes it by less than this share of its speed.
+const SETTLED_SHARE = 1e-3f;
+// A light body passes on little of a heavy one's impact in a pass. Where each visit adds over this share of what the last did,
+// the impulse leaps towards the sum of that series (Aitken's extrapolation), by at most so many visits' worth.
+const SLOW_RATE = 0.8f;
+const MOST_LEAP = 64.0f;
+
+// A contact's role in a round. It may bounce in a later one, and is left out of this; it is rigid, and passes the impact on
+// at once; or it bounces.
+const WAITS = 0u;
+const BEARS = 1u;
+const BOUNCES = 2u;
+const ROLE_BITS = 3u;
+// It has been visited in this round.
+const HAS_IMPULSES = 4u;
+
+// Its rows of the stash. The role, and the slide of its `turning::Turn` from the middle of the last substep to the impact;
+// that turn's rotation; the bias of its goals; the impact's speed, and the load that the last visit added; and four of impulses.
+const ROLE = contact::IMPACT;
+const ROTATION = ROLE + 1u;
+const REBOUNDS = ROLE + 2u;
+const SPEED = ROLE + 3u;
+const IMPULSES = ROLE + 4u;
+
+struct Pass {
+    // Counted from 1 in each substep.
+    number: u32,
+    // Whether it begins a round, and only looks for impacts.
+    detects: bool,
+    in_first_substep: bool,
+    // Whether many more may follow.
+    has_time: bool,
+}
+
+fn keep_role(slot: u32, role: u32, slide: vec3f) {
+    arena::store_scratch(contact::stash_row(slot) + ROLE, vec4u(role, bitcast<vec3u>(slide)));
+}
+
+fn end_of(tagged: u32, segment: u32, context: sweep::Context) -> struck::End {
+    return struck::End(tagged & contact::NODE_BITS, select(NONE, segment, context.is_linked), (tagged & contact::GIVES_WAY) != 0u);
+}
+
+// What speeds a side up in this substep. What bears a free body shows in its warm start, up to its whole weight.
+fn acceleration(side: sweep::Side, now: Pass) -> vec3f {
+    if !side.gives_way {
+        return vec3f();
+    }
+    let own = loads::acceleration(side.node, body::load(side.node));
+    let before = node::load(side.node, node::STRIDE).linear - node::load(side.node, node::UNPUSHED).linear;
+    let borne = select(select(before, -before, now.in_first_substep) * settings::substep_rate, vec3f(), side.segment != NONE);
+    return own + borne * min(1.0, length(own) * inverseSqrt(max(dot(borne, borne), 1e-30)));
+}
+
+fn turned(visit: sweep::Visit, turn: turning::Turn) -> sweep::Visit {
+    var result = visit;
+    result.geometry = turning::rigidly(visit.geometry, visit.head.w, turn);
+    result.frame = math::axes_of(turn.rotation) * visit.frame;
+    return result;
+}
+
+fn closing_speeds(visit: sweep::Visit) -> vec4f {
+    return -manifold::at_points(visit.geometry, sweep::relative(visit, visit.a.velocity, visit.b.velocity).pressing);
+}
+
+// If some point would close its gap within the substep, fast enough to bounce, this sets the rebounds by Newton's law and
+// returns the time. Otherwise it returns 0. `earliest` is when a side was last struck.
+//
+// A free body is later moved as if its velocity had changed at that time. A tree's cannot be, so it bounces as the substep
+// begins, with the energy that it would have had there on its way back.
+fn detect(slot: u32, opened: sweep::Visit, earliest: f32, now: Pass) -> f32 {
+    let h = settings::substep;
+    let gaps = arena::load(contact::row(slot) + contact::GAPS);
+    let is_linked = (opened.a.segment != NONE && opened.a.gives_way) || (opened.b.segment != NONE && opened.b.gives_way);
+    let pull = dot(acceleration(opened.a, now) - acceleration(opened.b, now), opened.geometry.normal);
+    // A link has had this substep's forces already.
+    let gain = select(pull * h, 0.0, is_linked);
+    let closing = closing_speeds(opened) + gain;
+    let reaches = (closing * h > gaps) & (closing > vec4f());
+    let first = math::min4(select(vec4f(h), gaps / max(closing, vec4f(1e-20)), reaches));
+    let time = select(clamp(max(first, earliest), 0.0, h), 0.0, is_linked);
+
+    var turn = turning::Turn(math::NO_ROTATION, vec3f());
+    var speeds = closing;
+    if (opened.head.w & contact::TURNS) != 0u {
+        turn = turning::during(opened.geometry, opened.head.w, 0.5 * math::min4(gaps), opened.a.velocity, opened.b.velocity, max(first, 0.0) + 0.5 * h);
+        speeds = closing_speeds(turned(opened, turn)) + gain;
+    }
+    // The integrator's velocity is that of the middle of the substep.
+    let lag = pull * (time - 0.5 * h);
+    speeds += lag;
+    let left = 2.0 * pull * select(vec4f(), max(gaps, vec4f()), reaches & vec4<bool>(is_linked));
+    let restitution = contact::restitution(slot);
+    let squares = restitution * restitution * (speeds * speeds + left) - left;
+    let hits = reaches & (speeds > vec4f(params.restitution_threshold)) & (squares > vec4f());
+    if !any(hits) {
+        return 0.0;
+    }
+    let rebounds = sqrt(max(squares, vec4f())) + lag + gain;
+    contact::stash(slot, REBOUNDS, select(sweep::closing_goals(gaps).bias, -rebounds, hits));
+    keep_role(slot, BOUNCES, turn.slide);
+    contact::stash(slot, ROTATION, turn.rotation);
+    contact::stash(slot, SPEED, vec4f(-math::min4(-select(vec4f(), speeds, hits)), vec3f()));
+    return max(time, strikes::AT_ONCE);
+}
+
+// Returns whether it pushed at all.
+fn solve(slot: u32, opened: sweep::Visit, role: vec4u, now: Pass) -> bool {
+    let bounces = (role.x & ROLE_BITS) == BOUNCES;
+    var visit = opened;
+    if bounces && (visit.head.w & contact::TURNS) != 0u {
+        visit = turned(opened, turning::Turn(contact::stashed(slot, ROTATION), bitcast<vec3f>(role.yzw)));
+    }
+    visit.impulses = contact::Impulses();
+    if (role.x & HAS_IMPULSES) != 0u {
+        visit.impulses = contact::Impulses(contact::stashed(slot, IMPULSES), contact::stashed(slot, IMPULSES + 1u), contact::stashed(slot, IMPULSES + 2u), contact::stashed(slot, IMPULSES + 3u).xyz);
+    }
+    var goals = sweep::closing_goals(arena::load(contact::row(slot) + contact::GAPS));
+    goals.bias = select(goals.bias, contact::stashed(slot, REBOUNDS), bounces);
+    var state = sweep::begin(slot, visit);
+    let before = state.velocity.pressing;
+    manifold::iterate(&state, sweep::compliance(visit), visit.geometry, goals);
+    let speed = contact::stashed(slot, SPEED).xy;
+    var progress = math::sum4(state.impulses.loads - visit.impulses.loads);
+    let rate = progress / select(speed.y, FAR, speed.y == 0.0);
+    if bounces && now.has_time && rate > SLOW_RATE && rate < 1.0 {
+        state.impulses.loads = max(mix(visit.impulses.loads, state.impulses.loads, min(1.0 / (1.0 - rate), MOST_LEAP)), vec4f());
+        progress = 0.0;
+    }
+    contact::stash(slot, SPEED, vec4f(speed.x, progress, 0.0, 0.0));
+    let change = manifold::difference(state.impulses, visit.impulses);
+    sweep::push(visit, change, sweep::Owed());
+    if params.observes_contacts != 0u {
+        totals::add(slot, visit.geometry, change);
+    }
+    keep_role(slot, role.x | HAS_IMPULSES, bitcast<vec3f>(role.yzw));
+    contact::stash(slot, IMPULSES, state.impulses.loads);
+    contact::stash(slot, IMPULSES + 1u, state.impulses.first);
+    contact::stash(slot, IMPULSES + 2u, state.impulses.second);
+    contact::stash(slot, IMPULSES + 3u, state.impulses.rolling.xyzz);
+    let changes = abs(manifold::at_points(visit.geometry, state.velocity.pressing - before));
+    if bounces && any(changes > vec4f(SETTLED_SHARE * speed.x)) {
+        strikes::raise(strikes::BUSY, now.number);
+    }
+    return any(change.loads != vec4f());
+}
+
+// The overflow is visited side by side. So it does not read times in the passes that write them, nor the other way round.
+fn visit(slot: u32, context: sweep::Context, now: Pass) {
+    var role = arena::load_scratch(contact::stash_row(slot) + ROLE);
+    if now.number == 1u {
+        role.x = select(BEARS, WAITS, contact::restitution(slot) > 0.0);
+    } else if now.detects {
+        role.x = select(WAITS, BEARS, (role.x & ROLE_BITS) == BEARS);
+    }
+    if now.detects {
+        keep_role(slot, role.x, vec3f());
+    }
+    if now.detects != (role.x == WAITS) {
+        return;
+    }
+    let head = contact::head(slot);
+    let a = end_of(head.x, context.segments.x, context);
+    let b = end_of(head.y, context.segments.y, context);
+    let is_blind = now.detects && context.is_overflow;
+    var time = select(struck::time(a, b), 0.0, is_blind);
+    if time == 0.0 && now.number != 1u && !is_blind {
+        return;
+    }
+    let opened = sweep::open(slot, context);
+    if now.detects {
+        time = detect(slot, opened, time, now);
+        if time != 0.0 {
+            strikes::raise(strikes::BUSY, now.number);
+        } else if now.number == 1u && !(a.gives_way && b.gives_way) && any(opened.impulses.loads > vec4f()) {
+            // What rests on the ground stays there when it is struck.
+            keep_role(slot, BEARS, vec3f());
+        }
+    } else if !solve(slot, opened, role, now) || context.is_overflow {
+        time = 0.0;
+    }
+    if time != 0.0 {
+        struck::note(a, b, time, now.number);
+    }
+}

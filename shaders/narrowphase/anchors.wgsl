@@ -1,0 +1,58 @@
+// Static friction's memory of where a contact stuck, like PhysX's friction anchors.
+//
+// The solver holds only velocities, and what it leaves of them adds up to a creep. So a contact keeps its origin in both
+// bodies' frames, and their relative rotation. Whenever it is collided anew, it is set to undo what those have drifted by. The
+// solver drops the anchors as soon as it slides.
+import package::common::{arena, math, settings};
+import package::state::{body, contact};
+
+// Of the slop: a creep that is left alone, so that a contact at rest is not collided in every step; the fastest that a
+// contact goes back, each second; and a creep that is too far to have been one.
+const LEFT_ALONE = 0.01f;
+const RETURN_SPEED = 2.0f;
+const TOO_FAR = 2.0f;
+// The share of a creep that a step undoes.
+const RETURN_SHARE = 0.25f;
+// In radians. A contact whose bodies have tilted further is rolling.
+const MOST_TILT = 0.03f;
+// Of an arm's length: what rounding may add to an anchor's place.
+const ROUNDING = 4e-7f;
+
+fn relative_rotation(a: body::Body, b: body::Body) -> vec4f {
+    return math::compose(math::conjugate(a.rotation), b.rotation);
+}
+
+// The rows hold A's anchor and B's, and each a half of the rotation, in 16 bits a number.
+fn place(slot: u32, geometry: contact::Geometry, a: body::Body, b: body::Body) {
+    let parts = vec4u(relative_rotation(a, b) * 32767.0 + 32768.5);
+    let words = parts.xy | (parts.zw << vec2u(16u));
+    let row = contact::row(slot) + contact::ANCHORS;
+    arena::store_bits(row, vec4u(bitcast<vec3u>(math::rotate(math::conjugate(a.rotation), geometry.arm_a)), words.x));
+    arena::store_bits(row + 1u, vec4u(bitcast<vec3u>(math::rotate(math::conjugate(b.rotation), geometry.arm_b)), words.y));
+}
+
+// Returns the flags that go beside A's node. `a_to_b` leads from one centre of mass to the other.
+fn renew(slot: u32, were_kept: bool, geometry: contact::Geometry, a: body::Body, b: body::Body, a_to_b: vec3f, slop: f32) -> u32 {
+    let first = arena::load_bits(contact::row(slot) + contact::ANCHORS);
+    let second = arena::load_bits(contact::row(slot) + contact::ANCHORS + 1u);
+    let arm_a = math::rotate(a.rotation, bitcast<vec3f>(first.xyz));
+    let arm_b = math::rotate(b.rotation, bitcast<vec3f>(second.xyz));
+    let words = vec2u(first.w, second.w);
+    let then = (vec4f(vec4u(words & vec2u(0xffffu), words >> vec2u(16u))) - 32768.0) / 32767.0;
+    let change = math::compose(relative_rotation(a, b), math::conjugate(then));
+    let frame = math::frame_around(geometry.normal);
+    let turn = math::rotate(a.rotation, change.xyz * (2.0 * math::side_of(change.w))) * frame;
+    let slip = ((a_to_b + arm_b - arm_a) * frame).xy;
+    let radius = sqrt(-math::min4(-(geometry.u * geometry.u + geometry.v * geometry.v)));
+    let size = length(slip) + max(abs(turn.z) - 1e-4, 0.0) * radius;
+    if !were_kept || size > TOO_FAR * slop || length(turn.xy) > MOST_TILT {
+        place(slot, geometry, a, b);
+        return contact::ANCHORED;
+    }
+    if size <= LEFT_ALONE * slop + ROUNDING * (length(arm_a) + length(arm_b)) {
+        return contact::ANCHORED;
+    }
+    let rate = min(RETURN_SHARE / settings::time_step, RETURN_SPEED * slop / size);
+    contact::stash(slot, contact::CREEP, vec4f(slip, turn.z, 0.0) * rate);
+    return contact::ANCHORED | contact::RETURNING;
+}
