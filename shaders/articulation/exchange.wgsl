@@ -40,6 +40,9 @@ fn take_up_axis(segment: model::Segment) {
     work::store(index, work::STATE, reading * vec4f(1.0, 1.0, resuming_scale(model::segment(segment.base)), 1.0));
     work::store(index, fields::IMPULSES, vec4f(vec2f(joint_state::commands(segment.axis_id).w, reading.w) * settings::substep, 0.0, 0.0));
     fields::store_axis_parameters(index, parameters);
+    if variant::MIN_EFFORTS {
+        work::store(index, fields::MIN_EFFORT, vec4f(joint_state::min_effort(segment.axis_id, parameters.max_effort)));
+    }
 }
 
 fn take_up(segment: model::Segment) {

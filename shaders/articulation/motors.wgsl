@@ -3,6 +3,7 @@
 //
 // A blow can overload a folded motor. Its row then relieves it, unless it is stiff: the blow was made for a heavy link,
 // and would fling the light one that is left. So a stiff motor is unfolded, and the relax takes the blow back.
+import package::variant;
 import package::common::settings;
 import package::joints::drive;
 import package::state::{joint_state, spatial};
@@ -10,8 +11,12 @@ import package::trees::{dynamics, fields, model, work};
 
 // A motor is stiff if it is more than this share of the inertia that its axis moves.
 const STIFF_SHARE = 0.5f;
-// Of the limit. It allows for rounding.
-const SATURATED_SHARE = 0.999f;
+// A motor that is within this share of its limit is at it, but for rounding.
+const SATURATED_SHARE = 1e-3f;
+
+fn within(range: vec2f, impulse: f32) -> f32 {
+    return clamp(impulse, range.x, range.y);
+}
 
 fn is_folded(index: u32) -> bool {
     return work::load(index, fields::LIMITS).z != 0.0;
@@ -32,20 +37,22 @@ fn begin_substep(segment: model::Segment, whole: dynamics::Articulated) -> f32 {
     let index = segment.index;
     let now = work::load(index, work::STATE);
     let parameters = fields::axis_parameters(index);
-    let law = drive::in_substep(parameters, joint_state::position(now), 0.0);
+    let min_effort = select(-parameters.max_effort, work::load(index, fields::MIN_EFFORT).x, variant::MIN_EFFORTS);
+    let law = drive::in_substep(parameters, min_effort, joint_state::position(now), 0.0);
     let last = work::load(index, fields::IMPULSES);
     let others = law.passive.x - settings::substep * parameters.damping * now.z + last.x + last.z;
-    let motor = select(law.motor, vec2f(clamp(law.motor.x, -law.most, law.most), 0.0), law.motor.y == 0.0);
+    let motor = select(law.motor, vec2f(within(law.range, law.motor.x), 0.0), law.motor.y == 0.0);
     let wanted = motor.x - motor.y * now.z;
     // What it would give with its parent held.
     let direction = model::along(segment, work::vector(index, work::DIRECTION), 1.0);
     let moved = max(spatial::inner(direction, spatial::apply(whole.inertia, direction)), 0.0) + law.passive.y;
     let expected = wanted - motor.y * (wanted + others + spatial::inner(direction, whole.impulse)) / max(moved + motor.y, 1e-30);
-    let stays_saturated = abs(wanted) > law.most && last.y * sign(wanted) >= SATURATED_SHARE * law.most;
-    let folded = !stays_saturated && abs(expected) <= law.most;
-    let saturated = select(clamp(select(expected, wanted, stays_saturated), -law.most, law.most), 0.0, folded);
+    let bound = within(law.range, wanted);
+    let stays_saturated = wanted != bound && (last.y - bound) * sign(wanted - bound) >= -SATURATED_SHARE * abs(bound);
+    let folded = !stays_saturated && expected == within(law.range, expected);
+    let saturated = select(within(law.range, select(expected, wanted, stays_saturated)), 0.0, folded);
     work::store(index, fields::IMPULSES, vec4f(last.x, saturated, last.zw));
-    work::store(index, fields::MOTOR, vec4f(motor, law.most, law.friction));
+    work::store(index, fields::MOTOR, vec4f(motor, law.range.y, law.friction));
     work::store(index, fields::LIMITS, vec4f(select(law.limits, drive::NO_LIMITS, model::kind(segment) >= model::BALL), f32(folded), 0.0));
     work::store(index, fields::ADDED, vec4f(law.passive.y, work::load(index, fields::ADDED).yzw));
     return others + select(saturated, wanted, folded);
@@ -56,7 +63,7 @@ fn relief(index: u32, velocity: f32) -> f32 {
     let given = work::load(index, fields::MOTOR);
     let own = share(index);
     let unrelieved = given.x - given.y * velocity + work::load(index, fields::IMPULSES).y * own;
-    return select(0.0, (clamp(unrelieved, -given.z, given.z) - unrelieved) / (1.0 - own), is_folded(index) && own <= STIFF_SHARE);
+    return select(0.0, (within(fields::motor_range(index), unrelieved) - unrelieved) / (1.0 - own), is_folded(index) && own <= STIFF_SHARE);
 }
 
 // Of a folded motor, once its axis has caught up.
@@ -66,13 +73,12 @@ fn unlimited(index: u32) -> f32 {
 }
 
 fn must_unfold(index: u32) -> bool {
-    return share(index) > STIFF_SHARE && abs(unlimited(index)) > work::load(index, fields::MOTOR).z;
+    return share(index) > STIFF_SHARE && unlimited(index) != within(fields::motor_range(index), unlimited(index));
 }
 
 // Returns the impulse that takes back its excess.
 fn unfold(index: u32) -> f32 {
-    let most = work::load(index, fields::MOTOR).z;
-    let saturated = clamp(unlimited(index), -most, most);
+    let saturated = within(fields::motor_range(index), unlimited(index));
     let impulses = work::load(index, fields::IMPULSES);
     work::store(index, fields::IMPULSES, vec4f(impulses.x, saturated, impulses.zw));
     work::store(index, fields::LIMITS, work::load(index, fields::LIMITS) * vec4f(1.0, 1.0, 0.0, 1.0));
@@ -80,8 +86,7 @@ fn unfold(index: u32) -> f32 {
 }
 
 fn end_substep(index: u32) {
-    let most = work::load(index, fields::MOTOR).z;
     let old = work::load(index, fields::IMPULSES);
-    let motor = clamp(old.y + select(0.0, unlimited(index), is_folded(index)), -most, most);
+    let motor = within(fields::motor_range(index), old.y + select(0.0, unlimited(index), is_folded(index)));
     work::store(index, fields::IMPULSES, vec4f(old.x, motor, old.z, old.w + motor));
 }

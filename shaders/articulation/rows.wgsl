@@ -26,7 +26,7 @@ fn solve_axis(segment: model::Segment, velocity: f32, biased: bool) -> Change {
     let limits = work::load(index, fields::LIMITS);
     let old = work::load(index, fields::IMPULSES);
     let relief = motors::relief(index, velocity);
-    let law = drive::Drive(vec2f(), select(given.xy, vec2f(), motors::is_folded(index)), given.z, given.w, limits.xy);
+    let law = drive::Drive(vec2f(), select(given.xy, vec2f(), motors::is_folded(index)), fields::motor_range(index), given.w, limits.xy);
     let position = joint_state::position(work::load(index, work::STATE));
     let of_limits = drive::speeds(law.limits, position, model::kind(segment) != model::SLIDE, biased);
     let allowed = drive::within_speed(of_limits, fields::max_speed(index));

@@ -7,7 +7,7 @@ import package::variant;
 import package::broadphase::{boxes, pairing, pairs};
 import package::common::{arena, tables};
 import package::common::bindings::params;
-import package::state::progress;
+import package::state::{contact, progress};
 
 fn leaf_count(bvh: u32) -> u32 {
     return select(params.moving_colliders, params.collider_count - params.moving_colliders, bvh == FIXED);
@@ -138,15 +138,16 @@ fn walk(bvh: u32, owner: u32, first_slot: u32, first_row: u32, room: u32) -> u32
 
 // Moves a pair from the place where a walk left it to its place in key order, so that the BVHs leave no trace.
 fn sort_and_link(place: u32) {
-    let key = arena::load_scratch(unsorted_row(place)).xyz;
+    let key = arena::load_scratch(unsorted_row(place));
     let first = arena::load_word(pairs::start_word(key.x));
     let end = arena::load_word(pairs::start_word(key.x + 1u));
     var slot = first;
     var other = first;
     while other < end {
         let run = arena::load_scratch(unsorted_row(other));
-        slot += select(select(0u, run.w, run.y < key.y), place - other, run.y == key.y);
-        other += max(run.w, 1u);
+        let count = run.w & ~contact::FLAT;
+        slot += select(select(0u, count, run.y < key.y), place - other, run.y == key.y);
+        other += max(count, 1u);
     }
     pairs::link(slot, key);
 }

@@ -2,15 +2,19 @@
 //
 // One collider, the inner, is searched through its BVH; the outer takes part with each of its convex pieces. So a mesh
 // meets a convex shape with its triangles, but a plane or another surface with the pieces that it is decomposed into.
+//
+// Where all the triangles that a piece may meet lie in one plane, and it is clear of that region's edges, the first stands for
+// them all as that plane. One manifold then bears the piece squarely, and nothing is handed from one triangle to the next.
 import package::variant;
 import package::broadphase::pairs;
+import package::broadphase::pairs::LEAF_BITS;
 import package::common::{arena, math, settings, tables};
 import package::common::constants::{ENDLESS, NONE};
 import package::shapes::{convex, leaves, parts, triangle};
 import package::state::{body, contact, loads, marks, node};
 
-// A key's part is the outer's piece, and below it the inner's leaf.
-const LEAF_BITS = 23u;
+// Of the slop: how far a flat region's corners may be from its plane.
+const FLATNESS = 0.01f;
 
 fn priority(collider: tables::Collider) -> u32 {
     let of_surface = select(2u, 3u, collider.pieces == NONE);
@@ -56,6 +60,29 @@ fn may_meet(sweep: Sweep, inner: tables::Collider, leaf: u32) -> bool {
     return !apart;
 }
 
+// The triangle's normal on the piece's side, and its distance along that; or zeros, if the piece is behind a mesh's front.
+fn plane_of(sweep: Sweep, inner: tables::Collider, own: triangle::Triangle) -> vec4f {
+    let front = triangle::normal_of(own.corners);
+    let is_behind = dot(sweep.shape.center - own.first, front) < 0.0 && !tables::is_height_field(inner);
+    let normal = front * select(1.0, -f32(triangle::flags(inner.record) & triangle::TWO_SIDED), is_behind);
+    return vec4f(normal, dot(normal, own.first));
+}
+
+// Whether the triangle is in that plane, and the surface goes on in it wherever the piece may pass an edge.
+fn is_flat(sweep: Sweep, own: triangle::Triangle, plane: vec4f, tolerance: f32) -> bool {
+    let front = triangle::normal_of(own.corners);
+    let heights = plane.xyz * own.corners + (dot(plane.xyz, own.first) - plane.w);
+    let out = triangle::outward(own.corners, front);
+    var bent = abs(triangle::bends(own.edges, dot(front, plane.xyz) < 0.0)) > vec3f(triangle::BEND_ROUNDING);
+    var holds = all(abs(heights) <= vec3f(tolerance)) && any(plane.xyz != vec3f());
+    while holds && any(bent) {
+        let edge = math::largest_axis(vec3f(bent));
+        holds = stays_beyond(sweep, -(out * math::unit_axis(edge)), own.first + own.corners * math::unit_axis(edge));
+        bent &= math::unit_axis(edge) == vec3f();
+    }
+    return holds;
+}
+
 fn sweep_of(outer: tables::Collider, inner: tables::Collider, piece: u32) -> Sweep {
     let dt = settings::time_step;
     let mover = body::load(outer.body);
@@ -78,9 +105,9 @@ fn sweep_of(outer: tables::Collider, inner: tables::Collider, piece: u32) -> Swe
     return Sweep(shape, travel * frame.axes, stray + swing, half + stray);
 }
 
-fn note(slot: u32, key: vec3u, first_row: u32, room: u32) {
+fn note(slot: u32, key: vec3u, flags: u32, first_row: u32, room: u32) {
     if slot < room {
-        arena::store_scratch(first_row + slot, vec4u(key, 1u));
+        arena::store_scratch(first_row + slot, vec4u(key, 1u | flags));
     }
 }
 
@@ -96,20 +123,43 @@ fn list_parts(pair: vec2u, first_slot: u32, first_row: u32, room: u32) -> u32 {
     for (var piece = 0u; piece < count; piece++) {
         let sweep = sweep_of(outer, inner, piece);
         let overhead = vec3f(0.0, select(0.0, ENDLESS, tables::is_height_field(inner)), 0.0);
-        var walk = parts::begin(inner, sweep.shape.center - sweep.half, sweep.shape.center + sweep.half + overhead, sweep.travel, 1.0);
+        let start = parts::begin(inner, sweep.shape.center - sweep.half, sweep.shape.center + sweep.half + overhead, sweep.travel, 1.0);
+        var walk = start;
+        // Nothing is listed until the region has turned out not to be flat. The walk then begins again, unless it has only begun.
+        var may_be_flat = tables::is_surface(inner) && !variant::MUJOCO;
+        var first = NONE;
+        var plane = vec4f();
         loop {
             let leaf = leaves::next(&walk);
             if leaf == NONE {
                 break;
             }
-            if may_meet(sweep, inner, leaf) {
-                note(slot, vec3u(pair, (piece << LEAF_BITS) | leaf), first_row, room);
+            if !may_meet(sweep, inner, leaf) {
+                continue;
+            }
+            if may_be_flat {
+                let own = parts::local_triangle(inner, leaf);
+                first = min(first, leaf);
+                plane = select(plane, plane_of(sweep, inner, own), leaf == first);
+                may_be_flat = is_flat(sweep, own, plane, FLATNESS * tables::slop(tables::thickness(outer)));
+                if !may_be_flat && leaf != first {
+                    walk = start;
+                    continue;
+                }
+            }
+            if !may_be_flat {
+                note(slot, vec3u(pair, (piece << LEAF_BITS) | leaf), 0u, first_row, room);
                 slot++;
             }
         }
+        if may_be_flat && first != NONE {
+            note(slot, vec3u(pair, (piece << LEAF_BITS) | first), contact::FLAT, first_row, room);
+            slot++;
+        }
     }
     if slot > first_slot && first_slot < room {
-        arena::store_scratch(first_row + first_slot, vec4u(arena::load_scratch(first_row + first_slot).xyz, slot - first_slot));
+        let first = arena::load_scratch(first_row + first_slot);
+        arena::store_scratch(first_row + first_slot, vec4u(first.xyz, (first.w & contact::FLAT) | (slot - first_slot)));
     }
     return slot;
 }
@@ -127,7 +177,7 @@ fn is_needless(owner: u32, other: u32, guess: u32) -> bool {
 }
 
 // Returns the slot after the pair's last. The keys of slots below `room` go to the rows of scratch from `first_row`,
-// the pair's first with their number.
+// the pair's first with their number, and each with `contact::FLAT` if it stands for a flat region.
 fn list(owner: u32, other: u32, first_slot: u32, first_row: u32, room: u32) -> u32 {
     @if(parts) {
         if tables::has_parts(tables::collider(owner)) || tables::has_parts(tables::collider(other)) {
@@ -137,6 +187,6 @@ fn list(owner: u32, other: u32, first_slot: u32, first_row: u32, room: u32) -> u
     if variant::MERGING && is_needless(owner, other, first_slot) {
         return first_slot;
     }
-    note(first_slot, vec3u(owner, other, 0u), first_row, room);
+    note(first_slot, vec3u(owner, other, 0u), 0u, first_row, room);
     return first_slot + 1u;
 }

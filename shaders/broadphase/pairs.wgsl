@@ -5,6 +5,11 @@ import package::common::{arena, exceptions, tables};
 import package::common::constants::NONE;
 import package::state::{body, contact, joint_graph, progress};
 
+// A key's part is the outer collider's piece, and below it the inner one's leaf.
+const LEAF_BITS = 23u;
+// In the new list: the pair had no slot.
+const NEW = contact::NODE_BITS;
+
 // One of the two must be dynamic, or for a sensor at least not fixed.
 fn may_collide(a: tables::Collider, b: tables::Collider) -> bool {
     let least = select(body::DYNAMIC, body::KINEMATIC, a.sensor || b.sensor);
@@ -24,7 +29,7 @@ fn start_word(collider: u32) -> u32 {
     return arena::start(variant::PAIR_STARTS) + collider;
 }
 
-// A row of the new list: the key, then the slot that it had before, or NONE.
+// A row of the new list: the key, then the slot that it had before or NEW, and `contact::FLAT`.
 fn found_row(slot: u32) -> u32 {
     return arena::start(variant::FOUND) + slot;
 }
@@ -33,11 +38,9 @@ fn precedes(a: vec3u, b: vec3u) -> bool {
     return select(select(a.z < b.z, a.y < b.y, a.y != b.y), a.x < b.x, a.x != b.x);
 }
 
-// The item with a key, or NONE, among `count` sorted items of `rows` rows that each start with their key.
-fn find(first_row: u32, rows: u32, count: u32, key: vec3u, guess: u32) -> u32 {
-    if count == 0u {
-        return NONE;
-    }
+// The last item whose key is not after this one, or else the first, among `count` sorted items of `rows` rows that each start
+// with their key. There must be one.
+fn search(first_row: u32, rows: u32, count: u32, key: vec3u, guess: u32) -> u32 {
     var low = min(guess, count - 1u);
     if any(arena::load_bits(first_row + low * rows).xyz != key) {
         low = 0u;
@@ -46,7 +49,16 @@ fn find(first_row: u32, rows: u32, count: u32, key: vec3u, guess: u32) -> u32 {
             low = select(middle, low, precedes(key, arena::load_bits(first_row + middle * rows).xyz));
         }
     }
-    return select(NONE, low, all(arena::load_bits(first_row + low * rows).xyz == key));
+    return low;
+}
+
+// The item with that key, or NONE.
+fn find(first_row: u32, rows: u32, count: u32, key: vec3u, guess: u32) -> u32 {
+    if count == 0u {
+        return NONE;
+    }
+    let near = search(first_row, rows, count, key, guess);
+    return select(NONE, near, all(arena::load_bits(first_row + near * rows).xyz == key));
 }
 
 // The slot that a pair had in the last whole step.
@@ -86,27 +98,53 @@ fn copy(slot: u32, stashed: u32, restoring: bool) {
     }
 }
 
-// Reads the old slots.
-fn link(slot: u32, key: vec3u) {
+// The slot that a flat region had, whichever of its triangles stood for it then.
+fn old_flat_slot(key: vec3u) -> u32 {
+    let count = progress::counter(progress::OLD_CONTACTS);
+    if count == 0u {
+        return NONE;
+    }
+    let any_leaf = vec3u(0u, 0u, (1u << LEAF_BITS) - 1u);
+    let near = search(contact::row(0u), variant::CONTACTS_ROWS, count, key | any_leaf, 0u);
+    let is_same = all((arena::load_bits(contact::row(near) + contact::KEY).xyz | any_leaf) == (key | any_leaf));
+    return select(NONE, near, is_same && (contact::head(near).y & contact::FLAT) != 0u);
+}
+
+// Reads the old slots. `listed` is a row of `pairing::list`.
+fn link(slot: u32, listed: vec4u) {
+    let flat = select(0u, listed.w & contact::FLAT, variant::SURFACES);
     var source = NONE;
     // The step in joint space matches its own points.
     if !variant::MUJOCO {
-        source = old_slot(key, slot);
+        source = old_slot(listed.xyz, slot);
     }
-    arena::store_scratch(found_row(slot), vec4u(key, source));
+    if flat != 0u && source == NONE {
+        source = old_flat_slot(listed.xyz);
+    }
+    arena::store_scratch(found_row(slot), vec4u(listed.xyz, min(source, NEW) | flat));
     if source != slot && source != NONE {
         copy(source, slot, false);
     }
 }
 
-// Overwrites them, once every `link` is done.
+// Overwrites them, once every `link` is done. A slot with no slack is collided at once.
 fn adopt(slot: u32) {
     let found = arena::load_scratch(found_row(slot));
-    if found.w == NONE {
-        // With no slack, it is collided at once.
+    let flat = found.w & contact::FLAT;
+    let source = found.w & contact::NODE_BITS;
+    if source == NEW {
         arena::store_bits(contact::row(slot) + contact::KEY, vec4u(found.xyz, 0u));
-        arena::store_bits(contact::row(slot) + contact::HEAD, vec4u());
-    } else if found.w != slot {
+        arena::store_bits(contact::row(slot) + contact::HEAD, vec4u(0u, flat, 0u, 0u));
+        return;
+    }
+    if source != slot {
         copy(slot, slot, true);
+    }
+    if variant::SURFACES {
+        let head = contact::head(slot);
+        if (head.y & contact::FLAT) != flat || arena::load_bits(contact::row(slot) + contact::KEY).z != found.z {
+            arena::store_bits(contact::row(slot) + contact::KEY, vec4u(found.xyz, 0u));
+            arena::store_bits(contact::row(slot) + contact::HEAD, vec4u(head.x, (head.y & ~contact::FLAT) | flat, head.zw));
+        }
     }
 }

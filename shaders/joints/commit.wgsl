@@ -3,7 +3,7 @@ import package::variant;
 import package::common::{arena, settings, tables};
 import package::common::bindings::params;
 import package::common::constants::{FAR, NONE};
-import package::joints::{geometry, point, thruster};
+import package::joints::{geometry, point, thruster, winch};
 import package::state::{body, joint_state, joint_graph, marks, node, progress, spatial};
 
 // A joint that stays open by more than its bodies' size for this many seconds is a fault. One whose bodies were only
@@ -45,9 +45,9 @@ fn check_gap(joint: joint_graph::Joint, gap: f32) {
 fn gap_of(joint: joint_graph::Joint, at: geometry::Located) -> f32 {
     if variant::DISTANCES && joint_graph::has(joint, joint_graph::DISTANCE) {
         let limits = joint_state::axis_parameters(joint_graph::axis(joint, 0u)).limits;
-        // A rope that has been shortened hauls its load in at its own pace.
+        // A rope that starts too short hauls its load in at its own pace.
         let is_closing = dot(at.b.travel.linear - at.a.travel.linear, at.linear_axes[0]) < 0.0;
-        return select(at.position.linear.x - limits.y, 0.0, is_closing);
+        return select(at.position.linear.x - limits.y - winch::load(joint.slot).lag, 0.0, is_closing);
     }
     return length(select(vec3f(), at.position.linear, geometry::locked_rows(joint, 0u)));
 }

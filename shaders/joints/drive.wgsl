@@ -4,15 +4,15 @@ import package::variant;
 import package::common::settings;
 import package::common::bindings::params;
 import package::common::constants::{FAR, JOINT_BIAS, LIMIT_PUSH_SPIN};
-import package::state::joint_state;
+import package::state::{joint_graph, joint_state};
 import package::state::manifold::reciprocal;
 
 // A linear law (x, y) gives the impulse x - y * v in a substep that ends at the velocity v.
 struct Drive {
     passive: vec2f,
     motor: vec2f,
-    // The largest impulses of the motor and of friction.
-    most: f32,
+    // The motor's lowest and highest impulse, and friction's largest.
+    range: vec2f,
     friction: f32,
     limits: vec2f,
 }
@@ -28,7 +28,7 @@ fn parameters(axis: u32) -> joint_state::AxisParameters {
 }
 
 // For a substep that starts at this position and velocity.
-fn in_substep(given: joint_state::AxisParameters, position: f32, velocity: f32) -> Drive {
+fn in_substep(given: joint_state::AxisParameters, min_effort: f32, position: f32, velocity: f32) -> Drive {
     let h = settings::substep;
     // Inertia keeps a stiff spring stable without the damping that backward Euler would add. A servo wants that damping.
     let inertia = given.armature + h * h * given.stiffness / 3.0;
@@ -36,10 +36,22 @@ fn in_substep(given: joint_state::AxisParameters, position: f32, velocity: f32) 
     return Drive(
         vec2f(inertia * velocity - h * given.stiffness * (position - given.rest_position), inertia + h * given.damping),
         h * vec2f(effort, given.motor_damping + h * given.motor_stiffness),
-        h * given.max_effort,
+        h * vec2f(min_effort, given.max_effort),
         h * given.friction,
         given.limits,
     );
+}
+
+// For an axis that is not in a tree. A rope's motor cannot push.
+fn of_free_axis(axis: u32, position: f32, velocity: f32) -> Drive {
+    let given = parameters(axis);
+    var drive = in_substep(given, joint_state::min_effort(axis, given.max_effort), position, velocity);
+    drive.range = min(drive.range, vec2f(most_push(axis)));
+    return drive;
+}
+
+fn most_push(axis: u32) -> f32 {
+    return select(FAR, 0.0, variant::DISTANCES && joint_graph::record(axis / 8u).is_rope != 0u);
 }
 
 // The lowest and highest velocity that the limits allow. A gap may close within the substep but no further. Only a
@@ -61,12 +73,12 @@ fn impulses(drive: Drive, allowed: vec2f, unpushed: f32, compliance: f32) -> vec
     let give = 1.0 / (1.0 + drive.passive.y * compliance);
     let w = compliance * give;
     let coasting = (unpushed + compliance * drive.passive.x) * give;
-    let friction = clamp(-coasting * reciprocal(w) - clamp(drive.motor.x, -drive.most, drive.most), -drive.friction, drive.friction);
+    let friction = clamp(-coasting * reciprocal(w) - clamp(drive.motor.x, drive.range.x, drive.range.y), -drive.friction, drive.friction);
     let braked = coasting + w * friction;
-    let motor = clamp((drive.motor.x - drive.motor.y * braked) / (1.0 + drive.motor.y * w), -drive.most, drive.most);
+    let motor = clamp((drive.motor.x - drive.motor.y * braked) / (1.0 + drive.motor.y * w), drive.range.x, drive.range.y);
     let driven = braked + w * motor;
     let velocity = min(max(driven, allowed.x), allowed.y);
-    let stopped = clamp(drive.motor.x - drive.motor.y * velocity, -drive.most, drive.most);
+    let stopped = clamp(drive.motor.x - drive.motor.y * velocity, drive.range.x, drive.range.y);
     return vec2f((velocity - unpushed) * reciprocal(compliance), select(stopped, motor, velocity == driven));
 }
 
@@ -83,6 +95,8 @@ struct Visit {
     position: f32,
     // What the position gains in this substep beyond what its velocity says.
     drift: f32,
+    // How far the limits are from where they have been set.
+    lag: f32,
     turns: bool,
     limited: bool,
     biased: bool,
@@ -97,10 +111,11 @@ fn begin_step(axis: u32, velocity: f32) {
 fn solve(visit: Visit, impulse: f32, velocity: f32, compliance: f32) -> f32 {
     var kept = joint_state::axis_work(visit.axis);
     kept.x = select(kept.x, visit.position, visit.biased);
-    let drive = in_substep(parameters(visit.axis), kept.x, kept.y);
+    let drive = of_free_axis(visit.axis, kept.x, kept.y);
     let limits = select(NO_LIMITS, drive.limits, visit.limited);
-    let allowed = speeds(limits, visit.position, visit.turns, visit.biased) - visit.drift * settings::substep_rate;
-    let found = impulses(drive, within_speed(allowed, joint_state::max_speed(visit.axis)), velocity - compliance * impulse, compliance);
+    let allowed = speeds(limits, visit.position - visit.lag, visit.turns, visit.biased) - visit.drift * settings::substep_rate;
+    var found = impulses(drive, within_speed(allowed, joint_state::max_speed(visit.axis)), velocity - compliance * impulse, compliance);
+    found.x = min(found.x, most_push(visit.axis));
     if !visit.biased {
         kept.y = velocity + compliance * (found.x - impulse);
         kept.z += found.y;

@@ -5,7 +5,7 @@
 import package::variant;
 import package::common::{arena, math, settings};
 import package::common::constants::{JOINT_BIAS, JOINT_FIRMNESS};
-import package::joints::{ball, block, drive, ends, geometry};
+import package::joints::{ball, block, drive, ends, geometry, winch};
 import package::state::{joint_state, joint_graph, node, spatial};
 
 // A row that adds less than this share of its kind's compliance to the earlier rows only repeats them.
@@ -21,6 +21,10 @@ fn set_carried(slot: u32, effect: ends::Effect) {
     joint_state::set_work(slot, joint_state::CARRIED, vec4f(effect.linear, 0.0));
     joint_state::set_work(slot, joint_state::CARRIED + 1u, vec4f(effect.on_a, 0.0));
     joint_state::set_work(slot, joint_state::CARRIED + 2u, vec4f(effect.on_b, 0.0));
+}
+
+fn is_distance(joint: joint_graph::Joint) -> bool {
+    return variant::DISTANCES && joint_graph::has(joint, joint_graph::DISTANCE);
 }
 
 fn has_ball_limits(joint: joint_graph::Joint) -> bool {
@@ -45,6 +49,9 @@ fn warm_start(joint: joint_graph::Joint) {
         arena::store(joint_state::row(joint.slot, joint_state::BALL_IMPULSES), vec4f());
     }
     joint_state::clear_total(joint.slot);
+    if is_distance(joint) {
+        winch::begin_step(joint.slot, at.position.linear.x);
+    }
     var impulses = joint_state::motion(joint.slot, joint_state::IMPULSES);
     if has_ball_limits(joint) {
         impulses.angular += ball::measure(at.relative).directions * arena::load(joint_state::row(joint.slot, joint_state::BALL_IMPULSES));
@@ -72,7 +79,7 @@ fn curve(end: geometry::End, spin: vec3f, arm: vec3f) -> vec3f {
 // a swinging one from losing energy.
 fn drift(joint: joint_graph::Joint, at: geometry::Located, a: node::Motion, b: node::Motion, rates: vec3f) -> vec3f {
     let sliding = settings::substep * select(rates, vec3f(), geometry::locked_rows(joint, 0u));
-    if variant::DISTANCES && joint_graph::has(joint, joint_graph::DISTANCE) {
+    if is_distance(joint) {
         let across = sliding.yz + settings::substep * (cross(a.angular, at.slide) * at.linear_axes).yz;
         let along = (curve(at.b, b.angular, at.b.arm) - curve(at.a, a.angular, at.a.arm)) * at.linear_axes;
         return vec3f(along.x + dot(across, across) / max(2.0 * at.position.linear.x + length(across), 1e-12), 0.0, 0.0);
@@ -107,13 +114,20 @@ fn eliminate_locked(rows: ptr<function, block::Block>, joint: joint_graph::Joint
 }
 
 fn solve_axes(rows: ptr<function, block::Block>, joint: joint_graph::Joint, at: geometry::Located, held: node::Motion, drifts: vec3f, biased: bool) {
+    var hauled = winch::Winch();
+    if is_distance(joint) {
+        if !biased {
+            winch::advance(joint.slot);
+        }
+        hauled = winch::load(joint.slot);
+    }
     var rest = driven_rows(joint);
     while rest != 0u {
         let row = countTrailingZeros(rest);
         rest &= rest - 1u;
         let position = joint_state::position(geometry::axis_position(joint, at, row).xyxy);
-        let aim = select(0.0, drifts.x, joint_graph::has(joint, joint_graph::DISTANCE));
-        let visit = drive::Visit(joint_graph::axis(joint, row), position, aim, row >= 3u, row < 3u || joint_graph::hinges(joint) != 3u, biased);
+        let aim = select(0.0, drifts.x - hauled.rate * settings::substep, is_distance(joint));
+        let visit = drive::Visit(joint_graph::axis(joint, row), position, aim, hauled.lag, row >= 3u, row < 3u || joint_graph::hinges(joint) != 3u, biased);
         let compliance = spatial::component(spatial::column((*rows).response, row), row);
         let old = spatial::component(held, row);
         let next = drive::solve(visit, old, spatial::component((*rows).rates, row), compliance);

@@ -79,7 +79,7 @@ fn drive(axis: model::Axis) {
     let now = motion(axis);
     let given = work::axis_parameters(axis.number);
     let wanted = work::of_axis(axis.number, work::COMMAND).x - given.motor_stiffness * now.x - given.motor_damping * now.y;
-    let effort = clamp(wanted, -given.max_effort, given.max_effort);
+    let effort = clamp(wanted, select(-given.max_effort, work::of_axis(axis.number, work::COMMAND).y, variant::MIN_EFFORTS), given.max_effort);
     let impulse = settings::substep * (effort - given.stiffness * (now.x - given.rest_position) - given.damping * now.y);
     let damping = settings::substep * (given.damping + select(0.0, given.motor_damping, variant::IMPLICIT && effort == wanted));
     set_rows(axis.number, now);

@@ -232,16 +232,18 @@ fn give_of(law: Law, impedance: f32) -> vec3f {
     return vec3f(select(across / frictions, own, variant::ELLIPTIC), across, frictions);
 }
 
-// The goal, the give and the bound of a row that drives a free-form joint's axis. Springs and motors are implicit.
-fn drive_row(key: vec4u, law: Law, rate: f32) -> vec3f {
-    let own = drive::in_substep(drive::parameters(attachments::axis_of(key)), law.violations.x, rate);
+// The goal, the give, and the lowest and highest impulse of a row that drives a free-form joint's axis. Springs and motors are implicit.
+fn drive_row(key: vec4u, law: Law, rate: f32) -> vec4f {
+    let axis = attachments::axis_of(key);
+    let own = drive::of_free_axis(axis, law.violations.x, rate);
     if attachments::role(key.z) == attachments::FRICTION {
-        return vec3f(softness::goal(law.spring, 0.0, 0.0, rate), softness::give(law.spring.gains.z) * law.inverse_weight, own.friction);
+        let give = softness::give(law.spring.gains.z) * law.inverse_weight;
+        return vec4f(softness::goal(law.spring, 0.0, 0.0, rate), give, -own.friction, min(own.friction, drive::most_push(axis)));
     }
     let is_motor = attachments::role(key.z) == attachments::MOTOR;
     let line = select(own.passive, own.motor, is_motor);
     let give = 1.0 / max(line.y, LEAST_SLOPE);
-    return vec3f((line.x - line.y * rate) * give, give, select(FAR, own.most, is_motor));
+    return vec4f((line.x - line.y * rate) * give, give, select(vec2f(-FAR, drive::most_push(axis)), own.range, is_motor));
 }
 
 // Fills the open block with its rows, their goals and their give.
@@ -267,8 +269,9 @@ fn assemble(block: u32, key: vec4u, rows: Rows, law: Law, links: vec2u) {
     }
     if is_attachment(key) && attachments::role(key.z) < attachments::LIMIT {
         let own = drive_row(key, law, spatial::inner(unit(rows, 0u), velocity));
-        head = cone::Block(head.response, cone::Vector(), own.yz, cone::BOUNDED);
+        head = cone::Block(head.response, cone::Vector(), own.yw, cone::BOUNDED);
         head.goal[0] = own.x;
+        head.goal[1] = own.z;
     }
     records::store_head(block, head);
 }

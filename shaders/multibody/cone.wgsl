@@ -9,7 +9,7 @@ const PRODUCTS = ROWS * (ROWS + 1u) / 2u;
 // A pyramid has an impulse along each edge, (1, 1) and (1, -1) for each row after the first.
 const IMPULSES = select(2u * (ROWS - 1u), ROWS, variant::ELLIPTIC);
 
-// In place of a count of rows: no bound holds the impulses; or only the first row acts, either way up to a bound.
+// In place of a count of rows: no bound holds the impulses; or only the first row acts, between two bounds.
 const EQUALITY = -1.0f;
 const BOUNDED = -2.0f;
 
@@ -29,7 +29,8 @@ struct Block {
     // How the rows' rates answer their impulses.
     response: Matrix,
     goal: Vector,
-    // Of the normal, and of every other row. A bounded row has its bound in place of the second.
+    // Of the normal, and of every other row. A bounded row has its upper bound in place of the second, and its lower
+    // one as the second goal.
     give: vec2f,
     // The rows of friction that are in use, at least 1; or one of the two above.
     frictions: f32,
@@ -222,7 +223,7 @@ fn in_ellipse(block: Block, old: Impulses, error: Vector) -> Impulses {
 
 fn within_bound(block: Block, old: Impulses, error: Vector) -> Impulses {
     let before = net(old)[0];
-    let impulse = clamp(before + (error[0] - block.give.x * before) * reciprocal(block.response[0] + block.give.x), -block.give.y, block.give.y);
+    let impulse = clamp(before + (error[0] - block.give.x * before) * reciprocal(block.response[0] + block.give.x), block.goal[1], block.give.y);
     var next = Impulses();
     next[0] = select(0.5, 1.0, variant::ELLIPTIC) * impulse;
     next[1] = impulse - next[0];

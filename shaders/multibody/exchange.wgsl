@@ -110,7 +110,7 @@ fn take_up_axis(axis: model::Axis, has_parameters: bool) {
     let commands = joint_state::commands(axis.id);
     let given = work::axis_parameters(axis.number);
     let at_rest = commands.z + dot(vec2f(given.motor_stiffness, given.motor_damping), commands.xy);
-    work::store_axis(axis.number, work::COMMAND, vec4f(select(at_rest, 0.0, is_off || is_cone), vec3f()));
+    work::store_axis(axis.number, work::COMMAND, select(vec4f(at_rest, joint_state::min_effort(axis.id, given.max_effort), 0.0, 0.0), vec4f(), is_off || is_cone));
     work::store_axis(axis.number, work::IMPULSES, vec4f(arena::load(impulse_row(axis)).xy * vec2f(f32(variant::DRY_FRICTION), 1.0), 0.0, 0.0));
 }
 

@@ -93,12 +93,13 @@ fn manifold(a: Shape, b: Shape, found: Axis, verdict: seams::Verdict, tolerances
 
 fn collide(whole_a: Shape, b: Shape, extent_b: f32, approach: Approach, tolerances: Tolerances) -> Swept {
     var a = convex::cropped(whole_a, b.center, 2.0 * extent_b + tolerances.reach);
-    let is_flat = convex::is_plane(a) || approach.is_buried;
+    let is_flat = convex::is_plane(a) || approach.is_plane;
     var met = Meeting();
     if is_flat {
         var normal = a.axes * a.size;
-        if approach.is_buried {
+        if approach.is_plane {
             normal = triangle::normal_of(a.axes);
+            normal *= select(1.0, math::side_of(dot(b.center - a.center, normal)), convex::is_two_sided(a));
             a = Shape(PLANE, a.center, math::diagonal(vec3f(1.0)), normal, 0.0, vec3u());
         }
         let point = convex::support(b, -normal) - normal * b.radius;

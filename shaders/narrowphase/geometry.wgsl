@@ -30,8 +30,8 @@ struct Approach {
     guess: vec3f,
     // If the search from that guess ends deeper, there may be a shorter way out.
     trusted_depth: f32,
-    // B's centre is under A, a triangle of a height field.
-    is_buried: bool,
+    // A is a triangle that acts as its plane: it stands for a flat region, or B's centre is under it in a height field.
+    is_plane: bool,
 }
 
 struct Swept {

@@ -6,9 +6,8 @@ import package::common::tables::CUBOID;
 import package::narrowphase::search::Axis;
 import package::shapes::{atlas, convex, hull, triangle};
 import package::shapes::convex::Shape;
+import package::shapes::triangle::BEND_ROUNDING;
 
-// Bends that differ by less are equal: a quarter of a degree.
-const BEND_ROUNDING = 0.002f;
 // An axis with less than this along a triangle's normal does not tell which side it is on.
 const EDGEWAYS = 0.02f;
 // A hull with more faces is no tile, and is not searched for one to skim.

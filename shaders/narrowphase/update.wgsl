@@ -63,7 +63,7 @@ fn last_axis(slot: u32, head: vec4u) -> vec3f {
         axis = arena::load(contact::row(slot) + contact::NORMAL).xyz;
     }
     let motion_bound = node::motion_bound(head.x & contact::NODE_BITS) + node::motion_bound(head.y & contact::NODE_BITS);
-    return select(axis, vec3f(), all(head.xy == vec2u()) || motion_bound >= FAR);
+    return select(axis, vec3f(), all((head.xy & vec2u(~contact::MARKS)) == vec2u()) || motion_bound >= FAR);
 }
 
 fn approach_of(slot: u32, old_head: vec4u, a: Party, b: Party, shape_a: convex::Shape, thickness: f32, tie: f32) -> Approach {
@@ -77,7 +77,8 @@ fn approach_of(slot: u32, old_head: vec4u, a: Party, b: Party, shape_a: convex::
         guess = normal * math::side_of(dot(guess, normal));
         // At a lower speed, `seams` allows for the travel.
         approach.swerve = select(FAR, approach.swerve, length(approach.velocity) * settings::time_step > thickness);
-        approach.is_buried = tables::is_height_field(a.collider) && triangle::covers_origin(shape_a.center, shape_a.axes, a.placement.axes[1]);
+        let is_buried = tables::is_height_field(a.collider) && triangle::covers_origin(shape_a.center, shape_a.axes, a.placement.axes[1]);
+        approach.is_plane = is_buried || (old_head.y & contact::FLAT) != 0u;
     }
     let last = last_axis(slot, old_head);
     let is_known = any(last != vec3f());
@@ -206,7 +207,7 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
     var head = vec4u(tagged_node(a, b), tagged_node(b, a), select(found.ids, packed_axis(swept.axis), variant::CONVEX), 0u);
     let recycling = min(min(params.recycling, RECYCLING_SHARE * thickness), 0.5 * least_margin);
     // A triangle that leaves a near shape to its neighbours will go on doing so for as long as they keep their points.
-    var slack = max(swept.distance - least_margin, select(-FAR, recycling, convex::is_triangle(shape_a)));
+    var slack = max(swept.distance - least_margin, select(-FAR, recycling, convex::is_triangle(shape_a) && !approach.is_plane));
     if any(used) {
         let advance = drift * swept.time;
         var geometry = lay_out(found, used, a, b, -center_a - advance, b.part.shape.center, dot(advance, found.normal));
@@ -242,7 +243,7 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
             }
             let linked = joint_graph::awake_segment_of(a.body) != NONE || joint_graph::awake_segment_of(b.body) != NONE;
             // A body that has become dynamic may have the colour twice.
-            let colour = select(0u, old_head.w & contact::COLOUR_BITS, all((old_head.xy & vec2u(~(contact::ANCHORED | contact::RETURNING))) == head.xy));
+            let colour = select(0u, old_head.w & contact::COLOUR_BITS, all((old_head.xy & vec2u(~contact::MARKS)) == head.xy));
             head.x |= anchoring;
             head.z = found.ids;
             head.w = contact::TOUCHING | turns | select(0u, contact::SIMPLIFIED, simplified) | select(colour, contact::LINKED, linked);
@@ -257,6 +258,7 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
             }
         }
     }
+    head.y |= old_head.y & contact::FLAT;
     if variant::RESTING {
         head.w |= resting_flags(old_head, a.body, b.body) | select(0u, contact::OWNER_FIRST, swap);
     }

@@ -17,8 +17,8 @@ struct Shape {
 }
 
 fn is_plane(shape: Shape) -> bool {
-    // Ground is a plane to what is buried in it.
-    return (variant::PLANES || variant::HEIGHT_FIELDS) && shape.kind == PLANE;
+    // A surface is a plane where it is flat, and so is ground to what is buried in it.
+    return (variant::PLANES || variant::SURFACES) && shape.kind == PLANE;
 }
 
 fn is_hull(shape: Shape) -> bool {

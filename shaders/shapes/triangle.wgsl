@@ -5,6 +5,9 @@
 import package::common::math;
 import package::shapes::atlas;
 
+// Bends that differ by less are equal: a quarter of a degree.
+const BEND_ROUNDING = 0.002f;
+
 struct Triangle {
     first: vec3f,
     // From the first.

@@ -64,6 +64,7 @@ operations! {
     SoftJoint "WRITE_SOFT_JOINT",
     SoftPair "WRITE_SOFT_PAIR",
     SoftAxis "WRITE_SOFT_AXIS",
+    MinEffort "WRITE_MIN_EFFORT",
 }
 
 /// Where in the parameter arena an operation writes.
@@ -97,6 +98,7 @@ impl Operation {
             SoftJoint => of_items(Region::SoftJoints),
             SoftPair => of_items(Region::SoftPairs),
             SoftAxis => of_axes(Region::SoftJoints, SoftnessParameters::ROWS, SoftAxisParameters::ROWS),
+            MinEffort => of_axes(Region::MinEfforts, 0, 1),
             Force | Torque | ForceAtPoint | ClearForces | Impulse | AngularImpulse | ImpulseAtPoint => None,
             Position | Pose | LinearVelocity | AngularVelocity | State | NextPose | Kind | Enabled | Start | Wake => {
                 None

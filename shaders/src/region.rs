@@ -141,6 +141,7 @@ regions! { |features|
     AxisWeights "AXIS_WEIGHTS" in Tables: features.axes_per_joint(),
     AxisImpulses "AXIS_IMPULSES" in Kept: 1 + features.axes_per_joint(),
     MultibodyWork "MULTIBODY_WORK" in Scratch: 1,
+    MinEfforts "MIN_EFFORTS_TABLE" in Tables: features.axes_per_joint(),
     Strikes "STRIKES" in Words: 1,
 }
 

@@ -78,6 +78,8 @@ features! {
     drives,
     /// Some axis has a `max_speed`.
     speed_limits,
+    /// Some motor has a `min_effort`.
+    min_efforts,
     ball_limits,
     distances,
     couplings,
@@ -202,11 +204,12 @@ impl Features {
         let Self { sleeping, merging, merges_vary, water, air, box_drag, added_mass, start_forces, .. } = self;
         let fixed = Self { sleeping, merging, merges_vary, water, air, box_drag, added_mass, start_forces, ..fixed };
         let Self { thrusters, exceptions, .. } = self;
-        let speed_limits = drives;
+        let (speed_limits, min_efforts) = (drives, drives);
         Self {
             joints,
             drives,
             speed_limits,
+            min_efforts,
             thrusters,
             exceptions,
             ball_limits: has_balls,

@@ -36,6 +36,9 @@ const NODE_BITS = 0x0fffffffu;
 // Only beside A's. The contact has not slid since its anchors were set; and it has crept from them, and is going back.
 const ANCHORED = 0x20000000u;
 const RETURNING = 0x10000000u;
+// Only beside B's, and in the broadphase's lists. Its triangle stands for a flat region.
+const FLAT = 0x20000000u;
+const MARKS = ANCHORED | RETURNING | FLAT;
 
 // Rows of the slot's stash, once the broadphase has done with that. The sliding velocity that a contact which is going
 // back must cancel; that by which the bend of a link's path moves it; and the first of those that impacts use.

@@ -3,14 +3,16 @@
 import package::variant;
 import package::common::{arena, math};
 import package::common::bindings::params;
+import package::common::constants::FAR;
 import package::state::node::Motion;
 
 // State. Whether the joint is on, and for how long it has been apart. The first joint of a tree also holds that tree's excess energy, and whether it has any.
 const SWITCH = 0u;
 // Two rows: an impulse along each row in the latest substep.
 const IMPULSES = 1u;
-// The impulses of a ball's limits: twist, two swings and cone.
+// The impulses of a ball's limits: twist, two swings and cone. A distance has the state of `joints/winch.wgsl` there.
 const BALL_IMPULSES = 3u;
+const WINCH = BALL_IMPULSES;
 // Two rows: the mean force and torque on the child in the last step.
 const REACTION = 4u;
 const AXIS_STATES = 6u;
@@ -52,6 +54,15 @@ fn axis_parameters(axis: u32) -> AxisParameters {
 
 fn max_speed(axis: u32) -> f32 {
     return axis_parameters(axis).max_speed;
+}
+
+// The lowest effort of an axis's motor, given its highest. The table has FAR where none is set.
+fn min_effort(axis: u32, highest: f32) -> f32 {
+    if !variant::MIN_EFFORTS {
+        return -highest;
+    }
+    let given = arena::load_table(arena::start(variant::MIN_EFFORTS_TABLE) + axis / 8u * variant::MIN_EFFORTS_TABLE_ROWS + axis % 8u).x;
+    return select(min(given, highest), -highest, given >= FAR);
 }
 
 fn is_enabled(slot: u32) -> bool {

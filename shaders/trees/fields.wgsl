@@ -3,6 +3,7 @@
 // Origins are measured from where the base's centre of mass was as the step began, so that a tree far from the world's
 // origin keeps its precision. A base's own origin is that centre.
 import package::variant;
+import package::common::settings;
 import package::state::joint_state;
 import package::state::node::{Motion, Response};
 import package::trees::work;
@@ -35,12 +36,15 @@ const EITHER = PUSH + 7u;
 const AXIS_PARAMETERS = EITHER;
 // From friction and limits, from the motor, from couplings, and the motor's in the whole step.
 const IMPULSES = EITHER + 4u;
-// The motor's law, its largest impulse, and friction's.
+// The motor's law, its highest impulse, and friction's.
 const MOTOR = EITHER + 5u;
 // The limits; whether the motor is in the inertia; and the change of impulse in the current tour.
 const LIMITS = EITHER + 6u;
 // Two rows: the velocity that its parent loses for a unit impulse along the axis. The first w is the axis's compliance.
 const RECOIL = EITHER + 7u;
+
+// The motor's lowest effort, if the scene has any such.
+const MIN_EFFORT = EITHER + 9u;
 
 // Where the base's centre of mass was as the step began.
 const START_CENTER = EITHER;
@@ -87,6 +91,12 @@ fn store_axis_parameters(index: u32, own: joint_state::AxisParameters) {
     work::store(index, AXIS_PARAMETERS + 1u, bitcast<vec4f>(rows[1]));
     work::store(index, AXIS_PARAMETERS + 2u, bitcast<vec4f>(rows[2]));
     work::store(index, AXIS_PARAMETERS + 3u, bitcast<vec4f>(rows[3]));
+}
+
+// The motor's lowest and highest impulse in this substep.
+fn motor_range(index: u32) -> vec2f {
+    let highest = work::load(index, MOTOR).z;
+    return vec2f(select(-highest, work::load(index, MIN_EFFORT).x * settings::substep, variant::MIN_EFFORTS), highest);
 }
 
 fn max_speed(index: u32) -> f32 {

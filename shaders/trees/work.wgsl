@@ -88,7 +88,7 @@ const LISTED = 10u;
 const EFFORT = 11u;
 // Its highest speed, and its rate as the evaluation began.
 const SPEED = 12u;
-// The motor's effort at position and rate 0.
+// The motor's effort at position and rate 0, and its lowest.
 const COMMAND = 13u;
 // Only unrolled: IMPULSES and EFFORT as the step began.
 const SAVED_IMPULSES = 14u;

@@ -232,6 +232,7 @@ writes! {
         set_joint_position: f32, set_joint_velocity: f32,
         set_target_position: f32, set_target_velocity: f32, set_motor_effort: f32,
         set_joint_limits: (f32, f32), set_motor_stiffness: f32, set_motor_damping: f32, set_max_effort: f32,
+        set_min_effort: f32,
         set_limit_solref: [f32; 2], set_limit_solimp: [f32; 5], set_friction_solref: [f32; 2], set_friction_solimp: [f32; 5],
     }
     particle {

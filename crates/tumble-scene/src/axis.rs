@@ -3,7 +3,7 @@ use crate::property::Interval;
 
 properties! {
     /// Drives one axis with `effort + stiffness * (target_position - position) + damping * (target_velocity - velocity)`,
-    /// up to `max_effort` either way. It is implicit, so any gain is stable. An effort is a force or a torque.
+    /// from `min_effort` to `max_effort`. It is implicit, so any gain is stable. An effort is a force or a torque.
     ///
     /// ```
     /// use tumble_scene::Motor;
@@ -26,8 +26,10 @@ properties! {
         target_velocity: f32 = 0.0, Any;
         /// A constant effort.
         effort: f32 = 0.0, SignedEffort;
-        /// The limit on the motor's whole effort; infinite by default.
+        /// The highest that the motor's whole effort can be; infinite by default.
         max_effort: f32 = f32::INFINITY, EffortLimit;
+        /// The lowest that it can be. Unset, it is the opposite of `max_effort`.
+        min_effort: Option<f32> = None, SignedEffort;
     }
 }
 
@@ -55,8 +57,10 @@ impl Motor {
     }
 
     setters! {
-        /// Sets the limit on the effort.
+        /// Sets the highest effort, and the lowest unless that is set.
         max_effort: f32,
+        /// Sets the lowest effort.
+        min_effort: f32,
     }
 }
 

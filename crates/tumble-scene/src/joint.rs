@@ -63,7 +63,7 @@ pub enum JointKind {
     Cylindrical,
     /// Anything, with one axis: the distance between the anchors, which has both limits.
     Distance,
-    /// Like a distance joint, with only an upper limit.
+    /// Like a distance joint, with only an upper limit. It only pulls, whatever its motor, spring or damper would do.
     Rope,
     /// Like a distance joint, with a stiffness in place of limits.
     Spring,

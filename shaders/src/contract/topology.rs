@@ -56,7 +56,7 @@ structs! {
         /// The first row of a coupling's terms or a thruster's two [`Thrust`]s, and the row after the last.
         terms: [u32; 2],
         axis_count: u32,
-        padding: u32,
+        is_rope: u32,
     }
 
     pub struct CouplingTerm in "state::joint_graph" from Topology {

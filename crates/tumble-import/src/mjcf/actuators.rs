@@ -231,12 +231,13 @@ impl<'a> Reader<'a> {
         if sums.count == 1 {
             let [a, b] = efforts.map(|effort| effort / gear);
             forces = forces.map(|force| force.clamp(a.min(b), a.max(b)));
-            efforts = if drive.is_plain() { UNLIMITED } else { forces.map(|force| force * gear.abs()) };
+            let [a, b] = forces.map(|force| force * gear);
+            efforts = if drive.is_plain() { UNLIMITED } else { [a.min(b), a.max(b)] };
         } else if forces != UNLIMITED && !drive.is_plain() {
             item.warn("forcerange has no effect on a servo whose joint limits or reads the sum of several actuators");
         }
-        if efforts[0] != -efforts[1] {
-            item.warn("a motor has one limit for both directions, so the larger end of forcerange or actuatorfrcrange applies");
+        if efforts[1] < 0.0 {
+            item.warn("a motor can always rest, so forcerange or actuatorfrcrange reaches up to 0");
         }
         let joint = self.scene.joint_mut(shaft.axis.joint).map_err(|cause| item.error(cause))?;
         let axis = &mut joint.axes[shaft.axis.index];
@@ -246,7 +247,8 @@ impl<'a> Reader<'a> {
         }
         let motor = &mut axis.motor;
         (motor.stiffness, motor.damping) = (sums.stiffness as f32, sums.damping as f32);
-        motor.max_effort = efforts[1].max(-efforts[0]) as f32;
+        motor.max_effort = efforts[1].max(0.0) as f32;
+        motor.min_effort = (efforts[0] != -efforts[1]).then_some(efforts[0].max(-1e18) as f32);
         // MuJoCo's length counts from 0, and the axis's position from its reference.
         let mut at_reference = -stiffness * gear * shaft.reference;
         let mut made = Vec::new();

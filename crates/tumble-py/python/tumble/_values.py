@@ -61,6 +61,7 @@ class Parameters(PlainParameters, total=False):
     motor_stiffness: Annotated[ArrayLike, "set_motor_stiffness"]
     motor_damping: Annotated[ArrayLike, "set_motor_damping"]
     max_effort: Annotated[ArrayLike, "set_max_effort"]
+    min_effort: Annotated[ArrayLike, "set_min_effort"]
     # Of colliders, contact pairs, joints and axes in MuJoCo's contact model.
     solref: Annotated[ArrayLike, "set_solref"]
     solimp: Annotated[ArrayLike, "set_solimp"]

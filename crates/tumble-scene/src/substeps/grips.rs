@@ -36,7 +36,9 @@ pub fn demands(scene: &Scene, parts: &Parts) -> Vec<Demand> {
         let wanted = motor.effort.abs()
             + motor.damping * motor.target_velocity.abs()
             + motor.stiffness * motor.target_position.abs();
-        let force = if motor.max_effort.is_finite() { motor.max_effort } else { wanted } / lever;
+        let force =
+            if motor.max_effort.is_finite() { motor.max_effort.max(-motor.min_effort.unwrap_or(0.0)) } else { wanted }
+                / lever;
         let of_held = |held: &&Part| {
             let give = (1.0 / held.mass + 1.0 / finger.mass) / held.thickness();
             Demand { rate: GRIPPING_PACE * (force * give).sqrt(), cause: Cause::Grip(handle, held.handle) }

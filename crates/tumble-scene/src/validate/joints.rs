@@ -21,6 +21,8 @@ pub(crate) enum Culprit {
 
 fn axis(axis: &JointAxis, articulated: bool, planar: Planar) -> Check {
     properties(axis, planar)?;
+    let least = axis.motor.min_effort.unwrap_or(0.0);
+    require(least <= axis.motor.max_effort, "motor.min_effort", least, "it must not be above max_effort")?;
     for (field, value) in [("start_position", axis.start_position), ("start_velocity", axis.start_velocity)] {
         require(articulated || value == 0.0, field, value, "a joint that is not articulated starts as its bodies do")?;
     }

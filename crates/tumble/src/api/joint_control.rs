@@ -185,8 +185,12 @@ impl Simulation {
         /// Sets motors' gains on the velocity error.
         set_motor_damping(f32) => parameter!(motor_damping, range_of!(Motor.damping)),
             as JointAxis::new().motor(Motor::velocity(0.0, Sample::SAMPLE));
-        /// Sets motors' limits on their effort.
+        /// Sets motors' highest efforts, and the lowest of those that have no `min_effort`.
         set_max_effort(f32) => parameter!(max_effort, range_of!(Motor.max_effort));
+        /// Sets motors' lowest efforts. One that is above the highest counts as that.
+        set_min_effort(f32) =>
+            Field { range: range_of!(Motor.min_effort), ..Field::new("min_effort", Operation::MinEffort, Effect::Nothing) },
+            as JointAxis::new().motor(Motor::default().min_effort(0.0));
     }
 
     fn write_axes<T: Value>(

@@ -1,7 +1,7 @@
 //! Fills a group's joint slots from its scene.
 
 use crate::Error;
-use crate::pack::joints::rows::JointRows;
+use crate::pack::joints::rows::{FAR, JointRows, axis_id};
 use crate::pack::multibody::parameters::SoftJointRows;
 use crate::runtime::group::Group;
 use crate::runtime::job::{Input, Task};
@@ -30,6 +30,7 @@ impl Group {
         if words == EVERYTHING {
             self.describe_softness(slots)?;
         }
+        self.describe_min_efforts(slots)?;
         let words = words.start..words.end.min(4 * Region::JointTable.rows(self.buffers.config.features) as usize);
         let mut values = Vec::new();
         for &slot in slots {
@@ -38,6 +39,18 @@ impl Group {
             values.extend_from_slice(&bytemuck::cast_slice(&rows)[words.clone()]);
         }
         self.write_joints(&self.everyone(), slots, words, &values)
+    }
+
+    fn describe_min_efforts(&mut self, slots: &[u32]) -> Result<(), Error> {
+        if !self.buffers.config.features.min_efforts {
+            return Ok(());
+        }
+        let (mut axes, mut values) = (Vec::new(), Vec::new());
+        for (handle, joint) in slots.iter().filter_map(|&slot| self.scene.joint_in_slot(slot as usize)) {
+            axes.extend((0..joint.axes.len()).map(|index| axis_id(handle.axis(index))));
+            values.extend(joint.axes.iter().map(|axis| axis.motor.min_effort.unwrap_or(FAR)));
+        }
+        if axes.is_empty() { Ok(()) } else { self.describe(Operation::MinEffort, &axes, &values) }
     }
 
     fn describe_softness(&mut self, slots: &[u32]) -> Result<(), Error> {

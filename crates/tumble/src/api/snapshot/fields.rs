@@ -75,6 +75,7 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
             };
             [fields! { joint: solref 0..2, solimp 2..7 }, per_axis(axes, 8, 16, axis)].concat()
         }
+        MinEfforts => per_axis(axes, 0, 4, fields! { axis: min_effort 0 }),
         SoftPairs => fields! { pair: solref 0..2, solimp 2..7, margin 7, friction 8..13 },
         SystemTable => parameters! { system in SystemParameters:
             friction = material.friction, particle_friction_scale = material.friction_scale, damping = material.damping,

@@ -52,7 +52,7 @@ impl Group {
             }
             Setting | BodyParameter | Inertia | ForgetMass | ColliderParameter | JointParameter | AxisParameter
             | Limits | SystemParameter | SetParameter | Rules | AddedMass | StartForce | Roles | Media
-            | SoftCollider | SoftJoint | SoftPair | SoftAxis => {
+            | SoftCollider | SoftJoint | SoftPair | SoftAxis | MinEffort => {
                 task.write_parameters(field.operation, field.first_word, self.buffers.config.features)
             }
             AxisPosition | AxisVelocity | AxisState | Command => task.run_over_items(kernels::jobs::joints::WRITE_AXES),

@@ -11,6 +11,7 @@ use tumble_shaders::Features;
 pub fn note_axis(features: &mut Features, axis: &JointAxis, settings: &Settings) {
     features.drives |= !is_idle(axis);
     features.speed_limits |= axis.max_speed.is_finite();
+    features.min_efforts |= axis.motor.min_effort.is_some();
     mujoco::note_axis(features, axis, settings);
 }
 

@@ -76,7 +76,7 @@ pub fn with_all_options(own: Features, settings: &Settings) -> Features {
         Features { rounded_shapes: true, capsules: true, cuboids: true, planes: true, full_inertia: true, ..own };
     (all.damping, all.passive, all.priorities, all.drives) = (true, true, true, own.has_joints());
     (all.dry_friction, all.impedance_powers, all.mixed) = (own.has_joints(), true, own.articulations);
-    all.speed_limits = own.has_joints();
+    (all.speed_limits, all.min_efforts) = (own.has_joints(), own.has_joints());
     note_damping(&mut all, settings, false);
     all
 }

@@ -149,8 +149,15 @@ impl Packer<'_> {
         }
         let ([parent, child], terms, axis_count) =
             (ends(joint), [first_term, self.next_row()], joint.axes.len() as u32);
-        *self.record(handle.index() as u32) =
-            JointRecord { parent, child, form, next: NONE, terms, axis_count, padding: 0 };
+        *self.record(handle.index() as u32) = JointRecord {
+            parent,
+            child,
+            form,
+            next: NONE,
+            terms,
+            axis_count,
+            is_rope: (joint.kind == JointKind::Rope).into(),
+        };
     }
 
     fn add_bodies(&mut self, first: usize) {
