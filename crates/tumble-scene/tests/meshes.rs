@@ -147,7 +147,7 @@ fn a_room_stays_empty_however_it_is_turned() {
 fn the_pieces_of_a_solid_fill_it() {
     let spool = mesh(&lathe(&[[0.0, -1.0], [1.0, -1.0], [0.5, 0.0], [1.0, 1.0], [0.0, 1.0]], 12));
     let pieces = spool.decompose(&Decomposition::default().resolution(24)).unwrap();
-    let ratio = volume(pieces) / volume(spool);
+    let ratio = volume_of_parts(&pieces) / volume(spool);
     assert!((0.999..1.1).contains(&ratio), "{ratio}");
 }
 

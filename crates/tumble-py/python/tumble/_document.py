@@ -38,7 +38,7 @@ _INLINE = ("site", "reference", "terms", "emitter")
 # An assembly exists as long as an item of one of these kinds has its name as a prefix.
 _MEMBERS = ("body", "joint", "collider", "particle_system", "particles")
 # The keys of the shapes whose data stays in the native module.
-_SHAPE_KEYS = {"shape", "points", "vertices", "triangles", "two_sided", "heights", "size", "part"}
+_SHAPE_KEYS = {"shape", "points", "vertices", "triangles", "two_sided", "heights", "size", "part", "solid"}
 
 
 class _Item:

@@ -43,6 +43,7 @@ class ColliderKeys(ColliderProperties, _Turned, total=False):
     heights: ArrayLike | Sequence[Sequence[float]] | None
     size: ArrayLike | None
     part: _Tables | None
+    solid: _Table | None
     file: str | os.PathLike[str] | None
     fit: str | None
     scale: ArrayLike | None

@@ -3,8 +3,10 @@
 use super::Library;
 use super::read_models::Models;
 use super::table::{Fault, Field, Table};
+use super::values;
+use crate::shape::{Parts, Weight};
 use crate::validate::{self, Range, label};
-use crate::{Compound, HeightField, Hull, Mesh, Polygon, Polyline, Shape};
+use crate::{HeightField, Hull, Mesh, Polygon, Polyline, Shape};
 use glam::{Quat, Vec2, Vec3};
 use std::collections::HashMap;
 use std::path::Path;
@@ -114,14 +116,14 @@ impl Shapes {
                 let (columns, heights) = table.require("heights", heights)?;
                 HeightField::checked(columns, &heights, table.require("size", pair)?).map(Into::into)
             }
-            "compound" => Compound::checked(self.parts(table)?).map(Into::into),
+            "compound" => self.parts(table)?.finish(table.get("solid", weight)?).map(Into::into),
             _ => Ok(Shape::Plane { normal: table.get("normal", |field| field.vector())?.unwrap_or(Vec3::Y) }),
         };
         table.check(made)
     }
 
-    fn parts(&mut self, table: &mut Table) -> Result<Vec<Posed>, Fault> {
-        let (mut parts, tables) = (Vec::new(), table.tables("part")?);
+    fn parts(&mut self, table: &mut Table) -> Result<Parts, Fault> {
+        let (mut parts, tables) = (Parts::default(), table.tables("part")?);
         if tables.is_empty() {
             table.require("part", |_| Ok(()))?;
         }
@@ -129,10 +131,21 @@ impl Shapes {
             part.item = format!("{}: part {index}", table.item);
             let posed = self.read(&mut part)?;
             part.finish()?;
-            part.check(Compound::push(&mut parts, posed))?;
+            part.check(parts.push(posed))?;
         }
         Ok(parts)
     }
+}
+
+fn weight(field: Field) -> Result<Weight, Fault> {
+    let mut table = field.table().ok_or_else(|| field.expected("a table of volume, center and inertia_per_mass"))?;
+    let weight = Weight {
+        volume: table.require("volume", |field| field.number())?,
+        center: table.require("center", |field| field.vector())?,
+        inertia_per_mass: table.require("inertia_per_mass", values::inertia)?,
+    };
+    table.finish()?;
+    table.check(weight.check()).map(|()| weight)
 }
 
 fn pair(field: Field) -> Result<Vec2, Fault> {

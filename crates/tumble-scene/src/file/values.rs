@@ -216,7 +216,7 @@ pub fn color(field: Field) -> Result<[f32; 4], Fault> {
     field.numbers().or_else(opaque).ok_or_else(|| field.expected("3 or 4 numbers: red, green, blue and opacity"))
 }
 
-fn inertia(field: Field) -> Result<Mat3, Fault> {
+pub fn inertia(field: Field) -> Result<Mat3, Fault> {
     let full = || {
         let rows: Option<Vec<[f32; 3]>> = field.items()?.into_iter().map(Field::numbers).collect();
         Some(Mat3::from_cols_array_2d(&rows?.try_into().ok()?).transpose())

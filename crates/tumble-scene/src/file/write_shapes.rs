@@ -99,6 +99,14 @@ fn keys(out: &mut Output, shape: &Shape) {
             out.put("size", &field.size().to_array());
             out.list("heights", field.heights().chunks(field.columns()));
         }
-        Shape::Compound(_) => {}
+        Shape::Compound(compound) => {
+            if let Some(weight) = compound.weight() {
+                let mut solid = Output::default();
+                solid.put("volume", &weight.volume);
+                solid.put("center", &weight.center);
+                solid.put("inertia_per_mass", &weight.inertia_per_mass);
+                out.entry("solid", &solid.inline());
+            }
+        }
     }
 }

@@ -1,4 +1,4 @@
-use super::{Shape, Solid};
+use super::{Shape, Solid, Weight};
 use crate::SceneError;
 use crate::pose::Pose;
 use crate::validate::{self, Check, Problem, require};
@@ -7,14 +7,18 @@ use std::sync::Arc;
 
 pub const MOST_PARTS: usize = 512;
 
+type Part = (Shape, Vec3, Quat);
+
 #[derive(PartialEq)]
 pub(super) struct Data {
-    parts: Vec<(Shape, Vec3, Quat)>,
+    parts: Vec<Part>,
+    weight: Option<Weight>,
     pub solid: Solid,
 }
 
 shared_shape! {
-    /// Convex shapes that make one collider. Where they overlap, each counts towards the mass.
+    /// Convex shapes that make one collider. Where they overlap, each counts towards the mass. The
+    /// [decomposition](crate::Mesh::decompose) of a closed mesh weighs as that mesh instead.
     ///
     /// ```
     /// use tumble_scene::{Compound, Shape, glam::{Quat, Vec3}};
@@ -30,20 +34,54 @@ shared_shape! {
 
 impl Compound {
     /// From 1 to 512 shapes, each with its position and rotation: balls, cuboids, capsules, cylinders, cones,
-    /// ellipsoids and hulls. A compound among them is replaced by its parts.
+    /// ellipsoids and hulls. A compound among them is replaced by its parts, and keeps its mass.
     pub fn new(parts: impl IntoIterator<Item = (Shape, Vec3, Quat)>) -> Result<Self, SceneError> {
-        let mut flat = Vec::new();
+        let mut gathered = Parts::default();
         for (index, part) in parts.into_iter().enumerate() {
-            Self::push(&mut flat, part).map_err(|problem| problem.of(format!("compound: part {index}")))?;
+            gathered.push(part).map_err(|problem| problem.of(format!("compound: part {index}")))?;
         }
-        Self::checked(flat).map_err(|problem| problem.of("compound".into()))
+        gathered.finish(None).map_err(|problem| problem.of("compound".into()))
     }
 
+    pub(super) fn of(parts: Vec<Part>, weight: Option<Weight>) -> Self {
+        let solid = weight.map_or_else(|| Solid::sum(parts.iter().map(solid_of)), Weight::solid);
+        Self(Arc::new(Data { parts, weight, solid }))
+    }
+
+    /// Each shape with its position and its rotation, a unit quaternion.
+    pub fn parts(&self) -> &[(Shape, Vec3, Quat)] {
+        &self.0.parts
+    }
+
+    pub(crate) fn weight(&self) -> Option<Weight> {
+        self.0.weight
+    }
+}
+
+fn solid_of((shape, position, rotation): &Part) -> Solid {
+    Solid::of(shape, false).posed(Pose::widened(*position, *rotation))
+}
+
+/// A compound in the making.
+#[derive(Default)]
+pub(crate) struct Parts {
+    flat: Vec<Part>,
+    /// Of the parts as they were given.
+    solids: Vec<Solid>,
+    /// Whether one of those does not weigh as the sum of its own parts.
+    has_weight: bool,
+}
+
+impl Parts {
     /// Checks a part and adds it, or its own parts.
-    pub(crate) fn push(
-        parts: &mut Vec<(Shape, Vec3, Quat)>,
-        (shape, position, rotation): (Shape, Vec3, Quat),
-    ) -> Check {
+    pub fn push(&mut self, part: Part) -> Check {
+        self.flatten(part.clone())?;
+        self.has_weight |= matches!(&part.0, Shape::Compound(inner) if inner.weight().is_some());
+        self.solids.push(solid_of(&part));
+        Ok(())
+    }
+
+    fn flatten(&mut self, (shape, position, rotation): Part) -> Check {
         use Shape::*;
         validate::pose(position, rotation)?;
         // Normalising again could change the last bits, and a scene must read back as it was written.
@@ -51,7 +89,7 @@ impl Compound {
         let rotation = if (exact.length() - 1.0).abs() < 2e-7 { rotation } else { exact.normalize().as_quat() };
         match shape {
             Compound(inner) => inner.parts().iter().try_for_each(|(shape, offset, turn)| {
-                Self::push(parts, (shape.clone(), position + rotation * *offset, rotation * *turn))
+                self.flatten((shape.clone(), position + rotation * *offset, rotation * *turn))
             }),
             Ball { .. }
             | Cuboid { .. }
@@ -61,8 +99,8 @@ impl Compound {
             | Ellipsoid { .. }
             | Hull(_) => {
                 validate::shape(&shape)?;
-                require(parts.len() < MOST_PARTS, "shape", shape.name(), "a compound can have at most 512 parts")?;
-                parts.push((shape, position, rotation));
+                require(self.flat.len() < MOST_PARTS, "shape", shape.name(), "a compound can have at most 512 parts")?;
+                self.flat.push((shape, position, rotation));
                 Ok(())
             }
             _ => {
@@ -72,21 +110,9 @@ impl Compound {
         }
     }
 
-    /// From parts that [`Compound::push`] gathered.
-    pub(crate) fn checked(parts: Vec<(Shape, Vec3, Quat)>) -> Result<Self, Problem> {
-        require(!parts.is_empty(), "parts", format_args!("empty"), "a compound needs at least one")?;
-        Ok(Self::of(parts))
-    }
-
-    pub(super) fn of(parts: Vec<(Shape, Vec3, Quat)>) -> Self {
-        let solids = parts
-            .iter()
-            .map(|(shape, position, rotation)| Solid::of(shape, false).posed(Pose::widened(*position, *rotation)));
-        Self(Arc::new(Data { solid: Solid::sum(solids), parts }))
-    }
-
-    /// Each shape with its position and its rotation, a unit quaternion.
-    pub fn parts(&self) -> &[(Shape, Vec3, Quat)] {
-        &self.0.parts
+    pub fn finish(self, given: Option<Weight>) -> Result<Compound, Problem> {
+        require(!self.flat.is_empty(), "parts", format_args!("empty"), "a compound needs at least one")?;
+        let inherited = self.has_weight.then(|| Solid::sum(self.solids)).and_then(Weight::of);
+        Ok(Compound::of(self.flat, given.or(inherited)))
     }
 }

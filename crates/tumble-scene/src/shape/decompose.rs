@@ -2,7 +2,7 @@
 
 use super::bounds::Bounds;
 use super::compound::MOST_PARTS;
-use super::{Compound, Hull, Mesh, cutting};
+use super::{Compound, Hull, Mesh, Weight, cutting};
 use crate::SceneError;
 use crate::validate::{Check, Range, require};
 use glam::{BVec3, IVec3, Quat, Vec3};
@@ -74,7 +74,8 @@ pub(super) fn pieces(mesh: &Mesh, parameters: &Decomposition) -> Compound {
     if hulls.len() < 2 {
         hulls = vec![whole];
     }
-    Compound::of(hulls.into_iter().map(|hull| (hull.into(), Vec3::ZERO, Quat::IDENTITY)).collect())
+    let parts = hulls.into_iter().map(|hull| (hull.into(), Vec3::ZERO, Quat::IDENTITY));
+    Compound::of(parts.collect(), mesh.0.is_solid.then_some(mesh.0.solid).and_then(Weight::of))
 }
 
 /// The points of each piece: the triangles clipped to its block, and those corners of the block that are inside.

@@ -15,6 +15,8 @@ pub(super) struct Data {
     triangles: Vec<[u32; 3]>,
     is_two_sided: bool,
     is_closed: bool,
+    /// Whether it encloses a volume, as a sheet or a room does not.
+    pub is_solid: bool,
     /// Whether it is solid throughout: no sheet, no room, and without cavities.
     pub is_filled: bool,
     pub solid: Solid,
@@ -78,7 +80,16 @@ impl Mesh {
         let enclosed = is_closed.then(|| Solid::enclosed(&vertices, &triangles)).filter(has_volume);
         let solid = enclosed.unwrap_or_else(|| Solid::shell(&vertices, &triangles, SHELL_THICKNESS * diagonal));
         let (is_filled, pieces) = (enclosed.is_some() && !is_hollow, OnceLock::new());
-        Some(Self(Arc::new(Data { vertices, triangles, is_two_sided, is_closed, is_filled, solid, pieces })))
+        Some(Self(Arc::new(Data {
+            vertices,
+            triangles,
+            is_two_sided,
+            is_closed,
+            is_solid: enclosed.is_some(),
+            is_filled,
+            solid,
+            pieces,
+        })))
     }
 
     /// Sets whether the backs of the triangles collide too. A change copies the mesh if it has clones.

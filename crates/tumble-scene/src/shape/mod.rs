@@ -42,9 +42,11 @@ mod outline;
 mod quickhull;
 mod repair;
 mod solid;
+mod weight;
 mod winding;
 
 pub use compound::Compound;
+pub(crate) use compound::Parts;
 pub use copies::Copies;
 pub use decompose::Decomposition;
 pub use height_field::HeightField;
@@ -53,6 +55,7 @@ pub(crate) use inside::Inside;
 pub use mesh::Mesh;
 pub use outline::{Polygon, Polyline};
 pub use solid::{Solid, inertia_of, outer, turned};
+pub(crate) use weight::Weight;
 
 use glam::{Vec2, Vec3};
 use std::sync::Arc;

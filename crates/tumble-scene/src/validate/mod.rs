@@ -14,7 +14,7 @@ pub(crate) use particles::{particle_set, particle_system};
 pub(crate) use plane::Planar;
 pub use range::Range;
 pub(crate) use shapes::{each, points, shape};
-pub(crate) use values::Checked;
+pub(crate) use values::{Checked, inertia};
 
 use crate::property::Properties;
 use crate::{Body, BodyKind, BodyState, Collider, SceneError, Settings, Waves};

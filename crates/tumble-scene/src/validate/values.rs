@@ -97,18 +97,22 @@ impl Checked for Interval {
 /// An inertia tensor.
 impl Checked for Mat3 {
     fn check(&self, property: &Property, planar: Planar) -> Check {
-        let check = |holds, reason| require(holds, property.label, self.transpose().to_cols_array_2d(), reason);
-        check(self.is_finite(), "it must be finite")?;
-        let tensor = self.as_dmat3();
-        check(
-            tensor.abs_diff_eq(tensor.transpose(), 1e-5 * tensor.diagonal().abs().max_element()),
-            "it must be symmetric",
-        )?;
-        let minor = tensor.x_axis.x * tensor.y_axis.y - tensor.x_axis.y * tensor.y_axis.x;
-        check(tensor.x_axis.x > 0.0 && minor > 0.0 && tensor.determinant() > 0.0, "it must be positive definite")?;
-        let is_upright = self.z_axis.x == 0.0 && self.z_axis.y == 0.0;
-        check(!planar.0 || is_upright, "in a planar scene Z must be a principal axis")
+        inertia(property.label, *self)?;
+        let (is_upright, rows) = (self.z_axis.x == 0.0 && self.z_axis.y == 0.0, self.transpose().to_cols_array_2d());
+        require(!planar.0 || is_upright, property.label, rows, "in a planar scene Z must be a principal axis")
     }
+}
+
+pub(crate) fn inertia(field: &'static str, inertia: Mat3) -> Check {
+    let check = |holds, reason| require(holds, field, inertia.transpose().to_cols_array_2d(), reason);
+    check(inertia.is_finite(), "it must be finite")?;
+    let tensor = inertia.as_dmat3();
+    check(
+        tensor.abs_diff_eq(tensor.transpose(), 1e-5 * tensor.diagonal().abs().max_element()),
+        "it must be symmetric",
+    )?;
+    let minor = tensor.x_axis.x * tensor.y_axis.y - tensor.x_axis.y * tensor.y_axis.x;
+    check(tensor.x_axis.x > 0.0 && minor > 0.0 && tensor.determinant() > 0.0, "it must be positive definite")
 }
 
 impl Checked for AddedMass {

@@ -2,7 +2,7 @@
 
 use tumble_scene::glam::{Vec3, vec3};
 use tumble_scene::internal::Solid;
-use tumble_scene::{Collider, Mesh, Scene, SceneError, Shape};
+use tumble_scene::{Collider, Compound, Mesh, Scene, SceneError, Shape};
 
 pub type Soup = (Vec<Vec3>, Vec<[u32; 3]>);
 
@@ -45,6 +45,10 @@ pub fn mesh((vertices, triangles): &Soup) -> Mesh {
 
 pub fn volume(shape: impl Into<Shape>) -> f64 {
     Solid::of(&shape.into(), false).mass
+}
+
+pub fn volume_of_parts(compound: &Compound) -> f64 {
+    compound.parts().iter().map(|(shape, ..)| volume(shape.clone())).sum()
 }
 
 #[track_caller]

@@ -151,7 +151,8 @@ fn finer_fits_have_smaller_errors_and_truer_masses() {
         let mut scene = Scene::new();
         let body = scene.add_body(model.body(&fit).unwrap());
         let excess = 1.0 - 2.0 * truth / scene.mass_properties(body).unwrap().mass;
-        assert!((excess - fitted.error).abs() < 0.1, "{name}: {excess}");
+        let expected = if fit == Fit::Hull { fitted.error } else { 0.0 };
+        assert!((excess - expected).abs() < 0.01, "{name}: {excess}");
     }
 }
 
