@@ -27,13 +27,13 @@ pub struct Arguments {
     /// Mass per cubic unit of length, after scaling
     #[arg(long, default_value_t = 1000.0, allow_negative_numbers = true, value_parser = density)]
     density: f32,
-    /// For a decomposition: voxels along the longest side [default: 64]
+    /// For a decomposition: a gap narrower than the model's breadth over this may be filled [default: 64]
     #[arg(long, value_parser = clap::value_parser!(u32).range(8..=256))]
     resolution: Option<u32>,
-    /// For a decomposition: the share of the whole hull's volume that a piece's hull may add [default: 0.01]
+    /// For a decomposition: how far a piece may reach into a cavity, as a share of its width [default: 0.02]
     #[arg(long, value_parser = share)]
     concavity: Option<f32>,
-    /// For a decomposition: the most pieces [default: 64]
+    /// For a decomposition: the most pieces [default: 256]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..=512))]
     max_hulls: Option<u32>,
     /// For a mesh: collide from both sides of the triangles

@@ -127,14 +127,6 @@ fn a_flat_mesh_gets_a_thickness() {
 }
 
 #[test]
-fn a_cup_keeps_its_hollow() {
-    let cup = mesh(&cup());
-    let pieces = cup.pieces();
-    assert!(pieces.parts().len() <= 64 && cup.vertices().iter().all(|&vertex| covers(pieces, vertex, 1e-4)));
-    assert!((2..10).all(|level| !covers(pieces, 0.01 * level as f32 * Vec3::Y, 0.012)));
-}
-
-#[test]
 fn a_room_stays_empty_however_it_is_turned() {
     for round in 0..4 {
         let ((vertices, triangles), turn) = (inverted(cube(1.0)), vec3(0.3, -0.5, 0.8) * round as f32);

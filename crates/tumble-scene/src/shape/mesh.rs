@@ -17,8 +17,6 @@ pub(super) struct Data {
     is_closed: bool,
     /// Whether it encloses a volume, as a sheet or a room does not.
     pub is_solid: bool,
-    /// Whether it is solid throughout: no sheet, no room, and without cavities.
-    pub is_filled: bool,
     pub solid: Solid,
     pieces: OnceLock<Compound>,
 }
@@ -74,22 +72,13 @@ impl Mesh {
 
     pub(super) fn repaired(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Option<Self> {
         let repair::Cleaned { vertices, mut triangles, is_two_sided } = repair::clean(vertices, triangles)?;
-        let winding::Survey { is_closed, is_hollow } = winding::orient(&vertices, &mut triangles);
+        let is_closed = winding::orient(&vertices, &mut triangles);
         let diagonal = Bounds::of(vertices.iter().copied()).diagonal();
         let has_volume = |solid: &Solid| solid.mass > ROUNDING * ROUNDING * diagonal.powi(3);
         let enclosed = is_closed.then(|| Solid::enclosed(&vertices, &triangles)).filter(has_volume);
         let solid = enclosed.unwrap_or_else(|| Solid::shell(&vertices, &triangles, SHELL_THICKNESS * diagonal));
-        let (is_filled, pieces) = (enclosed.is_some() && !is_hollow, OnceLock::new());
-        Some(Self(Arc::new(Data {
-            vertices,
-            triangles,
-            is_two_sided,
-            is_closed,
-            is_solid: enclosed.is_some(),
-            is_filled,
-            solid,
-            pieces,
-        })))
+        let (is_solid, pieces) = (enclosed.is_some(), OnceLock::new());
+        Some(Self(Arc::new(Data { vertices, triangles, is_two_sided, is_closed, is_solid, solid, pieces })))
     }
 
     /// Sets whether the backs of the triangles collide too. A change copies the mesh if it has clones.

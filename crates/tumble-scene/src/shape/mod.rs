@@ -31,7 +31,6 @@ macro_rules! shared_shape {
 mod bounds;
 mod compound;
 mod copies;
-mod cutting;
 mod decompose;
 mod faces;
 mod height_field;

@@ -75,7 +75,7 @@ impl Polygon {
 }
 
 /// The convex hull of sorted points, by Andrew's monotone chain.
-pub fn rim(points: &[DVec3]) -> Vec<usize> {
+fn rim(points: &[DVec3]) -> Vec<usize> {
     let half = |order: &mut dyn Iterator<Item = usize>| {
         let mut chain = Vec::<usize>::new();
         for next in order {

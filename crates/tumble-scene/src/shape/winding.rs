@@ -10,12 +10,6 @@ use std::collections::BTreeMap;
 /// Only the largest parts can hold others, which keeps a mesh of many parts from taking quadratic time.
 const MOST_CONTAINERS: usize = 256;
 
-pub struct Survey {
-    pub is_closed: bool,
-    /// Whether a closed part faces inward.
-    pub is_hollow: bool,
-}
-
 /// Disjoint sets in which each member knows whether it is flipped against its set's root.
 struct Sets(Vec<(usize, bool)>);
 
@@ -77,7 +71,8 @@ impl Part {
     }
 }
 
-pub fn orient(vertices: &[Vec3], triangles: &mut [[u32; 3]]) -> Survey {
+/// Returns whether the mesh is closed.
+pub fn orient(vertices: &[Vec3], triangles: &mut [[u32; 3]]) -> bool {
     let sides = triangles.iter().zip(0..).flat_map(|(&[a, b, c], triangle)| {
         [(a, b), (b, c), (c, a)].map(|(from, to)| Side {
             ends: [from.min(to), from.max(to)],
@@ -117,10 +112,7 @@ pub fn orient(vertices: &[Vec3], triangles: &mut [[u32; 3]]) -> Survey {
         is_flipped ^ parts[part].majority_flips() ^ is_everted[part]
     };
     (0..triangles.len()).filter(|&triangle| flips(triangle)).for_each(|triangle| triangles[triangle].swap(1, 2));
-    Survey {
-        is_closed: leaking(vertices, &sides, |triangle| (0, flips(triangle))).is_empty(),
-        is_hollow: parts.iter().zip(&is_everted).any(|(part, is_everted)| part.faces_inward() && !is_everted),
-    }
+    leaking(vertices, &sides, |triangle| (0, flips(triangle))).is_empty()
 }
 
 /// Which parts face inward by mistake.
