@@ -130,6 +130,37 @@ fn a_ball_stays_in_a_moving_cup() {
 }
 
 #[test]
+fn a_ball_rests_on_the_floor_of_a_thin_mug_that_weighs_as_its_mesh() {
+    // The cup, remade with a radius of 40 mm, a height of 95 mm, and 4 mm of wall and floor.
+    let thin = |vertex: &Vec3| {
+        let radius = if vertex.with_y(0.0).length() > 0.275 { 0.04 } else { 0.036 };
+        let height = if vertex.y > 0.2 { 0.095 } else { 0.08 * vertex.y };
+        (vertex.with_y(0.0).normalize_or_zero() * radius).with_y(height)
+    };
+    let mesh = tumble::Mesh::new(&Vec::from_iter(cup().vertices().iter().map(thin)), cup().triangles()).unwrap();
+    // A regular dodecagon has three times the square of its radius.
+    let mass = 1000.0 * 3.0 * (0.04 * 0.04 * 0.095 - 0.036 * 0.036 * 0.091);
+    let mut scene = catalogue::ground();
+    let colliders = [Collider::new(mesh.decompose(&Decomposition::default()).unwrap()), Collider::new(mesh)];
+    let pairs = Vec::from_iter(colliders.into_iter().zip([0.0, 1.0]).map(|(collider, z)| {
+        let mug = scene.add_body(body_at(z * Vec3::Z, collider));
+        (mug, scene.add_body(body_at(vec3(0.0, 0.13, z), Collider::ball(0.033))))
+    }));
+    let mugs = Vec::from_iter(pairs.iter().map(|&(mug, _)| mug));
+    for mut run in shape_runs(&scene) {
+        for found in run.sim.query(0, &Query::mass_properties(&mugs)).unwrap().values().iter() {
+            assert_near("the mug's mass", found.mass, mass, 1e-4 * mass);
+        }
+        let after = run.seconds(1.0);
+        for &(mug, ball) in &pairs {
+            let inside = after.of(ball).position - after.of(mug).position;
+            assert_near("the ball's height in the mug", inside.y, 0.004 + 0.033, 1e-3);
+            assert!(inside.with_y(0.0).length() < 0.004, "{inside}");
+        }
+    }
+}
+
+#[test]
 fn moving_concave_meshes_collide_with_each_other() {
     let mut scene = catalogue::ground();
     let small = Vec::from_iter(cup().vertices().iter().map(|vertex| 0.5 * *vertex));
