@@ -1,7 +1,8 @@
 // Contacts with links take no colours. Each tree has a chain of its own, which one invocation solves in slot order
 // while other trees solve theirs. Contacts between trees, and those with a body that several trees touch, are in one
-// more chain, which is solved apart. An unrolled kernel has just one, and it has every contact.
+// more chain, which is solved apart. An unrolled kernel has just one with every contact, but for the overflow in that other.
 import package::variant;
+import package::colouring::colours;
 import package::common::{arena, tables};
 import package::common::bindings::words;
 import package::common::constants::NONE;
@@ -20,9 +21,11 @@ const CONTESTED = NONE;
 const MOST_PASSES = 64u;
 const MOST_REPEATED_VISITS = 512u;
 const OVER_RELAXATION = 1.8f;
-// Flags of an entry. It is between two trees, or between a tree and a dynamic body; it needs no more visits in this sweep.
+// Flags of an entry. It is between two trees, or between a tree and a dynamic body; it needs no more visits in this sweep;
+// it is on a hub.
 const MAY_PINCH = 1u;
 const SETTLED = 2u;
+const IN_OVERFLOW = 4u;
 
 // Holds the first slot, or NONE. A tree's chain goes by its base.
 fn head_word(chain: u32) -> u32 {
@@ -45,7 +48,8 @@ fn first(chain: u32) -> u32 {
 
 fn context_of(slot: u32, relaxation: f32) -> sweep::Context {
     let link = arena::load_scratch(row(slot));
-    return sweep::Context(false, true, link.yz, bitcast<vec2f>(arena::load_scratch(row(slot) + 1u).xy), (link.w & MAY_PINCH) != 0u, relaxation);
+    let is_overflow = variant::UNROLLED && variant::OVERFLOWS && (link.w & IN_OVERFLOW) != 0u;
+    return sweep::Context(is_overflow, true, link.yz, bitcast<vec2f>(arena::load_scratch(row(slot) + 1u).xy), (link.w & MAY_PINCH) != 0u, relaxation);
 }
 
 fn next(slot: u32) -> u32 {
@@ -104,14 +108,15 @@ fn enlist(slot: u32, head: vec4u) {
     let in_order = tables::collider(key.x).body == contact_sides::bodies(slot, head).x;
     arena::store_scratch(row(slot) + 1u, bitcast<vec4u>(select(radii.yxyx, radii.xyxy, in_order)));
     let bases = vec2u(stepped::base_of(sides.x), stepped::base_of(sides.y));
-    var chain = 0u;
+    var chain = select(0u, SHARED, colours::is_on_hub(head));
     if !variant::UNROLLED {
         chain = select(SHARED, min(bases.x, bases.y), bases.x == bases.y || any(bases == vec2u(NONE)));
         if (partner(head, sides) & contact::DYNAMIC) != 0u {
             claim(partner(head, sides), chain);
         }
     }
-    insert(chain, slot, vec3u(sides, select(0u, MAY_PINCH, bases.x != bases.y && (head.x & head.y & contact::GIVES_WAY) != 0u)));
+    let may_pinch = bases.x != bases.y && (head.x & head.y & contact::GIVES_WAY) != 0u;
+    insert(chain, slot, vec3u(sides, select(0u, MAY_PINCH, may_pinch) | select(0u, IN_OVERFLOW, colours::is_on_hub(head))));
 }
 
 // Once all are enlisted, each tree gives up the contacts with bodies that it does not have to itself.

@@ -5,13 +5,15 @@ import package::common::bindings::{states, BodyState};
 import package::common::constants::{FAR, LIGHTENED_SHARE, PLACED};
 import package::state::{added_mass, body, cluster, loads, node};
 
+// A body takes the same formula whatever else the scene has, since each rounds in its own way.
 fn inverse_inertia(parameters: tables::BodyParameters, rotation: vec4f) -> mat3x3f {
-    if !variant::FULL_INERTIA {
+    let is_scaled = variant::FACTORS && any(parameters.angular_factor != vec3f(1.0));
+    if !is_scaled && !tables::has_full_inertia(parameters) {
         return math::diagonal(vec3f(1.0 / parameters.moments.x));
     }
     let axes = math::axes_of(rotation);
     let local = math::symmetric(parameters.moments, parameters.products);
-    if !variant::FACTORS {
+    if !is_scaled {
         return axes * math::inverse(local) * transpose(axes);
     }
     // Cutting a locked axis out of the tensor leaves the true inertia about the free ones. Half of each factor goes

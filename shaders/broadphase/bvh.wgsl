@@ -7,7 +7,7 @@ import package::variant;
 import package::broadphase::{boxes, pairing, pairs};
 import package::common::{arena, tables};
 import package::common::bindings::params;
-import package::state::{contact, progress};
+import package::state::{body, contact, progress};
 
 fn leaf_count(bvh: u32) -> u32 {
     return select(params.moving_colliders, params.collider_count - params.moving_colliders, bvh == FIXED);
@@ -113,6 +113,7 @@ fn walk(bvh: u32, owner: u32, first_slot: u32, first_row: u32, room: u32) -> u32
     }
     let box = boxes::load(owner);
     let own = tables::collider(owner);
+    let kind = body::load(own.body).kind;
     let leaves = depth(bvh);
     var place = Place(1u, 0u);
     loop {
@@ -121,7 +122,7 @@ fn walk(bvh: u32, owner: u32, first_slot: u32, first_row: u32, room: u32) -> u32
         if hit && place.level == leaves {
             let leaf = arena::load_bits(at + 1u).zw;
             let owned = select(owner < leaf.x, own.rank < leaf.y, own.rank != leaf.y);
-            if owned && pairs::may_collide(own, tables::collider(leaf.x)) {
+            if owned && pairs::may_collide_as(kind, own, tables::collider(leaf.x)) {
                 slot = pairing::list(owner, leaf.x, slot, first_row, room);
             }
         }

@@ -9,13 +9,19 @@ import package::state::{body, contact, joint_graph, progress};
 const LEAF_BITS = 23u;
 // In the new list: the pair had no slot.
 const NEW = contact::NODE_BITS;
+// In slots: where a search looks first, on either side of its guess.
+const NEAR = 128u;
 
-// One of the two must be dynamic, or for a sensor at least not fixed.
 fn may_collide(a: tables::Collider, b: tables::Collider) -> bool {
+    return may_collide_as(body::load(a.body).kind, a, b);
+}
+
+// Given the kind of A's body. One of the two must be dynamic, or for a sensor at least not fixed.
+fn may_collide_as(kind: u32, a: tables::Collider, b: tables::Collider) -> bool {
     let least = select(body::DYNAMIC, body::KINEMATIC, a.sensor || b.sensor);
     let is_paired = exceptions::pair_of(a.slot, b.slot) != NONE;
     return (is_paired || tables::groups_meet(a.collision_groups, b.collision_groups)) && a.body != b.body
-        && max(body::load(a.body).kind, body::load(b.body).kind) >= least
+        && (kind >= least || body::load(b.body).kind >= least)
         && !(tables::is_plane(a) && tables::is_plane(b)) && !joint_graph::keeps_apart(a.body, b.body, is_paired)
         && (is_paired || !exceptions::excludes(a.body, b.body));
 }
@@ -38,15 +44,26 @@ fn precedes(a: vec3u, b: vec3u) -> bool {
     return select(select(a.z < b.z, a.y < b.y, a.y != b.y), a.x < b.x, a.x != b.x);
 }
 
+// Without parts, half of the row holds all of the key.
+fn key_at(row: u32) -> vec3u {
+    return select(vec3u(arena::load_half(row, 0u), 0u), arena::load_bits(row).xyz, variant::PARTS || variant::MUJOCO);
+}
+
 // The last item whose key is not after this one, or else the first, among `count` sorted items of `rows` rows that each start
 // with their key. There must be one.
 fn search(first_row: u32, rows: u32, count: u32, key: vec3u, guess: u32) -> u32 {
     var low = min(guess, count - 1u);
-    if any(arena::load_bits(first_row + low * rows).xyz != key) {
-        low = 0u;
-        for (var size = count; size > 1u; size -= size / 2u) {
+    let guessed = key_at(first_row + low * rows);
+    if any(guessed != key) {
+        // It has seldom moved far, so one more key usually brackets it.
+        let is_before = precedes(key, guessed);
+        let near = select(min(low + NEAR, count - 1u), low - min(low, NEAR), is_before);
+        let brackets = precedes(key, key_at(first_row + near * rows)) != is_before;
+        var size = select(count, max(low, near) - min(low, near), brackets);
+        low = select(0u, min(low, near), brackets);
+        for (; size > 1u; size -= size / 2u) {
             let middle = low + size / 2u;
-            low = select(middle, low, precedes(key, arena::load_bits(first_row + middle * rows).xyz));
+            low = select(middle, low, precedes(key, key_at(first_row + middle * rows)));
         }
     }
     return low;
@@ -58,7 +75,7 @@ fn find(first_row: u32, rows: u32, count: u32, key: vec3u, guess: u32) -> u32 {
         return NONE;
     }
     let near = search(first_row, rows, count, key, guess);
-    return select(NONE, near, all(arena::load_bits(first_row + near * rows).xyz == key));
+    return select(NONE, near, all(key_at(first_row + near * rows) == key));
 }
 
 // The slot that a pair had in the last whole step.

@@ -4,7 +4,7 @@
 // and if it holds both, takes the lowest colour that they have free. Atomics decide only the order within a colour,
 // which cannot affect the result. Those still without a colour after the last attempt go to the overflow.
 //
-// With one lane an environment there are no colours: everything goes in the first list, in slot order.
+// With one lane an environment there are no colours: all but the overflow goes in the first list, in slot order.
 import package::variant;
 import package::colouring::overflow;
 import package::common::arena;
@@ -12,8 +12,8 @@ import package::common::bindings::{params, words};
 import package::state::contact;
 
 // Two more lists follow those of the colours.
-const OVERFLOW = variant::COLOURS;
-const PENDING = variant::COLOURS + 1u;
+const OVERFLOW = 1u + u32(variant::COLOURED) * (variant::COLOURS - 1u);
+const PENDING = OVERFLOW + 1u;
 const ALL_COLOURS = (1u << variant::COLOURS) - 1u;
 const SETTLED = 0xffffffffu;
 
@@ -21,18 +21,29 @@ fn count_word(list: u32) -> u32 {
     return arena::start(variant::LIST_COUNTS) + list;
 }
 
-fn count(list: u32) -> u32 {
-    return arena::load_word(count_word(list));
+// In the wide schedule, contacts that turn fill their colour's room from its other end. Lanes that run together then
+// either all turn theirs, or none does.
+fn turning_word(list: u32) -> u32 {
+    return count_word(PENDING + 1u + list);
 }
 
-// A colour has room for a contact for each body; the other lists for every contact.
+fn count(list: u32) -> u32 {
+    return arena::load_word(count_word(list)) + select(0u, arena::load_word(turning_word(list)), variant::WIDE);
+}
+
+// A colour has room for a contact for each body; the other lists for every contact. Without colours, the two lists
+// share their room from either end.
 fn entry_word(list: u32, index: u32) -> u32 {
+    if !variant::COLOURED {
+        return arena::start(variant::LISTS) + select(index, params.contact_capacity - 1u - index, variant::OVERFLOWS && list == OVERFLOW);
+    }
     let before = min(list, OVERFLOW) * params.body_slots + select(0u, params.contact_capacity, list == PENDING);
     return arena::start(variant::LISTS) + before + index;
 }
 
 fn entry(list: u32, index: u32) -> u32 {
-    return arena::load_word(entry_word(list, index));
+    let front = arena::load_word(count_word(list));
+    return arena::load_word(entry_word(list, select(index, params.body_slots - 1u - (index - front), variant::WIDE && index >= front)));
 }
 
 fn append(list: u32, slot: u32) {
@@ -49,14 +60,17 @@ fn is_dynamic(tagged: u32) -> bool {
 }
 
 fn clear_node(index: u32) {
-    atomicStore(&words[node_word(index, 0u)], 0u);
-    atomicStore(&words[node_word(index, 1u)], 0u);
-    atomicStore(&words[node_word(index, 2u)], 0u);
+    if variant::COLOURED {
+        atomicStore(&words[node_word(index, 0u)], 0u);
+        atomicStore(&words[node_word(index, 1u)], 0u);
+        atomicStore(&words[node_word(index, 2u)], 0u);
+    }
     overflow::clear(index);
 }
 
 fn clear_list(list: u32) {
     arena::store_word(count_word(list), 0u);
+    arena::store_word(turning_word(list), 0u);
 }
 
 fn mark(tagged: u32, colour: u32) {
@@ -68,13 +82,17 @@ fn mark(tagged: u32, colour: u32) {
 fn occupy(slot: u32, head: vec4u, colour: u32) {
     mark(head.x, colour);
     mark(head.y, colour);
-    append(colour, slot);
+    let turns = variant::WIDE && (head.w & contact::TURNS) != 0u;
+    let place = atomicAdd(&words[arena::word(select(count_word(colour), turning_word(colour), turns))], 1u);
+    arena::store_word(entry_word(colour, select(place, params.body_slots - 1u - place, turns)), slot);
 }
 
 // Called for every slot after its update.
 fn enlist(slot: u32, head: vec4u) {
     let held = (head.w & contact::COLOUR_BITS) >> contact::COLOUR_SHIFT;
-    if held != 0u {
+    if is_on_hub(head) {
+        leave_over(slot, head);
+    } else if held != 0u {
         occupy(slot, head, held - 1u);
     } else if (head.w & contact::TOUCHING) != 0u {
         append(PENDING, slot);
@@ -102,6 +120,10 @@ fn won(tagged: u32, offer: u32, attempt: u32) -> bool {
 
 fn free_colours(head: vec4u) -> u32 {
     return ALL_COLOURS & ~(atomicLoad(&words[node_word(head.x, 0u)]) | atomicLoad(&words[node_word(head.y, 0u)]));
+}
+
+fn is_on_hub(head: vec4u) -> bool {
+    return variant::OVERFLOWS && (head.w & contact::COLOUR_BITS) == contact::ON_HUB;
 }
 
 fn leave_over(slot: u32, head: vec4u) {

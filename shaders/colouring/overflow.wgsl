@@ -1,5 +1,8 @@
 // Contacts that found no colour are solved by Jacobi iteration with mass splitting: side by side, each against a share
 // of its nodes' mass. Their velocity changes add up in 32.32 fixed point, which gives the same sum in any order.
+//
+// So are those on a *hub*, a light body with room for a heavy load of parts. Solved in turn, each part would see what the
+// earlier ones did but not the later. With the warm start, that asymmetry makes the hub flutter.
 import package::variant;
 import package::common::{arena, math, sums};
 import package::common::bindings::words;
@@ -47,7 +50,7 @@ fn contribute(index: u32, change: node::Motion) {
 
 // Every stage over nodes that follows a sweep starts with this.
 fn absorb(index: u32) {
-    if variant::COLOURED && total_weight(index) != 0u {
+    if variant::OVERFLOWS && total_weight(index) != 0u {
         let change = node::Motion(sums::take(offset(index) + 1u), sums::take(offset(index) + 7u));
         node::store(index, node::VELOCITY, node::add(node::load(index, node::VELOCITY), change));
     }

@@ -142,3 +142,8 @@ fn slop(least_thickness: f32) -> f32 {
 fn margin(of_collider: Collider) -> f32 {
     return min(params.margin, MARGIN_SHARE * of_collider.extent);
 }
+
+// Whether its inertia differs from one axis to another.
+fn has_full_inertia(own: BodyParameters) -> bool {
+    return variant::FULL_INERTIA && (any(own.moments != own.moments.yzx) || any(own.products != vec3f()));
+}

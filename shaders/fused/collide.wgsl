@@ -97,7 +97,7 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
     for (var index = team::lane; index < colliders; index += variant::LANES) {
         boxes::refresh(index);
     }
-    if variant::COLOURED {
+    if variant::OVERFLOWS {
         clear_colours();
     }
     @if(articulations) {
@@ -131,11 +131,14 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
         if !enlists {
             continue;
         }
+        if !variant::COLOURED && colours::is_on_hub(head) {
+            colours::leave_over(slot, head);
+        }
         if chains::takes(head) {
             chains::enlist(slot, head);
         } else if variant::COLOURED {
             colours::enlist(slot, head);
-        } else if (head.w & contact::TOUCHING) != 0u {
+        } else if (head.w & contact::TOUCHING) != 0u && !colours::is_on_hub(head) {
             arena::store_word(colours::entry_word(0u, touching), slot);
             touching++;
         }

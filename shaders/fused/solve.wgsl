@@ -15,7 +15,7 @@ import package::trees::lanes;
 // One past the last list that holds a contact, in any environment of the workgroup.
 fn lists_in_use(running: bool) -> u32 {
     if !variant::COLOURED {
-        return 1u;
+        return 1u + u32(variant::OVERFLOWS);
     }
     var end = 0u;
     if running && team::lane == 0u {
@@ -62,9 +62,7 @@ fn commit_joints(sound: bool) {
 
 fn finish(running: bool, nodes: u32) {
     @if(articulations) stages::end_step();
-    for (var index = team::lane; index < nodes; index += variant::LANES) {
-        commit::check(index);
-    }
+    commit::check_each(team::lane, nodes);
     if running {
         progress::check_loops_ran();
     }

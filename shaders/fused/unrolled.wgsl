@@ -26,6 +26,17 @@ fn each_joint(warming: bool, biased: bool, first: bool) {
     }
 }
 
+fn each_contact(action: u32, kind: u32) {
+    var number = 0u;
+    loop {
+        chains::visit(select(0u, chains::SHARED, variant::OVERFLOWS && number != 0u), action, kind);
+        number++;
+        continuing {
+            break if !variant::OVERFLOWS || number == 2u;
+        }
+    }
+}
+
 fn solve_constraints(biased: bool, first: bool, last: bool) {
     for (var index = 0u; variant::MERGING && variant::MEDIA && biased && index < params.body_slots; index++) {
         integrate::gather_fluid(index, first);
@@ -38,14 +49,14 @@ fn solve_constraints(biased: bool, first: bool, last: bool) {
         }
     }
     each_joint(false, biased, first);
-    chains::visit(0u, lists::SOLVE, select(select(sweep::RELAX, sweep::LAST_RELAX, last), sweep::BIASED, biased));
+    each_contact(lists::SOLVE, select(select(sweep::RELAX, sweep::LAST_RELAX, last), sweep::BIASED, biased));
 }
 
 fn substep(first: bool, last: bool) {
     stages::factor();
     if first {
         each_joint(true, true, true);
-        chains::visit(0u, lists::WARM_START, 0u);
+        each_contact(lists::WARM_START, 0u);
     }
     var stage = BIASED;
     var now = contacts::Pass();
@@ -60,7 +71,9 @@ fn substep(first: bool, last: bool) {
         if is_impact {
             @if(restitution) {
                 rounds::each_joint(now);
-                rounds::each_in_chain(0u, now);
+                for (var number = 0u; number <= u32(variant::OVERFLOWS); number++) {
+                    rounds::each_in_chain(select(0u, chains::SHARED, number != 0u), now);
+                }
             }
         } else {
             solve_constraints(stage == BIASED, first, last);
@@ -82,9 +95,7 @@ fn substep(first: bool, last: bool) {
 }
 
 fn finish() {
-    for (var index = 0u; variant::FREE_BODIES && index < params.body_slots; index++) {
-        commit::check(index);
-    }
+    @if(free_bodies) commit::check_each(0u, params.body_slots);
     progress::check_loops_ran();
     if progress::counter(progress::FAULTS) == 0u {
         for (var index = 0u; index < params.body_slots; index++) {

@@ -137,7 +137,7 @@ fn solve(slot: u32, opened: sweep::Visit, role: vec4u, now: Pass) -> bool {
     }
     contact::stash(slot, SPEED, vec4f(speed.x, progress, 0.0, 0.0));
     let change = manifold::difference(state.impulses, visit.impulses);
-    sweep::push(visit, change, sweep::Owed());
+    sweep::push(visit, change);
     if params.observes_contacts != 0u {
         totals::add(slot, visit.geometry, change);
     }

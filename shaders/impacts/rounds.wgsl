@@ -114,7 +114,7 @@ fn each_listed(list_count: u32, now: Pass) {
         }
         lanes::sync();
     }
-    if variant::COLOURED {
+    if variant::OVERFLOWS {
         let has_pushed = now.number != 0u && !now.detects && colours::count(colours::OVERFLOW) != 0u;
         for (var index = team::lane; index < select(0u, params.body_slots, has_pushed); index += variant::LANES) {
             let before = node::load(index, node::VELOCITY);
@@ -130,7 +130,10 @@ fn each_listed(list_count: u32, now: Pass) {
 
 fn each_in_chain(chain: u32, now: Pass) {
     for (var slot = chains::first(chain); slot != NONE; slot = chains::next(slot)) {
-        contacts::visit(slot, chains::context_of(slot, 0.0), now);
+        var context = chains::context_of(slot, 0.0);
+        // An impact has no warm start to flutter with.
+        context.is_overflow = false;
+        contacts::visit(slot, context, now);
     }
 }
 

@@ -112,10 +112,6 @@ fn adopt_environments(at: Invocation) {
     if job.from_other_features != 0u {
         let owner = body::load(index);
         derive::store_mobility(index, owner.kind, owner.rotation, node::load(index, node::VELOCITY));
-        if variant::RESTING {
-            // Its contacts may lack the flags of a scene that sleeps.
-            node::set_motion_bound(index, FAR);
-        }
     }
     if index == body::WORLD {
         statuses[progress::status_index()].clock = job.time;

@@ -28,14 +28,14 @@ fn act(joint: joint_graph::Joint, warming: bool, biased: bool, first_substep: bo
     }
     if variant::COUPLINGS && joint_graph::has(joint, joint_graph::COUPLING) {
         coupling::visit(joint, warming, biased, first_substep);
-    } else if point::suits(joint) {
-        if warming {
+    } else if warming {
+        if point::suits(joint) {
             point::warm_start(joint);
         } else {
-            point::solve(joint, biased);
+            solve::warm_start(joint);
         }
-    } else if warming {
-        solve::warm_start(joint);
+    } else if point::is_chosen(joint) {
+        point::solve(joint, biased);
     } else {
         solve::solve(joint, biased, first_substep);
     }

@@ -66,7 +66,7 @@ fn measure(joint: joint_graph::Joint, stepped: bool) -> bool {
     for (var row = 0u; row < 6u; row++) {
         if joint_graph::has_axis(joint, row) && !joint_graph::has(joint, joint_graph::ARTICULATED) {
             let axis = joint_graph::axis(joint, row);
-            let effort = select(joint_state::reading(axis).w, mean_effort(axis), stepped);
+            let effort = select(joint_state::reading(axis).w, select(mean_effort(axis), 0.0, point::is_chosen(joint)), stepped);
             joint_state::set_reading(axis, vec4f(geometry::axis_position(joint, at, row), spatial::component(rates, row), effort));
         }
     }
@@ -111,8 +111,7 @@ fn commit(slot: u32) {
         let axis = joint_state::axis_id(slot, 0u);
         holds = joint_state::is_enabled(slot);
         joint_state::set_reading(axis, vec4f(vec3f(), select(0.0, mean_effort(axis), holds)));
-    } else if variant::JOINTS && point::suits(joint) {
-        // Nothing in a step needs its readings, so it is measured only when asked.
+    } else if variant::JOINTS && point::is_read_on_demand(joint) && point::is_chosen(joint) {
         let gap = point::gap_of(slot);
         holds = gap.x != FAR;
         check_gap(joint, select(0.0, length(gap), holds));

@@ -27,6 +27,14 @@ fn parameters(axis: u32) -> joint_state::AxisParameters {
     return own;
 }
 
+// Whether nothing acts along it.
+fn is_idle(axis: u32) -> bool {
+    let own = parameters(axis);
+    let passive = vec4f(own.friction, own.armature, own.stiffness, own.damping);
+    let motor = vec4f(own.motor_stiffness, own.motor_damping, own.effort, max(joint_state::min_effort(axis, own.max_effort), 0.0));
+    return all((passive == vec4f()) & (motor == vec4f())) && min(min(-own.limits.x, own.limits.y), own.max_speed) >= FAR;
+}
+
 // For a substep that starts at this position and velocity.
 fn in_substep(given: joint_state::AxisParameters, min_effort: f32, position: f32, velocity: f32) -> Drive {
     let h = settings::substep;

@@ -87,6 +87,16 @@ fn is_linked(joint: joint_graph::Joint) -> bool {
     return joint_graph::segment_of(joint.parent) != NONE || joint_graph::segment_of(joint.child) != NONE;
 }
 
+fn is_scaled(index: u32) -> bool {
+    let own = tables::body(index);
+    return body::load(index).kind == body::DYNAMIC && any((own.linear_factor != vec3f(1.0)) | (own.angular_factor != vec3f(1.0)));
+}
+
+// Factors may leave a direction in which neither body gives.
+fn has_factors(joint: joint_graph::Joint) -> bool {
+    return variant::FACTORS && (variant::PLANAR || is_scaled(joint.parent) || is_scaled(joint.child));
+}
+
 fn locked_rows(joint: joint_graph::Joint, first: u32) -> vec3<bool> {
     return (vec3u(joint.form >> first) & vec3u(1u, 2u, 4u)) != vec3u();
 }

@@ -3,8 +3,8 @@
 import package::variant;
 import package::common::{arena, math, settings};
 import package::common::constants::{FAR, JOINT_BIAS, JOINT_FIRMNESS};
-import package::joints::{ends, geometry};
-import package::state::{joint_state, joint_graph, node};
+import package::joints::{drive, ends, geometry};
+import package::state::{added_mass, body, joint_state, joint_graph, node, rules};
 
 // Its rows of work. The arms, and the change of spin that the nodes' warm start lacks since the arms last turned. The
 // first three end in the gap between the anchors, whose x is FAR if the joint does not hold.
@@ -13,8 +13,41 @@ const ARM_B = 1u;
 const OWED_A = 2u;
 const OWED_B = joint_state::AXIS_WORK;
 
+// In place of the gap's x: the joint is solved the long way in this step.
+const PASSED_OVER = -FAR;
+// Whether that may be so for a spherical joint.
+const HAS_CHOICE = variant::DRIVES || variant::BALL_LIMITS || variant::RESTING || variant::ADDED_MASS;
+
+fn may_suit(joint: joint_graph::Joint) -> bool {
+    return variant::THREE_AXES && joint_graph::is_spherical(joint) && !geometry::is_linked(joint);
+}
+
+fn is_plain(index: u32) -> bool {
+    let owner = body::load(index);
+    let own = rules::of_body(owner);
+    return !own.merges && !(own.sleeps && owner.kind == body::DYNAMIC) && !added_mass::applies_to(index);
+}
+
+// It goes by the joint's own values, so that what another environment uses does not change how this one rounds.
 fn suits(joint: joint_graph::Joint) -> bool {
-    return variant::THREE_AXES && !(variant::DRIVES || variant::BALL_LIMITS || variant::RESTING || variant::ADDED_MASS) && joint_graph::is_spherical(joint) && !geometry::is_linked(joint);
+    if !may_suit(joint) {
+        return false;
+    }
+    var is_idle = !variant::BALL_LIMITS || joint_state::parameters(joint.slot).cone >= FAR;
+    for (var row = 3u; variant::DRIVES && row < 6u; row++) {
+        is_idle &= drive::is_idle(joint_graph::axis(joint, row));
+    }
+    return is_idle && (!(variant::RESTING || variant::ADDED_MASS) || (is_plain(joint.parent) && is_plain(joint.child)));
+}
+
+// The same answer, from the warm start to the commit.
+fn is_chosen(joint: joint_graph::Joint) -> bool {
+    return may_suit(joint) && (!HAS_CHOICE || joint_state::work(joint.slot, ARM_A).w != PASSED_OVER);
+}
+
+// Nothing in a step needs such a joint's position and velocity, so they are measured only when asked for.
+fn is_read_on_demand(joint: joint_graph::Joint) -> bool {
+    return !variant::DRIVES && may_suit(joint);
 }
 
 fn keep(slot: u32, arms: mat2x3f, gap: vec3f, owed: mat2x3f) {
@@ -79,8 +112,7 @@ fn solve(joint: joint_graph::Joint, biased: bool) {
     let rate = node::velocity_at(b.velocity, arms[1]).linear - node::velocity_at(a.velocity, arms[0]).linear;
     let firmness = select(1.0, JOINT_FIRMNESS, biased);
     let excess = firmness * (rate + error * settings::substep_rate) + (1.0 - firmness) * (plain * held);
-    // Factors may leave a direction in which neither body gives.
-    let response = plain + math::diagonal(vec3f(select(ends::ROUNDING_SHARE, 1e-4, variant::FACTORS) * size));
+    let response = plain + math::diagonal(vec3f(select(ends::ROUNDING_SHARE, 1e-4, geometry::has_factors(joint)) * size));
     let change = select(vec3f(), -(math::inverse(response) * excess), size > 0.0);
     arena::store(joint_state::row(joint.slot, joint_state::IMPULSES), vec4f(held + change, 0.0));
     push(joint.parent, a, arms[0], -change);

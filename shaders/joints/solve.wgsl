@@ -5,7 +5,7 @@
 import package::variant;
 import package::common::{arena, math, settings};
 import package::common::constants::{JOINT_BIAS, JOINT_FIRMNESS};
-import package::joints::{ball, block, drive, ends, geometry, winch};
+import package::joints::{ball, block, drive, ends, geometry, point, winch};
 import package::state::{joint_state, joint_graph, node, spatial};
 
 // A row that adds less than this share of its kind's compliance to the earlier rows only repeats them.
@@ -18,7 +18,7 @@ fn carried(slot: u32) -> ends::Effect {
 }
 
 fn set_carried(slot: u32, effect: ends::Effect) {
-    joint_state::set_work(slot, joint_state::CARRIED, vec4f(effect.linear, 0.0));
+    joint_state::set_work(slot, joint_state::CARRIED, vec4f(effect.linear, point::PASSED_OVER));
     joint_state::set_work(slot, joint_state::CARRIED + 1u, vec4f(effect.on_a, 0.0));
     joint_state::set_work(slot, joint_state::CARRIED + 2u, vec4f(effect.on_b, 0.0));
 }
@@ -105,7 +105,7 @@ fn give_way(rows: ptr<function, block::Block>, joint: joint_graph::Joint, at: ge
 fn eliminate_locked(rows: ptr<function, block::Block>, joint: joint_graph::Joint, at: geometry::Located, held: node::Motion) -> block::Pivots {
     let linked = ends::is_link(at.a) || ends::is_link(at.b);
     let sizes = spatial::sizes((*rows).response, select(vec3f(), abs(geometry::arm_a(at)) + abs(at.b.arm), linked));
-    let least = max(sizes * select(0.0, REDUNDANT_SHARE, linked || variant::FACTORS), vec2f(1e-30));
+    let least = max(sizes * select(0.0, REDUNDANT_SHARE, linked || geometry::has_factors(joint)), vec2f(1e-30));
     (*rows).response.linear += math::diagonal(vec3f(ends::ROUNDING_SHARE * sizes.x));
     if linked {
         give_way(rows, joint, at, held, max(sizes, vec2f()));

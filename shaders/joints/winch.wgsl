@@ -1,7 +1,7 @@
 // Pays out or hauls in a distance whose upper limit has been changed, so that its load has the velocity with which it moves.
 //
 // A limit that jumped would only push the load back into place. Instead the limits lag behind, and follow at a real speed.
-// That is as fast as they were changed in the step before, so that a steady haul is followed exactly. Otherwise it is slow
+// That is as fast as they were changed in the step before, so that a steady haul is followed exactly. The rest is made up slowly
 // enough for gravity to stop the load in time, so that a single change does not toss it.
 import package::common::{arena, settings};
 import package::common::bindings::params;
@@ -36,10 +36,11 @@ fn begin_step(slot: u32, distance: f32) {
     // Slack is taken up at once, and so is rope that is let go faster than a winch could.
     var lag = min(last.lag - change, max(distance - limit, 0.0));
     lag = select(lag, 0.0, lag < -furthest);
-    let gentle = sqrt(2.0 * BRAKING * params.length_unit * abs(lag));
-    let braked = max(gentle - BRAKING * params.length_unit * settings::time_step, 0.25 * gentle);
     let steady = select(0.0, abs(last.pace), last.pace * change > 0.0);
-    let speed = min(min(abs(lag) / settings::time_step, max(braked, steady)), params.max_push_speed);
+    let braking = BRAKING * params.length_unit;
+    let gentle = sqrt(2.0 * braking * max(abs(lag) - steady * settings::time_step, 0.0));
+    let wanted = steady + max(gentle - braking * settings::time_step, 0.25 * gentle);
+    let speed = min(min(abs(lag) / settings::time_step, wanted), params.max_push_speed);
     store(slot, Winch(lag, -sign(lag) * speed, limit, clamp(change, -furthest, furthest) / settings::time_step));
 }
 

@@ -4,7 +4,7 @@ import package::common::{arena, math, settings, tables};
 import package::common::constants::{FAR, NONE};
 import package::media::{facets, inertia_box, revolved};
 import package::media::wetted::{Bath, Wetted};
-import package::shapes::parts;
+import package::shapes::{atlas, parts};
 import package::state::{body, node, progress, spatial, water};
 
 // Whether the collider is buoyant; then its coefficients of drag, lift and skin drag.
@@ -68,11 +68,12 @@ fn on_body(posed: body::Body, velocity: node::Motion, moved: tables::BodyParamet
     let swimmer = Swimmer(posed.center, velocity, 1.0 / moved.mass, axes * math::inverse(math::symmetric(moved.moments, moved.products)) * transpose(axes));
     for (var at = tables::first_collider(posed.node); (variant::WATER || variant::AIR) && at != NONE; at = tables::collider(at).next) {
         let collider = tables::collider(at);
-        let roles = arena::load_table(roles_row(at));
+        var roles = arena::load_table(roles_row(at));
         let is_compound = variant::COMPOUNDS && collider.shape == tables::COMPOUND;
         var count = u32(collider.enabled && any(roles != vec4f()));
         if is_compound {
             count *= parts::piece_count(collider.pieces);
+            roles.x *= atlas::compound(collider.pieces).solid_share;
         }
         for (var piece = 0u; piece < count; piece++) {
             let part = parts::part(collider, body::place(posed, collider), select(NONE, piece, is_compound), true);

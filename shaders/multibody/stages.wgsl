@@ -240,7 +240,7 @@ fn commit(block_count: u32) {
     let has_axes = variant::JOINTS && (variant::THRUSTERS || variant::SIX_AXES || variant::GENERAL_JOINTS);
     for (var slot = lanes::first(); has_axes && slot < params.joint_slots; slot += variant::LANES) {
         let joint = joint_graph::joint(slot);
-        if (joint.form & (joint_graph::PRESENT | joint_graph::COUPLING | joint_graph::ARTICULATED)) == joint_graph::PRESENT && !point::suits(joint) {
+        if (joint.form & (joint_graph::PRESENT | joint_graph::COUPLING | joint_graph::ARTICULATED)) == joint_graph::PRESENT && !point::is_read_on_demand(joint) {
             _ = joint_commit::measure(joint, false);
         }
     }

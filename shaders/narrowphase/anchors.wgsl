@@ -4,19 +4,29 @@
 // bodies' frames, and their relative rotation. Whenever it is collided anew, it is set to undo what those have drifted by. The
 // solver drops the anchors as soon as it slides.
 import package::common::{arena, math, settings};
-import package::state::{body, contact};
+import package::state::{body, contact, node};
 
-// Of the slop: a creep that is left alone, so that a contact at rest is not collided in every step; the fastest that a
-// contact goes back, each second; and a creep that is too far to have been one.
+// Of the slop: a creep that is left alone; one that is worth colliding the contact again in the next step; the fastest that
+// a contact goes back, each second; and a creep that is too far to have been one.
 const LEFT_ALONE = 0.01f;
+const PURSUED = 0.1f;
 const RETURN_SPEED = 2.0f;
 const TOO_FAR = 2.0f;
 // The share of a creep that a step undoes.
 const RETURN_SHARE = 0.25f;
 // In radians. A contact whose bodies have tilted further is rolling.
 const MOST_TILT = 0.03f;
+// In a step, in slops and in radians.
+const LOOSE_MOVES = vec2f(0.1, 2e-3);
 // Of an arm's length: what rounding may add to an anchor's place.
 const ROUNDING = 4e-7f;
+
+// A contact that moves by its slop in a step does not. A point or an edge between free bodies must be much stiller, since in a
+// heap those roll off before their anchors are of use.
+fn may_stick(relative: node::Motion, is_loose: bool, slop: f32) -> bool {
+    let moves = vec2f(length(relative.linear) / slop, length(relative.angular)) * settings::time_step;
+    return select(moves.x < 1.0, all(moves < LOOSE_MOVES), is_loose);
+}
 
 fn relative_rotation(a: body::Body, b: body::Body) -> vec4f {
     return math::compose(math::conjugate(a.rotation), b.rotation);
@@ -31,8 +41,14 @@ fn place(slot: u32, geometry: contact::Geometry, a: body::Body, b: body::Body) {
     arena::store_bits(row + 1u, vec4u(bitcast<vec3u>(math::rotate(math::conjugate(b.rotation), geometry.arm_b)), words.y));
 }
 
-// Returns the flags that go beside A's node. `a_to_b` leads from one centre of mass to the other.
-fn renew(slot: u32, were_kept: bool, geometry: contact::Geometry, a: body::Body, b: body::Body, a_to_b: vec3f, slop: f32) -> u32 {
+struct Renewal {
+    // They go beside A's node.
+    flags: u32,
+    is_pursued: bool,
+}
+
+// `a_to_b` leads from one centre of mass to the other.
+fn renew(slot: u32, were_kept: bool, geometry: contact::Geometry, a: body::Body, b: body::Body, a_to_b: vec3f, slop: f32) -> Renewal {
     let first = arena::load_bits(contact::row(slot) + contact::ANCHORS);
     let second = arena::load_bits(contact::row(slot) + contact::ANCHORS + 1u);
     let arm_a = math::rotate(a.rotation, bitcast<vec3f>(first.xyz));
@@ -47,12 +63,12 @@ fn renew(slot: u32, were_kept: bool, geometry: contact::Geometry, a: body::Body,
     let size = length(slip) + max(abs(turn.z) - 1e-4, 0.0) * radius;
     if !were_kept || size > TOO_FAR * slop || length(turn.xy) > MOST_TILT {
         place(slot, geometry, a, b);
-        return contact::ANCHORED;
+        return Renewal(contact::ANCHORED, false);
     }
     if size <= LEFT_ALONE * slop + ROUNDING * (length(arm_a) + length(arm_b)) {
-        return contact::ANCHORED;
+        return Renewal(contact::ANCHORED, false);
     }
     let rate = min(RETURN_SHARE / settings::time_step, RETURN_SPEED * slop / size);
     contact::stash(slot, contact::CREEP, vec4f(slip, turn.z, 0.0) * rate);
-    return contact::ANCHORED | contact::RETURNING;
+    return Renewal(contact::ANCHORED | contact::RETURNING, size > PURSUED * slop);
 }

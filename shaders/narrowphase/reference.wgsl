@@ -6,8 +6,12 @@ import package::state::{contact, node, turning};
 
 // A normal this near to a face's is that face's.
 const FACE_COSINE = 0.9999f;
-// Of the slop. A contact is left as it is if its path bends by less than this in a step.
-const LEAST_BEND = 2e-4f;
+// Of the slop. A contact is left as it is if its path bends by less than this in a step: its anchors make up for that.
+const LEAST_BEND = 5e-3f;
+// So is one between free bodies that tumble over each other, unless the reference is this many times as large as the other,
+// or turns by more than this many radians in a step.
+const CARRIER_SIZE = 1.5f;
+const FAST_TURN = 0.15f;
 // How surely a shape gives the normal: a face, a hull, or an edge or a curved side.
 const FACE = 1e4f;
 const HULL = 1e2f;
@@ -32,15 +36,24 @@ fn claim(part: Part, normal: vec3f, spin: vec3f) -> f32 {
     return select(of_side, FACE, variant::CURVES && has_axis && shape.kind != tables::ROUNDED && facing.y > FACE_COSINE);
 }
 
-// The contact's flags of turning. Of two like claims, the larger shape's wins.
-fn choose(a: Part, b: Part, geometry: contact::Geometry, spin_a: vec3f, spin_b: vec3f, slop: f32) -> u32 {
+struct Choice {
+    // The contact's flags of turning, which it gets only if it `turns`.
+    flags: u32,
+    turns: bool,
+}
+
+// Of two like claims, the larger shape's wins. `are_free` is whether both are
+// dynamic, and neither is a link.
+fn choose(a: Part, b: Part, geometry: contact::Geometry, spin_a: vec3f, spin_b: vec3f, are_free: bool, slop: f32) -> Choice {
     let claims = vec2f(claim(a, geometry.normal, spin_a), claim(b, geometry.normal, spin_b));
     let with_a = claims.x > claims.y || (claims.x == claims.y && a.extent >= b.extent);
     let turn = select(spin_b, spin_a, with_a) * settings::time_step;
     let bend = 0.5 * dot(turn, turn) * length(select(geometry.arm_b, geometry.arm_a, with_a));
     let best = max(claims.x, claims.y);
     let flags = select(contact::TURNS_WITH_B, contact::TURNS_WITH_A, with_a) | select(0u, contact::ON_FACE, best > EDGE);
-    return select(0u, flags, best > 0.0 && bend > LEAST_BEND * slop);
+    let extents = select(vec2f(b.extent, a.extent), vec2f(a.extent, b.extent), with_a);
+    let tumbles = are_free && extents.x < CARRIER_SIZE * extents.y && dot(turn, turn) < FAST_TURN * FAST_TURN;
+    return Choice(flags, best > 0.0 && bend > LEAST_BEND * slop && !tumbles);
 }
 
 // Takes a new contact back to the middle of the last substep, from which the solver will turn it. A was moved by
@@ -52,4 +65,14 @@ fn first_geometry(found: contact::Geometry, flags: u32, gap: f32, advance: vec3f
     }
     let turned = turning::rigidly(found, flags, turn);
     return turning::with_twisted_points(turned, turning::twist(math::frame_around(found.normal), turn, math::frame_around(turned.normal)));
+}
+
+// Moves a contact that does not turn over a face, by the travel of A past B before they meet. Otherwise the impact would push
+// them at two places, and change their angular momentum.
+fn at_impact(found: contact::Geometry, flags: u32, travel: vec3f) -> contact::Geometry {
+    let slide = select(vec3f(), travel - found.normal * dot(travel, found.normal), (flags & contact::ON_FACE) != 0u);
+    var moved = found;
+    moved.arm_a -= select(vec3f(), slide, (flags & contact::TURNS_WITH_A) != 0u);
+    moved.arm_b += select(vec3f(), slide, (flags & contact::TURNS_WITH_B) != 0u);
+    return moved;
 }

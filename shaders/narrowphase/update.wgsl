@@ -11,6 +11,13 @@ import package::rest::sides;
 import package::shapes::{convex, parts, triangle};
 import package::state::{body, cluster, contact, joint_graph, loads, manifold, marks, node, rules, strikes};
 
+// In slops. Nearer to the origin, what rounding leaves out of a position is under a thousandth of the slop.
+const PRECISE_RANGE = 1.6e4f;
+
+// A hub is at least this many times as large as the other body, and a layer of those this many times as heavy.
+const HUB_SIZE = 1.25f;
+const HUB_LOAD = 8.0f;
+
 struct Party {
     collider: tables::Collider,
     body: body::Body,
@@ -20,6 +27,7 @@ struct Party {
     velocity: node::Motion,
     acceleration: vec3f,
     reach: f32,
+    mass: f32,
     // Bodies that cannot be pushed rank above every dominance.
     rank: i32,
 }
@@ -41,6 +49,7 @@ fn party(index: u32, part: u32, is_inner: bool, again: bool) -> Party {
         velocity,
         loads::acceleration(collider.body, owner),
         parameters.reach,
+        parameters.mass,
         select(128, select(0, parameters.dominance, variant::DOMINANCE), body::is_pushed(owner)),
     );
 }
@@ -125,6 +134,12 @@ fn resting_flags(old_head: vec4u, a: body::Body, b: body::Body) -> u32 {
     return lasting | select(0u, contact::IDLE, idle) | select(0u, contact::INSIDE, inside);
 }
 
+// Whether it has room for many like the other, which would then far outweigh it: a tray, a shelf or a light cart.
+fn is_hub(own: Party, other: Party) -> bool {
+    let room = own.collider.extent / other.collider.extent;
+    return room > HUB_SIZE && room * room * other.mass > HUB_LOAD * own.mass;
+}
+
 fn roundness(of_party: Party) -> f32 {
     return parts::roundness(of_party.part.shape.kind, of_party.part.shape.size, of_party.part.shape.radius);
 }
@@ -189,7 +204,10 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
     let tolerances = Tolerances(margin + dt * (fastest + dt * length(pull)), TIE_SHARE * slop);
 
     // From here on, the origin is the centre of B's part.
-    let b_to_a = (a.body.center - b.body.center) + (node::residual(a.body.node) - node::residual(b.body.node));
+    var b_to_a = a.body.center - b.body.center;
+    if math::max3(abs(a.body.center) + abs(b.body.center)) > PRECISE_RANGE * slop {
+        b_to_a += node::residual(a.body.node) - node::residual(b.body.node);
+    }
     let center_a = b_to_a - b.part.shape.center;
     var shape_a = a.part.shape;
     var shape_b = b.part.shape;
@@ -223,14 +241,21 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
         } else if near {
             let simplified = params.simplified_friction != 0u;
             let is_belt = variant::SURFACE_VELOCITY && any((a.collider.surface_velocity != vec3f()) | (b.collider.surface_velocity != vec3f()));
-            var anchoring = 0u;
-            if swept.time == 0.0 && !is_belt {
+            let linked = joint_graph::awake_segment_of(a.body) != NONE || joint_graph::awake_segment_of(b.body) != NONE;
+            let are_free = !linked && a.body.kind == body::DYNAMIC && b.body.kind == body::DYNAMIC;
+            let is_loose = are_free && math::sum4(vec4f(found.gaps < vec4f(slop))) <= 2.0;
+            var anchoring = anchors::Renewal();
+            if swept.time == 0.0 && !is_belt && math::min4(found.gaps) < slop && anchors::may_stick(relative, is_loose, slop) {
                 let was_moved = max(node::motion_bound(a.body.node), node::motion_bound(b.body.node)) >= PLACED;
                 anchoring = anchors::renew(slot, (old_head.x & contact::ANCHORED) != 0u && !was_moved, geometry, a.body, b.body, -b_to_a, slop);
             }
-            let turns = reference::choose(a.part, b.part, geometry, a.velocity.angular, b.velocity.angular, slop);
-            if turns != 0u {
+            let choice = reference::choose(a.part, b.part, geometry, a.velocity.angular, b.velocity.angular, are_free, slop);
+            let turns = select(0u, choice.flags, choice.turns);
+            if choice.turns {
                 geometry = reference::first_geometry(geometry, turns, math::min4(found.gaps), advance, a.velocity, b.velocity);
+            } else {
+                let wait = math::min4(max(found.gaps, vec4f()) / max(closing, vec4f(1e-6)));
+                geometry = reference::at_impact(geometry, choice.flags, drift * select(0.0, wait, wait < dt && swept.time == 0.0));
             }
             let inherited = select(old_head, vec4u(), ((a.body.flags | b.body.flags) & body::LIGHTENED) != 0u);
             contact::store_impulses(slot, carry::impulses(slot, inherited, geometry, found.gaps, found.ids, slop), simplified);
@@ -241,14 +266,15 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
                 let running = b.placement.axes * b.collider.surface_velocity - a.placement.axes * a.collider.surface_velocity;
                 arena::store_front(contact::row(slot) + contact::SURFACES, (running * math::frame_around(geometry.normal)).xy);
             }
-            let linked = joint_graph::awake_segment_of(a.body) != NONE || joint_graph::awake_segment_of(b.body) != NONE;
             // A body that has become dynamic may have the colour twice.
-            let colour = select(0u, old_head.w & contact::COLOUR_BITS, all((old_head.xy & vec2u(~contact::MARKS)) == head.xy));
-            head.x |= anchoring;
+            let old_colour = select(0u, old_head.w & contact::COLOUR_BITS, all((old_head.xy & vec2u(~contact::MARKS)) == head.xy));
+            let is_on_hub = variant::OVERFLOWS && are_free && (is_hub(a, b) || is_hub(b, a));
+            let colour = select(select(old_colour, 0u, old_colour == contact::ON_HUB), contact::ON_HUB, is_on_hub);
+            head.x |= anchoring.flags;
             head.z = found.ids;
             head.w = contact::TOUCHING | turns | select(0u, contact::SIMPLIFIED, simplified) | select(colour, contact::LINKED, linked);
             // Only the solver keeps gaps current.
-            slack = select(recycling, 0.0, swept.time > 0.0 || !is_solved(head) || (anchoring & contact::RETURNING) != 0u);
+            slack = select(recycling, 0.0, swept.time > 0.0 || !is_solved(head) || anchoring.is_pursued);
             if variant::RESTITUTION {
                 // A manifold that is kept never bounces, so it may be kept only at speeds too low for that.
                 let restitution = material::between(a.collider, b.collider).y;
@@ -259,8 +285,9 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
         }
     }
     head.y |= old_head.y & contact::FLAT;
+    head.w |= select(0u, contact::OWNER_FIRST, swap);
     if variant::RESTING {
-        head.w |= resting_flags(old_head, a.body, b.body) | select(0u, contact::OWNER_FIRST, swap);
+        head.w |= resting_flags(old_head, a.body, b.body);
     }
     arena::store_bits(contact::row(slot) + contact::HEAD, head);
     arena::store_bits(contact::row(slot) + contact::KEY, vec4u(key.xyz, bitcast<u32>(slack)));
@@ -286,6 +313,9 @@ fn use_up_slack(slot: u32, key: vec4u, head: vec4u) -> bool {
         return true;
     }
     arena::store_bits(contact::row(slot) + contact::KEY, vec4u(key.xyz, bitcast<u32>(slack)));
+    if (head.x & contact::RETURNING) != 0u {
+        arena::store_half(contact::row(slot) + contact::HEAD, 0u, vec2u(head.x & ~contact::RETURNING, head.y));
+    }
     return false;
 }
 

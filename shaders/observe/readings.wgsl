@@ -36,7 +36,7 @@ fn of_axis(axis: u32) -> vec3f {
     let joint = joint_graph::joint(axis / 8u);
     if variant::COUPLINGS && joint_graph::has(joint, joint_graph::COUPLING) {
         motion = coupling::reading(joint.slot);
-    } else if variant::JOINTS && point::suits(joint) {
+    } else if variant::JOINTS && point::is_read_on_demand(joint) {
         let located = geometry::locate(joint, geometry::BETWEEN_STEPS);
         let rates = geometry::rates(located, node::load(joint.parent, node::VELOCITY), node::load(joint.child, node::VELOCITY));
         motion = vec2f(spatial::component(located.position, 3u + axis % 8u), spatial::component(rates, 3u + axis % 8u));

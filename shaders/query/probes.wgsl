@@ -55,6 +55,19 @@ fn separation(part: Shape, probe: Shape, extent: f32, tolerances: Tolerances) ->
     return search::descend(near, probe, guess, tolerances);
 }
 
+// The same for a point. A scene whose shapes all have closed forms then compiles no search.
+fn separation_from(part: Shape, point: vec3f, tolerances: Tolerances) -> search::Axis {
+    if variant::CONVEX {
+        return separation(part, Shape(tables::ROUNDED, point, math::diagonal(vec3f(1.0)), vec3f(), 0.0, vec3u()), 0.0, tolerances);
+    }
+    if convex::is_plane(part) {
+        return search::Axis(part.axes * part.size, dot(point - part.center, part.axes * part.size), vec3f());
+    }
+    let local = (point - part.center) * part.axes;
+    let offset = part.axes * (local - clamp(local, -part.size, part.size));
+    return search::Axis(offset / max(length(offset), 1e-30), length(offset) - part.radius, vec3f());
+}
+
 // A point is a box of no size.
 fn overlaps(collider: tables::Collider, placement: Placement, axes: mat3x3f, half: vec3f, slop: f32) -> bool {
     let box = Shape(tables::CUBOID, vec3f(), axes, half, 0.0, vec3u());
@@ -83,12 +96,10 @@ fn sweep_part(part: Shape, radius: f32, travel: vec3f, tie: f32) -> f32 {
             return 1.0;
         }
     }
-    var point = Shape(tables::ROUNDED, vec3f(), math::diagonal(vec3f(1.0)), vec3f(), 0.0, vec3u());
     var share = 0.0;
     var kept = 0.0;
     for (var iteration = 0u; iteration < SWEEP_ITERATIONS && share < 1.0; iteration++) {
-        point.center = travel * share;
-        let axis = separation(part, point, 0.0, Tolerances(length(travel) + radius, tie));
+        let axis = separation_from(part, travel * share, Tolerances(length(travel) + radius, tie));
         kept = select(kept, min(max(radius, tie), 0.5 * axis.gap), iteration == 0u);
         let closing = -dot(travel, axis.normal);
         if closing <= 0.0 || kept <= 0.0 {

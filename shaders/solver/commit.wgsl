@@ -9,7 +9,7 @@ import package::common::constants::{FAR, NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
 import package::solver::clamping;
 import package::state::{body, cluster, joint_graph, loads, node, progress, rules, spatial};
 
-// As a node's motion bound, from its check to its commit: its stride holds how far it must be moved back.
+// As a node's motion bound, from its clamping to its commit: its stride holds how far it must be moved back.
 const CLAMPED = -1.0f;
 
 fn check_sizes(speeds: vec3f, distances: vec3f, turns: vec3f) {
@@ -20,10 +20,11 @@ fn check_sizes(speeds: vec3f, distances: vec3f, turns: vec3f) {
     }
 }
 
-fn check(index: u32) {
+// Returns whether the body may need its motion clamped.
+fn check(index: u32) -> bool {
     let before = body::load(index);
     if !body::is_stepped(before) || joint_graph::segment_of(index) != NONE {
-        return;
+        return false;
     }
     overflow::absorb(index);
     let velocity = node::load(index, node::VELOCITY);
@@ -31,12 +32,29 @@ fn check(index: u32) {
     let speeds = abs(velocity.linear) / params.length_unit + abs(velocity.angular);
     let distances = abs(before.center + travel.linear) / params.length_unit;
     check_sizes(speeds, distances, abs(travel.angular));
-    if variant::FREE_BODIES && math::max3(speeds) <= RUNAWAY_SPEED && clamping::has_strayed(before, travel) {
+    return variant::FREE_BODIES && math::max3(speeds) <= RUNAWAY_SPEED && clamping::has_strayed(before, travel);
+}
+
+fn clamp_motion(index: u32) {
+    let before = body::load(index);
+    let travel = node::load(index, node::TRAVEL);
+    if variant::FREE_BODIES && body::is_stepped(before) && clamping::has_strayed(before, travel) {
         let back = clamping::setback(before, travel);
         if any(back != vec3f()) {
             node::store(index, node::STRIDE, node::Motion(back, vec3f()));
             node::set_motion_bound(index, CLAMPED);
         }
+    }
+}
+
+// Checks every LANES-th body from `first`. Clamping has a loop of its own, since lavapipe would run through it for each.
+fn check_each(first: u32, end: u32) {
+    var strayed = end;
+    for (var index = first; index < end; index += variant::LANES) {
+        strayed = min(strayed, select(end, index, check(index)));
+    }
+    for (var index = strayed; index < end; index += variant::LANES) {
+        clamp_motion(index);
     }
 }
 

@@ -15,10 +15,6 @@ struct Spin {
     push_change: vec3f,
 }
 
-fn applies_to(parameters: tables::BodyParameters) -> bool {
-    return any(parameters.moments != parameters.moments.yzx) || any(parameters.products != vec3f());
-}
-
 // One Newton iteration towards the mean spin m of the implicit midpoint rule: I (m - spin) + half_step m x I m = 0.
 fn refine(inertia: mat3x3f, spin: vec3f, mean: vec3f, half_step: f32) -> vec3f {
     let momentum = inertia * mean;

@@ -126,7 +126,7 @@ fn positions(index: u32, first: bool) {
         change_unforced(index, velocity, advance.change);
     } else if variant::FULL_INERTIA && start.kind == body::DYNAMIC {
         let parameters = cluster::parameters(start);
-        if gyroscopic::applies_to(parameters) {
+        if tables::has_full_inertia(parameters) {
             let unpushed = node::load(index, node::UNPUSHED);
             let spin = gyroscopic::advance(index, parameters, math::compose(turn, start.rotation), velocity.angular, velocity.angular - unpushed.angular);
             mean.angular = spin.mean;

@@ -11,6 +11,8 @@ import package::state::{contact, manifold};
 // step makes up.
 const RATE_SHARE = 0.45f;
 const MOST_GAIN = 0.25f;
+// Jacobi iteration answers a change so late that a faster lift would set a loaded tray bouncing.
+const MOST_OVERFLOW_GAIN = 0.04f;
 // The depth that is left alone, as a share of the slop and of the shorter arm. Staying in touch keeps the spring smooth.
 const DEPTH_OF_SLOP = 0.2f;
 const DEPTH_OF_ARM = 0.01f;
@@ -20,14 +22,14 @@ fn resting_depth(arm: f32) -> f32 {
 }
 
 // Once a step, with the loads that the step ends on. `softness` is the bias rate and the mass scale.
-fn adjust(slot: u32, geometry: contact::Geometry, k: manifold::Compliance, gaps: vec4f, loads: vec4f, softness: vec2f, arm: f32) {
+fn adjust(slot: u32, geometry: contact::Geometry, k: manifold::Compliance, gaps: vec4f, loads: vec4f, softness: vec2f, arm: f32, is_overflow: bool) {
     let kept = arena::load(contact::row(slot) + contact::ARMS + 1u).zw;
     let sags = manifold::own_compliances(k, geometry) * loads * ((1.0 / softness.y - 1.0) / softness.x);
     let sag = dot(sags, loads) * manifold::reciprocal(math::sum4(loads));
     // An overlap that bears no load, and a blow that has left no dent, both lift nothing.
     let depth = min(sag, -math::min4(gaps)) - kept.y;
     let excess = depth - resting_depth(arm);
-    let gain = min(RATE_SHARE * softness.x * settings::time_step, MOST_GAIN);
+    let gain = min(RATE_SHARE * softness.x * settings::time_step, select(MOST_GAIN, MOST_OVERFLOW_GAIN, is_overflow));
     let lift = clamp(kept.y + gain * excess, 0.0, 2.0 * sag);
     if lift != kept.y {
         arena::store_back(contact::row(slot) + contact::ARMS + 1u, vec2f(kept.x, lift));

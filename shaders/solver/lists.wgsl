@@ -16,7 +16,7 @@ fn act(slot: u32, context: sweep::Context, action: u32, kind: u32) -> bool {
 }
 
 fn context_of(list: u32) -> sweep::Context {
-    return sweep::Context(variant::COLOURED && list == colours::OVERFLOW, false, vec2u(), vec2f(), false, 0.0);
+    return sweep::Context(variant::OVERFLOWS && list == colours::OVERFLOW, false, vec2u(), vec2f(), false, 0.0);
 }
 
 fn visit(list: u32, first: u32, end: u32, stride: u32, action: u32, kind: u32) {

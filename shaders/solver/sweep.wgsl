@@ -51,14 +51,6 @@ struct Visit {
     is_overflow: bool,
 }
 
-// The sides hold a contact's impulses as they were before it turned. This is what they lack: an impulse on B and its
-// opposite on A, and for each an angular impulse that the turning of its arm makes.
-struct Owed {
-    on_b: node::Motion,
-    by_arm_a: vec3f,
-    by_arm_b: vec3f,
-}
-
 fn open_side(tagged: u32, other: u32, is_overflow: bool) -> Side {
     let index = tagged & contact::NODE_BITS;
     let gives_way = (tagged & contact::GIVES_WAY) != 0u;
@@ -74,9 +66,9 @@ fn open_side(tagged: u32, other: u32, is_overflow: bool) -> Side {
     return side;
 }
 
-fn open_in_chain(tagged: u32, segment: u32) -> Side {
+fn open_in_chain(tagged: u32, other: u32, segment: u32, is_overflow: bool) -> Side {
     if variant::FREE_BODIES && segment == NONE {
-        return open_side(tagged, 0u, false);
+        return open_side(tagged, other, is_overflow);
     }
     var link = links::Reading();
     if segment != NONE {
@@ -92,7 +84,8 @@ fn open(slot: u32, context: Context) -> Visit {
     let frame = math::frame_around(geometry.normal);
     @if(articulations) {
         if context.is_linked {
-            return Visit(open_in_chain(head.x, context.segments.x), open_in_chain(head.y, context.segments.y), geometry, frame, impulses, head, false);
+            let a = open_in_chain(head.x, head.y, context.segments.x, context.is_overflow);
+            return Visit(a, open_in_chain(head.y, head.x, context.segments.y, context.is_overflow), geometry, frame, impulses, head, context.is_overflow);
         }
     }
     let a = open_side(head.x, head.y, context.is_overflow);
@@ -120,10 +113,10 @@ fn push_side(side: Side, arm: vec3f, impulse: node::Motion, is_overflow: bool) {
     }
 }
 
-fn push(visit: Visit, impulses: contact::Impulses, owed: Owed) {
-    let on_b = node::add(manifold::from_split(manifold::total(visit.geometry, impulses), visit.frame), owed.on_b);
-    push_side(visit.a, visit.geometry.arm_a, node::Motion(-on_b.linear, owed.by_arm_a - on_b.angular), visit.is_overflow);
-    push_side(visit.b, visit.geometry.arm_b, node::Motion(on_b.linear, on_b.angular + owed.by_arm_b), visit.is_overflow);
+fn push(visit: Visit, impulses: contact::Impulses) {
+    let on_b = manifold::from_split(manifold::total(visit.geometry, impulses), visit.frame);
+    push_side(visit.a, visit.geometry.arm_a, node::Motion(-on_b.linear, -on_b.angular), visit.is_overflow);
+    push_side(visit.b, visit.geometry.arm_b, on_b, visit.is_overflow);
 }
 
 fn relative(visit: Visit, a: node::Motion, b: node::Motion) -> manifold::Split {
@@ -142,17 +135,31 @@ fn stride_of(side: Side) -> node::Motion {
     return stride;
 }
 
-// Takes a contact that turns from the last substep to this one, with its impulses.
-fn turn(slot: u32, visit: ptr<function, Visit>, gap: f32) -> Owed {
-    let old = *visit;
+// Whether a contact is turned in memory, and opened again. Otherwise the visit carries on with the turned values, which is
+// faster if it does turn. But where one loop serves both sweeps, that slows every visit.
+fn reopens(context: Context) -> bool {
+    return !variant::WIDE || context.is_linked;
+}
+
+fn nudged(side: Side, arm: vec3f, impulse: node::Motion, context: Context) -> node::Motion {
+    if reopens(context) || context.is_overflow {
+        push_side(side, arm, impulse, context.is_overflow);
+    }
+    return node::add(side.velocity, node::change_from(side.mobility, arm, impulse));
+}
+
+// Takes a contact that turns from the last substep to this one. The sides hold its impulses as they were, so it pushes them
+// by the difference.
+fn turn(slot: u32, old: Visit, context: Context) -> Visit {
+    let gap = math::min4(arena::load(contact::row(slot) + contact::GAPS));
     let by = turning::during(old.geometry, old.head.w, gap, old.a.velocity, old.b.velocity, settings::substep);
     let turned = turning::rigidly(old.geometry, old.head.w, by);
-    let frame = math::frame_around(turned.normal);
-    let twist = turning::twist(old.frame, by, frame);
-    (*visit).geometry = turning::with_twisted_points(turned, twist);
-    (*visit).frame = frame;
-    (*visit).impulses = turning::twisted_impulses(old.impulses, twist, variant::SIMPLIFIED_FRICTION);
-    contact::store_geometry(slot, (*visit).geometry);
+    var visit = old;
+    visit.frame = math::frame_around(turned.normal);
+    let twist = turning::twist(old.frame, by, visit.frame);
+    visit.geometry = turning::with_twisted_points(turned, twist);
+    visit.impulses = turning::twisted_impulses(old.impulses, twist, variant::SIMPLIFIED_FRICTION);
+    contact::store_geometry(slot, visit.geometry);
     if variant::SURFACE_VELOCITY {
         let row = contact::row(slot) + contact::SURFACES;
         arena::store_front(row, turning::twisted(arena::load(row).xy, twist));
@@ -161,17 +168,14 @@ fn turn(slot: u32, visit: ptr<function, Visit>, gap: f32) -> Owed {
         totals::twist(slot, twist);
     }
     let held = manifold::from_split(manifold::total(old.geometry, old.impulses), old.frame);
-    return Owed(
-        node::Motion(math::rotation_change(by.rotation, held.linear), math::rotation_change(by.rotation, held.angular)),
-        cross(held.linear, turned.arm_a - old.geometry.arm_a),
-        cross(turned.arm_b - old.geometry.arm_b, held.linear),
-    );
-}
-
-// What is owed, as one impulse between the sides. That is exact for the one that is not the reference.
-fn owed_between(visit: Visit, owed: Owed) -> manifold::Split {
-    let by_arm = select(-owed.by_arm_a, owed.by_arm_b, (visit.head.w & contact::TURNS_WITH_A) != 0u);
-    return manifold::to_split(node::Motion(owed.on_b.linear, owed.on_b.angular + by_arm), visit.frame);
+    let linear = math::rotation_change(by.rotation, held.linear);
+    let angular = math::rotation_change(by.rotation, held.angular);
+    visit.a.velocity = nudged(old.a, turned.arm_a, node::Motion(-linear, cross(held.linear, turned.arm_a - old.geometry.arm_a) - angular), context);
+    visit.b.velocity = nudged(old.b, turned.arm_b, node::Motion(linear, cross(turned.arm_b - old.geometry.arm_b, held.linear) + angular), context);
+    if reopens(context) {
+        contact::store_impulses(slot, visit.impulses, variant::SIMPLIFIED_FRICTION);
+    }
+    return visit;
 }
 
 // How much further a link's points move in this substep than their velocities say, since the end of a limb swings far within
@@ -247,7 +251,7 @@ fn ignoring_unloaded_gaps(bias: vec4f, gaps: vec4f, loads: vec4f) -> vec4f {
 
 fn warm_start(slot: u32, context: Context) {
     let visit = open(slot, context);
-    push(visit, visit.impulses, Owed());
+    push(visit, visit.impulses);
 }
 
 // The shorter arm of the sides that give way.
@@ -267,18 +271,20 @@ fn stiffened(visit: Visit, state: manifold::Solve, k: manifold::Compliance, soft
 
 // Returns whether the contact has settled.
 fn solve(slot: u32, context: Context, kind: u32) -> bool {
+    let is_first = context.relaxation == 0.0;
+    let turns = (contact::head(slot).w & contact::TURNS) != 0u;
+    let is_turning = turns && kind == BIASED && is_first;
+    if is_turning && reopens(context) {
+        _ = turn(slot, open(slot, context), context);
+    }
     var visit = open(slot, context);
+    if is_turning && !reopens(context) {
+        visit = turn(slot, visit, context);
+    }
     let row = contact::row(slot);
     var gaps = arena::load(row + contact::GAPS);
-    let is_first = context.relaxation == 0.0;
-    let turns = (visit.head.w & contact::TURNS) != 0u;
-    var owed = Owed();
     // What a link carries must follow its curve. A foot that pivots on the ground has none to follow.
     let follows_curve = context.is_linked && (turns || context.may_pinch);
-    let is_turning = turns && kind == BIASED && is_first;
-    if is_turning {
-        owed = turn(slot, &visit, math::min4(gaps));
-    }
     // A relax follows each move of the nodes, and keeps the gaps current.
     if kind != BIASED && is_first {
         gaps += manifold::at_points(visit.geometry, relative(visit, stride_of(visit.a), stride_of(visit.b)).pressing);
@@ -310,9 +316,6 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
     if kind == BIASED && (visit.head.x & contact::RETURNING) != 0u {
         state.velocity.sliding += contact::stashed(slot, contact::CREEP).xyz;
     }
-    if is_turning {
-        manifold::apply(&state, k, owed_between(visit, owed));
-    }
     var mass_scale = softness.y;
     // A contact that has been given a frequency is meant to be a spring.
     if context.is_linked && any(context.segments != vec2u(NONE)) && params.contact_frequency == 0.0 {
@@ -325,13 +328,13 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
         state.impulses.loads = max(mix(visit.impulses.loads, state.impulses.loads, context.relaxation), vec4f());
     }
     contact::store_impulses(slot, state.impulses, variant::SIMPLIFIED_FRICTION);
-    push(visit, manifold::difference(state.impulses, visit.impulses), owed);
+    push(visit, manifold::difference(state.impulses, visit.impulses));
 
     if (visit.head.x & contact::ANCHORED) != 0u && manifold::slides(visit.geometry, state.impulses) {
         arena::store_half(row + contact::HEAD, 0u, vec2u(visit.head.x & ~(contact::ANCHORED | contact::RETURNING), visit.head.y));
     }
     if kind == LAST_RELAX && is_first && params.contact_frequency == 0.0 {
-        lift::adjust(slot, visit.geometry, k, gaps, state.impulses.loads, softness, least_arm(visit));
+        lift::adjust(slot, visit.geometry, k, gaps, state.impulses.loads, softness, least_arm(visit), context.is_overflow);
     }
     if params.observes_contacts != 0u && kind != BIASED {
         var unreported = state.impulses;

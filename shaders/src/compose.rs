@@ -152,6 +152,7 @@ fn variant_constants(variant: Variant, module: Module) -> String {
     }
     let switches = [
         ("coloured", variant.coloured()),
+        ("overflows", variant.overflows()),
         ("wide", variant.is_wide()),
         ("cpu_plan", variant.mapping == Mapping::Wide { cpu_plan: true }),
         ("free_bodies", variant.features.has_free_bodies()),

@@ -54,6 +54,8 @@ features! {
     factors,
     damping,
     dominance,
+    /// Free bodies differ in shape, so one may be a hub that carries many others.
+    hubs,
     restitution,
     rolling,
     surface_velocity as "belts",
@@ -271,6 +273,11 @@ impl Variant {
     /// A single lane solves its contacts in turn, and needs no colours.
     pub fn coloured(self) -> bool {
         self.mapping != Mapping::Fused { lanes: 1 }
+    }
+
+    /// Whether some contacts may be solved by Jacobi iteration.
+    pub fn overflows(self) -> bool {
+        self.coloured() || self.features.hubs
     }
 
     /// Each schedule and plan, with every feature, with all but joints and with none; the step in joint space; the

@@ -67,6 +67,8 @@ const ON_FACE = 128u;
 // The colour plus one, or 0 for none.
 const COLOUR_SHIFT = 8u;
 const COLOUR_BITS = 0xf00u;
+// In place of a colour: it belongs in the overflow.
+const ON_HUB = COLOUR_BITS;
 // These outlast a manifold. It holds a cluster together; it carried a load when a side fell asleep; its still steps.
 const BONDED = 0x1000u;
 const BEARING = 0x2000u;

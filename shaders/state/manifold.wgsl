@@ -180,12 +180,6 @@ fn slides(g: Geometry, impulses: Impulses) -> bool {
     return all(impulses.first * impulses.first + impulses.second * impulses.second >= limits * limits);
 }
 
-// An impulse that the contact does not count as its own.
-fn apply(solve: ptr<function, Solve>, k: Compliance, impulse: Split) {
-    (*solve).velocity.pressing += k.pressing * impulse.pressing + impulse.sliding * k.coupling;
-    (*solve).velocity.sliding += k.coupling * impulse.pressing + k.sliding * impulse.sliding;
-}
-
 fn roll(solve: ptr<function, Solve>, k: Compliance, g: Geometry) {
     let old = (*solve).impulses.rolling;
     let velocity = (*solve).velocity;
@@ -194,7 +188,10 @@ fn roll(solve: ptr<function, Solve>, k: Compliance, g: Geometry) {
         + abs(k.pressing[1].z) + abs(k.coupling[1].z) + abs(k.coupling[2].z));
     let stepped = old - vec3f(velocity.pressing.yz, velocity.sliding.z) * rate;
     let next = stepped * min(1.0, limit * inverseSqrt(max(dot(stepped, stepped), 1e-36)));
-    apply(solve, k, Split(vec3f(0.0, next.xy - old.xy), vec3f(0.0, 0.0, next.z - old.z)));
+    let pressing = vec3f(0.0, next.xy - old.xy);
+    let sliding = vec3f(0.0, 0.0, next.z - old.z);
+    (*solve).velocity.pressing += k.pressing * pressing + sliding * k.coupling;
+    (*solve).velocity.sliding += k.coupling * pressing + k.sliding * sliding;
     (*solve).impulses.rolling = next;
 }
 

@@ -160,14 +160,20 @@ fn velocity_at(motion: Motion, arm: vec3f) -> Motion {
     return Motion(motion.linear + cross(motion.angular, arm), motion.angular);
 }
 
+// What is the same along all axes is not turned. So a ball's response has no rounding, whatever else the scene has.
+fn in_frame(m: mat3x3f, frame: mat3x3f) -> mat3x3f {
+    let even = math::diagonal(vec3f(min(m[0].x, min(m[1].y, m[2].z))));
+    return even + transpose(frame) * ((m - even) * frame);
+}
+
 fn response_at(of_node: Mobility, arm: vec3f, frame: mat3x3f) -> Response {
     var linear = math::symmetric(of_node.linear, of_node.products);
     var angular = of_node.angular;
     if variant::FACTORS || variant::ADDED_MASS {
-        linear = transpose(frame) * linear * frame;
+        linear = in_frame(linear, frame);
     }
     if variant::FULL_INERTIA {
-        angular = transpose(frame) * (angular * frame);
+        angular = in_frame(angular, frame);
     }
     let lever = math::skew(arm * frame);
     let coupling = angular * lever;

@@ -65,8 +65,8 @@ fn integrate_positions(@builtin(global_invocation_id) id: vec3u) {
 
 @compute @workgroup_size(variant::WORKGROUP)
 fn check_bodies(@builtin(global_invocation_id) id: vec3u) {
-    if has_node(id) {
-        commit::check(id.x);
+    if has_node(id) && commit::check(id.x) {
+        commit::clamp_motion(id.x);
     }
 }
 

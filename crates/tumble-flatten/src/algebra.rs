@@ -67,7 +67,7 @@ impl Graph {
     }
 
     /// Whether it is the constant 0 or 1 of its own type.
-    fn is(&self, id: Id, number: u8) -> bool {
+    pub fn is(&self, id: Id, number: u8) -> bool {
         let is_float = self.node(id).scalar == Scalar::F32;
         self.bits(id)
             .is_some_and(|bits| if is_float { float(bits) == f32::from(number) } else { bits == number.into() })
@@ -153,13 +153,5 @@ impl Graph {
             Op::Constant(bits) if to != Scalar::F32 || float(bits).is_finite() => self.constant(to, bits),
             _ => self.add(Op::Bitcast, to, &[a]),
         }
-    }
-
-    pub fn dot(&mut self, a: &[Id], b: &[Id]) -> Id {
-        let zero = self.constant(self.node(a[0]).scalar, 0);
-        a.iter().zip(b).fold(zero, |sum, (&a, &b)| {
-            let product = self.binary(Multiply, a, b);
-            self.binary(Add, sum, product)
-        })
     }
 }

@@ -1,6 +1,7 @@
 //! Runs statements on symbols. Both arms of a branch run, and a slot in which they differ goes through a variable.
 
 use crate::columns::{Cell, IN_MEMORY};
+use crate::fusing::sole_result;
 use crate::graph::{Array, Graph, Id, Item, Op};
 use crate::memory::{Place, Shape, Value};
 use crate::{Outcome, unsupported};
@@ -165,7 +166,10 @@ impl<'a> Machine<'a> {
             });
         }
         self.block(&mut frame, &function.body)?;
-        let result = frame.result.map(|result| self.load(&result)).transpose();
+        let result = match sole_result(function) {
+            Some(handle) => self.value(Some(&frame), handle).map(Some),
+            None => frame.result.map(|result| self.load(&result)).transpose(),
+        };
         self.slots.truncate(first);
         result
     }

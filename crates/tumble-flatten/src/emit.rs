@@ -1,9 +1,9 @@
-//! Writes a pruned graph as a module, fusing each product that only a sum uses.
+//! Writes a pruned graph as a module.
 
 use crate::graph::{Array, Graph, Id, Item, Op};
 use crate::prune::Schedule;
-use naga::{ArraySize, Module, Range, Scalar, Span, Statement, Type, TypeInner, UnaryOperator};
-use naga::{BinaryOperator, Block, EntryPoint, Expression, Function, Handle, Literal, LocalVariable, MathFunction};
+use naga::{ArraySize, Module, Range, Scalar, Span, Statement, Type, TypeInner};
+use naga::{Block, EntryPoint, Expression, Function, Handle, Literal, LocalVariable};
 
 const NOWHERE: Span = Span::UNDEFINED;
 
@@ -14,8 +14,6 @@ struct Writer<'a> {
     function: Function,
     handles: Vec<Option<Handle<Expression>>>,
     variables: Vec<Option<Handle<Expression>>>,
-    /// A product with one use is not written before that, in case it is a sum.
-    waits: Vec<bool>,
 }
 
 pub fn module(source: &Module, entry: &EntryPoint, graph: &Graph, schedule: &Schedule) -> Module {
@@ -28,9 +26,7 @@ pub fn module(source: &Module, entry: &EntryPoint, graph: &Graph, schedule: &Sch
     };
     let function = Function { arguments: entry.function.arguments.clone(), ..Function::default() };
     let (handles, variables) = (vec![None; graph.nodes.len()], vec![None; graph.variables.len()]);
-    let mut writer =
-        Writer { graph, schedule, module, function, handles, variables, waits: vec![false; graph.nodes.len()] };
-    writer.find_waiting();
+    let mut writer = Writer { graph, schedule, module, function, handles, variables };
     writer.function.body = writer.block(0);
     writer.module.entry_points.push(EntryPoint { function: writer.function, ..entry.clone() });
     writer.module
@@ -67,34 +63,7 @@ impl Writer<'_> {
         *self.variables[variable].insert(handle)
     }
 
-    /// The factors, if the node is a product that nothing else uses.
-    fn lone_product(&self, id: Id, user: Id) -> Option<[Id; 2]> {
-        let (node, schedule) = (self.graph.node(id), self.schedule);
-        let is_lone = schedule.uses[id as usize] == 1 && schedule.homes[id as usize] == schedule.homes[user as usize];
-        let is_product = node.op == Op::Binary(BinaryOperator::Multiply) && node.scalar == Scalar::F32;
-        (is_lone && is_product).then(|| [node.operands()[0], node.operands()[1]])
-    }
-
-    fn fused(&mut self, id: Id, out: &mut Block) -> Option<Expression> {
-        let node = self.graph.node(id);
-        let (Op::Binary(op @ (BinaryOperator::Add | BinaryOperator::Subtract)), &[left, right]) =
-            (node.op, node.operands())
-        else {
-            return None;
-        };
-        let ([a, b], rest, negated) = match self.lone_product(right, id) {
-            Some(factors) => (factors, left, 0),
-            None => (self.lone_product(left, id)?, right, 2),
-        };
-        let mut given = [a, b, rest].map(|id| self.handle(id, out));
-        if op == BinaryOperator::Subtract {
-            given[negated] = self.append(Expression::Unary { op: UnaryOperator::Negate, expr: given[negated] }, out);
-        }
-        let fun = MathFunction::Fma;
-        Some(Expression::Math { fun, arg: given[0], arg1: Some(given[1]), arg2: Some(given[2]), arg3: None })
-    }
-
-    fn plain(&mut self, id: Id, out: &mut Block) -> Expression {
+    fn expression(&mut self, id: Id, out: &mut Block) -> Expression {
         let node = self.graph.node(id);
         let given = Vec::from_iter(node.operands().iter().map(|&operand| self.handle(operand, out)));
         match node.op {
@@ -158,7 +127,7 @@ impl Writer<'_> {
         if let Some(known) = self.handles[id as usize] {
             return known;
         }
-        let expression = self.fused(id, out).unwrap_or_else(|| self.plain(id, out));
+        let expression = self.expression(id, out);
         let (result, node) = (self.append(expression, out), self.graph.node(id));
         let effect = match (node.op, node.operands()) {
             (Op::Atomic(fun), &[pointer, value]) => {
@@ -175,17 +144,8 @@ impl Writer<'_> {
     }
 
     fn node(&mut self, id: Id, block: usize, out: &mut Block) {
-        if self.schedule.uses[id as usize] > 0 && self.schedule.homes[id as usize] == block && !self.waits[id as usize]
-        {
+        if self.schedule.uses[id as usize] > 0 && self.schedule.homes[id as usize] == block {
             self.handle(id, out);
-        }
-    }
-
-    fn find_waiting(&mut self) {
-        for (user, node) in (0..).zip(&self.graph.nodes).filter(|&(id, _)| self.schedule.uses[id as usize] > 0) {
-            for &operand in node.operands() {
-                self.waits[operand as usize] |= self.lone_product(operand, user).is_some();
-            }
         }
     }
 

@@ -15,6 +15,12 @@ fn transpose(matrix: &Value) -> Value {
     (0..matrix.parts()[0].parts().len()).map(row).collect()
 }
 
+/// The components of a vector that is made of scalars and shorter vectors.
+fn spliced(value: &Value) -> Value {
+    let components = |part| if Value::parts(part).is_empty() { std::slice::from_ref(part) } else { part.parts() };
+    value.parts().iter().flat_map(components).cloned().collect()
+}
+
 impl Machine<'_> {
     /// Applies an operation to the like components of values. A scalar stands for all of them.
     pub fn each(&mut self, values: &[&Value], apply: &dyn Fn(&mut Graph, &[Id]) -> Id) -> Outcome<Value> {
@@ -37,7 +43,11 @@ impl Machine<'_> {
     }
 
     fn binary(&mut self, op: BinaryOperator, a: &Value, b: &Value) -> Outcome<Value> {
-        self.each(&[a, b], &|graph, ids| graph.binary(op, ids[0], ids[1]))
+        let count = a.parts().len().max(b.parts().len());
+        if count == 0 {
+            return self.graph.fusing(op, a, b);
+        }
+        (0..count).map(|at| self.binary(op, a.parts().get(at).unwrap_or(a), b.parts().get(at).unwrap_or(b))).collect()
     }
 
     fn times_columns(&mut self, vector: &Value, matrix: &Value) -> Value {
@@ -131,7 +141,7 @@ impl Machine<'_> {
             (&Expression::GlobalVariable(global), _) => self.globals[global.index()].clone(),
             (Expression::Compose { ty, components }, _) => {
                 let parts: Outcome<Value> = components.iter().map(|&part| self.value(frame, part)).collect();
-                if self.shapes[ty.index()].is_vector() { parts?.scalars().into_iter().collect() } else { parts? }
+                if self.shapes[ty.index()].is_vector() { spliced(&parts?) } else { parts? }
             }
             (&Expression::Access { base, index }, _) => {
                 let (base, index) = (self.value(frame, base)?, self.value(frame, index)?);

@@ -12,6 +12,7 @@ mod columns;
 mod control;
 mod emit;
 mod evaluate;
+mod fusing;
 mod graph;
 mod memory;
 mod prune;

@@ -98,6 +98,8 @@ impl Shape {
 #[derive(Clone)]
 pub enum Value {
     Scalar(Id),
+    /// A product of two floats, and its factors. See `fusing.rs`.
+    Product(Id, [Id; 2]),
     Group(Rc<[Value]>),
     Pointer(Place, Rc<Shape>),
 }
@@ -138,13 +140,17 @@ impl Value {
     }
 
     pub fn scalar(&self) -> Outcome<Id> {
-        if let Self::Scalar(id) = *self { Ok(id) } else { unsupported("a value that is no scalar") }
+        if let Self::Scalar(id) | Self::Product(id, _) = *self {
+            Ok(id)
+        } else {
+            unsupported("a value that is no scalar")
+        }
     }
 
     pub fn scalars(&self) -> Vec<Id> {
         fn gather(value: &Value, found: &mut Vec<Id>) {
             match value {
-                Value::Scalar(id) => found.push(*id),
+                Value::Scalar(id) | Value::Product(id, _) => found.push(*id),
                 _ => value.parts().iter().for_each(|part| gather(part, found)),
             }
         }

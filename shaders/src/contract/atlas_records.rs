@@ -17,7 +17,8 @@ structs! {
         piece_count: u32,
         /// The piece with the most volume.
         bulkiest: u32,
-        padding: u32,
+        /// Its volume over the sum of its pieces'. Those of a decomposition overlap, and reach into its cavities.
+        solid_share: f32,
     }
 
     /// Of a mesh or a height field.

@@ -68,9 +68,9 @@ fn fast_balls_meet_head_on_and_bounce_as_their_restitution_says() {
     }
 }
 
-/// Contacts cannot foresee these, so it takes the sweep.
+/// Contacts cannot foresee these, so it takes a sweep. Only a threshold that turns that off lets them pass.
 #[test]
-fn what_is_struck_within_a_step_stops_at_the_wall_only_with_ccd() {
+fn what_is_struck_within_a_step_stops_at_the_wall() {
     let targets =
         [Collider::ball(0.05), cube(0.05), Collider::cone(0.05, 0.05), Collider::new(box_hull(Vec3::splat(0.05)))];
     for wall in thin_walls() {
@@ -90,7 +90,7 @@ fn what_is_struck_within_a_step_stops_at_the_wall_only_with_ccd() {
             cases.push((
                 scene.add_body(body),
                 scene.add_body(bat.linear_velocity(90.0 * Vec3::X)),
-                ccd && threshold.is_none(),
+                threshold.is_none(),
             ));
         }
         scene.add_collider(wall);
@@ -117,5 +117,53 @@ fn ccd_changes_nothing_while_contacts_do_their_work() {
     bodies.iter().for_each(|&body| swept.body_mut(body).unwrap().ccd = true);
     for (mut plain, mut swept) in shape_runs(&scene).zip(shape_runs(&swept)) {
         assert!(bits(&plain.seconds(1.5).0, 0) == bits(&swept.seconds(1.5).0, 0));
+    }
+}
+
+#[test]
+fn no_ball_is_knocked_through_a_thin_wall() {
+    let (mut scene, mut rng) = (weightless(), fastrand::Rng::with_seed(5));
+    scene.add_collider(Collider::cuboid(0.005, 30.0, 30.0));
+    for lane in 0..36 {
+        let (at, speed) =
+            (vec3(-0.035 - 0.15 * rng.f32(), (lane / 6) as f32, (lane % 6) as f32), [8.0, 10.0, 20.0][lane % 3]);
+        let ball = Collider::ball(0.03).restitution([0.0, 1.0][lane / 18]);
+        let behind = vec3(-0.06 - 0.3 * rng.f32(), 0.018 * rng.f32() - 0.009, 0.0);
+        scene.add_body(body_at(at, ball.clone()));
+        scene.add_body(body_at(at + behind, ball).mass([0.1, 0.3, 3.0][lane / 3 % 3]).linear_velocity(speed * Vec3::X));
+    }
+    for arrangement in key_arrangements() {
+        let mut run = arrangement.start_varied(&scene, 16, |env, _, state| state.position.x -= 0.011 * env as f32);
+        for _ in 0..12 {
+            let state = run.steps(1).0;
+            let beyond = (0..16).flat_map(|env| state.bodies(env).unwrap()).filter(|body| body.position.x > 0.0);
+            assert_eq!(beyond.count(), 0);
+        }
+    }
+}
+
+#[test]
+fn cards_and_needles_that_tumble_come_to_rest_on_a_mesh() {
+    let (mut scene, mut rng) = (Scene::new(), fastrand::Rng::with_seed(1));
+    let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, z)| 50.0 * vec3(x, 0.0, z));
+    scene.add_collider(mesh_of(&corners, &[[0, 2, 1], [0, 3, 2]]));
+    let halves =
+        [vec3(0.043, 0.001, 0.027), vec3(0.043, 0.00015, 0.027), vec3(0.002, 0.002, 0.1), vec3(0.3, 0.002, 0.2)];
+    for (lane, half) in halves.into_iter().enumerate() {
+        scene.add_body(body_at(vec3(6.0 * lane as f32, 0.0, 1.0), Collider::cuboid(half.x, half.y, half.z)));
+    }
+    let (scene, envs) = (with_every_shape(&scene), length(32, 256));
+    for arrangement in key_arrangements() {
+        let mut run = arrangement.start_varied(&scene, envs, |_, body, state| {
+            if body.index() < halves.len() {
+                state.position.y = 0.7 + 2.0 * rng.f32();
+                state.rotation = Quat::from_array([(); 4].map(|()| rng.f32() - 0.5)).normalize();
+            }
+        });
+        let after = run.seconds(2.5);
+        for (env, (lane, half)) in (0..envs).flat_map(|env| halves.into_iter().enumerate().map(move |own| (env, own))) {
+            let height = after.at(env, nth_body(&scene, lane)).position.y;
+            assert!(height > 0.0 && height < 1.01 * half.length(), "{half} in {env} ends at {height}");
+        }
     }
 }

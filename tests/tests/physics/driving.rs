@@ -187,3 +187,25 @@ fn a_support_that_changes_kind_moves_or_vanishes_acts_so() {
         assert_near("switched on", again.at(6, balloon).position.y, 0.25, 5e-3);
     }
 }
+
+#[test]
+fn a_steered_body_reads_how_it_came_and_then_stays() {
+    let mut scene = weightless();
+    let hand = scene.add_body(Body::kinematic().collider(cube(0.1)));
+    let shape = scene.colliders_of(hand).unwrap()[0];
+    for mut run in runs(&scene) {
+        for step in 1..=3 {
+            run.sim
+                .set_next_pose(.., hand, (0.01 * step as f32 * Vec3::X, Quat::from_rotation_y(0.02 * step as f32)), 1)
+                .unwrap();
+            let came = run.steps(1).of(hand);
+            assert_near_vector("velocity", came.linear_velocity, 0.6 * Vec3::X, 1e-4);
+            assert_near_vector("spin", came.angular_velocity, 1.2 * Vec3::Y, 1e-3);
+        }
+        // A call takes the state that is shown as the truth.
+        run.sim.set_friction(.., shape, 0.3).unwrap();
+        let after = run.steps(1).of(hand);
+        assert_near_vector("where it stays", after.position, 0.03 * Vec3::X, 1e-6);
+        assert_eq!(after.linear_velocity, Vec3::ZERO);
+    }
+}

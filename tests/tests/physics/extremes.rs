@@ -58,3 +58,27 @@ fn a_scene_ten_kilometres_out_stands_and_moves_to_the_millimetre() {
         assert_near("slide", after.of(slider).position.x - far.x - 2.0, 9.0 / G, 0.02 * 9.0 / G);
     }
 }
+
+#[test]
+fn slow_motion_is_kept_far_from_the_origin() {
+    let mut scene = Scene::with_settings(Settings::default().gravity(Vec3::ZERO).time_step(0.002));
+    let cases = [(100.0, 0.001), (1000.0, 0.01), (10_000.0, 0.1)];
+    let mut movers = Vec::new();
+    for (distance, speed) in cases {
+        let kinds = [Body::dynamic(), Body::kinematic(), Body::dynamic()].into_iter().enumerate();
+        let [_, _, base] = <[_; 3]>::try_from(Vec::from_iter(kinds.map(|(lane, body)| {
+            let body = body.position(vec3(distance, lane as f32, 0.0)).linear_velocity(speed * Vec3::X);
+            movers.push((scene.add_body(body.collider(Collider::ball(0.1))), distance, speed));
+            movers[movers.len() - 1].0
+        })))
+        .unwrap();
+        let link = scene.add_body(body_at(vec3(distance, 3.0, 0.0), Collider::ball(0.1)));
+        scene.add_joint(Joint::revolute(base, link, Vec3::Y).articulated(true));
+    }
+    for mut run in key_runs(&scene) {
+        let after = run.seconds(2.0);
+        for &(body, distance, speed) in &movers {
+            assert_near((body, distance), (after.of(body).position.x - distance) / (2.0 * speed), 1.0, 0.01);
+        }
+    }
+}

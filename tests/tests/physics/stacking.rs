@@ -31,7 +31,7 @@ fn a_cube_that_is_relieved_of_a_heavy_load_stays_down() {
         assert_near("under the load", run.seconds(3.0).of(column[2]).position.y, 1.25, 0.005);
         run.sim.remove_body(column[2]).unwrap();
         let highest = (0..30).map(|_| run.steps(1).of(column[1]).position.y).fold(0.0, f32::max);
-        assert_near("the highest after", highest, 0.75, 0.02);
+        assert_near("the highest after", highest, 0.75, 0.005);
         assert_near("at rest", run.seconds(0.5).of(column[1]).position.y, 0.75, 0.002);
     }
 }
@@ -95,10 +95,10 @@ fn a_stack_sags_as_its_contact_frequency_says() {
 
 #[test]
 fn the_same_stack_stands_in_any_unit_and_at_any_size() {
-    // Units in a metre, the side of a cube in metres, and the substeps that a cube of that size needs.
-    for (unit, side, substeps) in [(100.0, 0.5, 4), (0.001, 2.0, 4), (1.0, 0.004, 24), (1.0, 100.0, 4)] {
+    // Units in a metre, and the side of a cube in metres.
+    for (unit, side) in [(100.0, 0.5), (0.001, 2.0), (1.0, 0.004), (1.0, 100.0)] {
         let size = unit * side;
-        let mut scene = Scene::with_settings(Settings::default().length_unit(unit).substeps(substeps));
+        let mut scene = Scene::with_settings(Settings::default().length_unit(unit));
         scene.add_collider(Collider::plane());
         let cubes = [0.52, 1.54, 2.56].map(|height| scene.add_body(body_at(Vec3::Y * height * size, cube(0.5 * size))));
         for mut run in runs(&scene) {
@@ -143,5 +143,95 @@ fn a_tray_carries_many_parts() {
                 assert_near("height", landed.of(handle).position.y, body.position.y - 0.05, 0.003);
             }
         }
+    }
+}
+
+#[test]
+fn a_light_tray_is_still_under_a_heavy_load_of_parts() {
+    // The load in trays, the parts along a side, the height that they fall from, and whether an arm stands beside it.
+    let loads =
+        [(30.0, 2, 0.0, true), (100.0, 3, 0.0, false), (30.0, 5, 0.1, false), (100.0, length(4, 6), 0.0, false)];
+    for (load, side, drop, has_arm) in loads {
+        let mut scene = Scene::new();
+        scene.add_collider(Collider::plane());
+        let place = |index: usize| 0.09 * (index as f32 - 0.5 * (side - 1) as f32);
+        let part = |index| body_at(vec3(place(index % side), 0.06 + drop, place(index / side)), cube(0.04));
+        let parts =
+            Vec::from_iter((0..side * side).map(|at| scene.add_body(part(at).mass(load / (side * side) as f32))));
+        scene.add_body(body_at(0.01 * Vec3::Y, Collider::cuboid(0.3, 0.01, 0.3)).mass(1.0));
+        if has_arm {
+            let link = scene.add_body(body_at(vec3(3.0, 2.0, 0.0), cube(0.1)));
+            scene.add_joint(Joint::revolute(None, link, Vec3::Z).articulated(true));
+        }
+        for mut run in key_runs(&scene) {
+            run.seconds(3.0);
+            let states = Vec::from_iter((0..20).map(|_| run.steps(1)));
+            let speeds =
+                states.iter().flat_map(|state| parts.iter().map(|&part| state.of(part).linear_velocity.length()));
+            assert_near(("the highest speed", load, side), speeds.fold(0.0, f32::max), 0.0, 2e-3);
+            assert_near("a part's height", states[19].of(parts[0]).position.y, 0.06, 2e-3);
+        }
+    }
+}
+
+#[test]
+fn columns_of_any_size_stand_though_they_are_a_little_crooked() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let cubes =
+        [(0.05, 10), (0.01, 5), (0.002, 5), (0.05, length(14, 20))].map(|(half, count)| (Vec3::splat(half), count));
+    let others = [(vec3(0.012, 0.001, 0.012), 12), (vec3(1.2, 1.3, 6.0), 9)];
+    for (half, count) in cubes.into_iter().chain(others) {
+        let mut scene = Scene::new();
+        scene.add_collider(Collider::plane());
+        let mut level = |level| {
+            let at = half * vec3(0.12 * rng.f32() - 0.06, 2.0 * level as f32 + 1.0, 0.12 * rng.f32() - 0.06);
+            (scene.add_body(body_at(at, Collider::cuboid(half.x, half.y, half.z))), at)
+        };
+        let (top, start) = (0..count).map(&mut level).last().unwrap();
+        for mut run in key_runs(&scene) {
+            let moved = (run.seconds(length(4.0, 20.0)).of(top).position - start) / (2.0 * half);
+            assert_near_vector((half, count), moved, Vec3::ZERO, 0.1);
+        }
+    }
+}
+
+#[test]
+fn a_tower_of_toy_blocks_stands() {
+    let mut scene = Scene::new();
+    scene.add_collider(Collider::plane());
+    for (layer, place) in (0..18).flat_map(|layer| [-1.0, 0.0, 1.0].map(|place| (layer, place))) {
+        let turn = Quat::from_rotation_y(std::f32::consts::FRAC_PI_2 * (layer % 2) as f32);
+        let at = turn * vec3(0.0, 0.0075 + 0.015 * layer as f32, 0.0255 * place);
+        scene.add_body(body_at(at, Collider::cuboid(0.0375, 0.0075, 0.0125).density(600.0)).rotation(turn));
+    }
+    for mut run in key_runs(&scene) {
+        let after = run.seconds(length(2.0, 20.0));
+        let moves = scene.bodies().map(|(handle, body)| after.of(handle).position.distance(body.position));
+        assert_near("the furthest move", moves.fold(0.0, f32::max), 0.0, 3e-3);
+    }
+}
+
+#[test]
+fn substeps_rise_for_a_column_that_is_added_while_running_and_a_snapshot_keeps_them() {
+    let mut scene = Scene::new();
+    scene.add_collider(Collider::plane());
+    let first = scene.add_body(body_at(vec3(3.0, 0.5, 0.0), cube(0.5)));
+    let mut given = scene.clone();
+    given.settings = given.settings.substeps(4);
+    for arrangement in key_arrangements() {
+        let [mut sim, mut kept] =
+            [&scene, &given].map(|scene| arrangement.builder(scene, 1).spare_slots(10, 10).build(gpu()).unwrap());
+        let tops = [&mut sim, &mut kept].map(|sim| {
+            sim.step(10).unwrap();
+            let place = |level: u32| vec3(1e-3 * (level % 3) as f32, 0.05 + 0.1 * level as f32, 0.0);
+            (0..10).map(|level| sim.add_body(.., body_at(place(level), cube(0.05))).unwrap()).last().unwrap()
+        });
+        assert!(sim.groups()[0].substeps() >= 12 && kept.groups()[0].substeps() == 4);
+        sim.remove_body(first).and_then(|()| sim.step(30)).unwrap();
+        let file = sim.snapshot(..).unwrap().to_bytes().unwrap();
+        let mut copy = Simulation::from_snapshot(gpu(), &Snapshot::from_bytes(&file).unwrap()).unwrap();
+        let [state, copied] = [&mut sim, &mut copy].map(|sim| sim.step(200).and_then(|()| sim.read()).unwrap());
+        assert_near("the top", state.body(0, tops[0]).unwrap().position.y, 0.95, 0.01);
+        assert_eq!(bits(&state, 0), bits(&copied, 0));
     }
 }

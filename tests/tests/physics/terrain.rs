@@ -187,3 +187,27 @@ fn a_pair_has_one_event_and_one_force_however_many_triangles_it_crosses() {
         assert_eq!(Vec::from_iter(events.values().iter().map(|event| event.kind)), [EventKind::Begin, EventKind::End]);
     }
 }
+
+#[test]
+fn a_cube_that_lands_flat_on_fine_level_ground_neither_hops_nor_shifts() {
+    let field = HeightField::new(61, &[0.0; 61 * 61], Vec2::splat(4.8)).unwrap();
+    let (vertices, triangles) = catalogue::triangles_of(&field);
+    let (mut scene, mut cubes) = (Scene::new(), Vec::new());
+    for (lane, floor) in [mesh_of(&vertices, &triangles), Collider::new(field)].into_iter().enumerate() {
+        scene.add_collider(floor.position(6.0 * lane as f32 * Vec3::Z));
+        for place in [0.0, 1.0, 2.0] {
+            let at = vec3(1.1 * place - 1.33, 0.7 + 0.2 * place, 6.0 * lane as f32 + 0.013 * place);
+            cubes.push((
+                scene.add_body(body_at(at, cube(0.2)).rotation(Quat::from_rotation_y(0.3 * place))),
+                at.with_y(0.2),
+            ));
+        }
+    }
+    for mut run in shape_runs(&scene) {
+        run.seconds(0.45);
+        for _ in 0..30 {
+            let state = run.steps(1);
+            cubes.iter().for_each(|&(body, rest)| assert_near_vector(body, state.of(body).position, rest, 1e-3));
+        }
+    }
+}

@@ -63,9 +63,9 @@ pub fn churn(bodies: usize) -> Scene {
 }
 
 /// `side` x `side` balls that do not collide, a metre apart and joined by spherical joints. They start level, and
-/// swing down from the first row, which is fixed.
+/// swing down from the first row, which is fixed. It is given 4 substeps, as other engines run it.
 pub fn joint_grid(side: usize) -> Scene {
-    let (mut scene, mut balls) = (Scene::new(), Vec::new());
+    let (mut scene, mut balls) = (Scene::with_settings(Settings::default().substeps(4)), Vec::new());
     for i in 0..side * side {
         let body = if i < side { Body::fixed() } else { Body::dynamic() };
         let ball = Collider::ball(0.4).collision_groups(CollisionGroups::NONE);
@@ -120,9 +120,9 @@ pub fn ant_on_ground() -> Scene {
 }
 
 /// A kinematic platform that moves at 0.5 m/s under a block of half-metre boxes, in up to ten layers. The platform is
-/// the first body.
+/// the first body. It is given 4 substeps, which suffice since its columns are exactly straight.
 pub fn platform(boxes: usize) -> Scene {
-    let mut scene = Scene::new();
+    let mut scene = Scene::with_settings(Settings::default().substeps(4));
     let (side, velocity) = ((boxes as f64 / 10.0).sqrt().ceil() as usize, 0.5 * Vec3::X);
     let half = 0.3 * side as f32 + 1.0;
     let deck = Collider::cuboid(half, 0.25, half).position(-0.25 * Vec3::Y);

@@ -19,6 +19,8 @@ const LIKELY_LEVELS: usize = 4;
 const RESTING_GAP: f32 = 0.25;
 /// The search for what a body rests on stops after this many others, since thousands may start at one place.
 const MOST_LOOKED_AT: usize = 64;
+/// A tray has room for at least this many of its parts.
+const TRAY_AREA: f32 = 4.0;
 
 /// What presses on a part, with its own weight.
 #[derive(Clone, Copy, Default)]
@@ -97,10 +99,30 @@ fn denting(weight: f32, mass: f32, thickness: f32) -> f32 {
     DENTING_PACE * (weight / (mass * thickness)).sqrt()
 }
 
+fn base_area(part: &Part) -> f32 {
+    (part.high - part.low).xz().element_product()
+}
+
+/// The tray, among the widest parts, on which one that starts in the air will land.
+fn landing(part: &Part, widest: &[usize], parts: &[&Part]) -> Option<usize> {
+    let is_under = |tray: &Part| {
+        let is_inside = part.center.xz().cmpgt(tray.low.xz()).all() && part.center.xz().cmplt(tray.high.xz()).all();
+        is_inside && tray.high.y < part.low.y && base_area(tray) > TRAY_AREA * base_area(part)
+    };
+    widest
+        .iter()
+        .copied()
+        .filter(|&own| is_under(parts[own]))
+        .max_by(|&a, &b| parts[a].high.y.total_cmp(&parts[b].high.y))
+}
+
 fn as_they_start(parts: &[&Part], planar: bool, demands: &mut Vec<Demand>) {
     let (grids, mut burdens) = (Grids::new(parts), vec![Burden::default(); parts.len()]);
     let mut downward = Vec::from_iter(0..parts.len());
     downward.sort_by(|&a, &b| parts[b].low.y.total_cmp(&parts[a].low.y));
+    let mut widest = downward.clone();
+    widest.sort_by(|&a, &b| base_area(parts[b]).total_cmp(&base_area(parts[a])));
+    widest.truncate(MOST_LOOKED_AT);
     for index in downward {
         let (part, mut burden) = (parts[index], burdens[index]);
         let carried = burden.weight;
@@ -126,6 +148,9 @@ fn as_they_start(parts: &[&Part], planar: bool, demands: &mut Vec<Demand>) {
                 rate: denting(carried / contacts, part.mass, height(part)),
                 cause: Cause::Load(part.handle),
             });
+        }
+        if let Some(tray) = landing(part, &widest, parts).filter(|_| supports.is_empty()) {
+            burdens[tray].weight += burden.weight;
         }
         let area = |[low, high]: [Vec2; 2]| (high - low).element_product();
         let total: f32 = supports.iter().map(|&(_, own)| area(own)).sum();

@@ -147,6 +147,7 @@ impl Simulation {
                 config.features.mixed |= config.features.articulations;
                 if may_be_dynamic {
                     check_may_be_dynamic(group, handle)?;
+                    config.features.hubs |= !config.features.mujoco;
                     features::note_dynamic_body(&mut config.features, &group.scene, handle)?;
                 }
             }

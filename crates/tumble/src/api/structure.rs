@@ -15,6 +15,7 @@ use crate::runtime::job::Task;
 use crate::runtime::selection::Selection;
 use crate::{Body, BodyHandle, BodyState, Collider, ColliderHandle, Envs, Error, Scene, Schedule, Simulation};
 use std::sync::Arc;
+use tumble_shaders::Mapping;
 use tumble_shaders::kernels;
 
 /// # Adding and removing
@@ -182,8 +183,13 @@ impl Group {
     /// Checks a scene that holds only what changes, and returns the configuration that can run that too.
     fn config_for(&self, trial: &Scene) -> Result<Config, Error> {
         trial.validate()?;
-        let config = self.buffers.config;
-        Ok(Config { features: config.features.union(features::of(trial)?), ..config })
+        let mut config = self.buffers.config;
+        config.features = config.features.union(features::of(trial)?);
+        // Only this mapping asks, and its scenes are small.
+        if !config.features.hubs && config.mapping == (Mapping::Fused { lanes: 1 }) {
+            features::note_hubs(&mut config.features, &[&self.scene, trial]);
+        }
+        Ok(config)
     }
 
     /// The same for a body, or the world, that loses or gains a collider.

@@ -139,8 +139,10 @@ impl<'a> Packer<'a> {
         let pieces = Vec::from_iter(bvh.order.iter().map(|&piece| placed[piece as usize]));
         let bulkiest = (0..pieces.len()).max_by(|&a, &b| pieces[a].3.total_cmp(&pieces[b].3)).unwrap_or(0);
         let (first_piece, piece_count) = (self.next_row() + rows.len() as u32, pieces.len() as u32);
+        let whole = Solid::of(&Shape::Compound(compound.clone()), false).mass;
+        let solid_share = (whole / pieces.iter().map(|piece| piece.3).sum::<f64>().max(f64::MIN_POSITIVE)) as f32;
         rows[LAYOUT] =
-            bytemuck::cast(CompoundLayout { first_piece, piece_count, bulkiest: bulkiest as u32, padding: 0 });
+            bytemuck::cast(CompoundLayout { first_piece, piece_count, bulkiest: bulkiest as u32, solid_share });
         for (Geometry { shape, record, extent, size, radius, .. }, position, rotation, _) in pieces {
             let (position, rotation) = (position - center, rotation.to_array());
             rows.extend(Piece { shape, record, extent, size, radius, position, rotation, ..Piece::default() }.rows());

@@ -38,6 +38,7 @@ pub fn collider_mass(scene: SlottedScene, slot: u32, features: &mut Features) {
 pub fn collider_size(scene: SlottedScene, slot: u32, features: &mut Features) {
     let is_ball = scene.collider(slot).is_some_and(|collider| matches!(collider.shape, Shape::Ball { .. }));
     features.full_inertia |= scene.parent(slot) != 0 && (!is_ball || has_siblings(scene, slot));
+    features.hubs |= scene.parent(slot) != 0 && features.has_free_bodies() && !features.mujoco;
 }
 
 /// A capsule with no height counts as a ball until it is given one.

@@ -3,7 +3,7 @@
 use super::mujoco;
 use crate::pack::exceptions;
 use crate::pack::joints::rows::is_idle;
-use crate::{Body, BodyKind, JointAxis, JointKind, Scene, Settings};
+use crate::{Body, BodyHandle, BodyKind, JointAxis, JointKind, Scene, Settings};
 use std::collections::HashSet;
 use tumble_shaders::Features;
 
@@ -13,6 +13,12 @@ pub fn note_axis(features: &mut Features, axis: &JointAxis, settings: &Settings)
     features.speed_limits |= axis.max_speed.is_finite();
     features.min_efforts |= axis.motor.min_effort.is_some();
     mujoco::note_axis(features, axis, settings);
+}
+
+/// The bodies of articulated joints.
+pub fn links(scene: &Scene) -> HashSet<BodyHandle> {
+    let articulated = scene.joints().filter(|(_, joint)| joint.articulated);
+    articulated.flat_map(|(_, joint)| [joint.parent, joint.child]).flatten().collect()
 }
 
 /// Adds what a valid scene's joints use.
@@ -35,8 +41,7 @@ pub fn note(features: &mut Features, scene: &Scene) {
         features.breakable |= joint.break_force.or(joint.break_torque).is_some();
     }
     if features.articulations {
-        let articulated = scene.joints().filter(|(_, joint)| joint.articulated);
-        let members = HashSet::<_>::from_iter(articulated.flat_map(|(_, joint)| [joint.parent, joint.child]).flatten());
+        let members = links(scene);
         let is_free = |(handle, body): (_, &Body)| match body.kind {
             BodyKind::Dynamic => !members.contains(&handle),
             kind => kind != BodyKind::Fixed,

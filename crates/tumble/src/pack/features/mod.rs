@@ -10,7 +10,9 @@ pub mod mujoco;
 use crate::Error;
 use crate::pack::{exceptions, geometry};
 use glam::{Mat3, Vec3};
-use tumble_scene::{Body, BodyHandle, BodyKind, Collider, CollisionGroups, Damping, ParticleKind, Scene, Shape};
+use tumble_scene::{
+    Body, BodyHandle, BodyKind, Collider, CollisionGroups, ContactModel, Damping, ParticleKind, Scene, Shape,
+};
 use tumble_shaders::Features;
 
 /// A value that needs all the code that any value of its property could.
@@ -57,10 +59,25 @@ pub fn of(scene: &Scene) -> Result<Features, Error> {
         features.restitution |= pair.restitution > 0.0;
         features.rolling |= pair.rolling_resistance > 0.0;
     }
+    note_hubs(&mut features, &[scene]);
     joints::note(&mut features, scene);
     note_particles(&mut features, scene);
     mujoco::note(&mut features, scene);
     Ok(features)
+}
+
+/// Notes whether the free bodies of these scenes, taken together, may have a hub among them.
+pub fn note_hubs(features: &mut Features, scenes: &[&Scene]) {
+    let (mut bodies, mut shapes) = (0, Vec::new());
+    for scene in scenes.iter().filter(|scene| scene.settings.contact_model == ContactModel::Rigid) {
+        let links = joints::links(scene);
+        for (handle, _) in scene.bodies().filter(|(own, body)| body.kind == BodyKind::Dynamic && !links.contains(own)) {
+            let colliders = scene.colliders_of(handle).into_iter().flatten();
+            shapes.extend(colliders.filter_map(|&own| Some(&scene.collider(own).ok()?.shape)));
+            bodies += 1;
+        }
+    }
+    features.hubs |= bodies > 1 && shapes.windows(2).any(|pair| pair[0] != pair[1]);
 }
 
 /// Adds what a dynamic body's properties use.
