@@ -6,7 +6,7 @@ import package::colouring::colours;
 import package::common::{settings, team};
 import package::common::bindings::{arguments, params};
 import package::fused::{prefetch, trees};
-import package::impacts::rounds;
+import package::impacts::reflections;
 import package::joints::{colours as joint_colours, commit as joint_commit};
 import package::solver::{commit, integrate, lists, sweep};
 import package::state::{body, joint_graph, progress};
@@ -114,7 +114,7 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
         }
         @if(restitution) {
             if biased {
-                rounds::resolve(running, list_count, half == 0u);
+                reflections::resolve(running, list_count, half == 0u);
             }
         }
         if variant::MERGING && variant::MEDIA {

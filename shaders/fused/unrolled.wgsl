@@ -8,7 +8,7 @@ import package::articulation::{chains, stages};
 import package::common::{arena, settings};
 import package::common::bindings::params;
 import package::fused::prefetch;
-import package::impacts::{contacts, rounds};
+import package::impacts::{contacts, reflections};
 import package::joints::{colours as joint_colours, commit as joint_commit};
 import package::solver::{commit, integrate, lists, sweep};
 import package::state::{body, joint_graph, progress};
@@ -61,30 +61,30 @@ fn substep(first: bool, last: bool) {
     var stage = BIASED;
     var now = contacts::Pass();
     @if(restitution) {
-        if rounds::is_due(true) {
+        if reflections::is_due(true) {
             stage = IMPACTS;
-            now = rounds::begin(true, first);
+            now = reflections::begin(true, first);
         }
     }
     loop {
         let is_impact = variant::RESTITUTION && stage == IMPACTS;
         if is_impact {
             @if(restitution) {
-                rounds::each_joint(now);
+                reflections::each_joint(now);
                 for (var number = 0u; number <= u32(variant::OVERFLOWS); number++) {
-                    rounds::each_in_chain(select(0u, chains::SHARED, number != 0u), now);
+                    reflections::each_in_chain(select(0u, chains::SHARED, number != 0u), now);
                 }
             }
         } else {
             solve_constraints(stage == BIASED, first, last);
         }
-        if !is_impact || rounds::has_pushed_link(now) {
+        if !is_impact || reflections::has_pushed_link(now) {
             stages::end_sweep(stage == BIASED, stage == RELAX, first);
         }
         if is_impact {
-            now = rounds::after(now);
+            now = reflections::after(now);
             if now.number == 0u {
-                @if(restitution) rounds::end(true, first);
+                @if(restitution) reflections::end(true, first);
             }
         }
         stage += u32(!is_impact || now.number == 0u);

@@ -14,13 +14,13 @@ const SETTLED_SHARE = 1e-3f;
 const SLOW_RATE = 0.8f;
 const MOST_LEAP = 64.0f;
 
-// A contact's role in a round. It may bounce in a later one, and is left out of this; it is rigid, and passes the impact on
+// A contact's role in a reflection. It may bounce in a later one, and is left out of this; it is rigid, and passes the impact on
 // at once; or it bounces.
 const WAITS = 0u;
 const BEARS = 1u;
 const BOUNCES = 2u;
 const ROLE_BITS = 3u;
-// It has been visited in this round.
+// It has been visited in this reflection.
 const HAS_IMPULSES = 4u;
 
 // Its rows of the stash. The role, and the slide of its `turning::Turn` from the middle of the last substep to the impact;
@@ -34,7 +34,7 @@ const IMPULSES = ROLE + 4u;
 struct Pass {
     // Counted from 1 in each substep.
     number: u32,
-    // Whether it begins a round, and only looks for impacts.
+    // Whether it begins a reflection, and only looks for impacts.
     detects: bool,
     in_first_substep: bool,
     // Whether many more may follow.

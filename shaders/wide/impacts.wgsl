@@ -3,7 +3,7 @@ import package::variant;
 import package::colouring::colours;
 import package::common::team;
 import package::common::bindings::arguments;
-import package::impacts::rounds;
+import package::impacts::reflections;
 import package::state::progress;
 
 // Arguments: the substep.
@@ -11,6 +11,6 @@ import package::state::progress;
 fn resolve_impacts(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) invocation: u32) {
     team::enter(workgroup.y, invocation);
     @if(restitution) {
-        rounds::resolve(progress::running(), colours::OVERFLOW + 1u, arguments.x == 0u);
+        reflections::resolve(progress::running(), colours::OVERFLOW + 1u, arguments.x == 0u);
     }
 }

@@ -88,7 +88,7 @@ impl Arrangement {
 
     pub fn start_varied(self, scene: &Scene, envs: usize, vary: impl FnMut(usize, BodyHandle, &mut BodyState)) -> Run {
         // The harness shows this if the test fails.
-        let (Settings { friction_model, time_step, .. }, substeps) = (&scene.settings, scene.substeps().count);
+        let Settings { friction_model, time_step, substeps, .. } = &scene.settings;
         println!("run\t{self:?}\t{friction_model:?}\t{time_step}\t{substeps}");
         let sim = self.builder(scene, envs).starting_state(vary).build(gpu()).unwrap();
         Run { sim, time_step: scene.settings.time_step }

@@ -100,7 +100,7 @@ constants! {
     }
 
     /// The impacts of a substep.
-    pub mod impacts in "impacts::rounds" {
+    pub mod impacts in "impacts::reflections" {
         /// About the most loop iterations that a lane spends on them. Mesa 22 allows an invocation 65,535.
         ITERATIONS: u32 = 12_000;
     }

@@ -150,12 +150,12 @@ fn a_tray_carries_many_parts() {
 fn a_light_tray_is_still_under_a_heavy_load_of_parts() {
     // The load in trays, the parts along a side, the height that they fall from, and whether an arm stands beside it.
     let loads =
-        [(30.0, 2, 0.0, true), (100.0, 3, 0.0, false), (30.0, 5, 0.1, false), (100.0, length(4, 6), 0.0, false)];
+        [(30.0, 2usize, 0.0, true), (100.0, 3, 0.0, false), (30.0, 5, 0.1, false), (100.0, length(4, 6), 0.0, false)];
     for (load, side, drop, has_arm) in loads {
         let mut scene = Scene::new();
         scene.add_collider(Collider::plane());
         let place = |index: usize| 0.09 * (index as f32 - 0.5 * (side - 1) as f32);
-        let part = |index| body_at(vec3(place(index % side), 0.06 + drop, place(index / side)), cube(0.04));
+        let part = |index: usize| body_at(vec3(place(index % side), 0.06 + drop, place(index / side)), cube(0.04));
         let parts =
             Vec::from_iter((0..side * side).map(|at| scene.add_body(part(at).mass(load / (side * side) as f32))));
         scene.add_body(body_at(0.01 * Vec3::Y, Collider::cuboid(0.3, 0.01, 0.3)).mass(1.0));

@@ -1,7 +1,7 @@
 // Resolves the impacts of a substep, before its forces and its sweeps, by generalised reflections (Smith et al. 2012).
 //
-// A *round* finds the bouncy contacts that are about to hit, and solves them together with all that is rigid: joints, and
-// contacts that do not bounce. Other bouncy contacts wait for a later round, so an impact runs along a row of balls from one
+// A *reflection* finds the bouncy contacts that are about to hit, and solves them together with all that is rigid: joints, and
+// contacts that do not bounce. Other bouncy contacts wait for a later reflection, so an impact runs along a row of balls from one
 // to the next. Only what the impact has reached is visited.
 import package::variant;
 import package::articulation::{chains, stages};
