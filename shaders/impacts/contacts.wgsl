@@ -7,7 +7,7 @@ import package::impacts::struck;
 import package::solver::{sweep, totals};
 import package::state::{body, contact, loads, manifold, node, strikes, turning};
 
-// An impact has settled when a visit changes it by less than this share of its speed.
+// An impact has settled when the visits still to come would change it by less than this share of its speed.
 const SETTLED_SHARE = 1e-3f;
 // A light body passes on little of a heavy one's impact in a pass. Where each visit adds over this share of what the last did,
 // the impulse leaps towards the sum of that series (Aitken's extrapolation), by at most so many visits' worth.
@@ -131,8 +131,9 @@ fn solve(slot: u32, opened: sweep::Visit, role: vec4u, now: Pass) -> bool {
     let speed = contact::stashed(slot, SPEED).xy;
     var progress = math::sum4(state.impulses.loads - visit.impulses.loads);
     let rate = progress / select(speed.y, FAR, speed.y == 0.0);
+    let to_come = select(1.0 / clamp(1.0 - rate, 1.0 / MOST_LEAP, 1.0), MOST_LEAP, speed.y == 0.0);
     if bounces && now.has_time && rate > SLOW_RATE && rate < 1.0 {
-        state.impulses.loads = max(mix(visit.impulses.loads, state.impulses.loads, min(1.0 / (1.0 - rate), MOST_LEAP)), vec4f());
+        state.impulses.loads = max(mix(visit.impulses.loads, state.impulses.loads, to_come), vec4f());
         progress = 0.0;
     }
     contact::stash(slot, SPEED, vec4f(speed.x, progress, 0.0, 0.0));
@@ -147,7 +148,7 @@ fn solve(slot: u32, opened: sweep::Visit, role: vec4u, now: Pass) -> bool {
     contact::stash(slot, IMPULSES + 2u, state.impulses.second);
     contact::stash(slot, IMPULSES + 3u, state.impulses.rolling.xyzz);
     let changes = abs(manifold::at_points(visit.geometry, state.velocity.pressing - before));
-    if bounces && any(changes > vec4f(SETTLED_SHARE * speed.x)) {
+    if bounces && any(changes * to_come > vec4f(SETTLED_SHARE * speed.x)) {
         strikes::raise(strikes::BUSY, now.number);
     }
     return any(change.loads != vec4f());

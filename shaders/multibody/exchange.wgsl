@@ -11,7 +11,7 @@ import package::joints::drive;
 import package::multibody::weights;
 import package::solver::integrate;
 import package::state::{body, joint_state, loads, node, softness, spatial};
-import package::trees::{model, work};
+import package::trees::{kinematics, model, work};
 
 // The last impulses of an axis's friction and limits. A ball's cone has the row after those of its joint's axes.
 fn impulse_row(axis: model::Axis) -> u32 {
@@ -52,8 +52,10 @@ fn take_up_segment(segment: model::Segment, follows: bool) -> bool {
         let shown = derive::public_state(segment.body);
         now.z = select(spatial::component(node::Motion(shown.linear_velocity, shown.angular_velocity), index - segment.base - 1u), 0.0, owner.kind == body::FIXED);
         if model::is_base(segment) {
-            now = vec4f(shown.position, select(0.0, f32(loads::steps_left(segment.body)), (owner.flags & body::STEERED) != 0u));
+            now = vec4f(shown.position, select(0.0, f32(loads::steps_left(segment.body)) + 1.0, (owner.flags & body::STEERED) != 0u));
             work::store(index, work::ORIENTATION, select(math::NO_ROTATION, shown.rotation, any(shown.rotation != vec4f())));
+        } else if index - segment.base <= 3u {
+            now.x = dot(node::residual(segment.body), math::unit_axis(index - segment.base - 1u));
         }
     } else if model::has_freedom(segment) {
         now = joint_state::reading(model::axis(segment.axis).id) * vec4f(1.0, 1.0, f32(owner.enabled && !owner.asleep), 0.0);
@@ -131,14 +133,19 @@ fn commit_segment(segment: model::Segment) {
     let velocity = node::velocity_at(work::motion(index, work::VELOCITY), back);
     let arm = math::rotate(rotation, parameters.center_of_mass);
     var flags = before.flags & ~body::LIGHTENED;
+    var stops = false;
     if model::has(segment, model::STEERABLE) && (flags & body::STEERED) != 0u {
-        let left = u32(work::load(segment.base, work::STATE).w);
-        loads::set_steps_left(segment.body, left);
-        flags ^= select(0u, body::STEERED, left == 0u);
+        let count = u32(work::load(segment.base, work::STATE).w);
+        loads::set_steps_left(segment.body, max(count, 1u) - 1u);
+        flags ^= select(0u, body::STEERED, count == 0u);
+        stops = count == 1u;
+    }
+    if model::has(segment, model::FLOATS) {
+        node::set_residual(segment.body, kinematics::of_ball(segment.base + 1u, work::STATE, 0u));
     }
     states[body::state_index(segment.body)] = BodyState(position, body::shown(flags), rotation, velocity.linear, velocity.angular);
     body::store(segment.body, position + arm, rotation, flags);
-    let at_center = node::velocity_at(velocity, arm);
+    let at_center = spatial::either(node::velocity_at(velocity, arm), node::Motion(), stops);
     node::store(segment.body, node::VELOCITY, at_center);
     if model::has(segment, model::LONE) {
         // Impulses between steps need its mobility, and continuous collision its travel.

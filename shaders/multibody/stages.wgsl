@@ -133,6 +133,9 @@ fn prepare_axes() -> u32 {
 
 fn prepare(evaluation: u32, old: history::List) -> Counts {
     settings::substep_number = evaluation / integration::STAGES;
+    if evaluation == 0u {
+        each_segment(COUNT_STEERED_STEP);
+    }
     walk(PLACE);
     var needed = 0u;
     @if(dedicated) { needed = dedicated::collide_pairs(); }
@@ -197,7 +200,6 @@ fn remember(which: u32, counts: Counts) {
 
 // After a step's last evaluation. Returns its faults.
 fn check() -> u32 {
-    each_segment(COUNT_STEERED_STEP);
     var sum = vec2f();
     var most = vec2f();
     for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {

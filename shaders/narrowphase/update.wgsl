@@ -226,6 +226,10 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
     let recycling = min(min(params.recycling, RECYCLING_SHARE * thickness), 0.5 * least_margin);
     // A triangle that leaves a near shape to its neighbours will go on doing so for as long as they keep their points.
     var slack = max(swept.distance - least_margin, select(-FAR, recycling, convex::is_triangle(shape_a) && !approach.is_plane));
+    // What is buried beside a triangle may soon be under it, however deep it is.
+    if tables::is_height_field(a.collider) && dot(shape_a.center, triangle::normal_of(shape_a.axes)) > 0.0 && dot(swept.axis, a.placement.axes[1]) < 0.0 {
+        slack = min(slack, recycling);
+    }
     if any(used) {
         let advance = drift * swept.time;
         var geometry = lay_out(found, used, a, b, -center_a - advance, b.part.shape.center, dot(advance, found.normal));

@@ -15,6 +15,8 @@ import package::state::{body, joint_graph, node, spatial};
 const MOST_TURN = 0.35f;
 // What is this many times as large as a body is a wall to it.
 const WALL_SIZE = 4.0f;
+// Of its speed: how much a steady body's velocity may change in a step.
+const STEADY_SHARE = 2e-3f;
 
 // In this step. A link's is as its velocity foretold.
 fn travel_of(owner: body::Body) -> node::Motion {
@@ -27,20 +29,23 @@ fn travel_of(owner: body::Body) -> node::Motion {
     return node::velocity_at(node::load(owner.leader, node::TRAVEL), owner.center - body::load(owner.leader).center);
 }
 
-// Whether a free body has strayed from what its contacts foresaw by more than a core may sink.
-fn has_strayed(owner: body::Body, travel: node::Motion) -> bool {
+// Whether a fast free body has strayed from what its contacts foresaw by more than a core may sink. One that a heavy body
+// drives on through a wall barely strays, so any that is neither falling nor steady counts too.
+fn has_strayed(owner: body::Body, travel: node::Motion, velocity: vec3f) -> bool {
     let first = tables::first_collider(owner.node);
     let is_swept = variant::CONTINUOUS && (tables::body(owner.node).given & tables::CONTINUOUS) != 0u;
     if first == NONE || owner.kind != body::DYNAMIC || owner.merged || is_swept || joint_graph::segment_of(owner.node) != NONE {
         return false;
     }
     let least = cores::SHARE * tables::thickness(tables::collider(first));
-    if dot(travel.linear, travel.linear) <= least * least {
+    let curve = dot(travel.angular, travel.angular) * node::reach(owner.node);
+    if length(travel.linear) + curve <= least {
         return false;
     }
     let start = states[body::state_index(owner.node)];
-    let foreseen = (start.linear_velocity + cross(start.angular_velocity, owner.center - start.position)) * settings::time_step;
-    return distance(travel.linear, foreseen) + dot(travel.angular, travel.angular) * node::reach(owner.node) > least;
+    let began = start.linear_velocity + cross(start.angular_velocity, owner.center - start.position);
+    let change = min(distance(velocity, began), distance(velocity, began + settings::gravity * settings::time_step));
+    return change > STEADY_SHARE * length(began) || distance(travel.linear, began * settings::time_step) + curve > least;
 }
 
 // How far the body must be moved back from where its travel ends.

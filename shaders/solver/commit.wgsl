@@ -32,13 +32,13 @@ fn check(index: u32) -> bool {
     let speeds = abs(velocity.linear) / params.length_unit + abs(velocity.angular);
     let distances = abs(before.center + travel.linear) / params.length_unit;
     check_sizes(speeds, distances, abs(travel.angular));
-    return variant::FREE_BODIES && math::max3(speeds) <= RUNAWAY_SPEED && clamping::has_strayed(before, travel);
+    return variant::FREE_BODIES && math::max3(speeds) <= RUNAWAY_SPEED && clamping::has_strayed(before, travel, velocity.linear);
 }
 
 fn clamp_motion(index: u32) {
     let before = body::load(index);
     let travel = node::load(index, node::TRAVEL);
-    if variant::FREE_BODIES && body::is_stepped(before) && clamping::has_strayed(before, travel) {
+    if variant::FREE_BODIES && body::is_stepped(before) && clamping::has_strayed(before, travel, node::load(index, node::VELOCITY).linear) {
         let back = clamping::setback(before, travel);
         if any(back != vec3f()) {
             node::store(index, node::STRIDE, node::Motion(back, vec3f()));
@@ -70,14 +70,10 @@ fn publish(index: u32, flags: u32, center: vec3f, rotation: vec4f, velocity: nod
     states[body::state_index(index)] = BodyState(center + arm, body::shown(flags), rotation, at_origin.linear, velocity.angular);
 }
 
-// Returns `start` plus `step`, and keeps what rounding takes from that as the node's residual (Kahan's summation).
+// Returns `start` plus `step`, and keeps what rounding takes from that as the node's residual.
 fn move_center(index: u32, start: vec3f, step: vec3f) -> vec3f {
-    let center = start + step;
-    // A compiler would simplify the difference to zero, if it could see that these bits are unchanged.
-    let rounded = bitcast<vec3f>(bitcast<vec3u>(center) ^ vec3u(params.substeps >> 31u));
-    let moved = bitcast<vec3f>(bitcast<vec3u>(rounded - start) ^ vec3u(params.substeps >> 31u));
-    node::set_residual(index, step - moved);
-    return center;
+    node::set_residual(index, node::residual_of(start, step));
+    return start + step;
 }
 
 fn commit(index: u32) {

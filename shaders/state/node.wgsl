@@ -3,6 +3,7 @@
 // holds its velocity only between steps: within one, constraints reach it through `trees/links.wgsl`.
 import package::variant;
 import package::common::{arena, math};
+import package::common::bindings::params;
 
 // A velocity, a small displacement, or an impulse with its angular impulse.
 struct Motion {
@@ -93,6 +94,13 @@ fn residual(index: u32) -> vec3f {
 fn set_residual(index: u32, value: vec3f) {
     arena::store_back(row(index) + STRIDE + 1u, value.xy);
     arena::store_back(row(index) + UNPUSHED + 1u, vec2f(swing_margin(index), value.z));
+}
+
+// What rounding takes from `start` plus `step` (Kahan's summation).
+fn residual_of(start: vec3f, step: vec3f) -> vec3f {
+    // A compiler would simplify the difference to zero, if it could see that these bits are unchanged.
+    let rounded = bitcast<vec3f>(bitcast<vec3u>(start + step) ^ vec3u(params.substeps >> 31u));
+    return step - bitcast<vec3f>(bitcast<vec3u>(rounded - start) ^ vec3u(params.substeps >> 31u));
 }
 
 fn reach(index: u32) -> f32 {

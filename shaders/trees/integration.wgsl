@@ -3,7 +3,7 @@
 import package::variant;
 import package::common::{math, settings};
 import package::common::bindings::params;
-import package::state::joint_state;
+import package::state::{joint_state, node};
 import package::trees::{kinematics, model, work};
 
 const STAGES = select(1u, 4u, variant::RUNGE_KUTTA);
@@ -47,14 +47,20 @@ fn set_position(index: u32, position: vec2f) {
 fn advance_position(segment: model::Segment) {
     let index = segment.index;
     let kind = model::kind(segment);
-    let start = work::load(index, START);
     if variant::JOINT_SPACE && model::has(segment, model::FLOATS) {
         if kind == model::BASE {
+            let start = work::load(index, START);
             let turn = math::exponential(kinematics::of_ball(index + 4u, work::SLOPES, 2u));
-            work::store(index, work::STATE, start + vec4f(kinematics::of_ball(index + 1u, work::SLOPES, 2u), 0.0));
+            let step = kinematics::of_ball(index + 1u, work::SLOPES, 2u) + kinematics::of_ball(index + 1u, START, 0u);
+            let residual = node::residual_of(start.xyz, step);
+            work::store(index, work::STATE, vec4f(start.xyz + step, start.w));
+            set_position(index + 1u, vec2f(residual.x, 0.0));
+            set_position(index + 2u, vec2f(residual.y, 0.0));
+            set_position(index + 3u, vec2f(residual.z, 0.0));
             work::store(index, work::ORIENTATION, normalize(math::compose(turn, work::load(index, START + 1u))));
         }
     } else if kind == model::SLIDE || kind == model::HINGE {
+        let start = work::load(index, START);
         let position = start.x + work::load(index, work::SLOPES).z;
         set_position(index, select(vec2f(position, 0.0), joint_state::wound(position, start.y), kind == model::HINGE));
     } else if kind == model::BALL {
@@ -66,7 +72,7 @@ fn advance_position(segment: model::Segment) {
     }
 }
 
-// A body that is steered to a pose stops there.
+// As a step begins. A body that is steered to a pose stops there, once it has shown the velocity with which it came.
 fn count_steered_step(segment: model::Segment) {
     if model::is_base(segment) && model::has(segment, model::STEERABLE) {
         let now = work::load(segment.index, work::STATE);

@@ -8,7 +8,8 @@ import package::state::joint_state;
 import package::state::node::{Motion, Response};
 import package::trees::model;
 
-// A freedom's position without whole turns, those turns, and its rate. A base's position, and its steps left to a pose.
+// A freedom's position without whole turns, those turns, and its rate. A floating base's slides have its `node::residual` for
+// their positions. A base's position; and one more than its steps left to a pose, or 0 if it is not steered.
 const STATE = 0u;
 // A base's.
 const ORIENTATION = 1u;

@@ -193,7 +193,9 @@ fn a_steered_body_reads_how_it_came_and_then_stays() {
     let mut scene = weightless();
     let hand = scene.add_body(Body::kinematic().collider(cube(0.1)));
     let shape = scene.colliders_of(hand).unwrap()[0];
-    for mut run in runs(&scene) {
+    let mut soft = scene.clone();
+    soft.settings.contact_model = ContactModel::Mujoco;
+    for mut run in runs(&scene).chain(key_runs(&soft)) {
         for step in 1..=3 {
             run.sim
                 .set_next_pose(.., hand, (0.01 * step as f32 * Vec3::X, Quat::from_rotation_y(0.02 * step as f32)), 1)

@@ -75,7 +75,9 @@ fn slow_motion_is_kept_far_from_the_origin() {
         let link = scene.add_body(body_at(vec3(distance, 3.0, 0.0), Collider::ball(0.1)));
         scene.add_joint(Joint::revolute(base, link, Vec3::Y).articulated(true));
     }
-    for mut run in key_runs(&scene) {
+    let mut soft = scene.clone();
+    soft.settings.contact_model = ContactModel::Mujoco;
+    for mut run in key_runs(&scene).chain(key_runs(&soft)) {
         let after = run.seconds(2.0);
         for &(body, distance, speed) in &movers {
             assert_near((body, distance), (after.of(body).position.x - distance) / (2.0 * speed), 1.0, 0.01);

@@ -24,15 +24,17 @@ fn up_to_a_hundred_times_the_mass_rests_on_a_cube() {
 
 #[test]
 fn a_cube_that_is_relieved_of_a_heavy_load_stays_down() {
-    let mut scene = catalogue::ground();
-    let column = add_column(&mut scene, Vec3::ZERO, 3);
-    scene.body_mut(column[2]).unwrap().mass = Some(6000.0);
-    for mut run in runs(&scene) {
-        assert_near("under the load", run.seconds(3.0).of(column[2]).position.y, 1.25, 0.005);
-        run.sim.remove_body(column[2]).unwrap();
-        let highest = (0..30).map(|_| run.steps(1).of(column[1]).position.y).fold(0.0, f32::max);
-        assert_near("the highest after", highest, 0.75, 0.005);
-        assert_near("at rest", run.seconds(0.5).of(column[1]).position.y, 0.75, 0.002);
+    for load in [6000.0, 12_500.0] {
+        let mut scene = catalogue::ground();
+        let column = add_column(&mut scene, Vec3::ZERO, 3);
+        scene.body_mut(column[2]).unwrap().mass = Some(load);
+        for mut run in runs(&scene) {
+            assert_near("under the load", run.seconds(3.0).of(column[2]).position.y, 1.25, 0.005);
+            run.sim.remove_body(column[2]).unwrap();
+            let highest = (0..30).map(|_| run.steps(1).of(column[1]).position.y).fold(0.0, f32::max);
+            assert_near("the highest after", highest, 0.75, 0.0025);
+            assert_near("at rest", run.seconds(0.5).of(column[1]).position.y, 0.75, 0.002);
+        }
     }
 }
 

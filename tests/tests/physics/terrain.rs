@@ -28,7 +28,8 @@ fn nothing_catches_on_the_inner_edges_of_level_ground() {
     let mut scene = Scene::new();
     let mut movers = Vec::new();
     for (level, floor) in level_floors().into_iter().enumerate() {
-        let base = 2.0 * level as f32 * Vec3::Y;
+        // The height field is solid for 2 m below its surface.
+        let base = 3.0 * level as f32 * Vec3::Y;
         scene.add_collider(floor.clone().position(floor.position + base));
         let sliders = [cube(0.25), Collider::cylinder(0.25, 0.2), Collider::capsule(0.1, 0.15)].map(slippery);
         for (lane, shape) in [Collider::ball(0.25)].into_iter().chain(sliders).enumerate() {
@@ -145,6 +146,18 @@ fn a_ball_rolls_through_a_valley_without_sinking_or_gaining_energy() {
             furthest = furthest.max(x);
         }
         assert!(furthest > 3.6, "it only climbed to {furthest}");
+    }
+}
+
+#[test]
+fn uneven_ground_lifts_what_moves_along_inside_it() {
+    let heights = Vec::from_iter((0..41 * 41).map(|index| 0.02 * (index % 3) as f32));
+    let mut scene = Scene::new();
+    scene.add_collider(Collider::new(HeightField::new(41, &heights, Vec2::splat(20.0)).unwrap()));
+    let ball =
+        scene.add_body(body_at(vec3(-3.0, -1.5, 0.1), Collider::ball(0.25)).linear_velocity(vec3(5.0, 0.0, 1.0)));
+    for mut run in shape_runs(&scene) {
+        assert_near("height", run.seconds(1.0).of(ball).position.y, 0.27, 0.1);
     }
 }
 

@@ -13,6 +13,10 @@ const BUCKLING_PACE: f32 = 2.2;
 /// The same for the square root of a load over the mass and the thickness that bear it. The dent is then about a fifth
 /// of that thickness, until the contact has taken up its sag.
 const DENTING_PACE: f32 = 5.0;
+/// The same for a load over the weight of what bears it, times the square root of gravity over that body's thickness. When the
+/// load is taken away at once, one substep's sweeps cannot take back all the impulses under it, and the rest throws the
+/// body up. It then rises by under 0.5% of its thickness. What lies on the ground has only one contact to take back.
+const RELIEVING_PACE: f32 = 3.0;
 /// Any scene's bodies may be stacked this high later.
 const LIKELY_LEVELS: usize = 4;
 /// Of a body's height: how far above its support it may start, or how deep in it.
@@ -143,11 +147,11 @@ fn as_they_start(parts: &[&Part], planar: bool, demands: &mut Vec<Demand>) {
         }
         if carried > 0.0 {
             demands.push(Demand { rate: BUCKLING_PACE * burden.slenderness.sqrt(), cause: Cause::Stack(part.handle) });
-            let contacts = supports.len().max(1) as f32;
-            demands.push(Demand {
-                rate: denting(carried / contacts, part.mass, height(part)),
-                cause: Cause::Load(part.handle),
-            });
+            let load = carried / supports.len().max(1) as f32;
+            let is_raised = !supports.is_empty() && part.gravity > 0.0;
+            let relieving = if is_raised { load / part.mass / (part.gravity * height(part)).sqrt() } else { 0.0 };
+            let rate = denting(load, part.mass, height(part)).max(RELIEVING_PACE * relieving);
+            demands.push(Demand { rate, cause: Cause::Load(part.handle) });
         }
         if let Some(tray) = landing(part, &widest, parts).filter(|_| supports.is_empty()) {
             burdens[tray].weight += burden.weight;
