@@ -107,6 +107,17 @@ fn inverse(matrix: mat3x3f) -> mat3x3f {
     return transpose(rows) * (scale / dot(m[0], rows[0]));
 }
 
+// For a positive definite matrix, by Cholesky's method. Unlike `inverse`, it stays precise if one direction is far stiffer.
+fn solve(m: mat3x3f, given: vec3f) -> vec3f {
+    let first = m[0].yz / m[0].x;
+    let rest = m[1].yz - first * m[0].y;
+    let second = rest.y / rest.x;
+    let left = given.yz - first * given.x;
+    let z = (left.y - second * left.x) / (m[2].z - first.y * m[0].z - second * rest.y);
+    let y = left.x / rest.x - second * z;
+    return vec3f(given.x / m[0].x - dot(first, vec2f(y, z)), y, z);
+}
+
 fn absolute(m: mat3x3f) -> mat3x3f {
     return mat3x3f(abs(m[0]), abs(m[1]), abs(m[2]));
 }

@@ -140,7 +140,7 @@ fn solve(slot: u32, opened: sweep::Visit, role: vec4u, now: Pass) -> bool {
     let change = manifold::difference(state.impulses, visit.impulses);
     sweep::push(visit, change);
     if params.observes_contacts != 0u {
-        totals::add(slot, visit.geometry, change);
+        totals::add(slot, totals::reframed(totals::of_impulses(visit.geometry, change), visit.frame, opened.frame, vec2f(1.0, 0.0)));
     }
     keep_role(slot, role.x | HAS_IMPULSES, bitcast<vec3f>(role.yzw));
     contact::stash(slot, IMPULSES, state.impulses.loads);

@@ -91,11 +91,9 @@ fn solve(joint: joint_graph::Joint, biased: bool) {
     var a = ends::open_rigid(joint.parent, 1.0);
     var b = ends::open_rigid(joint.child, 1.0);
     let held = arena::load(joint_state::row(joint.slot, joint_state::IMPULSES)).xyz;
-    var error = vec3f();
     if biased {
         a.velocity.angular += kept[2].xyz;
         b.velocity.angular += joint_state::work(joint.slot, OWED_B).xyz;
-        error = JOINT_BIAS * gap + geometry::curve(b.velocity.angular, arms[1]) - geometry::curve(a.velocity.angular, arms[0]);
     } else {
         let stride_a = node::load(joint.parent, node::STRIDE);
         let stride_b = node::load(joint.child, node::STRIDE);
@@ -111,9 +109,17 @@ fn solve(joint: joint_graph::Joint, biased: bool) {
     let size = math::trace(plain);
     let rate = node::velocity_at(b.velocity, arms[1]).linear - node::velocity_at(a.velocity, arms[0]).linear;
     let firmness = select(1.0, JOINT_FIRMNESS, biased);
-    let excess = firmness * (rate + error * settings::substep_rate) + (1.0 - firmness) * (plain * held);
     let response = plain + math::diagonal(vec3f(select(ends::ROUNDING_SHARE, 1e-4, geometry::has_factors(joint)) * size));
-    let change = select(vec3f(), -(math::inverse(response) * excess), size > 0.0);
+    var error = vec3f();
+    if biased {
+        // By the spins that closing the joint would leave, as `solve::closing` explains.
+        let closing = select(vec3f(), math::solve(response, rate), size > 0.0);
+        let spin_a = a.velocity.angular + a.mobility.angular * cross(arms[0], closing);
+        let spin_b = b.velocity.angular - b.mobility.angular * cross(arms[1], closing);
+        error = JOINT_BIAS * gap + geometry::curve(spin_b, arms[1]) - geometry::curve(spin_a, arms[0]);
+    }
+    let excess = firmness * (rate + error * settings::substep_rate) + (1.0 - firmness) * (plain * held);
+    let change = select(vec3f(), -math::solve(response, excess), size > 0.0);
     arena::store(joint_state::row(joint.slot, joint_state::IMPULSES), vec4f(held + change, 0.0));
     push(joint.parent, a, arms[0], -change);
     push(joint.child, b, arms[1], change);

@@ -113,6 +113,15 @@ fn eliminate_locked(rows: ptr<function, block::Block>, joint: joint_graph::Joint
     return block::eliminate_all(rows, joint.form, least, held);
 }
 
+// What would stop the locked rows. The drift goes by the spins that this leaves, since the warm start alone gives a small body
+// on a long arm a wild one.
+fn closing(given: block::Block, joint: joint_graph::Joint, at: geometry::Located) -> ends::Effect {
+    var rows = given;
+    let pivots = eliminate_locked(&rows, joint, at, node::Motion());
+    block::substitute_all(&rows, pivots);
+    return ends::effect(at, geometry::in_world(at, rows.impulses));
+}
+
 fn solve_axes(rows: ptr<function, block::Block>, joint: joint_graph::Joint, at: geometry::Located, held: node::Motion, drifts: vec3f, biased: bool) {
     var hauled = winch::Winch();
     if is_distance(joint) {
@@ -162,7 +171,12 @@ fn solve(joint: joint_graph::Joint, biased: bool, first: bool) {
     let velocity_b = ends::pushed(b, owed.linear, owed.on_b);
 
     var rows = block::Block(ends::response(at, a, b), geometry::rates(at, velocity_a, velocity_b), node::Motion());
-    let drifts = select(vec3f(), drift(joint, at, velocity_a, velocity_b, rows.rates.linear), biased || linked);
+    var closed = owed;
+    if biased && !linked {
+        closed = ends::plus(owed, closing(rows, joint, at), 1.0);
+    }
+    let aimed = drift(joint, at, ends::pushed(a, -closed.linear, closed.on_a), ends::pushed(b, closed.linear, closed.on_b), rows.rates.linear);
+    let drifts = select(vec3f(), aimed, biased || linked);
     var error = node::Motion(drifts, vec3f());
     if biased {
         error = node::add(error, spatial::scale(at.position, JOINT_BIAS));

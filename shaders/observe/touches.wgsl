@@ -75,7 +75,7 @@ fn measure(slot: u32, touched_before: bool) -> Touch {
         total = totals::held(slot, geometry, (head.w & contact::SIMPLIFIED) != 0u);
     }
     let gap = math::min4(gaps);
-    let pressed = total.pressing.x > 0.0;
+    let pressed = total.pressing.x > 0.0 || any(total.sliding.xy != vec2f());
     if !pressed && gap > select(0.0, slop, touched_before) {
         return touch;
     }

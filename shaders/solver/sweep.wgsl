@@ -165,7 +165,7 @@ fn turn(slot: u32, old: Visit, context: Context) -> Visit {
         arena::store_front(row, turning::twisted(arena::load(row).xy, twist));
     }
     if params.observes_contacts != 0u {
-        totals::twist(slot, twist);
+        totals::store(slot, totals::reframed(totals::load(slot), old.frame, visit.frame, twist));
     }
     let held = manifold::from_split(manifold::total(old.geometry, old.impulses), old.frame);
     let linear = math::rotation_change(by.rotation, held.linear);
@@ -341,7 +341,7 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
         if !is_first {
             unreported = manifold::difference(state.impulses, visit.impulses);
         }
-        totals::add(slot, visit.geometry, unreported);
+        totals::add(slot, totals::of_impulses(visit.geometry, unreported));
     }
     let slid = select(0.0, length(state.velocity.sliding.xy - before.sliding.xy), context.may_pinch);
     let moves = (abs(manifold::at_points(visit.geometry, state.velocity.pressing - before.pressing)) + slid) * settings::substep;

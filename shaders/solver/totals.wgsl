@@ -17,23 +17,26 @@ fn store(slot: u32, total: manifold::Split) {
     arena::store_scratch(row(slot) + 1u, bitcast<vec4u>(vec4f(total.sliding, 0.0)));
 }
 
-// For a contact whose frame has turned about its normal.
-fn twist(slot: u32, by: vec2f) {
-    let old = load(slot);
-    store(slot, manifold::Split(vec3f(old.pressing.x, turning::twisted(old.pressing.yz, by)), vec3f(turning::twisted(old.sliding.xy, by), old.sliding.z)));
+// Takes a total to another frame. The impulse keeps its direction in the world, and the centre of pressure its place among
+// the points, which `twist` turns about the normal.
+fn reframed(total: manifold::Split, old: mat3x3f, frame: mat3x3f, twist: vec2f) -> manifold::Split {
+    let linear = (old * vec3f(total.sliding.xy, total.pressing.x)) * frame;
+    let moments = turning::twisted(total.pressing.yz, twist) * select(0.0, linear.z / total.pressing.x, abs(total.pressing.x) > 1e-30);
+    return manifold::Split(vec3f(linear.z, moments), vec3f(linear.xy, total.sliding.z));
+}
+
+// Rolling resistance is left out, so that the moments give the centre of pressure.
+fn of_impulses(geometry: contact::Geometry, impulses: contact::Impulses) -> manifold::Split {
+    return manifold::Split(manifold::pressing_total(geometry, impulses.loads), manifold::sliding_total(geometry, impulses.first, impulses.second));
 }
 
 // What a contact that is no longer solved would add up to, had it gone on as it was.
 fn held(slot: u32, geometry: contact::Geometry, simplified: bool) -> manifold::Split {
-    let impulses = contact::impulses(slot, simplified);
-    let sliding = manifold::sliding_total(geometry, impulses.first, impulses.second);
-    return manifold::Split(manifold::pressing_total(geometry, impulses.loads) * f32(params.substeps), sliding * f32(params.substeps));
+    let each = of_impulses(geometry, contact::impulses(slot, simplified));
+    return manifold::Split(each.pressing * f32(params.substeps), each.sliding * f32(params.substeps));
 }
 
-// Rolling resistance is left out, so that the moments give the centre of pressure.
-fn add(slot: u32, geometry: contact::Geometry, impulses: contact::Impulses) {
+fn add(slot: u32, more: manifold::Split) {
     let old = load(slot);
-    let pressing = manifold::pressing_total(geometry, impulses.loads);
-    let sliding = manifold::sliding_total(geometry, impulses.first, impulses.second);
-    store(slot, manifold::Split(old.pressing + pressing, old.sliding + sliding));
+    store(slot, manifold::Split(old.pressing + more.pressing, old.sliding + more.sliding));
 }

@@ -39,6 +39,28 @@ fn a_joint_that_comes_apart_is_a_fault_and_one_that_is_placed_apart_closes() {
     }
 }
 
+#[test]
+fn a_small_ball_swings_from_the_level_on_a_long_arm() {
+    let mut scene = Scene::new();
+    let cases = [0.05, 0.02, 0.01, 0.003].into_iter().flat_map(|radius| [(radius, false), (radius, true)]);
+    let balls = Vec::from_iter(cases.enumerate().map(|(lane, (radius, is_hinge))| {
+        let pivot = lane as f32 * Vec3::Z;
+        let ball = scene.add_body(body_at(pivot + Vec3::X, Collider::ball(radius)));
+        let joint = if is_hinge { Joint::revolute(None, ball, Vec3::Z) } else { Joint::spherical(None, ball) };
+        scene.add_joint(joint.parent_anchor(pivot));
+        (ball, pivot)
+    }));
+    for mut run in key_runs(&scene) {
+        run.seconds(2.5);
+        let states = Vec::from_iter((0..80).map(|_| run.steps(1)));
+        for &(ball, pivot) in &balls {
+            let places = || states.iter().map(|state| state.of(ball).position - pivot);
+            assert_near(("the highest", ball), places().map(|place| place.y).fold(-1.0, f32::max), 0.0, 0.02);
+            assert_near(("the longest", ball), places().map(Vec3::length).fold(0.0, f32::max), 1.0, 1e-3);
+        }
+    }
+}
+
 fn hung(scene: &mut Scene, height: f32, motor: Motor) -> (BodyHandle, JointHandle) {
     let x = 3.0 * scene.bodies().count() as f32;
     let load = scene.add_body(body_at(vec3(x, height, 0.0), cube(0.5)).mass(1000.0));
