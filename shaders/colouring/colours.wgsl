@@ -91,7 +91,7 @@ fn occupy(slot: u32, head: vec4u, colour: u32) {
 fn enlist(slot: u32, head: vec4u) {
     let held = (head.w & contact::COLOUR_BITS) >> contact::COLOUR_SHIFT;
     if is_on_hub(head) {
-        leave_over(slot, head);
+        leave_over(slot);
     } else if held != 0u {
         occupy(slot, head, held - 1u);
     } else if (head.w & contact::TOUCHING) != 0u {
@@ -126,13 +126,8 @@ fn is_on_hub(head: vec4u) -> bool {
     return variant::OVERFLOWS && (head.w & contact::COLOUR_BITS) == contact::ON_HUB;
 }
 
-fn leave_over(slot: u32, head: vec4u) {
-    if (head.x & contact::GIVES_WAY) != 0u {
-        overflow::join(head.x, head.y);
-    }
-    if (head.y & contact::GIVES_WAY) != 0u {
-        overflow::join(head.y, head.x);
-    }
+fn leave_over(slot: u32) {
+    overflow::admit(slot);
     append(OVERFLOW, slot);
 }
 
@@ -152,7 +147,7 @@ fn contend(index: u32, attempt: u32) {
         occupy(slot, head, colour);
         arena::store_bits(contact::row(slot) + contact::HEAD, vec4u(head.xyz, head.w | ((colour + 1u) << contact::COLOUR_SHIFT)));
     } else if free == 0u || attempt + 1u == variant::COLOUR_ATTEMPTS {
-        leave_over(slot, head);
+        leave_over(slot);
     } else {
         bid(head.x, ticket(slot, head, attempt), attempt);
         bid(head.y, ticket(slot, head, attempt), attempt);

@@ -4,11 +4,14 @@
 // So are those on a *hub*, a light body with room for a heavy load of parts. Solved in turn, each part would see what the
 // earlier ones did but not the later. With the warm start, that asymmetry makes the hub flutter.
 import package::variant;
-import package::common::{arena, math, sums};
+import package::common::{arena, math, settings, sums};
 import package::common::bindings::words;
 import package::state::{contact, node, progress};
 
-// A node's words: the total weight of such contacts, then the low and high word of six sums.
+// A node's words: the total weight of such contacts, the low and high word of six sums, and how many of the contacts are
+// *firm*: against what does not give way.
+const FIRM_COUNT = 13u;
+
 fn offset(index: u32) -> u32 {
     return arena::start(variant::OVERFLOW) + index * variant::OVERFLOW_ROWS;
 }
@@ -22,22 +25,52 @@ fn inverse_mass(tagged: u32) -> f32 {
 }
 
 // How much of a push between the two it is this node that gives. With equal shares, the one contact that carries a
-// loaded tray would be as soft as any of the parts on it.
+// loaded tray would be as soft as any of the parts on it. Contacts that are only near get little, since the walls of a mug
+// are dozens of them.
 fn weight(own: u32, other: u32) -> u32 {
-    return 1u + u32(1000.0 * inverse_mass(own) / (inverse_mass(own) + inverse_mass(other)));
+    let most = select(1000.0, 30.0, (own & contact::UNLOADED) != 0u && (other & contact::GIVES_WAY) != 0u);
+    return 1u + u32(most * inverse_mass(own) / (inverse_mass(own) + inverse_mass(other)));
 }
 
-// These two take nodes as a contact's head has them. The first must give way.
+// These two take nodes as a contact's head has them. The first must give way. Its firm contacts have one weight between them,
+// or the many pieces that a mug stands on would leave little for what lies in it.
 fn join(own: u32, other: u32) {
-    atomicAdd(&words[arena::word(offset(own & contact::NODE_BITS))], weight(own, other));
+    let at = offset(own & contact::NODE_BITS);
+    if (other & contact::GIVES_WAY) != 0u || atomicAdd(&words[arena::word(at + FIRM_COUNT)], 1u) == 0u {
+        atomicAdd(&words[arena::word(at)], weight(own, other));
+    }
 }
 
 fn share(own: u32, other: u32) -> f32 {
-    return f32(weight(own, other)) / f32(total_weight(own & contact::NODE_BITS));
+    let index = own & contact::NODE_BITS;
+    let among = select(arena::load_word(offset(index) + FIRM_COUNT), 1u, (other & contact::GIVES_WAY) != 0u);
+    return f32(weight(own, other)) / (f32(total_weight(index)) * f32(among));
+}
+
+fn speed_at_surface(tagged: u32) -> f32 {
+    return length(node::load(tagged & contact::NODE_BITS, node::VELOCITY).angular) * node::reach(tagged & contact::NODE_BITS);
+}
+
+// Takes a contact in for this step.
+fn admit(slot: u32) {
+    let row = contact::row(slot);
+    let old = contact::head(slot).xy;
+    let drift = distance(node::load(old.x & contact::NODE_BITS, node::VELOCITY).linear, node::load(old.y & contact::NODE_BITS, node::VELOCITY).linear);
+    let reach = (drift + speed_at_surface(old.x) + speed_at_surface(old.y)) * settings::time_step;
+    let is_unloaded = math::min4(arena::load(row + contact::GAPS)) > reach && all(arena::load(row + contact::LOADS) == vec4f());
+    let ends = (old & vec2u(~contact::UNLOADED)) | vec2u(select(0u, contact::UNLOADED, is_unloaded));
+    arena::store_half(row + contact::HEAD, 0u, ends);
+    if (ends.x & contact::GIVES_WAY) != 0u {
+        join(ends.x, ends.y);
+    }
+    if (ends.y & contact::GIVES_WAY) != 0u {
+        join(ends.y, ends.x);
+    }
 }
 
 fn clear(index: u32) {
     arena::store_word(offset(index), 0u);
+    arena::store_word(offset(index) + FIRM_COUNT, 0u);
 }
 
 fn contribute(index: u32, change: node::Motion) {

@@ -132,7 +132,7 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
             continue;
         }
         if !variant::COLOURED && colours::is_on_hub(head) {
-            colours::leave_over(slot, head);
+            colours::leave_over(slot);
         }
         if chains::takes(head) {
             chains::enlist(slot, head);

@@ -89,7 +89,7 @@ regions! { |features|
     TouchCount "TOUCH_COUNT" in Words: 1,
     EventCounts "EVENT_COUNTS" in Words: 1,
     BvhOrder "BVH_ORDER" in Words: 1,
-    Overflow "OVERFLOW" in Words: 13,
+    Overflow "OVERFLOW" in Words: 14,
     NodeColours "NODE_COLOURS" in Words: 3,
     ListCounts "LIST_COUNTS" in Words: 1,
     Lists "LISTS" in Words: 1,

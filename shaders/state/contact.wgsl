@@ -32,13 +32,15 @@ const SURFACES = 14u;
 // Bits beside a node's index. A dominant body is dynamic, and yet does not give way.
 const GIVES_WAY = 0x80000000u;
 const DYNAMIC = 0x40000000u;
-const NODE_BITS = 0x0fffffffu;
+// In the overflow: it bears nothing, and is not about to.
+const UNLOADED = 0x08000000u;
+const NODE_BITS = 0x07ffffffu;
 // Only beside A's. The contact has not slid since its anchors were set; and it has crept from them, and is going back.
 const ANCHORED = 0x20000000u;
 const RETURNING = 0x10000000u;
 // Only beside B's, and in the broadphase's lists. Its triangle stands for a flat region.
 const FLAT = 0x20000000u;
-const MARKS = ANCHORED | RETURNING | FLAT;
+const MARKS = UNLOADED | ANCHORED | RETURNING | FLAT;
 
 // Rows of the slot's stash, once the broadphase has done with that. The sliding velocity that a contact which is going
 // back must cancel; that by which the bend of a link's path moves it; and the first of those that impacts use.

@@ -243,9 +243,10 @@ impl StoredPart<'_> {
         }
         let unrecorded =
             unrecorded.into_iter().flat_map(|column| &column.words).map(|&bits| Observed::from_bits(bits)).collect();
-        // What a cache means depends on the features of the code that wrote it.
+        // What a cache means depends on the features of the code that wrote it. Hubs only choose among the solver's lists.
+        let stored = BTreeSet::from_iter(self.features.iter().map(String::as_str));
         let has_same_features =
-            BTreeSet::from_iter(names_of(config.features)) == self.features.iter().map(String::as_str).collect();
+            BTreeSet::from_iter(names_of(Features { hubs: stored.contains("hubs"), ..config.features })) == stored;
         let caches = self.caches.filter(|_| has_same_features);
         let sections = Layout::new(&config, Topology::default().counts(), room).sections();
         let contents = contents(sections, config.features, env_count, self.columns.into_owned(), caches)?;
