@@ -2,8 +2,9 @@
 // some collider outgrows its box.
 import package::variant;
 import package::common::{arena, exceptions, math, settings, tables};
-import package::common::constants::{FAR, HARMLESS_SHARE};
-import package::state::{body, loads, node, progress, softness};
+import package::common::constants::{FAR, HARMLESS_SHARE, NONE};
+import package::state::{body, joint_graph, loads, node, progress, softness};
+import package::trees::lunges;
 
 const MOST_STEPS_AHEAD = 32f;
 
@@ -116,6 +117,20 @@ fn warn_contacts(collider: tables::Collider, owner: body::Body, push: vec3f) {
     }
 }
 
+// Likewise for a motor's new command. It goes by the body's first collider, so that all of them write the same.
+fn warn_of_lunge(index: u32) {
+    let link = joint_graph::segment_of(index);
+    if link == NONE {
+        return;
+    }
+    let first = tables::collider(tables::first_collider(index));
+    let distance = lunges::of_link(link, first);
+    if distance > HARMLESS_SHARE * tables::margin(first) {
+        node::set_swing_margin(index, max(node::swing_margin(index), distance));
+        node::set_motion_bound(index, max(node::motion_bound(index), distance));
+    }
+}
+
 // Running it twice changes nothing, so a step that stalls after it can be run again.
 fn refresh(index: u32) {
     let collider = tables::collider(index);
@@ -125,6 +140,9 @@ fn refresh(index: u32) {
     }
     let push = loads::push(collider.body, owner);
     warn_contacts(collider, owner, push);
+    if variant::ARTICULATIONS && variant::DRIVES && !variant::MUJOCO {
+        warn_of_lunge(collider.body);
+    }
     var needed = swept(collider, owner, loads::gravity(collider.body, owner) + push);
     let fat = load(index);
     let room = tables::margin(collider);

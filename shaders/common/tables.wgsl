@@ -143,7 +143,7 @@ fn margin(of_collider: Collider) -> f32 {
     return min(params.margin, MARGIN_SHARE * of_collider.extent);
 }
 
-// Whether its inertia differs from one axis to another.
+// Whether its inertia differs from one axis to another by more than rounding. The host, which decides on the feature, allows less.
 fn has_full_inertia(own: BodyParameters) -> bool {
-    return variant::FULL_INERTIA && (any(own.moments != own.moments.yzx) || any(own.products != vec3f()));
+    return variant::FULL_INERTIA && any(max(abs(own.moments - own.moments.yzx), abs(own.products)) > vec3f(2e-6 * own.moments.x));
 }

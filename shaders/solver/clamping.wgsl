@@ -7,7 +7,7 @@ import package::variant;
 import package::broadphase::{boxes, nearby};
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::states;
-import package::common::constants::NONE;
+import package::common::constants::{FAR, NONE};
 import package::query::{cores, probes};
 import package::state::{body, joint_graph, node, spatial};
 
@@ -15,6 +15,8 @@ import package::state::{body, joint_graph, node, spatial};
 const MOST_TURN = 0.35f;
 // What is this many times as large as a body is a wall to it.
 const WALL_SIZE = 4.0f;
+// The motion bound of a body that was stopped in the last step. Its contacts are collided anew, as for any above `FAR`.
+const STOPPED = 1.25 * FAR;
 // Of its speed: how much a steady body's velocity may change in a step.
 const STEADY_SHARE = 2e-3f;
 
@@ -39,6 +41,10 @@ fn has_strayed(owner: body::Body, travel: node::Motion, velocity: vec3f) -> bool
     }
     let least = cores::SHARE * tables::thickness(tables::collider(first));
     let curve = dot(travel.angular, travel.angular) * node::reach(owner.node);
+    // What was stopped in the last step has no room left to sink.
+    if node::motion_bound(owner.node) == STOPPED {
+        return true;
+    }
     if length(travel.linear) + curve <= least {
         return false;
     }
@@ -48,10 +54,8 @@ fn has_strayed(owner: body::Body, travel: node::Motion, velocity: vec3f) -> bool
     return change > STEADY_SHARE * length(began) || distance(travel.linear, began * settings::time_step) + curve > least;
 }
 
-// How far the body must be moved back from where its travel ends.
-fn setback(owner: body::Body, travel: node::Motion) -> vec3f {
-    let core = cores::of_body(owner);
-    let path = travel.linear + math::rotation_change(arena::load(node::row(owner.node) + node::TURN), core.center);
+// How far a core must be moved back from the end of its path, for the first thing that it meets.
+fn first_setback(owner: body::Body, core: cores::Core, path: vec3f, only_fixed: bool) -> vec3f {
     let start = owner.center + core.center;
     let radius = cores::SHARE * core.inner_radius;
     var search = nearby::begin(boxes::widen(boxes::Box(min(start, start + path), max(start, start + path)), radius));
@@ -66,7 +70,7 @@ fn setback(owner: body::Body, travel: node::Motion) -> vec3f {
         let other = body::load(collider.body);
         let theirs = travel_of(other);
         let turn = select(theirs.angular, vec3f(), node::reach(other.node) == 0.0);
-        if !cores::is_stopped_by(core, collider) || length(turn) > MOST_TURN {
+        if !cores::is_stopped_by(core, collider) || length(turn) > MOST_TURN || (only_fixed && other.kind != body::FIXED) {
             continue;
         }
         // Seen from the other body, which stays where it began.
@@ -84,4 +88,20 @@ fn setback(owner: body::Body, travel: node::Motion) -> vec3f {
         }
     }
     return back * vec3f(1.0, 1.0, f32(!variant::PLANAR));
+}
+
+// How far the body must be moved back from where its travel ends. What takes it along must not take it through what is fixed.
+fn setback(owner: body::Body, travel: node::Motion) -> vec3f {
+    let core = cores::of_body(owner);
+    let path = travel.linear + math::rotation_change(arena::load(node::row(owner.node) + node::TURN), core.center);
+    var back = vec3f();
+    var is_second = false;
+    loop {
+        back += first_setback(owner, core, path + back, is_second);
+        is_second = !is_second;
+        continuing {
+            break if !is_second || all(back == vec3f());
+        }
+    }
+    return back;
 }

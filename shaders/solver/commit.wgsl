@@ -5,7 +5,7 @@ import package::bodies::derive;
 import package::colouring::overflow;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::{params, states, BodyState};
-import package::common::constants::{FAR, NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
+import package::common::constants::{NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
 import package::solver::clamping;
 import package::state::{body, cluster, joint_graph, loads, node, progress, rules, spatial};
 
@@ -113,7 +113,7 @@ fn commit(index: u32) {
     }
     arrive(before, center, rotation, flags, velocity, travel, stops);
     if is_clamped {
-        node::set_motion_bound(index, FAR);
+        node::set_motion_bound(index, clamping::STOPPED);
     }
 }
 

@@ -110,6 +110,10 @@ impl Graph {
             Divide if self.is(b, 1) => a,
             Modulo if self.is(b, 1) && given == Scalar::U32 => self.constant(scalar, 0),
             Less if self.is(b, 0) && given == Scalar::U32 => self.truth(false),
+            Add | Subtract if given == Scalar::F32 => {
+                let b = self.apart_from(b, a);
+                self.add(Op::Binary(op), scalar, &[a, b])
+            }
             _ => self.add(Op::Binary(op), scalar, &[a, b]),
         }
     }
@@ -131,6 +135,10 @@ impl Graph {
         {
             let product = self.binary(Multiply, a, b);
             return self.binary(Add, product, c);
+        }
+        if let (MathFunction::Fma, &[a, b, c]) = (function, operands) {
+            let [a, b] = [a, b].map(|factor| self.unshared(factor, c));
+            return self.add(Op::Math(function), Scalar::F32, &[a, b, c]);
         }
         self.add(Op::Math(function), self.node(operands[0]).scalar, operands)
     }

@@ -5,9 +5,12 @@
 //!
 //! A product stays fusable through `let`, arguments, and the result of a function without branches. A variable or a
 //! `select` rounds it, even one that folds away.
+//!
+//! Mesa also turns `a * b + a * c` into `a * (b + c)`, and folding can bring two such products together. So one of them gets a
+//! copy of `a` that Mesa does not recognise.
 
 use crate::Outcome;
-use crate::graph::{Graph, Id};
+use crate::graph::{Graph, Id, Op};
 use crate::memory::Value;
 use naga::BinaryOperator::{self, Add, Multiply, Subtract};
 use naga::{Expression, Function, Handle, MathFunction, Scalar, Statement, UnaryOperator};
@@ -41,6 +44,34 @@ impl Graph {
             given[negated] = self.unary(UnaryOperator::Negate, given[negated]);
         }
         Ok(Value::Scalar(self.math(MathFunction::Fma, &given)))
+    }
+
+    fn unsigned(&self, id: Id) -> Id {
+        if self.node(id).op == Op::Unary(UnaryOperator::Negate) { self.node(id).operands()[0] } else { id }
+    }
+
+    fn factors(&self, id: Id) -> Option<[Id; 2]> {
+        let node = self.node(self.unsigned(id));
+        (node.op == Op::Binary(Multiply)).then(|| [0, 1].map(|place| node.operands()[place]))
+    }
+
+    /// The factor, disguised if `term` is a product that has it too.
+    pub fn unshared(&mut self, factor: Id, term: Id) -> Id {
+        let is_shared =
+            self.factors(term).is_some_and(|own| own.map(|id| self.unsigned(id)).contains(&self.unsigned(factor)));
+        if !is_shared || self.bits(factor).is_some() {
+            return factor;
+        }
+        let lowest = self.constant(Scalar::F32, f32::MIN.to_bits().into());
+        self.math(MathFunction::Max, &[factor, lowest])
+    }
+
+    /// A term of a sum, with no factor that the `other` term has.
+    pub fn apart_from(&mut self, term: Id, other: Id) -> Id {
+        let Some(factors) = self.factors(term) else { return term };
+        let [a, b] = factors.map(|factor| self.unshared(factor, other));
+        let product = self.binary(Multiply, a, b);
+        if self.unsigned(term) == term { product } else { self.unary(UnaryOperator::Negate, product) }
     }
 
     pub fn dot(&mut self, a: &[Id], b: &[Id]) -> Id {

@@ -24,6 +24,8 @@ pub struct Part {
     /// Whether it has a face to stand on; and whether something may lie within its box.
     pub is_flat: bool,
     pub is_hollow: bool,
+    /// The bodies that a joint keeps it from touching.
+    pub joined: Vec<BodyHandle>,
 }
 
 pub struct Parts {
@@ -106,6 +108,7 @@ impl Part {
             is_flat: solid.iter().any(|own| !is_round(&own.shape)),
             is_hollow: solid.len() > 1
                 || solid.iter().any(|own| matches!(own.shape, Shape::Mesh(_) | Shape::Compound(_))),
+            joined: Vec::new(),
         })
     }
 
@@ -127,11 +130,14 @@ impl Parts {
         let articulated = scene.joints().filter(|(_, joint)| joint.articulated);
         let links = HashSet::<_>::from_iter(articulated.flat_map(|(_, joint)| [joint.parent, joint.child]).flatten());
         let free = scene.bodies().filter(|(handle, body)| body.kind == BodyKind::Dynamic && !links.contains(handle));
-        Self {
-            all: free.filter_map(|(handle, body)| Part::of(scene, handle, body, upright)).collect(),
-            upright,
-            planar,
+        let all = free.filter_map(|(handle, body)| Part::of(scene, handle, body, upright)).collect();
+        let mut parts = Self { all, upright, planar };
+        for (_, joint) in scene.joints().filter(|(_, joint)| !joint.contacts) {
+            for (own, other) in [(joint.parent, joint.child), (joint.child, joint.parent)] {
+                parts.find(own).into_iter().for_each(|own| parts.all[own].joined.extend(other));
+            }
         }
+        parts
     }
 
     /// The place of a body among the parts, if it is one.

@@ -21,6 +21,9 @@ const RELIEVING_PACE: f32 = 3.0;
 const LIKELY_LEVELS: usize = 4;
 /// Of a body's height: how far above its support it may start, or how deep in it.
 const RESTING_GAP: f32 = 0.25;
+/// A body that starts up to this many of its heights above another, and covers this share of it, will land on it squarely.
+const DROPPING_GAP: f32 = 3.0;
+const SQUARE_SHARE: f32 = 0.7;
 /// The search for what a body rests on stops after this many others, since thousands may start at one place.
 const MOST_LOOKED_AT: usize = 64;
 /// A tray has room for at least this many of its parts.
@@ -41,11 +44,11 @@ fn height(part: &Part) -> f32 {
 }
 
 /// The corners of the rectangle in which one part rests on another, if it does.
-fn footprint(upper: &Part, lower: &Part) -> Option<[Vec2; 2]> {
+fn footprint(upper: &Part, lower: &Part, reach: f32) -> Option<[Vec2; 2]> {
     let (low, high) = (upper.low.xz().max(lower.low.xz()), upper.high.xz().min(lower.high.xz()));
     let gap = RESTING_GAP * height(upper).min(height(lower));
     let floor = if lower.is_hollow { lower.low.y } else { lower.high.y - gap };
-    let rests = upper.low.y > floor && upper.low.y <= lower.high.y + RESTING_GAP * height(upper);
+    let rests = upper.low.y > floor && upper.low.y <= lower.high.y + reach;
     // Flush neighbours overlap by a rounding.
     let least = 0.02 * (upper.high - upper.low).xz().min((lower.high - lower.low).xz());
     (rests && (high - low).cmpgt(least).all()).then_some([low, high])
@@ -79,7 +82,22 @@ impl<'a> Grids<'a> {
     }
 
     fn supports(&self, upper: &Part) -> Vec<(usize, [Vec2; 2])> {
-        let reach = RESTING_GAP * height(upper);
+        let resting = self.below(upper, RESTING_GAP * height(upper));
+        if !resting.is_empty() || !upper.joined.is_empty() || !upper.is_flat || !upper.is_upright {
+            return resting;
+        }
+        let top = |&(lower, _): &(usize, [Vec2; 2])| self.parts[lower].high.y;
+        let first =
+            self.below(upper, DROPPING_GAP * height(upper)).into_iter().max_by(|a, b| top(a).total_cmp(&top(b)));
+        let is_square = |&(lower, own): &(usize, [Vec2; 2])| {
+            let lower: &Part = self.parts[lower];
+            lower.is_flat && lower.is_upright && area(own) > SQUARE_SHARE * base_area(upper).max(base_area(lower))
+        };
+        Vec::from_iter(first.filter(is_square))
+    }
+
+    /// The parts whose tops are at most so far under it, and that it collides with.
+    fn below(&self, upper: &Part, reach: f32) -> Vec<(usize, [Vec2; 2])> {
         let (low, high) = (upper.low.with_y(upper.low.y - reach), upper.high.with_y(upper.low.y));
         let mut near = Vec::new();
         for &level in &self.levels {
@@ -90,7 +108,8 @@ impl<'a> Grids<'a> {
         }
         near.sort_unstable();
         near.dedup();
-        near.into_iter().filter_map(|lower: usize| Some((lower, footprint(upper, self.parts[lower])?))).collect()
+        near.retain(|&lower: &usize| !upper.joined.contains(&self.parts[lower].handle));
+        near.into_iter().filter_map(|lower| Some((lower, footprint(upper, self.parts[lower], reach)?))).collect()
     }
 }
 
@@ -101,6 +120,10 @@ fn half_width([low, high]: [Vec2; 2], planar: bool) -> f32 {
 
 fn denting(weight: f32, mass: f32, thickness: f32) -> f32 {
     DENTING_PACE * (weight / (mass * thickness)).sqrt()
+}
+
+fn area([low, high]: [Vec2; 2]) -> f32 {
+    (high - low).element_product()
 }
 
 fn base_area(part: &Part) -> f32 {
@@ -156,12 +179,12 @@ fn as_they_start(parts: &[&Part], planar: bool, demands: &mut Vec<Demand>) {
         if let Some(tray) = landing(part, &widest, parts).filter(|_| supports.is_empty()) {
             burdens[tray].weight += burden.weight;
         }
-        let area = |[low, high]: [Vec2; 2]| (high - low).element_product();
         let total: f32 = supports.iter().map(|&(_, own)| area(own)).sum();
         for &(lower, own) in &supports {
             let (share, below) = (area(own) / total, &mut burdens[lower]);
             below.weight += share * burden.weight;
-            below.moment += share * (burden.moment + burden.weight * (part.low.y - parts[lower].low.y));
+            let rise = (part.low.y - parts[lower].low.y).min(height(parts[lower]));
+            below.moment += share * (burden.moment + burden.weight * rise);
             below.slenderness = below.slenderness.max(burden.slenderness);
         }
     }
