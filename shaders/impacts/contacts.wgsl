@@ -34,6 +34,8 @@ const IMPULSES = ROLE + 4u;
 struct Pass {
     // Counted from 1 in each substep.
     number: u32,
+    // How many have gone before it in its reflection.
+    age: u32,
     // Whether it begins a reflection, and only looks for impacts.
     detects: bool,
     in_first_substep: bool,
@@ -108,7 +110,9 @@ fn detect(slot: u32, opened: sweep::Visit, earliest: f32, now: Pass) -> f32 {
     contact::stash(slot, REBOUNDS, select(sweep::closing_goals(gaps).bias, -rebounds, hits));
     keep_role(slot, BOUNCES, turn.slide);
     contact::stash(slot, ROTATION, turn.rotation);
-    contact::stash(slot, SPEED, vec4f(-math::min4(-select(vec4f(), speeds, hits)), vec3f()));
+    let speed = -math::min4(-select(vec4f(), speeds, hits));
+    contact::stash(slot, SPEED, vec4f(speed, vec3f()));
+    strikes::raise(strikes::SPEED, bitcast<u32>(speed));
     return max(time, strikes::AT_ONCE);
 }
 

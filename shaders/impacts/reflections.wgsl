@@ -62,7 +62,7 @@ fn begin(is_active: bool, in_first_substep: bool) -> Pass {
     }
     @if(articulations) stages::each_segment(stages::NOTE_BLOW);
     lanes::sync();
-    return Pass(u32(is_active), true, in_first_substep, false);
+    return Pass(u32(is_active), 0u, true, in_first_substep, false);
 }
 
 // A struck node's stride is left as what it has not moved, since its velocity changed only within the substep.
@@ -85,6 +85,7 @@ fn end(is_active: bool, in_first_substep: bool) {
     @if(articulations) stages::each_segment(stages::NOTE_BLOW);
     if is_active && team::lane == 0u {
         strikes::clear(strikes::BUSY);
+        strikes::clear(strikes::SPEED);
         strikes::clear(strikes::PUSHED_LINK);
     }
     lanes::sync();
@@ -98,7 +99,7 @@ fn each_joint(now: Pass) {
                 var slot = joint_colours::first_of(colour, run);
                 while slot != NONE {
                     let joint = joint_graph::joint(slot);
-                    joints::visit(joint, now.number, now.in_first_substep);
+                    joints::visit(joint, now);
                     slot = joint.next;
                 }
             }
@@ -157,7 +158,7 @@ fn has_pushed_link(now: Pass) -> bool {
 fn after(now: Pass) -> Pass {
     let is_busy = strikes::load(strikes::BUSY) == now.number;
     let goes_on = now.number != 0u && (is_busy || !now.detects) && now.number < most_passes();
-    return Pass(select(0u, now.number + 1u, goes_on), !is_busy, now.in_first_substep, now.number + PASSES_AFTER_LEAP < most_passes());
+    return Pass(select(0u, now.number + 1u, goes_on), select(0u, now.age + 1u, is_busy), !is_busy, now.in_first_substep, now.number + PASSES_AFTER_LEAP < most_passes());
 }
 
 // For any but the unrolled kernel. Every lane of the workgroup must call it.

@@ -32,7 +32,7 @@ fn travel_of(owner: body::Body) -> node::Motion {
 }
 
 // Whether a fast free body has strayed from what its contacts foresaw by more than a core may sink. One that a heavy body
-// drives on through a wall barely strays, so any that is neither falling nor steady counts too.
+// drives on through a wall barely strays, so any that goes further than its inner radius, and is neither falling nor steady, counts too.
 fn has_strayed(owner: body::Body, travel: node::Motion, velocity: vec3f) -> bool {
     let first = tables::first_collider(owner.node);
     let is_swept = variant::CONTINUOUS && (tables::body(owner.node).given & tables::CONTINUOUS) != 0u;
@@ -51,7 +51,8 @@ fn has_strayed(owner: body::Body, travel: node::Motion, velocity: vec3f) -> bool
     let start = states[body::state_index(owner.node)];
     let began = start.linear_velocity + cross(start.angular_velocity, owner.center - start.position);
     let change = min(distance(velocity, began), distance(velocity, began + settings::gravity * settings::time_step));
-    return change > STEADY_SHARE * length(began) || distance(travel.linear, began * settings::time_step) + curve > least;
+    let is_driven = change > STEADY_SHARE * length(began) && length(travel.linear) > least / cores::SHARE;
+    return is_driven || distance(travel.linear, began * settings::time_step) + curve > least;
 }
 
 // How far a core must be moved back from the end of its path, for the first thing that it meets.

@@ -8,8 +8,10 @@ const DUE = 0u;
 // The latest pass that found an impact, or left one unsettled; and the latest that pushed a link.
 const BUSY = 1u;
 const PUSHED_LINK = 2u;
+// The speed of the hardest impact in this substep.
+const SPEED = 3u;
 // Then each node's time: when in the substep it was last struck, or 0 if it was not.
-const TIMES = 3u;
+const TIMES = 4u;
 
 // The time of what is struck as the substep begins.
 const AT_ONCE = 1e-30f;

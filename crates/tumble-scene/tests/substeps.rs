@@ -71,6 +71,18 @@ fn joints_ask_for_their_loads_and_motors_unless_they_are_articulated() {
 }
 
 #[test]
+fn a_column_that_starts_with_gaps_is_a_stack_and_a_hanging_chain_is_none() {
+    let (mut dropped, mut chain, mut last) = (Scene::new(), Scene::new(), None);
+    for level in 0..10 {
+        dropped.add_body(cube(0.2 * level as f32 * Vec3::Y, 0.05));
+        let link = chain.add_body(cube(-0.1 * level as f32 * Vec3::Y, 0.05));
+        chain.add_joint(Joint::spherical(last.replace(link), link).child_anchor(0.05 * Vec3::Y));
+    }
+    assert_eq!(dropped.substeps().count, column(Settings::default(), 0.05, 10, Quat::IDENTITY).substeps().count);
+    assert!(!chain.substeps().reason.contains("stack"), "{}", chain.substeps());
+}
+
+#[test]
 fn bodies_at_one_place_are_no_stack() {
     let mut scene = Scene::new();
     (0..5000).for_each(|_| _ = scene.add_body(cube(Vec3::ZERO, 0.5)));

@@ -143,6 +143,25 @@ fn no_ball_is_knocked_through_a_thin_wall() {
 }
 
 #[test]
+fn a_heavy_bat_that_follows_through_leaves_the_ball_on_its_own_side() {
+    let (mut scene, mut balls) = (weightless(), Vec::new());
+    scene.add_collider(Collider::cuboid(0.005, 30.0, 30.0));
+    for lane in 0..36 {
+        let (speed, bounce) = ([3.0, 5.0, 8.0][lane % 3], [0.5, 1.0][lane / 18]);
+        let lively = |shape: Collider| shape.restitution(bounce).restitution_combine(CombineRule::Max);
+        let at = vec3(-0.03 - 0.02 * (lane / 3 % 6) as f32, (lane / 6) as f32, (lane % 6) as f32);
+        balls.push(scene.add_body(body_at(at, lively(Collider::ball(0.02))).mass(0.05)));
+        let bat = body_at(at - 0.2 * Vec3::X, lively(Collider::cuboid(0.02, 0.1, 0.1))).mass(1.0);
+        scene.add_body(bat.linear_velocity(speed * Vec3::X));
+    }
+    for arrangement in key_arrangements() {
+        let mut run = arrangement.start_varied(&scene, 8, |env, _, state| state.position.x -= 0.007 * env as f32);
+        let after = run.seconds(0.3);
+        assert!((0..8).all(|env| balls.iter().all(|&ball| after.at(env, ball).position.x < 0.0)));
+    }
+}
+
+#[test]
 fn cards_and_needles_that_tumble_come_to_rest_on_a_mesh() {
     let (mut scene, mut rng) = (Scene::new(), fastrand::Rng::with_seed(1));
     let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, z)| 50.0 * vec3(x, 0.0, z));

@@ -38,3 +38,31 @@ fn fingers_stop_at_a_light_cube_and_at_a_fixed_one_and_press_with_all_their_effo
         }
     }
 }
+
+#[test]
+fn fingers_that_are_slammed_shut_stop_at_the_cube() {
+    let (mut scene, gap) = (weightless(), 0.004);
+    let motors = [
+        Motor::effort(2.0),
+        Motor::effort(10.0),
+        Motor::velocity(1.0, 800.0).max_effort(40.0),
+        Motor::position(0.015, 1e4, 30.0).max_effort(100.0),
+    ];
+    for (row, motor) in motors.into_iter().enumerate() {
+        let at = 0.5 * row as f32 * Vec3::Z;
+        scene.add_body(body_at(at, cube(0.01).friction(1.0)));
+        for side in [Vec3::X, Vec3::NEG_X] {
+            let pad = Collider::cuboid(0.005, 0.02, 0.008).friction(1.0);
+            let finger = scene.add_body(body_at(at - side * (0.015 + gap), pad).mass(0.02));
+            scene.add_joint(Joint::prismatic(None, finger, side).motor(motor).articulated(true));
+        }
+    }
+    for mut run in key_runs(&scene) {
+        for _ in 0..20 {
+            run.steps(1);
+            for (grip, pair) in run.axes(..).chunks(2).enumerate() {
+                assert_near(("depth", grip), 0.5 * (pair[0].position + pair[1].position), gap, 1e-3);
+            }
+        }
+    }
+}

@@ -82,6 +82,26 @@ fn a_ball_comes_back_from_a_light_bar_that_is_welded_to_the_world() {
 }
 
 #[test]
+fn a_bar_of_several_welded_pieces_gives_no_more_than_one() {
+    let mut scene = weightless();
+    let balls = [(2, 0.08), (3, 1.0), (5, 0.08)].map(|(pieces, mass)| {
+        let (at, half, mut last) = (pieces as f32 * Vec3::Z, 0.15 / pieces as f32, None);
+        for piece in 0..pieces {
+            let shape = elastic(Collider::cuboid(half, 0.01, 0.02));
+            let body = scene.add_body(body_at(at + (2 * piece + 1) as f32 * half * Vec3::X, shape).mass(half / 1.5));
+            scene.add_joint(Joint::fixed(last.replace(body), body).child_anchor(-half * Vec3::X));
+        }
+        let ball = body_at(at + vec3(0.27, 0.2, 0.0), elastic(Collider::ball(0.0135))).mass(mass);
+        scene.add_body(ball.linear_velocity(-2.0 * Vec3::Y))
+    });
+    for mut run in key_runs(&scene) {
+        run.sim.observe(Observation::JointForces).unwrap();
+        let after = run.steps(12);
+        balls.into_iter().for_each(|ball| assert_near(("speed", ball), after.of(ball).linear_velocity.y, 2.0, 0.02));
+    }
+}
+
+#[test]
 fn a_ball_bounces_off_a_resting_crate_as_off_the_ground() {
     let mut scene = catalogue::ground();
     let pairs = [0.1, 3.0, 20.0].map(|mass| {

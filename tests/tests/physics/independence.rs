@@ -112,6 +112,24 @@ fn a_setter_for_one_environment_leaves_the_others_alone() {
     }
 }
 
+/// Where every inertia is even, the kernels have equal and zero entries, by which a driver would regroup sums.
+#[test]
+fn so_does_the_first_uneven_inertia_among_loose_cubes() {
+    let mut scene = Scene::new();
+    scene.add_collider(Collider::plane());
+    for index in 0..12 {
+        let turn = Quat::from_scaled_axis(vec3(0.3, 0.7, -0.2) * index as f32);
+        let at = vec3(0.03 * (index % 3) as f32, 0.3 + 0.4 * index as f32, 0.04 * (index % 2) as f32);
+        scene.add_body(body_at(at, cube(0.1)).rotation(turn));
+    }
+    let shape = scene.colliders_of(nth_body(&scene, 1)).unwrap()[0];
+    for arrangement in key_arrangements() {
+        let [mut plain, mut changed] = [(); 2].map(|()| arrangement.start_batch(&scene, 2));
+        changed.sim.set_half_extents(1, shape, vec3(0.1, 0.05, 0.2)).unwrap();
+        assert_eq!(bits(&plain.seconds(2.0).0, 0), bits(&changed.seconds(2.0).0, 0));
+    }
+}
+
 /// They take minutes to compile all together. In joint space, a step that is unrolled for a scene has no room for more.
 #[test]
 fn so_does_an_added_body_or_joint() {

@@ -154,7 +154,7 @@ fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, roo
         Region::BodyWeights => (only_if(mujoco, bodies), Life::Lasting),
         Region::AxisImpulses => (only_if(mujoco, joints), Life::Episode),
         Region::MinEfforts => (only_if(features.min_efforts, joints), Life::Lasting),
-        Region::Strikes => (only_if(features.restitution && !mujoco, bodies + 3), Life::Sum),
+        Region::Strikes => (only_if(features.restitution && !mujoco, bodies + 4), Life::Sum),
         Region::MultibodyWork => (u64::from(counts.work_rows) + contacts * u64::from(counts.block_rows), Life::Step),
     }
 }
