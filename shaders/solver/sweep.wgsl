@@ -330,7 +330,7 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
     contact::store_impulses(slot, state.impulses, variant::SIMPLIFIED_FRICTION);
     push(visit, manifold::difference(state.impulses, visit.impulses));
 
-    if (visit.head.x & contact::ANCHORED) != 0u && manifold::slides(visit.geometry, state.impulses) {
+    if kind != BIASED && (visit.head.x & contact::ANCHORED) != 0u && manifold::slides(visit.geometry, state.impulses) {
         arena::store_half(row + contact::HEAD, 0u, vec2u(visit.head.x & ~(contact::ANCHORED | contact::RETURNING), visit.head.y));
     }
     if kind == LAST_RELAX && is_first && params.contact_frequency == 0.0 {
