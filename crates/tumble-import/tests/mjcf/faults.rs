@@ -56,7 +56,7 @@ fn nothing_that_could_change_the_dynamics_passes_in_silence() {
         ("", "<actuator><general joint='j' dyntype='integrator'/></actuator>", "general: the dyntype integrator"),
         ("", "<default><muscle/></default><actuator><general joint='j'/></actuator>", "general: the gaintype muscle"),
         ("<joint range='0 1' margin='1'/>", "", "joint: its margin is over half its range"),
-        ("", "<actuator><position joint='j' forcerange='-1 2'/></actuator>", "position: a motor has one limit"),
+        ("", "<actuator><position joint='j' forcerange='-2 -1'/></actuator>", "position: a motor can always rest"),
         ("", "<equality><joint joint1='j' joint2='j' polycoef='0 2 1'/></equality>", "joint: only the constant and"),
     ] {
         let warnings = try_load(&with_body(inside, after)).unwrap().warnings;
@@ -123,4 +123,11 @@ fn lists_of_bodies_that_grow_with_the_square_of_the_file_are_refused() {
     for model in [with_body(&welded, &sensors), with_body(&(welded + &jointed), "")] {
         assert_has(try_load(&model).map(drop).unwrap_err(), "list more than 10000000 bodies in all");
     }
+}
+
+#[test]
+fn an_uneven_force_range_is_kept_without_a_warning() {
+    let model = try_load(&with_body("", "<actuator><position joint='j' forcerange='-1 2'/></actuator>")).unwrap();
+    let motor = model.scene.joints().next().unwrap().1.axes[0].motor;
+    assert_eq!((motor.min_effort, motor.max_effort, model.warnings.len()), (Some(-1.0), 2.0, 0));
 }
