@@ -23,6 +23,18 @@ fn progress_so_far() -> vec4u {
     return select(vec4u(work::load_row(0u)), vec4u(0u, 0u, 0u, CONVERGED), lanes::is_idle);
 }
 
+// The second row of the work has the rest of the sweeps' pace, and then whether there are stacks.
+fn counts_so_far() -> sweeps::Counts {
+    let so_far = progress_so_far();
+    return sweeps::Counts(so_far.x, so_far.y, so_far.z, !lanes::is_idle && work::load_row(1u).w != 0.0);
+}
+
+fn note_pace(pace: sweeps::Pace, counts: sweeps::Counts) {
+    if lanes::leads() {
+        work::store_row(1u, vec4f(pace.change, pace.ratio, pace.least, f32(counts.has_stacks)));
+    }
+}
+
 fn note_progress(value: vec4u) {
     if lanes::leads() {
         work::store_row(0u, vec4f(value));
@@ -53,6 +65,7 @@ fn prepare(@builtin(workgroup_id) workgroup_index: vec3u, @builtin(local_invocat
     }
     let counts = stages::prepare(arguments.x, old);
     note_progress(vec4u(counts.blocks, counts.axes, max(needed, counts.needed), 0u));
+    note_pace(sweeps::Pace(), counts);
     if !lanes::is_idle {
         progress::check_loops_ran();
     }
@@ -65,15 +78,14 @@ fn sweep(@builtin(workgroup_id) workgroup_index: vec3u, @builtin(local_invocatio
         return;
     }
     let before = progress_so_far();
+    let counts = counts_so_far();
     let changes = work::load_row(1u);
     var pace = sweeps::Pace(f32(before.w), changes.x, changes.y, changes.z, before.w == CONVERGED);
     for (var number = arguments.x; number < arguments.y && lanes::most(u32(!pace.has_converged)) != 0u; number++) {
-        pace = sweeps::sweep(sweeps::Counts(before.x, before.y, before.z), number, pace);
+        pace = sweeps::sweep(counts, number, pace);
     }
     note_progress(vec4u(before.xyz, select(u32(pace.run), CONVERGED, pace.has_converged)));
-    if lanes::leads() {
-        work::store_row(1u, vec4f(pace.change, pace.ratio, pace.least, 0.0));
-    }
+    note_pace(pace, counts);
     if !lanes::is_idle {
         progress::check_loops_ran();
     }
@@ -85,8 +97,7 @@ fn advance(@builtin(workgroup_id) workgroup_index: vec3u, @builtin(local_invocat
     if enter(workgroup_index.x, invocation) {
         return;
     }
-    let so_far = progress_so_far();
-    let counts = sweeps::Counts(so_far.x, so_far.y, so_far.z);
+    let counts = counts_so_far();
     stages::advance(arguments.x, counts);
     var faults = 0u;
     if arguments.x + 1u == model::header().evaluations {
@@ -102,7 +113,7 @@ fn advance(@builtin(workgroup_id) workgroup_index: vec3u, @builtin(local_invocat
 }
 
 fn put_down(block_count: u32) {
-    stages::remember(history::OF_LAST_STEP, sweeps::Counts(block_count, 0u, 0u));
+    stages::remember(history::OF_LAST_STEP, sweeps::Counts(block_count, 0u, 0u, false));
     stages::commit(block_count);
 }
 

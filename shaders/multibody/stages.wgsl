@@ -6,7 +6,7 @@ import package::common::{math, settings};
 import package::common::bindings::params;
 import package::common::constants::{NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
 import package::joints::{commit as joint_commit, point};
-import package::multibody::{attachments, axes, blocks, carrying, cone, culling, dedicated, exchange, history, listing, reactions};
+import package::multibody::{attachments, axes, blocks, carrying, cone, culling, dedicated, exchange, history, listing, reactions, stacks};
 import package::multibody::sweeps::Counts;
 import package::state::{joint_state, joint_graph, progress};
 import package::trees::{dynamics, integration, kinematics, lanes, model, work};
@@ -145,7 +145,8 @@ fn prepare(evaluation: u32, old: history::List) -> Counts {
     if variant::PARTICLES && evaluation % integration::STAGES == 0u {
         each_segment(BEGIN_CARRYING);
     }
-    let counts = Counts(min(needed, params.contact_capacity), prepare_axes(), needed);
+    var counts = Counts(min(needed, params.contact_capacity), prepare_axes(), needed, false);
+    @if(!dedicated) { counts.has_stacks = stacks::exist(counts.blocks); }
     @if(dedicated) dedicated::build_all();
     @if(!dedicated) {
         for (var block = lanes::first(); block < counts.blocks; block += variant::LANES) {
@@ -174,6 +175,7 @@ fn advance(evaluation: u32, counts: Counts) {
     if variant::IMPLICIT {
         each_segment(STEADY_SPIN);
     }
+    @if(!dedicated) stacks::hold(counts.blocks, counts.has_stacks);
     for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
         integration::advance_rate(model::segment(index), evaluation % integration::STAGES);
     }

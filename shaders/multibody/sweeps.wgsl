@@ -11,7 +11,9 @@ const OWN_TOLERANCE = 3e-3f;
 const SHARED_TOLERANCE = 1e-3f;
 // With more blocks than this, both shrink in proportion: in a long chain of contacts, a sweep changes little of the error.
 const FEW_BLOCKS = 32.0f;
-// In a tall stack the impulses cancel, and their errors are all that sets it swaying. So with many blocks, a sweep's change
+// With a stack of free bodies, they shrink to this share at least.
+const STACK_STRICTNESS = 0.125f;
+// In a tall stack the impulses cancel, and their errors are all that sets it swaying. So in those two cases, a sweep's change
 // must also be under this share of the change of velocity, or else down to the rounding of the impulses.
 const BALANCE_TOLERANCE = 1e-3f;
 const ROUNDING = 1e-6f;
@@ -27,6 +29,7 @@ struct Counts {
     axes: u32,
     // The blocks that it has found, whether or not they fit.
     needed: u32,
+    has_stacks: bool,
 }
 
 struct Pace {
@@ -91,7 +94,8 @@ fn sweep(all: Counts, number: u32, pace: Pace) -> Pace {
     let wanted = select(of_nesterov, min(max(of_nesterov, pace.ratio), MOST_EAGER_MOMENTUM), is_eager);
     let momentum = select(0.0, wanted, pace.run > 1.0 && !pace.has_converged);
     extrapolate(momentum, warming);
-    let strictness = select(FEW_BLOCKS / f32(all.blocks), 1.0, f32(all.blocks) <= FEW_BLOCKS);
+    let of_count = select(FEW_BLOCKS / f32(all.blocks), 1.0, f32(all.blocks) <= FEW_BLOCKS);
+    let strictness = select(of_count, min(of_count, STACK_STRICTNESS), all.has_stacks);
     var sums = vec3f();
     @if(unrolled) {
         for (var axis = 0u; unrolled(axis < model::header().axis_count && (variant::DRIVES || variant::BALL_LIMITS)); axis++) {

@@ -54,6 +54,8 @@ const GAIN = 32u;
 const WHITENED = 34u;
 // That change before the latest sweep, without its momentum and with it.
 const EARLIER = 35u;
+// After the sweeps: the sum of the normal impulses that a free body has from others.
+const STACK_LOAD = EARLIER;
 // The change of velocity. The first w is that of the rate.
 const CHANGE = 36u;
 // Of the water and the air, about the centre of mass; later, the impulse that the segment has had from its parent.

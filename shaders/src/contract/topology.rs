@@ -122,7 +122,9 @@ structs! {
         /// Only of the articulations: how many bases there are, and the row at which they are listed.
         tree_count: u32,
         trees: u32,
-        padding: [u32; 2],
+        /// Only in joint space: how many segments are LONE.
+        lone_count: u32,
+        padding: u32,
     }
 
     /// One for each segment follows the header. `Segment` in the shader explains the fields.

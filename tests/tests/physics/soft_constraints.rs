@@ -189,10 +189,46 @@ fn a_tower_of_54_toy_blocks_stands() {
     assert_tower_stands(Softness::default().solref([0.01, 1.0]), 0.004, length(1.0, 5.0));
 }
 
-/// In MuJoCo, any lean of so soft a tower grows fourfold each second. So the solver must leave it a micrometre at most.
+/// Any lean of so soft a tower grows fourfold each second. MuJoCo's stands for 20 s.
 #[test]
 fn a_straight_tower_stands_at_the_default_softness() {
-    assert_tower_stands(Softness::default(), 0.0, length(1.0, 5.0));
+    assert_tower_stands(Softness::default(), 0.0, length(1.0, 20.0));
+}
+
+/// Returns its top cube.
+fn add_column(scene: &mut Scene, count: usize, half: f32) -> BodyHandle {
+    let place = |level: usize| (2 * level + 1) as f32 * half * Vec3::Y;
+    (0..count)
+        .map(|level| scene.add_body(body_at(place(level), cube(half).friction(1.0))))
+        .reduce(|_, top| top)
+        .unwrap()
+}
+
+/// The heights are MuJoCo 4.2's after 20 s. A lean would grow there too, by half or twofold each second.
+#[test]
+fn straight_columns_stand_as_high_as_in_mujoco() {
+    for (count, half, height) in [(6, 0.01, 0.107265), (9, 0.025, 0.419837)] {
+        let mut scene = soft_scene(FrictionCone::Pyramidal);
+        scene.add_collider(Collider::plane().friction(1.0));
+        let top = add_column(&mut scene, count, half);
+        for arrangement in length(vec![WIDE], key_arrangements()) {
+            let place = arrangement.start(&scene).seconds(length(2.0, 20.0)).of(top).position;
+            assert_near_vector("the top", place, height * Vec3::Y, 2e-5);
+        }
+    }
+}
+
+#[test]
+fn a_column_at_rest_still_yields_to_a_slight_push() {
+    let mut scene = soft_scene(FrictionCone::Pyramidal);
+    scene.add_collider(Collider::plane().condim(1).priority(1));
+    let top = add_column(&mut scene, 4, 0.1);
+    let mut run = WIDE.start(&scene);
+    run.seconds(1.0);
+    let acceleration = 0.002 * G;
+    let mass = 4.0 * scene.mass_properties(top).unwrap().mass;
+    run.sim.set_force(0, top, mass * acceleration * Vec3::X).unwrap();
+    assert_near("the speed", run.seconds(1.0).of(top).linear_velocity.x, acceleration, 0.05 * acceleration);
 }
 
 #[test]

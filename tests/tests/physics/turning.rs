@@ -7,12 +7,17 @@ fn seen_from(carrier: BodyState, load: BodyState) -> Vec3 {
     carrier.rotation.inverse() * (load.position - carrier.position)
 }
 
+/// A stack sways on a carrier that accelerates. So each place in the last 3 s is compared with the mean of an early 3 s.
 fn check_stay(mut run: Run, pairs: &[[BodyHandle; 2]], seconds: f32) {
-    let before = run.seconds(1.0);
-    let after = run.seconds(seconds);
+    let watch = |run: &mut Run| Vec::from_iter((0..30).map(|_| run.seconds(0.1)));
+    run.seconds(1.0);
+    let early = watch(&mut run);
+    run.seconds(seconds - 6.0);
+    let late = watch(&mut run);
     for &[carrier, load] in pairs {
-        let [then, now] = [&before, &after].map(|state| seen_from(state.of(carrier), state.of(load)));
-        assert_near_vector(("drift", load), now, then, 1e-3);
+        let place = |state: &Reading| seen_from(state.of(carrier), state.of(load));
+        let mean = early.iter().map(place).sum::<Vec3>() / early.len() as f32;
+        late.iter().for_each(|state| assert_near_vector(("drift", load), place(state), mean, 1e-3));
     }
 }
 
@@ -27,7 +32,7 @@ fn a_box_stays_where_it_is_on_a_turntable() {
         let load = body_at(at + vec3(radius, half, 0.0), cube(half).friction(0.8)).angular_velocity(spin);
         [scene.add_body(table), scene.add_body(load.linear_velocity(spin.cross(radius * Vec3::X)))]
     }));
-    runs(&scene).for_each(|run| check_stay(run, &pairs, length(6.0, 30.0)));
+    runs(&scene).for_each(|run| check_stay(run, &pairs, length(7.0, 33.0)));
 }
 
 #[test]
@@ -49,7 +54,7 @@ fn a_stack_stays_on_a_driven_table_a_shaken_tray_and_a_swing() {
             pairs.push([carrier, scene.add_body(body_at(at + vec3(0.0, height, 0.4), cube(0.05).friction(0.8)))]);
         }
     }
-    key_runs(&scene).for_each(|run| check_stay(run, &pairs, length(6.0, 30.0)));
+    key_runs(&scene).for_each(|run| check_stay(run, &pairs, length(7.0, 33.0)));
 }
 
 #[test]

@@ -118,7 +118,9 @@ pub fn pack(segments: &[Segment], numbers: &[Numbers], has_lanes: bool) -> (Tree
         bytemuck::cast(Level { first, end: rows.len() as u32, padding: [0; 2] })
     }));
     let (segment_count, level_count) = (segments.len() as u32, spans.len() as u32);
-    (TreeHeader { segment_count, level_count, levels: append(&mut rows, spans), ..TreeHeader::default() }, rows)
+    let lone_count = segments.iter().filter(|own| own.form & LONE != 0).count() as u32;
+    let levels = append(&mut rows, spans);
+    (TreeHeader { segment_count, level_count, lone_count, levels, ..TreeHeader::default() }, rows)
 }
 
 pub fn with_header(header: TreeHeader, mut rows: Vec<Row>) -> Vec<Row> {
