@@ -37,9 +37,9 @@ fn claim_word(tagged: u32) -> u32 {
     return arena::start(variant::CLAIMS) + (tagged & contact::NODE_BITS);
 }
 
-// The next slot, the segments of the two sides, and the flags; then a row with the radii of their shapes.
-fn row(slot: u32) -> u32 {
-    return arena::start(variant::CHAIN_LINKS) + slot * variant::CHAIN_LINKS_ROWS;
+// The next slot, the segments of the two sides, and the flags; then a quad with the radii of their shapes.
+fn quad(slot: u32) -> u32 {
+    return arena::start(variant::CHAIN_LINKS) + slot * variant::CHAIN_LINKS_QUADS;
 }
 
 fn first(chain: u32) -> u32 {
@@ -47,17 +47,17 @@ fn first(chain: u32) -> u32 {
 }
 
 fn context_of(slot: u32, relaxation: f32) -> sweep::Context {
-    let link = arena::load_scratch(row(slot));
+    let link = arena::load_scratch(quad(slot));
     let is_overflow = variant::UNROLLED && variant::OVERFLOWS && (link.w & IN_OVERFLOW) != 0u;
-    return sweep::Context(is_overflow, true, link.yz, bitcast<vec2f>(arena::load_scratch(row(slot) + 1u).xy), (link.w & MAY_PINCH) != 0u, relaxation);
+    return sweep::Context(is_overflow, true, link.yz, bitcast<vec2f>(arena::load_scratch(quad(slot) + 1u).xy), (link.w & MAY_PINCH) != 0u, relaxation);
 }
 
 fn next(slot: u32) -> u32 {
-    return arena::load_scratch(row(slot)).x;
+    return arena::load_scratch(quad(slot)).x;
 }
 
 fn set_next(slot: u32, following: u32) {
-    arena::store_scratch(row(slot), vec4u(following, arena::load_scratch(row(slot)).yzw));
+    arena::store_scratch(quad(slot), vec4u(following, arena::load_scratch(quad(slot)).yzw));
 }
 
 // For each body slot, before any contact is enlisted. There are more of those than chains.
@@ -71,7 +71,7 @@ fn clear(index: u32) {
 }
 
 fn insert(chain: u32, slot: u32, entry: vec3u) {
-    arena::store_scratch(row(slot), vec4u(atomicExchange(&words[arena::word(head_word(chain))], slot), entry));
+    arena::store_scratch(quad(slot), vec4u(atomicExchange(&words[arena::word(head_word(chain))], slot), entry));
 }
 
 // The side that is no link, as the head has it; or the world.
@@ -103,10 +103,10 @@ fn claim(tagged: u32, chain: u32) {
 
 fn enlist(slot: u32, head: vec4u) {
     let sides = vec2u(segment_of(head.x), segment_of(head.y));
-    let key = arena::load_bits(contact::row(slot) + contact::KEY);
+    let key = arena::load_bits(contact::quad(slot) + contact::KEY);
     let radii = vec2f(roundness(key.x), roundness(key.y));
     let in_order = tables::collider(key.x).body == contact_sides::bodies(slot, head).x;
-    arena::store_scratch(row(slot) + 1u, bitcast<vec4u>(select(radii.yxyx, radii.xyxy, in_order)));
+    arena::store_scratch(quad(slot) + 1u, bitcast<vec4u>(select(radii.yxyx, radii.xyxy, in_order)));
     let bases = vec2u(stepped::base_of(sides.x), stepped::base_of(sides.y));
     var chain = select(0u, SHARED, colours::is_on_hub(head));
     if !variant::UNROLLED {
@@ -123,7 +123,7 @@ fn enlist(slot: u32, head: vec4u) {
 fn yield_claims(chain: u32) {
     var slot = atomicExchange(&words[arena::word(head_word(chain))], NONE);
     while slot != NONE {
-        let link = arena::load_scratch(row(slot));
+        let link = arena::load_scratch(quad(slot));
         let other = partner(contact::head(slot), link.yz);
         let lost = (other & contact::DYNAMIC) != 0u && arena::load_word(claim_word(other)) == CONTESTED;
         insert(select(chain, SHARED, lost), slot, link.yzw);
@@ -201,13 +201,13 @@ fn visit(chain: u32, action: u32, kind: u32) {
     var slot = start;
     var repeats = Repeats();
     while slot != NONE {
-        let link = arena::load_scratch(row(slot));
+        let link = arena::load_scratch(quad(slot));
         let has_link = any(link.yz != vec2u(NONE));
         if repeats.number == 0u || (has_link && (link.w & SETTLED) == 0u) {
             let has_settled = lists::act(slot, context_of(slot, repeats.relaxation), action, kind);
             if action == lists::SOLVE && has_link {
                 // A contact that has settled early may yet be disturbed by the other finger.
-                arena::store_scratch(row(slot), vec4u(link.xyz, (link.w & MAY_PINCH) | select(0u, SETTLED, has_settled && repeats.number != 0u)));
+                arena::store_scratch(quad(slot), vec4u(link.xyz, (link.w & MAY_PINCH) | select(0u, SETTLED, has_settled && repeats.number != 0u)));
                 repeats.contacts++;
                 repeats.unsettled += u32(!has_settled);
             }

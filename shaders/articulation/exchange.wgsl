@@ -11,13 +11,13 @@ import package::state::{body, joint_state, node};
 import package::trees::{fields, model, stepped, work};
 
 // The first joint of a tree holds its ledger between steps.
-fn ledger_row(base: model::Segment) -> u32 {
-    return joint_state::row(base.axis_id / 8u, joint_state::SWITCH);
+fn ledger_quad(base: model::Segment) -> u32 {
+    return joint_state::quad(base.axis_id / 8u, joint_state::SWITCH);
 }
 
 // Undoes `balance::closing_scale`.
 fn resuming_scale(base: model::Segment) -> f32 {
-    return 1.0 / balance::shown_scale(arena::load(ledger_row(base)).w);
+    return 1.0 / balance::shown_scale(arena::load(ledger_quad(base)).w);
 }
 
 fn take_up_base(base: model::Segment, owner: body::Body) {
@@ -29,7 +29,7 @@ fn take_up_base(base: model::Segment, owner: body::Body) {
     work::store_motion(index, work::VELOCITY, node::Motion(velocity.linear, velocity.angular * select(1.0, resuming_scale(base), stepped::floats(base))));
     work::store_vector(index, fields::START_CENTER, owner.center);
     work::store_vector(index, fields::SHIFT, vec3f());
-    work::store(index, fields::LEDGER, vec4f(arena::load(ledger_row(base)).zw, 0.0, 1.0));
+    work::store(index, fields::LEDGER, vec4f(arena::load(ledger_quad(base)).zw, 0.0, 1.0));
 }
 
 fn take_up_axis(segment: model::Segment) {
@@ -79,7 +79,7 @@ fn show(segment: model::Segment) {
     }
     let travel = (work::vector(segment.base, fields::START_CENTER) - start.center) + place_of(segment) - node::residual(start.node);
     node::store(start.node, node::TRAVEL, node::Motion(travel, work::vector(index, fields::SPUN)));
-    arena::store(node::row(start.node) + node::TURN, math::compose(work::load(index, work::ROTATION), math::conjugate(start.rotation)));
+    arena::store(node::quad(start.node) + node::TURN, math::compose(work::load(index, work::ROTATION), math::conjugate(start.rotation)));
     node::store(start.node, node::UNPUSHED, work::motion(index, fields::STRIDE));
 }
 
@@ -109,11 +109,11 @@ fn commit(segment: model::Segment) {
         commit_link(segment, before);
     }
     if model::is_base(segment) {
-        arena::store_back(ledger_row(segment), work::load(index, fields::LEDGER).xy);
+        arena::store_back(ledger_quad(segment), work::load(index, fields::LEDGER).xy);
     } else if model::has_freedom(segment) {
         let axis = segment.axis_id;
         let impulses = work::load(index, fields::IMPULSES);
         joint_state::set_reading(axis, vec4f(work::vector(index, work::STATE), impulses.w / settings::time_step));
-        arena::store_back(joint_state::axis_row(axis, joint_state::COMMANDS), vec2f(joint_state::commands(axis).z, impulses.x * settings::substep_rate));
+        arena::store_back(joint_state::axis_quad(axis, joint_state::COMMANDS), vec2f(joint_state::commands(axis).z, impulses.x * settings::substep_rate));
     }
 }

@@ -46,8 +46,8 @@ fn walk(action: u32) {
         let count = model::header().level_count;
         for (var number = 0u; number < count; number++) {
             let level = model::level(select(number, count - 1u - number, rises));
-            for (var row = level.first + lanes::first(); row < level.end; row += variant::LANES) {
-                act(action, model::segment(model::listed(row)));
+            for (var quad = level.first + lanes::first(); quad < level.end; quad += variant::LANES) {
+                act(action, model::segment(model::listed(quad)));
             }
             lanes::sync();
         }

@@ -130,5 +130,5 @@ fn derive(index: u32, dynamic: bool) {
     own.moments = select(moments, moments.xxx, even);
     own.products = select(products, vec3f(), even);
     own.reach = reach;
-    tables::store_body_parameters(tables::body_row(index), own);
+    tables::store_body_parameters(tables::body_quad(index), own);
 }

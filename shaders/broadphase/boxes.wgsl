@@ -16,23 +16,23 @@ struct Box {
 // It overlaps nothing, not even an endless box.
 const EMPTY = Box(vec3f(2.0 * FAR), vec3f(-2.0 * FAR));
 
-fn row(index: u32) -> u32 {
-    return arena::start(variant::BOXES) + index * variant::BOXES_ROWS;
+fn quad(index: u32) -> u32 {
+    return arena::start(variant::BOXES) + index * variant::BOXES_QUADS;
 }
 
-// Six numbers leave room in the second row for two words of the caller's.
-fn load_at(first_row: u32) -> Box {
-    let first = arena::load(first_row);
-    return Box(first.xyz, vec3f(first.w, arena::load(first_row + 1u).xy));
+// Six numbers leave room in the second quad for two words of the caller's.
+fn load_at(first_quad: u32) -> Box {
+    let first = arena::load(first_quad);
+    return Box(first.xyz, vec3f(first.w, arena::load(first_quad + 1u).xy));
 }
 
-fn store_at(first_row: u32, box: Box, spare: vec2u) {
-    arena::store(first_row, vec4f(box.low, box.high.x));
-    arena::store_bits(first_row + 1u, vec4u(bitcast<vec2u>(box.high.yz), spare));
+fn store_at(first_quad: u32, box: Box, spare: vec2u) {
+    arena::store(first_quad, vec4f(box.low, box.high.x));
+    arena::store_bits(first_quad + 1u, vec4u(bitcast<vec2u>(box.high.yz), spare));
 }
 
 fn load(index: u32) -> Box {
-    return load_at(row(index));
+    return load_at(quad(index));
 }
 
 fn overlap(a: Box, b: Box) -> bool {
@@ -87,7 +87,7 @@ fn swept(collider: tables::Collider, owner: body::Body, acceleration: vec3f) -> 
 }
 
 fn replace(index: u32, box: Box) {
-    store_at(row(index), box, vec2u());
+    store_at(quad(index), box, vec2u());
     progress::set_counter(progress::PAIRS_STALE, 1u);
 }
 

@@ -18,7 +18,7 @@ fn depth(bvh: u32) -> u32 {
     return (firstLeadingBit(max(leaf_count(bvh), 2u) - 1u) + 2u) / 2u;
 }
 
-fn row(bvh: u32, level: u32, index: u32) -> u32 {
+fn quad(bvh: u32, level: u32, index: u32) -> u32 {
     let above = 0x55555554u & ((1u << (2u * level)) - 1u);
     return select(arena::start(variant::MOVING_BVH), arena::start(variant::FIXED_BVH), bvh == FIXED) + 2u * (above + index);
 }
@@ -81,11 +81,11 @@ fn build_node(bvh: u32, level: u32, index: u32) {
         box = boxes::load(collider);
         leaf = vec2u(collider, tables::collider(collider).rank);
     } else if index < count {
-        let first = row(bvh, level + 1u, 4u * index);
+        let first = quad(bvh, level + 1u, 4u * index);
         let front = boxes::join(boxes::load_at(first), boxes::load_at(first + 2u));
         box = boxes::join(front, boxes::join(boxes::load_at(first + 4u), boxes::load_at(first + 6u)));
     }
-    boxes::store_at(row(bvh, level, index), box, leaf);
+    boxes::store_at(quad(bvh, level, index), box, leaf);
 }
 
 // A node of a walk, which is over at level 0.
@@ -100,13 +100,13 @@ fn after(place: Place, descends: bool) -> Place {
     return Place(select(place.level - up, place.level + 1u, descends), select((place.index + 1u) >> (2u * up), 4u * place.index, descends));
 }
 
-fn unsorted_row(slot: u32) -> u32 {
+fn unsorted_quad(slot: u32) -> u32 {
     return arena::start(variant::UNSORTED) + slot;
 }
 
 // Finds the pairs that a moving collider owns in one BVH: those with higher ranks, which are the fixed and the larger
 // colliders, so that no run of slots is long. The rest is as for `pairing::list`.
-fn walk(bvh: u32, owner: u32, first_slot: u32, first_row: u32, room: u32) -> u32 {
+fn walk(bvh: u32, owner: u32, first_slot: u32, first_quad: u32, room: u32) -> u32 {
     var slot = first_slot;
     if leaf_count(bvh) == 0u {
         return slot;
@@ -117,13 +117,13 @@ fn walk(bvh: u32, owner: u32, first_slot: u32, first_row: u32, room: u32) -> u32
     let leaves = depth(bvh);
     var place = Place(1u, 0u);
     loop {
-        let at = row(bvh, place.level, place.index);
+        let at = quad(bvh, place.level, place.index);
         let hit = boxes::overlap(box, boxes::load_at(at));
         if hit && place.level == leaves {
             let leaf = arena::load_bits(at + 1u).zw;
             let owned = select(owner < leaf.x, own.rank < leaf.y, own.rank != leaf.y);
             if owned && pairs::may_collide_as(kind, own, tables::collider(leaf.x)) {
-                slot = pairing::list(owner, leaf.x, slot, first_row, room);
+                slot = pairing::list(owner, leaf.x, slot, first_quad, room);
             }
         }
         place = after(place, hit && place.level < leaves);
@@ -139,13 +139,13 @@ fn walk(bvh: u32, owner: u32, first_slot: u32, first_row: u32, room: u32) -> u32
 
 // Moves a pair from the place where a walk left it to its place in key order, so that the BVHs leave no trace.
 fn sort_and_link(place: u32) {
-    let key = arena::load_scratch(unsorted_row(place));
+    let key = arena::load_scratch(unsorted_quad(place));
     let first = arena::load_word(pairs::start_word(key.x));
     let end = arena::load_word(pairs::start_word(key.x + 1u));
     var slot = first;
     var other = first;
     while other < end {
-        let run = arena::load_scratch(unsorted_row(other));
+        let run = arena::load_scratch(unsorted_quad(other));
         let count = run.w & ~contact::FLAT;
         slot += select(select(0u, count, run.y < key.y), place - other, run.y == key.y);
         other += max(count, 1u);

@@ -16,7 +16,7 @@ fn scan(owner: u32, first_slot: u32, fill: bool) -> u32 {
             paired = pairs::may_collide(tables::collider(owner), tables::collider(other));
         }
         if paired {
-            slot = pairing::list(owner, other, slot, pairs::found_row(0u), select(0u, params.contact_capacity, fill));
+            slot = pairing::list(owner, other, slot, pairs::found_quad(0u), select(0u, params.contact_capacity, fill));
         }
     }
     return slot;

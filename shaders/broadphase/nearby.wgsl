@@ -27,7 +27,7 @@ fn visit(search: ptr<function, Search>) -> u32 {
         (*search).place.index++;
         return select(NONE, now.place.index, boxes::overlap(now.box, boxes::load(now.place.index)));
     }
-    let at = bvh::row(now.bvh, now.place.level, now.place.index);
+    let at = bvh::quad(now.bvh, now.place.level, now.place.index);
     let meets = boxes::overlap(now.box, boxes::load_at(at));
     let is_leaf = now.place.level == bvh::depth(now.bvh);
     (*search).place = bvh::after(now.place, meets && !is_leaf);

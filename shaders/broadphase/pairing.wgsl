@@ -105,13 +105,13 @@ fn sweep_of(outer: tables::Collider, inner: tables::Collider, piece: u32) -> Swe
     return Sweep(shape, travel * frame.axes, stray + swing, half + stray);
 }
 
-fn note(slot: u32, key: vec3u, flags: u32, first_row: u32, room: u32) {
+fn note(slot: u32, key: vec3u, flags: u32, first_quad: u32, room: u32) {
     if slot < room {
-        arena::store_scratch(first_row + slot, vec4u(key, 1u | flags));
+        arena::store_scratch(first_quad + slot, vec4u(key, 1u | flags));
     }
 }
 
-fn list_parts(pair: vec2u, first_slot: u32, first_row: u32, room: u32) -> u32 {
+fn list_parts(pair: vec2u, first_slot: u32, first_quad: u32, room: u32) -> u32 {
     let order = select(pair, pair.yx, owner_is_inner(tables::collider(pair.x), tables::collider(pair.y)));
     let outer = tables::collider(order.x);
     let inner = tables::collider(order.y);
@@ -148,18 +148,18 @@ fn list_parts(pair: vec2u, first_slot: u32, first_row: u32, room: u32) -> u32 {
                 }
             }
             if !may_be_flat {
-                note(slot, vec3u(pair, (piece << LEAF_BITS) | leaf), 0u, first_row, room);
+                note(slot, vec3u(pair, (piece << LEAF_BITS) | leaf), 0u, first_quad, room);
                 slot++;
             }
         }
         if may_be_flat && first != NONE {
-            note(slot, vec3u(pair, (piece << LEAF_BITS) | first), contact::FLAT, first_row, room);
+            note(slot, vec3u(pair, (piece << LEAF_BITS) | first), contact::FLAT, first_quad, room);
             slot++;
         }
     }
     if slot > first_slot && first_slot < room {
-        let first = arena::load_scratch(first_row + first_slot);
-        arena::store_scratch(first_row + first_slot, vec4u(first.xyz, (first.w & contact::FLAT) | (slot - first_slot)));
+        let first = arena::load_scratch(first_quad + first_slot);
+        arena::store_scratch(first_quad + first_slot, vec4u(first.xyz, (first.w & contact::FLAT) | (slot - first_slot)));
     }
     return slot;
 }
@@ -176,17 +176,17 @@ fn is_needless(owner: u32, other: u32, guess: u32) -> bool {
     return old == NONE || (contact::head(old).w & (contact::TOUCHING | contact::PASSIVE)) == 0u;
 }
 
-// Returns the slot after the pair's last. The keys of slots below `room` go to the rows of scratch from `first_row`,
+// Returns the slot after the pair's last. The keys of slots below `room` go to the quads of scratch from `first_quad`,
 // the pair's first with their number, and each with `contact::FLAT` if it stands for a flat region.
-fn list(owner: u32, other: u32, first_slot: u32, first_row: u32, room: u32) -> u32 {
+fn list(owner: u32, other: u32, first_slot: u32, first_quad: u32, room: u32) -> u32 {
     @if(parts) {
         if tables::has_parts(tables::collider(owner)) || tables::has_parts(tables::collider(other)) {
-            return list_parts(vec2u(owner, other), first_slot, first_row, room);
+            return list_parts(vec2u(owner, other), first_slot, first_quad, room);
         }
     }
     if variant::MERGING && is_needless(owner, other, first_slot) {
         return first_slot;
     }
-    note(first_slot, vec3u(owner, other, 0u), 0u, first_row, room);
+    note(first_slot, vec3u(owner, other, 0u), 0u, first_quad, room);
     return first_slot + 1u;
 }

@@ -35,8 +35,8 @@ fn start_word(collider: u32) -> u32 {
     return arena::start(variant::PAIR_STARTS) + collider;
 }
 
-// A row of the new list: the key, then the slot that it had before or NEW, and `contact::FLAT`.
-fn found_row(slot: u32) -> u32 {
+// A quad of the new list: the key, then the slot that it had before or NEW, and `contact::FLAT`.
+fn found_quad(slot: u32) -> u32 {
     return arena::start(variant::FOUND) + slot;
 }
 
@@ -44,74 +44,74 @@ fn precedes(a: vec3u, b: vec3u) -> bool {
     return select(select(a.z < b.z, a.y < b.y, a.y != b.y), a.x < b.x, a.x != b.x);
 }
 
-// Without parts, half of the row holds all of the key.
-fn key_at(row: u32) -> vec3u {
-    return select(vec3u(arena::load_half(row, 0u), 0u), arena::load_bits(row).xyz, variant::PARTS || variant::MUJOCO);
+// Without parts, half of the quad holds all of the key.
+fn key_at(quad: u32) -> vec3u {
+    return select(vec3u(arena::load_half(quad, 0u), 0u), arena::load_bits(quad).xyz, variant::PARTS || variant::MUJOCO);
 }
 
-// The last item whose key is not after this one, or else the first, among `count` sorted items of `rows` rows that each start
+// The last item whose key is not after this one, or else the first, among `count` sorted items of `quads` quads that each start
 // with their key. There must be one.
-fn search(first_row: u32, rows: u32, count: u32, key: vec3u, guess: u32) -> u32 {
+fn search(first_quad: u32, quads: u32, count: u32, key: vec3u, guess: u32) -> u32 {
     var low = min(guess, count - 1u);
-    let guessed = key_at(first_row + low * rows);
+    let guessed = key_at(first_quad + low * quads);
     if any(guessed != key) {
         // It has seldom moved far, so one more key usually brackets it.
         let is_before = precedes(key, guessed);
         let near = select(min(low + NEAR, count - 1u), low - min(low, NEAR), is_before);
-        let brackets = precedes(key, key_at(first_row + near * rows)) != is_before;
+        let brackets = precedes(key, key_at(first_quad + near * quads)) != is_before;
         var size = select(count, max(low, near) - min(low, near), brackets);
         low = select(0u, min(low, near), brackets);
         for (; size > 1u; size -= size / 2u) {
             let middle = low + size / 2u;
-            low = select(middle, low, precedes(key, key_at(first_row + middle * rows)));
+            low = select(middle, low, precedes(key, key_at(first_quad + middle * quads)));
         }
     }
     return low;
 }
 
 // The item with that key, or NONE.
-fn find(first_row: u32, rows: u32, count: u32, key: vec3u, guess: u32) -> u32 {
+fn find(first_quad: u32, quads: u32, count: u32, key: vec3u, guess: u32) -> u32 {
     if count == 0u {
         return NONE;
     }
-    let near = search(first_row, rows, count, key, guess);
-    return select(NONE, near, all(key_at(first_row + near * rows) == key));
+    let near = search(first_quad, quads, count, key, guess);
+    return select(NONE, near, all(key_at(first_quad + near * quads) == key));
 }
 
 // The slot that a pair had in the last whole step.
 fn old_slot(key: vec3u, guess: u32) -> u32 {
-    return find(contact::row(0u), variant::CONTACTS_ROWS, progress::counter(progress::OLD_CONTACTS), key, guess);
+    return find(contact::quad(0u), variant::CONTACTS_QUADS, progress::counter(progress::OLD_CONTACTS), key, guess);
 }
 
-fn copy_row(slot: u32, stashed: u32, row: u32, restoring: bool) {
-    if row >= variant::CONTACTS_ROWS {
+fn copy_quad(slot: u32, stashed: u32, quad: u32, restoring: bool) {
+    if quad >= variant::CONTACTS_QUADS {
         return;
     }
     if restoring {
-        arena::store_bits(contact::row(slot) + row, arena::load_scratch(contact::stash_row(stashed) + row));
+        arena::store_bits(contact::quad(slot) + quad, arena::load_scratch(contact::stash_quad(stashed) + quad));
     } else {
-        arena::store_scratch(contact::stash_row(stashed) + row, arena::load_bits(contact::row(slot) + row));
+        arena::store_scratch(contact::stash_quad(stashed) + quad, arena::load_bits(contact::quad(slot) + quad));
     }
 }
 
 // Not a loop, which would use up the iterations that Mesa 22 allows.
-fn copy_four_rows(slot: u32, stashed: u32, first: u32, restoring: bool) {
-    copy_row(slot, stashed, first, restoring);
-    copy_row(slot, stashed, first + 1u, restoring);
-    copy_row(slot, stashed, first + 2u, restoring);
-    copy_row(slot, stashed, first + 3u, restoring);
+fn copy_four_quads(slot: u32, stashed: u32, first: u32, restoring: bool) {
+    copy_quad(slot, stashed, first, restoring);
+    copy_quad(slot, stashed, first + 1u, restoring);
+    copy_quad(slot, stashed, first + 2u, restoring);
+    copy_quad(slot, stashed, first + 3u, restoring);
 }
 
-const_assert variant::CONTACTS_ROWS <= contact::NORMAL + 13u;
+const_assert variant::CONTACTS_QUADS <= contact::NORMAL + 13u;
 
 fn copy(slot: u32, stashed: u32, restoring: bool) {
-    copy_row(slot, stashed, contact::KEY, restoring);
-    copy_row(slot, stashed, contact::HEAD, restoring);
+    copy_quad(slot, stashed, contact::KEY, restoring);
+    copy_quad(slot, stashed, contact::HEAD, restoring);
     if (contact::head(slot).w & contact::TOUCHING) != 0u {
-        copy_four_rows(slot, stashed, contact::NORMAL, restoring);
-        copy_four_rows(slot, stashed, contact::NORMAL + 4u, restoring);
-        copy_four_rows(slot, stashed, contact::NORMAL + 8u, restoring);
-        copy_row(slot, stashed, contact::NORMAL + 12u, restoring);
+        copy_four_quads(slot, stashed, contact::NORMAL, restoring);
+        copy_four_quads(slot, stashed, contact::NORMAL + 4u, restoring);
+        copy_four_quads(slot, stashed, contact::NORMAL + 8u, restoring);
+        copy_quad(slot, stashed, contact::NORMAL + 12u, restoring);
     }
 }
 
@@ -122,12 +122,12 @@ fn old_flat_slot(key: vec3u) -> u32 {
         return NONE;
     }
     let any_leaf = vec3u(0u, 0u, (1u << LEAF_BITS) - 1u);
-    let near = search(contact::row(0u), variant::CONTACTS_ROWS, count, key | any_leaf, 0u);
-    let is_same = all((arena::load_bits(contact::row(near) + contact::KEY).xyz | any_leaf) == (key | any_leaf));
+    let near = search(contact::quad(0u), variant::CONTACTS_QUADS, count, key | any_leaf, 0u);
+    let is_same = all((arena::load_bits(contact::quad(near) + contact::KEY).xyz | any_leaf) == (key | any_leaf));
     return select(NONE, near, is_same && (contact::head(near).y & contact::FLAT) != 0u);
 }
 
-// Reads the old slots. `listed` is a row of `pairing::list`.
+// Reads the old slots. `listed` is a quad of `pairing::list`.
 fn link(slot: u32, listed: vec4u) {
     let flat = select(0u, listed.w & contact::FLAT, variant::SURFACES);
     var source = NONE;
@@ -138,7 +138,7 @@ fn link(slot: u32, listed: vec4u) {
     if flat != 0u && source == NONE {
         source = old_flat_slot(listed.xyz);
     }
-    arena::store_scratch(found_row(slot), vec4u(listed.xyz, min(source, NEW) | flat));
+    arena::store_scratch(found_quad(slot), vec4u(listed.xyz, min(source, NEW) | flat));
     if source != slot && source != NONE {
         copy(source, slot, false);
     }
@@ -146,12 +146,12 @@ fn link(slot: u32, listed: vec4u) {
 
 // Overwrites them, once every `link` is done. A slot with no slack is collided at once.
 fn adopt(slot: u32) {
-    let found = arena::load_scratch(found_row(slot));
+    let found = arena::load_scratch(found_quad(slot));
     let flat = found.w & contact::FLAT;
     let source = found.w & contact::NODE_BITS;
     if source == NEW {
-        arena::store_bits(contact::row(slot) + contact::KEY, vec4u(found.xyz, 0u));
-        arena::store_bits(contact::row(slot) + contact::HEAD, vec4u(0u, flat, 0u, 0u));
+        arena::store_bits(contact::quad(slot) + contact::KEY, vec4u(found.xyz, 0u));
+        arena::store_bits(contact::quad(slot) + contact::HEAD, vec4u(0u, flat, 0u, 0u));
         return;
     }
     if source != slot {
@@ -159,9 +159,9 @@ fn adopt(slot: u32) {
     }
     if variant::SURFACES {
         let head = contact::head(slot);
-        if (head.y & contact::FLAT) != flat || arena::load_bits(contact::row(slot) + contact::KEY).z != found.z {
-            arena::store_bits(contact::row(slot) + contact::KEY, vec4u(found.xyz, 0u));
-            arena::store_bits(contact::row(slot) + contact::HEAD, vec4u(head.x, (head.y & ~contact::FLAT) | flat, head.zw));
+        if (head.y & contact::FLAT) != flat || arena::load_bits(contact::quad(slot) + contact::KEY).z != found.z {
+            arena::store_bits(contact::quad(slot) + contact::KEY, vec4u(found.xyz, 0u));
+            arena::store_bits(contact::quad(slot) + contact::HEAD, vec4u(head.x, (head.y & ~contact::FLAT) | flat, head.zw));
         }
     }
 }

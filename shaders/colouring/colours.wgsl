@@ -52,7 +52,7 @@ fn append(list: u32, slot: u32) {
 
 // A node's words: the colours in use, then the best bid of even and of odd attempts.
 fn node_word(tagged: u32, which: u32) -> u32 {
-    return arena::word(arena::start(variant::NODE_COLOURS) + (tagged & contact::NODE_BITS) * variant::NODE_COLOURS_ROWS + which);
+    return arena::word(arena::start(variant::NODE_COLOURS) + (tagged & contact::NODE_BITS) * variant::NODE_COLOURS_QUADS + which);
 }
 
 fn is_dynamic(tagged: u32) -> bool {
@@ -145,7 +145,7 @@ fn contend(index: u32, attempt: u32) {
     if winner && free != 0u {
         let colour = countTrailingZeros(free);
         occupy(slot, head, colour);
-        arena::store_bits(contact::row(slot) + contact::HEAD, vec4u(head.xyz, head.w | ((colour + 1u) << contact::COLOUR_SHIFT)));
+        arena::store_bits(contact::quad(slot) + contact::HEAD, vec4u(head.xyz, head.w | ((colour + 1u) << contact::COLOUR_SHIFT)));
     } else if free == 0u || attempt + 1u == variant::COLOUR_ATTEMPTS {
         leave_over(slot);
     } else {

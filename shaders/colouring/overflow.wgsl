@@ -13,7 +13,7 @@ import package::state::{contact, node, progress};
 const FIRM_COUNT = 13u;
 
 fn offset(index: u32) -> u32 {
-    return arena::start(variant::OVERFLOW) + index * variant::OVERFLOW_ROWS;
+    return arena::start(variant::OVERFLOW) + index * variant::OVERFLOW_QUADS;
 }
 
 fn total_weight(index: u32) -> u32 {
@@ -53,13 +53,13 @@ fn speed_at_surface(tagged: u32) -> f32 {
 
 // Takes a contact in for this step.
 fn admit(slot: u32) {
-    let row = contact::row(slot);
+    let quad = contact::quad(slot);
     let old = contact::head(slot).xy;
     let drift = distance(node::load(old.x & contact::NODE_BITS, node::VELOCITY).linear, node::load(old.y & contact::NODE_BITS, node::VELOCITY).linear);
     let reach = (drift + speed_at_surface(old.x) + speed_at_surface(old.y)) * settings::time_step;
-    let is_unloaded = math::min4(arena::load(row + contact::GAPS)) > reach && all(arena::load(row + contact::LOADS) == vec4f());
+    let is_unloaded = math::min4(arena::load(quad + contact::GAPS)) > reach && all(arena::load(quad + contact::LOADS) == vec4f());
     let ends = (old & vec2u(~contact::UNLOADED)) | vec2u(select(0u, contact::UNLOADED, is_unloaded));
-    arena::store_half(row + contact::HEAD, 0u, ends);
+    arena::store_half(quad + contact::HEAD, 0u, ends);
     if (ends.x & contact::GIVES_WAY) != 0u {
         join(ends.x, ends.y);
     }

@@ -1,4 +1,4 @@
-// Addressing. An arena is laid out (tile, row, environment in the tile), so neighbouring lanes read neighbouring words.
+// Addressing. An arena is laid out (tile, quad, environment in the tile), so neighbouring lanes read neighbouring words.
 import package::variant;
 import package::common::bindings::{kept, pack, params, regions, scratch, tables, unpack, words};
 import package::common::settings;
@@ -19,9 +19,9 @@ fn enter(index: u32) {
     scratch_base = tile_start * params.scratch_stride + within;
     word_base = variant::WORD_HEADER + tile_start * params.word_stride + within;
     table_base = params.table_start + select(0u, tile_start * params.table_stride + within, params.table_stride != 0u);
-    let row = start(variant::SETTINGS);
-    let given = load_setting_parameters(row);
-    settings::adopt(given.gravity, given.time_step, load_table(row + 1u), load_table(row + 2u));
+    let quad = start(variant::SETTINGS);
+    let given = load_setting_parameters(quad);
+    settings::adopt(given.gravity, given.time_step, load_table(quad + 1u), load_table(quad + 2u));
 }
 
 // Enters the environment of an invocation that runs over (environment, item), with a tile in y. Returns its item.
@@ -30,16 +30,16 @@ fn enter_item(id: vec3u) -> u32 {
     return id.x / variant::TILE;
 }
 
-fn table_index(row: u32) -> u32 {
-    return table_base + row * select(1u, variant::TILE, params.table_stride != 0u);
+fn table_index(quad: u32) -> u32 {
+    return table_base + quad * select(1u, variant::TILE, params.table_stride != 0u);
 }
 
-fn load_table_bits(row: u32) -> vec4u {
-    return unpack(tables[table_index(row)]);
+fn load_table_bits(quad: u32) -> vec4u {
+    return unpack(tables[table_index(quad)]);
 }
 
-fn load_table(row: u32) -> vec4f {
-    return bitcast<vec4f>(load_table_bits(row));
+fn load_table(quad: u32) -> vec4f {
+    return bitcast<vec4f>(load_table_bits(quad));
 }
 
 // Parameters that are shared are written by the first environment alone.
@@ -47,37 +47,37 @@ fn owns_tables() -> bool {
     return params.table_stride != 0u || env == 0u;
 }
 
-fn store_table_bits(row: u32, value: vec4u) {
-    tables[table_index(row)] = pack(value);
+fn store_table_bits(quad: u32, value: vec4u) {
+    tables[table_index(quad)] = pack(value);
 }
 
-fn store_table(row: u32, value: vec4f) {
-    store_table_bits(row, bitcast<vec4u>(value));
+fn store_table(quad: u32, value: vec4f) {
+    store_table_bits(quad, bitcast<vec4u>(value));
 }
 
 fn start(region: u32) -> u32 {
     return regions[region].x;
 }
 
-fn load_bits(row: u32) -> vec4u {
-    return unpack(kept[kept_base + row * variant::TILE]);
+fn load_bits(quad: u32) -> vec4u {
+    return unpack(kept[kept_base + quad * variant::TILE]);
 }
 
-fn store_bits(row: u32, value: vec4u) {
-    kept[kept_base + row * variant::TILE] = pack(value);
+fn store_bits(quad: u32, value: vec4u) {
+    kept[kept_base + quad * variant::TILE] = pack(value);
 }
 
-fn load(row: u32) -> vec4f {
-    return bitcast<vec4f>(load_bits(row));
+fn load(quad: u32) -> vec4f {
+    return bitcast<vec4f>(load_bits(quad));
 }
 
-fn store(row: u32, value: vec4f) {
-    store_bits(row, bitcast<vec4u>(value));
+fn store(quad: u32, value: vec4f) {
+    store_bits(quad, bitcast<vec4u>(value));
 }
 
 // Writes x and y, and leaves z and w.
-fn store_front(row: u32, value: vec2f) {
-    let at = kept_base + row * variant::TILE;
+fn store_front(quad: u32, value: vec2f) {
+    let at = kept_base + quad * variant::TILE;
     let packed = pack(bitcast<vec4u>(value.xyxy));
     kept[at].x = packed.x;
     @if(!long_words) {
@@ -86,8 +86,8 @@ fn store_front(row: u32, value: vec2f) {
 }
 
 // Writes z and w, and leaves x and y.
-fn store_back(row: u32, value: vec2f) {
-    let at = kept_base + row * variant::TILE;
+fn store_back(quad: u32, value: vec2f) {
+    let at = kept_base + quad * variant::TILE;
     let packed = pack(bitcast<vec4u>(value.xyxy));
     @if(long_words) {
         kept[at].y = packed.y;
@@ -98,15 +98,15 @@ fn store_back(row: u32, value: vec2f) {
     }
 }
 
-// One of the two pairs of words in a row.
-fn load_half(row: u32, half: u32) -> vec2u {
-    let at = kept_base + row * variant::TILE;
+// One of the two pairs of words in a quad.
+fn load_half(quad: u32, half: u32) -> vec2u {
+    let at = kept_base + quad * variant::TILE;
     @if(long_words) return unpack(vec2(kept[at][half])).xy;
     @if(!long_words) return vec2u(kept[at][2u * half], kept[at][2u * half + 1u]);
 }
 
-fn store_half(row: u32, half: u32, value: vec2u) {
-    let at = kept_base + row * variant::TILE;
+fn store_half(quad: u32, half: u32, value: vec2u) {
+    let at = kept_base + quad * variant::TILE;
     @if(long_words) {
         kept[at][half] = pack(value.xyxy).x;
     }
@@ -116,14 +116,14 @@ fn store_half(row: u32, half: u32, value: vec2u) {
     }
 }
 
-fn load_scratch_half(row: u32, half: u32) -> vec2u {
-    let at = scratch_base + row * variant::TILE;
+fn load_scratch_half(quad: u32, half: u32) -> vec2u {
+    let at = scratch_base + quad * variant::TILE;
     @if(long_words) return unpack(vec2(scratch[at][half])).xy;
     @if(!long_words) return vec2u(scratch[at][2u * half], scratch[at][2u * half + 1u]);
 }
 
-fn store_scratch_half(row: u32, half: u32, value: vec2u) {
-    let at = scratch_base + row * variant::TILE;
+fn store_scratch_half(quad: u32, half: u32, value: vec2u) {
+    let at = scratch_base + quad * variant::TILE;
     @if(long_words) {
         scratch[at][half] = pack(value.xyxy).x;
     }
@@ -133,12 +133,12 @@ fn store_scratch_half(row: u32, half: u32, value: vec2u) {
     }
 }
 
-fn load_scratch(row: u32) -> vec4u {
-    return unpack(scratch[scratch_base + row * variant::TILE]);
+fn load_scratch(quad: u32) -> vec4u {
+    return unpack(scratch[scratch_base + quad * variant::TILE]);
 }
 
-fn store_scratch(row: u32, value: vec4u) {
-    scratch[scratch_base + row * variant::TILE] = pack(value);
+fn store_scratch(quad: u32, value: vec4u) {
+    scratch[scratch_base + quad * variant::TILE] = pack(value);
 }
 
 // The index into `words`, for atomic operations.

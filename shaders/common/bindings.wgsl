@@ -1,28 +1,28 @@
 // Everything that a kernel can reach. Only the accessor modules index these buffers.
 import package::variant;
 
-// Rows are 16 bytes. A software driver pays the same to fetch 64 bits for each lane as 32, so where it has 64-bit
-// integers, rows are read and written as two of those.
-@if(long_words) alias Row = vec2<u64>;
-@if(!long_words) alias Row = vec4u;
+// Quads are 16 bytes. A software driver pays the same to fetch 64 bits for each lane as 32, so where it has 64-bit
+// integers, quads are read and written as two of those.
+@if(long_words) alias Quad = vec2<u64>;
+@if(!long_words) alias Quad = vec4u;
 
 @if(long_words)
-fn unpack(row: Row) -> vec4u {
-    return vec4u(u32(row.x), u32(row.x >> 32u), u32(row.y), u32(row.y >> 32u));
+fn unpack(quad: Quad) -> vec4u {
+    return vec4u(u32(quad.x), u32(quad.x >> 32u), u32(quad.y), u32(quad.y >> 32u));
 }
 
 @if(long_words)
-fn pack(bits: vec4u) -> Row {
-    return Row(bits.xz) | (Row(bits.yw) << vec2u(32u));
+fn pack(bits: vec4u) -> Quad {
+    return Quad(bits.xz) | (Quad(bits.yw) << vec2u(32u));
 }
 
 @if(!long_words)
-fn unpack(row: Row) -> vec4u {
-    return row;
+fn unpack(quad: Quad) -> vec4u {
+    return quad;
 }
 
 @if(!long_words)
-fn pack(bits: vec4u) -> Row {
+fn pack(bits: vec4u) -> Quad {
     return bits;
 }
 
@@ -40,16 +40,16 @@ struct BodyState {
 // The x of an entry is where that region starts within an environment's share of its arena.
 @group(0) @binding(1) var<uniform> regions: array<vec4u, variant::REGION_COUNT>;
 // The topology, then the arena of parameters.
-@if(!jobs) @group(0) @binding(2) var<storage, read> tables: array<Row>;
-@if(jobs) @group(0) @binding(2) var<storage, read_write> tables: array<Row>;
+@if(!jobs) @group(0) @binding(2) var<storage, read> tables: array<Quad>;
+@if(jobs) @group(0) @binding(2) var<storage, read_write> tables: array<Quad>;
 @group(0) @binding(3) var<storage, read_write> states: array<BodyState>;
 @group(0) @binding(4) var<storage, read_write> statuses: array<Status>;
-// The other arenas: rows that outlast a step, rows that do not, and single words.
-@group(0) @binding(5) var<storage, read_write> kept: array<Row>;
-@group(0) @binding(6) var<storage, read_write> scratch: array<Row>;
+// The other arenas: quads that outlast a step, quads that do not, and single words.
+@group(0) @binding(5) var<storage, read_write> kept: array<Quad>;
+@group(0) @binding(6) var<storage, read_write> scratch: array<Quad>;
 @group(0) @binding(7) var<storage, read_write> words: array<atomic<u32>>;
 // The shapes of `shapes/atlas.wgsl`, in one or the other.
-@group(0) @binding(8) var<storage, read> atlas: array<Row>;
+@group(0) @binding(8) var<storage, read> atlas: array<Quad>;
 @group(0) @binding(9) var large_atlas: texture_2d<u32>;
 // What sets one dispatch of a kernel apart from the next: a colour, a level of a BVH, a range of substeps.
 @group(1) @binding(0) var<uniform> arguments: vec4u;

@@ -1,4 +1,4 @@
-// Exclusions and contact pairs. Words of the topology give the first row of each body's list, then of each collider's,
+// Exclusions and contact pairs. Words of the topology give the first quad of each body's list, then of each collider's,
 // and the end. Each list is sorted by key, for a binary search.
 import package::variant;
 import package::common::bindings::params;
@@ -13,7 +13,7 @@ fn list_of_collider(slot: u32) -> vec2u {
     return list_of_body(params.body_slots + slot);
 }
 
-// The row with this key, or NONE.
+// The quad with this key, or NONE.
 fn find(list: vec2u, key: u32) -> u32 {
     var low = list.x;
     for (var size = list.y - list.x; size > 1u; size -= size / 2u) {
@@ -42,7 +42,7 @@ fn may_touch(collider: Collider) -> bool {
     return collider.enabled && (has_pairs || all(collider.collision_groups != vec2u()));
 }
 
-// The row of two colliders' pair, or NONE.
+// The quad of two colliders' pair, or NONE.
 fn pair_of(a: u32, b: u32) -> u32 {
     if !variant::EXCEPTIONS {
         return NONE;

@@ -38,23 +38,23 @@ struct Collider {
     contact_offset: f32,
 }
 
-fn body_row(index: u32) -> u32 {
-    return arena::start(variant::BODY_TABLE) + index * variant::BODY_TABLE_ROWS;
+fn body_quad(index: u32) -> u32 {
+    return arena::start(variant::BODY_TABLE) + index * variant::BODY_TABLE_QUADS;
 }
 
-fn collider_row(index: u32) -> u32 {
-    return arena::start(variant::COLLIDER_TABLE) + index * variant::COLLIDER_TABLE_ROWS;
+fn collider_quad(index: u32) -> u32 {
+    return arena::start(variant::COLLIDER_TABLE) + index * variant::COLLIDER_TABLE_QUADS;
 }
 
 fn body(index: u32) -> BodyParameters {
-    return load_body_parameters(body_row(index));
+    return load_body_parameters(body_quad(index));
 }
 
 fn collider(index: u32) -> Collider {
-    let fixed = load_collider_record(COLLIDER_RECORD_ROWS * index);
+    let fixed = load_collider_record(COLLIDER_RECORD_QUADS * index);
     let form = fixed.form;
     let shape = form & SHAPE_BITS;
-    let own = load_collider_parameters(collider_row(index));
+    let own = load_collider_parameters(collider_quad(index));
     var size = vec4f(own.size, own.radius);
     var extent = select(length(size.xyz) + size.w, ENDLESS, variant::PLANES && shape == PLANE);
     if variant::CURVES {
@@ -73,7 +73,7 @@ fn collider(index: u32) -> Collider {
     );
 }
 
-fn topology_row(index: u32) -> vec4u {
+fn topology_quad(index: u32) -> vec4u {
     return unpack(tables[index]);
 }
 

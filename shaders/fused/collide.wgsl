@@ -117,7 +117,7 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
     let slots = select(0u, progress::contact_count(), running);
     if stale {
         for (var slot = team::lane; slot < slots; slot += variant::LANES) {
-            pairs::link(slot, arena::load_scratch(pairs::found_row(slot)));
+            pairs::link(slot, arena::load_scratch(pairs::found_quad(slot)));
         }
     }
     team::sync();

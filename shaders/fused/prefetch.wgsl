@@ -1,4 +1,4 @@
-// Draws a tile's rows into a CPU's cache before they are needed.
+// Draws a tile's quads into a CPU's cache before they are needed.
 //
 // A software driver's ordinary load covers two cache lines, and waits for them before the next can start. Here each
 // lane asks for a different line, in order, so that many are on their way at once.
@@ -15,7 +15,7 @@ fn word(at: u32) -> u32 {
     return unpack(kept[at]).x;
 }
 
-fn rows(region: u32, count: u32) -> u32 {
+fn quads(region: u32, count: u32) -> u32 {
     let within = arena::env % variant::TILE;
     let first = arena::kept_base - within + arena::start(region) * variant::TILE;
     var seen = 0u;
@@ -28,10 +28,10 @@ fn rows(region: u32, count: u32) -> u32 {
 // Bodies, nodes and contacts, and the boxes or else the joints. Only software drivers get long words.
 fn tile(for_solver: bool) {
     @if(long_words) {
-        let of_boxes = params.collider_count * variant::BOXES_ROWS;
-        let seen = rows(variant::BODIES, params.body_slots * variant::BODIES_ROWS) | rows(variant::NODES, params.body_slots * variant::NODES_ROWS)
-            | rows(select(variant::BOXES, variant::JOINT_STATES, for_solver), select(of_boxes, params.joint_slots * variant::JOINT_STATES_ROWS, for_solver))
-            | rows(variant::CONTACTS, progress::contact_count() * variant::CONTACTS_ROWS);
+        let of_boxes = params.collider_count * variant::BOXES_QUADS;
+        let seen = quads(variant::BODIES, params.body_slots * variant::BODIES_QUADS) | quads(variant::NODES, params.body_slots * variant::NODES_QUADS)
+            | quads(select(variant::BOXES, variant::JOINT_STATES, for_solver), select(of_boxes, params.joint_slots * variant::JOINT_STATES_QUADS, for_solver))
+            | quads(variant::CONTACTS, progress::contact_count() * variant::CONTACTS_QUADS);
         // There is always a substep, but the compiler cannot know, and so keeps the loads.
         if params.substeps == 0u {
             progress::raise(seen);

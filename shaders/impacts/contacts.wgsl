@@ -23,7 +23,7 @@ const ROLE_BITS = 3u;
 // It has been visited in this reflection.
 const HAS_IMPULSES = 4u;
 
-// Its rows of the stash. The role, and the slide of its `turning::Turn` from the middle of the last substep to the impact;
+// Its quads of the stash. The role, and the slide of its `turning::Turn` from the middle of the last substep to the impact;
 // that turn's rotation; the bias of its goals; the impact's speed, and the load that the last visit added; and four of impulses.
 const ROLE = contact::IMPACT;
 const ROTATION = ROLE + 1u;
@@ -44,7 +44,7 @@ struct Pass {
 }
 
 fn keep_role(slot: u32, role: u32, slide: vec3f) {
-    arena::store_scratch(contact::stash_row(slot) + ROLE, vec4u(role, bitcast<vec3u>(slide)));
+    arena::store_scratch(contact::stash_quad(slot) + ROLE, vec4u(role, bitcast<vec3u>(slide)));
 }
 
 fn end_of(tagged: u32, segment: u32, context: sweep::Context) -> struck::End {
@@ -80,7 +80,7 @@ fn closing_speeds(visit: sweep::Visit) -> vec4f {
 // begins, with the energy that it would have had there on its way back.
 fn detect(slot: u32, opened: sweep::Visit, earliest: f32, now: Pass) -> f32 {
     let h = settings::substep;
-    let gaps = arena::load(contact::row(slot) + contact::GAPS);
+    let gaps = arena::load(contact::quad(slot) + contact::GAPS);
     let is_linked = (opened.a.segment != NONE && opened.a.gives_way) || (opened.b.segment != NONE && opened.b.gives_way);
     let pull = dot(acceleration(opened.a, now) - acceleration(opened.b, now), opened.geometry.normal);
     // A link has had this substep's forces already.
@@ -127,7 +127,7 @@ fn solve(slot: u32, opened: sweep::Visit, role: vec4u, now: Pass) -> bool {
     if (role.x & HAS_IMPULSES) != 0u {
         visit.impulses = contact::Impulses(contact::stashed(slot, IMPULSES), contact::stashed(slot, IMPULSES + 1u), contact::stashed(slot, IMPULSES + 2u), contact::stashed(slot, IMPULSES + 3u).xyz);
     }
-    var goals = sweep::closing_goals(arena::load(contact::row(slot) + contact::GAPS));
+    var goals = sweep::closing_goals(arena::load(contact::quad(slot) + contact::GAPS));
     goals.bias = select(goals.bias, contact::stashed(slot, REBOUNDS), bounces);
     var state = sweep::begin(slot, visit);
     let before = state.velocity.pressing;
@@ -160,7 +160,7 @@ fn solve(slot: u32, opened: sweep::Visit, role: vec4u, now: Pass) -> bool {
 
 // The overflow is visited side by side. So it does not read times in the passes that write them, nor the other way round.
 fn visit(slot: u32, context: sweep::Context, now: Pass) {
-    var role = arena::load_scratch(contact::stash_row(slot) + ROLE);
+    var role = arena::load_scratch(contact::stash_quad(slot) + ROLE);
     if now.number == 1u {
         role.x = select(BEARS, WAITS, contact::restitution(slot) > 0.0);
     } else if now.detects {

@@ -25,10 +25,10 @@ fn derive_settings(at: Invocation) {
     let substep = settings::time_step / f32(params.substeps);
     // A spring that gets fewer than about eight substeps a period rings.
     let frequency = select(params.contact_frequency, 0.125 / substep, params.contact_frequency == 0.0);
-    let row = arena::start(variant::SETTINGS);
+    let quad = arena::start(variant::SETTINGS);
     let shortened = substep < LIGHTENED_SHARE * settings::substep;
-    arena::store_table(row + 1u, vec4f(substep, 1.0 / substep, f32(shortened), 0.0));
-    arena::store_table(row + 2u, vec4f(softness(frequency, substep), softness(2.0 * frequency, substep)));
+    arena::store_table(quad + 1u, vec4f(substep, 1.0 / substep, f32(shortened), 0.0));
+    arena::store_table(quad + 2u, vec4f(softness(frequency, substep), softness(2.0 * frequency, substep)));
 }
 
 @compute @workgroup_size(variant::WORKGROUP)

@@ -76,20 +76,20 @@ fn steered(index: u32, state: BodyState) -> node::Motion {
     return node::velocity_at(node::Motion(shift * rate, turn * rate), -arm);
 }
 
-fn start_row(index: u32) -> u32 {
-    return arena::start(variant::STARTS) + index * variant::STARTS_ROWS;
+fn start_quad(index: u32) -> u32 {
+    return arena::start(variant::STARTS) + index * variant::STARTS_QUADS;
 }
 
 // Makes the slot new, with this state as the one that resets go back to.
 fn begin_with(index: u32, state: BodyState) {
-    arena::store_bits(start_row(index), vec4u(bitcast<vec3u>(state.position), state.flags));
-    arena::store(start_row(index) + 1u, state.rotation);
-    arena::store(start_row(index) + 2u, vec4f(state.linear_velocity, 0.0));
-    arena::store(start_row(index) + 3u, vec4f(state.angular_velocity, 0.0));
+    arena::store_bits(start_quad(index), vec4u(bitcast<vec3u>(state.position), state.flags));
+    arena::store(start_quad(index) + 1u, state.rotation);
+    arena::store(start_quad(index) + 2u, vec4f(state.linear_velocity, 0.0));
+    arena::store(start_quad(index) + 3u, vec4f(state.angular_velocity, 0.0));
     loads::restart(index);
     if params.observes_accelerations != 0u {
-        arena::store(accelerations::row(index), vec4f());
-        arena::store(accelerations::row(index) + 1u, vec4f());
+        arena::store(accelerations::quad(index), vec4f());
+        arena::store(accelerations::quad(index) + 1u, vec4f());
     }
 }
 
@@ -177,9 +177,9 @@ fn restart_bodies(at: Invocation) {
         if variant::START_FORCES {
             loads::restart(index);
         }
-        let row = start_row(index);
-        let first = arena::load_bits(row);
+        let quad = start_quad(index);
+        let first = arena::load_bits(quad);
         states[body::state_index(index)] =
-            BodyState(bitcast<vec3f>(first.xyz), first.w, arena::load(row + 1u), arena::load(row + 2u).xyz, arena::load(row + 3u).xyz);
+            BodyState(bitcast<vec3f>(first.xyz), first.w, arena::load(quad + 1u), arena::load(quad + 2u).xyz, arena::load(quad + 3u).xyz);
     }
 }

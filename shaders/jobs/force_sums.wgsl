@@ -40,11 +40,11 @@ fn visit(at: Invocation, adding: bool) {
     if slot == NONE || slot >= touches::count() {
         return;
     }
-    let on_second = arena::load(touches::row(slot) + touches::FORCE).xyz;
+    let on_second = arena::load(touches::quad(slot) + touches::FORCE).xyz;
     if all(on_second == vec3f()) {
         return;
     }
-    let colliders = arena::load_bits(touches::row(slot) + touches::KEY).xy;
+    let colliders = arena::load_bits(touches::quad(slot) + touches::KEY).xy;
     let bodies = vec2u(tables::collider(colliders.x).body, tables::collider(colliders.y).body);
     // Either side, as a body or as a collider; pushed by the other as either, or by anyone. `job.key_forms` has a bit
     // for each of those six forms that some key has.

@@ -44,7 +44,7 @@ fn put_vector(at: u32, value: vec3f) {
     put(at + 2u, bitcast<u32>(value.z));
 }
 
-fn put_row(at: u32, value: vec4u) {
+fn put_quad(at: u32, value: vec4u) {
     put(at, value.x);
     put(at + 1u, value.y);
     put(at + 2u, value.z);

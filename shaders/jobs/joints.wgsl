@@ -8,8 +8,8 @@ import package::jobs::job::{enter, enter_item, enter_list, job, move_to_value, w
 import package::joints::commit;
 import package::state::{body, joint_state, joint_graph, progress};
 
-fn with_component(row: vec4f, index: u32, value: f32) -> vec4f {
-    return select(row, vec4f(value), vec4u(index) == vec4u(0u, 1u, 2u, 3u));
+fn with_component(quad: vec4f, index: u32, value: f32) -> vec4f {
+    return select(quad, vec4f(value), vec4u(index) == vec4u(0u, 1u, 2u, 3u));
 }
 
 fn set_commands(axis: u32, commands: vec4f) {
@@ -17,7 +17,7 @@ fn set_commands(axis: u32, commands: vec4f) {
     if variant::RESTING && any(commands.xyz != joint_state::commands(axis).xyz) {
         commit::announce(axis / 8u);
     }
-    arena::store(joint_state::axis_row(axis, joint_state::COMMANDS), commands);
+    arena::store(joint_state::axis_quad(axis, joint_state::COMMANDS), commands);
 }
 
 fn set_command(axis: u32, which: u32, value: f32) {
@@ -54,7 +54,7 @@ fn write_axes(at: Invocation) {
     }
 }
 
-// Items are actuators, whose records `job.records` leads to. An axis's actuators share a row, so one invocation adds
+// Items are actuators, whose records `job.records` leads to. An axis's actuators share a quad, so one invocation adds
 // them up: `job.successors` leads to each one's next, or NONE, and the first of each axis is listed.
 @compute @workgroup_size(variant::WORKGROUP)
 fn apply_actions(at: Invocation) {
@@ -79,7 +79,7 @@ fn apply_actions(at: Invocation) {
 }
 
 fn switch_to(slot: u32, enabled: bool) {
-    arena::store_front(joint_state::row(slot, joint_state::SWITCH), vec2f(f32(enabled), 0.0));
+    arena::store_front(joint_state::quad(slot, joint_state::SWITCH), vec2f(f32(enabled), 0.0));
     // It decides whether its bodies collide.
     progress::set_counter(progress::PAIRS_STALE, 1u);
 }
@@ -105,14 +105,14 @@ fn restart_joints(at: Invocation) {
     if variant::RESTING && joint_graph::has(joint_graph::joint(slot), joint_graph::PRESENT) {
         commit::announce(slot);
     }
-    for (var row = 0u; row < joint_state::AXIS_STATES; row++) {
-        arena::store(joint_state::row(slot, row), vec4f());
+    for (var quad = 0u; quad < joint_state::AXIS_STATES; quad++) {
+        arena::store(joint_state::quad(slot, quad), vec4f());
     }
     switch_to(slot, joint_state::parameters(slot).starts_enabled != 0.0);
     for (var number = 0u; number < joint_graph::record(slot).axis_count; number++) {
         let axis = joint_state::axis_id(slot, number);
         let own = joint_state::axis_parameters(axis);
-        arena::store(joint_state::axis_row(axis, joint_state::COMMANDS), vec4f(own.target_position, own.target_velocity, own.effort, 0.0));
+        arena::store(joint_state::axis_quad(axis, joint_state::COMMANDS), vec4f(own.target_position, own.target_velocity, own.effort, 0.0));
         if job.keeps_motion == 0u {
             joint_state::set_reading(axis, vec4f(0.0, 0.0, own.start_velocity, 0.0));
             set_position(axis, own.start_position);
@@ -159,5 +159,5 @@ fn capture_frames(at: Invocation) {
         let rest = math::compose(math::conjugate(body::load(joint.parent).rotation), body::load(joint.child).rotation);
         own.parent.rotation = normalize(math::compose(rest, before.child.rotation));
     }
-    joint_state::store_joint_parameters(joint_state::table_row(slot), own);
+    joint_state::store_joint_parameters(joint_state::table_quad(slot), own);
 }

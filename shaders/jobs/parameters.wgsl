@@ -6,9 +6,9 @@ import package::jobs::job::{enter_item, job, Invocation};
 import package::jobs::values;
 import package::joints::commit;
 
-fn write_word(first_row: u32, index: u32, value: u32) {
-    let row = first_row + index / 4u;
-    arena::store_table_bits(row, select(arena::load_table_bits(row), vec4u(value), vec4u(index % 4u) == vec4u(0u, 1u, 2u, 3u)));
+fn write_word(first_quad: u32, index: u32, value: u32) {
+    let quad = first_quad + index / 4u;
+    arena::store_table_bits(quad, select(arena::load_table_bits(quad), vec4u(value), vec4u(index % 4u) == vec4u(0u, 1u, 2u, 3u)));
 }
 
 // Returns whether the tensor is symmetric and positive definite.
@@ -22,7 +22,7 @@ fn write_inertia(index: u32) -> bool {
     if math::max3(abs(upper - lower)) > 1e-5 * math::max3(own.moments) || !math::is_positive_definite(math::symmetric(own.moments, own.products)) {
         return false;
     }
-    tables::store_body_parameters(tables::body_row(index), own);
+    tables::store_body_parameters(tables::body_quad(index), own);
     return true;
 }
 
@@ -40,7 +40,7 @@ fn is_invalid() -> bool {
 @compute @workgroup_size(variant::WORKGROUP)
 fn write_parameters(at: Invocation) {
     let index = enter_item(at);
-    let is_of_axis = job.axis_rows != 0u;
+    let is_of_axis = job.axis_quads != 0u;
     let item = select(index, index / 8u, is_of_axis);
     if index != NONE && (is_of_axis || job.operation == variant::WRITE_SOFT_JOINT) {
         commit::announce(item);
@@ -48,28 +48,28 @@ fn write_parameters(at: Invocation) {
     if index == NONE || !arena::owns_tables() || !values::is_sound() {
         return;
     }
-    let row = arena::start(job.region) + item * job.item_rows + index % 8u * job.axis_rows;
+    let quad = arena::start(job.region) + item * job.item_quads + index % 8u * job.axis_quads;
     if job.operation == variant::FORGET_MASS {
-        write_word(row, tables::BODY_PARAMETERS_GIVEN, tables::body(index).given & ~(tables::GIVEN_MASS | tables::GIVEN_CENTER | tables::GIVEN_INERTIA));
+        write_word(quad, tables::BODY_PARAMETERS_GIVEN, tables::body(index).given & ~(tables::GIVEN_MASS | tables::GIVEN_CENTER | tables::GIVEN_INERTIA));
         return;
     }
     if is_invalid() {
         values::refuse();
     } else if job.operation != variant::WRITE_INERTIA {
         for (var word = 0u; word < job.width; word++) {
-            write_word(row, job.first_word + word, select(values::bits(word), bitcast<u32>(values::number(word)), job.whole != 0u));
+            write_word(quad, job.first_word + word, select(values::bits(word), bitcast<u32>(values::number(word)), job.whole != 0u));
         }
         if variant::PLANAR && job.meaning == HALF_EXTENTS {
-            write_word(row, job.first_word + 2u, bitcast<u32>(length(values::vector(0u).xy)));
+            write_word(quad, job.first_word + 2u, bitcast<u32>(length(values::vector(0u).xy)));
         }
     } else if !write_inertia(index) {
         values::refuse();
         return;
     }
     if job.switch_word != 0u {
-        write_word(row, job.switch_word, bitcast<u32>(1.0f));
+        write_word(quad, job.switch_word, bitcast<u32>(1.0f));
     }
     if job.given != 0u {
-        write_word(row, tables::BODY_PARAMETERS_GIVEN, tables::body(index).given | job.given);
+        write_word(quad, tables::BODY_PARAMETERS_GIVEN, tables::body(index).given | job.given);
     }
 }

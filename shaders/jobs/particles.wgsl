@@ -19,7 +19,7 @@ fn write_particles(at: Invocation) {
     switch job.operation {
         case variant::SET_POSITION { kept = state::fresh(values::vector(0u), kept.velocity, is_on); }
         case variant::SET_LINEAR_VELOCITY { kept.velocity = values::vector(0u); }
-        case variant::SET_FORCE { arena::store(state::force_row(id), vec4f(values::vector(0u), 0.0)); }
+        case variant::SET_FORCE { arena::store(state::force_quad(id), vec4f(values::vector(0u), 0.0)); }
         case variant::SET_ENABLED {
             if is_on != (values::bits(0u) != 0u) {
                 kept = state::fresh(kept.position, kept.velocity, !is_on);
@@ -39,10 +39,10 @@ fn restart_particles(at: Invocation) {
     let own = state::described(id);
     state::keep(id, state::fresh(own.position, own.velocity, (own.tag & state::SPARE) == 0u));
     if variant::PARTICLE_LOADS {
-        arena::store(state::force_row(id), vec4f());
+        arena::store(state::force_quad(id), vec4f());
     }
-    for (var row = 0u; variant::GRAINS && row < variant::SHEARS_ROWS; row++) {
-        arena::store(arena::start(variant::SHEARS) + id * variant::SHEARS_ROWS + row, vec4f());
+    for (var quad = 0u; variant::GRAINS && quad < variant::SHEARS_QUADS; quad++) {
+        arena::store(arena::start(variant::SHEARS) + id * variant::SHEARS_QUADS + quad, vec4f());
     }
 }
 

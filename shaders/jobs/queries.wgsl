@@ -4,7 +4,7 @@ import package::broadphase::boxes;
 import package::common::{arena, math, tables};
 import package::common::bindings::statuses;
 import package::common::constants::NONE;
-import package::jobs::job::{enter, enter_item, job, load_mount, put, put_row, put_vector, row_start, value_start, vector, word, Invocation, LIST_HEADER, MOUNT_WORDS};
+import package::jobs::job::{enter, enter_item, job, load_mount, put, put_quad, put_vector, row_start, value_start, vector, word, Invocation, LIST_HEADER, MOUNT_WORDS};
 import package::observe::{accelerations, events, readings, touches};
 import package::shapes::{convex, parts};
 import package::state::{body, cluster, joint_state, progress};
@@ -41,9 +41,9 @@ fn export_placements(at: Invocation) {
         let rotation = math::compose(owner.rotation, collider.rotation);
         // A packed shape is centred on its bounding box, and is drawn about the origin that it was described with.
         let origin = body::place(owner, collider).offset - math::rotate(rotation, vector(job.records + 3u * place));
-        put_row(value_start, bitcast<vec4u>(vec4f(owner.center + origin, f32(is_on))));
-        put_row(value_start + 4u, bitcast<vec4u>(rotation));
-        put_row(value_start + 8u, bitcast<vec4u>(vec4f(collider.size, collider.radius)));
+        put_quad(value_start, bitcast<vec4u>(vec4f(owner.center + origin, f32(is_on))));
+        put_quad(value_start + 4u, bitcast<vec4u>(rotation));
+        put_quad(value_start + 8u, bitcast<vec4u>(vec4f(collider.size, collider.radius)));
     }
 }
 
@@ -66,7 +66,7 @@ fn export_clusters(at: Invocation) {
     let index = enter_item(at);
     if index != NONE && body::load(index).merged {
         let leader = body::load(body::load(index).leader);
-        let whole = arena::load(cluster::row(leader.node, cluster::CENTER));
+        let whole = arena::load(cluster::quad(leader.node, cluster::CENTER));
         put_vector(value_start, leader.center + math::rotate(leader.rotation, whole.xyz));
         put(value_start + 3u, bitcast<u32>(whole.w));
         put(value_start + 4u, leader.node);
@@ -77,8 +77,8 @@ fn export_clusters(at: Invocation) {
 fn export_accelerations(at: Invocation) {
     let index = enter_item(at);
     if index != NONE {
-        put_vector(value_start, arena::load(accelerations::row(index)).xyz);
-        put_vector(value_start + 3u, arena::load(accelerations::row(index) + 1u).xyz);
+        put_vector(value_start, arena::load(accelerations::quad(index)).xyz);
+        put_vector(value_start + 3u, arena::load(accelerations::quad(index) + 1u).xyz);
     }
 }
 
@@ -93,7 +93,7 @@ fn export_imus(at: Invocation) {
     let own = readings::frame_on(mount.body, mount.position, mount.rotation);
     put_vector(value_start, readings::accelerometer(mount.body, mount.position, mount.rotation));
     put_vector(value_start + 3u, math::rotate(math::conjugate(own.rotation), own.angular_velocity));
-    put_row(value_start + 6u, bitcast<vec4u>(own.rotation));
+    put_quad(value_start + 6u, bitcast<vec4u>(own.rotation));
 }
 
 @compute @workgroup_size(variant::WORKGROUP)
@@ -129,8 +129,8 @@ fn export_contacts(at: Invocation) {
         put(row_start, touches::count());
     }
     if slot != NONE && slot < touches::count() {
-        for (var row = 0u; row < variant::TOUCHES_ROWS; row++) {
-            put_row(LIST_HEADER + value_start + 4u * row, arena::load_bits(touches::row(slot) + row));
+        for (var quad = 0u; quad < variant::TOUCHES_QUADS; quad++) {
+            put_quad(LIST_HEADER + value_start + 4u * quad, arena::load_bits(touches::quad(slot) + quad));
         }
     }
 }
@@ -142,7 +142,7 @@ fn export_events(at: Invocation) {
         put(row_start, events::waiting());
     }
     if index != NONE && index < events::waiting() {
-        put_row(LIST_HEADER + value_start, arena::load_bits(events::row(events::count(events::TAKEN) + index)));
+        put_quad(LIST_HEADER + value_start, arena::load_bits(events::quad(events::count(events::TAKEN) + index)));
     }
 }
 
@@ -151,7 +151,7 @@ fn export_events(at: Invocation) {
 fn export_event_age(at: Invocation) {
     if enter(at, 1u) != NONE && events::waiting() != 0u {
         let status = statuses[progress::status_index()];
-        let oldest = arena::load_bits(events::row(events::count(events::TAKEN))).z;
+        let oldest = arena::load_bits(events::quad(events::count(events::TAKEN))).z;
         put(row_start, (job.time - status.clock) + (status.steps - oldest) + 1u);
     }
 }

@@ -55,13 +55,13 @@ fn pressure(record: u32, site: BodyState) -> f32 {
     var sum = 0.0;
     var slot = 0u;
     for (; slot < touches::count(); slot++) {
-        let key = arena::load_bits(touches::row(slot) + touches::KEY);
+        let key = arena::load_bits(touches::quad(slot) + touches::KEY);
         let is_own = vec2u(tables::collider(key.x).body, tables::collider(key.y).body) == vec2u(site_of(record).body);
         if touches::is_touching(key) && any(is_own) {
-            let normal = arena::load(touches::row(slot) + touches::NORMAL).xyz;
-            let point = in_axes_of(site, arena::load(touches::row(slot) + touches::POINT).xyz - site.position);
+            let normal = arena::load(touches::quad(slot) + touches::NORMAL).xyz;
+            let point = in_axes_of(site, arena::load(touches::quad(slot) + touches::POINT).xyz - site.position);
             let counts = meets_zone(point, in_axes_of(site, select(-normal, normal, is_own.x)), load_sensor_record(record).zone);
-            sum += select(0.0, dot(arena::load(touches::row(slot) + touches::FORCE).xyz, normal), counts);
+            sum += select(0.0, dot(arena::load(touches::quad(slot) + touches::FORCE).xyz, normal), counts);
         }
     }
     // Mesa 22 may end the loop early, and a part of the sum must not pass for the whole.

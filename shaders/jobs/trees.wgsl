@@ -22,7 +22,7 @@ fn take_up_base(base: model::Segment, shown: BodyState) {
     work::store(base.index, work::PIVOT, vec4f());
     work::store_motion(base.index, work::VELOCITY, node::Motion(shown.linear_velocity, shown.angular_velocity));
     // The energy ledger knows nothing of this state.
-    arena::store_back(exchange::ledger_row(base), vec2f());
+    arena::store_back(exchange::ledger_quad(base), vec2f());
 }
 
 fn publish(link: model::Segment, of_base: BodyState) {

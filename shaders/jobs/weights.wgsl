@@ -68,7 +68,7 @@ fn weigh_bodies(at: Invocation) {
             sums += response(segment, spatial::impulse_about(spatial::unit(row), work::vector(index, work::ARM))) * vec2f(vec2((row < 3u), (row >= 3u)));
         }
         let own = select(sums / 3.0, vec2f(1.0 / tables::body(segment.body).mass, 0.0), model::has(segment, model::SLIDER));
-        arena::store_table(weights::body_row(segment.body), vec4f(own, 0.0, 0.0));
+        arena::store_table(weights::body_quad(segment.body), vec4f(own, 0.0, 0.0));
     }
 }
 
@@ -105,5 +105,5 @@ fn weigh_axes(at: Invocation) {
             sum += of_freedom(model::term(axis, term).segment);
         }
     }
-    arena::store_table(weights::axis_row(axis.id), vec4f(sum, vec3f()));
+    arena::store_table(weights::axis_quad(axis.id), vec4f(sum, vec3f()));
 }

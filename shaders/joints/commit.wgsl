@@ -29,12 +29,12 @@ fn check_gap(joint: joint_graph::Joint, gap: f32) {
         let size = size_of(joint.parent) + size_of(joint.child);
         is_apart = gap > size && size > 0.0;
     }
-    let row = joint_state::row(joint.slot, joint_state::SWITCH);
-    let before = arena::load(row).xy;
+    let quad = joint_state::quad(joint.slot, joint_state::SWITCH);
+    let before = arena::load(quad).xy;
     if is_apart || before.y > 0.0 {
         // A joint that flails passes through its place now and then, so the time runs down no faster than up.
         let time = max(before.y + select(-settings::time_step, settings::time_step, is_apart), 0.0);
-        arena::store_front(row, vec2f(before.x, time));
+        arena::store_front(quad, vec2f(before.x, time));
         if time > MOST_TIME_APART {
             progress::raise(progress::JOINT_APART);
         }
@@ -127,7 +127,7 @@ fn commit(slot: u32) {
     joint_state::set_motion(slot, joint_state::REACTION, reaction);
     let strength = vec2f(joint_state::parameters(slot).parent.strength, joint_state::parameters(slot).child.strength);
     if variant::BREAKABLE && any(vec2f(length(reaction.linear), length(reaction.angular)) > strength) {
-        arena::store_front(joint_state::row(slot, joint_state::SWITCH), vec2f());
+        arena::store_front(joint_state::quad(slot, joint_state::SWITCH), vec2f());
         announce(slot);
         // Its bodies may now collide.
         progress::set_counter(progress::PAIRS_STALE, progress::NEXT_STEP_TOO);

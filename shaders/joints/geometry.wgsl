@@ -50,7 +50,7 @@ fn end(index: u32, frame: joint_state::JointFrame, moment: u32, lags: bool) -> E
     if moment != STEP_START && moves {
         travel = node::load(mover, node::TRAVEL);
         if moment != BETWEEN_STEPS {
-            turn = arena::load(node::row(mover) + node::TURN);
+            turn = arena::load(node::quad(mover) + node::TURN);
         }
     }
     let segment = joint_graph::awake_segment_of(owner);

@@ -6,7 +6,7 @@ import package::common::constants::{FAR, JOINT_BIAS, JOINT_FIRMNESS};
 import package::joints::{drive, ends, geometry};
 import package::state::{added_mass, body, joint_state, joint_graph, node, rules};
 
-// Its rows of work. The arms, and the change of spin that the nodes' warm start lacks since the arms last turned. The
+// Its quads of work. The arms, and the change of spin that the nodes' warm start lacks since the arms last turned. The
 // first three end in the gap between the anchors, whose x is FAR if the joint does not hold.
 const ARM_A = 0u;
 const ARM_B = 1u;
@@ -70,11 +70,11 @@ fn push(index: u32, side: ends::Side, arm: vec3f, impulse: vec3f) {
 fn warm_start(joint: joint_graph::Joint) {
     let at = geometry::locate(joint, geometry::STEP_START);
     let holds = geometry::holds(joint, at);
-    let row = joint_state::row(joint.slot, joint_state::IMPULSES);
-    let impulse = select(vec3f(), arena::load(row).xyz, holds && !at.a.lightened && !at.b.lightened);
+    let quad = joint_state::quad(joint.slot, joint_state::IMPULSES);
+    let impulse = select(vec3f(), arena::load(quad).xyz, holds && !at.a.lightened && !at.b.lightened);
     let a = ends::open_rigid(joint.parent, 1.0);
     let b = ends::open_rigid(joint.child, 1.0);
-    arena::store(row, vec4f(impulse, 0.0));
+    arena::store(quad, vec4f(impulse, 0.0));
     joint_state::clear_total(joint.slot);
     keep(joint.slot, mat2x3f(at.a.arm, at.b.arm), select(vec3f(FAR), at.position.linear, holds), mat2x3f());
     push(joint.parent, a, at.a.arm, -impulse);
@@ -90,7 +90,7 @@ fn solve(joint: joint_graph::Joint, biased: bool) {
     var arms = mat2x3f(kept[0].xyz, kept[1].xyz);
     var a = ends::open_rigid(joint.parent, 1.0);
     var b = ends::open_rigid(joint.child, 1.0);
-    let held = arena::load(joint_state::row(joint.slot, joint_state::IMPULSES)).xyz;
+    let held = arena::load(joint_state::quad(joint.slot, joint_state::IMPULSES)).xyz;
     if biased {
         a.velocity.angular += kept[2].xyz;
         b.velocity.angular += joint_state::work(joint.slot, OWED_B).xyz;
@@ -120,7 +120,7 @@ fn solve(joint: joint_graph::Joint, biased: bool) {
     }
     let excess = firmness * (rate + error * settings::substep_rate) + (1.0 - firmness) * (plain * held);
     let change = select(vec3f(), -math::solve(response, excess), size > 0.0);
-    arena::store(joint_state::row(joint.slot, joint_state::IMPULSES), vec4f(held + change, 0.0));
+    arena::store(joint_state::quad(joint.slot, joint_state::IMPULSES), vec4f(held + change, 0.0));
     push(joint.parent, a, arms[0], -change);
     push(joint.child, b, arms[1], change);
     if !biased && joint_state::keeps_totals() {

@@ -46,7 +46,7 @@ fn warm_start(joint: joint_graph::Joint) {
     let b = ends::open(at.b);
     if at.a.lightened || at.b.lightened || !geometry::holds(joint, at) {
         joint_state::set_motion(joint.slot, joint_state::IMPULSES, node::Motion());
-        arena::store(joint_state::row(joint.slot, joint_state::BALL_IMPULSES), vec4f());
+        arena::store(joint_state::quad(joint.slot, joint_state::BALL_IMPULSES), vec4f());
     }
     joint_state::clear_total(joint.slot);
     if is_distance(joint) {
@@ -54,7 +54,7 @@ fn warm_start(joint: joint_graph::Joint) {
     }
     var impulses = joint_state::motion(joint.slot, joint_state::IMPULSES);
     if has_ball_limits(joint) {
-        impulses.angular += ball::measure(at.relative).directions * arena::load(joint_state::row(joint.slot, joint_state::BALL_IMPULSES));
+        impulses.angular += ball::measure(at.relative).directions * arena::load(joint_state::quad(joint.slot, joint_state::BALL_IMPULSES));
     }
     let effect = ends::effect(at, geometry::in_world(at, impulses));
     set_carried(joint.slot, effect);
@@ -159,7 +159,7 @@ fn solve(joint: joint_graph::Joint, biased: bool, first: bool) {
     var limit_impulses = vec4f();
     if has_ball_limits(joint) {
         limits = ball::measure(at.relative);
-        limit_impulses = arena::load(joint_state::row(joint.slot, joint_state::BALL_IMPULSES));
+        limit_impulses = arena::load(joint_state::quad(joint.slot, joint_state::BALL_IMPULSES));
         whole.angular += limits.directions * limit_impulses;
     }
     let old = carried(joint.slot);
@@ -197,7 +197,7 @@ fn solve(joint: joint_graph::Joint, biased: bool, first: bool) {
     if has_ball_limits(joint) {
         let next = ball::solve(&rows, joint, limits, limit_impulses, biased);
         limited = limits.directions * (next - limit_impulses);
-        arena::store(joint_state::row(joint.slot, joint_state::BALL_IMPULSES), next);
+        arena::store(joint_state::quad(joint.slot, joint_state::BALL_IMPULSES), next);
     }
     block::substitute_all(&rows, pivots);
 

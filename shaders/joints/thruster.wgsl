@@ -2,8 +2,8 @@
 import package::joints::{drive, ends, geometry, solve};
 import package::state::{joint_state, joint_graph, node, spatial};
 
-fn in_child_axes(row: u32, at: geometry::Located) -> vec3f {
-    let given = joint_graph::load_thrust(row);
+fn in_child_axes(quad: u32, at: geometry::Located) -> vec3f {
+    let given = joint_graph::load_thrust(quad);
     return select(given.vector, given.vector * at.linear_axes, given.in_world != 0u);
 }
 

@@ -20,12 +20,12 @@ struct Winch {
 }
 
 fn load(slot: u32) -> Winch {
-    let row = arena::load(joint_state::row(slot, joint_state::WINCH));
-    return Winch(row.x, row.y, row.z, row.w);
+    let quad = arena::load(joint_state::quad(slot, joint_state::WINCH));
+    return Winch(quad.x, quad.y, quad.z, quad.w);
 }
 
 fn store(slot: u32, own: Winch) {
-    arena::store(joint_state::row(slot, joint_state::WINCH), vec4f(own.lag, own.rate, own.limit, own.pace));
+    arena::store(joint_state::quad(slot, joint_state::WINCH), vec4f(own.lag, own.rate, own.limit, own.pace));
 }
 
 fn begin_step(slot: u32, distance: f32) {

@@ -19,9 +19,9 @@ fn corners(shape: Shape, record: u32, index: u32) -> mat3x3f {
         return mat3x3f(own.first, own.first + own.corners[1], own.first + own.corners[2]);
     }
     if variant::HULLS && shape.kind == tables::HULL {
-        let row = hull::first_plane(record) + hull::face_count(record) + index;
-        let place = hull::place_in_ring(row).x;
-        return mat3x3f(atlas::floats(row - place).xyz, atlas::floats(row - min(place, 1u)).xyz, atlas::floats(row).xyz);
+        let quad = hull::first_plane(record) + hull::face_count(record) + index;
+        let place = hull::place_in_ring(quad).x;
+        return mat3x3f(atlas::floats(quad - place).xyz, atlas::floats(quad - min(place, 1u)).xyz, atlas::floats(quad).xyz);
     }
     let axis = index / 4u;
     let side = select(1.0, -1.0, (index & 2u) != 0u);

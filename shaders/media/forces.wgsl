@@ -8,7 +8,7 @@ import package::shapes::{atlas, parts};
 import package::state::{body, node, progress, spatial, water};
 
 // Whether the collider is buoyant; then its coefficients of drag, lift and skin drag.
-fn roles_row(collider: u32) -> u32 {
+fn roles_quad(collider: u32) -> u32 {
     return arena::start(variant::ROLE_TABLE) + collider;
 }
 
@@ -68,7 +68,7 @@ fn on_body(posed: body::Body, velocity: node::Motion, moved: tables::BodyParamet
     let swimmer = Swimmer(posed.center, velocity, 1.0 / moved.mass, axes * math::inverse(math::symmetric(moved.moments, moved.products)) * transpose(axes));
     for (var at = tables::first_collider(posed.node); (variant::WATER || variant::AIR) && at != NONE; at = tables::collider(at).next) {
         let collider = tables::collider(at);
-        var roles = arena::load_table(roles_row(at));
+        var roles = arena::load_table(roles_quad(at));
         let is_compound = variant::COMPOUNDS && collider.shape == tables::COMPOUND;
         var count = u32(collider.enabled && any(roles != vec4f()));
         if is_compound {

@@ -331,7 +331,7 @@ fn exchange_one(entry: cone::Vector, index: u32, pushes: bool, change: cone::Vec
 
 fn pooled(own: cone::Vector) -> cone::Vector {
     var sum = own;
-    for (var part = 0u; unrolled(part < records::ENTRY_ROWS); part++) {
+    for (var part = 0u; unrolled(part < records::ENTRY_QUADS); part++) {
         var packed = vec4f();
         for (var row = 4u * part; unrolled(row < cone::ROWS && row < 4u * part + 4u); row++) {
             packed[row % 4u] = own[row];

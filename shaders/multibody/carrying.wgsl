@@ -31,12 +31,12 @@ fn begin_substep(segment: model::Segment) {
     if has_carrier(segment) {
         let own = dynamics::posed(segment);
         carriers::store_vector(segment.body, carriers::CENTER, own.center);
-        arena::store(carriers::row(segment.body, carriers::ROTATION), own.rotation);
+        arena::store(carriers::quad(segment.body, carriers::ROTATION), own.rotation);
         carriers::store_response(segment.body, response_at(segment, own.center - work::vector(segment.index, work::ORIGIN)));
     }
 }
 
-// The segment must have been placed anew. Its stride waits in the rows of the course.
+// The segment must have been placed anew. Its stride waits in the quads of the course.
 fn end_substep(segment: model::Segment) {
     if has_carrier(segment) {
         let now = dynamics::posed(segment);

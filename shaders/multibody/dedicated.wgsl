@@ -19,20 +19,20 @@ const CENTER = 0u;
 const ROTATION = 1u;
 const SIZE = 2u;
 
-// A pair's, at its first block. Two rows of its `softness::Spring`, with the margin; then two of the scales, with the
+// A pair's, at its first block. Two quads of its `softness::Spring`, with the margin; then two of the scales, with the
 // inverse weight and the dimensions.
 const SPRING = 0u;
 const SCALES = 2u;
-// A block's: three rows as `records` has them.
+// A block's: three quads as `records` has them.
 const POINT = 4u;
 const NORMAL = 5u;
 const TANGENT = 6u;
 // Its impulses after the latest evaluation, and after the last whole step.
 const LATEST = 7u;
-const OF_LAST_STEP = LATEST + records::IMPULSE_ROWS;
+const OF_LAST_STEP = LATEST + records::IMPULSE_QUADS;
 
 var<private> shapes: array<array<vec4f, variant::UNROLLED_COLLIDERS>, 3>;
-var<private> held: array<array<vec4f, variant::CACHED_BLOCKS>, OF_LAST_STEP + records::IMPULSE_ROWS>;
+var<private> held: array<array<vec4f, variant::CACHED_BLOCKS>, OF_LAST_STEP + records::IMPULSE_QUADS>;
 // A bit for each block that touches: in this evaluation, and at the end of the last whole step.
 var<private> touching: u32;
 var<private> touched: u32;
@@ -76,17 +76,17 @@ fn take_up_parameters() {
 fn take_up_history(count: u32) {
     records::keep_in_memory();
     for (var block = 0u; unrolled(block < variant::CACHED_BLOCKS); block++) {
-        for (var number = 0u; unrolled(number < records::IMPULSE_ROWS); number++) {
+        for (var number = 0u; unrolled(number < records::IMPULSE_QUADS); number++) {
             held[LATEST + number][block] = vec4f();
         }
     }
     for (var slot = 0u; slot < count; slot++) {
-        let row = history::row(history::OF_LAST_STEP, slot);
-        let key = arena::load_bits(row);
+        let quad = history::quad(history::OF_LAST_STEP, slot);
+        let key = arena::load_bits(quad);
         let block = min(key.w, variant::CACHED_BLOCKS - 1u);
         if all(key == key_of(block)) {
-            for (var number = 0u; unrolled(number < records::IMPULSE_ROWS); number++) {
-                held[LATEST + number][block] = arena::load(row + 1u + number);
+            for (var number = 0u; unrolled(number < records::IMPULSE_QUADS); number++) {
+                held[LATEST + number][block] = arena::load(quad + 1u + number);
             }
         }
     }
@@ -156,8 +156,8 @@ fn build_all() {
 // After the sweeps.
 fn keep_impulses() {
     for (var block = 0u; unrolled(block < variant::CACHED_BLOCKS); block++) {
-        for (var number = 0u; unrolled(number < records::IMPULSE_ROWS); number++) {
-            held[LATEST + number][block] = select(vec4f(), records::solved_row(block, number), touches(block));
+        for (var number = 0u; unrolled(number < records::IMPULSE_QUADS); number++) {
+            held[LATEST + number][block] = select(vec4f(), records::solved_quad(block, number), touches(block));
         }
     }
 }
@@ -165,7 +165,7 @@ fn keep_impulses() {
 fn end_step() {
     touched = touching;
     for (var block = 0u; unrolled(block < variant::CACHED_BLOCKS); block++) {
-        for (var number = 0u; unrolled(number < records::IMPULSE_ROWS); number++) {
+        for (var number = 0u; unrolled(number < records::IMPULSE_QUADS); number++) {
             held[OF_LAST_STEP + number][block] = held[LATEST + number][block];
         }
     }
@@ -180,9 +180,9 @@ fn list(which: u32) {
         let block = firstTrailingBit(left);
         left &= left - 1u;
         let own = model::dedicated(block);
-        arena::store_bits(history::row(which, slot), key_of(block));
-        for (var number = 0u; unrolled(number < records::IMPULSE_ROWS); number++) {
-            arena::store(history::row(which, slot) + 1u + number, held[select(LATEST, OF_LAST_STEP, is_of_last_step) + number][block]);
+        arena::store_bits(history::quad(which, slot), key_of(block));
+        for (var number = 0u; unrolled(number < records::IMPULSE_QUADS); number++) {
+            arena::store(history::quad(which, slot) + 1u + number, held[select(LATEST, OF_LAST_STEP, is_of_last_step) + number][block]);
         }
         if !is_of_last_step || params.observes_contacts != 0u {
             let place = countOneBits((all_blocks & ((1u << block) - 1u)) >> own.first);

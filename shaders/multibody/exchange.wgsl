@@ -13,10 +13,10 @@ import package::solver::integrate;
 import package::state::{body, joint_state, loads, node, softness, spatial};
 import package::trees::{kinematics, model, work};
 
-// The last impulses of an axis's friction and limits. A ball's cone has the row after those of its joint's axes.
-fn impulse_row(axis: model::Axis) -> u32 {
-    let first = arena::start(variant::AXIS_IMPULSES) + axis.id / 8u * variant::AXIS_IMPULSES_ROWS;
-    return first + select(axis.id % 8u, variant::AXIS_IMPULSES_ROWS - 1u, axis.kind == model::CONE);
+// The last impulses of an axis's friction and limits. A ball's cone has the quad after those of its joint's axes.
+fn impulse_quad(axis: model::Axis) -> u32 {
+    let first = arena::start(variant::AXIS_IMPULSES) + axis.id / 8u * variant::AXIS_IMPULSES_QUADS;
+    return first + select(axis.id % 8u, variant::AXIS_IMPULSES_QUADS - 1u, axis.kind == model::CONE);
 }
 
 fn take_up_mass(segment: model::Segment, is_dynamic: bool) {
@@ -93,7 +93,7 @@ fn take_up_axis_parameters(axis: model::Axis, is_off: bool, is_cone: bool) {
     work::store_axis_parameters(number, given);
     let spring = softness::spring(softness::of_axis(axis.id).limits);
     work::store_axis(number, work::SOFTNESS, spring.gains);
-    work::store_axis(number, work::SOFTNESS + 1u, vec4f(spring.spline, arena::load_table(weights::axis_row(axis.id)).x));
+    work::store_axis(number, work::SOFTNESS + 1u, vec4f(spring.spline, arena::load_table(weights::axis_quad(axis.id)).x));
     if variant::SPEED_LIMITS {
         work::store_axis(number, work::SPEED, vec4f(select(joint_state::max_speed(axis.id), FAR, is_off || is_cone), vec3f()));
     }
@@ -113,7 +113,7 @@ fn take_up_axis(axis: model::Axis, has_parameters: bool) {
     let given = work::axis_parameters(axis.number);
     let at_rest = commands.z + dot(vec2f(given.motor_stiffness, given.motor_damping), commands.xy);
     work::store_axis(axis.number, work::COMMAND, select(vec4f(at_rest, joint_state::min_effort(axis.id, given.max_effort), 0.0, 0.0), vec4f(), is_off || is_cone));
-    work::store_axis(axis.number, work::IMPULSES, vec4f(arena::load(impulse_row(axis)).xy * vec2f(f32(variant::DRY_FRICTION), 1.0), 0.0, 0.0));
+    work::store_axis(axis.number, work::IMPULSES, vec4f(arena::load(impulse_quad(axis)).xy * vec2f(f32(variant::DRY_FRICTION), 1.0), 0.0, 0.0));
 }
 
 // The segment must have been placed.
@@ -161,7 +161,7 @@ fn commit_axis(axis: model::Axis) {
     if !body::load(segment.body).enabled {
         return;
     }
-    arena::store_front(impulse_row(axis), impulses.xy);
+    arena::store_front(impulse_quad(axis), impulses.xy);
     if axis.kind == model::SINGLE && !model::has(segment, model::FLOATS) {
         joint_state::set_reading(axis.id, vec4f(work::vector(segment.index, work::STATE), effort));
     } else if axis.kind != model::CONE {

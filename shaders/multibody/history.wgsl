@@ -9,7 +9,7 @@ import package::multibody::{cone, records};
 import package::trees::model::unrolled;
 
 const OF_LAST_STEP = 0u;
-const OF_THIS_STEP = 1u + records::IMPULSE_ROWS;
+const OF_THIS_STEP = 1u + records::IMPULSE_QUADS;
 
 struct List {
     // One of the two above.
@@ -17,14 +17,14 @@ struct List {
     count: u32,
 }
 
-fn row(which: u32, slot: u32) -> u32 {
-    return arena::start(variant::CONTACTS) + slot * variant::CONTACTS_ROWS + which;
+fn quad(which: u32, slot: u32) -> u32 {
+    return arena::start(variant::CONTACTS) + slot * variant::CONTACTS_QUADS + which;
 }
 
 fn impulses(which: u32, slot: u32) -> cone::Impulses {
     var values = cone::Impulses();
     for (var word = 0u; unrolled(word < cone::IMPULSES); word++) {
-        values[word] = arena::load(row(which, slot) + 1u + word / 4u)[word % 4u];
+        values[word] = arena::load(quad(which, slot) + 1u + word / 4u)[word % 4u];
     }
     return values;
 }
@@ -33,19 +33,19 @@ fn impulses(which: u32, slot: u32) -> cone::Impulses {
 // to be nearer than none. `guess` is the block's own number, and `place` its number within its pair.
 fn find(list: List, key: vec4u, guess: u32, place: u32) -> cone::Impulses {
     var slot = guess;
-    if guess >= list.count || any(arena::load_bits(row(list.which, guess)) != key) {
+    if guess >= list.count || any(arena::load_bits(quad(list.which, guess)) != key) {
         var low = 0u;
         var high = list.count;
         while low < high {
             let middle = (low + high) / 2u;
-            let is_before = pairs::precedes(arena::load_bits(row(list.which, middle)).xyz, key.xyz);
+            let is_before = pairs::precedes(arena::load_bits(quad(list.which, middle)).xyz, key.xyz);
             low = select(low, middle + 1u, is_before);
             high = select(middle, high, is_before);
         }
         slot = list.count;
         var is_of_pair = true;
         for (var at = low; at < list.count && is_of_pair; at++) {
-            let old = arena::load_bits(row(list.which, at));
+            let old = arena::load_bits(quad(list.which, at));
             is_of_pair = all(old.xyz == key.xyz);
             slot = select(slot, at, is_of_pair && (old.w == key.w || (slot == list.count && at - low == place && (old.w ^ key.w) > 15u)));
         }
@@ -59,8 +59,8 @@ fn find(list: List, key: vec4u, guess: u32, place: u32) -> cone::Impulses {
 
 fn remember(which: u32, block: u32) {
     records::open_impulses(block);
-    arena::store_bits(row(which, block), records::load_bits(block, records::KEY));
-    for (var number = 0u; unrolled(number < records::IMPULSE_ROWS); number++) {
-        arena::store(row(which, block) + 1u + number, records::solved_row(block, number));
+    arena::store_bits(quad(which, block), records::load_bits(block, records::KEY));
+    for (var number = 0u; unrolled(number < records::IMPULSE_QUADS); number++) {
+        arena::store(quad(which, block) + 1u + number, records::solved_quad(block, number));
     }
 }

@@ -111,7 +111,7 @@ fn contacts() -> u32 {
             var key = vec3u();
             var found = Touching();
             if first + lanes::first() < pair_count {
-                key = arena::load_scratch(pairs::found_row(first + lanes::first())).xyz;
+                key = arena::load_scratch(pairs::found_quad(first + lanes::first())).xyz;
                 found = touching(key);
             }
             let places = lanes::places(point_count(found));

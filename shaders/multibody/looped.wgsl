@@ -20,24 +20,24 @@ fn enter(workgroup_index: u32, invocation: u32) -> bool {
 // From one dispatch to the next: the counts of the evaluation, and the run of its sweeps, which is CONVERGED once
 // they have.
 fn progress_so_far() -> vec4u {
-    return select(vec4u(work::load_row(0u)), vec4u(0u, 0u, 0u, CONVERGED), lanes::is_idle);
+    return select(vec4u(work::load_quad(0u)), vec4u(0u, 0u, 0u, CONVERGED), lanes::is_idle);
 }
 
-// The second row of the work has the rest of the sweeps' pace, and then whether there are stacks.
+// The second quad of the work has the rest of the sweeps' pace, and then whether there are stacks.
 fn counts_so_far() -> sweeps::Counts {
     let so_far = progress_so_far();
-    return sweeps::Counts(so_far.x, so_far.y, so_far.z, !lanes::is_idle && work::load_row(1u).w != 0.0);
+    return sweeps::Counts(so_far.x, so_far.y, so_far.z, !lanes::is_idle && work::load_quad(1u).w != 0.0);
 }
 
 fn note_pace(pace: sweeps::Pace, counts: sweeps::Counts) {
     if lanes::leads() {
-        work::store_row(1u, vec4f(pace.change, pace.ratio, pace.least, f32(counts.has_stacks)));
+        work::store_quad(1u, vec4f(pace.change, pace.ratio, pace.least, f32(counts.has_stacks)));
     }
 }
 
 fn note_progress(value: vec4u) {
     if lanes::leads() {
-        work::store_row(0u, vec4f(value));
+        work::store_quad(0u, vec4f(value));
     }
 }
 
@@ -79,7 +79,7 @@ fn sweep(@builtin(workgroup_id) workgroup_index: vec3u, @builtin(local_invocatio
     }
     let before = progress_so_far();
     let counts = counts_so_far();
-    let changes = work::load_row(1u);
+    let changes = work::load_quad(1u);
     var pace = sweeps::Pace(f32(before.w), changes.x, changes.y, changes.z, before.w == CONVERGED);
     for (var number = arguments.x; number < arguments.y && lanes::most(u32(!pace.has_converged)) != 0u; number++) {
         pace = sweeps::sweep(counts, number, pace);

@@ -20,48 +20,48 @@ const NORMAL = 2u;
 // The first tangent. An attachment has a direction. If it spans all three, it has its point on its parent instead; or if it
 // turns, the rotation that is its error.
 const TANGENT = 3u;
-// Two rows: the factor of each row.
+// Two quads: the factor of each row.
 const SCALES = 4u;
 // The two links; then the depth of the first, and the depth at which the second's path leaves the first's.
 const SIDES = 6u;
 const SOLVED = 7u;
 
-// Rows from SOLVED on: the impulses after the last sweep, and after the one before.
-const IMPULSE_ROWS = (cone::IMPULSES + 3u) / 4u;
+// Quads from SOLVED on: the impulses after the last sweep, and after the one before.
+const IMPULSE_QUADS = (cone::IMPULSES + 3u) / 4u;
 const LATEST = 0u;
-const EARLIER = IMPULSE_ROWS;
+const EARLIER = IMPULSE_QUADS;
 // Words from there.
-const RESPONSE = 8u * IMPULSE_ROWS;
+const RESPONSE = 8u * IMPULSE_QUADS;
 const GOAL = RESPONSE + cone::PRODUCTS;
 const GIVE = GOAL + cone::ROWS;
 const FRICTIONS = GIVE + 2u;
-const HEAD_ROWS = (FRICTIONS + 4u) / 4u;
-const ENTRY_ROWS = (cone::ROWS + 3u) / 4u;
-const_assert variant::BLOCK_HEAD_ROWS == SOLVED + HEAD_ROWS;
-const_assert variant::CONTACTS_ROWS == 2u + 2u * IMPULSE_ROWS;
+const HEAD_QUADS = (FRICTIONS + 4u) / 4u;
+const ENTRY_QUADS = (cone::ROWS + 3u) / 4u;
+const_assert variant::BLOCK_HEAD_QUADS == SOLVED + HEAD_QUADS;
+const_assert variant::CONTACTS_QUADS == 2u + 2u * IMPULSE_QUADS;
 
-@if(unrolled) const WORDS = (4u * HEAD_ROWS + cone::ROWS * variant::UNROLLED_ENTRIES + 3u) / 4u * 4u;
+@if(unrolled) const WORDS = (4u * HEAD_QUADS + cone::ROWS * variant::UNROLLED_ENTRIES + 3u) / 4u * 4u;
 // The window, and then the cached blocks.
 @if(unrolled) var<private> cache: array<array<f32, WORDS * (1u + variant::CACHED_BLOCKS)>, 1>;
 
-fn row(block: u32, field: u32) -> u32 {
-    return model::header().block_work + block * model::header().block_rows + field;
+fn quad(block: u32, field: u32) -> u32 {
+    return model::header().block_work + block * model::header().block_quads + field;
 }
 
 fn load(block: u32, field: u32) -> vec4f {
-    return work::load_row(row(block, field));
+    return work::load_quad(quad(block, field));
 }
 
 fn store(block: u32, field: u32, value: vec4f) {
-    work::store_row(row(block, field), value);
+    work::store_quad(quad(block, field), value);
 }
 
 fn load_bits(block: u32, field: u32) -> vec4u {
-    return arena::load_scratch(arena::start(variant::MULTIBODY_WORK) + row(block, field));
+    return arena::load_scratch(arena::start(variant::MULTIBODY_WORK) + quad(block, field));
 }
 
 fn store_bits(block: u32, field: u32, value: vec4u) {
-    arena::store_scratch(arena::start(variant::MULTIBODY_WORK) + row(block, field), value);
+    arena::store_scratch(arena::start(variant::MULTIBODY_WORK) + quad(block, field), value);
 }
 
 fn describe(block: u32, key: vec4u, point: vec4f, normal: vec4f, tangent: vec4f) {
@@ -93,18 +93,18 @@ fn window(block: u32) -> u32 {
 }
 
 @if(unrolled)
-fn window_row(block: u32, number: u32) -> vec4f {
+fn window_quad(block: u32, number: u32) -> vec4f {
     let at = window(block) + 4u * number;
     return vec4f(cache[0][at], cache[0][at + 1u], cache[0][at + 2u], cache[0][at + 3u]);
 }
 
 // These two reach the open block.
-fn solved_row(block: u32, number: u32) -> vec4f {
-    @if(unrolled) return window_row(block, number);
+fn solved_quad(block: u32, number: u32) -> vec4f {
+    @if(unrolled) return window_quad(block, number);
     @if(!unrolled) return load(block, SOLVED + number);
 }
 
-fn store_solved_row(block: u32, number: u32, value: vec4f) {
+fn store_solved_quad(block: u32, number: u32, value: vec4f) {
     @if(unrolled) {
         for (var word = 0u; unrolled(word < 4u); word++) {
             cache[0][window(block) + 4u * number + word] = value[word];
@@ -128,9 +128,9 @@ fn copy(block: u32, is_whole: bool, to_window: bool) {
         if block >= variant::CACHED_BLOCKS {
             for (var number = 0u; number < model::rolled(count / 4u); number++) {
                 if to_window {
-                    store_solved_row(block, number, load(block, SOLVED + number));
+                    store_solved_quad(block, number, load(block, SOLVED + number));
                 } else {
-                    store(block, SOLVED + number, window_row(block, number));
+                    store(block, SOLVED + number, window_quad(block, number));
                 }
             }
         }
@@ -153,7 +153,7 @@ fn close_impulses(block: u32) {
     copy(block, false, false);
 }
 
-fn impulse_row(values: cone::Impulses, number: u32) -> vec4f {
+fn impulse_quad(values: cone::Impulses, number: u32) -> vec4f {
     var packed = vec4f();
     for (var word = 4u * number; unrolled(word < 4u * number + 4u && word < cone::IMPULSES); word++) {
         packed[word % 4u] = values[word];
@@ -164,19 +164,19 @@ fn impulse_row(values: cone::Impulses, number: u32) -> vec4f {
 fn impulses(block: u32, which: u32) -> cone::Impulses {
     var values = cone::Impulses();
     for (var word = 0u; unrolled(word < cone::IMPULSES); word++) {
-        values[word] = solved_row(block, which + word / 4u)[word % 4u];
+        values[word] = solved_quad(block, which + word / 4u)[word % 4u];
     }
     return values;
 }
 
 fn store_impulses(block: u32, which: u32, values: cone::Impulses) {
-    for (var number = 0u; unrolled(number < IMPULSE_ROWS); number++) {
-        store_solved_row(block, which + number, impulse_row(values, number));
+    for (var number = 0u; unrolled(number < IMPULSE_QUADS); number++) {
+        store_solved_quad(block, which + number, impulse_quad(values, number));
     }
 }
 
 fn head_word(block: u32, word: u32) -> f32 {
-    return solved_row(block, word / 4u)[word % 4u];
+    return solved_quad(block, word / 4u)[word % 4u];
 }
 
 fn head(block: u32) -> cone::Block {
@@ -193,7 +193,7 @@ fn head(block: u32) -> cone::Block {
 }
 
 fn store_head(block: u32, own: cone::Block) {
-    var words = array<f32, 4u * HEAD_ROWS>();
+    var words = array<f32, 4u * HEAD_QUADS>();
     for (var word = 0u; unrolled(word < cone::PRODUCTS); word++) {
         words[RESPONSE + word] = own.response[word];
     }
@@ -203,8 +203,8 @@ fn store_head(block: u32, own: cone::Block) {
     words[GIVE] = own.give.x;
     words[GIVE + 1u] = own.give.y;
     words[FRICTIONS] = own.frictions;
-    for (var number = RESPONSE / 4u; unrolled(number < HEAD_ROWS); number++) {
-        store_solved_row(block, number, vec4f(words[4u * number], words[4u * number + 1u], words[4u * number + 2u], words[4u * number + 3u]));
+    for (var number = RESPONSE / 4u; unrolled(number < HEAD_QUADS); number++) {
+        store_solved_quad(block, number, vec4f(words[4u * number], words[4u * number + 1u], words[4u * number + 2u], words[4u * number + 3u]));
     }
 }
 
@@ -213,19 +213,19 @@ fn store_head(block: u32, own: cone::Block) {
 fn entry(block: u32, number: u32) -> cone::Vector {
     var values = cone::Vector();
     for (var word = 0u; unrolled(word < cone::ROWS); word++) {
-        @if(unrolled) { values[word] = cache[0][window(block) + 4u * HEAD_ROWS + cone::ROWS * number + word]; }
-        @if(!unrolled) { values[word] = solved_row(block, HEAD_ROWS + ENTRY_ROWS * number + word / 4u)[word % 4u]; }
+        @if(unrolled) { values[word] = cache[0][window(block) + 4u * HEAD_QUADS + cone::ROWS * number + word]; }
+        @if(!unrolled) { values[word] = solved_quad(block, HEAD_QUADS + ENTRY_QUADS * number + word / 4u)[word % 4u]; }
     }
     return values;
 }
 
 fn store_entry(block: u32, number: u32, values: cone::Vector) {
-    var packed = array<vec4f, ENTRY_ROWS>();
+    var packed = array<vec4f, ENTRY_QUADS>();
     for (var word = 0u; unrolled(word < cone::ROWS); word++) {
-        @if(unrolled) { cache[0][window(block) + 4u * HEAD_ROWS + cone::ROWS * number + word] = values[word]; }
+        @if(unrolled) { cache[0][window(block) + 4u * HEAD_QUADS + cone::ROWS * number + word] = values[word]; }
         packed[word / 4u][word % 4u] = values[word];
     }
-    for (var part = 0u; unrolled(part < ENTRY_ROWS && !variant::UNROLLED); part++) {
-        store_solved_row(block, HEAD_ROWS + ENTRY_ROWS * number + part, packed[part]);
+    for (var part = 0u; unrolled(part < ENTRY_QUADS && !variant::UNROLLED); part++) {
+        store_solved_quad(block, HEAD_QUADS + ENTRY_QUADS * number + part, packed[part]);
     }
 }

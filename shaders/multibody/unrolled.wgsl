@@ -11,8 +11,8 @@ import package::trees::model::unrolled;
 // Keeps the state that a step starts from, or goes back to it.
 fn checkpoint(restores: bool) {
     for (var index = 0u; unrolled(index < model::segment_count()); index++) {
-        for (var row = 0u; unrolled(row < 2u && integration::moves(model::segment(index))); row++) {
-            work::store(index, row + select(work::SAVED, work::STATE, restores), work::load(index, row + select(work::STATE, work::SAVED, restores)));
+        for (var quad = 0u; unrolled(quad < 2u && integration::moves(model::segment(index))); quad++) {
+            work::store(index, quad + select(work::SAVED, work::STATE, restores), work::load(index, quad + select(work::STATE, work::SAVED, restores)));
         }
     }
     for (var number = 0u; unrolled(number < model::header().axis_count); number++) {

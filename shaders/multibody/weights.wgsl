@@ -6,17 +6,17 @@ import package::common::bindings::params;
 import package::state::body;
 
 // The mean response of its centre of mass to a force, and of its spin to a torque.
-fn body_row(index: u32) -> u32 {
+fn body_quad(index: u32) -> u32 {
     return arena::start(variant::BODY_WEIGHTS) + index;
 }
 
 // Its response to its own effort.
-fn axis_row(axis: u32) -> u32 {
-    return arena::start(variant::AXIS_WEIGHTS) + axis / 8u * variant::AXIS_WEIGHTS_ROWS + axis % 8u;
+fn axis_quad(axis: u32) -> u32 {
+    return arena::start(variant::AXIS_WEIGHTS) + axis / 8u * variant::AXIS_WEIGHTS_QUADS + axis % 8u;
 }
 
 fn of_body(index: u32) -> vec2f {
-    var own = arena::load_table(body_row(index)).xy;
+    var own = arena::load_table(body_quad(index)).xy;
     // Kinds may differ between environments that share their parameters.
     if params.kinds_vary != 0u && body::load(index).kind != body::DYNAMIC {
         own = vec2f();

@@ -32,13 +32,13 @@ fn relative_rotation(a: body::Body, b: body::Body) -> vec4f {
     return math::compose(math::conjugate(a.rotation), b.rotation);
 }
 
-// The rows hold A's anchor and B's, and each a half of the rotation, in 16 bits a number.
+// The quads hold A's anchor and B's, and each a half of the rotation, in 16 bits a number.
 fn place(slot: u32, geometry: contact::Geometry, a: body::Body, b: body::Body) {
     let parts = vec4u(relative_rotation(a, b) * 32767.0 + 32768.5);
     let words = parts.xy | (parts.zw << vec2u(16u));
-    let row = contact::row(slot) + contact::ANCHORS;
-    arena::store_bits(row, vec4u(bitcast<vec3u>(math::rotate(math::conjugate(a.rotation), geometry.arm_a)), words.x));
-    arena::store_bits(row + 1u, vec4u(bitcast<vec3u>(math::rotate(math::conjugate(b.rotation), geometry.arm_b)), words.y));
+    let quad = contact::quad(slot) + contact::ANCHORS;
+    arena::store_bits(quad, vec4u(bitcast<vec3u>(math::rotate(math::conjugate(a.rotation), geometry.arm_a)), words.x));
+    arena::store_bits(quad + 1u, vec4u(bitcast<vec3u>(math::rotate(math::conjugate(b.rotation), geometry.arm_b)), words.y));
 }
 
 struct Renewal {
@@ -49,8 +49,8 @@ struct Renewal {
 
 // `a_to_b` leads from one centre of mass to the other.
 fn renew(slot: u32, were_kept: bool, geometry: contact::Geometry, a: body::Body, b: body::Body, a_to_b: vec3f, slop: f32) -> Renewal {
-    let first = arena::load_bits(contact::row(slot) + contact::ANCHORS);
-    let second = arena::load_bits(contact::row(slot) + contact::ANCHORS + 1u);
+    let first = arena::load_bits(contact::quad(slot) + contact::ANCHORS);
+    let second = arena::load_bits(contact::quad(slot) + contact::ANCHORS + 1u);
     let arm_a = math::rotate(a.rotation, bitcast<vec3f>(first.xyz));
     let arm_b = math::rotate(b.rotation, bitcast<vec3f>(second.xyz));
     let words = vec2u(first.w, second.w);

@@ -34,7 +34,7 @@ fn impulses(slot: u32, head: vec4u, geometry: contact::Geometry, gaps: vec4f, id
     }
     let was_simplified = (head.w & contact::SIMPLIFIED) != 0u;
     let old = contact::impulses(slot, was_simplified);
-    let old_normal = arena::load(contact::row(slot) + contact::NORMAL).xyz;
+    let old_normal = arena::load(contact::quad(slot) + contact::NORMAL).xyz;
     let turn = transpose(math::frame_around(geometry.normal)) * math::frame_around(old_normal);
     let heirs = gaps <= vec4f(min(math::min4(gaps), 0.0) + slop);
     let route = routes(head.z, old.loads > vec4f(), ids, gaps < vec4f(FAR), heirs) * f32(turn[2].z > 0.5);

@@ -24,7 +24,7 @@ struct Outline {
     // Of a face; or, of a segment, square to it.
     normal: vec3f,
     count: u32,
-    // If there are more than four: the row of a hull's first, or DISC.
+    // If there are more than four: the quad of a hull's first, or DISC.
     ring: u32,
     id: u32,
 }
@@ -86,8 +86,8 @@ fn of_hull(shape: Shape, face: Face, direction: vec3f, tie: f32) -> Outline {
     let is_tilted = length(cross(face.normal, direction)) * math::max3(shape.size) > 0.1 * tie;
     let start = select(0u, place.x, count > 4u && is_tilted);
     let steps = start + select(vec4u(0u, 1u, 2u, 3u), (vec4u(0u, 1u, 2u, 3u) * count + 1u) / 4u, count > 4u);
-    let rows = ring + select(steps, steps - count, steps >= vec4u(count));
-    let corners = mat4x3f(atlas::floats(rows.x).xyz, atlas::floats(rows.y).xyz, atlas::floats(rows.z).xyz, atlas::floats(rows.w).xyz);
+    let quads = ring + select(steps, steps - count, steps >= vec4u(count));
+    let corners = mat4x3f(atlas::floats(quads.x).xyz, atlas::floats(quads.y).xyz, atlas::floats(quads.z).xyz, atlas::floats(quads.w).xyz);
     return Outline(corners, face.normal, count, ring, ring - shape.detail.x + start);
 }
 

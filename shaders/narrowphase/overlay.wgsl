@@ -67,13 +67,13 @@ fn corner_of(walk: ptr<function, Walk>, stencil: Outline, index: u32) -> vec2f {
     return corner;
 }
 
-// `quad` is the other outline, with gaps for z.
-fn candidates(stencil: Outline, start: Walk, quad: clip::Four, slope: vec2f, is_face: bool, reach: f32) -> clip::Candidates {
+// `incident` is the other outline, with gaps for z.
+fn candidates(stencil: Outline, start: Walk, incident: clip::Four, slope: vec2f, is_face: bool, reach: f32) -> clip::Candidates {
     var walk = start;
     let first = walk.ahead[1] - walk.ahead[0];
     let second = walk.ahead[2] - walk.ahead[0];
     let outward = math::side_of(first.x * second.y - first.y * second.x);
-    let d = clip::Four(quad.x.yzwx - quad.x, quad.y.yzwx - quad.y, quad.z.yzwx - quad.z);
+    let d = clip::Four(incident.x.yzwx - incident.x, incident.y.yzwx - incident.y, incident.z.yzwx - incident.z);
     let inward = math::side_of(d.x.x * d.y.y - d.y.x * d.x.y);
     var enter = vec4f();
     var leave = vec4f(1.0);
@@ -85,14 +85,14 @@ fn candidates(stencil: Outline, start: Walk, quad: clip::Four, slope: vec2f, is_
         if index > 0u {
             let edge = corner - last;
             let out = vec2f(edge.y, -edge.x) * (outward * inverseSqrt(max(dot(edge, edge), 1e-30)));
-            let beyond = (quad.x - corner.x) * out.x + (quad.y - corner.y) * out.y - walk.outsets.x;
+            let beyond = (incident.x - corner.x) * out.x + (incident.y - corner.y) * out.y - walk.outsets.x;
             let rise = beyond.yzwx - beyond;
             let crossing = -beyond / select(rise, vec4f(1e-20), abs(rise) < vec4f(1e-20));
             enter = select(enter, max(enter, crossing), rise <= vec4f(-1e-20));
             leave = select(min(leave, crossing), leave, rise <= vec4f(-1e-20));
             walk.outsets = walk.outsets.yzwx;
-            let gap = quad.z.x + dot(slope, corner - vec2f(quad.x.x, quad.y.x));
-            if is_face && gap <= reach && all((d.x * (corner.y - quad.y) - d.y * (corner.x - quad.x)) * inward >= vec4f()) {
+            let gap = incident.z.x + dot(slope, corner - vec2f(incident.x.x, incident.y.x));
+            if is_face && gap <= reach && all((d.x * (corner.y - incident.y) - d.y * (corner.x - incident.x)) * inward >= vec4f()) {
                 inside = clip::Four(vec4f(corner.x, inside.x.xyz), vec4f(corner.y, inside.y.xyz), vec4f(gap, inside.z.xyz));
             }
         }
@@ -105,8 +105,8 @@ fn candidates(stencil: Outline, start: Walk, quad: clip::Four, slope: vec2f, is_
     let t0 = saturate(enter);
     let t1 = saturate(leave);
     return clip::Candidates(
-        clip::four(quad.x + d.x * t0, quad.y + d.y * t0, quad.z + d.z * t0, enter <= leave, reach),
-        clip::four(quad.x + d.x * t1, quad.y + d.y * t1, quad.z + d.z * t1, (enter <= leave) & (leave < vec4f(1.0)), reach),
+        clip::four(incident.x + d.x * t0, incident.y + d.y * t0, incident.z + d.z * t0, enter <= leave, reach),
+        clip::four(incident.x + d.x * t1, incident.y + d.y * t1, incident.z + d.z * t1, (enter <= leave) & (leave < vec4f(1.0)), reach),
         inside,
     );
 }
@@ -139,10 +139,10 @@ fn manifold(a: Shape, b: Shape, of_a: Outline, of_b: Outline, normal: vec3f, wit
 
     let local = transpose(other.corners) * frame;
     let level = own[0].z - dot(tilt, own[0].xy);
-    let quad = clip::Four(local[0], local[1], local[2] - level - tilt.x * local[0] - tilt.y * local[1]);
+    let incident = clip::Four(local[0], local[1], local[2] - level - tilt.x * local[0] - tilt.y * local[1]);
     let theirs = other.normal * frame;
     let slope = -theirs.xy / min(theirs.z, -LEAST_FACING) - tilt;
-    let all = candidates(stencil, walk, quad, slope, other.count > 2u && theirs.z < -LEAST_FACING, tolerances.reach);
+    let all = candidates(stencil, walk, incident, slope, other.count > 2u && theirs.z < -LEAST_FACING, tolerances.reach);
     let found = clip::reduce(all, 0.2 * tie / max(span(other), tie), tie);
 
     let points = transpose(found.points);

@@ -42,8 +42,8 @@ fn skimmed_hull_face(record: u32, point: vec3f, travel: vec3f, tie: f32) -> vec3
     var best = vec4f();
     let first = hull::first_plane(record);
     let count = hull::face_count(record);
-    for (var row = first; row < first + select(0u, count, count <= MOST_TILE_FACES); row++) {
-        let plane = atlas::floats(row);
+    for (var quad = first; quad < first + select(0u, count, count <= MOST_TILE_FACES); quad++) {
+        let plane = atlas::floats(quad);
         let height = dot(plane.xyz, point) - plane.w;
         best = select(best, vec4f(plane.xyz, height), height > best.w && abs(dot(plane.xyz, travel)) <= GRAZE_TIES * tie);
     }

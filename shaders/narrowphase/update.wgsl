@@ -69,7 +69,7 @@ fn packed_axis(axis: vec3f) -> u32 {
 fn last_axis(slot: u32, head: vec4u) -> vec3f {
     var axis = vec3f((vec3u(head.z) >> vec3u(0u, 10u, 20u)) & vec3u(1023u)) - 512.0;
     if (head.w & contact::TOUCHING) != 0u {
-        axis = arena::load(contact::row(slot) + contact::NORMAL).xyz;
+        axis = arena::load(contact::quad(slot) + contact::NORMAL).xyz;
     }
     let motion_bound = node::motion_bound(head.x & contact::NODE_BITS) + node::motion_bound(head.y & contact::NODE_BITS);
     return select(axis, vec3f(), all((head.xy & vec2u(~contact::MARKS)) == vec2u()) || motion_bound >= FAR);
@@ -171,7 +171,7 @@ fn lay_out(found: Manifold, used: vec4<bool>, of_a: Party, of_b: Party, arm_a: v
 
 // Returns whether some point may hit fast enough to bounce.
 fn note_restitution(slot: u32, restitution: f32, gaps: vec4f, closing: vec4f, acceleration: f32) -> bool {
-    arena::store_back(contact::row(slot) + contact::SURFACES, vec2f(restitution, 0.0));
+    arena::store_back(contact::quad(slot) + contact::SURFACES, vec2f(restitution, 0.0));
     let falling = 2.0 * max(acceleration, 0.0) * clamp(gaps, vec4f(), vec4f(1e12));
     let squares = select(vec4f(), closing * max(closing, vec4f()) + falling, gaps < vec4f(FAR));
     let bounces = restitution > 0.0 && any(squares > vec4f(params.restitution_threshold * params.restitution_threshold));
@@ -239,7 +239,7 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
         let near = any(found.gaps <= margin + dt * (max(closing, vec4f()) + dt * max(acceleration, 0.0)));
         if near && pairs::is_passive(a.collider, b.collider) {
             store_geometry(slot, geometry, a.body, b.body);
-            arena::store(contact::row(slot) + contact::GAPS, found.gaps);
+            arena::store(contact::quad(slot) + contact::GAPS, found.gaps);
             head.w = contact::PASSIVE;
             slack = 0.0;
         } else if near {
@@ -265,10 +265,10 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
             contact::store_impulses(slot, carry::impulses(slot, inherited, geometry, found.gaps, found.ids, slop), simplified);
             geometry.lift = carry::lift(slot, inherited, found.normal);
             store_geometry(slot, geometry, a.body, b.body);
-            arena::store(contact::row(slot) + contact::GAPS, found.gaps - geometry.lift);
+            arena::store(contact::quad(slot) + contact::GAPS, found.gaps - geometry.lift);
             if variant::SURFACE_VELOCITY {
                 let running = b.placement.axes * b.collider.surface_velocity - a.placement.axes * a.collider.surface_velocity;
-                arena::store_front(contact::row(slot) + contact::SURFACES, (running * math::frame_around(geometry.normal)).xy);
+                arena::store_front(contact::quad(slot) + contact::SURFACES, (running * math::frame_around(geometry.normal)).xy);
             }
             // A body that has become dynamic may have the colour twice.
             let old_colour = select(0u, old_head.w & contact::COLOUR_BITS, all((old_head.xy & vec2u(~contact::MARKS)) == head.xy));
@@ -293,8 +293,8 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
     if variant::RESTING {
         head.w |= resting_flags(old_head, a.body, b.body);
     }
-    arena::store_bits(contact::row(slot) + contact::HEAD, head);
-    arena::store_bits(contact::row(slot) + contact::KEY, vec4u(key.xyz, bitcast<u32>(slack)));
+    arena::store_bits(contact::quad(slot) + contact::HEAD, head);
+    arena::store_bits(contact::quad(slot) + contact::KEY, vec4u(key.xyz, bitcast<u32>(slack)));
     return head;
 }
 
@@ -316,9 +316,9 @@ fn use_up_slack(slot: u32, key: vec4u, head: vec4u) -> bool {
     if slack <= coming || other_model {
         return true;
     }
-    arena::store_bits(contact::row(slot) + contact::KEY, vec4u(key.xyz, bitcast<u32>(slack)));
+    arena::store_bits(contact::quad(slot) + contact::KEY, vec4u(key.xyz, bitcast<u32>(slack)));
     if (head.x & contact::RETURNING) != 0u {
-        arena::store_half(contact::row(slot) + contact::HEAD, 0u, vec2u(head.x & ~contact::RETURNING, head.y));
+        arena::store_half(contact::quad(slot) + contact::HEAD, 0u, vec2u(head.x & ~contact::RETURNING, head.y));
     }
     return false;
 }
@@ -336,7 +336,7 @@ fn is_outdated(slot: u32, head: vec4u, again: bool) -> bool {
 // Returns the head, which touches only if it is to be solved. A scene that sleeps or merges calls it `again` once it
 // has decided who does.
 fn update(slot: u32, again: bool) -> vec4u {
-    let key = arena::load_bits(contact::row(slot) + contact::KEY);
+    let key = arena::load_bits(contact::quad(slot) + contact::KEY);
     var head = contact::head(slot);
     var is_stale = false;
     if variant::RESTING && (again || (head.w & contact::IDLE) != 0u) {

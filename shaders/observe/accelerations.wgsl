@@ -2,6 +2,6 @@
 import package::variant;
 import package::common::arena;
 
-fn row(index: u32) -> u32 {
-    return arena::start(variant::ACCELERATIONS) + index * variant::ACCELERATIONS_ROWS;
+fn quad(index: u32) -> u32 {
+    return arena::start(variant::ACCELERATIONS) + index * variant::ACCELERATIONS_QUADS;
 }

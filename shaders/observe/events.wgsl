@@ -20,14 +20,14 @@ fn count(which: u32) -> u32 {
 }
 
 // The two colliders, the environment's step, and flags like a touch's: TOUCHING if it begins, and SENSOR.
-fn row(index: u32) -> u32 {
+fn quad(index: u32) -> u32 {
     return arena::start(variant::EVENTS) + index;
 }
 
 fn push(key: vec4u, begins: bool) {
     let index = atomicAdd(&words[arena::word(count_word(HELD))], 1u);
     let flags = (key.w & touches::SENSOR) | select(0u, touches::TOUCHING, begins);
-    arena::store_bits(row(index), vec4u(key.xy, statuses[progress::status_index()].steps, flags));
+    arena::store_bits(quad(index), vec4u(key.xy, statuses[progress::status_index()].steps, flags));
 }
 
 fn waiting() -> u32 {

@@ -24,8 +24,8 @@ fn before_step(@builtin(global_invocation_id) id: vec3u) {
         marks::raise(marks::UNSEEN);
     }
     if is_skipped && is_tracked(index) {
-        arena::store(accelerations::row(index), vec4f());
-        arena::store(accelerations::row(index) + 1u, vec4f());
+        arena::store(accelerations::quad(index), vec4f());
+        arena::store(accelerations::quad(index) + 1u, vec4f());
     }
     if index == 0u {
         progress::await_step(!is_skipped);
@@ -38,15 +38,15 @@ fn before_step(@builtin(global_invocation_id) id: vec3u) {
     }
     if is_tracked(index) {
         let state = states[body::state_index(index)];
-        arena::store(accelerations::row(index) + 2u, vec4f(state.linear_velocity, 0.0));
-        arena::store(accelerations::row(index) + 3u, vec4f(state.angular_velocity, 0.0));
+        arena::store(accelerations::quad(index) + 2u, vec4f(state.linear_velocity, 0.0));
+        arena::store(accelerations::quad(index) + 3u, vec4f(state.angular_velocity, 0.0));
     }
 }
 
 fn measure_touch(slot: u32) {
     if slot < progress::contact_count() {
         @if(mujoco) touches::stage(slot, block_touches::measure(slot));
-        @if(!mujoco) touches::stage(slot, touches::measure(slot, touches::was_touching(arena::load_bits(contact::row(slot) + contact::KEY).xyz, slot)));
+        @if(!mujoco) touches::stage(slot, touches::measure(slot, touches::was_touching(arena::load_bits(contact::quad(slot) + contact::KEY).xyz, slot)));
     }
 }
 
@@ -85,7 +85,7 @@ fn after_step(@builtin(global_invocation_id) id: vec3u) {
     }
     if is_tracked(index) {
         let state = states[body::state_index(index)];
-        let at = accelerations::row(index);
+        let at = accelerations::quad(index);
         arena::store(at, (vec4f(state.linear_velocity, 0.0) - arena::load(at + 2u)) / settings::time_step);
         arena::store(at + 1u, (vec4f(state.angular_velocity, 0.0) - arena::load(at + 3u)) / settings::time_step);
     }

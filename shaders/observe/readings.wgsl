@@ -20,12 +20,12 @@ fn frame_on(index: u32, position: vec3f, rotation: vec4f) -> BodyState {
 // The acceleration less gravity, in that frame's axes.
 fn accelerometer(index: u32, position: vec3f, rotation: vec4f) -> vec3f {
     let owner = frame_on(index, vec3f(), math::NO_ROTATION);
-    let angular = arena::load(accelerations::row(index) + 1u).xyz;
+    let angular = arena::load(accelerations::quad(index) + 1u).xyz;
     // The origin's acceleration is a mean over the step, so the rest is taken halfway through it too.
     let spin = owner.angular_velocity - 0.5 * settings::time_step * angular;
     let halfway = math::compose(math::exponential(-0.5 * settings::time_step * spin), owner.rotation);
     let lever = math::rotate(halfway, position);
-    let acceleration = arena::load(accelerations::row(index)).xyz + cross(angular, lever) + cross(spin, cross(spin, lever));
+    let acceleration = arena::load(accelerations::quad(index)).xyz + cross(angular, lever) + cross(spin, cross(spin, lever));
     return math::rotate(math::conjugate(math::compose(halfway, rotation)), acceleration - settings::gravity);
 }
 

@@ -8,7 +8,7 @@ import package::rest::sides;
 import package::solver::totals;
 import package::state::{body, contact, manifold, node, progress};
 
-// The rows of a touch, as users get them. The slot's key and flags; then the point and the gap; the normal from the
+// The quads of a touch, as users get them. The slot's key and flags; then the point and the gap; the normal from the
 // key's first collider to its second; the force on the second.
 const KEY = 0u;
 const POINT = 1u;
@@ -22,8 +22,8 @@ struct Touch {
     force: vec3f,
 }
 
-fn row(slot: u32) -> u32 {
-    return arena::start(variant::TOUCHES) + slot * variant::TOUCHES_ROWS;
+fn quad(slot: u32) -> u32 {
+    return arena::start(variant::TOUCHES) + slot * variant::TOUCHES_QUADS;
 }
 
 fn count() -> u32 {
@@ -35,13 +35,13 @@ fn is_touching(key: vec4u) -> bool {
 }
 
 fn was_touching(key: vec3u, guess: u32) -> bool {
-    let slot = pairs::find(row(0u), variant::TOUCHES_ROWS, count(), key, guess);
-    return slot != NONE && is_touching(arena::load_bits(row(slot)));
+    let slot = pairs::find(quad(0u), variant::TOUCHES_QUADS, count(), key, guess);
+    return slot != NONE && is_touching(arena::load_bits(quad(slot)));
 }
 
 // A pair begins to touch when its gap closes. A solid one ends only beyond the slop, so that rest does not flicker.
 fn measure(slot: u32, touched_before: bool) -> Touch {
-    let key = arena::load_bits(contact::row(slot) + contact::KEY).xyz;
+    let key = arena::load_bits(contact::quad(slot) + contact::KEY).xyz;
     let first = tables::collider(key.x);
     let second = tables::collider(key.y);
     let head = contact::head(slot);
@@ -91,7 +91,7 @@ fn measure(slot: u32, touched_before: bool) -> Touch {
 
 // New touches wait in scratch until the old ones have been compared with them.
 fn stage(slot: u32, touch: Touch) {
-    let at = contact::stash_row(slot);
+    let at = contact::stash_quad(slot);
     arena::store_scratch(at + KEY, touch.key);
     arena::store_scratch(at + POINT, bitcast<vec4u>(touch.point));
     arena::store_scratch(at + NORMAL, bitcast<vec4u>(vec4f(touch.normal, 0.0)));
@@ -104,9 +104,9 @@ const PUBLISHED = false;
 
 fn key_at(slot: u32, staged: bool) -> vec4u {
     if staged {
-        return arena::load_scratch(contact::stash_row(slot) + KEY);
+        return arena::load_scratch(contact::stash_quad(slot) + KEY);
     }
-    return arena::load_bits(row(slot) + KEY);
+    return arena::load_bits(quad(slot) + KEY);
 }
 
 // Whether the slot is the first of its pair that touches.
@@ -140,7 +140,7 @@ fn pair_touches(pair: vec2u, guess: u32, staged: bool) -> bool {
 }
 
 fn publish(slot: u32) {
-    for (var part = 0u; part < variant::TOUCHES_ROWS; part++) {
-        arena::store_bits(row(slot) + part, arena::load_scratch(contact::stash_row(slot) + part));
+    for (var part = 0u; part < variant::TOUCHES_QUADS; part++) {
+        arena::store_bits(quad(slot) + part, arena::load_scratch(contact::stash_quad(slot) + part));
     }
 }

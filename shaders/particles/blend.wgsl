@@ -11,9 +11,9 @@ const MOST_BLENDING = 0.6f;
 const GROWTH_RATE = 2.0f;
 
 // The curl of the velocity, and how far the particle is at the surface, from 0 to 1. The walls have yet to be found,
-// so their first row is free.
-fn fields_row(index: u32) -> u32 {
-    return walls::row(index, 0u);
+// so their first quad is free.
+fn fields_quad(index: u32) -> u32 {
+    return walls::quad(index, 0u);
 }
 
 fn kernel(own: Particle, other: Particle, system: systems::System) -> f32 {
@@ -38,7 +38,7 @@ fn find_fields(@builtin(global_invocation_id) id: vec3u) {
     }
     // At a flat surface, the gradient is half of what a wall's mirror image would take away.
     let exposure = length(density.gradient) * system.lattice.wall_range / (1.5 * system.lattice.wall_sum * system.range);
-    arena::store(fields_row(id.x), vec4f(curl * (0.5 * system.lattice.laplacian), saturate(2.0 * exposure - 0.6)));
+    arena::store(fields_quad(id.x), vec4f(curl * (0.5 * system.lattice.laplacian), saturate(2.0 * exposure - 0.6)));
 }
 
 struct Sums {
@@ -63,7 +63,7 @@ fn add_neighbour(sums: ptr<function, Sums>, index: u32, own: Particle, own_field
     var strength = system.cohesion * share;
     if variant::FLUID_FIELDS {
         // Pulling on the whole fluid would jam it, so tension acts only within its skin.
-        let fields = arena::load(fields_row(index));
+        let fields = arena::load(fields_quad(index));
         strength += system.surface_tension * system.lattice.tension_force * own.inverse_mass * own_fields.w * fields.w;
         (*sums).towards_eddy += offset * (weight * (length(fields.xyz) - length(own_fields.xyz)));
     }
@@ -103,7 +103,7 @@ fn blend_neighbours(@builtin(global_invocation_id) id: vec3u) {
     let system = systems::load(own.tag);
     let time = state::round_time();
     let is_fresh = (own.tag & state::FRESH) != 0u;
-    let fields = select(vec4f(), arena::load(fields_row(id.x)), variant::FLUID_FIELDS);
+    let fields = select(vec4f(), arena::load(fields_quad(id.x)), variant::FLUID_FIELDS);
     let blends = !own.is_solid && system.viscosity + system.cohesion + system.surface_tension + system.vorticity > 0.0;
     var sums = Sums(0.0, vec3f(), vec3f(), vec3f(), vec2f(1.0));
     var cursor = lists::begin(id.x);

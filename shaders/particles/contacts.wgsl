@@ -50,14 +50,14 @@ fn limited(vector: vec3f, most: f32) -> vec3f {
 // What static friction does to the pair's relative position.
 fn remembered_shear(own: u32, other: u32, normal: vec3f, slide: vec3f, most: f32, touching: f32) -> vec3f {
     let at = patch_at(normal);
-    let row = arena::start(variant::SHEARS) + state::id_of(own) * variant::SHEARS_ROWS + at / 2u;
-    let old = arena::load_half(row, at & 1u);
+    let quad = arena::start(variant::SHEARS) + state::id_of(own) * variant::SHEARS_QUADS + at / 2u;
+    let old = arena::load_half(quad, at & 1u);
     let scale = MOST_SHEAR * touching;
     var shear = vec3f(unpack2x16snorm(old.x), unpack2x16snorm(old.y).x) * scale;
     shear = select(vec3f(), shear - normal * dot(shear, normal), (old.y & 0xffff0000u) == stamp(other, clock() - 1u));
     shear = limited(shear + slide, min(most / SHEAR_STIFFNESS, scale));
     let stored = shear / scale;
-    arena::store_half(row, at & 1u, vec2u(pack2x16snorm(stored.xy), pack2x16snorm(vec2f(stored.z, 0.0)) | stamp(other, clock())));
+    arena::store_half(quad, at & 1u, vec2u(pack2x16snorm(stored.xy), pack2x16snorm(vec2f(stored.z, 0.0)) | stamp(other, clock())));
     return SHEAR_STIFFNESS * shear;
 }
 

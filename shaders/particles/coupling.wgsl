@@ -83,7 +83,7 @@ fn take_up_carriers(@builtin(global_invocation_id) id: vec3u) {
     let lag = spatial::apply(response, carriers::motion(index, carriers::LAG));
     carriers::store_response(index, response);
     carriers::store_vector(index, carriers::CENTER, center + lag.linear);
-    arena::store(carriers::row(index, carriers::ROTATION), turned(rotation, lag.angular));
+    arena::store(carriers::quad(index, carriers::ROTATION), turned(rotation, lag.angular));
     carriers::store(index, carriers::COURSE, course);
     carriers::store(index, carriers::RAMP, ramp);
     carriers::store(index, carriers::VELOCITY, node::add(node::subtract(course, ramp), spatial::apply(response, carriers::motion(index, carriers::OWED))));
@@ -98,7 +98,7 @@ fn move_body(index: u32, kick: node::Motion, shift: node::Motion) {
     node::store(index, node::UNPUSHED, node::add(node::load(index, node::UNPUSHED), kick));
     node::store(index, node::STRIDE, node::add(node::load(index, node::STRIDE), shift));
     node::store(index, node::TRAVEL, node::add(node::load(index, node::TRAVEL), shift));
-    arena::store(node::row(index) + node::TURN, turned(arena::load(node::row(index) + node::TURN), shift.angular));
+    arena::store(node::quad(index) + node::TURN, turned(arena::load(node::quad(index) + node::TURN), shift.angular));
 }
 
 fn hand_over(index: u32, received: node::Motion, owed: node::Motion, lag: node::Motion) {
@@ -143,7 +143,7 @@ fn move_carriers(@builtin(global_invocation_id) id: vec3u) {
     if (arguments.x & state::ENDS_ROUND) != 0u {
         let before = carriers::posed(index);
         carriers::store_vector(index, carriers::CENTER, before.center + moved.linear);
-        arena::store(carriers::row(index, carriers::ROTATION), turned(before.rotation, moved.angular));
+        arena::store(carriers::quad(index, carriers::ROTATION), turned(before.rotation, moved.angular));
         carriers::clear_crowd(index);
         moved = node::Motion();
     }
@@ -179,7 +179,7 @@ fn build_surroundings(@builtin(global_invocation_id) id: vec3u) {
     }
     if arguments.x == 0u {
         let slot = bvh::collider_at(id.x);
-        bvh::store(bvh::row(0u, id.x), box_of(tables::collider(slot)), slot);
+        bvh::store(bvh::quad(0u, id.x), box_of(tables::collider(slot)), slot);
     } else {
         bvh::build_node(arguments.x, id.x);
     }

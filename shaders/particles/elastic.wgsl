@@ -11,8 +11,8 @@ fn joins(tag: u32) -> Joins {
     return load_joins(params.particle_joins + state::id_of(tag));
 }
 
-fn floats(row: u32) -> vec4f {
-    return bitcast<vec4f>(tables::topology_row(row));
+fn floats(quad: u32) -> vec4f {
+    return bitcast<vec4f>(tables::topology_quad(quad));
 }
 
 fn position(id: u32) -> vec3f {
@@ -24,8 +24,8 @@ fn pull(stretch: vec3f, spring: Spring, h: f32) -> vec3f {
 }
 
 // Stable neo-Hookean (Smith et al. 2018).
-fn of_tetrahedron(row: u32, edges: mat3x3f, own: vec4f, h: f32) -> vec3f {
-    let element = load_tetrahedron(row + 1u);
+fn of_tetrahedron(quad: u32, edges: mat3x3f, own: vec4f, h: f32) -> vec3f {
+    let element = load_tetrahedron(quad + 1u);
     let gradients = mat3x3f(element.second, element.third, element.fourth);
     let strain = edges * transpose(gradients);
     let cofactors = mat3x3f(cross(strain[1], strain[2]), cross(strain[2], strain[0]), cross(strain[0], strain[1]));
@@ -41,22 +41,22 @@ fn push(own: state::Particle) -> vec3f {
     var sum = vec3f();
     for (var at = list.first; at < list.first + list.count; at++) {
         let word = tables::topology_word(at);
-        let row = (word >> ROW_SHIFT) & 0xfffffffu;
+        let quad = (word >> QUAD_SHIFT) & 0xfffffffu;
         let corner = vec4f(vec4u(word & 3u) == vec4u(0u, 1u, 2u, 3u));
-        let ids = tables::topology_row(row);
+        let ids = tables::topology_quad(quad);
         let first = position(ids.x);
         let edge = position(ids.y) - first;
         if word >> KIND_SHIFT == EDGE {
-            sum += pull(edge, load_spring(row + 1u), h) * (corner.x - corner.y);
+            sum += pull(edge, load_spring(quad + 1u), h) * (corner.x - corner.y);
             continue;
         }
         let edges = mat3x3f(edge, position(ids.z) - first, position(ids.w) - first);
         if word >> KIND_SHIFT == HINGE {
             // A weighted sum of the corners, which is the curvature (Bergou et al. 2006).
-            let weights = floats(row + 2u);
-            sum -= pull(edges * weights.yzw, load_spring(row + 1u), h) * dot(weights, corner);
+            let weights = floats(quad + 2u);
+            sum -= pull(edges * weights.yzw, load_spring(quad + 1u), h) * dot(weights, corner);
         } else {
-            sum += of_tetrahedron(row, edges, corner, h);
+            sum += of_tetrahedron(quad, edges, corner, h);
         }
     }
     return sum * own.inverse_mass;

@@ -54,7 +54,7 @@ fn pressure(index: u32, own: state::Particle, among_neighbours: Density, system:
         let kept = state::kept(state::id_of(own.tag));
         if (kept.flags & state::SWOLLEN) != 0u {
             let let_off = min(kept.compression - (1.0 + kept.compression) * min(SWELLING_RATE * state::substep(), 0.5), compression);
-            arena::store(state::kept_row(state::id_of(own.tag)) + 1u, vec4f(kept.velocity, let_off));
+            arena::store(state::kept_quad(state::id_of(own.tag)) + 1u, vec4f(kept.velocity, let_off));
             excess -= max(let_off, 0.0);
         }
     }

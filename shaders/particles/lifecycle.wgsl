@@ -36,7 +36,7 @@ fn is_drained(own: state::Particle) -> bool {
     let system = systems::load(own.tag);
     var is_inside = false;
     for (var number = 0u; number < system.drain_count; number++) {
-        let drain = load_drain_record(system.first_drain + DRAIN_RECORD_ROWS * number);
+        let drain = load_drain_record(system.first_drain + DRAIN_RECORD_QUADS * number);
         is_inside |= all(abs(math::rotate(math::conjugate(drain.rotation), own.position - drain.position)) <= drain.half_extents);
     }
     return is_inside && !state::is_joined(own.tag);
@@ -54,13 +54,13 @@ fn commit_particles(@builtin(global_invocation_id) id: vec3u) {
     if own.tag == NONE {
         return;
     }
-    var kept = state::Kept(own.position, 0u, own.velocity, arena::load(state::push_row(id.x)).w);
+    var kept = state::Kept(own.position, 0u, own.velocity, arena::load(state::push_quad(id.x)).w);
     if (own.tag & state::FRESH) != 0u {
         let old = state::kept(state::id_of(own.tag));
         let is_capped = arena::load_word(lists::crowded_word()) != 0u;
         let is_swollen = (old.flags & state::SWOLLEN) != 0u && (is_capped || (old.compression > 0.0 && !own.is_solid));
         kept.flags = (old.flags & state::SHRINK_BITS) | select(0u, state::SWOLLEN, is_swollen);
-        kept.flags |= select(0u, state::EMBEDDED, arena::load(state::push_row(id.x)).x > 0.02);
+        kept.flags |= select(0u, state::EMBEDDED, arena::load(state::push_quad(id.x)).x > 0.02);
         kept.compression = select(kept.compression, old.compression, is_swollen);
     }
     kept.flags |= select(0u, state::OFF, is_drained(own));
@@ -68,12 +68,12 @@ fn commit_particles(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn set_of(of_particle: state::Particle) -> SetRecord {
-    return load_set_record(params.particle_sets + SET_RECORD_ROWS * state::id_of(of_particle.tag));
+    return load_set_record(params.particle_sets + SET_RECORD_QUADS * state::id_of(of_particle.tag));
 }
 
 // In spacings: how far the stream must go before the next layer is due; the same before this step; and how far it has
 // gone in this step. Then the layers sent before this step.
-fn flow_row(of_particle: state::Particle) -> u32 {
+fn flow_quad(of_particle: state::Particle) -> u32 {
     return arena::start(variant::FLOWS) + state::id_of(of_particle.tag);
 }
 
@@ -98,9 +98,9 @@ fn open_emitters(@builtin(global_invocation_id) id: vec3u) {
     arena::store_word(vacancy_word(id.x), u32((state::kept(id.x).flags & state::OFF) != 0u));
     let own = state::described(id.x);
     if set_of(own).first_particle == id.x {
-        let old = arena::load(flow_row(own));
+        let old = arena::load(flow_quad(own));
         let flow = vec4f(0.0, old.x, speed_of(own) * settings::time_step / set_of(own).spacing, (old.w + layers_due(old)) % 1024.0);
-        arena::store(flow_row(own), vec4f(flow.y + layers_due(flow) - flow.z, flow.yzw));
+        arena::store(flow_quad(own), vec4f(flow.y + layers_due(flow) - flow.z, flow.yzw));
     }
 }
 
@@ -113,7 +113,7 @@ fn emit_particles(@builtin(global_invocation_id) id: vec3u) {
     let emitter = set_of(own);
     let turn = arena::load_word(vacancy_word(id.x)) - arena::load_word(vacancy_word(emitter.first_particle));
     let layer = f32(turn / max(emitter.point_count, 1u));
-    let flow = arena::load(flow_row(own));
+    let flow = arena::load(flow_quad(own));
     let holder = derive::public_state(emitter.body);
     if emitter.point_count == 0u || layer >= layers_due(flow) {
         return;

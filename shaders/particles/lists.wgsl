@@ -5,16 +5,16 @@ import package::common::arena;
 import package::common::bindings::{params, statuses};
 import package::state::progress;
 
-fn row(index: u32, entry: u32) -> u32 {
+fn quad(index: u32, entry: u32) -> u32 {
     return arena::start(variant::NEIGHBOURS) + (entry / 2u) * params.particle_count + index;
 }
 
 fn load(index: u32, entry: u32) -> vec2u {
-    return arena::load_scratch_half(row(index, entry), entry & 1u);
+    return arena::load_scratch_half(quad(index, entry), entry & 1u);
 }
 
 fn store(index: u32, entry: u32, value: vec2u) {
-    arena::store_scratch_half(row(index, entry), entry & 1u, value);
+    arena::store_scratch_half(quad(index, entry), entry & 1u, value);
 }
 
 struct Cursor {

@@ -65,11 +65,11 @@ fn is_solid(signed_inverse_mass: f32) -> bool {
     return variant::SOLIDS && (!variant::FLUIDS || signed_inverse_mass < 0.0);
 }
 
-fn from_rows(place: vec4f, motion: vec4u) -> Particle {
+fn from_quads(place: vec4f, motion: vec4u) -> Particle {
     return Particle(place.xyz, abs(place.w), is_solid(place.w), bitcast<vec3f>(motion.xyz), motion.w);
 }
 
-fn place_row(particle: Particle) -> vec4u {
+fn place_quad(particle: Particle) -> vec4u {
     return bitcast<vec4u>(vec4f(particle.position, select(particle.inverse_mass, -particle.inverse_mass, particle.is_solid)));
 }
 
@@ -79,11 +79,11 @@ fn place(index: u32) -> vec4f {
 
 // Within a round, its position is LOOK_AHEAD into the substep.
 fn load(index: u32) -> Particle {
-    return from_rows(place(index), arena::load_bits(arena::start(variant::MOTIONS) + index));
+    return from_quads(place(index), arena::load_bits(arena::start(variant::MOTIONS) + index));
 }
 
 fn store(index: u32, particle: Particle) {
-    arena::store_scratch(arena::start(variant::PLACES) + index, place_row(particle));
+    arena::store_scratch(arena::start(variant::PLACES) + index, place_quad(particle));
     arena::store_bits(arena::start(variant::MOTIONS) + index, vec4u(bitcast<vec3u>(particle.velocity), particle.tag));
 }
 
@@ -91,7 +91,7 @@ fn vacate(index: u32) {
     arena::store_bits(arena::start(variant::MOTIONS) + index, vec4u(NONE));
 }
 
-// Two more rows each. In a substep they are the position with the pressure, and the push of contacts with the
+// Two more quads each. In a substep they are the position with the pressure, and the push of contacts with the
 // compression. In a search they are the sorted particle, where it will be in the middle of the round.
 fn pressure(index: u32) -> vec4f {
     return bitcast<vec4f>(arena::load_scratch(arena::start(variant::PRESSURES) + index));
@@ -101,17 +101,17 @@ fn store_pressure(index: u32, value: vec4f) {
     arena::store_scratch(arena::start(variant::PRESSURES) + index, bitcast<vec4u>(value));
 }
 
-fn push_row(index: u32) -> u32 {
+fn push_quad(index: u32) -> u32 {
     return arena::start(variant::PUSHES) + index;
 }
 
 fn sorted(index: u32) -> Particle {
-    return from_rows(pressure(index), arena::load_bits(push_row(index)));
+    return from_quads(pressure(index), arena::load_bits(push_quad(index)));
 }
 
 fn store_sorted(index: u32, particle: Particle) {
-    arena::store_scratch(arena::start(variant::PRESSURES) + index, place_row(particle));
-    arena::store_bits(push_row(index), vec4u(bitcast<vec3u>(particle.velocity), particle.tag));
+    arena::store_scratch(arena::start(variant::PRESSURES) + index, place_quad(particle));
+    arena::store_bits(push_quad(index), vec4u(bitcast<vec3u>(particle.velocity), particle.tag));
 }
 
 // A joined particle's place in the sorted order.
@@ -119,19 +119,19 @@ fn rank_word(id: u32) -> u32 {
     return arena::start(variant::RANKS) + id;
 }
 
-fn kept_row(id: u32) -> u32 {
+fn kept_quad(id: u32) -> u32 {
     return arena::start(variant::PARTICLE_STATES) + 2u * id;
 }
 
 fn kept(id: u32) -> Kept {
-    let first = arena::load_bits(kept_row(id));
-    let second = arena::load(kept_row(id) + 1u);
+    let first = arena::load_bits(kept_quad(id));
+    let second = arena::load(kept_quad(id) + 1u);
     return Kept(bitcast<vec3f>(first.xyz), first.w, second.xyz, second.w);
 }
 
 fn keep(id: u32, value: Kept) {
-    arena::store_bits(kept_row(id), vec4u(bitcast<vec3u>(value.position), value.flags));
-    arena::store(kept_row(id) + 1u, vec4f(value.velocity, value.compression));
+    arena::store_bits(kept_quad(id), vec4u(bitcast<vec3u>(value.position), value.flags));
+    arena::store(kept_quad(id) + 1u, vec4f(value.velocity, value.compression));
 }
 
 // As a particle is kept that has just been put somewhere.
@@ -139,12 +139,12 @@ fn fresh(position: vec3f, velocity: vec3f, is_on: bool) -> Kept {
     return Kept(position, select(0u, SHRINK_BITS, variant::SOLIDS) | SWOLLEN | select(OFF, 0u, is_on), velocity, FAR);
 }
 
-fn force_row(id: u32) -> u32 {
+fn force_quad(id: u32) -> u32 {
     return arena::start(variant::PARTICLE_FORCES) + id;
 }
 
 // As the scene has it, with the scene's word for a tag.
 fn described(id: u32) -> Particle {
     let at = params.particle_starts + 2u * id;
-    return from_rows(bitcast<vec4f>(tables::topology_row(at)), tables::topology_row(at + 1u));
+    return from_quads(bitcast<vec4f>(tables::topology_quad(at)), tables::topology_quad(at + 1u));
 }

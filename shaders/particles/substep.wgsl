@@ -56,7 +56,7 @@ fn gather_pushes(@builtin(global_invocation_id) id: vec3u) {
         state::store_pressure(id.x, vec4f(own.position, pressure.x));
     }
     if variant::SOLIDS || (arguments.x & state::ENDS_STEP) != 0u {
-        arena::store(state::push_row(id.x), vec4f(push, pressure.y));
+        arena::store(state::push_quad(id.x), vec4f(push, pressure.y));
     }
 }
 
@@ -116,7 +116,7 @@ fn held(index: u32, own: Particle, push: vec3f, pin: elastic::PinRecord) -> vec3
     let holder = carriers::posed(pin.body);
     let arm = math::rotate(holder.rotation, pin.point - tables::body(pin.body).center_of_mass);
     let moved = node::velocity_at(carriers::motion(pin.body, carriers::MOVED), arm).linear + node::velocity_at(carriers::motion(pin.body, carriers::VELOCITY), arm).linear * h;
-    let mobility = arena::load(walls::row(index, 0u)).x * carriers::sharers(pin.body, vec3f());
+    let mobility = arena::load(walls::quad(index, 0u)).x * carriers::sharers(pin.body, vec3f());
     let pull = ((holder.center - own.position) + arm + moved - push - own.velocity * ((1.0 - state::LOOK_AHEAD) * h)) * (own.inverse_mass / (own.inverse_mass + mobility));
     if mobility != 0.0 || (carriers::listens(pin.body) && pin.body != body::WORLD) {
         carriers::receive(pin.body, arm, -pull / (own.inverse_mass * h));
@@ -134,7 +134,7 @@ fn move_particles(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let system = systems::load(own.tag);
-    var correction = Correction(select(vec3f(), arena::load(state::push_row(id.x)).xyz, variant::SOLIDS), vec3f(), 0.0);
+    var correction = Correction(select(vec3f(), arena::load(state::push_quad(id.x)).xyz, variant::SOLIDS), vec3f(), 0.0);
     var pressure = 0.0;
     if !own.is_solid {
         pressure = state::pressure(id.x).w;
@@ -150,7 +150,7 @@ fn move_particles(@builtin(global_invocation_id) id: vec3u) {
     if (arguments.x & state::ENDS_ROUND) == 0u {
         own = systems::predicted(system, own);
     } else if (arguments.x & state::ENDS_STEP) != 0u {
-        arena::store_front(state::push_row(id.x), vec2f(correction.left / system.rest_offset));
+        arena::store_front(state::push_quad(id.x), vec2f(correction.left / system.rest_offset));
         commit::check_sizes(abs(own.velocity) / params.length_unit, abs(own.position) / params.length_unit, vec3f());
     }
     state::store(id.x, own);

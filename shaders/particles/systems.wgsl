@@ -35,8 +35,8 @@ struct System {
 }
 
 fn load(tag: u32) -> System {
-    let fixed = load_system_record(params.particle_systems + SYSTEM_RECORD_ROWS * state::system_of(tag));
-    let own = load_system_parameters(arena::start(variant::SYSTEM_TABLE) + state::system_of(tag) * variant::SYSTEM_TABLE_ROWS);
+    let fixed = load_system_record(params.particle_systems + SYSTEM_RECORD_QUADS * state::system_of(tag));
+    let own = load_system_parameters(arena::start(variant::SYSTEM_TABLE) + state::system_of(tag) * variant::SYSTEM_TABLE_QUADS);
     let material = own.material;
     return System(
         fixed.range, fixed.fluid_radius, fixed.solid_radius, fixed.cell, fixed.rest_offset, fixed.contact_offset,
@@ -60,7 +60,7 @@ fn predicted(system: System, particle: state::Particle) -> state::Particle {
     let h = state::substep();
     var velocity = particle.velocity + settings::gravity * (system.gravity_scale * h);
     if variant::PARTICLE_LOADS {
-        velocity += arena::load(state::force_row(state::id_of(particle.tag))).xyz * (particle.inverse_mass * h);
+        velocity += arena::load(state::force_quad(state::id_of(particle.tag))).xyz * (particle.inverse_mass * h);
     }
     if system.has_wind {
         let size = radius(system, particle.is_solid);

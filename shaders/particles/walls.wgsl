@@ -33,7 +33,7 @@ fn count(tag: u32) -> u32 {
 }
 
 // Each is its normal; its offset along that; its collider and weight; and its body's mobility there.
-fn row(index: u32, number: u32) -> u32 {
+fn quad(index: u32, number: u32) -> u32 {
     return arena::start(variant::WALLS) + number * params.particle_count + index;
 }
 
@@ -61,16 +61,16 @@ fn store(index: u32, number: u32, position: vec3f, normal: vec3f, gap: f32, slot
         mobility = carriers::join(owner, position - carriers::vector(owner, carriers::CENTER), normal);
     }
     let offset = dot(unpacked(bits), position) - gap;
-    arena::store_bits(row(index, number), vec4u(bits, bitcast<u32>(offset), slot | (u32(weight * 1023.0 + 0.5) << 22u), bitcast<u32>(mobility)));
+    arena::store_bits(quad(index, number), vec4u(bits, bitcast<u32>(offset), slot | (u32(weight * 1023.0 + 0.5) << 22u), bitcast<u32>(mobility)));
 }
 
-// A pinned particle has no walls, and keeps its holder's mobility in the first row.
+// A pinned particle has no walls, and keeps its holder's mobility in the first quad.
 fn store_mobility(index: u32, mobility: f32) {
-    arena::store(row(index, 0u), vec4f(mobility));
+    arena::store(quad(index, 0u), vec4f(mobility));
 }
 
 fn open(index: u32, number: u32, position: vec3f, system: systems::System) -> Wall {
-    let bits = arena::load_bits(row(index, number));
+    let bits = arena::load_bits(quad(index, number));
     let collider = tables::collider(bits.z & SLOT_BITS);
     var wall = Wall();
     wall.normal = unpacked(bits.x);

@@ -22,8 +22,8 @@ fn top() -> u32 {
     return u32(count(0u) > MOST_ROOTS) + u32(count(1u) > MOST_ROOTS) + u32(count(2u) > MOST_ROOTS) + u32(count(3u) > MOST_ROOTS);
 }
 
-// A row for each body slot comes first, for the caller's use. Particles need the BVH within a step, in rows of its own.
-fn row(level: u32, index: u32) -> u32 {
+// A quad for each body slot comes first, for the caller's use. Particles need the BVH within a step, in quads of its own.
+fn quad(level: u32, index: u32) -> u32 {
     let below = select(vec4u(), vec4u(count(0u), count(1u), count(2u), count(3u)), vec4u(0u, 1u, 2u, 3u) < vec4u(level));
     return select(0u, arena::start(variant::SURROUNDINGS), variant::PARTICLES) + params.body_slots + 2u * (below.x + below.y + below.z + below.w + index);
 }
@@ -61,15 +61,15 @@ fn build_leaf(index: u32, swept: bool) {
     if !owner.enabled || !collider.enabled {
         box = boxes::EMPTY;
     }
-    store(row(0u, index), box, slot);
+    store(quad(0u, index), box, slot);
 }
 
 fn build_node(level: u32, index: u32) {
     var box = boxes::EMPTY;
     for (var child = 8u * index; child < min(8u * index + 8u, count(level - 1u)); child++) {
-        box = boxes::join(box, load(row(level - 1u, child)));
+        box = boxes::join(box, load(quad(level - 1u, child)));
     }
-    store(row(level, index), box, NONE);
+    store(quad(level, index), box, NONE);
 }
 
 // Finds the colliders whose boxes a moving box meets.
@@ -94,7 +94,7 @@ fn is_over(walk: Walk) -> bool {
 fn visit(walk: ptr<function, Walk>) -> u32 {
     let level = (*walk).level;
     let index = (*walk).index;
-    let at = row(level, index);
+    let at = quad(level, index);
     let box = load(at);
     let first = clamp(box.low - (*walk).box.high, vec3f(-1e18), vec3f(1e18)) * (*walk).slowness;
     let second = clamp(box.high - (*walk).box.low, vec3f(-1e18), vec3f(1e18)) * (*walk).slowness;

@@ -18,7 +18,7 @@ const ANGULAR_MOMENTUM = 5u;
 const FASTEST_DAMPING = 1e4f;
 
 fn sum_word(leader: u32, which: u32) -> u32 {
-    return arena::start(variant::CLUSTER_SUMS) + leader * variant::CLUSTER_SUMS_ROWS + which * sums::WORDS;
+    return arena::start(variant::CLUSTER_SUMS) + leader * variant::CLUSTER_SUMS_QUADS + which * sums::WORDS;
 }
 
 fn join_contact(slot: u32) {
@@ -113,9 +113,9 @@ fn combine(owner: body::Body) -> node::Motion {
     let inertia = about_leader + math::skew(center) * math::skew(masses.x * center);
     let axes = math::axes_of(owner.rotation);
     let own = transpose(axes) * inertia * axes * (units.x * units.y * units.y);
-    arena::store(cluster::row(index, cluster::CENTER), vec4f(center * units.y * axes, masses.x * units.x));
-    arena::store(cluster::row(index, cluster::MOMENTS), vec4f(own[0].x, own[1].y, own[2].z, masses.y / masses.x));
-    arena::store(cluster::row(index, cluster::PRODUCTS), vec4f(own[0].y, own[0].z, own[1].z, masses.z / masses.x));
+    arena::store(cluster::quad(index, cluster::CENTER), vec4f(center * units.y * axes, masses.x * units.x));
+    arena::store(cluster::quad(index, cluster::MOMENTS), vec4f(own[0].x, own[1].y, own[2].z, masses.y / masses.x));
+    arena::store(cluster::quad(index, cluster::PRODUCTS), vec4f(own[0].y, own[0].z, own[1].z, masses.z / masses.x));
     let momentum = sums::read(sum_word(index, MOMENTUM));
     let spin = math::inverse(inertia) * (sums::read(sum_word(index, ANGULAR_MOMENTUM)) - cross(center, momentum));
     return node::Motion(node::load(index, node::VELOCITY).linear + momentum * (units.y / masses.x), spin);
@@ -134,7 +134,7 @@ fn entry(owner: body::Body) -> u32 {
     let head = body::load(leader);
     let is_carried = head.kind != body::DYNAMIC;
     let shift = (owner.center - head.center) - select(center_of(leader) * units_of(leader).y, vec3f(), is_carried);
-    arena::store(cluster::row(owner.node, cluster::ARM), vec4f(math::rotate(math::conjugate(owner.rotation), shift), 0.0));
-    arena::store(cluster::row(owner.node, cluster::ROTATION), math::compose(math::conjugate(head.rotation), owner.rotation));
+    arena::store(cluster::quad(owner.node, cluster::ARM), vec4f(math::rotate(math::conjugate(owner.rotation), shift), 0.0));
+    arena::store(cluster::quad(owner.node, cluster::ROTATION), math::compose(math::conjugate(head.rotation), owner.rotation));
     return body::MERGED | (leader << body::LEADER_SHIFT) | select(0u, body::CARRIED, is_carried && leader != owner.node);
 }

@@ -143,7 +143,7 @@ fn review_joint(slot: u32) {
 // Returns the flag. Under selective waking a support can leave too slowly to be felt.
 fn check_bearing(slot: u32, head: vec4u, a: body::Body, b: body::Body, is_closed: bool) -> u32 {
     if !a.asleep && !b.asleep {
-        return select(0u, contact::BEARING, is_closed && any(arena::load(contact::row(slot) + contact::LOADS) > vec4f()));
+        return select(0u, contact::BEARING, is_closed && any(arena::load(contact::quad(slot) + contact::LOADS) > vec4f()));
     }
     if (head.w & contact::BEARING) != 0u && !is_closed {
         keep_awake(a);
@@ -212,7 +212,7 @@ fn review_contact(slot: u32) {
         let pair = sides::colliders(slot);
         let slop = tables::slop(min(tables::thickness(tables::collider(pair.x)), tables::thickness(tables::collider(pair.y))));
         let gap = math::min4(contact::gaps(slot));
-        let runs = variant::SURFACE_VELOCITY && any(arena::load(contact::row(slot) + contact::SURFACES).xy != vec2f());
+        let runs = variant::SURFACE_VELOCITY && any(arena::load(contact::quad(slot) + contact::SURFACES).xy != vec2f());
         is_closed = gap <= slop;
         if variant::SLEEPING {
             stir(a, b, rules::motion(of_b));

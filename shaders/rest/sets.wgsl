@@ -27,7 +27,7 @@ const SHUFFLE = 2592223u;
 const UNSHUFFLE = 28191u;
 
 fn word(index: u32, which: u32) -> u32 {
-    return arena::start(variant::SETS) + index * variant::SETS_ROWS + which;
+    return arena::start(variant::SETS) + index * variant::SETS_QUADS + which;
 }
 
 fn read(index: u32, which: u32) -> u32 {

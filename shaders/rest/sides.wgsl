@@ -5,7 +5,7 @@ import package::common::{arena, tables};
 import package::state::{body, cluster, contact};
 
 fn colliders(slot: u32) -> vec2u {
-    return arena::load_bits(contact::row(slot) + contact::KEY).xy;
+    return arena::load_bits(contact::quad(slot) + contact::KEY).xy;
 }
 
 // A and B.
@@ -21,7 +21,7 @@ fn bodies(slot: u32, head: vec4u) -> vec2u {
 // The step in joint space has no contacts before it starts. There the broadphase's pairs stand for them, which reach as
 // far as the step can. A pair that is not solved joins the world to itself.
 fn of_pair(slot: u32) -> vec2u {
-    let key = arena::load_scratch(pairs::found_row(slot));
+    let key = arena::load_scratch(pairs::found_quad(slot));
     let a = tables::collider(key.x);
     let b = tables::collider(key.y);
     return select(vec2u(a.body, b.body), vec2u(body::WORLD), pairs::is_passive(a, b));

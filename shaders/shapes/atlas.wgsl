@@ -1,14 +1,14 @@
 // The records of shapes that are more than a few numbers: hulls, compounds, meshes and height fields. Each is stored
-// once, about the centre of its bounding box, and known by its first row. `pack/atlas` in the host packs them.
+// once, about the centre of its bounding box, and known by its first quad. `pack/atlas` in the host packs them.
 import package::common::bindings::{atlas, large_atlas, unpack};
 
-fn bits(row: u32) -> vec4u {
-    @if(atlas_texture) return textureLoad(large_atlas, vec2u(row % LINE, row / LINE), 0);
-    @if(!atlas_texture) return unpack(atlas[row]);
+fn bits(quad: u32) -> vec4u {
+    @if(atlas_texture) return textureLoad(large_atlas, vec2u(quad % LINE, quad / LINE), 0);
+    @if(!atlas_texture) return unpack(atlas[quad]);
 }
 
-fn floats(row: u32) -> vec4f {
-    return bitcast<vec4f>(bits(row));
+fn floats(quad: u32) -> vec4f {
+    return bitcast<vec4f>(bits(quad));
 }
 
 fn hull(record: u32) -> HullLayout {
@@ -35,9 +35,9 @@ fn grid(record: u32) -> HeightGrid {
     return load_height_grid(record + GRID);
 }
 
-// From a list of words that starts at a row.
-fn word(first_row: u32, index: u32) -> u32 {
-    let at = first_row + index / 4u;
+// From a list of words that starts at a quad.
+fn word(first_quad: u32, index: u32) -> u32 {
+    let at = first_quad + index / 4u;
     @if(atlas_texture) return bits(at)[index & 3u];
     @if(!atlas_texture && long_words) return u32(atlas[at][(index >> 1u) & 1u] >> (32u * (index & 1u)));
     @if(!atlas_texture && !long_words) return atlas[at][index & 3u];

@@ -11,19 +11,19 @@ struct Pick {
     link: u32,
 }
 
-fn furthest_of(first_row: u32, direction: vec3f) -> Pick {
+fn furthest_of(first_quad: u32, direction: vec3f) -> Pick {
     var best = Pick();
     var most = -FAR;
-    var at = first_row;
+    var at = first_quad;
     var was_last = false;
     loop {
-        let row = atlas::bits(at);
-        let vector = bitcast<vec3f>(row.xyz);
+        let quad = atlas::bits(at);
+        let vector = bitcast<vec3f>(quad.xyz);
         let along = dot(vector, direction);
-        best = Pick(select(best.vector, vector, along > most), select(best.link, row.w & ~LAST, along > most));
+        best = Pick(select(best.vector, vector, along > most), select(best.link, quad.w & ~LAST, along > most));
         most = max(most, along);
         at++;
-        was_last = (row.w & LAST) != 0u;
+        was_last = (quad.w & LAST) != 0u;
         continuing {
             break if was_last;
         }
@@ -47,8 +47,8 @@ fn face(record: u32, side: u32, direction: vec3f) -> Pick {
 }
 
 // A corner's place in its ring, and the ring's length.
-fn place_in_ring(row: u32) -> vec2u {
-    let link = atlas::bits(row).w;
+fn place_in_ring(quad: u32) -> vec2u {
+    let link = atlas::bits(quad).w;
     return vec2u(link & 0xffffu, link >> 16u);
 }
 

@@ -1,6 +1,6 @@
 // Finds the leaves of a record that a moving box meets, in rising order. A ray is a box of no size.
 //
-// Each node of the BVH holds its four children's boxes, in a row for each axis, as 16-bit shares of the record's
+// Each node of the BVH holds its four children's boxes, in a quad for each axis, as 16-bit shares of the record's
 // bounds. Levels are full but for the last, so there are no links, and three bits a level serve as the stack.
 import package::common::constants::NONE;
 import package::shapes::atlas;
@@ -37,9 +37,9 @@ fn begin(record: u32, paired: bool, low: vec3f, high: vec3f, travel: vec3f, limi
 }
 
 // Narrows the times at which each child is met.
-fn clip(times: mat2x4f, row: vec4u, low: f32, high: f32, slowness: f32) -> mat2x4f {
-    let first = (vec4f(row & vec4u(0xffffu)) * (1.0 / 65535.0) - high) * slowness;
-    let second = (vec4f(row >> vec4u(16u)) * (1.0 / 65535.0) - low) * slowness;
+fn clip(times: mat2x4f, quad: vec4u, low: f32, high: f32, slowness: f32) -> mat2x4f {
+    let first = (vec4f(quad & vec4u(0xffffu)) * (1.0 / 65535.0) - high) * slowness;
+    let second = (vec4f(quad >> vec4u(16u)) * (1.0 / 65535.0) - low) * slowness;
     return mat2x4f(max(times[0], min(first, second)), min(times[1], max(first, second)));
 }
 

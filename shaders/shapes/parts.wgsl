@@ -18,7 +18,7 @@ fn piece_count(record: u32) -> u32 {
 }
 
 fn piece_of(record: u32, leaf: u32) -> atlas::Piece {
-    return atlas::load_piece(atlas::compound(record).first_piece + atlas::PIECE_ROWS * leaf);
+    return atlas::load_piece(atlas::compound(record).first_piece + atlas::PIECE_QUADS * leaf);
 }
 
 fn detail_of(kind: u32, record: u32) -> vec3u {

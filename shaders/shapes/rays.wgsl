@@ -74,8 +74,8 @@ fn within_curved(shape: Shape, origin: vec3f, direction: vec3f) -> Span {
 fn within_hull(record: u32, origin: vec3f, direction: vec3f) -> Span {
     var span = WHOLE_LINE;
     let first = hull::first_plane(record);
-    for (var row = first; row < first + hull::face_count(record) && span.enter <= span.leave; row++) {
-        span = shared_by(span, behind_plane(atlas::floats(row), origin, direction));
+    for (var quad = first; quad < first + hull::face_count(record) && span.enter <= span.leave; quad++) {
+        span = shared_by(span, behind_plane(atlas::floats(quad), origin, direction));
     }
     return span;
 }

@@ -1,6 +1,6 @@
 // The triangles of meshes and height fields, and how the surface goes on beyond their edges.
 //
-// A mesh's leaf is three rows, each a corner and the word of the edge from it. A height field's is a word: a cell's
+// A mesh's leaf is three quads, each a corner and the word of the edge from it. A height field's is a word: a cell's
 // first sample.
 import package::common::math;
 import package::shapes::atlas;

@@ -94,7 +94,7 @@ fn first_setback(owner: body::Body, core: cores::Core, path: vec3f, only_fixed: 
 // How far the body must be moved back from where its travel ends. What takes it along must not take it through what is fixed.
 fn setback(owner: body::Body, travel: node::Motion) -> vec3f {
     let core = cores::of_body(owner);
-    let path = travel.linear + math::rotation_change(arena::load(node::row(owner.node) + node::TURN), core.center);
+    let path = travel.linear + math::rotation_change(arena::load(node::quad(owner.node) + node::TURN), core.center);
     var back = vec3f();
     var is_second = false;
     loop {

@@ -90,7 +90,7 @@ fn commit(index: u32) {
     }
     var velocity = node::load(index, node::VELOCITY);
     var travel = node::load(index, node::TRAVEL);
-    let turn = arena::load(node::row(index) + node::TURN);
+    let turn = arena::load(node::quad(index) + node::TURN);
     if cluster::is_whole(before) {
         let shift = cluster::shift(before);
         travel.linear += math::rotation_change(turn, shift);
@@ -133,7 +133,7 @@ fn follow(index: u32) {
         return;
     }
     let leader = body::load(before.leader);
-    let rotation = normalize(math::compose(leader.rotation, arena::load(cluster::row(index, cluster::ROTATION))));
+    let rotation = normalize(math::compose(leader.rotation, arena::load(cluster::quad(index, cluster::ROTATION))));
     let offset = math::rotate(rotation, cluster::arm(before)) - cluster::shift(leader);
     let moved = node::load(before.leader, node::TRAVEL);
     var velocity = node::load(before.leader, node::VELOCITY);

@@ -116,7 +116,7 @@ fn positions(index: u32, first: bool) {
     var turn = math::NO_ROTATION;
     if !first {
         travel = node::load(index, node::TRAVEL);
-        turn = arena::load(node::row(index) + node::TURN);
+        turn = arena::load(node::quad(index) + node::TURN);
     }
     var mean = velocity;
     if added_mass::applies_to(index) && start.kind == body::DYNAMIC {
@@ -141,5 +141,5 @@ fn positions(index: u32, first: bool) {
     }
     node::store(index, node::STRIDE, moved);
     node::store(index, node::TRAVEL, node::add(travel, moved));
-    arena::store(node::row(index) + node::TURN, math::compose(math::exponential(moved.angular), turn));
+    arena::store(node::quad(index) + node::TURN, math::compose(math::exponential(moved.angular), turn));
 }

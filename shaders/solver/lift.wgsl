@@ -23,7 +23,7 @@ fn resting_depth(arm: f32) -> f32 {
 
 // Once a step, with the loads that the step ends on. `softness` is the bias rate and the mass scale.
 fn adjust(slot: u32, geometry: contact::Geometry, k: manifold::Compliance, gaps: vec4f, loads: vec4f, softness: vec2f, arm: f32, is_overflow: bool) {
-    let kept = arena::load(contact::row(slot) + contact::ARMS + 1u).zw;
+    let kept = arena::load(contact::quad(slot) + contact::ARMS + 1u).zw;
     let sags = manifold::own_compliances(k, geometry) * loads * ((1.0 / softness.y - 1.0) / softness.x);
     let sag = dot(sags, loads) * manifold::reciprocal(math::sum4(loads));
     // An overlap that bears no load, and a blow that has left no dent, both lift nothing.
@@ -32,7 +32,7 @@ fn adjust(slot: u32, geometry: contact::Geometry, k: manifold::Compliance, gaps:
     let gain = min(RATE_SHARE * softness.x * settings::time_step, select(MOST_GAIN, MOST_OVERFLOW_GAIN, is_overflow));
     let lift = clamp(kept.y + gain * excess, 0.0, 2.0 * sag);
     if lift != kept.y {
-        arena::store_back(contact::row(slot) + contact::ARMS + 1u, vec2f(kept.x, lift));
-        arena::store(contact::row(slot) + contact::GAPS, gaps + (kept.y - lift));
+        arena::store_back(contact::quad(slot) + contact::ARMS + 1u, vec2f(kept.x, lift));
+        arena::store(contact::quad(slot) + contact::GAPS, gaps + (kept.y - lift));
     }
 }

@@ -4,17 +4,17 @@ import package::common::arena;
 import package::common::bindings::params;
 import package::state::{contact, manifold, turning};
 
-fn row(slot: u32) -> u32 {
-    return arena::start(variant::TOTALS) + slot * variant::TOTALS_ROWS;
+fn quad(slot: u32) -> u32 {
+    return arena::start(variant::TOTALS) + slot * variant::TOTALS_QUADS;
 }
 
 fn load(slot: u32) -> manifold::Split {
-    return manifold::Split(bitcast<vec3f>(arena::load_scratch(row(slot)).xyz), bitcast<vec3f>(arena::load_scratch(row(slot) + 1u).xyz));
+    return manifold::Split(bitcast<vec3f>(arena::load_scratch(quad(slot)).xyz), bitcast<vec3f>(arena::load_scratch(quad(slot) + 1u).xyz));
 }
 
 fn store(slot: u32, total: manifold::Split) {
-    arena::store_scratch(row(slot), bitcast<vec4u>(vec4f(total.pressing, 0.0)));
-    arena::store_scratch(row(slot) + 1u, bitcast<vec4u>(vec4f(total.sliding, 0.0)));
+    arena::store_scratch(quad(slot), bitcast<vec4u>(vec4f(total.pressing, 0.0)));
+    arena::store_scratch(quad(slot) + 1u, bitcast<vec4u>(vec4f(total.sliding, 0.0)));
 }
 
 // Takes a total to another frame. The impulse keeps its direction in the world, and the centre of pressure its place among

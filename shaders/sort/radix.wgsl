@@ -3,7 +3,7 @@ import package::variant;
 import package::common::arena;
 
 fn offset(side: u32, index: u32) -> u32 {
-    return arena::start(variant::SORT_ITEMS) + index * variant::SORT_ITEMS_ROWS + 2u * side;
+    return arena::start(variant::SORT_ITEMS) + index * variant::SORT_ITEMS_QUADS + 2u * side;
 }
 
 fn load(side: u32, index: u32) -> vec2u {

@@ -65,7 +65,7 @@ impl Module {
         self.0.starts_with("package::jobs::")
     }
 
-    /// Whether its kernels are written out for the rows of one scene's trees.
+    /// Whether its kernels are written out for the quads of one scene's trees.
     pub fn is_unrolled(self) -> bool {
         matches!(self, multibody::unrolled::MODULE | fused::unrolled::MODULE)
     }
@@ -133,10 +133,10 @@ fn variant_constants(variant: Variant, module: Module) -> String {
         ("UNROLLED_WORKGROUP", crate::UNROLLED_WORKGROUP),
         ("SWEEPS_FOR_FEW", crate::SWEEPS_FOR_FEW),
         ("MOST_SWEEPS", crate::MOST_SWEEPS),
-        ("SEGMENT_WORK_ROWS", crate::SEGMENT_WORK_ROWS),
-        ("AXIS_WORK_ROWS", crate::AXIS_WORK_ROWS),
+        ("SEGMENT_WORK_QUADS", crate::SEGMENT_WORK_QUADS),
+        ("AXIS_WORK_QUADS", crate::AXIS_WORK_QUADS),
         ("BLOCK_DIMENSIONS", blocks.dimensions),
-        ("BLOCK_HEAD_ROWS", blocks.head_rows()),
+        ("BLOCK_HEAD_QUADS", blocks.head_quads()),
         ("UNROLLED_SEGMENTS", unrolled.segments),
         ("UNROLLED_AXES", unrolled.axes),
         ("UNROLLED_PATHS", unrolled.paths),
@@ -176,8 +176,8 @@ fn variant_constants(variant: Variant, module: Module) -> String {
         text += &format!("const {} = {value};\n", name.to_uppercase());
     }
     for &region in Region::ALL {
-        let (name, rows) = (region.constant(), region.rows(variant.features));
-        text += &format!("const {name} = {}u;\nconst {name}_ROWS = {rows}u;\n", region as u32);
+        let (name, quads) = (region.constant(), region.quads(variant.features));
+        text += &format!("const {name} = {}u;\nconst {name}_QUADS = {quads}u;\n", region as u32);
     }
     text
 }

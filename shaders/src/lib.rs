@@ -10,7 +10,9 @@ mod region;
 mod variant;
 
 pub use compose::{ComposeError, Kernel, Module, compose};
-pub use multibody::{AXIS_WORK_ROWS, BlockLayout, GPU_LANES, MOST_SWEEPS, SEGMENT_WORK_ROWS, SWEEPS_FOR_FEW, Unrolled};
+pub use multibody::{
+    AXIS_WORK_QUADS, BlockLayout, GPU_LANES, MOST_SWEEPS, SEGMENT_WORK_QUADS, SWEEPS_FOR_FEW, Unrolled,
+};
 pub use operation::Operation;
 pub use region::{Arena, Region};
 pub use variant::{Features, Mapping, Variant};
@@ -20,7 +22,7 @@ pub mod kernels {
     include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 }
 
-/// Environments that share a workgroup in the fused schedule: one SIMD vector on a CPU, one cache line of rows on a GPU.
+/// Environments that share a workgroup in the fused schedule: one SIMD vector on a CPU, one cache line of quads on a GPU.
 pub const FUSED_TILE: u32 = 8;
 /// Environments that share a workgroup of an unrolled kernel.
 pub const UNROLLED_WORKGROUP: u32 = 32;

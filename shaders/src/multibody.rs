@@ -8,11 +8,11 @@ pub const GPU_LANES: u32 = 16;
 /// from there.
 pub const SWEEPS_FOR_FEW: u32 = 100;
 pub const MOST_SWEEPS: u32 = 400;
-/// Rows of scratch, as `trees/work.wgsl` lays them out.
-pub const SEGMENT_WORK_ROWS: u32 = 40;
-pub const AXIS_WORK_ROWS: u32 = 14;
-/// The rows of a block's record that describe it.
-const DESCRIPTION_ROWS: u32 = 7;
+/// Quads of scratch, as `trees/work.wgsl` lays them out.
+pub const SEGMENT_WORK_QUADS: u32 = 40;
+pub const AXIS_WORK_QUADS: u32 = 14;
+/// The quads of a block's record that describe it.
+const DESCRIPTION_QUADS: u32 = 7;
 
 /// The sizes of what an unrolled kernel holds in private memory, and the pairs of shapes that it may meet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,28 +53,29 @@ impl Unrolled {
 pub struct BlockLayout {
     /// The most rows that a contact has.
     pub dimensions: u32,
-    pub impulse_rows: u32,
+    pub impulse_quads: u32,
 }
 
 impl BlockLayout {
     pub fn of(features: Features) -> Self {
         let dimensions: u32 = if features.rolling_friction { 6 } else { 3 + u32::from(features.spinning_friction) };
         let impulses = if features.elliptic { dimensions } else { 2 * (dimensions - 1) };
-        Self { dimensions, impulse_rows: impulses.div_ceil(4) }
+        Self { dimensions, impulse_quads: impulses.div_ceil(4) }
     }
 
     /// All before the entries.
-    pub fn head_rows(self) -> u32 {
-        DESCRIPTION_ROWS + 2 * self.impulse_rows + (self.dimensions * (self.dimensions + 3) / 2 + 3).div_ceil(4)
+    pub fn head_quads(self) -> u32 {
+        DESCRIPTION_QUADS + 2 * self.impulse_quads + (self.dimensions * (self.dimensions + 3) / 2 + 3).div_ceil(4)
     }
 
     /// What the sweeps of an unrolled kernel read of a block.
-    pub fn unrolled_rows(self, entries: u32) -> u32 {
-        self.head_rows() - DESCRIPTION_ROWS + (self.dimensions * entries).div_ceil(4)
+    pub fn unrolled_quads(self, entries: u32) -> u32 {
+        self.head_quads() - DESCRIPTION_QUADS + (self.dimensions * entries).div_ceil(4)
     }
 
     /// A whole record, for an unrolled kernel with so many entries or a looped one with paths of this depth.
-    pub fn rows(self, entries: u32, depth: u32) -> u32 {
-        (DESCRIPTION_ROWS + self.unrolled_rows(entries)).max(self.head_rows() + 2 * depth * self.dimensions.div_ceil(4))
+    pub fn quads(self, entries: u32, depth: u32) -> u32 {
+        (DESCRIPTION_QUADS + self.unrolled_quads(entries))
+            .max(self.head_quads() + 2 * depth * self.dimensions.div_ceil(4))
     }
 }

@@ -71,22 +71,22 @@ operations! {
 #[derive(Clone, Copy)]
 pub struct Table {
     pub region: Region,
-    /// If its items are axes: the rows of a joint before the first, and the rows of each.
-    pub axis_rows: Option<(u32, u32)>,
+    /// If its items are axes: the quads of a joint before the first, and the quads of each.
+    pub axis_quads: Option<(u32, u32)>,
 }
 
 impl Operation {
     /// None for one that changes the state.
     pub fn table(self) -> Option<Table> {
         use Operation::*;
-        let of_items = |region| Some(Table { region, axis_rows: None });
-        let of_axes = |region, before, each| Some(Table { region, axis_rows: Some((before, each)) });
+        let of_items = |region| Some(Table { region, axis_quads: None });
+        let of_axes = |region, before, each| Some(Table { region, axis_quads: Some((before, each)) });
         match self {
             Setting => of_items(Region::Settings),
             BodyParameter | Inertia | ForgetMass => of_items(Region::BodyTable),
             ColliderParameter => of_items(Region::ColliderTable),
             JointParameter => of_items(Region::JointTable),
-            AxisParameter | Limits => of_axes(Region::JointTable, JointParameters::ROWS, AxisParameters::ROWS),
+            AxisParameter | Limits => of_axes(Region::JointTable, JointParameters::QUADS, AxisParameters::QUADS),
             SystemParameter => of_items(Region::SystemTable),
             SetParameter => of_items(Region::SetTable),
             Rules => of_items(Region::RestTable),
@@ -97,7 +97,7 @@ impl Operation {
             SoftCollider => of_items(Region::SoftColliders),
             SoftJoint => of_items(Region::SoftJoints),
             SoftPair => of_items(Region::SoftPairs),
-            SoftAxis => of_axes(Region::SoftJoints, SoftnessParameters::ROWS, SoftAxisParameters::ROWS),
+            SoftAxis => of_axes(Region::SoftJoints, SoftnessParameters::QUADS, SoftAxisParameters::QUADS),
             MinEffort => of_axes(Region::MinEfforts, 0, 1),
             Force | Torque | ForceAtPoint | ClearForces | Impulse | AngularImpulse | ImpulseAtPoint => None,
             Position | Pose | LinearVelocity | AngularVelocity | State | NextPose | Kind | Enabled | Start | Wake => {

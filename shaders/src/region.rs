@@ -7,11 +7,11 @@ use crate::{BlockLayout, Features};
 /// One of the buffers that hold every environment's private data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arena {
-    /// 16-byte rows of parameters, which a step only reads. They are stored once until environments differ.
+    /// Quads of parameters, which a step only reads. They are stored once until environments differ.
     Tables,
-    /// 16-byte rows, most of which outlast a step.
+    /// Quads, most of which outlast a step.
     Kept,
-    /// 16-byte rows that never do.
+    /// Quads that never do.
     Scratch,
     /// 4-byte atomic words.
     Words,
@@ -20,14 +20,14 @@ pub enum Arena {
 impl Arena {
     pub const ALL: [Self; 4] = [Self::Tables, Self::Kept, Self::Scratch, Self::Words];
 
-    pub fn row_bytes(self) -> u64 {
+    pub fn quad_bytes(self) -> u64 {
         if self == Self::Words { 4 } else { 16 }
     }
 }
 
 macro_rules! regions {
-    (|$features:ident| $($name:ident $constant:literal in $arena:ident: $rows:expr,)*) => {
-        /// An array that each environment has in an arena. The shader module that uses one describes its rows.
+    (|$features:ident| $($name:ident $constant:literal in $arena:ident: $quads:expr,)*) => {
+        /// An array that each environment has in an arena. The shader module that uses one describes its quads.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Region {
             $($name,)*
@@ -42,10 +42,10 @@ macro_rules! regions {
                 }
             }
 
-            /// Rows an item.
-            pub fn rows(self, $features: Features) -> u32 {
+            /// Quads an item.
+            pub fn quads(self, $features: Features) -> u32 {
                 match self {
-                    $(Self::$name => $rows,)*
+                    $(Self::$name => $quads,)*
                 }
             }
 
@@ -61,26 +61,26 @@ macro_rules! regions {
 
 regions! { |features|
     Settings "SETTINGS" in Tables: 3,
-    BodyTable "BODY_TABLE" in Tables: BodyParameters::ROWS,
-    ColliderTable "COLLIDER_TABLE" in Tables: ColliderParameters::ROWS,
-    JointTable "JOINT_TABLE" in Tables: JointParameters::ROWS + AxisParameters::ROWS * features.axes_per_joint(),
+    BodyTable "BODY_TABLE" in Tables: BodyParameters::QUADS,
+    ColliderTable "COLLIDER_TABLE" in Tables: ColliderParameters::QUADS,
+    JointTable "JOINT_TABLE" in Tables: JointParameters::QUADS + AxisParameters::QUADS * features.axes_per_joint(),
     Bodies "BODIES" in Kept: 2,
     Starts "STARTS" in Kept: 4,
     Forces "FORCES" in Kept: 1,
     Torques "TORQUES" in Kept: 1,
-    Nodes "NODES" in Kept: node_rows(features),
+    Nodes "NODES" in Kept: node_quads(features),
     JointStates "JOINT_STATES" in Kept: 6 + 2 * features.axes_per_joint(),
     Boxes "BOXES" in Kept: 2,
     FixedBvh "FIXED_BVH" in Kept: 2,
     MovingBvh "MOVING_BVH" in Kept: 2,
-    Contacts "CONTACTS" in Kept: contact_rows(features),
+    Contacts "CONTACTS" in Kept: contact_quads(features),
     Accelerations "ACCELERATIONS" in Kept: 4,
     Touches "TOUCHES" in Kept: 4,
     Events "EVENTS" in Kept: 1,
     Totals "TOTALS" in Scratch: 2,
     Found "FOUND" in Scratch: 1,
     Unsorted "UNSORTED" in Scratch: 1,
-    Stash "STASH" in Scratch: contact_rows(features),
+    Stash "STASH" in Scratch: contact_quads(features),
     JointWork "JOINT_WORK" in Scratch: 5 + features.axes_per_joint(),
     Segments "SEGMENTS" in Scratch: if features.restitution { 60 } else { 58 },
     ChainLinks "CHAIN_LINKS" in Scratch: 2,
@@ -99,14 +99,14 @@ regions! { |features|
     SortItems "SORT_ITEMS" in Words: 4,
     SortCounts "SORT_COUNTS" in Words: 16,
     ScanTotals "SCAN_TOTALS" in Words: 1,
-    SystemTable "SYSTEM_TABLE" in Tables: SystemParameters::ROWS,
+    SystemTable "SYSTEM_TABLE" in Tables: SystemParameters::QUADS,
     SetTable "SET_TABLE" in Tables: 1,
     ParticleStates "PARTICLE_STATES" in Kept: 2,
     ParticleForces "PARTICLE_FORCES" in Kept: 1,
     Shears "SHEARS" in Kept: 12,
     Flows "FLOWS" in Kept: 1,
     Carriers "CARRIERS" in Kept: 31,
-    // A step's rows for particles are split between two arenas, so that a million fit the default bindings.
+    // A step's quads for particles are split between two arenas, so that a million fit the default bindings.
     Motions "MOTIONS" in Kept: 1,
     Pushes "PUSHES" in Kept: 1,
     Walls "WALLS" in Kept: 4,
@@ -121,7 +121,7 @@ regions! { |features|
     Mutual "MUTUAL" in Words: 1,
     Capped "CAPPED" in Words: 1,
     CarrierSums "CARRIER_SUMS" in Words: 18,
-    RestTable "REST_TABLE" in Tables: RestParameters::ROWS,
+    RestTable "REST_TABLE" in Tables: RestParameters::QUADS,
     Histories "HISTORIES" in Kept: 3,
     Clusters "CLUSTERS" in Kept: 5,
     RestFlags "REST_FLAGS" in Words: 1,
@@ -129,14 +129,14 @@ regions! { |features|
     Sets "SETS" in Words: 7,
     ClusterSums "CLUSTER_SUMS" in Words: 36,
     ClusterLoads "CLUSTER_LOADS" in Words: 24,
-    MediaTable "MEDIA_TABLE" in Tables: MediaParameters::ROWS,
+    MediaTable "MEDIA_TABLE" in Tables: MediaParameters::QUADS,
     RoleTable "ROLE_TABLE" in Tables: 1,
     WavePhase "WAVE_PHASE" in Kept: 1,
     AddedMasses "ADDED_MASSES" in Tables: 6,
     StartForceTable "START_FORCE_TABLE" in Tables: 1,
-    SoftColliders "SOFT_COLLIDERS" in Tables: SoftColliderParameters::ROWS,
-    SoftJoints "SOFT_JOINTS" in Tables: SoftnessParameters::ROWS + SoftAxisParameters::ROWS * features.axes_per_joint(),
-    SoftPairs "SOFT_PAIRS" in Tables: SoftPairParameters::ROWS,
+    SoftColliders "SOFT_COLLIDERS" in Tables: SoftColliderParameters::QUADS,
+    SoftJoints "SOFT_JOINTS" in Tables: SoftnessParameters::QUADS + SoftAxisParameters::QUADS * features.axes_per_joint(),
+    SoftPairs "SOFT_PAIRS" in Tables: SoftPairParameters::QUADS,
     BodyWeights "BODY_WEIGHTS" in Tables: 1,
     AxisWeights "AXIS_WEIGHTS" in Tables: features.axes_per_joint(),
     AxisImpulses "AXIS_IMPULSES" in Kept: 1 + features.axes_per_joint(),
@@ -145,7 +145,7 @@ regions! { |features|
     Strikes "STRIKES" in Words: 1,
 }
 
-fn node_rows(features: Features) -> u32 {
+fn node_quads(features: Features) -> u32 {
     match features {
         Features { added_mass: true, .. } => 14,
         Features { full_inertia: true, .. } => 11,
@@ -153,9 +153,9 @@ fn node_rows(features: Features) -> u32 {
     }
 }
 
-fn contact_rows(features: Features) -> u32 {
+fn contact_quads(features: Features) -> u32 {
     match features {
-        Features { mujoco: true, .. } => 2 + 2 * BlockLayout::of(features).impulse_rows,
+        Features { mujoco: true, .. } => 2 + 2 * BlockLayout::of(features).impulse_quads,
         Features { surface_velocity: true, .. } | Features { restitution: true, .. } => 15,
         Features { rolling: true, .. } => 14,
         _ => 13,

@@ -238,7 +238,7 @@ pub enum Mapping {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub mapping: Mapping,
-    /// Whether rows move as 64-bit integers, which the device must support.
+    /// Whether quads move as 64-bit integers, which the device must support.
     pub long_words: bool,
     /// Whether the atlas of shapes is too large for a buffer, and so is in a texture.
     pub atlas_texture: bool,
@@ -252,7 +252,7 @@ impl Variant {
         Self { mapping, long_words: false, atlas_texture: false, features, unrolled: None }
     }
 
-    /// Environments whose rows are interleaved.
+    /// Environments whose quads are interleaved.
     pub fn tile(self) -> u32 {
         if self.is_wide() { 1 } else { FUSED_TILE }
     }

@@ -6,14 +6,14 @@ import package::state::{node, spatial};
 // Each brings the mean velocity of a substep closer by about the angle turned in it.
 const MIDPOINT_ITERATIONS = 3u;
 
-// Six rows, in the body's axes. The first five have the diagonal and the products of the mass, then of the inertia,
-// then the coupling's second column; their last words and the sixth row have its first and third.
-fn table_row(index: u32) -> u32 {
-    return arena::start(variant::ADDED_MASSES) + index * variant::ADDED_MASSES_ROWS;
+// Six quads, in the body's axes. The first five have the diagonal and the products of the mass, then of the inertia,
+// then the coupling's second column; their last words and the sixth quad have its first and third.
+fn table_quad(index: u32) -> u32 {
+    return arena::start(variant::ADDED_MASSES) + index * variant::ADDED_MASSES_QUADS;
 }
 
 fn added(index: u32) -> node::Response {
-    let at = table_row(index);
+    let at = table_quad(index);
     let first = mat3x4f(arena::load_table(at), arena::load_table(at + 1u), arena::load_table(at + 2u));
     let coupling = mat3x3f(vec3f(first[0].w, first[1].w, first[2].w), arena::load_table(at + 4u).xyz, arena::load_table(at + 5u).xyz);
     return node::Response(math::symmetric(first[0].xyz, first[1].xyz), math::symmetric(first[2].xyz, arena::load_table(at + 3u).xyz), coupling);

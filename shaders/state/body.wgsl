@@ -51,22 +51,22 @@ struct Placement {
     axes: mat3x3f,
 }
 
-fn row(index: u32) -> u32 {
-    return arena::start(variant::BODIES) + index * variant::BODIES_ROWS;
+fn quad(index: u32) -> u32 {
+    return arena::start(variant::BODIES) + index * variant::BODIES_QUADS;
 }
 
 fn load(index: u32) -> Body {
-    let first = arena::load_bits(row(index));
+    let first = arena::load_bits(quad(index));
     let enabled = (first.w & ENABLED) != 0u;
     let kind = select(FIXED, first.w & KIND_BITS, enabled);
     let merged = variant::MERGING && (first.w & MERGED) != 0u;
     let leader = select(index, (first.w & LEADER_BITS) >> LEADER_SHIFT, merged);
-    return Body(bitcast<vec3f>(first.xyz), arena::load(row(index) + 1u), kind, enabled, first.w, index, leader, variant::SLEEPING && (first.w & ASLEEP) != 0u, merged);
+    return Body(bitcast<vec3f>(first.xyz), arena::load(quad(index) + 1u), kind, enabled, first.w, index, leader, variant::SLEEPING && (first.w & ASLEEP) != 0u, merged);
 }
 
 fn store(index: u32, center: vec3f, rotation: vec4f, flags: u32) {
-    arena::store_bits(row(index), vec4u(bitcast<vec3u>(center), flags));
-    arena::store(row(index) + 1u, rotation);
+    arena::store_bits(quad(index), vec4u(bitcast<vec3u>(center), flags));
+    arena::store(quad(index) + 1u, rotation);
 }
 
 fn shown(flags: u32) -> u32 {
@@ -89,10 +89,10 @@ fn is_stepped(owner: Body) -> bool {
 }
 
 fn set_flag(index: u32, flag: u32, on: bool) {
-    let first = arena::load_bits(row(index));
+    let first = arena::load_bits(quad(index));
     let flags = select(first.w & ~flag, first.w | flag, on);
     if flags != first.w {
-        arena::store_bits(row(index), vec4u(first.xyz, flags));
+        arena::store_bits(quad(index), vec4u(first.xyz, flags));
     }
 }
 

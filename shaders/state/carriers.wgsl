@@ -8,7 +8,7 @@ import package::common::{arena, math, sums, tables};
 import package::common::bindings::{params, words};
 import package::state::{body, node, spatial};
 
-// Pairs of rows, as in a node. The impulse for the solver's next substep; and the part of that which is a forecast.
+// Pairs of quads, as in a node. The impulse for the solver's next substep; and the part of that which is a forecast.
 const LOAD = 0u;
 const FORECAST = 2u;
 // What particles have given in this substep of the bodies, and in this step.
@@ -23,32 +23,32 @@ const VELOCITY = 14u;
 const MOVED = 16u;
 // The part of the course that forces added at once, and that the carrier gains over the substep instead.
 const RAMP = 18u;
-// Single rows, as at the start of the round.
+// Single quads, as at the start of the round.
 const CENTER = 20u;
 const ROTATION = 21u;
-// Nine rows: how it answers an impulse.
+// Nine quads: how it answers an impulse.
 const RESPONSE = 22u;
 
-fn row(index: u32, field: u32) -> u32 {
-    return arena::start(variant::CARRIERS) + index * variant::CARRIERS_ROWS + field;
+fn quad(index: u32, field: u32) -> u32 {
+    return arena::start(variant::CARRIERS) + index * variant::CARRIERS_QUADS + field;
 }
 
 fn vector(index: u32, field: u32) -> vec3f {
-    return arena::load(row(index, field)).xyz;
+    return arena::load(quad(index, field)).xyz;
 }
 
 fn store_vector(index: u32, field: u32, value: vec3f) {
-    arena::store(row(index, field), vec4f(value, 0.0));
+    arena::store(quad(index, field), vec4f(value, 0.0));
 }
 
 fn motion(index: u32, field: u32) -> node::Motion {
-    let first = arena::load(row(index, field));
-    return node::Motion(first.xyz, vec3f(first.w, arena::load(row(index, field + 1u)).xy));
+    let first = arena::load(quad(index, field));
+    return node::Motion(first.xyz, vec3f(first.w, arena::load(quad(index, field + 1u)).xy));
 }
 
 fn store(index: u32, field: u32, value: node::Motion) {
-    arena::store(row(index, field), vec4f(value.linear, value.angular.x));
-    arena::store_front(row(index, field + 1u), value.angular.yz);
+    arena::store(quad(index, field), vec4f(value.linear, value.angular.x));
+    arena::store_front(quad(index, field + 1u), value.angular.yz);
 }
 
 fn matrix(index: u32, field: u32) -> mat3x3f {
@@ -75,7 +75,7 @@ fn store_response(index: u32, value: node::Response) {
 fn posed(index: u32) -> body::Body {
     var owner = body::load(index);
     owner.center = vector(index, CENTER);
-    owner.rotation = arena::load(row(index, ROTATION));
+    owner.rotation = arena::load(quad(index, ROTATION));
     return owner;
 }
 
@@ -97,7 +97,7 @@ fn listens(index: u32) -> bool {
 
 // Six words for the crowd that touches it, then the sums of their impulses, as a node's overflow contacts have them.
 fn first_word(index: u32) -> u32 {
-    return arena::start(variant::CARRIER_SUMS) + index * variant::CARRIER_SUMS_ROWS;
+    return arena::start(variant::CARRIER_SUMS) + index * variant::CARRIER_SUMS_QUADS;
 }
 
 // A crowd is a symmetric matrix of whole numbers: the particles that push along each direction, in these parts of one.

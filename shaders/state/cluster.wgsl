@@ -6,7 +6,7 @@ import package::common::{arena, math, sums, tables};
 import package::common::bindings::params;
 import package::state::{body, node};
 
-// A member's rows: from the node's centre to its own, in its own axes; and its rotation in the leader's frame.
+// A member's quads: from the node's centre to its own, in its own axes; and its rotation in the leader's frame.
 const ARM = 0u;
 const ROTATION = 1u;
 // A leader's, in its axes: from its own centre to the common one, and the mass; the moments and the linear damping;
@@ -19,15 +19,15 @@ const PRODUCTS = 4u;
 const STEADY = 0u;
 const PASSING = 2u * sums::WORDS;
 
-fn row(index: u32, field: u32) -> u32 {
-    return arena::start(variant::CLUSTERS) + index * variant::CLUSTERS_ROWS + field;
+fn quad(index: u32, field: u32) -> u32 {
+    return arena::start(variant::CLUSTERS) + index * variant::CLUSTERS_QUADS + field;
 }
 
 fn arm(owner: body::Body) -> vec3f {
     if !owner.merged {
         return vec3f();
     }
-    return arena::load(row(owner.node, ARM)).xyz;
+    return arena::load(quad(owner.node, ARM)).xyz;
 }
 
 // The same in world axes.
@@ -44,9 +44,9 @@ fn is_whole(owner: body::Body) -> bool {
 fn parameters(owner: body::Body) -> tables::BodyParameters {
     var whole = tables::body(owner.node);
     if is_whole(owner) {
-        let moments = arena::load(row(owner.node, MOMENTS));
-        let products = arena::load(row(owner.node, PRODUCTS));
-        whole.mass = arena::load(row(owner.node, CENTER)).w;
+        let moments = arena::load(quad(owner.node, MOMENTS));
+        let products = arena::load(quad(owner.node, PRODUCTS));
+        whole.mass = arena::load(quad(owner.node, CENTER)).w;
         whole.moments = moments.xyz;
         whole.products = products.xyz;
         whole.linear_damping = moments.w;
@@ -59,7 +59,7 @@ fn parameters(owner: body::Body) -> tables::BodyParameters {
 fn posed(owner: body::Body, has_moved: bool) -> body::Body {
     var result = owner;
     if has_moved {
-        let turn = arena::load(node::row(owner.leader) + node::TURN);
+        let turn = arena::load(node::quad(owner.leader) + node::TURN);
         result.center += node::load(owner.leader, node::TRAVEL).linear + math::rotation_change(turn, shift(owner));
         result.rotation = math::compose(turn, owner.rotation);
     }
@@ -72,7 +72,7 @@ fn motion(owner: body::Body, field: u32) -> node::Motion {
 }
 
 fn load_word(leader: u32, which: u32) -> u32 {
-    return arena::start(variant::CLUSTER_LOADS) + leader * variant::CLUSTER_LOADS_ROWS + which;
+    return arena::start(variant::CLUSTER_LOADS) + leader * variant::CLUSTER_LOADS_QUADS + which;
 }
 
 // What the sums count in, so that they suit any size.

@@ -10,7 +10,7 @@ const KEY = 0u;
 const HEAD = 1u;
 // The normal from A to B, and the friction coefficient.
 const NORMAL = 2u;
-// Two rows: from each centre of mass to the manifold's origin on that body; then the rolling limit, and the lift
+// Two quads: from each centre of mass to the manifold's origin on that body; then the rolling limit, and the lift
 // that `solver/lift.wgsl` describes.
 const ARMS = 3u;
 // From here to the friction, one component a point. U and V lie along the tangents of the normal's frame.
@@ -19,10 +19,10 @@ const V = 6u;
 // Less the lift.
 const GAPS = 7u;
 const LOADS = 8u;
-// Coulomb friction: impulses along the first tangent, then the second. Simplified: the first row holds both, the
+// Coulomb friction: impulses along the first tangent, then the second. Simplified: the first quad holds both, the
 // torque about the origin, and the torque about the centre of friction.
 const FRICTION = 9u;
-// Two rows: where it stuck, as `narrowphase/anchors.wgsl` describes.
+// Two quads: where it stuck, as `narrowphase/anchors.wgsl` describes.
 const ANCHORS = 11u;
 // If the scene rolls: the rolling impulse in the normal's frame.
 const ROLLING = 13u;
@@ -42,7 +42,7 @@ const RETURNING = 0x10000000u;
 const FLAT = 0x20000000u;
 const MARKS = UNLOADED | ANCHORED | RETURNING | FLAT;
 
-// Rows of the slot's stash, once the broadphase has done with that. The sliding velocity that a contact which is going
+// Quads of the slot's stash, once the broadphase has done with that. The sliding velocity that a contact which is going
 // back must cancel; that by which the bend of a link's path moves it; and the first of those that impacts use.
 const CREEP = 0u;
 const CURVE = 1u;
@@ -97,34 +97,34 @@ struct Impulses {
     rolling: vec3f,
 }
 
-fn row(slot: u32) -> u32 {
-    return arena::start(variant::CONTACTS) + slot * variant::CONTACTS_ROWS;
+fn quad(slot: u32) -> u32 {
+    return arena::start(variant::CONTACTS) + slot * variant::CONTACTS_QUADS;
 }
 
-fn stash_row(slot: u32) -> u32 {
-    return arena::start(variant::STASH) + slot * variant::STASH_ROWS;
+fn stash_quad(slot: u32) -> u32 {
+    return arena::start(variant::STASH) + slot * variant::STASH_QUADS;
 }
 
 fn stashed(slot: u32, field: u32) -> vec4f {
-    return bitcast<vec4f>(arena::load_scratch(stash_row(slot) + field));
+    return bitcast<vec4f>(arena::load_scratch(stash_quad(slot) + field));
 }
 
 fn stash(slot: u32, field: u32, value: vec4f) {
-    arena::store_scratch(stash_row(slot) + field, bitcast<vec4u>(value));
+    arena::store_scratch(stash_quad(slot) + field, bitcast<vec4u>(value));
 }
 
 fn head(slot: u32) -> vec4u {
-    return arena::load_bits(row(slot) + HEAD);
+    return arena::load_bits(quad(slot) + HEAD);
 }
 
 fn set_flags(slot: u32, old: vec4u, flags: u32) {
     if flags != old.w {
-        arena::store_bits(row(slot) + HEAD, vec4u(old.xyz, flags));
+        arena::store_bits(quad(slot) + HEAD, vec4u(old.xyz, flags));
     }
 }
 
 fn geometry(slot: u32) -> Geometry {
-    let at = row(slot);
+    let at = quad(slot);
     let normal = arena::load(at + NORMAL);
     let first = arena::load(at + ARMS);
     let second = arena::load(at + ARMS + 1u);
@@ -133,7 +133,7 @@ fn geometry(slot: u32) -> Geometry {
 }
 
 fn store_geometry(slot: u32, value: Geometry) {
-    let at = row(slot);
+    let at = quad(slot);
     arena::store(at + NORMAL, vec4f(value.normal, value.friction));
     arena::store(at + ARMS, vec4f(value.arm_a, value.arm_b.x));
     arena::store(at + ARMS + 1u, vec4f(value.arm_b.yz, value.rolling, value.lift));
@@ -142,16 +142,16 @@ fn store_geometry(slot: u32, value: Geometry) {
 }
 
 fn restitution(slot: u32) -> f32 {
-    return arena::load(row(slot) + SURFACES).z;
+    return arena::load(quad(slot) + SURFACES).z;
 }
 
 // The true ones.
 fn gaps(slot: u32) -> vec4f {
-    return arena::load(row(slot) + GAPS) + geometry(slot).lift;
+    return arena::load(quad(slot) + GAPS) + geometry(slot).lift;
 }
 
 fn impulses(slot: u32, simplified: bool) -> Impulses {
-    let at = row(slot);
+    let at = quad(slot);
     var value = Impulses(arena::load(at + LOADS), arena::load(at + FRICTION), vec4f(), vec3f());
     if !simplified {
         value.second = arena::load(at + FRICTION + 1u);
@@ -163,7 +163,7 @@ fn impulses(slot: u32, simplified: bool) -> Impulses {
 }
 
 fn store_impulses(slot: u32, value: Impulses, simplified: bool) {
-    let at = row(slot);
+    let at = quad(slot);
     arena::store(at + LOADS, value.loads);
     arena::store(at + FRICTION, value.first);
     if !simplified {

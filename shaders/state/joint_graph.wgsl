@@ -20,7 +20,7 @@ fn header() -> JointGraphHeader {
 }
 
 fn record(slot: u32) -> JointRecord {
-    return load_joint_record(params.joint_graph + JOINT_GRAPH_HEADER_ROWS + JOINT_RECORD_ROWS * slot);
+    return load_joint_record(params.joint_graph + JOINT_GRAPH_HEADER_QUADS + JOINT_RECORD_QUADS * slot);
 }
 
 fn joint(slot: u32) -> Joint {
@@ -28,13 +28,13 @@ fn joint(slot: u32) -> Joint {
     return Joint(slot, own.parent, own.child, own.form, own.next);
 }
 
-fn term(row: u32) -> CouplingTerm {
-    return load_coupling_term(row);
+fn term(quad: u32) -> CouplingTerm {
+    return load_coupling_term(quad);
 }
 
-// The row of a body's `BodyJoints`.
-fn body_row(index: u32) -> u32 {
-    return params.joint_graph + JOINT_GRAPH_HEADER_ROWS + JOINT_RECORD_ROWS * params.joint_slots + index;
+// The quad of a body's `BodyJoints`.
+fn body_quad(index: u32) -> u32 {
+    return params.joint_graph + JOINT_GRAPH_HEADER_QUADS + JOINT_RECORD_QUADS * params.joint_slots + index;
 }
 
 // NONE unless a tree moves the body.
@@ -42,7 +42,7 @@ fn segment_of(body: u32) -> u32 {
     if !variant::ARTICULATIONS {
         return NONE;
     }
-    return load_body_joints(body_row(body)).segment;
+    return load_body_joints(body_quad(body)).segment;
 }
 
 // One that sleeps stands firm, like any other body.
@@ -86,8 +86,8 @@ fn keeps_apart(a: u32, b: u32, is_paired: bool) -> bool {
     if !variant::JOINTS && !variant::ARTICULATIONS {
         return false;
     }
-    let first = load_body_joints(body_row(a));
-    let second = load_body_joints(body_row(b));
+    let first = load_body_joints(body_quad(a));
+    let second = load_body_joints(body_quad(b));
     // Both list it, and one may be a hub.
     let swap = second.exclusions.y - second.exclusions.x < first.exclusions.y - first.exclusions.x;
     let list = select(first.exclusions, second.exclusions, swap);

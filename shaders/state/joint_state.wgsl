@@ -1,5 +1,5 @@
 // Each joint slot's parameters, its state, and what the step keeps for it between sweeps. Each of the three regions
-// has some rows for each axis. An axis is named by its joint's slot times 8, plus its number.
+// has some quads for each axis. An axis is named by its joint's slot times 8, plus its number.
 import package::variant;
 import package::common::{arena, math};
 import package::common::bindings::params;
@@ -8,12 +8,12 @@ import package::state::node::Motion;
 
 // State. Whether the joint is on, and for how long it has been apart. The first joint of a tree also holds that tree's excess energy, and whether it has any.
 const SWITCH = 0u;
-// Two rows: an impulse along each row in the latest substep.
+// Two quads: an impulse along each row in the latest substep.
 const IMPULSES = 1u;
 // The impulses of a ball's limits: twist, two swings and cone. A distance has the state of `joints/winch.wgsl` there.
 const BALL_IMPULSES = 3u;
 const WINCH = BALL_IMPULSES;
-// Two rows: the mean force and torque on the child in the last step.
+// Two quads: the mean force and torque on the child in the last step.
 const REACTION = 4u;
 const AXIS_STATES = 6u;
 // An axis's: the position without its whole turns, those turns, the velocity, and the motor's mean effort.
@@ -21,35 +21,35 @@ const READING = 0u;
 // Target position, target velocity and effort; then, in a tree, the effort of its friction and limits.
 const COMMANDS = 1u;
 
-// Work. Three rows: what the nodes carry into the next substep of this joint's impulses.
+// Work. Three quads: what the nodes carry into the next substep of this joint's impulses.
 const CARRIED = 0u;
 // An axis's: its position and velocity at the start of the substep, its motor's impulse so far, and its compliance.
 const AXIS_WORK = 3u;
 // The last two: the impulse on the child so far in this step.
-const TOTAL = variant::JOINT_WORK_ROWS - 2u;
+const TOTAL = variant::JOINT_WORK_QUADS - 2u;
 
 fn axis_id(slot: u32, number: u32) -> u32 {
     return 8u * slot + number;
 }
 
-fn table_row(slot: u32) -> u32 {
-    return arena::start(variant::JOINT_TABLE) + slot * variant::JOINT_TABLE_ROWS;
+fn table_quad(slot: u32) -> u32 {
+    return arena::start(variant::JOINT_TABLE) + slot * variant::JOINT_TABLE_QUADS;
 }
 
-fn row(slot: u32, field: u32) -> u32 {
-    return arena::start(variant::JOINT_STATES) + slot * variant::JOINT_STATES_ROWS + field;
+fn quad(slot: u32, field: u32) -> u32 {
+    return arena::start(variant::JOINT_STATES) + slot * variant::JOINT_STATES_QUADS + field;
 }
 
-fn axis_row(axis: u32, field: u32) -> u32 {
-    return row(axis / 8u, AXIS_STATES + 2u * (axis % 8u) + field);
+fn axis_quad(axis: u32, field: u32) -> u32 {
+    return quad(axis / 8u, AXIS_STATES + 2u * (axis % 8u) + field);
 }
 
 fn parameters(slot: u32) -> JointParameters {
-    return load_joint_parameters(table_row(slot));
+    return load_joint_parameters(table_quad(slot));
 }
 
 fn axis_parameters(axis: u32) -> AxisParameters {
-    return load_axis_parameters(table_row(axis / 8u) + JOINT_PARAMETERS_ROWS + AXIS_PARAMETERS_ROWS * (axis % 8u));
+    return load_axis_parameters(table_quad(axis / 8u) + JOINT_PARAMETERS_QUADS + AXIS_PARAMETERS_QUADS * (axis % 8u));
 }
 
 fn max_speed(axis: u32) -> f32 {
@@ -61,34 +61,34 @@ fn min_effort(axis: u32, highest: f32) -> f32 {
     if !variant::MIN_EFFORTS {
         return -highest;
     }
-    let given = arena::load_table(arena::start(variant::MIN_EFFORTS_TABLE) + axis / 8u * variant::MIN_EFFORTS_TABLE_ROWS + axis % 8u).x;
+    let given = arena::load_table(arena::start(variant::MIN_EFFORTS_TABLE) + axis / 8u * variant::MIN_EFFORTS_TABLE_QUADS + axis % 8u).x;
     return select(min(given, highest), -highest, given >= FAR);
 }
 
 fn is_enabled(slot: u32) -> bool {
-    return arena::load(row(slot, SWITCH)).x != 0.0;
+    return arena::load(quad(slot, SWITCH)).x != 0.0;
 }
 
 fn motion(slot: u32, field: u32) -> Motion {
-    let first = arena::load(row(slot, field));
-    return Motion(first.xyz, vec3f(first.w, arena::load(row(slot, field) + 1u).xy));
+    let first = arena::load(quad(slot, field));
+    return Motion(first.xyz, vec3f(first.w, arena::load(quad(slot, field) + 1u).xy));
 }
 
 fn set_motion(slot: u32, field: u32, value: Motion) {
-    arena::store(row(slot, field), vec4f(value.linear, value.angular.x));
-    arena::store_front(row(slot, field) + 1u, value.angular.yz);
+    arena::store(quad(slot, field), vec4f(value.linear, value.angular.x));
+    arena::store_front(quad(slot, field) + 1u, value.angular.yz);
 }
 
 fn reading(axis: u32) -> vec4f {
-    return arena::load(axis_row(axis, READING));
+    return arena::load(axis_quad(axis, READING));
 }
 
 fn set_reading(axis: u32, value: vec4f) {
-    arena::store(axis_row(axis, READING), value);
+    arena::store(axis_quad(axis, READING), value);
 }
 
 fn commands(axis: u32) -> vec4f {
-    return arena::load(axis_row(axis, COMMANDS));
+    return arena::load(axis_quad(axis, COMMANDS));
 }
 
 // Whole turns are kept apart, so that a wheel turns as smoothly after an hour as at the start.
@@ -102,11 +102,11 @@ fn wound(angle: f32, turns: f32) -> vec2f {
 }
 
 fn work(slot: u32, field: u32) -> vec4f {
-    return bitcast<vec4f>(arena::load_scratch(arena::start(variant::JOINT_WORK) + slot * variant::JOINT_WORK_ROWS + field));
+    return bitcast<vec4f>(arena::load_scratch(arena::start(variant::JOINT_WORK) + slot * variant::JOINT_WORK_QUADS + field));
 }
 
 fn set_work(slot: u32, field: u32, value: vec4f) {
-    arena::store_scratch(arena::start(variant::JOINT_WORK) + slot * variant::JOINT_WORK_ROWS + field, bitcast<vec4u>(value));
+    arena::store_scratch(arena::start(variant::JOINT_WORK) + slot * variant::JOINT_WORK_QUADS + field, bitcast<vec4u>(value));
 }
 
 fn axis_work(axis: u32) -> vec4f {

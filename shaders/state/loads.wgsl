@@ -4,34 +4,34 @@ import package::variant;
 import package::common::{arena, tables};
 import package::state::{body, node};
 
-fn force_row(index: u32) -> u32 {
+fn force_quad(index: u32) -> u32 {
     return arena::start(variant::FORCES) + index;
 }
 
 // Its w holds the steps left.
-fn torque_row(index: u32) -> u32 {
+fn torque_quad(index: u32) -> u32 {
     return arena::start(variant::TORQUES) + index;
 }
 
 fn force(index: u32) -> vec3f {
-    return arena::load(force_row(index)).xyz;
+    return arena::load(force_quad(index)).xyz;
 }
 
 fn torque(index: u32) -> vec3f {
-    return arena::load(torque_row(index)).xyz;
+    return arena::load(torque_quad(index)).xyz;
 }
 
 fn set_force(index: u32, value: vec3f) {
-    arena::store(force_row(index), vec4f(value, 0.0));
+    arena::store(force_quad(index), vec4f(value, 0.0));
     body::set_flag(index, body::FORCED, any(value != vec3f()));
 }
 
 fn set_torque(index: u32, value: vec3f) {
-    arena::store_bits(torque_row(index), vec4u(bitcast<vec3u>(value), steps_left(index)));
+    arena::store_bits(torque_quad(index), vec4u(bitcast<vec3u>(value), steps_left(index)));
     body::set_flag(index, body::TORQUED, any(value != vec3f()));
 }
 
-fn start_row(index: u32) -> u32 {
+fn start_quad(index: u32) -> u32 {
     return arena::start(variant::START_FORCE_TABLE) + index;
 }
 
@@ -39,18 +39,18 @@ fn start_row(index: u32) -> u32 {
 fn restart(index: u32) {
     var start = vec3f();
     if variant::START_FORCES {
-        start = arena::load_table(start_row(index)).xyz;
+        start = arena::load_table(start_quad(index)).xyz;
     }
     set_force(index, start);
     set_torque(index, vec3f());
 }
 
 fn steps_left(index: u32) -> u32 {
-    return arena::load_bits(torque_row(index)).w;
+    return arena::load_bits(torque_quad(index)).w;
 }
 
 fn set_steps_left(index: u32, steps: u32) {
-    arena::store_bits(torque_row(index), vec4u(arena::load_bits(torque_row(index)).xyz, steps));
+    arena::store_bits(torque_quad(index), vec4u(arena::load_bits(torque_quad(index)).xyz, steps));
 }
 
 // Whether a steered body reached its pose in the last step. It shows the velocity with which it came, but is at rest.

@@ -33,7 +33,7 @@ const UNSEEN = 64u;
 
 // A second word follows: the complement of the fewest still steps among the contacts around it.
 fn word(index: u32) -> u32 {
-    return arena::start(variant::MARKS) + index * variant::MARKS_ROWS;
+    return arena::start(variant::MARKS) + index * variant::MARKS_QUADS;
 }
 
 fn note_still_steps(index: u32, steps: u32) {

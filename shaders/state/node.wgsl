@@ -28,7 +28,7 @@ struct Response {
     coupling: mat3x3f,
 }
 
-// Six numbers of a motion and two spare ones fill each pair of rows.
+// Six numbers of a motion and two spare ones fill each pair of quads.
 // The velocity; then the inverse mass and the xx of the inverse inertia.
 const VELOCITY = 0u;
 // The displacement since the step began. Between steps: the last step's; then `motion_bound` and `reach`.
@@ -45,27 +45,27 @@ const FULL_MOBILITY = 9u;
 // With added mass, three more: a column of the coupling each, and one of the products.
 const COUPLING = 11u;
 
-fn row(index: u32) -> u32 {
-    return arena::start(variant::NODES) + index * variant::NODES_ROWS;
+fn quad(index: u32) -> u32 {
+    return arena::start(variant::NODES) + index * variant::NODES_QUADS;
 }
 
 fn load(index: u32, field: u32) -> Motion {
-    let first = arena::load(row(index) + field);
-    return Motion(first.xyz, vec3f(first.w, arena::load(row(index) + field + 1u).xy));
+    let first = arena::load(quad(index) + field);
+    return Motion(first.xyz, vec3f(first.w, arena::load(quad(index) + field + 1u).xy));
 }
 
 fn store(index: u32, field: u32, motion: Motion) {
-    arena::store(row(index) + field, vec4f(motion.linear, motion.angular.x));
-    arena::store_front(row(index) + field + 1u, motion.angular.yz);
+    arena::store(quad(index) + field, vec4f(motion.linear, motion.angular.x));
+    arena::store_front(quad(index) + field + 1u, motion.angular.yz);
 }
 
 fn store_with_spare(index: u32, field: u32, motion: Motion, spare: vec2f) {
-    arena::store(row(index) + field, vec4f(motion.linear, motion.angular.x));
-    arena::store(row(index) + field + 1u, vec4f(motion.angular.yz, spare));
+    arena::store(quad(index) + field, vec4f(motion.linear, motion.angular.x));
+    arena::store(quad(index) + field + 1u, vec4f(motion.angular.yz, spare));
 }
 
 fn spare(index: u32, field: u32) -> vec2f {
-    return arena::load(row(index) + field + 1u).zw;
+    return arena::load(quad(index) + field + 1u).zw;
 }
 
 // How much further any surface of the node may move in this step than it did in the last.
@@ -74,7 +74,7 @@ fn motion_bound(index: u32) -> f32 {
 }
 
 fn set_motion_bound(index: u32, value: f32) {
-    arena::store_back(row(index) + TRAVEL + 1u, vec2f(value, reach(index)));
+    arena::store_back(quad(index) + TRAVEL + 1u, vec2f(value, reach(index)));
 }
 
 // How far a link may stray from its course in a step, because its joints can stop at any moment.
@@ -83,7 +83,7 @@ fn swing_margin(index: u32) -> f32 {
 }
 
 fn set_swing_margin(index: u32, value: f32) {
-    arena::store_back(row(index) + UNPUSHED + 1u, vec2f(value, spare(index, UNPUSHED).y));
+    arena::store_back(quad(index) + UNPUSHED + 1u, vec2f(value, spare(index, UNPUSHED).y));
 }
 
 // What rounding has left out of the body's centre. Far from the origin, that is all of a slow body's motion in a step.
@@ -92,8 +92,8 @@ fn residual(index: u32) -> vec3f {
 }
 
 fn set_residual(index: u32, value: vec3f) {
-    arena::store_back(row(index) + STRIDE + 1u, value.xy);
-    arena::store_back(row(index) + UNPUSHED + 1u, vec2f(swing_margin(index), value.z));
+    arena::store_back(quad(index) + STRIDE + 1u, value.xy);
+    arena::store_back(quad(index) + UNPUSHED + 1u, vec2f(swing_margin(index), value.z));
 }
 
 // What rounding takes from `start` plus `step` (Kahan's summation).
@@ -113,12 +113,12 @@ fn mobility(index: u32, scale: f32) -> Mobility {
     if !variant::FULL_INERTIA {
         return Mobility(vec3f(plain.x), math::diagonal(vec3f(plain.y)), vec3f(), mat3x3f());
     }
-    let third = arena::load(row(index) + FULL_MOBILITY) * scale;
-    let fourth = arena::load(row(index) + FULL_MOBILITY + 1u);
+    let third = arena::load(quad(index) + FULL_MOBILITY) * scale;
+    let fourth = arena::load(quad(index) + FULL_MOBILITY + 1u);
     let linear = select(vec3f(plain.x), plain.x * fourth.yzw, variant::FACTORS || variant::ADDED_MASS);
     var result = Mobility(linear, math::symmetric(vec3f(plain.y, third.w, fourth.x * scale), third.xyz), vec3f(), mat3x3f());
     if variant::ADDED_MASS {
-        let at = row(index) + COUPLING;
+        let at = quad(index) + COUPLING;
         let rest = mat3x4f(arena::load(at), arena::load(at + 1u), arena::load(at + 2u)) * scale;
         result.products = vec3f(rest[0].w, rest[1].w, rest[2].w);
         result.coupling = mat3x3f(rest[0].xyz, rest[1].xyz, rest[2].xyz);
@@ -135,24 +135,24 @@ fn store_mobility(index: u32, velocity: Motion, inverse_mass: f32, factor: vec3f
     let m = inverse_inertia;
     store_with_spare(index, VELOCITY, velocity, vec2f(inverse_mass, m[0].x));
     if variant::FULL_INERTIA {
-        arena::store(row(index) + FULL_MOBILITY, vec4f(m[0].y, m[0].z, m[1].z, m[1].y));
-        arena::store(row(index) + FULL_MOBILITY + 1u, vec4f(m[2].z, factor));
+        arena::store(quad(index) + FULL_MOBILITY, vec4f(m[0].y, m[0].z, m[1].z, m[1].y));
+        arena::store(quad(index) + FULL_MOBILITY + 1u, vec4f(m[2].z, factor));
     }
 }
 
 // In a scene with full inertia.
 fn set_angular_mobility(index: u32, m: mat3x3f) {
-    arena::store_back(row(index) + VELOCITY + 1u, vec2f(spare(index, VELOCITY).x, m[0].x));
-    arena::store(row(index) + FULL_MOBILITY, vec4f(m[0].y, m[0].z, m[1].z, m[1].y));
-    arena::store_front(row(index) + FULL_MOBILITY + 1u, vec2f(m[2].z, arena::load(row(index) + FULL_MOBILITY + 1u).y));
+    arena::store_back(quad(index) + VELOCITY + 1u, vec2f(spare(index, VELOCITY).x, m[0].x));
+    arena::store(quad(index) + FULL_MOBILITY, vec4f(m[0].y, m[0].z, m[1].z, m[1].y));
+    arena::store_front(quad(index) + FULL_MOBILITY + 1u, vec2f(m[2].z, arena::load(quad(index) + FULL_MOBILITY + 1u).y));
 }
 
 fn store_coupled_mobility(index: u32, velocity: Motion, inverse_mass: f32, response: Response) {
     let m = response.linear;
     store_mobility(index, velocity, inverse_mass, vec3f(m[0].x, m[1].y, m[2].z) / max(inverse_mass, 1e-30), response.angular);
-    arena::store(row(index) + COUPLING, vec4f(response.coupling[0], m[0].y));
-    arena::store(row(index) + COUPLING + 1u, vec4f(response.coupling[1], m[0].z));
-    arena::store(row(index) + COUPLING + 2u, vec4f(response.coupling[2], m[1].z));
+    arena::store(quad(index) + COUPLING, vec4f(response.coupling[0], m[0].y));
+    arena::store(quad(index) + COUPLING + 1u, vec4f(response.coupling[1], m[0].z));
+    arena::store(quad(index) + COUPLING + 2u, vec4f(response.coupling[2], m[1].z));
 }
 
 fn add(a: Motion, b: Motion) -> Motion {

@@ -20,7 +20,7 @@ struct Rules {
 const MOST_STEPS = 65535u;
 
 fn of_body(owner: body::Body) -> Rules {
-    let own = load_rest_parameters(arena::start(variant::REST_TABLE) + owner.node * variant::REST_TABLE_ROWS);
+    let own = load_rest_parameters(arena::start(variant::REST_TABLE) + owner.node * variant::REST_TABLE_QUADS);
     let merges = variant::MERGING && own.merge.enabled != 0.0 && owner.kind != body::FIXED && joint_graph::segment_of(owner.node) == NONE
         && !added_mass::applies_to(owner.node);
     let steps = clamp(u32(own.sleep.steps), 1u, MOST_STEPS);
@@ -28,39 +28,39 @@ fn of_body(owner: body::Body) -> Rules {
     return Rules(own.sleep.thresholds, steps, sleeps, merges, own.merge.unmerges != 0.0, own.merge.accelerations, own.merge.contact_scale);
 }
 
-// Two rows have the velocity at the start of the last step, the still steps in a row, and the acceleration that the water
+// Two quads have the velocity at the start of the last step, the still steps in a row, and the acceleration that the water
 // and the air gave it. The third has the fewest still steps of any contact that still contacts lead to.
-fn history_row(index: u32) -> u32 {
-    return arena::start(variant::HISTORIES) + index * variant::HISTORIES_ROWS;
+fn history_quad(index: u32) -> u32 {
+    return arena::start(variant::HISTORIES) + index * variant::HISTORIES_QUADS;
 }
 
 fn earlier_velocity(index: u32) -> node::Motion {
-    return node::Motion(arena::load(history_row(index)).xyz, arena::load(history_row(index) + 1u).xyz);
+    return node::Motion(arena::load(history_quad(index)).xyz, arena::load(history_quad(index) + 1u).xyz);
 }
 
 fn still_steps(index: u32) -> u32 {
-    return u32(arena::load(history_row(index)).w);
+    return u32(arena::load(history_quad(index)).w);
 }
 
 fn fluid_acceleration(index: u32) -> f32 {
-    return arena::load(history_row(index) + 1u).w;
+    return arena::load(history_quad(index) + 1u).w;
 }
 
 fn least_still_steps(index: u32) -> u32 {
-    return arena::load_bits(history_row(index) + 2u).x;
+    return arena::load_bits(history_quad(index) + 2u).x;
 }
 
 fn set_least_still_steps(index: u32, steps: u32) {
-    arena::store_bits(history_row(index) + 2u, vec4u(min(steps, MOST_STEPS)));
+    arena::store_bits(history_quad(index) + 2u, vec4u(min(steps, MOST_STEPS)));
 }
 
 fn remember(index: u32, velocity: node::Motion, steps: u32) {
-    arena::store(history_row(index), vec4f(velocity.linear, f32(min(steps, MOST_STEPS))));
-    arena::store(history_row(index) + 1u, vec4f(velocity.angular, 0.0));
+    arena::store(history_quad(index), vec4f(velocity.linear, f32(min(steps, MOST_STEPS))));
+    arena::store(history_quad(index) + 1u, vec4f(velocity.angular, 0.0));
 }
 
 fn note_fluid(index: u32, acceleration: f32) {
-    arena::store(history_row(index) + 1u, vec4f(earlier_velocity(index).angular, acceleration / params.length_unit));
+    arena::store(history_quad(index) + 1u, vec4f(earlier_velocity(index).angular, acceleration / params.length_unit));
 }
 
 // The velocity of a point of a body, now and a step ago.

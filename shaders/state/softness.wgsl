@@ -25,33 +25,33 @@ struct Material {
 }
 
 fn of_collider(slot: u32) -> SoftColliderParameters {
-    return load_soft_collider_parameters(arena::start(variant::SOFT_COLLIDERS) + slot * variant::SOFT_COLLIDERS_ROWS);
+    return load_soft_collider_parameters(arena::start(variant::SOFT_COLLIDERS) + slot * variant::SOFT_COLLIDERS_QUADS);
 }
 
-fn joint_row(slot: u32) -> u32 {
-    return arena::start(variant::SOFT_JOINTS) + slot * variant::SOFT_JOINTS_ROWS;
+fn joint_quad(slot: u32) -> u32 {
+    return arena::start(variant::SOFT_JOINTS) + slot * variant::SOFT_JOINTS_QUADS;
 }
 
 fn of_joint(slot: u32) -> SoftnessParameters {
-    return load_softness_parameters(joint_row(slot));
+    return load_softness_parameters(joint_quad(slot));
 }
 
-fn axis_row(axis: u32) -> u32 {
-    return joint_row(axis / 8u) + SOFTNESS_PARAMETERS_ROWS + SOFT_AXIS_PARAMETERS_ROWS * (axis % 8u);
+fn axis_quad(axis: u32) -> u32 {
+    return joint_quad(axis / 8u) + SOFTNESS_PARAMETERS_QUADS + SOFT_AXIS_PARAMETERS_QUADS * (axis % 8u);
 }
 
 fn of_axis(axis: u32) -> SoftAxisParameters {
-    return load_soft_axis_parameters(axis_row(axis));
+    return load_soft_axis_parameters(axis_quad(axis));
 }
 
 // One half of those, which is chosen before it is loaded.
 fn of_limits_or_friction(axis: u32, is_friction: bool) -> SoftnessParameters {
-    return load_softness_parameters(axis_row(axis) + select(SOFT_AXIS_PARAMETERS_LIMITS, SOFT_AXIS_PARAMETERS_FRICTION, is_friction) / 4u);
+    return load_softness_parameters(axis_quad(axis) + select(SOFT_AXIS_PARAMETERS_LIMITS, SOFT_AXIS_PARAMETERS_FRICTION, is_friction) / 4u);
 }
 
 // Takes an entry of a collider's list of pairs.
 fn of_pair(entry: u32) -> SoftPairParameters {
-    return load_soft_pair_parameters(arena::start(variant::SOFT_PAIRS) + exceptions::load_soft_exception(entry).pair * variant::SOFT_PAIRS_ROWS);
+    return load_soft_pair_parameters(arena::start(variant::SOFT_PAIRS) + exceptions::load_soft_exception(entry).pair * variant::SOFT_PAIRS_QUADS);
 }
 
 // How far beyond its surface a collider's contacts may begin, on its side.
@@ -137,11 +137,11 @@ fn impedance(own: Spring, violation: f32) -> f32 {
 }
 
 // The change of rate that a row aims at in a substep.
-fn goal(own: Spring, of_row: f32, violation: f32, rate: f32) -> f32 {
-    return -settings::substep * (own.gains.y * rate + own.gains.x * of_row * violation);
+fn goal(own: Spring, of_quad: f32, violation: f32, rate: f32) -> f32 {
+    return -settings::substep * (own.gains.y * rate + own.gains.x * of_quad * violation);
 }
 
 // How far a row falls short of its goal for each unit of impulse, over its inverse weight.
-fn give(of_row: f32) -> f32 {
-    return (1.0 - of_row) / of_row;
+fn give(of_quad: f32) -> f32 {
+    return (1.0 - of_quad) / of_quad;
 }

@@ -8,7 +8,7 @@ import package::state::joint_state;
 import package::state::node::{Motion, Response};
 import package::trees::work;
 
-// Once a tree has been factored, these rows hold each segment's response to an impulse at its origin.
+// Once a tree has been factored, these quads hold each segment's response to an impulse at its origin.
 const RESPONSE = work::HANDED_INERTIA;
 // What a walk hands down to a segment's children, and what they hand up to it.
 const DOWNWARD = work::CHANGE;
@@ -32,7 +32,7 @@ const COUNTED = work::EARLIER;
 // The rest are either an axis's or a base's.
 const EITHER = PUSH + 7u;
 
-// Four rows: what `drive::parameters` gives.
+// Four quads: what `drive::parameters` gives.
 const AXIS_PARAMETERS = EITHER;
 // From friction and limits, from the motor, from couplings, and the motor's in the whole step.
 const IMPULSES = EITHER + 4u;
@@ -40,7 +40,7 @@ const IMPULSES = EITHER + 4u;
 const MOTOR = EITHER + 5u;
 // The limits; whether the motor is in the inertia; and the change of impulse in the current tour.
 const LIMITS = EITHER + 6u;
-// Two rows: the velocity that its parent loses for a unit impulse along the axis. The first w is the axis's compliance.
+// Two quads: the velocity that its parent loses for a unit impulse along the axis. The first w is the axis's compliance.
 const RECOIL = EITHER + 7u;
 
 // The motor's lowest effort, if the scene has any such.
@@ -53,44 +53,44 @@ const DESTINATION = EITHER + 1u;
 const SHIFT = EITHER + 2u;
 // The tree's centre of mass as it has been placed, and its mass.
 const WHOLE = EITHER + 3u;
-// Two rows each, about that centre: the tree's momentum without this substep's PUSH, and the sum of that PUSH.
+// Two quads each, about that centre: the tree's momentum without this substep's PUSH, and the sum of that PUSH.
 const MOMENTUM = EITHER + 4u;
 const WHOLE_PUSH = EITHER + 6u;
 // The energy that integration has added; 0 if that is not known, or else the scale with which the step ended; the energy;
 // and the scale of the velocities in the next move.
 const LEDGER = EITHER + 8u;
-// Two rows: a rigid motion that every segment is to gain, at the place from which origins are measured.
+// Two quads: a rigid motion that every segment is to gain, at the place from which origins are measured.
 const CORRECTION = EITHER + 9u;
-// Two rows: velocity that impulses have added, and that has not been handed down yet. An axis has its whitened rate.
+// Two quads: velocity that impulses have added, and that has not been handed down yet. An axis has its whitened rate.
 const PENDING = work::GAIN;
 // Whether some motor must unfold.
 const OVERLOADED = work::EARLIER;
 // At the end of a step: the highest speed that the joints give any link.
 const FASTEST = work::SLOPES;
 
-// Two more rows of any segment, if the scene bounces: the part of PUSH that impacts gave, which no warm start repeats.
+// Two more quads of any segment, if the scene bounces: the part of PUSH that impacts gave, which no warm start repeats.
 const BLOW = CORRECTION + 2u;
 
-const_assert variant::SEGMENTS_ROWS == BLOW + select(0u, 2u, variant::RESTITUTION);
+const_assert variant::SEGMENTS_QUADS == BLOW + select(0u, 2u, variant::RESTITUTION);
 
 fn response(index: u32) -> Response {
     return work::matrix(index, RESPONSE);
 }
 
-fn parameter_row(index: u32, number: u32) -> vec4u {
+fn parameter_quad(index: u32, number: u32) -> vec4u {
     return bitcast<vec4u>(work::load(index, AXIS_PARAMETERS + number));
 }
 
 fn axis_parameters(index: u32) -> joint_state::AxisParameters {
-    return joint_state::unpack_axis_parameters(array(parameter_row(index, 0u), parameter_row(index, 1u), parameter_row(index, 2u), parameter_row(index, 3u)));
+    return joint_state::unpack_axis_parameters(array(parameter_quad(index, 0u), parameter_quad(index, 1u), parameter_quad(index, 2u), parameter_quad(index, 3u)));
 }
 
 fn store_axis_parameters(index: u32, own: joint_state::AxisParameters) {
-    let rows = joint_state::pack_axis_parameters(own);
-    work::store(index, AXIS_PARAMETERS, bitcast<vec4f>(rows[0]));
-    work::store(index, AXIS_PARAMETERS + 1u, bitcast<vec4f>(rows[1]));
-    work::store(index, AXIS_PARAMETERS + 2u, bitcast<vec4f>(rows[2]));
-    work::store(index, AXIS_PARAMETERS + 3u, bitcast<vec4f>(rows[3]));
+    let quads = joint_state::pack_axis_parameters(own);
+    work::store(index, AXIS_PARAMETERS, bitcast<vec4f>(quads[0]));
+    work::store(index, AXIS_PARAMETERS + 1u, bitcast<vec4f>(quads[1]));
+    work::store(index, AXIS_PARAMETERS + 2u, bitcast<vec4f>(quads[2]));
+    work::store(index, AXIS_PARAMETERS + 3u, bitcast<vec4f>(quads[3]));
 }
 
 // The motor's lowest and highest impulse in this substep.

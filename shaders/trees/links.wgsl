@@ -12,7 +12,7 @@ import package::trees::model::unrolled;
 struct Reading {
     // Of the link's centre of mass.
     velocity: node::Motion,
-    // Its rows of these names.
+    // Its quads of these names.
     stride: node::Motion,
     spun: vec3f,
     // At the segment's origin, from which `arm` leads to that centre.

@@ -7,7 +7,7 @@
 // space has every body in a tree, and there a base that can move is followed by three slides and three spins along the
 // world's axes.
 //
-// A loop whose test goes through `unrolled` is written out by the flattener when it is given these rows, and all that is
+// A loop whose test goes through `unrolled` is written out by the flattener when it is given these quads, and all that is
 // read here then folds into constants. Any other compiler sees loops over a table.
 import package::variant;
 import package::common::tables;
@@ -48,7 +48,7 @@ struct Axis {
     kind: u32,
     // As `state/joint_state.wgsl` names it.
     id: u32,
-    // The row of its first term, and how many it has. A thruster has its link, and then a `LinkThrust`.
+    // The quad of its first term, and how many it has. A thruster has its link, and then a `LinkThrust`.
     terms: u32,
     term_count: u32,
 }
@@ -67,8 +67,8 @@ fn unrolled(goes_on: bool) -> bool {
     return goes_on;
 }
 
-fn known_row(index: u32) -> vec4u {
-    return tables::topology_row(select(joint_graph::body_row(params.body_slots), params.multibody, variant::JOINT_SPACE) + index);
+fn known_quad(index: u32) -> vec4u {
+    return tables::topology_quad(select(joint_graph::body_quad(params.body_slots), params.multibody, variant::JOINT_SPACE) + index);
 }
 
 // A count that no compiler can know, for a loop that must stay one.
@@ -85,16 +85,16 @@ fn segment_count() -> u32 {
 }
 
 fn segment(index: u32) -> Segment {
-    let own = load_segment_record(TREE_HEADER_ROWS + SEGMENT_RECORD_ROWS * index);
+    let own = load_segment_record(TREE_HEADER_QUADS + SEGMENT_RECORD_QUADS * index);
     return Segment(
         index, own.parent, own.end, own.form, own.depth, own.path, own.offset, own.body, own.rotation,
         own.direction, own.anchor, own.axis, own.base, own.entry, own.axis_id,
     );
 }
 
-// A list of segments has a row for each, since only whole rows fold into constants.
-fn listed(row: u32) -> u32 {
-    return known_row(row).x;
+// A list of segments has a quad for each, since only whole quads fold into constants.
+fn listed(quad: u32) -> u32 {
+    return known_quad(quad).x;
 }
 
 fn level(number: u32) -> Level {

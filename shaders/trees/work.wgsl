@@ -18,11 +18,11 @@ const START = 2u;
 // A freedom's: the weighted sums of its rates and of their changes so far, and how far it is from its start.
 const SLOPES = 4u;
 
-// In the link's own axes: from the origin to its centre of mass, then its mass; two rows of its inertia about that
+// In the link's own axes: from the origin to its centre of mass, then its mass; two quads of its inertia about that
 // centre. The w of the first is 1 if forces move the segment, and otherwise 0.
 const OWN_ARM = 5u;
 const OWN_MOMENTS = 6u;
-// Two rows: gravity and the users' loads, on the centre of mass. The w of each is the rate of damping.
+// Two quads: gravity and the users' loads, on the centre of mass. The w of each is the rate of damping.
 const LOAD = 8u;
 
 const ROTATION = 10u;
@@ -32,7 +32,7 @@ const OFFSET = 12u;
 const DIRECTION = 13u;
 // For an articulation's base: its origin in its body's frame.
 const PIVOT = DIRECTION;
-// Two rows, like every motion.
+// Two quads, like every motion.
 const VELOCITY = 14u;
 // The acceleration if no rate changed.
 const COASTING = 16u;
@@ -45,7 +45,7 @@ const IMPULSE = 21u;
 // A freedom's: the impulse along it, its armature, and the inertia that stands for its implicit damping.
 const DRIVE = 23u;
 
-// What it hands up, about its parent's origin: six rows of inertia, and an impulse.
+// What it hands up, about its parent's origin: six quads of inertia, and an impulse.
 const HANDED_INERTIA = 24u;
 const HANDED_IMPULSE = 30u;
 // The momentum of a unit of the freedom's whitened rate. The first w is the rate in that unit.
@@ -64,18 +64,18 @@ const REACTION = 38u;
 
 // The rigid model has more from here on (`trees/fields.wgsl`).
 const SHARED_FIELDS = 40u;
-const_assert variant::SEGMENT_WORK_ROWS == SHARED_FIELDS;
+const_assert variant::SEGMENT_WORK_QUADS == SHARED_FIELDS;
 
 // Only unrolled in joint space: the flags that its body had when its parameters were taken up.
 const FLAGS = SHARED_FIELDS;
 // STATE and ORIENTATION as the step began, and the six impulses that a block hands up.
 const SAVED = FLAGS + 1u;
 const HANDED_ROWS = SAVED + 2u;
-const SEGMENT_FIELDS = select(variant::SEGMENTS_ROWS, HANDED_ROWS + 12u, variant::JOINT_SPACE);
+const SEGMENT_FIELDS = select(variant::SEGMENTS_QUADS, HANDED_ROWS + 12u, variant::JOINT_SPACE);
 
-// An axis's: the first three rows of its `joint_state::AxisParameters`.
+// An axis's: the first three quads of its `joint_state::AxisParameters`.
 const PARAMETERS = 0u;
-// Two rows: the limits' `softness::Spring`. The last number is the axis's inverse weight.
+// Two quads: the limits' `softness::Spring`. The last number is the axis's inverse weight.
 const SOFTNESS = 3u;
 // Friction's damping and give.
 const FRICTION_SOFTNESS = 5u;
@@ -96,71 +96,71 @@ const COMMAND = 13u;
 // Only unrolled: IMPULSES and EFFORT as the step began.
 const SAVED_IMPULSES = 14u;
 const AXIS_FIELDS = 15u;
-const_assert variant::AXIS_WORK_ROWS == SAVED_IMPULSES;
+const_assert variant::AXIS_WORK_QUADS == SAVED_IMPULSES;
 
 @if(unrolled) var<private> segments: array<array<vec4f, variant::UNROLLED_SEGMENTS>, SEGMENT_FIELDS>;
 @if(unrolled) var<private> axes: array<array<vec4f, variant::UNROLLED_AXES>, AXIS_FIELDS>;
 @if(unrolled) var<private> paths: array<f32, variant::UNROLLED_PATHS>;
 
-// The first two rows hold what a looped step carries from one dispatch to the next.
-fn load_row(row: u32) -> vec4f {
-    return bitcast<vec4f>(arena::load_scratch(arena::start(variant::MULTIBODY_WORK) + row));
+// The first two quads hold what a looped step carries from one dispatch to the next.
+fn load_quad(quad: u32) -> vec4f {
+    return bitcast<vec4f>(arena::load_scratch(arena::start(variant::MULTIBODY_WORK) + quad));
 }
 
-fn store_row(row: u32, value: vec4f) {
-    arena::store_scratch(arena::start(variant::MULTIBODY_WORK) + row, bitcast<vec4u>(value));
+fn store_quad(quad: u32, value: vec4f) {
+    arena::store_scratch(arena::start(variant::MULTIBODY_WORK) + quad, bitcast<vec4u>(value));
 }
 
-fn segment_row(index: u32, field: u32) -> u32 {
-    let in_joint_space = arena::start(variant::MULTIBODY_WORK) + 2u + index * variant::SEGMENT_WORK_ROWS;
-    return select(arena::start(variant::SEGMENTS) + index * variant::SEGMENTS_ROWS, in_joint_space, variant::JOINT_SPACE) + field;
+fn segment_quad(index: u32, field: u32) -> u32 {
+    let in_joint_space = arena::start(variant::MULTIBODY_WORK) + 2u + index * variant::SEGMENT_WORK_QUADS;
+    return select(arena::start(variant::SEGMENTS) + index * variant::SEGMENTS_QUADS, in_joint_space, variant::JOINT_SPACE) + field;
 }
 
 fn load(index: u32, field: u32) -> vec4f {
     @if(unrolled) return segments[field][index];
-    @if(!unrolled) return bitcast<vec4f>(arena::load_scratch(segment_row(index, field)));
+    @if(!unrolled) return bitcast<vec4f>(arena::load_scratch(segment_quad(index, field)));
 }
 
 fn store(index: u32, field: u32, value: vec4f) {
     @if(unrolled) { segments[field][index] = value; }
-    @if(!unrolled) arena::store_scratch(segment_row(index, field), bitcast<vec4u>(value));
+    @if(!unrolled) arena::store_scratch(segment_quad(index, field), bitcast<vec4u>(value));
 }
 
 fn of_axis(number: u32, field: u32) -> vec4f {
     @if(unrolled) return axes[field][number];
-    @if(!unrolled) return load_row(model::header().axis_work + number * variant::AXIS_WORK_ROWS + field);
+    @if(!unrolled) return load_quad(model::header().axis_work + number * variant::AXIS_WORK_QUADS + field);
 }
 
 fn store_axis(number: u32, field: u32, value: vec4f) {
     @if(unrolled) { axes[field][number] = value; }
-    @if(!unrolled) store_row(model::header().axis_work + number * variant::AXIS_WORK_ROWS + field, value);
+    @if(!unrolled) store_quad(model::header().axis_work + number * variant::AXIS_WORK_QUADS + field, value);
 }
 
-fn parameter_row(number: u32, row: u32) -> vec4u {
-    return bitcast<vec4u>(of_axis(number, PARAMETERS + row));
+fn parameter_quad(number: u32, quad: u32) -> vec4u {
+    return bitcast<vec4u>(of_axis(number, PARAMETERS + quad));
 }
 
 // Without the motor's commands and the highest speed.
 fn axis_parameters(number: u32) -> joint_state::AxisParameters {
-    return joint_state::unpack_axis_parameters(array(parameter_row(number, 0u), parameter_row(number, 1u), parameter_row(number, 2u), vec4u()));
+    return joint_state::unpack_axis_parameters(array(parameter_quad(number, 0u), parameter_quad(number, 1u), parameter_quad(number, 2u), vec4u()));
 }
 
 fn store_axis_parameters(number: u32, own: joint_state::AxisParameters) {
-    let rows = joint_state::pack_axis_parameters(own);
-    store_axis(number, PARAMETERS, bitcast<vec4f>(rows[0]));
-    store_axis(number, PARAMETERS + 1u, bitcast<vec4f>(rows[1]));
-    store_axis(number, PARAMETERS + 2u, bitcast<vec4f>(rows[2]));
+    let quads = joint_state::pack_axis_parameters(own);
+    store_axis(number, PARAMETERS, bitcast<vec4f>(quads[0]));
+    store_axis(number, PARAMETERS + 1u, bitcast<vec4f>(quads[1]));
+    store_axis(number, PARAMETERS + 2u, bitcast<vec4f>(quads[2]));
 }
 
 // What a unit impulse along a segment's freedom gives each whitened rate on its path.
 fn on_path(path: u32, depth: u32) -> f32 {
     @if(unrolled) return paths[path + depth];
-    @if(!unrolled) return load_row(model::header().path_work + path + depth).x;
+    @if(!unrolled) return load_quad(model::header().path_work + path + depth).x;
 }
 
 fn store_on_path(path: u32, depth: u32, value: f32) {
     @if(unrolled) { paths[path + depth] = value; }
-    @if(!unrolled) store_row(model::header().path_work + path + depth, vec4f(value, vec3f()));
+    @if(!unrolled) store_quad(model::header().path_work + path + depth, vec4f(value, vec3f()));
 }
 
 fn vector(index: u32, field: u32) -> vec3f {
@@ -206,7 +206,7 @@ fn store_tensor(index: u32, field: u32, m: mat3x3f) {
     store_vector(index, field + 1u, vec3f(m[0].y, m[0].z, m[1].z));
 }
 
-// Six rows.
+// Six quads.
 fn matrix(index: u32, field: u32) -> Response {
     let first = load(index, field + 4u);
     let second = load(index, field + 5u);

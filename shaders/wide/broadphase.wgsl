@@ -73,18 +73,18 @@ fn find_pairs(@builtin(global_invocation_id) id: vec3u) {
         owner = bvh::sorted_collider(bvh::MOVING, id.x);
     }
     // Counting notes the keys in a share of the stash, which is not yet in use. Only a collider with more walks again.
-    let share = params.contact_capacity * variant::STASH_ROWS / max(params.moving_colliders, 1u);
-    let notes = contact::stash_row(0u) + id.x * share;
+    let share = params.contact_capacity * variant::STASH_QUADS / max(params.moving_colliders, 1u);
+    let notes = contact::stash_quad(0u) + id.x * share;
     var slot = select(0u, arena::load_word(pairs::start_word(owner)), fill);
     if id.x < params.moving_colliders && (!fill || total <= params.contact_capacity) {
         let count = arena::load_word(pairs::start_word(select(params.collider_count, owner + 1u, fill))) - slot;
         if fill && count <= share {
             for (var index = 0u; index < count; index++) {
-                arena::store_scratch(bvh::unsorted_row(slot + index), arena::load_scratch(notes + index));
+                arena::store_scratch(bvh::unsorted_quad(slot + index), arena::load_scratch(notes + index));
             }
         } else {
             for (var which = bvh::MOVING; which <= bvh::FIXED; which++) {
-                slot = bvh::walk(which, owner, slot, select(notes, bvh::unsorted_row(0u), fill), select(share, params.contact_capacity, fill));
+                slot = bvh::walk(which, owner, slot, select(notes, bvh::unsorted_quad(0u), fill), select(share, params.contact_capacity, fill));
             }
         }
     }

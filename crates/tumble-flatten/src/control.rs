@@ -132,8 +132,8 @@ impl<'a> Machine<'a> {
     }
 
     fn call(&mut self, function: &'a Function, arguments: Vec<Value>) -> Outcome<Option<Value>> {
-        if let Some(row) = self.known_row(function, &arguments) {
-            return Ok(Some(row));
+        if let Some(quad) = self.known_quad(function, &arguments) {
+            return Ok(Some(quad));
         }
         let (first, no) = (self.slots.len(), self.graph.truth(false));
         self.slots.extend([no, no]);

@@ -37,8 +37,8 @@ impl Parsed {
         naga::front::wgsl::parse_str(source).map(Self).map_err(|error| Error(error.emit_to_string(source)))
     }
 
-    /// A module with just this entry point, which does what it did apart from rounding. `known` has the rows that
-    /// `known_row` will find, or none if the kernel is to serve any.
+    /// A module with just this entry point, which does what it did apart from rounding. `known` has the quads that
+    /// `known_quad` will find, or none if the kernel is to serve any.
     pub fn flatten(&self, entry: &str, known: &[[u32; 4]]) -> Outcome<naga::Module> {
         let Some(entry) = self.0.entry_points.iter().find(|own| own.name == entry) else { return unsupported(entry) };
         let graph = control::Machine::run(&self.0, &entry.function, known)?;

@@ -1,7 +1,7 @@
 //! The two functions by which a shader asks for more than flattening. Everywhere else they are plain WGSL.
 //!
-//! A loop whose test is `unrolled(...)` is written out for as long as that test is constant. A call of `known_row` with a
-//! constant index becomes that row of the table which the kernel is specialised to.
+//! A loop whose test is `unrolled(...)` is written out for as long as that test is constant. A call of `known_quad` with a
+//! constant index becomes that quad of the table which the kernel is specialised to.
 
 use crate::control::{Frame, Loop, Machine};
 use crate::memory::Value;
@@ -33,11 +33,11 @@ fn asks_to_unroll(module: &Module, statements: &[Statement]) -> bool {
 }
 
 impl<'a> Machine<'a> {
-    pub fn known_row(&mut self, function: &Function, arguments: &[Value]) -> Option<Value> {
+    pub fn known_quad(&mut self, function: &Function, arguments: &[Value]) -> Option<Value> {
         let [Value::Scalar(index)] = *arguments else { return None };
-        let index = self.graph.bits(index).filter(|_| is_called(function, "known_row"))?;
-        let row = self.known.get(index as usize)?;
-        Some(row.iter().map(|&word| self.graph.constant(Scalar::U32, word.into())).collect())
+        let index = self.graph.bits(index).filter(|_| is_called(function, "known_quad"))?;
+        let quad = self.known.get(index as usize)?;
+        Some(quad.iter().map(|&word| self.graph.constant(Scalar::U32, word.into())).collect())
     }
 
     pub fn unroll(&mut self, frame: &mut Frame<'a>, parts: &Loop<'a>) -> Outcome {

@@ -1,4 +1,4 @@
-//! The headers of the atlas's records, at the rows that [`super::atlas`] gives them. Arrays of geometry follow.
+//! The headers of the atlas's records, at the quads that [`super::atlas`] gives them. Arrays of geometry follow.
 
 use glam::Vec3;
 

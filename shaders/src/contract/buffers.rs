@@ -23,15 +23,15 @@ structs! {
         kept_stride: u32,
         scratch_stride: u32,
         word_stride: u32,
-        /// The row of `tables` at which the topology ends and the parameters start.
+        /// The quad of `tables` at which the topology ends and the parameters start.
         table_start: u32,
         /// Words of the topology: where each body's first collider is named, the list of candidates, and the exceptions.
         first_colliders: u32,
         candidate_table: u32,
         exceptions: u32,
-        /// The row of the topology at which the joints start.
+        /// The quad of the topology at which the joints start.
         joint_graph: u32,
-        /// The row at which `trees/model.wgsl` starts.
+        /// The quad at which `trees/model.wgsl` starts.
         multibody: u32,
         moving_colliders: u32,
         kinds_vary: u32,
@@ -53,7 +53,7 @@ structs! {
         /// The side of a cell of the grid along which the broadphase sorts.
         cell_size: f32,
         particle_count: u32,
-        /// Rows of the topology at which `particles/` finds these.
+        /// Quads of the topology at which `particles/` finds these.
         particle_systems: u32,
         particle_sets: u32,
         particle_starts: u32,
@@ -137,11 +137,11 @@ structs! {
         /// Where the records that the host has attached start. The comment of each kernel that has any gives their layout.
         records: u32,
 
-        /// For parameters and sections: the region and the rows of an item. If items are axes, `item_rows` are those of a joint.
+        /// For parameters and sections: the region and the quads of an item. If items are axes, `item_quads` are those of a joint.
         region: u32,
-        item_rows: u32,
-        axis_rows: u32,
-        /// For parameters: the first word to write in an item's rows, and one of the constants of `meaning`.
+        item_quads: u32,
+        axis_quads: u32,
+        /// For parameters: the first word to write in an item's quads, and one of the constants of `meaning`.
         first_word: u32,
         meaning: u32,
         /// What a body has thereby been given; and the word of a switch that is thereby turned on, or 0.

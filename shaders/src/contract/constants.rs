@@ -56,7 +56,7 @@ constants! {
 
     /// The records of hulls, compounds, meshes and height fields.
     pub mod atlas in "shapes::atlas" {
-        /// The rows of a record's header: the layout of its kind; a `ShapeMass`; `BvhBounds`; and a `HeightGrid`.
+        /// The quads of a record's header: the layout of its kind; a `ShapeMass`; `BvhBounds`; and a `HeightGrid`.
         LAYOUT: u32 = 0;
         MASS: u32 = 1;
         BOUNDS: u32 = 4;
@@ -182,13 +182,13 @@ constants! {
         LIMIT: u32 = 3;
     }
 
-    /// The word by which a particle lists an edge, a hinge or a tetrahedron: its kind, its first row, and the corner.
+    /// The word by which a particle lists an edge, a hinge or a tetrahedron: its kind, its first quad, and the corner.
     pub mod element in "particles::elastic" {
         EDGE: u32 = 0;
         HINGE: u32 = 1;
         TETRAHEDRON: u32 = 2;
         KIND_SHIFT: u32 = 30;
-        ROW_SHIFT: u32 = 2;
+        QUAD_SHIFT: u32 = 2;
     }
 
     /// The kinds of sensor.
@@ -251,7 +251,7 @@ constants! {
 
     /// Results whose number varies.
     pub mod list in "jobs::job" {
-        /// A list of results starts with a row that holds its full length.
+        /// A list of results starts with a quad that holds its full length.
         LIST_HEADER: u32 = 4;
     }
 

@@ -5,15 +5,15 @@ use glam::Vec3;
 /// A value that is a run of 32-bit words, with no padding.
 pub trait Words: bytemuck::Pod {
     const WORDS: u32 = size_of::<Self>() as u32 / 4;
-    /// The 16-byte rows that it takes.
-    const ROWS: u32 = Self::WORDS.div_ceil(4);
+    /// The quads that it takes.
+    const QUADS: u32 = Self::WORDS.div_ceil(4);
 
     fn words(&self) -> &[u32] {
         bytemuck::cast_slice(std::slice::from_ref(self))
     }
 
-    /// It must fill whole rows.
-    fn rows(&self) -> &[[u32; 4]] {
+    /// It must fill whole quads.
+    fn quads(&self) -> &[[u32; 4]] {
         self.words().as_chunks().0
     }
 
@@ -74,27 +74,27 @@ pub fn snake_case(name: &str) -> String {
 /// Where the shaders read a struct from.
 #[derive(Clone, Copy)]
 pub enum Source {
-    /// A row of the parameter arena.
+    /// A quad of the parameter arena.
     Parameters,
-    /// A row of the topology.
+    /// A quad of the topology.
     Topology,
-    /// A row of the table of trees, which an unrolled kernel knows when it is compiled.
+    /// A quad of the table of trees, which an unrolled kernel knows when it is compiled.
     Trees,
     Atlas,
     /// A word of a job's upload.
     Job,
 }
 
-/// For `Thing`: `load_thing`, and its size as `THING_ROWS`, or in a job `THING_WORDS`. A parameter also has `store_thing`,
-/// and `unpack_thing` and `pack_thing` between it and an array of rows. Compilers drop the loads of unused fields.
+/// For `Thing`: `load_thing`, and its size as `THING_QUADS`, or in a job `THING_WORDS`. A parameter also has `store_thing`,
+/// and `unpack_thing` and `pack_thing` between it and an array of quads. Compilers drop the loads of unused fields.
 pub fn accessors<T: Words>(source: Source) -> String {
-    let (name, count) = (T::wgsl_type(), T::ROWS);
-    let (own, rows) = (snake_case(name), format!("array<vec4u, {count}>"));
+    let (name, count) = (T::wgsl_type(), T::QUADS);
+    let (own, quads) = (snake_case(name), format!("array<vec4u, {count}>"));
     let upper = own.to_uppercase();
     let load = match source {
         Source::Parameters => "common::arena::load_table_bits",
-        Source::Topology => "common::tables::topology_row",
-        Source::Trees => "trees::model::known_row",
+        Source::Topology => "common::tables::topology_quad",
+        Source::Trees => "trees::model::known_quad",
         Source::Atlas => "shapes::atlas::bits",
         Source::Job => {
             let value = T::from_words(&mut (0..T::WORDS).map(|word| format!("package::jobs::job::word(at + {word}u)")));
@@ -104,24 +104,24 @@ pub fn accessors<T: Words>(source: Source) -> String {
             );
         }
     };
-    // What does not fill whole rows is only ever a field of another struct.
+    // What does not fill whole quads is only ever a field of another struct.
     if !T::WORDS.is_multiple_of(4) {
         return String::new();
     }
-    let unpacked = T::from_words(&mut (0..T::WORDS).map(|word| format!("row_{}[{}]", word / 4, word % 4)));
-    let loads = String::from_iter((0..count).map(|row| format!("let row_{row} = package::{load}(at + {row}u);")));
+    let unpacked = T::from_words(&mut (0..T::WORDS).map(|word| format!("quad_{}[{}]", word / 4, word % 4)));
+    let loads = String::from_iter((0..count).map(|quad| format!("let quad_{quad} = package::{load}(at + {quad}u);")));
     let mut text =
-        format!("const {upper}_ROWS = {count}u; fn load_{own}(at: u32) -> {name} {{ {loads} return {unpacked}; }}\n");
+        format!("const {upper}_QUADS = {count}u; fn load_{own}(at: u32) -> {name} {{ {loads} return {unpacked}; }}\n");
     if let Source::Parameters = source {
-        let parts = String::from_iter((0..count).map(|row| format!("let row_{row} = rows[{row}];")));
+        let parts = String::from_iter((0..count).map(|quad| format!("let quad_{quad} = quads[{quad}];")));
         let packed =
-            Vec::from_iter(T::to_words("own").chunks(4).map(|row| format!("vec4u({})", row.join(", ")))).join(", ");
-        let store = |row| format!("package::common::arena::store_table_bits(at + {row}u, rows[{row}]);");
+            Vec::from_iter(T::to_words("own").chunks(4).map(|quad| format!("vec4u({})", quad.join(", ")))).join(", ");
+        let store = |quad| format!("package::common::arena::store_table_bits(at + {quad}u, quads[{quad}]);");
         let stores = String::from_iter((0..count).map(store));
         text += &format!(
-            "fn unpack_{own}(rows: {rows}) -> {name} {{ {parts} return {unpacked}; }}
-            fn pack_{own}(own: {name}) -> {rows} {{ return {rows}({packed}); }}
-            fn store_{own}(at: u32, own: {name}) {{ let rows = pack_{own}(own); {stores} }}\n"
+            "fn unpack_{own}(quads: {quads}) -> {name} {{ {parts} return {unpacked}; }}
+            fn pack_{own}(own: {name}) -> {quads} {{ return {quads}({packed}); }}
+            fn store_{own}(at: u32, own: {name}) {{ let quads = pack_{own}(own); {stores} }}\n"
         );
     }
     text

@@ -53,7 +53,7 @@ structs! {
     pub struct ClearedRegion in "jobs::transfer" from Job {
         region: u32,
         space: u32,
-        rows: u32,
+        quads: u32,
         word: u32,
     }
 }

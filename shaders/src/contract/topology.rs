@@ -53,7 +53,7 @@ structs! {
         form: u32,
         /// The next joint of its run, or NONE.
         next: u32,
-        /// The first row of a coupling's terms or a thruster's two [`Thrust`]s, and the row after the last.
+        /// The first quad of a coupling's terms or a thruster's two [`Thrust`]s, and the quad after the last.
         terms: [u32; 2],
         axis_count: u32,
         is_rope: u32,
@@ -80,7 +80,7 @@ structs! {
         segment: u32,
         /// The first body of those that it is welded to.
         weld: u32,
-        /// The first row of its [`JointExclusion`]s, and the row after the last.
+        /// The first quad of its [`JointExclusion`]s, and the quad after the last.
         exclusions: [u32; 2],
     }
 
@@ -98,7 +98,7 @@ structs! {
         axis_count: u32,
         /// Axes of the kind SINGLE come first.
         single_count: u32,
-        /// The rows at which lists start.
+        /// The quads at which lists start.
         levels: u32,
         axes: u32,
         bodies: u32,
@@ -114,12 +114,12 @@ structs! {
         depth: u32,
         /// The candidate pairs of colliders.
         pair_count: u32,
-        /// The rows of scratch at which each of these starts.
+        /// The quads of scratch at which each of these starts.
         axis_work: u32,
         path_work: u32,
         block_work: u32,
-        block_rows: u32,
-        /// Only of the articulations: how many bases there are, and the row at which they are listed.
+        block_quads: u32,
+        /// Only of the articulations: how many bases there are, and the quad at which they are listed.
         tree_count: u32,
         trees: u32,
         /// Only in joint space: how many segments are LONE.
@@ -147,7 +147,7 @@ structs! {
     }
 
     pub struct Level in "trees::model" from Trees {
-        /// The first of the rows that list its segments, and the row after the last.
+        /// The first of the quads that list its segments, and the quad after the last.
         first: u32,
         end: u32,
         padding: [u32; 2],
@@ -248,7 +248,7 @@ structs! {
     pub struct SetRecord in "particles::lifecycle" from Topology {
         first_particle: u32,
         body: u32,
-        /// The row and the number of the points of a layer of the stream. With no emitter there are none.
+        /// The quad and the number of the points of a layer of the stream. With no emitter there are none.
         points: u32,
         point_count: u32,
         position: Vec3,
@@ -262,7 +262,7 @@ structs! {
         /// Where the words of its elements start, and their number. See [`super::element`].
         first: u32,
         count: u32,
-        /// The row of its pin, or NONE.
+        /// The quad of its pin, or NONE.
         pin: u32,
         padding: u32,
     }
@@ -273,7 +273,7 @@ structs! {
         body: u32,
     }
 
-    /// An edge has one after the row of its corners. So does a hinge, and then a row with each corner's weight.
+    /// An edge has one after the quad of its corners. So does a hinge, and then a quad with each corner's weight.
     pub struct Spring in "particles::elastic" from Topology {
         rest_length: f32,
         stiffness: f32,
@@ -282,7 +282,7 @@ structs! {
         padding: u32,
     }
 
-    /// It follows the row of its corners. Each vector is the gradient of a corner's shape function.
+    /// It follows the quad of its corners. Each vector is the gradient of a corner's shape function.
     pub struct Tetrahedron in "particles::elastic" from Topology {
         second: Vec3,
         /// Lame's two parameters, times the volume.

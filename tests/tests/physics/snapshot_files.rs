@@ -324,7 +324,7 @@ fn fields_and_caches_of_the_wrong_size_are_refused() {
         assert_refused(Snapshot::from_bytes(&reframed(damaged)), "damaged: the size of its field body.mass");
     }
     assert_refused(Snapshot::from_bytes(&renamed(&file, "body.force", "body.torque")), "have the same name");
-    // The last block has the four counters, as rows, and its length is before them.
+    // The last block has the four counters, as quads, and its length is before them.
     let (length, key) = (file.len() - 8 - 4 * 16 - 4, file.len() - 8);
     let short = [&file[..length], &15u32.to_le_bytes(), &file[length + 4..key - 4], &file[key..]].concat();
     assert_refused(Snapshot::from_bytes(&reframed(short)), "damaged: the size of its caches");

@@ -48,8 +48,8 @@ impl Group {
         self.settle()?;
         let everyone = self.everyone();
         let words: Vec<u32> = pollster::block_on(self.fetch(&self.exporting(old), &everyone, Wait::Blocking))?;
-        let rows = words.chunks(4 * old.rows as usize).zip(staying.iter().cycle()).filter(|(_, stays)| **stays);
-        let words = Vec::from_iter(rows.flat_map(|(row, _)| row).copied());
+        let quads = words.chunks(4 * old.quads as usize).zip(staying.iter().cycle()).filter(|(_, stays)| **stays);
+        let words = Vec::from_iter(quads.flat_map(|(quad, _)| quad).copied());
 
         let mut scene = Scene::clone(&self.scene);
         scene.contact_pairs.retain(|pair| stays(&pair.colliders));

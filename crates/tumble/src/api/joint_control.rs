@@ -20,7 +20,7 @@ use std::mem::offset_of;
 use tumble_shaders::contract::{ActuatorRecord, AxisParameters};
 use tumble_shaders::{Operation, kernels};
 
-/// The places of the commands in an axis's row of them.
+/// The places of the commands in an axis's quad of them.
 const TARGET_POSITION: u32 = 0;
 const TARGET_VELOCITY: u32 = 1;
 const EFFORT: u32 = 2;

@@ -3,7 +3,7 @@
 use crate::layout::config::{Capacity, Config, Kinds};
 use crate::layout::constants::MAX_ITEMS;
 use crate::pack::features;
-use crate::pack::joints::rows::JointRows;
+use crate::pack::joints::rows::JointQuads;
 use crate::pack::slot_map::body_index;
 use crate::runtime::describe_joints::EVERYTHING;
 use crate::runtime::group::Group;
@@ -20,13 +20,13 @@ const fn word(offset: usize) -> Range<usize> {
     offset / 4..offset / 4 + 1
 }
 
-const ENABLED: Range<usize> = word(offset_of!(JointRows, own.starts_enabled));
+const ENABLED: Range<usize> = word(offset_of!(JointQuads, own.starts_enabled));
 /// All but the frames, and whether the joint starts switched on.
 const SETTINGS: [Range<usize>; 4] = [
-    word(offset_of!(JointRows, own.parent.strength)),
-    word(offset_of!(JointRows, own.child.strength)),
-    word(offset_of!(JointRows, own.cone)),
-    offset_of!(JointRows, axes) / 4..usize::MAX,
+    word(offset_of!(JointQuads, own.parent.strength)),
+    word(offset_of!(JointQuads, own.child.strength)),
+    word(offset_of!(JointQuads, own.cone)),
+    offset_of!(JointQuads, axes) / 4..usize::MAX,
 ];
 
 /// What a free-form joint leaves to be taken from its bodies.

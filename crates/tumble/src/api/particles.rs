@@ -56,7 +56,7 @@ impl Particles {
 }
 
 impl Group {
-    /// A scene with no particles has no rows to write.
+    /// A scene with no particles has no quads to write.
     fn numbers<H: PartialEq + Copy>(&self, all: Vec<H>, chosen: &[H]) -> Vec<u32> {
         let number =
             |handle| all.iter().position(|known| known == handle).filter(|_| self.buffers.config.particles.count > 0);

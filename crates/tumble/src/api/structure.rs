@@ -310,8 +310,8 @@ impl Group {
         let mut patches = Vec::from_iter(slots.iter().map(|&slot| slotted.collider_patch(slot, NONE)));
         patches.extend(parent.into_iter().flat_map(|body| slotted.body_patches(body)));
         if self.buffers.config.features.exceptions {
-            let row = self.buffers.topology.exception_row;
-            patches.push((4 * row, Exceptions::of(slotted).pack(row)));
+            let quad = self.buffers.topology.exception_quad;
+            patches.push((4 * quad, Exceptions::of(slotted).pack(quad)));
         }
         self.buffers.patch_topology(patches)?;
         self.buffers.list_candidates(&self.scene, &self.slot_map)?;

@@ -170,7 +170,7 @@ impl Gpu {
         self.0.info.device_type == wgpu::DeviceType::Cpu
     }
 
-    /// A real GPU moves a whole row at once anyway.
+    /// A real GPU moves a whole quad at once anyway.
     pub(crate) fn prefers_long_words(&self) -> bool {
         self.is_software() && self.device().features().contains(wgpu::Features::SHADER_INT64)
     }

@@ -30,7 +30,7 @@ struct Cache {
     pipelines: HashMap<(usize, &'static str, Known), wgpu::ComputePipeline>,
 }
 
-/// The rows that an unrolled kernel is written out for. Every other kernel has none.
+/// The quads that an unrolled kernel is written out for. Every other kernel has none.
 pub type Known = Arc<[[u32; 4]]>;
 
 /// A module with a number of its own.

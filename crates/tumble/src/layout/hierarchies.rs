@@ -24,9 +24,9 @@ pub fn query_levels(config: &Config) -> impl Iterator<Item = (u32, u32)> {
     (0..).zip(std::iter::successors(Some(config.collider_slots), above).take(MOST_QUERY_LEVELS))
 }
 
-/// The scratch rows of that BVH. Without particles it is used only between steps, and so shares the rows of every other
+/// The scratch quads of that BVH. Without particles it is used only between steps, and so shares the quads of every other
 /// region of scratch.
-pub fn query_rows(config: &Config) -> u64 {
+pub fn query_quads(config: &Config) -> u64 {
     u64::from(config.body_slots) + 1 + query_levels(config).map(|(_, nodes)| 2 * u64::from(nodes)).sum::<u64>()
 }
 

@@ -25,21 +25,21 @@ enum Life {
 struct Entry {
     region: Region,
     items: u64,
-    rows: Range<u64>,
+    quads: Range<u64>,
     life: Life,
 }
 
 /// What the sizes of regions depend on beyond a group's configuration. Packing a scene finds these.
 #[derive(Clone, Copy)]
 pub struct Counts {
-    /// The rows of the topology, which lie before the parameters.
-    pub topology_rows: u32,
+    /// The quads of the topology, which lie before the parameters.
+    pub topology_quads: u32,
     pub moving_colliders: u32,
     /// Of the rigid model's articulations.
     pub segments: u32,
-    /// In MuJoCo's model: the scratch rows of an environment, and those of each contact slot.
-    pub work_rows: u32,
-    pub block_rows: u32,
+    /// In MuJoCo's model: the scratch quads of an environment, and those of each contact slot.
+    pub work_quads: u32,
+    pub block_quads: u32,
 }
 
 /// Where each region lies within one environment's share of its arena.
@@ -47,9 +47,9 @@ pub struct Layout {
     pub room: Capacity,
     pub tile: u64,
     config: Config,
-    topology_rows: u64,
+    topology_quads: u64,
     entries: Vec<Entry>,
-    rows: [u64; 4],
+    quads: [u64; 4],
 }
 
 /// One array of what makes up an environment, as `shaders/jobs/transfer.wgsl` moves it.
@@ -59,13 +59,13 @@ pub struct Section {
     pub space: u32,
     pub region: u32,
     pub items: u32,
-    /// 16-byte rows an item.
-    pub rows: u32,
+    /// Quads an item.
+    pub quads: u32,
 }
 
 impl Section {
     pub fn words(&self) -> usize {
-        4 * self.items as usize * self.rows as usize
+        4 * self.items as usize * self.quads as usize
     }
 }
 
@@ -132,7 +132,7 @@ fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, roo
         Region::CellKeys | Region::CellMembers => (particles, Life::Step),
         Region::Neighbours => (particles * entries / 2, Life::Step),
         Region::Mutual => (particles * entries, Life::Step),
-        Region::Surroundings => (if_particles(hierarchies::query_rows(config)), Life::Step),
+        Region::Surroundings => (if_particles(hierarchies::query_quads(config)), Life::Step),
         Region::Cells => (if_particles(cells + 1), Life::Step),
         Region::Ranks => (only_if(features.deformables, particles), Life::Step),
         Region::Capped => (if_particles(1), Life::Step),
@@ -155,44 +155,44 @@ fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, roo
         Region::AxisImpulses => (only_if(mujoco, joints), Life::Episode),
         Region::MinEfforts => (only_if(features.min_efforts, joints), Life::Lasting),
         Region::Strikes => (only_if(features.restitution && !mujoco, bodies + 4), Life::Sum),
-        Region::MultibodyWork => (u64::from(counts.work_rows) + contacts * u64::from(counts.block_rows), Life::Step),
+        Region::MultibodyWork => (u64::from(counts.work_quads) + contacts * u64::from(counts.block_quads), Life::Step),
     }
 }
 
 impl Layout {
     pub fn new(config: &Config, counts: Counts, room: Capacity) -> Self {
         let variant = Variant::new(config.mapping, config.features);
-        let mut rows = [0; 4];
+        let mut quads = [0; 4];
         let place = |&region: &Region| {
             let (items, life) = demand(region, config, counts, variant, room);
-            let end = &mut rows[region.arena() as usize];
+            let end = &mut quads[region.arena() as usize];
             let start = *end;
-            *end += items * u64::from(region.rows(config.features));
-            Entry { region, items, rows: start..*end, life }
+            *end += items * u64::from(region.quads(config.features));
+            Entry { region, items, quads: start..*end, life }
         };
         let entries = Region::ALL.iter().map(place).collect();
-        rows[Arena::Scratch as usize] = rows[Arena::Scratch as usize].max(hierarchies::query_rows(config));
+        quads[Arena::Scratch as usize] = quads[Arena::Scratch as usize].max(hierarchies::query_quads(config));
         Self {
             room,
             tile: variant.tile().into(),
             config: *config,
-            topology_rows: counts.topology_rows.into(),
+            topology_quads: counts.topology_quads.into(),
             entries,
-            rows,
+            quads,
         }
     }
 
     /// Everything that a snapshot holds.
     pub fn sections(&self) -> Vec<Section> {
         let public = [("STATES", space::STATES, self.config.body_slots, 4), ("STATUS", space::STATUSES, 1, 1)];
-        let public = public.map(|(name, space, items, rows)| Section { name, space, region: 0, items, rows });
+        let public = public.map(|(name, space, items, quads)| Section { name, space, region: 0, items, quads });
         let saved = self.entries.iter().filter(|entry| matches!(entry.life, Life::Episode | Life::Lasting));
         let private = saved.map(|&Entry { region, items, .. }| Section {
             name: region.constant(),
             space: region.arena() as u32,
             region: region as u32,
             items: items as u32,
-            rows: region.rows(self.config.features),
+            quads: region.quads(self.config.features),
         });
         public.into_iter().chain(private).filter(|section| section.items > 0).collect()
     }
@@ -210,9 +210,9 @@ impl Layout {
     /// A count, and then a record for each region.
     fn filled(&self, lives: &[Life], word: u32) -> Vec<u32> {
         let chosen = self.entries.iter().filter(|entry| lives.contains(&entry.life) && entry.items > 0);
-        let records = Vec::from_iter(chosen.map(|Entry { region, rows, .. }| {
-            let rows = (rows.end - rows.start) as u32;
-            ClearedRegion { region: *region as u32, space: region.arena() as u32, rows, word }
+        let records = Vec::from_iter(chosen.map(|Entry { region, quads, .. }| {
+            let quads = (quads.end - quads.start) as u32;
+            ClearedRegion { region: *region as u32, space: region.arena() as u32, quads, word }
         }));
         [&[records.len() as u32], bytemuck::cast_slice(&records)].concat()
     }
@@ -220,23 +220,23 @@ impl Layout {
     /// The bytes at the start of an arena that belong to no environment.
     pub fn header_bytes(&self, arena: Arena) -> u64 {
         match arena {
-            Arena::Tables => 16 * (self.topology_rows + self.rows[arena as usize] - self.stride(arena)),
+            Arena::Tables => 16 * (self.topology_quads + self.quads[arena as usize] - self.stride(arena)),
             Arena::Words => 4 * u64::from(WORD_HEADER),
             Arena::Kept | Arena::Scratch => 0,
         }
     }
 
-    /// Rows an environment.
+    /// Quads an environment.
     pub fn stride(&self, arena: Arena) -> u64 {
-        if arena == Arena::Tables && !self.config.varied { 0 } else { self.rows[arena as usize] }
+        if arena == Arena::Tables && !self.config.varied { 0 } else { self.quads[arena as usize] }
     }
 
     pub fn tile_bytes(&self, arena: Arena) -> u64 {
-        self.stride(arena) * self.tile * arena.row_bytes()
+        self.stride(arena) * self.tile * arena.quad_bytes()
     }
 
     pub fn start(&self, region: Region) -> u32 {
-        self.entries[region as usize].rows.start as u32
+        self.entries[region as usize].quads.start as u32
     }
 
     /// The shaders' `regions` table.
@@ -246,13 +246,14 @@ impl Layout {
 
     /// What to copy within a tile to carry an arena over to a roomier layout: source bytes, and where they go.
     pub fn moves_to(&self, roomier: &Self, arena: Arena) -> Vec<(Range<u64>, u64)> {
-        let scale = self.tile * arena.row_bytes();
+        let scale = self.tile * arena.quad_bytes();
         let mut moves: Vec<(Range<u64>, u64)> = Vec::new();
         for (old, new) in self.entries.iter().zip(&roomier.entries) {
-            if old.life == Life::Step || old.region.arena() != arena || old.rows.is_empty() || self.stride(arena) == 0 {
+            if old.life == Life::Step || old.region.arena() != arena || old.quads.is_empty() || self.stride(arena) == 0
+            {
                 continue;
             }
-            let (from, to) = (old.rows.start * scale..old.rows.end * scale, new.rows.start * scale);
+            let (from, to) = (old.quads.start * scale..old.quads.end * scale, new.quads.start * scale);
             match moves.last_mut() {
                 Some((last, last_to)) if last.end == from.start && *last_to + (last.end - last.start) == to => {
                     last.end = from.end

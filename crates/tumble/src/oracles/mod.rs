@@ -45,30 +45,30 @@ impl<'a> Dump<'a> {
         Self { sim, arena, words: mapping.read(bytemuck::pod_collect_to_vec).unwrap() }
     }
 
-    fn index(&self, env: usize, region: Region, item: usize, row: usize) -> usize {
+    fn index(&self, env: usize, region: Region, item: usize, quad: usize) -> usize {
         let layout = &self.sim.groups[0].buffers.layout;
         let (tile, stride) = (layout.tile as usize, layout.stride(self.arena) as usize);
-        let row = layout.start(region) as usize
-            + item * region.rows(self.sim.groups[0].buffers.config.features) as usize
-            + row;
-        (env - env % tile) * stride + row * tile + env % tile
+        let quad = layout.start(region) as usize
+            + item * region.quads(self.sim.groups[0].buffers.config.features) as usize
+            + quad;
+        (env - env % tile) * stride + quad * tile + env % tile
     }
 
-    fn word(&self, env: usize, region: Region, item: usize, row: usize) -> u32 {
-        self.words[WORD_HEADER as usize + self.index(env, region, item, row)]
+    fn word(&self, env: usize, region: Region, item: usize, quad: usize) -> u32 {
+        self.words[WORD_HEADER as usize + self.index(env, region, item, quad)]
     }
 
-    fn bits(&self, env: usize, region: Region, item: usize, row: usize) -> [u32; 4] {
-        self.words[4 * self.index(env, region, item, row)..][..4].try_into().unwrap()
+    fn bits(&self, env: usize, region: Region, item: usize, quad: usize) -> [u32; 4] {
+        self.words[4 * self.index(env, region, item, quad)..][..4].try_into().unwrap()
     }
 
-    fn floats(&self, env: usize, region: Region, item: usize, row: usize) -> [f32; 4] {
-        self.bits(env, region, item, row).map(f32::from_bits)
+    fn floats(&self, env: usize, region: Region, item: usize, quad: usize) -> [f32; 4] {
+        self.bits(env, region, item, quad).map(f32::from_bits)
     }
 
-    /// The two vectors that fill the first six numbers of a pair of rows.
-    fn vectors(&self, env: usize, region: Region, item: usize, row: usize) -> (Vec3, Vec3) {
-        let both = [self.floats(env, region, item, row), self.floats(env, region, item, row + 1)].concat();
+    /// The two vectors that fill the first six numbers of a pair of quads.
+    fn vectors(&self, env: usize, region: Region, item: usize, quad: usize) -> (Vec3, Vec3) {
+        let both = [self.floats(env, region, item, quad), self.floats(env, region, item, quad + 1)].concat();
         (Vec3::from_slice(&both), Vec3::from_slice(&both[3..]))
     }
 }

@@ -15,7 +15,7 @@ struct Manifold {
 }
 
 fn manifold(kept: &Dump, env: usize, centers: [Vec3; 2]) -> Option<Manifold> {
-    let floats = |row| kept.floats(env, Region::Contacts, 0, row);
+    let floats = |quad| kept.floats(env, Region::Contacts, 0, quad);
     let [node_a, _, _, flags] = kept.bits(env, Region::Contacts, 0, 1);
     let a = usize::from(node_a & 3 == 2);
     let normal = Vec3::from_slice(&floats(2));

@@ -21,8 +21,8 @@ fn listed(points: &[Vec3], max_neighborhood: u32, planar: bool) -> (BTreeSet<(us
     let id = |place: usize| kept.bits(1, Region::Motions, place, 0)[3] as usize & 0x3f_ffff;
     let mut pairs = BTreeSet::new();
     for place in 0..points.len() {
-        let rows = (0..).map(|row| scratch.bits(1, Region::Neighbours, row * points.len() + place, 0));
-        for (first, bits) in rows.flat_map(|[a, b, c, d]| [(a, b), (c, d)]).take_while(|entry| entry.1 != 0) {
+        let quads = (0..).map(|quad| scratch.bits(1, Region::Neighbours, quad * points.len() + place, 0));
+        for (first, bits) in quads.flat_map(|[a, b, c, d]| [(a, b), (c, d)]).take_while(|entry| entry.1 != 0) {
             for bit in (0..32).filter(|bit| bits >> bit & 1 == 1) {
                 assert!(pairs.insert((id(place), id((first + bit) as usize))), "a neighbour is listed twice");
             }

@@ -25,8 +25,9 @@ impl Exceptions {
         let mut lists = vec![Vec::<[u32; 4]>::new(); count];
         for (number, exclusion) in (0..).zip(&slotted.scene.exclusions) {
             let members = exclusion.bodies.iter().copied().map(body_index).chain(exclusion.world.then_some(0));
-            members
-                .for_each(|body| lists[body as usize].extend(Exception { key: number, ..Exception::default() }.rows()));
+            members.for_each(|body| {
+                lists[body as usize].extend(Exception { key: number, ..Exception::default() }.quads())
+            });
         }
         for (number, pair) in pairs(slotted.scene) {
             let [Ok(a), Ok(b)] = pair.colliders.map(|collider| slotted.slot_map.collider_slot(collider)) else {
@@ -36,9 +37,9 @@ impl Exceptions {
             for (own, key) in [(a, b), (b, a)] {
                 let (rigid, soft) = (Exception { key, material }, SoftException { key, pair: number, padding: [0; 2] });
                 lists[first_collider + own as usize].extend(if config.features.mujoco {
-                    soft.rows()
+                    soft.quads()
                 } else {
-                    rigid.rows()
+                    rigid.quads()
                 });
             }
         }
@@ -47,7 +48,7 @@ impl Exceptions {
     }
 
     fn keys(&self, list: usize) -> impl Iterator<Item = u32> {
-        self.lists.get(list).into_iter().flatten().map(|&row| bytemuck::cast::<_, Exception>(row).key)
+        self.lists.get(list).into_iter().flatten().map(|&quad| bytemuck::cast::<_, Exception>(quad).key)
     }
 
     /// Takes bodies' indices on the GPU.
@@ -60,13 +61,13 @@ impl Exceptions {
         self.keys(self.first_collider + slot as usize)
     }
 
-    /// Whole rows for the topology from `first_row` on. While a simulation runs, they can only become fewer.
-    pub fn pack(&self, first_row: u32) -> Vec<u32> {
+    /// Whole quads for the topology from `first_quad` on. While a simulation runs, they can only become fewer.
+    pub fn pack(&self, first_quad: u32) -> Vec<u32> {
         if self.lists.is_empty() {
             return Vec::new();
         }
         let index_words = (self.lists.len() + 1).next_multiple_of(4);
-        let mut words = vec![first_row + index_words as u32 / 4];
+        let mut words = vec![first_quad + index_words as u32 / 4];
         self.lists.iter().for_each(|list| words.push(words[words.len() - 1] + list.len() as u32));
         words.resize(index_words, 0);
         words.extend(self.lists.iter().flatten().flatten());

@@ -17,7 +17,7 @@ pub struct Geometry {
     pub center: Vec3,
     /// The radius of a ball around it, about that.
     pub extent: f32,
-    /// Its row in the atlas, or [`NONE`].
+    /// Its quad in the atlas, or [`NONE`].
     pub record: u32,
 }
 

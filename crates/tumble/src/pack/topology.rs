@@ -32,34 +32,34 @@ pub struct Topology {
     pub most_pairs: u64,
     pub first_colliders: u32,
     pub candidate_table: u32,
-    pub exception_row: u32,
+    pub exception_quad: u32,
     pub particles: particles::tables::Places,
     pub model: Model,
-    pub model_row: u32,
+    pub model_quad: u32,
     pub joint_graph: JointGraph,
-    pub joint_graph_row: u32,
+    pub joint_graph_quad: u32,
     /// The segments that the trees may grow to.
     pub segment_capacity: u32,
-    /// The 16-byte rows that the words have room in.
-    pub rows: u32,
+    /// The quads that the words have room in.
+    pub quads: u32,
     pub cell_size: f32,
 }
 
 impl Topology {
     pub fn counts(&self) -> Counts {
         Counts {
-            topology_rows: self.rows,
+            topology_quads: self.quads,
             moving_colliders: self.moving_colliders,
             segments: self.segment_capacity,
-            work_rows: self.model.room.work_rows,
-            block_rows: self.model.room.block_rows,
+            work_quads: self.model.room.work_quads,
+            block_quads: self.model.room.block_quads,
         }
     }
 
     /// The sizes of the step if it is unrolled, and the table that it is then written out for.
     pub fn unrolled(&self, config: &Config) -> (Option<Unrolled>, &Known) {
         if config.features.mujoco {
-            (self.model.unrolled, &self.model.rows)
+            (self.model.unrolled, &self.model.quads)
         } else {
             (self.joint_graph.unrolled, &self.joint_graph.table)
         }
@@ -203,27 +203,27 @@ impl<'a> SlottedScene<'a> {
         };
         let first_colliders = slots * ColliderRecord::WORDS;
         let candidate_table = first_colliders + self.config.body_slots + 1;
-        let exception_row = (candidate_table + list_capacity).div_ceil(4);
-        let exceptions = Exceptions::of(self).pack(exception_row);
-        let particle_row = exception_row + exceptions.len() as u32 / 4;
-        let (particles, particle_words) = particles::tables::pack(self.scene, self.config.particles, particle_row);
-        let (model_row, model) = (particle_row + particle_words.len() as u32 / 4, Model::of(gpu, self));
-        let joint_graph_row = model_row + model.room.rows;
-        let (joint_graph, joints) = JointGraph::pack(gpu, self, joint_graph_row);
+        let exception_quad = (candidate_table + list_capacity).div_ceil(4);
+        let exceptions = Exceptions::of(self).pack(exception_quad);
+        let particle_quad = exception_quad + exceptions.len() as u32 / 4;
+        let (particles, particle_words) = particles::tables::pack(self.scene, self.config.particles, particle_quad);
+        let (model_quad, model) = (particle_quad + particle_words.len() as u32 / 4, Model::of(gpu, self));
+        let joint_graph_quad = model_quad + model.room.quads;
+        let (joint_graph, joints) = JointGraph::pack(gpu, self, joint_graph_quad);
         // Each spare joint slot may bring a segment and a base with their levels, two exclusions and a place in a colour.
         let spare = self.config.joint_slots - self.scene.joints().count() as u32;
-        let rows = joint_graph_row + joints.len() as u32 / 4 + 24 * spare;
+        let quads = joint_graph_quad + joints.len() as u32 / 4 + 24 * spare;
         let segment_capacity =
             joint_graph.segment_count + if self.config.features.articulations { 2 * spare } else { 0 };
-        let mut words = vec![NONE; 4 * rows as usize];
+        let mut words = vec![NONE; 4 * quads as usize];
         let unlinked = (0..slots).filter(|&slot| self.parent(slot) == 0).map(|slot| self.collider_patch(slot, NONE));
         let linked = self.scene.bodies().flat_map(|(body, _)| self.body_patches(body));
         for (start, patch) in unlinked.chain(linked).chain([
             (candidate_table, list),
-            (4 * exception_row, exceptions),
-            (4 * particle_row, particle_words),
-            (4 * model_row, model.rows.as_flattened().to_vec()),
-            (4 * joint_graph_row, joints),
+            (4 * exception_quad, exceptions),
+            (4 * particle_quad, particle_words),
+            (4 * model_quad, model.quads.as_flattened().to_vec()),
+            (4 * joint_graph_quad, joints),
         ]) {
             words[start as usize..][..patch.len()].copy_from_slice(&patch);
         }
@@ -234,14 +234,14 @@ impl<'a> SlottedScene<'a> {
             most_pairs,
             first_colliders,
             candidate_table,
-            exception_row,
+            exception_quad,
             particles,
             model,
-            model_row,
+            model_quad,
             joint_graph,
-            joint_graph_row,
+            joint_graph_quad,
             segment_capacity,
-            rows,
+            quads,
             cell_size,
         };
         (topology, words)

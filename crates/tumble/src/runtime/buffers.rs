@@ -121,16 +121,16 @@ impl Buffers {
     /// for a replay. Unless it returns true, nothing has changed.
     pub fn relink(&mut self, scene: &Scene, slot_map: &SlotMap) -> Result<bool, Error> {
         let (joint_graph, words) =
-            JointGraph::pack(&self.gpu, self.slotted(scene, slot_map), self.topology.joint_graph_row);
-        let Topology { joint_graph_row, rows, segment_capacity, .. } = self.topology;
-        let fits = joint_graph_row + words.len() as u32 / 4 <= rows && joint_graph.segment_count <= segment_capacity;
+            JointGraph::pack(&self.gpu, self.slotted(scene, slot_map), self.topology.joint_graph_quad);
+        let Topology { joint_graph_quad, quads, segment_capacity, .. } = self.topology;
+        let fits = joint_graph_quad + words.len() as u32 / 4 <= quads && joint_graph.segment_count <= segment_capacity;
         // The model in joint space has room only for its own joints.
         if !fits || self.config.features.mujoco {
             return Ok(false);
         }
         let topology = Topology { joint_graph, ..self.topology.clone() };
         let programs = self.recompile(&topology, &self.layout)?;
-        self.patch_topology([(4 * joint_graph_row, words)])?;
+        self.patch_topology([(4 * joint_graph_quad, words)])?;
         (self.topology, self.programs) = (topology, programs);
         self.list_candidates(scene, slot_map).map(|()| true)
     }
@@ -151,7 +151,7 @@ impl Buffers {
         if model != self.topology.model {
             let topology = Topology { model, ..self.topology.clone() };
             self.programs = self.recompile(&topology, &self.layout)?;
-            self.patch_topology([(4 * topology.model_row, topology.model.rows.as_flattened().to_vec())])?;
+            self.patch_topology([(4 * topology.model_quad, topology.model.quads.as_flattened().to_vec())])?;
             self.topology = topology;
         }
         if !self.config.is_fused() {

@@ -84,8 +84,8 @@ impl Group {
         if self.buffers.config.contact_pairs == 0 {
             return Ok(());
         }
-        let rows = Vec::from_iter(self.scene.contact_pairs.iter().map(pack::multibody::parameters::of_pair));
-        self.describe(Operation::SoftPair, &Vec::from_iter(0..rows.len() as u32), &rows)
+        let quads = Vec::from_iter(self.scene.contact_pairs.iter().map(pack::multibody::parameters::of_pair));
+        self.describe(Operation::SoftPair, &Vec::from_iter(0..quads.len() as u32), &quads)
     }
 
     fn start_particles(&mut self) -> Result<(), Error> {
@@ -104,7 +104,7 @@ impl Group {
         self.run(&task, &self.everyone(), Input::NONE)
     }
 
-    /// A task that writes whole rows of parameters, which have been checked.
+    /// A task that writes whole quads of parameters, which have been checked.
     pub(crate) fn writing(&self, operation: Operation, items: &[u32], bytes_each: usize) -> Task {
         let mut task = Task::new(&self.buffers);
         task.set_form(Form { width: bytes_each as u32 / 4, ..Form::floats(0) });
@@ -113,9 +113,9 @@ impl Group {
         task
     }
 
-    pub(crate) fn describe<T: Pod>(&mut self, operation: Operation, items: &[u32], rows: &[T]) -> Result<(), Error> {
+    pub(crate) fn describe<T: Pod>(&mut self, operation: Operation, items: &[u32], quads: &[T]) -> Result<(), Error> {
         let task = self.writing(operation, items, size_of::<T>());
-        self.run(&task, &self.everyone(), Input::shared(bytemuck::cast_slice(rows)))
+        self.run(&task, &self.everyone(), Input::shared(bytemuck::cast_slice(quads)))
     }
 
     /// The body at an index on the GPU, unless that is the world's or empty.
@@ -129,8 +129,8 @@ impl Group {
         bodies: &[u32],
         of: fn(&Body, &Settings) -> T,
     ) -> Result<(), Error> {
-        let row = |&index: &u32| self.body_at(index).map_or(T::zeroed(), |body| of(body, &self.scene.settings));
-        self.describe(operation, bodies, &Vec::from_iter(bodies.iter().map(row)))
+        let quad = |&index: &u32| self.body_at(index).map_or(T::zeroed(), |body| of(body, &self.scene.settings));
+        self.describe(operation, bodies, &Vec::from_iter(bodies.iter().map(quad)))
     }
 
     pub(crate) fn describe_bodies(&mut self, bodies: &[u32]) -> Result<(), Error> {
@@ -155,24 +155,24 @@ impl Group {
             self.describe(Operation::Roles, slots, &Vec::from_iter(roles))?;
         }
         if self.buffers.config.features.mujoco {
-            let rows = |&slot: &u32| {
+            let quads = |&slot: &u32| {
                 self.slotted().collider(slot).map_or(Zeroable::zeroed(), pack::multibody::parameters::of_collider)
             };
-            self.describe(Operation::SoftCollider, slots, &Vec::from_iter(slots.iter().map(rows)))?;
+            self.describe(Operation::SoftCollider, slots, &Vec::from_iter(slots.iter().map(quads)))?;
         }
         self.write_colliders(&self.everyone(), slots, true)
     }
 
     pub(crate) fn write_colliders(&mut self, envs: &Selection, slots: &[u32], enabled: bool) -> Result<(), Error> {
         let of = |collider| {
-            let mut rows = pack::tables::of_collider(collider, &self.scene.settings, &self.buffers.atlas);
-            rows.enabled = enabled.into();
-            rows
+            let mut quads = pack::tables::of_collider(collider, &self.scene.settings, &self.buffers.atlas);
+            quads.enabled = enabled.into();
+            quads
         };
-        let rows =
+        let quads =
             Vec::from_iter(slots.iter().map(|&slot| self.slotted().collider(slot).map_or(Zeroable::zeroed(), of)));
         let task = self.writing(Operation::ColliderParameter, slots, size_of::<ColliderParameters>());
-        self.run(&task, envs, Input::shared(bytemuck::cast_slice(&rows)))
+        self.run(&task, envs, Input::shared(bytemuck::cast_slice(&quads)))
     }
 
     pub(crate) fn described_state(&self, index: u32) -> BodyState {

@@ -1,8 +1,8 @@
 //! Fills a group's joint slots from its scene.
 
 use crate::Error;
-use crate::pack::joints::rows::{FAR, JointRows, axis_id};
-use crate::pack::multibody::parameters::SoftJointRows;
+use crate::pack::joints::rows::{FAR, JointQuads, axis_id};
+use crate::pack::multibody::parameters::SoftJointQuads;
 use crate::runtime::group::Group;
 use crate::runtime::job::{Input, Task};
 use crate::runtime::selection::Selection;
@@ -31,12 +31,12 @@ impl Group {
             self.describe_softness(slots)?;
         }
         self.describe_min_efforts(slots)?;
-        let words = words.start..words.end.min(4 * Region::JointTable.rows(self.buffers.config.features) as usize);
+        let words = words.start..words.end.min(4 * Region::JointTable.quads(self.buffers.config.features) as usize);
         let mut values = Vec::new();
         for &slot in slots {
             let joint = self.scene.joint_in_slot(slot as usize);
-            let rows = [joint.map_or(JointRows::zeroed(), |(_, joint)| JointRows::of(&self.scene, joint))];
-            values.extend_from_slice(&bytemuck::cast_slice(&rows)[words.clone()]);
+            let quads = [joint.map_or(JointQuads::zeroed(), |(_, joint)| JointQuads::of(&self.scene, joint))];
+            values.extend_from_slice(&bytemuck::cast_slice(&quads)[words.clone()]);
         }
         self.write_joints(&self.everyone(), slots, words, &values)
     }
@@ -58,10 +58,10 @@ impl Group {
         if !features.mujoco {
             return Ok(());
         }
-        let (words, mut values) = (4 * Region::SoftJoints.rows(features) as usize, Vec::new());
+        let (words, mut values) = (4 * Region::SoftJoints.quads(features) as usize, Vec::new());
         for joint in slots.iter().map(|&slot| self.scene.joint_in_slot(slot as usize)) {
-            let rows = [joint.map_or(SoftJointRows::zeroed(), |(_, joint)| SoftJointRows::of(joint))];
-            values.extend_from_slice(&bytemuck::cast_slice(&rows)[..words]);
+            let quads = [joint.map_or(SoftJointQuads::zeroed(), |(_, joint)| SoftJointQuads::of(joint))];
+            values.extend_from_slice(&bytemuck::cast_slice(&quads)[..words]);
         }
         self.run(&self.writing(Operation::SoftJoint, slots, 4 * words), &self.everyone(), Input::shared(&values))
     }

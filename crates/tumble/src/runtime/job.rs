@@ -164,11 +164,11 @@ impl Task {
     /// Adds the kernel that writes each item's value to its parameters, from a word of those on.
     pub fn write_parameters(&mut self, operation: Operation, first_word: u32, features: Features) {
         let Some(table) = operation.table() else { return };
-        let (before, axis_rows) = table.axis_rows.unwrap_or_default();
+        let (before, axis_quads) = table.axis_quads.unwrap_or_default();
         let header = &mut self.header;
         (header.operation, header.first_word) = (operation as u32, 4 * before + first_word);
-        (header.region, header.item_rows, header.axis_rows) =
-            (table.region as u32, table.region.rows(features), axis_rows);
+        (header.region, header.item_quads, header.axis_quads) =
+            (table.region as u32, table.region.quads(features), axis_quads);
         self.run_over_items(kernels::jobs::parameters::WRITE_PARAMETERS);
     }
 

@@ -23,9 +23,9 @@ impl Group {
 
     pub(crate) fn transferring(mut task: Task, here: Section, there: Section, kernel: Kernel) -> Task {
         let header = &mut task.header;
-        (header.space, header.region, header.item_rows) = (here.space, here.region, here.rows);
+        (header.space, header.region, header.item_quads) = (here.space, here.region, here.quads);
         (header.item_count, header.width, header.item_stride) =
-            (here.items.min(there.items), there.rows, 4 * there.rows);
+            (here.items.min(there.items), there.quads, 4 * there.quads);
         task.run_over_items(kernel);
         task
     }

@@ -7,7 +7,7 @@ use tumble_shaders::Kernel;
 pub enum Extent {
     /// A workgroup for each tile of environments.
     Tiles,
-    /// The same, whether or not the schedule interleaves their rows.
+    /// The same, whether or not the schedule interleaves their quads.
     Teams,
     /// An invocation for each environment, which keeps its trees in registers.
     Environments,

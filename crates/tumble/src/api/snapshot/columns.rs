@@ -1,4 +1,4 @@
-//! Takes arrays of raw rows apart into named columns and caches, and puts them together again.
+//! Takes arrays of raw quads apart into named columns and caches, and puts them together again.
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use std::borrow::Cow;
@@ -129,23 +129,23 @@ impl Key {
     }
 }
 
-/// Takes each array's rows, for any number of environments.
+/// Takes each array's quads, for any number of environments.
 pub fn split<'a>(
     cache_version: u32,
     arrays: &[Array],
-    rows: impl IntoIterator<Item = Cow<'a, [u32]>>,
+    quads: impl IntoIterator<Item = Cow<'a, [u32]>>,
 ) -> (Vec<Column>, Caches<'a>) {
     let (mut columns, mut blocks) = (Vec::new(), Vec::new());
-    for (array, rows) in arrays.iter().zip(rows) {
-        columns.extend(array.fields.iter().map(|field| array.column(field, &rows)));
-        blocks.push(if array.fields.is_empty() { rows } else { array.block(&rows).into() });
+    for (array, quads) in arrays.iter().zip(quads) {
+        columns.extend(array.fields.iter().map(|field| array.column(field, &quads)));
+        blocks.push(if array.fields.is_empty() { quads } else { array.block(&quads).into() });
     }
     (columns, Caches { blocks, key: Key::new(cache_version, arrays) })
 }
 
 impl Array {
-    fn column(&self, field: &Field, rows: &[u32]) -> Column {
-        let (items, shift) = (rows.chunks_exact(self.item_words as usize), field.mask.trailing_zeros());
+    fn column(&self, field: &Field, quads: &[u32]) -> Column {
+        let (items, shift) = (quads.chunks_exact(self.item_words as usize), field.mask.trailing_zeros());
         let mut words = Vec::with_capacity(items.len() * field.words.len());
         for item in items {
             words.extend(item[field.words.clone()].iter().map(|word| (word & field.mask) >> shift));
@@ -162,8 +162,8 @@ impl Array {
         masks.into_iter().enumerate().filter(|&(_, mask)| mask != 0).collect()
     }
 
-    fn block(&self, rows: &[u32]) -> Vec<u32> {
-        let (items, unnamed) = (rows.chunks_exact(self.item_words as usize), self.unnamed());
+    fn block(&self, quads: &[u32]) -> Vec<u32> {
+        let (items, unnamed) = (quads.chunks_exact(self.item_words as usize), self.unnamed());
         let mut block = Vec::with_capacity(items.len() * unnamed.len());
         for item in items {
             block.extend(unnamed.iter().map(|&(word, mask)| item[word] & mask));
@@ -171,7 +171,7 @@ impl Array {
         block
     }
 
-    /// The rows of some environments, or `None` if the block has another size. The columns must suit the fields.
+    /// The quads of some environments, or `None` if the block has another size. The columns must suit the fields.
     pub fn join(&self, env_count: usize, columns: &ByName, block: Vec<u32>) -> Option<Vec<u32>> {
         let (items, unnamed) = ((self.items as usize).checked_mul(env_count)?, self.unnamed());
         if block.len() != items.checked_mul(unnamed.len())? {
@@ -180,21 +180,21 @@ impl Array {
         if self.fields.is_empty() {
             return Some(block);
         }
-        let mut rows = vec![0; items * self.item_words as usize];
-        for (item, cached) in rows.chunks_exact_mut(self.item_words as usize).zip(block.chunks(unnamed.len().max(1))) {
+        let mut quads = vec![0; items * self.item_words as usize];
+        for (item, cached) in quads.chunks_exact_mut(self.item_words as usize).zip(block.chunks(unnamed.len().max(1))) {
             unnamed.iter().zip(cached).for_each(|(&(word, _), &value)| item[word] = value);
         }
-        self.overlay(columns, env_count, &mut rows);
-        Some(rows)
+        self.overlay(columns, env_count, &mut quads);
+        Some(quads)
     }
 
-    /// Writes the fields that have a column, and leaves all other bits. The rows may have room for more items.
-    pub fn overlay(&self, columns: &ByName, env_count: usize, rows: &mut [u32]) {
+    /// Writes the fields that have a column, and leaves all other bits. The quads may have room for more items.
+    pub fn overlay(&self, columns: &ByName, env_count: usize, quads: &mut [u32]) {
         let item_words = self.item_words as usize;
         for field in &self.fields {
             let Some(column) = columns.get(field.name.as_str()) else { continue };
             let (width, shift) = (field.words.len(), field.mask.trailing_zeros());
-            let envs = rows.chunks_exact_mut(self.items as usize * item_words);
+            let envs = quads.chunks_exact_mut(self.items as usize * item_words);
             for (env, values) in envs.zip(column.words.chunks((column.words.len() / env_count).max(1))) {
                 for (item, values) in env.chunks_exact_mut(item_words).zip(values.chunks_exact(width)) {
                     for (word, value) in item[field.words.clone()].iter_mut().zip(values) {

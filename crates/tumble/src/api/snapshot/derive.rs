@@ -1,8 +1,8 @@
-//! Makes whole rows again of a part that has lost its caches.
+//! Makes whole quads again of a part that has lost its caches.
 
 use super::columns::{ByName, Column, by_name};
 use super::fields::{self, DISTURBED, ROUSED};
-use super::{Contents, Part, Rows, export};
+use super::{Contents, Part, Quads, export};
 use crate::runtime::group::Group;
 use crate::runtime::job::{Effect, Input, Task};
 use crate::{Error, Gpu};
@@ -10,33 +10,33 @@ use std::borrow::Cow;
 use tumble_shaders::{Arena, kernels};
 
 impl Part {
-    /// Its rows, which are derived on the GPU if it has only columns.
-    pub(super) fn rows(&self, gpu: &Gpu) -> Result<Cow<'_, Rows>, Error> {
+    /// Its quads, which are derived on the GPU if it has only columns.
+    pub(super) fn quads(&self, gpu: &Gpu) -> Result<Cow<'_, Quads>, Error> {
         match &self.contents {
-            Contents::Rows(rows) => Ok(Cow::Borrowed(rows)),
+            Contents::Quads(quads) => Ok(Cow::Borrowed(quads)),
             Contents::Columns(columns) => self.derive(gpu, columns).map(Cow::Owned),
         }
     }
 
     /// It works in a new group, so that whatever has no column is as the scene describes it.
-    fn derive(&self, gpu: &Gpu, columns: &[Column]) -> Result<Rows, Error> {
+    fn derive(&self, gpu: &Gpu, columns: &[Column]) -> Result<Quads, Error> {
         let mut columns = by_name(columns);
         let roused = roused_where_disturbed(&columns);
         columns.extend(roused.iter().map(|column| (ROUSED, column)));
         let mut group = self.new_group(gpu, 0..self.env_count, 0)?;
         let everyone = group.everyone();
         let overlaid = |group: &mut Group, with_parameters: bool| {
-            let mut rows = export(group, &everyone)?;
-            for (section, words) in &mut rows {
+            let mut quads = export(group, &everyone)?;
+            for (section, words) in &mut quads {
                 if with_parameters || section.space != Arena::Tables as u32 {
                     fields::array_of(*section, self.config.features).overlay(&columns, self.env_count, words);
                 }
             }
-            Ok::<_, Error>(rows)
+            Ok::<_, Error>(quads)
         };
-        let rows = overlaid(&mut group, true)?;
-        self.put(&rows, &mut group, &everyone, &|row| row)?;
-        drop(rows);
+        let quads = overlaid(&mut group, true)?;
+        self.put(&quads, &mut group, &everyone, &|row| row)?;
+        drop(quads);
         let mut task = Task::new(&group.buffers);
         task.run(kernels::jobs::derive::DERIVE_SETTINGS, 1);
         task.derive(Effect::Shape);

@@ -1,4 +1,4 @@
-//! The names under which a snapshot file holds state and parameters, and where each lies in the shaders' rows.
+//! The names under which a snapshot file holds state and parameters, and where each lies in the shaders' quads.
 //!
 //! The names are the file format: each keeps its meaning, its width and its number of items for good. Its region and
 //! its place there are free to change. Name all that a call can set or read, and all that a step must carry on from.
@@ -32,10 +32,10 @@ pub fn array_of(section: Section, features: Features) -> Array {
         "STATUS" => fields! { status: steps 0, faults 1, notices 3 },
         _ => fields_of(Region::ALL[section.region as usize], features),
     };
-    Array { name: section.name, items: section.items, item_words: 4 * section.rows, fields }
+    Array { name: section.name, items: section.items, item_words: 4 * section.quads, fields }
 }
 
-/// A row counts as four words, even in the arena of single words.
+/// A quad counts as four words, even in the arena of single words.
 fn fields_of(region: Region, features: Features) -> Vec<Field> {
     use Region::*;
     let axes = features.axes_per_joint();
@@ -156,13 +156,13 @@ mod tests {
     use std::collections::HashSet;
 
     #[test]
-    fn every_field_has_a_name_and_bits_of_its_own_within_its_rows() {
+    fn every_field_has_a_name_and_bits_of_its_own_within_its_quads() {
         for features in [Features::ALL, Features::default()] {
             let public = [("STATES", 0, 4), ("STATUS", 0, 1)];
-            let private = Region::ALL.iter().map(|&region| (region.constant(), region as u32, region.rows(features)));
+            let private = Region::ALL.iter().map(|&region| (region.constant(), region as u32, region.quads(features)));
             let mut names = HashSet::new();
-            for (name, region, rows) in public.into_iter().chain(private) {
-                let array = array_of(Section { name, space: 0, region, items: 1, rows }, features);
+            for (name, region, quads) in public.into_iter().chain(private) {
+                let array = array_of(Section { name, space: 0, region, items: 1, quads }, features);
                 let mut taken = vec![0; array.item_words as usize];
                 for field in array.fields {
                     assert!(names.insert(field.name.clone()), "{} is named twice", field.name);

@@ -1,7 +1,7 @@
 //! The snapshot file. docs/batches.md describes its frame.
 //!
 //! It holds state and parameters as the columns that `fields.rs` names, and the solver's caches in a block of their
-//! own. A change of the shaders' rows therefore needs no new version.
+//! own. A change of the shaders' quads therefore needs no new version.
 
 use super::columns::{self, Array, Caches, Column, Key};
 use super::fields::{self, CACHE_VERSION, SUBSTEPS, UNRECORDED};
@@ -104,9 +104,9 @@ fn store(part: &Part) -> Result<StoredPart<'_>, Error> {
         observed: Observed { contacts, events, accelerations, joint_forces },
     } = part.config;
     let (mut columns, caches): (Cow<[Column]>, _) = match &part.contents {
-        Contents::Rows(rows) => {
-            let arrays = arrays_of(rows.iter().map(|&(section, _)| section), features);
-            let (columns, caches) = columns::split(CACHE_VERSION, &arrays, rows.iter().map(|(_, words)| words.into()));
+        Contents::Quads(quads) => {
+            let arrays = arrays_of(quads.iter().map(|&(section, _)| section), features);
+            let (columns, caches) = columns::split(CACHE_VERSION, &arrays, quads.iter().map(|(_, words)| words.into()));
             (columns.into(), Some(caches))
         }
         Contents::Columns(columns) => (columns.into(), None),
@@ -144,7 +144,7 @@ fn names_of(features: Features) -> impl Iterator<Item = &'static str> {
     features.stored().into_iter().filter(|&(_, used)| used).map(|(name, _)| name)
 }
 
-/// The rows if the caches suit this release, and otherwise the columns that it knows.
+/// The quads if the caches suit this release, and otherwise the columns that it knows.
 fn contents(
     sections: Vec<Section>,
     features: Features,
@@ -174,8 +174,11 @@ fn contents(
     };
     let suits = caches.blocks.len() == arrays.len();
     let joined = arrays.iter().zip(caches.blocks).map(|(array, block)| array.join(env_count, &by_name, block.into()));
-    let rows = sections.into_iter().zip(joined).map(|(section, words)| Some((section, words?))).collect::<Option<_>>();
-    rows.filter(|_| suits).map(Contents::Rows).ok_or_else(|| damaged("the size of its caches does not suit its scene"))
+    let quads = sections.into_iter().zip(joined).map(|(section, words)| Some((section, words?))).collect::<Option<_>>();
+    quads
+        .filter(|_| suits)
+        .map(Contents::Quads)
+        .ok_or_else(|| damaged("the size of its caches does not suit its scene"))
 }
 
 impl StoredPart<'_> {

@@ -72,12 +72,12 @@ struct Part {
 type Place = (usize, usize);
 
 /// Each section with its words, environment after environment.
-type Rows = Vec<(Section, Vec<u32>)>;
+type Quads = Vec<(Section, Vec<u32>)>;
 
 #[derive(Clone)]
 enum Contents {
     /// As the GPU has them.
-    Rows(Rows),
+    Quads(Quads),
     /// The state and the parameters from a file whose caches do not suit this release. Some may be missing.
     Columns(Vec<columns::Column>),
 }
@@ -104,7 +104,7 @@ impl Snapshot {
     /// of a release whose caches differ. Each restore then derives them again, and the future is only near the one
     /// that was saved.
     pub fn has_caches(&self) -> bool {
-        self.parts.iter().all(|part| matches!(part.contents, Contents::Rows(_)))
+        self.parts.iter().all(|part| matches!(part.contents, Contents::Quads(_)))
     }
 }
 
@@ -126,7 +126,7 @@ fn joint_slots(scene: &Scene) -> impl Iterator<Item = u32> {
     scene.joints().map(|(joint, _)| joint.index() as u32)
 }
 
-fn export(group: &mut Group, envs: &Selection) -> Result<Rows, Error> {
+fn export(group: &mut Group, envs: &Selection) -> Result<Quads, Error> {
     group.settle()?;
     let sections = group.buffers.layout.sections();
     let bytes = sections.iter().map(|section| 4 * (section.words() * envs.len()) as u64).sum();
@@ -145,7 +145,7 @@ impl Part {
         }
         Ok(Self {
             unrecorded,
-            contents: Contents::Rows(export(group, envs)?),
+            contents: Contents::Quads(export(group, envs)?),
             env_count: envs.len(),
             scene: group.scene.clone(),
             slot_map: group.slot_map.clone(),
@@ -217,7 +217,7 @@ impl Part {
     /// `source` gives the part's environment that each row gets.
     fn put(
         &self,
-        rows: &Rows,
+        quads: &Quads,
         group: &mut Group,
         envs: &Selection,
         source: &dyn Fn(usize) -> usize,
@@ -228,7 +228,7 @@ impl Part {
         let (first_row, first) = (envs.rows.start, envs.pairs().next().map_or(0, |(_, row)| source(row)));
         let is_shared = envs.pairs().all(|(_, row)| source(row) == first);
         let is_in_order = envs.pairs().all(|(_, row)| source(row) == first + row - first_row);
-        for (section, words) in rows {
+        for (section, words) in quads {
             let width = section.words();
             let words = match () {
                 () if is_shared => Cow::Borrowed(&words[first * width..][..width]),
@@ -300,7 +300,7 @@ impl Simulation {
         }
         // Deriving can fail, so it comes before any group changes.
         let gpu = &self.groups[0].buffers.gpu;
-        let rows = snapshot.parts.iter().map(|part| part.rows(gpu)).collect::<Result<Vec<_>, _>>()?;
+        let quads = snapshot.parts.iter().map(|part| part.quads(gpu)).collect::<Result<Vec<_>, _>>()?;
         let mut successors = Vec::new();
         for &(number, index, _, replaces_all) in &moves {
             successors.push(snapshot.parts[number].reserve(&mut self.groups[index], replaces_all)?);
@@ -308,9 +308,9 @@ impl Simulation {
         for ((number, index, envs, replaces_all), mut successor) in moves.into_iter().zip(successors) {
             let (part, group) = (&snapshot.parts[number], &mut self.groups[index]);
             let source = |row: usize| places[row].1;
-            part.put(&rows[number], successor.as_mut().unwrap_or(group), &envs, &source)?;
+            part.put(&quads[number], successor.as_mut().unwrap_or(group), &envs, &source)?;
             successor.map_or(Ok(()), |successor| group.give_way_to(successor))?;
-            part.update_mirror(&rows[number], group, &envs, &source);
+            part.update_mirror(&quads[number], group, &envs, &source);
             if replaces_all {
                 group.run_state.friction = part.friction;
             }
@@ -327,14 +327,14 @@ impl Simulation {
     pub fn from_snapshot(gpu: &Gpu, snapshot: &Snapshot) -> Result<Self, Error> {
         gpu.check()?;
         let mut groups: Vec<Group> = Vec::new();
-        let rows = snapshot.parts.iter().map(|part| part.rows(gpu)).collect::<Result<Vec<_>, _>>()?;
+        let quads = snapshot.parts.iter().map(|part| part.quads(gpu)).collect::<Result<Vec<_>, _>>()?;
         for places in snapshot.listed_places().chunk_by(|a, b| a.0 == b.0) {
-            let (part, rows) = (&snapshot.parts[places[0].0], &rows[places[0].0]);
+            let (part, quads) = (&snapshot.parts[places[0].0], &quads[places[0].0]);
             let first = groups.last().map_or(0, |group| group.envs().end);
             let mut group = part.new_group(gpu, first..first + places.len(), snapshot.steps)?;
             let (everyone, source) = (group.everyone(), |row: usize| places[row].1);
-            part.put(rows, &mut group, &everyone, &source)?;
-            part.update_mirror(rows, &mut group, &everyone, &source);
+            part.put(quads, &mut group, &everyone, &source)?;
+            part.update_mirror(quads, &mut group, &everyone, &source);
             group.tidy()?;
             groups.push(group);
         }

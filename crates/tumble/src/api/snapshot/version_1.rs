@@ -1,4 +1,4 @@
-//! Converts files of version 1, which hold the shaders' raw rows, to version 2.
+//! Converts files of version 1, which hold the shaders' raw quads, to version 2.
 //!
 //! The layouts here are those of release 0.1. They must never follow the shaders.
 
@@ -61,8 +61,8 @@ impl StoredPart {
         sections
             .filter(|(array, _)| array.name == "CONTACTS")
             .for_each(|(array, (_, words))| add_anchors(array, words));
-        let rows = self.sections.into_iter().map(|(_, words)| words.into());
-        let (columns, caches) = columns::split(CACHE_VERSION, &arrays, rows);
+        let quads = self.sections.into_iter().map(|(_, words)| words.into());
+        let (columns, caches) = columns::split(CACHE_VERSION, &arrays, quads);
         let ([bodies, colliders], [contacts, events, accelerations]) = (self.slots, self.observed);
         Ok(file::StoredPart {
             env_count: self.env_count,
@@ -92,21 +92,21 @@ impl StoredPart {
             choices.iter().find(|(feature, _)| has(feature)).map_or(otherwise, |&(_, count)| count)
         };
         let axes = first_of(&[("six_axes", 6), ("three_axes", 3)], 1);
-        let node_rows = first_of(&[("added_mass", 14), ("full_inertia", 11)], 9);
-        let contact_rows = first_of(&[("belts", 14), ("restitution", 14), ("rolling", 12)], 11);
+        let node_quads = first_of(&[("added_mass", 14), ("full_inertia", 11)], 9);
+        let contact_quads = first_of(&[("belts", 14), ("restitution", 14), ("rolling", 12)], 11);
         // A file leaves out the sections that have no items, and has the rest in this order.
-        let mut known = section_rows(axes, node_rows, contact_rows).into_iter();
+        let mut known = section_quads(axes, node_quads, contact_quads).into_iter();
         let array = |(name, words): &(String, Vec<u32>)| {
-            let (name, rows) = known.find(|(known, _)| known == name)?;
-            let each = (4 * rows as usize).checked_mul(self.env_count as usize)?;
+            let (name, quads) = known.find(|(known, _)| known == name)?;
+            let each = (4 * quads as usize).checked_mul(self.env_count as usize)?;
             let items = words.len().checked_div(each).filter(|&items| items > 0 && items * each == words.len())?;
-            Some(Array { name, items: items.try_into().ok()?, item_words: 4 * rows, fields: fields_of(name, axes) })
+            Some(Array { name, items: items.try_into().ok()?, item_words: 4 * quads, fields: fields_of(name, axes) })
         };
         self.sections.iter().map(array).collect()
     }
 }
 
-/// In version 2, a contact has two rows of anchors after its first 11, and no row of impact speeds, which was its 13th.
+/// In version 2, a contact has two quads of anchors after its first 11, and no quad of impact speeds, which was its 13th.
 fn add_anchors(array: &mut Array, words: &mut Vec<u32>) {
     let old = array.item_words as usize;
     let converted =
@@ -115,13 +115,13 @@ fn add_anchors(array: &mut Array, words: &mut Vec<u32>) {
     array.item_words = converted(&vec![0; old]).len() as u32;
 }
 
-/// Each section's rows an item.
+/// Each section's quads an item.
 #[rustfmt::skip]
-fn section_rows(axes: u32, node_rows: u32, contact_rows: u32) -> Vec<(&'static str, u32)> {
+fn section_quads(axes: u32, node_quads: u32, contact_quads: u32) -> Vec<(&'static str, u32)> {
     vec![
         ("STATES", 4), ("STATUS", 1), ("SETTINGS", 3), ("BODY_TABLE", 6), ("COLLIDER_TABLE", 5),
         ("JOINT_TABLE", 5 + 4 * axes), ("BODIES", 2), ("STARTS", 4), ("FORCES", 1), ("TORQUES", 1),
-        ("NODES", node_rows), ("JOINT_STATES", 6 + 2 * axes), ("BOXES", 2), ("CONTACTS", contact_rows),
+        ("NODES", node_quads), ("JOINT_STATES", 6 + 2 * axes), ("BOXES", 2), ("CONTACTS", contact_quads),
         ("ACCELERATIONS", 4), ("TOUCHES", 4), ("EVENTS", 1), ("COUNTERS", 1), ("TOUCH_COUNT", 1), ("EVENT_COUNTS", 1),
         ("SYSTEM_TABLE", 4), ("SET_TABLE", 1), ("PARTICLE_STATES", 2), ("PARTICLE_FORCES", 1), ("SHEARS", 12),
         ("FLOWS", 1), ("CARRIERS", 31), ("REST_TABLE", 3), ("HISTORIES", 3), ("CLUSTERS", 5), ("REST_FLAGS", 1),

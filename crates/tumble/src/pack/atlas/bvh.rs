@@ -1,6 +1,6 @@
 //! The BVH of `shaders/shapes/leaves.wgsl`: four children a node, with every level full but the last.
 
-use super::{BOUNDS, HEADER, Row};
+use super::{BOUNDS, HEADER, Quad};
 use glam::Vec3;
 use tumble_shaders::contract::BvhBounds;
 
@@ -83,15 +83,15 @@ impl Bvh {
     }
 
     /// A header that has only its bounds, and then the nodes, about `center`.
-    pub fn pack(&self, center: Vec3) -> Vec<Row> {
+    pub fn pack(&self, center: Vec3) -> Vec<Quad> {
         let whole = self.bounds();
         let tight = (whole.0 - center).abs().max((whole.1 - center).abs());
         // A flat shape needs some depth to divide by.
         let half = tight.max(Vec3::splat(1e-3 * tight.max_element())) * 1.001;
-        let mut rows = vec![[0; 4]; HEADER];
-        rows[BOUNDS] = bytemuck::cast(BvhBounds { half_extents: half, height: self.height() });
+        let mut quads = vec![[0; 4]; HEADER];
+        quads[BOUNDS] = bytemuck::cast(BvhBounds { half_extents: half, height: self.height() });
         for (depth, children) in (0..).zip(self.levels.iter().rev().skip(1)) {
-            rows.resize(HEADER + 4usize.pow(depth) - 1, [0; 4]);
+            quads.resize(HEADER + 4usize.pow(depth) - 1, [0; 4]);
             for four in children.chunks(4) {
                 let mut node = [[0; 4]; 3];
                 for (child, bounds) in four.iter().enumerate() {
@@ -99,9 +99,9 @@ impl Bvh {
                     let (low, high) = ((share(bounds.0) - 0.5).as_uvec3(), (share(bounds.1) + 1.5).as_uvec3());
                     (0..3).for_each(|axis| node[axis][child] = low[axis] | high[axis].min(65535) << 16);
                 }
-                rows.extend(node);
+                quads.extend(node);
             }
         }
-        rows
+        quads
     }
 }

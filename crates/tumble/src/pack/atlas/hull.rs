@@ -1,7 +1,7 @@
 //! The record of `shaders/shapes/hull.wgsl`.
 
 use super::bvh::Bounds;
-use super::{HEADER, LAYOUT, Row, extend_with_words, row};
+use super::{HEADER, LAYOUT, Quad, extend_with_words, quad};
 use crate::Hull;
 use crate::pack::geometry::{self, Geometry};
 use glam::{DVec3, Vec3, Vec3Swizzles};
@@ -49,30 +49,30 @@ fn candidates(points: &[DVec3], neighbours: &[Vec<usize>], side: usize) -> Vec<V
 }
 
 /// Appends a list whose last entry is marked.
-fn extend_with_list(rows: &mut Vec<Row>, entries: impl Iterator<Item = Row>) {
-    rows.extend(entries);
-    rows.last_mut().into_iter().for_each(|last| last[3] |= LAST);
+fn extend_with_list(quads: &mut Vec<Quad>, entries: impl Iterator<Item = Quad>) {
+    quads.extend(entries);
+    quads.last_mut().into_iter().for_each(|last| last[3] |= LAST);
 }
 
 /// The planes come straight after the cube map, then the rings, the fans and the cells' lists.
-pub fn pack(hull: &Hull, first_row: u32) -> (Vec<Row>, Geometry) {
+pub fn pack(hull: &Hull, first_quad: u32) -> (Vec<Quad>, Geometry) {
     let bounds = Bounds::around(hull.vertices().iter().copied());
     let points = Vec::from_iter(hull.vertices().iter().map(|&vertex| (vertex - bounds.center()).as_dvec3()));
     let side = ((points.len() as f32 / 2.0).sqrt().ceil() as usize).min(MOST_CELLS_A_SIDE);
     let (mut fans, mut neighbours) = (vec![Vec::new(); points.len()], vec![Vec::new(); points.len()]);
     let (mut planes, mut rings) = (Vec::new(), Vec::new());
-    let first_plane = first_row + (HEADER + (6 * side * side).div_ceil(4)) as u32;
+    let first_plane = first_quad + (HEADER + (6 * side * side).div_ceil(4)) as u32;
     let first_ring = first_plane + hull.faces().count() as u32;
     for face in hull.faces() {
         let edges = face.iter().zip(face.iter().cycle().skip(1)).map(|(&own, &next)| (own as usize, next as usize));
         let normal =
             edges.clone().map(|(own, next)| points[own].cross(points[next])).sum::<DVec3>().normalize_or_zero();
         let offset = edges.clone().map(|(own, _)| points[own].dot(normal)).fold(f64::MIN, f64::max);
-        planes.push(row(normal.as_vec3(), (offset as f32).to_bits()));
+        planes.push(quad(normal.as_vec3(), (offset as f32).to_bits()));
         for (place, (own, next)) in (0..).zip(edges) {
             neighbours[own].push(next);
-            fans[own].push(row(normal.as_vec3(), first_ring + rings.len() as u32));
-            rings.push(row(points[own].as_vec3(), place | (face.len() as u32) << 16));
+            fans[own].push(quad(normal.as_vec3(), first_ring + rings.len() as u32));
+            rings.push(quad(points[own].as_vec3(), place | (face.len() as u32) << 16));
         }
     }
     let layout = HullLayout {
@@ -82,29 +82,29 @@ pub fn pack(hull: &Hull, first_row: u32) -> (Vec<Row>, Geometry) {
         corner_count: rings.len() as u32,
     };
     let mut lists = [planes, rings].concat();
-    let mut start = |entries: &mut dyn Iterator<Item = Row>| {
+    let mut start = |entries: &mut dyn Iterator<Item = Quad>| {
         let start = first_plane + lists.len() as u32;
         extend_with_list(&mut lists, entries);
         start
     };
     let fans = Vec::from_iter(fans.into_iter().map(|fan| start(&mut fan.into_iter())));
-    let entry = |vertex: usize| row(points[vertex].as_vec3(), fans[vertex]);
-    let mut rows = vec![[0; 4]; HEADER];
-    rows[LAYOUT] = bytemuck::cast(layout);
+    let entry = |vertex: usize| quad(points[vertex].as_vec3(), fans[vertex]);
+    let mut quads = vec![[0; 4]; HEADER];
+    quads[LAYOUT] = bytemuck::cast(layout);
     let cells = candidates(&points, &neighbours, side).into_iter().map(|cell| start(&mut cell.into_iter().map(entry)));
-    extend_with_words(&mut rows, cells);
-    rows.extend(lists);
+    extend_with_words(&mut quads, cells);
+    quads.extend(lists);
     let extent = points.iter().map(|point| point.length() as f32).fold(0.0, f32::max);
-    (rows, Geometry::of_record(geometry::HULL, bounds.center(), bounds.half(), extent))
+    (quads, Geometry::of_record(geometry::HULL, bounds.center(), bounds.half(), extent))
 }
 
 /// Of the largest ball about a point inside a packed hull. Other records have 0.
-pub fn inner_radius(rows: &[Row], geometry: &Geometry, center: Vec3) -> f32 {
+pub fn inner_radius(quads: &[Quad], geometry: &Geometry, center: Vec3) -> f32 {
     if geometry.shape != geometry::HULL {
         return 0.0;
     }
-    let layout: HullLayout = bytemuck::cast(rows[LAYOUT]);
+    let layout: HullLayout = bytemuck::cast(quads[LAYOUT]);
     let (side, faces) = (layout.side as usize, layout.face_count as usize);
-    let planes = rows[HEADER + (6 * side * side).div_ceil(4)..][..faces].iter().map(|plane| plane.map(f32::from_bits));
+    let planes = quads[HEADER + (6 * side * side).div_ceil(4)..][..faces].iter().map(|plane| plane.map(f32::from_bits));
     planes.map(|plane| plane[3] - Vec3::from_slice(&plane).dot(center)).fold(f32::INFINITY, f32::min)
 }

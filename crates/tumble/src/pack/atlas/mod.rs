@@ -1,4 +1,4 @@
-//! The rows of shapes that are more than a few numbers, as `shaders/shapes` reads it. A group stores each once,
+//! The quads of shapes that are more than a few numbers, as `shaders/shapes` reads it. A group stores each once,
 //! whatever the number of colliders, environments and chunks that use it.
 
 mod bvh;
@@ -23,17 +23,17 @@ const MASS: usize = contract::atlas::MASS as usize;
 const BOUNDS: usize = contract::atlas::BOUNDS as usize;
 const GRID: usize = contract::atlas::GRID as usize;
 
-type Row = [u32; 4];
+type Quad = [u32; 4];
 
-fn row(vector: Vec3, word: u32) -> Row {
+fn quad(vector: Vec3, word: u32) -> Quad {
     [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), word]
 }
 
-/// Appends words, in whole rows.
-fn extend_with_words(rows: &mut Vec<Row>, words: impl IntoIterator<Item = u32>) {
+/// Appends words, in whole quads.
+fn extend_with_words(quads: &mut Vec<Quad>, words: impl IntoIterator<Item = u32>) {
     let mut words = Vec::from_iter(words);
     words.resize(words.len().next_multiple_of(4), 0);
-    rows.extend_from_slice(words.as_chunks().0);
+    quads.extend_from_slice(words.as_chunks().0);
 }
 
 #[derive(Clone)]
@@ -49,21 +49,21 @@ struct Entry {
 pub struct Atlas {
     pub store: Store,
     entries: HashMap<usize, Entry>,
-    used_rows: usize,
+    used_quads: usize,
 }
 
 /// Records that are to follow those of an atlas.
 struct Packer<'a> {
     held: &'a HashMap<usize, Entry>,
     added: HashMap<usize, Entry>,
-    first_row: usize,
-    rows: Vec<Row>,
+    first_quad: usize,
+    quads: Vec<Quad>,
     planar: bool,
 }
 
 impl<'a> Packer<'a> {
-    fn of(scenes: &[&Scene], held: &'a HashMap<usize, Entry>, first_row: usize) -> Self {
-        let mut packer = Self { held, added: HashMap::new(), first_row, rows: Vec::new(), planar: false };
+    fn of(scenes: &[&Scene], held: &'a HashMap<usize, Entry>, first_quad: usize) -> Self {
+        let mut packer = Self { held, added: HashMap::new(), first_quad, quads: Vec::new(), planar: false };
         for scene in scenes {
             packer.planar = scene.settings.planar;
             for (_, parent, collider) in scene.colliders() {
@@ -80,9 +80,9 @@ impl<'a> Packer<'a> {
         self.added.get(&identity).or(self.held.get(&identity))
     }
 
-    /// Too many rows are refused before any is used.
-    fn next_row(&self) -> u32 {
-        (self.first_row + self.rows.len()) as u32
+    /// Too many quads are refused before any is used.
+    fn next_quad(&self) -> u32 {
+        (self.first_quad + self.quads.len()) as u32
     }
 
     fn shape(&mut self, shape: &Shape) -> Geometry {
@@ -90,8 +90,8 @@ impl<'a> Packer<'a> {
         if let Some(known) = self.entry(identity) {
             return known.geometry;
         }
-        let first = self.next_row();
-        let (mut rows, mut geometry) = match shape {
+        let first = self.next_quad();
+        let (mut quads, mut geometry) = match shape {
             Shape::Hull(own) => hull::pack(own, first),
             Shape::Polygon(polygon) => hull::pack(polygon.prism(), first),
             Shape::Mesh(mesh) => surface::pack_mesh(mesh, first),
@@ -103,12 +103,12 @@ impl<'a> Packer<'a> {
         let Solid { mass: volume, center, inertia } = Solid::of(shape, self.planar);
         let (center, inertia) =
             ((center - geometry.center.as_dvec3()).as_vec3(), inertia / volume.max(f64::MIN_POSITIVE));
-        let (inertia, inner_radius) = (inertia.as_mat3(), hull::inner_radius(&rows, &geometry, center));
+        let (inertia, inner_radius) = (inertia.as_mat3(), hull::inner_radius(&quads, &geometry, center));
         let (moments, products) = (inertia.diagonal(), Vec3::new(inertia.x_axis.y, inertia.x_axis.z, inertia.y_axis.z));
         let mass = ShapeMass { center, volume: volume as f32, moments, inner_radius, products, padding: 0 };
-        rows[MASS..BOUNDS].copy_from_slice(mass.rows());
-        geometry.record = self.next_row();
-        self.rows.extend(rows);
+        quads[MASS..BOUNDS].copy_from_slice(mass.quads());
+        geometry.record = self.next_quad();
+        self.quads.extend(quads);
         self.added.insert(identity, Entry { _shape: shape.clone(), geometry, pieces: NONE });
         geometry
     }
@@ -116,13 +116,13 @@ impl<'a> Packer<'a> {
     fn decompose(&mut self, shape: &Shape) {
         let (Shape::Mesh(mesh), Some(identity)) = (shape, shape.identity()) else { return };
         let Some(entry) = self.entry(identity).filter(|entry| entry.pieces == NONE).cloned() else { return };
-        let (rows, _) = self.compound(mesh.pieces(), Some(entry.geometry.center));
-        self.added.insert(identity, Entry { pieces: self.next_row(), ..entry });
-        self.rows.extend(rows);
+        let (quads, _) = self.compound(mesh.pieces(), Some(entry.geometry.center));
+        self.added.insert(identity, Entry { pieces: self.next_quad(), ..entry });
+        self.quads.extend(quads);
     }
 
-    /// Packs its hulls, and returns the rows that must come next. They are about `center`, or else its own.
-    fn compound(&mut self, compound: &Compound, center: Option<Vec3>) -> (Vec<Row>, Geometry) {
+    /// Packs its hulls, and returns the quads that must come next. They are about `center`, or else its own.
+    fn compound(&mut self, compound: &Compound, center: Option<Vec3>) -> (Vec<Quad>, Geometry) {
         let placed = Vec::from_iter(compound.parts().iter().map(|(shape, position, rotation)| {
             let own = self.shape(shape);
             (own, *position + *rotation * own.center, *rotation, Solid::of(shape, false).mass)
@@ -135,58 +135,58 @@ impl<'a> Packer<'a> {
         let center = center.unwrap_or(bvh.bounds().center());
         let extent =
             placed.iter().map(|(own, position, ..)| position.distance(center) + own.extent).fold(0.0, f32::max);
-        let mut rows = bvh.pack(center);
+        let mut quads = bvh.pack(center);
         let pieces = Vec::from_iter(bvh.order.iter().map(|&piece| placed[piece as usize]));
         let bulkiest = (0..pieces.len()).max_by(|&a, &b| pieces[a].3.total_cmp(&pieces[b].3)).unwrap_or(0);
-        let (first_piece, piece_count) = (self.next_row() + rows.len() as u32, pieces.len() as u32);
+        let (first_piece, piece_count) = (self.next_quad() + quads.len() as u32, pieces.len() as u32);
         let whole = Solid::of(&Shape::Compound(compound.clone()), false).mass;
         let solid_share = (whole / pieces.iter().map(|piece| piece.3).sum::<f64>().max(f64::MIN_POSITIVE)) as f32;
-        rows[LAYOUT] =
+        quads[LAYOUT] =
             bytemuck::cast(CompoundLayout { first_piece, piece_count, bulkiest: bulkiest as u32, solid_share });
         for (Geometry { shape, record, extent, size, radius, .. }, position, rotation, _) in pieces {
             let (position, rotation) = (position - center, rotation.to_array());
-            rows.extend(Piece { shape, record, extent, size, radius, position, rotation, ..Piece::default() }.rows());
+            quads.extend(Piece { shape, record, extent, size, radius, position, rotation, ..Piece::default() }.quads());
         }
-        (rows, Geometry::of_record(geometry::COMPOUND, center, bvh.bounds().half(), extent))
+        (quads, Geometry::of_record(geometry::COMPOUND, center, bvh.bounds().half(), extent))
     }
 }
 
 /// What the large shapes take at least, which is known long before they are packed.
-fn least_rows(scenes: &[&Scene]) -> usize {
+fn least_quads(scenes: &[&Scene]) -> usize {
     let (mut seen, colliders) = (HashSet::new(), scenes.iter().flat_map(|scene| scene.colliders()));
-    let rows = colliders.map(|(.., collider)| match &collider.shape {
-        // A BVH has a row for each leaf, and a triangle has one for each corner.
+    let quads = colliders.map(|(.., collider)| match &collider.shape {
+        // A BVH has a quad for each leaf, and a triangle has one for each corner.
         Shape::Mesh(mesh) if seen.insert(collider.shape.identity()) => 4 * mesh.triangles().len(),
         Shape::HeightField(field) if seen.insert(collider.shape.identity()) => field.heights().len(),
         _ => 0,
     });
-    rows.sum()
+    quads.sum()
 }
 
 impl Atlas {
     /// With the shapes of some valid scenes, and if `roomy`, space for half as much again.
     pub fn new(gpu: &Gpu, scenes: &[&Scene], roomy: bool) -> Result<Self, Error> {
-        Store::check(gpu, least_rows(scenes))?;
+        Store::check(gpu, least_quads(scenes))?;
         let held = HashMap::new();
-        let Packer { added, rows, .. } = Packer::of(scenes, &held, 0);
-        let wanted = if roomy { rows.len() + rows.len() / 2 + 4096 } else { rows.len() };
-        let mut atlas = Self { store: Store::new(gpu, rows.len(), wanted)?, entries: HashMap::new(), used_rows: 0 };
-        atlas.append(gpu, added, &rows).map(|()| atlas)
+        let Packer { added, quads, .. } = Packer::of(scenes, &held, 0);
+        let wanted = if roomy { quads.len() + quads.len() / 2 + 4096 } else { quads.len() };
+        let mut atlas = Self { store: Store::new(gpu, quads.len(), wanted)?, entries: HashMap::new(), used_quads: 0 };
+        atlas.append(gpu, added, &quads).map(|()| atlas)
     }
 
-    fn append(&mut self, gpu: &Gpu, entries: HashMap<usize, Entry>, rows: &[Row]) -> Result<(), Error> {
-        self.store.write(gpu, self.used_rows, rows)?;
-        self.used_rows += rows.len();
+    fn append(&mut self, gpu: &Gpu, entries: HashMap<usize, Entry>, quads: &[Quad]) -> Result<(), Error> {
+        self.store.write(gpu, self.used_quads, quads)?;
+        self.used_quads += quads.len();
         self.entries.extend(entries);
         Ok(())
     }
 
     /// Adds the shapes of a valid scene, if they fit. Returns whether they did.
     pub fn admit(&mut self, gpu: &Gpu, scene: &Scene) -> Result<bool, Error> {
-        Store::check(gpu, least_rows(&[scene]))?;
-        let Packer { added, rows, .. } = Packer::of(&[scene], &self.entries, self.used_rows);
-        let fits = store::bytes_of(self.used_rows + rows.len()) <= self.store.bytes();
-        if fits { self.append(gpu, added, &rows).map(|()| true) } else { Ok(false) }
+        Store::check(gpu, least_quads(&[scene]))?;
+        let Packer { added, quads, .. } = Packer::of(&[scene], &self.entries, self.used_quads);
+        let fits = store::bytes_of(self.used_quads + quads.len()) <= self.store.bytes();
+        if fits { self.append(gpu, added, &quads).map(|()| true) } else { Ok(false) }
     }
 
     fn entry(&self, shape: &Shape) -> Option<&Entry> {

@@ -1,9 +1,9 @@
-//! Where the atlas's rows are on the device.
+//! Where the atlas's quads are on the device.
 //!
 //! A buffer is the fastest, but WebGPU only promises to bind 128 MiB of one, which is two million triangles. A larger
 //! atlas goes in a texture, of which every device has 1 GiB.
 
-use super::Row;
+use super::Quad;
 use crate::{Error, Gpu};
 use tumble_shaders::contract;
 
@@ -20,18 +20,18 @@ pub struct Store {
 }
 
 impl Store {
-    /// Refuses more rows than the device can hold.
-    pub fn check(gpu: &Gpu, rows: usize) -> Result<(), Error> {
+    /// Refuses more quads than the device can hold.
+    pub fn check(gpu: &Gpu, quads: usize) -> Result<(), Error> {
         let has_texture = gpu.device().limits().max_texture_dimension_2d as usize >= LINE;
         let most = gpu.binding_limit().max(if has_texture { bytes_of(LINE * LINE) } else { 0 });
-        Error::check_limit(WHAT, bytes_of(rows), "room for shapes in bytes", most)
+        Error::check_limit(WHAT, bytes_of(quads), "room for shapes in bytes", most)
     }
 
-    /// With space for `rows`, and for `wanted` if that takes no slower kind of store.
-    pub fn new(gpu: &Gpu, rows: usize, wanted: usize) -> Result<Self, Error> {
-        Self::check(gpu, rows)?;
+    /// With space for `quads`, and for `wanted` if that takes no slower kind of store.
+    pub fn new(gpu: &Gpu, quads: usize, wanted: usize) -> Result<Self, Error> {
+        Self::check(gpu, quads)?;
         let (buffer_bytes, [width, height]) = match gpu.binding_limit() / 16 * 16 {
-            most if bytes_of(rows) <= most => (bytes_of(wanted).min(most), [1, 1]),
+            most if bytes_of(quads) <= most => (bytes_of(wanted).min(most), [1, 1]),
             _ => (0, [LINE, wanted.div_ceil(LINE).min(LINE)]),
         };
         let descriptor = wgpu::TextureDescriptor {
@@ -58,16 +58,16 @@ impl Store {
         if self.is_texture() { bytes_of(LINE * self.texture.texture().height() as usize) } else { self.buffer.size() }
     }
 
-    pub fn write(&self, gpu: &Gpu, mut first: usize, mut rows: &[Row]) -> Result<(), Error> {
-        if !self.is_texture() && !rows.is_empty() {
+    pub fn write(&self, gpu: &Gpu, mut first: usize, mut quads: &[Quad]) -> Result<(), Error> {
+        if !self.is_texture() && !quads.is_empty() {
             return gpu
-                .catching(|| gpu.queue().write_buffer(&self.buffer, bytes_of(first), bytemuck::cast_slice(rows)));
+                .catching(|| gpu.queue().write_buffer(&self.buffer, bytes_of(first), bytemuck::cast_slice(quads)));
         }
-        while !rows.is_empty() {
+        while !quads.is_empty() {
             let (x, y) = (first % LINE, first / LINE);
-            let width = rows.len().min(LINE - x);
-            let height = if width == LINE { (rows.len() / LINE).min(LINES_PER_WRITE) } else { 1 };
-            let (block, rest) = rows.split_at(width * height);
+            let width = quads.len().min(LINE - x);
+            let height = if width == LINE { (quads.len() / LINE).min(LINES_PER_WRITE) } else { 1 };
+            let (block, rest) = quads.split_at(width * height);
             let origin = wgpu::Origin3d { x: x as u32, y: y as u32, z: 0 };
             let target = wgpu::TexelCopyTextureInfo { origin, ..self.texture.texture().as_image_copy() };
             let layout =
@@ -75,14 +75,14 @@ impl Store {
             gpu.catching(|| {
                 gpu.queue().write_texture(target, bytemuck::cast_slice(block), layout, extent(width, height))
             })?;
-            (first, rows) = (first + block.len(), rest);
+            (first, quads) = (first + block.len(), rest);
         }
         Ok(())
     }
 }
 
-pub fn bytes_of(rows: usize) -> u64 {
-    rows as u64 * size_of::<Row>() as u64
+pub fn bytes_of(quads: usize) -> u64 {
+    quads as u64 * size_of::<Quad>() as u64
 }
 
 fn extent(width: usize, height: usize) -> wgpu::Extent3d {

@@ -1,7 +1,7 @@
 //! The records of `shaders/shapes/triangle.wgsl`.
 
 use super::bvh::{Bounds, Bvh};
-use super::{GRID, LAYOUT, Row, extend_with_words, row};
+use super::{GRID, LAYOUT, Quad, extend_with_words, quad};
 use crate::pack::geometry::{self, Geometry};
 use crate::{HeightField, Mesh};
 use glam::{Vec2, Vec3};
@@ -78,7 +78,7 @@ impl Edges<'_> {
     }
 }
 
-pub fn pack_mesh(mesh: &Mesh, first_row: u32) -> (Vec<Row>, Geometry) {
+pub fn pack_mesh(mesh: &Mesh, first_quad: u32) -> (Vec<Quad>, Geometry) {
     let edges = Edges(mesh);
     let bvh =
         Bvh::new((0..mesh.triangles().len()).map(|triangle| Bounds::around(edges.points(3 * triangle))).collect());
@@ -88,36 +88,36 @@ pub fn pack_mesh(mesh: &Mesh, first_row: u32) -> (Vec<Row>, Geometry) {
     for (edge, bend) in bends.iter().enumerate() {
         edges.indices(edge)[..2].iter().for_each(|&end| sharpest[end] = sharpest[end].max(*bend));
     }
-    let mut rows = bvh.pack(center);
+    let mut quads = bvh.pack(center);
     let flags = if mesh.is_two_sided() { TWO_SIDED } else { 0 } | if mesh.is_closed() { CLOSED } else { 0 };
-    let (first_leaf, triangle_count) = (first_row + rows.len() as u32, bvh.order.len() as u32);
-    rows[LAYOUT] = bytemuck::cast(SurfaceLayout { first_leaf, flags, lines: 0, triangle_count });
+    let (first_leaf, triangle_count) = (first_quad + quads.len() as u32, bvh.order.len() as u32);
+    quads[LAYOUT] = bytemuck::cast(SurfaceLayout { first_leaf, flags, lines: 0, triangle_count });
     for first in bvh.order.iter().map(|&triangle| 3 * triangle as usize) {
         let near = edges.indices(first).iter().fold(Vec2::ZERO, |most, &corner| most.max(sharpest[corner]));
-        rows.extend((first..first + 3).map(|edge| {
+        quads.extend((first..first + 3).map(|edge| {
             let half = |side: usize| {
                 (bends[edge][side] * 32766.0).round() as i32 as u32 & 0xfffe | u32::from(near[side] < SHARP)
             };
-            row(edges.points(edge)[0] - center, half(0) | half(1) << 16)
+            quad(edges.points(edge)[0] - center, half(0) | half(1) << 16)
         }));
     }
     let extent = mesh.vertices().iter().map(|vertex| vertex.distance(center)).fold(0.0, f32::max);
-    (rows, Geometry::of_record(geometry::MESH, center, bounds.half(), extent))
+    (quads, Geometry::of_record(geometry::MESH, center, bounds.half(), extent))
 }
 
-pub fn pack_height_field(field: &HeightField, first_row: u32) -> (Vec<Row>, Geometry) {
+pub fn pack_height_field(field: &HeightField, first_quad: u32) -> (Vec<Quad>, Geometry) {
     let (columns, lines, heights) = (field.columns(), field.rows(), field.heights());
     let (cell, cells, points) = (field.cell_size(), field.cells(), field.vertices());
     let around = |corners: &[u32; 4]| Bounds::around(corners.map(|corner| points[corner as usize]));
     let bvh = Bvh::new(cells.iter().map(around).collect());
     let solid = Bounds(bvh.bounds().0 - GROUND_CELLS * cell.max_element() * Vec3::Y, bvh.bounds().1);
     let center = solid.center() * Vec3::Y;
-    let mut rows = bvh.pack(center);
-    let first_leaf = first_row + rows.len() as u32;
-    rows[LAYOUT] = bytemuck::cast(SurfaceLayout { first_leaf, lines: lines as u32, ..SurfaceLayout::default() });
-    extend_with_words(&mut rows, bvh.order.iter().map(|&leaf| cells[leaf as usize][0]));
-    let first_height = first_row + rows.len() as u32;
-    rows[GRID] = bytemuck::cast(HeightGrid { cell: cell.into(), columns: columns as u32, first_height });
-    extend_with_words(&mut rows, heights.iter().map(|height| (height - center.y).to_bits()));
-    (rows, Geometry::of_record(geometry::HEIGHT_FIELD, center, solid.half(), solid.half().length()))
+    let mut quads = bvh.pack(center);
+    let first_leaf = first_quad + quads.len() as u32;
+    quads[LAYOUT] = bytemuck::cast(SurfaceLayout { first_leaf, lines: lines as u32, ..SurfaceLayout::default() });
+    extend_with_words(&mut quads, bvh.order.iter().map(|&leaf| cells[leaf as usize][0]));
+    let first_height = first_quad + quads.len() as u32;
+    quads[GRID] = bytemuck::cast(HeightGrid { cell: cell.into(), columns: columns as u32, first_height });
+    extend_with_words(&mut quads, heights.iter().map(|height| (height - center.y).to_bits()));
+    (quads, Geometry::of_record(geometry::HEIGHT_FIELD, center, solid.half(), solid.half().length()))
 }

@@ -63,28 +63,28 @@ struct Packer<'a> {
     segments: Segments,
     /// The bodies with more joints than there are colours.
     hubs: HashSet<BodyHandle>,
-    first_row: u32,
-    rows: Vec<[u32; 4]>,
+    first_quad: u32,
+    quads: Vec<[u32; 4]>,
 }
 
 impl Packer<'_> {
-    fn next_row(&self) -> u32 {
-        self.first_row + self.rows.len() as u32
+    fn next_quad(&self) -> u32 {
+        self.first_quad + self.quads.len() as u32
     }
 
     fn push(&mut self, record: impl Words) {
-        self.rows.extend(record.rows());
+        self.quads.extend(record.quads());
     }
 
     fn record(&mut self, slot: u32) -> &mut JointRecord {
-        let at = (JointGraphHeader::ROWS + JointRecord::ROWS * slot) as usize;
-        bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut self.rows[at..][..JointRecord::ROWS as usize]))
+        let at = (JointGraphHeader::QUADS + JointRecord::QUADS * slot) as usize;
+        bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut self.quads[at..][..JointRecord::QUADS as usize]))
     }
 
     /// Returns the word at which they start.
     fn append_words(&mut self, words: &[u32]) -> u32 {
-        let start = 4 * self.next_row();
-        self.rows.extend(words.chunks(4).map(|row| std::array::from_fn(|index| *row.get(index).unwrap_or(&NONE))));
+        let start = 4 * self.next_quad();
+        self.quads.extend(words.chunks(4).map(|quad| std::array::from_fn(|index| *quad.get(index).unwrap_or(&NONE))));
         start
     }
 
@@ -136,7 +136,7 @@ impl Packer<'_> {
             _ => (0..6).filter(|&row| rows.axes[row].is_none()).map(|row| 1 << row).sum(),
         };
         form |= (0..6).map(|row| (rows.axes[row].unwrap_or(NO_AXIS) as u32) << (AXIS_SHIFT + 3 * row)).sum::<u32>();
-        let first_term = self.next_row();
+        let first_term = self.next_quad();
         if let JointKind::Thruster { force, torque } = joint.kind {
             let parts = [(force, joint.world_force), (torque, joint.world_torque)];
             parts.into_iter().for_each(|(vector, is_world)| self.push(Thrust { vector, in_world: is_world.into() }));
@@ -148,7 +148,7 @@ impl Packer<'_> {
             self.push(CouplingTerm { axis: axis_id(axis), row: row as u32, segment, weight });
         }
         let ([parent, child], terms, axis_count) =
-            (ends(joint), [first_term, self.next_row()], joint.axes.len() as u32);
+            (ends(joint), [first_term, self.next_quad()], joint.axes.len() as u32);
         *self.record(handle.index() as u32) = JointRecord {
             parent,
             child,
@@ -168,10 +168,10 @@ impl Packer<'_> {
             }
         }
         for (body, list) in (0..).zip(lists) {
-            let (segment, start) = (*self.segments.of_bodies.get(&body).unwrap_or(&NONE), self.next_row());
+            let (segment, start) = (*self.segments.of_bodies.get(&body).unwrap_or(&NONE), self.next_quad());
             list.into_iter().for_each(|exclusion| self.push(exclusion));
-            let own = BodyJoints { segment, weld: self.segments.weld(body), exclusions: [start, self.next_row()] };
-            self.rows[first + body as usize] = bytemuck::cast(own);
+            let own = BodyJoints { segment, weld: self.segments.weld(body), exclusions: [start, self.next_quad()] };
+            self.quads[first + body as usize] = bytemuck::cast(own);
         }
     }
 
@@ -187,23 +187,23 @@ impl Packer<'_> {
 }
 
 impl JointGraph {
-    /// The words are for the topology from `first_row` on.
-    pub fn pack(gpu: &Gpu, slotted: SlottedScene, first_row: u32) -> (Self, Vec<u32>) {
+    /// The words are for the topology from `first_quad` on.
+    pub fn pack(gpu: &Gpu, slotted: SlottedScene, first_quad: u32) -> (Self, Vec<u32>) {
         let (scene, config) = (slotted.scene, slotted.config);
         if !config.features.has_joints() && config.joint_slots == 0 {
             return Default::default();
         }
         let segments = Segments::of(scene);
         let table = segments.pack(plan::of(config.mapping) == Plan::Gpu);
-        let first_body = (JointGraphHeader::ROWS + JointRecord::ROWS * config.joint_slots) as usize;
-        let mut rows = vec![[0; 4]; first_body + config.body_slots as usize + 1];
-        rows.extend(&table);
+        let first_body = (JointGraphHeader::QUADS + JointRecord::QUADS * config.joint_slots) as usize;
+        let mut quads = vec![[0; 4]; first_body + config.body_slots as usize + 1];
+        quads.extend(&table);
         let mut counts = HashMap::<BodyHandle, usize>::new();
         let joined = scene.joints().flat_map(|(_, joint)| [joint.parent, joint.child]).flatten();
         joined.for_each(|body| *counts.entry(body).or_default() += 1);
         let hubs =
             counts.into_iter().filter(|&(_, count)| count > colours::MOST_COLOURS).map(|(body, _)| body).collect();
-        let mut packer = Packer { slotted, segments, hubs, first_row, rows };
+        let mut packer = Packer { slotted, segments, hubs, first_quad, quads };
         scene.joints().for_each(|(handle, joint)| packer.add_joint(handle, joint));
         packer.add_bodies(first_body);
         let (colours, segment_count) = (packer.runs(), packer.segments.all.len() as u32);
@@ -212,7 +212,7 @@ impl JointGraph {
             colours: packer.add_colours(&colours),
             padding: [0; 2],
         };
-        packer.rows[0] = bytemuck::cast(header);
+        packer.quads[0] = bytemuck::cast(header);
         let visits =
             scene.joints().filter(|(_, joint)| !joint.articulated).map(|(_, joint)| 16 + 5 * joint.kind.terms().len());
         let joint_graph = Self {
@@ -224,7 +224,7 @@ impl JointGraph {
             sweep_iterations: visits.sum::<usize>() as u32,
             roles: packer.segments.roles,
         };
-        (joint_graph, packer.rows.into_flattened())
+        (joint_graph, packer.quads.into_flattened())
     }
 
     /// Of the body with this index on the GPU.

@@ -40,7 +40,7 @@ impl Rows {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct JointRows {
+pub struct JointQuads {
     pub own: JointParameters,
     /// A group has room for only as many as its features say.
     pub axes: [AxisParameters; 6],
@@ -64,7 +64,7 @@ fn of_axis(axis: &JointAxis) -> AxisParameters {
     packed
 }
 
-impl JointRows {
+impl JointQuads {
     pub fn of(scene: &Scene, joint: &Joint) -> Self {
         let (mounting, frame) = (scene.mounting(joint), Rows::of(joint).frame);
         let parent = JointFrame {

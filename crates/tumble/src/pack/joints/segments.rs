@@ -1,7 +1,7 @@
 //! Cuts a scene's articulations into the segments of `shaders/trees/model.wgsl`.
 
 use super::rows::{Rows, axis_id};
-use crate::pack::multibody::table::{self, Row, Segment};
+use crate::pack::multibody::table::{self, Quad, Segment};
 use crate::pack::slot_map::body_index;
 use crate::{AxisHandle, BodyHandle, JointHandle, Scene};
 use glam::{Quat, Vec3, Vec4};
@@ -57,11 +57,11 @@ impl Segments {
     }
 
     /// The articulations' table.
-    pub fn pack(&self, has_lanes: bool) -> Vec<Row> {
-        let (mut header, mut rows) = table::pack(&self.all, &[], has_lanes);
+    pub fn pack(&self, has_lanes: bool) -> Vec<Quad> {
+        let (mut header, mut quads) = table::pack(&self.all, &[], has_lanes);
         (header.tree_count, header.trees) =
-            (self.bases().count() as u32, table::append(&mut rows, table::singly(self.bases())));
-        table::with_header(header, rows)
+            (self.bases().count() as u32, table::append(&mut quads, table::singly(self.bases())));
+        table::with_header(header, quads)
     }
 
     /// The flags that a segment has from its parent.

@@ -1,7 +1,7 @@
 //! Packs the table of the step in joint space, as `shaders/trees/model.wgsl` reads it.
 
 use super::segments::{Trees, is_attached, is_free_joint};
-use super::table::{self, IS_TERM, Numbers, REACHED, Row, append, singly};
+use super::table::{self, IS_TERM, Numbers, Quad, REACHED, append, singly};
 use super::unrolling::{self, Candidates};
 use crate::layout::constants::NONE;
 use crate::layout::plan;
@@ -13,12 +13,12 @@ use std::sync::Arc;
 use tumble_shaders::contract::attachment::{CONE_ROW, FIRST_OF_ROWS, FRICTION, PASSIVE, SLIDES};
 use tumble_shaders::contract::multibody::{CONE, COUPLING, SINGLE, THRUSTER};
 use tumble_shaders::contract::{Attachment, AxisRecord, AxisTerm, LinkThrust, Words};
-use tumble_shaders::{AXIS_WORK_ROWS, BlockLayout, Features, SEGMENT_WORK_ROWS, Unrolled};
+use tumble_shaders::{AXIS_WORK_QUADS, BlockLayout, Features, SEGMENT_WORK_QUADS, Unrolled};
 
-/// The packed rows, and what the host needs to know about them. A rigid scene has none.
+/// The packed quads, and what the host needs to know about them. A rigid scene has none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Model {
-    pub rows: Arc<[Row]>,
+    pub quads: Arc<[Quad]>,
     pub unrolled: Option<Unrolled>,
     pub segment_count: u32,
     pub axis_count: u32,
@@ -31,10 +31,10 @@ pub struct Model {
 /// What a group sets aside for its model, which is enough however its body and collider slots are filled.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Space {
-    pub rows: u32,
-    /// Rows of scratch: before the blocks, and for each of them.
-    pub work_rows: u32,
-    pub block_rows: u32,
+    pub quads: u32,
+    /// Quads of scratch: before the blocks, and for each of them.
+    pub work_quads: u32,
+    pub block_quads: u32,
 }
 
 struct Axis {
@@ -42,7 +42,7 @@ struct Axis {
     id: u32,
     /// Segments and their weights.
     terms: Vec<(u32, f32)>,
-    thrust: Vec<Row>,
+    thrust: Vec<Quad>,
 }
 
 /// The first of each two parts of a joint in `shaders/multibody/attachments.wgsl`.
@@ -77,7 +77,7 @@ fn axes(slotted: SlottedScene, trees: &Trees) -> Vec<Axis> {
                 let arm = joint.child_anchor.unwrap_or_default() - trees.segments[link].anchor;
                 let (force_in_world, torque_in_world) = (joint.world_force.into(), joint.world_torque.into());
                 let thrust =
-                    LinkThrust { force, force_in_world, torque, torque_in_world, arm, padding: 0 }.rows().into();
+                    LinkThrust { force, force_in_world, torque, torque_in_world, arm, padding: 0 }.quads().into();
                 axes.push(Axis { kind: THRUSTER, id, terms: vec![(link as u32, 0.0)], thrust });
             }
             JointKind::Spherical if joint.articulated && joint.cone.is_some() => {
@@ -135,7 +135,7 @@ impl Model {
             entries += u32::from(own.has_freedom() && own.form & REACHED != 0);
         }
         let depth = trees.segments.iter().map(|own| own.depth).max().unwrap_or(0);
-        let (mut header, mut rows) =
+        let (mut header, mut quads) =
             table::pack(&trees.segments, &numbers, plan::of(slotted.config.mapping) == Plan::Gpu);
         let heads = Vec::from_iter(axes.iter().map(|axis| {
             let terms = axis
@@ -143,38 +143,38 @@ impl Model {
                 .iter()
                 .map(|&(segment, weight)| bytemuck::cast(AxisTerm { segment, weight, padding: [0; 2] }));
             let term_count = if axis.kind == THRUSTER { 0 } else { axis.terms.len() as u32 };
-            let terms = append(&mut rows, terms.chain(axis.thrust.iter().copied()));
+            let terms = append(&mut quads, terms.chain(axis.thrust.iter().copied()));
             bytemuck::cast(AxisRecord { kind: axis.kind, id: axis.id, terms, term_count })
         }));
         let [segment_count, axis_count, path_count, attachment_count] =
             [trees.segments.len(), axes.len(), paths.len(), attachments.len()].map(|count| count as u32);
         (header.axis_count, header.single_count, header.attachment_count) =
             (axis_count, singles as u32, attachment_count);
-        header.axes = append(&mut rows, heads);
-        header.bodies = append(&mut rows, singly(trees.of_bodies.iter().copied()));
-        header.paths = append(&mut rows, singly(paths));
-        header.attachments = append(&mut rows, attachments);
+        header.axes = append(&mut quads, heads);
+        header.bodies = append(&mut quads, singly(trees.of_bodies.iter().copied()));
+        header.paths = append(&mut quads, singly(paths));
+        header.attachments = append(&mut quads, attachments);
 
-        let axis_work = 2 + SEGMENT_WORK_ROWS * segment_count;
-        let path_work = axis_work + AXIS_WORK_ROWS * axis_count;
+        let axis_work = 2 + SEGMENT_WORK_QUADS * segment_count;
+        let path_work = axis_work + AXIS_WORK_QUADS * axis_count;
         let room = room.unwrap_or_else(|| {
             let (colliders, most_entries) = unrolling::most_needed(gpu, slotted.config);
-            let block_rows = BlockLayout::of(features).rows(most_entries.min(segment_count), depth);
-            Space { rows: rows.len() as u32 + colliders, work_rows: path_work + path_count, block_rows }
+            let block_quads = BlockLayout::of(features).quads(most_entries.min(segment_count), depth);
+            Space { quads: quads.len() as u32 + colliders, work_quads: path_work + path_count, block_quads }
         });
         let evaluations = slotted.config.substeps * if features.runge_kutta { 4 } else { 1 };
         let sizes = [segment_count, axis_count, path_count, entries];
         let unrolled = candidates.as_ref().and_then(|own| own.unrolled(features, sizes, attachment_count));
         let (collider_count, pairs, colliders) = (candidates.zip(unrolled))
             .map_or_else(Default::default, |(own, sizes)| {
-                (slotted.config.collider_slots, own.pairs, own.into_rows(sizes))
+                (slotted.config.collider_slots, own.pairs, own.into_quads(sizes))
             });
         (header.colliders, header.collider_count, header.pair_count) =
-            (append(&mut rows, colliders), collider_count, pairs);
+            (append(&mut quads, colliders), collider_count, pairs);
         (header.evaluations, header.impratio, header.depth) = (evaluations, scene.settings.impratio, depth);
         (header.axis_work, header.path_work) = (axis_work, path_work);
-        (header.block_work, header.block_rows) = (room.work_rows, room.block_rows);
-        let rows = table::with_header(header, rows);
-        Self { rows: rows.into(), unrolled, segment_count, axis_count, attachment_count, depth, evaluations, room }
+        (header.block_work, header.block_quads) = (room.work_quads, room.block_quads);
+        let quads = table::with_header(header, quads);
+        Self { quads: quads.into(), unrolled, segment_count, axis_count, attachment_count, depth, evaluations, room }
     }
 }

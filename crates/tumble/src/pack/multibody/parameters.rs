@@ -6,7 +6,7 @@ use tumble_shaders::contract::{SoftAxisParameters, SoftColliderParameters, SoftP
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct SoftJointRows {
+pub struct SoftJointQuads {
     softness: SoftnessParameters,
     /// A group has room for only as many as its features say.
     axes: [SoftAxisParameters; 6],
@@ -29,7 +29,7 @@ pub fn of_collider(collider: &Collider) -> SoftColliderParameters {
     }
 }
 
-impl SoftJointRows {
+impl SoftJointQuads {
     pub fn of(joint: &Joint) -> Self {
         let of_axis = |index: usize| {
             let axis = joint.axes.get(index).copied().unwrap_or_default();

@@ -8,7 +8,7 @@ pub use tumble_shaders::contract::segment::{
 };
 use tumble_shaders::contract::{Level, SegmentRecord, TreeHeader, Words};
 
-pub type Row = [u32; 4];
+pub type Quad = [u32; 4];
 
 #[derive(Clone, Copy, Default)]
 pub struct Segment {
@@ -56,14 +56,14 @@ pub fn find_ends(segments: &mut [Segment]) {
     }
 }
 
-/// Returns the row at which they start.
-pub fn append(rows: &mut Vec<Row>, more: impl IntoIterator<Item = Row>) -> u32 {
-    let start = rows.len() as u32;
-    rows.extend(more);
+/// Returns the quad at which they start.
+pub fn append(quads: &mut Vec<Quad>, more: impl IntoIterator<Item = Quad>) -> u32 {
+    let start = quads.len() as u32;
+    quads.extend(more);
     start
 }
 
-pub fn singly(words: impl IntoIterator<Item = u32>) -> impl Iterator<Item = Row> {
+pub fn singly(words: impl IntoIterator<Item = u32>) -> impl Iterator<Item = Quad> {
     words.into_iter().map(|word| [word, 0, 0, 0])
 }
 
@@ -87,9 +87,9 @@ pub struct Numbers {
     pub entry: u32,
 }
 
-/// The segments and their levels, after the rows that the header will take. The header has nothing else yet.
-pub fn pack(segments: &[Segment], numbers: &[Numbers], has_lanes: bool) -> (TreeHeader, Vec<Row>) {
-    let mut rows = TreeHeader::default().rows().to_vec();
+/// The segments and their levels, after the quads that the header will take. The header has nothing else yet.
+pub fn pack(segments: &[Segment], numbers: &[Numbers], has_lanes: bool) -> (TreeHeader, Vec<Quad>) {
+    let mut quads = TreeHeader::default().quads().to_vec();
     for (index, own) in segments.iter().enumerate() {
         let Numbers { axis, path, entry } = *numbers.get(index).unwrap_or(&Numbers { axis: NONE, path: 0, entry: 0 });
         let Segment { parent, end, form, base, depth, body, axis_id, offset, rotation, direction, anchor } = *own;
@@ -111,19 +111,19 @@ pub fn pack(segments: &[Segment], numbers: &[Numbers], has_lanes: bool) -> (Tree
             axis_id,
             padding: 0,
         };
-        rows.extend(record.rows());
+        quads.extend(record.quads());
     }
     let spans = Vec::from_iter(levels(segments, has_lanes).into_iter().map(|level| {
-        let first = append(&mut rows, singly(level));
-        bytemuck::cast(Level { first, end: rows.len() as u32, padding: [0; 2] })
+        let first = append(&mut quads, singly(level));
+        bytemuck::cast(Level { first, end: quads.len() as u32, padding: [0; 2] })
     }));
     let (segment_count, level_count) = (segments.len() as u32, spans.len() as u32);
     let lone_count = segments.iter().filter(|own| own.form & LONE != 0).count() as u32;
-    let levels = append(&mut rows, spans);
-    (TreeHeader { segment_count, level_count, lone_count, levels, ..TreeHeader::default() }, rows)
+    let levels = append(&mut quads, spans);
+    (TreeHeader { segment_count, level_count, lone_count, levels, ..TreeHeader::default() }, quads)
 }
 
-pub fn with_header(header: TreeHeader, mut rows: Vec<Row>) -> Vec<Row> {
-    rows[..TreeHeader::ROWS as usize].copy_from_slice(header.rows());
-    rows
+pub fn with_header(header: TreeHeader, mut quads: Vec<Quad>) -> Vec<Quad> {
+    quads[..TreeHeader::QUADS as usize].copy_from_slice(header.quads());
+    quads
 }

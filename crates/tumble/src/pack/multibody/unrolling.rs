@@ -13,15 +13,15 @@ use tumble_shaders::{BlockLayout, Features, Mapping, Unrolled};
 const MOST_SEGMENTS: u32 = 96;
 /// Two words have a bit for each.
 const MOST_COLLIDERS: u32 = 64;
-/// Each row of a block that is kept in private memory costs code to copy it in and out.
-const MOST_CACHED_ROWS: u32 = 256;
+/// Each quad of a block that is kept in private memory costs code to copy it in and out.
+const MOST_CACHED_QUADS: u32 = 256;
 const MOST_CACHED_BLOCKS: u32 = 12;
 /// Each has its own code. With an ant's 25, a step is a fifth faster, but compiling takes a third longer.
 const MOST_DEDICATED_BLOCKS: u32 = 16;
 
 pub struct Candidates {
     /// One for each collider.
-    rows: Vec<CandidateRecord>,
+    quads: Vec<CandidateRecord>,
     pub pairs: u32,
     /// One for each point that could touch.
     points: Vec<DedicatedRecord>,
@@ -45,7 +45,7 @@ pub fn of_articulations(gpu: &Gpu, config: &Config, segments: u32) -> Option<Unr
     suits.then(|| Unrolled::of_trees(segments))
 }
 
-/// The most rows of candidates, and entries in a block.
+/// The most quads of candidates, and entries in a block.
 pub fn most_needed(gpu: &Gpu, config: &Config) -> (u32, u32) {
     if may_unroll(gpu, config) { (config.collider_slots + MOST_DEDICATED_BLOCKS, MOST_SEGMENTS) } else { (0, 0) }
 }
@@ -59,22 +59,22 @@ impl Candidates {
         let slots = 0..slotted.config.collider_slots;
         let shapes = slots.clone().map(|slot| Some(&slotted.collider(slot)?.shape)).collect::<Option<Vec<_>>>()?;
         let kinds = Vec::from_iter(shapes.iter().map(|shape| slotted.atlas.geometry(shape).shape));
-        let rows = slots.map(|slot| CandidateRecord {
+        let quads = slots.map(|slot| CandidateRecord {
             link: trees.link(slotted.parent(slot)) as u32,
             shape: kinds[slot as usize],
             others: [0; 2],
         });
         let (list, mut own) = (
             slotted.candidates().0,
-            Self { rows: rows.collect(), pairs: 0, points: Vec::new(), is_simple: true, meets: [false; 3] },
+            Self { quads: quads.collect(), pairs: 0, points: Vec::new(), is_simple: true, meets: [false; 3] },
         );
         for owner in 0..shapes.len() {
             for other in list[list[owner] as usize..list[owner + 1] as usize].iter().map(|&other| other as usize) {
                 if kinds[owner] == PLANE {
                     return None;
                 }
-                own.rows[owner].others[other / 32] |= 1 << (other % 32);
-                own.rows[other].shape |= IS_OTHER;
+                own.quads[owner].others[other / 32] |= 1 << (other % 32);
+                own.quads[other].shape |= IS_OTHER;
                 own.pairs += 1;
                 let balls = [owner, other].iter().any(|&slot| matches!(shapes[slot], Shape::Ball { .. }));
                 let pair = [kinds[owner], kinds[other]];
@@ -102,9 +102,9 @@ impl Candidates {
         let [segments, axes, paths, entries] = sizes.map(|size| size.max(1));
         let blocks = self.points.len() as u32 + 2 * attachments;
         let dedicated = self.is_simple && attachments == 0 && (1..=MOST_DEDICATED_BLOCKS).contains(&blocks);
-        let room = MOST_CACHED_BLOCKS.min(MOST_CACHED_ROWS / BlockLayout::of(features).unrolled_rows(entries));
+        let room = MOST_CACHED_BLOCKS.min(MOST_CACHED_QUADS / BlockLayout::of(features).unrolled_quads(entries));
         let cached_blocks = if dedicated { blocks } else { blocks.min(room).max(1) };
-        let (colliders, meets) = ((self.rows.len() as u32).max(1), self.meets);
+        let (colliders, meets) = ((self.quads.len() as u32).max(1), self.meets);
         (segments <= MOST_SEGMENTS).then_some(Unrolled {
             segments,
             axes,
@@ -118,8 +118,8 @@ impl Candidates {
     }
 
     /// The colliders, and then any dedicated blocks.
-    pub fn into_rows(self, unrolled: Unrolled) -> Vec<[u32; 4]> {
-        [bytemuck::cast_slice(&self.rows), if unrolled.dedicated { bytemuck::cast_slice(&self.points) } else { &[] }]
+    pub fn into_quads(self, unrolled: Unrolled) -> Vec<[u32; 4]> {
+        [bytemuck::cast_slice(&self.quads), if unrolled.dedicated { bytemuck::cast_slice(&self.points) } else { &[] }]
             .concat()
     }
 }

@@ -51,14 +51,14 @@ impl Element {
         }
     }
 
-    /// Those after the row of its corners.
-    pub fn rows(&self) -> impl Iterator<Item = [u32; 4]> {
-        let rows = match &self.material {
-            Material::Edge(spring) => [spring.rows(), &[]],
-            Material::Hinge(spring, weights) => [spring.rows(), weights.rows()],
-            Material::Tetrahedron(own) => [own.rows(), &[]],
+    /// Those after the quad of its corners.
+    pub fn quads(&self) -> impl Iterator<Item = [u32; 4]> {
+        let quads = match &self.material {
+            Material::Edge(spring) => [spring.quads(), &[]],
+            Material::Hinge(spring, weights) => [spring.quads(), weights.quads()],
+            Material::Tetrahedron(own) => [own.quads(), &[]],
         };
-        rows.into_iter().flatten().copied()
+        quads.into_iter().flatten().copied()
     }
 }
 

@@ -7,7 +7,7 @@ use crate::pack::slot_map::body_index;
 use crate::{Error, Gpu};
 use glam::{Vec2, Vec3, Vec4};
 use tumble_scene::{BodyHandle, ParticleKind, ParticleMaterial, ParticleSet, ParticleSystem, Scene};
-use tumble_shaders::contract::element::{KIND_SHIFT, ROW_SHIFT};
+use tumble_shaders::contract::element::{KIND_SHIFT, QUAD_SHIFT};
 use tumble_shaders::contract::particle::{JOINED, SELF_COLLIDES, SPARE, SYSTEM_SHIFT};
 use tumble_shaders::contract::{
     DrainRecord, Joins, MaterialParameters, PinRecord, SetRecord, SystemParameters, SystemRecord, Words,
@@ -44,7 +44,7 @@ pub fn of_system(system: &ParticleSystem) -> SystemParameters {
     }
 }
 
-/// Where each part starts, in rows of the topology.
+/// Where each part starts, in quads of the topology.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Places {
     pub systems: u32,
@@ -58,11 +58,11 @@ pub struct Places {
 struct Packer<'a> {
     scene: &'a Scene,
     places: Places,
-    rows: Vec<[u32; 4]>,
+    quads: Vec<[u32; 4]>,
 }
 
-fn bits(row: Vec4) -> [u32; 4] {
-    row.to_array().map(f32::to_bits)
+fn bits(quad: Vec4) -> [u32; 4] {
+    quad.to_array().map(f32::to_bits)
 }
 
 fn with_word(vector: Vec3, word: u32) -> [u32; 4] {
@@ -81,14 +81,14 @@ fn layer(radius: f32, planar: bool) -> Vec<Vec2> {
 }
 
 impl Packer<'_> {
-    fn put(&mut self, at: u32, rows: &[[u32; 4]]) {
-        self.rows[(at - self.places.systems) as usize..][..rows.len()].copy_from_slice(rows);
+    fn put(&mut self, at: u32, quads: &[[u32; 4]]) {
+        self.quads[(at - self.places.systems) as usize..][..quads.len()].copy_from_slice(quads);
     }
 
     /// Returns where they start.
-    fn append(&mut self, rows: impl IntoIterator<Item = [u32; 4]>) -> u32 {
-        let first = self.places.systems + self.rows.len() as u32;
-        self.rows.extend(rows);
+    fn append(&mut self, quads: impl IntoIterator<Item = [u32; 4]>) -> u32 {
+        let first = self.places.systems + self.quads.len() as u32;
+        self.quads.extend(quads);
         first
     }
 
@@ -113,11 +113,11 @@ impl Packer<'_> {
                 collision_groups: [groups.memberships, groups.filter],
                 lattice: lattice::constants(2.0 * offsets.fluid_rest, range, planar),
                 most_neighbours: system.max_neighborhood,
-                first_drain: self.append(drains.iter().flat_map(Words::rows).copied()),
+                first_drain: self.append(drains.iter().flat_map(Words::quads).copied()),
                 drain_count: drains.len() as u32,
                 air_drag: if planar { 2.0 * AIR / unit.powi(2) } else { std::f32::consts::PI * AIR / unit.powi(3) },
             };
-            self.put(self.places.systems + SystemRecord::ROWS * index, record.rows());
+            self.put(self.places.systems + SystemRecord::QUADS * index, record.quads());
         }
     }
 
@@ -129,7 +129,7 @@ impl Packer<'_> {
             (record.body, record.point_count) = (emitter.body.map_or(0, body_index), points.len() as u32);
             (record.position, record.direction) = (emitter.position, emitter.direction.normalize());
         }
-        self.put(self.places.sets + SetRecord::ROWS * index, record.rows());
+        self.put(self.places.sets + SetRecord::QUADS * index, record.quads());
     }
 
     fn starts(&mut self, set: &ParticleSet, index: u32, first: u32, mass: f32) {
@@ -145,11 +145,11 @@ impl Packer<'_> {
             let point = set.points.get(place);
             let velocity =
                 set.velocities.get(if set.velocities.len() == 1 { 0 } else { place }).copied().unwrap_or_default();
-            let rows = [
+            let quads = [
                 bits(point.copied().unwrap_or_default().extend(sign / mass)),
                 with_word(velocity, word | if point.is_none() { SPARE } else { 0 }),
             ];
-            self.put(self.places.starts + 2 * (first + place as u32), &rows);
+            self.put(self.places.starts + 2 * (first + place as u32), &quads);
         }
     }
 
@@ -163,9 +163,9 @@ impl Packer<'_> {
         let (mut lists, mut pins) = (vec![Vec::new(); set.count()], vec![NONE; set.count()]);
         for element in elements::of(set, mass) {
             let ids = std::array::from_fn(|corner| element.corners.get(corner).map_or(NONE, |place| first + place));
-            let row = self.append([ids].into_iter().chain(element.rows()));
+            let quad = self.append([ids].into_iter().chain(element.quads()));
             for (corner, &place) in (0..).zip(&element.corners) {
-                lists[place as usize].push((element.kind() as u32) << KIND_SHIFT | row << ROW_SHIFT | corner);
+                lists[place as usize].push((element.kind() as u32) << KIND_SHIFT | quad << QUAD_SHIFT | corner);
             }
         }
         for pin in &set.pins {
@@ -175,24 +175,24 @@ impl Packer<'_> {
         words.resize(words.len().next_multiple_of(4), 0);
         let mut at = 4 * self.append(words.as_chunks().0.iter().copied());
         for ((id, list), pin) in (first..).zip(lists).zip(pins) {
-            self.put(self.places.joins + id, Joins { first: at, count: list.len() as u32, pin, padding: 0 }.rows());
+            self.put(self.places.joins + id, Joins { first: at, count: list.len() as u32, pin, padding: 0 }.quads());
             at += list.len() as u32;
         }
     }
 }
 
-/// Refuses particles whose rows alone pass a binding. Packing them would first take many times that memory.
+/// Refuses particles whose quads alone pass a binding. Packing them would first take many times that memory.
 pub fn check_size(gpu: &Gpu, scene: &Scene) -> Result<(), Error> {
     let least_bytes = |set: &ParticleSet| {
-        let (particles, row) = (set.points.len() as u64, size_of::<[u32; 4]>() as u64);
-        // An element has its rows, and a word in the list of each corner.
+        let (particles, quad) = (set.points.len() as u64, size_of::<[u32; 4]>() as u64);
+        // An element has its quads, and a word in the list of each corner.
         match &set.kind {
-            ParticleKind::Soft(soft) => 3 * row * particles + (4 * row + 16) * soft.tetrahedra.len() as u64,
+            ParticleKind::Soft(soft) => 3 * quad * particles + (4 * quad + 16) * soft.tetrahedra.len() as u64,
             ParticleKind::Cloth(cloth) => {
                 let edges = (3 * cloth.triangles.len() as u64 / 2).min(3 * particles);
-                3 * row * particles + (2 * row + 8) * edges
+                3 * quad * particles + (2 * quad + 8) * edges
             }
-            _ => 2 * row * (particles + set.spare.min(u32::MAX as usize) as u64),
+            _ => 2 * quad * (particles + set.spare.min(u32::MAX as usize) as u64),
         }
     };
     let sets = || scene.particle_sets().map(|(_, set)| set);
@@ -201,17 +201,17 @@ pub fn check_size(gpu: &Gpu, scene: &Scene) -> Result<(), Error> {
     Error::check_limit(&what, bytes, "max_storage_buffer_binding_size", gpu.binding_limit())
 }
 
-/// The rows of a valid scene, for a place in the topology.
-pub fn pack(scene: &Scene, sizes: ParticleSizes, first_row: u32) -> (Places, Vec<u32>) {
+/// The quads of a valid scene, for a place in the topology.
+pub fn pack(scene: &Scene, sizes: ParticleSizes, first_quad: u32) -> (Places, Vec<u32>) {
     if sizes.count == 0 {
         return Default::default();
     }
-    let sets = first_row + SystemRecord::ROWS * sizes.systems;
-    let starts = sets + SetRecord::ROWS * sizes.sets;
+    let sets = first_quad + SystemRecord::QUADS * sizes.systems;
+    let starts = sets + SetRecord::QUADS * sizes.sets;
     let joins = starts + 2 * sizes.count;
     let end = joins + if scene.particle_sets().any(|(_, set)| set.kind.is_deformable()) { sizes.count } else { 0 };
-    let places = Places { systems: first_row, sets, starts, joins, typical_impulse: f32::MAX };
-    let mut packer = Packer { scene, places, rows: vec![[0; 4]; (end - first_row) as usize] };
+    let places = Places { systems: first_quad, sets, starts, joins, typical_impulse: f32::MAX };
+    let mut packer = Packer { scene, places, quads: vec![[0; 4]; (end - first_quad) as usize] };
     packer.systems();
     let (mut first, unit) = (0, scene.settings.length_unit);
     for (index, (handle, set)) in (0..).zip(scene.particle_sets()) {
@@ -224,5 +224,5 @@ pub fn pack(scene: &Scene, sizes: ParticleSizes, first_row: u32) -> (Places, Vec
         packer.places.typical_impulse = packer.places.typical_impulse.min(mass * unit);
         first += set.count() as u32;
     }
-    (packer.places, packer.rows.into_flattened())
+    (packer.places, packer.quads.into_flattened())
 }
