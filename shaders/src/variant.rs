@@ -1,7 +1,7 @@
 use crate::{FUSED_TILE, Unrolled, WORKGROUP};
 
 macro_rules! features {
-    ($($(#[$doc:meta])* $name:ident $(as $stored:literal)?),* $(,)?) => {
+    (|$own:ident, $has_balls:ident| $($(#[$doc:meta])* $name:ident $(as $stored:literal)?: $is_option:expr,)*) => {
         /// What a scene uses. Code for the rest is compiled out. In WGSL each is a constant, in capitals.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         pub struct Features {
@@ -25,6 +25,13 @@ macro_rules! features {
                 Self { $($name: has([$($stored,)? stringify!($name)][0]),)* }
             }
 
+            /// With every feature that a call could switch on in a scene that has these. `has_balls` is for the rigid
+            /// model, in which a ball joint may be given limits.
+            pub fn with_all_options(self, $has_balls: bool) -> Self {
+                let $own = self;
+                Self { $($name: self.$name || $is_option,)* }
+            }
+
             pub fn union(self, other: Self) -> Self {
                 Self { $($name: self.$name || other.$name,)* }
             }
@@ -32,99 +39,101 @@ macro_rules! features {
     };
 }
 
+// After each name is whether it is an *option*: one that `every_feature` compiles in ahead of the call that would need it.
 features! {
+    |own, has_balls|
     /// Balls or capsules.
-    rounded_shapes as "rounds",
-    capsules,
-    cuboids,
-    planes,
+    rounded_shapes as "rounds": true,
+    capsules: true,
+    cuboids: true,
+    planes: true,
     /// Cylinders, cones or ellipsoids.
-    curves,
-    hulls,
+    curves: false,
+    hulls: false,
     /// Compounds, or meshes that are decomposed.
-    compounds,
-    meshes,
-    height_fields,
+    compounds: false,
+    meshes: false,
+    height_fields: false,
     /// Some body has continuous collision.
-    continuous,
+    continuous: false,
     /// Everything stays in the XY plane.
-    planar,
+    planar: false,
     /// Some inverse inertia is not a plain number, because of unequal moments or factors.
-    full_inertia,
-    factors,
-    damping,
-    dominance,
+    full_inertia: true,
+    factors: !own.mujoco,
+    damping: true,
+    dominance: !own.mujoco,
     /// Free bodies differ in shape, so one may be a hub that carries many others.
-    hubs,
-    restitution,
-    rolling,
-    surface_velocity as "belts",
+    hubs: !own.mujoco,
+    restitution: !own.mujoco,
+    rolling: !own.mujoco,
+    surface_velocity as "belts": !own.mujoco,
     /// Sensors or solver groups: contacts that are found but not solved.
-    passive,
+    passive: true,
     /// Some collider has a priority, or is lubricated.
-    priorities,
+    priorities: true,
     /// Exclusions or contact pairs.
-    exceptions,
-    simplified_friction,
+    exceptions: false,
+    simplified_friction: false,
     /// Anything that is solved in the colours of joints: free-form joints, couplings and the limits of balls.
-    joints,
-    articulations,
+    joints: has_balls,
+    articulations: false,
     /// Beside articulations, there are bodies that move by themselves.
-    mixed,
+    mixed: own.articulations || !own.mujoco,
     /// Links of one tree may touch each other.
-    self_contacts,
+    self_contacts: !own.mujoco,
     /// Some joint has more than one axis, or more than three.
-    three_axes,
-    six_axes,
+    three_axes: false,
+    six_axes: false,
     /// Limits, friction, springs or motors on an axis.
-    drives,
+    drives: own.has_joints(),
     /// Some axis has a `max_speed`.
-    speed_limits,
+    speed_limits: own.has_joints(),
     /// Some motor has a `min_effort`.
-    min_efforts,
-    ball_limits,
-    distances,
-    couplings,
-    thrusters,
-    breakable,
+    min_efforts: own.has_joints(),
+    ball_limits: has_balls,
+    distances: false,
+    couplings: false,
+    thrusters: false,
+    breakable: false,
     /// Some particles are fluid; some are loose grains; some belong to cloth or a soft body.
-    fluids,
-    grains,
-    deformables,
+    fluids: false,
+    grains: false,
+    deformables: false,
     /// There are several particle systems.
-    systems,
+    systems: false,
     /// Vorticity confinement or surface tension, which need a pass over the neighbours first.
-    fluid_fields,
+    fluid_fields: own.fluids,
     /// Particles have forces of their own.
-    particle_loads,
+    particle_loads: own.has_particles(),
     /// Some body may sleep; some may merge; and which of them may is set for each environment.
-    sleeping,
-    merging,
-    merges_vary,
-    water,
+    sleeping: false,
+    merging: false,
+    merges_vary: false,
+    water: false,
     /// Air that meets the colliders; air that drags the bodies' inertia boxes.
-    air,
-    box_drag,
-    added_mass,
-    start_forces,
+    air: false,
+    box_drag: false,
+    added_mass: false,
+    start_forces: false,
     /// MuJoCo's contact model, which is solved in joint space. The rest are of that model alone.
-    mujoco,
-    elliptic,
+    mujoco: false,
+    elliptic: false,
     /// Some contact has four rows, or six.
-    spinning_friction,
-    rolling_friction,
+    spinning_friction: false,
+    rolling_friction: false,
     /// Some free-form joint is neither a weld nor a ball with nothing on its axes.
-    general_joints,
+    general_joints: false,
     /// Some axis has friction.
-    dry_friction,
+    dry_friction: own.mujoco && own.has_joints(),
     /// Some `solimp` has a power other than 2.
-    impedance_powers,
-    runge_kutta,
+    impedance_powers: own.mujoco,
+    runge_kutta: false,
     /// Motors' damping and free bodies' gyroscopic torque are implicit; some axis has damping that is.
-    implicit,
-    implicit_damping,
+    implicit: false,
+    implicit_damping: false,
     /// The step works out what each joint carries.
-    reactions,
+    reactions: false,
 }
 
 impl Features {
@@ -190,34 +199,6 @@ impl Features {
 
     pub fn has_joints(self) -> bool {
         self.joints || self.articulations
-    }
-
-    /// Every feature that a call can switch on without adding a shape that has no closed form or a body with
-    /// continuous collision, sleep, merging, added mass or a starting force, and without adding or changing a joint.
-    pub fn with_all_options(self, has_balls: bool) -> Self {
-        let Self { articulations, three_axes, six_axes, distances, couplings, breakable, .. } = self;
-        let fixed = Self { articulations, three_axes, six_axes, distances, couplings, breakable, ..Self::ALL_RIGID };
-        let (joints, drives) = (self.joints || has_balls, self.has_joints());
-        let Self { curves, hulls, compounds, meshes, height_fields, continuous, planar, .. } = self;
-        let fixed = Self { curves, hulls, compounds, meshes, height_fields, continuous, planar, ..fixed };
-        let Self { fluids, grains, deformables, systems, .. } = self;
-        let (fluid_fields, particle_loads) = (fluids, self.has_particles());
-        let fixed = Self { fluids, grains, deformables, systems, fluid_fields, particle_loads, ..fixed };
-        let Self { sleeping, merging, merges_vary, water, air, box_drag, added_mass, start_forces, .. } = self;
-        let fixed = Self { sleeping, merging, merges_vary, water, air, box_drag, added_mass, start_forces, ..fixed };
-        let Self { thrusters, exceptions, .. } = self;
-        let (speed_limits, min_efforts) = (drives, drives);
-        Self {
-            joints,
-            drives,
-            speed_limits,
-            min_efforts,
-            thrusters,
-            exceptions,
-            ball_limits: has_balls,
-            simplified_friction: false,
-            ..fixed
-        }
     }
 }
 

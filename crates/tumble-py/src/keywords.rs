@@ -3,7 +3,9 @@
 use crate::writes;
 use pyo3::prelude::*;
 use tumble::internal::Property;
-use tumble::{Actuator, Body, Collider, Joint, JointAxis, Settings};
+use tumble::{
+    Actuator, Air, Body, Collider, Joint, JointAxis, Merge, Motor, SelectiveWake, Settings, Sleep, Water, Waves,
+};
 
 const HEAD: &str = r#""""The keywords for the engine's tables of properties. `cargo xtask keywords` writes this file."""
 
@@ -13,17 +15,21 @@ from typing import Annotated, SupportsFloat, SupportsIndex, TypedDict
 from numpy.typing import ArrayLike
 "#;
 
-fn python_type(property: &Property) -> &'static str {
+/// An inner table may be any mapping too, since a type checker takes no plain `dict` variable for a `TypedDict`.
+fn python_type(property: &Property) -> String {
+    let inner_table = || format!("{}Properties | Mapping[str, object]", property.type_name);
     match property.type_name {
-        "bool" => "bool",
-        "f32" => "SupportsFloat",
-        "i8" | "u8" | "u32" => "SupportsIndex",
-        "CombineRule" | "ContactModel" | "FrictionCone" | "FrictionModel" | "Integrator" | "ParticleCoupling" => "str",
-        "Air" | "Motor" | "SelectiveWake" | "Water" => "Mapping[str, object]",
-        "Merge" | "Sleep" => "bool | Mapping[str, object]",
-        "Damping" => "SupportsFloat | Mapping[str, object]",
-        "AddedMass" | "Mat3" => "ArrayLike | Sequence[Sequence[float]]",
-        _ => "ArrayLike",
+        "bool" => "bool".into(),
+        "f32" => "SupportsFloat".into(),
+        "i8" | "u8" | "u32" => "SupportsIndex".into(),
+        "CombineRule" | "ContactModel" | "FrictionCone" | "FrictionModel" | "Integrator" | "ParticleCoupling" => {
+            "str".into()
+        }
+        "Air" | "Motor" | "SelectiveWake" | "Water" | "Waves" => inner_table(),
+        "Merge" | "Sleep" => format!("bool | {}", inner_table()),
+        "Damping" => "SupportsFloat | Mapping[str, object]".into(),
+        "AddedMass" | "Mat3" => "ArrayLike | Sequence[Sequence[float]]".into(),
+        _ => "ArrayLike".into(),
     }
 }
 
@@ -32,6 +38,13 @@ fn python_type(property: &Property) -> &'static str {
 pub fn typed_keywords() -> String {
     let mut text = String::from(HEAD);
     for (item, table) in [
+        ("Air", Air::PROPERTIES),
+        ("Waves", Waves::PROPERTIES),
+        ("Water", Water::PROPERTIES),
+        ("Sleep", Sleep::PROPERTIES),
+        ("SelectiveWake", SelectiveWake::PROPERTIES),
+        ("Merge", Merge::PROPERTIES),
+        ("Motor", Motor::PROPERTIES),
         ("Settings", Settings::PROPERTIES),
         ("Body", Body::PROPERTIES),
         ("Collider", Collider::PROPERTIES),

@@ -124,57 +124,52 @@ subjects! {
     Vec<BodyHandle> => Bodies,
 }
 
-/// A few numbers that a query reads from each environment; and its own builder. Each is `gain * measured + offset`,
-/// held within `cutoff` of zero. A step does nothing for a sensor beyond what has been asked to be observed.
-///
-/// ```
-/// use tumble_scene::{Body, Scene, Sensor, SensorKind, Site, glam::Vec3};
-///
-/// let mut scene = Scene::new();
-/// let (hand, cup) = (scene.add_body(Body::dynamic()), scene.add_body(Body::dynamic()));
-/// scene.sensors.push(Sensor::new(SensorKind::Position, cup).reference(hand));
-/// scene.sensors.push(Sensor::new(SensorKind::Touch, Site::on(hand).position(0.1 * Vec3::X)).zone_radius(0.02));
-/// scene.validate()?;
-/// # Ok::<(), tumble_scene::SceneError>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Sensor {
-    /// Unique among the scene's sensors.
-    pub name: Option<String>,
-    /// What it measures.
-    pub kind: SensorKind,
-    /// What the sensor measures, which must suit its kind.
-    pub subject: Subject,
-    /// The moving frame that a site is seen from; the world's by default.
-    pub reference: Site,
-    /// A touch sensor's zone is a box about its site, grown by `zone_radius`. A contact counts if its centre of pressure
-    /// is in the zone, or if the zone lies outwards of that along the normal.
-    pub zone_half_extents: Vec3,
-    /// Infinite by default, so that every contact counts.
-    pub zone_radius: f32,
-    /// Multiplies the reading; 1 by default.
-    pub gain: f32,
-    /// Added to the reading after the gain; 0 by default.
-    pub offset: f32,
-    /// Infinite by default.
-    pub cutoff: f32,
+properties! {
+    /// A few numbers that a query reads from each environment; and its own builder. Each is `gain * measured + offset`,
+    /// held within `cutoff` of zero. A step does nothing for a sensor beyond what has been asked to be observed.
+    ///
+    /// ```
+    /// use tumble_scene::{Body, Scene, Sensor, SensorKind, Site, glam::Vec3};
+    ///
+    /// let mut scene = Scene::new();
+    /// let (hand, cup) = (scene.add_body(Body::dynamic()), scene.add_body(Body::dynamic()));
+    /// scene.sensors.push(Sensor::new(SensorKind::Position, cup).reference(hand));
+    /// scene.sensors.push(Sensor::new(SensorKind::Touch, Site::on(hand).position(0.1 * Vec3::X)).zone_radius(0.02));
+    /// scene.validate()?;
+    /// # Ok::<(), tumble_scene::SceneError>(())
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Sensor {
+        /// Unique among the scene's sensors.
+        pub name: Option<String> = None,
+        /// What it measures.
+        pub kind: SensorKind = kind,
+        /// What the sensor measures, which must suit its kind.
+        pub subject: Subject = subject,
+        /// The moving frame that a site is seen from; the world's by default.
+        pub reference: Site = Site::default(),
+    }
+    fn with_defaults(kind: SensorKind, subject: Subject);
+    table sensor_properties, prefix "" {
+        /// A touch sensor's zone is a box about its site, grown by `zone_radius`. A contact counts if its centre of pressure
+        /// is in the zone, or if the zone lies outwards of that along the normal.
+        zone_half_extents: Vec3 = Vec3::ZERO, NotNegative, planar Absent;
+        /// How far a touch sensor's zone reaches beyond its box. It is infinite by default, so that every contact counts.
+        zone_radius: f32 = f32::INFINITY, Bound;
+        /// Multiplies the reading; 1 by default.
+        gain: f32 = 1.0, Any;
+        /// Added to the reading after the gain; 0 by default.
+        offset: f32 = 0.0, Any;
+        /// The largest size of a reading; infinite by default.
+        cutoff: f32 = f32::INFINITY, Bound;
+    }
 }
 
 impl Sensor {
     /// A sensor that passes on what it measures unchanged.
     pub fn new(kind: SensorKind, subject: impl Into<Subject>) -> Self {
-        Self {
-            name: None,
-            kind,
-            subject: subject.into(),
-            reference: Site::default(),
-            zone_half_extents: Vec3::ZERO,
-            zone_radius: f32::INFINITY,
-            gain: 1.0,
-            offset: 0.0,
-            cutoff: f32::INFINITY,
-        }
+        Self::with_defaults(kind, subject.into())
     }
 
     /// It reads so many zeros, so that later readings keep their places. Importers put one in the place of a sensor that
@@ -201,18 +196,7 @@ impl Sensor {
         Self { reference: reference.into(), ..self }
     }
 
-    setters! {
-        /// Sets the half extents of the zone's box.
-        zone_half_extents: Vec3,
-        /// Sets how far the zone reaches beyond its box.
-        zone_radius: f32,
-        /// Sets the gain.
-        gain: f32,
-        /// Sets the offset.
-        offset: f32,
-        /// Sets the cutoff.
-        cutoff: f32,
-    }
+    sensor_properties!(builder_method);
 
     /// Lets go of bodies that are removed, and returns whether it still has all that it needs.
     pub(crate) fn outlasts(&mut self, is_gone: impl Fn(BodyHandle) -> bool) -> bool {

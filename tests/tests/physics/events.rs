@@ -109,3 +109,26 @@ fn a_contact_at_rest_ends_only_when_a_collider_goes() {
         assert_eq!(run.sim.groups()[0].collider_id(late).unwrap(), 3, "the slot is still not free");
     }
 }
+
+/// The ball's pairs come and go ahead of the sleeper's in the list, which moves the sleeper's contact slot.
+#[test]
+fn a_sleeper_stays_in_its_sensor_while_other_pairs_come_and_go() {
+    let mut scene = Scene::with_settings(Settings::default().gravity(Vec3::ZERO).sleep(Sleep::on()));
+    scene.add_body(body_at(5.0 * Vec3::Z, Collider::ball(0.1)).linear_velocity(2.0 * Vec3::X));
+    for post in 2..5 {
+        scene.add_collider(cube(0.2).position(vec3(1.5 * post as f32, 0.0, 5.31)));
+    }
+    let zone = scene.add_collider(cube(1.0).sensor(true));
+    let sleeper = scene.add_body(body_at(0.9 * Vec3::X, Collider::ball(0.3)));
+    for mut run in key_runs(&scene) {
+        run.sim.observe(Observation::Events).unwrap();
+        assert!(run.seconds(1.0).of(sleeper).is_asleep());
+        for _ in 0..30 {
+            run.seconds(0.1);
+            let contacts = run.sim.query(0, &Query::contacts()).unwrap();
+            assert_eq!(contacts.values().len(), 1);
+            assert_near("the depth", contacts.values()[0].distance, -0.4, 1e-4);
+        }
+        assert_eq!(about(&take_events(&mut run), zone), [(EventKind::Begin, 1)]);
+    }
+}

@@ -42,6 +42,29 @@ fn each_axis(scene: &mut Scene, change: impl Fn(JointAxis) -> JointAxis) {
     }
 }
 
+fn each_joint(scene: &mut Scene, change: impl Fn(Joint) -> Joint) {
+    for handle in Vec::from_iter(scene.joints().filter(|(_, joint)| !joint.articulated).map(|(handle, _)| handle)) {
+        *scene.joint_mut(handle).unwrap() = change(scene.joint(handle).unwrap().clone());
+    }
+}
+
+fn each_pair(scene: &mut Scene, change: impl Fn(ContactPair) -> ContactPair) {
+    scene.contact_pairs.iter_mut().for_each(|pair| *pair = change(pair.clone()));
+}
+
+fn each_system(scene: &mut Scene, change: impl Fn(ParticleSystem) -> ParticleSystem) {
+    for handle in Vec::from_iter(scene.particle_systems().map(|(handle, _)| handle)) {
+        *scene.particle_system_mut(handle).unwrap() = change(scene.particle_system(handle).unwrap().clone());
+    }
+}
+
+fn each_emitter(scene: &mut Scene, change: impl Fn(Emitter) -> Emitter) {
+    for handle in Vec::from_iter(scene.particle_sets().map(|(handle, _)| handle)) {
+        let set = scene.particle_set_mut(handle).unwrap();
+        set.emitter = set.emitter.map(&change);
+    }
+}
+
 /// Every setter that the tables of properties declare, so a new line there is tested here.
 fn plain_edits() -> Vec<Edit> {
     let mut edits = Vec::new();
@@ -99,6 +122,7 @@ fn common_edits() -> Vec<Edit> {
         edit!(set_motor_stiffness(2.0), each_axis.motor.stiffness),
         edit!(set_motor_damping(0.5), each_axis.motor.damping),
         edit!(set_max_effort(0.1), each_axis.motor.max_effort),
+        edit!(set_min_effort(0.6), each_axis.motor.min_effort),
     ]
 }
 
@@ -115,34 +139,44 @@ fn workbench(settings: Settings) -> Scene {
     scene
 }
 
-/// The furthest apart that any two of their poses and velocities are.
-fn difference(a: &[BodyState], b: &[BodyState]) -> f32 {
-    let apart = |(a, b): (&BodyState, &BodyState)| {
-        let spin = 0.1 * a.angular_velocity.distance(b.angular_velocity);
-        a.position.distance(b.position).max(a.linear_velocity.distance(b.linear_velocity)).max(spin)
-    };
-    a.iter().zip(b).map(apart).fold(0.0, f32::max)
+/// The positions and velocities of an environment's bodies and particles.
+fn motion(sim: &mut Simulation, scene: &Scene, env: usize) -> Vec<Vec3> {
+    let of_body = |body: &BodyState| [body.position, body.linear_velocity, 0.1 * body.angular_velocity];
+    let state = sim.read().unwrap();
+    assert_eq!(state.faults().next(), None);
+    let mut all = Vec::from_iter(state.bodies(env).unwrap().iter().flat_map(of_body));
+    for (set, _) in scene.particle_sets() {
+        let particles = sim.query(env, &Query::particles(set)).unwrap();
+        all.extend(particles.values().iter().flat_map(|own| [own.position, own.velocity]));
+    }
+    all
+}
+
+fn difference(a: &[Vec3], b: &[Vec3]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
 }
 
 /// The two sides run different kernels, which round differently.
 fn assert_equivalent(scene: &Scene, edits: &[Edit]) {
     let steps = (0.5 / scene.settings.time_step) as u64;
-    for arrangement in length(vec![ARRANGEMENTS[0]], key_arrangements()) {
+    let has_particles = scene.particle_sets().next().is_some();
+    for arrangement in if has_particles { vec![WIDE] } else { length(vec![ARRANGEMENTS[0]], key_arrangements()) } {
         let mut run = arrangement.start_batch(scene, edits.len() + 1);
         for (env, Edit(name, call, _)) in edits.iter().enumerate() {
             call(&mut run.sim, env).unwrap_or_else(|error| panic!("{name}: {error}"));
         }
         run.sim.reset(..).unwrap();
-        let after = run.steps(steps).0;
+        run.steps(steps);
+        let unchanged = motion(&mut run.sim, scene, edits.len());
         for (env, Edit(name, _, describe)) in edits.iter().enumerate() {
             let mut described = scene.clone();
             describe(&mut described);
             let mut built = arrangement.builder(&described, 1).every_feature().build(gpu()).unwrap();
             built.step(steps).unwrap();
-            let (own, expected) = (after.bodies(env).unwrap(), built.read().unwrap());
-            let effect = difference(own, after.bodies(edits.len()).unwrap());
+            let own = motion(&mut run.sim, scene, env);
+            let effect = difference(&own, &unchanged);
             assert!(effect > 1e-3, "{name} changes the motion by only {effect}");
-            assert_near(name, difference(own, expected.bodies(0).unwrap()) / effect, 0.0, 0.01);
+            assert_near(name, difference(&own, &motion(&mut built, &described, 0)) / effect, 0.0, 0.01);
         }
     }
 }
@@ -181,5 +215,48 @@ fn in_mujocos_model() {
     ]);
     let mut scene = workbench(soft_scene(FrictionCone::Elliptic).settings);
     each_collider(&mut scene, |collider| collider.condim(6));
+    assert_equivalent(&scene, &edits);
+}
+
+#[test]
+fn for_the_softness_of_pairs_joints_limits_and_friction() {
+    const SOLREF: [f32; 2] = [0.08, 0.4];
+    const SOLIMP: [f32; 5] = [0.2, 0.6, 0.05, 0.4, 3.0];
+    let edits = [
+        edit!(set_pair_solref(SOLREF), each_pair.softness.solref),
+        edit!(set_pair_solimp(SOLIMP), each_pair.softness.solimp),
+        edit!(set_pair_margin(0.01), each_pair.margin),
+        edit!(set_joint_solref(SOLREF), each_joint.softness.solref),
+        edit!(set_joint_solimp(SOLIMP), each_joint.softness.solimp),
+        edit!(set_limit_solref(SOLREF), each_axis.limit_softness.solref),
+        edit!(set_limit_solimp(SOLIMP), each_axis.limit_softness.solimp),
+        edit!(set_friction_solref(SOLREF), each_axis.friction_softness.solref),
+        edit!(set_friction_solimp(SOLIMP), each_axis.friction_softness.solimp),
+    ];
+    let mut scene = soft_scene(FrictionCone::Elliptic);
+    let floor = scene.add_collider(Collider::plane());
+    let ball = scene.add_body(body_at(0.2 * Vec3::Y, Collider::ball(0.1)));
+    let skin = scene.colliders().find(|(_, body, _)| *body == Some(ball)).unwrap().0;
+    scene.contact_pairs.push(ContactPair::new(floor, skin));
+    let [welded, stopped, braked] = [1.0, 2.0, 3.0].map(|z| scene.add_body(lump(vec3(0.0, 1.0, z), 1.0, 0.1)));
+    scene.add_joint(Joint::fixed(None, welded));
+    scene.add_joint(Joint::prismatic(None, stopped, Vec3::Y).articulated(true).limits(-0.1, 0.1));
+    scene.add_joint(Joint::prismatic(None, braked, Vec3::Y).articulated(true).friction(20.0));
+    assert_equivalent(&scene, &edits);
+}
+
+#[test]
+fn for_particles() {
+    let edits = [
+        edit!(set_particle_material(ParticleMaterial::default().damping(2.0).gravity_scale(0.5)), each_system.material),
+        edit!(set_particle_system_enabled(false), each_system.enabled),
+        edit!(set_particle_max_velocity(2.0), each_system.max_velocity),
+        edit!(set_particle_wind(5.0 * Vec3::X), each_system.wind),
+        edit!(set_emitter_speed(2.5), each_emitter.speed),
+    ];
+    let mut scene = Scene::new();
+    let system = scene.add_particle_system(ParticleSystem::with_spacing(0.1));
+    let tap = Emitter::new(Vec3::Z, Vec3::X, 0.0, 2.0);
+    scene.add_particle_set(ParticleSet::granular(system).points([Vec3::ZERO]).spare(1).emitter(tap));
     assert_equivalent(&scene, &edits);
 }

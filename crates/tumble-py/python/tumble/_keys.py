@@ -6,7 +6,15 @@ from typing import SupportsFloat, SupportsIndex, TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
 
-from ._properties import ActuatorProperties, AxisProperties, BodyProperties, ColliderProperties, JointProperties
+from ._properties import (
+    ActuatorProperties,
+    AxisProperties,
+    BodyProperties,
+    ColliderProperties,
+    JointProperties,
+    MergeProperties,
+    SleepProperties,
+)
 
 _Table: TypeAlias = Mapping[str, object]
 _Tables: TypeAlias = _Table | Sequence[_Table]
@@ -20,8 +28,8 @@ class _Turned(TypedDict, total=False):
 
 class BodyKeys(BodyProperties, _Turned, total=False):
     kind: str | None
-    sleep: bool | _Table | None
-    merge: bool | _Table | None
+    sleep: bool | SleepProperties | _Table | None
+    merge: bool | MergeProperties | _Table | None
     collider: _Tables | None
     visual: _Tables | None
 
@@ -57,7 +65,7 @@ class JointKeys(JointProperties, AxisProperties, total=False):
     child: _Item | None
     rest_rotation: ArrayLike | _Table | None
     rest_angle: SupportsFloat | _Table | None
-    axis: _Tables | None
+    axis: AxisProperties | Sequence[AxisProperties] | _Tables | None
     # Each kind takes some of these.
     length: SupportsFloat | None
     free: Sequence[str] | None

@@ -76,16 +76,13 @@ fn kind(table: &mut Table) -> Result<ParticleKind, Fault> {
         Some("cloth") => {
             let mut cloth = Cloth::default();
             table.set("triangles", &mut cloth.triangles, elements::<3>)?;
-            table.set("stretch_stiffness", &mut cloth.stretch_stiffness, |field| field.number())?;
-            table.set("bend_stiffness", &mut cloth.bend_stiffness, |field| field.number())?;
-            table.set("self_collision", &mut cloth.self_collision, |field| field.boolean())?;
+            table.properties(&mut cloth)?;
             cloth.into()
         }
         Some("soft") => {
             let mut soft = SoftBody::new(table.require("youngs_modulus", |field| field.number())?);
             table.set("tetrahedra", &mut soft.tetrahedra, elements::<4>)?;
-            table.set("poissons_ratio", &mut soft.poissons_ratio, |field| field.number())?;
-            table.set("self_collision", &mut soft.self_collision, |field| field.boolean())?;
+            table.properties(&mut soft)?;
             soft.into()
         }
         _ => ParticleKind::Fluid,
@@ -100,13 +97,10 @@ fn region(table: &mut Table, shapes: &mut Shapes) -> Result<Collider, Fault> {
 fn emitter(field: Field, directory: &Directory) -> Result<Emitter, Fault> {
     let mut table = field.table().ok_or_else(|| field.expected("a table"))?;
     table.planar = field.planar;
-    let emitter = Emitter {
-        body: table.get("body", |field| directory.bodies.find(field))?,
-        position: table.get("position", |field| field.vector())?.unwrap_or_default(),
-        direction: table.require("direction", |field| field.vector())?,
-        radius: table.require("radius", |field| field.number())?,
-        speed: table.require("speed", |field| field.number())?,
-    };
+    let mut emitter = Emitter::new(Vec3::ZERO, Vec3::ZERO, 0.0, 0.0);
+    emitter.body = table.get("body", |field| directory.bodies.find(field))?;
+    table.properties(&mut emitter)?;
+    ["direction", "radius", "speed"].into_iter().try_for_each(|key| table.require(key, |_| Ok(())))?;
     table.finish().map(|()| emitter)
 }
 
@@ -139,8 +133,7 @@ pub fn sets(scene: &mut Scene, tables: Vec<Table>, shapes: &mut Shapes, made: &m
             field.vector().map(|for_all| vec![for_all]).or_else(|_| vectors(field))
         })?;
         table.set("spare", &mut set.spare, |field| field.integer::<usize>("from 0"))?;
-        table.set("density", &mut set.density, |field| field.number())?;
-        table.set("mass", &mut set.mass, |field| field.number())?;
+        table.properties(&mut set)?;
         table.set("emitter", &mut set.emitter, |field| emitter(field, &directory))?;
         let [fills, sheets, pins] = ["fill", "sheet", "pin"].map(|key| children(&mut table, key));
         table.finish()?;

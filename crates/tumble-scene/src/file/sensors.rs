@@ -51,13 +51,7 @@ pub fn read_sensors(scene: &mut Scene, directory: &Directory, tables: Vec<Table>
         };
         let mut sensor = Sensor { name, ..Sensor::new(kind, subject) };
         table.set("reference", &mut sensor.reference, site)?;
-        table.set("zone_half_extents", &mut sensor.zone_half_extents, |field| field.vector())?;
-        table.set_numbers([
-            ("zone_radius", &mut sensor.zone_radius),
-            ("gain", &mut sensor.gain),
-            ("offset", &mut sensor.offset),
-            ("cutoff", &mut sensor.cutoff),
-        ])?;
+        table.properties(&mut sensor)?;
         table.finish()?;
         table.check(scene.check_sensor(&sensor))?;
         sensors.push(sensor);
@@ -95,8 +89,6 @@ pub fn write(out: &mut Output, scene: &Scene, names: &Names) {
         if inline(&sensor.reference) != inline(&Site::default()) {
             out.entry("reference", &inline(&sensor.reference));
         }
-        changed_fields!(out, sensor, Sensor::new(sensor.kind, Site::default()), Sensor {
-            name, zone_half_extents, zone_radius, gain, offset, cutoff
-        } except kind, subject, reference);
+        changed_fields!(out, sensor, Sensor::new(sensor.kind, Site::default()), Sensor { name } and properties);
     }
 }

@@ -34,25 +34,21 @@ fn vectors(out: &mut Output, key: &str, list: &[Vec3]) {
 
 fn set(out: &mut Output, set: &ParticleSet, names: &Names) {
     out.put("kind", &set.kind.name().to_string());
-    changed_fields!(out, set, ParticleSet::fluid(set.system), ParticleSet {
-        name, spare, density, mass
-    } except system, kind, points, velocities, emitter, pins);
+    changed_fields!(out, set, ParticleSet::fluid(set.system), ParticleSet { name, spare } and properties);
     vectors(out, "points", &set.points);
     vectors(out, "velocities", &set.velocities);
     if let ParticleKind::Cloth(cloth) = &set.kind {
-        changed_fields!(out, cloth, Cloth::default(), Cloth { stretch_stiffness, bend_stiffness, self_collision } except triangles);
+        out.properties(cloth, &Cloth::default());
         out.list("triangles", &cloth.triangles);
     } else if let ParticleKind::Soft(soft) = &set.kind {
-        changed_fields!(out, soft, SoftBody::new(0.0), SoftBody { youngs_modulus, poissons_ratio, self_collision } except tetrahedra);
+        out.properties(soft, &SoftBody::new(0.0));
         out.list("tetrahedra", &soft.tetrahedra);
     }
-    if let Some(Emitter { body, position, direction, radius, speed }) = set.emitter {
+    if let Some(emitter) = &set.emitter {
         out.text += "\n[particles.emitter]\n";
-        body.into_iter().for_each(|body| names.body(out, "body", body));
-        out.put("position", &position);
-        out.put("direction", &direction);
-        out.put("radius", &radius);
-        out.put("speed", &speed);
+        emitter.body.into_iter().for_each(|body| names.body(out, "body", body));
+        // Nothing equals NaN, so every key is written.
+        out.properties(emitter, &Emitter::new(Vec3::NAN, Vec3::NAN, f32::NAN, f32::NAN));
     }
     for pin in &set.pins {
         out.table("particles.pin");

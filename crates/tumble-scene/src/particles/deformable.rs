@@ -7,35 +7,40 @@ use glam::{UVec3, Vec3};
 /// In radii of a solid particle: the longest edge that is made. Fluid and grains find no way between such particles.
 const LONGEST_EDGE: f32 = 1.5;
 
-/// A sheet that resists stretching and bending. It is at rest as the scene has it. Each field has a method of the same
-/// name that sets it.
-///
-/// ```
-/// use tumble_scene::{Cloth, ParticleSet, ParticleSystem, Scene, glam::Vec3};
-///
-/// let mut scene = Scene::new();
-/// let system = scene.add_particle_system(ParticleSystem::with_spacing(0.1));
-/// let towel = scene.add_particle_set(ParticleSet::new(system, Cloth::default().bend_stiffness(1e-3).into()));
-/// scene.add_sheet(towel, Vec3::Y, [Vec3::X, Vec3::Z])?;
-/// assert_eq!(scene.particle_set(towel)?.count(), 15 * 15);
-/// # Ok::<(), tumble_scene::SceneError>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Cloth {
-    /// Places among the set's points.
-    pub triangles: Vec<[u32; 3]>,
-    /// The stiffness of each edge, as a force for a unit of stretch. Unset, it is as stiff as the substeps allow.
-    pub stretch_stiffness: Option<f32>,
-    /// The bending moment for a unit of width and of curvature.
-    pub bend_stiffness: f32,
-    /// Whether its particles collide with each other, apart from those that touch at rest.
-    pub self_collision: bool,
+properties! {
+    /// A sheet that resists stretching and bending. It is at rest as the scene has it. Each field has a method of the same
+    /// name that sets it.
+    ///
+    /// ```
+    /// use tumble_scene::{Cloth, ParticleSet, ParticleSystem, Scene, glam::Vec3};
+    ///
+    /// let mut scene = Scene::new();
+    /// let system = scene.add_particle_system(ParticleSystem::with_spacing(0.1));
+    /// let towel = scene.add_particle_set(ParticleSet::new(system, Cloth::default().bend_stiffness(1e-3).into()));
+    /// scene.add_sheet(towel, Vec3::Y, [Vec3::X, Vec3::Z])?;
+    /// assert_eq!(scene.particle_set(towel)?.count(), 15 * 15);
+    /// # Ok::<(), tumble_scene::SceneError>(())
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Cloth {
+        /// Places among the set's points.
+        pub triangles: Vec<[u32; 3]> = Vec::new(),
+    }
+    fn with_defaults();
+    table cloth_properties, prefix "" {
+        /// The stiffness of each edge, as a force for a unit of stretch. Unset, it is as stiff as the substeps allow.
+        stretch_stiffness: Option<f32> = None, Positive;
+        /// The bending moment for a unit of width and of curvature.
+        bend_stiffness: f32 = 0.0, NotNegative;
+        /// Whether its particles collide with each other, apart from those that touch at rest.
+        self_collision: bool = true, Any;
+    }
 }
 
 impl Default for Cloth {
     fn default() -> Self {
-        Self { triangles: Vec::new(), stretch_stiffness: None, bend_stiffness: 0.0, self_collision: true }
+        Self::with_defaults()
     }
 }
 
@@ -43,58 +48,55 @@ impl Cloth {
     setters! {
         /// Sets the triangles.
         triangles: Vec<[u32; 3]>,
-        /// Sets the stiffness of its edges.
-        stretch_stiffness: f32,
-        /// Sets the bending stiffness.
-        bend_stiffness: f32,
-        /// Sets whether it collides with itself.
-        self_collision: bool,
     }
+
+    cloth_properties!(builder_method);
 }
 
-/// An elastic solid, at rest as the scene has it. It weighs by the volume of its tetrahedra. Each field has a method of
-/// the same name that sets it.
-///
-/// ```
-/// use tumble_scene::{Collider, ParticleSet, ParticleSystem, Scene, SoftBody};
-///
-/// let mut scene = Scene::new();
-/// let system = scene.add_particle_system(ParticleSystem::with_spacing(0.1));
-/// let jelly = scene.add_particle_set(ParticleSet::new(system, SoftBody::new(2e4).into()));
-/// scene.fill(jelly, Collider::cuboid(0.1, 0.1, 0.1))?;
-/// let mass = scene.particle_mass(jelly)? * scene.particle_set(jelly)?.count() as f32;
-/// assert!((mass - 8.).abs() < 1e-3);
-/// # Ok::<(), tumble_scene::SceneError>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct SoftBody {
-    /// Places among the set's points.
-    pub tetrahedra: Vec<[u32; 4]>,
-    /// Stress over strain, in the scene's units.
-    pub youngs_modulus: f32,
-    /// Poisson's ratio, from 0 to 0.49.
-    pub poissons_ratio: f32,
-    /// Whether its particles collide with each other, apart from those that touch at rest.
-    pub self_collision: bool,
+properties! {
+    /// An elastic solid, at rest as the scene has it. It weighs by the volume of its tetrahedra. Each field has a method of
+    /// the same name that sets it.
+    ///
+    /// ```
+    /// use tumble_scene::{Collider, ParticleSet, ParticleSystem, Scene, SoftBody};
+    ///
+    /// let mut scene = Scene::new();
+    /// let system = scene.add_particle_system(ParticleSystem::with_spacing(0.1));
+    /// let jelly = scene.add_particle_set(ParticleSet::new(system, SoftBody::new(2e4).into()));
+    /// scene.fill(jelly, Collider::cuboid(0.1, 0.1, 0.1))?;
+    /// let mass = scene.particle_mass(jelly)? * scene.particle_set(jelly)?.count() as f32;
+    /// assert!((mass - 8.).abs() < 1e-3);
+    /// # Ok::<(), tumble_scene::SceneError>(())
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct SoftBody {
+        /// Places among the set's points.
+        pub tetrahedra: Vec<[u32; 4]> = Vec::new(),
+    }
+    fn with_defaults();
+    table soft_body_properties, prefix "" {
+        /// Stress over strain, in the scene's units.
+        youngs_modulus: f32 = 0.0, Positive;
+        /// Poisson's ratio, from 0 to 0.49.
+        poissons_ratio: f32 = 0.3, Poisson;
+        /// Whether its particles collide with each other, apart from those that touch at rest.
+        self_collision: bool = true, Any;
+    }
 }
 
 impl SoftBody {
     /// A solid with no tetrahedra yet, and a Poisson's ratio of 0.3.
     pub fn new(youngs_modulus: f32) -> Self {
-        Self { tetrahedra: Vec::new(), youngs_modulus, poissons_ratio: 0.3, self_collision: true }
+        Self::with_defaults().youngs_modulus(youngs_modulus)
     }
 
     setters! {
         /// Sets the tetrahedra.
         tetrahedra: Vec<[u32; 4]>,
-        /// Sets Young's modulus.
-        youngs_modulus: f32,
-        /// Sets Poisson's ratio.
-        poissons_ratio: f32,
-        /// Sets whether it collides with itself.
-        self_collision: bool,
     }
+
+    soft_body_properties!(builder_method);
 }
 
 impl From<Cloth> for ParticleKind {

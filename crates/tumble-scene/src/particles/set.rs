@@ -33,43 +33,50 @@ impl ParticleKind {
     }
 }
 
-/// A round nozzle that sends out its set's switched-off particles, a layer at a time, for as long as there are any.
-///
-/// ```
-/// use tumble_scene::{Emitter, ParticleSet, ParticleSystem, Scene, glam::Vec3};
-///
-/// let mut scene = Scene::new();
-/// let system = scene.add_particle_system(ParticleSystem::with_spacing(0.02));
-/// let tap = Emitter::new(Vec3::Y, Vec3::NEG_Y, 0.05, 1.5);
-/// scene.add_particle_set(ParticleSet::fluid(system).spare(5000).emitter(tap));
-/// scene.validate()?;
-/// # Ok::<(), tumble_scene::SceneError>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Emitter {
-    /// What carries it, if anything. The position and the direction are then in that body's frame.
-    pub body: Option<BodyHandle>,
-    /// The emitter's centre.
-    pub position: Vec3,
-    /// Which way the stream flows; of any length but zero.
-    pub direction: Vec3,
-    /// The stream's radius. One under the particles' spacing gives a single file.
-    pub radius: f32,
-    /// The stream's speed, which sets the flow. 0 shuts it.
-    pub speed: f32,
+properties! {
+    /// A round nozzle that sends out its set's switched-off particles, a layer at a time, for as long as there are any.
+    ///
+    /// ```
+    /// use tumble_scene::{Emitter, ParticleSet, ParticleSystem, Scene, glam::Vec3};
+    ///
+    /// let mut scene = Scene::new();
+    /// let system = scene.add_particle_system(ParticleSystem::with_spacing(0.02));
+    /// let tap = Emitter::new(Vec3::Y, Vec3::NEG_Y, 0.05, 1.5);
+    /// scene.add_particle_set(ParticleSet::fluid(system).spare(5000).emitter(tap));
+    /// scene.validate()?;
+    /// # Ok::<(), tumble_scene::SceneError>(())
+    /// ```
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct Emitter {
+        /// What carries it, if anything. The position and the direction are then in that body's frame.
+        pub body: Option<BodyHandle> = None,
+    }
+    fn with_defaults();
+    table emitter_properties, prefix "emitter." {
+        /// The emitter's centre.
+        position: Vec3 = Vec3::ZERO, Any;
+        /// Which way the stream flows; of any length but zero.
+        direction: Vec3 = Vec3::NEG_Y, Direction;
+        /// The stream's radius. One under the particles' spacing gives a single file.
+        radius: f32 = 0.0, NotNegative;
+        /// The stream's speed, which sets the flow. 0 shuts it.
+        speed: f32 = 0.0, NotNegative;
+    }
 }
 
 impl Emitter {
     /// A nozzle that is fixed in the world.
     pub fn new(position: Vec3, direction: Vec3, radius: f32, speed: f32) -> Self {
-        Self { body: None, position, direction, radius, speed }
+        Self::with_defaults().position(position).direction(direction).radius(radius).speed(speed)
     }
 
     setters! {
         /// Puts it on a body.
         body: BodyHandle,
     }
+
+    emitter_properties!(builder_method);
 }
 
 /// Particles that keep the place on a body, or in the world, at which the scene has them.
@@ -82,48 +89,52 @@ pub struct Pin {
     pub body: Option<BodyHandle>,
 }
 
-/// Particles of one kind in one system, and their own builder.
-///
-/// ```
-/// use tumble_scene::{Collider, ParticleSet, ParticleSystem, Scene, glam::Vec3};
-///
-/// let mut scene = Scene::new();
-/// let system = scene.add_particle_system(ParticleSystem::with_spacing(0.02));
-/// let water = scene.add_particle_set(ParticleSet::fluid(system));
-/// scene.fill(water, Collider::cuboid(0.1, 0.1, 0.1).position(Vec3::Y))?;
-/// assert_eq!(scene.particle_set(water)?.count(), 1000);
-/// # Ok::<(), tumble_scene::SceneError>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ParticleSet {
-    /// Unique among the scene's sets.
-    pub name: Option<String>,
-    /// The system that it belongs to.
-    pub system: ParticleSystemHandle,
-    /// What it is.
-    pub kind: ParticleKind,
-    /// Where its particles start, in the world. Every call has them in this order.
-    pub points: Vec<Vec3>,
-    /// How fast they start: none, one for all, or one for each point.
-    pub velocities: Vec<Vec3>,
-    /// So many more particles, after those, that start switched off. Only for fluid and grains.
-    pub spare: usize,
-    /// Replaces the system's.
-    pub density: Option<f32>,
-    /// The mass of all the set's particles, spare ones included. It replaces any density.
-    pub mass: Option<f32>,
-    /// Only for fluid and grains.
-    pub emitter: Option<Emitter>,
-    /// Only for cloth and soft bodies.
-    pub pins: Vec<Pin>,
+properties! {
+    /// Particles of one kind in one system, and their own builder.
+    ///
+    /// ```
+    /// use tumble_scene::{Collider, ParticleSet, ParticleSystem, Scene, glam::Vec3};
+    ///
+    /// let mut scene = Scene::new();
+    /// let system = scene.add_particle_system(ParticleSystem::with_spacing(0.02));
+    /// let water = scene.add_particle_set(ParticleSet::fluid(system));
+    /// scene.fill(water, Collider::cuboid(0.1, 0.1, 0.1).position(Vec3::Y))?;
+    /// assert_eq!(scene.particle_set(water)?.count(), 1000);
+    /// # Ok::<(), tumble_scene::SceneError>(())
+    /// ```
+    #[derive(Clone, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct ParticleSet {
+        /// Unique among the scene's sets.
+        pub name: Option<String> = None,
+        /// The system that it belongs to.
+        pub system: ParticleSystemHandle = system,
+        /// What it is.
+        pub kind: ParticleKind = kind,
+        /// Where its particles start, in the world. Every call has them in this order.
+        pub points: Vec<Vec3> = Vec::new(),
+        /// How fast they start: none, one for all, or one for each point.
+        pub velocities: Vec<Vec3> = Vec::new(),
+        /// So many more particles, after those, that start switched off. Only for fluid and grains.
+        pub spare: usize = 0,
+        /// What sends out its spare particles. Only for fluid and grains.
+        pub emitter: Option<Emitter> = None,
+        /// What holds some of its particles. Only for cloth and soft bodies.
+        pub pins: Vec<Pin> = Vec::new(),
+    }
+    fn with_defaults(system: ParticleSystemHandle, kind: ParticleKind);
+    table particle_set_properties, prefix "" {
+        /// The density of its particles, in place of the system's.
+        density: Option<f32> = None, Positive;
+        /// The mass of all the set's particles, spare ones included. It replaces any density.
+        mass: Option<f32> = None, Positive;
+    }
 }
 
 impl ParticleSet {
     /// A set with no points yet.
     pub fn new(system: ParticleSystemHandle, kind: ParticleKind) -> Self {
-        let (points, velocities, pins) = (Vec::new(), Vec::new(), Vec::new());
-        Self { name: None, system, kind, points, velocities, spare: 0, density: None, mass: None, emitter: None, pins }
+        Self::with_defaults(system, kind)
     }
 
     /// A liquid.
@@ -179,11 +190,9 @@ impl ParticleSet {
         velocities: Vec<Vec3>,
         /// Sets the number of spare particles.
         spare: usize,
-        /// Sets the density.
-        density: f32,
-        /// Sets the total mass.
-        mass: f32,
         /// Sets the emitter.
         emitter: Emitter,
     }
+
+    particle_set_properties!(builder_method);
 }

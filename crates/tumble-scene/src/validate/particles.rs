@@ -9,14 +9,6 @@ use std::collections::HashSet;
 /// In spacings.
 const WIDEST_EMITTER: f32 = 256.0;
 
-fn given(range: Range, field: &'static str, value: Option<f32>) -> Check {
-    value.map_or(Ok(()), |value| range.number(field, value))
-}
-
-fn vector(field: &'static str, value: Vec3, planar: Planar) -> Check {
-    Range::Any.vector(field, value).and(planar.vector(field, value))
-}
-
 pub(crate) fn particle_system(system: &ParticleSystem, settings: &Settings) -> Check {
     let (offsets, planar) = (system.offsets(settings.length_unit), Planar(settings.planar));
     let p = offsets.particle_contact;
@@ -45,18 +37,9 @@ pub(crate) fn particle_system(system: &ParticleSystem, settings: &Settings) -> C
 }
 
 fn emitter(emitter: &Emitter, spacing: f32, planar: Planar) -> Check {
-    vector("emitter.position", emitter.position, planar)?;
-    Range::Direction
-        .vector("emitter.direction", emitter.direction)
-        .and(planar.vector("emitter.direction", emitter.direction))?;
-    Range::NotNegative.number("emitter.radius", emitter.radius)?;
-    require(
-        emitter.radius <= WIDEST_EMITTER * spacing,
-        "emitter.radius",
-        emitter.radius,
-        "it must be at most 256 spacings",
-    )?;
-    Range::NotNegative.number("emitter.speed", emitter.speed)
+    properties(emitter, planar)?;
+    let fits = emitter.radius <= WIDEST_EMITTER * spacing;
+    require(fits, "emitter.radius", emitter.radius, "it must be at most 256 spacings")
 }
 
 /// `is_solid` says whether corners that exist span an area or a volume.
@@ -96,20 +79,13 @@ fn structure(set: &ParticleSet, planar: Planar) -> Check {
     require(set.spare == 0, "spare", set.spare, "only fluid and grains can be spare")?;
     require(set.emitter.is_none(), "emitter", format_args!("given"), "only fluid and grains can be emitted")?;
     if let ParticleKind::Cloth(cloth) = &set.kind {
-        given(Range::Positive, "stretch_stiffness", cloth.stretch_stiffness)?;
-        Range::NotNegative.number("bend_stiffness", cloth.bend_stiffness)?;
+        properties(cloth, planar)?;
         elements("triangles", &cloth.triangles, set, |corners, edge| {
             let [a, b, c] = corners.map(|corner| set.points[corner as usize]);
             edge > 1e-9 && ((b - a) / edge).cross((c - a) / edge).length() > 1e-4
         })?;
     } else if let ParticleKind::Soft(soft) = &set.kind {
-        Range::Positive.number("youngs_modulus", soft.youngs_modulus)?;
-        require(
-            (0.0..=0.49).contains(&soft.poissons_ratio),
-            "poissons_ratio",
-            soft.poissons_ratio,
-            "it must be from 0 to 0.49",
-        )?;
+        properties(soft, planar)?;
         let is_solid = |corners, edge| edge > 1e-9 && set.volume_of(corners).abs() > 1e-5 * f64::from(edge).powi(3);
         elements("tetrahedra", &soft.tetrahedra, set, is_solid)?;
     }
@@ -143,8 +119,7 @@ pub(crate) fn particle_set(set: &ParticleSet, system: &ParticleSystem, settings:
         format_args!("{given_count} long"),
         &reason,
     )?;
-    given(Range::Positive, "density", set.density)?;
-    given(Range::Positive, "mass", set.mass)?;
+    properties(set, planar)?;
     if let Some(mass) = set.mass {
         require(set.count() > 0, "mass", mass, "the set has no particles to share it")?;
     }

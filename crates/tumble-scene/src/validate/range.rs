@@ -17,6 +17,10 @@ pub enum Range {
     Positive,
     /// From 0 to 1.
     Fraction,
+    /// From 0, or infinity.
+    Bound,
+    /// Poisson's ratio: from 0 to 0.49.
+    Poisson,
     /// A vector that is not zero.
     Direction,
     /// A force, a torque or a gain: from 0 to 1e18.
@@ -45,9 +49,10 @@ impl Range {
             Self::NotNegative => (0.0, LARGEST),
             Self::Positive => (SMALLEST, LARGEST),
             Self::Fraction => (0.0, 1.0),
+            Self::Poisson => (0.0, 0.49),
             Self::Effort => (0.0, STRONGEST),
             Self::SignedEffort => (-STRONGEST, STRONGEST),
-            Self::EffortLimit => (0.0, f32::INFINITY),
+            Self::Bound | Self::EffortLimit => (0.0, f32::INFINITY),
             Self::SpeedLimit => (SMALLEST, f32::INFINITY),
             Self::Mass => (1e-24, 1e24),
             Self::Rate => (0.0, 1e20),
@@ -58,14 +63,15 @@ impl Range {
 
     pub(crate) fn objection(self, value: f32) -> Option<&'static str> {
         match self {
-            Self::EffortLimit | Self::SpeedLimit if value == f32::INFINITY => None,
+            Self::Bound | Self::EffortLimit | Self::SpeedLimit if value == f32::INFINITY => None,
             Self::SpeedLimit => (!(value > 0.0 && value <= LARGEST))
                 .then_some("it must be positive, and either at most 1e9 or infinite"),
             Self::Mass => (!(value > 0.0 && value.is_finite())).then_some("it must be positive and finite"),
+            Self::Poisson => (!(0.0..=0.49).contains(&value)).then_some("it must be from 0 to 0.49"),
             _ if !value.is_finite() => Some("it must be finite"),
             Self::Fraction if !(0.0..=1.0).contains(&value) => Some("it must be from 0 to 1"),
             Self::Condim if ![1.0, 3.0, 4.0, 6.0].contains(&value) => Some("it must be 1, 3, 4 or 6"),
-            Self::NotNegative | Self::Rate | Self::Effort | Self::EffortLimit if value < 0.0 => {
+            Self::NotNegative | Self::Bound | Self::Rate | Self::Effort | Self::EffortLimit if value < 0.0 => {
                 Some("it must not be negative")
             }
             Self::Effort | Self::EffortLimit => (value > STRONGEST).then_some("it must be at most 1e18"),

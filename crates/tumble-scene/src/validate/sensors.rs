@@ -1,16 +1,12 @@
 //! The range of every value in a scene's sites and sensors.
 
-use super::{Check, Planar, Range, label, new_name, require};
+use super::{Check, Planar, label, new_name, properties, require};
 use crate::{Scene, SceneError, Sensor, SensorKind, Site, Subject};
 use glam::Vec3;
 use std::collections::HashSet;
 
 /// Of a blank sensor. It has room for a camera's worth of rays.
 const WIDEST: usize = 16_000_000;
-
-fn not_negative_or_infinite(field: &'static str, value: f32) -> Check {
-    Range::NotNegative.number(field, if value == f32::INFINITY { 0.0 } else { value })
-}
 
 impl Scene {
     /// `field` is what refers to its body.
@@ -39,12 +35,9 @@ impl Scene {
         unused(is_seen_from_afar && !kind.has_reference(), "reference")?;
         unused(sensor.zone_half_extents != Vec3::ZERO && kind != SensorKind::Touch, "zone_half_extents")?;
         unused(sensor.zone_radius != f32::INFINITY && kind != SensorKind::Touch, "zone_radius")?;
-        Range::NotNegative.vector("zone_half_extents", sensor.zone_half_extents)?;
-        not_negative_or_infinite("zone_radius", sensor.zone_radius)?;
+        properties(sensor, Planar(self.settings.planar))?;
         let is_bounded = sensor.zone_radius.is_finite() || sensor.zone_half_extents == Vec3::ZERO;
-        require(is_bounded, "zone_radius", sensor.zone_radius, "a zone with half extents needs a radius, if only 0")?;
-        not_negative_or_infinite("cutoff", sensor.cutoff)?;
-        Range::Any.number("gain", sensor.gain).and(Range::Any.number("offset", sensor.offset))
+        require(is_bounded, "zone_radius", sensor.zone_radius, "a zone with half extents needs a radius, if only 0")
     }
 
     /// Checks a sensor that need not be one of the scene's. An error calls one without a name by `number`.

@@ -1,12 +1,15 @@
 //! The calls that write particles and their parameters.
 
-use crate::api::write::{Field, LARGEST, Targets, Write};
+use crate::api::write::{Field, LARGEST, Targets, Write, range_of};
 use crate::layout::config::Config;
 use crate::layout::constants::NONE;
 use crate::runtime::data::Data;
 use crate::runtime::group::Group;
 use crate::runtime::job::Effect;
-use crate::{Envs, Error, Items, ParticleMaterial, ParticleSetHandle, ParticleSystemHandle, Simulation, Value, Values};
+use crate::{
+    Emitter, Envs, Error, Items, ParticleMaterial, ParticleSetHandle, ParticleSystem, ParticleSystemHandle, Simulation,
+    Value, Values,
+};
 use glam::Vec3;
 use std::mem::offset_of;
 use std::ops::Range;
@@ -174,11 +177,11 @@ impl Simulation {
         /// Switches particle systems on or off.
         set_particle_system_enabled(bool) => of_system("enabled", offset_of!(SystemParameters, enabled), (0.0, f32::MAX));
         /// Sets the speed that their particles never pass.
-        set_particle_max_velocity(f32) => of_system("max_velocity", offset_of!(SystemParameters, max_velocity), (1e-9, LARGEST));
+        set_particle_max_velocity(f32) => of_system("max_velocity", offset_of!(SystemParameters, max_velocity), range_of!(ParticleSystem.max_velocity));
         /// Sets the velocity of the air that drags on their particles.
         set_particle_wind(Vec3) => Field {
             switch_word: offset_of!(SystemParameters, has_wind) as u32 / 4,
-            ..of_system("wind", offset_of!(SystemParameters, wind), (-LARGEST, LARGEST))
+            ..of_system("wind", offset_of!(SystemParameters, wind), range_of!(ParticleSystem.wind))
         };
     }
 
@@ -189,7 +192,8 @@ impl Simulation {
         sets: impl Into<Items<ParticleSetHandle>>,
         values: impl Into<Values<f32>>,
     ) -> Result<(), Error> {
-        let field = Field { range: (0.0, LARGEST), ..Field::new("speed", Operation::SetParameter, Effect::Nothing) };
+        let field =
+            Field { range: range_of!(Emitter.speed), ..Field::new("speed", Operation::SetParameter, Effect::Nothing) };
         self.vary_particles(envs.into(), Targets::Emitters(sets.into()), values.into(), field)
     }
 

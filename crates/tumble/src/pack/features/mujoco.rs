@@ -72,11 +72,7 @@ pub fn note(features: &mut Features, scene: &Scene) {
 
 /// Every feature that a call can switch on in this model.
 pub fn with_all_options(own: Features, settings: &Settings) -> Features {
-    let mut all =
-        Features { rounded_shapes: true, capsules: true, cuboids: true, planes: true, full_inertia: true, ..own };
-    (all.damping, all.passive, all.priorities, all.drives) = (true, true, true, own.has_joints());
-    (all.dry_friction, all.impedance_powers, all.mixed) = (own.has_joints(), true, own.articulations);
-    (all.speed_limits, all.min_efforts) = (own.has_joints(), own.has_joints());
+    let mut all = own.with_all_options(false);
     note_damping(&mut all, settings, false);
     all
 }
