@@ -1,4 +1,4 @@
-// Keeps the momentum and the energy that a tree's own motion must not change.
+// Projects a tree's velocities so that its own motion conserves momentum and energy.
 //
 // Velocity-dependent forces are mostly explicit, which by itself lets a floating tree drift and a whipping one blow up.
 // So a floating tree's momentum is the sum of its outside impulses, and the tree takes whatever rigid motion keeps to
@@ -12,7 +12,7 @@ import package::trees::{fields, model, stepped, work};
 const ENERGY_ROUNDING = 2e-6f;
 // The most that one substep makes up of energy that was lost, as a factor.
 const MOST_ENERGY_GAIN = 1.1f;
-// The share of its kinetic energy that a tree may have from the last move of a step.
+// The share of a tree's kinetic energy that the last move of a step may add before `closing_scale` takes it out.
 const MOST_SHOWN_EXCESS = 0.03f;
 
 // Velocities are relative to that of the base's origin.
@@ -23,7 +23,7 @@ struct Energy {
     loads: vec3f,
 }
 
-// Of a floating tree as it has been placed.
+// Sums over a floating tree's links, where they have been placed.
 struct Whole {
     mass: f32,
     moment: vec3f,
@@ -34,7 +34,7 @@ struct Whole {
     impulse: node::Motion,
 }
 
-// Of a tree after a sweep.
+// Sums over a tree's links after a sweep.
 struct Gains {
     energy: Energy,
     push: node::Motion,
@@ -75,7 +75,7 @@ fn with_segment(before: Energy, segment: model::Segment) -> Energy {
     return energy;
 }
 
-// It leaves out the energy of the centre of mass's own motion.
+// A tree's kinetic energy. A floating tree's leaves out that of its centre of mass.
 fn inner_energy(base: model::Segment, energy: Energy) -> f32 {
     if !stepped::floats(base) {
         return energy.kinetic;
@@ -95,10 +95,11 @@ fn weigh(whole: ptr<function, Whole>, segment: model::Segment) {
     (*whole).impulse = node::add((*whole).impulse, spatial::impulse_about(work::motion(index, work::IMPULSE), work::vector(index, work::ORIGIN)));
 }
 
-// Finds the rigid motion that gives a floating tree its true momentum. Returns the energy that this adds to its turning.
+// Finds the rigid motion that gives a floating tree its true momentum. Returns the energy that this adds to its
+// turning.
 //
-// Between steps the velocities have that momentum themselves. Within one they are those of a move, half a substep later,
-// and so differ from it by half of the velocity-dependent impulses.
+// Between steps the velocities have that momentum themselves. Within one they are those of a move, half a substep
+// later, and so differ from it by half of the velocity-dependent impulses.
 fn restore_momentum(base: u32, whole: Whole, relative_momentum: vec3f, shown: f32, starts_step: bool, ends_step: bool) -> f32 {
     let center = whole.moment / whole.mass;
     var found = spatial::impulse_about(node::Motion(relative_momentum, whole.angular_momentum), -center);
@@ -118,27 +119,28 @@ fn restore_momentum(base: u32, whole: Whole, relative_momentum: vec3f, shown: f3
     return dot(spin, found.angular + 0.5 * lacking.angular);
 }
 
-// A move should change the potential by the loads' work at its two ends. A floating tree's centre moves exactly.
+// The energy that the last move of the positions has added. A move should change the potential by the loads' work at
+// its two ends. A floating tree's centre moves exactly.
 fn added_by_move(base: model::Segment, energy: Energy, before: f32) -> f32 {
     return inner_energy(base, energy) + energy.loads.x + energy.loads.z - before;
 }
 
-// A base that is moved does work that the ledger does not know of.
+// Whether the tree's energy can be accounted for. A kinematic base that moves does work that LEDGER does not know of.
 fn is_closed(base: model::Segment) -> bool {
     let velocity = work::motion(base.index, work::VELOCITY);
     return stepped::floats(base) || spatial::inner(velocity, velocity) == 0.0;
 }
 
 // The joints keep their rates through a move, and the next substep undoes the energy which that adds. In the crack of a
-// whip it is most of the energy, and a step's last move has no substep after it before the velocities are read. So a step
-// ends by scaling them down, and the next begins by undoing that.
+// whip it is most of the energy, and a step's last move has no substep after it before the velocities are read. So a
+// step ends by scaling them down, and the next begins by undoing that.
 fn closing_scale(base: model::Segment, energy: Energy, before: f32) -> f32 {
     let kinetic = inner_energy(base, energy);
     let excess = added_by_move(base, energy, before) - MOST_SHOWN_EXCESS * kinetic - ENERGY_ROUNDING * energy.loads.y;
     return select(1.0, sqrt(clamp(1.0 - excess / kinetic, 1e-4, 1.0)), excess > 0.0 && kinetic > 0.0 && is_closed(base));
 }
 
-// Takes the second number of the ledger. A job works on the velocities as they are.
+// The scale with which the last step ended, given the y of LEDGER. A job works on the velocities as they are.
 fn shown_scale(noted: f32) -> f32 {
     return select(noted, 1.0, noted == 0.0 || variant::IN_JOB);
 }
@@ -156,7 +158,7 @@ fn slow_down(base: model::Segment, scale: f32) {
     }
 }
 
-// Once the tree has been placed and its loads gathered.
+// Updates a tree's momentum and energy accounts, once it has been placed and its loads gathered.
 fn settle(base: model::Segment, starts_step: bool, ends_step: bool) {
     var energy = Energy();
     var whole = Whole();
@@ -192,7 +194,7 @@ fn take_correction(segment: model::Segment) {
     }
 }
 
-// The segment's velocity must have its gain, and so must the base's.
+// `gain` is the segment's change of velocity in a sweep. Its velocity and its base's must already include theirs.
 fn note_gain(totals: ptr<function, Gains>, segment: model::Segment, gain: node::Motion) {
     let index = segment.index;
     (*totals).energy = with_segment((*totals).energy, segment);
@@ -211,7 +213,7 @@ fn note_gain(totals: ptr<function, Gains>, segment: model::Segment, gain: node::
     }
 }
 
-// After a sweep. If the joints are about to move, it finds the scale for the velocities.
+// Updates LEDGER after a sweep. If the joints are about to move, it finds the scale for the velocities.
 fn close_ledger(base: model::Segment, totals: Gains, before_move: bool) {
     let index = base.index;
     var ledger = work::load(index, fields::LEDGER);
@@ -230,7 +232,7 @@ fn close_ledger(base: model::Segment, totals: Gains, before_move: bool) {
     work::store(index, fields::LEDGER, vec4f(ledger.xy, energy + loads.x - loads.z, scale));
 }
 
-// Of a floating tree, after a sweep.
+// The velocity of a floating tree's centre of mass, after a sweep.
 fn center_velocity(base: u32) -> vec3f {
     return (work::vector(base, fields::MOMENTUM) + work::vector(base, fields::WHOLE_PUSH)) / work::load(base, fields::WHOLE).w;
 }

@@ -1,6 +1,7 @@
-// Contacts with links take no colours. Each tree has a chain of its own, which one invocation solves in slot order
-// while other trees solve theirs. Contacts between trees, and those with a body that several trees touch, are in one
-// more chain, which is solved apart. An unrolled kernel has just one with every contact, but for the overflow in that other.
+// Gauss-Seidel over the contacts with links, which take no colours. Each tree has a *chain*, a linked list of its
+// contacts, which one invocation solves in slot order while other trees solve theirs. Contacts between trees, and those
+// with a body that several trees touch, are in a shared chain, which is solved apart. An unrolled kernel has one chain
+// with every contact but the overflow, which is in the shared chain.
 import package::variant;
 import package::colouring::colours;
 import package::common::{arena, tables};
@@ -21,23 +22,23 @@ const CONTESTED = NONE;
 const MOST_PASSES = 64u;
 const MOST_REPEATED_VISITS = 512u;
 const OVER_RELAXATION = 1.8f;
-// Flags of an entry. It is between two trees, or between a tree and a dynamic body; it needs no more visits in this sweep;
-// it is on a hub.
+// Flags of an entry. MAY_PINCH: the contact is between two trees, or between a tree and a dynamic body. SETTLED: it
+// needs no more visits in this sweep. IN_OVERFLOW: it is on a hub.
 const MAY_PINCH = 1u;
 const SETTLED = 2u;
 const IN_OVERFLOW = 4u;
 
-// Holds the first slot, or NONE. A tree's chain goes by its base.
+// The word with a chain's first slot, or NONE. A tree's chain is numbered by its base segment.
 fn head_word(chain: u32) -> u32 {
     return arena::start(variant::CHAINS) + (chain + 1u);
 }
 
-// The base of the tree that touches the body, plus one.
+// The word with a body's claim: the base of the tree that touches it plus one, or 0 if none does.
 fn claim_word(tagged: u32) -> u32 {
     return arena::start(variant::CLAIMS) + (tagged & contact::NODE_BITS);
 }
 
-// The next slot, the segments of the two sides, and the flags; then a quad with the radii of their shapes.
+// A contact's entry: the next slot, the two sides' segments, and the flags; then a quad with their shapes' radii.
 fn quad(slot: u32) -> u32 {
     return arena::start(variant::CHAIN_LINKS) + slot * variant::CHAIN_LINKS_QUADS;
 }
@@ -60,7 +61,7 @@ fn set_next(slot: u32, following: u32) {
     arena::store_scratch(quad(slot), vec4u(following, arena::load_scratch(quad(slot)).yzw));
 }
 
-// For each body slot, before any contact is enlisted. There are more of those than chains.
+// Called for each body slot, before any contact is enlisted. There are more body slots than chains.
 fn clear(index: u32) {
     if index <= stepped::count() {
         arena::store_word(head_word(select(stepped::base(max(index, 1u) - 1u).index, SHARED, index == 0u)), NONE);
@@ -74,7 +75,7 @@ fn insert(chain: u32, slot: u32, entry: vec3u) {
     arena::store_scratch(quad(slot), vec4u(atomicExchange(&words[arena::word(head_word(chain))], slot), entry));
 }
 
-// The side that is no link, as the head has it; or the world.
+// The tagged node of the side that is not a link, or the world if both are links.
 fn partner(head: vec4u, sides: vec2u) -> u32 {
     return select(select(0u, head.y, sides.y == NONE), head.x, sides.x == NONE);
 }
@@ -163,7 +164,7 @@ fn merge_runs(start: u32, run: u32) -> vec2u {
     return merged;
 }
 
-// Atomics have decided the order so far, unless one lane made the whole chain.
+// A bottom-up merge sort by slot, for repeatability: atomics decided the order, unless one lane made the whole chain.
 fn sort(chain: u32) {
     var sorted = vec2u(arena::load_word(head_word(chain)), 2u);
     if variant::COLOURED && sorted.x != NONE {
@@ -174,7 +175,7 @@ fn sort(chain: u32) {
     }
 }
 
-// Of the passes of one sweep over a chain.
+// Counts the passes of one sweep over a chain.
 struct Repeats {
     number: u32,
     // As a `sweep::Context` has it.
@@ -185,14 +186,14 @@ struct Repeats {
     unsettled: u32,
 }
 
-// The second pass is plain, since that settles most contacts. So is the last, or it would leave the body shaking.
+// The second pass does not over-relax, since it settles most contacts. Nor does the last, which would leave a shake.
 fn next_pass(last: Repeats) -> Repeats {
     let visits = last.visits + last.unsettled;
     let is_plain = last.number == 0u || last.number + 2u == MOST_PASSES || visits + last.unsettled > MOST_REPEATED_VISITS;
     return Repeats(last.number + 1u, select(OVER_RELAXATION, 1.0, is_plain), visits, 0u, 0u);
 }
 
-// `action` and `kind` are as for a list.
+// One sweep over a chain. `action` and `kind` are as for `lists::act`.
 fn visit(chain: u32, action: u32, kind: u32) {
     if action == lists::WARM_START {
         sort(chain);

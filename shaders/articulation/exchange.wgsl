@@ -1,5 +1,5 @@
-// All that passes between a tree and the rest of the rigid step's memory. Like those of `multibody/exchange.wgsl`, these
-// run in loops even in an unrolled kernel.
+// Loads a tree's state into its working memory as a rigid step begins, and stores it at the end. For the reason given
+// in `multibody/exchange.wgsl`, these functions run in loops even in an unrolled kernel.
 import package::variant;
 import package::articulation::balance;
 import package::common::{arena, math, settings, tables};
@@ -10,7 +10,7 @@ import package::solver::commit as body_commit;
 import package::state::{body, joint_state, node};
 import package::trees::{fields, model, stepped, work};
 
-// The first joint of a tree holds its ledger between steps.
+// A tree's first joint holds the x and y of its `fields::LEDGER` between steps.
 fn ledger_quad(base: model::Segment) -> u32 {
     return joint_state::quad(base.axis_id / 8u, joint_state::SWITCH);
 }
@@ -69,8 +69,8 @@ fn place_of(segment: model::Segment) -> vec3f {
     return fields::center(segment.index) + work::vector(segment.base, fields::SHIFT);
 }
 
-// Tells joints and particles how far a link has come since the step began, and how its path bends in this substep. That
-// goes in the field of the unpushed velocity, for which a link has no use.
+// Tells joints and particles how far a link has come since the step began, and how its path bends in this substep. The
+// bend goes in the node's UNPUSHED, for which a link has no other use.
 fn show(segment: model::Segment) {
     let index = segment.index;
     let start = body::load(segment.body);
@@ -98,7 +98,7 @@ fn commit_link(segment: model::Segment, before: body::Body) {
     body_commit::publish(link, before.flags, center, rotation, velocity);
 }
 
-// Puts down the state between steps.
+// Stores the state that lasts between steps.
 fn commit(segment: model::Segment) {
     let index = segment.index;
     let before = body::load(segment.body);

@@ -1,11 +1,11 @@
-// Factors a tree for one substep of the rigid model by the articulated-body algorithm, and finds each segment's response:
-// its inverse inertia in operational space.
+// Factors a tree for one substep of the rigid model by the articulated-body algorithm, and finds each segment's
+// response: its inverse inertia in operational space.
 import package::articulation::{balance, motors};
 import package::common::{math, settings};
 import package::state::{node, spatial};
 import package::trees::{dynamics, fields, model, stepped, work};
 
-// A quarter is just stable.
+// The inertia for tension, as a share of the geometric stiffness times the substep squared. A quarter is just stable.
 const TENSION_SHARE = 0.5f;
 
 fn gather_loads(segment: model::Segment) {
@@ -46,7 +46,7 @@ fn eliminate(segment: model::Segment, whole: dynamics::Articulated, along: f32) 
     }
 }
 
-// Its children must have been factored. The last substep's constraints push again.
+// The segment's children must have been factored. The last substep's constraint impulses are the warm start.
 fn factor(segment: model::Segment) {
     let index = segment.index;
     balance::take_correction(segment);
@@ -69,7 +69,7 @@ fn factor(segment: model::Segment) {
     eliminate(segment, whole, along);
 }
 
-// Its parent's must have been found.
+// The response of the segment's parent must have been found.
 fn find_response(segment: model::Segment) {
     if model::is_base(segment) {
         return;
@@ -89,7 +89,7 @@ fn find_response(segment: model::Segment) {
     work::store_matrix(index, fields::RESPONSE, response);
 }
 
-// Factors a tree anew, without the motors that must unfold. It must have caught up.
+// Factors a tree anew, with its overloaded stiff motors taken out of the inertia. `rows::catch_up` must have run.
 fn unfold_motors(base: model::Segment) {
     for (var end = base.end; end > base.index; end--) {
         let segment = model::segment(end - 1u);

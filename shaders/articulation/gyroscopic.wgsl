@@ -1,20 +1,20 @@
-// Makes the gyroscopic torques of fast joints follow the midpoint rule.
+// Makes the gyroscopic torques of fast joints follow the implicit midpoint rule.
 //
 // A substep's velocity-dependent forces are taken at its starting velocities, which makes any nutation grow. What they
-// lack is half of their change over the substep. That is linear in the link's change of spin, so it is solved for like a
-// constraint, against the link's true response.
+// lack is half of their change over the substep. That is linear in the link's change of spin, so it is solved for like
+// a constraint, against the link's true response.
 //
-// A rotor's torque is across its axle, and so acts as if on the segment that carries it. One row there takes all of that
-// segment's rotors and its own turning together. Solved in turn, such rows would feed a wobble.
+// A *rotor* is a link on a hinge. Its torque is across its axle, and so acts as if on the segment that carries it. One
+// row there takes all of that segment's rotors and its own turning together. Solved in turn, they would feed a wobble.
 import package::common::{math, settings};
 import package::trees::{fields, model, stepped, work};
 import package::trees::model::unrolled;
 
-// The square of half the turn in a substep, beyond which the stretch below stays as it is. At pi / 2 it has a pole.
+// The square of half a substep's turn is capped at this, since `of_free_turn`'s tan(x) / x has a pole at pi / 2.
 const MOST_SQUARED_HALF_TURN = 2.1f;
-// A spin about a middle axis is unstable, and there the rule can be singular.
+// A spin about the intermediate axis of inertia is unstable, and there the midpoint rule can be singular.
 const LEAST_DETERMINANT = 0.5f;
-// Of a response's trace. It keeps rounding from making the inverse negative.
+// This share of a response's trace is added to its diagonal, so that rounding cannot make the inverse negative.
 const ROUNDING_SHARE = 1e-5f;
 
 // An angular impulse that falls by `slope` for each unit of spin that is gained.
@@ -39,7 +39,7 @@ fn applies_to(segment: model::Segment) -> bool {
     return applies;
 }
 
-// By an LDL' factorisation. A thin link's response is too ill-conditioned for cofactors.
+// Inverts by an LDL' factorisation. A thin link's response is too ill-conditioned for cofactors.
 fn inverse(m: mat3x3f) -> mat3x3f {
     let first = vec2f(m[0].y, m[0].z) / m[0].x;
     let pivot = m[1].y - first.x * m[0].y;

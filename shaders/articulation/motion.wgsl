@@ -17,7 +17,7 @@ fn advance_base(index: u32, velocity: node::Motion) {
 fn advance_axis(segment: model::Segment, scale: f32) {
     let now = work::load(segment.index, work::STATE) * vec4f(1.0, 1.0, scale, 1.0);
     work::store(segment.index, work::STATE, now);
-    // Whatever excess the tours have left, the axis moves no faster than it may.
+    // Whatever excess `rows::solve` has left, the axis moves no faster than its speed limit.
     let rate = drive::within_speed(vec2f(now.z), fields::max_speed(segment.index)).x;
     work::store_vector(segment.index, work::SLOPES, vec3f(0.0, 0.0, settings::substep * rate));
     // A ball turns once it has all three rates.
@@ -52,7 +52,7 @@ fn advance(base: model::Segment) {
     }
 }
 
-// Once the tree has been placed for the last time. It gives the links their last velocities, and raises any fault.
+// Gives the links their last velocities, and raises any fault. The tree must have been placed for the last time.
 fn finish(base: model::Segment) {
     var sums = vec2f();
     var fastest = 0.0;

@@ -1,8 +1,10 @@
-// A tree's motors. One that is within its limit is *folded* into the inertia, as springs and dampers are. It is then
-// exact at any gain, and every constraint feels it. One that is saturated is a constant impulse, and a row.
+// A tree's motors, integrated implicitly. One that is within its effort limit is *folded* into the inertia, as springs
+// and dampers are. It is then exact at any gain, and every constraint feels it. One that is saturated is a constant
+// impulse, and a constraint row.
 //
-// A blow can overload a folded motor. Its row then relieves it, unless it is stiff: the blow was made for a heavy link,
-// and would fling the light one that is left. So a stiff motor is unfolded, and the relax takes the blow back.
+// An impact can overload a folded motor. Its row then takes off the excess, unless the motor is stiff. In that case the
+// impact's impulse was sized for a heavy link, and would fling the light one that is left. So a stiff motor is
+// unfolded, and the relaxing sweep takes that impulse back.
 import package::variant;
 import package::common::settings;
 import package::joints::drive;
@@ -43,7 +45,7 @@ fn begin_substep(segment: model::Segment, whole: dynamics::Articulated) -> f32 {
     let others = law.passive.x - settings::substep * parameters.damping * now.z + last.x + last.z;
     let motor = select(law.motor, vec2f(within(law.range, law.motor.x), 0.0), law.motor.y == 0.0);
     let wanted = motor.x - motor.y * now.z;
-    // What it would give with its parent held.
+    // Predicts the motor's impulse as if the parent were held still.
     let direction = model::along(segment, work::vector(index, work::DIRECTION), 1.0);
     let moved = max(spatial::inner(direction, spatial::apply(whole.inertia, direction)), 0.0) + law.passive.y;
     let expected = wanted - motor.y * (wanted + others + spatial::inner(direction, whole.impulse)) / max(moved + motor.y, 1e-30);
@@ -66,7 +68,7 @@ fn relief(index: u32, velocity: f32) -> f32 {
     return select(0.0, (within(fields::motor_range(index), unrelieved) - unrelieved) / (1.0 - own), is_folded(index) && own <= STIFF_SHARE);
 }
 
-// Of a folded motor, once its axis has caught up.
+// A folded motor's impulse without its effort limit. `rows::catch_up` must have updated the axis's rate.
 fn unlimited(index: u32) -> f32 {
     let given = work::load(index, fields::MOTOR);
     return given.x - given.y * work::load(index, work::STATE).z;
@@ -76,7 +78,7 @@ fn must_unfold(index: u32) -> bool {
     return share(index) > STIFF_SHARE && unlimited(index) != within(fields::motor_range(index), unlimited(index));
 }
 
-// Returns the impulse that takes back its excess.
+// Marks a folded motor as saturated. Returns the impulse that takes back its excess.
 fn unfold(index: u32) -> f32 {
     let saturated = within(fields::motor_range(index), unlimited(index));
     let impulses = work::load(index, fields::IMPULSES);

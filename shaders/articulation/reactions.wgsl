@@ -1,12 +1,13 @@
 // The backward pass of recursive Newton-Euler: the impulse that each joint of a tree has carried in a step.
-// What a link has gained beyond its loads and its constraints, it got from its joints, and those add up from the leaves.
+// What a link has gained beyond its loads and its constraints, it got from its joints, and those add up from the
+// leaves.
 //
 // Moments are found in each substep, with the velocity-dependent forces. Forces need no arms, so they take each link's
 // change of momentum over the whole step, which is exact however fast it spins.
 import package::state::{joint_state, joint_graph, node, spatial};
 import package::trees::{dynamics, fields, model, work};
 
-// What a link has had from its joints: the impulse about its origin, and the part of the force's that is now counted.
+// What a link has had from its joints: the impulse about its origin, and a term of the step's linear impulse.
 struct Share {
     impulse: node::Motion,
     counted: vec3f,
@@ -25,7 +26,7 @@ fn of_step(link: model::Segment) -> Share {
     return Share(node::Motion(), work::load(index, work::ARM).w * gained);
 }
 
-// After each substep, and once the tree has its last velocities.
+// Called after each substep, and again once the tree has its last velocities.
 fn add_to_totals(base: model::Segment, is_first: bool, ends_step: bool) {
     for (var index = base.end - 1u; index > base.index; index--) {
         let segment = model::segment(index);

@@ -1,5 +1,6 @@
-// A tree's own rows: limits, speed limits, friction, motors at their limits, and gyroscopic torques. One tour solves them all in turn,
-// handing velocity down and impulses up, so that each sees the earlier ones at a cost that does not grow with the depth.
+// Gauss-Seidel over a tree's own constraint rows: limits, speed limits, friction, saturated motors and gyroscopic
+// torques. One depth-first *tour* solves them all in turn. It hands velocity down and impulses up, so that each row
+// sees the earlier ones at a cost that does not grow with the depth.
 import package::variant;
 import package::articulation::{balance, gyroscopic, motors};
 import package::joints::drive;
@@ -70,7 +71,8 @@ fn leave(segment: model::Segment, has_sibling: bool) {
     }
 }
 
-// A segment is entered before all that is below it, and left afterwards. Returns whether the speed limits may not hold yet.
+// A segment is entered before all that is below it, and left afterwards. Returns whether the speed limits may not hold
+// yet.
 fn tour(base: model::Segment, biased: bool, is_first: bool) -> bool {
     var shares = vec2f();
     var index = base.index;

@@ -1,4 +1,4 @@
-// The stages of the rigid step that run over trees: over those that `trees/stepped.wgsl` gives this invocation.
+// The stages of the rigid step that run over trees. `trees/stepped.wgsl` says which trees this invocation takes.
 import package::variant;
 import package::articulation::{balance, exchange, factors, motion, reactions, rows};
 import package::state::{joint_state, node};
@@ -16,7 +16,7 @@ const SHOW = 6u;
 const COMMIT = 7u;
 const NOTE_BLOW = 8u;
 
-// Before a substep's impacts and after them, which leaves what they added.
+// Called before a substep's impacts and again after them, which leaves in BLOW what they added to PUSH.
 fn note_blow(index: u32) {
     work::store_motion(index, fields::BLOW, node::subtract(work::motion(index, fields::PUSH), work::motion(index, fields::BLOW)));
 }
@@ -73,7 +73,7 @@ fn take_up() {
     each_segment(TAKE_UP);
 }
 
-// Before each substep, and after the last.
+// Forward kinematics and loads. Called before each substep, and after the last.
 fn place(starts_step: bool, ends_step: bool) {
     walk(PLACE);
     if variant::MEDIA && !variant::IN_JOB && !ends_step {
@@ -98,8 +98,8 @@ fn factor() {
     }
 }
 
-// After the contacts and the free-form joints, so that a tree's limits have the last word. A sweep that is neither
-// biased nor a relax is a pass over impacts.
+// Solves the trees' own rows, after the contacts and the free-form joints so that a tree's limits have the last word. A
+// sweep that is neither biased nor relaxing is a pass over impacts.
 fn end_sweep(biased: bool, relaxed: bool, is_first: bool) {
     var is_overloaded = false;
     for (var number = stepped::numbers().x; unrolled(number < stepped::numbers().y); number += variant::LANES) {
@@ -116,7 +116,7 @@ fn end_sweep(biased: bool, relaxed: bool, is_first: bool) {
             }
         }
     }
-    // Few sweeps need these, so an unrolled kernel has one copy of them for all its trees.
+    // Few sweeps need reactions or a new factorisation, so an unrolled kernel has one copy of that code for all trees.
     let end = select(0u, model::rolled(stepped::numbers().y), (!relaxed && is_overloaded) || (relaxed && joint_state::keeps_totals()));
     for (var number = stepped::numbers().x; number < end; number += variant::LANES) {
         let base = stepped::base(number);
@@ -129,7 +129,7 @@ fn end_sweep(biased: bool, relaxed: bool, is_first: bool) {
     lanes::sync();
 }
 
-// Once the trees have been placed for the last time.
+// The trees must have been placed for the last time.
 fn finish() {
     for (var number = stepped::numbers().x; unrolled(number < stepped::numbers().y); number += variant::LANES) {
         if stepped::is_stepped(stepped::base(number)) {

@@ -1,4 +1,5 @@
-// What a pass over the impacts does to one contact. Its impulses here are its own: no warm start repeats them.
+// What a pass of `reflections.wgsl` does to one contact: it finds impacts, and solves them by Newton's law of
+// restitution. These impulses are kept apart from the contact's usual ones, so that no warm start repeats them.
 import package::variant;
 import package::common::{arena, math, settings};
 import package::common::bindings::params;
@@ -9,22 +10,23 @@ import package::state::{body, contact, loads, manifold, node, strikes, turning};
 
 // An impact has settled when the visits still to come would change it by less than this share of its speed.
 const SETTLED_SHARE = 1e-3f;
-// A light body passes on little of a heavy one's impact in a pass. Where each visit adds over this share of what the last did,
-// the impulse leaps towards the sum of that series (Aitken's extrapolation), by at most so many visits' worth.
+// A light body passes on little of a heavy one's impact in a pass. Where each visit adds over SLOW_RATE of what the
+// last did, the impulse leaps towards the sum of that series (Aitken's extrapolation), by at most MOST_LEAP visits.
 const SLOW_RATE = 0.8f;
 const MOST_LEAP = 64.0f;
 
-// A contact's role in a reflection. It may bounce in a later one, and is left out of this; it is rigid, and passes the impact on
-// at once; or it bounces.
+// A contact's role in a reflection. One that WAITS is left out, and may bounce in a later reflection. One that BEARS is
+// rigid, and passes the impact on at once.
 const WAITS = 0u;
 const BEARS = 1u;
 const BOUNCES = 2u;
 const ROLE_BITS = 3u;
-// It has been visited in this reflection.
+// A flag beside the role: the contact has been solved in this reflection.
 const HAS_IMPULSES = 4u;
 
-// Its quads of the stash. The role, and the slide of its `turning::Turn` from the middle of the last substep to the impact;
-// that turn's rotation; the bias of its goals; the impact's speed, and the load that the last visit added; and four of impulses.
+// A contact's scratch quads, in order: its role, and the slide of its `turning::Turn` from the middle of the last
+// substep to the impact; that turn's rotation; its points' velocity bias; the impact's speed, and the normal impulse
+// that the last visit added; and four quads of impulses.
 const ROLE = contact::IMPACT;
 const ROTATION = ROLE + 1u;
 const REBOUNDS = ROLE + 2u;
@@ -34,12 +36,12 @@ const IMPULSES = ROLE + 4u;
 struct Pass {
     // Counted from 1 in each substep.
     number: u32,
-    // How many have gone before it in its reflection.
+    // How many passes of its reflection have gone before it.
     age: u32,
     // Whether it begins a reflection, and only looks for impacts.
     detects: bool,
     in_first_substep: bool,
-    // Whether many more may follow.
+    // Whether enough passes are left to settle an extrapolation.
     has_time: bool,
 }
 
@@ -51,7 +53,7 @@ fn end_of(tagged: u32, segment: u32, context: sweep::Context) -> struck::End {
     return struck::End(tagged & contact::NODE_BITS, select(NONE, segment, context.is_linked), (tagged & contact::GIVES_WAY) != 0u);
 }
 
-// What speeds a side up in this substep. What bears a free body shows in its warm start, up to its whole weight.
+// A side's acceleration in this substep. A free body's support is read from its warm start, up to its whole weight.
 fn acceleration(side: sweep::Side, now: Pass) -> vec3f {
     if !side.gives_way {
         return vec3f();
@@ -73,11 +75,11 @@ fn closing_speeds(visit: sweep::Visit) -> vec4f {
     return -manifold::at_points(visit.geometry, sweep::relative(visit, visit.a.velocity, visit.b.velocity).pressing);
 }
 
-// If some point would close its gap within the substep, fast enough to bounce, this sets the rebounds by Newton's law and
-// returns the time. Otherwise it returns 0. `earliest` is when a side was last struck.
+// If some point would close its gap within the substep, fast enough to bounce, this sets the rebound speeds by Newton's
+// law and returns the time of impact. Otherwise it returns 0. `earliest` is when a side was last struck.
 //
-// A free body is later moved as if its velocity had changed at that time. A tree's cannot be, so it bounces as the substep
-// begins, with the energy that it would have had there on its way back.
+// A free body is later moved as if its velocity had changed at that time. A tree cannot be, so it bounces as the
+// substep begins, with the energy that it would have had at that place on its way back.
 fn detect(slot: u32, opened: sweep::Visit, earliest: f32, now: Pass) -> f32 {
     let h = settings::substep;
     let gaps = arena::load(contact::quad(slot) + contact::GAPS);
@@ -116,7 +118,7 @@ fn detect(slot: u32, opened: sweep::Visit, earliest: f32, now: Pass) -> f32 {
     return max(time, strikes::AT_ONCE);
 }
 
-// Returns whether it pushed at all.
+// Returns whether any normal impulse changed.
 fn solve(slot: u32, opened: sweep::Visit, role: vec4u, now: Pass) -> bool {
     let bounces = (role.x & ROLE_BITS) == BOUNCES;
     var visit = opened;
@@ -158,7 +160,8 @@ fn solve(slot: u32, opened: sweep::Visit, role: vec4u, now: Pass) -> bool {
     return any(change.loads != vec4f());
 }
 
-// The overflow is visited side by side. So it does not read times in the passes that write them, nor the other way round.
+// The overflow's contacts are visited side by side. To avoid a race, they only write the nodes' times of impact in a
+// pass that detects, and only read them in the others.
 fn visit(slot: u32, context: sweep::Context, now: Pass) {
     var role = arena::load_scratch(contact::stash_quad(slot) + ROLE);
     if now.number == 1u {

@@ -1,4 +1,5 @@
-// Passes an impact through a free-form joint: through its locked rows and its limits. Motors and springs have no time to act.
+// Passes an impact through a free-form joint: through its locked rows and its limits. Motors and springs have no time
+// to act.
 import package::variant;
 import package::impacts::struck;
 import package::impacts::contacts::Pass;
@@ -7,8 +8,8 @@ import package::state::{joint_graph, joint_state, node, spatial, strikes};
 
 // A joint has settled when its anchors part at less than this share of the impact's speed.
 const SETTLED_SHARE = 1e-4f;
-// A series of welds hands an impact back and forth for thousands of passes. So once a reflection has lasted a few, each visit
-// overshoots (successive over-relaxation): by half after so many more, and never by more than the last.
+// A series of welds hands an impact back and forth for thousands of passes. So after PLAIN_PASSES of a reflection, each
+// visit overshoots (successive over-relaxation): by half after RAMP_PASSES more, and by at most MOST_OVERSHOOT.
 const PLAIN_PASSES = 6u;
 const RAMP_PASSES = 4.0f;
 const MOST_OVERSHOOT = 0.95f;

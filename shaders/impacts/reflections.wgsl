@@ -1,8 +1,8 @@
 // Resolves the impacts of a substep, before its forces and its sweeps, by generalised reflections (Smith et al. 2012).
 //
-// A *reflection* finds the bouncy contacts that are about to hit, and solves them together with all that is rigid: joints, and
-// contacts that do not bounce. Other bouncy contacts wait for a later reflection, so an impact runs along a row of balls from one
-// to the next. Only what the impact has reached is visited.
+// A *reflection* finds the bouncy contacts that are about to hit, and solves them together with all that is rigid:
+// joints, and contacts that do not bounce. Other bouncy contacts wait for a later reflection, so an impact runs along a
+// line of balls from one to the next. Only what the impact has reached is visited.
 import package::variant;
 import package::articulation::{chains, stages};
 import package::colouring::{colours, overflow};
@@ -16,12 +16,12 @@ import package::solver::lists;
 import package::state::{body, joint_graph, node, progress, spatial, strikes};
 import package::trees::{lanes, model, stepped};
 
-// A row of balls takes three passes for each.
+// A line of balls takes three passes for each ball.
 const MOST_PASSES = 600u;
 const LEAST_PASSES = 4u;
-// A leap leaves a light body with a great speed, which the next passes take out.
+// An extrapolation (`contacts::MOST_LEAP`) leaves a light body with a great speed, which the next passes take out.
 const PASSES_AFTER_LEAP = 16u;
-// A visit to a link, in loop iterations.
+// The cost of a visit to a link, in loop iterations.
 const LINK_ITERATIONS = 8u;
 
 fn is_due(running: bool) -> bool {
@@ -41,15 +41,15 @@ fn is_free(index: u32) -> bool {
     return variant::FREE_BODIES && own.kind == body::DYNAMIC && body::is_stepped(own) && joint_graph::segment_of(index) == NONE;
 }
 
-// In the first substep the warm start is in a node's velocity, and a bounce must not take that for an approach. So the
-// two velocities change places while impacts are resolved.
+// In the first substep a node's VELOCITY includes the warm start, and a bounce must not take that for an approach. So
+// VELOCITY and UNPUSHED change places while impacts are resolved.
 fn swap(index: u32) {
     let velocity = node::load(index, node::VELOCITY);
     node::store(index, node::VELOCITY, node::load(index, node::UNPUSHED));
     node::store(index, node::UNPUSHED, velocity);
 }
 
-// Until the nodes move, their strides hold their velocities before the impacts.
+// Until `end`, each free node's STRIDE holds its velocity from before the impacts.
 fn begin(is_active: bool, in_first_substep: bool) -> Pass {
     for (var index = team::lane; index < select(0u, params.body_slots, is_active); index += variant::LANES) {
         if is_free(index) {
@@ -65,7 +65,8 @@ fn begin(is_active: bool, in_first_substep: bool) -> Pass {
     return Pass(u32(is_active), 0u, true, in_first_substep, false);
 }
 
-// A struck node's stride is left as what it has not moved, since its velocity changed only within the substep.
+// A struck node's velocity changed only part of the way through the substep. So its STRIDE is left as the correction
+// that `integrate::positions` adds to its move.
 fn end(is_active: bool, in_first_substep: bool) {
     for (var index = team::lane; index < select(0u, params.body_slots, is_active); index += variant::LANES) {
         let time = strikes::time(index);
@@ -154,14 +155,14 @@ fn has_pushed_link(now: Pass) -> bool {
     return variant::DRIVES && now.number != 0u && !now.detects && strikes::load(strikes::PUSHED_LINK) == now.number;
 }
 
-// Its number is 0 if there is none.
+// The next pass. Its number is 0 if there is none.
 fn after(now: Pass) -> Pass {
     let is_busy = strikes::load(strikes::BUSY) == now.number;
     let goes_on = now.number != 0u && (is_busy || !now.detects) && now.number < most_passes();
     return Pass(select(0u, now.number + 1u, goes_on), select(0u, now.age + 1u, is_busy), !is_busy, now.in_first_substep, now.number + PASSES_AFTER_LEAP < most_passes());
 }
 
-// For any but the unrolled kernel. Every lane of the workgroup must call it.
+// Resolves a substep's impacts, in any kernel but the unrolled one. Every lane of the workgroup must call it.
 fn resolve(running: bool, list_count: u32, in_first_substep: bool) {
     let is_active = is_due(running);
     lanes::is_idle = false;

@@ -28,7 +28,7 @@ fn time_of(end: End) -> f32 {
     return select(0.0, strikes::time(index_of(end)), end.gives_way);
 }
 
-// The later of the two ends' times, or 0.
+// When either end was last struck, or 0 if neither has been.
 fn time(a: End, b: End) -> f32 {
     return max(time_of(a), time_of(b));
 }
@@ -42,7 +42,7 @@ fn note_end(end: End, at: f32, number: u32) {
     }
 }
 
-// `number` is the pass's.
+// Marks both ends as struck at the time `at`, in the pass `number`.
 fn note(a: End, b: End, at: f32, number: u32) {
     note_end(a, at, number);
     note_end(b, at, number);

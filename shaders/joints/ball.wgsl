@@ -1,5 +1,5 @@
-// The limits of a joint that turns freely, by swing-twist decomposition: on its twist, on each component of its swing,
-// and its cone.
+// The limits of a ball joint, by swing-twist decomposition: on its twist, on each component of its swing, and on the
+// swing's whole angle (the cone).
 import package::common::math;
 import package::common::constants::FAR;
 import package::joints::{block, drive, geometry};
@@ -15,7 +15,7 @@ struct Limits {
 fn measure(relative: vec4f) -> Limits {
     let angles = geometry::twist_and_swing(relative);
     let cone = length(angles.yz);
-    // In the parent's axes: the child's X, what it has swung about, and where that swing would go if it were turned.
+    // In the parent's axes: the child's X, the axis of its swing, and the spin that would turn that axis about X.
     let x = math::axes_of(relative)[0];
     let about = vec3f(0.0, select(vec2f(1.0, 0.0), angles.yz / cone, cone > 1e-6));
     let aside = cross(x, about) * select(1.0, cone / max(length(x.yz), 0.05 * cone), cone > 1e-3);

@@ -1,17 +1,17 @@
-// The block solver of a joint's six constraint rows. The locked ones are eliminated first, so that each free row sees the
-// inertia that it really moves. Solved one at a time, they would leave a motor sagging.
+// The block solver of a joint's six constraint rows, by Gaussian elimination. The locked rows are eliminated first, so
+// that each free row sees the inertia that it really moves. Solved one at a time, they would leave a motor sagging.
 import package::state::spatial;
 import package::state::node::{add, Motion, Response};
 
 struct Block {
     response: Response,
-    // For a free row its rate; for a locked one, what is still to be taken from it.
+    // For a free row, its rate. For a locked one, the velocity error that is left.
     rates: Motion,
-    // What the rows have been given in this visit.
+    // The impulses that the rows have been given in this visit.
     impulses: Motion,
 }
 
-// What it takes to find a locked row's impulse once all later ones are known.
+// What back-substitution needs to find a locked row's impulse, once those of all rows eliminated later are known.
 struct Pivot {
     column: Motion,
     impulse: f32,
@@ -19,7 +19,7 @@ struct Pivot {
 
 alias Pivots = array<Pivot, 6>;
 
-// A row whose compliance is not above `least` is redundant, and lets go of its impulse `held`.
+// A row whose inverse effective mass is not above `least` is redundant, and lets go of its impulse in `held`.
 fn eliminate(block: ptr<function, Block>, form: u32, row: u32, least: f32, held: Motion) -> Pivot {
     if (form & (1u << row)) == 0u {
         return Pivot();
@@ -38,8 +38,8 @@ fn substitute(block: ptr<function, Block>, row: u32, pivot: Pivot) {
     (*block).impulses = add((*block).impulses, spatial::scale(spatial::unit(row), impulse));
 }
 
-// `least` is for the linear rows, and for the angular ones. Those go first: with them held, a small body on a long arm is
-// no longer ill-conditioned.
+// `least.x` is for the linear rows, and `least.y` for the angular ones. The angular rows go first: with them held, a
+// small body on a long arm is no longer ill-conditioned.
 fn eliminate_all(block: ptr<function, Block>, form: u32, least: vec2f, held: Motion) -> Pivots {
     let p5 = eliminate(block, form, 5u, least.y, held);
     let p4 = eliminate(block, form, 4u, least.y, held);

@@ -1,5 +1,5 @@
-// Runs a sweep over part of a colour, for either schedule. The host sorts the free-form joints into colours of runs: one
-// invocation solves a run in turn, and no two runs of a colour move the same body or tree.
+// Runs a Gauss-Seidel sweep over part of a colour of free-form joints, for either schedule. The host sorts the joints
+// into colours of *runs*: one invocation solves a run in turn, and no two runs of a colour move the same body or tree.
 import package::variant;
 import package::common::tables;
 import package::common::constants::NONE;

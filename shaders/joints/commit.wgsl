@@ -1,4 +1,5 @@
-// Reads the positions, velocities and forces of free-form joints after a step. A tree sees to the axes of its own.
+// Reads the positions, velocities and forces of free-form joints after a step, breaks those that are overloaded, and
+// raises a fault for one that has come apart. A tree commits its own axes.
 import package::variant;
 import package::common::{arena, settings, tables};
 import package::common::bindings::params;
@@ -12,7 +13,7 @@ const MOST_TIME_APART = 0.5f;
 // In metres: the size of a body that has no shape.
 const POINT_SIZE = 0.05f;
 
-// From its centre of mass to its furthest surface. What does not move has no size here.
+// A body's size, from its centre of mass to its furthest surface. It is 0 unless the body is dynamic.
 fn size_of(index: u32) -> f32 {
     var size = 0.0;
     for (var at = tables::first_collider(index); at != NONE; at = tables::collider(at).next) {
@@ -22,7 +23,7 @@ fn size_of(index: u32) -> f32 {
     return select(0.0, select(size, POINT_SIZE * params.length_unit, size == 0.0), body::load(index).kind == body::DYNAMIC);
 }
 
-// A joint on a link gives on purpose, when its tree cannot reach.
+// Raises a fault if the joint stays apart. One on a link is exempt, since it opens when its tree cannot reach.
 fn check_gap(joint: joint_graph::Joint, gap: f32) {
     var is_apart = false;
     if gap > params.slop && !geometry::is_linked(joint) {

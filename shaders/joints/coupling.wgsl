@@ -9,7 +9,7 @@ import package::trees::links;
 struct Sums {
     position: f32,
     velocity: f32,
-    // The compliance if no two terms moved the same body.
+    // The inverse effective mass, if no two terms moved the same body.
     estimate: f32,
     holds: bool,
 }
@@ -46,8 +46,8 @@ fn visit_term(sums: ptr<function, Sums>, term: joint_graph::CouplingTerm, moment
     (*sums).estimate += term.weight * term.weight * found.z;
 }
 
-// Terms may share bodies in any way, so the compliance is measured: read, probe, read again, and then push. A relax
-// knows it already. The phases share one loop body, so that the terms are compiled once.
+// Terms may share bodies in any way, so the inverse effective mass is measured: read, apply a test impulse, read again,
+// and then push. A relaxing sweep reuses it. The phases share one loop body, so the terms are compiled once.
 fn visit(joint: joint_graph::Joint, warming: bool, biased: bool, first: bool) {
     let axis = joint_state::axis_id(joint.slot, 0u);
     let terms = joint_graph::record(joint.slot).terms;
@@ -98,7 +98,7 @@ fn is_lightened(terms: vec2u) -> bool {
     return (flags & body::LIGHTENED) != 0u;
 }
 
-// Its position and velocity between steps.
+// A coupling's position and velocity between steps.
 fn reading(slot: u32) -> vec2f {
     let terms = joint_graph::record(slot).terms;
     var sum = vec2f();

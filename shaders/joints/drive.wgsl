@@ -1,5 +1,5 @@
-// All that acts along one axis (spring, damper, armature, motor, friction and limits), solved together and exactly.
-// Both kinds of joint use it, and so do couplings.
+// All that acts along one axis (spring, damper, armature, motor, friction and limits), solved together in closed form.
+// Free-form joints, trees and couplings all use it.
 import package::variant;
 import package::common::settings;
 import package::common::bindings::params;
@@ -11,13 +11,13 @@ import package::state::manifold::reciprocal;
 struct Drive {
     passive: vec2f,
     motor: vec2f,
-    // The motor's lowest and highest impulse, and friction's largest.
+    // The motor's lowest and highest impulse, and then friction's largest.
     range: vec2f,
     friction: f32,
     limits: vec2f,
 }
 
-// With the motor's present commands in place of those at the start.
+// An axis's parameters, with the motor's present commands in place of the initial ones.
 fn parameters(axis: u32) -> joint_state::AxisParameters {
     var own = joint_state::axis_parameters(axis);
     let commands = joint_state::commands(axis);
@@ -27,7 +27,7 @@ fn parameters(axis: u32) -> joint_state::AxisParameters {
     return own;
 }
 
-// Whether nothing acts along it.
+// Whether nothing acts along the axis.
 fn is_idle(axis: u32) -> bool {
     let own = parameters(axis);
     let passive = vec4f(own.friction, own.armature, own.stiffness, own.damping);
@@ -35,10 +35,11 @@ fn is_idle(axis: u32) -> bool {
     return all((passive == vec4f()) & (motor == vec4f())) && min(min(-own.limits.x, own.limits.y), own.max_speed) >= FAR;
 }
 
-// For a substep that starts at this position and velocity.
+// The laws of an axis, for a substep that starts at this position and velocity.
 fn in_substep(given: joint_state::AxisParameters, min_effort: f32, position: f32, velocity: f32) -> Drive {
     let h = settings::substep;
-    // Inertia keeps a stiff spring stable without the damping that backward Euler would add. A servo wants that damping.
+    // Inertia keeps a stiff spring stable without the damping that backward Euler would add. A servo wants that
+    // damping.
     let inertia = given.armature + h * h * given.stiffness / 3.0;
     let effort = given.effort + given.motor_stiffness * (given.target_position - position) + given.motor_damping * given.target_velocity;
     return Drive(
@@ -50,7 +51,7 @@ fn in_substep(given: joint_state::AxisParameters, min_effort: f32, position: f32
     );
 }
 
-// For an axis that is not in a tree. A rope's motor cannot push.
+// `in_substep` for an axis that is not in a tree. A rope's motor cannot push.
 fn of_free_axis(axis: u32, position: f32, velocity: f32) -> Drive {
     let given = parameters(axis);
     var drive = in_substep(given, joint_state::min_effort(axis, given.max_effort), position, velocity);
@@ -62,8 +63,8 @@ fn most_push(axis: u32) -> f32 {
     return select(FAR, 0.0, variant::DISTANCES && joint_graph::record(axis / 8u).is_rope != 0u);
 }
 
-// The lowest and highest velocity that the limits allow. A gap may close within the substep but no further. Only a
-// biased sweep pushes back what is beyond a limit, and gently unless the limits are equal.
+// The lowest and highest velocity that the limits allow. They are speculative: a gap may close within the substep but
+// no further. Only a biased sweep pushes back what is beyond a limit, and gently unless the limits are equal.
 fn speeds(limits: vec2f, position: f32, turns: bool, biased: bool) -> vec2f {
     let gaps = min(vec2f(position - limits.x, limits.y - position), vec2f(1e15)) * settings::substep_rate;
     let back = select(vec2f(), JOINT_BIAS * gaps, biased);
@@ -71,7 +72,7 @@ fn speeds(limits: vec2f, position: f32, turns: bool, biased: bool) -> vec2f {
     return select(select(gaps, gentle, gaps < vec2f()), back, limits.x == limits.y) * vec2f(-1.0, 1.0);
 }
 
-// The same, for an axis that also has a highest speed.
+// Narrows a range of velocities to the axis's speed limit.
 fn within_speed(allowed: vec2f, max_speed: f32) -> vec2f {
     return select(allowed, clamp(allowed, vec2f(-max_speed), vec2f(max_speed)), variant::SPEED_LIMITS);
 }
@@ -110,7 +111,7 @@ struct Visit {
     biased: bool,
 }
 
-// Before the first substep.
+// Clears an axis's work before the first substep.
 fn begin_step(axis: u32, velocity: f32) {
     joint_state::set_axis_work(axis, vec4f(0.0, velocity, 0.0, 0.0));
 }

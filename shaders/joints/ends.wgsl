@@ -5,12 +5,12 @@ import package::joints::geometry::{arm_a, End, Located};
 import package::state::{node, spatial};
 import package::trees::links;
 
-// Rounding must not make a compliance smaller than it is, as it could for a point mass on a long arm.
+// This share is added to an inverse effective mass, which rounding could make too small for a point mass on a long arm.
 const ROUNDING_SHARE = 1e-6f;
 
 struct Side {
     velocity: node::Motion,
-    // A link's is zero.
+    // The inverse mass. It is zero for a link, whose tree gives its response.
     mobility: node::Mobility,
 }
 
@@ -35,7 +35,7 @@ fn rigid_response(side: Side, arm: vec3f) -> node::Response {
     return spatial::response_at(node::response_of(side.mobility), arm);
 }
 
-// How the rows' rates answer their impulses.
+// The inverse effective mass of the joint's six rows: J M^-1 J'.
 fn response(at: Located, a: Side, b: Side) -> node::Response {
     var whole = spatial::sum(rigid_response(a, arm_a(at)), rigid_response(b, at.b.arm));
     @if(articulations) {
@@ -61,7 +61,7 @@ fn plus(a: Effect, b: Effect, sign: f32) -> Effect {
     return Effect(a.linear + sign * b.linear, a.on_a + sign * b.on_a, a.on_b + sign * b.on_b);
 }
 
-// A link's velocity comes back as it is.
+// A side's velocity after an impulse. A link's is returned unchanged.
 fn pushed(side: Side, linear: vec3f, angular: vec3f) -> node::Motion {
     return node::add(side.velocity, node::change_from(side.mobility, vec3f(), node::Motion(linear, angular)));
 }

@@ -1,5 +1,5 @@
-// The Jacobian and the error of a free-form joint: its arms, the directions of its six constraint rows, and its position
-// along each.
+// The Jacobian and the error of a free-form joint: its arms, the directions of its six constraint rows, and its
+// position along each.
 import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::common::constants::NONE;
@@ -31,11 +31,11 @@ struct End {
 struct Located {
     a: End,
     b: End,
-    // What the free rows have moved the child's anchor by. Impulses act on the parent that far from its own anchor.
+    // How far the free rows have moved the child's anchor. Impulses act on the parent that far from its own anchor.
     slide: vec3f,
     linear_axes: mat3x3f,
     angular_axes: mat3x3f,
-    // A locked row's is its error.
+    // The position along each row. For a locked row, that is its error.
     position: node::Motion,
     // The child's frame in the parent's.
     relative: vec4f,
@@ -72,7 +72,7 @@ fn end(index: u32, frame: joint_state::JointFrame, moment: u32, lags: bool) -> E
     );
 }
 
-// Such a joint is left as it is, with its impulses.
+// A joint that sleeps is not solved, and keeps its impulses.
 fn sleeps(joint: joint_graph::Joint) -> bool {
     if !variant::SLEEPING {
         return false;
@@ -92,7 +92,7 @@ fn is_scaled(index: u32) -> bool {
     return body::load(index).kind == body::DYNAMIC && any((own.linear_factor != vec3f(1.0)) | (own.angular_factor != vec3f(1.0)));
 }
 
-// Factors may leave a direction in which neither body gives.
+// The bodies' linear and angular factors (axis locks) may leave a direction in which neither can move.
 fn has_factors(joint: joint_graph::Joint) -> bool {
     return variant::FACTORS && (variant::PLANAR || is_scaled(joint.parent) || is_scaled(joint.child));
 }
@@ -185,8 +185,8 @@ fn in_world(at: Located, impulses: node::Motion) -> node::Motion {
     return node::Motion(at.linear_axes * impulses.linear, at.angular_axes * impulses.angular);
 }
 
-// The position of a free row, as `joint_state::position` takes it. A hinge has the turns that bring it nearest to where its
-// bodies' travel would have taken it from its last reading.
+// The position of a free row, as `joint_state::position` takes it. A hinge gets the count of whole turns that brings it
+// nearest to its last reading plus its bodies' turning since then.
 fn axis_position(joint: joint_graph::Joint, at: Located, row: u32) -> vec2f {
     let seen = spatial::component(at.position, row);
     if row < 3u || joint_graph::hinges(joint) == 3u {

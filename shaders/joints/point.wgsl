@@ -1,21 +1,22 @@
-// A short way to solve a plain spherical joint between rigid bodies, of which nets and ropes have thousands. It has
-// only three rows, and follows its arms from one substep to the next instead of placing its bodies anew.
+// A fast path for a plain spherical joint between rigid bodies, of which nets and ropes have thousands: a soft
+// point-to-point constraint. It has only three rows, and turns its arms from one substep to the next instead of placing
+// its bodies anew.
 import package::variant;
 import package::common::{arena, math, settings};
 import package::common::constants::{FAR, JOINT_BIAS, JOINT_FIRMNESS};
 import package::joints::{drive, ends, geometry};
 import package::state::{added_mass, body, joint_state, joint_graph, node, rules};
 
-// Its quads of work. The arms, and the change of spin that the nodes' warm start lacks since the arms last turned. The
-// first three end in the gap between the anchors, whose x is FAR if the joint does not hold.
+// The joint's quads of work: the two arms, and the change of spin that each node's warm start lacks since the arms last
+// turned. The w of the first three is the gap between the anchors, whose x is FAR if the joint does not hold.
 const ARM_A = 0u;
 const ARM_B = 1u;
 const OWED_A = 2u;
 const OWED_B = joint_state::AXIS_WORK;
 
-// In place of the gap's x: the joint is solved the long way in this step.
+// In place of the gap's x: the joint takes the general path (`solve.wgsl`) in this step.
 const PASSED_OVER = -FAR;
-// Whether that may be so for a spherical joint.
+// Whether any spherical joint between rigid bodies may need the general path.
 const HAS_CHOICE = variant::DRIVES || variant::BALL_LIMITS || variant::RESTING || variant::ADDED_MASS;
 
 fn may_suit(joint: joint_graph::Joint) -> bool {
@@ -28,7 +29,8 @@ fn is_plain(index: u32) -> bool {
     return !own.merges && !(own.sleeps && owner.kind == body::DYNAMIC) && !added_mass::applies_to(index);
 }
 
-// It goes by the joint's own values, so that what another environment uses does not change how this one rounds.
+// Whether the joint can take the fast path. Only its own values decide, so that a feature which another environment
+// uses does not change how this one rounds.
 fn suits(joint: joint_graph::Joint) -> bool {
     if !may_suit(joint) {
         return false;
@@ -40,12 +42,13 @@ fn suits(joint: joint_graph::Joint) -> bool {
     return is_idle && (!(variant::RESTING || variant::ADDED_MASS) || (is_plain(joint.parent) && is_plain(joint.child)));
 }
 
-// The same answer, from the warm start to the commit.
+// What `suits` said at the warm start. The answer holds until the commit.
 fn is_chosen(joint: joint_graph::Joint) -> bool {
     return may_suit(joint) && (!HAS_CHOICE || joint_state::work(joint.slot, ARM_A).w != PASSED_OVER);
 }
 
-// Nothing in a step needs such a joint's position and velocity, so they are measured only when asked for.
+// Nothing in a step needs the position and velocity of a spherical joint with no drives, so they are measured only when
+// asked for.
 fn is_read_on_demand(joint: joint_graph::Joint) -> bool {
     return !variant::DRIVES && may_suit(joint);
 }
@@ -112,7 +115,7 @@ fn solve(joint: joint_graph::Joint, biased: bool) {
     let response = plain + math::diagonal(vec3f(select(ends::ROUNDING_SHARE, 1e-4, geometry::has_factors(joint)) * size));
     var error = vec3f();
     if biased {
-        // By the spins that closing the joint would leave, as `solve::closing` explains.
+        // The curve of the arms uses the spins that closing the joint would leave, as `solve::closing` explains.
         let closing = select(vec3f(), math::solve(response, rate), size > 0.0);
         let spin_a = a.velocity.angular + a.mobility.angular * cross(arms[0], closing);
         let spin_b = b.velocity.angular - b.mobility.angular * cross(arms[1], closing);

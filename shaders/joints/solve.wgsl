@@ -1,14 +1,14 @@
 // Sequential impulses with soft constraints: what each sweep does to one free-form joint.
 //
-// Nodes carry a substep's impulses over to the next by themselves. A joint has turned meanwhile, so it remembers what
-// they carry, and each biased sweep first makes up the difference.
+// The nodes (solver bodies) carry a substep's impulses into the next as its warm start. A joint has turned meanwhile,
+// so it remembers what they carry, and each biased sweep first makes up the difference.
 import package::variant;
 import package::common::{arena, math, settings};
 import package::common::constants::{JOINT_BIAS, JOINT_FIRMNESS};
 import package::joints::{ball, block, drive, ends, geometry, point, winch};
 import package::state::{joint_state, joint_graph, node, spatial};
 
-// A row that adds less than this share of its kind's compliance to the earlier rows only repeats them.
+// A row is redundant if elimination leaves it less than this share of the linear or angular rows' response.
 const REDUNDANT_SHARE = 1e-5f;
 // In radians, or as a share of the links' length: a joint on a tree that is no further open than this is exact.
 const CLOSED_GAP = 1e-3f;
@@ -113,8 +113,8 @@ fn eliminate_locked(rows: ptr<function, block::Block>, joint: joint_graph::Joint
     return block::eliminate_all(rows, joint.form, least, held);
 }
 
-// What would stop the locked rows. The drift goes by the spins that this leaves, since the warm start alone gives a small body
-// on a long arm a wild one.
+// The impulses that would stop the locked rows. `drift` uses the spins that they leave, since the warm start alone
+// gives a small body on a long arm a wild spin.
 fn closing(given: block::Block, joint: joint_graph::Joint, at: geometry::Located) -> ends::Effect {
     var rows = given;
     let pivots = eliminate_locked(&rows, joint, at, node::Motion());
@@ -181,7 +181,7 @@ fn solve(joint: joint_graph::Joint, biased: bool, first: bool) {
     if biased {
         error = node::add(error, spatial::scale(at.position, JOINT_BIAS));
     }
-    // A little give settles what the warm start overshoots. A tree's response is exact, and needs none.
+    // A little softness settles what the warm start overshoots. A tree's response is exact, and needs none.
     let firmness = select(1.0, JOINT_FIRMNESS, biased && !linked);
     let excess = node::add(
         spatial::scale(node::add(rows.rates, spatial::scale(error, settings::substep_rate)), firmness),

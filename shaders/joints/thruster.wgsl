@@ -7,7 +7,7 @@ fn in_child_axes(quad: u32, at: geometry::Located) -> vec3f {
     return select(given.vector, given.vector * at.linear_axes, given.in_world != 0u);
 }
 
-// For a unit effort, in the child's axes.
+// The force and torque of a unit effort, in the child's axes.
 fn thrust(joint: joint_graph::Joint, at: geometry::Located) -> node::Motion {
     let first = joint_graph::record(joint.slot).terms.x;
     return node::Motion(in_child_axes(first, at), in_child_axes(first + 1u, at));
@@ -35,7 +35,7 @@ fn visit(joint: joint_graph::Joint, warming: bool, biased: bool, first: bool) {
         return;
     }
     joint_state::set_motion(joint.slot, joint_state::IMPULSES, node::Motion(vec3f(impulse, 0.0, 0.0), vec3f()));
-    // A relax finds the child turned, and must not turn the thrust that has already moved it.
+    // A relaxing sweep finds the child turned, and must not turn the thrust that has already moved it.
     let whole = geometry::in_world(at, spatial::scale(unit, impulse));
     var change = ends::plus(ends::effect(at, whole), carried, -1.0);
     if !biased && !warming {

@@ -1,8 +1,9 @@
-// Pays out or hauls in a distance whose upper limit has been changed, so that its load has the velocity with which it moves.
+// Pays out or hauls in a distance joint whose upper limit has been changed, so that its load has the velocity with
+// which it moves.
 //
-// A limit that jumped would only push the load back into place. Instead the limits lag behind, and follow at a real speed.
-// That is as fast as they were changed in the step before, so that a steady haul is followed exactly. The rest is made up slowly
-// enough for gravity to stop the load in time, so that a single change does not toss it.
+// A limit that jumped would only push the load back into place. Instead the limits lag behind, and follow at a real
+// speed. They follow as fast as they were changed in the step before, so that a steady haul is exact. The rest of the
+// lag is made up slowly enough for gravity to stop the load in time, so that a single change does not toss it.
 import package::common::{arena, settings};
 import package::common::bindings::params;
 import package::state::joint_state;
@@ -44,7 +45,7 @@ fn begin_step(slot: u32, distance: f32) {
     store(slot, Winch(lag, -sign(lag) * speed, limit, clamp(change, -furthest, furthest) / settings::time_step));
 }
 
-// Once the bodies have moved.
+// Called in each substep, once the bodies have moved.
 fn advance(slot: u32) {
     var own = load(slot);
     own.lag += own.rate * settings::substep;

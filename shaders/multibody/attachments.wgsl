@@ -1,7 +1,8 @@
-// Describes the blocks of free-form joints. An *attachment* is up to two of a joint's blocks: those of its locked rows, or
-// a half of those that act along one of its axes.
+// Describes the blocks of free-form joints in MuJoCo's model. An *attachment* is up to two of a joint's blocks: those
+// of its locked rows, or two of the four that act along one of its axes.
 //
-// A weld or a ball is MuJoCo's equality. MuJoCo has no other such joints, so theirs are made of the same soft rows.
+// A weld or a ball is MuJoCo's equality constraint. MuJoCo has no other free-form joints, so the others are made of the
+// same soft rows.
 import package::variant;
 import package::common::math;
 import package::common::constants::{FAR, NONE};
@@ -10,7 +11,8 @@ import package::multibody::records;
 import package::state::{body, joint_state, joint_graph, softness, spatial};
 import package::trees::{kinematics, lanes, model};
 
-// The last word of the key: which directions the block acts in, beside the one that it is described with.
+// A block's span, the last word of its key: whether it acts in all directions, or across or along its own direction.
+// ONLY_ALONG is one-sided.
 const ALL = 0u;
 const ACROSS = 1u;
 const ALONG = 2u;
@@ -24,7 +26,7 @@ fn row_of(part: u32) -> u32 {
     return (part - FIRST_OF_ROWS) / 4u;
 }
 
-// One of the four, or NONE for locked rows.
+// PASSIVE, MOTOR, FRICTION or LIMIT for a part that acts along an axis, and NONE for locked rows.
 fn role(part: u32) -> u32 {
     return select(NONE, (part - FIRST_OF_ROWS) % 4u, variant::GENERAL_JOINTS && part >= FIRST_OF_ROWS);
 }
@@ -34,7 +36,7 @@ fn axis_of(key: vec4u) -> u32 {
     return joint_graph::axis(joint_graph::joint(key.y), select(row_of(key.z), 3u, row_of(key.z) == CONE_ROW));
 }
 
-// With `direction` first.
+// A frame whose first axis is `direction`.
 fn frame_along(direction: vec3f) -> mat3x3f {
     return math::column_last(1u, math::frame_around(direction));
 }
@@ -45,7 +47,7 @@ struct Part {
     span: u32,
     // As `records::TANGENT` has it.
     direction: vec4f,
-    // Of its three rows. A part that drives an axis has the axis's position.
+    // The errors of its three rows. A part that drives an axis has the axis's position instead.
     errors: vec3f,
 }
 
@@ -117,7 +119,8 @@ fn describe_part(block: u32, key: vec2u, part: Part, point: vec3f, size: f32) {
     }
 }
 
-// Takes the joint and the first of two parts, and returns the block after the last. Every lane counts them.
+// Describes the parts `part` and `part + 1` of a joint, from the block `first` on. Returns the block after the last, in
+// every lane.
 fn describe(slot: u32, part: u32, first: u32) -> u32 {
     let joint = joint_graph::joint(slot);
     if !joint_state::is_enabled(slot) || !body::load(joint.parent).enabled || !body::load(joint.child).enabled {

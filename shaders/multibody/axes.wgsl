@@ -1,4 +1,5 @@
-// What acts along an axis: the spring, damper and motor as forces, and dry friction and limits as constraint rows.
+// What acts along an axis in MuJoCo's model: the spring, damper and motor as forces, and dry friction and limits as
+// soft constraint rows.
 //
 // An axis is a weighted sum of freedoms, so its whitened row is the same sum of theirs.
 import package::variant;
@@ -17,7 +18,7 @@ fn weight(axis: model::Axis, number: u32) -> f32 {
     return value;
 }
 
-// In world axes, about the link's origin.
+// A thruster's force and torque for a unit effort, in world axes and about the link's origin.
 fn thrust(axis: model::Axis) -> node::Motion {
     let axes = math::axes_of(work::load(model::term(axis, 0u).segment, work::ROTATION));
     let own = model::load_link_thrust(axis.terms + 1u);
@@ -29,7 +30,7 @@ fn is_thruster(axis: model::Axis) -> bool {
     return variant::THRUSTERS && axis.kind == model::THRUSTER;
 }
 
-// Its position and its rate.
+// The axis's position and rate.
 fn motion(axis: model::Axis) -> vec2f {
     let first = model::term(axis, 0u).segment;
     if is_thruster(axis) {
@@ -74,7 +75,8 @@ fn set_rows(number: u32, now: vec2f) {
     work::store_axis(number, work::IMPULSES, impulses.xyxy);
 }
 
-// Axes that are not SINGLE add to what those that are have stored, so one lane takes them afterwards.
+// Applies an axis's forces, and sets its rows. Couplings and thrusters add to what SINGLE axes and links have stored,
+// so one lane takes them afterwards.
 fn drive(axis: model::Axis) {
     let now = motion(axis);
     let given = work::axis_parameters(axis.number);
@@ -90,7 +92,7 @@ fn drive(axis: model::Axis) {
     } else if is_thruster(axis) {
         work::add_motion(first, work::IMPULSE, spatial::scale(thrust(axis), impulse));
     } else if variant::COUPLINGS && axis.kind == model::COUPLING {
-        // Each freedom takes its own share of the inertia. What joins two of them would not fit the tree.
+        // Each freedom takes only its diagonal term of the inertia. A term between two freedoms would not fit the tree.
         for (var number = 0u; unrolled(number < axis.term_count); number++) {
             let term = model::term(axis, number);
             let added = term.weight * vec3f(impulse, term.weight * vec2f(given.armature, select(0.0, damping, variant::IMPLICIT)));
@@ -127,7 +129,7 @@ fn response_between(a: model::Segment, b: model::Segment) -> f32 {
     return sum;
 }
 
-// Once its terms have been whitened.
+// The axis's inverse effective mass. Its terms must have been whitened.
 fn response(axis: model::Axis) -> f32 {
     var sum = 0.0;
     for (var a = 0u; unrolled(a < axis.term_count); a++) {
@@ -168,7 +170,7 @@ fn solve_row(row: vec4f, impulse: f32, gained: f32, own_response: f32) -> f32 {
     return clamp(impulse + (row.x - gained - row.y * impulse) * reciprocal(own_response + row.y), row.z, row.w);
 }
 
-// One visit of projected Gauss-Seidel, by all lanes. An axis with no terms is no axis. Returns the energies of the
+// One visit of projected Gauss-Seidel, by all lanes. Idle lanes pass an axis with no terms. Returns the energies of the
 // change of impulse and of the impulse.
 fn visit(axis: model::Axis, warming: bool, momentum: f32) -> vec2f {
     let stored = work::of_axis(axis.number, work::IMPULSES) * vec2f(f32(variant::DRY_FRICTION), 1.0).xyxy;

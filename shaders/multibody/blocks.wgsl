@@ -1,4 +1,5 @@
-// Builds a block's whitened Jacobian rows from its description, and visits them in a Gauss-Seidel sweep.
+// Builds a block's whitened Jacobian rows from its description, and visits them in a Gauss-Seidel sweep. The rows are
+// MuJoCo's soft constraints: a *goal* is the reference acceleration times the substep, and *give* is the regulariser R.
 import package::variant;
 import package::broadphase::pairs;
 import package::common::{math, settings, tables};
@@ -10,7 +11,7 @@ import package::state::{joint_graph, node, softness, spatial};
 import package::trees::{dynamics, kinematics, lanes, model, work};
 import package::trees::model::unrolled;
 
-// A plain effort does not fall with speed, and so counts as falling by this little.
+// The least slope of a motor's impulse against speed. A plain effort has none, which would make its give infinite.
 const LEAST_SLOPE = 1e-12f;
 
 // A unit impulse along each row, about a segment's origin.
@@ -34,7 +35,7 @@ fn contact_rows(bodies: vec2u, point: vec3f, normal: vec3f, tangent: vec3f, scal
     return Rows(bodies, mat2x3f(point, point), mat3x3f(normal, tangent, cross(normal, tangent)), false, scales);
 }
 
-// The scales are those that were stored.
+// The rows of a block, with the scales that `records::store_scales` last stored.
 fn rows_of(block: u32) -> Rows {
     let key = records::load_bits(block, records::KEY);
     let point = records::load(block, records::POINT).xyz;
@@ -55,14 +56,14 @@ fn rows_of(block: u32) -> Rows {
     return contact_rows(vec2u(tables::collider(key.x).body, tables::collider(key.y).body), point, normal, tangent, scales);
 }
 
-// About the block's point.
+// A unit impulse along one row, about the block's point.
 fn unit(rows: Rows, row: u32) -> node::Motion {
     let direction = rows.frame[row % 3u] * spatial::component(rows.scales, row);
     let turns = rows.turns || row >= 3u;
     return node::Motion(select(direction, vec3f(), turns), select(vec3f(), direction, turns));
 }
 
-// On the second side, in world axes.
+// A block's whole impulse on its second side, in world axes.
 fn impulse_of(rows: Rows, impulses: cone::Impulses) -> node::Motion {
     let net = cone::net(impulses);
     var sum = node::Motion();
@@ -86,7 +87,7 @@ fn may_move(block: u32, segment: model::Segment) -> bool {
     @if(!dedicated) return true;
 }
 
-// Takes the units from a segment to its parent, and records what its freedom gains.
+// Takes the rows' unit impulses from a segment to its parent, and records the whitened rates that its freedom gains.
 fn lift(block: u32, segment: model::Segment, entry: u32, units: ptr<function, Units>, response: ptr<function, cone::Matrix>) {
     var gained = cone::Vector();
     for (var row = 0u; unrolled(row < cone::ROWS); row++) {
@@ -162,7 +163,7 @@ fn whiten(block: u32, rows: Rows, links: vec2u, arms: mat2x3f) -> cone::Matrix {
 // All that a block's rows need beside their directions.
 struct Law {
     spring: softness::Spring,
-    // Of each of the first three rows, and their length.
+    // The position error of each of the first three rows, and then their length.
     violations: vec3f,
     violation: f32,
     inverse_weight: f32,
@@ -215,7 +216,7 @@ fn law_of(block: u32, key: vec4u, rows: Rows) -> Law {
     return law;
 }
 
-// Of the normal and of the other rows, as `cone` scales them; then how many of those others count.
+// The give of the normal and of the other rows, as `cone` scales them; then how many rows of friction are in use.
 fn give_of(law: Law, impedance: f32) -> vec3f {
     let own = softness::give(impedance) * law.inverse_weight;
     if law.dimensions == cone::EQUALITY {
@@ -232,7 +233,8 @@ fn give_of(law: Law, impedance: f32) -> vec3f {
     return vec3f(select(across / frictions, own, variant::ELLIPTIC), across, frictions);
 }
 
-// The goal, the give, and the lowest and highest impulse of a row that drives a free-form joint's axis. Springs and motors are implicit.
+// The goal, the give, and the lowest and highest impulse of a row that drives a free-form joint's axis. Springs and
+// motors are implicit.
 fn drive_row(key: vec4u, law: Law, rate: f32) -> vec4f {
     let axis = attachments::axis_of(key);
     let own = drive::of_free_axis(axis, law.violations.x, rate);
@@ -276,7 +278,7 @@ fn assemble(block: u32, key: vec4u, rows: Rows, law: Law, links: vec2u) {
     records::store_head(block, head);
 }
 
-// Closes the block.
+// Stores the impulses that the sweeps start from, and closes the block's record.
 fn warm_start(block: u32, impulses: cone::Impulses) {
     records::store_impulses(block, records::LATEST, impulses);
     records::store_impulses(block, records::EARLIER, impulses);

@@ -1,4 +1,5 @@
-// Tells each body's carrier (`state/carriers.wgsl`) how the body moves in a substep, and how it gives way.
+// Couples MuJoCo's model to particles. It tells each body's carrier, its proxy in the particles' substeps
+// (`state/carriers.wgsl`), how the body moves in a substep, and its inverse inertia.
 import package::common::{arena, math};
 import package::state::{carriers, node, spatial};
 import package::trees::{dynamics, model, work};
@@ -8,7 +9,7 @@ fn has_carrier(segment: model::Segment) -> bool {
     return model::has(segment, model::HAS_BODY) && !model::is_base(segment);
 }
 
-// At the end of an arm from the link's origin. The tree must have been factored.
+// A link's inverse inertia at the end of an arm from its origin. The tree must have been factored.
 fn response_at(link: model::Segment, arm: vec3f) -> node::Response {
     var units = array<node::Motion, 6>();
     for (var row = 0u; unrolled(row < 6u); row++) {
@@ -36,7 +37,7 @@ fn begin_substep(segment: model::Segment) {
     }
 }
 
-// The segment must have been placed anew. Its stride waits in the quads of the course.
+// Leaves the body's move in this substep in `carriers::COURSE`. The segment must have been placed anew.
 fn end_substep(segment: model::Segment) {
     if has_carrier(segment) {
         let now = dynamics::posed(segment);

@@ -1,5 +1,6 @@
-// Solves one block of rows by itself, touching no memory: a contact in its pyramidal or elliptic cone, or three rows of
-// an equality. The first row is the normal. Each other has been scaled by its friction, so that the cone is |x| <= n.
+// Solves one block of rows by itself, touching no memory: a contact in its pyramidal or elliptic friction cone, or
+// three rows of an equality. The first row is the normal. Each other row has been scaled by its coefficient of
+// friction, so that the cone is |x| <= n.
 import package::variant;
 import package::state::manifold::reciprocal;
 import package::trees::model::unrolled;
@@ -9,14 +10,14 @@ const PRODUCTS = ROWS * (ROWS + 1u) / 2u;
 // A pyramid has an impulse along each edge, (1, 1) and (1, -1) for each row after the first.
 const IMPULSES = select(2u * (ROWS - 1u), ROWS, variant::ELLIPTIC);
 
-// In place of a count of rows: no bound holds the impulses; or only the first row acts, between two bounds.
+// Special values of `Block::frictions`: the impulses have no bounds; or only the first row acts, between two bounds.
 const EQUALITY = -1.0f;
 const BOUNDED = -2.0f;
 
 // Rounding leaves a pivot no less than this share of its diagonal.
 const LEAST_PIVOT_SHARE = 1e-6f;
 const EDGE_PASSES = 2u;
-// Newton's method ends after this many steps, or with one whose square is this share of the load's.
+// Newton's method ends after this many steps, or with a step whose square is this share of the normal impulse's square.
 const SLIDING_PASSES = 5u;
 const SLIDING_TOLERANCE = 1e-2f;
 
@@ -26,13 +27,13 @@ alias Matrix = array<f32, PRODUCTS>;
 alias Impulses = array<f32, IMPULSES>;
 
 struct Block {
-    // How the rows' rates answer their impulses.
+    // The inverse effective mass, J M^-1 J'.
     response: Matrix,
     goal: Vector,
-    // Of the normal, and of every other row. A bounded row has its upper bound in place of the second, and its lower
-    // one as the second goal.
+    // The regulariser (MuJoCo's R) of the normal, and of every other row. A BOUNDED block has its upper bound in
+    // `give.y`, and its lower bound in `goal[1]`.
     give: vec2f,
-    // The rows of friction that are in use, at least 1; or one of the two above.
+    // How many rows of friction are in use, at least 1; or EQUALITY or BOUNDED.
     frictions: f32,
 }
 
@@ -58,7 +59,7 @@ fn plus(a: Vector, b: Vector, factor: f32) -> Vector {
     return sum;
 }
 
-// The product of the rows from `first` on.
+// The dot product over the rows from `first` on.
 fn inner(a: Vector, b: Vector, first: u32) -> f32 {
     var sum = 0.0;
     for (var row = first; unrolled(row < ROWS); row++) {
@@ -84,7 +85,7 @@ fn widened(m: Matrix, added: vec2f) -> Matrix {
     return sum;
 }
 
-// By LDL'.
+// Solves `matrix` x = `right` by an LDL' factorisation.
 fn solved(matrix: Matrix, right: Vector) -> Vector {
     var m = matrix;
     var x = right;
@@ -123,7 +124,7 @@ fn net(impulses: Impulses) -> Vector {
     return sum;
 }
 
-// If every edge bears load, one linear solve is exact. Otherwise the edges take turns.
+// If every edge bears load, one linear solve is exact. Otherwise the edges take turns, by projected Gauss-Seidel.
 fn in_pyramid(block: Block, old: Impulses, error: Vector) -> Impulses {
     let before = net(old);
     var residual = plus(error, before, -block.give.y);
@@ -160,7 +161,7 @@ fn in_pyramid(block: Block, old: Impulses, error: Vector) -> Impulses {
     return next;
 }
 
-// The best impulse along the line of the cone that has this one's direction of friction.
+// The best impulse on the ray of the cone's surface that has the direction of friction of `toward`.
 fn along_line(whole: Matrix, unpushed: Vector, toward: Vector) -> Vector {
     var line = plus(Vector(), toward, inverseSqrt(max(inner(toward, toward, 1u), 1e-36)));
     line[0] = 1.0;
@@ -199,7 +200,7 @@ fn in_ellipse(block: Block, old: Impulses, error: Vector) -> Impulses {
         var passes = 0u;
         var is_done = false;
         loop {
-            // The line against the slip always takes some load.
+            // If the ray of `toward` takes no load, use the ray against the slip, which always takes some.
             let takes_load = unpushed[0] * sqrt(inner(toward, toward, 1u)) + inner(toward, unpushed, 1u) > 0.0;
             let last = impulse;
             impulse = along_line(whole, unpushed, either(unpushed, toward, takes_load));

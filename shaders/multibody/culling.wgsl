@@ -12,14 +12,14 @@ import package::trees::model::unrolled;
 // Up to this many pairs are all written out. With more, a loop takes each owner in turn through the same code.
 const MOST_UNROLLED_PAIRS = 24u;
 
-// In the link's frame, from its origin: the centre and the radius, with the margin; the axis and the half length.
-// A plane has its normal for an axis.
+// A collider's bounding capsule, in its link's frame and from the link's origin: the centre, and the radius with the
+// margin; the axis and the half length. A plane has its normal for an axis.
 const OWN_CENTER = 0u;
 const OWN_AXIS = 1u;
-// A cuboid's rotation there; and its half extents, with the margin.
+// A cuboid's rotation in that frame; and its half extents, with the margin.
 const OWN_ROTATION = 2u;
 const SIZE = 3u;
-// In the world. A cuboid has three more, of its own axes.
+// The capsule's centre and axis in the world. A cuboid has three more quads, with its own axes.
 const CENTER = 4u;
 const AXIS = 5u;
 const FACES = 6u;
@@ -37,7 +37,7 @@ struct Candidate {
     is_other: bool,
 }
 
-// The owners that have pairs left, and the present owner's.
+// Bit sets of the owners that have pairs left, and of the colliders that the present owner has yet to meet.
 struct Cursor {
     owners: vec2u,
     owner: u32,

@@ -14,16 +14,16 @@ import package::state::{body, node, softness};
 import package::trees::{model, work};
 import package::trees::model::unrolled;
 
-// A collider's, in its link's frame and from its origin: the centre and the radius, the rotation, and the size.
+// The fields of a collider, in its link's frame and from the link's origin: centre and radius, rotation, and size.
 const CENTER = 0u;
 const ROTATION = 1u;
 const SIZE = 2u;
 
-// A pair's, at its first block. Two quads of its `softness::Spring`, with the margin; then two of the scales, with the
-// inverse weight and the dimensions.
+// The fields of a pair, kept at its first block. Two quads of its `softness::Spring`, with the margin; then two of the
+// scales, with the inverse weight and the dimensions.
 const SPRING = 0u;
 const SCALES = 2u;
-// A block's: three quads as `records` has them.
+// The fields of a block start with three quads, as `records.wgsl` has them.
 const POINT = 4u;
 const NORMAL = 5u;
 const TANGENT = 6u;
@@ -41,7 +41,7 @@ fn touches(block: u32) -> bool {
     return (touching & (1u << block)) != 0u;
 }
 
-// It has the block in place of the point's feature.
+// A dedicated block's key has its number in place of the point's feature id.
 fn key_of(block: u32) -> vec4u {
     return vec4u(model::dedicated(block).owner, model::dedicated(block).other, 0u, block);
 }
@@ -153,7 +153,7 @@ fn build_all() {
     }
 }
 
-// After the sweeps.
+// After the sweeps, keeps their impulses for the next warm start.
 fn keep_impulses() {
     for (var block = 0u; unrolled(block < variant::CACHED_BLOCKS); block++) {
         for (var number = 0u; unrolled(number < records::IMPULSE_QUADS); number++) {

@@ -1,7 +1,8 @@
-// All that passes between the joint-space step and the rest of the engine's memory.
+// Loads an environment's state and parameters into the working memory of the step in joint space, and stores the
+// results.
 //
-// These run in loops even in an unrolled kernel. A software driver turns each load and store into dozens of branches,
-// and with hundreds of those in straight-line code it compiles for minutes.
+// These functions run in loops even in an unrolled kernel. A software driver turns each load and store into dozens of
+// branches, and with hundreds of those in straight-line code it compiles for minutes.
 import package::variant;
 import package::bodies::derive;
 import package::common::{arena, math, settings, tables};
@@ -43,7 +44,7 @@ fn take_up_loads(segment: model::Segment, owner: body::Body) {
     work::store(segment.index, work::LOAD + 1u, vec4f(load.angular, rates.y * settings::substep_rate));
 }
 
-// Takes `follows` of `stages::take_up`. Returns whether its parameters were there already.
+// `follows` is as for `stages::take_up`. Returns whether the segment's parameters were loaded already.
 fn take_up_segment(segment: model::Segment, follows: bool) -> bool {
     let index = segment.index;
     let owner = body::load(segment.body);
@@ -148,7 +149,7 @@ fn commit_segment(segment: model::Segment) {
     let at_center = spatial::either(node::velocity_at(velocity, arm), node::Motion(), stops);
     node::store(segment.body, node::VELOCITY, at_center);
     if model::has(segment, model::LONE) {
-        // Impulses between steps need its mobility, and continuous collision its travel.
+        // Impulses between steps need the body's inverse mass, and continuous collision needs its travel.
         derive::store_mobility(segment.body, before.kind, rotation, at_center);
         node::store(segment.body, node::TRAVEL, node::Motion(position + arm - before.center, velocity.angular * settings::time_step));
     }

@@ -1,7 +1,7 @@
 // Blocks' impulses from one evaluation of the forces to the next, for the warm start.
 //
 // Each contact slot holds a key and impulses twice: of the last whole step, and of the latest evaluation in this one.
-// So a step that stalls or fails leaves the first as it was. Both lists are sorted by collider and part.
+// So a step that stalls or fails leaves the last step's list as it was. Both lists are sorted by collider and part.
 import package::variant;
 import package::broadphase::pairs;
 import package::common::arena;
@@ -12,7 +12,7 @@ const OF_LAST_STEP = 0u;
 const OF_THIS_STEP = 1u + records::IMPULSE_QUADS;
 
 struct List {
-    // One of the two above.
+    // OF_LAST_STEP or OF_THIS_STEP.
     which: u32,
     count: u32,
 }
@@ -29,8 +29,9 @@ fn impulses(which: u32, slot: u32) -> cone::Impulses {
     return values;
 }
 
-// The point with the same feature. Failing that, the pair's point in the same place of its list, whose load is likely
-// to be nearer than none. `guess` is the block's own number, and `place` its number within its pair.
+// The old impulses of the point with the same feature id. Failing that, those of the pair's point in the same place of
+// its list, which are likely to be nearer than none. `guess` is the block's own number, and `place` its number within
+// its pair.
 fn find(list: List, key: vec4u, guess: u32, place: u32) -> cone::Impulses {
     var slot = guess;
     if guess >= list.count || any(arena::load_bits(quad(list.which, guess)) != key) {

@@ -1,4 +1,5 @@
-// Lists an evaluation's blocks, in the order of their keys: the points at which pairs touch, and then the attachments.
+// Lists an evaluation's blocks in MuJoCo's model, in the order of their keys: the points at which pairs touch, and then
+// the blocks of free-form joints (`attachments.wgsl`).
 import package::variant;
 import package::broadphase::{pairing, pairs};
 import package::common::{arena, math, tables};
@@ -11,10 +12,11 @@ import package::shapes::parts;
 import package::state::{body, progress, softness};
 import package::trees::{kinematics, lanes, model};
 
-// Of a length: a few units in the last place.
+// The rounding error of a length, as a share of it: a few units in the last place.
 const ROUNDING = 5e-7f;
 
-// The points are from `origin`, the normal is from the key's owner to its other collider, and the gaps are less the margin.
+// The points are from `origin`, the normal is from the key's owner to its other collider, and the gaps are less the
+// margin.
 struct Touching {
     manifold: Manifold,
     origin: vec3f,
@@ -35,7 +37,7 @@ fn side(slot: u32, part: u32, is_inner: bool) -> Side {
     return Side(own, select(vec3f(), placement.axes[1], tables::is_height_field(collider)));
 }
 
-// The first is the one that `collide::goes_first`, which is the key's owner if `is_first`.
+// Collides two parts. `first` is the one that `collide::goes_first`, and is the key's owner if `is_first`.
 fn meet(first: Side, second: parts::Part, is_first: bool, margin: f32) -> Touching {
     var a = first.part;
     var b = second;
@@ -51,7 +53,7 @@ fn meet(first: Side, second: parts::Part, is_first: bool, margin: f32) -> Touchi
     return Touching(found, origin, tangent, margin);
 }
 
-// The host has ruled out all the pairs that it can, which is everything unless kinds change or joints can switch off.
+// The host has filtered the candidate pairs. Its answer is final unless body kinds change or joints can switch off.
 fn host_may_be_wrong() -> bool {
     return variant::UNROLLED && (variant::JOINTS || params.kinds_vary != 0u);
 }
@@ -76,7 +78,7 @@ fn point_count(found: Touching) -> u32 {
     return each.x + each.y + each.z + each.w;
 }
 
-// A point's feature is its own four bits, under those of the faces that they are relative to.
+// A point's feature id is its own four bits, below the bits of the faces that those are relative to.
 fn describe_points(key: vec3u, found: Touching, first: u32) {
     let own = found.manifold;
     var left = own.gaps < vec4f();
@@ -122,7 +124,7 @@ fn contacts() -> u32 {
     return count;
 }
 
-// Returns how many there are, which may be more than there is room for.
+// Returns how many blocks there are, which may be more than there is room for.
 fn all_blocks() -> u32 {
     var count = contacts();
     for (var number = 0u; variant::JOINTS && number < model::rolled(model::header().attachment_count); number++) {

@@ -1,5 +1,5 @@
-// A step in joint space for trees of any size, with one or many lanes for each environment. Its work is in scratch
-// memory, so it can be cut into dispatches anywhere.
+// The kernels of the step in joint space (MuJoCo's model) for trees of any size, with one or many lanes for each
+// environment. Their work is in scratch memory, so a step can be cut into dispatches anywhere.
 import package::variant;
 import package::common::team;
 import package::common::bindings::{arguments, params, statuses};
@@ -17,13 +17,13 @@ fn enter(workgroup_index: u32, invocation: u32) -> bool {
     @if(!lanes) return lanes::is_idle;
 }
 
-// From one dispatch to the next: the counts of the evaluation, and the run of its sweeps, which is CONVERGED once
-// they have.
+// Kept from one dispatch to the next: the first three fields of `sweeps::Counts`, and then `sweeps::Pace::run`, or
+// CONVERGED once the sweeps have converged.
 fn progress_so_far() -> vec4u {
     return select(vec4u(work::load_quad(0u)), vec4u(0u, 0u, 0u, CONVERGED), lanes::is_idle);
 }
 
-// The second quad of the work has the rest of the sweeps' pace, and then whether there are stacks.
+// The second quad of the work has the rest of `sweeps::Pace`, and then whether there are stacks.
 fn counts_so_far() -> sweeps::Counts {
     let so_far = progress_so_far();
     return sweeps::Counts(so_far.x, so_far.y, so_far.z, !lanes::is_idle && work::load_quad(1u).w != 0.0);
@@ -41,7 +41,8 @@ fn note_progress(value: vec4u) {
     }
 }
 
-// Particles and sleep change what outlasts a step before its end. So such a step asks first for all the room that it could need.
+// Particles and sleep change what outlasts a step before its end. So such a step asks first for all the room that it
+// could need.
 @compute @workgroup_size(variant::TEAMS * variant::LANES)
 fn reserve(@builtin(workgroup_id) workgroup_index: vec3u, @builtin(local_invocation_index) invocation: u32) {
     if !enter(workgroup_index.x, invocation) && lanes::leads() {
@@ -149,7 +150,7 @@ fn commit(@builtin(workgroup_id) workgroup_index: vec3u, @builtin(local_invocati
     }
 }
 
-// With particles, which are committed after the bodies.
+// Ends a step that has particles, which are committed after the bodies.
 @compute @workgroup_size(variant::TEAMS * variant::LANES)
 fn finish_step(@builtin(workgroup_id) workgroup_index: vec3u, @builtin(local_invocation_index) invocation: u32) {
     if !enter(workgroup_index.x, invocation) && lanes::leads() {

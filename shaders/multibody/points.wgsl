@@ -1,5 +1,5 @@
-// The narrowphase of MuJoCo's model. Each point is a spring of its own there, so these give the points that MuJoCo
-// does wherever it has a closed form: only those that touch, and no more of them.
+// The narrowphase of MuJoCo's model. Each point is a spring of its own there, so the number of points sets the
+// stiffness. Wherever MuJoCo has a closed form, these functions give the same points as it does.
 import package::variant;
 import package::common::constants::FAR;
 import package::common::{math, tables};
@@ -8,13 +8,14 @@ import package::narrowphase::geometry::{closest_on_segments, single_point, Appro
 import package::shapes::{convex, parts, triangle};
 import package::shapes::convex::Shape;
 
-// Of the thinner part: lengths that differ by less are a tie. Soft contacts are far shallower than the rigid model's slop.
+// Lengths are a tie if they differ by less than this share of the thinner part. The rigid model's slop would be too
+// coarse, since soft contacts are far shallower.
 const TIE_SHARE = 2e-3f;
-// Of a tie: gaps that differ by less differ only by rounding.
+// Gaps that differ by less than this share of a tie differ only by rounding.
 const ROUNDING_SHARE = 0.02f;
-// Capsules touch at two points if the square of the sine between them is less.
+// Capsules touch at two points if the square of the sine between them is less than this.
 const PARALLEL = 1e-10f;
-// Two polyhedra touch at more than one point only along faces or edges whose slope to each other is less.
+// Two polyhedra touch at more than one point only along faces or edges whose slope to each other is less than this.
 const ALIGNED = 0.0888f;
 
 fn rounded_against_rounded(a: Shape, b: Shape) -> Manifold {
@@ -39,8 +40,8 @@ fn rounded_against_rounded(a: Shape, b: Shape) -> Manifold {
     return found;
 }
 
-// One point if two edges give the axis, and otherwise those of a face. MuJoCo prefers a face that is within 8 degrees of
-// that axis and at most 5% deeper.
+// The separating axis test: one point if two edges give the axis, and otherwise those of a face. MuJoCo prefers a face
+// that is within 8 degrees of the edges' axis and at most 5% deeper.
 fn cuboid_against_cuboid(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
     let gaps = cuboids::gaps_between(a, b);
     let rounding = ROUNDING_SHARE * tolerances.tie;
@@ -132,7 +133,8 @@ fn between(a: parts::Part, b: parts::Part, up: vec3f, margin: f32) -> Manifold {
     return found;
 }
 
-// A pyramid's edges follow its tangents, so they are MuJoCo's: along a capsule on a plane, and otherwise nearest Y or Z.
+// A friction pyramid's edges follow the tangents, so this picks MuJoCo's first tangent: along a capsule on a plane, and
+// otherwise nearest Y or Z.
 fn tangent(a: Shape, b: Shape, normal: vec3f) -> vec3f {
     var along = select(vec3f(0.0, 0.0, 1.0), vec3f(0.0, 1.0, 0.0), abs(normal.y) < 0.5);
     if variant::CAPSULES && variant::PLANES {

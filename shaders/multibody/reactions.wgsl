@@ -1,6 +1,6 @@
-// The backward pass of recursive Newton-Euler: the force and torque that each joint carries.
-// What a link has gained beyond its loads and its blocks, it got from its
-// joints, and those add up from the leaves. One lane works them out, from a step's last evaluation.
+// The backward pass of recursive Newton-Euler: the force and torque that each joint carries in MuJoCo's model. The
+// momentum that a link has gained beyond its loads and its blocks came from its joints, and that adds up from the
+// leaves. One lane works it out, from a step's last evaluation.
 import package::common::settings;
 import package::joints::geometry;
 import package::multibody::{axes, blocks, cone, dedicated, history, records};

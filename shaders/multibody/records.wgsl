@@ -1,8 +1,9 @@
-// Where blocks are kept. A block is one point of contact, or up to three rows of an attachment.
+// Where the blocks of MuJoCo's model are kept. A block is one point of contact, or up to three rows of a free-form
+// joint (an *attachment*).
 //
-// Its record in scratch describes it, and then has what the sweeps read: its impulses, its `cone::Block` and its
-// whitened rows. An unrolled kernel keeps that part of its first few blocks in private memory, and copies one block at a
-// time to a window there, since a software driver is ten times as fast at a constant address as at any other.
+// A block's record in scratch describes it, and then has what the sweeps read: its impulses, its `cone::Block` and its
+// whitened rows. An unrolled kernel keeps that part of its first few blocks in private memory. It *opens* one block at
+// a time by copying it to a *window* there, since a software driver is ten times as fast at a constant address.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::params;
@@ -11,14 +12,15 @@ import package::state::node::Motion;
 import package::trees::{model, work};
 import package::trees::model::unrolled;
 
-// The owning collider, the other, the part and the point's feature. An attachment has NONE, its joint, its part and its span.
+// The owning collider, the other, the part and the point's feature. An attachment has NONE, its joint, its part and its
+// span.
 const KEY = 0u;
 // The point, midway between the surfaces, and the gap less the margin. An attachment's point is on its child.
 const POINT = 1u;
-// From the owner to the other collider, and the margin. An attachment has its error.
+// The normal, from the owner to the other collider, and the margin. An attachment has its error.
 const NORMAL = 2u;
-// The first tangent. An attachment has a direction. If it spans all three, it has its point on its parent instead; or if it
-// turns, the rotation that is its error.
+// The first tangent. An attachment has a direction. If it spans all three, it has its point on its parent instead; or
+// if it turns, the rotation that is its error.
 const TANGENT = 3u;
 // Two quads: the factor of each row.
 const SCALES = 4u;
@@ -30,7 +32,7 @@ const SOLVED = 7u;
 const IMPULSE_QUADS = (cone::IMPULSES + 3u) / 4u;
 const LATEST = 0u;
 const EARLIER = IMPULSE_QUADS;
-// Words from there.
+// Offsets in words from SOLVED.
 const RESPONSE = 8u * IMPULSE_QUADS;
 const GOAL = RESPONSE + cone::PRODUCTS;
 const GIVE = GOAL + cone::ROWS;
@@ -98,7 +100,7 @@ fn window_quad(block: u32, number: u32) -> vec4f {
     return vec4f(cache[0][at], cache[0][at + 1u], cache[0][at + 2u], cache[0][at + 3u]);
 }
 
-// These two reach the open block.
+// A quad from SOLVED on. The block must be open, here and in `store_solved_quad`.
 fn solved_quad(block: u32, number: u32) -> vec4f {
     @if(unrolled) return window_quad(block, number);
     @if(!unrolled) return load(block, SOLVED + number);
@@ -113,7 +115,7 @@ fn store_solved_quad(block: u32, number: u32, value: vec4f) {
     @if(!unrolled) store(block, SOLVED + number, value);
 }
 
-// Between the window and the block's own place: only its impulses, or all.
+// Copies between the window and the block's own place: all that the sweeps read, or only the impulses.
 fn copy(block: u32, is_whole: bool, to_window: bool) {
     @if(unrolled && !dedicated) {
         let count = select(RESPONSE, WORDS, is_whole);

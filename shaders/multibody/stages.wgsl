@@ -1,4 +1,4 @@
-// The stages of a step in joint space. Each runs over all that an environment has, shared among its lanes.
+// The stages of the step in joint space (MuJoCo's model). Each runs over a whole environment, shared among its lanes.
 //
 // A step is one or more evaluations of the forces: `prepare`, then sweeps until they converge, then `advance`.
 import package::variant;
@@ -70,7 +70,8 @@ fn each_segment(action: u32) {
     lanes::sync();
 }
 
-// `follows` says that the work holds that of another environment, which shares its parameters with this one.
+// Loads an environment into the working memory. `follows` says that this memory still holds another environment, which
+// shares its parameters with this one.
 fn take_up(follows: bool) {
     var is_alike = follows && !variant::JOINTS;
     for (var index = lanes::first(); index < model::rolled(model::segment_count()); index += variant::LANES) {
@@ -200,7 +201,7 @@ fn remember(which: u32, counts: Counts) {
     }
 }
 
-// After a step's last evaluation. Returns its faults.
+// Returns a step's faults, after its last evaluation.
 fn check() -> u32 {
     var sum = vec2f();
     var most = vec2f();
@@ -226,7 +227,7 @@ fn note_efforts(block_count: u32) {
     }
 }
 
-// Puts down the state between steps. The blocks must have been remembered.
+// Stores the state that lasts between steps. `remember` must have stored the blocks' impulses.
 fn commit(block_count: u32) {
     @if(dedicated) dedicated::list(history::OF_LAST_STEP);
     walk(PLACE);
@@ -240,7 +241,7 @@ fn commit(block_count: u32) {
         note_efforts(block_count);
     }
     lanes::sync();
-    // Free-form joints with axes show how their bodies move.
+    // The axes of free-form joints are measured from their bodies' new state.
     let has_axes = variant::JOINTS && (variant::THRUSTERS || variant::SIX_AXES || variant::GENERAL_JOINTS);
     for (var slot = lanes::first(); has_axes && slot < params.joint_slots; slot += variant::LANES) {
         let joint = joint_graph::joint(slot);

@@ -9,16 +9,17 @@ import package::trees::model::unrolled;
 // are less than the second share of all impulses. Both are in the norm of energy.
 const OWN_TOLERANCE = 3e-3f;
 const SHARED_TOLERANCE = 1e-3f;
-// With more blocks than this, both shrink in proportion: in a long chain of contacts, a sweep changes little of the error.
+// With more blocks than this, both tolerances shrink in proportion: in a long chain of contacts, a sweep changes little
+// of the error.
 const FEW_BLOCKS = 32.0f;
-// With a stack of free bodies, they shrink to this share at least.
+// With a stack of free bodies, the tolerances shrink to this share or less.
 const STACK_STRICTNESS = 0.125f;
-// In a tall stack the impulses cancel, and their errors are all that sets it swaying. So in those two cases, a sweep's change
-// must also be under this share of the change of velocity, or else down to the rounding of the impulses.
+// In a tall stack the impulses cancel, and their errors are all that sets it swaying. So with many blocks or a stack, a
+// sweep's change must also be under this share of the change of velocity, or down to the impulses' rounding.
 const BALANCE_TOLERANCE = 1e-3f;
 const ROUNDING = 1e-6f;
-// So few blocks form no chain in which momentum could feed waves. It then builds up faster, to this share, and is kept
-// until a sweep's change is this many times the least so far.
+// Up to this many blocks form no chain in which momentum could feed waves. The momentum then builds up faster, to
+// MOST_EAGER_MOMENTUM, and is kept until a sweep's change is MOST_EAGER_GROWTH times the least so far.
 const MOST_EAGER_BLOCKS = 16u;
 const MOST_EAGER_MOMENTUM = 0.95f;
 const MOST_EAGER_GROWTH = 2.0f;
@@ -27,7 +28,7 @@ const MOST_EAGER_GROWTH = 2.0f;
 struct Counts {
     blocks: u32,
     axes: u32,
-    // The blocks that it has found, whether or not they fit.
+    // The blocks that the evaluation has found, whether or not they fit.
     needed: u32,
     has_stacks: bool,
 }
@@ -35,7 +36,7 @@ struct Counts {
 struct Pace {
     // Sweeps since the momentum was last dropped.
     run: f32,
-    // The energy of what the last one changed; its ratio to that of the one before; and the least in this run.
+    // The energy of the last sweep's change; its ratio to that of the sweep before; and the least in this run.
     change: f32,
     ratio: f32,
     least: f32,
@@ -59,7 +60,8 @@ fn extrapolate(momentum: f32, is_first: bool) {
     lanes::sync();
 }
 
-// How far the sweep has pushed along the way that the rates are going; and the energy of their whole change.
+// How far the sweep has pushed along the way that the rates are going, which calls for a restart if it is negative; and
+// the energy of the rates' whole change.
 fn progress() -> vec2f {
     var sum = vec2f();
     for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
@@ -71,7 +73,7 @@ fn progress() -> vec2f {
     return lanes::sum(sum.xyxy).xy;
 }
 
-// A visit's change beyond its own tolerance, its impulse, and its whole change.
+// Three energies of a visit: its change beyond its own tolerance, its impulse, and its whole change.
 fn excess(energies: vec2f, strictness: f32) -> vec3f {
     let tolerance = OWN_TOLERANCE * strictness;
     return vec3f(max(energies.x - tolerance * tolerance * energies.y, 0.0), energies.yx);
@@ -84,7 +86,7 @@ fn is_close(sums: vec3f, motion: f32, strictness: f32) -> bool {
     return is_balanced && !(sums.x > tolerance * tolerance * sums.y);
 }
 
-// Sweep 0 only applies the impulses that the rows start with.
+// Sweep 0 is the warm start: it only applies the impulses that the rows start with.
 fn sweep(all: Counts, number: u32, pace: Pace) -> Pace {
     let warming = number == 0u;
     // An environment that has converged may share its barriers with one that has not.

@@ -1,5 +1,5 @@
-// Whole steps in joint space in one dispatch, with one lane for each environment and its state in registers throughout.
-// Only the flattener can compile it.
+// Whole steps in joint space (MuJoCo's model) in one dispatch, with one lane for each environment and its state in
+// registers throughout. Only the flattener can compile this kernel.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::{arguments, params, statuses};
@@ -69,7 +69,7 @@ fn step(before: Outcome) -> Outcome {
     return outcome;
 }
 
-// Takes `follows` of `stages::take_up`. Returns whether the environment was taken up.
+// `follows` is as for `stages::take_up`. Returns whether the environment was loaded into the working memory.
 fn take_steps(follows: bool) -> bool {
     if !progress::running() {
         if variant::SLEEPING && progress::is_due() {

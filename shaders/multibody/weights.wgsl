@@ -1,16 +1,16 @@
-// MuJoCo's inverse weights: how each body and axis gives way with every joint at position 0. They set how soft a
-// constraint is. `jobs/weights.wgsl` derives them.
+// MuJoCo's inverse weights (`invweight0`): the inverse effective mass of each body and axis, with every joint at
+// position 0. They set how soft a constraint is. `jobs/weights.wgsl` derives them.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::params;
 import package::state::body;
 
-// The mean response of its centre of mass to a force, and of its spin to a torque.
+// The quad with the mean response of a body's centre of mass to a force, and of its spin to a torque.
 fn body_quad(index: u32) -> u32 {
     return arena::start(variant::BODY_WEIGHTS) + index;
 }
 
-// Its response to its own effort.
+// The quad with an axis's response to its own effort.
 fn axis_quad(axis: u32) -> u32 {
     return arena::start(variant::AXIS_WEIGHTS) + axis / 8u * variant::AXIS_WEIGHTS_QUADS + axis % 8u;
 }

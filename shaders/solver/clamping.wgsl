@@ -1,8 +1,8 @@
-// Motion clamping, which keeps a body from passing through what its contacts did not see.
+// Motion clamping: a cheap continuous collision, which keeps a body from tunnelling through what its contacts missed.
 //
-// Contacts look ahead along the velocities at the start of a step, and follow a body's turning only to first order. So a body
-// that is struck within the step, or tumbles fast, has its core swept along the path that it really took. If that meets
-// something, the step ends there for it. It keeps its velocity, for the next step's contacts to slide or bounce.
+// Speculative contacts look ahead along the velocities at the start of a step, and follow turning only to first order.
+// So a body that is struck within the step, or tumbles fast, has its *core*, a ball inside it, swept along its real
+// path. The body stops at the first hit. It keeps its velocity, so the next step's contacts can slide or bounce.
 import package::variant;
 import package::broadphase::{boxes, nearby};
 import package::common::{arena, math, settings, tables};
@@ -11,16 +11,16 @@ import package::common::constants::{FAR, NONE};
 import package::query::{cores, probes};
 import package::state::{body, joint_graph, node, spatial};
 
-// In radians. Seen from what turns by more than this in a step, a path is too far from straight to sweep.
+// In radians. Seen from a body that turns by more than this in a step, a path is too far from straight to sweep.
 const MOST_TURN = 0.35f;
-// What is this many times as large as a body is a wall to it.
+// A collider that is this many times as large as a body's counts as a wall.
 const WALL_SIZE = 4.0f;
-// The motion bound of a body that was stopped in the last step. Its contacts are collided anew, as for any above `FAR`.
+// The motion bound of a body that was stopped in the last step. Any bound above `FAR` has its contacts collided anew.
 const STOPPED = 1.25 * FAR;
-// Of its speed: how much a steady body's velocity may change in a step.
+// A body is steady if its velocity changes in a step by less than this share of its speed.
 const STEADY_SHARE = 2e-3f;
 
-// In this step. A link's is as its velocity foretold.
+// How far a body has moved in this step. For a link, that is estimated from its velocity.
 fn travel_of(owner: body::Body) -> node::Motion {
     if owner.kind == body::FIXED || owner.asleep {
         return node::Motion();
@@ -31,8 +31,9 @@ fn travel_of(owner: body::Body) -> node::Motion {
     return node::velocity_at(node::load(owner.leader, node::TRAVEL), owner.center - body::load(owner.leader).center);
 }
 
-// Whether a fast free body has strayed from what its contacts foresaw by more than a core may sink. One that a heavy body
-// drives on through a wall barely strays, so any that goes further than its inner radius, and is neither falling nor steady, counts too.
+// Whether a fast free body has strayed from the path that its contacts foresaw, by more than a core may sink. A body
+// that a heavy one drives through a wall barely strays. So one also counts if it moves further than its inner radius,
+// and is neither falling freely nor steady.
 fn has_strayed(owner: body::Body, travel: node::Motion, velocity: vec3f) -> bool {
     let first = tables::first_collider(owner.node);
     let is_swept = variant::CONTINUOUS && (tables::body(owner.node).given & tables::CONTINUOUS) != 0u;
@@ -91,7 +92,8 @@ fn first_setback(owner: body::Body, core: cores::Core, path: vec3f, only_fixed: 
     return back * vec3f(1.0, 1.0, f32(!variant::PLANAR));
 }
 
-// How far the body must be moved back from where its travel ends. What takes it along must not take it through what is fixed.
+// How far the body must be moved back from the end of its travel. A moving wall may take it along, so a second sweep
+// keeps it from passing through fixed bodies.
 fn setback(owner: body::Body, travel: node::Motion) -> vec3f {
     let core = cores::of_body(owner);
     let path = travel.linear + math::rotation_change(arena::load(node::quad(owner.node) + node::TURN), core.center);

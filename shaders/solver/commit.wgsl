@@ -1,5 +1,5 @@
-// The end of a step: check every body, and only if all are sound, move them and publish their state.
-// Trees see to their own links.
+// The end of a step: check every body, and only if all are sound, move them and publish their state. Trees commit their
+// own links.
 import package::variant;
 import package::bodies::derive;
 import package::colouring::overflow;
@@ -9,7 +9,7 @@ import package::common::constants::{NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
 import package::solver::clamping;
 import package::state::{body, cluster, joint_graph, loads, node, progress, rules, spatial};
 
-// As a node's motion bound, from its clamping to its commit: its stride holds how far it must be moved back.
+// A node's motion bound has this value from its clamping to its commit. Its STRIDE is then how far to move it back.
 const CLAMPED = -1.0f;
 
 fn check_sizes(speeds: vec3f, distances: vec3f, turns: vec3f) {
@@ -47,7 +47,7 @@ fn clamp_motion(index: u32) {
     }
 }
 
-// Checks every LANES-th body from `first`. Clamping has a loop of its own, since lavapipe would run through it for each.
+// Checks every LANES-th body from `first`. Clamping has a loop of its own, or lavapipe would run it for every body.
 fn check_each(first: u32, end: u32) {
     var strayed = end;
     for (var index = first; index < end; index += variant::LANES) {
@@ -82,7 +82,7 @@ fn commit(index: u32) {
         return;
     }
     if !variant::FREE_BODIES || !body::is_stepped(before) {
-        // Its contacts have now seen whatever was changed before the step.
+        // The body's contacts have now seen whatever was changed before the step.
         if node::motion_bound(index) != 0.0 {
             node::set_motion_bound(index, 0.0);
         }
@@ -126,7 +126,7 @@ fn arrive(before: body::Body, center: vec3f, rotation: vec4f, flags: u32, veloci
     publish(index, flags, center, rotation, velocity);
 }
 
-// Once the leaders have moved.
+// Moves a member of a cluster with its leader. The leaders must have been committed.
 fn follow(index: u32) {
     let before = body::load(index);
     if before.leader == index || before.asleep {
@@ -137,7 +137,7 @@ fn follow(index: u32) {
     let offset = math::rotate(rotation, cluster::arm(before)) - cluster::shift(leader);
     let moved = node::load(before.leader, node::TRAVEL);
     var velocity = node::load(before.leader, node::VELOCITY);
-    // A steered carrier stops at its pose. Its load does not, until the next step shows that it is to.
+    // A steered leader stops at its pose. What it carries keeps moving, until the next step shows that it must stop.
     if body::is_carried(before) && !rules::is_driven(leader) {
         velocity = node::Motion(moved.linear / settings::time_step, moved.angular / settings::time_step);
     }

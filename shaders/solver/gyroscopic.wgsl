@@ -11,7 +11,7 @@ struct Spin {
     // What the body turns by in this substep.
     mean: vec3f,
     change: vec3f,
-    // What the node's carried push must gain, to be the same angular impulse once the body has turned.
+    // What the node's warm start must gain, to be the same angular impulse once the body has turned.
     push_change: vec3f,
 }
 
@@ -25,8 +25,8 @@ fn refine(inertia: mat3x3f, spin: vec3f, mean: vec3f, half_step: f32) -> vec3f {
 
 // The midpoint rule keeps the energy. The new spin is then whatever keeps the angular momentum after that turn.
 //
-// The node's mobility turns too. With that of an earlier moment, an impulse that spins a needle about its length would
-// set it tumbling with a thousand times the energy.
+// The node's inverse inertia is turned too. With a stale one, an impulse that spins a needle about its length would set
+// it tumbling with a thousand times the energy.
 fn advance(index: u32, parameters: tables::BodyParameters, rotation: vec4f, world_spin: vec3f, push: vec3f) -> Spin {
     let inertia = math::symmetric(parameters.moments, parameters.products);
     let axes = math::axes_of(rotation);
@@ -50,8 +50,8 @@ fn advance(index: u32, parameters: tables::BodyParameters, rotation: vec4f, worl
     return Spin(axes * mean, axes * (change + math::rotation_change(turn, spin + change)), push_change);
 }
 
-// Momentum is not kept here, since factors scale this torque like any other. The midpoint rule is linearised, with
-// the momentum held fixed; the torque stays square to the mean spin, so it does no work.
+// For a body with angular factors (axis locks). They scale this torque like any other, so momentum is not kept. The
+// midpoint rule is linearised with the momentum held fixed. The torque is normal to the mean spin, so it does no work.
 fn with_factors(index: u32, inertia: mat3x3f, spin: vec3f) -> Spin {
     let coupling = node::mobility(index, 0.5 * settings::substep).angular * math::skew(inertia * spin);
     let mean = math::inverse(math::diagonal(vec3f(1.0)) - coupling) * spin;

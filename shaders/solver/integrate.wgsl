@@ -27,7 +27,7 @@ fn gather_fluid(index: u32, first: bool) {
     if start.kind != body::DYNAMIC || start.asleep || joint_graph::segment_of(index) != NONE {
         return;
     }
-    // In the first substep, the other field has had the warm start.
+    // In the first substep, VELOCITY already includes the warm start, and UNPUSHED does not.
     let load = fluid_load(start, node::load(start.leader, select(node::VELOCITY, node::UNPUSHED, first)), first);
     if !body::is_carried(start) && any((load.linear != vec3f()) | (load.angular != vec3f())) {
         cluster::add_load(cluster::posed(start, !first), cluster::PASSING, load);
@@ -65,9 +65,9 @@ fn forced(start: body::Body, velocity: node::Motion, first: bool) -> node::Motio
 
 // Applies forces, then the warm start.
 //
-// Whatever turns within the step makes up for that itself. So applying every impulse again would change the velocity by just
-// what the last substep's did. That is the difference from the unpushed velocity, so only the first
-// substep needs a warm-start sweep.
+// Applying every impulse again would change the velocity by just what the last substep's did, since a constraint that
+// turns makes up for that itself. That change is VELOCITY less UNPUSHED, so only the first substep needs a warm-start
+// sweep.
 fn velocities(index: u32, first: bool) {
     if joint_graph::segment_of(index) != NONE {
         return;

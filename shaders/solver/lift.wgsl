@@ -1,8 +1,8 @@
-// Takes up the sag of a loaded contact.
+// Takes up the sag of a loaded soft contact, by integral control of its rest point.
 //
 // A contact is a spring whose stiffness follows the lighter body, so under a heavy one it sags; and a stiffer spring
-// would ring. Instead its rest point is *lifted*, over a few of its own time constants, until little of the sag is left.
-// All points of a manifold share one lift, so that it cannot make a stack rock.
+// would ring. Instead its rest point is *lifted*, over a few of its own time constants, until little of the sag is
+// left. All points of a manifold share one lift, so that it cannot make a stack rock.
 import package::common::{arena, math, settings};
 import package::common::bindings::params;
 import package::state::{contact, manifold};
@@ -13,7 +13,7 @@ const RATE_SHARE = 0.45f;
 const MOST_GAIN = 0.25f;
 // Jacobi iteration answers a change so late that a faster lift would set a loaded tray bouncing.
 const MOST_OVERFLOW_GAIN = 0.04f;
-// The depth that is left alone, as a share of the slop and of the shorter arm. Staying in touch keeps the spring smooth.
+// The overlap that is left alone, as a share of the slop and of the shorter arm. Staying in touch keeps it smooth.
 const DEPTH_OF_SLOP = 0.2f;
 const DEPTH_OF_ARM = 0.01f;
 
@@ -21,12 +21,12 @@ fn resting_depth(arm: f32) -> f32 {
     return min(DEPTH_OF_SLOP * params.slop, DEPTH_OF_ARM * arm);
 }
 
-// Once a step, with the loads that the step ends on. `softness` is the bias rate and the mass scale.
+// Called once a step, with its last normal impulses as `loads`. `softness` is the bias rate and the mass scale.
 fn adjust(slot: u32, geometry: contact::Geometry, k: manifold::Compliance, gaps: vec4f, loads: vec4f, softness: vec2f, arm: f32, is_overflow: bool) {
     let kept = arena::load(contact::quad(slot) + contact::ARMS + 1u).zw;
     let sags = manifold::own_compliances(k, geometry) * loads * ((1.0 / softness.y - 1.0) / softness.x);
     let sag = dot(sags, loads) * manifold::reciprocal(math::sum4(loads));
-    // An overlap that bears no load, and a blow that has left no dent, both lift nothing.
+    // Neither an overlap that bears no load, nor an impact that has left no overlap, raises the lift.
     let depth = min(sag, -math::min4(gaps)) - kept.y;
     let excess = depth - resting_depth(arm);
     let gain = min(RATE_SHARE * softness.x * settings::time_step, select(MOST_GAIN, MOST_OVERFLOW_GAIN, is_overflow));

@@ -1,4 +1,4 @@
-// Runs a sweep over part of a colour's list, for either schedule.
+// Runs a Gauss-Seidel sweep over part of a colour's list of contacts, for either schedule.
 import package::variant;
 import package::colouring::colours;
 import package::solver::sweep;

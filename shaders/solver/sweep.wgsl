@@ -1,5 +1,6 @@
-// The contact solver: soft TGS (temporal Gauss-Seidel) with warm starting, as in Box2D v3. This is what each sweep does to
-// one contact.
+// The contact solver: soft TGS (temporal Gauss-Seidel) with warm starting, as in Box2D v3. This is what each sweep does
+// to one contact. *Gaps* are its points' separations, and *loads* their normal impulses. A *pinch* is a contact between
+// a tree and another tree or a dynamic body.
 import package::variant;
 import package::colouring::overflow;
 import package::common::{arena, math, settings};
@@ -10,13 +11,13 @@ import package::state::{contact, manifold, node, spatial, turning};
 import package::state::body::WORLD;
 import package::trees::{links, stepped};
 
-// A link may be unable to move along a contact's normal at all. It is taken to give at least this share of what it
-// does in other directions, which bounds the impulse and does not change what the solver converges to.
+// A link may be unable to move along a contact's normal at all. So its inverse effective mass is at least this share of
+// that in other directions, which bounds the impulse and does not change what the solver converges to.
 const LEAST_LINK_RESPONSE = 1e-3f;
-// In resting depths: the most that a link's contact sags, and how far a visit may move it if it has settled.
+// In units of `lift::resting_depth`: the most that a link's contact sags, and how far a visit may move a settled pinch.
 const MOST_LINK_SAG = 2.5f;
 const SETTLED_MOVE = 0.1f;
-// That move for any other contact than a pinch, in slops.
+// How far a visit may move any other settled contact, in slops.
 const SETTLED_BLOW = 0.8f;
 
 // Where a contact is solved: in the overflow, in a chain, or neither. A chain knows the two sides' segments and radii.
@@ -34,7 +35,7 @@ struct Side {
     node: u32,
     segment: u32,
     gives_way: bool,
-    // Of the node's mass.
+    // The share of the node's mass that this contact sees. It is below 1 only in the overflow (mass splitting).
     share: f32,
     velocity: node::Motion,
     mobility: node::Mobility,
@@ -135,8 +136,8 @@ fn stride_of(side: Side) -> node::Motion {
     return stride;
 }
 
-// Whether a contact is turned in memory, and opened again. Otherwise the visit carries on with the turned values, which is
-// faster if it does turn. But where one loop serves both sweeps, that slows every visit.
+// Whether a contact that turns is stored, and then loaded again. Otherwise the visit carries on with the turned values.
+// That is faster for such a contact, but slows every visit where one loop serves both sweeps.
 fn reopens(context: Context) -> bool {
     return !variant::WIDE || context.is_linked;
 }
@@ -148,8 +149,8 @@ fn nudged(side: Side, arm: vec3f, impulse: node::Motion, context: Context) -> no
     return node::add(side.velocity, node::change_from(side.mobility, arm, impulse));
 }
 
-// Takes a contact that turns from the last substep to this one. The sides hold its impulses as they were, so it pushes them
-// by the difference.
+// Turns a contact from the last substep to this one. The sides' warm start has its impulses in their old directions, so
+// this pushes the sides by the difference.
 fn turn(slot: u32, old: Visit, context: Context) -> Visit {
     let gap = math::min4(arena::load(contact::quad(slot) + contact::GAPS));
     let by = turning::during(old.geometry, old.head.w, gap, old.a.velocity, old.b.velocity, settings::substep);
@@ -178,9 +179,10 @@ fn turn(slot: u32, old: Visit, context: Context) -> Visit {
     return visit;
 }
 
-// How much further a link's points move in this substep than their velocities say, since the end of a limb swings far within
-// a step. What turns with the link is the core of its shape, `inward` of the points. The contact's own turning has
-// already followed a part of that. Returns each point's along the normal, and then the origin's along the tangents.
+// How much further a link's points move in this substep than their velocities say, since the end of a limb swings far
+// within a step. What turns with the link is the core of its shape, `inward` of the points. The contact's own turning
+// has already followed a part of that. Returns each point's move along the normal, and then the move of the contact's
+// origin along the tangents.
 fn bend(side: Side, visit: Visit, arm: vec3f, inward: f32) -> mat2x4f {
     let link = side.link;
     let normal = visit.geometry.normal;
@@ -238,13 +240,14 @@ fn compliance(visit: Visit) -> manifold::Compliance {
     return manifold::compliance_of(of_a, node::response_at(visit.b.mobility, visit.geometry.arm_b, visit.frame));
 }
 
-// A gap may close within this substep but no further, so contacts act before they touch.
+// The speculative contact's bias: a gap may close within this substep but no further, so contacts act before they
+// touch.
 fn closing_goals(gaps: vec4f) -> manifold::Goals {
     return manifold::Goals(clamp(gaps, vec4f(), vec4f(1e12)) * settings::substep_rate, vec4f(1.0));
 }
 
-// After a move, a point that has yet to hit is left to the next substep. Braking it now would rob its bounce, or
-// deflect a body that is about to miss.
+// In a relaxing sweep, a speculative point with no normal impulse is left to the next substep. Braking it now would rob
+// its bounce, or deflect a body that is about to miss.
 fn ignoring_unloaded_gaps(bias: vec4f, gaps: vec4f, loads: vec4f) -> vec4f {
     return select(bias, vec4f(1e12), (gaps > vec4f()) & (loads == vec4f()));
 }
@@ -285,7 +288,7 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
     var gaps = arena::load(quad + contact::GAPS);
     // What a link carries must follow its curve. A foot that pivots on the ground has none to follow.
     let follows_curve = context.is_linked && (turns || context.may_pinch);
-    // A relax follows each move of the nodes, and keeps the gaps current.
+    // A relaxing sweep follows each move of the nodes, and keeps the gaps current.
     if kind != BIASED && is_first {
         gaps += manifold::at_points(visit.geometry, relative(visit, stride_of(visit.a), stride_of(visit.b)).pressing);
     } else if context.is_linked && is_first {

@@ -1,4 +1,4 @@
-// Each contact's impulse, added up over the substeps of one step.
+// Each contact's impulse, added up over the substeps of one step, for observations of contact forces.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::params;
@@ -17,8 +17,8 @@ fn store(slot: u32, total: manifold::Split) {
     arena::store_scratch(quad(slot) + 1u, bitcast<vec4u>(vec4f(total.sliding, 0.0)));
 }
 
-// Takes a total to another frame. The impulse keeps its direction in the world, and the centre of pressure its place among
-// the points, which `twist` turns about the normal.
+// Takes a total to another frame. The impulse keeps its direction in the world, and the centre of pressure its place
+// among the points, which `twist` turns about the normal.
 fn reframed(total: manifold::Split, old: mat3x3f, frame: mat3x3f, twist: vec2f) -> manifold::Split {
     let linear = (old * vec3f(total.sliding.xy, total.pressing.x)) * frame;
     let moments = turning::twisted(total.pressing.yz, twist) * select(0.0, linear.z / total.pressing.x, abs(total.pressing.x) > 1e-30);
@@ -30,7 +30,7 @@ fn of_impulses(geometry: contact::Geometry, impulses: contact::Impulses) -> mani
     return manifold::Split(manifold::pressing_total(geometry, impulses.loads), manifold::sliding_total(geometry, impulses.first, impulses.second));
 }
 
-// What a contact that is no longer solved would add up to, had it gone on as it was.
+// The total of a contact that is no longer solved: its last impulses, as if they had acted in every substep.
 fn held(slot: u32, geometry: contact::Geometry, simplified: bool) -> manifold::Split {
     let each = of_impulses(geometry, contact::impulses(slot, simplified));
     return manifold::Split(each.pressing * f32(params.substeps), each.sliding * f32(params.substeps));

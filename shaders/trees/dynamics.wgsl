@@ -1,7 +1,7 @@
 // Featherstone's articulated-body algorithm in impulses, as a factorisation M = L' D L of the mass matrix.
 //
-// Half a solve, D^-1/2 L^-T, takes an impulse up the tree to *whitened* rates, in which the mass matrix is the identity.
-// It changes only those on the path from the link to its base. The other half takes them down to velocities.
+// Half a solve, D^-1/2 L^-T, takes an impulse up the tree to *whitened* rates, in which the mass matrix is the
+// identity. It changes only those on the path from the link to its base. The other half takes them down to velocities.
 import package::variant;
 import package::common::{math, settings, tables};
 import package::media::forces;
@@ -9,7 +9,8 @@ import package::state::{body, carriers, node, spatial};
 import package::trees::{kinematics, model, work};
 import package::trees::model::unrolled;
 
-// Where hinges on one link line up, a freedom moves no inertia. It gets at least this share of what hangs from it.
+// Where hinges on one link line up (gimbal lock), a freedom moves no inertia. So it gets at least this share of its
+// subtree's.
 const LEAST_INERTIA_SHARE = 1e-7f;
 
 fn is_pushed(segment: model::Segment) -> bool {
@@ -24,7 +25,7 @@ fn posed(segment: model::Segment) -> body::Body {
     return own;
 }
 
-// Takes the place in the world from which origins are measured.
+// `origin` is the point in the world from which the segments' origins are measured.
 fn add_fluid_forces(segment: model::Segment, origin: vec3f) {
     var own = posed(segment);
     var load = node::Motion();
@@ -44,13 +45,13 @@ fn turn_inertia(index: u32) {
     work::store_tensor(index, work::MOMENTS, axes * work::tensor(index, work::OWN_MOMENTS) * transpose(axes));
 }
 
-// At a link's centre of mass: its acceleration if no rate changes, and the force that this and its spin call for.
+// At a link's centre of mass: the velocity-product acceleration, and the bias force from that and from the link's spin.
 struct Inertial {
     coasting: node::Motion,
     bias: node::Motion,
 }
 
-// For a link that forces move.
+// Stores the impulse of all forces on a link in one substep. The link must be one that `is_pushed`.
 fn gather_loads(segment: model::Segment) -> Inertial {
     let index = segment.index;
     turn_inertia(index);
@@ -83,11 +84,11 @@ fn link_inertia(index: u32) -> node::Response {
 
 struct Lifted {
     whitened: f32,
-    // About the parent's origin.
+    // The impulse that is left for the parent, about the parent's origin.
     rest: node::Motion,
 }
 
-// One step of the half solve, for an impulse at the segment's origin and one along its freedom.
+// One step of the upward half solve, for an impulse at the segment's origin and one along its freedom.
 fn lift(segment: model::Segment, impulse: node::Motion, along: f32) -> Lifted {
     let index = segment.index;
     var lifted = Lifted(0.0, impulse);
@@ -100,13 +101,13 @@ fn lift(segment: model::Segment, impulse: node::Motion, along: f32) -> Lifted {
     return lifted;
 }
 
-// Of a segment and all that hangs from it, about its origin.
+// The articulated-body inertia and impulse of a segment's subtree, about the segment's origin.
 struct Articulated {
     inertia: node::Response,
     impulse: node::Motion,
 }
 
-// Its children must have been eliminated.
+// The segment's children must have been eliminated.
 fn articulated(segment: model::Segment, has_loads: bool) -> Articulated {
     let index = segment.index;
     var whole = Articulated();
@@ -140,8 +141,8 @@ fn eliminate(segment: model::Segment, whole: Articulated, along: f32, added: f32
     work::store_matrix(index, work::HANDED_INERTIA, spatial::inertia_about(inertia, work::vector(index, work::OFFSET)));
 }
 
-// In joint space. With `damped`, the inertia includes the implicit damping, and the only impulse is the one by which that
-// damping opposes the change found without it.
+// Factors one segment for the step in joint space. With `damped`, the inertia includes the implicit damping, and the
+// only impulse is that damping's answer to the change of rate that was found without it.
 fn factor(segment: model::Segment, damped: bool) {
     let index = segment.index;
     if model::is_base(segment) {
@@ -162,7 +163,7 @@ struct Lowered {
     rate: f32,
 }
 
-// One step of the other half solve, given the parent's change.
+// One step of the downward half solve, given the parent's change of velocity.
 fn lowered(segment: model::Segment, of_parent: node::Motion) -> Lowered {
     let index = segment.index;
     var own = Lowered(node::velocity_at(of_parent, work::vector(index, work::OFFSET)), 0.0);
@@ -173,7 +174,7 @@ fn lowered(segment: model::Segment, of_parent: node::Motion) -> Lowered {
     return own;
 }
 
-// In joint space. With `damped`, it adds to the change of rate that was found before.
+// The downward half solve of the step in joint space. With `damped`, it adds to the change of rate found before.
 fn lower(segment: model::Segment, damped: bool) {
     let index = segment.index;
     var own = Lowered();

@@ -8,45 +8,46 @@ import package::state::joint_state;
 import package::state::node::{Motion, Response};
 import package::trees::work;
 
-// Once a tree has been factored, these quads hold each segment's response to an impulse at its origin.
+// Once a tree has been factored, these quads hold each segment's response (inverse inertia) at its origin.
 const RESPONSE = work::HANDED_INERTIA;
-// What a walk hands down to a segment's children, and what they hand up to it.
+// The change of velocity that a walk hands down to a segment's children, and the impulse that they hand up.
 const DOWNWARD = work::CHANGE;
 const UPWARD = work::HANDED_IMPULSE;
 
-// Inertia that is added: to the axis by its armature, spring and damper, and to the link's turning for its tension.
+// Added inertia: x on the axis, from its armature, spring and damper; y on the link's rotation, for its tension.
 const ADDED = work::DRIVE;
 
-// What constraints have given the link in this substep, about its centre of mass.
+// The impulse that constraints have given the link in this substep, about its centre of mass.
 const PUSH = work::SHARED_FIELDS;
-// The impulse of the link's velocity-dependent forces, likewise.
+// The impulse of the link's velocity-dependent forces, about its centre of mass.
 const BIAS = PUSH + 2u;
 // How far the link's centre of mass moves in this substep; until that is known, how its path bends.
 const STRIDE = PUSH + 4u;
 // The sum of the link's turns in this step.
 const SPUN = PUSH + 6u;
 
-// For `reactions.wgsl`: the force's impulse that a segment hands up.
+// For `articulation/reactions.wgsl`: the linear impulse that a segment hands up.
 const COUNTED = work::EARLIER;
 
-// The rest are either an axis's or a base's.
+// From here on, a segment with an axis and a base use the same quads for different fields. The axis's come first.
 const EITHER = PUSH + 7u;
 
 // Four quads: what `drive::parameters` gives.
 const AXIS_PARAMETERS = EITHER;
-// From friction and limits, from the motor, from couplings, and the motor's in the whole step.
+// The impulses of friction and limits, of the motor, and of couplings; then the motor's in the whole step.
 const IMPULSES = EITHER + 4u;
-// The motor's law, its highest impulse, and friction's.
+// The motor's linear law (xy, as in `drive::Drive`), its highest impulse, and friction's highest impulse.
 const MOTOR = EITHER + 5u;
 // The limits; whether the motor is in the inertia; and the change of impulse in the current tour.
 const LIMITS = EITHER + 6u;
-// Two quads: the velocity that its parent loses for a unit impulse along the axis. The first w is the axis's compliance.
+// Two quads: the velocity that the parent loses for a unit impulse along the axis. The first w is the axis's inverse
+// effective mass.
 const RECOIL = EITHER + 7u;
 
 // The motor's lowest effort, if the scene has any such.
 const MIN_EFFORT = EITHER + 9u;
 
-// Where the base's centre of mass was as the step began.
+// The fields of a base. This one is where its centre of mass was as the step began.
 const START_CENTER = EITHER;
 // Where the tree's centre of mass must be, and what that adds to every origin.
 const DESTINATION = EITHER + 1u;
@@ -56,14 +57,14 @@ const WHOLE = EITHER + 3u;
 // Two quads each, about that centre: the tree's momentum without this substep's PUSH, and the sum of that PUSH.
 const MOMENTUM = EITHER + 4u;
 const WHOLE_PUSH = EITHER + 6u;
-// The energy that integration has added; 0 if that is not known, or else the scale with which the step ended; the energy;
-// and the scale of the velocities in the next move.
+// The tree's energy accounts. x: the energy that integration has added. y: 0 if x is not known, or else the scale of
+// the velocities with which the step ended. z: the energy. w: the scale of the velocities in the next move.
 const LEDGER = EITHER + 8u;
 // Two quads: a rigid motion that every segment is to gain, at the place from which origins are measured.
 const CORRECTION = EITHER + 9u;
 // Two quads: velocity that impulses have added, and that has not been handed down yet. An axis has its whitened rate.
 const PENDING = work::GAIN;
-// Whether some motor must unfold.
+// Whether a motor of the tree must be taken out of the inertia (`motors::must_unfold`).
 const OVERLOADED = work::EARLIER;
 // At the end of a step: the highest speed that the joints give any link.
 const FASTEST = work::SLOPES;
@@ -107,7 +108,7 @@ fn center(index: u32) -> vec3f {
     return work::vector(index, work::ORIGIN) + work::vector(index, work::ARM);
 }
 
-// Takes a motion at the segment's origin.
+// Moves a velocity from the segment's origin to its link's centre of mass.
 fn at_center(index: u32, motion: Motion) -> Motion {
     return Motion(motion.linear + cross(motion.angular, work::vector(index, work::ARM)), motion.angular);
 }

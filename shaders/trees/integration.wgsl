@@ -1,5 +1,5 @@
-// Advances the state by the changes of rate that an evaluation has found: semi-implicit Euler, or one of the four stages
-// of the classic Runge-Kutta method.
+// Advances the state by the changes of rate that an evaluation has found: semi-implicit Euler, or one of the four
+// stages of the classic Runge-Kutta method.
 import package::variant;
 import package::common::{math, settings};
 import package::common::bindings::params;
@@ -43,7 +43,7 @@ fn set_position(index: u32, position: vec2f) {
     work::store(index, work::STATE, vec4f(position, work::load(index, work::STATE).zw));
 }
 
-// Once every rate has advanced.
+// Every rate must have advanced first.
 fn advance_position(segment: model::Segment) {
     let index = segment.index;
     let kind = model::kind(segment);
@@ -72,7 +72,8 @@ fn advance_position(segment: model::Segment) {
     }
 }
 
-// As a step begins. A body that is steered to a pose stops there, once it has shown the velocity with which it came.
+// Called as a step begins. A body that is steered to a pose stops there, one step after it arrives, so that the
+// velocity with which it came can be read.
 fn count_steered_step(segment: model::Segment) {
     if model::is_base(segment) && model::has(segment, model::STEERABLE) {
         let now = work::load(segment.index, work::STATE);
@@ -84,7 +85,7 @@ fn count_steered_step(segment: model::Segment) {
     }
 }
 
-// How fast the segment is and how far it has gone, or something that is not finite.
+// The segment's speed and its distance from 0, for the fault check. A state that is not finite makes one of them so.
 fn sizes(segment: model::Segment) -> vec2f {
     let now = abs(work::load(segment.index, work::STATE));
     if !moves(segment) {

@@ -4,10 +4,10 @@ import package::common::math;
 import package::state::{body, joint_state, node, spatial};
 import package::trees::{model, work};
 
-// Rounding lengthens a quaternion a little at each joint, so one at every this many is normalised.
+// Rounding lengthens a quaternion a little at each joint, so it is normalised once in this many joints.
 const NORMALISED_EVERY = 16u;
 
-// Users may give a ball a rotation vector of any length.
+// Wraps a ball joint's rotation vector to at most half a turn, since users may give one of any length.
 fn shortened(turn: vec3f) -> vec3f {
     let angle = length(turn);
     return select(turn, turn * (joint_state::wound(angle, 0.0).x / angle), angle > math::PI);
@@ -17,18 +17,18 @@ fn of_ball(first: u32, field: u32, component: u32) -> vec3f {
     return vec3f(work::load(first, field)[component], work::load(first + 1u, field)[component], work::load(first + 2u, field)[component]);
 }
 
-// Takes a number for each of a ball's segments, and gives a vector in the link's frame.
+// The directions of a ball joint's three segments, as columns in the link's frame.
 fn ball_axes(first: u32) -> mat3x3f {
     return mat3x3f(model::segment(first).direction, model::segment(first + 1u).direction, model::segment(first + 2u).direction);
 }
 
-// Its parent must have been placed.
+// The segment's parent must have been placed.
 fn place(segment: model::Segment) {
     let index = segment.index;
     let now = work::load(index, work::STATE);
     let kind = model::kind(segment);
     if kind == model::BASE {
-        // As constants, these fold away all that is across the plane of a planar robot.
+        // With the world's pose as constants, the compiler folds away all that is out of a planar robot's plane.
         let is_world = variant::UNROLLED && variant::JOINT_SPACE && segment.body == body::WORLD;
         work::store(index, work::ROTATION, select(work::load(index, work::ORIENTATION), math::NO_ROTATION, is_world));
         work::store_vector(index, work::ORIGIN, select(now.xyz, vec3f(), is_world));
@@ -83,7 +83,7 @@ struct Frame {
     rotation: vec4f,
 }
 
-// Takes the frame in the link's own.
+// `position` and `rotation` are in the link's own frame.
 fn frame_on(link: u32, position: vec3f, rotation: vec4f) -> Frame {
     let turned = work::load(link, work::ROTATION);
     let arm = math::rotate(turned, position - model::segment(link).anchor);

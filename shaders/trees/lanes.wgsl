@@ -14,7 +14,7 @@ fn first() -> u32 {
     return select(0u, select(team::lane, IDLE, is_idle), variant::LANES > 1u);
 }
 
-// Whether this lane does what only one may.
+// Whether this lane does the work that only one lane of an environment may do.
 fn leads() -> bool {
     return first() == 0u;
 }
@@ -23,7 +23,7 @@ fn sync() {
     @if(lanes) storageBarrier();
 }
 
-// A bound for a loop that pools or syncs.
+// The largest `count` in the workgroup. A loop that pools or syncs runs that often, so all lanes meet its barriers.
 fn most(count: u32) -> u32 {
     @if(lanes) return team::largest(select(count, 0u, is_idle));
     @if(!lanes) return count;
@@ -48,7 +48,7 @@ fn sum(value: vec4f) -> vec4f {
     return sum_before(value, variant::LANES);
 }
 
-// For lanes that each add some items to a list: where this one's start, and how many all of them add.
+// An exclusive prefix sum, for appending to a list: where this lane's items start, and how many all lanes add.
 fn places(count: u32) -> vec2u {
     @if(lanes) return vec2u(u32(sum_before(vec4f(f32(count)), team::lane).x), u32(sum(vec4f(f32(count))).x));
     @if(!lanes) return vec2u(0u, count);

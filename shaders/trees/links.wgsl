@@ -1,5 +1,6 @@
-// How constraints reach a link. An impulse changes only the whitened rates between the link and its base, and only those
-// decide the link's velocity; the rest of the tree catches up when the sweep is over.
+// How constraints read and push a link, by half solves of the articulated-body algorithm (`dynamics.wgsl`). An impulse
+// changes only the whitened rates between the link and its base, and only those decide the link's velocity. The rest of
+// the tree catches up when the sweep is over.
 //
 // The lanes of an unrolled kernel cannot follow different paths cheaply, so they pass over every segment.
 import package::variant;
@@ -12,10 +13,10 @@ import package::trees::model::unrolled;
 struct Reading {
     // Of the link's centre of mass.
     velocity: node::Motion,
-    // Its quads of these names.
+    // `fields::STRIDE` and `fields::SPUN`.
     stride: node::Motion,
     spun: vec3f,
-    // At the segment's origin, from which `arm` leads to that centre.
+    // The inverse inertia at the segment's origin. `arm` leads from there to the centre of mass.
     response: node::Response,
     arm: vec3f,
 }
@@ -27,7 +28,7 @@ fn gained(segment: model::Segment, by_parent: node::Motion) -> dynamics::Lowered
     return dynamics::lowered(segment, by_parent);
 }
 
-// What a segment has gained that has not been handed down yet.
+// The velocity that impulses have added to a segment, and that has not been handed down the tree yet.
 fn pending(link: u32) -> dynamics::Lowered {
     var so_far = dynamics::Lowered();
     var index = select(model::segment(link).base, 0u, variant::UNROLLED);
@@ -48,7 +49,7 @@ fn read(link: u32) -> Reading {
     return Reading(velocity, work::motion(link, fields::STRIDE), work::vector(link, fields::SPUN), fields::response(link), work::vector(link, work::ARM));
 }
 
-// The position, velocity and compliance of a segment's axis.
+// The position, velocity and inverse effective mass of a segment's axis.
 fn read_axis(index: u32) -> vec3f {
     let now = work::load(index, work::STATE);
     return vec3f(joint_state::position(now), now.z + pending(index).rate, work::load(index, fields::RECOIL).w);
@@ -91,7 +92,7 @@ fn push_axis(index: u32, impulse: f32) {
     climb(index, node::Motion(), impulse);
 }
 
-// Six unit impulses on their way up, as columns: what is left of the linear ones, and of the angular ones.
+// Three linear and three angular unit impulses on their way up the tree. Each column is what is left of one.
 struct Units {
     linear_force: mat3x3f,
     linear_torque: mat3x3f,
@@ -99,7 +100,7 @@ struct Units {
     angular_torque: mat3x3f,
 }
 
-// The product of a motion with each of the six.
+// The inner product of a motion with each of the six unit impulses.
 fn along_units(units: Units, motion: node::Motion) -> node::Motion {
     return node::Motion(
         motion.linear * units.linear_force + motion.angular * units.linear_torque,
@@ -107,7 +108,7 @@ fn along_units(units: Units, motion: node::Motion) -> node::Motion {
     );
 }
 
-// Takes the units from a segment's origin to its parent's, and adds what its own axis gives.
+// Takes the unit impulses from a segment's origin to its parent's, and adds its axis's part of the response to `sum`.
 fn lift_units(segment: model::Segment, units: ptr<function, Units>, sum: ptr<function, node::Response>) {
     let index = segment.index;
     let offset = work::vector(index, work::OFFSET);
@@ -126,7 +127,7 @@ fn lift_units(segment: model::Segment, units: ptr<function, Units>, sum: ptr<fun
     *units = u;
 }
 
-// How a segment with the response `m` answers units at its origin.
+// U' m U: the response to the unit impulses U, which are at the origin of a segment whose own response is `m`.
 fn answer(m: node::Response, u: Units) -> node::Response {
     let moved = m.linear * u.linear_force + transpose(m.coupling) * u.linear_torque;
     let turned = m.coupling * u.linear_force + m.angular * u.linear_torque;
@@ -138,8 +139,8 @@ fn answer(m: node::Response, u: Units) -> node::Response {
     );
 }
 
-// How the relative velocity of two points answers opposite impulses there, also within one tree. One link may be
-// NONE. The arms lead from the centres of mass. Both sides share one walk, so that it is compiled once.
+// The inverse effective mass between points of two links, which may be in one tree. One link may be NONE. The arms lead
+// from the centres of mass. Both sides share one walk, so that it is compiled once.
 fn response_between(link_a: u32, arm_a: vec3f, link_b: u32, arm_b: vec3f) -> node::Response {
     let share_a_tree = stepped::base_of(link_a) == stepped::base_of(link_b);
     var link = min(link_a, link_b);

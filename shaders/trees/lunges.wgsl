@@ -1,16 +1,16 @@
-// How far a link may lunge in a step because its motor has a new command. Its last motion says nothing of that, and a light
-// finger can cross a whole gripper.
+// Estimates how far a link may lunge in a step because its motor has a new command, so that speculative contacts look
+// that far ahead. The link's last motion does not show it, and a light finger can cross a whole gripper.
 import package::variant;
 import package::common::{settings, tables};
 import package::state::joint_state;
 import package::trees::model;
 
-// Of the acceleration times the square of the step: how far semi-implicit substeps go from rest.
+// How far semi-implicit substeps go from rest, as a share of the acceleration times the square of the step.
 const TRAVEL_SHARE = 0.65f;
-// In extents of the collider.
+// The longest lunge of a slide, in extents of the collider.
 const MOST_SLIDE = 16.0f;
 
-// It goes by the nearest axis alone, and takes the link for all that this moves.
+// The estimate uses only the nearest axis, as if that moved nothing but this link.
 fn of_link(link: u32, collider: tables::Collider) -> f32 {
     var segment = model::segment(link);
     while model::kind(segment) == model::WELD {

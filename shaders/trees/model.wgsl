@@ -1,14 +1,14 @@
 // The structure of an environment's trees, as the host packs it.
 //
-// A tree is a run of segments, depth first: a base, which has a pose and no freedom, and then one for each axis or weld.
-// A link is the body of the last segment of its joints.
+// A tree is a run of segments, depth first: a base, which has a pose and no freedom, and then one for each axis or
+// weld. A link is the body of the last segment of its joints.
 //
-// There are two such tables. That of the articulations serves the rigid step and the jobs. That of the step in joint
-// space has every body in a tree, and there a base that can move is followed by three slides and three spins along the
-// world's axes.
+// There are two such tables. One has the articulations, and serves the rigid step and the jobs. The other serves the
+// step in joint space. It has every body in a tree, and a base that can move is followed by three slides and three
+// spins along the world's axes.
 //
-// A loop whose test goes through `unrolled` is written out by the flattener when it is given these quads, and all that is
-// read here then folds into constants. Any other compiler sees loops over a table.
+// When the flattener is given this table, it writes out each loop whose test goes through `unrolled`, and all that is
+// read here folds into constants. Any other compiler sees loops over a table.
 import package::variant;
 import package::common::tables;
 import package::common::bindings::params;
@@ -21,7 +21,7 @@ const FLOATING_FREEDOMS = 6u;
 struct Segment {
     index: u32,
     parent: u32,
-    // The index after the last that is below it.
+    // The index after the last segment of its subtree.
     end: u32,
     form: u32,
     // How many freedoms lead to it, with its own, and where they are listed from the base down.
@@ -39,21 +39,21 @@ struct Segment {
     base: u32,
     // The number of its freedom among those that are REACHED.
     entry: u32,
-    // As `state/joint_state.wgsl` names it. A weld has its joint's first, and an articulation's base has its first child's.
+    // Its `joint_state::axis_id`. A weld has its joint's first id, and an articulation's base has its first child's.
     axis_id: u32,
 }
 
 struct Axis {
     number: u32,
     kind: u32,
-    // As `state/joint_state.wgsl` names it.
+    // Its `joint_state::axis_id`.
     id: u32,
     // The quad of its first term, and how many it has. A thruster has its link, and then a `LinkThrust`.
     terms: u32,
     term_count: u32,
 }
 
-// A block of `dedicated.wgsl`. Those are in the order of their keys.
+// A block of `multibody/dedicated.wgsl`. Such blocks are in the order of their keys.
 struct Dedicated {
     owner: u32,
     other: u32,
@@ -71,7 +71,7 @@ fn known_quad(index: u32) -> vec4u {
     return tables::topology_quad(select(joint_graph::body_quad(params.body_slots), params.multibody, variant::JOINT_SPACE) + index);
 }
 
-// A count that no compiler can know, for a loop that must stay one.
+// Returns `count` in a way that no compiler can fold, for a loop that must not be unrolled.
 fn rolled(count: u32) -> u32 {
     return count * min(params.substeps, 1u);
 }

@@ -1,9 +1,10 @@
-// The rigid model's articulations, and who walks them.
+// Which of the rigid model's articulations each invocation steps.
 //
 // They are trees of `model.wgsl`, which this folder places and factors. `articulation/` couples them to the
 // substeps of the rigid solver. A base is one segment here, which has its body if it floats.
 //
-// In the wide schedule and in jobs, an invocation owns one tree. In the fused schedule, an environment's lanes share all.
+// In the wide schedule and in jobs, an invocation owns one tree. In the fused schedule, an environment's lanes share
+// all.
 import package::variant;
 import package::common::constants::NONE;
 import package::state::body;
@@ -28,7 +29,7 @@ fn numbers() -> vec2u {
     return select(vec2u(first_lane(), count()), vec2u(own, own + 1u), variant::OWNS_TREE);
 }
 
-// The same for segments.
+// The first segment that this invocation takes, and the end of them.
 fn indices() -> vec2u {
     if variant::OWNS_TREE {
         return vec2u(base(own).index, base(own).end);
@@ -46,12 +47,13 @@ fn sleeps(of_base: u32) -> bool {
     return variant::SLEEPING && body::load(last_link(of_base)).asleep;
 }
 
-// An unrolled kernel steps even a sleeping tree, and drops the result. An invocation that owns one has left by now.
+// An unrolled kernel steps even a sleeping tree, and drops the result. An invocation that owns a sleeping tree has
+// returned before this.
 fn is_stepped(segment: model::Segment) -> bool {
     return variant::UNROLLED || variant::OWNS_TREE || !sleeps(segment.base);
 }
 
-// NONE for NONE.
+// The base of a segment's tree, or NONE if `index` is NONE.
 fn base_of(index: u32) -> u32 {
     return select(model::segment(select(index, 0u, index == NONE)).base, NONE, index == NONE);
 }

@@ -1,4 +1,5 @@
-// What a step keeps for each segment, axis and path. Vectors are in world axes, and about the segment's origin.
+// The working memory of the articulated-body algorithm, for each segment, axis and path. Vectors are in world axes, and
+// about the segment's origin.
 //
 // It is in scratch memory, except in an unrolled kernel. There the flattener holds it in registers, and in memory too
 // where a loop reaches it (`columns.rs` in `tumble-flatten`).
@@ -8,14 +9,15 @@ import package::state::joint_state;
 import package::state::node::{Motion, Response};
 import package::trees::model;
 
-// A freedom's position without whole turns, those turns, and its rate. A floating base's slides have its `node::residual` for
-// their positions. A base's position; and one more than its steps left to a pose, or 0 if it is not steered.
+// For a freedom: its position without whole turns, those turns, and its rate. The slides of a floating base have the
+// base's `node::residual` for their positions. For a base: its position; then one more than the steps left until it
+// reaches the pose that it is steered to, or 0 if it is not steered.
 const STATE = 0u;
-// A base's.
+// A base's rotation.
 const ORIENTATION = 1u;
-// Those two as the substep began, for Runge-Kutta. The rigid model has the velocity as it began.
+// STATE and ORIENTATION as the substep began, for Runge-Kutta. The rigid model keeps its starting VELOCITY here.
 const START = 2u;
-// A freedom's: the weighted sums of its rates and of their changes so far, and how far it is from its start.
+// For a freedom: Runge-Kutta's weighted sums of its rates and of their changes, and how far it is from its start.
 const SLOPES = 4u;
 
 // In the link's own axes: from the origin to its centre of mass, then its mass; two quads of its inertia about that
@@ -26,7 +28,7 @@ const OWN_MOMENTS = 6u;
 const LOAD = 8u;
 
 const ROTATION = 10u;
-// From the world's origin, and from the parent's.
+// The segment's origin, from the world's and from its parent's.
 const ORIGIN = 11u;
 const OFFSET = 12u;
 const DIRECTION = 13u;
@@ -34,7 +36,7 @@ const DIRECTION = 13u;
 const PIVOT = DIRECTION;
 // Two quads, like every motion.
 const VELOCITY = 14u;
-// The acceleration if no rate changed.
+// The velocity-product acceleration: the segment's acceleration if no rate changed.
 const COASTING = 16u;
 
 // OWN_ARM and OWN_MOMENTS in world axes.
@@ -42,23 +44,23 @@ const ARM = 18u;
 const MOMENTS = 19u;
 // The impulse of all forces on the link in a substep, with those that its velocity causes.
 const IMPULSE = 21u;
-// A freedom's: the impulse along it, its armature, and the inertia that stands for its implicit damping.
+// For a freedom: the impulse along it, its armature, and the inertia that stands for its implicit damping.
 const DRIVE = 23u;
 
-// What it hands up, about its parent's origin: six quads of inertia, and an impulse.
+// What a segment hands up, about its parent's origin: six quads of articulated-body inertia, and an impulse.
 const HANDED_INERTIA = 24u;
 const HANDED_IMPULSE = 30u;
-// The momentum of a unit of the freedom's whitened rate. The first w is the rate in that unit.
+// The momentum of one unit of whitened rate (Featherstone's U / sqrt(D)). The first w is 1 / sqrt(D).
 const GAIN = 32u;
 // The change of the whitened rate, in which the mass matrix is the identity.
 const WHITENED = 34u;
-// That change before the latest sweep, without its momentum and with it.
+// WHITENED before the latest sweep, without Nesterov's momentum and with it.
 const EARLIER = 35u;
 // After the sweeps: the sum of the normal impulses that a free body has from others.
 const STACK_LOAD = EARLIER;
 // The change of velocity. The first w is that of the rate.
 const CHANGE = 36u;
-// Of the water and the air, about the centre of mass; later, the impulse that the segment has had from its parent.
+// The load of water and air, about the centre of mass; later, the impulse that the segment has had from its parent.
 const FLUID = 38u;
 const REACTION = 38u;
 
@@ -66,32 +68,32 @@ const REACTION = 38u;
 const SHARED_FIELDS = 40u;
 const_assert variant::SEGMENT_WORK_QUADS == SHARED_FIELDS;
 
-// Only unrolled in joint space: the flags that its body had when its parameters were taken up.
+// Only in the unrolled step in joint space: the body's flags when its parameters were loaded.
 const FLAGS = SHARED_FIELDS;
 // STATE and ORIENTATION as the step began, and the six impulses that a block hands up.
 const SAVED = FLAGS + 1u;
 const HANDED_ROWS = SAVED + 2u;
 const SEGMENT_FIELDS = select(variant::SEGMENTS_QUADS, HANDED_ROWS + 12u, variant::JOINT_SPACE);
 
-// An axis's: the first three quads of its `joint_state::AxisParameters`.
+// The fields of an axis start with the first three quads of its `joint_state::AxisParameters`.
 const PARAMETERS = 0u;
 // Two quads: the limits' `softness::Spring`. The last number is the axis's inverse weight.
 const SOFTNESS = 3u;
-// Friction's damping and give.
+// Friction's damping and regularisation.
 const FRICTION_SOFTNESS = 5u;
-// Of friction and of the limits: after the last sweep, and after the one before.
+// The impulses of friction and of the limits: after the last sweep, and after the one before.
 const IMPULSES = 6u;
-// For each of those two: the change of rate that it aims at, its give, and its least and greatest impulse.
+// Each has the change of rate that the row aims at, its regularisation, and its least and greatest impulse.
 const FRICTION_ROW = 7u;
 const LIMIT_ROW = 8u;
-// How its rate answers a unit impulse; then for a ball, the direction of its turn.
+// The axis's inverse effective mass; then for a ball's cone, the direction of the ball's turn.
 const RESPONSE = 9u;
-// The number of the axis that is in this place of the list of those with a row.
+// Entry n of the list of axes that have a constraint row is kept with axis n.
 const LISTED = 10u;
 const EFFORT = 11u;
-// Its highest speed, and its rate as the evaluation began.
+// The axis's speed limit, and its rate as the evaluation began.
 const SPEED = 12u;
-// The motor's effort at position and rate 0, and its lowest.
+// The motor's effort at position and rate 0, and its lowest effort.
 const COMMAND = 13u;
 // Only unrolled: IMPULSES and EFFORT as the step began.
 const SAVED_IMPULSES = 14u;
