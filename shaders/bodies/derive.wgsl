@@ -1,4 +1,5 @@
-// What follows from a body's state and parameters: its centre of mass, its node and that node's mobility.
+// Derives what follows from a body's state and parameters: its centre of mass, and its solver node's velocity, inverse
+// mass and inverse inertia.
 import package::variant;
 import package::common::{arena, math, tables};
 import package::common::bindings::{states, BodyState};
@@ -63,8 +64,8 @@ fn public_state(index: u32) -> BodyState {
     return states[body::state_index(index)];
 }
 
-// Takes a slot's public state as the truth. It wakes, and its contacts will be collided anew. If it `stays`, only its
-// velocity has changed, and its centre keeps the precision that the public state lacks.
+// Takes a body's public state as the truth. The body wakes, and its contacts will be collided anew. If it `stays`, only
+// its velocity has changed, and its centre keeps the precision that the public state lacks.
 fn from_state(index: u32, stays: bool) {
     let state = public_state(index);
     let arm = math::rotate(state.rotation, tables::body(index).center_of_mass);

@@ -10,7 +10,8 @@ const DEFAULT_DENSITY = 1000.0f;
 // Moments that agree to this share are made equal, which spares the body the gyroscopic term.
 const EVEN_SHARE = 1e-6f;
 
-// In the collider's frame, for a unit of mass. In the plane it has an area, and its one moment about all three axes.
+// Mass properties in the collider's frame, for a unit of mass. In 2D the volume is an area, and all three moments are
+// equal.
 struct Solid {
     volume: f32,
     center: vec3f,
@@ -48,7 +49,7 @@ fn measure(collider: tables::Collider) -> Solid {
     return Solid(plain.w, vec3f(), plain.xyz, vec3f());
 }
 
-// In the body's frame.
+// The collider's centre of mass, in the body's frame.
 fn center_of(collider: tables::Collider) -> vec3f {
     return collider.position + math::rotate(collider.rotation, measure(collider).center);
 }
@@ -76,7 +77,7 @@ fn weights(collider: tables::Collider) -> vec2f {
     return select(vec2f(), measure(collider).volume * vec2f(collider.density, DEFAULT_DENSITY / unit / unit / select(unit, 1.0, variant::PLANAR)), solid);
 }
 
-// For a unit of mass, about `center`.
+// The collider's inertia about `center` for a unit of mass, by the parallel axis theorem.
 fn inertia_of(collider: tables::Collider, center: vec3f) -> mat3x3f {
     // What the moments have in common is kept out of the rotation, so that a turned cube stays exactly even.
     let solid = measure(collider);

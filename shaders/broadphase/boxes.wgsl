@@ -13,7 +13,7 @@ struct Box {
     high: vec3f,
 }
 
-// It overlaps nothing, not even an endless box.
+// The empty box overlaps nothing, not even an endless box.
 const EMPTY = Box(vec3f(2.0 * FAR), vec3f(-2.0 * FAR));
 
 fn quad(index: u32) -> u32 {
@@ -51,7 +51,8 @@ fn widen(box: Box, by: f32) -> Box {
     return Box(box.low - by, box.high + by);
 }
 
-// It is tight for balls, capsules, cuboids and cylinders. A plane's is endless, but for the side that it faces if that is along an axis.
+// The collider's AABB, which is tight for balls, capsules, cuboids and cylinders. A plane's is endless, except on the
+// side that it faces if its normal is along an axis.
 fn around(collider: tables::Collider, center_of_mass: vec3f, placement: body::Placement) -> Box {
     let center = center_of_mass + placement.offset;
     if tables::is_plane(collider) {
@@ -70,7 +71,7 @@ fn around(collider: tables::Collider, center_of_mass: vec3f, placement: body::Pl
     return Box(center - half, center + half);
 }
 
-// Holds the collider throughout the coming step, with its half of a contact margin.
+// A box that holds the collider throughout the coming step, with its half of a contact margin.
 fn swept(collider: tables::Collider, owner: body::Body, acceleration: vec3f) -> Box {
     let placement = body::place(owner, collider);
     let velocity = node::load(owner.node, node::VELOCITY);
@@ -104,8 +105,8 @@ fn reset(index: u32) {
     }
 }
 
-// The last step's motion says nothing of a load that is new, so contacts must allow for what it could do in a step.
-// All of a body's colliders may do this at once, since they write the same.
+// The last step's motion says nothing of a new force or torque, so the body's motion bound is raised by what that could
+// do in a step. All of a body's colliders may do this at once, since they write the same value.
 fn warn_contacts(collider: tables::Collider, owner: body::Body, push: vec3f) {
     var acceleration = length(push);
     if (owner.flags & body::TORQUED) != 0u {
@@ -117,7 +118,8 @@ fn warn_contacts(collider: tables::Collider, owner: body::Body, push: vec3f) {
     }
 }
 
-// Likewise for a motor's new command. It goes by the body's first collider, so that all of them write the same.
+// Raises a link's motion bound and swing margin by what a motor's new command could do in a step. It goes by the body's
+// first collider, so that all of its colliders write the same values.
 fn warn_of_lunge(index: u32) {
     let link = joint_graph::segment_of(index);
     if link == NONE {
@@ -131,7 +133,8 @@ fn warn_of_lunge(index: u32) {
     }
 }
 
-// Running it twice changes nothing, so a step that stalls after it can be run again.
+// Renews a collider's fat AABB if it no longer fits. A second run changes nothing, so a step that stalls can be run
+// again.
 fn refresh(index: u32) {
     let collider = tables::collider(index);
     let owner = body::load(collider.body);

@@ -88,7 +88,7 @@ fn build_node(bvh: u32, level: u32, index: u32) {
     boxes::store_at(quad(bvh, level, index), box, leaf);
 }
 
-// A node of a walk, which is over at level 0.
+// The node that a traversal has reached. Level 0 means that the traversal is over.
 struct Place {
     level: u32,
     index: u32,
@@ -104,8 +104,8 @@ fn unsorted_quad(slot: u32) -> u32 {
     return arena::start(variant::UNSORTED) + slot;
 }
 
-// Finds the pairs that a moving collider owns in one BVH: those with higher ranks, which are the fixed and the larger
-// colliders, so that no run of slots is long. The rest is as for `pairing::list`.
+// Finds the pairs that a moving collider owns in one BVH: those with colliders of higher rank, which are the fixed and
+// the larger ones, so that no run of slots is long. The last three arguments and the result are as for `pairing::list`.
 fn walk(bvh: u32, owner: u32, first_slot: u32, first_quad: u32, room: u32) -> u32 {
     var slot = first_slot;
     if leaf_count(bvh) == 0u {

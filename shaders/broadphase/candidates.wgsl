@@ -4,7 +4,8 @@ import package::broadphase::{boxes, pairing, pairs};
 import package::common::tables;
 import package::common::bindings::params;
 
-// Returns the slot after the collider's last. If `fill`, it also lists those that fit.
+// Counts the slots that a collider's pairs need, and returns the slot after its last. If `fill`, it also lists those
+// that fit.
 fn scan(owner: u32, first_slot: u32, fill: bool) -> u32 {
     let box = boxes::load(owner);
     var slot = first_slot;

@@ -1,4 +1,5 @@
-// Goes through the colliders whose fat boxes meet a box, in either schedule. Their order may depend on that of the BVHs.
+// An AABB query on the broadphase: iterates over the colliders whose fat AABBs meet a box, in either schedule. Their
+// order may depend on that of the BVHs.
 import package::variant;
 import package::broadphase::{boxes, bvh};
 import package::common::arena;
@@ -7,7 +8,7 @@ import package::common::constants::NONE;
 
 struct Search {
     box: boxes::Box,
-    // The BVH that it is in; the fused schedule has none, and counts the colliders in the place's index.
+    // The BVH that is being searched. The fused schedule has none, and counts through the colliders in `place.index`.
     bvh: u32,
     place: bvh::Place,
 }
@@ -20,7 +21,7 @@ fn is_over(search: Search) -> bool {
     return select(search.place.index >= params.collider_count, search.place.level == 0u, variant::WIDE);
 }
 
-// Looks at one box. Returns its collider if it has one and meets the search's, and otherwise NONE.
+// Visits one box. Returns its collider if it is a leaf that meets the search's box, and otherwise NONE.
 fn visit(search: ptr<function, Search>) -> u32 {
     let now = *search;
     if !variant::WIDE {

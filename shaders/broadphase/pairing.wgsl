@@ -3,8 +3,9 @@
 // One collider, the inner, is searched through its BVH; the outer takes part with each of its convex pieces. So a mesh
 // meets a convex shape with its triangles, but a plane or another surface with the pieces that it is decomposed into.
 //
-// Where all the triangles that a piece may meet lie in one plane, and it is clear of that region's edges, the first stands for
-// them all as that plane. One manifold then bears the piece squarely, and nothing is handed from one triangle to the next.
+// Where all the triangles that a piece may meet lie in one plane, and the piece is clear of that region's edges, the
+// first triangle stands for them all as that plane. One manifold then bears the piece squarely, and nothing is handed
+// from one triangle to the next.
 import package::variant;
 import package::broadphase::pairs;
 import package::broadphase::pairs::LEAF_BITS;
@@ -13,7 +14,7 @@ import package::common::constants::{ENDLESS, NONE};
 import package::shapes::{convex, leaves, parts, triangle};
 import package::state::{body, contact, loads, marks, node};
 
-// Of the slop: how far a flat region's corners may be from its plane.
+// How far a flat region's corners may be from its plane, as a share of the slop.
 const FLATNESS = 0.01f;
 
 fn priority(collider: tables::Collider) -> u32 {
@@ -30,12 +31,13 @@ fn leaf_of(collider: tables::Collider, is_inner: bool, part: u32) -> u32 {
     return select(NONE, select(part >> LEAF_BITS, part & ((1u << LEAF_BITS) - 1u), is_inner), tables::has_parts(collider));
 }
 
-// A piece in the inner's frame, how far it travels in the step, and how far any point may stray from that course.
+// A piece in the inner collider's frame, how far it travels in the step, and how far any point may stray from that
+// course.
 struct Sweep {
     shape: convex::Shape,
     travel: vec3f,
     stray: f32,
-    // Of a box that holds it, strays and all.
+    // The half extents of a box that holds the piece, however it strays.
     half: vec3f,
 }
 
@@ -60,7 +62,8 @@ fn may_meet(sweep: Sweep, inner: tables::Collider, leaf: u32) -> bool {
     return !apart;
 }
 
-// The triangle's normal on the piece's side, and its distance along that; or zeros, if the piece is behind a mesh's front.
+// The triangle's plane, as a normal on the piece's side and a distance; or zeros, if the piece is behind a one-sided
+// mesh.
 fn plane_of(sweep: Sweep, inner: tables::Collider, own: triangle::Triangle) -> vec4f {
     let front = triangle::normal_of(own.corners);
     let is_behind = dot(sweep.shape.center - own.first, front) < 0.0 && !tables::is_height_field(inner);
@@ -68,7 +71,7 @@ fn plane_of(sweep: Sweep, inner: tables::Collider, own: triangle::Triangle) -> v
     return vec4f(normal, dot(normal, own.first));
 }
 
-// Whether the triangle is in that plane, and the surface goes on in it wherever the piece may pass an edge.
+// Whether the triangle lies in `plane`, and the surface stays flat across every edge that the piece may pass.
 fn is_flat(sweep: Sweep, own: triangle::Triangle, plane: vec4f, tolerance: f32) -> bool {
     let front = triangle::normal_of(own.corners);
     let heights = plane.xyz * own.corners + (dot(plane.xyz, own.first) - plane.w);
@@ -125,7 +128,8 @@ fn list_parts(pair: vec2u, first_slot: u32, first_quad: u32, room: u32) -> u32 {
         let overhead = vec3f(0.0, select(0.0, ENDLESS, tables::is_height_field(inner)), 0.0);
         let start = parts::begin(inner, sweep.shape.center - sweep.half, sweep.shape.center + sweep.half + overhead, sweep.travel, 1.0);
         var walk = start;
-        // Nothing is listed until the region has turned out not to be flat. The walk then begins again, unless it has only begun.
+        // Nothing is listed until the region has turned out not to be flat. The walk then begins again, unless it is
+        // still at its first triangle.
         var may_be_flat = tables::is_surface(inner) && !variant::MUJOCO;
         var first = NONE;
         var plane = vec4f();
@@ -176,8 +180,9 @@ fn is_needless(owner: u32, other: u32, guess: u32) -> bool {
     return old == NONE || (contact::head(old).w & (contact::TOUCHING | contact::PASSIVE)) == 0u;
 }
 
-// Returns the slot after the pair's last. The keys of slots below `room` go to the quads of scratch from `first_quad`,
-// the pair's first with their number, and each with `contact::FLAT` if it stands for a flat region.
+// Lists the slots that two colliders need, and returns the slot after their last. The keys of slots below `room` go to
+// scratch, from `first_quad`. The pair's first key comes with its number of slots, and a flat region's with
+// `contact::FLAT`.
 fn list(owner: u32, other: u32, first_slot: u32, first_quad: u32, room: u32) -> u32 {
     @if(parts) {
         if tables::has_parts(tables::collider(owner)) || tables::has_parts(tables::collider(other)) {

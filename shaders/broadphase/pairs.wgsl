@@ -1,22 +1,23 @@
-// From the sorted list of overlapping pairs to contact slots. A pair that was there before keeps its manifold, which
-// moves through scratch if its slot has changed. Nothing here runs unless the new list fits.
+// Filters pairs, and gives contact slots to the sorted list of those that overlap. A pair that was there before keeps
+// its manifold, which moves through scratch if its slot has changed. No slot changes unless the new list fits.
 import package::variant;
 import package::common::{arena, exceptions, tables};
 import package::common::constants::NONE;
 import package::state::{body, contact, joint_graph, progress};
 
-// A key's part is the outer collider's piece, and below it the inner one's leaf.
+// A key's part has the outer collider's piece in its high bits, and the inner one's leaf below (`pairing.wgsl`).
 const LEAF_BITS = 23u;
-// In the new list: the pair had no slot.
+// Stands for the old slot of a pair that had none.
 const NEW = contact::NODE_BITS;
-// In slots: where a search looks first, on either side of its guess.
+// How many slots to either side of its guess a search looks first.
 const NEAR = 128u;
 
 fn may_collide(a: tables::Collider, b: tables::Collider) -> bool {
     return may_collide_as(body::load(a.body).kind, a, b);
 }
 
-// Given the kind of A's body. One of the two must be dynamic, or for a sensor at least not fixed.
+// The collision filter. `kind` is that of A's body. One of the two bodies must be dynamic, or for a sensor at least not
+// fixed.
 fn may_collide_as(kind: u32, a: tables::Collider, b: tables::Collider) -> bool {
     let least = select(body::DYNAMIC, body::KINEMATIC, a.sensor || b.sensor);
     let is_paired = exceptions::pair_of(a.slot, b.slot) != NONE;
@@ -49,13 +50,13 @@ fn key_at(quad: u32) -> vec3u {
     return select(vec3u(arena::load_half(quad, 0u), 0u), arena::load_bits(quad).xyz, variant::PARTS || variant::MUJOCO);
 }
 
-// The last item whose key is not after this one, or else the first, among `count` sorted items of `quads` quads that each start
-// with their key. There must be one.
+// A binary search among `count` sorted items of `quads` quads, which each start with their key. Returns the last item
+// whose key is not after `key`, or else the first. `count` must not be 0.
 fn search(first_quad: u32, quads: u32, count: u32, key: vec3u, guess: u32) -> u32 {
     var low = min(guess, count - 1u);
     let guessed = key_at(first_quad + low * quads);
     if any(guessed != key) {
-        // It has seldom moved far, so one more key usually brackets it.
+        // The item has seldom moved far from the guess, so one more key usually brackets it.
         let is_before = precedes(key, guessed);
         let near = select(min(low + NEAR, count - 1u), low - min(low, NEAR), is_before);
         let brackets = precedes(key, key_at(first_quad + near * quads)) != is_before;
@@ -69,7 +70,7 @@ fn search(first_quad: u32, quads: u32, count: u32, key: vec3u, guess: u32) -> u3
     return low;
 }
 
-// The item with that key, or NONE.
+// The item with exactly this key, or NONE.
 fn find(first_quad: u32, quads: u32, count: u32, key: vec3u, guess: u32) -> u32 {
     if count == 0u {
         return NONE;
@@ -127,7 +128,7 @@ fn old_flat_slot(key: vec3u) -> u32 {
     return select(NONE, near, is_same && (contact::head(near).y & contact::FLAT) != 0u);
 }
 
-// Reads the old slots. `listed` is a quad of `pairing::list`.
+// Finds a pair's old slot, and stashes its contents if they must move. `listed` is a quad that `pairing::list` wrote.
 fn link(slot: u32, listed: vec4u) {
     let flat = select(0u, listed.w & contact::FLAT, variant::SURFACES);
     var source = NONE;
@@ -144,7 +145,7 @@ fn link(slot: u32, listed: vec4u) {
     }
 }
 
-// Overwrites them, once every `link` is done. A slot with no slack is collided at once.
+// Writes a pair into its new slot, once every `link` is done. A new pair has no slack, so it is collided at once.
 fn adopt(slot: u32) {
     let found = arena::load_scratch(found_quad(slot));
     let flat = found.w & contact::FLAT;

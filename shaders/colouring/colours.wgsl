@@ -1,4 +1,4 @@
-// Parallel greedy graph colouring, after Jones and Plassmann. No dynamic node appears twice among the contacts of a colour.
+// Parallel greedy graph colouring, after Jones and Plassmann. No two contacts of a colour share a dynamic node.
 //
 // A contact keeps its colour while it touches. A new one bids for both of its nodes with a ticket made from its slot,
 // and if it holds both, takes the lowest colour that they have free. Atomics decide only the order within a colour,
@@ -21,8 +21,8 @@ fn count_word(list: u32) -> u32 {
     return arena::start(variant::LIST_COUNTS) + list;
 }
 
-// In the wide schedule, contacts that turn fill their colour's room from its other end. Lanes that run together then
-// either all turn theirs, or none does.
+// In the wide schedule, contacts that turn with a body (`state/turning.wgsl`) fill their colour's list from its other
+// end. Lanes that run together then all take the same branch.
 fn turning_word(list: u32) -> u32 {
     return count_word(PENDING + 1u + list);
 }
@@ -99,8 +99,9 @@ fn enlist(slot: u32, head: vec4u) {
     }
 }
 
-// No two slots of one attempt have the same ticket, and a later attempt's tickets beat an earlier one's. Within an attempt,
-// a contact against something that does not give way goes first, since it tends to carry the rest.
+// A contact's random priority. No two slots of one attempt have the same ticket, and a later attempt's tickets beat an
+// earlier one's. Within an attempt, a contact against something that does not give way goes first, since it tends to
+// carry the rest.
 fn ticket(slot: u32, head: vec4u, attempt: u32) -> u32 {
     var mixed = ((slot + attempt * 0x3779b9u) * 0x2c1b3c6du) & 0x7ffffffu;
     mixed ^= mixed >> 13u;
@@ -131,8 +132,8 @@ fn leave_over(slot: u32) {
     append(OVERFLOW, slot);
 }
 
-// Settles the last attempt's bid of one pending contact, or bids again. Only winners read or write the colours in use,
-// except in attempt 0, when nobody writes them.
+// Settles the last attempt's bid of one pending contact, or bids again. Only winners read or write a node's colours in
+// use, except in attempt 0, when nobody writes them.
 fn contend(index: u32, attempt: u32) {
     let slot = entry(PENDING, index);
     if slot == SETTLED {

@@ -1,15 +1,15 @@
 // Contacts that found no colour are solved by Jacobi iteration with mass splitting: side by side, each against a share
 // of its nodes' mass. Their velocity changes add up in 32.32 fixed point, which gives the same sum in any order.
 //
-// So are those on a *hub*, a light body with room for a heavy load of parts. Solved in turn, each part would see what the
-// earlier ones did but not the later. With the warm start, that asymmetry makes the hub flutter.
+// Contacts on a *hub*, a light body with room for a heavy load of parts, are solved so too. Solved in turn, each part
+// would see what the earlier ones did but not the later. With the warm start, that asymmetry makes the hub flutter.
 import package::variant;
 import package::common::{arena, math, settings, sums};
 import package::common::bindings::words;
 import package::state::{contact, node, progress};
 
-// A node's words: the total weight of such contacts, the low and high word of six sums, and how many of the contacts are
-// *firm*: against what does not give way.
+// A node's words: the total weight of its overflow contacts, the low and high word of six sums, and how many of the
+// contacts are *firm*, which means against a body that does not give way.
 const FIRM_COUNT = 13u;
 
 fn offset(index: u32) -> u32 {
@@ -24,16 +24,16 @@ fn inverse_mass(tagged: u32) -> f32 {
     return select(0.0, node::spare(tagged & contact::NODE_BITS, node::VELOCITY).x, (tagged & contact::GIVES_WAY) != 0u);
 }
 
-// How much of a push between the two it is this node that gives. With equal shares, the one contact that carries a
-// loaded tray would be as soft as any of the parts on it. Contacts that are only near get little, since the walls of a mug
-// are dozens of them.
+// A contact's weight in the splitting of its `own` node's mass: that node's share of the pair's inverse mass. With
+// equal weights, the one contact that carries a loaded tray would be as soft as any of the parts on it. Unloaded
+// speculative contacts get little, since the walls of a mug make dozens of them.
 fn weight(own: u32, other: u32) -> u32 {
     let most = select(1000.0, 30.0, (own & contact::UNLOADED) != 0u && (other & contact::GIVES_WAY) != 0u);
     return 1u + u32(most * inverse_mass(own) / (inverse_mass(own) + inverse_mass(other)));
 }
 
-// These two take nodes as a contact's head has them. The first must give way. Its firm contacts have one weight between them,
-// or the many pieces that a mug stands on would leave little for what lies in it.
+// `join` and `share` take tagged nodes, as in a contact's head, and `own` must give way. A node's firm contacts have
+// one weight between them, or the many pieces that a mug stands on would leave little for what lies in it.
 fn join(own: u32, other: u32) {
     let at = offset(own & contact::NODE_BITS);
     if (other & contact::GIVES_WAY) != 0u || atomicAdd(&words[arena::word(at + FIRM_COUNT)], 1u) == 0u {
@@ -51,7 +51,7 @@ fn speed_at_surface(tagged: u32) -> f32 {
     return length(node::load(tagged & contact::NODE_BITS, node::VELOCITY).angular) * node::reach(tagged & contact::NODE_BITS);
 }
 
-// Takes a contact in for this step.
+// Adds a contact's weights to its nodes for this step.
 fn admit(slot: u32) {
     let quad = contact::quad(slot);
     let old = contact::head(slot).xy;
@@ -81,7 +81,7 @@ fn contribute(index: u32, change: node::Motion) {
     sums::add(offset(index) + 7u, change.angular);
 }
 
-// Every stage over nodes that follows a sweep starts with this.
+// Adds the summed changes to a node's velocity. Every stage over nodes that follows a sweep starts with this.
 fn absorb(index: u32) {
     if variant::OVERFLOWS && total_weight(index) != 0u {
         let change = node::Motion(sums::take(offset(index) + 1u), sums::take(offset(index) + 7u));

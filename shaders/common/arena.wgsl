@@ -1,4 +1,5 @@
-// Addressing. An arena is laid out (tile, quad, environment in the tile), so neighbouring lanes read neighbouring words.
+// Loads and stores in an environment's share of the arenas. An arena is laid out (tile, quad, environment in the tile),
+// so neighbouring lanes read neighbouring words.
 import package::variant;
 import package::common::bindings::{kept, pack, params, regions, scratch, tables, unpack, words};
 import package::common::settings;

@@ -1,7 +1,7 @@
-// The fixed numbers of the step. Those that users can change are in `Params`.
+// The fixed tolerances and tuning constants of the step. The values that users can change are in `Params`.
 
-// Motion bounds beyond the FAR of a body whose velocity has been set. It has been moved or changed by a call; and it has
-// just fallen asleep, woken or changed its cluster.
+// Values of `node::motion_bound` that force a body's contacts to be collided anew. FAR means that its velocity was set,
+// PLACED that a call moved or changed it, and REARRANGED that it has just fallen asleep, woken or changed its cluster.
 const PLACED = 1.5 * FAR;
 const REARRANGED = 2.0 * FAR;
 
@@ -10,16 +10,17 @@ const REARRANGED = 2.0 * FAR;
 const MARGIN_SHARE = 0.2f;
 const SLOP_SHARE = 0.05f;
 const RECYCLING_SHARE = 0.02f;
-// Shapes with one centre are taken to be up to this far apart.
+// Shapes whose centres coincide are taken to be apart by up to this share of the thinner one.
 const SCATTER_SHARE = 1e-3f;
 
-// Of the margin: a load that moves a body less than this in a step cannot catch its contacts out.
+// A force that moves a body by less than this share of the margin in a step needs no new look at its contacts.
 const HARMLESS_SHARE = 0.05f;
 
 // A body whose mass or time step is set below this share of what it was loses its warm start.
 const LIGHTENED_SHARE = 0.75f;
 
-// Of the slop: how much better one axis or point must be to displace another, so that ties do not flicker.
+// The length of a *tie*, as a share of the slop. An axis or point must be better by a tie to displace another, so that
+// the choice does not flicker.
 const TIE_SHARE = 0.1f;
 // Cuboids whose faces overlap by fewer ties than this only graze.
 const GRAZE_TIES = 4.0f;
@@ -32,8 +33,8 @@ const SHARED_FACE_NORMAL = 0.9f;
 // A point that carries this share of a manifold's load counts fully towards its centre of friction.
 const BEARING_SHARE = 0.02f;
 
-// A pair that has yet to meet is moved to its time of impact, in at most this many goes, if on the way it slides
-// past by more than this share of the smaller collider.
+// A pair that has yet to meet is advanced to its time of impact, in at most this many iterations, if on the way it
+// slides past by more than this share of its smallest half extent.
 const SWEEP_ITERATIONS = 4u;
 const SWEEP_SHARE = 0.02f;
 
@@ -41,8 +42,8 @@ const SWEEP_SHARE = 0.02f;
 const RUNAWAY_SPEED = 1e6f;
 const RUNAWAY_DISTANCE = 1e10f;
 
-// Of a joint's error, the share that one substep corrects; and how much of its impulse a free-form joint keeps. They
-// are a soft step at a quarter of the substep rate, with a damping ratio of 2.
+// The share of a joint's error that one substep corrects, and the share of its impulse that a free-form joint keeps.
+// They give a soft constraint at a quarter of the substep rate, with a damping ratio of 2.
 const JOINT_BIAS = 0.28f;
 const JOINT_FIRMNESS = 0.9f;
 // The fastest that an angle is pushed back within its limits, in rad/s.

@@ -1,5 +1,6 @@
-// Exclusions and contact pairs. Words of the topology give the first quad of each body's list, then of each collider's,
-// and the end. Each list is sorted by key, for a binary search.
+// Collision filtering beyond the collision groups: exclusions between bodies, and contact pairs between colliders.
+// Words of the topology give the first quad of each body's list, then of each collider's, and the end. Each list is
+// sorted by key, for a binary search.
 import package::variant;
 import package::common::bindings::params;
 import package::common::constants::NONE;
@@ -27,7 +28,7 @@ fn excludes(a: u32, b: u32) -> bool {
         return false;
     }
     let lists = vec4u(list_of_body(a), list_of_body(b));
-    // The world may be in very many.
+    // Loop over the shorter list, since the world's may be very long.
     let shorter_first = select(lists, lists.zwxy, lists.w - lists.z < lists.y - lists.x);
     var found = false;
     for (var at = shorter_first.x; at < shorter_first.y && !found; at++) {
@@ -36,13 +37,13 @@ fn excludes(a: u32, b: u32) -> bool {
     return found;
 }
 
-// Whether it is on, and has a pair or groups that some other collider could meet.
+// Whether the collider is enabled, and has a contact pair or collision groups that some other collider could meet.
 fn may_touch(collider: Collider) -> bool {
     let has_pairs = variant::EXCEPTIONS && list_of_collider(collider.slot).x < list_of_collider(collider.slot).y;
     return collider.enabled && (has_pairs || all(collider.collision_groups != vec2u()));
 }
 
-// The quad of two colliders' pair, or NONE.
+// The quad of the contact pair that names both colliders, or NONE.
 fn pair_of(a: u32, b: u32) -> u32 {
     if !variant::EXCEPTIONS {
         return NONE;

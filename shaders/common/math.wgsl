@@ -4,7 +4,7 @@ const PI = 3.14159265f;
 const TAU = 6.2831853f;
 const NO_ROTATION = vec4f(0.0, 0.0, 0.0, 1.0);
 
-// What rotating by `q` adds to `v`. It keeps its precision when the rotation is small.
+// What rotating by `q` adds to `v`. The result keeps its precision when the rotation is small.
 fn rotation_change(q: vec4f, v: vec3f) -> vec3f {
     let twice = 2.0 * cross(q.xyz, v);
     return q.w * twice + cross(q.xyz, twice);
@@ -46,7 +46,7 @@ fn exponential(turn: vec3f) -> vec4f {
     return sine_and_cosine(half);
 }
 
-// The same up to a whole turn, with no built-in at all: half the rotation, twice.
+// Like `exponential`, for up to a whole turn, but with no built-in sin or cos: it squares half the rotation.
 fn exact_exponential(turn: vec3f) -> vec4f {
     let q = sine_and_cosine(0.25 * turn);
     return vec4f(2.0 * q.w * q.xyz, q.w * q.w - dot(q.xyz, q.xyz));
@@ -99,7 +99,7 @@ fn skew(v: vec3f) -> mat3x3f {
     return mat3x3f(0.0, v.z, -v.y, -v.z, 0.0, v.x, v.y, -v.x, 0.0);
 }
 
-// For a matrix with a positive trace, which it divides out first: a small part's determinant would underflow.
+// The matrix must have a positive trace. That is divided out first, since a small part's determinant would underflow.
 fn inverse(matrix: mat3x3f) -> mat3x3f {
     let scale = 1.0 / trace(matrix);
     let m = matrix * scale;
@@ -107,7 +107,8 @@ fn inverse(matrix: mat3x3f) -> mat3x3f {
     return transpose(rows) * (scale / dot(m[0], rows[0]));
 }
 
-// For a positive definite matrix, by Cholesky's method. Unlike `inverse`, it stays precise if one direction is far stiffer.
+// Solves a positive definite system by Cholesky's method. Unlike `inverse`, it stays precise if one direction is far
+// stiffer.
 fn solve(m: mat3x3f, given: vec3f) -> vec3f {
     let first = m[0].yz / m[0].x;
     let rest = m[1].yz - first * m[0].y;
@@ -163,7 +164,7 @@ fn unit_axis(axis: u32) -> vec3f {
     return vec3f(vec3u(axis) == vec3u(0u, 1u, 2u));
 }
 
-// Indexing by a run-time value sends a vector through memory; these keep it in registers.
+// Indexing by a run-time value sends a vector through memory. Selecting keeps it in registers.
 fn choose(axis: u32, x: vec3f, y: vec3f, z: vec3f) -> vec3f {
     return select(select(x, y, axis == 1u), z, axis == 2u);
 }

@@ -6,7 +6,8 @@ var<private> substep: f32;
 var<private> substep_rate: f32;
 // Which substep this is, in the kernels that apply forces.
 var<private> substep_number: u32;
-// The bias rate and mass scale of a contact between bodies that both give way, and of one against a body that does not.
+// The bias rate and mass scale of a soft contact between two bodies that give way, and of one against a body that does
+// not.
 var<private> softness: vec2f;
 var<private> firm_softness: vec2f;
 

@@ -1,4 +1,4 @@
-// Sums that many invocations add to: three numbers in six words of fixed point, which come to the same in any order.
+// Atomic sums of vectors. Three numbers take six words of fixed point, so the total is the same in any order.
 import package::common::{arena, fixed_point};
 import package::common::bindings::words;
 

@@ -1,11 +1,11 @@
-// The scene's topology and parameters, as the host packs them.
+// Reads the scene's topology, and the parameters of its bodies and colliders, as the host packs them.
 import package::variant;
 import package::common::bindings::{params, tables, unpack};
 import package::common::constants::{ENDLESS, FAR, MARGIN_SHARE, SLOP_SHARE};
 import package::common::{arena, math, settings};
 
 struct Collider {
-    // From its `ColliderRecord`, which all environments share.
+    // The fields up to `pieces` come from the `ColliderRecord`, which all environments share.
     slot: u32,
     body: u32,
     shape: u32,
@@ -20,7 +20,7 @@ struct Collider {
     next: u32,
     record: u32,
     pieces: u32,
-    // The parameters. Half extents, or a plane's normal.
+    // The collider's parameters start here. The size is half extents, or a plane's normal.
     size: vec3f,
     radius: f32,
     // The radius of a ball around the shape.
@@ -33,7 +33,7 @@ struct Collider {
     rolling_resistance: f32,
     density: f32,
     surface_velocity: vec3f,
-    // Against particles. The second is of the topology.
+    // Both offsets apply to particles. `contact_offset` comes from the `ColliderRecord`.
     rest_offset: f32,
     contact_offset: f32,
 }
@@ -60,7 +60,7 @@ fn collider(index: u32) -> Collider {
     if variant::CURVES {
         let has_rim = shape == CYLINDER || shape == CONE;
         extent = select(select(extent, math::max3(size.xyz), shape == ELLIPSOID), length(size.yw), has_rim);
-        // A capsule may have no height, so a call can give these none too.
+        // A capsule may have no height, so a call can also give a cylinder or a cone none.
         size = select(size, vec4f(size.w, max(size.y, 1e-4 * size.w), size.w, 0.0), has_rim);
     }
     extent = select(extent, fixed.extent, (variant::HULLS || variant::PARTS) && shape >= HULL);
@@ -82,12 +82,13 @@ fn topology_word(index: u32) -> u32 {
     @if(!long_words) return tables[index / 4u][index & 3u];
 }
 
-// Or NONE. The world's colliders are not linked.
+// The first of a body's linked colliders, or NONE. The world's colliders are not linked.
 fn first_collider(of_body: u32) -> u32 {
     return topology_word(params.first_colliders + of_body);
 }
 
-// Fused: where each collider's candidates start, then the candidates. Wide: the moving colliders, then the fixed.
+// A word of the broadphase's list. The fused schedule's has where each collider's candidates start, then the
+// candidates. The wide schedule's has the moving colliders, then the fixed.
 fn candidate(index: u32) -> u32 {
     return topology_word(params.candidate_table + index);
 }
@@ -134,7 +135,7 @@ fn thickness(of_collider: Collider) -> f32 {
     return select(math::min3(of_collider.size) + of_collider.radius, FAR, is_plane(of_collider) || is_surface(of_collider));
 }
 
-// Of a pair, by the thinner of the two.
+// The overlap that a pair of colliders is allowed, given the thickness of the thinner.
 fn slop(least_thickness: f32) -> f32 {
     return min(params.slop, SLOP_SHARE * least_thickness);
 }
@@ -143,7 +144,8 @@ fn margin(of_collider: Collider) -> f32 {
     return min(params.margin, MARGIN_SHARE * of_collider.extent);
 }
 
-// Whether its inertia differs from one axis to another by more than rounding. The host, which decides on the feature, allows less.
+// Whether the body's inertia differs from one axis to another by more than rounding. The host, which decides on the
+// feature, uses a tighter bound.
 fn has_full_inertia(own: BodyParameters) -> bool {
     return variant::FULL_INERTIA && any(max(abs(own.moments - own.moments.yzx), abs(own.products)) > vec3f(2e-6 * own.moments.x));
 }

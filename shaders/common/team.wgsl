@@ -1,12 +1,12 @@
-// The lanes that share one environment. A workgroup is a tile of environments, and the environment varies fastest, so
-// that neighbouring invocations do the same work on neighbouring words.
+// A *team* is the lanes that share one environment. A workgroup is a tile of environments, and the environment varies
+// fastest, so that neighbouring invocations do the same work on neighbouring words.
 //
 // Every lane must reach every `sync`, so an idle environment runs its loops with a count of 0.
 import package::variant;
 import package::common::arena;
 
 var<private> lane: u32;
-// The environment's, within the workgroup.
+// The environment's index within the workgroup.
 var<private> number: u32;
 var<workgroup> offers: array<u32, variant::TEAMS>;
 

@@ -1,18 +1,19 @@
-// Cuboids, hulls and meshes in a fluid. Each triangle is cut at the surface, and what is below adds a tetrahedron to a
-// point on that surface, so the cut needs no lid. In the plane they are prisms, and count for a unit of their depth.
+// Buoyancy and drag on cuboids, hulls and meshes. Each triangle is clipped at the fluid's surface. What is below adds a
+// signed tetrahedron with its apex on that surface, so the cut needs no lid. In 2D the shapes are prisms, and count for
+// a unit of their depth.
 import package::variant;
 import package::common::{math, tables};
 import package::media::wetted::{add_patch, is_dragged, Bath, Wetted};
 import package::shapes::{atlas, hull, triangle};
 import package::shapes::convex::Shape;
 
-// A hull has one for each corner of a face, and the first two of each face are empty.
+// The number of triangles. A hull has one for each corner of a face, and the first two of each face are empty.
 fn count(shape: Shape, record: u32) -> u32 {
     let stored = select(atlas::surface(record).triangle_count, atlas::hull(record).corner_count, shape.kind == tables::HULL);
     return select(stored, 12u, shape.kind == tables::CUBOID);
 }
 
-// Counter-clockwise from outside.
+// A triangle's corners, counter-clockwise from outside.
 fn corners(shape: Shape, record: u32, index: u32) -> mat3x3f {
     if variant::MESHES && shape.kind == tables::MESH {
         let own = triangle::of_mesh(record, index);
@@ -50,7 +51,7 @@ fn wetted_part(shape: Shape, record: u32, bath: Bath) -> Wetted {
     var sum = Wetted();
     let is_sheet = variant::MESHES && shape.kind == tables::MESH && (triangle::flags(record) & triangle::CLOSED) == 0u;
     let weight = select(1.0, 0.5 / shape.size.z, variant::PLANAR);
-    // Each triangle has two goes, for the two halves of a cut one.
+    // Each triangle has two iterations, since clipping can leave a quadrilateral.
     for (var index = 0u; index < 2u * count(shape, record); index++) {
         let whole = corners(shape, record, index / 2u);
         let depths = bath.depth - bath.normal * whole;

@@ -1,4 +1,4 @@
-// The force and the torque of the water and the air on a body, collider by collider.
+// Sums the buoyancy, drag and lift of the water and the air on a body, collider by collider.
 import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::common::constants::{FAR, NONE};
@@ -7,7 +7,7 @@ import package::media::wetted::{Bath, Wetted};
 import package::shapes::{atlas, parts};
 import package::state::{body, node, progress, spatial, water};
 
-// Whether the collider is buoyant; then its coefficients of drag, lift and skin drag.
+// The quad has whether the collider is buoyant, then its coefficients of drag, lift and skin drag.
 fn roles_quad(collider: u32) -> u32 {
     return arena::start(variant::ROLE_TABLE) + collider;
 }
@@ -61,7 +61,8 @@ fn add_part(totals: ptr<function, Totals>, swimmer: Swimmer, part: parts::Part, 
     }
 }
 
-// About its centre of mass, which has `velocity`. `moved` is what the load will move: the body, or its cluster.
+// The force and torque about the body's centre of mass, which has `velocity`. `moved` is what they will move: the body,
+// or its cluster.
 fn on_body(posed: body::Body, velocity: node::Motion, moved: tables::BodyParameters) -> node::Motion {
     var totals = Totals();
     let axes = math::axes_of(posed.rotation);

@@ -1,4 +1,5 @@
-// Drag on the box that has a body's mass and inertia, by the formulas in MuJoCo's documentation.
+// MuJoCo's inertia-based fluid model: drag on the box that has a body's mass and inertia, by the formulas in its
+// documentation.
 import package::common::{math, settings, tables};
 import package::state::water;
 import package::state::node::Motion;
@@ -10,7 +11,8 @@ struct Principal {
     axes: mat3x3f,
 }
 
-// Each turn clears the product of the first two axes, and then the axes move round by one.
+// Jacobi's eigenvalue algorithm. Each turn clears the product of the first two axes, and then the axes move round by
+// one.
 fn principal(parameters: tables::BodyParameters) -> Principal {
     var m = math::symmetric(parameters.moments, parameters.products);
     var axes = math::diagonal(vec3f(1.0));
@@ -40,7 +42,7 @@ fn drag(parameters: tables::BodyParameters, rotation: vec4f, velocity: Motion) -
     let sliding = 3.0 * math::PI * diameter * viscosity + 0.5 * air.air_density * sides.yzx * sides.zxy * abs(linear);
     let turning = math::PI * diameter * diameter * diameter * viscosity
         + air.air_density / 64.0 * sides * (squares.yzx * squares.yzx + squares.zxy * squares.zxy) * abs(angular);
-    // At most, it stops the body within the substep.
+    // The drag is limited to what would stop the body within the substep.
     return Motion(
         axes * (-linear * min(sliding, vec3f(parameters.mass * settings::substep_rate))),
         axes * (-angular * min(turning, own.moments * settings::substep_rate)),

@@ -1,5 +1,6 @@
-// Balls, capsules, cylinders, cones and ellipsoids in a fluid. Each is a profile of three stretches, turned about Y: a
-// bottom, a side and a top. An ellipsoid is a stretched ball. In the plane the profile is mirrored instead.
+// Buoyancy and drag on solids of revolution: balls, capsules, cylinders, cones and ellipsoids. The submerged volume
+// comes from Gauss-Legendre quadrature over slices. Each shape is a profile of three stretches, turned about Y: a
+// bottom, a side and a top. An ellipsoid is a stretched ball. In 2D the profile is mirrored instead.
 import package::variant;
 import package::common::{math, tables};
 import package::media::wetted::{add_patch, is_dragged, Bath, Wetted};
@@ -12,14 +13,14 @@ const WEIGHTS = vec4f(0.36268378, 0.31370665, 0.22238103, 0.10122854);
 // The patches of the surface: rings in each stretch, and sides. A silhouette comes out within about 1%.
 const RINGS = 4u;
 const SIDES = 16u;
-// What the rings' chords lack of a half circle's area.
+// The factor that makes up what the rings' chords lack of a half circle's area.
 const BULGE = 1.02617f;
 
 struct Profile {
     radius: f32,
     half_height: f32,
     has_caps: bool,
-    // The side's radius at its top, as a share.
+    // The side's radius at its top, as a share of that at its bottom.
     taper: f32,
     scale: vec3f,
 }
@@ -32,7 +33,7 @@ fn profile_of(shape: Shape) -> Profile {
     return Profile(select(shape.size.x, shape.radius, is_rounded), shape.size.y, is_rounded, f32(shape.kind != tables::CONE), vec3f(1.0));
 }
 
-// Of a slice with this radius, where `lean * x` is under `depth`: the first moment along x, and the size.
+// The first moment along x, and the area, of the part of a circular slice where `lean * x` is under `depth`.
 fn slice(radius: f32, lean: f32, depth: f32) -> vec2f {
     let edge = clamp(depth / max(lean * radius, 1e-20), -1.0, 1.0);
     let rest = max(1.0 - edge * edge, 0.0);
@@ -43,11 +44,11 @@ fn slice(radius: f32, lean: f32, depth: f32) -> vec2f {
 }
 
 // A stretch runs from t = -1 to 1. `heights` is its middle and half its length, and `square` its squared radius as a
-// polynomial in t. `cut` is the plane's normal along x and along Y, and its depth. Returns the first moments along those
-// two, and the volume.
+// polynomial in t. `cut` is the plane's normal along x and along Y, and its depth. Returns the submerged part's first
+// moments along those two axes, and its volume.
 //
-// The slices change smoothly between the places where the plane meets the rim, and like a square root at them, which
-// the substitution takes away. So the sum is exact to rounding.
+// The slices change smoothly between the places where the plane meets the rim, and like a square root at them. A cubic
+// substitution for t takes that singularity away, so the sum is exact to rounding.
 fn stretch_below(heights: vec2f, square: vec3f, cut: vec3f) -> vec3f {
     let depths = vec2f(cut.z - cut.y * heights.x, -cut.y * heights.y);
     let rim = vec3f(depths.x * depths.x, 2.0 * depths.x * depths.y, depths.y * depths.y) - cut.x * cut.x * square;

@@ -1,4 +1,5 @@
-// Buoyancy, drag and lift on the submerged part of one shape. All is in the shape's own axes.
+// The fluid around one shape, the sums over its submerged part, and the drag and lift on one patch of its surface. All
+// is in the shape's own axes.
 import package::common::math;
 import package::state::node::Motion;
 
@@ -11,7 +12,7 @@ struct Bath {
     spin: vec3f,
     // Drag, lift and skin drag, each times half the density.
     coefficients: vec3f,
-    // From the body's centre of mass to the shape's, and how the body gives way.
+    // From the body's centre of mass to the shape's centre.
     arm: vec3f,
     inverse_mass: f32,
     inverse_inertia: mat3x3f,
@@ -20,9 +21,9 @@ struct Bath {
 struct Wetted {
     // The covered volume's first moment about the shape's centre, and that volume.
     displaced: vec4f,
-    // About the body's centre of mass.
+    // The force of drag and lift, and its torque about the body's centre of mass.
     drag: Motion,
-    // How fast that would take away the flow's speed.
+    // The rate, per second, at which the drag would take away the relative speed.
     rate: f32,
 }
 
@@ -30,7 +31,7 @@ fn is_dragged(bath: Bath) -> bool {
     return any(bath.coefficients != vec3f());
 }
 
-// A patch of surface at a point, whose outward normal is as long as it is large. Only the side that faces the flow
+// Adds a patch of surface at a point. `area` is its outward normal times its area. Only the side that faces the flow
 // feels pressure, so a convex shape's drag follows from its silhouette.
 fn add_patch(sum: ptr<function, Wetted>, bath: Bath, point: vec3f, area: vec3f, is_sheet: bool) {
     let flow = bath.flow - cross(bath.spin, point);

@@ -1,13 +1,13 @@
 // Static friction's memory of where a contact stuck, like PhysX's friction anchors.
 //
-// The solver holds only velocities, and what it leaves of them adds up to a creep. So a contact keeps its origin in both
-// bodies' frames, and their relative rotation. Whenever it is collided anew, it is set to undo what those have drifted by. The
-// solver drops the anchors as soon as it slides.
+// The solver holds only velocities, and its residual errors add up to a creep. So a contact keeps its origin in both
+// bodies' frames, and their relative rotation. Whenever it is collided anew, it gets a velocity that undoes their
+// drift. The solver drops the anchors as soon as the contact slides.
 import package::common::{arena, math, settings};
 import package::state::{body, contact, node};
 
-// Of the slop: a creep that is left alone; one that is worth colliding the contact again in the next step; the fastest that
-// a contact goes back, each second; and a creep that is too far to have been one.
+// These four are in slops: a creep that is left alone; one that is worth colliding the contact again in the next step;
+// the fastest that a contact goes back, each second; and a drift that is too far to have been creep.
 const LEFT_ALONE = 0.01f;
 const PURSUED = 0.1f;
 const RETURN_SPEED = 2.0f;
@@ -16,13 +16,13 @@ const TOO_FAR = 2.0f;
 const RETURN_SHARE = 0.25f;
 // In radians. A contact whose bodies have tilted further is rolling.
 const MOST_TILT = 0.03f;
-// In a step, in slops and in radians.
+// The most that a loose contact may move in a step and still stick, in slops and in radians.
 const LOOSE_MOVES = vec2f(0.1, 2e-3);
-// Of an arm's length: what rounding may add to an anchor's place.
+// What rounding may add to an anchor's place, as a share of its arm's length.
 const ROUNDING = 4e-7f;
 
-// A contact that moves by its slop in a step does not. A point or an edge between free bodies must be much stiller, since in a
-// heap those roll off before their anchors are of use.
+// A contact that moves by its slop in a step does not stick. A *loose* one, a point or an edge between free bodies,
+// must be much stiller, since in a heap those roll off before their anchors are of use.
 fn may_stick(relative: node::Motion, is_loose: bool, slop: f32) -> bool {
     let moves = vec2f(length(relative.linear) / slop, length(relative.angular)) * settings::time_step;
     return select(moves.x < 1.0, all(moves < LOOSE_MOVES), is_loose);
@@ -42,7 +42,7 @@ fn place(slot: u32, geometry: contact::Geometry, a: body::Body, b: body::Body) {
 }
 
 struct Renewal {
-    // They go beside A's node.
+    // The bits that tag node A in the contact's head.
     flags: u32,
     is_pursued: bool,
 }

@@ -27,7 +27,7 @@ fn routes(old_ids: u32, old_used: vec4<bool>, new_ids: u32, new_used: vec4<bool>
     );
 }
 
-// Call it before the slot is overwritten. `head` is the old head.
+// The warm start for the new manifold. Call this before the slot is overwritten, with the old `head`.
 fn impulses(slot: u32, head: vec4u, geometry: contact::Geometry, gaps: vec4f, ids: u32, slop: f32) -> contact::Impulses {
     if (head.w & contact::TOUCHING) == 0u {
         return contact::Impulses();
@@ -64,7 +64,8 @@ fn impulses(slot: u32, head: vec4u, geometry: contact::Geometry, gaps: vec4f, id
     return carried;
 }
 
-// Likewise.
+// The lift (`solver/lift.wgsl`) that the new manifold inherits. Call this before the slot is overwritten, with the old
+// `head`.
 fn lift(slot: u32, head: vec4u, normal: vec3f) -> f32 {
     let old = contact::geometry(slot);
     return select(0.0, old.lift, (head.w & contact::TOUCHING) != 0u && dot(old.normal, normal) > 0.5);

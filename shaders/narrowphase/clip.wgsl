@@ -1,4 +1,4 @@
-// Up to four points of the overlap of two rectangular faces.
+// Clips an incident rectangular face against a reference face (Liang-Barsky), and reduces the overlap to four points.
 //
 // The usual polygon clipper indexes an array at run time, which sends it through memory. Here the overlap's twelve
 // possible corners are all worked out, four to a vector: where each incident edge enters the reference face, where it
@@ -115,7 +115,7 @@ fn overlap(half: vec2f, center: vec3f, p: vec3f, q: vec3f, tolerances: Tolerance
     return reduce(all, 0.2 * tie / min(half.x + half.y, length(p) + length(q)), tie);
 }
 
-// Takes the deepest point, the one furthest from it, and the two that add most area.
+// Manifold reduction: takes the deepest point, the one furthest from it, and the two that add most area.
 fn reduce(all: Candidates, slope: f32, tie: f32) -> Overlap {
     let first = best(all, depth(all.entries, slope), depth(all.exits, slope), depth(all.corners, slope), -FAR);
     let a = first.point;

@@ -1,4 +1,5 @@
-// Picks the collision function for two shapes, and moves a fast pair to where it will meet.
+// Picks the collision function for two shapes, and moves a fast pair to where it will meet, by conservative
+// advancement.
 import package::variant;
 import package::common::tables::{CUBOID, PLANE, ROUNDED, TRIANGLE};
 import package::common::{math, settings};
@@ -16,7 +17,7 @@ fn goes_first(own: u32, other: u32) -> bool {
     return select(own == PLANE || own == TRIANGLE, own > other, has_closed_form(own, other));
 }
 
-// A's kind is not below B's.
+// The caller orders the shapes so that `a.kind >= b.kind`.
 fn closed_form(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
     let b_is_rounded = variant::ROUNDED_SHAPES && (!variant::CUBOIDS || b.kind == ROUNDED);
     if variant::PLANES && a.kind == PLANE {
@@ -91,7 +92,7 @@ fn shapes(a: Shape, b: Shape, extent_b: f32, approach: Approach, tolerances: Tol
     return result;
 }
 
-// Shapes in the plane are prisms, deep enough that their axis is never the way out.
+// Projects a manifold onto the plane. 2D shapes are prisms, deep enough that Z is never the axis of least overlap.
 fn flattened(found: Manifold) -> Manifold {
     var result = found;
     let flat = math::diagonal(vec3f(1.0, 1.0, 0.0));

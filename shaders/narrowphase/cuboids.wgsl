@@ -7,7 +7,7 @@ import package::shapes::convex::Shape;
 
 const EDGE_FEATURE = 1u << 24u;
 
-// The gaps along the three axes square to one edge of B and each edge of A, all in A's frame. `width_b` is B's
+// The separations along the cross products of one edge of B with each edge of A, all in A's frame. `width_b` is B's
 // extent along each, before normalising.
 fn edge_gaps(half_a: vec3f, a_to_b: vec3f, edge: vec3f, width_b: vec3f) -> vec3f {
     let sine2 = edge.yzx * edge.yzx + edge.zxy * edge.zxy;
@@ -64,7 +64,7 @@ fn edge_contact(a: Shape, b: Shape, axis_a: u32, axis_b: u32, gap: f32, tie: f32
     return contact;
 }
 
-// The gap along each of the fifteen axes.
+// The separation along each of the fifteen axes.
 struct Gaps {
     faces_a: vec3f,
     faces_b: vec3f,
@@ -101,7 +101,8 @@ fn collide(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
     if max(face_gap, edge_gap) > tolerances.reach {
         return Manifold(vec3f(), max(face_gap, edge_gap), mat4x3f(), vec4f(FAR), 0u);
     }
-    // Clear along two axes, they meet at most edge to edge, like diagonal neighbours in a wall. That bears nothing.
+    // Cuboids that are clear along two axes meet at most edge to edge, like diagonal neighbours in a wall, and get no
+    // points.
     let second_gap = math::max3(min(faces, faces.yzx));
     if second_gap > -GRAZE_TIES * tolerances.tie && edge_gap <= face_gap + tolerances.tie {
         let reference = either(a, b, flipped).axes * math::unit_axis(math::largest_axis(faces));

@@ -1,5 +1,6 @@
-// The way out of a deep overlap, by the expanding polytope algorithm (van den Bergen 2001). Its arrays make it slow,
-// so it runs only where the search may have slid into the wrong hollow, and the search then refines its answer.
+// The axis of least penetration, by the expanding polytope algorithm (EPA; van den Bergen 2001). Its arrays make it
+// slow, so it runs only where `search.wgsl` may have found a wrong local minimum, and that search then refines its
+// answer.
 import package::common::math;
 import package::common::constants::FAR;
 import package::shapes::convex;
@@ -18,7 +19,7 @@ struct Polytope {
     face_count: u32,
 }
 
-// An edge that is opened from both sides is not on the rim of the hole.
+// An edge that is opened from both sides is not on the horizon, the rim of the hole.
 fn open_edge(p: ptr<function, Polytope>, start: u32, end: u32) {
     let opposite = (*p).open[end] & (1u << start);
     (*p).open[end] ^= opposite;
@@ -70,14 +71,14 @@ fn nearest_plane(p: ptr<function, Polytope>) -> vec4f {
     return nearest;
 }
 
-// From a segment towards the origin, or failing that square to it.
+// The direction from a segment towards the origin, or failing that any direction square to the segment.
 fn off_segment(first: vec3f, second: vec3f) -> vec3f {
     let along = normalize(second - first);
     let inward = along * dot(first, along) - first;
     return select(math::frame_around(along)[0], normalize(inward), dot(inward, inward) > 1e-8 * dot(first, first));
 }
 
-// The best axis that it has tried. It starts from a triangle with two faces.
+// Returns the best axis that EPA has tried. The polytope starts as a triangle with two faces.
 fn axis(a: Shape, b: Shape, guess: vec3f, tie: f32) -> vec3f {
     var p = Polytope();
     var best = vec4f(guess, FAR);

@@ -1,5 +1,5 @@
-// Any two convex shapes: GJK finds the axis, and clipping their support features gives the points. A plane or a triangle
-// is A.
+// Collides any two convex shapes: GJK finds the axis, EPA helps with deep overlaps, and clipping their support features
+// gives the points. A plane or a triangle is always shape A.
 import package::common::{math, settings};
 import package::common::constants::{FAR, SWEEP_ITERATIONS};
 import package::common::tables::PLANE;
@@ -9,9 +9,9 @@ import package::narrowphase::search::Axis;
 import package::shapes::{convex, triangle};
 import package::shapes::convex::Shape;
 
-// A face this near to the axis may take its place: about 6 degrees.
+// A face whose normal is this near to the axis, about 6 degrees, may replace the axis.
 const SNAP_COSINE = 0.995f;
-// The id of the point that the search found, which no clipped point has.
+// The feature id of GJK's witness point, which no clipped point has.
 const WITNESS = 12u;
 
 struct Meeting {
@@ -66,7 +66,7 @@ fn manifold(a: Shape, b: Shape, found: Axis, verdict: seams::Verdict, tolerances
     var gap = found.gap;
     let face_a = outline::face_towards(a, normal);
     let face_b = outline::face_towards(b, -normal);
-    // The search only comes near the normal of a face that meets a curve, and the shape would roll askew.
+    // Where a face meets a curved shape, GJK only comes near the face's normal, and the shape would roll askew.
     let flat = select(face_a.normal, -face_b.normal, -dot(face_b.normal, normal) > dot(face_a.normal, normal) + 1e-6);
     if !verdict.within_face && !convex::is_plane(a) && dot(flat, normal) > SNAP_COSINE {
         let flat_gap = convex::gap_along(a, b, flat);

@@ -1,9 +1,10 @@
-// What the collision functions take and give. They are pure, and work near the origin of B to keep their precision.
+// The types and helpers that the collision functions share. Those functions are pure, and work near B's origin to keep
+// their precision. A *gap* is a separation, which is negative in an overlap.
 import package::common::constants::FAR;
 import package::common::settings;
 
 struct Tolerances {
-    // Points further apart than this are of no interest.
+    // The speculative distance: points that are further apart are dropped.
     reach: f32,
     // Lengths that differ by less are a tie.
     tie: f32,
@@ -13,41 +14,43 @@ struct Tolerances {
 struct Manifold {
     // From A to B.
     normal: vec3f,
-    // The gap along the normal between the whole shapes. It is there even if no point is.
+    // The separation of the whole shapes along the normal. It is set even if there are no points.
     distance: f32,
     points: mat4x3f,
     gaps: vec4f,
-    // Four bits a point, and above them the pair of features that these are relative to.
+    // Feature ids: four bits for each point, and above them the pair of features that these are relative to.
     ids: u32,
 }
 
 // How A moves relative to B, and what is known of them from the last step.
 struct Approach {
     velocity: vec3f,
+    // The relative acceleration.
     pull: vec3f,
     // The sideways travel that is worth advancing A for.
     swerve: f32,
+    // The axis from which GJK starts.
     guess: vec3f,
-    // If the search from that guess ends deeper, there may be a shorter way out.
+    // If the search from `guess` ends deeper than this, EPA looks for a shorter way out.
     trusted_depth: f32,
     // A is a triangle that acts as its plane: it stands for a flat region, or B's centre is under it in a height field.
     is_plane: bool,
 }
 
 struct Swept {
-    // Its normal and its gaps are those at `time`, with A advanced.
+    // The normal and the gaps are those at `time`, with A advanced.
     manifold: Manifold,
     // A lower bound on the present distance.
     distance: f32,
-    // In seconds from now.
+    // How far A was advanced, in seconds from now.
     time: f32,
-    // Along which that distance is.
+    // The axis along which `distance` is measured.
     axis: vec3f,
 }
 
-// The normal between shapes that are still apart is not the one that they will meet with: taking it would skew a
-// glancing blow, and deflect a near miss. So A is advanced along the relative velocity, each time by no more than
-// closes the gap. Returns that time, or 0.
+// One step of conservative advancement. The normal between shapes that are still apart is not the one that they will
+// meet with: taking it would skew a glancing blow, and deflect a near miss. So A is advanced along the relative
+// velocity, each time by no more than closes the gap. Returns the time to advance by, or 0.
 fn worthwhile_wait(approach: Approach, normal: vec3f, gap: f32, time: f32, tie: f32) -> f32 {
     let closing = dot(approach.velocity, normal);
     let wait = gap / max(closing, 1e-12);

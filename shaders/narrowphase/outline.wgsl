@@ -1,4 +1,4 @@
-// Support features: the face, segment or point that a convex shape turns towards another.
+// Support features, here called *outlines*: the face, segment or point that a convex shape turns towards another.
 import package::variant;
 import package::common::math;
 import package::common::constants::NONE;
@@ -19,12 +19,12 @@ struct Face {
 }
 
 struct Outline {
-    // In turn round the outline, with repeats if it has fewer. If it has more, these are well spread, from the furthest.
+    // The corners in order, with repeats if there are fewer than four. If there are more, these four are well spread.
     corners: mat4x3f,
-    // Of a face; or, of a segment, square to it.
+    // A face's normal, or a direction square to a segment.
     normal: vec3f,
     count: u32,
-    // If there are more than four: the quad of a hull's first, or DISC.
+    // Where to find more than four corners: the quad of a hull face's first corner, or DISC.
     ring: u32,
     id: u32,
 }
@@ -53,7 +53,7 @@ fn face_towards(shape: Shape, direction: vec3f) -> Face {
     return Face(normal, id);
 }
 
-// These give corners in the shape's frame.
+// This and the other `of_` functions give corners in the shape's frame.
 fn of_cuboid(shape: Shape, face: Face) -> Outline {
     let middle = math::unit_axis(face.id) * math::sides_of(face.normal * shape.axes) * shape.size;
     let p = math::unit_axis(face.id).zxy * shape.size;
@@ -72,7 +72,7 @@ fn of_rim(shape: Shape, face: Face, d: vec3f, tie: f32) -> Outline {
     if all(face.normal == vec3f()) {
         return segment(rim - half, select(rim + half, half, shape.kind == CONE), 2u);
     }
-    // A level disc keeps its corners, so that they keep their loads.
+    // A level disc keeps the same corners, so that they keep their warm start.
     let p = select(vec3f(shape.size.x, 0.0, 0.0), rim, dot(rim, d) > 0.1 * tie);
     let q = vec3f(-p.z, 0.0, p.x);
     let middle = half * math::side_of(d.y);

@@ -1,7 +1,7 @@
-// Up to four points where two outlines overlap, seen along the normal.
+// Clips two support features against each other along the normal (Cyrus-Beck), for a manifold of up to four points.
 //
-// One outline, the stencil, clips with all of its edges, one at a time. The other has four corners, whose edges are
-// clipped side by side. As in `clip.wgsl`, no array is indexed at run time.
+// The *stencil*, or reference outline, clips with all of its edges, one at a time. The incident outline has four
+// corners, whose edges are clipped side by side. As in `clip.wgsl`, no array is indexed at run time.
 import package::variant;
 import package::common::math;
 import package::common::constants::FAR;
@@ -11,7 +11,7 @@ import package::narrowphase::outline::Outline;
 import package::shapes::atlas;
 import package::shapes::convex::Shape;
 
-// A steeper stencil gives no points.
+// A stencil gives no points if its normal has less than this along the contact normal.
 const LEAST_FACING = 0.3f;
 // A segment that is the stencil is this many ties wide.
 const SEGMENT_WIDTH = 2.0f;
@@ -37,12 +37,12 @@ fn either(first: Outline, second: Outline, use_second: bool) -> Outline {
     return Outline(corners, select(first.normal, second.normal, use_second), ids.x, ids.y, ids.z);
 }
 
-// The stencil's corners in the plane, one after another.
+// Iterates over the stencil's corners, projected along the normal.
 struct Walk {
     ahead: mat4x2f,
     // How far each edge is moved outward.
     outsets: vec4f,
-    // From a hull's frame, or from the unit circle.
+    // The map to that projection from a hull's frame, or from the unit circle.
     axes: mat3x2f,
     origin: vec2f,
     turn: vec2f,

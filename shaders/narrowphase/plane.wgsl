@@ -14,7 +14,7 @@ fn against_rounded(plane: Shape, rounded: Shape) -> Manifold {
     return Manifold(normal, gap - abs(rise), mat4x3f(middle - half, middle + half, middle, middle), gaps, IDS_IN_ORDER);
 }
 
-// The corners of the face that is turned most towards the plane.
+// The points are the corners of the cuboid's face that is turned most towards the plane.
 fn against_cuboid(plane: Shape, cuboid: Shape) -> Manifold {
     let normal = plane.axes * plane.size;
     let axis = math::largest_axis(abs(normal * cuboid.axes));

@@ -6,10 +6,11 @@ import package::state::{contact, node, turning};
 
 // A normal this near to a face's is that face's.
 const FACE_COSINE = 0.9999f;
-// Of the slop. A contact is left as it is if its path bends by less than this in a step: its anchors make up for that.
+// A contact does not turn if its path bends by less than this share of the slop in a step: its anchors make up for
+// that.
 const LEAST_BEND = 5e-3f;
-// So is one between free bodies that tumble over each other, unless the reference is this many times as large as the other,
-// or turns by more than this many radians in a step.
+// Nor does a contact turn between free bodies that tumble over each other, unless the reference is this many times as
+// large as the other, or turns by more than this many radians in a step.
 const CARRIER_SIZE = 1.5f;
 const FAST_TURN = 0.15f;
 // How surely a shape gives the normal: a face, a hull, or an edge or a curved side.
@@ -37,13 +38,12 @@ fn claim(part: Part, normal: vec3f, spin: vec3f) -> f32 {
 }
 
 struct Choice {
-    // The contact's flags of turning, which it gets only if it `turns`.
+    // The contact's TURNS and ON_FACE flags, which it gets only if it `turns`.
     flags: u32,
     turns: bool,
 }
 
-// Of two like claims, the larger shape's wins. `are_free` is whether both are
-// dynamic, and neither is a link.
+// Between equal claims, the larger shape wins. `are_free` is whether both bodies are dynamic, and neither is a link.
 fn choose(a: Part, b: Part, geometry: contact::Geometry, spin_a: vec3f, spin_b: vec3f, are_free: bool, slop: f32) -> Choice {
     let claims = vec2f(claim(a, geometry.normal, spin_a), claim(b, geometry.normal, spin_b));
     let with_a = claims.x > claims.y || (claims.x == claims.y && a.extent >= b.extent);
@@ -67,8 +67,8 @@ fn first_geometry(found: contact::Geometry, flags: u32, gap: f32, advance: vec3f
     return turning::with_twisted_points(turned, turning::twist(math::frame_around(found.normal), turn, math::frame_around(turned.normal)));
 }
 
-// Moves a contact that does not turn over a face, by the travel of A past B before they meet. Otherwise the impact would push
-// them at two places, and change their angular momentum.
+// Slides a contact that does not turn over its reference face, by the travel of A past B before they meet. Otherwise
+// the impact would push the bodies at two different places, and change their angular momentum.
 fn at_impact(found: contact::Geometry, flags: u32, travel: vec3f) -> contact::Geometry {
     let slide = select(vec3f(), travel - found.normal * dot(travel, found.normal), (flags & contact::ON_FACE) != 0u);
     var moved = found;

@@ -1,4 +1,5 @@
-// Balls and capsules, against each other and against cuboids.
+// Balls and capsules, against each other and against cuboids, by the closest points of their *cores*: the shapes less
+// their radii.
 //
 // The closest approach gives the normal. A capsule that lies along the other shape also touches at both ends of the
 // stretch that they share, and those ends join the manifold if their own normals agree.
@@ -75,14 +76,16 @@ fn outside(s: Segment, t: f32) -> vec3f {
     return point - clamp(point, -s.box, s.box);
 }
 
-// `bracket` is two places along the segment, and the slope of the squared distance at each.
+// Narrows a bracket round the closest point. `bracket` is two places along the segment, and the slope of the squared
+// distance at each.
 fn narrow(bracket: vec4f, s: Segment, place: f32) -> vec4f {
     let t = clamp(place, bracket.x, bracket.y);
     let slope = dot(outside(s, t), s.along);
     return select(vec4f(bracket.x, t, bracket.z, slope), vec4f(t, bracket.y, slope, bracket.w), slope < 0.0);
 }
 
-// That slope rises in straight pieces, which meet where the segment crosses the plane of a face.
+// The place on the segment that is closest to the box. The slope of the squared distance is piecewise linear, with
+// kinks where the segment crosses the plane of a face.
 fn closest_to_box(s: Segment) -> f32 {
     let low = (-s.box - s.center) * s.slowness;
     let high = (s.box - s.center) * s.slowness;

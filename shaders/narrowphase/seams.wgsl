@@ -1,5 +1,5 @@
-// Suppresses ghost collisions, where a shape would catch on a surface that only goes on: at a mesh's internal edges, and
-// between flush colliders.
+// Suppresses ghost collisions, where a shape would catch on a surface that is really continuous: at a mesh's internal
+// edges, and between flush colliders.
 import package::common::math;
 import package::common::constants::{FAR, GRAZE_TIES};
 import package::common::tables::CUBOID;
@@ -10,7 +10,7 @@ import package::shapes::triangle::BEND_ROUNDING;
 
 // An axis with less than this along a triangle's normal does not tell which side it is on.
 const EDGEWAYS = 0.02f;
-// A hull with more faces is no tile, and is not searched for one to skim.
+// A hull with more faces than this is not taken for a floor tile, and is not searched for a face that a shape skims.
 const MOST_TILE_FACES = 24u;
 
 // What to make of the axis that the search found.
@@ -18,21 +18,22 @@ struct Verdict {
     normal: vec3f,
     // The normal is that of a face of A, and only what lies over that face counts.
     within_face: bool,
-    // How far beyond a triangle's edges that reaches.
+    // How far beyond each edge of a triangle a point still counts as over its face.
     outsets: vec3f,
     // If any point is deeper, the contact is false.
     deepest: f32,
 }
 
-// Whether B, with this gap above a face of A, only brushes its edge. A neighbour that is flush with that face, and
-// carries B, lets it sink a little. One that rests in a groove between two edges must keep both.
+// Whether B, with this gap above a face of A, only brushes that face's edge. A flush neighbour that carries B lets it
+// sink a little. A shape that rests in a groove between two edges must keep both contacts.
 fn skims(face: vec3f, gap: f32, normal: vec3f, travel: vec3f, tie: f32) -> bool {
     let facing = dot(normal, face);
     let approaches = facing < 0.7 || dot(travel, normal - face * facing) < -0.02 * tie;
     return min(gap, gap + dot(travel, face)) >= -GRAZE_TIES * tie && approaches && any(face != vec3f());
 }
 
-// In its frame: of the faces of a cuboid along which a point travels, the one that it is furthest above.
+// Among a cuboid's faces along which a point travels, the normal of the one that it is furthest above, or zero. All is
+// in the cuboid's frame.
 fn skimmed_face(half: vec3f, point: vec3f, travel: vec3f, tie: f32) -> vec3f {
     let heights = select(vec3f(-FAR), abs(point) - half, abs(travel) <= vec3f(GRAZE_TIES * tie));
     return math::unit_axis(math::largest_axis(heights)) * math::sides_of(point) * f32(math::max3(heights) > 0.0);
@@ -50,7 +51,8 @@ fn skimmed_hull_face(record: u32, point: vec3f, travel: vec3f, tie: f32) -> vec3
     return best.xyz;
 }
 
-// `up` is against what presses B on, and square to its travel. It serves for a triangle that is the side of a tile.
+// The normal of the face of A that B may be skimming, or zero. `up` opposes B's acceleration, square to its travel, and
+// serves for a triangle that is the side of a tile.
 fn face_to_skim(a: Shape, b: Shape, travel: vec3f, up: vec3f, tie: f32) -> vec3f {
     let point = (b.center - a.center) * a.axes;
     var local = vec3f();

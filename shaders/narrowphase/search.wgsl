@@ -1,8 +1,8 @@
-// The axis along which two convex shapes are furthest apart, or overlap least.
+// Finds the axis along which two convex shapes are furthest apart, or overlap least.
 //
-// It is GJK on the difference A - B, aimed at a point that always lies a little outside it: on the best axis so far.
-// So it works for shapes that overlap too, where it slides to the nearest least depth, and it needs no arrays. Ross
-// Nordby's depth refiner in BEPUphysics aims in a like way.
+// This is GJK on the Minkowski difference A - B. It aims not at the origin, but at a point on the best axis so far that
+// always lies a little outside the difference. So it works for shapes that overlap too, where it finds a local minimum
+// of depth, and it needs no arrays. Ross Nordby's depth refiner in BEPUphysics aims in a like way.
 import package::common::math;
 import package::common::constants::FAR;
 import package::narrowphase::geometry::Tolerances;
@@ -22,7 +22,7 @@ struct Axis {
     point: vec3f,
 }
 
-// A point of the simplex: from there to the aim, and the weights of the three older corners.
+// A point of the simplex: the offset from there to the aim, and the barycentric weights of the three older corners.
 struct Nearest {
     offset: vec3f,
     weights: vec3f,

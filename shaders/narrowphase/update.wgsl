@@ -1,5 +1,4 @@
-// Brings one contact slot up to date for the step: speculative contacts, and the recycling of a manifold that has barely
-// moved.
+// The narrowphase of one contact slot. It makes speculative contacts, or recycles a manifold that has barely moved.
 import package::variant;
 import package::broadphase::{pairing, pairs};
 import package::common::{arena, math, settings, tables};
@@ -11,10 +10,11 @@ import package::rest::sides;
 import package::shapes::{convex, parts, triangle};
 import package::state::{body, cluster, contact, joint_graph, loads, manifold, marks, node, rules, strikes};
 
-// In slops. Nearer to the origin, what rounding leaves out of a position is under a thousandth of the slop.
+// Within this many slops of the origin, what rounding leaves out of a position is under a thousandth of the slop.
 const PRECISE_RANGE = 1.6e4f;
 
-// A hub is at least this many times as large as the other body, and a layer of those this many times as heavy.
+// A hub is at least this many times as large as the other body, and a layer of such bodies on it would be this many
+// times as heavy as the hub.
 const HUB_SIZE = 1.25f;
 const HUB_LOAD = 8.0f;
 
@@ -22,7 +22,7 @@ struct Party {
     collider: tables::Collider,
     body: body::Body,
     placement: body::Placement,
-    // Placed like the collider, from the centre of mass.
+    // The part is placed like the collider, relative to the body's centre of mass.
     part: parts::Part,
     velocity: node::Motion,
     acceleration: vec3f,
@@ -65,7 +65,7 @@ fn packed_axis(axis: vec3f) -> u32 {
     return bits.x | (bits.y << 10u) | (bits.z << 20u);
 }
 
-// Or zero, if the slot is new or a body has been placed anew.
+// The slot's last separating axis or normal; or zero, if the slot is new or a body has been placed anew.
 fn last_axis(slot: u32, head: vec4u) -> vec3f {
     var axis = vec3f((vec3u(head.z) >> vec3u(0u, 10u, 20u)) & vec3u(1023u)) - 512.0;
     if (head.w & contact::TOUCHING) != 0u {
@@ -84,7 +84,7 @@ fn approach_of(slot: u32, old_head: vec4u, a: Party, b: Party, shape_a: convex::
     if convex::is_triangle(shape_a) {
         let normal = triangle::normal_of(shape_a.axes);
         guess = normal * math::side_of(dot(guess, normal));
-        // At a lower speed, `seams` allows for the travel.
+        // At a lower speed the triangle is not advanced, since `seams.wgsl` allows for the travel.
         approach.swerve = select(FAR, approach.swerve, length(approach.velocity) * settings::time_step > thickness);
         let is_buried = tables::is_height_field(a.collider) && triangle::covers_origin(shape_a.center, shape_a.axes, a.placement.axes[1]);
         approach.is_plane = is_buried || (old_head.y & contact::FLAT) != 0u;
@@ -124,7 +124,7 @@ fn store_geometry(slot: u32, own: contact::Geometry, a: body::Body, b: body::Bod
     contact::store_geometry(slot, geometry);
 }
 
-// What a slot's flags have in a scene that sleeps or merges.
+// The extra flags of a slot in a scene that sleeps or merges.
 fn resting_flags(old_head: vec4u, a: body::Body, b: body::Body) -> u32 {
     let inside = is_inside(a, b);
     let idle = inside || (rules::stands_still(a) && rules::stands_still(b));
@@ -134,7 +134,8 @@ fn resting_flags(old_head: vec4u, a: body::Body, b: body::Body) -> u32 {
     return lasting | select(0u, contact::IDLE, idle) | select(0u, contact::INSIDE, inside);
 }
 
-// Whether it has room for many like the other, which would then far outweigh it: a tray, a shelf or a light cart.
+// Whether `own` has room for many bodies like `other`, which would then far outweigh it: a tray, a shelf or a light
+// cart.
 fn is_hub(own: Party, other: Party) -> bool {
     let room = own.collider.extent / other.collider.extent;
     return room > HUB_SIZE && room * room * other.mass > HUB_LOAD * own.mass;
@@ -224,7 +225,7 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
 
     var head = vec4u(tagged_node(a, b), tagged_node(b, a), select(found.ids, packed_axis(swept.axis), variant::CONVEX), 0u);
     let recycling = min(min(params.recycling, RECYCLING_SHARE * thickness), 0.5 * least_margin);
-    // A triangle that leaves a near shape to its neighbours will go on doing so for as long as they keep their points.
+    // A triangle that leaves a near shape to its neighbours need not look again while their manifolds are recycled.
     var slack = max(swept.distance - least_margin, select(-FAR, recycling, convex::is_triangle(shape_a) && !approach.is_plane));
     // What is buried beside a triangle may soon be under it, however deep it is.
     if tables::is_height_field(a.collider) && dot(shape_a.center, triangle::normal_of(shape_a.axes)) > 0.0 && dot(swept.axis, a.placement.axes[1]) < 0.0 {
@@ -270,17 +271,18 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
                 let running = b.placement.axes * b.collider.surface_velocity - a.placement.axes * a.collider.surface_velocity;
                 arena::store_front(contact::quad(slot) + contact::SURFACES, (running * math::frame_around(geometry.normal)).xy);
             }
-            // A body that has become dynamic may have the colour twice.
+            // The colour is kept only if the tagged nodes are the same: a body that has become dynamic may have it
+            // twice.
             let old_colour = select(0u, old_head.w & contact::COLOUR_BITS, all((old_head.xy & vec2u(~contact::MARKS)) == head.xy));
             let is_on_hub = variant::OVERFLOWS && are_free && (is_hub(a, b) || is_hub(b, a));
             let colour = select(select(old_colour, 0u, old_colour == contact::ON_HUB), contact::ON_HUB, is_on_hub);
             head.x |= anchoring.flags;
             head.z = found.ids;
             head.w = contact::TOUCHING | turns | select(0u, contact::SIMPLIFIED, simplified) | select(colour, contact::LINKED, linked);
-            // Only the solver keeps gaps current.
+            // Only the solver keeps gaps current, so a manifold that it does not solve gets no slack.
             slack = select(recycling, 0.0, swept.time > 0.0 || !is_solved(head) || anchoring.is_pursued);
             if variant::RESTITUTION {
-                // A manifold that is kept never bounces, so it may be kept only at speeds too low for that.
+                // A recycled manifold never bounces, so it may be recycled only at speeds too low for that.
                 let restitution = material::between(a.collider, b.collider).y;
                 let bounces = note_restitution(slot, restitution, found.gaps, closing, acceleration);
                 let calm = select(params.restitution_threshold * dt, 0.0, bounces);
@@ -298,8 +300,9 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
     return head;
 }
 
-// A pair that has barely moved keeps its manifold, whose gaps the solver has kept current. This is contact recycling,
-// from Erin Catto's Box3D. The same test lets a distant pair be skipped until it could have come near.
+// Returns whether the slot must be collided anew. A pair that has barely moved keeps its manifold, whose gaps the
+// solver has kept current. This is contact recycling, from Erin Catto's Box3D. The same test lets a distant pair be
+// skipped until it could have come near.
 fn use_up_slack(slot: u32, key: vec4u, head: vec4u) -> bool {
     let pair = sides::bodies(slot, head);
     let a = pair.x;
@@ -323,7 +326,8 @@ fn use_up_slack(slot: u32, key: vec4u, head: vec4u) -> bool {
     return false;
 }
 
-// Whether a call has touched a side of an idle slot; or `again`, whether a side of any slot has just been rearranged.
+// Whether an idle slot must be collided anew, because a call has changed one of its bodies. In the second pass,
+// `again`, whether any slot must be, because one of its bodies has just fallen asleep, woken or changed its cluster.
 fn is_outdated(slot: u32, head: vec4u, again: bool) -> bool {
     if !marks::is_raised(select(marks::DISTURBED, marks::CHANGED, again)) {
         return false;
@@ -333,8 +337,8 @@ fn is_outdated(slot: u32, head: vec4u, again: bool) -> bool {
     return !stays_inside && max(node::motion_bound(pair.x), node::motion_bound(pair.y)) >= select(FAR, REARRANGED, again);
 }
 
-// Returns the head, which touches only if it is to be solved. A scene that sleeps or merges calls it `again` once it
-// has decided who does.
+// Updates a slot and returns its head, with no flags unless it is to be solved. A scene that sleeps or merges calls
+// this `again` once it has decided which bodies do.
 fn update(slot: u32, again: bool) -> vec4u {
     let key = arena::load_bits(contact::quad(slot) + contact::KEY);
     var head = contact::head(slot);

@@ -22,7 +22,8 @@ fn top() -> u32 {
     return u32(count(0u) > MOST_ROOTS) + u32(count(1u) > MOST_ROOTS) + u32(count(2u) > MOST_ROOTS) + u32(count(3u) > MOST_ROOTS);
 }
 
-// A quad for each body slot comes first, for the caller's use. Particles need the BVH within a step, in quads of its own.
+// The first of a node's two quads. A quad for each body slot comes before them all, for the caller's use. Particles
+// need the BVH within a step, so in a scene with particles it has a region of its own.
 fn quad(level: u32, index: u32) -> u32 {
     let below = select(vec4u(), vec4u(count(0u), count(1u), count(2u), count(3u)), vec4u(0u, 1u, 2u, 3u) < vec4u(level));
     return select(0u, arena::start(variant::SURROUNDINGS), variant::PARTICLES) + params.body_slots + 2u * (below.x + below.y + below.z + below.w + index);
@@ -72,7 +73,7 @@ fn build_node(level: u32, index: u32) {
     store(quad(level, index), box, NONE);
 }
 
-// Finds the colliders whose boxes a moving box meets.
+// A stackless traversal that finds the colliders whose boxes a moving box meets.
 struct Walk {
     level: u32,
     index: u32,

@@ -1,6 +1,7 @@
-// Continuous collision, after a step. A body's core is swept along the path that it really took, and the body is put back
-// where that met something. It keeps its velocity, for the next step's contacts to slide or bounce. Every body gets a
-// lighter form of this when its contacts are caught out, in `solver/clamping.wgsl`.
+// Continuous collision detection by motion clamping, after a step. A ball inside a body, its *core*, is swept along the
+// path that the body really took, and the body is put back where the ball met something. It keeps its velocity, for the
+// next step's contacts to slide or bounce. Any body that strays from the path that its contacts foresaw gets a lighter
+// form of this, in `solver/clamping.wgsl`.
 import package::variant;
 import package::broadphase::boxes;
 import package::common::{arena, math, tables};
@@ -38,7 +39,7 @@ fn setback(index: u32) -> vec3f {
         if !cores::is_stopped_by(core, collider) {
             continue;
         }
-        // Seen from the other body, which is where it has ended.
+        // The sweep is relative to the other body, in the pose with which that ended the step.
         let other = body::load(collider.body);
         let theirs = node::load(other.node, node::TRAVEL);
         let end = (owner.center - other.center) + core.center;
@@ -49,14 +50,14 @@ fn setback(index: u32) -> vec3f {
         // The order of the BVH must not decide a tie.
         if share < first.x || (share == first.x && f32(slot) < first.y) {
             first = vec2f(share, f32(slot));
-            // Another such body goes back along its own path.
+            // If the other body has continuous collision too, each goes back along its own path.
             back = (share - 1.0) * select(end - began, path, is_continuous(collider.body));
         }
     }
     return back;
 }
 
-// Arguments: the level.
+// Arguments: the level of the BVH to build.
 @compute @workgroup_size(variant::WORKGROUP)
 fn build_query_bvh(@builtin(global_invocation_id) id: vec3u) {
     let index = arena::enter_item(id);

@@ -1,4 +1,5 @@
-// The ball inside a body that stands for it in a sweep. It is so small that it meets nothing while the contacts do their work.
+// A body's *core* is the ball inside it that stands for it in continuous collision. It is so small that it meets
+// nothing while the contacts do their work.
 import package::variant;
 import package::broadphase::pairs;
 import package::common::{exceptions, tables};
@@ -6,14 +7,14 @@ import package::common::constants::{FAR, NONE};
 import package::shapes::{atlas, convex, parts};
 import package::state::body;
 
-// Of the inner radius: the swept ball's radius, and the travel that sets off a sweep.
+// The swept ball's radius, and the travel that sets off a sweep, as a share of the inner radius.
 const SHARE = 0.5f;
 
 struct Core {
     // From the centre of mass.
     center: vec3f,
     inner_radius: f32,
-    // The one that it is in, or NONE.
+    // The collider that the ball is in, or NONE.
     collider: u32,
 }
 
@@ -36,7 +37,7 @@ fn of_collider(collider: tables::Collider, owner: body::Body) -> vec4f {
     return vec4f(part.shape.center + part.shape.axes * core.xyz, core.w);
 }
 
-// In its thickest collider.
+// A body's core, which lies in its thickest collider.
 fn of_body(owner: body::Body) -> Core {
     var core = Core(vec3f(), 0.0, NONE);
     for (var at = tables::first_collider(owner.node); at != NONE; at = tables::collider(at).next) {

@@ -1,4 +1,4 @@
-// A ray, a box or a moving ball against one collider. `placement` is in a frame whose origin the probe starts at.
+// Ray casts, box overlaps and sphere casts against one collider. `placement` is relative to where the probe starts.
 import package::variant;
 import package::common::{math, tables};
 import package::common::constants::{FAR, NONE};
@@ -16,7 +16,7 @@ fn begin(collider: tables::Collider, placement: Placement, half: vec3f, travel: 
     return parts::begin(collider, start - half, start + half, travel * placement.axes, limit);
 }
 
-// The outward normal, of any length, and the distance; which is FAR if nothing is hit within `limit`.
+// Returns the outward normal, of any length, and the distance. The distance is FAR if nothing is hit within `limit`.
 fn ray(collider: tables::Collider, placement: Placement, direction: vec3f, limit: f32) -> vec4f {
     var best = vec4f(FAR);
     var walk = begin(collider, placement, vec3f(), direction, limit);
@@ -34,7 +34,8 @@ fn ray(collider: tables::Collider, placement: Placement, direction: vec3f, limit
     return best;
 }
 
-// Inside a closed one-sided mesh, or under a height field, the first triangle overhead is seen from behind.
+// Whether the origin is inside a closed one-sided mesh, or under a height field. If so, the first triangle overhead is
+// seen from behind.
 fn encloses(collider: tables::Collider, placement: Placement) -> bool {
     if !tables::is_surface(collider) || (!tables::is_height_field(collider) && triangle::flags(collider.record) != triangle::CLOSED) {
         return false;
@@ -43,7 +44,7 @@ fn encloses(collider: tables::Collider, placement: Placement) -> bool {
     return hit.w < FAR && dot(hit.xyz, placement.axes[1]) > 0.0;
 }
 
-// From a part to a shape at the origin. Beyond `reach`, the gap is only a lower bound.
+// The separating axis from a part to a probe shape. Beyond the tolerances' reach, the gap is only a lower bound.
 fn separation(part: Shape, probe: Shape, extent: f32, tolerances: Tolerances) -> search::Axis {
     if convex::is_plane(part) {
         let normal = part.axes * part.size;
@@ -55,7 +56,7 @@ fn separation(part: Shape, probe: Shape, extent: f32, tolerances: Tolerances) ->
     return search::descend(near, probe, guess, tolerances);
 }
 
-// The same for a point. A scene whose shapes all have closed forms then compiles no search.
+// Like `separation`, for a point. A scene whose shapes all have closed forms then compiles no GJK.
 fn separation_from(part: Shape, point: vec3f, tolerances: Tolerances) -> search::Axis {
     if variant::CONVEX {
         return separation(part, Shape(tables::ROUNDED, point, math::diagonal(vec3f(1.0)), vec3f(), 0.0, vec3u()), 0.0, tolerances);
@@ -85,8 +86,8 @@ fn overlaps(collider: tables::Collider, placement: Placement, axes: mat3x3f, hal
     return found || encloses(collider, placement);
 }
 
-// The share of its travel at which a ball meets a part, or 1. One that starts too near may halve its distance, so it
-// can always leave or slide, but its centre never crosses.
+// The share of its travel at which a ball meets a part, or 1, by conservative advancement. A ball that starts too near
+// may halve its distance, so it can always leave or slide, but its centre never crosses the surface.
 fn sweep_part(part: Shape, radius: f32, travel: vec3f, tie: f32) -> f32 {
     if convex::is_triangle(part) {
         let normal = triangle::normal_of(part.axes);

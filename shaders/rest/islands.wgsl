@@ -1,5 +1,5 @@
-// Island sleeping. An island is all that contacts and joints connect; under selective waking, only a tree or a cluster.
-// It sleeps if every member is ready to.
+// Island sleeping, by union-find. An island is all that contacts and joints connect; under selective waking, it is only
+// a tree or a cluster. An island sleeps if every member is ready to.
 import package::variant;
 import package::rest::{review, sets, sides};
 import package::state::{body, contact, joint_state, joint_graph, marks};
@@ -42,7 +42,7 @@ fn join_joint(slot: u32) {
     }
 }
 
-// A wake crosses an island at no cost, so its root keeps the marks of how far it has come.
+// Starts a selective wake. Crossing an island adds nothing to its depth, so the island's root keeps its marks.
 fn start_wake(index: u32) {
     if body::load(index).kind == body::DYNAMIC && marks::has(index, marks::ROUSED) {
         marks::mark(sets::root(index, sets::ISLAND), marks::REACHED);

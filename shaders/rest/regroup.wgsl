@@ -1,12 +1,13 @@
-// Works out the clusters anew. One is the dynamic bodies that bonded contacts connect, with a kinematic body that any
-// of them is bonded to. Only those whose members have changed are weighed again.
+// Finds the clusters anew, by union-find. A cluster is the dynamic bodies that bonded contacts connect, with a
+// kinematic body that any of them is bonded to. Mass properties are summed again only for clusters whose members have
+// changed.
 import package::variant;
 import package::common::{arena, math, sums, tables};
 import package::rest::{sets, sides};
 import package::state::{body, cluster, contact, marks, node};
 
-// A leader's sums: about its own centre, in world axes, relative to its own velocity, and in units of HEAVIEST and
-// FURTHEST. The first has the mass, and that times each damping.
+// A leader's fixed-point sums. They are about its own centre, in world axes, relative to its own velocity, and in the
+// units of `units_of`. MASS has the mass, and the mass times each damping.
 const MASS = 0u;
 const FIRST_MOMENT = 1u;
 const MOMENTS = 2u;
@@ -70,7 +71,7 @@ fn choose_leader(index: u32) {
     }
 }
 
-// The units of mass and of length.
+// The units of a leader's sums: the largest mass and the furthest reach among its members.
 fn units_of(leader: u32) -> vec2f {
     return bitcast<vec2f>(vec2u(sets::read(leader, sets::HEAVIEST), sets::read(leader, sets::FURTHEST)));
 }
@@ -98,12 +99,12 @@ fn weigh(index: u32) {
     sums::add(sum_word(leader, ANGULAR_MOMENTUM), own * velocity.angular + cross(place, momentum));
 }
 
-// The common centre of mass, in the sums' terms.
+// The cluster's centre of mass, from the leader's and in the sums' unit of length.
 fn center_of(leader: u32) -> vec3f {
     return sums::read(sum_word(leader, FIRST_MOMENT)) / sums::read_one(sum_word(leader, MASS));
 }
 
-// Stores the whole's mass properties, and returns the velocity that keeps the members' momentum.
+// Stores the cluster's mass properties, and returns the velocity that keeps the members' momentum.
 fn combine(owner: body::Body) -> node::Motion {
     let index = owner.node;
     let units = units_of(index);
@@ -125,7 +126,7 @@ fn is_reformed(index: u32) -> bool {
     return variant::MERGING && marks::is_raised(marks::REGROUP) && sets::is_judged(sets::read(index, sets::LEADER), sets::REFORMED);
 }
 
-// Gives a body of a cluster that has changed its place in it, and returns its flags for that.
+// Stores a body's arm and rotation in a cluster that has changed, and returns its cluster flags.
 fn entry(owner: body::Body) -> u32 {
     let leader = sets::read(owner.node, sets::LEADER);
     if !sets::is_judged(leader, sets::LEADS) {

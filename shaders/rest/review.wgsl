@@ -1,5 +1,5 @@
-// The sleep and merge tests. It marks the bodies that must wake, may sleep or leave their clusters, and bonds the contacts
-// that have been still.
+// The sleep and merge tests. They mark the bodies that must wake, may sleep or must leave their clusters, and bond the
+// contacts that have been still.
 import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;
@@ -11,12 +11,14 @@ fn is_selective() -> bool {
     return params.wake_scale != 0.0;
 }
 
-// Whether a call has changed it in a way that its own waking would not pass on.
+// Whether a call has changed the body in a way that must wake its neighbours, and that its own waking would not pass
+// on.
 fn has_shifted(owner: body::Body) -> bool {
     return marks::has(owner.node, select(marks::DETACHED | marks::EDITED, marks::DETACHED, owner.kind == body::DYNAMIC));
 }
 
-// Before the broadphase drops the contacts of what has gone. A collider that was removed has left its body.
+// Wakes both sides of a contact if a call has moved or removed either. It runs before the broadphase drops such
+// contacts. A collider that was removed shows as disabled.
 fn recall_contact(slot: u32) {
     let pair = sides::colliders(slot);
     // In joint space a slot holds a block, which touches unless it is a joint's.
@@ -61,7 +63,8 @@ fn feels_particles(index: u32) -> bool {
     return variant::PARTICLES && carriers::feels(index) && any(carriers::motion(index, carriers::TOTAL).linear != vec3f());
 }
 
-// What a carrier is about to do counts already, so that a load which it stops at once slides on.
+// Whether the body accelerates enough to leave its cluster. What a kinematic leader is about to do counts already, so
+// that its cargo slides on when it stops at once.
 fn is_shaken(owner: body::Body, own: rules::Rules, motion: vec4f) -> bool {
     var accelerations = motion.yw;
     if body::is_carried(owner) {
@@ -105,7 +108,7 @@ fn review_body(index: u32) {
     }
 }
 
-// What a contact or a joint does to one of its bodies. `theirs` is the other's motion there.
+// Keeps a body awake if the other side of a contact or a joint disturbs it. `theirs` is the other's motion there.
 fn stir(owner: body::Body, other: body::Body, theirs: vec4f) {
     let is_felt = is_selective() && any(theirs > rules::of_body(owner).thresholds * params.wake_scale);
     if is_felt || rules::is_driven(other) || (owner.asleep && has_shifted(other)) {
@@ -140,7 +143,8 @@ fn review_joint(slot: u32) {
     }
 }
 
-// Returns the flag. Under selective waking a support can leave too slowly to be felt.
+// Returns the contact's BEARING flag, and wakes both sides if a contact with that flag has opened. Under selective
+// waking, a support could otherwise leave too slowly to be felt.
 fn check_bearing(slot: u32, head: vec4u, a: body::Body, b: body::Body, is_closed: bool) -> u32 {
     if !a.asleep && !b.asleep {
         return select(0u, contact::BEARING, is_closed && any(arena::load(contact::quad(slot) + contact::LOADS) > vec4f()));
@@ -175,8 +179,8 @@ fn count_still(head: vec4u, a: body::Body, b: body::Body, relative: vec4f, is_cl
     if count == 0u {
         return 0u;
     }
-    // Half of a stack would be a heavy body on light ones, and jolt them. So a contact waits for those around it, whose
-    // count comes one contact further in each step, for up to as long again.
+    // Merging half of a stack would put a heavy body on light ones, and jolt them. So a contact waits for those around
+    // it, for up to as long again. Their lowest count spreads one contact further in each step.
     let least = min(count, min(rules::least_still_steps(a.node), rules::least_still_steps(b.node)) + 1u);
     marks::note_still_steps(a.node, least);
     marks::note_still_steps(b.node, least);

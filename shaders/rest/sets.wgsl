@@ -5,23 +5,24 @@ import package::common::arena;
 import package::common::bindings::words;
 import package::state::marks;
 
-// A body's words. The key of its parent in its island and in its cluster, or 0 for a root.
+// A body's words. ISLAND and CLUSTER hold the key of its parent in each kind of set, or 0 for a root.
 const ISLAND = 0u;
 const CLUSTER = 1u;
 const VERDICT = 2u;
-// The highest kinematic body that it is bonded to, or 0.
+// The highest index of a kinematic body that this body is bonded to, or 0.
 const CARRIER = 3u;
-// A leader's: the bits of the largest mass and the furthest reach among its members.
+// For a leader: the float bits of the largest mass and the furthest reach among its members.
 const HEAVIEST = 4u;
 const FURTHEST = 5u;
 const LEADER = 6u;
 
-// Verdicts. Of an island's root: a member is not ready to sleep. Of a leader: it has members; they have changed.
+// The bits of VERDICT. An island's root is AWAKE if a member is not ready to sleep. A leader LEADS if it has members,
+// and is REFORMED if they have changed.
 const AWAKE = 1u;
 const LEADS = 2u;
 const REFORMED = 4u;
 
-// Keys shuffle the indices, which keeps the trees shallow even for a long chain. The two factors undo each other.
+// Keys shuffle the indices, which keeps paths to a root short even for a long chain. The two factors undo each other.
 const KEY_BITS = 0x3fffffu;
 const SHUFFLE = 2592223u;
 const UNSHUFFLE = 28191u;
@@ -34,7 +35,7 @@ fn read(index: u32, which: u32) -> u32 {
     return arena::load_word(word(index, which));
 }
 
-// Returns what it was.
+// An atomic maximum. Returns the word's old value.
 fn lift(index: u32, which: u32, value: u32) -> u32 {
     return atomicMax(&words[arena::word(word(index, which))], value);
 }

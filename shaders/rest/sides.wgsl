@@ -1,4 +1,4 @@
-// The two bodies of a contact, whose head names only their leaders.
+// Finds the two bodies of a contact. In a scene that merges, the contact's head names only their clusters' leaders.
 import package::variant;
 import package::broadphase::pairs;
 import package::common::{arena, tables};
@@ -8,7 +8,7 @@ fn colliders(slot: u32) -> vec2u {
     return arena::load_bits(contact::quad(slot) + contact::KEY).xy;
 }
 
-// A and B.
+// The bodies of sides A and B, in that order.
 fn bodies(slot: u32, head: vec4u) -> vec2u {
     if !variant::MERGING {
         return head.xy & vec2u(contact::NODE_BITS);
@@ -18,8 +18,8 @@ fn bodies(slot: u32, head: vec4u) -> vec2u {
     return select(owners.yx, owners, (head.w & contact::OWNER_FIRST) != 0u);
 }
 
-// The step in joint space has no contacts before it starts. There the broadphase's pairs stand for them, which reach as
-// far as the step can. A pair that is not solved joins the world to itself.
+// The bodies of a broadphase pair. The step in joint space has no contacts before it starts, so the pairs, which reach
+// as far as the step can, stand for them. A pair that is not solved gives the world twice.
 fn of_pair(slot: u32) -> vec2u {
     let key = arena::load_scratch(pairs::found_quad(slot));
     let a = tables::collider(key.x);
@@ -27,7 +27,7 @@ fn of_pair(slot: u32) -> vec2u {
     return select(vec2u(a.body, b.body), vec2u(body::WORLD), pairs::is_passive(a, b));
 }
 
-// With arms from the bodies' own centres.
+// The contact's geometry, with arms from the bodies' own centres instead of their clusters'.
 fn geometry(slot: u32, head: vec4u, a: body::Body, b: body::Body) -> contact::Geometry {
     var own = contact::geometry(slot);
     if variant::MERGING && (head.w & contact::INSIDE) == 0u {

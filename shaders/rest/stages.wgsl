@@ -1,5 +1,5 @@
-// The stages that decide who sleeps and who is merged. The first comes before the broadphase. The others come between
-// the narrowphase and the solver, so that a body which is struck gives way in that same step.
+// The order of the stages that decide which bodies sleep and which merge. The first comes before the broadphase. The
+// others come between the narrowphase and the solver, so that a body which is struck gives way in that same step.
 import package::variant;
 import package::bodies::derive;
 import package::common::{settings, tables};
@@ -16,7 +16,7 @@ const VOTE = 3u;
 const LEAD = 4u;
 const WEIGH = 5u;
 const SETTLE = 6u;
-// These come after JOIN under selective waking: once, and then once for each step of its depth.
+// Under selective waking these follow JOIN: START_WAKE once, and then SPREAD once for each level of the wake's depth.
 const START_WAKE = 7u;
 const SPREAD = 8u;
 
@@ -25,7 +25,7 @@ struct Stage {
     depth: u32,
     regroups: bool,
     resleeps: bool,
-    // Its items are bodies, then joints, and then contacts. These are where each end.
+    // A stage's items are bodies, then joints, then contacts. `ends` has where each of the three runs ends.
     ends: vec3u,
 }
 

@@ -1,5 +1,5 @@
 // An exclusive prefix sum over words of each environment, in place. A workgroup scans a block and notes its total;
-// the host scans the totals the same way, and then has them added back. No workgroup waits for another.
+// the host then dispatches the same scan over the totals, and adds them back. No workgroup waits for another.
 // Sums stop at the largest u32 instead of wrapping, so a count that is far too large cannot pass for a small one.
 //
 // Arguments: the offset of the words, their number, and the offset of the blocks' totals.

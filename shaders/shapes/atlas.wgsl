@@ -35,7 +35,7 @@ fn grid(record: u32) -> HeightGrid {
     return load_height_grid(record + GRID);
 }
 
-// From a list of words that starts at a quad.
+// Reads one word of a list that starts at a quad.
 fn word(first_quad: u32, index: u32) -> u32 {
     let at = first_quad + index / 4u;
     @if(atlas_texture) return bits(at)[index & 3u];

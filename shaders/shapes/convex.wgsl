@@ -17,7 +17,8 @@ struct Shape {
 }
 
 fn is_plane(shape: Shape) -> bool {
-    // A surface is a plane where it is flat, and so is ground to what is buried in it.
+    // A mesh or a height field acts as a plane where it is flat. So does a height field to a shape that is buried in
+    // it.
     return (variant::PLANES || variant::SURFACES) && shape.kind == PLANE;
 }
 
@@ -63,12 +64,12 @@ fn support(shape: Shape, direction: vec3f) -> vec3f {
     return shape.center + shape.axes * point;
 }
 
-// How far B is beyond A along a unit vector.
+// The separation of B from A along a unit vector.
 fn gap_along(a: Shape, b: Shape, axis: vec3f) -> f32 {
     return dot(support(b, -axis) - support(a, axis), axis) - a.radius - b.radius;
 }
 
-// What matters of a cuboid within `range` of a point. The far corners of a floor would cost a search its precision.
+// Crops a cuboid to about `range` around a point. The far corners of a floor would cost GJK its precision.
 fn cropped(shape: Shape, near: vec3f, range: f32) -> Shape {
     var result = shape;
     if variant::CUBOIDS && shape.kind == CUBOID {

@@ -1,7 +1,7 @@
-// Convex hulls, in their own frame. No search here visits more than a few of their vertices.
+// Support mapping of convex hulls, in their own frame. No search here visits more than a few vertices.
 //
-// Each cell of a cube map of directions lists the vertices that can be furthest in its directions. Each vertex leads to its fan, the
-// normals of its faces, and each of those to the vertex's place in that face's ring of corners.
+// Each cell of a cube map of directions lists the vertices that can be furthest in its directions. Each vertex links to
+// its *fan*, the normals of its faces. Each normal links to the vertex's place in that face's *ring* of corners.
 import package::common::math;
 import package::common::constants::FAR;
 import package::shapes::atlas;
@@ -39,7 +39,7 @@ fn vertex(record: u32, side: u32, direction: vec3f) -> Pick {
     return furthest_of(atlas::word(record + atlas::HEADER, index), direction);
 }
 
-// The face that is turned most that way, of those at the furthest vertex.
+// Among the faces at the support vertex, the one whose normal is nearest the direction.
 fn face(record: u32, side: u32, direction: vec3f) -> Pick {
     // A direction that is not a number picks no vertex. The cube map's first list then stands in for a fan.
     let fan = vertex(record, side, direction).link;
@@ -56,7 +56,7 @@ fn face_count(record: u32) -> u32 {
     return atlas::hull(record).face_count;
 }
 
-// Each is a normal, and the distance along it.
+// The first quad of the faces' planes. Each plane is a normal, and the distance along it.
 fn first_plane(record: u32) -> u32 {
     return atlas::hull(record).first_plane;
 }

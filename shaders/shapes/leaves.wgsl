@@ -1,4 +1,5 @@
-// Finds the leaves of a record that a moving box meets, in rising order. A ray is a box of no size.
+// Traverses the 4-wide BVH of a mesh, height field or compound, for the leaves that a moving box meets, in rising
+// order. A ray is a box of no size.
 //
 // Each node of the BVH holds its four children's boxes, in a quad for each axis, as 16-bit shares of the record's
 // bounds. Levels are full but for the last, so there are no links, and three bits a level serve as the stack.
@@ -29,14 +30,14 @@ fn slowness_of(travel: vec3f) -> vec3f {
     return 1.0 / select(travel, vec3f(1e-18), abs(travel) < vec3f(1e-18));
 }
 
-// In the record's frame.
+// Starts a traversal. The box and its travel are in the record's frame.
 fn begin(record: u32, paired: bool, low: vec3f, high: vec3f, travel: vec3f, limit: f32) -> Walk {
     let top = atlas::bounds(record).height;
     let scale = 0.5 / atlas::bounds(record).half_extents;
     return Walk(record + atlas::HEADER, top, top, 0u, 0u, 0u, 0u, paired, low * scale + 0.5, high * scale + 0.5, slowness_of(travel * scale), limit);
 }
 
-// Narrows the times at which each child is met.
+// One axis of the slab test: narrows the times at which each child is met.
 fn clip(times: mat2x4f, quad: vec4u, low: f32, high: f32, slowness: f32) -> mat2x4f {
     let first = (vec4f(quad & vec4u(0xffffu)) * (1.0 / 65535.0) - high) * slowness;
     let second = (vec4f(quad >> vec4u(16u)) * (1.0 / 65535.0) - low) * slowness;
@@ -74,7 +75,7 @@ fn advance(walk: ptr<function, Walk>) {
     (*walk).trail = select(trail & (trail - 1u), trail | (((met & (met - 1u)) >> 1u) << (3u * (height - 1u))), descends);
 }
 
-// Or NONE.
+// The next leaf that the box meets, or NONE.
 fn next(walk: ptr<function, Walk>) -> u32 {
     if (*walk).found == 0u && (*walk).height != NONE {
         loop {

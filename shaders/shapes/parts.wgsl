@@ -8,7 +8,7 @@ import package::state::body::Placement;
 
 struct Part {
     shape: Shape,
-    // The radius of a ball around it, and its smallest half extent. A triangle has its surface's.
+    // The part's bounding radius, and its smallest half extent. A triangle has those of its whole surface.
     extent: f32,
     thickness: f32,
 }
@@ -41,7 +41,7 @@ fn piece(record: u32, placement: Placement, leaf: u32) -> Part {
     return Part(shape, own.extent, math::min3(own.size) + own.radius);
 }
 
-// In the surface's frame.
+// A triangle of a mesh or a height field, in the collider's frame.
 fn local_triangle(collider: tables::Collider, leaf: u32) -> triangle::Triangle {
     if tables::is_height_field(collider) {
         return triangle::of_height_field(collider.record, leaf);
@@ -72,7 +72,7 @@ fn part(collider: tables::Collider, placement: Placement, leaf: u32, by_pieces: 
     return result;
 }
 
-// The same part's kind.
+// The kind of shape that `part` would return.
 fn kind_of(collider: tables::Collider, leaf: u32, by_pieces: bool) -> u32 {
     var kind = collider.shape;
     if variant::PARTS && leaf != NONE {

@@ -1,4 +1,4 @@
-// Where a ray enters a convex shape or crosses a triangle. Distances are in lengths of the ray's direction.
+// Ray casts against convex shapes and triangles, in closed form. Distances are in lengths of the ray's direction.
 import package::variant;
 import package::common::math;
 import package::common::constants::FAR;
@@ -6,11 +6,11 @@ import package::common::tables::{CONE, CUBOID, ELLIPSOID, ROUNDED};
 import package::shapes::{atlas, convex, hull, leaves};
 import package::shapes::convex::Shape;
 
-// The stretch of the line that is inside. It is empty if it enters after it leaves.
+// The stretch of the line that is inside a shape. It is empty if `enter` is after `leave`.
 struct Span {
     enter: f32,
     leave: f32,
-    // Where it enters; of any length.
+    // The normal where the line enters, of any length.
     normal: vec3f,
 }
 
@@ -109,7 +109,8 @@ fn at_convex(shape: Shape, start: vec3f, world_direction: vec3f) -> vec4f {
     return vec4f(normal, select(FAR, max(enter, 0.0), span.enter <= span.leave && span.leave + skipped >= 0.0));
 }
 
-// The same from either side, with the normal of its front. Edges overlap a little, so that no ray slips between two.
+// The front's normal and the distance, for a hit from either side (Möller-Trumbore). Edges overlap a little, so that no
+// ray slips between two triangles.
 fn at_triangle(shape: Shape, start: vec3f, direction: vec3f) -> vec4f {
     let normal = cross(shape.axes[1], shape.axes[2]);
     let offset = start - shape.center;

@@ -1,7 +1,7 @@
-// The triangles of meshes and height fields, and how the surface goes on beyond their edges.
+// The triangles of meshes and height fields, and the *bend* at each edge: a measure of the angle to the neighbour.
 //
-// A mesh's leaf is three quads, each a corner and the word of the edge from it. A height field's is a word: a cell's
-// first sample.
+// A mesh's leaf is three quads. Each has a corner, and the bends of the edge that starts there. A height field's leaf
+// is a word, the index of a cell's first sample.
 import package::common::math;
 import package::shapes::atlas;
 
@@ -10,12 +10,12 @@ const BEND_ROUNDING = 0.002f;
 
 struct Triangle {
     first: vec3f,
-    // From the first.
+    // The three corners, relative to `first`.
     corners: mat3x3f,
     edges: vec3u,
 }
 
-// Rises with the angle of (x, y), from -1 to 1, and near 0 is half of it.
+// A pseudo-angle. It rises with the angle of (x, y), from -1 to 1, and near 0 is half of that angle.
 fn bend_of(x: vec3f, y: vec3f) -> vec3f {
     return math::sides_of(y) * 0.5 * (1.0 - x / max(abs(x) + abs(y), vec3f(1e-30)));
 }
@@ -24,7 +24,7 @@ fn normal_of(corners: mat3x3f) -> vec3f {
     return normalize(cross(normalize(corners[1]), normalize(corners[2])));
 }
 
-// The unit vectors in its plane that point out of each edge.
+// The unit vectors in the triangle's plane that point out of each edge.
 fn outward(corners: mat3x3f, normal: vec3f) -> mat3x3f {
     return mat3x3f(
         normalize(cross(corners[1], normal)),
@@ -42,7 +42,7 @@ fn nearer(a: vec3f, b: vec3f, point: vec3f) -> vec3f {
     return select(a, b, dot(b - point, b - point) < dot(a - point, a - point));
 }
 
-// The triangle's nearest point to another. Both are from its first corner.
+// The closest point on the triangle to `point`. Both are relative to the first corner.
 fn nearest(corners: mat3x3f, normal: vec3f, point: vec3f) -> vec3f {
     let on_sides = nearer(on_edge(vec3f(), corners[1], point), on_edge(vec3f(), corners[2], point), point);
     let turning = cross(point, normal);

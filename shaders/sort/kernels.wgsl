@@ -1,5 +1,6 @@
-// A stable radix sort in each environment, by digits of four bits. Each invocation owns a run of items and a column of
-// counts, so nothing is shared and ties keep their order. The host scans the counts between the two kernels.
+// A stable LSD radix sort in each environment, by digits of four bits. Each invocation owns a run of items and a column
+// of counts, so nothing is shared and ties keep their order. The host dispatches a prefix sum of the counts between the
+// two kernels.
 //
 // Arguments: the number of items, and the digit.
 import package::variant;
@@ -15,7 +16,7 @@ fn count_word(digit: u32, run: u32) -> u32 {
     return arena::start(variant::SORT_COUNTS) + digit * run_count() + run;
 }
 
-// Counts each item of a run under its digit. Once the counts are scanned, the count before it is its new place.
+// Counts each item of a run under its digit. After the prefix sum, the count before an item is its new place.
 fn tally(run: u32, place: bool) {
     let side = arguments.y % 2u;
     for (var index = run * variant::SORT_RUN; index < min((run + 1u) * variant::SORT_RUN, arguments.x); index++) {

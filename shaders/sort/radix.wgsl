@@ -1,4 +1,4 @@
-// The two sides of the sort's buffer. Items are a key and a value; they start and end on side 0.
+// The radix sort's ping-pong buffer, which has two sides. Items are a key and a value; they start and end on side 0.
 import package::variant;
 import package::common::arena;
 

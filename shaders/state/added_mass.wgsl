@@ -1,13 +1,14 @@
-// Bodies whose inertia is a full 6 x 6 tensor, since the fluid around them moves too.
+// Added mass, by Kirchhoff's equations. The fluid around a body moves too, so its inertia is a full 6 x 6 tensor.
 import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::state::{node, spatial};
 
-// Each brings the mean velocity of a substep closer by about the angle turned in it.
+// Each iteration shrinks the error in a substep's mean velocity by a factor of about the angle turned.
 const MIDPOINT_ITERATIONS = 3u;
 
-// Six quads, in the body's axes. The first five have the diagonal and the products of the mass, then of the inertia,
-// then the coupling's second column; their last words and the sixth quad have its first and third.
+// A body's added mass is six quads, in its own axes. The first four have the diagonal and the products of the mass,
+// then of the inertia. The coupling's first column is in the w of the first three, and its other columns are the last
+// two.
 fn table_quad(index: u32) -> u32 {
     return arena::start(variant::ADDED_MASSES) + index * variant::ADDED_MASSES_QUADS;
 }
@@ -31,7 +32,7 @@ fn applies_to(index: u32) -> bool {
     return !(is_zero(own.linear) && is_zero(own.angular) && is_zero(own.coupling));
 }
 
-// With the body's own, in world axes.
+// The added mass plus the body's own inertia, in world axes.
 fn inertia(index: u32, parameters: tables::BodyParameters, rotation: vec4f) -> node::Response {
     let own = node::Response(math::diagonal(vec3f(parameters.mass)), math::symmetric(parameters.moments, parameters.products), mat3x3f());
     let back = transpose(math::axes_of(rotation));
@@ -43,7 +44,8 @@ fn is_positive_definite(m: node::Response) -> bool {
         && math::is_positive_definite(m.angular - m.coupling * math::inverse(m.linear) * transpose(m.coupling));
 }
 
-// As for any body, locked axes are cut out of the tensor, and half of each factor goes on either side of its inverse.
+// Inverts the tensor. As for any body, locked axes are cut out first, and each factor's square root goes on either
+// side.
 fn mobility(whole: node::Response, parameters: tables::BodyParameters) -> node::Response {
     if !variant::FACTORS {
         return spatial::inverse(whole);
@@ -57,7 +59,7 @@ fn mobility(whole: node::Response, parameters: tables::BodyParameters) -> node::
 }
 
 struct Advance {
-    // What the body moves by in this substep.
+    // The mean velocity, at which the body moves in this substep.
     mean: node::Motion,
     change: node::Motion,
 }

@@ -9,14 +9,15 @@ const KINEMATIC = 1u;
 const DYNAMIC = 2u;
 const KIND_BITS = 3u;
 const ENABLED = 4u;
-// Users see the flags above, but not these. A force acts on the body; a torque does; it is on its way to a pose.
+// Users see the flags above, but not the ones below. FORCED and TORQUED say that a user's force or torque acts on the
+// body, and STEERED that it is on its way to a target pose.
 const FORCED = 8u;
 const TORQUED = 16u;
 const STEERED = 32u;
-// Its mass or its time step has fallen so far since the last step that its contacts' old impulses would throw it.
+// The body's mass or time step has fallen so far since the last step that its contacts' warm start would throw it.
 const LIGHTENED = 64u;
 const ASLEEP = 128u;
-// It is in a cluster, whose leader's index it holds; and that leader is another body, which is kinematic.
+// A MERGED body is in a cluster, and holds its leader's index. It is CARRIED if the leader is another, kinematic body.
 const MERGED = 0x80000000u;
 const CARRIED = 0x40000000u;
 const LEADER_SHIFT = 8u;
@@ -24,7 +25,7 @@ const LEADER_BITS = 0x3fffff00u;
 const CLUSTER_FLAGS = MERGED | CARRIED | LEADER_BITS;
 const PUBLIC_FLAGS = KIND_BITS | ENABLED;
 const PRIVATE_FLAGS = ~PUBLIC_FLAGS;
-// Where users see those two.
+// The bits in which users see ASLEEP and MERGED.
 const SHOWN_ASLEEP = 8u;
 const SHOWN_MERGED = 16u;
 
@@ -38,7 +39,7 @@ struct Body {
     kind: u32,
     enabled: bool,
     flags: u32,
-    // Its own node, and the one through which constraints reach it.
+    // The body's own solver node, and the node through which constraints reach it. They differ only in a cluster.
     node: u32,
     leader: u32,
     asleep: bool,
@@ -78,12 +79,12 @@ fn is_carried(owner: Body) -> bool {
     return variant::MERGING && (owner.flags & CARRIED) != 0u;
 }
 
-// Whether constraints move it in this step, alone or with its cluster.
+// Whether constraints move the body in this step, alone or with its cluster.
 fn is_pushed(owner: Body) -> bool {
     return owner.kind == DYNAMIC && !owner.asleep && !is_carried(owner);
 }
 
-// Whether the substeps move its own node.
+// Whether the substeps move the body's own node.
 fn is_stepped(owner: Body) -> bool {
     return owner.kind != FIXED && !owner.asleep && (!owner.merged || owner.leader == owner.node);
 }

@@ -1,32 +1,33 @@
-// Bodies as particles see them through one of the bodies' substeps.
+// Two-way coupling of particles and bodies. A *carrier* is a body's proxy in the particles' substeps.
 //
-// A carrier follows the course that the bodies' solver gave its body, and strays from it as particles push, in every
-// substep of theirs. The solver has already applied what they gave last time, so only the difference makes it stray.
-// That keeps a light body stable in water, and lets a floor or a joint bear a steady load.
+// A carrier follows the course that the bodies' solver gave its body, and strays from it as particles push. The solver
+// has already applied a forecast of their impulse, so only the difference makes the carrier stray. That keeps a light
+// body stable in water, and lets a floor or a joint bear a steady load.
 import package::variant;
 import package::common::{arena, math, sums, tables};
 import package::common::bindings::{params, words};
 import package::state::{body, node, spatial};
 
-// Pairs of quads, as in a node. The impulse for the solver's next substep; and the part of that which is a forecast.
+// Each field up to RAMP is a `Motion` in two quads. LOAD is the impulse for the solver's next substep, and FORECAST is
+// the part of it that is predicted.
 const LOAD = 0u;
 const FORECAST = 2u;
-// What particles have given in this substep of the bodies, and in this step.
+// The impulse that particles have given in this substep of the bodies, and in this step.
 const RECEIVED = 4u;
 const TOTAL = 6u;
 // The impulse that the body has yet to get, and its integral over time.
 const OWED = 8u;
 const LAG = 10u;
-// The body's velocity; the carrier's own; and how far it has moved in this round.
+// The body's velocity, the carrier's velocity, and how far the carrier has moved in this round.
 const COURSE = 12u;
 const VELOCITY = 14u;
 const MOVED = 16u;
 // The part of the course that forces added at once, and that the carrier gains over the substep instead.
 const RAMP = 18u;
-// Single quads, as at the start of the round.
+// The pose at the start of the round, in a quad each.
 const CENTER = 20u;
 const ROTATION = 21u;
-// Nine quads: how it answers an impulse.
+// Nine quads: the inverse mass matrix, as a `Response`.
 const RESPONSE = 22u;
 
 fn quad(index: u32, field: u32) -> u32 {
@@ -79,28 +80,29 @@ fn posed(index: u32) -> body::Body {
     return owner;
 }
 
-// Whether particles move it.
+// Whether particles move the body.
 fn gives_way(index: u32) -> bool {
     let owner = body::load(index);
     return body::is_pushed(owner) && !owner.merged && feels(index);
 }
 
-// Whether they would, if it were awake and by itself.
+// Whether particles would move the body if it were awake and not merged.
 fn feels(index: u32) -> bool {
     return body::load(index).kind == body::DYNAMIC && (tables::body(index).given & (tables::UNCOUPLED | tables::ONE_WAY)) == 0u;
 }
 
-// Whether their impulses are added up even if it stands firm: to be read, or to wake it.
+// Whether the particles' impulses are summed even if the body does not move: to be observed, or to wake it.
 fn listens(index: u32) -> bool {
     return params.observes_contacts != 0u || (variant::RESTING && feels(index));
 }
 
-// Six words for the crowd that touches it, then the sums of their impulses, as a node's overflow contacts have them.
+// A carrier's words: six for its *crowd*, the particles that touch it, then fixed-point sums of their impulses.
 fn first_word(index: u32) -> u32 {
     return arena::start(variant::CARRIER_SUMS) + index * variant::CARRIER_SUMS_QUADS;
 }
 
-// A crowd is a symmetric matrix of whole numbers: the particles that push along each direction, in these parts of one.
+// A crowd is a symmetric matrix of integers that counts the particles pushing along each direction. This is one
+// particle.
 const WHOLE_PARTICLE = 256.0f;
 
 fn add_to_crowd(at: u32, terms: vec3f) {
@@ -120,8 +122,8 @@ fn clear_crowd(index: u32) {
     }
 }
 
-// A particle joins the crowd for the round, along a normal, or if that is zero in every direction. Returns how the body
-// gives at that point: along the normal, or if that is more, on average.
+// Adds a particle to the crowd for the round, along a normal, or in every direction if the normal is zero. Returns the
+// body's inverse mass at that point: along the normal, or the mean over all directions if that is more.
 fn join(index: u32, arm: vec3f, normal: vec3f) -> f32 {
     if !gives_way(index) {
         return 0.0;
@@ -132,8 +134,8 @@ fn join(index: u32, arm: vec3f, normal: vec3f) -> f32 {
     return max(max(dot(normal, linear * normal), math::trace(linear) / 3.0), 1e-30);
 }
 
-// All who push the same way do so at once, so each must take the body to give that many times as much. Friction pushes
-// in other ways, for which a tenth of the whole crowd stands.
+// The factor for mass splitting. Particles that push the same way do so at once, so each scales the body's inverse mass
+// by their number. Friction pushes in other directions, so the factor is at least a tenth of the whole crowd.
 fn sharers(index: u32, normal: vec3f) -> f32 {
     let crowd = math::symmetric(of_crowd(first_word(index)), of_crowd(first_word(index) + 3u));
     return max(select(dot(normal, crowd * normal), math::trace(crowd), all(normal == vec3f())), 0.1 * math::trace(crowd));

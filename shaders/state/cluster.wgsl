@@ -6,11 +6,12 @@ import package::common::{arena, math, sums, tables};
 import package::common::bindings::params;
 import package::state::{body, node};
 
-// A member's quads: from the node's centre to its own, in its own axes; and its rotation in the leader's frame.
+// Each member has the arm from the leader's node to its own centre, in its own axes, and its rotation in the leader's
+// frame.
 const ARM = 0u;
 const ROTATION = 1u;
-// A leader's, in its axes: from its own centre to the common one, and the mass; the moments and the linear damping;
-// the products and the angular damping.
+// A leader has three more quads, in its own axes: the offset from its centre to the common one, with the total mass;
+// the moments, with the linear damping; and the products, with the angular damping.
 const CENTER = 2u;
 const MOMENTS = 3u;
 const PRODUCTS = 4u;
@@ -30,7 +31,7 @@ fn arm(owner: body::Body) -> vec3f {
     return arena::load(quad(owner.node, ARM)).xyz;
 }
 
-// The same in world axes.
+// The arm from the leader's node to a member's centre, in world axes.
 fn shift(owner: body::Body) -> vec3f {
     return select(vec3f(), math::rotate(owner.rotation, arm(owner)), variant::MERGING);
 }
@@ -40,7 +41,7 @@ fn is_whole(owner: body::Body) -> bool {
     return owner.merged && owner.kind == body::DYNAMIC;
 }
 
-// Of what a stepped body's node stands for.
+// The parameters of a stepped body, with its cluster's mass properties and damping if its node stands for one.
 fn parameters(owner: body::Body) -> tables::BodyParameters {
     var whole = tables::body(owner.node);
     if is_whole(owner) {
@@ -75,12 +76,12 @@ fn load_word(leader: u32, which: u32) -> u32 {
     return arena::start(variant::CLUSTER_LOADS) + leader * variant::CLUSTER_LOADS_QUADS + which;
 }
 
-// What the sums count in, so that they suit any size.
+// The units of force and torque in the fixed-point sums, chosen to suit a body of any size.
 fn load_units(leader: u32) -> vec2f {
     return tables::body(leader).mass * params.length_unit * vec2f(1.0, params.length_unit);
 }
 
-// A force on a member's centre of mass, and a torque.
+// Adds a force on a member's centre of mass, and a torque, to its cluster's sums.
 fn add_load(owner: body::Body, which: u32, load: node::Motion) {
     let units = load_units(owner.leader);
     sums::add(load_word(owner.leader, which), load.linear / units.x);

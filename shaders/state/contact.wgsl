@@ -1,5 +1,5 @@
-// Contact slots. Each holds one manifold, or none while its colliders are apart. Slots are sorted by their key: two
-// colliders and a part, so a pair owns a run of as many as it has parts.
+// The layout of contact slots. Each holds one persistent manifold, or none while its colliders are apart. Slots are
+// sorted by their key, which is two colliders and a part, so a pair owns one slot in a run for each part.
 import package::variant;
 import package::common::arena;
 
@@ -13,55 +13,60 @@ const NORMAL = 2u;
 // Two quads: from each centre of mass to the manifold's origin on that body; then the rolling limit, and the lift
 // that `solver/lift.wgsl` describes.
 const ARMS = 3u;
-// From here to the friction, one component a point. U and V lie along the tangents of the normal's frame.
+// U, V, GAPS and LOADS have one component for each point. U and V place it along the tangents of the normal's frame.
 const U = 5u;
 const V = 6u;
-// Less the lift.
+// The separations, less the lift; then the normal impulses.
 const GAPS = 7u;
 const LOADS = 8u;
-// Coulomb friction: impulses along the first tangent, then the second. Simplified: the first quad holds both, the
-// torque about the origin, and the torque about the centre of friction.
+// Two quads of friction impulses. Coulomb friction has each point's along the first tangent, then along the second.
+// Simplified friction uses one quad: the two totals, the torque about the origin, and that about the centre of
+// friction.
 const FRICTION = 9u;
-// Two quads: where it stuck, as `narrowphase/anchors.wgsl` describes.
+// Two quads: the friction anchors of `narrowphase/anchors.wgsl`.
 const ANCHORS = 11u;
-// If the scene rolls: the rolling impulse in the normal's frame.
+// In a scene with rolling resistance: the rolling impulse, in the normal's frame.
 const ROLLING = 13u;
-// If the scene has belts or bounces: how fast B's surface runs past A's, along the two tangents; then the restitution.
+// In a scene with surface velocity or restitution: how fast B's surface runs past A's, along the two tangents; then the
+// restitution.
 const SURFACES = 14u;
 
-// Bits beside a node's index. A dominant body is dynamic, and yet does not give way.
+// Bits that tag a node's index in the head. A dominant body is dynamic, and yet does not give way.
 const GIVES_WAY = 0x80000000u;
 const DYNAMIC = 0x40000000u;
-// In the overflow: it bears nothing, and is not about to.
+// The contact is in the overflow, has no normal impulse, and is not about to close.
 const UNLOADED = 0x08000000u;
 const NODE_BITS = 0x07ffffffu;
-// Only beside A's. The contact has not slid since its anchors were set; and it has crept from them, and is going back.
+// These two tag only node A. An ANCHORED contact has not slid since its anchors were set. A RETURNING one has crept
+// from them, and is going back.
 const ANCHORED = 0x20000000u;
 const RETURNING = 0x10000000u;
-// Only beside B's, and in the broadphase's lists. Its triangle stands for a flat region.
+// FLAT tags only node B, and entries of the broadphase's lists. The slot's triangle stands for a flat region.
 const FLAT = 0x20000000u;
 const MARKS = UNLOADED | ANCHORED | RETURNING | FLAT;
 
-// Quads of the slot's stash, once the broadphase has done with that. The sliding velocity that a contact which is going
-// back must cancel; that by which the bend of a link's path moves it; and the first of those that impacts use.
+// Quads of the slot's scratch memory, which is free after the broadphase. CREEP is the sliding velocity that a
+// RETURNING contact must cancel, and CURVE is what the bend of a link's path adds. Impacts use the quads from IMPACT
+// on.
 const CREEP = 0u;
 const CURVE = 1u;
 const IMPACT = 2u;
 
-// Flags.
+// Flags, in the head's last word.
 const TOUCHING = 1u;
 const SIMPLIFIED = 2u;
 // Instead of TOUCHING: the slot has geometry and gaps for this step, but is not solved.
 const PASSIVE = 4u;
 // With TOUCHING: a side is a link of an articulation.
 const LINKED = 8u;
-// Its sides cannot move against each other, so it is left as it is; and that is because they are in one cluster. Such a
-// contact has its arms from the bodies' own centres, and in place of U the rotation that B had.
+// An IDLE contact's bodies cannot move against each other, so it is left as it is. It is also INSIDE if they are in one
+// cluster. Its arms are then from the bodies' own centres, and U holds the rotation that B had.
 const IDLE = 16u;
 const INSIDE = 32u;
 // A is the side of the owning collider.
 const OWNER_FIRST = 64u;
-// It turns with A, or with B; and that side's surface is flat, so that the contact also moves over it.
+// The contact turns with A, or with B (`state/turning.wgsl`). ON_FACE says that this side's surface is flat, so that
+// the contact also moves over it.
 const TURNS_WITH_A = 0x4000u;
 const TURNS_WITH_B = 0x8000u;
 const TURNS = TURNS_WITH_A | TURNS_WITH_B;
@@ -69,9 +74,10 @@ const ON_FACE = 128u;
 // The colour plus one, or 0 for none.
 const COLOUR_SHIFT = 8u;
 const COLOUR_BITS = 0xf00u;
-// In place of a colour: it belongs in the overflow.
+// In place of a colour: the contact is on a hub, and so belongs in the overflow.
 const ON_HUB = COLOUR_BITS;
-// These outlast a manifold. It holds a cluster together; it carried a load when a side fell asleep; its still steps.
+// The LASTING bits outlast a manifold. A BONDED contact holds a cluster together, and a BEARING one carried a load when
+// a side fell asleep. The top 16 bits count the steps for which the contact has been still.
 const BONDED = 0x1000u;
 const BEARING = 0x2000u;
 const STILL_SHIFT = 16u;
@@ -82,7 +88,7 @@ struct Geometry {
     friction: f32,
     arm_a: vec3f,
     arm_b: vec3f,
-    // Rolling torque for a unit of load.
+    // The limit on rolling torque for each unit of normal impulse.
     rolling: f32,
     lift: f32,
     u: vec4f,
@@ -145,7 +151,7 @@ fn restitution(slot: u32) -> f32 {
     return arena::load(quad(slot) + SURFACES).z;
 }
 
-// The true ones.
+// The true separations, with the lift added back.
 fn gaps(slot: u32) -> vec4f {
     return arena::load(quad(slot) + GAPS) + geometry(slot).lift;
 }

@@ -37,7 +37,7 @@ fn body_quad(index: u32) -> u32 {
     return params.joint_graph + JOINT_GRAPH_HEADER_QUADS + JOINT_RECORD_QUADS * params.joint_slots + index;
 }
 
-// NONE unless a tree moves the body.
+// The body's segment in its tree, or NONE if no tree moves it.
 fn segment_of(body: u32) -> u32 {
     if !variant::ARTICULATIONS {
         return NONE;
@@ -45,7 +45,7 @@ fn segment_of(body: u32) -> u32 {
     return load_body_joints(body_quad(body)).segment;
 }
 
-// One that sleeps stands firm, like any other body.
+// Like `segment_of`, but NONE for a sleeping link, which stands firm like any other sleeping body.
 fn awake_segment_of(owner: Body) -> u32 {
     return select(segment_of(owner.node), NONE, owner.asleep);
 }
@@ -63,12 +63,12 @@ fn has(of_joint: Joint, flag: u32) -> bool {
     return (of_joint.form & flag) != 0u;
 }
 
-// How many of its rows turn freely. They come first among the angular rows.
+// How many of the joint's six rows turn freely. They come first among the angular rows.
 fn hinges(of_joint: Joint) -> u32 {
     return (of_joint.form >> HINGE_SHIFT) & 3u;
 }
 
-// Whether its linear rows are locked, and only those.
+// Whether the joint's linear rows are locked, and only those.
 fn is_spherical(of_joint: Joint) -> bool {
     return (of_joint.form & ((1u << HINGE_SHIFT) - 1u)) == 7u;
 }
@@ -88,7 +88,7 @@ fn keeps_apart(a: u32, b: u32, is_paired: bool) -> bool {
     }
     let first = load_body_joints(body_quad(a));
     let second = load_body_joints(body_quad(b));
-    // Both list it, and one may be a hub.
+    // Both bodies list the joint, and one may have very many, so search the shorter list.
     let swap = second.exclusions.y - second.exclusions.x < first.exclusions.y - first.exclusions.x;
     let list = select(first.exclusions, second.exclusions, swap);
     var apart = first.weld == second.weld;

@@ -6,26 +6,31 @@ import package::common::bindings::params;
 import package::common::constants::FAR;
 import package::state::node::Motion;
 
-// State. Whether the joint is on, and for how long it has been apart. The first joint of a tree also holds that tree's excess energy, and whether it has any.
+// The quads of a joint's state. SWITCH has whether the joint is enabled, and for how long it has been apart. The first
+// joint of a tree also holds that tree's excess energy there, and whether it has any.
 const SWITCH = 0u;
 // Two quads: an impulse along each row in the latest substep.
 const IMPULSES = 1u;
-// The impulses of a ball's limits: twist, two swings and cone. A distance has the state of `joints/winch.wgsl` there.
+// The impulses of a ball joint's limits: twist, two swings and cone. A distance joint has the state of
+// `joints/winch.wgsl` there instead.
 const BALL_IMPULSES = 3u;
 const WINCH = BALL_IMPULSES;
 // Two quads: the mean force and torque on the child in the last step.
 const REACTION = 4u;
 const AXIS_STATES = 6u;
-// An axis's: the position without its whole turns, those turns, the velocity, and the motor's mean effort.
+// Each axis has two quads. READING is the position without whole turns, those turns, the velocity, and the motor's mean
+// effort.
 const READING = 0u;
 // Target position, target velocity and effort; then, in a tree, the effort of its friction and limits.
 const COMMANDS = 1u;
 
-// Work. Three quads: what the nodes carry into the next substep of this joint's impulses.
+// The quads of a joint's scratch memory. CARRIED is three: the joint's impulses that the nodes carry into the next
+// substep.
 const CARRIED = 0u;
-// An axis's: its position and velocity at the start of the substep, its motor's impulse so far, and its compliance.
+// A quad for each axis: its position and velocity at the start of the substep, its motor's impulse so far, and its
+// compliance.
 const AXIS_WORK = 3u;
-// The last two: the impulse on the child so far in this step.
+// The last two quads: the impulse on the child so far in this step.
 const TOTAL = variant::JOINT_WORK_QUADS - 2u;
 
 fn axis_id(slot: u32, number: u32) -> u32 {

@@ -1,5 +1,5 @@
-// What users have asked of a body for the coming steps, in world axes: a force on its centre of mass, a torque, and
-// the steps left to a steered pose. Force and torque lie apart, so that a body with one never fetches the other.
+// External loads on a body, in world axes: a force on its centre of mass, a torque, and the steps left to a steered
+// pose. Force and torque lie apart, so that a body with one never fetches the other.
 import package::variant;
 import package::common::{arena, tables};
 import package::state::{body, node};
@@ -8,7 +8,7 @@ fn force_quad(index: u32) -> u32 {
     return arena::start(variant::FORCES) + index;
 }
 
-// Its w holds the steps left.
+// The w of this quad holds the steps left to a steered pose.
 fn torque_quad(index: u32) -> u32 {
     return arena::start(variant::TORQUES) + index;
 }
@@ -35,7 +35,7 @@ fn start_quad(index: u32) -> u32 {
     return arena::start(variant::START_FORCE_TABLE) + index;
 }
 
-// Back to what the scene says.
+// Resets the force to the scene's starting force, and the torque to zero.
 fn restart(index: u32) {
     var start = vec3f();
     if variant::START_FORCES {
@@ -66,7 +66,7 @@ fn push(index: u32, owner: body::Body) -> vec3f {
     return node::mobility(owner.node, 1.0).linear * force(index);
 }
 
-// The same for the torque and the spin.
+// What the torque adds to the angular acceleration.
 fn twist(index: u32, owner: body::Body) -> vec3f {
     if (owner.flags & body::TORQUED) == 0u {
         return vec3f();
@@ -78,7 +78,7 @@ fn gravity(index: u32, owner: body::Body) -> vec3f {
     return select(vec3f(), tables::gravity_on(tables::body(index)), owner.kind == body::DYNAMIC);
 }
 
-// Of the centre of mass, in free flight.
+// The acceleration of the centre of mass in free flight.
 fn acceleration(index: u32, owner: body::Body) -> vec3f {
     return gravity(index, owner) + push(index, owner);
 }

@@ -1,4 +1,5 @@
-// Solves one manifold in its own six coordinates, touching no memory. They split in two triples:
+// Solves one contact manifold by sequential impulses (projected Gauss-Seidel), touching no memory. *Loads* are normal
+// impulses, and a *compliance* is an inverse effective mass. The manifold's own six coordinates split in two triples:
 //   pressing: along the normal, about the first tangent, about the second
 //   sliding:  along the first tangent, along the second, about the normal
 // A point at (u, v) presses along (1, v, -u), and slides along (1, 0, -v) and (0, 1, u).
@@ -8,7 +9,8 @@ import package::common::constants::{BEARING_SHARE, FAR};
 import package::state::contact::{Geometry, Impulses};
 import package::state::node::{Motion, Response};
 
-// Friction above this share of its limit is at it. The loads change once more after it has been solved.
+// Friction above this share of its limit counts as sliding, since the normal impulses change once more after it is
+// solved.
 const SLIDING_SHARE = 0.95f;
 
 // A relative velocity or an impulse.
@@ -108,8 +110,8 @@ fn press(velocity: ptr<function, vec3f>, k: mat3x3f, g: Geometry, goals: Goals, 
 
 // The impulse within `limit` that best stops a two-dimensional slip. `k` is the compliance: xx, yy, xy.
 //
-// If the exact stop fits, that is it. Otherwise it takes an equal step in both directions before clamping: clamping
-// the exact stop would leave friction askew to the slip, and sliding distance would depend on heading.
+// That is the exact stop, if it is within the limit. Otherwise this takes an equal step in both directions and clamps
+// it. Clamping the exact stop would leave friction askew to the slip, and sliding distance would depend on heading.
 fn resist(impulse: vec2f, slip: vec2f, k: vec3f, limit: f32) -> vec2f {
     let rate = reciprocal(max(k.x, k.y) + abs(k.z));
     let n = k * rate;
@@ -143,8 +145,8 @@ fn slide_coulomb(solve: ptr<function, Solve>, k: mat3x3f, g: Geometry) {
     (*solve).impulses.second = vec4f(a.y, b.y, c.y, d.y);
 }
 
-// The middle of the points that bear load. The centre of pressure would not do: under a spinning box, friction there
-// shifts it further, and the box wobbles.
+// The middle of the points that bear load. The centre of pressure would not do: under a spinning box, friction applied
+// there moves that centre further, and the box wobbles.
 fn center_of_friction(u: vec4f, v: vec4f, loads: vec4f) -> vec2f {
     let weights = min(loads, vec4f(BEARING_SHARE * math::sum4(loads)));
     return vec2f(dot(weights, u), dot(weights, v)) * reciprocal(math::sum4(weights));
@@ -195,7 +197,7 @@ fn roll(solve: ptr<function, Solve>, k: Compliance, g: Geometry) {
     (*solve).impulses.rolling = next;
 }
 
-// How each point answers its own load.
+// Each point's inverse effective mass along the normal.
 fn own_compliances(k: Compliance, g: Geometry) -> vec4f {
     return at_points(g, k.pressing[0]) + g.v * at_points(g, k.pressing[1]) - g.u * at_points(g, k.pressing[2]);
 }

@@ -1,37 +1,41 @@
-// What has happened to each body since it was last settled, and which stages of `rest/` the environment needs.
+// Flags for sleeping and merging: what has happened to each body since the last SETTLE stage of `rest/stages.wgsl`, and
+// which of those stages the environment needs.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::words;
 
-// A body's marks. It must be awake, and starts to count its still steps anew.
+// A body's marks. A ROUSED body must be awake, and starts to count its still steps anew.
 const ROUSED = 1u;
-// It must not fall asleep in this step.
+// The body must not fall asleep in this step.
 const RESTLESS = 2u;
-// A call has changed it; has changed where it is or what it touches with; or has struck it, or changed one of its joints.
+// What a call has done. EDITED: changed the body. DETACHED: changed where it is or what it touches with. PUSHED: struck
+// it, or changed one of its joints.
 const EDITED = 4u;
 const DETACHED = 8u;
 const PUSHED = 16u;
-// All its bonds break.
+// All the body's bonds break, so it leaves its cluster.
 const LEAVES = 32u;
-// Its last step was under its thresholds; and that makes enough of them, or it is asleep.
+// A STILL body's last step was under its thresholds. A DROWSY one has been still for long enough to sleep, or is
+// asleep.
 const STILL = 64u;
 const DROWSY = 128u;
-// Then a bit for each contact or joint through which a selective wake has come to it.
+// The first of a run of bits. Bit n says that a selective wake has come here across n contacts or joints.
 const REACHED = 256u;
 
-// The environment's flags. A call has marked some body.
+// The environment's flags. DISTURBED says that a call has marked some body.
 const DISTURBED = 1u;
-// Clusters, or who sleeps, must be worked out anew; and some body's has then changed.
+// REGROUP asks for the clusters to be found anew, and RESLEEP for the islands. CHANGED says that some body has then
+// changed its cluster, fallen asleep or woken.
 const REGROUP = 2u;
 const RESLEEP = 4u;
 const CHANGED = 8u;
-// Something moves in this step; nothing did in the last.
+// ACTIVE says that something moves in this step, and DORMANT that nothing did in the last.
 const ACTIVE = 16u;
 const DORMANT = 32u;
-// It is dormant, but the next step must find its contacts for those who have begun to observe them.
+// The environment is dormant, but its contacts have begun to be observed, so the next step must find them.
 const UNSEEN = 64u;
 
-// A second word follows: the complement of the fewest still steps among the contacts around it.
+// The word with a body's marks. The next word has the complement of the fewest still steps among its contacts.
 fn word(index: u32) -> u32 {
     return arena::start(variant::MARKS) + index * variant::MARKS_QUADS;
 }
@@ -52,7 +56,7 @@ fn take(index: u32) -> u32 {
     return atomicExchange(&words[arena::word(word(index))], 0u);
 }
 
-// Looking first spares a word that many share.
+// Reading first saves atomic writes to a word that many invocations share.
 fn set_bits(offset: u32, bits: u32) {
     if (arena::load_word(offset) & bits) != bits {
         atomicOr(&words[arena::word(offset)], bits);
@@ -71,7 +75,7 @@ fn raise(flags: u32) {
     set_bits(arena::start(variant::REST_FLAGS), flags);
 }
 
-// For a call between steps.
+// Marks a body on behalf of a call between steps.
 fn disturb(index: u32, marks: u32) {
     if variant::RESTING {
         mark(index, marks);

@@ -1,6 +1,6 @@
-// Solver nodes: what constraints act on. A constraint reaches one only through `velocity_at`, `response_at` and
-// `change_from`. A node has its body's index; `state/cluster.wgsl` says how merged bodies share one. A link's node
-// holds its velocity only between steps: within one, constraints reach it through `trees/links.wgsl`.
+// Solver nodes, which other engines call solver bodies. A constraint reaches one only through `velocity_at`,
+// `response_at` and `change_from`. A node has its body's index; `state/cluster.wgsl` says how merged bodies share one.
+// A link's node holds its velocity only between steps: within one, constraints reach it through `trees/links.wgsl`.
 import package::variant;
 import package::common::{arena, math};
 import package::common::bindings::params;
@@ -20,7 +20,7 @@ struct Mobility {
     coupling: mat3x3f,
 }
 
-// How the velocity at a point answers an impulse there, in the axes of some frame.
+// The inverse effective mass at a point: how its velocity answers an impulse there, in the axes of some frame.
 struct Response {
     linear: mat3x3f,
     angular: mat3x3f,
@@ -31,7 +31,7 @@ struct Response {
 // Six numbers of a motion and two spare ones fill each pair of quads.
 // The velocity; then the inverse mass and the xx of the inverse inertia.
 const VELOCITY = 0u;
-// The displacement since the step began. Between steps: the last step's; then `motion_bound` and `reach`.
+// The displacement since the step began, or between steps that of the last step; then `motion_bound` and `reach`.
 const TRAVEL = 2u;
 // The velocity without this substep's constraint impulses; then a link's `swing_margin`, and the z of the `residual`.
 const UNPUSHED = 4u;
@@ -42,7 +42,7 @@ const TURN = 8u;
 // The rest of the mobility, in scenes that need it: xy, xz, yz, yy; then zz and the linear factors.
 const FULL_MOBILITY = 9u;
 
-// With added mass, three more: a column of the coupling each, and one of the products.
+// With added mass, three more quads. Each has a column of the coupling, and one of the inverse mass's products.
 const COUPLING = 11u;
 
 fn quad(index: u32) -> u32 {
@@ -168,7 +168,8 @@ fn velocity_at(motion: Motion, arm: vec3f) -> Motion {
     return Motion(motion.linear + cross(motion.angular, arm), motion.angular);
 }
 
-// What is the same along all axes is not turned. So a ball's response has no rounding, whatever else the scene has.
+// Turns a matrix into a frame. Its isotropic part is not turned, so a ball's response has no rounding, whatever else
+// the scene has.
 fn in_frame(m: mat3x3f, frame: mat3x3f) -> mat3x3f {
     let even = math::diagonal(vec3f(min(m[0].x, min(m[1].y, m[2].z))));
     return even + transpose(frame) * ((m - even) * frame);

@@ -1,12 +1,12 @@
-// Whether an environment takes part in a step, and its counters.
+// Whether an environment takes part in a step or is frozen, stalled or dormant; and its counters and faults.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::{params, statuses, words};
 import package::state::{marks, strikes, water};
 
-// Counters. A box has left its fattened bounds, so the pairs must be found again.
+// The counters. PAIRS_STALE is set when a collider has left its fat AABB, so that the pairs must be found again.
 const PAIRS_STALE = 0u;
-// A value of that counter which outlasts the step that sets it.
+// A value of PAIRS_STALE that outlasts the step that sets it.
 const NEXT_STEP_TOO = 2u;
 // The contact slots that were in use before this step.
 const OLD_CONTACTS = 1u;
@@ -52,7 +52,7 @@ fn is_due() -> bool {
     return status.faults == 0u && status.stalled == 0u && !caught_up;
 }
 
-// Whether it also has work to do in it.
+// Whether the environment counts this step, and is not dormant.
 fn running() -> bool {
     return is_due() && !(variant::RESTING && marks::is_dormant());
 }
@@ -62,7 +62,8 @@ fn is_later(a: u32, b: u32) -> bool {
     return bitcast<i32>(a - b) > 0;
 }
 
-// Which parts are near each other can change while the colliders stay in their boxes. The step in joint space keeps no pairs.
+// Pairs are found in every step of a scene with parts, since other parts can come near while the colliders stay in
+// their boxes. The step in joint space keeps no pairs, so it also always finds them.
 fn pairs_are_stale() -> bool {
     return variant::PARTS || variant::MUJOCO || counter(PAIRS_STALE) != 0u;
 }
@@ -71,7 +72,7 @@ fn finding_pairs() -> bool {
     return running() && pairs_are_stale();
 }
 
-// Since the last reset.
+// The number of steps since the last reset.
 fn steps() -> u32 {
     return statuses[status_index()].steps;
 }
@@ -80,7 +81,8 @@ fn contact_count() -> u32 {
     return statuses[status_index()].contacts;
 }
 
-// Before a step, for the passes that follow it: a stalled or frozen environment must sit those out too.
+// Called before a step, so that `has_stepped` can tell later passes whether it was taken. A stalled or frozen
+// environment must sit those passes out too.
 fn await_step(is_wanted: bool) {
     arena::store_word(arena::start(variant::AWAITED), statuses[status_index()].steps + select(2u, 1u, is_wanted));
 }

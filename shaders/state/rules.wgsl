@@ -5,14 +5,14 @@ import package::common::bindings::params;
 import package::common::constants::NONE;
 import package::state::{added_mass, body, joint_graph, node};
 
-// A *motion* here is four sizes, in metres: speed, acceleration, spin and angular acceleration.
+// A *motion* here is four magnitudes, with lengths in metres: speed, acceleration, spin and angular acceleration.
 struct Rules {
     thresholds: vec4f,
     steps: u32,
     sleeps: bool,
     merges: bool,
     unmerges: bool,
-    // The linear and the angular one at which it leaves its cluster.
+    // The linear and the angular acceleration at which the body leaves its cluster.
     accelerations: vec2f,
     contact_scale: f32,
 }
@@ -28,8 +28,9 @@ fn of_body(owner: body::Body) -> Rules {
     return Rules(own.sleep.thresholds, steps, sleeps, merges, own.merge.unmerges != 0.0, own.merge.accelerations, own.merge.contact_scale);
 }
 
-// Two quads have the velocity at the start of the last step, the still steps in a row, and the acceleration that the water
-// and the air gave it. The third has the fewest still steps of any contact that still contacts lead to.
+// A body's history. Two quads have its velocity at the start of the last step, its consecutive still steps, and the
+// acceleration that water and air gave it. The third has the fewest still steps of any contact that still contacts lead
+// to.
 fn history_quad(index: u32) -> u32 {
     return arena::start(variant::HISTORIES) + index * variant::HISTORIES_QUADS;
 }
@@ -84,13 +85,13 @@ fn motion(of_point: History) -> vec4f {
     return sizes / vec4f(params.length_unit, params.length_unit * settings::time_step, 1.0, settings::time_step);
 }
 
-// Whether it is kinematic and on its way, however slowly.
+// Whether the body is kinematic and moving, however slowly.
 fn is_driven(owner: body::Body) -> bool {
     let velocity = node::load(owner.node, node::VELOCITY);
     return owner.kind == body::KINEMATIC && any((velocity.linear != vec3f()) | (velocity.angular != vec3f()));
 }
 
-// Whether it stays where it is until it is woken or a call moves it.
+// Whether the body stays where it is until it is woken or a call moves it.
 fn stands_still(owner: body::Body) -> bool {
     return select(!is_driven(owner), owner.asleep, owner.kind == body::DYNAMIC);
 }

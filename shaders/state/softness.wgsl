@@ -1,5 +1,6 @@
-// MuJoCo's soft constraints, by the "Computation" chapter of its documentation: how `solref` and `solimp` give a row its
-// goal and its give, and how two colliders' values make a contact's.
+// MuJoCo's soft constraints, by the "Computation" chapter of its documentation: how `solref` and `solimp` give a
+// constraint row its *goal* (reference acceleration) and *give* (regulariser), and how two colliders' values make a
+// contact's.
 import package::variant;
 import package::common::{arena, exceptions, settings, tables};
 import package::common::constants::NONE;
@@ -18,7 +19,8 @@ struct Spring {
 
 struct Material {
     softness: SoftnessParameters,
-    // Along the two tangents, about the normal, and about the two tangents.
+    // Coefficients of friction: sliding along the two tangents, then turning about the normal and about the two
+    // tangents.
     sliding: vec2f,
     turning: vec3f,
     dimensions: f32,
@@ -44,12 +46,12 @@ fn of_axis(axis: u32) -> SoftAxisParameters {
     return load_soft_axis_parameters(axis_quad(axis));
 }
 
-// One half of those, which is chosen before it is loaded.
+// The softness of an axis's limits or of its friction. Only the one that is wanted is loaded.
 fn of_limits_or_friction(axis: u32, is_friction: bool) -> SoftnessParameters {
     return load_softness_parameters(axis_quad(axis) + select(SOFT_AXIS_PARAMETERS_LIMITS, SOFT_AXIS_PARAMETERS_FRICTION, is_friction) / 4u);
 }
 
-// Takes an entry of a collider's list of pairs.
+// The parameters of a contact pair, given its entry in a collider's list of pairs.
 fn of_pair(entry: u32) -> SoftPairParameters {
     return load_soft_pair_parameters(arena::start(variant::SOFT_PAIRS) + exceptions::load_soft_exception(entry).pair * variant::SOFT_PAIRS_QUADS);
 }
@@ -98,7 +100,7 @@ fn mixed(a: tables::Collider, b: tables::Collider) -> Material {
     return Material(softness, rest.xx, rest.zww, rest.y);
 }
 
-// The frictions that its dimensions leave out are 0.
+// The material of a contact. The frictions that its `condim` leaves out are 0.
 fn between(a: tables::Collider, b: tables::Collider) -> Material {
     var material = Material();
     let pair = exceptions::pair_of(a.slot, b.slot);
@@ -136,12 +138,12 @@ fn impedance(own: Spring, violation: f32) -> f32 {
     return own.gains.z + (own.gains.w - own.gains.z) * select(1.0 - span * curve, span * curve, is_low);
 }
 
-// The change of rate that a row aims at in a substep.
+// The change of rate that a constraint row aims at in a substep. `of_quad` is the row's impedance.
 fn goal(own: Spring, of_quad: f32, violation: f32, rate: f32) -> f32 {
     return -settings::substep * (own.gains.y * rate + own.gains.x * of_quad * violation);
 }
 
-// How far a row falls short of its goal for each unit of impulse, over its inverse weight.
+// How far a row falls short of its goal for each unit of impulse, over its inverse weight. `of_quad` is its impedance.
 fn give(of_quad: f32) -> f32 {
     return (1.0 - of_quad) / of_quad;
 }

@@ -1,4 +1,5 @@
-// Six-dimensional algebra in world axes. A `Response` here is any symmetric 6 x 6 matrix: an inertia or its inverse.
+// Spatial (6D) vector algebra in world axes. A `Response` here is any symmetric 6 x 6 matrix: an inertia or its
+// inverse.
 //
 // Products are fused with their sums by hand. A software driver does not do that, and a tree's time goes by its
 // instruction count.
@@ -62,7 +63,7 @@ fn column(m: Response, index: u32) -> Motion {
     );
 }
 
-// An impulse that acts at the end of `arm`, about its start.
+// Moves an impulse from the end of `arm` to its start.
 fn impulse_about(impulse: Motion, arm: vec3f) -> Motion {
     return Motion(impulse.linear, plus_cross(impulse.angular, arm, impulse.linear));
 }
@@ -99,21 +100,21 @@ fn plus_point(inertia: mat3x3f, mass: f32, place: vec3f) -> mat3x3f {
     return math::symmetric(main, fma(-moment.xxy, place.yzz, vec3f(inertia[0].y, inertia[0].z, inertia[1].z)));
 }
 
-// An inertia about the end of `arm`, about its start.
+// Moves an inertia from the end of `arm` to its start.
 fn inertia_about(m: Response, arm: vec3f) -> Response {
     let coupling = plus_crossed(m.coupling, arm, m.linear);
     let half = plus_crossed(m.angular, arm, transpose(coupling));
     return Response(m.linear, plus_crossed(transpose(half), arm, transpose(m.coupling)), coupling);
 }
 
-// A response at the start of `arm`, at its end.
+// Moves an inverse inertia from the start of `arm` to its end.
 fn response_at(m: Response, arm: vec3f) -> Response {
     let coupling = transpose(plus_crossed(transpose(m.coupling), -arm, m.angular));
     let half = plus_crossed(m.linear, -arm, m.coupling);
     return Response(plus_crossed(transpose(half), -arm, coupling), m.angular, coupling);
 }
 
-// For impulses and velocities along some directions, the columns of two matrices.
+// Projects a matrix onto some linear and some angular directions, which are the columns of the two arguments.
 fn along(m: Response, linear: mat3x3f, angular: mat3x3f) -> Response {
     let rows = transpose(angular);
     return Response(transpose(linear) * (m.linear * linear), rows * (m.angular * angular), rows * (m.coupling * linear));

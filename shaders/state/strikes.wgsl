@@ -1,4 +1,4 @@
-// What the passes over a substep's impacts tell each other. All of it is zero between steps.
+// The words through which the passes of `impacts/` talk to each other within a substep. All are zero between steps.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::words;
@@ -10,10 +10,10 @@ const BUSY = 1u;
 const PUSHED_LINK = 2u;
 // The speed of the hardest impact in this substep.
 const SPEED = 3u;
-// Then each node's time: when in the substep it was last struck, or 0 if it was not.
+// From here on, a word for each node: when in the substep it was last struck, or 0 if it was not.
 const TIMES = 4u;
 
-// The time of what is struck as the substep begins.
+// The time of an impact at the very start of the substep, since 0 means none.
 const AT_ONCE = 1e-30f;
 
 fn load(word: u32) -> u32 {

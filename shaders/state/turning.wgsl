@@ -1,8 +1,8 @@
 // Carries a contact along with a body that turns, within a step.
 //
 // The *reference* is the side whose surface gives the normal. The normal and both arms turn with it, so the contact is
-// solved as if that side stood still. The other side's own turning moves nothing: a rolling ball's would lift its contact.
-// The geometry is always that of the middle of a substep, in which a point that sticks moves along its chord.
+// solved as if that side stood still. The other side's own turning moves nothing, or a rolling ball would lift its
+// contact. The geometry is always that of the middle of a substep, in which a point that sticks moves along its chord.
 import package::common::math;
 import package::state::{contact, node};
 
@@ -12,7 +12,7 @@ struct Turn {
     slide: vec3f,
 }
 
-// Over a time at whose end the sides have the velocities `a` and `b`.
+// How the contact turns and slides over `time`, at whose end the sides have the velocities `a` and `b`.
 fn during(geometry: contact::Geometry, flags: u32, gap: f32, a: node::Motion, b: node::Motion, time: f32) -> Turn {
     let with_a = (flags & contact::TURNS_WITH_A) != 0u;
     let turn = select(b.angular, a.angular, with_a) * time;
@@ -23,7 +23,8 @@ fn during(geometry: contact::Geometry, flags: u32, gap: f32, a: node::Motion, b:
     return Turn(rotation, select(vec3f(), slide, (flags & contact::ON_FACE) != 0u));
 }
 
-// Its points are then in the old frame as the turn leaves it, which is not the one around the new normal.
+// Turns the normal and the arms. The points stay in the turned old frame, which differs by a `twist` from the frame
+// around the new normal.
 fn rigidly(geometry: contact::Geometry, flags: u32, turn: Turn) -> contact::Geometry {
     let with_a = (flags & contact::TURNS_WITH_A) != 0u;
     var turned = geometry;

@@ -4,10 +4,10 @@ import package::common::{arena, math, settings};
 
 // The water around a shape, as if the waves' pressure changed evenly across it.
 struct Around {
-    // Of the surface.
+    // The normal of the water's surface, and the depth of the shape's centre below it.
     normal: vec3f,
     depth: f32,
-    // The force on a unit of mass that is displaced.
+    // The buoyant force for each unit of displaced mass.
     lift: vec3f,
     flow: vec3f,
 }
@@ -63,7 +63,7 @@ fn circle(angle: f32) -> vec2f {
     return math::exact_exponential(vec3f(2.0 * wrapped(angle), 0.0, 0.0)).wx;
 }
 
-// What is left of a wave's height and of its slope, in the mean over `angle` of its phase either way.
+// The shares of a wave's height and slope that remain in the mean over a phase of `angle` either way.
 fn averaged(angle: f32) -> vec2f {
     let turn = circle(angle);
     let square = angle * angle;
@@ -71,7 +71,7 @@ fn averaged(angle: f32) -> vec2f {
     return select(exact, 1.0 - square * vec2f(1.0 / 6.0, 0.1), angle < 0.2);
 }
 
-// For a box with these half extents, and a radius around it.
+// The water around a box with these half extents, rounded by `radius`.
 fn around(center: vec3f, axes: mat3x3f, half: vec3f, radius: f32) -> Around {
     let upward = up();
     let own = parameters();
