@@ -1,5 +1,6 @@
-// The first half of a fused step: broadphase, narrowphase and colouring. A scene that sleeps or merges runs it twice:
-// first up to the narrowphase, and with an `arguments.x` of 1 from there on.
+// The first half of a fused step: a broadphase over the host's lists of candidate pairs, the narrowphase and the graph
+// colouring. A scene that sleeps or merges runs it twice: first up to the narrowphase, and then, with an `arguments.x`
+// of 1, from the narrowphase on.
 import package::variant;
 import package::articulation::chains;
 import package::broadphase::{boxes, candidates, pairs};
@@ -28,7 +29,8 @@ fn sum_counts() {
     progress::request_contacts(total);
 }
 
-// Count, sum, fill. Both passes are the same code, so that they round alike and find the same.
+// Lists the pairs with several lanes: count, prefix sum, fill. Counting and filling are the same code, so that they
+// round alike and find the same pairs.
 fn find_pairs_together(stale: bool) {
     for (var phase = 0u; phase < 1u + min(params.substeps, 1u); phase++) {
         for (var owner = team::lane; owner < select(0u, params.collider_count, stale); owner += variant::LANES) {

@@ -1,4 +1,4 @@
-// Draws a tile's quads into a CPU's cache before they are needed.
+// Software prefetch: draws a tile's quads into a CPU's cache before they are needed.
 //
 // A software driver's ordinary load covers two cache lines, and waits for them before the next can start. Here each
 // lane asks for a different line, in order, so that many are on their way at once.
@@ -7,7 +7,7 @@ import package::common::arena;
 import package::common::bindings::{kept, params, unpack};
 import package::state::progress;
 
-// Of 16 bytes, in a cache line.
+// The quads in a cache line.
 const LINE = 4u;
 const STRIDE = LINE * variant::TILE;
 
@@ -25,7 +25,8 @@ fn quads(region: u32, count: u32) -> u32 {
     return seen;
 }
 
-// Bodies, nodes and contacts, and the boxes or else the joints. Only software drivers get long words.
+// Prefetches bodies, nodes and contacts, with the joints for the solver or else the boxes. Only software drivers have
+// `long_words`, so a GPU skips it.
 fn tile(for_solver: bool) {
     @if(long_words) {
         let of_boxes = params.collider_count * variant::BOXES_QUADS;

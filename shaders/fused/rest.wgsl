@@ -1,4 +1,5 @@
-// The stages of sleeping and merging from `arguments.x` up to `arguments.y`.
+// The fused schedule's kernel for sleeping and merging. It runs the stages of `rest/stages.wgsl` from `arguments.x` up
+// to `arguments.y`.
 import package::variant;
 import package::common::team;
 import package::common::bindings::arguments;

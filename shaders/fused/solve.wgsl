@@ -1,5 +1,5 @@
-// The second half of a fused step: the substeps from `arguments.x` up to `arguments.y`, and what comes before the
-// first and after the last.
+// The second half of a fused step: the substeps of soft TGS (Erin Catto's soft step) from `arguments.x` up to
+// `arguments.y`. The warm start comes before the first substep, and the commit after the last.
 import package::variant;
 import package::articulation::stages;
 import package::colouring::colours;

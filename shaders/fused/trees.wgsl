@@ -1,4 +1,5 @@
-// The trees' part of a looped fused step.
+// The articulations' part of a fused step that is not unrolled: factoring by the articulated-body algorithm, sweeps
+// over the chains of links' contacts, and the commit.
 import package::variant;
 import package::articulation::{chains, stages};
 import package::common::team;
@@ -15,7 +16,8 @@ fn begin_substep(first: bool) {
     stages::factor();
 }
 
-// The shared chain, and then the trees' own. They have one call, so that the contact solver is compiled once.
+// Sweeps the chain of contacts that trees share, and then each tree's own. Both go through one call, so that the
+// contact solver is compiled once.
 fn each_contact(action: u32, kind: u32) {
     for (var stage = 0u; stage < 2u; stage++) {
         for (var number = stepped::numbers().x; number < select(stepped::count(), 1u, stage == 0u); number += variant::LANES) {

@@ -1,8 +1,9 @@
-// The second half of a fused step, written out for one scene's trees: like `solve`, but with the trees in registers
-// throughout and all contacts in one chain. Only the flattener can compile it.
+// The second half of a fused step, the substeps of soft TGS, written out for one scene's trees. It is like
+// `solve.wgsl`, but keeps the trees in registers throughout, and has all contacts in one chain. Only the flattener can
+// compile it.
 //
-// The loops are arranged for the compiler: the sweeps share one body, and what a substep works out before them is
-// not carried round or out of any loop.
+// The loops are arranged for the compiler: the sweeps share one body, and what a substep works out before them is not
+// carried between iterations or out of any loop.
 import package::variant;
 import package::articulation::{chains, stages};
 import package::common::{arena, settings};

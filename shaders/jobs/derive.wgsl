@@ -1,4 +1,5 @@
-// The kernels that end a job: they bring everything that follows from a change up to date.
+// The kernels that end a job. They derive all that follows from a change: the substep's constants, mass properties,
+// solver nodes and broadphase boxes. `resume` restarts stalled environments.
 import package::variant;
 import package::bodies::{derive, mass};
 import package::broadphase::boxes;
@@ -43,7 +44,8 @@ fn derive_masses(at: Invocation) {
     }
 }
 
-// What the job's operation means for a body's sleep and its cluster. Steering a carrier leaves both as they are.
+// What the job's operation means for a body's sleep and its cluster. Setting a kinematic body's velocity or next pose
+// leaves both as they are.
 fn marks_for(kind: u32) -> u32 {
     let edited = marks::ROUSED | marks::EDITED;
     switch job.operation {
@@ -92,7 +94,7 @@ fn derive_boxes(at: Invocation) {
     }
 }
 
-// After a body has only been moved. The step sees to the boxes of those that are not fixed.
+// Resets the boxes of fixed bodies, after a job that has only moved bodies. The step refreshes the other boxes.
 @compute @workgroup_size(variant::WORKGROUP)
 fn derive_fixed_boxes(at: Invocation) {
     let index = enter_list(at, job.collider_count, job.colliders);
@@ -101,8 +103,8 @@ fn derive_fixed_boxes(at: Invocation) {
     }
 }
 
-// After an environment has been written whole. `job.from_other_features` is whether it came from other features, whose
-// mobilities have another form.
+// Finishes an environment that has been written whole, by a restore, a copy or a rebuild. If it was saved with other
+// shader features, its nodes' inverse masses have another form, and are derived again.
 @compute @workgroup_size(variant::WORKGROUP)
 fn adopt_environments(at: Invocation) {
     let index = enter_body(at);
@@ -119,8 +121,8 @@ fn adopt_environments(at: Invocation) {
     }
 }
 
-// After the buffers have grown, and before the replay. If they could not, it freezes the environments that need more
-// than `job.most_contacts` contacts or hold more than `job.most_events` events.
+// Lets stalled environments run again, after the buffers have grown and before the replay. If the buffers could not
+// grow, it freezes those that need more than `job.most_contacts` contacts or hold more than `job.most_events` events.
 @compute @workgroup_size(variant::WORKGROUP)
 fn resume(at: Invocation) {
     if enter(at, 1u) != NONE {

@@ -1,4 +1,5 @@
-// Jobs that act on bodies. Those that change a public state are followed by `derive_bodies`.
+// Jobs that apply forces and impulses to bodies, set their states, wake them and reset them. Those that change a public
+// state are followed by `derive_bodies`.
 import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::{params, states, statuses, BodyState};
@@ -9,7 +10,8 @@ import package::observe::accelerations;
 import package::state::{body, joint_graph, loads, marks, node, progress, spatial};
 import package::trees::{fields, work};
 
-// A vector, and then the point in the world where it acts.
+// The force or impulse in the job's value, and its moment about `center`. The value is a vector, and then the point in
+// the world where it acts.
 fn at_point(center: vec3f) -> node::Motion {
     return node::Motion(values::vector(0u), cross(values::vector(3u) - center, values::vector(0u)));
 }
@@ -32,7 +34,8 @@ fn load_body(index: u32) {
     }
 }
 
-// Control loops call this at every step, so an invocation takes a run of `job.run_length` items.
+// Sets, adds to or clears forces and torques. Control loops call this at every step, so an invocation takes a run of
+// `job.run_length` items.
 @compute @workgroup_size(variant::WORKGROUP)
 fn load_bodies(at: Invocation) {
     let run = enter(at, (job.item_count + job.run_length - 1u) / job.run_length);
@@ -47,7 +50,7 @@ fn load_bodies(at: Invocation) {
     }
 }
 
-// A link's impulse is left for its tree.
+// A body's velocity after the job's impulse. A link's impulse is only stored, for `push_trees` to apply.
 fn pushed(index: u32, state: BodyState) -> node::Motion {
     let center = body::load(index).center;
     var impulse = node::Motion(values::vector(0u), vec3f());
@@ -80,7 +83,7 @@ fn start_quad(index: u32) -> u32 {
     return arena::start(variant::STARTS) + index * variant::STARTS_QUADS;
 }
 
-// Makes the slot new, with this state as the one that resets go back to.
+// Starts a body slot afresh, with this state as the one that resets go back to.
 fn begin_with(index: u32, state: BodyState) {
     arena::store_bits(start_quad(index), vec4u(bitcast<vec3u>(state.position), state.flags));
     arena::store(start_quad(index) + 1u, state.rotation);
@@ -161,7 +164,7 @@ fn wake_bodies(at: Invocation) {
     }
 }
 
-// The part of a reset that is not just zeros.
+// Resets the status, and puts each body in its starting state. `clear_regions` has zeroed the rest.
 @compute @workgroup_size(variant::WORKGROUP)
 fn restart_bodies(at: Invocation) {
     let index = enter_body(at);

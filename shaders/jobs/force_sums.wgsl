@@ -1,5 +1,6 @@
-// Net contact forces. Each touch looks up the sums that it belongs to, and adds to them in fixed point, in units of
-// each sum's largest term. So the work follows the contacts, and the result does not depend on their order.
+// Net contact forces. Each touch, the record of one contact, looks up the sums that it belongs to, and adds to them in
+// fixed point, in units of each sum's largest term. So the work follows the contacts, and the result does not depend on
+// their order.
 //
 // `job.records` leads to `job.key_count` sorted keys: who is pushed, and by whom. An item is the number of its key.
 import package::variant;
@@ -25,7 +26,7 @@ fn find(key: vec2u) -> u32 {
     return select(NONE, low, all(key_at(low) == key));
 }
 
-// A power of two, so that scaling by it is exact.
+// The unit of a fixed-point sum: its largest term, rounded down to a power of two so that scaling by it is exact.
 fn unit(sum: u32) -> f32 {
     return bitcast<f32>(max(word(sum) & 0x7f800000u, 0x10000000u));
 }
@@ -46,8 +47,8 @@ fn visit(at: Invocation, adding: bool) {
     }
     let colliders = arena::load_bits(touches::quad(slot) + touches::KEY).xy;
     let bodies = vec2u(tables::collider(colliders.x).body, tables::collider(colliders.y).body);
-    // Either side, as a body or as a collider; pushed by the other as either, or by anyone. `job.key_forms` has a bit
-    // for each of those six forms that some key has.
+    // A key names either side as a body or as a collider, and what pushes it as a body, a collider or anything.
+    // `job.key_forms` has a bit for each of those six forms that some key has.
     for (var choice = 0u; choice < 12u; choice++) {
         if (job.key_forms & (1u << (choice / 2u))) == 0u {
             continue;
@@ -71,7 +72,7 @@ fn visit(at: Invocation, adding: bool) {
     }
 }
 
-// These two run over contact slots, of which there are `job.collider_count`.
+// Finds each sum's largest term. Like `add_forces`, it runs over contact slots, whose count is in `job.collider_count`.
 @compute @workgroup_size(variant::WORKGROUP)
 fn size_forces(at: Invocation) {
     visit(at, false);

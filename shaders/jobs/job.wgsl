@@ -51,7 +51,8 @@ fn put_quad(at: u32, value: vec4u) {
     put(at + 3u, value.w);
 }
 
-// A stalled environment misses a job, and gets it in the replay. It had all those from before the step that it stalled in.
+// Whether the job applies to this environment now. A stalled environment misses a job, and gets it in the replay, which
+// skips the jobs from before the step in which it stalled.
 fn takes_part() -> bool {
     let status = statuses[progress::status_index()];
     let missed = status.resumed != 0u && progress::is_later(job.time, status.resumed_at);
@@ -80,7 +81,7 @@ fn enter(at: Invocation, count: u32) -> u32 {
     return select(NONE, place, takes_part());
 }
 
-// The same over a list. Returns the entry, which is NONE for an empty slot.
+// Like `enter`, over a list in `io`. Returns the invocation's entry, which is NONE for an empty slot.
 fn enter_list(at: Invocation, count: u32, list: u32) -> u32 {
     let place = enter(at, count);
     if place == NONE || list == 0u {
@@ -93,7 +94,7 @@ fn enter_item(at: Invocation) -> u32 {
     return enter_list(at, job.item_count, job.items);
 }
 
-// These two are for an invocation that takes several items.
+// Points `value_start` at another item's value. This and `move_to_item` serve an invocation that takes several items.
 fn move_to_value(place: u32) {
     value_start = row_start + place * job.item_stride;
 }

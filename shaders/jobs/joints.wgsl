@@ -1,4 +1,4 @@
-// Jobs that write to joints and axes, and those that bring them up to date.
+// Jobs that set joints' states, motor commands and actions, switch and restart joints, and measure their positions.
 import package::variant;
 import package::common::{arena, math, tables};
 import package::common::bindings::params;
@@ -13,7 +13,7 @@ fn with_component(quad: vec4f, index: u32, value: f32) -> vec4f {
 }
 
 fn set_commands(axis: u32, commands: vec4f) {
-    // A policy that repeats its action lets a robot sleep.
+    // Only a changed command wakes the bodies, so that a policy that repeats its action lets a robot sleep.
     if variant::RESTING && any(commands.xyz != joint_state::commands(axis).xyz) {
         commit::announce(axis / 8u);
     }
@@ -24,7 +24,7 @@ fn set_command(axis: u32, which: u32, value: f32) {
     set_commands(axis, with_component(joint_state::commands(axis), which, value));
 }
 
-// Only a hinge counts turns.
+// Sets an axis's position. Only a hinge keeps its whole turns apart from its angle.
 fn set_position(axis: u32, position: f32) {
     let joint = joint_graph::joint(axis / 8u);
     let is_hinge = joint_graph::hinges(joint) != 3u && (joint_graph::axis(joint, 3u) == axis || joint_graph::axis(joint, 4u) == axis);
@@ -36,7 +36,7 @@ fn set_velocity(axis: u32, velocity: f32) {
     joint_state::set_reading(axis, with_component(joint_state::reading(axis), 2u, velocity));
 }
 
-// Items are axes.
+// Sets a command, a position or a velocity. The job's items are axes.
 @compute @workgroup_size(variant::WORKGROUP)
 fn write_axes(at: Invocation) {
     let axis = enter_item(at);
@@ -54,8 +54,9 @@ fn write_axes(at: Invocation) {
     }
 }
 
-// Items are actuators, whose records `job.records` leads to. An axis's actuators share a quad, so one invocation adds
-// them up: `job.successors` leads to each one's next, or NONE, and the first of each axis is listed.
+// Turns actions into motor commands. Items are actuators, whose records start at `job.records`. An axis's actuators
+// share a quad, so one invocation adds them up. Only the first of each axis is an item, and the list at
+// `job.successors` has each one's next, or NONE.
 @compute @workgroup_size(variant::WORKGROUP)
 fn apply_actions(at: Invocation) {
     var number = enter_item(at);
@@ -80,7 +81,7 @@ fn apply_actions(at: Invocation) {
 
 fn switch_to(slot: u32, enabled: bool) {
     arena::store_front(joint_state::quad(slot, joint_state::SWITCH), vec2f(f32(enabled), 0.0));
-    // It decides whether its bodies collide.
+    // Whether a joint is on decides whether its bodies collide, so the pairs must be found again.
     progress::set_counter(progress::PAIRS_STALE, 1u);
 }
 
@@ -139,7 +140,7 @@ fn transferred(point: vec3f, source: u32, receiver: u32) -> vec3f {
     return math::rotate(math::conjugate(b.rotation), offset) + tables::body(receiver).center_of_mass;
 }
 
-// For a joint that is added to bodies which have moved.
+// Fills in the anchor and the rest rotation that a new joint leaves unset, from its bodies' present poses.
 @compute @workgroup_size(variant::WORKGROUP)
 fn capture_frames(at: Invocation) {
     let slot = enter_list(at, job.joint_count, job.joints);

@@ -1,4 +1,4 @@
-// Jobs that write parameters. The kernels of `derive` follow them.
+// The job that checks values and writes them to the parameter tables. The kernels of `derive.wgsl` follow it.
 import package::variant;
 import package::common::{arena, math, tables};
 import package::common::constants::NONE;
@@ -11,7 +11,7 @@ fn write_word(first_quad: u32, index: u32, value: u32) {
     arena::store_table_bits(quad, select(arena::load_table_bits(quad), vec4u(value), vec4u(index % 4u) == vec4u(0u, 1u, 2u, 3u)));
 }
 
-// Returns whether the tensor is symmetric and positive definite.
+// Writes a body's inertia tensor if it is symmetric and positive definite, and returns whether it was.
 fn write_inertia(index: u32) -> bool {
     let given = mat3x3f(values::vector(0u), values::vector(3u), values::vector(6u));
     let upper = vec3f(given[1].x, given[2].x, given[2].y);
@@ -26,7 +26,7 @@ fn write_inertia(index: u32) -> bool {
     return true;
 }
 
-// Beyond the range of each number.
+// Whether the value breaks a rule other than the range of each number, which `values::is_sound` checks.
 fn is_invalid() -> bool {
     if variant::PARTICLES && job.meaning == MATERIAL {
         return math::min3(min(min(values::vector(0u), values::vector(3u)), values::vector(5u))) < 0.0;

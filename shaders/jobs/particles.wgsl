@@ -46,7 +46,7 @@ fn restart_particles(at: Invocation) {
     }
 }
 
-// A run of them, from `job.first_particle`.
+// Reads the states of a run of particles, from `job.first_particle`.
 @compute @workgroup_size(variant::WORKGROUP)
 fn export_particles(at: Invocation) {
     let place = enter(at, job.item_count);
@@ -60,7 +60,7 @@ fn export_particles(at: Invocation) {
     put(value_start + 7u, bitcast<u32>(select(kept.compression, 0.0, kept.compression > 1e20)));
 }
 
-// Here the items are bodies.
+// Reads the particles' mean force and torque on each body in the last step. The job's items are bodies.
 @compute @workgroup_size(variant::WORKGROUP)
 fn export_particle_forces(at: Invocation) {
     let index = enter_item(at);

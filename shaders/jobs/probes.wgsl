@@ -1,4 +1,5 @@
-// Ray casts and overlap tests. Items are the probes, and `job.records` leads to what they share.
+// Scene queries: ray casts and overlap tests, through a BVH of colliders that the job builds first. Items are the
+// probes, and `job.records` leads to the frame and the filters that they share.
 import package::variant;
 import package::broadphase::boxes;
 import package::common::{arena, math, tables};
@@ -27,7 +28,7 @@ fn build(at: Invocation, level: u32) {
     }
 }
 
-// All the kernels of a job have the same arguments.
+// Each level of the BVH has its own entry point, since all the kernels of a job have the same arguments.
 @compute @workgroup_size(variant::WORKGROUP)
 fn build_level_1(at: Invocation) { build(at, 1u); }
 @compute @workgroup_size(variant::WORKGROUP)
@@ -83,11 +84,11 @@ fn placed_from(collider: tables::Collider, origin: vec3f) -> body::Placement {
 struct Hit {
     normal: vec3f,
     distance: f32,
-    // Or NONE.
+    // The collider's slot, or NONE for a miss.
     collider: u32,
 }
 
-// A ray that is not finite, or has no direction, misses. It does not see the body `hidden`.
+// The nearest hit of a ray, ignoring the body `hidden`. A ray that is not finite, or has no direction, misses.
 fn cast_ray(origin: vec3f, direction: vec3f, range: f32, hidden: u32) -> Hit {
     var walk = bvh::begin(boxes::Box(origin, origin), direction, min(range, 1e18));
     var best = Hit(vec3f(), range, NONE);
@@ -129,7 +130,8 @@ fn tally(place: u32) -> u32 {
     return job.workspace + row * (job.item_count + 1u) + place;
 }
 
-// It runs twice: to count, and after `sum_overlaps` to list. Probes of 3 words are points, and of 10 boxes.
+// Runs twice: to count each probe's overlaps, and after `sum_overlaps` to list them. A probe of 3 words is a point, and
+// one of 10 is a box.
 @compute @workgroup_size(variant::WORKGROUP)
 fn find_overlaps(at: Invocation) {
     let place = enter(at, job.item_count);
@@ -165,7 +167,8 @@ fn find_overlaps(at: Invocation) {
     put(tally(place), entry);
 }
 
-// Four at a time, within the loop iterations that Mesa 22 allows.
+// An exclusive prefix sum of the probes' counts. It takes four at a time, to stay within the loop iterations that Mesa
+// 22 allows.
 @compute @workgroup_size(variant::WORKGROUP)
 fn sum_overlaps(at: Invocation) {
     if enter(at, 1u) == NONE {

@@ -1,4 +1,5 @@
-// Jobs that only read. docs/gpu-buffers.md has the layout of each result; `io` starts out zeroed there.
+// Jobs that read results out: bounds, masses, joints, IMUs, contacts and events. docs/gpu-buffers.md has the layout of
+// each result. The results' part of `io` starts out zeroed.
 import package::variant;
 import package::broadphase::boxes;
 import package::common::{arena, math, tables};

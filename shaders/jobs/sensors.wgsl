@@ -1,4 +1,5 @@
-// Reads sensors. An item is where a sensor's record starts.
+// The job that reads sensors: frames, IMUs, joint forces, touch, range finders and centres of mass. An item is where a
+// sensor's record starts in `io`.
 import package::variant;
 import package::common::{arena, math, tables};
 import package::common::bindings::BodyState;
@@ -28,7 +29,7 @@ fn in_axes_of(own: BodyState, value: vec3f) -> vec3f {
     return math::rotate(math::conjugate(own.rotation), value);
 }
 
-// The force and the torque on the site's body, in the site's axes.
+// The force and the torque of the joint that holds the site's body, about the site and in its axes.
 fn held_by_joint(record: u32, site: BodyState) -> mat2x3f {
     if load_sensor_record(record).list_length == 0u {
         return mat2x3f();
@@ -39,7 +40,7 @@ fn held_by_joint(record: u32, site: BodyState) -> mat2x3f {
     return mat2x3f(in_axes_of(site, reaction.linear), in_axes_of(site, reaction.angular + cross(anchor - site.position, reaction.linear)));
 }
 
-// Whether a half line meets a rounded box. Its distance from the box is convex, so halving finds the nearest point.
+// Whether a half line meets a rounded box. Its distance from the box is convex, so bisection finds the nearest point.
 fn meets_zone(origin: vec3f, direction: vec3f, zone: vec4f) -> bool {
     var reach = length(origin) + length(zone.xyz);
     var point = origin;
@@ -135,7 +136,7 @@ fn read_sensors(at: Invocation) {
     }
 }
 
-// Rays take long to compile, and need the BVH of colliders.
+// Range finders have their own kernel, since rays take long to compile and need the BVH of colliders.
 @compute @workgroup_size(variant::WORKGROUP)
 fn read_ranges(at: Invocation) {
     let record = enter_item(at);

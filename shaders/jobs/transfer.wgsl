@@ -57,7 +57,7 @@ fn export_section(at: Invocation) {
     }
 }
 
-// Quads that `io` lacks become zeros.
+// Writes a section from `io`. Where an item has fewer quads in `io` than here, the rest become zeros.
 @compute @workgroup_size(variant::WORKGROUP)
 fn import_section(at: Invocation) {
     let item = enter(at, job.item_count);
@@ -86,7 +86,8 @@ fn import_section(at: Invocation) {
     }
 }
 
-// Fills regions with one word each, an invocation for each body slot. `job.records` leads to a count, and then the regions.
+// Fills regions with one word each, with an invocation for each body slot. `job.records` leads to a count, and then the
+// regions.
 @compute @workgroup_size(variant::WORKGROUP)
 fn clear_regions(at: Invocation) {
     let lane = enter(at, job.body_count);

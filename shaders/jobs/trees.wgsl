@@ -1,4 +1,5 @@
-// Jobs that run over trees, of which there are `job.tree_count`.
+// Jobs with an invocation for each articulation: forward kinematics after a write, and impulses on links by the
+// articulated-body algorithm.
 import package::variant;
 import package::articulation::{exchange, stages};
 import package::bodies::derive;
@@ -15,13 +16,13 @@ fn has_tree(at: Invocation) -> bool {
     return number != NONE;
 }
 
-// Here a base's origin is its body's own.
+// Loads a base from its body's public state. Here the base's origin is the body's origin, not its centre of mass.
 fn take_up_base(base: model::Segment, shown: BodyState) {
     work::store(base.index, work::STATE, vec4f());
     work::store(base.index, work::ORIENTATION, shown.rotation);
     work::store(base.index, work::PIVOT, vec4f());
     work::store_motion(base.index, work::VELOCITY, node::Motion(shown.linear_velocity, shown.angular_velocity));
-    // The energy ledger knows nothing of this state.
+    // The tree's record of added energy was for the old state, so it is cleared.
     arena::store_back(exchange::ledger_quad(base), vec2f());
 }
 
@@ -33,7 +34,7 @@ fn publish(link: model::Segment, of_base: BodyState) {
     states[body::state_index(link.body)] = BodyState(position, body::DYNAMIC | (of_base.flags & body::ENABLED), rotation, velocity.linear, velocity.angular);
 }
 
-// Gives the links the public states that their base's and their joints' imply.
+// Forward kinematics: gives the links the public states that follow from their base's and their joints'.
 @compute @workgroup_size(variant::WORKGROUP)
 fn follow_joints(at: Invocation) {
     if !has_tree(at) {
@@ -54,7 +55,7 @@ fn follow_joints(at: Invocation) {
     }
 }
 
-// Before `drive_bodies` leaves impulses in the links' PUSH.
+// Loads the trees, before `drive_bodies` leaves impulses in the links' PUSH.
 @compute @workgroup_size(variant::WORKGROUP)
 fn open_trees(at: Invocation) {
     if has_tree(at) {
@@ -75,7 +76,7 @@ fn keep_velocity(segment: model::Segment) {
     }
 }
 
-// Passes those impulses through the joints, as a substep of no length would.
+// Passes the impulses that `drive_bodies` left on links through the joints, as a substep of no length would.
 @compute @workgroup_size(variant::WORKGROUP)
 fn push_trees(at: Invocation) {
     if has_tree(at) {

@@ -1,4 +1,5 @@
-// The value that a job has for an invocation's item. The host has checked its own, but not those from a GPU buffer.
+// Reads and checks the value that a job has for an invocation's item. The host has checked its own values, but not
+// those from a GPU buffer.
 import package::common::math;
 import package::common::bindings::statuses;
 import package::common::constants::NONE;
@@ -22,7 +23,8 @@ fn raw_quaternion() -> vec4f {
     return vec4f(vector(job.quaternion), number(job.quaternion + 3u));
 }
 
-// One that has unit length already is left alone, so that a state which was read is written back exactly.
+// The value's quaternion, normalised. One that has unit length already is left alone, so that a state which was read is
+// written back exactly.
 fn quaternion() -> vec4f {
     let q = raw_quaternion();
     return select(normalize(q), q, abs(dot(q, q) - 1.0) < 1e-6);
@@ -34,7 +36,7 @@ fn refuse() {
     }
 }
 
-// Freezes the environment if not.
+// Whether the value is finite and within its range. If it is not, this freezes the environment.
 fn is_sound() -> bool {
     var sound = true;
     for (var rest = job.checked; rest != 0u; rest &= rest - 1u) {

@@ -1,4 +1,5 @@
-// Derives the inverse weights of `multibody/weights.wgsl`, from the factored mass matrix with every joint at position 0.
+// Derives MuJoCo's inverse weights (`body_invweight0` and `dof_invweight0`) for `multibody/weights.wgsl`. The
+// articulated-body algorithm factors the mass matrix for that, with every joint at position 0.
 import package::variant;
 import package::bodies::derive;
 import package::common::{arena, math, tables};
@@ -14,7 +15,7 @@ fn enter_item(at: Invocation, count: u32) -> u32 {
     return select(NONE, number, arena::owns_tables());
 }
 
-// One invocation takes each tree. A body counts as dynamic if it could be.
+// Factors the mass matrix. One invocation takes each tree. A body counts as dynamic if it could be.
 @compute @workgroup_size(variant::WORKGROUP)
 fn factor_trees(at: Invocation) {
     let base = enter_item(at, model::segment_count());
@@ -72,7 +73,8 @@ fn weigh_bodies(at: Invocation) {
     }
 }
 
-// The three freedoms of a ball have their mean, and so do a free body's slides and its spins.
+// A freedom's inverse weight. The three freedoms of a ball joint share their mean, and so do a free body's three slides
+// and its three spins.
 fn of_freedom(index: u32) -> f32 {
     let segment = model::segment(index);
     var members = vec2u(index, 1u);
@@ -88,7 +90,8 @@ fn of_freedom(index: u32) -> f32 {
     return select(sum / f32(members.y), 1.0 / tables::body(segment.body).mass, model::has(segment, model::SLIDER));
 }
 
-// An equality between joints has the sum of their weights, whatever its ratio.
+// Derives each axis's inverse weight. A coupling that is an equality between joints has the sum of their weights,
+// whatever its ratio.
 @compute @workgroup_size(variant::WORKGROUP)
 fn weigh_axes(at: Invocation) {
     let number = enter_item(at, model::header().axis_count);

@@ -1,4 +1,5 @@
-// Each body's mean linear and angular acceleration in the last step; then its two velocities before the current one.
+// Where bodies' accelerations are kept, which are finite differences of their velocities. Each body has four quads: its
+// mean linear and angular acceleration in the last step, and its two velocities at the start of the step.
 import package::variant;
 import package::common::arena;
 

@@ -1,4 +1,5 @@
-// What the blocks of a step's last evaluation show as touches. The first point of each part has the touch of them all.
+// Makes touches, the contact records that users read, from the blocks of the last evaluation in MuJoCo's model. Each
+// point of contact is a block, and the first point of each part gets one touch for all its points.
 import package::common::{settings, tables};
 import package::common::constants::NONE;
 import package::multibody::{blocks, history, records};
@@ -14,7 +15,7 @@ fn measure(slot: u32) -> Touch {
     let normal = records::load(slot, records::NORMAL);
     let first = records::load(slot, records::POINT);
     var gap = first.w;
-    // Weighted by load, from the first point.
+    // The centre of pressure: offsets from the first point, weighted by normal impulse, with the sum of weights in w.
     var center = vec4f();
     for (var block = slot; block < progress::contact_count() && all(records::load_bits(block, records::KEY).xyz == key); block++) {
         let point = records::load(block, records::POINT);

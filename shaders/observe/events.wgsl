@@ -1,4 +1,5 @@
-// Each environment's queue of begin and end events. Within a step their order is that of the atomics; the host sorts.
+// Each environment's queue of events, for contacts that begin and end. Within a step their order is that of the
+// atomics, so the host sorts them.
 //
 // A step adds at most one event for each old and each new slot, and the region has that much beyond `event_capacity`.
 import package::variant;
@@ -19,7 +20,8 @@ fn count(which: u32) -> u32 {
     return arena::load_word(count_word(which));
 }
 
-// The two colliders, the environment's step, and flags like a touch's: TOUCHING if it begins, and SENSOR.
+// An event's quad: the two colliders, the environment's step, and flags like a touch's: TOUCHING if it begins, and
+// SENSOR.
 fn quad(index: u32) -> u32 {
     return arena::start(variant::EVENTS) + index;
 }

@@ -1,4 +1,6 @@
-// The passes that a step gains, in either schedule, when something is observed or follows it. They change nothing that it reads.
+// The passes around a step that record contacts, events and accelerations, in either schedule. Continuous collision
+// needs `before_step` too. Events come from comparing the sorted touches of this step and the last. Observing does not
+// change the motion.
 import package::variant;
 import package::common::{arena, settings};
 import package::common::bindings::{params, states};
@@ -16,8 +18,8 @@ fn before_step(@builtin(global_invocation_id) id: vec3u) {
     if arena::env >= params.env_count {
         return;
     }
-    // A dormant step in joint space makes no blocks, so the last touches stand. An environment that became dormant before
-    // its contacts were observed has none, and takes one more whole step, in which all its bodies stay asleep.
+    // A dormant step in joint space makes no blocks, so the last touches stand. An environment that became dormant
+    // before its contacts were observed has none, and takes one more whole step, in which all its bodies stay asleep.
     let lacks_touches = variant::MUJOCO && variant::SLEEPING && params.observes_contacts != 0u && touches::count() != progress::contact_count();
     let is_skipped = variant::MUJOCO && variant::SLEEPING && marks::is_dormant() && !lacks_touches;
     if index == 0u && lacks_touches && marks::is_dormant() {

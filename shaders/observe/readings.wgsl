@@ -17,7 +17,7 @@ fn frame_on(index: u32, position: vec3f, rotation: vec4f) -> BodyState {
     return BodyState(owner.position + arm, owner.flags, math::compose(owner.rotation, rotation), velocity, owner.angular_velocity);
 }
 
-// The acceleration less gravity, in that frame's axes.
+// What an accelerometer reads in a frame that is fixed to a body: the acceleration less gravity, in the frame's axes.
 fn accelerometer(index: u32, position: vec3f, rotation: vec4f) -> vec3f {
     let owner = frame_on(index, vec3f(), math::NO_ROTATION);
     let angular = arena::load(accelerations::quad(index) + 1u).xyz;
@@ -29,7 +29,7 @@ fn accelerometer(index: u32, position: vec3f, rotation: vec4f) -> vec3f {
     return math::rotate(math::conjugate(math::compose(halfway, rotation)), acceleration - settings::gravity);
 }
 
-// Its position, its velocity and its motor's effort.
+// An axis's position, its velocity and its motor's effort.
 fn of_axis(axis: u32) -> vec3f {
     let reading = joint_state::reading(axis);
     var motion = vec2f(joint_state::position(reading), reading.z);

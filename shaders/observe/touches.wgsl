@@ -1,4 +1,5 @@
-// What each contact slot did in the last step, in a form that nothing between steps disturbs.
+// Touches: the contact records that users read. Each says what one contact slot did in the last step, in a form that
+// nothing between steps disturbs.
 import package::variant;
 import package::broadphase::pairs;
 import package::common::{arena, math, settings, tables};
@@ -39,7 +40,8 @@ fn was_touching(key: vec3u, guess: u32) -> bool {
     return slot != NONE && is_touching(arena::load_bits(quad(slot)));
 }
 
-// A pair begins to touch when its gap closes. A solid one ends only beyond the slop, so that rest does not flicker.
+// Makes a slot's touch. A pair begins to touch when its gap closes. A solid pair stops only beyond the slop, and that
+// hysteresis keeps a resting contact from flickering.
 fn measure(slot: u32, touched_before: bool) -> Touch {
     let key = arena::load_bits(contact::quad(slot) + contact::KEY).xyz;
     let first = tables::collider(key.x);
@@ -66,7 +68,8 @@ fn measure(slot: u32, touched_before: bool) -> Touch {
     var total = totals::load(slot);
     let is_idle = variant::RESTING && (head.w & contact::IDLE) != 0u;
     if (head.w & contact::PASSIVE) != 0u {
-        // No solver has followed these gaps. Following them now also catches what passed right through.
+        // A passive slot is not solved, so its gaps are still those of the step's start. Advancing them by the bodies'
+        // travel also catches what passed right through.
         let travel_a = node::velocity_at(node::load(a, node::TRAVEL), geometry.arm_a);
         let travel_b = node::velocity_at(node::load(b, node::TRAVEL), geometry.arm_b);
         gaps += manifold::at_points(geometry, manifold::to_split(node::subtract(travel_b, travel_a), frame).pressing) * f32(!is_idle);
@@ -98,7 +101,7 @@ fn stage(slot: u32, touch: Touch) {
     arena::store_scratch(at + FORCE, bitcast<vec4u>(vec4f(touch.force, 0.0)));
 }
 
-// The touches of this step, and of the last.
+// Which touches to read: this step's, which wait in scratch, or the last step's.
 const STAGED = true;
 const PUBLISHED = false;
 

@@ -1,17 +1,17 @@
-// What neighbours do to each other only once a round: viscosity, surface tension and vorticity confinement. It also
-// moves the sorted particles into place.
+// What neighbours do to each other only once a round: XSPH viscosity, cohesion, surface tension and vorticity
+// confinement. It also copies the sorted particles into the step's working arrays.
 import package::variant;
 import package::common::arena;
 import package::particles::{cells, fluid, lists, state, systems, walls};
 import package::particles::state::Particle;
 
-// Of their differences, the most that neighbours lose in a round. It caps the viscosity.
+// The largest share of their difference in velocity that neighbours lose in a round. It caps the viscosity.
 const MOST_BLENDING = 0.6f;
 // How fast solids that were put in too little room grow to their full size, in 1/s.
 const GROWTH_RATE = 2.0f;
 
-// The curl of the velocity, and how far the particle is at the surface, from 0 to 1. The walls have yet to be found,
-// so their first quad is free.
+// The quad with the curl of the velocity, and how far the particle is at the surface, from 0 to 1. It borrows the first
+// quad of the particle's walls, which have yet to be found.
 fn fields_quad(index: u32) -> u32 {
     return walls::quad(index, 0u);
 }
@@ -46,7 +46,8 @@ struct Sums {
     differences: vec3f,
     pull: vec3f,
     towards_eddy: vec3f,
-    // In shares of the distance at which they touch: the least between it and any neighbour, and a neighbour in contact.
+    // The distance to the nearest neighbour, and to the nearest where either particle is solid. Both are shares of the
+    // distance at which the two touch.
     nearest: vec2f,
 }
 
@@ -82,7 +83,7 @@ fn nudge(tag: u32) -> vec3f {
 fn grow(tag: u32, needed: f32) {
     var kept = state::kept(state::id_of(tag));
     if lists::were_capped() {
-        // It may have neighbours now that it knew nothing of.
+        // The lists were cut short, so the particle may overlap neighbours that it knew nothing of.
         kept = state::fresh(kept.position, kept.velocity, true);
     }
     let grown = f32(kept.flags & state::SHRINK_BITS) - f32(state::SHRINK_BITS) * GROWTH_RATE * state::round_time();

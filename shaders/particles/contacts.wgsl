@@ -1,8 +1,9 @@
-// Contacts between particles of which one or both are solid. Each side works out the same push, so momentum is kept.
+// Position-based contacts with Coulomb friction, between particles of which one or both are solid. Each side works out
+// the same push, so momentum is kept.
 //
 // One pass of position corrections only slows a slide, and a heap would creep. So two grains also remember how far they
 // have sheared, as in Cundall and Strack (1979). A grain finds that memory by the direction of the contact, in one of
-// 24 patches of its surface, which are too small for two grains to touch.
+// 24 patches of its surface, each too small for two other grains to touch at once.
 import package::variant;
 import package::common::{arena, math};
 import package::common::bindings::{arguments, params, statuses};
@@ -16,10 +17,12 @@ const STIFFNESS = 0.18f;
 const DAMPING = 0.12f;
 const SHEAR_STIFFNESS = 0.07f;
 const SHEAR_DAMPING = 0.05f;
-// Of the distance at which they touch: the most shear that is remembered, and the gap at which cohesion ends.
+// As shares of the distance at which two grains touch: the most shear that is remembered, and the gap at which cohesion
+// ends.
 const MOST_SHEAR = 0.1f;
 const COHESION_GAP = 0.2f;
-// It turns the patches away from the axes, along which lattices would lie on their borders.
+// This rotation turns the patches away from the world's axes. Otherwise a lattice's contacts would lie on their
+// borders.
 const PATCH_AXES = mat3x3f(0.8529, 0.4924, -0.1736, -0.3966, 0.8273, 0.3978, 0.3395, -0.2704, 0.9009);
 
 fn patch_at(normal: vec3f) -> u32 {
@@ -61,7 +64,7 @@ fn remembered_shear(own: u32, other: u32, normal: vec3f, slide: vec3f, most: f32
     return SHEAR_STIFFNESS * shear;
 }
 
-// How far the other moves the first in this substep.
+// How far a contact with `other` moves `own` in this substep.
 fn push(own: Particle, other: Particle, system: systems::System) -> vec3f {
     let h = state::substep();
     let offset = own.position - other.position;
@@ -81,7 +84,7 @@ fn push(own: Particle, other: Particle, system: systems::System) -> vec3f {
             let most = system.friction * system.friction_scale * load;
             let slide = motion - normal * parting;
             var friction = slide * (SHEAR_STIFFNESS + SHEAR_DAMPING);
-            // Joined particles lie closer than grains do, and would share patches.
+            // Particles of cloth and soft bodies lie closer than grains do, and would share patches.
             if variant::GRAINS && !state::is_joined(own.tag | other.tag) {
                 friction = slide * SHEAR_DAMPING + remembered_shear(own.tag, other.tag, normal, slide, most, touching);
             }

@@ -1,4 +1,6 @@
-// Two-way coupling of particles and bodies: the kernels that run over carriers, and that put their colliders in a BVH.
+// Two-way coupling of particles and bodies. Within the particles' substeps each body has a proxy, its carrier
+// (`state/carriers.wgsl`). These kernels move the carriers, hand their impulses to the bodies, and put their colliders
+// in a BVH.
 import package::variant;
 import package::broadphase::boxes;
 import package::common::{arena, exceptions, math, settings, tables};
@@ -23,12 +25,13 @@ fn turned(rotation: vec4f, turn: vec3f) -> vec4f {
     return normalize(math::compose(math::exponential(turn), rotation));
 }
 
-// Of two changes of velocity, what they have in common.
+// The minmod of two changes of velocity: in each component the smaller, or zero if their signs differ.
 fn least_of(a: vec3f, b: vec3f) -> vec3f {
     return clamp(a, min(b, vec3f()), max(b, vec3f()));
 }
 
-// What gravity, loads and the forecast have added to a free body's velocity, as far as its contacts and joints let them.
+// What gravity, loads and the forecast have added to a free body's velocity, as far as its contacts and joints let
+// them.
 fn ramp_of(index: u32, start: body::Body, response: node::Response) -> node::Motion {
     let forecast = carriers::motion(index, carriers::FORECAST);
     var forced = spatial::apply(response, forecast);
@@ -38,7 +41,7 @@ fn ramp_of(index: u32, start: body::Body, response: node::Response) -> node::Mot
     return spatial::scale(ramp, f32(any(forecast.linear != vec3f())));
 }
 
-// After the bodies have moved. Arguments: whether this is the first substep.
+// Starts each carrier from its body, after the bodies have moved. Arguments: whether this is the first substep.
 @compute @workgroup_size(variant::WORKGROUP)
 fn take_up_carriers(@builtin(global_invocation_id) id: vec3u) {
     if !has_carrier(id) {
@@ -63,7 +66,7 @@ fn take_up_carriers(@builtin(global_invocation_id) id: vec3u) {
         center = posed.center;
         rotation = posed.rotation;
         if segment == NONE {
-            // Its travel includes this substep's, and a link's does not.
+            // A free body's pose already includes this substep's move, so that is taken back. A link's does not.
             stride = cluster::motion(posed, node::STRIDE);
             center -= stride.linear;
             rotation = turned(rotation, -stride.angular);
@@ -124,7 +127,7 @@ fn hand_over(index: u32, received: node::Motion, owed: node::Motion, lag: node::
     carriers::store(index, carriers::TOTAL, node::add(carriers::motion(index, carriers::TOTAL), received));
 }
 
-// After each substep of the particles, with its arguments.
+// Moves the carriers after each substep of the particles. Its arguments are those of `substep.wgsl`.
 @compute @workgroup_size(variant::WORKGROUP)
 fn move_carriers(@builtin(global_invocation_id) id: vec3u) {
     if !has_carrier(id) || id.x == body::WORLD {
@@ -158,7 +161,7 @@ fn move_carriers(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// It holds the collider and its offset through the round.
+// A box that holds the collider, with its contact offset, throughout the round.
 fn box_of(collider: tables::Collider) -> boxes::Box {
     let owner = carriers::posed(collider.body);
     if !owner.enabled || !exceptions::may_touch(collider) || collider.sensor || (tables::body(collider.body).given & tables::UNCOUPLED) != 0u {
@@ -170,7 +173,7 @@ fn box_of(collider: tables::Collider) -> boxes::Box {
     return boxes::widen(boxes::around(collider, owner.center, placement), collider.contact_offset + 1.5 * speed * state::round_time());
 }
 
-// Arguments: the level.
+// Builds one level of the BVH in which particles look for colliders. Arguments: the level.
 @compute @workgroup_size(variant::WORKGROUP)
 fn build_surroundings(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.y);

@@ -23,7 +23,7 @@ fn pull(stretch: vec3f, spring: Spring, h: f32) -> vec3f {
     return stretch * ((1.0 - spring.rest_length * inverseSqrt(max(dot(stretch, stretch), 1e-30))) * min(spring.stiffness * h * h, spring.limit));
 }
 
-// Stable neo-Hookean (Smith et al. 2018).
+// A tetrahedron's correction of one corner, with the stable neo-Hookean material (Smith et al. 2018).
 fn of_tetrahedron(quad: u32, edges: mat3x3f, own: vec4f, h: f32) -> vec3f {
     let element = load_tetrahedron(quad + 1u);
     let gradients = mat3x3f(element.second, element.third, element.fourth);

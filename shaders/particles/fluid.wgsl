@@ -1,7 +1,9 @@
-// The density constraint (Macklin and Mueller 2013), once a substep (Macklin et al. 2019).
+// Position-based fluids: the density constraint of Macklin and Mueller (2013), solved once in each of many small
+// substeps (Macklin et al. 2019).
 //
-// The kernel is (1 - q)^3 for both the density and its gradient, so pressure does no work of its own. Lattices and
-// jumbles of one density have nearly the same sum of it, so a fluid keeps its volume as it mixes.
+// With q the distance over the range, the SPH kernel is (1 - q)^3 for both the density and its gradient, so pressure
+// does no work of its own. Lattices and jumbles of one density have nearly the same sum of it, so a fluid keeps its
+// volume as it mixes.
 import package::variant;
 import package::common::arena;
 import package::particles::{lists, state, systems, walls};
@@ -14,12 +16,13 @@ const SWELLING_RATE = 4.0f;
 
 struct Density {
     sum: f32,
-    // Lengths are in ranges. The gradient for the particle itself, and the squares of the others', times inverse masses.
+    // The constraint's gradient for the particle itself; and the squares of its gradients for the neighbours, times
+    // their inverse masses. Lengths are in units of the kernel's range.
     gradient: vec3f,
     squares: f32,
 }
 
-// 1 - q.
+// 1 - q, or 0 beyond the kernel's range.
 fn nearness(distance: f32, system: System) -> f32 {
     return max(1.0 - distance * (1.0 / system.range), 0.0);
 }

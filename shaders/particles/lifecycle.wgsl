@@ -1,4 +1,5 @@
-// The two ends of a step: copying the particles out and back, then drains and emitters.
+// The two ends of the particles' step. It starts by making a working copy of them, and ends by committing that copy and
+// running the drains and the emitters.
 import package::variant;
 import package::bodies::derive;
 import package::common::{arena, math, settings};
@@ -7,7 +8,8 @@ import package::common::constants::NONE;
 import package::particles::{cells, elastic, lists, state, systems};
 import package::state::progress;
 
-// A stream that was exactly at rest density would magnify any tremor from one layer to the next.
+// An emitter spreads its points by this factor. A stream that was exactly at rest density would magnify any tremor from
+// one layer to the next.
 const LOOSENESS = 1.02f;
 
 @compute @workgroup_size(variant::WORKGROUP)
@@ -71,8 +73,8 @@ fn set_of(of_particle: state::Particle) -> SetRecord {
     return load_set_record(params.particle_sets + SET_RECORD_QUADS * state::id_of(of_particle.tag));
 }
 
-// In spacings: how far the stream must go before the next layer is due; the same before this step; and how far it has
-// gone in this step. Then the layers sent before this step.
+// An emitter's quad. In particle spacings: how far the stream must go before the next layer is due; that distance
+// before this step; and how far the stream has gone in this step. Then the number of layers sent before this step.
 fn flow_quad(of_particle: state::Particle) -> u32 {
     return arena::start(variant::FLOWS) + state::id_of(of_particle.tag);
 }
@@ -85,7 +87,7 @@ fn layers_due(flow: vec4f) -> f32 {
     return max(ceil(flow.z - flow.y), 0.0);
 }
 
-// A 1 for each particle that is off, which the host then has scanned.
+// A 1 for each particle that is off. A prefix sum then gives those particles their turns at an emitter.
 fn vacancy_word(index: u32) -> u32 {
     return arena::start(variant::CELL_MEMBERS) + index;
 }

@@ -1,5 +1,5 @@
 // Neighbour lists. An entry is a place in the sorted order and a bit for each of the 32 particles from there, so nine
-// entries hold a usual neighbourhood. The first with no bits ends the list.
+// entries hold a usual neighbourhood. The first entry with no bits ends the list.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::{params, statuses};
@@ -29,7 +29,7 @@ fn begin(index: u32) -> Cursor {
     return Cursor(index, 0u, entry.x, entry.y);
 }
 
-// It must have bits.
+// Returns the next neighbour's place in the sorted order. The cursor must have bits left.
 fn next(cursor: ptr<function, Cursor>) -> u32 {
     let found = (*cursor).first + countTrailingZeros((*cursor).bits);
     (*cursor).bits &= (*cursor).bits - 1u;
@@ -47,7 +47,7 @@ fn crowded_word() -> u32 {
     return arena::start(variant::CAPPED);
 }
 
-// In this step or the last.
+// Whether some particle has had to leave a neighbour out, in this step or the last.
 fn were_capped() -> bool {
     return (arena::load_word(crowded_word()) | statuses[progress::status_index()].notices) != 0u;
 }

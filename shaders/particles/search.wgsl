@@ -12,7 +12,7 @@ fn are_kept_apart(own: u32, other: u32, reach: f32) -> bool {
     return a.tag == b.tag && ((a.tag & state::SELF_COLLIDES) == 0u || distance(a.position, b.position) < reach);
 }
 
-// A bit for each neighbour among 1 to 32 particles.
+// A mask of which of `count` sorted particles, from `first`, are neighbours of `own`. `count` is 1 to 32.
 fn near_among(own: state::Particle, system: systems::System, first: u32, count: u32) -> u32 {
     var bits = 0u;
     var index = 0u;
@@ -50,7 +50,7 @@ fn find_neighbours(@builtin(global_invocation_id) id: vec3u) {
         let low = (key + (run % 3u - 1u) * params.cell_step_y + (run / 3u - 1u) * params.cell_step_z - 1u) & params.cell_mask;
         let high = (low + 3u) & params.cell_mask;
         var at = cells::start(low);
-        // A run may wrap round the end of the table.
+        // A run may wrap past the end of the table.
         let end = cells::start(high) + select(0u, total, high < low);
         while at < end && !is_crowded {
             let first = select(at, at - total, at >= total);
@@ -88,12 +88,12 @@ fn is_crowded(id: vec3u) -> bool {
     return state::enter(id) && arena::load_word(lists::crowded_word()) != 0u && id.x < cells::total();
 }
 
-// The bits that each entry keeps, while the others still read the lists.
+// The bits that an entry will keep. They wait here while other particles still read the lists.
 fn mutual_word(index: u32, entry: u32) -> u32 {
     return arena::start(variant::MUTUAL) + index * params.list_entries + entry;
 }
 
-// A pair that one of the two had no room for must act on neither.
+// Finds the neighbours that list each other. A pair that one of the two had no room for must act on neither.
 @compute @workgroup_size(variant::WORKGROUP)
 fn find_mutual(@builtin(global_invocation_id) id: vec3u) {
     if !is_crowded(id) {

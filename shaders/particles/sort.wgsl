@@ -1,4 +1,5 @@
-// A counting sort of the particles by cell. Atomics fill each cell in any order, and ids then settle it.
+// A counting sort of the particles by cell. Atomics fill each cell in any order, and its particles are then ordered by
+// id, so that the result repeats.
 import package::variant;
 import package::common::{arena, math};
 import package::common::bindings::words;
@@ -6,7 +7,7 @@ import package::common::constants::NONE;
 import package::particles::{cells, lists, state, systems};
 import package::state::progress;
 
-// A particle's key, or NONE; then its place among those that have it.
+// Two words for each particle: its cell's key, or NONE; and its place among the particles of that cell.
 fn key_word(index: u32) -> u32 {
     return arena::start(variant::CELL_KEYS) + 2u * index;
 }

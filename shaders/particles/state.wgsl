@@ -6,12 +6,12 @@ import package::common::bindings::params;
 import package::common::constants::{FAR, NONE};
 import package::state::progress;
 
-// Beside the kept position: the share by which its contacts are let off, and flags. A swollen particle's kept
-// compression is the amount that it is let off.
+// The word beside a particle's kept position. A newly placed particle may overlap others: SHRINK_BITS hold the share by
+// which its contact distance is shrunk, and if it is SWOLLEN, its kept compression is how much it is allowed.
 const SHRINK_BITS = 0xffffu;
 const SWOLLEN = 0x10000u;
 const OFF = 0x20000u;
-// It is still being eased out of a body.
+// The particle is still being eased out of a body.
 const EMBEDDED = 0x40000u;
 
 // Constraints see particles this share of a substep ahead. Plain PBD has 1, which damps most and allows the least
@@ -39,7 +39,8 @@ fn enter(id: vec3u) -> bool {
     return id.x < params.particle_count && progress::running();
 }
 
-// Seconds. Each of the bodies' substeps has some rounds, and each round one search and some substeps of particles.
+// The particles' substep, in seconds. Each of the bodies' substeps has some rounds, and each round has one neighbour
+// search and some substeps of particles.
 fn substep() -> f32 {
     return settings::substep / f32(params.particle_rounds * params.round_substeps);
 }
@@ -77,7 +78,7 @@ fn place(index: u32) -> vec4f {
     return bitcast<vec4f>(arena::load_scratch(arena::start(variant::PLACES) + index));
 }
 
-// Within a round, its position is LOOK_AHEAD into the substep.
+// A particle of the working copy. Within a round, its position is predicted LOOK_AHEAD into the substep.
 fn load(index: u32) -> Particle {
     return from_quads(place(index), arena::load_bits(arena::start(variant::MOTIONS) + index));
 }
@@ -91,8 +92,9 @@ fn vacate(index: u32) {
     arena::store_bits(arena::start(variant::MOTIONS) + index, vec4u(NONE));
 }
 
-// Two more quads each. In a substep they are the position with the pressure, and the push of contacts with the
-// compression. In a search they are the sorted particle, where it will be in the middle of the round.
+// Each particle has two more quads, with two uses. In a substep they hold the position with the pressure, and the push
+// of contacts with the compression. In a neighbour search they hold the sorted particle, where it will be in the middle
+// of the round.
 fn pressure(index: u32) -> vec4f {
     return bitcast<vec4f>(arena::load_scratch(arena::start(variant::PRESSURES) + index));
 }
@@ -114,7 +116,7 @@ fn store_sorted(index: u32, particle: Particle) {
     arena::store_bits(push_quad(index), vec4u(bitcast<vec3u>(particle.velocity), particle.tag));
 }
 
-// A joined particle's place in the sorted order.
+// The place in the sorted order of a joined particle: one of a cloth or a soft body.
 fn rank_word(id: u32) -> u32 {
     return arena::start(variant::RANKS) + id;
 }
@@ -134,7 +136,7 @@ fn keep(id: u32, value: Kept) {
     arena::store(kept_quad(id) + 1u, vec4f(value.velocity, value.compression));
 }
 
-// As a particle is kept that has just been put somewhere.
+// The kept state of a particle that has just been placed, and so may overlap others.
 fn fresh(position: vec3f, velocity: vec3f, is_on: bool) -> Kept {
     return Kept(position, select(0u, SHRINK_BITS, variant::SOLIDS) | SWOLLEN | select(OFF, 0u, is_on), velocity, FAR);
 }
@@ -143,7 +145,7 @@ fn force_quad(id: u32) -> u32 {
     return arena::start(variant::PARTICLE_FORCES) + id;
 }
 
-// As the scene has it, with the scene's word for a tag.
+// A particle as the scene describes it. Its tag has its set's index in place of an id.
 fn described(id: u32) -> Particle {
     let at = params.particle_starts + 2u * id;
     return from_quads(bitcast<vec4f>(tables::topology_quad(at)), tables::topology_quad(at + 1u));

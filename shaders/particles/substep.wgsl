@@ -1,6 +1,8 @@
-// A substep of the particles: one kernel gathers what neighbours and elements do to each, and the next moves it.
+// A substep of position-based dynamics (PBD), as one Jacobi pass: one kernel gathers what neighbours and elements do to
+// each particle, and the next moves it.
 //
-// Arguments: which of the round, the bodies' substep and the step it ends; and its number within the step.
+// Arguments: flags for whether the substep ends a round, a substep of the bodies and the step; and its number within
+// the step.
 import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::{arguments, params};
@@ -13,7 +15,7 @@ import package::state::{body, carriers, node, progress};
 // In radii a second: how fast a particle that was put too near a collider leaves it, or one that was put inside.
 const EASING_OUT = 4.0f;
 const DIGGING_OUT = 40.0f;
-// Of the rest offset.
+// The share of the rest offset over which a wall that gives way acts as a spring.
 const SPRING_TRAVEL = 0.5f;
 // In radii: adhesion reaches at least this far.
 const ADHESION_GAP = 0.6f;
@@ -68,8 +70,9 @@ struct Correction {
     left: f32,
 }
 
-// Only motion into a wall is turned into an impulse. Any other overlap is eased out, and so gains no energy. But a wall
-// that gives way stops only a share of that motion, so it also acts as a spring over a part of the rest offset.
+// Solves a particle's contact with one wall. Only motion into the wall is turned into an impulse. Any other overlap is
+// eased out, and so gains no energy. But a wall that gives way stops only a share of that motion, so it also acts as a
+// spring over a part of the rest offset.
 fn meet(correction: ptr<function, Correction>, own: Particle, wall: walls::Wall, pressure: f32, is_first: bool, system: systems::System) {
     let h = state::substep();
     let radius = systems::radius(system, own.is_solid);
@@ -87,7 +90,8 @@ fn meet(correction: ptr<function, Correction>, own: Particle, wall: walls::Wall,
     let sprung = select(0.0, SPRING_TRAVEL * system.rest_offset, wall.mobility > 0.0 && (own.tag & state::FRESH) == 0u);
     let stopped = share * clamp(sprung + approach, 0.0, depth);
     let slide = motion + wall.normal * approach;
-    // A liquid rubs only where it is under no pressure, and by its own weight, so that a drop stops and a flood does not.
+    // A liquid rubs only where it is under no pressure, and by its own weight, so that a drop stops and a flood does
+    // not.
     let most = select((length(settings::gravity) + system.adhesion) * h * h * f32(pressure == 0.0), FAR, own.is_solid);
     push += wall.normal * stopped - contacts::limited(slide * share, wall.friction * min(stopped, most));
     let easing = select(EASING_OUT, DIGGING_OUT, depth > system.rest_offset) * radius * h;
@@ -100,7 +104,7 @@ fn meet(correction: ptr<function, Correction>, own: Particle, wall: walls::Wall,
     }
 }
 
-// In a corner one wall may push it into another, so those that do not give way have a second turn.
+// In a corner one wall may push the particle into another, so the walls that do not give way have a second turn.
 fn meet_walls(correction: ptr<function, Correction>, index: u32, own: Particle, pressure: f32, system: systems::System) {
     let count = walls::count(own.tag);
     for (var turn = 0u; turn < select(2u * count, count, count == 1u); turn++) {

@@ -1,4 +1,5 @@
-// The particles' narrowphase: chooses each particle's four nearest walls, which are contact planes, and starts its round.
+// The particles' narrowphase: chooses each particle's four nearest walls, which are contact planes, and starts its
+// round.
 import package::variant;
 import package::broadphase::boxes;
 import package::common::{math, tables};
@@ -10,17 +11,19 @@ import package::shapes::{convex, leaves, parts, triangle};
 import package::shapes::convex::Shape;
 import package::state::{body, carriers, node, progress};
 
-// In radii: how far beyond its course a particle looks, since others may knock it aside.
+// In radii: how far beyond its predicted path a particle looks for walls, since other particles may knock it aside.
 const LEEWAY = 1.6f;
 
-// In the order of their gaps. The w of a plane is its distance from the particle's centre.
+// A particle's four nearest walls, in the order of their gaps. The w of a plane is its distance from the particle's
+// centre.
 struct Nearest {
     planes: mat4x4f,
     gaps: vec4f,
     slots: vec4u,
 }
 
-// These give the normal and the distance from the origin. `offset` leads to there from the nearest point.
+// This and the `from_` functions give a wall's normal, and its distance from the particle, which is at the origin.
+// `offset` leads from the shape's nearest point to the particle.
 fn away(offset: vec3f, fallback: vec3f) -> vec4f {
     let square = dot(offset, offset);
     return vec4f(select(fallback, offset * inverseSqrt(max(square, 1e-30)), square > 1e-30), sqrt(square));
@@ -43,7 +46,8 @@ fn from_triangle(shape: Shape, collider: tables::Collider, up: vec3f) -> vec4f {
     if is_under {
         return vec4f(front, select(FAR, height, math::max3(beyond) <= 1e-6 * length(shape.axes[1])));
     }
-    // Across a valley its face is the wall. Its edge would hide behind the face that the particle is over.
+    // Beyond a concave edge, the triangle's face is the wall. A wall at the edge would hide behind the face that the
+    // particle is over.
     let bends = triangle::bends(shape.detail, height < 0.0);
     let is_valley = (bends < vec3f(-0.002)) & (triangle::bend_of(beyond, vec3f(abs(height))) > -bends);
     let face = vec4f(front * math::side_of(height), abs(height));
@@ -95,7 +99,8 @@ fn insert(list: ptr<function, Nearest>, new_plane: vec4f, new_gap: f32, new_slot
     swap_if_nearer(list, 3u, &plane, &gap, &slot);
 }
 
-// A part whose nearest point is on or behind another's plane only continues that surface.
+// Adds a wall to the list, and drops those that it hides. A part whose nearest point is on or behind another's plane
+// only continues that surface.
 fn offer(list: ptr<function, Nearest>, plane: vec4f, gap: f32, slot: u32, tie: f32) {
     let old = *list;
     let cosines = vec4f(plane.xyz, 0.0) * old.planes;
@@ -145,7 +150,7 @@ fn colliders_near(box: boxes::Box, least: u32) -> vec4u {
     return slots;
 }
 
-// Which walls are kept depends on the order in which they are offered, so that must not be the BVH's.
+// Which walls are kept depends on the order in which they are offered, so colliders go by slot, not by the BVH's order.
 fn nearest_to(own: state::Particle, system: systems::System) -> Nearest {
     var list = Nearest(mat4x4f(), vec4f(FAR), vec4u());
     let reach = max(system.contact_offset, system.rest_offset + max(LEEWAY * systems::radius(system, own.is_solid), system.lattice.wall_range));

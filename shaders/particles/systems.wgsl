@@ -5,7 +5,7 @@ import package::common::bindings::params;
 import package::particles::state;
 
 struct System {
-    // From its `SystemRecord`.
+    // The constants, from the system's `SystemRecord`.
     range: f32,
     fluid_radius: f32,
     solid_radius: f32,
@@ -18,7 +18,7 @@ struct System {
     first_drain: u32,
     drain_count: u32,
     air_drag: f32,
-    // The parameters.
+    // The parameters, which calls can set for each environment.
     friction: f32,
     friction_scale: f32,
     damping: f32,

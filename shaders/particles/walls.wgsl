@@ -10,21 +10,21 @@ const SLOT_BITS = 0x3fffffu;
 
 struct Wall {
     normal: vec3f,
-    // Beyond the rest offsets.
+    // The particle's separation from the wall, less both rest offsets.
     gap: f32,
-    // What share of the space behind it no nearer wall covers.
+    // The share of the space behind the wall that no nearer wall covers.
     weight: f32,
     // The inverse mass that the particle meets.
     mobility: f32,
     body: u32,
-    // From the body's centre of mass.
+    // The particle's offset from the body's centre of mass.
     arm: vec3f,
-    // Of the surface.
+    // The velocity of the wall's surface at the particle.
     velocity: vec3f,
     friction: f32,
     // The gap at which the contact starts.
     margin: f32,
-    // Whether its body is told of impulses.
+    // Whether the particle's impulses are added up for the wall's body.
     feels: bool,
 }
 
@@ -32,12 +32,13 @@ fn count(tag: u32) -> u32 {
     return tag >> state::WALLS_SHIFT;
 }
 
-// Each is its normal; its offset along that; its collider and weight; and its body's mobility there.
+// A wall's quad: its packed normal; its offset along the normal; its collider and weight; and its body's inverse mass
+// at the particle.
 fn quad(index: u32, number: u32) -> u32 {
     return arena::start(variant::WALLS) + number * params.particle_count + index;
 }
 
-// On an octahedron, which keeps the axes exact.
+// The fold of the octahedral encoding of normals, which keeps the axes exact.
 fn folded(flat: vec2f) -> vec2f {
     return (1.0 - abs(flat.yx)) * math::sides_of(flat.xyx).xy;
 }

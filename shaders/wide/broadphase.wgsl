@@ -1,4 +1,6 @@
-// The wide schedule's broadphase. Like every wide kernel, these run over an item in x and an environment in y.
+// The wide schedule's broadphase: it sorts and builds the two packed Hilbert R-trees of `broadphase/bvh.wgsl`, and
+// lists pairs by count, prefix sum and fill. Like every wide kernel, these run over an item in x and an environment in
+// y.
 import package::variant;
 import package::articulation::chains;
 import package::broadphase::{boxes, pairs, bvh};
@@ -27,7 +29,7 @@ fn begin_step(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Arguments: the BVH.
+// Gives each leaf its key on the Hilbert curve, for the radix sort. Arguments: the BVH.
 @compute @workgroup_size(variant::WORKGROUP)
 fn bvh_keys(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.y);
@@ -37,7 +39,7 @@ fn bvh_keys(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Arguments: the BVH.
+// Keeps the sorted order of the leaves. Arguments: the BVH.
 @compute @workgroup_size(variant::WORKGROUP)
 fn bvh_order(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.y);
@@ -46,7 +48,8 @@ fn bvh_order(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Arguments: the BVH and the level. Motion clamping needs the moving one even if the pairs do not.
+// Builds one level of a BVH. Motion clamping needs the moving BVH even if the pairs do not. Arguments: the BVH and the
+// level.
 @compute @workgroup_size(variant::WORKGROUP)
 fn bvh_level(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.y);
@@ -72,7 +75,8 @@ fn find_pairs(@builtin(global_invocation_id) id: vec3u) {
     if id.x < params.collider_count {
         owner = bvh::sorted_collider(bvh::MOVING, id.x);
     }
-    // Counting notes the keys in a share of the stash, which is not yet in use. Only a collider with more walks again.
+    // The counting pass notes each collider's keys in its share of the stash, which is not yet in use. The filling pass
+    // copies them, and walks the BVHs again only for a collider whose keys did not fit.
     let share = params.contact_capacity * variant::STASH_QUADS / max(params.moving_colliders, 1u);
     let notes = contact::stash_quad(0u) + id.x * share;
     var slot = select(0u, arena::load_word(pairs::start_word(owner)), fill);

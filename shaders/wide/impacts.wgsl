@@ -1,4 +1,6 @@
-// The wide schedule's impacts. One workgroup takes an environment, since only it knows how many passes they need.
+// The wide schedule's kernel for restitution, which resolves impacts as a series of reflections
+// (`impacts/reflections.wgsl`). One workgroup takes a whole environment, since the host cannot know how many passes it
+// needs.
 import package::variant;
 import package::colouring::colours;
 import package::common::team;

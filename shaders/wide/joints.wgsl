@@ -1,4 +1,4 @@
-// The wide schedule's free-form joints: one dispatch for each colour of a sweep.
+// The wide schedule's free-form joints, solved by graph-coloured Gauss-Seidel: one dispatch for each colour of a sweep.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::{arguments, params};
@@ -27,7 +27,7 @@ fn solve_joints(at: spread::Invocation) {
     each_joint(at, false);
 }
 
-// One joint may raise its fault while another looks, so that one is left out.
+// One joint may raise JOINT_APART while another reads the faults, so the test ignores that fault.
 @compute @workgroup_size(variant::WORKGROUP)
 fn commit_joints(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.y);

@@ -1,4 +1,4 @@
-// The wide schedule's narrowphase and colouring.
+// The wide schedule's narrowphase, and its parallel graph colouring of the contacts (`colouring/colours.wgsl`).
 import package::variant;
 import package::articulation::chains;
 import package::broadphase::pairs;
@@ -9,7 +9,8 @@ import package::narrowphase::update;
 import package::state::progress;
 import package::wide::spread;
 
-// Arguments: in a scene that sleeps or merges, whether this is the second pass, which alone enlists.
+// Arguments: in a scene that sleeps or merges, whether this is the second pass, which alone adds contacts to the
+// solver's lists.
 @compute @workgroup_size(variant::LIST_LANES)
 fn update_contacts(at: spread::Invocation) {
     arena::enter(at.workgroup_index.y);

@@ -1,4 +1,4 @@
-// The wide schedule's stages of sleeping and merging.
+// The wide schedule's kernel for sleeping and merging, which runs the stages of `rest/stages.wgsl`.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::arguments;

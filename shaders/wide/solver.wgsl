@@ -1,5 +1,6 @@
-// The wide schedule's substeps: one dispatch for each stage over nodes, and one for each colour of a sweep.
-// A sweep's first argument is its list, which is empty in an environment that is not running.
+// The wide schedule's substeps of soft TGS (Erin Catto's soft step), and its commit. There is one dispatch for each
+// stage over nodes, and one for each colour of a sweep. A sweep's first argument is its list, which is empty in an
+// environment that is not running.
 import package::variant;
 import package::colouring::colours;
 import package::common::{arena, settings};
@@ -32,7 +33,7 @@ fn warm_start(at: spread::Invocation) {
     each_contact(at, lists::WARM_START);
 }
 
-// Arguments, as for the next: the substep.
+// Arguments, here and for `integrate_velocities`: the substep.
 @compute @workgroup_size(variant::WORKGROUP)
 fn gather_fluid(@builtin(global_invocation_id) id: vec3u) {
     if has_node(id) {

@@ -24,8 +24,9 @@ fn items(count: u32, at: Invocation) -> Items {
     return Items(first + at.lane, min(count, first + turns * variant::LIST_LANES));
 }
 
-// A dispatch takes one part of a series: a colour, an attempt at colouring or a stage, which is its first argument.
-// If it has only one workgroup an environment, its third may ask for so many more.
+// A dispatch takes one part of a series: a colour, an attempt at colouring or a stage, which is its first argument. If
+// it has only one workgroup an environment, its third argument is how many further parts it takes. This returns the
+// last.
 fn last_part() -> u32 {
     return arguments.x + select(0u, arguments.z, variant::CPU_PLAN);
 }

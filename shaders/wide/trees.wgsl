@@ -1,4 +1,4 @@
-// The wide schedule's articulations: an invocation for each tree.
+// The wide schedule's articulations, by Featherstone's articulated-body algorithm, with an invocation for each tree.
 import package::variant;
 import package::articulation::{chains, stages};
 import package::common::{arena, settings};
@@ -36,7 +36,7 @@ fn begin_substep(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// A sweep's first argument is whether it is over the shared chain, and not over the trees' own.
+// A sweep's first argument is 1 for the chain of contacts that trees share, and 0 for each tree's own chain.
 fn each_contact(id: vec3u, action: u32) {
     if has_tree(id) && (arguments.x == 0u || id.x == 0u) {
         chains::visit(select(own_base(), chains::SHARED, arguments.x != 0u), action, arguments.y);
@@ -53,7 +53,7 @@ fn warm_start_links(@builtin(global_invocation_id) id: vec3u) {
     each_contact(id, lists::WARM_START);
 }
 
-// Its other arguments: the kind of sweep, and whether this is the first substep.
+// Arguments: whether the chain is the shared one, the kind of sweep, and whether this is the first substep.
 @compute @workgroup_size(variant::WORKGROUP)
 fn solve_links(@builtin(global_invocation_id) id: vec3u) {
     each_contact(id, lists::SOLVE);

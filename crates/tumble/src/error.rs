@@ -21,7 +21,7 @@ pub enum Error {
     #[error("{item}: {field} is {value}; {reason}")]
     #[non_exhaustive]
     Invalid {
-        /// What the value belongs to.
+        /// The item that the value belongs to, such as a body or an environment.
         item: String,
         /// The name of the argument or field.
         field: &'static str,

@@ -1,6 +1,7 @@
 // The layouts of Tumble's buffers. Every name starts with Tumble, tumble_ or TUMBLE_.
 
-// At env * body_slots + index in a group's state buffer. The pose and the velocity are those of the body's own frame.
+// A body's state, at env * body_slots + index in a group's state buffer. The pose and the velocity are those of the
+// body's own frame.
 struct TumbleBody {
     position: vec3f,
     flags: u32,
@@ -10,7 +11,7 @@ struct TumbleBody {
     angular_velocity: vec3f,
 }
 
-// A body's flags. Those under the first are one of the three kinds.
+// A body's flags. The bits under TUMBLE_KIND hold one of the three kinds.
 const TUMBLE_KIND = 3u;
 const TUMBLE_FIXED = 0u;
 const TUMBLE_KINEMATIC = 1u;
@@ -21,12 +22,12 @@ const TUMBLE_MERGED = 16u;
 
 // One for each environment, in a group's status buffer.
 struct TumbleStatus {
-    // Since its last reset.
+    // The steps since the environment's last reset.
     steps: u32,
-    // It is frozen unless this is 0.
+    // The environment is frozen unless this is 0.
     faults: u32,
     contact_slots: u32,
-    // Unless this is 0, it is behind until the buffers have grown.
+    // Unless this is 0, the environment is behind until the buffers have grown.
     stalled: u32,
     reserved: array<u32, 3>,
     notices: u32,
@@ -44,7 +45,7 @@ struct TumbleContact {
     distance: f32,
     // From the first collider to the second.
     normal: vec3f,
-    // On the second.
+    // The force on the second collider.
     force: vec3f,
 }
 

@@ -1,4 +1,5 @@
-//! Physics of rigid bodies, robots and particles, whose whole pipeline is WGSL compute on wgpu, over thousands of environments at once.
+//! Physics of rigid bodies, robots and particles, whose whole pipeline is WGSL compute on wgpu, over thousands of
+//! environments at once.
 //!
 //! ```
 //! use tumble::{Body, Collider, Gpu, Scene, Simulation, glam::vec3};

@@ -36,7 +36,8 @@ impl Group {
         chosen.iter().map(number).collect()
     }
 
-    /// Drops the pairs of some colliders that are about to go. The others keep each environment's parameters.
+    /// Drops the contact pairs of colliders that are about to be removed. The other pairs keep each environment's
+    /// parameters.
     pub(super) fn drop_pairs(&mut self, going: &[ColliderHandle]) -> Result<(), Error> {
         let stays = |colliders: &[ColliderHandle; 2]| !colliders.iter().any(|own| going.contains(own));
         let staying = Vec::from_iter(self.scene.contact_pairs.iter().map(|pair| stays(&pair.colliders)));

@@ -25,7 +25,7 @@ impl Simulation {
                 section,
                 kernels::jobs::transfer::IMPORT_SECTION,
             );
-            // Each job overwrites what was exported for it.
+            // The source is exported again for each piece, since the importing job overwrites the exported words.
             for piece in targets.pieces(task.rows_per_job(&group.buffers, Input::NONE)) {
                 let (encoder, results) = group.record(&group.exporting(section), &source, Input::NONE)?;
                 group.buffers.gpu.submit(encoder)?;

@@ -13,7 +13,8 @@ use crate::{BodyHandle, BodyKind, BodyState, Envs, Error, Items, Simulation, Val
 use glam::{Quat, Vec3};
 use tumble_shaders::Operation;
 
-/// Heavy machines in millimetres meet forces far beyond the range of other values.
+/// The largest force, impulse or effort. Heavy machines in millimetres meet forces far beyond the range of other
+/// values.
 pub const STRONGEST: f32 = 1e18;
 const DYNAMIC: Scope = Scope::Kinds(&[BodyKind::Dynamic], "only a dynamic body can be pushed");
 const MOVING: Scope =
@@ -27,7 +28,7 @@ const fn velocity(name: &'static str, operation: Operation) -> Field {
     Field { scope: MOVING, ..own(name, operation, Effect::Motion) }
 }
 
-/// Something that a link does not have for itself.
+/// A field that only a free body or a base can be given, since a link's follows from its joints.
 const fn own(name: &'static str, operation: Operation, effect: Effect) -> Field {
     let reason = "it follows its joints and its articulation's base, so set those";
     Field { refuses: Some((Role::Link, reason)), ..Field::new(name, operation, effect) }
@@ -75,44 +76,47 @@ macro_rules! drive {
 /// ```
 impl Simulation {
     drive! {
-        /// Sets the force on the centre of mass. It acts until it is changed or the environment is reset.
+        /// Sets the force on bodies' centres of mass, in world axes. It acts until it is changed or the environment is
+        /// reset.
         set_force(forces: Vec3) => push("the force", Operation::Force, Effect::Nothing);
-        /// Sets the torque, which lasts like the force.
+        /// Sets the torque on bodies, in world axes. It acts until it is changed or the environment is reset.
         set_torque(torques: Vec3) => push("the torque", Operation::Torque, Effect::Nothing);
-        /// Takes `(force, point)`. Adds the force, and its torque about where the centre of mass is now.
+        /// Adds to bodies' force and torque those of a force at a point, given as `(force, point)` in the world. The
+        /// torque is about where the centre of mass is now. Both last until they are changed or reset.
         add_force_at_point(forces: (Vec3, Vec3)) =>
             push("the force and point", Operation::ForceAtPoint, Effect::Nothing);
-        /// Applies an impulse to the centre of mass, at once.
+        /// Applies an impulse to bodies' centres of mass at once, in world axes.
         apply_impulse(impulses: Vec3) => push("the impulse", Operation::Impulse, Effect::Motion);
-        /// Applies an angular impulse, at once.
+        /// Applies an angular impulse to bodies at once, in world axes.
         apply_angular_impulse(impulses: Vec3) => push("the angular impulse", Operation::AngularImpulse, Effect::Motion);
-        /// Takes `(impulse, point)`, and applies the impulse there at once.
+        /// Applies an impulse to bodies at a point at once, given as `(impulse, point)` in the world.
         apply_impulse_at_point(impulses: (Vec3, Vec3)) =>
             push("the impulse and point", Operation::ImpulseAtPoint, Effect::Motion);
-        /// Moves the frame's origin at once, without touching what lies between.
+        /// Teleports bodies: puts each one's origin at a position, without touching what lies between.
         set_position(positions: Vec3) => own("the position", Operation::Position, Effect::Pose);
-        /// Takes `(position, rotation)`, and moves the frame like [`Simulation::set_position`].
+        /// Teleports bodies to poses, given as `(position, rotation)`, like [`Simulation::set_position`].
         set_pose(poses: (Vec3, Quat)) => own("the pose", Operation::Pose, Effect::Pose);
-        /// Sets the velocity of the frame's origin. A kinematic body keeps it, and carries what rests on it.
+        /// Sets the velocity of bodies' origins, in world axes. A kinematic body keeps it, and carries what rests on
+        /// it.
         set_linear_velocity(velocities: Vec3) => velocity("the linear velocity", Operation::LinearVelocity);
-        /// Sets the spin, and leaves the velocity of the frame's origin.
+        /// Sets bodies' angular velocities, in rad/s and world axes. The velocity of each body's origin stays.
         set_angular_velocity(velocities: Vec3) => velocity("the angular velocity", Operation::AngularVelocity);
-        /// Sets pose and velocity together. A fixed body takes only the pose.
+        /// Sets bodies' poses and velocities together. A fixed body takes only the pose.
         set_state(states: BodyState) => STATE;
         /// Switches bodies on or off. One that is off keeps its state, but neither moves nor collides.
         set_enabled(enabled: bool) =>
             Field { range: (0.0, f32::MAX), ..own("enabled", Operation::Enabled, Effect::Presence) };
     }
 
-    /// Sets the force and the torque to zero.
+    /// Sets the force and the torque that have been applied to bodies back to zero.
     pub fn clear_forces(&mut self, envs: impl Into<Envs>, bodies: impl Into<Items<BodyHandle>>) -> Result<(), Error> {
         let field = Field::new("the force", Operation::ClearForces, Effect::Nothing);
         self.drive::<f32>(envs.into(), bodies.into(), 0.0.into(), field)
     }
 
-    /// Takes `(position, rotation)`. Gives kinematic bodies the velocity that brings them there in so many steps,
-    /// after which they stop. They carry and push what they touch on the way. The velocity is not corrected if
-    /// the pose or the time step is set meanwhile, and setting a velocity cancels the stop.
+    /// Gives kinematic bodies the velocity that brings them to a `(position, rotation)` in `steps` steps, after which
+    /// they stop. They carry and push what they touch on the way. The velocity is not corrected if the pose or the time
+    /// step is set meanwhile, and setting a velocity cancels the stop.
     pub fn set_next_pose(
         &mut self,
         envs: impl Into<Envs>,
@@ -129,8 +133,9 @@ impl Simulation {
         self.drive(envs.into(), bodies.into(), poses.into(), field)
     }
 
-    /// Changes what moves bodies, until the environment is reset. They keep their velocity, unless they become fixed.
-    /// From then on, a call that does not suit a body's present kind has no effect on it, instead of being refused.
+    /// Makes bodies fixed, kinematic or dynamic, until the environment is reset. They keep their velocity, unless they
+    /// become fixed. From then on, a call that does not suit a body's present kind has no effect on it, instead of
+    /// being refused.
     pub fn set_kind(
         &mut self,
         envs: impl Into<Envs>,

@@ -1,4 +1,4 @@
-//! Steps of one length, for frames of any.
+//! A fixed-time-step accumulator, for applications whose frames vary in length.
 
 use crate::runtime::group::Group;
 use crate::runtime::selection::Selection;
@@ -8,8 +8,9 @@ use tumble_shaders::Region;
 use tumble_shaders::contract::SettingParameters;
 use wgpu::BufferUsages;
 
-/// Takes as many steps as the time since the last frame holds, and keeps the states from before the last of them.
-/// Drawing [`FixedStep::blend`] of the way from those to the present ones gives smooth motion, one step late.
+/// A fixed-time-step accumulator. It takes as many steps as fit in the time since the last frame, and keeps the states
+/// from before the last step. Drawing [`FixedStep::blend`] of the way from those states to the present ones gives
+/// smooth motion, one step late.
 ///
 /// ```
 /// use std::time::Duration;
@@ -27,11 +28,11 @@ pub struct FixedStep {
     /// The most steps for one frame, by default 64. The time that they do not cover is dropped, since a simulation that
     /// cannot keep up would otherwise fall further behind with every frame.
     pub max_steps: u64,
-    /// In steps, and less than one.
+    /// The time that has passed but has not been simulated, in steps. It is less than one.
     owed: f64,
-    /// The length of those steps, in seconds.
+    /// The time step in which `owed` is counted, in seconds.
     time_step: f64,
-    /// For each group.
+    /// Each group's states from before the last step.
     previous: Vec<wgpu::Buffer>,
 }
 
@@ -42,7 +43,7 @@ impl Default for FixedStep {
 }
 
 impl FixedStep {
-    /// A clock at the start of a step.
+    /// Makes an accumulator that has no time left over and no previous states.
     pub fn new() -> Self {
         Self::default()
     }
@@ -64,7 +65,7 @@ impl FixedStep {
         Ok(steps)
     }
 
-    /// Makes the previous states the present ones, so that a reset or a teleport is not drawn as motion.
+    /// Copies the present states over the previous ones, so that a reset or a teleport is not drawn as motion.
     pub fn snap(&mut self, sim: &mut Simulation) -> Result<(), Error> {
         if !self.suits(sim) {
             let usage = BufferUsages::STORAGE | BufferUsages::VERTEX | BufferUsages::COPY_SRC;
@@ -79,8 +80,8 @@ impl FixedStep {
         })
     }
 
-    /// How far the time is into the next step, from 0 up to 1. It is the blend that [`crate::BodyState::interpolate`] and
-    /// the same function of [`crate::WGSL`] take.
+    /// How far the time is into the next step, from 0 up to 1. It is the blend that [`crate::BodyState::interpolate`]
+    /// and the same function of [`crate::WGSL`] take.
     pub fn blend(&self) -> f32 {
         self.owed as f32
     }

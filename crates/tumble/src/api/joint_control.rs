@@ -20,7 +20,7 @@ use std::mem::offset_of;
 use tumble_shaders::contract::{ActuatorRecord, AxisParameters};
 use tumble_shaders::{Operation, kernels};
 
-/// The places of the commands in an axis's quad of them.
+/// Where each command lies in an axis's quad of commands.
 const TARGET_POSITION: u32 = 0;
 const TARGET_VELOCITY: u32 = 1;
 const EFFORT: u32 = 2;
@@ -35,7 +35,7 @@ const fn state(name: &'static str, operation: Operation) -> Field {
 
 pub const AXIS_STATE: Field = state("the position and velocity", Operation::AxisState);
 
-/// What an actuator or a keyframe of this kind sets.
+/// The motor command that an actuator, or a keyframe's command, of this kind sets.
 pub const fn command_of(kind: ActuatorKind) -> Field {
     match kind {
         ActuatorKind::Position => command("target_position", TARGET_POSITION),
@@ -89,7 +89,7 @@ macro_rules! parameter {
     };
 }
 
-/// After `as` comes an axis that needs the same features as the call.
+/// Declares setters of axes. After `as` comes a sample axis, which needs the same shader features as the call.
 macro_rules! axis_setters {
     ($($(#[$doc:meta])* $name:ident($type:ty) => $field:expr $(, as $sample:expr)?;)*) => {$(
         $(#[$doc])*
@@ -150,11 +150,12 @@ impl Simulation {
         set_target_position(f32) => acting_by(Gain::MotorStiffness, command_of(ActuatorKind::Position));
         /// Sets motors' target velocities. Each motor needs a damping, from the scene or from an earlier call.
         set_target_velocity(f32) => acting_by(Gain::MotorDamping, command_of(ActuatorKind::Velocity));
-        /// Sets motors' constant efforts.
+        /// Sets the constant force or torque that motors add to what their gains give.
         set_motor_effort(f32) => command_of(ActuatorKind::Effort);
     }
 
-    /// Switches free-form joints and couplings on or off, until the environment is reset. That also mends broken ones.
+    /// Switches free-form joints and couplings on or off, until the environment is reset. Switching on a broken joint
+    /// mends it.
     pub fn set_joint_enabled(
         &mut self,
         envs: impl Into<Envs>,
@@ -176,7 +177,7 @@ impl Simulation {
     tumble_scene::axis_properties!(axis_setter);
 
     axis_setters! {
-        /// Sets axes' limits, each as `(lower, upper)`.
+        /// Sets the position limits of joint axes, each as `(lower, upper)`.
         set_joint_limits((f32, f32)) =>
             Field { operation: Operation::Limits, weighs: true, scope: Scope::Positions, ..parameter!(limits, (-FAR, FAR)) },
             as JointAxis::new().limits(0.0, 1.0);
@@ -185,9 +186,10 @@ impl Simulation {
         /// Sets motors' gains on the velocity error.
         set_motor_damping(f32) => parameter!(motor_damping, range_of!(Motor.damping)),
             as JointAxis::new().motor(Motor::velocity(0.0, Sample::SAMPLE));
-        /// Sets motors' highest efforts, and the lowest of those that have no `min_effort`.
+        /// Sets the highest force or torque of motors. For a motor with no `min_effort`, its negative is also the
+        /// lowest.
         set_max_effort(f32) => parameter!(max_effort, range_of!(Motor.max_effort));
-        /// Sets motors' lowest efforts. One that is above the highest counts as that.
+        /// Sets the lowest force or torque of motors. A value above the motor's `max_effort` counts as `max_effort`.
         set_min_effort(f32) =>
             Field { range: range_of!(Motor.min_effort), ..Field::new("min_effort", Operation::MinEffort, Effect::Nothing) },
             as JointAxis::new().motor(Motor::default().min_effort(0.0));
@@ -266,7 +268,7 @@ impl Group {
         }
     }
 
-    /// Each axis's name on the GPU.
+    /// The id by which the shaders know each chosen axis.
     pub(super) fn axis_ids(&self, axes: &Items<AxisHandle>) -> Result<Vec<u32>, Error> {
         let Some(list) = &axes.0 else { return Ok(self.scene.axes().map(axis_id).collect()) };
         let mut ids = Vec::new();

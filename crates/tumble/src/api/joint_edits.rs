@@ -21,7 +21,7 @@ const fn word(offset: usize) -> Range<usize> {
 }
 
 const ENABLED: Range<usize> = word(offset_of!(JointQuads, own.starts_enabled));
-/// All but the frames, and whether the joint starts switched on.
+/// The words of a joint's parameters, other than its two frames and whether it starts switched on.
 const SETTINGS: [Range<usize>; 4] = [
     word(offset_of!(JointQuads, own.parent.strength)),
     word(offset_of!(JointQuads, own.child.strength)),
@@ -29,7 +29,7 @@ const SETTINGS: [Range<usize>; 4] = [
     offset_of!(JointQuads, axes) / 4..usize::MAX,
 ];
 
-/// What a free-form joint leaves to be taken from its bodies.
+/// A bit for each anchor or rotation that a free-form joint leaves unset, to be taken from its bodies' poses.
 fn unset(joint: &Joint) -> u32 {
     let anchor = match (joint.parent_anchor, joint.child_anchor) {
         (None, _) => PARENT_ANCHOR,
@@ -66,8 +66,9 @@ fn is_mounted_alike(a: &Joint, b: &Joint) -> bool {
 /// # Ok::<(), tumble::Error>(())
 /// ```
 impl Simulation {
-    /// Adds a joint to the scene of the chosen environments, which must all be in one group. In the group's others it
-    /// is switched off. What a free-form joint leaves unset follows from where its bodies are now, in each environment.
+    /// Adds a joint to the scene of the chosen environments, which must all be in one group. In the group's other
+    /// environments the joint is switched off. What a free-form joint leaves unset follows from where its bodies are
+    /// now, in each environment.
     ///
     /// An articulated joint must be added to the whole group. What it leaves unset follows from the scene, and its
     /// child goes there at once.
@@ -146,7 +147,7 @@ impl Group {
             let reason = "kinds have been changed, so its bodies may not be what the scene says";
             return Err(Error::invalid("joint", "articulated", true, reason));
         }
-        // Such limits are not in the scene, so its own checks cannot know of them.
+        // Limits that a call has set on a ball joint are not in the scene, so the scene's own checks miss them.
         let may_be_limited = |handle| {
             let turns_freely = scene.joint(handle).is_ok_and(|joint| joint.kind.turns_freely());
             turns_freely && config.features.ball_limits && config.varied
@@ -174,7 +175,7 @@ impl Group {
 
     pub(super) fn drop_joints(&mut self, joints: &[JointHandle]) -> Result<(), Error> {
         let mut scene = Scene::clone(&self.scene);
-        // A coupling has gone with its joint.
+        // Removing a coupling fails harmlessly if it has already gone with one of its joints.
         joints.iter().for_each(|&joint| drop(scene.remove_joint(joint)));
         let gone = self.scene.joints().filter(|&(handle, _)| scene.joint(handle).is_err());
         let slots = Vec::from_iter(gone.map(|(handle, _)| handle.index() as u32));
@@ -217,7 +218,7 @@ impl Group {
         self.run(&task, &self.everyone(), Input::NONE)
     }
 
-    /// Wakes bodies on which a joint has changed, and has them leave their groups.
+    /// Wakes bodies on which a joint has changed, and has them leave their clusters.
     fn announce_joints(&mut self, bodies: &[u32]) -> Result<(), Error> {
         let mut task = Task::new(&self.buffers);
         task.set_items(bodies);

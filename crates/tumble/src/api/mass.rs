@@ -11,13 +11,13 @@ use tumble_shaders::Operation;
 ///
 /// Like [`Simulation::set_mass`], these outlast resets.
 impl Simulation {
-    /// Derives the mass, its centre and the inertia from the colliders, in place of any that were given.
+    /// Derives bodies' mass, centre of mass and inertia from their colliders, in place of any that were given.
     pub fn recompute_mass(&mut self, envs: impl Into<Envs>, bodies: impl Into<Items<BodyHandle>>) -> Result<(), Error> {
         let field = Field::new("the mass", Operation::ForgetMass, Effect::Mass);
         self.randomise::<f32>(envs.into(), Targets::Bodies(bodies.into()), 0.0.into(), field, calls::inertia)
     }
 
-    /// Gives bodies the [default](MassProperties::default): 1 kg and unit inertia, at their origins.
+    /// Gives bodies the [default](MassProperties::default) mass properties: 1 kg and unit inertia, at their origins.
     pub fn reset_mass(&mut self, envs: impl Into<Envs>, bodies: impl Into<Items<BodyHandle>>) -> Result<(), Error> {
         let (envs, bodies, default) = (envs.into(), bodies.into(), MassProperties::default());
         self.set_inertia(envs.clone(), bodies.clone(), default.inertia)?;
@@ -25,8 +25,9 @@ impl Simulation {
         self.set_mass(envs, bodies, default.mass)
     }
 
-    /// Gives bodies one added mass, after which they no longer merge. It waits for the queued steps, to check it against
-    /// their present masses. If a later change of mass leaves the total not positive definite, that freezes the environment.
+    /// Gives all the chosen bodies the same hydrodynamic added mass, after which they no longer merge. The call waits
+    /// for the queued steps, to check the value against their present masses. If a later change of mass leaves the
+    /// total not positive definite, the environment freezes.
     pub fn set_added_mass(
         &mut self,
         envs: impl Into<Envs>,

@@ -1,4 +1,4 @@
-//! The water and the air: their calls.
+//! The calls that change the water and the air.
 
 use crate::api::write::{Field, Targets, range_of};
 use crate::pack::features::calls;
@@ -42,21 +42,23 @@ macro_rules! setters {
 /// ```
 impl Simulation {
     setters! {
-        /// Sets the height of the surface.
+        /// Sets the height of the water's surface at rest.
         set_water_level(f32) => water.water_level, Water.level;
         /// Sets the water's density.
         set_water_density(f32) => water.water_density, Water.density;
-        /// Sets the current.
+        /// Sets the velocity of the water's current.
         set_current(Vec3) => water.current, Water.current;
-        /// Sets the waves' amplitude. In a scene with no waves they are 10 m long, and run along X.
+        /// Sets the water waves' height from the level to a crest. In a scene with no waves they are 10 m long, and run
+        /// along X.
         set_wave_amplitude(f32) => water.wave_amplitude, Waves.amplitude;
-        /// Sets the waves' length.
+        /// Sets the water waves' length, from crest to crest.
         set_wavelength(f32) => water.wavelength, Waves.wavelength;
-        /// Sets which way the waves run. If that has no level part, the whole surface rises and falls.
+        /// Sets which way the water waves run. If the direction has no horizontal part, the whole surface rises and
+        /// falls.
         set_wave_direction(Vec3) => water.wave_direction, Waves.direction;
         /// Sets the air's density.
         set_air_density(f32) => air.air_density, Air.density;
-        /// Sets the wind.
+        /// Sets the velocity of the scene's air.
         set_air_wind(Vec3) => air.wind, Air.wind;
     }
 

@@ -9,8 +9,9 @@ use crate::runtime::selection::Index;
 use crate::{Envs, Error, Simulation};
 
 impl Simulation {
-    /// Makes every later step record something, for [`Simulation::query`]. It does not change the results. Steps that
-    /// have been taken have left no record, so such a query is refused until the next step or a reset.
+    /// Makes every later step record an observation, such as contacts, for [`Simulation::query`]. Observing does not
+    /// change the motion. Earlier steps have left no record, so a query that needs one is refused until the next step
+    /// or a reset.
     pub fn observe(&mut self, observation: Observation) -> Result<(), Error> {
         self.groups.iter_mut().filter(|group| !group.observes(observation)).try_for_each(|group| {
             let mut config = group.buffers.config;

@@ -19,7 +19,8 @@ use tumble_shaders::contract::{SystemParameters, meaning};
 /// Where a material's words have the vorticity confinement and the surface tension.
 const FIELDS: Range<usize> = 4..6;
 
-/// Some particles of one set, in its order. It converts from the set's handle, or from that with a range of indices.
+/// A choice of particles from one set, in the set's order. It converts from the set's handle, or from
+/// `(handle, range of indices)`.
 #[derive(Clone, Debug)]
 pub struct Particles {
     set: ParticleSetHandle,
@@ -39,7 +40,7 @@ impl From<(ParticleSetHandle, Range<usize>)> for Particles {
 }
 
 impl Particles {
-    /// Their numbers among all of the group's.
+    /// The chosen particles' ids among all the particles of the group.
     pub(crate) fn ids(&self, group: &Group) -> Result<Range<u32>, Error> {
         let count = group.scene.particle_set(self.set)?.count();
         let range = self.range.clone().unwrap_or(0..count);
@@ -59,7 +60,7 @@ impl Particles {
 }
 
 impl Group {
-    /// A scene with no particles has no quads to write.
+    /// The place in `all` of each chosen handle. A scene with no particles has no quads to write, and gets `NONE`.
     fn numbers<H: PartialEq + Copy>(&self, all: Vec<H>, chosen: &[H]) -> Vec<u32> {
         let number =
             |handle| all.iter().position(|known| known == handle).filter(|_| self.buffers.config.particles.count > 0);
@@ -73,7 +74,7 @@ impl Group {
         Ok(self.numbers(all, &chosen))
     }
 
-    /// Of sets that have an emitter. `..` skips the rest.
+    /// The number of each chosen set that has an emitter. A choice of `..` gives `NONE` for the other sets.
     pub(super) fn emitter_numbers(&self, sets: &Items<ParticleSetHandle>) -> Result<Vec<u32>, Error> {
         let all = Vec::from_iter(self.scene.particle_sets().map(|(handle, _)| handle));
         for &set in sets.0.iter().flatten() {
@@ -92,7 +93,7 @@ impl Group {
         Ok(numbers.map(|(number, set)| if emits(set) { number } else { NONE }).collect())
     }
 
-    /// What a step's kernels name cannot be removed under them.
+    /// Refuses to remove a body that holds pins or an emitter, since the particles' tables name it.
     pub(super) fn check_holds_no_particles(&self, body: crate::BodyHandle) -> Result<(), Error> {
         match self.scene.particle_sets().find(|(_, set)| set.bodies().any(|holder| holder == body)) {
             Some((set, _)) => {
@@ -158,13 +159,14 @@ macro_rules! of_systems {
 /// ```
 impl Simulation {
     of_particles! {
-        /// Puts particles elsewhere. Where they overlap, they make room gently.
+        /// Teleports particles to positions in the world. Where they overlap, they make room gently.
         set_particle_positions(Vec3) => "the position", Position;
         /// Sets particles' velocities.
         set_particle_velocities(Vec3) => "the velocity", LinearVelocity;
         /// Sets a force on each particle, which acts until it is changed or reset.
         set_particle_forces(Vec3) => "the force", Force;
-        /// Switches fluid or grains on or off. Those that are off stay where they are, until an emitter takes them.
+        /// Switches particles of fluid or grains on or off. One that is off stays where it is, until an emitter reuses
+        /// it.
         set_particles_enabled(bool) => "enabled", Enabled;
     }
 
@@ -176,16 +178,16 @@ impl Simulation {
         };
         /// Switches particle systems on or off.
         set_particle_system_enabled(bool) => of_system("enabled", offset_of!(SystemParameters, enabled), (0.0, f32::MAX));
-        /// Sets the speed that their particles never pass.
+        /// Sets the speed limit of particle systems' particles.
         set_particle_max_velocity(f32) => of_system("max_velocity", offset_of!(SystemParameters, max_velocity), range_of!(ParticleSystem.max_velocity));
-        /// Sets the velocity of the air that drags on their particles.
+        /// Sets the velocity of the air that drags on particle systems' particles.
         set_particle_wind(Vec3) => Field {
             switch_word: offset_of!(SystemParameters, has_wind) as u32 / 4,
             ..of_system("wind", offset_of!(SystemParameters, wind), range_of!(ParticleSystem.wind))
         };
     }
 
-    /// Sets the speed of sets' emitters. 0 shuts them.
+    /// Sets the speed at which the emitters of particle sets send particles out. A speed of 0 shuts an emitter.
     pub fn set_emitter_speed(
         &mut self,
         envs: impl Into<Envs>,

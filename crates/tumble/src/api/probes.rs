@@ -30,7 +30,7 @@ const MOST_PROBES: usize = 1 << 24;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Ray {
-    /// Where it starts.
+    /// Where the ray starts.
     pub origin: Vec3,
     /// Which way the ray goes; of any length but zero.
     pub direction: Vec3,
@@ -39,13 +39,13 @@ pub struct Ray {
 }
 
 impl Ray {
-    /// A ray from its three parts.
+    /// A ray from `origin` along `direction`, which reaches `range` lengths of that direction.
     pub fn new(origin: Vec3, direction: Vec3, range: f32) -> Self {
         Self { origin, direction, range }
     }
 }
 
-/// A box to test for overlaps.
+/// An oriented box, to test for overlaps with colliders.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Volume {
@@ -53,12 +53,12 @@ pub struct Volume {
     pub position: Vec3,
     /// The box's rotation; of any length but zero.
     pub rotation: Quat,
-    /// Half its size along each of its axes.
+    /// Half the box's size along each of its axes.
     pub half_extents: Vec3,
 }
 
 impl Volume {
-    /// A box from its three parts.
+    /// An oriented box, from its centre, its rotation and half its size along each axis.
     pub fn cuboid(position: Vec3, rotation: Quat, half_extents: Vec3) -> Self {
         Self { position, rotation, half_extents }
     }
@@ -105,8 +105,8 @@ impl<T: Value> Probes<T> {
         shared
     }
 
-    /// So many probes in each environment, [row](crate::Envs) after row, from the host or from a GPU buffer. A buffer
-    /// is read each time that the query is made; a probe in it that is not finite finds nothing.
+    /// Gives each environment `count` probes of its own, [row](crate::Envs) after row, from the host or from a GPU
+    /// buffer. A buffer is read each time that the query is made; a probe in it that is not finite finds nothing.
     pub fn per_env(count: usize, rows: impl Into<Values<T>>) -> Self {
         let probing = Probing {
             count,
@@ -129,50 +129,50 @@ impl<T: Value> Probes<T> {
         self
     }
 
-    /// Fixes them to a body's frame. They do not see that body.
+    /// Fixes the probes to a body's frame. They do not see that body.
     #[must_use]
     pub fn on(self, body: BodyHandle) -> Self {
         self.with(|probing| probing.carrier = Some(body))
     }
 
-    /// Turns them and then moves them, within that frame.
+    /// Rotates and then moves the probes, within the frame of their body or of the world.
     #[must_use]
     pub fn posed(self, position: Vec3, rotation: Quat) -> Self {
         self.with(|probing| probing.mount = (position, rotation))
     }
 
-    /// Has them follow only their body's position and its heading about this axis of the world, and not its tilt.
+    /// Makes the probes follow their body's position and its heading about the world axis `up`, but not its tilt.
     #[must_use]
     pub fn upright(self, up: Vec3) -> Self {
         self.with(|probing| probing.upright = Some(up))
     }
 
-    /// Has them see only what a collider with these groups would collide with.
+    /// Makes the probes see only what a collider with these collision groups would collide with.
     #[must_use]
     pub fn groups(self, groups: CollisionGroups) -> Self {
         self.with(|probing| probing.groups = groups)
     }
 
-    /// Hides some bodies, such as the rest of a robot.
+    /// Hides some bodies from the probes, such as the rest of a robot.
     #[must_use]
     pub fn exclude(self, bodies: impl IntoIterator<Item = BodyHandle>) -> Self {
         self.with(|probing| probing.excluded.extend(bodies))
     }
 
-    /// Sets whether they see sensors.
+    /// Sets whether the probes see colliders that are sensors. By default they do not.
     #[must_use]
     pub fn sensors(self, seen: bool) -> Self {
         self.with(|probing| probing.sensors = seen)
     }
 
-    /// Sets whether they see only what is fixed.
+    /// Sets whether the probes see only the colliders of fixed bodies and of the world.
     #[must_use]
     pub fn only_fixed(self, only: bool) -> Self {
         self.with(|probing| probing.only_fixed = only)
     }
 }
 
-/// A grid's places, row after row, from its centre.
+/// The points of a grid with unit spacing, line after line, measured from its centre.
 fn grid([columns, rows]: [usize; 2]) -> impl Iterator<Item = Vec2> {
     let middle = 0.5 * Vec2::new(columns as f32 - 1.0, rows as f32 - 1.0);
     (0..columns.saturating_mul(rows)).map(move |at| Vec2::new((at % columns) as f32, (at / columns) as f32) - middle)
@@ -180,9 +180,10 @@ fn grid([columns, rows]: [usize; 2]) -> impl Iterator<Item = Vec2> {
 
 /// # Patterns
 ///
-/// They have Y up; [`Probes::posed`] turns them for other axes.
+/// These patterns of rays have Y up; [`Probes::posed`] turns them for other axes.
 impl Probes<Ray> {
-    /// For each elevation, in radians above the XZ plane, a ring of rays that starts along X and turns about Y.
+    /// A lidar's rays: for each elevation, in radians above the XZ plane, a ring of rays that starts along X and turns
+    /// about Y.
     pub fn lidar(rays_per_ring: usize, elevations: &[f32], range: f32) -> Self {
         Self::new(elevations.iter().flat_map(|&elevation| {
             let tilted = vec3(elevation.cos(), elevation.sin(), 0.0);
@@ -191,13 +192,14 @@ impl Probes<Ray> {
         }))
     }
 
-    /// A centred grid of rays along -Y: so many along X, in so many rows along Z.
+    /// A height scanner's rays: a centred grid that points along -Y, with `counts[0]` rays along X in each of
+    /// `counts[1]` lines along Z.
     pub fn height_scan(counts: [usize; 2], spacing: Vec2, range: f32) -> Self {
         Self::new(grid(counts).map(|at| at * spacing).map(|at| Ray::new(vec3(at.x, 0.0, at.y), Vec3::NEG_Y, range)))
     }
 
-    /// A pinhole camera that looks along -Z, with a width and a height in square pixels, and rows from the top. The
-    /// field of view is vertical, in radians. Distances are depths along its axis.
+    /// A depth camera's rays: a pinhole that looks along -Z, with `[width, height]` square pixels, line after line from
+    /// the top. The field of view is vertical, in radians. Distances are depths along the camera's axis.
     pub fn depth_image(pixels: [usize; 2], field_of_view: f32, range: f32) -> Self {
         let is_lens = field_of_view > 0.0 && field_of_view < 0.5 * TAU;
         let pitch = if is_lens { 2.0 * (0.5 * field_of_view).tan() / pixels[1] as f32 } else { f32::NAN };
@@ -280,7 +282,7 @@ impl Probing {
         self.prepare(task, group).map(|()| task.run_over_items(kernels::jobs::probes::CAST_RAYS))
     }
 
-    /// The list gets `room` entries.
+    /// Adds the kernels that count and list overlaps. Each environment's list has room for `room` entries.
     pub fn overlap(&self, task: &mut Task, group: &Group, room: u32) -> Result<(), Error> {
         self.prepare(task, group)?;
         (task.header.result_capacity, task.workspace_words) = (room, self.count + 1);

@@ -9,10 +9,10 @@ use crate::{Error, Simulation};
 use std::time::Duration;
 use wgpu::BufferUsages;
 
-/// Two timestamps each, in a query set of the largest size that WebGPU allows.
+/// Each stage takes two timestamps, in a query set of the largest size that WebGPU allows.
 const STAGES_PER_QUERY_SET: usize = 2048;
 
-/// One line of a profile.
+/// The GPU time of one kind of pass in a step: one line of a profile.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PassTime {

@@ -1,4 +1,4 @@
-//! Parameters for chosen environments.
+//! Domain randomisation: the calls that set parameters of bodies, colliders and settings in chosen environments.
 
 use crate::api::write::{Field, Scope, Targets, Write, range_of};
 use crate::layout::config::Config;
@@ -108,9 +108,9 @@ macro_rules! collider_setter {
 /// These calls are made like those that [drive bodies](Simulation::set_force), and what they set outlasts resets. Each
 /// acts as the same field of a [`crate::Scene`] would: what derives from it follows, and what was given outright stays.
 ///
-/// The first such call gives every environment parameters of its own, and waits for that. So does one that needs code
-/// which the scene did not, such as the first restitution. Only that second kind can change the rounding in other
-/// environments; [`crate::SimulationBuilder::every_feature`] rules it out.
+/// The first of these calls gives every environment parameters of its own, and waits for that. A call also waits if it
+/// needs shader code that the scene did not, such as the first restitution. Only a call that adds code can change the
+/// rounding in other environments; [`crate::SimulationBuilder::every_feature`] rules that out.
 ///
 /// ```
 /// use tumble::{Body, Collider, Gpu, Query, Scene, Simulation};
@@ -129,11 +129,13 @@ impl Simulation {
     tumble_scene::collider_properties!(collider_setter);
 
     setters! { bodies: BodyHandle as Bodies;
-        /// Gives the mass outright. The inertia is scaled to match, unless it has been given too.
+        /// Sets bodies' masses, in place of what their colliders give. The inertia is scaled to match, unless it has
+        /// been given too.
         set_mass(f32) => Field { given: GIVEN_MASS, ..of_body!(mass, Mass) }, calls::nothing;
-        /// Gives the centre of mass outright, in the body's frame.
+        /// Sets bodies' centres of mass, in each body's frame, in place of what their colliders give.
         set_center_of_mass(Vec3) => Field { given: GIVEN_CENTER, ..of_body!(center_of_mass, Mass) }, calls::nothing;
-        /// Gives the inertia outright: about the centre of mass, in the body's axes.
+        /// Sets bodies' inertia tensors, in place of what their colliders give. Each is about the centre of mass, in
+        /// the body's axes.
         set_inertia(Mat3) =>
             Field { given: GIVEN_INERTIA, ..parameter("inertia", Operation::Inertia, 0, (-1e24, 1e24), Effect::Mass) },
             calls::inertia;
@@ -177,7 +179,7 @@ impl Simulation {
         self.randomise(envs.into(), Targets::Environment, values.into(), of_environment!(gravity), calls::nothing)
     }
 
-    /// Sets the seconds a step, with one value for all the environments or one for each.
+    /// Sets the time step in seconds, with one value for all the environments or one for each.
     pub fn set_time_step(&mut self, envs: impl Into<Envs>, values: impl Into<Values<f32>>) -> Result<(), Error> {
         self.randomise(envs.into(), Targets::Environment, values.into(), of_environment!(time_step), calls::nothing)
     }

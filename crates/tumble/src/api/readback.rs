@@ -10,7 +10,7 @@ use glam::Vec3;
 use tumble_shaders::contract::Status as RawStatus;
 use tumble_shaders::kernels;
 
-/// The shaders stand a value at least this large in for infinity.
+/// The shaders use a value at least this large for infinity.
 const ENDLESS: f32 = 1e29;
 const BOX_WORDS: usize = 6;
 
@@ -62,7 +62,7 @@ impl Group {
     }
 }
 
-/// In one pass, where the mapping is aligned.
+/// Copies bytes to a vector, in one pass if the mapping is aligned.
 fn to_vec<T: bytemuck::Pod>(bytes: &[u8]) -> Vec<T> {
     bytemuck::try_cast_slice(bytes).map_or_else(|_| bytemuck::pod_collect_to_vec(bytes), <[T]>::to_vec)
 }

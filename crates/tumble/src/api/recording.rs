@@ -21,16 +21,18 @@ use std::ops::{Deref, DerefMut};
 /// ```
 pub struct Recording<'a> {
     sim: &'a mut Simulation,
-    /// It holds an empty encoder meanwhile.
+    /// The application's own variable, which holds an empty encoder until the recording ends.
     home: &'a mut wgpu::CommandEncoder,
     lent: Lent,
 }
 
 impl Simulation {
-    /// Has calls recorded into an encoder instead of submitted. Submit it before the next call that queues or reads
-    /// anything, this one included. If it is dropped instead, all such calls fail from then on.
+    /// Makes the following calls go into the application's encoder, instead of being submitted. Submit the encoder
+    /// before the next call that queues or reads anything, `record` included. If the encoder is dropped instead, all
+    /// such calls fail from then on.
     ///
-    /// Buffers grow here, and stalled environments catch up, in submits of Tumble's own. It does not wait for those.
+    /// Buffers grow here, and stalled environments catch up, in submits of Tumble's own. The call does not wait for
+    /// those submits.
     pub fn record<'a>(&'a mut self, encoder: &'a mut wgpu::CommandEncoder) -> Result<Recording<'a>, Error> {
         self.check_not_recording()?;
         self.groups.iter_mut().try_for_each(|group| group.journal.catch_up(&mut group.buffers))?;
@@ -46,7 +48,7 @@ impl Simulation {
 }
 
 impl Recording<'_> {
-    /// The encoder, for the application's own passes between two calls.
+    /// The encoder that is being recorded into, for the application's own passes between two calls.
     pub fn encoder(&mut self) -> impl DerefMut<Target = wgpu::CommandEncoder> {
         self.lent.encoder()
     }

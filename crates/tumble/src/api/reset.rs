@@ -12,7 +12,8 @@ const RESET: Field = Field { resets: true, ..STATE };
 ///
 /// A reset makes an environment what a new one with its parameters would be, to the bit. Poses, velocities, kinds,
 /// motor commands and what is enabled or broken go back to the start; forces, contacts, unread events, its step count
-/// and any fault are cleared. What was [randomised](Simulation::set_mass) stays. The other environments are not touched.
+/// and any fault are cleared. What was [randomised](Simulation::set_mass) stays. The other environments are not
+/// touched.
 ///
 /// ```
 /// use tumble::{Gpu, Simulation, catalogue};

@@ -1,4 +1,4 @@
-//! Sleeping and merging: their calls.
+//! The calls that control sleeping and merging.
 
 use crate::api::drive::nothing;
 use crate::api::values::Encode;
@@ -39,7 +39,8 @@ impl Simulation {
         self.write(envs.into(), Write { targets, data, form: f32::FORM, field, needs: &nothing })
     }
 
-    /// Sets when bodies sleep, and wakes them. Like what is [randomised](Simulation::set_mass), it outlasts resets.
+    /// Sets the rule by which bodies sleep, and wakes them. Like what is [randomised](Simulation::set_mass), the rule
+    /// outlasts resets.
     pub fn set_sleep(
         &mut self,
         envs: impl Into<Envs>,
@@ -52,7 +53,8 @@ impl Simulation {
         self.randomise::<Sleep>(envs.into(), targets, rules.into(), field, calls::sleep)
     }
 
-    /// Sets when bodies merge, which outlasts resets. A body that may no longer merge leaves its group in the next step.
+    /// Sets the rule by which bodies merge, which outlasts resets. A body that may no longer merge leaves its merged
+    /// group in the next step.
     pub fn set_merge(
         &mut self,
         envs: impl Into<Envs>,

@@ -13,7 +13,7 @@ const MOST_NUMBERS: u32 = 1 << 24;
 /// One invocation writes all of a record's numbers, so a wide blank sensor takes several.
 const WIDEST_RECORD: u32 = 1024;
 
-/// What steps must record for it.
+/// What steps must record for a sensor to be read.
 pub fn observation(sensor: &Sensor) -> Option<Observation> {
     match sensor.kind {
         SensorKind::Accelerometer => Some(Observation::Accelerations),
@@ -56,7 +56,7 @@ fn number_of(kind: SensorKind) -> Result<u32, Error> {
     })
 }
 
-/// Adds the kernels, and returns how many numbers they give.
+/// Adds the kernels that read the sensors to a task, and returns how many numbers they give.
 pub fn read(task: &mut Task, group: &Group, sensors: &[Sensor]) -> Result<u32, Error> {
     let has_rays = sensors.iter().any(|sensor| sensor.kind == SensorKind::Range);
     if has_rays {

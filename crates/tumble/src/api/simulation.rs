@@ -19,9 +19,9 @@ use crate::{Envs, Error, FrictionModel, Gpu, Group, Scene, SimulationBuilder};
 /// ```
 #[derive(Debug)]
 pub struct Simulation {
-    /// Never empty.
+    /// One group for each scene. There is always at least one.
     pub(crate) groups: Vec<Group>,
-    /// Whether writes stop once they are checked.
+    /// Whether writes are only checked, and not applied. `rehearse` sets it.
     pub(crate) rehearsing: bool,
 }
 
@@ -60,8 +60,8 @@ impl Simulation {
         Ok(())
     }
 
-    /// Applies from the next call to [`Simulation::step`]. Contacts keep their friction impulses. The first use of a
-    /// model compiles its solver.
+    /// Sets the friction model of every environment, from the next call to [`Simulation::step`]. Contacts keep their
+    /// friction impulses. The first use of a model compiles its solver.
     pub fn set_friction_model(&mut self, model: FrictionModel) -> Result<(), Error> {
         self.check_not_recording()?;
         self.groups.iter_mut().try_for_each(|group| group.buffers.prepare(model))?;
@@ -74,7 +74,7 @@ impl Simulation {
         &self.groups
     }
 
-    /// The device that it runs on.
+    /// The device that the simulation runs on.
     pub fn gpu(&self) -> &Gpu {
         &self.groups[0].buffers.gpu
     }
@@ -84,17 +84,17 @@ impl Simulation {
         self.groups.last().map_or(0, |group| group.envs().end)
     }
 
-    /// The steps that have been queued since the start.
+    /// The number of steps that have been queued since the start.
     pub fn steps(&self) -> u64 {
         self.groups.iter().map(|group| group.run_state.steps).min().unwrap_or(0)
     }
 
-    /// The size of the simulation's buffers at present, with those that calls and readback go through.
+    /// The bytes of GPU memory that the simulation has at present, with the buffers for uploads and readback.
     pub fn gpu_bytes(&self) -> u64 {
         self.groups.iter().map(|group| group.buffers.bytes()).sum()
     }
 
-    /// The dispatches of a step, without the sort that the wide schedule adds now and then.
+    /// The number of dispatches in a step, without the sort that the wide schedule adds now and then.
     pub fn dispatches_per_step(&self) -> usize {
         self.groups.iter().map(|group| group.buffers.dispatches_per_step(group.run_state.friction)).sum()
     }
@@ -103,7 +103,7 @@ impl Simulation {
         Selection::new(envs.into(), self.env_count())
     }
 
-    /// Each group that a selection reaches, with its part of it.
+    /// Each group that a selection reaches, with the part of the selection that lies in that group.
     pub(crate) fn parts(&self, selection: &Selection) -> Vec<(usize, Selection)> {
         self.groups
             .iter()
@@ -112,7 +112,7 @@ impl Simulation {
             .collect()
     }
 
-    /// The group that holds all the chosen environments, and its part.
+    /// The one group that holds all the chosen environments, and the selection within it.
     pub(crate) fn only_group(&self, envs: Envs) -> Result<(usize, Selection), Error> {
         let selection = self.select(envs)?;
         let mut parts = self.parts(&selection);

@@ -15,7 +15,7 @@ use tumble_shaders::contract::{
 };
 
 const fn field(name: &'static str, operation: Operation, offset: usize, range: (f32, f32)) -> Field {
-    // The job itself wakes the bodies of a joint.
+    // A joint's fields need no effect, since the job that writes them wakes the joint's bodies.
     let effect = if matches!(operation, SoftCollider | SoftPair) { Effect::Motion } else { Effect::Nothing };
     let scope = match operation {
         SoftJoint => Scope::Joints(|joint| !joint.articulated, "an articulated joint does not give way"),
@@ -24,7 +24,7 @@ const fn field(name: &'static str, operation: Operation, offset: usize, range: (
     Field { first_word: offset as u32 / 4, range, scope, ..Field::new(name, operation, effect) }
 }
 
-/// `offset` is that of the [`SoftnessParameters`].
+/// A `solref` field. `offset` is where the item's [`SoftnessParameters`] start.
 const fn solref(name: &'static str, operation: Operation, offset: usize) -> Field {
     fn objects(pair: &[f32]) -> Option<&'static str> {
         let reason =
@@ -65,48 +65,55 @@ macro_rules! setters {
 /// # Randomising MuJoCo's contact model
 ///
 /// These are like the calls that [randomise bodies](Simulation::set_mass), and outlast resets. A group whose scene has
-/// the rigid model refuses them. A [contact pair](crate::ContactPair) has parameters of its own, and is named by its two
-/// colliders in either order.
+/// the rigid model refuses them. A [contact pair](crate::ContactPair) has parameters of its own, and is named by its
+/// two colliders in either order.
 impl Simulation {
     setters! {
         colliders: ColliderHandle as Colliders {
-            /// Sets the [spring and damper](crate::Softness::solref) of contacts.
+            /// Sets colliders' `solref`: the [spring and damper](crate::Softness::solref) of their contacts in MuJoCo's
+            /// model.
             set_solref([f32; 2]) => solref("solref", SoftCollider, 0);
-            /// Sets the [impedance curve](crate::Softness::solimp) of contacts.
+            /// Sets colliders' `solimp`: the [impedance curve](crate::Softness::solimp) of their contacts in MuJoCo's
+            /// model.
             set_solimp([f32; 5]) => solimp("solimp", SoftCollider, 0);
             /// Sets the weight of colliders' `solref` and `solimp` in a contact's mean.
             set_solmix(f32) => field("solmix", SoftCollider, offset_of!(SoftnessParameters, own), range_of!(Collider.solmix));
-            /// Sets how far beyond the surface contacts begin.
+            /// Sets how far beyond colliders' surfaces their contacts begin, in MuJoCo's model.
             set_margin(f32) => Field { effect: Effect::Presence, ..of_collider!(margin) };
-            /// Sets the friction about the normal, which acts where `condim` is 4 or 6.
+            /// Sets colliders' torsional friction, about the contact normal. In MuJoCo's model it acts where `condim`
+            /// is 4 or 6.
             set_spinning_friction(f32) => of_collider!(spinning_friction);
-            /// Sets the friction about the tangents, which acts where `condim` is 6.
+            /// Sets colliders' rolling friction, about the contact tangents. In MuJoCo's model it acts where `condim`
+            /// is 6.
             set_rolling_friction(f32) => of_collider!(rolling_friction);
         }
         pairs: (ColliderHandle, ColliderHandle) as Pairs {
-            /// Sets contact pairs' frictions, in MuJoCo's order: along both tangents, about the normal, and about both tangents.
+            /// Sets contact pairs' frictions, in MuJoCo's order: along both tangents, about the normal, and about both
+            /// tangents.
             set_pair_friction([f32; 5]) => field("pair_friction", SoftPair, offset_of!(SoftPairParameters, sliding), range_of!(ContactPair.friction));
-            /// Sets contact pairs' spring and damper.
+            /// Sets the spring and damper (MuJoCo's `solref`) of contact pairs.
             set_pair_solref([f32; 2]) => solref("pair_solref", SoftPair, 0);
-            /// Sets contact pairs' impedance curve.
+            /// Sets the impedance curve (MuJoCo's `solimp`) of contact pairs.
             set_pair_solimp([f32; 5]) => solimp("pair_solimp", SoftPair, 0);
             /// Sets the gap at which contact pairs begin to push.
             set_pair_margin(f32) => Field { effect: Effect::Presence, ..field("pair_margin", SoftPair, offset_of!(SoftnessParameters, own), range_of!(ContactPair.margin)) };
         }
         joints: JointHandle as Joints {
-            /// Sets the spring and damper of free-form joints.
+            /// Sets the spring and damper (MuJoCo's `solref`) of free-form joints.
             set_joint_solref([f32; 2]) => solref("joint_solref", SoftJoint, 0);
-            /// Sets the impedance curve of free-form joints.
+            /// Sets the impedance curve (MuJoCo's `solimp`) of free-form joints.
             set_joint_solimp([f32; 5]) => solimp("joint_solimp", SoftJoint, 0);
         }
         axes: AxisHandle as Axes {
-            /// Sets the spring and damper of limits, and of couplings that are held at one position.
+            /// Sets the spring and damper (MuJoCo's `solref`) of joint limits, and of couplings that are held at one
+            /// position.
             set_limit_solref([f32; 2]) => solref("limit_solref", SoftAxis, offset_of!(SoftAxisParameters, limits));
-            /// Sets the impedance curve of limits, and of couplings that are held at one position.
+            /// Sets the impedance curve (MuJoCo's `solimp`) of joint limits, and of couplings that are held at one
+            /// position.
             set_limit_solimp([f32; 5]) => solimp("limit_solimp", SoftAxis, offset_of!(SoftAxisParameters, limits));
-            /// Sets the damper of dry friction.
+            /// Sets the damper (MuJoCo's `solref`) of joint axes' dry friction.
             set_friction_solref([f32; 2]) => solref("friction_solref", SoftAxis, offset_of!(SoftAxisParameters, friction));
-            /// Sets the impedance of dry friction.
+            /// Sets the impedance (MuJoCo's `solimp`) of joint axes' dry friction.
             set_friction_solimp([f32; 5]) => solimp("friction_solimp", SoftAxis, offset_of!(SoftAxisParameters, friction));
         }
     }
@@ -123,7 +130,7 @@ impl Simulation {
                 let reason = format!("only \"mujoco\" has {}", field.name);
                 return Err(Error::invalid("the scene", "contact_model", "rigid", reason));
             }
-            // A contact has the larger of its colliders' dimensions, so any collider may lend them.
+            // A contact has the larger `condim` of its two colliders, so any collider in the scene may supply it.
             let least_condim = match field.name {
                 "spinning_friction" => 4,
                 "rolling_friction" => 6,

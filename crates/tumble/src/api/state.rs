@@ -7,7 +7,8 @@ use glam::Vec3;
 use std::sync::Arc;
 use tumble_shaders::contract::Status as RawStatus;
 
-/// Why an environment is frozen. It keeps the state of its last good step, and the others go on. A reset cures it.
+/// Why an environment is frozen. It keeps the state of its last good step, and the other environments go on. A reset
+/// cures it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
@@ -23,8 +24,8 @@ pub enum Fault {
     /// A value from a GPU buffer was not finite, or was out of its range. It was not applied.
     #[error("a value from a GPU buffer was not finite, or was out of its range")]
     InvalidInput,
-    /// It needed more room for contacts or unread events than the device has. The next call that waits also returns
-    /// an error that names the limit.
+    /// The environment needed more room for contacts or unread events than the device has. The next call that waits
+    /// also returns an error that names the limit.
     #[error("it needs more room for contacts or unread events than the device has")]
     NoRoom,
     /// A free-form joint has been open by more than the size of its bodies for half a second.
@@ -32,25 +33,25 @@ pub enum Fault {
     JointApart,
 }
 
-/// How one environment is doing.
+/// An environment's status: its step count, any fault, and the contact slots that it uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Status {
-    /// The steps that it has completed since its last reset, modulo 2³².
+    /// The steps that the environment has completed since its last reset, modulo 2³².
     pub steps: u32,
-    /// Why it is frozen, if it is.
+    /// Why the environment is frozen, if it is.
     pub fault: Option<Fault>,
-    /// The contact slots that it used in its last step: one for each pair of colliders whose fattened boxes overlap,
-    /// or for each pair of their parts that are near.
+    /// The contact slots that the environment used in its last step: one for each pair of colliders whose fattened
+    /// boxes overlap, or for each pair of their parts that are near.
     pub contact_slots: u32,
-    /// Whether a particle had more neighbours than its system's `max_neighborhood` in that step. It is no fault: the
-    /// pairs that were left out acted on neither particle.
+    /// Whether a particle had more neighbours than its system's `max_neighborhood` in the last step. That is no fault:
+    /// the pairs that were left out acted on neither particle.
     pub neighborhood_capped: bool,
 }
 
 impl From<RawStatus> for Status {
     fn from(raw: RawStatus) -> Self {
-        // A loop cut short can cause the next two, so it goes first.
+        // A loop cut short can cause `NotFinite` or `Runaway`, so it is reported before them.
         let bits = [
             (4, Fault::LoopCutShort),
             (1, Fault::NotFinite),
@@ -101,14 +102,14 @@ impl State {
         Ok(self.bodies(env)?[body.index()])
     }
 
-    /// Every body slot of one environment, by [`BodyHandle::index`]. An empty one is not enabled.
+    /// The state of every body slot of one environment, by [`BodyHandle::index`]. An empty slot is not enabled.
     pub fn bodies(&self, env: usize) -> Result<&[BodyState], Error> {
         let (part, row) = self.index.find(&self.parts, env)?;
         let slots = part.slot_map.bodies.len();
         Ok(&part.bodies[row * slots..][..slots])
     }
 
-    /// How one environment is doing.
+    /// An environment's status: its step count, any fault, and the contact slots that it uses.
     pub fn status(&self, env: usize) -> Result<Status, Error> {
         let (part, row) = self.index.find(&self.parts, env)?;
         Ok(part.statuses[row].into())
@@ -120,7 +121,7 @@ impl State {
     }
 }
 
-/// A box along the world's axes. An endless side, as of a plane, is infinite.
+/// An axis-aligned bounding box in the world. An endless side, as of a plane, is infinite.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb {
     /// The lowest corner.
@@ -137,8 +138,8 @@ pub struct GroupBounds {
     pub boxes: Vec<Aabb>,
 }
 
-/// The bounding box of every collider, copied to the host. It is tight, unless a mesh, a height field or a compound is
-/// turned.
+/// The bounding box of every collider, copied to the host. A box is tight, unless a mesh, a height field or a compound
+/// is turned.
 #[derive(Clone, Debug)]
 pub struct Bounds {
     pub(crate) index: Index,

@@ -21,11 +21,12 @@ use tumble_shaders::kernels;
 /// # Adding and removing
 ///
 /// These calls wait for the queued steps. Otherwise their cost follows the change, and other handles, states and
-/// contacts are kept. When the slots run out they grow by half, which rebuilds the group's buffers, and past 80 moves
-/// it to the wide schedule; [`crate::SimulationBuilder::spare_slots`] makes room ahead.
+/// contacts are kept. When the slots run out they grow by half, which rebuilds the group's buffers, and past 80 slots
+/// moves the group to the wide schedule; [`crate::SimulationBuilder::spare_slots`] makes room ahead.
 ///
 /// What is added joins the [scene](Group::scene) of the chosen environments, which must all be in one group. In the
-/// group's other environments it is switched off. Resets keep both.
+/// group's other environments it is switched off. A reset keeps it so: on in the chosen environments, and off in the
+/// others.
 ///
 /// ```
 /// use tumble::{Body, Collider, Gpu, Simulation, catalogue, glam::Vec3};
@@ -38,7 +39,7 @@ use tumble_shaders::kernels;
 /// # Ok::<(), tumble::Error>(())
 /// ```
 impl Simulation {
-    /// Adds a body with its colliders.
+    /// Adds a body with its colliders to the chosen environments, which must all be in one group.
     pub fn add_body(&mut self, envs: impl Into<Envs>, body: impl Into<Body>) -> Result<BodyHandle, Error> {
         let body = body.into();
         let (index, envs) = self.only_group(envs.into())?;
@@ -74,7 +75,7 @@ impl Simulation {
         Ok(handle)
     }
 
-    /// Adds a collider with no body: fixed, and posed in the world.
+    /// Adds a collider with no body to the chosen environments. It is fixed, and posed in the world.
     pub fn add_collider(
         &mut self,
         envs: impl Into<Envs>,
@@ -126,7 +127,7 @@ impl Simulation {
         let slots = Vec::from_iter(group.entry(handle, parent, class));
         group.publish_slots(parent, &slots)?;
         if !is_everywhere {
-            // Their bodies are left alone, so the other environments go on as they would have.
+            // In the other environments the body is not derived again, so they go on as they would have.
             group.write_colliders(&group.everyone(), &slots, false)?;
             group.write_colliders(&chosen, &slots, true)?;
         }
@@ -185,14 +186,14 @@ impl Group {
         trial.validate()?;
         let mut config = self.buffers.config;
         config.features = config.features.union(features::of(trial)?);
-        // Only this mapping asks, and its scenes are small.
+        // Only the fused CPU plan needs to be told of hubs, and its scenes are small enough to search.
         if !config.features.hubs && config.mapping == (Mapping::Fused { lanes: 1 }) {
             features::note_hubs(&mut config.features, &[&self.scene, trial]);
         }
         Ok(config)
     }
 
-    /// The same for a body, or the world, that loses or gains a collider.
+    /// Like `config_for`, for a body or the world that loses or gains a collider.
     fn config_for_change(&self, trial: &Scene) -> Result<Config, Error> {
         let mut config = self.config_for(trial)?;
         // Where environments differ, the scene's own moments do not tell whether they are equal everywhere.
@@ -200,7 +201,8 @@ impl Group {
         Ok(config)
     }
 
-    /// Adds a valid scene's shapes to the atlas. One that is full gives way to one without the shapes that are gone.
+    /// Adds a valid scene's shapes to the atlas. A full atlas is replaced by a new one, without the shapes that are
+    /// gone.
     fn admit_shapes(&mut self, trial: &Scene) -> Result<(), Error> {
         let gpu = self.buffers.gpu.clone();
         if self.buffers.atlas.admit(&gpu, trial)? {
@@ -211,7 +213,8 @@ impl Group {
             .inspect_err(|_| self.buffers.atlas = full)
     }
 
-    /// A scene with only that body, or that collider of the world.
+    /// A scene to validate a change with: only `parent` with its colliders after the change, or only the world's new
+    /// collider.
     fn trial_with(
         &self,
         parent: Option<BodyHandle>,
@@ -236,7 +239,7 @@ impl Group {
     pub(super) fn release_slots(&mut self) -> Result<(), Error> {
         self.settle()?;
         if IN_BROWSER && self.buffers.config.observed.events {
-            // That takes a read, which `Simulation::wait_async` makes.
+            // Finding the age of unread events takes a readback, which `Simulation::wait_async` makes.
             return Ok(());
         }
         pollster::block_on(self.release_settled(Wait::Blocking))
@@ -304,7 +307,7 @@ impl Group {
         self.derive(&self.everyone(), &Vec::from_iter(parent.map(body_index)), slots)
     }
 
-    /// The same, without deriving what follows.
+    /// Writes some collider slots' records and parameters to the GPU, without deriving what follows from them.
     fn publish_slots(&mut self, parent: Option<BodyHandle>, slots: &[u32]) -> Result<(), Error> {
         let slotted = self.slotted();
         let mut patches = Vec::from_iter(slots.iter().map(|&slot| slotted.collider_patch(slot, NONE)));

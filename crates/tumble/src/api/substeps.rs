@@ -1,4 +1,4 @@
-//! Keeps a group's default substeps up with what is added to its scene.
+//! Raises a group's default number of substeps when what is added to its scene needs more.
 
 use crate::Error;
 use crate::runtime::group::Group;
@@ -11,7 +11,8 @@ use tumble_shaders::{Operation, kernels};
 const ALWAYS_REVIEWED: usize = 128;
 
 impl Group {
-    /// After a body or a joint has been added to all the environments. `slot` is its index.
+    /// Raises the substeps if they are too few, after a body or a joint has been added to all the environments. `slot`
+    /// is the new item's index.
     pub(super) fn review_substeps(&mut self, slot: usize) -> Result<(), Error> {
         let size = self.slot_map.body_count.max(slot + 1);
         let is_due = size <= ALWAYS_REVIEWED || (slot + 1).is_multiple_of(size.next_power_of_two() / 16);
@@ -28,7 +29,8 @@ impl Group {
         self.derive_substep(&self.everyone())
     }
 
-    /// For environments whose last step had other substeps.
+    /// Derives all that follows from the substep's length, for environments that last stepped with another number of
+    /// substeps.
     pub(super) fn derive_substep(&mut self, envs: &Selection) -> Result<(), Error> {
         let mut task = Task::new(&self.buffers);
         task.header.operation = Operation::Setting as u32;

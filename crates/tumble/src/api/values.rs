@@ -106,7 +106,7 @@ values! {
     BodyState: Form::BODY_STATE, |state| [state];
 }
 
-/// The values of a call. They convert from:
+/// The values that a call writes to its chosen items and environments. They convert from:
 ///
 /// - one value, which every chosen item gets in every chosen environment;
 /// - a slice, array or vector with a value for each item, which every environment gets;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 /// How a future gets the GPU's callbacks to run.
 #[derive(Clone, Copy)]
 pub enum Wait {
-    /// It blocks the thread, so it is ready at its first poll.
+    /// The future blocks the thread, and so is ready at its first poll.
     Blocking,
     InBackground,
 }
@@ -39,7 +39,7 @@ impl Download {
         Ok(Self { submission: Some(submission), ..mapping })
     }
 
-    /// The same for commands that someone else will submit.
+    /// Asks for the buffer to be mapped after commands that someone else will submit.
     pub fn after(encoder: &wgpu::CommandEncoder, buffer: wgpu::Buffer) -> Self {
         let done = Arc::new(ManualResetEvent::new(false));
         let signal = Signal(done.clone());
@@ -67,7 +67,7 @@ impl Download {
         gpu.check()
     }
 
-    /// The mapping must be done.
+    /// Converts the buffer's bytes. The mapping must be done.
     pub fn read<T>(&self, convert: impl FnOnce(&[u8]) -> T) -> Result<T, Error> {
         let bytes = self.buffer.get_mapped_range(..).map_err(|cause| match self.submission {
             Some(_) => Error::device(format!("a readback failed: {cause}")),

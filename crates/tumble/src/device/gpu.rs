@@ -85,7 +85,7 @@ impl Gpu {
             Error::check_limit("Tumble", needed, limit, available.into())?;
         }
         let info = device.adapter_info();
-        // A real GPU's compiler does the same work by itself.
+        // Only a software driver needs flattened kernels. A real GPU's compiler does that work by itself.
         let suits = info.device_type == wgpu::DeviceType::Cpu && info.backend == wgpu::Backend::Vulkan;
         let flattens = match std::env::var("TUMBLE_FLATTEN").as_deref() {
             Ok("0") => false,
@@ -140,7 +140,7 @@ impl Gpu {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    /// The device.
+    /// The wgpu device that Tumble runs on.
     pub fn device(&self) -> &wgpu::Device {
         &self.0.device
     }
@@ -170,7 +170,8 @@ impl Gpu {
         self.0.info.device_type == wgpu::DeviceType::Cpu
     }
 
-    /// A real GPU moves a whole quad at once anyway.
+    /// Whether the shaders should move quads as 64-bit words. That helps only a software driver, since a real GPU moves
+    /// a whole quad at once anyway.
     pub(crate) fn prefers_long_words(&self) -> bool {
         self.is_software() && self.device().features().contains(wgpu::Features::SHADER_INT64)
     }
@@ -196,7 +197,7 @@ impl Gpu {
     pub fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T, Error> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         if IN_BROWSER {
-            // A scope's verdict comes only later there.
+            // In a browser, an error scope's result comes only later, and nothing may wait for it.
             return Ok(create());
         }
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device().push_error_scope(filter));
@@ -205,7 +206,8 @@ impl Gpu {
         errors.first().map_or(Ok(created), |error| Err(Error::device(error)))
     }
 
-    /// A zeroed buffer. wgpu cannot bind an empty one, so it has at least one of the largest element.
+    /// A zeroed buffer. wgpu cannot bind an empty one, so it has at least 64 bytes, the largest element that a shader
+    /// binds.
     #[doc(hidden)]
     pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, Error> {
         Error::check_limit(label, size, "max_buffer_size", self.device().limits().max_buffer_size)?;

@@ -33,7 +33,7 @@ struct Cache {
 /// The quads that an unrolled kernel is written out for. Every other kernel has none.
 pub type Known = Arc<[[u32; 4]]>;
 
-/// A module with a number of its own.
+/// A compiled module, with a number that identifies it in the cache of pipelines.
 type Compiled = (usize, Shader);
 
 #[derive(Clone)]

@@ -38,7 +38,8 @@ impl Pool {
         self.0.iter().map(|lease| lease.buffer.size()).sum()
     }
 
-    /// A buffer of at least this size, but not so large that a larger call would miss it.
+    /// Lends a buffer of at least this size. It is at most twice as large, so that large buffers stay free for large
+    /// calls.
     pub fn take(&mut self, bytes: u64, create: impl Fn(u64) -> Result<wgpu::Buffer, Error>) -> Result<Lease, Error> {
         let size = rounded(bytes);
         loop {

@@ -18,17 +18,17 @@ pub struct ParticleSizes {
     pub systems: u32,
     pub sets: u32,
     pub has_emitters: bool,
-    /// A power of two.
+    /// The cells of the hashed grid, which are a power of two.
     pub cells: u32,
     pub list_entries: u32,
-    /// In each of the bodies' substeps.
+    /// The rounds in each of the bodies' substeps.
     pub rounds: u32,
     pub round_substeps: u32,
 }
 
 impl ParticleSizes {
-    /// What a step along Y and along Z adds to a cell's key. Rows above each other stay near in memory, slabs are spread
-    /// by the golden ratio, and no two of a particle's nine runs share a key.
+    /// What one cell along Y, and one along Z, add to a cell's hash key. Cells above each other stay near in memory,
+    /// slabs are spread by the golden ratio, and no two of the nine runs of cells around a particle share a key.
     pub fn cell_steps(self, planar: bool) -> [u32; 2] {
         let cells = i64::from(self.cells.max(128));
         let golden = (0.618_034 * cells as f64) as i64;
@@ -45,11 +45,11 @@ impl ParticleSizes {
 pub struct Config {
     pub mapping: Mapping,
     pub features: Features,
-    /// Without the world's.
+    /// The body slots, not counting the world's.
     pub body_slots: u32,
     pub collider_slots: u32,
     pub joint_slots: u32,
-    /// In MuJoCo's contact model, as many as the scene has.
+    /// The number of the scene's contact pairs in MuJoCo's contact model, and otherwise 0.
     pub contact_pairs: u32,
     pub substeps: u32,
     pub particles: ParticleSizes,
@@ -60,7 +60,8 @@ pub struct Config {
 }
 
 impl Config {
-    /// Whether steps work out what joints carry. A sleeping joint keeps its last force, and it may be observed only later.
+    /// Whether steps work out what joints carry. A sleeping joint keeps its last force, and it may be observed only
+    /// later.
     pub fn records_joint_forces(&self) -> bool {
         self.observed.joint_forces || (self.features.sleeping && self.features.has_joints())
     }

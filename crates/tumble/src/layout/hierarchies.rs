@@ -1,9 +1,10 @@
-//! The sizes of the bounding volume hierarchies and of the prefix sums, which both their memory and their passes follow.
+//! The sizes of the bounding volume hierarchies and of the prefix sums, which both their memory and their passes
+//! follow.
 
 use crate::layout::config::Config;
 use tumble_shaders::SCAN_BLOCK;
 
-/// A query tests each root in turn.
+/// The most nodes at the top level of the query BVH. A query tests each of them in turn.
 const MOST_QUERY_ROOTS: u32 = 16;
 pub const MOST_QUERY_LEVELS: usize = 5;
 
@@ -24,8 +25,8 @@ pub fn query_levels(config: &Config) -> impl Iterator<Item = (u32, u32)> {
     (0..).zip(std::iter::successors(Some(config.collider_slots), above).take(MOST_QUERY_LEVELS))
 }
 
-/// The scratch quads of that BVH. Without particles it is used only between steps, and so shares the quads of every other
-/// region of scratch.
+/// The scratch quads of the query BVH. Without particles it is used only between steps, and so shares the quads of
+/// every other region of scratch.
 pub fn query_quads(config: &Config) -> u64 {
     u64::from(config.body_slots) + 1 + query_levels(config).map(|(_, nodes)| 2 * u64::from(nodes)).sum::<u64>()
 }

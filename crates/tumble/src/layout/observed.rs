@@ -6,7 +6,8 @@
 pub enum Observation {
     /// Contact lists and contact forces.
     Contacts,
-    /// Those, and the events of pairs that begin and end touching. Events are kept until they are read.
+    /// Contact lists and forces, and also an event whenever two colliders begin or end touching. Events are kept until
+    /// they are read.
     Events,
     /// Each body's acceleration, which IMUs need too.
     Accelerations,
@@ -34,12 +35,12 @@ impl Observed {
         Self::from_bits(self.bits() | other.bits())
     }
 
-    /// Those of which the other has no readings. Events are left out, since they only count from when they are observed.
+    /// The observations that `other` lacks. Events are left out, since they only count from when they are observed.
     pub fn without(self, other: Self) -> Self {
         Self { events: false, ..Self::from_bits(self.bits() & !other.bits()) }
     }
 
-    /// Snapshot files hold these.
+    /// One bit for each observation. Snapshot files hold these bits, so they must not change.
     pub fn bits(self) -> u32 {
         let Self { contacts, events, accelerations, joint_forces } = self;
         u32::from(contacts) | u32::from(events) << 1 | u32::from(accelerations) << 2 | u32::from(joint_forces) << 3

@@ -3,8 +3,8 @@
 use crate::Error;
 use tumble_shaders::Mapping;
 
-/// Up to here, testing every candidate pair costs less than the wide schedule's dispatches, and even with all of them
-/// touching, no invocation reaches the 65,535 loop iterations at which Mesa 22 gives up.
+/// Up to this many bodies and colliders, testing every candidate pair costs less than the wide schedule's dispatches,
+/// and even with all of them touching, no invocation reaches the 65,535 loop iterations at which Mesa 22 gives up.
 pub const FUSED_BY_DEFAULT: usize = 80;
 pub const FUSED_AT_MOST: usize = 256;
 
@@ -24,9 +24,10 @@ pub enum Schedule {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Plan {
-    /// Few lanes with much to do: when fused, one an environment. The default on software adapters.
+    /// Few invocations, each with much to do: in the fused schedule, one for each environment. The default on software
+    /// adapters.
     Cpu,
-    /// Many lanes: when fused, 16 or 32 an environment. The default on the rest.
+    /// Many invocations: in the fused schedule, 16 or 32 for each environment. The default on real GPUs.
     Gpu,
 }
 

@@ -14,7 +14,7 @@ enum Life {
     Step,
     /// Zero between steps, unless a fault struck.
     Sum,
-    /// It survives growth, but any environment's contents would do.
+    /// The contents affect only speed. They survive growth, but any environment's would do.
     Hint,
     /// Part of a snapshot, and zeroed by a reset.
     Episode,
@@ -35,7 +35,7 @@ pub struct Counts {
     /// The quads of the topology, which lie before the parameters.
     pub topology_quads: u32,
     pub moving_colliders: u32,
-    /// Of the rigid model's articulations.
+    /// The segments of the rigid model's articulations.
     pub segments: u32,
     /// In MuJoCo's model: the scratch quads of an environment, and those of each contact slot.
     pub work_quads: u32,
@@ -202,12 +202,13 @@ impl Layout {
         self.filled(&[Life::Episode, Life::Sum], 0)
     }
 
-    /// All that a step must write before it reads it, as a word that is a NaN, and a count or an index far out of range.
+    /// The regions that a step must write before it reads them. They are filled with a word that is a NaN as a float,
+    /// and far out of range as a count or an index.
     pub fn poisoned(&self) -> Vec<u32> {
         self.filled(&[Life::Step], 0x7fff_dead)
     }
 
-    /// A count, and then a record for each region.
+    /// The input of `clear_regions`: a count, and then a record for each region that has one of these lives.
     fn filled(&self, lives: &[Life], word: u32) -> Vec<u32> {
         let chosen = self.entries.iter().filter(|entry| lives.contains(&entry.life) && entry.items > 0);
         let records = Vec::from_iter(chosen.map(|Entry { region, quads, .. }| {
@@ -226,7 +227,7 @@ impl Layout {
         }
     }
 
-    /// Quads an environment.
+    /// The quads from one environment to the next. It is 0 for parameters that all environments share.
     pub fn stride(&self, arena: Arena) -> u64 {
         if arena == Arena::Tables && !self.config.varied { 0 } else { self.quads[arena as usize] }
     }

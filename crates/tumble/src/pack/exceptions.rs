@@ -12,7 +12,7 @@ pub struct Exceptions {
     first_collider: usize,
 }
 
-/// Those whose colliders collide at all, with their places in the scene's list.
+/// The contact pairs whose colliders collide at all, with their places in the scene's list.
 pub fn pairs(scene: &Scene) -> impl Iterator<Item = (u32, &ContactPair)> {
     let collides = |&collider| scene.collider(collider).is_ok_and(|collider| collider.collision);
     (0..).zip(&scene.contact_pairs).filter(move |(_, pair)| pair.colliders.iter().all(collides))
@@ -51,17 +51,18 @@ impl Exceptions {
         self.lists.get(list).into_iter().flatten().map(|&quad| bytemuck::cast::<_, Exception>(quad).key)
     }
 
-    /// Takes bodies' indices on the GPU.
+    /// Whether one exclusion holds both bodies, which are given by their indices on the GPU.
     pub fn excludes(&self, a: u32, b: u32) -> bool {
         self.keys(a as usize).any(|own| self.keys(b as usize).any(|other| own == other))
     }
 
-    /// The slots of the colliders that one is paired with.
+    /// The slots of the colliders that form a contact pair with the collider in `slot`.
     pub fn partners(&self, slot: u32) -> impl Iterator<Item = u32> {
         self.keys(self.first_collider + slot as usize)
     }
 
-    /// Whole quads for the topology from `first_quad` on. While a simulation runs, they can only become fewer.
+    /// Packs the lists as whole quads, for the topology from `first_quad` on. While a simulation runs, the quads can
+    /// only become fewer.
     pub fn pack(&self, first_quad: u32) -> Vec<u32> {
         if self.lists.is_empty() {
             return Vec::new();

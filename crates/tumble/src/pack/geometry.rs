@@ -15,9 +15,9 @@ pub struct Geometry {
     pub radius: f32,
     /// Where the GPU has the shape's origin, in its own frame.
     pub center: Vec3,
-    /// The radius of a ball around it, about that.
+    /// The radius of the shape's bounding sphere about `center`.
     pub extent: f32,
-    /// Its quad in the atlas, or [`NONE`].
+    /// The first quad of the shape's record in the atlas, or [`NONE`].
     pub record: u32,
 }
 
@@ -26,7 +26,7 @@ impl Geometry {
         Self { shape, size, radius: 0.0, center, extent: extent.min(size.length()), record: NONE }
     }
 
-    /// Any other shape is a point.
+    /// The geometry of a shape that has no record in the atlas. Any other shape gives a point.
     pub fn of_primitive(shape: &Shape) -> Self {
         let (shape, size, radius) = match *shape {
             Shape::Ball { radius } => (ROUNDED, Vec3::ZERO, radius),
@@ -48,7 +48,7 @@ impl Geometry {
         Self { shape, size, radius, center: Vec3::ZERO, extent, record: NONE }
     }
 
-    /// The table holds a radius once, so that one word sets it.
+    /// The size and the radius as the collider table has them. It holds a radius only once, so that one word sets it.
     pub fn size_and_radius(self) -> (Vec3, f32) {
         if matches!(self.shape, CYLINDER | CONE) {
             (self.size * Vec3::Y, self.size.x)
@@ -63,7 +63,7 @@ pub fn kind_of(scene: &Scene, parent: Option<BodyHandle>) -> Option<BodyKind> {
     Some(scene.body(parent?).ok()?.kind)
 }
 
-/// Whether it is a mesh that may meet planes and other surfaces, which it does by its convex pieces.
+/// Whether the collider is a mesh that may meet planes and other surfaces, and so needs a convex decomposition.
 pub fn is_decomposed(collider: &Collider, kind: Option<BodyKind>) -> bool {
     matches!(collider.shape, Shape::Mesh(_)) && (kind == Some(BodyKind::Dynamic) || collider.sensor)
 }

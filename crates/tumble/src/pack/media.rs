@@ -21,7 +21,7 @@ pub fn of_settings(settings: &Settings) -> MediaParameters {
     }
 }
 
-/// A collider's quad in `shaders/media/forces.wgsl`.
+/// A collider's buoyancy, drag, lift and skin drag, as `shaders/media/forces.wgsl` reads them.
 pub fn roles(collider: &Collider) -> [f32; 4] {
     if collider.sensor {
         [0.0; 4]

@@ -129,7 +129,7 @@ impl SlotMap {
         self.resting.iter().map(|&(_, slot)| slot)
     }
 
-    /// Makes a vacant slot rest from now on, whatever it did before.
+    /// Holds a vacant slot back from reuse as if it had been vacated at `step`, whatever its state was before.
     pub fn rest_again(&mut self, slot: u32, step: u64) {
         self.resting.retain(|&(_, other)| other != slot);
         self.vacate(slot, step);

@@ -18,7 +18,7 @@ use tumble_shaders::Unrolled;
 use tumble_shaders::contract::collider::*;
 use tumble_shaders::contract::{ColliderRecord, Words};
 
-/// Words, and where they go.
+/// A word offset in the topology, and the words to write there.
 pub type Patch = (u32, Vec<u32>);
 
 /// What the host needs to know about the packed words.
@@ -26,7 +26,7 @@ pub type Patch = (u32, Vec<u32>);
 pub struct Topology {
     /// The collider slots that the wide schedule has in its moving BVH.
     pub moving_colliders: u32,
-    /// Those of them whose groups let them collide.
+    /// How many of the moving colliders have collision groups that let them collide.
     pub colliding_movers: u32,
     /// The pairs of colliders that could ever meet.
     pub most_pairs: u64,
@@ -40,7 +40,7 @@ pub struct Topology {
     pub joint_graph_quad: u32,
     /// The segments that the trees may grow to.
     pub segment_capacity: u32,
-    /// The quads that the words have room in.
+    /// The quads that are set aside for the topology, with room for spare joints.
     pub quads: u32,
     pub cell_size: f32,
 }
@@ -65,11 +65,11 @@ impl Topology {
         }
     }
 
-    /// No environment can ever need more contact slots.
+    /// The most contact slots that an environment can ever need.
     pub fn most_contacts(&self, config: &Config) -> u64 {
         match config.features {
             features if features.has_parts() && self.most_pairs > 0 => u64::MAX,
-            // Each point has a slot of its own there, and so does each half of a weld.
+            // In MuJoCo's model each point has a slot of its own, and so does each half of a weld.
             features if features.mujoco => 4 * self.most_pairs + 2 * u64::from(self.model.attachment_count),
             _ => self.most_pairs,
         }
@@ -148,7 +148,7 @@ impl<'a> SlottedScene<'a> {
         (slot * ColliderRecord::WORDS, packed.words().into())
     }
 
-    /// A body's colliders, linked in their order. A body that has been removed has none.
+    /// The records of a body's colliders, as a linked list in their order. A body that has been removed has none.
     pub fn body_patches(self, body: BodyHandle) -> Vec<Patch> {
         let links = Vec::from_iter(self.slots_of(body).chain([NONE]));
         let first = (self.config.collider_slots * ColliderRecord::WORDS + body_index(body), vec![links[0]]);
@@ -210,7 +210,8 @@ impl<'a> SlottedScene<'a> {
         let (model_quad, model) = (particle_quad + particle_words.len() as u32 / 4, Model::of(gpu, self));
         let joint_graph_quad = model_quad + model.room.quads;
         let (joint_graph, joints) = JointGraph::pack(gpu, self, joint_graph_quad);
-        // Each spare joint slot may bring a segment and a base with their levels, two exclusions and a place in a colour.
+        // Each spare joint slot may bring a segment and a base with their levels, two exclusions and a place in a
+        // colour.
         let spare = self.config.joint_slots - self.scene.joints().count() as u32;
         let quads = joint_graph_quad + joints.len() as u32 / 4 + 24 * spare;
         let segment_capacity =

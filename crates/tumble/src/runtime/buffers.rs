@@ -106,7 +106,7 @@ impl Buffers {
         SlottedScene { scene, slot_map, config: &self.config, atlas: &self.atlas }
     }
 
-    /// Takes effect at the next submit, so nothing may be waiting for a replay.
+    /// Overwrites words of the topology. It takes effect at the next submit, so nothing may be waiting for a replay.
     pub fn patch_topology(&self, patches: impl IntoIterator<Item = Patch>) -> Result<(), Error> {
         self.gpu.catching(|| {
             for (start, words) in patches {
@@ -135,7 +135,7 @@ impl Buffers {
         self.list_candidates(scene, slot_map).map(|()| true)
     }
 
-    /// Nothing may be waiting for a replay.
+    /// Changes the number of substeps, and compiles the step again. Nothing may be waiting for a replay.
     pub fn set_substeps(&mut self, substeps: u32) -> Result<(), Error> {
         (self.config.substeps, self.params.substeps) = (substeps, substeps);
         self.chunks
@@ -145,7 +145,7 @@ impl Buffers {
         Ok(())
     }
 
-    /// Brings the fused schedule's list up to date, and the model in joint space.
+    /// Brings the fused schedule's list of candidate pairs up to date, and the model in joint space.
     pub fn list_candidates(&mut self, scene: &Scene, slot_map: &SlotMap) -> Result<(), Error> {
         let model = Model::of(&self.gpu, self.slotted(scene, slot_map));
         if model != self.topology.model {
@@ -162,7 +162,7 @@ impl Buffers {
         self.patch_topology([(self.topology.candidate_table, list)])
     }
 
-    /// Moves into the public buffers of the batch that it replaces, if they are of the same size.
+    /// Takes over the public buffers of the group that this one replaces, if they are of the same size.
     pub fn take_over(&mut self, shared: &SharedBuffers) -> Result<(), Error> {
         if shared.body_slots != self.shared.body_slots {
             return Ok(());
@@ -184,7 +184,7 @@ impl Buffers {
         self.gpu.device().create_command_encoder(&Default::default())
     }
 
-    /// Runs once, when the boxes have been derived.
+    /// Sorts the wide schedule's BVHs. It runs once, when a new group's boxes have been derived.
     pub fn sort_bvhs(&self) -> Result<(), Error> {
         if self.config.is_fused() {
             return Ok(());
@@ -223,7 +223,8 @@ impl Buffers {
         Ok(Program { friction, dispatches: Passes { refit: refit?, resort: resort?, step: step?, runs: runs? } })
     }
 
-    /// Returns work for another thread, which fills the cache that [`Buffers::prepare`] will use. That reports any error.
+    /// Returns work for another thread, which fills the cache that [`Buffers::prepare`] will use. Errors are left for
+    /// `prepare` to report.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn precompiler(&self, friction: FrictionModel) -> impl FnOnce() + use<> {
         let ((variant, passes), gpu) = (self.passes(&self.topology, &self.layout, friction), self.gpu.clone());
@@ -248,7 +249,7 @@ impl Buffers {
     /// The dispatches of some steps, for one chunk. The friction model must have been prepared.
     pub fn dispatches<'a>(&'a self, steps: &'a Steps) -> impl Iterator<Item = &'a Dispatch> + Clone {
         self.program(steps.friction).into_iter().flat_map(move |program| {
-            // Runs take every step, or all but the one that is observed.
+            // Dispatches of several steps, if there are any, take every step but a last one that is observed.
             let Range { start, end } = steps.range;
             let singles =
                 if program.runs.is_empty() { start } else { end - u64::from(self.config.observed.needs_passes()) };

@@ -26,7 +26,7 @@ pub struct SharedBuffers {
 
 pub struct Chunk {
     pub envs: Range<usize>,
-    /// For steps, and for jobs.
+    /// The chunk's buffers as steps bind them, and as jobs do.
     pub bind_groups: [wgpu::BindGroup; 2],
     regions: wgpu::Buffer,
     arenas: Vec<wgpu::Buffer>,
@@ -130,7 +130,7 @@ impl Chunk {
         self.arenas.iter().chain([&self.uniform]).map(wgpu::Buffer::size).sum()
     }
 
-    /// Takes effect at the next submit. Nothing is uploaded if nothing changes.
+    /// Changes the uniform block, from the next submit. Nothing is uploaded if nothing changes.
     pub fn change_params(&mut self, gpu: &Gpu, change: impl Fn(&mut Params)) -> Result<(), Error> {
         let mut params = self.params;
         change(&mut params);

@@ -23,7 +23,8 @@ impl From<&wgpu::Buffer> for DeviceData {
 }
 
 impl DeviceData {
-    /// It must hold exactly so many words: any other size means that the caller has another layout in mind.
+    /// Checks the buffer's usage, and that it holds exactly so many words. Any other size means that the caller has
+    /// another layout in mind.
     pub fn check(&self, what: &str, words: usize, usage: wgpu::BufferUsages) -> Result<(), Error> {
         if !self.buffer.usage().contains(usage) {
             let (has, lacks) = (self.buffer.usage(), usage.iter_names().map(|(name, _)| name).collect::<String>());
@@ -65,11 +66,11 @@ pub struct Form {
     pub width: u32,
     /// A bit for each word that holds a number.
     pub checked: u32,
-    /// A bit for each that must be 0.
+    /// A bit for each word that must be 0.
     pub zeros: u32,
-    /// A bit for each that would leave the plane of a planar scene, unless the value is an angular one.
+    /// A bit for each word that would leave the plane of a planar scene, unless the value is an angular one.
     pub off_plane: u32,
-    /// Whether they are integers.
+    /// Whether the numbers are integers.
     pub whole: bool,
     pub quaternion: Option<u32>,
 }
@@ -79,6 +80,6 @@ impl Form {
         Self { width, checked: (1 << width) - 1, zeros: 0, off_plane: 0, whole: false, quaternion: None }
     }
 
-    /// That of a [`crate::BodyState`].
+    /// The form of a [`crate::BodyState`].
     pub const BODY_STATE: Self = Self { checked: 0x77f7, off_plane: 0x3434, quaternion: Some(4), ..Self::floats(16) };
 }

@@ -29,7 +29,7 @@ pub struct Blueprint {
     pub scene: Arc<Scene>,
     pub slot_map: Arc<SlotMap>,
     pub config: Config,
-    /// One that holds the scene's shapes already.
+    /// An atlas that holds the scene's shapes already, if there is one.
     pub atlas: Option<Atlas>,
     pub sizing: Sizing,
     pub run_state: RunState,

@@ -61,12 +61,12 @@ impl Group {
         &self.scene
     }
 
-    /// The schedule in use.
+    /// How the group's steps are cut into dispatches: fused or wide.
     pub fn schedule(&self) -> Schedule {
         if self.buffers.config.is_fused() { Schedule::Fused } else { Schedule::Wide }
     }
 
-    /// The plan in use.
+    /// The kind of processor that the group's work is arranged for: a CPU or a GPU.
     pub fn plan(&self) -> Plan {
         crate::layout::plan::of(self.buffers.config.mapping)
     }
@@ -76,7 +76,7 @@ impl Group {
         self.run_state.friction
     }
 
-    /// Whether its steps record this.
+    /// Whether the group's steps record an observation.
     pub fn observes(&self, observation: crate::Observation) -> bool {
         self.buffers.config.observed.has(observation)
     }
@@ -91,13 +91,13 @@ impl Group {
         self.buffers.layout.room.contacts as usize
     }
 
-    /// The substeps that its bodies take in each step. They start as [`Scene::substeps`], and unless they were given, they
-    /// rise when bodies or joints that need more are added to all its environments.
+    /// The number of substeps that the group's bodies take in each step. It starts as [`Scene::substeps`]. Unless the
+    /// scene gave it, it rises when bodies or joints that need more are added to all the group's environments.
     pub fn substeps(&self) -> u32 {
         self.buffers.config.substeps
     }
 
-    /// The substeps that its particles take in each step.
+    /// The number of substeps that the group's particles take in each step.
     pub fn particle_substeps(&self) -> u32 {
         self.substeps() * self.buffers.config.particles.rounds * self.buffers.config.particles.round_substeps
     }
@@ -127,7 +127,7 @@ impl Group {
         Selection::run(0..self.buffers.shared.env_count)
     }
 
-    /// Steps that start now and end by a step count.
+    /// The steps of the next submit: from the present count up to `end`, or as many as one submit takes.
     pub(crate) fn next_steps(&self, end: u64) -> Steps {
         let RunState { friction, steps, dirty, .. } = self.run_state;
         Steps { range: steps..end.min(steps.saturating_add(self.buffers.steps_per_submit(friction))), friction, dirty }
@@ -206,7 +206,7 @@ impl Group {
         self.buffers.gpu.submit(encoder)
     }
 
-    /// Queues such a task, and copies each environment's results to its row of a buffer.
+    /// Queues a task that is never replayed, and copies each environment's results to its row of a buffer.
     pub(crate) fn deliver(&mut self, task: &Task, envs: &Selection, target: Option<&DeviceData>) -> Result<(), Error> {
         let bytes = |rows: usize| 4 * (rows * task.result_words) as u64;
         for piece in envs.pieces(task.rows_per_job(&self.buffers, task.input())) {
@@ -222,7 +222,8 @@ impl Group {
         Ok(())
     }
 
-    /// Runs such a task and returns the results of each chosen environment in turn. The group must have settled.
+    /// Runs a task that is never replayed, and returns the results of each chosen environment in turn. The group must
+    /// have settled.
     pub(crate) async fn fetch(&mut self, task: &Task, envs: &Selection, wait: Wait) -> Result<Vec<u32>, Error> {
         let (mut words, gpu) = (Vec::new(), self.buffers.gpu.clone());
         words.try_reserve_exact(envs.len() * task.result_words).map_err(Error::device)?;

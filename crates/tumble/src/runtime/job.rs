@@ -15,17 +15,17 @@ use tumble_shaders::{Features, Kernel, Operation, kernels};
 const WORDS_PER_JOB: usize = 1 << 22;
 const INVOCATIONS_PER_JOB: usize = 1 << 26;
 
-/// What to do, in whichever environments.
+/// The kernels and data of a call, before its environments have been chosen.
 pub struct Task {
     pub header: JobHeader,
-    /// The start of `io`.
+    /// The lists and records with which the job's buffer `io` starts.
     words: Vec<u32>,
     /// Kernels, each with its invocations an environment.
     passes: Vec<(Kernel, u32)>,
-    /// Words for each row.
+    /// The words of results that each row has.
     pub result_words: usize,
     pub workspace_words: usize,
-    /// What a task with results reads, and its words for each row, or 0.
+    /// The probes that a query reads, and their words for each row, or 0 if all rows share them.
     pub probes: Option<(Arc<Data>, usize)>,
     /// Whether a fixed collider's box may change.
     pub moves_boxes: bool,
@@ -39,7 +39,7 @@ pub struct Task {
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub source: Source<'a>,
-    /// 0 if every environment gets the same.
+    /// The words of each row, or 0 if every environment gets the same values.
     pub row_words: usize,
     /// The row that the source starts with.
     pub first_row: usize,
@@ -71,12 +71,12 @@ impl<'a> Input<'a> {
 /// A task for some environments, with all that it takes to run it again.
 pub struct Job {
     pub header: JobHeader,
-    /// `io` holds these, then what comes from the GPU, then the results, and then the workspace.
+    /// The words to upload. `io` holds these, then what comes from the GPU, then the results, and then the workspace.
     pub words: Vec<u32>,
     /// The user's buffers, until their contents have been copied to `held`.
     pub captures: Vec<DeviceData>,
     pub held: Option<Lease>,
-    /// In bytes.
+    /// Where the results lie in `io`, in bytes.
     pub results: Range<u64>,
     pub end: u64,
     /// Pipelines, each with its invocations.
@@ -84,14 +84,14 @@ pub struct Job {
 }
 
 impl Job {
-    /// For a job that has been submitted and will not be replayed.
+    /// Frees the copy of the job's inputs, once the job has been submitted and will not be replayed.
     pub fn retire(self) {
         self.held.into_iter().for_each(Lease::release);
     }
 }
 
 impl Task {
-    /// Its lists start out as every body, collider, joint and tree, and no items.
+    /// A task whose lists start out as every body, collider, joint and tree, and no items.
     pub fn new(buffers: &Buffers) -> Self {
         let (body_count, collider_count) = (buffers.config.body_slots + 1, buffers.config.collider_slots);
         let (joint_count, tree_count) = (buffers.config.joint_slots, buffers.topology.joint_graph.tree_count);
@@ -127,7 +127,7 @@ impl Task {
         })
     }
 
-    /// Returns where the words are in `io`.
+    /// Adds words to the upload, and returns where they are in `io`.
     pub fn attach(&mut self, words: &[u32]) -> u32 {
         self.words.extend_from_slice(words);
         (self.words.len() - words.len()) as u32
@@ -143,7 +143,7 @@ impl Task {
         (self.header.collider_count, self.header.colliders) = (colliders.len() as u32, self.attach(colliders));
     }
 
-    /// Each item has a value of its own.
+    /// Tells the kernels how a value lies in words. Each item has a value of its own.
     pub fn set_form(&mut self, form: Form) {
         let header = &mut self.header;
         (header.width, header.item_stride, header.checked) = (form.width, form.width, form.checked);
@@ -161,7 +161,7 @@ impl Task {
         self.run(kernel, self.header.item_count);
     }
 
-    /// Adds the kernel that writes each item's value to its parameters, from a word of those on.
+    /// Adds the kernel that writes each item's value to its parameters, from `first_word` on.
     pub fn write_parameters(&mut self, operation: Operation, first_word: u32, features: Features) {
         let Some(table) = operation.table() else { return };
         let (before, axis_quads) = table.axis_quads.unwrap_or_default();
@@ -215,7 +215,7 @@ impl Task {
         (words / row_words).min(INVOCATIONS_PER_JOB / invocations).max(1)
     }
 
-    /// `time` is the number of steps queued so far.
+    /// Makes the job that runs the task in some environments. `time` is the number of steps queued so far.
     pub fn job(&self, buffers: &Buffers, envs: &Selection, input: Input, time: u64) -> Result<Job, Error> {
         let (rows, first_row) = (envs.rows.len(), envs.rows.start);
         let mut header = JobHeader { env_count: envs.len() as u32, time: time as u32, ..self.header };

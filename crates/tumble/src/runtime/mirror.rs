@@ -36,12 +36,13 @@ impl Gain {
     }
 }
 
-/// It outlasts a rebuild of the group. A scene that no call has changed leaves it empty.
+/// The host's copy of a few facts that live on the GPU. It outlasts a rebuild of the group. A scene that no call has
+/// changed leaves it empty.
 #[derive(Default)]
 pub struct Mirror {
     /// The gains that a call has set, in any environment.
     pub gains: BTreeSet<(AxisHandle, Gain)>,
-    /// Each environment's, once any has its own. It is NaN where a GPU buffer has decided.
+    /// Each environment's time step, once any has its own. It is NaN where a GPU buffer has decided it.
     time_steps: Vec<f32>,
     /// For each environment, what is observed now but was not in its last step. It holds until the next step.
     unrecorded: Vec<Observed>,

@@ -77,7 +77,7 @@ pub struct Selection {
     /// Every chosen row is among these.
     pub rows: Range<usize>,
     pub chosen: Chosen,
-    /// It starts at row 0.
+    /// A mask on the GPU, with a word for each row from row 0.
     pub mask: Option<DeviceData>,
 }
 
@@ -184,7 +184,7 @@ impl Selection {
         }
     }
 
-    /// The part that has some rows.
+    /// The part of the selection that lies within a range of rows.
     pub fn with_rows(&self, rows: Range<usize>) -> Option<Self> {
         let rows = rows.start.max(self.rows.start)..rows.end.min(self.rows.end);
         match &self.chosen {
@@ -219,15 +219,15 @@ impl Selection {
 /// The environments that the host asks for. Each is fetched once, and they are held in rising order.
 #[derive(Clone, Debug)]
 pub struct Index {
-    /// As they were listed.
+    /// The environments as they were listed.
     pub envs: Vec<usize>,
-    /// Rising, and without repeats.
+    /// The environments in rising order, without repeats.
     pub held: Vec<usize>,
     env_count: usize,
 }
 
 impl Index {
-    /// Also gives the environments to fetch, with no spare rows.
+    /// Makes the index, and the selection of environments to fetch, which has no spare rows.
     pub fn new(Envs(choice): Envs, env_count: usize) -> Result<(Self, Selection), Error> {
         let envs = match choice {
             Choice::List(list) => list,
@@ -246,7 +246,7 @@ impl Index {
         Ok((index, selection))
     }
 
-    /// For environments of a batch of any size.
+    /// An index of environments that is not checked against the size of a batch.
     pub fn of(envs: Vec<usize>) -> Self {
         let mut held = envs.clone();
         held.sort_unstable();

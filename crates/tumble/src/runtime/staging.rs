@@ -15,7 +15,7 @@ const HEADER_BYTES: u64 = size_of::<JobHeader>() as u64;
 #[derive(Default)]
 pub struct Staging {
     bound: Option<Bound>,
-    /// They are mapped while they are free. `Queue::write_buffer` would allocate for every call.
+    /// Buffers for uploads, which are mapped while they are free. `Queue::write_buffer` would allocate for every call.
     uploads: Pool,
     holds: Pool,
     download: Option<wgpu::Buffer>,

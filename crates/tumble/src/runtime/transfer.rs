@@ -88,7 +88,8 @@ impl Group {
         self.rebuild(self.scene.clone(), config, least)
     }
 
-    /// The same whatever the configuration, and with a scene whose joints may differ.
+    /// Moves the environments to new buffers and pipelines, even if the configuration is the same. The scene's joints
+    /// may differ from the group's.
     pub(crate) fn rebuild(&mut self, scene: Arc<Scene>, config: Config, least: Capacity) -> Result<(), Error> {
         self.settle()?;
         let mut new = self.successor(scene, config, least)?;

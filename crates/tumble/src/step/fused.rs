@@ -15,12 +15,13 @@ const LOOP_BUDGET: u32 = 60_000;
 /// The warm start, and the commit with its motion clamping, counted in sweeps.
 const SWEEPS_OUTSIDE_SUBSTEPS: u32 = 30;
 
-/// The water and the air may loop over any number of triangles.
+/// Whether water or air acts on bodies. Their forces may loop over any number of triangles.
 fn has_fluid_forces(config: &Config) -> bool {
     config.features.water || config.features.air
 }
 
-/// All state passes through memory between substeps, so how they are shared out does not affect the result.
+/// How many substeps one dispatch can take within Mesa 22's loop budget. All state passes through memory between
+/// substeps, so how they are shared out does not affect the result.
 fn substeps_together(lanes: u32, config: &Config, topology: &Topology, layout: &Layout) -> u32 {
     let joint_graph = &topology.joint_graph;
     if joint_graph.tree_count > 0 || has_fluid_forces(config) {
@@ -60,7 +61,8 @@ impl Fused<'_> {
         vec![collide(false)]
     }
 
-    /// It ends by colliding again, which renews the contacts of what has woken, merged or parted.
+    /// The stages of sleeping and merging. They end by colliding again, which renews the contacts of what has woken,
+    /// merged or parted.
     pub fn sleep_and_merge(self) -> Vec<Pass> {
         let features = self.step.config.features;
         if features.has_rest() {

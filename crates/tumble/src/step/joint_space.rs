@@ -6,10 +6,10 @@ use super::{Step, fused, rest};
 use std::ops::Range;
 use tumble_shaders::{Features, Kernel, MOST_SWEEPS, SWEEPS_FOR_FEW, kernels};
 
-/// The most that one dispatch of an unrolled kernel takes. Each count has a bind group of its own.
+/// The most steps that one dispatch of an unrolled kernel takes. Each count has a bind group of its own.
 const MOST_STEPS_IN_A_RUN: u32 = 16;
 
-/// `following` is 1 if the step that is observed comes next.
+/// A pass that takes several whole steps. `following` is 1 if the step that is observed comes next.
 fn unrolled(steps: u32, following: u32) -> Pass {
     let kernel = kernels::multibody::unrolled::STEPS;
     Pass { label: "steps", kernel, extent: Extent::Turns, arguments: [steps, following, 0] }
@@ -53,7 +53,8 @@ impl JointSpace<'_> {
         }
     }
 
-    /// A step with particles or sleep cannot be taken again, so it asks first for the most room that its pairs could need.
+    /// A step with particles or sleep cannot be taken again, so it asks first for the most room that its pairs could
+    /// need.
     pub fn reserve_contacts(self) -> Vec<Pass> {
         let features = self.0.config.features;
         let is_needed = self.needs_pairs() && (features.has_particles() || features.sleeping);
@@ -79,7 +80,8 @@ impl JointSpace<'_> {
         vec![looped(kernels::multibody::looped::PREPARE, evaluation, 0)]
     }
 
-    /// All state is in memory between sweeps, so how dispatches share them out does not affect the result.
+    /// The projected Gauss-Seidel sweeps. All state is in memory between sweeps, so how dispatches share them out does
+    /// not affect the result.
     pub fn solve(self) -> Vec<Pass> {
         let model = &self.0.topology.model;
         let iterations = u64::from(self.0.layout.room.contacts + model.axis_count) * u64::from(4 * model.depth + 8) + 2;

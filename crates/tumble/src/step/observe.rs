@@ -8,7 +8,7 @@ fn pass(kernel: Kernel, items: u32) -> Pass {
     Pass::new("observe", kernel, items, [0; 3])
 }
 
-/// The contact slots that are observed, and the larger of those and the bodies that are.
+/// The number of contact slots that are observed; and the larger of that and the number of bodies that are observed.
 fn counts(Step { config, layout, .. }: Step) -> (u32, u32) {
     let contacts = if config.observed.contacts { layout.room.contacts.max(1) } else { 0 };
     (contacts, contacts.max(if config.observed.accelerations { config.body_slots + 1 } else { 0 }))

@@ -37,7 +37,7 @@ fn search(config: &Config, layout: &Layout) -> Vec<Pass> {
     passes
 }
 
-/// What follows the bodies' move in one of their substeps.
+/// The particles' rounds in one of the bodies' substeps, which follow the bodies' move.
 pub fn substep(Step { config, layout, params, .. }: Step, substep: u32) -> Vec<Pass> {
     let (sizes, substeps, mut passes) = (config.particles, params.substeps, Vec::new());
     let carriers = if config.body_slots > 0 { config.body_slots + 1 } else { 0 };
@@ -75,7 +75,7 @@ pub fn substep(Step { config, layout, params, .. }: Step, substep: u32) -> Vec<P
     passes
 }
 
-/// Once the bodies have been committed.
+/// Commits the particles and runs the emitters, once the bodies have been committed.
 pub fn commit(Step { config, layout, .. }: Step) -> Vec<Pass> {
     let dirty = |kernel| over_particles(config, "particles", kernel);
     let mut passes = vec![dirty(kernels::particles::lifecycle::COMMIT_PARTICLES)];

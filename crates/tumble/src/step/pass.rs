@@ -7,11 +7,11 @@ use tumble_shaders::Kernel;
 pub enum Extent {
     /// A workgroup for each tile of environments.
     Tiles,
-    /// The same, whether or not the schedule interleaves their quads.
+    /// A workgroup for each `FUSED_TILE` environments, whether or not the schedule interleaves their quads.
     Teams,
     /// An invocation for each environment, which keeps its trees in registers.
     Environments,
-    /// The same, but in a large batch an invocation takes several environments in turn.
+    /// An invocation for each environment, except that in a large batch an invocation takes several in turn.
     Turns,
     /// An invocation for each of this many items in each environment.
     Items(u32),

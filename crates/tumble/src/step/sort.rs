@@ -1,4 +1,4 @@
-//! The passes of a stable sort of each environment's `SortItems` by their 32-bit keys.
+//! The passes of a stable radix sort of each environment's `SortItems` by their 32-bit keys.
 
 use crate::layout::registry::Layout;
 use crate::step::pass::Pass;

@@ -16,15 +16,15 @@ use tumble_shaders::{COLOUR_ATTEMPTS, COLOURS, Kernel, Mapping, Region, kernels}
 /// Steps between sorts of the moving colliders. Their order affects only the speed of the BVH.
 pub const SORT_INTERVAL: u64 = 16;
 
-/// Up to these, a CPU driver takes longer to wake its threads for each colour than one thread takes over them all. They
-/// also keep that thread within the loop iterations that Mesa 22 allows.
+/// Up to these sizes, a CPU driver takes longer to wake its threads for each colour than one thread takes over all
+/// colours. The sizes also keep that thread within the loop iterations that Mesa 22 allows.
 const MOST_BODIES_IN_ONE_GO: u32 = 2048;
 const MOST_CONTACTS_IN_ONE_GO: u32 = 16_384;
 
 /// The room of a list that is spread over enough workgroups for every thread of a CPU driver.
 const ROOM_FOR_ALL_THREADS: u32 = 16_384;
 
-/// A substep has one sweep over the constraints of each kind.
+/// The two sweeps over the constraints in each substep of soft TGS.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sweep {
     /// Before the positions move. It also pushes overlaps apart.
@@ -52,7 +52,8 @@ fn build_bvh(bvh: u32, leaves: u32) -> impl Iterator<Item = Pass> {
     })
 }
 
-/// Runs once, when the boxes have been derived. Queries use the order too, even before the first step.
+/// Sorts both BVHs. It runs once, when the boxes have been derived. Queries use the order too, even before the first
+/// step.
 pub fn setup(config: &Config, topology: &Topology, layout: &Layout) -> Vec<Pass> {
     [sort_bvh(layout, FIXED, config.collider_slots - topology.moving_colliders), resort(topology, layout)].concat()
 }
@@ -65,7 +66,8 @@ pub fn resort(topology: &Topology, layout: &Layout) -> Vec<Pass> {
     sort_bvh(layout, MOVING, topology.moving_colliders)
 }
 
-/// The passes of a series of parts. One kernel runs them either way, so how they are shared out changes no bit.
+/// The passes of a series of colours, attempts or stages: one for each, or if `in_one_go`, one for all. The same kernel
+/// runs them either way, so the choice changes no bit.
 fn series(in_one_go: bool, parts: Range<u32>, of_part: impl Fn(u32) -> Pass) -> Vec<Pass> {
     let passes = Vec::from_iter(parts.map(of_part));
     match passes.iter().find(|pass| in_one_go && !pass.is_empty()) {
@@ -116,7 +118,8 @@ impl Wide<'_> {
         vec![narrowphase("narrowphase", kernels::wide::narrowphase::UPDATE_CONTACTS, self.contacts(), 0)]
     }
 
-    /// It ends with a second narrowphase, which renews the contacts of what has woken, merged or parted.
+    /// The stages of sleeping and merging. They end with a second narrowphase, which renews the contacts of what has
+    /// woken, merged or parted.
     pub fn sleep_and_merge(self) -> Vec<Pass> {
         let features = self.0.config.features;
         if !features.has_rest() {
@@ -138,7 +141,8 @@ impl Wide<'_> {
         vec![self.over_articulations(kernels::wide::trees::BEGIN_SUBSTEP, [substep, 0, 0])]
     }
 
-    /// Later substeps need no sweep for it, since each body carries its warm start over from the last.
+    /// The warm-start sweep of the first substep. Later substeps need none, since each body carries its warm start over
+    /// from the last.
     pub fn warm_start(self, substep: u32) -> Vec<Pass> {
         if substep > 0 {
             return Vec::new();
@@ -206,7 +210,7 @@ impl Wide<'_> {
 
 /// What the stages run over.
 impl Wide<'_> {
-    /// With the world.
+    /// The body slots, the world's included.
     fn bodies(self) -> u32 {
         self.0.config.body_slots + 1
     }
@@ -224,7 +228,8 @@ impl Wide<'_> {
         self.is_cpu() && is_small && self.contacts() <= MOST_CONTACTS_IN_ONE_GO
     }
 
-    /// A colour's list is mostly empty, and its items have short loops, so each workgroup can take more of them.
+    /// The room to dispatch a colour's list for. The list is mostly empty, and its items have short loops, so each
+    /// workgroup can take more of them.
     fn sparse(self, room: u32) -> u32 {
         if self.is_cpu() { (room / 4).max(ROOM_FOR_ALL_THREADS).min(room) } else { room }
     }
@@ -239,7 +244,7 @@ impl Wide<'_> {
         Pass::new(label, kernel, self.bodies(), [substep, 0, 0])
     }
 
-    /// The list after the last colour holds the contacts that got none.
+    /// One sweep over the contacts, colour by colour. The list after the last colour is the overflow.
     fn over_colours(self, label: &'static str, kernel: Kernel, kind: u32) -> Vec<Pass> {
         let room =
             |list| self.sparse(if list == COLOURS { self.contacts() } else { self.bodies().min(self.contacts()) });
@@ -258,7 +263,8 @@ impl Wide<'_> {
         Pass::new("trees", kernel, self.0.topology.joint_graph.tree_count, arguments)
     }
 
-    /// The contacts that articulations share, of which one alone has none, and then each one's own.
+    /// One sweep over the contacts of links: first the chain that articulations share, if there are several, and then
+    /// each one's own.
     fn over_links(self, kernel: Kernel, kind: u32, first: bool) -> Vec<Pass> {
         let count = self.0.topology.joint_graph.tree_count;
         let pass = |(items, shared)| Pass::new("trees", kernel, items, [shared, kind, first.into()]);

@@ -11,7 +11,7 @@ use std::ops::Range;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Contact {
-    /// The pair.
+    /// The two colliders that touched.
     pub colliders: [ColliderHandle; 2],
     /// The bodies of the two colliders.
     pub bodies: [Option<BodyHandle>; 2],
@@ -19,21 +19,22 @@ pub struct Contact {
     pub point: Vec3,
     /// The normal, from the first collider to the second.
     pub normal: Vec3,
-    /// The least gap, which is negative where they overlap.
+    /// The least separation of the two colliders, which is negative where they overlap.
     pub distance: f32,
-    /// The mean force on the second from the first, friction included. It is zero if they do not push each other.
+    /// The mean force of the last step on the second collider from the first, friction included. It is zero if they do
+    /// not push each other.
     pub force: Vec3,
-    /// Whether either is a sensor.
+    /// Whether either collider is a sensor.
     pub is_sensor: bool,
 }
 
-/// What an [`Event`] says.
+/// Whether an [`Event`] is the beginning or the end of a contact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EventKind {
-    /// The pair has begun to touch.
+    /// The two colliders have begun to touch.
     Begin,
-    /// The pair has parted, or one of the two was switched off or removed.
+    /// The two colliders have parted, or one was switched off or removed.
     End,
 }
 
@@ -41,15 +42,15 @@ pub enum EventKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Event {
-    /// What happened.
+    /// Whether the contact began or ended.
     pub kind: EventKind,
-    /// The pair, in the order of its [`Contact`]. The handle of one that has been removed is stale.
+    /// The two colliders, in the order of their [`Contact`]. The handle of one that has been removed is stale.
     pub colliders: [ColliderHandle; 2],
     /// The bodies of the two colliders.
     pub bodies: [Option<BodyHandle>; 2],
-    /// The environment's [step count](crate::Status::steps) when the step in which it happened was done.
+    /// The environment's [step count](crate::Status::steps) at the end of the step in which the event happened.
     pub step: u32,
-    /// Whether either is a sensor.
+    /// Whether either collider is a sensor.
     pub is_sensor: bool,
 }
 
@@ -57,7 +58,7 @@ pub struct Event {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Acceleration {
-    /// The acceleration of the frame's origin, in world axes.
+    /// The acceleration of the body's origin, in world axes.
     pub linear: Vec3,
     /// The angular acceleration in rad/s², in world axes.
     pub angular: Vec3,
@@ -69,18 +70,18 @@ pub struct Acceleration {
 pub struct JointState {
     /// The position in radians, with whole turns, or in the scene's unit of length.
     pub position: f32,
-    /// A second.
+    /// The velocity in rad/s, or in the scene's unit of length a second.
     pub velocity: f32,
-    /// The motor's mean effort in the last step.
+    /// The mean force or torque of the axis's motor in the last step.
     pub effort: f32,
 }
 
-/// What a joint did to its child in the last step, on average and in world axes: through its locked axes, and through
-/// its limits, springs and motors too. A coupling's effort is the x of its force.
+/// The force and torque of a joint on its child in the last step, on average and in world axes: through its locked
+/// axes, and through its limits, springs and motors too. A coupling's effort is the x of its force.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct JointForce {
-    /// The force.
+    /// The mean force on the joint's child, in world axes.
     pub force: Vec3,
     /// The torque about the child's anchor.
     pub torque: Vec3,
@@ -92,7 +93,7 @@ pub struct JointForce {
 pub struct ImuReading {
     /// The mean acceleration of the last step less gravity, in the IMU's axes. At rest it points up.
     pub acceleration: Vec3,
-    /// The spin in the IMU's axes, in rad/s.
+    /// The angular velocity in the IMU's axes, in rad/s.
     pub angular_velocity: Vec3,
     /// The rotation from the IMU's axes to the world's.
     pub rotation: Quat,
@@ -108,19 +109,19 @@ pub struct RayHit {
     pub point: Vec3,
     /// The surface's normal in world axes, on the side that the ray comes from.
     pub normal: Vec3,
-    /// What was hit.
+    /// The collider that the ray hits.
     pub collider: ColliderHandle,
     /// The collider's body.
     pub body: Option<BodyHandle>,
 }
 
-/// A collider that a point or a box overlaps. They come in the order of the probes.
+/// A collider that a point or a box overlaps. Overlaps come in the order of the probes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Overlap {
-    /// The probe's place among its environment's.
+    /// The index of the point or box among its environment's probes.
     pub probe: usize,
-    /// What it overlaps.
+    /// The collider that the probe overlaps.
     pub collider: ColliderHandle,
     /// The collider's body.
     pub body: Option<BodyHandle>,
@@ -134,20 +135,20 @@ pub struct Particle {
     pub position: Vec3,
     /// The velocity in world axes.
     pub velocity: Vec3,
-    /// False for a spare one, and for one that has been drained or switched off.
+    /// Whether the particle is on. It is false for a spare particle, and for one that has been drained or switched off.
     pub enabled: bool,
     /// A fluid's density over its rest density, less 1, in the last substep. It is negative at a free surface, and 0
     /// for solids and before a step.
     pub compression: f32,
 }
 
-/// What particles did to a body in the last step, on average and in world axes.
+/// The force and torque of particles on a body in the last step, on average and in world axes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ParticleForce {
-    /// The force.
+    /// The mean force on the body, in world axes.
     pub force: Vec3,
-    /// The torque about its centre of mass.
+    /// The mean torque about the body's centre of mass, in world axes.
     pub torque: Vec3,
 }
 
@@ -182,7 +183,7 @@ pub struct Placement(pub [f32; 12]);
 pub struct Answer<T> {
     index: Index,
     values: Vec<T>,
-    /// Where the values are of each environment that the index holds.
+    /// For each environment that the index holds, where its list lies in `values`.
     spans: Vec<Range<usize>>,
 }
 

@@ -72,7 +72,8 @@ impl Query<Contact> {
 }
 
 impl Query<Event> {
-    /// Takes the events that have not been read, oldest first. It needs [`Observation::Events`].
+    /// The contact events that have not been read, oldest first. Reading removes them. It needs
+    /// [`Observation::Events`].
     pub fn events() -> Self {
         Self(Question::Events, PhantomData)
     }
@@ -104,13 +105,13 @@ impl Query<MassProperties> {
     }
 }
 
-/// What `tumble-view` draws from.
+/// Each collider's pose and size, from which `tumble-view` draws.
 pub fn placements(colliders: Vec<ColliderHandle>) -> Query<Placement> {
     Query(Question::Placements(colliders), PhantomData)
 }
 
 impl Query<Option<MergedGroup>> {
-    /// The group that each body has merged into, if any.
+    /// The merged group that each body is part of, if any.
     pub fn merged_groups(bodies: impl Into<Items<BodyHandle>>) -> Self {
         Self(Question::MergedGroups(bodies.into()), PhantomData)
     }
@@ -124,14 +125,14 @@ impl Query<JointState> {
 }
 
 impl Query<JointForce> {
-    /// What each joint carries. It needs [`Observation::JointForces`].
+    /// The force and torque that each joint carries. It needs [`Observation::JointForces`].
     pub fn joint_forces(joints: impl Into<Items<JointHandle>>) -> Self {
         Self(Question::JointForces(joints.into()), PhantomData)
     }
 }
 
 impl Query<bool> {
-    /// Whether each joint is on. One that has broken is not.
+    /// Whether each joint is switched on. A joint that has broken is off.
     pub fn joints_enabled(joints: impl Into<Items<JointHandle>>) -> Self {
         Self(Question::JointSwitches(joints.into()), PhantomData)
     }
@@ -154,7 +155,7 @@ impl Query<f32> {
 }
 
 impl Query<Option<RayHit>> {
-    /// What each ray hits first. One that starts inside a convex shape hits it at once. Triangles stop rays from both
+    /// What each ray hits first. A ray that starts inside a convex shape hits it at once. Triangles stop rays from both
     /// sides.
     pub fn ray_hits(rays: Probes<Ray>) -> Self {
         Self(Question::RayHits(rays.0), PhantomData)
@@ -162,8 +163,8 @@ impl Query<Option<RayHit>> {
 }
 
 impl Query<Overlap> {
-    /// The colliders that hold each point. A mesh does if it is closed and one-sided, and a height field if the point is
-    /// under it.
+    /// The colliders that contain each point. A mesh can only if it is closed and one-sided, and a height field
+    /// contains the points under it.
     pub fn point_overlaps(points: Probes<Vec3>) -> Self {
         Self(Question::Overlaps(points.0), PhantomData)
     }
@@ -175,14 +176,14 @@ impl Query<Overlap> {
 }
 
 impl Query<Particle> {
-    /// Each of some particles, in their set's order.
+    /// The state of each chosen particle, in its set's order.
     pub fn particles(particles: impl Into<Particles>) -> Self {
         Self(Question::Particles(particles.into()), PhantomData)
     }
 }
 
 impl Query<ParticleForce> {
-    /// What particles did to each body, whether or not it gives way. It needs [`Observation::Contacts`].
+    /// The force and torque of particles on each body, whether or not it gives way. It needs [`Observation::Contacts`].
     pub fn particle_forces(bodies: impl Into<Items<BodyHandle>>) -> Self {
         Self(Question::ParticleForces(bodies.into()), PhantomData)
     }
@@ -250,8 +251,8 @@ impl Simulation {
     }
 
     /// Queues a question like a step. The answer goes to a buffer with the usage `COPY_DST`, which has exactly a
-    /// [row](Envs) for each environment; docs/gpu-buffers.md has the layouts. For contacts, events and overlaps, the buffer's
-    /// size sets how many a row has room for.
+    /// [row](Envs) for each environment; docs/gpu-buffers.md has the layouts. For contacts, events and overlaps, the
+    /// buffer's size sets how many a row has room for.
     pub fn query_into<T: Decode>(
         &mut self,
         envs: impl Into<Envs>,

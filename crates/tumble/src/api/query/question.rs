@@ -45,7 +45,7 @@ impl Question {
         if let Self::RayHits(probing) | Self::Overlaps(probing) = self { Some(probing) } else { None }
     }
 
-    /// What steps must record for it.
+    /// What steps must record for the question to be answered.
     fn needs(&self) -> Vec<Observation> {
         match self {
             Self::Contacts | Self::NetForces(_) | Self::PairForces(_) | Self::ParticleForces(_) => {
@@ -66,7 +66,7 @@ impl Question {
         }
     }
 
-    /// A reading that no step has recorded would be a false zero.
+    /// Refuses a question whose readings the last step did not record, since they would be false zeros.
     pub fn check_observed(&self, group: &Group, envs: &Selection) -> Result<(), Error> {
         for needed in self.needs() {
             if !group.observes(needed) {
@@ -82,7 +82,8 @@ impl Question {
         Ok(())
     }
 
-    /// `width` is the words of one result. A list gets `room` for so many, or else for all that are likely.
+    /// The task that answers the question. `width` is the words of one result. A list has room for `room` entries, or
+    /// else for all that are likely.
     pub fn task(&self, group: &Group, width: usize, room: Option<u32>) -> Result<Task, Error> {
         let (mut task, held) = (Task::reading(&group.buffers), group.buffers.layout.room);
         match self {

@@ -35,8 +35,8 @@ macro_rules! fields {
 }
 pub(super) use fields;
 
-/// Like [`fields`], for a struct of the shaders' contract. Each name is that of a field, or is followed by the path of one.
-/// `with TABLE` adds the properties that have a setter in that table.
+/// Like [`fields`], for a struct of the shaders' contract. Each name is that of a field, or is followed by the path of
+/// one. `with TABLE` adds the properties that have a setter in that table.
 macro_rules! parameters {
     ($item:ident in $type:ty $(, with $table:ident)?: $($name:ident $(= $($path:ident).+)?),* $(,)?) => {{
         let mut all = Vec::from([$(parameters!(@field $item $type, $name $($($path).+)?)),*]);
@@ -89,7 +89,7 @@ pub struct Array {
 #[derive(Clone, BorshSerialize, BorshDeserialize)]
 pub struct Column {
     pub name: String,
-    /// In each environment.
+    /// The number of items in each environment.
     pub items: u32,
     /// Words an item.
     pub width: u32,
@@ -102,7 +102,7 @@ pub fn by_name(columns: &[Column]) -> ByName<'_> {
     columns.iter().map(|column| (column.name.as_str(), column)).collect()
 }
 
-/// All that no field names. Only a release with the same key knows what it means.
+/// The solver's caches: all the bits that no field names. Only a release with the same key knows what they mean.
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct Caches<'a> {
     /// One for each array.
@@ -129,7 +129,7 @@ impl Key {
     }
 }
 
-/// Takes each array's quads, for any number of environments.
+/// Splits each array's quads, for any number of environments, into named columns and caches.
 pub fn split<'a>(
     cache_version: u32,
     arrays: &[Array],

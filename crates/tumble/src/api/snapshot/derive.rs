@@ -1,4 +1,4 @@
-//! Makes whole quads again of a part that has lost its caches.
+//! Rebuilds the raw quads of a snapshot's part that has lost its caches, from its named columns.
 
 use super::columns::{ByName, Column, by_name};
 use super::fields::{self, DISTURBED, ROUSED};
@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use tumble_shaders::{Arena, kernels};
 
 impl Part {
-    /// Its quads, which are derived on the GPU if it has only columns.
+    /// The part's quads, which are derived on the GPU if it has only columns.
     pub(super) fn quads(&self, gpu: &Gpu) -> Result<Cow<'_, Quads>, Error> {
         match &self.contents {
             Contents::Quads(quads) => Ok(Cow::Borrowed(quads)),
@@ -18,7 +18,7 @@ impl Part {
         }
     }
 
-    /// It works in a new group, so that whatever has no column is as the scene describes it.
+    /// Derives the quads in a new group, so that whatever has no column is as the scene describes it.
     fn derive(&self, gpu: &Gpu, columns: &[Column]) -> Result<Quads, Error> {
         let mut columns = by_name(columns);
         let roused = roused_where_disturbed(&columns);

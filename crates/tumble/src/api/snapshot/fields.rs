@@ -15,12 +15,15 @@ use tumble_shaders::{Features, Region};
 /// A change of an array's size or of its named fields has that effect by itself.
 pub const CACHE_VERSION: u32 = 1;
 
-/// Whether a call has changed the environment since its last step; and the mark that wakes a body in the next.
+/// The columns that say whether a call has changed the environment since its last step, and which bodies are to wake in
+/// the next step.
 pub const DISTURBED: &str = "pending.disturbed";
 pub const ROUSED: &str = "pending.roused";
-/// The observations that began after an environment's last step. It is there only if some did, and is in no region.
+/// The observations that began after an environment's last step. The column is there only if some did, and is in no
+/// region.
 pub const UNRECORDED: &str = "status.unrecorded";
-/// One word for the whole part. It is there only if the substeps differ from the number in the scene's settings.
+/// The number of substeps, as one word for the whole part. The column is there only if it differs from the number in
+/// the scene's settings.
 pub const SUBSTEPS: &str = "settings.substeps";
 
 pub fn array_of(section: Section, features: Features) -> Array {
@@ -35,7 +38,7 @@ pub fn array_of(section: Section, features: Features) -> Array {
     Array { name: section.name, items: section.items, item_words: 4 * section.quads, fields }
 }
 
-/// A quad counts as four words, even in the arena of single words.
+/// The named fields of a region's item. A quad counts as four words, even in the arena of single words.
 fn fields_of(region: Region, features: Features) -> Vec<Field> {
     use Region::*;
     let axes = features.axes_per_joint();
@@ -135,7 +138,7 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
         RestFlags => fields! { pending: disturbed 0[0] },
         WavePhase => fields! { media: wave_phase 0 },
 
-        // Caches. Merged groups are among them, since only their contacts hold them together.
+        // Caches. Clusters are among them, since only their contacts hold them together.
         Nodes | Boxes | Contacts | Counters | Shears | Clusters | BodyWeights | AxisWeights | AxisImpulses => {
             Vec::new()
         }

@@ -25,7 +25,7 @@ use tumble_shaders::{Features, Mapping};
 
 const MAGIC: &[u8; 8] = b"TUMBLESN";
 const VERSION: u32 = 2;
-/// The magic, the version, the checksum and the length.
+/// The size of the file's header: the magic, the version, the checksum and the length.
 const FRAME_BYTES: usize = 24;
 
 // Files hold places in these lists, so a list may only grow at its end.
@@ -42,13 +42,13 @@ const FRICTION_MODELS: [FrictionModel; 2] = [FrictionModel::Coulomb, FrictionMod
 
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct Stored<'a> {
-    /// As they were listed. The parts have each of them once, in rising order.
+    /// The environments as they were listed. The parts have each of them once, in rising order.
     pub envs: Vec<u32>,
     pub steps: u64,
     pub parts: Vec<StoredPart<'a>>,
 }
 
-/// A `u8` is a place in one of the lists above.
+/// The environments from one group. Each `u8` is an index into `MAPPINGS`, `KINDS`, `CLASSES` or `FRICTION_MODELS`.
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct StoredPart<'a> {
     pub env_count: u32,
@@ -65,9 +65,9 @@ pub struct StoredPart<'a> {
     pub features: Vec<String>,
     pub varied: bool,
     pub kinds: u8,
-    /// Contacts, events, accelerations and joint forces.
+    /// Whether contacts, events, accelerations and joint forces are observed.
     pub observed: [bool; 4],
-    /// Contacts and events.
+    /// The capacities for contacts and for events.
     pub room: [u32; 2],
     pub columns: Cow<'a, [Column]>,
     pub caches: Option<Caches<'a>>,
@@ -144,7 +144,7 @@ fn names_of(features: Features) -> impl Iterator<Item = &'static str> {
     features.stored().into_iter().filter(|&(_, used)| used).map(|(name, _)| name)
 }
 
-/// The quads if the caches suit this release, and otherwise the columns that it knows.
+/// The quads if the caches suit this release, and otherwise the columns that this release knows.
 fn contents(
     sections: Vec<Section>,
     features: Features,
@@ -182,7 +182,8 @@ fn contents(
 }
 
 impl StoredPart<'_> {
-    /// It has the stored features that this release knows, and all that this release finds in the scene.
+    /// The part's configuration. Its features are the stored ones that this release knows, and all that this release
+    /// finds in the scene.
     fn config(&self, scene: &Scene) -> Result<Config, Error> {
         let [contacts, events, accelerations, joint_forces] = self.observed;
         let stored = Features::from_stored(|name| self.features.iter().any(|used| used == name));
@@ -246,7 +247,8 @@ impl StoredPart<'_> {
         }
         let unrecorded =
             unrecorded.into_iter().flat_map(|column| &column.words).map(|&bits| Observed::from_bits(bits)).collect();
-        // What a cache means depends on the features of the code that wrote it. Hubs only choose among the solver's lists.
+        // What a cache means depends on the features of the code that wrote it. Hubs only choose among the solver's
+        // lists.
         let stored = BTreeSet::from_iter(self.features.iter().map(String::as_str));
         let has_same_features =
             BTreeSet::from_iter(names_of(Features { hubs: stored.contains("hubs"), ..config.features })) == stored;
@@ -297,7 +299,7 @@ fn decode<T: BorshDeserialize>(contents: &[u8]) -> Result<T, Error> {
 }
 
 impl Snapshot {
-    /// The contents of a snapshot file, which every later release will read.
+    /// Encodes the snapshot as the contents of a file, which every later release will read.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let parts = self.parts.iter().map(store).collect::<Result<_, _>>()?;
         let stored = Stored { envs: self.envs().iter().map(|&env| env as u32).collect(), steps: self.steps, parts };
@@ -321,7 +323,7 @@ impl Snapshot {
         if parts.iter().map(|part| part.env_count).sum::<usize>() != index.held.len() {
             return Err(damaged("its environments do not add up"));
         }
-        // Near the end of the count, steps would stop without a word.
+        // Near the end of the counter's range, steps would stop in silence.
         if stored.steps > u64::MAX / 2 {
             return Err(damaged(&format!("it has taken {} steps", stored.steps)));
         }

@@ -47,7 +47,7 @@ const MOST_KEPT_BYTES: u64 = 64 << 20;
 pub struct Snapshot {
     index: Index,
     steps: u64,
-    /// They have the environments that the index holds, in its order.
+    /// One part for each group. Together they have the environments that the index holds, in its order.
     parts: Vec<Part>,
 }
 
@@ -76,33 +76,33 @@ type Quads = Vec<(Section, Vec<u32>)>;
 
 #[derive(Clone)]
 enum Contents {
-    /// As the GPU has them.
+    /// The raw quads, as the GPU has them.
     Quads(Quads),
     /// The state and the parameters from a file whose caches do not suit this release. Some may be missing.
     Columns(Vec<columns::Column>),
 }
 
 impl Snapshot {
-    /// The indices that its environments had, in the order in which they were chosen.
+    /// The indices that the snapshot's environments had, in the order in which they were chosen.
     pub fn envs(&self) -> &[usize] {
         &self.index.envs
     }
 
-    /// For each environment that it holds, the number of its part and its place in that.
+    /// For each environment that the snapshot holds, the number of its part and its place in that part.
     fn places(&self) -> Vec<Place> {
         let of_part = |(number, part): (usize, &Part)| (0..part.env_count).map(move |env| (number, env));
         self.parts.iter().enumerate().flat_map(of_part).collect()
     }
 
-    /// The same for each of [`Snapshot::envs`].
+    /// The part and the place of each of [`Snapshot::envs`].
     fn listed_places(&self) -> Vec<Place> {
         let places = self.places();
         self.index.rows().map(|row| places[row]).collect()
     }
 
-    /// Whether it has the solver's caches, such as contacts and their impulses. It lacks them only if it is from a file
-    /// of a release whose caches differ. Each restore then derives them again, and the future is only near the one
-    /// that was saved.
+    /// Whether the snapshot has the solver's caches, such as contacts and their impulses. It lacks them only if it is
+    /// from a file of a release whose caches differ. Each restore then derives them again, and the future is only near
+    /// the one that was saved.
     pub fn has_caches(&self) -> bool {
         self.parts.iter().all(|part| matches!(part.contents, Contents::Quads(_)))
     }
@@ -157,7 +157,7 @@ impl Part {
         })
     }
 
-    /// A group like its own, with all environments as the scene describes.
+    /// A new group like the one that the part was saved from, with all environments as the scene describes.
     fn new_group(&self, gpu: &Gpu, envs: Range<usize>, steps: u64) -> Result<Group, Error> {
         let mut slot_map = SlotMap::clone(&self.slot_map);
         slot_map.release(u64::MAX);
@@ -185,8 +185,8 @@ impl Part {
         )))
     }
 
-    /// Readies a group for these environments, without changing its own. If they replace all of those and were
-    /// stepped by other pipelines, it returns a new group with these, to put them in.
+    /// Readies a group to take the part's environments, without changing those that it has. If the part replaces them
+    /// all and needs another configuration, this returns a new group to put the part in.
     fn reserve(&self, group: &mut Group, replaces_all: bool) -> Result<Option<Group>, Error> {
         group.settle()?;
         let (own, saved) = (group.buffers.config, self.config);
@@ -214,7 +214,7 @@ impl Part {
         group.buffers.prepare(if replaces_all { self.friction } else { group.run_state.friction }).map(|()| None)
     }
 
-    /// `source` gives the part's environment that each row gets.
+    /// Writes the part's environments into a group. `source` gives the part's environment that each row gets.
     fn put(
         &self,
         quads: &Quads,
@@ -272,8 +272,8 @@ impl Simulation {
         self.restore_rows(&self.select(&snapshot.index.held)?, snapshot, &snapshot.places())
     }
 
-    /// Puts them elsewhere: each of [`Snapshot::envs`] in its [row](Envs) of the choice, or a snapshot's only
-    /// environment in all of them.
+    /// Restores a snapshot into other environments: each of [`Snapshot::envs`] into its [row](Envs) of the choice, or
+    /// the snapshot's only environment into all that are chosen.
     pub fn restore_into(&mut self, envs: impl Into<Envs>, snapshot: &Snapshot) -> Result<(), Error> {
         let (selection, places) = (self.select(envs)?, snapshot.listed_places());
         match (&places[..], selection.rows.len()) {

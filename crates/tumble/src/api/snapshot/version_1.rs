@@ -25,7 +25,7 @@ pub struct Stored {
 struct StoredPart {
     env_count: u32,
     scene: String,
-    /// Of each body and each collider.
+    /// The slot of each body, and of each collider.
     slots: [Vec<u32>; 2],
     body_slots: u32,
     collider_classes: Vec<u8>,
@@ -36,10 +36,10 @@ struct StoredPart {
     features: Vec<String>,
     varied: bool,
     kinds: u8,
-    /// Contacts, events and accelerations.
+    /// Whether contacts, events and accelerations are observed.
     observed: [bool; 3],
     room: [u32; 2],
-    /// Each with its words, environment after environment.
+    /// Each section's name and words, environment after environment.
     sections: Vec<(String, Vec<u32>)>,
 }
 
@@ -106,7 +106,8 @@ impl StoredPart {
     }
 }
 
-/// In version 2, a contact has two quads of anchors after its first 11, and no quad of impact speeds, which was its 13th.
+/// In version 2, a contact has two quads of anchors after its first 11, and no quad of impact speeds, which was its
+/// 13th.
 fn add_anchors(array: &mut Array, words: &mut Vec<u32>) {
     let old = array.item_words as usize;
     let converted =

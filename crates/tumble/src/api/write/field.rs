@@ -10,7 +10,7 @@ use glam::{DMat3, Vec4};
 use tumble_shaders::Operation;
 use tumble_shaders::contract::meaning;
 
-/// The largest size of most values, as in a scene.
+/// The largest magnitude of most values, as in a scene.
 pub const LARGEST: f32 = 1e9;
 
 /// The bounds that a property's table gives it: `range_of!(Body.mass)`.
@@ -23,7 +23,7 @@ macro_rules! range_of {
 }
 pub(crate) use range_of;
 
-/// Which items a field is for, and what to say to another.
+/// Which items a field applies to, with the reason that an error gives for any other item.
 #[derive(Clone, Copy)]
 pub enum Scope {
     Any,
@@ -31,7 +31,7 @@ pub enum Scope {
     Shapes(fn(&Shape) -> bool, &'static str),
     /// A property, and why a body cannot have it.
     Bodies(&'static str, fn(&Body) -> Option<&'static str>),
-    /// It goes by whether they are articulated.
+    /// The joints that pass a test of whether they are articulated.
     Joints(fn(&Joint) -> bool, &'static str),
     /// The axes that have a position, which a thruster's lacks.
     Positions,
@@ -39,12 +39,12 @@ pub enum Scope {
 
 type Objection = fn(&[f32]) -> Option<&'static str>;
 
-/// Something that can be written.
+/// A property that a call writes: its name, its valid values, and what the job must do.
 #[derive(Clone, Copy)]
 pub struct Field {
     pub name: &'static str,
     pub operation: Operation,
-    /// Of each number in a value.
+    /// The range of each number in a value.
     pub range: (f32, f32),
     /// What else a value must satisfy: given its numbers, it says what is wrong with them.
     pub objects: Option<Objection>,
@@ -57,13 +57,13 @@ pub struct Field {
     pub step_count: u32,
     pub effect: Effect,
     pub scope: Scope,
-    /// The least role of the bodies that it is not for, and what to say to them.
+    /// The lowest role in an articulation that the field refuses, and the reason that the error gives.
     pub refuses: Option<(Role, &'static str)>,
     /// Whether the environments are reset first.
     pub resets: bool,
-    /// Whether it changes the inverse weights of MuJoCo's contact model, though no mass.
+    /// Whether the field changes the inverse weights of MuJoCo's contact model, though it changes no mass.
     pub weighs: bool,
-    /// The gain through which it acts on an axis, and what to say where there is none.
+    /// The gain through which the field acts on an axis, and the reason that the error gives where there is none.
     pub acts_by: Option<(Gain, &'static str)>,
 }
 
@@ -101,7 +101,7 @@ impl Field {
         }
     }
 
-    /// Whether it is in the parameter tables, and so outlasts resets.
+    /// Whether the field is in the parameter tables, and so outlasts resets.
     pub fn is_parameter(&self) -> bool {
         self.operation.table().is_some()
     }

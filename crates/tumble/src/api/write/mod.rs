@@ -97,7 +97,7 @@ pub struct Checked {
     envs: Selection,
     items: Vec<u32>,
     config: Config,
-    /// Words from one row's values to the next, and from one item's.
+    /// The words from one row's values to the next row's, and from one item's value to the next item's.
     strides: (usize, usize),
 }
 
@@ -119,7 +119,7 @@ impl Write<'_> {
         }
     }
 
-    /// `rows` counts those of the whole call, and `envs` is the group's part.
+    /// Checks the write for one group. `rows` is the number of rows in the whole call, and `envs` is the group's part.
     pub fn check(&self, groups: &[Group], index: usize, envs: Selection, rows: usize) -> Result<Checked, Error> {
         let group = &groups[index];
         let items = group.resolve(&self.targets, &self.field)?;

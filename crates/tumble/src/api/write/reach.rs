@@ -9,8 +9,9 @@ use crate::runtime::mirror::Gain;
 use tumble_shaders::Operation;
 
 impl Write<'_> {
-    /// A choice of all items skips those that a call does not suit, but some must be left, in some group. An empty list
-    /// is a fair outcome of a test in a control loop, though not of a choice of what to randomise.
+    /// Refuses a write that reaches no item. A choice of `..` skips the items that a call does not suit, but some must
+    /// be left, in some group. An empty list is allowed for state and commands, since a control loop may well select
+    /// nothing, but not for parameters.
     pub(super) fn check_reach(&self, groups: &[Group], parts: &[Checked]) -> Result<(), Error> {
         let (field, is_listed) = (&self.field, self.targets.is_listed());
         let has_no_values = matches!(&self.data, Data::Host(words) if words.is_empty())

@@ -163,7 +163,7 @@ impl Group {
                 Some(_) => *item = NONE,
                 None => {}
             }
-            // In a choice of all, an axis without the gain still takes the value, since it may get the gain later.
+            // In a choice of `..`, an axis without the gain still takes the value, since it may get the gain later.
             if let Some((gain, reason)) = field.acts_by.filter(|_| listed && !self.acts_on(field, *item)) {
                 return Err(Error::invalid(self.label(targets, *item), gain.name(), 0, reason));
             }

@@ -35,7 +35,7 @@ pub struct Bvh {
     levels: Vec<Vec<Bounds>>,
 }
 
-/// Halves the items along their longest side, again and again. Ties go by number, so the order is fully decided.
+/// Orders the leaves by median splits along the longest side. Ties go by number, so the order is fully decided.
 fn arrange(items: &mut [(Vec3, u32)]) {
     if items.len() < 2 {
         return;
@@ -60,7 +60,7 @@ impl Bvh {
         Self { order, levels }
     }
 
-    /// The root's, where a node whose children are leaves has 0.
+    /// The root's height, where a node whose children are leaves has 0.
     pub fn height(&self) -> u32 {
         self.levels.len() as u32 - 2
     }
@@ -82,7 +82,7 @@ impl Bvh {
         }
     }
 
-    /// A header that has only its bounds, and then the nodes, about `center`.
+    /// Packs a record's header, with only its bounds filled in, and then the nodes as 16-bit boxes about `center`.
     pub fn pack(&self, center: Vec3) -> Vec<Quad> {
         let whole = self.bounds();
         let tight = (whole.0 - center).abs().max((whole.1 - center).abs());

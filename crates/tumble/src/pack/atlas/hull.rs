@@ -1,4 +1,4 @@
-//! The record of `shaders/shapes/hull.wgsl`.
+//! Packs a convex hull's record, with its cube map of support vertices, as `shaders/shapes/hull.wgsl` reads it.
 
 use super::bvh::Bounds;
 use super::{HEADER, LAYOUT, Quad, extend_with_words, quad};
@@ -20,7 +20,8 @@ fn corners_of(cell: usize, side: usize) -> [DVec3; 4] {
     })
 }
 
-/// For each cell, the vertices that no neighbour outreaches in all of its directions.
+/// For each cell of the cube map, the vertices that may be the support point in one of its directions. A vertex is left
+/// out if one neighbour lies further in all of them.
 fn candidates(points: &[DVec3], neighbours: &[Vec<usize>], side: usize) -> Vec<Vec<usize>> {
     let (mut summit, mut seen_in) = (0, vec![usize::MAX; points.len()]);
     let of_cell = |cell| {
@@ -98,7 +99,7 @@ pub fn pack(hull: &Hull, first_quad: u32) -> (Vec<Quad>, Geometry) {
     (quads, Geometry::of_record(geometry::HULL, bounds.center(), bounds.half(), extent))
 }
 
-/// Of the largest ball about a point inside a packed hull. Other records have 0.
+/// The radius of the largest ball about `center` that lies inside a packed hull. Other records have 0.
 pub fn inner_radius(quads: &[Quad], geometry: &Geometry, center: Vec3) -> f32 {
     if geometry.shape != geometry::HULL {
         return 0.0;

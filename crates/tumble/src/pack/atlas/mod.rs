@@ -1,5 +1,5 @@
-//! The quads of shapes that are more than a few numbers, as `shaders/shapes` reads it. A group stores each once,
-//! whatever the number of colliders, environments and chunks that use it.
+//! The atlas: the records of hulls, compounds, meshes and height fields, as `shaders/shapes` reads them. A group stores
+//! each once, whatever the number of colliders, environments and chunks that use it.
 
 mod bvh;
 mod hull;
@@ -38,10 +38,10 @@ fn extend_with_words(quads: &mut Vec<Quad>, words: impl IntoIterator<Item = u32>
 
 #[derive(Clone)]
 struct Entry {
-    /// It keeps the address that the entry goes by from being used again.
+    /// Entries are keyed by a shape's address. Holding the shape keeps that address from being used again.
     _shape: Shape,
     geometry: Geometry,
-    /// Of a mesh that has been decomposed.
+    /// The record of a mesh's convex pieces, or `NONE` if it has not been decomposed.
     pieces: u32,
 }
 
@@ -80,7 +80,7 @@ impl<'a> Packer<'a> {
         self.added.get(&identity).or(self.held.get(&identity))
     }
 
-    /// Too many quads are refused before any is used.
+    /// The next free quad. The cast may wrap, but an atlas that large is refused before any record is used.
     fn next_quad(&self) -> u32 {
         (self.first_quad + self.quads.len()) as u32
     }
@@ -121,7 +121,8 @@ impl<'a> Packer<'a> {
         self.quads.extend(quads);
     }
 
-    /// Packs its hulls, and returns the quads that must come next. They are about `center`, or else its own.
+    /// Packs a compound's hulls, and returns the compound's own quads, which must come next. They are about `center`,
+    /// or else about the centre of its bounds.
     fn compound(&mut self, compound: &Compound, center: Option<Vec3>) -> (Vec<Quad>, Geometry) {
         let placed = Vec::from_iter(compound.parts().iter().map(|(shape, position, rotation)| {
             let own = self.shape(shape);
@@ -151,7 +152,7 @@ impl<'a> Packer<'a> {
     }
 }
 
-/// What the large shapes take at least, which is known long before they are packed.
+/// A lower bound on the quads of meshes and height fields, which is known long before they are packed.
 fn least_quads(scenes: &[&Scene]) -> usize {
     let (mut seen, colliders) = (HashSet::new(), scenes.iter().flat_map(|scene| scene.colliders()));
     let quads = colliders.map(|(.., collider)| match &collider.shape {
@@ -164,7 +165,7 @@ fn least_quads(scenes: &[&Scene]) -> usize {
 }
 
 impl Atlas {
-    /// With the shapes of some valid scenes, and if `roomy`, space for half as much again.
+    /// An atlas with the shapes of some valid scenes, and if `roomy`, space for half as much again.
     pub fn new(gpu: &Gpu, scenes: &[&Scene], roomy: bool) -> Result<Self, Error> {
         Store::check(gpu, least_quads(scenes))?;
         let held = HashMap::new();

@@ -12,7 +12,7 @@ const LINE: usize = contract::atlas::LINE as usize;
 /// Keeps each staging buffer within WebGPU's default `max_buffer_size`.
 const LINES_PER_WRITE: usize = 512;
 
-/// Both are always bound, and the one that is not in use is tiny.
+/// The atlas's buffer and its texture. Both are always bound, and the one that is not in use is tiny.
 #[derive(Clone)]
 pub struct Store {
     pub buffer: wgpu::Buffer,
@@ -27,7 +27,7 @@ impl Store {
         Error::check_limit(WHAT, bytes_of(quads), "room for shapes in bytes", most)
     }
 
-    /// With space for `quads`, and for `wanted` if that takes no slower kind of store.
+    /// A store with space for `quads`, and for `wanted` unless only the extra space would need a texture.
     pub fn new(gpu: &Gpu, quads: usize, wanted: usize) -> Result<Self, Error> {
         Self::check(gpu, quads)?;
         let (buffer_bytes, [width, height]) = match gpu.binding_limit() / 16 * 16 {

@@ -1,4 +1,5 @@
-//! The records of `shaders/shapes/triangle.wgsl`.
+//! Packs meshes and height fields as `shaders/shapes/triangle.wgsl` reads them. Each edge of a mesh has its *bend*, a
+//! measure of the angle to the neighbouring triangle, which rules out ghost collisions.
 
 use super::bvh::{Bounds, Bvh};
 use super::{GRID, LAYOUT, Quad, extend_with_words, quad};
@@ -8,7 +9,7 @@ use glam::{Vec2, Vec3};
 use tumble_shaders::contract::triangle::{CLOSED, RIM, SHARP, TWO_SIDED};
 use tumble_shaders::contract::{HeightGrid, SurfaceLayout};
 
-/// Of a mesh's size: how far a corner may be from an edge that it is meant to lie on.
+/// How far a corner may be from an edge that it is meant to lie on, as a share of the mesh's size.
 const JUNCTION_SHARE: f32 = 4e-6;
 /// A height field is solid down to this many cells' widths below its lowest point.
 const GROUND_CELLS: f32 = 4.0;
@@ -17,7 +18,7 @@ const GROUND_CELLS: f32 = 4.0;
 struct Edges<'a>(&'a Mesh);
 
 impl Edges<'_> {
-    /// Its start, its end, and the triangle's other corner.
+    /// The vertices of an edge: its start, its end, and its triangle's other corner.
     fn indices(&self, edge: usize) -> [usize; 3] {
         [0, 1, 2].map(|step| self.0.triangles()[edge / 3][(edge + step) % 3] as usize)
     }
@@ -48,7 +49,7 @@ impl Edges<'_> {
         for fan in sorted.chunk_by(|a, b| a.0 == b.0) {
             lone.extend((fan.len() == 1).then_some(fan[0].1));
             for &(_, edge) in fan {
-                // More sheets than these on one edge would only make the work quadratic.
+                // Beyond 16, more triangles on one edge would only make the work quadratic.
                 for &(_, other) in fan.iter().filter(|other| other.1 != edge).take(16) {
                     self.meet(edge, other, &mut bends[edge]);
                 }
@@ -58,7 +59,8 @@ impl Edges<'_> {
         bends
     }
 
-    /// Where coarse triangles meet fine ones, edges lie along each other without sharing their ends.
+    /// Finds the bends at T-junctions. Where coarse triangles meet fine ones, edges lie along each other without
+    /// sharing their ends.
     fn join_junctions(&self, lone: &[usize], slack: f32, bends: &mut [Vec2]) {
         if lone.is_empty() {
             return;

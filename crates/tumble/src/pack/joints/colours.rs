@@ -1,8 +1,9 @@
-//! Sorts free-form joints into the colours of `shaders/joints/colours.wgsl`.
+//! Greedy graph colouring: sorts free-form joints into the colours of `shaders/joints/colours.wgsl`.
 
 use std::collections::HashMap;
 
-/// Each colour costs the wide schedule a dispatch a sweep. Beyond these, one more takes all the rest.
+/// Each colour costs the wide schedule a dispatch a sweep. Beyond this many, one last colour takes all the other
+/// joints.
 pub const MOST_COLOURS: usize = 12;
 
 /// Something that only one run of a colour may move: a body, or a whole tree by its base if that floats, and otherwise
@@ -15,7 +16,7 @@ pub struct Run {
     keys: Vec<Key>,
 }
 
-/// Each joint comes with its keys.
+/// Sorts joints into runs, and the runs into colours. Each joint's slot comes with the keys of what it moves.
 pub fn arrange(joints: impl Iterator<Item = (u32, Vec<Key>)>) -> Vec<Vec<Run>> {
     let (mut runs, mut known) = (Vec::<Run>::new(), HashMap::new());
     for (slot, mut keys) in joints {

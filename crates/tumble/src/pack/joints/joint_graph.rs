@@ -81,7 +81,7 @@ impl Packer<'_> {
         bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut self.quads[at..][..JointRecord::QUADS as usize]))
     }
 
-    /// Returns the word at which they start.
+    /// Appends words in whole quads, and returns the word of the topology at which they start.
     fn append_words(&mut self, words: &[u32]) -> u32 {
         let start = 4 * self.next_quad();
         self.quads.extend(words.chunks(4).map(|quad| std::array::from_fn(|index| *quad.get(index).unwrap_or(&NONE))));
@@ -109,7 +109,8 @@ impl Packer<'_> {
             BodyKind::Fixed => self.slotted.config.kinds != Kinds::AllVary,
             _ => self.slotted.config.kinds == Kinds::AsDescribed,
         };
-        // Other still bodies are keys too, so that changing a kind does not change the order of the joints.
+        // A body that cannot move is a key too, unless it has more joints than there are colours. Changing its kind
+        // then does not change the order of the joints.
         (!is_still || !self.hubs.contains(&body)).then(|| body_index(body))
     }
 
@@ -175,7 +176,8 @@ impl Packer<'_> {
         }
     }
 
-    /// Returns the word at which it is listed where each colour starts.
+    /// Appends the colours' runs and a list of where each colour starts, and returns the word at which that list
+    /// starts.
     fn add_colours(&mut self, colours: &[Vec<Run>]) -> u32 {
         for pair in colours.iter().flatten().flat_map(|run| run.slots.windows(2)) {
             self.record(pair[0]).next = pair[1];
@@ -187,7 +189,7 @@ impl Packer<'_> {
 }
 
 impl JointGraph {
-    /// The words are for the topology from `first_quad` on.
+    /// Packs the joints' words, for the topology from `first_quad` on.
     pub fn pack(gpu: &Gpu, slotted: SlottedScene, first_quad: u32) -> (Self, Vec<u32>) {
         let (scene, config) = (slotted.scene, slotted.config);
         if !config.features.has_joints() && config.joint_slots == 0 {
@@ -227,7 +229,7 @@ impl JointGraph {
         (joint_graph, packer.quads.into_flattened())
     }
 
-    /// Of the body with this index on the GPU.
+    /// The role in the articulations of the body with this index on the GPU.
     pub fn role(&self, body: u32) -> Role {
         self.roles.get(&body).copied().unwrap_or_default()
     }

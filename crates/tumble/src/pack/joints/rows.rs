@@ -11,7 +11,8 @@ pub fn axis_id(axis: AxisHandle) -> u32 {
     8 * axis.joint.index() as u32 + axis.index as u32
 }
 
-/// The shaders want the free angles first, so a joint's axes are cycled until they are.
+/// Which of a joint's six rows are free axes. The shaders want the free angles first, so the joint's frame is cycled
+/// until they are.
 pub struct Rows {
     /// From the rows' axes to the child's.
     pub frame: Quat,
@@ -42,7 +43,7 @@ impl Rows {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct JointQuads {
     pub own: JointParameters,
-    /// A group has room for only as many as its features say.
+    /// A group stores only as many axes as its features say.
     pub axes: [AxisParameters; 6],
 }
 
@@ -82,7 +83,7 @@ impl JointQuads {
     }
 }
 
-/// Whether nothing acts along it.
+/// Whether an axis has no limit, spring, friction, motor or other property that acts along it.
 pub fn is_idle(axis: &JointAxis) -> bool {
     let bare = axis.start_position(0.0).start_velocity(0.0).reference(0.0);
     bare.limit_softness(Softness::default()).friction_softness(Softness::default()) == JointAxis::default()

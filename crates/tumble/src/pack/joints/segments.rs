@@ -13,7 +13,7 @@ use tumble_scene::internal::{Link, Tree};
 pub enum Role {
     #[default]
     Free,
-    /// It carries trees, and floats or not.
+    /// The body that one or more trees start from, whether it floats or not.
     Base,
     Link,
 }
@@ -87,7 +87,7 @@ impl Segments {
         }
     }
 
-    /// Returns its last segment.
+    /// Adds a segment for each of a link's axes and welds, and returns the last.
     fn add_link(&mut self, scene: &Scene, link: &Link, parent: u32) -> u32 {
         let (body, first, mut last) = (body_index(link.body), self.all.len(), parent);
         for (handle, joint) in link.joints.iter().filter_map(|&handle| Some((handle, scene.joint(handle).ok()?))) {

@@ -45,7 +45,8 @@ struct Axis {
     thrust: Vec<Quad>,
 }
 
-/// The first of each two parts of a joint in `shaders/multibody/attachments.wgsl`.
+/// The parts of a free-form joint, as `shaders/multibody/attachments.wgsl` numbers them. They come in twos, and only
+/// the first of each two is listed.
 fn attachments_of(joint: &Joint, features: Features) -> Vec<u32> {
     if !is_attached(joint) {
         return Vec::new();
@@ -57,7 +58,8 @@ fn attachments_of(joint: &Joint, features: Features) -> Vec<u32> {
     [SLIDES].into_iter().chain(driven.flat_map(|row| [part(row, PASSIVE), part(row, FRICTION)])).chain(cone).collect()
 }
 
-/// Those of single freedoms come first, in the order of their segments.
+/// The model's axes. Those of single freedoms come first, in the order of their segments; then couplings, thrusters and
+/// cones.
 fn axes(slotted: SlottedScene, trees: &Trees) -> Vec<Axis> {
     let single =
         |(&axis, &segment)| Axis { kind: SINGLE, id: axis_id(axis), terms: vec![(segment, 1.0)], thrust: vec![] };

@@ -8,7 +8,7 @@ use tumble_shaders::contract::{SoftAxisParameters, SoftColliderParameters, SoftP
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct SoftJointQuads {
     softness: SoftnessParameters,
-    /// A group has room for only as many as its features say.
+    /// A group stores only as many axes as its features say.
     axes: [SoftAxisParameters; 6],
 }
 
@@ -54,7 +54,7 @@ pub fn of_pair(pair: &ContactPair) -> SoftPairParameters {
     }
 }
 
-/// The rigid model has its pairs in the topology instead.
+/// The number of contact pairs that have parameters. The rigid model has none, since its pairs are in the topology.
 pub fn pair_count(scene: &Scene) -> u32 {
     if scene.settings.contact_model == ContactModel::Mujoco { scene.contact_pairs.len() as u32 } else { 0 }
 }

@@ -12,12 +12,12 @@ use std::collections::HashMap;
 
 pub struct Trees {
     pub segments: Vec<Segment>,
-    /// For each body slot, with the world's.
+    /// The segment of each body slot, the world's included.
     pub of_bodies: Vec<u32>,
     pub of_axes: HashMap<AxisHandle, u32>,
 }
 
-/// Whether it only carries the damping, armature and friction of a free body's six freedoms.
+/// Whether a joint only carries the damping, armature and friction of a free body's six freedoms.
 pub fn is_free_joint(joint: &Joint) -> bool {
     let is_still = |axis: &JointAxis| axis.stiffness == 0.0 && axis.motor.stiffness == 0.0 && !axis.is_limited();
     let frees_all =
@@ -25,7 +25,7 @@ pub fn is_free_joint(joint: &Joint) -> bool {
     frees_all && joint.cone.is_none() && joint.axes.iter().all(is_still)
 }
 
-/// Whether it is a free-form joint that acts through blocks.
+/// Whether a joint is a free-form one that acts through blocks of constraint rows.
 pub fn is_attached(joint: &Joint) -> bool {
     let has_own_axis = matches!(joint.kind, JointKind::Coupling { .. } | JointKind::Thruster { .. });
     !joint.articulated && !has_own_axis && !is_free_joint(joint)
@@ -57,7 +57,7 @@ impl Trees {
                 }
             }
         }
-        // A weld is listed there too, but has no freedom.
+        // `of_axes` lists welds too, but they have no freedom.
         let axes = joined.of_axes.iter().map(|(&axis, segment)| (axis, places[segment]));
         trees.of_axes.extend(axes.filter(|&(_, segment)| trees.segments[segment as usize].has_freedom()));
         for (handle, joint) in scene.joints().filter(|(_, joint)| is_free_joint(joint)) {
@@ -97,7 +97,8 @@ impl Trees {
         index
     }
 
-    /// A body of no kind may have any. Returns its link.
+    /// Adds a base, with six freedoms unless the body is fixed, and returns the body's segment. A `kind` of `None`
+    /// means that the body may come to have any kind.
     fn add_base(&mut self, body: u32, kind: Option<BodyKind>, is_lone: bool) -> u32 {
         let flags = match kind {
             Some(BodyKind::Fixed) => 0,
@@ -115,7 +116,7 @@ impl Trees {
         last
     }
 
-    /// MuJoCo's "simple" bodies that do not turn: with no children, centred, and sliding along their own axes.
+    /// Marks MuJoCo's "simple" bodies that do not turn: with no children, centred, and sliding along their own axes.
     fn mark_sliders(&mut self, slotted: SlottedScene) {
         for (handle, _) in slotted.scene.bodies() {
             let (body, link) = (body_index(handle), self.link(body_index(handle)));

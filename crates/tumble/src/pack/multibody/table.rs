@@ -39,7 +39,7 @@ impl Segment {
         self.kind() >= SLIDE
     }
 
-    /// Fills in its base and its depth, and returns its index.
+    /// Appends the segment with its base and its depth filled in, and returns its index.
     pub fn push_onto(self, segments: &mut Vec<Self>) -> u32 {
         let index = segments.len() as u32;
         let (base, depth) = segments.get(self.parent as usize).map_or((index, 0), |parent| (parent.base, parent.depth));
@@ -48,7 +48,7 @@ impl Segment {
     }
 }
 
-/// Once all segments have been pushed.
+/// Sets each segment's `end` to one past its last descendant. All segments must have been pushed.
 pub fn find_ends(segments: &mut [Segment]) {
     for index in (0..segments.len()).rev() {
         let Segment { parent, end, .. } = segments[index];
@@ -56,7 +56,7 @@ pub fn find_ends(segments: &mut [Segment]) {
     }
 }
 
-/// Returns the quad at which they start.
+/// Appends quads, and returns the index of the first.
 pub fn append(quads: &mut Vec<Quad>, more: impl IntoIterator<Item = Quad>) -> u32 {
     let start = quads.len() as u32;
     quads.extend(more);
@@ -67,7 +67,8 @@ pub fn singly(words: impl IntoIterator<Item = u32>) -> impl Iterator<Item = Quad
     words.into_iter().map(|word| [word, 0, 0, 0])
 }
 
-/// Segments that do not depend on each other; or for a single lane, all in their order.
+/// Sorts the segments into levels, within which none depends on another. A single lane gets one level with all of them
+/// in order.
 fn levels(segments: &[Segment], has_lanes: bool) -> Vec<Vec<u32>> {
     let (mut levels, mut heights) = (Vec::<Vec<u32>>::new(), Vec::new());
     for (index, segment) in (0..).zip(segments) {

@@ -9,14 +9,15 @@ use tumble_shaders::contract::multibody::IS_OTHER;
 use tumble_shaders::contract::{CandidateRecord, DedicatedRecord};
 use tumble_shaders::{BlockLayout, Features, Mapping, Unrolled};
 
-/// Compiling takes about a second for each ten.
+/// Compiling takes about a second for each ten segments.
 const MOST_SEGMENTS: u32 = 96;
-/// Two words have a bit for each.
+/// A collider's candidates are a mask of two words, with a bit for each collider.
 const MOST_COLLIDERS: u32 = 64;
 /// Each quad of a block that is kept in private memory costs code to copy it in and out.
 const MOST_CACHED_QUADS: u32 = 256;
 const MOST_CACHED_BLOCKS: u32 = 12;
-/// Each has its own code. With an ant's 25, a step is a fifth faster, but compiling takes a third longer.
+/// Each dedicated block has its own code. With an ant's 25 blocks, a step is a fifth faster, but compiling takes a
+/// third longer.
 const MOST_DEDICATED_BLOCKS: u32 = 16;
 
 pub struct Candidates {
@@ -30,7 +31,8 @@ pub struct Candidates {
     meets: [bool; 3],
 }
 
-/// Mesa 22 would cut the kernel's loops short, and takes many minutes to compile its private arrays.
+/// Whether the driver and the mapping suit an unrolled kernel. Mesa 22 would cut its loops short, and takes many
+/// minutes to compile its private arrays.
 fn driver_unrolls(gpu: &Gpu, config: &Config) -> bool {
     gpu.pipelines().flattens && gpu.loop_budget().is_none() && config.mapping == Mapping::Fused { lanes: 1 }
 }
@@ -39,7 +41,7 @@ fn may_unroll(gpu: &Gpu, config: &Config) -> bool {
     driver_unrolls(gpu, config) && config.collider_slots <= MOST_COLLIDERS && !config.features.has_parts()
 }
 
-/// For the rigid step, whose articulations have so many segments.
+/// The sizes of the rigid model's unrolled kernel, if articulations with so many segments can have one.
 pub fn of_articulations(gpu: &Gpu, config: &Config, segments: u32) -> Option<Unrolled> {
     let suits = !config.features.mujoco && driver_unrolls(gpu, config) && (1..=MOST_SEGMENTS).contains(&segments);
     suits.then(|| Unrolled::of_trees(segments))
@@ -51,7 +53,8 @@ pub fn most_needed(gpu: &Gpu, config: &Config) -> (u32, u32) {
 }
 
 impl Candidates {
-    /// Also notes the segments that their contacts can reach.
+    /// Lists the candidate pairs, if the step may be unrolled. It also marks the segments that their contacts can
+    /// reach.
     pub fn of(gpu: &Gpu, slotted: SlottedScene, trees: &mut Trees) -> Option<Self> {
         if !may_unroll(gpu, slotted.config) {
             return None;

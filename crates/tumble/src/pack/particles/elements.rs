@@ -16,7 +16,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// The most that a substep of these may correct of the fastest mode. With contacts, they must stay under 1.5.
+    /// The share of the fastest mode that elements of this kind may correct in a substep. With that of contacts, the
+    /// shares must sum to under 1.5.
     fn budget(self) -> f32 {
         [0.6, 0.15, 0.75][self as usize]
     }
@@ -24,21 +25,21 @@ impl Kind {
 
 enum Material {
     Edge(Spring),
-    /// With each corner's weight in the curvature.
+    /// A bending spring, with each corner's weight in the curvature.
     Hinge(Spring, [f32; 4]),
     Tetrahedron(Tetrahedron),
 }
 
-/// Its limit is for a unit squared substep, until [`of`] scales it.
+/// A spring whose limit is for a unit squared substep, until [`of`] scales it.
 fn spring(rest_length: f32, stiffness: f32) -> Spring {
     Spring { rest_length, stiffness, limit: stiffness, padding: 0 }
 }
 
 pub struct Element {
-    /// Places in the set.
+    /// The indices of the element's particles within their set.
     pub corners: Vec<u32>,
     material: Material,
-    /// What it adds to a bound on each corner's squared frequency, times the corner's mass.
+    /// What the element adds to a bound on each corner's squared frequency, times the corner's mass.
     stiffness: Vec4,
 }
 
@@ -51,7 +52,7 @@ impl Element {
         }
     }
 
-    /// Those after the quad of its corners.
+    /// The element's material, which follows the quad of its corners.
     pub fn quads(&self) -> impl Iterator<Item = [u32; 4]> {
         let quads = match &self.material {
             Material::Edge(spring) => [spring.quads(), &[]],
@@ -62,7 +63,7 @@ impl Element {
     }
 }
 
-/// `mean` is that of the set.
+/// Each particle's mass, given the set's mean. A soft body's are in proportion to the volume of their tetrahedra.
 pub fn masses(set: &ParticleSet, mean: f32) -> Vec<f32> {
     let ParticleKind::Soft(soft) = &set.kind else { return vec![mean; set.count()] };
     let mut volumes = vec![0.0; set.count()];

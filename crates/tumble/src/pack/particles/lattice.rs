@@ -1,9 +1,10 @@
-//! What the fluid's kernel gives on a cubic lattice at rest. It calibrates density, walls, viscosity and tension.
+//! Sums of the fluid's SPH kernel on a cubic lattice at rest. They calibrate density, walls, viscosity and tension.
 
 use glam::{IVec3, Vec3};
 use tumble_shaders::contract::Lattice;
 
-/// Of the spacing: neighbours that are nearer repel, so that surface tension does not crush a drop's skin.
+/// Neighbours that are nearer than this share of the spacing repel, so that surface tension does not crush a drop's
+/// skin.
 const TENSION_CORE: f32 = 0.75;
 
 pub fn constants(spacing: f32, range: f32, planar: bool) -> Lattice {
@@ -11,7 +12,7 @@ pub fn constants(spacing: f32, range: f32, planar: bool) -> Lattice {
     let span = step.recip() as i32;
     let side = 2 * span + 1;
     let nodes = (0..side.pow(3)).map(|at| IVec3::new(at % side, at / side % side, at / (side * side)) - span);
-    // In ranges.
+    // The offsets of the neighbours, in units of the kernel's range.
     let neighbours: Vec<Vec3> = nodes
         .filter(|node| *node != IVec3::ZERO && (!planar || node.z == 0))
         .map(|node| node.as_vec3() * step)

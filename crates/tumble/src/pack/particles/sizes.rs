@@ -10,9 +10,9 @@ use tumble_shaders::contract::particle_system::SOLID_REACH;
 /// on average, and the lowest grains overlap by 4%.
 const FLUID_PACE: f32 = 5.7;
 const SOLID_PACE: f32 = 17.0;
-/// The same for a round. Neighbours are found before they have come far within reach.
+/// A round lasts at most spacing / (u x this), so that neighbours are found before they have come far within reach.
 const ROUND_PACE: f32 = 1.5;
-/// In spacings.
+/// The least depth that material is taken to have, in particle spacings.
 const LEAST_DEPTH: f32 = 8.0;
 const MOST_DERIVED_SUBSTEPS: f32 = 256.0;
 /// With more particles than this, lists are cut to what fits WebGPU's default binding.
@@ -27,11 +27,12 @@ pub fn cell_size(scene: &Scene, system: ParticleSystemHandle, offsets: ParticleO
     let radii = || members(scene, system).map(|set| set.radius(offsets));
     let has_solids = members(scene, system).any(|set| set.kind != ParticleKind::Fluid);
     let touching = if has_solids { offsets.solid_rest + radii().fold(0.0, f32::max) } else { 0.0 };
-    // The rest is for rounding.
+    // The extra thousandth allows for rounding.
     1.001 * (2.0 * offsets.particle_contact).max(SOLID_REACH * touching)
 }
 
-/// How high its material may stand: as high as it starts, or as a cube of what is spare. A cloth may hang by any edge.
+/// How high a system's material may stand: as high as it starts, or as a cube of its spare particles. A cloth may hang
+/// by any edge.
 fn depth(scene: &Scene, handle: ParticleSystemHandle, offsets: ParticleOffsets) -> f32 {
     let up = scene.settings.effective_gravity().try_normalize().unwrap_or(Vec3::Y);
     let root = if scene.settings.planar { 0.5 } else { 1.0 / 3.0 };
@@ -70,7 +71,7 @@ fn pace(scene: &Scene, handle: ParticleSystemHandle, system: &ParticleSystem) ->
     [rounds.min(0.5 * substeps), substeps]
 }
 
-/// Of a valid scene whose bodies take these substeps.
+/// The sizes for a valid scene whose bodies take this many substeps.
 pub fn of(scene: &Scene, substeps: u32) -> ParticleSizes {
     let count = scene.particle_sets().map(|(_, set)| set.count() as u32).sum::<u32>();
     if count == 0 {

@@ -85,7 +85,7 @@ impl Packer<'_> {
         self.quads[(at - self.places.systems) as usize..][..quads.len()].copy_from_slice(quads);
     }
 
-    /// Returns where they start.
+    /// Appends quads, and returns the quad of the topology at which they start.
     fn append(&mut self, quads: impl IntoIterator<Item = [u32; 4]>) -> u32 {
         let first = self.places.systems + self.quads.len() as u32;
         self.quads.extend(quads);

@@ -54,7 +54,7 @@ fn with_headroom(needed: u32) -> u64 {
     u64::from(needed) * 3 / 2 + 8
 }
 
-/// How much room a new batch gets.
+/// How many contact slots and events a new group gets room for.
 #[derive(Clone, Copy)]
 pub enum Sizing {
     ByScene,
@@ -110,7 +110,7 @@ impl Buffers {
         outcome
     }
 
-    /// The same for events.
+    /// Makes room for so many unread events, and half as many again. If that fails, nothing has changed.
     pub fn grow_events(&mut self, needed: u32) -> Result<(), Error> {
         if needed <= self.layout.room.events {
             return Ok(());

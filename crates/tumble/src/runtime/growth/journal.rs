@@ -145,7 +145,7 @@ impl Journal {
         self.lent.as_ref().map_or(Ok(()), |_| Err(Error::WouldWait(lent::ADVICE)))
     }
 
-    /// Only a step can stall.
+    /// Whether any entry might have to be replayed. Only a step can stall.
     pub fn may_replay(&self) -> bool {
         self.entries.iter().any(|entry| matches!(entry.request, Request::Steps(_)))
     }
@@ -161,7 +161,8 @@ impl Journal {
         self.refusal.take().map_or(Ok(replayed), Err)
     }
 
-    /// Returns whether it replayed. Nothing changes before the last wait, so the future may be dropped at any point.
+    /// Waits for the oldest entry's report and acts on it. Returns whether anything was replayed. Nothing changes
+    /// before the last wait, so the future may be dropped at any point.
     async fn retire_oldest(&mut self, buffers: &mut Buffers, wait: Wait) -> Result<bool, Error> {
         let Some(oldest) = self.entries.front() else { return Ok(false) };
         oldest.report.wait(&buffers.gpu, wait).await?;
@@ -186,7 +187,8 @@ impl Journal {
         }
     }
 
-    /// Entries that have not reported yet are replayed too, which does nothing where nobody has stalled.
+    /// Grows the buffers, and submits again the entries from the first that stalled. Those that have not reported yet
+    /// are replayed too, which does nothing where no environment has stalled.
     fn grow_and_replay(&mut self, buffers: &mut Buffers) -> Result<(), Error> {
         let reported = self.entries.iter().take_while(|entry| entry.report.is_done());
         let needs = reported.map(Entry::needed).collect::<Result<Vec<_>, _>>()?;
@@ -200,8 +202,8 @@ impl Journal {
         missed.into_iter().try_for_each(|entry| self.submit(buffers, entry.request, true))
     }
 
-    /// Returns the most that an environment may need and still go on. Where the buffers cannot grow, that rules out
-    /// the greediest; the others stall again, and get what they need.
+    /// Grows the buffers, and returns the most room that an environment may need and still go on. If they cannot grow,
+    /// that rules out the environments that need most. The others stall again, and then get what they need.
     fn grow(&mut self, buffers: &mut Buffers, needed: Capacity) -> Result<Capacity, Error> {
         let mut most = Capacity { contacts: u32::MAX, events: u32::MAX };
         if let Err(error) = buffers.grow_contacts(needed.contacts) {
