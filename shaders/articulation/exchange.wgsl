@@ -60,7 +60,7 @@ fn take_up(segment: model::Segment) {
     if !variant::UNROLLED {
         work::store_motion(segment.index, fields::PUSH, node::Motion());
         work::store_vector(segment.index, fields::SPUN, vec3f());
-        @if(restitution) work::store_motion(segment.index, fields::BLOW, node::Motion());
+        @if(restitution) work::store_motion(segment.index, fields::IMPACT, node::Motion());
     }
 }
 
@@ -80,7 +80,7 @@ fn show(segment: model::Segment) {
     let travel = (work::vector(segment.base, fields::START_CENTER) - start.center) + place_of(segment) - node::residual(start.node);
     node::store(start.node, node::TRAVEL, node::Motion(travel, work::vector(index, fields::SPUN)));
     arena::store(node::quad(start.node) + node::TURN, math::compose(work::load(index, work::ROTATION), math::conjugate(start.rotation)));
-    node::store(start.node, node::UNPUSHED, work::motion(index, fields::STRIDE));
+    node::store(start.node, node::UNPUSHED, work::motion(index, fields::DELTA));
 }
 
 fn commit_link(segment: model::Segment, before: body::Body) {

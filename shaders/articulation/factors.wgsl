@@ -12,7 +12,7 @@ fn gather_loads(segment: model::Segment) {
     if model::has(segment, model::HAS_BODY) {
         let found = dynamics::gather_loads(segment);
         work::store_motion(segment.index, fields::BIAS, spatial::scale(found.bias, settings::substep));
-        work::store_motion(segment.index, fields::STRIDE, spatial::scale(found.coasting, 0.5 * settings::substep * settings::substep));
+        work::store_motion(segment.index, fields::DELTA, spatial::scale(found.coasting, 0.5 * settings::substep * settings::substep));
     }
 }
 
@@ -53,8 +53,8 @@ fn factor(segment: model::Segment) {
     var whole = dynamics::articulated(segment, true);
     if model::has(segment, model::HAS_BODY) {
         @if(restitution) {
-            work::store_motion(index, fields::PUSH, node::subtract(work::motion(index, fields::PUSH), work::motion(index, fields::BLOW)));
-            work::store_motion(index, fields::BLOW, node::Motion());
+            work::store_motion(index, fields::PUSH, node::subtract(work::motion(index, fields::PUSH), work::motion(index, fields::IMPACT)));
+            work::store_motion(index, fields::IMPACT, node::Motion());
         }
         work::store_motion(index, work::START, work::motion(index, work::VELOCITY));
         whole.impulse = node::add(whole.impulse, spatial::impulse_about(work::motion(index, fields::PUSH), work::vector(index, work::ARM)));

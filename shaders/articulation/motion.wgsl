@@ -46,7 +46,7 @@ fn advance(base: model::Segment) {
             advance_axis(segment, scale);
         }
         if model::has(segment, model::HAS_BODY) {
-            work::store_motion(index, fields::STRIDE, spatial::scale(fields::at_center(index, velocity), h));
+            work::store_motion(index, fields::DELTA, spatial::scale(fields::at_center(index, velocity), h));
             work::store_vector(index, fields::SPUN, work::vector(index, fields::SPUN) + h * velocity.angular);
         }
     }

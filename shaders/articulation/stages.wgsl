@@ -14,11 +14,11 @@ const TAKE_UP = 4u;
 const FLUID_FORCES = 5u;
 const SHOW = 6u;
 const COMMIT = 7u;
-const NOTE_BLOW = 8u;
+const NOTE_IMPACT = 8u;
 
-// Called before a substep's impacts and again after them, which leaves in BLOW what they added to PUSH.
-fn note_blow(index: u32) {
-    work::store_motion(index, fields::BLOW, node::subtract(work::motion(index, fields::PUSH), work::motion(index, fields::BLOW)));
+// Called before a substep's impacts and again after them, which leaves in IMPACT what they added to PUSH.
+fn note_impact(index: u32) {
+    work::store_motion(index, fields::IMPACT, node::subtract(work::motion(index, fields::PUSH), work::motion(index, fields::IMPACT)));
 }
 
 fn act(action: u32, segment: model::Segment) {
@@ -34,7 +34,7 @@ fn act(action: u32, segment: model::Segment) {
         case FLUID_FORCES { @if(media) dynamics::add_fluid_forces(segment, work::vector(segment.base, fields::START_CENTER)); }
         case SHOW { exchange::show(segment); }
         case COMMIT { exchange::commit(segment); }
-        case NOTE_BLOW { @if(restitution) note_blow(segment.index); }
+        case NOTE_IMPACT { @if(restitution) note_impact(segment.index); }
         default {}
     }
 }

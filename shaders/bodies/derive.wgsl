@@ -85,7 +85,7 @@ fn from_state(index: u32, stays: bool) {
         velocity = node::velocity_at(node::Motion(state.linear_velocity, state.angular_velocity), arm);
     }
     prepare_node(owner, state.rotation, velocity, node::Motion(), select(PLACED, max(FAR, node::motion_bound(index)), stays));
-    node::store(index, node::STRIDE, node::Motion());
+    node::store(index, node::DELTA, node::Motion());
     if variant::ARTICULATIONS {
         node::set_swing_margin(index, 0.0);
     }

@@ -108,7 +108,9 @@ const_assert variant::CONTACTS_QUADS <= contact::NORMAL + 13u;
 fn copy(slot: u32, stashed: u32, restoring: bool) {
     copy_quad(slot, stashed, contact::KEY, restoring);
     copy_quad(slot, stashed, contact::HEAD, restoring);
-    if (contact::head(slot).w & contact::TOUCHING) != 0u {
+    // A sensor's contact is found anew in every step, unless its bodies sleep.
+    let lasting = contact::TOUCHING | select(0u, contact::PASSIVE, variant::PASSIVE && variant::RESTING);
+    if (contact::head(slot).w & lasting) != 0u {
         copy_four_quads(slot, stashed, contact::NORMAL, restoring);
         copy_four_quads(slot, stashed, contact::NORMAL + 4u, restoring);
         copy_four_quads(slot, stashed, contact::NORMAL + 8u, restoring);

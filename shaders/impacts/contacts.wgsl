@@ -59,7 +59,7 @@ fn acceleration(side: sweep::Side, now: Pass) -> vec3f {
         return vec3f();
     }
     let own = loads::acceleration(side.node, body::load(side.node));
-    let before = node::load(side.node, node::STRIDE).linear - node::load(side.node, node::UNPUSHED).linear;
+    let before = node::load(side.node, node::DELTA).linear - node::load(side.node, node::UNPUSHED).linear;
     let borne = select(select(before, -before, now.in_first_substep) * settings::substep_rate, vec3f(), side.segment != NONE);
     return own + borne * min(1.0, length(own) * inverseSqrt(max(dot(borne, borne), 1e-30)));
 }

@@ -49,7 +49,7 @@ fn swap(index: u32) {
     node::store(index, node::UNPUSHED, velocity);
 }
 
-// Until `end`, each free node's STRIDE holds its velocity from before the impacts.
+// Until `end`, each free node's DELTA holds its velocity from before the impacts.
 fn begin(is_active: bool, in_first_substep: bool) -> Pass {
     for (var index = team::lane; index < select(0u, params.body_slots, is_active); index += variant::LANES) {
         if is_free(index) {
@@ -57,15 +57,15 @@ fn begin(is_active: bool, in_first_substep: bool) -> Pass {
             if in_first_substep {
                 swap(index);
             }
-            node::store(index, node::STRIDE, node::load(index, node::VELOCITY));
+            node::store(index, node::DELTA, node::load(index, node::VELOCITY));
         }
     }
-    @if(articulations) stages::each_segment(stages::NOTE_BLOW);
+    @if(articulations) stages::each_segment(stages::NOTE_IMPACT);
     lanes::sync();
     return Pass(u32(is_active), 0u, true, in_first_substep, false);
 }
 
-// A struck node's velocity changed only part of the way through the substep. So its STRIDE is left as the correction
+// A struck node's velocity changed only part of the way through the substep. So its DELTA is left as the correction
 // that `integrate::positions` adds to its move.
 fn end(is_active: bool, in_first_substep: bool) {
     for (var index = team::lane; index < select(0u, params.body_slots, is_active); index += variant::LANES) {
@@ -75,15 +75,15 @@ fn end(is_active: bool, in_first_substep: bool) {
             continue;
         }
         if time != 0.0 {
-            let change = node::subtract(node::load(index, node::VELOCITY), node::load(index, node::STRIDE));
+            let change = node::subtract(node::load(index, node::VELOCITY), node::load(index, node::DELTA));
             node::store(index, node::UNPUSHED, node::add(node::load(index, node::UNPUSHED), change));
-            node::store(index, node::STRIDE, spatial::scale(change, -time));
+            node::store(index, node::DELTA, spatial::scale(change, -time));
         }
         if in_first_substep {
             swap(index);
         }
     }
-    @if(articulations) stages::each_segment(stages::NOTE_BLOW);
+    @if(articulations) stages::each_segment(stages::NOTE_IMPACT);
     if is_active && team::lane == 0u {
         strikes::clear(strikes::BUSY);
         strikes::clear(strikes::SPEED);

@@ -55,9 +55,9 @@ fn end(index: u32, frame: joint_state::JointFrame, moment: u32, lags: bool) -> E
     }
     let segment = joint_graph::awake_segment_of(owner);
     if lags && segment == NONE && moves {
-        let stride = node::load(mover, node::STRIDE);
-        travel = node::subtract(travel, stride);
-        turn = math::compose(math::exact_exponential(-stride.angular), turn);
+        let delta = node::load(mover, node::DELTA);
+        travel = node::subtract(travel, delta);
+        turn = math::compose(math::exact_exponential(-delta.angular), turn);
     }
     let rotation = math::compose(turn, owner.rotation);
     var center = owner.center;

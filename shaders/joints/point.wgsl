@@ -98,14 +98,14 @@ fn solve(joint: joint_graph::Joint, biased: bool) {
         a.velocity.angular += kept[2].xyz;
         b.velocity.angular += joint_state::work(joint.slot, OWED_B).xyz;
     } else {
-        let stride_a = node::load(joint.parent, node::STRIDE);
-        let stride_b = node::load(joint.child, node::STRIDE);
-        let turn_a = math::exponential(stride_a.angular);
-        let turn_b = math::exponential(stride_b.angular);
+        let delta_a = node::load(joint.parent, node::DELTA);
+        let delta_b = node::load(joint.child, node::DELTA);
+        let turn_a = math::exponential(delta_a.angular);
+        let turn_b = math::exponential(delta_b.angular);
         let turned = mat2x3f(math::rotation_change(turn_a, arms[0]), math::rotation_change(turn_b, arms[1]));
         let owed = mat2x3f(a.mobility.angular * cross(held, turned[0]), b.mobility.angular * cross(turned[1], held));
         arms += turned;
-        gap += (stride_b.linear - stride_a.linear) + (turned[1] - turned[0]);
+        gap += (delta_b.linear - delta_a.linear) + (turned[1] - turned[0]);
         keep(joint.slot, arms, gap, owed);
     }
     let plain = ends::rigid_response(a, arms[0]).linear + ends::rigid_response(b, arms[1]).linear;

@@ -245,12 +245,12 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
             slack = 0.0;
         } else if near {
             let simplified = params.simplified_friction != 0u;
-            let is_belt = variant::SURFACE_VELOCITY && any((a.collider.surface_velocity != vec3f()) | (b.collider.surface_velocity != vec3f()));
+            let has_surface_velocity = variant::SURFACE_VELOCITY && any((a.collider.surface_velocity != vec3f()) | (b.collider.surface_velocity != vec3f()));
             let linked = joint_graph::awake_segment_of(a.body) != NONE || joint_graph::awake_segment_of(b.body) != NONE;
             let are_free = !linked && a.body.kind == body::DYNAMIC && b.body.kind == body::DYNAMIC;
             let is_loose = are_free && math::sum4(vec4f(found.gaps < vec4f(slop))) <= 2.0;
             var anchoring = anchors::Renewal();
-            if swept.time == 0.0 && !is_belt && math::min4(found.gaps) < slop && anchors::may_stick(relative, is_loose, slop) {
+            if swept.time == 0.0 && !has_surface_velocity && math::min4(found.gaps) < slop && anchors::may_stick(relative, is_loose, slop) {
                 let was_moved = max(node::motion_bound(a.body.node), node::motion_bound(b.body.node)) >= PLACED;
                 anchoring = anchors::renew(slot, (old_head.x & contact::ANCHORED) != 0u && !was_moved, geometry, a.body, b.body, -b_to_a, slop);
             }

@@ -52,14 +52,14 @@ fn take_up_carriers(@builtin(global_invocation_id) id: vec3u) {
     let segment = joint_graph::segment_of(index);
     var center = start.center;
     var rotation = start.rotation;
-    var stride = node::Motion();
+    var delta = node::Motion();
     var response = node::Response();
     var ramp = node::Motion();
     if variant::MUJOCO && start.kind != body::FIXED {
         let posed = carriers::posed(index);
         center = posed.center;
         rotation = posed.rotation;
-        stride = carriers::motion(index, carriers::COURSE);
+        delta = carriers::motion(index, carriers::COURSE);
         response = carriers::response(index);
     } else if start.kind != body::FIXED && !start.asleep {
         let posed = cluster::posed(start, true);
@@ -67,14 +67,14 @@ fn take_up_carriers(@builtin(global_invocation_id) id: vec3u) {
         rotation = posed.rotation;
         if segment == NONE {
             // A free body's pose already includes this substep's move, so that is taken back. A link's does not.
-            stride = cluster::motion(posed, node::STRIDE);
-            center -= stride.linear;
-            rotation = turned(rotation, -stride.angular);
+            delta = cluster::motion(posed, node::DELTA);
+            center -= delta.linear;
+            rotation = turned(rotation, -delta.angular);
             response = node::response_of(node::mobility(index, 1.0));
             ramp = ramp_of(index, start, response);
         } else {
             @if(articulations) {
-                stride = work::motion(segment, fields::STRIDE);
+                delta = work::motion(segment, fields::DELTA);
                 response = spatial::response_at(fields::response(segment), work::vector(segment, work::ARM));
             }
         }
@@ -82,7 +82,7 @@ fn take_up_carriers(@builtin(global_invocation_id) id: vec3u) {
     if !carriers::gives_way(index) {
         response = node::Response();
     }
-    let course = spatial::scale(stride, settings::substep_rate);
+    let course = spatial::scale(delta, settings::substep_rate);
     let lag = spatial::apply(response, carriers::motion(index, carriers::LAG));
     carriers::store_response(index, response);
     carriers::store_vector(index, carriers::CENTER, center + lag.linear);
@@ -99,7 +99,7 @@ fn take_up_carriers(@builtin(global_invocation_id) id: vec3u) {
 fn move_body(index: u32, kick: node::Motion, shift: node::Motion) {
     node::store(index, node::VELOCITY, node::add(node::load(index, node::VELOCITY), kick));
     node::store(index, node::UNPUSHED, node::add(node::load(index, node::UNPUSHED), kick));
-    node::store(index, node::STRIDE, node::add(node::load(index, node::STRIDE), shift));
+    node::store(index, node::DELTA, node::add(node::load(index, node::DELTA), shift));
     node::store(index, node::TRAVEL, node::add(node::load(index, node::TRAVEL), shift));
     arena::store(node::quad(index) + node::TURN, turned(arena::load(node::quad(index) + node::TURN), shift.angular));
 }

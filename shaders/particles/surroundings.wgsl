@@ -12,7 +12,7 @@ import package::shapes::convex::Shape;
 import package::state::{body, carriers, node, progress};
 
 // In radii: how far beyond its predicted path a particle looks for walls, since other particles may knock it aside.
-const LEEWAY = 1.6f;
+const MARGIN = 1.6f;
 
 // A particle's four nearest walls, in the order of their gaps. The w of a plane is its distance from the particle's
 // centre.
@@ -153,7 +153,7 @@ fn colliders_near(box: boxes::Box, least: u32) -> vec4u {
 // Which walls are kept depends on the order in which they are offered, so colliders go by slot, not by the BVH's order.
 fn nearest_to(own: state::Particle, system: systems::System) -> Nearest {
     var list = Nearest(mat4x4f(), vec4f(FAR), vec4u());
-    let reach = max(system.contact_offset, system.rest_offset + max(LEEWAY * systems::radius(system, own.is_solid), system.lattice.wall_range));
+    let reach = max(system.contact_offset, system.rest_offset + max(MARGIN * systems::radius(system, own.is_solid), system.lattice.wall_range));
     let box = boxes::widen(boxes::Box(own.position, own.position), reach + 1.5 * length(own.velocity) * state::round_time());
     var least = 0u;
     loop {

@@ -66,7 +66,7 @@ fn fall_asleep(index: u32) {
     node::store(index, node::VELOCITY, node::Motion());
     node::store(index, node::UNPUSHED, node::Motion());
     node::store(index, node::TRAVEL, node::Motion());
-    node::store(index, node::STRIDE, node::Motion());
+    node::store(index, node::DELTA, node::Motion());
     states[body::state_index(index)].linear_velocity = vec3f();
     states[body::state_index(index)].angular_velocity = vec3f();
 }

@@ -9,7 +9,7 @@ import package::common::constants::{NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
 import package::solver::clamping;
 import package::state::{body, cluster, joint_graph, loads, node, progress, rules, spatial};
 
-// A node's motion bound has this value from its clamping to its commit. Its STRIDE is then how far to move it back.
+// A node's motion bound has this value from its clamping to its commit. Its DELTA is then how far to move it back.
 const CLAMPED = -1.0f;
 
 fn check_sizes(speeds: vec3f, distances: vec3f, turns: vec3f) {
@@ -41,7 +41,7 @@ fn clamp_motion(index: u32) {
     if variant::FREE_BODIES && body::is_stepped(before) && clamping::has_strayed(before, travel, node::load(index, node::VELOCITY).linear) {
         let back = clamping::setback(before, travel);
         if any(back != vec3f()) {
-            node::store(index, node::STRIDE, node::Motion(back, vec3f()));
+            node::store(index, node::DELTA, node::Motion(back, vec3f()));
             node::set_motion_bound(index, CLAMPED);
         }
     }
@@ -98,7 +98,7 @@ fn commit(index: u32) {
     }
     let is_clamped = node::motion_bound(index) == CLAMPED;
     if is_clamped {
-        travel.linear += node::load(index, node::STRIDE).linear;
+        travel.linear += node::load(index, node::DELTA).linear;
     }
     // The step's whole displacement is added at once, so that more substeps do not mean more rounding.
     let center = move_center(index, before.center, travel.linear + node::residual(index));

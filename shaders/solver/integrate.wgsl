@@ -136,10 +136,10 @@ fn positions(index: u32, first: bool) {
     }
     var moved = spatial::scale(mean, settings::substep);
     if variant::RESTITUTION && strikes::time(index) != 0.0 {
-        moved = node::add(moved, node::load(index, node::STRIDE));
+        moved = node::add(moved, node::load(index, node::DELTA));
         strikes::clear(strikes::TIMES + index);
     }
-    node::store(index, node::STRIDE, moved);
+    node::store(index, node::DELTA, moved);
     node::store(index, node::TRAVEL, node::add(travel, moved));
     arena::store(node::quad(index) + node::TURN, math::compose(math::exponential(moved.angular), turn));
 }

@@ -18,7 +18,7 @@ const LEAST_LINK_RESPONSE = 1e-3f;
 const MOST_LINK_SAG = 2.5f;
 const SETTLED_MOVE = 0.1f;
 // How far a visit may move any other settled contact, in slops.
-const SETTLED_BLOW = 0.8f;
+const SETTLED_IMPACT = 0.8f;
 
 // Where a contact is solved: in the overflow, in a chain, or neither. A chain knows the two sides' segments and radii.
 struct Context {
@@ -125,15 +125,15 @@ fn relative(visit: Visit, a: node::Motion, b: node::Motion) -> manifold::Split {
     return manifold::to_split(motion, visit.frame);
 }
 
-fn stride_of(side: Side) -> node::Motion {
+fn delta_of(side: Side) -> node::Motion {
     if !variant::FREE_BODIES || side.segment != NONE {
-        return side.link.stride;
+        return side.link.delta;
     }
-    var stride = node::Motion();
+    var delta = node::Motion();
     if side.node != WORLD {
-        stride = node::load(side.node, node::STRIDE);
+        delta = node::load(side.node, node::DELTA);
     }
-    return stride;
+    return delta;
 }
 
 // Whether a contact that turns is stored, and then loaded again. Otherwise the visit carries on with the turned values.
@@ -193,8 +193,8 @@ fn bend(side: Side, visit: Visit, arm: vec3f, inward: f32) -> mat2x4f {
     let scale = 1.0 / (1.0 + dot(turned, turned));
     let core = arm + inward * normal;
     let curve = (cross(turn, cross(turned, core)) - cross(turned, cross(followed, core))) * scale;
-    let at_origin = (link.stride.linear + cross(link.stride.angular, core) + curve) * visit.frame;
-    let slope = (cross(cross(normal, turn), turned) - cross(cross(normal, turned), followed)) * scale + cross(normal, link.stride.angular);
+    let at_origin = (link.delta.linear + cross(link.delta.angular, core) + curve) * visit.frame;
+    let slope = (cross(cross(normal, turn), turned) - cross(cross(normal, turned), followed)) * scale + cross(normal, link.delta.angular);
     let at_points = at_origin.z + visit.geometry.u * dot(slope, visit.frame[0]) + visit.geometry.v * dot(slope, visit.frame[1]);
     return mat2x4f(at_points, at_origin.xyxy);
 }
@@ -290,7 +290,7 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
     let follows_curve = context.is_linked && (turns || context.may_pinch);
     // A relaxing sweep follows each move of the nodes, and keeps the gaps current.
     if kind != BIASED && is_first {
-        gaps += manifold::at_points(visit.geometry, relative(visit, stride_of(visit.a), stride_of(visit.b)).pressing);
+        gaps += manifold::at_points(visit.geometry, relative(visit, delta_of(visit.a), delta_of(visit.b)).pressing);
     } else if context.is_linked && is_first {
         let bent = bend(visit.b, visit, visit.geometry.arm_b, context.radii.y) - bend(visit.a, visit, visit.geometry.arm_a, -context.radii.x);
         gaps += bent[0];
@@ -348,5 +348,5 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
     }
     let slid = select(0.0, length(state.velocity.sliding.xy - before.sliding.xy), context.may_pinch);
     let moves = (abs(manifold::at_points(visit.geometry, state.velocity.pressing - before.pressing)) + slid) * settings::substep;
-    return all(moves <= vec4f(select(SETTLED_BLOW * params.slop, SETTLED_MOVE * lift::resting_depth(least_arm(visit)), context.may_pinch)));
+    return all(moves <= vec4f(select(SETTLED_IMPACT * params.slop, SETTLED_MOVE * lift::resting_depth(least_arm(visit)), context.may_pinch)));
 }

@@ -36,7 +36,7 @@ const TRAVEL = 2u;
 // The velocity without this substep's constraint impulses; then a link's `swing_margin`, and the z of the `residual`.
 const UNPUSHED = 4u;
 // The displacement in the latest substep; then the x and y of the `residual`.
-const STRIDE = 6u;
+const DELTA = 6u;
 // The rotation since the step began, as a quaternion.
 const TURN = 8u;
 // The rest of the mobility, in scenes that need it: xy, xz, yz, yy; then zz and the linear factors.
@@ -88,11 +88,11 @@ fn set_swing_margin(index: u32, value: f32) {
 
 // What rounding has left out of the body's centre. Far from the origin, that is all of a slow body's motion in a step.
 fn residual(index: u32) -> vec3f {
-    return vec3f(spare(index, STRIDE), spare(index, UNPUSHED).y);
+    return vec3f(spare(index, DELTA), spare(index, UNPUSHED).y);
 }
 
 fn set_residual(index: u32, value: vec3f) {
-    arena::store_back(quad(index) + STRIDE + 1u, value.xy);
+    arena::store_back(quad(index) + DELTA + 1u, value.xy);
     arena::store_back(quad(index) + UNPUSHED + 1u, vec2f(swing_margin(index), value.z));
 }
 

@@ -138,12 +138,12 @@ fn impedance(own: Spring, violation: f32) -> f32 {
     return own.gains.z + (own.gains.w - own.gains.z) * select(1.0 - span * curve, span * curve, is_low);
 }
 
-// The change of rate that a constraint row aims at in a substep. `of_quad` is the row's impedance.
-fn goal(own: Spring, of_quad: f32, violation: f32, rate: f32) -> f32 {
-    return -settings::substep * (own.gains.y * rate + own.gains.x * of_quad * violation);
+// The change of rate that a constraint row aims at in a substep.
+fn goal(own: Spring, row_impedance: f32, violation: f32, rate: f32) -> f32 {
+    return -settings::substep * (own.gains.y * rate + own.gains.x * row_impedance * violation);
 }
 
-// How far a row falls short of its goal for each unit of impulse, over its inverse weight. `of_quad` is its impedance.
-fn give(of_quad: f32) -> f32 {
-    return (1.0 - of_quad) / of_quad;
+// How far a row falls short of its goal for each unit of impulse, over its inverse weight.
+fn give(row_impedance: f32) -> f32 {
+    return (1.0 - row_impedance) / row_impedance;
 }

@@ -22,7 +22,7 @@ const PUSH = work::SHARED_FIELDS;
 // The impulse of the link's velocity-dependent forces, about its centre of mass.
 const BIAS = PUSH + 2u;
 // How far the link's centre of mass moves in this substep; until that is known, how its path bends.
-const STRIDE = PUSH + 4u;
+const DELTA = PUSH + 4u;
 // The sum of the link's turns in this step.
 const SPUN = PUSH + 6u;
 
@@ -70,9 +70,9 @@ const OVERLOADED = work::EARLIER;
 const FASTEST = work::SLOPES;
 
 // Two more quads of any segment, if the scene bounces: the part of PUSH that impacts gave, which no warm start repeats.
-const BLOW = CORRECTION + 2u;
+const IMPACT = CORRECTION + 2u;
 
-const_assert variant::SEGMENTS_QUADS == BLOW + select(0u, 2u, variant::RESTITUTION);
+const_assert variant::SEGMENTS_QUADS == IMPACT + select(0u, 2u, variant::RESTITUTION);
 
 fn response(index: u32) -> Response {
     return work::matrix(index, RESPONSE);

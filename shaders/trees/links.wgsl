@@ -13,8 +13,8 @@ import package::trees::model::unrolled;
 struct Reading {
     // Of the link's centre of mass.
     velocity: node::Motion,
-    // `fields::STRIDE` and `fields::SPUN`.
-    stride: node::Motion,
+    // `fields::DELTA` and `fields::SPUN`.
+    delta: node::Motion,
     spun: vec3f,
     // The inverse inertia at the segment's origin. `arm` leads from there to the centre of mass.
     response: node::Response,
@@ -46,7 +46,7 @@ fn pending(link: u32) -> dynamics::Lowered {
 
 fn read(link: u32) -> Reading {
     let velocity = fields::at_center(link, node::add(work::motion(link, work::VELOCITY), pending(link).velocity));
-    return Reading(velocity, work::motion(link, fields::STRIDE), work::vector(link, fields::SPUN), fields::response(link), work::vector(link, work::ARM));
+    return Reading(velocity, work::motion(link, fields::DELTA), work::vector(link, fields::SPUN), fields::response(link), work::vector(link, work::ARM));
 }
 
 // The position, velocity and inverse effective mass of a segment's axis.

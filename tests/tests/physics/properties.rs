@@ -220,7 +220,7 @@ fn in_mujocos_model() {
 
 #[test]
 fn for_the_softness_of_pairs_joints_limits_and_friction() {
-    const SOLREF: [f32; 2] = [0.08, 0.4];
+    const SOLREF: [f32; 2] = [0.3, 0.7];
     const SOLIMP: [f32; 5] = [0.2, 0.6, 0.05, 0.4, 3.0];
     let edits = [
         edit!(set_pair_solref(SOLREF), each_pair.softness.solref),

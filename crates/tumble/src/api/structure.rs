@@ -61,7 +61,7 @@ impl Simulation {
         Arc::make_mut(&mut group.slot_map).add_body(handle);
         let colliders = group.scene.colliders_of(handle)?.to_vec();
         let slots =
-            Vec::from_iter(colliders.into_iter().filter_map(|collider| group.entry(collider, Some(handle), class)));
+            Vec::from_iter(colliders.into_iter().filter_map(|collider| group.give_slot(collider, Some(handle), class)));
         let bodies = [group.slot_map.body_index(handle)?];
         group.describe_bodies(&bodies)?;
         if !envs.covers(group.envs().len()) {
@@ -124,7 +124,7 @@ impl Simulation {
             Some(body) => scene.attach_collider(body, collider)?,
             None => scene.add_collider(collider),
         };
-        let slots = Vec::from_iter(group.entry(handle, parent, class));
+        let slots = Vec::from_iter(group.give_slot(handle, parent, class));
         group.publish_slots(parent, &slots)?;
         if !is_everywhere {
             // In the other environments the body is not derived again, so they go on as they would have.
@@ -289,9 +289,9 @@ impl Group {
         self.reconfigure(config, Capacity::default())
     }
 
-    fn entry(&mut self, collider: ColliderHandle, parent: Option<BodyHandle>, class: Class) -> Option<u32> {
+    fn give_slot(&mut self, collider: ColliderHandle, parent: Option<BodyHandle>, class: Class) -> Option<u32> {
         let slot = self.slot_map.free_slots(class).next()?;
-        Arc::make_mut(&mut self.slot_map).entry(slot, ColliderSlot { collider, parent, class, taken: true });
+        Arc::make_mut(&mut self.slot_map).fill(slot, ColliderSlot { collider, parent, class, taken: true });
         self.run_state.dirty.resort = true;
         Some(slot)
     }

@@ -72,7 +72,7 @@ impl SlotMap {
         }
         for ((collider, parent, _), slot) in scene.colliders().zip(slots) {
             let kind = parent.and_then(|body| scene.body(body).ok()).map(|body| body.kind);
-            slot_map.entry(slot, ColliderSlot { collider, parent, class: Class::on(kind), taken: true });
+            slot_map.fill(slot, ColliderSlot { collider, parent, class: Class::on(kind), taken: true });
         }
         slot_map
     }
@@ -111,7 +111,7 @@ impl SlotMap {
         of(class).filter(move |_| class != Class::Moving).chain(of(Class::Moving))
     }
 
-    pub fn entry(&mut self, slot: u32, entry: ColliderSlot) {
+    pub fn fill(&mut self, slot: u32, entry: ColliderSlot) {
         self.free.remove(&(self.colliders[slot as usize].class, slot));
         self.slots.insert(entry.collider, slot);
         self.colliders[slot as usize] = entry;

@@ -80,7 +80,7 @@ pub fn allocate(gpu: &Gpu, shared: &SharedBuffers, layout: &Layout, params: Para
     let tiles = (shared.env_count as u64).div_ceil(layout.tile);
     let bytes = tiles * Arena::ALL.map(|arena| layout.tile_bytes(arena)).iter().sum::<u64>();
     let what =
-        format!("a batch of {} environments with room for {} contacts each", shared.env_count, layout.room.contacts);
+        format!("a group of {} environments with room for {} contacts each", shared.env_count, layout.room.contacts);
     gpu.check_memory(&what, bytes)?;
     let fitting = |(tile_bytes, overhead): (u64, u64)| (gpu.binding_limit() - overhead).checked_div(tile_bytes);
     let envs = (binding_demands(layout, shared.body_slots).filter_map(fitting).fold(MAX_WORKGROUPS, u64::min)

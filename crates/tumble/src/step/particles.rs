@@ -77,13 +77,13 @@ pub fn substep(Step { config, layout, params, .. }: Step, substep: u32) -> Vec<P
 
 /// Commits the particles and runs the emitters, once the bodies have been committed.
 pub fn commit(Step { config, layout, .. }: Step) -> Vec<Pass> {
-    let dirty = |kernel| over_particles(config, "particles", kernel);
-    let mut passes = vec![dirty(kernels::particles::lifecycle::COMMIT_PARTICLES)];
+    let of_each = |kernel| over_particles(config, "particles", kernel);
+    let mut passes = vec![of_each(kernels::particles::lifecycle::COMMIT_PARTICLES)];
     if config.particles.has_emitters {
         let [vacancies, totals] = [Region::CellMembers, Region::ScanTotals].map(|region| layout.start(region));
-        passes.push(dirty(kernels::particles::lifecycle::OPEN_EMITTERS));
+        passes.push(of_each(kernels::particles::lifecycle::OPEN_EMITTERS));
         passes.extend(scan::passes("particles", vacancies, config.particles.count, totals));
-        passes.push(dirty(kernels::particles::lifecycle::EMIT_PARTICLES));
+        passes.push(of_each(kernels::particles::lifecycle::EMIT_PARTICLES));
     }
     passes
 }
