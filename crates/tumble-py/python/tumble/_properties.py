@@ -6,6 +6,58 @@ from typing import Annotated, SupportsFloat, SupportsIndex, TypedDict
 from numpy.typing import ArrayLike
 
 
+class AirProperties(TypedDict, total=False):
+    density: SupportsFloat | None
+    wind: ArrayLike | None
+    by_inertia: bool | None
+    viscosity: SupportsFloat | None
+
+
+class WavesProperties(TypedDict, total=False):
+    amplitude: SupportsFloat | None
+    wavelength: SupportsFloat | None
+    direction: ArrayLike | None
+
+
+class WaterProperties(TypedDict, total=False):
+    level: SupportsFloat | None
+    density: SupportsFloat | None
+    current: ArrayLike | None
+    waves: WavesProperties | Mapping[str, object] | None
+
+
+class SleepProperties(TypedDict, total=False):
+    enabled: bool | None
+    linear_speed: SupportsFloat | None
+    linear_acceleration: SupportsFloat | None
+    angular_speed: SupportsFloat | None
+    angular_acceleration: SupportsFloat | None
+    steps: SupportsIndex | None
+
+
+class SelectiveWakeProperties(TypedDict, total=False):
+    scale: SupportsFloat | None
+    depth: SupportsIndex | None
+
+
+class MergeProperties(TypedDict, total=False):
+    enabled: bool | None
+    unmerge: bool | None
+    linear_acceleration: SupportsFloat | None
+    angular_acceleration: SupportsFloat | None
+    contact_scale: SupportsFloat | None
+
+
+class MotorProperties(TypedDict, total=False):
+    stiffness: SupportsFloat | None
+    damping: SupportsFloat | None
+    target_position: SupportsFloat | None
+    target_velocity: SupportsFloat | None
+    effort: SupportsFloat | None
+    max_effort: SupportsFloat | None
+    min_effort: SupportsFloat | None
+
+
 class SettingsProperties(TypedDict, total=False):
     planar: bool | None
     time_step: SupportsFloat | None
@@ -27,11 +79,11 @@ class SettingsProperties(TypedDict, total=False):
     contact_recycling: SupportsFloat | None
     restitution_threshold: SupportsFloat | None
     particle_density: SupportsFloat | None
-    sleep: bool | Mapping[str, object] | None
-    selective_wake: Mapping[str, object] | None
-    merge: bool | Mapping[str, object] | None
-    water: Mapping[str, object] | None
-    air: Mapping[str, object] | None
+    sleep: bool | SleepProperties | Mapping[str, object] | None
+    selective_wake: SelectiveWakeProperties | Mapping[str, object] | None
+    merge: bool | MergeProperties | Mapping[str, object] | None
+    water: WaterProperties | Mapping[str, object] | None
+    air: AirProperties | Mapping[str, object] | None
 
 
 class BodyProperties(TypedDict, total=False):
@@ -114,7 +166,7 @@ class AxisProperties(TypedDict, total=False):
     stiffness: SupportsFloat | None
     rest_position: SupportsFloat | None
     armature: SupportsFloat | None
-    motor: Mapping[str, object] | None
+    motor: MotorProperties | Mapping[str, object] | None
     start_position: SupportsFloat | None
     start_velocity: SupportsFloat | None
     reference: SupportsFloat | None
