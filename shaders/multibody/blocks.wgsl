@@ -7,6 +7,7 @@ import package::common::bindings::params;
 import package::common::constants::{FAR, NONE};
 import package::joints::drive;
 import package::multibody::{attachments, cone, history, records, weights};
+import package::narrowphase::clip;
 import package::state::{joint_graph, node, softness, spatial};
 import package::trees::{dynamics, kinematics, lanes, model, work};
 import package::trees::model::unrolled;
@@ -193,7 +194,14 @@ fn contact_law(a: tables::Collider, b: tables::Collider, violation: f32) -> Law 
 fn law_of(block: u32, key: vec4u, rows: Rows) -> Law {
     let violation = records::load(block, records::POINT).w;
     if !is_attachment(key) {
-        return contact_law(tables::collider(key.x), tables::collider(key.y), violation);
+        let a = tables::collider(key.x);
+        let b = tables::collider(key.y);
+        var law = contact_law(a, b, violation);
+        // MuJoCo has a spring at each of up to eight corners of two cuboids' overlap. Our four are as stiff together.
+        if variant::CUBOIDS && variant::MEETS_CUBOIDS && a.shape == tables::CUBOID && b.shape == tables::CUBOID {
+            law.inverse_weight *= 4.0 / f32(4u + (key.w >> (clip::SURPLUS_SHIFT - 12u)));
+        }
+        return law;
     }
     let weight = weights::of_body(rows.bodies.x) + weights::of_body(rows.bodies.y);
     var given = softness::of_joint(key.y);

@@ -4,16 +4,14 @@
 // keeps it straight. Here the error of the sweeps would start the lean, so motion that is no larger than that error is dropped.
 import package::variant;
 import package::common::{settings, tables};
-import package::multibody::{blocks, cone, records};
+import package::multibody::{blocks, records};
 import package::trees::{lanes, model, work};
 import package::trees::model::unrolled;
 
 // A stack has at least this many bodies, and this many points of contact between them.
 const LEAST_BODIES = 4u;
 const LEAST_POINTS = 9.0f;
-// A body belongs to one if other free bodies press on it with this share of its weight.
-const LEAST_LOAD = 0.5f;
-// It is still below this share of the speed that its weight gives it in a substep: 0.04 mm/s at MuJoCo's default step.
+// A body is still below this share of the speed that its weight gives it in a substep: 0.04 mm/s at MuJoCo's default step.
 const STILL_SHARE = 2e-3f;
 
 // An unrolled kernel knows this, and leaves out the rest if it is false.
@@ -44,35 +42,37 @@ fn exist(block_count: u32) -> bool {
     return lanes::sum(vec4f(points)).x >= LEAST_POINTS;
 }
 
-fn sum_loads(block_count: u32) {
+fn is_moving(link: u32) -> bool {
+    let velocity = work::motion(link, work::VELOCITY);
+    return any(velocity.linear != vec3f()) || any(velocity.angular != vec3f());
+}
+
+fn note_touches(block_count: u32) {
     for (var index = 0u; index < model::rolled(model::segment_count()); index++) {
-        work::store(index, work::STACK_LOAD, vec4f());
+        work::store(index, work::TOUCHES, vec4f());
     }
     for (var block = 0u; block < block_count; block++) {
         let key = records::load_bits(block, records::KEY);
-        if is_between_free_bodies(key) {
-            records::open_impulses(block);
-            let load = vec4f(cone::net(records::impulses(block, records::LATEST))[0], vec3f());
+        if !blocks::is_attachment(key) {
             let links = links_of(key);
-            work::store(links.x, work::STACK_LOAD, work::load(links.x, work::STACK_LOAD) + load);
-            work::store(links.y, work::STACK_LOAD, work::load(links.y, work::STACK_LOAD) + load);
+            for (var side = 0u; unrolled(side < 2u); side++) {
+                let other = links[1u - side];
+                let touch = vec2f(vec2(is_free(other), !is_free(other) && is_moving(other)));
+                work::store(links[side], work::TOUCHES, vec4f(max(work::load(links[side], work::TOUCHES).xy, touch), 0.0, 0.0));
+            }
         }
     }
 }
 
-// As an impulse.
-fn weight(link: u32) -> f32 {
-    return length(work::vector(link, work::LOAD)) * settings::substep;
-}
-
 fn is_stacked(link: u32) -> bool {
-    return is_free(link) && work::load(link, work::OWN_MOMENTS).w != 0.0 && work::load(link, work::STACK_LOAD).x > LEAST_LOAD * weight(link);
+    return is_free(link) && work::load(link, work::OWN_MOMENTS).w != 0.0 && work::load(link, work::TOUCHES).x != 0.0;
 }
 
-// Slides and spins are compared by their kinetic energy.
+// Slides and spins are compared by their kinetic energy. A body on a support that moves, however slowly, is never still.
 fn is_still(link: u32) -> bool {
-    let most = STILL_SHARE * weight(link) * inverseSqrt(work::load(link, work::OWN_ARM).w);
-    var still = true;
+    let weight = length(work::vector(link, work::LOAD));
+    let most = STILL_SHARE * weight * settings::substep * inverseSqrt(work::load(link, work::OWN_ARM).w);
+    var still = work::load(link, work::TOUCHES).y == 0.0;
     for (var freedom = 0u; unrolled(freedom < model::FLOATING_FREEDOMS); freedom++) {
         let index = link - freedom;
         still &= abs(work::load(index, work::STATE).z + work::load(index, work::CHANGE).w) <= most * work::load(index, work::GAIN).w;
@@ -92,7 +92,7 @@ fn stop(link: u32) {
 fn hold(block_count: u32, has_stacks: bool) {
     let applies = may_form() && has_stacks;
     if applies && lanes::leads() {
-        sum_loads(block_count);
+        note_touches(block_count);
     }
     lanes::sync();
     var moves = false;

@@ -3,6 +3,8 @@
 // The usual polygon clipper indexes an array at run time, which sends it through memory. Here the overlap's twelve
 // possible corners are all worked out, four to a vector: where each incident edge enters the reference face, where it
 // leaves, and the reference face's own corners.
+import package::variant;
+import package::common::math;
 import package::common::constants::FAR;
 import package::narrowphase::geometry::Tolerances;
 
@@ -29,6 +31,9 @@ struct Overlap {
     points: mat4x3f,
     ids: u32,
 }
+
+// In MuJoCo's model, the ids have from this bit on how many corners of the overlap were left out.
+const SURPLUS_SHIFT = 28u;
 
 const CORNER_X = vec4f(1.0, -1.0, -1.0, 1.0);
 const CORNER_Y = vec4f(1.0, 1.0, -1.0, -1.0);
@@ -112,7 +117,13 @@ fn overlap(half: vec2f, center: vec3f, p: vec3f, q: vec3f, tolerances: Tolerance
     let tie = tolerances.tie;
     // The face is widened a little, so that corners which line up with its edge are always inside.
     let all = candidates(half + tie, center, p, q, tolerances.reach);
-    return reduce(all, 0.2 * tie / min(half.x + half.y, length(p) + length(q)), tie);
+    var found = reduce(all, 0.2 * tie / min(half.x + half.y, length(p) + length(q)), tie);
+    if variant::MUJOCO {
+        let far = vec4f(FAR);
+        let count = math::sum4(vec4f(all.entries.z < far) + vec4f(all.exits.z < far) + vec4f(all.corners.z < far));
+        found.ids |= u32(clamp(count - 4.0, 0.0, 4.0)) << SURPLUS_SHIFT;
+    }
+    return found;
 }
 
 // Manifold reduction: takes the deepest point, the one furthest from it, and the two that add most area.

@@ -56,8 +56,8 @@ const GAIN = 32u;
 const WHITENED = 34u;
 // WHITENED before the latest sweep, without Nesterov's momentum and with it.
 const EARLIER = 35u;
-// After the sweeps: the sum of the normal impulses that a free body has from others.
-const STACK_LOAD = EARLIER;
+// After the sweeps: 1 if the link touches a free body; and 1 if it touches anything else that moves.
+const TOUCHES = EARLIER;
 // The change of velocity. The first w is that of the rate.
 const CHANGE = 36u;
 // The load of water and air, about the centre of mass; later, the impulse that the segment has had from its parent.

@@ -232,6 +232,31 @@ fn a_column_at_rest_still_yields_to_a_slight_push() {
 }
 
 #[test]
+fn a_column_at_rest_goes_along_with_a_support_that_barely_moves() {
+    let mut scene = soft_scene(FrictionCone::Pyramidal);
+    let table = scene.add_body(Body::kinematic().collider(slab().friction(1.0)));
+    let top = add_column(&mut scene, 4, 0.1);
+    let mut run = WIDE.start(&scene);
+    let start = run.seconds(2.0).of(top).position.x;
+    run.sim.set_linear_velocity(0, table, 2e-5 * Vec3::X).unwrap();
+    assert_near("the travel", run.seconds(2.0).of(top).position.x - start, 4e-5, 4e-6);
+}
+
+/// Cubes that are turned against each other touch at eight points in MuJoCo 4.2, where the top one sinks by 1.40 mm.
+#[test]
+fn a_twisted_column_sags_as_in_mujoco() {
+    let mut scene = soft_scene(FrictionCone::Pyramidal);
+    scene.add_collider(Collider::plane().friction(1.0));
+    let cubes = [0.0, 1.0, 2.0, 3.0, 4.0].map(|level: f32| {
+        let body = body_at((2.0 * level + 1.0) * 0.025 * Vec3::Y, cube(0.025).friction(1.0));
+        scene.add_body(body.rotation(Quat::from_rotation_y(level * std::f32::consts::FRAC_PI_4)))
+    });
+    for arrangement in length(vec![WIDE], key_arrangements()) {
+        assert_near("the sag", 0.225 - arrangement.start(&scene).seconds(1.0).of(cubes[4]).position.y, 1.40e-3, 2e-5);
+    }
+}
+
+#[test]
 fn jaws_squeeze_steadily_and_hold_a_load_at_any_number_of_substeps() {
     for substeps in length(vec![1, 4], vec![1, 2, 4, 8]) {
         let mut scene = soft_scene(FrictionCone::Elliptic);
