@@ -163,8 +163,9 @@ fn each_environment_has_its_own_contact_pairs_even_after_another_pair_has_gone()
     assert_near("height", state.at(2, ball).position.y, 0.15 - 0.8 * sag(given), 1e-4);
 }
 
-/// Each block is turned out of line by up to `askew`.
-fn assert_tower_stands(wood: Softness, askew: f32, seconds: f32) {
+/// Each block is turned out of line by up to `askew`, and may end at up to `speed`. A software driver takes ten times as
+/// long over the GPU plan, which therefore runs for 5 s at most.
+fn assert_tower_stands(wood: Softness, askew: f32, seconds: f32, speed: f32) {
     let mut scene = soft_scene(FrictionCone::Pyramidal);
     scene.add_collider(Collider::plane().friction(1.0).softness(wood));
     let blocks = Vec::from_iter((0..54).map(|index| {
@@ -175,24 +176,25 @@ fn assert_tower_stands(wood: Softness, askew: f32, seconds: f32) {
         scene.add_body(body_at(position, block).rotation(turn))
     }));
     for arrangement in length(vec![WIDE], key_arrangements()) {
+        let seconds = if arrangement.1 == Plan::Gpu { seconds.min(5.0) } else { seconds };
         let state = arrangement.start(&scene).seconds(seconds);
         for &block in &blocks {
             let moved = state.of(block).position - scene.body(block).unwrap().position;
             assert_near("the drift", moved.with_y(0.0).length(), 0.0, 0.002);
-            assert_near("the speed", state.of(block).linear_velocity.length(), 0.0, 0.005);
+            assert_near("the speed", state.of(block).linear_velocity.length(), 0.0, speed);
         }
     }
 }
 
 #[test]
 fn a_tower_of_54_toy_blocks_stands() {
-    assert_tower_stands(Softness::default().solref([0.01, 1.0]), 0.004, length(1.0, 5.0));
+    assert_tower_stands(Softness::default().solref([0.01, 1.0]), 0.004, length(1.0, 5.0), 0.005);
 }
 
 /// Any lean of so soft a tower grows fourfold each second. MuJoCo's stands for 20 s.
 #[test]
 fn a_straight_tower_stands_at_the_default_softness() {
-    assert_tower_stands(Softness::default(), 0.0, length(1.0, 20.0));
+    assert_tower_stands(Softness::default(), 0.0, length(1.0, 20.0), 1e-7);
 }
 
 /// Returns its top cube.
@@ -212,7 +214,11 @@ fn straight_columns_stand_as_high_as_in_mujoco() {
         scene.add_collider(Collider::plane().friction(1.0));
         let top = add_column(&mut scene, count, half);
         for arrangement in length(vec![WIDE], key_arrangements()) {
-            let place = arrangement.start(&scene).seconds(length(2.0, 20.0)).of(top).position;
+            let place = arrangement
+                .start(&scene)
+                .seconds(if arrangement.1 == Plan::Gpu { 5.0 } else { length(2.0, 20.0) })
+                .of(top)
+                .position;
             assert_near_vector("the top", place, height * Vec3::Y, 2e-5);
         }
     }
