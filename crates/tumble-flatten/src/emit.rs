@@ -6,6 +6,10 @@ use naga::{ArraySize, Module, Range, Scalar, Span, Statement, Type, TypeInner};
 use naga::{Block, EntryPoint, Expression, Function, Handle, Literal, LocalVariable};
 
 const NOWHERE: Span = Span::UNDEFINED;
+/// A column between these lengths is padded to the second. Lavapipe treats an array of up to 32 floats differently, and
+/// LLVM can take many minutes over a kernel that has 160 such columns of 24 or more.
+const SHORT_COLUMN: u32 = 12;
+const LONG_COLUMN: u32 = 33;
 
 struct Writer<'a> {
     graph: &'a Graph,
@@ -80,6 +84,7 @@ impl Writer<'_> {
                 let ty = match self.graph.arrays[index] {
                     Array::Local(ty) => ty,
                     Array::Column(length) => {
+                        let length = if length > SHORT_COLUMN { length.max(LONG_COLUMN) } else { length };
                         let size = length.try_into().map_or(ArraySize::Dynamic, ArraySize::Constant);
                         let base = self.ty(TypeInner::Scalar(Scalar::F32));
                         self.ty(TypeInner::Array { base, size, stride: 4 })

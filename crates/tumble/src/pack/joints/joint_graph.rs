@@ -217,12 +217,11 @@ impl JointGraph {
         packer.quads[0] = bytemuck::cast(header);
         let visits =
             scene.joints().filter(|(_, joint)| !joint.articulated).map(|(_, joint)| 16 + 5 * joint.kind.terms().len());
-        let tree_count = packer.segments.bases().count() as u32;
         let joint_graph = Self {
-            tree_count,
+            tree_count: packer.segments.bases().count() as u32,
             segment_count,
             table: table.into(),
-            unrolled: unrolling::of_articulations(gpu, config, tree_count, segment_count),
+            unrolled: unrolling::of_articulations(gpu, config, segment_count),
             colours: colours.iter().map(|colour| colour.len() as u32).collect(),
             sweep_iterations: visits.sum::<usize>() as u32,
             roles: packer.segments.roles,

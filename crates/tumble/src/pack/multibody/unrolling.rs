@@ -11,8 +11,6 @@ use tumble_shaders::{BlockLayout, Features, Mapping, Unrolled};
 
 /// Compiling takes about a second for each ten segments.
 const MOST_SEGMENTS: u32 = 96;
-/// In the rigid model, more trees make LLVM's time explode: a minute for twelve small ones, and many for sixteen.
-const MOST_TREES: u32 = 8;
 /// A collider's candidates are a mask of two words, with a bit for each collider.
 const MOST_COLLIDERS: u32 = 64;
 /// Each quad of a block that is kept in private memory costs code to copy it in and out.
@@ -43,10 +41,9 @@ fn may_unroll(gpu: &Gpu, config: &Config) -> bool {
     driver_unrolls(gpu, config) && config.collider_slots <= MOST_COLLIDERS && !config.features.has_parts()
 }
 
-/// The sizes of the rigid model's unrolled kernel, if articulations with so many trees and segments can have one.
-pub fn of_articulations(gpu: &Gpu, config: &Config, trees: u32, segments: u32) -> Option<Unrolled> {
-    let fits = (1..=MOST_TREES).contains(&trees) && segments <= MOST_SEGMENTS;
-    let suits = !config.features.mujoco && driver_unrolls(gpu, config) && fits;
+/// The sizes of the rigid model's unrolled kernel, if articulations with so many segments can have one.
+pub fn of_articulations(gpu: &Gpu, config: &Config, segments: u32) -> Option<Unrolled> {
+    let suits = !config.features.mujoco && driver_unrolls(gpu, config) && (1..=MOST_SEGMENTS).contains(&segments);
     suits.then(|| Unrolled::of_trees(segments))
 }
 
