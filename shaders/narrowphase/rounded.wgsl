@@ -141,7 +141,8 @@ fn against_cuboid(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
         }
     }
     let world_normal = a.axes * normal;
-    if !variant::CAPSULES {
+    // MuJoCo's model matches warm starts by id alone, so a ball's must not change when a capsule joins the scene.
+    if !variant::CAPSULES || (variant::MUJOCO && b.size.y == 0.0) {
         return single_point(world_normal, b.center - world_normal * b.radius, core - b.radius);
     }
     let ends = shared_stretch(s, normal);
