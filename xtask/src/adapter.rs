@@ -74,6 +74,14 @@ impl Driver {
         Ok(Self { tumble: target_dir()?.join(folder).join(format!("tumble{EXE_SUFFIX}")), variables })
     }
 
+    /// Has lavapipe run four lanes at a time instead of eight, unless the user has chosen. It then compiles in half the
+    /// time, and compiling is most of what the tests do.
+    pub fn with_narrow_vectors(mut self) -> Self {
+        const WIDTH: &str = "LP_NATIVE_VECTOR_WIDTH";
+        self.variables.push((WIDTH, env::var_os(WIDTH).unwrap_or_else(|| "128".into())));
+        self
+    }
+
     pub fn apply(&self, mut command: Command) -> Command {
         command.envs(self.variables.iter().cloned());
         command

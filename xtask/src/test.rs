@@ -17,9 +17,14 @@ const FULL: (&str, &str) = ("TUMBLE_FULL_TESTS", "1");
 
 pub fn all(arguments: &[&str]) -> Result<()> {
     let (flags, filters): (Vec<&str>, Vec<&str>) = arguments.iter().partition(|word| word.starts_with('-'));
-    let driver =
-        if flags.contains(&"--distribution-driver") { Driver::distribution()? } else { Driver::find(Profile::Test)? };
     let is_full = flags.contains(&"--full");
+    let driver = if flags.contains(&"--distribution-driver") {
+        Driver::distribution()?
+    } else if is_full {
+        Driver::find(Profile::Test)?
+    } else {
+        Driver::find(Profile::Test)?.with_narrow_vectors()
+    };
     let command = |targets: &[&str]| command(&driver, targets, is_full);
     let physics = || command(&["--test", "physics"]);
     let listing = physics().arg("--list").args(&filters).stderr(Stdio::inherit()).output()?;
