@@ -5,8 +5,6 @@ import package::common::arena;
 import package::particles::{cells, fluid, lists, state, systems, walls};
 import package::particles::state::Particle;
 
-// The largest share of their difference in velocity that neighbours lose in a round. It caps the viscosity.
-const MOST_BLENDING = 0.6f;
 // How fast solids that were put in too little room grow to their full size, in 1/s.
 const GROWTH_RATE = 2.0f;
 
@@ -125,7 +123,7 @@ fn blend_neighbours(@builtin(global_invocation_id) id: vec3u) {
     }
     if blends {
         let wanted = system.viscosity * system.lattice.laplacian * time;
-        let blending = min(min(wanted, MOST_BLENDING / system.lattice.rest_sum), 1.0 / max(sums.kernel, 1e-18));
+        let blending = min(min(wanted, systems::MOST_BLENDING / system.lattice.rest_sum), 1.0 / max(sums.kernel, 1e-18));
         let toward = sums.towards_eddy * inverseSqrt(max(dot(sums.towards_eddy, sums.towards_eddy), 1e-30));
         own.velocity += sums.differences * blending + (sums.pull + cross(toward, fields.xyz) * (2.0 * system.fluid_radius * system.vorticity)) * time;
     }

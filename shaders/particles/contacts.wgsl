@@ -50,6 +50,12 @@ fn limited(vector: vec3f, most: f32) -> vec3f {
     return vector * min(most * inverseSqrt(max(dot(vector, vector), 1e-36)), 1.0);
 }
 
+// The coefficient at a contact that gives sand this friction in bulk. Grains interlock and do not roll, so it is much
+// less. The line is fitted to poured heaps, whose slopes are 21, 30 and 40 degrees at coefficients of 0.1, 0.18 and 0.28.
+fn between_grains(bulk: f32) -> f32 {
+    return max(0.39 * (bulk - 0.135), 0.15 * bulk);
+}
+
 // What static friction does to the pair's relative position.
 fn remembered_shear(own: u32, other: u32, normal: vec3f, slide: vec3f, most: f32, touching: f32) -> vec3f {
     let at = patch_at(normal);
@@ -81,11 +87,12 @@ fn push(own: Particle, other: Particle, system: systems::System) -> vec3f {
         let load = max(STIFFNESS * overlap - DAMPING * parting, 0.0);
         correction += normal * load;
         if are_solid {
-            let most = system.friction * system.friction_scale * load;
+            var most = system.friction * system.friction_scale * load;
             let slide = motion - normal * parting;
             var friction = slide * (SHEAR_STIFFNESS + SHEAR_DAMPING);
             // Particles of cloth and soft bodies lie closer than grains do, and would share patches.
             if variant::GRAINS && !state::is_joined(own.tag | other.tag) {
+                most = between_grains(system.friction * system.friction_scale) * load;
                 friction = slide * SHEAR_DAMPING + remembered_shear(own.tag, other.tag, normal, slide, most, touching);
             }
             correction -= limited(friction, most);

@@ -15,6 +15,8 @@ import package::trees::{fields, work};
 const CATCH_UP = 0.15f;
 // The share of its error by which a forecast is corrected in each substep. More makes a light cup on a table quiver.
 const FORECAST_GAIN = 0.1f;
+// That for a body that pinches particles. They stop it dead, and a motor would drive it through while the forecast grew.
+const PINCHING_GAIN = 0.6f;
 
 fn has_carrier(id: vec3u) -> bool {
     arena::enter(id.y);
@@ -106,7 +108,9 @@ fn move_body(index: u32, kick: node::Motion, shift: node::Motion) {
 
 fn hand_over(index: u32, received: node::Motion, owed: node::Motion, lag: node::Motion) {
     let old = carriers::motion(index, carriers::FORECAST);
-    var forecast = spatial::plus_scaled(old, node::subtract(received, old), select(1.0, FORECAST_GAIN, any(received.linear != vec3f())));
+    let pinches = variant::SOLIDS && carriers::take_pinch(index);
+    let gain = select(FORECAST_GAIN, PINCHING_GAIN, pinches);
+    var forecast = spatial::plus_scaled(old, node::subtract(received, old), select(1.0, gain, any(received.linear != vec3f())));
     var load = forecast;
     var left = node::Motion();
     if !carriers::gives_way(index) {
@@ -117,7 +121,8 @@ fn hand_over(index: u32, received: node::Motion, owed: node::Motion, lag: node::
         move_body(index, spatial::apply(carriers::response(index), owed), shift);
     } else {
         left = lag;
-        load = spatial::plus_scaled(node::add(forecast, owed), lag, CATCH_UP * settings::substep_rate);
+        // A damped link has no momentum to take back, and paying both the debt and a raised forecast would open its grip.
+        load = spatial::plus_scaled(spatial::plus_scaled(forecast, owed, select(1.0, 1.0 - gain, pinches)), lag, CATCH_UP * settings::substep_rate);
     }
     carriers::store(index, carriers::LOAD, load);
     carriers::store(index, carriers::FORECAST, forecast);

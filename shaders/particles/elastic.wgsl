@@ -4,12 +4,11 @@
 // single pass adds. So a stiffness is exact if the substep can resolve it, and otherwise the most that is stable.
 import package::variant;
 import package::common::{arena, tables};
-import package::common::bindings::params;
-import package::particles::state;
+import package::particles::{state, systems};
 
-fn joins(tag: u32) -> Joins {
-    return load_joins(params.particle_joins + state::id_of(tag));
-}
+// The coefficients of a sheet's force in air, for the flow across it and for the flow along its two sides.
+const PLATE_DRAG = 1.2f;
+const SKIN_DRAG = 0.02f;
 
 fn floats(quad: u32) -> vec4f {
     return bitcast<vec4f>(tables::topology_quad(quad));
@@ -20,7 +19,8 @@ fn position(id: u32) -> vec3f {
 }
 
 fn pull(stretch: vec3f, spring: Spring, h: f32) -> vec3f {
-    return stretch * ((1.0 - spring.rest_length * inverseSqrt(max(dot(stretch, stretch), 1e-30))) * min(spring.stiffness * h * h, spring.limit));
+    let strain = 1.0 - spring.rest_length * inverseSqrt(max(dot(stretch, stretch), 1e-30));
+    return stretch * (select(strain, max(strain, 0.0), spring.only_pulls != 0u) * min(spring.stiffness * h * h, spring.limit));
 }
 
 // A tetrahedron's correction of one corner, with the stable neo-Hookean material (Smith et al. 2018).
@@ -34,10 +34,30 @@ fn of_tetrahedron(quad: u32, edges: mat3x3f, own: vec4f, h: f32) -> vec3f {
     return stress * (gradients * (own.xxx - own.yzw)) * min(h * h, element.limit);
 }
 
-// How far its elements move a particle.
-fn push(own: state::Particle) -> vec3f {
+// How far the wind moves a particle of cloth, which bears a third of each of its faces. The force on a flat plate is
+// along its normal, so a face that meets the flow at an angle has lift as well as drag.
+fn blown(own: state::Particle, list: state::Joins, system: systems::System) -> vec3f {
     let h = state::substep();
-    let list = joins(own.tag);
+    let flow = system.wind - own.velocity;
+    var across = vec3f();
+    var area = 0.0;
+    for (var at = list.first + list.count; at < list.first + list.count + list.faces; at++) {
+        let ids = tables::topology_quad(tables::topology_word(at));
+        let first = position(ids.x);
+        let face = cross(position(ids.y) - first, position(ids.z) - first) / 6.0;
+        let size = max(length(face), 1e-30);
+        across += face * (dot(face, flow) / size);
+        area += size;
+    }
+    // Dividing keeps the air from driving a light cloth past its own speed.
+    let rate = 0.5 * system.air_density * length(flow) * own.inverse_mass * h;
+    return (PLATE_DRAG * across + SKIN_DRAG * area * flow) * (rate * h / (1.0 + rate * PLATE_DRAG * area));
+}
+
+// How far its elements and the wind move a particle.
+fn push(own: state::Particle, system: systems::System) -> vec3f {
+    let h = state::substep();
+    let list = state::joins(own.tag);
     var sum = vec3f();
     for (var at = list.first; at < list.first + list.count; at++) {
         let word = tables::topology_word(at);
@@ -59,5 +79,9 @@ fn push(own: state::Particle) -> vec3f {
             sum += of_tetrahedron(quad, edges, corner, h);
         }
     }
-    return sum * own.inverse_mass;
+    sum *= own.inverse_mass;
+    if system.has_wind {
+        sum += blown(own, list, system);
+    }
+    return sum;
 }

@@ -5,7 +5,7 @@
 // does no work of its own. Lattices and jumbles of one density have nearly the same sum of it, so a fluid keeps its
 // volume as it mixes.
 import package::variant;
-import package::common::arena;
+import package::common::{arena, settings};
 import package::particles::{lists, state, systems, walls};
 import package::particles::systems::System;
 
@@ -41,6 +41,21 @@ fn add_neighbour(density: ptr<function, Density>, offset: vec3f, inverse_mass: f
 fn behind(wall: walls::Wall, system: System) -> vec2f {
     let near = saturate(1.0 - wall.gap / system.lattice.wall_range);
     return wall.weight * system.lattice.wall_sum * near * near * vec2f(near, 3.0 * system.range / system.lattice.wall_range);
+}
+
+// The most that a wall takes from a particle's slide along it in a substep. `load` is the wall's push on a particle that
+// is under no pressure.
+//
+// Viscosity acts on the mirror image, which slides the other way, so the fluid does not slip at the wall. A lone drop
+// also rubs by its weight, so that it comes to rest. That fades with its speed, and so holds none on a slope. A wall
+// with no friction does neither.
+fn rubbing(wall: walls::Wall, slide: f32, load: f32, is_first: bool, system: System) -> f32 {
+    let h = state::substep();
+    let pull = length(settings::gravity) + system.adhesion;
+    let fading = saturate(slide * inverseSqrt(max(2.0 * system.fluid_radius * pull * h * h, 1e-30)));
+    let viscous = 2.0 * system.viscosity * system.lattice.laplacian * behind(wall, system).x * h;
+    let most = wall.friction * min(load, pull * h * h) * fading + slide * viscous / (1.0 + viscous);
+    return select(0.0, most, is_first && wall.friction > 0.0);
 }
 
 // The pressure, as mass times the distance moved for a unit of slope; and the compression.

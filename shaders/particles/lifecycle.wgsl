@@ -60,7 +60,8 @@ fn commit_particles(@builtin(global_invocation_id) id: vec3u) {
     if (own.tag & state::FRESH) != 0u {
         let old = state::kept(state::id_of(own.tag));
         let is_capped = arena::load_word(lists::crowded_word()) != 0u;
-        let is_swollen = (old.flags & state::SWOLLEN) != 0u && (is_capped || (old.compression > 0.0 && !own.is_solid));
+        let is_pinched = arena::load(state::push_quad(id.x)).y != 0.0;
+        let is_swollen = (old.flags & state::SWOLLEN) != 0u && (is_capped || (old.compression > 0.0 && (!own.is_solid || is_pinched)));
         kept.flags = (old.flags & state::SHRINK_BITS) | select(0u, state::SWOLLEN, is_swollen);
         kept.flags |= select(0u, state::EMBEDDED, arena::load(state::push_quad(id.x)).x > 0.02);
         kept.compression = select(kept.compression, old.compression, is_swollen);

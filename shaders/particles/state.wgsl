@@ -61,6 +61,14 @@ fn is_joined(tag: u32) -> bool {
     return variant::DEFORMABLES && (tag & JOINED) != 0u;
 }
 
+fn joins(tag: u32) -> Joins {
+    return load_joins(params.particle_joins + id_of(tag));
+}
+
+fn is_cloth(tag: u32) -> bool {
+    return is_joined(tag) && joins(tag).faces != 0u;
+}
+
 // A solid's inverse mass is stored negated.
 fn is_solid(signed_inverse_mass: f32) -> bool {
     return variant::SOLIDS && (!variant::FLUIDS || signed_inverse_mass < 0.0);

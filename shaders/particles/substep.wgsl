@@ -6,8 +6,8 @@
 import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::{arguments, params};
-import package::common::constants::{FAR, NONE};
-import package::particles::{contacts, elastic, fluid, lists, state, systems, walls};
+import package::common::constants::NONE;
+import package::particles::{contacts, elastic, fluid, lists, pinch, state, systems, walls};
 import package::particles::state::Particle;
 import package::solver::commit;
 import package::state::{body, carriers, node, progress};
@@ -52,7 +52,7 @@ fn gather_pushes(@builtin(global_invocation_id) id: vec3u) {
         pressure = fluid::pressure(id.x, own, density, system);
     }
     if state::is_joined(own.tag) {
-        push += elastic::push(own);
+        push += elastic::push(own, system);
     }
     if variant::FLUIDS {
         state::store_pressure(id.x, vec4f(own.position, pressure.x));
@@ -68,6 +68,7 @@ struct Correction {
     shift: vec3f,
     // The overlap with walls that give way, which is left after both.
     left: f32,
+    is_pinched: bool,
 }
 
 // Solves a particle's contact with one wall. Only motion into the wall is turned into an impulse. Any other overlap is
@@ -90,15 +91,16 @@ fn meet(correction: ptr<function, Correction>, own: Particle, wall: walls::Wall,
     let sprung = select(0.0, SPRING_TRAVEL * system.rest_offset, wall.mobility > 0.0 && (own.tag & state::FRESH) == 0u);
     let stopped = share * clamp(sprung + approach, 0.0, depth);
     let slide = motion + wall.normal * approach;
-    // A liquid rubs only where it is under no pressure, and by its own weight, so that a drop stops and a flood does
-    // not.
-    let most = select((length(settings::gravity) + system.adhesion) * h * h * f32(pressure == 0.0), FAR, own.is_solid);
-    push += wall.normal * stopped - contacts::limited(slide * share, wall.friction * min(stopped, most));
+    var rubbing = wall.friction * stopped;
+    if !own.is_solid {
+        rubbing = fluid::rubbing(wall, length(slide), select(0.0, stopped, pressure == 0.0), is_first, system);
+    }
+    push += wall.normal * stopped - contacts::limited(slide * share, rubbing);
     let easing = select(EASING_OUT, DIGGING_OUT, depth > system.rest_offset) * radius * h;
     let allowed = max(approach, 0.0) + max(-dot(wall.normal, (*correction).shift), 0.0) + select(0.0, easing, is_first);
     let shift = max(min(depth - sprung, allowed) - stopped, 0.0);
     let left = max((*correction).left, select(0.0, depth - stopped - shift, wall.mobility > 0.0));
-    *correction = Correction(push, (*correction).shift + wall.normal * shift, left);
+    *correction = Correction(push, (*correction).shift + wall.normal * shift, left, (*correction).is_pinched);
     if wall.feels && any(push != before) {
         carriers::receive(wall.body, wall.arm, (before - push) / (own.inverse_mass * h));
     }
@@ -107,9 +109,23 @@ fn meet(correction: ptr<function, Correction>, own: Particle, wall: walls::Wall,
 // In a corner one wall may push the particle into another, so the walls that do not give way have a second turn.
 fn meet_walls(correction: ptr<function, Correction>, index: u32, own: Particle, pressure: f32, system: systems::System) {
     let count = walls::count(own.tag);
+    // A bit for each of two walls that have caught the particle.
+    var caught = 0u;
+    if own.is_solid && count > 1u {
+        let nearest = walls::open(index, 0u, own.position, system);
+        for (var number = 1u; number < count && caught == 0u; number++) {
+            let wall = walls::open(index, number, own.position, system);
+            if pinch::is_caught(nearest, wall) {
+                let hold = pinch::hold(own, (*correction).push, nearest, wall, system);
+                *correction = Correction(hold.push, hold.shift, 0.0, true);
+                caught = 1u | (1u << number);
+            }
+        }
+    }
     for (var turn = 0u; turn < select(2u * count, count, count == 1u); turn++) {
-        let wall = walls::open(index, select(turn - count, turn, turn < count), own.position, system);
-        if turn < count || wall.mobility == 0.0 {
+        let number = select(turn - count, turn, turn < count);
+        let wall = walls::open(index, number, own.position, system);
+        if (turn < count || wall.mobility == 0.0) && ((caught >> number) & 1u) == 0u {
             meet(correction, own, wall, pressure, turn < count, system);
         }
     }
@@ -138,15 +154,15 @@ fn move_particles(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let system = systems::load(own.tag);
-    var correction = Correction(select(vec3f(), arena::load(state::push_quad(id.x)).xyz, variant::SOLIDS), vec3f(), 0.0);
+    var correction = Correction(select(vec3f(), arena::load(state::push_quad(id.x)).xyz, variant::SOLIDS), vec3f(), 0.0, false);
     var pressure = 0.0;
     if !own.is_solid {
         pressure = state::pressure(id.x).w;
         correction.push += fluid::push(id.x, own, pressure, system);
     }
     meet_walls(&correction, id.x, own, pressure, system);
-    if state::is_joined(own.tag) && elastic::joins(own.tag).pin != NONE {
-        correction.push = held(id.x, own, correction.push, elastic::load_pin_record(elastic::joins(own.tag).pin));
+    if state::is_joined(own.tag) && state::joins(own.tag).pin != NONE {
+        correction.push = held(id.x, own, correction.push, elastic::load_pin_record(state::joins(own.tag).pin));
     }
     let free = vec3f(1.0, 1.0, f32(!variant::PLANAR));
     own.position += own.velocity * ((1.0 - state::LOOK_AHEAD) * state::substep()) + (correction.push + correction.shift) * free;
@@ -154,7 +170,7 @@ fn move_particles(@builtin(global_invocation_id) id: vec3u) {
     if (arguments.x & state::ENDS_ROUND) == 0u {
         own = systems::predicted(system, own);
     } else if (arguments.x & state::ENDS_STEP) != 0u {
-        arena::store_front(state::push_quad(id.x), vec2f(correction.left / system.rest_offset));
+        arena::store_front(state::push_quad(id.x), vec2f(correction.left / system.rest_offset, f32(correction.is_pinched)));
         commit::check_sizes(abs(own.velocity) / params.length_unit, abs(own.position) / params.length_unit, vec3f());
     }
     state::store(id.x, own);

@@ -184,8 +184,8 @@ fn find_walls(@builtin(global_invocation_id) id: vec3u) {
     }
     let system = systems::load(own.tag);
     var count = 0u;
-    if state::is_joined(own.tag) && elastic::joins(own.tag).pin != NONE {
-        let holder = elastic::load_pin_record(elastic::joins(own.tag).pin).body;
+    if state::is_joined(own.tag) && state::joins(own.tag).pin != NONE {
+        let holder = elastic::load_pin_record(state::joins(own.tag).pin).body;
         walls::store_mobility(id.x, carriers::join(holder, own.position - carriers::vector(holder, carriers::CENTER), vec3f()));
     } else {
         var list = nearest_to(own, system);

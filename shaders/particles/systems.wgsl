@@ -1,8 +1,11 @@
 // A particle system's constants, and the explicit prediction with which each substep of position-based dynamics begins.
 import package::variant;
-import package::common::{arena, settings};
+import package::common::{arena, math, settings};
 import package::common::bindings::params;
 import package::particles::state;
+
+// The drag coefficient of a ball. Air acts on a cloth's faces instead (`elastic.wgsl`).
+const BALL_DRAG = 0.47f;
 
 struct System {
     // The constants, from the system's `SystemRecord`.
@@ -17,7 +20,7 @@ struct System {
     most_neighbours: u32,
     first_drain: u32,
     drain_count: u32,
-    air_drag: f32,
+    air_density: f32,
     // The parameters, which calls can set for each environment.
     friction: f32,
     friction_scale: f32,
@@ -40,7 +43,7 @@ fn load(tag: u32) -> System {
     let material = own.material;
     return System(
         fixed.range, fixed.fluid_radius, fixed.solid_radius, fixed.cell, fixed.rest_offset, fixed.contact_offset,
-        fixed.collision_groups, fixed.lattice, fixed.most_neighbours, fixed.first_drain, fixed.drain_count, fixed.air_drag,
+        fixed.collision_groups, fixed.lattice, fixed.most_neighbours, fixed.first_drain, fixed.drain_count, fixed.air_density,
         material.friction, material.friction_scale, material.damping, material.viscosity, material.vorticity,
         material.surface_tension, material.cohesion, material.adhesion, material.gravity_scale,
         own.enabled != 0.0, own.max_velocity, own.wind, own.has_wind != 0.0,
@@ -62,9 +65,10 @@ fn predicted(system: System, particle: state::Particle) -> state::Particle {
     if variant::PARTICLE_LOADS {
         velocity += arena::load(state::force_quad(state::id_of(particle.tag))).xyz * (particle.inverse_mass * h);
     }
-    if system.has_wind {
+    if system.has_wind && !state::is_cloth(particle.tag) {
         let size = radius(system, particle.is_solid);
-        let drag = system.air_drag * select(size * size, size, variant::PLANAR) * distance(system.wind, velocity) * particle.inverse_mass * h;
+        let area = select(math::PI * size * size, 2.0 * size, variant::PLANAR);
+        let drag = 0.5 * system.air_density * BALL_DRAG * area * distance(system.wind, velocity) * particle.inverse_mass * h;
         velocity = mix(velocity, system.wind, drag / (1.0 + drag));
     }
     velocity = capped(system, velocity / (1.0 + system.damping * h));

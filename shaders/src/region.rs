@@ -120,7 +120,7 @@ regions! { |features|
     Ranks "RANKS" in Words: 1,
     Mutual "MUTUAL" in Words: 1,
     Capped "CAPPED" in Words: 1,
-    CarrierSums "CARRIER_SUMS" in Words: 18,
+    CarrierSums "CARRIER_SUMS" in Words: 19,
     RestTable "REST_TABLE" in Tables: RestParameters::QUADS,
     Histories "HISTORIES" in Kept: 3,
     Clusters "CLUSTERS" in Kept: 5,

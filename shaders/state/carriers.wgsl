@@ -96,7 +96,8 @@ fn listens(index: u32) -> bool {
     return params.observes_contacts != 0u || (variant::RESTING && feels(index));
 }
 
-// A carrier's words: six for its *crowd*, the particles that touch it, then fixed-point sums of their impulses.
+// A carrier's words: six for its *crowd*, the particles that touch it, then fixed-point sums of their impulses,
+// and last whether it pinches any.
 fn first_word(index: u32) -> u32 {
     return arena::start(variant::CARRIER_SUMS) + index * variant::CARRIER_SUMS_QUADS;
 }
@@ -150,4 +151,12 @@ fn receive(index: u32, arm: vec3f, impulse: vec3f) {
 fn take_received(index: u32) -> node::Motion {
     let linear = sums::take(first_word(index) + 6u);
     return spatial::scale(node::Motion(linear, sums::take(first_word(index) + 12u) * params.length_unit), 1.0 / params.per_particle_impulse);
+}
+
+fn note_pinch(index: u32) {
+    arena::store_word(first_word(index) + 18u, 1u);
+}
+
+fn take_pinch(index: u32) -> bool {
+    return atomicExchange(&words[arena::word(first_word(index) + 18u)], 0u) != 0u;
 }

@@ -241,6 +241,8 @@ constants! {
     pub mod particle_system in "particles::systems" {
         /// Solids are neighbours within this many times the distance at which they touch, if that is beyond the usual radius.
         SOLID_REACH: f32 = 1.3;
+        /// The largest share of their difference in velocity that neighbours lose in a round. It caps the viscosity.
+        MOST_BLENDING: f32 = 0.6;
     }
 
     /// The flags of a contact as users get it.

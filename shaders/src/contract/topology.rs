@@ -232,8 +232,7 @@ structs! {
         most_neighbours: u32,
         first_drain: u32,
         drain_count: u32,
-        /// The drag on a particle of unit radius at unit speed.
-        air_drag: f32,
+        air_density: f32,
     }
 
     pub struct DrainRecord in "particles::lifecycle" from Topology {
@@ -258,13 +257,14 @@ structs! {
     }
 
     /// What holds a particle of a cloth or a soft body.
-    pub struct Joins in "particles::elastic" from Topology {
+    pub struct Joins in "particles::state" from Topology {
         /// Where the words of its elements start, and their number. See [`super::element`].
         first: u32,
         count: u32,
         /// The quad of its pin, or NONE.
         pin: u32,
-        padding: u32,
+        /// The number of a cloth's faces at the particle. Their words come next, each the quad of a face's corners.
+        faces: u32,
     }
 
     pub struct PinRecord in "particles::elastic" from Topology {
@@ -279,7 +279,7 @@ structs! {
         stiffness: f32,
         /// The most that the stiffness times the squared substep may be.
         limit: f32,
-        padding: u32,
+        only_pulls: u32,
     }
 
     /// It follows the quad of its corners. Each vector is the gradient of a corner's shape function.

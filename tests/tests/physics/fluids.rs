@@ -138,6 +138,53 @@ fn viscosity_damps_a_shear_wave_at_its_rate() {
     assert_near("the decay", (thin / thick).ln(), 2e-3 * wave * wave * 0.2, 0.1);
 }
 
+/// From rest, the mean speed between plates rises to g h² / 12 v. These are the first terms of its series.
+#[test]
+fn syrup_between_plates_starts_to_sink_as_poiseuille_flow_does() {
+    for (gap, viscosity) in [(0.1, 0.01), (0.06, 0.03)] {
+        let mut scene = Scene::new();
+        for side in [Vec3::X, Vec3::NEG_X] {
+            let [plate, end] = [side, side.cross(Vec3::Y)].map(|normal| Collider::new(Shape::Plane { normal }));
+            scene.add_collider(plate.position(-0.5 * gap * side));
+            scene.add_collider(slippery(end).position(-0.25 * gap * side.cross(Vec3::Y)));
+        }
+        let syrup = ParticleSystem::with_spacing(gap / 8.0).material(ParticleMaterial::default().viscosity(viscosity));
+        let (system, size) = (scene.add_particle_system(syrup), gap * vec3(1.0, 6.0, 0.5));
+        let set = block(&mut scene, ParticleSet::fluid(system), -0.5 * size, size);
+        let particles = WIDE.start(&with_every_particle(&scene)).particles_after(0.1, set);
+        let rate = viscosity * (std::f32::consts::PI / gap).powi(2);
+        let expected =
+            G * gap * gap / (12.0 * viscosity) * (1.0 - 96.0 / std::f32::consts::PI.powi(4) * (-0.1 * rate).exp());
+        assert_near(("the speed", gap), -mean(&particles, |particle| particle.velocity).y, expected, 0.1 * expected);
+    }
+}
+
+#[test]
+fn a_drop_stops_on_a_rough_floor_but_runs_down_a_gentle_slope() {
+    let mut scene = Scene::new();
+    let tilt = Quat::from_rotation_z(-0.1);
+    scene.add_collider(slab().friction(1.0));
+    scene.add_collider(Collider::cuboid(5.0, 0.5, 5.0).position(9.0 * Vec3::Y).rotation(tilt).friction(1.0));
+    let system = scene.add_particle_system(ParticleSystem::with_spacing(0.01));
+    let drops = ParticleSet::fluid(system).points([0.005 * Vec3::Y, 9.0 * Vec3::Y + tilt * (0.505 * Vec3::Y)]);
+    let drops = scene.add_particle_set(drops.velocities(vec![Vec3::X, Vec3::ZERO]));
+    scene.particle_system_mut(system).unwrap().depth = Some(0.1);
+    let particles = WIDE.start(&with_every_particle(&scene)).particles_after(2.0, drops);
+    assert_near("on the floor", particles[0].velocity.length(), 0.0, 1e-3);
+    assert!(particles[1].velocity.x > 0.03, "{:?}", particles[1]);
+}
+
+#[test]
+fn water_from_a_tap_keeps_its_volume_however_high_it_stands() {
+    let (mut scene, system, pond) = pool(ParticleSystem::with_spacing(0.02), vec3(0.1, 0.02, 0.1));
+    scene.remove_particle_set(pond).unwrap();
+    let level = length(0.8, 1.6);
+    let tap = Emitter::new(vec3(0.05, level + 0.2, 0.05), Vec3::NEG_Y, 0.04, 1.0);
+    let water = scene.add_particle_set(ParticleSet::fluid(system).spare((1250.0 * level) as usize).emitter(tap));
+    let particles = WIDE.start(&scene).particles_after(2.5 * level + 2.0, water);
+    assert_near("the level", 2.0 * mean(&particles, |particle| particle.position).y, level, 0.03 * level);
+}
+
 #[test]
 fn tension_rounds_a_drop_cohesion_holds_it_and_confinement_feeds_an_eddy() {
     let water = ParticleMaterial::default().viscosity(1e-3);

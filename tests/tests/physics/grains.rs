@@ -50,34 +50,35 @@ fn grains_fall_slide_and_drift_as_their_material_says() {
     assert_eq!(run.particles_in(0, sets[1])[0].position, high);
 }
 
-/// In degrees: that of a cone with the same mean height and distance from the axis, which are a quarter of its height
-/// and half its radius.
-fn slope(grains: &[Particle]) -> f32 {
-    let heap = Vec::from_iter(grains.iter().copied().filter(|grain| grain.position.with_y(0.0).length() < 0.5));
-    let means = mean(&heap, |grain| vec3(grain.position.with_y(0.0).length(), grain.position.y - 0.005, 0.0));
-    (2.0 * means.y / means.x).atan().to_degrees()
+/// In degrees, above the first layer: that of a cone with the same mean height and distance from the axis, which are a
+/// quarter of its height and half its radius.
+fn slope(grains: &[Particle], spacing: f32) -> f32 {
+    let heap = Vec::from_iter(grains.iter().copied().filter(|grain| grain.position.y > 1.2 * spacing));
+    let middle = mean(&heap, |grain| grain.position);
+    let radius = mean(&heap, |grain| Vec3::splat((grain.position - middle).with_y(0.0).length())).x;
+    (2.0 * (middle.y - spacing) / radius).atan().to_degrees()
 }
 
 #[test]
-fn poured_sand_stands_in_a_heap_that_friction_steepens() {
+fn poured_sand_stands_at_the_angle_of_its_friction_and_does_not_creep() {
     let mut scene = Scene::new();
     scene.add_collider(Collider::plane().friction(1.0));
     let system = scene.add_particle_system(ParticleSystem::with_spacing(0.02));
-    let (count, nozzle) = (length(600, 3000), Emitter::new(length(0.2, 0.3) * Vec3::Y, -Vec3::Y, 0.035, 0.5));
+    let (count, nozzle) = (length(1200, 3000), Emitter::new(length(0.3, 0.4) * Vec3::Y, -Vec3::Y, 0.04, 0.7));
     let sand = scene.add_particle_set(ParticleSet::granular(system).spare(count).emitter(nozzle));
-    let mut run = WIDE.start_batch(&with_every_particle(&scene), 2);
-    run.sim
-        .set_particle_material(.., system, [0.3, 0.6].map(|friction| ParticleMaterial::default().friction(friction)))
-        .unwrap();
-    let [poured, later] = [count as f32 / 225.0 + 1.5, length(3.0, 30.0)].map(|seconds| {
+    let frictions = length(vec![0.4, 0.7], vec![0.35, 0.5, 0.8]);
+    let mut run = WIDE.start_batch(&with_every_particle(&scene), frictions.len());
+    let materials = Vec::from_iter(frictions.iter().map(|&friction| ParticleMaterial::default().friction(friction)));
+    run.sim.set_particle_material(.., system, &materials).unwrap();
+    let [poured, later] = [count as f32 / 400.0 + 1.5, length(3.0, 30.0)].map(|seconds| {
         run.seconds(seconds);
-        [0, 1].map(|env| run.particles_in(env, sand))
+        Vec::from_iter((0..frictions.len()).map(|env| run.particles_in(env, sand)))
     });
     assert!(poured.iter().flatten().all(|grain| grain.enabled));
-    for env in 0..2 {
-        assert_near("the slope", slope(&later[env]), slope(&poured[env]), length(0.1, 1.0));
+    for (env, friction) in frictions.into_iter().enumerate() {
+        assert_near(("the angle", friction), slope(&poured[env], 0.02), friction.atan().to_degrees(), 6.0);
+        assert_near("the creep", slope(&later[env], 0.02) - slope(&poured[env], 0.02), 0.0, length(0.1, 1.0));
     }
-    assert!(slope(&later[0]) > 10.0 && slope(&later[1]) > slope(&later[0]) + 2.0);
 }
 
 #[test]

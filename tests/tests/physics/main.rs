@@ -5,6 +5,7 @@ mod added_mass;
 mod articulations;
 mod bad_input;
 mod bouncing;
+mod cloth;
 mod collisions;
 mod continuous;
 mod coupling;

@@ -8,7 +8,7 @@ properties! {
     pub struct ParticleMaterial {}
     fn with_defaults();
     table particle_material_properties, prefix "" {
-        /// The Coulomb coefficient, which combines with a collider's by that collider's rule.
+        /// The Coulomb coefficient, which combines with a collider's by that collider's rule. Sand stands at its angle.
         friction: f32 = 0.2, NotNegative;
         /// Multiplies the friction between solid particles.
         particle_friction_scale: f32 = 1.0, NotNegative;
@@ -101,7 +101,7 @@ properties! {
         material: ParticleMaterial = ParticleMaterial::default(), Any;
         /// The density of sets that have no density or mass. Unset, [`crate::Settings::particle_density`] applies.
         density: Option<f32> = None, Positive;
-        /// If set, air with this velocity drags on each particle.
+        /// If set, air with this velocity drags on each particle, and presses on the faces of cloth.
         wind: Option<Vec3> = None, Any;
         /// If set, no particle goes faster.
         max_velocity: Option<f32> = None, Positive;

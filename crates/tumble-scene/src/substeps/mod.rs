@@ -3,7 +3,9 @@
 //! A constraint that is solved once a substep is a spring, whose stiffness is the mass that it joins over the square of the
 //! substep. Each rule here finds the longest substep at which such springs still bear the scene's loads.
 
+mod boxes;
 mod chains;
+pub(crate) mod falls;
 mod grips;
 mod parts;
 mod stacks;

@@ -1,5 +1,6 @@
 //! The edges, hinges and tetrahedra of cloth and soft bodies, as `shaders/particles/elastic.wgsl` reads them.
 
+use super::strands;
 use glam::{Mat3, Vec3, Vec4};
 use std::collections::BTreeMap;
 use tumble_scene::{Cloth, ParticleKind, ParticleSet, SoftBody};
@@ -10,16 +11,32 @@ const RIGID: f32 = 1e20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
-    Edge = element::EDGE as isize,
-    Hinge = element::HINGE as isize,
-    Tetrahedron = element::TETRAHEDRON as isize,
+    Edge,
+    /// See [`strands`].
+    Strand,
+    Hinge,
+    Tetrahedron,
 }
 
 impl Kind {
+    /// The shaders' word for it. To them a strand is a long edge.
+    pub fn code(self) -> u32 {
+        match self {
+            Self::Edge | Self::Strand => element::EDGE,
+            Self::Hinge => element::HINGE,
+            Self::Tetrahedron => element::TETRAHEDRON,
+        }
+    }
+
     /// The share of the fastest mode that elements of this kind may correct in a substep. With that of contacts, the
     /// shares must sum to under 1.5.
     fn budget(self) -> f32 {
-        [0.6, 0.15, 0.75][self as usize]
+        match self {
+            Self::Edge => 0.6,
+            Self::Strand => 0.4,
+            Self::Hinge => 0.15,
+            Self::Tetrahedron => 0.75,
+        }
     }
 }
 
@@ -32,7 +49,7 @@ enum Material {
 
 /// A spring whose limit is for a unit squared substep, until [`of`] scales it.
 fn spring(rest_length: f32, stiffness: f32) -> Spring {
-    Spring { rest_length, stiffness, limit: stiffness, padding: 0 }
+    Spring { rest_length, stiffness, limit: stiffness, only_pulls: 0 }
 }
 
 pub struct Element {
@@ -46,6 +63,7 @@ pub struct Element {
 impl Element {
     pub fn kind(&self) -> Kind {
         match self.material {
+            Material::Edge(spring) if spring.only_pulls != 0 => Kind::Strand,
             Material::Edge(_) => Kind::Edge,
             Material::Hinge(..) => Kind::Hinge,
             Material::Tetrahedron(_) => Kind::Tetrahedron,
@@ -91,7 +109,8 @@ fn hinge(points: &[Vec3], corners: [u32; 4], bend_stiffness: f32) -> Element {
     }
 }
 
-fn of_cloth(points: &[Vec3], cloth: &Cloth) -> Vec<Element> {
+fn of_cloth(set: &ParticleSet, cloth: &Cloth) -> Vec<Element> {
+    let points = &set.points;
     let mut wings = BTreeMap::<[u32; 2], Vec<u32>>::new();
     for &[a, b, c] in &cloth.triangles {
         for [start, end, tip] in [[a, b, c], [b, c, a], [c, a, b]] {
@@ -99,6 +118,13 @@ fn of_cloth(points: &[Vec3], cloth: &Cloth) -> Vec<Element> {
         }
     }
     let (mut elements, stiffness) = (Vec::new(), cloth.stretch_stiffness.unwrap_or(RIGID));
+    if cloth.stretch_stiffness.is_none() {
+        elements.extend(strands::of(set, wings.keys().copied()).into_iter().map(|(ends, length)| Element {
+            corners: ends.into(),
+            material: Material::Edge(Spring { only_pulls: 1, ..spring(length, RIGID) }),
+            stiffness: Vec4::splat(RIGID),
+        }));
+    }
     for ([a, b], tips) in wings {
         let material = Material::Edge(spring(points[a as usize].distance(points[b as usize]), stiffness));
         elements.push(Element { corners: vec![a, b], material, stiffness: Vec4::splat(stiffness) });
@@ -136,16 +162,20 @@ fn of_soft_body(set: &ParticleSet, soft: &SoftBody) -> Vec<Element> {
 /// Each element, with the longest squared substep at which its full stiffness is stable.
 fn with_limits(set: &ParticleSet, mean_mass: f32) -> Vec<(Element, f64)> {
     let elements = match &set.kind {
-        ParticleKind::Cloth(cloth) => of_cloth(&set.points, cloth),
+        ParticleKind::Cloth(cloth) => of_cloth(set, cloth),
         ParticleKind::Soft(soft) => of_soft_body(set, soft),
         _ => return Vec::new(),
     };
-    let (masses, mut squares) = (masses(set, mean_mass), vec![[0.0; 3]; set.count()]);
+    let (masses, mut squares) = (masses(set, mean_mass), vec![[0.0; 4]; set.count()]);
     for element in &elements {
         for (&corner, stiffness) in element.corners.iter().zip(element.stiffness.to_array()) {
             squares[corner as usize][element.kind() as usize] +=
                 f64::from(stiffness) / f64::from(masses[corner as usize]);
         }
+    }
+    // What the world holds cannot ring, and many strands end there.
+    for (squares, _) in squares.iter_mut().zip(strands::fixed(set)).filter(|(_, is_fixed)| *is_fixed) {
+        squares[Kind::Strand as usize] = 0.0;
     }
     let limit = |element: &Element| {
         let fastest =

@@ -3,4 +3,5 @@
 mod elements;
 mod lattice;
 pub mod sizes;
+mod strands;
 pub mod tables;

@@ -1,10 +1,11 @@
 //! How much room and how many substeps a scene's particles get.
 
-use super::elements;
+use super::{elements, lattice};
 use crate::layout::config::ParticleSizes;
 use glam::Vec3;
+use tumble_scene::internal::fall_height;
 use tumble_scene::{ParticleKind, ParticleOffsets, ParticleSet, ParticleSystem, ParticleSystemHandle, Scene};
-use tumble_shaders::contract::particle_system::SOLID_REACH;
+use tumble_shaders::contract::particle_system::{MOST_BLENDING, SOLID_REACH};
 
 /// With u = sqrt(gravity x depth), a substep lasts at most spacing / (u x this). A fluid is then compressed by under 2%
 /// on average, and the lowest grains overlap by 4%.
@@ -14,6 +15,12 @@ const SOLID_PACE: f32 = 17.0;
 const ROUND_PACE: f32 = 1.5;
 /// The least depth that material is taken to have, in particle spacings.
 const LEAST_DEPTH: f32 = 8.0;
+/// An emitter is taken to fill nothing narrower than this many spacings.
+const LEAST_WIDTH: f32 = 4.0;
+/// In kg/m³.
+pub const AIR_DENSITY: f32 = 1.2;
+/// The drag coefficient of a flag that flutters, by its area.
+const FLAG_DRAG: f32 = 0.1;
 const MOST_DERIVED_SUBSTEPS: f32 = 256.0;
 /// With more particles than this, lists are cut to what fits WebGPU's default binding.
 const MANY_PARTICLES: u32 = 800_000;
@@ -31,8 +38,8 @@ pub fn cell_size(scene: &Scene, system: ParticleSystemHandle, offsets: ParticleO
     1.001 * (2.0 * offsets.particle_contact).max(SOLID_REACH * touching)
 }
 
-/// How high a system's material may stand: as high as it starts, or as a cube of its spare particles. A cloth may hang
-/// by any edge.
+/// How high a system's material may stand: as high as it starts, as a cube of its spare particles, or up to an emitter. A
+/// cloth may hang by any edge.
 fn depth(scene: &Scene, handle: ParticleSystemHandle, offsets: ParticleOffsets) -> f32 {
     let up = scene.settings.effective_gravity().try_normalize().unwrap_or(Vec3::Y);
     let root = if scene.settings.planar { 0.5 } else { 1.0 / 3.0 };
@@ -45,9 +52,29 @@ fn depth(scene: &Scene, handle: ParticleSystemHandle, offsets: ParticleOffsets) 
     let of_set = |set: &ParticleSet| {
         let widths =
             Vec3::AXES.map(|axis| if set.kind.is_deformable() { extent(&mut [set].into_iter(), axis) } else { 0.0 });
-        widths.into_iter().fold(2.0 * set.radius(offsets) * count.powf(root).max(LEAST_DEPTH), f32::max)
+        let spacing = 2.0 * set.radius(offsets);
+        let column = spacing * count / LEAST_WIDTH.powi(if scene.settings.planar { 1 } else { 2 });
+        let filled = set.emitter.map_or(0.0, |emitter| fall_height(scene, &emitter).min(column));
+        widths.into_iter().fold(filled.max(spacing * count.powf(root).max(LEAST_DEPTH)), f32::max)
     };
     members(scene, handle).map(of_set).fold(extent(&mut members(scene, handle), up), f32::max)
+}
+
+/// The acceleration with which a wind pulls on a cloth that is held in it.
+fn wind_load(scene: &Scene, set: &ParticleSet, wind: Vec3, particle_mass: f32) -> f32 {
+    let ParticleKind::Cloth(cloth) = &set.kind else { return 0.0 };
+    let area = |corners: &[u32; 3]| {
+        let [a, b, c] = corners.map(|corner| set.points[corner as usize]);
+        0.5 * (b - a).cross(c - a).length()
+    };
+    let pressure = 0.5 * AIR_DENSITY / scene.settings.length_unit.powi(3) * wind.length_squared();
+    FLAG_DRAG * pressure * cloth.triangles.iter().map(area).sum::<f32>() / (particle_mass * set.count() as f32)
+}
+
+/// The rounds a second in which a fluid can have all of its viscosity.
+fn viscous_rate(scene: &Scene, system: &ParticleSystem, offsets: ParticleOffsets) -> f32 {
+    let lattice = lattice::constants(2.0 * offsets.fluid_rest, 2.0 * offsets.particle_contact, scene.settings.planar);
+    system.material.viscosity * lattice.laplacian * lattice.rest_sum / MOST_BLENDING
 }
 
 /// The rounds and the substeps that a system wants in a step.
@@ -55,17 +82,19 @@ fn pace(scene: &Scene, handle: ParticleSystemHandle, system: &ParticleSystem) ->
     let (settings, offsets) = (&scene.settings, system.offsets(scene.settings.length_unit));
     let gravity =
         (settings.effective_gravity().length() * system.material.gravity_scale.abs()).max(9.81 * settings.length_unit);
-    let falling = (gravity * system.depth.unwrap_or_else(|| depth(scene, handle, offsets))).sqrt();
+    let depth = system.depth.unwrap_or_else(|| depth(scene, handle, offsets));
     let (mut rounds, mut substeps) = (0.0f32, 0.0f32);
     for (set_handle, set) in scene.particle_sets().filter(|(_, set)| set.system == handle && set.count() > 0) {
         let thrown = set.velocities.iter().map(|velocity| velocity.length()).chain(set.emitter.map(|own| own.speed));
-        let crossings =
-            falling.max(0.5 * thrown.fold(0.0, f32::max)) * settings.time_step / (2.0 * set.radius(offsets));
-        let ringing = elements::fastest_rate(set, scene.particle_mass(set_handle).unwrap_or(1.0)) * settings.time_step;
-        rounds = rounds.max(ROUND_PACE * crossings);
-        substeps = substeps
-            .max(crossings * if set.kind == ParticleKind::Fluid { FLUID_PACE } else { SOLID_PACE })
-            .max(ringing);
+        let (mass, is_fluid) = (scene.particle_mass(set_handle).unwrap_or(1.0), set.kind == ParticleKind::Fluid);
+        let load = gravity + wind_load(scene, set, system.wind.unwrap_or_default(), mass);
+        let speed = (load * depth).sqrt().max(0.5 * thrown.fold(0.0, f32::max));
+        let crossings = speed * settings.time_step / (2.0 * set.radius(offsets));
+        let ringing = elements::fastest_rate(set, mass) * settings.time_step;
+        let viscous = if is_fluid { viscous_rate(scene, system, offsets) * settings.time_step } else { 0.0 };
+        rounds = rounds.max(ROUND_PACE * crossings).max(viscous);
+        substeps =
+            substeps.max(crossings * if is_fluid { FLUID_PACE } else { SOLID_PACE }).max(ringing).max(2.0 * viscous);
     }
     let substeps = system.substeps.map_or(substeps.min(MOST_DERIVED_SUBSTEPS), |given| given as f32);
     [rounds.min(0.5 * substeps), substeps]

@@ -1,6 +1,6 @@
 //! Packs a scene's particles as `shaders/particles` reads them: the topology, and each system's parameters.
 
-use super::{elements, lattice, sizes};
+use super::{elements, lattice, sizes, strands};
 use crate::layout::config::ParticleSizes;
 use crate::layout::constants::NONE;
 use crate::pack::slot_map::body_index;
@@ -12,9 +12,6 @@ use tumble_shaders::contract::particle::{JOINED, SELF_COLLIDES, SPARE, SYSTEM_SH
 use tumble_shaders::contract::{
     DrainRecord, Joins, MaterialParameters, PinRecord, SetRecord, SystemParameters, SystemRecord, Words,
 };
-
-/// Half the density of air, times a ball's drag coefficient, in kg/m³.
-const AIR: f32 = 0.5 * 1.2 * 0.47;
 
 pub fn of_material(material: ParticleMaterial) -> MaterialParameters {
     let ParticleMaterial { friction, damping, viscosity, surface_tension, cohesion, adhesion, gravity_scale, .. } =
@@ -115,7 +112,7 @@ impl Packer<'_> {
                 most_neighbours: system.max_neighborhood,
                 first_drain: self.append(drains.iter().flat_map(Words::quads).copied()),
                 drain_count: drains.len() as u32,
-                air_drag: if planar { 2.0 * AIR / unit.powi(2) } else { std::f32::consts::PI * AIR / unit.powi(3) },
+                air_density: sizes::AIR_DENSITY / unit.powi(if planar { 2 } else { 3 }),
             };
             self.put(self.places.systems + SystemRecord::QUADS * index, record.quads());
         }
@@ -165,7 +162,16 @@ impl Packer<'_> {
             let ids = std::array::from_fn(|corner| element.corners.get(corner).map_or(NONE, |place| first + place));
             let quad = self.append([ids].into_iter().chain(element.quads()));
             for (corner, &place) in (0..).zip(&element.corners) {
-                lists[place as usize].push((element.kind() as u32) << KIND_SHIFT | quad << QUAD_SHIFT | corner);
+                lists[place as usize].push(element.kind().code() << KIND_SHIFT | quad << QUAD_SHIFT | corner);
+            }
+        }
+        // Nothing moves a particle that the world holds, so it need not look at its elements.
+        lists.iter_mut().zip(strands::fixed(set)).filter(|(_, is_fixed)| *is_fixed).for_each(|(list, _)| list.clear());
+        let counts = Vec::from_iter(lists.iter().map(|list| list.len() as u32));
+        if let ParticleKind::Cloth(cloth) = &set.kind {
+            for &[a, b, c] in &cloth.triangles {
+                let quad = self.append([[first + a, first + b, first + c, NONE]]);
+                [a, b, c].into_iter().for_each(|place| lists[place as usize].push(quad));
             }
         }
         for pin in &set.pins {
@@ -174,8 +180,9 @@ impl Packer<'_> {
         let mut words = lists.concat();
         words.resize(words.len().next_multiple_of(4), 0);
         let mut at = 4 * self.append(words.as_chunks().0.iter().copied());
-        for ((id, list), pin) in (first..).zip(lists).zip(pins) {
-            self.put(self.places.joins + id, Joins { first: at, count: list.len() as u32, pin, padding: 0 }.quads());
+        for (((id, list), count), pin) in (first..).zip(lists).zip(counts).zip(pins) {
+            let joins = Joins { first: at, count, pin, faces: list.len() as u32 - count };
+            self.put(self.places.joins + id, joins.quads());
             at += list.len() as u32;
         }
     }
