@@ -76,10 +76,15 @@ impl Driver {
 
     /// Has lavapipe run four lanes at a time instead of eight, unless the user has chosen. It then compiles in half the
     /// time, and compiling is most of what the tests do.
-    pub fn with_narrow_vectors(mut self) -> Self {
+    pub fn with_narrow_vectors(mut self) -> Result<Self> {
         const WIDTH: &str = "LP_NATIVE_VECTOR_WIDTH";
-        self.variables.push((WIDTH, env::var_os(WIDTH).unwrap_or_else(|| "128".into())));
-        self
+        if env::var_os(WIDTH).is_none() {
+            // Mesa's cache does not tell the widths apart, and a shader of the other width crashes the rasteriser.
+            let cache = cache_dir()?.join("narrow-shaders");
+            std::fs::create_dir_all(&cache)?;
+            self.variables.extend([(WIDTH, "128".into()), ("MESA_SHADER_CACHE_DIR", cache.into())]);
+        }
+        Ok(self)
     }
 
     pub fn apply(&self, mut command: Command) -> Command {

@@ -23,7 +23,7 @@ pub fn all(arguments: &[&str]) -> Result<()> {
     } else if is_full {
         Driver::find(Profile::Test)?
     } else {
-        Driver::find(Profile::Test)?.with_narrow_vectors()
+        Driver::find(Profile::Test)?.with_narrow_vectors()?
     };
     let command = |targets: &[&str]| command(&driver, targets, is_full);
     let physics = || command(&["--test", "physics"]);
