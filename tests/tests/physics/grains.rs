@@ -79,6 +79,8 @@ fn poured_sand_stands_at_the_angle_of_its_friction_and_does_not_creep() {
         assert_near(("the angle", friction), slope(&poured[env], 0.02), friction.atan().to_degrees(), 6.0);
         assert_near("the creep", slope(&later[env], 0.02) - slope(&poured[env], 0.02), 0.0, length(0.1, 1.0));
     }
+    let slopes = Vec::from_iter(later.iter().map(|heap| slope(heap, 0.02)));
+    assert!(slopes[0] > 10.0 && slopes.windows(2).all(|pair| pair[1] > pair[0] + 2.0), "{slopes:?}");
 }
 
 #[test]
