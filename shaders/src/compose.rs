@@ -1,123 +1,113 @@
-use crate::kernels::{fused, jobs, multibody, wide};
-use crate::{BlockLayout, Mapping, Operation, Region, Unrolled, Variant, contract};
-use std::borrow::Cow;
-use wesl::{CompileOptions, ModulePath, ResolveError, Resolver, Wesl};
+//! Specialises a module to a variant: WESL's conditions choose its code, and constants fold away the rest.
 
-const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+use crate::kernels::{jobs, wide};
+use crate::module::SOURCES;
+use crate::{BlockLayout, Mapping, Module, Operation, Region, Unrolled, Variant, contract};
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use wesl::syntax::GlobalDeclaration;
+use wesl::{CompileOptions, EscapeMangler, Mangler, ModulePath, ResolveError, Resolver, Wesl};
+
 /// The module of constants that the composer writes.
 const VARIANT: &str = "package::variant";
-
-/// A file with entry points.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Module(pub(crate) &'static str);
-
-/// An entry point. [`crate::kernels`] has them all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Kernel {
-    pub module: Module,
-    pub entry: &'static str,
-}
-
-impl Module {
-    /// Every file with entry points that belongs to a variant's schedule.
-    pub fn all_for(variant: Variant) -> impl Iterator<Item = Self> {
-        let other_schedule = if variant.is_wide() { "package::fused::" } else { "package::wide::" };
-        let roots = SOURCES.iter().filter(|(_, source)| source.contains("@compute"));
-        let has_particles = variant.is_wide() && variant.features.has_particles();
-        roots.map(|(name, _)| Self(name)).filter(move |&own| {
-            !own.0.starts_with(other_schedule)
-                && own.suits_model_of(variant)
-                && (has_particles || !own.0.contains("::particles"))
-                && (variant.features.has_rest() || !own.0.ends_with("::rest"))
-        })
-    }
-
-    fn suits_model_of(self, variant: Variant) -> bool {
-        let mujoco = variant.features.mujoco;
-        match self {
-            multibody::unrolled::MODULE => mujoco && variant.unrolled.is_some(),
-            fused::unrolled::MODULE => !mujoco && variant.unrolled.is_some(),
-            multibody::looped::MODULE | jobs::weights::MODULE => mujoco,
-            fused::solve::MODULE
-            | wide::narrowphase::MODULE
-            | wide::solver::MODULE
-            | wide::impacts::MODULE
-            | wide::joints::MODULE
-            | wide::trees::MODULE => !mujoco,
-            _ => true,
-        }
-    }
-
-    /// The invocations that share an environment.
-    fn lanes(self, variant: Variant) -> u32 {
-        match variant.mapping {
-            _ if self == multibody::looped::MODULE && !variant.has_cpu_plan() => crate::GPU_LANES,
-            Mapping::Wide { cpu_plan: true } if self == wide::impacts::MODULE => crate::WORKGROUP,
-            Mapping::Wide { .. } if self == wide::impacts::MODULE => 4 * crate::WORKGROUP,
-            Mapping::Fused { lanes } if !self.runs_jobs() => lanes,
-            _ => 1,
-        }
-    }
-
-    /// Whether its kernels run between steps, with a job's bindings and with tables that they may write.
-    pub fn runs_jobs(self) -> bool {
-        self.0.starts_with("package::jobs::")
-    }
-
-    /// Whether its kernels are written out for the quads of one scene's trees.
-    pub fn is_unrolled(self) -> bool {
-        matches!(self, multibody::unrolled::MODULE | fused::unrolled::MODULE)
-    }
-
-    /// The rigid step's collision needs to know whether the solver is unrolled, but not for what.
-    pub fn specialised_to(self, variant: Variant) -> Variant {
-        let unrolled = match self {
-            fused::collide::MODULE if !variant.features.mujoco => variant.unrolled.map(|_| Unrolled::SAMPLE),
-            _ => variant.unrolled.filter(|_| self.is_unrolled()),
-        };
-        Variant { unrolled, ..variant }
-    }
-
-    pub fn name(self) -> &'static str {
-        self.0.trim_start_matches("package::")
-    }
-}
 
 /// A fault in the WGSL sources.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct ComposeError(String);
 
-/// Resolves a module's imports into one plain WGSL text, with only what its entry points reach.
-pub fn compose(module: Module, variant: Variant) -> Result<String, ComposeError> {
-    let root: ModulePath = module.0.parse().map_err(|error| ComposeError(format!("{error}")))?;
-    let variant = module.specialised_to(variant);
-    let sources = Sources { constants: variant_constants(variant, module) };
-    let mut compiler = Wesl::new("").set_custom_resolver(sources);
-    // The composer's own checks take `arena::load` inside a function named `load` for recursion. naga checks the result.
-    compiler.set_options(CompileOptions { validate: false, ..Default::default() });
-    compiler.set_feature("long_words", variant.long_words).set_feature("jobs", module.runs_jobs());
-    compiler.set_feature("atlas_texture", variant.atlas_texture);
-    compiler.set_feature("atomic_io", module == jobs::force_sums::MODULE);
-    compiler.set_feature("restitution", variant.features.restitution);
-    compiler.set_feature("free_bodies", variant.features.has_free_bodies());
-    compiler.set_feature("joints", variant.features.joints);
-    compiler.set_feature("articulations", variant.features.articulations);
-    compiler.set_feature("mujoco", variant.features.mujoco).set_feature("unrolled", variant.unrolled.is_some());
-    compiler.set_feature("dedicated", variant.unrolled.is_some_and(|own| own.dedicated));
-    compiler.set_feature("lanes", module.lanes(variant) > 1);
-    compiler.set_feature("thrusters", variant.features.thrusters);
-    compiler.set_feature("convex", variant.features.has_general_shapes());
-    compiler.set_feature("parts", variant.features.has_parts());
-    compiler.set_feature("media", variant.features.has_media() && !module.runs_jobs());
-    let mut composed = compiler.use_sourcemap(false).compile(&root).map_err(|error| ComposeError(error.to_string()))?;
-    // The composer's order of imports differs from call to call, and a driver may key its cache on the text.
-    composed.syntax.global_declarations.sort_by_cached_key(ToString::to_string);
-    Ok(composed.to_string())
+impl ComposeError {
+    fn new(error: impl ToString) -> Self {
+        Self(error.to_string())
+    }
 }
 
-fn variant_constants(variant: Variant, module: Module) -> String {
+/// Resolving imports is slow, and most variants differ only in their constants, so this keeps what it has resolved.
+#[derive(Default)]
+pub struct Composer {
+    linked: HashMap<(Module, Conditions), Linked>,
+}
+
+/// What `@if` can ask.
+type Conditions = Vec<(&'static str, bool)>;
+
+/// A module with its imports, less the variant's constants.
+struct Linked {
+    text: String,
+    /// Those that it uses: each one's place among [`constants`], and its name in the text.
+    constants: Vec<(usize, String)>,
+}
+
+impl Composer {
+    /// Gives one plain WGSL text, with only what the module's entry points reach.
+    pub fn compose(&mut self, module: Module, variant: Variant) -> Result<String, ComposeError> {
+        let variant = module.specialised_to(variant);
+        let constants = constants(module, variant);
+        let linked = match self.linked.entry((module, conditions(module, variant))) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                let linked = link(module, &place.key().1, &constants)?;
+                place.insert(linked)
+            }
+        };
+        let values = linked.constants.iter().map(|(index, name)| declaration(name, &constants[*index].1));
+        Ok(String::from_iter(values) + &linked.text)
+    }
+}
+
+fn declaration(name: &str, value: &str) -> String {
+    format!("const {name} = {value};\n")
+}
+
+fn link(module: Module, conditions: &Conditions, constants: &[(String, String)]) -> Result<Linked, ComposeError> {
+    let path = |name: &str| name.parse::<ModulePath>().map_err(ComposeError::new);
+    let sources = Sources { constants: constants.iter().map(|(name, value)| declaration(name, value)).collect() };
+    let mut compiler = Wesl::new("").set_custom_resolver(sources);
+    // WESL's own checks take `arena::load` inside a function named `load` for recursion. naga checks the result.
+    compiler.set_options(CompileOptions { validate: false, ..Default::default() });
+    compiler.set_features(conditions.iter().copied());
+    let mut syntax = compiler.use_sourcemap(false).compile(&path(module.0)?).map_err(ComposeError::new)?.syntax;
+
+    let variant = path(VARIANT)?;
+    let mut places: HashMap<_, _> =
+        constants.iter().map(|(name, _)| EscapeMangler.mangle(&variant, name)).zip(0..).collect();
+    let mut used = Vec::new();
+    syntax.global_declarations.retain(|own| {
+        let GlobalDeclaration::Declaration(value) = own.node() else { return true };
+        let constant = places.remove_entry(value.ident.name().as_str());
+        constant.map(|(name, index)| used.push((index, name))).is_none()
+    });
+    // WESL's order of imports differs from call to call, and a driver may key its cache on the text.
+    syntax.global_declarations.sort_by_cached_key(ToString::to_string);
+    used.sort();
+    Ok(Linked { text: syntax.to_string(), constants: used })
+}
+
+fn conditions(module: Module, variant: Variant) -> Conditions {
+    let features = variant.features;
+    vec![
+        ("long_words", variant.long_words),
+        ("jobs", module.runs_jobs()),
+        ("atlas_texture", variant.atlas_texture),
+        ("atomic_io", module == jobs::force_sums::MODULE),
+        ("restitution", features.restitution),
+        ("free_bodies", features.has_free_bodies()),
+        ("joints", features.joints),
+        ("articulations", features.articulations),
+        ("mujoco", features.mujoco),
+        ("unrolled", variant.unrolled.is_some()),
+        ("dedicated", variant.unrolled.is_some_and(|own| own.dedicated)),
+        ("lanes", module.lanes(variant) > 1),
+        ("thrusters", features.thrusters),
+        ("convex", features.has_general_shapes()),
+        ("parts", features.has_parts()),
+        ("media", features.has_media() && !module.runs_jobs()),
+    ]
+}
+
+/// The names and values in the module `variant`.
+fn constants(module: Module, variant: Variant) -> Vec<(String, String)> {
     let (blocks, unrolled) = (BlockLayout::of(variant.features), variant.unrolled.unwrap_or(Unrolled::SAMPLE));
     let numbers = [
         ("TILE", variant.tile()),
@@ -145,10 +135,10 @@ fn variant_constants(variant: Variant, module: Module) -> String {
         ("CACHED_BLOCKS", unrolled.cached_blocks),
         ("REGION_COUNT", Region::ALL.len() as u32),
     ];
-    let mut text = String::new();
+    let mut all = Vec::new();
     let operations = Operation::ALL.iter().map(|&operation| (operation.constant(), operation as u32));
     for (name, value) in numbers.into_iter().chain(operations) {
-        text += &format!("const {name} = {value}u;\n");
+        all.push((name.to_string(), format!("{value}u")));
     }
     let switches = [
         ("coloured", variant.coloured()),
@@ -173,13 +163,14 @@ fn variant_constants(variant: Variant, module: Module) -> String {
         ("in_job", module.runs_jobs()),
     ];
     for (name, value) in variant.features.named().into_iter().chain(switches) {
-        text += &format!("const {} = {value};\n", name.to_uppercase());
+        all.push((name.to_uppercase(), value.to_string()));
     }
     for &region in Region::ALL {
         let (name, quads) = (region.constant(), region.quads(variant.features));
-        text += &format!("const {name} = {}u;\nconst {name}_QUADS = {quads}u;\n", region as u32);
+        all.push((format!("{name}_QUADS"), format!("{quads}u")));
+        all.push((name.to_string(), format!("{}u", region as u32)));
     }
-    text
+    all
 }
 
 struct Sources {

@@ -4,12 +4,14 @@
 
 mod compose;
 pub mod contract;
+mod module;
 mod multibody;
 mod operation;
 mod region;
 mod variant;
 
-pub use compose::{ComposeError, Kernel, Module, compose};
+pub use compose::{ComposeError, Composer};
+pub use module::{Kernel, Module};
 pub use multibody::{
     AXIS_WORK_QUADS, BlockLayout, GPU_LANES, MOST_SWEEPS, SEGMENT_WORK_QUADS, SWEEPS_FOR_FEW, Unrolled,
 };

@@ -7,7 +7,7 @@ use naga::{Block, Expression, Function, Statement};
 use std::collections::HashSet;
 use std::error::Error;
 use tumble_flatten::Parsed;
-use tumble_shaders::{Module, Variant, compose};
+use tumble_shaders::{Composer, Module, Variant};
 
 /// With the oldest versions that wgpu uses.
 fn translate(module: &naga::Module, info: &ModuleInfo) -> Result<(), Box<dyn Error>> {
@@ -70,12 +70,12 @@ fn a_loop_that_ends_by_a_value_of_its_body_is_noticed() {
 
 #[test]
 fn every_module_is_valid_wgsl_and_becomes_msl_hlsl_and_spirv() {
-    let (mut entry_points, mut seen) = (0, HashSet::new());
+    let (mut entry_points, mut seen, mut composer) = (0, HashSet::new(), Composer::default());
     for variant in Variant::samples().flat_map(|plain| [plain, Variant { long_words: true, ..plain }]) {
         let capabilities = if variant.long_words { Capabilities::SHADER_INT64 } else { Capabilities::empty() };
         for module in Module::all_for(variant) {
             let name = module.name();
-            let source = compose(module, variant).unwrap_or_else(|error| panic!("{name}: {error}"));
+            let source = composer.compose(module, variant).unwrap_or_else(|error| panic!("{name}: {error}"));
             if !seen.insert(source.clone()) {
                 continue;
             }
@@ -114,9 +114,14 @@ fn every_module_is_valid_wgsl_and_becomes_msl_hlsl_and_spirv() {
 }
 
 #[test]
-fn a_module_is_the_same_text_every_time() {
-    let variant = Variant::samples().next().unwrap();
-    for module in Module::all_for(variant) {
-        assert!(compose(module, variant).unwrap() == compose(module, variant).unwrap(), "{}", module.name());
+fn a_module_is_the_same_text_whatever_was_composed_before() {
+    let first = Variant::samples().next().unwrap();
+    let mut second = first;
+    second.features.rolling = false;
+    let mut used = Composer::default();
+    for module in Module::all_for(first) {
+        used.compose(module, first).unwrap();
+        let fresh = Composer::default().compose(module, second).unwrap();
+        assert!(used.compose(module, second).unwrap() == fresh, "{}", module.name());
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tumble_flatten::Parsed;
-use tumble_shaders::{Kernel, Module, Variant};
+use tumble_shaders::{Composer, Kernel, Module, Variant};
 
 pub struct Layouts {
     /// A chunk's buffers.
@@ -24,6 +24,7 @@ pub struct Pipelines {
 
 #[derive(Default)]
 struct Cache {
+    composer: Composer,
     variants: HashMap<(Module, Variant), Compiled>,
     /// Variants which differ only in what a module does not use have one text, and so share its pipelines.
     texts: HashMap<String, Compiled>,
@@ -158,7 +159,7 @@ impl Pipelines {
         if let Some(known) = cache.variants.get(&key) {
             return Ok(known.clone());
         }
-        let source = tumble_shaders::compose(module, variant).map_err(Error::device)?;
+        let source = cache.composer.compose(module, variant).map_err(Error::device)?;
         let compiled = match cache.texts.get(&source) {
             Some(known) => known.clone(),
             None if self.flattens => {

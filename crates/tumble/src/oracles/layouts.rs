@@ -2,11 +2,11 @@
 
 use crate::BodyState;
 use std::mem::offset_of;
-use tumble_shaders::{Variant, compose, kernels};
+use tumble_shaders::{Composer, Variant, kernels};
 
 #[test]
 fn a_body_state_is_laid_out_as_in_the_shaders() {
-    let source = compose(kernels::jobs::drive::MODULE, Variant::samples().next().unwrap()).unwrap();
+    let source = Composer::default().compose(kernels::jobs::drive::MODULE, Variant::samples().next().unwrap()).unwrap();
     let module = naga::front::wgsl::parse_str(&source).unwrap();
     let is_it = |found: &&naga::Type| found.name.as_ref().is_some_and(|name| name.ends_with("bindings_BodyState"));
     let found = module.types.iter().map(|(_, found)| found).find(is_it).unwrap();
