@@ -74,17 +74,27 @@ impl Driver {
         Ok(Self { tumble: target_dir()?.join(folder).join(format!("tumble{EXE_SUFFIX}")), variables })
     }
 
-    /// Has lavapipe run four lanes at a time instead of eight, unless the user has chosen. It then compiles in half the
-    /// time, and compiling is most of what the tests do.
-    pub fn with_narrow_vectors(mut self) -> Result<Self> {
-        const WIDTH: &str = "LP_NATIVE_VECTOR_WIDTH";
-        if env::var_os(WIDTH).is_none() {
-            // Mesa's cache does not tell the widths apart, and a shader of the other width crashes the rasteriser.
-            let cache = cache_dir()?.join("narrow-shaders");
-            std::fs::create_dir_all(&cache)?;
-            self.variables.extend([(WIDTH, "128".into()), ("MESA_SHADER_CACHE_DIR", cache.into())]);
-        }
-        Ok(self)
+    /// Has lavapipe compile in about a fifth of the time, as compiling is most of what the tests do: for four lanes
+    /// instead of eight, and without LLVM's optimiser. The user's own settings stay.
+    pub fn compiling_quickly(self) -> Result<Self> {
+        // Mesa's cache does not tell the widths apart, and a shader of the other width crashes the rasteriser.
+        let cache = cache_dir()?.join("narrow-shaders");
+        std::fs::create_dir_all(&cache)?;
+        Ok(self
+            .with_default("LP_NATIVE_VECTOR_WIDTH", "128")
+            .with_default("GALLIVM_PERF", "nopt")
+            .with_default("MESA_SHADER_CACHE_DIR", cache))
+    }
+
+    /// Has lavapipe run a dispatch on the thread that submits it. The tests fill the cores anyway, and waking a pool
+    /// for each small dispatch takes a third of their time.
+    pub fn without_threads(self) -> Self {
+        self.with_default("LP_NUM_THREADS", "0")
+    }
+
+    fn with_default(mut self, name: &'static str, value: impl Into<OsString>) -> Self {
+        self.variables.extend(env::var_os(name).is_none().then(|| (name, value.into())));
+        self
     }
 
     pub fn apply(&self, mut command: Command) -> Command {

@@ -18,12 +18,11 @@ const FULL: (&str, &str) = ("TUMBLE_FULL_TESTS", "1");
 pub fn all(arguments: &[&str]) -> Result<()> {
     let (flags, filters): (Vec<&str>, Vec<&str>) = arguments.iter().partition(|word| word.starts_with('-'));
     let is_full = flags.contains(&"--full");
-    let driver = if flags.contains(&"--distribution-driver") {
-        Driver::distribution()?
-    } else if is_full {
-        Driver::find(Profile::Test)?
-    } else {
-        Driver::find(Profile::Test)?.with_narrow_vectors()?
+    let driver = match (flags.contains(&"--distribution-driver"), is_full) {
+        (true, true) => Driver::distribution()?,
+        (true, false) => Driver::distribution()?.compiling_quickly()?,
+        (false, true) => Driver::find(Profile::Test)?,
+        (false, false) => Driver::find(Profile::Test)?.compiling_quickly()?.without_threads(),
     };
     let command = |targets: &[&str]| command(&driver, targets, is_full);
     let physics = || command(&["--test", "physics"]);
