@@ -62,12 +62,12 @@ fn enter(segment: model::Segment, biased: bool, is_first: bool) -> vec2f {
 
 fn leave(segment: model::Segment, has_sibling: bool) {
     let along = select(0.0, work::load(segment.index, fields::LIMITS).w, variant::DRIVES && model::has_freedom(segment));
-    let rest = links::absorb(segment, work::motion(segment.index, fields::UPWARD), along, true);
+    let remainder = links::absorb(segment, work::motion(segment.index, fields::UPWARD), along, true);
     if !model::is_base(segment) {
-        work::add_motion(segment.parent, fields::UPWARD, rest);
+        work::add_motion(segment.parent, fields::UPWARD, remainder);
     }
     if has_sibling {
-        work::add_motion(segment.parent, fields::DOWNWARD, spatial::apply(fields::response(segment.parent), rest));
+        work::add_motion(segment.parent, fields::DOWNWARD, spatial::apply(fields::response(segment.parent), remainder));
     }
 }
 

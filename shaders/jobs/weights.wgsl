@@ -44,11 +44,11 @@ fn factor_trees(at: Invocation) {
 // How a link's velocity answers an impulse at its origin, along that impulse.
 fn response(link: model::Segment, impulse: node::Motion) -> f32 {
     var sum = 0.0;
-    var rest = impulse;
+    var remainder = impulse;
     for (var above = link; !model::is_base(above); above = model::segment(above.parent)) {
-        let lifted = dynamics::lift(above, rest, 0.0);
-        sum += lifted.whitened * lifted.whitened;
-        rest = lifted.rest;
+        let handed = dynamics::hand_up(above, remainder, 0.0);
+        sum += handed.whitened * handed.whitened;
+        remainder = handed.remainder;
     }
     return sum;
 }

@@ -53,9 +53,9 @@ fn add_part(totals: ptr<function, Totals>, swimmer: Swimmer, part: parts::Part, 
         } else if variant::ROUNDED_SHAPES || variant::CURVES {
             wet = revolved::wetted_part(shape, bath, roles.x != 0.0);
         }
-        let lift = select(around.lift, -settings::gravity, is_air) * (fluid.w * roles.x);
+        let upthrust = select(around.upthrust, -settings::gravity, is_air) * (fluid.w * roles.x);
         let moment = shape.center * wet.displaced.w + axes * wet.displaced.xyz;
-        (*totals).buoyancy = node::add((*totals).buoyancy, node::Motion(lift * wet.displaced.w, cross(moment, lift)));
+        (*totals).buoyancy = node::add((*totals).buoyancy, node::Motion(upthrust * wet.displaced.w, cross(moment, upthrust)));
         (*totals).drag = node::add((*totals).drag, node::Motion(axes * wet.drag.linear, axes * wet.drag.angular));
         (*totals).rate += wet.rate;
     }

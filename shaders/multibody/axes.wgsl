@@ -108,12 +108,12 @@ fn has_row(number: u32) -> bool {
 
 // Whitens a unit impulse along a segment's freedom.
 fn whiten(segment: model::Segment) {
-    var rest = node::Motion();
+    var remainder = node::Motion();
     for (var above = segment; unrolled(!model::is_base(above)); above = model::segment(above.parent)) {
-        let lifted = dynamics::lift(above, rest, f32(above.index == segment.index));
-        rest = lifted.rest;
+        let handed = dynamics::hand_up(above, remainder, f32(above.index == segment.index));
+        remainder = handed.remainder;
         if model::has_freedom(above) {
-            work::store_on_path(segment.path, above.depth - 1u, lifted.whitened);
+            work::store_on_path(segment.path, above.depth - 1u, handed.whitened);
         }
     }
 }

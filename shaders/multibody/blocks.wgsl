@@ -89,12 +89,12 @@ fn may_move(block: u32, segment: model::Segment) -> bool {
 }
 
 // Takes the rows' unit impulses from a segment to its parent, and records the whitened rates that its freedom gains.
-fn lift(block: u32, segment: model::Segment, entry: u32, units: ptr<function, Units>, response: ptr<function, cone::Matrix>) {
+fn hand_up(block: u32, segment: model::Segment, entry: u32, units: ptr<function, Units>, response: ptr<function, cone::Matrix>) {
     var gained = cone::Vector();
     for (var row = 0u; unrolled(row < cone::ROWS); row++) {
-        let lifted = dynamics::lift(segment, (*units)[row], 0.0);
-        (*units)[row] = lifted.rest;
-        gained[row] = lifted.whitened;
+        let handed = dynamics::hand_up(segment, (*units)[row], 0.0);
+        (*units)[row] = handed.remainder;
+        gained[row] = handed.whitened;
         for (var column = 0u; unrolled(column <= row); column++) {
             (*response)[cone::at(row, column)] += gained[row] * gained[column];
         }
@@ -125,7 +125,7 @@ fn whiten(block: u32, rows: Rows, links: vec2u, arms: mat2x3f) -> cone::Matrix {
                     units[row] = node::add(units[row], work::motion(child, work::HANDED_ROWS + 2u * row));
                 }
             }
-            lift(block, segment, segment.entry, &units, &response);
+            hand_up(block, segment, segment.entry, &units, &response);
             for (var row = 0u; unrolled(row < cone::ROWS); row++) {
                 work::store_motion(segment.index, work::HANDED_ROWS + 2u * row, units[row]);
             }
@@ -150,7 +150,7 @@ fn whiten(block: u32, rows: Rows, links: vec2u, arms: mat2x3f) -> cone::Matrix {
             shared_depth = segment.depth;
         }
         while !model::is_base(segment) && (walk == 2u || !model::leads_to(segment, select(links.y, links.x, walk == 1u))) {
-            lift(block, segment, 2u * (segment.depth - 1u) + walk % 2u, &units, &response);
+            hand_up(block, segment, 2u * (segment.depth - 1u) + walk % 2u, &units, &response);
             segment = model::segment(segment.parent);
         }
         for (var row = 0u; unrolled(row < cone::ROWS); row++) {

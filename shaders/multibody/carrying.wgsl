@@ -19,9 +19,9 @@ fn response_at(link: model::Segment, arm: vec3f) -> node::Response {
     for (var above = link; !model::is_base(above); above = model::segment(above.parent)) {
         var gained = node::Motion();
         for (var row = 0u; unrolled(row < 6u); row++) {
-            let lifted = dynamics::lift(above, units[row], 0.0);
-            units[row] = lifted.rest;
-            gained = spatial::plus_scaled(gained, spatial::unit(row), lifted.whitened);
+            let handed = dynamics::hand_up(above, units[row], 0.0);
+            units[row] = handed.remainder;
+            gained = spatial::plus_scaled(gained, spatial::unit(row), handed.whitened);
         }
         response = spatial::plus_outer(response, gained, gained);
     }

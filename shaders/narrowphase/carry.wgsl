@@ -64,9 +64,9 @@ fn impulses(slot: u32, head: vec4u, geometry: contact::Geometry, gaps: vec4f, id
     return carried;
 }
 
-// The lift (`solver/lift.wgsl`) that the new manifold inherits. Call this before the slot is overwritten, with the old
+// The preload (`solver/preload.wgsl`) that the new manifold inherits. Call this before the slot is overwritten, with the old
 // `head`.
-fn lift(slot: u32, head: vec4u, normal: vec3f) -> f32 {
+fn preload(slot: u32, head: vec4u, normal: vec3f) -> f32 {
     let old = contact::geometry(slot);
-    return select(0.0, old.lift, (head.w & contact::TOUCHING) != 0u && dot(old.normal, normal) > 0.5);
+    return select(0.0, old.preload, (head.w & contact::TOUCHING) != 0u && dot(old.normal, normal) > 0.5);
 }

@@ -101,8 +101,8 @@ fn judge(a: Shape, b: Shape, found: Axis, travel: vec3f, pull: vec3f, tie: f32) 
     if convex::is_triangle(a) {
         verdict = judge_triangle(a, b, found, travel, tie);
     }
-    let lift = travel * (dot(pull, travel) / max(dot(travel, travel), tie * tie)) - pull;
-    let face = face_to_skim(a, b, travel, lift * inverseSqrt(max(dot(lift, lift), 1e-30)), tie);
+    let across = travel * (dot(pull, travel) / max(dot(travel, travel), tie * tie)) - pull;
+    let face = face_to_skim(a, b, travel, across * inverseSqrt(max(dot(across, across), 1e-30)), tie);
     if !verdict.within_face && dot(face, found.normal) < 0.99999 && any(face != vec3f()) {
         if skims(face, convex::gap_along(a, b, face), found.normal, travel, tie) {
             verdict = Verdict(face, true, vec3f(), -FAR);

@@ -264,9 +264,9 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
             }
             let inherited = select(old_head, vec4u(), ((a.body.flags | b.body.flags) & body::LIGHTENED) != 0u);
             contact::store_impulses(slot, carry::impulses(slot, inherited, geometry, found.gaps, found.ids, slop), simplified);
-            geometry.lift = carry::lift(slot, inherited, found.normal);
+            geometry.preload = carry::preload(slot, inherited, found.normal);
             store_geometry(slot, geometry, a.body, b.body);
-            arena::store(contact::quad(slot) + contact::GAPS, found.gaps - geometry.lift);
+            arena::store(contact::quad(slot) + contact::GAPS, found.gaps - geometry.preload);
             if variant::SURFACE_VELOCITY {
                 let running = b.placement.axes * b.collider.surface_velocity - a.placement.axes * a.collider.surface_velocity;
                 arena::store_front(contact::quad(slot) + contact::SURFACES, (running * math::frame_around(geometry.normal)).xy);

@@ -44,7 +44,8 @@ fn load(tag: u32) -> System {
     return System(
         fixed.range, fixed.fluid_radius, fixed.solid_radius, fixed.cell, fixed.rest_offset, fixed.contact_offset,
         fixed.collision_groups, fixed.lattice, fixed.most_neighbours, fixed.first_drain, fixed.drain_count, fixed.air_density,
-        material.friction, material.friction_scale, material.damping, material.viscosity, material.vorticity,
+        material.friction, material.particle_friction_scale, material.damping, material.viscosity,
+        material.vorticity_confinement,
         material.surface_tension, material.cohesion, material.adhesion, material.gravity_scale,
         own.enabled != 0.0, own.max_velocity, own.wind, own.has_wind != 0.0,
     );

@@ -34,13 +34,13 @@ fn join_contact(slot: u32) {
     } else if all(dynamic) {
         sets::join(pair.x, pair.y, sets::CLUSTER);
     } else {
-        sets::lift(select(pair.y, pair.x, dynamic.x), sets::CARRIER, select(pair.x, pair.y, dynamic.x));
+        sets::maximise(select(pair.y, pair.x, dynamic.x), sets::CARRIER, select(pair.x, pair.y, dynamic.x));
     }
 }
 
 fn find_carrier(index: u32) {
     let root = sets::root(index, sets::CLUSTER);
-    sets::lift(root, sets::CARRIER, sets::read(index, sets::CARRIER));
+    sets::maximise(root, sets::CARRIER, sets::read(index, sets::CARRIER));
     if root == index {
         arena::store_word(sets::word(index, sets::HEAVIEST), 0u);
         arena::store_word(sets::word(index, sets::FURTHEST), 0u);
@@ -66,8 +66,8 @@ fn choose_leader(index: u32) {
     if owner.kind == body::DYNAMIC {
         let parameters = tables::body(index);
         let reach = distance(owner.center, body::load(leader).center) + sqrt(math::max3(parameters.moments) / parameters.mass);
-        sets::lift(leader, sets::HEAVIEST, bitcast<u32>(parameters.mass));
-        sets::lift(leader, sets::FURTHEST, bitcast<u32>(reach));
+        sets::maximise(leader, sets::HEAVIEST, bitcast<u32>(parameters.mass));
+        sets::maximise(leader, sets::FURTHEST, bitcast<u32>(reach));
     }
 }
 

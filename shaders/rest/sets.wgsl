@@ -36,7 +36,7 @@ fn read(index: u32, which: u32) -> u32 {
 }
 
 // An atomic maximum. Returns the word's old value.
-fn lift(index: u32, which: u32, value: u32) -> u32 {
+fn maximise(index: u32, which: u32, value: u32) -> u32 {
     return atomicMax(&words[arena::word(word(index, which))], value);
 }
 
@@ -72,7 +72,7 @@ fn root(index: u32, which: u32) -> u32 {
         found = index_of(parent);
     }
     if found != index {
-        lift(index, which, key_of(found));
+        maximise(index, which, key_of(found));
     }
     return found;
 }
@@ -86,7 +86,7 @@ fn join(a: u32, b: u32, which: u32) {
             break;
         }
         let high = max(keys.x, keys.y);
-        let displaced = lift(index_of(min(keys.x, keys.y)), which, high);
+        let displaced = maximise(index_of(min(keys.x, keys.y)), which, high);
         pair = vec2u(index_of(high), index_of(select(displaced, high, displaced == 0u)));
     }
 }

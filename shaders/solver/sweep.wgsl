@@ -6,7 +6,7 @@ import package::colouring::overflow;
 import package::common::{arena, math, settings};
 import package::common::bindings::params;
 import package::common::constants::{FAR, NONE};
-import package::solver::{lift, totals};
+import package::solver::{preload, totals};
 import package::state::{contact, manifold, node, spatial, turning};
 import package::state::body::WORLD;
 import package::trees::{links, stepped};
@@ -14,7 +14,7 @@ import package::trees::{links, stepped};
 // A link may be unable to move along a contact's normal at all. So its inverse effective mass is at least this share of
 // that in other directions, which bounds the impulse and does not change what the solver converges to.
 const LEAST_LINK_RESPONSE = 1e-3f;
-// In units of `lift::resting_depth`: the most that a link's contact sags, and how far a visit may move a settled pinch.
+// In units of `preload::resting_depth`: the most that a link's contact sags, and how far a visit may move a settled pinch.
 const MOST_LINK_SAG = 2.5f;
 const SETTLED_MOVE = 0.1f;
 // How far a visit may move any other settled contact, in slops.
@@ -268,7 +268,7 @@ fn least_arm(visit: Visit) -> f32 {
 // contact stiffens with its load. `softness` is the bias rate and the usual mass scale.
 fn stiffened(visit: Visit, state: manifold::Solve, k: manifold::Compliance, softness: vec2f) -> f32 {
     let unresisted = manifold::own_compliances(k, visit.geometry) * state.impulses.loads - manifold::at_points(visit.geometry, state.velocity.pressing);
-    let give = MOST_LINK_SAG * lift::resting_depth(least_arm(visit)) * softness.x / max(-math::min4(-unresisted), 1e-12);
+    let give = MOST_LINK_SAG * preload::resting_depth(least_arm(visit)) * softness.x / max(-math::min4(-unresisted), 1e-12);
     return max(softness.y, 1.0 / (1.0 + give));
 }
 
@@ -337,7 +337,7 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
         arena::store_half(quad + contact::HEAD, 0u, vec2u(visit.head.x & ~(contact::ANCHORED | contact::RETURNING), visit.head.y));
     }
     if kind == LAST_RELAX && is_first && params.contact_frequency == 0.0 {
-        lift::adjust(slot, visit.geometry, k, gaps, state.impulses.loads, softness, least_arm(visit), context.is_overflow);
+        preload::adjust(slot, visit.geometry, k, gaps, state.impulses.loads, softness, least_arm(visit), context.is_overflow);
     }
     if params.observes_contacts != 0u && kind != BIASED {
         var unreported = state.impulses;
@@ -348,5 +348,5 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
     }
     let slid = select(0.0, length(state.velocity.sliding.xy - before.sliding.xy), context.may_pinch);
     let moves = (abs(manifold::at_points(visit.geometry, state.velocity.pressing - before.pressing)) + slid) * settings::substep;
-    return all(moves <= vec4f(select(SETTLED_IMPACT * params.slop, SETTLED_MOVE * lift::resting_depth(least_arm(visit)), context.may_pinch)));
+    return all(moves <= vec4f(select(SETTLED_IMPACT * params.slop, SETTLED_MOVE * preload::resting_depth(least_arm(visit)), context.may_pinch)));
 }

@@ -10,13 +10,13 @@ const KEY = 0u;
 const HEAD = 1u;
 // The normal from A to B, and the friction coefficient.
 const NORMAL = 2u;
-// Two quads: from each centre of mass to the manifold's origin on that body; then the rolling limit, and the lift
-// that `solver/lift.wgsl` describes.
+// Two quads: from each centre of mass to the manifold's origin on that body; then the rolling limit, and the preload
+// that `solver/preload.wgsl` describes.
 const ARMS = 3u;
 // U, V, GAPS and LOADS have one component for each point. U and V place it along the tangents of the normal's frame.
 const U = 5u;
 const V = 6u;
-// The separations, less the lift; then the normal impulses.
+// The separations, less the preload; then the normal impulses.
 const GAPS = 7u;
 const LOADS = 8u;
 // Two quads of friction impulses. Coulomb friction has each point's along the first tangent, then along the second.
@@ -90,7 +90,7 @@ struct Geometry {
     arm_b: vec3f,
     // The limit on rolling torque for each unit of normal impulse.
     rolling: f32,
-    lift: f32,
+    preload: f32,
     u: vec4f,
     v: vec4f,
 }
@@ -142,7 +142,7 @@ fn store_geometry(slot: u32, value: Geometry) {
     let at = quad(slot);
     arena::store(at + NORMAL, vec4f(value.normal, value.friction));
     arena::store(at + ARMS, vec4f(value.arm_a, value.arm_b.x));
-    arena::store(at + ARMS + 1u, vec4f(value.arm_b.yz, value.rolling, value.lift));
+    arena::store(at + ARMS + 1u, vec4f(value.arm_b.yz, value.rolling, value.preload));
     arena::store(at + U, value.u);
     arena::store(at + V, value.v);
 }
@@ -151,9 +151,9 @@ fn restitution(slot: u32) -> f32 {
     return arena::load(quad(slot) + SURFACES).z;
 }
 
-// The true separations, with the lift added back.
+// The true separations, with the preload added back.
 fn gaps(slot: u32) -> vec4f {
-    return arena::load(quad(slot) + GAPS) + geometry(slot).lift;
+    return arena::load(quad(slot) + GAPS) + geometry(slot).preload;
 }
 
 fn impulses(slot: u32, simplified: bool) -> Impulses {

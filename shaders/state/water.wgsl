@@ -8,7 +8,7 @@ struct Around {
     normal: vec3f,
     depth: f32,
     // The buoyant force for each unit of displaced mass.
-    lift: vec3f,
+    upthrust: vec3f,
     flow: vec3f,
 }
 
@@ -89,7 +89,7 @@ fn around(center: vec3f, axes: mat3x3f, half: vec3f, radius: f32) -> Around {
     let rising = upward * max(1.0 + k * heights.x * (k * heights.x - phase.x), 0.1) + onward * (k * heights.y * phase.y);
     result.normal = normalize(rising);
     result.depth = (result.depth + heights.x * phase.x) / length(rising);
-    result.lift = rising * length(settings::gravity);
+    result.upthrust = rising * length(settings::gravity);
     result.flow += (onward * phase.x + upward * phase.y) * (heights.x * frequency());
     return result;
 }

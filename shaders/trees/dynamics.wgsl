@@ -82,23 +82,23 @@ fn link_inertia(index: u32) -> node::Response {
     return node::Response(math::diagonal(vec3f(arm.w)), about_origin, math::skew(arm.w * arm.xyz));
 }
 
-struct Lifted {
+struct Handed {
     whitened: f32,
     // The impulse that is left for the parent, about the parent's origin.
-    rest: node::Motion,
+    remainder: node::Motion,
 }
 
 // One step of the upward half solve, for an impulse at the segment's origin and one along its freedom.
-fn lift(segment: model::Segment, impulse: node::Motion, along: f32) -> Lifted {
+fn hand_up(segment: model::Segment, impulse: node::Motion, along: f32) -> Handed {
     let index = segment.index;
-    var lifted = Lifted(0.0, impulse);
+    var handed = Handed(0.0, impulse);
     if model::has_freedom(segment) {
         let direction = model::along(segment, work::vector(index, work::DIRECTION), 1.0);
-        lifted.whitened = work::load(index, work::GAIN).w * (spatial::inner(direction, impulse) + along);
-        lifted.rest = spatial::plus_scaled(impulse, work::motion(index, work::GAIN), -lifted.whitened);
+        handed.whitened = work::load(index, work::GAIN).w * (spatial::inner(direction, impulse) + along);
+        handed.remainder = spatial::plus_scaled(impulse, work::motion(index, work::GAIN), -handed.whitened);
     }
-    lifted.rest = spatial::impulse_about(lifted.rest, work::vector(index, work::OFFSET));
-    return lifted;
+    handed.remainder = spatial::impulse_about(handed.remainder, work::vector(index, work::OFFSET));
+    return handed;
 }
 
 // The articulated-body inertia and impulse of a segment's subtree, about the segment's origin.
@@ -135,9 +135,9 @@ fn eliminate(segment: model::Segment, whole: Articulated, along: f32, added: f32
         work::store_with_spare(index, work::GAIN, gain, rate);
         inertia = spatial::plus_outer(inertia, gain, spatial::scale(gain, -1.0));
     }
-    let lifted = lift(segment, whole.impulse, along);
-    work::store_whitened(index, lifted.whitened);
-    work::store_motion(index, work::HANDED_IMPULSE, lifted.rest);
+    let handed = hand_up(segment, whole.impulse, along);
+    work::store_whitened(index, handed.whitened);
+    work::store_motion(index, work::HANDED_IMPULSE, handed.remainder);
     work::store_matrix(index, work::HANDED_INERTIA, spatial::inertia_about(inertia, work::vector(index, work::OFFSET)));
 }
 

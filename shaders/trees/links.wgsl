@@ -64,19 +64,19 @@ fn absorb(segment: model::Segment, impulse: node::Motion, along_axis: f32, appli
         }
         return impulse;
     }
-    let lifted = dynamics::lift(segment, impulse, along_axis);
+    let handed = dynamics::hand_up(segment, impulse, along_axis);
     if model::has_freedom(segment) {
-        work::store_whitened(index, work::whitened(index) + select(0.0, lifted.whitened, applies));
+        work::store_whitened(index, work::whitened(index) + select(0.0, handed.whitened, applies));
     }
-    return spatial::either(impulse, lifted.rest, applies);
+    return spatial::either(impulse, handed.remainder, applies);
 }
 
 fn climb(link: u32, impulse: node::Motion, along_axis: f32) {
-    var rest = impulse;
+    var remainder = impulse;
     var end = select(link + 1u, model::segment_count(), variant::UNROLLED);
     while unrolled(end > 0u) {
         let segment = model::segment(end - 1u);
-        rest = absorb(segment, rest, select(0.0, along_axis, segment.index == link), !variant::UNROLLED || model::leads_to(segment, link));
+        remainder = absorb(segment, remainder, select(0.0, along_axis, segment.index == link), !variant::UNROLLED || model::leads_to(segment, link));
         end = select(select(segment.parent + 1u, 0u, model::is_base(segment)), end - 1u, variant::UNROLLED);
     }
 }
@@ -109,7 +109,7 @@ fn along_units(units: Units, motion: node::Motion) -> node::Motion {
 }
 
 // Takes the unit impulses from a segment's origin to its parent's, and adds its axis's part of the response to `sum`.
-fn lift_units(segment: model::Segment, units: ptr<function, Units>, sum: ptr<function, node::Response>) {
+fn hand_up_units(segment: model::Segment, units: ptr<function, Units>, sum: ptr<function, node::Response>) {
     let index = segment.index;
     let offset = work::vector(index, work::OFFSET);
     var u = *units;
@@ -155,7 +155,7 @@ fn response_between(link_a: u32, arm_a: vec3f, link_b: u32, arm_b: vec3f) -> nod
         // The units stop where the way from the other link joins theirs, or else at the base.
         var top = model::segment(link);
         while !model::is_base(top) && !model::leads_to(top, other) {
-            lift_units(top, &units, &sum);
+            hand_up_units(top, &units, &sum);
             top = model::segment(top.parent);
         }
         if is_last || !share_a_tree {

@@ -80,17 +80,20 @@ fn records(scene: &Scene) -> BTreeMap<&'static str, Vec<(&'static str, Vec<f32>)
     }
     let (sleep, merge) = ([scene.settings.sleep.enabled(true)], [scene.settings.merge.enabled(true)]);
     let materials = Vec::from_iter(scene.particle_systems().map(|(_, system)| system.material));
+    let mut material_fields = Vec::new();
+    macro_rules! line {
+        ($doc:tt $field:ident: $type:tt $form:tt $setter:tt) => {
+            material_fields.extend(fields!(materials => $field));
+        };
+    }
+    tumble::particle_material_properties!(line);
     BTreeMap::from([
         (
             "set_sleep",
             fields!(sleep => enabled linear_speed linear_acceleration angular_speed angular_acceleration steps),
         ),
         ("set_merge", fields!(merge => enabled unmerge linear_acceleration angular_acceleration contact_scale)),
-        (
-            "set_particle_material",
-            fields!(materials => friction particle_friction_scale damping viscosity vorticity_confinement
-                surface_tension cohesion adhesion gravity_scale),
-        ),
+        ("set_particle_material", material_fields),
     ])
 }
 

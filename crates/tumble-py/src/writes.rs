@@ -75,17 +75,20 @@ rows! {
         .linear_acceleration(x[2])
         .angular_acceleration(x[3])
         .contact_scale(x[4]);
-    ParticleMaterial: [9], |x| ParticleMaterial::default()
-        .friction(x[0])
-        .particle_friction_scale(x[1])
-        .damping(x[2])
-        .viscosity(x[3])
-        .vorticity_confinement(x[4])
-        .surface_tension(x[5])
-        .cohesion(x[6])
-        .adhesion(x[7])
-        .gravity_scale(x[8]);
+    ParticleMaterial: [ParticleMaterial::PROPERTIES.len()], |x| material(x);
     AddedMass: [6, 6], |x| AddedMass::new(std::array::from_fn(|i| std::array::from_fn(|j| x[6 * i + j])))?;
+}
+
+/// From its numbers in the order of its table.
+fn material(numbers: &[f32]) -> ParticleMaterial {
+    let (mut material, mut numbers) = (ParticleMaterial::default(), numbers.iter().copied());
+    macro_rules! line {
+        ($doc:tt $field:ident: $type:tt $form:tt $setter:tt) => {
+            material.$field = numbers.next().unwrap_or(material.$field);
+        };
+    }
+    tumble::particle_material_properties!(line);
+    material
 }
 
 /// What a call is about: environments, the group whose scene has the items, and those.
@@ -152,11 +155,16 @@ macro_rules! for_each_plain_setter {
         for_each_plain_setter!($action, body, body_properties);
         for_each_plain_setter!($action, collider, collider_properties);
         for_each_plain_setter!($action, axis, axis_properties);
+        for_each_plain_setter!($action, axis, motor_properties);
+        for_each_plain_setter!($action, particle_system, particle_system_properties);
+        for_each_plain_setter!($action, environment, water_properties);
+        for_each_plain_setter!($action, environment, waves_properties);
+        for_each_plain_setter!($action, environment, air_properties);
     };
     ($action:ident, $kind:ident, $table:ident) => {{
         macro_rules! line {
             ($doc:tt $field:ident: $own:tt $form:tt []) => {};
-            ($doc:tt $field:ident: $own:tt $form:tt [$call:ident($type:ty, $effect:ident)]) => {
+            ($doc:tt $field:ident: $own:tt $form:tt [$call:ident($type:ty, $effect:ident, $packed:ident)]) => {
                 $action!($kind, $call, $type);
             };
         }
@@ -231,24 +239,16 @@ writes! {
     axis {
         set_joint_position: f32, set_joint_velocity: f32,
         set_target_position: f32, set_target_velocity: f32, set_motor_effort: f32,
-        set_joint_limits: (f32, f32), set_motor_stiffness: f32, set_motor_damping: f32, set_max_effort: f32,
-        set_min_effort: f32,
+        set_joint_limits: (f32, f32), set_min_effort: f32,
         set_limit_solref: [f32; 2], set_limit_solimp: [f32; 5], set_friction_solref: [f32; 2], set_friction_solimp: [f32; 5],
     }
     particle {
         set_particle_positions: Vec3, set_particle_velocities: Vec3, set_particle_forces: Vec3,
         set_particles_enabled: bool,
     }
-    particle_system {
-        set_particle_material: ParticleMaterial, set_particle_system_enabled: bool, set_particle_max_velocity: f32,
-        set_particle_wind: Vec3,
-    }
+    particle_system { set_particle_material: ParticleMaterial, set_particle_wind: Vec3 }
     particles { set_emitter_speed: f32 }
-    environment {
-        set_gravity: Vec3, set_time_step: f32,
-        set_water_level: f32, set_water_density: f32, set_current: Vec3,
-        set_wave_amplitude: f32, set_wavelength: f32, set_wave_direction: Vec3, set_air_density: f32, set_air_wind: Vec3,
-    }
+    environment { set_gravity: Vec3, set_time_step: f32 }
 }
 
 fn set_added_mass(sim: &mut Simulation, at: &Address, numbers: &[f32]) -> Result<()> {

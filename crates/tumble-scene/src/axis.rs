@@ -17,17 +17,18 @@ properties! {
     fn with_defaults();
     table motor_properties, prefix "motor." {
         /// Effort for each unit of position error.
-        stiffness: f32 = 0.0, Effort;
+        stiffness: f32 = 0.0, Effort => set_motor_stiffness(f32, Spring, motor_stiffness);
         /// Effort for each unit of velocity error.
-        damping: f32 = 0.0, Effort;
+        damping: f32 = 0.0, Effort => set_motor_damping(f32, Force, motor_damping);
         /// Where the stiffness pulls.
         target_position: f32 = 0.0, Any;
         /// The velocity at which the damping is idle.
         target_velocity: f32 = 0.0, Any;
         /// A constant effort.
         effort: f32 = 0.0, SignedEffort;
-        /// The highest that the motor's whole effort can be; infinite by default.
-        max_effort: f32 = f32::INFINITY, EffortLimit;
+        /// The highest that the motor's whole effort can be; infinite by default. With no `min_effort`, its negative is
+        /// the lowest.
+        max_effort: f32 = f32::INFINITY, EffortLimit => set_max_effort(f32, Force);
         /// The lowest that it can be. Unset, it is the opposite of `max_effort`.
         min_effort: Option<f32> = None, SignedEffort;
     }

@@ -20,11 +20,11 @@ properties! {
     fn with_defaults();
     table water_properties, prefix "water." {
         /// The height of the surface at rest, against gravity. With no gravity it is along Y.
-        level: f32 = 0.0, Any;
+        level: f32 = 0.0, Any => set_water_level(f32, Motion, water_level);
         /// Mass per cubic unit of length. Unset, it is 1000 kg/m³. In a planar scene, per square unit: 1000 kg/m².
-        density: Option<f32> = None, NotNegative;
+        density: Option<f32> = None, NotNegative => set_water_density(f32, Motion, water_density);
         /// The water's velocity.
-        current: Vec3 = Vec3::ZERO, Any;
+        current: Vec3 = Vec3::ZERO, Any => set_current(Vec3, Motion);
         /// What moves the surface, and the water below it.
         waves: Option<Waves> = None, Any;
     }
@@ -48,11 +48,11 @@ properties! {
     fn with_defaults();
     table waves_properties, prefix "water.waves." {
         /// The height from the level to a crest.
-        amplitude: f32 = 0.0, NotNegative;
+        amplitude: f32 = 0.0, NotNegative => set_wave_amplitude(f32, Motion, wave_amplitude);
         /// The distance from crest to crest.
-        wavelength: f32 = 1.0, Positive;
+        wavelength: f32 = 1.0, Positive => set_wavelength(f32, Motion);
         /// Which way they run; only the level part counts.
-        direction: Vec3 = Vec3::X, Any;
+        direction: Vec3 = Vec3::X, Any => set_wave_direction(Vec3, Motion, wave_direction);
     }
 }
 
@@ -79,9 +79,9 @@ properties! {
     fn with_defaults();
     table air_properties, prefix "air." {
         /// Mass per cubic unit of length, or per square unit in a planar scene.
-        density: f32 = 0.0, NotNegative;
+        density: f32 = 0.0, NotNegative => set_air_density(f32, Motion, air_density);
         /// The air's velocity.
-        wind: Vec3 = Vec3::ZERO, Any;
+        wind: Vec3 = Vec3::ZERO, Any => set_air_wind(Vec3, Motion);
         /// Whether it drags each body as the box with the same inertia, as in MuJoCo. It then ignores the colliders and
         /// the water, and lifts nothing.
         by_inertia: bool = false, Any;

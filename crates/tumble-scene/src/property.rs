@@ -2,19 +2,20 @@
 //!
 //! ```text
 //! /// What it means.
-//! name: Type = default, Range[, planar Form][, keys ["in", "the_file"]][ => set_name(Type, Effect)];
+//! name: Type = default, Range[, planar Form][, keys ["in", "the_file"]][ => set_name(Type, Effect[, packed])];
 //! ```
 //!
 //! From that line come the field, its builder methods in 3D and 2D, its key in the scene file, its check, and Python's
-//! typed keyword. The part after `=>` also gives a running simulation a setter, and packs the value into the field of
-//! the same name in the shaders' contract, under which snapshots hold it. The effect says what else a change does:
+//! typed keyword. The part after `=>` also gives a running simulation a setter, and packs the value into a field of
+//! the shaders' contract, under whose name snapshots hold it. That is `packed`, or else the field of the same name. The
+//! effect says what else a change does:
 //!
 //! | Effect | For | It also |
 //! |---|---|---|
 //! | `Force` | any | does nothing: the next step just reads it |
-//! | `Motion` | bodies and colliders | wakes the body, and renews its contacts |
+//! | `Motion` | bodies, colliders and media | wakes the body, or every body, and renews its contacts |
 //! | `Mass` | bodies and colliders | derives the mass properties again |
-//! | `Spring`, `SpringRest` | axes | needs an axis with a position; needs a stiffness |
+//! | `Spring`, `SpringRest` | axes and motors | needs an axis with a position; needs a stiffness |
 //! | `Inertia` | axes | derives the inverse weights of MuJoCo's model again |
 
 use crate::file::Stored;
@@ -122,7 +123,7 @@ macro_rules! properties {
         table $table:ident, prefix $prefix:literal {$(
             $(#[$doc:meta])*
             $field:ident: $type:tt $(<$inner:tt>)? = $default:expr, $range:expr
-            $(, planar $form:ident)? $(, keys $keys:tt)? $(=> $setter:ident($value:tt, $effect:ident))?;
+            $(, planar $form:ident)? $(, keys $keys:tt)? $(=> $setter:ident($value:tt, $effect:ident $(, $packed:ident)?))?;
         )*}
     ) => {
         $(#[$attribute])*
@@ -168,9 +169,23 @@ macro_rules! properties {
         #[macro_export]
         macro_rules! $table {
             ($each:ident) => {$(
-                $each! { [$(#[$doc])*] $field: [$($inner)? $type] [$($form)?] [$($setter($value, $effect))?] }
+                $crate::table_line! {
+                    $each [$(#[$doc])*] $field: [$($inner)? $type] [$($form)?] [$($setter($value, $effect $(, $packed)?))?]
+                }
             )*};
         }
+    };
+}
+
+/// Passes a line of a table to `$each!`, with the name of its packed field filled in.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! table_line {
+    ($each:ident $doc:tt $field:ident: $type:tt $form:tt [$setter:ident($value:tt, $effect:ident)]) => {
+        $each! { $doc $field: $type $form [$setter($value, $effect, $field)] }
+    };
+    ($each:ident $($line:tt)*) => {
+        $each! { $($line)* }
     };
 }
 

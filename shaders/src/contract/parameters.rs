@@ -154,10 +154,10 @@ structs! {
 
     pub struct MaterialParameters in "particles::systems" {
         friction: f32,
-        friction_scale: f32,
+        particle_friction_scale: f32,
         damping: f32,
         viscosity: f32,
-        vorticity: f32,
+        vorticity_confinement: f32,
         surface_tension: f32,
         cohesion: f32,
         adhesion: f32,

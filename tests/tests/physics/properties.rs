@@ -16,6 +16,10 @@ impl Trial for f32 {
     const VALUE: Self = 0.3;
 }
 
+impl Trial for bool {
+    const VALUE: Self = false;
+}
+
 impl Trial for Vec3 {
     const VALUE: Self = vec3(0.6, 0.0, -0.3);
 }
@@ -65,48 +69,33 @@ fn each_emitter(scene: &mut Scene, change: impl Fn(Emitter) -> Emitter) {
     }
 }
 
-/// Every setter that the tables of properties declare, so a new line there is tested here.
-fn plain_edits() -> Vec<Edit> {
-    let mut edits = Vec::new();
-    macro_rules! of_table {
-        ($table:ident, $each:ident) => {{
-            macro_rules! line {
-                ($doc:tt $field:ident: $type:tt $form:tt []) => {};
-                ($doc:tt $field:ident: $type:tt $form:tt [$setter:ident($value:ty, $effect:ident)]) => {
-                    edits.extend([Edit(
-                        stringify!($setter),
-                        |sim, env| sim.$setter(env, .., <$value>::VALUE),
-                        |scene| $each(scene, |item| item.$field(Trial::VALUE)),
-                    )]);
-                };
-            }
-            tumble::$table!(line);
-        }};
-    }
-    of_table!(body_properties, each_body);
-    of_table!(collider_properties, each_collider);
-    of_table!(axis_properties, each_axis);
-    edits
+/// Every setter that a table of properties declares, so a new line there is tested here. After the table comes what it
+/// describes, as [`edit`] takes it.
+macro_rules! table_edits {
+    ($table:ident, $each:ident $($part:tt)*) => {{
+        let mut edits = Vec::new();
+        macro_rules! line {
+            ($doc:tt $field:ident: $type:tt $form:tt []) => {};
+            ($doc:tt $field:ident: $type:tt $form:tt [$setter:ident($value:ty, $effect:ident, $packed:ident)]) => {
+                edits.extend([edit!($setter(<$value>::VALUE), $each $($part)*.$field)]);
+            };
+        }
+        tumble::$table!(line);
+        edits
+    }};
 }
 
 macro_rules! edit {
-    ($setter:ident($value:expr), settings $(.$path:ident)+) => {
-        Edit(stringify!($setter), |sim, env| sim.$setter(env, $value), |scene| scene.settings$(.$path)+ = $value.into())
+    ($setter:ident($value:expr), settings $($path:tt)+) => {
+        Edit(stringify!($setter), |sim, env| sim.$setter(env, $value), |scene| scene.settings$($path)+ = $value.into())
     };
-    ($setter:ident($value:expr), $medium:ident? $($rest:tt)+) => {
-        Edit(
-            stringify!($setter),
-            |sim, env| sim.$setter(env, $value),
-            |scene| scene.settings.$medium.as_mut().unwrap()$($rest)+ = $value.into(),
-        )
-    };
-    ($setter:ident($value:expr), $each:ident $(.$path:ident)+) => {
+    ($setter:ident($value:expr), $each:ident $($path:tt)+) => {
         Edit(
             stringify!($setter),
             |sim, env| sim.$setter(env, .., $value),
             |scene| {
                 $each(scene, |mut own| {
-                    own$(.$path)+ = $value.into();
+                    own$($path)+ = $value.into();
                     own
                 })
             },
@@ -114,16 +103,19 @@ macro_rules! edit {
     };
 }
 
-/// The setters with code of their own that both contact models have. `randomising.rs` has those of masses and shapes.
+/// The setters of bodies, colliders and axes that are not of MuJoCo's model alone. `randomising.rs` has those of masses
+/// and shapes.
 fn common_edits() -> Vec<Edit> {
-    vec![
+    let mut edits = vec![
         edit!(set_gravity(vec3(1.0, -4.0, 0.0)), settings.gravity),
         edit!(set_joint_limits((-0.1, 0.2)), each_axis.limits),
-        edit!(set_motor_stiffness(2.0), each_axis.motor.stiffness),
-        edit!(set_motor_damping(0.5), each_axis.motor.damping),
-        edit!(set_max_effort(0.1), each_axis.motor.max_effort),
         edit!(set_min_effort(0.6), each_axis.motor.min_effort),
-    ]
+    ];
+    edits.extend(table_edits!(body_properties, each_body));
+    edits.extend(table_edits!(collider_properties, each_collider));
+    edits.extend(table_edits!(axis_properties, each_axis));
+    edits.extend(table_edits!(motor_properties, each_axis.motor));
+    edits
 }
 
 /// A box that slides, a ball that falls and rolls, and an arm with a spring and a motor.
@@ -135,7 +127,7 @@ fn workbench(settings: Settings) -> Scene {
     scene.add_body(ball.angular_velocity(vec3(0.0, 8.0, -10.0)));
     let arm = scene.add_body(body_at(vec3(0.2, 2.0, 0.0), Collider::ball(0.05)));
     let hinge = Joint::revolute(None, arm, Vec3::Z).parent_anchor(2.0 * Vec3::Y).articulated(true);
-    scene.add_joint(hinge.stiffness(1.0).motor(Motor::effort(0.3)));
+    scene.add_joint(hinge.stiffness(1.0).motor(Motor::effort(0.4)));
     scene
 }
 
@@ -183,19 +175,12 @@ fn assert_equivalent(scene: &Scene, edits: &[Edit]) {
 
 #[test]
 fn in_the_rigid_model() {
-    let mut edits = [plain_edits(), common_edits()].into_iter().flatten().collect::<Vec<_>>();
-    edits.extend([
-        edit!(set_water_level(1.0), water?.level),
-        edit!(set_water_density(500.0), water?.density),
-        edit!(set_current(Vec3::X), water?.current),
-        edit!(set_wave_amplitude(0.0), water?.waves.as_mut().unwrap().amplitude),
-        edit!(set_wavelength(2.0), water?.waves.as_mut().unwrap().wavelength),
-        edit!(set_wave_direction(Vec3::Z), water?.waves.as_mut().unwrap().direction),
-        edit!(set_air_density(200.0), air?.density),
-        edit!(set_air_wind(20.0 * Vec3::X), air?.wind),
-    ]);
+    let mut edits = common_edits();
+    edits.extend(table_edits!(water_properties, settings.water.as_mut().unwrap()));
+    edits.extend(table_edits!(waves_properties, settings.water.as_mut().unwrap().waves.as_mut().unwrap()));
+    edits.extend(table_edits!(air_properties, settings.air.as_mut().unwrap()));
     let water = Water::new(0.05).density(100.0).waves(Waves::new(0.03, 1.0, Vec3::X));
-    let mut scene = workbench(Settings::default().water(water).air(Air::new(1.0)));
+    let mut scene = workbench(Settings::default().water(water).air(Air::new(20.0)));
     // Bodies that stay denser than the water keep their contacts.
     each_body(&mut scene, |body| if body.position.y < 1.0 { body.mass(5.0) } else { body });
     assert_equivalent(&scene, &edits);
@@ -204,8 +189,7 @@ fn in_the_rigid_model() {
 #[test]
 fn in_mujocos_model() {
     let lacking = ["set_restitution", "set_rolling_resistance", "set_surface_velocity"];
-    let mut edits = Vec::from_iter(plain_edits().into_iter().filter(|edit| !lacking.contains(&edit.0)));
-    edits.extend(common_edits());
+    let mut edits = Vec::from_iter(common_edits().into_iter().filter(|edit| !lacking.contains(&edit.0)));
     edits.extend([
         edit!(set_solref([0.08, 0.4]), each_collider.softness.solref),
         edit!(set_solimp([0.2, 0.6, 0.05, 0.4, 3.0]), each_collider.softness.solimp),
@@ -247,13 +231,12 @@ fn for_the_softness_of_pairs_joints_limits_and_friction() {
 
 #[test]
 fn for_particles() {
-    let edits = [
+    let mut edits = table_edits!(particle_system_properties, each_system);
+    edits.extend([
         edit!(set_particle_material(ParticleMaterial::default().damping(2.0).gravity_scale(0.5)), each_system.material),
-        edit!(set_particle_system_enabled(false), each_system.enabled),
-        edit!(set_particle_max_velocity(2.0), each_system.max_velocity),
         edit!(set_particle_wind(5.0 * Vec3::X), each_system.wind),
         edit!(set_emitter_speed(2.5), each_emitter.speed),
-    ];
+    ]);
     let mut scene = Scene::new();
     let system = scene.add_particle_system(ParticleSystem::with_spacing(0.1));
     let tap = Emitter::new(Vec3::Z, Vec3::X, 0.0, 2.0);

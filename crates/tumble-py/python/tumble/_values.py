@@ -58,9 +58,6 @@ class Parameters(PlainParameters, total=False):
     collider_enabled: Annotated[ArrayLike, "set_collider_enabled"]
     # Of joints' axes.
     joint_limits: Annotated[ArrayLike, "set_joint_limits"]
-    motor_stiffness: Annotated[ArrayLike, "set_motor_stiffness"]
-    motor_damping: Annotated[ArrayLike, "set_motor_damping"]
-    max_effort: Annotated[ArrayLike, "set_max_effort"]
     min_effort: Annotated[ArrayLike, "set_min_effort"]
     # Of colliders, contact pairs, joints and axes in MuJoCo's contact model.
     solref: Annotated[ArrayLike, "set_solref"]
@@ -81,21 +78,11 @@ class Parameters(PlainParameters, total=False):
     friction_solimp: Annotated[ArrayLike, "set_friction_solimp"]
     # Of particle systems, and of sets.
     particle_material: Annotated[Record, "set_particle_material"]
-    particle_system_enabled: Annotated[ArrayLike, "set_particle_system_enabled"]
-    particle_max_velocity: Annotated[ArrayLike, "set_particle_max_velocity"]
     particle_wind: Annotated[ArrayLike, "set_particle_wind"]
     emitter_speed: Annotated[ArrayLike, "set_emitter_speed"]
     # Of environments.
     gravity: Annotated[ArrayLike, "set_gravity"]
     time_step: Annotated[ArrayLike, "set_time_step"]
-    water_level: Annotated[ArrayLike, "set_water_level"]
-    water_density: Annotated[ArrayLike, "set_water_density"]
-    current: Annotated[ArrayLike, "set_current"]
-    wave_amplitude: Annotated[ArrayLike, "set_wave_amplitude"]
-    wavelength: Annotated[ArrayLike, "set_wavelength"]
-    wave_direction: Annotated[ArrayLike, "set_wave_direction"]
-    air_density: Annotated[ArrayLike, "set_air_density"]
-    air_wind: Annotated[ArrayLike, "set_air_wind"]
 
 
 def _calls(keywords: type) -> dict[str, str]:

@@ -84,7 +84,7 @@ properties! {
     fn with_defaults();
     table particle_system_properties, prefix "" {
         /// The particles of a system that is off neither move nor collide.
-        enabled: bool = true, Any;
+        enabled: bool = true, Any => set_particle_system_enabled(bool, Force);
         /// The resolution, p: particles are neighbours within twice this. Unset, it is 0.05 m.
         particle_contact_offset: Option<f32> = None, Positive;
         /// Contacts with a collider start at this plus the collider's own. Unset, it is p.
@@ -104,7 +104,7 @@ properties! {
         /// If set, air with this velocity drags on each particle, and presses on the faces of cloth.
         wind: Option<Vec3> = None, Any;
         /// If set, no particle goes faster.
-        max_velocity: Option<f32> = None, Positive;
+        max_velocity: Option<f32> = None, Positive => set_particle_max_velocity(f32, Force);
         /// The depth of material that must be carried with little compression. Unset, it follows from the sets.
         depth: Option<f32> = None, Positive;
         /// The least substeps a step. Unset, they follow from the spacing, gravity, the depth and any stiffness.

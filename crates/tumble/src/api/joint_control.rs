@@ -107,12 +107,28 @@ macro_rules! axis_setters {
 /// The setter for a line of [`JointAxis`]'s table.
 macro_rules! axis_setter {
     ($doc:tt $field:ident: $type:tt $form:tt []) => {};
-    ([$($doc:tt)*] $field:ident: $type:tt $form:tt [$name:ident($value:ty, $effect:ident)]) => {
+    ([$($doc:tt)*] $field:ident: $type:tt $form:tt [$name:ident($value:ty, $effect:ident, $packed:ident)]) => {
         axis_setters! {
             #[doc = concat!("Sets axes' `", stringify!($field), "`.")]
             $($doc)*
             $name($value) => effect::$effect(parameter!($field, range_of!(JointAxis.$field))),
                 as JointAxis::new().$field(Sample::SAMPLE);
+        }
+    };
+}
+
+/// The setter for a line of [`Motor`]'s table.
+macro_rules! motor_setter {
+    ($doc:tt $field:ident: $type:tt $form:tt []) => {};
+    ([$($doc:tt)*] $field:ident: $type:tt $form:tt [$name:ident($value:ty, $effect:ident, $packed:ident)]) => {
+        axis_setters! {
+            #[doc = concat!("Sets motors' `", stringify!($field), "`.")]
+            $($doc)*
+            $name($value) => effect::$effect(parameter!($packed, range_of!(Motor.$field))), as {
+                let mut axis = JointAxis::new();
+                axis.motor.$field = Sample::SAMPLE;
+                axis
+            };
         }
     };
 }
@@ -175,20 +191,13 @@ impl Simulation {
 /// stands for an infinite limit.
 impl Simulation {
     tumble_scene::axis_properties!(axis_setter);
+    tumble_scene::motor_properties!(motor_setter);
 
     axis_setters! {
         /// Sets the position limits of joint axes, each as `(lower, upper)`.
         set_joint_limits((f32, f32)) =>
             Field { operation: Operation::Limits, weighs: true, scope: Scope::Positions, ..parameter!(limits, (-FAR, FAR)) },
             as JointAxis::new().limits(0.0, 1.0);
-        /// Sets motors' gains on the position error.
-        set_motor_stiffness(f32) => effect::Spring(parameter!(motor_stiffness, range_of!(Motor.stiffness)));
-        /// Sets motors' gains on the velocity error.
-        set_motor_damping(f32) => parameter!(motor_damping, range_of!(Motor.damping)),
-            as JointAxis::new().motor(Motor::velocity(0.0, Sample::SAMPLE));
-        /// Sets the highest force or torque of motors. For a motor with no `min_effort`, its negative is also the
-        /// lowest.
-        set_max_effort(f32) => parameter!(max_effort, range_of!(Motor.max_effort));
         /// Sets the lowest force or torque of motors. A value above the motor's `max_effort` counts as `max_effort`.
         set_min_effort(f32) =>
             Field { range: range_of!(Motor.min_effort), ..Field::new("min_effort", Operation::MinEffort, Effect::Nothing) },

@@ -1,33 +1,47 @@
 //! The calls that change the water and the air.
 
+use crate::api::randomise::effect;
 use crate::api::write::{Field, Targets, range_of};
 use crate::pack::features::calls;
 use crate::runtime::group::Group;
-use crate::runtime::job::Effect;
 use crate::{Air, Envs, Error, Simulation, Value, Values, Water, Waves};
 use glam::Vec3;
 use std::mem::offset_of;
 use tumble_shaders::Operation;
 use tumble_shaders::contract::MediaParameters;
 
-macro_rules! setters {
-    ($($(#[$doc:meta])* $name:ident($type:ty) => $medium:ident.$field:ident, $item:ident.$property:ident;)*) => {$(
-        $(#[$doc])*
-        pub fn $name(&mut self, envs: impl Into<Envs>, values: impl Into<Values<$type>>) -> Result<(), Error> {
+/// The setter for a line of an item's table. The scene must have the medium.
+macro_rules! setter {
+    ($item:ident in $medium:ident, $doc:tt $field:ident: $type:tt $form:tt []) => {};
+    (
+        $item:ident in $medium:ident, [$($doc:tt)*] $field:ident: $type:tt $form:tt
+        [$name:ident($value:ty, $effect:ident, $packed:ident)]
+    ) => {
+        #[doc = concat!("Sets `", stringify!($field), "` of the [`", stringify!($item), "`].")]
+        $($doc)*
+        pub fn $name(&mut self, envs: impl Into<Envs>, values: impl Into<Values<$value>>) -> Result<(), Error> {
             let field = Field {
-                first_word: offset_of!(MediaParameters, $field) as u32 / 4,
-                range: range_of!($item.$property),
-                ..Field::new(stringify!($field), Operation::Media, Effect::Motion)
+                first_word: offset_of!(MediaParameters, $packed) as u32 / 4,
+                range: range_of!($item.$field),
+                ..Field::new(stringify!($packed), Operation::Media, effect::$effect)
             };
-            self.set_medium::<$type>(envs.into(), values.into(), field, stringify!($medium), |group| group.scene.settings.$medium.is_some())
+            let is_there = |group: &Group| group.scene.settings.$medium.is_some();
+            self.set_medium::<$value>(envs.into(), values.into(), field, stringify!($medium), is_there)
         }
-    )*};
+    };
 }
+
+macro_rules! of_water { ($($line:tt)*) => { setter! { Water in water, $($line)* } }; }
+macro_rules! of_waves { ($($line:tt)*) => { setter! { Waves in water, $($line)* } }; }
+macro_rules! of_air { ($($line:tt)*) => { setter! { Air in air, $($line)* } }; }
 
 /// # Water and air
 ///
 /// Each of these takes one value for all the environments, or one for each, and outlasts resets like what is
 /// [randomised](Simulation::set_mass). The scene must have that [`Water`] or [`Air`]. They wake every body.
+///
+/// Water that the scene gave no [`Waves`] has ones of no height, which are 10 m long and run along X. If their direction
+/// has no horizontal part, the whole surface rises and falls.
 ///
 /// ```
 /// use tumble::{Body, Collider, Gpu, Scene, Settings, Simulation, Water};
@@ -41,26 +55,9 @@ macro_rules! setters {
 /// # Ok::<(), tumble::Error>(())
 /// ```
 impl Simulation {
-    setters! {
-        /// Sets the height of the water's surface at rest.
-        set_water_level(f32) => water.water_level, Water.level;
-        /// Sets the water's density.
-        set_water_density(f32) => water.water_density, Water.density;
-        /// Sets the velocity of the water's current.
-        set_current(Vec3) => water.current, Water.current;
-        /// Sets the water waves' height from the level to a crest. In a scene with no waves they are 10 m long, and run
-        /// along X.
-        set_wave_amplitude(f32) => water.wave_amplitude, Waves.amplitude;
-        /// Sets the water waves' length, from crest to crest.
-        set_wavelength(f32) => water.wavelength, Waves.wavelength;
-        /// Sets which way the water waves run. If the direction has no horizontal part, the whole surface rises and
-        /// falls.
-        set_wave_direction(Vec3) => water.wave_direction, Waves.direction;
-        /// Sets the air's density.
-        set_air_density(f32) => air.air_density, Air.density;
-        /// Sets the velocity of the scene's air.
-        set_air_wind(Vec3) => air.wind, Air.wind;
-    }
+    tumble_scene::water_properties!(of_water);
+    tumble_scene::waves_properties!(of_waves);
+    tumble_scene::air_properties!(of_air);
 
     fn set_medium<T: Value>(
         &mut self,

@@ -14,10 +14,7 @@ use glam::Vec3;
 use std::mem::offset_of;
 use std::ops::Range;
 use tumble_shaders::Operation;
-use tumble_shaders::contract::{SystemParameters, meaning};
-
-/// Where a material's words have the vorticity confinement and the surface tension.
-const FIELDS: Range<usize> = 4..6;
+use tumble_shaders::contract::{MaterialParameters, SystemParameters, meaning};
 
 /// A choice of particles from one set, in the set's order. It converts from the set's handle, or from
 /// `(handle, range of indices)`.
@@ -114,6 +111,12 @@ const fn of_system(name: &'static str, offset: usize, range: (f32, f32)) -> Fiel
     Field { first_word: offset as u32 / 4, range, ..Field::new(name, Operation::SystemParameter, Effect::Nothing) }
 }
 
+fn material_objection(numbers: &[f32]) -> Option<&'static str> {
+    let signed = offset_of!(MaterialParameters, gravity_scale) / 4;
+    let is_wrong = |(index, &number): (usize, &f32)| index != signed && number < 0.0;
+    numbers.iter().enumerate().any(is_wrong).then_some("only its gravity scale may be negative")
+}
+
 macro_rules! of_particles {
     ($($(#[$doc:meta])* $name:ident($type:ty) => $field:literal, $operation:ident;)*) => {$(
         $(#[$doc])*
@@ -143,6 +146,19 @@ macro_rules! of_systems {
     )*};
 }
 
+/// The setter for a line of [`ParticleSystem`]'s table.
+macro_rules! system_setter {
+    ($doc:tt $field:ident: $type:tt $form:tt []) => {};
+    ([$($doc:tt)*] $field:ident: $type:tt $form:tt [$name:ident($value:ty, Force, $packed:ident)]) => {
+        of_systems! {
+            #[doc = concat!("Sets particle systems' `", stringify!($field), "`.")]
+            $($doc)*
+            $name($value) =>
+                of_system(stringify!($field), offset_of!(SystemParameters, $packed), range_of!(ParticleSystem.$field));
+        }
+    };
+}
+
 /// # Particles
 ///
 /// These calls are made like those that [drive bodies](Simulation::set_force). What they set for a system or an emitter
@@ -170,16 +186,15 @@ impl Simulation {
         set_particles_enabled(bool) => "enabled", Enabled;
     }
 
+    tumble_scene::particle_system_properties!(system_setter);
+
     of_systems! {
         /// Sets particle systems' materials.
         set_particle_material(ParticleMaterial) => Field {
             meaning: meaning::MATERIAL,
+            objects: Some(material_objection),
             ..of_system("the material", offset_of!(SystemParameters, material), (-LARGEST, LARGEST))
         };
-        /// Switches particle systems on or off.
-        set_particle_system_enabled(bool) => of_system("enabled", offset_of!(SystemParameters, enabled), (0.0, f32::MAX));
-        /// Sets the speed limit of particle systems' particles.
-        set_particle_max_velocity(f32) => of_system("max_velocity", offset_of!(SystemParameters, max_velocity), range_of!(ParticleSystem.max_velocity));
         /// Sets the velocity of the air that drags on particle systems' particles.
         set_particle_wind(Vec3) => Field {
             switch_word: offset_of!(SystemParameters, has_wind) as u32 / 4,
@@ -230,9 +245,10 @@ impl Simulation {
         values: Values<T>,
         field: Field,
     ) -> Result<(), Error> {
-        let width = T::FORM.width as usize;
+        let lacks_fields = |own: &MaterialParameters| own.vorticity_confinement == 0.0 && own.surface_tension == 0.0;
         let has_fields = field.meaning == meaning::MATERIAL
-            && !matches!(&values.0, Data::Host(words) if words.chunks_exact(width).all(|material| material[FIELDS] == [0; 2]));
+            && !matches!(&values.0, Data::Host(words) if bytemuck::cast_slice(words).iter().all(lacks_fields));
+        let field = Field { range: if T::FORM.whole { (0.0, f32::MAX) } else { field.range }, ..field };
         let needs = |_: &Group, items: &[u32], config: &mut Config| {
             config.varied |= !items.is_empty();
             config.features.fluid_fields |= has_fields && config.features.fluids;

@@ -18,7 +18,7 @@ use tumble_shaders::contract::{BodyParameters, ColliderParameters, SettingParame
 
 /// The effects that the tables of properties name.
 #[allow(non_upper_case_globals)]
-mod effect {
+pub(super) mod effect {
     use crate::runtime::job::Effect;
     pub use Effect::{Mass, Motion, Shape};
 
@@ -76,7 +76,7 @@ macro_rules! setters {
 /// The setter for a line of [`Body`]'s table.
 macro_rules! body_setter {
     ($doc:tt $field:ident: $type:tt $form:tt []) => {};
-    ([$($doc:tt)*] $field:ident: $type:tt $form:tt [$name:ident($value:ty, $effect:ident)]) => {
+    ([$($doc:tt)*] $field:ident: $type:tt $form:tt [$name:ident($value:ty, $effect:ident, $packed:ident)]) => {
         setters! { bodies: BodyHandle as Bodies;
             #[doc = concat!("Sets bodies' `", stringify!($field), "`.")]
             $($doc)*
@@ -89,7 +89,7 @@ macro_rules! body_setter {
 /// The setter for a line of [`Collider`]'s table.
 macro_rules! collider_setter {
     ($doc:tt $field:ident: $type:tt $form:tt []) => {};
-    ([$($doc:tt)*] $field:ident: $type:tt $form:tt [$name:ident($value:ty, $effect:ident)]) => {
+    ([$($doc:tt)*] $field:ident: $type:tt $form:tt [$name:ident($value:ty, $effect:ident, $packed:ident)]) => {
         setters! { colliders: ColliderHandle as Colliders;
             #[doc = concat!("Sets colliders' `", stringify!($field), "`.")]
             $($doc)*

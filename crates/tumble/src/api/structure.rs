@@ -246,7 +246,7 @@ impl Group {
     }
 
     pub(super) async fn release_settled(&mut self, wait: Wait) -> Result<(), Error> {
-        if self.slot_map.resting().next().is_none() {
+        if self.slot_map.quarantined().next().is_none() {
             return Ok(());
         }
         let mut unread_steps = 0;

@@ -99,7 +99,7 @@ values! {
     (Vec3, Quat): Form { quaternion: Some(3), off_plane: 0b001_1100, ..Form::floats(7) }, |(position, rotation)| [position, rotation];
     Ray: Form::floats(7), |ray| [ray.origin, ray.direction, ray.range];
     Volume: Form { quaternion: Some(3), ..Form::floats(10) }, |volume| [volume.position, volume.rotation, volume.half_extents];
-    ParticleMaterial: Form::floats(9), |material| [crate::pack::particles::tables::of_material(material)];
+    ParticleMaterial: Form::floats(ParticleMaterial::PROPERTIES.len() as u32), |material| [crate::pack::particles::tables::of_material(material)];
     Sleep: Form::floats(6), |rule| [crate::pack::rest::pack_sleep(rule)];
     Merge: Form::floats(5), |rule| [crate::pack::rest::pack_merge(rule)];
     AddedMass: Form::floats(24), |added| [crate::pack::added_mass::pack(added)];

@@ -47,7 +47,7 @@ pub struct SlotMap {
     slots: HashMap<ColliderHandle, u32>,
     free: BTreeSet<(Class, u32)>,
     /// Vacated slots that the environments may still refer to, each with the step at which it was vacated.
-    resting: BTreeSet<(u64, u32)>,
+    quarantined: BTreeSet<(u64, u32)>,
 }
 
 impl SlotMap {
@@ -122,23 +122,23 @@ impl SlotMap {
         entry.taken = false;
         self.slots.remove(&entry.collider);
         self.free.remove(&(entry.class, slot));
-        self.resting.insert((step, slot));
+        self.quarantined.insert((step, slot));
     }
 
-    pub fn resting(&self) -> impl Iterator<Item = u32> {
-        self.resting.iter().map(|&(_, slot)| slot)
+    pub fn quarantined(&self) -> impl Iterator<Item = u32> {
+        self.quarantined.iter().map(|&(_, slot)| slot)
     }
 
     /// Holds a vacant slot back from reuse as if it had been vacated at `step`, whatever its state was before.
-    pub fn rest_again(&mut self, slot: u32, step: u64) {
-        self.resting.retain(|&(_, other)| other != slot);
+    pub fn quarantine(&mut self, slot: u32, step: u64) {
+        self.quarantined.retain(|&(_, other)| other != slot);
         self.vacate(slot, step);
     }
 
     /// Frees the slots that were vacated before a step.
     pub fn release(&mut self, step: u64) {
-        let later = self.resting.split_off(&(step, 0));
-        for (_, slot) in std::mem::replace(&mut self.resting, later) {
+        let later = self.quarantined.split_off(&(step, 0));
+        for (_, slot) in std::mem::replace(&mut self.quarantined, later) {
             self.free.insert((self.colliders[slot as usize].class, slot));
         }
     }

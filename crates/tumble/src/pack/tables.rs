@@ -39,17 +39,23 @@ impl<T: Default> Packed<T> for Option<T> {
     }
 }
 
-/// Copies each property that has a setter in its table to the field of the same name.
+impl Packed<f32> for bool {
+    fn packed(self) -> f32 {
+        self.into()
+    }
+}
+
+/// Copies each property that has a setter in its table to its field of the contract.
 macro_rules! pack_plain {
-    ($table:ident, $item:ident => $packed:ident) => {
+    ($table:ident, $item:ident => $record:ident) => {{
         macro_rules! line {
             ($doc:tt $field:ident: $type:tt $form:tt []) => {};
-            ($doc:tt $field:ident: $type:tt $form:tt $setter:tt) => {
-                $packed.$field = $crate::pack::tables::Packed::packed($item.$field);
+            ($doc:tt $field:ident: $type:tt $form:tt [$name:ident($value:ty, $effect:ident, $packed:ident)]) => {
+                $record.$packed = $crate::pack::tables::Packed::packed($item.$field);
             };
         }
         tumble_scene::$table!(line);
-    };
+    }};
 }
 pub(crate) use pack_plain;
 

@@ -36,11 +36,11 @@ macro_rules! fields {
 pub(super) use fields;
 
 /// Like [`fields`], for a struct of the shaders' contract. Each name is that of a field, or is followed by the path of
-/// one. `with TABLE` adds the properties that have a setter in that table.
+/// one. `with TABLE, ...` adds the properties that have a setter in those tables.
 macro_rules! parameters {
-    ($item:ident in $type:ty $(, with $table:ident)?: $($name:ident $(= $($path:ident).+)?),* $(,)?) => {{
+    ($item:ident in $type:ty $(, with $($table:ident),+)?: $($name:ident $(= $($path:ident).+)?),* $(,)?) => {{
         let mut all = Vec::from([$(parameters!(@field $item $type, $name $($($path).+)?)),*]);
-        $(parameters!(@table all $item $type, $table);)?
+        $($({ parameters!(@table all $item $type, $table); })+)?
         // The caches' key follows this order, and must not change with that of a table's lines.
         all.sort_by_key(|field| field.words.start);
         all
@@ -48,8 +48,8 @@ macro_rules! parameters {
     (@table $all:ident $item:ident $type:ty, $table:ident) => {
         macro_rules! line {
             ($doc:tt $field:ident: $own:tt $form:tt []) => {};
-            ($doc:tt $field:ident: $own:tt $form:tt $setter:tt) => {
-                $all.push(parameters!(@field $item $type, $field));
+            ($doc:tt $field:ident: $own:tt $form:tt [$name:ident($value:ty, $effect:ident, $packed:ident)]) => {
+                $all.push(parameters!(@field $item $type, $packed));
             };
         }
         tumble_scene::$table!(line);

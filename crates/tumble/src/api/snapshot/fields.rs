@@ -64,9 +64,7 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
                 parent_anchor = parent.anchor, parent_frame = parent.rotation, child_anchor = child.anchor,
                 child_frame = child.rotation, starts_enabled,
             };
-            let axis = parameters! { axis in AxisParameters, with axis_properties:
-                limits, max_effort, motor_stiffness, motor_damping,
-            };
+            let axis = parameters! { axis in AxisParameters, with axis_properties, motor_properties: limits };
             [joint, per_axis(axes, JointParameters::WORDS as usize, AxisParameters::WORDS as usize, axis)].concat()
         }
         SoftColliders => fields! { collider:
@@ -80,12 +78,17 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
         }
         MinEfforts => per_axis(axes, 0, 4, fields! { axis: min_effort 0 }),
         SoftPairs => fields! { pair: solref 0..2, solimp 2..7, margin 7, friction 8..13 },
-        SystemTable => parameters! { system in SystemParameters:
-            friction = material.friction, particle_friction_scale = material.friction_scale, damping = material.damping,
-            viscosity = material.viscosity, vorticity_confinement = material.vorticity,
-            surface_tension = material.surface_tension, cohesion = material.cohesion, adhesion = material.adhesion,
-            gravity_scale = material.gravity_scale, enabled, max_velocity, wind, has_wind,
-        },
+        SystemTable => {
+            let mut all = Vec::new();
+            macro_rules! of_material {
+                ($doc:tt $field:ident: $type:tt $form:tt $setter:tt) => {
+                    all.extend(parameters! { system in SystemParameters: $field = material.$field });
+                };
+            }
+            tumble_scene::particle_material_properties!(of_material);
+            all.extend(parameters! { system in SystemParameters, with particle_system_properties: wind, has_wind });
+            all
+        }
         SetTable => fields! { emitter: speed 0 },
         RestTable => {
             let sleep = fields! { sleep:
@@ -96,9 +99,9 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
             };
             [sleep, merge].concat()
         }
-        MediaTable => parameters! { media in MediaParameters:
-            current, water_density, water_level, wave_amplitude, wavelength, wave_direction, wind, air_density,
-        },
+        MediaTable => {
+            parameters! { media in MediaParameters, with water_properties, waves_properties, air_properties: }
+        }
         AddedMasses => fields! { added_mass:
             masses 0..3, mass_products 4..7, moments 8..11, products 12..15, coupling_xx 3, coupling_yx 7,
             coupling_zx 11, coupling_y 16..19, coupling_z 20..23,

@@ -58,7 +58,7 @@ pub struct StoredPart<'a> {
     pub body_slots: u32,
     pub joint_slots: u32,
     pub collider_classes: Vec<u8>,
-    pub resting: Vec<u32>,
+    pub quarantined: Vec<u32>,
     pub mapping: u8,
     pub schedule_is_given: bool,
     pub friction: u8,
@@ -126,7 +126,7 @@ fn store(part: &Part) -> Result<StoredPart<'_>, Error> {
         body_slots,
         joint_slots: joint_slot_count,
         collider_classes: part.slot_map.colliders.iter().map(|entry| place(&CLASSES, entry.class)).collect(),
-        resting: part.resting.clone(),
+        quarantined: part.quarantined.clone(),
         mapping: place(&MAPPINGS, mapping),
         schedule_is_given: part.schedule_is_given,
         friction: place(&FRICTION_MODELS, part.friction),
@@ -210,13 +210,13 @@ impl StoredPart<'_> {
 
     fn slots_agree(&self, scene: &Scene, config: &Config) -> bool {
         let [bodies, colliders, joints] = &self.slots;
-        let named = BTreeSet::from_iter(colliders.iter().chain(&self.resting));
+        let named = BTreeSet::from_iter(colliders.iter().chain(&self.quarantined));
         let most = if config.is_fused() { plan::FUSED_AT_MOST as u32 } else { MAX_ITEMS as u32 - 1 };
         config.body_slots.max(config.collider_slots) <= most
             && (bodies.len(), colliders.len()) == (scene.bodies().count(), scene.colliders().count())
             && bodies.is_sorted_by(|a, b| a < b)
             && bodies.last().is_none_or(|&last| last < config.body_slots)
-            && named.len() == colliders.len() + self.resting.len()
+            && named.len() == colliders.len() + self.quarantined.len()
             && named.last().is_none_or(|&&last| last < config.collider_slots)
             && u64::from(config.joint_slots) <= MAX_ITEMS
             && joints.len() == scene.joints().count()
@@ -262,7 +262,7 @@ impl StoredPart<'_> {
             env_count,
             slot_map: Arc::new(SlotMap::slotted(&scene, &classes, self.slots[1].iter().copied())),
             scene: Arc::new(scene),
-            resting: self.resting,
+            quarantined: self.quarantined,
             config,
             room,
             friction: at(&FRICTION_MODELS, self.friction)?,

@@ -58,7 +58,7 @@ struct Part {
     scene: Arc<Scene>,
     slot_map: Arc<SlotMap>,
     /// Vacant collider slots that its contacts or events may name.
-    resting: Vec<u32>,
+    quarantined: Vec<u32>,
     config: Config,
     room: Capacity,
     friction: FrictionModel,
@@ -149,7 +149,7 @@ impl Part {
             env_count: envs.len(),
             scene: group.scene.clone(),
             slot_map: group.slot_map.clone(),
-            resting: group.slot_map.resting().collect(),
+            quarantined: group.slot_map.quarantined().collect(),
             config: group.buffers.config,
             room: group.buffers.layout.room,
             friction: group.run_state.friction,
@@ -249,8 +249,8 @@ impl Part {
                 group.settle()?;
             }
         }
-        for &slot in &self.resting {
-            Arc::make_mut(&mut group.slot_map).rest_again(slot, group.run_state.steps);
+        for &slot in &self.quarantined {
+            Arc::make_mut(&mut group.slot_map).quarantine(slot, group.run_state.steps);
         }
         group.adopt(envs, self.config.features != group.buffers.config.features)?;
         if self.config.substeps == group.substeps() { Ok(()) } else { group.derive_substep(envs) }

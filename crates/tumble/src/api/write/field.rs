@@ -132,9 +132,6 @@ impl Field {
         {
             return Some("the lower must not be above the upper, nor either beyond 1e9 on the other's side".into());
         }
-        if self.meaning == meaning::MATERIAL && (0..8).any(|index| number(index) < 0.0) {
-            return Some("only its gravity scale may be negative".into());
-        }
         if let Some(reason) = self.objects.and_then(|objects| objects(bytemuck::cast_slice(words))) {
             return Some(reason.into());
         }
@@ -150,7 +147,6 @@ impl Field {
             && form.zeros == 0
             && form.quaternion.is_none()
             && self.objects.is_none()
-            && self.meaning != meaning::MATERIAL
             && !matches!(self.operation, Operation::Inertia | Operation::Limits);
         is_plain && words.iter().map(|&word| f32::from_bits(word)).fold(true, |all, x| all & (x >= low) & (x <= high))
     }

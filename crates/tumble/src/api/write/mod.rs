@@ -1,7 +1,7 @@
 //! The one path of every call that writes values: resolve the items, check the values, and only then queue the jobs.
 
 mod field;
-mod reach;
+mod idle;
 mod targets;
 
 pub(crate) use field::range_of;
@@ -186,7 +186,7 @@ impl Simulation {
         let selection = self.select(envs)?;
         let check = |(index, part)| write.check(&self.groups, index, part, selection.rows.len());
         let parts = self.parts(&selection).into_iter().map(check).collect::<Result<Vec<_>, _>>()?;
-        write.check_reach(&self.groups, &parts)?;
+        write.refuse_if_idle(&self.groups, &parts)?;
         if !self.rehearsing {
             for part in &parts {
                 self.groups[part.group].reconfigure(part.config, Capacity::default())?;

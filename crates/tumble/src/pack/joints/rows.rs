@@ -51,9 +51,6 @@ fn of_axis(axis: &JointAxis) -> AxisParameters {
     let motor = axis.motor;
     let mut packed = AxisParameters {
         limits: axis.limits.map(|limit| limit.clamp(-FAR, FAR)),
-        max_effort: motor.max_effort.min(FAR),
-        motor_stiffness: motor.stiffness,
-        motor_damping: motor.damping,
         start_position: axis.start_position,
         start_velocity: axis.start_velocity,
         target_position: motor.target_position,
@@ -62,6 +59,7 @@ fn of_axis(axis: &JointAxis) -> AxisParameters {
         ..AxisParameters::default()
     };
     pack_plain!(axis_properties, axis => packed);
+    pack_plain!(motor_properties, motor => packed);
     packed
 }
 

@@ -118,7 +118,7 @@ impl Model {
             attachments_of(joint, features).into_iter().map(record)
         }));
         for (_, joint) in scene.joints().filter(|(_, joint)| is_attached(joint)) {
-            [joint.parent, joint.child].into_iter().flatten().for_each(|body| trees.reach(body_index(body)));
+            [joint.parent, joint.child].into_iter().flatten().for_each(|body| trees.include(body_index(body)));
         }
         let candidates = Candidates::of(gpu, slotted, &mut trees).filter(|_| !all_float);
 

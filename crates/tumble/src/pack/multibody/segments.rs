@@ -82,7 +82,7 @@ impl Trees {
     }
 
     /// Notes that a block may act on a body.
-    pub fn reach(&mut self, body: u32) {
+    pub fn include(&mut self, body: u32) {
         for index in Vec::from_iter(self.ancestry(self.link(body))) {
             let form = &mut self.segments[index].form;
             *form |= if *form & DRIVEN == 0 { REACHED } else { 0 };

@@ -93,7 +93,7 @@ impl Candidates {
                 if pair.iter().all(|kind| [ROUNDED, CUBOID].contains(kind)) {
                     own.meets[pair.iter().filter(|&&kind| kind == CUBOID).count()] = true;
                 }
-                [owner, other].into_iter().for_each(|slot| trees.reach(slotted.parent(slot as u32)));
+                [owner, other].into_iter().for_each(|slot| trees.include(slotted.parent(slot as u32)));
             }
         }
         Some(own)

@@ -4,6 +4,7 @@ use super::{elements, lattice, sizes, strands};
 use crate::layout::config::ParticleSizes;
 use crate::layout::constants::NONE;
 use crate::pack::slot_map::body_index;
+use crate::pack::tables::pack_plain;
 use crate::{Error, Gpu};
 use glam::{Vec2, Vec3, Vec4};
 use tumble_scene::{BodyHandle, ParticleKind, ParticleMaterial, ParticleSet, ParticleSystem, Scene};
@@ -14,31 +15,26 @@ use tumble_shaders::contract::{
 };
 
 pub fn of_material(material: ParticleMaterial) -> MaterialParameters {
-    let ParticleMaterial { friction, damping, viscosity, surface_tension, cohesion, adhesion, gravity_scale, .. } =
-        material;
-    let (friction_scale, vorticity) = (material.particle_friction_scale, material.vorticity_confinement);
-    MaterialParameters {
-        friction,
-        friction_scale,
-        damping,
-        viscosity,
-        vorticity,
-        surface_tension,
-        cohesion,
-        adhesion,
-        gravity_scale,
+    let mut packed = MaterialParameters::default();
+    macro_rules! line {
+        ($doc:tt $field:ident: $type:tt $form:tt $setter:tt) => {
+            packed.$field = material.$field;
+        };
     }
+    tumble_scene::particle_material_properties!(line);
+    packed
 }
 
 pub fn of_system(system: &ParticleSystem) -> SystemParameters {
-    SystemParameters {
+    let mut packed = SystemParameters {
         material: of_material(system.material),
-        enabled: system.enabled.into(),
-        max_velocity: system.max_velocity.unwrap_or(1e18),
-        padding: 0.0,
         wind: system.wind.unwrap_or_default(),
         has_wind: system.wind.is_some().into(),
-    }
+        ..SystemParameters::default()
+    };
+    pack_plain!(particle_system_properties, system => packed);
+    packed.max_velocity = system.max_velocity.unwrap_or(1e18);
+    packed
 }
 
 /// Where each part starts, in quads of the topology.

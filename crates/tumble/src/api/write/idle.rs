@@ -12,7 +12,7 @@ impl Write<'_> {
     /// Refuses a write that reaches no item. A choice of `..` skips the items that a call does not suit, but some must
     /// be left, in some group. An empty list is allowed for state and commands, since a control loop may well select
     /// nothing, but not for parameters.
-    pub(super) fn check_reach(&self, groups: &[Group], parts: &[Checked]) -> Result<(), Error> {
+    pub(super) fn refuse_if_idle(&self, groups: &[Group], parts: &[Checked]) -> Result<(), Error> {
         let (field, is_listed) = (&self.field, self.targets.is_listed());
         let has_no_values = matches!(&self.data, Data::Host(words) if words.is_empty())
             || matches!(field.operation, Operation::Wake | Operation::ClearForces);
