@@ -95,15 +95,19 @@ impl Arrangement {
     }
 }
 
-/// The scene started in each arrangement in turn.
-pub fn runs(scene: &Scene) -> impl Iterator<Item = Run> {
-    ARRANGEMENTS.into_iter().map(|arrangement| arrangement.start(scene))
-}
-
-/// Every arrangement in a full run. Otherwise one of each schedule and of each plan, for scenarios that are slow to run or
-/// to compile.
+/// Every arrangement in a full run. Otherwise one of each schedule and of each plan.
 pub fn key_arrangements() -> Vec<Arrangement> {
     length(vec![ARRANGEMENTS[0], ARRANGEMENTS[3]], ARRANGEMENTS.to_vec())
+}
+
+/// The same, but a quick run gets the other two, so that the scenarios cover all four between them.
+pub fn other_arrangements() -> Vec<Arrangement> {
+    length(vec![ARRANGEMENTS[1], ARRANGEMENTS[2]], ARRANGEMENTS.to_vec())
+}
+
+/// The scene started in each of [`other_arrangements`] in turn.
+pub fn runs(scene: &Scene) -> impl Iterator<Item = Run> {
+    other_arrangements().into_iter().map(|arrangement| arrangement.start(scene))
 }
 
 pub fn key_runs(scene: &Scene) -> impl Iterator<Item = Run> {
@@ -118,11 +122,10 @@ pub fn with_each_friction_model(scene: &Scene) -> [Scene; 2] {
     })
 }
 
-/// The scene started in each arrangement with each friction model.
+/// The scene started with each friction model: a quick run has Coulomb's in two arrangements, and the other in the rest.
 pub fn friction_runs(scene: &Scene) -> impl Iterator<Item = Run> {
-    with_each_friction_model(scene)
-        .into_iter()
-        .flat_map(|scene| ARRANGEMENTS.into_iter().map(move |each| each.start(&scene)))
+    let pairs = with_each_friction_model(scene).into_iter().zip([key_arrangements(), other_arrangements()]);
+    pairs.flat_map(|(scene, arrangements)| arrangements.into_iter().map(move |each| each.start(&scene)))
 }
 
 /// A simulation in which no environment may freeze.

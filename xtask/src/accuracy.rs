@@ -102,7 +102,7 @@ fn fields(line: &str) -> Option<[&str; 3]> {
 
 pub fn report(writes_manual: bool) -> Result<()> {
     let (driver, groups) =
-        (Driver::find(Profile::Test)?.compiling_quickly()?, Vec::from_iter(SCENARIOS.split("\n# ").skip(1)));
+        (Driver::find(Profile::Test)?.with_narrow_vectors()?, Vec::from_iter(SCENARIOS.split("\n# ").skip(1)));
     let commands = groups.iter().map(|group| {
         let mut command = test::command(&driver, &["--tests"], true);
         command.arg("--show-output").args(group.lines().filter_map(fields).map(|[_, test, _]| test));

@@ -74,16 +74,17 @@ impl Driver {
         Ok(Self { tumble: target_dir()?.join(folder).join(format!("tumble{EXE_SUFFIX}")), variables })
     }
 
-    /// Has lavapipe compile in about a fifth of the time, as compiling is most of what the tests do: for four lanes
-    /// instead of eight, and without LLVM's optimiser. The user's own settings stay.
-    pub fn compiling_quickly(self) -> Result<Self> {
+    /// Has lavapipe run four lanes at a time instead of eight. It then compiles in half the time.
+    pub fn with_narrow_vectors(self) -> Result<Self> {
         // Mesa's cache does not tell the widths apart, and a shader of the other width crashes the rasteriser.
         let cache = cache_dir()?.join("narrow-shaders");
         std::fs::create_dir_all(&cache)?;
-        Ok(self
-            .with_default("LP_NATIVE_VECTOR_WIDTH", "128")
-            .with_default("GALLIVM_PERF", "nopt")
-            .with_default("MESA_SHADER_CACHE_DIR", cache))
+        Ok(self.with_default("LP_NATIVE_VECTOR_WIDTH", "128").with_default("MESA_SHADER_CACHE_DIR", cache))
+    }
+
+    /// Has lavapipe leave out LLVM's optimiser. Large kernels then compile three times as fast, and run slower.
+    pub fn without_optimiser(self) -> Self {
+        self.with_default("GALLIVM_PERF", "nopt")
     }
 
     /// Has lavapipe run a dispatch on the thread that submits it. The tests fill the cores anyway, and waking a pool
@@ -92,6 +93,7 @@ impl Driver {
         self.with_default("LP_NUM_THREADS", "0")
     }
 
+    /// The user's own setting stays.
     fn with_default(mut self, name: &'static str, value: impl Into<OsString>) -> Self {
         self.variables.extend(env::var_os(name).is_none().then(|| (name, value.into())));
         self

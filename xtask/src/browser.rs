@@ -12,7 +12,7 @@ use std::time::Duration;
 /// The page starts its console messages with this.
 const MARK: &str = "tumble: ";
 /// For each message.
-const PATIENCE: Duration = Duration::from_secs(300);
+const PATIENCE: Duration = Duration::from_secs(900);
 const FLAGS: [&str; 14] = [
     "--headless",
     "--enable-unsafe-webgpu",

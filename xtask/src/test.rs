@@ -11,8 +11,12 @@ use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use std::thread::ScopedJoinHandle;
 
-const SHARDS: usize = 6;
+const SHARDS: usize = 8;
 const WORKERS: usize = 2;
+/// The starts of the names of tests that run few kernels for long, and so gain from the driver's optimiser. All others
+/// spend most of their time compiling.
+const LONG_RUNNING: [&str; 5] =
+    ["fluids::", "grains::", "growth::", "soft_constraints::a_straight_tower", "soft_constraints::a_tower"];
 const FULL: (&str, &str) = ("TUMBLE_FULL_TESTS", "1");
 
 pub fn all(arguments: &[&str]) -> Result<()> {
@@ -20,29 +24,34 @@ pub fn all(arguments: &[&str]) -> Result<()> {
     let is_full = flags.contains(&"--full");
     let driver = match (flags.contains(&"--distribution-driver"), is_full) {
         (true, true) => Driver::distribution()?,
-        (true, false) => Driver::distribution()?.compiling_quickly()?,
+        (true, false) => Driver::distribution()?.with_narrow_vectors()?,
         (false, true) => Driver::find(Profile::Test)?,
-        (false, false) => Driver::find(Profile::Test)?.compiling_quickly()?.without_threads(),
+        (false, false) => Driver::find(Profile::Test)?.with_narrow_vectors()?.without_threads(),
     };
-    let command = |targets: &[&str]| command(&driver, targets, is_full);
-    let physics = || command(&["--test", "physics"]);
-    let listing = physics().arg("--list").args(&filters).stderr(Stdio::inherit()).output()?;
+    let usual = if is_full { driver.clone() } else { driver.clone().without_optimiser() };
+    let physics = |driver: &Driver| command(driver, &["--test", "physics"], is_full);
+    let listing = physics(&usual).arg("--list").args(&filters).stderr(Stdio::inherit()).output()?;
     ensure!(listing.status.success(), "the tests do not build");
     let listing = String::from_utf8(listing.stdout)?;
     let names = Vec::from_iter(listing.lines().filter_map(|line| line.strip_suffix(": test")));
 
-    let mut rest = command(&[]);
+    let mut rest = command(&usual, &[], is_full);
     rest.args(&filters).args(names.iter().flat_map(|name| ["--skip", name]));
+    let (long, short): (Vec<&str>, Vec<&str>) =
+        names.iter().partition(|name| !is_full && LONG_RUNNING.iter().any(|start| name.starts_with(start)));
     // Neighbours in the list share most of their pipelines.
-    let shards = names.chunks(names.len().div_ceil(SHARDS).max(12)).map(|names| {
-        let mut shard = physics();
-        shard.arg("--exact").args(names);
-        shard
+    let size = names.len().div_ceil(SHARDS).max(12);
+    let shards = [(&driver, &long), (&usual, &short)].into_iter().flat_map(|(driver, names)| {
+        names.chunks(size).map(move |names| {
+            let mut shard = physics(driver);
+            shard.arg("--exact").args(names);
+            shard
+        })
     });
     let has_python = filters.is_empty() || filters.contains(&"python");
-    let mut python = has_python.then(|| python::tests(&driver, flags.contains(&"--extras"))).transpose()?;
+    let mut python = has_python.then(|| python::tests(&usual, flags.contains(&"--extras"))).transpose()?;
     python.iter_mut().for_each(|python| _ = python.envs(is_full.then_some(FULL)));
-    let commands = python.into_iter().chain(shards).chain([rest]).collect();
+    let commands = python.into_iter().chain([rest]).chain(shards).collect();
     let statuses = side_by_side(commands, |command| Ok(command.status()?))?;
     ensure!(statuses.iter().all(|status| status.success()), "some tests failed");
     Ok(())

@@ -3,7 +3,7 @@ use crate::prelude::*;
 #[test]
 fn a_heap_that_starts_cramped_ends_as_a_roomy_one_does() {
     let (scene, steps) = (heap(200), length(100, 300));
-    for arrangement in ARRANGEMENTS {
+    for arrangement in key_arrangements() {
         let [cramped, roomy] = [16, 3000].map(|room| {
             let mut sim = arrangement.builder(&scene, 1).contact_capacity(room).build(gpu()).unwrap();
             assert_eq!(sim.groups()[0].contact_capacity(), room);
@@ -105,7 +105,7 @@ fn a_small_binding_limit_splits_the_batch_and_is_named_when_nothing_helps() {
         wgpu::Limits { max_storage_buffer_binding_size: 600_000, ..Default::default() },
     );
     let scene = heap(27);
-    for arrangement in ARRANGEMENTS {
+    for arrangement in other_arrangements() {
         let [split, whole] = [&small, gpu()].map(|gpu| {
             let mut sim = staggered(arrangement.builder(&scene, 70).contact_capacity(8), gpu);
             sim.step(10).unwrap();

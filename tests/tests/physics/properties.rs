@@ -28,6 +28,10 @@ impl Trial for Damping {
     const VALUE: Self = Self::Rate(f32::VALUE);
 }
 
+impl<T: Trial> Trial for Option<T> {
+    const VALUE: Self = Some(T::VALUE);
+}
+
 fn each_body(scene: &mut Scene, change: impl Fn(Body) -> Body) {
     for handle in Vec::from_iter(scene.bodies().map(|(handle, _)| handle)) {
         *scene.body_mut(handle).unwrap() = change(scene.body(handle).unwrap().clone());
@@ -77,7 +81,7 @@ macro_rules! table_edits {
         macro_rules! line {
             ($doc:tt $field:ident: $type:tt $form:tt []) => {};
             ($doc:tt $field:ident: $type:tt $form:tt [$setter:ident($value:ty, $effect:ident, $packed:ident)]) => {
-                edits.extend([edit!($setter(<$value>::VALUE), $each $($part)*.$field)]);
+                edits.extend([edit!($setter(<$value>::VALUE) as Trial::VALUE, $each $($part)*.$field)]);
             };
         }
         tumble::$table!(line);
@@ -85,17 +89,21 @@ macro_rules! table_edits {
     }};
 }
 
+/// After `as` comes the value for the scene, if the call's does not convert into it.
 macro_rules! edit {
-    ($setter:ident($value:expr), settings $($path:tt)+) => {
-        Edit(stringify!($setter), |sim, env| sim.$setter(env, $value), |scene| scene.settings$($path)+ = $value.into())
+    ($setter:ident($value:expr), $($place:tt)+) => {
+        edit!($setter($value) as $value.into(), $($place)+)
     };
-    ($setter:ident($value:expr), $each:ident $($path:tt)+) => {
+    ($setter:ident($value:expr) as $described:expr, settings $($path:tt)+) => {
+        Edit(stringify!($setter), |sim, env| sim.$setter(env, $value), |scene| scene.settings$($path)+ = $described)
+    };
+    ($setter:ident($value:expr) as $described:expr, $each:ident $($path:tt)+) => {
         Edit(
             stringify!($setter),
             |sim, env| sim.$setter(env, .., $value),
             |scene| {
                 $each(scene, |mut own| {
-                    own$($path)+ = $value.into();
+                    own$($path)+ = $described;
                     own
                 })
             },
