@@ -74,12 +74,17 @@ impl Driver {
         Ok(Self { tumble: target_dir()?.join(folder).join(format!("tumble{EXE_SUFFIX}")), variables })
     }
 
-    /// Has lavapipe run four lanes at a time instead of eight. It then compiles in half the time.
-    pub fn with_narrow_vectors(self) -> Result<Self> {
-        // Mesa's cache does not tell the widths apart, and a shader of the other width crashes the rasteriser.
-        let cache = cache_dir()?.join("narrow-shaders");
-        std::fs::create_dir_all(&cache)?;
-        Ok(self.with_default("LP_NATIVE_VECTOR_WIDTH", "128").with_default("MESA_SHADER_CACHE_DIR", cache))
+    /// Has lavapipe run four lanes at a time instead of eight, unless the user has chosen. It then compiles in half the
+    /// time.
+    pub fn with_narrow_vectors(mut self) -> Result<Self> {
+        const WIDTH: &str = "LP_NATIVE_VECTOR_WIDTH";
+        if env::var_os(WIDTH).is_none() {
+            // Mesa's cache does not tell the widths apart, and a shader of the other width crashes the rasteriser.
+            let cache = cache_dir()?.join("narrow-shaders");
+            std::fs::create_dir_all(&cache)?;
+            self.variables.extend([(WIDTH, "128".into()), ("MESA_SHADER_CACHE_DIR", cache.into())]);
+        }
+        Ok(self)
     }
 
     /// Has lavapipe leave out LLVM's optimiser. Large kernels then compile three times as fast, and run slower.
@@ -94,7 +99,7 @@ impl Driver {
     }
 
     /// The user's own setting stays.
-    fn with_default(mut self, name: &'static str, value: impl Into<OsString>) -> Self {
+    fn with_default(mut self, name: &'static str, value: &str) -> Self {
         self.variables.extend(env::var_os(name).is_none().then(|| (name, value.into())));
         self
     }

@@ -187,6 +187,7 @@ fn in_the_rigid_model() {
     edits.extend(table_edits!(water_properties, settings.water.as_mut().unwrap()));
     edits.extend(table_edits!(waves_properties, settings.water.as_mut().unwrap().waves.as_mut().unwrap()));
     edits.extend(table_edits!(air_properties, settings.air.as_mut().unwrap()));
+    edits.push(edit!(set_wave_amplitude(0.0), settings.water.as_mut().unwrap().waves.as_mut().unwrap().amplitude));
     let water = Water::new(0.05).density(100.0).waves(Waves::new(0.03, 1.0, Vec3::X));
     let mut scene = workbench(Settings::default().water(water).air(Air::new(20.0)));
     // Bodies that stay denser than the water keep their contacts.

@@ -87,6 +87,8 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
             }
             tumble_scene::particle_material_properties!(of_material);
             all.extend(parameters! { system in SystemParameters, with particle_system_properties: wind, has_wind });
+            // As in `parameters`, so that the caches' key does not follow the order of the table's lines.
+            all.sort_by_key(|field| field.words.start);
             all
         }
         SetTable => fields! { emitter: speed 0 },
