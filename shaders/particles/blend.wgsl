@@ -1,7 +1,10 @@
 // What neighbours do to each other only once a round: XSPH viscosity, cohesion, surface tension and vorticity
 // confinement. It also copies the sorted particles into the step's working arrays.
+//
+// Arguments: the rounds for which this one gives a fluid its least viscosity, which calms the tremor of its particles.
 import package::variant;
 import package::common::arena;
+import package::common::bindings::arguments;
 import package::particles::{cells, fluid, lists, state, systems, walls};
 import package::particles::state::Particle;
 
@@ -42,6 +45,8 @@ fn find_fields(@builtin(global_invocation_id) id: vec3u) {
 struct Sums {
     kernel: f32,
     differences: vec3f,
+    // Each neighbour's direction, times the speed at which it slides past.
+    slides: vec3f,
     pull: vec3f,
     towards_eddy: vec3f,
     // The distance to the nearest neighbour, and to the nearest where either particle is solid. Both are shares of the
@@ -56,7 +61,10 @@ fn add_neighbour(sums: ptr<function, Sums>, index: u32, own: Particle, own_field
     let weight = kernel(own, other, system);
     let share = 2.0 * own.inverse_mass / (own.inverse_mass + other.inverse_mass);
     (*sums).kernel += weight;
-    (*sums).differences += (other.velocity - own.velocity) * (weight * share);
+    let difference = (other.velocity - own.velocity) * (weight * share);
+    let direction = offset / max(apart, 1e-18);
+    (*sums).differences += difference;
+    (*sums).slides += direction * length(cross(direction, difference));
     let q = apart / system.range;
     let bell = 4.0 * (q - system.lattice.tension_core) * (1.0 - q) / ((1.0 - system.lattice.tension_core) * (1.0 - system.lattice.tension_core));
     var strength = system.cohesion * share;
@@ -66,7 +74,7 @@ fn add_neighbour(sums: ptr<function, Sums>, index: u32, own: Particle, own_field
         strength += system.surface_tension * system.lattice.tension_force * own.inverse_mass * own_fields.w * fields.w;
         (*sums).towards_eddy += offset * (weight * (length(fields.xyz) - length(own_fields.xyz)));
     }
-    (*sums).pull += offset * select(0.0, strength * max(bell, -1.0) / max(apart, 1e-18), weight > 0.0);
+    (*sums).pull += direction * select(0.0, strength * max(bell, -1.0), weight > 0.0);
     let closeness = apart / (systems::radius(system, own.is_solid) + systems::radius(system, other.is_solid));
     (*sums).nearest = min((*sums).nearest, vec2f(closeness, select(1.0, closeness, own.is_solid || other.is_solid)));
 }
@@ -103,8 +111,9 @@ fn blend_neighbours(@builtin(global_invocation_id) id: vec3u) {
     let time = state::round_time();
     let is_fresh = (own.tag & state::FRESH) != 0u;
     let fields = select(vec4f(), arena::load(fields_quad(id.x)), variant::FLUID_FIELDS);
-    let blends = !own.is_solid && system.viscosity + system.cohesion + system.surface_tension + system.vorticity > 0.0;
-    var sums = Sums(0.0, vec3f(), vec3f(), vec3f(), vec2f(1.0));
+    let viscosity = system.viscosity + max(system.least_viscosity - system.viscosity, 0.0) * f32(arguments.x);
+    let blends = !own.is_solid && viscosity + system.cohesion + system.surface_tension + system.vorticity > 0.0;
+    var sums = Sums(0.0, vec3f(), vec3f(), vec3f(), vec3f(), vec2f(1.0));
     var cursor = lists::begin(id.x);
     if cursor.bits != 0u && (blends || is_fresh) {
         loop {
@@ -122,10 +131,11 @@ fn blend_neighbours(@builtin(global_invocation_id) id: vec3u) {
         grow(own.tag, 1.0 - sums.nearest.y);
     }
     if blends {
-        let wanted = system.viscosity * system.lattice.laplacian * time;
+        let wanted = viscosity * system.lattice.laplacian * time;
         let blending = min(min(wanted, systems::MOST_BLENDING / system.lattice.rest_sum), 1.0 / max(sums.kernel, 1e-18));
         let toward = sums.towards_eddy * inverseSqrt(max(dot(sums.towards_eddy, sums.towards_eddy), 1e-30));
-        own.velocity += sums.differences * blending + (sums.pull + cross(toward, fields.xyz) * (2.0 * system.fluid_radius * system.vorticity)) * time;
+        let tension = sums.slides * (fluid::VISCOUS_TENSION * system.viscosity / max(viscosity, 1e-30));
+        own.velocity += (sums.differences + tension) * blending + (sums.pull + cross(toward, fields.xyz) * (2.0 * system.fluid_radius * system.vorticity)) * time;
     }
     state::store(id.x, own);
 }

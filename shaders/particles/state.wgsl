@@ -100,15 +100,11 @@ fn vacate(index: u32) {
     arena::store_bits(arena::start(variant::MOTIONS) + index, vec4u(NONE));
 }
 
-// Each particle has two more quads, with two uses. In a substep they hold the position with the pressure, and the push
-// of contacts with the compression. In a neighbour search they hold the sorted particle, where it will be in the middle
-// of the round.
-fn pressure(index: u32) -> vec4f {
-    return bitcast<vec4f>(arena::load_scratch(arena::start(variant::PRESSURES) + index));
-}
-
-fn store_pressure(index: u32, value: vec4f) {
-    arena::store_scratch(arena::start(variant::PRESSURES) + index, bitcast<vec4u>(value));
+// Each particle has two more quads, with two uses. In a substep they hold its stress (`stress.wgsl`), and the push of
+// contacts with the compression. In a neighbour search they hold the sorted particle, where it will be in the middle of
+// the round.
+fn stress_quad(index: u32) -> u32 {
+    return arena::start(variant::STRESSES) + index;
 }
 
 fn push_quad(index: u32) -> u32 {
@@ -116,11 +112,11 @@ fn push_quad(index: u32) -> u32 {
 }
 
 fn sorted(index: u32) -> Particle {
-    return from_quads(pressure(index), arena::load_bits(push_quad(index)));
+    return from_quads(bitcast<vec4f>(arena::load_scratch(stress_quad(index))), arena::load_bits(push_quad(index)));
 }
 
 fn store_sorted(index: u32, particle: Particle) {
-    arena::store_scratch(arena::start(variant::PRESSURES) + index, place_quad(particle));
+    arena::store_scratch(stress_quad(index), place_quad(particle));
     arena::store_bits(push_quad(index), vec4u(bitcast<vec3u>(particle.velocity), particle.tag));
 }
 

@@ -7,7 +7,7 @@ import package::variant;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::{arguments, params};
 import package::common::constants::NONE;
-import package::particles::{contacts, elastic, fluid, lists, pinch, state, systems, walls};
+import package::particles::{contacts, elastic, fluid, lists, pinch, state, stress, systems, walls};
 import package::particles::state::Particle;
 import package::solver::commit;
 import package::state::{body, carriers, node, progress};
@@ -47,18 +47,17 @@ fn gather_pushes(@builtin(global_invocation_id) id: vec3u) {
             }
         }
     }
-    var pressure = vec2f(-1.0, 0.0);
+    var compression = 0.0;
     if !own.is_solid {
-        pressure = fluid::pressure(id.x, own, density, system);
+        compression = fluid::find_stress(id.x, own, density, system);
+    } else if variant::FLUIDS {
+        stress::store(id.x, own.position, -1.0, stress::Tensor(), system);
     }
     if state::is_joined(own.tag) {
         push += elastic::push(own, system);
     }
-    if variant::FLUIDS {
-        state::store_pressure(id.x, vec4f(own.position, pressure.x));
-    }
     if variant::SOLIDS || (arguments.x & state::ENDS_STEP) != 0u {
-        arena::store(state::push_quad(id.x), vec4f(push, pressure.y));
+        arena::store(state::push_quad(id.x), vec4f(push, compression));
     }
 }
 
@@ -74,26 +73,28 @@ struct Correction {
 // Solves a particle's contact with one wall. Only motion into the wall is turned into an impulse. Any other overlap is
 // eased out, and so gains no energy. But a wall that gives way stops only a share of that motion, so it also acts as a
 // spring over a part of the rest offset.
-fn meet(correction: ptr<function, Correction>, own: Particle, wall: walls::Wall, pressure: f32, is_first: bool, system: systems::System) {
+fn meet(correction: ptr<function, Correction>, own: Particle, wall: walls::Wall, own_stress: stress::Stress, is_first: bool, system: systems::System) {
     let h = state::substep();
     let radius = systems::radius(system, own.is_solid);
     let before = (*correction).push;
     let share = own.inverse_mass / (own.inverse_mass + wall.mobility);
+    let coasting = (own.velocity - wall.velocity) * h;
+    let slide = (coasting + before) - wall.normal * dot(coasting + before, wall.normal);
+    let drag = select(0.0, fluid::wall_drag(wall, system) * length(slide), is_first && !own.is_solid);
     var push = before;
     if is_first {
+        let pressure = dot(wall.normal, stress::corrected(own_stress, wall.normal));
         let support = select(pressure * own.inverse_mass * fluid::behind(wall, system).y, 0.0, own.is_solid);
-        push += wall.normal * (support - system.adhesion * h * h * saturate(1.0 - wall.gap / max(wall.margin, ADHESION_GAP * radius)));
+        let adhesion = system.adhesion * h * h * saturate(1.0 - wall.gap / max(wall.margin, ADHESION_GAP * radius));
+        push += wall.normal * (support - adhesion - share * fluid::VISCOUS_TENSION * drag);
     }
-    let coasting = (own.velocity - wall.velocity) * h;
     let depth = max(-wall.gap - dot(wall.normal, coasting * (1.0 - state::LOOK_AHEAD) + push + (*correction).shift), 0.0);
-    let motion = coasting + push;
-    let approach = -dot(motion, wall.normal);
+    let approach = -dot(coasting + push, wall.normal);
     let sprung = select(0.0, SPRING_TRAVEL * system.rest_offset, wall.mobility > 0.0 && (own.tag & state::FRESH) == 0u);
     let stopped = share * clamp(sprung + approach, 0.0, depth);
-    let slide = motion + wall.normal * approach;
     var rubbing = wall.friction * stopped;
     if !own.is_solid {
-        rubbing = fluid::rubbing(wall, length(slide), select(0.0, stopped, pressure == 0.0), is_first, system);
+        rubbing = drag + fluid::rubbing(wall, length(slide), select(0.0, stopped, is_first && own_stress.pressure == 0.0), system);
     }
     push += wall.normal * stopped - contacts::limited(slide * share, rubbing);
     let easing = select(EASING_OUT, DIGGING_OUT, depth > system.rest_offset) * radius * h;
@@ -107,7 +108,7 @@ fn meet(correction: ptr<function, Correction>, own: Particle, wall: walls::Wall,
 }
 
 // In a corner one wall may push the particle into another, so the walls that do not give way have a second turn.
-fn meet_walls(correction: ptr<function, Correction>, index: u32, own: Particle, pressure: f32, system: systems::System) {
+fn meet_walls(correction: ptr<function, Correction>, index: u32, own: Particle, own_stress: stress::Stress, system: systems::System) {
     let count = walls::count(own.tag);
     // A bit for each of two walls that have caught the particle.
     var caught = 0u;
@@ -126,7 +127,7 @@ fn meet_walls(correction: ptr<function, Correction>, index: u32, own: Particle, 
         let number = select(turn - count, turn, turn < count);
         let wall = walls::open(index, number, own.position, system);
         if (turn < count || wall.mobility == 0.0) && ((caught >> number) & 1u) == 0u {
-            meet(correction, own, wall, pressure, turn < count, system);
+            meet(correction, own, wall, own_stress, turn < count, system);
         }
     }
 }
@@ -155,12 +156,12 @@ fn move_particles(@builtin(global_invocation_id) id: vec3u) {
     }
     let system = systems::load(own.tag);
     var correction = Correction(select(vec3f(), arena::load(state::push_quad(id.x)).xyz, variant::SOLIDS), vec3f(), 0.0, false);
-    var pressure = 0.0;
+    var own_stress = stress::Stress();
     if !own.is_solid {
-        pressure = state::pressure(id.x).w;
-        correction.push += fluid::push(id.x, own, pressure, system);
+        own_stress = stress::load(id.x);
+        correction.push += fluid::push(id.x, own_stress, own.inverse_mass);
     }
-    meet_walls(&correction, id.x, own, pressure, system);
+    meet_walls(&correction, id.x, own, own_stress, system);
     if state::is_joined(own.tag) && state::joins(own.tag).pin != NONE {
         correction.push = held(id.x, own, correction.push, elastic::load_pin_record(state::joins(own.tag).pin));
     }

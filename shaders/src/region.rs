@@ -111,7 +111,7 @@ regions! { |features|
     Pushes "PUSHES" in Kept: 1,
     Walls "WALLS" in Kept: 4,
     Places "PLACES" in Scratch: 1,
-    Pressures "PRESSURES" in Scratch: 1,
+    Stresses "STRESSES" in Scratch: 1,
     Neighbours "NEIGHBOURS" in Scratch: 1,
     Surroundings "SURROUNDINGS" in Scratch: 1,
     Cells "CELLS" in Words: 1,

@@ -211,6 +211,9 @@ structs! {
         /// What the layer behind a wall adds to the first, and the gap at which that ends.
         wall_sum: f32,
         wall_range: f32,
+        /// What it adds to the moment for a unit of its slope, across the wall and along it.
+        wall_lever_across: f32,
+        wall_lever_along: f32,
         /// What makes a kernel's sum a Laplacian, and what that sum gains for a unit of compression.
         laplacian: f32,
         sensitivity: f32,
@@ -233,6 +236,8 @@ structs! {
         first_drain: u32,
         drain_count: u32,
         air_density: f32,
+        least_viscosity: f32,
+        padding: u32,
     }
 
     pub struct DrainRecord in "particles::lifecycle" from Topology {

@@ -126,9 +126,7 @@ fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, roo
         Region::Flows => (sizes.sets.into(), Life::Episode),
         Region::Carriers => (if_particles(bodies), Life::Episode),
         Region::CarrierSums => (if_particles(bodies), Life::Sum),
-        Region::Motions | Region::Pushes | Region::Walls | Region::Places | Region::Pressures => {
-            (particles, Life::Step)
-        }
+        Region::Motions | Region::Pushes | Region::Walls | Region::Places | Region::Stresses => (particles, Life::Step),
         Region::CellKeys | Region::CellMembers => (particles, Life::Step),
         Region::Neighbours => (particles * entries / 2, Life::Step),
         Region::Mutual => (particles * entries, Life::Step),

@@ -9,6 +9,9 @@ use crate::step::scan;
 use tumble_shaders::contract::particle_substep::{ENDS_ROUND, ENDS_STEP, ENDS_SUBSTEP};
 use tumble_shaders::{Kernel, Region, kernels};
 
+/// A fluid's least viscosity is slight, so one pass over the neighbours gives it for this many rounds.
+const ROUNDS_A_CALMING: u32 = 4;
+
 fn over_particles(config: &Config, label: &'static str, kernel: Kernel) -> Pass {
     Pass::new(label, kernel, config.particles.count, [0; 3])
 }
@@ -17,7 +20,8 @@ fn coupling(kernel: Kernel, items: u32, argument: u32) -> Pass {
     Pass::new("coupling", kernel, items, [argument, 0, 0])
 }
 
-fn search(config: &Config, layout: &Layout) -> Vec<Pass> {
+/// `calming` is the number of rounds for which this one gives a fluid its least viscosity.
+fn search(config: &Config, layout: &Layout, calming: u32) -> Vec<Pass> {
     let sort = |kernel| over_particles(config, "cells", kernel);
     let mut passes = vec![sort(kernels::particles::sort::COUNT_PARTICLES)];
     let [cells, totals] = [Region::Cells, Region::ScanTotals].map(|region| layout.start(region));
@@ -32,7 +36,8 @@ fn search(config: &Config, layout: &Layout) -> Vec<Pass> {
     let blends = [kernels::particles::blend::FIND_FIELDS, kernels::particles::blend::BLEND_NEIGHBOURS]
         .into_iter()
         .skip(usize::from(!config.features.fluid_fields));
-    passes.extend(blends.map(|kernel| over_particles(config, "blending", kernel)));
+    passes
+        .extend(blends.map(|kernel| Pass { arguments: [calming, 0, 0], ..over_particles(config, "blending", kernel) }));
     passes.push(over_particles(config, "walls", kernels::particles::surroundings::FIND_WALLS));
     passes
 }
@@ -57,12 +62,14 @@ pub fn substep(Step { config, layout, params, .. }: Step, substep: u32) -> Vec<P
         passes.extend(
             levels.map(|(level, nodes)| coupling(kernels::particles::coupling::BUILD_SURROUNDINGS, nodes, level)),
         );
-        passes.extend(search(config, layout));
+        let number = substep * sizes.rounds + round;
+        let calming = (substeps * sizes.rounds - number).min(ROUNDS_A_CALMING);
+        passes.extend(search(config, layout, if number.is_multiple_of(ROUNDS_A_CALMING) { calming } else { 0 }));
         for within in 0..sizes.round_substeps {
             let left = [sizes.round_substeps - within, sizes.rounds - round, substeps - substep];
             let ends = [ENDS_ROUND, ENDS_SUBSTEP, ENDS_STEP].into_iter().zip(left).take_while(|&(_, left)| left == 1);
             let ends = ends.map(|(flag, _)| flag).sum();
-            let arguments = [ends, (substep * sizes.rounds + round) * sizes.round_substeps + within, 0];
+            let arguments = [ends, number * sizes.round_substeps + within, 0];
             for (label, kernel) in [
                 ("pushes", kernels::particles::substep::GATHER_PUSHES),
                 ("moves", kernels::particles::substep::MOVE_PARTICLES),

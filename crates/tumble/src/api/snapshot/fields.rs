@@ -152,7 +152,7 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
         // The registry keeps these out of snapshots.
         FixedBvh | MovingBvh | Totals | Found | Unsorted | Stash | JointWork | Segments | ChainLinks | Awaited
         | BvhOrder | Overflow | NodeColours | ListCounts | Lists | Chains | Claims | PairStarts | SortItems
-        | SortCounts | ScanTotals | Motions | Pushes | Walls | Places | Pressures | Neighbours | Surroundings
+        | SortCounts | ScanTotals | Motions | Pushes | Walls | Places | Stresses | Neighbours | Surroundings
         | Cells | CellKeys | CellMembers | Ranks | Mutual | Capped | CarrierSums | Sets | ClusterSums
         | ClusterLoads | MultibodyWork | Strikes => Vec::new(),
     }

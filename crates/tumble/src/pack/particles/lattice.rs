@@ -24,6 +24,8 @@ pub fn constants(spacing: f32, range: f32, planar: bool) -> Lattice {
     let wall_sum = sum(&|at, q| if at.y > 0.0 { kernel(q) } else { 0.0 });
     // A mirror image recedes twice as fast as the gap grows.
     let wall_slope = 2.0 * sum(&|at, q| slope(q) * at.y.max(0.0) / q);
+    let wall_lever =
+        |axis: Vec3| sum(&|at, q| if at.y > 0.0 { slope(q) * at.dot(axis).powi(2) / q } else { 0.0 }) / wall_slope;
 
     // Surface tension pulls neighbours in the outermost layer together. This is its pull across a line in that layer.
     let core = TENSION_CORE * step;
@@ -34,6 +36,8 @@ pub fn constants(spacing: f32, range: f32, planar: bool) -> Lattice {
         rest_slopes: sum(&|_, q| slope(q).powi(2)),
         wall_sum,
         wall_range: 3.0 * wall_sum / wall_slope * range,
+        wall_lever_across: wall_lever(Vec3::Y),
+        wall_lever_along: wall_lever(Vec3::X),
         laplacian: 2.0 * dimensions / (range * range * sum(&|_, q| kernel(q) * q * q)),
         sensitivity: sum(&|_, q| slope(q) * q) / dimensions,
         tension_force: spacing.powf(dimensions - 2.0) / across,

@@ -13,6 +13,8 @@ const FLUID_PACE: f32 = 5.7;
 const SOLID_PACE: f32 = 17.0;
 /// A round lasts at most spacing / (u x this), so that neighbours are found before they have come far within reach.
 const ROUND_PACE: f32 = 1.5;
+/// A fluid's viscosity is at least this x u x spacing. Without it, deep water would never stop trembling.
+const CALMING: f32 = 0.012;
 /// The least depth that material is taken to have, in particle spacings.
 const LEAST_DEPTH: f32 = 8.0;
 /// An emitter is taken to fill nothing narrower than this many spacings.
@@ -77,12 +79,22 @@ fn viscous_rate(scene: &Scene, system: &ParticleSystem, offsets: ParticleOffsets
     system.material.viscosity * lattice.laplacian * lattice.rest_sum / MOST_BLENDING
 }
 
+/// What a system's material is sized to bear. A weightless one may still be shaken or squeezed.
+fn gravity_and_depth(scene: &Scene, handle: ParticleSystemHandle, system: &ParticleSystem) -> (f32, f32) {
+    let unit = scene.settings.length_unit;
+    let gravity = scene.settings.effective_gravity().length() * system.material.gravity_scale.abs();
+    (gravity.max(9.81 * unit), system.depth.unwrap_or_else(|| depth(scene, handle, system.offsets(unit))))
+}
+
+pub fn least_viscosity(scene: &Scene, handle: ParticleSystemHandle, system: &ParticleSystem) -> f32 {
+    let (gravity, depth) = gravity_and_depth(scene, handle, system);
+    CALMING * (gravity * depth).sqrt() * 2.0 * system.offsets(scene.settings.length_unit).fluid_rest
+}
+
 /// The rounds and the substeps that a system wants in a step.
 fn pace(scene: &Scene, handle: ParticleSystemHandle, system: &ParticleSystem) -> [f32; 2] {
     let (settings, offsets) = (&scene.settings, system.offsets(scene.settings.length_unit));
-    let gravity =
-        (settings.effective_gravity().length() * system.material.gravity_scale.abs()).max(9.81 * settings.length_unit);
-    let depth = system.depth.unwrap_or_else(|| depth(scene, handle, offsets));
+    let (gravity, depth) = gravity_and_depth(scene, handle, system);
     let (mut rounds, mut substeps) = (0.0f32, 0.0f32);
     for (set_handle, set) in scene.particle_sets().filter(|(_, set)| set.system == handle && set.count() > 0) {
         let thrown = set.velocities.iter().map(|velocity| velocity.length()).chain(set.emitter.map(|own| own.speed));

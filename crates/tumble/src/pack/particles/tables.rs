@@ -109,6 +109,8 @@ impl Packer<'_> {
                 first_drain: self.append(drains.iter().flat_map(Words::quads).copied()),
                 drain_count: drains.len() as u32,
                 air_density: sizes::AIR_DENSITY / unit.powi(if planar { 2 } else { 3 }),
+                least_viscosity: sizes::least_viscosity(scene, handle, system),
+                padding: 0,
             };
             self.put(self.places.systems + SystemRecord::QUADS * index, record.quads());
         }
