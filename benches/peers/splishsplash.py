@@ -1,6 +1,6 @@
-"""SPlisHSPlasH's PBF on the dam of 32,768 particles, by the method of docs/performance.md. Prints one JSON line.
+"""SPlisHSPlasH on the dam of 32,768 particles, by the method of docs/performance.md. Prints one JSON line.
 
-usage: splishsplash.py dam 32768
+usage: splishsplash.py pbf|dfsph dam 32768
 """
 
 import ctypes
@@ -15,17 +15,21 @@ from pathlib import Path
 import numpy as np
 
 TANK = [1.6, 1.0, 0.66]
-STEPS_A_FRAME, ITERATIONS, PBF, VOLUME_MAPS = 4, 4, 2, 2
+STEPS_A_FRAME, ITERATIONS, VOLUME_MAPS = 4, 4, 2
+# DFSPH keeps its defaults, and iterates until it meets their tolerances.
+METHODS: dict[str, dict[str, object]] = {
+    "pbf": {"simulationMethod": 2, "PBF": {"minIterations": ITERATIONS, "maxIterations": ITERATIONS}},
+    "dfsph": {"simulationMethod": 4},
+}
 
 
-def write_scene(folder: Path) -> Path:
+def write_scene(folder: Path, method: str) -> Path:
     corners = [[(index >> axis & 1) - 0.5 for axis in range(3)] for index in range(8)]
     strips = [(1, 3, 4, 2), (5, 6, 8, 7), (1, 2, 6, 5), (3, 7, 8, 4), (1, 5, 7, 3), (2, 4, 8, 6)]
     lines = [f"v {x} {y} {z}" for x, y, z in corners] + [f"f {a} {b} {c}\nf {a} {c} {d}" for a, b, c, d in strips]
     (folder / "tank.obj").write_text("\n".join(lines) + "\n")
     settings = {
-        "simulationMethod": PBF,
-        "PBF": {"minIterations": ITERATIONS, "maxIterations": ITERATIONS},
+        **METHODS[method],
         "boundaryHandlingMethod": VOLUME_MAPS,
         "particleRadius": 0.01,
         "timeStepSize": 1 / (60 * STEPS_A_FRAME),
@@ -44,13 +48,13 @@ def write_scene(folder: Path) -> Path:
     return folder / "dam.json"
 
 
-def run(folder: Path) -> dict[str, float]:
+def run(folder: Path, method: str) -> dict[str, float]:
     # The wheel's own GL library crashes unless the system's has been loaded first.
     ctypes.CDLL("libGL.so.1")
     engine = import_module("pysplishsplash")
     runner = engine.Exec.SimulatorBase()
     runner.init(
-        sceneFile=str(write_scene(folder)), outputDir=str(folder), useGui=False, useCache=False, initialPause=False
+        sceneFile=str(write_scene(folder, method)), outputDir=str(folder), useGui=False, useCache=False, initialPause=False
     )
     runner.initSimulation()
     fluid = engine.Simulation.getCurrent().getFluidModel(0)
@@ -80,10 +84,10 @@ def run(folder: Path) -> dict[str, float]:
 
 
 def main() -> None:
-    if sys.argv[1:] != ["dam", "32768"]:
+    if sys.argv[2:] != ["dam", "32768"] or sys.argv[1] not in METHODS:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder:
-        report = run(Path(folder))
+        report = run(Path(folder), sys.argv[1])
     print(json.dumps({"engine": "splishsplash", "scene": "dam", "size": 32768} | report), flush=True)
     # The library writes more on its way out.
     os._exit(0)

@@ -1,11 +1,11 @@
-// Jobs that write, restart and read particles.
+// Jobs that write, pin, restart and read particles.
 import package::variant;
-import package::common::{arena, settings};
-import package::common::bindings::params;
+import package::bodies::derive;
+import package::common::{arena, math, settings};
 import package::common::constants::NONE;
 import package::jobs::values;
 import package::jobs::job::{enter, enter_item, job, put, put_vector, value_start, Invocation};
-import package::particles::state;
+import package::particles::{pins, sets, state};
 import package::state::carriers;
 
 @compute @workgroup_size(variant::WORKGROUP)
@@ -23,6 +23,7 @@ fn write_particles(at: Invocation) {
         case variant::SET_ENABLED {
             if is_on != (values::bits(0u) != 0u) {
                 kept = state::fresh(kept.position, kept.velocity, !is_on);
+                state::set_lifetime(id, 0.0);
             }
         }
         default { values::refuse(); }
@@ -30,14 +31,34 @@ fn write_particles(at: Invocation) {
     state::keep(id, kept);
 }
 
+// Pins particles to `job.holder` where they are now, or releases them. A value of 0 for a pin releases only from that holder.
 @compute @workgroup_size(variant::WORKGROUP)
-fn restart_particles(at: Invocation) {
-    let id = enter(at, params.particle_count);
+fn pin_particles(at: Invocation) {
+    let id = enter_item(at);
     if id == NONE {
         return;
     }
+    let is_held = pins::load(id | (state::described(id).tag & state::JOINED)).body == job.holder;
+    let is_wanted = job.operation == variant::PIN && values::bits(0u) != 0u;
+    if is_wanted && !is_held {
+        let holder = derive::public_state(job.holder);
+        pins::store(id, pins::PinRecord(math::rotate(math::conjugate(holder.rotation), state::kept(id).position - holder.position), job.holder));
+    } else if !is_wanted && (is_held || job.operation == variant::RELEASE) {
+        pins::store(id, pins::PinRecord(vec3f(), NONE));
+    }
+}
+
+// Puts `job.particle_count` particles, from `job.first_item`, as the scene has them.
+@compute @workgroup_size(variant::WORKGROUP)
+fn restart_particles(at: Invocation) {
+    let place = enter(at, job.particle_count);
+    if place == NONE {
+        return;
+    }
+    let id = job.first_item + place;
     let own = state::described(id);
-    state::keep(id, state::fresh(own.position, own.velocity, (own.tag & state::SPARE) == 0u));
+    let is_present = sets::parameters(state::id_of(own.tag)).is_absent == 0.0;
+    state::keep(id, state::fresh(own.position, own.velocity, is_present && (own.tag & state::SPARE) == 0u));
     if variant::PARTICLE_LOADS {
         arena::store(state::force_quad(id), vec4f());
     }
@@ -46,14 +67,14 @@ fn restart_particles(at: Invocation) {
     }
 }
 
-// Reads the states of a run of particles, from `job.first_particle`.
+// Reads the states of the listed particles, or of a run from `job.first_item`.
 @compute @workgroup_size(variant::WORKGROUP)
 fn export_particles(at: Invocation) {
-    let place = enter(at, job.item_count);
+    let place = enter_item(at);
     if place == NONE {
         return;
     }
-    let kept = state::kept(job.first_particle + place);
+    let kept = state::kept(job.first_item + place);
     put_vector(value_start, kept.position);
     put(value_start + 3u, u32((kept.flags & state::OFF) == 0u));
     put_vector(value_start + 4u, kept.velocity);

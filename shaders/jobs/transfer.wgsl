@@ -1,7 +1,7 @@
 // Jobs that move or clear whole regions, for snapshots, copies and resets.
 //
 // A section is one region, or one of the two public buffers. Its items have `job.item_quads` quads here and
-// `job.width` in `io`, where a quad is always four words.
+// `job.width` in `io`, where a quad is always four words. A region's items are moved from `job.first_item` on.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::{params, states, statuses, BodyState};
@@ -52,7 +52,7 @@ fn export_section(at: Invocation) {
         put_quad(value_start + 12u, vec4u(bitcast<vec3u>(state.angular_velocity), 0u));
     } else {
         for (var quad = 0u; quad < job.item_quads; quad++) {
-            put_quad(value_start + 4u * quad, load_quad(job.space, arena::start(job.region) + item * job.item_quads + quad));
+            put_quad(value_start + 4u * quad, load_quad(job.space, arena::start(job.region) + (job.first_item + item) * job.item_quads + quad));
         }
     }
 }
@@ -81,7 +81,7 @@ fn import_section(at: Invocation) {
             if quad < job.width {
                 value = quad_in(quad);
             }
-            store_quad(job.space, arena::start(job.region) + item * job.item_quads + quad, value);
+            store_quad(job.space, arena::start(job.region) + (job.first_item + item) * job.item_quads + quad, value);
         }
     }
 }

@@ -2,7 +2,7 @@
 import package::variant;
 import package::common::constants::NONE;
 import package::joints::{drive, ends, geometry};
-import package::state::{body, joint_state, joint_graph, node, spatial};
+import package::state::{ballast, body, joint_state, joint_graph, node, spatial};
 import package::state::manifold::reciprocal;
 import package::trees::links;
 
@@ -29,8 +29,8 @@ fn visit_term(sums: ptr<function, Sums>, term: joint_graph::CouplingTerm, moment
         let a = ends::open(at.a);
         let b = ends::open(at.b);
         let direction = geometry::in_world(at, spatial::unit(term.row));
-        let mobility_a = node::change_from(node::mobility(at.a.node, 1.0), vec3f(), direction);
-        let mobility_b = node::change_from(node::mobility(at.b.node, 1.0), vec3f(), direction);
+        let mobility_a = node::change_from(node::mobility(at.a.node, ballast::lightness(at.a.node)), vec3f(), direction);
+        let mobility_b = node::change_from(node::mobility(at.b.node, ballast::lightness(at.b.node)), vec3f(), direction);
         found = vec3f(
             joint_state::position(geometry::axis_position(joint, at, term.row).xyxy),
             spatial::component(geometry::rates(at, a.velocity, b.velocity), term.row),

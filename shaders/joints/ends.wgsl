@@ -2,7 +2,7 @@
 import package::variant;
 import package::common::constants::NONE;
 import package::joints::geometry::{arm_a, End, Located};
-import package::state::{node, spatial};
+import package::state::{ballast, node, spatial};
 import package::trees::links;
 
 // This share is added to an inverse effective mass, which rounding could make too small for a point mass on a long arm.
@@ -19,7 +19,7 @@ fn is_link(end: End) -> bool {
 }
 
 fn open_rigid(index: u32, scale: f32) -> Side {
-    return Side(node::load(index, node::VELOCITY), node::mobility(index, scale));
+    return Side(node::load(index, node::VELOCITY), node::mobility(index, scale * ballast::lightness(index)));
 }
 
 fn open(end: End) -> Side {

@@ -3,7 +3,7 @@
 //
 // Arguments: the rounds for which this one gives a fluid its least viscosity, which calms the tremor of its particles.
 import package::variant;
-import package::common::arena;
+import package::common::{arena, settings};
 import package::common::bindings::arguments;
 import package::particles::{cells, fluid, lists, state, systems, walls};
 import package::particles::state::Particle;
@@ -111,7 +111,8 @@ fn blend_neighbours(@builtin(global_invocation_id) id: vec3u) {
     let time = state::round_time();
     let is_fresh = (own.tag & state::FRESH) != 0u;
     let fields = select(vec4f(), arena::load(fields_quad(id.x)), variant::FLUID_FIELDS);
-    let viscosity = system.viscosity + max(system.least_viscosity - system.viscosity, 0.0) * f32(arguments.x);
+    let least = system.calming * sqrt(length(settings::gravity) * abs(system.gravity_scale));
+    let viscosity = system.viscosity + max(least - system.viscosity, 0.0) * f32(arguments.x);
     let blends = !own.is_solid && viscosity + system.cohesion + system.surface_tension + system.vorticity > 0.0;
     var sums = Sums(0.0, vec3f(), vec3f(), vec3f(), vec3f(), vec2f(1.0));
     var cursor = lists::begin(id.x);

@@ -6,9 +6,9 @@ import package::broadphase::boxes;
 import package::common::{arena, exceptions, math, settings, tables};
 import package::common::bindings::{arguments, params};
 import package::common::constants::NONE;
-import package::particles::state;
+import package::particles::{seepage, state};
 import package::query::bvh;
-import package::state::{body, carriers, cluster, joint_graph, loads, node, progress, spatial};
+import package::state::{ballast, body, carriers, cluster, joint_graph, loads, node, progress, spatial};
 import package::trees::{fields, work};
 
 // A tree cannot be moved at once, so a link makes up this share of its lag in each substep, by impulses.
@@ -37,7 +37,7 @@ fn least_of(a: vec3f, b: vec3f) -> vec3f {
 fn ramp_of(index: u32, start: body::Body, response: node::Response) -> node::Motion {
     let forecast = carriers::motion(index, carriers::FORECAST);
     var forced = spatial::apply(response, forecast);
-    forced.linear += loads::acceleration(index, start) * settings::substep;
+    forced.linear += loads::acceleration(index, start) * (settings::substep * ballast::lightness(index));
     let net = node::add(forced, node::subtract(node::load(index, node::VELOCITY), node::load(index, node::UNPUSHED)));
     let ramp = node::Motion(least_of(net.linear, forced.linear), least_of(net.angular, forced.angular));
     return spatial::scale(ramp, f32(any(forecast.linear != vec3f())));
@@ -72,7 +72,7 @@ fn take_up_carriers(@builtin(global_invocation_id) id: vec3u) {
             delta = cluster::motion(posed, node::DELTA);
             center -= delta.linear;
             rotation = turned(rotation, -delta.angular);
-            response = node::response_of(node::mobility(index, 1.0));
+            response = node::response_of(node::mobility(index, ballast::lightness(index)));
             ramp = ramp_of(index, start, response);
         } else {
             @if(articulations) {
@@ -163,6 +163,22 @@ fn move_carriers(@builtin(global_invocation_id) id: vec3u) {
         carriers::store(index, carriers::RECEIVED, received);
         carriers::store(index, carriers::OWED, owed);
         carriers::store(index, carriers::LAG, lag);
+    }
+}
+
+// Runs after the particles have found their walls.
+@compute @workgroup_size(variant::WORKGROUP)
+fn review_seals(@builtin(global_invocation_id) id: vec3u) {
+    if has_carrier(id) && id.x != body::WORLD {
+        seepage::review(id.x);
+    }
+}
+
+// Follows the step's last relaxing sweep.
+@compute @workgroup_size(variant::WORKGROUP)
+fn renew_ballast(@builtin(global_invocation_id) id: vec3u) {
+    if has_carrier(id) && joint_graph::segment_of(id.x) == NONE {
+        ballast::renew(id.x);
     }
 }
 

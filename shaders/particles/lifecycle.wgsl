@@ -5,7 +5,7 @@ import package::bodies::derive;
 import package::common::{arena, math, settings};
 import package::common::bindings::{params, statuses};
 import package::common::constants::NONE;
-import package::particles::{cells, elastic, lists, state, systems};
+import package::particles::{cells, elastic, lists, sets, state, systems};
 import package::state::progress;
 
 // An emitter spreads its points by this factor. A stream that was exactly at rest density would magnify any tremor from
@@ -44,13 +44,22 @@ fn is_drained(own: state::Particle) -> bool {
     return is_inside && !state::is_joined(own.tag);
 }
 
+// Takes a step from a particle's lifetime, and returns whether that has ended, to the nearest step.
+fn age(id: u32) -> bool {
+    let left = state::lifetime(id);
+    let goes_on = left > 1.5 * settings::time_step;
+    state::set_lifetime(id, select(0.0, left - settings::time_step, goes_on));
+    return left > 0.0 && !goes_on;
+}
+
 @compute @workgroup_size(variant::WORKGROUP)
 fn commit_particles(@builtin(global_invocation_id) id: vec3u) {
     if !is_sound(id) {
         return;
     }
     if id.x == 0u {
-        statuses[progress::status_index()].notices = arena::load_word(lists::crowded_word());
+        let lasting = statuses[progress::status_index()].notices & ~progress::NEIGHBOURS_CAPPED;
+        statuses[progress::status_index()].notices = lasting | (progress::NEIGHBOURS_CAPPED * arena::load_word(lists::crowded_word()));
     }
     let own = state::load(id.x);
     if own.tag == NONE {
@@ -66,12 +75,9 @@ fn commit_particles(@builtin(global_invocation_id) id: vec3u) {
         kept.flags |= select(0u, state::EMBEDDED, arena::load(state::push_quad(id.x)).x > 0.02);
         kept.compression = select(kept.compression, old.compression, is_swollen);
     }
-    kept.flags |= select(0u, state::OFF, is_drained(own));
+    let has_expired = variant::LIFETIMES_RUN && age(state::id_of(own.tag));
+    kept.flags |= select(0u, state::OFF, has_expired || is_drained(own));
     state::keep(state::id_of(own.tag), kept);
-}
-
-fn set_of(of_particle: state::Particle) -> SetRecord {
-    return load_set_record(params.particle_sets + SET_RECORD_QUADS * state::id_of(of_particle.tag));
 }
 
 // An emitter's quad. In particle spacings: how far the stream must go before the next layer is due; that distance
@@ -81,7 +87,8 @@ fn flow_quad(of_particle: state::Particle) -> u32 {
 }
 
 fn speed_of(of_particle: state::Particle) -> f32 {
-    return arena::load_table(arena::start(variant::SET_TABLE) + state::id_of(of_particle.tag)).x * f32(systems::load(of_particle.tag).enabled);
+    let own = sets::parameters(state::id_of(of_particle.tag));
+    return select(0.0, own.speed, own.is_absent == 0.0 && systems::load(of_particle.tag).enabled);
 }
 
 fn layers_due(flow: vec4f) -> f32 {
@@ -98,22 +105,22 @@ fn open_emitters(@builtin(global_invocation_id) id: vec3u) {
     if !is_sound(id) {
         return;
     }
-    arena::store_word(vacancy_word(id.x), u32((state::kept(id.x).flags & state::OFF) != 0u));
+    arena::store_word(vacancy_word(id.x), u32(!state::is_on(id.x)));
     let own = state::described(id.x);
-    if set_of(own).first_particle == id.x {
+    if sets::record(state::id_of(own.tag)).first_particle == id.x {
         let old = arena::load(flow_quad(own));
-        let flow = vec4f(0.0, old.x, speed_of(own) * settings::time_step / set_of(own).spacing, (old.w + layers_due(old)) % 1024.0);
+        let flow = vec4f(0.0, old.x, speed_of(own) * settings::time_step / sets::record(state::id_of(own.tag)).spacing, (old.w + layers_due(old)) % 1024.0);
         arena::store(flow_quad(own), vec4f(flow.y + layers_due(flow) - flow.z, flow.yzw));
     }
 }
 
 @compute @workgroup_size(variant::WORKGROUP)
 fn emit_particles(@builtin(global_invocation_id) id: vec3u) {
-    if !is_sound(id) || (state::kept(id.x).flags & state::OFF) == 0u {
+    if !is_sound(id) || state::is_on(id.x) {
         return;
     }
     let own = state::described(id.x);
-    let emitter = set_of(own);
+    let emitter = sets::record(state::id_of(own.tag));
     let turn = arena::load_word(vacancy_word(id.x)) - arena::load_word(vacancy_word(emitter.first_particle));
     let layer = f32(turn / max(emitter.point_count, 1u));
     let flow = arena::load(flow_quad(own));
@@ -132,4 +139,5 @@ fn emit_particles(@builtin(global_invocation_id) id: vec3u) {
     let arm = math::rotate(holder.rotation, emitter.position + across * point * emitter.spacing);
     let velocity = holder.linear_velocity + cross(holder.angular_velocity, arm) + math::rotate(holder.rotation, aim) * speed_of(own);
     state::keep(id.x, state::fresh(holder.position + arm, velocity, true));
+    state::set_lifetime(id.x, sets::parameters(state::id_of(own.tag)).lifetime);
 }

@@ -49,5 +49,5 @@ fn crowded_word() -> u32 {
 
 // Whether some particle has had to leave a neighbour out, in this step or the last.
 fn were_capped() -> bool {
-    return (arena::load_word(crowded_word()) | statuses[progress::status_index()].notices) != 0u;
+    return (arena::load_word(crowded_word()) | (statuses[progress::status_index()].notices & progress::NEIGHBOURS_CAPPED)) != 0u;
 }

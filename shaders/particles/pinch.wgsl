@@ -24,6 +24,9 @@ fn allowance(tag: u32, overlap: f32, system: systems::System) -> f32 {
     if (tag & state::FRESH) == 0u {
         return 0.0;
     }
+    if state::is_face(tag) {
+        return overlap;
+    }
     let kept = state::kept(state::id_of(tag));
     if (kept.flags & state::SWOLLEN) == 0u {
         return 0.0;

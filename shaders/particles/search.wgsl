@@ -5,15 +5,14 @@ import package::common::bindings::params;
 import package::particles::{cells, lists, state, systems};
 import package::state::progress;
 
-// Parts of one cloth or soft body that touch at rest never collide.
-fn are_kept_apart(own: u32, other: u32, reach: f32) -> bool {
-    let a = state::described(state::id_of(own));
+// Parts of one cloth or soft body that touch at rest never collide. `a` is as the scene describes it.
+fn are_kept_apart(a: state::Particle, other: u32, reach: f32) -> bool {
     let b = state::described(state::id_of(other));
     return a.tag == b.tag && ((a.tag & state::SELF_COLLIDES) == 0u || distance(a.position, b.position) < reach);
 }
 
 // A mask of which of `count` sorted particles, from `first`, are neighbours of `own`. `count` is 1 to 32.
-fn near_among(own: state::Particle, system: systems::System, first: u32, count: u32) -> u32 {
+fn near_among(own: state::Particle, described: state::Particle, system: systems::System, first: u32, count: u32) -> u32 {
     var bits = 0u;
     var index = 0u;
     loop {
@@ -23,7 +22,7 @@ fn near_among(own: state::Particle, system: systems::System, first: u32, count: 
         let offset = other.position - own.position;
         var is_near = dot(offset, offset) < reach * reach && state::system_of(other.tag) == state::system_of(own.tag);
         if is_near && state::is_joined(own.tag & other.tag) {
-            is_near = !are_kept_apart(own.tag, other.tag, reach);
+            is_near = !are_kept_apart(described, other.tag, reach);
         }
         bits |= u32(is_near) << index;
         index++;
@@ -41,6 +40,10 @@ fn find_neighbours(@builtin(global_invocation_id) id: vec3u) {
     }
     let own = state::sorted(id.x);
     let system = systems::load(own.tag);
+    if variant::DEFORMABLES && system.most_neighbours == 0u {
+        return;
+    }
+    let described = state::described(state::id_of(own.tag));
     let total = cells::total();
     let key = lists::load(id.x, 0u).x;
     var entry = 0u;
@@ -55,7 +58,7 @@ fn find_neighbours(@builtin(global_invocation_id) id: vec3u) {
         while at < end && !is_crowded {
             let first = select(at, at - total, at >= total);
             let count = min(min(end - at, total - first), 32u);
-            var bits = near_among(own, system, first, count) & ~select(0u, 1u << ((id.x - first) & 31u), id.x - first < 32u);
+            var bits = near_among(own, described, system, first, count) & ~select(0u, 1u << ((id.x - first) & 31u), id.x - first < 32u);
             room = select(room, 0u, entry + 1u == params.list_entries);
             is_crowded = countOneBits(bits) > room;
             while countOneBits(bits) > room {

@@ -61,8 +61,13 @@ fn is_joined(tag: u32) -> bool {
     return variant::DEFORMABLES && (tag & JOINED) != 0u;
 }
 
+// The point at which a face of cloth meets a collider acts as a particle with no id.
+fn is_face(tag: u32) -> bool {
+    return variant::FACE_CONTACTS && id_of(tag) == ID_BITS;
+}
+
 fn joins(tag: u32) -> Joins {
-    return load_joins(params.particle_joins + id_of(tag));
+    return load_joins(params.particle_joins + JOINS_QUADS * id_of(tag));
 }
 
 fn is_cloth(tag: u32) -> bool {
@@ -141,12 +146,27 @@ fn keep(id: u32, value: Kept) {
 }
 
 // The kept state of a particle that has just been placed, and so may overlap others.
-fn fresh(position: vec3f, velocity: vec3f, is_on: bool) -> Kept {
-    return Kept(position, select(0u, SHRINK_BITS, variant::SOLIDS) | SWOLLEN | select(OFF, 0u, is_on), velocity, FAR);
+fn fresh(position: vec3f, velocity: vec3f, starts_on: bool) -> Kept {
+    return Kept(position, select(0u, SHRINK_BITS, variant::SOLIDS) | SWOLLEN | select(OFF, 0u, starts_on), velocity, FAR);
 }
 
 fn force_quad(id: u32) -> u32 {
     return arena::start(variant::PARTICLE_FORCES) + id;
+}
+
+// The seconds that a particle has left, or 0 if they have no end.
+fn lifetime(id: u32) -> f32 {
+    return bitcast<f32>(arena::load_word(arena::start(variant::LIFETIMES) + id));
+}
+
+fn set_lifetime(id: u32, seconds: f32) {
+    if variant::LIFETIMES_RUN {
+        arena::store_word(arena::start(variant::LIFETIMES) + id, bitcast<u32>(seconds));
+    }
+}
+
+fn is_on(id: u32) -> bool {
+    return (kept(id).flags & OFF) == 0u;
 }
 
 // A particle as the scene describes it. Its tag has its set's index in place of an id.

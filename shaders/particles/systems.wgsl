@@ -21,7 +21,7 @@ struct System {
     first_drain: u32,
     drain_count: u32,
     air_density: f32,
-    least_viscosity: f32,
+    calming: f32,
     // The parameters, which calls can set for each environment.
     friction: f32,
     friction_scale: f32,
@@ -45,7 +45,7 @@ fn load(tag: u32) -> System {
     return System(
         fixed.range, fixed.fluid_radius, fixed.solid_radius, fixed.cell, fixed.rest_offset, fixed.contact_offset,
         fixed.collision_groups, fixed.lattice, fixed.most_neighbours, fixed.first_drain, fixed.drain_count, fixed.air_density,
-        fixed.least_viscosity,
+        fixed.calming,
         material.friction, material.particle_friction_scale, material.damping, material.viscosity,
         material.vorticity_confinement,
         material.surface_tension, material.cohesion, material.adhesion, material.gravity_scale,

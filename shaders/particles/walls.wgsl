@@ -33,9 +33,9 @@ fn count(tag: u32) -> u32 {
 }
 
 // A wall's quad: its packed normal; its offset along the normal; its collider and weight; and its body's inverse mass
-// at the particle.
+// at the particle. The faces of cloth have walls too, at the indices after the particles'.
 fn quad(index: u32, number: u32) -> u32 {
-    return arena::start(variant::WALLS) + number * params.particle_count + index;
+    return arena::start(variant::WALLS) + number * (params.particle_count + params.face_count) + index;
 }
 
 // The fold of the octahedral encoding of normals, which keeps the axes exact.
@@ -54,14 +54,18 @@ fn unpacked(bits: u32) -> vec3f {
     return normalize(vec3f(select(flat, folded(flat), z < 0.0), select(z, 0.0, variant::PLANAR)));
 }
 
-fn store(index: u32, number: u32, position: vec3f, normal: vec3f, gap: f32, slot: u32, weight: f32) {
+fn store(index: u32, number: u32, own: state::Particle, normal: vec3f, gap: f32, slot: u32, weight: f32, system: systems::System) {
     let bits = packed(normal);
     let owner = tables::collider(slot).body;
     var mobility = 0.0;
     if owner != body::WORLD {
-        mobility = carriers::join(owner, position - carriers::vector(owner, carriers::CENTER), normal);
+        let arm = own.position - carriers::vector(owner, carriers::CENTER);
+        let closing = max(dot(node::velocity_at(carriers::motion(owner, carriers::VELOCITY), arm).linear - own.velocity, normal), 0.0);
+        // A particle of the second layer will not push the body in this round.
+        let share = saturate(2.0 - 1.5 * (gap - 1.5 * closing * state::round_time()) / systems::radius(system, own.is_solid));
+        mobility = carriers::join(owner, arm, normal, share);
     }
-    let offset = dot(unpacked(bits), position) - gap;
+    let offset = dot(unpacked(bits), own.position) - gap;
     arena::store_bits(quad(index, number), vec4u(bits, bitcast<u32>(offset), slot | (u32(weight * 1023.0 + 0.5) << 22u), bitcast<u32>(mobility)));
 }
 

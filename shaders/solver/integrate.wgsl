@@ -5,7 +5,7 @@ import package::common::{arena, math, settings, tables};
 import package::common::constants::NONE;
 import package::media::forces;
 import package::solver::gyroscopic;
-import package::state::{added_mass, body, carriers, cluster, joint_graph, loads, node, rules, spatial, strikes, water};
+import package::state::{added_mass, ballast, body, carriers, cluster, joint_graph, loads, node, rules, spatial, strikes, water};
 
 fn kept_by_damping(rate: f32) -> f32 {
     return select(1.0, exp(-min(rate * settings::substep, 200.0)), rate > 0.0);
@@ -83,10 +83,12 @@ fn velocities(index: u32, first: bool) {
     if first {
         velocity = unpushed;
     }
-    velocity = node::add(velocity, forced(start, velocity, first));
+    var change = forced(start, velocity, first);
     if variant::PARTICLES {
-        velocity = node::add(velocity, node::change_from(node::mobility(index, 1.0), vec3f(), carriers::motion(index, carriers::LOAD)));
+        change = node::add(change, node::change_from(node::mobility(index, 1.0), vec3f(), carriers::motion(index, carriers::LOAD)));
+        change = ballast::slowed(index, velocity, change);
     }
+    velocity = node::add(velocity, change);
     if variant::DAMPING {
         let parameters = cluster::parameters(start);
         velocity.linear *= kept_by_damping(parameters.linear_damping);

@@ -7,7 +7,7 @@ import package::common::{arena, math, settings};
 import package::common::bindings::params;
 import package::common::constants::{FAR, NONE};
 import package::solver::{preload, totals};
-import package::state::{contact, manifold, node, spatial, turning};
+import package::state::{ballast, contact, manifold, node, spatial, turning};
 import package::state::body::WORLD;
 import package::trees::{links, stepped};
 
@@ -62,7 +62,7 @@ fn open_side(tagged: u32, other: u32, is_overflow: bool) -> Side {
     var side = Side(index, NONE, gives_way, share, node::Motion(), node::Mobility(), links::Reading());
     if index != WORLD {
         side.velocity = node::load(index, node::VELOCITY);
-        side.mobility = node::mobility(index, select(0.0, 1.0 / share, gives_way));
+        side.mobility = node::mobility(index, select(0.0, ballast::lightness(index) / share, gives_way));
     }
     return side;
 }

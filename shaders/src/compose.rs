@@ -151,6 +151,7 @@ fn constants(module: Module, variant: Variant) -> Vec<(String, String)> {
         ("convex", variant.features.has_general_shapes()),
         ("particles", variant.features.has_particles()),
         ("solids", variant.features.has_solids()),
+        ("face_contacts", variant.features.has_face_contacts()),
         ("resting", variant.features.has_rest()),
         ("media", variant.features.has_media()),
         // The jobs that reach links go by the articulations' table in either model.

@@ -26,7 +26,7 @@ impl Module {
         roots.map(|(name, _)| Self(name)).filter(move |&own| {
             !own.0.starts_with(other_schedule)
                 && own.suits_model_of(variant)
-                && (has_particles || !own.0.contains("::particles"))
+                && (has_particles || !(own.0.contains("::particles") || own == jobs::emission::MODULE))
                 && (variant.features.has_rest() || !own.0.ends_with("::rest"))
         })
     }

@@ -53,6 +53,9 @@ operations! {
     JointEnabled "SET_JOINT_ENABLED",
     SystemParameter "WRITE_SYSTEM",
     SetParameter "WRITE_SET",
+    Pin "PIN",
+    Release "RELEASE",
+    Emit "EMIT",
     Rules "WRITE_RULES",
     AddedMass "WRITE_ADDED_MASS",
     StartForce "WRITE_START_FORCE",
@@ -99,6 +102,7 @@ impl Operation {
             SoftPair => of_items(Region::SoftPairs),
             SoftAxis => of_axes(Region::SoftJoints, SoftnessParameters::QUADS, SoftAxisParameters::QUADS),
             MinEffort => of_axes(Region::MinEfforts, 0, 1),
+            Pin | Release | Emit => None,
             Force | Torque | ForceAtPoint | ClearForces | Impulse | AngularImpulse | ImpulseAtPoint => None,
             Position | Pose | LinearVelocity | AngularVelocity | State | NextPose | Kind | Enabled | Start | Wake => {
                 None

@@ -1,6 +1,7 @@
 use crate::contract::{
     AxisParameters, BodyParameters, ColliderParameters, JointParameters, MediaParameters, RestParameters,
-    SoftAxisParameters, SoftColliderParameters, SoftPairParameters, SoftnessParameters, SystemParameters, Words,
+    SetParameters, SoftAxisParameters, SoftColliderParameters, SoftPairParameters, SoftnessParameters,
+    SystemParameters, Words,
 };
 use crate::{BlockLayout, Features};
 
@@ -100,18 +101,23 @@ regions! { |features|
     SortCounts "SORT_COUNTS" in Words: 16,
     ScanTotals "SCAN_TOTALS" in Words: 1,
     SystemTable "SYSTEM_TABLE" in Tables: SystemParameters::QUADS,
-    SetTable "SET_TABLE" in Tables: 1,
+    SetTable "SET_TABLE" in Tables: SetParameters::QUADS,
     ParticleStates "PARTICLE_STATES" in Kept: 2,
     ParticleForces "PARTICLE_FORCES" in Kept: 1,
     Shears "SHEARS" in Kept: 12,
+    Pins "PINS" in Kept: 1,
+    Lifetimes "LIFETIMES" in Words: 1,
+    FaceImpulses "FACE_IMPULSES" in Kept: 1,
     Flows "FLOWS" in Kept: 1,
-    Carriers "CARRIERS" in Kept: 31,
+    Carriers "CARRIERS" in Kept: 35,
     // A step's quads for particles are split between two arenas, so that a million fit the default bindings.
     Motions "MOTIONS" in Kept: 1,
     Pushes "PUSHES" in Kept: 1,
     Walls "WALLS" in Kept: 4,
     Places "PLACES" in Scratch: 1,
     Stresses "STRESSES" in Scratch: 1,
+    FacePoints "FACE_POINTS" in Scratch: 2,
+    CornerLoads "CORNER_LOADS" in Scratch: 1,
     Neighbours "NEIGHBOURS" in Scratch: 1,
     Surroundings "SURROUNDINGS" in Scratch: 1,
     Cells "CELLS" in Words: 1,
@@ -120,7 +126,7 @@ regions! { |features|
     Ranks "RANKS" in Words: 1,
     Mutual "MUTUAL" in Words: 1,
     Capped "CAPPED" in Words: 1,
-    CarrierSums "CARRIER_SUMS" in Words: 19,
+    CarrierSums "CARRIER_SUMS" in Words: 22,
     RestTable "REST_TABLE" in Tables: RestParameters::QUADS,
     Histories "HISTORIES" in Kept: 3,
     Clusters "CLUSTERS" in Kept: 5,

@@ -100,12 +100,16 @@ features! {
     fluids: false,
     grains: false,
     deformables: false,
+    cloth: false,
     /// There are several particle systems.
     systems: false,
     /// Vorticity confinement or surface tension, which need a pass over the neighbours first.
     fluid_fields: own.fluids,
     /// Particles have forces of their own.
     particle_loads: own.has_particles(),
+    /// Calls pin and release particles; some particles have a lifetime.
+    pins_vary: own.deformables,
+    lifetimes_run: own.fluids || own.grains,
     /// Some body may sleep; some may merge; and which of them may is set for each environment.
     sleeping: false,
     merging: false,
@@ -187,6 +191,11 @@ impl Features {
 
     pub fn has_solids(self) -> bool {
         self.grains || self.deformables
+    }
+
+    /// Whether some shape could get between a cloth's particles, as a plane cannot.
+    pub fn has_face_contacts(self) -> bool {
+        self.cloth && (self.rounded_shapes || self.cuboids || self.compounds || self.has_general_shapes())
     }
 
     pub fn has_rest(self) -> bool {

@@ -29,6 +29,11 @@ const CENTER = 20u;
 const ROTATION = 21u;
 // Nine quads: the inverse mass matrix, as a `Response`.
 const RESPONSE = 22u;
+// One quad: the floor that it lies on under water (`particles/seepage.wgsl`).
+const SEAL = 31u;
+// One quad with its ballast (`ballast.wgsl`); and a `Motion`, the velocity for which that has handed back its momentum.
+const BALLAST = 32u;
+const REPAID = 33u;
 
 fn quad(index: u32, field: u32) -> u32 {
     return arena::start(variant::CARRIERS) + index * variant::CARRIERS_QUADS + field;
@@ -97,7 +102,7 @@ fn listens(index: u32) -> bool {
 }
 
 // A carrier's words: six for its *crowd*, the particles that touch it, then fixed-point sums of their impulses,
-// and last whether it pinches any.
+// whether it pinches any, and three for its rim (`particles/seepage.wgsl`).
 fn first_word(index: u32) -> u32 {
     return arena::start(variant::CARRIER_SUMS) + index * variant::CARRIER_SUMS_QUADS;
 }
@@ -123,14 +128,16 @@ fn clear_crowd(index: u32) {
     }
 }
 
-// Adds a particle to the crowd for the round, along a normal, or in every direction if the normal is zero. Returns the
-// body's inverse mass at that point: along the normal, or the mean over all directions if that is more.
-fn join(index: u32, arm: vec3f, normal: vec3f) -> f32 {
+// Adds a share of a particle to the crowd for the round, along a normal, or in every direction if the normal is zero.
+// Returns the body's inverse mass at that point: along the normal, or the mean over all directions if that is more.
+fn join(index: u32, arm: vec3f, normal: vec3f, share: f32) -> f32 {
     if !gives_way(index) {
         return 0.0;
     }
-    add_to_crowd(first_word(index), select(normal * normal, vec3f(1.0), all(normal == vec3f())));
-    add_to_crowd(first_word(index) + 3u, normal.xxy * normal.yzz);
+    if share > 0.0 {
+        add_to_crowd(first_word(index), select(normal * normal, vec3f(1.0), all(normal == vec3f())) * share);
+        add_to_crowd(first_word(index) + 3u, normal.xxy * normal.yzz * share);
+    }
     let linear = spatial::response_at(response(index), arm).linear;
     return max(max(dot(normal, linear * normal), math::trace(linear) / 3.0), 1e-30);
 }
@@ -139,7 +146,7 @@ fn join(index: u32, arm: vec3f, normal: vec3f) -> f32 {
 // by their number. Friction pushes in other directions, so the factor is at least a tenth of the whole crowd.
 fn sharers(index: u32, normal: vec3f) -> f32 {
     let crowd = math::symmetric(of_crowd(first_word(index)), of_crowd(first_word(index) + 3u));
-    return max(select(dot(normal, crowd * normal), math::trace(crowd), all(normal == vec3f())), 0.1 * math::trace(crowd));
+    return max(select(dot(normal, crowd * normal), math::trace(crowd), all(normal == vec3f())), max(0.1 * math::trace(crowd), 1.0));
 }
 
 fn receive(index: u32, arm: vec3f, impulse: vec3f) {
@@ -159,4 +166,8 @@ fn note_pinch(index: u32) {
 
 fn take_pinch(index: u32) -> bool {
     return atomicExchange(&words[arena::word(first_word(index) + 18u)], 0u) != 0u;
+}
+
+fn rim_word(index: u32) -> u32 {
+    return first_word(index) + 19u;
 }

@@ -8,6 +8,9 @@ use tumble::{Plan, Query, Scene, Schedule};
 /// What a scene with particles gets on a software adapter.
 pub const WIDE: Arrangement = Arrangement(Schedule::Wide, Plan::Cpu);
 
+/// In kg/m², as a shirt is.
+pub const LIGHT: f32 = 0.15;
+
 /// The scene with every kind of shape and of particle in it, switched off, so that scenarios share their pipelines.
 pub fn with_every_particle(scene: &Scene) -> Scene {
     let mut scene = with_every_shape(scene);
@@ -24,6 +27,31 @@ pub fn block(scene: &mut Scene, set: ParticleSet, corner: Vec3, size: Vec3) -> P
     let (set, half) = (scene.add_particle_set(set), 0.5 * size);
     scene.fill(set, Collider::cuboid(half.x, half.y, half.z).position(corner + half)).unwrap();
     set
+}
+
+/// Adds a set that is a sheet, and pins to the world the points that a test picks.
+pub fn sheet(
+    scene: &mut Scene,
+    set: ParticleSet,
+    corner: Vec3,
+    sides: [Vec3; 2],
+    pins: impl Fn(Vec3) -> bool,
+) -> ParticleSetHandle {
+    let set = scene.woven(set, corner, sides).unwrap();
+    scene.add_particle_set(if set.points.iter().copied().any(&pins) { set.pin(None, pins) } else { set })
+}
+
+/// A cloth as light as a shirt, in a system of its own.
+pub fn light_sheet(
+    scene: &mut Scene,
+    system: ParticleSystem,
+    corner: Vec3,
+    sides: [Vec3; 2],
+    pins: impl Fn(Vec3) -> bool,
+) -> ParticleSetHandle {
+    let system = scene.add_particle_system(system);
+    let set = ParticleSet::new(system, Cloth::default().into()).mass(LIGHT * sides[0].cross(sides[1]).length());
+    sheet(scene, set, corner, sides, pins)
 }
 
 /// A tank that is full of water to the height of its size.

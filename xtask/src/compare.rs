@@ -36,7 +36,7 @@ impl Runners {
             command.args(["bench", "--json"]).args(option).arg(&subject).arg("--size");
             command
         };
-        let peer = |script: Option<&str>| {
+        let peer = |script: &[&str]| {
             let mut command = self.driver.apply(Command::new(&self.peers[&engine]));
             command.args(script).arg(&subject);
             command
@@ -52,11 +52,13 @@ impl Runners {
             GpuPlan => tumble(["--plan", "gpu"]),
             Python => environment("tumble")?,
             Gymnasium => environment("gymnasium")?,
-            Rapier | ParallelRapier => peer(None),
-            Nexus => peer(Some("benches/peers/nexus.py")),
-            Mujoco => peer(Some("benches/peers/mujoco_batch.py")),
-            Motrixsim => peer(Some("benches/peers/motrixsim_batch.py")),
-            Splishsplash => peer(Some("benches/peers/splishsplash.py")),
+            Rapier | ParallelRapier => peer(&[]),
+            Nexus => peer(&["benches/peers/nexus.py"]),
+            Mujoco => peer(&["benches/peers/mujoco_batch.py"]),
+            Motrixsim => peer(&["benches/peers/motrixsim_batch.py"]),
+            MujocoFlex => peer(&["benches/peers/mujoco_flex.py"]),
+            Pbf => peer(&["benches/peers/splishsplash.py", "pbf"]),
+            Dfsph => peer(&["benches/peers/splishsplash.py", "dfsph"]),
         };
         let cache = tempfile::tempdir()?;
         command.envs(["MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"].map(|name| (name, cache.path())));
@@ -107,13 +109,16 @@ pub fn run(scenes: &[&str]) -> Result<()> {
         let mut figures = targets.iter().flat_map(|target| target.figures);
         figures.any(|figure| matches!(figure, Figure::Of((engine, ..), _) if engine == wanted))
     };
-    let programs: [(Engine, &dyn Fn() -> Result<PathBuf>); 6] = [
+    let splishsplash = || python_environment("splishsplash", &["numpy", "pysplishsplash==2.19.0"]);
+    let programs: [(Engine, &dyn Fn() -> Result<PathBuf>); 8] = [
         (Rapier, &|| build_rapier("")),
         (ParallelRapier, &|| build_rapier("parallel")),
         (Nexus, &|| python_environment("nexus", &["numpy", "dimforge-nexus3d==0.3.0"])),
         (Mujoco, &models::mujoco),
         (Motrixsim, &|| python_environment("motrixsim", &["numpy", "motrixsim==0.10.1"])),
-        (Splishsplash, &|| python_environment("splishsplash", &["numpy", "pysplishsplash==2.19.0"])),
+        (MujocoFlex, &models::mujoco),
+        (Pbf, &splishsplash),
+        (Dfsph, &splishsplash),
     ];
     let needed = programs.into_iter().filter(|&(engine, _)| uses(engine));
     let peers = needed.map(|(engine, install)| Ok((engine, install()?))).collect::<Result<_>>()?;

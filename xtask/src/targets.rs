@@ -12,8 +12,11 @@ pub enum Engine {
     ParallelRapier,
     Nexus,
     Mujoco,
+    MujocoFlex,
     Motrixsim,
-    Splishsplash,
+    /// Two of SPlisHSPlasH's methods.
+    Pbf,
+    Dfsph,
 }
 
 use Engine::*;
@@ -64,6 +67,10 @@ fn target(what: &str, figures: [Figure; 2], limit: f64) -> Target {
     Target { what: what.into(), figures, limit, summary: Summary::BestOfThree }
 }
 
+fn median(target: Target) -> Target {
+    Target { summary: Summary::MedianOfFive, ..target }
+}
+
 fn both(what: &str, key: &'static str, a: Run, b: Run, limit: f64) -> Target {
     target(what, [Figure::Of(a, key), Figure::Of(b, key)], limit)
 }
@@ -87,7 +94,7 @@ pub fn robot_targets() -> Vec<Target> {
     let beside_peers = |(scene, times): (&'static str, f64)| {
         [(Mujoco, "MuJoCo", times.recip()), (Motrixsim, "MotrixSim", 1.0)].map(|(peer, name, limit)| {
             let what = format!("{scene} 1,024: ms, {name}'s");
-            Target { summary: Summary::MedianOfFive, ..time(&what, scene, 1024, Coulomb, peer, limit) }
+            median(time(&what, scene, 1024, Coulomb, peer, limit))
         })
     };
     robots.into_iter().flat_map(beside_peers).collect()
@@ -114,8 +121,18 @@ pub fn headline_targets() -> Vec<Target> {
             (ParallelRapier, "joint_grid", 100),
             1.0,
         ),
-        time("dam 32,768: ms, SPlisHSPlasH's", "dam", 32_768, Coulomb, Splishsplash, 0.25),
-        both("dam: % compression, SPlisHSPlasH's", "compression_percent", dam, (Splishsplash, "dam", 32_768), 1.0),
+        median(time("dam 32,768: ms, PBF's", "dam", 32_768, Coulomb, Pbf, 0.25)),
+        both("dam: % compression, PBF's", "compression_percent", dam, (Pbf, "dam", 32_768), 1.0),
+        median(time("dam 32,768: ms, DFSPH's", "dam", 32_768, Coulomb, Dfsph, f64::INFINITY)),
+        both("dam: % compression, DFSPH's", "compression_percent", dam, (Dfsph, "dam", 32_768), f64::INFINITY),
+        median(time("towels 256: ms, MuJoCo's", "towels", 256, Coulomb, MujocoFlex, 1.0)),
+        both(
+            "towels: % stretch, MuJoCo's",
+            "stretch_percent",
+            (Coulomb, "towels", 256),
+            (MujocoFlex, "towels", 256),
+            f64::INFINITY,
+        ),
         first_step("stacks: first step, cold: s, Nexus's", "stacks"),
         first_step("humanoid.xml: the same", "humanoid.xml"),
         traffic("stacks 4,096: ms, a copy's", (Simplified, "stacks", 4096)),

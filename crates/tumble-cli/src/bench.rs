@@ -5,7 +5,7 @@ use crate::input::ImportOptions;
 use crate::options::SolverOptions;
 use crate::robots::{self, Controls};
 use crate::terminal::{json_line, tell};
-use crate::{adapters, baseline, control_loop, dam, inspect, report_faults};
+use crate::{adapters, baseline, control_loop, dam, inspect, report_faults, towels};
 use anyhow::bail;
 use serde_json::json;
 use std::io::Write;
@@ -23,7 +23,7 @@ const RAY_CASTS: u32 = 10;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// stacks, topple, control, pile, churn, churn_hulls, churn_cylinders, ant, joint_grid, terrain, terrain_small,
-    /// terrain_coarse, rays, dam, dam_wide, dams, stacks_asleep, pile_asleep, pile_stirred, platform, platform_merged,
+    /// terrain_coarse, rays, dam, dam_wide, dams, towels, stacks_asleep, pile_asleep, pile_stirred, platform, platform_merged,
     /// or a file
     scene: String,
     /// Environments; for a pile and joint_grid their side, for a churn its bodies, for dam its particles, and for dam_wide its cubes
@@ -115,6 +115,12 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
         let outcome = flood.insert(dam::run(&mut sim, tank)?);
         (milliseconds, objection, state) = (outcome.milliseconds, outcome.objection.take(), sim.read()?);
     }
+    let mut stretch = None;
+    if arguments.scene == "towels" {
+        let outcome = towels::run(&gpu, &mut sim)?;
+        (milliseconds, objection, stretch) = (outcome.milliseconds, outcome.objection, Some(100.0 * outcome.stretch));
+        state = sim.read()?;
+    }
     let passes = if arguments.profile { sim.profile(PROFILED_STEPS)? } else { Vec::new() };
     let (bytes, dispatches, gape) = (sim.gpu_bytes(), sim.dispatches_per_step(), robots::gape(&scene, &state)?);
     if let Some(controls) = &mut controls {
@@ -144,6 +150,11 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
     if let Some(flood) = &flood {
         report["compression_percent"] = inspect::number(100.0 * flood.compression);
         report["mean_height"] = inspect::number(flood.mean_height);
+    }
+    if let Some(percent) = stretch {
+        report["stretch_percent"] = inspect::number(percent);
+    }
+    if group.particle_substeps() > 0 {
         report["particle_substeps"] = group.particle_substeps().into();
     }
     if name == "joint_grid" {
@@ -174,6 +185,9 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
         if let Some(dam::Outcome { compression, mean_height, .. }) = flood {
             let (percent, substeps) = (100.0 * compression, group.particle_substeps());
             writeln!(out, "{percent:.2}% compression in {substeps} substeps; mean height {mean_height:.3} m")?;
+        }
+        if let Some(percent) = stretch {
+            writeln!(out, "{percent:.2}% stretch in {} substeps", group.particle_substeps())?;
         }
         writeln!(out, "{adapter}")?;
         let mebibytes = bytes as f64 / f64::from(1 << 20);

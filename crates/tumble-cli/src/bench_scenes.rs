@@ -9,7 +9,7 @@ use tumble::{Body, BodyState, Collider, Probes, Query, Ray, RayHit, Scene, Simul
 /// No adapter holds more in one environment, and building a scene far larger could exhaust the host's memory first.
 const MOST_BODIES: usize = 4_000_000;
 const NAMES: &str = "stacks, topple, control, pile, churn, churn_hulls, churn_cylinders, ant, joint_grid, terrain, \
-                     terrain_small, terrain_coarse, rays, dam, dam_wide, dams, stacks_asleep, pile_asleep, pile_stirred, platform and \
+                     terrain_small, terrain_coarse, rays, dam, dam_wide, dams, towels, stacks_asleep, pile_asleep, pile_stirred, platform and \
                      platform_merged";
 const RIDING_BOXES: usize = 1000;
 const RAYS_A_RING: usize = 32;
@@ -124,6 +124,7 @@ impl Benchmark {
             "dam" => dam(crate::dam::side(n), 1, one)?,
             "dam_wide" => dam(32, n, one)?,
             "dams" => dam(8, 1, size)?,
+            "towels" => Self { warm_up: 1, runs: (0, 0), ..usual(catalogue::towel()?, size, Expectation::Nothing) },
             "terrain" | "rays" => terrain(500, 0.5)?,
             "terrain_small" => terrain(158, 0.5)?,
             "terrain_coarse" => terrain(158, 250.0 / 158.0)?,

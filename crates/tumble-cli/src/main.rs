@@ -17,6 +17,7 @@ mod robots;
 mod run;
 mod terminal;
 mod timetable;
+mod towels;
 #[cfg(feature = "window")]
 mod view;
 

@@ -230,6 +230,7 @@ fn bench_reports_every_scene() {
         ("rays --size 2", None),
         ("dam --size 512", None),
         ("dams --size 2", None),
+        ("towels --size 1", None),
         ("joint_grid --size 10", Some(0.0)),
         ("ant --size 3", None),
         ("scene.toml --size 2", Some(0.5)),

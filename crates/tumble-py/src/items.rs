@@ -72,11 +72,12 @@ where
     Ok(if choice.is_some() { listed::<H>(scene, choice)?.into() } else { (..).into() })
 }
 
-/// The choice is a set's place, and the start and the end of a range in it.
+/// The choice is a set's place; then 0 and the two ends of a range in it, or 1 and a list of indices.
 pub fn particles(scene: &Scene, choice: &Choice) -> Result<Particles> {
     match choice.as_deref() {
-        Some(&[set, start, end]) => Ok((one::<ParticleSetHandle>(scene, set)?, start..end).into()),
-        _ => Err(invalid("particles must be a set and a range")),
+        Some(&[set, 0, start, end]) => Ok((one::<ParticleSetHandle>(scene, set)?, start..end).into()),
+        Some(&[set, 1, ref indices @ ..]) => Ok((one::<ParticleSetHandle>(scene, set)?, indices).into()),
+        _ => Err(invalid("particles must be a set, with a range or a list")),
     }
 }
 

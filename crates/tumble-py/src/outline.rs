@@ -3,7 +3,7 @@
 use crate::items::{Handle, Places};
 use pyo3::prelude::*;
 use std::collections::{BTreeMap, HashSet};
-use tumble::{AxisHandle, BodyHandle, BodyKind, ColliderHandle, JointHandle, JointKind, Scene};
+use tumble::{AxisHandle, BodyHandle, BodyKind, ColliderHandle, JointHandle, JointKind, ParticleSystemHandle, Scene};
 
 #[derive(IntoPyObject)]
 pub struct Outline {
@@ -47,11 +47,15 @@ fn joint_names(scene: &Scene) -> Vec<String> {
     names("joint", scene.joints().map(|(handle, joint)| (handle.index(), &joint.name)))
 }
 
+fn system_names(scene: &Scene) -> Vec<String> {
+    names("particle_system", scene.particle_systems().map(|(handle, system)| (handle.index(), &system.name)))
+}
+
 fn collider_names(scene: &Scene) -> Vec<String> {
     names("collider", scene.colliders().map(|(handle, _, collider)| (handle.index(), &collider.name)))
 }
 
-/// A copy whose bodies, colliders and joints all have names, so that what refers to them survives a change of their numbers.
+/// A copy whose bodies, colliders, joints and particle systems all have names, so that what refers to them survives a change of their numbers.
 pub fn named(scene: &Scene) -> Scene {
     let mut copy = scene.clone();
     for (handle, name) in BodyHandle::all(scene).into_iter().zip(body_names(scene)) {
@@ -67,6 +71,11 @@ pub fn named(scene: &Scene) -> Scene {
     for (handle, name) in ColliderHandle::all(scene).into_iter().zip(collider_names(scene)) {
         if let Ok(collider) = copy.collider_mut(handle) {
             collider.name = Some(name);
+        }
+    }
+    for (handle, name) in ParticleSystemHandle::all(scene).into_iter().zip(system_names(scene)) {
+        if let Ok(system) = copy.particle_system_mut(handle) {
+            system.name = Some(name);
         }
     }
     copy
@@ -130,7 +139,6 @@ fn coordinates(scene: &Scene) -> Vec<(&'static str, i64)> {
 
 impl Outline {
     pub fn of(scene: &Scene) -> Self {
-        let systems = scene.particle_systems().map(|(handle, system)| (handle.index(), &system.name));
         let sets = scene.particle_sets().map(|(handle, set)| (handle.index(), &set.name));
         let names = BTreeMap::from([
             ("body", body_names(scene)),
@@ -140,7 +148,7 @@ impl Outline {
             ("actuator", names("actuator", scene.actuators.iter().map(|actuator| &actuator.name).enumerate())),
             ("imu", names("imu", scene.imus.iter().map(|imu| &imu.name).enumerate())),
             ("sensor", names("sensor", scene.sensors.iter().map(|sensor| &sensor.name).enumerate())),
-            ("particle_system", names("particle_system", systems)),
+            ("particle_system", system_names(scene)),
             ("particles", names("particles", sets)),
             ("keyframe", scene.keyframes().map(|(name, _)| name.into()).collect()),
         ]);

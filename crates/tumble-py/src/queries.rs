@@ -158,7 +158,7 @@ pub fn read(sim: &mut Simulation, at: &Address, wants_forces: bool) -> Result<Re
         }),
         statuses: columns!(&statuses, |status| {
             steps: i64::from(status.steps), contact_slots: i64::from(status.contact_slots),
-            neighborhood_capped: status.neighborhood_capped,
+            neighborhood_capped: status.neighborhood_capped, out_of_particles: status.out_of_particles,
         }),
         contact_forces: has_contacts.then(|| query(sim, "contact_forces", at)).transpose()?,
         unrecorded,

@@ -207,6 +207,28 @@ impl Simulation {
         })
     }
 
+    /// The address has the set's place.
+    fn emit_particles(&self, py: Python, at: Address, count: usize, emissions: PyBuffer<f32>) -> Result<()> {
+        let emissions = writes::parse::<tumble::Emission>(&emissions.to_vec(py)?)?;
+        self.with(py, |sim| {
+            let sets = items::listed(at.group(sim)?.scene(), &at.items)?;
+            Ok(sim.emit_particles(at.envs(), items::at(&sets, 0)?, count, emissions)?)
+        })
+    }
+
+    fn pin_particles(&self, py: Python, at: Address, holder: Option<usize>, flags: PyBuffer<f32>) -> Result<()> {
+        let flags = writes::parse::<bool>(&flags.to_vec(py)?)?;
+        self.with(py, |sim| {
+            let scene = at.group(sim)?.scene();
+            let holder = holder.map(|place| items::one::<tumble::BodyHandle>(scene, place)).transpose()?;
+            Ok(sim.set_particles_pinned(at.envs(), items::particles(scene, &at.items)?, holder, flags)?)
+        })
+    }
+
+    fn release_particles(&self, py: Python, at: Address) -> Result<()> {
+        self.with(py, |sim| Ok(sim.release_particles(at.envs(), items::particles(at.group(sim)?.scene(), &at.items)?)?))
+    }
+
     fn wake(&self, py: Python, at: Address) -> Result<()> {
         self.with(py, |sim| Ok(sim.wake(at.envs(), at.bodies(sim)?)?))
     }

@@ -6,16 +6,21 @@ use crate::outline::named;
 use crate::writes::Address;
 use toml::Table;
 use tumble::internal::library;
-use tumble::{Joint, Scene, Simulation};
+use tumble::{Scene, SceneError, Simulation};
 
 fn missing() -> crate::error::Failure {
     invalid("the table describes no item")
 }
 
-fn read_joint(scene: &Scene, table: &Table) -> Result<Joint> {
+/// Reads an item that may refer to others in the scene.
+fn read_new<H: Handle, T: Clone>(
+    scene: &Scene,
+    table: &Table,
+    get: fn(&Scene, H) -> std::result::Result<&T, SceneError>,
+) -> Result<T> {
     let longer = library::extend(named(scene), table)?;
-    let new = longer.joints().find(|&(handle, _)| scene.joint(handle).is_err());
-    Ok(new.ok_or_else(missing)?.1.clone())
+    let new = H::all(&longer).into_iter().find(|&handle| get(scene, handle).is_err());
+    Ok(get(&longer, new.ok_or_else(missing)?)?.clone())
 }
 
 /// Returns the new item's place. A collider's address may hold its body.
@@ -25,7 +30,15 @@ pub fn add(sim: &mut Simulation, kind: &str, to: &Address, table: &Table) -> Res
     }
     let scene = to.group(sim)?.scene();
     if kind == "joint" {
-        let handle = sim.add_joint(to.envs(), read_joint(scene, table)?)?;
+        let handle = sim.add_joint(to.envs(), read_new(scene, table, Scene::joint)?)?;
+        return place(sim, to, handle);
+    }
+    if kind == "particle_system" {
+        let handle = sim.add_particle_system(to.envs(), read_new(scene, table, Scene::particle_system)?)?;
+        return place(sim, to, handle);
+    }
+    if kind == "particles" {
+        let handle = sim.add_particle_set(to.envs(), read_new(scene, table, Scene::particle_set)?)?;
         return place(sim, to, handle);
     }
     let alone = library::extend(Scene::with_settings(scene.settings.clone()), table)?;
@@ -45,7 +58,7 @@ pub fn add(sim: &mut Simulation, kind: &str, to: &Address, table: &Table) -> Res
 /// The joint keeps its name unless the table has one.
 pub fn replace_joint(sim: &mut Simulation, of: &Address, place: usize, table: &Table) -> Result<()> {
     let scene = of.group(sim)?.scene();
-    let (handle, mut joint) = (one(scene, place)?, read_joint(scene, table)?);
+    let (handle, mut joint) = (one(scene, place)?, read_new(scene, table, Scene::joint)?);
     joint.name = joint.name.or(scene.joint(handle)?.name.clone());
     Ok(sim.replace_joint(handle, joint)?)
 }
@@ -56,6 +69,8 @@ pub fn remove(sim: &mut Simulation, kind: &str, of: &Address, place: usize) -> R
         "body" => sim.remove_body(one(scene, place)?),
         "collider" => sim.remove_collider(one(scene, place)?),
         "joint" => sim.remove_joint(one(scene, place)?),
+        "particles" => sim.remove_particle_set(one(scene, place)?),
+        "particle_system" => sim.remove_particle_system(one(scene, place)?),
         _ => return Err(invalid(format!("{kind:?} cannot be removed"))),
     }?)
 }

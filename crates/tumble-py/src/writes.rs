@@ -4,7 +4,7 @@ use crate::error::{Result, invalid};
 use crate::items::{self, Choice, Pair, particles, skipping};
 use std::collections::BTreeMap;
 use tumble::glam::{Mat3, Quat, Vec3};
-use tumble::{AddedMass, BodyKind, BodyState, Merge, ParticleMaterial, Ray, Simulation, Sleep, Volume};
+use tumble::{AddedMass, BodyKind, BodyState, Emission, Merge, ParticleMaterial, Ray, Simulation, Sleep, Volume};
 use tumble::{AxisHandle, BodyHandle, ColliderHandle, JointHandle, ParticleSetHandle, ParticleSystemHandle};
 
 /// A value that comes as a run of numbers.
@@ -55,6 +55,7 @@ rows! {
     Mat3: [3, 3], |x| Mat3::from_cols_slice(x).transpose();
     (Vec3, Vec3): [6], |x| (vector(x), vector(&x[3..]));
     (Vec3, Quat): [7], |x| (vector(x), Quat::from_slice(&x[3..]));
+    Emission: [7], |x| Emission::new(vector(x), vector(&x[3..])).lifetime(x[6]);
     Ray: [7], |x| Ray::new(vector(x), vector(&x[3..]), x[6]);
     Volume: [10], |x| Volume::cuboid(vector(x), Quat::from_slice(&x[3..]), vector(&x[7..]));
     BodyState: [13], |x| BodyState::default()
@@ -157,6 +158,9 @@ macro_rules! for_each_plain_setter {
         for_each_plain_setter!($action, axis, axis_properties);
         for_each_plain_setter!($action, axis, motor_properties);
         for_each_plain_setter!($action, particle_system, particle_system_properties);
+        for_each_plain_setter!($action, particles, emitter_properties);
+        for_each_plain_setter!($action, particles, cloth_properties);
+        for_each_plain_setter!($action, particles, soft_body_properties);
         for_each_plain_setter!($action, environment, water_properties);
         for_each_plain_setter!($action, environment, waves_properties);
         for_each_plain_setter!($action, environment, air_properties);
@@ -247,7 +251,6 @@ writes! {
         set_particles_enabled: bool,
     }
     particle_system { set_particle_material: ParticleMaterial, set_particle_wind: Vec3 }
-    particles { set_emitter_speed: f32 }
     environment { set_gravity: Vec3, set_time_step: f32 }
 }
 

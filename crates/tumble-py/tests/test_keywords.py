@@ -34,6 +34,7 @@ SOFT |= {name: (0.5, 0.8, 0.01, 0.4, 3) for name in PARAMETERS if name.endswith(
 SOFT |= dict.fromkeys(["solmix", "margin", "spinning_friction", "rolling_friction", "pair_margin"], 0.37)
 SOFT["pair_friction"] = (0.9, 0.8, 0.1, 0.01, 0.02)
 CHOICES = {
+    **{name: {"particles": "drops"} for name in (*CONTROLS, *STATES) if name.startswith("particle")},
     "pair_friction": {"contact_pairs": "floor:hand"},
     "kind": {"bodies": "ball"},
     "added_mass": {"bodies": "ball"},
@@ -57,6 +58,10 @@ def sim():
     scene.add("particle_system", spacing=0.1, wind=(0, 0, 0), max_velocity=50)
     emitter = {"position": (0, 9, 0), "direction": (0, 1, 0), "radius": 0.1, "speed": 1}
     scene.add("particles", name="drops", points=[(0, 5, 0), (1, 5, 0)], spare=2, emitter=emitter)
+    patch = {"corner": (0, 7, 0), "sides": [(0.1, 0, 0), (0, 0, 0.1)]}
+    scene.add("particles", kind="cloth", stretch_stiffness=1, bend_stiffness=0.4, mass=99, sheet=patch)
+    lump = {"shape": "cuboid", "half_extents": (0.02, 0.02, 0.02), "position": (0, 8, 0)}
+    scene.add("particles", kind="soft", youngs_modulus=1, fill=lump)
     sim = tumble.Simulation(scene, 2, every_feature=True)
     # The first of each changes how the whole group is compiled, which snapshots record.
     sim.set_parameters(merge=True)

@@ -1,4 +1,5 @@
-use crate::{ActuatorKind, AxisHandle, BodyHandle, BodyState};
+use crate::{ActuatorKind, AxisHandle, BodyHandle, BodyState, ParticleSetHandle};
+use glam::Vec3;
 use std::collections::BTreeMap;
 
 /// A named state that environments can be reset to. What it does not list goes back to its start.
@@ -16,6 +17,8 @@ pub struct Keyframe {
     pub(crate) states: BTreeMap<BodyHandle, BodyState>,
     pub(crate) axes: BTreeMap<AxisHandle, [f32; 2]>,
     pub(crate) commands: BTreeMap<(AxisHandle, ActuatorKind), f32>,
+    /// Points, and velocities.
+    pub(crate) particles: BTreeMap<ParticleSetHandle, [Vec<Vec3>; 2]>,
 }
 
 impl Keyframe {
@@ -43,6 +46,19 @@ impl Keyframe {
     pub fn command(mut self, axis: impl Into<AxisHandle>, kind: ActuatorKind, value: f32) -> Self {
         self.commands.insert((axis.into(), kind), value);
         self
+    }
+
+    /// Puts a set's first particles at these points, and switches the rest off. Cloth and soft bodies need a point for
+    /// every particle, and keep their rest shape. There are no velocities, one for all, or one for each point.
+    #[must_use]
+    pub fn particles(mut self, set: ParticleSetHandle, points: Vec<Vec3>, velocities: Vec<Vec3>) -> Self {
+        self.particles.insert(set, [points, velocities]);
+        self
+    }
+
+    /// The listed particle sets in slot order, each with its points and velocities.
+    pub fn particle_sets(&self) -> impl Iterator<Item = (ParticleSetHandle, &[Vec3], &[Vec3])> {
+        self.particles.iter().map(|(&set, [points, velocities])| (set, &points[..], &velocities[..]))
     }
 
     /// The listed commands, in slot order.

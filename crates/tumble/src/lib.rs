@@ -40,7 +40,7 @@ mod oracles;
 
 pub use api::builder::SimulationBuilder;
 pub use api::fixed_step::FixedStep;
-pub use api::particles::Particles;
+pub use api::particles::{Emission, Particles};
 pub use api::probes::{Probes, Ray, Volume};
 pub use api::profile::PassTime;
 pub use api::query::{

@@ -58,6 +58,9 @@ structs! {
         particle_sets: u32,
         particle_starts: u32,
         particle_joins: u32,
+        particle_faces: u32,
+        /// The faces of cloth that collide.
+        face_count: u32,
         /// The hashed grid: its cells less one, and what a step along Y and along Z adds to a key.
         cell_mask: u32,
         cell_step_y: u32,
@@ -87,7 +90,7 @@ structs! {
         /// Whether it was stalled when the buffers last grew, and its clock then.
         resumed: u32,
         resumed_at: u32,
-        /// Whether a particle had more neighbours than its system allows, in the last step.
+        /// The constants of `notice`.
         notices: u32,
     }
 
@@ -162,8 +165,13 @@ structs! {
         unset_frames: u32,
         keeps_motion: u32,
 
-        /// For queries: the first particle; the results that a list has room for.
-        first_particle: u32,
+        /// For sections and particles: the item that comes first, if there is no list.
+        first_item: u32,
+        /// For particles: how many from there are restarted, or may be emitted; and the body that holds a pin.
+        particle_count: u32,
+        holder: u32,
+
+        /// For queries: the results that a list has room for.
         result_capacity: u32,
         /// For net forces: how many keys there are, and a bit for each of their forms.
         key_count: u32,

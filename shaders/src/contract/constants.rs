@@ -182,13 +182,19 @@ constants! {
         LIMIT: u32 = 3;
     }
 
-    /// The word by which a particle lists an edge, a hinge or a tetrahedron: its kind, its first quad, and the corner.
+    /// The word by which a particle lists a hinge or a tetrahedron: its kind, its first quad, and the corner.
     pub mod element in "particles::elastic" {
-        EDGE: u32 = 0;
-        HINGE: u32 = 1;
-        TETRAHEDRON: u32 = 2;
+        HINGE: u32 = 0;
+        TETRAHEDRON: u32 = 1;
         KIND_SHIFT: u32 = 30;
         QUAD_SHIFT: u32 = 2;
+    }
+
+    /// The kinds of an edge of cloth. Strands only pull, and an anchored one leads to a pin in the world.
+    pub mod edge in "particles::elastic" {
+        SPRING: u32 = 0;
+        STRAND: u32 = 1;
+        ANCHORED_STRAND: u32 = 2;
     }
 
     /// The kinds of sensor.
@@ -235,6 +241,20 @@ constants! {
         ENDS_ROUND: u32 = 1;
         ENDS_SUBSTEP: u32 = 2;
         ENDS_STEP: u32 = 4;
+    }
+
+    /// The bits of a status's `notices`.
+    pub mod notice in "state::progress" {
+        /// A particle had more neighbours than its system allows, in the last step.
+        NEIGHBOURS_CAPPED: u32 = 1;
+        /// A call has had too few spare particles to emit, since the last reset.
+        OUT_OF_PARTICLES: u32 = 2;
+    }
+
+    /// The job that emits particles at given points.
+    pub mod emission in "jobs::emission" {
+        /// It counts the spare particles in blocks of this many.
+        BLOCK: u32 = 256;
     }
 
     /// Of neighbourhoods.

@@ -172,4 +172,17 @@ structs! {
         wind: Vec3,
         has_wind: f32,
     }
+
+    pub struct SetParameters in "particles::sets" {
+        /// Of its emitter. A lifetime of 0 has no end.
+        speed: f32,
+        lifetime: f32,
+        /// Whether the set was added to other environments only.
+        is_absent: f32,
+        first_padding: f32,
+        stretch_stiffness: f32,
+        bend_stiffness: f32,
+        youngs_modulus: f32,
+        last_padding: f32,
+    }
 }

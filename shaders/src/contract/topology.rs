@@ -232,11 +232,13 @@ structs! {
         contact_offset: f32,
         collision_groups: [u32; 2],
         lattice: Lattice,
+        /// It is 0 if no two of its particles can meet.
         most_neighbours: u32,
         first_drain: u32,
         drain_count: u32,
         air_density: f32,
-        least_viscosity: f32,
+        /// A fluid's least viscosity, over the square root of its gravity.
+        calming: f32,
         padding: u32,
     }
 
@@ -249,7 +251,7 @@ structs! {
     }
 
     /// A set of particles, with its emitter.
-    pub struct SetRecord in "particles::lifecycle" from Topology {
+    pub struct SetRecord in "particles::sets" from Topology {
         first_particle: u32,
         body: u32,
         /// The quad and the number of the points of a layer of the stream. With no emitter there are none.
@@ -263,7 +265,11 @@ structs! {
 
     /// What holds a particle of a cloth or a soft body.
     pub struct Joins in "particles::state" from Topology {
-        /// Where the words of its elements start, and their number. See [`super::element`].
+        /// The quad at which its [`Edge`]s start, and their number.
+        first_edge: u32,
+        edge_count: u32,
+        padding: [u32; 2],
+        /// Where the words of its other elements start, and their number. See [`super::element`].
         first: u32,
         count: u32,
         /// The quad of its pin, or NONE.
@@ -272,25 +278,37 @@ structs! {
         faces: u32,
     }
 
-    pub struct PinRecord in "particles::elastic" from Topology {
+    pub struct PinRecord in "particles::pins" from Topology {
         /// In the frame of the body that holds it.
         point: Vec3,
         body: u32,
     }
 
-    /// An edge has one after the quad of its corners. So does a hinge, and then a quad with each corner's weight.
-    pub struct Spring in "particles::elastic" from Topology {
+    /// An edge or a strand, as one of its ends has it.
+    pub struct Edge in "particles::elastic" from Topology {
+        other_end: u32,
         rest_length: f32,
-        stiffness: f32,
-        /// The most that the stiffness times the squared substep may be.
+        /// The most that the set's stiffness times the squared substep may be.
         limit: f32,
-        only_pulls: u32,
+        /// One of the constants of [`super::edge`].
+        kind: u32,
+    }
+
+    /// It follows the quad of its corners.
+    pub struct Hinge in "particles::elastic" from Topology {
+        /// Each corner's weight in the curvature.
+        weights: [f32; 4],
+        rest_curvature: f32,
+        /// For a unit of the set's own stiffness, which times the squared substep may be at most the limit.
+        stiffness: f32,
+        limit: f32,
+        padding: u32,
     }
 
     /// It follows the quad of its corners. Each vector is the gradient of a corner's shape function.
     pub struct Tetrahedron in "particles::elastic" from Topology {
         second: Vec3,
-        /// Lame's two parameters, times the volume.
+        /// Lame's two parameters for a unit of Young's modulus, times the volume.
         shear: f32,
         third: Vec3,
         lame: f32,

@@ -2,22 +2,6 @@
 
 use crate::prelude::*;
 
-/// In kg/m², as a shirt is.
-const LIGHT: f32 = 0.15;
-
-fn sheet(scene: &mut Scene, system: ParticleSystem, corner: Vec3, sides: [Vec3; 2]) -> ParticleSetHandle {
-    let system = scene.add_particle_system(system);
-    let set = ParticleSet::new(system, Cloth::default().into()).mass(LIGHT * sides[0].cross(sides[1]).length());
-    let cloth = scene.add_particle_set(set);
-    scene.add_sheet(cloth, corner, sides).unwrap();
-    cloth
-}
-
-fn pin(scene: &mut Scene, cloth: ParticleSetHandle, picks: impl Fn(Vec3) -> bool) {
-    let set = scene.particle_set_mut(cloth).unwrap();
-    *set = set.clone().pin(None, picks);
-}
-
 #[test]
 fn cloth_of_any_size_hangs_from_an_edge_or_a_corner_without_stretching() {
     for (side, spacing) in
@@ -25,9 +9,13 @@ fn cloth_of_any_size_hangs_from_an_edge_or_a_corner_without_stretching() {
     {
         for sides in [[Vec3::X, Vec3::NEG_Y], [vec3(0.6, -0.8, 0.0), vec3(-0.8, -0.6, 0.0)]] {
             let mut scene = Scene::new();
-            let cloth =
-                sheet(&mut scene, ParticleSystem::with_spacing(spacing), Vec3::ZERO, sides.map(|own| own * side));
-            pin(&mut scene, cloth, |point| point.y > -0.1 * spacing);
+            let cloth = light_sheet(
+                &mut scene,
+                ParticleSystem::with_spacing(spacing),
+                Vec3::ZERO,
+                sides.map(|own| own * side),
+                |point| point.y > -0.1 * spacing,
+            );
             let rest = scene.particle_set(cloth).unwrap().points.last().unwrap().length();
             let drop = side * -(sides[0].y + sides[1].y);
             let mut run = WIDE.start(&with_every_particle(&scene));
@@ -48,8 +36,7 @@ fn a_flag_keeps_its_length_and_flutters() {
     for wind in length(vec![8.0], vec![5.0, 12.0, 25.0]) {
         let mut scene = Scene::new();
         let system = ParticleSystem::with_spacing(length(0.08, 0.05)).wind(vec3(wind, 0.0, wind / 16.0));
-        let flag = sheet(&mut scene, system, Vec3::ZERO, [1.2 * Vec3::X, 0.8 * Vec3::Y]);
-        pin(&mut scene, flag, |point| point.x < 1e-3);
+        let flag = light_sheet(&mut scene, system, Vec3::ZERO, [1.2 * Vec3::X, 0.8 * Vec3::Y], |point| point.x < 1e-3);
         let mut run = WIDE.start(&with_every_particle(&scene));
         run.seconds(length(1.5, 4.0));
         let frames = Vec::from_iter((0..45).map(|_| run.particles_after(1.0 / 30.0, flag)));
@@ -67,7 +54,13 @@ fn air_presses_on_a_sheet_along_its_normal() {
     for degrees in [90.0f32, 40.0] {
         let (mut scene, wind) = (weightless(), 0.5 * Vec3::X);
         let along = Quat::from_rotation_z(-degrees.to_radians()) * Vec3::X;
-        let cloth = sheet(&mut scene, ParticleSystem::with_spacing(0.05).wind(wind), Vec3::ZERO, [along, Vec3::Z]);
+        let cloth = light_sheet(
+            &mut scene,
+            ParticleSystem::with_spacing(0.05).wind(wind),
+            Vec3::ZERO,
+            [along, Vec3::Z],
+            |_| false,
+        );
         let particles = WIDE.start(&with_every_particle(&scene)).particles_after(1.0 / 60.0, cloth);
         let force = 60.0 * LIGHT * mean(&particles, |particle| particle.velocity);
         let expected = 0.5 * 1.2 * 1.2 * wind.length() * wind.reject_from(along);
@@ -80,7 +73,7 @@ fn a_gripper_pinches_cloth_carries_it_and_lets_it_go() {
     for (effort, mass) in [(1.0, 0.05), (10.0, 0.02), (60.0, 0.2)] {
         let mut scene = Scene::new();
         let system = ParticleSystem::with_spacing(0.02).material(ParticleMaterial::default().friction(1.0));
-        let cloth = sheet(&mut scene, system, vec3(-0.15, 0.02, 0.0), [0.3 * Vec3::X, -0.3 * Vec3::Y]);
+        let cloth = light_sheet(&mut scene, system, vec3(-0.15, 0.02, 0.0), [0.3 * Vec3::X, -0.3 * Vec3::Y], |_| false);
         let hand = scene.add_body(lump(Vec3::ZERO, 1.0, 0.01));
         let rail = Joint::prismatic(None, hand, vec3(0.6, 0.8, 0.0)).motor(Motor::velocity(0.1, 1e4));
         scene.add_joint(rail.articulated(true));
@@ -109,7 +102,13 @@ fn a_gripper_pinches_cloth_carries_it_and_lets_it_go() {
 fn a_heavy_box_that_starts_sunk_into_cloth_rises_gently_and_rests_on_it() {
     let mut scene = Scene::new();
     scene.add_collider(Collider::plane());
-    sheet(&mut scene, ParticleSystem::with_spacing(0.02), vec3(-0.1, 0.008, -0.1), [0.2 * Vec3::X, 0.2 * Vec3::Z]);
+    light_sheet(
+        &mut scene,
+        ParticleSystem::with_spacing(0.02),
+        vec3(-0.1, 0.008, -0.1),
+        [0.2 * Vec3::X, 0.2 * Vec3::Z],
+        |_| false,
+    );
     let load = scene.add_body(body_at(0.066 * Vec3::Y, cube(0.05)).mass(20.0));
     let mut run = WIDE.start(&with_every_particle(&scene));
     let highest = (0..60).map(|_| run.steps(1).of(load).position.y).fold(0.0, f32::max);

@@ -36,30 +36,105 @@ fn light_bodies_float_quietly_and_coupling_can_be_less() {
     others.iter().for_each(|&body| assert_near(body, after.of(body).position.y, 0.02, 1e-3));
 }
 
+/// A tank of water, with room in it for some bodies. Each is a shape, its centre, and the half extents that it clears.
+fn immersed(spacing: f32, size: Vec3, bodies: &[(Collider, Vec3)]) -> (Run, Vec<BodyHandle>) {
+    let (mut scene, _, water) = pool(ParticleSystem::with_spacing(spacing), size);
+    let is_clear = |point: &Vec3| {
+        bodies.iter().all(|(collider, center)| match collider.shape {
+            Shape::Ball { radius } => point.distance(*center) > radius + 0.5 * spacing,
+            Shape::Cuboid { half_extents } => ((point - center).abs() - half_extents).max_element() > 0.3 * spacing,
+            _ => unreachable!(),
+        })
+    };
+    scene.particle_set_mut(water).unwrap().points.retain(is_clear);
+    let handles = bodies.iter().map(|(collider, center)| scene.add_body(body_at(*center, collider.clone()))).collect();
+    (WIDE.start(&with_every_shape(&scene)), handles)
+}
+
 #[test]
-fn a_light_cup_on_a_table_carries_its_water() {
-    let mut scene = Scene::new();
-    scene.add_collider(Collider::plane());
+fn from_mid_water_a_lighter_ball_rises_and_a_heavier_one_sinks() {
+    let cases = [(0.02, 3.0, [800.0, 1250.0]), (0.008, 3.6, [850.0, 1200.0]), (0.07, 2.5, [700.0, 1400.0])];
+    for (spacing, radius, densities) in length(&cases[..1], &cases[..]) {
+        let (size, radius) = (spacing * vec3(26.0, 14.0, 14.0), radius * spacing);
+        let ball = |(x, density)| (Collider::ball(radius).density(density), size * vec3(x, 0.5, 0.5));
+        let (mut run, balls) = immersed(*spacing, size, &[(0.25, densities[0]), (0.75, densities[1])].map(ball));
+        let state = run.seconds((spacing / 0.02).sqrt() * length(2.0, 3.0));
+        let [light, heavy] = [0, 1].map(|number| state.of(balls[number]).position.y);
+        assert!(light >= size.y - spacing - radius, "at a spacing of {spacing}, the light ball is at {light}");
+        assert_near(("the heavy ball", spacing), heavy, radius, *spacing);
+    }
+}
+
+#[test]
+fn a_light_box_that_lies_flat_on_the_floor_floats_up_and_a_heavy_one_stays() {
+    let cases =
+        [(0.02, vec3(2.0, 1.5, 2.0), 750.0), (0.01, vec3(3.0, 0.5, 3.0), 500.0), (0.05, vec3(3.0, 2.0, 2.0), 80.0)];
+    for &(spacing, half, density) in length(&cases[..1], &cases[..]) {
+        let (size, half) = (spacing * vec3(24.0, 10.0, 12.0), spacing * half);
+        let lying = |(x, density)| {
+            (Collider::cuboid(half.x, half.y, half.z).density(density), vec3(x * size.x, half.y, 0.503 * size.z))
+        };
+        let (mut run, boxes) = immersed(spacing, size, &[(0.251, density), (0.749, 1400.0)].map(lying));
+        let state = run.seconds((spacing / 0.02).sqrt() * length(2.0, 4.0));
+        let floating = size.y + half.y * (1.0 - 2.0 * density / 1000.0);
+        assert_near(("the light box", spacing), state.of(boxes[0]).position.y, floating, spacing);
+        assert_near(("the heavy box", spacing), state.of(boxes[1]).position.y, half.y, 0.05 * spacing);
+    }
+}
+
+/// A square cup on the origin, with so many times its mass of water in it. Returns the water's weight too.
+fn loaded_cup(spacing: f32, ratio: f32) -> (Scene, BodyHandle, ParticleSetHandle, f32) {
+    let (mut scene, unit) = (Scene::new(), spacing / 0.02);
     let walls = [Vec3::X, -Vec3::X, Vec3::Z, -Vec3::Z].map(|side| {
-        let half = Vec3::splat(0.085) - 0.0825 * side.abs();
-        Collider::cuboid(half.x, half.y, half.z).position(0.0825 * side + 0.085 * Vec3::Y)
+        let half = unit * (Vec3::splat(0.085) - 0.0825 * side.abs());
+        Collider::cuboid(half.x, half.y, half.z).position(unit * (0.0825 * side + 0.085 * Vec3::Y))
     });
-    let base = body_at(Vec3::ZERO, Collider::cuboid(0.085, 0.0025, 0.085).position(0.0025 * Vec3::Y));
-    let cup = scene.add_body(walls.into_iter().fold(base, Body::collider).mass(0.3));
-    let system = scene.add_particle_system(ParticleSystem::with_spacing(0.02));
-    let water = block(&mut scene, ParticleSet::fluid(system), vec3(-0.08, 0.005, -0.08), vec3(0.16, 0.12, 0.16));
+    let base = Collider::cuboid(0.085 * unit, 0.0025 * unit, 0.085 * unit).position(0.0025 * unit * Vec3::Y);
+    let mass = 3.072 * unit.powi(3);
+    let cup = scene.add_body(walls.into_iter().fold(body_at(Vec3::ZERO, base), Body::collider).mass(mass / ratio));
+    let system = scene.add_particle_system(ParticleSystem::with_spacing(spacing));
+    let water =
+        block(&mut scene, ParticleSet::fluid(system), unit * vec3(-0.08, 0.005, -0.08), unit * vec3(0.16, 0.12, 0.16));
+    (scene, cup, water, mass * G)
+}
+
+#[test]
+fn a_light_cup_on_a_table_carries_its_water_and_is_still() {
+    for (spacing, ratio) in [(0.02, 10.0), (0.02, 50.0), (0.007, 50.0), (0.05, 200.0)] {
+        let (mut scene, cup, water, weight) = loaded_cup(spacing, ratio);
+        scene.add_collider(Collider::plane());
+        let mut run = WIDE.start(&with_every_shape(&scene));
+        run.sim.observe(Observation::Contacts).unwrap();
+        let particles = run.particles_after(length(2.5, 6.0), water);
+        assert_near_vector(("the cup", spacing, ratio), run.steps(0).of(cup).position, Vec3::ZERO, 1e-3);
+        assert_near(("the water's speed", spacing, ratio), rms_speed(&particles), 0.0, 0.02);
+        let force = run.sim.query(0, &Query::contact_forces(cup)).unwrap().values()[0].y;
+        assert_near(("the table's force", spacing, ratio), force / weight, 1.0 + 1.0 / ratio, 0.05);
+    }
+}
+
+/// The ballast that steadies such a cup must not show in how it moves.
+#[test]
+fn a_light_cup_of_water_on_a_slippery_table_is_pushed_as_their_masses_say() {
+    let (mut scene, cup, water, weight) = loaded_cup(0.02, 50.0);
+    scene.add_collider(slippery(Collider::plane()));
+    let (mut run, mass) = (WIDE.start(&with_every_shape(&scene)), weight / G * 1.02);
+    run.seconds(1.0);
+    run.sim.set_force(.., cup, 0.5 * mass * Vec3::X).unwrap();
+    run.seconds(1.0);
+    run.sim.set_force(.., cup, Vec3::ZERO).unwrap();
+    let speed = mean(&run.particles_after(2.0, water), |particle| particle.velocity);
+    assert_near_vector("the water", speed, 0.5 * Vec3::X, 0.02);
+    assert_near_vector("the cup", run.steps(0).of(cup).linear_velocity, 0.5 * Vec3::X, 0.05);
+}
+
+#[test]
+fn a_light_bucket_of_water_hangs_still_from_a_joint() {
+    let (mut scene, cup, water, _) = loaded_cup(0.02, 50.0);
+    scene.add_joint(Joint::spherical(None, cup).parent_anchor(0.3 * Vec3::Y));
     let mut run = WIDE.start(&with_every_shape(&scene));
-    run.sim.observe(Observation::Contacts).unwrap();
-    let particles = run.particles_after(4.0, water);
-    assert_near_vector("the cup", run.steps(0).of(cup).position, Vec3::ZERO, 1e-3);
-    assert_near("the water's speed", rms_speed(&particles), 0.0, 0.02);
-    let weight = (0.3 + 3.072) * G;
-    assert_near(
-        "the table's force",
-        run.sim.query(0, &Query::contact_forces(cup)).unwrap().values()[0].y,
-        weight,
-        0.05 * weight,
-    );
+    assert_near("the water's speed", rms_speed(&run.particles_after(length(3.0, 8.0), water)), 0.0, 0.02);
+    assert_near_vector("the bucket", run.steps(0).of(cup).position, Vec3::ZERO, 3e-3);
 }
 
 #[test]

@@ -25,20 +25,6 @@ fn a_soft_bar_stretches_under_its_own_weight() {
     }
 }
 
-fn sheet(
-    scene: &mut Scene,
-    set: ParticleSet,
-    corner: Vec3,
-    sides: [Vec3; 2],
-    pin: impl Fn(ParticleSet) -> ParticleSet,
-) -> ParticleSetHandle {
-    let cloth = scene.add_particle_set(set);
-    scene.add_sheet(cloth, corner, sides).unwrap();
-    let set = scene.particle_set_mut(cloth).unwrap();
-    *set = pin(set.clone());
-    cloth
-}
-
 #[test]
 fn a_hammock_holds_sand_and_water() {
     let mut scene = Scene::new();
@@ -46,7 +32,7 @@ fn a_hammock_holds_sand_and_water() {
         .add_particle_system(ParticleSystem::with_spacing(0.02).material(ParticleMaterial::default().friction(0.5)));
     let loads = [(ParticleSet::granular(system), 0.0), (ParticleSet::fluid(system), 1.0)].map(|(load, x)| {
         let (middle, cloth) = (x * Vec3::X, ParticleSet::new(system, Cloth::default().into()));
-        let at_rim = |set: ParticleSet| set.pin(None, |point| (point - middle).abs().max_element() > 0.179);
+        let at_rim = |point: Vec3| (point - middle).abs().max_element() > 0.179;
         let hammock =
             sheet(&mut scene, cloth, middle - vec3(0.18, 0.0, 0.18), [0.36 * Vec3::X, 0.36 * Vec3::Z], at_rim);
         // It is cut as a bowl, so that nothing runs off its sides.
@@ -71,9 +57,7 @@ fn cloth_bends_as_a_beam_and_lies_on_itself() {
     let system = scene
         .add_particle_system(ParticleSystem::with_spacing(0.04).material(ParticleMaterial::default().damping(10.0)));
     let stiff = ParticleSet::new(system, Cloth::default().bend_stiffness(0.2).into()).mass(0.12);
-    let beam = sheet(&mut scene, stiff, -0.03 * Vec3::X, [0.33 * Vec3::X, 0.3 * Vec3::Z], |set| {
-        set.pin(None, |point| point.x < 1e-3)
-    });
+    let beam = sheet(&mut scene, stiff, -0.03 * Vec3::X, [0.33 * Vec3::X, 0.3 * Vec3::Z], |point| point.x < 1e-3);
     let layered = [true, false].map(|collides| {
         let corner = vec3(1.0 + f32::from(collides), -0.97, 0.0);
         let cloth = sheet(
@@ -81,7 +65,7 @@ fn cloth_bends_as_a_beam_and_lies_on_itself() {
             ParticleSet::new(system, Cloth::default().self_collision(collides).into()),
             corner,
             [0.15 * Vec3::X, 0.15 * Vec3::Z],
-            |set| set,
+            |_| false,
         );
         scene.add_sheet(cloth, corner + 0.08 * Vec3::Y, [0.15 * Vec3::X, 0.15 * Vec3::Z]).unwrap();
         cloth
@@ -102,8 +86,8 @@ fn a_body_hangs_from_cloth_and_rests_on_a_soft_block() {
         .add_particle_system(ParticleSystem::with_spacing(0.04).material(ParticleMaterial::default().damping(5.0)));
     let weight = scene.add_body(lump(vec3(1.0, 0.7, 0.0), 2.0, 0.01));
     let strap = ParticleSet::new(system, Cloth::default().into());
-    let both_ends = |set: ParticleSet| set.pin(None, |point| point.y > 0.999).pin(weight, |point| point.y < 0.701);
-    sheet(&mut scene, strap, vec3(0.94, 0.7, 0.0), [0.12 * Vec3::X, 0.3 * Vec3::Y], both_ends);
+    let strap = scene.woven(strap, vec3(0.94, 0.7, 0.0), [0.12 * Vec3::X, 0.3 * Vec3::Y]).unwrap();
+    scene.add_particle_set(strap.pin(None, |point| point.y > 0.999).pin(weight, |point| point.y < 0.701));
     block(&mut scene, ParticleSet::new(system, SoftBody::new(1e5).into()), vec3(-0.06, 0.02, -0.06), Vec3::splat(0.12));
     let lid = scene.add_body(body_at(0.18 * Vec3::Y, Collider::cuboid(0.1, 0.02, 0.1)).mass(5.0));
     let mut run = WIDE.start(&with_every_particle(&scene));

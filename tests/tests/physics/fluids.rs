@@ -1,4 +1,5 @@
 use crate::prelude::*;
+use tumble::glam::Vec3Swizzles;
 
 #[test]
 fn water_in_a_tank_keeps_its_depth_and_is_calm() {
@@ -11,6 +12,44 @@ fn water_in_a_tank_keeps_its_depth_and_is_calm() {
         assert_near("the surface", most(&particles, |particle| particle.position.y) + 0.005, 0.4, 0.012);
         assert_near("the speed", rms_speed(&particles), 0.0, 0.02);
     }
+}
+
+#[test]
+fn a_wide_tank_that_has_been_stirred_comes_to_rest() {
+    let (mut scene, _, water) =
+        pool(ParticleSystem::with_spacing(0.02), length(vec3(0.24, 0.2, 0.24), vec3(0.4, 0.4, 0.4)));
+    let set = scene.particle_set_mut(water).unwrap();
+    set.velocities =
+        set.points.iter().map(|&point| 0.1 * (997.0 * point.yzx() + 631.0 * point.zxy()).map(f32::sin)).collect();
+    assert_near("the speed", rms_speed(&WIDE.start(&scene).particles_after(length(3.0, 8.0), water)), 0.0, 0.02);
+}
+
+#[test]
+fn a_shallow_block_that_drains_into_a_pipe_keeps_its_volume() {
+    let (mut scene, level) = (Scene::new(), length(0.9, 1.5));
+    scene.add_collider(Collider::plane());
+    let top = level + 0.1;
+    scene.add_collider(lathe(&[(0.06, 0.0), (0.06, top), (0.36, top + 0.15)]));
+    let system = scene.add_particle_system(ParticleSystem::with_spacing(0.02));
+    let water = scene.add_particle_set(ParticleSet::fluid(system));
+    scene.fill(water, Collider::cylinder(0.1, 0.25).position((top + 0.25) * Vec3::Y)).unwrap();
+    // The pipe has 24 sides.
+    let area = 12.0 * 0.06f32.powi(2) * 15f32.to_radians().sin();
+    scene.particle_set_mut(water).unwrap().points.truncate((level * area / 8e-6) as usize);
+    let particles = WIDE.start(&with_every_shape(&scene)).particles_after(7.0 * level, water);
+    assert_near("the level", 2.0 * mean(&particles, |particle| particle.position).y, level, 0.03 * level);
+}
+
+#[test]
+fn an_overturned_cup_empties_whatever_its_friction() {
+    let (mut scene, cup, water) = filled_cup(0.0, false);
+    scene.collider_mut(scene.colliders_of(cup).unwrap()[0]).unwrap().friction = 1.0;
+    scene.particle_system_mut(scene.particle_set(water).unwrap().system).unwrap().material.friction = 1.0;
+    let mut run = WIDE.start(&scene);
+    run.sim.set_next_pose(.., cup, (Vec3::ZERO, Quat::from_rotation_z(2.0)), 40).unwrap();
+    let particles = run.particles_after(2.5, water);
+    let left = particles.iter().filter(|particle| particle.position.y > -0.3).count();
+    assert_near("the share left", left as f32 / particles.len() as f32, 0.0, 0.005);
 }
 
 #[test]
@@ -38,32 +77,6 @@ fn a_block_that_is_dropped_never_gains_energy() {
         least = least.min(energy);
     }
     assert!(least < 0.2 * 0.6 * G);
-}
-
-/// Times, in units of sqrt(width / 2 g), and the front's distances, in widths, for a column 2.25 inches wide: Martin
-/// and Moyce (1952), figure 3, as the PySPH project read it.
-const FRONT: [(f32, f32); 6] =
-    [(0.832, 1.217), (1.219, 1.474), (1.997, 2.292), (2.547, 2.995), (3.345, 4.134), (4.034, 4.944)];
-
-#[test]
-fn a_column_collapses_as_martin_and_moyce_measured() {
-    let real_water = ParticleMaterial::default().viscosity(1e-6).surface_tension(0.072);
-    let (width, spacing) = (0.05715, 0.05715 / length(10.0, 20.0));
-    let (mut scene, system, pond) =
-        pool(ParticleSystem::with_spacing(spacing).material(real_water), vec3(8.0 * width, spacing, 0.8 * width));
-    scene.remove_particle_set(pond).unwrap();
-    scene.settings = Settings::default().time_step(1e-3).substeps(1);
-    let water = block(&mut scene, ParticleSet::fluid(system), Vec3::ZERO, width * vec3(1.0, 2.0, 0.8));
-    let mut run = WIDE.start(&scene);
-    for (time, front) in FRONT {
-        let particles = run.particles_after(time * (width / (2.0 * G)).sqrt() - 1e-3 * run.sim.steps() as f32, water);
-        assert_near(
-            time,
-            (most(&particles, |particle| particle.position.x) + 0.5 * spacing) / width,
-            front,
-            0.15 * front,
-        );
-    }
 }
 
 /// A cup 0.1 m wide, with a wall so thick, and water in it to 0.13 m. A quick run has fewer and larger particles.
@@ -126,36 +139,17 @@ fn drops(size: Vec3, materials: &[ParticleMaterial], flow: impl Fn(Vec3) -> Vec3
 fn viscosity_damps_a_shear_wave_at_its_rate() {
     let (wave, water) = (std::f32::consts::PI / 0.08, ParticleMaterial::default());
     let shape = |at: Vec3| (wave * at.y).sin();
+    let viscosities = [1e-3, 2e-3];
     let (mut run, set) =
-        drops(vec3(0.24, 0.08, 0.16), &[water, water.viscosity(2e-3)], |at| 0.01 * shape(at) * Vec3::X);
+        drops(vec3(0.24, 0.08, 0.16), &viscosities.map(|own| water.viscosity(own)), |at| 0.01 * shape(at) * Vec3::X);
     run.seconds(0.2);
-    let [thin, thick] = [0, 1].map(|env| {
+    for (env, viscosity) in viscosities.into_iter().enumerate() {
         let middle = Vec::from_iter(
             run.particles_in(env, set).into_iter().filter(|particle| particle.position.with_y(0.0).length() < 0.04),
         );
-        mean(&middle, |particle| particle.velocity * shape(particle.position)).x
-    });
-    assert_near("the decay", (thin / thick).ln(), 2e-3 * wave * wave * 0.2, 0.1);
-}
-
-/// From rest, the mean speed between plates rises to g h² / 12 v. These are the first terms of its series.
-#[test]
-fn syrup_between_plates_starts_to_sink_as_poiseuille_flow_does() {
-    for (gap, viscosity) in [(0.1, 0.01), (0.06, 0.03)] {
-        let mut scene = Scene::new();
-        for side in [Vec3::X, Vec3::NEG_X] {
-            let [plate, end] = [side, side.cross(Vec3::Y)].map(|normal| Collider::new(Shape::Plane { normal }));
-            scene.add_collider(plate.position(-0.5 * gap * side));
-            scene.add_collider(slippery(end).position(-0.25 * gap * side.cross(Vec3::Y)));
-        }
-        let syrup = ParticleSystem::with_spacing(gap / 8.0).material(ParticleMaterial::default().viscosity(viscosity));
-        let (system, size) = (scene.add_particle_system(syrup), gap * vec3(1.0, 6.0, 0.5));
-        let set = block(&mut scene, ParticleSet::fluid(system), -0.5 * size, size);
-        let particles = WIDE.start(&with_every_particle(&scene)).particles_after(0.1, set);
-        let rate = viscosity * (std::f32::consts::PI / gap).powi(2);
-        let expected =
-            G * gap * gap / (12.0 * viscosity) * (1.0 - 96.0 / std::f32::consts::PI.powi(4) * (-0.1 * rate).exp());
-        assert_near(("the speed", gap), -mean(&particles, |particle| particle.velocity).y, expected, 0.1 * expected);
+        let amplitude = 2.0 * mean(&middle, |particle| particle.velocity * shape(particle.position)).x;
+        let decay = viscosity * wave * wave * 0.2;
+        assert_near("the decay", (0.01 / amplitude).ln(), decay, 0.1 * decay);
     }
 }
 

@@ -17,7 +17,7 @@ fn a_choice_of_all_items_must_hold_one_that_the_call_suits() {
         (sim.set_joint_damping(.., .., 1.0), "the scene has no joint axes"),
         (sim.set_joint_enabled(.., .., false), "the scene has no joints"),
         (sim.set_actions(.., 1.0), "the scene has no actuators"),
-        (sim.set_emitter_speed(.., .., 1.0), "the scene has no emitters"),
+        (sim.set_emitter_speed(.., .., 1.0), "the scene has no particle sets"),
         (sim.set_particle_wind(.., .., Vec3::X), "the scene has no particle systems"),
         (sim.set_friction(.., Vec::<ColliderHandle>::new(), 1.0), "the list of colliders is empty"),
     ] {

@@ -113,7 +113,7 @@ fn an_emitter_sends_its_flow_and_takes_back_what_is_drained() {
 
 #[test]
 fn bad_calls_for_particles_are_refused_and_a_blow_up_stays_home() {
-    let (scene, system, [water, _, flag]) = medley();
+    let (scene, system, [water, sand, flag]) = medley();
     assert_refused(
         Simulation::builder(&scene, 1).schedule(Schedule::Fused).build(gpu()),
         "particles needs the wide one",
@@ -135,7 +135,7 @@ fn bad_calls_for_particles_are_refused_and_a_blow_up_stays_home() {
     assert!(everything(&mut run, 0) == before);
 
     run.sim.set_particle_velocities(0, (water, 0..1), &upload(&[Vec3::NAN])).unwrap();
-    run.sim.set_particle_velocities(1, (water, 299..300), 1e8 * Vec3::Y).unwrap();
+    run.sim.set_particle_velocities(1, (sand, 26..27), 1e8 * Vec3::Y).unwrap();
     let written = run.particles_in(1, flag);
     let state = run.sim.step(2).and_then(|()| run.sim.read()).unwrap();
     assert_eq!(Vec::from_iter(state.faults()), [(0, Fault::InvalidInput), (1, Fault::Runaway)]);

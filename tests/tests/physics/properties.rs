@@ -73,6 +73,21 @@ fn each_emitter(scene: &mut Scene, change: impl Fn(Emitter) -> Emitter) {
     }
 }
 
+fn each_cloth(scene: &mut Scene, change: impl Fn(Cloth) -> Cloth) {
+    each_kind(scene, |kind| if let ParticleKind::Cloth(own) = kind { change(own).into() } else { kind });
+}
+
+fn each_soft_body(scene: &mut Scene, change: impl Fn(SoftBody) -> SoftBody) {
+    each_kind(scene, |kind| if let ParticleKind::Soft(own) = kind { change(own).into() } else { kind });
+}
+
+fn each_kind(scene: &mut Scene, change: impl Fn(ParticleKind) -> ParticleKind) {
+    for handle in Vec::from_iter(scene.particle_sets().map(|(handle, _)| handle)) {
+        let set = scene.particle_set_mut(handle).unwrap();
+        set.kind = change(set.kind.clone());
+    }
+}
+
 /// Every setter that a table of properties declares, so a new line there is tested here. After the table comes what it
 /// describes, as [`edit`] takes it.
 macro_rules! table_edits {
@@ -244,11 +259,19 @@ fn for_particles() {
     edits.extend([
         edit!(set_particle_material(ParticleMaterial::default().damping(2.0).gravity_scale(0.5)), each_system.material),
         edit!(set_particle_wind(5.0 * Vec3::X), each_system.wind),
-        edit!(set_emitter_speed(2.5), each_emitter.speed),
     ]);
+    edits.extend(table_edits!(emitter_properties, each_emitter));
+    edits.extend(table_edits!(cloth_properties, each_cloth));
+    edits.extend(table_edits!(soft_body_properties, each_soft_body));
     let mut scene = Scene::new();
     let system = scene.add_particle_system(ParticleSystem::with_spacing(0.1));
     let tap = Emitter::new(Vec3::Z, Vec3::X, 0.0, 2.0);
     scene.add_particle_set(ParticleSet::granular(system).points([Vec3::ZERO]).spare(1).emitter(tap));
+    let cloth = ParticleSet::new(system, Cloth::default().stretch_stiffness(20.0).bend_stiffness(0.6).into()).mass(2.0);
+    sheet(&mut scene, cloth, 3.0 * Vec3::Z, [0.3 * Vec3::X, 0.07 * Vec3::Z], |point| point.x < 0.1);
+    let jelly =
+        scene.filled(ParticleSet::new(system, SoftBody::new(3e3).into()), cube(0.03).position(5.0 * Vec3::Z)).unwrap();
+    scene.add_particle_set(jelly.pin(None, |point| point.y > 0.0));
+    scene.particle_system_mut(system).unwrap().substeps = Some(128);
     assert_equivalent(&scene, &edits);
 }

@@ -18,7 +18,7 @@ KINDS = (*NAMED, "shape", "visual", "exclusion", "contact_pair", "assembly")
 _PARTS = {
     "scene": KINDS,
     "body": ("collider",),
-    "keyframe": ("state", "axis", "command"),
+    "keyframe": ("state", "axis", "command", "particles"),
     "particles": ("pin",),
     "exclusion": ("bodies",),
     "sensor": ("bodies",),
@@ -33,6 +33,7 @@ _REFERENCES = {
     "site": "site",
     "reference": "site",
     "system": "particle_system",
+    "set": "particles",
 }
 _INLINE = ("site", "reference", "terms", "emitter")
 # An assembly exists as long as an item of one of these kinds has its name as a prefix.

@@ -1,11 +1,11 @@
 """Writing to a simulation. Calls are queued in order, and one that is refused changes nothing."""
 
-from typing import Unpack
+from typing import SupportsIndex, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Floats, as_count, side_by_side
+from ._arrays import Floats, as_count, as_floats, side_by_side
 from ._batch import Envs, Mask, Target
 from ._keywords import lists_keywords
 from ._layout import SomeParticles
@@ -156,6 +156,56 @@ class Driving(Observing):
             fit("position", position, picked.shape, (3,)), fit("rotation", rotation, picked.shape, (4,))
         )
         self._sim.set_next_pose(target.at(picked), poses.flatten(), as_count("steps", steps, 1))
+
+    def emit_particles(
+        self,
+        particles: str | SupportsIndex,
+        positions: ArrayLike,
+        velocities: ArrayLike = 0,
+        *,
+        lifetime: ArrayLike = np.inf,
+        envs: Envs = None,
+        mask: Mask = None,
+    ) -> None:
+        """Makes particles of a set at `[point, xyz]` or `[environment, point, xyz]`, from the first that are off.
+
+        A lifetime of 0 skips a point. Where too few are off, `State.out_of_particles` says so.
+        """
+        target, shape = self._target(envs, mask), as_floats("positions", positions).shape
+        points, fit = shape[-2:-1] or (1,), target.envs.fit
+        emissions = side_by_side(
+            fit("positions", positions, points, (3,)),
+            fit("velocities", velocities, points, (3,)),
+            fit("lifetime", lifetime, points, ())[..., None],
+        )
+        chosen = Picked([target.layout.names["particles"]._one(particles)], ())
+        if emissions.size:
+            self._sim.emit_particles(target.at(chosen), points[0], emissions.flatten())
+
+    def pin_particles(
+        self,
+        particles: SomeParticles = None,
+        body: str | SupportsIndex | None = None,
+        *,
+        where: ArrayLike = True,
+        envs: Envs = None,
+        mask: Mask = None,
+    ) -> None:
+        """Has particles of cloth or a soft body keep the place at which they are now, on a body or in the world.
+
+        `where` may differ by environment and particle. Where it is false, this holder lets go.
+        """
+        target = self._target(envs, mask)
+        picked = target.layout.pick_particles(particles)
+        holder = None if body is None else target.layout.names["body"]._one(body)
+        flags = target.envs.fit("where", where, picked.shape, ())
+        if flags.size:
+            self._sim.pin_particles(target.at(picked), holder, flags.flatten())
+
+    def release_particles(self, particles: SomeParticles = None, *, envs: Envs = None, mask: Mask = None) -> None:
+        """Frees particles from whatever holds them, until a reset."""
+        target = self._target(envs, mask)
+        self._sim.release_particles(target.at(target.layout.pick_particles(particles)))
 
     def wake(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> None:
         """Wakes bodies that sleep."""

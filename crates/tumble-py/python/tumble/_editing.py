@@ -1,6 +1,6 @@
 """Adding to a running simulation, and removing from it. Keywords are the keys of the scene file."""
 
-from typing import Literal, SupportsIndex, Unpack
+from typing import Literal, SupportsIndex, TypeAlias, Unpack, get_args
 
 from ._arguments import as_word
 from ._arrays import as_index
@@ -8,6 +8,8 @@ from ._batch import Batch, Envs, Mask, Target
 from ._keys import BodyKeys, ColliderKeys, JointKeys
 from ._names import Picked
 from ._tables import table
+
+Removable: TypeAlias = Literal["body", "collider", "joint", "particles", "particle_system"]
 
 
 class Editing(Batch):
@@ -40,6 +42,14 @@ class Editing(Batch):
         """A free-form joint takes what it leaves unset from where its bodies are now, in each environment."""
         return self._add("joint", self._target(envs, mask), None, {"kind": kind, "name": name, **keys})
 
+    def add_particle_system(self, name: str | None = None, *, group: int = 0, **keys: object) -> str:
+        """Adds a `[[particle_system]]` to a group."""
+        return self._add("particle_system", self._whole(group), None, {"name": name, **keys})
+
+    def add_particles(self, name: str | None = None, *, envs: Envs = None, mask: Mask = None, **keys: object) -> str:
+        """Adds a set with the keys of `[[particles]]`. In its group's other environments, its particles are off."""
+        return self._add("particles", self._target(envs, mask), None, {"name": name, **keys})
+
     def replace_joint(
         self,
         joint: str | SupportsIndex,
@@ -55,9 +65,9 @@ class Editing(Batch):
         self._sim.replace_joint(target.at(), target.layout.names["joint"]._one(joint), description)
         self._relearn()
 
-    def remove(self, kind: Literal["body", "collider", "joint"], item: str | SupportsIndex, *, group: int = 0) -> None:
+    def remove(self, kind: Removable, item: str | SupportsIndex, *, group: int = 0) -> None:
         """Removes an item, and what depends on it, from all of a group's environments. Later items move up."""
-        as_word("kind", kind, ("body", "collider", "joint"))
+        as_word("kind", kind, get_args(Removable))
         target = self._whole(group)
         self._sim.remove(kind, target.at(), target.layout.names[kind]._one(item))
         self._relearn()

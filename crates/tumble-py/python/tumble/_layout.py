@@ -4,13 +4,14 @@ from itertools import accumulate, pairwise
 from typing import SupportsIndex, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Floats
+from ._arrays import Floats, as_array, as_indices, as_mask
 from ._coordinates import Coordinates
 from ._names import Items, Names, Picked
 
-SomeParticles: TypeAlias = str | SupportsIndex | tuple[str | SupportsIndex, slice] | None
+SomeParticles: TypeAlias = str | SupportsIndex | tuple[str | SupportsIndex, slice | ArrayLike] | None
 
 # What steps must record for a kind of sensor.
 _SENSOR_NEEDS = {
@@ -47,17 +48,22 @@ class Layout:
         return Picked(None, ()) if kind == "environment" else self.names[kind]._pick(items)
 
     def pick_particles(self, particles: SomeParticles) -> Picked:
-        """The places are a set, and the two ends of a range in it."""
+        """The places are a set; then 0 and the two ends of a range in it, or 1 and a list of indices."""
         sets = self.names["particles"]
         if particles is None and len(sets) != 1:
             raise ValueError(f"particles must name a set; the scene has {', '.join(sets) or 'none'}")
         chosen, *rest = particles if isinstance(particles, tuple) and particles else (particles, slice(None))
-        part = rest[0] if len(rest) == 1 else None
-        if not isinstance(part, slice) or part.step not in (None, 1):
-            raise TypeError("particles must be a set, or a set and a slice with no step")
-        place = sets._one(0 if chosen is None else chosen)
-        run = range(self.particle_counts[place])[part]
-        return Picked([place, run.start, run.start + len(run)], (len(run),))
+        if len(rest) != 1:
+            raise TypeError("particles must be a set, or a pair of a set and a slice or a list of indices")
+        place, part = sets._one(0 if chosen is None else chosen), rest[0]
+        count = self.particle_counts[place]
+        if isinstance(part, slice) and part.step in (None, 1):
+            run = range(count)[part]
+            return Picked([place, 0, run.start, run.start + len(run)], (len(run),))
+        if not isinstance(part, slice) and as_array("particles", part).dtype == np.bool_:
+            part = np.flatnonzero(as_mask("particles", part, count))
+        indices = as_indices("particle", part, count).reshape(-1).tolist()
+        return Picked([place, 1, *indices], (len(indices),))
 
 
 class Named:

@@ -126,7 +126,7 @@ class Observing(Batch):
         return Bounds(**self._query("bounds", "collider", colliders, envs, mask))
 
     def particles(self, particles: SomeParticles = None, *, envs: Envs = None, mask: Mask = None) -> Particles:
-        """Those of a set, of a set and a slice, or by default of the only set."""
+        """Those of a set, of a set and a slice or a list of indices, or by default of the only set."""
         target = self._target(envs, mask)
         return Particles(**self._ask("particles", target, target.layout.pick_particles(particles)))
 

@@ -58,6 +58,8 @@ class State(BodyState):
     """Since each environment's last reset."""
     contact_slots: Integers
     neighborhood_capped: Flags
+    out_of_particles: Flags
+    """Whether `emit_particles` has found too few spare ones, since the last reset."""
     faults: dict[int, str]
     """Why environments are frozen, by their indices. A reset cures them."""
     _kinds: NDArray[np.uint8]

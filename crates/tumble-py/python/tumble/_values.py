@@ -76,10 +76,9 @@ class Parameters(PlainParameters, total=False):
     limit_solimp: Annotated[ArrayLike, "set_limit_solimp"]
     friction_solref: Annotated[ArrayLike, "set_friction_solref"]
     friction_solimp: Annotated[ArrayLike, "set_friction_solimp"]
-    # Of particle systems, and of sets.
+    # Of particle systems.
     particle_material: Annotated[Record, "set_particle_material"]
     particle_wind: Annotated[ArrayLike, "set_particle_wind"]
-    emitter_speed: Annotated[ArrayLike, "set_emitter_speed"]
     # Of environments.
     gravity: Annotated[ArrayLike, "set_gravity"]
     time_step: Annotated[ArrayLike, "set_time_step"]

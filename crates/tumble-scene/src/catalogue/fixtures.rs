@@ -2,7 +2,7 @@
 
 use super::{faceted_ball, tank, terrain, terrain_height};
 use crate::{Body, BodyState, Collider, Compound, HeightField, Mesh, Scene, SceneError, Shape};
-use crate::{ParticleMaterial, ParticleSet, ParticleSetHandle, ParticleSystem};
+use crate::{Cloth, ParticleMaterial, ParticleSet, ParticleSetHandle, ParticleSystem};
 use glam::{Quat, Vec3, vec3};
 
 /// The spacing of the particles of a dam.
@@ -67,6 +67,24 @@ pub fn wide_dam(side: usize, cubes: usize) -> Result<(Scene, ParticleSetHandle),
     let water = scene.add_particle_set(ParticleSet::fluid(system).name("water"));
     scene.fill(water, Collider::cuboid(half.x, half.y, half.z).position(half + 0.5 * DAM_SPACING))?;
     Ok((scene, water))
+}
+
+/// The radius of the ball under the [`towel`].
+pub const TOWEL_BALL: f32 = 0.08;
+/// The distance between its particles.
+pub const TOWEL_EDGE: f32 = 0.01;
+
+/// A towel of 32 x 32 particles, a little off centre above a ball on the floor.
+pub fn towel() -> Result<Scene, SceneError> {
+    let (mut scene, side) = (Scene::new(), 31.0 * TOWEL_EDGE);
+    scene.add_collider(Collider::plane());
+    scene.add_collider(Collider::ball(TOWEL_BALL).position(TOWEL_BALL * Vec3::Y).friction(1.0));
+    let system = ParticleSystem::with_spacing(TOWEL_EDGE / 0.75).material(ParticleMaterial::default().friction(1.0));
+    let system = scene.add_particle_system(system);
+    let set =
+        scene.add_particle_set(ParticleSet::new(system, Cloth::default().self_collision(false).into()).mass(0.03));
+    scene.add_sheet(set, vec3(0.003 - 0.5 * side, 0.18, 0.002 - 0.5 * side), [side * Vec3::X, side * Vec3::Z])?;
+    Ok(scene)
 }
 
 /// The vertices and triangles that a height field stands for.

@@ -1,7 +1,7 @@
-//! Finds the bodies and joints that a file refers to, by name or by number.
+//! Finds the bodies, joints and particle sets that a file refers to, by name or by number.
 
 use super::table::{Fault, Field, Table};
-use crate::{AxisHandle, BodyHandle, JointHandle, Scene};
+use crate::{AxisHandle, BodyHandle, JointHandle, ParticleSetHandle, Scene};
 use std::collections::HashMap;
 
 pub struct Index<H> {
@@ -41,6 +41,7 @@ impl<H: Copy> Index<H> {
 pub struct Directory {
     pub bodies: Index<BodyHandle>,
     pub joints: Index<JointHandle>,
+    pub particle_sets: Index<ParticleSetHandle>,
 }
 
 impl Directory {
@@ -48,6 +49,7 @@ impl Directory {
         Self {
             bodies: Index::of("body", scene.bodies().map(|(handle, body)| (handle, &body.name))),
             joints: Index::of("joint", scene.joints().map(|(handle, joint)| (handle, &joint.name))),
+            particle_sets: Index::of("particle set", scene.particle_sets().map(|(handle, set)| (handle, &set.name))),
         }
     }
 

@@ -107,6 +107,7 @@ fn contents(mut table: Table, mut scene: Scene, shapes: &mut Shapes, made: &mut 
         merged.states.extend(own.states);
         merged.axes.extend(own.axes);
         merged.commands.extend(own.commands);
+        merged.particles.extend(own.particles);
     }
     Ok(scene)
 }
@@ -171,7 +172,10 @@ fn items(scene: &Scene) -> usize {
         named(set.name.as_deref()) + set.count() + (elements + pinned) / 16
     };
     let listed = |sensor: &Sensor| if let Subject::Bodies(bodies) = &sensor.subject { bodies.len() } else { 0 };
-    let entries = |each: &Keyframe| each.states.len() + each.axes.len() + each.commands.len();
+    let entries = |each: &Keyframe| {
+        let particles = each.particle_sets().map(|(_, points, _)| 1 + points.len() / 16).sum::<usize>();
+        each.states.len() + each.axes.len() + each.commands.len() + particles
+    };
     let counts: [usize; _] = [
         scene.bodies().map(|(_, body)| named(body.name.as_deref())).sum(),
         scene.colliders().map(|(.., collider)| named(collider.name.as_deref())).sum(),
@@ -213,6 +217,7 @@ fn keyframe(
     links: &HashSet<BodyHandle>,
 ) -> Result<Keyframe, Fault> {
     let (states, axes, commands) = (table.tables("state")?, table.tables("axis")?, table.tables("command")?);
+    let particles = table.tables("particles")?;
     table.finish()?;
     let mut keyframe = Keyframe::new();
     for mut entry in states {
@@ -255,6 +260,10 @@ fn keyframe(
         entry.check(validate::require(is_new, "kind", format_args!("repeated"), "a command is listed only once"))?;
         entry.check(validate::command(scene, axis, value))?;
         keyframe = keyframe.command(axis, kind, value);
+    }
+    for mut entry in particles {
+        entry.item = table.item.clone();
+        keyframe = read_particles::keyframe_entry(entry, scene, directory, keyframe)?;
     }
     Ok(keyframe)
 }

@@ -5,7 +5,9 @@ use super::read_shapes::{Shapes, list};
 use super::table::{Fault, Field, Table};
 use crate::particles::{Interior, MOST_PARTICLES, MOST_SYSTEMS};
 use crate::validate::{self, label};
-use crate::{Cloth, Collider, Drain, Emitter, ParticleKind, ParticleSet, ParticleSystem, Pin, Scene, SoftBody};
+use crate::{
+    Cloth, Collider, Drain, Emitter, Keyframe, ParticleKind, ParticleSet, ParticleSystem, Pin, Scene, SoftBody,
+};
 use glam::Vec3;
 
 /// Reads an item's name, which no other of its kind may have.
@@ -59,6 +61,10 @@ pub fn systems(scene: &mut Scene, tables: Vec<Table>) -> Result<(), Fault> {
 
 fn vectors(field: Field) -> Result<Vec<Vec3>, Fault> {
     list(field, if field.planar.0 { "two numbers" } else { "three numbers" }, |entry| entry.vector().ok())
+}
+
+fn velocities(field: Field) -> Result<Vec<Vec3>, Fault> {
+    field.vector().map(|for_all| vec![for_all]).or_else(|_| vectors(field))
 }
 
 fn places(field: Field) -> Result<Vec<u32>, Fault> {
@@ -129,9 +135,7 @@ pub fn sets(scene: &mut Scene, tables: Vec<Table>, shapes: &mut Shapes, made: &m
         let system = scene.particle_system(handle).cloned().unwrap_or_default();
         let mut set = ParticleSet { name, ..ParticleSet::new(handle, kind(&mut table)?) };
         table.set("points", &mut set.points, vectors)?;
-        table.set("velocities", &mut set.velocities, |field| {
-            field.vector().map(|for_all| vec![for_all]).or_else(|_| vectors(field))
-        })?;
+        table.set("velocities", &mut set.velocities, velocities)?;
         table.set("spare", &mut set.spare, |field| field.integer::<usize>("from 0"))?;
         table.properties(&mut set)?;
         table.set("emitter", &mut set.emitter, |field| emitter(field, &directory))?;
@@ -175,4 +179,24 @@ pub fn sets(scene: &mut Scene, tables: Vec<Table>, shapes: &mut Shapes, made: &m
         scene.add_particle_set(set);
     }
     Ok(())
+}
+
+/// Adds an entry to a keyframe, whose label the table has.
+pub fn keyframe_entry(
+    mut table: Table,
+    scene: &Scene,
+    directory: &Directory,
+    keyframe: Keyframe,
+) -> Result<Keyframe, Fault> {
+    let (handle, set) = table.require("set", |field| {
+        let handle = directory.particle_sets.find(field)?;
+        let set = scene.particle_set(handle).ok().filter(|_| !keyframe.particles.contains_key(&handle));
+        Ok((handle, set.ok_or_else(|| field.expected("listed only once"))?))
+    })?;
+    table.item += &format!(": {}", scene.set_label(handle));
+    let (points, velocities) =
+        (table.require("points", vectors)?, table.get("velocities", velocities)?.unwrap_or_default());
+    table.finish()?;
+    table.check(validate::particle_state(set, &points, &velocities, table.planar))?;
+    Ok(keyframe.particles(handle, points, velocities))
 }

@@ -85,6 +85,7 @@ pub fn references(scene: &Scene) -> String {
             out.put("kind", &kind);
             out.put("value", &value);
         }
+        super::write_particles::of_keyframe(out, scene, keyframe);
     }
     whole.text
 }

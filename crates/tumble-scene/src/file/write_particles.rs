@@ -2,7 +2,7 @@
 
 use super::output::{Output, changed_fields};
 use super::write_joints::Names;
-use crate::{Cloth, Drain, Emitter, ParticleKind, ParticleSet, ParticleSystem, Scene, SoftBody};
+use crate::{Cloth, Drain, Emitter, Keyframe, ParticleKind, ParticleSet, ParticleSystem, Scene, SoftBody};
 use glam::Vec3;
 
 pub fn particles(out: &mut Output, scene: &Scene, names: &Names) {
@@ -12,6 +12,19 @@ pub fn particles(out: &mut Output, scene: &Scene, names: &Names) {
         let place = scene.particle_systems().position(|(handle, _)| handle == each.system);
         out.entry("system", &place.unwrap_or_default().to_string());
         set(out, each, names);
+    }
+}
+
+pub fn of_keyframe(out: &mut Output, scene: &Scene, keyframe: &Keyframe) {
+    for (set, points, velocities) in keyframe.particle_sets() {
+        out.table("keyframe.particles");
+        let place = scene.particle_sets().position(|(handle, _)| handle == set);
+        out.entry("set", &place.unwrap_or_default().to_string());
+        if points.is_empty() {
+            out.entry("points", "[]");
+        }
+        vectors(out, "points", points);
+        vectors(out, "velocities", velocities);
     }
 }
 

@@ -27,7 +27,12 @@ impl Scene {
             let holders =
                 copy.pins.iter_mut().map(|pin| &mut pin.body).chain(copy.emitter.as_mut().map(|own| &mut own.body));
             holders.for_each(|holder| *holder = holder.map(body));
-            members.particle_sets.push(self.add_particle_set(copy));
+            let copy = self.add_particle_set(copy);
+            members.particle_sets.push(copy);
+            for (name, keyframe) in source.keyframes() {
+                let listed = keyframe.particles.get(&handle).map(|state| (copy, state.clone()));
+                self.keyframes.entry(name.into()).or_default().particles.extend(listed);
+            }
         }
     }
 
@@ -38,9 +43,14 @@ impl Scene {
             }
         }
         for &handle in &members.particle_sets {
+            let transform = |points: &mut [Vec3], velocities: &mut [Vec3]| {
+                points.iter_mut().for_each(|point| *point = shift + turn * *point);
+                velocities.iter_mut().for_each(|velocity| *velocity = turn * *velocity);
+            };
+            let listed = self.keyframes.values_mut().filter_map(|keyframe| keyframe.particles.get_mut(&handle));
+            listed.for_each(|[points, velocities]| transform(points, velocities));
             let Ok(set) = self.particle_set_mut(handle) else { continue };
-            set.points.iter_mut().for_each(|point| *point = shift + turn * *point);
-            set.velocities.iter_mut().for_each(|velocity| *velocity = turn * *velocity);
+            transform(&mut set.points, &mut set.velocities);
             if let Some(emitter) = set.emitter.as_mut().filter(|emitter| emitter.body.is_none()) {
                 (emitter.position, emitter.direction) = (shift + turn * emitter.position, turn * emitter.direction);
             }

@@ -1,5 +1,5 @@
 use super::fill::{Grid, Interior, check_count};
-use super::{MOST_PARTICLES, ParticleKind};
+use super::{MOST_PARTICLES, ParticleKind, ParticleSet};
 use crate::validate::{self, Problem};
 use crate::{Collider, ParticleSetHandle, Scene, SceneError};
 use glam::{UVec3, Vec3};
@@ -30,9 +30,9 @@ properties! {
     fn with_defaults();
     table cloth_properties, prefix "" {
         /// The stiffness of each edge, as a force for a unit of stretch. Unset, it is as stiff as the substeps allow.
-        stretch_stiffness: Option<f32> = None, Positive;
+        stretch_stiffness: Option<f32> = None, Positive => set_stretch_stiffness(f32, Force);
         /// The bending moment for a unit of width and of curvature.
-        bend_stiffness: f32 = 0.0, NotNegative;
+        bend_stiffness: f32 = 0.0, NotNegative => set_bend_stiffness(f32, Force);
         /// Whether its particles collide with each other, apart from those that touch at rest.
         self_collision: bool = true, Any;
     }
@@ -77,7 +77,7 @@ properties! {
     fn with_defaults();
     table soft_body_properties, prefix "" {
         /// Stress over strain, in the scene's units.
-        youngs_modulus: f32 = 0.0, Positive;
+        youngs_modulus: f32 = 0.0, Positive => set_youngs_modulus(f32, Force);
         /// Poisson's ratio, from 0 to 0.49.
         poissons_ratio: f32 = 0.3, Poisson;
         /// Whether its particles collide with each other, apart from those that touch at rest.
@@ -180,9 +180,19 @@ impl Scene {
     pub fn fill(&mut self, set: ParticleSetHandle, region: impl Into<Collider>) -> Result<(), SceneError> {
         self.grow_set(set, |set, radius, planar, others| set.fill(&region.into(), radius, planar, others))
     }
+
+    /// Like [`Scene::add_sheet`], for a set that is not in the scene yet, such as one for a running simulation.
+    pub fn woven(&self, set: ParticleSet, corner: Vec3, sides: [Vec3; 2]) -> Result<ParticleSet, SceneError> {
+        self.grown(set, |set, radius, _, others| set.add_sheet(corner, sides, radius, others))
+    }
+
+    /// Like [`Scene::fill`], for a set that is not in the scene yet, such as one for a running simulation.
+    pub fn filled(&self, set: ParticleSet, region: impl Into<Collider>) -> Result<ParticleSet, SceneError> {
+        self.grown(set, |set, radius, planar, others| set.fill(&region.into(), radius, planar, others))
+    }
 }
 
-impl crate::ParticleSet {
+impl ParticleSet {
     /// `others` counts the particles of the other sets.
     pub(crate) fn add_sheet(
         &mut self,

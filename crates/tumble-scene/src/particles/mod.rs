@@ -112,9 +112,15 @@ impl ParticleSet {
     }
 }
 
+/// Adds to a set, given the radius of its particles and the number of all others.
+trait Grow: FnOnce(&mut ParticleSet, f32, Planar, usize) -> Result<(), Problem> {}
+
+impl<F: FnOnce(&mut ParticleSet, f32, Planar, usize) -> Result<(), Problem>> Grow for F {}
+
 impl Scene {
-    /// Removes a particle set. Other handles stay valid.
+    /// Removes a particle set, also from keyframes. Other handles stay valid.
     pub fn remove_particle_set(&mut self, set: ParticleSetHandle) -> Result<(), SceneError> {
+        self.keyframes.values_mut().for_each(|keyframe| drop(keyframe.particles.remove(&set)));
         self.particle_sets.remove(set.0).map(drop).ok_or(set.unknown())
     }
 
@@ -127,31 +133,36 @@ impl Scene {
 
     /// The mass of each of a set's particles; for a soft body, their mean. Checks the set and its system.
     pub fn particle_mass(&self, handle: ParticleSetHandle) -> Result<f32, SceneError> {
-        let (set, system) = (self.particle_set(handle)?, self.checked_system(handle)?);
+        let set = self.particle_set(handle)?;
+        let system = self.checked_system(set.system)?;
         set.bodies().try_for_each(|body| self.body(body).map(drop))?;
         validate::particle_set(set, system, &self.settings).map_err(|problem| problem.of(self.set_label(handle)))
     }
 
-    fn checked_system(&self, set: ParticleSetHandle) -> Result<&ParticleSystem, SceneError> {
-        let handle = self.particle_set(set)?.system;
+    fn checked_system(&self, handle: ParticleSystemHandle) -> Result<&ParticleSystem, SceneError> {
         let system = self.particle_system(handle)?;
         validate::particle_system(system, &self.settings).map_err(|problem| problem.of(self.system_label(handle)))?;
         Ok(system)
     }
 
-    /// `grow` gets the set and the radius of its particles.
-    fn grow_set(
-        &mut self,
-        handle: ParticleSetHandle,
-        grow: impl FnOnce(&mut ParticleSet, f32, Planar, usize) -> Result<(), Problem>,
-    ) -> Result<(), SceneError> {
-        let offsets = self.checked_system(handle)?.offsets(self.settings.length_unit);
+    /// The radius of a set's particles, and the number of particles in the scene's sets other than `own`.
+    fn room_for(&self, set: &ParticleSet, own: Option<ParticleSetHandle>) -> Result<(f32, usize), SceneError> {
+        let offsets = self.checked_system(set.system)?.offsets(self.settings.length_unit);
+        let others = self.particle_sets().filter(|(handle, _)| Some(*handle) != own);
+        Ok((set.radius(offsets), others.map(|(_, set)| set.count()).fold(0, usize::saturating_add)))
+    }
+
+    fn grow_set(&mut self, handle: ParticleSetHandle, grow: impl Grow) -> Result<(), SceneError> {
+        let (radius, others) = self.room_for(self.particle_set(handle)?, Some(handle))?;
         let (planar, item) = (Planar(self.settings.planar), self.set_label(handle));
-        let others = self.particle_sets().filter(|(own, _)| *own != handle);
-        let others = others.map(|(_, set)| set.count()).fold(0, usize::saturating_add);
-        let set = self.particle_set_mut(handle)?;
-        let radius = set.radius(offsets);
-        grow(set, radius, planar, others).map_err(|problem| problem.of(item))
+        grow(self.particle_set_mut(handle)?, radius, planar, others).map_err(|problem| problem.of(item))
+    }
+
+    fn grown(&self, mut set: ParticleSet, grow: impl Grow) -> Result<ParticleSet, SceneError> {
+        let (radius, others) = self.room_for(&set, None)?;
+        grow(&mut set, radius, Planar(self.settings.planar), others)
+            .map_err(|problem| problem.of("the particle set".into()))?;
+        Ok(set)
     }
 
     /// Drops the pins and emitters on bodies that are gone.

@@ -61,7 +61,9 @@ properties! {
         /// The stream's radius. One under the particles' spacing gives a single file.
         radius: f32 = 0.0, NotNegative;
         /// The stream's speed, which sets the flow. 0 shuts it.
-        speed: f32 = 0.0, NotNegative;
+        speed: f32 = 0.0, NotNegative => set_emitter_speed(f32, Force);
+        /// If set, each particle is switched off so many seconds after it was sent, and can be sent again.
+        lifetime: Option<f32> = None, Positive => set_emitter_lifetime(f32, Force);
     }
 }
 
@@ -150,6 +152,20 @@ impl ParticleSet {
     /// How many particles the set has, spare ones included.
     pub fn count(&self) -> usize {
         self.points.len().saturating_add(self.spare)
+    }
+
+    /// Whether its particles meet each other. Only cloth and soft bodies can be told not to.
+    pub fn self_collides(&self) -> bool {
+        match &self.kind {
+            ParticleKind::Cloth(cloth) => cloth.self_collision,
+            ParticleKind::Soft(soft) => soft.self_collision,
+            ParticleKind::Fluid | ParticleKind::Granular => true,
+        }
+    }
+
+    /// A cloth's triangles. Other kinds have none.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        if let ParticleKind::Cloth(cloth) = &self.kind { &cloth.triangles } else { &[] }
     }
 
     /// Names the set.

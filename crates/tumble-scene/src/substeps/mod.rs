@@ -5,10 +5,10 @@
 
 mod boxes;
 mod chains;
-pub(crate) mod falls;
 mod grips;
 mod parts;
 mod stacks;
+pub(crate) mod vessels;
 
 use crate::validate::label;
 use crate::{BodyHandle, ContactModel, JointHandle, Scene, Settings};

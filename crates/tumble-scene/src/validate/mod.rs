@@ -10,7 +10,7 @@ mod shapes;
 mod values;
 
 pub(crate) use joints::{Culprit, axis_state, command, posable};
-pub(crate) use particles::{particle_set, particle_system};
+pub(crate) use particles::{particle_set, particle_state, particle_system};
 pub(crate) use plane::Planar;
 pub use range::Range;
 pub(crate) use shapes::{each, points, shape};

@@ -100,25 +100,32 @@ fn structure(set: &ParticleSet, planar: Planar) -> Check {
     Ok(())
 }
 
-/// Returns the mass of a particle. The system must be valid.
-pub(crate) fn particle_set(set: &ParticleSet, system: &ParticleSystem, settings: &Settings) -> Result<f32, Problem> {
-    let planar = Planar(settings.planar);
-    let field = if set.spare > set.points.len() { "spare" } else { "points" };
-    require(set.count() <= MOST_PARTICLES, field, set.count(), "an environment holds 4,000,000 particles")?;
-    for (field, list) in [("points", &set.points), ("velocities", &set.velocities)] {
+fn motions(points: &[Vec3], velocities: &[Vec3], planar: Planar) -> Check {
+    for (field, list) in [("points", points), ("velocities", velocities)] {
         each(field, list.iter().map(Vec3::to_array), |value| {
             let leaves = (planar.0 && value[2] != 0.0).then_some("in a planar scene its z must be 0");
             value.iter().find_map(|&number| Range::Any.objection(number)).or(leaves)
         })?;
     }
-    let (given_count, reason) =
-        (set.velocities.len(), format!("there must be 0, 1 or {}, as the points", set.points.len()));
-    require(
-        given_count <= 1 || given_count == set.points.len(),
-        "velocities",
-        format_args!("{given_count} long"),
-        &reason,
-    )?;
+    let (given_count, reason) = (velocities.len(), format!("there must be 0, 1 or {}, as the points", points.len()));
+    require(given_count <= 1 || given_count == points.len(), "velocities", format_args!("{given_count} long"), &reason)
+}
+
+/// A keyframe's entry for a set.
+pub(crate) fn particle_state(set: &ParticleSet, points: &[Vec3], velocities: &[Vec3], planar: Planar) -> Check {
+    let (count, is_whole) = (set.count(), set.kind.is_deformable());
+    let reason = format!("there must be {}{count}, as the set's particles", if is_whole { "" } else { "at most " });
+    let fits = points.len() == count || (points.len() < count && !is_whole);
+    require(fits, "points", format_args!("{} long", points.len()), &reason)?;
+    motions(points, velocities, planar)
+}
+
+/// Returns the mass of a particle. The system must be valid.
+pub(crate) fn particle_set(set: &ParticleSet, system: &ParticleSystem, settings: &Settings) -> Result<f32, Problem> {
+    let planar = Planar(settings.planar);
+    let field = if set.spare > set.points.len() { "spare" } else { "points" };
+    require(set.count() <= MOST_PARTICLES, field, set.count(), "an environment holds 4,000,000 particles")?;
+    motions(&set.points, &set.velocities, planar)?;
     properties(set, planar)?;
     if let Some(mass) = set.mass {
         require(set.count() > 0, "mass", mass, "the set has no particles to share it")?;
@@ -162,6 +169,12 @@ impl Scene {
                 "an environment holds 4,000,000 particles",
             )
             .map_err(|problem| problem.of(self.set_label(handle)))?;
+        }
+        for (name, keyframe) in self.keyframes() {
+            for (set, points, velocities) in keyframe.particle_sets() {
+                particle_state(self.particle_set(set)?, points, velocities, Planar(self.settings.planar))
+                    .map_err(|problem| problem.of(format!("keyframe {name:?}: {}", self.set_label(set))))?;
+            }
         }
         Ok(())
     }

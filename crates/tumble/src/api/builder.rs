@@ -146,10 +146,8 @@ impl<'a> SimulationBuilder<'a> {
         let joints = scene.joints().last().map_or(0, |(last, _)| last.index() + 1);
         Error::check_limit("the scene", joints as u64, "limit of joints", MAX_ITEMS)?;
         let has_balls = scene.joints().any(|(_, joint)| joint.kind.turns_freely());
-        if features.has_particles() && self.schedule == Some(Schedule::Fused) {
-            return Err(Error::invalid("simulation", "schedule", "fused", "a scene with particles needs the wide one"));
-        }
-        let schedule = if features.has_particles() { Some(Schedule::Wide) } else { self.schedule };
+        let schedule =
+            if features.has_particles() { Some(plan::schedule_for_particles(self.schedule)?) } else { self.schedule };
         let substeps = scene.substeps().count;
         let config = Config {
             mapping: plan::mapping(plan::choose_schedule(schedule, items)?, plan, items),

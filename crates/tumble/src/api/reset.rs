@@ -2,9 +2,11 @@
 
 use crate::api::drive::{STATE, nothing};
 use crate::api::joint_control::{AXIS_STATE, command_of};
+use crate::api::particles;
 use crate::api::values::Encode;
 use crate::api::write::{Field, Targets, Write};
-use crate::{ActuatorKind, BodyHandle, BodyState, Envs, Error, Items, Scene, Simulation, Values};
+use crate::{ActuatorKind, BodyHandle, BodyState, Envs, Error, Items, Particles, Scene, Simulation, Value, Values};
+use glam::Vec3;
 
 const RESET: Field = Field { resets: true, ..STATE };
 
@@ -76,5 +78,21 @@ fn keyframe_writes(scene: &Scene, name: &str) -> Result<Vec<Write<'static>>, Err
             writes.push(Write { targets, data, form: f32::FORM, field: command_of(kind), needs: &nothing });
         }
     }
+    for (set, points, velocities) in keyframe.particle_sets() {
+        let listed = Particles::from((set, 0..points.len()));
+        let velocities = if velocities.is_empty() { &[Vec3::ZERO] } else { velocities };
+        writes.push(to_particles(listed.clone(), points, particles::POSITION));
+        writes.push(to_particles(listed, velocities, particles::VELOCITY));
+        let own = scene.particle_set(set)?;
+        if !own.kind.is_deformable() {
+            let flags = Vec::from_iter((0..own.count()).map(|index| index < points.len()));
+            writes.push(to_particles(set.into(), &flags, particles::ENABLED));
+        }
+    }
     Ok(writes)
+}
+
+fn to_particles<T: Value>(chosen: Particles, values: &[T], field: Field) -> Write<'static> {
+    let (targets, data) = (Targets::Particles(chosen), Values::<T>::from(values).0);
+    Write { targets, data, form: T::FORM, field: field.for_form(T::FORM), needs: &nothing }
 }

@@ -5,7 +5,7 @@ use crate::runtime::selection::Index;
 use crate::{BodyHandle, BodyState, ColliderHandle, Error, Scene};
 use glam::Vec3;
 use std::sync::Arc;
-use tumble_shaders::contract::Status as RawStatus;
+use tumble_shaders::contract::{Status as RawStatus, notice};
 
 /// Why an environment is frozen. It keeps the state of its last good step, and the other environments go on. A reset
 /// cures it.
@@ -47,6 +47,9 @@ pub struct Status {
     /// Whether a particle had more neighbours than its system's `max_neighborhood` in the last step. That is no fault:
     /// the pairs that were left out acted on neither particle.
     pub neighborhood_capped: bool,
+    /// Whether [`crate::Simulation::emit_particles`] has found too few of a set's particles switched off, since the last
+    /// reset. The last emissions of that call were not made.
+    pub out_of_particles: bool,
 }
 
 impl From<RawStatus> for Status {
@@ -61,7 +64,9 @@ impl From<RawStatus> for Status {
             (32, Fault::JointApart),
         ];
         let fault = bits.into_iter().find(|(bit, _)| raw.faults & bit != 0).map(|(_, fault)| fault);
-        Self { steps: raw.steps, fault, contact_slots: raw.contacts, neighborhood_capped: raw.notices != 0 }
+        let [neighborhood_capped, out_of_particles] =
+            [notice::NEIGHBOURS_CAPPED, notice::OUT_OF_PARTICLES].map(|bit| raw.notices & bit != 0);
+        Self { steps: raw.steps, fault, contact_slots: raw.contacts, neighborhood_capped, out_of_particles }
     }
 }
 

@@ -151,6 +151,7 @@ impl Simulation {
         }
         for group in holders {
             let (index, slots) = (group.slot_map.body_index(body)?, Vec::from_iter(group.slotted().slots_of(body)));
+            group.release_from(body)?;
             Arc::make_mut(&mut group.scene).remove_body(body)?;
             Arc::make_mut(&mut group.slot_map).remove_body(body);
             group.vacate(&slots);

@@ -2,7 +2,7 @@
 
 use crate::planar::BodyState2d;
 use crate::runtime::data::{Data, Form};
-use crate::{AddedMass, Merge, ParticleMaterial, ParticleSetHandle, ParticleSystemHandle, Sleep};
+use crate::{AddedMass, Emission, Merge, ParticleMaterial, ParticleSetHandle, ParticleSystemHandle, Sleep};
 use crate::{AxisHandle, BodyHandle, BodyKind, BodyState, ColliderHandle, JointHandle, Ray, Volume};
 use glam::{Mat3, Quat, Vec2, Vec3};
 use std::marker::PhantomData;
@@ -97,6 +97,7 @@ values! {
     Mat3: Form::floats(9), |matrix| [matrix];
     (Vec3, Vec3): Form { off_plane: 0b10_0100, ..Form::floats(6) }, |(vector, point)| [vector, point];
     (Vec3, Quat): Form { quaternion: Some(3), off_plane: 0b001_1100, ..Form::floats(7) }, |(position, rotation)| [position, rotation];
+    Emission: Form { off_plane: 0b010_0100, ..Form::floats(7) }, |own| [own.position, own.velocity, own.finite_lifetime()];
     Ray: Form::floats(7), |ray| [ray.origin, ray.direction, ray.range];
     Volume: Form { quaternion: Some(3), ..Form::floats(10) }, |volume| [volume.position, volume.rotation, volume.half_extents];
     ParticleMaterial: Form::floats(ParticleMaterial::PROPERTIES.len() as u32), |material| [crate::pack::particles::tables::of_material(material)];

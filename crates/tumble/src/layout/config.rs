@@ -17,6 +17,8 @@ pub struct ParticleSizes {
     pub count: u32,
     pub systems: u32,
     pub sets: u32,
+    /// The triangles of all cloth.
+    pub faces: u32,
     pub has_emitters: bool,
     /// The cells of the hashed grid, which are a power of two.
     pub cells: u32,
@@ -64,6 +66,11 @@ impl Config {
     /// later.
     pub fn records_joint_forces(&self) -> bool {
         self.observed.joint_forces || (self.features.sleeping && self.features.has_joints())
+    }
+
+    /// The faces of cloth that have contacts of their own.
+    pub fn colliding_faces(&self) -> u32 {
+        if self.features.has_face_contacts() { self.particles.faces } else { 0 }
     }
 
     pub fn is_fused(&self) -> bool {

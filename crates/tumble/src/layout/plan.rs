@@ -40,6 +40,13 @@ pub fn choose_schedule(wanted: Option<Schedule>, items: usize) -> Result<Schedul
     Ok(wanted.unwrap_or(if items <= FUSED_BY_DEFAULT { Schedule::Fused } else { Schedule::Wide }))
 }
 
+pub fn schedule_for_particles(wanted: Option<Schedule>) -> Result<Schedule, Error> {
+    if wanted == Some(Schedule::Fused) {
+        return Err(Error::invalid("simulation", "schedule", "fused", "a scene with particles needs the wide one"));
+    }
+    Ok(Schedule::Wide)
+}
+
 pub fn mapping(schedule: Schedule, plan: Plan, items: usize) -> Mapping {
     match (schedule, plan) {
         (Schedule::Wide, _) => Mapping::Wide { cpu_plan: plan == Plan::Cpu },

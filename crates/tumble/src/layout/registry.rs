@@ -82,6 +82,7 @@ fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, roo
     let sort_runs = moving.max(fixed).div_ceil(SORT_RUN.into());
     let (sizes, features) = (config.particles, config.features);
     let [particles, cells, entries] = [sizes.count, sizes.cells, sizes.list_entries].map(u64::from);
+    let faces = u64::from(config.colliding_faces());
     let if_particles = |items| only_if(particles > 0, items);
     match region {
         Region::Settings => (1, Life::Lasting),
@@ -123,10 +124,16 @@ fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, roo
         Region::ParticleStates => (particles, Life::Lasting),
         Region::ParticleForces => (only_if(features.particle_loads, particles), Life::Lasting),
         Region::Shears => (only_if(features.grains, particles), Life::Lasting),
+        Region::Pins => (only_if(features.pins_vary, particles), Life::Episode),
+        Region::Lifetimes => (only_if(features.lifetimes_run, particles), Life::Episode),
+        Region::FaceImpulses => (faces, Life::Episode),
+        Region::FacePoints => (faces, Life::Step),
+        Region::CornerLoads => (only_if(faces > 0, particles), Life::Step),
+        Region::Walls => (particles + faces, Life::Step),
         Region::Flows => (sizes.sets.into(), Life::Episode),
         Region::Carriers => (if_particles(bodies), Life::Episode),
         Region::CarrierSums => (if_particles(bodies), Life::Sum),
-        Region::Motions | Region::Pushes | Region::Walls | Region::Places | Region::Stresses => (particles, Life::Step),
+        Region::Motions | Region::Pushes | Region::Places | Region::Stresses => (particles, Life::Step),
         Region::CellKeys | Region::CellMembers => (particles, Life::Step),
         Region::Neighbours => (particles * entries / 2, Life::Step),
         Region::Mutual => (particles * entries, Life::Step),

@@ -7,7 +7,7 @@ pub use tumble_shaders::contract::Params;
 
 /// The fields that follow from the scene. The rest are left for each chunk and submit to fill in.
 pub fn of_scene(settings: &Settings, config: &Config, topology: &Topology) -> Params {
-    let (unit, sizes, places) = (settings.length_unit, config.particles, topology.particles);
+    let (unit, sizes, places) = (settings.length_unit, config.particles, &topology.particles);
     let [cell_step_y, cell_step_z] = sizes.cell_steps(settings.planar);
     Params {
         body_slots: config.body_slots + 1,
@@ -40,6 +40,8 @@ pub fn of_scene(settings: &Settings, config: &Config, topology: &Topology) -> Pa
         particle_sets: places.sets,
         particle_starts: places.starts,
         particle_joins: places.joins,
+        particle_faces: places.faces,
+        face_count: config.colliding_faces(),
         cell_mask: sizes.cells.saturating_sub(1),
         cell_step_y,
         cell_step_z,

@@ -16,7 +16,6 @@ use crate::runtime::job::{Effect, Input, Source, Task};
 use crate::runtime::selection::Selection;
 use crate::{Body, BodyKind, BodyState, Error, Gpu, Scene, Settings};
 use bytemuck::{Pod, Zeroable};
-use glam::Vec4;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -90,17 +89,17 @@ impl Group {
 
     fn start_particles(&mut self) -> Result<(), Error> {
         let sizes = self.buffers.config.particles;
+        if sizes.systems > 0 {
+            let systems = self.scene.particle_systems().map(|(_, system)| pack::particles::tables::of_system(system));
+            self.describe(Operation::SystemParameter, &Vec::from_iter(0..sizes.systems), &Vec::from_iter(systems))?;
+        }
         if sizes.count == 0 {
             return Ok(());
         }
-        let systems =
-            Vec::from_iter(self.scene.particle_systems().map(|(_, system)| pack::particles::tables::of_system(system)));
-        self.describe(Operation::SystemParameter, &Vec::from_iter(0..sizes.systems), &systems)?;
-        let speeds =
-            self.scene.particle_sets().map(|(_, set)| Vec4::X * set.emitter.map_or(0.0, |emitter| emitter.speed));
-        self.describe(Operation::SetParameter, &Vec::from_iter(0..sizes.sets), &Vec::from_iter(speeds))?;
+        let sets = self.scene.particle_sets().map(|(_, set)| pack::particles::tables::of_set(set));
+        self.describe(Operation::SetParameter, &Vec::from_iter(0..sizes.sets), &Vec::from_iter(sets))?;
         let mut task = Task::new(&self.buffers);
-        task.run(kernels::jobs::particles::RESTART_PARTICLES, sizes.count);
+        task.restart_particles(0..sizes.count);
         self.run(&task, &self.everyone(), Input::NONE)
     }
 

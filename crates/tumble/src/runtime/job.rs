@@ -8,7 +8,7 @@ use crate::runtime::data::{Data, DeviceData, Form};
 use crate::runtime::selection::{Chosen, Selection};
 use std::ops::Range;
 use std::sync::Arc;
-use tumble_shaders::contract::JobHeader;
+use tumble_shaders::contract::{JobHeader, emission};
 use tumble_shaders::{Features, Kernel, Operation, kernels};
 
 /// A call with more data than this becomes several jobs.
@@ -201,6 +201,22 @@ impl Task {
         self.run(kernels::jobs::weights::FACTOR_TREES, segments);
         self.run(kernels::jobs::weights::WEIGH_BODIES, segments);
         self.run(kernels::jobs::weights::WEIGH_AXES, axes);
+    }
+
+    pub fn restart_particles(&mut self, ids: Range<u32>) {
+        (self.header.first_item, self.header.particle_count) = (ids.start, ids.len() as u32);
+        self.run(kernels::jobs::particles::RESTART_PARTICLES, self.header.particle_count);
+    }
+
+    /// Adds the kernels that give each item one of these particles that is off.
+    pub fn emit_particles(&mut self, ids: Range<u32>) {
+        use kernels::jobs::emission::*;
+        (self.header.first_item, self.header.particle_count) = (ids.start, ids.len() as u32);
+        let blocks = self.header.particle_count.div_ceil(emission::BLOCK);
+        self.workspace_words = (blocks + 1 + self.header.item_count) as usize;
+        self.run(COUNT_SPARES, blocks);
+        self.run(SUM_SPARES, self.header.item_count.min(1));
+        [CHOOSE_SPARES, PLACE_SPARES].into_iter().for_each(|kernel| self.run_over_items(kernel));
     }
 
     pub fn measure_joints(&mut self) {

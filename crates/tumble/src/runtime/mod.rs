@@ -11,6 +11,7 @@ pub mod job;
 pub mod lent;
 pub mod mirror;
 pub mod program;
+mod renumbering;
 pub mod selection;
 pub mod staging;
 pub mod transfer;

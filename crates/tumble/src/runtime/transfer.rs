@@ -7,6 +7,7 @@ use crate::runtime::describe::Blueprint;
 use crate::runtime::group::Group;
 use crate::runtime::growth::Sizing;
 use crate::runtime::job::{Input, Source, Task};
+use crate::runtime::renumbering;
 use crate::runtime::selection::Selection;
 use crate::runtime::staging::Staging;
 use crate::{Error, Scene};
@@ -46,12 +47,15 @@ impl Group {
 
     /// Writes a section that has been exported, perhaps from another layout. [`Group::adopt`] must follow the last.
     pub(crate) fn import(&mut self, source: Section, envs: &Selection, input: Input) -> Result<(), Error> {
+        self.import_at(0, source, envs, input)
+    }
+
+    fn import_at(&mut self, first_item: u32, source: Section, envs: &Selection, input: Input) -> Result<(), Error> {
         let Some(here) = self.own_sections().into_iter().find(|here| here.name == source.name) else { return Ok(()) };
-        self.run(
-            &Self::transferring(Task::new(&self.buffers), here, source, kernels::jobs::transfer::IMPORT_SECTION),
-            envs,
-            input,
-        )
+        let mut task =
+            Self::transferring(Task::new(&self.buffers), here, source, kernels::jobs::transfer::IMPORT_SECTION);
+        task.header.first_item = first_item;
+        self.run(&task, envs, input)
     }
 
     /// Adds the kernel that zeroes every cache. The task must run over all bodies.
@@ -89,19 +93,24 @@ impl Group {
     }
 
     /// Moves the environments to new buffers and pipelines, even if the configuration is the same. The scene's joints
-    /// may differ from the group's.
+    /// and particles may differ from the group's.
     pub(crate) fn rebuild(&mut self, scene: Arc<Scene>, config: Config, least: Capacity) -> Result<(), Error> {
         self.settle()?;
         let mut new = self.successor(scene, config, least)?;
         let everyone = self.everyone();
-        for section in self.own_sections() {
-            let task = self.exporting(section);
+        let of_section = |whole| {
+            let stretches = renumbering::stretches(whole, [&self.scene, &new.scene]).into_iter();
+            stretches.map(move |stretch| (Section { items: stretch.count, ..whole }, stretch))
+        };
+        for (section, stretch) in Vec::from_iter(self.own_sections().into_iter().flat_map(of_section)) {
+            let mut task = self.exporting(section);
+            task.header.first_item = stretch.from;
             for piece in everyone.pieces(task.rows_per_job(&self.buffers, Input::NONE)) {
                 let (encoder, results) = self.record(&task, &piece, Input::NONE)?;
                 self.buffers.gpu.submit(encoder)?;
                 let input =
                     Input { source: Source::Device(&results), row_words: section.words(), first_row: piece.rows.start };
-                new.import(section, &piece, input)?;
+                new.import_at(stretch.to, section, &piece, input)?;
             }
         }
         new.adopt(&everyone, config.features != self.buffers.config.features)?;

@@ -78,7 +78,7 @@ fn wide(step: Wide) -> Vec<Pass> {
             step.solve(Sweep::Relax, substep),
         ]);
     }
-    stages.extend([step.commit(), particles::commit(step.0), step.finish()]);
+    stages.extend([particles::renew_ballast(step.0), step.commit(), particles::commit(step.0), step.finish()]);
     stages.concat()
 }
 

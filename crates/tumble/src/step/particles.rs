@@ -16,6 +16,10 @@ fn over_particles(config: &Config, label: &'static str, kernel: Kernel) -> Pass 
     Pass::new(label, kernel, config.particles.count, [0; 3])
 }
 
+fn over_faces(config: &Config, kernel: Kernel) -> Pass {
+    Pass::new("faces", kernel, config.colliding_faces(), [0; 3])
+}
+
 fn coupling(kernel: Kernel, items: u32, argument: u32) -> Pass {
     Pass::new("coupling", kernel, items, [argument, 0, 0])
 }
@@ -39,6 +43,13 @@ fn search(config: &Config, layout: &Layout, calming: u32) -> Vec<Pass> {
     passes
         .extend(blends.map(|kernel| Pass { arguments: [calming, 0, 0], ..over_particles(config, "blending", kernel) }));
     passes.push(over_particles(config, "walls", kernels::particles::surroundings::FIND_WALLS));
+    if config.features.fluids && config.body_slots > 0 {
+        passes.push(coupling(kernels::particles::coupling::REVIEW_SEALS, config.body_slots + 1, 0));
+    }
+    if config.colliding_faces() > 0 {
+        passes.push(over_faces(config, kernels::particles::face_contacts::FIND_FACE_POINTS));
+        passes.push(over_particles(config, "faces", kernels::particles::face_contacts::SUM_CORNER_LOADS));
+    }
     passes
 }
 
@@ -70,16 +81,22 @@ pub fn substep(Step { config, layout, params, .. }: Step, substep: u32) -> Vec<P
             let ends = [ENDS_ROUND, ENDS_SUBSTEP, ENDS_STEP].into_iter().zip(left).take_while(|&(_, left)| left == 1);
             let ends = ends.map(|(flag, _)| flag).sum();
             let arguments = [ends, number * sizes.round_substeps + within, 0];
-            for (label, kernel) in [
-                ("pushes", kernels::particles::substep::GATHER_PUSHES),
-                ("moves", kernels::particles::substep::MOVE_PARTICLES),
-            ] {
-                passes.push(Pass { arguments, ..over_particles(config, label, kernel) });
-            }
-            passes.push(Pass { arguments, ..coupling(kernels::particles::coupling::MOVE_CARRIERS, carriers, 0) });
+            let stages = [
+                over_particles(config, "pushes", kernels::particles::substep::GATHER_PUSHES),
+                over_faces(config, kernels::particles::face_contacts::MEET_FACE_WALLS),
+                over_particles(config, "moves", kernels::particles::substep::MOVE_PARTICLES),
+                coupling(kernels::particles::coupling::MOVE_CARRIERS, carriers, 0),
+            ];
+            passes.extend(stages.map(|pass| Pass { arguments, ..pass }));
         }
     }
     passes
+}
+
+/// Finds the light bodies that bear a heavy load of particles.
+pub fn renew_ballast(Step { config, .. }: Step) -> Vec<Pass> {
+    let is_needed = config.particles.count > 0 && config.body_slots > 0 && config.features.has_free_bodies();
+    Vec::from_iter(is_needed.then(|| coupling(kernels::particles::coupling::RENEW_BALLAST, config.body_slots + 1, 0)))
 }
 
 /// Commits the particles and runs the emitters, once the bodies have been committed.

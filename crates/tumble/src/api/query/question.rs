@@ -2,6 +2,7 @@
 
 use super::Party;
 use super::decode::LIST_HEADER;
+use crate::api::particles::Ids;
 use crate::api::probes::Probing;
 use crate::api::sensors;
 use crate::layout::constants::NONE;
@@ -154,8 +155,10 @@ impl Question {
             }
             Self::Sensors(listed) => task.result_words = sensors::read(&mut task, group, listed)? as usize,
             Self::Particles(particles) => {
-                let ids = particles.ids(group)?;
-                (task.header.first_particle, task.header.item_count) = (ids.start, ids.len() as u32);
+                match particles.ids(group)? {
+                    Ids::Run(ids) => (task.header.first_item, task.header.item_count) = (ids.start, ids.len() as u32),
+                    Ids::List(ids) => task.set_items(&ids),
+                }
                 task.run_over_items(kernels::jobs::particles::EXPORT_PARTICLES);
             }
             Self::ParticleForces(bodies) => {

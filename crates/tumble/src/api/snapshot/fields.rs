@@ -8,7 +8,7 @@ use super::columns::{Array, Field, fields, parameters, per_axis};
 use crate::layout::registry::Section;
 use std::mem::offset_of;
 use tumble_shaders::contract::{AxisParameters, BodyParameters, ColliderParameters, JointParameters, MediaParameters};
-use tumble_shaders::contract::{SettingParameters, SystemParameters, Words, body};
+use tumble_shaders::contract::{SetParameters, SettingParameters, SystemParameters, Words, body};
 use tumble_shaders::{Features, Region};
 
 /// Raise this when a word with no name changes its place or its meaning. Older files then lose their caches.
@@ -91,7 +91,11 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
             all.sort_by_key(|field| field.words.start);
             all
         }
-        SetTable => fields! { emitter: speed 0 },
+        SetTable => [
+            parameters! { emitter in SetParameters, with emitter_properties: },
+            parameters! { set in SetParameters, with cloth_properties, soft_body_properties: is_absent },
+        ]
+        .concat(),
         RestTable => {
             let sleep = fields! { sleep:
                 linear_speed 0, linear_acceleration 1, angular_speed 2, angular_acceleration 3, steps 4, enabled 5,
@@ -134,6 +138,8 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
             position 0..3, shrink 3[0..16], swollen 3[16], off 3[17], embedded 3[18], velocity 4..7, compression 7,
         },
         ParticleForces => fields! { particle: force 0..3 },
+        Pins => fields! { particle: pin_point 0..3, pin_holder 3 },
+        Lifetimes => fields! { particle: lifetime 0 },
         Flows => fields! { emitter: gap 0, earlier_gap 1, travel 2, layers 3 },
         Carriers => fields! { body: particle_impulse 24..27, particle_angular_impulse 27..30 },
         Histories => fields! { history:
@@ -144,17 +150,16 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
         WavePhase => fields! { media: wave_phase 0 },
 
         // Caches. Clusters are among them, since only their contacts hold them together.
-        Nodes | Boxes | Contacts | Counters | Shears | Clusters | BodyWeights | AxisWeights | AxisImpulses => {
-            Vec::new()
-        }
+        Nodes | Boxes | Contacts | Counters | Shears | FaceImpulses | Clusters | BodyWeights | AxisWeights
+        | AxisImpulses => Vec::new(),
         // No call changes these, so the scene has them.
         RoleTable | StartForceTable => Vec::new(),
         // The registry keeps these out of snapshots.
         FixedBvh | MovingBvh | Totals | Found | Unsorted | Stash | JointWork | Segments | ChainLinks | Awaited
         | BvhOrder | Overflow | NodeColours | ListCounts | Lists | Chains | Claims | PairStarts | SortItems
-        | SortCounts | ScanTotals | Motions | Pushes | Walls | Places | Stresses | Neighbours | Surroundings
-        | Cells | CellKeys | CellMembers | Ranks | Mutual | Capped | CarrierSums | Sets | ClusterSums
-        | ClusterLoads | MultibodyWork | Strikes => Vec::new(),
+        | SortCounts | ScanTotals | Motions | Pushes | Walls | Places | Stresses | FacePoints | CornerLoads
+        | Neighbours | Surroundings | Cells | CellKeys | CellMembers | Ranks | Mutual | Capped | CarrierSums | Sets
+        | ClusterSums | ClusterLoads | MultibodyWork | Strikes => Vec::new(),
     }
 }
 

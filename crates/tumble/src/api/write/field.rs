@@ -5,7 +5,7 @@ use crate::runtime::data::Form;
 use crate::runtime::group::Group;
 use crate::runtime::job::Effect;
 use crate::runtime::mirror::Gain;
-use crate::{Body, BodyKind, Error, Joint, Shape};
+use crate::{Body, BodyKind, Error, Joint, ParticleSet, Shape};
 use glam::{DMat3, Vec4};
 use tumble_shaders::Operation;
 use tumble_shaders::contract::meaning;
@@ -31,6 +31,8 @@ pub enum Scope {
     Shapes(fn(&Shape) -> bool, &'static str),
     /// A property, and why a body cannot have it.
     Bodies(&'static str, fn(&Body) -> Option<&'static str>),
+    /// The particle sets that have a property, with its name.
+    Sets(&'static str, fn(&ParticleSet) -> bool, &'static str),
     /// The joints that pass a test of whether they are articulated.
     Joints(fn(&Joint) -> bool, &'static str),
     /// The axes that have a position, which a thruster's lacks.
@@ -55,6 +57,7 @@ pub struct Field {
     pub switch_word: u32,
     pub command: u32,
     pub step_count: u32,
+    pub holder: u32,
     pub effect: Effect,
     pub scope: Scope,
     /// The lowest role in an articulation that the field refuses, and the reason that the error gives.
@@ -80,6 +83,7 @@ impl Field {
             switch_word: 0,
             command: 0,
             step_count: 0,
+            holder: 0,
             effect,
             scope: Scope::Any,
             refuses: None,
@@ -104,6 +108,11 @@ impl Field {
     /// Whether the field is in the parameter tables, and so outlasts resets.
     pub fn is_parameter(&self) -> bool {
         self.operation.table().is_some()
+    }
+
+    /// Any whole number serves as a flag.
+    pub fn for_form(self, form: Form) -> Self {
+        Self { range: if form.whole { (0.0, f32::MAX) } else { self.range }, ..self }
     }
 
     fn objection(&self, form: Form, words: &[u32]) -> Option<String> {

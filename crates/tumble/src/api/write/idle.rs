@@ -46,9 +46,9 @@ impl Targets {
             Self::Pairs(_) => "contact pairs",
             Self::Joints(_) => "joints",
             Self::Axes(_) => "joint axes",
-            Self::Particles(_) => "particles",
+            Self::Particles(_) | Self::Emissions(..) => "particles",
             Self::Systems(_) => "particle systems that have particles",
-            Self::Emitters(_) => "emitters",
+            Self::Sets(_) => "particle sets that have particles",
             Self::Actuators => "actuators",
             Self::Environment => "settings",
         }

@@ -30,18 +30,20 @@ impl Group {
         (header.operation, header.command, header.step_count) =
             (field.operation as u32, field.command, field.step_count);
         (header.meaning, header.given, header.switch_word) = (field.meaning, field.given, field.switch_word);
-        (header.low, header.high) = field.range;
+        ((header.low, header.high), header.holder) = (field.range, field.holder);
         let mut effect = field.effect;
         if field.resets {
             self.add_clearing(&mut task);
             task.run(kernels::jobs::drive::RESTART_BODIES, task.header.body_count);
             task.run(kernels::jobs::joints::RESTART_JOINTS, task.header.joint_count);
-            task.run(kernels::jobs::particles::RESTART_PARTICLES, self.buffers.config.particles.count);
+            task.restart_particles(0..self.buffers.config.particles.count);
             effect = if self.buffers.config.kinds == Kinds::AsDescribed { Effect::Presence } else { Effect::Shape };
         } else if let Some((bodies, colliders)) = self.affected(targets, items, effect) {
             self.set_affected(&mut task, &bodies, &colliders);
         }
         match field.operation {
+            Pin | Release => task.run_over_items(kernels::jobs::particles::PIN_PARTICLES),
+            Emit => task.emit_particles(targets.emitted_set().map_or(0..0, |set| self.ids_of(set))),
             _ if matches!(targets, Targets::Particles(_)) => {
                 task.run_over_items(kernels::jobs::particles::WRITE_PARTICLES)
             }

@@ -18,13 +18,19 @@ pub enum Targets {
     Joints(Items<JointHandle>),
     Axes(Items<AxisHandle>),
     Particles(Particles),
+    /// So many new particles of a set.
+    Emissions(ParticleSetHandle, usize),
     Systems(Items<ParticleSystemHandle>),
-    Emitters(Items<ParticleSetHandle>),
+    Sets(Items<ParticleSetHandle>),
     Actuators,
     Environment,
 }
 
 impl Targets {
+    pub(super) fn emitted_set(&self) -> Option<ParticleSetHandle> {
+        if let Self::Emissions(set, _) = self { Some(*set) } else { None }
+    }
+
     /// Whether the caller has named each item.
     pub(super) fn is_listed(&self) -> bool {
         match self {
@@ -34,8 +40,8 @@ impl Targets {
             Self::Joints(items) => items.0.is_some(),
             Self::Axes(items) => items.0.is_some(),
             Self::Systems(items) => items.0.is_some(),
-            Self::Emitters(items) => items.0.is_some(),
-            Self::Particles(_) => true,
+            Self::Sets(items) => items.0.is_some(),
+            Self::Particles(_) | Self::Emissions(..) => true,
             Self::Actuators | Self::Environment => false,
         }
     }
@@ -46,7 +52,7 @@ impl Group {
         label("body", self.body_at(index).and_then(|body| body.name.as_deref()), index as usize - 1)
     }
 
-    pub(super) fn label(&self, targets: &Targets, item: u32) -> String {
+    pub(in crate::api) fn label(&self, targets: &Targets, item: u32) -> String {
         match targets {
             Targets::Bodies(_) => self.body_label(item),
             Targets::Colliders(_) => {
@@ -60,13 +66,14 @@ impl Group {
             Targets::Pairs(_) => self.pair_label(item),
             Targets::Actuators => label("actuator", self.scene.actuators[item as usize].name.as_deref(), item as usize),
             Targets::Particles(particles) => particles.label(self, item),
+            Targets::Emissions(set, _) => format!("{}: emission {item}", self.scene.set_label(*set)),
             Targets::Systems(_) => self
                 .scene
                 .particle_systems()
                 .nth(item as usize)
                 .map(|(system, _)| self.scene.system_label(system))
                 .unwrap_or_default(),
-            Targets::Emitters(_) => self
+            Targets::Sets(_) => self
                 .scene
                 .particle_sets()
                 .nth(item as usize)
@@ -116,6 +123,12 @@ impl Group {
                 .filter(|body| !kinds.contains(&body.kind))
                 .map(|body| ("kind", body.kind.name(), reason)),
             Scope::Bodies(property, bars) => self.body_at(item).and_then(bars).map(|reason| (property, "set", reason)),
+            Scope::Sets(property, has, reason) => self
+                .scene
+                .particle_sets()
+                .nth(item as usize)
+                .filter(|(_, set)| !has(set))
+                .map(|_| (property, "unset", reason)),
             Scope::Shapes(fits, reason) => self
                 .slotted()
                 .collider(item)
@@ -134,9 +147,10 @@ impl Group {
             Targets::Joints(joints) => self.joint_slots(joints),
             Targets::Axes(axes) => self.axis_ids(axes),
             Targets::Actuators => Ok(Vec::from_iter(0..self.scene.actuators.len() as u32)),
-            Targets::Particles(particles) => Ok(particles.ids(self)?.collect()),
+            Targets::Particles(particles) => Ok(particles.ids(self)?.into()),
+            Targets::Emissions(set, count) => self.emissions(*set, *count),
             Targets::Systems(systems) => self.system_numbers(systems),
-            Targets::Emitters(sets) => self.emitter_numbers(sets),
+            Targets::Sets(sets) => self.set_numbers(sets),
             Targets::Environment => Ok(vec![0]),
         }
     }
@@ -150,9 +164,9 @@ impl Group {
     }
 
     /// The items, with [`NONE`] for those that are skipped.
-    pub(super) fn resolve(&self, targets: &Targets, field: &Field) -> Result<Vec<u32>, Error> {
+    pub(in crate::api) fn resolve(&self, targets: &Targets, field: &Field) -> Result<Vec<u32>, Error> {
         let (mut items, listed) = (self.items(targets)?, targets.is_listed());
-        if matches!(targets, Targets::Particles(_)) {
+        if matches!(targets, Targets::Particles(particles) if !particles.may_repeat()) {
             return Ok(items);
         }
         for item in items.iter_mut().filter(|item| **item != NONE) {
@@ -173,7 +187,7 @@ impl Group {
         match sorted.windows(2).find(|pair| pair[0] == pair[1] && pair[0] != NONE) {
             Some(pair) => Err(Error::invalid(
                 self.label(targets, pair[0]),
-                "the handle",
+                if matches!(targets, Targets::Particles(_)) { "the index" } else { "the handle" },
                 "repeated",
                 "it must be listed only once",
             )),

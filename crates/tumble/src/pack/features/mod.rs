@@ -132,12 +132,14 @@ fn note_shape(features: &mut Features, shape: &Shape) -> Result<(), Error> {
     Ok(())
 }
 
-fn note_particles(features: &mut Features, scene: &Scene) {
+pub fn note_particles(features: &mut Features, scene: &Scene) {
     for (_, set) in scene.particle_sets().filter(|(_, set)| set.count() > 0) {
         let is_fluid = set.kind == ParticleKind::Fluid;
         features.fluids |= is_fluid;
         features.grains |= set.kind == ParticleKind::Granular;
         features.deformables |= set.kind.is_deformable();
+        features.cloth |= matches!(set.kind, ParticleKind::Cloth(_));
+        features.lifetimes_run |= set.emitter.is_some_and(|emitter| emitter.lifetime.is_some());
         features.systems |= scene.particle_systems().nth(1).is_some();
         let material = scene.particle_system(set.system).map(|system| system.material).unwrap_or_default();
         features.fluid_fields |= is_fluid && material.vorticity_confinement + material.surface_tension > 0.0;

@@ -3,8 +3,8 @@
 use super::{elements, lattice};
 use crate::layout::config::ParticleSizes;
 use glam::Vec3;
-use tumble_scene::internal::fall_height;
-use tumble_scene::{ParticleKind, ParticleOffsets, ParticleSet, ParticleSystem, ParticleSystemHandle, Scene};
+use tumble_scene::internal::Vessels;
+use tumble_scene::{BodyKind, ParticleKind, ParticleOffsets, ParticleSet, ParticleSystem, ParticleSystemHandle, Scene};
 use tumble_shaders::contract::particle_system::{MOST_BLENDING, SOLID_REACH};
 
 /// With u = sqrt(gravity x depth), a substep lasts at most spacing / (u x this). A fluid is then compressed by under 2%
@@ -14,11 +14,13 @@ const SOLID_PACE: f32 = 17.0;
 /// A round lasts at most spacing / (u x this), so that neighbours are found before they have come far within reach.
 const ROUND_PACE: f32 = 1.5;
 /// A fluid's viscosity is at least this x u x spacing. Without it, deep water would never stop trembling.
-const CALMING: f32 = 0.012;
+const CALMING: f32 = 0.04;
 /// The least depth that material is taken to have, in particle spacings.
 const LEAST_DEPTH: f32 = 8.0;
-/// An emitter is taken to fill nothing narrower than this many spacings.
+/// Material is taken to fill nothing narrower than this many spacings.
 const LEAST_WIDTH: f32 = 4.0;
+/// A cloth that hangs from one particle stretches by under 1% at sqrt(this x particles x gravity / diagonal) substeps a second.
+const GRASP_PACE: f32 = 1500.0;
 /// In kg/m³.
 pub const AIR_DENSITY: f32 = 1.2;
 /// The drag coefficient of a flag that flutters, by its area.
@@ -31,6 +33,11 @@ fn members(scene: &Scene, system: ParticleSystemHandle) -> impl Iterator<Item = 
     scene.particle_sets().map(|(_, set)| set).filter(move |set| set.system == system && set.count() > 0)
 }
 
+/// Whether any two of a system's particles can meet.
+pub fn has_neighbours(scene: &Scene, system: ParticleSystemHandle) -> bool {
+    members(scene, system).count() > 1 || members(scene, system).any(ParticleSet::self_collides)
+}
+
 /// The furthest that a system's neighbours can be apart.
 pub fn cell_size(scene: &Scene, system: ParticleSystemHandle, offsets: ParticleOffsets) -> f32 {
     let radii = || members(scene, system).map(|set| set.radius(offsets));
@@ -40,37 +47,62 @@ pub fn cell_size(scene: &Scene, system: ParticleSystemHandle, offsets: ParticleO
     1.001 * (2.0 * offsets.particle_contact).max(SOLID_REACH * touching)
 }
 
-/// How high a system's material may stand: as high as it starts, as a cube of its spare particles, or up to an emitter. A
-/// cloth may hang by any edge.
+/// How high a system's material may stand: as high as it starts, as a cube of its spare particles, up to an emitter, or as
+/// deep as it could run into a vessel. A cloth may hang by any edge.
 fn depth(scene: &Scene, handle: ParticleSystemHandle, offsets: ParticleOffsets) -> f32 {
-    let up = scene.settings.effective_gravity().try_normalize().unwrap_or(Vec3::Y);
+    let down = scene.settings.effective_gravity().try_normalize().unwrap_or(Vec3::NEG_Y);
     let root = if scene.settings.planar { 0.5 } else { 1.0 / 3.0 };
     let extent = |sets: &mut dyn Iterator<Item = &ParticleSet>, axis: Vec3| {
         let heights = sets.flat_map(|set| &set.points).map(|point| point.dot(axis));
         let (low, high) = heights.fold((f32::MAX, f32::MIN), |(low, high), height| (low.min(height), high.max(height)));
         (high - low).max(0.0)
     };
-    let count = members(scene, handle).map(|set| set.spare).sum::<usize>() as f32;
+    let spare = members(scene, handle).map(|set| set.spare).sum::<usize>() as f32;
+    let loose =
+        members(scene, handle).filter(|set| !set.kind.is_deformable()).map(ParticleSet::count).sum::<usize>() as f32;
+    let vessels = Vessels::of(scene);
     let of_set = |set: &ParticleSet| {
-        let widths =
-            Vec3::AXES.map(|axis| if set.kind.is_deformable() { extent(&mut [set].into_iter(), axis) } else { 0.0 });
         let spacing = 2.0 * set.radius(offsets);
-        let column = spacing * count / LEAST_WIDTH.powi(if scene.settings.planar { 1 } else { 2 });
-        let filled = set.emitter.map_or(0.0, |emitter| fall_height(scene, &emitter).min(column));
-        widths.into_iter().fold(filled.max(spacing * count.powf(root).max(LEAST_DEPTH)), f32::max)
+        let least = spacing * spare.powf(root).max(LEAST_DEPTH);
+        if set.kind.is_deformable() {
+            return Vec3::AXES.map(|axis| extent(&mut [set].into_iter(), axis)).into_iter().fold(least, f32::max);
+        }
+        let (width, sides) = (LEAST_WIDTH * spacing, if scene.settings.planar { 1 } else { 2 });
+        let volume = |count: f32| count * spacing.powi(sides + 1);
+        let filled = set
+            .emitter
+            .map_or(0.0, |own| vessels.fall_from(vessels.nozzle(&own)).min(volume(spare) / width.powi(sides)));
+        // Calls may put spare particles at any height.
+        let highest = set.points.iter().copied().min_by(|a, b| a.dot(down).total_cmp(&b.dot(down)));
+        let fall = if set.spare > 0 && set.emitter.is_none() {
+            f32::MAX
+        } else {
+            highest.map_or(0.0, |point| vessels.fall_from(point))
+        };
+        least.max(filled).max(fall.min(vessels.deepest(volume(loose), width)))
     };
-    members(scene, handle).map(of_set).fold(extent(&mut members(scene, handle), up), f32::max)
+    members(scene, handle).map(of_set).fold(extent(&mut members(scene, handle), down), f32::max)
 }
 
 /// The acceleration with which a wind pulls on a cloth that is held in it.
 fn wind_load(scene: &Scene, set: &ParticleSet, wind: Vec3, particle_mass: f32) -> f32 {
-    let ParticleKind::Cloth(cloth) = &set.kind else { return 0.0 };
     let area = |corners: &[u32; 3]| {
         let [a, b, c] = corners.map(|corner| set.points[corner as usize]);
         0.5 * (b - a).cross(c - a).length()
     };
     let pressure = 0.5 * AIR_DENSITY / scene.settings.length_unit.powi(3) * wind.length_squared();
-    FLAG_DRAG * pressure * cloth.triangles.iter().map(area).sum::<f32>() / (particle_mass * set.count() as f32)
+    FLAG_DRAG * pressure * set.triangles().iter().map(area).sum::<f32>() / (particle_mass * set.count() as f32)
+}
+
+/// The substeps a second at which a body can lift a cloth by one point. No strands lead to that, as they do to a pin in the world.
+fn grasp_rate(scene: &Scene, set: &ParticleSet, gravity: f32) -> f32 {
+    let is_stiff = matches!(&set.kind, ParticleKind::Cloth(cloth) if cloth.stretch_stiffness.is_none());
+    if !is_stiff || scene.bodies().all(|(_, body)| body.kind == BodyKind::Fixed) {
+        return 0.0;
+    }
+    let (low, high) =
+        set.points.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &point| (low.min(point), high.max(point)));
+    (GRASP_PACE * set.count() as f32 * gravity / low.distance(high)).sqrt()
 }
 
 /// The rounds a second in which a fluid can have all of its viscosity.
@@ -79,30 +111,29 @@ fn viscous_rate(scene: &Scene, system: &ParticleSystem, offsets: ParticleOffsets
     system.material.viscosity * lattice.laplacian * lattice.rest_sum / MOST_BLENDING
 }
 
-/// What a system's material is sized to bear. A weightless one may still be shaken or squeezed.
-fn gravity_and_depth(scene: &Scene, handle: ParticleSystemHandle, system: &ParticleSystem) -> (f32, f32) {
-    let unit = scene.settings.length_unit;
-    let gravity = scene.settings.effective_gravity().length() * system.material.gravity_scale.abs();
-    (gravity.max(9.81 * unit), system.depth.unwrap_or_else(|| depth(scene, handle, system.offsets(unit))))
+fn depth_of(scene: &Scene, handle: ParticleSystemHandle, system: &ParticleSystem) -> f32 {
+    system.depth.unwrap_or_else(|| depth(scene, handle, system.offsets(scene.settings.length_unit)))
 }
 
-pub fn least_viscosity(scene: &Scene, handle: ParticleSystemHandle, system: &ParticleSystem) -> f32 {
-    let (gravity, depth) = gravity_and_depth(scene, handle, system);
-    CALMING * (gravity * depth).sqrt() * 2.0 * system.offsets(scene.settings.length_unit).fluid_rest
+/// A fluid's least viscosity, over the square root of its gravity.
+pub fn calming(scene: &Scene, handle: ParticleSystemHandle, system: &ParticleSystem) -> f32 {
+    CALMING * depth_of(scene, handle, system).sqrt() * 2.0 * system.offsets(scene.settings.length_unit).fluid_rest
 }
 
 /// The rounds and the substeps that a system wants in a step.
 fn pace(scene: &Scene, handle: ParticleSystemHandle, system: &ParticleSystem) -> [f32; 2] {
     let (settings, offsets) = (&scene.settings, system.offsets(scene.settings.length_unit));
-    let (gravity, depth) = gravity_and_depth(scene, handle, system);
+    let gravity =
+        (settings.effective_gravity().length() * system.material.gravity_scale.abs()).max(9.81 * settings.length_unit);
+    let depth = depth_of(scene, handle, system);
     let (mut rounds, mut substeps) = (0.0f32, 0.0f32);
     for (set_handle, set) in scene.particle_sets().filter(|(_, set)| set.system == handle && set.count() > 0) {
         let thrown = set.velocities.iter().map(|velocity| velocity.length()).chain(set.emitter.map(|own| own.speed));
         let (mass, is_fluid) = (scene.particle_mass(set_handle).unwrap_or(1.0), set.kind == ParticleKind::Fluid);
-        let load = gravity + wind_load(scene, set, system.wind.unwrap_or_default(), mass);
+        let load = gravity + system.wind.map_or(0.0, |wind| wind_load(scene, set, wind, mass));
         let speed = (load * depth).sqrt().max(0.5 * thrown.fold(0.0, f32::max));
         let crossings = speed * settings.time_step / (2.0 * set.radius(offsets));
-        let ringing = elements::fastest_rate(set, mass) * settings.time_step;
+        let ringing = elements::fastest_rate(set, mass).max(grasp_rate(scene, set, gravity)) * settings.time_step;
         let viscous = if is_fluid { viscous_rate(scene, system, offsets) * settings.time_step } else { 0.0 };
         rounds = rounds.max(ROUND_PACE * crossings).max(viscous);
         substeps =
@@ -115,8 +146,9 @@ fn pace(scene: &Scene, handle: ParticleSystemHandle, system: &ParticleSystem) ->
 /// The sizes for a valid scene whose bodies take this many substeps.
 pub fn of(scene: &Scene, substeps: u32) -> ParticleSizes {
     let count = scene.particle_sets().map(|(_, set)| set.count() as u32).sum::<u32>();
+    let systems = scene.particle_systems().count() as u32;
     if count == 0 {
-        return ParticleSizes::default();
+        return ParticleSizes { systems, ..ParticleSizes::default() };
     }
     let (mut wanted, mut longest_run) = ([1.0f32; 2], 0.0f32);
     for (handle, system) in scene.particle_systems() {
@@ -132,7 +164,8 @@ pub fn of(scene: &Scene, substeps: u32) -> ParticleSizes {
     let spare_entries = if count > MANY_PARTICLES { 3 } else { 7 };
     ParticleSizes {
         count,
-        systems: scene.particle_systems().count() as u32,
+        systems,
+        faces: scene.particle_sets().map(|(_, set)| set.triangles().len() as u32).sum(),
         sets: scene.particle_sets().count() as u32,
         has_emitters: scene.particle_sets().any(|(_, set)| set.emitter.is_some()),
         cells: count.max(128).next_power_of_two(),

@@ -6,7 +6,7 @@
 //! cloth leaves it slack, so it adds no resistance to bending.
 
 use glam::Vec3;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use tumble_scene::ParticleSet;
 
 const EDGES_IN_A_STRAND: usize = 4;
@@ -20,7 +20,6 @@ const MOST_CHOICES: usize = 32;
 struct Weave<'a> {
     points: &'a [Vec3],
     neighbours: Vec<Vec<u32>>,
-    is_pinned: Vec<bool>,
 }
 
 impl Weave<'_> {
@@ -28,49 +27,51 @@ impl Weave<'_> {
         self.points[to as usize] - self.points[from as usize]
     }
 
-    /// The particles beyond `second` on the straightest run from `start`, each with the run's length so far. The run ends
-    /// at a pin or at the cloth's border.
+    /// The particles from `second` on, along the straightest run from `start` to the cloth's border. Each has the run's length
+    /// so far.
     fn run(&self, start: u32, second: u32) -> impl Iterator<Item = (u32, f32)> {
         let onward = move |&(end, length): &(u32, f32)| {
             let heading = self.span(start, end).normalize_or_zero();
             let choices = self.neighbours[end as usize].iter().take(MOST_CHOICES);
             let cosines = choices.map(|&next| (self.span(end, next).normalize_or_zero().dot(heading), next));
             let (cosine, next) = cosines.max_by(|a, b| a.0.total_cmp(&b.0))?;
-            (cosine > LEAST_COSINE && !self.is_pinned[end as usize])
-                .then(|| (next, length + self.span(end, next).length()))
+            (cosine > LEAST_COSINE).then(|| (next, length + self.span(end, next).length()))
         };
-        std::iter::successors(Some((second, self.span(start, second).length())), onward).skip(1)
+        std::iter::successors(Some((second, self.span(start, second).length())), onward)
+    }
+
+    fn runs(&self, start: u32) -> impl Iterator<Item = impl Iterator<Item = (u32, f32)>> {
+        self.neighbours[start as usize].iter().map(move |&second| self.run(start, second))
     }
 }
 
-/// Whether each particle is pinned to the world.
-pub fn fixed(set: &ParticleSet) -> Vec<bool> {
-    let mut is_fixed = vec![false; set.count()];
-    for pin in &set.pins {
-        pin.points.iter().for_each(|&place| is_fixed[place as usize] = pin.body.is_none());
-    }
-    is_fixed
+pub struct Strand {
+    pub ends: [u32; 2],
+    pub length: f32,
+    /// Whether its first end is a pin in the world, without which it is left out.
+    pub is_anchored: bool,
 }
 
-/// The ends and the length of each strand. A pin in the world can bear any number, so it has one to every particle in line.
-pub fn of(set: &ParticleSet, edges: impl Iterator<Item = [u32; 2]>) -> BTreeMap<[u32; 2], f32> {
-    let (neighbours, is_pinned) = (vec![Vec::new(); set.count()], vec![false; set.count()]);
-    let mut weave = Weave { points: &set.points, neighbours, is_pinned };
+/// A pin in the world can bear any number of strands, so it has one to every particle in line. The short ones take no notice
+/// of such pins, since a call may release them.
+pub fn of(set: &ParticleSet, edges: impl Iterator<Item = [u32; 2]>) -> Vec<Strand> {
+    let mut weave = Weave { points: &set.points, neighbours: vec![Vec::new(); set.count()] };
     for [a, b] in edges {
         weave.neighbours[a as usize].push(b);
         weave.neighbours[b as usize].push(a);
     }
-    set.pins.iter().flat_map(|pin| &pin.points).for_each(|&place| weave.is_pinned[place as usize] = true);
-    let mut strands = BTreeMap::new();
-    for (start, is_fixed) in (0..).zip(fixed(set)) {
-        let keyed = |(end, length): (u32, f32)| ([end.min(start), end.max(start)], length);
-        for run in weave.neighbours[start as usize].iter().map(|&second| weave.run(start, second)) {
-            if is_fixed {
-                strands.extend(run.take(EDGES_FROM_A_PIN - 1).map(keyed));
-            } else if !weave.is_pinned[start as usize] {
-                strands.extend(run.take(EDGES_IN_A_STRAND - 1).last().map(keyed));
-            }
-        }
+    let pinned = HashSet::<u32>::from_iter(set.pins.iter().flat_map(|pin| &pin.points).copied());
+    let (mut short, mut strands) = (BTreeMap::new(), Vec::new());
+    for start in 0..set.count() as u32 {
+        let ends = weave.runs(start).filter_map(|run| run.take(EDGES_IN_A_STRAND).skip(1).last());
+        short.extend(ends.map(|(end, length)| ([end.min(start), end.max(start)], length)));
     }
+    for &start in set.pins.iter().filter(|pin| pin.body.is_none()).flat_map(|pin| &pin.points) {
+        let free = weave
+            .runs(start)
+            .flat_map(|run| run.take(EDGES_FROM_A_PIN).take_while(|(end, _)| !pinned.contains(end)).skip(1));
+        strands.extend(free.map(|(end, length)| Strand { ends: [start, end], length, is_anchored: true }));
+    }
+    strands.extend(short.into_iter().map(|(ends, length)| Strand { ends, length, is_anchored: false }));
     strands
 }

@@ -1,6 +1,6 @@
-//! Packs a scene's particles as `shaders/particles` reads them: the topology, and each system's parameters.
+//! Packs a scene's particles as `shaders/particles` reads them: the topology, and each system's and set's parameters.
 
-use super::{elements, lattice, sizes, strands};
+use super::{elements, lattice, sizes};
 use crate::layout::config::ParticleSizes;
 use crate::layout::constants::NONE;
 use crate::pack::slot_map::body_index;
@@ -11,7 +11,7 @@ use tumble_scene::{BodyHandle, ParticleKind, ParticleMaterial, ParticleSet, Part
 use tumble_shaders::contract::element::{KIND_SHIFT, QUAD_SHIFT};
 use tumble_shaders::contract::particle::{JOINED, SELF_COLLIDES, SPARE, SYSTEM_SHIFT};
 use tumble_shaders::contract::{
-    DrainRecord, Joins, MaterialParameters, PinRecord, SetRecord, SystemParameters, SystemRecord, Words,
+    DrainRecord, Joins, MaterialParameters, PinRecord, SetParameters, SetRecord, SystemParameters, SystemRecord, Words,
 };
 
 pub fn of_material(material: ParticleMaterial) -> MaterialParameters {
@@ -37,13 +37,30 @@ pub fn of_system(system: &ParticleSystem) -> SystemParameters {
     packed
 }
 
-/// Where each part starts, in quads of the topology.
-#[derive(Clone, Copy, Debug, Default)]
+pub fn of_set(set: &ParticleSet) -> SetParameters {
+    let mut packed = SetParameters::default();
+    if let Some(emitter) = set.emitter {
+        pack_plain!(emitter_properties, emitter => packed);
+    }
+    if let ParticleKind::Cloth(cloth) = &set.kind {
+        pack_plain!(cloth_properties, cloth => packed);
+        packed.stretch_stiffness = cloth.stretch_stiffness.unwrap_or(elements::RIGID);
+    } else if let ParticleKind::Soft(soft) = &set.kind {
+        pack_plain!(soft_body_properties, soft => packed);
+    }
+    packed
+}
+
+/// Where each part starts, in quads of the topology, and what else packing has found.
+#[derive(Clone, Debug, Default)]
 pub struct Places {
     pub systems: u32,
     pub sets: u32,
     pub starts: u32,
     pub joins: u32,
+    pub faces: u32,
+    /// For each set, its [`elements::budgets`].
+    pub budgets: Vec<SetParameters>,
     /// The momentum of the lightest particle, at a metre a second.
     pub typical_impulse: f32,
 }
@@ -52,6 +69,8 @@ struct Packer<'a> {
     scene: &'a Scene,
     places: Places,
     quads: Vec<[u32; 4]>,
+    /// The faces that have been packed.
+    face_count: u32,
 }
 
 fn bits(quad: Vec4) -> [u32; 4] {
@@ -105,11 +124,11 @@ impl Packer<'_> {
                 contact_offset: offsets.contact,
                 collision_groups: [groups.memberships, groups.filter],
                 lattice: lattice::constants(2.0 * offsets.fluid_rest, range, planar),
-                most_neighbours: system.max_neighborhood,
+                most_neighbours: if sizes::has_neighbours(scene, handle) { system.max_neighborhood } else { 0 },
                 first_drain: self.append(drains.iter().flat_map(Words::quads).copied()),
                 drain_count: drains.len() as u32,
                 air_density: sizes::AIR_DENSITY / unit.powi(if planar { 2 } else { 3 }),
-                least_viscosity: sizes::least_viscosity(scene, handle, system),
+                calming: sizes::calming(scene, handle, system),
                 padding: 0,
             };
             self.put(self.places.systems + SystemRecord::QUADS * index, record.quads());
@@ -129,11 +148,8 @@ impl Packer<'_> {
 
     fn starts(&mut self, set: &ParticleSet, index: u32, first: u32, mass: f32) {
         let system = self.scene.particle_systems().position(|(handle, _)| handle == set.system).unwrap_or(0) as u32;
-        let flags = match &set.kind {
-            ParticleKind::Cloth(cloth) => JOINED | if cloth.self_collision { SELF_COLLIDES } else { 0 },
-            ParticleKind::Soft(soft) => JOINED | if soft.self_collision { SELF_COLLIDES } else { 0 },
-            _ => 0,
-        };
+        let flags =
+            if set.kind.is_deformable() { JOINED | if set.self_collides() { SELF_COLLIDES } else { 0 } } else { 0 };
         let (word, sign) =
             (index | system << SYSTEM_SHIFT | flags, if set.kind == ParticleKind::Fluid { 1.0 } else { -1.0 });
         for (place, mass) in elements::masses(set, mass).into_iter().enumerate() {
@@ -154,23 +170,24 @@ impl Packer<'_> {
         self.append([bytemuck::cast(PinRecord { point: local, body: holder.map_or(0, body_index) })])
     }
 
-    fn joins(&mut self, set: &ParticleSet, first: u32, mass: f32) {
+    fn joins(&mut self, set: &ParticleSet, first: u32, elements: &[elements::Element]) {
         let (mut lists, mut pins) = (vec![Vec::new(); set.count()], vec![NONE; set.count()]);
-        for element in elements::of(set, mass) {
-            let ids = std::array::from_fn(|corner| element.corners.get(corner).map_or(NONE, |place| first + place));
-            let quad = self.append([ids].into_iter().chain(element.quads()));
+        let mut edges = vec![Vec::new(); set.count()];
+        for element in elements {
+            element.ends(first).for_each(|(place, edge)| edges[place as usize].push(edge));
+            let Some((kind, record)) = element.record() else { continue };
+            let quad =
+                self.append([std::array::from_fn(|corner| first + element.corners[corner])].into_iter().chain(record));
             for (corner, &place) in (0..).zip(&element.corners) {
-                lists[place as usize].push(element.kind().code() << KIND_SHIFT | quad << QUAD_SHIFT | corner);
+                lists[place as usize].push(kind << KIND_SHIFT | quad << QUAD_SHIFT | corner);
             }
         }
-        // Nothing moves a particle that the world holds, so it need not look at its elements.
-        lists.iter_mut().zip(strands::fixed(set)).filter(|(_, is_fixed)| *is_fixed).for_each(|(list, _)| list.clear());
         let counts = Vec::from_iter(lists.iter().map(|list| list.len() as u32));
-        if let ParticleKind::Cloth(cloth) = &set.kind {
-            for &[a, b, c] in &cloth.triangles {
-                let quad = self.append([[first + a, first + b, first + c, NONE]]);
-                [a, b, c].into_iter().for_each(|place| lists[place as usize].push(quad));
-            }
+        for &[a, b, c] in set.triangles() {
+            let quad = self.places.faces + self.face_count;
+            self.put(quad, &[[first + a, first + b, first + c, NONE]]);
+            [a, b, c].into_iter().for_each(|place| lists[place as usize].push(quad));
+            self.face_count += 1;
         }
         for pin in &set.pins {
             pin.points.iter().for_each(|&place| pins[place as usize] = self.pin(set.points[place as usize], pin.body));
@@ -178,9 +195,11 @@ impl Packer<'_> {
         let mut words = lists.concat();
         words.resize(words.len().next_multiple_of(4), 0);
         let mut at = 4 * self.append(words.as_chunks().0.iter().copied());
-        for (((id, list), count), pin) in (first..).zip(lists).zip(counts).zip(pins) {
-            let joins = Joins { first: at, count, pin, faces: list.len() as u32 - count };
-            self.put(self.places.joins + id, joins.quads());
+        for (place, (list, edges)) in lists.into_iter().zip(edges).enumerate() {
+            let (count, first_edge) = (counts[place], self.append(edges.iter().flat_map(Words::quads).copied()));
+            let (edge_count, faces) = (edges.len() as u32, list.len() as u32 - count);
+            let joins = Joins { first_edge, edge_count, padding: [0; 2], first: at, count, pin: pins[place], faces };
+            self.put(self.places.joins + Joins::QUADS * (first + place as u32), joins.quads());
             at += list.len() as u32;
         }
     }
@@ -195,7 +214,7 @@ pub fn check_size(gpu: &Gpu, scene: &Scene) -> Result<(), Error> {
             ParticleKind::Soft(soft) => 3 * quad * particles + (4 * quad + 16) * soft.tetrahedra.len() as u64,
             ParticleKind::Cloth(cloth) => {
                 let edges = (3 * cloth.triangles.len() as u64 / 2).min(3 * particles);
-                3 * quad * particles + (2 * quad + 8) * edges
+                3 * quad * particles + 2 * quad * edges
             }
             _ => 2 * quad * (particles + set.spare.min(u32::MAX as usize) as u64),
         }
@@ -214,18 +233,23 @@ pub fn pack(scene: &Scene, sizes: ParticleSizes, first_quad: u32) -> (Places, Ve
     let sets = first_quad + SystemRecord::QUADS * sizes.systems;
     let starts = sets + SetRecord::QUADS * sizes.sets;
     let joins = starts + 2 * sizes.count;
-    let end = joins + if scene.particle_sets().any(|(_, set)| set.kind.is_deformable()) { sizes.count } else { 0 };
-    let places = Places { systems: first_quad, sets, starts, joins, typical_impulse: f32::MAX };
-    let mut packer = Packer { scene, places, quads: vec![[0; 4]; (end - first_quad) as usize] };
+    let faces = joins
+        + if scene.particle_sets().any(|(_, set)| set.kind.is_deformable()) { Joins::QUADS * sizes.count } else { 0 };
+    let places =
+        Places { systems: first_quad, sets, starts, joins, faces, budgets: Vec::new(), typical_impulse: f32::MAX };
+    let mut packer =
+        Packer { scene, places, quads: vec![[0; 4]; (faces + sizes.faces - first_quad) as usize], face_count: 0 };
     packer.systems();
     let (mut first, unit) = (0, scene.settings.length_unit);
     for (index, (handle, set)) in (0..).zip(scene.particle_sets()) {
         let (Ok(system), Ok(mass)) = (scene.particle_system(set.system), scene.particle_mass(handle)) else { continue };
         packer.header(set, index, first, 2.0 * set.radius(system.offsets(unit)));
         packer.starts(set, index, first, mass);
+        let elements = elements::of(set, mass);
         if set.kind.is_deformable() {
-            packer.joins(set, first, mass);
+            packer.joins(set, first, &elements);
         }
+        packer.places.budgets.push(elements::budgets(&elements));
         packer.places.typical_impulse = packer.places.typical_impulse.min(mass * unit);
         first += set.count() as u32;
     }
