@@ -53,7 +53,9 @@ def main() -> None:
     if not 2 * BALL < top < 2 * BALL + 2 * EDGE:
         sys.exit(f"the towel does not lie on the ball: its top is at {top}")
     stretch = 100 * np.maximum(data.flexedge_length / model.flexedge_length0 - 1, 0).mean()
-    print(json.dumps({"engine": "mujoco", "scene": "towels", "size": size, "ms_per_step": ms, "stretch_percent": stretch}))
+    print(
+        json.dumps({"engine": "mujoco", "scene": "towels", "size": size, "ms_per_step": ms, "stretch_percent": stretch})
+    )
 
 
 if __name__ == "__main__":

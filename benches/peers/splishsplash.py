@@ -54,7 +54,11 @@ def run(folder: Path, method: str) -> dict[str, float]:
     engine = import_module("pysplishsplash")
     runner = engine.Exec.SimulatorBase()
     runner.init(
-        sceneFile=str(write_scene(folder, method)), outputDir=str(folder), useGui=False, useCache=False, initialPause=False
+        sceneFile=str(write_scene(folder, method)),
+        outputDir=str(folder),
+        useGui=False,
+        useCache=False,
+        initialPause=False,
     )
     runner.initSimulation()
     fluid = engine.Simulation.getCurrent().getFluidModel(0)

@@ -8,7 +8,7 @@
 import package::variant;
 import package::common::settings;
 import package::joints::drive;
-import package::state::{joint_state, spatial};
+import package::state::{joint_state, node, spatial};
 import package::trees::{dynamics, fields, model, work};
 
 // A motor is stiff if it is more than this share of the inertia that its axis moves.
@@ -72,6 +72,28 @@ fn relief(index: u32, velocity: f32) -> f32 {
 fn unlimited(index: u32) -> f32 {
     let given = work::load(index, fields::MOTOR);
     return given.x - given.y * work::load(index, work::STATE).z;
+}
+
+// What the axis's inverse inertia would gain if it were stopped dead, since a folded motor resists only up to its limit.
+fn give_when_stopped(index: u32) -> f32 {
+    let speed = abs(work::load(index, work::STATE).z);
+    let range = fields::motor_range(index);
+    let headroom = max(min(range.y - unlimited(index), unlimited(index) - range.x), 0.0);
+    let lost = share(index) * saturate(1.0 - headroom / max(speed * work::load(index, fields::MOTOR).y, 1e-30));
+    return work::load(index, fields::RECOIL).w * lost / max(1.0 - lost, 1e-3);
+}
+
+// A link's response at its centre of mass, to something that stops it dead.
+fn response_when_stopped(link: u32) -> node::Response {
+    var response = spatial::response_at(fields::response(link), work::vector(link, work::ARM));
+    for (var above = model::segment(link); variant::DRIVES && !model::is_base(above); above = model::segment(above.parent)) {
+        if model::has_freedom(above) {
+            let at_origin = model::along(above, work::vector(above.index, work::DIRECTION), 1.0);
+            let motion = node::velocity_at(at_origin, fields::center(link) - work::vector(above.index, work::ORIGIN));
+            response = spatial::plus_outer(response, motion, spatial::scale(motion, give_when_stopped(above.index)));
+        }
+    }
+    return response;
 }
 
 fn must_unfold(index: u32) -> bool {

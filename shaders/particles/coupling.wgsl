@@ -2,6 +2,7 @@
 // (`state/carriers.wgsl`). These kernels move the carriers, hand their impulses to the bodies, and put their colliders
 // in a BVH.
 import package::variant;
+import package::articulation::motors;
 import package::broadphase::boxes;
 import package::common::{arena, exceptions, math, settings, tables};
 import package::common::bindings::{arguments, params};
@@ -9,7 +10,7 @@ import package::common::constants::NONE;
 import package::particles::{seepage, state};
 import package::query::bvh;
 import package::state::{ballast, body, carriers, cluster, joint_graph, loads, node, progress, spatial};
-import package::trees::{fields, work};
+import package::trees::{fields, model, stepped, work};
 
 // A tree cannot be moved at once, so a link makes up this share of its lag in each substep, by impulses.
 const CATCH_UP = 0.15f;
@@ -77,7 +78,7 @@ fn take_up_carriers(@builtin(global_invocation_id) id: vec3u) {
         } else {
             @if(articulations) {
                 delta = work::motion(segment, fields::DELTA);
-                response = spatial::response_at(fields::response(segment), work::vector(segment, work::ARM));
+                response = motors::response_when_stopped(segment);
             }
         }
     }
@@ -109,6 +110,9 @@ fn move_body(index: u32, kick: node::Motion, shift: node::Motion) {
 fn hand_over(index: u32, received: node::Motion, owed: node::Motion, lag: node::Motion) {
     let old = carriers::motion(index, carriers::FORECAST);
     let pinches = variant::SOLIDS && carriers::take_pinch(index);
+    if pinches {
+        ballast::rule_out(index);
+    }
     let gain = select(FORECAST_GAIN, PINCHING_GAIN, pinches);
     var forecast = spatial::plus_scaled(old, node::subtract(received, old), select(1.0, gain, any(received.linear != vec3f())));
     var load = forecast;
@@ -121,6 +125,7 @@ fn hand_over(index: u32, received: node::Motion, owed: node::Motion, lag: node::
         move_body(index, spatial::apply(carriers::response(index), owed), shift);
     } else {
         left = lag;
+        ballast::owe(index, carriers::motion(index, carriers::COURSE));
         // A damped link has no momentum to take back, and paying both the debt and a raised forecast would open its grip.
         load = spatial::plus_scaled(spatial::plus_scaled(forecast, owed, select(1.0, 1.0 - gain, pinches)), lag, CATCH_UP * settings::substep_rate);
     }
@@ -174,12 +179,24 @@ fn review_seals(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Follows the step's last relaxing sweep.
+// Follows the step's last substep.
 @compute @workgroup_size(variant::WORKGROUP)
 fn renew_ballast(@builtin(global_invocation_id) id: vec3u) {
-    if has_carrier(id) && joint_graph::segment_of(id.x) == NONE {
-        ballast::renew(id.x);
+    if !has_carrier(id) {
+        return;
     }
+    let segment = joint_graph::segment_of(id.x);
+    if !variant::MUJOCO && segment == NONE {
+        ballast::renew_free(id.x);
+        return;
+    }
+    // A floating tree of the rigid model has its momentum restored by its true masses.
+    @if(articulations && !mujoco) {
+        if stepped::floats(model::segment(model::segment(segment).base)) {
+            return;
+        }
+    }
+    ballast::renew_link(id.x);
 }
 
 // A box that holds the collider, with its contact offset, throughout the round.

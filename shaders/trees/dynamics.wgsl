@@ -5,7 +5,7 @@
 import package::variant;
 import package::common::{math, settings, tables};
 import package::media::forces;
-import package::state::{body, carriers, node, spatial};
+import package::state::{ballast, body, carriers, node, spatial};
 import package::trees::{kinematics, model, work};
 import package::trees::model::unrolled;
 
@@ -71,6 +71,8 @@ fn gather_loads(segment: model::Segment) -> Inertial {
     }
     if variant::PARTICLES && !variant::IN_JOB {
         load = spatial::plus_scaled(load, carriers::motion(segment.body, carriers::LOAD), settings::substep_rate);
+        let payment = ballast::payment(segment.body);
+        load = spatial::plus_scaled(load, node::Motion(payment.linear * arm.w, inertia * payment.angular), settings::substep_rate);
     }
     work::store_motion(index, work::IMPULSE, spatial::scale(spatial::impulse_about(load, arm.xyz), settings::substep));
     return Inertial(coasting, bias);
@@ -80,6 +82,14 @@ fn link_inertia(index: u32) -> node::Response {
     let arm = work::load(index, work::ARM);
     let about_origin = spatial::plus_point(work::tensor(index, work::MOMENTS), arm.w, arm.xyz);
     return node::Response(math::diagonal(vec3f(arm.w)), about_origin, math::skew(arm.w * arm.xyz));
+}
+
+fn with_ballast(segment: model::Segment, inertia: node::Response) -> node::Response {
+    if !variant::PARTICLES || variant::IN_JOB {
+        return inertia;
+    }
+    let factor = 1.0 + ballast::amount(segment.body);
+    return node::Response(inertia.linear * factor, inertia.angular * factor, inertia.coupling * factor);
 }
 
 struct Handed {
@@ -112,7 +122,7 @@ fn articulated(segment: model::Segment, has_loads: bool) -> Articulated {
     let index = segment.index;
     var whole = Articulated();
     if is_pushed(segment) {
-        whole = Articulated(link_inertia(index), spatial::either(node::Motion(), work::motion(index, work::IMPULSE), has_loads));
+        whole = Articulated(with_ballast(segment, link_inertia(index)), spatial::either(node::Motion(), work::motion(index, work::IMPULSE), has_loads));
     }
     for (var child = index + 1u; unrolled(child < segment.end); child = model::segment(child).end) {
         whole.inertia = spatial::sum(whole.inertia, work::matrix(child, work::HANDED_INERTIA));

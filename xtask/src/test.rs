@@ -15,8 +15,15 @@ const SHARDS: usize = 8;
 const WORKERS: usize = 2;
 /// The starts of the names of tests that run few kernels for long, and so gain from the driver's optimiser. All others
 /// spend most of their time compiling.
-const LONG_RUNNING: [&str; 5] =
-    ["fluids::", "grains::", "growth::", "soft_constraints::a_straight_tower", "soft_constraints::a_tower"];
+const LONG_RUNNING: [&str; 7] = [
+    "coupling::",
+    "flows::",
+    "fluids::",
+    "grains::",
+    "growth::",
+    "soft_constraints::a_straight_tower",
+    "soft_constraints::a_tower",
+];
 const FULL: (&str, &str) = ("TUMBLE_FULL_TESTS", "1");
 
 pub fn all(arguments: &[&str]) -> Result<()> {

@@ -70,7 +70,16 @@ fn air_presses_on_a_sheet_along_its_normal() {
 
 #[test]
 fn a_gripper_pinches_cloth_carries_it_and_lets_it_go() {
-    for (effort, mass) in [(1.0, 0.05), (10.0, 0.02), (60.0, 0.2)] {
+    // Those with a stiffness are servos, which saturate as they close.
+    let fingers: [(f32, f32, f32); _] = [
+        (1.0, 0.05, 0.0),
+        (10.0, 0.02, 5e3),
+        (60.0, 0.2, 0.0),
+        (10.0, 0.02, 0.0),
+        (2.0, 0.01, 300.0),
+        (5.0, 0.02, 1e3),
+    ];
+    for &(effort, mass, stiffness) in length(&fingers[..4], &fingers[..]) {
         let mut scene = Scene::new();
         let system = ParticleSystem::with_spacing(0.02).material(ParticleMaterial::default().friction(1.0));
         let cloth = light_sheet(&mut scene, system, vec3(-0.15, 0.02, 0.0), [0.3 * Vec3::X, -0.3 * Vec3::Y], |_| false);
@@ -80,8 +89,11 @@ fn a_gripper_pinches_cloth_carries_it_and_lets_it_go() {
         let fingers = [Vec3::Z, Vec3::NEG_Z].map(|side| {
             let pad = Collider::cuboid(0.02, 0.02, 0.005).friction(1.0);
             let finger = scene.add_body(body_at(-0.0155 * side, pad).mass(mass));
-            let slide = Joint::prismatic(hand, finger, side).damping(5.0 * effort);
-            scene.add_joint(slide.motor(Motor::effort(effort)).articulated(true))
+            let slide = Joint::prismatic(hand, finger, side).articulated(true);
+            scene.add_joint(match stiffness {
+                0.0 => slide.damping(5.0 * effort).motor(Motor::effort(effort)),
+                _ => slide.motor(Motor::position(0.008, stiffness, 2.0 * (stiffness * mass).sqrt()).max_effort(effort)),
+            })
         });
         let points = &scene.particle_set(cloth).unwrap().points;
         let held = (0..points.len()).min_by(|&a, &b| points[a].length().total_cmp(&points[b].length())).unwrap();
@@ -92,7 +104,10 @@ fn a_gripper_pinches_cloth_carries_it_and_lets_it_go() {
         assert_near_vector(("slip", effort), in_hand(length(1.0, 5.0)), gripped, 2e-4);
         let gap = 0.021 - fingers.map(|finger| run.axis(finger).position).iter().sum::<f32>();
         assert_near(("gap", effort), gap, 0.02, 2e-3);
-        run.sim.set_motor_effort(.., fingers, -effort).unwrap();
+        match stiffness {
+            0.0 => run.sim.set_motor_effort(.., fingers, -effort).unwrap(),
+            _ => run.sim.set_target_position(.., fingers, -0.02).unwrap(),
+        }
         let fall = mean(&run.particles_after(0.5, cloth), |particle| particle.velocity).y;
         assert!(fall < -3.5, "{effort} N: the cloth falls at {fall} m/s");
     }

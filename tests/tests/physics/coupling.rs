@@ -130,11 +130,28 @@ fn a_light_cup_of_water_on_a_slippery_table_is_pushed_as_their_masses_say() {
 
 #[test]
 fn a_light_bucket_of_water_hangs_still_from_a_joint() {
+    for articulated in [false, true] {
+        let (mut scene, cup, water, _) = loaded_cup(0.02, 50.0);
+        scene.add_joint(Joint::spherical(None, cup).parent_anchor(0.3 * Vec3::Y).articulated(articulated));
+        let mut run = WIDE.start(&scene);
+        assert_near(
+            ("the water's speed", articulated),
+            rms_speed(&run.particles_after(length(3.0, 8.0), water)),
+            0.0,
+            0.02,
+        );
+        assert_near_vector(("the bucket", articulated), run.steps(0).of(cup).position, Vec3::ZERO, 3e-3);
+    }
+}
+
+#[test]
+fn in_mujocos_model_too_a_light_cup_of_water_is_still() {
     let (mut scene, cup, water, _) = loaded_cup(0.02, 50.0);
-    scene.add_joint(Joint::spherical(None, cup).parent_anchor(0.3 * Vec3::Y));
-    let mut run = WIDE.start(&with_every_shape(&scene));
-    assert_near("the water's speed", rms_speed(&run.particles_after(length(3.0, 8.0), water)), 0.0, 0.02);
-    assert_near_vector("the bucket", run.steps(0).of(cup).position, Vec3::ZERO, 3e-3);
+    scene.settings = soft_scene(FrictionCone::Pyramidal).settings;
+    scene.add_collider(Collider::plane());
+    let mut run = WIDE.start(&scene);
+    assert_near("the water's speed", rms_speed(&run.particles_after(length(1.5, 5.0), water)), 0.0, 0.02);
+    assert_near_vector("the cup", run.steps(0).of(cup).position, Vec3::ZERO, 1e-3);
 }
 
 #[test]

@@ -51,5 +51,14 @@ fn robots_in_both_contact_models() {
 fn particles() {
     let (mut scene, system, _) = pool(ParticleSystem::with_spacing(0.05), Vec3::splat(0.2));
     block(&mut scene, ParticleSet::granular(system), 0.22 * Vec3::Y, Vec3::splat(0.1));
+    scene.add_body(body_at(vec3(0.1, 0.02, 0.1), cube(0.02).density(300.0)));
+    scene.add_collider(Collider::capsule(0.1, 0.002).position(vec3(0.118, 0.38, 0.118)));
+    light_sheet(
+        &mut scene,
+        ParticleSystem::with_spacing(0.05),
+        vec3(0.025, 0.51, 0.025),
+        [0.15 * Vec3::X, 0.15 * Vec3::Z],
+        |_| false,
+    );
     assert_unmoved_by_poison(WIDE, &with_every_particle(&scene), 10);
 }

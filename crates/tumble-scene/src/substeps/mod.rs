@@ -7,6 +7,7 @@ mod boxes;
 mod chains;
 mod grips;
 mod parts;
+mod pinches;
 mod stacks;
 pub(crate) mod vessels;
 
@@ -58,6 +59,8 @@ enum Cause {
     Chain(JointHandle),
     /// This joint's motor would press into that body.
     Grip(JointHandle, BodyHandle),
+    /// This joint's servo would be flung open by cloth.
+    Pinch(JointHandle),
 }
 
 struct Demand {
@@ -77,6 +80,7 @@ impl Cause {
             Self::Size(own) => format!("so that bodies as small as {} can be stacked", body(own)),
             Self::Chain(own) => format!("so that {} stays closed under its load", joint(own)),
             Self::Grip(own, held) => format!("so that the motor of {} stops at {}", joint(own), body(held)),
+            Self::Pinch(own) => format!("so that the servo of {} stops at cloth and soft bodies", joint(own)),
         }
     }
 }
@@ -92,7 +96,7 @@ impl Scene {
         let mut demands = Vec::new();
         if contact_model == ContactModel::Rigid {
             let parts = Parts::of(self);
-            demands.extend(chains::demands(self, &parts));
+            demands.extend(chains::demands(self, &parts).into_iter().chain(pinches::demands(self)));
             // A contact that has been given a frequency is as stiff at any number.
             if self.settings.contact_frequency.is_none() {
                 demands.extend(stacks::demands(&parts).into_iter().chain(grips::demands(self, &parts)));

@@ -100,6 +100,6 @@ fn in_joint_space(step: JointSpace) -> Vec<Pass> {
         }
         stages.push(particles::substep(step.0, substep));
     }
-    stages.extend([step.commit(), particles::commit(step.0), step.finish()]);
+    stages.extend([particles::renew_ballast(step.0), step.commit(), particles::commit(step.0), step.finish()]);
     stages.concat()
 }

@@ -95,7 +95,7 @@ pub fn substep(Step { config, layout, params, .. }: Step, substep: u32) -> Vec<P
 
 /// Finds the light bodies that bear a heavy load of particles.
 pub fn renew_ballast(Step { config, .. }: Step) -> Vec<Pass> {
-    let is_needed = config.particles.count > 0 && config.body_slots > 0 && config.features.has_free_bodies();
+    let is_needed = config.particles.count > 0 && config.body_slots > 0;
     Vec::from_iter(is_needed.then(|| coupling(kernels::particles::coupling::RENEW_BALLAST, config.body_slots + 1, 0)))
 }
 
