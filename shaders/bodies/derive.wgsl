@@ -4,7 +4,7 @@ import package::variant;
 import package::common::{arena, math, tables};
 import package::common::bindings::{states, BodyState};
 import package::common::constants::{FAR, LIGHTENED_SHARE, PLACED};
-import package::state::{added_mass, ballast, body, cluster, loads, node};
+import package::state::{added_mass, body, cluster, loads, node};
 
 // A body takes the same formula whatever else the scene has, since each rounds in its own way.
 fn inverse_inertia(parameters: tables::BodyParameters, rotation: vec4f) -> mat3x3f {
@@ -86,7 +86,6 @@ fn from_state(index: u32, stays: bool) {
     }
     prepare_node(owner, state.rotation, velocity, node::Motion(), select(PLACED, max(FAR, node::motion_bound(index)), stays));
     node::store(index, node::DELTA, node::Motion());
-    ballast::forgive(index, velocity);
     if variant::ARTICULATIONS {
         node::set_swing_margin(index, 0.0);
     }

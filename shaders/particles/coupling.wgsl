@@ -125,7 +125,6 @@ fn hand_over(index: u32, received: node::Motion, owed: node::Motion, lag: node::
         move_body(index, spatial::apply(carriers::response(index), owed), shift);
     } else {
         left = lag;
-        ballast::owe(index, carriers::motion(index, carriers::COURSE));
         // A damped link has no momentum to take back, and paying both the debt and a raised forecast would open its grip.
         load = spatial::plus_scaled(spatial::plus_scaled(forecast, owed, select(1.0, 1.0 - gain, pinches)), lag, CATCH_UP * settings::substep_rate);
     }

@@ -16,6 +16,10 @@ const SWELLING_RATE = 4.0f;
 // Shear loosens a packing, and only the air's pressure keeps a real fluid together and on its walls. In its place,
 // neighbours that slide past each other attract, by this many times their viscous force. Above 2 it could add energy.
 const VISCOUS_TENSION = 1.5f;
+// A boundary layer that is thinner than a particle drags by this times the density and the squared speed, as on a smooth plate.
+// While it is laminar, that is the second over the root of the Reynolds number, here of one spacing.
+const SKIN_FRICTION = 0.004f;
+const BLASIUS = 0.332f;
 
 struct Density {
     sum: f32,
@@ -49,6 +53,11 @@ fn behind(wall: walls::Wall, system: System) -> vec2f {
     return wall.weight * system.lattice.wall_sum * near * near * vec2f(near, 3.0 * system.range / system.lattice.wall_range);
 }
 
+// How far the particle is of the layer next to the wall, each of which stands for a square of its own size.
+fn cover(wall: walls::Wall, system: System) -> f32 {
+    return wall.weight * saturate(1.5 - wall.gap / system.fluid_radius);
+}
+
 fn with_wall(density: Density, wall: walls::Wall, system: System) -> Density {
     let added = behind(wall, system);
     // The image is twice the gap away. What it adds to the moment in all directions alike does not matter.
@@ -61,8 +70,11 @@ fn with_wall(density: Density, wall: walls::Wall, system: System) -> Density {
 
 // The share of its slide along a wall that viscosity takes from a particle in a substep. It acts on the mirror image, which
 // slides the other way, so the fluid does not slip at the wall. A wall with no friction takes none.
-fn wall_drag(wall: walls::Wall, system: System) -> f32 {
-    let viscous = 2.0 * system.viscosity * system.lattice.laplacian * behind(wall, system).x * state::substep();
+fn wall_drag(wall: walls::Wall, slide: f32, system: System) -> f32 {
+    let resolved = 2.0 * system.viscosity * system.lattice.laplacian * behind(wall, system).x * state::substep();
+    let per_spacing = 0.5 / system.fluid_radius;
+    let laminar = BLASIUS * sqrt(system.viscosity * state::substep() * slide * per_spacing);
+    let viscous = max(resolved, max(laminar, SKIN_FRICTION * slide) * cover(wall, system) * per_spacing);
     return select(0.0, viscous / (1.0 + viscous), wall.friction > 0.0);
 }
 

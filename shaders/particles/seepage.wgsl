@@ -9,7 +9,7 @@ import package::variant;
 import package::common::{arena, settings, tables};
 import package::common::bindings::words;
 import package::common::constants::NONE;
-import package::particles::{state, systems, walls};
+import package::particles::{fluid, state, systems, walls};
 import package::state::{body, carriers};
 
 // In radii: the gap within which a particle touches a wall, and the one that leaves room for another layer between them.
@@ -111,8 +111,7 @@ fn correct(own: state::Particle, wall: walls::Wall, given: vec3f, system: system
     let gravity = length(settings::gravity) * system.gravity_scale;
     let spacing = 2.0 * system.fluid_radius;
     let rise = dot(wall.normal, up);
-    // Each particle of the layer next to the wall stands for a square of its own size.
-    let mass_time = wall.weight * saturate(1.5 - wall.gap / system.fluid_radius) * state::substep() / own.inverse_mass;
+    let mass_time = fluid::cover(wall, system) * state::substep() / own.inverse_mass;
     let outward = wall.arm - up * dot(wall.arm, up);
     // The sides and the centre span wedges, or in two dimensions rectangles.
     let lift = up * (mass_time * gravity * dot(wall.normal, outward) / spacing * select(0.5, 1.0, variant::PLANAR));

@@ -32,7 +32,7 @@ fn meet(correction: ptr<function, Correction>, own: Particle, wall: walls::Wall,
     let share = own.inverse_mass / (own.inverse_mass + wall.mobility);
     let coasting = (own.velocity - wall.velocity) * h;
     let slide = (coasting + before) - wall.normal * dot(coasting + before, wall.normal);
-    let drag = select(0.0, fluid::wall_drag(wall, system) * length(slide), is_first && !own.is_solid);
+    let drag = select(0.0, fluid::wall_drag(wall, length(slide), system) * length(slide), is_first && !own.is_solid);
     var push = before;
     if is_first {
         let pressure = dot(wall.normal, stress::corrected(own_stress, wall.normal));

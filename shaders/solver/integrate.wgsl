@@ -86,7 +86,7 @@ fn velocities(index: u32, first: bool) {
     var change = forced(start, velocity, first);
     if variant::PARTICLES {
         change = node::add(change, node::change_from(node::mobility(index, 1.0), vec3f(), carriers::motion(index, carriers::LOAD)));
-        change = ballast::slowed(index, velocity, change);
+        change = spatial::scale(change, ballast::lightness(index));
     }
     velocity = node::add(velocity, change);
     if variant::DAMPING {

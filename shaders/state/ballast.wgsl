@@ -1,20 +1,22 @@
-// Added-mass relaxation, for a light body that a floor or a joint holds under a heavy load of particles.
+// Mass scaling, for a light body that a floor or a joint holds under a heavy load of particles.
 //
 // Particles and constraints both see only the body's own mass, so under some ten times that they would swing against each
-// other for ever. Such a body gets *ballast*: weightless mass that both see. The momentum that the ballast takes up is soon
-// handed back, so over a few steps the body moves by its true mass.
+// other for ever. Such a body gets *ballast*: weightless mass that both see, and that is small beside its load. Handing
+// its momentum back would hide even that, but any such payment comes late, and feeds a swing.
 import package::variant;
 import package::common::{settings, tables};
 import package::common::bindings::params;
-import package::state::{carriers, node, spatial};
+import package::state::{carriers, node};
 
-// With its ballast, a body bears at most this many times its mass.
-const MOST_LOAD = 2.0f;
-// The share of the ballast that stays for another step once the load has gone, and the least that is kept.
+// With its ballast, a body bears at most this many times its mass: at rest, where its inertia does not show, and in motion.
+const MOST_LOADS = vec2f(3.0, 10.0);
+// It is in motion from this times sqrt(gravity x its size).
+const MOVING_SPEED = 0.05f;
+// The share of the ballast that stays for another step once the load has halved. Until then it all stays, since ballast that
+// followed a ringing load would pump it.
 const PERSISTENCE = 0.85f;
+// The least that is kept.
 const LEAST = 0.05f;
-// The share of its momentum that the ballast hands back in a substep.
-const REPAYMENT = 0.1f;
 
 // In the body's own masses.
 fn amount(index: u32) -> f32 {
@@ -29,73 +31,36 @@ fn lightness(index: u32) -> f32 {
     return 1.0 / (1.0 + amount(index));
 }
 
-// Returns the velocity for which the ballast hands back its momentum in this substep.
-fn repay(index: u32, velocity: node::Motion) -> node::Motion {
-    let repaid = carriers::motion(index, carriers::REPAID);
-    let share = spatial::scale(node::subtract(velocity, repaid), REPAYMENT);
-    carriers::store(index, carriers::REPAID, node::add(repaid, share));
-    return share;
-}
-
-// Takes what forces would add to the bare body's velocity in a substep, and returns what they and the repayment do add.
-fn slowed(index: u32, velocity: node::Motion, forced: node::Motion) -> node::Motion {
-    let own = amount(index);
-    if own == 0.0 {
-        return forced;
-    }
-    return spatial::scale(spatial::plus_scaled(forced, repay(index, velocity), own), 1.0 / (1.0 + own));
-}
-
-// A link's tree gets the repayment as a load, in its next substep.
-fn owe(index: u32, velocity: node::Motion) {
-    carriers::store(index, carriers::PAYMENT, repay(index, velocity));
-}
-
-// What that adds to the bare link's velocity.
-fn payment(index: u32) -> node::Motion {
-    return spatial::scale(carriers::motion(index, carriers::PAYMENT), amount(index));
-}
-
-// For a finger that pinches in this step. It must be light again as soon as it lets go.
+// For a finger that pinches in this step. It must be light as soon as it lets go.
 fn rule_out(index: u32) {
-    carriers::store_vector(index, carriers::BALLAST, vec3f(amount(index), 1.0, 0.0));
-}
-
-// For a body that a call has given a velocity, which the ballast owes nothing for.
-fn forgive(index: u32, velocity: node::Motion) {
-    if variant::PARTICLES {
-        carriers::store(index, carriers::REPAID, velocity);
-    }
+    let old = carriers::vector(index, carriers::BALLAST);
+    carriers::store_vector(index, carriers::BALLAST, vec3f(old.x, 1.0, old.z));
 }
 
 // Sets the ballast for the next step. `borne` is the acceleration that the load would have given the bare body, if nothing
 // had held it.
-fn renew(index: u32, borne: f32, velocity: node::Motion) {
+fn renew(index: u32, borne: f32, sinking: f32) {
     let old = carriers::vector(index, carriers::BALLAST);
-    let weights = select(0.0, borne, old.y == 0.0) / max(length(settings::gravity), 9.81 * params.length_unit);
-    var own = max(weights / MOST_LOAD - 1.0, PERSISTENCE * old.x);
-    own = select(0.0, own, own >= LEAST && carriers::gives_way(index));
-    // The debt stays the same.
-    let lead = node::subtract(velocity, carriers::motion(index, carriers::REPAID));
-    carriers::store(index, carriers::REPAID, spatial::plus_scaled(velocity, lead, -old.x / max(own, LEAST)));
-    carriers::store_vector(index, carriers::BALLAST, vec3f(own, 0.0, 0.0));
+    let gravity = max(length(settings::gravity), 9.81 * params.length_unit);
+    let speed = length(carriers::motion(index, carriers::COURSE).linear) * inverseSqrt(max(gravity * tables::body(index).reach, 1e-30));
+    let most = mix(MOST_LOADS.x, MOST_LOADS.y, saturate(speed / MOVING_SPEED - 1.0));
+    let wanted = select(0.0, borne, old.y == 0.0) / (gravity * most) - 1.0;
+    let own = max(wanted, old.x * select(PERSISTENCE, 1.0, wanted > 0.5 * old.x));
+    carriers::store_vector(index, carriers::BALLAST, vec3f(select(0.0, own, own >= LEAST && carriers::gives_way(index)), 0.0, sinking));
 }
 
 // For a free body of the rigid model, whose node tells what its constraints have just done.
 fn renew_free(index: u32) {
-    let velocity = node::load(index, node::VELOCITY);
-    let held = distance(velocity.linear, node::load(index, node::UNPUSHED).linear) * (1.0 + amount(index)) * settings::substep_rate;
+    let pushed = distance(node::load(index, node::VELOCITY).linear, node::load(index, node::UNPUSHED).linear);
     let load = length(node::mobility(index, 1.0).linear * carriers::motion(index, carriers::TOTAL).linear) / settings::time_step;
-    renew(index, min(held, load), velocity);
+    renew(index, min(pushed * (1.0 + amount(index)) * settings::substep_rate, load), 0.0);
 }
 
 // Only a weight that a link carries counts. A foot on sand or a fin in water must keep its inertia from one stroke to the next.
 fn renew_link(index: u32) {
     let down = settings::gravity * inverseSqrt(max(dot(settings::gravity, settings::gravity), 1e-30));
-    let load = dot(carriers::motion(index, carriers::TOTAL).linear, down) / (max(tables::body(index).mass, 1e-30) * settings::time_step);
-    let velocity = carriers::motion(index, carriers::COURSE);
-    let before = carriers::vector(index, carriers::BALLAST).z;
-    let gained = max(dot(velocity.linear, down) - before, 0.0) * (1.0 + amount(index)) / settings::time_step;
-    renew(index, load - gained, velocity);
-    carriers::store_vector(index, carriers::BALLAST, vec3f(amount(index), 0.0, dot(velocity.linear, down)));
+    let load = dot(carriers::motion(index, carriers::TOTAL).linear, down) / max(tables::body(index).mass, 1e-30);
+    let sinking = dot(carriers::motion(index, carriers::COURSE).linear, down);
+    let gained = max(sinking - carriers::vector(index, carriers::BALLAST).z, 0.0) * (1.0 + amount(index));
+    renew(index, (load - gained) / settings::time_step, sinking);
 }

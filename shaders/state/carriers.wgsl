@@ -31,11 +31,8 @@ const ROTATION = 21u;
 const RESPONSE = 22u;
 // One quad: the floor that it lies on under water (`particles/seepage.wgsl`).
 const SEAL = 31u;
-// For `ballast.wgsl`: a quad with the amount, whether it is ruled out, and a link's last speed downward. Then two of `Motion`:
-// the velocity for which it has handed back its momentum, and what that gained in a link's last substep.
+// One quad, for `ballast.wgsl`: the amount, whether it is ruled out in this step, and a link's last speed downward.
 const BALLAST = 32u;
-const REPAID = 33u;
-const PAYMENT = 35u;
 
 fn quad(index: u32, field: u32) -> u32 {
     return arena::start(variant::CARRIERS) + index * variant::CARRIERS_QUADS + field;

@@ -71,8 +71,6 @@ fn gather_loads(segment: model::Segment) -> Inertial {
     }
     if variant::PARTICLES && !variant::IN_JOB {
         load = spatial::plus_scaled(load, carriers::motion(segment.body, carriers::LOAD), settings::substep_rate);
-        let payment = ballast::payment(segment.body);
-        load = spatial::plus_scaled(load, node::Motion(payment.linear * arm.w, inertia * payment.angular), settings::substep_rate);
     }
     work::store_motion(index, work::IMPULSE, spatial::scale(spatial::impulse_about(load, arm.xyz), settings::substep));
     return Inertial(coasting, bias);

@@ -22,7 +22,7 @@ def test_particles_are_chosen_by_indices_a_mask_or_a_slice_with_a_step(scene):
     sim.set_state(particles=("drops", [3, 0]), particle_velocities=[(1, 0, 0), (2, 0, 0)])
     for choice in ([0, -4], np.arange(7) % 3 == 0, slice(0, 4, 3)):
         assert sim.particles(("drops", choice)).velocity[0, :2, 0].tolist() == [2, 1]
-    with pytest.raises(IndexError, match="there is no particle 7"):
+    with pytest.raises(IndexError, match="there is no particle of 'drops' at 7"):
         sim.particles(("drops", [7]))
 
 

@@ -70,28 +70,44 @@ fn water_leaves_a_slot_in_a_tank_at_torricellis_rate() {
 const FRONT: [(f32, f32); 6] =
     [(0.832, 1.217), (1.219, 1.474), (1.997, 2.292), (2.547, 2.995), (3.345, 4.134), (4.034, 4.944)];
 
-#[test]
-fn a_column_collapses_as_martin_and_moyce_measured() {
+/// The front of their column at the start and after each step, and the steps in a unit of their time.
+fn collapse(settings: Settings) -> (Vec<f32>, f32) {
     let real_water = ParticleMaterial::default().viscosity(1e-6).surface_tension(0.072);
     let (width, spacing) = (0.05715, 0.05715 / length(10.0, 20.0));
     let (mut scene, system, pond) =
         pool(ParticleSystem::with_spacing(spacing).material(real_water), vec3(8.0 * width, spacing, 0.8 * width));
     scene.remove_particle_set(pond).unwrap();
+    let (time_step, steps_a_unit) = (settings.time_step, (width / (2.0 * G)).sqrt() / settings.time_step);
+    scene.settings = settings;
     let water = block(&mut scene, ParticleSet::fluid(system), Vec3::ZERO, width * vec3(1.0, 2.0, 0.8));
     let mut run = WIDE.start(&scene);
     let mut front =
         |seconds| (most(&run.particles_after(seconds, water), |own| own.position.x) + 0.5 * spacing) / width;
-    let fronts = Vec::from_iter((0..16).map(|step| front(step.min(1) as f32 / 60.0)));
-    let steps_a_unit = 60.0 * (width / (2.0 * G)).sqrt();
-    let at = |steps: f32| fronts[steps as usize] * (1.0 - steps.fract()) + fronts[steps as usize + 1] * steps.fract();
-    // Their column stood behind a membrane, and ours is free at once. So the clocks are also set to agree where the front
-    // has gone half a width.
+    ((0..(4.1 * steps_a_unit) as u32 + 2).map(|step| front(step.min(1) as f32 * time_step)).collect(), steps_a_unit)
+}
+
+fn between(fronts: &[f32], steps: f32) -> f32 {
+    fronts[steps as usize] * (1.0 - steps.fract()) + fronts[steps as usize + 1] * steps.fract()
+}
+
+#[test]
+fn a_column_collapses_as_martin_and_moyce_measured() {
+    let (fronts, steps_a_unit) = collapse(Settings::default().time_step(1e-3).substeps(1));
+    for (time, front) in FRONT {
+        assert_near(time, between(&fronts, time * steps_a_unit), front, 0.15 * front);
+    }
+}
+
+/// Their column stood behind a membrane, and ours is free at once. So the clocks are set to agree where the front has gone
+/// half a width.
+#[test]
+fn at_the_default_step_the_front_keeps_pace_with_theirs() {
+    let (fronts, steps_a_unit) = collapse(Settings::default());
     let (time, mark) = FRONT[1];
     let passed = fronts.iter().position(|&front| front > mark).unwrap();
     let delay = time * steps_a_unit - (passed as f32 - (fronts[passed] - mark) / (fronts[passed] - fronts[passed - 1]));
     for (time, front) in FRONT {
-        assert_near(("from the release", time), at(time * steps_a_unit), front, 0.15 * front);
-        assert_near(("from the mark", time), at(time * steps_a_unit - delay), front, 0.08 * front);
+        assert_near(time, between(&fronts, time * steps_a_unit - delay), front, 0.08 * front);
     }
 }
 

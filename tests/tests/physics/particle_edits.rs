@@ -63,7 +63,7 @@ fn particles_are_emitted_at_points_live_for_their_time_and_are_used_again() {
     let short = |run: &mut Run| [0, 1].map(|env| run.steps(1).0.status(env).unwrap().out_of_particles);
     assert_eq!((short(&mut run), counts(&mut run)), ([true, false], [603, 601]));
     assert_refused(run.sim.emit_particles(.., set, 604, rows[0]), "the set has only 603 particles");
-    assert_refused(run.sim.emit_particles(.., set, 1, rows[0].lifetime(-1.0)), "emission 0: the emission");
+    assert_refused(run.sim.emit_particles(.., set, 1, rows[0].lifetime(-1.0)), "its lifetime must not be negative");
     run.sim.reset(..).unwrap();
     assert_eq!((short(&mut run), counts(&mut run)), ([false; 2], [600; 2]));
 }

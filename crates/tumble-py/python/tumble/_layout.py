@@ -22,6 +22,10 @@ _SENSOR_NEEDS = {
 }
 
 
+def _noun(kind: str) -> str:
+    return "particle set" if kind == "particles" else kind.replace("_", " ")
+
+
 def _runs(lengths: list[int]) -> list[range]:
     return [range(*ends) for ends in pairwise(accumulate(lengths, initial=0))]
 
@@ -29,7 +33,7 @@ def _runs(lengths: list[int]) -> list[range]:
 class Layout:
     def __init__(self, scene: _native.Scene) -> None:
         outline = scene.outline()
-        self.names = {kind: Names._of(kind.replace("_", " "), names) for kind, names in outline["names"].items()}
+        self.names = {kind: Names._of(_noun(kind), names) for kind, names in outline["names"].items()}
         joints = dict(zip(self.names["joint"], _runs(outline["axis_counts"]), strict=True))
         axes = [name if len(run) == 1 else f"{name}[{at}]" for name, run in joints.items() for at in range(len(run))]
         self.names["axis"] = Names._of("joint axis", axes, joints)
@@ -62,8 +66,8 @@ class Layout:
             return Picked([place, 0, run.start, run.start + len(run)], (len(run),))
         if not isinstance(part, slice) and as_array("particles", part).dtype == np.bool_:
             part = np.flatnonzero(as_mask("particles", part, count))
-        indices = as_indices("particle", part, count).reshape(-1).tolist()
-        return Picked([place, 1, *indices], (len(indices),))
+        indices = as_indices(f"particle of {sets[place]!r} at", part, count)
+        return Picked([place, 1, *indices.reshape(-1).tolist()], indices.shape)
 
 
 class Named:

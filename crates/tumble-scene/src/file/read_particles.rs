@@ -29,7 +29,7 @@ fn children<'a>(table: &mut Table<'a>, key: &'static str) -> Result<Vec<Table<'a
 }
 
 pub fn systems(scene: &mut Scene, tables: Vec<Table>) -> Result<(), Fault> {
-    for (index, mut table) in tables.into_iter().enumerate() {
+    for (index, mut table) in (scene.particle_systems().count()..).zip(tables) {
         let name = name(&mut table, "particle system", index, |name| scene.find_particle_system(name).is_some())?;
         let number = scene.particle_systems().count();
         table.check(validate::require(
@@ -126,7 +126,7 @@ pub fn sets(scene: &mut Scene, tables: Vec<Table>, shapes: &mut Shapes, made: &m
     let systems = Index::of("particle system", scene.particle_systems().map(|(handle, system)| (handle, &system.name)));
     let only = scene.particle_systems().next().filter(|_| scene.particle_systems().count() == 1).map(|(only, _)| only);
     let directory = Directory::of(scene);
-    for (index, mut table) in tables.into_iter().enumerate() {
+    for (index, mut table) in (scene.particle_sets().count()..).zip(tables) {
         let name = name(&mut table, "particle set", index, |name| scene.find_particle_set(name).is_some())?;
         let handle = match table.get("system", |field| systems.find(field))?.or(only) {
             Some(handle) => handle,
@@ -146,7 +146,7 @@ pub fn sets(scene: &mut Scene, tables: Vec<Table>, shapes: &mut Shapes, made: &m
             *made = before.saturating_add(set.count());
             table.check(validate::require(
                 *made <= MOST_PARTICLES,
-                "points",
+                if set.spare > set.points.len() { "spare" } else { "points" },
                 *made,
                 "an environment holds 4,000,000 particles",
             ))

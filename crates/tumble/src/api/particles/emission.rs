@@ -88,7 +88,10 @@ impl Simulation {
             Ok(())
         };
         let objects = |numbers: &[f32]| (lifetime_of(numbers) < 0.0).then_some("its lifetime must not be negative");
-        let field = Field { objects: Some(objects), ..Field::new("the emission", Operation::Emit, Effect::Nothing) };
+        let field = Field {
+            objects: Some(objects),
+            ..Field::new("[position, velocity, lifetime]", Operation::Emit, Effect::Nothing)
+        };
         self.write(envs.into(), Write { targets: Targets::Emissions(set, count), data, form, field, needs: &needs })
     }
 }

@@ -52,10 +52,10 @@ macro_rules! system_setter {
     };
 }
 
-/// The setter for a line of the table of something that a set has, which `$has` looks for.
+/// The setter for a line of the table of something that a set has, and `$lacks` says why a set has none.
 macro_rules! set_setter {
-    ($item:ident, $has:expr, $reason:literal; $doc:tt $field:ident []) => {};
-    ($item:ident, $has:expr, $reason:literal; [$($doc:tt)*] $field:ident [$name:ident($value:ty, Force, $packed:ident)]) => {
+    ($item:ident, $lacks:expr, $reason:literal; $doc:tt $field:ident []) => {};
+    ($item:ident, $lacks:expr, $reason:literal; [$($doc:tt)*] $field:ident [$name:ident($value:ty, Force, $packed:ident)]) => {
         #[doc = concat!("Sets the `", stringify!($field), "` of particle sets' [`", stringify!($item), "`].")]
         $($doc)*
         pub fn $name(
@@ -67,7 +67,7 @@ macro_rules! set_setter {
             let field = Field {
                 first_word: offset_of!(SetParameters, $packed) as u32 / 4,
                 range: range_of!($item.$field),
-                scope: Scope::Sets(stringify!($field), $has, $reason),
+                scope: Scope::Sets($lacks, $reason),
                 ..Field::new(stringify!($field), Operation::SetParameter, Effect::Nothing)
             };
             self.vary_sets(envs.into(), sets.into(), values.into(), field)
@@ -77,7 +77,7 @@ macro_rules! set_setter {
 
 macro_rules! emitter_setter {
     ($doc:tt $field:ident: $type:tt $form:tt $setter:tt) => {
-        set_setter!(Emitter, |set| set.emitter.is_some(), "only an emitter has a speed and a lifetime"; $doc $field $setter);
+        set_setter!(Emitter, |set| set.emitter.is_none().then_some(["emitter", "unset"]), "only an emitter has a speed and a lifetime"; $doc $field $setter);
     };
 }
 
@@ -86,7 +86,10 @@ macro_rules! cloth_setter {
     ($doc:tt $field:ident: $type:tt $form:tt $setter:tt) => {
         set_setter!(
             Cloth,
-            |set| matches!(&set.kind, ParticleKind::Cloth(own) if own.$field != Cloth::default().$field),
+            |set| match &set.kind {
+                ParticleKind::Cloth(own) => (own.$field == Cloth::default().$field).then_some([stringify!($field), "unset"]),
+                other => Some(["kind", other.name()]),
+            },
             "only a cloth that the scene gives one can have it changed"; $doc $field $setter
         );
     };
@@ -94,7 +97,7 @@ macro_rules! cloth_setter {
 
 macro_rules! soft_body_setter {
     ($doc:tt $field:ident: $type:tt $form:tt $setter:tt) => {
-        set_setter!(SoftBody, |set| matches!(set.kind, ParticleKind::Soft(_)), "only a soft body has one"; $doc $field $setter);
+        set_setter!(SoftBody, |set| (!matches!(set.kind, ParticleKind::Soft(_))).then(|| ["kind", set.kind.name()]), "only a soft body has a Young's modulus"; $doc $field $setter);
     };
 }
 

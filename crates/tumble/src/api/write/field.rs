@@ -31,8 +31,8 @@ pub enum Scope {
     Shapes(fn(&Shape) -> bool, &'static str),
     /// A property, and why a body cannot have it.
     Bodies(&'static str, fn(&Body) -> Option<&'static str>),
-    /// The particle sets that have a property, with its name.
-    Sets(&'static str, fn(&ParticleSet) -> bool, &'static str),
+    /// The particle sets that have something. The function gives the property that says otherwise, and its value.
+    Sets(fn(&ParticleSet) -> Option<[&'static str; 2]>, &'static str),
     /// The joints that pass a test of whether they are articulated.
     Joints(fn(&Joint) -> bool, &'static str),
     /// The axes that have a position, which a thruster's lacks.

@@ -123,12 +123,12 @@ impl Group {
                 .filter(|body| !kinds.contains(&body.kind))
                 .map(|body| ("kind", body.kind.name(), reason)),
             Scope::Bodies(property, bars) => self.body_at(item).and_then(bars).map(|reason| (property, "set", reason)),
-            Scope::Sets(property, has, reason) => self
+            Scope::Sets(lacks, reason) => self
                 .scene
                 .particle_sets()
                 .nth(item as usize)
-                .filter(|(_, set)| !has(set))
-                .map(|_| (property, "unset", reason)),
+                .and_then(|(_, set)| lacks(set))
+                .map(|[property, value]| (property, value, reason)),
             Scope::Shapes(fits, reason) => self
                 .slotted()
                 .collider(item)
