@@ -39,7 +39,7 @@ fn upward() -> vec3f {
 }
 
 // Takes a fluid particle's walls, as `surroundings.wgsl` lists them. Only the two nearest count.
-fn note_rim(planes: mat4x4f, gaps: vec4f, slots: vec4u, system: systems::System) {
+fn note_rim(position: vec3f, planes: mat4x4f, gaps: vec4f, slots: vec4u, system: systems::System) {
     let cosine = dot(planes[0].xyz, planes[1].xyz);
     let rises = vec2f(dot(planes[0].xyz, upward()), dot(planes[1].xyz, upward()));
     let is_near = gaps.x < TOUCHING * system.fluid_radius && gaps.y < select(TOUCHING, ONE_LAYER, cosine < UNDERSIDE_COSINE) * system.fluid_radius;
@@ -47,7 +47,10 @@ fn note_rim(planes: mat4x4f, gaps: vec4f, slots: vec4u, system: systems::System)
         let pair = select(slots.yx, slots.xy, rises.x < rises.y);
         let resting = tables::collider(pair.x).body;
         let ground = tables::collider(pair.y).body;
-        if resting != ground && carriers::gives_way(resting) {
+        // A cup that is pressed into its floor brings that near to the water inside, whose wall faces the cup's centre.
+        let side = select(planes[1].xyz, planes[0].xyz, rises.x < rises.y);
+        let is_outside = dot(side, position - carriers::vector(resting, carriers::CENTER)) > 0.0;
+        if resting != ground && is_outside && carriers::gives_way(resting) {
             atomicAdd(&words[arena::word(carriers::rim_word(resting))], 1u);
             atomicMax(&words[arena::word(carriers::rim_word(resting) + 1u)], ground);
             atomicMax(&words[arena::word(carriers::rim_word(resting) + 2u)], bitcast<u32>(2.0 * system.fluid_radius));

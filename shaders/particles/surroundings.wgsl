@@ -143,7 +143,7 @@ fn nearest_to(own: state::Particle, system: systems::System) -> Nearest {
 fn choose_walls(index: u32, own: state::Particle, system: systems::System) -> u32 {
     var list = nearest_to(own, system);
     if !own.is_solid {
-        seepage::note_rim(list.planes, list.gaps, list.slots, system);
+        seepage::note_rim(own.position, list.planes, list.gaps, list.slots, system);
     }
     var nearer = mat4x4f();
     var count = 0u;

@@ -109,7 +109,7 @@ regions! { |features|
     Lifetimes "LIFETIMES" in Words: 1,
     FaceImpulses "FACE_IMPULSES" in Kept: 1,
     Flows "FLOWS" in Kept: 1,
-    Carriers "CARRIERS" in Kept: 33,
+    Carriers "CARRIERS" in Kept: 34,
     // A step's quads for particles are split between two arenas, so that a million fit the default bindings.
     Motions "MOTIONS" in Kept: 1,
     Pushes "PUSHES" in Kept: 1,

@@ -8,13 +8,18 @@ import package::common::{settings, tables};
 import package::common::bindings::params;
 import package::state::{carriers, node};
 
-// With its ballast, a body bears at most this many times its mass: at rest, where its inertia does not show, and in motion.
-const MOST_LOADS = vec2f(3.0, 10.0);
-// It is in motion from this times sqrt(gravity x its size).
-const MOVING_SPEED = 0.05f;
-// The share of the ballast that stays for another step once the load has halved. Until then it all stays, since ballast that
-// followed a ringing load would pump it.
-const PERSISTENCE = 0.85f;
+// With its ballast, a body bears at most this many times its mass: while it bounces on the spot, at rest, and in motion. Only
+// then does its inertia show.
+const MOST_LOADS = vec3f(2.0, 3.2, 13.0);
+// It is in motion from the first times sqrt(gravity x its size), and the second times what gravity adds in a substep. It
+// bounces at a share of that speed.
+const MOVING_SPEED = vec2f(0.02, 0.9);
+const BOUNCING_SHARE = 0.02f;
+// Its velocity is smoothed by this share a step. A body that only shakes would else lose the ballast that stills it.
+const DRIFT_GAIN = 0.1f;
+// The share of the ballast that stays for another step: once the load has halved, and until then. Ballast that followed a
+// ringing load would pump it.
+const PERSISTENCE = vec2f(0.85, 0.98);
 // The least that is kept.
 const LEAST = 0.05f;
 
@@ -42,10 +47,16 @@ fn rule_out(index: u32) {
 fn renew(index: u32, borne: f32, sinking: f32) {
     let old = carriers::vector(index, carriers::BALLAST);
     let gravity = max(length(settings::gravity), 9.81 * params.length_unit);
-    let speed = length(carriers::motion(index, carriers::COURSE).linear) * inverseSqrt(max(gravity * tables::body(index).reach, 1e-30));
-    let most = mix(MOST_LOADS.x, MOST_LOADS.y, saturate(speed / MOVING_SPEED - 1.0));
+    let velocity = carriers::motion(index, carriers::COURSE).linear;
+    let drift = mix(carriers::vector(index, carriers::DRIFT), velocity, DRIFT_GAIN);
+    carriers::store_vector(index, carriers::DRIFT, drift);
+    let speeds = MOVING_SPEED * vec2f(sqrt(gravity * tables::body(index).reach), gravity * settings::substep);
+    let moving = max(speeds.x, speeds.y);
+    let bounce = abs(dot(velocity - drift, settings::gravity)) / gravity;
+    let on_the_spot = mix(MOST_LOADS.y, MOST_LOADS.x, saturate(bounce / (BOUNCING_SHARE * moving)));
+    let most = mix(on_the_spot, MOST_LOADS.z, saturate(length(drift) / moving - 1.0));
     let wanted = select(0.0, borne, old.y == 0.0) / (gravity * most) - 1.0;
-    let own = max(wanted, old.x * select(PERSISTENCE, 1.0, wanted > 0.5 * old.x));
+    let own = max(wanted, old.x * select(PERSISTENCE.x, PERSISTENCE.y, wanted > 0.5 * old.x));
     carriers::store_vector(index, carriers::BALLAST, vec3f(select(0.0, own, own >= LEAST && carriers::gives_way(index)), 0.0, sinking));
 }
 

@@ -31,8 +31,10 @@ const ROTATION = 21u;
 const RESPONSE = 22u;
 // One quad: the floor that it lies on under water (`particles/seepage.wgsl`).
 const SEAL = 31u;
-// One quad, for `ballast.wgsl`: the amount, whether it is ruled out in this step, and a link's last speed downward.
+// A quad each, for `ballast.wgsl`. The first has the amount, whether it is ruled out in this step, and a link's last speed
+// downward. The second has the body's velocity over its last few steps.
 const BALLAST = 32u;
+const DRIFT = 33u;
 
 fn quad(index: u32, field: u32) -> u32 {
     return arena::start(variant::CARRIERS) + index * variant::CARRIERS_QUADS + field;

@@ -56,7 +56,7 @@ def test_sets_are_added_and_removed(scene):
     water = sim.particles("water")
     assert water.enabled.sum(axis=1).tolist() == [0, 8]
     assert_allclose(water.position[1].mean(axis=0), (5.1, 0, 0), atol=1e-4)
-    with pytest.raises(tumble.SceneError, match="another particle set has that name"):
+    with pytest.raises(ValueError, match="another particle set has that name"):
         sim.add_particles("water", system=system)
     sim.remove("particle_system", system)
     assert list(sim.particle_sets) == ["towel"]

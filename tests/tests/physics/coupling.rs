@@ -75,7 +75,7 @@ fn a_light_box_that_lies_flat_on_the_floor_floats_up_and_a_heavy_one_stays() {
             (Collider::cuboid(half.x, half.y, half.z).density(density), vec3(x * size.x, half.y, 0.503 * size.z))
         };
         let (mut run, boxes) = immersed(spacing, size, &[(0.251, density), (0.749, 1400.0)].map(lying));
-        let state = run.seconds((spacing / 0.02).sqrt() * length(2.0, 4.0));
+        let state = run.seconds((spacing / 0.02).sqrt() * 4.0);
         let floating = size.y + half.y * (1.0 - 2.0 * density / 1000.0);
         assert_near(("the light box", spacing), state.of(boxes[0]).position.y, floating, spacing);
         assert_near(("the heavy box", spacing), state.of(boxes[1]).position.y, half.y, 0.05 * spacing);
@@ -113,7 +113,7 @@ fn a_light_cup_on_a_table_carries_its_water_and_is_still() {
     }
 }
 
-/// The ballast that steadies such a cup adds about a tenth to the inertia.
+/// The ballast that steadies such a cup adds about a tenth to the inertia, over the whole push.
 #[test]
 fn a_light_cup_of_water_on_a_slippery_table_is_pushed_as_their_masses_say() {
     let (mut scene, cup, water, weight) = loaded_cup(0.02, 50.0);
