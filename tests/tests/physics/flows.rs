@@ -125,17 +125,31 @@ fn plug(mut scene: Scene, gap: f32, viscosity: f32, gaps: f32) -> (Run, BodyHand
     (WIDE.start(&with_every_shape(&scene)), plate, set)
 }
 
-/// From rest, the mean speed between plates rises to g h² / 12 v. These are the first terms of its series. The ends of a
-/// short plug leave a film behind, which the closed form lacks.
+/// From rest, the mean speed between plates rises to g h² / 12 v. These are the first terms of its series.
+fn poiseuille_speed(gap: f32, viscosity: f32, time: f32) -> f32 {
+    let rate = viscosity * (PI / gap).powi(2);
+    G * gap * gap / (12.0 * viscosity) * (1.0 - 96.0 / PI.powi(4) * (-time * rate).exp())
+}
+
+#[test]
+fn syrup_between_plates_starts_to_sink_as_poiseuille_flow_does() {
+    for (gap, viscosity) in [(0.1, 0.01), (0.06, 0.03)] {
+        let (mut run, _, set) = plug(Scene::new(), gap, viscosity, 6.0);
+        let speed = -mean(&run.particles_after(0.1, set), |particle| particle.velocity).y;
+        let expected = poiseuille_speed(gap, viscosity, 0.1);
+        assert_near(("the speed", gap), speed, expected, 0.1 * expected);
+    }
+}
+
+/// The ends of a short plug leave a film behind, which the closed form lacks.
 #[test]
 fn syrup_sinks_between_plates_as_poiseuille_flow_does() {
     let cases = [(0.1, 0.01, 6.0, 0.2), (0.06, 0.015, 16.0, 0.1)];
     for (gap, viscosity, gaps, share) in length(cases[..1].to_vec(), cases.to_vec()) {
         let (mut run, _, set) = plug(Scene::new(), gap, viscosity, gaps);
-        let rate = viscosity * (PI / gap).powi(2);
         for (seconds, time, share) in [(0.1, 0.1, 0.1), (0.5, 0.6, share)] {
             let speed = -mean(&run.particles_after(seconds, set), |particle| particle.velocity).y;
-            let expected = G * gap * gap / (12.0 * viscosity) * (1.0 - 96.0 / PI.powi(4) * (-time * rate).exp());
+            let expected = poiseuille_speed(gap, viscosity, time);
             assert_near(("the speed", gap, time), speed, expected, share * expected);
         }
     }
