@@ -19,3 +19,8 @@ fn adopt(own_gravity: vec3f, own_time_step: f32, substeps: vec4f, contacts: vec4
     softness = contacts.xy;
     firm_softness = contacts.zw;
 }
+
+// Against gravity, or zero if there is none.
+fn upward() -> vec3f {
+    return -gravity * inverseSqrt(max(dot(gravity, gravity), 1e-30));
+}

@@ -34,14 +34,10 @@ const SHELL_SHARE = 0.88f;
 // The most bodies in a pile through which the difference is handed down.
 const MOST_FLOORS = 4u;
 
-fn upward() -> vec3f {
-    return -settings::gravity * inverseSqrt(max(dot(settings::gravity, settings::gravity), 1e-30));
-}
-
 // Takes a fluid particle's walls, as `surroundings.wgsl` lists them. Only the two nearest count.
 fn note_rim(position: vec3f, planes: mat4x4f, gaps: vec4f, slots: vec4u, system: systems::System) {
     let cosine = dot(planes[0].xyz, planes[1].xyz);
-    let rises = vec2f(dot(planes[0].xyz, upward()), dot(planes[1].xyz, upward()));
+    let rises = vec2f(dot(planes[0].xyz, settings::upward()), dot(planes[1].xyz, settings::upward()));
     let is_near = gaps.x < TOUCHING * system.fluid_radius && gaps.y < select(TOUCHING, ONE_LAYER, cosine < UNDERSIDE_COSINE) * system.fluid_radius;
     if is_near && max(rises.x, rises.y) > FLOOR_COSINE && cosine < SIDE_COSINE {
         let pair = select(slots.yx, slots.xy, rises.x < rises.y);
@@ -77,7 +73,7 @@ fn floor_of(index: u32) -> u32 {
 }
 
 fn height_above(index: u32, ground: u32) -> f32 {
-    return dot(carriers::vector(index, carriers::CENTER) - carriers::vector(ground, carriers::CENTER), upward());
+    return dot(carriers::vector(index, carriers::CENTER) - carriers::vector(ground, carriers::CENTER), settings::upward());
 }
 
 fn take_rim_word(index: u32, word: u32) -> u32 {
@@ -101,7 +97,7 @@ fn review(index: u32) {
 // The share of its hard contact with a particle that a sealed body still feels. Without it, one that is caught under the
 // body would be pressed through.
 fn felt_share(wall: walls::Wall, system: systems::System) -> f32 {
-    return select(0.0, saturate(-4.0 * wall.gap / system.rest_offset - 1.0), dot(wall.normal, upward()) < 0.0);
+    return select(0.0, saturate(-4.0 * wall.gap / system.rest_offset - 1.0), dot(wall.normal, settings::upward()) < 0.0);
 }
 
 // `given` is the impulse that the wall's body has had from the particle, less what it must keep.
@@ -110,7 +106,7 @@ fn correct(own: state::Particle, wall: walls::Wall, given: vec3f, system: system
     if ground == NONE {
         return;
     }
-    let up = upward();
+    let up = settings::upward();
     let gravity = length(settings::gravity) * system.gravity_scale;
     let spacing = 2.0 * system.fluid_radius;
     let rise = dot(wall.normal, up);

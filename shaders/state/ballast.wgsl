@@ -69,7 +69,7 @@ fn renew_free(index: u32) {
 
 // Only a weight that a link carries counts. A foot on sand or a fin in water must keep its inertia from one stroke to the next.
 fn renew_link(index: u32) {
-    let down = settings::gravity * inverseSqrt(max(dot(settings::gravity, settings::gravity), 1e-30));
+    let down = -settings::upward();
     let load = dot(carriers::motion(index, carriers::TOTAL).linear, down) / max(tables::body(index).mass, 1e-30);
     let sinking = dot(carriers::motion(index, carriers::COURSE).linear, down);
     let gained = max(sinking - carriers::vector(index, carriers::BALLAST).z, 0.0) * (1.0 + amount(index));

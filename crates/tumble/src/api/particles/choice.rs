@@ -2,7 +2,7 @@
 
 use crate::layout::constants::NONE;
 use crate::runtime::group::Group;
-use crate::{Error, Items, ParticleSetHandle, ParticleSystemHandle};
+use crate::{Error, Items, ParticleSetHandle, ParticleSystemHandle, Scene, SceneError};
 use std::ops::Range;
 
 /// A choice of particles from one set. It converts from the set's handle, or from a pair of that and a range, a slice, an
@@ -96,23 +96,25 @@ impl Group {
     }
 
     /// The place in `all` of each chosen handle. A scene with no particles has no quads to write, and gets `NONE`.
-    fn numbers<H: PartialEq + Copy>(&self, all: Vec<H>, chosen: &[H]) -> Vec<u32> {
-        let number =
-            |handle| all.iter().position(|known| known == handle).filter(|_| self.buffers.config.particles.count > 0);
-        chosen.iter().map(|handle| number(handle).map_or(NONE, |number| number as u32)).collect()
+    fn numbers<H: PartialEq + Copy, T>(
+        &self,
+        all: Vec<H>,
+        chosen: &Items<H>,
+        get: fn(&Scene, H) -> Result<&T, SceneError>,
+    ) -> Result<Vec<u32>, Error> {
+        let number = |&handle: &H| {
+            get(&self.scene, handle)?;
+            let place = all.iter().position(|&known| known == handle);
+            Ok(place.filter(|_| self.buffers.config.particles.count > 0).map_or(NONE, |place| place as u32))
+        };
+        chosen.0.as_ref().unwrap_or(&all).iter().map(number).collect()
     }
 
     pub(in crate::api) fn system_numbers(&self, systems: &Items<ParticleSystemHandle>) -> Result<Vec<u32>, Error> {
-        let all = Vec::from_iter(self.scene.particle_systems().map(|(handle, _)| handle));
-        let chosen = systems.0.clone().unwrap_or(all.clone());
-        chosen.iter().try_for_each(|&system| self.scene.particle_system(system).map(drop))?;
-        Ok(self.numbers(all, &chosen))
+        self.numbers(self.scene.particle_systems().map(|(handle, _)| handle).collect(), systems, Scene::particle_system)
     }
 
     pub(in crate::api) fn set_numbers(&self, sets: &Items<ParticleSetHandle>) -> Result<Vec<u32>, Error> {
-        let all = Vec::from_iter(self.scene.particle_sets().map(|(handle, _)| handle));
-        let chosen = sets.0.clone().unwrap_or(all.clone());
-        chosen.iter().try_for_each(|&set| self.scene.particle_set(set).map(drop))?;
-        Ok(self.numbers(all, &chosen))
+        self.numbers(self.scene.particle_sets().map(|(handle, _)| handle).collect(), sets, Scene::particle_set)
     }
 }
