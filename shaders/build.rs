@@ -1,5 +1,6 @@
 //! Embeds every `folder/file.wgsl` as the module `package::folder::file`, and gives each entry point a constant.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
@@ -25,21 +26,32 @@ fn kernels(name: &str, file: &Path) -> io::Result<String> {
     Ok(if constants.is_empty() { constants } else { format!("pub mod {} {{\n{module}\n{constants}}}\n", stem(file)) })
 }
 
+/// Hashes the files in a folder and below it.
+fn fingerprint(folder: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+    for path in sorted_entries(folder)? {
+        if path.is_dir() { fingerprint(&path, hasher)? } else { (stem(&path), fs::read(&path)?).hash(hasher) }
+    }
+    Ok(())
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (root, out) = (PathBuf::from(env::var("CARGO_MANIFEST_DIR")?), PathBuf::from(env::var("OUT_DIR")?));
     println!("cargo::rerun-if-changed={}", root.display());
-    let (mut sources, mut folders) = (String::new(), String::new());
+    let (mut sources, mut folders, mut hasher) = (String::new(), String::new(), DefaultHasher::new());
+    fingerprint(&root.join("src"), &mut hasher)?;
     for folder in sorted_entries(&root)?.iter().filter(|path| path.is_dir()) {
         let mut files = String::new();
         for file in sorted_entries(folder)?.iter().filter(|path| path.extension().is_some_and(|end| end == "wgsl")) {
             let name = format!("package::{}::{}", stem(folder), stem(file));
             sources += &format!("({name:?}, include_str!({file:?})),\n");
+            (&name, fs::read(file)?).hash(&mut hasher);
             files += &kernels(&name, file)?;
         }
         if !files.is_empty() {
             folders += &format!("pub mod {} {{\n{files}}}\n", stem(folder));
         }
     }
+    println!("cargo::rustc-env=FINGERPRINT={:x}", hasher.finish());
     fs::write(out.join("kernels.rs"), folders)?;
     Ok(fs::write(out.join("sources.rs"), format!("&[{sources}]"))?)
 }

@@ -5,11 +5,11 @@
 import package::variant;
 import package::colouring::colours;
 import package::common::{arena, tables};
-import package::common::bindings::words;
+import package::common::bindings::{params, words};
 import package::common::constants::NONE;
 import package::rest::sides as contact_sides;
 import package::shapes::parts;
-import package::solver::{lists, sweep};
+import package::solver::sweep;
 import package::state::{contact, joint_graph};
 import package::trees::stepped;
 
@@ -123,7 +123,7 @@ fn enlist(slot: u32, head: vec4u) {
 // Once all are enlisted, each tree gives up the contacts with bodies that it does not have to itself.
 fn yield_claims(chain: u32) {
     var slot = atomicExchange(&words[arena::word(head_word(chain))], NONE);
-    while slot != NONE {
+    for (var left = params.contact_capacity; slot != NONE && left > 0u; left--) {
         let link = arena::load_scratch(quad(slot));
         let other = partner(contact::head(slot), link.yz);
         let lost = (other & contact::DYNAMIC) != 0u && arena::load_word(claim_word(other)) == CONTESTED;
@@ -137,7 +137,7 @@ fn merge_runs(start: u32, run: u32) -> vec2u {
     var merged = vec2u(NONE, 0u);
     var tail = NONE;
     var left = start;
-    while left != NONE {
+    while left != NONE && merged.y < params.contact_capacity {
         var right = left;
         var counts = vec2u(0u, run);
         for (; counts.x < run && right != NONE; counts.x++) {
@@ -168,7 +168,7 @@ fn merge_runs(start: u32, run: u32) -> vec2u {
 fn sort(chain: u32) {
     var sorted = vec2u(arena::load_word(head_word(chain)), 2u);
     if variant::COLOURED && sorted.x != NONE {
-        for (var run = 1u; sorted.y > 1u; run *= 2u) {
+        for (var run = 1u; sorted.y > 1u && run < params.contact_capacity; run *= 2u) {
             sorted = merge_runs(sorted.x, run);
         }
         arena::store_word(head_word(chain), sorted.x);
@@ -193,20 +193,27 @@ fn next_pass(last: Repeats) -> Repeats {
     return Repeats(last.number + 1u, select(OVER_RELAXATION, 1.0, is_plain), visits, 0u, 0u);
 }
 
-// One sweep over a chain. `action` and `kind` are as for `lists::act`.
-fn visit(chain: u32, action: u32, kind: u32) {
-    if action == lists::WARM_START {
-        sort(chain);
+// The first sweep of a step, which also puts the chain in order.
+fn warm_start(chain: u32) {
+    sort(chain);
+    var slot = first(chain);
+    for (var left = params.contact_capacity; slot != NONE && left > 0u; left--) {
+        sweep::warm_start(slot, context_of(slot, 0.0));
+        slot = next(slot);
     }
+}
+
+// One sweep over a chain. `kind` is as for `sweep::solve`.
+fn solve(chain: u32, kind: u32) {
     let start = first(chain);
     var slot = start;
     var repeats = Repeats();
-    while slot != NONE {
+    for (var left = MOST_PASSES * params.contact_capacity; slot != NONE && left > 0u; left--) {
         let link = arena::load_scratch(quad(slot));
         let has_link = any(link.yz != vec2u(NONE));
         if repeats.number == 0u || (has_link && (link.w & SETTLED) == 0u) {
-            let has_settled = lists::act(slot, context_of(slot, repeats.relaxation), action, kind);
-            if action == lists::SOLVE && has_link {
+            let has_settled = sweep::solve(slot, context_of(slot, repeats.relaxation), kind);
+            if has_link {
                 // A contact that has settled early may yet be disturbed by the other finger.
                 arena::store_scratch(quad(slot), vec4u(link.xyz, (link.w & MAY_PINCH) | select(0u, SETTLED, has_settled && repeats.number != 0u)));
                 repeats.contacts++;

@@ -56,6 +56,7 @@ fn advance(base: model::Segment) {
 fn finish(base: model::Segment) {
     var sums = vec2f();
     var fastest = 0.0;
+    var is_finite = true;
     for (var index = base.index; unrolled(index < base.end); index++) {
         let segment = model::segment(index);
         if model::has(segment, model::HAS_BODY) {
@@ -63,6 +64,8 @@ fn finish(base: model::Segment) {
             let velocity = fields::at_center(index, work::motion(index, work::VELOCITY));
             let carried = node::velocity_at(work::motion(base.index, work::VELOCITY), fields::center(index) - work::vector(base.index, work::ORIGIN));
             fastest = max(fastest, length(velocity.linear - carried.linear));
+            is_finite &= node::is_finite(work::motion(index, work::VELOCITY)) & math::is_finite(work::load(index, work::ROTATION).xyw);
+            is_finite &= math::is_finite(work::vector(index, work::ORIGIN)) & math::is_finite(work::vector(base.index, fields::SHIFT));
             let speeds = abs(velocity.linear) / params.length_unit + abs(velocity.angular) + abs(work::load(index, work::ROTATION).w);
             let distances = abs(fields::center(index) + work::vector(base.index, fields::SHIFT)) / params.length_unit;
             sums += vec2f(speeds.x + speeds.y + speeds.z, distances.x + distances.y + distances.z);
@@ -70,5 +73,5 @@ fn finish(base: model::Segment) {
     }
     work::store(base.index, fields::FASTEST, vec4f(fastest));
     let means = sums / f32(base.end - base.index);
-    commit::check_sizes(vec3f(means.x), vec3f(means.y), vec3f());
+    commit::check_sizes(is_finite, vec3f(means.x), vec3f(means.y));
 }

@@ -93,11 +93,13 @@ fn tour(base: model::Segment, biased: bool, is_first: bool) -> bool {
     return shares.y > SPEED_TOLERANCE && shares.x + shares.y > 1.0;
 }
 
+@if(!speed_limits)
 fn solve(base: model::Segment, biased: bool) {
-    if !variant::SPEED_LIMITS {
-        _ = tour(base, biased, true);
-        return;
-    }
+    _ = tour(base, biased, true);
+}
+
+@if(speed_limits)
+fn solve(base: model::Segment, biased: bool) {
     var tours = 0u;
     loop {
         tours = select(MOST_TOURS, tours + 1u, tour(base, biased, tours == 0u));

@@ -5,82 +5,128 @@ import package::state::{joint_state, node};
 import package::trees::{dynamics, fields, kinematics, lanes, model, stepped, work};
 import package::trees::model::unrolled;
 
-// What `walk` and `each_segment` do.
-const PLACE = 0u;
-const GATHER_LOADS = 1u;
-const FACTOR = 2u;
-const FIND_RESPONSE = 3u;
-const TAKE_UP = 4u;
-const FLUID_FORCES = 5u;
-const SHOW = 6u;
-const COMMIT = 7u;
-const NOTE_IMPACT = 8u;
-
-// Called before a substep's impacts and again after them, which leaves in IMPACT what they added to PUSH.
-fn note_impact(index: u32) {
-    work::store_motion(index, fields::IMPACT, node::subtract(work::motion(index, fields::PUSH), work::motion(index, fields::IMPACT)));
+// A *walk* takes parents first, or children first if it `rises`. Several lanes go level by level, and one lane has a single
+// level. Each walk has a loop of its own: drivers inline every case of a `switch` before they fold it, which takes seconds.
+fn level_count() -> u32 {
+    @if(lanes) return model::header().level_count;
+    @if(!lanes) return 1u;
 }
 
-fn act(action: u32, segment: model::Segment) {
-    if !stepped::is_stepped(segment) {
-        return;
-    }
-    switch action {
-        case PLACE { kinematics::place(segment); }
-        case GATHER_LOADS { factors::gather_loads(segment); }
-        case FACTOR { factors::factor(segment); }
-        case FIND_RESPONSE { factors::find_response(segment); }
-        case TAKE_UP { exchange::take_up(segment); }
-        case FLUID_FORCES { @if(media) dynamics::add_fluid_forces(segment, work::vector(segment.base, fields::START_CENTER)); }
-        case SHOW { exchange::show(segment); }
-        case COMMIT { exchange::commit(segment); }
-        case NOTE_IMPACT { @if(restitution) note_impact(segment.index); }
-        default {}
-    }
-}
-
-// Children first to factor, and otherwise parents first. Several lanes go level by level.
-fn walk(action: u32) {
-    let rises = action == FACTOR;
+fn level(number: u32, rises: bool) -> vec2u {
     @if(lanes) {
-        let count = model::header().level_count;
-        for (var number = 0u; number < count; number++) {
-            let level = model::level(select(number, count - 1u - number, rises));
-            for (var quad = level.first + lanes::first(); quad < level.end; quad += variant::LANES) {
-                act(action, model::segment(model::listed(quad)));
-            }
-            lanes::sync();
-        }
+        let own = model::level(select(number, level_count() - 1u - number, rises));
+        return vec2u(own.first + lanes::first(), own.end);
     }
-    @if(!lanes) {
-        let span = stepped::indices();
-        for (var index = span.x; unrolled(index < span.y); index++) {
-            act(action, model::segment(select(index, span.x + span.y - 1u - index, rises)));
+    @if(!lanes) return stepped::indices();
+}
+
+fn segment_at(at: u32, span: vec2u, rises: bool) -> model::Segment {
+    @if(lanes) return model::segment(model::listed(at));
+    @if(!lanes) return model::segment(select(at, span.x + span.y - 1u - at, rises));
+}
+
+fn place_segments() {
+    for (var number = 0u; unrolled(number < level_count()); number++) {
+        let span = level(number, false);
+        for (var at = span.x; unrolled(at < span.y); at += variant::LANES) {
+            let segment = segment_at(at, span, false);
+            if stepped::is_stepped(segment) {
+                kinematics::place(segment);
+            }
         }
+        lanes::sync();
     }
 }
 
-// In any order, and in a loop even in an unrolled kernel.
-fn each_segment(action: u32) {
-    let span = stepped::indices();
-    for (var index = span.x; index < model::rolled(span.y); index += variant::LANES) {
-        act(action, model::segment(index));
+fn factor_segments() {
+    for (var number = 0u; unrolled(number < level_count()); number++) {
+        let span = level(number, true);
+        for (var at = span.x; unrolled(at < span.y); at += variant::LANES) {
+            let segment = segment_at(at, span, true);
+            if stepped::is_stepped(segment) {
+                factors::factor(segment);
+            }
+        }
+        lanes::sync();
+    }
+}
+
+fn find_responses() {
+    for (var number = 0u; unrolled(number < level_count()); number++) {
+        let span = level(number, false);
+        for (var at = span.x; unrolled(at < span.y); at += variant::LANES) {
+            let segment = segment_at(at, span, false);
+            if stepped::is_stepped(segment) {
+                factors::find_response(segment);
+            }
+        }
+        lanes::sync();
+    }
+}
+
+// The other stages go in any order, and in a loop even in an unrolled kernel.
+fn first_index() -> u32 {
+    return stepped::indices().x;
+}
+
+fn end_index() -> u32 {
+    return model::rolled(stepped::indices().y);
+}
+
+fn take_up() {
+    for (var index = first_index(); index < end_index(); index += variant::LANES) {
+        if stepped::is_stepped(model::segment(index)) {
+            exchange::take_up(model::segment(index));
+        }
     }
     lanes::sync();
 }
 
-fn take_up() {
-    each_segment(TAKE_UP);
+fn add_fluid_forces() {
+    for (var index = first_index(); index < end_index(); index += variant::LANES) {
+        if stepped::is_stepped(model::segment(index)) {
+            @if(media) dynamics::add_fluid_forces(model::segment(index), work::vector(model::segment(index).base, fields::START_CENTER));
+        }
+    }
+    lanes::sync();
+}
+
+// This one stage is written out in an unrolled kernel.
+fn gather_loads() {
+    for (var index = first_index(); unrolled(index < stepped::indices().y); index += variant::LANES) {
+        if stepped::is_stepped(model::segment(index)) {
+            factors::gather_loads(model::segment(index));
+        }
+    }
+    lanes::sync();
+}
+
+fn show() {
+    for (var index = first_index(); index < end_index(); index += variant::LANES) {
+        if stepped::is_stepped(model::segment(index)) {
+            exchange::show(model::segment(index));
+        }
+    }
+    lanes::sync();
+}
+
+// Called before a substep's impacts and again after them, which leaves in IMPACT what they added to PUSH.
+fn note_impacts() {
+    for (var index = first_index(); index < end_index(); index += variant::LANES) {
+        if stepped::is_stepped(model::segment(index)) {
+            work::store_motion(index, fields::IMPACT, node::subtract(work::motion(index, fields::PUSH), work::motion(index, fields::IMPACT)));
+        }
+    }
+    lanes::sync();
 }
 
 // Forward kinematics and loads. Called before each substep, and after the last.
 fn place(starts_step: bool, ends_step: bool) {
-    walk(PLACE);
+    place_segments();
     if variant::MEDIA && !variant::IN_JOB && !ends_step {
-        each_segment(FLUID_FORCES);
+        add_fluid_forces();
     }
-    @if(lanes) each_segment(GATHER_LOADS);
-    @if(!lanes) walk(GATHER_LOADS);
+    gather_loads();
     for (var number = stepped::numbers().x; unrolled(number < stepped::numbers().y); number += variant::LANES) {
         if stepped::is_stepped(stepped::base(number)) {
             balance::settle(stepped::base(number), starts_step, ends_step);
@@ -91,10 +137,10 @@ fn place(starts_step: bool, ends_step: bool) {
 
 // Readies the trees for constraints. They must have been placed.
 fn factor() {
-    walk(FACTOR);
-    walk(FIND_RESPONSE);
+    factor_segments();
+    find_responses();
     if (variant::JOINTS || variant::PARTICLES) && !variant::IN_JOB {
-        each_segment(SHOW);
+        show();
     }
 }
 
@@ -150,5 +196,10 @@ fn end_step() {
 }
 
 fn commit() {
-    each_segment(COMMIT);
+    for (var index = first_index(); index < end_index(); index += variant::LANES) {
+        if stepped::is_stepped(model::segment(index)) {
+            exchange::commit(model::segment(index));
+        }
+    }
+    lanes::sync();
 }

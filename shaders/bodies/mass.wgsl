@@ -96,8 +96,8 @@ fn inertia_of(collider: tables::Collider, center: vec3f) -> mat3x3f {
 fn derive(index: u32, dynamic: bool) {
     var totals = vec2f();
     var firsts = mat2x3f();
-    for (var at = tables::first_collider(index); at != NONE; at = tables::collider(at).next) {
-        let collider = tables::collider(at);
+    for (var walk = tables::colliders_of(index); tables::has_more(walk); walk = tables::after(walk)) {
+        let collider = tables::collider(walk.slot);
         let weight = weights(collider);
         totals += weight;
         firsts += mat2x3f(center_of(collider) * weight.x, center_of(collider) * weight.y);
@@ -112,8 +112,8 @@ fn derive(index: u32, dynamic: bool) {
     let mass = select(total, old.mass, (old.given & tables::GIVEN_MASS) != 0u);
     var inertia = math::diagonal(vec3f(f32(!is_solid)));
     var reach = 0.0;
-    for (var at = tables::first_collider(index); at != NONE; at = tables::collider(at).next) {
-        let collider = tables::collider(at);
+    for (var walk = tables::colliders_of(index); tables::has_more(walk); walk = tables::after(walk)) {
+        let collider = tables::collider(walk.slot);
         let weight = weights(collider);
         inertia += inertia_of(collider, solid_center) * (select(weight.y, weight.x, weighed) / total);
         reach = max(reach, select(0.0, distance(collider.position, center) + tables::core_extent(collider), collider.enabled));

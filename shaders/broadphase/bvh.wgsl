@@ -7,6 +7,7 @@ import package::variant;
 import package::broadphase::{boxes, pairing, pairs};
 import package::common::{arena, tables};
 import package::common::bindings::params;
+import package::common::constants::LONG_RUN;
 import package::state::{body, contact, progress};
 
 fn leaf_count(bvh: u32) -> u32 {
@@ -68,12 +69,19 @@ fn sort_key(collider: u32) -> u32 {
     return (size_class << 30u) | hilbert(bitcast<vec3u>(cell) & vec3u(1023u));
 }
 
+fn node_count(bvh: u32, level: u32) -> u32 {
+    return ((leaf_count(bvh) - 1u) >> (2u * (depth(bvh) - level))) + 1u;
+}
+
 // Levels are padded with empty boxes to a multiple of four.
-fn build_node(bvh: u32, level: u32, index: u32) {
-    let count = ((leaf_count(bvh) - 1u) >> (2u * (depth(bvh) - level))) + 1u;
-    if index > ((count - 1u) | 3u) {
-        return;
+fn store_node(bvh: u32, level: u32, index: u32, box: boxes::Box, leaf: vec2u) {
+    if index <= ((node_count(bvh, level) - 1u) | 3u) {
+        boxes::store_at(quad(bvh, level, index), box, leaf);
     }
+}
+
+fn build_node(bvh: u32, level: u32, index: u32) -> boxes::Box {
+    let count = node_count(bvh, level);
     var box = boxes::EMPTY;
     var leaf = vec2u();
     if index < count && level == depth(bvh) {
@@ -85,7 +93,8 @@ fn build_node(bvh: u32, level: u32, index: u32) {
         let front = boxes::join(boxes::load_at(first), boxes::load_at(first + 2u));
         box = boxes::join(front, boxes::join(boxes::load_at(first + 4u), boxes::load_at(first + 6u)));
     }
-    boxes::store_at(quad(bvh, level, index), box, leaf);
+    store_node(bvh, level, index, box, leaf);
+    return box;
 }
 
 // The node that a traversal has reached. Level 0 means that the traversal is over.
@@ -137,18 +146,20 @@ fn walk(bvh: u32, owner: u32, first_slot: u32, first_quad: u32, room: u32) -> u3
     return slot;
 }
 
-// Moves a pair from the place where a walk left it to its place in key order, so that the BVHs leave no trace.
+// Moves a pair from the place where a walk left it to its place in key order, so that the BVHs leave no trace. A long
+// run is in order already (`sort/long_runs.wgsl`).
 fn sort_and_link(place: u32) {
     let key = arena::load_scratch(unsorted_quad(place));
     let first = arena::load_word(pairs::start_word(key.x));
     let end = arena::load_word(pairs::start_word(key.x + 1u));
-    var slot = first;
-    var other = first;
+    let is_long = end - first > LONG_RUN;
+    var slot = select(first, place, is_long);
+    var other = select(first, end, is_long);
     while other < end {
         let run = arena::load_scratch(unsorted_quad(other));
         let count = run.w & ~contact::FLAT;
         slot += select(select(0u, count, run.y < key.y), place - other, run.y == key.y);
-        other += max(count, 1u);
+        other += clamp(count, 1u, LONG_RUN);
     }
     pairs::link(slot, key);
 }

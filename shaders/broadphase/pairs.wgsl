@@ -89,9 +89,9 @@ fn copy_quad(slot: u32, stashed: u32, quad: u32, restoring: bool) {
         return;
     }
     if restoring {
-        arena::store_bits(contact::quad(slot) + quad, arena::load_scratch(contact::stash_quad(stashed) + quad));
+        arena::store_bits(contact::quad(slot) + quad, arena::load_scratch(contact::stash_quad(stashed, quad)));
     } else {
-        arena::store_scratch(contact::stash_quad(stashed) + quad, arena::load_bits(contact::quad(slot) + quad));
+        arena::store_scratch(contact::stash_quad(stashed, quad), arena::load_bits(contact::quad(slot) + quad));
     }
 }
 

@@ -74,7 +74,7 @@ fn clear(index: u32) {
 }
 
 fn contribute(index: u32, change: node::Motion) {
-    if !math::is_finite(change.linear + change.angular) {
+    if !node::is_finite(change) {
         progress::raise(progress::NOT_FINITE);
     }
     sums::add(offset(index) + 1u, change.linear);

@@ -1,4 +1,5 @@
 // Small vector, matrix and quaternion helpers. Quaternions are x, y, z, w.
+import package::common::bindings::params;
 
 const PI = 3.14159265f;
 const TAU = 6.2831853f;
@@ -182,9 +183,11 @@ fn column_last(axis: u32, m: mat3x3f) -> mat3x3f {
     return mat3x3f(choose(axis, m[1], m[2], m[0]), choose(axis, m[2], m[0], m[1]), choose(axis, m[0], m[1], m[2]));
 }
 
-// Goes by the exponent bits, because fast-math compilers remove `x != x`.
+// Goes by the exponent bits, because fast-math compilers remove `x != x`. They also take the result of any arithmetic to be
+// finite. So values are tested as they were loaded where that is possible, and the mask has a zero that no compiler knows.
 fn is_finite(v: vec3f) -> bool {
-    return all((bitcast<vec3u>(v) & vec3u(0x7f800000u)) != vec3u(0x7f800000u));
+    let exponent = vec3u(0x7f800000u | (params.substeps >> 31u));
+    return all((bitcast<vec3u>(v) & exponent) != exponent);
 }
 
 fn is_positive_definite(m: mat3x3f) -> bool {

@@ -1,7 +1,7 @@
 // Reads the scene's topology, and the parameters of its bodies and colliders, as the host packs them.
 import package::variant;
 import package::common::bindings::{params, tables, unpack};
-import package::common::constants::{ENDLESS, FAR, MARGIN_SHARE, SLOP_SHARE};
+import package::common::constants::{ENDLESS, FAR, MARGIN_SHARE, NONE, SLOP_SHARE};
 import package::common::{arena, math, settings};
 
 struct Collider {
@@ -85,6 +85,24 @@ fn topology_word(index: u32) -> u32 {
 // The first of a body's linked colliders, or NONE. The world's colliders are not linked.
 fn first_collider(of_body: u32) -> u32 {
     return topology_word(params.first_colliders + of_body);
+}
+
+// A walk over a body's colliders. It counts its links, so that it ends whatever memory holds.
+struct Colliders {
+    slot: u32,
+    left: u32,
+}
+
+fn colliders_of(of_body: u32) -> Colliders {
+    return Colliders(first_collider(of_body), params.collider_count);
+}
+
+fn has_more(walk: Colliders) -> bool {
+    return walk.slot != NONE && walk.left != 0u;
+}
+
+fn after(walk: Colliders) -> Colliders {
+    return Colliders(collider(walk.slot).next, walk.left - 1u);
 }
 
 // A word of the broadphase's list. The fused schedule's has where each collider's candidates start, then the

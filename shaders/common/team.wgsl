@@ -19,6 +19,7 @@ fn enter(tile: u32, invocation: u32) {
 fn sync() {
     if variant::LANES > 1u {
         storageBarrier();
+        @if(shared_nodes) workgroupBarrier();
     }
 }
 

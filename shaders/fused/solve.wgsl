@@ -9,7 +9,7 @@ import package::fused::{prefetch, trees};
 import package::impacts::reflections;
 import package::joints::{colours as joint_colours, commit as joint_commit};
 import package::solver::{commit, integrate, lists, sweep};
-import package::state::{body, joint_graph, progress};
+import package::state::{body, joint_graph, node, progress};
 import package::trees::lanes;
 
 // One past the last list that holds a contact, in any environment of the workgroup.
@@ -26,12 +26,25 @@ fn lists_in_use(running: bool) -> u32 {
     return team::largest(end);
 }
 
-fn each_contact(list_count: u32, running: bool, action: u32, kind: u32) {
-    for (var list = 0u; variant::FREE_BODIES && list < list_count; list++) {
-        lists::visit(list, team::lane, select(0u, colours::count(list), running), variant::LANES, action, kind);
-        team::sync();
+// Takes the velocities into workgroup memory, or puts them back.
+fn move_velocities(nodes: u32, inwards: bool) {
+    for (var index = team::lane; index < min(nodes, variant::SHARED_NODES); index += variant::LANES) {
+        if inwards {
+            node::store(index, node::VELOCITY, node::load_from_arena(index, node::VELOCITY));
+        } else {
+            node::store_in_arena(index, node::VELOCITY, node::load(index, node::VELOCITY));
+        }
     }
-    @if(articulations) trees::each_contact(action, kind);
+}
+
+fn solve_contacts(list_count: u32, running: bool, kind: u32) {
+    @if(free_bodies) {
+        for (var list = 0u; list < list_count; list++) {
+            lists::solve(list, team::lane, select(0u, colours::count(list), running), variant::LANES, kind);
+            team::sync();
+        }
+    }
+    @if(articulations) trees::solve_contacts(kind);
 }
 
 fn each_joint(running: bool, warming: bool, biased: bool, first_substep: bool) {
@@ -45,7 +58,13 @@ fn each_joint(running: bool, warming: bool, biased: bool, first_substep: bool) {
 
 fn warm_start(list_count: u32, running: bool) {
     each_joint(running, true, true, true);
-    each_contact(list_count, running, lists::WARM_START, 0u);
+    @if(free_bodies) {
+        for (var list = 0u; list < list_count; list++) {
+            lists::warm_start(list, team::lane, select(0u, colours::count(list), running), variant::LANES);
+            team::sync();
+        }
+    }
+    @if(articulations) trees::warm_start();
 }
 
 fn commit_joints(sound: bool) {
@@ -94,6 +113,10 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
         prefetch::tile(true);
     }
     let nodes = select(0u, params.body_slots, running);
+    @if(shared_nodes) {
+        move_velocities(nodes, true);
+        team::sync();
+    }
     let list_count = lists_in_use(running);
     @if(!articulations) {
         if arguments.x == 0u {
@@ -133,12 +156,16 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
         team::sync();
         let relax = select(sweep::RELAX, sweep::LAST_RELAX, half + 1u == 2u * params.substeps);
         each_joint(running, false, biased, half < 2u);
-        each_contact(list_count, running, lists::SOLVE, select(relax, sweep::BIASED, biased));
+        solve_contacts(list_count, running, select(relax, sweep::BIASED, biased));
         @if(articulations) stages::end_sweep(biased, !biased, half < 2u);
     }
     if arguments.y == params.substeps {
         finish(running, nodes);
     } else if running {
         progress::check_loops_ran();
+    }
+    @if(shared_nodes) {
+        team::sync();
+        move_velocities(nodes, false);
     }
 }

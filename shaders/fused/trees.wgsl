@@ -16,12 +16,29 @@ fn begin_substep(first: bool) {
     stages::factor();
 }
 
-// Sweeps the chain of contacts that trees share, and then each tree's own. Both go through one call, so that the
-// contact solver is compiled once.
-fn each_contact(action: u32, kind: u32) {
+// A sweep has two stages: the chain of contacts that trees share, and then each tree's own. Both go through one call, so
+// that the contact solver is compiled once.
+fn chain_count(stage: u32) -> u32 {
+    return select(stepped::count(), 1u, stage == 0u);
+}
+
+fn chain(stage: u32, number: u32) -> u32 {
+    return select(stepped::base(number).index, chains::SHARED, stage == 0u);
+}
+
+fn warm_start() {
     for (var stage = 0u; stage < 2u; stage++) {
-        for (var number = stepped::numbers().x; number < select(stepped::count(), 1u, stage == 0u); number += variant::LANES) {
-            chains::visit(select(stepped::base(number).index, chains::SHARED, stage == 0u), action, kind);
+        for (var number = stepped::numbers().x; number < chain_count(stage); number += variant::LANES) {
+            chains::warm_start(chain(stage, number));
+        }
+        team::sync();
+    }
+}
+
+fn solve_contacts(kind: u32) {
+    for (var stage = 0u; stage < 2u; stage++) {
+        for (var number = stepped::numbers().x; number < chain_count(stage); number += variant::LANES) {
+            chains::solve(chain(stage, number), kind);
         }
         team::sync();
     }

@@ -11,7 +11,7 @@ import package::common::bindings::params;
 import package::fused::prefetch;
 import package::impacts::{contacts, reflections};
 import package::joints::{colours as joint_colours, commit as joint_commit};
-import package::solver::{commit, integrate, lists, sweep};
+import package::solver::{commit, integrate, sweep};
 import package::state::{body, joint_graph, progress};
 
 // The sweeps of a substep. There may be any number of passes over impacts.
@@ -27,10 +27,15 @@ fn each_joint(warming: bool, biased: bool, first: bool) {
     }
 }
 
-fn each_contact(action: u32, kind: u32) {
+fn each_contact(warming: bool, kind: u32) {
     var number = 0u;
     loop {
-        chains::visit(select(0u, chains::SHARED, variant::OVERFLOWS && number != 0u), action, kind);
+        let chain = select(0u, chains::SHARED, variant::OVERFLOWS && number != 0u);
+        if warming {
+            chains::warm_start(chain);
+        } else {
+            chains::solve(chain, kind);
+        }
         number++;
         continuing {
             break if !variant::OVERFLOWS || number == 2u;
@@ -50,14 +55,14 @@ fn solve_constraints(biased: bool, first: bool, last: bool) {
         }
     }
     each_joint(false, biased, first);
-    each_contact(lists::SOLVE, select(select(sweep::RELAX, sweep::LAST_RELAX, last), sweep::BIASED, biased));
+    each_contact(false, select(select(sweep::RELAX, sweep::LAST_RELAX, last), sweep::BIASED, biased));
 }
 
 fn substep(first: bool, last: bool) {
     stages::factor();
     if first {
         each_joint(true, true, true);
-        each_contact(lists::WARM_START, 0u);
+        each_contact(true, 0u);
     }
     var stage = BIASED;
     var now = contacts::Pass();

@@ -27,7 +27,7 @@ const HAS_IMPULSES = 4u;
 // A contact's scratch quads, in order: its role, and the slide of its `turning::Turn` from the middle of the last
 // substep to the impact; that turn's rotation; its points' velocity bias; the impact's speed, and the normal impulse
 // that the last visit added; and four quads of impulses.
-const ROLE = contact::IMPACT;
+const ROLE = 0u;
 const ROTATION = ROLE + 1u;
 const REBOUNDS = ROLE + 2u;
 const SPEED = ROLE + 3u;
@@ -45,8 +45,22 @@ struct Pass {
     has_time: bool,
 }
 
+// They are in the slot's stash after `contact::CREEP`, unless packed copies fill that.
+fn quad(slot: u32, field: u32) -> u32 {
+    let own = arena::start(variant::IMPACTS) + field * params.contact_capacity + contact::home(slot);
+    return select(contact::stash_quad(slot, contact::CREEP + 1u + field), own, variant::PACKED);
+}
+
+fn load(slot: u32, field: u32) -> vec4f {
+    return bitcast<vec4f>(arena::load_scratch(quad(slot, field)));
+}
+
+fn store(slot: u32, field: u32, value: vec4f) {
+    arena::store_scratch(quad(slot, field), bitcast<vec4u>(value));
+}
+
 fn keep_role(slot: u32, role: u32, slide: vec3f) {
-    arena::store_scratch(contact::stash_quad(slot) + ROLE, vec4u(role, bitcast<vec3u>(slide)));
+    arena::store_scratch(quad(slot, ROLE), vec4u(role, bitcast<vec3u>(slide)));
 }
 
 fn end_of(tagged: u32, segment: u32, context: sweep::Context) -> struck::End {
@@ -82,7 +96,7 @@ fn closing_speeds(visit: sweep::Visit) -> vec4f {
 // substep begins, with the energy that it would have had at that place on its way back.
 fn detect(slot: u32, opened: sweep::Visit, earliest: f32, now: Pass) -> f32 {
     let h = settings::substep;
-    let gaps = arena::load(contact::quad(slot) + contact::GAPS);
+    let gaps = contact::load(slot, contact::GAPS);
     let is_linked = (opened.a.segment != NONE && opened.a.gives_way) || (opened.b.segment != NONE && opened.b.gives_way);
     let pull = dot(acceleration(opened.a, now) - acceleration(opened.b, now), opened.geometry.normal);
     // A link has had this substep's forces already.
@@ -109,11 +123,11 @@ fn detect(slot: u32, opened: sweep::Visit, earliest: f32, now: Pass) -> f32 {
         return 0.0;
     }
     let rebounds = sqrt(max(squares, vec4f())) + lag + gain;
-    contact::stash(slot, REBOUNDS, select(sweep::closing_goals(gaps).bias, -rebounds, hits));
+    store(slot, REBOUNDS, select(sweep::closing_goals(gaps).bias, -rebounds, hits));
     keep_role(slot, BOUNCES, turn.slide);
-    contact::stash(slot, ROTATION, turn.rotation);
+    store(slot, ROTATION, turn.rotation);
     let speed = -math::min4(-select(vec4f(), speeds, hits));
-    contact::stash(slot, SPEED, vec4f(speed, vec3f()));
+    store(slot, SPEED, vec4f(speed, vec3f()));
     strikes::raise(strikes::SPEED, bitcast<u32>(speed));
     return max(time, strikes::AT_ONCE);
 }
@@ -123,18 +137,18 @@ fn solve(slot: u32, opened: sweep::Visit, role: vec4u, now: Pass) -> bool {
     let bounces = (role.x & ROLE_BITS) == BOUNCES;
     var visit = opened;
     if bounces && (visit.head.w & contact::TURNS) != 0u {
-        visit = turned(opened, turning::Turn(contact::stashed(slot, ROTATION), bitcast<vec3f>(role.yzw)));
+        visit = turned(opened, turning::Turn(load(slot, ROTATION), bitcast<vec3f>(role.yzw)));
     }
     visit.impulses = contact::Impulses();
     if (role.x & HAS_IMPULSES) != 0u {
-        visit.impulses = contact::Impulses(contact::stashed(slot, IMPULSES), contact::stashed(slot, IMPULSES + 1u), contact::stashed(slot, IMPULSES + 2u), contact::stashed(slot, IMPULSES + 3u).xyz);
+        visit.impulses = contact::Impulses(load(slot, IMPULSES), load(slot, IMPULSES + 1u), load(slot, IMPULSES + 2u), load(slot, IMPULSES + 3u).xyz);
     }
-    var goals = sweep::closing_goals(arena::load(contact::quad(slot) + contact::GAPS));
-    goals.bias = select(goals.bias, contact::stashed(slot, REBOUNDS), bounces);
+    var goals = sweep::closing_goals(contact::load(slot, contact::GAPS));
+    goals.bias = select(goals.bias, load(slot, REBOUNDS), bounces);
     var state = sweep::begin(slot, visit);
     let before = state.velocity.pressing;
     manifold::iterate(&state, sweep::compliance(visit), visit.geometry, goals);
-    let speed = contact::stashed(slot, SPEED).xy;
+    let speed = load(slot, SPEED).xy;
     var progress = math::sum4(state.impulses.loads - visit.impulses.loads);
     let rate = progress / select(speed.y, FAR, speed.y == 0.0);
     let to_come = select(1.0 / clamp(1.0 - rate, 1.0 / MOST_LEAP, 1.0), MOST_LEAP, speed.y == 0.0);
@@ -142,17 +156,17 @@ fn solve(slot: u32, opened: sweep::Visit, role: vec4u, now: Pass) -> bool {
         state.impulses.loads = max(mix(visit.impulses.loads, state.impulses.loads, to_come), vec4f());
         progress = 0.0;
     }
-    contact::stash(slot, SPEED, vec4f(speed.x, progress, 0.0, 0.0));
+    store(slot, SPEED, vec4f(speed.x, progress, 0.0, 0.0));
     let change = manifold::difference(state.impulses, visit.impulses);
     sweep::push(visit, change);
     if params.observes_contacts != 0u {
         totals::add(slot, totals::reframed(totals::of_impulses(visit.geometry, change), visit.frame, opened.frame, vec2f(1.0, 0.0)));
     }
     keep_role(slot, role.x | HAS_IMPULSES, bitcast<vec3f>(role.yzw));
-    contact::stash(slot, IMPULSES, state.impulses.loads);
-    contact::stash(slot, IMPULSES + 1u, state.impulses.first);
-    contact::stash(slot, IMPULSES + 2u, state.impulses.second);
-    contact::stash(slot, IMPULSES + 3u, state.impulses.rolling.xyzz);
+    store(slot, IMPULSES, state.impulses.loads);
+    store(slot, IMPULSES + 1u, state.impulses.first);
+    store(slot, IMPULSES + 2u, state.impulses.second);
+    store(slot, IMPULSES + 3u, state.impulses.rolling.xyzz);
     let changes = abs(manifold::at_points(visit.geometry, state.velocity.pressing - before));
     if bounces && any(changes * to_come > vec4f(SETTLED_SHARE * speed.x)) {
         strikes::raise(strikes::BUSY, now.number);
@@ -163,7 +177,7 @@ fn solve(slot: u32, opened: sweep::Visit, role: vec4u, now: Pass) -> bool {
 // The overflow's contacts are visited side by side. To avoid a race, they only write the nodes' times of impact in a
 // pass that detects, and only read them in the others.
 fn visit(slot: u32, context: sweep::Context, now: Pass) {
-    var role = arena::load_scratch(contact::stash_quad(slot) + ROLE);
+    var role = arena::load_scratch(quad(slot, ROLE));
     if now.number == 1u {
         role.x = select(BEARS, WAITS, contact::restitution(slot) > 0.0);
     } else if now.detects {

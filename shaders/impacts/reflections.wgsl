@@ -13,7 +13,7 @@ import package::impacts::{contacts, joints};
 import package::impacts::contacts::Pass;
 import package::joints::colours as joint_colours;
 import package::solver::lists;
-import package::state::{body, joint_graph, node, progress, spatial, strikes};
+import package::state::{body, contact, joint_graph, node, progress, spatial, strikes};
 import package::trees::{lanes, model, stepped};
 
 // A line of balls takes three passes for each ball.
@@ -60,7 +60,7 @@ fn begin(is_active: bool, in_first_substep: bool) -> Pass {
             node::store(index, node::DELTA, node::load(index, node::VELOCITY));
         }
     }
-    @if(articulations) stages::each_segment(stages::NOTE_IMPACT);
+    @if(articulations) stages::note_impacts();
     lanes::sync();
     return Pass(u32(is_active), 0u, true, in_first_substep, false);
 }
@@ -83,7 +83,7 @@ fn end(is_active: bool, in_first_substep: bool) {
             swap(index);
         }
     }
-    @if(articulations) stages::each_segment(stages::NOTE_IMPACT);
+    @if(articulations) stages::note_impacts();
     if is_active && team::lane == 0u {
         strikes::clear(strikes::BUSY);
         strikes::clear(strikes::SPEED);
@@ -98,7 +98,7 @@ fn each_joint(now: Pass) {
             let runs = select(0u, joint_colours::count(colour), now.number != 0u && !now.detects);
             for (var run = team::lane; run < runs; run += variant::LANES) {
                 var slot = joint_colours::first_of(colour, run);
-                while slot != NONE {
+                for (var left = params.joint_slots; slot != NONE && left > 0u; left--) {
                     let joint = joint_graph::joint(slot);
                     joints::visit(joint, now);
                     slot = joint.next;
@@ -110,12 +110,14 @@ fn each_joint(now: Pass) {
 }
 
 fn each_listed(list_count: u32, now: Pass) {
+    contact::by_place = true;
     for (var list = 0u; list < list_count; list++) {
         for (var index = team::lane; index < select(0u, colours::count(list), now.number != 0u); index += variant::LANES) {
             contacts::visit(colours::entry(list, index), lists::context_of(list), now);
         }
         lanes::sync();
     }
+    contact::by_place = false;
     if variant::OVERFLOWS {
         let has_pushed = now.number != 0u && !now.detects && colours::count(colours::OVERFLOW) != 0u;
         for (var index = team::lane; index < select(0u, params.body_slots, has_pushed); index += variant::LANES) {
@@ -131,11 +133,13 @@ fn each_listed(list_count: u32, now: Pass) {
 }
 
 fn each_in_chain(chain: u32, now: Pass) {
-    for (var slot = chains::first(chain); slot != NONE; slot = chains::next(slot)) {
+    var slot = chains::first(chain);
+    for (var left = params.contact_capacity; slot != NONE && left > 0u; left--) {
         var context = chains::context_of(slot, 0.0);
         // An impact has no warm start to flutter with.
         context.is_overflow = false;
         contacts::visit(slot, context, now);
+        slot = chains::next(slot);
     }
 }
 

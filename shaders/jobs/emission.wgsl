@@ -65,7 +65,7 @@ fn choose_spares(at: Invocation) {
             bracket = select(vec2u(bracket.x, middle), vec2u(middle, bracket.y), word(block_word(middle)) <= emission);
         }
         var passed = word(block_word(bracket.x));
-        for (var place = bracket.x * BLOCK; passed <= emission; place++) {
+        for (var place = bracket.x * BLOCK; passed <= emission && place < (bracket.x + 1u) * BLOCK; place++) {
             chosen = job.first_item + place;
             passed += u32(!state::is_on(chosen));
         }

@@ -66,7 +66,9 @@ fn apply_actions(at: Invocation) {
     let axis = load_actuator_record(job.records + ACTUATOR_RECORD_WORDS * number).axis;
     var sums = vec3f();
     var is_set = vec3f();
-    while number != NONE {
+    // Each actuator's successor comes before it.
+    var last = NONE;
+    while number < last {
         let own = load_actuator_record(job.records + ACTUATOR_RECORD_WORDS * number);
         move_to_value(number);
         if values::is_sound() {
@@ -74,6 +76,7 @@ fn apply_actions(at: Invocation) {
             sums += command * (clamp(values::number(0u), own.range.x, own.range.y) * own.factor + own.offset);
             is_set += command;
         }
+        last = number;
         number = word(job.successors + number);
     }
     set_commands(axis, select(joint_state::commands(axis), vec4f(sums, 0.0), vec4f(is_set, 0.0) > vec4f()));

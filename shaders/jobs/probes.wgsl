@@ -92,7 +92,7 @@ struct Hit {
 fn cast_ray(origin: vec3f, direction: vec3f, range: f32, hidden: u32) -> Hit {
     var walk = bvh::begin(boxes::Box(origin, origin), direction, min(range, 1e18));
     var best = Hit(vec3f(), range, NONE);
-    let is_sound = math::is_finite(origin + direction) && dot(direction, direction) > 1e-24 && range >= 0.0;
+    let is_sound = math::is_finite(origin) && math::is_finite(direction) && dot(direction, direction) > 1e-24 && range >= 0.0;
     while is_sound && !bvh::is_over(walk) {
         let slot = bvh::visit(&walk);
         if slot != NONE && is_seen(tables::collider(slot)) && tables::collider(slot).body != hidden {
@@ -151,7 +151,7 @@ fn find_overlaps(at: Invocation) {
     let lists = word(tally(job.item_count)) != 0u;
     var entry = select(0u, word(tally(place)), lists);
     var walk = bvh::begin(boxes::Box(center - reach, center + reach), vec3f(), 1.0);
-    while math::is_finite(center + reach) && !bvh::is_over(walk) {
+    while math::is_finite(center) && math::is_finite(reach) && !bvh::is_over(walk) {
         let slot = bvh::visit(&walk);
         if slot == NONE || !is_seen(tables::collider(slot)) {
             continue;

@@ -45,7 +45,7 @@ fn factor_trees(at: Invocation) {
 fn response(link: model::Segment, impulse: node::Motion) -> f32 {
     var sum = 0.0;
     var remainder = impulse;
-    for (var above = link; !model::is_base(above); above = model::segment(above.parent)) {
+    for (var above = link; model::climbs(above); above = model::segment(above.parent)) {
         let handed = dynamics::hand_up(above, remainder, 0.0);
         sum += handed.whitened * handed.whitened;
         remainder = handed.remainder;

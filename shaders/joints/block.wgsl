@@ -46,7 +46,7 @@ fn eliminate_all(block: ptr<function, Block>, form: u32, least: vec2f, held: Mot
     let p3 = eliminate(block, form, 3u, least.y, held);
     let p2 = eliminate(block, form, 2u, least.x, held);
     let p1 = eliminate(block, form, 1u, least.x, held);
-    return array(eliminate(block, form, 0u, least.x, held), p1, p2, p3, p4, p5);
+    return Pivots(eliminate(block, form, 0u, least.x, held), p1, p2, p3, p4, p5);
 }
 
 fn substitute_all(block: ptr<function, Block>, pivots: Pivots) {

@@ -3,6 +3,7 @@
 import package::variant;
 import package::common::tables;
 import package::common::constants::NONE;
+import package::common::bindings::params;
 import package::joints::{coupling, geometry, point, solve, thruster};
 import package::state::joint_graph;
 
@@ -48,6 +49,7 @@ fn visit(colour: u32, first: u32, end: u32, stride: u32, warming: bool, biased: 
     }
     var index = first;
     var slot = first_of(colour, index);
+    var visits = 0u;
     loop {
         let joint = joint_graph::joint(slot);
         if !geometry::sleeps(joint) {
@@ -56,7 +58,8 @@ fn visit(colour: u32, first: u32, end: u32, stride: u32, warming: bool, biased: 
         index += select(0u, stride, joint.next == NONE);
         slot = select(joint.next, first_of(colour, min(index, end - 1u)), joint.next == NONE);
         continuing {
-            break if index >= end;
+            visits++;
+            break if index >= end || visits == params.joint_slots;
         }
     }
 }

@@ -3,7 +3,7 @@
 import package::variant;
 import package::common::{arena, settings, tables};
 import package::common::bindings::params;
-import package::common::constants::{FAR, NONE};
+import package::common::constants::FAR;
 import package::joints::{geometry, point, thruster, winch};
 import package::state::{body, joint_state, joint_graph, marks, node, progress, spatial};
 
@@ -16,8 +16,8 @@ const POINT_SIZE = 0.05f;
 // A body's size, from its centre of mass to its furthest surface. It is 0 unless the body is dynamic.
 fn size_of(index: u32) -> f32 {
     var size = 0.0;
-    for (var at = tables::first_collider(index); at != NONE; at = tables::collider(at).next) {
-        let collider = tables::collider(at);
+    for (var walk = tables::colliders_of(index); tables::has_more(walk); walk = tables::after(walk)) {
+        let collider = tables::collider(walk.slot);
         size = max(size, distance(collider.position, tables::body(index).center_of_mass) + collider.extent);
     }
     return select(0.0, select(size, POINT_SIZE * params.length_unit, size == 0.0), body::load(index).kind == body::DYNAMIC);

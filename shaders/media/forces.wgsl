@@ -67,9 +67,9 @@ fn on_body(posed: body::Body, velocity: node::Motion, moved: tables::BodyParamet
     var totals = Totals();
     let axes = math::axes_of(posed.rotation);
     let swimmer = Swimmer(posed.center, velocity, 1.0 / moved.mass, axes * math::inverse(math::symmetric(moved.moments, moved.products)) * transpose(axes));
-    for (var at = tables::first_collider(posed.node); (variant::WATER || variant::AIR) && at != NONE; at = tables::collider(at).next) {
-        let collider = tables::collider(at);
-        var roles = arena::load_table(roles_quad(at));
+    for (var walk = tables::colliders_of(posed.node); (variant::WATER || variant::AIR) && tables::has_more(walk); walk = tables::after(walk)) {
+        let collider = tables::collider(walk.slot);
+        var roles = arena::load_table(roles_quad(walk.slot));
         let is_compound = variant::COMPOUNDS && collider.shape == tables::COMPOUND;
         var count = u32(collider.enabled && any(roles != vec4f()));
         if is_compound {

@@ -149,7 +149,7 @@ fn whiten(block: u32, rows: Rows, links: vec2u, arms: mat2x3f) -> cone::Matrix {
         } else {
             shared_depth = segment.depth;
         }
-        while !model::is_base(segment) && (walk == 2u || !model::leads_to(segment, select(links.y, links.x, walk == 1u))) {
+        while model::climbs(segment) && (walk == 2u || !model::leads_to(segment, select(links.y, links.x, walk == 1u))) {
             hand_up(block, segment, 2u * (segment.depth - 1u) + walk % 2u, &units, &response);
             segment = model::segment(segment.parent);
         }

@@ -2,7 +2,7 @@
 //
 // A step is one or more evaluations of the forces: `prepare`, then sweeps until they converge, then `advance`.
 import package::variant;
-import package::common::{math, settings};
+import package::common::{settings};
 import package::common::bindings::params;
 import package::common::constants::{NONE, RUNAWAY_DISTANCE, RUNAWAY_SPEED};
 import package::joints::{commit as joint_commit, point};
@@ -12,62 +12,57 @@ import package::state::{joint_state, joint_graph, progress};
 import package::trees::{dynamics, integration, kinematics, lanes, model, work};
 import package::trees::model::unrolled;
 
-// What `walk` and `each_segment` do.
-const PLACE = 0u;
-const FACTOR = 1u;
-const FACTOR_DAMPED = 2u;
-const LOWER = 3u;
-const LOWER_DAMPED = 4u;
-const GATHER_LOADS = 5u;
-const WHITEN = 6u;
-const STEADY_SPIN = 7u;
-const ADVANCE_POSITION = 8u;
-const COUNT_STEERED_STEP = 9u;
-const BEGIN_CARRYING = 10u;
-const END_CARRYING = 11u;
-
-fn act(action: u32, segment: model::Segment) {
-    switch action {
-        case PLACE { kinematics::place(segment); }
-        case FACTOR, FACTOR_DAMPED { dynamics::factor(segment, action == FACTOR_DAMPED); }
-        case LOWER, LOWER_DAMPED { dynamics::lower(segment, action == LOWER_DAMPED); }
-        case GATHER_LOADS {
-            if dynamics::is_pushed(segment) {
-                _ = dynamics::gather_loads(segment);
-            }
-        }
-        case WHITEN {
-            if model::has_axis(segment) && (variant::UNROLLED || model::has(segment, model::IS_TERM) || axes::has_row(segment.axis)) {
-                axes::whiten(segment);
-            }
-        }
-        case STEADY_SPIN { dynamics::steady_spin(segment); }
-        case ADVANCE_POSITION { integration::advance_position(segment); }
-        case COUNT_STEERED_STEP { integration::count_steered_step(segment); }
-        case BEGIN_CARRYING { carrying::begin_substep(segment); }
-        case END_CARRYING { carrying::end_substep(segment); }
-        default {}
-    }
+// A *walk* goes level by level: parents first, or children first if it `rises`. Each stage has a loop of its own, since
+// drivers inline every case of a `switch` before they fold it, which takes seconds.
+fn level(number: u32, rises: bool) -> vec2u {
+    let own = model::level(select(number, model::header().level_count - 1u - number, rises));
+    return vec2u(own.first, own.end);
 }
 
-// Level by level: children first to factor, and otherwise parents first.
-fn walk(action: u32) {
-    let rises = action == FACTOR || action == FACTOR_DAMPED;
-    let count = model::header().level_count;
-    for (var number = 0u; unrolled(number < count); number++) {
-        let level = model::level(select(number, count - 1u - number, rises));
-        for (var place = lanes::first(); unrolled(place < level.end - level.first); place += variant::LANES) {
-            act(action, model::segment(model::listed(select(level.first + place, level.end - 1u - place, rises))));
+fn segment_at(span: vec2u, place: u32, rises: bool) -> model::Segment {
+    return model::segment(model::listed(select(span.x + place, span.y - 1u - place, rises)));
+}
+
+fn place_segments() {
+    for (var number = 0u; unrolled(number < model::header().level_count); number++) {
+        let span = level(number, false);
+        for (var place = lanes::first(); unrolled(place < span.y - span.x); place += variant::LANES) {
+            kinematics::place(segment_at(span, place, false));
         }
         lanes::sync();
     }
 }
 
-fn each_segment(action: u32) {
-    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
-        act(action, model::segment(index));
+fn factor(damped: bool) {
+    for (var number = 0u; unrolled(number < model::header().level_count); number++) {
+        let span = level(number, true);
+        for (var place = lanes::first(); unrolled(place < span.y - span.x); place += variant::LANES) {
+            dynamics::factor(segment_at(span, place, true), damped);
+        }
+        lanes::sync();
     }
-    lanes::sync();
+}
+
+fn lower(damped: bool) {
+    for (var number = 0u; unrolled(number < model::header().level_count); number++) {
+        let span = level(number, false);
+        for (var place = lanes::first(); unrolled(place < span.y - span.x); place += variant::LANES) {
+            dynamics::lower(segment_at(span, place, false), damped);
+        }
+        lanes::sync();
+    }
+}
+
+fn gather_loads(segment: model::Segment) {
+    if dynamics::is_pushed(segment) {
+        _ = dynamics::gather_loads(segment);
+    }
+}
+
+fn whiten(segment: model::Segment) {
+    if model::has_axis(segment) && (variant::UNROLLED || model::has(segment, model::IS_TERM) || axes::has_row(segment.axis)) {
+        axes::whiten(segment);
+    }
 }
 
 // Loads an environment into the working memory. `follows` says that this memory still holds another environment, which
@@ -104,7 +99,10 @@ fn apply_forces() {
     for (var number = lanes::first(); unrolled(number < header.single_count); number += variant::LANES) {
         axes::drive(model::axis(number));
     }
-    each_segment(GATHER_LOADS);
+    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
+        gather_loads(model::segment(index));
+    }
+    lanes::sync();
     for (var number = header.single_count; unrolled(number < header.axis_count && variant::JOINTS && lanes::leads()); number++) {
         axes::drive(model::axis(number));
     }
@@ -117,7 +115,10 @@ fn prepare_axes() -> u32 {
     if !variant::DRIVES && !variant::BALL_LIMITS {
         return 0u;
     }
-    each_segment(WHITEN);
+    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
+        whiten(model::segment(index));
+    }
+    lanes::sync();
     var listed = 0u;
     for (var first = 0u; unrolled(first < count); first += variant::LANES) {
         let number = first + lanes::first();
@@ -135,16 +136,22 @@ fn prepare_axes() -> u32 {
 fn prepare(evaluation: u32, old: history::List) -> Counts {
     settings::substep_number = evaluation / integration::STAGES;
     if evaluation == 0u {
-        each_segment(COUNT_STEERED_STEP);
+        for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
+            integration::count_steered_step(model::segment(index));
+        }
+        lanes::sync();
     }
-    walk(PLACE);
+    place_segments();
     var needed = 0u;
     @if(dedicated) { needed = dedicated::collide_pairs(); }
     @if(!dedicated) { needed = listing::all_blocks(); }
     apply_forces();
-    walk(FACTOR);
+    factor(false);
     if variant::PARTICLES && evaluation % integration::STAGES == 0u {
-        each_segment(BEGIN_CARRYING);
+        for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
+            carrying::begin_substep(model::segment(index));
+        }
+        lanes::sync();
     }
     var counts = Counts(min(needed, params.contact_capacity), prepare_axes(), needed, false);
     @if(!dedicated) { counts.has_stacks = stacks::exist(counts.blocks); }
@@ -161,7 +168,7 @@ fn prepare(evaluation: u32, old: history::List) -> Counts {
 fn advance(evaluation: u32, counts: Counts) {
     let is_last = evaluation + 1u == model::header().evaluations;
     @if(dedicated) dedicated::keep_impulses();
-    walk(LOWER);
+    lower(false);
     if variant::REACTIONS {
         if is_last && lanes::leads() {
             reactions::find(counts.blocks);
@@ -170,21 +177,30 @@ fn advance(evaluation: u32, counts: Counts) {
     }
     // MuJoCo solves its constraints without the implicit damping, and applies that afterwards.
     if variant::IMPLICIT_DAMPING && variant::DRIVES {
-        walk(FACTOR_DAMPED);
-        walk(LOWER_DAMPED);
+        factor(true);
+        lower(true);
     }
     if variant::IMPLICIT {
-        each_segment(STEADY_SPIN);
+        for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
+            dynamics::steady_spin(model::segment(index));
+        }
+        lanes::sync();
     }
     @if(!dedicated) stacks::hold(counts.blocks, counts.has_stacks);
     for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
         integration::advance_rate(model::segment(index), evaluation % integration::STAGES);
     }
     lanes::sync();
-    each_segment(ADVANCE_POSITION);
+    for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
+        integration::advance_position(model::segment(index));
+    }
+    lanes::sync();
     if variant::PARTICLES && (evaluation + 1u) % integration::STAGES == 0u {
-        walk(PLACE);
-        each_segment(END_CARRYING);
+        place_segments();
+        for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
+            carrying::end_substep(model::segment(index));
+        }
+        lanes::sync();
     }
 }
 
@@ -203,15 +219,14 @@ fn remember(which: u32, counts: Counts) {
 
 // Returns a step's faults, after its last evaluation.
 fn check() -> u32 {
-    var sum = vec2f();
+    var is_finite = true;
     var most = vec2f();
     for (var index = lanes::first(); unrolled(index < model::segment_count()); index += variant::LANES) {
-        let own = integration::sizes(model::segment(index));
-        sum += own;
-        most = max(most, own);
+        is_finite &= integration::is_finite(model::segment(index));
+        most = max(most, integration::sizes(model::segment(index)));
     }
     let is_wild = most.x > RUNAWAY_SPEED || most.y > RUNAWAY_DISTANCE;
-    return select(progress::NOT_FINITE, select(0u, progress::RUNAWAY, is_wild), math::is_finite(sum.xyy));
+    return select(progress::NOT_FINITE, select(0u, progress::RUNAWAY, is_wild), is_finite);
 }
 
 // The efforts of free-form joints' motors are the impulses of their blocks.
@@ -230,7 +245,7 @@ fn note_efforts(block_count: u32) {
 // Stores the state that lasts between steps. `remember` must have stored the blocks' impulses.
 fn commit(block_count: u32) {
     @if(dedicated) dedicated::list(history::OF_LAST_STEP);
-    walk(PLACE);
+    place_segments();
     for (var index = lanes::first(); index < model::rolled(model::segment_count()); index += variant::LANES) {
         exchange::commit_segment(model::segment(index));
     }

@@ -3,8 +3,8 @@
 //
 // A step adds at most one event for each old and each new slot, and the region has that much beyond `event_capacity`.
 import package::variant;
-import package::common::arena;
-import package::common::bindings::{statuses, words};
+import package::common::{arena, pool};
+import package::common::bindings::statuses;
 import package::observe::touches;
 import package::state::progress;
 
@@ -26,8 +26,12 @@ fn quad(index: u32) -> u32 {
     return arena::start(variant::EVENTS) + index;
 }
 
-fn push(key: vec4u, begins: bool) {
-    let index = atomicAdd(&words[arena::word(count_word(HELD))], 1u);
+// Makes room for some events, and returns the first one's index. Every invocation must call it.
+fn reserve(lane: u32, events: u32) -> u32 {
+    return pool::reserve(lane, count_word(HELD), events);
+}
+
+fn store(index: u32, key: vec4u, begins: bool) {
     let flags = (key.w & touches::SENSOR) | select(0u, touches::TOUCHING, begins);
     arena::store_bits(quad(index), vec4u(key.xy, statuses[progress::status_index()].steps, flags));
 }

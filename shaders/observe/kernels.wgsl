@@ -52,27 +52,24 @@ fn measure_touch(slot: u32) {
     }
 }
 
-// A pair has one event, however many of its parts touch.
-fn compare_touches(slot: u32) {
-    if slot < progress::contact_count() && touches::leads_pair(slot, touches::STAGED) {
-        let key = touches::key_at(slot, touches::STAGED);
-        if !touches::pair_touches(key.xy, slot, touches::PUBLISHED) {
-            events::push(key, true);
-        }
-    }
-    if slot < touches::count() && touches::leads_pair(slot, touches::PUBLISHED) {
-        let key = touches::key_at(slot, touches::PUBLISHED);
-        if !touches::pair_touches(key.xy, slot, touches::STAGED) {
-            events::push(key, false);
-        }
-    }
+// Whether a touch of this step, or of the last, is missing from the other. A pair has one event, however many of its parts
+// touch.
+fn has_changed(slot: u32, staged: bool) -> bool {
+    return slot < select(touches::count(), progress::contact_count(), staged) && touches::leads_pair(slot, staged)
+        && !touches::pair_touches(touches::key_at(slot, staged).xy, slot, !staged);
 }
 
 @compute @workgroup_size(variant::WORKGROUP)
-fn find_events(@builtin(global_invocation_id) id: vec3u) {
+fn find_events(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slot = arena::enter_item(id);
-    if progress::has_stepped() {
-        compare_touches(slot);
+    let begins = progress::has_stepped() && has_changed(slot, touches::STAGED);
+    let ends = progress::has_stepped() && has_changed(slot, touches::PUBLISHED);
+    let index = events::reserve(lane, u32(begins) + u32(ends));
+    if begins {
+        events::store(index, touches::key_at(slot, touches::STAGED), true);
+    }
+    if ends {
+        events::store(index + u32(begins), touches::key_at(slot, touches::PUBLISHED), false);
     }
 }
 

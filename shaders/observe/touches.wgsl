@@ -94,11 +94,10 @@ fn measure(slot: u32, touched_before: bool) -> Touch {
 
 // New touches wait in scratch until the old ones have been compared with them.
 fn stage(slot: u32, touch: Touch) {
-    let at = contact::stash_quad(slot);
-    arena::store_scratch(at + KEY, touch.key);
-    arena::store_scratch(at + POINT, bitcast<vec4u>(touch.point));
-    arena::store_scratch(at + NORMAL, bitcast<vec4u>(vec4f(touch.normal, 0.0)));
-    arena::store_scratch(at + FORCE, bitcast<vec4u>(vec4f(touch.force, 0.0)));
+    arena::store_scratch(contact::stash_quad(slot, KEY), touch.key);
+    arena::store_scratch(contact::stash_quad(slot, POINT), bitcast<vec4u>(touch.point));
+    arena::store_scratch(contact::stash_quad(slot, NORMAL), bitcast<vec4u>(vec4f(touch.normal, 0.0)));
+    arena::store_scratch(contact::stash_quad(slot, FORCE), bitcast<vec4u>(vec4f(touch.force, 0.0)));
 }
 
 // Which touches to read: this step's, which wait in scratch, or the last step's.
@@ -107,7 +106,7 @@ const PUBLISHED = false;
 
 fn key_at(slot: u32, staged: bool) -> vec4u {
     if staged {
-        return arena::load_scratch(contact::stash_quad(slot) + KEY);
+        return arena::load_scratch(contact::stash_quad(slot, KEY));
     }
     return arena::load_bits(quad(slot) + KEY);
 }
@@ -144,6 +143,6 @@ fn pair_touches(pair: vec2u, guess: u32, staged: bool) -> bool {
 
 fn publish(slot: u32) {
     for (var part = 0u; part < variant::TOUCHES_QUADS; part++) {
-        arena::store_bits(quad(slot) + part, arena::load_scratch(contact::stash_quad(slot) + part));
+        arena::store_bits(quad(slot) + part, arena::load_scratch(contact::stash_quad(slot, part)));
     }
 }

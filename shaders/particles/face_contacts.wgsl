@@ -4,8 +4,8 @@
 // walls as a particle does. The faces are solved side by side, by warm-started Jacobi iteration with mass splitting.
 import package::variant;
 import package::broadphase::boxes;
-import package::common::{arena, math, tables};
-import package::common::bindings::params;
+import package::common::{arena, math, pool, tables};
+import package::common::bindings::{arguments, params};
 import package::common::constants::{FAR, NONE};
 import package::narrowphase::geometry::Tolerances;
 import package::particles::{clearance, faces, pinch, pins, state, stress, surroundings, systems, wall_contacts, walls};
@@ -197,8 +197,7 @@ fn is_free(face: vec3u, system: systems::System) -> bool {
     return true;
 }
 
-@compute @workgroup_size(variant::WORKGROUP)
-fn find_face_points(@builtin(global_invocation_id) id: vec3u) {
+fn find_face_point(id: vec3u) {
     if !enter(id) {
         return;
     }
@@ -222,6 +221,14 @@ fn find_face_points(@builtin(global_invocation_id) id: vec3u) {
     progress::check_loops_ran();
 }
 
+// The last argument is the first face, here and for `meet_face_walls`.
+@compute @workgroup_size(variant::WORKGROUP)
+fn find_face_points(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    pool::open(lane);
+    find_face_point(id + vec3u(arguments.z, 0u, 0u));
+    pool::close(lane);
+}
+
 @compute @workgroup_size(variant::WORKGROUP)
 fn sum_corner_loads(@builtin(global_invocation_id) id: vec3u) {
     if state::enter(id) && state::is_joined(state::described(id.x).tag) {
@@ -230,8 +237,7 @@ fn sum_corner_loads(@builtin(global_invocation_id) id: vec3u) {
 }
 
 // Runs between the two kernels of `substep.wgsl`.
-@compute @workgroup_size(variant::WORKGROUP)
-fn meet_face_walls(@builtin(global_invocation_id) id: vec3u) {
+fn meet_walls_of_face(id: vec3u) {
     if !enter(id) {
         return;
     }
@@ -251,4 +257,11 @@ fn meet_face_walls(@builtin(global_invocation_id) id: vec3u) {
     let own = particle_at(corners, point.weights, loaded.w, point.tag);
     wall_contacts::meet_walls(&correction, params.particle_count + id.x, own, stress::Stress(), systems::load(point.tag));
     faces::store_load(id.x, faces::Load((correction.push - others) / loaded.w, correction.shift / loaded.w));
+}
+
+@compute @workgroup_size(variant::WORKGROUP)
+fn meet_face_walls(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    pool::open(lane);
+    meet_walls_of_face(id + vec3u(arguments.z, 0u, 0u));
+    pool::close(lane);
 }

@@ -37,7 +37,7 @@ fn next(cursor: ptr<function, Cursor>) -> u32 {
         (*cursor).entry++;
         let entry = load((*cursor).owner, (*cursor).entry);
         (*cursor).first = entry.x;
-        (*cursor).bits = entry.y;
+        (*cursor).bits = select(0u, entry.y, (*cursor).entry < params.list_entries);
     }
     return found;
 }

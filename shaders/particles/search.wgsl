@@ -5,6 +5,9 @@ import package::common::bindings::params;
 import package::particles::{cells, lists, state, systems};
 import package::state::progress;
 
+// In a run of three cells. Two clumps just out of each other's range would otherwise take quadratic time.
+const MOST_CANDIDATES = 2048u;
+
 // Parts of one cloth or soft body that touch at rest never collide. `a` is as the scene describes it.
 fn are_kept_apart(a: state::Particle, other: u32, reach: f32) -> bool {
     let b = state::described(state::id_of(other));
@@ -49,12 +52,15 @@ fn find_neighbours(@builtin(global_invocation_id) id: vec3u) {
     var entry = 0u;
     var room = system.most_neighbours;
     var is_crowded = false;
+    var is_cut_short = false;
     for (var run = select(0u, 3u, variant::PLANAR); run < select(9u, 6u, variant::PLANAR) && !is_crowded; run++) {
         let low = (key + (run % 3u - 1u) * params.cell_step_y + (run / 3u - 1u) * params.cell_step_z - 1u) & params.cell_mask;
         let high = (low + 3u) & params.cell_mask;
         var at = cells::start(low);
         // A run may wrap past the end of the table.
-        let end = cells::start(high) + select(0u, total, high < low);
+        let whole_end = cells::start(high) + select(0u, total, high < low);
+        let end = min(whole_end, at + MOST_CANDIDATES);
+        is_cut_short |= end < whole_end;
         while at < end && !is_crowded {
             let first = select(at, at - total, at >= total);
             let count = min(min(end - at, total - first), 32u);
@@ -71,7 +77,7 @@ fn find_neighbours(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     lists::store(id.x, entry, vec2u());
-    if is_crowded {
+    if is_crowded || is_cut_short {
         arena::store_word(lists::crowded_word(), 1u);
     }
     progress::check_loops_ran();

@@ -3,7 +3,7 @@
 import package::variant;
 import package::common::{arena, math};
 import package::common::bindings::words;
-import package::common::constants::NONE;
+import package::common::constants::{LONG_RUN, NONE};
 import package::particles::{cells, lists, state, systems};
 import package::state::progress;
 
@@ -48,6 +48,26 @@ fn fill_cells(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
+// Where an id belongs among a cell's members. A long run of them is in order already (`sort/long_runs.wgsl`).
+fn place_among(first: u32, end: u32, id: u32) -> u32 {
+    var place = first;
+    if end - first > LONG_RUN {
+        for (var size = end - first; size > 1u; size -= size / 2u) {
+            place += select(0u, size / 2u, arena::load_word(member_word(place + size / 2u)) <= id);
+        }
+        return place;
+    }
+    var member = first;
+    loop {
+        place += u32(arena::load_word(member_word(member)) < id);
+        member++;
+        continuing {
+            break if member >= end;
+        }
+    }
+    return place;
+}
+
 @compute @workgroup_size(variant::WORKGROUP)
 fn order_particles(@builtin(global_invocation_id) id: vec3u) {
     if !state::enter(id) {
@@ -58,16 +78,7 @@ fn order_particles(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let own = at_mid_round(id.x);
-    let end = cells::start(key + 1u);
-    var member = cells::start(key);
-    var place = member;
-    loop {
-        place += u32(arena::load_word(member_word(member)) < state::id_of(own.tag));
-        member++;
-        continuing {
-            break if member >= end;
-        }
-    }
+    let place = place_among(cells::start(key), cells::start(key + 1u), state::id_of(own.tag));
     state::store_sorted(place, own);
     // The search starts from the key that the sort went by, so that no rounding can part the two.
     lists::store(place, 0u, vec2u(key, 0u));

@@ -4,7 +4,7 @@
 // Arguments: flags for whether the substep ends a round, a substep of the bodies and the step; and its number within
 // the step.
 import package::variant;
-import package::common::arena;
+import package::common::{arena, math, pool};
 import package::common::bindings::{arguments, params};
 import package::common::constants::NONE;
 import package::particles::{contacts, elastic, faces, fluid, lists, pins, state, stress, systems, wall_contacts};
@@ -51,8 +51,7 @@ fn gather_pushes(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-@compute @workgroup_size(variant::WORKGROUP)
-fn move_particles(@builtin(global_invocation_id) id: vec3u) {
+fn move_particle(id: vec3u) {
     if !state::enter(id) {
         return;
     }
@@ -84,7 +83,15 @@ fn move_particles(@builtin(global_invocation_id) id: vec3u) {
         own = systems::predicted(system, own);
     } else if (arguments.x & state::ENDS_STEP) != 0u {
         arena::store_front(state::push_quad(id.x), vec2f(correction.left / system.rest_offset, f32(correction.is_pinched)));
-        commit::check_sizes(abs(own.velocity) / params.length_unit, abs(own.position) / params.length_unit, vec3f());
+        let is_finite = math::is_finite(own.velocity) & math::is_finite(own.position);
+        commit::check_sizes(is_finite, abs(own.velocity) / params.length_unit, abs(own.position) / params.length_unit);
     }
     state::store(id.x, own);
+}
+
+@compute @workgroup_size(variant::WORKGROUP)
+fn move_particles(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    pool::open(lane);
+    move_particle(id);
+    pool::close(lane);
 }

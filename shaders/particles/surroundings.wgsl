@@ -2,10 +2,10 @@
 // round.
 import package::variant;
 import package::broadphase::boxes;
-import package::common::{math, tables};
+import package::common::{arena, math, pool, tables};
 import package::common::constants::{ENDLESS, FAR, NONE};
 import package::narrowphase::geometry::Tolerances;
-import package::particles::{cells, clearance, pins, seepage, state, systems, walls};
+import package::particles::{cells, clearance, lists, pins, seepage, state, systems, walls};
 import package::query::bvh;
 import package::shapes::{leaves, parts};
 import package::state::{body, carriers, node, progress};
@@ -117,12 +117,16 @@ fn colliders_near(box: boxes::Box, least: u32) -> vec4u {
     return slots;
 }
 
+// Each search visits every collider that is near, so without a bound their time would be quadratic.
+const MOST_SEARCHES = 256u;
+
 // Which walls are kept depends on the order in which they are offered, so colliders go by slot, not by the BVH's order.
 fn nearest_to(own: state::Particle, system: systems::System) -> Nearest {
     var list = Nearest(mat4x4f(), vec4f(FAR), vec4u());
     let reach = max(system.contact_offset, system.rest_offset + max(MARGIN * systems::radius(system, own.is_solid), system.lattice.wall_range));
     let box = boxes::widen(boxes::Box(own.position, own.position), reach + rim_margin(own, system) + 1.5 * length(own.velocity) * state::round_time());
     var least = 0u;
+    var searches = 0u;
     loop {
         var slots = colliders_near(box, least);
         least = slots.w + 1u;
@@ -133,8 +137,12 @@ fn nearest_to(own: state::Particle, system: systems::System) -> Nearest {
             slots = vec4u(slots.yzw, NONE);
         }
         continuing {
-            break if least == 0u;
+            searches++;
+            break if least == 0u || searches == MOST_SEARCHES;
         }
+    }
+    if least != 0u {
+        arena::store_word(lists::crowded_word(), 1u);
     }
     return list;
 }
@@ -156,8 +164,7 @@ fn choose_walls(index: u32, own: state::Particle, system: systems::System) -> u3
     return count;
 }
 
-@compute @workgroup_size(variant::WORKGROUP)
-fn find_walls(@builtin(global_invocation_id) id: vec3u) {
+fn find_walls_of(id: vec3u) {
     if !state::enter(id) {
         return;
     }
@@ -177,4 +184,11 @@ fn find_walls(@builtin(global_invocation_id) id: vec3u) {
     own.tag = (own.tag & ((1u << state::WALLS_SHIFT) - 1u)) | (count << state::WALLS_SHIFT);
     state::store(id.x, systems::predicted(system, own));
     progress::check_loops_ran();
+}
+
+@compute @workgroup_size(variant::WORKGROUP)
+fn find_walls(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    pool::open(lane);
+    find_walls_of(id);
+    pool::close(lane);
 }

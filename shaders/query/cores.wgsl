@@ -40,11 +40,11 @@ fn of_collider(collider: tables::Collider, owner: body::Body) -> vec4f {
 // A body's core, which lies in its thickest collider.
 fn of_body(owner: body::Body) -> Core {
     var core = Core(vec3f(), 0.0, NONE);
-    for (var at = tables::first_collider(owner.node); at != NONE; at = tables::collider(at).next) {
-        let collider = tables::collider(at);
+    for (var walk = tables::colliders_of(owner.node); tables::has_more(walk); walk = tables::after(walk)) {
+        let collider = tables::collider(walk.slot);
         let own = of_collider(collider, owner);
         if exceptions::may_touch(collider) && !collider.sensor && own.w > core.inner_radius && own.w < FAR {
-            core = Core(own.xyz, own.w, at);
+            core = Core(own.xyz, own.w, walk.slot);
         }
     }
     return core;

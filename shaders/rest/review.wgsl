@@ -52,8 +52,8 @@ fn leave(owner: body::Body) {
 
 fn is_in_waves(owner: body::Body) -> bool {
     var reached = false;
-    for (var at = select(NONE, tables::first_collider(owner.node), water::has_waves()); at != NONE; at = tables::collider(at).next) {
-        let collider = tables::collider(at);
+    for (var walk = tables::colliders_of(owner.node); water::has_waves() && tables::has_more(walk); walk = tables::after(walk)) {
+        let collider = tables::collider(walk.slot);
         reached |= water::may_reach(owner.center + body::place(owner, collider).offset, collider.extent);
     }
     return reached;

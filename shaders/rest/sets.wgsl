@@ -2,7 +2,7 @@
 // member with the highest key, so it does not depend on the order in which invocations join them.
 import package::variant;
 import package::common::arena;
-import package::common::bindings::words;
+import package::common::bindings::{params, words};
 import package::state::marks;
 
 // A body's words. ISLAND and CLUSTER hold the key of its parent in each kind of set, or 0 for a root.
@@ -68,7 +68,8 @@ fn index_of(key: u32) -> u32 {
 // Only the world has the key 0, and it joins no set.
 fn root(index: u32, which: u32) -> u32 {
     var found = index;
-    for (var parent = read(index, which); parent != 0u; parent = read(found, which)) {
+    // Keys rise towards the root.
+    for (var parent = read(index, which); (parent & KEY_BITS) > key_of(found); parent = read(found, which)) {
         found = index_of(parent);
     }
     if found != index {
@@ -80,7 +81,7 @@ fn root(index: u32, which: u32) -> u32 {
 // If another invocation has given the lower root a parent meanwhile, that parent is joined in its place.
 fn join(a: u32, b: u32, which: u32) {
     var pair = vec2u(a, b);
-    loop {
+    for (var left = params.body_slots; left > 0u; left--) {
         let keys = vec2u(key_of(root(pair.x, which)), key_of(root(pair.y, which)));
         if keys.x == keys.y {
             break;

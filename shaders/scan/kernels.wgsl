@@ -43,8 +43,10 @@ fn scan_blocks(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocati
 @compute @workgroup_size(variant::WORKGROUP)
 fn add_block_starts(@builtin(global_invocation_id) id: vec3u) {
     arena::enter(id.y);
-    if id.x < arguments.y {
-        let start = arena::load_word(arguments.z + id.x / variant::SCAN_BLOCK);
-        arena::store_word(arguments.x + id.x, add(arena::load_word(arguments.x + id.x), start));
+    let block = id.x / variant::WORKGROUP;
+    let start = arena::load_word(arguments.z + block);
+    let end = min((block + 1u) * variant::SCAN_BLOCK, arguments.y);
+    for (var index = block * variant::SCAN_BLOCK + id.x % variant::WORKGROUP; index < end; index += variant::WORKGROUP) {
+        arena::store_word(arguments.x + index, add(arena::load_word(arguments.x + index), start));
     }
 }

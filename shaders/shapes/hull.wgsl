@@ -6,6 +6,9 @@ import package::common::math;
 import package::common::constants::FAR;
 import package::shapes::atlas;
 
+// No hull has a list this long. The bound ends a search whatever memory holds.
+const LONGEST_LIST = 1u << 20u;
+
 struct Pick {
     vector: vec3f,
     link: u32,
@@ -23,7 +26,7 @@ fn furthest_of(first_quad: u32, direction: vec3f) -> Pick {
         best = Pick(select(best.vector, vector, along > most), select(best.link, quad.w & ~LAST, along > most));
         most = max(most, along);
         at++;
-        was_last = (quad.w & LAST) != 0u;
+        was_last = (quad.w & LAST) != 0u || at - first_quad == LONGEST_LIST;
         continuing {
             break if was_last;
         }

@@ -12,8 +12,8 @@ import package::state::{body, cluster, joint_graph, loads, node, progress, rules
 // A node's motion bound has this value from its clamping to its commit. Its DELTA is then how far to move it back.
 const CLAMPED = -1.0f;
 
-fn check_sizes(speeds: vec3f, distances: vec3f, turns: vec3f) {
-    if !math::is_finite(speeds + distances + turns) {
+fn check_sizes(is_finite: bool, speeds: vec3f, distances: vec3f) {
+    if !is_finite {
         progress::raise(progress::NOT_FINITE);
     } else if math::max3(speeds) > RUNAWAY_SPEED || math::max3(distances) > RUNAWAY_DISTANCE {
         progress::raise(progress::RUNAWAY);
@@ -31,7 +31,7 @@ fn check(index: u32) -> bool {
     let travel = node::load(index, node::TRAVEL);
     let speeds = abs(velocity.linear) / params.length_unit + abs(velocity.angular);
     let distances = abs(before.center + travel.linear) / params.length_unit;
-    check_sizes(speeds, distances, abs(travel.angular));
+    check_sizes(node::is_finite(velocity) & node::is_finite(travel) & math::is_finite(before.center), speeds, distances);
     return variant::FREE_BODIES && math::max3(speeds) <= RUNAWAY_SPEED && clamping::has_strayed(before, travel, velocity.linear);
 }
 

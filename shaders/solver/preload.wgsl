@@ -3,7 +3,7 @@
 // A contact is a spring whose stiffness follows the lighter body, so under a heavy one it sags; and a stiffer spring
 // would ring. Instead it is *preloaded*: its rest point rises, over a few of its own time constants, until little of
 // the sag is left. All points of a manifold share one preload, so that it cannot make a stack rock.
-import package::common::{arena, math, settings};
+import package::common::{math, settings};
 import package::common::bindings::params;
 import package::state::{contact, manifold};
 
@@ -23,7 +23,7 @@ fn resting_depth(arm: f32) -> f32 {
 
 // Called once a step, with its last normal impulses as `loads`. `softness` is the bias rate and the mass scale.
 fn adjust(slot: u32, geometry: contact::Geometry, k: manifold::Compliance, gaps: vec4f, loads: vec4f, softness: vec2f, arm: f32, is_overflow: bool) {
-    let kept = arena::load(contact::quad(slot) + contact::ARMS + 1u).zw;
+    let kept = contact::load(slot, contact::ARMS + 1u).zw;
     let sags = manifold::own_compliances(k, geometry) * loads * ((1.0 / softness.y - 1.0) / softness.x);
     let sag = dot(sags, loads) * manifold::reciprocal(math::sum4(loads));
     // Neither an overlap that bears no load, nor an impact that has left no overlap, raises the preload.
@@ -32,7 +32,7 @@ fn adjust(slot: u32, geometry: contact::Geometry, k: manifold::Compliance, gaps:
     let gain = min(RATE_SHARE * softness.x * settings::time_step, select(MOST_GAIN, MOST_OVERFLOW_GAIN, is_overflow));
     let preload = clamp(kept.y + gain * excess, 0.0, 2.0 * sag);
     if preload != kept.y {
-        arena::store_back(contact::quad(slot) + contact::ARMS + 1u, vec2f(kept.x, preload));
-        arena::store(contact::quad(slot) + contact::GAPS, gaps + (kept.y - preload));
+        contact::store_half(slot, contact::ARMS + 1u, 1u, bitcast<vec2u>(vec2f(kept.x, preload)));
+        contact::store(slot, contact::GAPS, gaps + (kept.y - preload));
     }
 }

@@ -3,7 +3,7 @@
 // a tree and another tree or a dynamic body.
 import package::variant;
 import package::colouring::overflow;
-import package::common::{arena, math, settings};
+import package::common::{math, settings};
 import package::common::bindings::params;
 import package::common::constants::{FAR, NONE};
 import package::solver::{preload, totals};
@@ -152,7 +152,7 @@ fn nudged(side: Side, arm: vec3f, impulse: node::Motion, context: Context) -> no
 // Turns a contact from the last substep to this one. The sides' warm start has its impulses in their old directions, so
 // this pushes the sides by the difference.
 fn turn(slot: u32, old: Visit, context: Context) -> Visit {
-    let gap = math::min4(arena::load(contact::quad(slot) + contact::GAPS));
+    let gap = math::min4(contact::load(slot, contact::GAPS));
     let by = turning::during(old.geometry, old.head.w, gap, old.a.velocity, old.b.velocity, settings::substep);
     let turned = turning::rigidly(old.geometry, old.head.w, by);
     var visit = old;
@@ -162,8 +162,7 @@ fn turn(slot: u32, old: Visit, context: Context) -> Visit {
     visit.impulses = turning::twisted_impulses(old.impulses, twist, variant::SIMPLIFIED_FRICTION);
     contact::store_geometry(slot, visit.geometry);
     if variant::SURFACE_VELOCITY {
-        let quad = contact::quad(slot) + contact::SURFACES;
-        arena::store_front(quad, turning::twisted(arena::load(quad).xy, twist));
+        contact::store_half(slot, contact::SURFACES, 0u, bitcast<vec2u>(turning::twisted(contact::load(slot, contact::SURFACES).xy, twist)));
     }
     if params.observes_contacts != 0u {
         totals::store(slot, totals::reframed(totals::load(slot), old.frame, visit.frame, twist));
@@ -202,7 +201,7 @@ fn bend(side: Side, visit: Visit, arm: vec3f, inward: f32) -> mat2x4f {
 fn begin(slot: u32, visit: Visit) -> manifold::Solve {
     var velocity = relative(visit, visit.a.velocity, visit.b.velocity);
     if variant::SURFACE_VELOCITY {
-        velocity.sliding += vec3f(arena::load(contact::quad(slot) + contact::SURFACES).xy, 0.0);
+        velocity.sliding += vec3f(contact::load(slot, contact::SURFACES).xy, 0.0);
     }
     return manifold::Solve(velocity, visit.impulses);
 }
@@ -284,8 +283,7 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
     if is_turning && !reopens(context) {
         visit = turn(slot, visit, context);
     }
-    let quad = contact::quad(slot);
-    var gaps = arena::load(quad + contact::GAPS);
+    var gaps = contact::load(slot, contact::GAPS);
     // What a link carries must follow its curve. A foot that pivots on the ground has none to follow.
     let follows_curve = context.is_linked && (turns || context.may_pinch);
     // A relaxing sweep follows each move of the nodes, and keeps the gaps current.
@@ -299,7 +297,7 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
         }
     }
     if kind != BIASED || context.is_linked {
-        arena::store(quad + contact::GAPS, gaps);
+        contact::store(slot, contact::GAPS, gaps);
     }
     var goals = closing_goals(gaps);
     let firm = !(visit.a.gives_way && visit.b.gives_way);
@@ -334,7 +332,7 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
     push(visit, manifold::difference(state.impulses, visit.impulses));
 
     if kind != BIASED && (visit.head.x & contact::ANCHORED) != 0u && manifold::slides(visit.geometry, state.impulses) {
-        arena::store_half(quad + contact::HEAD, 0u, vec2u(visit.head.x & ~(contact::ANCHORED | contact::RETURNING), visit.head.y));
+        contact::store_half(slot, contact::HEAD, 0u, vec2u(visit.head.x & ~(contact::ANCHORED | contact::RETURNING), visit.head.y));
     }
     if kind == LAST_RELAX && is_first && params.contact_frequency == 0.0 {
         preload::adjust(slot, visit.geometry, k, gaps, state.impulses.loads, softness, least_arm(visit), context.is_overflow);

@@ -5,7 +5,7 @@ import package::common::bindings::params;
 import package::state::{contact, manifold, turning};
 
 fn quad(slot: u32) -> u32 {
-    return arena::start(variant::TOTALS) + slot * variant::TOTALS_QUADS;
+    return arena::start(variant::TOTALS) + contact::home(slot) * variant::TOTALS_QUADS;
 }
 
 fn load(slot: u32) -> manifold::Split {

@@ -11,6 +11,7 @@ use wesl::{CompileOptions, EscapeMangler, Mangler, ModulePath, ResolveError, Res
 
 /// The module of constants that the composer writes.
 const VARIANT: &str = "package::variant";
+const WRITABLE: &str = "var<storage, read_write>";
 
 /// A fault in the WGSL sources.
 #[derive(Debug, thiserror::Error)]
@@ -26,33 +27,50 @@ impl ComposeError {
 /// Resolving imports is slow, and most variants differ only in their constants, so this keeps what it has resolved.
 #[derive(Default)]
 pub struct Composer {
-    linked: HashMap<(Module, Conditions), Linked>,
+    /// Each module with its imports, less the variant's constants. Its first line lists those that it uses: each one's
+    /// place among [`constants`], and its name in the text.
+    linked: HashMap<(Module, Conditions), String>,
 }
 
 /// What `@if` can ask.
 type Conditions = Vec<(&'static str, bool)>;
 
-/// A module with its imports, less the variant's constants.
-struct Linked {
-    text: String,
-    /// Those that it uses: each one's place among [`constants`], and its name in the text.
-    constants: Vec<(usize, String)>,
-}
+type Outcome = Result<String, ComposeError>;
 
 impl Composer {
     /// Gives one plain WGSL text, with only what the module's entry points reach.
-    pub fn compose(&mut self, module: Module, variant: Variant) -> Result<String, ComposeError> {
+    pub fn compose(&mut self, module: Module, variant: Variant) -> Outcome {
+        self.compose_with(module, variant, |_, link| link())
+    }
+
+    /// Like `compose`, for a caller that keeps the slow part for later processes. `recall` gets a key, and returns what
+    /// it has under that, or else calls its second argument.
+    pub fn compose_with(
+        &mut self,
+        module: Module,
+        variant: Variant,
+        recall: impl FnOnce(&str, &dyn Fn() -> Outcome) -> Outcome,
+    ) -> Outcome {
         let variant = module.specialised_to(variant);
         let constants = constants(module, variant);
         let linked = match self.linked.entry((module, conditions(module, variant))) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => {
-                let linked = link(module, &place.key().1, &constants)?;
+                let key = format!("{} {:?}", env!("FINGERPRINT"), place.key());
+                let linked = recall(&key, &|| link(module, &place.key().1, &constants))?;
                 place.insert(linked)
             }
         };
-        let values = linked.constants.iter().map(|(index, name)| declaration(name, &constants[*index].1));
-        Ok(String::from_iter(values) + &linked.text)
+        let (used, text) = linked.split_once('\n').unwrap_or_default();
+        let value = |entry: &str| {
+            let (index, name) = entry.split_once(':')?;
+            Some(declaration(name, &constants.get(index.parse::<usize>().ok()?)?.1))
+        };
+        let whole = String::from_iter(used.split(' ').filter_map(value)) + text;
+        // Vulkan promises that a barrier passes writes on only in a buffer that is coherent. WESL cannot parse naga's
+        // attribute for that.
+        let is_coherent = variant.coherent && module.talks_through_buffers(variant);
+        Ok(if is_coherent { whole.replace(WRITABLE, &format!("@coherent {WRITABLE}")) } else { whole })
     }
 }
 
@@ -60,7 +78,7 @@ fn declaration(name: &str, value: &str) -> String {
     format!("const {name} = {value};\n")
 }
 
-fn link(module: Module, conditions: &Conditions, constants: &[(String, String)]) -> Result<Linked, ComposeError> {
+fn link(module: Module, conditions: &Conditions, constants: &[(String, String)]) -> Outcome {
     let path = |name: &str| name.parse::<ModulePath>().map_err(ComposeError::new);
     let sources = Sources { constants: constants.iter().map(|(name, value)| declaration(name, value)).collect() };
     let mut compiler = Wesl::new("").set_custom_resolver(sources);
@@ -81,13 +99,14 @@ fn link(module: Module, conditions: &Conditions, constants: &[(String, String)])
     // WESL's order of imports differs from call to call, and a driver may key its cache on the text.
     syntax.global_declarations.sort_by_cached_key(ToString::to_string);
     used.sort();
-    Ok(Linked { text: syntax.to_string(), constants: used })
+    Ok(format!("{}\n{syntax}", String::from_iter(used.iter().map(|(index, name)| format!("{index}:{name} ")))))
 }
 
 fn conditions(module: Module, variant: Variant) -> Conditions {
     let features = variant.features;
     vec![
         ("long_words", variant.long_words),
+        ("shared_nodes", module.shared_nodes(variant) > 0),
         ("jobs", module.runs_jobs()),
         ("atlas_texture", variant.atlas_texture),
         ("atomic_io", module == jobs::force_sums::MODULE),
@@ -99,6 +118,7 @@ fn conditions(module: Module, variant: Variant) -> Conditions {
         ("unrolled", variant.unrolled.is_some()),
         ("dedicated", variant.unrolled.is_some_and(|own| own.dedicated)),
         ("lanes", module.lanes(variant) > 1),
+        ("speed_limits", features.speed_limits),
         ("thrusters", features.thrusters),
         ("convex", features.has_general_shapes()),
         ("parts", features.has_parts()),
@@ -114,6 +134,8 @@ fn constants(module: Module, variant: Variant) -> Vec<(String, String)> {
         ("LANES", module.lanes(variant)),
         ("TEAMS", if module == wide::impacts::MODULE { 1 } else { crate::FUSED_TILE }),
         ("LIST_LANES", variant.list_workgroup().0),
+        ("SHARED_NODES", module.shared_nodes(variant)),
+        ("MOST_UNDIVIDED", variant.most_undivided()),
         ("WORKGROUP", crate::WORKGROUP),
         ("COLOURS", crate::COLOURS),
         ("COLOUR_ATTEMPTS", crate::COLOUR_ATTEMPTS),
@@ -145,6 +167,8 @@ fn constants(module: Module, variant: Variant) -> Vec<(String, String)> {
         ("overflows", variant.overflows()),
         ("wide", variant.is_wide()),
         ("cpu_plan", variant.mapping == Mapping::Wide { cpu_plan: true }),
+        ("packed", variant.packs_contacts()),
+        ("pools", !variant.mapping.has_cpu_plan()),
         ("free_bodies", variant.features.has_free_bodies()),
         ("surfaces", variant.features.has_surfaces()),
         ("parts", variant.features.has_parts()),

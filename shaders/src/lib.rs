@@ -30,7 +30,7 @@ pub const FUSED_TILE: u32 = 8;
 pub const UNROLLED_WORKGROUP: u32 = 32;
 /// Invocations in a workgroup of every other kernel.
 pub const WORKGROUP: u32 = 64;
-/// Each colour costs the wide schedule a dispatch a sweep. A brick-laid pile needs about ten.
+/// Each colour costs a sweep a barrier. A brick-laid pile needs about ten.
 pub const COLOURS: u32 = 12;
 /// Attempts at bidding for colours in a step. Every attempt but the first colours up to one new contact on each body.
 pub const COLOUR_ATTEMPTS: u32 = 8;

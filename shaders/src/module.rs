@@ -1,6 +1,6 @@
 //! The files with entry points, and which of them a variant has.
 
-use crate::kernels::{fused, jobs, multibody, wide};
+use crate::kernels::{fused, jobs, multibody, sort, wide};
 use crate::{Mapping, Unrolled, Variant};
 
 pub(crate) const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
@@ -39,6 +39,7 @@ impl Module {
             multibody::looped::MODULE | jobs::weights::MODULE => mujoco,
             fused::solve::MODULE
             | wide::narrowphase::MODULE
+            | wide::colouring::MODULE
             | wide::solver::MODULE
             | wide::impacts::MODULE
             | wide::joints::MODULE
@@ -50,11 +51,36 @@ impl Module {
     /// The invocations that share an environment.
     pub(crate) fn lanes(self, variant: Variant) -> u32 {
         match variant.mapping {
-            _ if self == multibody::looped::MODULE && !variant.has_cpu_plan() => crate::GPU_LANES,
+            _ if self == multibody::looped::MODULE && !variant.mapping.has_cpu_plan() => crate::GPU_LANES,
             Mapping::Wide { cpu_plan: true } if self == wide::impacts::MODULE => crate::WORKGROUP,
             Mapping::Wide { .. } if self == wide::impacts::MODULE => 4 * crate::WORKGROUP,
             Mapping::Fused { lanes } if !self.runs_jobs() => lanes,
             _ => 1,
+        }
+    }
+
+    /// Whether invocations of a workgroup read what others of it have written to buffers in the same dispatch.
+    pub(crate) fn talks_through_buffers(self, variant: Variant) -> bool {
+        match self {
+            wide::solver::MODULE | sort::long_runs::MODULE => true,
+            wide::colouring::MODULE | wide::rest::MODULE => variant.mapping.has_cpu_plan(),
+            _ => {
+                self.lanes(variant) > 1
+                    && (self.0.starts_with("package::fused::")
+                        || matches!(self, multibody::looped::MODULE | wide::impacts::MODULE))
+            }
+        }
+    }
+
+    /// The nodes of each environment whose velocities stay in workgroup memory, within WebGPU's 16 KiB. Trees need some of
+    /// that for their sums.
+    pub(crate) fn shared_nodes(self, variant: Variant) -> u32 {
+        match variant.mapping {
+            _ if self != fused::solve::MODULE => 0,
+            Mapping::Fused { lanes: 16 } => 33,
+            Mapping::Fused { lanes: 32 } if variant.features.articulations => 63,
+            Mapping::Fused { lanes: 32 } => 81,
+            _ => 0,
         }
     }
 

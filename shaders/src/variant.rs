@@ -224,12 +224,20 @@ pub enum Mapping {
     },
 }
 
+impl Mapping {
+    pub fn has_cpu_plan(self) -> bool {
+        matches!(self, Self::Fused { lanes: 1 } | Self::Wide { cpu_plan: true })
+    }
+}
+
 /// Everything that the shaders are specialised to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub mapping: Mapping,
     /// Whether quads move as 64-bit integers, which the device must support.
     pub long_words: bool,
+    /// Whether buffers through which a workgroup's invocations talk are declared coherent, which the device must support.
+    pub coherent: bool,
     /// Whether the atlas of shapes is too large for a buffer, and so is in a texture.
     pub atlas_texture: bool,
     pub features: Features,
@@ -239,7 +247,7 @@ pub struct Variant {
 
 impl Variant {
     pub fn new(mapping: Mapping, features: Features) -> Self {
-        Self { mapping, long_words: false, atlas_texture: false, features, unrolled: None }
+        Self { mapping, long_words: false, coherent: false, atlas_texture: false, features, unrolled: None }
     }
 
     /// Environments whose quads are interleaved.
@@ -253,11 +261,18 @@ impl Variant {
 
     /// The invocations of a workgroup that runs over a list, and the most items that it takes.
     pub fn list_workgroup(self) -> (u32, u32) {
-        if self.mapping == (Mapping::Wide { cpu_plan: true }) { (8, 256) } else { (WORKGROUP, WORKGROUP) }
+        if self.mapping == (Mapping::Wide { cpu_plan: true }) { (8, 256) } else { (2 * WORKGROUP, 2 * WORKGROUP) }
     }
 
-    pub fn has_cpu_plan(self) -> bool {
-        matches!(self.mapping, Mapping::Fused { lanes: 1 } | Mapping::Wide { cpu_plan: true })
+    /// Whether the sweeps work on copies of the contacts, which are packed field by field.
+    pub fn packs_contacts(self) -> bool {
+        self.mapping == Mapping::Wide { cpu_plan: false } && !self.features.mujoco
+    }
+
+    /// Up to this many dynamic bodies, one workgroup takes all of an environment's contacts through a sweep. A CPU driver
+    /// would take longer to wake its threads.
+    pub fn most_undivided(self) -> u32 {
+        if self.mapping.has_cpu_plan() { 2048 } else { 1024 }
     }
 
     /// A single lane solves its contacts in turn, and needs no colours.

@@ -4,7 +4,7 @@
 // has already applied a forecast of their impulse, so only the difference makes the carrier stray. That keeps a light
 // body stable in water, and lets a floor or a joint bear a steady load.
 import package::variant;
-import package::common::{arena, math, sums, tables};
+import package::common::{arena, math, pool, sums, tables};
 import package::common::bindings::{params, words};
 import package::state::{body, node, spatial};
 
@@ -112,11 +112,11 @@ fn first_word(index: u32) -> u32 {
 // particle.
 const WHOLE_PARTICLE = 256.0f;
 
-fn add_to_crowd(at: u32, terms: vec3f) {
+fn add_to_crowd(crowd: pool::Place, first: u32, terms: vec3f) {
     let whole = bitcast<vec3u>(vec3i(round(terms * WHOLE_PARTICLE)));
-    atomicAdd(&words[arena::word(at)], whole.x);
-    atomicAdd(&words[arena::word(at + 1u)], whole.y);
-    atomicAdd(&words[arena::word(at + 2u)], whole.z);
+    _ = pool::add(crowd, first, whole.x);
+    _ = pool::add(crowd, first + 1u, whole.y);
+    _ = pool::add(crowd, first + 2u, whole.z);
 }
 
 fn of_crowd(at: u32) -> vec3f {
@@ -136,8 +136,9 @@ fn join(index: u32, arm: vec3f, normal: vec3f, share: f32) -> f32 {
         return 0.0;
     }
     if share > 0.0 {
-        add_to_crowd(first_word(index), select(normal * normal, vec3f(1.0), all(normal == vec3f())) * share);
-        add_to_crowd(first_word(index) + 3u, normal.xxy * normal.yzz * share);
+        let crowd = pool::place(first_word(index));
+        add_to_crowd(crowd, 0u, select(normal * normal, vec3f(1.0), all(normal == vec3f())) * share);
+        add_to_crowd(crowd, 3u, normal.xxy * normal.yzz * share);
     }
     let linear = spatial::response_at(response(index), arm).linear;
     return max(max(dot(normal, linear * normal), math::trace(linear) / 3.0), 1e-30);
@@ -150,10 +151,11 @@ fn sharers(index: u32, normal: vec3f) -> f32 {
     return max(select(dot(normal, crowd * normal), math::trace(crowd), all(normal == vec3f())), max(0.1 * math::trace(crowd), 1.0));
 }
 
+// The pool must be open, here and for `join`.
 fn receive(index: u32, arm: vec3f, impulse: vec3f) {
     let scaled = impulse * params.per_particle_impulse;
-    sums::add(first_word(index) + 6u, scaled);
-    sums::add(first_word(index) + 12u, cross(arm, scaled) / params.length_unit);
+    pool::add_vector(first_word(index) + 6u, scaled);
+    pool::add_vector(first_word(index) + 12u, cross(arm, scaled) / params.length_unit);
 }
 
 fn take_received(index: u32) -> node::Motion {

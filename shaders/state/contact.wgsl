@@ -1,7 +1,11 @@
 // The layout of contact slots. Each holds one persistent manifold, or none while its colliders are apart. Slots are
 // sorted by their key, which is two colliders and a part, so a pair owns one slot in a run for each part.
+//
+// In the wide schedule's GPU plan, the sweeps work on *packed* copies in the stash: field by field and in the order of the
+// lists, so that neighbouring lanes read neighbouring quads. There a function's `slot` is the place of such a copy.
 import package::variant;
 import package::common::arena;
+import package::common::bindings::params;
 
 // The owning collider, the other collider, the part, and the slack: how far the pair may still move before it needs
 // a fresh look.
@@ -46,11 +50,10 @@ const FLAT = 0x20000000u;
 const MARKS = UNLOADED | ANCHORED | RETURNING | FLAT;
 
 // Quads of the slot's scratch memory, which is free after the broadphase. CREEP is the sliding velocity that a
-// RETURNING contact must cancel, and CURVE is what the bend of a link's path adds. Impacts use the quads from IMPACT
-// on.
-const CREEP = 0u;
-const CURVE = 1u;
-const IMPACT = 2u;
+// RETURNING contact must cancel, and CURVE is what the bend of a link's path adds. A packed copy needs neither
+// of their quads.
+const CREEP = KEY;
+const CURVE = ANCHORS;
 
 // Flags, in the head's last word.
 const TOUCHING = 1u;
@@ -107,20 +110,89 @@ fn quad(slot: u32) -> u32 {
     return arena::start(variant::CONTACTS) + slot * variant::CONTACTS_QUADS;
 }
 
-fn stash_quad(slot: u32) -> u32 {
-    return arena::start(variant::STASH) + slot * variant::STASH_QUADS;
+// Whether contacts are named by the places of their packed copies at present.
+var<private> by_place: bool;
+
+fn is_packed() -> bool {
+    return variant::PACKED && by_place;
 }
 
-fn stashed(slot: u32, field: u32) -> vec4f {
-    return bitcast<vec4f>(arena::load_scratch(stash_quad(slot) + field));
+fn stash_quad(slot: u32, field: u32) -> u32 {
+    return arena::start(variant::STASH) + select(slot * variant::STASH_QUADS + field, field * params.contact_capacity + slot, variant::PACKED);
 }
 
-fn stash(slot: u32, field: u32, value: vec4f) {
-    arena::store_scratch(stash_quad(slot) + field, bitcast<vec4u>(value));
+fn load_bits(slot: u32, field: u32) -> vec4u {
+    if is_packed() {
+        return arena::load_scratch(stash_quad(slot, field));
+    }
+    return arena::load_bits(quad(slot) + field);
+}
+
+fn load(slot: u32, field: u32) -> vec4f {
+    return bitcast<vec4f>(load_bits(slot, field));
+}
+
+fn store(slot: u32, field: u32, value: vec4f) {
+    if is_packed() {
+        arena::store_scratch(stash_quad(slot, field), bitcast<vec4u>(value));
+    } else {
+        arena::store(quad(slot) + field, value);
+    }
+}
+
+// One of the two pairs of words in a field.
+fn store_half(slot: u32, field: u32, half: u32, value: vec2u) {
+    if is_packed() {
+        arena::store_scratch_half(stash_quad(slot, field), half, value);
+    } else {
+        arena::store_half(quad(slot) + field, half, value);
+    }
 }
 
 fn head(slot: u32) -> vec4u {
-    return arena::load_bits(quad(slot) + HEAD);
+    return load_bits(slot, HEAD);
+}
+
+// The slot that a contact comes from. A packed copy has it in place of the feature ids.
+fn home(slot: u32) -> u32 {
+    if is_packed() {
+        return head(slot).z;
+    }
+    return slot;
+}
+
+fn stashed(slot: u32, field: u32) -> vec4f {
+    return bitcast<vec4f>(arena::load_scratch(stash_quad(home(slot), field)));
+}
+
+fn stash(slot: u32, field: u32, value: vec4f) {
+    arena::store_scratch(stash_quad(home(slot), field), bitcast<vec4u>(value));
+}
+
+// The sweeps need neither the key nor the anchors.
+fn is_swept(field: u32) -> bool {
+    return field < ANCHORS || field >= ROLLING;
+}
+
+fn pack(slot: u32, place: u32) {
+    let own = head(slot);
+    arena::store_scratch(stash_quad(place, HEAD), vec4u(own.xy, slot, own.w));
+    for (var field = NORMAL; field < variant::CONTACTS_QUADS; field++) {
+        if is_swept(field) {
+            arena::store_scratch(stash_quad(place, field), arena::load_bits(quad(slot) + field));
+        }
+    }
+}
+
+// Copies back what the sweeps may have changed. Of its geometry, a contact that does not turn changes only the preload.
+fn unpack(place: u32) {
+    let own = head(place);
+    arena::store_half(quad(own.z) + HEAD, 0u, own.xy);
+    for (var field = NORMAL; field < variant::CONTACTS_QUADS; field++) {
+        if is_swept(field) && ((own.w & TURNS) != 0u || field >= GAPS || field == ARMS + 1u) {
+            arena::store_bits(quad(own.z) + field, load_bits(place, field));
+        }
+    }
 }
 
 fn set_flags(slot: u32, old: vec4u, flags: u32) {
@@ -130,52 +202,48 @@ fn set_flags(slot: u32, old: vec4u, flags: u32) {
 }
 
 fn geometry(slot: u32) -> Geometry {
-    let at = quad(slot);
-    let normal = arena::load(at + NORMAL);
-    let first = arena::load(at + ARMS);
-    let second = arena::load(at + ARMS + 1u);
+    let normal = load(slot, NORMAL);
+    let first = load(slot, ARMS);
+    let second = load(slot, ARMS + 1u);
     let arm_b = vec3f(first.w, second.xy);
-    return Geometry(normal.xyz, normal.w, first.xyz, arm_b, second.z, second.w, arena::load(at + U), arena::load(at + V));
+    return Geometry(normal.xyz, normal.w, first.xyz, arm_b, second.z, second.w, load(slot, U), load(slot, V));
 }
 
 fn store_geometry(slot: u32, value: Geometry) {
-    let at = quad(slot);
-    arena::store(at + NORMAL, vec4f(value.normal, value.friction));
-    arena::store(at + ARMS, vec4f(value.arm_a, value.arm_b.x));
-    arena::store(at + ARMS + 1u, vec4f(value.arm_b.yz, value.rolling, value.preload));
-    arena::store(at + U, value.u);
-    arena::store(at + V, value.v);
+    store(slot, NORMAL, vec4f(value.normal, value.friction));
+    store(slot, ARMS, vec4f(value.arm_a, value.arm_b.x));
+    store(slot, ARMS + 1u, vec4f(value.arm_b.yz, value.rolling, value.preload));
+    store(slot, U, value.u);
+    store(slot, V, value.v);
 }
 
 fn restitution(slot: u32) -> f32 {
-    return arena::load(quad(slot) + SURFACES).z;
+    return load(slot, SURFACES).z;
 }
 
 // The true separations, with the preload added back.
 fn gaps(slot: u32) -> vec4f {
-    return arena::load(quad(slot) + GAPS) + geometry(slot).preload;
+    return load(slot, GAPS) + geometry(slot).preload;
 }
 
 fn impulses(slot: u32, simplified: bool) -> Impulses {
-    let at = quad(slot);
-    var value = Impulses(arena::load(at + LOADS), arena::load(at + FRICTION), vec4f(), vec3f());
+    var value = Impulses(load(slot, LOADS), load(slot, FRICTION), vec4f(), vec3f());
     if !simplified {
-        value.second = arena::load(at + FRICTION + 1u);
+        value.second = load(slot, FRICTION + 1u);
     }
     if variant::ROLLING {
-        value.rolling = arena::load(at + ROLLING).xyz;
+        value.rolling = load(slot, ROLLING).xyz;
     }
     return value;
 }
 
 fn store_impulses(slot: u32, value: Impulses, simplified: bool) {
-    let at = quad(slot);
-    arena::store(at + LOADS, value.loads);
-    arena::store(at + FRICTION, value.first);
+    store(slot, LOADS, value.loads);
+    store(slot, FRICTION, value.first);
     if !simplified {
-        arena::store(at + FRICTION + 1u, value.second);
+        store(slot, FRICTION + 1u, value.second);
     }
     if variant::ROLLING {
-        arena::store(at + ROLLING, vec4f(value.rolling, 0.0));
+        store(slot, ROLLING, vec4f(value.rolling, 0.0));
     }
 }

@@ -2,7 +2,7 @@
 // `response_at` and `change_from`. A node has its body's index; `state/cluster.wgsl` says how merged bodies share one.
 // A link's node holds its velocity only between steps: within one, constraints reach it through `trees/links.wgsl`.
 import package::variant;
-import package::common::{arena, math};
+import package::common::{arena, math, team};
 import package::common::bindings::params;
 
 // A velocity, a small displacement, or an impulse with its angular impulse.
@@ -49,19 +49,53 @@ fn quad(index: u32) -> u32 {
     return arena::start(variant::NODES) + index * variant::NODES_QUADS;
 }
 
-fn load(index: u32, field: u32) -> Motion {
+fn load_from_arena(index: u32, field: u32) -> Motion {
     let first = arena::load(quad(index) + field);
     return Motion(first.xyz, vec3f(first.w, arena::load(quad(index) + field + 1u).xy));
 }
 
-fn store(index: u32, field: u32, motion: Motion) {
+fn store_in_arena(index: u32, field: u32, motion: Motion) {
     arena::store(quad(index) + field, vec4f(motion.linear, motion.angular.x));
     arena::store_front(quad(index) + field + 1u, motion.angular.yz);
+}
+
+// The fused solver's lanes pass the first SHARED_NODES velocities to each other through workgroup memory.
+@if(shared_nodes) var<workgroup> shared_fronts: array<vec4f, variant::SHARED_NODES * variant::TEAMS>;
+@if(shared_nodes) var<workgroup> shared_backs: array<vec2f, variant::SHARED_NODES * variant::TEAMS>;
+
+fn is_shared(index: u32, field: u32) -> bool {
+    return field == VELOCITY && index < variant::SHARED_NODES;
+}
+
+fn load(index: u32, field: u32) -> Motion {
+    @if(shared_nodes) {
+        if is_shared(index, field) {
+            let front = shared_fronts[index * variant::TEAMS + team::number];
+            return Motion(front.xyz, vec3f(front.w, shared_backs[index * variant::TEAMS + team::number]));
+        }
+    }
+    return load_from_arena(index, field);
+}
+
+fn store(index: u32, field: u32, motion: Motion) {
+    @if(shared_nodes) {
+        if is_shared(index, field) {
+            shared_fronts[index * variant::TEAMS + team::number] = vec4f(motion.linear, motion.angular.x);
+            shared_backs[index * variant::TEAMS + team::number] = motion.angular.yz;
+            return;
+        }
+    }
+    store_in_arena(index, field, motion);
 }
 
 fn store_with_spare(index: u32, field: u32, motion: Motion, spare: vec2f) {
     arena::store(quad(index) + field, vec4f(motion.linear, motion.angular.x));
     arena::store(quad(index) + field + 1u, vec4f(motion.angular.yz, spare));
+    @if(shared_nodes) {
+        if is_shared(index, field) {
+            store(index, field, motion);
+        }
+    }
 }
 
 fn spare(index: u32, field: u32) -> vec2f {
@@ -153,6 +187,10 @@ fn store_coupled_mobility(index: u32, velocity: Motion, inverse_mass: f32, respo
     arena::store(quad(index) + COUPLING, vec4f(response.coupling[0], m[0].y));
     arena::store(quad(index) + COUPLING + 1u, vec4f(response.coupling[1], m[0].z));
     arena::store(quad(index) + COUPLING + 2u, vec4f(response.coupling[2], m[1].z));
+}
+
+fn is_finite(motion: Motion) -> bool {
+    return math::is_finite(motion.linear) & math::is_finite(motion.angular);
 }
 
 fn add(a: Motion, b: Motion) -> Motion {

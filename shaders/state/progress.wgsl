@@ -21,10 +21,6 @@ const INVALID_INPUT = 8u;
 const OUT_OF_CAPACITY = 16u;
 const JOINT_APART = 32u;
 
-// The first words of the arena tell the host the most contact slots and events that any environment has needed.
-const CONTACT_REPORT = 0u;
-const EVENT_REPORT = 1u;
-
 fn status_index() -> u32 {
     return params.first_status + arena::env;
 }
@@ -98,6 +94,12 @@ fn request_capacity(report: u32, needed: u32, room: u32) {
     }
     if needed > atomicLoad(&words[report]) {
         atomicMax(&words[report], needed);
+    }
+}
+
+fn report_awake() {
+    if atomicLoad(&words[AWAKE_REPORT]) == 0u {
+        atomicStore(&words[AWAKE_REPORT], 1u);
     }
 }
 

@@ -3,11 +3,65 @@
 
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{Block, Expression, Function, Statement};
+use naga::{AddressSpace, Block, Expression, Function, Statement};
 use std::collections::HashSet;
 use std::error::Error;
 use tumble_flatten::Parsed;
-use tumble_shaders::{Composer, Module, Variant};
+use tumble_shaders::{Composer, Features, Mapping, Module, Variant};
+
+/// WGSL's limits in bytes, which Safari enforces, and WebGPU's default one.
+const MOST_PRIVATE: u32 = 8192;
+const MOST_IN_A_FUNCTION: u32 = 8192;
+const MOST_WORKGROUP: u32 = 16_384;
+
+/// The bytes of each entry point's private and workgroup variables, and of the module's largest function's own.
+fn memory_of(module: &naga::Module, info: &ModuleInfo) -> Vec<[u32; 3]> {
+    let size = |ty: naga::Handle<naga::Type>| module.types[ty].inner.size(module.to_ctx()).next_multiple_of(16);
+    let functions =
+        module.functions.iter().map(|(_, own)| own).chain(module.entry_points.iter().map(|own| &own.function));
+    let locals = functions.map(|own| own.local_variables.iter().map(|(_, local)| size(local.ty)).sum()).max();
+    let in_space = |entry, space| {
+        let used =
+            module.global_variables.iter().filter(|&(handle, _)| !info.get_entry_point(entry)[handle].is_empty());
+        used.filter(|(_, global)| global.space == space).map(|(_, global)| size(global.ty)).sum()
+    };
+    let of_entry =
+        |entry| [in_space(entry, AddressSpace::Private), in_space(entry, AddressSpace::WorkGroup), locals.unwrap_or(0)];
+    (0..module.entry_points.len()).map(of_entry).collect()
+}
+
+#[test]
+fn memory_is_counted_where_an_entry_point_reaches_it() {
+    let source =
+        "var<private> a: array<f32, 100>; var<workgroup> b: array<vec4f, 7>; fn f() { var c: mat4x4f; a[0] = b[1].x; }
+        @compute @workgroup_size(1) fn reaches() { f(); } @compute @workgroup_size(1) fn does_not() {}";
+    let module = naga::front::wgsl::parse_str(source).unwrap();
+    let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
+    assert_eq!(memory_of(&module, &info), [[400, 112, 64], [0, 0, 64]]);
+}
+
+#[test]
+fn a_gpu_gets_coherent_buffers_where_invocations_talk_through_them() {
+    let mut composer = Composer::default();
+    for variant in
+        Variant::samples().filter(|variant| variant.features == Features::ALL_RIGID && variant.unrolled.is_none())
+    {
+        for module in Module::all_for(variant) {
+            let source = composer.compose(module, Variant { coherent: true, ..variant }).unwrap();
+            // One lane needs no barrier, and some kernels have theirs in the CPU plan alone.
+            let is_alone = variant.mapping == Mapping::Fused { lanes: 1 } && !module.name().starts_with("sort");
+            let has_none = is_alone
+                || module.runs_jobs()
+                || ["wide::colouring", "wide::rest", "wide::trees"].contains(&module.name());
+            assert!(
+                has_none || source.contains("storageBarrier") == source.contains("@coherent"),
+                "{}, {:?}",
+                module.name(),
+                variant.mapping
+            );
+        }
+    }
+}
 
 /// With the oldest versions that wgpu uses.
 fn translate(module: &naga::Module, info: &ModuleInfo) -> Result<(), Box<dyn Error>> {
@@ -91,6 +145,14 @@ fn every_module_is_valid_wgsl_and_becomes_msl_hlsl_and_spirv() {
                     "{name}: {:?} must end its loop by a var",
                     function.name
                 );
+            }
+            // An unrolled step keeps its trees in private memory, and only a software Vulkan driver gets one.
+            for used in memory_of(&parsed, &info).into_iter().filter(|_| !module.is_unrolled()) {
+                let fits = used
+                    .into_iter()
+                    .zip([MOST_PRIVATE, MOST_WORKGROUP, MOST_IN_A_FUNCTION])
+                    .all(|(own, most)| own <= most);
+                assert!(fits, "{name} has {used:?} bytes of private, workgroup and function memory");
             }
             // Long words are only for software Vulkan drivers, where the physics tests translate them.
             if !variant.long_words {

@@ -96,3 +96,11 @@ fn sizes(segment: model::Segment) -> vec2f {
     }
     return vec2f(now.z, select(now.x, 0.0, model::has(segment, model::FLOATS))) * select(1.0, 1.0 / params.length_unit, model::kind(segment) == model::SLIDE);
 }
+
+fn is_finite(segment: model::Segment) -> bool {
+    let now = work::load(segment.index, work::STATE).xyz;
+    if model::is_base(segment) {
+        return !moves(segment) || (math::is_finite(now) & math::is_finite(work::load(segment.index, work::ORIENTATION).www));
+    }
+    return !moves(segment) || math::is_finite(vec3f(now.zz, select(now.x, 0.0, model::has(segment, model::FLOATS))));
+}

@@ -20,7 +20,7 @@ fn leads() -> bool {
 }
 
 fn sync() {
-    @if(lanes) storageBarrier();
+    @if(lanes) team::sync();
 }
 
 // The largest `count` in the workgroup. A loop that pools or syncs runs that often, so all lanes meet its barriers.

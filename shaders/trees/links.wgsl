@@ -39,7 +39,7 @@ fn pending(link: u32) -> dynamics::Lowered {
             let own = gained(segment, so_far.velocity);
             so_far = dynamics::Lowered(spatial::either(so_far.velocity, own.velocity, is_on_path), select(so_far.rate, own.rate, is_on_path));
         }
-        index = select(segment.end, index + 1u, variant::UNROLLED || is_on_path);
+        index = select(max(segment.end, index + 1u), index + 1u, variant::UNROLLED || is_on_path);
     }
     return so_far;
 }
@@ -77,7 +77,7 @@ fn climb(link: u32, impulse: node::Motion, along_axis: f32) {
     while unrolled(end > 0u) {
         let segment = model::segment(end - 1u);
         remainder = absorb(segment, remainder, select(0.0, along_axis, segment.index == link), !variant::UNROLLED || model::leads_to(segment, link));
-        end = select(select(segment.parent + 1u, 0u, model::is_base(segment)), end - 1u, variant::UNROLLED);
+        end = select(select(min(segment.parent + 1u, end - 1u), 0u, model::is_base(segment)), end - 1u, variant::UNROLLED);
     }
 }
 
@@ -154,7 +154,7 @@ fn response_between(link_a: u32, arm_a: vec3f, link_b: u32, arm_b: vec3f) -> nod
         var units = Units(math::diagonal(vec3f(1.0)), math::skew(arm), mat3x3f(), math::diagonal(vec3f(1.0)));
         // The units stop where the way from the other link joins theirs, or else at the base.
         var top = model::segment(link);
-        while !model::is_base(top) && !model::leads_to(top, other) {
+        while model::climbs(top) && !model::leads_to(top, other) {
             hand_up_units(top, &units, &sum);
             top = model::segment(top.parent);
         }

@@ -13,7 +13,7 @@ const MOST_SLIDE = 16.0f;
 // The estimate uses only the nearest axis, as if that moved nothing but this link.
 fn of_link(link: u32, collider: tables::Collider) -> f32 {
     var segment = model::segment(link);
-    while model::kind(segment) == model::WELD {
+    while model::kind(segment) == model::WELD && model::climbs(segment) {
         segment = model::segment(segment.parent);
     }
     let slides = model::kind(segment) == model::SLIDE;

@@ -139,6 +139,11 @@ fn has(own: Segment, flag: u32) -> bool {
     return (own.form & flag) != 0u;
 }
 
+// Whether a walk towards the base can go on from a segment. Parents come first, so it ends whatever memory holds.
+fn climbs(own: Segment) -> bool {
+    return !is_base(own) && own.parent < own.index;
+}
+
 fn is_base(own: Segment) -> bool {
     return kind(own) == BASE;
 }

@@ -4,16 +4,19 @@
 import package::variant;
 import package::articulation::chains;
 import package::broadphase::{boxes, pairs, bvh};
-import package::colouring::colours;
-import package::common::{arena, tables};
+import package::colouring::{buckets, colours, domains};
+import package::common::{arena, pool, tables};
 import package::common::bindings::{arguments, params};
 import package::sort::radix;
 import package::state::{contact, progress};
 import package::wide::spread;
 
 @compute @workgroup_size(variant::WORKGROUP)
-fn begin_step(@builtin(global_invocation_id) id: vec3u) {
+fn begin_step(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     arena::enter(id.y);
+    if variant::RESTING && id.x == 0u && progress::running() {
+        progress::report_awake();
+    }
     if id.x < params.moving_colliders && progress::running() {
         boxes::refresh(tables::candidate(id.x));
     }
@@ -26,6 +29,16 @@ fn begin_step(@builtin(global_invocation_id) id: vec3u) {
     }
     if id.x <= colours::PENDING {
         colours::clear_list(id.x);
+    }
+    if colours::are_sorted() && id.x < buckets::total() {
+        buckets::clear(id.x);
+    }
+    if params.domain_count != 0u {
+        pool::open(lane);
+        if id.x < params.body_slots {
+            domains::count_body(id.x);
+        }
+        pool::close(lane);
     }
 }
 
@@ -48,13 +61,27 @@ fn bvh_order(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Builds one level of a BVH. Motion clamping needs the moving BVH even if the pairs do not. Arguments: the BVH and the
-// level.
+var<workgroup> built: array<boxes::Box, variant::WORKGROUP>;
+
+// Builds a level of a BVH, and in the GPU plan those above it that lie within one workgroup. Motion clamping needs the
+// moving BVH even if the pairs do not. Arguments: the BVH, the level, and how many more follow.
 @compute @workgroup_size(variant::WORKGROUP)
-fn bvh_level(@builtin(global_invocation_id) id: vec3u) {
+fn bvh_levels(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     arena::enter(id.y);
-    if select(progress::running(), progress::counter(progress::FIXED_BVH_STALE) != 0u, arguments.x == bvh::FIXED) {
-        bvh::build_node(arguments.x, arguments.y, id.x);
+    let is_wanted = select(progress::running(), progress::counter(progress::FIXED_BVH_STALE) != 0u, arguments.x == bvh::FIXED);
+    var box = boxes::EMPTY;
+    if is_wanted {
+        box = bvh::build_node(arguments.x, arguments.y, id.x);
+    }
+    for (var height = 1u; !variant::CPU_PLAN && height <= arguments.z; height++) {
+        built[lane] = box;
+        workgroupBarrier();
+        let stride = 1u << (2u * height - 2u);
+        if is_wanted && lane % (4u * stride) == 0u {
+            box = boxes::join(boxes::join(box, built[lane + stride]), boxes::join(built[lane + 2u * stride], built[lane + 3u * stride]));
+            bvh::store_node(arguments.x, arguments.y - height, id.x >> (2u * height), box, vec2u());
+        }
+        workgroupBarrier();
     }
 }
 
@@ -78,7 +105,7 @@ fn find_pairs(@builtin(global_invocation_id) id: vec3u) {
     // The counting pass notes each collider's keys in its share of the stash, which is not yet in use. The filling pass
     // copies them, and walks the BVHs again only for a collider whose keys did not fit.
     let share = params.contact_capacity * variant::STASH_QUADS / max(params.moving_colliders, 1u);
-    let notes = contact::stash_quad(0u) + id.x * share;
+    let notes = contact::stash_quad(0u, 0u) + id.x * share;
     var slot = select(0u, arena::load_word(pairs::start_word(owner)), fill);
     if id.x < params.moving_colliders && (!fill || total <= params.contact_capacity) {
         let count = arena::load_word(pairs::start_word(select(params.collider_count, owner + 1u, fill))) - slot;

@@ -1,10 +1,11 @@
-// The wide schedule's narrowphase, and its parallel graph colouring of the contacts (`colouring/colours.wgsl`).
+// The wide schedule's narrowphase.
 import package::variant;
 import package::articulation::chains;
 import package::broadphase::pairs;
 import package::colouring::colours;
 import package::common::arena;
 import package::common::bindings::arguments;
+import package::common::constants::NONE;
 import package::narrowphase::update;
 import package::state::progress;
 import package::wide::spread;
@@ -25,6 +26,9 @@ fn update_contacts(at: spread::Invocation) {
         if variant::RESTING && !again {
             continue;
         }
+        if colours::are_sorted() {
+            colours::set_list(slot, NONE);
+        }
         if chains::takes(head) {
             chains::enlist(slot, head);
         } else {
@@ -33,18 +37,5 @@ fn update_contacts(at: spread::Invocation) {
     }
     if variant::CONVEX {
         progress::check_loops_ran();
-    }
-}
-
-// Arguments: the attempt. An environment that is not running has empty lists.
-@compute @workgroup_size(variant::LIST_LANES)
-fn colour_contacts(at: spread::Invocation) {
-    arena::enter(at.workgroup_index.y);
-    let items = spread::items(colours::count(colours::PENDING), at);
-    for (var attempt = arguments.x; attempt <= spread::last_part(); attempt++) {
-        for (var index = items.first; index < items.end; index += variant::LIST_LANES) {
-            colours::contend(index, attempt);
-        }
-        spread::finish_part();
     }
 }

@@ -1,4 +1,4 @@
-// The wide schedule's kernel for sleeping and merging, which runs the stages of `rest/stages.wgsl`.
+// The wide schedule's kernels for sleeping and merging, which run the stages of `rest/stages.wgsl`.
 import package::variant;
 import package::common::arena;
 import package::common::bindings::arguments;
@@ -16,5 +16,14 @@ fn rest(at: spread::Invocation) {
         let items = spread::items(stage.ends.z, at);
         stages::visit(stage, items.first, items.end, variant::LIST_LANES);
         spread::finish_part();
+    }
+}
+
+// All that is left of a step when the host knows every environment to be dormant.
+@compute @workgroup_size(1)
+fn count_step(@builtin(workgroup_id) id: vec3u) {
+    arena::enter(id.y);
+    if progress::is_due() {
+        progress::finish_step();
     }
 }

@@ -1,8 +1,10 @@
 // The wide schedule's substeps of soft TGS (Erin Catto's soft step), and its commit. There is one dispatch for each
-// stage over nodes, and one for each colour of a sweep. A sweep's first argument is its list, which is empty in an
-// environment that is not running.
+// stage over nodes, and one for each part of a sweep (`colouring/domains.wgsl`).
+//
+// A sweep's arguments are its part, its kind, and whether the overflow follows in the same workgroup. The lists are
+// empty in an environment that is not running.
 import package::variant;
-import package::colouring::colours;
+import package::colouring::{buckets, colours, domains};
 import package::common::{arena, settings};
 import package::common::bindings::{arguments, params};
 import package::solver::{commit, integrate, lists};
@@ -14,23 +16,36 @@ fn has_node(id: vec3u) -> bool {
     return id.x < params.body_slots && progress::running();
 }
 
-fn each_contact(at: spread::Invocation, action: u32) {
-    arena::enter(at.workgroup_index.y);
-    var list = arguments.x;
-    loop {
-        let items = spread::items(colours::count(list), at);
-        lists::visit(list, items.first, items.end, variant::LIST_LANES, action, arguments.y);
-        continuing {
-            spread::finish_part();
-            list++;
-            break if list > spread::last_part();
-        }
+fn first_list() -> u32 {
+    return select(0u, colours::OVERFLOW, arguments.x == domains::OVERFLOW);
+}
+
+fn end_list() -> u32 {
+    return colours::OVERFLOW + arguments.z;
+}
+
+// An invocation's first item of a list, and the end of its workgroup's.
+fn share_of(list: u32, at: spread::Invocation) -> vec2u {
+    let span = buckets::span(domains::number(arguments.x, at.workgroup_index.x), list);
+    let spread_out = spread::items(span.y - span.x, at);
+    return select(vec2u(span.x + at.lane, span.y), span.x + vec2u(spread_out.first, spread_out.end), arguments.x == domains::OVERFLOW);
+}
+
+fn end_sweep() {
+    if variant::CPU_PLAN && progress::running() {
+        progress::check_loops_ran();
     }
 }
 
 @compute @workgroup_size(variant::LIST_LANES)
 fn warm_start(at: spread::Invocation) {
-    each_contact(at, lists::WARM_START);
+    arena::enter(at.workgroup_index.y);
+    for (var list = first_list(); list < end_list(); list++) {
+        let share = share_of(list, at);
+        lists::warm_start(list, share.x, share.y, variant::LIST_LANES);
+        storageBarrier();
+    }
+    end_sweep();
 }
 
 // Arguments, here and for `integrate_velocities`: the substep.
@@ -50,10 +65,15 @@ fn integrate_velocities(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// Arguments: the list, and the kind of sweep.
 @compute @workgroup_size(variant::LIST_LANES)
 fn solve_contacts(at: spread::Invocation) {
-    each_contact(at, lists::SOLVE);
+    arena::enter(at.workgroup_index.y);
+    for (var list = first_list(); list < end_list(); list++) {
+        let share = share_of(list, at);
+        lists::solve(list, share.x, share.y, variant::LIST_LANES, arguments.y);
+        storageBarrier();
+    }
+    end_sweep();
 }
 
 // Arguments: the substep.

@@ -24,7 +24,7 @@ fn items(count: u32, at: Invocation) -> Items {
     return Items(first + at.lane, min(count, first + turns * variant::LIST_LANES));
 }
 
-// A dispatch takes one part of a series: a colour, an attempt at colouring or a stage, which is its first argument. If
+// A dispatch takes one part of a series: an attempt at colouring or a stage, which is its first argument. If
 // it has only one workgroup an environment, its third argument is how many further parts it takes. This returns the
 // last.
 fn last_part() -> u32 {

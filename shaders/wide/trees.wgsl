@@ -3,7 +3,7 @@ import package::variant;
 import package::articulation::{chains, stages};
 import package::common::{arena, settings};
 import package::common::bindings::arguments;
-import package::solver::{lists, sweep};
+import package::solver::sweep;
 import package::state::progress;
 import package::trees::stepped;
 
@@ -37,26 +37,33 @@ fn begin_substep(@builtin(global_invocation_id) id: vec3u) {
 }
 
 // A sweep's first argument is 1 for the chain of contacts that trees share, and 0 for each tree's own chain.
-fn each_contact(id: vec3u, action: u32) {
-    if has_tree(id) && (arguments.x == 0u || id.x == 0u) {
-        chains::visit(select(own_base(), chains::SHARED, arguments.x != 0u), action, arguments.y);
-        if action == lists::SOLVE && arguments.x == 0u && !stepped::sleeps(own_base()) {
-            let biased = arguments.y == sweep::BIASED;
-            stages::end_sweep(biased, !biased, arguments.z != 0u);
-        }
-        progress::check_loops_ran();
-    }
+fn has_chain(id: vec3u) -> bool {
+    return has_tree(id) && (arguments.x == 0u || id.x == 0u);
+}
+
+fn own_chain() -> u32 {
+    return select(own_base(), chains::SHARED, arguments.x != 0u);
 }
 
 @compute @workgroup_size(variant::WORKGROUP)
 fn warm_start_links(@builtin(global_invocation_id) id: vec3u) {
-    each_contact(id, lists::WARM_START);
+    if has_chain(id) {
+        chains::warm_start(own_chain());
+        progress::check_loops_ran();
+    }
 }
 
 // Arguments: whether the chain is the shared one, the kind of sweep, and whether this is the first substep.
 @compute @workgroup_size(variant::WORKGROUP)
 fn solve_links(@builtin(global_invocation_id) id: vec3u) {
-    each_contact(id, lists::SOLVE);
+    if has_chain(id) {
+        chains::solve(own_chain(), arguments.y);
+        if arguments.x == 0u && !stepped::sleeps(own_base()) {
+            let biased = arguments.y == sweep::BIASED;
+            stages::end_sweep(biased, !biased, arguments.z != 0u);
+        }
+        progress::check_loops_ran();
+    }
 }
 
 @compute @workgroup_size(variant::WORKGROUP)

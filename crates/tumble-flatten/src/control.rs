@@ -241,7 +241,7 @@ impl<'a> Machine<'a> {
                 }
             }
             Statement::ControlBarrier(_) | Statement::MemoryBarrier(_) => {
-                self.graph.push(Item::Barrier(statement.clone()));
+                self.graph.push_barrier(statement);
                 self.invalidate(None);
             }
             Statement::Store { pointer, value } => {

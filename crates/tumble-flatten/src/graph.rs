@@ -123,6 +123,14 @@ impl Graph {
         self.blocks[self.current].push(item);
     }
 
+    /// Two barriers in a row become one, since each suspends all of a workgroup's invocations in a software driver.
+    pub fn push_barrier(&mut self, barrier: &Statement) {
+        match (self.blocks[self.current].last_mut(), barrier) {
+            (Some(Item::Barrier(Statement::ControlBarrier(last))), Statement::ControlBarrier(more)) => *last |= *more,
+            _ => self.push(Item::Barrier(barrier.clone())),
+        }
+    }
+
     /// Returns an equal node that is in scope, or else a new one.
     pub fn add(&mut self, op: Op, scalar: Scalar, given: &[Id]) -> Id {
         let mut node = Node { op, scalar, operands: [ABSENT; 4] };

@@ -18,6 +18,18 @@ mod memory;
 mod prune;
 mod unroll;
 
+/// Changes whenever this crate's sources do, and so whenever its output might.
+pub const FINGERPRINT: &str = env!("FINGERPRINT");
+
+/// A flattened kernel as bytes for a file.
+pub fn to_bytes(module: &naga::Module) -> Option<Vec<u8>> {
+    postcard::to_stdvec(module).ok()
+}
+
+pub fn from_bytes(bytes: &[u8]) -> Option<naga::Module> {
+    postcard::from_bytes(bytes).ok()
+}
+
 /// A module that does not parse, or uses what cannot be flattened.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]

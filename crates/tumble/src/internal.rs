@@ -4,3 +4,8 @@
 
 pub use crate::api::query::{Placement, placements};
 pub use tumble_scene::internal::*;
+
+/// The names of all the shaders' features.
+pub fn features() -> impl Iterator<Item = &'static str> {
+    tumble_shaders::Features::ALL.named().into_iter().map(|(name, _)| name)
+}

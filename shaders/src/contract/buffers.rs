@@ -34,6 +34,8 @@ structs! {
         /// The quad at which `trees/model.wgsl` starts.
         multibody: u32,
         moving_colliders: u32,
+        /// In each grid of `colouring/domains.wgsl`, or 0 if the environments are too small to need any.
+        domain_count: u32,
         kinds_vary: u32,
         observes_contacts: u32,
         observes_events: u32,

@@ -89,6 +89,32 @@ constants! {
     pub mod bvh in "broadphase::bvh" {
         MOVING: u32 = 0;
         FIXED: u32 = 1;
+        /// The levels that one workgroup builds in the GPU plan.
+        LEVELS_TOGETHER: u32 = 4;
+    }
+
+    /// The first words of the word arena, which tell the host about all of a chunk's environments.
+    pub mod report in "state::progress" {
+        /// The most contact slots and events that any has needed.
+        CONTACT_REPORT: u32 = 0;
+        EVENT_REPORT: u32 = 1;
+        /// Whether any has taken a step in which it was not dormant, since the host cleared this.
+        AWAKE_REPORT: u32 = 2;
+        REPORT_WORDS: u32 = 3;
+    }
+
+    /// The parts of a sweep in the wide schedule.
+    pub mod domains in "colouring::domains" {
+        /// The grids are numbered from 0, and the other two parts follow them.
+        GRIDS: u32 = 3;
+        REMAINDER: u32 = 3;
+        OVERFLOW: u32 = 4;
+    }
+
+    /// The runs of a list that is sorted within each.
+    pub mod runs in "common::constants" {
+        /// A run with more items than this is sorted by a kernel of its own.
+        LONG_RUN: u32 = 1024;
     }
 
     /// The sweeps of the rigid solver.

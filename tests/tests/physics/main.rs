@@ -10,6 +10,7 @@ mod cloth_faces;
 mod collisions;
 mod continuous;
 mod coupling;
+mod crowds;
 mod deformables;
 mod driving;
 mod embedding;

@@ -141,7 +141,7 @@ impl<'a> SimulationBuilder<'a> {
         let colliders = slot_map.colliders.len().saturating_add(self.spare_slots[1]);
         let items = bodies.max(colliders);
         Error::check_limit("the scene", items as u64, "limit of bodies or colliders", MAX_ITEMS - 1)?;
-        let plan = self.plan.unwrap_or(if gpu.is_software() { Plan::Cpu } else { Plan::Gpu });
+        let plan = self.plan.unwrap_or(Plan::default_for(gpu));
         let features = features::of(scene)?;
         let joints = scene.joints().last().map_or(0, |(last, _)| last.index() + 1);
         Error::check_limit("the scene", joints as u64, "limit of joints", MAX_ITEMS)?;
@@ -167,6 +167,7 @@ impl<'a> SimulationBuilder<'a> {
             observed: self.observed,
         };
         Ok(Blueprint {
+            stamps: None,
             envs,
             scene: Arc::new(scene.clone()),
             slot_map: Arc::new(slot_map),

@@ -28,7 +28,7 @@ impl Simulation {
             // The source is exported again for each piece, since the importing job overwrites the exported words.
             for piece in targets.pieces(task.rows_per_job(&group.buffers, Input::NONE)) {
                 let (encoder, results) = group.record(&group.exporting(section), &source, Input::NONE)?;
-                group.buffers.gpu.submit(encoder)?;
+                group.buffers.submit(encoder)?;
                 group.run(&task, &piece, Input { source: Source::Device(&results), row_words: 0, first_row: 0 })?;
             }
         }

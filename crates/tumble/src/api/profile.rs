@@ -1,10 +1,9 @@
 //! The time of each pass, from GPU timestamps.
 
-use crate::device::download::{Download, Wait};
+use crate::device::download::Wait;
 use crate::runtime::buffers::DirtyBvhs;
 use crate::runtime::group::Group;
-use crate::runtime::growth::Request;
-use crate::runtime::program;
+use crate::runtime::growth::{Journal, Request};
 use crate::{Error, Simulation};
 use std::time::Duration;
 use wgpu::BufferUsages;
@@ -48,14 +47,15 @@ impl Group {
         self.settle()?;
         let gpu = &self.buffers.gpu.clone();
         let (device, step) = (gpu.device(), self.next_steps(self.run_state.steps + 1));
+        Journal::set_params(&mut self.buffers, Some(&step), false)?;
         let dispatches: Vec<_> = self.buffers.dispatches(&step).collect();
-        let stages: Vec<_> = dispatches.chunk_by(|a, b| a.label == b.label).collect();
-        let labels: Vec<_> = stages.iter().map(|stage| stage[0].label).collect();
+        let stages = dispatches.chunk_by(|a, b| a.pass.label == b.pass.label);
+        let stages = Vec::from_iter(stages.flat_map(|stage| self.buffers.parts(stage.iter().copied())));
+        let labels: Vec<_> = stages.iter().map(|stage| stage[0].1.pass.label).collect();
         let bytes = 16 * stages.len() as u64;
         let resolved = gpu.buffer("timestamps", bytes, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC)?;
-        let staging = gpu.buffer("timestamps", bytes, BufferUsages::MAP_READ)?;
+        let staging = gpu.readback_buffer("timestamps", bytes)?;
 
-        let mut encoder = device.create_command_encoder(&Default::default());
         for (offset, stages) in (0..).step_by(16 * STAGES_PER_QUERY_SET).zip(stages.chunks(STAGES_PER_QUERY_SET)) {
             let count = 2 * stages.len() as u32;
             let query_set = &device.create_query_set(&wgpu::QuerySetDescriptor {
@@ -70,19 +70,23 @@ impl Group {
                     beginning_of_pass_write_index,
                     end_of_pass_write_index,
                 };
-                program::record(&mut encoder, &self.buffers.chunks, stage.iter().copied(), Some(writes));
+                let mut encoder = self.buffers.encoder();
+                self.buffers.record(&mut encoder, stage, Some(writes));
+                self.buffers.submit(encoder)?;
             }
+            let mut encoder = self.buffers.encoder();
             encoder.resolve_query_set(query_set, 0..count, &resolved, offset);
+            self.buffers.submit(encoder)?;
         }
-        self.journal.submit_recorded(&mut self.buffers, Request::Steps(step), encoder, false)?;
+        self.journal.report_on(&mut self.buffers, Request::Steps(step))?;
         self.run_state.steps += 1;
         self.run_state.dirty = DirtyBvhs::default();
 
-        let mut encoder = device.create_command_encoder(&Default::default());
+        let mut encoder = self.buffers.encoder();
         encoder.copy_buffer_to_buffer(&resolved, 0, &staging, 0, bytes);
-        let mapping = Download::submit(gpu, encoder, staging)?;
+        let mapping = self.buffers.download(encoder, staging)?;
         pollster::block_on(mapping.wait(gpu, Wait::Blocking))?;
-        let stamps: Vec<[u64; 2]> = mapping.read(bytemuck::pod_collect_to_vec)?;
+        let stamps: Vec<[u64; 2]> = mapping.read(|read| bytemuck::pod_collect_to_vec(&read[..bytes as usize]))?;
         let period = f64::from(gpu.queue().get_timestamp_period());
         let time = |[start, end]: [u64; 2]| Duration::from_nanos((end.saturating_sub(start) as f64 * period) as u64);
         Ok(labels.into_iter().zip(stamps.into_iter().map(time)).collect())

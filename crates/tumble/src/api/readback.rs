@@ -1,7 +1,7 @@
 //! Copies state and bounds to the host.
 
 use crate::api::state::{GroupBounds, GroupState};
-use crate::device::download::{Download, Wait};
+use crate::device::download::Wait;
 use crate::runtime::group::Group;
 use crate::runtime::job::Task;
 use crate::runtime::selection::{Index, Selection};
@@ -18,6 +18,9 @@ impl Group {
     /// The copy is queued straight behind the steps, and made again in the rare case that some had to be replayed.
     async fn download_state(&mut self, envs: &Selection, wait: Wait) -> Result<GroupState, Error> {
         self.journal.check_not_recording()?;
+        if self.journal.may_be_unsubmitted() {
+            self.journal.settle(&mut self.buffers, wait).await?;
+        }
         let (gpu, shared) = (self.buffers.gpu.clone(), self.buffers.shared.clone());
         let sources =
             [(&shared.states, self.body_slots() * size_of::<BodyState>()), (&shared.statuses, size_of::<RawStatus>())];
@@ -32,7 +35,7 @@ impl Group {
                     filled += bytes;
                 }
             }
-            let mapping = Download::submit(&gpu, encoder, staging)?;
+            let mapping = self.buffers.download(encoder, staging)?;
             mapping.wait(&gpu, wait).await?;
             if !self.journal.settle(&mut self.buffers, wait).await? {
                 let state = mapping.read(|bytes| GroupState {

@@ -37,6 +37,7 @@ impl Simulation {
         self.check_not_recording()?;
         self.groups.iter_mut().try_for_each(|group| group.journal.catch_up(&mut group.buffers))?;
         let lent = Lent::new(std::mem::replace(encoder, self.groups[0].buffers.encoder()));
+        self.groups.iter().for_each(|group| group.buffers.open());
         self.groups.iter_mut().for_each(|group| group.journal.lent = Some(lent.clone()));
         Ok(Recording { sim: self, home: encoder, lent })
     }
@@ -70,7 +71,10 @@ impl DerefMut for Recording<'_> {
 
 impl Drop for Recording<'_> {
     fn drop(&mut self) {
-        self.sim.groups.iter_mut().for_each(|group| group.journal.lent = None);
+        for group in &mut self.sim.groups {
+            group.journal.lent = None;
+            group.buffers.hand_over();
+        }
         std::mem::swap(self.home, &mut self.lent.encoder());
     }
 }

@@ -12,11 +12,16 @@ pub enum Wait {
     InBackground,
 }
 
+/// A buffer that is read back ends with a word for its stamp.
+pub const STAMP_BYTES: u64 = 4;
+
 pub struct Download {
     buffer: wgpu::Buffer,
     /// Unknown if the application submits the commands.
     submission: Option<wgpu::SubmissionIndex>,
     done: Arc<ManualResetEvent>,
+    /// What the last word is if all earlier commands have finished, where they are counted.
+    stamp: Option<u32>,
 }
 
 /// Sets its event when it is dropped, so that a callback that never runs leaves nobody waiting.
@@ -29,27 +34,37 @@ impl Drop for Signal {
 }
 
 const UNSUBMITTED: &str = "the encoder that Simulation::record was given has not been submitted";
+const UNFINISHED: &str = "a submit did not finish, most likely because the driver's watchdog ended it. The simulation's \
+    state is lost; build a new one, and restore a snapshot if there is one";
 
 impl Download {
-    /// Submits the commands that fill the buffer, and asks for it to be mapped after them.
-    pub fn submit(gpu: &Gpu, encoder: wgpu::CommandEncoder, buffer: wgpu::Buffer) -> Result<Self, Error> {
-        let mapping = Self::after(&encoder, buffer);
-        let submission = gpu.catching(|| gpu.queue().submit([encoder.finish()]))?;
-        gpu.check()?;
-        Ok(Self { submission: Some(submission), ..mapping })
+    pub fn stamp_offset(buffer: &wgpu::Buffer) -> u64 {
+        buffer.size() - STAMP_BYTES
     }
 
-    /// Asks for the buffer to be mapped after commands that someone else will submit.
-    pub fn after(encoder: &wgpu::CommandEncoder, buffer: wgpu::Buffer) -> Self {
+    /// Asks for a buffer of [`Gpu::readback_buffer`] to be mapped after the commands that fill it.
+    pub fn after(encoder: &wgpu::CommandEncoder, buffer: wgpu::Buffer, stamp: Option<u32>) -> Self {
         let done = Arc::new(ManualResetEvent::new(false));
         let signal = Signal(done.clone());
         // A failure shows when the bytes are asked for.
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |_| drop(signal));
-        Self { buffer, submission: None, done }
+        Self { buffer, submission: None, done, stamp }
+    }
+
+    /// Submits those commands, unless the application does.
+    pub fn submit(self, gpu: &Gpu, encoder: wgpu::CommandEncoder) -> Result<Self, Error> {
+        let submission = gpu.submit(encoder)?;
+        gpu.check()?;
+        Ok(Self { submission: Some(submission), ..self })
     }
 
     pub fn is_done(&self) -> bool {
         self.done.is_set()
+    }
+
+    /// Whether the application may have yet to submit its commands.
+    pub fn may_be_unsubmitted(&self) -> bool {
+        self.submission.is_none() && !self.is_done()
     }
 
     pub async fn wait(&self, gpu: &Gpu, wait: Wait) -> Result<(), Error> {
@@ -73,7 +88,13 @@ impl Download {
             Some(_) => Error::device(format!("a readback failed: {cause}")),
             None => Error::WouldWait(UNSUBMITTED),
         })?;
-        Ok(convert(&bytes))
+        let (bytes, stamp) = bytes.split_at(Self::stamp_offset(&self.buffer) as usize);
+        // Counts wrap round. One is higher than expected if the application held its encoder back past a later submit.
+        let shortfall = self.stamp.map_or(0, |expected| expected.wrapping_sub(bytemuck::pod_read_unaligned(stamp)));
+        if shortfall.cast_signed() > 0 {
+            return Err(Error::device(UNFINISHED));
+        }
+        Ok(convert(bytes))
     }
 
     /// Gives the buffer back, to be used again.

@@ -1,12 +1,17 @@
 //! Opens or adopts a wgpu device, and turns its failures into errors.
 
 use crate::Error;
-use crate::device::pipelines::Pipelines;
-use std::sync::atomic::{AtomicU64, Ordering};
+use crate::device::download::STAMP_BYTES;
+use crate::device::pipelines::{Flattening, Pipelines};
+use crate::device::shader_files::ShaderFiles;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, mpsc};
+use tumble_shaders::Mapping;
 
 /// A browser has no threads, and nothing may block in it.
 pub const IN_BROWSER: bool = cfg!(target_arch = "wasm32");
+#[cfg(not(target_arch = "wasm32"))]
+const MOST_PERCENT_OF_MEMORY: u8 = 97;
 const BROWSER_ADVICE: &str = "a browser cannot; use its async form, or await Simulation::wait_async before it";
 
 /// A wgpu device, and the pipelines that have been compiled on it. Clones share both.
@@ -29,6 +34,10 @@ struct Shared {
     /// The buffers and bind groups that have been made.
     created: AtomicU64,
     poller: OnceLock<Option<mpsc::Sender<wgpu::SubmissionIndex>>>,
+    trusts_submits: AtomicBool,
+    /// The bytes that a test leaves for arenas, as if the device had no more.
+    #[cfg(test)]
+    memory: OnceLock<u64>,
 }
 
 impl Gpu {
@@ -56,10 +65,12 @@ impl Gpu {
 
     /// What Tumble asks an adapter for: its largest buffers, and the optional features that it can use.
     pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        use wgpu::Features;
         let limits = adapter.limits();
+        let useful = Features::TIMESTAMP_QUERY | Features::SHADER_INT64 | Features::MEMORY_DECORATION_COHERENT;
         wgpu::DeviceDescriptor {
             label: Some("tumble"),
-            required_features: adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SHADER_INT64),
+            required_features: adapter.features() & useful,
             required_limits: wgpu::Limits {
                 max_buffer_size: limits.max_buffer_size,
                 max_storage_buffer_binding_size: limits.max_storage_buffer_binding_size,
@@ -70,10 +81,13 @@ impl Gpu {
     }
 
     /// Runs on a device that the application owns. WebGPU's default limits are enough, no optional feature is
-    /// needed, and the device's error handlers are left alone. A software adapter is faster with `SHADER_INT64`.
+    /// needed, and the device's error handlers are left alone. A software adapter is faster with `SHADER_INT64`. On a
+    /// GPU, ask for `MEMORY_DECORATION_COHERENT` if there is one: without it, wgpu does not make a Vulkan driver promise
+    /// that invocations see each other's writes after a barrier.
     ///
     /// Tumble rewrites its kernels for a software Vulkan adapter. With `TUMBLE_FLATTEN=0` in the environment, such an
-    /// adapter gets the same shaders as a GPU does.
+    /// adapter gets the same shaders as a GPU does; with `TUMBLE_FLATTEN=cpu`, it does in the GPU plan. If
+    /// `TUMBLE_CACHE_DIR` names a folder, up to 1 GiB of shaders is kept there for later processes.
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self, Error> {
         let limits = device.limits();
         for (limit, needed, available) in [
@@ -87,27 +101,48 @@ impl Gpu {
         let info = device.adapter_info();
         // Only a software driver needs flattened kernels. A real GPU's compiler does that work by itself.
         let suits = info.device_type == wgpu::DeviceType::Cpu && info.backend == wgpu::Backend::Vulkan;
-        let flattens = match std::env::var("TUMBLE_FLATTEN").as_deref() {
-            Ok("0") => false,
-            Ok("1" | "") | Err(_) => suits,
+        let flattening = match std::env::var("TUMBLE_FLATTEN").as_deref() {
+            Ok("0") => Flattening::None,
+            Ok("cpu") => Flattening::CpuPlan,
+            Ok("1" | "") | Err(_) => Flattening::All,
             Ok(other) => {
-                return Err(Error::invalid("environment", "TUMBLE_FLATTEN", format!("{other:?}"), "it must be 0 or 1"));
+                return Err(Error::invalid(
+                    "environment",
+                    "TUMBLE_FLATTEN",
+                    format!("{other:?}"),
+                    "it must be 0, 1 or cpu",
+                ));
             }
         };
-        Ok(Self::on(device, queue, flattens))
+        Self::on(device, queue, if suits { flattening } else { Flattening::None })
     }
 
-    pub(crate) fn on(device: wgpu::Device, queue: wgpu::Queue, flattens: bool) -> Self {
-        let (info, pipelines) = (device.adapter_info(), Pipelines::new(&device, flattens));
-        let (failure, created, poller) = Default::default();
-        Self(Arc::new(Shared { device, queue, info, pipelines, failure, created, poller }))
+    pub(crate) fn on(device: wgpu::Device, queue: wgpu::Queue, flattening: Flattening) -> Result<Self, Error> {
+        let (info, pipelines) =
+            (device.adapter_info(), Pipelines::new(&device, flattening, ShaderFiles::from_environment()?));
+        let (failure, created, poller, trusts_submits) = Default::default();
+        Ok(Self(Arc::new(Shared {
+            device,
+            queue,
+            info,
+            pipelines,
+            failure,
+            created,
+            poller,
+            trusts_submits,
+            #[cfg(test)]
+            memory: OnceLock::new(),
+        })))
     }
 
     /// The adapters that can run Tumble, best first; never an empty list. It follows wgpu's environment variables
     /// `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` and `WGPU_POWER_PREF`.
     #[cfg(not(target_arch = "wasm32"))]
     pub fn adapters() -> Result<Vec<wgpu::Adapter>, Error> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        // Beyond its budget, a driver would page buffers out to the host instead of refusing them.
+        descriptor.memory_budget_thresholds.for_resource_creation = Some(MOST_PERCENT_OF_MEMORY);
+        let instance = wgpu::Instance::new(descriptor);
         let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
         adapters.retain(|adapter| {
             adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
@@ -124,12 +159,16 @@ impl Gpu {
             }
         }
         let frugal = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
-        adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
-            wgpu::DeviceType::IntegratedGpu if frugal => 0,
-            wgpu::DeviceType::DiscreteGpu => 1,
-            wgpu::DeviceType::IntegratedGpu => 2,
-            wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 3,
-            wgpu::DeviceType::Cpu => 4,
+        adapters.sort_by_cached_key(|adapter| {
+            let info = adapter.get_info();
+            let rank = match info.device_type {
+                wgpu::DeviceType::IntegratedGpu if frugal => 0,
+                wgpu::DeviceType::DiscreteGpu => 1,
+                wgpu::DeviceType::IntegratedGpu => 2,
+                wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 3,
+                wgpu::DeviceType::Cpu => 4,
+            };
+            (rank, std::cmp::Reverse(lavapipe_version(&info)))
         });
         Ok(adapters)
     }
@@ -138,6 +177,16 @@ impl Gpu {
     #[doc(hidden)]
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Stops checking that submits have finished, for a device that only compiles.
+    #[doc(hidden)]
+    pub fn trust_submits(&self) {
+        self.0.trusts_submits.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn trusts_submits(&self) -> bool {
+        self.0.trusts_submits.load(Ordering::Relaxed)
     }
 
     /// The wgpu device that Tumble runs on.
@@ -170,17 +219,35 @@ impl Gpu {
         self.0.info.device_type == wgpu::DeviceType::Cpu
     }
 
-    /// Whether the shaders should move quads as 64-bit words. That helps only a software driver, since a real GPU moves
-    /// a whole quad at once anyway.
-    pub(crate) fn prefers_long_words(&self) -> bool {
-        self.is_software() && self.device().features().contains(wgpu::Features::SHADER_INT64)
+    pub(crate) fn flattens(&self, mapping: Mapping) -> bool {
+        self.0.pipelines.flattening.applies_to(mapping)
+    }
+
+    /// Whether the shaders should move quads as 64-bit words. That helps only a software Vulkan driver, since a real GPU
+    /// moves a whole quad at once anyway.
+    pub(crate) fn prefers_long_words(&self, mapping: Mapping) -> bool {
+        self.flattens(mapping) && self.device().features().contains(wgpu::Features::SHADER_INT64)
+    }
+
+    /// Whether buffers through which invocations talk should be declared coherent. A CPU's caches always are.
+    pub(crate) fn declares_coherence(&self, mapping: Mapping) -> bool {
+        !self.flattens(mapping) && self.device().features().contains(wgpu::Features::MEMORY_DECORATION_COHERENT)
+    }
+
+    /// If a watchdog limits the time of a submit: how many invocations the least of such devices runs at once. A software
+    /// adapter has no watchdog, but the GPU plan is treated alike everywhere, so that it can be tried there.
+    pub(crate) fn watched_width(&self, mapping: Mapping) -> Option<u64> {
+        match self.0.info.device_type {
+            wgpu::DeviceType::Cpu if mapping.has_cpu_plan() => None,
+            wgpu::DeviceType::DiscreteGpu => Some(8192),
+            _ => Some(2048),
+        }
     }
 
     /// How many loop iterations an invocation can count on, if the driver limits them. Mesa's software driver ended
     /// every loop after 65,535 in all, in versions up to 22 at least; 26 does not.
     pub(crate) fn loop_budget(&self) -> Option<u32> {
-        let version = self.0.info.driver_info.strip_prefix("Mesa ").filter(|_| self.is_software())?;
-        (version.split('.').next()?.parse::<u32>().ok()? < 26).then_some(60_000)
+        (lavapipe_version(&self.0.info)? < 26).then_some(60_000)
     }
 
     pub(crate) fn pipelines(&self) -> &Pipelines {
@@ -217,6 +284,11 @@ impl Gpu {
         self.create(|device| device.create_buffer(&descriptor))
     }
 
+    /// A buffer for a `Download` of this many bytes.
+    pub(crate) fn readback_buffer(&self, label: &str, size: u64) -> Result<wgpu::Buffer, Error> {
+        self.buffer(label, size.saturating_add(STAMP_BYTES), wgpu::BufferUsages::MAP_READ)
+    }
+
     /// A buffer for uploads, which starts out mapped.
     pub(crate) fn mapped_buffer(&self, label: &str, size: u64) -> Result<wgpu::Buffer, Error> {
         let usage = wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC;
@@ -231,8 +303,13 @@ impl Gpu {
         Ok(buffer)
     }
 
-    pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<(), Error> {
-        self.catching(|| self.queue().submit([encoder.finish()])).map(|_| ())
+    pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex, Error> {
+        self.catching(|| self.queue().submit([encoder.finish()]))
+    }
+
+    /// Waits for all writes and submits, after which the memory of dropped buffers is free.
+    pub(crate) fn finish_submits(&self) -> Result<(), Error> {
+        self.wait_for(self.catching(|| self.queue().submit([]))?)
     }
 
     /// The most bytes that a kernel can reach through one binding, with 32-bit indices.
@@ -242,8 +319,13 @@ impl Gpu {
     }
 
     /// A software driver's allocations succeed whatever their size, and the system kills the process when it uses
-    /// them, so they are checked against free memory first.
-    pub(crate) fn check_memory(&self, what: &str, bytes: u64) -> Result<(), Error> {
+    /// them, so they are checked against free memory first. A GPU refuses a buffer by itself. `_held` bytes of arenas are
+    /// in use already.
+    pub(crate) fn check_memory(&self, what: &str, bytes: u64, _held: u64) -> Result<(), Error> {
+        #[cfg(test)]
+        if let Some(memory) = self.0.memory.get() {
+            return Error::check_limit(what, bytes, "free memory in bytes", memory.saturating_sub(_held));
+        }
         let free = || {
             let report = std::fs::read_to_string("/proc/meminfo").ok()?;
             let line = report.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?;
@@ -251,6 +333,20 @@ impl Gpu {
         };
         let available = self.is_software().then(free).flatten().unwrap_or(u64::MAX);
         Error::check_limit(what, bytes, "free memory in bytes", available)
+    }
+
+    /// Whether the host's memory may hold what the device's cannot.
+    pub(crate) fn has_own_memory(&self) -> bool {
+        #[cfg(test)]
+        if self.0.memory.get().is_some() {
+            return true;
+        }
+        !self.is_software()
+    }
+
+    #[cfg(test)]
+    pub(crate) fn limit_memory(&self, bytes: u64) {
+        self.0.memory.set(bytes).unwrap();
     }
 
     pub(crate) fn wait_for(&self, submission: wgpu::SubmissionIndex) -> Result<(), Error> {
@@ -265,6 +361,12 @@ impl Gpu {
             _ => self.wait_for(submission),
         }
     }
+}
+
+/// The major version of Mesa, if the adapter is its software driver.
+fn lavapipe_version(info: &wgpu::AdapterInfo) -> Option<u32> {
+    let version = info.driver_info.strip_prefix("Mesa ").filter(|_| info.device_type == wgpu::DeviceType::Cpu)?;
+    version.split('.').next()?.parse().ok()
 }
 
 #[cfg(not(target_arch = "wasm32"))]

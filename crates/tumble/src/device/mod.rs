@@ -4,3 +4,4 @@ pub mod download;
 pub mod gpu;
 pub mod pipelines;
 pub mod pool;
+pub mod shader_files;

@@ -1,11 +1,12 @@
 //! The two pipeline layouts, and pipelines compiled on first use.
 
+use crate::device::shader_files::{self, ShaderFiles};
 use crate::{Error, Gpu};
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use tumble_flatten::Parsed;
-use tumble_shaders::{Composer, Kernel, Module, Variant};
+use tumble_shaders::{Composer, Kernel, Mapping, Module, Variant};
 
 pub struct Layouts {
     /// A chunk's buffers.
@@ -15,33 +16,48 @@ pub struct Layouts {
     pipeline: wgpu::PipelineLayout,
 }
 
+/// Which kernels are rewritten for a software driver. The others are as a GPU gets them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flattening {
+    None,
+    CpuPlan,
+    All,
+}
+
+impl Flattening {
+    pub fn applies_to(self, mapping: Mapping) -> bool {
+        self == Self::All || (self == Self::CpuPlan && mapping.has_cpu_plan())
+    }
+}
+
 pub struct Pipelines {
     pub steps: Layouts,
     pub jobs: Layouts,
-    pub flattens: bool,
+    pub flattening: Flattening,
+    files: ShaderFiles,
     cache: Mutex<Cache>,
 }
 
 #[derive(Default)]
 struct Cache {
     composer: Composer,
-    variants: HashMap<(Module, Variant), Compiled>,
+    variants: HashMap<(Module, Variant), (TextKey, Shader)>,
     /// Variants which differ only in what a module does not use have one text, and so share its pipelines.
-    texts: HashMap<String, Compiled>,
-    pipelines: HashMap<(usize, &'static str, Known), wgpu::ComputePipeline>,
+    texts: HashMap<TextKey, Shader>,
+    pipelines: HashMap<(TextKey, &'static str, Known), wgpu::ComputePipeline>,
 }
 
 /// The quads that an unrolled kernel is written out for. Every other kernel has none.
 pub type Known = Arc<[[u32; 4]]>;
 
-/// A compiled module, with a number that identifies it in the cache of pipelines.
-type Compiled = (usize, Shader);
+/// The hash of a composed module, and whether it is flattened.
+type TextKey = (u128, bool);
 
 #[derive(Clone)]
 enum Shader {
     Whole(wgpu::ShaderModule),
-    /// Each kernel is flattened into a module of its own.
-    Parsed(Arc<Parsed>),
+    /// Each kernel is flattened into a module of its own. The text is parsed when one is not found on disk.
+    Flattened(Arc<(String, OnceLock<Result<Parsed, String>>)>),
 }
 
 fn group_layout(device: &wgpu::Device, label: &str, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
@@ -79,7 +95,7 @@ pub fn bind_with(
 }
 
 impl Pipelines {
-    pub fn new(device: &wgpu::Device, flattens: bool) -> Self {
+    pub fn new(device: &wgpu::Device, flattening: Flattening, files: ShaderFiles) -> Self {
         use wgpu::BufferBindingType::{Storage, Uniform};
         let [uniform, read, write] = [Uniform, Storage { read_only: true }, Storage { read_only: false }]
             .map(|ty| wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None });
@@ -105,7 +121,8 @@ impl Pipelines {
         Self {
             steps: layouts(read, &[uniform]),
             jobs: layouts(write, &[uniform, write]),
-            flattens,
+            flattening,
+            files,
             cache: Mutex::default(),
         }
     }
@@ -121,15 +138,22 @@ impl Pipelines {
         variant: Variant,
         known: &Known,
     ) -> Result<wgpu::ComputePipeline, Error> {
-        let (number, shader) = self.module(gpu, module, variant)?;
-        let key = (number, entry, if module.is_unrolled() { known.clone() } else { Known::default() });
+        let (text_key, shader) = self.module(gpu, module, variant)?;
+        let key = (text_key, entry, if module.is_unrolled() { known.clone() } else { Known::default() });
         if let Some(pipeline) = self.cache().pipelines.get(&key) {
             return Ok(pipeline.clone());
         }
         let shader = match shader {
             Shader::Whole(shader) => shader,
-            Shader::Parsed(parsed) => {
-                let flat = parsed.flatten(entry, &key.2).map_err(Error::device)?;
+            Shader::Flattened(source) => {
+                let flatten = || {
+                    let parsed = source.1.get_or_init(|| Parsed::new(&source.0).map_err(|error| error.to_string()));
+                    parsed.as_ref().map_err(Error::device)?.flatten(entry, &key.2).map_err(Error::device)
+                };
+                let name = format!("{} {} {entry} ", tumble_flatten::FINGERPRINT, text_key.0);
+                let name = [name.as_bytes(), bytemuck::cast_slice(&key.2)].concat();
+                let flat =
+                    self.files.get_or_make(&name, (tumble_flatten::to_bytes, tumble_flatten::from_bytes), flatten)?;
                 create_module(gpu, module, wgpu::ShaderSource::Naga(Cow::Owned(flat)))?
             }
         };
@@ -154,25 +178,28 @@ impl Pipelines {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn module(&self, gpu: &Gpu, module: Module, variant: Variant) -> Result<Compiled, Error> {
+    fn module(&self, gpu: &Gpu, module: Module, variant: Variant) -> Result<(TextKey, Shader), Error> {
         let (key, mut cache) = ((module, module.specialised_to(variant)), self.cache());
         if let Some(known) = cache.variants.get(&key) {
             return Ok(known.clone());
         }
-        let source = cache.composer.compose(module, variant).map_err(Error::device)?;
-        let compiled = match cache.texts.get(&source) {
+        let source = cache.composer.compose_with(module, variant, |key, link| {
+            self.files.get_or_make(
+                key.as_bytes(),
+                (|text| Some(text.clone().into()), |bytes| String::from_utf8(bytes.into()).ok()),
+                link,
+            )
+        });
+        let source = source.map_err(Error::device)?;
+        let text_key = (shader_files::hash(source.as_bytes()), self.flattening.applies_to(variant.mapping));
+        let shader = match cache.texts.get(&text_key) {
             Some(known) => known.clone(),
-            None if self.flattens => {
-                (cache.texts.len(), Shader::Parsed(Arc::new(Parsed::new(&source).map_err(Error::device)?)))
-            }
-            None => {
-                let whole = create_module(gpu, module, wgpu::ShaderSource::Wgsl(source.as_str().into()))?;
-                (cache.texts.len(), Shader::Whole(whole))
-            }
+            None if text_key.1 => Shader::Flattened(Arc::new((source, OnceLock::new()))),
+            None => Shader::Whole(create_module(gpu, module, wgpu::ShaderSource::Wgsl(source.into()))?),
         };
-        cache.texts.insert(source, compiled.clone());
-        cache.variants.insert(key, compiled.clone());
-        Ok(compiled)
+        cache.texts.insert(text_key, shader.clone());
+        cache.variants.insert(key, (text_key, shader.clone()));
+        Ok((text_key, shader))
     }
 }
 
@@ -181,6 +208,7 @@ fn create_module(gpu: &Gpu, module: Module, source: wgpu::ShaderSource) -> Resul
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(module.name()), source };
     // The counter that wgpu would add to each loop keeps drivers from unrolling it. Bounds checks stay on.
     let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
-    // SAFETY: the source is Tumble's own, and each of its loops steps an integer towards a bound.
+    // SAFETY: the source is Tumble's own, and each of its loops steps an integer towards a bound. One that
+    // follows links in memory counts them too.
     gpu.catching(|| unsafe { gpu.device().create_shader_module_trusted(descriptor, checks) })
 }

@@ -1,7 +1,12 @@
 //! What a group's buffers and pipelines are made for. Changing any of it rebuilds them.
 
 use crate::layout::observed::Observed;
-use tumble_shaders::{Features, Mapping};
+use tumble_scene::FrictionModel;
+use tumble_shaders::contract::domains::GRIDS;
+use tumble_shaders::{COLOURS, Features, Mapping, Variant};
+
+/// Few of the cubes that hold bodies then share a domain.
+const BODIES_A_DOMAIN: u32 = 256;
 
 /// Which bodies may have another kind than the scene gives them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,9 +73,27 @@ impl Config {
         self.observed.joint_forces || (self.features.sleeping && self.features.has_joints())
     }
 
+    /// With those that only the kernels of a step have.
+    pub fn features_of_step(&self, friction: FrictionModel) -> Features {
+        let reactions = self.features.mujoco && self.records_joint_forces();
+        Features { simplified_friction: friction == FrictionModel::Simplified, reactions, ..self.features }
+    }
+
     /// The faces of cloth that have contacts of their own.
     pub fn colliding_faces(&self) -> u32 {
         if self.features.has_face_contacts() { self.particles.faces } else { 0 }
+    }
+
+    /// The domains in each grid of `shaders/colouring/domains.wgsl`, if an environment may be large enough to need any.
+    pub fn domains(&self) -> u32 {
+        let is_large = self.body_slots > Variant::new(self.mapping, self.features).most_undivided();
+        if is_large && !self.features.mujoco { self.body_slots.div_ceil(BODIES_A_DOMAIN) } else { 0 }
+    }
+
+    /// The buckets that contacts are sorted into, or 0 if they are appended to their lists.
+    pub fn buckets(&self) -> u32 {
+        let are_sorted = self.domains() > 0 || Variant::new(self.mapping, self.features).packs_contacts();
+        if are_sorted { (COLOURS + 1) * (1 + GRIDS * self.domains()) } else { 0 }
     }
 
     pub fn is_fused(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Schedules and plans, and the mapping of work to invocations that a pair of them gives.
 
-use crate::Error;
+use crate::{Error, Gpu};
 use tumble_shaders::Mapping;
 
 /// Up to this many bodies and colliders, testing every candidate pair costs less than the wide schedule's dispatches,
@@ -29,6 +29,24 @@ pub enum Plan {
     Cpu,
     /// Many invocations: in the fused schedule, 16 or 32 for each environment. The default on real GPUs.
     Gpu,
+}
+
+impl Plan {
+    /// What a simulation on this device gets unless it is given another.
+    pub fn default_for(gpu: &Gpu) -> Self {
+        if gpu.is_software() { Self::Cpu } else { Self::Gpu }
+    }
+
+    /// In what form a device gets this plan's shaders, for a report.
+    #[doc(hidden)]
+    pub fn shaders_on(self, gpu: &Gpu) -> &'static str {
+        let mapping = mapping(Schedule::Wide, self, 0);
+        match (gpu.flattens(mapping), gpu.declares_coherence(mapping)) {
+            (true, _) => "flattened",
+            (false, true) => "coherent",
+            (false, false) => "plain",
+        }
+    }
 }
 
 /// `items` is the number of body slots or of colliders, whichever is larger.

@@ -2,6 +2,7 @@
 
 use super::GPU;
 use crate::device::download::{Download, Wait};
+use crate::device::pipelines::Flattening;
 use crate::{Body, Collider, Gpu, Plan, Simulation, catalogue};
 use glam::{Quat, vec3};
 use std::borrow::Cow;
@@ -66,7 +67,7 @@ fn run_maze(source: wgpu::ShaderSource) -> Vec<u32> {
     let descriptor = wgpu::ComputePipelineDescriptor { label, layout, module, entry_point, compilation_options, cache };
     let pipeline = device.create_compute_pipeline(&descriptor);
     let out = GPU.buffer("out", size, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC).unwrap();
-    let staging = GPU.buffer("staging", size, wgpu::BufferUsages::MAP_READ).unwrap();
+    let staging = GPU.readback_buffer("staging", size).unwrap();
     let group =
         crate::device::pipelines::bind(&GPU, &pipeline.get_bind_group_layout(0), &[out.as_entire_buffer_binding()]);
     let mut encoder = device.create_command_encoder(&Default::default());
@@ -76,7 +77,7 @@ fn run_maze(source: wgpu::ShaderSource) -> Vec<u32> {
     pass.dispatch_workgroups(16, 1, 1);
     drop(pass);
     encoder.copy_buffer_to_buffer(&out, 0, &staging, 0, size);
-    let mapping = Download::submit(&GPU, encoder, staging).unwrap();
+    let mapping = Download::after(&encoder, staging, None).submit(&GPU, encoder).unwrap();
     pollster::block_on(mapping.wait(&GPU, Wait::Blocking)).unwrap();
     mapping.read(bytemuck::pod_collect_to_vec).unwrap()
 }
@@ -92,7 +93,8 @@ fn control_flow_and_variables_survive_flattening() {
 /// Real GPUs get the shaders as they are written.
 #[test]
 fn a_step_moves_bodies_alike_whether_it_is_flattened_or_not() {
-    let (mut scene, plain) = (catalogue::pyramid(2), Gpu::on(GPU.device().clone(), GPU.queue().clone(), false));
+    let (mut scene, plain) =
+        (catalogue::pyramid(2), Gpu::on(GPU.device().clone(), GPU.queue().clone(), Flattening::None).unwrap());
     // Each lands and skids by itself. In a heap, the least rounding would grow.
     for (lane, shape) in (2..).zip([Collider::ball(0.2), Collider::capsule(0.3, 0.2), Collider::cuboid(0.4, 0.2, 0.3)])
     {

@@ -1,11 +1,14 @@
-//! Checks of the stages that the public API does not show, against brute force and parry.
+//! Checks of the stages that the public API does not show, against brute force and parry; and of what only a
+//! real GPU meets.
 
 mod broadphase;
 mod flattening;
 mod layouts;
+mod limits;
 mod narrowphase;
 mod neighbours;
 mod probes;
+mod submits;
 
 use crate::device::download::{Download, Wait};
 use crate::internal::catalogue;
@@ -37,10 +40,10 @@ impl<'a> Dump<'a> {
     fn of(sim: &'a Simulation, arena: Arena) -> Self {
         let [chunk] = &sim.groups[0].buffers.chunks[..] else { panic!("more than one chunk") };
         let source = chunk.arena(arena);
-        let staging = GPU.buffer("dump", source.size(), wgpu::BufferUsages::MAP_READ).unwrap();
+        let staging = GPU.readback_buffer("dump", source.size()).unwrap();
         let mut encoder = GPU.device().create_command_encoder(&Default::default());
         encoder.copy_buffer_to_buffer(source, 0, &staging, 0, source.size());
-        let mapping = Download::submit(&GPU, encoder, staging).unwrap();
+        let mapping = Download::after(&encoder, staging, None).submit(&GPU, encoder).unwrap();
         pollster::block_on(mapping.wait(&GPU, Wait::Blocking)).unwrap();
         Self { sim, arena, words: mapping.read(bytemuck::pod_collect_to_vec).unwrap() }
     }

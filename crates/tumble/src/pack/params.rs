@@ -20,6 +20,7 @@ pub fn of_scene(settings: &Settings, config: &Config, topology: &Topology) -> Pa
         candidate_table: topology.candidate_table,
         exceptions: 4 * topology.exception_quad,
         moving_colliders: topology.moving_colliders,
+        domain_count: config.domains(),
         kinds_vary: (config.kinds != Kinds::AsDescribed).into(),
         observes_contacts: config.observed.contacts.into(),
         observes_events: config.observed.events.into(),

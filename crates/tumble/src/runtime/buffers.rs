@@ -13,18 +13,23 @@ use crate::runtime::chunk::{self, Chunk, SharedBuffers};
 use crate::runtime::growth::Sizing;
 use crate::runtime::program::{self, Dispatch};
 use crate::runtime::staging::Staging;
-use crate::step::pass::Pass;
+use crate::runtime::submits::Stamps;
+use crate::step::pass::{Pass, VISITS_A_SUBMIT};
 use crate::step::{self, Passes, Step};
 use crate::{BodyState, Error, Gpu};
 use std::ops::Range;
+use std::sync::Arc;
 use tumble_scene::{FrictionModel, Scene};
 use tumble_shaders::contract::Status as RawStatus;
-use tumble_shaders::{Arena, Features, Variant};
+use tumble_shaders::{Arena, FUSED_TILE, Variant};
 use wgpu::BufferUsages;
 
-/// Bodies and constraints times substeps in one submit: tens of milliseconds on a small GPU, far from any watchdog.
+/// Bodies and constraints times substeps in one entry of the journal: tens of milliseconds on a small GPU.
 const WORK_PER_SUBMIT: u64 = 1 << 24;
 const DISPATCHES_PER_SUBMIT: usize = 4096;
+/// The largest device of a kind runs about this many times the invocations of the least. Chunks are kept large enough to
+/// fill it.
+const SPREAD_OF_WIDTHS: u64 = 32;
 
 pub struct Buffers {
     pub gpu: Gpu,
@@ -35,6 +40,8 @@ pub struct Buffers {
     pub chunks: Vec<Chunk>,
     pub layout: Layout,
     pub staging: Staging,
+    /// Where a watchdog may kill a submit. A group that replaces another shares them.
+    pub stamps: Option<Arc<Stamps>>,
     pub(super) params: Params,
     /// Whether the contact slots have stopped growing ahead of need, since the device allows no more.
     pub(super) at_device_limit: bool,
@@ -60,11 +67,19 @@ pub struct Steps {
     pub range: Range<u64>,
     pub friction: FrictionModel,
     pub dirty: DirtyBvhs,
+    /// Whether every environment is known to be dormant.
+    pub are_dormant: bool,
 }
 
 impl Buffers {
     /// Allocates the buffers and uploads the topology. Jobs fill in the rest.
-    pub fn new(gpu: &Gpu, slotted: SlottedScene, env_count: usize, sizing: Sizing) -> Result<Self, Error> {
+    pub fn new(
+        gpu: &Gpu,
+        slotted: SlottedScene,
+        env_count: usize,
+        sizing: Sizing,
+        stamps: Option<Arc<Stamps>>,
+    ) -> Result<Self, Error> {
         let config = *slotted.config;
         features::mujoco::check(slotted.scene, config.features)?;
         let (topology, words) = slotted.pack(gpu);
@@ -83,23 +98,50 @@ impl Buffers {
             body_slots,
         };
         let params = crate::pack::params::of_scene(&slotted.scene.settings, &config, &topology);
-        let chunks = chunk::allocate(gpu, &shared, &layout, params)?;
+        let new_stamps = |_| stamps.map_or_else(|| Stamps::new(gpu).map(Arc::new), Ok);
+        let stamps = gpu.watched_width(config.mapping).filter(|_| !gpu.trusts_submits()).map(new_stamps).transpose()?;
         let (gpu, staging, programs) = (gpu.clone(), Staging::default(), Vec::new());
-        let buffers = Self {
+        let mut buffers = Self {
             gpu,
             config,
             topology,
             atlas: slotted.atlas.clone(),
             shared,
-            chunks,
+            chunks: Vec::new(),
             layout,
             staging,
+            stamps,
             params,
             at_device_limit: false,
             programs,
         };
+        buffers.chunks = buffers.allocate(&buffers.layout, 0)?;
         buffers.patch_topology([(0, words)])?;
         Ok(buffers)
+    }
+
+    pub fn watched_width(&self) -> Option<u64> {
+        self.gpu.watched_width(self.config.mapping)
+    }
+
+    /// New chunks, beside `held` bytes of older ones. Under a watchdog, they are short enough for each dispatch to fit a
+    /// submit.
+    pub(super) fn allocate(&self, layout: &Layout, held: u64) -> Result<Vec<Chunk>, Error> {
+        let length = self.watched_width().and_then(|width| {
+            let (variant, passes) = self.passes(&self.topology, layout, FrictionModel::Coulomb);
+            let tiles = |pass: &Pass| {
+                let invocations = width * (VISITS_A_SUBMIT / pass.visits).max(SPREAD_OF_WIDTHS);
+                (invocations / pass.invocations(variant, FUSED_TILE)).max(1)
+            };
+            passes
+                .step
+                .iter()
+                .filter(|pass| !pass.is_empty())
+                .map(tiles)
+                .min()
+                .map(|tiles| tiles * u64::from(FUSED_TILE))
+        });
+        chunk::allocate(&self.gpu, &self.shared, layout, self.params, length.unwrap_or(u64::MAX), held)
     }
 
     pub fn slotted<'a>(&'a self, scene: &'a Scene, slot_map: &'a SlotMap) -> SlottedScene<'a> {
@@ -172,16 +214,13 @@ impl Buffers {
         let (own, mut encoder) = (std::mem::replace(&mut self.shared, shared.clone()), self.encoder());
         encoder.copy_buffer_to_buffer(&own.states, 0, &shared.states, 0, None);
         encoder.copy_buffer_to_buffer(&own.statuses, 0, &shared.statuses, 0, None);
-        self.gpu.submit(encoder)
+        self.submit(encoder)
     }
 
     pub fn variant(&self) -> Variant {
-        let (long_words, atlas_texture) = (self.gpu.prefers_long_words(), self.shared.atlas.is_texture());
-        Variant { long_words, atlas_texture, ..Variant::new(self.config.mapping, self.config.features) }
-    }
-
-    pub fn encoder(&self) -> wgpu::CommandEncoder {
-        self.gpu.device().create_command_encoder(&Default::default())
+        let (mapping, atlas_texture) = (self.config.mapping, self.shared.atlas.is_texture());
+        let (long_words, coherent) = (self.gpu.prefers_long_words(mapping), self.gpu.declares_coherence(mapping));
+        Variant { long_words, coherent, atlas_texture, ..Variant::new(mapping, self.config.features) }
     }
 
     /// Sorts the wide schedule's BVHs. It runs once, when a new group's boxes have been derived.
@@ -192,8 +231,8 @@ impl Buffers {
         let passes = step::setup(&self.config, &self.topology, &self.layout);
         let mut encoder = self.encoder();
         let dispatches = program::compile(&self.gpu, self.variant(), &Default::default(), &passes)?;
-        program::record(&mut encoder, &self.chunks, dispatches.iter(), None);
-        self.gpu.submit(encoder)
+        self.record_in_submits(&mut encoder, &self.parts(dispatches.iter()))?;
+        self.submit(encoder)
     }
 
     fn program(&self, friction: FrictionModel) -> Option<&Passes<Dispatch>> {
@@ -205,12 +244,7 @@ impl Buffers {
     }
 
     fn passes(&self, topology: &Topology, layout: &Layout, friction: FrictionModel) -> (Variant, Passes<Pass>) {
-        let config = &self.config;
-        let features = Features {
-            simplified_friction: friction == FrictionModel::Simplified,
-            reactions: config.features.mujoco && config.records_joint_forces(),
-            ..config.features
-        };
+        let (config, features) = (&self.config, self.config.features_of_step(friction));
         let variant = Variant { features, unrolled: topology.unrolled(config).0, ..self.variant() };
         (variant, Step { gpu: &self.gpu, config, topology, layout, params: &self.params }.passes())
     }
@@ -219,8 +253,9 @@ impl Buffers {
         let (variant, passes) = self.passes(topology, layout, friction);
         let compile =
             |passes: Vec<Pass>| program::compile(&self.gpu, variant, topology.unrolled(&self.config).1, &passes);
-        let [refit, resort, step, runs] = [passes.refit, passes.resort, passes.step, passes.runs].map(compile);
-        Ok(Program { friction, dispatches: Passes { refit: refit?, resort: resort?, step: step?, runs: runs? } })
+        let [refit, resort, step, runs, dormant] = passes.into_lists().map(compile);
+        let dispatches = Passes { refit: refit?, resort: resort?, step: step?, runs: runs?, dormant: dormant? };
+        Ok(Program { friction, dispatches })
     }
 
     /// Returns work for another thread, which fills the cache that [`Buffers::prepare`] will use. Errors are left for
@@ -230,10 +265,7 @@ impl Buffers {
         let ((variant, passes), gpu) = (self.passes(&self.topology, &self.layout, friction), self.gpu.clone());
         let known = self.topology.unrolled(&self.config).1.clone();
         move || {
-            let mut needed = [passes.refit, passes.resort, passes.step, passes.runs]
-                .into_iter()
-                .flatten()
-                .filter(|pass| !pass.is_empty());
+            let mut needed = passes.into_lists().into_iter().flatten().filter(|pass| !pass.is_empty());
             drop(needed.try_for_each(|pass| gpu.pipelines().get_for(&gpu, pass.kernel, variant, &known).map(drop)));
         }
     }
@@ -256,6 +288,9 @@ impl Buffers {
             let longest = program.runs.len().max(1);
             let run = move |first: u64| &program.runs[longest.min((singles - first) as usize) - 1];
             (start..singles).step_by(longest).map(run).chain((singles..end).flat_map(move |step| {
+                if steps.are_dormant {
+                    return [].iter().chain(&[]).chain(&program.dormant);
+                }
                 let dirty = if step == steps.range.start { steps.dirty } else { DirtyBvhs::default() };
                 let refit = if dirty.refit { program.refit.as_slice() } else { &[] };
                 let resort =

@@ -1,4 +1,4 @@
-//! A run of environments small enough for each of its arenas to fit one binding.
+//! A run of environments small enough for each of its arenas to fit one binding, and each dispatch one submit.
 
 use crate::device::pipelines::bind_with;
 use crate::layout::constants::MAX_WORKGROUPS;
@@ -75,16 +75,28 @@ pub fn binding_demands(layout: &Layout, body_slots: u64) -> impl Iterator<Item =
     arenas.into_iter().chain([(layout.tile * body_slots * state_bytes, OFFSET_ALIGNMENT * state_bytes)])
 }
 
-/// Cuts a group into chunks and allocates them. A tile must fit a binding.
-pub fn allocate(gpu: &Gpu, shared: &SharedBuffers, layout: &Layout, params: Params) -> Result<Vec<Chunk>, Error> {
+/// The most environments that fit the bindings and the dispatches of one chunk. A tile must fit.
+pub fn most_envs(layout: &Layout, body_slots: u64, binding_limit: u64) -> u64 {
+    let fitting = |(tile_bytes, overhead): (u64, u64)| (binding_limit - overhead).checked_div(tile_bytes);
+    binding_demands(layout, body_slots).filter_map(fitting).fold(MAX_WORKGROUPS, u64::min) * layout.tile
+}
+
+/// Cuts a group into chunks of at most `length` environments, and allocates them beside `held` bytes of older ones.
+pub fn allocate(
+    gpu: &Gpu,
+    shared: &SharedBuffers,
+    layout: &Layout,
+    params: Params,
+    length: u64,
+    held: u64,
+) -> Result<Vec<Chunk>, Error> {
     let tiles = (shared.env_count as u64).div_ceil(layout.tile);
     let bytes = tiles * Arena::ALL.map(|arena| layout.tile_bytes(arena)).iter().sum::<u64>();
     let what =
         format!("a group of {} environments with room for {} contacts each", shared.env_count, layout.room.contacts);
-    gpu.check_memory(&what, bytes)?;
-    let fitting = |(tile_bytes, overhead): (u64, u64)| (gpu.binding_limit() - overhead).checked_div(tile_bytes);
-    let envs = (binding_demands(layout, shared.body_slots).filter_map(fitting).fold(MAX_WORKGROUPS, u64::min)
-        * layout.tile) as usize;
+    gpu.check_memory(&what, bytes, held)?;
+    let envs =
+        most_envs(layout, shared.body_slots, gpu.binding_limit()).min(length / layout.tile * layout.tile) as usize;
     let regions = gpu.buffer_with("regions", bytemuck::cast_slice(&layout.starts()), BufferUsages::UNIFORM)?;
     let runs = (0..shared.env_count).step_by(envs).map(|first| first..shared.env_count.min(first + envs));
     runs.map(|run| Chunk::new(gpu, shared, layout, &regions, run, params)).collect()
@@ -130,6 +142,11 @@ impl Chunk {
         self.arenas.iter().chain([&self.uniform]).map(wgpu::Buffer::size).sum()
     }
 
+    /// Gives up the arenas' memory now, though bind groups still name them.
+    pub fn free(&self) {
+        self.arenas.iter().for_each(wgpu::Buffer::destroy);
+    }
+
     /// Changes the uniform block, from the next submit. Nothing is uploaded if nothing changes.
     pub fn change_params(&mut self, gpu: &Gpu, change: impl Fn(&mut Params)) -> Result<(), Error> {
         let mut params = self.params;
@@ -139,32 +156,5 @@ impl Chunk {
             self.params = params;
         }
         Ok(())
-    }
-}
-
-/// The chunk that holds an environment, and the environment's index there. All chunks but the last are equally long.
-fn locate(chunks: &[Chunk], env: usize) -> (&Chunk, u64) {
-    let chunk = &chunks[env / chunks[0].envs.len()];
-    (chunk, (env - chunk.envs.start) as u64)
-}
-
-/// Records copies of everything that lasts, from one layout of a group to a roomier one.
-pub fn carry_over(encoder: &mut wgpu::CommandEncoder, old: (&[Chunk], &Layout), new: (&[Chunk], &Layout)) {
-    let env_count = old.0.last().map_or(0, |chunk| chunk.envs.end);
-    for chunk in new.0 {
-        let [source, target] = [&old.0[0], chunk].map(|chunk| chunk.arena(Arena::Tables));
-        encoder.copy_buffer_to_buffer(source, 0, target, 0, old.1.header_bytes(Arena::Tables));
-    }
-    for arena in Arena::ALL {
-        let moves = old.1.moves_to(new.1, arena);
-        for env in (0..env_count).step_by(old.1.tile as usize) {
-            let [(source, from), (target, to)] = [old, new].map(|(chunks, layout)| {
-                let (chunk, index) = locate(chunks, env);
-                (chunk.arena(arena), layout.header_bytes(arena) + index / layout.tile * layout.tile_bytes(arena))
-            });
-            for (bytes, place) in &moves {
-                encoder.copy_buffer_to_buffer(source, from + bytes.start, target, to + place, bytes.end - bytes.start);
-            }
-        }
     }
 }

@@ -14,6 +14,7 @@ use crate::runtime::group::{Group, RunState};
 use crate::runtime::growth::{Journal, Sizing};
 use crate::runtime::job::{Effect, Input, Source, Task};
 use crate::runtime::selection::Selection;
+use crate::runtime::submits::Stamps;
 use crate::{Body, BodyKind, BodyState, Error, Gpu, Scene, Settings};
 use bytemuck::{Pod, Zeroable};
 use std::collections::BTreeSet;
@@ -32,12 +33,14 @@ pub struct Blueprint {
     pub atlas: Option<Atlas>,
     pub sizing: Sizing,
     pub run_state: RunState,
+    /// Those of the group that this one replaces.
+    pub stamps: Option<Arc<Stamps>>,
 }
 
 impl Group {
     /// Every environment starts as the scene describes.
     pub(crate) fn new(gpu: &Gpu, blueprint: Blueprint) -> Result<Self, Error> {
-        let Blueprint { envs, scene, mut slot_map, config, atlas, sizing, run_state } = blueprint;
+        let Blueprint { envs, scene, mut slot_map, config, atlas, sizing, run_state, stamps } = blueprint;
         let atlas = &atlas.map_or_else(|| Atlas::new(gpu, &[&scene], false), Ok)?;
         Arc::make_mut(&mut slot_map).grow(config.body_slots, config.collider_slots);
         let buffers = Buffers::new(
@@ -45,6 +48,7 @@ impl Group {
             SlottedScene { scene: &scene, slot_map: &slot_map, config: &config, atlas },
             envs.len(),
             sizing,
+            stamps,
         )?;
         let run_state = RunState { dirty: DirtyBvhs { refit: true, resort: true }, ..run_state };
         let (journal, mirror) = (Journal::default(), Default::default());

@@ -1,6 +1,6 @@
 //! The environments made from one scene, and how steps and tasks reach them.
 
-use crate::device::download::{Download, Wait};
+use crate::device::download::Wait;
 use crate::device::gpu::IN_BROWSER;
 use crate::pack::slot_map::SlotMap;
 use crate::pack::topology::SlottedScene;
@@ -13,6 +13,9 @@ use crate::runtime::selection::Selection;
 use crate::{ColliderHandle, Error, FrictionModel, Plan, Scene, Schedule};
 use std::ops::Range;
 use std::sync::Arc;
+
+/// The steps in one submit while every environment is dormant.
+const MOST_DORMANT_STEPS: u64 = 256;
 
 /// The environments of a simulation that were made from one scene.
 ///
@@ -119,6 +122,13 @@ impl Group {
         Ok(self.slot_map.collider_slot(collider)?)
     }
 
+    /// The names of the shaders' features that the next step has.
+    #[doc(hidden)]
+    pub fn features(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let named = self.buffers.config.features_of_step(self.run_state.friction).named();
+        named.into_iter().filter_map(|(name, is_on)| is_on.then_some(name))
+    }
+
     pub(crate) fn slotted(&self) -> SlottedScene<'_> {
         self.buffers.slotted(&self.scene, &self.slot_map)
     }
@@ -130,7 +140,9 @@ impl Group {
     /// The steps of the next submit: from the present count up to `end`, or as many as one submit takes.
     pub(crate) fn next_steps(&self, end: u64) -> Steps {
         let RunState { friction, steps, dirty, .. } = self.run_state;
-        Steps { range: steps..end.min(steps.saturating_add(self.buffers.steps_per_submit(friction))), friction, dirty }
+        let are_dormant = self.journal.are_dormant && !dirty.refit && !dirty.resort;
+        let most = if are_dormant { MOST_DORMANT_STEPS } else { self.buffers.steps_per_submit(friction) };
+        Steps { range: steps..end.min(steps.saturating_add(most)), friction, dirty, are_dormant }
     }
 
     pub(crate) fn step_until(&mut self, end: u64) -> Result<(), Error> {
@@ -187,7 +199,7 @@ impl Group {
         // Polling frees the upload buffers of earlier jobs.
         buffers.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
         let mut job = task.job(buffers, piece, input, self.run_state.steps)?;
-        let buffer = buffers.staging.record(&buffers.gpu, &buffers.chunks, &mut job, encoder)?;
+        let buffer = buffers.record_job(&mut job, encoder)?;
         let results = DeviceData { buffer, offset: job.results.start, size: job.results.end - job.results.start };
         job.retire();
         Ok(results)
@@ -203,7 +215,7 @@ impl Group {
         }
         let mut encoder = self.buffers.encoder();
         record(self, &mut encoder)?;
-        self.buffers.gpu.submit(encoder)
+        self.buffers.submit(encoder)
     }
 
     /// Queues a task that is never replayed, and copies each environment's results to its row of a buffer.
@@ -231,7 +243,7 @@ impl Group {
             let (mut encoder, results) = self.record(task, &piece, task.input())?;
             let staging = self.buffers.staging.take_download(&gpu, results.size)?;
             encoder.copy_buffer_to_buffer(&results.buffer, results.offset, &staging, 0, results.size);
-            let mapping = Download::submit(&gpu, encoder, staging)?;
+            let mapping = self.buffers.download(encoder, staging)?;
             mapping.wait(&gpu, wait).await?;
             mapping.read(|bytes| {
                 let rows: &[u32] = bytemuck::cast_slice(&bytes[..results.size as usize]);

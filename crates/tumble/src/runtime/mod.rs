@@ -14,4 +14,5 @@ pub mod program;
 mod renumbering;
 pub mod selection;
 pub mod staging;
+pub mod submits;
 pub mod transfer;

@@ -1,21 +1,18 @@
 //! Compiles lists of passes once, and records them for every step.
 
 use crate::device::pipelines::{Known, bind};
+use crate::layout::constants::MAX_WORKGROUPS;
+use crate::runtime::buffers::Buffers;
 use crate::runtime::chunk::Chunk;
-use crate::step::pass::{Extent, Pass};
+use crate::step::pass::{Pass, VISITS_A_SUBMIT};
 use crate::{Error, Gpu};
 use std::collections::BTreeMap;
-use tumble_shaders::{FUSED_TILE, UNROLLED_WORKGROUP, Variant, WORKGROUP};
-
-/// For `Extent::Turns`: the environments that an invocation takes, if that leaves enough workgroups for every thread.
-const MOST_TURNS: u32 = 8;
-const LEAST_WORKGROUPS: u32 = 16;
+use tumble_shaders::Variant;
 
 pub struct Dispatch {
-    pub label: &'static str,
+    pub pass: Pass,
     pipeline: wgpu::ComputePipeline,
     arguments: wgpu::BindGroup,
-    extent: Extent,
     variant: Variant,
 }
 
@@ -23,7 +20,10 @@ pub struct Dispatch {
 pub fn compile(gpu: &Gpu, variant: Variant, known: &Known, passes: &[Pass]) -> Result<Vec<Dispatch>, Error> {
     let mut groups = BTreeMap::new();
     let mut dispatches = Vec::new();
-    for pass in passes.iter().filter(|pass| !pass.is_empty()) {
+    for &pass in passes.iter().filter(|pass| !pass.is_empty()) {
+        let (what, [workgroups, _]) =
+            (format!("the pass {:?} of one environment", pass.label), pass.workgroups(variant, 1));
+        Error::check_limit(&what, workgroups.into(), "max_compute_workgroups_per_dimension", MAX_WORKGROUPS)?;
         let arguments = match groups.get(&pass.arguments) {
             Some(known) => wgpu::BindGroup::clone(known),
             None => {
@@ -34,41 +34,63 @@ pub fn compile(gpu: &Gpu, variant: Variant, known: &Known, passes: &[Pass]) -> R
             }
         };
         let pipeline = gpu.pipelines().get_for(gpu, pass.kernel, variant, known)?;
-        dispatches.push(Dispatch { label: pass.label, pipeline, arguments, extent: pass.extent, variant });
+        dispatches.push(Dispatch { pass, pipeline, arguments, variant });
     }
     Ok(dispatches)
 }
 
-/// Records the dispatches for every chunk, in one compute pass.
-pub fn record<'a>(
-    encoder: &mut wgpu::CommandEncoder,
-    chunks: &[Chunk],
-    dispatches: impl Iterator<Item = &'a Dispatch> + Clone,
-    timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
-) {
-    let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("tumble"), timestamp_writes });
-    for chunk in chunks {
-        pass.set_bind_group(0, &chunk.bind_groups[0], &[]);
-        for dispatch in dispatches.clone() {
+/// Dispatches that go into one compute pass, each with its chunk.
+pub type Part<'a> = Vec<(&'a Chunk, &'a Dispatch)>;
+
+impl Buffers {
+    /// The dispatches for every chunk in turn, cut into parts that are short enough for a submit. There is at least one.
+    pub fn parts<'a>(&'a self, dispatches: impl Iterator<Item = &'a Dispatch> + Clone) -> Vec<Part<'a>> {
+        let (mut parts, mut part, mut taken) = (Vec::new(), Vec::new(), 0);
+        for (chunk, dispatch) in self.chunks.iter().flat_map(|chunk| dispatches.clone().map(move |own| (chunk, own))) {
+            let time = self
+                .watched_width()
+                .map_or(0, |width| dispatch.pass.time(dispatch.variant, chunk.envs.len() as u32, width));
+            if taken + time > VISITS_A_SUBMIT && !part.is_empty() {
+                parts.push(std::mem::take(&mut part));
+                taken = 0;
+            }
+            taken += time;
+            part.push((chunk, dispatch));
+        }
+        parts.push(part);
+        parts
+    }
+
+    pub fn record(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        part: &Part,
+        timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
+    ) {
+        let mut pass =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("tumble"), timestamp_writes });
+        let mut bound = None;
+        for &(chunk, dispatch) in part {
+            if bound.replace(chunk).is_none_or(|last| !std::ptr::eq(last, chunk)) {
+                pass.set_bind_group(0, &chunk.bind_groups[0], &[]);
+            }
             pass.set_pipeline(&dispatch.pipeline);
             pass.set_bind_group(1, &dispatch.arguments, &[]);
-            let tile = dispatch.variant.tile();
-            let tiles = (chunk.envs.len() as u32).div_ceil(tile);
-            match dispatch.extent {
-                Extent::Tiles => pass.dispatch_workgroups(tiles, 1, 1),
-                Extent::Teams => pass.dispatch_workgroups((chunk.envs.len() as u32).div_ceil(FUSED_TILE), 1, 1),
-                Extent::Environments => {
-                    pass.dispatch_workgroups((chunk.envs.len() as u32).div_ceil(UNROLLED_WORKGROUP), 1, 1)
-                }
-                Extent::Turns => {
-                    let teams = (chunk.envs.len() as u32).div_ceil(FUSED_TILE);
-                    pass.dispatch_workgroups(teams.div_ceil(MOST_TURNS).max(LEAST_WORKGROUPS).min(teams), 1, 1)
-                }
-                Extent::Items(items) => pass.dispatch_workgroups((items * tile).div_ceil(WORKGROUP), tiles, 1),
-                Extent::List(room) => {
-                    pass.dispatch_workgroups(room.div_ceil(dispatch.variant.list_workgroup().1), tiles, 1)
-                }
-            }
+            let [x, y] = dispatch.pass.workgroups(dispatch.variant, chunk.envs.len() as u32);
+            pass.dispatch_workgroups(x, y, 1);
         }
+        self.end_pass(pass, bound.unwrap_or(&self.chunks[0]));
+    }
+
+    /// Submits each part but the last, which stays in the encoder.
+    pub fn record_in_submits(&self, encoder: &mut wgpu::CommandEncoder, parts: &[Part]) -> Result<(), Error> {
+        for (number, part) in parts.iter().enumerate() {
+            if number > 0 {
+                let next = self.gpu.device().create_command_encoder(&Default::default());
+                self.submit(std::mem::replace(encoder, next))?;
+            }
+            self.record(encoder, part, None);
+        }
+        Ok(())
     }
 }

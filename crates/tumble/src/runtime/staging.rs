@@ -1,9 +1,10 @@
 //! The buffers through which jobs reach the GPU and results come back. All are used again and again.
 
+use crate::device::download::Download;
 use crate::device::pipelines::bind;
 use crate::device::pool::{Pool, SMALLEST, rounded};
 use crate::layout::constants::MAX_WORKGROUPS;
-use crate::runtime::chunk::Chunk;
+use crate::runtime::buffers::Buffers;
 use crate::runtime::job::Job;
 use crate::{Error, Gpu};
 use tumble_shaders::WORKGROUP;
@@ -91,14 +92,8 @@ impl Staging {
         Ok(())
     }
 
-    /// Records a job for every chunk. Returns `io`, which then holds its results.
-    pub fn record(
-        &mut self,
-        gpu: &Gpu,
-        chunks: &[Chunk],
-        job: &mut Job,
-        encoder: &mut wgpu::CommandEncoder,
-    ) -> Result<wgpu::Buffer, Error> {
+    /// Records the copies that put a job's header and inputs in place.
+    fn fill(&mut self, gpu: &Gpu, job: &mut Job, encoder: &mut wgpu::CommandEncoder) -> Result<Bound, Error> {
         let Bound { header, io, bind_group } = self.bound(gpu, job.end)?;
         if !job.captures.is_empty() {
             self.capture(gpu, encoder, job)?;
@@ -112,6 +107,24 @@ impl Staging {
         if job.end > job.results.start {
             encoder.clear_buffer(&io, job.results.start, Some(job.end - job.results.start));
         }
+        Ok(Bound { header, io, bind_group })
+    }
+
+    /// An unmapped buffer to read through, which the caller gives back with [`Staging::keep_download`].
+    pub fn take_download(&mut self, gpu: &Gpu, bytes: u64) -> Result<wgpu::Buffer, Error> {
+        let kept = self.download.take().filter(|buffer| Download::stamp_offset(buffer) >= bytes);
+        kept.map_or_else(|| gpu.readback_buffer("the readback", bytes), Ok)
+    }
+
+    pub fn keep_download(&mut self, buffer: wgpu::Buffer) {
+        self.download = Some(buffer);
+    }
+}
+
+impl Buffers {
+    /// Records a job for every chunk. Returns `io`, which then holds its results.
+    pub fn record_job(&mut self, job: &mut Job, encoder: &mut wgpu::CommandEncoder) -> Result<wgpu::Buffer, Error> {
+        let Bound { io, bind_group, .. } = self.staging.fill(&self.gpu, job, encoder)?;
         let mut pass = encoder
             .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("tumble job"), timestamp_writes: None });
         pass.set_bind_group(1, &bind_group, &[]);
@@ -119,21 +132,12 @@ impl Staging {
             pass.set_pipeline(pipeline);
             let workgroups = invocations.div_ceil(WORKGROUP);
             let lines = workgroups.div_ceil(MAX_WORKGROUPS as u32);
-            for chunk in chunks {
+            for chunk in &self.chunks {
                 pass.set_bind_group(0, &chunk.bind_groups[1], &[]);
                 pass.dispatch_workgroups(workgroups.div_ceil(lines), lines, 1);
             }
         }
+        self.end_pass(pass, &self.chunks[self.chunks.len() - 1]);
         Ok(io)
-    }
-
-    /// An unmapped buffer to read through, which the caller gives back with [`Staging::keep_download`].
-    pub fn take_download(&mut self, gpu: &Gpu, bytes: u64) -> Result<wgpu::Buffer, Error> {
-        let kept = self.download.take().filter(|buffer| buffer.size() >= bytes);
-        kept.map_or_else(|| gpu.buffer("the readback", bytes, BufferUsages::MAP_READ), Ok)
-    }
-
-    pub fn keep_download(&mut self, buffer: wgpu::Buffer) {
-        self.download = Some(buffer);
     }
 }

@@ -107,7 +107,7 @@ impl Group {
             task.header.first_item = stretch.from;
             for piece in everyone.pieces(task.rows_per_job(&self.buffers, Input::NONE)) {
                 let (encoder, results) = self.record(&task, &piece, Input::NONE)?;
-                self.buffers.gpu.submit(encoder)?;
+                self.buffers.submit(encoder)?;
                 let input =
                     Input { source: Source::Device(&results), row_words: section.words(), first_row: piece.rows.start };
                 new.import_at(stretch.to, section, &piece, input)?;
@@ -122,7 +122,8 @@ impl Group {
     pub(crate) fn successor(&self, scene: Arc<Scene>, config: Config, least: Capacity) -> Result<Self, Error> {
         let (slot_map, atlas, run_state) = (self.slot_map.clone(), Some(self.buffers.atlas.clone()), self.run_state);
         let sizing = Sizing::Exactly(self.buffers.layout.room.max(least));
-        Self::new(&self.buffers.gpu, Blueprint { envs: self.envs(), scene, slot_map, config, atlas, sizing, run_state })
+        let (envs, stamps) = (self.envs(), self.buffers.stamps.clone());
+        Self::new(&self.buffers.gpu, Blueprint { envs, scene, slot_map, config, atlas, sizing, run_state, stamps })
     }
 
     pub(crate) fn give_way_to(&mut self, mut successor: Self) -> Result<(), Error> {

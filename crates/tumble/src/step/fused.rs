@@ -4,7 +4,7 @@ use super::Step;
 use crate::layout::config::Config;
 use crate::layout::registry::Layout;
 use crate::pack::topology::Topology;
-use crate::step::pass::{Extent, Pass};
+use crate::step::pass::{Extent, Pass, VISITS_A_SUBMIT};
 use crate::step::rest;
 use std::ops::Range;
 use tumble_shaders::contract::impacts::ITERATIONS;
@@ -14,6 +14,9 @@ use tumble_shaders::{COLOURS, kernels};
 const LOOP_BUDGET: u32 = 60_000;
 /// The warm start, and the commit with its motion clamping, counted in sweeps.
 const SWEEPS_OUTSIDE_SUBSTEPS: u32 = 30;
+
+/// What finding a pair and its contact takes.
+const COLLIDE_VISITS: u32 = 16;
 
 /// Whether water or air acts on bodies. Their forces may loop over any number of triangles.
 fn has_fluid_forces(config: &Config) -> bool {
@@ -37,12 +40,12 @@ fn substeps_together(lanes: u32, config: &Config, topology: &Topology, layout: &
 
 pub fn rest(stages: Range<u32>) -> Pass {
     let kernel = kernels::fused::rest::REST;
-    Pass { label: "rest", kernel, extent: Extent::Tiles, arguments: [stages.start, stages.end, 0] }
+    Pass::over("rest", kernel, Extent::Tiles, [stages.start, stages.end, 0])
 }
 
 fn collide(again: bool) -> Pass {
     let kernel = kernels::fused::collide::COLLIDE;
-    Pass { label: "collide", kernel, extent: Extent::Tiles, arguments: [again.into(), 0, 0] }
+    Pass::over("collide", kernel, Extent::Tiles, [again.into(), 0, 0])
 }
 
 #[derive(Clone, Copy)]
@@ -58,7 +61,7 @@ impl Fused<'_> {
 
     /// The broadphase, the narrowphase and the colouring.
     pub fn collide(self) -> Vec<Pass> {
-        vec![collide(false)]
+        vec![collide(false).taking(COLLIDE_VISITS * self.step.layout.room.contacts.div_ceil(self.lanes))]
     }
 
     /// The stages of sleeping and merging. They end by colliding again, which renews the contacts of what has woken,
@@ -81,8 +84,16 @@ impl Fused<'_> {
                 (kernels::fused::solve::SOLVE, Extent::Tiles, substeps_together(self.lanes, config, topology, layout))
             }
         };
-        let solve =
-            |first: u32| Pass { label: "solve", kernel, extent, arguments: [first, substeps.min(first + together), 0] };
+        // Under a watchdog, a dispatch leaves time in its submit for many workgroups in turn.
+        let items = (config.body_slots + layout.room.contacts + config.joint_slots).div_ceil(self.lanes);
+        let visits = 2 * u64::from(items + COLOURS + 8 * topology.joint_graph.segment_count);
+        let watched =
+            self.step.gpu.watched_width(config.mapping).map(|_| (VISITS_A_SUBMIT / 16 / visits).max(1) as u32);
+        let together = together.min(watched.unwrap_or(substeps));
+        let solve = |first: u32| {
+            let end = substeps.min(first + together);
+            Pass::over("solve", kernel, extent, [first, end, 0]).taking(visits * u64::from(end - first))
+        };
         (0..substeps).step_by(together as usize).map(solve).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! The passes of a step in joint space.
 
-use super::pass::{Extent, Pass};
+use super::pass::{Extent, Pass, VISITS_A_SUBMIT};
 use super::wide::Wide;
 use super::{Step, fused, rest};
 use std::ops::Range;
@@ -12,11 +12,11 @@ const MOST_STEPS_IN_A_RUN: u32 = 16;
 /// A pass that takes several whole steps. `following` is 1 if the step that is observed comes next.
 fn unrolled(steps: u32, following: u32) -> Pass {
     let kernel = kernels::multibody::unrolled::STEPS;
-    Pass { label: "steps", kernel, extent: Extent::Turns, arguments: [steps, following, 0] }
+    Pass::over("steps", kernel, Extent::Turns, [steps, following, 0])
 }
 
 fn looped(kernel: Kernel, first: u32, end: u32) -> Pass {
-    Pass { label: kernel.entry, kernel, extent: Extent::Teams, arguments: [first, end, 0] }
+    Pass::over(kernel.entry, kernel, Extent::Teams, [first, end, 0])
 }
 
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ impl JointSpace<'_> {
         let kernel = kernels::fused::collide::LIST_PAIRS;
         match (self.needs_pairs(), self.0.config.is_fused()) {
             (false, _) => Vec::new(),
-            (true, true) => vec![Pass { label: "pairs", kernel, extent: Extent::Tiles, arguments: [0; 3] }],
+            (true, true) => vec![Pass::over("pairs", kernel, Extent::Tiles, [0; 3])],
             (true, false) => Wide(self.0).broadphase(),
         }
     }
@@ -77,7 +77,10 @@ impl JointSpace<'_> {
     }
 
     pub fn collide_and_factor(self, evaluation: u32) -> Vec<Pass> {
-        vec![looped(kernels::multibody::looped::PREPARE, evaluation, 0)]
+        vec![
+            looped(kernels::multibody::looped::PREPARE, evaluation, 0)
+                .taking(2 * self.0.layout.room.contacts + self.0.topology.model.segment_count),
+        ]
     }
 
     /// The projected Gauss-Seidel sweeps. All state is in memory between sweeps, so how dispatches share them out does
@@ -87,9 +90,17 @@ impl JointSpace<'_> {
         let iterations = u64::from(self.0.layout.room.contacts + model.axis_count) * u64::from(4 * model.depth + 8) + 2;
         let end = 1 + self.0.layout.room.contacts.clamp(SWEEPS_FOR_FEW, MOST_SWEEPS);
         let together = self.0.gpu.loop_budget().map_or(end, |budget| (u64::from(budget) / iterations).max(1) as u32);
+        // Few of the blocks that have room exist, and the lanes share the freedoms of each.
+        let visits = u64::from(self.0.layout.room.contacts + model.axis_count).div_ceil(4).max(1);
+        let watched =
+            self.0.gpu.watched_width(self.0.config.mapping).map(|_| (VISITS_A_SUBMIT / 4 / visits).max(1) as u32);
+        let together = together.min(watched.unwrap_or(end));
         (0..end)
             .step_by(together as usize)
-            .map(|first| looped(kernels::multibody::looped::SWEEP, first, (first + together).min(end)))
+            .map(|first| {
+                looped(kernels::multibody::looped::SWEEP, first, (first + together).min(end))
+                    .taking(visits * u64::from(together.min(end - first)))
+            })
             .collect()
     }
 

@@ -44,6 +44,19 @@ pub struct Passes<T> {
     pub step: Vec<T>,
     /// If one dispatch can take several steps: those that take 1, 2, 3 and more.
     pub runs: Vec<T>,
+    /// In place of all those, for a step in which every environment is known to be dormant.
+    pub dormant: Vec<T>,
+}
+
+impl<T> Passes<T> {
+    pub fn into_lists(self) -> [Vec<T>; 5] {
+        [self.refit, self.resort, self.step, self.runs, self.dormant]
+    }
+}
+
+/// Whether the host learns when every environment is dormant. A fused step has too few dispatches to gain from that.
+pub fn may_be_dormant(config: &Config) -> bool {
+    !config.is_fused() && config.features.has_rest() && !config.features.has_particles()
 }
 
 impl Step<'_> {
@@ -59,11 +72,13 @@ impl Step<'_> {
             Mapping::Fused { .. } => Default::default(),
             Mapping::Wide { .. } => (wide::refit(config, topology), wide::resort(topology, layout)),
         };
-        Passes { refit, resort, step, runs: JointSpace(self).runs() }
+        let dormant = may_be_dormant(config)
+            .then(|| [observe::before(self), Wide(self).count_step(), observe::after(self)].concat());
+        Passes { refit, resort, step, runs: JointSpace(self).runs(), dormant: dormant.unwrap_or_default() }
     }
 }
 
-/// The rigid model, with a dispatch for each stage and colour.
+/// The rigid model, with a dispatch for each stage.
 fn wide(step: Wide) -> Vec<Pass> {
     let mut stages = vec![step.wake(), step.broadphase(), step.narrowphase(), step.sleep_and_merge(), step.colouring()];
     for substep in 0..step.0.params.substeps {

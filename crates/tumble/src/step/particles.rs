@@ -2,22 +2,29 @@
 
 use super::Step;
 use crate::layout::config::Config;
+use crate::layout::constants::MAX_ITEMS;
 use crate::layout::hierarchies;
 use crate::layout::registry::Layout;
 use crate::step::pass::Pass;
-use crate::step::scan;
+use crate::step::{scan, sort};
 use tumble_shaders::contract::particle_substep::{ENDS_ROUND, ENDS_STEP, ENDS_SUBSTEP};
 use tumble_shaders::{Kernel, Region, kernels};
 
 /// A fluid's least viscosity is slight, so one pass over the neighbours gives it for this many rounds.
 const ROUNDS_A_CALMING: u32 = 4;
+/// What a pass over a particle's neighbours or walls takes.
+const PARTICLE_VISITS: u32 = 4;
 
 fn over_particles(config: &Config, label: &'static str, kernel: Kernel) -> Pass {
-    Pass::new(label, kernel, config.particles.count, [0; 3])
+    Pass::new(label, kernel, config.particles.count, [0; 3]).taking(PARTICLE_VISITS)
 }
 
-fn over_faces(config: &Config, kernel: Kernel) -> Pass {
-    Pass::new("faces", kernel, config.colliding_faces(), [0; 3])
+/// There may be more faces than one dispatch covers. The last argument is its first.
+fn over_faces(config: &Config, kernel: Kernel, [ends, number, _]: [u32; 3]) -> impl Iterator<Item = Pass> {
+    let (faces, most) = (config.colliding_faces(), MAX_ITEMS as u32);
+    let from =
+        move |first| Pass::new("faces", kernel, most.min(faces - first), [ends, number, first]).taking(PARTICLE_VISITS);
+    (0..faces).step_by(most as usize).map(from)
 }
 
 fn coupling(kernel: Kernel, items: u32, argument: u32) -> Pass {
@@ -26,11 +33,21 @@ fn coupling(kernel: Kernel, items: u32, argument: u32) -> Pass {
 
 /// `calming` is the number of rounds for which this one gives a fluid its least viscosity.
 fn search(config: &Config, layout: &Layout, calming: u32) -> Vec<Pass> {
-    let sort = |kernel| over_particles(config, "cells", kernel);
-    let mut passes = vec![sort(kernels::particles::sort::COUNT_PARTICLES)];
+    let of_cells = |kernel| over_particles(config, "cells", kernel);
+    let mut passes = vec![of_cells(kernels::particles::sort::COUNT_PARTICLES)];
     let [cells, totals] = [Region::Cells, Region::ScanTotals].map(|region| layout.start(region));
     passes.extend(scan::passes("cells", cells, config.particles.cells + 1, totals));
-    passes.extend([kernels::particles::sort::FILL_CELLS, kernels::particles::sort::ORDER_PARTICLES].map(sort));
+    passes.extend([
+        of_cells(kernels::particles::sort::FILL_CELLS),
+        sort::long_runs(
+            "cells",
+            kernels::sort::long_runs::SORT_MEMBERS,
+            cells,
+            config.particles.cells,
+            config.particles.count,
+        ),
+        of_cells(kernels::particles::sort::ORDER_PARTICLES),
+    ]);
     let lists = [
         kernels::particles::search::FIND_NEIGHBOURS,
         kernels::particles::search::FIND_MUTUAL,
@@ -47,7 +64,7 @@ fn search(config: &Config, layout: &Layout, calming: u32) -> Vec<Pass> {
         passes.push(coupling(kernels::particles::coupling::REVIEW_SEALS, config.body_slots + 1, 0));
     }
     if config.colliding_faces() > 0 {
-        passes.push(over_faces(config, kernels::particles::face_contacts::FIND_FACE_POINTS));
+        passes.extend(over_faces(config, kernels::particles::face_contacts::FIND_FACE_POINTS, [0; 3]));
         passes.push(over_particles(config, "faces", kernels::particles::face_contacts::SUM_CORNER_LOADS));
     }
     passes
@@ -81,13 +98,11 @@ pub fn substep(Step { config, layout, params, .. }: Step, substep: u32) -> Vec<P
             let ends = [ENDS_ROUND, ENDS_SUBSTEP, ENDS_STEP].into_iter().zip(left).take_while(|&(_, left)| left == 1);
             let ends = ends.map(|(flag, _)| flag).sum();
             let arguments = [ends, number * sizes.round_substeps + within, 0];
-            let stages = [
-                over_particles(config, "pushes", kernels::particles::substep::GATHER_PUSHES),
-                over_faces(config, kernels::particles::face_contacts::MEET_FACE_WALLS),
-                over_particles(config, "moves", kernels::particles::substep::MOVE_PARTICLES),
-                coupling(kernels::particles::coupling::MOVE_CARRIERS, carriers, 0),
-            ];
-            passes.extend(stages.map(|pass| Pass { arguments, ..pass }));
+            let of_each = |label, kernel| Pass { arguments, ..over_particles(config, label, kernel) };
+            passes.push(of_each("pushes", kernels::particles::substep::GATHER_PUSHES));
+            passes.extend(over_faces(config, kernels::particles::face_contacts::MEET_FACE_WALLS, arguments));
+            passes.push(of_each("moves", kernels::particles::substep::MOVE_PARTICLES));
+            passes.push(Pass { arguments, ..coupling(kernels::particles::coupling::MOVE_CARRIERS, carriers, 0) });
         }
     }
     passes

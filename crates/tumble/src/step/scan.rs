@@ -10,7 +10,7 @@ pub fn passes(label: &'static str, words: u32, count: u32, totals: u32) -> Vec<P
     let mut list = vec![pass(kernels::scan::kernels::SCAN_BLOCKS, blocks * WORKGROUP)];
     if blocks > 1 {
         list.extend(passes(label, totals, blocks, totals + blocks));
-        list.push(pass(kernels::scan::kernels::ADD_BLOCK_STARTS, count));
+        list.push(pass(kernels::scan::kernels::ADD_BLOCK_STARTS, blocks * WORKGROUP));
     }
     list
 }

@@ -156,10 +156,10 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
         RoleTable | StartForceTable => Vec::new(),
         // The registry keeps these out of snapshots.
         FixedBvh | MovingBvh | Totals | Found | Unsorted | Stash | JointWork | Segments | ChainLinks | Awaited
-        | BvhOrder | Overflow | NodeColours | ListCounts | Lists | Chains | Claims | PairStarts | SortItems
-        | SortCounts | ScanTotals | Motions | Pushes | Walls | Places | Stresses | FacePoints | CornerLoads
-        | Neighbours | Surroundings | Cells | CellKeys | CellMembers | Ranks | Mutual | Capped | CarrierSums | Sets
-        | ClusterSums | ClusterLoads | MultibodyWork | Strikes => Vec::new(),
+        | Impacts | Buckets | Census | BvhOrder | Overflow | NodeColours | ListCounts | Lists | Chains | Claims
+        | PairStarts | SortItems | SortCounts | ScanTotals | Motions | Pushes | Walls | Places | Stresses
+        | FacePoints | CornerLoads | Neighbours | Surroundings | Cells | CellKeys | CellMembers | Ranks | Mutual
+        | Capped | CarrierSums | Sets | ClusterSums | ClusterLoads | MultibodyWork | Strikes => Vec::new(),
     }
 }
 

@@ -130,7 +130,7 @@ fn export(group: &mut Group, envs: &Selection) -> Result<Quads, Error> {
     group.settle()?;
     let sections = group.buffers.layout.sections();
     let bytes = sections.iter().map(|section| 4 * (section.words() * envs.len()) as u64).sum();
-    group.buffers.gpu.check_memory("the snapshot", bytes)?;
+    group.buffers.gpu.check_memory("the snapshot", bytes, 0)?;
     let save =
         |section| Ok((section, pollster::block_on(group.fetch(&group.exporting(section), envs, Wait::Blocking))?));
     sections.into_iter().map(save).collect()
@@ -162,6 +162,7 @@ impl Part {
         let mut slot_map = SlotMap::clone(&self.slot_map);
         slot_map.release(u64::MAX);
         let blueprint = Blueprint {
+            stamps: None,
             envs,
             scene: self.scene.clone(),
             slot_map: Arc::new(slot_map),

@@ -1,4 +1,4 @@
-//! How many contact slots and unread events each environment has room for, and the move to larger buffers.
+//! How many contact slots and unread events each environment has room for.
 
 use crate::layout::config::{Capacity, Config};
 use crate::layout::constants::{MAX_ITEMS, MAX_WORKGROUPS};
@@ -23,9 +23,16 @@ fn fitting_layout(gpu: &Gpu, config: &Config, topology: &Topology, room: Capacit
     if config.observed.events {
         what += &format!(", with {} events that have not been read,", room.events);
     }
-    let workgroups = room.contacts.max(config.body_slots + 1).max(config.collider_slots + 1).div_ceil(WORKGROUP);
-    Error::check_limit(&what, workgroups.into(), "max_compute_workgroups_per_dimension", MAX_WORKGROUPS)?;
     let layout = Layout::new(config, topology.counts(), room);
+    // The passes that observe contacts run over a whole tile's at once.
+    let contacts = u64::from(room.contacts) * if config.observed.contacts { layout.tile } else { 1 };
+    let items = contacts.max(u64::from(config.body_slots.max(config.collider_slots)) + 1);
+    Error::check_limit(
+        &what,
+        items.div_ceil(WORKGROUP.into()),
+        "max_compute_workgroups_per_dimension",
+        MAX_WORKGROUPS,
+    )?;
     let demands = chunk::binding_demands(&layout, config.body_slots.into());
     let bytes = demands.map(|(tile_bytes, overhead)| tile_bytes + overhead).fold(0, u64::max);
     Error::check_limit(&what, bytes, "max_storage_buffer_binding_size", gpu.binding_limit())?;
@@ -117,15 +124,5 @@ impl Buffers {
         }
         let room = Capacity { events: with_headroom(needed).min(u32::MAX.into()) as u32, ..self.layout.room };
         self.move_to(fitting_layout(&self.gpu, &self.config, &self.topology, room)?)
-    }
-
-    fn move_to(&mut self, layout: Layout) -> Result<(), Error> {
-        let programs = self.recompile(&self.topology, &layout)?;
-        let chunks = chunk::allocate(&self.gpu, &self.shared, &layout, self.params)?;
-        let mut encoder = self.encoder();
-        chunk::carry_over(&mut encoder, (&self.chunks, &self.layout), (&chunks, &layout));
-        self.gpu.submit(encoder)?;
-        (self.layout, self.chunks, self.programs) = (layout, chunks, programs);
-        Ok(())
     }
 }

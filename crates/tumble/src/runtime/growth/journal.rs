@@ -7,15 +7,19 @@ use crate::layout::config::Capacity;
 use crate::runtime::buffers::{Buffers, Steps};
 use crate::runtime::job::{Input, Job, Task};
 use crate::runtime::lent::{self, Lent};
-use crate::runtime::program;
 use crate::runtime::selection::Selection;
+use crate::step;
 use std::collections::VecDeque;
 use tumble_scene::FrictionModel;
+use tumble_shaders::contract::report;
 use tumble_shaders::{Arena, kernels};
 
 /// Submits in flight before a call waits for the oldest.
 const DEPTH: usize = 16;
-const REPORT_BYTES: u64 = 8;
+const REPORT_BYTES: u64 = size_of::<Report>() as u64;
+
+/// The first words of a chunk's word arena.
+type Report = [u32; report::REPORT_WORDS as usize];
 
 pub enum Request {
     Steps(Steps),
@@ -24,16 +28,24 @@ pub enum Request {
 
 struct Entry {
     request: Request,
-    /// For each chunk, the most room that any environment had needed when the request was done.
+    /// For each chunk, its report when the request was done.
     report: Download,
+    /// Whether the reports say if any environment was awake in the request's steps.
+    tells_of_waking: bool,
 }
 
 impl Entry {
-    fn needed(&self) -> Result<Capacity, Error> {
+    /// The largest that one word is in any chunk's report.
+    fn most(&self, word: u32) -> Result<u32, Error> {
         self.report.read(|bytes| {
-            let reports = bytes.chunks_exact(REPORT_BYTES as usize).map(bytemuck::pod_read_unaligned::<[u32; 2]>);
-            reports.map(|[contacts, events]| Capacity { contacts, events }).fold(Capacity::default(), Capacity::max)
+            let reports = bytes.chunks_exact(REPORT_BYTES as usize).map(bytemuck::pod_read_unaligned::<Report>);
+            reports.fold(0, |most, report| most.max(report[word as usize]))
         })
+    }
+
+    /// The most room that any environment had needed.
+    fn needed(&self) -> Result<Capacity, Error> {
+        Ok(Capacity { contacts: self.most(report::CONTACT_REPORT)?, events: self.most(report::EVENT_REPORT)? })
     }
 }
 
@@ -45,6 +57,8 @@ pub struct Journal {
     refusal: Option<Error>,
     /// The application's encoder, while calls go into that.
     pub lent: Option<Lent>,
+    /// Whether every environment has been reported dormant or frozen. Only a job can change that.
+    pub are_dormant: bool,
 }
 
 impl Journal {
@@ -73,69 +87,90 @@ impl Journal {
             if buffers.is_tight(oldest.needed()?) {
                 self.grow_and_replay(buffers)?;
             } else {
-                self.drop_oldest();
+                self.drop_oldest()?;
             }
         }
         Ok(())
     }
 
-    pub fn submit(&mut self, buffers: &mut Buffers, mut request: Request, replaying: bool) -> Result<(), Error> {
-        let mut record = |buffers: &mut Buffers, encoder: &mut wgpu::CommandEncoder| match &mut request {
-            Request::Steps(steps) => {
-                program::record(encoder, &buffers.chunks, buffers.dispatches(steps), None);
-                Ok(())
+    pub fn submit(&mut self, buffers: &mut Buffers, request: Request, replaying: bool) -> Result<(), Error> {
+        let entry = match self.lent.clone() {
+            Some(lent) => self.record(buffers, request, &mut lent.encoder(), replaying)?,
+            None => {
+                let mut encoder = buffers.encoder();
+                let entry = self.record(buffers, request, &mut encoder, replaying)?;
+                let entry = Entry { report: entry.report.submit(&buffers.gpu, encoder)?, ..entry };
+                buffers.hand_over();
+                entry
             }
-            Request::Job(job) => buffers.staging.record(&buffers.gpu, &buffers.chunks, job, encoder).map(drop),
         };
-        let Some(lent) = self.lent.clone() else {
-            let mut encoder = buffers.encoder();
-            record(buffers, &mut encoder)?;
-            return self.submit_recorded(buffers, request, encoder, replaying);
-        };
-        let mut encoder = lent.encoder();
-        record(buffers, &mut encoder)?;
-        let buffer = self.add_report(buffers, &request, &mut encoder, replaying)?;
-        self.entries.push_back(Entry { request, report: Download::after(&encoder, buffer) });
+        self.entries.push_back(entry);
         Ok(())
     }
 
-    /// For a caller that has recorded the request's dispatches itself.
-    pub fn submit_recorded(
-        &mut self,
-        buffers: &mut Buffers,
-        request: Request,
-        mut encoder: wgpu::CommandEncoder,
-        replaying: bool,
-    ) -> Result<(), Error> {
-        let buffer = self.add_report(buffers, &request, &mut encoder, replaying)?;
-        self.entries.push_back(Entry { request, report: Download::submit(&buffers.gpu, encoder, buffer)? });
+    /// For a caller that has submitted the request's dispatches itself, after [`Journal::set_params`].
+    pub fn report_on(&mut self, buffers: &mut Buffers, request: Request) -> Result<(), Error> {
+        let mut encoder = buffers.encoder();
+        let buffer = self.copy_reports(buffers, &mut encoder)?;
+        self.entries.push_back(Entry { request, report: buffers.download(encoder, buffer)?, tells_of_waking: false });
         Ok(())
     }
 
-    /// Returns the buffer that will hold the request's report.
-    fn add_report(
+    /// Readies the uniform blocks for the next submit, which has these steps or else a job.
+    pub fn set_params(buffers: &mut Buffers, steps: Option<&Steps>, replaying: bool) -> Result<(), Error> {
+        buffers.chunks.iter_mut().try_for_each(|chunk| {
+            chunk.change_params(&buffers.gpu, |params| {
+                params.replaying = replaying.into();
+                if let Some(steps) = steps {
+                    params.simplified_friction = (steps.friction == FrictionModel::Simplified).into();
+                    params.replay_until = if replaying { steps.range.end as u32 } else { 0 };
+                }
+            })
+        })
+    }
+
+    fn record(
         &mut self,
         buffers: &mut Buffers,
-        request: &Request,
+        mut request: Request,
         encoder: &mut wgpu::CommandEncoder,
         replaying: bool,
-    ) -> Result<wgpu::Buffer, Error> {
-        let (gpu, bytes) = (&buffers.gpu, REPORT_BYTES * buffers.chunks.len() as u64);
-        let new_report = || gpu.buffer("a report", bytes, wgpu::BufferUsages::MAP_READ);
+    ) -> Result<Entry, Error> {
+        let mut tells_of_waking = false;
+        match &mut request {
+            Request::Job(job) => {
+                self.are_dormant = false;
+                Self::set_params(buffers, None, replaying)?;
+                buffers.record_job(job, encoder)?;
+            }
+            Request::Steps(steps) => {
+                Self::set_params(buffers, Some(steps), replaying)?;
+                // A replay passes over environments that are awake.
+                tells_of_waking = step::may_be_dormant(&buffers.config) && !steps.are_dormant && !replaying;
+                for chunk in buffers.chunks.iter().filter(|_| tells_of_waking) {
+                    encoder.clear_buffer(chunk.arena(Arena::Words), 4 * u64::from(report::AWAKE_REPORT), Some(4));
+                }
+                let parts = buffers.parts(buffers.dispatches(steps));
+                match self.lent {
+                    Some(_) => parts.iter().for_each(|part| buffers.record(encoder, part, None)),
+                    None => buffers.record_in_submits(encoder, &parts)?,
+                }
+            }
+        }
+        let buffer = self.copy_reports(buffers, encoder)?;
+        Ok(Entry { request, report: buffers.download_after(encoder, buffer), tells_of_waking })
+    }
+
+    /// Returns the buffer that will hold them.
+    fn copy_reports(&mut self, buffers: &Buffers, encoder: &mut wgpu::CommandEncoder) -> Result<wgpu::Buffer, Error> {
+        let new_report = || buffers.gpu.readback_buffer("a report", REPORT_BYTES * buffers.chunks.len() as u64);
         // How many are in flight depends on timing, so all are made at once.
         while self.spare_reports.len() + self.entries.len() < DEPTH {
             self.spare_reports.push(new_report()?);
         }
         let buffer = self.spare_reports.pop().map_or_else(new_report, Ok)?;
-        for (offset, chunk) in (0..).step_by(REPORT_BYTES as usize).zip(&mut buffers.chunks) {
+        for (offset, chunk) in (0..).step_by(REPORT_BYTES as usize).zip(&buffers.chunks) {
             encoder.copy_buffer_to_buffer(chunk.arena(Arena::Words), 0, &buffer, offset, REPORT_BYTES);
-            chunk.change_params(gpu, |params| {
-                params.replaying = replaying.into();
-                if let Request::Steps(steps) = request {
-                    params.simplified_friction = (steps.friction == FrictionModel::Simplified).into();
-                    params.replay_until = if replaying { steps.range.end as u32 } else { 0 };
-                }
-            })?;
         }
         Ok(buffer)
     }
@@ -143,6 +178,11 @@ impl Journal {
     /// Refuses what cannot be done while calls go into the application's encoder.
     pub fn check_not_recording(&self) -> Result<(), Error> {
         self.lent.as_ref().map_or(Ok(()), |_| Err(Error::WouldWait(lent::ADVICE)))
+    }
+
+    /// Whether a submit now might overtake a recording.
+    pub fn may_be_unsubmitted(&self) -> bool {
+        self.entries.iter().any(|entry| entry.report.may_be_unsubmitted())
     }
 
     /// Whether any entry might have to be replayed. Only a step can stall.
@@ -167,7 +207,7 @@ impl Journal {
         let Some(oldest) = self.entries.front() else { return Ok(false) };
         oldest.report.wait(&buffers.gpu, wait).await?;
         if !buffers.is_tight(oldest.needed()?) {
-            self.drop_oldest();
+            self.drop_oldest()?;
             return Ok(false);
         }
         // With all stalls known, one growth does for them all.
@@ -178,13 +218,16 @@ impl Journal {
         Ok(!self.entries.is_empty())
     }
 
-    fn drop_oldest(&mut self) {
-        if let Some(Entry { request, report }) = self.entries.pop_front() {
-            self.spare_reports.push(report.into_buffer());
-            if let Request::Job(job) = request {
-                job.retire();
-            }
+    fn drop_oldest(&mut self) -> Result<(), Error> {
+        let Some(oldest) = self.entries.pop_front() else { return Ok(()) };
+        if oldest.tells_of_waking && oldest.most(report::AWAKE_REPORT)? == 0 {
+            self.are_dormant = self.entries.iter().all(|later| matches!(later.request, Request::Steps(_)));
         }
+        self.spare_reports.push(oldest.report.into_buffer());
+        if let Request::Job(job) = oldest.request {
+            job.retire();
+        }
+        Ok(())
     }
 
     /// Grows the buffers, and submits again the entries from the first that stalled. Those that have not reported yet
@@ -224,8 +267,8 @@ impl Journal {
         task.run(kernels::jobs::derive::RESUME, 1);
         for piece in Selection::run(0..buffers.shared.env_count).pieces(task.rows_per_job(buffers, Input::NONE)) {
             let (mut job, mut encoder) = (task.job(buffers, &piece, Input::NONE, 0)?, buffers.encoder());
-            buffers.staging.record(&buffers.gpu, &buffers.chunks, &mut job, &mut encoder)?;
-            buffers.gpu.submit(encoder)?;
+            buffers.record_job(&mut job, &mut encoder)?;
+            buffers.submit(encoder)?;
         }
         Ok(())
     }

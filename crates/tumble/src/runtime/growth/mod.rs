@@ -35,6 +35,7 @@
 
 mod capacity;
 mod journal;
+mod moving;
 
 pub use capacity::Sizing;
 pub use journal::{Journal, Request};
