@@ -22,8 +22,8 @@ const RAY_CASTS: u32 = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// stacks, topple, control, pile, churn, churn_hulls, churn_cylinders, ant, joint_grid, terrain, terrain_small,
-    /// terrain_coarse, rays, dam, dam_wide, dams, towels, stacks_asleep, pile_asleep, pile_stirred, platform, platform_merged,
+    /// stacks, topple, control, pile, churn, churn_hulls, churn_cylinders, ant, humanoid, joint_grid, terrain,
+    /// terrain_small, terrain_coarse, rays, dam, dam_wide, dams, towels, stacks_asleep, pile_asleep, pile_stirred, platform, platform_merged,
     /// or a file
     scene: String,
     /// Environments; for a pile and joint_grid their side, for a churn its bodies, for dam its particles, and for dam_wide its cubes
@@ -35,6 +35,9 @@ pub struct Arguments {
     /// Also time each pass, over some further steps
     #[arg(long)]
     profile: bool,
+    /// Stop after the first step, and do not ask whether the device has executed it
+    #[arg(long, hide = true)]
+    compile_only: bool,
     #[command(flatten)]
     baseline: baseline::Options,
     #[command(flatten)]
@@ -64,6 +67,9 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
     arguments.baseline.check_files()?;
     let Benchmark { mut scene, envs, start, warm_up, runs: (runs, steps), expectation } = arguments.benchmark()?;
     let gpu = Gpu::new()?;
+    if arguments.compile_only {
+        gpu.trust_submits();
+    }
     let builder = arguments.solver.builder(&mut scene, envs);
     let builder = match start {
         Start::AsBuilt => builder,
@@ -77,14 +83,12 @@ pub fn run(arguments: Arguments, process_start: Instant, out: &mut impl Write) -
     let mut sim = builder.build(&gpu)?;
     let mut controls = Controls::of(sim.groups()[0].scene());
     let warm_up = if controls.is_some() { ROBOT_WARM_UP } else { warm_up };
-    let mut run_and_read = |sim: &mut Simulation, steps| {
-        match &mut controls {
-            Some(controls) => controls.run(sim, steps)?,
-            None => sim.step(steps)?,
-        }
-        sim.read()
-    };
+    let mut run_and_read =
+        |sim: &mut Simulation, steps| Controls::advance(&mut controls, sim, steps).and_then(|()| sim.read());
     run_and_read(&mut sim, 1)?;
+    if arguments.compile_only {
+        return Ok(ExitCode::SUCCESS);
+    }
     let first_step = process_start.elapsed().as_secs_f64();
     let mut state = run_and_read(&mut sim, warm_up - 1)?;
     let mut milliseconds = f64::INFINITY;

@@ -8,7 +8,7 @@ use tumble::{Body, BodyState, Collider, Probes, Query, Ray, RayHit, Scene, Simul
 
 /// No adapter holds more in one environment, and building a scene far larger could exhaust the host's memory first.
 const MOST_BODIES: usize = 4_000_000;
-const NAMES: &str = "stacks, topple, control, pile, churn, churn_hulls, churn_cylinders, ant, joint_grid, terrain, \
+const NAMES: &str = "stacks, topple, control, pile, churn, churn_hulls, churn_cylinders, ant, humanoid, joint_grid, terrain, \
                      terrain_small, terrain_coarse, rays, dam, dam_wide, dams, towels, stacks_asleep, pile_asleep, pile_stirred, platform and \
                      platform_merged";
 const RIDING_BOXES: usize = 1000;
@@ -115,6 +115,7 @@ impl Benchmark {
             }
             "churn_cylinders" if n <= MOST_BODIES => drum(catalogue::churn_of(n, &[Collider::cylinder(0.2, 0.25)])),
             "ant" => usual(catalogue::ant_on_ground(), size, Expectation::Nothing),
+            "humanoid" => usual(crate::humanoid::scene(), size, Expectation::Nothing),
             "joint_grid" if n.saturating_pow(2) <= MOST_BODIES / 2 => {
                 usual(catalogue::joint_grid(n), one, Expectation::Nothing)
             }

@@ -4,10 +4,12 @@ mod adapters;
 mod baseline;
 mod bench;
 mod bench_scenes;
+mod check;
 mod control_loop;
 mod convert;
 mod dam;
 mod fit;
+mod humanoid;
 mod input;
 mod inspect;
 mod options;
@@ -46,11 +48,13 @@ enum Command {
     View(view::Arguments),
     /// Time a built-in scene or a scene file
     Bench(bench::Arguments),
+    /// Find out whether Tumble is right on this adapter, and how fast; needs no files
+    Check(check::Arguments),
     /// List the adapters that can run Tumble; the first is used
     Adapters(adapters::Arguments),
 }
 
-const EXIT_CODES: &str = "Exit codes: 0 done; 1 bad input file or failed run; 2 bad usage; 3 finished, but some environment was \
+const EXIT_CODES: &str = "Exit codes: 0 done; 1 bad input file, failed run or failed check; 2 bad usage; 3 finished, but some environment was \
      flagged; 4 a benchmark has regressed.";
 
 /// Arguments that cannot be right, though each one parses.
@@ -90,6 +94,7 @@ fn main() -> ExitCode {
         #[cfg(feature = "window")]
         Command::View(arguments) => view::run(arguments),
         Command::Bench(arguments) => bench::run(arguments, started, out),
+        Command::Check(arguments) => check::run(arguments, out),
         Command::Adapters(arguments) => adapters::run(arguments, out),
     };
     match outcome.and_then(|code| Ok(out.flush().map(|()| code)?)) {

@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 use std::num::NonZeroUsize;
 use tumble::{
-    Body, BodyHandle, FrictionModel, Joint, JointHandle, Plan, Scene, Schedule, Simulation, SimulationBuilder,
+    Body, BodyHandle, FrictionModel, Gpu, Joint, JointHandle, Plan, Scene, Schedule, Simulation, SimulationBuilder,
 };
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -24,14 +24,37 @@ enum ScheduleChoice {
     Wide,
 }
 
+#[derive(Clone, Copy, clap::Args)]
+pub struct PlanOption {
+    /// Arrange the work for a CPU driver or for a GPU [default: by the adapter]
+    #[arg(long)]
+    plan: Option<PlanChoice>,
+}
+
+impl PlanOption {
+    fn given(self) -> Option<Plan> {
+        self.plan.map(|choice| match choice {
+            PlanChoice::Cpu => Plan::Cpu,
+            PlanChoice::Gpu => Plan::Gpu,
+        })
+    }
+
+    pub fn apply(self, builder: SimulationBuilder) -> SimulationBuilder {
+        self.given().into_iter().fold(builder, SimulationBuilder::plan)
+    }
+
+    pub fn on(self, gpu: &Gpu) -> Plan {
+        self.given().unwrap_or(Plan::default_for(gpu))
+    }
+}
+
 #[derive(clap::Args)]
 pub struct SolverOptions {
     /// Friction at each contact point, or once a manifold [default: the scene's]
     #[arg(long)]
     friction: Option<FrictionChoice>,
-    /// Arrange the work for a CPU driver or for a GPU [default: by the adapter]
-    #[arg(long)]
-    plan: Option<PlanChoice>,
+    #[command(flatten)]
+    plan: PlanOption,
     /// A few dispatches for small scenes, or many for large ones [default: by the scene's size]
     #[arg(long)]
     schedule: Option<ScheduleChoice>,
@@ -44,12 +67,7 @@ impl SolverOptions {
             Some(FrictionChoice::Simplified) => scene.settings.friction_model = FrictionModel::Simplified,
             None => {}
         }
-        let builder = Simulation::builder(scene, envs.get());
-        let builder = match self.plan {
-            Some(PlanChoice::Cpu) => builder.plan(Plan::Cpu),
-            Some(PlanChoice::Gpu) => builder.plan(Plan::Gpu),
-            None => builder,
-        };
+        let builder = self.plan.apply(Simulation::builder(scene, envs.get()));
         match self.schedule {
             Some(ScheduleChoice::Fused) => builder.schedule(Schedule::Fused),
             Some(ScheduleChoice::Wide) => builder.schedule(Schedule::Wide),

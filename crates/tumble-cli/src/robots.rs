@@ -28,13 +28,21 @@ impl Controls {
         sim.set_actions(.., Vec::from_iter(ranges.map(|[lower, upper]| lower + (upper - lower) * self.rng.f32())))
     }
 
-    pub fn run(&mut self, sim: &mut Simulation, steps: u64) -> Result<(), Error> {
+    fn run(&mut self, sim: &mut Simulation, steps: u64) -> Result<(), Error> {
         for done in (0..steps).step_by(HOLD as usize) {
             self.act(sim)?;
             sim.step(HOLD.min(steps - done))?;
             sim.query(.., &Query::joint_states(..))?;
         }
         Ok(())
+    }
+
+    /// Takes steps, under the controls if there are any.
+    pub fn advance(controls: &mut Option<Self>, sim: &mut Simulation, steps: u64) -> Result<(), Error> {
+        match controls {
+            Some(controls) => controls.run(sim, steps),
+            None => sim.step(steps),
+        }
     }
 
     /// Goes on for a while, and looks at every step for what must not happen.
