@@ -29,6 +29,13 @@ pub fn open(adapter: usize) -> Result<Gpu> {
     Ok(gpu)
 }
 
+/// The best adapter's name, if it is a software one.
+#[pyfunction]
+pub fn software_adapter(py: Python) -> Result<Option<String>> {
+    let gpu = py.detach(|| open(0))?;
+    Ok(Some(gpu.adapter_info()).filter(|info| info.device_type == DeviceType::Cpu).map(|info| info.name.clone()))
+}
+
 #[pyfunction]
 pub fn adapters(py: Python) -> Result<Vec<BTreeMap<&'static str, String>>> {
     check_process()?;
@@ -42,7 +49,14 @@ pub fn adapters(py: Python) -> Result<Vec<BTreeMap<&'static str, String>>> {
             DeviceType::Other => "other",
         };
         let (backend, driver) = (info.backend.to_string(), format!("{} {}", info.driver, info.driver_info));
-        BTreeMap::from([("name", info.name), ("kind", kind.into()), ("backend", backend), ("driver", driver)])
+        let (name, address) = (info.name, info.device_pci_bus_id);
+        BTreeMap::from([
+            ("name", name),
+            ("kind", kind.into()),
+            ("backend", backend),
+            ("driver", driver),
+            ("pci_address", address),
+        ])
     };
     Ok(py.detach(Gpu::adapters)?.into_iter().map(describe).collect())
 }

@@ -30,6 +30,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<simulation::Simulation>()?;
     module.add_class::<snapshot::Snapshot>()?;
     module.add_function(wrap_pyfunction!(device::adapters, module)?)?;
+    module.add_function(wrap_pyfunction!(device::software_adapter, module)?)?;
     module.add_function(wrap_pyfunction!(import::load, module)?)?;
     module.add_function(wrap_pyfunction!(keywords::typed_keywords, module)?)?;
     module.add("DeviceError", module.py().get_type::<error::DeviceError>())?;

@@ -9,6 +9,7 @@ Importing it registers the environments of `tumble.envs` with Gymnasium.
 """
 
 from . import _native, envs
+from ._adapters import Adapter, SoftwareAdapterWarning, adapters
 from ._batch import Group
 from ._camera import Camera
 from ._names import Names
@@ -27,7 +28,7 @@ from ._results import (
 )
 from ._rotations import rotate, unrotate
 from ._scene import LoadWarning, Scene, load
-from ._simulation import Adapter, Simulation, adapters
+from ._simulation import Simulation
 from ._snapshot import Snapshot
 from ._state import BodyState, JointState, State
 
@@ -58,6 +59,7 @@ __all__ = [
     "Snapshot",
     "State",
     "Wrenches",
+    "SoftwareAdapterWarning",
     "adapters",
     "envs",
     "load",

@@ -1,13 +1,13 @@
 """A batch of environments."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
+from ._adapters import chosen
 from ._arguments import as_flag, as_instance, as_mapping, as_text, as_word, unless_none
 from ._arrays import Floats, as_array, as_count, as_index, side_by_side
 from ._batch import Chosen, Envs, Mask
@@ -22,22 +22,6 @@ from ._writing import given
 _START = ("position", "rotation", "linear_velocity", "angular_velocity")
 
 
-@dataclass(frozen=True)
-class Adapter:
-    """A GPU, or a software driver."""
-
-    name: str
-    kind: str
-    """`"discrete"`, `"integrated"`, `"virtual"`, `"software"` or `"other"`."""
-    backend: str
-    driver: str
-
-
-def adapters() -> list[Adapter]:
-    """This machine's adapters, best first. `Simulation` takes an index among them."""
-    return [Adapter(**fields) for fields in _native.adapters()]
-
-
 class Simulation(Driving, Probing, Editing):
     """Independent environments on one adapter. docs/python.md explains how calls take their arguments.
 
@@ -50,7 +34,7 @@ class Simulation(Driving, Probing, Editing):
         num_envs: int | None = None,
         *,
         observe: Observation | Iterable[Observation] = (),
-        adapter: int = 0,
+        adapter: int | None = None,
         schedule: Literal["fused", "wide"] | None = None,
         plan: Literal["cpu", "gpu"] | None = None,
         contact_capacity: int | None = None,
@@ -66,14 +50,15 @@ class Simulation(Driving, Probing, Editing):
         own, to which resets go back: any of `position`, `rotation`, `linear_velocity` and `angular_velocity`, as
         `[environment, body, ...]`.
 
-        `adapter` is an index among `tumble.adapters()`. `schedule` and `plan` override the choices that follow from the
-        scene and the adapter. The capacities and the spare slots make room ahead, in each environment. `every_feature`
-        compiles all that a later call might need, for a slower step.
+        `adapter` is an index among `tumble.adapters()`. By default it is the best, with a `SoftwareAdapterWarning` if
+        that is not a GPU. `schedule` and `plan` override the choices that follow from the scene and the adapter. The
+        capacities and the spare slots make room ahead, in each environment. `every_feature` compiles all that a later
+        call might need, for a slower step.
         """
         groups = _groups(scene, num_envs)
         observed = set(as_observations("observe", observe))
         choices = {
-            "adapter": as_count("adapter", adapter),
+            "adapter": chosen(adapter),
             "observe": list(observed.union(*(each._layout.needs for each, _ in groups))),
             "schedule": None if schedule is None else as_word("schedule", schedule, ("fused", "wide")),
             "plan": None if plan is None else as_word("plan", plan, ("cpu", "gpu")),
@@ -87,10 +72,10 @@ class Simulation(Driving, Probing, Editing):
         self._adopt(_native.Simulation([(each._checked, count) for each, count in groups], choices, starts))
 
     @classmethod
-    def from_snapshot(cls, snapshot: Snapshot, *, adapter: int = 0) -> "Simulation":
+    def from_snapshot(cls, snapshot: Snapshot, *, adapter: int | None = None) -> "Simulation":
         """A new simulation of a snapshot's environments, on any adapter."""
         sim = cls.__new__(cls)
-        sim._adopt(_native.Simulation.from_snapshot(_saved(snapshot), as_count("adapter", adapter)))
+        sim._adopt(_native.Simulation.from_snapshot(_saved(snapshot), chosen(adapter)))
         sim._sim.observe([need for layout in sim._layouts for need in layout.needs])
         return sim
 

@@ -17,9 +17,9 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 from ray.exceptions import GetTimeoutError, OutOfMemoryError, RayActorError
 
+from ._adapters import Adapter, adapters, at_address, chosen, cuda_addresses
 from ._arguments import as_mapping, as_number
 from ._arrays import Flags, Floats, as_count
-from ._simulation import Adapter, adapters
 from .envs._task import Task, check_task_class
 from .envs._vector import Info, Seeds, Step, Vector
 
@@ -36,16 +36,24 @@ class ShardWarning(RuntimeWarning):
     """A worker was replaced, or the workers' adapters are not alike."""
 
 
+def _adapter_for(turn: int, found: list[Adapter], has_own_gpu: bool) -> int:
+    """The shards on a machine take its best adapters in turn, unless Ray has given each a GPU."""
+    # Ray then shows CUDA that GPU alone. Its number means nothing among the adapters, which have another order.
+    if has_own_gpu and (addresses := cuda_addresses()):
+        return at_address(addresses[0], found)
+    best = [at for at, each in enumerate(found) if (each.kind, each.backend) == (found[0].kind, found[0].backend)]
+    return best[turn % len(best)] if found[0].kind != "software" else chosen(None)
+
+
 class _Worker:
     def machine(self) -> str:
         return str(ray.get_runtime_context().get_node_id())
 
     def open(self, task: type[Task], count: int, turn: int, options: dict[str, Any]) -> tuple[Adapter, dict[str, Any]]:
-        """`turn` counts the shards on this machine, which take its best adapters in turn unless Ray has chosen one."""
+        """`turn` counts the shards on this machine."""
         found = adapters()
-        best = [at for at, each in enumerate(found) if (each.kind, each.backend) == (found[0].kind, found[0].backend)]
-        turn = next((int(gpu) for gpu in ray.get_gpu_ids() if str(gpu).isdigit()), turn)
-        options = {"adapter": best[turn % len(best)]} | options
+        if options.get("adapter") is None:
+            options = options | {"adapter": _adapter_for(turn, found, bool(ray.get_gpu_ids()))}
         self.task = task(num_envs=count, **options)
         names = "single_observation_space", "single_action_space", "metadata", "render_mode", "dt"
         return found[options["adapter"]], {name: getattr(self.task, name) for name in names}
