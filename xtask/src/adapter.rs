@@ -70,7 +70,11 @@ impl Driver {
             }
         }?;
         // Mesa's layer for ordering GPUs complains on a machine with no display.
-        let variables = vec![("NODEVICE_SELECT", "1".into())];
+        let mut variables = vec![("NODEVICE_SELECT", "1".into())];
+        // Tests start hundreds of processes with the same shaders. A benchmark's first step must make its own.
+        let kept =
+            if matches!(profile, Profile::Test) { target_dir()?.join("shaders").into() } else { OsString::new() };
+        variables.push(("TUMBLE_CACHE_DIR", kept));
         Ok(Self { tumble: target_dir()?.join(folder).join(format!("tumble{EXE_SUFFIX}")), variables })
     }
 
@@ -96,6 +100,11 @@ impl Driver {
     /// for each small dispatch takes a third of their time.
     pub fn without_threads(self) -> Self {
         self.with_default("LP_NUM_THREADS", "0")
+    }
+
+    /// Has the GPU plan run the shaders as a GPU gets them. They take lavapipe several times as long to compile.
+    pub fn with_gpu_shaders(self) -> Self {
+        self.with_default("TUMBLE_FLATTEN", "cpu")
     }
 
     /// The user's own setting stays.

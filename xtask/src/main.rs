@@ -4,6 +4,7 @@ mod accuracy;
 mod adapter;
 mod browser;
 mod compare;
+mod kernels;
 mod mjcf;
 mod models;
 mod package;
@@ -12,6 +13,7 @@ mod shell;
 mod targets;
 mod test;
 mod usd;
+mod validate;
 mod web;
 mod window;
 
@@ -28,6 +30,10 @@ const USAGE: &str = "usage: cargo xtask TASK
                            long scenarios at their full length, --extras adds those that need torch or Ray, and
                            --distribution-driver uses the Linux distribution's lavapipe
   lint                     run rustfmt, clippy, ruff and mypy
+  validate [PART...]       run `tumble check` on the shaders that a GPU gets, under Vulkan's validation layers and
+                           spirv-val
+  kernels [--all-robots] [--if-available]
+                           compile the benchmarks with AMD's compiler, and check spills and compile times
   accuracy [--write]       run the scenarios with known answers, and print their figures; --write updates the manual
   soak                     run a million steps with resets, spawns and snapshots, and check that memory stays flat
   package                  package the crates, and try `cargo install` from those packages and from git
@@ -84,6 +90,10 @@ fn main() -> ExitCode {
         ["demo"] => shell::in_root(demo),
         ["test", ref rest @ ..] if rest.iter().all(known) => shell::in_root(|| test::all(rest)),
         ["lint"] => shell::in_root(lint),
+        ["validate", ref parts @ ..] => shell::in_root(|| validate::check(parts)),
+        ["kernels", ref flags @ ..] if flags.iter().all(|flag| ["--all-robots", "--if-available"].contains(flag)) => {
+            shell::in_root(|| kernels::check(flags))
+        }
         ["accuracy"] => shell::in_root(|| accuracy::report(false)),
         ["accuracy", "--write"] => shell::in_root(|| accuracy::report(true)),
         ["soak"] => shell::in_root(soak),

@@ -32,7 +32,7 @@ pub fn all(arguments: &[&str]) -> Result<()> {
     let driver = match (flags.contains(&"--distribution-driver"), is_full) {
         (true, true) => Driver::distribution()?,
         (true, false) => Driver::distribution()?.with_narrow_vectors()?,
-        (false, true) => Driver::find(Profile::Test)?,
+        (false, true) => Driver::find(Profile::Test)?.with_gpu_shaders(),
         (false, false) => Driver::find(Profile::Test)?.with_narrow_vectors()?.without_threads(),
     };
     let usual = if is_full { driver.clone() } else { driver.clone().without_optimiser() };
