@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 
@@ -6,6 +7,8 @@ import pytest
 import tumble
 
 sys.path.append(str(Path(__file__).parents[3] / "examples" / "python"))
+# Ray reads these when it is first imported. Despite its name, the first keeps it on loopback on every system.
+os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
 
 
 @pytest.fixture

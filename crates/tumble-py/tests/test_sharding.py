@@ -19,18 +19,15 @@ PUSHES = np.linspace(-1, 1, 5, dtype=np.float32)[:, None]
 
 @pytest.fixture(scope="module", autouse=True)
 def ray():
-    with pytest.MonkeyPatch.context() as patch:
-        # Despite its name, this keeps Ray on loopback on every system.
-        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        import ray
+    import ray
 
+    assert not ray._private.ray_constants.ENABLE_RAY_CLUSTER, "Ray would listen beyond loopback"
+    with pytest.MonkeyPatch.context() as patch:
         # Even with statistics and the dashboard off, that process asks the metadata services of three clouds.
         patch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
-        ray.init("local", num_cpus=2, num_gpus=0, include_dashboard=False, object_store_memory=100 << 20)
-        assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
-        yield ray
-        ray.shutdown()
+        with ray.init("local", num_cpus=2, num_gpus=0, include_dashboard=False, object_store_memory=100 << 20):
+            assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
+            yield ray
 
 
 def kill_worker(ray, envs, shard):
