@@ -119,9 +119,9 @@ fn faults_name_their_item_and_cause() {
         ("velocities = [[1, 0, 0]]", "velocities = [[1, 0, 0], [1, 0, 0], [1, 0, 0]]", "there must be 0, 1 or 2"),
         ("system = \"coarse\"", "", "the key \"system\" is missing"),
         ("spare = 100", "spare = 99999999999", "holds 4,000,000 particles"),
-        ("half_extents = [0.04, 0.02, 0.03]", "half_extents = [400, 200, 300]", "too many points"),
+        ("half_extents = [0.04, 0.02, 0.03]", "half_extents = [400, 200, 300]", "the grid of particles is"),
         ("\"cuboid\", half_extents = [0.04, 0.02, 0.03]", "\"plane\"", "bounded and closed"),
-        ("[0, -0.03, 0]]", "[0.1, 0, 0]]", "its sides must span an area"),
+        ("[0, -0.03, 0]]", "[0.1, 0, 0]]", "they must span an area"),
         ("mass = 0.5", "triangles = [[0, 1, 99]]", "each corner must be a place among the points"),
         ("mass = 0.5", "triangles = [[0, 1, 2]]", "it must not be flat"),
         ("poissons_ratio = 0.4", "poissons_ratio = 0.5", "from 0 to 0.49"),
@@ -141,7 +141,7 @@ fn a_fill_is_counted_with_the_other_sets_before_it_is_made() {
         .map(|kind| scene.add_particle_set(ParticleSet::new(system, kind)));
     // 200 cells along each side, of which a sample tells enough.
     let refusal = scene.fill(soft, Collider::cuboid(7.5, 7.5, 7.5)).unwrap_err().to_string();
-    assert!(refusal.contains("fill is about 8000000; an environment holds 4,000,000"), "{refusal}");
+    assert!(refusal.contains("the number of particles is about 8000000; an environment holds 4,000,000"), "{refusal}");
     scene.particle_set_mut(fluid).unwrap().spare = 4_000_000 - 27;
     let before = scene.clone();
     // Eight cells have 27 corners, and twelve have 36.

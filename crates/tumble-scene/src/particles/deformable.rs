@@ -1,6 +1,6 @@
-use super::fill::{Grid, Interior, check_count};
+use super::fill::{Grid, Interior, TOO_MANY, check_count};
 use super::{MOST_PARTICLES, ParticleKind, ParticleSet};
-use crate::validate::{self, Problem};
+use crate::validate::{self, Problem, Range};
 use crate::{Collider, ParticleSetHandle, Scene, SceneError};
 use glam::{UVec3, Vec3};
 
@@ -150,12 +150,13 @@ pub(crate) fn weave(
     radius: f32,
     held: usize,
 ) -> Result<(Vec<Vec3>, Vec<[u32; 3]>), Problem> {
-    validate::points("sheet", [corner, sides[0], sides[1]].map(|vector| vector.to_array()).into_iter())?;
+    Range::Any.vector("corner", corner)?;
+    validate::points("sides", sides.map(|side| side.to_array()).into_iter())?;
     let is_wide = sides[0].cross(sides[1]).length() > 1e-3 * sides[0].length() * sides[1].length();
-    validate::require(is_wide, "sheet", sides.map(|side| side.to_array()), "its sides must span an area")?;
+    validate::require(is_wide, "sides", sides.map(|side| side.to_array()), "they must span an area")?;
     let cells = sides.map(|side| (side.length() / (LONGEST_EDGE * radius) - 1e-3).ceil().max(1.0));
     let fits = (cells[0] + 1.0) * (cells[1] + 1.0) <= MOST_PARTICLES.saturating_sub(held) as f32;
-    validate::require(fits, "sheet", cells, "that is too many cells; an environment holds 4,000,000 particles")?;
+    validate::require(fits, "the grid of particles", cells.map(|cells| cells + 1.0), TOO_MANY)?;
     let [columns, rows] = cells.map(|cells| cells as u32 + 1);
     let point =
         |at: u32| corner + sides[0] * (at % columns) as f32 / cells[0] + sides[1] * (at / columns) as f32 / cells[1];

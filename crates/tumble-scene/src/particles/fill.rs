@@ -8,7 +8,8 @@ use glam::{Quat, UVec3, Vec3, vec3};
 use std::rc::Rc;
 
 const SAMPLES: u32 = 4096;
-const TOO_MANY: &str = "an environment holds 4,000,000 particles";
+const COUNT: &str = "the number of particles";
+pub(super) const TOO_MANY: &str = "an environment holds 4,000,000 particles";
 
 /// A shape with its pose.
 pub(crate) struct Interior {
@@ -53,8 +54,8 @@ pub(super) struct Grid(pub UVec3);
 
 impl Grid {
     pub fn new(counts: Vec3) -> Result<Self, Problem> {
-        let reason = "that is too many points; an environment holds 4,000,000 particles";
-        validate::require(counts.element_product() <= 4.0 * MOST_PARTICLES as f32, "fill", counts.to_array(), reason)?;
+        let fits = counts.element_product() <= 4.0 * MOST_PARTICLES as f32;
+        validate::require(fits, "the grid of particles", counts.to_array(), TOO_MANY)?;
         Ok(Self(counts.as_uvec3()))
     }
 
@@ -77,7 +78,7 @@ impl Grid {
             let estimate = (hits as u64 * u64::from(total) / u64::from(SAMPLES)) as usize;
             // Five standard deviations of the sample, at the most.
             let fits = held + estimate <= MOST_PARTICLES + total as usize / 25;
-            validate::require(fits, "fill", format_args!("about {}", held + estimate), TOO_MANY)?;
+            validate::require(fits, COUNT, format_args!("about {}", held + estimate), TOO_MANY)?;
         }
         let inside = Rc::<[bool]>::from_iter((0..total).map(|at| is_inside(self.cell(at))));
         check_count(held + inside.iter().filter(|&&is_inside| is_inside).count())?;
@@ -86,7 +87,7 @@ impl Grid {
 }
 
 pub(super) fn check_count(total: usize) -> Result<(), Problem> {
-    validate::require(total <= MOST_PARTICLES, "fill", total, TOO_MANY)
+    validate::require(total <= MOST_PARTICLES, COUNT, total, TOO_MANY)
 }
 
 /// Grains that stood exactly on each other would never fall, so their layers are shifted by up to a quarter spacing.
@@ -120,7 +121,7 @@ impl ParticleSet {
             ParticleKind::Soft(_) => deformable::tetrahedra(&interior, radius, held)?,
             ref kind => (lattice(&interior, 2.0 * radius, *kind == ParticleKind::Granular, held)?, Vec::new()),
         };
-        validate::require(!points.is_empty(), "fill", region.shape.name(), "it is too thin to hold a particle")?;
+        validate::require(!points.is_empty(), "shape", region.shape.name(), "it is too thin to hold a particle")?;
         if let ParticleKind::Soft(soft) = &mut self.kind {
             tetrahedra.as_flattened_mut().iter_mut().for_each(|place| *place += first);
             if soft.tetrahedra.is_empty() { soft.tetrahedra = tetrahedra } else { soft.tetrahedra.extend(tetrahedra) }
