@@ -25,8 +25,9 @@ fn a_swarm_keeps_its_momentum_and_its_bits_whatever_room_it_has() {
     for arrangement in WIDE_PLANS {
         let mut run = arrangement.start(&scene);
         let (before, .., energy) = totals(&scene, &run.steps(0), &bodies);
-        let state = run.steps(length(10, 60));
-        assert!(state.0.status(0).unwrap().contact_slots > 5000);
+        // The crowd thins again later.
+        assert!(run.steps(10).0.status(0).unwrap().contact_slots > 5000);
+        let state = run.steps(length(0, 50));
         // A node that two workgroups wrote at once would lose an impulse.
         let (after, .., left) = totals(&scene, &state, &bodies);
         assert_near_vector("momentum", after, before, 1e-5 * before.length());
