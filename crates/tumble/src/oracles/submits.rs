@@ -1,6 +1,7 @@
 //! What only a real GPU does to submits and to memory, brought about on any adapter.
 
 use super::GPU;
+use crate::device::pipelines::Flattening;
 use crate::runtime::submits::Loss;
 use crate::{Body, BodyState, Collider, Error, Gpu, Plan, Query, Scene, Schedule, Simulation, Sleep, catalogue};
 use glam::{Vec3, vec3};
@@ -79,9 +80,11 @@ fn a_long_step_is_cut_into_submits_with_the_same_bits() {
     // The CPU plan has one dispatch for all these substeps. It solves contacts in another order, but a lone cube has one.
     let mut scene = catalogue::pyramid(1);
     scene.settings = crate::Settings::default().substeps(1000);
+    // A flattened kernel rounds otherwise than a plain one, and over so many substeps that would hide a lost one.
+    let gpu = Gpu::on(GPU.device().clone(), GPU.queue().clone(), Flattening::None).unwrap();
     let positions = [Plan::Cpu, Plan::Gpu].map(|plan| {
         let thrown = |_, _, state: &mut BodyState| state.linear_velocity = vec3(2.0, 0.0, 1.0);
-        let mut sim = Simulation::builder(&scene, 1).plan(plan).starting_state(thrown).build(&GPU).unwrap();
+        let mut sim = Simulation::builder(&scene, 1).plan(plan).starting_state(thrown).build(&gpu).unwrap();
         sim.step(5).unwrap();
         (sim.dispatches_per_step(), sim.read().unwrap().bodies(0).unwrap()[0].position)
     });
