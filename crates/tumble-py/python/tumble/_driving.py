@@ -13,7 +13,7 @@ from ._names import Items, Picked
 from ._observing import Observing
 from ._rotations import normalized, rotate
 from ._values import CONTROLS, PARAMETERS, STATES, Controls, Parameters, States
-from ._writing import Writes, described, given
+from ._writing import Writes, described
 
 
 class Driving(Observing):
@@ -70,7 +70,7 @@ class Driving(Observing):
         `qpos` and `qvel` are whole rows in MuJoCo's convention.
         """
         writes = Writes(self._target(envs, mask), bodies=bodies, joints=joints, particles=particles)
-        rest = given(values, STATES)
+        rest = writes.given(values, STATES)
         qpos, qvel = rest.pop("qpos", None), rest.pop("qvel", None)
         if qpos is not None or qvel is not None:
             self._add_coordinates(writes, qpos, qvel)

@@ -21,8 +21,10 @@ class Picked(NamedTuple):
 def hint(word: object, known: Iterable[str]) -> str:
     """The end of an error about an unknown word."""
     words = list(known)
-    if close := difflib.get_close_matches(str(word), words, n=1):
-        return f"did you mean {close[0]!r}?"
+    # Of "joint_damping" and "motor_damping", spelling cannot tell which is meant by "damping".
+    qualified = [other for other in words if other.endswith(f"_{word}")][:12]
+    if close := qualified or difflib.get_close_matches(str(word), words, n=1):
+        return f"did you mean {' or '.join(map(repr, close))}?"
     return f"there are {', '.join(words[:12])}{', ...' * (len(words) > 12)}" if words else "there are none"
 
 

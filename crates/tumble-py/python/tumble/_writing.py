@@ -11,7 +11,7 @@ from ._arrays import Floats, Shape, as_array, as_floats, side_by_side
 from ._batch import Address, Target
 from ._names import Picked, hint
 from ._state import KINDS
-from ._values import PARAMETERS
+from ._values import CONTROLS, PARAMETERS, STATES
 
 # The keyword that chooses each kind of item.
 _CHOOSERS = {
@@ -29,6 +29,8 @@ _CHOOSERS = {
 
 # The keywords that stand for no single call, each with the kind of its items and the shape of a value.
 _COMPOSED = {"rotation": ("body", "[4]"), "qpos": ("environment", "[nq]"), "qvel": ("environment", "[nv]")}
+
+_SETTERS = {"set_controls": CONTROLS, "set_parameters": PARAMETERS, "set_state": STATES}
 
 
 def described(calls: Mapping[str, str]) -> dict[str, str]:
@@ -92,8 +94,17 @@ class Writes:
         else:
             self.put(call, items, self.fit(name, _kinds(value) if name == "kind" else value, items, tuple(each)))
 
+    def given(self, values: Mapping[str, object], calls: Mapping[str, str]) -> dict[str, object]:
+        """Like the function, but its error also knows the other setters, and the keywords that choose items."""
+        for name in values.keys() - calls.keys():
+            for setter in (setter for setter, keywords in _SETTERS.items() if name in keywords):
+                raise TypeError(f"there is no keyword {name!r}; it belongs to {setter}")
+            if (chooser := _CHOOSERS.get(name)) in self._choices:
+                raise TypeError(f"there is no keyword {name!r}; did you mean {chooser!r}?")
+        return given(values, calls)
+
     def add_all(self, values: Mapping[str, object], calls: Mapping[str, str]) -> None:
-        for name, value in given(values, calls).items():
+        for name, value in self.given(values, calls).items():
             self.add(calls[name], name, value)
 
     def _record(self, call: str, name: str, value: object, items: Picked) -> Floats:
