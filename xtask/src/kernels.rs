@@ -86,6 +86,15 @@ fn driver() -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// The child's user time, from the last line of the shell's `times`.
+fn cpu_seconds(output: &std::process::Output) -> Result<f64> {
+    ensure!(output.status.success(), "a run failed: {}", output.status);
+    let out = String::from_utf8_lossy(&output.stdout);
+    let (minutes, seconds) =
+        out.lines().last().and_then(|times| times.split('s').next()?.split_once('m')).context("no time")?;
+    Ok(60.0 * minutes.parse::<f64>()? + seconds.replace(',', ".").parse::<f64>()?)
+}
+
 struct Radv {
     folder: PathBuf,
     /// It may have had to supply the Vulkan loader.
@@ -128,13 +137,9 @@ impl Radv {
     /// Prints a row of the table, and returns whether the scene is within the bounds.
     fn compile(&self, scene: &str, size: &str) -> Result<bool> {
         let subject = models::locate(scene)?;
-        let output = self.tumble(&[
-            "bench".as_ref(),
-            subject.as_ref(),
-            "--compile-only".as_ref(),
-            "--size".as_ref(),
-            size.as_ref(),
-        ])?;
+        let arguments =
+            ["bench".as_ref(), subject.as_ref(), "--compile-only".as_ref(), "--size".as_ref(), size.as_ref()];
+        let output = self.tumble(&arguments)?;
         let [out, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         ensure!(output.status.success(), "{scene} does not compile: {}", errors.lines().last().unwrap_or_default());
         let figures = |name: &str| {
@@ -148,9 +153,11 @@ impl Radv {
         let kernels = spilled.len();
         let [instructions, registers, spilled] =
             [instructions, registers, spilled].map(|all| all.into_iter().max().unwrap_or(0));
-        let (minutes, seconds) =
-            out.lines().last().and_then(|times| times.split('s').next()?.split_once('m')).context("no time")?;
-        let seconds = 60.0 * minutes.parse::<f64>()? + seconds.replace(',', ".").parse::<f64>()?;
+        // On a shared machine even CPU time varies by a third, so the median counts.
+        let again = || cpu_seconds(&self.tumble(&arguments)?);
+        let mut times = [cpu_seconds(&output)?, again()?, again()?];
+        times.sort_by(f64::total_cmp);
+        let seconds = times[1];
         let is_within = spilled <= MOST_SPILLED && seconds <= MOST_CPU_SECONDS;
         println!(
             "{scene:18}{kernels:8}{instructions:14}{registers:11}{spilled:9}{seconds:13.1}{}",
