@@ -3,7 +3,7 @@
 use super::directory::{Directory, Index};
 use super::read_shapes::{Shapes, list};
 use super::table::{Fault, Field, Table};
-use crate::particles::{Interior, MOST_PARTICLES, MOST_SYSTEMS};
+use crate::particles::{Interior, MOST_PARTICLES, MOST_SYSTEMS, TOO_MANY};
 use crate::validate::{self, label};
 use crate::{
     Cloth, Collider, Drain, Emitter, Keyframe, ParticleKind, ParticleSet, ParticleSystem, Pin, Scene, SoftBody,
@@ -148,7 +148,7 @@ pub fn sets(scene: &mut Scene, tables: Vec<Table>, shapes: &mut Shapes, made: &m
                 *made <= MOST_PARTICLES,
                 if set.spare > set.points.len() { "spare" } else { "points" },
                 *made,
-                "an environment holds 4,000,000 particles",
+                TOO_MANY,
             ))
         };
         count(&table, &set)?;

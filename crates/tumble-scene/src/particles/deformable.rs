@@ -1,5 +1,5 @@
-use super::fill::{Grid, Interior, TOO_MANY, check_count};
-use super::{MOST_PARTICLES, ParticleKind, ParticleSet};
+use super::fill::{Grid, Interior, check_count};
+use super::{MOST_PARTICLES, ParticleKind, ParticleSet, TOO_MANY};
 use crate::validate::{self, Problem, Range};
 use crate::{Collider, ParticleSetHandle, Scene, SceneError};
 use glam::{UVec3, Vec3};

@@ -1,6 +1,6 @@
 //! Fills shapes with particles.
 
-use super::{MOST_PARTICLES, ParticleKind, ParticleSet, deformable};
+use super::{MOST_PARTICLES, ParticleKind, ParticleSet, TOO_MANY, deformable};
 use crate::Collider;
 use crate::shape::Inside;
 use crate::validate::{self, Planar, Problem};
@@ -9,7 +9,6 @@ use std::rc::Rc;
 
 const SAMPLES: u32 = 4096;
 const COUNT: &str = "the number of particles";
-pub(super) const TOO_MANY: &str = "an environment holds 4,000,000 particles";
 
 /// A shape with its pose.
 pub(crate) struct Interior {

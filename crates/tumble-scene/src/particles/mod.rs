@@ -18,6 +18,7 @@ use crate::validate::{self, Planar, Problem, label};
 use crate::{Scene, SceneError};
 
 pub(crate) const MOST_PARTICLES: usize = 4_000_000;
+pub(crate) const TOO_MANY: &str = "an environment holds 4,000,000 particles";
 pub(crate) const MOST_SYSTEMS: usize = 32;
 
 /// Names a particle system in the scene that issued it, in that scene's clones and in their simulations.

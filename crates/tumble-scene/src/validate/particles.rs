@@ -1,7 +1,7 @@
 //! The range of every value in particle systems and sets.
 
 use super::{Check, Planar, Problem, Range, each, label, properties, require};
-use crate::particles::{MOST_PARTICLES, MOST_SYSTEMS};
+use crate::particles::{MOST_PARTICLES, MOST_SYSTEMS, TOO_MANY};
 use crate::{Emitter, ParticleKind, ParticleSet, ParticleSystem, Scene, SceneError, Settings};
 use glam::Vec3;
 use std::collections::HashSet;
@@ -124,7 +124,7 @@ pub(crate) fn particle_state(set: &ParticleSet, points: &[Vec3], velocities: &[V
 pub(crate) fn particle_set(set: &ParticleSet, system: &ParticleSystem, settings: &Settings) -> Result<f32, Problem> {
     let planar = Planar(settings.planar);
     let field = if set.spare > set.points.len() { "spare" } else { "points" };
-    require(set.count() <= MOST_PARTICLES, field, set.count(), "an environment holds 4,000,000 particles")?;
+    require(set.count() <= MOST_PARTICLES, field, set.count(), TOO_MANY)?;
     motions(&set.points, &set.velocities, planar)?;
     properties(set, planar)?;
     if let Some(mass) = set.mass {
@@ -162,13 +162,8 @@ impl Scene {
             unique("particle set", &set.name, handle.index())?;
             self.particle_mass(handle)?;
             total += set.count();
-            require(
-                total <= MOST_PARTICLES,
-                "points",
-                format_args!("{total} with the earlier sets'"),
-                "an environment holds 4,000,000 particles",
-            )
-            .map_err(|problem| problem.of(self.set_label(handle)))?;
+            require(total <= MOST_PARTICLES, "points", format_args!("{total} with the earlier sets'"), TOO_MANY)
+                .map_err(|problem| problem.of(self.set_label(handle)))?;
         }
         for (name, keyframe) in self.keyframes() {
             for (set, points, velocities) in keyframe.particle_sets() {
