@@ -81,7 +81,10 @@ fn a_long_step_is_cut_into_submits_with_the_same_bits() {
     let mut scene = catalogue::pyramid(1);
     scene.settings = crate::Settings::default().substeps(1000);
     // A flattened kernel rounds otherwise than a plain one, and over so many substeps that would hide a lost one.
-    let gpu = Gpu::on(GPU.device().clone(), GPU.queue().clone(), Flattening::None).unwrap();
+    let gpu = match GPU.pipelines().flattening {
+        Flattening::CpuPlan => Gpu::on(GPU.device().clone(), GPU.queue().clone(), Flattening::None).unwrap(),
+        Flattening::None | Flattening::All => GPU.clone(),
+    };
     let positions = [Plan::Cpu, Plan::Gpu].map(|plan| {
         let thrown = |_, _, state: &mut BodyState| state.linear_velocity = vec3(2.0, 0.0, 1.0);
         let mut sim = Simulation::builder(&scene, 1).plan(plan).starting_state(thrown).build(&gpu).unwrap();
