@@ -97,8 +97,9 @@ class Writes:
     def given(self, values: Mapping[str, object], calls: Mapping[str, str]) -> dict[str, object]:
         """Like the function, but its error also knows the other setters, and the keywords that choose items."""
         for name in values.keys() - calls.keys():
-            for setter in (setter for setter, keywords in _SETTERS.items() if name in keywords):
-                raise TypeError(f"there is no keyword {name!r}; it belongs to {setter}")
+            for setter, keywords in _SETTERS.items():
+                if name in keywords:
+                    raise TypeError(f"there is no keyword {name!r}; it belongs to {setter}")
             if (chooser := _CHOOSERS.get(name)) in self._choices:
                 raise TypeError(f"there is no keyword {name!r}; did you mean {chooser!r}?")
         return given(values, calls)
