@@ -88,7 +88,6 @@ fn driver() -> Result<PathBuf> {
 
 /// The child's user time, from the last line of the shell's `times`.
 fn cpu_seconds(output: &std::process::Output) -> Result<f64> {
-    ensure!(output.status.success(), "a run failed: {}", output.status);
     let out = String::from_utf8_lossy(&output.stdout);
     let (minutes, seconds) =
         out.lines().last().and_then(|times| times.split('s').next()?.split_once('m')).context("no time")?;
@@ -102,8 +101,8 @@ struct Radv {
 }
 
 impl Radv {
-    /// Runs the command in a shell, which then prints the CPU time of its child.
-    fn tumble(&self, arguments: &[&std::ffi::OsStr]) -> Result<std::process::Output> {
+    /// The command in a shell, which then prints the CPU time of its child.
+    fn tumble(&self, arguments: &[&std::ffi::OsStr]) -> Result<Command> {
         let (usual, libraries) = (self.usual.tumble(), self.folder.join(LIBRARIES));
         let manifests = self.folder.join("usr/share/vulkan/icd.d").read_dir()?.flatten().map(|entry| entry.path());
         let manifest = manifests
@@ -125,45 +124,52 @@ impl Radv {
             ("MESA_SHADER_CACHE_DISABLE", "true"),
             ("TUMBLE_CACHE_DIR", ""),
         ]);
-        Ok(command.env_remove("WGPU_ADAPTER_NAME").output()?)
+        command.env_remove("WGPU_ADAPTER_NAME");
+        Ok(command)
     }
 
     fn works(&self) -> Result<()> {
-        let output = self.tumble(&["adapters".as_ref()])?;
+        let output = self.tumble(&["adapters".as_ref()])?.output()?;
         ensure!(output.status.success(), "it offers no adapter: {}", String::from_utf8_lossy(&output.stderr));
         Ok(())
     }
 
-    /// Prints a row of the table, and returns whether the scene is within the bounds.
-    fn compile(&self, scene: &str, size: &str) -> Result<bool> {
+    fn compile(&self, scene: &str, size: &str, flatten: &str) -> Result<Figures> {
         let subject = models::locate(scene)?;
         let arguments =
             ["bench".as_ref(), subject.as_ref(), "--compile-only".as_ref(), "--size".as_ref(), size.as_ref()];
-        let output = self.tumble(&arguments)?;
+        let output = self.tumble(&arguments)?.env("TUMBLE_FLATTEN", flatten).output()?;
         let [out, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         ensure!(output.status.success(), "{scene} does not compile: {}", errors.lines().last().unwrap_or_default());
-        let figures = |name: &str| {
+        let largest = |name: &str| {
             let lines = out.lines().chain(errors.lines());
-            Vec::from_iter(
-                lines.filter_map(|line| line.strip_prefix(name)?.strip_prefix(": ")?.trim().parse::<u64>().ok()),
-            )
+            let all = lines.filter_map(|line| line.strip_prefix(name)?.strip_prefix(": ")?.trim().parse().ok());
+            all.max().with_context(|| format!("the driver printed no statistics for {scene}"))
         };
-        let [instructions, registers, spilled] = ["Instructions", "VGPRs", "Spilled VGPRs"].map(figures);
-        ensure!(!spilled.is_empty(), "the driver printed no statistics for {scene}");
-        let kernels = spilled.len();
-        let [instructions, registers, spilled] =
-            [instructions, registers, spilled].map(|all| all.into_iter().max().unwrap_or(0));
-        // On a shared machine even CPU time varies by a third, so the median counts.
-        let again = || cpu_seconds(&self.tumble(&arguments)?);
-        let mut times = [cpu_seconds(&output)?, again()?, again()?];
-        times.sort_by(f64::total_cmp);
-        let seconds = times[1];
-        let is_within = spilled <= MOST_SPILLED && seconds <= MOST_CPU_SECONDS;
-        println!(
-            "{scene:18}{kernels:8}{instructions:14}{registers:11}{spilled:9}{seconds:13.1}{}",
-            if is_within { "" } else { "  TOO MUCH" }
-        );
+        let seconds = cpu_seconds(&output)?;
+        Ok(Figures { instructions: largest("Instructions")?, spilled: largest("Spilled VGPRs")?, seconds })
+    }
+
+    /// Prints a row of the table, and returns whether the scene is within the bounds. The shaders as they are written
+    /// stand for what other drivers get, whose time this one says little about.
+    fn judge(&self, scene: &str, size: &str) -> Result<bool> {
+        let (usual, written) = (self.compile(scene, size, "")?, self.compile(scene, size, "0")?);
+        let is_within = usual.spilled.max(written.spilled) <= MOST_SPILLED && usual.seconds <= MOST_CPU_SECONDS;
+        println!("{scene:18}{usual}{written}{}", if is_within { "" } else { "  TOO MUCH" });
         Ok(is_within)
+    }
+}
+
+/// The largest counts among a scene's kernels, and the time of the whole process.
+struct Figures {
+    instructions: u64,
+    spilled: u64,
+    seconds: f64,
+}
+
+impl std::fmt::Display for Figures {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{:14}{:9}{:13.1}", self.instructions, self.spilled, self.seconds)
     }
 }
 
@@ -177,15 +183,16 @@ pub fn check(flags: &[&str]) -> Result<()> {
         }
         radv => radv.context("Mesa's AMD driver is not available")?,
     };
-    println!("scene              kernels  instructions  registers  spilled  CPU seconds");
+    println!("{:20}{:36}as written", "", "by default (flattened)");
+    println!("{:18}{}", "scene", "  instructions  spilled  CPU seconds".repeat(2));
     let large = LARGE_ROBOTS.map(|robot| (robot, "64")).into_iter().filter(|_| flags.contains(&"--all-robots"));
     let verdicts =
-        SCENES.into_iter().chain(large).map(|(scene, size)| radv.compile(scene, size)).collect::<Result<Vec<_>>>()?;
+        SCENES.into_iter().chain(large).map(|(scene, size)| radv.judge(scene, size)).collect::<Result<Vec<_>>>()?;
     ensure!(
         !verdicts.contains(&false),
         "a kernel may spill {MOST_SPILLED} registers, and a scene take {MOST_CPU_SECONDS} s"
     );
-    let check = radv.tumble(&["check", "planar"].map(AsRef::as_ref))?;
+    let check = radv.tumble(&["check", "planar"].map(AsRef::as_ref))?.output()?;
     ensure!(check.status.code() == Some(1), "`tumble check` does not fail on a device that executes nothing");
     Ok(())
 }

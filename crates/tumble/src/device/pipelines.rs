@@ -16,7 +16,7 @@ pub struct Layouts {
     pipeline: wgpu::PipelineLayout,
 }
 
-/// Which kernels are rewritten for a software driver. The others are as a GPU gets them.
+/// Which kernels are flattened. The others are as they are written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Flattening {
     None,

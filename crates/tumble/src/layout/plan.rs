@@ -42,7 +42,8 @@ impl Plan {
     pub fn shaders_on(self, gpu: &Gpu) -> &'static str {
         let mapping = mapping(Schedule::Wide, self, 0);
         match (gpu.flattens(mapping), gpu.declares_coherence(mapping)) {
-            (true, _) => "flattened",
+            (true, true) => "flattened, coherent",
+            (true, false) => "flattened",
             (false, true) => "coherent",
             (false, false) => "plain",
         }

@@ -90,7 +90,16 @@ fn control_flow_and_variables_survive_flattening() {
     assert!(run_maze(wgpu::ShaderSource::Naga(Cow::Owned(flat))) == plain);
 }
 
-/// Real GPUs get the shaders as they are written.
+#[test]
+fn a_flattened_kernel_keeps_its_buffers_coherent() {
+    let source = "@group(0) @binding(0) @coherent var<storage, read_write> a: u32;
+        @compute @workgroup_size(1) fn count() { a++; }";
+    let flat = Parsed::new(source).unwrap().flatten("count", &[]).unwrap();
+    let decorations = Vec::from_iter(flat.global_variables.iter().map(|(_, own)| own.memory_decorations));
+    assert_eq!(decorations, [naga::MemoryDecorations::COHERENT]);
+}
+
+/// Most GPUs get the shaders as they are written.
 #[test]
 fn a_step_moves_bodies_alike_whether_it_is_flattened_or_not() {
     let (mut scene, plain) =

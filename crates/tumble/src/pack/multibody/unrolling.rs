@@ -34,7 +34,7 @@ pub struct Candidates {
 /// Whether the driver and the mapping suit an unrolled kernel. Mesa 22 would cut its loops short, and takes many
 /// minutes to compile its private arrays.
 fn driver_unrolls(gpu: &Gpu, config: &Config) -> bool {
-    gpu.flattens(config.mapping) && gpu.loop_budget().is_none() && config.mapping == Mapping::Fused { lanes: 1 }
+    gpu.tailors_to_cpu(config.mapping) && gpu.loop_budget().is_none() && config.mapping == Mapping::Fused { lanes: 1 }
 }
 
 fn may_unroll(gpu: &Gpu, config: &Config) -> bool {
