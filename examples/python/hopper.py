@@ -1,4 +1,7 @@
-"""A task of your own: Gymnasium's hopper, from its MJCF file. A URDF file works the same way."""
+"""A task of your own: Gymnasium's hopper, from its MJCF file. A URDF file works the same way.
+
+It reads whole states, which is the simplest way. `tumble.envs.Hopper` declares its readings, and is faster.
+"""
 
 from pathlib import Path
 from typing import Any

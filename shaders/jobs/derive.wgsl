@@ -68,12 +68,7 @@ fn changes_only_velocities() -> bool {
     }
 }
 
-@compute @workgroup_size(variant::WORKGROUP)
-fn derive_bodies(at: Invocation) {
-    let index = enter_body(at);
-    if index == NONE {
-        return;
-    }
+fn derive_body(index: u32) {
     derive::from_state(index, changes_only_velocities());
     marks::disturb(index, marks_for(body::load(index).kind));
     let shortened = job.operation == variant::WRITE_SETTING && arena::load_table(arena::start(variant::SETTINGS) + 1u).z != 0.0;
@@ -83,23 +78,41 @@ fn derive_bodies(at: Invocation) {
 }
 
 @compute @workgroup_size(variant::WORKGROUP)
-fn derive_boxes(at: Invocation) {
-    let index = enter_list(at, job.collider_count, job.colliders);
+fn derive_bodies(at: Invocation) {
+    let index = enter_body(at);
     if index != NONE {
-        boxes::reset(index);
-        // An empty slot belongs to the world, which has not changed.
-        if variant::RESTING && (tables::collider(index).enabled || tables::collider(index).body != body::WORLD) {
-            marks::disturb(tables::collider(index).body, marks::DETACHED);
-        }
+        derive_body(index);
     }
 }
 
-// Resets the boxes of fixed bodies, after a job that has only moved bodies. The step refreshes the other boxes.
+fn derive_box(index: u32) {
+    boxes::reset(index);
+    // An empty slot belongs to the world, which has not changed.
+    if variant::RESTING && (tables::collider(index).enabled || tables::collider(index).body != body::WORLD) {
+        marks::disturb(tables::collider(index).body, marks::DETACHED);
+    }
+}
+
+@compute @workgroup_size(variant::WORKGROUP)
+fn derive_boxes(at: Invocation) {
+    let index = enter_list(at, job.collider_count, job.colliders);
+    if index != NONE {
+        derive_box(index);
+    }
+}
+
+// Resets the box of a fixed body, after a job that has only moved bodies. The step refreshes the other boxes.
+fn derive_fixed_box(index: u32) {
+    if body::load(tables::collider(index).body).kind == body::FIXED {
+        boxes::reset(index);
+    }
+}
+
 @compute @workgroup_size(variant::WORKGROUP)
 fn derive_fixed_boxes(at: Invocation) {
     let index = enter_list(at, job.collider_count, job.colliders);
-    if index != NONE && body::load(tables::collider(index).body).kind == body::FIXED {
-        boxes::reset(index);
+    if index != NONE {
+        derive_fixed_box(index);
     }
 }
 

@@ -96,10 +96,8 @@ fn begin_with(index: u32, state: BodyState) {
     }
 }
 
-@compute @workgroup_size(variant::WORKGROUP)
-fn drive_bodies(at: Invocation) {
-    let index = enter_item(at);
-    if index == NONE || !values::is_sound() {
+fn drive_body(index: u32) {
+    if !values::is_sound() {
         return;
     }
     var state = states[body::state_index(index)];
@@ -151,6 +149,14 @@ fn drive_bodies(at: Invocation) {
 }
 
 @compute @workgroup_size(variant::WORKGROUP)
+fn drive_bodies(at: Invocation) {
+    let index = enter_item(at);
+    if index != NONE {
+        drive_body(index);
+    }
+}
+
+@compute @workgroup_size(variant::WORKGROUP)
 fn wake_bodies(at: Invocation) {
     let index = enter_item(at);
     if index == NONE {
@@ -165,9 +171,7 @@ fn wake_bodies(at: Invocation) {
 }
 
 // Resets the status, and puts each body in its starting state. `clear_regions` has zeroed the rest.
-@compute @workgroup_size(variant::WORKGROUP)
-fn restart_bodies(at: Invocation) {
-    let index = enter_body(at);
+fn restart_body(index: u32) {
     if index == body::WORLD {
         let status = progress::status_index();
         statuses[status].steps = 0u;
@@ -175,7 +179,7 @@ fn restart_bodies(at: Invocation) {
         statuses[status].contacts = 0u;
         statuses[status].notices = 0u;
         statuses[status].clock = job.time;
-    } else if index != NONE {
+    } else {
         body::set_flag(index, body::PRIVATE_FLAGS, false);
         if variant::START_FORCES {
             loads::restart(index);
@@ -184,5 +188,13 @@ fn restart_bodies(at: Invocation) {
         let first = arena::load_bits(quad);
         states[body::state_index(index)] =
             BodyState(bitcast<vec3f>(first.xyz), first.w, arena::load(quad + 1u), arena::load(quad + 2u).xyz, arena::load(quad + 3u).xyz);
+    }
+}
+
+@compute @workgroup_size(variant::WORKGROUP)
+fn restart_bodies(at: Invocation) {
+    let index = enter_body(at);
+    if index != NONE {
+        restart_body(index);
     }
 }

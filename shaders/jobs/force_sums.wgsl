@@ -5,7 +5,7 @@
 // `job.records` leads to `job.key_count` sorted keys: who is pushed, and by whom. An item is the number of its key.
 import package::variant;
 import package::common::{arena, fixed_point, math, tables};
-import package::common::constants::NONE;
+import package::common::constants::{COLLIDER, NONE};
 import package::jobs::job::{enter, enter_item, io, job, put_vector, row, value_start, word, Invocation};
 import package::observe::touches;
 

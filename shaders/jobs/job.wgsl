@@ -62,8 +62,17 @@ fn takes_part() -> bool {
 // Enters the invocation's environment. Returns its place among the `count` that each has, or NONE if it has no work.
 fn enter(at: Invocation, count: u32) -> u32 {
     let flat = at.id.x + at.id.y * at.workgroups.x * variant::WORKGROUP;
-    row = flat / count;
-    let place = flat - row * count;
+    return enter_row(flat / count, flat % count);
+}
+
+// The row's key for random numbers.
+fn key() -> vec2u {
+    return vec2u(word(job.keys + 2u * row), word(job.keys + 2u * row + 1u));
+}
+
+// Enters the chosen environment with this number. Returns `place`, or NONE if there is no work there.
+fn enter_row(number: u32, place: u32) -> u32 {
+    row = number;
     if row >= job.env_count {
         return NONE;
     }
@@ -83,7 +92,10 @@ fn enter(at: Invocation, count: u32) -> u32 {
 
 // Like `enter`, over a list in `io`. Returns the invocation's entry, which is NONE for an empty slot.
 fn enter_list(at: Invocation, count: u32, list: u32) -> u32 {
-    let place = enter(at, count);
+    return entry(list, enter(at, count));
+}
+
+fn entry(list: u32, place: u32) -> u32 {
     if place == NONE || list == 0u {
         return place;
     }
@@ -101,7 +113,7 @@ fn move_to_value(place: u32) {
 
 fn move_to_item(place: u32) -> u32 {
     move_to_value(place);
-    return word(job.items + place);
+    return entry(job.items, place);
 }
 
 fn enter_body(at: Invocation) -> u32 {

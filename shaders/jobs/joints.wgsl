@@ -6,7 +6,7 @@ import package::common::constants::NONE;
 import package::jobs::values;
 import package::jobs::job::{enter, enter_item, enter_list, job, move_to_value, word, Invocation};
 import package::joints::commit;
-import package::state::{body, joint_state, joint_graph, progress};
+import package::state::{body, joint_state, joint_graph, motor_state, progress};
 
 fn with_component(quad: vec4f, index: u32, value: f32) -> vec4f {
     return select(quad, vec4f(value), vec4u(index) == vec4u(0u, 1u, 2u, 3u));
@@ -37,10 +37,8 @@ fn set_velocity(axis: u32, velocity: f32) {
 }
 
 // Sets a command, a position or a velocity. The job's items are axes.
-@compute @workgroup_size(variant::WORKGROUP)
-fn write_axes(at: Invocation) {
-    let axis = enter_item(at);
-    if axis == NONE || !values::is_sound() {
+fn write_axis(axis: u32) {
+    if !values::is_sound() {
         return;
     }
     if job.operation == variant::SET_COMMAND {
@@ -51,6 +49,23 @@ fn write_axes(at: Invocation) {
     }
     if job.operation == variant::SET_AXIS_VELOCITY || job.operation == variant::SET_AXIS_STATE {
         set_velocity(axis, values::number(u32(job.operation == variant::SET_AXIS_STATE)));
+    }
+}
+
+@compute @workgroup_size(variant::WORKGROUP)
+fn write_axes(at: Invocation) {
+    let axis = enter_item(at);
+    if axis != NONE {
+        write_axis(axis);
+    }
+}
+
+// Has motors whose dynamics have yet to begin start from their present commands. The job's items are axes.
+@compute @workgroup_size(variant::WORKGROUP)
+fn hold_commands(at: Invocation) {
+    let axis = enter_item(at);
+    if axis != NONE && motor_state::begun(axis) == 0u {
+        arena::store(motor_state::quad(axis, motor_state::FIRST), vec4f(joint_state::commands(axis).xyz, 1.0));
     }
 }
 
@@ -100,12 +115,7 @@ fn switch_joints(at: Invocation) {
 }
 
 // Makes the affected joints what their parameters say at the start.
-@compute @workgroup_size(variant::WORKGROUP)
-fn restart_joints(at: Invocation) {
-    let slot = enter_list(at, job.joint_count, job.joints);
-    if slot == NONE {
-        return;
-    }
+fn restart_joint(slot: u32) {
     if variant::RESTING && joint_graph::has(joint_graph::joint(slot), joint_graph::PRESENT) {
         commit::announce(slot);
     }
@@ -117,10 +127,21 @@ fn restart_joints(at: Invocation) {
         let axis = joint_state::axis_id(slot, number);
         let own = joint_state::axis_parameters(axis);
         arena::store(joint_state::axis_quad(axis, joint_state::COMMANDS), vec4f(own.target_position, own.target_velocity, own.effort, 0.0));
+        if variant::MOTOR_DYNAMICS {
+            motor_state::restart(axis);
+        }
         if job.keeps_motion == 0u {
             joint_state::set_reading(axis, vec4f(0.0, 0.0, own.start_velocity, 0.0));
             set_position(axis, own.start_position);
         }
+    }
+}
+
+@compute @workgroup_size(variant::WORKGROUP)
+fn restart_joints(at: Invocation) {
+    let slot = enter_list(at, job.joint_count, job.joints);
+    if slot != NONE {
+        restart_joint(slot);
     }
 }
 

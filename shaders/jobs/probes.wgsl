@@ -9,8 +9,11 @@ import package::jobs::job::{enter, job, put, put_vector, quaternion, row, row_st
 import package::query::{probes, bvh};
 import package::state::body;
 
+// From `job.records` to the record in use, for a job that has several.
+var<private> record_offset: u32;
+
 fn record() -> ProbeRecord {
-    return load_probe_record(job.records);
+    return load_probe_record(job.records + record_offset);
 }
 
 @compute @workgroup_size(variant::WORKGROUP)
@@ -68,7 +71,7 @@ fn carrier_frame() -> Frame {
 
 fn is_seen(collider: tables::Collider) -> bool {
     let groups = record().collision_groups;
-    let excluded = (word(job.records + PROBE_RECORD_WORDS + collider.body / 32u) >> (collider.body % 32u)) & 1u;
+    let excluded = (word(job.records + record_offset + PROBE_RECORD_WORDS + collider.body / 32u) >> (collider.body % 32u)) & 1u;
     return excluded == 0u && (all(groups == vec2u(NONE)) || tables::groups_meet(groups, collider.collision_groups))
         && (!collider.sensor || record().sees_sensors != 0u)
         && (record().only_fixed == 0u || body::load(collider.body).kind == body::FIXED);
@@ -88,14 +91,14 @@ struct Hit {
     collider: u32,
 }
 
-// The nearest hit of a ray, ignoring the body `hidden`. A ray that is not finite, or has no direction, misses.
-fn cast_ray(origin: vec3f, direction: vec3f, range: f32, hidden: u32) -> Hit {
+// The nearest hit of a ray. A ray that is not finite, or has no direction, misses.
+fn cast_ray(origin: vec3f, direction: vec3f, range: f32) -> Hit {
     var walk = bvh::begin(boxes::Box(origin, origin), direction, min(range, 1e18));
     var best = Hit(vec3f(), range, NONE);
     let is_sound = math::is_finite(origin) && math::is_finite(direction) && dot(direction, direction) > 1e-24 && range >= 0.0;
     while is_sound && !bvh::is_over(walk) {
         let slot = bvh::visit(&walk);
-        if slot != NONE && is_seen(tables::collider(slot)) && tables::collider(slot).body != hidden {
+        if slot != NONE && is_seen(tables::collider(slot)) {
             let hit = probes::ray(tables::collider(slot), placed_from(tables::collider(slot), origin), direction, walk.limit);
             if hit.w < FAR && (hit.w < best.distance || slot < best.collider) {
                 best = Hit(hit.xyz, hit.w, slot);
@@ -115,7 +118,7 @@ fn cast_rays(at: Invocation) {
     let carried = frame();
     let origin = carried.origin + math::rotate(carried.rotation, vector(input(place)));
     let direction = math::rotate(carried.rotation, vector(input(place) + 3u));
-    let hit = cast_ray(origin, direction, bitcast<f32>(word(input(place) + 6u)), NONE);
+    let hit = cast_ray(origin, direction, bitcast<f32>(word(input(place) + 6u)));
     let normal = hit.normal / max(math::max3(abs(hit.normal)), 1e-36);
     put(value_start, bitcast<u32>(hit.distance));
     put(value_start + 1u, hit.collider);

@@ -6,6 +6,7 @@ import package::common::{arena, math, tables};
 import package::common::bindings::statuses;
 import package::common::constants::NONE;
 import package::jobs::job::{enter, enter_item, job, load_mount, put, put_quad, put_vector, row_start, value_start, vector, word, Invocation, LIST_HEADER, MOUNT_WORDS};
+import package::joints::encoder;
 import package::observe::{accelerations, events, readings, touches};
 import package::shapes::{convex, parts};
 import package::state::{body, cluster, joint_state, progress};
@@ -101,7 +102,7 @@ fn export_imus(at: Invocation) {
 fn export_axes(at: Invocation) {
     let axis = enter_item(at);
     if axis != NONE {
-        put_vector(value_start, readings::of_axis(axis));
+        put_vector(value_start, encoder::read(axis));
     }
 }
 
@@ -133,6 +134,8 @@ fn export_contacts(at: Invocation) {
         for (var quad = 0u; quad < variant::TOUCHES_QUADS; quad++) {
             put_quad(LIST_HEADER + value_start + 4u * quad, arena::load_bits(touches::quad(slot) + quad));
         }
+        // The public layout has padding in the place of the number of points.
+        put(LIST_HEADER + value_start + 4u * touches::NORMAL + 3u, 0u);
     }
 }
 

@@ -86,18 +86,21 @@ fn import_section(at: Invocation) {
     }
 }
 
-// Fills regions with one word each, with an invocation for each body slot. `job.records` leads to a count, and then the
-// regions.
+// Fills one lane's share of some regions with one word each. `job.records` leads to a count, and then the regions.
+fn clear_share(lane: u32, lanes: u32) {
+    for (var number = 0u; number < word(job.records); number++) {
+        let own = load_cleared_region(job.records + 1u + CLEARED_REGION_WORDS * number);
+        for (var quad = lane; quad < own.quads; quad += lanes) {
+            store_quad(own.space, arena::start(own.region) + quad, vec4u(own.word));
+        }
+    }
+}
+
+// It has an invocation for each body slot.
 @compute @workgroup_size(variant::WORKGROUP)
 fn clear_regions(at: Invocation) {
     let lane = enter(at, job.body_count);
-    if lane == NONE {
-        return;
-    }
-    for (var number = 0u; number < word(job.records); number++) {
-        let own = load_cleared_region(job.records + 1u + CLEARED_REGION_WORDS * number);
-        for (var quad = lane; quad < own.quads; quad += job.body_count) {
-            store_quad(own.space, arena::start(own.region) + quad, vec4u(own.word));
-        }
+    if lane != NONE {
+        clear_share(lane, job.body_count);
     }
 }

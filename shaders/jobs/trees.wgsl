@@ -35,11 +35,7 @@ fn publish(link: model::Segment, of_base: BodyState) {
 }
 
 // Forward kinematics: gives the links the public states that follow from their base's and their joints'.
-@compute @workgroup_size(variant::WORKGROUP)
-fn follow_joints(at: Invocation) {
-    if !has_tree(at) {
-        return;
-    }
+fn follow_tree() {
     let base = stepped::base(stepped::own);
     let shown = derive::public_state(base.body);
     take_up_base(base, shown);
@@ -52,6 +48,13 @@ fn follow_joints(at: Invocation) {
         if model::has(segment, model::HAS_BODY) && index != base.index {
             publish(segment, shown);
         }
+    }
+}
+
+@compute @workgroup_size(variant::WORKGROUP)
+fn follow_joints(at: Invocation) {
+    if has_tree(at) {
+        follow_tree();
     }
 }
 

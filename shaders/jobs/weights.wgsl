@@ -108,5 +108,5 @@ fn weigh_axes(at: Invocation) {
             sum += of_freedom(model::term(axis, term).segment);
         }
     }
-    arena::store_table(weights::axis_quad(axis.id), vec4f(sum, vec3f()));
+    arena::store_table(joint_state::weight_quad(axis.id), vec4f(sum, vec3f()));
 }

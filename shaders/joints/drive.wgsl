@@ -20,7 +20,7 @@ struct Drive {
 // An axis's parameters, with the motor's present commands in place of the initial ones.
 fn parameters(axis: u32) -> joint_state::AxisParameters {
     var own = joint_state::axis_parameters(axis);
-    let commands = joint_state::commands(axis);
+    let commands = joint_state::applied_commands(axis);
     own.target_position = commands.x;
     own.target_velocity = commands.y;
     own.effort = commands.z;

@@ -9,7 +9,6 @@ import package::common::{arena, math, settings, tables};
 import package::common::bindings::{states, BodyState};
 import package::common::constants::FAR;
 import package::joints::drive;
-import package::multibody::weights;
 import package::solver::integrate;
 import package::state::{body, joint_state, loads, node, softness, spatial};
 import package::trees::{kinematics, model, work};
@@ -81,6 +80,10 @@ fn take_up_segment(segment: model::Segment, follows: bool) -> bool {
 
 fn take_up_axis_parameters(axis: model::Axis, is_off: bool, is_cone: bool) {
     var given = joint_state::axis_parameters(axis.id);
+    // A torque-speed curve can be far too steep to take explicitly. Its damping times the substep is an inertia.
+    if !variant::IMPLICIT && joint_state::is_on_curve(axis.id) {
+        given.armature += settings::substep * given.motor_damping;
+    }
     // The cone stands for the limits of a ball's own axes.
     let is_of_ball = variant::THREE_AXES && axis.kind == model::SINGLE && model::kind(model::segment(model::term(axis, 0u).segment)) >= model::BALL;
     if is_off || is_cone {
@@ -94,7 +97,7 @@ fn take_up_axis_parameters(axis: model::Axis, is_off: bool, is_cone: bool) {
     work::store_axis_parameters(number, given);
     let spring = softness::spring(softness::of_axis(axis.id).limits);
     work::store_axis(number, work::SOFTNESS, spring.gains);
-    work::store_axis(number, work::SOFTNESS + 1u, vec4f(spring.spline, arena::load_table(weights::axis_quad(axis.id)).x));
+    work::store_axis(number, work::SOFTNESS + 1u, vec4f(spring.spline, arena::load_table(joint_state::weight_quad(axis.id)).x));
     if variant::SPEED_LIMITS {
         work::store_axis(number, work::SPEED, vec4f(select(joint_state::max_speed(axis.id), FAR, is_off || is_cone), vec3f()));
     }
@@ -110,7 +113,7 @@ fn take_up_axis(axis: model::Axis, has_parameters: bool) {
     if !has_parameters {
         take_up_axis_parameters(axis, is_off, is_cone);
     }
-    let commands = joint_state::commands(axis.id);
+    let commands = joint_state::applied_commands(axis.id);
     let given = work::axis_parameters(axis.number);
     let at_rest = commands.z + dot(vec2f(given.motor_stiffness, given.motor_damping), commands.xy);
     work::store_axis(axis.number, work::COMMAND, select(vec4f(at_rest, joint_state::min_effort(axis.id, given.max_effort), 0.0, 0.0), vec4f(), is_off || is_cone));

@@ -121,6 +121,6 @@ fn steps(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) work
     var has_parameters = false;
     for (var env = id.x; env < params.env_count; env += variant::TEAMS * workgroups.x) {
         arena::enter(env);
-        has_parameters |= take_steps(has_parameters && params.table_stride == 0u);
+        has_parameters |= take_steps(has_parameters && params.table_stride == 0u && !variant::MOTOR_DYNAMICS);
     }
 }

@@ -10,11 +10,6 @@ fn body_quad(index: u32) -> u32 {
     return arena::start(variant::BODY_WEIGHTS) + index;
 }
 
-// The quad with an axis's response to its own effort.
-fn axis_quad(axis: u32) -> u32 {
-    return arena::start(variant::AXIS_WEIGHTS) + axis / 8u * variant::AXIS_WEIGHTS_QUADS + axis % 8u;
-}
-
 fn of_body(index: u32) -> vec2f {
     var own = arena::load_table(body_quad(index)).xy;
     // Kinds may differ between environments that share their parameters.

@@ -8,7 +8,7 @@ import package::state::progress;
 
 fn measure(slot: u32) -> Touch {
     let key = records::load_bits(slot, records::KEY).xyz;
-    var touch = Touch(vec4u(key, 0u), vec4f(), vec3f(), vec3f());
+    var touch = Touch(vec4u(key, 0u), vec4f(), vec3f(), 0.0, vec3f());
     if key.x == NONE || records::load(slot, records::TANGENT).w != 0.0 {
         return touch;
     }
@@ -23,6 +23,7 @@ fn measure(slot: u32) -> Touch {
         touch.force += impulse * settings::substep_rate;
         center += vec4f(point.xyz - first.xyz, 1.0) * dot(impulse, normal.xyz);
         gap = min(gap, point.w);
+        touch.points += 1.0;
     }
     touch.key.w = TOUCHING | select(0u, SENSOR, tables::collider(key.x).sensor || tables::collider(key.y).sensor);
     touch.point = vec4f(first.xyz + center.xyz / max(center.w, 1e-30), gap + normal.w);

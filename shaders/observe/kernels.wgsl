@@ -3,7 +3,7 @@
 // change the motion.
 import package::variant;
 import package::common::{arena, settings};
-import package::common::bindings::{params, states};
+import package::common::bindings::{arguments, params, states, statuses};
 import package::observe::{accelerations, block_touches, events, touches};
 import package::solver::totals;
 import package::state::{body, contact, manifold, marks, progress};
@@ -101,5 +101,27 @@ fn publish_touches(@builtin(global_invocation_id) id: vec3u) {
     }
     if slot == 0u {
         arena::store_word(arena::start(variant::TOUCH_COUNT), progress::contact_count());
+    }
+}
+
+// Stands for all those passes after a run of unrolled steps, if contacts alone are observed.
+// Arguments: the invocations that share an environment's slots.
+@compute @workgroup_size(variant::WORKGROUP)
+fn publish_blocks(@builtin(global_invocation_id) id: vec3u) {
+    let first = arena::enter_item(id);
+    if arena::env >= params.env_count || first >= arguments.x {
+        return;
+    }
+    let status = statuses[progress::status_index()];
+    // Growth has dropped the blocks of an environment that the replay has not stepped.
+    let has_blocks = params.replaying == 0u || (status.resumed != 0u && progress::is_later(status.clock, status.resumed_at));
+    if status.faults != 0u || status.stalled != 0u || !has_blocks {
+        return;
+    }
+    for (var slot = first; slot < status.contacts; slot += arguments.x) {
+        @if(mujoco) touches::store(slot, block_touches::measure(slot));
+    }
+    if first == 0u {
+        arena::store_word(arena::start(variant::TOUCH_COUNT), status.contacts);
     }
 }

@@ -9,8 +9,8 @@ import package::rest::sides;
 import package::solver::totals;
 import package::state::{body, contact, manifold, node, progress};
 
-// The quads of a touch, as users get them. The slot's key and flags; then the point and the gap; the normal from the
-// key's first collider to its second; the force on the second.
+// The quads of a touch. The slot's key and flags; then the point and the gap; the normal from the
+// key's first collider to its second, and the number of points; the force on the second.
 const KEY = 0u;
 const POINT = 1u;
 const NORMAL = 2u;
@@ -20,6 +20,7 @@ struct Touch {
     key: vec4u,
     point: vec4f,
     normal: vec3f,
+    points: f32,
     force: vec3f,
 }
 
@@ -47,7 +48,7 @@ fn measure(slot: u32, touched_before: bool) -> Touch {
     let first = tables::collider(key.x);
     let second = tables::collider(key.y);
     let head = contact::head(slot);
-    var touch = Touch(vec4u(key, select(0u, SENSOR, first.sensor || second.sensor)), vec4f(), vec3f(), vec3f());
+    var touch = Touch(vec4u(key, select(0u, SENSOR, first.sensor || second.sensor)), vec4f(), vec3f(), 0.0, vec3f());
     if (head.w & (contact::TOUCHING | contact::PASSIVE)) == 0u {
         return touch;
     }
@@ -88,15 +89,23 @@ fn measure(slot: u32, touched_before: bool) -> Touch {
     touch.key.w |= TOUCHING;
     touch.point = vec4f(point, gap);
     touch.normal = frame[2] * side;
+    touch.points = max(dot(vec4f(gaps <= vec4f(slop)), vec4f(1.0)), 1.0);
     touch.force = manifold::from_split(total, frame).linear * (side / settings::time_step);
     return touch;
+}
+
+fn store(slot: u32, touch: Touch) {
+    arena::store_bits(quad(slot) + KEY, touch.key);
+    arena::store(quad(slot) + POINT, touch.point);
+    arena::store(quad(slot) + NORMAL, vec4f(touch.normal, touch.points));
+    arena::store(quad(slot) + FORCE, vec4f(touch.force, 0.0));
 }
 
 // New touches wait in scratch until the old ones have been compared with them.
 fn stage(slot: u32, touch: Touch) {
     arena::store_scratch(contact::stash_quad(slot, KEY), touch.key);
     arena::store_scratch(contact::stash_quad(slot, POINT), bitcast<vec4u>(touch.point));
-    arena::store_scratch(contact::stash_quad(slot, NORMAL), bitcast<vec4u>(vec4f(touch.normal, 0.0)));
+    arena::store_scratch(contact::stash_quad(slot, NORMAL), bitcast<vec4u>(vec4f(touch.normal, touch.points)));
     arena::store_scratch(contact::stash_quad(slot, FORCE), bitcast<vec4u>(vec4f(touch.force, 0.0)));
 }
 

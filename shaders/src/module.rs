@@ -27,6 +27,7 @@ impl Module {
             !own.0.starts_with(other_schedule)
                 && own.suits_model_of(variant)
                 && (has_particles || !(own.0.contains("::particles") || own == jobs::emission::MODULE))
+                && (variant.mapping.has_cpu_plan() || own != jobs::chain::MODULE)
                 && (variant.features.has_rest() || !own.0.ends_with("::rest"))
         })
     }

@@ -1,5 +1,7 @@
 use crate::Region;
-use crate::contract::{AxisParameters, JointParameters, SoftAxisParameters, SoftnessParameters, Words};
+use crate::contract::{
+    AxisParameters, JointParameters, MotorParameters, SoftAxisParameters, SoftnessParameters, Words,
+};
 
 macro_rules! operations {
     ($($name:ident $constant:literal,)*) => {
@@ -68,6 +70,7 @@ operations! {
     SoftPair "WRITE_SOFT_PAIR",
     SoftAxis "WRITE_SOFT_AXIS",
     MinEffort "WRITE_MIN_EFFORT",
+    MotorParameter "WRITE_MOTOR",
 }
 
 /// Where in the parameter arena an operation writes.
@@ -102,6 +105,7 @@ impl Operation {
             SoftPair => of_items(Region::SoftPairs),
             SoftAxis => of_axes(Region::SoftJoints, SoftnessParameters::QUADS, SoftAxisParameters::QUADS),
             MinEffort => of_axes(Region::MinEfforts, 0, 1),
+            MotorParameter => of_axes(Region::MotorTable, 0, MotorParameters::QUADS),
             Pin | Release | Emit => None,
             Force | Torque | ForceAtPoint | ClearForces | Impulse | AngularImpulse | ImpulseAtPoint => None,
             Position | Pose | LinearVelocity | AngularVelocity | State | NextPose | Kind | Enabled | Start | Wake => {

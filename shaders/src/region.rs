@@ -1,7 +1,7 @@
 use crate::contract::{
-    AxisParameters, BodyParameters, ColliderParameters, JointParameters, MediaParameters, RestParameters,
-    SetParameters, SoftAxisParameters, SoftColliderParameters, SoftPairParameters, SoftnessParameters,
-    SystemParameters, Words,
+    AxisParameters, BodyParameters, ColliderParameters, JointParameters, MediaParameters, MotorParameters,
+    RestParameters, SetParameters, SoftAxisParameters, SoftColliderParameters, SoftPairParameters, SoftnessParameters,
+    SystemParameters, Words, motor,
 };
 use crate::{BlockLayout, Features};
 
@@ -152,6 +152,9 @@ regions! { |features|
     MultibodyWork "MULTIBODY_WORK" in Scratch: 1,
     MinEfforts "MIN_EFFORTS_TABLE" in Tables: features.axes_per_joint(),
     Strikes "STRIKES" in Words: 1,
+    MotorTable "MOTOR_TABLE" in Tables: MotorParameters::QUADS * features.axes_per_joint(),
+    MotorStates "MOTOR_STATES" in Kept: motor::AXIS_QUADS * features.axes_per_joint(),
+    ContactTracks "CONTACT_TRACKS" in Kept: 1,
 }
 
 fn node_quads(features: Features) -> u32 {

@@ -91,6 +91,8 @@ features! {
     speed_limits: own.has_joints(),
     /// Some motor has a `min_effort`.
     min_efforts: own.has_joints(),
+    /// Some motor has a delay, a filter, an integration or a torque-speed curve.
+    motor_dynamics: own.has_joints(),
     ball_limits: has_balls,
     distances: false,
     couplings: false,

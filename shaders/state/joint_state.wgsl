@@ -4,6 +4,7 @@ import package::variant;
 import package::common::{arena, math};
 import package::common::bindings::params;
 import package::common::constants::FAR;
+import package::state::motor_state;
 import package::state::node::Motion;
 
 // The quads of a joint's state. SWITCH has whether the joint is enabled, and for how long it has been apart. The first
@@ -49,25 +50,53 @@ fn axis_quad(axis: u32, field: u32) -> u32 {
     return quad(axis / 8u, AXIS_STATES + 2u * (axis % 8u) + field);
 }
 
+// In MuJoCo's model: the quad of parameters whose x is an axis's inverse weight (`multibody/weights.wgsl`).
+fn weight_quad(axis: u32) -> u32 {
+    return arena::start(variant::AXIS_WEIGHTS) + axis / 8u * variant::AXIS_WEIGHTS_QUADS + axis % 8u;
+}
+
 fn parameters(slot: u32) -> JointParameters {
     return load_joint_parameters(table_quad(slot));
 }
 
-fn axis_parameters(axis: u32) -> AxisParameters {
+fn given_parameters(axis: u32) -> AxisParameters {
     return load_axis_parameters(table_quad(axis / 8u) + JOINT_PARAMETERS_QUADS + AXIS_PARAMETERS_QUADS * (axis % 8u));
 }
 
+fn is_on_curve(axis: u32) -> bool {
+    return variant::MOTOR_DYNAMICS && !variant::IN_JOB && motor_state::applied(axis).w > 0.0;
+}
+
+// With the gains that this step gets, which are others while a motor is on its torque-speed curve.
+fn axis_parameters(axis: u32) -> AxisParameters {
+    var own = given_parameters(axis);
+    if is_on_curve(axis) {
+        own.max_effort = min(own.max_effort, motor_state::applied(axis).x);
+        own.motor_stiffness = 0.0;
+        own.motor_damping = motor_state::applied(axis).w;
+    }
+    return own;
+}
+
 fn max_speed(axis: u32) -> f32 {
-    return axis_parameters(axis).max_speed;
+    return given_parameters(axis).max_speed;
 }
 
 // The lowest effort of an axis's motor, given its highest. The table has FAR where none is set.
-fn min_effort(axis: u32, highest: f32) -> f32 {
+fn lowest_effort(axis: u32, highest: f32) -> f32 {
     if !variant::MIN_EFFORTS {
         return -highest;
     }
     let given = arena::load_table(arena::start(variant::MIN_EFFORTS_TABLE) + axis / 8u * variant::MIN_EFFORTS_TABLE_QUADS + axis % 8u).x;
     return select(min(given, highest), -highest, given >= FAR);
+}
+
+// The same in this step, where `highest` is that of `axis_parameters`.
+fn min_effort(axis: u32, highest: f32) -> f32 {
+    if variant::MIN_EFFORTS && is_on_curve(axis) {
+        return max(lowest_effort(axis, given_parameters(axis).max_effort), -motor_state::applied(axis).x);
+    }
+    return lowest_effort(axis, highest);
 }
 
 fn is_enabled(slot: u32) -> bool {
@@ -94,6 +123,14 @@ fn set_reading(axis: u32, value: vec4f) {
 
 fn commands(axis: u32) -> vec4f {
     return arena::load(axis_quad(axis, COMMANDS));
+}
+
+// The target position, the target velocity and the effort that this step gets.
+fn applied_commands(axis: u32) -> vec3f {
+    if variant::MOTOR_DYNAMICS && !variant::IN_JOB {
+        return motor_state::applied(axis).xyz;
+    }
+    return commands(axis).xyz;
 }
 
 // Whole turns are kept apart, so that a wheel turns as smoothly after an hour as at the start.

@@ -23,7 +23,7 @@ fn of_link(link: u32, collider: tables::Collider) -> f32 {
     }
     let own = joint_state::axis_parameters(segment.axis_id);
     let now = joint_state::reading(segment.axis_id);
-    let commands = joint_state::commands(segment.axis_id);
+    let commands = joint_state::applied_commands(segment.axis_id);
     let wanted = commands.z + own.motor_stiffness * (commands.x - joint_state::position(now)) + own.motor_damping * (commands.y - now.z);
     let given = clamp(wanted, joint_state::min_effort(segment.axis_id, own.max_effort), own.max_effort);
     let dt = settings::time_step;

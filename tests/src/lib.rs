@@ -135,11 +135,11 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn steps(&mut self, steps: u64) -> Reading {
+    pub fn steps(&mut self, steps: u64) -> Moment {
         self.sim.step(steps).unwrap();
         let state = self.sim.read().unwrap();
         assert_eq!(state.faults().next(), None);
-        Reading(state)
+        Moment(state)
     }
 
     /// In environment 0.
@@ -151,14 +151,14 @@ impl Run {
         self.axes(axis.into())[0]
     }
 
-    pub fn seconds(&mut self, seconds: f32) -> Reading {
+    pub fn seconds(&mut self, seconds: f32) -> Moment {
         self.steps((seconds / self.time_step).round() as u64)
     }
 }
 
-pub struct Reading(pub State);
+pub struct Moment(pub State);
 
-impl Reading {
+impl Moment {
     /// The body in environment 0.
     pub fn of(&self, body: BodyHandle) -> BodyState {
         self.at(0, body)
@@ -232,7 +232,7 @@ pub fn lump(position: Vec3, mass: f32, moment: f32) -> Body {
 
 /// The momentum of some bodies of a scene, their angular momentum about the origin, their centre of mass and their
 /// kinetic energy.
-pub fn totals(scene: &Scene, state: &Reading, bodies: &[BodyHandle]) -> (Vec3, Vec3, Vec3, f32) {
+pub fn totals(scene: &Scene, state: &Moment, bodies: &[BodyHandle]) -> (Vec3, Vec3, Vec3, f32) {
     let (mut linear, mut angular, mut moment, mut mass, mut energy) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO, 0.0, 0.0);
     for &handle in bodies {
         let (own, body) = (scene.mass_properties(handle).unwrap(), state.of(handle));

@@ -1,6 +1,6 @@
 //! Measures an imported MJCF model against the figures that `benches/peers/mujoco_models.py` prints.
 
-use crate::{Arrangement, Reading, gpu, nth_body};
+use crate::{Arrangement, Moment, gpu, nth_body};
 use serde_json::Value;
 use tumble::glam::{Mat3, Quat, Vec3};
 use tumble::{AxisHandle, BodyKind, BodyState, ContactModel, FrictionCone, JointKind, Observation, Query};
@@ -277,8 +277,8 @@ fn act(sim: &mut Simulation, env: usize, state: &Value) {
     }
 }
 
-fn read(sim: &mut Simulation) -> Reading {
+fn read(sim: &mut Simulation) -> Moment {
     let state = sim.read().unwrap();
     assert_eq!(state.faults().next(), None);
-    Reading(state)
+    Moment(state)
 }

@@ -43,7 +43,7 @@ pub fn add_column(scene: &mut Scene, base: Vec3, count: usize) -> Vec<BodyHandle
     )
 }
 
-impl crate::Reading {
+impl crate::Moment {
     /// A letter for each body: `w` awake, `s` asleep, `m` merged, and `z` merged and asleep.
     pub fn letters(&self, env: usize, bodies: &[BodyHandle]) -> String {
         let letter =

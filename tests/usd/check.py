@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from agreement import Mismatch, require, require_near, require_pose
-from physics import Reading, check_physics
+from physics import Moment, check_physics
 from pxr import Sdf, Usd, UsdGeom
 
 
@@ -40,7 +40,7 @@ def converted(command: str, path: Path, folder: Path) -> dict[str, Any]:
 def check_stage(command: str, path: Path, folder: Path) -> None:
     """A stage that usd-core has flattened must give the same scene, in each of the three formats."""
     stage, scene = Usd.Stage.Open(str(path)), converted(command, path, folder)
-    check_physics(Reading(stage, scene, json.loads(tumble(command, "inspect", path, "--json"))))
+    check_physics(Moment(stage, scene, json.loads(tumble(command, "inspect", path, "--json"))))
     flat = stage.Flatten()
     for name in "flat.usda", "flat.usdc":
         flat.Export(str(folder / name))

@@ -19,7 +19,7 @@ APPROXIMATIONS = {"none": "mesh", "convexHull": "hull", "boundingCube": "cuboid"
 
 
 @dataclass
-class Reading:
+class Moment:
     """What Tumble makes of a stage."""
 
     stage: Usd.Stage
@@ -41,7 +41,7 @@ def is_in_enabled_body(prim: Usd.Prim) -> bool:
     return not prim.IsPseudoRoot() and (is_enabled_body(prim) or is_in_enabled_body(prim.GetParent()))
 
 
-def check_bodies(reading: Reading) -> None:
+def check_bodies(reading: Moment) -> None:
     prims = reading.stage.Traverse(Usd.TraverseInstanceProxies())
     prims = [prim for prim in prims if prim.HasAPI(UsdPhysics.RigidBodyAPI)]
     expected = [str(prim.GetPath()) for prim in prims if is_enabled_body(prim) or not is_in_enabled_body(prim)]
@@ -54,7 +54,7 @@ def check_bodies(reading: Reading) -> None:
         require_pose(body["name"], body["position"], body["rotation"], matrix)
 
 
-def check_material(reading: Reading, ours: Table, path: str) -> None:
+def check_material(reading: Moment, ours: Table, path: str) -> None:
     """By UsdShade, which PhysX asks too. The physics parser passes over bindings that a collider inherits."""
     owners = [reading.stage.GetPrimAtPath(path)]
     owners += [prim for prim in reading.stage.Traverse() if prim.IsA(UsdPhysics.Scene)][:1]
@@ -68,7 +68,7 @@ def check_material(reading: Reading, ours: Table, path: str) -> None:
     require_near(f"the material of {path}", [ours.get("friction", 0.5), ours.get("restitution", 0.0)], theirs)
 
 
-def check_collider(reading: Reading, ours: Table, body: Table | None, theirs: Any) -> None:
+def check_collider(reading: Moment, ours: Table, body: Table | None, theirs: Any) -> None:
     path = str(theirs.primPath)
     owner = body["name"] if body and body.get("kind") != "fixed" else ""
     require(owner == str(theirs.rigidBody), f"{path} belongs to {owner!r}, not {theirs.rigidBody}")
@@ -105,7 +105,7 @@ def unit_mass(shape: Any, kind: str) -> Any:
     return known
 
 
-def check_mass(reading: Reading, ours: Table, shapes: dict[str, Any], colliders: dict[str, Table]) -> None:
+def check_mass(reading: Moment, ours: Table, shapes: dict[str, Any], colliders: dict[str, Table]) -> None:
     path, are_known = ours["name"], []
 
     def describe(prim: Usd.Prim) -> Any:
@@ -136,7 +136,7 @@ def check_mass(reading: Reading, ours: Table, shapes: dict[str, Any], colliders:
     require_near(f"the inertia of {path}", found, [entry / scale for row in inertia for entry in row], 5 * ROUGH)
 
 
-def check_joint(reading: Reading, ours: Table, theirs: Any) -> None:
+def check_joint(reading: Moment, ours: Table, theirs: Any) -> None:
     path = str(theirs.primPath)
     ends = {str(theirs.body0): 0, str(theirs.body1): 1}
     fixed = {body["name"] for body in reading.report["bodies"] if body["kind"] == "fixed"}
@@ -165,7 +165,7 @@ def check_joint(reading: Reading, ours: Table, theirs: Any) -> None:
         require_near(f"the {key} of {path}", [motor.get(key, 0.0)], [value])
 
 
-def check_physics(reading: Reading) -> None:
+def check_physics(reading: Moment) -> None:
     check_bodies(reading)
     parsed = UsdPhysics.UsdPhysicsLoadStageFromPrimRange(reading.stage, ["/"]).values()
     parsed = [own for _, descriptions in parsed for own in descriptions if own.isValid]

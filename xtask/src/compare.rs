@@ -3,7 +3,7 @@
 use crate::adapter::{Driver, Profile};
 use crate::shell::{self, cargo, json_from, python_environment, target_dir};
 use crate::targets::Engine::{self, *};
-use crate::targets::{Figure, Run, Summary, Target, headline_targets, other_targets, robot_targets};
+use crate::targets::{Figure, Run, Summary, Target, headline_targets, other_targets, robot_targets, task_targets};
 use crate::{RAPIER_MANIFEST, models, python};
 use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
@@ -43,7 +43,7 @@ impl Runners {
         };
         let environment = |name| {
             let mut command = python::with_package(&self.driver, Profile::Release, false)?;
-            command.args(["benches/python/ant_env.py", name]).arg(&subject);
+            command.args(["benches/python/task_step.py", name]).arg(&subject);
             anyhow::Ok(command)
         };
         let mut command = match engine {
@@ -96,12 +96,16 @@ fn number(report: &serde_json::Value, key: &str) -> Result<f64> {
     report[key].as_f64().with_context(|| format!("{report} has no {key}"))
 }
 
-/// Runs the targets of some scenes, or the headline ones, or the robots', or all.
+/// Runs the targets of some scenes, or the headline ones, or the robots', or the tasks', or all.
 pub fn run(scenes: &[&str]) -> Result<()> {
-    let mut targets = if scenes == ["robots"] { robot_targets() } else { headline_targets() };
-    if !matches!(scenes, ["headline" | "robots"]) {
+    let mut targets = match scenes {
+        ["robots"] => robot_targets(),
+        ["tasks"] => task_targets(),
+        _ => headline_targets(),
+    };
+    if !matches!(scenes, ["headline" | "robots" | "tasks"]) {
         let is_chosen = |figure: &Figure| matches!(figure, Figure::Of((_, scene, _), _) if scenes.contains(scene));
-        targets.extend(other_targets());
+        targets.extend(other_targets().into_iter().chain(task_targets()));
         targets.retain(|target| scenes.is_empty() || target.figures.iter().any(is_chosen));
     }
     ensure!(!targets.is_empty(), "no target has any of the scenes {scenes:?}");

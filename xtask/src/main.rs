@@ -45,7 +45,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   browser                  run bodies, a robot, particles and that demo in headless Chromium, and compile every shader
   window                   use the viewer and the embedding example on a virtual X display
   bench [FILTER...]        run the criterion benchmarks
-  compare [headline | robots | SCENE...]
+  compare [headline | robots | tasks | SCENE...]
                            run the benchmarks beside Rapier, Nexus, MuJoCo, MotrixSim and SPlisHSPlasH
   models [FILE...]         measure packaged MJCF models, and any others, against MuJoCo
 

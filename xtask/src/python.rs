@@ -12,7 +12,16 @@ const SOURCE: &str = "crates/tumble-py/python";
 const NATIVE: &str = if cfg!(windows) { "tumble/_native.pyd" } else { "tumble/_native.abi3.so" };
 const BASICS: [&str; 5] = ["numpy==2.4.6", "gymnasium==1.4.0", "mujoco==4.2.0", "pytest==9.2.0", "imageio==2.39.0"];
 /// These take gigabytes, most of them torch's.
-const EXTRAS: [&str; 4] = ["stable-baselines3==2.9.2", "ray==2.61.0", "ruff==0.17.8", "mypy==2.5.0"];
+const EXTRAS: [&str; 8] = [
+    "rsl-rl-lib==6.1.0",
+    "jax==0.10.2",
+    "pygame-ce==2.5.9",
+    "moviepy==2.2.1",
+    "stable-baselines3==2.9.2",
+    "ray==2.61.0",
+    "ruff==0.17.8",
+    "mypy==2.5.0",
+];
 
 fn environment(has_extras: bool) -> Result<PathBuf> {
     if has_extras {

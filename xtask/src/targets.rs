@@ -100,6 +100,24 @@ pub fn robot_targets() -> Vec<Target> {
     robots.into_iter().flat_map(beside_peers).collect()
 }
 
+/// What Python's tasks add to their physics.
+pub fn task_targets() -> Vec<Target> {
+    let figures = [
+        ("times the bare step", "times_bare", 1.2),
+        ("times the unobserved step", "times_unobserved", 1.3),
+        ("waits", "waits", 1.0),
+        ("bytes read, observed", "times_observation", 1.3),
+    ];
+    let of_task = |scene: &'static str| {
+        figures.map(|(what, key, limit)| {
+            let figures = [Figure::Of((Python, scene, 1024), key), Figure::Fixed(1.0)];
+            median(target(&format!("{scene} task: {what}"), figures, limit))
+        })
+    };
+    let peer = median(time("ant.xml task: ms, Ant-v5's", "ant.xml", 1024, Python, Gymnasium, 1.0 / 15.0));
+    ["ant.xml", "humanoid.xml", "go1_feet"].into_iter().flat_map(of_task).chain([peer]).collect()
+}
+
 pub fn headline_targets() -> Vec<Target> {
     let first_step = |what, scene| both(what, "first_step_s", (Coulomb, scene, 1024), (Nexus, scene, 1024), 0.25);
     let traffic = |what, run| target(what, [Figure::Of(run, "ms_per_step"), Figure::Of(run, "copy_ms")], f64::INFINITY);
@@ -165,9 +183,6 @@ pub fn other_targets() -> Vec<Target> {
         time("rays 1,024: ms, Rapier's", "rays", 1024, Simplified, Rapier, 2.0),
         both("terrain: ms, terrain_small's", "ms_per_step", terrain, (Simplified, "terrain_small", 1024), 1.5),
         both("terrain: ms, terrain_coarse's", "ms_per_step", terrain, (Simplified, "terrain_coarse", 1024), 1.5),
-        each("ant.xml from Python: times the bare step", (Python, "ant.xml", 1024), "times_bare", 1.0, 1.2),
-        each("the same, with no contacts observed", (Python, "ant.xml", 1024), "times_unobserved", 1.0, f64::INFINITY),
-        time("ant.xml from Python: ms, Ant-v5's", "ant.xml", 1024, Python, Gymnasium, 1.0 / 3.0),
         each("ant.xml: first step, cold cache: s, 1", (Coulomb, "ant.xml", 1024), "first_step_s", 1.0, 10.0),
         each("dam 32,768: bytes, particles", dam, "gpu_bytes", 32_768.0, 700.0),
         both("dams 256: ms, dam 131,072's", "ms_per_step", (Coulomb, "dams", 256), (Coulomb, "dam", 131_072), 1.3),

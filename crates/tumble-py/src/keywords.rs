@@ -4,15 +4,20 @@ use crate::writes;
 use pyo3::prelude::*;
 use tumble::internal::Property;
 use tumble::{
-    Actuator, Air, Body, Collider, Joint, JointAxis, Merge, Motor, SelectiveWake, Settings, Sleep, Water, Waves,
+    Actuator, Air, Body, Collider, Joint, JointAxis, Merge, Motor, MotorDynamics, SelectiveWake, Settings, Sleep,
+    Water, Waves,
 };
 
 const HEAD: &str = r#""""The keywords for the engine's tables of properties. `cargo xtask keywords` writes this file."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, SupportsFloat, SupportsIndex, TypedDict
+from typing import Annotated, SupportsFloat, SupportsIndex, TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
+
+from ._draws import Draw
+
+Numbers: TypeAlias = ArrayLike | Draw
 "#;
 
 /// An inner table may be any mapping too, since a type checker takes no plain `dict` variable for a `TypedDict`.
@@ -25,7 +30,7 @@ fn python_type(property: &Property) -> String {
         "CombineRule" | "ContactModel" | "FrictionCone" | "FrictionModel" | "Integrator" | "ParticleCoupling" => {
             "str".into()
         }
-        "Air" | "Motor" | "SelectiveWake" | "Water" | "Waves" => inner_table(),
+        "Air" | "Motor" | "MotorDynamics" | "SelectiveWake" | "Water" | "Waves" => inner_table(),
         "Merge" | "Sleep" => format!("bool | {}", inner_table()),
         "Damping" => "SupportsFloat | Mapping[str, object]".into(),
         "AddedMass" | "Mat3" => "ArrayLike | Sequence[Sequence[float]]".into(),
@@ -44,6 +49,7 @@ pub fn typed_keywords() -> String {
         ("Sleep", Sleep::PROPERTIES),
         ("SelectiveWake", SelectiveWake::PROPERTIES),
         ("Merge", Merge::PROPERTIES),
+        ("MotorDynamics", MotorDynamics::PROPERTIES),
         ("Motor", Motor::PROPERTIES),
         ("Settings", Settings::PROPERTIES),
         ("Body", Body::PROPERTIES),
@@ -59,7 +65,7 @@ pub fn typed_keywords() -> String {
     }
     text += "\n\nclass PlainParameters(TypedDict, total=False):\n";
     for call in writes::plain_setters() {
-        text += &format!("    {}: Annotated[ArrayLike, {call:?}]\n", call.trim_start_matches("set_"));
+        text += &format!("    {}: Annotated[Numbers, {call:?}]\n", call.trim_start_matches("set_"));
     }
     text
 }

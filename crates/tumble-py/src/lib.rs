@@ -13,6 +13,7 @@ mod outline;
 mod pictures;
 mod probes;
 mod queries;
+mod readouts;
 mod scene;
 mod simulation;
 mod snapshot;
@@ -25,6 +26,7 @@ use pyo3::prelude::*;
 
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_class::<readouts::Readout>()?;
     module.add_class::<scene::Scene>()?;
     module.add_class::<tables::Shape>()?;
     module.add_class::<simulation::Simulation>()?;

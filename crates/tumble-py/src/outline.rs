@@ -23,6 +23,7 @@ pub struct Outline {
     coordinates: Vec<(&'static str, i64)>,
     time_step: f32,
     planar: bool,
+    up: [f32; 3],
 }
 
 /// An item with no name goes by its kind and its slot, as in the command's outputs.
@@ -146,6 +147,7 @@ impl Outline {
             ("contact_pair", pair_names(scene)),
             ("joint", joint_names(scene)),
             ("actuator", names("actuator", scene.actuators.iter().map(|actuator| &actuator.name).enumerate())),
+            ("site", names("site", scene.sites.iter().map(|site| &site.name).enumerate())),
             ("imu", names("imu", scene.imus.iter().map(|imu| &imu.name).enumerate())),
             ("sensor", names("sensor", scene.sensors.iter().map(|sensor| &sensor.name).enumerate())),
             ("particle_system", system_names(scene)),
@@ -163,6 +165,7 @@ impl Outline {
             coordinates: coordinates(scene),
             time_step: scene.settings.time_step,
             planar: scene.settings.planar,
+            up: scene.settings.up().into(),
         }
     }
 }

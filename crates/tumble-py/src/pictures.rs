@@ -28,6 +28,8 @@ pub fn render(renderer: &mut Renderer, sim: &mut Simulation, at: &Address, given
     camera.follow = given.follow.map(|place| one(scene, place)).transpose()?;
     (camera.target, camera.distance) = (given.target.map(Into::into), given.distance);
     (camera.azimuth, camera.elevation, camera.field_of_view) = (given.azimuth, given.elevation, given.field_of_view);
+    // The renderer makes submits of its own.
+    sim.hold_submits(false)?;
     let (mut pixels, mut signals) = (Vec::new(), Signals::new());
     for env in at.envs.clone().unwrap_or_else(|| (0..sim.env_count()).collect()) {
         signals.check()?;

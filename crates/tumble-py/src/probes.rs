@@ -51,14 +51,15 @@ impl Choices {
 }
 
 /// A pattern's numbers are its arguments.
-fn rays(kind: &str, numbers: &[f32], choices: &Choices) -> Result<Probes<Ray>> {
-    Ok(match (kind, numbers) {
+pub fn rays(scene: &Scene, kind: &str, numbers: &[f32], choices: &Choices) -> Result<Probes<Ray>> {
+    let rays = match (kind, numbers) {
         ("rays", _) => choices.listed(numbers)?,
         ("lidar", &[range, count, ref elevations @ ..]) => Probes::lidar(count as usize, elevations, range),
         ("height_scan", &[range, x, z, dx, dz]) => Probes::height_scan([x as usize, z as usize], vec2(dx, dz), range),
         ("depth_image", &[range, x, y, angle]) => Probes::depth_image([x as usize, y as usize], angle, range),
         _ => return Err(invalid(format!("there are no probes called {kind:?}"))),
-    })
+    };
+    choices.apply(scene, rays)
 }
 
 pub fn probe(sim: &mut Simulation, kind: &str, at: &Address, numbers: &[f32], choices: Choices) -> Result<Vec<Column>> {
@@ -67,7 +68,7 @@ pub fn probe(sim: &mut Simulation, kind: &str, at: &Address, numbers: &[f32], ch
         "points" => Query::point_overlaps(choices.apply(scene, choices.listed(numbers)?)?),
         "boxes" => Query::box_overlaps(choices.apply(scene, choices.listed(numbers)?)?),
         _ => {
-            let query = Query::ray_hits(choices.apply(scene, rays(kind, numbers, &choices)?)?);
+            let query = Query::ray_hits(rays(scene, kind, numbers, &choices)?);
             let answer = ask(sim, at, &query)?;
             return Ok(columns!(answer.values(), |hit| {
                 distance: hit.map_or(f32::INFINITY, |hit| hit.distance),

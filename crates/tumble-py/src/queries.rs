@@ -13,9 +13,7 @@ use tumble::{Answer, Decode, EventKind, Party, Query, Simulation};
 use tumble::{AxisHandle, BodyHandle, BodyState, ColliderHandle, JointHandle};
 
 pub fn ask<T: Decode>(sim: &mut Simulation, at: &Address, query: &Query<T>) -> Result<Answer<T>> {
-    // The steps may take long, and can be interrupted. A blocking wait for the rest is quicker.
-    wait_for(sim.wait_async())?;
-    Ok(sim.query(at.envs(), query)?)
+    wait_for(sim.query_async(at.envs(), query))
 }
 
 /// Adds the environment of each entry of a list.

@@ -3,10 +3,11 @@
 use crate::columns::Column;
 use crate::error::{Result, choose};
 use crate::items::{self, Choice};
+use crate::readouts::{GivenKeys, Part, Readout};
 use crate::scene::Scene;
 use crate::snapshot::Snapshot;
 use crate::waiting::{Signals, aside, wait_for};
-use crate::writes::{self, Address};
+use crate::writes::{self, Address, Numbers};
 use crate::{device, pictures, probes, queries, structure, tables};
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyRuntimeError;
@@ -28,6 +29,9 @@ pub const OBSERVATIONS: [(&str, Observation); 4] = [
     ("accelerations", Observation::Accelerations),
     ("joint_forces", Observation::JointForces),
 ];
+
+/// A setter's name, where it writes, its values, and their noise.
+type Call = (String, Address, PyBuffer<f32>, Option<(Vec<f32>, Vec<f32>, GivenKeys)>);
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -185,8 +189,10 @@ impl Simulation {
     }
 
     /// All of the calls, or none.
-    fn write(&self, py: Python, calls: Vec<(String, Address, PyBuffer<f32>)>) -> Result<()> {
-        let copied = calls.into_iter().map(|(call, at, values)| Ok((call, at, values.to_vec(py)?)));
+    fn write(&self, py: Python, calls: Vec<Call>) -> Result<()> {
+        let copied = calls
+            .into_iter()
+            .map(|(call, at, values, noise)| Ok((call, at, Numbers { centers: values.to_vec(py)?, noise })));
         let calls = copied.collect::<Result<Vec<_>>>()?;
         let make = |sim: &mut tumble::Simulation| {
             calls.iter().try_for_each(|(call, at, numbers)| writes::write(sim, call, at, numbers))
@@ -201,7 +207,7 @@ impl Simulation {
     }
 
     fn set_next_pose(&self, py: Python, at: Address, poses: PyBuffer<f32>, steps: u32) -> Result<()> {
-        let numbers = poses.to_vec(py)?;
+        let numbers = Numbers { centers: poses.to_vec(py)?, noise: None };
         self.with(py, |sim| {
             Ok(sim.set_next_pose(at.envs(), at.bodies(sim)?, at.for_bodies::<(Vec3, Quat)>(sim, &numbers)?, steps)?)
         })
@@ -250,6 +256,30 @@ impl Simulation {
 
     fn query(&self, py: Python, name: &str, at: Address) -> Result<Vec<Column>> {
         self.with(py, |sim| queries::query(sim, name, &at))
+    }
+
+    fn readout(&self, py: Python, of: Address, parts: Vec<Part>) -> Result<Readout> {
+        self.with(py, |sim| Readout::new(of.group(sim)?, parts))
+    }
+
+    /// The numbers of each environment in turn.
+    fn gather<'py>(
+        &self,
+        py: Python<'py>,
+        readout: &Readout,
+        at: Address,
+        keys: GivenKeys,
+    ) -> Result<Bound<'py, PyByteArray>> {
+        let answer = self.with(py, |sim| queries::ask(sim, &at, &readout.query.clone().keys(keys.keys())))?;
+        Ok(PyByteArray::new(py, bytemuck::cast_slice(answer.values())))
+    }
+
+    fn hold_submits(&self, py: Python, holds: bool) -> Result<()> {
+        self.with(py, |sim| Ok(sim.hold_submits(holds)?))
+    }
+
+    fn traffic(&self, py: Python) -> Result<[u64; 3]> {
+        self.with(py, |sim| Ok(sim.gpu().traffic()))
     }
 
     fn forces_between(&self, py: Python, at: Address, colliders: [bool; 2]) -> Result<Vec<Column>> {

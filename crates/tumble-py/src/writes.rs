@@ -2,10 +2,12 @@
 
 use crate::error::{Result, invalid};
 use crate::items::{self, Choice, Pair, particles, skipping};
+use crate::readouts::GivenKeys;
 use std::collections::BTreeMap;
 use tumble::glam::{Mat3, Quat, Vec3};
 use tumble::{AddedMass, BodyKind, BodyState, Emission, Merge, ParticleMaterial, Ray, Simulation, Sleep, Volume};
 use tumble::{AxisHandle, BodyHandle, ColliderHandle, JointHandle, ParticleSetHandle, ParticleSystemHandle};
+use tumble::{Noise, Value, Values};
 
 /// A value that comes as a run of numbers.
 pub trait Row: Copy {
@@ -92,6 +94,30 @@ fn material(numbers: &[f32]) -> ParticleMaterial {
     material
 }
 
+/// The numbers of a call's values.
+pub struct Numbers {
+    pub centers: Vec<f32>,
+    /// The reach and the deviation for each number of a row, and their keys.
+    pub noise: Option<(Vec<f32>, Vec<f32>, GivenKeys)>,
+}
+
+impl Numbers {
+    fn values<T: Row + Value>(&self) -> Result<Values<T>> {
+        self.arranged(<[f32]>::to_vec)
+    }
+
+    /// `arrange` is applied to the centres and to each list of spreads.
+    fn arranged<T: Row + Value>(&self, arrange: impl Fn(&[f32]) -> Vec<f32>) -> Result<Values<T>> {
+        let centers = parse::<T>(&arrange(&self.centers))?;
+        Ok(match &self.noise {
+            Some((reaches, deviations, keys)) => {
+                Values::noisy(&centers, Noise::uniform(arrange(reaches)).and_normal(arrange(deviations)), keys.keys())
+            }
+            None => centers.into(),
+        })
+    }
+}
+
 /// What a call is about: environments, the group whose scene has the items, and those.
 pub struct Address {
     pub envs: Choice,
@@ -113,18 +139,18 @@ impl Address {
     }
 
     /// Python has a value for each body, but `..` wants one for each slot. Empty slots are skipped, so any will do.
-    pub fn for_bodies<T: Row>(&self, sim: &Simulation, numbers: &[f32]) -> Result<Vec<T>> {
-        let (group, values) = (self.group(sim)?, parse::<T>(numbers)?);
+    pub fn for_bodies<T: Row + Value>(&self, sim: &Simulation, numbers: &Numbers) -> Result<Values<T>> {
+        let (group, width) = (self.group(sim)?, T::SHAPE.iter().product::<usize>());
         let slots = Vec::from_iter(group.scene().bodies().map(|(body, _)| body.index()));
         if self.items.is_some() || slots.len() == group.body_slots() {
-            return Ok(values);
+            return numbers.values();
         }
-        let spread = |row: &[T]| {
-            let mut wide = vec![row[0]; group.body_slots()];
-            slots.iter().zip(row).for_each(|(&slot, &value)| wide[slot] = value);
-            wide
+        let spread = |row: &[f32]| {
+            let mut wide = vec![&row[..width]; group.body_slots()];
+            slots.iter().zip(row.chunks_exact(width)).for_each(|(&slot, value)| wide[slot] = value);
+            wide.concat()
         };
-        Ok(values.chunks_exact(slots.len().max(1)).flat_map(spread).collect())
+        numbers.arranged(|all| all.chunks_exact(slots.len().max(1) * width).flat_map(spread).collect())
     }
 }
 
@@ -133,10 +159,10 @@ macro_rules! call {
         $sim.$call($at.envs(), $at.bodies($sim)?, $at.for_bodies::<$type>($sim, $numbers)?)
     };
     (particle $sim:ident.$call:ident($at:ident, $numbers:ident: $type:ty)) => {
-        $sim.$call($at.envs(), particles($at.group($sim)?.scene(), &$at.items)?, parse::<$type>($numbers)?)
+        $sim.$call($at.envs(), particles($at.group($sim)?.scene(), &$at.items)?, $numbers.values::<$type>()?)
     };
     (environment $sim:ident.$call:ident($at:ident, $numbers:ident: $type:ty)) => {
-        $sim.$call($at.envs(), parse::<$type>($numbers)?)
+        $sim.$call($at.envs(), $numbers.values::<$type>()?)
     };
     (actuator $($rest:tt)*) => { call!(environment $($rest)*) };
     (collider $($rest:tt)*) => { call!(ColliderHandle $($rest)*) };
@@ -146,7 +172,7 @@ macro_rules! call {
     (particle_system $($rest:tt)*) => { call!(ParticleSystemHandle $($rest)*) };
     (particles $($rest:tt)*) => { call!(ParticleSetHandle $($rest)*) };
     ($handle:ident $sim:ident.$call:ident($at:ident, $numbers:ident: $type:ty)) => {
-        $sim.$call($at.envs(), skipping::<$handle>($at.group($sim)?.scene(), &$at.items)?, parse::<$type>($numbers)?)
+        $sim.$call($at.envs(), skipping::<$handle>($at.group($sim)?.scene(), &$at.items)?, $numbers.values::<$type>()?)
     };
 }
 
@@ -157,6 +183,7 @@ macro_rules! for_each_plain_setter {
         for_each_plain_setter!($action, collider, collider_properties);
         for_each_plain_setter!($action, axis, axis_properties);
         for_each_plain_setter!($action, axis, motor_properties);
+        for_each_plain_setter!($action, axis, motor_dynamics_properties);
         for_each_plain_setter!($action, particle_system, particle_system_properties);
         for_each_plain_setter!($action, particles, emitter_properties);
         for_each_plain_setter!($action, particles, cloth_properties);
@@ -205,7 +232,7 @@ macro_rules! writes {
             calls
         }
 
-        pub fn write(sim: &mut Simulation, call: &str, at: &Address, numbers: &[f32]) -> Result<()> {
+        pub fn write(sim: &mut Simulation, call: &str, at: &Address, numbers: &Numbers) -> Result<()> {
             macro_rules! attempt {
                 ($own_kind:ident, $own_call:ident, $own_type:ty) => {
                     if call == stringify!($own_call) {
@@ -241,7 +268,7 @@ writes! {
     actuator { set_actions: f32 }
     joint { set_joint_enabled: bool, set_joint_solref: [f32; 2], set_joint_solimp: [f32; 5] }
     axis {
-        set_joint_position: f32, set_joint_velocity: f32,
+        set_joint_position: f32, set_joint_velocity: f32, set_joint_state: (f32, f32),
         set_target_position: f32, set_target_velocity: f32, set_motor_effort: f32,
         set_joint_limits: (f32, f32), set_min_effort: f32,
         set_limit_solref: [f32; 2], set_limit_solimp: [f32; 5], set_friction_solref: [f32; 2], set_friction_solimp: [f32; 5],
@@ -254,8 +281,9 @@ writes! {
     environment { set_gravity: Vec3, set_time_step: f32 }
 }
 
-fn set_added_mass(sim: &mut Simulation, at: &Address, numbers: &[f32]) -> Result<()> {
-    match parse::<AddedMass>(numbers)?[..] {
+fn set_added_mass(sim: &mut Simulation, at: &Address, numbers: &Numbers) -> Result<()> {
+    match parse::<AddedMass>(&numbers.centers)?[..] {
+        _ if numbers.noise.is_some() => Err(invalid("added_mass cannot be drawn at random")),
         [] => Ok(()),
         [first, ref rest @ ..] if rest.iter().all(|other| *other == first) => {
             Ok(sim.set_added_mass(at.envs(), at.bodies(sim)?, first)?)

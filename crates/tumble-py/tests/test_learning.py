@@ -29,6 +29,27 @@ def test_the_adapter_gives_what_sb3s_own_vec_env_does():
     assert endings == {False, True}
 
 
+def test_sb3s_keywords_work_and_a_reset_has_its_own_info(tmp_path):
+    from gymnasium.wrappers.vector import TransformReward
+
+    from tumble.sb3 import make_vec_env
+
+    envs = make_vec_env(
+        env_id="Tumble/Hopper-v0",
+        n_envs=2,
+        seed=1,
+        monitor_dir=tmp_path,
+        env_kwargs={"max_episode_steps": 3, "reset_noise_scale": 0},
+        wrapper_class=TransformReward,
+        wrapper_kwargs={"func": np.ones_like},
+    )
+    envs.reset()
+    infos = [envs.step(np.ones((2, 3), np.float32))[3] for _ in range(3)][-1]
+    assert infos[1]["x_position"] != 0 and envs.unwrapped.reset_infos[1]["x_position"] == 0
+    envs.close()
+    assert np.loadtxt(tmp_path / "0.monitor.csv", delimiter=",", skiprows=2)[:, :2].tolist() == [[3, 3]] * 2
+
+
 def test_the_cart_pole_learns():
     import torch
 

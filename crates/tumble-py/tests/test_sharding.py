@@ -118,3 +118,25 @@ def test_errors_are_not_taken_for_deaths():
     with pytest.warns(RuntimeWarning), pytest.raises(RuntimeError, match="so did its replacements"):
         envs.step(-PUSHES)
     envs.close()
+
+
+def test_a_worker_whose_device_is_lost_is_replaced(tmp_path):
+    class Unlucky(tumble.envs.CartPole):
+        def act(self, actions):
+            if not (flag := tmp_path / "lost").exists():
+                flag.touch()
+                raise tumble.DeviceError("the device was lost")
+
+    from tumble.sharding import ShardedEnv
+
+    envs = ShardedEnv(Unlucky, 5, 1)
+    envs.reset()
+    with pytest.warns(RuntimeWarning, match="lost its device"):
+        assert envs.step(PUSHES)[3].all()
+    assert not envs.step(PUSHES)[3].any()
+    envs.close()
+
+
+def test_shards_that_ray_cannot_place_are_an_error():
+    with pytest.raises(RuntimeError, match="not placed shard 0 of 2 in 1 s.*num_gpus"):
+        gymnasium.make_vec(ID, 4, shards=2, actor_options={"num_gpus": 1}, placement_timeout=1)

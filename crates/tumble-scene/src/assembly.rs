@@ -214,15 +214,16 @@ impl Scene {
         self.sites.extend(source.sites.iter().enumerate().filter_map(|(number, site)| {
             Some(crate::Site { name: rename("site", number, &site.name)?, body: site.body.map(body), ..site.clone() })
         }));
+        let collider = |old| *copied_colliders.get(&old).unwrap_or(&old);
         self.sensors.extend(source.sensors.iter().enumerate().filter_map(|(number, sensor)| {
-            Some(crate::Sensor { name: rename("sensor", number, &sensor.name)?, ..sensor.moved(body, axis) })
+            Some(crate::Sensor { name: rename("sensor", number, &sensor.name)?, ..sensor.moved(body, collider, axis) })
         }));
         for exclusion in source.exclusions.iter().filter(|own| own.bodies.iter().any(|old| bodies.contains_key(old))) {
             let bodies = exclusion.bodies.iter().copied().map(body).collect();
             self.exclusions.push(crate::Exclusion { bodies, world: exclusion.world });
         }
         for pair in &source.contact_pairs {
-            let colliders = pair.colliders.map(|old| *copied_colliders.get(&old).unwrap_or(&old));
+            let colliders = pair.colliders.map(collider);
             self.contact_pairs
                 .extend((colliders != pair.colliders).then_some(crate::ContactPair { colliders, ..*pair }));
         }

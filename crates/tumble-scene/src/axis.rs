@@ -31,6 +31,61 @@ properties! {
         max_effort: f32 = f32::INFINITY, EffortLimit => set_max_effort(f32, Force);
         /// The lowest that it can be. Unset, it is the opposite of `max_effort`.
         min_effort: Option<f32> = None, SignedEffort;
+        /// How a real motor falls short of that law. By default it does not.
+        dynamics: MotorDynamics = MotorDynamics::default(), Any;
+    }
+}
+
+properties! {
+    /// What lies between a [`Motor`]'s commands and its effort; and its own builder. In every step the commands are delayed,
+    /// then filtered, then integrated. An episode starts as if its first commands, the scene's or a keyframe's, had always
+    /// held.
+    ///
+    /// ```
+    /// use tumble_scene::{Motor, MotorDynamics};
+    ///
+    /// let real = MotorDynamics::default().delay(0.01).stall_effort(40.).no_load_speed(30.);
+    /// assert_eq!(Motor::position(0., 35., 0.5).dynamics(real).dynamics.delay, 0.01);
+    /// ```
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[non_exhaustive]
+    pub struct MotorDynamics {}
+    fn with_defaults();
+    table motor_dynamics_properties, prefix "motor.dynamics." {
+        /// The seconds that a command takes to arrive: at most [`MotorDynamics::LONGEST_DELAY`] steps. A step in which it
+        /// arrives gets the mean of the old and the new.
+        delay: f32 = 0.0, NotNegative => set_motor_delay(f32, Force);
+        /// The time constant, in seconds, of a first-order lag in the commands. A step gets what the lag has reached at its
+        /// start.
+        filter_time: f32 = 0.0, NotNegative => set_motor_filter_time(f32, Force);
+        /// Above 0, the target velocity times this is integrated into the target position, and the damping aims at rest.
+        integration: f32 = 0.0, NotNegative => set_motor_integration(f32, Force);
+        /// Where that integration stops: the lowest and the highest target position.
+        target_limits: Interval = [f32::NEG_INFINITY, f32::INFINITY], Any;
+        /// The most effort that the motor has at rest. That falls in proportion to its speed, to nothing at `no_load_speed`.
+        /// If it is infinite, as by default, `max_effort` stands for it.
+        stall_effort: f32 = f32::INFINITY, EffortLimit => set_stall_effort(f32, Force);
+        /// The speed at which the motor has no effort left; infinite by default.
+        no_load_speed: f32 = f32::INFINITY, SpeedLimit => set_no_load_speed(f32, Curve);
+    }
+}
+
+impl Default for MotorDynamics {
+    fn default() -> Self {
+        Self::with_defaults()
+    }
+}
+
+impl MotorDynamics {
+    /// In steps.
+    pub const LONGEST_DELAY: u32 = 30;
+
+    motor_dynamics_properties!(builder_method);
+
+    /// The longest delay in seconds, with room for rounding.
+    #[doc(hidden)]
+    pub fn longest_delay(time_step: f32) -> f32 {
+        1.0001 * Self::LONGEST_DELAY as f32 * time_step
     }
 }
 
@@ -62,6 +117,8 @@ impl Motor {
         max_effort: f32,
         /// Sets the lowest effort.
         min_effort: f32,
+        /// Sets the delay, the filter, the integration and the torque-speed curve.
+        dynamics: MotorDynamics,
     }
 }
 

@@ -16,6 +16,7 @@
 //! | `Motion` | bodies, colliders and media | wakes the body, or every body, and renews its contacts |
 //! | `Mass` | bodies and colliders | derives the mass properties again |
 //! | `Spring`, `SpringRest` | axes and motors | needs an axis with a position; needs a stiffness |
+//! | `Curve` | motors | needs a finite effort |
 //! | `Inertia` | axes | derives the inverse weights of MuJoCo's model again |
 
 use crate::file::Stored;

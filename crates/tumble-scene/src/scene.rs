@@ -1,7 +1,7 @@
 use crate::slots::{Key, Slots};
 use crate::validate::{self, Planar, label};
 use crate::{Actuator, Body, Collider, Imu, Joint, Keyframe, MassProperties, SceneError, Settings, file, mass};
-use crate::{ContactPair, Exclusion, ParticleSet, ParticleSystem, Sensor, Site, Visual};
+use crate::{ContactPair, Exclusion, ParticleSet, ParticleSystem, Party, Sensor, Site, Visual};
 use std::collections::{BTreeMap, HashSet};
 
 /// Names a body in the scene that issued it, in that scene's clones and in their simulations.
@@ -158,7 +158,7 @@ impl Scene {
         self.remove_joints(|_, joint| joint.parent.is_some_and(is_gone) || joint.child.is_some_and(is_gone));
         self.imus.retain(|imu| !is_gone(imu.body));
         self.sites.retain(|site| !site.body.is_some_and(is_gone));
-        self.sensors.retain_mut(|sensor| sensor.outlasts(is_gone));
+        self.prune_sensors();
         self.exclusions.retain_mut(|exclusion| {
             exclusion.bodies.retain(|&body| !is_gone(body));
             exclusion.has_a_pair()
@@ -168,13 +168,24 @@ impl Scene {
         Ok(())
     }
 
-    /// Removes a collider with its contact pairs. Other handles stay valid.
+    /// Has the sensors let go of removed bodies and colliders, and drops those that cannot do without them.
+    fn prune_sensors(&mut self) {
+        let Self { sensors, bodies, colliders, .. } = self;
+        let is_gone = |party| match party {
+            Party::Body(body) => bodies.get(body.0).is_none(),
+            Party::Collider(collider) => colliders.get(collider.0).is_none(),
+        };
+        sensors.retain_mut(|sensor| sensor.outlasts(is_gone));
+    }
+
+    /// Removes a collider with its contact pairs, and the contact sensors that need it. Other handles stay valid.
     pub fn remove_collider(&mut self, collider: ColliderHandle) -> Result<(), SceneError> {
         let parent = self.colliders.remove(collider.0).ok_or(collider.unknown())?.parent;
         if let Some(slot) = parent.and_then(|body| self.bodies.get_mut(body.0)) {
             slot.colliders.retain(|held| *held != collider);
         }
         self.contact_pairs.retain(|pair| !pair.colliders.contains(&collider));
+        self.prune_sensors();
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-use crate::{AxisHandle, BodyHandle, JointHandle, Site};
+use crate::{AxisHandle, BodyHandle, ColliderHandle, Contacts, JointHandle, Party, Site};
 use glam::Vec3;
 
 macro_rules! kinds {
@@ -21,7 +21,7 @@ macro_rules! kinds {
                 }
             }
 
-            /// How many numbers it reads. A blank sensor has a [width of its own](Sensor::width).
+            /// How many numbers it reads. A blank sensor and a contact sensor have a [width of its own](Sensor::width).
             pub fn width(self) -> usize {
                 match self {
                     $(Self::$kind => $width,)*
@@ -68,6 +68,10 @@ kinds! {
     CenterVelocity "center_velocity" 3,
     /// The angular momentum of some bodies about their centre of mass, in world axes.
     AngularMomentum "angular_momentum" 3,
+    /// The angular acceleration of a site's body, in world axes.
+    AngularAcceleration "angular_acceleration" 3,
+    /// What its [`Contacts`] list: see [`Sensor::contact`].
+    Contact "contact" 0,
     /// Zeros: see [`Sensor::blank`].
     Blank "blank" 0,
 }
@@ -82,6 +86,7 @@ impl SensorKind {
         match self {
             Self::AxisPosition | Self::AxisVelocity | Self::AxisEffort => "joint",
             Self::CenterOfMass | Self::CenterVelocity | Self::AngularMomentum => "bodies",
+            Self::Contact => "contacts",
             Self::Blank => "width",
             _ => "site",
         }
@@ -98,6 +103,8 @@ pub enum Subject {
     Axis(AxisHandle),
     /// Some bodies, as a whole.
     Bodies(Vec<BodyHandle>),
+    /// The contacts between two sides.
+    Contacts(Contacts),
     /// What a blank sensor is on.
     Nothing {
         /// How many zeros it reads.
@@ -122,6 +129,7 @@ subjects! {
     AxisHandle => Axis,
     JointHandle => Axis,
     Vec<BodyHandle> => Bodies,
+    Contacts => Contacts,
 }
 
 properties! {
@@ -172,6 +180,11 @@ impl Sensor {
         Self::with_defaults(kind, subject.into())
     }
 
+    /// A contact sensor.
+    pub fn contact(contacts: Contacts) -> Self {
+        Self::new(SensorKind::Contact, contacts)
+    }
+
     /// It reads so many zeros, so that later readings keep their places. Importers put one in the place of a sensor that
     /// they cannot honour.
     pub fn blank(width: usize) -> Self {
@@ -180,7 +193,11 @@ impl Sensor {
 
     /// How many numbers it reads.
     pub fn width(&self) -> usize {
-        if let Subject::Nothing { width } = self.subject { width } else { self.kind.width() }
+        match &self.subject {
+            Subject::Nothing { width } => *width,
+            Subject::Contacts(contacts) => contacts.readings.iter().map(|&reading| contacts.width_of(reading)).sum(),
+            _ => self.kind.width(),
+        }
     }
 
     /// Names the sensor.
@@ -198,10 +215,12 @@ impl Sensor {
 
     sensor_properties!(builder_method);
 
-    /// Lets go of bodies that are removed, and returns whether it still has all that it needs.
-    pub(crate) fn outlasts(&mut self, is_gone: impl Fn(BodyHandle) -> bool) -> bool {
+    /// Lets go of bodies and colliders that are removed, and returns whether it still has all that it needs.
+    pub(crate) fn outlasts(&mut self, party_is_gone: impl Fn(Party) -> bool) -> bool {
+        let is_gone = |body: BodyHandle| party_is_gone(body.into());
         let has_subject = match &mut self.subject {
-            Subject::Site(site) => !site.body.is_some_and(&is_gone),
+            Subject::Site(site) => !site.body.is_some_and(is_gone),
+            Subject::Contacts(contacts) => contacts.outlasts(&party_is_gone),
             Subject::Axis(_) | Subject::Nothing { .. } => true,
             Subject::Bodies(bodies) => {
                 bodies.retain(|&body| !is_gone(body));
@@ -211,10 +230,11 @@ impl Sensor {
         has_subject && !self.reference.body.is_some_and(is_gone)
     }
 
-    /// The same sensor on other bodies and axes.
+    /// The same sensor on other bodies, colliders and axes.
     pub(crate) fn moved(
         &self,
         body: impl Fn(BodyHandle) -> BodyHandle,
+        collider: impl Fn(ColliderHandle) -> ColliderHandle,
         axis: impl Fn(AxisHandle) -> AxisHandle,
     ) -> Self {
         let site = |site: &Site| Site { body: site.body.map(&body), ..site.clone() };
@@ -222,6 +242,14 @@ impl Sensor {
             Subject::Site(own) => Subject::Site(site(own)),
             Subject::Axis(own) => Subject::Axis(axis(*own)),
             Subject::Bodies(own) => Subject::Bodies(own.iter().copied().map(&body).collect()),
+            Subject::Contacts(contacts) => {
+                let party = |party: &Party| match *party {
+                    Party::Body(own) => Party::Body(body(own)),
+                    Party::Collider(own) => Party::Collider(collider(own)),
+                };
+                let [own, against] = [&contacts.own, &contacts.against].map(|side| side.iter().map(party).collect());
+                Subject::Contacts(Contacts { own, against, ..contacts.clone() })
+            }
             Subject::Nothing { .. } => self.subject.clone(),
         };
         Self { subject, reference: site(&self.reference), ..self.clone() }

@@ -140,6 +140,13 @@ impl Settings {
         self.gravity.unwrap_or(Vec3::new(0.0, -9.81 * self.length_unit, 0.0))
     }
 
+    /// The world's axis that points most against gravity. It is Y in a planar scene, and where there is no gravity.
+    pub fn up(&self) -> Vec3 {
+        let against = -self.effective_gravity();
+        let axis = Vec3::AXES[against.abs().max_position()];
+        if self.planar || against == Vec3::ZERO { Vec3::Y } else { axis * axis.dot(against).signum() + Vec3::ZERO }
+    }
+
     /// 1000 kg/m³ in the scene's units, or 1000 kg/m² in a planar scene: the default of every density.
     pub fn default_density(&self) -> f64 {
         1000.0 / f64::from(self.length_unit).powi(if self.planar { 2 } else { 3 })

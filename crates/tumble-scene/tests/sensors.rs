@@ -66,3 +66,52 @@ fn removing_a_body_removes_what_needs_it() {
     assert_eq!(scene.sensors, [Sensor::new(SensorKind::CenterOfMass, vec![scene.find_body("parcel").unwrap()])]);
     scene.validate().unwrap();
 }
+
+const WALKER: &str = r#"version = 1
+
+[[collider]]
+name = "floor"
+shape = "plane"
+
+[[body]]
+name = "foot"
+collider = [{ shape = "ball", radius = 0.5 }]
+
+[[joint]]
+kind = "revolute"
+child = "foot"
+direction = [0, 0, 1]
+motor = { stiffness = 5, max_effort = 3, dynamics = { delay = 0.02, no_load_speed = 30 } }
+
+[[sensor]]
+kind = "contact"
+bodies = ["foot"]
+against_colliders = ["floor"]
+readings = ["air_time", "force_history"]
+history = 3
+"#;
+
+#[test]
+fn contact_sensors_and_motor_dynamics_are_read_saved_and_checked() {
+    let mut scene = Scene::from_toml(WALKER).unwrap();
+    let (foot, floor) = (scene.find_body("foot").unwrap(), scene.find_collider("floor").unwrap());
+    let readings = [ContactReading::AirTime, ContactReading::ForceHistory];
+    assert_eq!(scene.sensors, [Sensor::contact(Contacts::of([foot]).against([floor]).readings(readings).history(3))]);
+    assert_eq!(scene.sensors[0].width(), 10);
+    round_trip(&scene);
+    faults(
+        WALKER,
+        &[
+            (r#""air_time""#, r#""airtime""#, "air_time"),
+            (r#""air_time""#, r#""force_history""#, "list it once"),
+            ("history = 3", "history = 0", "history is 0"),
+            ("history = 3", "history = 65", "64"),
+            (r#"["floor"]"#, r#"["flor"]"#, "flor"),
+            ("delay = 0.02", "delay = 2", "at most 30 steps"),
+            ("max_effort = 3, ", "", "it needs a stall_effort or a max_effort"),
+            ("delay = 0.02", "target_limits = [0, 1]", "they need an integration"),
+        ],
+    );
+    scene.remove_collider(floor).unwrap();
+    assert!(scene.sensors.is_empty(), "against nothing, it would sense everything");
+}

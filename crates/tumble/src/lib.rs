@@ -45,8 +45,9 @@ pub use api::probes::{Probes, Ray, Volume};
 pub use api::profile::PassTime;
 pub use api::query::{
     Acceleration, Answer, Contact, Decode, Event, EventKind, ImuReading, JointForce, JointState, MergedGroup, Overlap,
-    Particle, ParticleForce, Party, Query, RayHit,
+    Particle, ParticleForce, Query, RayHit,
 };
+pub use api::readings::Reading;
 pub use api::recording::Recording;
 pub use api::simulation::Simulation;
 pub use api::snapshot::Snapshot;
@@ -57,6 +58,7 @@ pub use error::Error;
 pub use layout::observed::Observation;
 pub use layout::plan::{Plan, Schedule};
 pub use runtime::group::Group;
+pub use runtime::noise::{Keys, Noise};
 pub use runtime::selection::Envs;
 pub use tumble_scene::*;
 pub use wgpu;

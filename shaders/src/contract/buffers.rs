@@ -33,6 +33,9 @@ structs! {
         joint_graph: u32,
         /// The quad at which `trees/model.wgsl` starts.
         multibody: u32,
+        /// The quad at which the records of `observe/tracks.wgsl` start, and their number.
+        tracks: u32,
+        track_count: u32,
         moving_colliders: u32,
         /// In each grid of `colouring/domains.wgsl`, or 0 if the environments are too small to need any.
         domain_count: u32,
@@ -141,6 +144,8 @@ structs! {
         operation: u32,
         /// Where the records that the host has attached start. The comment of each kernel that has any gives their layout.
         records: u32,
+        /// The constants of `chain` that apply.
+        chained: u32,
 
         /// For parameters and sections: the region and the quads of an item. If items are axes, `item_quads` are those of a joint.
         region: u32,
@@ -175,6 +180,12 @@ structs! {
 
         /// For queries: the results that a list has room for.
         result_capacity: u32,
+        /// For readings: where the runs of rays and of adjustments are listed.
+        ray_runs: u32,
+        adjustment_runs: u32,
+        /// For noise: where each row's key is, and the spread of each word of a row.
+        keys: u32,
+        spreads: u32,
         /// For net forces: how many keys there are, and a bit for each of their forms.
         key_count: u32,
         key_forms: u32,

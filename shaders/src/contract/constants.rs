@@ -8,6 +8,8 @@ constants! {
         /// The size of a plane, wherever one is needed.
         ENDLESS: f32 = 1e9;
         NONE: u32 = u32::MAX;
+        /// A party to a contact is a body slot, a collider slot with this bit, or NONE for anyone.
+        COLLIDER: u32 = 1 << 31;
     }
 
     /// The kinds of shape.
@@ -223,27 +225,49 @@ constants! {
         ANCHORED_STRAND: u32 = 2;
     }
 
-    /// The kinds of sensor.
-    pub mod sensor in "jobs::sensors" {
+    /// The kinds of record in a job that gathers readings. Those that one function measures are numbered in a row.
+    pub mod reading in "jobs::records" {
         POSITION: u32 = 0;
         ROTATION: u32 = 1;
         DIRECTION: u32 = 2;
         LINEAR_VELOCITY: u32 = 3;
         ANGULAR_VELOCITY: u32 = 4;
         ACCELEROMETER: u32 = 5;
-        GYRO: u32 = 6;
-        VELOCIMETER: u32 = 7;
-        FORCE: u32 = 8;
-        TORQUE: u32 = 9;
-        TOUCH: u32 = 10;
-        RANGE: u32 = 11;
+        ANGULAR_ACCELERATION: u32 = 6;
+        GYRO: u32 = 7;
+        VELOCIMETER: u32 = 8;
+        FORCE: u32 = 9;
+        TORQUE: u32 = 10;
+        TOUCH: u32 = 11;
         AXIS_POSITION: u32 = 12;
         AXIS_VELOCITY: u32 = 13;
         AXIS_EFFORT: u32 = 14;
         CENTER_OF_MASS: u32 = 15;
         CENTER_VELOCITY: u32 = 16;
         ANGULAR_MOMENTUM: u32 = 17;
-        BLANK: u32 = 18;
+        SPATIAL_VELOCITIES: u32 = 18;
+        SPATIAL_INERTIAS: u32 = 19;
+        CONTACT_WRENCHES: u32 = 20;
+        CONTACT: u32 = 21;
+        PARAMETERS: u32 = 22;
+        CONSTANTS: u32 = 23;
+        STEPS: u32 = 24;
+        FAULTS: u32 = 25;
+        RAYS: u32 = 26;
+        ADJUSTMENT: u32 = 27;
+    }
+
+    /// What a contact sensor remembers.
+    pub mod track in "observe::contact_sums" {
+        /// Its history of forces follows these.
+        TRACK_HEADER_QUADS: u32 = 2;
+    }
+
+    /// What a motor's dynamics remember.
+    pub mod motor in "state::motor_state" {
+        /// The steps of commands that it keeps, and all its quads.
+        RING: u32 = 32;
+        AXIS_QUADS: u32 = 37;
     }
 
     /// A particle's tag.
@@ -305,8 +329,6 @@ constants! {
 
     /// Net forces.
     pub mod force_sums in "jobs::force_sums" {
-        /// A party is a body slot, a collider slot with this bit, or NONE for anyone.
-        COLLIDER: u32 = 1 << 31;
         /// The largest term's bits, then the low and high word of each component.
         SUM_WORDS: u32 = 7;
     }
@@ -317,6 +339,21 @@ constants! {
         PARENT_ANCHOR: u32 = 1;
         CHILD_ANCHOR: u32 = 2;
         REST_ROTATION: u32 = 4;
+    }
+
+    /// The kernels that one dispatch can stand for.
+    pub mod chain in "jobs::chain" {
+        /// They run in the order of their bits.
+        ADD_NOISE: u32 = 1;
+        CLEAR_REGIONS: u32 = 2;
+        RESTART_BODIES: u32 = 4;
+        RESTART_JOINTS: u32 = 8;
+        DRIVE_BODIES: u32 = 16;
+        WRITE_AXES: u32 = 32;
+        FOLLOW_JOINTS: u32 = 64;
+        DERIVE_BODIES: u32 = 128;
+        DERIVE_BOXES: u32 = 256;
+        DERIVE_FIXED_BOXES: u32 = 512;
     }
 
     /// Where a section of an environment is.

@@ -34,19 +34,47 @@ structs! {
         rotation: [f32; 4],
     }
 
-    /// The [`Mount`]s of its site and its reference follow, and then its list: the axis, or the joint that holds the site's body, or the bodies.
-    pub struct SensorRecord in "jobs::sensors" from Job {
-        /// See [`super::sensor`].
+    /// The head of a record. Its list follows, and then the other words of its kind.
+    pub struct ReadingRecord in "jobs::records" from Job {
+        /// See [`super::reading`].
         kind: u32,
-        /// Where its numbers go, and how many they are.
+        /// Where in a row its numbers go.
         place: u32,
+        /// The words of its list, and of the whole record.
+        count: u32,
+        size: u32,
+    }
+
+    pub struct ContactRecord in "jobs::contact_sensors" from Job {
+        /// How many of the listed parties are the sensor's own side.
+        own_count: u32,
+        /// The first quad of its track, or NONE; and the steps of history to read.
+        track: u32,
+        history: u32,
+        /// Where each reading goes among the sensor's numbers, or NONE.
+        found: u32,
+        force: u32,
+        distance: u32,
+        point: u32,
+        normal: u32,
+        air_time: u32,
+        contact_time: u32,
+        last_air_time: u32,
+        last_contact_time: u32,
+        force_history: u32,
+    }
+
+    /// What is done to some numbers, in this order.
+    pub struct Adjustment in "jobs::gather" from Job {
         width: u32,
         gain: f32,
         offset: f32,
         cutoff: f32,
-        /// Half extents and radius.
-        zone: [f32; 4],
-        list_length: u32,
+        /// Of uniform and of normal noise.
+        reach: f32,
+        deviation: f32,
+        scale: f32,
+        bounds: [f32; 2],
     }
 
     /// A region to fill, as a reset fills some with zeros.

@@ -82,6 +82,16 @@ structs! {
         max_speed: f32,
     }
 
+    pub struct MotorParameters in "state::motor_state" {
+        delay: f32,
+        filter_time: f32,
+        integration: f32,
+        padding: f32,
+        stall_effort: f32,
+        no_load_speed: f32,
+        target_limits: [f32; 2],
+    }
+
     pub struct SoftnessParameters in "state::softness" {
         solref: [f32; 2],
         /// MuJoCo's `solimp`: the impedance at no violation and at a full one, and the spline between them.

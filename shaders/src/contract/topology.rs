@@ -24,6 +24,18 @@ structs! {
         contact_offset: f32,
     }
 
+    /// A contact sensor that every step keeps track of.
+    pub struct TrackRecord in "observe::tracks" from Topology {
+        /// The word at which the parties of its own side start. Those of the other follow.
+        parties: u32,
+        own_count: u32,
+        against_count: u32,
+        /// Its first quad among an environment's tracks, and the steps in its history.
+        track: u32,
+        history: u32,
+        padding: Vec3,
+    }
+
     /// An entry of a body's list of exclusions, or of a collider's list of contact pairs.
     pub struct Exception in "common::exceptions" from Topology {
         /// The exclusion's number, or the pair's other collider.

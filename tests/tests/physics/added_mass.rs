@@ -42,7 +42,7 @@ fn a_long_body_turns_broadside_and_keeps_its_impulse() {
     let bodies = [(torpedo, slender), (tumbling.added_mass(lopsided()), lopsided())]
         .map(|(body, added)| (scene.add_body(body), added));
     for mut run in media_runs(&scene) {
-        let totals = |state: &Reading| {
+        let totals = |state: &Moment| {
             bodies.map(|(body, added)| impulse(scene.mass_properties(body).unwrap(), added, state.of(body)))
         };
         let start = totals(&run.steps(0));
@@ -70,7 +70,7 @@ fn a_collision_moves_the_added_mass_too() {
         scene.add_body(body_at(vec3(-1.0, 0.1, 0.05), slippery(Collider::ball(0.25))).linear_velocity(2.0 * Vec3::X));
     let none = AddedMass::diagonal(Vec3::ZERO, Vec3::ZERO);
     for mut run in media_runs(&scene) {
-        let total = |state: Reading| {
+        let total = |state: Moment| {
             let [a, b] = [(struck, lopsided()), (ball, none)]
                 .map(|(body, added)| impulse(scene.mass_properties(body).unwrap(), added, state.of(body)));
             (a.0 + b.0, a.1 + b.1, a.0.length())

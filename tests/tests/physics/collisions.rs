@@ -65,7 +65,7 @@ fn collisions_keep_momentum_and_make_no_energy() {
         body.position -= 0.65;
         (body.linear_velocity, body.angular_damping) = (0.3 * Vec3::X - body.position, Damping::Rate(0.0));
     }
-    let totals = |reading: Reading| {
+    let totals = |reading: Moment| {
         scene.bodies().fold((Vec3::ZERO, Vec3::ZERO, 0.0), |(linear, angular, energy), (handle, _)| {
             let (state, properties) = (reading.of(handle), scene.mass_properties(handle).unwrap());
             let arm = state.rotation * properties.center_of_mass;

@@ -14,7 +14,7 @@ fn gauge(position: Vec3, collider: Collider) -> Body {
     lump(position, 1e9, 1e9).center_of_mass(Vec3::ZERO).gravity_scale(0.0).collider(collider.collision(false))
 }
 
-fn load_on(state: &Reading, body: BodyHandle) -> (Vec3, Vec3) {
+fn load_on(state: &Moment, body: BodyHandle) -> (Vec3, Vec3) {
     (state.of(body).linear_velocity * 6e10, state.of(body).angular_velocity * 6e10)
 }
 

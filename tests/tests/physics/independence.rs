@@ -48,13 +48,14 @@ fn join(sim: &mut Simulation, joint: fn(BodyHandle) -> Joint) -> Result<(), Erro
 }
 
 /// Between them, these lists switch on each feature that a call can.
-const SETTERS: [Call; 7] = [
+const SETTERS: [Call; 8] = [
     ("half_extents", |sim, own| sim.set_half_extents(1, own.shape, vec3(0.2, 0.25, 0.3))),
     ("damping", |sim, own| sim.set_linear_damping(1, own.cube, 0.5)),
     ("joint_damping", |sim, own| sim.set_joint_damping(1, own.ball_joint, 0.5)),
     ("joint_friction", |sim, own| sim.set_joint_friction(1, own.hinge, 0.5)),
     ("max_speed", |sim, own| sim.set_max_speed(1, own.hinge, 0.5)),
     ("min_effort", |sim, own| sim.set_min_effort(1, own.hinge, 0.5)),
+    ("motor_dynamics", |sim, own| sim.set_motor_delay(1, own.hinge, 0.01)),
     ("sleep", |sim, own| sim.set_sleep(1, own.cube, Sleep::on())),
 ];
 const RIGID_SETTERS: [Call; 6] = [

@@ -43,7 +43,7 @@ fn a_group_moves_like_one_body_with_all_its_colliders() {
         let (blow, point) = (vec3(30.0, 200.0, -80.0), vec3(0.7, 0.2, 0.1));
         run.sim.apply_impulse_at_point(.., [members[1], twin], [(blow, point), (blow, point + aside)]).unwrap();
         run.sim.set_torque(.., [members[2], twin], 10.0 * Vec3::Y).unwrap();
-        let compare = |state: Reading, tolerance: f32| {
+        let compare = |state: Moment, tolerance: f32| {
             for (member, (place, _)) in members.into_iter().zip(ELL) {
                 let (own, rigid) = (state.of(member), state.of(twin));
                 let arm = rigid.rotation * place;
@@ -78,7 +78,7 @@ fn merging_and_unmerging_keep_momentum() {
     }
     for mut run in rest_runs(&scene) {
         let (linear, angular, ..) = totals(&scene, &run.steps(0), &members);
-        let check = |state: Reading, expected: &str| {
+        let check = |state: Moment, expected: &str| {
             let now = totals(&scene, &state, &members);
             assert_eq!(state.letters(0, &members), expected);
             assert_near("momentum", now.0.distance(linear) / linear.length(), 0.0, 1e-4);
@@ -221,7 +221,7 @@ fn a_lorry_carries_its_load_as_one_and_spills_it_when_it_brakes() {
     let (scene, wheels, load) = catalogue::lorry();
     for mut run in rest_runs(&scene) {
         let chassis = scene.find_body("chassis").unwrap();
-        let ahead = |state: &Reading, body: BodyHandle| state.of(body).position.x - state.of(chassis).position.x;
+        let ahead = |state: &Moment, body: BodyHandle| state.of(body).position.x - state.of(chassis).position.x;
         let parked = run.seconds(2.0);
         for step in 0..360 {
             run.sim.set_target_velocity(.., &wheels, -(step as f32) / 30.0).unwrap();

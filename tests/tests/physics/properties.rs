@@ -171,6 +171,13 @@ fn difference(a: &[Vec3], b: &[Vec3]) -> f32 {
     a.iter().zip(b).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
 }
 
+/// Some properties act only on a change of command.
+fn command(sim: &mut Simulation, scene: &Scene) {
+    if !scene.actuators.is_empty() {
+        sim.set_actions(.., 1.0).unwrap();
+    }
+}
+
 /// The two sides run different kernels, which round differently.
 fn assert_equivalent(scene: &Scene, edits: &[Edit]) {
     let steps = (0.5 / scene.settings.time_step) as u64;
@@ -181,12 +188,14 @@ fn assert_equivalent(scene: &Scene, edits: &[Edit]) {
             call(&mut run.sim, env).unwrap_or_else(|error| panic!("{name}: {error}"));
         }
         run.sim.reset(..).unwrap();
+        command(&mut run.sim, scene);
         run.steps(steps);
         let unchanged = motion(&mut run.sim, scene, edits.len());
         for (env, Edit(name, _, describe)) in edits.iter().enumerate() {
             let mut described = scene.clone();
             describe(&mut described);
             let mut built = arrangement.builder(&described, 1).every_feature().build(gpu()).unwrap();
+            command(&mut built, scene);
             built.step(steps).unwrap();
             let own = motion(&mut run.sim, scene, env);
             let effect = difference(&own, &unchanged);
@@ -251,6 +260,17 @@ fn for_the_softness_of_pairs_joints_limits_and_friction() {
     scene.add_joint(Joint::prismatic(None, stopped, Vec3::Y).articulated(true).limits(-0.1, 0.1));
     scene.add_joint(Joint::prismatic(None, braked, Vec3::Y).articulated(true).friction(20.0));
     assert_equivalent(&scene, &edits);
+}
+
+#[test]
+fn for_the_dynamics_of_motors() {
+    let mut scene = workbench(Settings::default());
+    let dynamics = MotorDynamics::default().integration(1.0).stall_effort(0.6).no_load_speed(20.0);
+    let servo = Motor::position(0.0, 3.0, 0.0).dynamics(dynamics);
+    each_axis(&mut scene, |axis| axis.motor(servo));
+    let arm = scene.axes().next().unwrap();
+    scene.actuators.push(Actuator::velocity(arm));
+    assert_equivalent(&scene, &table_edits!(motor_dynamics_properties, each_axis.motor.dynamics));
 }
 
 #[test]

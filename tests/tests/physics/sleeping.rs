@@ -310,7 +310,7 @@ fn a_snapshot_of_version_1_opens_whole() {
     let cubes = [0, 1, 2, 3].map(|index| nth_body(&scene, index));
     for steps in [0, 30] {
         sim.step(steps).unwrap();
-        let (state, time) = (Reading(sim.read().unwrap()), 2.0 + steps as f32 / 60.0);
+        let (state, time) = (Moment(sim.read().unwrap()), 2.0 + steps as f32 / 60.0);
         assert_eq!(state.letters(0, &cubes), "zzmm");
         assert_near_vector("carried", state.of(cubes[3]).position, vec3(0.5 * time, 2.75, 5.0), 0.005);
         let (buoy, number) = (state.of(scene.find_body("buoy").unwrap()).position, std::f32::consts::TAU / 10.0);

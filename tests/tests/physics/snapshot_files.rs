@@ -260,7 +260,7 @@ fn sleepers_stay_asleep_without_caches_until_their_support_goes() {
         sim.set_sleep(1, &cubes[..], Sleep::on().steps(90)).unwrap();
         sim.set_merge(1, &cubes[..], Merge::default()).unwrap();
         let letters = |sim: &mut Simulation, steps| {
-            let state = Reading(sim.step(steps).and_then(|()| sim.read()).unwrap());
+            let state = Moment(sim.step(steps).and_then(|()| sim.read()).unwrap());
             let cubes = [1, 2, 3].map(|index| nth_body(sim.groups()[0].scene(), index));
             [0, 1].map(|env| state.letters(env, &cubes))
         };

@@ -157,7 +157,7 @@ fn each_environment_has_its_own_contact_pairs_even_after_another_pair_has_gone()
     sim.remove_body(spare).unwrap();
     let saved = Snapshot::from_bytes(&sim.snapshot(..).unwrap().to_bytes().unwrap()).unwrap();
     sim.set_pair_friction(.., .., [0.1; 5]).and(sim.restore(&saved)).unwrap();
-    let state = Reading(sim.step(500).and_then(|()| sim.read()).unwrap());
+    let state = Moment(sim.step(500).and_then(|()| sim.read()).unwrap());
     assert_near("rolling", state.at(0, ball).linear_velocity.x, 0.6 * G / 1.4, 0.03);
     assert_near("sliding", state.at(1, ball).linear_velocity.x, 0.6 * G, 0.01);
     assert_near("height", state.at(2, ball).position.y, 0.15 - 0.8 * sag(given), 1e-4);
@@ -308,7 +308,7 @@ fn water_floats_a_light_slab_and_a_hinged_arm_and_stalls_lose_nothing() {
     });
     assert!(bits(&cramped.0, 0) == bits(&roomy.0, 0));
     let level = (roomy.1 as f32 * 0.02f32.powi(3) + 0.000512 + 0.000512 + 0.000768) / (0.56 * 0.24);
-    let state = Reading(roomy.0);
+    let state = Moment(roomy.0);
     assert_near("the slab's draught", level - (state.of(slab).position.y - 0.04), 0.02, 0.01);
     assert_near("the arm's", level - (state.of(float).position.y - 0.04), 0.04, 0.01);
     assert_near("the stone", state.of(stone).position.y, 0.04, 0.024);

@@ -18,7 +18,7 @@ fn islands_sleep_with_their_forces_and_wake_for_a_blow_a_target_or_a_lost_suppor
         let outcomes = length(vec![None], vec![None, Some(1)]).into_iter().map(|room| {
             let builder = arrangement.builder(&scene, 4).observe(Observation::Contacts);
             let mut sim = room.into_iter().fold(builder, |own, room| own.contact_capacity(room)).build(gpu()).unwrap();
-            let after = |sim: &mut Simulation, steps| sim.step(steps).and_then(|()| sim.read()).map(Reading).unwrap();
+            let after = |sim: &mut Simulation, steps| sim.step(steps).and_then(|()| sim.read()).map(Moment).unwrap();
             let asleep = after(&mut sim, 500);
             assert_eq!(asleep.letters(0, &all), "sssss");
             let borne = sim.query(0, &Query::contact_forces(above)).unwrap().values()[0];

@@ -15,7 +15,7 @@ fn check_stay(mut run: Run, pairs: &[[BodyHandle; 2]], seconds: f32) {
     run.seconds(seconds - 6.0);
     let late = watch(&mut run);
     for &[carrier, load] in pairs {
-        let place = |state: &Reading| seen_from(state.of(carrier), state.of(load));
+        let place = |state: &Moment| seen_from(state.of(carrier), state.of(load));
         let mean = early.iter().map(place).sum::<Vec3>() / early.len() as f32;
         late.iter().for_each(|state| assert_near_vector(("drift", load), place(state), mean, 1e-3));
     }

@@ -81,6 +81,7 @@ pub fn joints(trial: &mut Trial) -> Result<()> {
     trial.near("position at a limit", run.axis("rail")?.position, -0.5, 2e-3);
     trial.near("speed at a speed limit", run.axis("governor")?.velocity, -0.25, 2e-3);
     trial.near("speed under a motor's least effort", run.axis("one way")?.velocity, -1.0, 0.01);
+    trial.near("speed on a torque-speed curve", run.axis("weak")?.velocity, 6.0 * (1.0 - (-1f32).exp()), 0.02);
     trial.near("length of a rope", -run.body("hanger")?.position.y, 1.0, 2e-3);
     trial.near("force in the rope", run.first(Query::joint_forces(run.joint("rope")?))?.force.y, 2.0 * G, 0.1);
     trial.near("length of a spring", -run.body("sprung")?.position.y, 1.0 + G / 100.0, 2e-3);

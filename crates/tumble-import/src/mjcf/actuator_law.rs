@@ -16,6 +16,8 @@ pub struct Law<'a> {
     pub gain_type: &'a str,
     pub bias_type: &'a str,
     pub dynamics: &'a str,
+    /// Of a filter.
+    pub time_constant: f64,
     pub inherited_range: f64,
     /// Which controls it has, if that is not the gain type's default.
     input: Option<&'a str>,
@@ -28,6 +30,7 @@ const PLAIN: Law = Law {
     gain_type: "fixed",
     bias_type: "none",
     dynamics: "none",
+    time_constant: 1.0,
     inherited_range: 0.0,
     input: None,
 };
@@ -66,6 +69,8 @@ impl<'a> Law<'a> {
         let old = *laws.iter().rev().find(suits).unwrap_or(&PLAIN);
         let (inherited_range, input) = (entry.amount("inheritrange", old.inherited_range)?, entry.text("input"));
         let mut law = Self { tag, gain_type, inherited_range, input: input.or(old.input), ..PLAIN };
+        let given = if tag == "general" { "dynprm" } else { "timeconst" };
+        law.time_constant = entry.list(given)?.first().copied().unwrap_or(old.time_constant);
         match tag {
             "general" => {
                 let word = |name, inherited| entry.text(name).map_or(inherited, str::trim);
@@ -122,7 +127,7 @@ impl<'a> Law<'a> {
         let types = [
             ("gaintype", self.gain_type, &["fixed", "pid"][..]),
             ("biastype", self.bias_type, &["none", "affine"]),
-            ("dyntype", self.dynamics, &["none", "filter", "filterexact"]),
+            ("dyntype", self.dynamics, &["none", "filter", "filterexact", "integrator"]),
         ];
         let (name, word, _) = types.into_iter().find(|(_, word, usual)| !usual.contains(word))?;
         Some(match self.tag {

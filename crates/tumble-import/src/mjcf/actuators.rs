@@ -2,6 +2,7 @@
 //! Those on one axis share its motor, whose gains are the sums of theirs.
 
 use super::Reader;
+use super::actuator_dynamics::Dynamics;
 use super::actuator_law::{Law, pid_input};
 use super::item::{Item, UNLIMITED};
 use super::joints::{Freedom, Shaft};
@@ -30,6 +31,7 @@ pub struct Drive<'a> {
     pub damping: f64,
     pub forces: [f64; 2],
     pub inputs: Vec<Input>,
+    pub dynamics: Dynamics,
 }
 
 /// What the actuators of one axis add up to.
@@ -49,7 +51,11 @@ fn narrowed(input: &Input, forces: [f64; 2]) -> [f64; 2] {
 impl Drive<'_> {
     /// Whether its force follows from its one control alone, so that the control's range can limit it.
     pub fn is_plain(&self) -> bool {
-        self.stiffness == 0.0 && self.damping == 0.0 && self.inputs.len() == 1
+        self.stiffness == 0.0 && self.damping == 0.0 && self.inputs.len() == 1 && !self.has_dynamics()
+    }
+
+    fn has_dynamics(&self) -> bool {
+        self.dynamics != Dynamics::default()
     }
 }
 
@@ -110,7 +116,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// On a shared axis, an actuator whose own force is limited or read gets a motor to itself. That is left undone
+    /// On a shared axis, an actuator with dynamics, or whose own force is limited or read, gets a motor to itself. That is left undone
     /// where the sum of the forces is limited or read.
     fn part_motors(&mut self, drives: &mut [Drive]) {
         let read = |tag: &'static str, attribute| {
@@ -128,7 +134,8 @@ impl<'a> Reader<'a> {
             };
             let names =
                 |set: &HashSet<&str>, attribute| drive.item.text(attribute).is_some_and(|name| set.contains(name));
-            let needs_own = (drive.forces != UNLIMITED && !drive.is_plain()) || names(&own_is_read, "name");
+            let needs_own =
+                drive.has_dynamics() || (drive.forces != UNLIMITED && !drive.is_plain()) || names(&own_is_read, "name");
             if needs_own && !names(&sum_is_read, "joint") && !names(&sum_is_read, "tendon") {
                 counts.entry(shaft.axis).and_modify(|count| *count -= 1);
                 drive.shaft = Some(self.own_shaft(drive.item, shaft));
@@ -148,7 +155,16 @@ impl<'a> Reader<'a> {
             inputs.push(Input { name, kind: ActuatorKind::Idle, gain: 0.0, constant: 0.0, range });
         }
         let forces = item.range("forcerange", "forcelimited")?.unwrap_or(UNLIMITED);
-        let mut drive = Drive { item, shaft: None, gear: 1.0, stiffness: 0.0, damping: 0.0, forces, inputs };
+        let mut drive = Drive {
+            item,
+            shaft: None,
+            gear: 1.0,
+            stiffness: 0.0,
+            damping: 0.0,
+            forces,
+            inputs,
+            dynamics: Dynamics::default(),
+        };
         let outcome = match law.objection() {
             Some(_) if is_replaced => {
                 self.transmission(item)?.map(|(shaft, gear)| (drive.shaft, drive.gear) = (Some(shaft), gear))
@@ -161,8 +177,6 @@ impl<'a> Reader<'a> {
         }
         if let Err(reason) = outcome {
             item.warn(format!("{reason}, so it takes its action and does nothing"));
-        } else if law.dynamics != "none" {
-            item.warn("the filter on its control is not supported, so it responds at once");
         }
         Ok(drive)
     }
@@ -193,6 +207,12 @@ impl<'a> Reader<'a> {
         if stiffness < 0.0 || damping < 0.0 {
             return Ok(Err("its bias pushes away from rest".into()));
         }
+        // A thruster has no length, so a stiffness does nothing there.
+        let acting = stiffness * is_on * f64::from(!matches!(kind, JointKind::Thruster { .. }));
+        drive.dynamics = match Dynamics::read(item, law, acting, self.scene.settings.time_step)? {
+            Ok(dynamics) => dynamics,
+            Err(reason) => return Ok(Err(reason)),
+        };
         for (input, word) in drive.inputs.iter_mut().zip(law.inputs()) {
             input.gain = is_on
                 * match pid_input(word) {
@@ -202,9 +222,7 @@ impl<'a> Reader<'a> {
                     None => law.gain,
                 };
         }
-        // A thruster has no length, so a stiffness does nothing there.
-        stiffness *= is_on * f64::from(!matches!(kind, JointKind::Thruster { .. }));
-        damping *= is_on;
+        (stiffness, damping) = (acting, damping * is_on);
         for (input, word) in drive.inputs.iter_mut().zip(law.inputs()) {
             input.kind = match pid_input(word).map(|(kind, _)| kind) {
                 Some(ActuatorKind::Position) | None if stiffness > 0.0 => ActuatorKind::Position,
@@ -217,7 +235,7 @@ impl<'a> Reader<'a> {
             if law.inherited_range > 0.0 && is_servo && self.flags.allow("clampctrl") {
                 let [lower, upper] =
                     shaft.range.ok_or_else(|| item.error("inheritrange needs a joint with a range"))?;
-                first.range =
+                *drive.dynamics.integral.as_mut().unwrap_or(&mut first.range) =
                     [-1.0, 1.0].map(|side| 0.5 * (lower + upper + side * law.inherited_range * (upper - lower)));
             }
         }
@@ -264,6 +282,11 @@ impl<'a> Reader<'a> {
             let actuator = named(actuator.offset(offset as f32), input, range);
             *command += actuator.command(0.0);
             made.push(actuator);
+        }
+        match made.first_mut().filter(|_| drive.has_dynamics()) {
+            Some(actuator) if sums.count == 1 => drive.dynamics.apply(motor, actuator),
+            Some(_) => item.warn("its joint limits or reads the sum of several actuators, so it responds at once"),
+            None => {}
         }
         self.scene.actuators.extend(made);
         Ok(())

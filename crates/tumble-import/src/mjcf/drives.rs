@@ -81,6 +81,7 @@ impl<'a> Reader<'a> {
         let joints = self.bodies.iter().flat_map(|body| &body.joints).map(|(item, _)| *item);
         let as_drive = |item: Item<'a>| match self.freedoms.get(&item.index)? {
             &Freedom::Shaft(shaft) => Some(Drive {
+                dynamics: Default::default(),
                 item,
                 shaft: Some(shaft),
                 gear: 1.0,

@@ -1,11 +1,13 @@
 //! MuJoCo's model format. docs/mjcf.md is the manual.
 
+mod actuator_dynamics;
 mod actuator_law;
 mod actuators;
 mod base;
 mod bodies;
 mod builtin_meshes;
 mod constraints;
+mod contact_sensors;
 mod contacts;
 mod copying;
 mod defaults;
@@ -153,7 +155,7 @@ fn compile(tree: &mut Tree, importer: &Importer) -> Result<Imported, Error> {
     reader.add_tendons()?;
     reader.add_equalities()?;
     reader.add_actuators(importer.options.drive)?;
-    reader.add_sensors()?;
+    reader.add_sensors(&colliders)?;
     reader.add_keyframes()?;
     Ok(Imported { coordinates: reader.coordinates, ..Imported::new(reader.scene) })
 }

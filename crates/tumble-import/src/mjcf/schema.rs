@@ -8,9 +8,9 @@ use tumble_scene::ContactModel;
 
 const ORIENTATION: &str = "pos quat axisangle euler xyaxes zaxis";
 const IN_BODY: &str = "body frame inertial joint freejoint geom site camera light";
-const ACTUATORS: &str = "general motor position velocity pid cylinder";
+const ACTUATORS: &str = "general motor position velocity intvelocity pid cylinder";
 /// These do nothing, and their reader says so.
-const IDLE_ACTUATORS: &str = "intvelocity orientation damper muscle adhesion dcmotor plugin";
+const IDLE_ACTUATORS: &str = "orientation damper muscle adhesion dcmotor plugin";
 const SENSOR: &str = "name user noise data body site joint tendon actuator objtype objname reftype refname cutoff";
 /// They concern only drawing, memory or the user's own code, whatever is in them.
 const HARMLESS: &str = "visual statistic size custom camera light texture material skin lengthrange";
@@ -84,6 +84,7 @@ fn known(parent: &str, tag: &str) -> (&'static [&'static str], &'static [&'stati
             &[],
         ),
         (_, "site") => (&["name class type size fromto group material mesh rgba user", ORIENTATION], &[]),
+        ("sensor", "contact") => (&[SENSOR, "geom1 geom2 body1 body2 subtree1 subtree2 num reduce"], &[]),
         (_, "contact") => (&[], &["pair exclude"]),
         (_, "pair") => (&["name class geom1 geom2 condim friction margin gap"], &[]),
         (_, "exclude") => (&["name body1 body2"], &[]),
@@ -100,11 +101,12 @@ fn known(parent: &str, tag: &str) -> (&'static [&'static str], &'static [&'stati
         (_, "connect") => (&["name class active body1 body2 site1 site2 anchor"], &[]),
         (_, "weld") => (&["name class active body1 body2 site1 site2 anchor relpose torquescale"], &[]),
         (_, "actuator") => (&[], &[ACTUATORS]),
-        (_, "general" | "motor" | "position" | "velocity" | "pid" | "cylinder") => (
+        (_, "general" | "motor" | "position" | "velocity" | "intvelocity" | "pid" | "cylinder") => (
             &[
                 "name class joint jointinparent tendon site refsite body cranksite slidersite cranklength gear",
                 "ctrlrange ctrllimited forcerange forcelimited armature damping kp kv dampratio inheritrange",
                 "timeconst dyntype dynprm gaintype gainprm biastype biasprm lengthrange group user",
+                "actrange actlimited delay nsample",
                 "input posrange velrange ffrange ki imax slewmax area diameter bias",
             ],
             &[],

@@ -8,17 +8,18 @@ use super::pose::{read_pose, read_span};
 use super::transmissions::Outcome;
 use crate::report::Error;
 use glam::{DQuat, DVec3, Quat, Vec3};
+use std::ops::Range;
 use tumble_scene::internal::{Pose, principal_axes};
-use tumble_scene::{Sensor, SensorKind, Site};
+use tumble_scene::{ColliderHandle, Sensor, SensorKind, Site};
 
 const SUPPORTED: &str = "accelerometer gyro velocimeter force torque rangefinder touch magnetometer framepos framequat \
                          framexaxis frameyaxis framezaxis framelinvel frameangvel jointpos tendonpos actuatorpos jointvel \
                          tendonvel actuatorvel jointactuatorfrc tendonactuatorfrc actuatorfrc subtreecom subtreelinvel \
-                         subtreeangmom";
+                         subtreeangmom frameangacc contact";
 
 pub fn is_supported(sensor: Item) -> bool {
     let is_one_distance = !sensor.has("camera") && sensor.text("data").is_none_or(|data| data.trim() == "dist");
-    is_one_distance && SUPPORTED.split(' ').any(|tag| tag == sensor.tag())
+    (is_one_distance || sensor.tag() == "contact") && SUPPORTED.split(' ').any(|tag| tag == sensor.tag())
 }
 
 /// The scene's sensors look along X.
@@ -121,10 +122,14 @@ impl Reader<'_> {
         }))
     }
 
+    /// A body and those below it, which follow it in depth-first order.
+    pub(super) fn subtree(&self, root: usize) -> Range<usize> {
+        root..root + 1 + self.bodies[root + 1..].iter().take_while(|body| body.parent >= root).count()
+    }
+
     fn subtree_sensor(&self, item: Item, kind: SensorKind) -> Outcome<Sensor> {
         let root = self.body_names.find(item, "body")?;
-        // Bodies are in depth-first order.
-        let below = self.bodies[root + 1..].iter().take_while(|body| body.parent >= root);
+        let below = self.bodies[self.subtree(root)].iter().skip(1);
         let bodies = Vec::from_iter(below.chain([&self.bodies[root]]).filter_map(|body| body.handle));
         self.count_listed(item, bodies.len())?;
         Ok(if bodies.is_empty() { Err("it has no bodies".into()) } else { Ok(Sensor::new(kind, bodies)) })
@@ -137,7 +142,7 @@ impl Reader<'_> {
         Ok(Sensor::new(SensorKind::Direction, north).reference(self.site(item, "site")?).gain(field.length()))
     }
 
-    fn sensor(&self, item: Item) -> Outcome<Sensor> {
+    fn sensor(&self, item: Item, colliders: &[Option<ColliderHandle>]) -> Outcome<Sensor> {
         use SensorKind::*;
         let at_site = |kind, along| Ok(Ok(Sensor::new(kind, looking_along(self.site(item, "site")?, along))));
         match item.tag() {
@@ -157,6 +162,9 @@ impl Reader<'_> {
             "framezaxis" => self.frame_sensor(item, Direction, Vec3::Z),
             "framelinvel" => self.frame_sensor(item, LinearVelocity, Vec3::X),
             "frameangvel" => self.frame_sensor(item, AngularVelocity, Vec3::X),
+            // MuJoCo gives this one in the world's axes, whatever its reference.
+            "frameangacc" => Ok(self.object(item, "obj", false)?.map(|site| Sensor::new(AngularAcceleration, site))),
+            "contact" => self.contact_sensor(item, colliders),
             "jointpos" | "tendonpos" | "actuatorpos" => self.axis_sensor(item, AxisPosition),
             "jointvel" | "tendonvel" | "actuatorvel" => self.axis_sensor(item, AxisVelocity),
             "jointactuatorfrc" | "tendonactuatorfrc" | "actuatorfrc" => self.axis_sensor(item, AxisEffort),
@@ -166,7 +174,8 @@ impl Reader<'_> {
         }
     }
 
-    pub fn add_sensors(&mut self) -> Result<(), Error> {
+    /// `colliders` has each geom's, if it collides.
+    pub fn add_sensors(&mut self, colliders: &[Option<ColliderHandle>]) -> Result<(), Error> {
         for site in &self.sites {
             let mut made = self.frame(site.body, site.pose);
             made.name = site.item.name();
@@ -175,7 +184,7 @@ impl Reader<'_> {
         let mut names = Names::of("sensor");
         for item in self.tree.section("sensor") {
             names.add(item, item.name(), ())?;
-            let mut sensor = match self.sensor(item)? {
+            let mut sensor = match self.sensor(item, colliders)? {
                 Ok(sensor) => sensor,
                 Err(reason) => {
                     let width = self.sensor_width(item)?;

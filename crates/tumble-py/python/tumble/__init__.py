@@ -8,13 +8,15 @@
 Importing it registers the environments of `tumble.envs` with Gymnasium.
 """
 
-from . import _native, envs
+from . import _native, envs, read
 from ._adapters import Adapter, SoftwareAdapterWarning, adapters
 from ._batch import Group
 from ._camera import Camera
+from ._draws import Draw
 from ._names import Names
 from ._native import DeviceError
 from ._probing import Overlaps, RayHits, Rays
+from ._readout import Readings, Readout
 from ._results import (
     Accelerations,
     Bounds,
@@ -31,6 +33,8 @@ from ._scene import LoadWarning, Scene, load
 from ._simulation import Simulation
 from ._snapshot import Snapshot
 from ._state import BodyState, JointState, State
+from ._terrain import Terrain
+from ._view import View, view
 
 __version__ = _native.VERSION
 
@@ -42,6 +46,7 @@ __all__ = [
     "Camera",
     "Contacts",
     "DeviceError",
+    "Draw",
     "Events",
     "Group",
     "ImuReadings",
@@ -54,15 +59,21 @@ __all__ = [
     "Particles",
     "RayHits",
     "Rays",
+    "Readings",
+    "Readout",
     "Scene",
     "Simulation",
     "Snapshot",
     "State",
+    "Terrain",
+    "View",
     "Wrenches",
     "SoftwareAdapterWarning",
     "adapters",
     "envs",
     "load",
+    "read",
     "rotate",
     "unrotate",
+    "view",
 ]

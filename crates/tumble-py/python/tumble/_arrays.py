@@ -12,13 +12,32 @@ Integers: TypeAlias = NDArray[np.int64]
 Shape: TypeAlias = tuple[int, ...]
 
 
+_DLPACK_HOST = 1
+
+
+def _on_host(name: str, value: Any) -> object:
+    """Another library's array in a form that NumPy takes."""
+    if hasattr(value, "detach") and hasattr(value, "cpu"):
+        # NumPy has no bfloat16, and torch exports nothing that needs gradients.
+        return (value.detach().float() if value.is_floating_point() else value).cpu()
+    try:
+        if value.__dlpack_device__()[0] != _DLPACK_HOST:
+            return np.from_dlpack(value, device="cpu", copy=True)
+        if not hasattr(value, "__array__"):
+            return np.from_dlpack(value)
+    except (BufferError, RuntimeError, TypeError, ValueError) as cause:
+        if not hasattr(value, "__array__"):
+            raise TypeError(f"{name} cannot be copied to the host by DLPack: {cause}") from None
+    array = np.asarray(value)
+    # The types that JAX adds to NumPy, such as bfloat16, count as raw bytes there.
+    return array.astype(np.float32) if array.dtype.kind == "V" else array
+
+
 def as_array(name: str, value: object) -> NDArray[Any]:
-    if hasattr(value, "detach") and hasattr(value, "device"):
-        tensor: Any = value
-        if tensor.device.type != "cpu":
-            raise TypeError(f"{name} is a tensor on {tensor.device}; call .cpu() on it")
-        # NumPy has no bfloat16.
-        value = tensor.detach().float() if tensor.is_floating_point() else tensor
+    if isinstance(value, np.ndarray):
+        return np.asarray(value)
+    if hasattr(value, "__dlpack__"):
+        value = _on_host(name, value)
     try:
         return np.asarray(value)
     except ValueError as cause:
@@ -93,6 +112,8 @@ def as_index(what: str, value: object, count: int) -> int:
 
 def side_by_side(*parts: Floats) -> Floats:
     """Joins arrays along their last axis, and broadcasts the others."""
+    if all(part.shape[:-1] == parts[0].shape[:-1] for part in parts):
+        return np.concatenate(parts, axis=-1)
     lead = np.broadcast_shapes(*(part.shape[:-1] for part in parts))
     return np.concatenate([np.broadcast_to(part, (*lead, part.shape[-1])) for part in parts], axis=-1)
 

@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arrays import Flags, Floats, Integers, Shape, as_array, as_floats, as_indices, as_mask
+from ._draws import Draw, Keys, Values
 from ._layout import Layout, Named
+from ._libraries import Exporter
 from ._names import Picked
 from ._scene import Scene
 
@@ -63,6 +65,29 @@ class Chosen(NamedTuple):
         wanted = (len(self.indices if self.mask is None else self.mask), *row)
         raise ValueError(f"{name} has shape {given.shape}; it must be {wanted}, or {row} for every environment alike")
 
+    def fit_draw(self, name: str, value: object, items: Shape, each: Shape) -> Values:
+        """Like `fit`, but it takes a `Draw` too."""
+        if not isinstance(value, Draw):
+            return self.fit(name, value, items, each)
+        center, spreads = value.center, np.empty((2, *items, *each), np.float32)
+        try:
+            spreads[0], spreads[1] = value.reach, value.deviation
+        except ValueError:
+            given = np.broadcast_shapes(value.reach.shape, value.deviation.shape)
+            raise ValueError(f"{name} has a spread of shape {given}; it must be {(*items, *each)}") from None
+        return Draw(self.fit(name, center, items, each), spreads[0], spreads[1], self.fit_keys(value.keys))
+
+    def fit_keys(self, keys: Keys) -> Keys:
+        if keys.ndim and self.mask is not None and len(keys) == len(self.mask):
+            return keys[self.mask]
+        if keys.ndim and len(keys) != len(self.indices):
+            raise ValueError(f"there are {len(keys)} keys; there must be one seed, or {len(self.indices)} keys")
+        return keys
+
+
+def native_keys(keys: Keys) -> int | bytes:
+    return keys.tobytes() if keys.ndim else int(keys)
+
 
 class Target(NamedTuple):
     """Some environments of one group."""
@@ -80,6 +105,8 @@ class Target(NamedTuple):
 
 class Batch(Named):
     """The part of `Simulation` that its other parts share."""
+
+    _export = Exporter()
 
     def _adopt(self, native: _native.Simulation) -> None:
         self._sim = native

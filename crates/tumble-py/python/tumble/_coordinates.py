@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ._arrays import Floats, Integers
+from ._draws import Draw, Values, center_of, taken
 from ._rotations import from_rotation_vectors, to_rotation_vectors, unrotate
 
 # The entries of qpos and of qvel.
@@ -47,16 +48,39 @@ class Coordinates:
         qvel[:, self._axis_velocities] = joint_velocities[:, self.axes]
         return qvel
 
-    def split_qpos(self, qpos: Floats) -> tuple[Floats, Floats, Floats]:
+    def split_qpos(self, values: Values) -> tuple[Values, Values, Values]:
         """The positions and rotations of `bodies`, and the positions of `axes`."""
-        axes = qpos[:, self._single_positions] - self._references
+        qpos, columns = center_of(values), self._single_positions
+        axes = qpos[:, columns] - self._references
         if self._ball_axes.size:
+            if isinstance(values, Draw):
+                raise TypeError("qpos cannot be a Draw in a scene with ball joints; draw joint_positions instead")
             if not qpos[:, self._ball_rotations].any(axis=-1).all():
                 raise ValueError("qpos has a quaternion of zero length for a ball joint")
             turns = to_rotation_vectors(qpos[:, self._ball_rotations])
             axes = np.concatenate([axes, turns.reshape(len(qpos), self._ball_axes.size)], axis=1)
-        return qpos[:, self._positions], qpos[:, self._rotations], axes
+        return _part(values, self._positions), _part(values, self._rotations), taken(values, axes, columns)
 
-    def split_qvel(self, qvel: Floats) -> tuple[Floats, Floats, Floats]:
+    def split_qvel(self, qvel: Values) -> tuple[Values, Values, Values]:
         """The velocities and the spins in their own axes of `bodies`, and the velocities of `axes`."""
-        return qvel[:, self._velocities], qvel[:, self._spins], qvel[:, self._axis_velocities]
+        return _part(qvel, self._velocities), _part(qvel, self._spins), _part(qvel, self._axis_velocities)
+
+    def qpos_columns(self) -> tuple[Integers, Floats]:
+        """Without ball joints: each entry's place among the `bodies`' positions, their rotations and the positions of
+        `axes`, and what is added to it."""
+        places = np.concatenate([self._positions.ravel(), self._rotations.ravel(), self._single_positions])
+        references = np.zeros(self.nq, np.float32)
+        references[self._single_positions] = self._references
+        return np.argsort(places), references
+
+    def qvel_columns(self) -> Integers:
+        """Each entry's place among the `bodies`' velocities, their spins in their own axes, and those of `axes`."""
+        return np.argsort(np.concatenate([self._velocities.ravel(), self._spins.ravel(), self._axis_velocities]))
+
+    @property
+    def has_balls(self) -> bool:
+        return bool(self._ball_axes.size)
+
+
+def _part(values: Values, columns: Integers) -> Values:
+    return taken(values, center_of(values)[:, columns], columns)

@@ -14,14 +14,16 @@ from ._tables import Table, listed
 NAMED = ("body", "collider", "joint", "actuator", "imu", "site", "sensor", "particle_system", "particles", "keyframe")
 KINDS = (*NAMED, "shape", "visual", "exclusion", "contact_pair", "assembly")
 
-# The keys whose entries come and go one by one. An entry of `bodies` is held as a table with the key `body`.
+# The keys that list other items, each with the kind of those.
+_LISTS = {"bodies": "body", "colliders": "collider", "against_bodies": "body", "against_colliders": "collider"}
+# The keys whose entries come and go one by one. An entry of a list is held as a table with the key of its kind.
 _PARTS = {
     "scene": KINDS,
     "body": ("collider",),
     "keyframe": ("state", "axis", "command", "particles"),
     "particles": ("pin",),
     "exclusion": ("bodies",),
-    "sensor": ("bodies",),
+    "sensor": tuple(_LISTS),
 }
 # The keys that refer to other items, each with the kind of those. They may also lie in the inline tables below.
 _REFERENCES = {
@@ -29,6 +31,7 @@ _REFERENCES = {
     "parent": "body",
     "child": "body",
     "joint": "joint",
+    "collider": "collider",
     "colliders": "collider",
     "site": "site",
     "reference": "site",
@@ -77,9 +80,9 @@ def _target(kind: str, word: object) -> _Target | None:
 
 
 def _parts(kind: str, keys: Table) -> dict[str, list[Table]]:
-    parts = {part: listed(keys, part) for part in _PARTS.get(kind, ()) if part in keys and part != "bodies"}
-    if "bodies" in _PARTS.get(kind, ()) and isinstance(keys.get("bodies"), list):
-        parts["bodies"] = [{"body": body} for body in keys["bodies"]]
+    parts = {part: listed(keys, part) for part in _PARTS.get(kind, ()) if part in keys and part not in _LISTS}
+    for part in (own for own in _PARTS.get(kind, ()) if own in _LISTS and isinstance(keys.get(own), list)):
+        parts[part] = [{_LISTS[part]: word} for word in keys[part]]
     return parts
 
 
@@ -142,7 +145,7 @@ class Document:
         def table(item: _Item) -> Any:
             keys = plain(item.keys) if item in self._numbered else item.keys
             parts = {kind: list(map(table, own)) for kind, own in item.parts.items()}
-            return keys["body"] if item.kind == "bodies" else keys | parts
+            return keys[_LISTS[item.kind]] if item.kind in _LISTS else keys | parts
 
         tables: Table = table(self._root)
         return tables
@@ -340,5 +343,9 @@ class Document:
                 continue
             self._remove(user)
             fewest = 2 if owner.kind == "exclusion" and not owner.keys.get("world") else 1
-            if user.kind == "bodies" and len(owner.parts["bodies"]) < fewest:
-                self._remove(owner)
+            if user.kind in _LISTS:
+                side = [key for key in _LISTS if key.startswith("against") == user.kind.startswith("against")]
+                if sum(len(owner.parts.get(key, ())) for key in side) < fewest:
+                    self._remove(owner)
+                elif not owner.parts[user.kind]:
+                    del owner.parts[user.kind]

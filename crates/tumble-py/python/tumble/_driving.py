@@ -1,5 +1,6 @@
 """Writing to a simulation. Calls are queued in order, and one that is refused changes nothing."""
 
+from dataclasses import replace
 from typing import SupportsIndex, Unpack
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ._arrays import Floats, as_count, as_floats, side_by_side
 from ._batch import Envs, Mask, Target
+from ._draws import Draw, Values, center_of, joined, one_by_one
 from ._keywords import lists_keywords
 from ._layout import SomeParticles
 from ._names import Items, Picked
@@ -67,7 +69,7 @@ class Driving(Observing):
     ) -> None:
         """Moves things at once. With no choice of bodies, links are skipped: they follow their base and joints.
 
-        `qpos` and `qvel` are whole rows in MuJoCo's convention.
+        `qpos` and `qvel` are whole rows in MuJoCo's convention. A `Draw`'s noise on a body's spin is in world axes.
         """
         writes = Writes(self._target(envs, mask), bodies=bodies, joints=joints, particles=particles)
         rest = writes.given(values, STATES)
@@ -80,33 +82,41 @@ class Driving(Observing):
             writes.check_reach("rotation", rotation, "body", picked)
             position = rest.pop("position") if "position" in rest else self._now(writes.target, picked, "position")
             pose = writes.fit("position", position, picked, (3,)), writes.fit("rotation", rotation, picked, (4,))
-            writes.put("set_pose", picked, side_by_side(*pose))
+            writes.put("set_pose", picked, joined(*pose))
         writes.add_all(rest, STATES)
         writes.make(self._sim)
 
     def _now(self, target: Target, bodies: Picked, field: str) -> Floats:
-        array: Floats = getattr(self.read(target.envs.indices).body(bodies.places), field)
+        array: Floats = getattr(self._read(target).body(bodies.places), field)
         return array.reshape(len(array), *bodies.shape, array.shape[-1])
 
     def _add_coordinates(self, writes: Writes, qpos: object, qvel: object) -> None:
         envs, coordinates = writes.target.envs, writes.target.layout.coordinates
         bodies, axes = (Picked(places.tolist(), places.shape) for places in (coordinates.bodies, coordinates.axes))
 
-        def rows(name: str, value: object, width: int) -> Floats:
-            return np.broadcast_to(envs.fit(name, value, (), (width,)), (len(envs.indices), width))
+        def rows(name: str, value: object, width: int) -> Values:
+            fitted = envs.fit_draw(name, value, (), (width,))
+            center = np.broadcast_to(center_of(fitted), (len(envs.indices), width))
+            return replace(fitted, center=center) if isinstance(fitted, Draw) else center
 
-        pose: list[Floats] = []
+        pose: list[Values] = []
         if qpos is not None:
             *pose, positions = coordinates.split_qpos(rows("qpos", qpos, coordinates.nq))
-            writes.put("set_joint_position", axes, positions)
         if qvel is None:
-            writes.put("set_pose", bodies, side_by_side(*pose))
+            writes.put("set_joint_position", axes, positions)
+            writes.put("set_pose", bodies, joined(*pose))
             return
-        velocity, own_spin, velocities = coordinates.split_qvel(rows("qvel", qvel, coordinates.nv))
-        writes.put("set_joint_velocity", axes, velocities)
-        spin = rotate(normalized(pose[1]) if pose else self._now(writes.target, bodies, "rotation"), own_spin)
+        velocity, spin, velocities = coordinates.split_qvel(rows("qvel", qvel, coordinates.nv))
         if pose:
-            writes.put("set_state", bodies, side_by_side(*pose, velocity, spin))
+            writes.put("set_joint_state", axes, joined(one_by_one(positions), one_by_one(velocities)))
+        else:
+            writes.put("set_joint_velocity", axes, velocities)
+        if center_of(spin).any():
+            rotation = normalized(center_of(pose[1])) if pose else self._now(writes.target, bodies, "rotation")
+            turned = rotate(rotation, center_of(spin))
+            spin = replace(spin, center=turned) if isinstance(spin, Draw) else turned
+        if pose:
+            writes.put("set_state", bodies, joined(*pose, velocity, spin))
         else:
             writes.put("set_linear_velocity", bodies, velocity)
             writes.put("set_angular_velocity", bodies, spin)
@@ -114,10 +124,10 @@ class Driving(Observing):
     def apply_impulse(
         self,
         bodies: Items,
-        impulse: ArrayLike | None = None,
+        impulse: ArrayLike | Draw | None = None,
         *,
         point: ArrayLike | None = None,
-        angular: ArrayLike | None = None,
+        angular: ArrayLike | Draw | None = None,
         envs: Envs = None,
         mask: Mask = None,
     ) -> None:
@@ -222,4 +232,4 @@ def _add_at_point(writes: Writes, call: str, name: str, vector: object, point: o
     picked = writes.pick("body")
     writes.check_reach(name, vector, "body", picked)
     both = writes.fit(name, vector, picked, (3,)), writes.fit("point", point, picked, (3,))
-    writes.put(call, picked, side_by_side(*both))
+    writes.put(call, picked, joined(*both))

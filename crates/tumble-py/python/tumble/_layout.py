@@ -19,6 +19,8 @@ _SENSOR_NEEDS = {
     "force": "joint_forces",
     "torque": "joint_forces",
     "touch": "contacts",
+    "contact": "contacts",
+    "angular_acceleration": "accelerations",
 }
 
 
@@ -46,6 +48,7 @@ class Layout:
         self.records = {call: dict(fields) for call, fields in outline["records"].items()}
         self.coordinates = Coordinates(outline["coordinates"], outline["references"])
         self.planar = outline["planar"]
+        self.up = np.array(outline["up"], np.float32)
         self.time_step = float(str(np.float32(outline["time_step"])))
 
     def pick(self, kind: str, items: Items) -> Picked:
@@ -113,6 +116,11 @@ class Named:
         return self._layout.names["sensor"]
 
     @property
+    def sites(self) -> Names:
+        """The sites' names, in the order of their indices."""
+        return self._layout.names["site"]
+
+    @property
     def imus(self) -> Names:
         """The IMUs' names, in the order of their indices."""
         return self._layout.names["imu"]
@@ -136,6 +144,11 @@ class Named:
     def action_ranges(self) -> Floats:
         """Each actuator's lowest and highest action."""
         return self._layout.action_ranges.copy()
+
+    @property
+    def up(self) -> Floats:
+        """The world's axis that points most against the scene's gravity."""
+        return self._layout.up.copy()
 
     @property
     def time_step(self) -> float:

@@ -11,6 +11,7 @@ from ._arrays import Flags, Floats, as_count, shaped, unpack
 from ._batch import Batch, Envs, Mask, Target
 from ._camera import Camera, as_camera
 from ._layout import SomeParticles
+from ._libraries import exported
 from ._names import Items, Picked
 from ._results import (
     Accelerations,
@@ -42,10 +43,13 @@ class Observing(Batch):
         """
         self._sim.observe([word for subject in subjects for word in as_observations("observe", subject)])
 
+    @exported
     def read(self, envs: Envs = None, *, mask: Mask = None, contact_forces: bool = True) -> State:
         """Bodies, joints, sensors and faults; and the contact force on each body if that is observed and wanted."""
-        target = self._target(envs, mask)
-        layout, reading = target.layout, self._sim.read(target.at(), as_flag("contact_forces", contact_forces))
+        return self._read(self._target(envs, mask), as_flag("contact_forces", contact_forces))
+
+    def _read(self, target: Target, contact_forces: bool = False) -> State:
+        layout, reading = target.layout, self._sim.read(target.at(), contact_forces)
         bodies, forces = layout.pick("body", None), reading["contact_forces"]
         arrays = {name: target.arrange(column, bodies.shape) for name, column in unpack(reading["bodies"]).items()}
         arrays |= {name: target.arrange(column, ()) for name, column in unpack(reading["statuses"]).items()}
@@ -63,30 +67,37 @@ class Observing(Batch):
             **arrays,
         )
 
+    @exported
     def joint_states(self, joints: Items = None, *, envs: Envs = None, mask: Mask = None) -> JointState:
         """Each axis's position, velocity and motor effort."""
         return JointState(**self._query("joint_states", "axis", joints, envs, mask))
 
+    @exported
     def joint_forces(self, joints: Items = None, *, envs: Envs = None, mask: Mask = None) -> Wrenches:
         """What each joint does to its child. It needs `"joint_forces"` observed."""
         return Wrenches(**self._query("joint_forces", "joint", joints, envs, mask))
 
+    @exported
     def joints_enabled(self, joints: Items = None, *, envs: Envs = None, mask: Mask = None) -> Flags:
         """Whether each joint is on. One that has broken is not."""
         return self._query("joints_enabled", "joint", joints, envs, mask)["enabled"]
 
+    @exported
     def contacts(self, *, envs: Envs = None, mask: Mask = None) -> Contacts:
         """Every pair that touched in the last step. It needs `"contacts"` observed."""
         return Contacts(**unpack(self._sim.query("contacts", self._target(envs, mask).at())))
 
+    @exported
     def events(self, *, envs: Envs = None, mask: Mask = None) -> Events:
         """Takes the events that have not been read. It needs `"events"` observed."""
         return Events(**unpack(self._sim.query("events", self._target(envs, mask).at())))
 
+    @exported
     def contact_forces(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> Floats:
         """The net contact force on each body, friction included. It needs `"contacts"` observed."""
         return self._query("contact_forces", "body", bodies, envs, mask)["force"]
 
+    @exported
     def forces_between(
         self,
         pairs: Iterable[tuple[str | SupportsIndex, str | SupportsIndex]],
@@ -105,38 +116,48 @@ class Observing(Batch):
         columns = self._sim.forces_between(target.at(Picked(places, ())), [kind == "collider" for kind in sides])
         return target.arrange(unpack(columns)["force"], (len(places) // 2,))
 
+    @exported
     def accelerations(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> Accelerations:
         """It needs `"accelerations"` observed."""
         return Accelerations(**self._query("accelerations", "body", bodies, envs, mask))
 
+    @exported
     def imu_readings(self, imus: Items = None, *, envs: Envs = None, mask: Mask = None) -> ImuReadings:
         """What each of the scene's IMUs measures."""
         return ImuReadings(**self._query("imus", "imu", imus, envs, mask))
 
+    @exported
     def mass_properties(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> MassProperties:
         """Each body's present mass, centre of mass and inertia."""
         return MassProperties(**self._query("mass_properties", "body", bodies, envs, mask))
 
+    @exported
     def merged_groups(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> MergedGroups:
         """The group that each body has merged into."""
         return MergedGroups(**self._query("merged_groups", "body", bodies, envs, mask))
 
+    @exported
     def bounds(self, colliders: Items = None, *, envs: Envs = None, mask: Mask = None) -> Bounds:
         """Each collider's bounding box, along the world's axes."""
         return Bounds(**self._query("bounds", "collider", colliders, envs, mask))
 
+    @exported
     def particles(self, particles: SomeParticles = None, *, envs: Envs = None, mask: Mask = None) -> Particles:
         """Those of a set, of a set and a slice or a list of indices, or by default of the only set."""
         target = self._target(envs, mask)
         return Particles(**self._ask("particles", target, target.layout.pick_particles(particles)))
 
+    @exported
     def particle_forces(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> Wrenches:
         """What particles did to each body. It needs `"contacts"` observed."""
         return Wrenches(**self._query("particle_forces", "body", bodies, envs, mask))
 
+    @exported
     def render(self, envs: Envs = None, *, mask: Mask = None, camera: Camera | None = None) -> NDArray[np.uint8]:
         """Pictures as `[environment, row, column, RGB]`. It needs no display."""
-        target, view = self._target(envs, mask), as_camera(camera, Camera())
+        return self._render(self._target(envs, mask), as_camera(camera, Camera()))
+
+    def _render(self, target: Target, view: Camera) -> NDArray[np.uint8]:
         checked: dict[str, object] = {
             "width": as_count("width", view.width, 1),
             "height": as_count("height", view.height, 1),

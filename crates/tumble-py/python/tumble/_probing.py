@@ -12,6 +12,8 @@ from ._arguments import as_flag, as_instance, as_list, as_number, as_pair
 from ._arrays import Floats, Integers, Shape, as_count, as_floats, shaped, side_by_side, unpack
 from ._batch import Batch, Envs, Mask, Target
 from ._keywords import lists_keywords
+from ._layout import Layout
+from ._libraries import exported
 from ._names import Items
 from ._observing import Arrays
 from ._writing import given
@@ -36,7 +38,7 @@ class Mount(TypedDict, total=False):
 _MOUNT = {
     "on": "A body that carries the probes, and that they do not see.",
     "position, rotation": "Their pose on that body, or in the world.",
-    "upright": "An axis of the world. They follow the body's heading about it, and not its tilt.",
+    "upright": "An axis of the world, or True for the scene's up. They follow the body's heading, and not its tilt.",
     "exclude": "Other bodies that they do not see.",
     "groups, collides_with": "They see what a collider with these groups would collide with.",
     "sensors": "Whether they see sensor colliders.",
@@ -83,7 +85,11 @@ def _probes(**parts: tuple[object, int]) -> Floats:
 
 
 class Rays:
-    """Origins and directions as `[ray, 3]` or `[environment, ray, 3]`, which broadcast; or a pattern, with Y up."""
+    """Origins and directions as `[ray, 3]` or `[environment, ray, 3]`, which broadcast; or a pattern.
+
+    Patterns are described with Y up. Unless they are given a `rotation`, a lidar and a height scan take the scene's
+    `up` for that: with Z up, the pattern's Z lies along -Y.
+    """
 
     def __init__(self, origins: ArrayLike, directions: ArrayLike, range: ArrayLike = math.inf) -> None:
         self._kind = "rays"
@@ -124,7 +130,27 @@ def _group_bits(name: str, groups: Iterable[int] | None) -> int:
     return sum({1 << as_count(name, group, 0, 31) for group in as_list(name, groups, "a list of numbers from 0 to 31")})
 
 
+def mounted(layout: Layout, mount: Mount, per_env: int | None = None) -> dict[str, object]:
+    given(mount, dict.fromkeys(Mount.__annotations__, ""))
+    bodies, on, upright = layout.names["body"], mount.get("on"), mount.get("upright")
+    if isinstance(upright, bool):
+        upright = layout.up if upright else None
+    return {
+        "per_env": per_env,
+        "on": None if on is None else bodies._one(on),
+        "position": shaped("position", mount.get("position", (0, 0, 0)), (3,)).tolist(),
+        "rotation": shaped("rotation", mount.get("rotation", (0, 0, 0, 1)), (4,)).tolist(),
+        "upright": None if upright is None else shaped("upright", upright, (3,)).tolist(),
+        "exclude": [] if mount.get("exclude") is None else bodies.indices(mount["exclude"]),
+        "groups": _group_bits("groups", mount.get("groups")),
+        "collides_with": _group_bits("collides_with", mount.get("collides_with")),
+        "sensors": as_flag("sensors", mount.get("sensors")),
+        "only_fixed": as_flag("only_fixed", mount.get("only_fixed")),
+    }
+
+
 class Probing(Batch):
+    @exported
     @lists_keywords(_MOUNT)
     def ray_hits(self, rays: Rays, *, envs: Envs = None, mask: Mask = None, **mount: Unpack[Mount]) -> RayHits:
         """What each ray hits first."""
@@ -133,6 +159,7 @@ class Probing(Batch):
         columns = self._probe(rays._kind, rays._numbers, target, mount)
         return RayHits(**{name: target.arrange(column, rays._shape) for name, column in columns.items()})
 
+    @exported
     @lists_keywords(_MOUNT)
     def point_overlaps(
         self, points: ArrayLike, *, envs: Envs = None, mask: Mask = None, **mount: Unpack[Mount]
@@ -140,6 +167,7 @@ class Probing(Batch):
         """The colliders that hold each of `[point, 3]` or `[environment, point, 3]`."""
         return Overlaps(**self._probe("points", _probes(points=(points, 3)), self._target(envs, mask), mount))
 
+    @exported
     @lists_keywords(_MOUNT)
     def box_overlaps(
         self,
@@ -156,22 +184,8 @@ class Probing(Batch):
         return Overlaps(**self._probe("boxes", boxes, self._target(envs, mask), mount))
 
     def _probe(self, kind: str, numbers: Floats, target: Target, mount: Mount) -> Arrays:
-        given(mount, dict.fromkeys(Mount.__annotations__, ""))
-        bodies, per_env = target.layout.names["body"], None
+        per_env = None
         if numbers.ndim == 3:
             numbers = target.envs.fit(kind, numbers, numbers.shape[1:2], numbers.shape[2:])
             per_env = numbers.shape[1]
-        on, upright = mount.get("on"), mount.get("upright")
-        choices = {
-            "per_env": per_env,
-            "on": None if on is None else bodies._one(on),
-            "position": shaped("position", mount.get("position", (0, 0, 0)), (3,)).tolist(),
-            "rotation": shaped("rotation", mount.get("rotation", (0, 0, 0, 1)), (4,)).tolist(),
-            "upright": None if upright is None else shaped("upright", upright, (3,)).tolist(),
-            "exclude": [] if mount.get("exclude") is None else bodies.indices(mount["exclude"]),
-            "groups": _group_bits("groups", mount.get("groups")),
-            "collides_with": _group_bits("collides_with", mount.get("collides_with")),
-            "sensors": as_flag("sensors", mount.get("sensors")),
-            "only_fixed": as_flag("only_fixed", mount.get("only_fixed")),
-        }
-        return unpack(self._sim.probe(kind, target.at(), numbers.flatten(), choices))
+        return unpack(self._sim.probe(kind, target.at(), numbers.flatten(), mounted(target.layout, mount, per_env)))

@@ -1,9 +1,13 @@
 """The keywords for the engine's tables of properties. `cargo xtask keywords` writes this file."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, SupportsFloat, SupportsIndex, TypedDict
+from typing import Annotated, SupportsFloat, SupportsIndex, TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
+
+from ._draws import Draw
+
+Numbers: TypeAlias = ArrayLike | Draw
 
 
 class AirProperties(TypedDict, total=False):
@@ -48,6 +52,15 @@ class MergeProperties(TypedDict, total=False):
     contact_scale: SupportsFloat | None
 
 
+class MotorDynamicsProperties(TypedDict, total=False):
+    delay: SupportsFloat | None
+    filter_time: SupportsFloat | None
+    integration: SupportsFloat | None
+    target_limits: ArrayLike | None
+    stall_effort: SupportsFloat | None
+    no_load_speed: SupportsFloat | None
+
+
 class MotorProperties(TypedDict, total=False):
     stiffness: SupportsFloat | None
     damping: SupportsFloat | None
@@ -56,6 +69,7 @@ class MotorProperties(TypedDict, total=False):
     effort: SupportsFloat | None
     max_effort: SupportsFloat | None
     min_effort: SupportsFloat | None
+    dynamics: MotorDynamicsProperties | Mapping[str, object] | None
 
 
 class SettingsProperties(TypedDict, total=False):
@@ -184,35 +198,40 @@ class ActuatorProperties(TypedDict, total=False):
 
 
 class PlainParameters(TypedDict, total=False):
-    linear_damping: Annotated[ArrayLike, "set_linear_damping"]
-    angular_damping: Annotated[ArrayLike, "set_angular_damping"]
-    gravity_scale: Annotated[ArrayLike, "set_gravity_scale"]
-    density: Annotated[ArrayLike, "set_density"]
-    friction: Annotated[ArrayLike, "set_friction"]
-    restitution: Annotated[ArrayLike, "set_restitution"]
-    rolling_resistance: Annotated[ArrayLike, "set_rolling_resistance"]
-    surface_velocity: Annotated[ArrayLike, "set_surface_velocity"]
-    max_speed: Annotated[ArrayLike, "set_max_speed"]
-    joint_friction: Annotated[ArrayLike, "set_joint_friction"]
-    joint_damping: Annotated[ArrayLike, "set_joint_damping"]
-    joint_stiffness: Annotated[ArrayLike, "set_joint_stiffness"]
-    rest_position: Annotated[ArrayLike, "set_rest_position"]
-    armature: Annotated[ArrayLike, "set_armature"]
-    motor_stiffness: Annotated[ArrayLike, "set_motor_stiffness"]
-    motor_damping: Annotated[ArrayLike, "set_motor_damping"]
-    max_effort: Annotated[ArrayLike, "set_max_effort"]
-    particle_system_enabled: Annotated[ArrayLike, "set_particle_system_enabled"]
-    particle_max_velocity: Annotated[ArrayLike, "set_particle_max_velocity"]
-    emitter_speed: Annotated[ArrayLike, "set_emitter_speed"]
-    emitter_lifetime: Annotated[ArrayLike, "set_emitter_lifetime"]
-    stretch_stiffness: Annotated[ArrayLike, "set_stretch_stiffness"]
-    bend_stiffness: Annotated[ArrayLike, "set_bend_stiffness"]
-    youngs_modulus: Annotated[ArrayLike, "set_youngs_modulus"]
-    water_level: Annotated[ArrayLike, "set_water_level"]
-    water_density: Annotated[ArrayLike, "set_water_density"]
-    current: Annotated[ArrayLike, "set_current"]
-    wave_amplitude: Annotated[ArrayLike, "set_wave_amplitude"]
-    wavelength: Annotated[ArrayLike, "set_wavelength"]
-    wave_direction: Annotated[ArrayLike, "set_wave_direction"]
-    air_density: Annotated[ArrayLike, "set_air_density"]
-    air_wind: Annotated[ArrayLike, "set_air_wind"]
+    linear_damping: Annotated[Numbers, "set_linear_damping"]
+    angular_damping: Annotated[Numbers, "set_angular_damping"]
+    gravity_scale: Annotated[Numbers, "set_gravity_scale"]
+    density: Annotated[Numbers, "set_density"]
+    friction: Annotated[Numbers, "set_friction"]
+    restitution: Annotated[Numbers, "set_restitution"]
+    rolling_resistance: Annotated[Numbers, "set_rolling_resistance"]
+    surface_velocity: Annotated[Numbers, "set_surface_velocity"]
+    max_speed: Annotated[Numbers, "set_max_speed"]
+    joint_friction: Annotated[Numbers, "set_joint_friction"]
+    joint_damping: Annotated[Numbers, "set_joint_damping"]
+    joint_stiffness: Annotated[Numbers, "set_joint_stiffness"]
+    rest_position: Annotated[Numbers, "set_rest_position"]
+    armature: Annotated[Numbers, "set_armature"]
+    motor_stiffness: Annotated[Numbers, "set_motor_stiffness"]
+    motor_damping: Annotated[Numbers, "set_motor_damping"]
+    max_effort: Annotated[Numbers, "set_max_effort"]
+    motor_delay: Annotated[Numbers, "set_motor_delay"]
+    motor_filter_time: Annotated[Numbers, "set_motor_filter_time"]
+    motor_integration: Annotated[Numbers, "set_motor_integration"]
+    stall_effort: Annotated[Numbers, "set_stall_effort"]
+    no_load_speed: Annotated[Numbers, "set_no_load_speed"]
+    particle_system_enabled: Annotated[Numbers, "set_particle_system_enabled"]
+    particle_max_velocity: Annotated[Numbers, "set_particle_max_velocity"]
+    emitter_speed: Annotated[Numbers, "set_emitter_speed"]
+    emitter_lifetime: Annotated[Numbers, "set_emitter_lifetime"]
+    stretch_stiffness: Annotated[Numbers, "set_stretch_stiffness"]
+    bend_stiffness: Annotated[Numbers, "set_bend_stiffness"]
+    youngs_modulus: Annotated[Numbers, "set_youngs_modulus"]
+    water_level: Annotated[Numbers, "set_water_level"]
+    water_density: Annotated[Numbers, "set_water_density"]
+    current: Annotated[Numbers, "set_current"]
+    wave_amplitude: Annotated[Numbers, "set_wave_amplitude"]
+    wavelength: Annotated[Numbers, "set_wavelength"]
+    wave_direction: Annotated[Numbers, "set_wave_direction"]
+    air_density: Annotated[Numbers, "set_air_density"]
+    air_wind: Annotated[Numbers, "set_air_wind"]

@@ -1,6 +1,6 @@
 """A batch of environments."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal, SupportsIndex
 
 import numpy as np
@@ -13,11 +13,14 @@ from ._arrays import Floats, as_array, as_count, as_index, side_by_side
 from ._batch import Chosen, Envs, Mask
 from ._driving import Driving
 from ._editing import Editing
+from ._libraries import Exporter, Library
 from ._observing import Observation, as_observations
 from ._probing import Probing
+from ._readout import Readout
 from ._scene import Scene
 from ._snapshot import Snapshot
 from ._writing import given
+from .read import Reading
 
 _START = ("position", "rotation", "linear_velocity", "angular_velocity")
 
@@ -28,12 +31,17 @@ class Simulation(Driving, Probing, Editing):
     Every call releases the GIL. One simulation takes one call at a time.
     """
 
+    _after_steps: Callable[[int], None] | None = None
+
     def __init__(
         self,
         scene: Scene | Sequence[tuple[Scene, int]],
         num_envs: int | None = None,
         *,
         observe: Observation | Iterable[Observation] = (),
+        observe_sensors: bool = True,
+        arrays: Library = "numpy",
+        array_device: object = None,
         adapter: int | None = None,
         schedule: Literal["fused", "wide"] | None = None,
         plan: Literal["cpu", "gpu"] | None = None,
@@ -46,9 +54,11 @@ class Simulation(Driving, Probing, Editing):
     ) -> None:
         """Makes `num_envs` environments of a scene, by default one; or a group for each scene and count.
 
-        What the scene's sensors and IMUs need is observed without asking. `start` gives each environment a start of its
-        own, to which resets go back: any of `position`, `rotation`, `linear_velocity` and `angular_velocity`, as
-        `[environment, body, ...]`.
+        What the scene's sensors and IMUs need is observed too, unless `observe_sensors` is false. `start` gives each
+        environment a start of its own, to which resets go back: any of `position`, `rotation`, `linear_velocity` and
+        `angular_velocity`, as `[environment, body, ...]`.
+
+        Results are arrays of the library that `arrays` names, on its `array_device`, such as `"cuda:0"`.
 
         `adapter` is an index among `tumble.adapters()`. By default it is the best, with a `SoftwareAdapterWarning` if
         that is not a GPU. `schedule` and `plan` override the choices that follow from the scene and the adapter. The
@@ -56,10 +66,12 @@ class Simulation(Driving, Probing, Editing):
         call might need, for a slower step.
         """
         groups = _groups(scene, num_envs)
-        observed = set(as_observations("observe", observe))
+        observed, self._export = set(as_observations("observe", observe)), Exporter(arrays, array_device)
+        if as_flag("observe_sensors", observe_sensors):
+            observed = observed.union(*(each._layout.needs for each, _ in groups))
         choices = {
             "adapter": chosen(adapter),
-            "observe": list(observed.union(*(each._layout.needs for each, _ in groups))),
+            "observe": list(observed),
             "schedule": None if schedule is None else as_word("schedule", schedule, ("fused", "wide")),
             "plan": None if plan is None else as_word("plan", plan, ("cpu", "gpu")),
             "contact_capacity": None if contact_capacity is None else as_count("contact_capacity", contact_capacity),
@@ -72,9 +84,12 @@ class Simulation(Driving, Probing, Editing):
         self._adopt(_native.Simulation([(each._checked, count) for each, count in groups], choices, starts))
 
     @classmethod
-    def from_snapshot(cls, snapshot: Snapshot, *, adapter: int | None = None) -> "Simulation":
+    def from_snapshot(
+        cls, snapshot: Snapshot, *, adapter: int | None = None, arrays: Library = "numpy", array_device: object = None
+    ) -> "Simulation":
         """A new simulation of a snapshot's environments, on any adapter."""
         sim = cls.__new__(cls)
+        sim._export = Exporter(arrays, array_device)
         sim._adopt(_native.Simulation.from_snapshot(_saved(snapshot), chosen(adapter)))
         sim._sim.observe([need for layout in sim._layouts for need in layout.needs])
         return sim
@@ -94,6 +109,16 @@ class Simulation(Driving, Probing, Editing):
         """Without the sort that the wide schedule adds now and then."""
         return self._sim.counters()[2]
 
+    @property
+    def array_transfer(self) -> Literal["copied"]:
+        """How arrays pass between the adapter and another library. At present they are copied through the host."""
+        return "copied"
+
+    def readout(self, readings: Mapping[str, Reading], *, group: int = 0) -> Readout:
+        """Declares what `tumble.read` describes, for a group's environments. What it needs is observed from now on."""
+        envs = self._ranges[as_index("group", group, len(self._ranges))]
+        return Readout(self, readings, self._target(envs.start))
+
     def step(self, actions: ArrayLike | None = None, *, steps: int = 1) -> None:
         """Sets `[environment, actuator]` actions, if any, and queues steps.
 
@@ -106,6 +131,8 @@ class Simulation(Driving, Probing, Editing):
                 raise TypeError(_not_actions(lone.item()))
             self.set_controls(actions=actions)
         self._sim.step(count)
+        if self._after_steps is not None:
+            self._after_steps(count)
 
     def wait(self) -> None:
         """Waits until all that has been queued is done. Reads do that anyway."""
@@ -136,7 +163,7 @@ class Simulation(Driving, Probing, Editing):
         return dict(self._sim.profile(as_count("steps", steps, 1)))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Simulation.from_snapshot, (self.snapshot(),)
+        return Simulation.from_snapshot, (self.snapshot(),), {"_export": self._export}
 
     def __repr__(self) -> str:
         return f"<tumble.Simulation of {self.num_envs} environments>"

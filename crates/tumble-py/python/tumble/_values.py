@@ -5,7 +5,7 @@ from typing import Annotated, TypeAlias, TypedDict, get_args, get_type_hints
 
 from numpy.typing import ArrayLike
 
-from ._properties import PlainParameters
+from ._properties import Numbers, PlainParameters
 
 Record: TypeAlias = Mapping[str, ArrayLike]
 
@@ -13,13 +13,13 @@ Record: TypeAlias = Mapping[str, ArrayLike]
 class Controls(TypedDict, total=False):
     """These act until they are changed or reset."""
 
-    actions: Annotated[ArrayLike, "set_actions"]
-    force: Annotated[ArrayLike, "set_force"]
-    torque: Annotated[ArrayLike, "set_torque"]
-    target_position: Annotated[ArrayLike, "set_target_position"]
-    target_velocity: Annotated[ArrayLike, "set_target_velocity"]
-    motor_effort: Annotated[ArrayLike, "set_motor_effort"]
-    particle_forces: Annotated[ArrayLike, "set_particle_forces"]
+    actions: Annotated[Numbers, "set_actions"]
+    force: Annotated[Numbers, "set_force"]
+    torque: Annotated[Numbers, "set_torque"]
+    target_position: Annotated[Numbers, "set_target_position"]
+    target_velocity: Annotated[Numbers, "set_target_velocity"]
+    motor_effort: Annotated[Numbers, "set_motor_effort"]
+    particle_forces: Annotated[Numbers, "set_particle_forces"]
 
 
 class States(TypedDict, total=False):
@@ -27,17 +27,17 @@ class States(TypedDict, total=False):
 
     kind: Annotated[ArrayLike, "set_kind"]
     enabled: Annotated[ArrayLike, "set_enabled"]
-    position: Annotated[ArrayLike, "set_position"]
-    rotation: ArrayLike
-    linear_velocity: Annotated[ArrayLike, "set_linear_velocity"]
-    angular_velocity: Annotated[ArrayLike, "set_angular_velocity"]
-    joint_positions: Annotated[ArrayLike, "set_joint_position"]
-    joint_velocities: Annotated[ArrayLike, "set_joint_velocity"]
+    position: Annotated[Numbers, "set_position"]
+    rotation: Numbers
+    linear_velocity: Annotated[Numbers, "set_linear_velocity"]
+    angular_velocity: Annotated[Numbers, "set_angular_velocity"]
+    joint_positions: Annotated[Numbers, "set_joint_position"]
+    joint_velocities: Annotated[Numbers, "set_joint_velocity"]
     joints_enabled: Annotated[ArrayLike, "set_joint_enabled"]
-    qpos: ArrayLike
-    qvel: ArrayLike
-    particle_positions: Annotated[ArrayLike, "set_particle_positions"]
-    particle_velocities: Annotated[ArrayLike, "set_particle_velocities"]
+    qpos: Numbers
+    qvel: Numbers
+    particle_positions: Annotated[Numbers, "set_particle_positions"]
+    particle_velocities: Annotated[Numbers, "set_particle_velocities"]
     particles_enabled: Annotated[ArrayLike, "set_particles_enabled"]
 
 
@@ -46,42 +46,42 @@ class Parameters(PlainParameters, total=False):
 
     # Of bodies.
     added_mass: Annotated[ArrayLike, "set_added_mass"]
-    mass: Annotated[ArrayLike, "set_mass"]
-    center_of_mass: Annotated[ArrayLike, "set_center_of_mass"]
+    mass: Annotated[Numbers, "set_mass"]
+    center_of_mass: Annotated[Numbers, "set_center_of_mass"]
     inertia: Annotated[ArrayLike, "set_inertia"]
     sleep: Annotated[ArrayLike | Record, "set_sleep"]
     merge: Annotated[ArrayLike | Record, "set_merge"]
     # Of colliders.
-    radius: Annotated[ArrayLike, "set_radius"]
-    half_height: Annotated[ArrayLike, "set_half_height"]
-    half_extents: Annotated[ArrayLike, "set_half_extents"]
+    radius: Annotated[Numbers, "set_radius"]
+    half_height: Annotated[Numbers, "set_half_height"]
+    half_extents: Annotated[Numbers, "set_half_extents"]
     collider_enabled: Annotated[ArrayLike, "set_collider_enabled"]
     # Of joints' axes.
-    joint_limits: Annotated[ArrayLike, "set_joint_limits"]
-    min_effort: Annotated[ArrayLike, "set_min_effort"]
+    joint_limits: Annotated[Numbers, "set_joint_limits"]
+    min_effort: Annotated[Numbers, "set_min_effort"]
     # Of colliders, contact pairs, joints and axes in MuJoCo's contact model.
-    solref: Annotated[ArrayLike, "set_solref"]
-    solimp: Annotated[ArrayLike, "set_solimp"]
-    solmix: Annotated[ArrayLike, "set_solmix"]
-    margin: Annotated[ArrayLike, "set_margin"]
-    spinning_friction: Annotated[ArrayLike, "set_spinning_friction"]
-    rolling_friction: Annotated[ArrayLike, "set_rolling_friction"]
-    pair_friction: Annotated[ArrayLike, "set_pair_friction"]
-    pair_solref: Annotated[ArrayLike, "set_pair_solref"]
-    pair_solimp: Annotated[ArrayLike, "set_pair_solimp"]
-    pair_margin: Annotated[ArrayLike, "set_pair_margin"]
-    joint_solref: Annotated[ArrayLike, "set_joint_solref"]
-    joint_solimp: Annotated[ArrayLike, "set_joint_solimp"]
-    limit_solref: Annotated[ArrayLike, "set_limit_solref"]
-    limit_solimp: Annotated[ArrayLike, "set_limit_solimp"]
-    friction_solref: Annotated[ArrayLike, "set_friction_solref"]
-    friction_solimp: Annotated[ArrayLike, "set_friction_solimp"]
+    solref: Annotated[Numbers, "set_solref"]
+    solimp: Annotated[Numbers, "set_solimp"]
+    solmix: Annotated[Numbers, "set_solmix"]
+    margin: Annotated[Numbers, "set_margin"]
+    spinning_friction: Annotated[Numbers, "set_spinning_friction"]
+    rolling_friction: Annotated[Numbers, "set_rolling_friction"]
+    pair_friction: Annotated[Numbers, "set_pair_friction"]
+    pair_solref: Annotated[Numbers, "set_pair_solref"]
+    pair_solimp: Annotated[Numbers, "set_pair_solimp"]
+    pair_margin: Annotated[Numbers, "set_pair_margin"]
+    joint_solref: Annotated[Numbers, "set_joint_solref"]
+    joint_solimp: Annotated[Numbers, "set_joint_solimp"]
+    limit_solref: Annotated[Numbers, "set_limit_solref"]
+    limit_solimp: Annotated[Numbers, "set_limit_solimp"]
+    friction_solref: Annotated[Numbers, "set_friction_solref"]
+    friction_solimp: Annotated[Numbers, "set_friction_solimp"]
     # Of particle systems.
     particle_material: Annotated[Record, "set_particle_material"]
-    particle_wind: Annotated[ArrayLike, "set_particle_wind"]
+    particle_wind: Annotated[Numbers, "set_particle_wind"]
     # Of environments.
-    gravity: Annotated[ArrayLike, "set_gravity"]
-    time_step: Annotated[ArrayLike, "set_time_step"]
+    gravity: Annotated[Numbers, "set_gravity"]
+    time_step: Annotated[Numbers, "set_time_step"]
 
 
 def _calls(keywords: type) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Several writes that are made, or refused, as one."""
 
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 from . import _native
 from ._arguments import as_mapping
 from ._arrays import Floats, Shape, as_array, as_floats, side_by_side
-from ._batch import Address, Target
+from ._batch import Address, Target, native_keys
+from ._draws import Draw, Values, center_of, joined
 from ._names import Picked, hint
 from ._state import KINDS
 from ._values import CONTROLS, PARAMETERS, STATES
@@ -58,7 +60,7 @@ class Writes:
         self.target = target
         self._choices: dict[str | None, Any] = {name: choice for name, choice in choices.items()}
         self._unused = {name for name, choice in choices.items() if choice is not None}
-        self._calls: list[tuple[str, Address, Floats]] = []
+        self._calls: list[tuple[str, Address, Floats, _native.Noise | None]] = []
 
     def pick(self, kind: str) -> Picked:
         chooser, layout = _CHOOSERS[kind], self.target.layout
@@ -66,19 +68,24 @@ class Writes:
         choice = self._choices.get(chooser)
         return layout.pick_particles(choice) if kind == "particle" else layout.pick(kind, choice)
 
-    def fit(self, name: str, value: object, items: Picked, each: Shape = ()) -> Floats:
-        return self.target.envs.fit(name, value, items.shape, each)
+    def fit(self, name: str, value: object, items: Picked, each: Shape = ()) -> Values:
+        return self.target.envs.fit_draw(name, value, items.shape, each)
 
-    def put(self, call: str, items: Picked, values: Floats) -> None:
-        if values.size:
-            self._calls.append((call, self.target.at(items), np.ascontiguousarray(values).reshape(-1)))
+    def put(self, call: str, items: Picked, values: Values) -> None:
+        noise, center = None, center_of(values)
+        if isinstance(values, Draw):
+            # One key must not give two kinds of value the same numbers.
+            keys = values.keys ^ np.uint64(zlib.crc32(call.encode()) << 32)
+            noise = values.reach.ravel().tolist(), values.deviation.ravel().tolist(), native_keys(keys)
+        if center.size:
+            self._calls.append((call, self.target.at(items), np.ascontiguousarray(center).reshape(-1), noise))
 
     def check_reach(self, name: str, value: object, kind: str, items: Picked) -> None:
         """An empty list is a fair outcome of a test in a control loop, though not of a choice of what to randomise."""
         if items.shape != (0,):
             return
         noun = kind.replace("_", " ")
-        if items.places is None and (name in PARAMETERS or as_array(name, value).size):
+        if items.places is None and (name in PARAMETERS or isinstance(value, Draw) or as_array(name, value).size):
             raise ValueError(f"{name} reaches nothing: the scene has no {noun}")
         if name in PARAMETERS:
             raise ValueError(f"{name} reaches nothing: {_CHOOSERS[kind]} is empty")
@@ -87,8 +94,8 @@ class Writes:
         kind, each = _native.WRITES[call]
         items = self.pick(kind)
         self.check_reach(name, value, kind, items)
-        if call == "set_half_extents" and self.target.layout.planar and as_floats(name, value).shape[-1:] != (3,):
-            self.put(call, items, side_by_side(self.fit(name, value, items, (2,)), np.zeros(1, np.float32)))
+        if call == "set_half_extents" and self.target.layout.planar and _shape(name, value)[-1:] != (3,):
+            self.put(call, items, joined(self.fit(name, value, items, (2,)), np.zeros(1, np.float32)))
         elif call in self.target.layout.records:
             self.put(call, items, self._record(call, name, value, items))
         else:
@@ -122,7 +129,8 @@ class Writes:
             if len(own) > 1 and items.places is not None:
                 own = own[items.places]
             default = own[0] if len(own) == 1 else own
-            columns.append(self.fit(f"{name}: {field}", fields.get(field, default), items)[..., None])
+            fitted = self.target.envs.fit(f"{name}: {field}", fields.get(field, default), items.shape, ())
+            columns.append(fitted[..., None])
         return side_by_side(*columns)
 
     def make(self, sim: _native.Simulation) -> None:
@@ -130,6 +138,10 @@ class Writes:
             raise TypeError(f"{chooser} is given, but none of the values is for {chooser}")
         if self._calls and self.target.envs.indices.size:
             sim.write(self._calls)
+
+
+def _shape(name: str, value: object) -> Shape:
+    return (value.center if isinstance(value, Draw) else as_floats(name, value)).shape
 
 
 def _kinds(value: object) -> Floats:

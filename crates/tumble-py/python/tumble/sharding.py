@@ -19,9 +19,12 @@ from ray.exceptions import GetTimeoutError, OutOfMemoryError, RayActorError
 
 from ._adapters import Adapter, adapters, at_address, chosen, cuda_addresses
 from ._arguments import as_mapping, as_number
-from ._arrays import Flags, Floats, as_count
+from ._arrays import Flags, Integers, as_count
+from ._camera import Camera
+from ._libraries import Exporter, Library
+from ._native import DeviceError
 from .envs._task import Task, check_task_class
-from .envs._vector import Info, Seeds, Step, Vector
+from .envs._vector import Info, Observations, Seeds, Step, Vector, each_group, row_of
 
 __all__ = ["ShardWarning", "ShardedEnv"]
 
@@ -29,6 +32,7 @@ __all__ = ["ShardWarning", "ShardedEnv"]
 _MOST_DEATHS = 3
 # Beyond the timeout, for a new worker to be placed and to compile its shaders.
 _STARTING_SECONDS = 300.0
+_PLACING_SECONDS = 60.0
 _LOST = "its worker was lost"
 
 
@@ -55,7 +59,8 @@ class _Worker:
         if options.get("adapter") is None:
             options = options | {"adapter": _adapter_for(turn, found, bool(ray.get_gpu_ids()))}
         self.task = task(num_envs=count, **options)
-        names = "single_observation_space", "single_action_space", "metadata", "render_mode", "dt"
+        names: tuple[str, ...] = "single_observation_space", "single_action_space", "metadata", "render_mode", "dt"
+        names += "camera", "max_episode_steps"
         return found[options["adapter"]], {name: getattr(self.task, name) for name in names}
 
     def take_over(self, seeds: Seeds, ended: Flags) -> None:
@@ -64,11 +69,14 @@ class _Worker:
         self.task._ended = ended.copy()
         self.task._abandoned = dict.fromkeys(range(len(ended)), _LOST)
 
-    def reset(self, mask: Flags, seeds: Seeds) -> tuple[Floats, Info]:
+    def reset(self, mask: Flags, seeds: Seeds) -> tuple[Observations, Info]:
         return self.task.reset(seed=seeds, options={"reset_mask": mask})
 
     def step(self, actions: NDArray[Any]) -> Step:
         return self.task.step(actions)
+
+    def episode_steps(self, steps: Integers | None) -> Integers:
+        return self.task._episode_steps(steps)
 
     def render(self, count: int) -> tuple[Any, ...]:
         return tuple(self.task.sim.render(slice(count), camera=self.task.camera))
@@ -98,9 +106,10 @@ def _joined(infos: Sequence[Info], counts: Sequence[int]) -> Info:
 class ShardedEnv(Vector):
     """A task's `VectorEnv`, in equal parts on Ray workers. On like adapters it gives the same bits as the task itself.
 
-    A worker that dies, or that takes over `timeout` seconds for a call, is replaced with a `ShardWarning`. Its episodes
-    are truncated at their last observation, with `info["fault"]`. `actor_options` go to Ray, as in `{"num_gpus": 1}`;
-    other options go to the task, whose files must be on every machine.
+    A worker that dies, loses its device, or takes over `timeout` seconds for a call, is replaced with a `ShardWarning`.
+    Its episodes are truncated at their last observation, with `info["fault"]`. It is an error if Ray finds no place for
+    a worker within `placement_timeout` seconds. `actor_options` go to Ray, as in `{"num_gpus": 1}`; other options go to
+    the task, whose files must be on every machine.
     """
 
     def __init__(
@@ -110,17 +119,24 @@ class ShardedEnv(Vector):
         shards: int,
         *,
         timeout: float | None = None,
+        placement_timeout: float = _PLACING_SECONDS,
         actor_options: Mapping[str, Any] | None = None,
+        arrays: Library = "numpy",
+        array_device: object = None,
         **options: Any,
     ) -> None:
         self._shards: list[_Shard] = []
         count = as_count("num_envs", num_envs, 1)
         shards = as_count("shards", shards, 1, count)
-        if timeout is not None and not as_number("timeout", timeout) > 0:
-            raise ValueError(f"timeout is {timeout}; it must be positive")
+        for name, seconds in (("timeout", 1 if timeout is None else timeout), ("placement_timeout", placement_timeout)):
+            if not as_number(name, seconds) > 0:
+                raise ValueError(f"{name} is {seconds}; it must be positive")
+        if options.get("render_mode") == "human":
+            raise ValueError("render_mode is 'human'; a sharded batch has no window, so it must be 'rgb_array'")
         check_task_class(task)
         actor_options = as_mapping("actor_options", {} if actor_options is None else actor_options)
         self._task, self._options, self._timeout = task, options, timeout
+        self._export, self._placing = Exporter(arrays, array_device), (placement_timeout, dict(actor_options))
         self._actor: Any = ray.remote(_Worker).options(**{"scheduling_strategy": "SPREAD", **actor_options})
         self._shards = [_Shard(slice(*ends)) for ends in pairwise(count * at // shards for at in range(shards + 1))]
         self.adapters: list[Adapter] = []
@@ -137,7 +153,7 @@ class ShardedEnv(Vector):
         self._describe(count, described.pop("single_observation_space"), described.pop("single_action_space"))
         vars(self).update(described)
         self._given_seeds: Seeds = [None] * count
-        self._last: Floats = np.zeros(self.observation_space.shape or (), np.float32)
+        self._last: Observations = None
         self._lost = np.zeros(count, np.bool_)
 
     def render(self) -> tuple[Any, ...] | None:
@@ -147,7 +163,8 @@ class ShardedEnv(Vector):
         drawn = self._options.get("render_envs")
         drawn = self.num_envs if drawn is None else drawn
         parts = self._call(lambda shard: shard.worker.render.remote(max(drawn - shard.envs.start, 0)))
-        return tuple(frame for part in parts for frame in part)
+        camera: Camera = vars(self)["camera"]
+        return self._frames([frame for part in parts for frame in part], (camera.height, camera.width))
 
     def close_extras(self, **_: object) -> None:
         # After Ray has shut down, a kill would start it again.
@@ -160,7 +177,15 @@ class ShardedEnv(Vector):
         return ray.get(answer, timeout=self._timeout and self._timeout + _STARTING_SECONDS)
 
     def _open(self, shard: _Shard) -> Any:
-        machine = self._started(shard.worker.machine.remote())
+        seconds, options = self._placing
+        try:
+            machine = ray.get(shard.worker.machine.remote(), timeout=seconds)
+        except GetTimeoutError:
+            raise RuntimeError(
+                f"Ray has not placed shard {self._shards.index(shard)} of {len(self._shards)} in {seconds:g} s. Each "
+                f"asks for {options or 'nothing special'}, and the cluster has {ray.available_resources()} left. "
+                "Use fewer shards, other actor_options, or a longer placement_timeout"
+            ) from None
         if machine != shard.machine:
             shard.turn = Counter(other.machine for other in self._shards)[machine]
             shard.machine = machine
@@ -196,9 +221,10 @@ class ShardedEnv(Vector):
                     self._replace(shard)
                     answer = send(shard)
                 return ray.get(answer, timeout=self._timeout)
-            except (RayActorError, OutOfMemoryError, GetTimeoutError) as error:
+            except (RayActorError, OutOfMemoryError, GetTimeoutError, DeviceError) as error:
                 cause = error
                 fate = f"gave no answer in {self._timeout} s" if isinstance(error, GetTimeoutError) else "died"
+                fate = "lost its device" if isinstance(error, DeviceError) else fate
             if attempt < _MOST_DEATHS - 1:
                 warnings.warn(
                     f"{worker} {fate}; it is replaced, and its episodes truncated", ShardWarning, stacklevel=2
@@ -208,21 +234,42 @@ class ShardedEnv(Vector):
     def _info(self, infos: Sequence[Info]) -> Info:
         return _joined(infos, [shard.envs.stop - shard.envs.start for shard in self._shards])
 
-    def _reset(self, mask: Flags, seeds: Seeds) -> tuple[Floats, Info]:
+    def _reset(self, mask: Flags, seeds: Seeds) -> tuple[Observations, Info]:
         parts = self._call(lambda shard: shard.worker.reset.remote(mask[shard.envs], seeds[shard.envs]))
         for env, seed in enumerate(seeds):
             if mask[env] and seed is not None:
                 self._given_seeds[env] = seed
         self._lost &= ~mask
         observations, infos = zip(*parts, strict=True)
-        self._last[~self._lost] = np.concatenate(observations)[~self._lost]
-        return self._last.copy(), self._info(infos)
+        fresh = _stacked(observations)
+        self._keep_last(fresh, np.flatnonzero(self._lost))
+        return fresh, self._info(infos)
+
+    def _keep_last(self, observations: Observations, lost: Integers) -> None:
+        """Puts the last observations back for these environments, since what a new worker saw has nothing to do with
+        their episodes. Then it remembers them all."""
+        if self._last is not None:
+            each_group(lambda rows, last: rows.__setitem__(lost, last[lost]), observations, self._last)
+        self._last = each_group(np.copy, observations)
 
     def _step(self, actions: NDArray[Any]) -> Step:
-        *arrays, infos = zip(*self._call(lambda shard: shard.worker.step.remote(actions[shard.envs])), strict=True)
-        (observations, rewards, terminated, truncated), info = map(np.concatenate, arrays), self._info(infos)
-        # What a new worker saw has nothing to do with the episodes that it ended.
-        for env in np.flatnonzero(self._lost & truncated):
-            (info["final_obs"] if self._mode == AutoresetMode.SAME_STEP else observations)[env] = self._last[env]
-        self._lost[:], self._last = False, observations.copy()
+        parts = self._call(lambda shard: shard.worker.step.remote(actions[shard.envs]))
+        *arrays, infos = zip(*parts, strict=True)
+        (observations, rewards, terminated, truncated), info = map(_stacked, arrays), self._info(infos)
+        lost = np.flatnonzero(self._lost & truncated)
+        if self._mode == AutoresetMode.SAME_STEP:
+            for env in lost.tolist():
+                info["final_obs"][env] = row_of(self._last, env)
+            lost = lost[:0]
+        self._keep_last(observations, lost)
+        self._lost[:] = False
         return observations, rewards, terminated, truncated, info
+
+    def _episode_steps(self, steps: Integers | None = None) -> Integers:
+        return np.concatenate(
+            self._call(lambda shard: shard.worker.episode_steps.remote(None if steps is None else steps[shard.envs]))
+        )
+
+
+def _stacked(parts: Sequence[Observations]) -> Observations:
+    return each_group(lambda *own: np.concatenate(own), *parts)

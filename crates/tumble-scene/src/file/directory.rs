@@ -1,7 +1,7 @@
 //! Finds the bodies, joints and particle sets that a file refers to, by name or by number.
 
 use super::table::{Fault, Field, Table};
-use crate::{AxisHandle, BodyHandle, JointHandle, ParticleSetHandle, Scene};
+use crate::{AxisHandle, BodyHandle, ColliderHandle, JointHandle, ParticleSetHandle, Scene};
 use std::collections::HashMap;
 
 pub struct Index<H> {
@@ -35,6 +35,12 @@ impl<H: Copy> Index<H> {
             Err(_) => field.integer::<usize>("").ok().and_then(|number| self.all.get(number)),
         };
         found.copied().ok_or_else(|| field.expected(&format!("the name of a {}, or its number from 0", self.kind)))
+    }
+}
+
+impl Index<ColliderHandle> {
+    pub fn of_colliders(scene: &Scene) -> Self {
+        Self::of("collider", scene.colliders().map(|(handle, _, collider)| (handle, &collider.name)))
     }
 }
 

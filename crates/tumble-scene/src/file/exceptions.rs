@@ -1,12 +1,12 @@
 //! Exclusions and contact pairs, from and to TOML.
 
 use super::directory::{Directory, Index};
-use super::output::{Output, ToToml};
+use super::output::Output;
 use super::table::{Fault, Table};
 use super::write_joints::Names;
 use crate::validate::label;
 use crate::{ContactPair, Exclusion, Scene};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 pub fn read_exclusions(scene: &mut Scene, directory: &Directory, tables: Vec<Table>) -> Result<(), Fault> {
     for (index, mut table) in tables.into_iter().enumerate() {
@@ -24,7 +24,7 @@ pub fn read_pairs(scene: &mut Scene, tables: Vec<Table>) -> Result<(), Fault> {
     if tables.is_empty() {
         return Ok(());
     }
-    let colliders = Index::of("collider", scene.colliders().map(|(handle, _, collider)| (handle, &collider.name)));
+    let colliders = Index::of_colliders(scene);
     let sorted = |&ContactPair { colliders: [a, b], .. }: &ContactPair| [a.min(b), a.max(b)];
     let mut taken = HashSet::from_iter(scene.contact_pairs.iter().map(sorted));
     for (index, mut table) in tables.into_iter().enumerate() {
@@ -44,24 +44,14 @@ pub fn read_pairs(scene: &mut Scene, tables: Vec<Table>) -> Result<(), Fault> {
 pub fn write(out: &mut Output, scene: &Scene, names: &Names) {
     for exclusion in &scene.exclusions {
         out.table("exclusion");
-        names.bodies(out, &exclusion.bodies);
+        names.bodies(out, "bodies", &exclusion.bodies);
         if exclusion.world {
             out.put("world", &true);
         }
     }
-    if scene.contact_pairs.is_empty() {
-        return;
-    }
-    // Colliders may share a name, which then means the first.
-    let mut taken = HashSet::new();
-    let words = HashMap::<_, _>::from_iter(scene.colliders().enumerate().map(|(place, (handle, _, collider))| {
-        let name = collider.name.as_ref().filter(|&name| taken.insert(name));
-        (handle, name.map_or(place.to_string(), String::to_toml))
-    }));
     for pair in &scene.contact_pairs {
         out.table("contact_pair");
-        let [first, second] = pair.colliders.map(|collider| words.get(&collider).map_or("", String::as_str));
-        out.entry("colliders", &format!("[{first}, {second}]"));
+        names.colliders(out, "colliders", &pair.colliders);
         out.properties(pair, &ContactPair::new(pair.colliders[0], pair.colliders[1]));
     }
 }

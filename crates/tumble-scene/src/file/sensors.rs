@@ -1,12 +1,13 @@
 //! Sites and sensors, from and to TOML.
 
-use super::directory::Directory;
+use super::directory::{Directory, Index};
 use super::output::{Output, changed_fields};
 use super::read_joints::name;
 use super::table::{Fault, Field, Table};
 use super::write_joints::Names;
 use crate::validate::new_name;
-use crate::{Scene, Sensor, SensorKind, Site, Subject};
+use crate::{ColliderHandle, ContactReading, Contacts, Party, Scene, Sensor, SensorKind, Site, Subject};
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 fn read_frame(table: &mut Table, scene: &Scene, directory: &Directory) -> Result<Site, Fault> {
@@ -27,6 +28,52 @@ pub fn read_sites(scene: &mut Scene, directory: &Directory, tables: Vec<Table>) 
     Ok(())
 }
 
+/// The keys for the bodies and for the colliders of each side of a contact sensor.
+const SIDES: [[&str; 2]; 2] = [["bodies", "colliders"], ["against_bodies", "against_colliders"]];
+
+fn read_contacts(table: &mut Table, directory: &Directory, index: &Index<ColliderHandle>) -> Result<Contacts, Fault> {
+    let mut contacts = Contacts::default();
+    for (side, [bodies, colliders]) in [&mut contacts.own, &mut contacts.against].into_iter().zip(SIDES) {
+        // An empty list would stand for anything, which is never what a search that found nothing meant.
+        let some = |field: Field| match field.items() {
+            Some(items) if items.is_empty() => Err(field.expected("a list of at least one; leave it out for anything")),
+            _ => Ok(()),
+        };
+        let bodies = table.get(bodies, |field| some(field).and(directory.bodies.find_each(field)))?;
+        let colliders = table.get(colliders, |field| some(field).and(index.find_each(field)))?;
+        side.extend(bodies.into_iter().flatten().map(Party::Body));
+        side.extend(colliders.into_iter().flatten().map(Party::Collider));
+    }
+    table.set("readings", &mut contacts.readings, |field| {
+        let words = field.items().ok_or_else(|| field.expected("a list of words, such as [\"found\", \"force\"]"))?;
+        let reading = |word: Field| word.choice(ContactReading::ALL, ContactReading::name);
+        words.into_iter().map(reading).collect::<Result<Vec<_>, _>>()
+    })?;
+    let range = format!("from 1 to {}", Contacts::LONGEST_HISTORY);
+    table.set("history", &mut contacts.history, |field| field.integer::<u32>(&range))?;
+    Ok(contacts)
+}
+
+fn write_contacts(out: &mut Output, contacts: &Contacts, names: &Names) {
+    for (side, [body_key, collider_key]) in [&contacts.own, &contacts.against].into_iter().zip(SIDES) {
+        let (mut bodies, mut colliders) = (Vec::new(), Vec::new());
+        side.iter().for_each(|party| match *party {
+            Party::Body(body) => bodies.push(body),
+            Party::Collider(collider) => colliders.push(collider),
+        });
+        if !bodies.is_empty() {
+            names.bodies(out, body_key, &bodies);
+        }
+        if !colliders.is_empty() {
+            names.colliders(out, collider_key, &colliders);
+        }
+    }
+    out.entry("readings", &format!("{:?}", Vec::from_iter(contacts.readings.iter().map(|reading| reading.name()))));
+    if contacts.history != Contacts::default().history {
+        out.entry("history", &contacts.history.to_string());
+    }
+}
+
 pub fn read_sensors(scene: &mut Scene, directory: &Directory, tables: Vec<Table>) -> Result<(), Fault> {
     let mut names = HashSet::from_iter(scene.sensors.iter().filter_map(|sensor| sensor.name.clone()));
     let sites = HashMap::<_, _>::from_iter(scene.sites.iter().filter_map(|site| Some((site.name.as_ref()?, site))));
@@ -38,7 +85,7 @@ pub fn read_sensors(scene: &mut Scene, directory: &Directory, tables: Vec<Table>
             named.map(|&site| site.clone()).ok_or_else(expected)
         }
     };
-    let mut sensors = Vec::new();
+    let (mut sensors, colliders) = (Vec::new(), LazyCell::new(|| Index::of_colliders(scene)));
     for (index, mut table) in tables.into_iter().enumerate() {
         let name = name(&mut table, "sensor", index)?;
         table.check(new_name("sensor", &name, &mut names))?;
@@ -46,6 +93,7 @@ pub fn read_sensors(scene: &mut Scene, directory: &Directory, tables: Vec<Table>
         let subject = match kind.subject() {
             "joint" => Subject::Axis(directory.axis(&mut table)?),
             "bodies" => Subject::Bodies(table.require("bodies", |field| directory.bodies.find_each(field))?),
+            "contacts" => Subject::Contacts(read_contacts(&mut table, directory, &colliders)?),
             "width" => Subject::Nothing { width: table.require("width", |field| field.integer("from 0 up"))? },
             key => Subject::Site(table.require(key, site)?),
         };
@@ -56,6 +104,7 @@ pub fn read_sensors(scene: &mut Scene, directory: &Directory, tables: Vec<Table>
         table.check(scene.check_sensor(&sensor))?;
         sensors.push(sensor);
     }
+    drop(colliders);
     scene.sensors.extend(sensors);
     Ok(())
 }
@@ -83,7 +132,8 @@ pub fn write(out: &mut Output, scene: &Scene, names: &Names) {
         match &sensor.subject {
             Subject::Site(site) => out.entry("site", &inline(site)),
             Subject::Axis(axis) => names.axis(out, *axis),
-            Subject::Bodies(bodies) => names.bodies(out, bodies),
+            Subject::Bodies(bodies) => names.bodies(out, "bodies", bodies),
+            Subject::Contacts(contacts) => write_contacts(out, contacts, names),
             Subject::Nothing { width } => out.entry("width", &width.to_string()),
         }
         if inline(&sensor.reference) != inline(&Site::default()) {

@@ -6,7 +6,8 @@ use crate::property::{Interval, Properties, Property};
 use crate::validate::Range;
 use crate::{AddedMass, Air, CollisionGroups, CombineRule, ContactModel, Damping, FrictionCone, FrictionModel};
 use crate::{
-    Integrator, Merge, Motor, ParticleCoupling, ParticleMaterial, SelectiveWake, Sleep, Softness, Water, Waves,
+    Integrator, Merge, Motor, MotorDynamics, ParticleCoupling, ParticleMaterial, SelectiveWake, Sleep, Softness, Water,
+    Waves,
 };
 use glam::{Mat3, Vec3};
 
@@ -69,6 +70,7 @@ from_toml! {
     ParticleCoupling => |field| field.choice(&[Self::TwoWay, Self::OneWay, Self::None], Self::name);
     Sleep => |field| rule(field, Self::off(), Self::enabled);
     Merge => |field| rule(field, Self::off(), Self::enabled);
+    MotorDynamics => |field| inline(field, Self::default(), &[], "delay = 0.01");
     Motor => |field| inline(field, Self::default(), &[], "stiffness = 100, damping = 10");
     SelectiveWake => |field| inline(field, Self::new(1), &[], "depth = 1, scale = 10");
     Water => |field| inline(field, Self::new(0.0), &[], "level = 0");
@@ -91,6 +93,7 @@ macro_rules! to_inline_table {
 // Nothing equals NaN, so those keys are always written.
 to_inline_table! {
     Motor: Motor::default(),
+    MotorDynamics: MotorDynamics::default(),
     SelectiveWake: SelectiveWake::new(u32::MAX).scale(f32::NAN),
     Water: Water::new(f32::NAN),
     Waves: Waves::new(f32::NAN, f32::NAN, Vec3::NAN),

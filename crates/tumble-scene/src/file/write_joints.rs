@@ -2,26 +2,32 @@
 
 use super::output::{Output, ToToml, changed_fields};
 use crate::property::PlanarForm;
-use crate::{Actuator, AxisHandle, BodyHandle, Imu, Joint, JointAxis, JointHandle, JointKind, Scene};
-use std::collections::HashMap;
+use crate::{Actuator, AxisHandle, BodyHandle, ColliderHandle, Imu, Joint, JointAxis, JointHandle, JointKind, Scene};
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 /// The words for the axes of a six-axis joint.
 pub const FREE_NAMES: [&str; 6] = ["x", "y", "z", "about_x", "about_y", "about_z"];
 
 /// How the file refers to each item: by its name, or by its place, which is its slot once the file has been read.
-pub struct Names {
+pub struct Names<'a> {
+    scene: &'a Scene,
+    /// Few scenes refer to colliders, and they may be many.
+    colliders: OnceCell<HashMap<ColliderHandle, String>>,
     bodies: HashMap<BodyHandle, String>,
     joints: HashMap<JointHandle, String>,
 }
 
-impl Names {
-    fn of(scene: &Scene) -> Self {
+impl<'s> Names<'s> {
+    fn of(scene: &'s Scene) -> Self {
         fn spell<'a, H: Eq + Hash>(items: impl Iterator<Item = (H, &'a Option<String>)>) -> HashMap<H, String> {
             let word = |name: &Option<String>, place: usize| name.as_ref().map_or(place.to_string(), String::to_toml);
             items.enumerate().map(|(place, (handle, name))| (handle, word(name, place))).collect()
         }
         Self {
+            scene,
+            colliders: OnceCell::new(),
             bodies: spell(scene.bodies().map(|(handle, body)| (handle, &body.name))),
             joints: spell(scene.joints().map(|(handle, joint)| (handle, &joint.name))),
         }
@@ -31,9 +37,25 @@ impl Names {
         out.entry(key, self.bodies.get(&body).map_or("", String::as_str));
     }
 
-    pub fn bodies(&self, out: &mut Output, bodies: &[BodyHandle]) {
-        let words = Vec::from_iter(bodies.iter().map(|body| self.bodies.get(body).map_or("", String::as_str)));
-        out.entry("bodies", &format!("[{}]", words.join(", ")));
+    fn list<H: Eq + Hash>(out: &mut Output, key: &str, words: &HashMap<H, String>, items: &[H]) {
+        let words = Vec::from_iter(items.iter().map(|item| words.get(item).map_or("", String::as_str)));
+        out.entry(key, &format!("[{}]", words.join(", ")));
+    }
+
+    pub fn bodies(&self, out: &mut Output, key: &str, bodies: &[BodyHandle]) {
+        Self::list(out, key, &self.bodies, bodies);
+    }
+
+    pub fn colliders(&self, out: &mut Output, key: &str, colliders: &[ColliderHandle]) {
+        let spell = || {
+            // Colliders may share a name, which then means the first.
+            let mut taken = HashSet::new();
+            HashMap::from_iter(self.scene.colliders().enumerate().map(|(place, (handle, _, collider))| {
+                let name = collider.name.as_ref().filter(|&name| taken.insert(name));
+                (handle, name.map_or(place.to_string(), String::to_toml))
+            }))
+        };
+        Self::list(out, key, self.colliders.get_or_init(spell), colliders);
     }
 
     pub fn axis(&self, out: &mut Output, axis: AxisHandle) {

@@ -11,6 +11,10 @@ impl Scene {
         require(self.body(body).is_ok(), field, format_args!("body {}", body.index()), MISSING)
     }
 
+    pub(crate) fn check_collider_handle(&self, field: &'static str, collider: ColliderHandle) -> Check {
+        require(self.collider(collider).is_ok(), field, format_args!("collider {}", collider.index()), MISSING)
+    }
+
     pub(crate) fn check_body_list(&self, bodies: &[BodyHandle]) -> Check {
         let mut listed = HashSet::new();
         bodies.iter().try_for_each(|&body| match listed.insert(body) {
@@ -28,10 +32,7 @@ impl Scene {
     /// `taken` holds the pairs so far.
     pub(crate) fn check_contact_pair(&self, pair: &ContactPair, taken: &mut HashSet<[ColliderHandle; 2]>) -> Check {
         let [a, b] = pair.colliders;
-        let parent = |collider: ColliderHandle| {
-            let missing = |_| Problem::new("colliders", format_args!("collider {}", collider.index()), MISSING);
-            self.parent(collider).map_err(missing)
-        };
+        let parent = |own| self.check_collider_handle("colliders", own).map(|()| self.parent(own).ok());
         require(parent(a)? != parent(b)?, "colliders", format_args!("on one body"), "they must be on two")?;
         require(taken.insert([a.min(b), a.max(b)]), "colliders", format_args!("repeated"), "they have another pair")?;
         properties(pair, Planar(self.settings.planar))

@@ -3,6 +3,7 @@
 use super::{Check, Planar, Problem, Range, label, new_name, properties, quaternion, require};
 use crate::tree::Link;
 use crate::{Actuator, ActuatorKind, AxisHandle, Body, BodyHandle, BodyKind, Joint, JointAxis, JointHandle, JointKind};
+use crate::{Motor, MotorDynamics, Settings};
 use crate::{Scene, SceneError};
 use glam::Vec3;
 use std::collections::HashSet;
@@ -19,8 +20,33 @@ pub(crate) enum Culprit {
     Actuator(usize),
 }
 
-fn axis(axis: &JointAxis, articulated: bool, planar: Planar) -> Check {
-    properties(axis, planar)?;
+fn dynamics(motor: &Motor, time_step: f32) -> Check {
+    let (own, steps) = (motor.dynamics, MotorDynamics::LONGEST_DELAY);
+    let is_short = own.delay <= MotorDynamics::longest_delay(time_step);
+    require(
+        is_short,
+        "motor.dynamics.delay",
+        own.delay,
+        &format!("it must be at most {steps} steps of {time_step} s"),
+    )?;
+    let has_curve = own.no_load_speed.is_infinite() || own.stall_effort.min(motor.max_effort).is_finite();
+    require(has_curve, "motor.dynamics.no_load_speed", own.no_load_speed, "it needs a stall_effort or a max_effort")?;
+    let integrates = own.integration > 0.0;
+    require(
+        !integrates || motor.stiffness > 0.0,
+        "motor.dynamics.integration",
+        own.integration,
+        "it needs a stiffness",
+    )?;
+    let is_unlimited = own.target_limits == MotorDynamics::default().target_limits;
+    require(integrates || is_unlimited, "motor.dynamics.target_limits", own.target_limits, "they need an integration")
+}
+
+fn axis(axis: &JointAxis, articulated: bool, settings: &Settings) -> Check {
+    properties(axis, Planar(settings.planar))?;
+    if axis.motor.dynamics != MotorDynamics::default() {
+        dynamics(&axis.motor, settings.time_step)?;
+    }
     let least = axis.motor.min_effort.unwrap_or(0.0);
     require(least <= axis.motor.max_effort, "motor.min_effort", least, "it must not be above max_effort")?;
     for (field, value) in [("start_position", axis.start_position), ("start_velocity", axis.start_velocity)] {
@@ -221,7 +247,8 @@ impl Scene {
         let motor = self.joint_with("joint", axis)?.axes[axis.index].motor;
         let check = |holds, reason| require(holds, "kind", actuator.kind.name(), reason);
         check(actuator.kind != ActuatorKind::Position || motor.stiffness > 0.0, "its axis's motor needs a stiffness")?;
-        check(actuator.kind != ActuatorKind::Velocity || motor.damping > 0.0, "its axis's motor needs a damping")?;
+        let follows_velocity = motor.damping > 0.0 || motor.dynamics.integration > 0.0;
+        check(actuator.kind != ActuatorKind::Velocity || follows_velocity, "its axis's motor needs a damping")?;
         require(actuator.gear.abs() >= super::SMALLEST, "gear", actuator.gear, "it must not be zero")
     }
 
@@ -233,7 +260,8 @@ impl Scene {
             let whole = whole.and(thruster(joint, planar));
             whole.and_then(|()| planar.joint(joint)).map_err(|why| (Culprit::Joint(handle), why))?;
             for (index, each) in joint.axes.iter().enumerate() {
-                axis(each, joint.articulated, planar).map_err(|why| (Culprit::Axis(handle.axis(index)), why))?;
+                axis(each, joint.articulated, &self.settings)
+                    .map_err(|why| (Culprit::Axis(handle.axis(index)), why))?;
             }
             bounds(joint).map_err(|why| (Culprit::Joint(handle), why))?;
         }

@@ -1,7 +1,7 @@
 //! The range of every value in a scene's sites and sensors.
 
-use super::{Check, Planar, label, new_name, properties, require};
-use crate::{Scene, SceneError, Sensor, SensorKind, Site, Subject};
+use super::{Check, Planar, Range, label, new_name, properties, require};
+use crate::{ContactReading, Contacts, Party, Scene, SceneError, Sensor, SensorKind, Site, Subject};
 use glam::Vec3;
 use std::collections::HashSet;
 
@@ -15,6 +15,24 @@ impl Scene {
         Planar(self.settings.planar).pose(site.position, site.rotation)
     }
 
+    fn check_contacts(&self, contacts: &Contacts) -> Check {
+        let fields = [["bodies", "colliders"], ["against_bodies", "against_colliders"]];
+        for (side, [bodies, colliders]) in [&contacts.own, &contacts.against].into_iter().zip(fields) {
+            side.iter().try_for_each(|party| match *party {
+                Party::Body(body) => self.check_body_handle(bodies, body),
+                Party::Collider(collider) => self.check_collider_handle(colliders, collider),
+            })?;
+        }
+        let Contacts { readings, history, .. } = contacts;
+        require(!readings.is_empty(), "readings", format_args!("empty"), "it needs at least one")?;
+        let mut listed = HashSet::new();
+        readings.iter().try_for_each(|own| require(listed.insert(own), "readings", own.name(), "list it once"))?;
+        Range::Count(1, Contacts::LONGEST_HISTORY).whole("history", *history)?;
+        let is_used = listed.contains(&ContactReading::ForceHistory);
+        let is_default = *history == Contacts::default().history;
+        require(is_used || is_default, "history", history, "it needs force_history among the readings")
+    }
+
     pub(crate) fn check_sensor(&self, sensor: &Sensor) -> Check {
         let (kind, wanted) = (sensor.kind, sensor.kind.subject());
         let given = match &sensor.subject {
@@ -24,6 +42,7 @@ impl Scene {
                 require(!bodies.is_empty(), "bodies", format_args!("empty"), "it needs at least one")?;
                 self.check_body_list(bodies).map(|()| "bodies")
             }
+            Subject::Contacts(contacts) => self.check_contacts(contacts).map(|()| "contacts"),
             &Subject::Nothing { width } => {
                 require(width <= WIDEST, "width", width, &format!("it must be at most {WIDEST}")).map(|()| "width")
             }

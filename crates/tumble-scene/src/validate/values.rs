@@ -4,7 +4,8 @@ use super::{Check, Planar, Range, properties, require};
 use crate::property::{Interval, PlanarForm, Property};
 use crate::{AddedMass, Air, CollisionGroups, CombineRule, ContactModel, Damping, FrictionCone, FrictionModel};
 use crate::{
-    Integrator, Merge, Motor, ParticleCoupling, ParticleMaterial, SelectiveWake, Sleep, Softness, Water, Waves,
+    Integrator, Merge, Motor, MotorDynamics, ParticleCoupling, ParticleMaterial, SelectiveWake, Sleep, Softness, Water,
+    Waves,
 };
 use glam::{Mat3, Vec3};
 
@@ -40,7 +41,7 @@ macro_rules! with_own_table {
     )*};
 }
 
-with_own_table!(Air, Merge, Motor, ParticleMaterial, SelectiveWake, Sleep, Water, Waves);
+with_own_table!(Air, Merge, Motor, MotorDynamics, ParticleMaterial, SelectiveWake, Sleep, Water, Waves);
 
 impl<T: Checked> Checked for Option<T> {
     fn check(&self, property: &Property, planar: Planar) -> Check {

@@ -149,6 +149,7 @@ impl<'a> SimulationBuilder<'a> {
         let schedule =
             if features.has_particles() { Some(plan::schedule_for_particles(self.schedule)?) } else { self.schedule };
         let substeps = scene.substeps().count;
+        let tracks = crate::pack::tracks::sizes(scene);
         let config = Config {
             mapping: plan::mapping(plan::choose_schedule(schedule, items)?, plan, items),
             features: match (self.every_feature, features.mujoco) {
@@ -160,11 +161,12 @@ impl<'a> SimulationBuilder<'a> {
             collider_slots: colliders as u32,
             joint_slots: joints as u32,
             contact_pairs: crate::pack::multibody::pair_count(scene),
+            tracks,
             substeps,
             particles: sizes::of(scene, substeps),
             varied: false,
             kinds: Kinds::AsDescribed,
-            observed: self.observed,
+            observed: Observed { contacts: self.observed.contacts || tracks.count > 0, ..self.observed },
         };
         Ok(Blueprint {
             stamps: None,

@@ -2,7 +2,7 @@
 
 use crate::api::drive::{STRONGEST, nothing};
 use crate::api::values::Encode;
-use crate::api::write::{Field, Scope, Targets, Write, range_of};
+use crate::api::write::{Field, LARGEST, Scope, Targets, Write, range_of};
 use crate::layout::config::Config;
 use crate::layout::constants::NONE;
 use crate::pack::features::{self, Sample};
@@ -13,11 +13,12 @@ use crate::runtime::group::Group;
 use crate::runtime::job::{Effect, Task};
 use crate::runtime::mirror::Gain;
 use crate::{
-    ActuatorKind, AxisHandle, Envs, Error, Items, JointAxis, JointHandle, JointKind, Motor, Simulation, Value, Values,
+    ActuatorKind, AxisHandle, Envs, Error, Items, JointAxis, JointHandle, JointKind, Motor, MotorDynamics, Simulation,
+    Value, Values,
 };
 use std::collections::HashMap;
 use std::mem::offset_of;
-use tumble_shaders::contract::{ActuatorRecord, AxisParameters};
+use tumble_shaders::contract::{ActuatorRecord, AxisParameters, MotorParameters};
 use tumble_shaders::{Operation, kernels};
 
 /// Where each command lies in an axis's quad of commands.
@@ -53,6 +54,7 @@ const fn acting_by(gain: Gain, field: Field) -> Field {
         Gain::Stiffness => "a rest position acts only through a spring, so set the joint's stiffness first",
         Gain::MotorStiffness => "a target position acts only through the motor's stiffness, so set that first",
         Gain::MotorDamping => "a target velocity acts only through the motor's damping, so set that first",
+        Gain::Strength => "a no-load speed needs a stall_effort or a max_effort, so set one first",
     };
     Field { acts_by: Some((gain, reason)), ..field }
 }
@@ -72,6 +74,10 @@ mod effect {
 
     pub fn SpringRest(field: Field) -> Field {
         acting_by(Gain::Stiffness, field)
+    }
+
+    pub fn Curve(field: Field) -> Field {
+        acting_by(Gain::Strength, field)
     }
 
     pub fn Inertia(field: Field) -> Field {
@@ -133,6 +139,23 @@ macro_rules! motor_setter {
     };
 }
 
+/// The setter for a line of [`MotorDynamics`]'s table.
+macro_rules! dynamics_setter {
+    ($doc:tt $field:ident: $type:tt $form:tt []) => {};
+    ([$($doc:tt)*] $field:ident: $type:tt $form:tt [$name:ident($value:ty, $effect:ident, $packed:ident)]) => {
+        axis_setters! {
+            #[doc = concat!("Sets the `", stringify!($field), "` of motors' dynamics.")]
+            $($doc)*
+            $name($value) => effect::$effect(Field {
+                first_word: offset_of!(MotorParameters, $packed) as u32 / 4,
+                range: range_of!(MotorDynamics.$field),
+                holds_commands: true,
+                ..Field::new(stringify!($field), Operation::MotorParameter, Effect::Nothing)
+            }), as JointAxis::new().motor(Motor::default().dynamics(MotorDynamics::default().$field(Sample::SAMPLE)));
+        }
+    };
+}
+
 /// # Controlling joints
 ///
 /// These calls are made like those that [drive bodies](Simulation::set_force), with a choice of [axes](Items). Commands
@@ -162,6 +185,8 @@ impl Simulation {
         set_joint_position(f32) => state("the position", Operation::AxisPosition);
         /// Sets the velocities of articulated joints. Their links follow at once.
         set_joint_velocity(f32) => state("the velocity", Operation::AxisVelocity);
+        /// Sets the positions and the velocities of articulated joints together.
+        set_joint_state((f32, f32)) => AXIS_STATE;
         /// Sets motors' target positions. Each motor needs a stiffness, from the scene or from an earlier call.
         set_target_position(f32) => acting_by(Gain::MotorStiffness, command_of(ActuatorKind::Position));
         /// Sets motors' target velocities. Each motor needs a damping, from the scene or from an earlier call.
@@ -192,6 +217,7 @@ impl Simulation {
 impl Simulation {
     tumble_scene::axis_properties!(axis_setter);
     tumble_scene::motor_properties!(motor_setter);
+    tumble_scene::motor_dynamics_properties!(dynamics_setter);
 
     axis_setters! {
         /// Sets the position limits of joint axes, each as `(lower, upper)`.
@@ -204,14 +230,26 @@ impl Simulation {
             as JointAxis::new().motor(Motor::default().min_effort(0.0));
     }
 
+    /// Among those of the chosen environments that the host knows.
+    fn shortest_step(&self, envs: Envs) -> Result<f32, Error> {
+        let parts = self.parts(&self.select(envs)?);
+        let steps = parts
+            .iter()
+            .flat_map(|(index, part)| part.pairs().map(|(env, _)| self.groups[*index].known_time_step(env)));
+        Ok(steps.flatten().fold(LARGEST, f32::min))
+    }
+
     fn write_axes<T: Value>(
         &mut self,
         envs: Envs,
         axes: Items<AxisHandle>,
         values: Values<T>,
-        field: Field,
+        mut field: Field,
         sample: JointAxis,
     ) -> Result<(), Error> {
+        if sample.motor.dynamics.delay > 0.0 {
+            field.range.1 = MotorDynamics::longest_delay(self.shortest_step(envs.clone())?);
+        }
         let mut data = values.0;
         if let (Data::Host(words), FAR) = (&mut data, field.range.1) {
             let numbers: &mut [f32] = bytemuck::cast_slice_mut(words);

@@ -3,10 +3,11 @@
 use crate::api::write::LARGEST;
 use crate::layout::constants::NONE;
 use crate::layout::hierarchies::{MOST_QUERY_LEVELS, query_levels};
+use crate::pack::joints::rows::FAR;
 use crate::runtime::data::Data;
 use crate::runtime::group::Group;
 use crate::runtime::job::Task;
-use crate::{BodyHandle, CollisionGroups, Error, Value, Values};
+use crate::{BodyHandle, CollisionGroups, Error, Site, Value, Values};
 use glam::{Quat, Vec2, Vec3, vec3};
 use std::f32::consts::TAU;
 use std::marker::PhantomData;
@@ -94,6 +95,9 @@ pub struct Probing {
     excluded: Vec<BodyHandle>,
     sensors: bool,
     only_fixed: bool,
+    /// Whether the pattern is drawn with Y up, and is to be turned to the scene's own up.
+    follows_up: bool,
+    hides_world: bool,
 }
 
 impl<T: Value> Probes<T> {
@@ -120,6 +124,8 @@ impl<T: Value> Probes<T> {
             excluded: Vec::new(),
             sensors: false,
             only_fixed: false,
+            follows_up: false,
+            hides_world: false,
         };
         Self(probing, PhantomData)
     }
@@ -180,7 +186,8 @@ fn grid([columns, rows]: [usize; 2]) -> impl Iterator<Item = Vec2> {
 
 /// # Patterns
 ///
-/// These patterns of rays have Y up; [`Probes::posed`] turns them for other axes.
+/// These patterns of rays are described with Y up. Unless [`Probes::posed`] turns them, a lidar and a height scan take the
+/// scene's [up](crate::Settings::up) for that: with Z up, the pattern's Z lies along -Y.
 impl Probes<Ray> {
     /// A lidar's rays: for each elevation, in radians above the XZ plane, a ring of rays that starts along X and turns
     /// about Y.
@@ -190,12 +197,14 @@ impl Probes<Ray> {
             let turned = move |ray| Quat::from_rotation_y(TAU * ray as f32 / rays_per_ring as f32) * tilted;
             (0..rays_per_ring).map(move |ray| Ray::new(Vec3::ZERO, turned(ray), range))
         }))
+        .with(|probing| probing.follows_up = true)
     }
 
     /// A height scanner's rays: a centred grid that points along -Y, with `counts[0]` rays along X in each of
     /// `counts[1]` lines along Z.
     pub fn height_scan(counts: [usize; 2], spacing: Vec2, range: f32) -> Self {
         Self::new(grid(counts).map(|at| at * spacing).map(|at| Ray::new(vec3(at.x, 0.0, at.y), Vec3::NEG_Y, range)))
+            .with(|probing| probing.follows_up = true)
     }
 
     /// A depth camera's rays: a pinhole that looks along -Z, with `[width, height]` square pixels, line after line from
@@ -207,7 +216,27 @@ impl Probes<Ray> {
     }
 }
 
+/// Adds the kernels that build the BVH of colliders.
+pub fn build_bvh(task: &mut Task, group: &Group) {
+    query_levels(&group.buffers.config).for_each(|(level, nodes)| task.run(BVH_KERNELS[level as usize], nodes));
+}
+
 impl Probing {
+    /// A range finder's ray. It does not see its own body, which may be the world.
+    pub fn range_finder(site: &Site) -> Self {
+        let own = Probes::new([Ray::new(Vec3::ZERO, Vec3::X, FAR)]).posed(site.position, site.rotation).0;
+        Self { carrier: site.body, hides_world: site.body.is_none(), ..own }
+    }
+
+    /// The words of the probes, if all environments share them.
+    pub fn shared(&self) -> Option<&[u32]> {
+        if let (Data::Host(words), false) = (&*self.data, self.varies) { Some(words) } else { None }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
     /// What is wrong with the numbers of a point, a ray or a box.
     fn objection(numbers: &[f32]) -> Option<&'static str> {
         let is_zero = |numbers: &[f32]| numbers.iter().map(|x| x * x).sum::<f32>() < 1e-18;
@@ -239,6 +268,7 @@ impl Probing {
         let words = match &*self.data {
             Data::Device(data) => return data.check("the probes", expected * self.width, wgpu::BufferUsages::COPY_SRC),
             Data::Host(words) => words,
+            Data::Noisy(..) => return refuse("their noise", "given".into(), "probes cannot have any"),
         };
         if words.len() != expected * self.width {
             let reason = format!("it must be {expected}, for {rows} rows of {}", self.count);
@@ -251,8 +281,15 @@ impl Probing {
         })
     }
 
-    fn shared_words(&self, group: &Group) -> Result<Vec<u32>, Error> {
+    pub fn record(&self, group: &Group) -> Result<Vec<u32>, Error> {
         let mut hidden = vec![0; group.body_slots() / 32 + 1];
+        hidden[0] = self.hides_world.into();
+        let rotation = match self.mount.1.normalize() {
+            given if given == Quat::IDENTITY && self.follows_up => {
+                Quat::from_rotation_arc(Vec3::Y, group.scene.settings.up())
+            }
+            given => given,
+        };
         for &body in self.excluded.iter().chain(&self.carrier) {
             let index = group.slot_map.body_index(body)? as usize;
             hidden[index / 32] |= 1 << (index % 32);
@@ -264,17 +301,17 @@ impl Probing {
             only_fixed: self.only_fixed.into(),
             upright: self.upright.map_or(Vec3::ZERO, Vec3::normalize),
             position: self.mount.0,
-            rotation: self.mount.1.normalize().to_array(),
+            rotation: rotation.to_array(),
         };
         Ok([record.words(), &hidden].concat())
     }
 
-    pub fn prepare(&self, task: &mut Task, group: &Group) -> Result<(), Error> {
-        task.header.records = task.attach(&self.shared_words(group)?);
+    fn prepare(&self, task: &mut Task, group: &Group) -> Result<(), Error> {
+        task.header.records = task.attach(&self.record(group)?);
         (task.header.item_count, task.header.width) = (self.count as u32, self.width as u32);
         let row_words = if self.varies { self.count * self.width } else { 0 };
         task.probes = (self.count > 0).then(|| (self.data.clone(), row_words));
-        query_levels(&group.buffers.config).for_each(|(level, nodes)| task.run(BVH_KERNELS[level as usize], nodes));
+        build_bvh(task, group);
         Ok(())
     }
 

@@ -18,7 +18,7 @@ impl Group {
     /// The copy is queued straight behind the steps, and made again in the rare case that some had to be replayed.
     async fn download_state(&mut self, envs: &Selection, wait: Wait) -> Result<GroupState, Error> {
         self.journal.check_not_recording()?;
-        if self.journal.may_be_unsubmitted() {
+        if self.journal.may_be_unsubmitted(&self.buffers) {
             self.journal.settle(&mut self.buffers, wait).await?;
         }
         let (gpu, shared) = (self.buffers.gpu.clone(), self.buffers.shared.clone());
@@ -27,7 +27,7 @@ impl Group {
         let [body_bytes, status_bytes] = sources.map(|(_, bytes_each)| envs.len() * bytes_each);
         let mut staging = self.buffers.staging.take_download(&gpu, (body_bytes + status_bytes) as u64)?;
         loop {
-            let (mut encoder, mut filled) = (self.buffers.encoder(), 0);
+            let (mut encoder, mut filled) = (self.buffers.resume_encoder(), 0);
             for (source, bytes_each) in sources.into_iter().filter(|&(_, bytes_each)| bytes_each > 0) {
                 for (env, _, count) in envs.runs() {
                     let bytes = (count * bytes_each) as u64;
@@ -37,6 +37,7 @@ impl Group {
             }
             let mapping = self.buffers.download(encoder, staging)?;
             mapping.wait(&gpu, wait).await?;
+            gpu.count_readback(filled);
             if !self.journal.settle(&mut self.buffers, wait).await? {
                 let state = mapping.read(|bytes| GroupState {
                     slot_map: self.slot_map.clone(),

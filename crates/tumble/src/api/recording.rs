@@ -42,6 +42,16 @@ impl Simulation {
         Ok(Recording { sim: self, home: encoder, lent })
     }
 
+    /// While this is on, calls share the submit of the next read or wait. It is for bindings, whose users cannot reach the
+    /// buffers in between. Turning it off submits what is held.
+    #[doc(hidden)]
+    pub fn hold_submits(&mut self, holds: bool) -> Result<(), Error> {
+        self.groups.iter_mut().try_for_each(|group| {
+            group.journal.holds = holds;
+            if holds { Ok(()) } else { group.buffers.flush() }
+        })
+    }
+
     #[doc(hidden)]
     pub fn check_not_recording(&self) -> Result<(), Error> {
         self.groups[0].journal.check_not_recording()

@@ -75,7 +75,8 @@ fn keyframe_writes(scene: &Scene, name: &str) -> Result<Vec<Write<'static>>, Err
         let (axes, values): (Vec<_>, Vec<f32>) = commands.map(|(axis, _, value)| (axis, value)).unzip();
         if !axes.is_empty() {
             let (targets, data) = (Targets::Axes(axes.into()), Values::<f32>::from(values).0);
-            writes.push(Write { targets, data, form: f32::FORM, field: command_of(kind), needs: &nothing });
+            let field = Field { holds_commands: true, ..command_of(kind) };
+            writes.push(Write { targets, data, form: f32::FORM, field, needs: &nothing });
         }
     }
     for (set, points, velocities) in keyframe.particle_sets() {

@@ -64,7 +64,10 @@ impl Simulation {
     /// friction impulses. The first use of a model compiles its solver.
     pub fn set_friction_model(&mut self, model: FrictionModel) -> Result<(), Error> {
         self.check_not_recording()?;
-        self.groups.iter_mut().try_for_each(|group| group.buffers.prepare(model))?;
+        // The model is in a uniform, whose change would overtake commands that are held.
+        self.groups
+            .iter_mut()
+            .try_for_each(|group| group.buffers.flush().and_then(|()| group.buffers.prepare(model)))?;
         self.groups.iter_mut().for_each(|group| group.run_state.friction = model);
         Ok(())
     }

@@ -21,8 +21,10 @@ pub enum Fault {
     /// The driver ended a loop early, as Mesa 22 does after 65,535 iterations.
     #[error("the driver cut a long loop short; use the wide schedule, or Mesa 26 or later")]
     LoopCutShort,
-    /// A value from a GPU buffer was not finite, or was out of its range. It was not applied.
-    #[error("a value from a GPU buffer was not finite, or was out of its range")]
+    /// A value that only the device could check was not finite, or was out of its range. It was not applied.
+    #[error(
+        "a value from a GPU buffer or a draw was not finite or in its range, or a new time step made a motor's delay over 30 steps"
+    )]
     InvalidInput,
     /// The environment needed more room for contacts or unread events than the device has. The next call that waits
     /// also returns an error that names the limit.

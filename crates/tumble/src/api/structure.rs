@@ -9,12 +9,13 @@ use crate::pack::atlas::Atlas;
 use crate::pack::exceptions::Exceptions;
 use crate::pack::joints::joint_graph::Role;
 use crate::pack::slot_map::{Class, ColliderSlot, body_index};
-use crate::pack::{features, geometry};
+use crate::pack::{features, geometry, tracks};
 use crate::runtime::group::Group;
 use crate::runtime::job::Task;
 use crate::runtime::selection::Selection;
-use crate::{Body, BodyHandle, BodyState, Collider, ColliderHandle, Envs, Error, Scene, Schedule, Simulation};
+use crate::{Body, BodyHandle, BodyState, Collider, ColliderHandle, Envs, Error, Party, Scene, Schedule, Simulation};
 use std::sync::Arc;
+use tumble_scene::internal::label;
 use tumble_shaders::Mapping;
 use tumble_shaders::kernels;
 
@@ -139,7 +140,13 @@ impl Simulation {
     pub fn remove_body(&mut self, body: BodyHandle) -> Result<(), Error> {
         let mut holders = Vec::from_iter(self.groups.iter_mut().filter(|group| group.scene.body(body).is_ok()));
         holders.first().ok_or(body.unknown())?;
-        holders.iter().try_for_each(|group| group.check_holds_no_particles(body))?;
+        for group in &holders {
+            group.check_holds_no_particles(body)?;
+            let colliders = group.scene.colliders_of(body)?.iter().map(|&own| Party::from(own));
+            group.check_untracked(&Vec::from_iter(colliders.chain([body.into()])), || {
+                group.body_label(body_index(body))
+            })?;
+        }
         for group in &mut holders {
             let held = group.scene.joints().filter(|(_, joint)| [joint.parent, joint.child].contains(&Some(body)));
             match Vec::from_iter(held.map(|(handle, _)| handle))[..] {
@@ -165,6 +172,10 @@ impl Simulation {
     pub fn remove_collider(&mut self, collider: ColliderHandle) -> Result<(), Error> {
         let mut holders = Vec::from_iter(self.groups.iter_mut().filter(|group| group.scene.collider(collider).is_ok()));
         holders.first().ok_or(collider.unknown())?;
+        for group in &holders {
+            let name = group.scene.collider(collider)?.name.as_deref();
+            group.check_untracked(&[collider.into()], || label("collider", name, collider.index()))?;
+        }
         for group in &mut holders {
             let config =
                 group.config_for_change(&group.trial_with(group.scene.parent(collider)?, Some(collider), None)?)?;
@@ -182,6 +193,15 @@ impl Simulation {
 }
 
 impl Group {
+    /// Refuses to remove what a contact sensor with timers or a history names, since those have fixed places.
+    fn check_untracked(&self, parties: &[Party], label: impl Fn() -> String) -> Result<(), Error> {
+        let mut named = tracks::of(&self.scene).flat_map(|(contacts, _)| contacts.own.iter().chain(&contacts.against));
+        match named.any(|party| parties.contains(party)) {
+            true => Err(Error::invalid(label(), "it", "tracked by a contact sensor", "switch it off instead")),
+            false => Ok(()),
+        }
+    }
+
     /// Checks a scene that holds only what changes, and returns the configuration that can run that too.
     fn config_for(&self, trial: &Scene) -> Result<Config, Error> {
         trial.validate()?;

@@ -4,6 +4,7 @@ use crate::planar::BodyState2d;
 use crate::runtime::data::{Data, Form};
 use crate::{AddedMass, Emission, Merge, ParticleMaterial, ParticleSetHandle, ParticleSystemHandle, Sleep};
 use crate::{AxisHandle, BodyHandle, BodyKind, BodyState, ColliderHandle, JointHandle, Ray, Volume};
+use crate::{Keys, Noise};
 use glam::{Mat3, Quat, Vec2, Vec3};
 use std::marker::PhantomData;
 
@@ -88,22 +89,22 @@ macro_rules! values {
 
 values! {
     f32: Form::floats(1), |number| [number];
-    bool: Form { whole: true, ..Form::floats(1) }, |flag| [u32::from(flag)];
-    BodyKind: Form { whole: true, ..Form::floats(1) }, |kind| [kind as u32];
+    bool: Form { whole: true, ..Form::floats(1).without_noise() }, |flag| [u32::from(flag)];
+    BodyKind: Form { whole: true, ..Form::floats(1).without_noise() }, |kind| [kind as u32];
     (f32, f32): Form::floats(2), |(first, second)| [first, second];
     [f32; 2]: Form::floats(2), |numbers| [numbers];
     [f32; 5]: Form::floats(5), |numbers| [numbers];
     Vec3: Form { off_plane: 0b100, ..Form::floats(3) }, |vector| [vector];
-    Mat3: Form::floats(9), |matrix| [matrix];
+    Mat3: Form::floats(9).without_noise(), |matrix| [matrix];
     (Vec3, Vec3): Form { off_plane: 0b10_0100, ..Form::floats(6) }, |(vector, point)| [vector, point];
     (Vec3, Quat): Form { quaternion: Some(3), off_plane: 0b001_1100, ..Form::floats(7) }, |(position, rotation)| [position, rotation];
     Emission: Form { off_plane: 0b010_0100, ..Form::floats(7) }, |own| [own.position, own.velocity, own.finite_lifetime()];
     Ray: Form::floats(7), |ray| [ray.origin, ray.direction, ray.range];
     Volume: Form { quaternion: Some(3), ..Form::floats(10) }, |volume| [volume.position, volume.rotation, volume.half_extents];
-    ParticleMaterial: Form::floats(ParticleMaterial::PROPERTIES.len() as u32), |material| [crate::pack::particles::tables::of_material(material)];
-    Sleep: Form::floats(6), |rule| [crate::pack::rest::pack_sleep(rule)];
-    Merge: Form::floats(5), |rule| [crate::pack::rest::pack_merge(rule)];
-    AddedMass: Form::floats(24), |added| [crate::pack::added_mass::pack(added)];
+    ParticleMaterial: Form::floats(ParticleMaterial::PROPERTIES.len() as u32).without_noise(), |material| [crate::pack::particles::tables::of_material(material)];
+    Sleep: Form::floats(6).without_noise(), |rule| [crate::pack::rest::pack_sleep(rule)];
+    Merge: Form::floats(5).without_noise(), |rule| [crate::pack::rest::pack_merge(rule)];
+    AddedMass: Form::floats(24).without_noise(), |added| [crate::pack::added_mass::pack(added)];
     BodyState: Form::BODY_STATE, |state| [state];
 }
 
@@ -114,7 +115,7 @@ values! {
 /// - one with such a row for each [environment](crate::Envs), row after row;
 /// - a `&wgpu::Buffer` or a `wgpu::BufferSlice` with the usage `COPY_SRC` that holds exactly such rows of [`Value`]s.
 ///
-/// In a planar scene, a `Vec2`, a `(Vec2, angle)` and a [`BodyState2d`] serve for a vector, a pose and a state.
+/// [`Values::noisy`] makes random ones. In a planar scene, a `Vec2`, a `(Vec2, angle)` and a [`BodyState2d`] serve for a vector, a pose and a state.
 ///
 /// A buffer is read when the call is made, in the queue's order, and may be overwritten straight after.
 ///
@@ -131,11 +132,33 @@ values! {
 #[derive(Clone, Debug)]
 pub struct Values<T>(pub(crate) Data, PhantomData<T>);
 
+impl<T: Value> Values<T> {
+    /// Values of the host, to which the device adds noise. They and both ends of a uniform noise are checked by the call. A
+    /// normal draw that is out of range [freezes](crate::Fault::InvalidInput) its environment. A quaternion is normalised
+    /// after the draw, and the numbers of a [`BodyState`] are its position, rotation and two velocities.
+    ///
+    /// ```
+    /// use tumble::{Gpu, Noise, Query, Simulation, Values, catalogue};
+    ///
+    /// let mut sim = Simulation::new(&Gpu::new()?, &catalogue::pyramid(2), 64)?;
+    /// sim.set_mass(.., .., Values::noisy(&[2.], Noise::uniform([0.5]), 7))?;
+    /// assert!(sim.query(.., &Query::mass_properties(..))?.values().iter().all(|own| (own.mass - 2.).abs() < 0.5));
+    /// # Ok::<(), tumble::Error>(())
+    /// ```
+    pub fn noisy(values: &[T], noise: Noise, keys: impl Into<Keys>) -> Self {
+        Self(Data::Noisy(words_of(values), Box::new((noise, keys.into()))), PhantomData)
+    }
+}
+
+fn words_of<T: Value>(values: &[T]) -> Vec<u32> {
+    let mut words = Vec::with_capacity(values.len() * T::FORM.width as usize);
+    values.iter().for_each(|value| value.encode(&mut words));
+    words
+}
+
 impl<T: Value> From<&[T]> for Values<T> {
     fn from(values: &[T]) -> Self {
-        let mut words = Vec::with_capacity(values.len() * T::FORM.width as usize);
-        values.iter().for_each(|value| value.encode(&mut words));
-        Self(Data::Host(words), PhantomData)
+        Self(Data::Host(words_of(values)), PhantomData)
     }
 }
 

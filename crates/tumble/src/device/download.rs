@@ -69,6 +69,7 @@ impl Download {
 
     pub async fn wait(&self, gpu: &Gpu, wait: Wait) -> Result<(), Error> {
         if !self.is_done() {
+            gpu.count_wait();
             let submission = self.submission.clone().unwrap_or_else(|| gpu.queue().submit([]));
             match wait {
                 Wait::Blocking => gpu.wait_for(submission)?,

@@ -33,6 +33,8 @@ struct Shared {
     failure: Arc<OnceLock<String>>,
     /// The buffers and bind groups that have been made.
     created: AtomicU64,
+    /// Submits, waits, and the bytes of states and answers that have been read back.
+    traffic: [AtomicU64; 3],
     poller: OnceLock<Option<mpsc::Sender<wgpu::SubmissionIndex>>>,
     trusts_submits: AtomicBool,
     /// The bytes that a test leaves for arenas, as if the device had no more.
@@ -121,7 +123,7 @@ impl Gpu {
     pub(crate) fn on(device: wgpu::Device, queue: wgpu::Queue, flattening: Flattening) -> Result<Self, Error> {
         let (info, pipelines) =
             (device.adapter_info(), Pipelines::new(&device, flattening, ShaderFiles::from_environment()?));
-        let (failure, created, poller, trusts_submits) = Default::default();
+        let (failure, created, traffic, poller, trusts_submits) = Default::default();
         Ok(Self(Arc::new(Shared {
             device,
             queue,
@@ -129,6 +131,7 @@ impl Gpu {
             pipelines,
             failure,
             created,
+            traffic,
             poller,
             trusts_submits,
             #[cfg(test)]
@@ -208,6 +211,21 @@ impl Gpu {
     /// How many buffers and bind groups Tumble has made on this device. A steady loop of calls makes none.
     pub fn resources_created(&self) -> u64 {
         self.0.created.load(Ordering::Relaxed)
+    }
+
+    /// How often Tumble has submitted commands and waited for them on this device, and the bytes of states and answers that
+    /// it has read back.
+    #[doc(hidden)]
+    pub fn traffic(&self) -> [u64; 3] {
+        self.0.traffic.each_ref().map(|count| count.load(Ordering::Relaxed))
+    }
+
+    pub(crate) fn count_wait(&self) {
+        self.0.traffic[1].fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(crate) fn count_readback(&self, bytes: u64) {
+        self.0.traffic[2].fetch_add(bytes, Ordering::Relaxed);
     }
 
     /// Like [`Gpu::catching`], for a buffer or a bind group.
@@ -310,6 +328,7 @@ impl Gpu {
     }
 
     pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex, Error> {
+        self.0.traffic[0].fetch_add(1, Ordering::Relaxed);
         self.catching(|| self.queue().submit([encoder.finish()]))
     }
 

@@ -48,6 +48,13 @@ impl ParticleSizes {
     }
 }
 
+/// The contact sensors that every step keeps track of, and the quads that they need in all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tracks {
+    pub count: u32,
+    pub quads: u32,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Config {
     pub mapping: Mapping,
@@ -58,6 +65,7 @@ pub struct Config {
     pub joint_slots: u32,
     /// The number of the scene's contact pairs in MuJoCo's contact model, and otherwise 0.
     pub contact_pairs: u32,
+    pub tracks: Tracks,
     pub substeps: u32,
     pub particles: ParticleSizes,
     /// Whether each environment has parameters of its own.

@@ -163,6 +163,9 @@ fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, roo
         Region::BodyWeights => (only_if(mujoco, bodies), Life::Lasting),
         Region::AxisImpulses => (only_if(mujoco, joints), Life::Episode),
         Region::MinEfforts => (only_if(features.min_efforts, joints), Life::Lasting),
+        Region::MotorTable => (only_if(features.motor_dynamics, joints), Life::Lasting),
+        Region::MotorStates => (only_if(features.motor_dynamics, joints), Life::Episode),
+        Region::ContactTracks => (config.tracks.quads.into(), Life::Episode),
         Region::Strikes => (only_if(features.restitution && !mujoco, bodies + 4), Life::Sum),
         Region::MultibodyWork => (u64::from(counts.work_quads) + contacts * u64::from(counts.block_quads), Life::Step),
     }

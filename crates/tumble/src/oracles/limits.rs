@@ -41,6 +41,7 @@ fn config(mapping: Mapping, features: Features, items: u32) -> Config {
         collider_slots: items,
         joint_slots: items,
         contact_pairs: 0,
+        tracks: Default::default(),
         substeps: 2,
         particles: ParticleSizes::default(),
         varied: true,

@@ -14,3 +14,4 @@ pub mod rest;
 pub mod slot_map;
 pub mod tables;
 pub mod topology;
+pub mod tracks;

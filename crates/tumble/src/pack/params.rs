@@ -19,6 +19,8 @@ pub fn of_scene(settings: &Settings, config: &Config, topology: &Topology) -> Pa
         first_colliders: topology.first_colliders,
         candidate_table: topology.candidate_table,
         exceptions: 4 * topology.exception_quad,
+        tracks: topology.track_quad,
+        track_count: config.tracks.count,
         moving_colliders: topology.moving_colliders,
         domain_count: config.domains(),
         kinds_vary: (config.kinds != Kinds::AsDescribed).into(),

@@ -1,5 +1,5 @@
 //! Packs what all of a group's environments share, as `shaders/common/tables.wgsl` reads it: a record for each
-//! collider slot, each body's first collider, the broadphase's list, the exceptions, the particles, the model
+//! collider slot, each body's first collider, the broadphase's list, the exceptions, the tracks, the particles, the model
 //! in joint space and the joints.
 
 use crate::Gpu;
@@ -12,7 +12,7 @@ use crate::pack::exceptions::Exceptions;
 use crate::pack::joints::joint_graph::{self, JointGraph};
 use crate::pack::multibody::model::Model;
 use crate::pack::slot_map::{Class, SlotMap, body_index};
-use crate::pack::{geometry, particles, tables};
+use crate::pack::{geometry, particles, tables, tracks};
 use tumble_scene::{BodyHandle, BodyKind, Collider, CollisionGroups, CombineRule, Scene, Shape};
 use tumble_shaders::Unrolled;
 use tumble_shaders::contract::collider::*;
@@ -33,6 +33,7 @@ pub struct Topology {
     pub first_colliders: u32,
     pub candidate_table: u32,
     pub exception_quad: u32,
+    pub track_quad: u32,
     pub particles: particles::tables::Places,
     pub model: Model,
     pub model_quad: u32,
@@ -205,7 +206,9 @@ impl<'a> SlottedScene<'a> {
         let candidate_table = first_colliders + self.config.body_slots + 1;
         let exception_quad = (candidate_table + list_capacity).div_ceil(4);
         let exceptions = Exceptions::of(self).pack(exception_quad);
-        let particle_quad = exception_quad + exceptions.len() as u32 / 4;
+        let track_quad = exception_quad + exceptions.len() as u32 / 4;
+        let tracks = tracks::pack(self.scene, self.slot_map, track_quad);
+        let particle_quad = track_quad + tracks.len() as u32 / 4;
         let (particles, particle_words) = particles::tables::pack(self.scene, self.config.particles, particle_quad);
         let (model_quad, model) = (particle_quad + particle_words.len() as u32 / 4, Model::of(gpu, self));
         let joint_graph_quad = model_quad + model.room.quads;
@@ -222,6 +225,7 @@ impl<'a> SlottedScene<'a> {
         for (start, patch) in unlinked.chain(linked).chain([
             (candidate_table, list),
             (4 * exception_quad, exceptions),
+            (4 * track_quad, tracks),
             (4 * particle_quad, particle_words),
             (4 * model_quad, model.quads.as_flattened().to_vec()),
             (4 * joint_graph_quad, joints),
@@ -236,6 +240,7 @@ impl<'a> SlottedScene<'a> {
             first_colliders,
             candidate_table,
             exception_quad,
+            track_quad,
             particles,
             model,
             model_quad,

@@ -18,7 +18,7 @@ use crate::step::pass::{Pass, VISITS_A_SUBMIT};
 use crate::step::{self, Passes, Step};
 use crate::{BodyState, Error, Gpu};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use tumble_scene::{FrictionModel, Scene};
 use tumble_shaders::contract::Status as RawStatus;
 use tumble_shaders::{Arena, FUSED_TILE, Variant};
@@ -42,6 +42,8 @@ pub struct Buffers {
     pub staging: Staging,
     /// Where a watchdog may kill a submit. A group that replaces another shares them.
     pub stamps: Option<Arc<Stamps>>,
+    /// Commands that wait to share a later submit.
+    pub(super) held: Mutex<Option<wgpu::CommandEncoder>>,
     pub(super) params: Params,
     /// Whether the contact slots have stopped growing ahead of need, since the device allows no more.
     pub(super) at_device_limit: bool,
@@ -111,6 +113,7 @@ impl Buffers {
             layout,
             staging,
             stamps,
+            held: Mutex::default(),
             params,
             at_device_limit: false,
             programs,
@@ -253,8 +256,15 @@ impl Buffers {
         let (variant, passes) = self.passes(topology, layout, friction);
         let compile =
             |passes: Vec<Pass>| program::compile(&self.gpu, variant, topology.unrolled(&self.config).1, &passes);
-        let [refit, resort, step, runs, dormant] = passes.into_lists().map(compile);
-        let dispatches = Passes { refit: refit?, resort: resort?, step: step?, runs: runs?, dormant: dormant? };
+        let [refit, resort, step, runs, after_runs, dormant] = passes.into_lists().map(compile);
+        let dispatches = Passes {
+            refit: refit?,
+            resort: resort?,
+            step: step?,
+            runs: runs?,
+            after_runs: after_runs?,
+            dormant: dormant?,
+        };
         Ok(Program { friction, dispatches })
     }
 
@@ -281,22 +291,24 @@ impl Buffers {
     /// The dispatches of some steps, for one chunk. The friction model must have been prepared.
     pub fn dispatches<'a>(&'a self, steps: &'a Steps) -> impl Iterator<Item = &'a Dispatch> + Clone {
         self.program(steps.friction).into_iter().flat_map(move |program| {
-            // Dispatches of several steps, if there are any, take every step but a last one that is observed.
+            // Dispatches of several steps, if there are any, take every step but a last one that needs other passes.
             let Range { start, end } = steps.range;
-            let singles =
-                if program.runs.is_empty() { start } else { end - u64::from(self.config.observed.needs_passes()) };
+            let last_is_apart = self.config.observed.needs_passes() && program.after_runs.is_empty();
+            let singles = if program.runs.is_empty() { start } else { end - u64::from(last_is_apart) };
             let longest = program.runs.len().max(1);
             let run = move |first: u64| &program.runs[longest.min((singles - first) as usize) - 1];
-            (start..singles).step_by(longest).map(run).chain((singles..end).flat_map(move |step| {
-                if steps.are_dormant {
-                    return [].iter().chain(&[]).chain(&program.dormant);
-                }
-                let dirty = if step == steps.range.start { steps.dirty } else { DirtyBvhs::default() };
-                let refit = if dirty.refit { program.refit.as_slice() } else { &[] };
-                let resort =
-                    if dirty.resort || step % step::SORT_INTERVAL == 0 { program.resort.as_slice() } else { &[] };
-                refit.iter().chain(resort).chain(&program.step)
-            }))
+            (start..singles).step_by(longest).map(run).chain(&program.after_runs).chain((singles..end).flat_map(
+                move |step| {
+                    if steps.are_dormant {
+                        return [].iter().chain(&[]).chain(&program.dormant);
+                    }
+                    let dirty = if step == steps.range.start { steps.dirty } else { DirtyBvhs::default() };
+                    let refit = if dirty.refit { program.refit.as_slice() } else { &[] };
+                    let resort =
+                        if dirty.resort || step % step::SORT_INTERVAL == 0 { program.resort.as_slice() } else { &[] };
+                    refit.iter().chain(resort).chain(&program.step)
+                },
+            ))
         })
     }
 

@@ -1,6 +1,7 @@
 //! The words that a job takes in or gives out, on the host or in a buffer.
 
 use crate::Error;
+use crate::runtime::noise::{Keys, Noise};
 
 /// A part of one of the user's buffers.
 #[derive(Clone, Debug)]
@@ -58,6 +59,8 @@ impl DeviceData {
 pub enum Data {
     Host(Vec<u32>),
     Device(DeviceData),
+    /// Words of the host, to which the device adds noise.
+    Noisy(Vec<u32>, Box<(Noise, Keys)>),
 }
 
 /// How a value lies in words.
@@ -72,12 +75,27 @@ pub struct Form {
     pub off_plane: u32,
     /// Whether the numbers are integers.
     pub whole: bool,
+    /// Whether each number could vary by itself, as noise would have it.
+    pub takes_noise: bool,
     pub quaternion: Option<u32>,
 }
 
 impl Form {
     pub const fn floats(width: u32) -> Self {
-        Self { width, checked: (1 << width) - 1, zeros: 0, off_plane: 0, whole: false, quaternion: None }
+        Self {
+            width,
+            checked: (1 << width) - 1,
+            zeros: 0,
+            off_plane: 0,
+            whole: false,
+            takes_noise: true,
+            quaternion: None,
+        }
+    }
+
+    /// For numbers that are packed or tied to each other.
+    pub const fn without_noise(self) -> Self {
+        Self { takes_noise: false, ..self }
     }
 
     /// The form of a [`crate::BodyState`].

@@ -1,12 +1,12 @@
 //! Fills a group's joint slots from its scene.
 
-use crate::Error;
-use crate::pack::joints::rows::{FAR, JointQuads, axis_id};
+use crate::pack::joints::rows::{FAR, JointQuads, axis_id, of_dynamics};
 use crate::pack::multibody::parameters::SoftJointQuads;
 use crate::runtime::group::Group;
 use crate::runtime::job::{Input, Task};
 use crate::runtime::selection::Selection;
-use bytemuck::Zeroable;
+use crate::{Error, Motor};
+use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
 use tumble_shaders::{Operation, Region, kernels};
 
@@ -30,8 +30,14 @@ impl Group {
         if words == EVERYTHING {
             self.describe_softness(slots)?;
         }
-        self.describe_min_efforts(slots)?;
-        let words = words.start..words.end.min(4 * Region::JointTable.quads(self.buffers.config.features) as usize);
+        let features = self.buffers.config.features;
+        if features.min_efforts {
+            self.describe_motors(Operation::MinEffort, slots, |motor| motor.min_effort.unwrap_or(FAR))?;
+        }
+        if features.motor_dynamics {
+            self.describe_motors(Operation::MotorParameter, slots, |motor| of_dynamics(motor.dynamics))?;
+        }
+        let words = words.start..words.end.min(4 * Region::JointTable.quads(features) as usize);
         let mut values = Vec::new();
         for &slot in slots {
             let joint = self.scene.joint_in_slot(slot as usize);
@@ -41,16 +47,18 @@ impl Group {
         self.write_joints(&self.everyone(), slots, words, &values)
     }
 
-    fn describe_min_efforts(&mut self, slots: &[u32]) -> Result<(), Error> {
-        if !self.buffers.config.features.min_efforts {
-            return Ok(());
-        }
+    fn describe_motors<T: Pod>(
+        &mut self,
+        operation: Operation,
+        slots: &[u32],
+        of: fn(Motor) -> T,
+    ) -> Result<(), Error> {
         let (mut axes, mut values) = (Vec::new(), Vec::new());
         for (handle, joint) in slots.iter().filter_map(|&slot| self.scene.joint_in_slot(slot as usize)) {
             axes.extend((0..joint.axes.len()).map(|index| axis_id(handle.axis(index))));
-            values.extend(joint.axes.iter().map(|axis| axis.motor.min_effort.unwrap_or(FAR)));
+            values.extend(joint.axes.iter().map(|axis| of(axis.motor)));
         }
-        if axes.is_empty() { Ok(()) } else { self.describe(Operation::MinEffort, &axes, &values) }
+        if axes.is_empty() { Ok(()) } else { self.describe(operation, &axes, &values) }
     }
 
     fn describe_softness(&mut self, slots: &[u32]) -> Result<(), Error> {

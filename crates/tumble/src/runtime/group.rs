@@ -182,27 +182,8 @@ impl Group {
         piece: &Selection,
         input: Input,
     ) -> Result<(wgpu::CommandEncoder, DeviceData), Error> {
-        let mut encoder = self.buffers.encoder();
-        let results = self.record_into(&mut encoder, task, piece, input)?;
-        Ok((encoder, results))
-    }
-
-    fn record_into(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        task: &Task,
-        piece: &Selection,
-        input: Input,
-    ) -> Result<DeviceData, Error> {
-        let buffers = &mut self.buffers;
-        buffers.gpu.check()?;
-        // Polling frees the upload buffers of earlier jobs.
-        buffers.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
-        let mut job = task.job(buffers, piece, input, self.run_state.steps)?;
-        let buffer = buffers.record_job(&mut job, encoder)?;
-        let results = DeviceData { buffer, offset: job.results.start, size: job.results.end - job.results.start };
-        job.retire();
-        Ok(results)
+        let time = self.run_state.steps;
+        self.buffers.resume(|buffers, encoder| buffers.record_task(encoder, task, piece, input, time))
     }
 
     /// Has commands recorded into the application's encoder, if it has lent one, and otherwise submits them.
@@ -223,7 +204,7 @@ impl Group {
         let bytes = |rows: usize| 4 * (rows * task.result_words) as u64;
         for piece in envs.pieces(task.rows_per_job(&self.buffers, task.input())) {
             self.queue(|group, encoder| {
-                let results = group.record_into(encoder, task, &piece, task.input())?;
+                let results = group.buffers.record_task(encoder, task, &piece, task.input(), group.run_state.steps)?;
                 for (target, (_, row, count)) in target.into_iter().cycle().zip(piece.runs()) {
                     let (from, to) = (results.offset + bytes(row - piece.rows.start), target.offset + bytes(row));
                     encoder.copy_buffer_to_buffer(&results.buffer, from, &target.buffer, to, bytes(count));
@@ -234,17 +215,19 @@ impl Group {
         Ok(())
     }
 
-    /// Runs a task that is never replayed, and returns the results of each chosen environment in turn. The group must
-    /// have settled.
+    /// Runs a task that is never replayed, and returns the results of each chosen environment in turn. They are
+    /// stale if the group then has anything to replay.
     pub(crate) async fn fetch(&mut self, task: &Task, envs: &Selection, wait: Wait) -> Result<Vec<u32>, Error> {
         let (mut words, gpu) = (Vec::new(), self.buffers.gpu.clone());
         words.try_reserve_exact(envs.len() * task.result_words).map_err(Error::device)?;
         for piece in envs.pieces(task.rows_per_job(&self.buffers, task.input())).filter(|_| task.result_words > 0) {
+            let staging =
+                self.buffers.staging.take_download(&gpu, 4 * (piece.rows.len() * task.result_words) as u64)?;
             let (mut encoder, results) = self.record(task, &piece, task.input())?;
-            let staging = self.buffers.staging.take_download(&gpu, results.size)?;
             encoder.copy_buffer_to_buffer(&results.buffer, results.offset, &staging, 0, results.size);
             let mapping = self.buffers.download(encoder, staging)?;
             mapping.wait(&gpu, wait).await?;
+            gpu.count_readback(results.size);
             mapping.read(|bytes| {
                 let rows: &[u32] = bytemuck::cast_slice(&bytes[..results.size as usize]);
                 for (_, row, count) in piece.runs() {
@@ -255,6 +238,26 @@ impl Group {
             self.buffers.staging.keep_download(mapping.into_buffer());
         }
         Ok(words)
+    }
+}
+
+impl Buffers {
+    fn record_task(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        task: &Task,
+        piece: &Selection,
+        input: Input,
+        time: u64,
+    ) -> Result<DeviceData, Error> {
+        self.gpu.check()?;
+        // Polling frees the upload buffers of earlier jobs.
+        self.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
+        let mut job = task.job(self, piece, input, time)?;
+        let buffer = self.record_job(&mut job, encoder)?;
+        let results = DeviceData { buffer, offset: job.results.start, size: job.results.end - job.results.start };
+        job.retire();
+        Ok(results)
     }
 }
 

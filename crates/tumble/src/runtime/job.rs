@@ -4,29 +4,40 @@ use crate::Error;
 use crate::device::pool::Lease;
 use crate::layout::constants::NONE;
 use crate::runtime::buffers::Buffers;
+use crate::runtime::chain;
 use crate::runtime::data::{Data, DeviceData, Form};
+use crate::runtime::noise::Keys;
 use crate::runtime::selection::{Chosen, Selection};
 use std::ops::Range;
 use std::sync::Arc;
 use tumble_shaders::contract::{JobHeader, emission};
-use tumble_shaders::{Features, Kernel, Operation, kernels};
+use tumble_shaders::{Features, Kernel, Operation, WORKGROUP, kernels};
 
 /// A call with more data than this becomes several jobs.
 const WORDS_PER_JOB: usize = 1 << 22;
 const INVOCATIONS_PER_JOB: usize = 1 << 26;
+
+struct Pass {
+    kernel: Kernel,
+    /// Its invocations in each environment.
+    count: u32,
+    /// The environments are rounded up to a multiple of this.
+    tile: u32,
+}
 
 /// The kernels and data of a call, before its environments have been chosen.
 pub struct Task {
     pub header: JobHeader,
     /// The lists and records with which the job's buffer `io` starts.
     words: Vec<u32>,
-    /// Kernels, each with its invocations an environment.
-    passes: Vec<(Kernel, u32)>,
+    passes: Vec<Pass>,
     /// The words of results that each row has.
     pub result_words: usize,
     pub workspace_words: usize,
     /// The probes that a query reads, and their words for each row, or 0 if all rows share them.
     pub probes: Option<(Arc<Data>, usize)>,
+    /// If it draws random numbers: their keys, and the index of the group's first environment.
+    pub keys: Option<(Keys, usize)>,
     /// Whether a fixed collider's box may change.
     pub moves_boxes: bool,
     /// The joint slots, if the group has free-form joints, whose readings follow their bodies.
@@ -54,7 +65,7 @@ pub enum Source<'a> {
 impl Data {
     pub fn source(&self) -> Source<'_> {
         match self {
-            Self::Host(words) => Source::Host(words),
+            Self::Host(words) | Self::Noisy(words, _) => Source::Host(words),
             Self::Device(data) => Source::Device(data),
         }
     }
@@ -106,6 +117,7 @@ impl Task {
             result_words: 0,
             workspace_words: 0,
             probes: None,
+            keys: None,
             moves_boxes: false,
             measured_joints,
             weighed: [buffers.topology.model.segment_count, buffers.topology.model.axis_count],
@@ -153,8 +165,20 @@ impl Task {
 
     pub fn run(&mut self, kernel: Kernel, count: u32) {
         if count > 0 {
-            self.passes.push((kernel, count));
+            self.passes.push(Pass { kernel, count, tile: 1 });
         }
+    }
+
+    /// Like `run`, for a kernel whose workgroups each take one item in many environments.
+    pub fn run_in_teams(&mut self, kernel: Kernel, count: u32) {
+        self.passes.extend((count > 0).then_some(Pass { kernel, count, tile: WORKGROUP }));
+    }
+
+    /// Has noise added to the values before anything else is done. `spreads` has two words for each word of a row.
+    pub fn add_noise(&mut self, spreads: &[u32], keys: (Keys, usize)) {
+        (self.header.spreads, self.keys) = (self.attach(spreads), Some(keys));
+        let pass = Pass { kernel: kernels::jobs::noise::ADD_NOISE, count: spreads.len() as u32 / 2, tile: 1 };
+        self.passes.splice(..0, (pass.count > 0).then_some(pass));
     }
 
     pub fn run_over_items(&mut self, kernel: Kernel) {
@@ -226,8 +250,8 @@ impl Task {
     /// The most rows that one job takes.
     pub fn rows_per_job(&self, buffers: &Buffers, input: Input) -> usize {
         let words = WORDS_PER_JOB.min(buffers.gpu.binding_limit() as usize / 8);
-        let row_words = 3 + input.row_words + self.result_words + self.workspace_words;
-        let invocations = self.passes.iter().map(|&(_, count)| count as usize).max().unwrap_or(1);
+        let row_words = 5 + input.row_words + self.result_words + self.workspace_words;
+        let invocations = self.passes.iter().map(|pass| pass.count as usize).max().unwrap_or(1);
         (words / row_words).min(INVOCATIONS_PER_JOB / invocations).max(1)
     }
 
@@ -242,6 +266,10 @@ impl Task {
                 header.env_list = words.len() as u32;
                 words.extend(list.iter().flat_map(|&(env, row)| [env as u32, (row - first_row) as u32]));
             }
+        }
+        if let Some((keys, first_env)) = &self.keys {
+            header.keys = words.len() as u32;
+            words.extend(keys.words(envs, *first_env));
         }
         (header.values, header.row_stride) = (words.len() as u32, input.row_words as u32);
         let mut captures = Vec::new();
@@ -264,11 +292,17 @@ impl Task {
         }
         let workspace = end + rows * self.result_words;
         header.workspace = workspace as u32;
-        let compile = |&(kernel, count): &(Kernel, u32)| {
-            Ok((buffers.gpu.pipelines().get(&buffers.gpu, kernel, buffers.variant())?, count * header.env_count))
+        let compile = |&Pass { kernel, count, tile }: &Pass| {
+            let pipeline = buffers.gpu.pipelines().get(&buffers.gpu, kernel, buffers.variant())?;
+            Ok((pipeline, count * header.env_count.next_multiple_of(tile)))
         };
+        header.chained = chain::bits(buffers, self.passes.iter().map(|pass| pass.kernel)).unwrap_or(0);
+        let as_one = [Pass { kernel: kernels::jobs::chain::RUN_CHAIN, count: 1, tile: 1 }];
         Ok(Job {
-            passes: self.passes.iter().map(compile).collect::<Result<_, Error>>()?,
+            passes: if header.chained == 0 { &self.passes[..] } else { &as_one }
+                .iter()
+                .map(compile)
+                .collect::<Result<_, Error>>()?,
             header,
             words,
             captures,

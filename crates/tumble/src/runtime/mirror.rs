@@ -7,16 +7,18 @@ use crate::runtime::selection::Selection;
 use crate::{AxisHandle, JointAxis, JointHandle, Observation};
 use std::collections::BTreeSet;
 
-/// A gain without which a target, or a spring's rest position, has no effect.
+/// A gain without which a target, a spring's rest position or a no-load speed has no effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gain {
     Stiffness,
     MotorStiffness,
     MotorDamping,
+    /// A finite stall effort or highest effort.
+    Strength,
 }
 
 impl Gain {
-    pub const ALL: [Self; 3] = [Self::Stiffness, Self::MotorStiffness, Self::MotorDamping];
+    pub const ALL: [Self; 4] = [Self::Stiffness, Self::MotorStiffness, Self::MotorDamping, Self::Strength];
 
     /// The name of its field in a write, and in a snapshot file.
     pub fn name(self) -> &'static str {
@@ -24,14 +26,22 @@ impl Gain {
             Self::Stiffness => "stiffness",
             Self::MotorStiffness => "motor_stiffness",
             Self::MotorDamping => "motor_damping",
+            Self::Strength => "max_effort",
         }
+    }
+
+    /// Its value where an axis has none.
+    pub fn unset(self) -> f32 {
+        if self == Self::Strength { f32::INFINITY } else { 0.0 }
     }
 
     pub fn of(self, axis: &JointAxis) -> f32 {
         match self {
             Self::Stiffness => axis.stiffness,
             Self::MotorStiffness => axis.motor.stiffness,
-            Self::MotorDamping => axis.motor.damping,
+            // An integration follows a target velocity too.
+            Self::MotorDamping => axis.motor.damping + axis.motor.dynamics.integration,
+            Self::Strength => axis.motor.max_effort.min(axis.motor.dynamics.stall_effort),
         }
     }
 }

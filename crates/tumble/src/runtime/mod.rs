@@ -1,6 +1,7 @@
 //! A group's buffers on the device, and the steps and jobs that are submitted for it.
 
 pub mod buffers;
+mod chain;
 pub mod chunk;
 pub mod data;
 pub mod describe;
@@ -10,6 +11,7 @@ pub mod growth;
 pub mod job;
 pub mod lent;
 pub mod mirror;
+pub mod noise;
 pub mod program;
 mod renumbering;
 pub mod selection;

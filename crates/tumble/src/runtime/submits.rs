@@ -10,6 +10,7 @@ use crate::runtime::buffers::Buffers;
 use crate::runtime::chunk::Chunk;
 use crate::{Error, Gpu};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{MutexGuard, PoisonError};
 use tumble_shaders::{Features, Mapping, Variant, kernels};
 use wgpu::BufferUsages;
 
@@ -76,9 +77,49 @@ impl Buffers {
         self.stamps.iter().for_each(|stamps| stamps.recorded.store(0, Relaxed));
     }
 
+    fn held(&self) -> MutexGuard<'_, Option<wgpu::CommandEncoder>> {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Keeps commands back, for the next submit to begin with.
+    pub fn hold(&self, encoder: wgpu::CommandEncoder) {
+        *self.held() = Some(encoder);
+    }
+
+    pub fn is_holding(&self) -> bool {
+        self.held().is_some()
+    }
+
+    /// Submits the commands that are held, if any.
+    pub fn flush(&self) -> Result<(), Error> {
+        let held = self.held().take();
+        held.map_or(Ok(()), |encoder| self.submit(encoder))
+    }
+
+    /// An empty encoder. If submitting the held commands fails, their reports say so.
     pub fn encoder(&self) -> wgpu::CommandEncoder {
+        drop(self.flush());
         self.open();
         self.gpu.device().create_command_encoder(&Default::default())
+    }
+
+    /// The encoder that is held, or else an empty one. The caller must submit it, or hold it again.
+    pub fn resume_encoder(&self) -> wgpu::CommandEncoder {
+        let held = self.held().take();
+        held.unwrap_or_else(|| self.encoder())
+    }
+
+    /// Records into the encoder that is held, or else into an empty one, and returns it. What was held outlasts a failure.
+    pub fn resume<T>(
+        &mut self,
+        record: impl FnOnce(&mut Self, &mut wgpu::CommandEncoder) -> Result<T, Error>,
+    ) -> Result<(wgpu::CommandEncoder, T), Error> {
+        let (was_holding, mut encoder) = (self.is_holding(), self.resume_encoder());
+        match record(self, &mut encoder) {
+            Ok(outcome) => Ok((encoder, outcome)),
+            Err(error) if was_holding => self.submit(encoder).and(Err(error)),
+            Err(error) => Err(error),
+        }
     }
 
     /// Ends a pass whose last dispatch was for this chunk.

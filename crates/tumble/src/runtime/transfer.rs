@@ -128,6 +128,7 @@ impl Group {
 
     pub(crate) fn give_way_to(&mut self, mut successor: Self) -> Result<(), Error> {
         successor.buffers.take_over(&self.buffers.shared)?;
+        successor.journal.holds = self.journal.holds;
         successor.mirror = std::mem::take(&mut self.mirror);
         *self = successor;
         Ok(())

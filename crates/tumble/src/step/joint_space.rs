@@ -2,7 +2,7 @@
 
 use super::pass::{Extent, Pass, VISITS_A_SUBMIT};
 use super::wide::Wide;
-use super::{Step, fused, rest};
+use super::{Step, fused, observe, rest};
 use std::ops::Range;
 use tumble_shaders::{Features, Kernel, MOST_SWEEPS, SWEEPS_FOR_FEW, kernels};
 
@@ -122,12 +122,14 @@ impl JointSpace<'_> {
     /// Passes that take 1, 2, 3 and more steps at once, if only the last step of a submit needs any other pass.
     pub fn runs(self) -> Vec<Pass> {
         let config = self.0.config;
-        let Features { continuous, water, sleeping, general_joints, .. } = config.features;
+        let Features { continuous, water, sleeping, general_joints, motor_dynamics, .. } = config.features;
         // A free-form hinge counts its turns from one step to the next.
-        let needs_each = config.observed.events || continuous || water || sleeping || general_joints;
+        let is_followed = config.observed.events || config.tracks.count > 0;
+        let needs_each = is_followed || continuous || water || sleeping || general_joints || motor_dynamics;
         if !self.is_unrolled() || needs_each {
             return Vec::new();
         }
-        (1..=MOST_STEPS_IN_A_RUN).map(|steps| unrolled(steps, config.observed.needs_passes().into())).collect()
+        let last_is_apart = config.observed.needs_passes() && !observe::follows_runs(config);
+        (1..=MOST_STEPS_IN_A_RUN).map(|steps| unrolled(steps, last_is_apart.into())).collect()
     }
 }

@@ -4,6 +4,7 @@
 mod ccd;
 mod fused;
 mod joint_space;
+mod motors;
 mod observe;
 mod particles;
 pub mod pass;
@@ -44,19 +45,25 @@ pub struct Passes<T> {
     pub step: Vec<T>,
     /// If one dispatch can take several steps: those that take 1, 2, 3 and more.
     pub runs: Vec<T>,
+    /// After the last of those. If there are none, a last step that is observed is taken by itself.
+    pub after_runs: Vec<T>,
     /// In place of all those, for a step in which every environment is known to be dormant.
     pub dormant: Vec<T>,
 }
 
 impl<T> Passes<T> {
-    pub fn into_lists(self) -> [Vec<T>; 5] {
-        [self.refit, self.resort, self.step, self.runs, self.dormant]
+    pub fn into_lists(self) -> [Vec<T>; 6] {
+        [self.refit, self.resort, self.step, self.runs, self.after_runs, self.dormant]
     }
 }
 
-/// Whether the host learns when every environment is dormant. A fused step has too few dispatches to gain from that.
+/// Whether the host learns when every environment is dormant. A fused step has too few dispatches to gain from that, and a
+/// delayed command may wake an environment by itself.
 pub fn may_be_dormant(config: &Config) -> bool {
-    !config.is_fused() && config.features.has_rest() && !config.features.has_particles()
+    !config.is_fused()
+        && config.features.has_rest()
+        && !config.features.has_particles()
+        && !config.features.motor_dynamics
 }
 
 impl Step<'_> {
@@ -67,14 +74,20 @@ impl Step<'_> {
             Mapping::Fused { lanes } => fused(Fused { step: self, lanes }),
             Mapping::Wide { .. } => wide(Wide(self)),
         };
-        let step = [observe::before(self), motion, observe::after(self), ccd::passes(config)].concat();
+        let runs = JointSpace(self).runs();
+        let after_runs = if runs.is_empty() { Vec::new() } else { observe::after_runs(config) };
+        let step = if after_runs.is_empty() {
+            [motors::passes(config), observe::before(self), motion, observe::after(self), ccd::passes(config)].concat()
+        } else {
+            [motion, after_runs.clone()].concat()
+        };
         let (refit, resort) = match config.mapping {
             Mapping::Fused { .. } => Default::default(),
             Mapping::Wide { .. } => (wide::refit(config, topology), wide::resort(topology, layout)),
         };
         let dormant = may_be_dormant(config)
             .then(|| [observe::before(self), Wide(self).count_step(), observe::after(self)].concat());
-        Passes { refit, resort, step, runs: JointSpace(self).runs(), dormant: dormant.unwrap_or_default() }
+        Passes { refit, resort, step, runs, after_runs, dormant: dormant.unwrap_or_default() }
     }
 }
 

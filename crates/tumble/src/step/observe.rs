@@ -2,7 +2,11 @@
 
 use super::Step;
 use super::pass::Pass;
+use crate::layout::config::Config;
 use tumble_shaders::{Kernel, kernels};
+
+/// The invocations that share an environment's contacts.
+const LANES_ON_A_GPU: u32 = 8;
 
 fn pass(kernel: Kernel, items: u32) -> Pass {
     Pass::new("observe", kernel, items, [0; 3])
@@ -25,5 +29,17 @@ pub fn after(step: Step) -> Vec<Pass> {
         pass(kernels::observe::kernels::AFTER_STEP, items),
         events,
         pass(kernels::observe::kernels::PUBLISH_TOUCHES, contacts),
+        pass(kernels::observe::tracks::TRACK_CONTACTS, step.config.tracks.count).taking(contacts),
     ]
+}
+
+/// Whether one pass after a run of steps records all that is observed, so that the last step need not be taken apart.
+pub fn follows_runs(config: &Config) -> bool {
+    config.observed.contacts && !config.observed.accelerations
+}
+
+pub fn after_runs(config: &Config) -> Vec<Pass> {
+    let lanes = if config.mapping.has_cpu_plan() { 1 } else { LANES_ON_A_GPU };
+    let pass = Pass::new("observe", kernels::observe::kernels::PUBLISH_BLOCKS, lanes, [lanes, 0, 0]);
+    Vec::from_iter(follows_runs(config).then_some(pass))
 }

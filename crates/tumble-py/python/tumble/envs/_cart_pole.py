@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import read
 from .._arrays import Floats, Integers
 from .._camera import Camera
+from .._readout import Readings
 from .._scene import Scene
-from .._state import State
 from ._random import Random
-from ._task import Outcome, Task
+from ._task import Outcome, Task, reads_whole_state
 
 _END_OF_TRACK = 2.4
 _FALLEN = np.radians(12)
@@ -42,14 +43,15 @@ class CartPole(Task):
     camera = Camera(target=(0, 0.4, 0), distance=5, azimuth=0, elevation=0.1)
 
     def __init__(self, num_envs: int = 1, **options: Any) -> None:
-        super().__init__(_scene(), num_envs, **options)
+        reads = {"joint_positions": read.joint_positions(), "joint_velocities": read.joint_velocities()}
+        super().__init__(_scene(), num_envs, reads=reads, **{"reads_state": reads_whole_state(self), **options})
 
     def start(self, envs: Integers, random: Random) -> None:
-        start = random.uniform(-0.05, 0.05, 4)
-        self.sim.set_state(joint_positions=start[:, 0::2], joint_velocities=start[:, 1::2], envs=envs)
+        positions, velocities = (random.device_uniform(-0.05, 0.05) for _ in range(2))
+        self.sim.set_state(joint_positions=positions, joint_velocities=velocities, envs=envs)
 
-    def observe(self, state: State) -> Floats:
+    def observe(self, state: Readings) -> Floats:
         return np.stack([state.joint_positions, state.joint_velocities], axis=-1).reshape(-1, 4)
 
-    def score(self, before: State, state: State, actions: NDArray[Any]) -> Outcome:
+    def score(self, before: Readings, state: Readings, actions: NDArray[Any]) -> Outcome:
         return Outcome(1.0, (np.abs(state.joint_positions) > (_END_OF_TRACK, _FALLEN)).any(axis=1))

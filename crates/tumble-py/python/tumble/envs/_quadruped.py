@@ -6,15 +6,15 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from .. import read
 from .._arguments import as_flag, as_number
 from .._arrays import Floats, Integers, as_count
 from .._camera import Camera
 from .._probing import Rays
-from .._rotations import unrotate
+from .._readout import Readings
 from .._scene import Scene
-from .._state import State
 from ._random import Random
-from ._task import Outcome, Task
+from ._task import Outcome, Task, reads_whole_state
 
 # Y is up, and the robot faces along X. It is about the size of a small commercial one.
 _LEGS = {"front_left": (1, -1), "front_right": (1, 1), "rear_left": (-1, -1), "rear_right": (-1, 1)}
@@ -29,7 +29,16 @@ _REACH = 0.5
 _GROUND_SIDE, _GROUND_CELL, _START_AREA = 64.0, 0.25, 8.0
 _SCAN = Rays.height_scan((11, 7), 0.1, 5.0)
 _SCAN_HEIGHT = 1.0
-_UP = (0, 1, 0)
+_READS = {
+    "trunk_velocity": read.velocity("trunk", own_axes=True),
+    "trunk_spin": read.spin("trunk", own_axes=True),
+    "down": read.down("trunk"),
+    "trunk_force": read.contact("force", "trunk"),
+    "joint_positions": read.joint_positions(),
+    "joint_velocities": read.joint_velocities(),
+    "joint_efforts": read.joint_efforts(),
+    "scan": read.ray_distances(_SCAN, on="trunk", position=(0, _SCAN_HEIGHT, 0), upright=True, only_fixed=True),
+}
 
 
 def _ground(roughness: float, seed: int) -> NDArray[np.float64]:
@@ -101,8 +110,9 @@ class Quadruped(Task):
         self.commands = np.zeros((num_envs, 3), np.float32)
         """In m/s, m/s and rad/s. Each episode draws its own, which may be overwritten to steer."""
         self._actions_now, self._actions_before = np.zeros((2, num_envs, 12), np.float32)
-        defaults: dict[str, Any] = {"frame_skip": 2, "observe": "contacts", "action_space": spaces.Box(-1, 1, (12,))}
-        super().__init__(_scene(self._heights), num_envs, **defaults | options)
+        defaults: dict[str, Any] = {"frame_skip": 2, "action_space": spaces.Box(-1, 1, (12,))}
+        defaults["reads_state"] = reads_whole_state(self)
+        super().__init__(_scene(self._heights), num_envs, reads=_READS, **defaults | options)
 
     def start(self, envs: Integers, random: Random) -> None:
         x, z, heading = random.uniform((-_START_AREA, -_START_AREA, -np.pi), (_START_AREA, _START_AREA, np.pi)).T
@@ -111,17 +121,19 @@ class Quadruped(Task):
         y = self._heights[row + near[:, None], column + near].max(axis=(1, 2)) + _STANDING_HEIGHT + 0.02
         rotation = np.stack([0 * x, np.sin(heading / 2), 0 * x, np.cos(heading / 2)], axis=1)
         pose = {"position": np.stack([x, y, z], axis=1), "rotation": rotation}
-        self.sim.set_state(bodies="trunk", joint_positions=_STANCE + random.uniform(-0.1, 0.1, 12), envs=envs, **pose)
+        self.sim.set_state(
+            bodies="trunk", joint_positions=_STANCE + random.device_uniform(-0.1, 0.1), envs=envs, **pose
+        )
         self.commands[envs], self._actions_now[envs] = random.uniform((-1, -0.5, -1), (1, 0.5, 1)), 0
         if self._randomize:
             self.sim.set_parameters(
                 bodies="trunk",
-                mass=_TRUNK_MASS + random.uniform(-1, 3),
-                center_of_mass=random.uniform(-0.02, 0.02, 3),
+                mass=_TRUNK_MASS + random.device_uniform(-1, 3),
+                center_of_mass=random.device_uniform(-0.02, 0.02),
                 colliders=self.sim.colliders.matching("*_foot"),
                 friction=random.uniform(0.4, 1.25, 1),
-                motor_stiffness=_STIFFNESS * random.uniform(0.8, 1.2, 12),
-                motor_damping=_DAMPING * random.uniform(0.8, 1.2, 12),
+                motor_stiffness=_STIFFNESS * random.device_uniform(0.8, 1.2),
+                motor_damping=_DAMPING * random.device_uniform(0.8, 1.2),
                 envs=envs,
             )
 
@@ -129,17 +141,14 @@ class Quadruped(Task):
         super().act(actions)
         self._actions_before, self._actions_now = self._actions_now, actions.clip(-1, 1)
 
-    def observe(self, state: State) -> Floats:
-        trunk = state.body("trunk")
-        vectors = (trunk.linear_velocity, trunk.angular_velocity, (0, -1, 0))
-        self._felt = [unrotate(trunk.rotation, vector) for vector in vectors]
-        hits = self.sim.ray_hits(_SCAN, on="trunk", position=(0, _SCAN_HEIGHT, 0), upright=_UP, only_fixed=True)
-        rise = (_SCAN_HEIGHT + _STANDING_HEIGHT - hits.distance.reshape(self.num_envs, -1)).clip(-1, 1)
+    def observe(self, state: Readings) -> Floats:
+        felt = state.trunk_velocity, state.trunk_spin, state.down
+        rise = (_SCAN_HEIGHT + _STANDING_HEIGHT - state.scan.reshape(self.num_envs, -1)).clip(-1, 1)
         joints = state.joint_positions - _STANCE, state.joint_velocities
-        return np.concatenate([*self._felt, self.commands, *joints, self._actions_now, rise], axis=1)
+        return np.concatenate([*felt, self.commands, *joints, self._actions_now, rise], axis=1)
 
-    def score(self, before: State, state: State, actions: NDArray[Any]) -> Outcome:
-        (velocity, spin, down), commands = self._felt, self.commands
+    def score(self, before: Readings, state: Readings, actions: NDArray[Any]) -> Outcome:
+        velocity, spin, down, commands = state.trunk_velocity, state.trunk_spin, state.down, self.commands
         lag = np.square(velocity[:, 0] - commands[:, 0]) + np.square(velocity[:, 2] - commands[:, 1])
         rates = {
             "reward_velocity": np.exp(-4 * lag),
@@ -150,6 +159,6 @@ class Quadruped(Task):
             "reward_jerk": -0.01 * np.square(self._actions_now - self._actions_before).sum(1),
         }
         terms = {name: self.dt * rate for name, rate in rates.items()}
-        has_fallen = (np.abs(state.contact_forces[:, 0]).max(axis=1) > 1) | (down[:, 1] > 0)
+        has_fallen = (np.abs(state.trunk_force).max(axis=1) > 1) | (down[:, 1] > 0)
         # If costs could outweigh the rest, falling at once would pay.
         return Outcome(np.maximum(sum(terms.values()), 0), has_fallen, terms)

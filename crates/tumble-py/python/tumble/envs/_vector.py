@@ -1,6 +1,6 @@
 """What a batch on one adapter and a sharded one share: Gymnasium's rules for arguments and for `info`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,27 +11,51 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from .._arguments import as_mapping
-from .._arrays import Flags, Floats, as_array, as_count, as_mask, shaped
+from .._arrays import Flags, as_array, as_count, as_mask, shaped
+from .._libraries import Exporter
 
 Info: TypeAlias = dict[str, Any]
 Seeds: TypeAlias = list[int | None]
-Step: TypeAlias = tuple[Floats, NDArray[np.float64], Flags, Flags, Info]
+Observations: TypeAlias = Any
+"""An array, or a dict of them."""
+Step: TypeAlias = tuple[Observations, NDArray[np.float64], Flags, Flags, Info]
+
+
+def each_group(change: Callable[..., Any], *observations: Observations) -> Observations:
+    if isinstance(observations[0], dict):
+        return {name: change(*(own[name] for own in observations)) for name in observations[0]}
+    return change(*observations)
+
+
+def row_of(observations: Observations, env: int) -> Observations:
+    return each_group(lambda group: group[env].copy(), observations)
 
 
 def masked(values: Mapping[str, ArrayLike], mask: Flags) -> Info:
     """Arrays as entries of `info`: each has its mask under `_name`, and is zero or None outside it."""
     info: Info = {}
-    for name, value in values.items() if mask.any() else ():
+    others = np.flatnonzero(~mask)
+    for name, value in values.items() if len(others) < len(mask) else ():
         info[name], info[f"_{name}"] = np.array(value), mask.copy()
-        info[name][~mask] = None if info[name].dtype == object else 0
+        info[name][others] = None if info[name].dtype == object else 0
     return info
 
 
-def ending(observations: Floats, info: Info, ended: Flags) -> Info:
+def overlaid(info: Info, values: Mapping[str, ArrayLike], mask: Flags) -> Info:
+    """`info` with these entries for some environments, for which it has none."""
+    if not mask.any():
+        return info
+    info, rows = info | masked({name: values[name] for name in values.keys() - info.keys()}, mask), np.flatnonzero(mask)
+    for name, value in values.items():
+        info[name][rows], info[f"_{name}"][rows] = np.asarray(value)[rows], True
+    return info
+
+
+def ending(observations: Observations, info: Info, ended: Flags) -> Info:
     """What the last step of some episodes leaves in `info`, when the same step also starts the next."""
     last = np.full(len(ended), None, object)
     for env in np.flatnonzero(ended):
-        last[env] = observations[env].copy()
+        last[env] = row_of(observations, int(env))
     return {
         "final_obs": last,
         "_final_obs": ended.copy(),
@@ -48,7 +72,9 @@ def within(info: Info, mask: Flags) -> Info:
     return part
 
 
-class Vector(VectorEnv[Floats, Any, Any]):
+class Vector(VectorEnv[Observations, Any, Any]):
+    _export = Exporter()
+
     def _describe(self, num_envs: int, observation_space: Space[Any], action_space: Space[Any]) -> None:
         self.num_envs = num_envs
         self.single_observation_space, self.single_action_space = observation_space, action_space
@@ -63,7 +89,7 @@ class Vector(VectorEnv[Floats, Any, Any]):
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Floats, Info]:
+    ) -> tuple[Observations, Info]:
         """Starts episodes everywhere, or where `options["reset_mask"]` says. Environment i gets the seed plus i."""
         self._check_open()
         given = {} if options is None else as_mapping("options", options)
@@ -79,7 +105,7 @@ class Vector(VectorEnv[Floats, Any, Any]):
         outcome = self._reset(mask, seeds)
         self._has_started |= mask
         self._ended &= ~mask
-        return outcome
+        return self._export(outcome)  # type: ignore[no-any-return]
 
     def step(self, actions: ArrayLike) -> Step:
         """Takes an action for each environment. If any is not finite, nothing happens."""
@@ -93,13 +119,17 @@ class Vector(VectorEnv[Floats, Any, Any]):
         outcome = self._step(checked)
         self._has_started[:] = True
         self._ended = (outcome[2] | outcome[3]) & (self._mode != AutoresetMode.SAME_STEP)
-        return outcome
+        return self._export(outcome)  # type: ignore[no-any-return]
 
-    def _reset(self, mask: Flags, seeds: Seeds) -> tuple[Floats, Info]:
+    def _reset(self, mask: Flags, seeds: Seeds) -> tuple[Observations, Info]:
         raise NotImplementedError
 
     def _step(self, actions: NDArray[Any]) -> Step:
         raise NotImplementedError
+
+    def _frames(self, drawn: Sequence[NDArray[np.uint8]], size: tuple[int, int]) -> tuple[Any, ...]:
+        """Gymnasium's wrappers need a frame for every environment, so those that are not drawn share a black one."""
+        return (*drawn, *[np.zeros((*size, 3), np.uint8)] * (self.num_envs - len(drawn)))
 
     def _check_open(self) -> None:
         if self.closed:

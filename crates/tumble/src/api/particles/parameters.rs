@@ -189,7 +189,7 @@ impl Simulation {
                 }
             }
         }
-        if matches!(values.0, Data::Device(_)) {
+        if !matches!(values.0, Data::Host(_)) {
             field.range.1 = field.range.1.min(highest);
         }
         let is_lifetime = 4 * field.first_word as usize == offset_of!(SetParameters, lifetime);

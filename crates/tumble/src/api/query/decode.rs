@@ -41,8 +41,15 @@ macro_rules! decode_each {
     )*};
 }
 
+impl FromWords for f32 {
+    const WIDTH: usize = 1;
+
+    fn decode(entries: &[u32], _: &SlotMap, into: &mut Vec<Self>) {
+        into.extend_from_slice(bytemuck::cast_slice(entries));
+    }
+}
+
 decode_each! {
-    f32: 1, |words, _| Some(f32::from_bits(words[0]));
     Vec3: 3, |words, _| Some(vector(words));
     Placement: 12, |words, _| bytemuck::try_pod_read_unaligned(bytemuck::cast_slice(words)).ok().map(Self);
     bool: 1, |words, _| Some(words[0] != 0);

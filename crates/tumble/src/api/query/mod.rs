@@ -16,34 +16,12 @@ use crate::runtime::group::Group;
 use crate::runtime::job::Task;
 use crate::runtime::selection::{Index, Selection};
 use crate::{AxisHandle, BodyHandle, ColliderHandle, Envs, Error, Imu, Items, JointHandle, MassProperties};
-use crate::{Particles, Probes, Ray, Sensor, Simulation, Volume};
+use crate::{Keys, Particles, Party, Probes, Ray, Reading, Sensor, Simulation, Volume};
 use decode::LIST_HEADER;
 use glam::Vec3;
 use question::Question;
 use std::marker::PhantomData;
 use tumble_shaders::kernels;
-
-/// One side of a contact: a whole body, or one collider. Both handles convert to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Party {
-    /// All of a body's colliders.
-    Body(BodyHandle),
-    /// One collider, with or without a body.
-    Collider(ColliderHandle),
-}
-
-impl From<BodyHandle> for Party {
-    fn from(body: BodyHandle) -> Self {
-        Self::Body(body)
-    }
-}
-
-impl From<ColliderHandle> for Party {
-    fn from(collider: ColliderHandle) -> Self {
-        Self::Collider(collider)
-    }
-}
 
 /// A question whose answer, in each environment, is a list of `T`. Forces and accelerations are means over the last
 /// step. They are zero at the start and after a reset, and are refused if the last step was not observed.
@@ -146,11 +124,25 @@ impl Query<ImuReading> {
 }
 
 impl Query<f32> {
-    /// Each sensor's [numbers](crate::SensorKind::width) in turn: the scene's `&scene.sensors`, or any others. An
-    /// accelerometer needs [`Observation::Accelerations`], a touch sensor [`Observation::Contacts`], and force and
-    /// torque sensors [`Observation::JointForces`].
+    /// Each sensor's [numbers](Sensor::width) in turn: the scene's `&scene.sensors`, or any others. Sensors of
+    /// acceleration need [`Observation::Accelerations`], those of touch and contact [`Observation::Contacts`], and those of
+    /// force and torque [`Observation::JointForces`].
     pub fn sensors(sensors: impl IntoIterator<Item: Into<Sensor>>) -> Self {
-        Self(Question::Sensors(sensors.into_iter().map(Into::into).collect()), PhantomData)
+        Self::readings([Reading::sensors(sensors)])
+    }
+
+    /// Each [reading](Reading)'s numbers in turn. The device gathers them all in one job, and they come in one buffer.
+    pub fn readings(readings: impl IntoIterator<Item = Reading>) -> Self {
+        Self(Question::Readings(readings.into_iter().collect(), 0.into()), PhantomData)
+    }
+
+    /// Sets the keys of the readings' noise, which by default come from the seed 0. Give each episode its own.
+    #[must_use]
+    pub fn keys(mut self, keys: impl Into<Keys>) -> Self {
+        if let Question::Readings(_, own) = &mut self.0 {
+            *own = keys.into();
+        }
+        self
     }
 }
 
@@ -190,6 +182,39 @@ impl Query<ParticleForce> {
 }
 
 impl Group {
+    /// How many numbers each of some readings has in the group's environments.
+    pub fn widths(&self, readings: &[Reading]) -> Result<Vec<usize>, Error> {
+        crate::api::readings::gather(&mut Task::reading(&self.buffers), self, readings, &0.into())
+    }
+
+    /// The job is queued straight behind the steps, and made again in the rare case that some had to be replayed. Returns
+    /// the words, and how many each environment has.
+    async fn ask(
+        &mut self,
+        question: &Question,
+        width: usize,
+        envs: &Selection,
+        wait: Wait,
+    ) -> Result<(Vec<u32>, usize), Error> {
+        self.journal.check_not_recording()?;
+        if self.journal.may_be_unsubmitted(&self.buffers) {
+            self.journal.settle(&mut self.buffers, wait).await?;
+        }
+        let mut room = None;
+        loop {
+            let task = question.task(self, width, room)?;
+            let words = self.fetch(&task, envs, wait).await?;
+            let longest = words.iter().step_by(task.result_words.max(1)).copied().max();
+            if self.journal.settle(&mut self.buffers, wait).await? {
+                continue;
+            }
+            if !matches!(question, Question::Overlaps(_)) || longest <= Some(task.header.result_capacity) {
+                return Ok((words, task.result_words));
+            }
+            room = longest;
+        }
+    }
+
     fn take_events(&mut self, envs: &Selection, room: u32) -> Result<(), Error> {
         let mut task = Task::reading(&self.buffers);
         task.header.item_count = room;
@@ -216,25 +241,15 @@ impl Simulation {
 
     async fn answer<T: Decode>(&mut self, envs: Envs, question: &Question, wait: Wait) -> Result<Answer<T>, Error> {
         let (index, mut selection) = Index::new(envs.clone(), self.env_count())?;
-        if let Some(probing) = question.probing() {
-            if probing.varies {
-                selection = self.select(envs)?;
-            }
-            probing.check(selection.rows.len())?;
+        if question.has_rows() {
+            selection = self.select(envs)?;
         }
+        question.check_rows(selection.rows.len())?;
         let (parts, mut results) = (self.parts(&selection), Vec::new());
         for (index, envs) in &parts {
             let group = &mut self.groups[*index];
             question.check_observed(group, envs)?;
-            group.journal.settle(&mut group.buffers, wait).await?;
-            let mut task = question.task(group, T::WIDTH, None)?;
-            let mut words = group.fetch(&task, envs, wait).await?;
-            let longest = words.iter().step_by(task.result_words.max(1)).copied().max();
-            if matches!(question, Question::Overlaps(_)) && longest > Some(task.header.result_capacity) {
-                task = question.task(group, T::WIDTH, longest)?;
-                words = group.fetch(&task, envs, wait).await?;
-            }
-            results.push((words, task.result_words));
+            results.push(group.ask(question, T::WIDTH, envs, wait).await?);
         }
         let mut fetched = vec![(&[][..], &*self.groups[0].slot_map); index.held.len()];
         for ((group, envs), (words, width)) in parts.iter().zip(&results) {
@@ -261,7 +276,7 @@ impl Simulation {
     ) -> Result<(), Error> {
         let (selection, question, target) = (self.select(envs)?, &query.0, DeviceData::from(target));
         let rows = selection.rows.len();
-        question.probing().map_or(Ok(()), |probing| probing.check(rows))?;
+        question.check_rows(rows)?;
         let room = (target.size as usize / 4 / rows.max(1)).saturating_sub(LIST_HEADER) / T::WIDTH;
         let room = room.clamp(1, NONE as usize) as u32;
         let mut tasks = Vec::new();

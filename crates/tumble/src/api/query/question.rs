@@ -1,17 +1,18 @@
 //! The task that answers each kind of query.
 
-use super::Party;
 use super::decode::LIST_HEADER;
 use crate::api::particles::Ids;
 use crate::api::probes::Probing;
-use crate::api::sensors;
+use crate::api::readings;
 use crate::layout::constants::NONE;
+use crate::pack::tracks;
 use crate::runtime::group::Group;
 use crate::runtime::job::Task;
 use crate::runtime::selection::Selection;
 use crate::{AxisHandle, BodyHandle, ColliderHandle, Error, Imu, Items, JointHandle, Observation};
-use crate::{Particles, Sensor};
-use tumble_shaders::contract::force_sums::COLLIDER;
+use crate::{Keys, Particles, Party, Reading};
+use std::sync::Arc;
+use tumble_shaders::contract::numbers::COLLIDER;
 use tumble_shaders::{contract, kernels};
 
 const SUM_WORDS: usize = contract::force_sums::SUM_WORDS as usize;
@@ -30,7 +31,7 @@ pub enum Question {
     JointForces(Items<JointHandle>),
     JointSwitches(Items<JointHandle>),
     Imus(Vec<Imu>),
-    Sensors(Vec<Sensor>),
+    Readings(Arc<[Reading]>, Keys),
     RayHits(Probing),
     Overlaps(Probing),
     Particles(Particles),
@@ -42,8 +43,22 @@ impl Question {
         matches!(self, Self::Contacts | Self::Events | Self::Overlaps(_))
     }
 
-    pub fn probing(&self) -> Option<&Probing> {
-        if let Self::RayHits(probing) | Self::Overlaps(probing) = self { Some(probing) } else { None }
+    /// Whether it brings a row of inputs for each environment.
+    pub fn has_rows(&self) -> bool {
+        match self {
+            Self::RayHits(probing) | Self::Overlaps(probing) => probing.varies,
+            Self::Readings(_, keys) => keys.have_rows(),
+            _ => false,
+        }
+    }
+
+    /// Checks its inputs, for a call with so many rows.
+    pub fn check_rows(&self, rows: usize) -> Result<(), Error> {
+        match self {
+            Self::RayHits(probing) | Self::Overlaps(probing) => probing.check(rows),
+            Self::Readings(_, keys) => keys.check(rows),
+            _ => Ok(()),
+        }
     }
 
     /// What steps must record for the question to be answered.
@@ -55,7 +70,7 @@ impl Question {
             Self::Events => vec![Observation::Events],
             Self::Accelerations(_) | Self::Imus(_) => vec![Observation::Accelerations],
             Self::JointForces(_) => vec![Observation::JointForces],
-            Self::Sensors(listed) => listed.iter().filter_map(sensors::observation).collect(),
+            Self::Readings(listed, _) => listed.iter().flat_map(Reading::needs).collect(),
             Self::Masses(_)
             | Self::Placements(_)
             | Self::MergedGroups(_)
@@ -104,10 +119,7 @@ impl Question {
                 );
             }
             Self::PairForces(pairs) => {
-                let id = |party| match party {
-                    Party::Body(body) => group.slot_map.body_index(body),
-                    Party::Collider(collider) => group.slot_map.collider_slot(collider).map(|slot| slot | COLLIDER),
-                };
+                let id = |party| tracks::party_id(&group.slot_map, party);
                 let keys = pairs.iter().map(|&(a, b)| Ok([id(a)?, id(b)?])).collect::<Result<_, Error>>()?;
                 add_force_sums(&mut task, held.contacts, keys);
             }
@@ -147,13 +159,13 @@ impl Question {
             Self::Imus(imus) => {
                 imus.iter().enumerate().try_for_each(|(number, imu)| imu.validate(number))?;
                 let bodies = group.body_indices(&Vec::from_iter(imus.iter().map(|imu| imu.body)).into())?;
-                let mount = |(imu, &body): (&Imu, _)| sensors::mount(body, imu.position, imu.rotation);
+                let mount = |(imu, &body): (&Imu, _)| readings::mount(body, imu.position, imu.rotation);
                 task.set_items(&bodies);
                 task.header.records =
                     task.attach(bytemuck::cast_slice(&Vec::from_iter(imus.iter().zip(&bodies).map(mount))));
                 task.run_over_items(kernels::jobs::queries::EXPORT_IMUS);
             }
-            Self::Sensors(listed) => task.result_words = sensors::read(&mut task, group, listed)? as usize,
+            Self::Readings(listed, keys) => return readings::gather(&mut task, group, listed, keys).map(|_| task),
             Self::Particles(particles) => {
                 match particles.ids(group)? {
                     Ids::Run(ids) => (task.header.first_item, task.header.item_count) = (ids.start, ids.len() as u32),
@@ -172,7 +184,6 @@ impl Question {
         }
         let entries = match self {
             Self::Overlaps(_) => task.header.result_capacity,
-            Self::Sensors(_) => return Ok(task),
             _ => task.header.item_count,
         };
         task.header.item_stride = width as u32;

@@ -7,8 +7,10 @@
 use super::columns::{Array, Field, fields, parameters, per_axis};
 use crate::layout::registry::Section;
 use std::mem::offset_of;
+use tumble_shaders::contract::{
+    self, MotorParameters, SetParameters, SettingParameters, SystemParameters, Words, body,
+};
 use tumble_shaders::contract::{AxisParameters, BodyParameters, ColliderParameters, JointParameters, MediaParameters};
-use tumble_shaders::contract::{SetParameters, SettingParameters, SystemParameters, Words, body};
 use tumble_shaders::{Features, Region};
 
 /// Raise this when a word with no name changes its place or its meaning. Older files then lose their caches.
@@ -77,6 +79,15 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
             [fields! { joint: solref 0..2, solimp 2..7 }, per_axis(axes, 8, 16, axis)].concat()
         }
         MinEfforts => per_axis(axes, 0, 4, fields! { axis: min_effort 0 }),
+        MotorTable => {
+            let motor = parameters! { motor in MotorParameters, with motor_dynamics_properties: target_limits };
+            per_axis(axes, 0, MotorParameters::WORDS as usize, motor)
+        }
+        MotorStates => {
+            let motor = fields! { motor: applied 0..4, first_commands 4..8, begun 8, lagged 12..20, asked 20..148 };
+            per_axis(axes, 0, 4 * contract::motor::AXIS_QUADS as usize, motor)
+        }
+        ContactTracks => fields! { contact_sensor: track 0..4 },
         SoftPairs => fields! { pair: solref 0..2, solimp 2..7, margin 7, friction 8..13 },
         SystemTable => {
             let mut all = Vec::new();

@@ -66,6 +66,8 @@ pub struct Field {
     pub resets: bool,
     /// Whether the field changes the inverse weights of MuJoCo's contact model, though it changes no mass.
     pub weighs: bool,
+    /// Whether motors whose dynamics have yet to begin then start from their present commands.
+    pub holds_commands: bool,
     /// The gain through which the field acts on an axis, and the reason that the error gives where there is none.
     pub acts_by: Option<(Gain, &'static str)>,
 }
@@ -89,6 +91,7 @@ impl Field {
             refuses: None,
             resets: false,
             weighs: false,
+            holds_commands: false,
             acts_by: None,
         }
     }

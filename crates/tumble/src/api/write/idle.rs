@@ -60,12 +60,18 @@ impl Group {
     pub(super) fn acts_on(&self, field: &Field, item: u32) -> bool {
         let Some((gain, _)) = field.acts_by else { return true };
         self.axis_at(item).is_some_and(|(axis, joint)| {
-            gain.of(&joint.axes[axis.index]) > 0.0 || self.mirror.gains.contains(&(axis, gain))
+            gain.of(&joint.axes[axis.index]) != gain.unset() || self.mirror.gains.contains(&(axis, gain))
         })
     }
 
     pub(super) fn note_gains(&mut self, field: &Field, items: &[u32]) {
-        let is_written = |gain: &Gain| field.operation == Operation::AxisParameter && gain.name() == field.name;
+        let is_written = |gain: &Gain| match field.operation {
+            Operation::AxisParameter => gain.name() == field.name,
+            Operation::MotorParameter => {
+                matches!((gain, field.name), (Gain::MotorDamping, "integration") | (Gain::Strength, "stall_effort"))
+            }
+            _ => false,
+        };
         if let Some(gain) = Gain::ALL.into_iter().find(is_written) {
             let axes = items.iter().filter(|&&item| item != NONE).filter_map(|&item| self.axis_at(item));
             let gains = Vec::from_iter(axes.map(|(axis, _)| (axis, gain)));

@@ -2,6 +2,7 @@
 
 mod field;
 mod idle;
+mod noise;
 mod targets;
 
 pub(crate) use field::range_of;
@@ -13,7 +14,7 @@ use crate::layout::constants::NONE;
 use crate::layout::observed::Observed;
 use crate::runtime::data::{Data, Form};
 use crate::runtime::group::Group;
-use crate::runtime::job::{Effect, Input, Task};
+use crate::runtime::job::{Effect, Input, Source, Task};
 use crate::runtime::selection::Selection;
 use crate::{Envs, Error, Plan, Simulation};
 use std::mem::offset_of;
@@ -54,7 +55,7 @@ impl Group {
             }
             Setting | BodyParameter | Inertia | ForgetMass | ColliderParameter | JointParameter | AxisParameter
             | Limits | SystemParameter | SetParameter | Rules | AddedMass | StartForce | Roles | Media
-            | SoftCollider | SoftJoint | SoftPair | SoftAxis | MinEffort => {
+            | SoftCollider | SoftJoint | SoftPair | SoftAxis | MinEffort | MotorParameter => {
                 task.write_parameters(field.operation, field.first_word, self.buffers.config.features)
             }
             AxisPosition | AxisVelocity | AxisState | Command => task.run_over_items(kernels::jobs::joints::WRITE_AXES),
@@ -72,6 +73,9 @@ impl Group {
         }
         if field.operation == Setting {
             task.run(kernels::jobs::derive::DERIVE_SETTINGS, 1);
+        }
+        if field.holds_commands && self.buffers.config.features.motor_dynamics {
+            task.run_over_items(kernels::jobs::joints::HOLD_COMMANDS);
         }
         if field.weighs {
             task.weigh();
@@ -101,22 +105,28 @@ pub struct Checked {
     config: Config,
     /// The words from one row's values to the next row's, and from one item's value to the next item's.
     strides: (usize, usize),
+    /// For each word of a row, if the values have noise.
+    spreads: Vec<[f32; 2]>,
 }
 
 impl Write<'_> {
     fn strides(&self, rows: usize, items: usize) -> Result<(usize, usize), Error> {
         let width = self.form.width as usize;
-        match &self.data {
-            Data::Device(data) => data
-                .check(self.field.name, rows * items * width, wgpu::BufferUsages::COPY_SRC)
-                .map(|()| (items * width, width)),
-            Data::Host(words) if words.len() == items * width => Ok((0, width)),
-            Data::Host(words) if words.len() == width => Ok((0, 0)),
-            Data::Host(words) if words.len() == rows * items * width => Ok((items * width, width)),
-            Data::Host(words) => {
+        let count = match &self.data {
+            Data::Device(data) => {
+                data.check(self.field.name, rows * items * width, wgpu::BufferUsages::COPY_SRC)?;
+                return Ok((items * width, width));
+            }
+            Data::Host(words) | Data::Noisy(words, _) => words.len() / width,
+        };
+        match count {
+            _ if count == items => Ok((0, width)),
+            1 => Ok((0, 0)),
+            _ if count == rows * items => Ok((items * width, width)),
+            _ => {
                 let reason =
                     format!("it must be 1, or {items} for the items, or {} for {rows} rows of them", rows * items);
-                Err(Error::invalid(self.field.name, "the number of values", words.len() / width, reason))
+                Err(Error::invalid(self.field.name, "the number of values", count, reason))
             }
         }
     }
@@ -127,15 +137,21 @@ impl Write<'_> {
         let items = group.resolve(&self.targets, &self.field)?;
         let strides = self.strides(rows, items.len())?;
         let form = self.field.form_in(group, self.form);
-        if let Data::Host(words) = &self.data
-            && !self.field.accepts_all(form, words)
-        {
+        let (unchecked, spreads) = match &self.data {
+            Data::Host(words) if !self.field.accepts_all(form, words) => (Some(words), Vec::new()),
+            Data::Noisy(words, noise) => (Some(words), self.spreads(noise, rows, items.len())?),
+            _ => (None, Vec::new()),
+        };
+        if let Some(words) = unchecked {
             for (env, row) in envs.pairs().take(if strides.0 == 0 { 1 } else { usize::MAX }) {
                 for (place, &item) in items.iter().enumerate().filter(|&(_, &item)| item != NONE) {
                     let value = &words[row * strides.0 + place * strides.1..][..self.form.width as usize];
                     let name =
                         || format!("environment {}: {}", group.first_env + env, group.label(&self.targets, item));
-                    self.field.check(form, value, name)?;
+                    match spreads.chunks(value.len()).nth(place) {
+                        Some(spreads) => self.field.check_with_noise(form, value, spreads, name)?,
+                        None => self.field.check(form, value, name)?,
+                    }
                 }
             }
         }
@@ -144,7 +160,7 @@ impl Write<'_> {
         if config.features != group.buffers.config.features {
             crate::pack::features::mujoco::check(&group.scene, config.features)?;
         }
-        Ok(Checked { group: index, envs, items, config, strides })
+        Ok(Checked { group: index, envs, items, config, strides, spreads })
     }
 
     pub fn queue(&self, groups: &mut [Group], checked: &Checked) -> Result<(), Error> {
@@ -155,7 +171,17 @@ impl Write<'_> {
             // The GPU need not check these again.
             task.header.checked = 0;
         }
-        let input = Input { source: self.data.source(), row_words: checked.strides.0, first_row: 0 };
+        let mut input = Input { source: self.data.source(), row_words: checked.strides.0, first_row: 0 };
+        let whole_rows;
+        if let Data::Noisy(words, noise) = &self.data {
+            let (row_words, rows) = (checked.spreads.len(), checked.envs.rows.clone());
+            // Values that are shared need a place for each draw.
+            let values = words.iter().cycle().skip(rows.start * checked.strides.0);
+            whole_rows = Vec::from_iter(values.take(rows.len() * row_words).copied());
+            input = Input { source: Source::Host(&whole_rows), row_words, first_row: rows.start };
+            task.header.item_stride = self.form.width;
+            task.add_noise(bytemuck::cast_slice(&checked.spreads), (noise.1.clone(), group.first_env));
+        }
         group.run(&task, &checked.envs, input)?;
         if self.field.resets && group.has_unrecorded() {
             group.note_unrecorded(&checked.envs, |_| Observed::default());
@@ -165,7 +191,7 @@ impl Write<'_> {
         {
             group.note_time_steps(&checked.envs, |row| match &self.data {
                 Data::Host(words) => Some(f32::from_bits(words[row * checked.strides.0])),
-                Data::Device(_) => None,
+                Data::Device(_) | Data::Noisy(..) => None,
             });
         }
         Ok(())

@@ -179,7 +179,7 @@ impl Group {
             }
             // In a choice of `..`, an axis without the gain still takes the value, since it may get the gain later.
             if let Some((gain, reason)) = field.acts_by.filter(|_| listed && !self.acts_on(field, *item)) {
-                return Err(Error::invalid(self.label(targets, *item), gain.name(), 0, reason));
+                return Err(Error::invalid(self.label(targets, *item), gain.name(), gain.unset(), reason));
             }
         }
         let mut sorted = if listed { items.clone() } else { Vec::new() };

@@ -3,7 +3,7 @@
 use super::mujoco;
 use crate::pack::exceptions;
 use crate::pack::joints::rows::is_idle;
-use crate::{Body, BodyHandle, BodyKind, JointAxis, JointKind, Scene, Settings};
+use crate::{Body, BodyHandle, BodyKind, JointAxis, JointKind, MotorDynamics, Scene, Settings};
 use std::collections::HashSet;
 use tumble_shaders::Features;
 
@@ -12,6 +12,7 @@ pub fn note_axis(features: &mut Features, axis: &JointAxis, settings: &Settings)
     features.drives |= !is_idle(axis);
     features.speed_limits |= axis.max_speed.is_finite();
     features.min_efforts |= axis.motor.min_effort.is_some();
+    features.motor_dynamics |= axis.motor.dynamics != MotorDynamics::default();
     mujoco::note_axis(features, axis, settings);
 }
 

@@ -28,7 +28,9 @@ pub fn note_axis(features: &mut Features, axis: &JointAxis, settings: &Settings)
     if settings.contact_model == ContactModel::Mujoco {
         note_softness(features, axis.limit_softness);
         features.dry_friction |= axis.friction > 0.0;
-        let dampers = [(axis.damping, false), (axis.motor.damping, true)].into_iter().filter(|own| own.0 > 0.0);
+        let dampers = [(axis.damping, false), (axis.motor.damping + axis.motor.dynamics.no_load_speed.recip(), true)]
+            .into_iter()
+            .filter(|own| own.0 > 0.0);
         dampers.for_each(|(_, is_in_motor)| note_damping(features, settings, is_in_motor));
     }
 }

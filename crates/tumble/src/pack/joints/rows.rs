@@ -1,9 +1,11 @@
 //! A joint's six constraint rows, and its parameters.
 
+use crate::MotorDynamics;
 use crate::pack::tables::pack_plain;
 use crate::{AxisHandle, Joint, JointAxis, Scene, Softness};
 use bytemuck::{Pod, Zeroable};
 use glam::Quat;
+use tumble_shaders::contract::MotorParameters;
 pub use tumble_shaders::contract::numbers::FAR;
 use tumble_shaders::contract::{AxisParameters, JointFrame, JointParameters};
 
@@ -60,6 +62,13 @@ fn of_axis(axis: &JointAxis) -> AxisParameters {
     };
     pack_plain!(axis_properties, axis => packed);
     pack_plain!(motor_properties, motor => packed);
+    packed
+}
+
+pub fn of_dynamics(own: MotorDynamics) -> MotorParameters {
+    let target_limits = own.target_limits.map(|limit| limit.clamp(-FAR, FAR));
+    let mut packed = MotorParameters { target_limits, ..MotorParameters::default() };
+    pack_plain!(motor_dynamics_properties, own => packed);
     packed
 }
 

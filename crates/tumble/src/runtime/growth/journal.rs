@@ -57,6 +57,10 @@ pub struct Journal {
     refusal: Option<Error>,
     /// The application's encoder, while calls go into that.
     pub lent: Option<Lent>,
+    /// Whether requests wait for a later submit.
+    pub holds: bool,
+    /// Whether the commands that are held have steps. More would make the submit too long for a watchdog.
+    holds_steps: bool,
     /// Whether every environment has been reported dormant or frozen. Only a job can change that.
     pub are_dormant: bool,
 }
@@ -81,6 +85,7 @@ impl Journal {
 
     /// Acts on the reports that have come, and waits for no others.
     pub fn catch_up(&mut self, buffers: &mut Buffers) -> Result<(), Error> {
+        buffers.flush()?;
         buffers.gpu.check()?;
         buffers.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
         while let Some(oldest) = self.entries.front().filter(|oldest| oldest.report.is_done()) {
@@ -97,11 +102,21 @@ impl Journal {
         let entry = match self.lent.clone() {
             Some(lent) => self.record(buffers, request, &mut lent.encoder(), replaying)?,
             None => {
-                let mut encoder = buffers.encoder();
-                let entry = self.record(buffers, request, &mut encoder, replaying)?;
-                let entry = Entry { report: entry.report.submit(&buffers.gpu, encoder)?, ..entry };
-                buffers.hand_over();
-                entry
+                let has_steps = matches!(request, Request::Steps(_));
+                if has_steps && self.holds_steps {
+                    buffers.flush()?;
+                }
+                self.holds_steps = has_steps || (self.holds_steps && buffers.is_holding());
+                let (encoder, entry) =
+                    buffers.resume(|buffers, encoder| self.record(buffers, request, encoder, replaying))?;
+                if self.holds && !replaying {
+                    buffers.hold(encoder);
+                    entry
+                } else {
+                    let report = entry.report.submit(&buffers.gpu, encoder)?;
+                    buffers.hand_over();
+                    Entry { report, ..entry }
+                }
             }
         };
         self.entries.push_back(entry);
@@ -181,8 +196,8 @@ impl Journal {
     }
 
     /// Whether a submit now might overtake a recording.
-    pub fn may_be_unsubmitted(&self) -> bool {
-        self.entries.iter().any(|entry| entry.report.may_be_unsubmitted())
+    pub fn may_be_unsubmitted(&self, buffers: &Buffers) -> bool {
+        !buffers.is_holding() && self.entries.iter().any(|entry| entry.report.may_be_unsubmitted())
     }
 
     /// Whether any entry might have to be replayed. Only a step can stall.
@@ -205,12 +220,16 @@ impl Journal {
     /// before the last wait, so the future may be dropped at any point.
     async fn retire_oldest(&mut self, buffers: &mut Buffers, wait: Wait) -> Result<bool, Error> {
         let Some(oldest) = self.entries.front() else { return Ok(false) };
+        if !oldest.report.is_done() {
+            buffers.flush()?;
+        }
         oldest.report.wait(&buffers.gpu, wait).await?;
         if !buffers.is_tight(oldest.needed()?) {
             self.drop_oldest()?;
             return Ok(false);
         }
         // With all stalls known, one growth does for them all.
+        buffers.flush()?;
         for entry in &self.entries {
             entry.report.wait(&buffers.gpu, wait).await?;
         }

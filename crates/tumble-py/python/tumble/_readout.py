@@ -1,0 +1,115 @@
+"""Gathers declared readings."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arguments import as_instance, as_mapping
+from ._arrays import Floats, Integers, Shape
+from ._batch import Envs, Mask, Target, native_keys
+from ._draws import Keys, as_keys
+from ._libraries import exported
+from ._names import hint
+from ._observing import Observing
+from ._state import State
+from .read import Reading
+
+
+class Readings(Mapping[str, Floats]):
+    """What a readout has gathered, as arrays that no later call touches. Each is an item and an attribute."""
+
+    envs: Integers
+    """The environment of each row."""
+    faults: dict[int, str]
+    """Why environments are frozen, by their indices."""
+
+    def __init__(self, arrays: dict[str, Floats], envs: Integers, faults: dict[int, str]) -> None:
+        self.__dict__.update(arrays, _arrays=arrays, _state=None, envs=envs, faults=faults)
+
+    _arrays: dict[str, Floats]
+    _state: State | None
+
+    def __getitem__(self, name: str) -> Floats:
+        if name not in self._arrays:
+            raise KeyError(f"there is no reading {name!r}; {hint(name, self._arrays)}")
+        return self._arrays[name]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if self._state is not None:
+            return getattr(self._state, name)
+        raise AttributeError(f"there is no reading {name!r}; {hint(name, self._arrays)}")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
+
+    def __repr__(self) -> str:
+        return f"<tumble.Readings of {len(self.envs)} environments: {', '.join(self._arrays)}>"
+
+    def _with_rows(self, other: "Readings") -> "Readings":
+        """These, which are of every environment, with newer rows for some."""
+        arrays = {name: array.copy() for name, array in self._arrays.items()}
+        for name, array in arrays.items():
+            array[other.envs] = other[name]
+        faults = {env: cause for env, cause in self.faults.items() if env not in other.envs}
+        return Readings(arrays, self.envs, faults | other.faults)
+
+
+class Readout:
+    """Readings that `Simulation.readout` has declared. Calling it takes one job, one wait and one buffer."""
+
+    def __init__(self, sim: Observing, readings: Mapping[str, Reading], target: Target) -> None:
+        self._owner, self._export, self._group = sim, sim._export, target.group
+        parts: list[_native.Part] = []
+        resolved = {}
+        for name, reading in as_mapping("readings", readings).items():
+            as_instance(f"the reading {name!r}", reading, Reading, "what a function of tumble.read gives")
+            if name.startswith("_") or name in ("envs", "faults") or hasattr(Readings, name):
+                raise ValueError(f"a reading cannot be called {name!r}, which is taken")
+            resolved[name] = len(parts), reading._resolve(target.layout)
+            parts += [(own, *reading._spreads, reading._factor, reading._bounds) for own in resolved[name][1].sources]
+            try:
+                sim._sim.readout(target.at(), parts[resolved[name][0] :])
+            except ValueError as cause:
+                raise ValueError(f"the reading {name!r}: {str(cause).removeprefix('reading 0: ')}") from None
+        parts.append(({"status": "faults"}, 0, 0, 1, (-np.inf, np.inf)))
+        self._native = sim._sim.readout(target.at(), parts)
+        starts = np.cumsum([0, *self._native.widths]).tolist()
+        self._width = starts[-1]
+        self._columns: list[tuple[str, slice, Shape, Callable[[Floats], Floats] | None]] = [
+            (name, slice(starts[first], starts[first + len(own.sources)]), own.shape, own.arrange)
+            for name, (first, own) in resolved.items()
+        ]
+        self._is_noisy = any(reading._spreads != (0, 0) for reading in readings.values())
+        sim._sim.observe(self._native.needs)
+
+    @exported
+    def __call__(self, envs: Envs = None, *, mask: Mask = None, keys: ArrayLike = 0) -> Readings:
+        """Waits for the queued steps, and gathers the readings.
+
+        Noise follows from `keys`, as in `Draw`, and from each environment's step count. Give each episode its own.
+        """
+        target = self._owner._target(envs, mask)
+        if target.group != self._group:
+            raise ValueError(f"the readout is for the environments of group {self._group}")
+        return self._gather(target, target.envs.fit_keys(as_keys(keys)))
+
+    def _gather(self, target: Target, keys: Keys) -> Readings:
+        data = self._owner._sim.gather(self._native, target.at(), native_keys(keys) if self._is_noisy else 0)
+        rows, arrays, envs = np.frombuffer(data, np.float32).reshape(-1, self._width), {}, target.envs.indices
+        for name, columns, shape, arrange in self._columns:
+            arrays[name] = (rows[:, columns] if arrange is None else arrange(rows[:, columns])).reshape(
+                len(rows), *shape
+            )
+        faults = {}
+        if rows[:, -1].any():
+            frozen = self._owner._target(envs[rows[:, -1] != 0])
+            faults = self._owner._sim.read(frozen.at(), False)["faults"]
+        return Readings(arrays, envs, faults)
