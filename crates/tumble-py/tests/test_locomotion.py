@@ -134,4 +134,5 @@ def test_rsl_rl_learns_to_balance_a_pole():
 
     before = falls()
     runner.learn(25, init_at_random_ep_len=True)
-    assert before > 128 and falls() < before / 10 and env.episode_length_buf.max() > 300
+    assert before > 128 and falls() < before / 10
+    assert_array_equal(env.episode_length_buf, env.envs.unwrapped.episode_steps)
