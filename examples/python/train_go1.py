@@ -24,7 +24,7 @@ def settings() -> dict[str, Any]:
         "num_steps_per_env": STEPS,
         "save_interval": 100,
         "obs_groups": {"actor": ["policy"], "critic": ["critic"]},
-        "actor": network | {"distribution_cfg": {"class_name": "GaussianDistribution", "init_std": 1.0}},
+        "actor": network | {"distribution_cfg": {"class_name": "GaussianDistribution", "init_std": 0.8}},
         "critic": dict(network),
         "algorithm": {"class_name": "PPO", "num_learning_epochs": 4, "entropy_coef": 0.005},
     }

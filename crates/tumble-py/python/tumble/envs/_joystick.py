@@ -21,8 +21,8 @@ from ._task import Outcome, Task, reads_whole_state
 _STEP_SECONDS = 0.02
 # In steps: how long a command holds, and the time from one push to the next.
 _COMMAND_STEPS, _PUSH_STEPS = 250, 200
-# The share of commands that ask it to stand, and the size under which a command counts as that.
-_STANDING, _STILL = 0.1, 0.1
+# The shares of commands that ask it to stand and to turn on the spot, and the size under which one counts as standing.
+_STANDING, _TURNING, _STILL = 0.1, 0.15, 0.1
 # The reach of the noise on each of the policy's readings.
 _NOISE = {"velocity": 0.1, "spin": 0.2, "down": 0.05, "angles": 0.02, "rates": 1.0}
 
@@ -41,7 +41,7 @@ class Robot:
     """The largest commands: forward and sideways in m/s, and turning in rad/s."""
     added_mass: tuple[float, float]
     stride_seconds: float
-    """The time in the air beyond which a foot's landing pays."""
+    """The time in the air beyond which a foot's landing pays. Beyond twice that, it is hovering."""
     weights: Mapping[str, float]
 
 
@@ -139,7 +139,8 @@ class Joystick(Task):
     def _draw_commands(self, envs: Integers, random: Random) -> None:
         if self.draws_commands:
             drawn = random.uniform(-1, 1, 4)
-            self.commands[envs] = drawn[:, :3] * self._fastest * (np.abs(drawn[:, 3:]) > _STANDING)
+            is_asked = np.abs(drawn[:, 3:]) > (_STANDING + _TURNING, _STANDING + _TURNING, _STANDING)
+            self.commands[envs] = drawn[:, :3] * self._fastest * is_asked
 
     def start(self, envs: Integers, random: Random) -> None:
         is_new = self.episode_numbers[envs] == 0
@@ -189,13 +190,15 @@ class Joystick(Task):
     def score(self, before: Readings, state: Readings, actions: NDArray[Any]) -> Outcome:
         velocity, spin, commands, touches = state.velocity, state.spin, self.commands, state.found > 0
         lag, turn_lag = squares(velocity[:, :2] - commands[:, :2]), np.square(spin[:, 2] - commands[:, 2])
-        landings = (self._air_times - self._robot.stride_seconds) * (touches & (self._air_times > 0))
+        stride = np.float32(self._robot.stride_seconds)
+        landings = (np.minimum(self._air_times, 2 * stride) - stride) * (touches & (self._air_times > 0))
         self._air_times = (self._air_times + np.float32(self.dt)) * ~touches
         is_moving, pose = squares(commands) > _STILL**2, squares(state.angles - self._stance)
         slips = state.feet_velocities[..., :2] * touches[..., None]
         amounts = {
             "velocity": np.exp(-8 * lag),
-            "turn": np.exp(-8 * turn_lag),
+            # The wide part draws a robot that stands still into its first turn.
+            "turn": 0.5 * (np.exp(-2 * turn_lag) + np.exp(-12 * turn_lag)),
             "bounce": np.square(velocity[:, 2]),
             "sway": squares(spin[:, :2]),
             "tilt": squares(state.down[:, :2]),
@@ -204,6 +207,8 @@ class Joystick(Task):
             "pose": pose,
             "fidget": pose * ~is_moving,
             "stride": np.einsum("ij->i", landings) * is_moving / np.float32(self.dt),
+            # Without this, a robot learns to hop on some legs and carry the others.
+            "hover": np.einsum("ij->i", (self._air_times > 2 * stride).astype(np.float32)),
             "slip": squares(slips),
         }
         terms = {f"reward_{name}": np.float32(self._weights[name] * self.dt) * own for name, own in amounts.items()}

@@ -25,7 +25,7 @@ _PACKAGES = {"go1": "envpool_assets_mujoco_large", "g1": "envpool_assets_mujoco_
 _FILE = "mujoco/playground/assets/mujoco_playground/_src/locomotion/{}/xmls/scene_mjx_feetonly_flat_terrain.xml"
 _WEIGHTS = {
     "velocity": 1.5,
-    "turn": 0.75,
+    "turn": 1.0,
     "bounce": -1.0,
     "sway": -0.05,
     "tilt": -3.0,
@@ -33,8 +33,9 @@ _WEIGHTS = {
     "jerk": -0.01,
     "pose": -0.1,
     "fidget": -0.5,
-    "stride": 0.3,
-    "slip": -0.1,
+    "stride": 0.06,
+    "hover": -0.5,
+    "slip": -0.2,
 }
 _GO1 = Robot("trunk", ("FR", "FL", "RR", "RL"), "home", 0.3, (1.0, 0.6, 1.0), (-1.0, 2.0), 0.2, _WEIGHTS)
 _G1 = Robot(
@@ -45,7 +46,7 @@ _G1 = Robot(
     (1.0, 0.5, 1.0),
     (-1.0, 2.0),
     0.3,
-    _WEIGHTS | {"effort": -1e-5, "jerk": -0.005, "stride": 1.0},
+    _WEIGHTS | {"effort": -1e-5, "jerk": -0.005, "stride": 0.2},
 )
 _SCAN = Rays.height_scan((11, 7), 0.1, 5.0)
 _SCAN_HEIGHT = 1.0
