@@ -49,7 +49,10 @@ def measure(envs: gymnasium.vector.VectorEnv[Any, Any, Any], warm_up: int, steps
 def beside_physics(envs: Any) -> dict[str, float]:
     """Takes turns with simulations that make the same physics steps from the same state, and nothing else."""
     scene, size, rows = envs.sim.groups[0].scene, envs.num_envs, []
-    twins = [tumble.Simulation(scene, size, observe=own, observe_sensors=False) for own in (["contacts"], [])]
+    twins = [
+        tumble.Simulation(scene, size, observe="contacts", observe_sensors=False),
+        tumble.Simulation(scene, size, observe_sensors=False),
+    ]
     envs.action_space.seed(0)
     envs.reset(seed=0)
     for actions in random_actions(envs, 81):
