@@ -179,8 +179,14 @@ def attachments(scene: Table, model: Any, data: Any) -> Iterator[str]:
         yield from differs(f"the solref of equality {index}", own.get("solref", [0.02, 1]), model.eq_solref[index])
 
 
+def width(sensor: Table) -> int:
+    if sensor["kind"] == "contact":
+        return sum(1 if own in ("found", "distance") else 3 for own in sensor.get("readings", ["found", "force"]))
+    return int(sensor.get("width", WIDTHS.get(sensor["kind"], 3)))
+
+
 def columns(scene: Table, model: Any, data: Any) -> Iterator[str]:
-    widths = [sensor.get("width", WIDTHS.get(sensor["kind"], 3)) for sensor in scene["sensor"]]
+    widths = [width(sensor) for sensor in scene["sensor"]]
     yield from differs("the sensors' widths", widths, model.sensor_dim)
     for key, count in [("sensor", model.nsensor), ("actuator", model.nactuator if model.nactuator == model.nu else 0)]:
         for index, ours in enumerate(scene[key][:count]):
