@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{faults, round_trip};
+use common::{faults, refused, round_trip};
 use tumble_scene::glam::{Quat, Vec3, vec3};
 use tumble_scene::*;
 
@@ -112,6 +112,7 @@ fn contact_sensors_and_motor_dynamics_are_read_saved_and_checked() {
             ("delay = 0.02", "target_limits = [0, 1]", "they need an integration"),
         ],
     );
+    refused(Scene::from_toml(&WALKER.replace("force_history", "found")), "history is 3; it needs force_history");
     scene.remove_collider(floor).unwrap();
     assert!(scene.sensors.is_empty(), "against nothing, it would sense everything");
 }
