@@ -46,7 +46,7 @@ def main() -> None:
             print(*(np.format_float_positional(float(own), 5, trim="-") for own in figures), sep=",", file=curve)
 
         runner.iteration_callbacks.append(note)
-        runner.learn(int(sys.argv[1]) if len(sys.argv) > 1 else 400, init_at_random_ep_len=True)
+        runner.learn(int(sys.argv[1]) if len(sys.argv) > 1 else 1000, init_at_random_ep_len=True)
     policy, example = runner.alg.get_policy().as_jit().eval(), env.get_observations()["policy"][:2].clone()
     torch.export.save(
         torch.export.export(policy, (example,), dynamic_shapes=[{0: torch.export.Dim("batch")}]), "go1.pt2"

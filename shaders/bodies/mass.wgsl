@@ -40,7 +40,8 @@ fn measure_curved(collider: tables::Collider) -> Solid {
 fn measure(collider: tables::Collider) -> Solid {
     if (variant::HULLS || variant::PARTS) && collider.record != NONE {
         let own = atlas::mass(collider.record);
-        return Solid(own.volume, own.center, own.moments, own.products);
+        let square = collider.scale * collider.scale;
+        return Solid(own.volume * square * select(collider.scale, 1.0, variant::PLANAR), own.center * collider.scale, own.moments * square, own.products * square);
     }
     if variant::CURVES && collider.shape > tables::PLANE {
         return measure_curved(collider);

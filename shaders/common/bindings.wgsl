@@ -53,3 +53,8 @@ struct BodyState {
 @group(0) @binding(9) var large_atlas: texture_2d<u32>;
 // What sets one dispatch of a kernel apart from the next: a colour, a level of a BVH, a range of substeps.
 @group(1) @binding(0) var<uniform> arguments: vec4u;
+
+fn atlas_quad(quad: u32) -> vec4u {
+    @if(atlas_texture) return textureLoad(large_atlas, vec2u(quad % ATLAS_LINE, quad / ATLAS_LINE), 0);
+    @if(!atlas_texture) return unpack(atlas[quad]);
+}

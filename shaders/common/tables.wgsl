@@ -36,6 +36,8 @@ struct Collider {
     // Both offsets apply to particles. `contact_offset` comes from the `ColliderRecord`.
     rest_offset: f32,
     contact_offset: f32,
+    // Of its records in the atlas. It is 1 unless the collider has variants.
+    scale: f32,
 }
 
 fn body_quad(index: u32) -> u32 {
@@ -50,10 +52,35 @@ fn body(index: u32) -> BodyParameters {
     return load_body_parameters(body_quad(index));
 }
 
+fn record_of(index: u32) -> ColliderRecord {
+    return load_collider_record(COLLIDER_RECORD_QUADS * index);
+}
+
+fn choice_quad(index: u32) -> u32 {
+    return arena::start(variant::VARIANT_CHOICES) + index;
+}
+
+fn choice(index: u32) -> VariantChoice {
+    return load_variant_choice(choice_quad(index));
+}
+
+fn variant_of(fixed: ColliderRecord, chosen: VariantChoice) -> VariantRecord {
+    return load_variant_record(fixed.record + VARIANT_RECORD_QUADS * min(u32(chosen.variant), fixed.pieces - 1u));
+}
+
 fn collider(index: u32) -> Collider {
-    let fixed = load_collider_record(COLLIDER_RECORD_QUADS * index);
+    var fixed = record_of(index);
     let form = fixed.form;
-    let shape = form & SHAPE_BITS;
+    var shape = form & SHAPE_BITS;
+    var scale = 1.0;
+    if variant::VARIANTS && (form & HAS_VARIANTS) != 0u {
+        let chosen = variant_of(fixed, choice(index));
+        scale = choice(index).scale;
+        shape = chosen.shape;
+        fixed.record = chosen.record;
+        fixed.pieces = chosen.pieces;
+        fixed.extent = chosen.extent * scale;
+    }
     let own = load_collider_parameters(collider_quad(index));
     var size = vec4f(own.size, own.radius);
     var extent = select(length(size.xyz) + size.w, ENDLESS, variant::PLANES && shape == PLANE);
@@ -69,7 +96,7 @@ fn collider(index: u32) -> Collider {
         (form >> FRICTION_RULE_SHIFT) & 15u, (form >> RESTITUTION_RULE_SHIFT) & 15u, bitcast<i32>(form) >> PRIORITY_SHIFT,
         fixed.collision_groups, fixed.solver_groups, fixed.rank, fixed.next, fixed.record, fixed.pieces,
         size.xyz, size.w, extent, own.position, own.enabled != 0.0, own.rotation,
-        own.friction, own.restitution, own.rolling_resistance, own.density, own.surface_velocity, own.rest_offset, fixed.contact_offset,
+        own.friction, own.restitution, own.rolling_resistance, own.density, own.surface_velocity, own.rest_offset, fixed.contact_offset, scale,
     );
 }
 

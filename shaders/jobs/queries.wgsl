@@ -34,22 +34,6 @@ fn export_bounds(at: Invocation) {
 }
 
 @compute @workgroup_size(variant::WORKGROUP)
-fn export_placements(at: Invocation) {
-    let place = enter(at, job.item_count);
-    if place != NONE {
-        let collider = tables::collider(word(job.items + place));
-        let owner = body::load(collider.body);
-        let is_on = collider.enabled && (owner.enabled || collider.body == 0u);
-        let rotation = math::compose(owner.rotation, collider.rotation);
-        // A packed shape is centred on its bounding box, and is drawn about the origin that it was described with.
-        let origin = body::place(owner, collider).offset - math::rotate(rotation, vector(job.records + 3u * place));
-        put_quad(value_start, bitcast<vec4u>(vec4f(owner.center + origin, f32(is_on))));
-        put_quad(value_start + 4u, bitcast<vec4u>(rotation));
-        put_quad(value_start + 8u, bitcast<vec4u>(vec4f(collider.size, collider.radius)));
-    }
-}
-
-@compute @workgroup_size(variant::WORKGROUP)
 fn export_masses(at: Invocation) {
     let index = enter_item(at);
     if index != NONE {

@@ -2,11 +2,11 @@
 // articulated-body algorithm.
 import package::variant;
 import package::articulation::{exchange, stages};
-import package::bodies::derive;
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::{states, BodyState};
 import package::common::constants::NONE;
 import package::jobs::job::{enter, job, Invocation};
+import package::kinematics::placing;
 import package::state::{body, joint_state, node, progress};
 import package::trees::{fields, kinematics, model, stepped, work};
 
@@ -14,16 +14,6 @@ fn has_tree(at: Invocation) -> bool {
     let number = enter(at, job.tree_count);
     stepped::own = select(number, 0u, number == NONE);
     return number != NONE;
-}
-
-// Loads a base from its body's public state. Here the base's origin is the body's origin, not its centre of mass.
-fn take_up_base(base: model::Segment, shown: BodyState) {
-    work::store(base.index, work::STATE, vec4f());
-    work::store(base.index, work::ORIENTATION, shown.rotation);
-    work::store(base.index, work::PIVOT, vec4f());
-    work::store_motion(base.index, work::VELOCITY, node::Motion(shown.linear_velocity, shown.angular_velocity));
-    // The tree's record of added energy was for the old state, so it is cleared.
-    arena::store_back(exchange::ledger_quad(base), vec2f());
 }
 
 fn publish(link: model::Segment, of_base: BodyState) {
@@ -37,11 +27,9 @@ fn publish(link: model::Segment, of_base: BodyState) {
 // Forward kinematics: gives the links the public states that follow from their base's and their joints'.
 fn follow_tree() {
     let base = stepped::base(stepped::own);
-    let shown = derive::public_state(base.body);
-    take_up_base(base, shown);
-    for (var index = base.index + 1u; index < base.end; index++) {
-        work::store(index, work::STATE, select(vec4f(), joint_state::reading(model::segment(index).axis_id), model::has_freedom(model::segment(index))));
-    }
+    let shown = placing::take_up(base);
+    // The tree's record of added energy was for the old state, so it is cleared.
+    arena::store_back(exchange::ledger_quad(base), vec2f());
     for (var index = base.index; index < base.end; index++) {
         let segment = model::segment(index);
         kinematics::place(segment);

@@ -54,8 +54,10 @@ fn lightness(axis: u32, armature: f32) -> f32 {
 // Where the commands ask for more than the curve gives, the curve itself is the step's law: an effort and a damping.
 // That damping is implicit. A motor that could reach the curve within the step gets that law too, but with no more
 // effort than it asks for now.
-fn on_curve(axis: u32, own: motor_state::MotorParameters, commands: vec3f) -> vec4f {
-    let law = joint_state::given_parameters(axis);
+fn on_curve(axis: u32, own: motor_state::MotorParameters, commands: vec3f, has_gains: bool) -> vec4f {
+    var law = joint_state::given_parameters(axis);
+    law.motor_stiffness *= f32(has_gains);
+    law.motor_damping *= f32(has_gains);
     let stall = select(own.stall_effort, law.max_effort, own.stall_effort >= FAR);
     if stall >= FAR {
         return vec4f(commands, 0.0);
@@ -85,11 +87,27 @@ fn on_curve(axis: u32, own: motor_state::MotorParameters, commands: vec3f) -> ve
     return vec4f(abs(wanted), 0.0, sign(wanted) * stall, slope);
 }
 
+// A motor that is to have no gains gets the law of a curve with no slope.
+fn apply(axis: u32, law: vec4f, has_gains: bool, announces: bool) {
+    let applied = select(vec4f(FAR, 0.0, law.z, 1e-30), law, has_gains || law.w > 0.0);
+    if announces && any(applied != motor_state::applied(axis)) {
+        commit::announce(axis / 8u);
+    }
+    arena::store(motor_state::quad(axis, motor_state::APPLIED), applied);
+}
+
 fn respond(axis: u32) {
     let own = motor_state::parameters(axis);
     var commands = joint_state::commands(axis).xyz;
+    var mode = motor_state::UNSTEERED;
+    if params.effector_count > 0u {
+        let steering = motor_state::steering(axis);
+        mode = u32(steering.z);
+        commands = select(vec3f(steering.x, 0.0, steering.y), commands, mode == motor_state::UNSTEERED);
+    }
+    let has_gains = mode != motor_state::BY_EFFORT;
     if own.delay + own.filter_time + own.integration == 0.0 && min(own.stall_effort, own.no_load_speed) >= FAR {
-        arena::store(motor_state::quad(axis, motor_state::APPLIED), vec4f(commands, 0.0));
+        apply(axis, vec4f(commands, 0.0), has_gains, mode != motor_state::UNSTEERED);
         motor_state::restart(axis);
         return;
     }
@@ -114,11 +132,7 @@ fn respond(axis: u32) {
     }
     arena::store(motor_state::quad(axis, motor_state::LAGGED + (steps + 1u) % 2u), next);
 
-    let applied = on_curve(axis, own, commands);
-    if any(applied != motor_state::applied(axis)) {
-        commit::announce(axis / 8u);
-    }
-    arena::store(motor_state::quad(axis, motor_state::APPLIED), applied);
+    apply(axis, on_curve(axis, own, commands, has_gains), has_gains, true);
 }
 
 @compute @workgroup_size(variant::WORKGROUP)

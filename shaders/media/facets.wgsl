@@ -5,7 +5,7 @@ import package::variant;
 import package::common::{math, tables};
 import package::media::wetted::{add_patch, is_dragged, Bath, Wetted};
 import package::shapes::{atlas, hull, triangle};
-import package::shapes::convex::Shape;
+import package::shapes::convex::{scale, Shape};
 
 // The number of triangles. A hull has one for each corner of a face, and the first two of each face are empty.
 fn count(shape: Shape, record: u32) -> u32 {
@@ -17,12 +17,12 @@ fn count(shape: Shape, record: u32) -> u32 {
 fn corners(shape: Shape, record: u32, index: u32) -> mat3x3f {
     if variant::MESHES && shape.kind == tables::MESH {
         let own = triangle::of_mesh(record, index);
-        return mat3x3f(own.first, own.first + own.corners[1], own.first + own.corners[2]);
+        return mat3x3f(own.first, own.first + own.corners[1], own.first + own.corners[2]) * scale(shape);
     }
     if variant::HULLS && shape.kind == tables::HULL {
         let quad = hull::first_plane(record) + hull::face_count(record) + index;
         let place = hull::place_in_ring(quad).x;
-        return mat3x3f(atlas::floats(quad - place).xyz, atlas::floats(quad - min(place, 1u)).xyz, atlas::floats(quad).xyz);
+        return mat3x3f(atlas::floats(quad - place).xyz, atlas::floats(quad - min(place, 1u)).xyz, atlas::floats(quad).xyz) * scale(shape);
     }
     let axis = index / 4u;
     let side = select(1.0, -1.0, (index & 2u) != 0u);

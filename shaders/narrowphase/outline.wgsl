@@ -88,7 +88,7 @@ fn of_hull(shape: Shape, face: Face, direction: vec3f, tie: f32) -> Outline {
     let steps = start + select(vec4u(0u, 1u, 2u, 3u), (vec4u(0u, 1u, 2u, 3u) * count + 1u) / 4u, count > 4u);
     let quads = ring + select(steps, steps - count, steps >= vec4u(count));
     let corners = mat4x3f(atlas::floats(quads.x).xyz, atlas::floats(quads.y).xyz, atlas::floats(quads.z).xyz, atlas::floats(quads.w).xyz);
-    return Outline(corners, face.normal, count, ring, ring - shape.detail.x + start);
+    return Outline(corners * convex::scale(shape), face.normal, count, ring, ring - shape.detail.x + start);
 }
 
 fn of_triangle(face: Face, d: vec3f) -> Outline {

@@ -8,7 +8,7 @@ import package::common::constants::FAR;
 import package::narrowphase::{clip, outline};
 import package::narrowphase::geometry::{Manifold, Tolerances};
 import package::narrowphase::outline::Outline;
-import package::shapes::atlas;
+import package::shapes::{atlas, convex};
 import package::shapes::convex::Shape;
 
 // A stencil gives no points if its normal has less than this along the contact normal.
@@ -134,7 +134,7 @@ fn manifold(a: Shape, b: Shape, of_a: Outline, of_b: Outline, normal: vec3f, wit
         walk.axes = mat3x2f(own[0].xy - walk.origin, own[1].xy - walk.origin, vec2f());
     } else if variant::HULLS {
         walk.origin = (select(a.center, b.center, flipped) * frame).xy;
-        walk.axes = flattened(transpose(frame) * math::either(a.axes, b.axes, flipped));
+        walk.axes = flattened(transpose(frame) * math::either(a.axes, b.axes, flipped)) * select(convex::scale(a), convex::scale(b), flipped);
     }
 
     let local = transpose(other.corners) * frame;

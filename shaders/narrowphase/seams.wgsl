@@ -61,7 +61,7 @@ fn face_to_skim(a: Shape, b: Shape, travel: vec3f, up: vec3f, tie: f32) -> vec3f
         let is_along = abs(dot(own, travel)) <= GRAZE_TIES * tie && (abs(dot(own, up)) > 0.1 || abs(dot(own, travel)) < 0.1 * length(travel));
         return select(up, own * math::side_of(dot(own, b.center - a.center)), is_along);
     } else if convex::is_hull(a) {
-        local = skimmed_hull_face(a.detail.x, point, travel * a.axes, tie);
+        local = skimmed_hull_face(a.detail.x, point / convex::scale(a), travel * a.axes, tie);
     } else if a.kind == CUBOID || convex::has_rim(a) {
         local = skimmed_face(select(vec3f(FAR, a.size.y, FAR), a.size, a.kind == CUBOID), point, travel * a.axes, tie);
     }

@@ -29,7 +29,7 @@ fn of_collider(collider: tables::Collider, owner: body::Body) -> vec4f {
     var core = vec4f(vec3f(), part.thickness);
     if convex::is_hull(part.shape) {
         let own = atlas::mass(part.shape.detail.x);
-        core = vec4f(own.center, own.inner_radius);
+        core = vec4f(own.center, own.inner_radius) * convex::scale(part.shape);
     } else if variant::CURVES && part.shape.kind == tables::CONE {
         let radius = 2.0 * size.x * size.y / (size.x + length(vec2f(size.x, 2.0 * size.y)));
         core = vec4f(0.0, radius - size.y, 0.0, radius);

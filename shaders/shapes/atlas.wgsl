@@ -1,10 +1,9 @@
 // The records of shapes that are more than a few numbers: hulls, compounds, meshes and height fields. Each is stored
 // once, about the centre of its bounding box, and known by its first quad. `pack/atlas` in the host packs them.
-import package::common::bindings::{atlas, large_atlas, unpack};
+import package::common::bindings::{atlas, atlas_quad};
 
 fn bits(quad: u32) -> vec4u {
-    @if(atlas_texture) return textureLoad(large_atlas, vec2u(quad % LINE, quad / LINE), 0);
-    @if(!atlas_texture) return unpack(atlas[quad]);
+    return atlas_quad(quad);
 }
 
 fn floats(quad: u32) -> vec4f {

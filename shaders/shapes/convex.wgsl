@@ -12,7 +12,7 @@ struct Shape {
     // Half extents, a plane's normal, or whether a triangle is two-sided.
     size: vec3f,
     radius: f32,
-    // A hull's record and the side of its cube map, or what `triangle.wgsl` knows of each edge.
+    // A hull's record, the side of its cube map and its scale; or what `triangle.wgsl` knows of each edge.
     detail: vec3u,
 }
 
@@ -24,6 +24,11 @@ fn is_plane(shape: Shape) -> bool {
 
 fn is_hull(shape: Shape) -> bool {
     return variant::HULLS && shape.kind == HULL;
+}
+
+// Of the record of a hull or a whole mesh.
+fn scale(shape: Shape) -> f32 {
+    return select(1.0, bitcast<f32>(shape.detail.z), variant::VARIANTS);
 }
 
 fn is_triangle(shape: Shape) -> bool {
@@ -59,7 +64,7 @@ fn support(shape: Shape, direction: vec3f) -> vec3f {
     }
     point = select(point, math::unit_axis(math::largest_axis(d)), is_triangle(shape));
     if is_hull(shape) {
-        point = hull::vertex(shape.detail.x, shape.detail.y, d).vector;
+        point = hull::vertex(shape.detail.x, shape.detail.y, d).vector * scale(shape);
     }
     return shape.center + shape.axes * point;
 }

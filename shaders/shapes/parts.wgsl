@@ -21,23 +21,29 @@ fn piece_of(record: u32, leaf: u32) -> atlas::Piece {
     return atlas::load_piece(atlas::compound(record).first_piece + atlas::PIECE_QUADS * leaf);
 }
 
-fn detail_of(kind: u32, record: u32) -> vec3u {
-    var detail = vec3u();
+fn detail_of(kind: u32, record: u32, scale: f32) -> vec3u {
+    var detail = vec3u(0u, 0u, select(0u, bitcast<u32>(scale), variant::VARIANTS));
     if variant::HULLS && kind == tables::HULL {
-        detail = vec3u(record, atlas::hull(record).side, 0u);
+        detail = vec3u(record, atlas::hull(record).side, detail.z);
     }
     return detail;
 }
 
 fn whole(collider: tables::Collider, placement: Placement) -> Part {
-    let shape = Shape(collider.shape, placement.offset, placement.axes, collider.size, collider.radius, detail_of(collider.shape, collider.record));
+    let shape = Shape(collider.shape, placement.offset, placement.axes, collider.size, collider.radius, detail_of(collider.shape, collider.record, collider.scale));
     return Part(shape, collider.extent, tables::thickness(collider));
 }
 
-fn piece(record: u32, placement: Placement, leaf: u32) -> Part {
-    let own = piece_of(record, leaf);
+fn piece(record: u32, scale: f32, placement: Placement, leaf: u32) -> Part {
+    var own = piece_of(record, leaf);
+    if variant::VARIANTS {
+        own.position *= scale;
+        own.size *= scale;
+        own.radius *= scale;
+        own.extent *= scale;
+    }
     let center = placement.offset + placement.axes * own.position;
-    let shape = Shape(own.shape, center, placement.axes * math::axes_of(own.rotation), own.size, own.radius, detail_of(own.shape, own.record));
+    let shape = Shape(own.shape, center, placement.axes * math::axes_of(own.rotation), own.size, own.radius, detail_of(own.shape, own.record, scale));
     return Part(shape, own.extent, math::min3(own.size) + own.radius);
 }
 
@@ -47,7 +53,8 @@ fn local_triangle(collider: tables::Collider, leaf: u32) -> triangle::Triangle {
         return triangle::of_height_field(collider.record, leaf);
     }
     if variant::MESHES {
-        return triangle::of_mesh(collider.record, leaf);
+        let own = triangle::of_mesh(collider.record, leaf);
+        return triangle::Triangle(own.first * collider.scale, own.corners * collider.scale, own.edges);
     }
     return triangle::Triangle();
 }
@@ -66,7 +73,7 @@ fn part(collider: tables::Collider, placement: Placement, leaf: u32, by_pieces: 
         if tables::is_surface(collider) && !by_pieces {
             result = facet(collider, placement, leaf);
         } else if variant::COMPOUNDS {
-            result = piece(collider.pieces, placement, leaf);
+            result = piece(collider.pieces, collider.scale, placement, leaf);
         }
     }
     return result;
@@ -90,7 +97,7 @@ fn begin(collider: tables::Collider, low: vec3f, high: vec3f, travel: vec3f, lim
     walk.height = NONE;
     walk.found = 1u;
     if tables::has_parts(collider) {
-        walk = leaves::begin(collider.record, tables::is_height_field(collider), low, high, travel, limit);
+        walk = leaves::begin(collider.record, tables::is_height_field(collider), low / collider.scale, high / collider.scale, travel / collider.scale, limit);
     }
     return walk;
 }

@@ -93,7 +93,7 @@ fn at_convex(shape: Shape, start: vec3f, world_direction: vec3f) -> vec4f {
         span = shared_by(span, within_slab(vec3f(0.0, 1.0, 0.0), shape.size.y, origin, direction));
         span = shared_by(span, within_slab(vec3f(0.0, 0.0, 1.0), shape.size.z, origin, direction));
     } else if convex::is_hull(shape) {
-        span = within_hull(shape.detail.x, origin, direction);
+        span = within_hull(shape.detail.x, origin / convex::scale(shape), direction / convex::scale(shape));
     } else {
         // From far away, the roots would be lost to rounding.
         skipped = -dot(origin, direction) / dot(direction, direction);

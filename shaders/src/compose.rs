@@ -178,12 +178,7 @@ fn constants(module: Module, variant: Variant) -> Vec<(String, String)> {
         ("face_contacts", variant.features.has_face_contacts()),
         ("resting", variant.features.has_rest()),
         ("media", variant.features.has_media()),
-        // The jobs that reach links go by the articulations' table in either model.
-        (
-            "joint_space",
-            variant.features.mujoco
-                && !matches!(module, jobs::trees::MODULE | jobs::drive::MODULE | jobs::chain::MODULE),
-        ),
+        ("joint_space", variant.features.mujoco && !module.goes_by_articulations()),
         ("owns_tree", (variant.is_wide() && module != wide::impacts::MODULE) || module.runs_jobs()),
         ("unrolled", variant.unrolled.is_some()),
         ("meets_rounded", unrolled.meets[0]),

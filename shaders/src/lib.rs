@@ -24,6 +24,13 @@ pub mod kernels {
     include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 }
 
+/// The WGSL that cameras shade with, for pictures to use too. It needs a function `word(first_quad, index)` that reads
+/// textures.
+pub fn shading() -> String {
+    let lines = include_str!("../looks/shading.wgsl").lines().filter(|line| !line.starts_with("import "));
+    String::from_iter(lines.flat_map(|line| [line, "\n"])) + &contract::declarations("looks::shading")
+}
+
 /// Environments that share a workgroup in the fused schedule: one SIMD vector on a CPU, one cache line of quads on a GPU.
 pub const FUSED_TILE: u32 = 8;
 /// Environments that share a workgroup of an unrolled kernel.

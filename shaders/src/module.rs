@@ -1,6 +1,6 @@
 //! The files with entry points, and which of them a variant has.
 
-use crate::kernels::{fused, jobs, multibody, sort, wide};
+use crate::kernels::{fused, jobs, kinematics, multibody, sort, wide};
 use crate::{Mapping, Unrolled, Variant};
 
 pub(crate) const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
@@ -85,6 +85,13 @@ impl Module {
         }
     }
 
+    /// Whether it reaches links through the articulations' table, in either contact model.
+    pub(crate) fn goes_by_articulations(self) -> bool {
+        use jobs::{chain, drive, dynamics, inverse_kinematics, trees};
+        let of_jobs = [chain::MODULE, drive::MODULE, dynamics::MODULE, inverse_kinematics::MODULE, trees::MODULE];
+        of_jobs.contains(&self) || self == kinematics::effectors::MODULE
+    }
+
     /// Whether its kernels run between steps, with a job's bindings and with tables that they may write.
     pub fn runs_jobs(self) -> bool {
         self.0.starts_with("package::jobs::")
@@ -101,7 +108,13 @@ impl Module {
             fused::collide::MODULE if !variant.features.mujoco => variant.unrolled.map(|_| Unrolled::SAMPLE),
             _ => variant.unrolled.filter(|_| self.is_unrolled()),
         };
-        Variant { unrolled, ..variant }
+        let mut features = variant.features;
+        if self == jobs::images::MODULE {
+            // Visuals may be any primitive, and what is not one is triangles.
+            (features.rounded_shapes, features.capsules, features.cuboids) = (true, true, true);
+            (features.planes, features.curves, features.hulls) = (true, true, false);
+        }
+        Variant { unrolled, features, ..variant }
     }
 
     pub fn name(self) -> &'static str {

@@ -71,6 +71,17 @@ operations! {
     SoftAxis "WRITE_SOFT_AXIS",
     MinEffort "WRITE_MIN_EFFORT",
     MotorParameter "WRITE_MOTOR",
+    Variant "CHOOSE_VARIANT",
+    Scale "CHOOSE_SCALE",
+    VariantChoice "WRITE_VARIANT_CHOICE",
+    ColliderColor "WRITE_COLLIDER_COLOR",
+    BodyColor "WRITE_BODY_COLOR",
+    MaterialLook "WRITE_MATERIAL_LOOK",
+    LightLook "WRITE_LIGHT_LOOK",
+    CameraLook "WRITE_CAMERA_LOOK",
+    EffectorPose "SET_EFFECTOR_POSE",
+    EffectorAction "SET_EFFECTOR_ACTION",
+    EffectorRelease "RELEASE_EFFECTOR",
 }
 
 /// Where in the parameter arena an operation writes.
@@ -106,7 +117,13 @@ impl Operation {
             SoftAxis => of_axes(Region::SoftJoints, SoftnessParameters::QUADS, SoftAxisParameters::QUADS),
             MinEffort => of_axes(Region::MinEfforts, 0, 1),
             MotorParameter => of_axes(Region::MotorTable, 0, MotorParameters::QUADS),
-            Pin | Release | Emit => None,
+            Variant | Scale | VariantChoice => of_items(Region::VariantChoices),
+            ColliderColor => of_items(Region::ColliderColors),
+            BodyColor => of_items(Region::BodyColors),
+            MaterialLook => of_items(Region::MaterialLooks),
+            LightLook => of_items(Region::LightLooks),
+            CameraLook => of_items(Region::CameraLooks),
+            Pin | Release | Emit | EffectorPose | EffectorAction | EffectorRelease => None,
             Force | Torque | ForceAtPoint | ClearForces | Impulse | AngularImpulse | ImpulseAtPoint => None,
             Position | Pose | LinearVelocity | AngularVelocity | State | NextPose | Kind | Enabled | Start | Wake => {
                 None

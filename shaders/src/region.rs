@@ -3,6 +3,7 @@ use crate::contract::{
     RestParameters, SetParameters, SoftAxisParameters, SoftColliderParameters, SoftPairParameters, SoftnessParameters,
     SystemParameters, Words, motor,
 };
+use crate::contract::{CameraLook, LightLook, MaterialLook};
 use crate::{BlockLayout, Features};
 
 /// One of the buffers that hold every environment's private data.
@@ -155,6 +156,13 @@ regions! { |features|
     MotorTable "MOTOR_TABLE" in Tables: MotorParameters::QUADS * features.axes_per_joint(),
     MotorStates "MOTOR_STATES" in Kept: motor::AXIS_QUADS * features.axes_per_joint(),
     ContactTracks "CONTACT_TRACKS" in Kept: 1,
+    VariantChoices "VARIANT_CHOICES" in Tables: 1,
+    ColliderColors "COLLIDER_COLORS" in Tables: 1,
+    BodyColors "BODY_COLORS" in Tables: 1,
+    MaterialLooks "MATERIAL_LOOKS" in Tables: MaterialLook::QUADS,
+    LightLooks "LIGHT_LOOKS" in Tables: LightLook::QUADS,
+    CameraLooks "CAMERA_LOOKS" in Tables: CameraLook::QUADS,
+    EffectorTargets "EFFECTOR_TARGETS" in Kept: 2,
 }
 
 fn node_quads(features: Features) -> u32 {

@@ -54,6 +54,10 @@ features! {
     compounds: false,
     meshes: false,
     height_fields: false,
+    /// Some collider has variants.
+    variants: false,
+    /// Calls have set colours, textures, lights or cameras.
+    looks_vary: false,
     /// Some body has continuous collision.
     continuous: false,
     /// Everything stays in the XY plane.

@@ -14,7 +14,10 @@ const BEGUN = 2u;
 const LAGGED = 3u;
 // The commands of step n are at ASKED + n % RING.
 const ASKED = 5u;
-const_assert ASKED + RING == AXIS_QUADS;
+// What an end effector asks in place of the commands: a target position; an effort; one of the constants that say how it
+// steers; and the axis's posture, which is where it was when the effector got its target.
+const STEERING = ASKED + RING;
+const_assert STEERING + 1u == AXIS_QUADS;
 
 fn quad(axis: u32, field: u32) -> u32 {
     return arena::start(variant::MOTOR_STATES) + axis / 8u * variant::MOTOR_STATES_QUADS + axis % 8u * AXIS_QUADS + field;
@@ -26,6 +29,14 @@ fn applied(axis: u32) -> vec4f {
 
 fn begun(axis: u32) -> u32 {
     return arena::load_bits(quad(axis, BEGUN)).x;
+}
+
+fn steering(axis: u32) -> vec4f {
+    return arena::load(quad(axis, STEERING));
+}
+
+fn steer(axis: u32, mode: u32, command: vec2f, posture: f32) {
+    arena::store(quad(axis, STEERING), vec4f(command, f32(mode), posture));
 }
 
 fn parameters(axis: u32) -> MotorParameters {

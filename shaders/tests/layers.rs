@@ -3,16 +3,18 @@
 use std::path::Path;
 
 /// From the bottom up, as in docs/architecture.md.
-const LAYERS: [&str; 23] = [
+const LAYERS: [&str; 25] = [
     "common",
     "state",
     "shapes",
+    "looks",
     "media",
     "bodies",
     "sort",
     "scan",
     "trees",
     "joints",
+    "kinematics",
     "broadphase",
     "rest",
     "narrowphase",

@@ -113,22 +113,45 @@ impl Importer {
 
     /// Reads a file. Its extension tells the format, and for `.xml` its root element does.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Imported, Error> {
+        self.import(path.as_ref(), None)
+    }
+
+    /// Reads a text as if it were a file at `path`, which need not exist. That tells the format, the folder in which the files
+    /// that it names are sought, and what errors call it.
+    ///
+    /// ```
+    /// let text = r#"<mujoco><worldbody><body><freejoint/><geom size="0.1"/></body></worldbody></mujoco>"#;
+    /// assert_eq!(tumble_import::Importer::new().load_text(text, "ball.xml")?.scene.bodies().count(), 1);
+    /// # Ok::<(), tumble_import::Error>(())
+    /// ```
+    pub fn load_text(&self, text: &str, path: impl AsRef<Path>) -> Result<Imported, Error> {
+        self.import(path.as_ref(), Some(text.trim_start_matches('\u{feff}')))
+    }
+
+    fn import(&self, path: &Path, text: Option<&str>) -> Result<Imported, Error> {
         let mut report = Report::default();
-        let imported = self.read(path.as_ref(), &mut report).map_err(|error| report.explain(error))?;
+        let imported = self.read(path, text, &mut report).map_err(|error| report.explain(error))?;
         Ok(Imported { warnings: report.finish(self.strict)?, ..imported })
     }
 
-    fn read(&self, path: &Path, report: &mut Report) -> Result<Imported, Error> {
+    fn read(&self, path: &Path, text: Option<&str>, report: &mut Report) -> Result<Imported, Error> {
         let whole = Place::file(path.into());
         let mut imported = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("usd" | "usda" | "usdc" | "usdz") => {
                 self.options.check(&usd::FORMAT, path)?;
-                usd::read(path, self, report)?
+                usd::read(path, text, self, report)?
             }
-            Some("xml" | "urdf" | "mjcf" | "xacro") => self.read_xml(&Source::read_xml(path, report)?, report)?,
+            Some("xml" | "urdf" | "mjcf" | "xacro") => {
+                let source =
+                    text.map_or_else(|| Source::read_xml(path, report), |text| Ok(Source::new(path, text.into())))?;
+                self.read_xml(&source, report)?
+            }
             extension => {
                 let mut warnings = Vec::new();
-                let scene = Scene::load_with_warnings(path, &mut warnings);
+                let scene = match text {
+                    Some(text) => Scene::from_toml_at(text, path, &mut warnings),
+                    None => Scene::load_with_warnings(path, &mut warnings),
+                };
                 if extension != Some("toml") && matches!(scene, Err(SceneError::File { .. })) {
                     return Err(whole.error(UNKNOWN_FORMAT));
                 }

@@ -1,5 +1,6 @@
 //! What every format's reader of visuals needs.
 
+use std::collections::HashSet;
 use tumble_scene::{BodyHandle, ColliderHandle, Scene, Visual};
 
 pub const HIDDEN: [f32; 4] = [0.0; 4];
@@ -23,9 +24,11 @@ pub fn paint(scene: &mut Scene, collider: ColliderHandle, color: Option<[f32; 4]
 
 /// Hides colliders, unless nothing would then be seen of their body.
 pub fn hide(scene: &mut Scene, colliders: &[ColliderHandle]) {
+    let hidden = HashSet::<_>::from_iter(colliders);
+    let shown = scene.colliders().filter(|(collider, ..)| !hidden.contains(collider)).map(|(_, body, _)| body);
+    let seen = HashSet::<_>::from_iter(shown.chain(scene.all_visuals().map(|(body, _)| body)));
     for &collider in colliders {
-        let body = scene.parent(collider).ok().flatten().and_then(|body| scene.body(body).ok());
-        if !body.map_or(&scene.visuals, |body| &body.visuals).is_empty() {
+        if scene.parent(collider).is_ok_and(|body| seen.contains(&body)) {
             paint(scene, collider, Some(HIDDEN));
         }
     }

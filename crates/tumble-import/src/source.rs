@@ -21,7 +21,7 @@ impl Source {
         Self::new(path, report.about_text(|warnings| decode(path, bytes, warnings)))
     }
 
-    fn new(path: &Path, text: String) -> Self {
+    pub fn new(path: &Path, text: String) -> Self {
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         Self { path: path.into(), text, line_starts }
     }

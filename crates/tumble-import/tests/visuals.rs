@@ -16,8 +16,12 @@ fn load(name: &str, text: &str) -> Imported {
     assert_eq!(Scene::from_toml(&drawn.scene.to_toml().unwrap()).unwrap(), drawn.scene);
     let mut stripped = drawn.scene.clone();
     stripped.visuals.clear();
+    stripped.materials.clear();
     drawn.scene.bodies().for_each(|(body, _)| stripped.body_mut(body).unwrap().visuals.clear());
-    drawn.scene.colliders().for_each(|(collider, ..)| stripped.collider_mut(collider).unwrap().color = None);
+    for (collider, ..) in drawn.scene.colliders() {
+        let own = stripped.collider_mut(collider).unwrap();
+        (own.color, own.material) = (None, None);
+    }
     assert_eq!(stripped, plain.scene);
     drawn
 }
@@ -48,8 +52,8 @@ fn mjcf_draws_the_groups_that_mujoco_does() {
     let [(None, lamp), (Some(_), part)] = Vec::from_iter(scene.all_visuals())[..] else { panic!("{scene:?}") };
     assert_eq!((&lamp.shape, lamp.position), (&Shape::Ball { radius: 1.0 }, 5.0 * Vec3::Z));
     assert_eq!(
-        (farthest(&part.shape), part.position, part.color),
-        (2.0, vec3(1.0, 2.0, 3.0), Some([1.0, 0.0, 0.0, 1.0]))
+        (farthest(&part.shape), part.position, part.material.as_deref(), scene.materials[0].color),
+        (2.0, vec3(1.0, 2.0, 3.0), Some("red"), [1.0, 0.0, 0.0, 1.0])
     );
     // The last body would have nothing left to show.
     assert_eq!(colors(&scene), [Some([0.0; 4]), Some([0.0, 0.0, 1.0, 0.5]), None]);

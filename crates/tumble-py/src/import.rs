@@ -62,9 +62,11 @@ impl Choices {
 }
 
 #[pyfunction]
-pub fn load(py: Python, path: PathBuf, choices: Choices) -> Result<Loaded> {
+pub fn load(py: Python, path: PathBuf, text: Option<&str>, choices: Choices) -> Result<Loaded> {
     let importer = choices.importer()?;
-    let imported = py.detach(|| importer.load(path).map_err(invalid))?;
+    let imported = py.detach(|| {
+        text.map_or_else(|| importer.load(&path), |text| importer.load_text(text, &path)).map_err(invalid)
+    })?;
     Ok(Loaded {
         warnings: imported.warnings.iter().map(ToString::to_string).collect(),
         output_times: imported.output_times,

@@ -45,6 +45,11 @@ impl Handle for Pair {
     }
 }
 
+/// For items that Rust too names by their places.
+pub fn places(choice: &Choice) -> Items<usize> {
+    choice.clone().map_or((..).into(), Into::into)
+}
+
 pub fn at<T: Clone>(all: &[T], place: usize) -> Result<T> {
     all.get(place).cloned().ok_or_else(|| invalid(format!("there is no item {place}; there are {}", all.len())))
 }

@@ -9,6 +9,7 @@ mod error;
 mod import;
 mod items;
 mod keywords;
+mod kinematics;
 mod outline;
 mod pictures;
 mod probes;

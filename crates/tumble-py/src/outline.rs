@@ -3,7 +3,9 @@
 use crate::items::{Handle, Places};
 use pyo3::prelude::*;
 use std::collections::{BTreeMap, HashSet};
-use tumble::{AxisHandle, BodyHandle, BodyKind, ColliderHandle, JointHandle, JointKind, ParticleSystemHandle, Scene};
+use tumble::{
+    AxisHandle, BodyHandle, ColliderHandle, Drawn, Freedom, JointHandle, JointKind, ParticleSystemHandle, Scene,
+};
 
 #[derive(IntoPyObject)]
 pub struct Outline {
@@ -21,6 +23,12 @@ pub struct Outline {
     records: BTreeMap<&'static str, Vec<(&'static str, Vec<f32>)>>,
     /// `"free"` with a body's place, or `"ball"` or `"axis"` with an axis's.
     coordinates: Vec<(&'static str, i64)>,
+    /// The place of each one's body or -1, its position and its rotation.
+    sites: Vec<(i64, [f32; 3], [f32; 4])>,
+    /// For each camera.
+    resolutions: Vec<Option<[u32; 2]>>,
+    /// For each number of a segmentation: a name, and the place of its body or -1.
+    drawn: Vec<(String, i64)>,
     time_step: f32,
     planar: bool,
     up: [f32; 3],
@@ -120,22 +128,28 @@ fn pair_names(scene: &Scene) -> Vec<String> {
     scene.contact_pairs.iter().map(|pair| pair.colliders.map(name).join(":")).collect()
 }
 
-/// MuJoCo's rule, for a scene from any source: body by body, its articulated joints or else its own freedom.
 fn coordinates(scene: &Scene) -> Vec<(&'static str, i64)> {
     let (bodies, axes) = (Places::<BodyHandle>::of(scene), Places::<AxisHandle>::of(scene));
-    let mut links = BTreeMap::<_, Vec<_>>::new();
-    for (handle, joint) in scene.joints().filter(|(_, joint)| joint.articulated) {
-        let own = links.entry(joint.child).or_default();
-        match joint.kind {
-            JointKind::Spherical => own.push(("ball", axes.get(handle.axis(0)))),
-            _ => own.extend((0..joint.axes.len()).map(|index| ("axis", axes.get(handle.axis(index))))),
+    let entry = |freedom| match freedom {
+        Freedom::Axis(axis) if scene.joint(axis.joint).is_ok_and(|joint| joint.kind == JointKind::Spherical) => {
+            (axis.index == 0).then(|| ("ball", axes.get(axis)))
         }
-    }
-    let of_body = |(handle, body): (_, &tumble::Body)| {
-        let freedom = (body.kind == BodyKind::Dynamic).then(|| ("free", bodies.get(handle)));
-        links.remove(&Some(handle)).unwrap_or(Vec::from_iter(freedom))
+        Freedom::Axis(axis) => Some(("axis", axes.get(axis))),
+        Freedom::Body(body) => Some(("free", bodies.get(body))),
+        _ => None,
     };
-    scene.bodies().flat_map(of_body).collect()
+    scene.freedoms().into_iter().filter_map(entry).collect()
+}
+
+fn drawn(scene: &Scene, known: &BTreeMap<&str, Vec<String>>, bodies: &Places<BodyHandle>) -> Vec<(String, i64)> {
+    let visuals = names("visual", scene.all_visuals().map(|(_, own)| &own.name).enumerate());
+    let all = known["collider"].iter().chain(&visuals).chain(&known["particles"]).map(String::as_str).chain(["water"]);
+    let owner = |drawn| match drawn {
+        Drawn::Collider(collider) => scene.parent(collider).ok().flatten(),
+        Drawn::Visual(body, _) => body,
+        _ => None,
+    };
+    all.zip(scene.drawn()).map(|(name, own)| (name.into(), bodies.get(owner(own)))).collect()
 }
 
 impl Outline {
@@ -148,14 +162,24 @@ impl Outline {
             ("joint", joint_names(scene)),
             ("actuator", names("actuator", scene.actuators.iter().map(|actuator| &actuator.name).enumerate())),
             ("site", names("site", scene.sites.iter().map(|site| &site.name).enumerate())),
+            ("effector", names("effector", scene.effectors.iter().map(|own| &own.name).enumerate())),
             ("imu", names("imu", scene.imus.iter().map(|imu| &imu.name).enumerate())),
             ("sensor", names("sensor", scene.sensors.iter().map(|sensor| &sensor.name).enumerate())),
             ("particle_system", system_names(scene)),
             ("particles", names("particles", sets)),
+            ("camera", names("camera", scene.cameras.iter().map(|own| &own.name).enumerate())),
+            ("light", names("light", scene.lights.iter().map(|own| &own.name).enumerate())),
+            ("material", scene.materials.iter().map(|own| own.name.clone()).collect()),
+            ("texture", scene.textures.iter().map(|own| own.name.clone()).collect()),
             ("keyframe", scene.keyframes().map(|(name, _)| name.into()).collect()),
         ]);
+        let bodies = Places::<BodyHandle>::of(scene);
+        let site = |own: &tumble::Site| (bodies.get(own.body), own.position.into(), own.rotation.normalize().into());
         Self {
+            drawn: drawn(scene, &names, &bodies),
+            resolutions: scene.cameras.iter().map(|own| own.resolution).collect(),
             names,
+            sites: scene.sites.iter().map(site).collect(),
             axis_counts: scene.joints().map(|(_, joint)| joint.axes.len()).collect(),
             particle_counts: scene.particle_sets().map(|(_, set)| set.count()).collect(),
             references: scene.joints().flat_map(|(_, joint)| joint.axes.iter().map(|axis| axis.reference)).collect(),

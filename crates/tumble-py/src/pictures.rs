@@ -1,12 +1,14 @@
 //! Environments as pixels.
 
-use crate::error::{Result, invalid};
+use crate::error::{Result, choose, invalid};
 use crate::items::one;
+use crate::queries::ask;
 use crate::waiting::Signals;
 use crate::writes::Address;
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
-use tumble::Simulation;
+use pyo3::types::PyByteArray;
+use tumble::{Output, Query, Shot, Simulation};
 use tumble_view::{Error, Renderer};
 
 #[derive(FromPyObject)]
@@ -41,4 +43,44 @@ pub fn render(renderer: &mut Renderer, sim: &mut Simulation, at: &Address, given
         pixels.extend(picture);
     }
     Ok(pixels)
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Wanted {
+    camera: usize,
+    size: [u32; 2],
+    outputs: Vec<String>,
+    shadows: bool,
+}
+
+impl Wanted {
+    /// The bytes of each output, for all the environments. Colours lose their fourth byte.
+    pub fn arrays<'py>(&self, py: Python<'py>, pixels: &[u32]) -> Result<Vec<Bound<'py, PyByteArray>>> {
+        let (area, count) = ((self.size[0] * self.size[1]) as usize, self.outputs.len());
+        let array = |(place, output): (usize, &String)| {
+            let width = if output == "rgb" { 3 } else { 4 };
+            PyByteArray::new_with(py, pixels.len() / count * width, |bytes| {
+                for (image, to) in pixels.chunks(area).skip(place).step_by(count).zip(bytes.chunks_mut(area * width)) {
+                    if width == 4 {
+                        to.copy_from_slice(bytemuck::cast_slice(image));
+                        continue;
+                    }
+                    for (to, pixel) in to.as_chunks_mut().0.iter_mut().zip(image) {
+                        let [red, green, blue, _] = pixel.to_le_bytes();
+                        *to = [red, green, blue];
+                    }
+                }
+                Ok(())
+            })
+        };
+        Ok(self.outputs.iter().enumerate().map(array).collect::<PyResult<_>>()?)
+    }
+}
+
+/// What one of the scene's cameras sees.
+pub fn images(sim: &mut Simulation, at: &Address, wanted: &Wanted) -> Result<tumble::Answer<u32>> {
+    let known = [("rgb", Output::Rgb), ("depth", Output::Depth), ("segmentation", Output::Segmentation)];
+    let outputs = wanted.outputs.iter().map(|own| choose("outputs", own, &known)).collect::<Result<Vec<_>>>()?;
+    ask(sim, at, &Query::images(Shot::new(wanted.camera, wanted.size).outputs(outputs).shadows(wanted.shadows)))
 }

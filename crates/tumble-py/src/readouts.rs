@@ -26,7 +26,7 @@ impl GivenKeys {
 }
 
 /// A place among the bodies; or with `true`, among the sites or the colliders.
-type Item = (bool, usize);
+pub type Item = (bool, usize);
 
 #[derive(FromPyObject)]
 enum Source {
@@ -45,6 +45,9 @@ enum Source {
     Rays { kind: String, numbers: Vec<f32>, mount: probes::Choices },
     #[pyo3(from_item_all)]
     Parameter { kind: String, owner: String, items: Vec<usize> },
+    /// Only a Jacobian has a frame.
+    #[pyo3(from_item_all)]
+    Dynamics { dynamics: String, frame: Option<Item> },
     #[pyo3(from_item_all)]
     Status { status: String },
 }
@@ -53,7 +56,7 @@ enum Source {
 #[derive(FromPyObject)]
 pub struct Part(Source, f32, f32, f32, [f32; 2]);
 
-fn site(scene: &Scene, frame: Option<Item>) -> Result<Site> {
+pub fn site(scene: &Scene, frame: Option<Item>) -> Result<Site> {
     match frame {
         Some((true, place)) => items::at(&scene.sites, place),
         Some((false, place)) => one::<BodyHandle>(scene, place).map(Site::from),
@@ -119,6 +122,11 @@ impl Source {
                 "collider" => Reading::of_colliders(kind, listed::<ColliderHandle>(scene, &Some(items))?),
                 "axis" => Reading::of_axes(kind, listed::<AxisHandle>(scene, &Some(items))?),
                 _ => Reading::of_environment(kind),
+            },
+            Self::Dynamics { dynamics, frame } => match &*dynamics {
+                "jacobian" => Reading::jacobian(site(scene, frame)?),
+                "mass_matrix" => Reading::mass_matrix(),
+                _ => Reading::bias_forces(),
             },
             Self::Status { status } => match &*status {
                 "steps" => Reading::steps(),

@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::outline::{Outline, named};
+use crate::readouts::{Item, site};
 use crate::tables::{self, Shapes};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -51,6 +52,17 @@ impl Scene {
 
     fn equals(&self, other: &Self) -> bool {
         self.0 == other.0
+    }
+
+    fn scaled(&self, py: Python, factor: f32) -> Result<Self> {
+        Ok(Self(py.detach(|| self.0.scaled(factor))?))
+    }
+
+    /// A copy with another scene attached, and the warnings.
+    fn with_attached(&self, name: &str, contents: &Self, frame: Item) -> Result<(Self, Vec<String>)> {
+        let mut scene = self.0.clone();
+        let placed = scene.attach(name, &named(&contents.0), &site(&self.0, Some(frame))?)?;
+        Ok((Self(scene), placed.warnings))
     }
 
     /// Places it in a scene that has only settings and floors, and stands in for one that may have other items too.

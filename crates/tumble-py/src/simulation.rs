@@ -8,7 +8,7 @@ use crate::scene::Scene;
 use crate::snapshot::Snapshot;
 use crate::waiting::{Signals, aside, wait_for};
 use crate::writes::{self, Address, Numbers};
-use crate::{device, pictures, probes, queries, structure, tables};
+use crate::{device, kinematics, pictures, probes, queries, structure, tables};
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
@@ -235,6 +235,22 @@ impl Simulation {
         self.with(py, |sim| Ok(sim.release_particles(at.envs(), items::particles(at.group(sim)?.scene(), &at.items)?)?))
     }
 
+    fn release_effectors(&self, py: Python, at: Address) -> Result<()> {
+        self.with(py, |sim| Ok(sim.release_effectors(at.envs(), items::places(&at.items))?))
+    }
+
+    fn solve_ik<'py>(
+        &self,
+        py: Python<'py>,
+        at: Address,
+        problem: kinematics::Problem,
+        targets: PyBuffer<f32>,
+    ) -> Result<(Vec<i64>, Bound<'py, PyByteArray>)> {
+        let targets = targets.to_vec(py)?;
+        let (axes, rows) = self.with(py, |sim| kinematics::solve(sim, &at, &problem, &targets))?;
+        Ok((axes, PyByteArray::new(py, bytemuck::cast_slice(&rows))))
+    }
+
     fn wake(&self, py: Python, at: Address) -> Result<()> {
         self.with(py, |sim| Ok(sim.wake(at.envs(), at.bodies(sim)?)?))
     }
@@ -301,6 +317,16 @@ impl Simulation {
     fn render<'py>(&self, py: Python<'py>, at: Address, camera: pictures::Camera) -> Result<Bound<'py, PyByteArray>> {
         let renderer = || self.1.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(PyByteArray::new(py, &self.with(py, |sim| pictures::render(&mut renderer(), sim, &at, &camera))?))
+    }
+
+    fn images<'py>(
+        &self,
+        py: Python<'py>,
+        at: Address,
+        wanted: pictures::Wanted,
+    ) -> Result<Vec<Bound<'py, PyByteArray>>> {
+        let answer = self.with(py, |sim| pictures::images(sim, &at, &wanted))?;
+        wanted.arrays(py, answer.values())
     }
 
     fn add(&self, py: Python, kind: &str, to: Address, item: &Bound<PyDict>) -> Result<usize> {

@@ -41,7 +41,9 @@ pub fn add(sim: &mut Simulation, kind: &str, to: &Address, table: &Table) -> Res
         let handle = sim.add_particle_set(to.envs(), read_new(scene, table, Scene::particle_set)?)?;
         return place(sim, to, handle);
     }
-    let alone = library::extend(Scene::with_settings(scene.settings.clone()), table)?;
+    let mut empty = Scene::with_settings(scene.settings.clone());
+    (empty.materials, empty.textures) = (scene.materials.clone(), scene.textures.clone());
+    let alone = library::extend(empty, table)?;
     let mut colliders = alone.colliders().map(|(.., collider)| collider.clone());
     if let Some((_, body)) = alone.bodies().next() {
         let handle = sim.add_body(to.envs(), colliders.fold(body.clone(), tumble::Body::collider))?;

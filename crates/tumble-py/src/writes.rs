@@ -48,6 +48,8 @@ macro_rules! rows {
 
 rows! {
     f32: [], |x| x[0];
+    u32: [], |x| whole("a choice", x[0], 1 << 24)?;
+    Quat: [4], |x| Quat::from_slice(x);
     bool: [], |x| flag(x[0])?;
     BodyKind: [], |x| [BodyKind::Fixed, BodyKind::Kinematic, BodyKind::Dynamic][whole("kind", x[0], 2)? as usize];
     (f32, f32): [2], |x| (x[0], x[1]);
@@ -165,6 +167,13 @@ macro_rules! call {
         $sim.$call($at.envs(), $numbers.values::<$type>()?)
     };
     (actuator $($rest:tt)*) => { call!(environment $($rest)*) };
+    (effector $($rest:tt)*) => { call!(listed $($rest)*) };
+    (material $($rest:tt)*) => { call!(listed $($rest)*) };
+    (light $($rest:tt)*) => { call!(listed $($rest)*) };
+    (camera $($rest:tt)*) => { call!(listed $($rest)*) };
+    (listed $sim:ident.$call:ident($at:ident, $numbers:ident: $type:ty)) => {
+        $sim.$call($at.envs(), items::places(&$at.items), $numbers.values::<$type>()?)
+    };
     (collider $($rest:tt)*) => { call!(ColliderHandle $($rest)*) };
     (contact_pair $($rest:tt)*) => { call!(Pair $($rest)*) };
     (joint $($rest:tt)*) => { call!(JointHandle $($rest)*) };
@@ -257,15 +266,16 @@ writes! {
         set_position: Vec3, set_pose: (Vec3, Quat), set_linear_velocity: Vec3, set_angular_velocity: Vec3,
         set_state: BodyState, set_enabled: bool, set_kind: BodyKind,
         set_mass: f32, set_center_of_mass: Vec3, set_inertia: Mat3,
-        set_sleep: Sleep, set_merge: Merge,
+        set_sleep: Sleep, set_merge: Merge, set_variant: u32, set_scale: f32, set_body_color: Vec3,
     }
     collider {
         set_radius: f32, set_half_height: f32, set_half_extents: Vec3, set_collider_enabled: bool,
         set_solref: [f32; 2], set_solimp: [f32; 5], set_solmix: f32, set_margin: f32,
-        set_spinning_friction: f32, set_rolling_friction: f32,
+        set_spinning_friction: f32, set_rolling_friction: f32, set_color: Vec3,
     }
     contact_pair { set_pair_friction: [f32; 5], set_pair_solref: [f32; 2], set_pair_solimp: [f32; 5], set_pair_margin: f32 }
     actuator { set_actions: f32 }
+    effector { set_effector_pose: (Vec3, Quat), set_effector_action: (Vec3, Vec3) }
     joint { set_joint_enabled: bool, set_joint_solref: [f32; 2], set_joint_solimp: [f32; 5] }
     axis {
         set_joint_position: f32, set_joint_velocity: f32, set_joint_state: (f32, f32),
@@ -278,6 +288,9 @@ writes! {
         set_particles_enabled: bool,
     }
     particle_system { set_particle_material: ParticleMaterial, set_particle_wind: Vec3 }
+    material { set_material_color: Vec3, set_material_texture: u32 }
+    light { set_light_color: Vec3, set_light_position: Vec3, set_light_direction: Vec3 }
+    camera { set_camera_position: Vec3, set_camera_rotation: Quat, set_field_of_view: f32 }
     environment { set_gravity: Vec3, set_time_step: f32 }
 }
 

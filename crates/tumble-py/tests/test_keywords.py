@@ -1,5 +1,6 @@
 """Every keyword that writes reaches the engine, in the chosen environment alone."""
 
+import base64
 import pydoc
 import re
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from test_cameras import png
 
 import tumble
 from tumble import _native, _properties
@@ -15,18 +17,24 @@ from tumble._values import CONTROLS, PARAMETERS, STATES
 
 VECTOR = (0.01, 0.02, 0.03)
 VECTORS = """force torque particle_forces position linear_velocity angular_velocity particle_positions
-    particle_velocities center_of_mass surface_velocity half_extents particle_wind gravity current air_wind"""
+    particle_velocities center_of_mass surface_velocity half_extents particle_wind gravity current air_wind
+    color body_color material_color light_color light_position light_direction camera_position"""
 VALUES = dict.fromkeys(VECTORS.split(), VECTOR) | {
     "kind": "kinematic",
     "rotation": (0, 1, 0, 1),
-    "qpos": np.full(22, 0.3),
-    "qvel": np.full(19, 0.3),
+    "qpos": np.full(29, 0.3),
+    "qvel": np.full(25, 0.3),
     "added_mass": np.eye(6),
     "inertia": np.eye(3),
     "sleep": {"steps": 7},
     "merge": False,
     "joint_limits": (-0.3, 0.4),
     "particle_material": {"friction": 0.9},
+    "camera_rotation": (0, 1, 0, 1),
+    "effector_pose": (*VECTOR, 0, 0, 0, 1),
+    "effector_action": VECTOR * 2,
+    "variant": 1,
+    "material_texture": "dot",
     "wave_direction": (0, 0, 1),
 }
 SOFT = {name: (0.03, 0.9) for name in PARAMETERS if name.endswith("solref")}
@@ -55,6 +63,12 @@ def sim():
     scene.add_joint("revolute", "shoulder", child="arm", articulated=True, stiffness=1, motor=motor)
     scene.add_joint("rope", "tie", parent="ball", child="pill", length=4)
     scene.add_actuator("shoulder")
+    scene.add("effector", site={"body": "arm", "position": (1, 0, 0)}, control="differential_ik")
+    scene.add_body("any", position=(-3, 0, 0), collider={"variant": [{"shape": "ball", "radius": 0.5}] * 2})
+    scene.add("texture", name="dot", data=base64.b64encode(png([[(0, 0, 0)]])).decode())
+    scene.add("material")
+    scene.add("light", position=(0, 9, 0))
+    scene.add("camera")
     scene.add("particle_system", spacing=0.1, wind=(0, 0, 0), max_velocity=50)
     emitter = {"position": (0, 9, 0), "direction": (0, 1, 0), "radius": 0.1, "speed": 1}
     scene.add("particles", name="drops", points=[(0, 5, 0), (1, 5, 0)], spare=2, emitter=emitter)
@@ -64,7 +78,7 @@ def sim():
     scene.add("particles", kind="soft", youngs_modulus=1, fill=lump)
     sim = tumble.Simulation(scene, 2, every_feature=True)
     # The first of each changes how the whole group is compiled, which snapshots record.
-    sim.set_parameters(merge=True)
+    sim.set_parameters(merge=True, color=VECTOR[::-1])
     sim.set_state(bodies="ball", kind="dynamic")
     return sim
 

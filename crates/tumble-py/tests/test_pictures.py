@@ -63,6 +63,7 @@ def test_a_bad_camera_is_refused(sim, bad):
 def test_visuals_cloth_grains_and_fluid_cover_their_own_areas():
     """Four squares of half a metre, seen face on, each in a quarter of the picture."""
     scene, places = tumble.Scene(), [(-0.6, 0.6), (0.6, 0.6), (-0.6, -0.6), (0.6, -0.6)]
+    scene.set_sky(zenith=(1, 1, 1))
     slab = {"shape": "cuboid", "half_extents": (0.25, 0.25, 0.025)}
     scene.add_body("sign", kind="kinematic", position=(9, 0, 0), visual=slab | {"position": (0, 0.6, 0)})
     scene.add("particle_system", spacing=0.05)

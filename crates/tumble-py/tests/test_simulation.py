@@ -193,7 +193,23 @@ def test_groups_have_scenes_of_their_own(scene):
     sim.step(steps=10)
     falls = [sim.read(group.envs).body("ball").linear_velocity[:, 1] for group in sim.groups]
     assert_allclose(np.concatenate(falls), [-1, -1, -0.1], rtol=1e-4)
-    with pytest.raises(ValueError, match="several scenes"):
+    assert_allclose(sim.read([2, 0]).body("ball").linear_velocity[:, 1], [-0.1, -1], rtol=1e-4)
+
+
+def test_calls_span_groups_in_the_items_that_they_have_alike(scene):
+    other, third = scene.copy(), scene.copy()
+    other.update("body", "arm", inertia=(4, 4, 4))
+    third.add_body("extra", position=(0, 9, 9), mass=1, inertia=(1, 1, 1))
+    sim = tumble.Simulation([(scene, 2), (other, 1), (third, 1)])
+    sim.step([[1], [0.5], [1], [-1]], steps=10)
+    assert_allclose(sim.joint_states("shoulder").velocity, [0.15, 0.075, 0.075, -0.15], rtol=1e-4)
+    sim.set_parameters(mass=[5, 6, 7], bodies="ball", envs=[2, 0, 1])
+    sim.set_state(position=tumble.Draw.uniform(20, 30, keys=[4, 5, 4]), bodies="ball", envs=slice(3))
+    assert_allclose(sim.mass_properties("ball", envs=slice(3)).mass, [6, 7, 5], rtol=1e-6)
+    assert_allclose(sim.mass_matrix(envs=[2, 1]).diagonal(0, 1, 2).max(axis=1), [5, 7], rtol=1e-5)
+    places = sim.read(slice(3)).body("ball").position
+    assert (places[0] == places[2]).all() and (places[0] != places[1]).all()
+    with pytest.raises(ValueError, match="several scenes, which differ in this: body"):
         sim.read()
 
 

@@ -1,3 +1,5 @@
+import importlib.util
+
 import gymnasium
 import mujoco
 import numpy as np
@@ -15,7 +17,8 @@ TASKS = [f"Tumble/{name}-v0" for name in ("CartPole", "Ant", "Humanoid", "Quadru
 @pytest.mark.parametrize("id", TASKS)
 def test_gymnasiums_checks_pass(id):
     env = gymnasium.make(id, render_mode="rgb_array").unwrapped
-    check_env(env)
+    # That part opens a window too.
+    check_env(env, skip_render_check=importlib.util.find_spec("pygame") is None)
     assert env.render().std() > 5
 
 

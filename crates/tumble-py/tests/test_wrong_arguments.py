@@ -56,7 +56,7 @@ def test_a_constructor_or_a_scene_names_the_argument(scene, call, words):
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda sim: sim.render(camera="track"), r"Camera\(follow='track'\)"),
+        (lambda sim: sim.render(size=(8, 8)), "size, outputs and shadows are for the scene's cameras"),
         (lambda sim: sim.render(camera={"width": 8}), "camera must be a tumble.Camera, not dict"),
         (lambda sim: sim.render(camera=Camera(distance="far")), "distance must"),
         (lambda sim: sim.reset(keyframe=0), "keyframe must be a str"),

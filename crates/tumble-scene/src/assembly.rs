@@ -5,7 +5,9 @@ use crate::{
     BodyHandle, BodyState, ColliderHandle, JointHandle, JointKind, ParticleSetHandle, ParticleSystemHandle, Scene,
     SceneError, Visual,
 };
+use crate::{Collider, Sky, Variant};
 use glam::{Quat, Vec3};
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 /// The members of an assembly, those of nested ones included, in slot order.
@@ -27,7 +29,7 @@ pub struct Assembly {
 }
 
 /// The rest of a name that lies within an assembly.
-fn within<'a>(name: &'a Option<String>, assembly: &str) -> Option<&'a str> {
+pub(crate) fn within<'a>(name: &'a Option<String>, assembly: &str) -> Option<&'a str> {
     name.as_deref()?.strip_prefix(assembly)?.strip_prefix('/')
 }
 
@@ -82,10 +84,77 @@ impl Scene {
         let rename = |kind: &str, number: usize, own: &Option<String>| {
             Some(Some(own.as_ref().map_or_else(|| format!("{name}/{kind}#{number}"), |own| format!("{name}/{own}"))))
         };
-        let placed =
-            |own: &Visual| own.clone().position(pose.0 + pose.1 * own.position).rotation(pose.1 * own.rotation);
+        let contents = &*self.take_materials(name, contents);
+        let placed = |own: &Visual| {
+            let name = own.name.as_ref().map(|own| format!("{name}/{own}"));
+            Visual { name, ..own.clone() }.position(pose.0 + pose.1 * own.position).rotation(pose.1 * own.rotation)
+        };
         self.visuals.extend(contents.visuals.iter().map(placed));
-        self.absorb(contents, &rename, Some(pose))
+        let members = self.absorb(contents, &rename, Some(pose));
+        self.transform_mounted(name, pose);
+        members
+    }
+
+    /// Adds another scene's materials and textures under an assembly's name, and takes its sky if this has none. Returns that
+    /// scene with its shapes naming them so.
+    fn take_materials<'a>(&mut self, name: &str, contents: &'a Scene) -> Cow<'a, Scene> {
+        self.sky = if self.sky == Sky::default() { contents.sky } else { self.sky };
+        let prefix = |own: &mut String| *own = format!("{name}/{own}");
+        let mut textures = contents.textures.clone();
+        textures.iter_mut().for_each(|own| prefix(&mut own.name));
+        self.textures.extend(textures);
+        if contents.materials.is_empty() {
+            return Cow::Borrowed(contents);
+        }
+        let mut renamed = contents.clone();
+        for mut material in std::mem::take(&mut renamed.materials) {
+            [&mut material.name].into_iter().chain(&mut material.texture).for_each(prefix);
+            self.materials.push(material);
+        }
+        let mut of_visual = |own: &mut Visual| own.material.iter_mut().for_each(prefix);
+        renamed.change_shapes(&mut |own| own.material.iter_mut().for_each(prefix), &mut |_| {}, &mut of_visual);
+        Cow::Owned(renamed)
+    }
+
+    /// Changes every collider, variant and visual. A collider's shape and pose then follow its first variant's.
+    pub(crate) fn change_shapes(
+        &mut self,
+        of_collider: &mut dyn FnMut(&mut Collider),
+        of_variant: &mut dyn FnMut(&mut Variant),
+        of_visual: &mut dyn FnMut(&mut Visual),
+    ) {
+        self.visuals.iter_mut().for_each(&mut *of_visual);
+        for handle in Vec::from_iter(self.bodies().map(|(handle, _)| handle)) {
+            self.body_mut(handle).into_iter().flat_map(|body| &mut body.visuals).for_each(&mut *of_visual);
+        }
+        for handle in Vec::from_iter(self.colliders().map(|(handle, ..)| handle)) {
+            let Ok(collider) = self.collider_mut(handle) else { continue };
+            of_collider(collider);
+            if collider.variants.is_some() {
+                *collider = collider.with_variants(|own| {
+                    let mut own = own.clone();
+                    of_variant(&mut own);
+                    own.visuals.iter_mut().for_each(&mut *of_visual);
+                    own
+                });
+            }
+        }
+    }
+
+    /// Moves an assembly's cameras and lights that no body turns.
+    fn transform_mounted(&mut self, name: &str, (shift, turn): (Vec3, Quat)) {
+        let moved = |body: Option<BodyHandle>, at: Vec3| if body.is_some() { turn * at } else { shift + turn * at };
+        for own in self.cameras.iter_mut().filter(|own| within(&own.name, name).is_some()) {
+            if own.site.body.is_none() || !own.turns {
+                (own.site.position, own.site.rotation) =
+                    (moved(own.site.body, own.site.position), turn * own.site.rotation);
+            }
+        }
+        for own in self.lights.iter_mut().filter(|own| within(&own.name, name).is_some()) {
+            if own.body.is_none() || !own.turns {
+                (own.position, own.direction) = (own.position.map(|at| moved(own.body, at)), turn * own.direction);
+            }
+        }
     }
 
     /// Adds a copy of an assembly under another name, turned about the world's origin and then moved. Its joints to
@@ -100,7 +169,10 @@ impl Scene {
         self.assembly(original)?;
         self.check_vacant(name)?;
         let rename = |_: &str, _, own: &Option<String>| Some(Some(format!("{name}/{}", within(own, original)?)));
-        Ok(self.absorb(&self.clone(), &rename, Some(self.checked_pose(name, position, rotation)?)))
+        let pose = self.checked_pose(name, position, rotation)?;
+        let members = self.absorb(&self.clone(), &rename, Some(pose));
+        self.transform_mounted(name, pose);
+        Ok(members)
     }
 
     /// Turns an assembly about the world's origin and then moves it, with its velocities, its keyframes and its
@@ -108,6 +180,7 @@ impl Scene {
     pub fn transform_assembly(&mut self, name: &str, position: Vec3, rotation: Quat) -> Result<(), SceneError> {
         let (members, pose) = (self.assembly(name)?, self.checked_pose(name, position, rotation)?);
         self.transform(&members, pose);
+        self.transform_mounted(name, pose);
         Ok(())
     }
 
@@ -116,6 +189,9 @@ impl Scene {
         let members = self.assembly(name)?;
         self.remove_joints(|joint, _| members.joints.binary_search(&joint).is_ok());
         self.actuators.retain(|actuator| within(&actuator.name, name).is_none());
+        self.effectors.retain(|effector| within(&effector.name, name).is_none());
+        self.cameras.retain(|camera| within(&camera.name, name).is_none());
+        self.lights.retain(|light| within(&light.name, name).is_none());
         self.imus.retain(|imu| within(&imu.name, name).is_none());
         self.sites.retain(|site| within(&site.name, name).is_none());
         self.sensors.retain(|sensor| within(&sensor.name, name).is_none());
@@ -160,7 +236,8 @@ impl Scene {
     #[doc(hidden)]
     pub fn spread(&self, bodies: &[u32], joints: &[u32]) -> Self {
         let mut scene = Self::with_settings(self.settings.clone());
-        scene.visuals = self.visuals.clone();
+        (scene.visuals, scene.sky) = (self.visuals.clone(), self.sky);
+        (scene.materials, scene.textures) = (self.materials.clone(), self.textures.clone());
         scene.bodies.open_only(bodies);
         scene.joints.open_only(joints);
         scene.absorb(self, &|_, _, name| Some(name.clone()), None);
@@ -185,7 +262,12 @@ impl Scene {
                 let name = collider.name.as_ref().and_then(|_| rename("collider", 0, &collider.name));
                 crate::Collider { name: name.unwrap_or_else(|| collider.name.clone()), ..collider.clone() }
             });
-            let copy = self.add_body(crate::Body { name, colliders: colliders.collect(), ..body.clone() });
+            let visuals = body.visuals.iter().map(|own| {
+                let name = own.name.as_ref().and_then(|_| rename("visual", 0, &own.name));
+                Visual { name: name.unwrap_or_else(|| own.name.clone()), ..own.clone() }
+            });
+            let (colliders, visuals) = (colliders.collect(), visuals.collect());
+            let copy = self.add_body(crate::Body { name, colliders, visuals, ..body.clone() });
             bodies.insert(handle, copy);
             copied_colliders.extend(source.attached(handle).zip(self.attached(copy)).map(|(old, new)| (old.0, new.0)));
             members.bodies.push(copy);
@@ -213,6 +295,19 @@ impl Scene {
         }));
         self.sites.extend(source.sites.iter().enumerate().filter_map(|(number, site)| {
             Some(crate::Site { name: rename("site", number, &site.name)?, body: site.body.map(body), ..site.clone() })
+        }));
+        self.effectors.extend(source.effectors.iter().enumerate().filter_map(|(number, own)| {
+            let site = crate::Site { body: own.site.body.map(body), ..own.site.clone() };
+            let joints = own.joints.iter().map(|joint| axis(joint.axis(0)).joint).collect();
+            Some(crate::EndEffector { name: rename("effector", number, &own.name)?, site, joints, ..own.clone() })
+        }));
+        self.cameras.extend(source.cameras.iter().enumerate().filter_map(|(number, own)| {
+            let (site, looks_at) =
+                (crate::Site { body: own.site.body.map(body), ..own.site.clone() }, own.looks_at.map(body));
+            Some(crate::CameraSensor { name: rename("camera", number, &own.name)?, site, looks_at, ..own.clone() })
+        }));
+        self.lights.extend(source.lights.iter().enumerate().filter_map(|(number, own)| {
+            Some(crate::Light { name: rename("light", number, &own.name)?, body: own.body.map(body), ..own.clone() })
         }));
         let collider = |old| *copied_colliders.get(&old).unwrap_or(&old);
         self.sensors.extend(source.sensors.iter().enumerate().filter_map(|(number, sensor)| {

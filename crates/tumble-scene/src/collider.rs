@@ -1,4 +1,4 @@
-use crate::{Shape, Softness};
+use crate::{Shape, Softness, Variant};
 use glam::{Quat, Vec3};
 
 /// How two colliders' coefficients become the contact's. Of two different rules, the later one here wins.
@@ -82,6 +82,9 @@ properties! {
         pub position: Vec3 = Vec3::ZERO,
         /// The rotation in the same frame as the position; of any length but zero.
         pub rotation: Quat = Quat::IDENTITY,
+        /// For pictures: the name of one of the scene's [materials](crate::Scene::materials).
+        pub material: Option<String> = None,
+        pub(crate) variants: Option<std::sync::Arc<[Variant]>> = None,
     }
     fn with_defaults(shape: Shape);
     table collider_properties, prefix "" {
@@ -192,6 +195,13 @@ impl Collider {
     #[must_use]
     pub fn name(mut self, name: impl Into<String>) -> Self {
         self.name = Some(name.into());
+        self
+    }
+
+    /// Sets the material that it is drawn with, by its name.
+    #[must_use]
+    pub fn material(mut self, material: impl Into<String>) -> Self {
+        self.material = Some(material.into());
         self
     }
 

@@ -5,6 +5,7 @@
 pub use crate::draft::{Draft, foreign_extension, real_path, write_whole};
 pub use crate::inputs::{note_inputs, with_inputs};
 pub use crate::joining::Mounting;
+pub use crate::looks::triangles::{Triangles, Vertex, box_corners, dimensions};
 pub use crate::mass::principal_axes;
 pub use crate::model::check_count as check_triangle_count;
 pub use crate::pose::Pose;

@@ -21,7 +21,7 @@ impl Scene {
         JointHandle(self.joints.insert(joint.into()))
     }
 
-    /// Removes a joint, with the couplings, actuators and sensors that use it. Other handles stay valid.
+    /// Removes a joint, with the couplings, actuators, end effectors and sensors that use it. Other handles stay valid.
     pub fn remove_joint(&mut self, joint: JointHandle) -> Result<(), SceneError> {
         self.joint(joint)?;
         self.remove_joints(|handle, _| handle == joint);
@@ -34,9 +34,12 @@ impl Scene {
         let uses_one = |joint: &Joint| joint.kind.terms().iter().any(|(axis, _)| gone.contains(&axis.joint));
         let couplings = Vec::from_iter(self.joints().filter(|(_, joint)| uses_one(joint)).map(|(handle, _)| handle));
         gone.extend(couplings);
+        let mut effectors = std::mem::take(&mut self.effectors);
+        effectors.retain(|own| self.axes_moving(&own.site, &own.joints).iter().all(|axis| !gone.contains(&axis.joint)));
         for joint in &gone {
             self.joints.remove(joint.0);
         }
+        self.effectors = effectors;
         self.actuators.retain(|actuator| !gone.contains(&actuator.axis.joint));
         self.sensors.retain(|sensor| !matches!(sensor.subject, Subject::Axis(axis) if gone.contains(&axis.joint)));
         for keyframe in self.keyframes.values_mut() {

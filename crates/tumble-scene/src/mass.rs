@@ -59,7 +59,10 @@ fn combine(colliders: &[&Collider], planar: bool, density_of: impl Fn(&Collider)
 
 pub(crate) fn of_body(body: &Body, colliders: &[&Collider], settings: &Settings) -> Result<MassProperties, Problem> {
     let is_solid = |collider: &&Collider| !collider.sensor || collider.density.is_some_and(|density| density > 0.0);
-    let colliders = &Vec::from_iter(colliders.iter().copied().filter(is_solid));
+    let first = |own: &&Collider| own.variants().first().map(|first| own.as_variant(first, settings.planar));
+    let firsts = Vec::from_iter(colliders.iter().map(first));
+    let colliders = colliders.iter().zip(&firsts).map(|(&own, first)| first.as_ref().unwrap_or(own));
+    let colliders = &Vec::from_iter(colliders.filter(is_solid));
     let default_density = settings.default_density();
     let weighed = combine(colliders, settings.planar, |collider| collider.density.map_or(default_density, f64::from));
     let dynamic = body.kind == BodyKind::Dynamic;

@@ -1,7 +1,8 @@
 use crate::slots::{Key, Slots};
 use crate::validate::{self, Planar, label};
 use crate::{Actuator, Body, Collider, Imu, Joint, Keyframe, MassProperties, SceneError, Settings, file, mass};
-use crate::{ContactPair, Exclusion, ParticleSet, ParticleSystem, Party, Sensor, Site, Visual};
+use crate::{CameraSensor, Light, Material, Shape, Sky, Texture};
+use crate::{ContactPair, EndEffector, Exclusion, ParticleSet, ParticleSystem, Party, Sensor, Site, Visual};
 use std::collections::{BTreeMap, HashSet};
 
 /// Names a body in the scene that issued it, in that scene's clones and in their simulations.
@@ -69,6 +70,8 @@ pub struct Scene {
     pub settings: Settings,
     /// An environment's actions are one number for each, in this order.
     pub actuators: Vec<Actuator>,
+    /// Controllers that take sites to target poses. Calls name one by its place here.
+    pub effectors: Vec<EndEffector>,
     /// IMUs that come with the scene, for queries to use.
     pub imus: Vec<Imu>,
     /// Frames that have been marked, for sensors to use.
@@ -81,6 +84,16 @@ pub struct Scene {
     pub contact_pairs: Vec<ContactPair>,
     /// What is drawn in the world, on no body. They belong to no assembly once they are in a scene.
     pub visuals: Vec<Visual>,
+    /// Cameras that see its environments. Calls name one by its place here, and likewise lights, materials and textures.
+    pub cameras: Vec<CameraSensor>,
+    /// What lights it. Cameras and pictures take the first eight; with none, it has a sun.
+    pub lights: Vec<Light>,
+    /// How its surfaces are drawn.
+    pub materials: Vec<Material>,
+    /// The images of those.
+    pub textures: Vec<Texture>,
+    /// What is seen where nothing is.
+    pub sky: Sky,
     pub(crate) bodies: Slots<BodySlot>,
     colliders: Slots<ColliderSlot>,
     pub(crate) joints: Slots<Joint>,
@@ -139,7 +152,13 @@ impl Scene {
         handle
     }
 
-    /// Removes a body with its colliders, joints, IMUs, sites, sensors, pins and emitters. Other handles stay valid.
+    /// Puts a collider that has no body on one. Its handle stays good.
+    pub(crate) fn move_collider(&mut self, collider: ColliderHandle, body: BodyHandle) {
+        self.colliders.get_mut(collider.0).into_iter().for_each(|slot| slot.parent = Some(body));
+        self.bodies.get_mut(body.0).into_iter().for_each(|slot| slot.colliders.push(collider));
+    }
+
+    /// Removes a body with its colliders, joints, IMUs, sites, sensors, cameras, lights, pins and emitters. Other handles stay valid.
     pub fn remove_body(&mut self, body: BodyHandle) -> Result<(), SceneError> {
         self.remove_bodies(&[body])
     }
@@ -158,6 +177,9 @@ impl Scene {
         self.remove_joints(|_, joint| joint.parent.is_some_and(is_gone) || joint.child.is_some_and(is_gone));
         self.imus.retain(|imu| !is_gone(imu.body));
         self.sites.retain(|site| !site.body.is_some_and(is_gone));
+        self.effectors.retain(|effector| !effector.site.body.is_some_and(is_gone));
+        self.cameras.retain(|camera| !camera.site.body.is_some_and(is_gone) && !camera.looks_at.is_some_and(is_gone));
+        self.lights.retain(|light| !light.body.is_some_and(is_gone));
         self.prune_sensors();
         self.exclusions.retain_mut(|exclusion| {
             exclusion.bodies.retain(|&body| !is_gone(body));
@@ -253,6 +275,18 @@ impl Scene {
         self.visuals.iter().map(|loose| (None, loose)).chain(attached)
     }
 
+    /// The shapes of all colliders, variants and visuals.
+    #[doc(hidden)]
+    pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
+        let of_colliders = self.colliders().flat_map(|(.., collider)| {
+            let variants = collider.variants().iter();
+            let theirs =
+                variants.flat_map(|own| [&own.shape].into_iter().chain(own.visuals.iter().map(|own| &own.shape)));
+            collider.variants.is_none().then_some(&collider.shape).into_iter().chain(theirs)
+        });
+        of_colliders.chain(self.all_visuals().map(|(_, visual)| &visual.shape))
+    }
+
     /// The colliders of one body, in the order in which they were added.
     pub fn colliders_of(&self, body: BodyHandle) -> Result<&[ColliderHandle], SceneError> {
         self.bodies.get(body.0).map(|slot| slot.colliders.as_slice()).ok_or(body.unknown())
@@ -280,6 +314,7 @@ impl Scene {
             })?;
         }
         let colliders: Vec<_> = self.attached(handle).map(|(_, collider)| collider).collect();
+        validate::varied_body(body, &colliders).map_err(|problem| problem.of(item()))?;
         mass::of_body(body, &colliders, &self.settings).map_err(|problem| problem.of(item()))
     }
 
@@ -320,6 +355,8 @@ impl Scene {
         self.validate_joints()?;
         self.validate_exceptions()?;
         self.validate_sensors()?;
+        self.validate_effectors()?;
+        self.validate_looks()?;
         self.validate_particles()
     }
 }
@@ -333,7 +370,7 @@ impl PartialEq for Scene {
             scene.colliders().map(|(_, _, collider)| collider)
         }
         self.settings == other.settings
-            && self.visuals == other.visuals
+            && (&self.visuals, &self.materials, &self.textures) == (&other.visuals, &other.materials, &other.textures)
             && bodies(self).eq(bodies(other))
             && colliders(self).eq(colliders(other))
             && file::references(self) == file::references(other)

@@ -1,7 +1,7 @@
 //! Shapes that are only drawn.
 
 use crate::{Collider, Shape};
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
 /// A shape that is drawn, and neither collides nor weighs anything. It may be 3D in a planar scene too. Each field but
 /// the shape has a method of the same name that sets it.
@@ -15,6 +15,8 @@ use glam::{Quat, Vec3};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Visual {
+    /// A label for reports, and for what a camera has seen.
+    pub name: Option<String>,
     /// The geometry.
     pub shape: Shape,
     /// The position in the body's frame, or in the world's.
@@ -23,12 +25,30 @@ pub struct Visual {
     pub rotation: Quat,
     /// The colour, given like [a collider's](Collider::color).
     pub color: Option<[f32; 4]>,
+    /// The name of one of the scene's [materials](crate::Scene::materials).
+    pub material: Option<String>,
+    /// For a plane that faces along its Z: how far cameras see it along its X and Y. 0 is endless.
+    pub extent: Vec2,
 }
 
 impl Visual {
     /// A visual at its frame's origin.
     pub fn new(shape: impl Into<Shape>) -> Self {
-        Self { shape: shape.into(), position: Vec3::ZERO, rotation: Quat::IDENTITY, color: None }
+        Collider::new(shape).into()
+    }
+
+    /// Names the visual.
+    #[must_use]
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Sets the material, by its name.
+    #[must_use]
+    pub fn material(mut self, material: impl Into<String>) -> Self {
+        self.material = Some(material.into());
+        self
     }
 
     setters! {
@@ -38,11 +58,13 @@ impl Visual {
         rotation: Quat,
         /// Sets the colour.
         color: [f32; 4],
+        /// Sets how far cameras see a plane.
+        extent: Vec2,
     }
 }
 
 impl From<Collider> for Visual {
-    fn from(Collider { shape, position, rotation, color, .. }: Collider) -> Self {
-        Self { shape, position, rotation, color }
+    fn from(Collider { name, shape, position, rotation, color, material, .. }: Collider) -> Self {
+        Self { name, shape, position, rotation, color, material, extent: Vec2::ZERO }
     }
 }

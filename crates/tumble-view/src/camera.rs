@@ -5,7 +5,8 @@ use crate::framing::{Grid, upright};
 use bytemuck::{Pod, Zeroable};
 use std::f32::consts::{FRAC_PI_2, PI};
 use tumble::glam::{Mat4, Quat, Vec2, Vec3, Vec4, vec2, vec3, vec4};
-use tumble::{BodyHandle, Settings};
+use tumble::internal::look;
+use tumble::{BodyHandle, Scene, Settings};
 
 /// The near plane, as in `fluid.wgsl`, and half the side of the square that has shadows, in distances to the target.
 const NEAR: f32 = 0.01;
@@ -74,15 +75,19 @@ pub(crate) struct View {
     up: Vec3,
     pub fluid_radius: f32,
     right_edge: Vec3,
-    pub body_slots: u32,
+    pub places: u32,
     top_edge: Vec3,
-    pub collider_count: u32,
+    light_count: u32,
     across: Vec3,
     columns: u32,
     down: Vec3,
     env_count: u32,
     middle: Vec3,
     pub encodes_srgb: u32,
+    zenith: Vec3,
+    ambient: f32,
+    nadir: Vec3,
+    caster: u32,
 }
 
 macro_rules! setters {
@@ -161,9 +166,18 @@ fn bearing(settings: &Settings, azimuth: f32, elevation: f32) -> (Vec3, Vec3) {
 }
 
 impl Shot {
-    pub fn view(&self, settings: &Settings, grid: &Grid) -> View {
+    pub fn view(&self, scene: &Scene, grid: &Grid) -> View {
+        let (settings, sky) = (&scene.settings, scene.sky);
         let Self { distance, spread, axes: [right, top, back], .. } = *self;
         let (sun, across_sun) = bearing(settings, self.azimuth - 0.7, if settings.planar { 0.4 } else { PI / 3.5 });
+        // One light casts shadows, along its own direction.
+        let lights = &scene.lights[..scene.lights.len().min(look::MOST_LIGHTS as usize)];
+        let caster = lights.iter().position(|own| own.shadows);
+        let (sun, across_sun) = caster.map_or((sun, across_sun), |place| {
+            let carrier = lights[place].body.filter(|_| lights[place].turns).and_then(|body| scene.body(body).ok());
+            let back = -(carrier.map_or(Quat::IDENTITY, |own| own.rotation) * lights[place].direction).normalize();
+            (back, back.any_orthonormal_vector())
+        });
         // Depth falls from 1 at the near plane to 0 at infinity.
         let lens = Mat4::from_cols(Vec4::X / spread.x, Vec4::Y / spread.y, Vec4::NEG_W, Vec4::Z * NEAR * distance);
         let scale = (SHADOW_REACH * distance).recip();
@@ -185,6 +199,11 @@ impl Shot {
             down: grid.down,
             env_count: grid.count,
             middle: grid.first().0,
+            light_count: lights.len() as u32,
+            caster: caster.map_or(u32::MAX, |place| place as u32),
+            zenith: Vec3::from_slice(&sky.zenith),
+            nadir: Vec3::from_slice(&sky.nadir),
+            ambient: sky.ambient,
             ..View::default()
         }
     }

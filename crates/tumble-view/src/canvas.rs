@@ -6,9 +6,6 @@ use tumble::wgpu::{self, TextureFormat, TextureUsages};
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub const DISTANCE: TextureFormat = TextureFormat::R32Float;
 pub const SAMPLES: u32 = 4;
-/// In sRGB. `draw.wgsl` has the linear one too.
-const SKY: wgpu::Color = wgpu::Color { r: 0.865, g: 0.906, b: 0.955, a: 1.0 };
-const LINEAR_SKY: wgpu::Color = wgpu::Color { r: 0.72, g: 0.8, b: 0.9, a: 1.0 };
 
 pub struct Canvas {
     pub size: [u32; 2],
@@ -79,8 +76,7 @@ impl Canvas {
     }
 
     pub fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder, target: &wgpu::TextureView) -> wgpu::RenderPass<'a> {
-        let sky = if self.samples.texture().format().is_srgb() { LINEAR_SKY } else { SKY };
-        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(sky), store: wgpu::StoreOp::Discard };
+        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Discard };
         let colors = wgpu::RenderPassColorAttachment { resolve_target: Some(target), ops, ..zeroed(&self.samples) };
         begin(encoder, Some(&self.depths), Some(colors))
     }

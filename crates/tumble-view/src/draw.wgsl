@@ -1,4 +1,4 @@
-// Shapes and particles, lit by a sun with shadows and by the sky. Points count from the camera's target.
+// Shapes and particles, lit by the scene's lights or else a sun, and by the sky. Points count from the camera's target.
 
 struct View {
     anchor: vec4f,
@@ -15,9 +15,10 @@ struct View {
     fluid_radius: f32,
     // From the middle of the picture to its edges, at a distance of 1.
     right_edge: vec3f,
-    body_slots: u32,
+    // In an environment's row of `placements`.
+    places: u32,
     top_edge: vec3f,
-    collider_count: u32,
+    light_count: u32,
     // From an environment to the next in its row, and in its column.
     across: vec3f,
     columns: u32,
@@ -26,24 +27,17 @@ struct View {
     // Of an environment.
     middle: vec3f,
     encodes_srgb: u32,
+    zenith: vec3f,
+    ambient: f32,
+    nadir: vec3f,
+    // The light whose shadows are in the map.
+    caster: u32,
 }
 
 struct Item {
-    rotation: vec4f,
-    // Its w is the radius. A plane has its normal here.
-    size: vec4f,
-    color: vec4f,
-    position: vec3f,
-    posing: u32,
-    sizing: u32,
+    place: u32,
     source: u32,
-}
-
-struct Placement {
-    position: vec3f,
-    is_on: f32,
-    rotation: vec4f,
-    size: vec4f,
+    sizing: u32,
 }
 
 struct Swarm {
@@ -54,22 +48,22 @@ struct Swarm {
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<storage> items: array<Item>;
-@group(0) @binding(2) var<storage> placements: array<Placement>;
-@group(0) @binding(3) var<storage> bodies: array<TumbleBody>;
+@group(0) @binding(2) var<storage> placements: array<Placed>;
+// The same buffer, for the lights at the start of each row.
+@group(0) @binding(3) var<storage> quads: array<vec4f>;
+@group(0) @binding(4) var<storage> textures: array<u32>;
 @group(1) @binding(0) var<uniform> swarm: Swarm;
 @group(1) @binding(1) var<storage> particles: array<TumbleParticle>;
 @group(2) @binding(0) var shadows: texture_depth_2d;
 @group(2) @binding(1) var nearer: sampler_comparison;
 
 // As in `stage.rs`.
-const ON_BODY = 1u;
-const AS_COLLIDER = 2u;
-const AS_SIMULATED = 1u;
-const ENDLESS = 2u;
+const PRIMITIVE = 0u;
+const TERRAIN = 2u;
+const ENDLESS = 3u;
+const ABSENT = 0xffffffffu;
 // In distances to the target.
 const HORIZON = 40.0;
-// As in `canvas.rs`.
-const SKY = vec3f(0.72, 0.8, 0.9);
 // Outside every view.
 const HIDDEN = vec4f(2.0, 2.0, 2.0, 1.0);
 
@@ -78,6 +72,7 @@ struct Corner {
     @builtin(instance_index) instance: u32,
     @location(0) core: vec3f,
     @location(1) normal: vec3f,
+    @location(2) coordinates: vec2f,
 }
 
 struct Surface {
@@ -86,57 +81,48 @@ struct Surface {
     // Zero asks for the triangle's own. For a ball it is the way from its centre across its disc, in radii.
     @location(1) normal: vec3f,
     @location(2) @interpolate(flat) color: vec4f,
-    // Whether it has squares, or a ball's radius.
-    @location(3) @interpolate(flat) extra: f32,
+    @location(3) @interpolate(flat) radius: f32,
+    // The environment, the place in `placements` or ABSENT, and the sizing.
+    @location(4) @interpolate(flat) owner: vec3u,
+    @location(5) coordinates: vec2f,
 }
 
 fn from_target(position: vec3f, env: u32) -> vec3f {
     return (position - view.anchor.xyz) - view.aim + view.across * f32(env % view.columns) + view.down * f32(env / view.columns);
 }
 
-fn from_srgb(color: vec4f) -> vec4f {
-    return vec4f(select(pow((color.rgb + 0.055) / 1.055, vec3f(2.4)), color.rgb / 12.92, color.rgb < vec3f(0.04045)), color.a);
-}
-
-fn compose(a: vec4f, b: vec4f) -> vec4f {
-    return vec4f(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz));
-}
-
-fn place(item: Item, env: u32) -> Placement {
-    if item.posing == AS_COLLIDER {
-        return placements[env * view.collider_count + item.source];
-    }
-    if item.posing == ON_BODY {
-        let body = bodies[env * view.body_slots + item.source];
-        let is_on = f32((body.flags & TUMBLE_ENABLED) != 0u);
-        return Placement(tumble_transform(body, item.position), is_on, compose(body.rotation, item.rotation), item.size);
-    }
-    return Placement(item.position, 1.0, item.rotation, item.size);
+fn word(first_quad: u32, index: u32) -> u32 {
+    return textures[4u * first_quad + index];
 }
 
 fn shape(corner: Corner, projection: mat4x4f) -> Surface {
     let item = items[corner.instance / view.env_count];
     let env = corner.instance % view.env_count;
-    let placed = place(item, env);
+    let place = env * view.places + item.place;
+    let placed = placements[place];
     var center = from_target(placed.position, env);
-    var size = select(item.size, placed.size, item.sizing == AS_SIMULATED);
-    var is_shown = placed.is_on != 0.0;
+    var size = select(vec4f(vec3f(placed.scale), 0.0), vec4f(placed.size, placed.radius), item.sizing == PRIMITIVE);
+    var is_shown = placed.kind != ABSENT && placed.source == item.source;
     let is_flat = view.depth_share != 1.0;
     if item.sizing == ENDLESS {
         // Alone it reaches the horizon from under the target, and in a grid it is a tile under its environment.
-        let normal = tumble_rotate(placed.rotation, item.size.xyz);
+        let normal = tumble_rotate(placed.rotation, placed.size);
         let over = select(from_target(view.middle, env), vec3f(), view.env_count == 1u);
         center = over - normal * dot(normal, over - center);
         size = vec4f(vec3f(select(0.48 * length(view.across), HORIZON * view.distance, view.env_count == 1u)), 0.0);
         // From behind, a wall would hide all that it holds in.
-        is_shown &= is_flat || item.color.a < 1.0 || dot(normal, view.eye - center) > 0.0;
+        is_shown &= is_flat || placed.color.a < 1.0 || dot(normal, view.eye - center) > 0.0;
     }
     var own = tumble_rotate(placed.rotation, corner.core * size.xyz + corner.normal * size.w);
     own.z *= view.depth_share;
     let stretch = select(size.xyz / max(max(size.x, size.y), size.z), vec3f(1.0), size.w > 0.0);
     let normal = tumble_rotate(placed.rotation, corner.normal / stretch);
     let clip = select(HIDDEN, projection * vec4f(center + own, 1.0), is_shown);
-    return Surface(clip, center + own, normal, from_srgb(item.color), f32(item.sizing == ENDLESS && item.color.a == 1.0));
+    return Surface(clip, center + own, normal, placed.color, 0.0, vec3u(env, place, item.sizing), corner.coordinates);
+}
+
+fn of_swarm(clip: vec4f, point: vec3f, normal: vec3f, env: u32) -> Surface {
+    return Surface(clip, point, normal, vec4f(from_srgb(swarm.color.rgb), 1.0), swarm.radius, vec3u(env, ABSENT, PRIMITIVE), vec2f());
 }
 
 // A square that faces the viewer.
@@ -146,12 +132,12 @@ fn ball(vertex: u32, instance: u32, projection: mat4x4f) -> Surface {
     let across = corner.x * normalize(rows[0].xyz) + corner.y * normalize(rows[1].xyz);
     let point = from_target(particles[instance].position, instance / swarm.count) + swarm.radius * across;
     let clip = select(HIDDEN, projection * vec4f(point, 1.0), particles[instance].enabled != 0u);
-    return Surface(clip, point, across, from_srgb(swarm.color), swarm.radius);
+    return of_swarm(clip, point, across, instance / swarm.count);
 }
 
 fn skin(vertex: u32, env: u32, projection: mat4x4f) -> Surface {
     let point = from_target(particles[env * swarm.count + vertex].position, env);
-    return Surface(projection * vec4f(point, 1.0), point, vec3f(), from_srgb(swarm.color), 0.0);
+    return of_swarm(projection * vec4f(point, 1.0), point, vec3f(), env);
 }
 
 @vertex
@@ -184,22 +170,58 @@ fn skin_in_sun(@builtin(vertex_index) vertex: u32, @builtin(instance_index) env:
     return skin(vertex, env, view.shadow_projection);
 }
 
+// Nine taps, each of which blends four texels, make a shadow's edge smooth.
 fn sunshine(point: vec3f, normal: vec3f) -> f32 {
-    // Lifted by two texels, a surface does not shade itself.
-    let texel = 2.0 / (f32(textureDimensions(shadows).x) * length(transpose(view.shadow_projection)[0].xyz));
-    let at = (view.shadow_projection * vec4f(point + 2.0 * texel * normal, 1.0)).xyz;
-    let lit = textureSampleCompareLevel(shadows, nearer, vec2f(0.5, -0.5) * at.xy + 0.5, at.z);
+    let side = f32(textureDimensions(shadows).x);
+    // Lifted by more than the taps reach, a surface does not shade itself.
+    let lift = 7.0 / (side * length(transpose(view.shadow_projection)[0].xyz));
+    let at = (view.shadow_projection * vec4f(point + lift * normal, 1.0)).xyz;
+    var lit = 0.0;
+    for (var tap = 0u; tap < 9u; tap++) {
+        let aside = vec2f(vec2u(tap % 3u, tap / 3u)) - 1.0;
+        lit += textureSampleCompareLevel(shadows, nearer, vec2f(0.5, -0.5) * at.xy + 0.5 + 1.2 * aside / side, at.z) / 9.0;
+    }
     return select(1.0, lit, all(abs(at.xy) < vec2f(1.0)) && at.z > 0.0 && view.depth_share == 1.0);
 }
 
-fn shade(color: vec3f, point: vec3f, normal: vec3f) -> vec3f {
-    let light = 0.32 + 0.12 * dot(normal, view.up) + 0.65 * max(dot(normal, view.sun), 0.0) * sunshine(point, normal);
-    return mix(color * light, SKY, smoothstep(0.1 * HORIZON, 0.9 * HORIZON, length(point) / view.distance));
+fn light_of(env: u32, number: u32) -> Light {
+    let at = (env * view.places * PLACED_WORDS + number * LIGHT_WORDS) / 4u;
+    let position = from_target(quads[at].xyz, env);
+    return Light(position, bitcast<u32>(quads[at].w), quads[at + 1u].xyz, quads[at + 1u].w, quads[at + 2u].xyz, 0u);
+}
+
+fn sky_along(way: vec3f) -> vec3f {
+    return sky(view.zenith, view.nadir, dot(normalize(way), view.up));
+}
+
+fn shade(own: Placed, color: vec3f, point: vec3f, normal: vec3f, env: u32) -> vec3f {
+    let back = normalize(view.eye - point);
+    let lit = sunshine(point, normal);
+    var light = indirect(view.ambient, own, color, normal, back, view.up);
+    if view.light_count == 0u {
+        light += lit * direct(Light(vec3f(), 1u, -view.sun, -1.0, vec3f(0.7), 1u), own, color, point, normal, back);
+    }
+    for (var number = 0u; number < view.light_count; number++) {
+        light += select(1.0, lit, number == view.caster) * direct(light_of(env, number), own, color, point, normal, back);
+    }
+    return mix(light, sky_along(-back), smoothstep(0.1 * HORIZON, 0.9 * HORIZON, length(point) / view.distance));
 }
 
 fn for_target(light: vec3f, opacity: f32) -> vec4f {
-    let encoded = select(1.055 * pow(light, vec3f(1.0 / 2.4)) - 0.055, 12.92 * light, light < vec3f(0.0031308));
-    return vec4f(select(light, encoded, view.encodes_srgb != 0u), opacity);
+    return vec4f(select(light, to_srgb(light), view.encodes_srgb != 0u), opacity);
+}
+
+// It lies behind everything else.
+@vertex
+fn sky_seen(@builtin(vertex_index) vertex: u32) -> Surface {
+    let corner = vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 2.0 - 1.0;
+    let way = corner.x * view.right_edge + corner.y * view.top_edge - normalize(view.eye);
+    return Surface(vec4f(corner, 1e-9, 1.0), way, vec3f(), vec4f(), 0.0, vec3u(), vec2f());
+}
+
+@fragment
+fn sky_color(surface: Surface) -> @location(0) vec4f {
+    return for_target(sky_along(surface.point), 1.0);
 }
 
 // From -1 to 1, and 0 where the squares are finer than the pixels.
@@ -216,8 +238,29 @@ fn shape_color(surface: Surface) -> @location(0) vec4f {
     let facet = normalize(cross(dpdy(surface.point / view.distance), dpdx(surface.point / view.distance)));
     let is_flat = dot(surface.normal, surface.normal) == 0.0;
     let normal = select(normalize(surface.normal) * sign(dot(surface.normal, facet)), facet, is_flat);
-    let tone = 1.0 + 0.1 * surface.extra * squares(surface.point, facet);
-    return for_target(shade(surface.color.rgb * tone, surface.point, normal), surface.color.a);
+    var own = Placed();
+    if surface.owner.y != ABSENT {
+        own = placements[surface.owner.y];
+    }
+    let inverse = vec4f(-own.rotation.xyz, own.rotation.w);
+    let point = tumble_rotate(inverse, surface.point - from_target(own.position, surface.owner.x));
+    let footprint = vec2f(0.5 * length(fwidth(surface.point)), 0.5 * length(fwidth(surface.coordinates)));
+    let pattern = squares(surface.point, facet);
+    let height = dot(surface.point - from_target(own.position, surface.owner.x), view.up) / (0.1 * view.tile);
+    let contour = saturate(1.0 - abs(fract(height + 0.25) - 0.5) / (fwidth(height) + 1e-6)) * saturate(1.0 - 4.0 * fwidth(height));
+    if surface.owner.z == ENDLESS && any((abs(point.xy) > own.extent) & (own.extent > vec2f())) {
+        discard;
+    }
+    var color = surface.color.rgb;
+    if surface.owner.y != ABSENT && own.texture != ABSENT {
+        let spot = Spot(point, tumble_rotate(inverse, normal), surface.coordinates, footprint);
+        color *= texture_color(textures[own.texture], own, own.size + own.radius, spot);
+    } else if (own.flags & HAS_MATERIAL) == 0u && surface.color.a == 1.0 {
+        // Plain ground gets squares, and plain terrain contours and darker slopes.
+        color *= select(1.0, 1.0 + 0.1 * pattern, surface.owner.z == ENDLESS);
+        color *= select(1.0, (1.0 - 0.25 * contour) * (0.5 + 0.5 * pow(abs(dot(normal, view.up)), 6.0)), surface.owner.z == TERRAIN);
+    }
+    return for_target(shade(own, color, surface.point, normal, surface.owner.x), surface.color.a);
 }
 
 // How far a ball's near side stands out of its disc, in radii.
@@ -232,7 +275,7 @@ fn bulge(surface: Surface) -> f32 {
 @fragment
 fn ball_color(surface: Surface) -> @location(0) vec4f {
     let out = normalize(view.eye) * bulge(surface);
-    return for_target(shade(surface.color.rgb, surface.point + surface.extra * out, surface.normal + out), 1.0);
+    return for_target(shade(Placed(), surface.color.rgb, surface.point + surface.radius * out, surface.normal + out, surface.owner.x), 1.0);
 }
 
 @fragment

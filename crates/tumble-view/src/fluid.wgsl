@@ -19,7 +19,7 @@ struct Layered {
 
 @fragment
 fn ball_distance(surface: Surface) -> Layered {
-    let away = max(view.distance - dot(surface.point, normalize(view.eye)) - surface.extra * bulge(surface), NEAR * view.distance);
+    let away = max(view.distance - dot(surface.point, normalize(view.eye)) - surface.radius * bulge(surface), NEAR * view.distance);
     return Layered(vec4f(away), NEAR * view.distance / away);
 }
 
@@ -85,6 +85,6 @@ fn fluid_color(@builtin(position) pixel: vec4f) -> Layered {
     let mirrored = 0.03 + 0.6 * pow(saturate(1.0 - dot(normal, back)), 4.0);
     let glint = 0.6 * pow(saturate(dot(normal, normalize(back + view.sun))), 80.0);
     // Its own balls cast its shadow, so it is shaded from above them.
-    let light = mix(shade(FLUID, point + 2.0 * view.fluid_radius * normal, normal), SKY, mirrored) + glint;
+    let light = mix(shade(Placed(), FLUID, point + 2.0 * view.fluid_radius * normal, normal, 0u), sky_along(reflect(-back, normal)), mirrored) + glint;
     return Layered(for_target(light, 0.88), NEAR * view.distance / away);
 }

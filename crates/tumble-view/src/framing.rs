@@ -1,9 +1,8 @@
 //! What is worth seeing of a scene, and where each of its environments goes in a picture of several.
 
-use crate::meshes::{Triangles, box_corners, dimensions};
-use crate::stage::{drawn, moves};
 use tumble::glam::{Quat, Vec3};
-use tumble::{Scene, Settings, Shape};
+use tumble::internal::{Triangles, box_corners, dimensions};
+use tumble::{BodyHandle, BodyKind, Scene, Settings, Shape, Visual};
 
 /// Scenery that is larger than this many times all that moves is left out of the frame of one environment.
 const LARGEST_SCENERY: f32 = 4.0;
@@ -16,8 +15,17 @@ type Bounds = [Vec3; 2];
 
 /// From axes with Y up to the scene's.
 pub fn upright(settings: &Settings) -> Quat {
-    let up = if settings.planar { Vec3::Y } else { (-settings.effective_gravity()).normalize_or(Vec3::Y) };
-    Quat::from_rotation_arc(Vec3::Y, up)
+    Quat::from_rotation_arc(Vec3::Y, settings.up())
+}
+
+/// The colliders, the visuals, and the water's mean surface.
+fn shapes(scene: &Scene) -> impl Iterator<Item = (Option<BodyHandle>, Visual)> {
+    let colliders = scene.colliders().map(|(_, body, collider)| (body, collider.clone().into()));
+    let up = scene.settings.up();
+    let water = scene.settings.water.map(|water| Visual::new(Shape::Plane { normal: up }).position(water.level * up));
+    colliders
+        .chain(scene.all_visuals().map(|(body, visual)| (body, visual.clone())))
+        .chain(water.map(|own| (None, own)))
 }
 
 fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Bounds> {
@@ -39,7 +47,7 @@ impl Subject {
     pub fn of(scene: &Scene) -> Self {
         let (turn, planar) = (upright(&scene.settings), scene.settings.planar);
         let (mut moving, mut scenery, mut planes) = (Vec::new(), Vec::new(), Vec::new());
-        for (body, _, visual) in drawn(scene) {
+        for (body, visual) in shapes(scene) {
             let owner = body.and_then(|body| scene.body(body).ok());
             let (origin, axes) = owner.map_or(Default::default(), |own| (own.position, own.rotation.normalize()));
             let position = turn.inverse() * (origin + axes * visual.position);
@@ -60,7 +68,8 @@ impl Subject {
                 }
             };
             let flat = |bounds: Bounds| bounds.map(|corner| corner.with_z(if planar { 0.0 } else { corner.z }));
-            if moves(scene, body) { &mut moving } else { &mut scenery }.extend(corners.map(flat));
+            if owner.is_some_and(|own| own.kind != BodyKind::Fixed) { &mut moving } else { &mut scenery }
+                .extend(corners.map(flat));
         }
         let nozzles = scene.particle_sets().filter_map(|(_, set)| set.emitter.filter(|own| own.body.is_none()));
         let points = scene.particle_sets().flat_map(|(_, set)| set.points.iter().copied());

@@ -18,7 +18,6 @@
 mod camera;
 mod canvas;
 mod framing;
-mod meshes;
 #[cfg(not(target_arch = "wasm32"))]
 mod picture;
 mod pipelines;

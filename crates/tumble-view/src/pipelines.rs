@@ -2,7 +2,7 @@
 
 use crate::camera::View;
 use crate::canvas::{DEPTH, DISTANCE, SAMPLES, texture};
-use crate::meshes::Vertex;
+use tumble::internal::Vertex;
 use tumble::wgpu::{self, BindingResource, BindingType, PrimitiveTopology, TextureFormat};
 use tumble::{Error, Gpu};
 
@@ -10,7 +10,7 @@ const SHADOW_SIDE: u32 = 2048;
 const VERTICES: [Option<wgpu::VertexBufferLayout>; 1] = [Some(wgpu::VertexBufferLayout {
     array_stride: size_of::<Vertex>() as u64,
     step_mode: wgpu::VertexStepMode::Vertex,
-    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3],
+    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2],
 })];
 
 /// What a pipeline draws into.
@@ -40,6 +40,7 @@ pub struct Pipelines {
     pub distance_layout: wgpu::BindGroupLayout,
     pub in_sun: Solids,
     pub seen: Solids,
+    pub sky: wgpu::RenderPipeline,
     pub clear_shapes: wgpu::RenderPipeline,
     pub fluid_distances: wgpu::RenderPipeline,
     /// Along rows, and along columns.
@@ -84,7 +85,7 @@ impl Pipelines {
             [wgpu::TextureSampleType::Depth, wgpu::TextureSampleType::Float { filterable: false }].map(|sample_type| {
                 BindingType::Texture { sample_type, view_dimension: Default::default(), multisampled: false }
             });
-        let stage_layout = layout(device, 0, &[uniform, storage, storage, storage]);
+        let stage_layout = layout(device, 0, &[uniform, storage, storage, storage, storage]);
         let swarm_layout = layout(device, 0, &[uniform, storage]);
         let distance_layout = layout(device, 2, &[distances]);
         let shadow_layout = layout(device, 0, &[depths, BindingType::Sampler(wgpu::SamplerBindingType::Comparison)]);
@@ -99,13 +100,16 @@ impl Pipelines {
         let resources = [BindingResource::TextureView(&shadows), BindingResource::Sampler(&nearer)];
         let shadow_group = group(device, &shadow_layout, 0, resources);
 
-        let source = [tumble::WGSL, include_str!("draw.wgsl"), include_str!("fluid.wgsl")].concat();
+        let source =
+            [tumble::WGSL, &tumble::internal::shading(), include_str!("draw.wgsl"), include_str!("fluid.wgsl")]
+                .concat();
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("draw"), source });
         let pipeline = |vertex: &str, fragment: Option<&str>, layer| {
             let is_seen = matches!(layer, Layer::Solid | Layer::Clear);
             let (own, buffers, topology) = match vertex.split('_').next() {
                 Some("shape") => (None, &VERTICES[..], PrimitiveTopology::TriangleList),
+                Some("sky") => (None, &[][..], PrimitiveTopology::TriangleStrip),
                 Some("skin") => (Some(&swarm_layout), &[][..], PrimitiveTopology::TriangleList),
                 Some("ball") => (Some(&swarm_layout), &[][..], PrimitiveTopology::TriangleStrip),
                 _ => (Some(&distance_layout), &[][..], PrimitiveTopology::TriangleStrip),
@@ -156,6 +160,7 @@ impl Pipelines {
                 balls: pipeline("ball_seen", Some("ball_color"), Layer::Solid),
                 skins: pipeline("skin_seen", Some("shape_color"), Layer::Solid),
             },
+            sky: pipeline("sky_seen", Some("sky_color"), Layer::Clear),
             clear_shapes: pipeline("shape_seen", Some("shape_color"), Layer::Clear),
             fluid_distances: pipeline("ball_seen", Some("ball_distance"), Layer::Distances),
             fluid_smoothing: ["smooth_rows", "smooth_columns"]

@@ -11,8 +11,8 @@ use std::ops::Range;
 use tumble::glam::Vec3;
 use tumble::{BodyState, Gpu, Group, Simulation, wgpu};
 
-/// Draws colliders at the sizes that they have in each environment, visuals, particles and water, in sunlight with
-/// shadows. Several environments stand in a grid. It keeps the meshes and textures of the last picture for the next.
+/// Draws colliders at the sizes that they have in each environment, visuals, particles and water, under the scene's lights
+/// and sky. Several environments stand in a grid. It keeps the meshes and textures of the last picture for the next.
 ///
 /// ```no_run
 /// use tumble_view::{Camera, Renderer};
@@ -117,6 +117,8 @@ fn draw_all(
     pass.set_bind_group(2, &pipelines.shadow_group, &[]);
     draw_shapes(&mut pass, stage, &pipelines.seen.shapes, |draw| !draw.is_clear);
     draw_swarms(&mut pass, stage, &pipelines.seen, |swarm| swarm.fluid_radius.is_none());
+    pass.set_pipeline(&pipelines.sky);
+    pass.draw(0..4, 0..1);
     canvas.fluid.iter().for_each(|fluid| draw_screen(&mut pass, &pipelines.fluid_surface, &fluid.distances[0].1));
     draw_shapes(&mut pass, stage, &pipelines.clear_shapes, |draw| draw.is_clear);
 }
@@ -167,25 +169,16 @@ impl Renderer {
         let build = || gpu.catching(|| Canvas::new(gpu.device(), pipelines, size, fluid_radius.is_some()));
         let canvas = renewed(&mut self.canvas, suits, build)?;
 
-        let settings = &group.scene().settings;
-        let mut view = camera.shot(settings, &stage.grid).view(settings, &stage.grid);
-        (view.body_slots, view.collider_count) = (stage.body_slots, stage.colliders.len() as u32);
+        let mut view = camera.shot(&group.scene().settings, &stage.grid).view(group.scene(), &stage.grid);
+        view.places = stage.places();
         (view.fluid_radius, view.encodes_srgb) = (fluid_radius.unwrap_or_default(), (!format.is_srgb()).into());
         gpu.queue().write_buffer(&pipelines.view, 0, bytemuck::bytes_of(&view));
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
-        let bytes = |states: usize| states as u64 * size_of::<BodyState>() as u64;
-        let [start, length] =
-            [envs.start - group.envs().start, envs.len()].map(|envs| bytes(envs * group.body_slots()));
-        encoder.copy_buffer_to_buffer(group.state_buffer(), start, &stage.states, 0, length);
         if let Some(body) = camera.follow {
             group.scene().body(body)?;
-            encoder.copy_buffer_to_buffer(
-                &stage.states,
-                bytes(body.index()),
-                &pipelines.view,
-                0,
-                size_of::<Vec3>() as u64,
-            );
+            let slot = (envs.start - group.envs().start) * group.body_slots() + body.index();
+            let start = (slot * size_of::<BodyState>()) as u64;
+            encoder.copy_buffer_to_buffer(group.state_buffer(), start, &pipelines.view, 0, size_of::<Vec3>() as u64);
         }
         stage.pose(sim, envs)?;
         draw_all(&mut encoder, (stage, pipelines, canvas), target);

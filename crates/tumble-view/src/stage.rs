@@ -1,45 +1,33 @@
 //! What is drawn of some environments of one scene, and the buffers that hold it.
 
-use crate::framing::{Grid, Subject, upright};
-use crate::meshes::{Triangles, dimensions};
+use crate::framing::{Grid, Subject};
 use crate::pipelines::{Pipelines, bind};
 use crate::swarms::Swarm;
 use bytemuck::{Pod, Zeroable};
 use std::collections::HashMap;
 use std::ops::Range;
-use tumble::glam::{Quat, Vec3, Vec4};
+use std::sync::Arc;
+use tumble::internal::{self, Prop, Triangles, dimensions, look};
 use tumble::wgpu::{BindGroup, Buffer, BufferUsages};
-use tumble::{BodyHandle, BodyKind, BodyState, ColliderHandle, Error, Gpu, Group, Scene, Shape};
-use tumble::{Simulation, Visual};
+use tumble::{Error, Gpu, Group, Scene, Shape, Simulation};
 
-const PLACEMENT_BYTES: u64 = 48;
-const PALETTE: [[f32; 3]; 6] =
-    [[0.92, 0.55, 0.2], [0.3, 0.58, 0.85], [0.42, 0.72, 0.4], [0.85, 0.36, 0.36], [0.62, 0.5, 0.82], [0.9, 0.78, 0.3]];
-const SCENERY: [f32; 3] = [0.66, 0.67, 0.66];
-const WATER: [f32; 4] = [0.15, 0.45, 0.7, 0.55];
+const PLACED_BYTES: u64 = 4 * look::PLACED_WORDS as u64;
+/// An environment's lights come first, in the room of this many shapes.
+const LIGHT_PLACES: u32 = look::MOST_LIGHTS * look::LIGHT_WORDS / look::PLACED_WORDS;
 
-/// As in `draw.wgsl`: what gives an item its pose, and its size.
-const IN_WORLD: u32 = 0;
-const ON_BODY: u32 = 1;
-const AS_COLLIDER: u32 = 2;
-const AS_GIVEN: u32 = 0;
-const AS_SIMULATED: u32 = 1;
-const ENDLESS: u32 = 2;
+/// As in `draw.wgsl`: how an item's mesh gets its size.
+const PRIMITIVE: u32 = 0;
+const SCALED: u32 = 1;
+const TERRAIN: u32 = 2;
+const ENDLESS: u32 = 3;
 
-/// `Item` in `draw.wgsl`.
+/// `Item` in `draw.wgsl`. It is drawn in the environments where its place holds its source, which is one of its variants.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Item {
-    rotation: Quat,
-    /// With the radius. A plane has its normal here.
-    size: Vec4,
-    color: [f32; 4],
-    position: Vec3,
-    posing: u32,
-    sizing: u32,
-    /// The body's slot, or the place among the drawn colliders.
+    place: u32,
     source: u32,
-    padding: [u32; 2],
+    sizing: u32,
 }
 
 /// Items that share a mesh.
@@ -53,37 +41,14 @@ pub struct Draw {
 pub struct Stage {
     scene: Scene,
     bare: bool,
-    pub body_slots: u32,
     pub grid: Grid,
-    pub colliders: Vec<ColliderHandle>,
+    props: Arc<[Prop]>,
     pub draws: Vec<Draw>,
     pub swarms: Vec<Swarm>,
     pub vertices: Buffer,
     pub indices: Buffer,
     placements: Buffer,
-    /// A copy of the drawn environments' part of the state buffer, which may itself be too large to bind.
-    pub states: Buffer,
     pub group: BindGroup,
-}
-
-pub fn moves(scene: &Scene, body: Option<BodyHandle>) -> bool {
-    body.and_then(|body| scene.body(body).ok()).is_some_and(|body| body.kind != BodyKind::Fixed)
-}
-
-/// The colliders, the visuals, and the water's mean surface.
-pub fn drawn(scene: &Scene) -> impl Iterator<Item = (Option<BodyHandle>, Option<ColliderHandle>, Visual)> {
-    let colliders = scene.colliders().map(|(handle, body, collider)| (body, Some(handle), collider.clone().into()));
-    let up = upright(&scene.settings) * Vec3::Y;
-    let surface = |level| Visual::new(Shape::Plane { normal: up }).position(level * up).color(WATER);
-    let water = scene.settings.water.map(|water| (None, None, surface(water.level)));
-    colliders.chain(scene.all_visuals().map(|(body, visual)| (body, None, visual.clone()))).chain(water)
-}
-
-pub fn usual_color(scene: &Scene, body: Option<BodyHandle>, collider: Option<ColliderHandle>) -> [f32; 4] {
-    let is_sensor = collider.is_some_and(|handle| scene.collider(handle).is_ok_and(|collider| collider.sensor));
-    let [red, green, blue] =
-        body.filter(|_| moves(scene, body)).map_or(SCENERY, |body| PALETTE[body.index() % PALETTE.len()]);
-    [red, green, blue, if is_sensor { 0.25 } else { 1.0 }]
 }
 
 /// A buffer that a shader reads whole.
@@ -94,50 +59,51 @@ pub fn storage(gpu: &Gpu, label: &str, bytes: u64) -> Result<Buffer, Error> {
             "{label} need {bytes} bytes, and it binds {limit}; draw fewer environments"
         )));
     }
-    gpu.buffer(label, bytes.max(size_of::<Item>() as u64), BufferUsages::STORAGE | BufferUsages::COPY_SRC)
+    gpu.buffer(label, bytes.max(PLACED_BYTES), BufferUsages::STORAGE | BufferUsages::COPY_SRC)
 }
 
-impl Item {
-    fn of(body: Option<BodyHandle>, collider: Option<usize>, visual: &Visual, color: [f32; 4]) -> Self {
-        let (size, sizing) = match (&visual.shape, dimensions(&visual.shape)) {
-            (Shape::Plane { normal }, _) => (normal.normalize().extend(0.0), ENDLESS),
-            (_, Some((size, radius))) => (size.extend(radius), collider.map_or(AS_GIVEN, |_| AS_SIMULATED)),
-            (_, None) => (Vec3::ONE.extend(0.0), AS_GIVEN),
-        };
-        let on_body = body.map_or((IN_WORLD, 0), |body| (ON_BODY, body.index() as u32));
-        let (posing, source) = collider.map_or(on_body, |place| (AS_COLLIDER, place as u32));
-        let (position, rotation) = (visual.position, visual.rotation.normalize());
-        Self { rotation, size, color, position, posing, sizing, source, padding: [0; 2] }
+/// It starts with the first quad of each.
+fn textures(scene: &Scene) -> Vec<u32> {
+    let mut words = vec![0; scene.textures.len().next_multiple_of(4).max(4)];
+    for (place, texture) in scene.textures.iter().enumerate() {
+        words[place] = words.len() as u32 / 4;
+        words.extend(internal::pack_texture(texture).as_flattened());
     }
+    words
 }
 
 impl Stage {
     /// A `bare` one has every collider in its usual colour, and no visuals.
     pub fn new(gpu: &Gpu, pipelines: &Pipelines, group: &Group, envs: u32, bare: bool) -> Result<Self, Error> {
         let (scene, mut all, mut known) = (group.scene(), Triangles::default(), HashMap::new());
-        let (mut entries, mut colliders) = (Vec::new(), Vec::new());
-        for (body, collider, visual) in drawn(scene).filter(|(_, collider, _)| !bare || collider.is_some()) {
-            let color = visual.color.filter(|_| !bare).unwrap_or_else(|| usual_color(scene, body, collider));
-            if color[3] == 0.0 {
-                continue;
-            }
-            let (shape, item) = (&visual.shape, Item::of(body, collider.map(|_| colliders.len()), &visual, color));
-            let key = (shape.name(), shape.identity(), (item.sizing == ENDLESS).then_some(entries.len()));
+        let (props, mut entries) = (Arc::<[Prop]>::from(internal::props(scene, bare)), Vec::new());
+        let visuals = (LIGHT_PLACES..)
+            .zip(&*props)
+            .flat_map(|(place, own)| own.choices.iter().flatten().map(move |own| (place, own)));
+        for (source, (place, visual)) in (0..).zip(visuals) {
+            let shape = &visual.shape;
+            let sizing = match shape {
+                Shape::Plane { .. } => ENDLESS,
+                Shape::HeightField(_) => TERRAIN,
+                _ => dimensions(shape).map_or(SCALED, |_| PRIMITIVE),
+            };
+            let key = (shape.name(), shape.identity(), (sizing == ENDLESS).then_some(source));
             let mesh = known.entry(key).or_insert_with(|| {
                 let start = all.indices.len() as u32;
                 all.append(Triangles::of(shape, scene.settings.planar));
                 start..all.indices.len() as u32
             });
-            entries.push((color[3] < 1.0, mesh.clone(), item));
-            colliders.extend(collider);
+            entries.push((internal::opacity(scene, visual) < 1.0, mesh.clone(), Item { place, source, sizing }));
         }
         entries.sort_by_key(|(is_clear, mesh, _)| (*is_clear, mesh.start));
-        let buffer = |label, count: usize, each: u64| storage(gpu, label, count as u64 * u64::from(envs) * each);
-        let placements = buffer("the drawn colliders", colliders.len(), PLACEMENT_BYTES)?;
-        let states = buffer("the drawn bodies", group.body_slots(), size_of::<BodyState>() as u64)?;
-        let items = storage(gpu, "the drawn shapes", (entries.len() * size_of::<Item>()) as u64)?;
-        let described = Vec::from_iter(entries.iter().map(|(.., item)| *item));
-        gpu.catching(|| gpu.queue().write_buffer(&items, 0, bytemuck::cast_slice(&described)))?;
+        let places = u64::from(LIGHT_PLACES) + props.len() as u64;
+        let placements = storage(gpu, "the drawn shapes", places * u64::from(envs) * PLACED_BYTES)?;
+        let filled = |label, bytes: &[u8]| {
+            let buffer = storage(gpu, label, bytes.len() as u64)?;
+            gpu.catching(|| gpu.queue().write_buffer(&buffer, 0, bytes)).map(|()| buffer)
+        };
+        let items = filled("the drawn meshes", bytemuck::cast_slice(&Vec::from_iter(entries.iter().map(|own| own.2))))?;
+        let textures = filled("the textures", bytemuck::cast_slice(&textures(scene)))?;
 
         let mut draws = Vec::<Draw>::new();
         for run in entries.chunk_by(|a, b| a.0 == b.0 && a.1 == b.1) {
@@ -149,35 +115,35 @@ impl Stage {
         Ok(Self {
             scene: scene.clone(),
             bare,
-            body_slots: group.body_slots() as u32,
             grid: Subject::of(scene).grid(envs),
-            colliders,
+            props,
             draws,
             swarms: Swarm::all(gpu, pipelines, scene, envs)?,
             vertices: gpu.buffer_with("drawn vertices", bytemuck::cast_slice(&all.vertices), BufferUsages::VERTEX)?,
             indices: gpu.buffer_with("drawn triangles", bytemuck::cast_slice(&all.indices), BufferUsages::INDEX)?,
-            group: bind(gpu, &pipelines.stage_layout, [&pipelines.view, &items, &placements, &states])?,
+            group: bind(gpu, &pipelines.stage_layout, [&pipelines.view, &items, &placements, &placements, &textures])?,
             placements,
-            states,
         })
     }
 
     pub fn shows(&self, group: &Group, envs: u32, bare: bool) -> bool {
         // Equal scenes may still have different handles.
         let (own, other) = (&self.scene, group.scene());
-        (self.grid.count, self.bare, self.body_slots) == (envs, bare, group.body_slots() as u32)
+        (self.grid.count, self.bare) == (envs, bare)
             && own.bodies().map(|entry| entry.0).eq(other.bodies().map(|entry| entry.0))
             && own.colliders().map(|entry| entry.0).eq(other.colliders().map(|entry| entry.0))
             && own.particle_sets().map(|entry| entry.0).eq(other.particle_sets().map(|entry| entry.0))
             && own == other
     }
 
-    /// Has the simulation fill in where its colliders and particles are.
+    /// The places in an environment's row of lights and shapes.
+    pub fn places(&self) -> u32 {
+        LIGHT_PLACES + self.props.len() as u32
+    }
+
+    /// Has the simulation fill in where its lights, shapes and particles are.
     pub fn pose(&self, sim: &mut Simulation, envs: Range<usize>) -> Result<(), Error> {
-        if !self.colliders.is_empty() {
-            let target = self.placements.slice(..(envs.len() * self.colliders.len()) as u64 * PLACEMENT_BYTES);
-            sim.query_into(envs.clone(), &tumble::internal::placements(self.colliders.clone()), target)?;
-        }
+        sim.query_into(envs.clone(), &internal::placements(self.props.clone()), self.placements.slice(..))?;
         self.swarms.iter().try_for_each(|swarm| swarm.pose(sim, envs.clone()))
     }
 }

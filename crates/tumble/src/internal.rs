@@ -2,8 +2,12 @@
 //! stability, and nor is any method that the documentation hides. They may change in any release.
 #![allow(missing_docs)]
 
-pub use crate::api::query::{Placement, placements};
+pub use crate::api::query::placements;
+pub use crate::pack::atlas::pack_texture;
+pub use crate::pack::stage::{Prop, Swarm, opacity, props, swarms};
 pub use tumble_scene::internal::*;
+pub use tumble_shaders::contract::look;
+pub use tumble_shaders::shading;
 
 /// The names of all the shaders' features.
 pub fn features() -> impl Iterator<Item = &'static str> {

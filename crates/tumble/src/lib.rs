@@ -39,7 +39,9 @@ pub mod internal;
 mod oracles;
 
 pub use api::builder::SimulationBuilder;
+pub use api::cameras::{Output, Shot};
 pub use api::fixed_step::FixedStep;
+pub use api::inverse_kinematics::{Ik, IkSolution};
 pub use api::particles::{Emission, Particles};
 pub use api::probes::{Probes, Ray, Volume};
 pub use api::profile::PassTime;

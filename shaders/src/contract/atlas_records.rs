@@ -55,6 +55,20 @@ structs! {
         first_height: u32,
     }
 
+    /// A collider's variant at a scale of 1. Its first four fields stand for those of the collider's record.
+    pub struct VariantRecord in "common::tables" from Atlas {
+        shape: u32,
+        record: u32,
+        pieces: u32,
+        extent: f32,
+        size: Vec3,
+        radius: f32,
+        position: Vec3,
+        /// It is negative if the variant has its collider's.
+        density: f32,
+        rotation: [f32; 4],
+    }
+
     /// A convex piece of a compound.
     pub struct Piece in "shapes::atlas" from Atlas {
         shape: u32,

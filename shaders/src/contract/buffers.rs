@@ -36,6 +36,9 @@ structs! {
         /// The quad at which the records of `observe/tracks.wgsl` start, and their number.
         tracks: u32,
         track_count: u32,
+        /// The same for those of `state/effector_state.wgsl`.
+        effectors: u32,
+        effector_count: u32,
         moving_colliders: u32,
         /// In each grid of `colouring/domains.wgsl`, or 0 if the environments are too small to need any.
         domain_count: u32,
@@ -180,8 +183,9 @@ structs! {
 
         /// For queries: the results that a list has room for.
         result_capacity: u32,
-        /// For readings: where the runs of rays and of adjustments are listed.
+        /// For readings: where the runs of rays, of dynamics and of adjustments are listed.
         ray_runs: u32,
+        dynamics_runs: u32,
         adjustment_runs: u32,
         /// For noise: where each row's key is, and the spread of each word of a row.
         keys: u32,

@@ -34,10 +34,12 @@ constants! {
     pub mod collider in "common::tables" {
         /// The rank of a collider on a body that the scene describes as fixed. Those of the world rank one higher.
         FIXED_RANK: u32 = u32::MAX - 1;
-        /// Its form: the kind of shape; two flags; four bits for each combining rule; and its signed priority.
+        /// Its form: the kind of shape; three flags; four bits for each combining rule; and its signed priority.
         SHAPE_BITS: u32 = 255;
         IS_SENSOR: u32 = 256;
         IS_LUBRICATED: u32 = 512;
+        /// Its `record` is then that of its [`super::VariantRecord`]s, and `pieces` is their number.
+        HAS_VARIANTS: u32 = 1024;
         FRICTION_RULE_SHIFT: u32 = 16;
         RESTITUTION_RULE_SHIFT: u32 = 20;
         PRIORITY_SHIFT: u32 = 24;
@@ -64,8 +66,12 @@ constants! {
         BOUNDS: u32 = 4;
         GRID: u32 = 5;
         HEADER: u32 = 6;
-        /// The width of the texture that holds an atlas too large for a buffer.
-        LINE: u32 = 8192;
+    }
+
+    /// An atlas that is too large for a buffer.
+    pub mod large_atlas in "common::bindings" {
+        /// The width of its texture.
+        ATLAS_LINE: u32 = 8192;
     }
 
     /// Of a hull's record.
@@ -255,6 +261,25 @@ constants! {
         FAULTS: u32 = 25;
         RAYS: u32 = 26;
         ADJUSTMENT: u32 = 27;
+        JACOBIAN: u32 = 28;
+        MASS_MATRIX: u32 = 29;
+        BIAS_FORCES: u32 = 30;
+    }
+
+    /// How a shape is drawn.
+    pub mod look in "looks::shading" {
+        /// Its texture repeats in each unit of length; its corners have texture coordinates; its triangles are seen from behind
+        /// too; it has a material.
+        PER_UNIT: u32 = 1;
+        HAS_COORDINATES: u32 = 2;
+        TWO_SIDED: u32 = 4;
+        HAS_MATERIAL: u32 = 8;
+        MOST_LIGHTS: u32 = 8;
+        /// The words of a `Light` and of a `Placed` shape.
+        LIGHT_WORDS: u32 = 12;
+        PLACED_WORDS: u32 = 32;
+        /// The pixels along a side of what one workgroup traces.
+        TILE_SIDE: u32 = 8;
     }
 
     /// What a contact sensor remembers.
@@ -267,7 +292,11 @@ constants! {
     pub mod motor in "state::motor_state" {
         /// The steps of commands that it keeps, and all its quads.
         RING: u32 = 32;
-        AXIS_QUADS: u32 = 37;
+        AXIS_QUADS: u32 = 38;
+        /// How an end effector steers it: not at all, by its target position, or by its effort with no gains.
+        UNSTEERED: u32 = 0;
+        BY_POSITION: u32 = 1;
+        BY_EFFORT: u32 = 2;
     }
 
     /// A particle's tag.

@@ -95,7 +95,7 @@ pub fn accessors<T: Words>(source: Source) -> String {
         Source::Parameters => "common::arena::load_table_bits",
         Source::Topology => "common::tables::topology_quad",
         Source::Trees => "trees::model::known_quad",
-        Source::Atlas => "shapes::atlas::bits",
+        Source::Atlas => "common::bindings::atlas_quad",
         Source::Job => {
             let value = T::from_words(&mut (0..T::WORDS).map(|word| format!("package::jobs::job::word(at + {word}u)")));
             return format!(

@@ -64,6 +64,30 @@ structs! {
         force_history: u32,
     }
 
+    pub struct DynamicsRecord in "jobs::dynamics" from Job {
+        /// The number of freedoms.
+        width: u32,
+        /// Where each segment's first column is listed, and how many segments there are.
+        columns: u32,
+        segment_count: u32,
+        /// For a Jacobian: its point on a body; and that body's first column if it is free and in no tree, or else NONE.
+        body: u32,
+        position: Vec3,
+        free_column: u32,
+    }
+
+    pub struct IkRecord in "jobs::inverse_kinematics" from Job {
+        /// The site.
+        body: u32,
+        position: Vec3,
+        rotation: [f32; 4],
+        /// As in the `Chain` of `kinematics/reaching.wgsl`.
+        reach: f32,
+        turns: f32,
+        /// Of the distance and of the angle.
+        tolerances: [f32; 2],
+    }
+
     /// What is done to some numbers, in this order.
     pub struct Adjustment in "jobs::gather" from Job {
         width: u32,

@@ -9,6 +9,7 @@ mod atlas_records;
 mod buffers;
 mod constants;
 mod job_records;
+mod looks;
 mod parameters;
 mod topology;
 
@@ -17,6 +18,7 @@ pub use buffers::*;
 pub use constants::*;
 pub use declare::Words;
 pub use job_records::*;
+pub use looks::*;
 pub use parameters::*;
 pub use topology::*;
 
@@ -27,6 +29,7 @@ pub(crate) fn declarations(module: &str) -> String {
         buffers::wgsl_for,
         constants::wgsl_for,
         job_records::wgsl_for,
+        looks::wgsl_for,
         parameters::wgsl_for,
         topology::wgsl_for,
     ]

@@ -45,6 +45,15 @@ structs! {
         rest_offset: f32,
     }
 
+    /// Of a collider that has variants.
+    pub struct VariantChoice in "common::tables" {
+        variant: f32,
+        scale: f32,
+        /// The collider's own.
+        density: f32,
+        padding: f32,
+    }
+
     /// A joint's frame on one of its bodies.
     pub struct JointFrame in "state::joint_state" {
         anchor: Vec3,

@@ -36,6 +36,34 @@ structs! {
         padding: Vec3,
     }
 
+    pub struct EffectorRecord in "state::effector_state" from Topology {
+        /// The site.
+        position: Vec3,
+        body: u32,
+        rotation: [f32; 4],
+        /// The quad of its first [`DrivenAxis`], and their number.
+        axes: u32,
+        axis_count: u32,
+        /// As in the `Chain` of `kinematics/reaching.wgsl`.
+        reach: f32,
+        turns: f32,
+        stiffness: f32,
+        angular_stiffness: f32,
+        posture_stiffness: f32,
+        damping_ratio: f32,
+        /// How it steers its motors; see [`super::motor`].
+        mode: u32,
+        padding: Vec3,
+    }
+
+    pub struct DrivenAxis in "state::effector_state" from Topology {
+        axis: u32,
+        /// Counted from its tree's base.
+        segment: u32,
+        /// Of the command, as the axis's actuators bound it.
+        range: [f32; 2],
+    }
+
     /// An entry of a body's list of exclusions, or of a collider's list of contact pairs.
     pub struct Exception in "common::exceptions" from Topology {
         /// The exclusion's number, or the pair's other collider.

@@ -37,6 +37,7 @@ mod joining;
 mod joint_kinds;
 mod joint_space;
 mod joints;
+mod kinematics;
 mod large_scenes;
 mod merging;
 mod mjcf;
@@ -75,6 +76,7 @@ mod thrusters;
 mod turning;
 mod urdf;
 mod usd;
+mod variants;
 
 mod prelude {
     pub use tumble::glam::{Mat3, Quat, Vec2, Vec3, vec2, vec3};

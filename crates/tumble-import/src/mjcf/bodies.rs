@@ -101,7 +101,11 @@ impl<'a> Reader<'a> {
             "inertial" if self.bodies[body].inertial.is_some() => return Err(item.error("a body may have only one")),
             "inertial" => self.bodies[body].inertial = Some((item, frame)),
             LOCKED_JOINT => self.joint_names.add(item, item.name(), Freedom::Locked)?,
-            "camera" => self.camera_names.add(item, item.name(), item.with_class(class)?)?,
+            "camera" => {
+                self.camera_names.add(item, item.name(), item.with_class(class)?)?;
+                self.cameras.push(Site { item: item.with_class(class)?, body, pose: frame });
+            }
+            "light" => self.lights.push(Site { item: item.with_class(class)?, body, pose: frame }),
             "geom" => {
                 self.geom_names.add(item, item.name(), self.geoms.len())?;
                 self.bodies[body].geoms.push(self.geoms.len());

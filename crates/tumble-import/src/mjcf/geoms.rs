@@ -5,7 +5,7 @@ use super::item::Item;
 use super::pose::read_span;
 use super::softness;
 use crate::report::Error;
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DQuat, DVec2, DVec3, Vec3};
 use std::f64::consts::FRAC_PI_2;
 use tumble_scene::internal::{Pose, Solid, principal_axes};
 use tumble_scene::{Collider, ContactPair, Shape, Visual};
@@ -140,6 +140,20 @@ impl<'a> Geom<'a> {
         matches!(self.kind, "sphere" | "capsule").then_some(self.size.x + self.surface.margin)
     }
 
+    /// How far a plane is drawn.
+    pub fn plane_extent(&self) -> Option<DVec2> {
+        (self.kind == "plane").then(|| self.size.truncate().max(DVec2::ZERO))
+    }
+
+    /// It leaves out meshes, and most of a plane.
+    pub fn rough_radius(&self) -> f64 {
+        match self.kind {
+            "plane" => 0.1 * self.size.truncate().max_element().max(0.0),
+            "capsule" => self.size.x + self.size.y,
+            _ => self.size.length(),
+        }
+    }
+
     pub fn is_mesh(&self) -> bool {
         matches!(self.kind, "mesh" | "sdf")
     }
@@ -193,10 +207,10 @@ impl<'a> Geom<'a> {
     }
 
     /// Nothing if its mesh is missing.
-    pub fn visual(&self, reader: &Reader) -> Result<Option<Visual>, Error> {
+    pub fn visual(&self, reader: &Reader, is_textured: bool) -> Result<Option<Visual>, Error> {
         let (shape, pose) = match self.is_mesh().then(|| reader.meshes.of(self.item)).transpose()? {
             Some(mesh) if mesh.missing_file().is_some() => return Ok(None),
-            Some(mesh) => (mesh.surface()?, self.pose),
+            Some(mesh) => (mesh.surface(is_textured)?, self.pose),
             None => self.shape(reader, 0.0)?,
         };
         Ok(Some(Visual::new(shape).position(pose.position.as_vec3()).rotation(pose.rotation.as_quat())))

@@ -1,7 +1,7 @@
 //! Mesh files as MuJoCo takes them: as they are written, with no repair.
 
 use crate::report::Report;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use std::path::Path;
 use tumble_scene::Model;
 use tumble_scene::internal::{check_triangle_count, decode, read_file};
@@ -37,10 +37,7 @@ fn read_obj(text: &str) -> Result<Triangles, String> {
                 points.push(point.ok_or_else(|| format!("line {number}: a vertex needs three finite numbers"))?);
             }
             Some("f") if is_first => {
-                let corner = |word: &str| {
-                    let index: i64 = word.split('/').next()?.parse().ok()?;
-                    u32::try_from(if index < 0 { points.len() as i64 + index } else { index - 1 }).ok()
-                };
+                let corner = |word: &str| place(word.split('/').next()?, points.len());
                 let corners = words.map(corner).collect::<Option<Vec<_>>>();
                 let corners =
                     corners.ok_or_else(|| format!("line {number}: each corner must be a vertex, counted from 1"))?;
@@ -56,6 +53,43 @@ fn read_obj(text: &str) -> Result<Triangles, String> {
         true => Err("it has no vertices".into()),
         false => Ok((points, faces)),
     }
+}
+
+/// The texture coordinates of the corners of the faces that [`read`] gives, if all have any.
+pub fn coordinates(path: &Path, faces: &[[u32; 3]]) -> Option<Vec<[Vec2; 3]>> {
+    let bytes = read_file(path).ok()?;
+    if path.extension()?.eq_ignore_ascii_case("msh") {
+        let (counts, words) = bytes.as_chunks::<4>().0.split_first_chunk::<4>()?;
+        let [vertices, normals, count, _] = counts.map(|word| u32::from_le_bytes(word) as usize);
+        let places = words.get(3 * (vertices + normals)..)?.get(..2 * count)?.as_chunks::<2>().0;
+        return at_corners(&Vec::from_iter(places.iter().map(|own| Vec2::from(own.map(f32::from_le_bytes)))), faces);
+    }
+    let is_obj = path.extension()?.eq_ignore_ascii_case("obj");
+    let text = is_obj.then(|| decode(path, &bytes, &mut Vec::new()))?;
+    let (mut places, mut corners) = (Vec::new(), Vec::new());
+    for mut words in text.lines().map(|line| line.split_whitespace().take_while(|word| !word.starts_with('#'))) {
+        match words.next() {
+            // OBJ counts from the bottom of an image.
+            Some("vt") => places.push(Vec2::new(words.next()?.parse().ok()?, 1.0 - words.next()?.parse::<f32>().ok()?)),
+            Some("f") if corners.len() < faces.len() => {
+                let own = words.map(|word| place(word.split('/').nth(1)?, places.len())).collect::<Option<Vec<_>>>()?;
+                corners.extend(own.windows(2).skip(1).map(|edge| [own[0], edge[0], edge[1]]));
+            }
+            _ => {}
+        }
+    }
+    at_corners(&places, &corners)
+}
+
+pub fn at_corners(places: &[Vec2], faces: &[[u32; 3]]) -> Option<Vec<[Vec2; 3]>> {
+    let get = |corner: u32| places.get(corner as usize).copied();
+    faces.iter().map(|&[a, b, c]| Some([get(a)?, get(b)?, get(c)?])).collect()
+}
+
+/// An index of an OBJ file, which counts from 1, or back from the `count` so far.
+fn place(word: &str, count: usize) -> Option<u32> {
+    let index: i64 = word.parse().ok()?;
+    u32::try_from(if index < 0 { count as i64 + index } else { index - 1 }).ok()
 }
 
 /// Four counts, and then that many vertices, normals, texture coordinates and faces.

@@ -8,7 +8,7 @@ use super::pose::quaternion;
 use super::tree::Tree;
 use crate::report::Error;
 use crate::source::identity;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -22,7 +22,8 @@ pub struct Mesh<'a> {
     files: Rc<RefCell<Files>>,
     triangles: OnceCell<Triangles>,
     solid: OnceCell<Solid>,
-    surface: OnceCell<Shape>,
+    /// Without its texture coordinates, and with them.
+    surface: [OnceCell<Shape>; 2],
     /// By the bits of their margins.
     hulls: RefCell<HashMap<u64, Hull>>,
 }
@@ -158,13 +159,32 @@ impl Mesh<'_> {
         Ok(hull)
     }
 
+    fn coordinates(&self, faces: &[[u32; 3]]) -> Result<Option<Vec<[Vec2; 3]>>, Error> {
+        if let Some(path) = &self.path {
+            return Ok(mesh_files::coordinates(path, faces));
+        }
+        let (places, corners) = (self.item.list("texcoord")?, self.item.list("facetexcoord")?);
+        let places =
+            Vec::from_iter(places.as_chunks::<2>().0.iter().map(|own| Vec2::from(own.map(|part| part as f32))));
+        let corners = Vec::from_iter(corners.as_chunks::<3>().0.iter().map(|own| own.map(|corner| corner as u32)));
+        Ok(mesh_files::at_corners(&places, if corners.len() == faces.len() { &corners } else { faces }))
+    }
+
     /// As it is drawn.
-    pub fn surface(&self) -> Result<Shape, Error> {
-        let surface = cached(&self.surface, || match self.triangles()? {
-            (_, faces) if faces.is_empty() => self.hull(0.0).map(Shape::from),
-            (points, faces) => {
-                tumble_scene::Mesh::new(points, faces).map(Shape::from).map_err(|cause| self.item.error(cause))
+    pub fn surface(&self, is_textured: bool) -> Result<Shape, Error> {
+        let surface = cached(&self.surface[usize::from(is_textured)], || {
+            let (points, mut faces) = self.triangles().map(|(points, faces)| (points, faces.clone()))?;
+            if faces.is_empty() {
+                return self.hull(0.0).map(Shape::from);
             }
+            let mut places = if is_textured { self.coordinates(&faces)?.unwrap_or_default() } else { Vec::new() };
+            if self.item.vector("scale", DVec3::ONE)?.element_product() < 0.0 {
+                faces.iter_mut().for_each(|face| face.swap(1, 2));
+                places.iter_mut().for_each(|face| face.swap(1, 2));
+            }
+            tumble_scene::Mesh::textured(points, &faces, &places)
+                .map(Shape::from)
+                .map_err(|cause| self.item.error(cause))
         });
         surface.cloned()
     }

@@ -6,6 +6,7 @@ mod actuators;
 mod base;
 mod bodies;
 mod builtin_meshes;
+mod cameras;
 mod constraints;
 mod contact_sensors;
 mod contacts;
@@ -33,6 +34,7 @@ mod schema;
 mod sensor_widths;
 mod sensors;
 mod softness;
+mod textures;
 mod transmissions;
 mod tree;
 
@@ -65,6 +67,9 @@ struct Reader<'a> {
     bodies: Vec<bodies::Body<'a>>,
     geoms: Vec<geoms::Geom<'a>>,
     sites: Vec<bodies::Site<'a>>,
+    /// The pose of each is that of the frame that it is given in.
+    cameras: Vec<bodies::Site<'a>>,
+    lights: Vec<bodies::Site<'a>>,
     tendons: Vec<constraints::Tendon>,
     /// By each joint's node.
     freedoms: HashMap<usize, joints::Freedom>,
@@ -102,6 +107,8 @@ impl<'a> Reader<'a> {
             bodies: Vec::new(),
             geoms: Vec::new(),
             sites: Vec::new(),
+            cameras: Vec::new(),
+            lights: Vec::new(),
             tendons: Vec::new(),
             freedoms: HashMap::new(),
             controls: HashMap::new(),
@@ -148,6 +155,7 @@ fn compile(tree: &mut Tree, importer: &Importer) -> Result<Imported, Error> {
     reader.weigh_bodies()?;
     reader.add_bodies()?;
     let colliders = reader.add_colliders()?;
+    reader.add_cameras()?;
     if importer.visuals {
         reader.add_looks(&colliders)?;
     }

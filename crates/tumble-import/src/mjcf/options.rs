@@ -88,10 +88,8 @@ pub fn asset_files(tree: &Tree) -> Vec<std::path::PathBuf> {
     let shapes = ["mesh", "hfield", "skin"].into_iter().flat_map(|tag| tree.assets(tag));
     let mut files = Vec::from_iter(shapes.filter_map(|item| Some(item.locate_asset(item.own("file")?))));
     for texture in tree.assets("texture") {
-        let (compiler, node) = (texture.compiler(), texture.node());
-        let folder = compiler.texture_folder.as_ref().unwrap_or(&compiler.asset_folder);
         let written = OF_TEXTURES.into_iter().filter_map(|name| texture.own(name));
-        files.extend(written.map(|written| tree.locate(node.model, folder, written, &node.place.path)));
+        files.extend(written.map(|written| texture.locate_texture(written)));
     }
     files
 }
@@ -99,9 +97,17 @@ pub fn asset_files(tree: &Tree) -> Vec<std::path::PathBuf> {
 impl Item<'_> {
     /// Where the file of a mesh or a height field is.
     pub fn locate_asset(self, written: &str) -> std::path::PathBuf {
+        self.locate_in(&self.compiler().mesh_folder, written)
+    }
+
+    pub fn locate_texture(self, written: &str) -> std::path::PathBuf {
+        self.locate_in(&self.compiler().texture_folder, written)
+    }
+
+    fn locate_in(self, folder: &Option<String>, written: &str) -> std::path::PathBuf {
         let compiler = self.compiler();
         let bare = written.rsplit(['/', '\\']).next().filter(|_| compiler.strip_paths);
-        let folder = compiler.mesh_folder.as_ref().unwrap_or(&compiler.asset_folder);
+        let folder = folder.as_ref().unwrap_or(&compiler.asset_folder);
         self.tree.locate(self.node().model, folder, bare.unwrap_or(written), &self.node().place.path)
     }
 }

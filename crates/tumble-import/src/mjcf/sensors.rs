@@ -29,7 +29,7 @@ fn looking_along(site: Site, direction: Vec3) -> Site {
 }
 
 impl Reader<'_> {
-    fn frame(&self, body: usize, pose: Pose) -> Site {
+    pub(super) fn frame(&self, body: usize, pose: Pose) -> Site {
         Site::on(self.bodies[body].handle).position(pose.position.as_vec3()).rotation(pose.rotation.as_quat())
     }
 

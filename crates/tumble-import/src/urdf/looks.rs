@@ -25,7 +25,7 @@ pub fn add(root: Element, links: &mut [Link], meshes: &mut Meshes, notes: &mut N
             let mut read = || {
                 let color = color.map(|color| numbers(color, "rgba")).transpose()?.flatten().map(looks::color);
                 let mut shapes = geometry::colliders(visual, true, meshes, notes)?;
-                shapes.iter_mut().for_each(|shape| shape.color = color);
+                shapes.iter_mut().filter(|shape| shape.material.is_none()).for_each(|shape| shape.color = color);
                 Ok::<_, Error>(shapes)
             };
             match read() {

@@ -11,7 +11,7 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::f64::consts::FRAC_PI_2;
 use std::path::{Path, PathBuf};
 use tumble_scene::internal::{Copies, Pose};
-use tumble_scene::{Collider, Fit, Model, SceneError};
+use tumble_scene::{Collider, Fit, Model, Scene, SceneError};
 
 /// An OBJ file with more objects than this is a drawing rather than a convex decomposition.
 const MOST_HULLS: usize = 256;
@@ -21,13 +21,15 @@ pub struct Meshes<'a> {
     fit: &'a Fit,
     report: &'a Report,
     models: HashMap<PathBuf, Result<Model, String>>,
-    /// By the file, the bits of the scale, and whether it is concave.
-    fitted: HashMap<(PathBuf, [u32; 3], bool), Vec<Collider>>,
+    /// By the file, the bits of the scale, whether it is concave, and whether it has its own materials.
+    fitted: HashMap<(PathBuf, [u32; 3], [bool; 2]), Vec<Collider>>,
+    /// It holds only the materials and textures of the visual meshes so far.
+    pub palette: Scene,
 }
 
 impl<'a> Meshes<'a> {
     pub fn new(search: Search<'a>, fit: &'a Fit, report: &'a Report) -> Self {
-        Self { search, fit, report, models: HashMap::new(), fitted: HashMap::new() }
+        Self { search, fit, report, models: HashMap::new(), fitted: HashMap::new(), palette: Scene::new() }
     }
 
     /// Refuses a robot that asks for too many scaled copies, before any is made.
@@ -67,14 +69,17 @@ impl<'a> Meshes<'a> {
         is_concave: bool,
     ) -> Result<Vec<Collider>, Error> {
         let path = self.search.find(required(mesh, "filename")?, role).map_err(|cause| mesh.error(cause))?;
-        let key = (identity(&path), scale.to_array().map(f32::to_bits), is_concave);
+        let has_looks = role == "visual" && ["obj", "gltf", "glb"].iter().any(|own| has_extension(&path, own));
+        let key = (identity(&path), scale.to_array().map(f32::to_bits), [is_concave, has_looks]);
         if !self.fitted.contains_key(&key) {
             // glTF has Y up. RViz and Drake turn it to Z up, and the scale is along the turned axes.
             let is_y_up = has_extension(&path, "gltf") || has_extension(&path, "glb");
             let own_scale = if is_y_up { scale.xzy() } else { scale };
             let model = self.load(&path).map_err(|cause| mesh.error(cause))?.scaled(own_scale);
-            let mut colliders =
-                model.and_then(|model| self.fit(&path, model, is_concave)).map_err(|cause| mesh.error(cause))?;
+            let made = model.and_then(|model| {
+                if has_looks { self.drawn(&path, own_scale) } else { self.fit(&path, model, is_concave) }
+            });
+            let mut colliders = made.map_err(|cause| mesh.error(cause))?;
             if is_y_up {
                 let upright = Pose { rotation: DQuat::from_rotation_x(FRAC_PI_2), ..Pose::default() };
                 colliders = colliders.into_iter().map(|collider| posed(collider, upright)).collect();
@@ -82,6 +87,16 @@ impl<'a> Meshes<'a> {
             self.fitted.insert(key.clone(), colliders);
         }
         Ok(self.fitted[&key].clone())
+    }
+
+    /// A mesh for each of a model's materials.
+    fn drawn(&mut self, path: &Path, scale: Vec3) -> Result<Vec<Collider>, SceneError> {
+        let model = Model::load_with_looks(path)?;
+        let collider = |look: &tumble_scene::ModelLook| {
+            let visual = look.add_to(&mut self.palette);
+            visual.material.into_iter().fold(Collider::new(visual.shape), Collider::material)
+        };
+        Ok(model.scaled(scale)?.looks()?.iter().map(collider).collect())
     }
 
     fn fit(&self, path: &Path, model: Model, is_concave: bool) -> Result<Vec<Collider>, SceneError> {

@@ -83,7 +83,8 @@ pub fn read(root: Element, importer: &Importer, report: &mut Report) -> Result<I
     let tree = tree::Tree::grow(root, &links, &link_names, &joints, choices.base)?;
     let joint_names = tree::Names::of("joint", joints.iter().map(|joint| (joint.name, joint.element)))?;
     control::read(root, &mut joints, &joint_names, &mut notes)?;
-    let scene = build::scene(&links, &joints, &joint_names, &tree, &choices, &mut notes)?;
+    let mut scene = build::scene(&links, &joints, &joint_names, &tree, &choices, &mut notes)?;
+    (scene.materials, scene.textures) = (meshes.palette.materials, meshes.palette.textures);
     if scene.actuators.is_empty() && importer.options.drive.is_some_and(|drive| drive != crate::Drive::None) {
         return Err(root.error("the drive has nothing to act on: no hinge or slider"));
     }

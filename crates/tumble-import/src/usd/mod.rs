@@ -16,9 +16,9 @@ use std::path::Path;
 
 pub const FORMAT: Format = Format { name: "a USD file", takes: &[Choice::Base, Choice::Drive] };
 
-pub fn read(path: &Path, importer: &Importer, report: &mut Report) -> Result<Imported, Error> {
+pub fn read(path: &Path, text: Option<&str>, importer: &Importer, report: &mut Report) -> Result<Imported, Error> {
     let warnings = warnings::Warnings::default();
-    let scene = stage::Stage::open(path, report, &warnings).and_then(|stage| physics::scene(&stage, importer));
+    let scene = stage::Stage::open(path, text, report, &warnings).and_then(|stage| physics::scene(&stage, importer));
     warnings.report(report);
     Ok(Imported::new(scene?))
 }

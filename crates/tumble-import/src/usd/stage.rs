@@ -153,10 +153,11 @@ fn census(
 }
 
 impl Stage {
-    pub fn open(path: &Path, report: &Report, warnings: &Warnings) -> Result<Self, Error> {
+    /// With a text, that stands for the file.
+    pub fn open(path: &Path, text: Option<&str>, report: &Report, warnings: &Warnings) -> Result<Self, Error> {
         let mut composer = Composer::default();
         (composer.files.report, composer.files.warnings) = (report.clone(), warnings.clone());
-        let stack = composer.files.open(path)?;
+        let stack = composer.files.open(path, text)?;
         let (root, node) = (stack.layers[0].clone(), Node::root(stack));
         let composed = Vec::with_capacity(census(&mut composer, &node, 0, &mut HashMap::new())?.prims);
         let mut stage = Self { root, composed, places: HashMap::new(), warnings: warnings.clone() };

@@ -13,6 +13,7 @@ from ._adapters import Adapter, SoftwareAdapterWarning, adapters
 from ._batch import Group
 from ._camera import Camera
 from ._draws import Draw
+from ._kinematics import IkSolution
 from ._names import Names
 from ._native import DeviceError
 from ._probing import Overlaps, RayHits, Rays
@@ -29,7 +30,7 @@ from ._results import (
     Wrenches,
 )
 from ._rotations import rotate, unrotate
-from ._scene import LoadWarning, Scene, load
+from ._scene import LoadWarning, Scene, load, loads
 from ._simulation import Simulation
 from ._snapshot import Snapshot
 from ._state import BodyState, JointState, State
@@ -49,6 +50,7 @@ __all__ = [
     "Draw",
     "Events",
     "Group",
+    "IkSolution",
     "ImuReadings",
     "JointState",
     "LoadWarning",
@@ -72,6 +74,7 @@ __all__ = [
     "adapters",
     "envs",
     "load",
+    "loads",
     "read",
     "rotate",
     "unrotate",

@@ -1,5 +1,6 @@
 """Which environments and items a call is about, and values shaped to fit them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
@@ -90,13 +91,23 @@ def native_keys(keys: Keys) -> int | bytes:
 
 
 class Target(NamedTuple):
-    """Some environments of one group."""
+    """Some environments. If they are of several groups, the group is -1, and each part has its rows and its own."""
 
     envs: Chosen
     group: int
     layout: Layout
+    parts: "tuple[tuple[Integers, Target], ...]" = ()
+
+    def gathered(self, ask: "Callable[[Target], dict[str, NDArray[Any]]]") -> dict[str, NDArray[Any]]:
+        """Asks each group for arrays with a row for each environment."""
+        if not self.parts:
+            return ask(self)
+        answers, order = [ask(part) for _, part in self.parts], np.argsort(np.hstack([own[0] for own in self.parts]))
+        return {name: np.concatenate([own[name] for own in answers])[order] for name in answers[0]}
 
     def at(self, items: Picked | None = None) -> Address:
+        if self.parts:
+            raise ValueError("the environments are of several scenes; choose one group's, as in groups[0].envs")
         return self.envs.listed, self.group, None if items is None else items.places
 
     def arrange(self, column: NDArray[Any], items: Shape) -> NDArray[Any]:
@@ -115,6 +126,7 @@ class Batch(Named):
 
     def _relearn(self) -> None:
         self._layouts = [Layout(scene) for scene in self._sim.scenes()]
+        self._shared_layouts: dict[tuple[int, ...], Layout] = {}
 
     @property
     def _layout(self) -> Layout:
@@ -152,5 +164,15 @@ class Batch(Named):
         if len(self._ranges) > 1 and chosen.indices.size:
             group = next(index for index, run in enumerate(self._ranges) if chosen.indices.min() < run.stop)
             if chosen.indices.max() >= self._ranges[group].stop:
-                raise ValueError("the environments are of several scenes; choose one group's, as in groups[0].envs")
+                return self._spanning(chosen)
         return Target(chosen, group, self._layouts[group])
+
+    def _spanning(self, chosen: Chosen) -> Target:
+        owners = np.searchsorted([run.stop for run in self._ranges], chosen.indices, "right")
+        groups, parts = tuple(np.unique(owners).tolist()), []
+        for group in groups:
+            rows = np.flatnonzero(owners == group)
+            parts.append((rows, Target(Chosen(chosen.indices[rows], False, None), group, self._layouts[group])))
+        if groups not in self._shared_layouts:
+            self._shared_layouts[groups] = Layout.shared_by([self._layouts[group] for group in groups])
+        return Target(chosen, -1, self._shared_layouts[groups], tuple(parts))

@@ -11,7 +11,10 @@ from ._arrays import as_index
 from ._names import hint
 from ._tables import Table, listed
 
-NAMED = ("body", "collider", "joint", "actuator", "imu", "site", "sensor", "particle_system", "particles", "keyframe")
+NAMED = (
+    *("body", "collider", "joint", "actuator", "effector", "imu", "site", "sensor"),
+    *("particle_system", "particles", "keyframe", "camera", "light", "material", "texture"),
+)
 KINDS = (*NAMED, "shape", "visual", "exclusion", "contact_pair", "assembly")
 
 # The keys that list other items, each with the kind of those.
@@ -30,7 +33,9 @@ _REFERENCES = {
     "body": "body",
     "parent": "body",
     "child": "body",
+    "looks_at": "body",
     "joint": "joint",
+    "joints": "joint",
     "collider": "collider",
     "colliders": "collider",
     "site": "site",
@@ -110,6 +115,11 @@ class Document:
         settings: Table = self._root.keys.setdefault("settings", {})
         return settings
 
+    @property
+    def sky(self) -> Table:
+        sky: Table = self._root.keys.setdefault("sky", {})
+        return sky
+
     def has(self, *kinds: str) -> bool:
         return any(self._root.parts.get(kind) for kind in kinds)
 
@@ -173,6 +183,8 @@ class Document:
         """What refers to it goes too, as from a scene in Rust."""
         is_assembly = kind == "assembly" and isinstance(name, str) and bool(self._within.get(name))
         items = list(self._within[str(name)]) if is_assembly else [self._find(kind, name)]
+        if kind in ("material", "texture"):
+            self._forget(self._root, kind, items[0].name)
         # The list of numbers outlasts a removal by number, which shifts it in one step.
         order = self._orders.get(kind) if not isinstance(name, str) else None
         before = len(self._root.parts.get(kind, ()))
@@ -198,6 +210,8 @@ class Document:
         other._look_up_numbers()
         self._look_up_numbers()
         self._root.keys["settings"] = other.settings
+        if "sky" in other._root.keys:
+            self._root.keys.setdefault("sky", other._root.keys["sky"])
         self.shapes |= other.shapes
         self._numbered |= other._numbered
         for item in (item for items in other._root.parts.values() for item in items):
@@ -206,6 +220,16 @@ class Document:
                     self._adopt(self._find("keyframe", item.name), part)
             else:
                 self._adopt(self._root, item)
+
+    def _forget(self, holder: object, key: str, name: str | None) -> None:
+        """What names a material or a texture outlasts it."""
+        if isinstance(holder, _Item) and holder.kind != "assembly":
+            holder = [holder.keys, *(part for parts in holder.parts.values() for part in parts)]
+        if isinstance(holder, dict) and isinstance(holder.get(key), str) and holder[key] == name:
+            del holder[key]
+        inner = holder.values() if isinstance(holder, dict) else holder if isinstance(holder, list) else ()
+        for own in inner:
+            self._forget(own, key, name)
 
     def _adopt(self, owner: _Item, item: _Item) -> None:
         item.owner = owner

@@ -25,13 +25,19 @@ class Driving(Observing):
         *,
         bodies: Items = None,
         joints: Items = None,
+        effectors: Items = None,
         particles: SomeParticles = None,
         envs: Envs = None,
         mask: Mask = None,
         **values: Unpack[Controls],
     ) -> None:
-        """Sets actions, forces and motors' commands, which act until they are changed or reset."""
-        writes = Writes(self._target(envs, mask), bodies=bodies, joints=joints, particles=particles)
+        """Sets actions, forces, motors' commands and end effectors' targets, which act until they are changed or reset.
+
+        An `effector_pose` is a position and a quaternion in the world. An `effector_action` is a displacement and a
+        rotation vector in world axes, from where the effector's site is now.
+        """
+        items = {"bodies": bodies, "joints": joints, "effectors": effectors, "particles": particles}
+        writes = Writes(self._target(envs, mask), **items)
         writes.add_all(values, CONTROLS)
         writes.make(self._sim)
 
@@ -45,6 +51,9 @@ class Driving(Observing):
         joints: Items = None,
         particle_systems: Items = None,
         particles: Items = None,
+        materials: Items = None,
+        lights: Items = None,
+        cameras: Items = None,
         envs: Envs = None,
         mask: Mask = None,
         **values: Unpack[Parameters],
@@ -52,6 +61,7 @@ class Driving(Observing):
         """Randomises. Each value is for the chosen items of its own kind, or else for all, and outlasts resets."""
         items = {"bodies": bodies, "colliders": colliders, "joints": joints, "particles": particles}
         items |= {"contact_pairs": contact_pairs, "particle_systems": particle_systems}
+        items |= {"materials": materials, "lights": lights, "cameras": cameras}
         writes = Writes(self._target(envs, mask), **items)
         writes.add_all(values, PARAMETERS)
         writes.make(self._sim)
@@ -91,6 +101,8 @@ class Driving(Observing):
         return array.reshape(len(array), *bodies.shape, array.shape[-1])
 
     def _add_coordinates(self, writes: Writes, qpos: object, qvel: object) -> None:
+        for kind in ("axis", "qvel"):
+            writes.target.layout.pick(kind, None)
         envs, coordinates = writes.target.envs, writes.target.layout.coordinates
         bodies, axes = (Picked(places.tolist(), places.shape) for places in (coordinates.bodies, coordinates.axes))
 

@@ -37,6 +37,8 @@ class BodyKeys(BodyProperties, _Turned, total=False):
 class ColliderKeys(ColliderProperties, _Turned, total=False):
     name: str | None
     position: ArrayLike | None
+    material: str | None
+    variant: _Tables | None
     # Each shape takes some of these.
     shared: str | None
     radius: SupportsFloat | None

@@ -1,10 +1,12 @@
 """What arrays of a scene are indexed by."""
 
+import copy
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import SupportsIndex, TypeAlias
+from typing import Any, NoReturn, SupportsIndex, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arrays import Floats, as_array, as_indices, as_mask
@@ -32,6 +34,16 @@ def _runs(lengths: list[int]) -> list[range]:
     return [range(*ends) for ends in pairwise(accumulate(lengths, initial=0))]
 
 
+class _Agreed(dict[str, Any]):
+    """What several scenes have alike."""
+
+    def __missing__(self, key: str) -> NoReturn:
+        raise ValueError(
+            f"the environments are of several scenes, which differ in this: {_noun(key.removeprefix('set_'))}; "
+            "choose one group's, as in groups[0].envs"
+        )
+
+
 class Layout:
     def __init__(self, scene: _native.Scene) -> None:
         outline = scene.outline()
@@ -47,9 +59,37 @@ class Layout:
         self.action_ranges = np.array(outline["action_ranges"], np.float32).reshape(-1, 2)
         self.records = {call: dict(fields) for call, fields in outline["records"].items()}
         self.coordinates = Coordinates(outline["coordinates"], outline["references"])
+        self.names["qvel"] = Names._of("qvel", [])
+        self.site_bodies = np.array([body for body, *_ in outline["sites"]], np.int64)
+        self.site_poses = np.array([[*at, *turn] for _, at, turn in outline["sites"]], np.float32).reshape(-1, 7)
+        self.resolutions = outline["resolutions"]
+        self.names["drawn"] = Names._of("drawn item", [name for name, _ in outline["drawn"]])
+        self.drawn_bodies = np.array([*(body for _, body in outline["drawn"]), -1], np.int32)
         self.planar = outline["planar"]
         self.up = np.array(outline["up"], np.float32)
         self.time_step = float(str(np.float32(outline["time_step"])))
+        # What, besides its names, gives meaning to an array of each kind of item.
+        self._meanings: dict[str, object] = {
+            "body": self.planar,
+            "collider": self.planar,
+            "particles": self.particle_counts,
+        }
+        self._meanings |= {"axis": outline["references"], "qvel": outline["coordinates"], "site": outline["sites"]}
+        self._meanings |= {"sensor": outline["sensors"], "camera": self.resolutions, "drawn": outline["drawn"]}
+
+    @staticmethod
+    def shared_by(layouts: Sequence["Layout"]) -> "Layout":
+        """One that refuses each kind of item in which they differ."""
+        first, shared = layouts[0], copy.copy(layouts[0])
+
+        def agree(kind: str) -> bool:
+            meanings = [(tuple(own.names[kind]), own._meanings.get(kind)) for own in layouts]
+            return meanings.count(meanings[0]) == len(layouts)
+
+        shared.names = _Agreed({kind: names for kind, names in first.names.items() if agree(kind)})
+        alike = (call for call, fields in first.records.items() if all(own.records[call] == fields for own in layouts))
+        shared.records = _Agreed({call: first.records[call] for call in alike})
+        return shared
 
     def pick(self, kind: str, items: Items) -> Picked:
         return Picked(None, ()) if kind == "environment" else self.names[kind]._pick(items)
@@ -119,6 +159,41 @@ class Named:
     def sites(self) -> Names:
         """The sites' names, in the order of their indices."""
         return self._layout.names["site"]
+
+    @property
+    def effectors(self) -> Names:
+        """The end effectors' names, in the order of their indices."""
+        return self._layout.names["effector"]
+
+    @property
+    def cameras(self) -> Names:
+        """The cameras' names, in the order of their indices."""
+        return self._layout.names["camera"]
+
+    @property
+    def lights(self) -> Names:
+        """The lights' names, in the order of their indices."""
+        return self._layout.names["light"]
+
+    @property
+    def materials(self) -> Names:
+        """The materials' names, in the order of their indices."""
+        return self._layout.names["material"]
+
+    @property
+    def textures(self) -> Names:
+        """The textures' names, in the order of their indices."""
+        return self._layout.names["texture"]
+
+    @property
+    def drawn(self) -> Names:
+        """What the numbers of a segmentation stand for: the colliders, the visuals, the particle sets and the water."""
+        return self._layout.names["drawn"]
+
+    @property
+    def drawn_bodies(self) -> NDArray[np.int32]:
+        """Indexed by a segmentation, it gives each pixel's body, or -1."""
+        return self._layout.drawn_bodies.copy()
 
     @property
     def imus(self) -> Names:

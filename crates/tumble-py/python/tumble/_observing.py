@@ -1,15 +1,15 @@
 """Reading a simulation. Each call waits for the queued steps, and returns new arrays."""
 
 from collections.abc import Iterable
+from dataclasses import fields, replace
 from typing import Any, Literal, SupportsIndex, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arguments import as_flag, as_list, as_number, as_pair, as_word, unless_none
-from ._arrays import Flags, Floats, as_count, shaped, unpack
+from ._arguments import as_flag, as_list, as_pair, as_word
+from ._arrays import Flags, Floats, unpack
 from ._batch import Batch, Envs, Mask, Target
-from ._camera import Camera, as_camera
 from ._layout import SomeParticles
 from ._libraries import exported
 from ._names import Items, Picked
@@ -49,6 +49,8 @@ class Observing(Batch):
         return self._read(self._target(envs, mask), as_flag("contact_forces", contact_forces))
 
     def _read(self, target: Target, contact_forces: bool = False) -> State:
+        if target.parts:
+            return self._read_groups(target, contact_forces)
         layout, reading = target.layout, self._sim.read(target.at(), contact_forces)
         bodies, forces = layout.pick("body", None), reading["contact_forces"]
         arrays = {name: target.arrange(column, bodies.shape) for name, column in unpack(reading["bodies"]).items()}
@@ -152,28 +154,24 @@ class Observing(Batch):
         """What particles did to each body. It needs `"contacts"` observed."""
         return Wrenches(**self._query("particle_forces", "body", bodies, envs, mask))
 
-    @exported
-    def render(self, envs: Envs = None, *, mask: Mask = None, camera: Camera | None = None) -> NDArray[np.uint8]:
-        """Pictures as `[environment, row, column, RGB]`. It needs no display."""
-        return self._render(self._target(envs, mask), as_camera(camera, Camera()))
-
-    def _render(self, target: Target, view: Camera) -> NDArray[np.uint8]:
-        checked: dict[str, object] = {
-            "width": as_count("width", view.width, 1),
-            "height": as_count("height", view.height, 1),
-            "follow": None if view.follow is None else target.layout.names["body"]._one(view.follow),
-            "target": None if view.target is None else shaped("target", view.target, (3,)).tolist(),
-        }
-        for name in ("distance", "azimuth", "elevation", "field_of_view"):
-            checked[name] = unless_none(as_number, name, getattr(view, name))
-        pixels = self._sim.render(target.at(), checked)
-        return np.frombuffer(pixels, np.uint8).reshape(-1, view.height, view.width, 3)
+    def _read_groups(self, target: Target, contact_forces: bool) -> State:
+        for kind in ("body", "axis", "qvel", "sensor"):
+            target.layout.pick(kind, None)
+        states = {part.group: self._read(part, contact_forces) for _, part in target.parts}
+        names = [field.name for field in fields(State)]
+        names = [name for name in names if all(isinstance(getattr(own, name), np.ndarray) for own in states.values())]
+        arrays = target.gathered(lambda part: {name: getattr(states[part.group], name) for name in names})
+        faults = {env: cause for own in states.values() for env, cause in own.faults.items()}
+        changes: dict[str, Any] = {"_contact_forces": None, "_layout": target.layout, "faults": faults} | arrays
+        return replace(next(iter(states.values())), **changes)
 
     def _query(self, name: str, kind: str, items: Items, envs: Envs, mask: Mask) -> Arrays:
         target = self._target(envs, mask)
         return self._ask(name, target, target.layout.pick(kind, items))
 
     def _ask(self, name: str, target: Target, items: Picked) -> Arrays:
+        if target.parts:
+            return target.gathered(lambda part: self._ask(name, part, items))
         columns = unpack(self._sim.query(name, target.at(items)))
         return {field: target.arrange(column, items.shape) for field, column in columns.items()}
 

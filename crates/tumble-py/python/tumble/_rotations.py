@@ -46,3 +46,10 @@ def to_rotation_vectors(rotations: Floats) -> Floats:
     sine, cosine = np.linalg.norm(rotations[..., :3], axis=-1, keepdims=True), rotations[..., 3:]
     angle = np.copysign(2 * np.arctan2(sine, np.abs(cosine)), cosine)
     return np.asarray(rotations[..., :3] * angle / np.where(sine > 0, sine, 1), np.float32)
+
+
+def compose(second: Floats, first: Floats) -> Floats:
+    """One turn and then another. They broadcast."""
+    a, b = np.broadcast_arrays(second, first)
+    vector = a[..., 3:] * b[..., :3] + b[..., 3:] * a[..., :3] + cross(a[..., :3], b[..., :3])
+    return np.concatenate([vector, a[..., 3:] * b[..., 3:] - (a[..., :3] * b[..., :3]).sum(-1, keepdims=True)], axis=-1)

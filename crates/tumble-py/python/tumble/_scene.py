@@ -5,12 +5,12 @@ import tomllib
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Literal, SupportsIndex, TypeAlias, Unpack
+from typing import Any, Literal, NamedTuple, SupportsIndex, TypeAlias, Unpack, cast
 
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import as_flag, as_instance, as_list, as_mapping, as_number, as_path, as_text, unless_none
+from ._arguments import as_flag, as_instance, as_list, as_mapping, as_number, as_path, as_text, as_word, unless_none
 from ._arrays import shaped
 from ._document import KINDS, Document
 from ._keys import ActuatorKeys, BodyKeys, ColliderKeys, JointKeys
@@ -102,6 +102,14 @@ class Scene(Named):
                 document.settings.pop(key, None)
             document.settings.update(changes)
 
+    def set_sky(self, **keys: object) -> None:
+        """Changes the sky's `zenith`, `nadir` or `ambient`. None restores a default."""
+        changes = table(keys)
+        with self._editing() as document:
+            for key in keys:
+                document.sky.pop(key, None)
+            document.sky.update(changes)
+
     def add(self, kind: str, /, **keys: object) -> str:
         """Adds any table of the scene file, such as a `"sensor"`. Returns its name, which is made up if it has none."""
         with self._editing() as document:
@@ -125,7 +133,11 @@ class Scene(Named):
         return self.add("actuator", joint=joint, **keys)
 
     def add_assembly(
-        self, name: str, contents: "Scene", position: ArrayLike = (0, 0, 0), rotation: ArrayLike = (0, 0, 0, 1)
+        self,
+        name: str,
+        contents: "Scene",
+        position: ArrayLike = (0, 0, 0),
+        rotation: ArrayLike = (0, 0, 0, 1),
     ) -> None:
         """Places a copy of another scene, whose items are then called `name/item`.
 
@@ -146,6 +158,27 @@ class Scene(Named):
                 warnings.warn(conflict, LoadWarning, stacklevel=2)
             document.merge(Document(*placed.tables()))
         self._warnings |= dict.fromkeys([*contents.warnings, *conflicts])
+
+    def attach(self, name: str, contents: "Scene", site: str | None = None, *, body: str | None = None) -> None:
+        """Mounts a copy of another scene at a site or on a body, as a gripper on an arm. It is an assembly, as above.
+
+        What was fixed in the other's world is fixed to that body. If nothing was, its first free body is.
+        """
+        if (site is None) == (body is None):
+            raise TypeError("attach needs a site or a body, and not both")
+        frame = (True, self.sites._one(site)) if site is not None else (False, self.bodies._one(cast(str, body)))
+        checked = as_scene("contents", contents)._checked
+        whole, conflicts = self._checked.with_attached(as_text("name", name), checked, frame)
+        for conflict in conflicts:
+            warnings.warn(conflict, LoadWarning, stacklevel=2)
+        self._document, self._known_scene, self._known_layout = None, whole, None
+        self._warnings |= dict.fromkeys([*contents.warnings, *conflicts])
+
+    def scaled(self, factor: float) -> "Scene":
+        """A copy that is this many times as long, with the same densities. docs/composing.md says what else changes."""
+        scene = Scene._of(self._checked.scaled(as_number("factor", factor)))
+        scene.warnings = self.warnings
+        return scene
 
     def update(self, kind: str, name: str | SupportsIndex, /, **keys: object) -> None:
         """Changes keys of an item. None restores a default."""
@@ -233,6 +266,26 @@ def as_scene(name: str, value: object) -> Scene:
     return as_instance(name, value, Scene, "a tumble.Scene, such as tumble.load gives")
 
 
+class _Text(NamedTuple):
+    """A file that exists only in memory."""
+
+    text: str
+    path: FilePath
+
+
+def loads(
+    text: str, format: Literal["xml", "toml", "usda"] | None = None, *, folder: FilePath = ".", **options: Any
+) -> Scene:
+    """Reads the text of a file, as `load` does and with its options. The files that it names are sought in `folder`.
+
+    MJCF, URDF and FhSim are all `"xml"`. Without a `format`, the text's first sign tells it.
+    """
+    start = as_instance("text", text, str, "a str").lstrip("\ufeff \t\r\n")
+    implied = "xml" if start.startswith("<") else "usda" if start.startswith("#usda") else "toml"
+    ending = implied if format is None else as_word("format", format, ("xml", "toml", "usda"))
+    return load(cast(FilePath, _Text(text, os.path.join(as_path("folder", folder), f"text.{ending}"))), **options)
+
+
 def load(
     path: FilePath,
     *,
@@ -252,8 +305,8 @@ def load(
     """Reads an MJCF, URDF, USD, FhSim or TOML file, in its own axes and units.
 
     What is not honoured draws a `LoadWarning` and is listed in `Scene.warnings`; with `strict` it is an error.
-    `visuals` also reads colours and visual meshes, for `render`. Without a `contact_model`, an MJCF file gets MuJoCo's,
-    a scene file keeps its own, and the rest are rigid.
+    `visuals` also reads colours, textures, lights and visual meshes, for `render`. Without a `contact_model`, an MJCF
+    file gets MuJoCo's, a scene file keeps its own, and the rest are rigid.
 
     The arguments from `base` on are options that only some formats take, which docs/importing.md explains. One that the
     file's format does not take is a `ValueError`. A velocity drive needs `damping`, and a position drive
@@ -263,8 +316,10 @@ def load(
     for name, (gain, is_needed) in gains.items():
         if is_needed == (gain is None):
             raise ValueError(f"drive {drive!r} {'needs' if is_needed else 'takes no'} {name}")
-    # For the usual FileNotFoundError.
-    os.stat(as_path("path", path))
+    text, path = path if isinstance(path, _Text) else (None, path)
+    if text is None:
+        # For the usual FileNotFoundError.
+        os.stat(as_path("path", path))
     folders = [package_paths] if isinstance(package_paths, str | os.PathLike) else package_paths
     choices = {
         "strict": as_flag("strict", strict),
@@ -282,9 +337,9 @@ def load(
             as_path("each of package_paths", own) for own in as_list("package_paths", folders, "a list of paths")
         ],
     }
-    loaded = _native.load(path, choices)
+    loaded = _native.load(path, text, choices)
     scene = Scene._of(loaded["scene"])
     scene.warnings, scene.output_times = tuple(loaded["warnings"]), tuple(loaded["output_times"])
     for warning in scene.warnings:
-        warnings.warn(warning, LoadWarning, stacklevel=2)
+        warnings.warn(warning, LoadWarning, stacklevel=2 if text is None else 3)
     return scene

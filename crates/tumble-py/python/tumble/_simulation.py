@@ -13,10 +13,12 @@ from ._arrays import Floats, as_array, as_count, as_index, side_by_side
 from ._batch import Chosen, Envs, Mask
 from ._driving import Driving
 from ._editing import Editing
+from ._kinematics import Kinematics
 from ._libraries import Exporter, Library
 from ._observing import Observation, as_observations
 from ._probing import Probing
 from ._readout import Readout
+from ._rendering import Rendering
 from ._scene import Scene
 from ._snapshot import Snapshot
 from ._writing import given
@@ -25,7 +27,7 @@ from .read import Reading
 _START = ("position", "rotation", "linear_velocity", "angular_velocity")
 
 
-class Simulation(Driving, Probing, Editing):
+class Simulation(Driving, Kinematics, Probing, Rendering, Editing):
     """Independent environments on one adapter. docs/python.md explains how calls take their arguments.
 
     Every call releases the GIL. One simulation takes one call at a time.

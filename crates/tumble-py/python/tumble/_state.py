@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ._arrays import Flags, Floats, Integers
 from ._layout import Layout
 from ._names import Items, Picked
+from ._rotations import compose, rotate
 
 KINDS = ("fixed", "kinematic", "dynamic")
 
@@ -99,6 +100,23 @@ class State(BodyState):
         picked = self._layout.pick("body", bodies)
         arrays = self.position, self.rotation, self.linear_velocity, self.angular_velocity
         return BodyState(*(_take(array, picked) for array in arrays))
+
+    def site(self, sites: Items) -> BodyState:
+        """The frames of sites. One name or index leaves no item axis."""
+        places, shape = self._layout.names["site"].indices(sites), self._layout.pick("site", sites).shape
+        bodies, poses = self._layout.site_bodies[places], self._layout.site_poses[places]
+
+        def of_bodies(array: Floats, of_world: tuple[int, ...]) -> Floats:
+            own = np.empty((len(array), len(places), len(of_world)), np.float32)
+            own[:, bodies < 0], own[:, bodies >= 0] = of_world, array[:, bodies[bodies >= 0]]
+            return own
+
+        turn, spin = of_bodies(self.rotation, (0, 0, 0, 1)), of_bodies(self.angular_velocity, (0, 0, 0))
+        arm = rotate(turn, poses[:, :3])
+        position = of_bodies(self.position, (0, 0, 0)) + arm
+        velocity = of_bodies(self.linear_velocity, (0, 0, 0)) + np.cross(spin, arm)
+        arrays = position, compose(turn, poses[:, 3:]), velocity, spin
+        return BodyState(*(own.astype(np.float32).reshape(len(own), *shape, own.shape[-1]) for own in arrays))
 
     def joint(self, axes: Items) -> JointState:
         """Picks joints or their axes."""

@@ -19,6 +19,8 @@ class Controls(TypedDict, total=False):
     target_position: Annotated[Numbers, "set_target_position"]
     target_velocity: Annotated[Numbers, "set_target_velocity"]
     motor_effort: Annotated[Numbers, "set_motor_effort"]
+    effector_pose: Annotated[Numbers, "set_effector_pose"]
+    effector_action: Annotated[Numbers, "set_effector_action"]
     particle_forces: Annotated[Numbers, "set_particle_forces"]
 
 
@@ -51,7 +53,11 @@ class Parameters(PlainParameters, total=False):
     inertia: Annotated[ArrayLike, "set_inertia"]
     sleep: Annotated[ArrayLike | Record, "set_sleep"]
     merge: Annotated[ArrayLike | Record, "set_merge"]
+    variant: Annotated[Numbers, "set_variant"]
+    scale: Annotated[Numbers, "set_scale"]
+    body_color: Annotated[Numbers, "set_body_color"]
     # Of colliders.
+    color: Annotated[Numbers, "set_color"]
     radius: Annotated[Numbers, "set_radius"]
     half_height: Annotated[Numbers, "set_half_height"]
     half_extents: Annotated[Numbers, "set_half_extents"]
@@ -79,6 +85,15 @@ class Parameters(PlainParameters, total=False):
     # Of particle systems.
     particle_material: Annotated[Record, "set_particle_material"]
     particle_wind: Annotated[Numbers, "set_particle_wind"]
+    # Of materials, lights and cameras.
+    material_color: Annotated[Numbers, "set_material_color"]
+    material_texture: Annotated[Numbers, "set_material_texture"]
+    light_color: Annotated[Numbers, "set_light_color"]
+    light_position: Annotated[Numbers, "set_light_position"]
+    light_direction: Annotated[Numbers, "set_light_direction"]
+    camera_position: Annotated[Numbers, "set_camera_position"]
+    camera_rotation: Annotated[Numbers, "set_camera_rotation"]
+    field_of_view: Annotated[Numbers, "set_field_of_view"]
     # Of environments.
     gravity: Annotated[Numbers, "set_gravity"]
     time_step: Annotated[Numbers, "set_time_step"]

@@ -23,6 +23,10 @@ _CHOOSERS = {
     "joint": "joints",
     "axis": "joints",
     "actuator": None,
+    "effector": "effectors",
+    "material": "materials",
+    "light": "lights",
+    "camera": "cameras",
     "particle": "particles",
     "particles": "particles",
     "particle_system": "particle_systems",
@@ -72,13 +76,18 @@ class Writes:
         return self.target.envs.fit_draw(name, value, items.shape, each)
 
     def put(self, call: str, items: Picked, values: Values) -> None:
-        noise, center = None, center_of(values)
-        if isinstance(values, Draw):
-            # One key must not give two kinds of value the same numbers.
-            keys = values.keys ^ np.uint64(zlib.crc32(call.encode()) << 32)
-            noise = values.reach.ravel().tolist(), values.deviation.ravel().tolist(), native_keys(keys)
-        if center.size:
-            self._calls.append((call, self.target.at(items), np.ascontiguousarray(center).reshape(-1), noise))
+        center = center_of(values)
+        has_rows = center.ndim > len(items.shape) + len(_native.WRITES[call][1])
+        for rows, part in self.target.parts or [(slice(None), self.target)]:
+            noise, own = None, center[rows] if has_rows else center
+            if isinstance(values, Draw):
+                # One key must not give two kinds of value the same numbers.
+                keys = (values.keys[rows] if values.keys.ndim else values.keys) ^ np.uint64(
+                    zlib.crc32(call.encode()) << 32
+                )
+                noise = values.reach.ravel().tolist(), values.deviation.ravel().tolist(), native_keys(keys)
+            if own.size:
+                self._calls.append((call, part.at(items), np.ascontiguousarray(own).reshape(-1), noise))
 
     def check_reach(self, name: str, value: object, kind: str, items: Picked) -> None:
         """An empty list is a fair outcome of a test in a control loop, though not of a choice of what to randomise."""
@@ -94,9 +103,11 @@ class Writes:
         kind, each = _native.WRITES[call]
         items = self.pick(kind)
         self.check_reach(name, value, kind, items)
+        if name in ("variant", "material_texture"):
+            value = self._choice(name, value)
         if call == "set_half_extents" and self.target.layout.planar and _shape(name, value)[-1:] != (3,):
             self.put(call, items, joined(self.fit(name, value, items, (2,)), np.zeros(1, np.float32)))
-        elif call in self.target.layout.records:
+        elif call in _native.RECORDS:
             self.put(call, items, self._record(call, name, value, items))
         else:
             self.put(call, items, self.fit(name, _kinds(value) if name == "kind" else value, items, tuple(each)))
@@ -114,6 +125,16 @@ class Writes:
     def add_all(self, values: Mapping[str, object], calls: Mapping[str, str]) -> None:
         for name, value in self.given(values, calls).items():
             self.add(calls[name], name, value)
+
+    def _choice(self, name: str, value: object) -> object:
+        if isinstance(value, Draw):
+            raise TypeError(f"{name} cannot be a Draw; draw whole numbers on the host")
+        if name == "material_texture" and isinstance(value, str):
+            return self.target.layout.names["texture"]._one(value)
+        numbers = as_floats(name, value)
+        for number in numbers[~(numbers >= 0) | (numbers != np.floor(numbers))][:1]:
+            raise ValueError(f"{name} is {number:g}; it must be a whole number from 0")
+        return numbers
 
     def _record(self, call: str, name: str, value: object, items: Picked) -> Floats:
         """What a record leaves out is as the scene has it."""

@@ -8,7 +8,7 @@ Each function gives a `Reading`, whose array is `[environment, item, ...]`. One 
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, SupportsIndex, TypeAlias, Unpack
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,14 +23,17 @@ from ._probing import Mount, Rays, mounted
 __all__ = [
     "Reading",
     "acceleration",
+    "bias_forces",
     "center_of_mass",
     "contact",
     "contact_wrenches",
     "direction",
     "down",
+    "jacobian",
     "joint_efforts",
     "joint_positions",
     "joint_velocities",
+    "mass_matrix",
     "parameter",
     "position",
     "qpos",
@@ -248,6 +251,34 @@ def qvel() -> Reading:
         return _Resolved(sources, (own.nv,), _reordering(own.qvel_columns()))
 
     return Reading(resolve)
+
+
+def _one_frame(layout: Layout, site: _One, body: _One) -> tuple[bool, int]:
+    if (site is None) == (body is None):
+        raise TypeError("give one site, or else one body")
+    return (
+        (False, layout.names["body"]._one(cast(str, body))) if site is None else (True, layout.names["site"]._one(site))
+    )
+
+
+def jacobian(site: _One = None, *, body: _One = None) -> Reading:
+    """As in `Simulation.jacobian`."""
+
+    def resolve(layout: Layout) -> _Resolved:
+        source = {"dynamics": "jacobian", "frame": _one_frame(layout, site, body)}
+        return _Resolved([source], (6, layout.coordinates.nv))
+
+    return Reading(resolve)
+
+
+def mass_matrix() -> Reading:
+    """As in `Simulation.mass_matrix`."""
+    return Reading(lambda layout: _Resolved([{"dynamics": "mass_matrix", "frame": None}], (layout.coordinates.nv,) * 2))
+
+
+def bias_forces() -> Reading:
+    """As in `Simulation.bias_forces`."""
+    return Reading(lambda layout: _Resolved([{"dynamics": "bias_forces", "frame": None}], (layout.coordinates.nv,)))
 
 
 def _reordering(columns: Any) -> Callable[[Floats], Floats] | None:

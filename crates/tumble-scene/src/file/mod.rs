@@ -1,11 +1,14 @@
 //! The TOML scene file. docs/scene-file.md describes the format.
 
 mod directory;
+mod effectors;
 mod exceptions;
 pub(crate) mod library;
+mod looks;
 mod node;
 mod output;
 mod read;
+mod read_colliders;
 mod read_joints;
 mod read_models;
 mod read_particles;
@@ -50,7 +53,13 @@ impl Scene {
     pub fn load_with_warnings(path: impl AsRef<Path>, warnings: &mut Vec<TextWarning>) -> Result<Self, SceneError> {
         let path = path.as_ref();
         let bytes = text::read_file(path).map_err(|cause| SceneError::Io { path: path.into(), cause })?;
-        parse(&text::decode(path, &bytes, warnings), Some(path), path.parent(), warnings)
+        Self::from_toml_at(&text::decode(path, &bytes, warnings), path, warnings)
+    }
+
+    /// Reads a text as if it were the file at `path`.
+    #[doc(hidden)]
+    pub fn from_toml_at(text: &str, path: &Path, warnings: &mut Vec<TextWarning>) -> Result<Self, SceneError> {
+        parse(text, Some(path), path.parent(), warnings)
     }
 
     /// Checks the scene and writes it as the text of a scene file, which reads back equal.

@@ -4,7 +4,7 @@ use crate::planar::{angle_of, rotation_of};
 use crate::property::{PlanarForm, Properties};
 use crate::{ActuatorKind, BodyKind, CombineRule, Damping, FrictionModel, ParticleCoupling};
 use crate::{ContactModel, FrictionCone, Integrator};
-use glam::{Mat3, Quat, Vec3};
+use glam::{Mat3, Quat, Vec2, Vec3};
 use std::fmt::{Debug, Write};
 use toml_writer::ToTomlValue;
 
@@ -94,6 +94,7 @@ to_toml! {
     bool => |value| value.to_string();
     String => |value| toml_writer::TomlStringBuilder::new(value).as_basic().to_toml_value();
     Vec3 => |value| format!("{:?}", value.to_array()), planar_vector;
+    Vec2 => |value| format!("{:?}", value.to_array());
     Quat => |value| format!("{:?}", value.to_array()), planar_rotation;
     Mat3 => |value| format!("{:?}", value.transpose().to_cols_array_2d()), planar_inertia;
     [f32; 2] => |value| format!("{value:?}");

@@ -2,15 +2,14 @@
 
 use super::directory::Directory;
 use super::node::Entries;
+use super::read_colliders::{self, collider};
 use super::read_shapes::Shapes;
 use super::table::{Fault, Field, Table};
-use super::{Library, VERSION, exceptions, read_joints, read_particles, sensors, values};
+use super::{Library, VERSION, exceptions, looks, read_joints, read_particles, sensors, values};
 use crate::property::PlanarForm;
 use crate::validate::{self, Planar, label};
-use crate::{
-    ActuatorKind, Body, BodyHandle, BodyKind, BodyState, Collider, Keyframe, Merge, ParticleKind, ParticleSet,
-};
-use crate::{Scene, Sensor, Settings, Sleep, Subject, TextWarning, Visual, mass};
+use crate::{ActuatorKind, Body, BodyHandle, BodyKind, BodyState, Keyframe, Merge, ParticleKind, ParticleSet};
+use crate::{Scene, Sensor, Settings, Sleep, Subject, TextWarning, mass};
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
@@ -32,10 +31,12 @@ pub fn scene(
     })?;
     let settings = root.get("settings", settings)?.unwrap_or_default();
     root.planar = Planar(settings.planar);
+    let mut empty = Scene::with_settings(settings);
+    root.set("sky", &mut empty.sky, looks::sky)?;
     let mut shapes = Shapes::new(folder, library);
     let mut made = Made::default();
     let declared = shapes.models.count_copies(&root).and_then(|()| shapes.declare(root.tables("shape")?));
-    let scene = declared.and_then(|()| contents(root, Scene::with_settings(settings), &mut shapes, &mut made));
+    let scene = declared.and_then(|()| contents(root, empty, &mut shapes, &mut made));
     warnings.append(&mut shapes.models.warnings);
     let scene = scene?;
     // Items were checked as they were read, but placing them has since moved and renamed them.
@@ -73,18 +74,22 @@ fn contents(mut table: Table, mut scene: Scene, shapes: &mut Shapes, made: &mut 
     let keys = ["collider", "body", "assembly", "joint", "actuator", "imu", "keyframe"];
     let [colliders, bodies, assemblies, joints, actuators, imus, keyframes] = keys.map(|key| table.tables(key));
     let [systems, sets, visuals] = ["particle_system", "particles", "visual"].map(|key| table.tables(key));
-    let [exclusions, pairs, sites, sensors] =
-        ["exclusion", "contact_pair", "site", "sensor"].map(|key| table.tables(key));
+    let [exclusions, pairs, sites, sensors, effectors] =
+        ["exclusion", "contact_pair", "site", "sensor", "effector"].map(|key| table.tables(key));
+    let [textures, materials, cameras, lights] =
+        ["texture", "material", "camera", "light"].map(|key| table.tables(key));
     table.finish()?;
+    looks::read_materials(&mut scene, [textures?, materials?], &shapes.models)?;
     for (index, table) in colliders?.into_iter().enumerate() {
-        scene.add_collider(collider(table, index, None, shapes)?);
+        let loose = collider(table, index, None, (&mut scene, shapes))?;
+        scene.add_collider(loose);
     }
-    for (index, table) in visuals?.into_iter().enumerate() {
-        scene.visuals.push(visual(table, label("visual", None, index), shapes)?);
-    }
+    let visuals = read_colliders::visuals(visuals?, "", &mut scene, shapes)?;
+    scene.visuals.extend(visuals);
     let mut names = HashSet::from_iter(scene.bodies().filter_map(|(_, body)| body.name.clone()));
     for (index, table) in bodies?.into_iter().enumerate() {
-        scene.add_body(body(table, index, &scene.settings, &mut names, shapes)?);
+        let own = body(table, index, &mut scene, &mut names, shapes)?;
+        scene.add_body(own);
     }
     place_assemblies(&mut scene, assemblies?, names, shapes, made)?;
     read_particles::systems(&mut scene, systems?)?;
@@ -96,6 +101,8 @@ fn contents(mut table: Table, mut scene: Scene, shapes: &mut Shapes, made: &mut 
     exceptions::read_pairs(&mut scene, pairs?)?;
     sensors::read_sites(&mut scene, &directory, sites?)?;
     sensors::read_sensors(&mut scene, &directory, sensors?)?;
+    super::effectors::read(&mut scene, &directory, effectors?)?;
+    looks::read_mounted(&mut scene, &directory, [cameras?, lights?])?;
     let (mut names, links) = (HashSet::new(), scene.links());
     for (index, mut table) in keyframes?.into_iter().enumerate() {
         table.item = label("keyframe", None, index);
@@ -181,13 +188,15 @@ fn items(scene: &Scene) -> usize {
         scene.colliders().map(|(.., collider)| named(collider.name.as_deref())).sum(),
         scene.joints().map(|(_, joint)| named(joint.name.as_deref()) + joint.kind.terms().len() / 16).sum(),
         scene.actuators.iter().map(|actuator| named(actuator.name.as_deref())).sum(),
+        scene.effectors.iter().map(|own| named(own.name.as_deref()) + own.joints.len()).sum(),
         scene.imus.iter().map(|imu| named(imu.name.as_deref())).sum(),
         scene.sites.iter().map(|site| named(site.name.as_deref())).sum(),
         scene.sensors.iter().map(|sensor| named(sensor.name.as_deref()) + listed(sensor)).sum(),
         scene.keyframes().map(|(name, keyframe)| named(Some(name)) + entries(keyframe)).sum(),
         scene.particle_sets().map(|(_, set)| of_set(set)).sum(),
         scene.exclusions.iter().map(|exclusion| exclusion.bodies.len().max(1)).sum(),
-        scene.contact_pairs.len() + scene.all_visuals().count(),
+        scene.contact_pairs.len() + scene.shapes().count() - scene.colliders().count(),
+        scene.cameras.len() + scene.lights.len() + scene.materials.len() + scene.textures.len(),
     ];
     counts.iter().sum()
 }
@@ -292,11 +301,11 @@ fn settings(field: Field) -> Result<Settings, Fault> {
 fn body(
     mut table: Table,
     index: usize,
-    settings: &Settings,
+    scene: &mut Scene,
     names: &mut HashSet<String>,
     shapes: &mut Shapes,
 ) -> Result<Body, Fault> {
-    let mut body = Body::dynamic();
+    let (mut body, settings) = (Body::dynamic(), &scene.settings);
     table.item = label("body", None, index);
     table.set("name", &mut body.name, |field| field.string())?;
     table.check(validate::unique_name(&body, names))?;
@@ -308,42 +317,14 @@ fn body(
     table.set("merge", &mut body.merge, |field| values::rule(field, settings.merge, Merge::enabled))?;
     let (colliders, visuals) = (table.tables("collider")?, table.tables("visual")?);
     table.finish()?;
-    for (index, child) in visuals.into_iter().enumerate() {
-        body.visuals.push(visual(child, format!("{}: {}", table.item, label("visual", None, index)), shapes)?);
-    }
+    body.visuals = read_colliders::visuals(visuals, &format!("{}: ", table.item), scene, shapes)?;
     table.check(validate::body(&body, table.planar))?;
     for (index, child) in colliders.into_iter().enumerate() {
-        body.colliders.push(collider(child, index, Some((&table.item, body.kind)), shapes)?);
+        body.colliders.push(collider(child, index, Some((&table.item, body.kind)), (scene, shapes))?);
     }
-    table.check(mass::of_body(&body, &Vec::from_iter(&body.colliders), settings))?;
+    let colliders = Vec::from_iter(&body.colliders);
+    table.check(validate::varied_body(&body, &colliders).and(mass::of_body(&body, &colliders, &scene.settings)))?;
     Ok(body)
-}
-
-fn collider(
-    mut table: Table,
-    index: usize,
-    parent: Option<(&str, BodyKind)>,
-    shapes: &mut Shapes,
-) -> Result<Collider, Fault> {
-    let owner = parent.map_or(String::new(), |(body, _)| format!("{body}: "));
-    table.item = owner.clone() + &label("collider", None, index);
-    let name = table.get("name", |field| field.string())?;
-    table.item = owner + &label("collider", name.as_deref(), index);
-    let (shape, position, rotation) = shapes.read(&mut table)?;
-    let mut collider = Collider { name, position, rotation, ..Collider::new(shape) };
-    table.properties(&mut collider)?;
-    table.finish()?;
-    table.check(validate::collider(&collider, parent.map(|(_, kind)| kind), table.planar))?;
-    Ok(collider)
-}
-
-fn visual(mut table: Table, item: String, shapes: &mut Shapes) -> Result<Visual, Fault> {
-    (table.item, table.planar) = (item, Planar(false));
-    let (shape, position, rotation) = shapes.read(&mut table)?;
-    let visual = Visual { shape, position, rotation, color: table.get("color", values::color)? };
-    table.finish()?;
-    table.check(validate::visual(&visual))?;
-    Ok(visual)
 }
 
 fn body_kind(field: Field) -> Result<BodyKind, Fault> {

@@ -2,7 +2,7 @@
 
 use super::table::{Fault, Field, Table};
 use crate::shape::Copies;
-use crate::{Body, Collider, Fit, Model, SceneError, TextWarning};
+use crate::{Body, Collider, Fit, Model, ModelLook, Scene, SceneError, TextWarning, Visual};
 use glam::Vec3;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -14,6 +14,8 @@ pub struct Models {
     loaded: HashMap<PathBuf, Model>,
     /// By the request's debugging text, since floats have no hash.
     fitted: HashMap<String, Vec<Body>>,
+    drawn: HashMap<(PathBuf, [u32; 3]), Vec<ModelLook>>,
+    drawn_copies: Copies<PathBuf, [u32; 3]>,
     pub warnings: Vec<TextWarning>,
 }
 
@@ -27,17 +29,42 @@ struct Request {
 
 impl Models {
     pub fn new(folder: Option<&Path>) -> Self {
-        Self { folder: folder.map(Into::into), loaded: HashMap::new(), fitted: HashMap::new(), warnings: Vec::new() }
+        let (loaded, fitted, drawn, drawn_copies, warnings) = Default::default();
+        Self { folder: folder.map(Into::into), loaded, fitted, drawn, drawn_copies, warnings }
     }
 
     /// The value of a key `file`.
     pub fn path(&self, field: Field) -> Result<PathBuf, Fault> {
-        let folder =
-            self.folder.as_ref().ok_or_else(|| field.expected("left out, since this scene must stand alone"))?;
+        let path = self.image_path(field)?;
         if field.planar.0 {
             return Err(field.expected("left out of a planar scene, since models are 3D"));
         }
+        Ok(path)
+    }
+
+    /// The same for a file that a planar scene may have too.
+    pub fn image_path(&self, field: Field) -> Result<PathBuf, Fault> {
+        let folder =
+            self.folder.as_ref().ok_or_else(|| field.expected("left out, since this scene must stand alone"))?;
         Ok(folder.join(field.string()?))
+    }
+
+    /// The visuals of the key `model`, if the table has it. `scene` gets their materials.
+    pub fn visuals(&mut self, table: &mut Table, scene: &mut Scene) -> Result<Option<Vec<Visual>>, Fault> {
+        let Some(path) = table.get("model", |field| self.path(field))? else { return Ok(None) };
+        let scale = table.get("scale", scale)?.unwrap_or(Vec3::ONE);
+        let fault = |cause: String| Fault {
+            offset: table.offset_of("model", None),
+            message: format!("{}: {cause}", table.item),
+        };
+        let key = (identity(&path), scale.to_array().map(f32::to_bits));
+        if !self.drawn.contains_key(&key) {
+            let parts = draw(&path, scale, &mut self.warnings).map_err(|cause| fault(cause.to_string()))?;
+            let size = parts.iter().map(|part| part.mesh.triangles().len()).sum();
+            self.drawn_copies.count(key.0.clone(), key.1, size).map_err(fault)?;
+            self.drawn.insert(key.clone(), parts);
+        }
+        Ok(Some(self.drawn[&key].iter().map(|part| part.add_to(scene)).collect()))
     }
 
     /// Refuses a file that asks for too many scaled copies, before any is made.
@@ -59,8 +86,7 @@ impl Models {
 
     #[cfg(not(feature = "models"))]
     fn load(&mut self, path: &Path) -> Result<&Model, SceneError> {
-        let message = "this program cannot read 3D models; build it with Tumble's feature `models`".into();
-        self.loaded.get(&identity(path)).ok_or(SceneError::Model { path: Some(path.into()), message })
+        self.loaded.get(&identity(path)).ok_or_else(|| lacking(path))
     }
 
     #[cfg(feature = "models")]
@@ -104,6 +130,24 @@ impl Models {
         let model = self.load(path)?.scaled(request.scale)?.two_sided(request.two_sided);
         if request.by_node { model.bodies(&request.fit) } else { Ok(vec![model.body(&request.fit)?]) }
     }
+}
+
+#[cfg(not(feature = "models"))]
+fn lacking(path: &Path) -> SceneError {
+    let message = "this program cannot read 3D models; build it with Tumble's feature `models`".into();
+    SceneError::Model { path: Some(path.into()), message }
+}
+
+#[cfg(not(feature = "models"))]
+fn draw(path: &Path, _: Vec3, _: &mut Vec<TextWarning>) -> Result<Vec<ModelLook>, SceneError> {
+    Err(lacking(path))
+}
+
+#[cfg(feature = "models")]
+fn draw(path: &Path, scale: Vec3, warnings: &mut Vec<TextWarning>) -> Result<Vec<ModelLook>, SceneError> {
+    let model = Model::load_with_looks(path)?;
+    warnings.extend_from_slice(model.warnings());
+    model.scaled(scale)?.looks()
 }
 
 /// One file may go by several paths.

@@ -107,7 +107,10 @@ impl Shapes {
                 let vertices = table.require("vertices", points)?;
                 let triangles = table.require("triangles", |field| triangles(field, vertices.len()))?;
                 let two_sided = table.get("two_sided", |field| field.boolean())?;
-                Mesh::checked(&vertices, &triangles).map(|mesh| {
+                let corners = |entry: Field| entry.numbers::<6>().map(bytemuck::cast::<_, [Vec2; 3]>);
+                let coordinates =
+                    table.get("texture_coordinates", |field| list(field, "a list of 6 numbers", corners))?;
+                Mesh::checked_with(&vertices, &triangles, &coordinates.unwrap_or_default()).map(|mesh| {
                     let two_sided = two_sided.unwrap_or(mesh.is_two_sided());
                     mesh.two_sided(two_sided).into()
                 })
@@ -148,7 +151,7 @@ fn weight(field: Field) -> Result<Weight, Fault> {
     table.check(weight.check()).map(|()| weight)
 }
 
-fn pair(field: Field) -> Result<Vec2, Fault> {
+pub fn pair(field: Field) -> Result<Vec2, Fault> {
     field.numbers().map(Vec2::from_array).ok_or_else(|| field.expected("two numbers"))
 }
 

@@ -74,17 +74,22 @@ fn write_contacts(out: &mut Output, contacts: &Contacts, names: &Names) {
     }
 }
 
-pub fn read_sensors(scene: &mut Scene, directory: &Directory, tables: Vec<Table>) -> Result<(), Fault> {
-    let mut names = HashSet::from_iter(scene.sensors.iter().filter_map(|sensor| sensor.name.clone()));
+/// Reads a value that names one of the scene's sites, or spells one out.
+pub fn site_reader(scene: &Scene, directory: &Directory) -> impl Fn(Field) -> Result<Site, Fault> {
     let sites = HashMap::<_, _>::from_iter(scene.sites.iter().filter_map(|site| Some((site.name.as_ref()?, site))));
-    let site = |field: Field| match field.table() {
+    move |field: Field| match field.table() {
         Some(mut table) => read_frame(&mut table, scene, directory),
         None => {
             let named = field.string().ok().and_then(|name| sites.get(&name));
             let expected = || field.expected("the name of a site, or a table such as { body = \"hand\" }");
             named.map(|&site| site.clone()).ok_or_else(expected)
         }
-    };
+    }
+}
+
+pub fn read_sensors(scene: &mut Scene, directory: &Directory, tables: Vec<Table>) -> Result<(), Fault> {
+    let mut names = HashSet::from_iter(scene.sensors.iter().filter_map(|sensor| sensor.name.clone()));
+    let site = site_reader(scene, directory);
     let (mut sensors, colliders) = (Vec::new(), LazyCell::new(|| Index::of_colliders(scene)));
     for (index, mut table) in tables.into_iter().enumerate() {
         let name = name(&mut table, "sensor", index)?;
@@ -95,23 +100,29 @@ pub fn read_sensors(scene: &mut Scene, directory: &Directory, tables: Vec<Table>
             "bodies" => Subject::Bodies(table.require("bodies", |field| directory.bodies.find_each(field))?),
             "contacts" => Subject::Contacts(read_contacts(&mut table, directory, &colliders)?),
             "width" => Subject::Nothing { width: table.require("width", |field| field.integer("from 0 up"))? },
-            key => Subject::Site(table.require(key, site)?),
+            key => Subject::Site(table.require(key, &site)?),
         };
         let mut sensor = Sensor { name, ..Sensor::new(kind, subject) };
-        table.set("reference", &mut sensor.reference, site)?;
+        table.set("reference", &mut sensor.reference, &site)?;
         table.properties(&mut sensor)?;
         table.finish()?;
         table.check(scene.check_sensor(&sensor))?;
         sensors.push(sensor);
     }
-    drop(colliders);
+    drop((site, colliders));
     scene.sensors.extend(sensors);
     Ok(())
 }
 
-fn write_frame(out: &mut Output, site: &Site, names: &Names) {
+pub fn write_frame(out: &mut Output, site: &Site, names: &Names) {
     site.body.into_iter().for_each(|body| names.body(out, "body", body));
     changed_fields!(out, site, Site::default(), Site { position, rotation } except name, body);
+}
+
+pub fn inline_site(site: &Site, planar: bool, names: &Names) -> String {
+    let mut lines = Output { planar, ..Output::default() };
+    write_frame(&mut lines, site, names);
+    lines.inline()
 }
 
 pub fn write(out: &mut Output, scene: &Scene, names: &Names) {
@@ -121,11 +132,7 @@ pub fn write(out: &mut Output, scene: &Scene, names: &Names) {
         write_frame(out, site, names);
     }
     let planar = out.planar;
-    let inline = |site: &Site| {
-        let mut lines = Output { planar, ..Output::default() };
-        write_frame(&mut lines, site, names);
-        lines.inline()
-    };
+    let inline = |site: &Site| inline_site(site, planar, names);
     for sensor in &scene.sensors {
         out.table("sensor");
         out.put("kind", &sensor.kind.name().to_string());

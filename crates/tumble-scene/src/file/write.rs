@@ -4,7 +4,7 @@ use super::output::{Output, changed_fields};
 use super::write_shapes::Shapes;
 use super::{Library, VERSION, values};
 use crate::property::Properties;
-use crate::{Body, Collider, Merge, Scene, Settings, Sleep, Visual};
+use crate::{Body, Collider, Merge, Scene, Settings, Sleep, Variant, Visual};
 
 /// With a library, the shapes that have data go there.
 pub fn scene(scene: &Scene, library: Option<&mut Library>) -> String {
@@ -13,34 +13,21 @@ pub fn scene(scene: &Scene, library: Option<&mut Library>) -> String {
         out.text += "\n[settings]\n";
         settings(&mut out, &scene.settings);
     }
-    let of_colliders = scene.colliders().map(|(.., collider)| &collider.shape);
-    let shapes = match library {
-        Some(library) => Shapes::lend(of_colliders.chain(scene.all_visuals().map(|(_, own)| &own.shape)), library),
+    let shapes = &match library {
+        Some(library) => Shapes::lend(scene.shapes(), library),
         None => Shapes::declare(&mut out, scene),
     };
-    let collider = |out: &mut Output, header: &str, collider: &Collider| {
-        out.table(header);
-        shapes.write(out, header, &collider.shape, &|out| pose_and_material(out, collider));
-    };
-    let visual = |out: &mut Output, header: &str, visual: &Visual| {
-        // A visual is in 3D whatever the scene.
-        let planar = std::mem::take(&mut out.planar);
-        out.table(header);
-        shapes.write(out, header, &visual.shape, &|out| {
-            changed_fields!(out, visual, Visual::from(Collider::plane()), Visual { position, rotation, color } except shape);
-        });
-        out.planar = planar;
-    };
+    super::looks::write_materials(&mut out, scene);
     for (_, loose) in scene.loose() {
-        collider(&mut out, "collider", loose);
+        collider(&mut out, shapes, "collider", loose);
     }
-    scene.visuals.iter().for_each(|loose| visual(&mut out, "visual", loose));
+    scene.visuals.iter().for_each(|loose| visual(&mut out, shapes, "visual", loose));
     for (handle, description) in scene.bodies() {
         body(&mut out, description, &scene.settings);
         for (_, attached) in scene.attached(handle) {
-            collider(&mut out, "body.collider", attached);
+            collider(&mut out, shapes, "body.collider", attached);
         }
-        description.visuals.iter().for_each(|own| visual(&mut out, "body.visual", own));
+        description.visuals.iter().for_each(|own| visual(&mut out, shapes, "body.visual", own));
     }
     out.text + &super::references(scene)
 }
@@ -62,6 +49,32 @@ fn body(out: &mut Output, body: &Body, settings: &Settings) {
     }
 }
 
-fn pose_and_material(out: &mut Output, collider: &Collider) {
-    changed_fields!(out, collider, Collider::plane(), Collider { name, position, rotation } and properties);
+fn collider(out: &mut Output, shapes: &Shapes, header: &str, collider: &Collider) {
+    out.table(header);
+    if collider.variants.is_none() {
+        return shapes.write(out, header, &collider.shape, &|out| {
+            changed_fields!(out, collider, Collider::plane(), Collider { name, position, rotation, material } and properties);
+        });
+    }
+    changed_fields!(out, collider, Collider::plane(), Collider { name, material } and properties);
+    let header = &format!("{header}.variant");
+    for variant in collider.variants() {
+        out.table(header);
+        shapes.write(out, header, &variant.shape, &|out| {
+            let usual = Variant::new(Collider::plane().shape);
+            changed_fields!(out, variant, usual, Variant { name, position, rotation, mass, color } except shape, visuals);
+        });
+        variant.visuals.iter().for_each(|own| visual(out, shapes, &format!("{header}.visual"), own));
+    }
+}
+
+fn visual(out: &mut Output, shapes: &Shapes, header: &str, visual: &Visual) {
+    // A visual is in 3D whatever the scene.
+    let planar = std::mem::take(&mut out.planar);
+    out.table(header);
+    shapes.write(out, header, &visual.shape, &|out| {
+        let usual = Visual::from(Collider::plane());
+        changed_fields!(out, visual, usual, Visual { name, position, rotation, color, material, extent } except shape);
+    });
+    out.planar = planar;
 }

@@ -46,6 +46,10 @@ impl<'s> Names<'s> {
         Self::list(out, key, &self.bodies, bodies);
     }
 
+    pub fn joints(&self, out: &mut Output, key: &str, joints: &[JointHandle]) {
+        Self::list(out, key, &self.joints, joints);
+    }
+
     pub fn colliders(&self, out: &mut Output, key: &str, colliders: &[ColliderHandle]) {
         let spell = || {
             // Colliders may share a name, which then means the first.
@@ -83,6 +87,8 @@ pub fn references(scene: &Scene) -> String {
     }
     super::exceptions::write(out, scene, &names);
     super::sensors::write(out, scene, &names);
+    super::looks::write_mounted(out, scene, &names);
+    super::effectors::write(out, scene, &names);
     super::write_particles::particles(out, scene, &names);
     for (name, keyframe) in scene.keyframes() {
         out.table("keyframe");

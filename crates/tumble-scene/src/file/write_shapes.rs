@@ -13,8 +13,7 @@ impl Shapes {
     /// Writes the `[[shape]]` tables.
     pub fn declare(out: &mut Output, scene: &Scene) -> Self {
         let (mut uses, mut order) = (HashMap::new(), Vec::new());
-        scene.colliders().for_each(|(.., collider)| count(&collider.shape, &mut uses, &mut order));
-        scene.all_visuals().for_each(|(_, visual)| count(&visual.shape, &mut uses, &mut order));
+        scene.shapes().for_each(|shape| count(shape, &mut uses, &mut order));
         let mut shapes = Self(HashMap::new());
         for (identity, shape) in order.into_iter().filter(|(identity, _)| uses[identity] > 1) {
             let name = format!("{}_{}", shape.name(), shapes.0.len());
@@ -94,6 +93,9 @@ fn keys(out: &mut Output, shape: &Shape) {
             }
             out.list("vertices", mesh.vertices().iter().map(Vec3::to_array));
             out.list("triangles", mesh.triangles());
+            if !mesh.texture_coordinates().is_empty() {
+                out.list("texture_coordinates", bytemuck::cast_slice::<_, [f32; 6]>(mesh.texture_coordinates()));
+            }
         }
         Shape::HeightField(field) => {
             out.put("size", &field.size().to_array());

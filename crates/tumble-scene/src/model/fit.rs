@@ -175,7 +175,7 @@ impl Model {
             return Ok(mesh);
         }
         let mut triangles = mesh.triangles().to_vec();
-        mirror(&mut triangles);
+        mirror(&mut triangles, &mut []);
         Mesh::new(mesh.vertices(), &triangles).map_err(|cause| self.refusal(cause))
     }
 

@@ -2,6 +2,7 @@
 
 mod enclose;
 mod fit;
+mod looks;
 mod outline;
 mod overlap;
 mod primitive;
@@ -9,6 +10,8 @@ mod primitive;
 mod read;
 
 pub use fit::{Fit, Fitted};
+pub use looks::ModelLook;
+use looks::{Finish, Paint};
 
 use crate::{SceneError, TextWarning};
 use glam::{DAffine3, Quat, Vec3};
@@ -37,6 +40,7 @@ pub struct Model {
     node: Option<String>,
     /// Each has triangles, and a name of its own.
     pieces: Vec<Piece>,
+    finishes: Arc<[Finish]>,
     two_sided: bool,
     warnings: Arc<[TextWarning]>,
 }
@@ -63,12 +67,14 @@ struct Piece {
     /// In the piece's frame.
     vertices: Arc<Vec<Vec3>>,
     triangles: Arc<Vec<[u32; 3]>>,
+    /// For each triangle, if the model's looks have been read.
+    paints: Arc<Vec<Paint>>,
 }
 
 impl Piece {
     fn new(name: &str, vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
         let (name, vertices, triangles) = (name.into(), vertices.into(), triangles.into());
-        Self { name, position: Vec3::ZERO, rotation: Quat::IDENTITY, vertices, triangles }
+        Self { name, position: Vec3::ZERO, rotation: Quat::IDENTITY, vertices, triangles, paints: Arc::default() }
     }
 
     fn pose(&self) -> DAffine3 {
@@ -99,7 +105,14 @@ impl Model {
         pieces: Result<Vec<Piece>, String>,
         warnings: Vec<TextWarning>,
     ) -> Result<Self, SceneError> {
-        let mut model = Self { path, node: None, pieces: Vec::new(), two_sided: false, warnings: warnings.into() };
+        let mut model = Self {
+            path,
+            node: None,
+            pieces: Vec::new(),
+            finishes: [].into(),
+            two_sided: false,
+            warnings: warnings.into(),
+        };
         let pieces = pieces.and_then(|mut pieces| {
             pieces.retain(|piece| !piece.triangles.is_empty());
             if pieces.is_empty() { Err("it has no triangles".into()) } else { Ok(pieces) }
@@ -132,7 +145,10 @@ impl Model {
             piece.position *= scale;
             piece.vertices = Arc::new(piece.vertices.iter().map(|at| (change * at.as_dvec3()).as_vec3()).collect());
             if change.determinant() < 0.0 {
-                mirror(Arc::make_mut(&mut piece.triangles).as_mut_slice());
+                mirror(
+                    Arc::make_mut(&mut piece.triangles).as_mut_slice(),
+                    Arc::make_mut(&mut piece.paints).as_mut_slice(),
+                );
             }
         }
         model.finite()
@@ -148,7 +164,14 @@ impl Model {
         self.pieces.iter().map(|piece| {
             let pieces = vec![Piece { position: Vec3::ZERO, rotation: Quat::IDENTITY, ..piece.clone() }];
             let (path, warnings) = (self.path.clone(), self.warnings.clone());
-            let model = Self { path, node: Some(piece.name.clone()), pieces, warnings, ..*self };
+            let model = Self {
+                path,
+                node: Some(piece.name.clone()),
+                pieces,
+                warnings,
+                finishes: self.finishes.clone(),
+                ..*self
+            };
             ModelNode { name: piece.name.clone(), position: piece.position, rotation: piece.rotation, model }
         })
     }
@@ -166,6 +189,7 @@ impl Model {
             let pose = piece.pose();
             let vertices = piece.vertices.iter().map(|vertex| pose.transform_point3(vertex.as_dvec3()).as_vec3());
             merged.extend(vertices, piece.triangles.iter().copied());
+            Arc::make_mut(&mut merged.paints).extend(piece.paints.iter());
         }
         merged
     }
@@ -197,7 +221,8 @@ pub fn check_count(triangles: usize) -> Result<(), String> {
 }
 
 /// Keeps mirrored triangles facing outwards.
-fn mirror(triangles: &mut [[u32; 3]]) {
+fn mirror(triangles: &mut [[u32; 3]], paints: &mut [Paint]) {
+    paints.iter_mut().filter_map(|paint| paint.coordinates.as_mut()).for_each(|corners| corners.swap(1, 2));
     triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
 }
 

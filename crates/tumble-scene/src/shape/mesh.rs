@@ -2,7 +2,7 @@ use super::bounds::{Bounds, ROUNDING};
 use super::{Compound, Decomposition, Solid, decompose, repair, winding};
 use crate::SceneError;
 use crate::validate::{self, Problem, require};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use std::sync::{Arc, OnceLock};
 
 pub const MOST_TRIANGLES: usize = 4_000_000;
@@ -13,6 +13,8 @@ const SHELL_THICKNESS: f64 = 0.01;
 pub(super) struct Data {
     vertices: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
+    /// For each triangle, or none.
+    coordinates: Vec<[Vec2; 3]>,
     is_two_sided: bool,
     is_closed: bool,
     /// Whether it encloses a volume, as a sheet or a room does not.
@@ -23,7 +25,8 @@ pub(super) struct Data {
 
 impl PartialEq for Data {
     fn eq(&self, other: &Self) -> bool {
-        self.is_two_sided == other.is_two_sided && self.vertices == other.vertices && self.triangles == other.triangles
+        (self.is_two_sided, &self.vertices, &self.triangles, &self.coordinates)
+            == (other.is_two_sided, &other.vertices, &other.triangles, &other.coordinates)
     }
 }
 
@@ -58,7 +61,25 @@ impl Mesh {
         Self::checked(vertices, triangles).map_err(|problem| problem.of("mesh".into()))
     }
 
+    /// Like [`Mesh::new`], with the place in a texture of each triangle's corners. (0, 0) is its top left, and (1, 1) its
+    /// bottom right.
+    pub fn textured(vertices: &[Vec3], triangles: &[[u32; 3]], coordinates: &[[Vec2; 3]]) -> Result<Self, SceneError> {
+        Self::checked_with(vertices, triangles, coordinates).map_err(|problem| problem.of("mesh".into()))
+    }
+
     pub(crate) fn checked(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self, Problem> {
+        Self::checked_with(vertices, triangles, &[])
+    }
+
+    pub(crate) fn checked_with(
+        vertices: &[Vec3],
+        triangles: &[[u32; 3]],
+        coordinates: &[[Vec2; 3]],
+    ) -> Result<Self, Problem> {
+        let (given, reason) =
+            (coordinates.len(), format!("there must be three for each of the {} triangles", triangles.len()));
+        require([0, triangles.len()].contains(&given), "texture_coordinates", format_args!("for {given}"), &reason)?;
+        validate::points("texture_coordinates", coordinates.as_flattened().iter().map(Vec2::to_array))?;
         let (count, reason) = (triangles.len(), "a mesh needs 1 to 4,000,000");
         require((1..=MOST_TRIANGLES).contains(&count), "triangles", format_args!("a list of {count}"), reason)?;
         if let Some(at) = triangles.iter().position(|corners| corners.iter().any(|&i| i as usize >= vertices.len())) {
@@ -67,18 +88,36 @@ impl Mesh {
         }
         validate::points("vertices", vertices.iter().map(Vec3::to_array))?;
         let unusable = || Problem::new("triangles", format_args!("degenerate"), "at least one must have an area");
-        Self::repaired(vertices, triangles).ok_or_else(unusable)
+        Self::repaired_with(vertices, triangles, coordinates).ok_or_else(unusable)
     }
 
     pub(super) fn repaired(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Option<Self> {
-        let repair::Cleaned { vertices, mut triangles, is_two_sided } = repair::clean(vertices, triangles)?;
+        Self::repaired_with(vertices, triangles, &[])
+    }
+
+    fn repaired_with(vertices: &[Vec3], triangles: &[[u32; 3]], given: &[[Vec2; 3]]) -> Option<Self> {
+        let repair::Cleaned { vertices, mut triangles, sources, is_two_sided } = repair::clean(vertices, triangles)?;
+        let unwound = if given.is_empty() { Vec::new() } else { triangles.clone() };
         let is_closed = winding::orient(&vertices, &mut triangles);
+        let follow = |((old, new), source): ((&[u32; 3], &[u32; 3]), u32)| {
+            new.map(|corner| given[source as usize][old.iter().position(|&own| own == corner).unwrap_or(0)])
+        };
+        let coordinates = unwound.iter().zip(&triangles).zip(sources).map(follow).collect();
         let diagonal = Bounds::of(vertices.iter().copied()).diagonal();
         let has_volume = |solid: &Solid| solid.mass > ROUNDING * ROUNDING * diagonal.powi(3);
         let enclosed = is_closed.then(|| Solid::enclosed(&vertices, &triangles)).filter(has_volume);
         let solid = enclosed.unwrap_or_else(|| Solid::shell(&vertices, &triangles, SHELL_THICKNESS * diagonal));
         let (is_solid, pieces) = (enclosed.is_some(), OnceLock::new());
-        Some(Self(Arc::new(Data { vertices, triangles, is_two_sided, is_closed, is_solid, solid, pieces })))
+        Some(Self(Arc::new(Data {
+            vertices,
+            triangles,
+            coordinates,
+            is_two_sided,
+            is_closed,
+            is_solid,
+            solid,
+            pieces,
+        })))
     }
 
     /// Sets whether the backs of the triangles collide too. A change copies the mesh if it has clones.
@@ -108,6 +147,11 @@ impl Mesh {
     /// The triangles, after repair.
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.0.triangles
+    }
+
+    /// Those of each triangle after repair, or none.
+    pub fn texture_coordinates(&self) -> &[[Vec2; 3]] {
+        &self.0.coordinates
     }
 
     /// The convex pieces by which a moving mesh meets other meshes. They are made at the first call.

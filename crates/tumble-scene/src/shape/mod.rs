@@ -40,6 +40,7 @@ mod mesh;
 mod outline;
 mod quickhull;
 mod repair;
+mod scaled;
 mod solid;
 mod weight;
 mod winding;
@@ -53,6 +54,7 @@ pub use hull::Hull;
 pub(crate) use inside::Inside;
 pub use mesh::Mesh;
 pub use outline::{Polygon, Polyline};
+pub(crate) use scaled::Scaler;
 pub use solid::{Solid, inertia_of, outer, turned};
 pub(crate) use weight::Weight;
 

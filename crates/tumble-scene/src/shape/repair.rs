@@ -13,6 +13,8 @@ const NONE: u32 = u32::MAX;
 pub struct Cleaned {
     pub vertices: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
+    /// The place that each triangle had.
+    pub sources: Vec<u32>,
     pub is_two_sided: bool,
 }
 
@@ -34,14 +36,14 @@ pub fn clean(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Option<Cleaned> {
         (b - a).cross(c - a).length_squared() > 0.25 * tolerance * tolerance * longest
     };
     let triangles = triangles.iter().map(|corners| corners.map(|corner| welded[corner as usize]));
-    let mut triangles = Vec::from_iter(triangles.filter(has_area));
-    let is_two_sided = drop_repeats(&mut triangles);
+    let (mut triangles, mut sources): (Vec<_>, Vec<u32>) = triangles.zip(0..).filter(|own| has_area(&own.0)).unzip();
+    let is_two_sided = drop_repeats(&mut triangles, &mut sources);
 
     let (used, mut places) = (self::used(vertices.len(), &triangles), welded);
     used.iter().enumerate().for_each(|(place, &vertex)| places[vertex] = place as u32);
     triangles.as_flattened_mut().iter_mut().for_each(|corner| *corner = places[*corner as usize]);
     let vertices = used.iter().map(|&vertex| vertices[vertex]).collect();
-    (!triangles.is_empty()).then_some(Cleaned { vertices, triangles, is_two_sided })
+    (!triangles.is_empty()).then_some(Cleaned { vertices, triangles, sources, is_two_sided })
 }
 
 fn used(count: usize, triangles: &[[u32; 3]]) -> Vec<usize> {
@@ -77,7 +79,7 @@ fn weld(vertices: &[Vec3], used: &[usize], origin: DVec3, tolerance: f64) -> Vec
 }
 
 /// Keeps the first triangle on each three vertices. Returns whether any came with both windings.
-fn drop_repeats(triangles: &mut Vec<[u32; 3]>) -> bool {
+fn drop_repeats(triangles: &mut Vec<[u32; 3]>, sources: &mut Vec<u32>) -> bool {
     let keyed = triangles.iter().zip(0u32..).map(|(&(mut corners), index)| {
         corners.sort_unstable();
         (corners, index)
@@ -93,7 +95,7 @@ fn drop_repeats(triangles: &mut Vec<[u32; 3]>) -> bool {
         is_repeat[pair[1].1 as usize] = true;
         has_both |= rises(pair[0].1) != rises(pair[1].1);
     }
-    let mut is_repeat = is_repeat.into_iter();
-    triangles.retain(|_| is_repeat.next() == Some(false));
+    let kept = triangles.iter().zip(&*sources).zip(is_repeat).filter(|(_, is_repeat)| !is_repeat);
+    (*triangles, *sources) = kept.map(|((&corners, &source), _)| (corners, source)).unzip();
     has_both
 }

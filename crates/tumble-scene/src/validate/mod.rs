@@ -1,20 +1,25 @@
 //! What a scene must satisfy. Each table of properties has the ranges of its own values.
 
+mod effectors;
 mod exceptions;
 mod joints;
+mod looks;
 mod particles;
 mod plane;
 mod range;
 mod sensors;
 mod shapes;
 mod values;
+mod variants;
 
 pub(crate) use joints::{Culprit, axis_state, command, posable};
+pub(crate) use looks::material;
 pub(crate) use particles::{particle_set, particle_state, particle_system};
 pub(crate) use plane::Planar;
 pub use range::Range;
 pub(crate) use shapes::{each, points, shape};
 pub(crate) use values::{Checked, inertia};
+pub(crate) use variants::varied_body;
 
 use crate::property::Properties;
 use crate::{Body, BodyKind, BodyState, Collider, SceneError, Settings, Waves};
@@ -117,6 +122,7 @@ pub(crate) fn new_name(kind: &str, name: &Option<String>, taken: &mut HashSet<St
 }
 
 pub(crate) fn collider(collider: &Collider, parent: Option<BodyKind>, planar: Planar) -> Check {
+    variants::check(collider, parent, planar)?;
     planar.shape(collider.shape.name())?;
     shape(&collider.shape)?;
     if parent == Some(BodyKind::Dynamic) {
@@ -130,6 +136,9 @@ pub(crate) fn collider(collider: &Collider, parent: Option<BodyKind>, planar: Pl
 
 pub(crate) fn visual(visual: &crate::Visual) -> Check {
     shape(&visual.shape).and(pose(visual.position, visual.rotation))?;
+    Range::NotNegative.numbers("extent", visual.extent.to_array())?;
+    let is_bounded = visual.extent == glam::Vec2::ZERO || visual.shape == crate::Shape::Plane { normal: Vec3::Z };
+    require(is_bounded, "extent", visual.extent.to_array(), "only a plane with the normal [0, 0, 1] has one")?;
     visual.color.into_iter().flatten().try_for_each(|part| Range::Fraction.number("color", part))
 }
 

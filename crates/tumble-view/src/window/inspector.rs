@@ -5,7 +5,6 @@ use super::handles::{about, middle_of};
 use super::overlays::rest_color;
 use super::session::Session;
 use super::tree::Selection;
-use crate::stage::usual_color;
 use eframe::egui::{DragValue, Grid, Sense, Ui};
 use tumble::glam::{EulerRot, Quat, Vec3};
 use tumble::{BodyHandle, BodyKind, Collider, ColliderHandle, Error, Merge, Sleep};
@@ -180,7 +179,7 @@ fn material(ui: &mut Ui, session: &Session, collider: &mut Collider) -> bool {
 fn geometry(ui: &mut Ui, session: &Session, handle: ColliderHandle, speed: f32) -> Result<Option<Edit>, Error> {
     let (scene, before) = (&session.scene, session.scene.collider(handle)?);
     let (mut own, mut color) =
-        (before.clone(), before.color.unwrap_or(usual_color(scene, scene.parent(handle)?, Some(handle))));
+        (before.clone(), before.color.unwrap_or(scene.usual_color(scene.parent(handle)?, before.sensor)));
     section(ui, "Pose", |ui| {
         own.position = vector(ui, "Position", own.position, speed).unwrap_or(own.position);
         own.rotation = rotation(ui, "Rotation, °", own.rotation).unwrap_or(own.rotation);

@@ -2,9 +2,9 @@
 
 use super::lens::{AXIS_COLORS, Lens};
 use super::session::Session;
-use crate::meshes::box_corners;
 use eframe::egui::{Color32, Painter, Ui};
 use tumble::glam::{Quat, Vec3};
+use tumble::internal::box_corners;
 use tumble::{Aabb, BodyKind, BodyState, ColliderHandle, Error, MassProperties, Observation, Query};
 
 /// The most of each kind. More would hide each other, and slow the frame.

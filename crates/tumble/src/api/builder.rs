@@ -162,6 +162,7 @@ impl<'a> SimulationBuilder<'a> {
             joint_slots: joints as u32,
             contact_pairs: crate::pack::multibody::pair_count(scene),
             tracks,
+            listed: crate::layout::config::ListedCounts::of(scene),
             substeps,
             particles: sizes::of(scene, substeps),
             varied: false,

@@ -2,9 +2,9 @@
 
 use crate::layout::config::{Capacity, Config, Kinds};
 use crate::layout::constants::MAX_ITEMS;
-use crate::pack::features;
 use crate::pack::joints::rows::JointQuads;
 use crate::pack::slot_map::body_index;
+use crate::pack::{effectors, features};
 use crate::runtime::describe_joints::EVERYTHING;
 use crate::runtime::group::Group;
 use crate::runtime::job::{Input, Task};
@@ -139,6 +139,11 @@ impl Group {
     /// Checks a scene that differs from the group's only in its joints, and returns the configuration that can run it.
     fn config_for_joints(&self, scene: &Scene, varies: bool) -> Result<Config, Error> {
         scene.validate_joints()?;
+        scene.validate_effectors()?;
+        if effectors::pack(scene, 0) != effectors::pack(&self.scene, 0) {
+            let reason = "a running simulation keeps its end effectors as they are, so make the change in the scene";
+            return Err(Error::invalid("joint", "its articulation", "one with an end effector", reason));
+        }
         let mut config = self.buffers.config;
         let is_new_link = |(handle, joint): (JointHandle, &Joint)| {
             joint.articulated && !self.scene.joint(handle).is_ok_and(|old| is_mounted_alike(old, joint))

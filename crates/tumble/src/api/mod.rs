@@ -1,12 +1,16 @@
 //! The public calls of [`crate::Simulation`], and the types that they take and give.
 
 pub mod builder;
+pub mod cameras;
 pub mod contact_pairs;
 pub mod copy;
 pub mod drive;
+mod effectors;
 pub mod fixed_step;
+pub mod inverse_kinematics;
 pub mod joint_control;
 pub mod joint_edits;
+mod looks;
 pub mod mass;
 pub mod media;
 pub mod observe;
@@ -28,4 +32,5 @@ pub mod state;
 pub mod structure;
 mod substeps;
 pub mod values;
+mod variants;
 pub mod write;

@@ -49,7 +49,7 @@ impl Simulation {
             return Err(Error::invalid("body", "name", format!("{name:?}"), "another body has that name"));
         }
         group.try_mask(&envs)?;
-        let mut trial = Scene::with_settings(group.scene.settings.clone());
+        let mut trial = group.empty_trial();
         trial.add_body(body.clone());
         let class = Class::on(Some(body.kind));
         let mut config = group.config_for(&trial)?;
@@ -142,6 +142,7 @@ impl Simulation {
         holders.first().ok_or(body.unknown())?;
         for group in &holders {
             group.check_holds_no_particles(body)?;
+            group.check_carries_nothing(body)?;
             let colliders = group.scene.colliders_of(body)?.iter().map(|&own| Party::from(own));
             group.check_untracked(&Vec::from_iter(colliders.chain([body.into()])), || {
                 group.body_label(body_index(body))
@@ -234,6 +235,25 @@ impl Group {
             .inspect_err(|_| self.buffers.atlas = full)
     }
 
+    /// A scene with the group's settings and materials.
+    fn empty_trial(&self) -> Scene {
+        let mut trial = Scene::with_settings(self.scene.settings.clone());
+        (trial.materials, trial.textures) = (self.scene.materials.clone(), self.scene.textures.clone());
+        trial
+    }
+
+    /// Refuses to remove a body that a camera, a light or an end effector names, since those have fixed places.
+    fn check_carries_nothing(&self, body: BodyHandle) -> Result<(), Error> {
+        let cameras = self.scene.cameras.iter().flat_map(|own| [own.site.body, own.looks_at]);
+        let effectors = self.scene.effectors.iter().map(|own| own.site.body);
+        let named = "named by a camera, a light or an end effector";
+        match cameras.chain(self.scene.lights.iter().map(|own| own.body)).chain(effectors).any(|own| own == Some(body))
+        {
+            true => Err(Error::invalid(self.body_label(body_index(body)), "it", named, "switch it off instead")),
+            false => Ok(()),
+        }
+    }
+
     /// A scene to validate a change with: only `parent` with its colliders after the change, or only the world's new
     /// collider.
     fn trial_with(
@@ -242,7 +262,7 @@ impl Group {
         lost: Option<ColliderHandle>,
         gained: Option<&Collider>,
     ) -> Result<Scene, Error> {
-        let mut trial = Scene::with_settings(self.scene.settings.clone());
+        let mut trial = self.empty_trial();
         let Some(parent) = parent else {
             gained.map(|collider| trial.add_collider(collider.clone()));
             return Ok(trial);

@@ -8,7 +8,8 @@ use crate::{Keys, Noise};
 use glam::{Mat3, Quat, Vec2, Vec3};
 use std::marker::PhantomData;
 
-/// A choice of bodies, colliders, joints, axes, particle systems or sets. It converts from a handle, from a slice,
+/// A choice of bodies, colliders, joints, axes, particle systems or sets; or by their places in the scene's lists, of end
+/// effectors, cameras, lights or materials. It converts from a handle, from a slice,
 /// array or vector of them, or from `..`.
 ///
 /// `..` is every body slot by [`BodyHandle::index`], as in [`crate::State::bodies`], and skips those that a call does
@@ -49,7 +50,7 @@ macro_rules! items_from {
 }
 
 items_from!(BodyHandle, ColliderHandle, JointHandle, AxisHandle, ParticleSystemHandle, ParticleSetHandle);
-items_from!((ColliderHandle, ColliderHandle));
+items_from!((ColliderHandle, ColliderHandle), usize);
 
 /// The index of an axis that stands for all its joint's.
 pub const EVERY_AXIS: usize = usize::MAX;
@@ -68,8 +69,8 @@ pub trait Encode: Copy {
     fn encode(&self, words: &mut Vec<u32>);
 }
 
-/// A type that calls take values of. In a GPU buffer its numbers lie side by side as `f32`, with no padding; `bool` and
-/// [`BodyKind`] are one `u32`, and [`BodyState`] has its own 64 bytes.
+/// A type that calls take values of. In a GPU buffer its numbers lie side by side as `f32`, with no padding; `u32`, `bool`
+/// and [`BodyKind`] are one `u32`, and [`BodyState`] has its own 64 bytes.
 pub trait Value: Encode {}
 
 macro_rules! values {
@@ -90,6 +91,8 @@ macro_rules! values {
 values! {
     f32: Form::floats(1), |number| [number];
     bool: Form { whole: true, ..Form::floats(1).without_noise() }, |flag| [u32::from(flag)];
+    u32: Form { whole: true, ..Form::floats(1).without_noise() }, |number| [number];
+    Quat: Form { quaternion: Some(0), ..Form::floats(4) }, |rotation| [rotation];
     BodyKind: Form { whole: true, ..Form::floats(1).without_noise() }, |kind| [kind as u32];
     (f32, f32): Form::floats(2), |(first, second)| [first, second];
     [f32; 2]: Form::floats(2), |numbers| [numbers];

@@ -1,7 +1,7 @@
 //! What a group's buffers and pipelines are made for. Changing any of it rebuilds them.
 
 use crate::layout::observed::Observed;
-use tumble_scene::FrictionModel;
+use tumble_scene::{FrictionModel, Scene};
 use tumble_shaders::contract::domains::GRIDS;
 use tumble_shaders::{COLOURS, Features, Mapping, Variant};
 
@@ -55,6 +55,23 @@ pub struct Tracks {
     pub quads: u32,
 }
 
+/// The lengths of the scene's lists whose items have a place in each environment.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ListedCounts {
+    pub effectors: u32,
+    pub materials: u32,
+    pub lights: u32,
+    pub cameras: u32,
+}
+
+impl ListedCounts {
+    pub fn of(scene: &Scene) -> Self {
+        let lengths = [scene.effectors.len(), scene.materials.len(), scene.lights.len(), scene.cameras.len()];
+        let [effectors, materials, lights, cameras] = lengths.map(|length| length as u32);
+        Self { effectors, materials, lights, cameras }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Config {
     pub mapping: Mapping,
@@ -66,6 +83,7 @@ pub struct Config {
     /// The number of the scene's contact pairs in MuJoCo's contact model, and otherwise 0.
     pub contact_pairs: u32,
     pub tracks: Tracks,
+    pub listed: ListedCounts,
     pub substeps: u32,
     pub particles: ParticleSizes,
     /// Whether each environment has parameters of its own.

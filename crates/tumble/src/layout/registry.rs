@@ -166,6 +166,13 @@ fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, roo
         Region::MotorTable => (only_if(features.motor_dynamics, joints), Life::Lasting),
         Region::MotorStates => (only_if(features.motor_dynamics, joints), Life::Episode),
         Region::ContactTracks => (config.tracks.quads.into(), Life::Episode),
+        Region::VariantChoices => (only_if(features.variants, colliders), Life::Lasting),
+        Region::ColliderColors => (only_if(features.looks_vary, colliders), Life::Lasting),
+        Region::BodyColors => (only_if(features.looks_vary, bodies), Life::Lasting),
+        Region::MaterialLooks => (only_if(features.looks_vary, config.listed.materials.into()), Life::Lasting),
+        Region::LightLooks => (only_if(features.looks_vary, config.listed.lights.into()), Life::Lasting),
+        Region::CameraLooks => (only_if(features.looks_vary, config.listed.cameras.into()), Life::Lasting),
+        Region::EffectorTargets => (config.listed.effectors.into(), Life::Episode),
         Region::Strikes => (only_if(features.restitution && !mujoco, bodies + 4), Life::Sum),
         Region::MultibodyWork => (u64::from(counts.work_quads) + contacts * u64::from(counts.block_quads), Life::Step),
     }

@@ -42,6 +42,7 @@ fn config(mapping: Mapping, features: Features, items: u32) -> Config {
         joint_slots: items,
         contact_pairs: 0,
         tracks: Default::default(),
+        listed: Default::default(),
         substeps: 2,
         particles: ParticleSizes::default(),
         varied: true,

@@ -2,6 +2,7 @@
 
 pub mod added_mass;
 pub mod atlas;
+pub mod effectors;
 pub mod exceptions;
 pub mod features;
 pub mod geometry;
@@ -12,6 +13,7 @@ pub mod params;
 pub mod particles;
 pub mod rest;
 pub mod slot_map;
+pub mod stage;
 pub mod tables;
 pub mod topology;
 pub mod tracks;

@@ -21,6 +21,8 @@ pub fn of_scene(settings: &Settings, config: &Config, topology: &Topology) -> Pa
         exceptions: 4 * topology.exception_quad,
         tracks: topology.track_quad,
         track_count: config.tracks.count,
+        effectors: topology.effector_quad,
+        effector_count: config.listed.effectors,
         moving_colliders: topology.moving_colliders,
         domain_count: config.domains(),
         kinds_vary: (config.kinds != Kinds::AsDescribed).into(),

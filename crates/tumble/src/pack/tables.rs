@@ -8,7 +8,7 @@ use tumble_scene::{Body, Collider, Damping, ParticleCoupling, Scene, Settings};
 use tumble_shaders::contract::body::{CONTINUOUS, ONE_WAY, UNCOUPLED};
 pub use tumble_shaders::contract::body::{GIVEN_CENTER, GIVEN_INERTIA, GIVEN_MASS};
 use tumble_shaders::contract::numbers::FAR;
-use tumble_shaders::contract::{BodyParameters, ColliderParameters, SettingParameters};
+use tumble_shaders::contract::{BodyParameters, ColliderParameters, SettingParameters, VariantChoice};
 
 /// A plain property as the shaders hold it.
 pub trait Packed<T> {
@@ -89,9 +89,11 @@ pub fn of_body(body: &Body, settings: &Settings) -> BodyParameters {
 }
 
 pub fn of_collider(collider: &Collider, settings: &Settings, atlas: &Atlas) -> ColliderParameters {
+    if let Some(first) = collider.variants().first() {
+        return of_collider(&collider.as_variant(first, settings.planar), settings, atlas);
+    }
     let geometry = atlas.geometry(&collider.shape);
     let (size, radius) = geometry.size_and_radius();
-    let water = settings.default_density() as f32;
     let mut packed = ColliderParameters {
         size,
         radius,
@@ -102,8 +104,17 @@ pub fn of_collider(collider: &Collider, settings: &Settings, atlas: &Atlas) -> C
         ..ColliderParameters::default()
     };
     pack_plain!(collider_properties, collider => packed);
-    packed.density = collider.density.unwrap_or(if collider.sensor { 0.0 } else { water });
+    packed.density = density(collider, settings);
     packed
+}
+
+fn density(collider: &Collider, settings: &Settings) -> f32 {
+    collider.density.unwrap_or(if collider.sensor { 0.0 } else { settings.default_density() as f32 })
+}
+
+/// The first variant, at its own size.
+pub fn first_choice(collider: &Collider, settings: &Settings) -> VariantChoice {
+    VariantChoice { variant: 0.0, scale: 1.0, density: density(collider, settings), padding: 0.0 }
 }
 
 /// The width of a typical collider, or more if the sorting grid's 1,024 cells would not span the scene.

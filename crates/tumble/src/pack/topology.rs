@@ -1,6 +1,6 @@
 //! Packs what all of a group's environments share, as `shaders/common/tables.wgsl` reads it: a record for each
-//! collider slot, each body's first collider, the broadphase's list, the exceptions, the tracks, the particles, the model
-//! in joint space and the joints.
+//! collider slot, each body's first collider, the broadphase's list, the exceptions, the tracks, the end effectors, the
+//! particles, the model in joint space and the joints.
 
 use crate::Gpu;
 use crate::device::pipelines::Known;
@@ -12,7 +12,7 @@ use crate::pack::exceptions::Exceptions;
 use crate::pack::joints::joint_graph::{self, JointGraph};
 use crate::pack::multibody::model::Model;
 use crate::pack::slot_map::{Class, SlotMap, body_index};
-use crate::pack::{geometry, particles, tables, tracks};
+use crate::pack::{effectors, geometry, particles, tables, tracks};
 use tumble_scene::{BodyHandle, BodyKind, Collider, CollisionGroups, CombineRule, Scene, Shape};
 use tumble_shaders::Unrolled;
 use tumble_shaders::contract::collider::*;
@@ -34,6 +34,7 @@ pub struct Topology {
     pub candidate_table: u32,
     pub exception_quad: u32,
     pub track_quad: u32,
+    pub effector_quad: u32,
     pub particles: particles::tables::Places,
     pub model: Model,
     pub model_quad: u32,
@@ -144,6 +145,10 @@ impl<'a> SlottedScene<'a> {
                 [collider.effective_groups(), collider.solver_groups].map(|groups| [groups.memberships, groups.filter]);
             let kind = geometry::kind_of(self.scene, self.slot_map.colliders[slot as usize].parent);
             (packed.record, packed.pieces, packed.extent) = (own.record, self.atlas.pieces(collider, kind), own.extent);
+            if let Some(record) = self.atlas.variants(collider) {
+                (packed.form, packed.record, packed.pieces) =
+                    (packed.form | HAS_VARIANTS, record, collider.variants().len() as u32);
+            }
             packed.contact_offset = collider.contact_offset.unwrap_or(collider.rest_offset);
         }
         (slot * ColliderRecord::WORDS, packed.words().into())
@@ -208,7 +213,9 @@ impl<'a> SlottedScene<'a> {
         let exceptions = Exceptions::of(self).pack(exception_quad);
         let track_quad = exception_quad + exceptions.len() as u32 / 4;
         let tracks = tracks::pack(self.scene, self.slot_map, track_quad);
-        let particle_quad = track_quad + tracks.len() as u32 / 4;
+        let effector_quad = track_quad + tracks.len() as u32 / 4;
+        let effectors = effectors::pack(self.scene, effector_quad);
+        let particle_quad = effector_quad + effectors.len() as u32 / 4;
         let (particles, particle_words) = particles::tables::pack(self.scene, self.config.particles, particle_quad);
         let (model_quad, model) = (particle_quad + particle_words.len() as u32 / 4, Model::of(gpu, self));
         let joint_graph_quad = model_quad + model.room.quads;
@@ -226,6 +233,7 @@ impl<'a> SlottedScene<'a> {
             (candidate_table, list),
             (4 * exception_quad, exceptions),
             (4 * track_quad, tracks),
+            (4 * effector_quad, effectors),
             (4 * particle_quad, particle_words),
             (4 * model_quad, model.quads.as_flattened().to_vec()),
             (4 * joint_graph_quad, joints),
@@ -241,6 +249,7 @@ impl<'a> SlottedScene<'a> {
             candidate_table,
             exception_quad,
             track_quad,
+            effector_quad,
             particles,
             model,
             model_quad,

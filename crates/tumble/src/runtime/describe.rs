@@ -20,7 +20,7 @@ use bytemuck::{Pod, Zeroable};
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
-use tumble_shaders::contract::{ColliderParameters, SettingParameters};
+use tumble_shaders::contract::{ColliderParameters, LookVector, SettingParameters};
 use tumble_shaders::{Operation, kernels};
 
 /// All that a group is made from.
@@ -149,6 +149,9 @@ impl Group {
         if features.start_forces {
             self.describe_each(Operation::StartForce, bodies, |body, _| body.force)?;
         }
+        if features.looks_vary {
+            self.describe_each(Operation::BodyColor, bodies, |_, _| LookVector::default())?;
+        }
         self.describe_each(Operation::BodyParameter, bodies, pack::tables::of_body)
     }
 
@@ -162,6 +165,19 @@ impl Group {
                 self.slotted().collider(slot).map_or(Zeroable::zeroed(), pack::multibody::parameters::of_collider)
             };
             self.describe(Operation::SoftCollider, slots, &Vec::from_iter(slots.iter().map(quads)))?;
+        }
+        if self.buffers.config.features.variants {
+            let choice = |&slot: &u32| {
+                self.slotted().collider(slot).map(|own| pack::tables::first_choice(own, &self.scene.settings))
+            };
+            self.describe(
+                Operation::VariantChoice,
+                slots,
+                &Vec::from_iter(slots.iter().map(choice).map(Option::unwrap_or_default)),
+            )?;
+        }
+        if self.buffers.config.features.looks_vary {
+            self.describe(Operation::ColliderColor, slots, &vec![LookVector::default(); slots.len()])?;
         }
         self.write_colliders(&self.everyone(), slots, true)
     }

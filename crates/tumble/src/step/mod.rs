@@ -77,7 +77,7 @@ impl Step<'_> {
         let runs = JointSpace(self).runs();
         let after_runs = if runs.is_empty() { Vec::new() } else { observe::after_runs(config) };
         let step = if after_runs.is_empty() {
-            [motors::passes(config), observe::before(self), motion, observe::after(self), ccd::passes(config)].concat()
+            [motors::passes(self), observe::before(self), motion, observe::after(self), ccd::passes(config)].concat()
         } else {
             [motion, after_runs.clone()].concat()
         };

@@ -45,7 +45,8 @@ fn is_layer(path: &Path) -> bool {
 }
 
 impl Files {
-    pub fn open(&mut self, path: &Path) -> Result<Rc<Stack>, Error> {
+    pub fn open(&mut self, path: &Path, text: Option<&str>) -> Result<Rc<Stack>, Error> {
+        self.packaged.extend(text.map(|text| (tidy(path), text.into())));
         let layer = self.layer(path, |cause| Place::file(path.into()).error(cause))?;
         self.stack(layer)
     }

@@ -62,7 +62,7 @@ impl Builder<'_> {
                 replaced.extend(own);
             } else if !is_as_drawn && let Some((shape, pose)) = Self::drawn(prim, body, &mut meshes) {
                 let mut visual = Visual::new(shape).position(pose.position.as_vec3()).rotation(pose.rotation.as_quat());
-                visual.color = color;
+                (visual.name, visual.color) = (Some(prim.path().into()), color);
                 looks::add(&mut self.scene, body.map(|body| body.handle), visual);
                 replaced.extend(own);
             }

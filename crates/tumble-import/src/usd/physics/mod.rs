@@ -7,6 +7,7 @@ mod axes;
 mod bases;
 mod bindings;
 mod bodies;
+mod cameras;
 mod collections;
 mod colliders;
 mod filters;
@@ -102,6 +103,7 @@ pub fn scene(stage: &Stage, importer: &Importer) -> Result<Scene, Error> {
     builder.add_joints()?;
     builder.add_particles()?;
     builder.apply_filters()?;
+    builder.add_cameras();
     if importer.visuals {
         builder.add_looks()?;
     }

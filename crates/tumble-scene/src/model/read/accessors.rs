@@ -4,7 +4,7 @@ use crate::model::MOST_TRIANGLES;
 use crate::text::read_file;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use glam::{DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3};
 use gltf::json::accessor::{ComponentType, Type};
 use gltf::json::buffer::View;
 use gltf::json::validation::Checked::Valid;
@@ -34,6 +34,29 @@ impl<'a> Accessors<'a> {
     pub fn positions(&mut self, index: Index<Accessor>) -> Result<Vec<Vec3>, String> {
         let numbers = self.numbers(index, Type::Vec3).map_err(|cause| format!("accessor {index}: {cause}"))?;
         Ok(numbers.chunks_exact(3).map(|point| DVec3::from_slice(point).as_vec3()).collect())
+    }
+
+    pub fn coordinates(&mut self, index: Index<Accessor>) -> Result<Vec<Vec2>, String> {
+        let numbers = self.numbers(index, Type::Vec2).map_err(|cause| format!("accessor {index}: {cause}"))?;
+        Ok(numbers.chunks_exact(2).map(|place| DVec2::from_slice(place).as_vec2()).collect())
+    }
+
+    /// The bytes of an image's file.
+    pub fn image(&mut self, image: &gltf::json::Image) -> Result<Vec<u8>, String> {
+        match (&image.uri, image.buffer_view) {
+            (Some(uri), _) => resolve(uri, self.folder),
+            (None, view) => Ok(self.view(view.ok_or("it has no data")?)?.0.into()),
+        }
+    }
+
+    /// A buffer view's bytes, and its stride or 0.
+    fn view(&mut self, index: Index<View>) -> Result<(&[u8], usize), String> {
+        let view = self.root.get(index).ok_or_else(|| format!("buffer view {index} is out of range"))?;
+        let buffer = self.buffer(view.buffer.value()).map_err(|cause| format!("buffer {}: {cause}", view.buffer))?;
+        let bytes = buffer.get(size(view.byte_offset.unwrap_or_default().0)..);
+        let bytes = bytes.and_then(|rest| rest.get(..size(view.byte_length.0)));
+        let bytes = bytes.ok_or_else(|| format!("buffer view {index} runs past the end of its buffer"))?;
+        Ok((bytes, view.byte_stride.map_or(0, |stride| stride.0)))
     }
 
     pub fn indices(&mut self, index: Index<Accessor>) -> Result<Vec<u32>, String> {
@@ -89,13 +112,8 @@ impl<'a> Accessors<'a> {
         width: usize,
         kind: ComponentType,
     ) -> Result<Vec<f64>, String> {
-        let view = self.root.get(index).ok_or_else(|| format!("buffer view {index} is out of range"))?;
-        let buffer = self.buffer(view.buffer.value()).map_err(|cause| format!("buffer {}: {cause}", view.buffer))?;
-        let bytes = buffer.get(size(view.byte_offset.unwrap_or_default().0)..);
-        let bytes = bytes.and_then(|rest| rest.get(..size(view.byte_length.0)));
-        let bytes = bytes.ok_or_else(|| format!("buffer view {index} runs past the end of its buffer"))?;
-        let length = width * kind.size();
-        let stride = view.byte_stride.map_or(0, |stride| stride.0).max(length);
+        let ((bytes, stride), length) = (self.view(index)?, width * kind.size());
+        let stride = stride.max(length);
         let mut elements = bytes.get(size(offset)..).unwrap_or_default().chunks(stride);
         let mut numbers = Vec::new();
         for _ in 0..count {

@@ -135,7 +135,7 @@ impl<'a> Library<'a> {
                 let vertices = vertices.iter().map(|at| placed.transform_point3(at.as_dvec3()).as_vec3()).collect();
                 let mut triangles = triangles.clone();
                 if placed.matrix3.determinant() < 0.0 {
-                    mirror(&mut triangles);
+                    mirror(&mut triangles, &mut []);
                 }
                 let name = node.attribute("name").or(node.attribute("id")).unwrap_or_default();
                 check_name(name).map_err(|cause| (node, cause))?;

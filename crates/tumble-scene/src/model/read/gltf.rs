@@ -3,8 +3,8 @@
 //! The crate's checked interface panics on some damaged files, so only its container and its plain JSON types are used.
 
 use super::accessors::Accessors;
-use super::check_name;
-use crate::model::{MOST_TRIANGLES, Piece, check_indices, mirror};
+use super::{check_name, gltf_materials};
+use crate::model::{Finish, MOST_TRIANGLES, Piece, check_indices, mirror};
 use crate::{TextWarning, text};
 use glam::{DAffine3, DQuat, Mat4, Quat, Vec3};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
@@ -25,7 +25,13 @@ const HARMLESS: [&str; 7] = [
     "EXT_lights_",
 ];
 
-pub fn read(path: &Path, bytes: &[u8], warnings: &mut Vec<TextWarning>) -> Result<Vec<Piece>, String> {
+/// Its looks are read only if there is a list for their finishes.
+pub fn read(
+    path: &Path,
+    bytes: &[u8],
+    finishes: Option<&mut Vec<Finish>>,
+    warnings: &mut Vec<TextWarning>,
+) -> Result<Vec<Piece>, String> {
     let (json, chunk) = unpack(bytes)?;
     let root = Root::from_slice(text::decode(path, &json, warnings).as_bytes()).map_err(|error| {
         format!("{}: {error}", if error.is_eof() { "it is truncated" } else { "it is not valid glTF 2" })
@@ -35,6 +41,8 @@ pub fn read(path: &Path, bytes: &[u8], warnings: &mut Vec<TextWarning>) -> Resul
     }
     super::textures::note_uris(path, root.images.iter().filter_map(|image| image.uri.as_deref()));
     let mut accessors = Accessors::new(&root, chunk.as_deref(), path.parent().unwrap_or(Path::new("")));
+    let has_looks =
+        finishes.map(|all| *all = gltf_materials::finishes(&root, &mut accessors, path, warnings)).is_some();
     let (mut pieces, mut seen, mut total) = (Vec::<Piece>::new(), HashSet::new(), 0);
     // A stack, since a deep tree would overflow recursion. The owner is the piece of the nearest named ancestor.
     let mut pending = Vec::from_iter(tops(&root)?.into_iter().rev().map(|top| (top, Frame::WORLD, None)));
@@ -65,9 +73,13 @@ pub fn read(path: &Path, bytes: &[u8], warnings: &mut Vec<TextWarning>) -> Resul
                 if total > MOST_TRIANGLES {
                     return Err(format!("its nodes make more than {MOST_TRIANGLES} triangles"));
                 }
+                let painted = has_looks.then(|| gltf_materials::paints(&root, primitive, &triangles, &mut accessors));
+                let mut paints =
+                    painted.transpose().map_err(|cause| format!("node {index}: {cause}"))?.unwrap_or_default();
                 if to_piece.matrix3.determinant() < 0.0 {
-                    mirror(&mut triangles);
+                    mirror(&mut triangles, &mut paints);
                 }
+                std::sync::Arc::make_mut(&mut piece.paints).extend(paints);
                 let place = |vertex: Vec3| to_piece.transform_point3(vertex.as_dvec3()).as_vec3();
                 piece.extend(vertices.into_iter().map(place), triangles);
             }

@@ -1,4 +1,4 @@
-//! The materials and textures that a model names. Tumble draws none of them, but must not overwrite them.
+//! The materials and textures that a model names. Tumble must not overwrite them, even if it does not read them.
 
 use crate::inputs::note_inputs;
 use crate::text::{decode, read_file};

@@ -164,11 +164,6 @@ pub struct MergedGroup {
     pub center_of_mass: Vec3,
 }
 
-/// A collider's position in the world; 1 if it and its body are on; its rotation; the half extents of its core; and its
-/// radius.
-#[derive(Clone, Copy, Debug)]
-pub struct Placement(pub [f32; 12]);
-
 /// The answer to a [`crate::Query`]: a list for each environment that was asked about.
 ///
 /// ```no_run
@@ -194,6 +189,7 @@ impl<T> Answer<T> {
         T: Decode,
     {
         let (mut values, mut spans) = (Vec::new(), vec![0..0; fetched.len()]);
+        values.reserve(if is_list { 0 } else { fetched.iter().map(|own| own.0.len() / T::WIDTH).sum() });
         for row in index.rows() {
             let ((words, slot_map), start) = (fetched[row], values.len());
             let listed = || &words[LIST_HEADER..words.len().min(LIST_HEADER + words[0] as usize * T::WIDTH)];

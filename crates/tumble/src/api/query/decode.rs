@@ -49,9 +49,16 @@ impl FromWords for f32 {
     }
 }
 
+impl FromWords for u32 {
+    const WIDTH: usize = 1;
+
+    fn decode(entries: &[u32], _: &SlotMap, into: &mut Vec<Self>) {
+        into.extend_from_slice(entries);
+    }
+}
+
 decode_each! {
     Vec3: 3, |words, _| Some(vector(words));
-    Placement: 12, |words, _| bytemuck::try_pod_read_unaligned(bytemuck::cast_slice(words)).ok().map(Self);
     bool: 1, |words, _| Some(words[0] != 0);
     JointState: 3, |words, _| {
         let [position, velocity, effort] = vector(words).to_array();

@@ -7,20 +7,22 @@ mod question;
 pub use answer::*;
 pub use decode::Decode;
 
-#[cfg(doc)]
-use crate::Observation;
 use crate::device::download::Wait;
 use crate::layout::constants::NONE;
+use crate::pack::stage::Prop;
 use crate::runtime::data::DeviceData;
 use crate::runtime::group::Group;
 use crate::runtime::job::Task;
 use crate::runtime::selection::{Index, Selection};
-use crate::{AxisHandle, BodyHandle, ColliderHandle, Envs, Error, Imu, Items, JointHandle, MassProperties};
-use crate::{Keys, Particles, Party, Probes, Ray, Reading, Sensor, Simulation, Volume};
+use crate::{AxisHandle, BodyHandle, Envs, Error, Imu, Items, JointHandle, MassProperties};
+use crate::{Ik, Keys, Particles, Party, Probes, Ray, Reading, Sensor, Shot, Simulation, Volume};
+#[cfg(doc)]
+use crate::{Observation, Output};
 use decode::LIST_HEADER;
 use glam::Vec3;
 use question::Question;
 use std::marker::PhantomData;
+use std::sync::Arc;
 use tumble_shaders::kernels;
 
 /// A question whose answer, in each environment, is a list of `T`. Forces and accelerations are means over the last
@@ -83,9 +85,17 @@ impl Query<MassProperties> {
     }
 }
 
-/// Each collider's pose and size, from which `tumble-view` draws.
-pub fn placements(colliders: Vec<ColliderHandle>) -> Query<Placement> {
-    Query(Question::Placements(colliders), PhantomData)
+impl Query<u32> {
+    /// What a camera sees: each of the shot's [outputs](Output) in turn. The first such query of a scene makes room for its
+    /// meshes and textures, which waits, and so is refused in a recording.
+    pub fn images(shot: Shot) -> Self {
+        Self(Question::Images(shot), PhantomData)
+    }
+}
+
+/// The lights and these shapes as `shaders/jobs/drawn.wgsl` places them, from which `tumble-view` draws.
+pub fn placements(props: Arc<[Prop]>) -> Query<u32> {
+    Query(Question::Placements(props), PhantomData)
 }
 
 impl Query<Option<MergedGroup>> {
@@ -134,6 +144,12 @@ impl Query<f32> {
     /// Each [reading](Reading)'s numbers in turn. The device gathers them all in one job, and they come in one buffer.
     pub fn readings(readings: impl IntoIterator<Item = Reading>) -> Self {
         Self(Question::Readings(readings.into_iter().collect(), 0.into()), PhantomData)
+    }
+
+    /// The position of each of the problem's [axes](Ik::axes); 1 if they reach the target, and otherwise 0; and their errors in
+    /// distance and in angle. [`Simulation::solve_ik`] gives those by name.
+    pub fn inverse_kinematics(problem: Ik) -> Self {
+        Self(Question::Ik(problem), PhantomData)
     }
 
     /// Sets the keys of the readings' noise, which by default come from the seed 0. Give each episode its own.
@@ -248,7 +264,7 @@ impl Simulation {
         let (parts, mut results) = (self.parts(&selection), Vec::new());
         for (index, envs) in &parts {
             let group = &mut self.groups[*index];
-            question.check_observed(group, envs)?;
+            question.prepare(group, envs)?;
             results.push(group.ask(question, T::WIDTH, envs, wait).await?);
         }
         let mut fetched = vec![(&[][..], &*self.groups[0].slot_map); index.held.len()];
@@ -281,7 +297,7 @@ impl Simulation {
         let room = room.clamp(1, NONE as usize) as u32;
         let mut tasks = Vec::new();
         for (index, envs) in self.parts(&selection) {
-            question.check_observed(&self.groups[index], &envs)?;
+            question.prepare(&mut self.groups[index], &envs)?;
             let task = question.task(&self.groups[index], T::WIDTH, Some(room))?;
             target.check("the query's target", rows * task.result_words, wgpu::BufferUsages::COPY_DST)?;
             tasks.push((index, envs, task));

@@ -5,12 +5,13 @@ use crate::api::particles::Ids;
 use crate::api::probes::Probing;
 use crate::api::readings;
 use crate::layout::constants::NONE;
+use crate::pack::stage::Prop;
 use crate::pack::tracks;
 use crate::runtime::group::Group;
 use crate::runtime::job::Task;
 use crate::runtime::selection::Selection;
-use crate::{AxisHandle, BodyHandle, ColliderHandle, Error, Imu, Items, JointHandle, Observation};
-use crate::{Keys, Particles, Party, Reading};
+use crate::{AxisHandle, BodyHandle, Error, Imu, Items, JointHandle, Observation};
+use crate::{Ik, Keys, Particles, Party, Reading, Shot};
 use std::sync::Arc;
 use tumble_shaders::contract::numbers::COLLIDER;
 use tumble_shaders::{contract, kernels};
@@ -25,13 +26,15 @@ pub enum Question {
     PairForces(Vec<(Party, Party)>),
     Accelerations(Items<BodyHandle>),
     Masses(Items<BodyHandle>),
-    Placements(Vec<ColliderHandle>),
+    Placements(Arc<[Prop]>),
+    Images(Shot),
     MergedGroups(Items<BodyHandle>),
     Axes(Items<AxisHandle>),
     JointForces(Items<JointHandle>),
     JointSwitches(Items<JointHandle>),
     Imus(Vec<Imu>),
     Readings(Arc<[Reading]>, Keys),
+    Ik(Ik),
     RayHits(Probing),
     Overlaps(Probing),
     Particles(Particles),
@@ -48,6 +51,7 @@ impl Question {
         match self {
             Self::RayHits(probing) | Self::Overlaps(probing) => probing.varies,
             Self::Readings(_, keys) => keys.have_rows(),
+            Self::Ik(problem) => problem.has_rows(),
             _ => false,
         }
     }
@@ -57,6 +61,8 @@ impl Question {
         match self {
             Self::RayHits(probing) | Self::Overlaps(probing) => probing.check(rows),
             Self::Readings(_, keys) => keys.check(rows),
+            Self::Ik(problem) => problem.check(rows),
+            Self::Images(shot) => shot.check(),
             _ => Ok(()),
         }
     }
@@ -76,14 +82,22 @@ impl Question {
             | Self::MergedGroups(_)
             | Self::Axes(_)
             | Self::JointSwitches(_)
+            | Self::Ik(_)
+            | Self::Images(_)
             | Self::RayHits(_)
             | Self::Overlaps(_)
             | Self::Particles(_) => Vec::new(),
         }
     }
 
+    /// Checks that a group can answer, and gives it what it needs for that.
+    pub fn prepare(&self, group: &mut Group, envs: &Selection) -> Result<(), Error> {
+        self.check_observed(group, envs)?;
+        if let Self::Images(_) = self { group.admit_looks() } else { Ok(()) }
+    }
+
     /// Refuses a question whose readings the last step did not record, since they would be false zeros.
-    pub fn check_observed(&self, group: &Group, envs: &Selection) -> Result<(), Error> {
+    fn check_observed(&self, group: &Group, envs: &Selection) -> Result<(), Error> {
         for needed in self.needs() {
             if !group.observes(needed) {
                 let reason = format!("call observe(Observation::{needed:?}) before the steps");
@@ -132,13 +146,8 @@ impl Question {
                 };
                 task.run_over_items(kernel);
             }
-            Self::Placements(colliders) => {
-                task.set_items(&group.collider_slots(&colliders.clone().into())?);
-                let center = |&handle| Ok(group.buffers.atlas.geometry(&group.scene.collider(handle)?.shape).center);
-                let centers = colliders.iter().map(center).collect::<Result<Vec<_>, Error>>()?;
-                task.header.records = task.attach(bytemuck::cast_slice(&centers));
-                task.run_over_items(kernels::jobs::queries::EXPORT_PLACEMENTS);
-            }
+            Self::Placements(props) => return group.add_placements(&mut task, props).map(|()| task),
+            Self::Images(shot) => return shot.add_to(&mut task, group).map(|()| task),
             Self::MergedGroups(bodies) => {
                 task.set_items(&group.body_indices(bodies)?);
                 task.run_over_items(kernels::jobs::queries::EXPORT_CLUSTERS);
@@ -166,6 +175,7 @@ impl Question {
                 task.run_over_items(kernels::jobs::queries::EXPORT_IMUS);
             }
             Self::Readings(listed, keys) => return readings::gather(&mut task, group, listed, keys).map(|_| task),
+            Self::Ik(problem) => return problem.add_to(&mut task, group).map(|()| task),
             Self::Particles(particles) => {
                 match particles.ids(group)? {
                     Ids::Run(ids) => (task.header.first_item, task.header.item_count) = (ids.start, ids.len() as u32),

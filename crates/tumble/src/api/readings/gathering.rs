@@ -66,6 +66,7 @@ pub struct Gathering<'a> {
     task: &'a mut Task,
     measured: Runs,
     rays: Runs,
+    dynamics: Runs,
     adjusted: Runs,
     /// The cost up to which records share a run.
     budget: usize,
@@ -77,6 +78,15 @@ impl Gathering<'_> {
     /// Adds a record whose numbers come next. `loops` is about how many iterations it takes, beyond its list.
     pub fn measure(&mut self, kind: u32, list: &[u32], tail: &[u32], loops: usize) {
         self.measured.push(self.budget, 1 + list.len() + loops, kind, self.width, [list, tail]);
+    }
+
+    /// Like `measure`, for a kind that needs the trees.
+    pub fn measure_dynamics(&mut self, kind: u32, list: &[u32], tail: &[u32], loops: usize) {
+        self.dynamics.push(self.budget, 1 + loops, kind, self.width, [list, tail]);
+    }
+
+    pub fn attach(&mut self, words: &[u32]) -> u32 {
+        self.task.attach(words)
     }
 
     /// Adds records with one number for each entry of the list, and moves past those.
@@ -105,8 +115,8 @@ impl Gathering<'_> {
         let end = self.width.saturating_add(width);
         if end > MOST_NUMBERS {
             return Err(Error::invalid(
-                "sensors",
-                "width",
+                "the readings",
+                "a width",
                 width,
                 format!("all may have at most {MOST_NUMBERS} numbers"),
             ));
@@ -159,6 +169,7 @@ impl Gathering<'_> {
             Source::Whole(kind, bodies) => self.add_whole(*kind, bodies, adjustment),
             Source::Rays(probing) => self.cast(probing, None).and_then(|()| self.pass(probing.count(), adjustment)),
             Source::Parameter(name, owners) => self.add_parameter(name, owners, adjustment),
+            Source::Dynamics(kind, site) => self.add_dynamics(*kind, site, adjustment),
             Source::Status(kind) => self.measure_each(*kind, &[0], adjustment),
         }
     }
@@ -167,16 +178,22 @@ impl Gathering<'_> {
 /// Adds the kernels that gather the readings to a task, and returns the width of each reading.
 pub fn gather(task: &mut Task, group: &Group, readings: &[Reading], keys: &Keys) -> Result<Vec<usize>, Error> {
     let budget = if group.plan() == Plan::Cpu { CPU_RUN_COST } else { 0 };
-    let [measured, rays, adjusted] = Default::default();
-    let (mut all, mut widths) = (Gathering { group, task, measured, rays, adjusted, budget, width: 0 }, Vec::new());
+    let [measured, rays, dynamics, adjusted] = Default::default();
+    let (mut all, mut widths) =
+        (Gathering { group, task, measured, rays, dynamics, adjusted, budget, width: 0 }, Vec::new());
     for (number, reading) in readings.iter().enumerate() {
         let start = all.width;
         reading.check(number)?;
         all.add(reading)?;
         widths.push(all.width - start);
     }
-    let Gathering { measured, rays, adjusted, width, .. } = all;
+    let Gathering { measured, rays, dynamics, adjusted, width, .. } = all;
     task.header.items = measured.add_to(task, kernels::jobs::gather::READ_SENSORS);
+    // The trees and the BVH share scratch memory, so the one is done with before the other is built.
+    if !dynamics.starts.is_empty() {
+        task.run(kernels::jobs::dynamics::PREPARE_TREES, task.header.tree_count);
+    }
+    task.header.dynamics_runs = dynamics.add_to(task, kernels::jobs::dynamics::READ_DYNAMICS);
     if !rays.starts.is_empty() {
         probes::build_bvh(task, group);
     }

@@ -1,5 +1,6 @@
 //! Readings: what one query gathers into a row of numbers for each environment.
 
+mod dynamics;
 mod gathering;
 mod parameters;
 mod sensors;
@@ -8,7 +9,7 @@ pub use gathering::gather;
 pub use sensors::mount;
 
 use crate::api::probes::Probing;
-use crate::{AxisHandle, BodyHandle, ColliderHandle, Error, Items, Noise, Observation, Probes, Ray, Sensor};
+use crate::{AxisHandle, BodyHandle, ColliderHandle, Error, Items, Noise, Observation, Probes, Ray, Sensor, Site};
 use tumble_shaders::contract::reading;
 
 /// Some numbers of a row that [`crate::Query::readings`] gathers; and its own builder. In a choice of bodies, `..` is every
@@ -44,6 +45,7 @@ enum Source {
     Whole(u32, Items<BodyHandle>),
     Rays(Probing),
     Parameter(String, parameters::Owners),
+    Dynamics(u32, Site),
     Status(u32),
 }
 
@@ -89,6 +91,24 @@ impl Reading {
     /// and yz, its first moment, and its mass. That is MuJoCo's `cinert`.
     pub fn spatial_inertias(bodies: impl Into<Items<BodyHandle>>) -> Self {
         Self::of(Source::Whole(reading::SPATIAL_INERTIAS, bodies.into()))
+    }
+
+    /// Six lines, with a number for each of the scene's [freedoms](crate::Scene::freedoms): what a unit of it adds to the
+    /// site's velocity, and then to its spin, in world axes. That is MuJoCo's `mj_jacSite`.
+    pub fn jacobian(site: impl Into<Site>) -> Self {
+        Self::of(Source::Dynamics(reading::JACOBIAN, site.into()))
+    }
+
+    /// The inertia of the scene's [freedoms](crate::Scene::freedoms), with their armatures, as a full square matrix. That is
+    /// MuJoCo's `M`.
+    pub fn mass_matrix() -> Self {
+        Self::of(Source::Dynamics(reading::MASS_MATRIX, Site::default()))
+    }
+
+    /// For each of the scene's [freedoms](crate::Scene::freedoms), the effort that would balance gravity and the Coriolis and
+    /// centrifugal forces. That is MuJoCo's `qfrc_bias`, so gravity counts in full whatever a body's `gravity_scale`.
+    pub fn bias_forces() -> Self {
+        Self::of(Source::Dynamics(reading::BIAS_FORCES, Site::default()))
     }
 
     /// The distance to each ray's first hit. A miss reads the ray's range. All environments must have the same rays.

@@ -50,7 +50,7 @@ fn record_kind(kind: SensorKind) -> Result<u32, Error> {
 }
 
 impl Gathering<'_> {
-    fn mount_of(&self, site: &Site) -> Result<Mount, Error> {
+    pub(super) fn mount_of(&self, site: &Site) -> Result<Mount, Error> {
         let body = site.body.map_or(Ok(0), |body| self.group.slot_map.body_index(body))?;
         Ok(mount(body, site.position, site.rotation))
     }

@@ -59,7 +59,15 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
             all
         }
         ColliderTable => {
-            parameters! { collider in ColliderParameters, with collider_properties: size, radius, enabled }
+            let mut all =
+                parameters! { collider in ColliderParameters, with collider_properties: size, radius, enabled };
+            // Only a choice of variants changes a collider's pose.
+            all.extend(
+                parameters! { collider in ColliderParameters: position, rotation }
+                    .into_iter()
+                    .filter(|_| features.variants),
+            );
+            all
         }
         JointTable => {
             let joint = parameters! { joint in JointParameters:
@@ -84,10 +92,23 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
             per_axis(axes, 0, MotorParameters::WORDS as usize, motor)
         }
         MotorStates => {
-            let motor = fields! { motor: applied 0..4, first_commands 4..8, begun 8, lagged 12..20, asked 20..148 };
+            let motor = fields! { motor:
+                applied 0..4, first_commands 4..8, begun 8, lagged 12..20, asked 20..148, posture 151,
+            };
             per_axis(axes, 0, 4 * contract::motor::AXIS_QUADS as usize, motor)
         }
         ContactTracks => fields! { contact_sensor: track 0..4 },
+        VariantChoices => fields! { collider: variant 0, scale 1, collider_density 2 },
+        ColliderColors => fields! { collider: color 0..3, has_color 3 },
+        BodyColors => fields! { body: color 0..3, has_color 3 },
+        MaterialLooks => fields! { material: color 0..3, has_color 3, texture 4, has_texture 5 },
+        LightLooks => fields! { light:
+            color 0..3, has_color 3, position 4..7, has_position 7, direction 8..11, has_direction 11,
+        },
+        CameraLooks => fields! { camera:
+            position 0..3, has_position 3, rotation 4..8, has_rotation 8, field_of_view 9, has_field_of_view 10,
+        },
+        EffectorTargets => fields! { effector: target_position 0..3, has_target 3, target_rotation 4..8 },
         SoftPairs => fields! { pair: solref 0..2, solimp 2..7, margin 7, friction 8..13 },
         SystemTable => {
             let mut all = Vec::new();

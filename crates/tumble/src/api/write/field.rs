@@ -23,6 +23,9 @@ macro_rules! range_of {
 }
 pub(crate) use range_of;
 
+/// An item's property, its value, and why that bars the write.
+type Bar = (&'static str, &'static str, &'static str);
+
 /// Which items a field applies to, with the reason that an error gives for any other item.
 #[derive(Clone, Copy)]
 pub enum Scope {
@@ -35,6 +38,8 @@ pub enum Scope {
     Sets(fn(&ParticleSet) -> Option<[&'static str; 2]>, &'static str),
     /// The joints that pass a test of whether they are articulated.
     Joints(fn(&Joint) -> bool, &'static str),
+    /// The items for which a function gives no property, value and reason that say otherwise.
+    Unless(fn(&Group, u32) -> Option<Bar>),
     /// The axes that have a position, which a thruster's lacks.
     Positions,
 }
@@ -122,6 +127,9 @@ impl Field {
         let (low, high) = self.range;
         let number = |index: usize| if form.whole { words[index] as f32 } else { f32::from_bits(words[index]) };
         let numbers = || (0..words.len()).filter(|index| form.checked >> index & 1 == 1).map(number);
+        if form.whole && !numbers().all(|number| (low..=high).contains(&number)) {
+            return Some(format!("it must be from {low} to {high}"));
+        }
         if !numbers().all(|number| (low..=high).contains(&number)) {
             let bound =
                 |bound: f32| if bound == 0.0 || bound == 1.0 { format!("{bound}") } else { format!("{bound:e}") };
@@ -171,7 +179,11 @@ impl Field {
                 .filter(|index| (form.checked | form.zeros) >> index & 1 == 1)
                 .map(|index| f32::from_bits(words[index])),
         );
-        let value = if let [only] = numbers[..] { format!("{only:?}") } else { format!("{numbers:?}") };
+        let value = match numbers[..] {
+            [_] if form.whole => words[0].to_string(),
+            [only] => format!("{only:?}"),
+            _ => format!("{numbers:?}"),
+        };
         Err(Error::invalid(item(), self.name, value, reason))
     }
 }

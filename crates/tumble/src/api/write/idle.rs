@@ -49,6 +49,7 @@ impl Targets {
             Self::Particles(_) | Self::Emissions(..) => "particles",
             Self::Systems(_) => "particle systems that have particles",
             Self::Sets(_) => "particle sets that have particles",
+            Self::Listed(list, _) => list.nouns()[1],
             Self::Actuators => "actuators",
             Self::Environment => "settings",
         }

@@ -2,11 +2,13 @@
 
 mod field;
 mod idle;
+mod listed;
 mod noise;
 mod targets;
 
 pub(crate) use field::range_of;
 pub use field::{Field, LARGEST, Scope};
+pub use listed::Listed;
 pub use targets::Targets;
 
 use crate::layout::config::{Capacity, Config, Kinds};
@@ -55,10 +57,15 @@ impl Group {
             }
             Setting | BodyParameter | Inertia | ForgetMass | ColliderParameter | JointParameter | AxisParameter
             | Limits | SystemParameter | SetParameter | Rules | AddedMass | StartForce | Roles | Media
-            | SoftCollider | SoftJoint | SoftPair | SoftAxis | MinEffort | MotorParameter => {
+            | SoftCollider | SoftJoint | SoftPair | SoftAxis | MinEffort | MotorParameter | VariantChoice
+            | ColliderColor | BodyColor | MaterialLook | LightLook | CameraLook => {
                 task.write_parameters(field.operation, field.first_word, self.buffers.config.features)
             }
             AxisPosition | AxisVelocity | AxisState | Command => task.run_over_items(kernels::jobs::joints::WRITE_AXES),
+            EffectorPose | EffectorAction | EffectorRelease => {
+                task.run_over_items(kernels::jobs::effectors::AIM_EFFECTORS)
+            }
+            Variant | Scale => task.run_over_items(kernels::jobs::variants::CHOOSE_VARIANTS),
             JointEnabled => task.run_over_items(kernels::jobs::joints::SWITCH_JOINTS),
             Wake => task.run_over_items(kernels::jobs::drive::WAKE_BODIES),
             Actions => self.add_actuators(&mut task),

@@ -1,6 +1,6 @@
 //! What a write is for: from handles to the GPU's numbers, and to the names in errors.
 
-use super::{Field, Scope};
+use super::{Field, Listed, Scope};
 use crate::layout::config::Kinds;
 use crate::layout::constants::NONE;
 use crate::pack::joints::joint_graph::Role;
@@ -22,6 +22,7 @@ pub enum Targets {
     Emissions(ParticleSetHandle, usize),
     Systems(Items<ParticleSystemHandle>),
     Sets(Items<ParticleSetHandle>),
+    Listed(Listed, Items<usize>),
     Actuators,
     Environment,
 }
@@ -41,6 +42,7 @@ impl Targets {
             Self::Axes(items) => items.0.is_some(),
             Self::Systems(items) => items.0.is_some(),
             Self::Sets(items) => items.0.is_some(),
+            Self::Listed(_, items) => items.0.is_some(),
             Self::Particles(_) | Self::Emissions(..) => true,
             Self::Actuators | Self::Environment => false,
         }
@@ -64,6 +66,7 @@ impl Group {
             }
             Targets::Axes(_) => self.axis_at(item).map(|(axis, _)| self.scene.axis_label(axis)).unwrap_or_default(),
             Targets::Pairs(_) => self.pair_label(item),
+            Targets::Listed(list, _) => list.label(&self.scene, item),
             Targets::Actuators => label("actuator", self.scene.actuators[item as usize].name.as_deref(), item as usize),
             Targets::Particles(particles) => particles.label(self, item),
             Targets::Emissions(set, _) => format!("{}: emission {item}", self.scene.set_label(*set)),
@@ -129,11 +132,13 @@ impl Group {
                 .nth(item as usize)
                 .and_then(|(_, set)| lacks(set))
                 .map(|[property, value]| (property, value, reason)),
-            Scope::Shapes(fits, reason) => self
-                .slotted()
-                .collider(item)
-                .filter(|collider| !fits(&collider.shape))
-                .map(|collider| ("shape", collider.shape.name(), reason)),
+            Scope::Shapes(fits, reason) => {
+                self.slotted().collider(item).and_then(|collider| match collider.variants() {
+                    [] => (!fits(&collider.shape)).then(|| ("shape", collider.shape.name(), reason)),
+                    _ => Some(("variant", "set", "its size follows its body's variant and scale")),
+                })
+            }
+            Scope::Unless(objection) => objection(self, item),
             _ => None,
         }
     }
@@ -146,6 +151,7 @@ impl Group {
             Targets::Pairs(pairs) => self.pair_numbers(pairs),
             Targets::Joints(joints) => self.joint_slots(joints),
             Targets::Axes(axes) => self.axis_ids(axes),
+            Targets::Listed(list, items) => list.places(&self.scene, items),
             Targets::Actuators => Ok(Vec::from_iter(0..self.scene.actuators.len() as u32)),
             Targets::Particles(particles) => Ok(particles.ids(self)?.into()),
             Targets::Emissions(set, count) => self.emissions(*set, *count),

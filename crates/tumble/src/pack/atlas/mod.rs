@@ -3,19 +3,21 @@
 
 mod bvh;
 mod hull;
+mod looks;
 mod store;
 mod surface;
 
+pub use looks::{Lacking, pack_texture};
 pub use store::Store;
 
 use crate::layout::constants::NONE;
 use crate::pack::geometry::{self, Geometry};
-use crate::{BodyKind, Collider, Compound, Error, Gpu, Scene, Shape};
+use crate::{BodyKind, Collider, Compound, Error, Gpu, Scene, Shape, Variant};
 use bvh::{Bounds, Bvh};
 use glam::{Mat3, Vec3};
 use std::collections::{HashMap, HashSet};
 use tumble_scene::internal::Solid;
-use tumble_shaders::contract::{self, CompoundLayout, Piece, ShapeMass, Words};
+use tumble_shaders::contract::{self, CompoundLayout, Piece, ShapeMass, VariantRecord, Words};
 
 const HEADER: usize = contract::atlas::HEADER as usize;
 const LAYOUT: usize = contract::atlas::LAYOUT as usize;
@@ -38,8 +40,9 @@ fn extend_with_words(quads: &mut Vec<Quad>, words: impl IntoIterator<Item = u32>
 
 #[derive(Clone)]
 struct Entry {
-    /// Entries are keyed by a shape's address. Holding the shape keeps that address from being used again.
-    _shape: Shape,
+    /// Entries are keyed by the address of a shape, or of a collider's variants. Holding it keeps that address from being
+    /// used again.
+    _source: Collider,
     geometry: Geometry,
     /// The record of a mesh's convex pieces, or `NONE` if it has not been decomposed.
     pieces: u32,
@@ -49,6 +52,7 @@ struct Entry {
 pub struct Atlas {
     pub store: Store,
     entries: HashMap<usize, Entry>,
+    looks: HashMap<usize, looks::Look>,
     used_quads: usize,
 }
 
@@ -67,13 +71,41 @@ impl<'a> Packer<'a> {
         for scene in scenes {
             packer.planar = scene.settings.planar;
             for (_, parent, collider) in scene.colliders() {
-                packer.shape(&collider.shape);
-                if geometry::is_decomposed(collider, geometry::kind_of(scene, parent)) {
-                    packer.decompose(&collider.shape);
-                }
+                packer.collider(collider, geometry::kind_of(scene, parent));
+                packer.variants(collider);
             }
         }
         packer
+    }
+
+    /// Returns its geometry, and the record of its convex pieces.
+    fn collider(&mut self, collider: &Collider, kind: Option<BodyKind>) -> (Geometry, u32) {
+        let geometry = self.shape(&collider.shape);
+        if geometry::is_decomposed(collider, kind) {
+            self.decompose(&collider.shape);
+        }
+        (geometry, pieces(collider.shape.identity().and_then(|own| self.entry(own)), collider, kind))
+    }
+
+    /// A variant is made ready to fall whatever its body's kind, since colliders may share their variants.
+    fn variants(&mut self, collider: &Collider) {
+        let identity = collider.variants().as_ptr().addr();
+        if collider.variants().is_empty() || self.entry(identity).is_some() {
+            return;
+        }
+        let pack = |variant: &Variant| {
+            let own = collider.as_variant(variant, self.planar);
+            let (geometry, pieces) = self.collider(&own, Some(BodyKind::Dynamic));
+            let ((size, radius), rotation) = (geometry.size_and_radius(), own.rotation.normalize());
+            let (position, density) =
+                (own.position + rotation * geometry.center, variant.mass.and(own.density).unwrap_or(-1.0));
+            let Geometry { shape, record, extent, .. } = geometry;
+            VariantRecord { shape, record, pieces, extent, size, radius, position, density, rotation: rotation.into() }
+        };
+        let records = Vec::from_iter(collider.variants().iter().map(pack));
+        let geometry = Geometry { record: self.next_quad(), ..Geometry::of_primitive(&collider.shape) };
+        self.quads.extend_from_slice(bytemuck::cast_slice(&records));
+        self.added.insert(identity, Entry { _source: collider.clone(), geometry, pieces: NONE });
     }
 
     fn entry(&self, identity: usize) -> Option<&Entry> {
@@ -109,7 +141,7 @@ impl<'a> Packer<'a> {
         quads[MASS..BOUNDS].copy_from_slice(mass.quads());
         geometry.record = self.next_quad();
         self.quads.extend(quads);
-        self.added.insert(identity, Entry { _shape: shape.clone(), geometry, pieces: NONE });
+        self.added.insert(identity, Entry { _source: Collider::new(shape.clone()), geometry, pieces: NONE });
         geometry
     }
 
@@ -167,11 +199,17 @@ fn least_quads(scenes: &[&Scene]) -> usize {
 impl Atlas {
     /// An atlas with the shapes of some valid scenes, and if `roomy`, space for half as much again.
     pub fn new(gpu: &Gpu, scenes: &[&Scene], roomy: bool) -> Result<Self, Error> {
+        Self::with_room(gpu, scenes, roomy, 0)
+    }
+
+    /// The same with at least so many quads.
+    pub fn with_room(gpu: &Gpu, scenes: &[&Scene], roomy: bool, least: usize) -> Result<Self, Error> {
         Store::check(gpu, least_quads(scenes))?;
         let held = HashMap::new();
         let Packer { added, quads, .. } = Packer::of(scenes, &held, 0);
-        let wanted = if roomy { quads.len() + quads.len() / 2 + 4096 } else { quads.len() };
-        let mut atlas = Self { store: Store::new(gpu, quads.len(), wanted)?, entries: HashMap::new(), used_quads: 0 };
+        let needed = quads.len().max(least);
+        let store = Store::new(gpu, needed, if roomy { needed + needed / 2 + 4096 } else { needed })?;
+        let mut atlas = Self { store, entries: HashMap::new(), looks: HashMap::new(), used_quads: 0 };
         atlas.append(gpu, added, &quads).map(|()| atlas)
     }
 
@@ -200,10 +238,20 @@ impl Atlas {
 
     /// The record of the convex pieces that a collider has on a body of this kind, or [`NONE`].
     pub fn pieces(&self, collider: &Collider, kind: Option<BodyKind>) -> u32 {
-        match self.entry(&collider.shape) {
-            Some(entry) if entry.geometry.shape == geometry::COMPOUND => entry.geometry.record,
-            Some(entry) if geometry::is_decomposed(collider, kind) => entry.pieces,
-            _ => NONE,
-        }
+        pieces(self.entry(&collider.shape), collider, kind)
+    }
+
+    /// The record of a collider's variants, if it has any.
+    pub fn variants(&self, collider: &Collider) -> Option<u32> {
+        let identity = collider.variants().first().map(|first| std::ptr::from_ref(first).addr());
+        Some(self.entries.get(&identity?)?.geometry.record)
+    }
+}
+
+fn pieces(entry: Option<&Entry>, collider: &Collider, kind: Option<BodyKind>) -> u32 {
+    match entry {
+        Some(entry) if entry.geometry.shape == geometry::COMPOUND => entry.geometry.record,
+        Some(entry) if geometry::is_decomposed(collider, kind) => entry.pieces,
+        _ => NONE,
     }
 }

@@ -8,7 +8,7 @@ use crate::{Error, Gpu};
 use tumble_shaders::contract;
 
 const WHAT: &str = "the scene's meshes, hulls and height fields";
-const LINE: usize = contract::atlas::LINE as usize;
+const LINE: usize = contract::large_atlas::ATLAS_LINE as usize;
 /// Keeps each staging buffer within WebGPU's default `max_buffer_size`.
 const LINES_PER_WRITE: usize = 512;
 

@@ -26,6 +26,8 @@ pub fn links(scene: &Scene) -> HashSet<BodyHandle> {
 pub fn note(features: &mut Features, scene: &Scene) {
     features.drives |= scene.actuators.iter().any(|actuator| actuator.driven_axis().is_some());
     features.drives |= scene.keyframes().any(|(_, own)| own.commands().next().is_some());
+    features.drives |= !scene.effectors.is_empty();
+    features.motor_dynamics |= !scene.effectors.is_empty();
     for (_, joint) in scene.joints() {
         let is_coupling = matches!(joint.kind, JointKind::Coupling { .. });
         let is_thruster = matches!(joint.kind, JointKind::Thruster { .. });

@@ -54,6 +54,12 @@ pub fn of(scene: &Scene) -> Result<Features, Error> {
         features.hulls |= is_decomposed;
         note_shape(&mut features, &collider.shape)?;
         note_collider(&mut features, collider);
+        for variant in collider.variants() {
+            let is_mesh = matches!(variant.shape, Shape::Mesh(_));
+            (features.variants, features.full_inertia) = (true, true);
+            (features.compounds, features.hulls) = (features.compounds || is_mesh, features.hulls || is_mesh);
+            note_shape(&mut features, &variant.shape)?;
+        }
     }
     for (_, pair) in exceptions::pairs(scene) {
         features.restitution |= pair.restitution > 0.0;
@@ -77,7 +83,7 @@ pub fn note_hubs(features: &mut Features, scenes: &[&Scene]) {
             bodies += 1;
         }
     }
-    features.hubs |= bodies > 1 && shapes.windows(2).any(|pair| pair[0] != pair[1]);
+    features.hubs |= bodies > 1 && (features.variants || shapes.windows(2).any(|pair| pair[0] != pair[1]));
 }
 
 /// Adds what a dynamic body's properties use.

@@ -1,6 +1,7 @@
 //! Decides whether a scene's step is written out for it alone, and lists the pairs that such a kernel tests.
 
 use super::segments::Trees;
+use crate::Collider;
 use crate::layout::config::Config;
 use crate::pack::geometry::{CUBOID, PLANE, ROUNDED};
 use crate::pack::topology::SlottedScene;
@@ -60,7 +61,13 @@ impl Candidates {
             return None;
         }
         let slots = 0..slotted.config.collider_slots;
-        let shapes = slots.clone().map(|slot| Some(&slotted.collider(slot)?.shape)).collect::<Option<Vec<_>>>()?;
+        // The kernel is written out for each collider's kind of shape.
+        let keeps_kind =
+            |own: &&Collider| own.variants().iter().all(|variant| variant.shape.name() == own.shape.name());
+        let shapes = slots
+            .clone()
+            .map(|slot| Some(&slotted.collider(slot).filter(keeps_kind)?.shape))
+            .collect::<Option<Vec<_>>>()?;
         let kinds = Vec::from_iter(shapes.iter().map(|shape| slotted.atlas.geometry(shape).shape));
         let quads = slots.map(|slot| CandidateRecord {
             link: trees.link(slotted.parent(slot)) as u32,

@@ -1,9 +1,9 @@
 //! Shapes as triangles.
 
+use crate::Shape;
 use bytemuck::{Pod, Zeroable};
+use glam::{BVec3, Quat, Vec2, Vec3, vec2, vec3};
 use std::f32::consts::{FRAC_PI_2, TAU};
-use tumble::Shape;
-use tumble::glam::{BVec3, Quat, Vec2, Vec3, vec2, vec3};
 
 /// Around a round shape, and from its equator to a pole.
 const SECTORS: u32 = 32;
@@ -19,6 +19,8 @@ const MOST_SMOOTHED: usize = 64;
 pub struct Vertex {
     pub core: Vec3,
     pub normal: Vec3,
+    /// In its texture, if its mesh has coordinates.
+    pub coordinates: Vec2,
 }
 
 #[derive(Default)]
@@ -82,9 +84,11 @@ impl Triangles {
             }
             Shape::Hull(hull) => Self::faceted(hull.vertices().iter().copied(), hull.faces()),
             Shape::Polygon(polygon) => Self::of(&Shape::Hull(polygon.prism().clone()), planar),
-            Shape::Mesh(mesh) => Self::faceted(mesh.vertices().iter().copied(), mesh.triangles()).smoothed(),
+            Shape::Mesh(mesh) => {
+                Self::faceted(mesh.vertices().iter().copied(), mesh.triangles()).smoothed(mesh.texture_coordinates())
+            }
             Shape::Polyline(line) => Self::ribbon(line.points()),
-            Shape::HeightField(field) => Self::faceted(field.vertices(), field.triangles()).smoothed(),
+            Shape::HeightField(field) => Self::faceted(field.vertices(), field.triangles()).smoothed(&[]),
             Shape::Compound(compound) => {
                 let mut whole = Self::default();
                 for (part, position, rotation) in compound.parts() {
@@ -92,14 +96,13 @@ impl Triangles {
                 }
                 whole
             }
-            _ => Self::default(),
         }
     }
 
     /// At the size that the shape describes, and in a pose.
     pub fn placed(mut self, shape: &Shape, position: Vec3, rotation: Quat) -> Self {
         let ((size, radius), rotation) = (dimensions(shape).unwrap_or((Vec3::ONE, 0.0)), rotation.normalize());
-        for Vertex { core, normal } in &mut self.vertices {
+        for Vertex { core, normal, .. } in &mut self.vertices {
             *core = position + rotation * (*core * size + *normal * radius);
             *normal = rotation * if radius > 0.0 { *normal } else { (*normal / size).normalize_or_zero() };
         }
@@ -113,7 +116,7 @@ impl Triangles {
     }
 
     /// Gives each corner the mean normal of the triangles around it that are nearly level with its own.
-    fn smoothed(self) -> Self {
+    fn smoothed(self, coordinates: &[[Vec2; 3]]) -> Self {
         let triangles = self.indices.as_chunks::<3>().0;
         let areas = Vec::from_iter(triangles.iter().map(|corners| {
             let [a, b, c] = corners.map(|corner| self.vertices[corner as usize].core);
@@ -130,9 +133,11 @@ impl Triangles {
                     fan.iter().map(|other| other / 3).take(if fan.len() > MOST_SMOOTHED { 0 } else { fan.len() });
                 let level = others.filter(|&other| normals[other].dot(normals[corner / 3]) > CREASE);
                 let normal = level.map(|other| areas[other]).sum::<Vec3>().normalize_or_zero();
-                let known = smooth.vertices[first..].iter().position(|vertex| vertex.normal == normal);
+                let coordinates = coordinates.as_flattened().get(corner).copied().unwrap_or_default();
+                let is_alike = |vertex: &Vertex| (vertex.normal, vertex.coordinates) == (normal, coordinates);
+                let known = smooth.vertices[first..].iter().take(MOST_SMOOTHED).position(is_alike);
                 smooth.indices[corner] = known.map_or(smooth.vertices.len(), |place| first + place) as u32;
-                smooth.vertices.extend(known.is_none().then_some(Vertex { core, normal }));
+                smooth.vertices.extend(known.is_none().then_some(Vertex { core, normal, coordinates }));
             }
         }
         smooth
@@ -145,7 +150,7 @@ impl Triangles {
             let face = face.as_ref();
             indices.extend(face.windows(2).skip(1).flat_map(|edge| [face[0], edge[0], edge[1]]));
         }
-        Self { vertices: corners.into_iter().map(|core| Vertex { core, normal: Vec3::ZERO }).collect(), indices }
+        Self { vertices: corners.into_iter().map(|core| Vertex { core, ..Zeroable::zeroed() }).collect(), indices }
     }
 
     /// The vertices come row after row.
@@ -161,7 +166,7 @@ impl Triangles {
             (0..=SECTORS).map(move |sector| {
                 let out = Vec2::from_angle(TAU * (sector % SECTORS) as f32 / SECTORS as f32);
                 let [core, normal] = [core, normal].map(|flat| vec3(flat.x * out.x, flat.y, flat.x * out.y));
-                Vertex { core, normal }
+                Vertex { core, normal, coordinates: Vec2::ZERO }
             })
         };
         Self::grid(outline.flat_map(ring).collect(), SECTORS + 1)
