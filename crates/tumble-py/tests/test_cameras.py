@@ -95,6 +95,13 @@ def test_each_environment_has_its_own_camera_colours_and_light():
     assert areas[3] / areas[0] == pytest.approx((np.tan(0.25) / np.tan(0.125)) ** 2, rel=0.1)
 
 
+def test_a_batch_that_comes_in_parts_keeps_its_order():
+    sim, order = tumble.Simulation(facing_a_wall(), 5), [4, 0, 3, 3, 1]
+    sim.set_parameters(camera_position=[[(0, 0, 1 + env)] for env in range(5)])
+    depths = sim.render(order, camera="eye", size=(700, 600), outputs=["depth"])["depth"]
+    assert_allclose(depths.reshape(5, -1)[:, [0, -1]], 1 + np.c_[order, order], atol=1e-5)
+
+
 def test_a_shadow_falls_where_the_light_is_blocked():
     scene = facing_a_wall(orthographic_height=4)
     scene.add("light", direction=(1, 0, -1))

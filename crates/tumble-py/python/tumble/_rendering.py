@@ -13,6 +13,8 @@ from ._camera import Camera, as_camera
 
 Output: TypeAlias = Literal["rgb", "depth", "segmentation"]
 _PIXELS: dict[str, np.dtype[Any]] = {"rgb": np.dtype("3u1"), "depth": np.dtype("f4"), "segmentation": np.dtype("i4")}
+# Images are copied several times on their way from the device, so a large batch comes in parts that reuse the memory.
+_PIXELS_AT_ONCE = 1 << 20
 
 
 class Rendering(Batch):
@@ -78,11 +80,13 @@ class Rendering(Batch):
         if target.parts:
             target.layout.pick("drawn" if "segmentation" in words else "camera", None)
             return target.gathered(lambda part: self._images(part, camera, size, words, shadows))
-        images = zip(words, self._sim.images(target.at(), wanted), strict=True)
-        return {
-            word: np.frombuffer(own, _PIXELS[word]).reshape(-1, height, width, *_PIXELS[word].shape)
-            for word, own in images
-        }
+        envs, most = target.envs.indices.tolist(), max(_PIXELS_AT_ONCE // (width * height), 1)
+        images = {word: np.empty((len(envs), height, width), _PIXELS[word]) for word in words}
+        for start in range(0, len(envs), most):
+            drawn = self._sim.images((envs[start : start + most], target.group, None), wanted)
+            for image, own in zip(images.values(), drawn, strict=True):
+                image[start : start + most].reshape(-1)[:] = np.frombuffer(own, image.dtype)
+        return images
 
     def _render(self, target: Target, view: Camera) -> NDArray[np.uint8]:
         checked: dict[str, object] = {
