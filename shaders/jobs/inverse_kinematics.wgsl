@@ -61,7 +61,7 @@ fn attempt_ik(at: Invocation) {
         work::store(index, reaching::STEP, vec4f());
     }
     for (var number = 0u; number < job.item_count; number++) {
-        work::store(listed(number).index, reaching::STEP, vec4f(1.0, vec3f()));
+        work::store(listed(number).index, reaching::STEP, vec4f(1.0, 0.0, 0.0, 0.0));
         if attempt == 0u {
             put_number(row_start + number, reaching::position(listed(number)));
         } else {
