@@ -19,7 +19,7 @@ def test_gymnasiums_checks_pass(id):
     env = gymnasium.make(id, render_mode="rgb_array").unwrapped
     # That part opens a window too.
     check_env(env, skip_render_check=importlib.util.find_spec("pygame") is None)
-    assert env.render().std() > 5
+    assert env.render().std(axis=(0, 1)).max() > 5
 
 
 @pytest.mark.parametrize("id", TASKS)

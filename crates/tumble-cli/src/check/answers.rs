@@ -3,11 +3,11 @@
 use super::trial::{G, Run, Trial};
 use anyhow::Result;
 use std::f32::consts::{E, PI};
-use tumble::glam::{Vec3, vec3};
+use tumble::glam::{Quat, Vec3, vec3};
 use tumble::{
     CollisionGroups, FrictionCone, FrictionModel, Integrator, Merge, Observation, Particle, Probes, Query, Ray,
 };
-use tumble::{Scene, catalogue};
+use tumble::{Ik, Output, Reading, Scene, Shot, catalogue};
 
 pub const BODIES: &str = include_str!("scenes/bodies.toml");
 pub const OBSERVED: [Observation; 3] = [Observation::Contacts, Observation::Events, Observation::Accelerations];
@@ -126,6 +126,26 @@ pub fn rest(trial: &mut Trial) -> Result<()> {
     run.sim.set_linear_velocity(.., sleeper, 4.0 * Vec3::Y)?;
     run.seconds(0.2)?;
     trial.near("speed of a sleeper that is thrown", run.body("sleeper")?.linear_velocity.y, 4.0 - 0.2 * G, 0.01);
+    trial.finish(&run)
+}
+
+pub fn picking(trial: &mut Trial) -> Result<()> {
+    let mut run = trial.start(&Scene::from_toml(include_str!("scenes/picking.toml"))?, &[])?;
+    let (object, lift, goal) = (run.handle("object")?, run.handle("lift")?, vec3(3.0, 1.1, 0.0));
+    run.sim.set_variant(.., object, 1)?;
+    run.sim.set_scale(.., object, 1.5)?;
+    run.sim.set_body_color(.., object, Vec3::X)?;
+    let found = run.sim.solve_ik(0, &Ik::position(lift, goal))?;
+    trial.near("a slider's position by inverse kinematics", found[0].positions[0], 0.1, 1e-3);
+    let efforts = run.all(Query::readings([Reading::bias_forces()]))?;
+    trial.near("the bias forces of two bodies", efforts.iter().sum(), (2.0 + 108.0) * G, 0.1);
+    run.sim.set_effector_pose(.., 0, (goal, Quat::IDENTITY))?;
+    run.seconds(1.0)?;
+    trial.near("the height of an end effector", run.body("lift")?.position.y, goal.y, 1e-3);
+    let pixel = run.all(Query::images(Shot::new(0, [1, 1]).outputs([Output::Depth, Output::Rgb])))?;
+    trial.near("the depth of a scaled variant at rest", f32::from_bits(pixel[0]), 1.7, 2e-3);
+    let [red, green, ..] = pixel[1].to_le_bytes();
+    trial.count("pixels of the colour that was set", usize::from(red / 2 > green), 1);
     trial.finish(&run)
 }
 

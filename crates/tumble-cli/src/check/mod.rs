@@ -43,7 +43,7 @@ struct Part {
 const BOTH: &[Schedule] = &[Schedule::Fused, Schedule::Wide];
 const WIDE: &[Schedule] = &[Schedule::Wide];
 
-const PARTS: [Part; 12] = [
+const PARTS: [Part; 13] = [
     Part { name: "bodies", schedules: BOTH, run: answers::bodies },
     Part { name: "repeats", schedules: BOTH, run: promises::repeats },
     Part { name: "shapes", schedules: BOTH, run: answers::shapes },
@@ -52,6 +52,7 @@ const PARTS: [Part; 12] = [
     Part { name: "media", schedules: BOTH, run: answers::media },
     Part { name: "rest", schedules: BOTH, run: answers::rest },
     Part { name: "planar", schedules: BOTH, run: answers::planar },
+    Part { name: "picking", schedules: &[Schedule::Fused], run: answers::picking },
     Part { name: "pyramidal", schedules: &[Schedule::Fused], run: answers::pyramidal },
     Part { name: "elliptic", schedules: WIDE, run: answers::elliptic },
     Part { name: "particles", schedules: WIDE, run: answers::particles },

@@ -19,12 +19,12 @@ from ._random import Random
 from ._task import Task, reads_whole_state
 
 
-def model(packaged: str, xml_file: FilePath | None) -> Scene:
-    """As in Gymnasium, a bare name that is no file here is one of its own."""
+def model(packaged: str, xml_file: FilePath | None, options: Mapping[str, object]) -> Scene:
+    """As in Gymnasium, a bare name that is no file here is one of its own. A task that renders gets its looks."""
     folder = Path(gymnasium.__file__).parent / "envs" / "mujoco" / "assets"
     path = Path(packaged if xml_file is None else as_path("xml_file", xml_file)).expanduser()
     is_packaged = xml_file is None or (not path.exists() and (folder / path).exists())
-    return load(folder / path if is_packaged else path)
+    return load(folder / path if is_packaged else path, visuals=options.get("render_mode") is not None)
 
 
 def numbers(**values: object) -> list[float]:

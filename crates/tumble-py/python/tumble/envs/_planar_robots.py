@@ -34,7 +34,7 @@ class _Runner(MujocoTask):
     ) -> None:
         self._weights = numbers(forward_reward_weight=forward_reward_weight, ctrl_cost_weight=ctrl_cost_weight)
         self._skipped = skipped(hidden, exclude_current_positions_from_observation)
-        super().__init__(model(file, xml_file), num_envs, **options)
+        super().__init__(model(file, xml_file, options), num_envs, **options)
 
     def observe(self, state: Readings) -> Floats:
         return rows(state.qpos[:, self._skipped :], state.qvel)

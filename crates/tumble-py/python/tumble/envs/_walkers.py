@@ -75,7 +75,7 @@ class Ant(_Walker):
         )
         self._skipped = skipped(2, exclude_current_positions_from_observation)
         self._feels = as_flag("include_cfrc_ext_in_observation", include_cfrc_ext_in_observation)
-        scene, force_range = model("ant.xml", xml_file), interval("contact_force_range", contact_force_range)
+        scene, force_range = model("ant.xml", xml_file, options), interval("contact_force_range", contact_force_range)
         body = main_body if isinstance(main_body, str) else as_count("main_body", main_body, 1) - 1
         reads = {"main_position": read.position(scene.bodies._one(body))}
         if self._feels or contact_cost_weight:
@@ -125,7 +125,7 @@ class Humanoid(_Walker):
         )
         self._cost_range = interval("contact_cost_range", contact_cost_range)
         self._skipped = skipped(2, exclude_current_positions_from_observation)
-        scene = model("humanoid.xml", xml_file)
+        scene = model("humanoid.xml", xml_file, options)
         extras = {
             "cinert": (include_cinert_in_observation, read.spatial_inertias()),
             "cvel": (include_cvel_in_observation, read.spatial_velocities()),
