@@ -102,6 +102,11 @@ def test_a_batch_that_comes_in_parts_keeps_its_order():
     assert_allclose(depths.reshape(5, -1)[:, [0, -1]], 1 + np.c_[order, order], atol=1e-5)
 
 
+def test_a_bodys_name_as_the_camera_says_how_to_follow_it(sim):
+    with pytest.raises(KeyError, match=r"Camera\(follow='ball'\)"):
+        sim.render(camera="ball")
+
+
 def test_a_shadow_falls_where_the_light_is_blocked():
     scene = facing_a_wall(orthographic_height=4)
     scene.add("light", direction=(1, 0, -1))

@@ -19,7 +19,10 @@ def test_gymnasiums_checks_pass(id):
     env = gymnasium.make(id, render_mode="rgb_array").unwrapped
     # That part opens a window too.
     check_env(env, skip_render_check=importlib.util.find_spec("pygame") is None)
-    assert env.render().std(axis=(0, 1)).max() > 5
+    picture = env.render().astype(int)
+    assert picture.std() > 5 and picture.std(axis=(0, 1)).max() > 5
+    # The sky's gradient alone passes those, but has no edges.
+    assert np.abs(np.diff(picture, axis=1)).max() > 20
 
 
 @pytest.mark.parametrize("id", TASKS)

@@ -112,13 +112,12 @@ class Document:
 
     @property
     def settings(self) -> Table:
-        settings: Table = self._root.keys.setdefault("settings", {})
-        return settings
+        return self.table("settings")
 
-    @property
-    def sky(self) -> Table:
-        sky: Table = self._root.keys.setdefault("sky", {})
-        return sky
+    def table(self, name: str) -> Table:
+        """One of those that a scene has once."""
+        own: Table = self._root.keys.setdefault(name, {})
+        return own
 
     def has(self, *kinds: str) -> bool:
         return any(self._root.parts.get(kind) for kind in kinds)

@@ -84,7 +84,7 @@ class Kinematics(Observing):
         if chosen == []:
             raise ValueError("joints is empty; leave it out for all that lead to the site")
         problem = {
-            "frame": read._one_frame(target.layout, site, body),
+            "frame": target.layout.one_frame(site, body),
             "turns": rotation is not None,
             "joints": chosen,
             "tolerance": unless_none(as_number, "tolerance", tolerance),

@@ -94,6 +94,14 @@ class Layout:
     def pick(self, kind: str, items: Items) -> Picked:
         return Picked(None, ()) if kind == "environment" else self.names[kind]._pick(items)
 
+    def one_frame(self, site: str | SupportsIndex | None, body: str | SupportsIndex | None) -> tuple[bool, int]:
+        """Whether it is a site, and its place."""
+        if site is not None and body is None:
+            return True, self.names["site"]._one(site)
+        if body is not None and site is None:
+            return False, self.names["body"]._one(body)
+        raise TypeError("give one site, or else one body")
+
     def pick_particles(self, particles: SomeParticles) -> Picked:
         """The places are a set; then 0 and the two ends of a range in it, or 1 and a list of indices."""
         sets = self.names["particles"]

@@ -53,7 +53,7 @@ class Rendering(Batch):
     ) -> Any:
         """Images as `[environment, row, column, RGB]`, from one of the scene's cameras or from a `Camera`.
 
-        One of the scene's draws all environments in one pass, with a `size` of (width, height): by default its
+        One of the scene's draws the environments together, with a `size` of (width, height): by default its
         resolution, or 320 by 240. With `outputs` it gives a dict. A `"depth"` is along the camera's axis, and a
         `"segmentation"` has places in `drawn`, or -1. It needs no display.
         """

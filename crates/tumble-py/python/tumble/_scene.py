@@ -96,19 +96,11 @@ class Scene(Named):
 
     def configure(self, **settings: Unpack[SettingsProperties]) -> None:
         """Changes settings, such as `time_step` or `gravity`. None restores a default."""
-        changes = table(settings)
-        with self._editing() as document:
-            for key in settings:
-                document.settings.pop(key, None)
-            document.settings.update(changes)
+        self._change("settings", settings)
 
     def set_sky(self, **keys: object) -> None:
         """Changes the sky's `zenith`, `nadir` or `ambient`. None restores a default."""
-        changes = table(keys)
-        with self._editing() as document:
-            for key in keys:
-                document.sky.pop(key, None)
-            document.sky.update(changes)
+        self._change("sky", keys)
 
     def add(self, kind: str, /, **keys: object) -> str:
         """Adds any table of the scene file, such as a `"sensor"`. Returns its name, which is made up if it has none."""
@@ -164,10 +156,7 @@ class Scene(Named):
 
         What was fixed in the other's world is fixed to that body. If nothing was, its first free body is.
         """
-        if (site is None) == (body is None):
-            raise TypeError("attach needs a site or a body, and not both")
-        frame = (True, self.sites._one(site)) if site is not None else (False, self.bodies._one(cast(str, body)))
-        checked = as_scene("contents", contents)._checked
+        frame, checked = self._layout.one_frame(site, body), as_scene("contents", contents)._checked
         whole, conflicts = self._checked.with_attached(as_text("name", name), checked, frame)
         for conflict in conflicts:
             warnings.warn(conflict, LoadWarning, stacklevel=2)
@@ -231,6 +220,14 @@ class Scene(Named):
         if self._known_layout is None:
             self._known_layout = Layout(self._checked)
         return self._known_layout
+
+    def _change(self, name: str, keys: Mapping[str, object]) -> None:
+        changes = table(keys)
+        with self._editing() as document:
+            own = document.table(name)
+            for key in keys:
+                own.pop(key, None)
+            own.update(changes)
 
     def _is_sound(self) -> bool:
         try:

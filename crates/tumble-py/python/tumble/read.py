@@ -8,7 +8,7 @@ Each function gives a `Reading`, whose array is `[environment, item, ...]`. One 
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, SupportsIndex, TypeAlias, Unpack, cast
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -253,19 +253,11 @@ def qvel() -> Reading:
     return Reading(resolve)
 
 
-def _one_frame(layout: Layout, site: _One, body: _One) -> tuple[bool, int]:
-    if (site is None) == (body is None):
-        raise TypeError("give one site, or else one body")
-    return (
-        (False, layout.names["body"]._one(cast(str, body))) if site is None else (True, layout.names["site"]._one(site))
-    )
-
-
 def jacobian(site: _One = None, *, body: _One = None) -> Reading:
     """As in `Simulation.jacobian`."""
 
     def resolve(layout: Layout) -> _Resolved:
-        source = {"dynamics": "jacobian", "frame": _one_frame(layout, site, body)}
+        source = {"dynamics": "jacobian", "frame": layout.one_frame(site, body)}
         return _Resolved([source], (6, layout.coordinates.nv))
 
     return Reading(resolve)
