@@ -170,6 +170,8 @@ def test_an_mjcf_texture_is_the_right_way_up_and_outlasts_saving(tmp_path, geom)
     sim.set_parameters(material_texture="white", envs=1)
     pictures = sim.render(camera="eye", size=(32, 32))
     assert quarters(pictures[0]) == [[0, 1], [2, 2]] and np.ptp(pictures[1].astype(int), axis=-1).max() < 3
+    sim.set_parameters(material_texture=tumble.Draw.uniform(0, 1, keys=5), envs=1)
+    assert (sim.render(1, camera="eye", size=(32, 32)) == pictures[0]).all()
     above = tumble.Camera(width=32, height=32, target=(0, 0, 0), distance=2, azimuth=0, elevation=1.57)
     assert quarters(sim.render(0, camera=above)[0]) == [[0, 1], [2, 2]]
 

@@ -80,3 +80,23 @@ def test_a_text_gives_what_its_file_does(tmp_path, text):
     assert tumble.loads(text) == tumble.load(tmp_path / "arm.xml")
     with pytest.raises(ValueError, match=r"text\.xml:2"):
         tumble.loads(ARM.replace('size=".03"', 'size="wide"'))
+
+
+def test_the_importers_messages_name_keywords(tmp_path):
+    mesh = '<collision><geometry><mesh filename="hand.obj"/></geometry></collision>'
+    text = f'<robot name="robot"><link name="hand">{mesh}</link></robot>'
+    (tmp_path / "hand.urdf").write_text(text)
+    with pytest.raises(ValueError, match=r"starts from as folder=, or in package_paths=$"):
+        tumble.loads(text)
+    with pytest.raises(ValueError, match=r"starts from in package_paths=$"):
+        tumble.load(tmp_path / "hand.urdf")
+    with pytest.raises(ValueError, match=r"hand\.xml.*sought in folder="):
+        tumble.loads('<mujoco><include file="hand.xml"/></mujoco>')
+    (tmp_path / "hand.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
+    assert len(tumble.loads(text, folder=tmp_path, base="fixed").colliders) == 1
+    for options in ({"base": "fixed"}, {"drive": "effort"}, {"mesh_fit": "hull"}, {"package_paths": "."}):
+        with pytest.raises(ValueError, match=next(iter(options))) as refusal:
+            tumble.loads("version = 1", **options)
+        assert "--" not in str(refusal.value)
+    with pytest.raises(TypeError, match="did you mean 'visuals'"):
+        tumble.loads(text, visual=True)

@@ -209,7 +209,7 @@ def test_calls_span_groups_in_the_items_that_they_have_alike(scene):
     assert_allclose(sim.mass_matrix(envs=[2, 1]).diagonal(0, 1, 2).max(axis=1), [5, 7], rtol=1e-5)
     places = sim.read(slice(3)).body("ball").position
     assert (places[0] == places[2]).all() and (places[0] != places[1]).all()
-    with pytest.raises(ValueError, match="several scenes, which differ in this: body"):
+    with pytest.raises(ValueError, match="groups 0 and 2 differ in body 3: none against 'extra'"):
         sim.read()
 
 

@@ -90,7 +90,14 @@ def test_a_snapshot_and_a_saved_scene_keep_them():
 
 @pytest.mark.parametrize(
     ("values", "message"),
-    [({"variant": 5}, "is 5; it must be from 0 to 4"), ({"variant": -1}, "variant is -1"), ({"scale": 0}, "scale")],
+    [
+        ({"variant": 5}, "is 5; it must be from 0 to 4"),
+        ({"variant": -1}, "variant is -1"),
+        ({"scale": 0}, "scale"),
+        ({"variant": tumble.Draw.uniform(0, 5.001, keys=0)}, "is 5; it must be from 0 to 4"),
+        ({"variant": tumble.Draw.uniform(-0.001, 5, keys=0)}, "variant is -1"),
+        ({"variant": tumble.Draw.normal(2, 0.1, keys=0)}, "it must be uniform"),
+    ],
 )
 def test_a_choice_that_there_is_not_changes_nothing(values, message):
     sim = varied(objects())
@@ -98,3 +105,21 @@ def test_a_choice_that_there_is_not_changes_nothing(values, message):
     with pytest.raises(ValueError, match=message):
         sim.set_parameters(**values)
     assert (sim.mass_properties("object").mass == before).all()
+
+
+def test_a_draw_chooses_each_variant_about_as_often_and_follows_its_keys():
+    sim = tumble.Simulation(objects(), 500)
+
+    def drawn(low, high, keys, envs=None):
+        sim.set_parameters(variant=tumble.Draw.uniform(low, high, keys=keys), envs=envs)
+        misses = np.abs(sim.mass_properties("object", envs=envs).mass[:, None] / (500 * VOLUMES) - 1)
+        assert misses.min(axis=1).max() < 1e-4
+        return misses.argmin(axis=1)
+
+    # The last variant weighs as much as the second, so it is left out.
+    first = drawn(0, 4, 7)
+    assert_allclose(np.bincount(first), [125] * 4, atol=35)
+    assert (drawn(0, 4, 8) != first).mean() > 0.6
+    assert (drawn(0, 4, 7, slice(None, None, -3)) == first[::-3]).all()
+    by_keys = drawn(1, 3, np.arange(500) % 250)
+    assert set(by_keys) == {1, 2} and (by_keys[:250] == by_keys[250:]).all()

@@ -14,6 +14,7 @@ from ._batch import Group
 from ._camera import Camera
 from ._draws import Draw
 from ._kinematics import IkSolution
+from ._loading import load, loads
 from ._names import Names
 from ._native import DeviceError
 from ._probing import Overlaps, RayHits, Rays
@@ -30,7 +31,7 @@ from ._results import (
     Wrenches,
 )
 from ._rotations import rotate, unrotate
-from ._scene import LoadWarning, Scene, load, loads
+from ._scene import LoadWarning, Scene
 from ._simulation import Simulation
 from ._snapshot import Snapshot
 from ._state import BodyState, JointState, State

@@ -1,7 +1,7 @@
 """Checks of arguments that are not arrays, with errors that name the argument and what it takes."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -62,6 +62,11 @@ def as_list(name: str, value: object, wanted: str) -> list[Any]:
     if isinstance(value, str | bytes | Mapping) or not np.iterable(value):
         raise refusal(name, value, wanted)
     return list(value)
+
+
+def lasting(value: Any) -> Any:
+    """An iterator becomes a list, so that each group can go through it."""
+    return list(value) if isinstance(value, Iterator) else value
 
 
 def as_pair(name: str, value: object, wanted: str) -> tuple[Any, Any]:

@@ -1,23 +1,22 @@
-"""Which environments and items a call is about, and values shaped to fit them."""
+"""A simulation's groups, and the choice of environments among them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, SupportsIndex, TypeAlias
+from typing import SupportsIndex, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Flags, Floats, Integers, Shape, as_array, as_floats, as_indices, as_mask
-from ._draws import Draw, Keys, Values
+from ._arrays import as_array, as_indices, as_mask
 from ._layout import Layout, Named
 from ._libraries import Exporter
-from ._names import Picked
 from ._scene import Scene
+from ._shared import SharedLayout
+from ._target import Chosen, Target
 
 Envs: TypeAlias = SupportsIndex | slice | ArrayLike | None
 Mask: TypeAlias = ArrayLike | None
-Address: TypeAlias = tuple[list[int] | None, int, list[int] | None]
 
 
 @dataclass(frozen=True)
@@ -33,85 +32,6 @@ class Group:
     contact_capacity: int
     substeps: int
     particle_substeps: int
-
-
-class Chosen(NamedTuple):
-    """Some environments, in the order of their rows."""
-
-    indices: Integers
-    is_all: bool
-    mask: Flags | None
-
-    @property
-    def listed(self) -> list[int] | None:
-        return None if self.is_all else self.indices.tolist()
-
-    def fit(self, name: str, value: object, items: Shape, each: Shape) -> Floats:
-        """Broadcasts a value to `(*items, *each)`, after an axis of environments if it has one.
-
-        With a mask, that axis may cover every environment, or only the chosen ones.
-        """
-        given = array = as_floats(name, value)
-        row = (*items, *each)
-        has_rows = array.ndim > len(row)
-        if has_rows and self.mask is not None and len(array) == len(self.mask):
-            array = array[self.mask]
-        if array.shape == (len(self.indices), *row):
-            return array
-        try:
-            if array.ndim == 0 or array.shape[array.ndim - len(each) :] == each:
-                return np.broadcast_to(array, (len(self.indices), *row) if has_rows else row)
-        except ValueError:
-            pass
-        wanted = (len(self.indices if self.mask is None else self.mask), *row)
-        raise ValueError(f"{name} has shape {given.shape}; it must be {wanted}, or {row} for every environment alike")
-
-    def fit_draw(self, name: str, value: object, items: Shape, each: Shape) -> Values:
-        """Like `fit`, but it takes a `Draw` too."""
-        if not isinstance(value, Draw):
-            return self.fit(name, value, items, each)
-        center, spreads = value.center, np.empty((2, *items, *each), np.float32)
-        try:
-            spreads[0], spreads[1] = value.reach, value.deviation
-        except ValueError:
-            given = np.broadcast_shapes(value.reach.shape, value.deviation.shape)
-            raise ValueError(f"{name} has a spread of shape {given}; it must be {(*items, *each)}") from None
-        return Draw(self.fit(name, center, items, each), spreads[0], spreads[1], self.fit_keys(value.keys))
-
-    def fit_keys(self, keys: Keys) -> Keys:
-        if keys.ndim and self.mask is not None and len(keys) == len(self.mask):
-            return keys[self.mask]
-        if keys.ndim and len(keys) != len(self.indices):
-            raise ValueError(f"there are {len(keys)} keys; there must be one seed, or {len(self.indices)} keys")
-        return keys
-
-
-def native_keys(keys: Keys) -> int | bytes:
-    return keys.tobytes() if keys.ndim else int(keys)
-
-
-class Target(NamedTuple):
-    """Some environments. If they are of several groups, the group is -1, and each part has its rows and its own."""
-
-    envs: Chosen
-    group: int
-    layout: Layout
-    parts: "tuple[tuple[Integers, Target], ...]" = ()
-
-    def gathered(self, ask: "Callable[[Target], dict[str, NDArray[Any]]]") -> dict[str, NDArray[Any]]:
-        """Asks each group for arrays with a row for each environment."""
-        if not self.parts:
-            return ask(self)
-        answers, order = [ask(part) for _, part in self.parts], np.argsort(np.hstack([own[0] for own in self.parts]))
-        return {name: np.concatenate([own[name] for own in answers])[order] for name in answers[0]}
-
-    def at(self, items: Picked | None = None) -> Address:
-        if self.parts:
-            raise ValueError("the environments are of several scenes; choose one group's, as in groups[0].envs")
-        return self.envs.listed, self.group, None if items is None else items.places
-
-    def arrange(self, column: NDArray[Any], items: Shape) -> NDArray[Any]:
-        return column.reshape(len(self.envs.indices), *items, *column.shape[1:])
 
 
 class Batch(Named):
@@ -130,9 +50,14 @@ class Batch(Named):
 
     @property
     def _layout(self) -> Layout:
-        if len(self._layouts) > 1:
-            raise ValueError("the simulation has several scenes; ask groups[i].scene")
-        return self._layouts[0]
+        return self._layout_of(tuple(range(len(self._layouts))))
+
+    def _layout_of(self, groups: tuple[int, ...]) -> Layout:
+        if len(groups) == 1:
+            return self._layouts[groups[0]]
+        if groups not in self._shared_layouts:
+            self._shared_layouts[groups] = SharedLayout({group: self._layouts[group] for group in groups})
+        return self._shared_layouts[groups]
 
     @property
     def num_envs(self) -> int:
@@ -172,7 +97,16 @@ class Batch(Named):
         groups, parts = tuple(np.unique(owners).tolist()), []
         for group in groups:
             rows = np.flatnonzero(owners == group)
-            parts.append((rows, Target(Chosen(chosen.indices[rows], False, None), group, self._layouts[group])))
-        if groups not in self._shared_layouts:
-            self._shared_layouts[groups] = Layout.shared_by([self._layouts[group] for group in groups])
-        return Target(chosen, -1, self._shared_layouts[groups], tuple(parts))
+            parts.append(Target(Chosen(chosen.indices[rows], False, None), group, self._layouts[group], rows=rows))
+        return Target(chosen, -1, self._layout_of(groups), tuple(parts))
+
+    def _change(self, target: Target, call: Callable[[Target], None]) -> None:
+        """Makes a call in every group or in none. The engine checks it for one group at a time, so this may undo it."""
+        earlier = [part.envs.indices for part in target.parts[:-1]]
+        saved = self._sim.snapshot(np.unique(np.concatenate(earlier)).tolist()) if earlier else None
+        try:
+            target.each(call)
+        except BaseException:
+            if saved is not None:
+                self._sim.restore(saved, None)
+            raise

@@ -17,6 +17,7 @@ class Coordinates:
     """Where each free body, ball joint and single axis is among them."""
 
     def __init__(self, coordinates: Sequence[tuple[str, int]], references: Sequence[float]) -> None:
+        self._described = coordinates, references
         found: dict[str, list[tuple[int, int, int]]] = {kind: [] for kind in _WIDTHS}
         self.nq = self.nv = 0
         for kind, item in coordinates:
@@ -32,6 +33,9 @@ class Coordinates:
         self._references = np.array(references, np.float32)[self._single_axes]
         self.axes: Integers = np.concatenate([self._single_axes, self._ball_axes.reshape(-1)])
         self._axis_velocities = np.concatenate([single[:, 2], (ball[:, 2:3] + three).reshape(-1)])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Coordinates) and self._described == other._described
 
     def qpos(self, position: Floats, rotation: Floats, joint_positions: Floats) -> Floats:
         qpos = np.empty((len(position), self.nq), np.float32)

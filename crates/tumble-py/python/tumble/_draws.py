@@ -1,14 +1,16 @@
 """Values that the device draws at random."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import Floats, as_array, as_count, as_floats, side_by_side
+from ._arrays import Floats, Integers, Shape, as_array, as_count, as_floats, side_by_side
 
 Keys: TypeAlias = NDArray[np.uint64]
+STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _NONE = np.zeros((), np.float32)
 
 
@@ -17,6 +19,12 @@ def mixed(keys: Keys) -> Keys:
     keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return keys ^ (keys >> np.uint64(31))
+
+
+def fractions(keys: Keys, shape: Shape) -> NDArray[np.float64]:
+    """For each key, a row that is uniform from 0 up to 1."""
+    bits = mixed(keys[:, None] + STRIDE * np.arange(math.prod(shape), dtype=np.uint64))
+    return ((bits >> np.uint64(11)) * 2.0**-53).reshape(len(bits), *shape)
 
 
 def as_keys(keys: object) -> Keys:
@@ -51,7 +59,7 @@ class Draw:
 
     @classmethod
     def uniform(cls, low: ArrayLike, high: ArrayLike, *, keys: ArrayLike) -> "Draw":
-        """Uniform from `low` to `high`."""
+        """Uniform from `low` to `high`. A `variant` or a `material_texture` is rounded down, and stays below `high`."""
         ends = as_floats("low", low), as_floats("high", high)
         reach = 0.5 * (ends[1] - ends[0])
         if not (reach >= 0).all():
@@ -82,6 +90,19 @@ Values: TypeAlias = Floats | Draw
 
 def center_of(values: Values) -> Floats:
     return values.center if isinstance(values, Draw) else values
+
+
+def whole_numbers(draw: Draw, envs: Integers, salt: np.uint64) -> tuple[Floats, Floats, Floats]:
+    """Rounds a fitted uniform draw down: the lowest that it can give, the highest, and a row for each environment.
+
+    The device draws only real numbers, so these come from the host.
+    """
+    keys = draw.keys if draw.keys.ndim else mixed(draw.keys.reshape(1)) + STRIDE * envs.astype(np.uint64)
+    low, high = draw.center - draw.reach, draw.center + draw.reach
+    lowest = np.floor(low)
+    highest = np.maximum(np.ceil(high) - 1, lowest)
+    drawn = np.floor(low + (high - low) * fractions(mixed(keys ^ salt), draw.reach.shape))
+    return lowest, highest, np.minimum(drawn, highest).astype(np.float32)
 
 
 def one_by_one(values: Values) -> Values:

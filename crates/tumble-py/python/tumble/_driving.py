@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Floats, as_count, as_floats, side_by_side
-from ._batch import Envs, Mask, Target
+from ._batch import Envs, Mask
 from ._draws import Draw, Values, center_of, joined, one_by_one
 from ._keywords import lists_keywords
 from ._layout import SomeParticles
 from ._names import Items, Picked
 from ._observing import Observing
 from ._rotations import normalized, rotate
+from ._target import Arrays, Target
 from ._values import CONTROLS, PARAMETERS, STATES, Controls, Parameters, States
 from ._writing import Writes, described
 
@@ -97,12 +98,13 @@ class Driving(Observing):
         writes.make(self._sim)
 
     def _now(self, target: Target, bodies: Picked, field: str) -> Floats:
-        array: Floats = getattr(self._read(target).body(bodies.places), field)
-        return array.reshape(len(array), *bodies.shape, array.shape[-1])
+        def ask(part: Target) -> Arrays:
+            array = getattr(self._read(part).body(bodies.places_in(part.group)), field)
+            return {field: array.reshape(len(array), *bodies.shape, array.shape[-1])}
+
+        return target.gathered(ask)[field]
 
     def _add_coordinates(self, writes: Writes, qpos: object, qvel: object) -> None:
-        for kind in ("axis", "qvel"):
-            writes.target.layout.pick(kind, None)
         envs, coordinates = writes.target.envs, writes.target.layout.coordinates
         bodies, axes = (Picked(places.tolist(), places.shape) for places in (coordinates.bodies, coordinates.axes))
 
@@ -173,11 +175,16 @@ class Driving(Observing):
     ) -> None:
         """Has kinematic bodies get there in so many steps, carrying and pushing what they touch, and stop."""
         target = self._target(envs, mask)
-        picked, fit = target.layout.pick("body", bodies), target.envs.fit
+        picked, fit = target.pick("body", bodies), target.envs.fit
         poses = side_by_side(
             fit("position", position, picked.shape, (3,)), fit("rotation", rotation, picked.shape, (4,))
         )
-        self._sim.set_next_pose(target.at(picked), poses.flatten(), as_count("steps", steps, 1))
+        count = as_count("steps", steps, 1)
+
+        def call(part: Target) -> None:
+            self._sim.set_next_pose(part.at(picked), target.share(part, poses, len(picked.shape) + 1).flatten(), count)
+
+        self._change(target, call)
 
     def emit_particles(
         self,
@@ -200,9 +207,13 @@ class Driving(Observing):
             fit("velocities", velocities, points, (3,)),
             fit("lifetime", lifetime, points, ())[..., None],
         )
-        chosen = Picked([target.layout.names["particles"]._one(particles)], ())
+        sets = target.each(lambda part: Picked([part.layout.names["particles"]._one(particles)], ()))
+
+        def call(part: Target) -> None:
+            self._sim.emit_particles(part.at(sets[part.group]), points[0], target.share(part, emissions, 2).flatten())
+
         if emissions.size:
-            self._sim.emit_particles(target.at(chosen), points[0], emissions.flatten())
+            self._change(target, call)
 
     def pin_particles(
         self,
@@ -218,26 +229,34 @@ class Driving(Observing):
         `where` may differ by environment and particle. Where it is false, this holder lets go.
         """
         target = self._target(envs, mask)
-        picked = target.layout.pick_particles(particles)
-        holder = None if body is None else target.layout.names["body"]._one(body)
+        picked = target.pick_particles(particles)
+        holders = target.each(lambda part: None if body is None else part.layout.names["body"]._one(body))
         flags = target.envs.fit("where", where, picked.shape, ())
+
+        def call(part: Target) -> None:
+            own = target.share(part, flags, len(picked.shape)).flatten()
+            self._sim.pin_particles(part.at(picked), holders[part.group], own)
+
         if flags.size:
-            self._sim.pin_particles(target.at(picked), holder, flags.flatten())
+            self._change(target, call)
 
     def release_particles(self, particles: SomeParticles = None, *, envs: Envs = None, mask: Mask = None) -> None:
         """Frees particles from whatever holds them, until a reset."""
         target = self._target(envs, mask)
-        self._sim.release_particles(target.at(target.layout.pick_particles(particles)))
+        picked = target.pick_particles(particles)
+        self._change(target, lambda part: self._sim.release_particles(part.at(picked)))
 
     def wake(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> None:
         """Wakes bodies that sleep."""
         target = self._target(envs, mask)
-        self._sim.wake(target.at(target.layout.pick("body", bodies)))
+        picked = target.pick("body", bodies)
+        self._change(target, lambda part: self._sim.wake(part.at(picked)))
 
     def recompute_mass(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> None:
         """Derives mass, centre of mass and inertia from the colliders again, in place of any that were given."""
         target = self._target(envs, mask)
-        self._sim.recompute_mass(target.at(target.layout.pick("body", bodies)))
+        picked = target.pick("body", bodies)
+        self._change(target, lambda part: self._sim.recompute_mass(part.at(picked)))
 
 
 def _add_at_point(writes: Writes, call: str, name: str, vector: object, point: object) -> None:

@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import read
-from ._arguments import as_number, unless_none
+from ._arguments import as_number, lasting, unless_none
 from ._arrays import Flags, Floats, as_count, side_by_side
-from ._batch import Envs, Mask, Target
+from ._batch import Envs, Mask
 from ._libraries import exported
 from ._names import Items
 from ._observing import Observing
 from ._readout import Readout
+from ._shared import check_alike
+from ._target import Arrays, Target
 
 _One: TypeAlias = str | SupportsIndex | None
 
@@ -35,26 +37,21 @@ class Kinematics(Observing):
     @exported
     def jacobian(self, site: _One = None, *, body: _One = None, envs: Envs = None, mask: Mask = None) -> Floats:
         """`[environment, 6, nv]`: from `qvel` to the velocity and then the spin of a site or a body, in world axes."""
-        return self._gather_one(read.jacobian(site, body=body), envs, mask)
+        return self._gather_one("jacobian", read.jacobian(site, body=body), envs, mask)
 
     @exported
     def mass_matrix(self, *, envs: Envs = None, mask: Mask = None) -> Floats:
         """`[environment, nv, nv]`, with the joints' armatures."""
-        return self._gather_one(read.mass_matrix(), envs, mask)
+        return self._gather_one("mass_matrix", read.mass_matrix(), envs, mask)
 
     @exported
     def bias_forces(self, *, envs: Envs = None, mask: Mask = None) -> Floats:
         """`[environment, nv]`: MuJoCo's `qfrc_bias`, which balances gravity and the Coriolis and centrifugal forces."""
-        return self._gather_one(read.bias_forces(), envs, mask)
+        return self._gather_one("bias_forces", read.bias_forces(), envs, mask)
 
-    def _gather_one(self, reading: read.Reading, envs: Envs, mask: Mask) -> Floats:
+    def _gather_one(self, name: str, reading: read.Reading, envs: Envs, mask: Mask) -> Floats:
         target = self._target(envs, mask)
-        target.layout.pick("qvel", None)
-
-        def ask(part: Target) -> dict[str, Floats]:
-            return {"asked": Readout(self, {"asked": reading}, part)._gather(part, np.zeros((), np.uint64))["asked"]}
-
-        return target.gathered(ask)["asked"]
+        return Readout(self, {name: reading}, target)._gather(target, np.zeros((), np.uint64))[name]
 
     @exported
     def solve_ik(
@@ -80,24 +77,33 @@ class Kinematics(Observing):
         target = self._target(envs, mask)
         if position is None:
             raise TypeError("solve_ik needs a position")
-        chosen = None if joints is None else target.layout.names["joint"].indices(joints)
-        if chosen == []:
-            raise ValueError("joints is empty; leave it out for all that lead to the site")
         problem = {
-            "frame": target.layout.one_frame(site, body),
             "turns": rotation is not None,
-            "joints": chosen,
             "tolerance": unless_none(as_number, "tolerance", tolerance),
             "angle_tolerance": as_number("angle_tolerance", angle_tolerance),
             "attempts": as_count("attempts", attempts, 1),
         }
         parts = [target.envs.fit("position", position, (), (3,))]
         parts += [] if rotation is None else [target.envs.fit("rotation", rotation, (), (4,))]
-        axes, data = self._sim.solve_ik(target.at(), problem, side_by_side(*parts).flatten())
-        rows, names = np.frombuffer(data, np.float32).reshape(-1, len(axes) + 3), target.layout.names["axis"]
-        return IkSolution(tuple(names[at] for at in axes), rows[:, :-3], rows[:, -3] != 0, rows[:, -2], rows[:, -1])
+        goals, joints = side_by_side(*parts), lasting(joints)
+        solved: dict[int, tuple[str, ...]] = {}
+
+        def ask(part: Target) -> Arrays:
+            chosen = None if joints is None else part.layout.names["joint"].indices(joints)
+            if chosen == []:
+                raise ValueError("joints is empty; leave it out for all that lead to the site")
+            own = problem | {"frame": part.layout.one_frame(site, body), "joints": chosen}
+            axes, data = self._sim.solve_ik(part.at(), own, target.share(part, goals, 1).flatten())
+            solved[part.group] = tuple(part.layout.names["axis"][at] for at in axes)
+            return {"rows": np.frombuffer(data, np.float32).reshape(-1, len(axes) + 3)}
+
+        answers = target.each(ask)
+        check_alike("the axes to solve for", solved)
+        rows, axes = target.stacked(answers)["rows"], next(iter(solved.values()))
+        return IkSolution(axes, rows[:, :-3], rows[:, -3] != 0, rows[:, -2], rows[:, -1])
 
     def release_effectors(self, effectors: Items = None, *, envs: Envs = None, mask: Mask = None) -> None:
         """Takes end effectors' targets away, so that their motors follow their own commands again."""
         target = self._target(envs, mask)
-        self._sim.release_effectors(target.at(target.layout.pick("effector", effectors)))
+        picked = target.pick("effector", effectors)
+        self._change(target, lambda part: self._sim.release_effectors(part.at(picked)))

@@ -1,9 +1,7 @@
 """What arrays of a scene are indexed by."""
 
-import copy
-from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import Any, NoReturn, SupportsIndex, TypeAlias
+from typing import SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -34,16 +32,6 @@ def _runs(lengths: list[int]) -> list[range]:
     return [range(*ends) for ends in pairwise(accumulate(lengths, initial=0))]
 
 
-class _Agreed(dict[str, Any]):
-    """What several scenes have alike."""
-
-    def __missing__(self, key: str) -> NoReturn:
-        raise ValueError(
-            f"the environments are of several scenes, which differ in this: {_noun(key.removeprefix('set_'))}; "
-            "choose one group's, as in groups[0].envs"
-        )
-
-
 class Layout:
     def __init__(self, scene: _native.Scene) -> None:
         outline = scene.outline()
@@ -59,7 +47,6 @@ class Layout:
         self.action_ranges = np.array(outline["action_ranges"], np.float32).reshape(-1, 2)
         self.records = {call: dict(fields) for call, fields in outline["records"].items()}
         self.coordinates = Coordinates(outline["coordinates"], outline["references"])
-        self.names["qvel"] = Names._of("qvel", [])
         self.site_bodies = np.array([body for body, *_ in outline["sites"]], np.int64)
         self.site_poses = np.array([[*at, *turn] for _, at, turn in outline["sites"]], np.float32).reshape(-1, 7)
         self.resolutions = outline["resolutions"]
@@ -68,28 +55,6 @@ class Layout:
         self.planar = outline["planar"]
         self.up = np.array(outline["up"], np.float32)
         self.time_step = float(str(np.float32(outline["time_step"])))
-        # What, besides its names, gives meaning to an array of each kind of item.
-        self._meanings: dict[str, object] = {
-            "body": self.planar,
-            "collider": self.planar,
-            "particles": self.particle_counts,
-        }
-        self._meanings |= {"axis": outline["references"], "qvel": outline["coordinates"], "site": outline["sites"]}
-        self._meanings |= {"sensor": outline["sensors"], "camera": self.resolutions, "drawn": outline["drawn"]}
-
-    @staticmethod
-    def shared_by(layouts: Sequence["Layout"]) -> "Layout":
-        """One that refuses each kind of item in which they differ."""
-        first, shared = layouts[0], copy.copy(layouts[0])
-
-        def agree(kind: str) -> bool:
-            meanings = [(tuple(own.names[kind]), own._meanings.get(kind)) for own in layouts]
-            return meanings.count(meanings[0]) == len(layouts)
-
-        shared.names = _Agreed({kind: names for kind, names in first.names.items() if agree(kind)})
-        alike = (call for call, fields in first.records.items() if all(own.records[call] == fields for own in layouts))
-        shared.records = _Agreed({call: first.records[call] for call in alike})
-        return shared
 
     def pick(self, kind: str, items: Items) -> Picked:
         return Picked(None, ()) if kind == "environment" else self.names[kind]._pick(items)

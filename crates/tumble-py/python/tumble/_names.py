@@ -16,6 +16,11 @@ class Picked(NamedTuple):
     """None is all, without those that a call does not suit."""
     shape: Shape
     """The item axis of a value, which one name or index does not have."""
+    by_group: Mapping[int, list[int] | None] | None = None
+    """For environments of several groups, each group's own places."""
+
+    def places_in(self, group: int) -> list[int] | None:
+        return self.places if self.by_group is None else self.by_group[group]
 
 
 def hint(word: object, known: Iterable[str]) -> str:

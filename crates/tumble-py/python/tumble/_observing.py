@@ -5,11 +5,10 @@ from dataclasses import fields, replace
 from typing import Any, Literal, SupportsIndex, TypeAlias, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ._arguments import as_flag, as_list, as_pair, as_word
 from ._arrays import Flags, Floats, unpack
-from ._batch import Batch, Envs, Mask, Target
+from ._batch import Batch, Envs, Mask
 from ._layout import SomeParticles
 from ._libraries import exported
 from ._names import Items, Picked
@@ -25,9 +24,9 @@ from ._results import (
     Wrenches,
 )
 from ._state import JointState, State
+from ._target import Arrays, Target
 
 Observation: TypeAlias = Literal["contacts", "events", "accelerations", "joint_forces"]
-Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 
 def as_observations(name: str, subjects: object) -> list[str]:
@@ -87,12 +86,12 @@ class Observing(Batch):
     @exported
     def contacts(self, *, envs: Envs = None, mask: Mask = None) -> Contacts:
         """Every pair that touched in the last step. It needs `"contacts"` observed."""
-        return Contacts(**unpack(self._sim.query("contacts", self._target(envs, mask).at())))
+        return Contacts(**self._list("contacts", self._target(envs, mask)))
 
     @exported
     def events(self, *, envs: Envs = None, mask: Mask = None) -> Events:
         """Takes the events that have not been read. It needs `"events"` observed."""
-        return Events(**unpack(self._sim.query("events", self._target(envs, mask).at())))
+        return Events(**self._list("events", self._target(envs, mask)))
 
     @exported
     def contact_forces(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> Floats:
@@ -110,13 +109,16 @@ class Observing(Batch):
     ) -> Floats:
         """The contact force on the first of each pair from the second. It needs `"contacts"` observed."""
         sides = [as_word("each of kinds", kind, ("body", "collider")) for kind in as_pair("kinds", kinds, "two kinds")]
-        target = self._target(envs, mask)
-        first, second = (target.layout.names[kind] for kind in sides)
         wanted = "a list of pairs, such as [('foot', 'floor')]"
         listed = [as_pair("each of pairs", pair, f"a pair, in {wanted}") for pair in as_list("pairs", pairs, wanted)]
-        places = [place for one, other in listed for place in (first._one(one), second._one(other))]
-        columns = self._sim.forces_between(target.at(Picked(places, ())), [kind == "collider" for kind in sides])
-        return target.arrange(unpack(columns)["force"], (len(places) // 2,))
+
+        def ask(part: Target) -> Arrays:
+            first, second = (part.layout.names[kind] for kind in sides)
+            places = [place for one, other in listed for place in (first._one(one), second._one(other))]
+            columns = self._sim.forces_between(part.at(Picked(places, ())), [kind == "collider" for kind in sides])
+            return {"force": part.arrange(unpack(columns)["force"], (len(listed),))}
+
+        return self._target(envs, mask).gathered(ask)["force"]
 
     @exported
     def accelerations(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> Accelerations:
@@ -147,7 +149,7 @@ class Observing(Batch):
     def particles(self, particles: SomeParticles = None, *, envs: Envs = None, mask: Mask = None) -> Particles:
         """Those of a set, of a set and a slice or a list of indices, or by default of the only set."""
         target = self._target(envs, mask)
-        return Particles(**self._ask("particles", target, target.layout.pick_particles(particles)))
+        return Particles(**self._ask("particles", target, target.pick_particles(particles)))
 
     @exported
     def particle_forces(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> Wrenches:
@@ -155,9 +157,9 @@ class Observing(Batch):
         return Wrenches(**self._query("particle_forces", "body", bodies, envs, mask))
 
     def _read_groups(self, target: Target, contact_forces: bool) -> State:
-        for kind in ("body", "axis", "qvel", "sensor"):
-            target.layout.pick(kind, None)
-        states = {part.group: self._read(part, contact_forces) for _, part in target.parts}
+        for kind in ("body", "axis"):
+            target.pick(kind, None)
+        states = target.each(lambda part: self._read(part, contact_forces))
         names = [field.name for field in fields(State)]
         names = [name for name in names if all(isinstance(getattr(own, name), np.ndarray) for own in states.values())]
         arrays = target.gathered(lambda part: {name: getattr(states[part.group], name) for name in names})
@@ -167,13 +169,16 @@ class Observing(Batch):
 
     def _query(self, name: str, kind: str, items: Items, envs: Envs, mask: Mask) -> Arrays:
         target = self._target(envs, mask)
-        return self._ask(name, target, target.layout.pick(kind, items))
+        return self._ask(name, target, target.pick(kind, items))
 
     def _ask(self, name: str, target: Target, items: Picked) -> Arrays:
         if target.parts:
             return target.gathered(lambda part: self._ask(name, part, items))
         columns = unpack(self._sim.query(name, target.at(items)))
         return {field: target.arrange(column, items.shape) for field, column in columns.items()}
+
+    def _list(self, name: str, target: Target) -> Arrays:
+        return target.listed(lambda part: unpack(self._sim.query(name, part.at())))
 
     def _sensors(self, target: Target, unrecorded: list[str]) -> Floats:
         """One whose reading the last step did not record is NaN, so that the rest of the state can be read."""

@@ -1,21 +1,21 @@
 """Rays, points and boxes that look into each environment."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import SupportsIndex, TypedDict, Unpack
+from typing import SupportsIndex, TypedDict, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arguments import as_flag, as_instance, as_list, as_number, as_pair
+from ._arguments import as_flag, as_instance, as_list, as_number, as_pair, lasting
 from ._arrays import Floats, Integers, Shape, as_count, as_floats, shaped, side_by_side, unpack
-from ._batch import Batch, Envs, Mask, Target
+from ._batch import Batch, Envs, Mask
 from ._keywords import lists_keywords
 from ._layout import Layout
 from ._libraries import exported
 from ._names import Items
-from ._observing import Arrays
+from ._target import Arrays, Target
 from ._writing import given
 
 _MOST_RAYS = 2**24
@@ -130,6 +130,10 @@ def _group_bits(name: str, groups: Iterable[int] | None) -> int:
     return sum({1 << as_count(name, group, 0, 31) for group in as_list(name, groups, "a list of numbers from 0 to 31")})
 
 
+def lasting_mount(mount: Mount) -> Mount:
+    return cast(Mount, {name: lasting(value) for name, value in mount.items()})
+
+
 def mounted(layout: Layout, mount: Mount, per_env: int | None = None) -> dict[str, object]:
     given(mount, dict.fromkeys(Mount.__annotations__, ""))
     bodies, on, upright = layout.names["body"], mount.get("on"), mount.get("upright")
@@ -156,8 +160,12 @@ class Probing(Batch):
         """What each ray hits first."""
         as_instance("rays", rays, Rays, "a tumble.Rays")
         target = self._target(envs, mask)
-        columns = self._probe(rays._kind, rays._numbers, target, mount)
-        return RayHits(**{name: target.arrange(column, rays._shape) for name, column in columns.items()})
+        ask = self._prober(rays._kind, rays._numbers, target, mount)
+
+        def arranged(part: Target) -> Arrays:
+            return {name: part.arrange(column, rays._shape) for name, column in ask(part).items()}
+
+        return RayHits(**target.gathered(arranged))
 
     @exported
     @lists_keywords(_MOUNT)
@@ -165,7 +173,7 @@ class Probing(Batch):
         self, points: ArrayLike, *, envs: Envs = None, mask: Mask = None, **mount: Unpack[Mount]
     ) -> Overlaps:
         """The colliders that hold each of `[point, 3]` or `[environment, point, 3]`."""
-        return Overlaps(**self._probe("points", _probes(points=(points, 3)), self._target(envs, mask), mount))
+        return self._overlaps("points", _probes(points=(points, 3)), self._target(envs, mask), mount)
 
     @exported
     @lists_keywords(_MOUNT)
@@ -181,11 +189,19 @@ class Probing(Batch):
     ) -> Overlaps:
         """The colliders that each box touches or lies in."""
         boxes = _probes(centers=(centers, 3), rotations=(rotations, 4), half_extents=(half_extents, 3))
-        return Overlaps(**self._probe("boxes", boxes, self._target(envs, mask), mount))
+        return self._overlaps("boxes", boxes, self._target(envs, mask), mount)
 
-    def _probe(self, kind: str, numbers: Floats, target: Target, mount: Mount) -> Arrays:
-        per_env = None
+    def _overlaps(self, kind: str, numbers: Floats, target: Target, mount: Mount) -> Overlaps:
+        return Overlaps(**target.listed(self._prober(kind, numbers, target, mount)))
+
+    def _prober(self, kind: str, numbers: Floats, target: Target, mount: Mount) -> Callable[[Target], Arrays]:
+        per_env, mount = None, lasting_mount(mount)
         if numbers.ndim == 3:
             numbers = target.envs.fit(kind, numbers, numbers.shape[1:2], numbers.shape[2:])
             per_env = numbers.shape[1]
-        return unpack(self._sim.probe(kind, target.at(), numbers.flatten(), mounted(target.layout, mount, per_env)))
+
+        def ask(part: Target) -> Arrays:
+            own = target.share(part, numbers, 2).flatten()
+            return unpack(self._sim.probe(kind, part.at(), own, mounted(part.layout, mount, per_env)))
+
+        return ask

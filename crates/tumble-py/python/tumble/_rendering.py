@@ -6,10 +6,11 @@ from typing import Any, Literal, TypeAlias, get_args, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arguments import as_flag, as_list, as_number, as_pair, as_word, unless_none
+from ._arguments import as_flag, as_list, as_number, as_pair, as_word, lasting, unless_none
 from ._arrays import as_count, shaped
-from ._batch import Batch, Envs, Mask, Target
+from ._batch import Batch, Envs, Mask
 from ._camera import Camera, as_camera
+from ._target import Target
 
 Output: TypeAlias = Literal["rgb", "depth", "segmentation"]
 _PIXELS: dict[str, np.dtype[Any]] = {"rgb": np.dtype("3u1"), "depth": np.dtype("f4"), "segmentation": np.dtype("i4")}
@@ -59,11 +60,13 @@ class Rendering(Batch):
         """
         target = self._target(envs, mask)
         if isinstance(camera, str):
-            images = self._images(target, camera, size, ["rgb"] if outputs is None else outputs, shadows)
+            sides, words = lasting(size), ["rgb"] if outputs is None else lasting(outputs)
+            images = target.gathered(lambda part: self._images(part, camera, sides, words, shadows))
             return self._export(images["rgb"] if outputs is None else images)
         if size is not None or outputs is not None or shadows is not True:
             raise TypeError("size, outputs and shadows are for the scene's cameras; give one's name as camera")
-        return self._export(self._render(target, as_camera(camera, Camera())))
+        view = as_camera(camera, Camera())
+        return self._export(target.gathered(lambda part: {"rgb": self._render(part, view)})["rgb"])
 
     def _images(
         self, target: Target, camera: str, size: object, outputs: object, shadows: bool = True
@@ -77,9 +80,6 @@ class Rendering(Batch):
         listed = [outputs] if isinstance(outputs, str) else as_list("outputs", outputs, "a list of words")
         words = [as_word("outputs", word, get_args(Output)) for word in listed]
         wanted = {"camera": place, "size": (width, height), "outputs": words, "shadows": as_flag("shadows", shadows)}
-        if target.parts:
-            target.layout.pick("drawn" if "segmentation" in words else "camera", None)
-            return target.gathered(lambda part: self._images(part, camera, size, words, shadows))
         envs, most = target.envs.indices.tolist(), max(_PIXELS_AT_ONCE // (width * height), 1)
         images = {word: np.empty((len(envs), height, width), _PIXELS[word]) for word in words}
         for start in range(0, len(envs), most):

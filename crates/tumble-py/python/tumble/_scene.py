@@ -5,12 +5,12 @@ import tomllib
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Literal, NamedTuple, SupportsIndex, TypeAlias, Unpack, cast
+from typing import SupportsIndex, TypeAlias, Unpack
 
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import as_flag, as_instance, as_list, as_mapping, as_number, as_path, as_text, as_word, unless_none
+from ._arguments import as_instance, as_mapping, as_number, as_path, as_text
 from ._arrays import shaped
 from ._document import KINDS, Document
 from ._keys import ActuatorKeys, BodyKeys, ColliderKeys, JointKeys
@@ -261,82 +261,3 @@ def _as_kind(kind: str) -> str:
 
 def as_scene(name: str, value: object) -> Scene:
     return as_instance(name, value, Scene, "a tumble.Scene, such as tumble.load gives")
-
-
-class _Text(NamedTuple):
-    """A file that exists only in memory."""
-
-    text: str
-    path: FilePath
-
-
-def loads(
-    text: str, format: Literal["xml", "toml", "usda"] | None = None, *, folder: FilePath = ".", **options: Any
-) -> Scene:
-    """Reads the text of a file, as `load` does and with its options. The files that it names are sought in `folder`.
-
-    MJCF, URDF and FhSim are all `"xml"`. Without a `format`, the text's first sign tells it.
-    """
-    start = as_instance("text", text, str, "a str").lstrip("\ufeff \t\r\n")
-    implied = "xml" if start.startswith("<") else "usda" if start.startswith("#usda") else "toml"
-    ending = implied if format is None else as_word("format", format, ("xml", "toml", "usda"))
-    return load(cast(FilePath, _Text(text, os.path.join(as_path("folder", folder), f"text.{ending}"))), **options)
-
-
-def load(
-    path: FilePath,
-    *,
-    strict: bool = False,
-    visuals: bool = False,
-    gravity: ArrayLike | None = None,
-    contact_model: Literal["rigid", "mujoco"] | None = None,
-    base: Literal["fixed", "floating"] | None = None,
-    drive: Literal["none", "effort", "velocity", "position"] | None = None,
-    stiffness: float | None = None,
-    damping: float | None = None,
-    keep_fixed_links: bool | None = None,
-    self_collision: bool | None = None,
-    mesh_fit: str | None = None,
-    package_paths: Iterable[FilePath] = (),
-) -> Scene:
-    """Reads an MJCF, URDF, USD, FhSim or TOML file, in its own axes and units.
-
-    What is not honoured draws a `LoadWarning` and is listed in `Scene.warnings`; with `strict` it is an error.
-    `visuals` also reads colours, textures, lights and visual meshes, for `render`. Without a `contact_model`, an MJCF
-    file gets MuJoCo's, a scene file keeps its own, and the rest are rigid.
-
-    The arguments from `base` on are options that only some formats take, which docs/importing.md explains. One that the
-    file's format does not take is a `ValueError`. A velocity drive needs `damping`, and a position drive
-    `stiffness` too.
-    """
-    gains = {"stiffness": (stiffness, drive == "position"), "damping": (damping, drive in ("position", "velocity"))}
-    for name, (gain, is_needed) in gains.items():
-        if is_needed == (gain is None):
-            raise ValueError(f"drive {drive!r} {'needs' if is_needed else 'takes no'} {name}")
-    text, path = path if isinstance(path, _Text) else (None, path)
-    if text is None:
-        # For the usual FileNotFoundError.
-        os.stat(as_path("path", path))
-    folders = [package_paths] if isinstance(package_paths, str | os.PathLike) else package_paths
-    choices = {
-        "strict": as_flag("strict", strict),
-        "visuals": as_flag("visuals", visuals),
-        "gravity": None if gravity is None else shaped("gravity", gravity, (3,)).tolist(),
-        "contact_model": unless_none(as_text, "contact_model", contact_model),
-        "base": unless_none(as_text, "base", base),
-        "drive": unless_none(as_text, "drive", drive),
-        "stiffness": unless_none(as_number, "stiffness", stiffness) or 0.0,
-        "damping": unless_none(as_number, "damping", damping) or 0.0,
-        "keep_fixed_links": unless_none(as_flag, "keep_fixed_links", keep_fixed_links),
-        "self_collision": unless_none(as_flag, "self_collision", self_collision),
-        "mesh_fit": unless_none(as_text, "mesh_fit", mesh_fit),
-        "package_paths": [
-            as_path("each of package_paths", own) for own in as_list("package_paths", folders, "a list of paths")
-        ],
-    }
-    loaded = _native.load(path, text, choices)
-    scene = Scene._of(loaded["scene"])
-    scene.warnings, scene.output_times = tuple(loaded["warnings"]), tuple(loaded["output_times"])
-    for warning in scene.warnings:
-        warnings.warn(warning, LoadWarning, stacklevel=2 if text is None else 3)
-    return scene

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._adapters import chosen
 from ._arguments import as_flag, as_instance, as_mapping, as_text, as_word, unless_none
-from ._arrays import Floats, as_array, as_count, as_index, side_by_side
-from ._batch import Chosen, Envs, Mask
+from ._arrays import Floats, as_array, as_count, as_index, as_indices, side_by_side
+from ._batch import Envs, Mask
 from ._driving import Driving
 from ._editing import Editing
 from ._kinematics import Kinematics
@@ -21,6 +21,7 @@ from ._readout import Readout
 from ._rendering import Rendering
 from ._scene import Scene
 from ._snapshot import Snapshot
+from ._target import Chosen
 from ._writing import given
 from .read import Reading
 
@@ -116,10 +117,12 @@ class Simulation(Driving, Kinematics, Probing, Rendering, Editing):
         """How arrays pass between the adapter and another library. At present they are copied through the host."""
         return "copied"
 
-    def readout(self, readings: Mapping[str, Reading], *, group: int = 0) -> Readout:
-        """Declares what `tumble.read` describes, for a group's environments. What it needs is observed from now on."""
-        envs = self._ranges[as_index("group", group, len(self._ranges))]
-        return Readout(self, readings, self._target(envs.start))
+    def readout(self, readings: Mapping[str, Reading], *, group: int | Sequence[int] | None = None) -> Readout:
+        """Declares what `tumble.read` describes, for some groups or for all. What it needs is observed from now on."""
+        groups = as_indices("group", slice(None) if group is None else group, len(self._ranges)).reshape(-1)
+        if not groups.size:
+            raise ValueError("group is empty; leave it out for all")
+        return Readout(self, readings, self._target([self._ranges[own].start for own in groups]))
 
     def step(self, actions: ArrayLike | None = None, *, steps: int = 1) -> None:
         """Sets `[environment, actuator]` actions, if any, and queues steps.

@@ -2,17 +2,17 @@
 
 import zlib
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from . import _native
 from ._arguments import as_mapping
 from ._arrays import Floats, Shape, as_array, as_floats, side_by_side
-from ._batch import Address, Target, native_keys
-from ._draws import Draw, Values, center_of, joined
+from ._draws import Draw, Values, center_of, joined, whole_numbers
 from ._names import Picked, hint
 from ._state import KINDS
+from ._target import Address, Arrays, Target, native_keys
 from ._values import CONTROLS, PARAMETERS, STATES
 
 # The keyword that chooses each kind of item.
@@ -67,24 +67,20 @@ class Writes:
         self._calls: list[tuple[str, Address, Floats, _native.Noise | None]] = []
 
     def pick(self, kind: str) -> Picked:
-        chooser, layout = _CHOOSERS[kind], self.target.layout
+        chooser, target = _CHOOSERS[kind], self.target
         self._unused -= {chooser}
         choice = self._choices.get(chooser)
-        return layout.pick_particles(choice) if kind == "particle" else layout.pick(kind, choice)
+        return target.pick_particles(choice) if kind == "particle" else target.pick(kind, choice)
 
     def fit(self, name: str, value: object, items: Picked, each: Shape = ()) -> Values:
         return self.target.envs.fit_draw(name, value, items.shape, each)
 
     def put(self, call: str, items: Picked, values: Values) -> None:
-        center = center_of(values)
-        has_rows = center.ndim > len(items.shape) + len(_native.WRITES[call][1])
-        for rows, part in self.target.parts or [(slice(None), self.target)]:
-            noise, own = None, center[rows] if has_rows else center
+        target, row_axes = self.target, len(items.shape) + len(_native.WRITES[call][1])
+        for part in target.parts or [target]:
+            noise, own = None, target.share(part, center_of(values), row_axes)
             if isinstance(values, Draw):
-                # One key must not give two kinds of value the same numbers.
-                keys = (values.keys[rows] if values.keys.ndim else values.keys) ^ np.uint64(
-                    zlib.crc32(call.encode()) << 32
-                )
+                keys = target.share(part, values.keys, 0) ^ _salt(call)
                 noise = values.reach.ravel().tolist(), values.deviation.ravel().tolist(), native_keys(keys)
             if own.size:
                 self._calls.append((call, part.at(items), np.ascontiguousarray(own).reshape(-1), noise))
@@ -104,7 +100,7 @@ class Writes:
         items = self.pick(kind)
         self.check_reach(name, value, kind, items)
         if name in ("variant", "material_texture"):
-            value = self._choice(name, value)
+            value = self._choice(call, name, value, items)
         if call == "set_half_extents" and self.target.layout.planar and _shape(name, value)[-1:] != (3,):
             self.put(call, items, joined(self.fit(name, value, items, (2,)), np.zeros(1, np.float32)))
         elif call in _native.RECORDS:
@@ -126,39 +122,59 @@ class Writes:
         for name, value in self.given(values, calls).items():
             self.add(calls[name], name, value)
 
-    def _choice(self, name: str, value: object) -> object:
-        if isinstance(value, Draw):
-            raise TypeError(f"{name} cannot be a Draw; draw whole numbers on the host")
+    def _choice(self, call: str, name: str, value: object, items: Picked) -> object:
         if name == "material_texture" and isinstance(value, str):
             return self.target.layout.names["texture"]._one(value)
-        numbers = as_floats(name, value)
-        for number in numbers[~(numbers >= 0) | (numbers != np.floor(numbers))][:1]:
-            raise ValueError(f"{name} is {number:g}; it must be a whole number from 0")
-        return numbers
+        if not isinstance(value, Draw):
+            return _whole(name, value)
+        draw = cast(Draw, self.fit(name, value, items))
+        if draw.deviation.any():
+            raise ValueError(f"{name} is drawn from a normal distribution; it must be uniform")
+        lowest, highest, drawn = whole_numbers(draw, self.target.envs.indices, _salt(call))
+        _whole(name, lowest)
+        # Only the engine knows how many there are. It is given the highest first, so that luck cannot hide a bad range.
+        self.put(call, items, _whole(name, highest))
+        return drawn
 
     def _record(self, call: str, name: str, value: object, items: Picked) -> Floats:
         """What a record leaves out is as the scene has it."""
-        described = self.target.layout.records[call]
+        described = _native.RECORDS[call]
         if not isinstance(value, Mapping) and "enabled" not in described:
             raise TypeError(f"{name} must be a dict with some of {', '.join(described)}")
         fields = given(
             as_mapping(name, value) if isinstance(value, Mapping) else {"enabled": value}, dict.fromkeys(described, "")
         )
-        columns = []
-        for field, numbers in described.items():
-            own = np.array(numbers)
-            if len(own) > 1 and items.places is not None:
-                own = own[items.places]
-            default = own[0] if len(own) == 1 else own
-            fitted = self.target.envs.fit(f"{name}: {field}", fields.get(field, default), items.shape, ())
-            columns.append(fitted[..., None])
-        return side_by_side(*columns)
+
+        def defaults(part: Target) -> Arrays:
+            places, arrays = items.places_in(part.group), {}
+            shape = (len(part.envs.indices), *items.shape) if self.target.parts else items.shape
+            for field, numbers in part.layout.records[call].items():
+                own = np.array(numbers)
+                if len(own) > 1 and places is not None:
+                    own = own[places]
+                arrays[field] = np.broadcast_to(own[0] if len(own) == 1 else own, shape)
+            return arrays
+
+        whole, fit = self.target.gathered(defaults) | fields, self.target.envs.fit
+        return side_by_side(*(fit(f"{name}: {field}", own, items.shape, ())[..., None] for field, own in whole.items()))
 
     def make(self, sim: _native.Simulation) -> None:
         for chooser in self._unused:
             raise TypeError(f"{chooser} is given, but none of the values is for {chooser}")
         if self._calls and self.target.envs.indices.size:
             sim.write(self._calls)
+
+
+def _salt(call: str) -> np.uint64:
+    """One key must not give two kinds of value the same numbers."""
+    return np.uint64(zlib.crc32(call.encode()) << 32)
+
+
+def _whole(name: str, value: object) -> Floats:
+    numbers = as_floats(name, value)
+    for number in numbers[~(numbers >= 0) | (numbers != np.floor(numbers))][:1]:
+        raise ValueError(f"{name} is {number:g}; it must be a whole number from 0")
+    return numbers
 
 
 def _shape(name: str, value: object) -> Shape:

@@ -18,7 +18,7 @@ from ._arguments import as_flag, as_instance, as_number, as_text, as_word
 from ._arrays import Floats, Shape, as_count, shaped
 from ._layout import Layout
 from ._names import Items, hint
-from ._probing import Mount, Rays, mounted
+from ._probing import Mount, Rays, lasting_mount, mounted
 
 __all__ = [
     "Reading",
@@ -314,7 +314,7 @@ def ray_distances(rays: Rays, **mount: Unpack[Mount]) -> Reading:
     """How far each ray goes, with the keywords of `Simulation.ray_hits`. A miss reads the ray's range."""
     if as_instance("rays", rays, Rays, "a tumble.Rays")._numbers.ndim == 3:
         raise ValueError("the rays of a reading must be the same in every environment")
-    source = {"kind": rays._kind, "numbers": rays._numbers.ravel().tolist()}
+    source, mount = {"kind": rays._kind, "numbers": rays._numbers.ravel().tolist()}, lasting_mount(mount)
     return Reading(lambda layout: _Resolved([source | {"mount": mounted(layout, mount)}], rays._shape))
 
 

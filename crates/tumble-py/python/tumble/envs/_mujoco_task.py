@@ -14,7 +14,8 @@ from .. import read
 from .._arguments import as_flag, as_mapping, as_number, as_path
 from .._arrays import Floats, Integers, shaped
 from .._camera import Camera
-from .._scene import FilePath, Scene, load
+from .._loading import load
+from .._scene import FilePath, Scene
 from ._random import Random
 from ._task import Task, reads_whole_state
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from .._arguments import as_flag, as_list, as_word
 from .._arrays import Floats, Integers, as_count
 from .._camera import Camera
-from .._scene import FilePath, Scene, load
+from .._loading import load
+from .._scene import FilePath, Scene
 from .._state import State
 from .._tables import Table
 from ._random import Random

@@ -1,6 +1,5 @@
 """Random numbers that do not depend on the rest of the batch."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -8,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._arrays import Integers, as_array, as_indices, as_mask
-from .._draws import Draw, Keys, mixed
+from .._draws import STRIDE, Draw, Keys, fractions, mixed
 
-_STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _Size = int | tuple[int, ...] | None
 
 
@@ -26,11 +24,11 @@ class Streams:
 
     def seed(self, envs: Sequence[int], seeds: Sequence[int]) -> None:
         low, high = (np.array([seed >> shift & 2**64 - 1 for seed in seeds], np.uint64) for shift in (0, 64))
-        self._seeds[envs], self.episodes[envs] = mixed(low ^ mixed(high + _STRIDE)), -1
+        self._seeds[envs], self.episodes[envs] = mixed(low ^ mixed(high + STRIDE)), -1
 
     def begin(self, envs: Integers) -> None:
         numbers = self.episodes[envs] = self.episodes[envs] + 1
-        self.episode_keys[envs] = mixed(self._seeds[envs] + _STRIDE * numbers.view(np.uint64))
+        self.episode_keys[envs] = mixed(self._seeds[envs] + STRIDE * numbers.view(np.uint64))
 
     def enter(self, method: int) -> None:
         self._method = method
@@ -39,7 +37,7 @@ class Streams:
     def keys(self, envs: Integers) -> Keys:
         counts = self._counts[envs] = self._counts[envs] + 1
         counters = (self._elapsed[envs] << 28) + (counts + (self._method << 24))
-        return mixed(self.episode_keys[envs] + _STRIDE * counters.view(np.uint64))
+        return mixed(self.episode_keys[envs] + STRIDE * counters.view(np.uint64))
 
 
 class Random:
@@ -89,8 +87,7 @@ class Random:
 
     def _fractions(self, first: ArrayLike, second: ArrayLike, size: _Size) -> NDArray[np.float64]:
         shape = np.broadcast(first, second).shape if size is None else np.broadcast_shapes(size)
-        bits = mixed(self.keys()[:, None] + _STRIDE * np.arange(math.prod(shape), dtype=np.uint64))
-        return ((bits >> np.uint64(11)) * 2.0**-53).reshape(len(bits), *shape)
+        return fractions(self.keys(), shape)
 
 
 class WholeBatch(Random):

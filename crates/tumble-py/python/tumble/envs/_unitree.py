@@ -10,9 +10,10 @@ from .. import read
 from .._arguments import as_flag, as_instance
 from .._arrays import Flags, Floats, Integers, as_count
 from .._camera import Camera
+from .._loading import load
 from .._probing import Rays
 from .._readout import Readings
-from .._scene import FilePath, Scene, load
+from .._scene import FilePath, Scene
 from .._terrain import Terrain
 from ._curriculum import Curriculum
 from ._joystick import Joystick, Robot
