@@ -13,7 +13,7 @@ import numpy as np
 
 import tumble
 
-SIDE, ENVS, ROUNDS = 64, 256, 5
+SIDE, ENVS, ROUNDS = 64, 256, 7
 CAMERAS = ("overhead_cam", "wrist_cam_left", "teleoperator_pov")
 
 
@@ -23,10 +23,12 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def median_ratio(first: Callable[[], object], second: Callable[[], object]) -> tuple[float, float]:
+def median_ratio(
+    first: Callable[[], object], second: Callable[[], object], rounds: int = ROUNDS
+) -> tuple[float, float]:
     """The first's seconds, and the second's as a multiple. They take turns."""
     first(), second()
-    pairs = [(seconds(first), seconds(second)) for _ in range(ROUNDS)]
+    pairs = [(seconds(first), seconds(second)) for _ in range(rounds)]
     return statistics.median(own for own, _ in pairs), statistics.median(other / own for own, other in pairs)
 
 
@@ -66,7 +68,14 @@ def aloha(camera: str) -> None:
         return lambda: sim.render(camera=camera, size=(SIDE, SIDE), outputs=("rgb", "depth"), shadows=shadows)
 
     own, ratio = median_ratio(ours(few), theirs)
-    shaded, growth = median_ratio(ours(few), ours(few, True))[1], median_ratio(ours(few), ours(many))[1]
+    shaded = median_ratio(ours(few), ours(few, True))[1]
+
+    def ten_times() -> None:
+        for _ in range(10):
+            ours(few)()
+
+    # Both sides take about as long. A median of short runs would leave out the interruptions that every long one has.
+    growth = 10 * median_ratio(ten_times, ours(many))[1]
     print(f"{camera}: {ENVS / own:.0f} frames/s, {16 * ratio:.1f} times MuJoCo's")
     print(f"  shadows cost {shaded:.2f} times as much, and ten times the environments {growth:.1f}")
 
@@ -88,7 +97,10 @@ def aloha(camera: str) -> None:
     renderer.close()
 
 
-def variants() -> None:
+def variants(are_turned: bool) -> None:
+    turns = np.random.default_rng(1).normal(size=(4000, 1, 4))
+    turns /= np.linalg.norm(turns, axis=-1, keepdims=True)
+
     def falling(count: int, is_plain: bool = False) -> Callable[[], object]:
         random = np.random.default_rng(0)
         rounded = random.normal(size=(count, 16, 3))
@@ -103,16 +115,20 @@ def variants() -> None:
 
         def run() -> None:
             sim.reset()
+            if are_turned:
+                sim.set_state(rotation=turns)
             sim.step(steps=100)
             sim.wait()
 
         return run
 
-    one, plain = (median_ratio(own, falling(1000))[1] for own in (falling(1), falling(1, True)))
+    one, plain = (median_ratio(own, falling(1000), 3 * ROUNDS)[1] for own in (falling(1), falling(1, True)))
+    print("Each turned at random:" if are_turned else "All from one pose:", end=" ")
     print(f"1,000 variants cost {one:.2f} times the step of one, and {plain:.2f} times that of a plain collider")
 
 
 if __name__ == "__main__":
     for each in CAMERAS:
         aloha(each)
-    variants()
+    variants(False)
+    variants(True)

@@ -4,7 +4,7 @@ import package::variant;
 import package::common::{math, tables};
 import package::common::constants::NONE;
 import package::jobs::{camera_bvh, drawn, tracing};
-import package::jobs::job::{enter_row, job, put, row_start, word};
+import package::jobs::job::{enter_row, job, put, row_start};
 import package::jobs::records::Team;
 import package::jobs::tracing::{Hit, Ray};
 import package::looks::{parameters, shading};
@@ -54,6 +54,7 @@ struct Surface {
     facet: vec3f,
     normal: vec3f,
     color: vec3f,
+    opacity: f32,
 }
 
 fn normal_of(quad: u32) -> vec3f {
@@ -86,26 +87,30 @@ fn surface(hit: Hit, ray: Ray, width: f32) -> Surface {
             facet = cross(points[1] - points[0], points[2] - points[0]);
             spot.normal = mat3x3f(normal_of(quad), normal_of(quad + 1u), normal_of(quad + 2u)) * weights;
             if (own.flags & shading::HAS_COORDINATES) != 0u {
-                let at = own.record + atlas::bits(own.record).y + 2u * hit.triangle;
-                let places = mat3x2f(atlas::floats(at).xy, atlas::floats(at).zw, atlas::floats(at + 1u).xy);
+                let places = tracing::coordinates_of(own.record, hit.triangle);
                 let sides = vec4f(places[1] - places[0], places[2] - places[0]);
                 spot.coordinates = places * weights;
                 spot.footprint.y = sqrt(abs(sides.x * sides.w - sides.y * sides.z) / length(facet)) / own.scale;
             }
         } else {
             facet = select(tracing::at_primitive(own.kind, own.size, own.radius, local).xyz, own.size, own.kind == tables::PLANE);
+            if variant::WATER && (own.flags & shading::IS_WATER) != 0u {
+                facet -= shading::waves(own, spot.point).xyz;
+            }
         }
     }
     facet = normalize(facet / max(math::max3(abs(facet)), 1e-36));
     spot.normal = select(normalize(spot.normal), facet, dot(spot.normal, facet) <= 0.0);
     let turned = math::rotate(own.rotation, facet);
     let facing = -dot(turned, normalize(ray.direction));
-    var color = own.color.rgb;
+    var color = own.color;
     if own.texture != NONE {
         spot.footprint = vec2f(1.0, spot.footprint.y) * width * inverseSqrt(max(abs(facing), 1e-3));
-        color *= shading::texture_color(word(drawn::stage().textures + own.texture), own, own.size + own.radius, spot);
+        let found = tracing::texture_color(own, spot);
+        // The ray has passed through any hole already, at the texture's finest level.
+        color *= vec4f(found.rgb, select(1.0, found.a, variant::CUTOUTS && (own.flags & shading::HAS_CUTOFF) == 0u));
     }
-    return Surface(own, turned * math::side_of(facing), math::rotate(own.rotation, spot.normal) * math::side_of(facing), color);
+    return Surface(own, turned * math::side_of(facing), math::rotate(own.rotation, spot.normal) * math::side_of(facing), color.rgb, color.a);
 }
 
 // Enough to get clear of a surface, whatever the rounding.
@@ -154,6 +159,7 @@ fn trace_pixels(at: Team) {
     var depth = own.near;
     var sum = vec3f();
     var left = 1.0;
+    var behind = shading::sky(own.zenith, own.nadir, -dot(back, own.up));
     for (var layer = 0u; layer < LAYERS && left > 0.0; layer++) {
         let ray = seeing.ray;
         let hit = tracing::trace(ray, own.far - depth);
@@ -169,12 +175,17 @@ fn trace_pixels(at: Team) {
         }
         let seen = surface(hit, ray, seeing.widths.x + seeing.widths.y * depth);
         let point = ray.origin + ray.direction * hit.distance;
-        sum += left * seen.look.color.a * shade(seen, point, back, depth);
-        left *= 1.0 - seen.look.color.a;
+        var light = vec4f(shade(seen, point, back, depth), seen.opacity);
+        if variant::WATER && (seen.look.flags & shading::IS_WATER) != 0u {
+            behind = select(behind, shading::DEEP_SHARE * light.rgb, dot(seen.normal, seen.look.size) > 0.0);
+            light = shading::under_water(light, shading::sky(own.zenith, own.nadir, dot(2.0 * dot(back, seen.normal) * seen.normal - back, own.up)), seen.normal, back);
+        }
+        sum += left * light.a * light.rgb;
+        left *= 1.0 - light.a;
         seeing.ray.origin = point - seen.facet * clearance(point, depth);
     }
     if own.colors != NONE {
-        let bytes = vec3u(saturate(shading::to_srgb(sum + left * shading::sky(own.zenith, own.nadir, -dot(back, own.up)))) * 255.0 + 0.5);
+        let bytes = vec3u(saturate(shading::to_srgb(sum + left * behind)) * 255.0 + 0.5);
         put(place + own.colors, bytes.r | (bytes.g << 8u) | (bytes.b << 16u) | 0xff000000u);
     }
     progress::check_loops_ran();

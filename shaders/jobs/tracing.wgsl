@@ -6,10 +6,13 @@ import package::variant;
 import package::common::{math, tables};
 import package::common::constants::{FAR, NONE};
 import package::jobs::{camera_bvh, drawn};
-import package::jobs::job::quaternion;
+import package::jobs::job::{quaternion, word};
 import package::looks::shading;
 import package::shapes::{atlas, leaves, nearest, rays};
 import package::shapes::convex::Shape;
+
+// Enough for a ray that grazes one crest and meets the next.
+const WAVE_ROUNDS = 16u;
 
 struct Ray {
     origin: vec3f,
@@ -52,9 +55,27 @@ fn narrowed(times: nearest::Times, quad: vec4u, origin: f32, slowness: f32) -> n
     return nearest::narrowed(times, vec4f(bitcast<vec4i>(quad & vec4u(0xffffu))), vec4f(bitcast<vec4i>(quad >> vec4u(16u))), origin, slowness);
 }
 
-// The ray is about the middle of the mesh's box, at a scale of 1.
-fn at_mesh(record: u32, ray: Ray, is_two_sided: bool, number: u32, so_far: Hit) -> Hit {
+// A triangle's texture coordinates.
+fn coordinates_of(record: u32, triangle: u32) -> mat3x2f {
+    let at = record + atlas::bits(record).y + 2u * triangle;
+    return mat3x2f(atlas::floats(at).xy, atlas::floats(at).zw, atlas::floats(at + 1u).xy);
+}
+
+fn texture_color(own: shading::Placed, spot: shading::Spot) -> vec4f {
+    return shading::texture_color(word(drawn::stage().textures + own.texture), own, spot);
+}
+
+// A shadow's ray also passes where the texture is mostly clear.
+fn is_hole(own: shading::Placed, spot: shading::Spot, ray: Ray) -> bool {
+    return texture_color(own, spot).a <= select(0.0, 0.5, ray.is_shadow);
+}
+
+// The ray is in the shape's frame.
+fn at_mesh(own: shading::Placed, local: Ray, number: u32, so_far: Hit) -> Hit {
     var hit = so_far;
+    let record = own.record;
+    let ray = about_mesh(own, local);
+    let is_two_sided = ray.is_shadow || (own.flags & shading::TWO_SIDED) != 0u;
     let bounds = atlas::bounds(record);
     let first_leaf = triangle_quad(record, 0u);
     let scale = 32767.5 / bounds.half_extents;
@@ -70,7 +91,16 @@ fn at_mesh(record: u32, ray: Ray, is_two_sided: bool, number: u32, so_far: Hit) 
             walk = nearest::opened(walk, times.enters, nearest::are_met(times) & (x != vec4u()));
         }
         if walk.level == 0u {
-            let distance = at_triangle(triangle_at(first_leaf + 3u * walk.index), ray.origin, ray.direction, is_two_sided).x;
+            let points = triangle_at(first_leaf + 3u * walk.index);
+            let found = at_triangle(points, ray.origin, ray.direction, is_two_sided);
+            var distance = found.x;
+            if variant::CUTOUTS && own.texture != NONE && distance < hit.distance {
+                var spot = shading::Spot(local.origin + local.direction * distance, cross(points[1] - points[0], points[2] - points[0]), vec2f(), vec2f());
+                if (own.flags & shading::HAS_COORDINATES) != 0u {
+                    spot.coordinates = coordinates_of(record, walk.index) * vec3f(1.0 - found.y - found.z, found.yz);
+                }
+                distance = select(distance, FAR, is_hole(own, spot, ray));
+            }
             let is_nearer = distance < hit.distance;
             hit = Hit(min(distance, hit.distance), select(hit.shape, number, is_nearer), select(hit.triangle, walk.index, is_nearer));
             walk = nearest::past(walk);
@@ -86,6 +116,7 @@ fn within(own: shading::Placed, ray: Ray) -> Ray {
     return Ray(math::rotate(back, ray.origin - own.position), math::rotate(back, ray.direction), ray.is_shadow);
 }
 
+// About the middle of the mesh's box, at a scale of 1.
 fn about_mesh(own: shading::Placed, local: Ray) -> Ray {
     return Ray((local.origin - own.center) / own.scale, local.direction / own.scale, local.is_shadow);
 }
@@ -112,6 +143,16 @@ fn nearer(hit: Hit, distance: f32, number: u32) -> Hit {
     return Hit(min(distance, hit.distance), select(hit.shape, number, distance < hit.distance), hit.triangle);
 }
 
+// The same for a shape that is no mesh. `found` is its normal and the distance.
+fn nearer_solid(hit: Hit, own: shading::Placed, local: Ray, found: vec4f, number: u32) -> Hit {
+    if variant::CUTOUTS && own.texture != NONE && found.w < hit.distance {
+        if is_hole(own, shading::Spot(local.origin + local.direction * found.w, found.xyz, vec2f(), vec2f()), local) {
+            return hit;
+        }
+    }
+    return nearer(hit, found.w, number);
+}
+
 fn at_leaf(leaf: u32, ray: Ray, hit: Hit) -> Hit {
     let number = drawn::stage().plane_count + leaf;
     if !camera_bvh::is_shape(leaf) {
@@ -123,18 +164,39 @@ fn at_leaf(leaf: u32, ray: Ray, hit: Hit) -> Hit {
     }
     let local = within(own, ray);
     if own.kind == tables::MESH {
-        return at_mesh(own.record, about_mesh(own, local), ray.is_shadow || (own.flags & shading::TWO_SIDED) != 0u, number, hit);
+        return at_mesh(own, local, number, hit);
     }
-    return nearer(hit, at_primitive(own.kind, own.size, own.radius, local).w, number);
+    return nearer_solid(hit, own, local, at_primitive(own.kind, own.size, own.radius, local), number);
+}
+
+// The distance to the waves, from above or below. Their curvature is bounded, so each advance goes as far as a parabola allows.
+fn at_waves(own: shading::Placed, local: Ray) -> f32 {
+    let start = dot(local.origin, own.size);
+    let rise = dot(local.direction, own.size);
+    let side = math::side_of(start - shading::waves(own, local.origin).w);
+    let bend = own.radius * dot(own.center, local.direction) * dot(own.center, local.direction);
+    var distance = max((side * start - own.radius) / max(-side * rise, 1e-20), 0.0);
+    for (var round = 0u; round < WAVE_ROUNDS && distance < 1e18; round++) {
+        let wave = shading::waves(own, local.origin + local.direction * distance);
+        let gap = max(side * (start + rise * distance - wave.w), 0.0);
+        let closing = side * (dot(wave.xyz, local.direction) - rise);
+        let root = sqrt(closing * closing + 2.0 * bend * gap);
+        distance += select(2.0 * gap / (closing + root), (root - closing) / max(bend, 1e-20), closing <= 0.0);
+    }
+    return select(FAR, distance, distance > 0.0 && abs(start + rise * distance) <= 1.001 * own.radius + 1e-4 * abs(start));
 }
 
 fn at_plane(number: u32, ray: Ray, hit: Hit) -> Hit {
     let own = drawn::shape(number);
     let local = within(own, ray);
+    if variant::WATER && (own.flags & shading::IS_WATER) != 0u {
+        return nearer(hit, at_waves(own, local), number);
+    }
     let facing = -dot(local.direction, own.size);
     let distance = dot(local.origin, own.size) / max(facing, 1e-20);
     let is_within = (abs(local.origin.xy + local.direction.xy * distance) <= own.extent) | (own.extent == vec2f());
-    return nearer(hit, select(FAR, distance, own.kind != NONE && facing > 0.0 && distance > 0.0 && all(is_within)), number);
+    let is_met = own.kind != NONE && facing > 0.0 && distance > 0.0 && all(is_within);
+    return nearer_solid(hit, own, local, vec4f(own.size, select(FAR, distance, is_met)), number);
 }
 
 // Planes cast no shadows, since they would have no end.

@@ -26,6 +26,29 @@ fn span(of_outline: Outline) -> f32 {
     return distance(of_outline.corners[0], of_outline.corners[2]) + distance(of_outline.corners[1], of_outline.corners[3]);
 }
 
+// Whether the middle of a face with many corners lies past an edge of one with few. Their overlap may then miss the four
+// corners that stand for the first.
+fn overhangs(many: Outline, few: Outline) -> bool {
+    let middle = many.corners * vec4f(0.25);
+    let c = transpose(few.corners - mat4x3f(middle, middle, middle, middle));
+    let n = few.normal;
+    let areas = (c[1] * c[2].yzwx - c[2] * c[1].yzwx) * n.x + (c[2] * c[0].yzwx - c[0] * c[2].yzwx) * n.y + (c[0] * c[1].yzwx - c[1] * c[0].yzwx) * n.z;
+    // A triangle repeats a corner, which spans no area but for rounding.
+    let least = 1e-4 * math::sum4(abs(areas));
+    return any(areas > vec4f(least)) && any(areas < vec4f(-least));
+}
+
+// Which of two outlines that face each other equally well should be the stencil.
+fn prefers_second(first: Outline, second: Outline) -> bool {
+    let has_many = vec2u(first.count, second.count) > vec2u(4u);
+    if (variant::CURVES || variant::HULLS) && has_many.x != has_many.y {
+        if overhangs(either(first, second, has_many.y), either(second, first, has_many.y)) {
+            return has_many.y;
+        }
+    }
+    return span(second) > 1.01 * span(first);
+}
+
 fn either(first: Outline, second: Outline, use_second: bool) -> Outline {
     let corners = mat4x3f(
         select(first.corners[0], second.corners[0], use_second),
@@ -67,6 +90,24 @@ fn corner_of(walk: ptr<function, Walk>, stencil: Outline, index: u32) -> vec2f {
     return corner;
 }
 
+// Where each incident edge enters and leaves a disc, as shares of its length. A polygon would miss a thin overlap at the rim.
+fn within_disc(disc: Walk, incident: clip::Four) -> mat2x4f {
+    let p = disc.axes[0];
+    let q = disc.axes[1];
+    let area = p.x * q.y - p.y * q.x;
+    let per_area = math::side_of(area) / max(abs(area), 1e-3 * dot(p, p) + 1e-30);
+    let x = ((incident.x - disc.origin.x) * q.y - (incident.y - disc.origin.y) * q.x) * per_area;
+    let y = ((incident.y - disc.origin.y) * p.x - (incident.x - disc.origin.x) * p.y) * per_area;
+    let radius = 1.0 + disc.outsets.w * inverseSqrt(max(dot(p, p), dot(q, q)) + 1e-30);
+    let dx = x.yzwx - x;
+    let dy = y.yzwx - y;
+    let squares = max(dx * dx + dy * dy, vec4f(1e-20));
+    let nearest = -(x * dx + y * dy) / squares;
+    let room = radius * radius - (x + dx * nearest) * (x + dx * nearest) - (y + dy * nearest) * (y + dy * nearest);
+    let half = sqrt(max(room, vec4f()) / squares);
+    return mat2x4f(select(vec4f(2.0), max(nearest - half, vec4f()), room >= vec4f()), min(nearest + half, vec4f(1.0)));
+}
+
 // `incident` is the other outline, with gaps for z.
 fn candidates(stencil: Outline, start: Walk, incident: clip::Four, slope: vec2f, is_face: bool, reach: f32) -> clip::Candidates {
     var walk = start;
@@ -102,6 +143,11 @@ fn candidates(stencil: Outline, start: Walk, incident: clip::Four, slope: vec2f,
             break if index > stencil.count;
         }
     }
+    if variant::CURVES && stencil.ring == outline::DISC {
+        let shares = within_disc(start, incident);
+        enter = shares[0];
+        leave = shares[1];
+    }
     let t0 = saturate(enter);
     let t1 = saturate(leave);
     return clip::Candidates(
@@ -114,7 +160,7 @@ fn candidates(stencil: Outline, start: Walk, incident: clip::Four, slope: vec2f,
 // If `within_a`, A is the stencil, and `outsets` move its edges outward. The distance is left for the caller.
 fn manifold(a: Shape, b: Shape, of_a: Outline, of_b: Outline, normal: vec3f, within_a: bool, outsets: vec3f, tolerances: Tolerances) -> Manifold {
     let tie = tolerances.tie;
-    let flipped = !within_a && merit(of_b, -normal) > merit(of_a, normal) + select(0.001, -0.001, span(of_b) > 1.01 * span(of_a));
+    let flipped = !within_a && merit(of_b, -normal) > merit(of_a, normal) + select(0.001, -0.001, prefers_second(of_a, of_b));
     var stencil = either(of_a, of_b, flipped);
     let other = either(of_b, of_a, flipped);
     let frame = math::frame_around(select(normal, -normal, flipped));

@@ -58,6 +58,8 @@ features! {
     variants: false,
     /// Calls have set colours, textures, lights or cameras.
     looks_vary: false,
+    /// Some texture is not opaque.
+    cutouts: false,
     /// Some body has continuous collision.
     continuous: false,
     /// Everything stays in the XY plane.

@@ -44,14 +44,23 @@ fn wave_number() -> f32 {
     return math::TAU / parameters().wavelength;
 }
 
+// The way that the waves travel.
+fn onward() -> vec3f {
+    let given = parameters().wave_direction;
+    return unit_or(given - up() * dot(given, up()), vec3f());
+}
+
+fn phase() -> f32 {
+    return arena::load(arena::start(variant::WAVE_PHASE)).x;
+}
+
 fn frequency() -> f32 {
     return sqrt(length(settings::gravity) * wave_number());
 }
 
 // The phase at the origin stays within a turn, so that waves are as smooth after a day.
 fn advance_waves() {
-    let at = arena::start(variant::WAVE_PHASE);
-    arena::store(at, vec4f(wrapped(arena::load(at).x + frequency() * settings::time_step)));
+    arena::store(arena::start(variant::WAVE_PHASE), vec4f(wrapped(phase() + frequency() * settings::time_step)));
 }
 
 fn wrapped(angle: f32) -> f32 {
@@ -79,17 +88,16 @@ fn around(center: vec3f, axes: mat3x3f, half: vec3f, radius: f32) -> Around {
     if !has_waves() {
         return result;
     }
-    let given = own.wave_direction;
-    let onward = unit_or(given - upward * dot(given, upward), vec3f());
+    let way = onward();
     let k = wave_number();
     let elapsed = f32(settings::substep_number) * settings::substep;
-    let phase = circle(k * dot(center, onward) - arena::load(arena::start(variant::WAVE_PHASE)).x - frequency() * elapsed);
-    let heights = own.wave_amplitude * exp(-k * clamp(result.depth, 0.0, 80.0 / k)) * averaged(k * (dot(abs(onward * axes), half) + radius));
+    let wave = circle(k * dot(center, way) - phase() - frequency() * elapsed);
+    let heights = own.wave_amplitude * exp(-k * clamp(result.depth, 0.0, 80.0 / k)) * averaged(k * (dot(abs(way * axes), half) + radius));
     // The square is Bernoulli's term, without which a neutral body would sink. Steeper waves would break.
-    let rising = upward * max(1.0 + k * heights.x * (k * heights.x - phase.x), 0.1) + onward * (k * heights.y * phase.y);
+    let rising = upward * max(1.0 + k * heights.x * (k * heights.x - wave.x), 0.1) + way * (k * heights.y * wave.y);
     result.normal = normalize(rising);
-    result.depth = (result.depth + heights.x * phase.x) / length(rising);
+    result.depth = (result.depth + heights.x * wave.x) / length(rising);
     result.upthrust = rising * length(settings::gravity);
-    result.flow += (onward * phase.x + upward * phase.y) * (heights.x * frequency());
+    result.flow += (way * wave.x + upward * wave.y) * (heights.x * frequency());
     return result;
 }

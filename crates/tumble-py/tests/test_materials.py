@@ -174,6 +174,22 @@ def check(seen, expected):
     assert_allclose(seen, np.broadcast_to(expected, (4, 3)), atol=4)
 
 
+CLAMP, MIRROR = 33071, 33648
+FADING = png([(*RED, 255), (*GREEN, 160), (*BLUE, 96), (*YELLOW, 0)])
+GLOSSY = "KHR_materials_pbrSpecularGlossiness"
+
+# Its back is red, and its front is green.
+CARD = {
+    "POSITION": CORNERS[[0, 2, 1, 0, 3, 2, 0, 1, 2, 0, 2, 3]],
+    "TEXCOORD_0": [(0.25, 0.25)] * 6 + [(0.75, 0.25)] * 6,
+}
+
+
+def transformed(attributes=(), **transform):
+    material = textured(info={"extensions": {"KHR_texture_transform": transform}})
+    return gltf(material, attributes=attributes, extensionsUsed=["KHR_texture_transform"])
+
+
 QUARTER_TURN = (0, 0, np.sqrt(0.5), np.sqrt(0.5))
 MODELS = {
     "data URI": (gltf(textured()), FLAG),
@@ -227,6 +243,54 @@ MODELS = {
     "OBJ colour": (obj("Kd 1 .5 0"), (255, 128, 0)),
     "OBJ texture": (obj("map_Kd flag.png"), FLAG),
     "OBJ texture in a folder": ({**obj("map_Kd maps/my own.png"), "maps/my own.png": png(FLAG[::-1])}, FLAG[::-1]),
+    "offset texture": (transformed(offset=(0.5, 0)), [GREEN, RED, YELLOW, BLUE]),
+    "scaled texture": (transformed(offset=(0, 1), scale=(1, -1)), [BLUE, YELLOW, RED, GREEN]),
+    # u' = u cos r + v sin r, and v' = v cos r - u sin r.
+    "rotated texture": (transformed(rotation=np.pi / 2), [BLUE, RED, YELLOW, GREEN]),
+    "transform's coordinates": (transformed({"TEXCOORD_1": 1 - COORDINATES}, texCoord=1), FLAG[::-1]),
+    "clamped": (
+        gltf(textured(), attributes={"TEXCOORD_0": COORDINATES + (1, 0)}, sampler={"wrapS": CLAMP}),
+        [GREEN, GREEN, YELLOW, YELLOW],
+    ),
+    "mirrored": (
+        gltf(textured(), attributes={"TEXCOORD_0": COORDINATES + 1}, sampler={"wrapT": MIRROR}),
+        [BLUE, YELLOW, RED, GREEN],
+    ),
+    "palette's corner": (
+        gltf(textured(), attributes={"TEXCOORD_0": 0 * COORDINATES}, sampler={"wrapS": CLAMP, "wrapT": CLAMP}),
+        RED,
+    ),
+    "vertex colours": (gltf(plain(1, 1, 1, 1), attributes={"COLOR_0": [(0.5, 0.2, 0)] * 4}), srgb(0.5, 0.2, 0)),
+    "masked factor below the cutoff": (gltf(plain(0, 1, 0, 0.4, alphaMode="MASK")), WALL),
+    "masked texture": (gltf(textured(alphaMode="MASK"), image=FADING), [RED, GREEN, WALL, WALL]),
+    "own cutoff": (gltf(textured(alphaMode="MASK", alphaCutoff=0.25), image=FADING), [RED, GREEN, BLUE, WALL]),
+    "blended texture": (
+        gltf(textured(alphaMode="BLEND"), image=FADING),
+        [RED, srgb(95 / 255, 160 / 255, 95 / 255), srgb(159 / 255, 0, 1), WALL],
+    ),
+    "card": (gltf(textured(), attributes=CARD), GREEN),
+    "emissive factor": (gltf(plain(0, 0, 0, 1, emissiveFactor=(0, 1, 0))), GREEN),
+    "diffuse texture": (
+        gltf(
+            {"extensions": {GLOSSY: {"diffuseTexture": {"index": 0}}}},
+            extensionsUsed=[GLOSSY],
+            extensionsRequired=[GLOSSY],
+        ),
+        FLAG,
+    ),
+    "OBJ colour multiplies texture": (obj("Kd .5 .5 .5\nmap_Kd flag.png"), np.array(FLAG) / 2),
+    "OBJ texture's opacity": (obj("map_Kd flag.png", png([(*RED, 255), (*GREEN, 0)] * 2)), [RED, WALL, RED, WALL]),
+    "OBJ texture's offset": (obj("map_Kd -o .5 0 0 flag.png"), [GREEN, RED, YELLOW, BLUE]),
+    "OBJ options and a space": ({**obj("map_Kd -s 1 1 1 my own.png"), "my own.png": png(FLAG)}, FLAG),
+    "OBJ mask": (
+        {**obj("map_Kd flag.png\nmap_d mask.png"), "mask.png": png([WHITE, BLACK] * 2)},
+        [RED, WALL, BLUE, WALL],
+    ),
+    "OBJ black beside a texture": (obj("Kd 0 0 0\nmap_Kd flag.png"), FLAG),
+    "vertex colours blend": (
+        gltf(plain(1, 1, 1, 1), attributes={"COLOR_0": [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]}),
+        [(64, 191, 0), (191, 191, 0), (64, 64, 0), (191, 64, 0)],
+    ),
 }
 BOX = '<box size="1 1 1"/>'
 LINKS = {
@@ -241,6 +305,16 @@ LINKS = {
     "another OBJ with the same names": (obj("map_Kd flag.png", png(FLAG[::-1])), "", FLAG[::-1]),
     "glTF's texture": (gltf(textured(), uri="flag.png"), "", FLAG),
     "GLB's colours": (gltf(plain(1, 0, 0, 1), plain(0, 1, 0, 1), binary=True), "", [RED, GREEN, RED, GREEN]),
+    "own texture": (obj(), '<material name="own"><texture filename="flag.png"/></material>', FLAG),
+    "shared texture": (obj(), '<material name="flag"/>', FLAG),
+    "texture on a box": (BOX, '<material name="flag"/>', FLAG),
+    "colour multiplies texture": (
+        obj(),
+        '<material name="dim"><color rgba=".5 .5 .5 1"/><texture filename="flag.png"/></material>',
+        np.array(FLAG) / 2,
+    ),
+    "shared colour that a later link redefines": (BOX, '<material name="orange"/>', (255, 128, 0)),
+    "redefining link": (BOX, '<material name="orange"><color rgba="0 1 0 1"/></material>', GREEN),
 }
 
 
@@ -269,3 +343,19 @@ def test_a_gltf_image_that_cannot_be_read_draws_a_warning(tmp_path):
     with pytest.warns(tumble.LoadWarning, match="image 0"):
         scene = tumble.loads(f"version = 1\n[[visual]]\nmodel = '{path}'\n")
     assert len(scene.materials) == 1 and not scene.textures
+
+
+def test_a_urdf_meshs_image_that_cannot_be_read_draws_a_warning(tmp_path):
+    with pytest.warns(tumble.LoadWarning, match="image 0"):
+        robot(tmp_path, {"": (gltf(textured(), image=b"no image", uri="flag.png"), "", None)})
+
+
+def test_a_urdf_materials_name_is_the_scenes(tmp_path):
+    assert "orange" in robot(tmp_path, {"": (BOX, '<material name="orange"/>', None)}).materials
+
+
+def test_a_gltf_texture_with_no_source_is_left_out(tmp_path):
+    textures = [{"extensions": {"EXT_texture_webp": {"source": 0}}}]
+    path = write(tmp_path, gltf(textured(), textures=textures, extensionsRequired=["EXT_texture_webp"]))
+    with pytest.warns(tumble.LoadWarning, match="EXT_texture_webp"):
+        tumble.loads(f"version = 1\n[[visual]]\nmodel = '{path}'\n")

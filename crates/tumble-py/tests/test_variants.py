@@ -123,3 +123,15 @@ def test_a_draw_chooses_each_variant_about_as_often_and_follows_its_keys():
     assert (drawn(0, 4, 7, slice(None, None, -3)) == first[::-3]).all()
     by_keys = drawn(1, 3, np.arange(500) % 250)
     assert set(by_keys) == {1, 2} and (by_keys[:250] == by_keys[250:]).all()
+
+
+def test_a_variant_and_a_scale_are_read_back():
+    scene = objects()
+    scene.add_body("plain", position=(0.5, 0, 0.1), collider={"shape": "ball", "radius": 0.03})
+    sim = tumble.Simulation(scene, len(CHOSEN))
+    sim.set_parameters(variant=CHOSEN, scale=SCALES, bodies="object")
+    wanted = {name: tumble.read.parameter(name, bodies="object") for name in ("variant", "scale")}
+    found = sim.readout(wanted)()
+    assert_allclose([found["variant"], found["scale"]], [CHOSEN, SCALES], rtol=1e-6)
+    with pytest.raises(ValueError, match=r"plain.*only a collider with variants"):
+        sim.readout({"scale": tumble.read.parameter("scale", bodies="plain")})()

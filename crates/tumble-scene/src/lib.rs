@@ -82,7 +82,7 @@ pub use glam;
 pub use imu::Imu;
 pub use joint::{AxisHandle, Joint, JointHandle, JointKind};
 pub use keyframe::Keyframe;
-pub use looks::{CameraSensor, Drawn, Light, Material, Sky, Texture};
+pub use looks::{CameraSensor, Drawn, Light, Material, Sky, Texture, Wrap};
 pub use mass::MassProperties;
 pub use media::{Air, Water, Waves};
 pub use model::{Fit, Fitted, Model, ModelLook, ModelNode};

@@ -5,6 +5,8 @@ use tumble::wgpu::{self, TextureFormat, TextureUsages};
 
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub const DISTANCE: TextureFormat = TextureFormat::R32Float;
+/// WebGPU blends no wider floats.
+pub const THICKNESS: TextureFormat = TextureFormat::R16Float;
 pub const SAMPLES: u32 = 4;
 
 pub struct Canvas {
@@ -14,9 +16,10 @@ pub struct Canvas {
     pub fluid: Option<FluidLayers>,
 }
 
-/// How far each pixel's nearest fluid is. Smoothing goes from the first to the second, and back.
+/// How far each pixel's nearest fluid is, and how thick. Smoothing goes from the first to the second, and back.
 pub struct FluidLayers {
     pub depths: wgpu::TextureView,
+    pub thicknesses: wgpu::TextureView,
     pub distances: [(wgpu::TextureView, wgpu::BindGroup); 2],
 }
 
@@ -67,11 +70,11 @@ pub fn zeroed(view: &wgpu::TextureView) -> wgpu::RenderPassColorAttachment<'_> {
 impl Canvas {
     pub fn new(device: &wgpu::Device, pipelines: &Pipelines, size: [u32; 2], has_fluid: bool) -> Self {
         let plain = |format, samples| texture(device, size, format, samples, TextureUsages::empty());
-        let distances = |()| {
-            let view = texture(device, size, DISTANCE, 1, TextureUsages::TEXTURE_BINDING);
-            (view.clone(), pipelines.bind_distances(device, &view))
-        };
-        let fluid = has_fluid.then(|| FluidLayers { depths: plain(DEPTH, 1), distances: [(); 2].map(distances) });
+        let read = |format| texture(device, size, format, 1, TextureUsages::TEXTURE_BINDING);
+        let fluid = has_fluid.then(|| read(THICKNESS)).map(|thicknesses| {
+            let bound = |view: wgpu::TextureView| (view.clone(), pipelines.bind_fluid(device, [&view, &thicknesses]));
+            FluidLayers { depths: plain(DEPTH, 1), distances: [DISTANCE; 2].map(read).map(bound), thicknesses }
+        });
         Self { size, samples: plain(pipelines.format, SAMPLES), depths: plain(DEPTH, SAMPLES), fluid }
     }
 

@@ -61,9 +61,12 @@ struct Swarm {
 const PRIMITIVE = 0u;
 const TERRAIN = 2u;
 const ENDLESS = 3u;
+const WATER = 4u;
+const DEEP_WATER = 5u;
 const ABSENT = 0xffffffffu;
 // In distances to the target.
 const HORIZON = 40.0;
+const SKY_DEPTH = 1e-9;
 // Outside every view.
 const HIDDEN = vec4f(2.0, 2.0, 2.0, 1.0);
 
@@ -104,7 +107,7 @@ fn shape(corner: Corner, projection: mat4x4f) -> Surface {
     var size = select(vec4f(vec3f(placed.scale), 0.0), vec4f(placed.size, placed.radius), item.sizing == PRIMITIVE);
     var is_shown = placed.kind != ABSENT && placed.source == item.source;
     let is_flat = view.depth_share != 1.0;
-    if item.sizing == ENDLESS {
+    if item.sizing >= ENDLESS {
         // Alone it reaches the horizon from under the target, and in a grid it is a tile under its environment.
         let normal = tumble_rotate(placed.rotation, placed.size);
         let over = select(from_target(view.middle, env), vec3f(), view.env_count == 1u);
@@ -114,11 +117,18 @@ fn shape(corner: Corner, projection: mat4x4f) -> Surface {
         is_shown &= is_flat || placed.color.a < 1.0 || dot(normal, view.eye - center) > 0.0;
     }
     var own = tumble_rotate(placed.rotation, corner.core * size.xyz + corner.normal * size.w);
+    if item.sizing >= WATER {
+        let cells_in_a_wave = 6.2831853 / (length(placed.center) * size.x * corner.coordinates.x + 1e-9);
+        own += placed.size * waves(placed, center + own - from_target(placed.position, env)).w * saturate(0.5 * cells_in_a_wave - 1.5);
+    }
     own.z *= view.depth_share;
     let stretch = select(size.xyz / max(max(size.x, size.y), size.z), vec3f(1.0), size.w > 0.0);
     let normal = tumble_rotate(placed.rotation, corner.normal / stretch);
-    let clip = select(HIDDEN, projection * vec4f(center + own, 1.0), is_shown);
-    return Surface(clip, center + own, normal, placed.color, 0.0, vec3u(env, place, item.sizing), corner.coordinates);
+    var clip = projection * vec4f(center + own, 1.0);
+    // Behind all but the sky, which would otherwise shine up through the water.
+    clip.z = select(clip.z, 2.0 * SKY_DEPTH * clip.w, item.sizing == DEEP_WATER);
+    is_shown &= item.sizing != DEEP_WATER || is_flat || dot(placed.size, view.eye - center) > 0.0;
+    return Surface(select(HIDDEN, clip, is_shown), center + own, normal, placed.color, 0.0, vec3u(env, place, item.sizing), corner.coordinates);
 }
 
 fn of_swarm(clip: vec4f, point: vec3f, normal: vec3f, env: u32) -> Surface {
@@ -216,7 +226,7 @@ fn for_target(light: vec3f, opacity: f32) -> vec4f {
 fn sky_seen(@builtin(vertex_index) vertex: u32) -> Surface {
     let corner = vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 2.0 - 1.0;
     let way = corner.x * view.right_edge + corner.y * view.top_edge - normalize(view.eye);
-    return Surface(vec4f(corner, 1e-9, 1.0), way, vec3f(), vec4f(), 0.0, vec3u(), vec2f());
+    return Surface(vec4f(corner, SKY_DEPTH, 1.0), way, vec3f(), vec4f(), 0.0, vec3u(), vec2f());
 }
 
 @fragment
@@ -232,8 +242,30 @@ fn squares(point: vec3f, normal: vec3f) -> f32 {
     return along.x * along.y * along.z;
 }
 
-@fragment
-fn shape_color(surface: Surface) -> @location(0) vec4f {
+// The slope of ripples, which are only drawn. Those that are finer than the pixels would flicker.
+fn ripples(point: vec3f, phase: f32, footprint: f32) -> vec3f {
+    var slope = vec3f();
+    for (var number = 0.0; number < 7.0; number += 1.0) {
+        let way = normalize(vec3f(cos(2.4 * number), sin(2.4 * number), cos(1.3 + 3.9 * number)));
+        let wave_number = 9.0 * pow(1.45, number) / view.tile;
+        slope += 0.035 * way * sin(wave_number * dot(way, point) - (1.0 + floor(0.5 * number)) * phase) * saturate(1.0 - wave_number * footprint);
+    }
+    return slope;
+}
+
+// What a pixel shows of a shape or a skin.
+struct Patch {
+    own: Placed,
+    // In the shape's frame.
+    spot: Spot,
+    facet: vec3f,
+    normal: vec3f,
+    is_textured: bool,
+    // White if there is none.
+    texture: vec4f,
+}
+
+fn patch_of(surface: Surface) -> Patch {
     // This one faces the viewer, whichever way the triangle is wound.
     let facet = normalize(cross(dpdy(surface.point / view.distance), dpdx(surface.point / view.distance)));
     let is_flat = dot(surface.normal, surface.normal) == 0.0;
@@ -245,22 +277,59 @@ fn shape_color(surface: Surface) -> @location(0) vec4f {
     let inverse = vec4f(-own.rotation.xyz, own.rotation.w);
     let point = tumble_rotate(inverse, surface.point - from_target(own.position, surface.owner.x));
     let footprint = vec2f(0.5 * length(fwidth(surface.point)), 0.5 * length(fwidth(surface.coordinates)));
-    let pattern = squares(surface.point, facet);
-    let height = dot(surface.point - from_target(own.position, surface.owner.x), view.up) / (0.1 * view.tile);
-    let contour = saturate(1.0 - abs(fract(height + 0.25) - 0.5) / (fwidth(height) + 1e-6)) * saturate(1.0 - 4.0 * fwidth(height));
-    if surface.owner.z == ENDLESS && any((abs(point.xy) > own.extent) & (own.extent > vec2f())) {
+    let spot = Spot(point, tumble_rotate(inverse, normal), surface.coordinates, footprint);
+    let is_textured = surface.owner.y != ABSENT && own.texture != ABSENT;
+    var texture = vec4f(1.0);
+    if is_textured {
+        texture = texture_color(textures[own.texture], own, spot);
+    }
+    return Patch(own, spot, facet, normal, is_textured, texture);
+}
+
+@fragment
+fn shape_outline(surface: Surface) {
+    if patch_of(surface).texture.a <= 0.5 {
         discard;
     }
-    var color = surface.color.rgb;
-    if surface.owner.y != ABSENT && own.texture != ABSENT {
-        let spot = Spot(point, tumble_rotate(inverse, normal), surface.coordinates, footprint);
-        color *= texture_color(textures[own.texture], own, own.size + own.radius, spot);
-    } else if (own.flags & HAS_MATERIAL) == 0u && surface.color.a == 1.0 {
+}
+
+struct Covering {
+    @location(0) color: vec4f,
+    @builtin(sample_mask) samples: u32,
+}
+
+@fragment
+fn shape_color(surface: Surface) -> Covering {
+    let seen = patch_of(surface);
+    let own = seen.own;
+    let pattern = squares(surface.point, seen.facet);
+    let height = dot(surface.point - from_target(own.position, surface.owner.x), view.up) / (0.025 * view.tile);
+    let contour = saturate(1.0 - abs(fract(height + 0.25) - 0.5) / (fwidth(height) + 1e-6)) * saturate(1.0 - 4.0 * fwidth(height));
+    if surface.owner.z == ENDLESS && any((abs(seen.spot.point.xy) > own.extent) & (own.extent > vec2f())) {
+        discard;
+    }
+    var color = surface.color.rgb * seen.texture.rgb * select(1.0, DEEP_SHARE, surface.owner.z == DEEP_WATER);
+    if !seen.is_textured && (own.flags & HAS_MATERIAL) == 0u && surface.color.a == 1.0 {
         // Plain ground gets squares, and plain terrain contours and darker slopes.
         color *= select(1.0, 1.0 + 0.1 * pattern, surface.owner.z == ENDLESS);
-        color *= select(1.0, (1.0 - 0.25 * contour) * (0.5 + 0.5 * pow(abs(dot(normal, view.up)), 6.0)), surface.owner.z == TERRAIN);
+        color *= select(1.0, (1.0 - 0.25 * contour) * (0.5 + 0.5 * pow(abs(dot(seen.normal, view.up)), 6.0)), surface.owner.z == TERRAIN);
     }
-    return for_target(shade(own, color, surface.point, normal, surface.owner.x), surface.color.a);
+    let is_sea = surface.owner.z == WATER && view.depth_share == 1.0;
+    var normal = select(seen.normal, own.size, surface.owner.z == DEEP_WATER);
+    if is_sea {
+        let slope = waves(own, seen.spot.point).xyz * saturate(1.0 - length(own.center) * seen.spot.footprint.x);
+        let level = ripples(seen.spot.point, own.scale, seen.spot.footprint.x);
+        normal = normalize(own.size - slope - (level - own.size * dot(level, own.size))) * sign(dot(own.size, view.eye - surface.point));
+    }
+    var light = vec4f(shade(own, color, surface.point, normal, surface.owner.x), select(surface.color.a, 1.0, surface.owner.z == DEEP_WATER));
+    if is_sea {
+        let back = normalize(view.eye - surface.point);
+        light = under_water(light, sky_along(reflect(-back, normal)), normal, back);
+    }
+    // A texture's opacity is a share of the pixel's four samples, dithered, so that it needs no sorting.
+    let corner = vec2u(surface.clip.xy) & vec2u(1u);
+    let count = u32(4.0 * seen.texture.a + (f32((2u * corner.x + 3u * corner.y) & 3u) + 0.5) / 4.0);
+    return Covering(for_target(light.rgb, light.a), (1u << count) - 1u);
 }
 
 // How far a ball's near side stands out of its disc, in radii.

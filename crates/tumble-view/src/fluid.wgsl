@@ -1,11 +1,16 @@
 // A fluid's surface, in screen space (van der Laan, Green and Sainz 2009): the distance to its nearest ball in each
-// pixel, smoothed, and then shaded by its slope. A distance of 0 is no fluid.
+// pixel, smoothed, and then shaded by its slope. A distance of 0 is no fluid. The fluid is as opaque as it is thick.
 
 @group(1) @binding(2) var distances: texture_2d<f32>;
+// In radii of a ball, and only of the fluid that is in front of every solid.
+@group(1) @binding(3) var thicknesses: texture_2d<f32>;
 
 // As in `camera.rs`.
 const NEAR = 0.01;
-const FLUID = vec3f(0.03, 0.25, 0.6);
+// Thin fluid has the first colour, and thick fluid the second. This thickness lets a third of the light through.
+const SHALLOWS = vec3f(0.1, 0.55, 0.75);
+const DEPTHS = vec3f(0.01, 0.17, 0.42);
+const MURK = 4.0;
 // To each side of a pixel. Skipping pixels instead would leave a comb in the slopes.
 const MOST_TAPS = 40.0;
 // In radii of a ball: how far smoothing reaches, and the largest step in distance that it crosses.
@@ -23,6 +28,16 @@ fn ball_distance(surface: Surface) -> Layered {
     return Layered(vec4f(away), NEAR * view.distance / away);
 }
 
+@fragment
+fn no_thickness() -> @location(0) vec4f {
+    return vec4f();
+}
+
+@fragment
+fn ball_thickness(surface: Surface) -> @location(0) vec4f {
+    return vec4f(pow(max(bulge(surface), 1e-3), 3.0));
+}
+
 @vertex
 fn screen(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
     return vec4f(vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 2.0 - 1.0, 0.0, 1.0);
@@ -32,14 +47,17 @@ fn distance_at(pixel: vec2f) -> f32 {
     return textureLoad(distances, clamp(vec2i(pixel), vec2i(), vec2i(textureDimensions(distances)) - 1), 0).r;
 }
 
+fn pixels_in_a_radius(away: f32) -> f32 {
+    return view.fluid_radius * 0.5 * f32(textureDimensions(distances).y) / (away * length(view.top_edge));
+}
+
 fn smoothed(pixel: vec2f, way: vec2f) -> vec4f {
     let own = distance_at(pixel);
     if own == 0.0 {
         return vec4f();
     }
-    let pixels = REACH * view.fluid_radius * 0.5 * f32(textureDimensions(distances).y) / (own * length(view.top_edge));
     var sum = vec2f(own, 1.0);
-    let taps = clamp(pixels, 1.0, MOST_TAPS);
+    let taps = clamp(REACH * pixels_in_a_radius(own), 1.0, MOST_TAPS);
     for (var tap = 1.0; tap <= taps; tap += 1.0) {
         let share = tap / taps;
         // Taps count in pairs, or a slope would bend at its edges.
@@ -73,6 +91,16 @@ fn tangent(pixel: vec2f, way: vec2f) -> vec3f {
     return select(behind, ahead, dot(ahead, ahead) < dot(behind, behind)) / view.distance;
 }
 
+// The mean over a spiral of taps, which hides the single balls.
+fn thickness(pixel: vec2f, away: f32) -> f32 {
+    var sum = 0.0;
+    for (var tap = 0.5; tap < 16.0; tap += 1.0) {
+        let at = pixel + vec2f(cos(2.4 * tap), sin(2.4 * tap)) * sqrt(tap / 16.0) * 1.3 * pixels_in_a_radius(away);
+        sum += textureLoad(thicknesses, clamp(vec2i(at), vec2i(), vec2i(textureDimensions(thicknesses)) - 1), 0).r;
+    }
+    return sum / 16.0;
+}
+
 @fragment
 fn fluid_color(@builtin(position) pixel: vec4f) -> Layered {
     let away = distance_at(pixel.xy);
@@ -82,9 +110,11 @@ fn fluid_color(@builtin(position) pixel: vec4f) -> Layered {
     let point = point_at(pixel.xy);
     let back = normalize(view.eye - point);
     let normal = normalize(cross(tangent(pixel.xy, vec2f(0.0, 1.0)), tangent(pixel.xy, vec2f(1.0, 0.0))) + 1e-12 * back);
-    let mirrored = 0.03 + 0.6 * pow(saturate(1.0 - dot(normal, back)), 4.0);
-    let glint = 0.6 * pow(saturate(dot(normal, normalize(back + view.sun))), 80.0);
-    // Its own balls cast its shadow, so it is shaded from above them.
-    let light = mix(shade(Placed(), FLUID, point + 2.0 * view.fluid_radius * normal, normal, 0u), sky_along(reflect(-back, normal)), mirrored) + glint;
-    return Layered(for_target(light, 0.88), NEAR * view.distance / away);
+    let murk = 1.0 - exp(-thickness(pixel.xy, away) / MURK);
+    var own = Placed();
+    own.specular = 2.0;
+    own.shininess = 1.0;
+    let depths = vec4f(shade(own, mix(SHALLOWS, DEPTHS, murk), point, normal, 0u), mix(0.35, 0.95, murk));
+    let light = under_water(depths, sky_along(reflect(-back, normal)), normal, back);
+    return Layered(for_target(light.rgb, light.a), NEAR * view.distance / away);
 }

@@ -1,7 +1,7 @@
 //! What is worth seeing of a scene, and where each of its environments goes in a picture of several.
 
 use tumble::glam::{Quat, Vec3};
-use tumble::internal::{Triangles, box_corners, dimensions};
+use tumble::internal::{Triangles, box_corners, dimensions, water};
 use tumble::{BodyHandle, BodyKind, Scene, Settings, Shape, Visual};
 
 /// Scenery that is larger than this many times all that moves is left out of the frame of one environment.
@@ -21,11 +21,9 @@ pub fn upright(settings: &Settings) -> Quat {
 /// The colliders, the visuals, and the water's mean surface.
 fn shapes(scene: &Scene) -> impl Iterator<Item = (Option<BodyHandle>, Visual)> {
     let colliders = scene.colliders().map(|(_, body, collider)| (body, collider.clone().into()));
-    let up = scene.settings.up();
-    let water = scene.settings.water.map(|water| Visual::new(Shape::Plane { normal: up }).position(water.level * up));
     colliders
         .chain(scene.all_visuals().map(|(body, visual)| (body, visual.clone())))
-        .chain(water.map(|own| (None, own)))
+        .chain(water(scene).map(|own| (None, own)))
 }
 
 fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Bounds> {

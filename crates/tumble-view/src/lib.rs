@@ -22,6 +22,7 @@ mod framing;
 mod picture;
 mod pipelines;
 mod renderer;
+mod sea;
 mod stage;
 mod swarms;
 #[cfg(feature = "window")]

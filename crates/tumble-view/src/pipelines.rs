@@ -1,7 +1,7 @@
 //! The pipelines of `draw.wgsl` and `fluid.wgsl`, and what they bind.
 
 use crate::camera::View;
-use crate::canvas::{DEPTH, DISTANCE, SAMPLES, texture};
+use crate::canvas::{DEPTH, DISTANCE, SAMPLES, THICKNESS, texture};
 use tumble::internal::Vertex;
 use tumble::wgpu::{self, BindingResource, BindingType, PrimitiveTopology, TextureFormat};
 use tumble::{Error, Gpu};
@@ -21,6 +21,9 @@ enum Layer {
     Clear,
     Distances,
     Smoothed,
+    /// The solids' depths, and then the fluid in front of them.
+    Hiding,
+    Thicknesses,
 }
 
 /// For each of the shadow map and the picture.
@@ -39,9 +42,12 @@ pub struct Pipelines {
     pub swarm_layout: wgpu::BindGroupLayout,
     pub distance_layout: wgpu::BindGroupLayout,
     pub in_sun: Solids,
+    pub cutouts_in_sun: wgpu::RenderPipeline,
     pub seen: Solids,
     pub sky: wgpu::RenderPipeline,
     pub clear_shapes: wgpu::RenderPipeline,
+    pub shapes_before_fluid: wgpu::RenderPipeline,
+    pub fluid_thicknesses: wgpu::RenderPipeline,
     pub fluid_distances: wgpu::RenderPipeline,
     /// Along rows, and along columns.
     pub fluid_smoothing: [wgpu::RenderPipeline; 2],
@@ -87,7 +93,7 @@ impl Pipelines {
             });
         let stage_layout = layout(device, 0, &[uniform, storage, storage, storage, storage]);
         let swarm_layout = layout(device, 0, &[uniform, storage]);
-        let distance_layout = layout(device, 2, &[distances]);
+        let distance_layout = layout(device, 2, &[distances, distances]);
         let shadow_layout = layout(device, 0, &[depths, BindingType::Sampler(wgpu::SamplerBindingType::Comparison)]);
 
         let shadows = texture(device, [SHADOW_SIDE; 2], DEPTH, 1, wgpu::TextureUsages::TEXTURE_BINDING);
@@ -117,8 +123,14 @@ impl Pipelines {
             let bind_group_layouts = &[Some(&stage_layout), own, is_seen.then_some(&shadow_layout)];
             let layout = device
                 .create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
-            let blend = (layer == Layer::Clear).then_some(wgpu::BlendState::ALPHA_BLENDING);
-            let target = wgpu::ColorTargetState { blend, ..if is_seen { format } else { DISTANCE }.into() };
+            let blended = |blend, format: TextureFormat| wgpu::ColorTargetState { blend: Some(blend), ..format.into() };
+            let sum = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
+            let target = match layer {
+                Layer::Solid => format.into(),
+                Layer::Clear => blended(wgpu::BlendState::ALPHA_BLENDING, format),
+                Layer::Hiding | Layer::Thicknesses => blended(wgpu::BlendState { color: sum, alpha: sum }, THICKNESS),
+                _ => DISTANCE.into(),
+            };
             let targets = &[Some(target)][..usize::from(layer != Layer::Shadow)];
             let compilation_options = wgpu::PipelineCompilationOptions::default;
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -133,7 +145,7 @@ impl Pipelines {
                 primitive: wgpu::PrimitiveState { topology, ..Default::default() },
                 depth_stencil: (layer != Layer::Smoothed).then(|| wgpu::DepthStencilState {
                     format: DEPTH,
-                    depth_write_enabled: Some(layer != Layer::Clear),
+                    depth_write_enabled: Some(!matches!(layer, Layer::Clear | Layer::Thicknesses)),
                     depth_compare: Some(wgpu::CompareFunction::Greater),
                     stencil: Default::default(),
                     bias: Default::default(),
@@ -155,6 +167,7 @@ impl Pipelines {
                 balls: pipeline("ball_in_sun", Some("ball_outline"), Layer::Shadow),
                 skins: pipeline("skin_in_sun", None, Layer::Shadow),
             },
+            cutouts_in_sun: pipeline("shape_in_sun", Some("shape_outline"), Layer::Shadow),
             seen: Solids {
                 shapes: pipeline("shape_seen", Some("shape_color"), Layer::Solid),
                 balls: pipeline("ball_seen", Some("ball_color"), Layer::Solid),
@@ -162,6 +175,8 @@ impl Pipelines {
             },
             sky: pipeline("sky_seen", Some("sky_color"), Layer::Clear),
             clear_shapes: pipeline("shape_seen", Some("shape_color"), Layer::Clear),
+            shapes_before_fluid: pipeline("shape_seen", Some("no_thickness"), Layer::Hiding),
+            fluid_thicknesses: pipeline("ball_seen", Some("ball_thickness"), Layer::Thicknesses),
             fluid_distances: pipeline("ball_seen", Some("ball_distance"), Layer::Distances),
             fluid_smoothing: ["smooth_rows", "smooth_columns"]
                 .map(|way| pipeline("screen", Some(way), Layer::Smoothed)),
@@ -176,7 +191,7 @@ impl Pipelines {
         }
     }
 
-    pub fn bind_distances(&self, device: &wgpu::Device, distances: &wgpu::TextureView) -> wgpu::BindGroup {
-        group(device, &self.distance_layout, 2, [BindingResource::TextureView(distances)])
+    pub fn bind_fluid(&self, device: &wgpu::Device, layers: [&wgpu::TextureView; 2]) -> wgpu::BindGroup {
+        group(device, &self.distance_layout, 2, layers.map(BindingResource::TextureView))
     }
 }

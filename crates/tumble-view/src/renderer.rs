@@ -69,8 +69,9 @@ fn draw_balls(pass: &mut wgpu::RenderPass, swarm: &Swarm, pipeline: &wgpu::Rende
     pass.draw(0..4, 0..swarm.count);
 }
 
-fn draw_swarms(pass: &mut wgpu::RenderPass, stage: &Stage, pipelines: &Solids, which: fn(&&Swarm) -> bool) {
-    for swarm in stage.swarms.iter().filter(which) {
+/// All but fluids.
+fn draw_swarms(pass: &mut wgpu::RenderPass, stage: &Stage, pipelines: &Solids) {
+    for swarm in stage.swarms.iter().filter(|swarm| swarm.fluid_radius.is_none()) {
         let Some((skin, corners)) = &swarm.skin else {
             draw_balls(pass, swarm, &pipelines.balls);
             continue;
@@ -95,14 +96,20 @@ fn draw_all(
 ) {
     let mut pass = canvas::begin(encoder, Some(&pipelines.shadows), None);
     pass.set_bind_group(0, &stage.group, &[]);
-    draw_shapes(&mut pass, stage, &pipelines.in_sun.shapes, |draw| draw.casts_shadow);
-    draw_swarms(&mut pass, stage, &pipelines.in_sun, |_| true);
+    let shapes = if stage.has_cutouts { &pipelines.cutouts_in_sun } else { &pipelines.in_sun.shapes };
+    draw_shapes(&mut pass, stage, shapes, |draw| draw.casts_shadow);
+    draw_swarms(&mut pass, stage, &pipelines.in_sun);
     drop(pass);
 
     if let Some(fluid) = &canvas.fluid {
+        let fluids = stage.swarms.iter().filter(|swarm| swarm.fluid_radius.is_some());
+        let mut pass = canvas::begin(encoder, Some(&fluid.depths), Some(canvas::zeroed(&fluid.thicknesses)));
+        pass.set_bind_group(0, &stage.group, &[]);
+        draw_shapes(&mut pass, stage, &pipelines.shapes_before_fluid, |draw| !draw.is_clear);
+        fluids.clone().for_each(|swarm| draw_balls(&mut pass, swarm, &pipelines.fluid_thicknesses));
+        drop(pass);
         let mut pass = canvas::begin(encoder, Some(&fluid.depths), Some(canvas::zeroed(&fluid.distances[0].0)));
         pass.set_bind_group(0, &stage.group, &[]);
-        let fluids = stage.swarms.iter().filter(|swarm| swarm.fluid_radius.is_some());
         fluids.for_each(|swarm| draw_balls(&mut pass, swarm, &pipelines.fluid_distances));
         drop(pass);
         for way in [0, 1, 0, 1] {
@@ -116,7 +123,7 @@ fn draw_all(
     pass.set_bind_group(0, &stage.group, &[]);
     pass.set_bind_group(2, &pipelines.shadow_group, &[]);
     draw_shapes(&mut pass, stage, &pipelines.seen.shapes, |draw| !draw.is_clear);
-    draw_swarms(&mut pass, stage, &pipelines.seen, |swarm| swarm.fluid_radius.is_none());
+    draw_swarms(&mut pass, stage, &pipelines.seen);
     pass.set_pipeline(&pipelines.sky);
     pass.draw(0..4, 0..1);
     canvas.fluid.iter().for_each(|fluid| draw_screen(&mut pass, &pipelines.fluid_surface, &fluid.distances[0].1));

@@ -2,6 +2,7 @@
 
 use crate::framing::{Grid, Subject};
 use crate::pipelines::{Pipelines, bind};
+use crate::sea;
 use crate::swarms::Swarm;
 use bytemuck::{Pod, Zeroable};
 use std::collections::HashMap;
@@ -9,7 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use tumble::internal::{self, Prop, Triangles, dimensions, look};
 use tumble::wgpu::{BindGroup, Buffer, BufferUsages};
-use tumble::{Error, Gpu, Group, Scene, Shape, Simulation};
+use tumble::{Drawn, Error, Gpu, Group, Scene, Shape, Simulation};
 
 const PLACED_BYTES: u64 = 4 * look::PLACED_WORDS as u64;
 /// An environment's lights come first, in the room of this many shapes.
@@ -20,6 +21,8 @@ const PRIMITIVE: u32 = 0;
 const SCALED: u32 = 1;
 const TERRAIN: u32 = 2;
 const ENDLESS: u32 = 3;
+const WATER: u32 = 4;
+const DEEP_WATER: u32 = 5;
 
 /// `Item` in `draw.wgsl`. It is drawn in the environments where its place holds its source, which is one of its variants.
 #[repr(C)]
@@ -44,6 +47,8 @@ pub struct Stage {
     pub grid: Grid,
     props: Arc<[Prop]>,
     pub draws: Vec<Draw>,
+    /// Whether some texture is not opaque.
+    pub has_cutouts: bool,
     pub swarms: Vec<Swarm>,
     pub vertices: Buffer,
     pub indices: Buffer,
@@ -79,21 +84,25 @@ impl Stage {
         let (props, mut entries) = (Arc::<[Prop]>::from(internal::props(scene, bare)), Vec::new());
         let visuals = (LIGHT_PLACES..)
             .zip(&*props)
-            .flat_map(|(place, own)| own.choices.iter().flatten().map(move |own| (place, own)));
-        for (source, (place, visual)) in (0..).zip(visuals) {
+            .flat_map(|(place, own)| own.choices.iter().flatten().map(move |visual| (place, own.drawn, visual)));
+        for (source, (place, drawn, visual)) in (0..).zip(visuals) {
             let shape = &visual.shape;
             let sizing = match shape {
+                _ if drawn == Drawn::Water => WATER,
                 Shape::Plane { .. } => ENDLESS,
                 Shape::HeightField(_) => TERRAIN,
                 _ => dimensions(shape).map_or(SCALED, |_| PRIMITIVE),
             };
-            let key = (shape.name(), shape.identity(), (sizing == ENDLESS).then_some(source));
+            let key = (shape.name(), shape.identity(), (sizing >= ENDLESS).then_some(source));
             let mesh = known.entry(key).or_insert_with(|| {
                 let start = all.indices.len() as u32;
-                all.append(Triangles::of(shape, scene.settings.planar));
+                let own = Triangles::of(shape, scene.settings.planar);
+                all.append(if sizing == WATER { sea::divided(&own, scene.settings.planar, envs) } else { own });
                 start..all.indices.len() as u32
             });
             entries.push((internal::opacity(scene, visual) < 1.0, mesh.clone(), Item { place, source, sizing }));
+            entries
+                .extend((sizing == WATER).then(|| (false, mesh.clone(), Item { place, source, sizing: DEEP_WATER })));
         }
         entries.sort_by_key(|(is_clear, mesh, _)| (*is_clear, mesh.start));
         let places = u64::from(LIGHT_PLACES) + props.len() as u64;
@@ -110,7 +119,7 @@ impl Stage {
             let ((is_clear, indices, item), first) =
                 (run[0].clone(), draws.last().map_or(0, |draw| draw.instances.end));
             let instances = first..first.saturating_add((run.len() as u32).saturating_mul(envs));
-            draws.push(Draw { indices, instances, is_clear, casts_shadow: !is_clear && item.sizing != ENDLESS });
+            draws.push(Draw { indices, instances, is_clear, casts_shadow: !is_clear && item.sizing < ENDLESS });
         }
         Ok(Self {
             scene: scene.clone(),
@@ -118,6 +127,7 @@ impl Stage {
             grid: Subject::of(scene).grid(envs),
             props,
             draws,
+            has_cutouts: scene.textures.iter().any(|own| !own.is_opaque()),
             swarms: Swarm::all(gpu, pipelines, scene, envs)?,
             vertices: gpu.buffer_with("drawn vertices", bytemuck::cast_slice(&all.vertices), BufferUsages::VERTEX)?,
             indices: gpu.buffer_with("drawn triangles", bytemuck::cast_slice(&all.indices), BufferUsages::INDEX)?,

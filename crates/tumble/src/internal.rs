@@ -4,7 +4,7 @@
 
 pub use crate::api::query::placements;
 pub use crate::pack::atlas::pack_texture;
-pub use crate::pack::stage::{Prop, Swarm, opacity, props, swarms};
+pub use crate::pack::stage::{Prop, Swarm, opacity, props, swarms, water};
 pub use tumble_scene::internal::*;
 pub use tumble_shaders::contract::look;
 pub use tumble_shaders::shading;

@@ -274,6 +274,15 @@ constants! {
         HAS_COORDINATES: u32 = 2;
         TWO_SIDED: u32 = 4;
         HAS_MATERIAL: u32 = 8;
+        /// It is the water's surface.
+        IS_WATER: u32 = 16;
+        /// Its material has a cutoff, which is the byte at this shift.
+        HAS_CUTOFF: u32 = 32;
+        CUTOFF_SHIFT: u32 = 8;
+        /// Two bits at this shift, for the width and the height, say that its texture is clamped; and the next two, mirrored.
+        WRAP_SHIFT: u32 = 16;
+        /// The capsules that a rope is drawn as.
+        ROPE_PIECES: u32 = 12;
         MOST_LIGHTS: u32 = 8;
         /// The words of a `Light` and of a `Placed` shape.
         LIGHT_WORDS: u32 = 12;

@@ -47,6 +47,9 @@ structs! {
         record: u32,
         /// See [`super::look`].
         flags: u32,
+        /// The slot of the rope that it is a piece of, or NONE; and which piece.
+        rope: u32,
+        piece: u32,
     }
 
     pub struct MaterialRecord in "jobs::drawn" from Job {

@@ -67,6 +67,35 @@ fn every_shape_stands_still_on_every_flat_top() {
 }
 
 #[test]
+fn a_round_lid_rests_on_both_sides_of_a_slot() {
+    // The radius, and the share of it that lies on each side.
+    for (radius, bearing) in [(0.04, 0.1), (0.195, 0.15), (0.3, 0.02), (1.0, 0.05)] {
+        let (mut scene, half) = (Scene::new(), 0.2 * radius);
+        for side in [-1.0, 1.0] {
+            let center = radius * vec3(side * (3.0 - bearing), -1.0, 0.0);
+            scene.add_collider(Collider::cuboid(2.0 * radius, radius, 6.0 * radius).position(center));
+        }
+        let rim = (0..96).map(|at| Quat::from_rotation_y((at / 2) as f32 * FRAC_PI_2 / 12.0) * Vec3::X * radius);
+        let prism = Vec::from_iter(rim.zip([half, -half].into_iter().cycle()).map(|(point, y)| point.with_y(y)));
+        let lids = [(Collider::cylinder(half, radius), -2.0), (Collider::new(Hull::new(&prism).unwrap()), 2.0)]
+            .map(|(lid, along)| scene.add_body(body_at(vec3(0.0, 1.05 * half, along * radius), lid)));
+        for arrangement in key_arrangements() {
+            let mut run = arrangement.start_varied(&with_every_shape(&scene), 12, |env, body, state| {
+                if lids.contains(&body) {
+                    state.rotation = Quat::from_rotation_y(0.23 * env as f32) * Quat::from_rotation_x(0.002);
+                    state.position.x = 0.04 * (env as f32 - 6.0) * bearing * radius;
+                }
+            });
+            let state = run.seconds(2.0);
+            for (env, lid) in (0..12).flat_map(|env| lids.map(|lid| (env, lid))) {
+                assert_near((radius, env, lid), state.at(env, lid).position.y, half, 5e-4);
+                assert_near((radius, env, lid), state.at(env, lid).angular_velocity.length(), 0.0, 0.01);
+            }
+        }
+    }
+}
+
+#[test]
 fn the_gpu_weighs_every_shape_as_the_scene_does() {
     let mut scene = weightless();
     let turn = Quat::from_scaled_axis(vec3(0.3, -0.8, 0.5));

@@ -22,7 +22,10 @@ fn material(item: Item, textures: &Textures) -> Result<(Material, Option<Texture
     material.emission = share("emission", 0.0)?;
     let is_colour = |layer: &Item| layer.text("role").is_some_and(|role| role.starts_with("rgb"));
     let named = item.children_called("layer").find(is_colour).unwrap_or(item);
-    Ok((material, named.text("texture").and_then(|name| textures.get(named, name))))
+    let texture = named.text("texture").and_then(|name| textures.get(named, name));
+    let drops_opacity = texture.as_ref().is_some_and(|own| !own.is_opaque()) && named.text("role") != Some("rgba");
+    material.cutoff = drops_opacity.then_some(0.0);
+    Ok((material, texture))
 }
 
 /// MuJoCo repeats a texture in every two units, or across a plane's whole size.

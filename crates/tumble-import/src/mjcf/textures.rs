@@ -85,7 +85,7 @@ fn sides(item: Item, whole: Option<Texture>) -> Result<Pixels, Error> {
             let [width, height] = image.size().map(|length| length as usize);
             let x = (at % columns * side + place % side) * width / (columns * side);
             let y = (at / columns * side + place / side) * height / (rows * side);
-            image.pixels().get(y * width + x).copied().unwrap_or(blank)
+            image.pixels().get(y * width + x).map_or(blank, |&[red, green, blue, _]| [red, green, blue])
         }));
     }
     Ok(([side as u32, 6 * side as u32], pixels))
@@ -122,8 +122,8 @@ pub fn sky(tree: &Tree) -> Result<Sky, Error> {
     let mut ends = [color(item, "rgb1", 0.8)?, color(item, "rgb2", 0.5)?];
     if let Some(own) = item.text("builtin").is_none_or(|kind| kind == "none").then(|| texture(item).ok()).flatten() {
         let faces = Vec::from_iter(own.pixels().chunks(own.size()[0].pow(2) as usize));
-        let mean = |face: &[[u8; 3]]| {
-            face.iter().map(|own| DVec3::from(own.map(f64::from))).sum::<DVec3>() / (255.0 * face.len() as f64)
+        let mean = |face: &[[u8; 4]]| {
+            face.iter().map(|own| DVec3::from_slice(&own.map(f64::from))).sum::<DVec3>() / (255.0 * face.len() as f64)
         };
         ends = [2, 3].map(|face| mean(faces[face % faces.len()]));
     }

@@ -11,7 +11,7 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::f64::consts::FRAC_PI_2;
 use std::path::{Path, PathBuf};
 use tumble_scene::internal::{Copies, Pose};
-use tumble_scene::{Collider, Fit, Model, Scene, SceneError};
+use tumble_scene::{Collider, Fit, Model, Scene, SceneError, Texture};
 
 /// An OBJ file with more objects than this is a drawing rather than a convex decomposition.
 const MOST_HULLS: usize = 256;
@@ -21,15 +21,17 @@ pub struct Meshes<'a> {
     fit: &'a Fit,
     report: &'a Report,
     models: HashMap<PathBuf, Result<Model, String>>,
+    textures: HashMap<PathBuf, Result<Texture, String>>,
     /// By the file, the bits of the scale, whether it is concave, and whether it has its own materials.
     fitted: HashMap<(PathBuf, [u32; 3], [bool; 2]), Vec<Collider>>,
-    /// It holds only the materials and textures of the visual meshes so far.
+    /// It holds only the materials and textures of the visuals so far.
     pub palette: Scene,
 }
 
 impl<'a> Meshes<'a> {
     pub fn new(search: Search<'a>, fit: &'a Fit, report: &'a Report) -> Self {
-        Self { search, fit, report, models: HashMap::new(), fitted: HashMap::new(), palette: Scene::new() }
+        let (models, textures, fitted) = Default::default();
+        Self { search, fit, report, models, textures, fitted, palette: Scene::new() }
     }
 
     /// Refuses a robot that asks for too many scaled copies, before any is made.
@@ -89,9 +91,17 @@ impl<'a> Meshes<'a> {
         Ok(self.fitted[&key].clone())
     }
 
+    pub fn texture(&mut self, element: Element) -> Result<Texture, Error> {
+        let path = self.search.find(required(element, "filename")?, "visual").map_err(|cause| element.error(cause))?;
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let load = || Texture::load(name, &path).map_err(|cause| cause.to_string());
+        self.textures.entry(identity(&path)).or_insert_with(load).clone().map_err(|cause| element.error(cause))
+    }
+
     /// A mesh for each of a model's materials.
     fn drawn(&mut self, path: &Path, scale: Vec3) -> Result<Vec<Collider>, SceneError> {
         let model = Model::load_with_looks(path)?;
+        self.report.warn_of_text(model.warnings());
         let collider = |look: &tumble_scene::ModelLook| {
             let visual = look.add_to(&mut self.palette);
             visual.material.into_iter().fold(Collider::new(visual.shape), Collider::material)

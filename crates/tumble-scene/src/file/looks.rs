@@ -8,7 +8,7 @@ use super::read_shapes::pair;
 use super::table::{Fault, Field, Table};
 use super::write_joints::Names;
 use crate::validate::{self, Planar, label, new_name, require};
-use crate::{CameraSensor, Light, Material, Scene, Site, Sky, Texture};
+use crate::{CameraSensor, Light, Material, Scene, Site, Sky, Texture, Wrap};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use glam::Vec3;
@@ -20,6 +20,8 @@ pub fn sky(field: Field) -> Result<Sky, Fault> {
     table.finish()?;
     table.check(validate::properties(&sky, Planar(false))).map(|()| sky)
 }
+
+const WRAPS: [&str; 2] = ["wrap_u", "wrap_v"];
 
 fn required_name(table: &mut Table, kind: &str, index: usize, taken: &mut HashSet<String>) -> Result<String, Fault> {
     table.item = label(kind, None, index);
@@ -54,6 +56,9 @@ pub fn read_materials(scene: &mut Scene, [textures, materials]: [Vec<Table>; 2],
         let mut own = Material::new(required_name(&mut table, "material", index, &mut names)?);
         table.set("texture", &mut own.texture, |field| field.string())?;
         table.set("repeat", &mut own.repeat, pair)?;
+        for (key, wrap) in WRAPS.into_iter().zip(&mut own.wrap) {
+            table.set(key, wrap, |field| field.choice(&Wrap::ALL, Wrap::name))?;
+        }
         table.properties(&mut own)?;
         table.finish().and(table.check(validate::material(&own, |name| images.contains(name))))?;
         scene.materials.push(own);
@@ -108,6 +113,8 @@ pub fn write_materials(out: &mut Output, scene: &Scene) {
     for material in &scene.materials {
         out.table("material");
         out.put("name", &material.name);
+        let wraps = WRAPS.into_iter().zip(material.wrap).filter(|own| own.1 != Wrap::Repeat);
+        wraps.for_each(|(key, wrap)| out.put(key, &wrap.name().to_string()));
         changed_fields!(out, material, Material::new(""), Material { texture, repeat } and properties);
     }
 }

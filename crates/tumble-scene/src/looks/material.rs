@@ -1,3 +1,23 @@
+/// What lies past a texture's edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wrap {
+    /// The texture again.
+    Repeat,
+    /// The colours of that edge.
+    Clamp,
+    /// Its mirror image.
+    Mirror,
+}
+
+impl Wrap {
+    pub(crate) const ALL: [Self; 3] = [Self::Repeat, Self::Clamp, Self::Mirror];
+
+    /// The word for it in scene files.
+    pub fn name(self) -> &'static str {
+        ["repeat", "clamp", "mirror"][self as usize]
+    }
+}
+
 properties! {
     /// How a surface is drawn; and its own builder. Colliders and visuals name one as their `material`.
     ///
@@ -20,6 +40,8 @@ properties! {
         pub texture: Option<String> = None,
         /// How often the texture repeats along its width and its height.
         pub repeat: [f32; 2] = [1.0; 2],
+        /// What lies past its sides, and past its top and its bottom.
+        pub wrap: [Wrap; 2] = [Wrap::Repeat; 2],
     }
     fn with_defaults(name: String);
     table material_properties, prefix "" {
@@ -28,6 +50,9 @@ properties! {
         /// On a shape with no texture coordinates, whether the texture repeats in each unit of length, as it always does on a
         /// plane. Otherwise it repeats across each side of the shape's box.
         per_unit: bool = false, Any;
+        /// The surface has a hole where the texture's opacity is under this, and the rest of the texture is opaque. Without
+        /// it, the texture's opacity multiplies the colour's.
+        cutoff: Option<f32> = None, Fraction;
         /// The strength of highlights.
         specular: f32 = 0.3, Fraction;
         /// How small they are.
@@ -48,5 +73,7 @@ impl Material {
     setters! {
         /// Sets how often the texture repeats.
         repeat: [f32; 2],
+        /// Sets what lies past its edges.
+        wrap: [Wrap; 2],
     }
 }

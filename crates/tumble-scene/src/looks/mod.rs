@@ -9,10 +9,10 @@ pub(crate) mod triangles;
 
 pub use camera::CameraSensor;
 pub use light::{Light, Sky};
-pub use material::Material;
+pub use material::{Material, Wrap};
 pub use texture::Texture;
 
-use crate::{BodyHandle, BodyKind, ColliderHandle, ParticleSetHandle, Scene};
+use crate::{BodyHandle, BodyKind, ColliderHandle, JointHandle, JointKind, ParticleSetHandle, Scene};
 
 const PALETTE: [[f32; 3]; 6] =
     [[0.92, 0.55, 0.2], [0.3, 0.58, 0.85], [0.42, 0.72, 0.4], [0.85, 0.36, 0.36], [0.62, 0.5, 0.82], [0.9, 0.78, 0.3]];
@@ -28,19 +28,22 @@ pub enum Drawn {
     Visual(Option<BodyHandle>, usize),
     /// A set of particles.
     Particles(ParticleSetHandle),
-    /// The water's mean surface.
+    /// The water's surface.
     Water,
+    /// A rope.
+    Rope(JointHandle),
 }
 
 impl Scene {
-    /// What each number in a camera's segmentation stands for: the colliders, the visuals, the particle sets and the water.
+    /// What each number in a camera's segmentation stands for: the colliders, the visuals, the particle sets, the water and the ropes.
     pub fn drawn(&self) -> Vec<Drawn> {
         let owners =
             [(None, &self.visuals)].into_iter().chain(self.bodies().map(|(own, body)| (Some(own), &body.visuals)));
         let visuals = owners.flat_map(|(body, all)| (0..all.len()).map(move |place| Drawn::Visual(body, place)));
         let sets = self.particle_sets().map(|(set, _)| Drawn::Particles(set));
         let colliders = self.colliders().map(|(collider, ..)| Drawn::Collider(collider));
-        colliders.chain(visuals).chain(sets).chain(self.settings.water.map(|_| Drawn::Water)).collect()
+        let ropes = self.joints().filter(|(_, own)| own.kind == JointKind::Rope).map(|(joint, _)| Drawn::Rope(joint));
+        colliders.chain(visuals).chain(sets).chain(self.settings.water.map(|_| Drawn::Water)).chain(ropes).collect()
     }
 
     /// The colour of a shape that has none, and no material.

@@ -154,7 +154,7 @@ impl Triangles {
     }
 
     /// The vertices come row after row.
-    fn grid(vertices: Vec<Vertex>, columns: u32) -> Self {
+    pub fn grid(vertices: Vec<Vertex>, columns: u32) -> Self {
         let corners = (0..vertices.len() as u32 - columns).filter(|at| at % columns < columns - 1);
         let cell = |at| [at, at + columns, at + columns + 1, at, at + columns + 1, at + 1];
         Self { indices: corners.flat_map(cell).collect(), vertices }

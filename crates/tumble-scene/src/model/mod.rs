@@ -5,6 +5,7 @@ mod fit;
 mod looks;
 mod outline;
 mod overlap;
+mod palette;
 mod primitive;
 #[cfg(feature = "models")]
 mod read;
@@ -223,6 +224,7 @@ pub fn check_count(triangles: usize) -> Result<(), String> {
 /// Keeps mirrored triangles facing outwards.
 fn mirror(triangles: &mut [[u32; 3]], paints: &mut [Paint]) {
     paints.iter_mut().filter_map(|paint| paint.coordinates.as_mut()).for_each(|corners| corners.swap(1, 2));
+    paints.iter_mut().filter_map(|paint| paint.colors.as_mut()).for_each(|corners| corners.swap(1, 2));
     triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
 }
 

@@ -5,21 +5,23 @@ use crate::pack::features::calls;
 use crate::runtime::group::Group;
 use crate::runtime::job::Effect;
 use crate::{BodyHandle, Envs, Error, Items, Simulation, Values};
-use tumble_shaders::Operation;
+use tumble_shaders::{Operation, Region};
 
-const VARIED: Scope = Scope::Unless(|group, body| {
-    (group.variant_count(body) == 0).then_some((
-        "its collider",
-        "plain",
-        "only a collider with variants has one, and a scale",
-    ))
-});
+const PLAIN: (&str, &str, &str) = ("its collider", "plain", "only a collider with variants has one, and a scale");
+const VARIED: Scope = Scope::Unless(|group, body| group.varied_collider(body).is_none().then_some(PLAIN));
 
 impl Group {
-    fn variant_count(&self, body: u32) -> usize {
-        let handle = (body as usize).checked_sub(1).and_then(|slot| *self.slot_map.bodies.get(slot)?);
-        let colliders = handle.into_iter().flat_map(|body| self.slotted().slots_of(body));
-        colliders.filter_map(|slot| self.slotted().collider(slot)).map(|own| own.variants().len()).sum()
+    /// The slot of a body's collider that has variants, and their number.
+    fn varied_collider(&self, body: u32) -> Option<(u32, usize)> {
+        let handle = (*self.slot_map.bodies.get((body as usize).checked_sub(1)?)?)?;
+        let counted = |slot| Some((slot, self.slotted().collider(slot)?.variants().len())).filter(|own| own.1 > 0);
+        self.slotted().slots_of(handle).find_map(counted)
+    }
+
+    /// The quad of parameters that has a body's variant and scale.
+    pub(super) fn choice_quad(&self, body: u32) -> Result<u32, Error> {
+        let refusal = || Error::invalid(self.body_label(body), PLAIN.0, PLAIN.1, PLAIN.2);
+        Ok(self.buffers.layout.start(Region::VariantChoices) + self.varied_collider(body).ok_or_else(refusal)?.0)
     }
 }
 
@@ -52,8 +54,8 @@ impl Simulation {
         let (envs, bodies, mut fewest) = (envs.into(), bodies.into(), usize::MAX);
         for (index, _) in self.parts(&self.select(envs.clone())?) {
             let group = &self.groups[index];
-            let counts = group.body_indices(&bodies)?.into_iter().map(|body| group.variant_count(body));
-            fewest = counts.filter(|&count| count > 0).fold(fewest, usize::min);
+            let counts = group.body_indices(&bodies)?.into_iter().filter_map(|body| group.varied_collider(body));
+            fewest = counts.map(|own| own.1).fold(fewest, usize::min);
         }
         let field = Field::new("variant", Operation::Variant, Effect::Shape);
         let field = Field { scope: VARIED, range: (0.0, (fewest - 1) as f32), ..field };

@@ -3,13 +3,18 @@
 
 use crate::{BodyHandle, Collider, ColliderHandle, Drawn, ParticleKind, ParticleSetHandle, Scene, Shape, Visual};
 use std::collections::BTreeMap;
+use tumble_shaders::contract::look::ROPE_PIECES;
 
-const WATER: [f32; 4] = [0.1, 0.42, 0.62, 0.6];
+const WATER: [f32; 4] = [0.06, 0.4, 0.55, 0.6];
+const ROPE: [f32; 4] = [0.55, 0.42, 0.25, 1.0];
 const FLUID: [f32; 4] = [0.19, 0.54, 0.8, 1.0];
 const SAND: [f32; 4] = [0.85, 0.72, 0.45, 1.0];
 const SKINS: [[f32; 4]; 3] = [[0.8, 0.3, 0.4, 1.0], [0.45, 0.7, 0.45, 1.0], [0.6, 0.5, 0.85, 1.0]];
 /// A fluid's balls are this much larger than its particles, so that no gaps show between them.
 const FLUID_SWELL: f32 = 1.6;
+
+/// A rope's radius, as a share of its length.
+const ROPE_RADIUS: f32 = 0.005;
 
 /// A place for one shape in each environment.
 #[derive(Debug)]
@@ -19,6 +24,8 @@ pub struct Prop {
     pub drawn: Drawn,
     pub body: Option<BodyHandle>,
     pub collider: Option<ColliderHandle>,
+    /// Its number among the places of its item.
+    pub piece: u32,
     pub is_varied: bool,
     /// What it is for each of its collider's variants; or else, what it is.
     pub choices: Vec<Option<Visual>>,
@@ -53,6 +60,12 @@ fn of_collider(collider: &Collider, planar: bool) -> Vec<Vec<Option<Visual>>> {
     (0..places).map(choices).collect()
 }
 
+/// The water's mean surface, as the scene starts.
+pub fn water(scene: &Scene) -> Option<Visual> {
+    let up = scene.settings.up();
+    scene.settings.water.map(|own| Visual::new(Shape::Plane { normal: up }).position(own.level * up).color(WATER))
+}
+
 /// Planes come first. Every shape has a colour or a material, and none is invisible. If `bare`, there are only the colliders,
 /// all in their usual colours.
 pub fn props(scene: &Scene, bare: bool) -> Vec<Prop> {
@@ -67,14 +80,16 @@ pub fn props(scene: &Scene, bare: bool) -> Vec<Prop> {
                 let visuals = body.and_then(|body| scene.body(body).ok()).map_or(&scene.visuals, |body| &body.visuals);
                 (body, None, vec![vec![visuals.get(place).cloned()]])
             }
-            Drawn::Water if !bare => {
-                let up = scene.settings.up();
-                let surface = |level| Visual::new(Shape::Plane { normal: up }).position(level * up).color(WATER);
-                (None, None, vec![vec![scene.settings.water.map(|water| surface(water.level))]])
+            Drawn::Water if !bare => (None, None, vec![vec![water(scene)]]),
+            Drawn::Rope(joint) => {
+                let Ok(own) = scene.joint(joint) else { continue };
+                let radius = ROPE_RADIUS * own.axes[0].limits[1].min(4.0 * scene.settings.length_unit);
+                let piece = Visual::new(Shape::Capsule { half_height: radius, radius }).color(ROPE);
+                (None, None, vec![vec![Some(piece)]; ROPE_PIECES as usize])
             }
             _ => continue,
         };
-        for mut choices in places {
+        for (piece, mut choices) in (0..).zip(places) {
             for own in
                 choices.iter_mut().flatten().filter(|own| bare || (own.color.is_none() && own.material.is_none()))
             {
@@ -89,6 +104,7 @@ pub fn props(scene: &Scene, bare: bool) -> Vec<Prop> {
                 drawn,
                 body,
                 collider,
+                piece,
                 is_varied,
                 choices,
             }));

@@ -41,6 +41,14 @@ impl<'a> Accessors<'a> {
         Ok(numbers.chunks_exact(2).map(|place| DVec2::from_slice(place).as_vec2()).collect())
     }
 
+    /// Without their opacities.
+    pub fn colors(&mut self, index: Index<Accessor>) -> Result<Vec<Vec3>, String> {
+        let has_opacity = self.root.get(index).is_some_and(|own| own.type_ == Valid(Type::Vec4));
+        let kind = if has_opacity { Type::Vec4 } else { Type::Vec3 };
+        let numbers = self.numbers(index, kind).map_err(|cause| format!("accessor {index}: {cause}"))?;
+        Ok(numbers.chunks_exact(kind.multiplicity()).map(|color| DVec3::from_slice(color).as_vec3()).collect())
+    }
+
     /// The bytes of an image's file.
     pub fn image(&mut self, image: &gltf::json::Image) -> Result<Vec<u8>, String> {
         match (&image.uri, image.buffer_view) {

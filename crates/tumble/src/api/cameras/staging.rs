@@ -8,7 +8,7 @@ use crate::pack::slot_map::body_index;
 use crate::pack::stage::{self, Prop};
 use crate::runtime::group::Group;
 use crate::runtime::job::Task;
-use crate::{Error, Light, Material, Scene, Shape, Visual};
+use crate::{Drawn, Error, Light, Material, Scene, Shape, Visual, Wrap};
 use glam::{Quat, Vec3};
 use std::collections::HashMap;
 use tumble_scene::internal::dimensions;
@@ -53,7 +53,10 @@ impl Group {
             radius,
             extent: visual.extent.into(),
             flags: material.map_or(0, |_| look::HAS_MATERIAL)
-                | if kind == geometry::PLANE { look::PER_UNIT } else { 0 },
+                | if kind == geometry::PLANE { look::PER_UNIT } else { 0 }
+                | if prop.drawn == Drawn::Water { look::IS_WATER } else { 0 },
+            rope: if let Drawn::Rope(joint) = prop.drawn { joint.index() as u32 } else { NONE },
+            piece: prop.piece,
             ..ShapeRecord::default()
         };
         if let Some(identity) = visual.shape.identity() {
@@ -132,11 +135,13 @@ impl Group {
 fn material(scene: &Scene, own: &Material) -> MaterialRecord {
     let Material { color, repeat, specular, shininess, emission, .. } = *own;
     let texture = own.texture.as_ref().and_then(|name| scene.find_texture(name)).map_or(NONE, |place| place as u32);
+    let cutoff = own.cutoff.map_or(0, |least| look::HAS_CUTOFF | ((255.0 * least).ceil() as u32) << look::CUTOFF_SHIFT);
+    let [along, down] = own.wrap.map(|own| u32::from(own == Wrap::Clamp) | u32::from(own == Wrap::Mirror) << 2);
     MaterialRecord {
         color,
         texture,
         repeat,
-        flags: u32::from(own.per_unit) * look::PER_UNIT,
+        flags: (u32::from(own.per_unit) * look::PER_UNIT) | cutoff | (along | down << 1) << look::WRAP_SHIFT,
         specular,
         shininess,
         emission,

@@ -8,7 +8,7 @@ use std::ops::Range;
 use tumble_shaders::Operation;
 use tumble_shaders::contract::{Adjustment, Words, reading};
 use tumble_shaders::contract::{
-    AxisParameters, BodyParameters, ColliderParameters, MotorParameters, SettingParameters,
+    AxisParameters, BodyParameters, ColliderParameters, MotorParameters, SettingParameters, VariantChoice,
 };
 
 #[derive(Clone, Debug)]
@@ -21,6 +21,10 @@ pub enum Owners {
 
 /// A setter's name, the operation that has its table, and its words in an item there.
 type Place = (&'static str, Operation, Range<usize>);
+
+/// The parameters of a body that its collider with variants holds, and their words there.
+const CHOICES: [(&str, usize); 2] =
+    [("variant", offset_of!(VariantChoice, variant) / 4), ("scale", offset_of!(VariantChoice, scale) / 4)];
 
 /// The places of the named fields of a struct of the contract, and of all that have a setter in the tables after `with`.
 macro_rules! places {
@@ -69,6 +73,11 @@ impl Owners {
 
 impl Gathering<'_> {
     pub(super) fn add_parameter(&mut self, name: &str, owners: &Owners, adjustment: Adjustment) -> Result<(), Error> {
+        if let (Owners::Bodies(bodies), Some(word)) = (owners, CHOICES.iter().find(|own| own.0 == name)) {
+            let quads = self.body_indices(bodies)?.into_iter().map(|body| self.group.choice_quad(body));
+            let list = quads.map(|quad| Ok(4 * quad? + word.1 as u32)).collect::<Result<Vec<_>, Error>>()?;
+            return self.measure_each(reading::PARAMETERS, &list, adjustment);
+        }
         let (group, places) = (self.group, owners.places());
         let found = places.iter().find(|place| place.0 == name);
         let Some((table, (_, operation, words))) = found.and_then(|place| Some((place.1.table()?, place))) else {

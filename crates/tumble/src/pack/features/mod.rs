@@ -42,6 +42,7 @@ pub fn of(scene: &Scene) -> Result<Features, Error> {
         box_drag: settings.air.is_some_and(|air| air.by_inertia),
         merging: scene.bodies().any(|(_, body)| body.effective_merge(settings).enabled),
         exceptions: !scene.exclusions.is_empty() || !scene.contact_pairs.is_empty(),
+        cutouts: scene.textures.iter().any(|own| !own.is_opaque()),
         ..Features::default()
     };
     features.full_inertia |= features.merging;
