@@ -3,7 +3,7 @@
 import package::variant;
 import package::bodies::derive;
 import package::common::{math, tables};
-import package::common::constants::NONE;
+import package::common::constants::{FAR, NONE};
 import package::jobs::job::{enter, job, put_quad, quaternion, row, row_start, vector, word, Invocation};
 import package::looks::{parameters, shading};
 import package::looks::shading::{Light, Placed};
@@ -93,8 +93,9 @@ fn place_rope(at: u32, own: ShapeRecord) {
     let child = derive::public_state(joint.child);
     let ends = mat2x3f(parent.position + math::rotate(parent.rotation, frames.parent.anchor), child.position + math::rotate(child.rotation, frames.child.anchor));
     let span = distance(ends[0], ends[1]);
-    // A taut rope is a little short or long, which the square root would magnify.
-    let paid_out = 0.999 * joint_state::given_parameters(joint_state::axis_id(own.rope, 0u)).limits.y;
+    let limit = joint_state::given_parameters(joint_state::axis_id(own.rope, 0u)).limits.y;
+    // A taut rope is a little short or long, which the square root would magnify. One that runs free is straight.
+    let paid_out = 0.999 * select(span, limit, limit < FAR);
     let level = length(cross(ends[1] - ends[0], water::up())) / max(paid_out, 1e-20);
     let sag = sqrt(max(paid_out * paid_out - span * span, 0.0)) * mix(0.5, 0.433, min(level, 1.0));
     let first = along_rope(ends, sag, own.piece);

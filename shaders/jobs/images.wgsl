@@ -93,7 +93,12 @@ fn surface(hit: Hit, ray: Ray, width: f32) -> Surface {
                 spot.footprint.y = sqrt(abs(sides.x * sides.w - sides.y * sides.z) / length(facet)) / own.scale;
             }
         } else {
-            facet = select(tracing::at_primitive(own.kind, own.size, own.radius, local).xyz, own.size, own.kind == tables::PLANE);
+            var found = tracing::at_primitive(own.kind, own.size, own.radius, local);
+            if variant::CUTOUTS && tracing::is_see_through(own) {
+                let far = tracing::at_far_side(own, local);
+                found = select(found, far, abs(far.w - hit.distance) < abs(found.w - hit.distance));
+            }
+            facet = select(found.xyz, own.size, own.kind == tables::PLANE);
             if variant::WATER && (own.flags & shading::IS_WATER) != 0u {
                 facet -= shading::waves(own, spot.point).xyz;
             }

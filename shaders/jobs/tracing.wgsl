@@ -1,4 +1,5 @@
-// Finds what a camera's ray meets. As with a rasteriser, the inside of a shape and the back of a triangle are not seen.
+// Finds what a camera's ray meets. As with a rasteriser, the inside of a shape and the back of a triangle are not seen,
+// unless a solid's texture lets the ray in.
 //
 // A drawn mesh's record has a header like a collider's, with its first leaf and its first coordinates in the layout. A leaf is
 // three quads, each a corner and its normal in thirty bits. Two more quads for each leaf have its texture coordinates.
@@ -65,6 +66,14 @@ fn texture_color(own: shading::Placed, spot: shading::Spot) -> vec4f {
     return shading::texture_color(word(drawn::stage().textures + own.texture), own, spot);
 }
 
+fn is_see_through(own: shading::Placed) -> bool {
+    if !variant::CUTOUTS || own.texture == NONE {
+        return false;
+    }
+    let is_ignored = (own.flags & (shading::HAS_CUTOFF | (255u << shading::CUTOFF_SHIFT))) == shading::HAS_CUTOFF;
+    return atlas::word(word(drawn::stage().textures + own.texture), 2u) != 0u && !is_ignored;
+}
+
 // A shadow's ray also passes where the texture is mostly clear.
 fn is_hole(own: shading::Placed, spot: shading::Spot, ray: Ray) -> bool {
     return texture_color(own, spot).a <= select(0.0, 0.5, ray.is_shadow);
@@ -75,7 +84,8 @@ fn at_mesh(own: shading::Placed, local: Ray, number: u32, so_far: Hit) -> Hit {
     var hit = so_far;
     let record = own.record;
     let ray = about_mesh(own, local);
-    let is_two_sided = ray.is_shadow || (own.flags & shading::TWO_SIDED) != 0u;
+    let has_holes = is_see_through(own);
+    let is_two_sided = ray.is_shadow || (own.flags & select(shading::TWO_SIDED, shading::TWO_SIDED | shading::IS_SOLID, has_holes)) != 0u;
     let bounds = atlas::bounds(record);
     let first_leaf = triangle_quad(record, 0u);
     let scale = 32767.5 / bounds.half_extents;
@@ -94,7 +104,7 @@ fn at_mesh(own: shading::Placed, local: Ray, number: u32, so_far: Hit) -> Hit {
             let points = triangle_at(first_leaf + 3u * walk.index);
             let found = at_triangle(points, ray.origin, ray.direction, is_two_sided);
             var distance = found.x;
-            if variant::CUTOUTS && own.texture != NONE && distance < hit.distance {
+            if variant::CUTOUTS && has_holes && distance < hit.distance {
                 var spot = shading::Spot(local.origin + local.direction * distance, cross(points[1] - points[0], points[2] - points[0]), vec2f(), vec2f());
                 if (own.flags & shading::HAS_COORDINATES) != 0u {
                     spot.coordinates = coordinates_of(record, walk.index) * vec3f(1.0 - found.y - found.z, found.yz);
@@ -127,6 +137,13 @@ fn at_primitive(kind: u32, size: vec3f, radius: f32, local: Ray) -> vec4f {
     return vec4f(found.xyz, select(FAR, found.w, found.w > 0.0));
 }
 
+// The same for where the ray leaves it.
+fn at_far_side(own: shading::Placed, local: Ray) -> vec4f {
+    let beyond = 1.1 * (length(local.origin) + length(own.size) + own.radius) / length(local.direction);
+    let found = at_primitive(own.kind, own.size, own.radius, Ray(local.origin + local.direction * beyond, -local.direction, false));
+    return vec4f(found.xyz, select(FAR, beyond - found.w, found.w < beyond));
+}
+
 // The normal and the distance, in the world.
 fn at_particles(leaf: u32, ray: Ray) -> vec4f {
     let swarm = camera_bvh::swarm_of(leaf);
@@ -145,7 +162,7 @@ fn nearer(hit: Hit, distance: f32, number: u32) -> Hit {
 
 // The same for a shape that is no mesh. `found` is its normal and the distance.
 fn nearer_solid(hit: Hit, own: shading::Placed, local: Ray, found: vec4f, number: u32) -> Hit {
-    if variant::CUTOUTS && own.texture != NONE && found.w < hit.distance {
+    if variant::CUTOUTS && is_see_through(own) && found.w < hit.distance {
         if is_hole(own, shading::Spot(local.origin + local.direction * found.w, found.xyz, vec2f(), vec2f()), local) {
             return hit;
         }
@@ -166,7 +183,11 @@ fn at_leaf(leaf: u32, ray: Ray, hit: Hit) -> Hit {
     if own.kind == tables::MESH {
         return at_mesh(own, local, number, hit);
     }
-    return nearer_solid(hit, own, local, at_primitive(own.kind, own.size, own.radius, local), number);
+    let entered = nearer_solid(hit, own, local, at_primitive(own.kind, own.size, own.radius, local), number);
+    if variant::CUTOUTS && is_see_through(own) && entered.shape != number {
+        return nearer_solid(hit, own, local, at_far_side(own, local), number);
+    }
+    return entered;
 }
 
 // The distance to the waves, from above or below. Their curvature is bounded, so each advance goes as far as a parabola allows.

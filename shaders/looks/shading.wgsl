@@ -61,8 +61,8 @@ fn texel(texture: u32, first: u32, side: u32, place: vec2u) -> vec4f {
     return vec4f((vec4u(bits) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u));
 }
 
-// A texture starts with the side of its largest level, and its number of squares, which is 0 unless it is a cube's. Its
-// levels follow, each half as wide. This blends four pixels of the level that suits a footprint. The opacity is a byte.
+// A texture starts with the side of its largest level; its number of squares, which is 0 unless it is a cube's; and whether
+// it is anywhere clear. Its levels follow, each half as wide. This blends four pixels of the level that suits a footprint. The opacity is a byte.
 fn sampled(texture: u32, face: u32, place: vec2f, footprint: f32, is_clamped: vec2<bool>) -> vec4f {
     let largest = word(texture, 0u);
     let faces = max(word(texture, 1u), 1u);

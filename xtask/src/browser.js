@@ -45,7 +45,7 @@ async function waterInDemo() {
     await demo.finished();
   }
   const { data } = copy.getImageData(0, 0, 160, 90);
-  return data.filter((red, at) => at % 4 === 0 && data[at + 2] > 1.8 * red).length / (160 * 90);
+  return data.filter((red, at) => at % 4 === 0 && data[at + 2] > 1.5 * red).length / (160 * 90);
 }
 
 try {

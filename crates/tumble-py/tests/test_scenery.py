@@ -10,6 +10,7 @@ import tumble
 FRONT = tumble.Camera(width=200, height=200, target=(0, 0, 0), distance=20, azimuth=0, elevation=0, field_of_view=0.2)
 # The side of what it sees at its target.
 SPAN = 2 * 20 * np.tan(0.1)
+HULL = {"shape": "hull", "points": [(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]}
 
 
 def sea():
@@ -61,17 +62,17 @@ def test_a_rope_hangs_by_its_length_and_goes_with_its_joint():
     scene.add_body("end", position=(1, 1, 0), mass=1, inertia=(1, 1, 1))
     scene.add_joint("rope", name="line", child="end", parent_anchor=(-1, 1, 0), child_anchor=(0, 0, 0), length=2)
     scene.add("camera", name="eye", position=(0, 0, 2), orthographic_height=SPAN)
-    sim = tumble.Simulation(scene, 3)
-    sim.set_parameters(joint_limits=[[(-np.inf, length)] for length in (2, 3, 3)])
-    sim.set_state(joints_enabled=False, envs=2)
+    sim = tumble.Simulation(scene, 4)
+    sim.set_parameters(joint_limits=[[(-np.inf, length)] for length in (2, 3, np.inf, 3)])
+    sim.set_state(joints_enabled=False, envs=3)
     seen = sim.render(camera="eye", size=(400, 400), outputs=["segmentation"])["segmentation"] == sim.drawn.index(
         "line"
     )
     pictures = sim.render(camera=FRONT).astype(int)
     # A catenary of length 3 over a span of 2 sags by 1.005.
-    for drawn in (seen, np.abs(pictures - pictures[2]).sum(axis=-1) > 40):
-        assert not drawn[2].any()
-        for own, sag in zip(drawn, (0, 1.005), strict=False):
+    for drawn in (seen, np.abs(pictures - pictures[3]).sum(axis=-1) > 40):
+        assert not drawn[3].any()
+        for own, sag in zip(drawn, (0, 1.005, 0), strict=False):
             rows, columns = (SPAN * ((at + 0.5) / len(own) - 0.5) for at in np.nonzero(own))
             assert_allclose([columns.min(), columns.max(), -rows.min(), -rows.max()], [-1, 1, 1, 1 - sag], atol=0.05)
 
@@ -96,6 +97,23 @@ def test_depth_segmentation_shadows_and_pictures_pass_through_a_textures_holes(t
         assert shaded < lit - 20 and abs(lit - clear) < 6
 
 
+@pytest.mark.parametrize(
+    "shape", [{"shape": "ball", "radius": 1}, {"shape": "cuboid", "half_extents": (1, 1, 1)}, HULL]
+)
+def test_a_hole_in_a_solid_shows_its_far_wall(tmp_path, shape):
+    (tmp_path / "half.png").write_bytes(png([(*FLAG[0], 255), (*FLAG[0], 0)] * 2))
+    scene = tumble.Scene()
+    scene.add("texture", name="half", file=str(tmp_path / "half.png"))
+    scene.add("material", name="half", texture="half")
+    scene.add("visual", material="half", **shape)
+    scene.add("camera", name="eye", position=(0, 0, 3), orthographic_height=2)
+    images = tumble.Simulation(scene, 1).render(camera="eye", size=(5, 5), outputs=("rgb", "depth"))
+    # Each side is seen from outside, so the far wall is solid on the right.
+    half = np.sqrt(1 - 0.4**2) if "radius" in shape else 1
+    assert_allclose(images["depth"][0, 2, [1, 3]], [3 - half, 3 + half], atol=1e-4)
+    assert (images["rgb"][0, 2, [1, 3]].argmax(axis=-1) == 0).all()
+
+
 def test_thick_fluid_hides_more_than_thin_fluid():
     scene = tumble.Scene(gravity=(0, -10, 0))
     scene.add_collider("cuboid", half_extents=(3, 3, 1), position=(0, 0, -1), color=(1, 0, 0))
@@ -113,3 +131,18 @@ def test_thick_fluid_hides_more_than_thin_fluid():
     picture = tumble.Simulation(scene, 1).render(camera=FRONT)[0, 95:105, :, 0]
     thin, thick, sunken, dry = (picture[:, at - 4 : at + 4].mean() for at in (27, 97, 167, 62))
     assert dry - 30 > thin > thick + 30 and abs(sunken - thin) < 20
+
+
+def test_each_group_finds_a_texture_by_its_name(tmp_path):
+    scenes = []
+    for names in (["red", "green"], ["blue", "green", "red"], ["green", "red"]):
+        scenes.append(tumble.Scene())
+        for name in names:
+            (tmp_path / f"{name}.png").write_bytes(png([FLAG[["red", "green", "blue"].index(name)]] * 4))
+            scenes[-1].add("texture", name=name, file=str(tmp_path / f"{name}.png"))
+        scenes[-1].add("material", name="paint", texture="green")
+        scenes[-1].add_collider("ball", radius=1, material="paint")
+        scenes[-1].add("camera", name="eye", position=(0, 0, 3))
+    sim = tumble.Simulation([(scene, 2) for scene in scenes])
+    sim.set_parameters(material_texture="red", envs=[4, 3, 0])
+    assert sim.render(camera="eye", size=(1, 1))[:, 0, 0].argmax(axis=-1).tolist() == [0, 1, 1, 0, 0, 1]

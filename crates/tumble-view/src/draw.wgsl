@@ -118,6 +118,8 @@ fn shape(corner: Corner, projection: mat4x4f) -> Surface {
     }
     var own = tumble_rotate(placed.rotation, corner.core * size.xyz + corner.normal * size.w);
     if item.sizing >= WATER {
+        // The surface is square to its own environment's gravity.
+        own -= select(placed.size * dot(placed.size, own), vec3f(), is_flat);
         let cells_in_a_wave = 6.2831853 / (length(placed.center) * size.x * corner.coordinates.x + 1e-9);
         own += placed.size * waves(placed, center + own - from_target(placed.position, env)).w * saturate(0.5 * cells_in_a_wave - 1.5);
     }

@@ -276,6 +276,8 @@ constants! {
         HAS_MATERIAL: u32 = 8;
         /// It is the water's surface.
         IS_WATER: u32 = 16;
+        /// Its triangles are those of a hull or a compound, which have an inside.
+        IS_SOLID: u32 = 64;
         /// Its material has a cutoff, which is the byte at this shift.
         HAS_CUTOFF: u32 = 32;
         CUTOFF_SHIFT: u32 = 8;

@@ -124,7 +124,11 @@ class Writes:
 
     def _choice(self, call: str, name: str, value: object, items: Picked) -> object:
         if name == "material_texture" and isinstance(value, str):
-            return self.target.layout.names["texture"]._one(value)
+            places = np.empty((len(self.target.envs.indices), *items.shape), np.int32)
+            found = self.target.each(lambda part: part.layout.names["texture"]._one(value))
+            for part in self.target.parts or [self.target]:
+                places[part.rows] = found[part.group]
+            return places
         if not isinstance(value, Draw):
             return _whole(name, value)
         draw = cast(Draw, self.fit(name, value, items))

@@ -79,6 +79,7 @@ impl Texture {
     }
 
     /// With the opacity of a mask, or if that has none, with its brightness as the opacity.
+    #[cfg(feature = "models")]
     pub(crate) fn masked(self, mask: &Self) -> Self {
         let [width, height] = [0, 1].map(|axis| self.size()[axis].max(mask.size()[axis]).min(LONGEST_SIDE));
         let [mut pixels, shares] =

@@ -2,7 +2,7 @@
 
 use super::{Model, Piece, palette};
 use crate::{Material, Mesh, Scene, SceneError, Texture, Visual};
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 use std::collections::{BTreeMap, HashSet};
 
 /// A material of a model's file.
@@ -23,8 +23,9 @@ pub(super) struct Paint {
     pub colors: Option<[[u8; 3]; 3]>,
 }
 
+#[cfg(feature = "models")]
 impl Paint {
-    pub fn bytes(color: Vec3) -> [u8; 3] {
+    pub fn bytes(color: glam::Vec3) -> [u8; 3] {
         (255.0 * color).round().to_array().map(|part| part as u8)
     }
 }

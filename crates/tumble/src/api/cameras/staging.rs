@@ -72,7 +72,8 @@ impl Group {
                         | (u32::from(!mesh.texture_coordinates().is_empty()) * look::HAS_COORDINATES)
                 }
                 Shape::Polyline(_) => look::TWO_SIDED,
-                _ => 0,
+                Shape::HeightField(_) => 0,
+                _ => look::IS_SOLID,
             };
         }
         Ok(record)

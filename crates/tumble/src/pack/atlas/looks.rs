@@ -54,7 +54,8 @@ fn pack_surface(shape: &Shape, planar: bool) -> (Look, Vec<Quad>) {
 /// Its header, and then its levels.
 pub fn pack_texture(texture: &Texture) -> Vec<Quad> {
     let (side, levels) = texture.levels();
-    let mut quads = vec![[side, if texture.cube { levels[0].len() as u32 } else { 0 }, 0, 0]];
+    let mut quads =
+        vec![[side, if texture.cube { levels[0].len() as u32 } else { 0 }, (!texture.is_opaque()).into(), 0]];
     let pixels = levels.iter().flatten().flat_map(|square| square.as_chunks::<4>().0);
     extend_with_words(&mut quads, pixels.copied().map(u32::from_le_bytes));
     quads
