@@ -231,3 +231,23 @@ def Camera "eye" {
 def test_what_cannot_be_drawn_is_refused(keywords, message):
     with pytest.raises((KeyError, ValueError), match=message):
         tumble.Simulation(facing_a_wall(), 1).render(**keywords)
+
+
+def test_a_task_renders_through_a_camera_of_its_scene():
+    class Still(tumble.envs.Task):
+        def observe(self, state):
+            return np.zeros((self.num_envs, 1))
+
+    scene = facing_a_wall()
+    scene.add("camera", name="corner", position=(5, 5, 2), orthographic_height=2)
+    scene.update("collider", "wall", color=(1, 0, 0))
+    for choice in ({"camera_name": "corner"}, {"camera_id": 1}):
+        task = Still(scene, 2, render_mode="rgb_array", width=6, height=4, **choice)
+        frames = np.array(task.render())
+        # The wall fills the quarter at the bottom left.
+        assert ((frames[..., 1] < 100) == np.outer([0, 0, 1, 1], [1, 1, 1, 0, 0, 0])).all()
+    for choice, message in [({"camera_name": "corne"}, "corner"), ({"camera_id": 2}, "camera_id")]:
+        with pytest.raises((KeyError, IndexError, ValueError), match=message):
+            Still(scene, **choice)
+    with pytest.raises(TypeError, match="not both"):
+        Still(scene, camera_name="eye", camera_id=0)

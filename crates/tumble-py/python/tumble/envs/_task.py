@@ -12,7 +12,7 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike, NDArray
 
 from .._arguments import as_flag, as_instance, as_mapping, as_text, refusal
-from .._arrays import Flags, Integers, as_array, as_count, as_floats, as_mask
+from .._arrays import Flags, Integers, as_array, as_count, as_floats, as_index, as_mask
 from .._camera import Camera, as_camera
 from .._libraries import Exporter, Library
 from .._readout import Readings
@@ -65,6 +65,8 @@ class Task(Vector):
         render_mode: str | None = None,
         render_envs: int | None = None,
         camera: Camera | None = None,
+        camera_name: str | None = None,
+        camera_id: int | None = None,
         width: int | None = None,
         height: int | None = None,
         **options: Any,
@@ -77,7 +79,8 @@ class Task(Vector):
         The action space is by default the actuators' ranges, and the observation space is unbounded. `reset` and `step`
         give the `arrays` of a library, as in `Simulation`; the task's own methods always work with NumPy. `render`
         draws the first `render_envs` environments, or all, with a `width` and a `height` that are by default the
-        camera's. Other options go to `Simulation`.
+        camera's. With a `camera_name` or a `camera_id`, `"rgb_array"` is what that camera of the scene sees. Other
+        options go to `Simulation`.
         """
         if isinstance(scene, list | tuple):
             raise TypeError(
@@ -103,6 +106,7 @@ class Task(Vector):
         self.max_episode_steps = max_episode_steps and as_count("max_episode_steps", max_episode_steps, 1)
         self.metadata = self.metadata | {"autoreset_mode": AutoresetMode(autoreset_mode), "render_fps": 1 / self.dt}
         self.render_mode, self.camera, self._keyframe = render_mode, replace(camera, **size), keyframe  # type: ignore[arg-type]
+        self._scene_camera = _scene_camera(scene, camera_name, camera_id)
         self._drawn = slice(None if render_envs is None else as_count("render_envs", render_envs))
         self._reads_state = as_flag("reads_state", reads_state) or reads is None
         if reads is not None:
@@ -164,8 +168,12 @@ class Task(Vector):
         """
         self._check_open()
         if self.render_mode == "rgb_array":
-            drawn = self.sim.render(self._drawn, camera=self.camera)
-            return self._frames(list(drawn), (self.camera.height, self.camera.width))
+            width, height = self.camera.width, self.camera.height
+            if self._scene_camera is None:
+                drawn = self.sim.render(self._drawn, camera=self.camera)
+            else:
+                drawn = self.sim.render(self._drawn, camera=self._scene_camera, size=(width, height))
+            return self._frames(list(drawn), (height, width))
         if self.render_mode == "human":
             self._window = self._window or View(self.sim, 0, self.camera, True, type(self).__name__)
             self._window.sync()
@@ -297,6 +305,15 @@ class Task(Vector):
             each_group(lambda rows, new: np.copyto(rows.T, new.T, where=ended), observations, fresh)
             info = self._with_reset_info(info, ended)
         return observations, rewards, terminated, truncated, info
+
+
+def _scene_camera(scene: Scene, name: str | None, place: int | None) -> str | None:
+    """As in Gymnasium, a place of -1 is the free camera."""
+    if name is not None and place is not None:
+        raise TypeError("give camera_name or camera_id, not both")
+    if name is not None:
+        return scene.cameras[scene.cameras._one(as_text("camera_name", name))]
+    return None if place in (None, -1) else scene.cameras[as_index("camera_id", place, len(scene.cameras))]
 
 
 def _with_tracked_sensors(scene: Scene, reads: Mapping[str, Reading]) -> Scene:
