@@ -12,6 +12,8 @@ use std::sync::Mutex;
 use std::thread::ScopedJoinHandle;
 
 const SHARDS: usize = 8;
+/// A full run compiles more pipelines. Two of the usual shards can then exhaust 23 GB.
+const FULL_SHARDS: usize = 16;
 const WORKERS: usize = 2;
 /// The starts of the names of tests that run few kernels for long, and so gain from the driver's optimiser. All others
 /// spend most of their time compiling.
@@ -47,7 +49,7 @@ pub fn all(arguments: &[&str]) -> Result<()> {
     let (long, short): (Vec<&str>, Vec<&str>) =
         names.iter().partition(|name| !is_full && LONG_RUNNING.iter().any(|start| name.starts_with(start)));
     // Neighbours in the list share most of their pipelines.
-    let size = names.len().div_ceil(SHARDS).max(12);
+    let size = names.len().div_ceil(if is_full { FULL_SHARDS } else { SHARDS }).max(12);
     let shards = [(&driver, &long), (&usual, &short)].into_iter().flat_map(|(driver, names)| {
         names.chunks(size).map(move |names| {
             let mut shard = physics(driver);
