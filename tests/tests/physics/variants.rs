@@ -8,7 +8,7 @@ use tumble_tests::*;
 /// Each with its half height.
 fn shapes() -> [(Shape, f32); 5] {
     let ring = |at: u32| Quat::from_rotation_y((at / 2) as f32 * 0.9) * vec3(0.3, 0.2 * (at % 2) as f32 - 0.1, 0.0);
-    let feet = [-0.2, 0.2].map(|side| (box_hull(vec3(0.1, 0.12, 0.3)).into(), side * Vec3::X, Quat::IDENTITY));
+    let feet = [-0.18, 0.18].map(|side| (box_hull(vec3(0.1, 0.12, 0.3)).into(), side * Vec3::X, Quat::IDENTITY));
     [
         (Collider::cuboid(0.3, 0.15, 0.2).shape, 0.15),
         (Collider::cylinder(0.1, 0.25).shape, 0.1),
