@@ -119,7 +119,7 @@ fn occupy(slot: u32, head: vec4u, colour: u32) {
 // Called for every slot after its update.
 fn enlist(slot: u32, head: vec4u) {
     let held = (head.w & contact::COLOUR_BITS) >> contact::COLOUR_SHIFT;
-    if is_on_hub(head) {
+    if is_on_hub(head) || is_late(head) {
         leave_over(slot);
     } else if held != 0u {
         occupy(slot, head, held - 1u);
@@ -156,6 +156,10 @@ fn free_colours(head: vec4u) -> u32 {
 
 fn is_on_hub(head: vec4u) -> bool {
     return variant::OVERFLOWS && (head.w & contact::COLOUR_BITS) == contact::ON_HUB;
+}
+
+fn is_late(head: vec4u) -> bool {
+    return (head.w & contact::COLOUR_BITS) == contact::LATE;
 }
 
 fn leave_over(slot: u32) {

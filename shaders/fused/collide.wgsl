@@ -125,6 +125,7 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
     team::sync();
 
     var touching = 0u;
+    var first_late = slots;
     for (var slot = team::lane; slot < slots; slot += variant::LANES) {
         if stale {
             pairs::adopt(slot);
@@ -140,6 +141,8 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
             chains::enlist(slot, head);
         } else if variant::COLOURED {
             colours::enlist(slot, head);
+        } else if colours::is_late(head) {
+            first_late = min(first_late, slot);
         } else if (head.w & contact::TOUCHING) != 0u && !colours::is_on_hub(head) {
             arena::store_word(colours::entry_word(0u, touching), slot);
             touching++;
@@ -149,6 +152,13 @@ fn collide(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) 
     if variant::COLOURED {
         colour();
     } else {
+        for (var slot = first_late; slot < slots; slot++) {
+            let head = contact::head(slot);
+            if colours::is_late(head) && update::is_solved(head) {
+                arena::store_word(colours::entry_word(0u, touching), slot);
+                touching++;
+            }
+        }
         arena::store_word(colours::count_word(0u), touching);
     }
     if running {

@@ -1,6 +1,7 @@
 // What a pass of `reflections.wgsl` does to one contact: it finds impacts, and solves them by Newton's law of
 // restitution. These impulses are kept apart from the contact's usual ones, so that no warm start repeats them.
 import package::variant;
+import package::colouring::colours;
 import package::common::{arena, math, settings};
 import package::common::bindings::params;
 import package::common::constants::{FAR, NONE};
@@ -101,14 +102,19 @@ fn detect(slot: u32, opened: sweep::Visit, earliest: f32, now: Pass) -> f32 {
     let pull = dot(acceleration(opened.a, now) - acceleration(opened.b, now), opened.geometry.normal);
     // A link has had this substep's forces already.
     let gain = select(pull * h, 0.0, is_linked);
-    let closing = closing_speeds(opened) + gain;
+    let turns = (opened.head.w & contact::TURNS) != 0u;
+    var closing = closing_speeds(opened) + gain;
+    // The sweeps will see the contact turned. If they found an impact that this missed, they would brake it with no bounce.
+    if turns {
+        closing = closing_speeds(turned(opened, turning::during(opened.geometry, opened.head.w, math::min4(gaps), opened.a.velocity, opened.b.velocity, h))) + gain;
+    }
     let reaches = (closing * h > gaps) & (closing > vec4f());
     let first = math::min4(select(vec4f(h), gaps / max(closing, vec4f(1e-20)), reaches));
     let time = select(clamp(max(first, earliest), 0.0, h), 0.0, is_linked);
 
     var turn = turning::Turn(math::NO_ROTATION, vec3f());
     var speeds = closing;
-    if (opened.head.w & contact::TURNS) != 0u {
+    if turns {
         turn = turning::during(opened.geometry, opened.head.w, 0.5 * math::min4(gaps), opened.a.velocity, opened.b.velocity, max(first, 0.0) + 0.5 * h);
         speeds = closing_speeds(turned(opened, turn)) + gain;
     }
@@ -193,8 +199,14 @@ fn visit(slot: u32, context: sweep::Context, now: Pass) {
     let a = end_of(head.x, context.segments.x, context);
     let b = end_of(head.y, context.segments.y, context);
     let is_blind = now.detects && context.is_overflow;
+    let is_late = now.detects && colours::is_late(head);
+    // It waits for the second reflection, so that a face which hides its edge takes the impact alone.
+    if is_late && now.number == 1u {
+        strikes::raise(strikes::BUSY, now.number);
+        return;
+    }
     var time = select(struck::time(a, b), 0.0, is_blind);
-    if time == 0.0 && now.number != 1u && !is_blind {
+    if time == 0.0 && now.number != 1u && !is_blind && !is_late {
         return;
     }
     let opened = sweep::open(slot, context);

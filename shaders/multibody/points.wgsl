@@ -51,11 +51,11 @@ fn cuboid_against_cuboid(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold
     let edge_gap = math::max3(gaps.edges);
     var found = Manifold(vec3f(), FAR, mat4x3f(), vec4f(FAR), 0u);
     if max(face_gap, edge_gap) < tolerances.reach {
-        let reference = cuboids::either(a, b, flipped);
+        let reference = convex::either(a, b, flipped);
         found = cuboids::best_edge_contact(a, b, gaps, tolerances.tie);
         let is_alike = abs(dot(found.normal, reference.axes * math::unit_axis(math::largest_axis(faces)))) > 0.99;
         if edge_gap <= face_gap + rounding + select(0.0, 0.05 * abs(face_gap), is_alike) {
-            found = cuboids::face_contact(reference, cuboids::either(b, a, flipped), math::largest_axis(faces), flipped, tolerances);
+            found = cuboids::face_contact(reference, convex::either(b, a, flipped), math::largest_axis(faces), flipped, tolerances);
         }
     }
     return found;
@@ -95,7 +95,7 @@ fn searched(a: Shape, b: parts::Part, up: vec3f, tolerances: Tolerances) -> Mani
         is_buried = any(up != vec3f()) && triangle::covers_origin(a.center, a.axes, up);
     }
     guess = select(vec3f(0.0, 1.0, 0.0), guess * inverseSqrt(max(dot(guess, guess), 1e-30)), dot(guess, guess) > 1e-30);
-    var found = general::collide(a, b.shape, b.extent, Approach(vec3f(), vec3f(), FAR, guess, 0.25 * b.thickness, is_buried), tolerances).manifold;
+    var found = general::collide(a, b.shape, b.extent, Approach(vec3f(), vec3f(), FAR, guess, 0.25 * b.thickness, is_buried, false), tolerances).manifold;
     if variant::HULLS && is_polyhedron(a) && is_polyhedron(b.shape) {
         found.gaps = where_aligned(found);
     }

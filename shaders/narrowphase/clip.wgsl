@@ -6,7 +6,7 @@
 import package::variant;
 import package::common::math;
 import package::common::constants::FAR;
-import package::narrowphase::geometry::Tolerances;
+import package::narrowphase::geometry::{REDUCED, Tolerances};
 
 // Four points in the frame of the reference face, whose surface is z = 0. One that is not in the overlap has z = FAR.
 struct Four {
@@ -119,11 +119,16 @@ fn overlap(half: vec2f, center: vec3f, p: vec3f, q: vec3f, tolerances: Tolerance
     let all = candidates(half + tie, center, p, q, tolerances.reach);
     var found = reduce(all, 0.2 * tie / min(half.x + half.y, length(p) + length(q)), tie);
     if variant::MUJOCO {
-        let far = vec4f(FAR);
-        let count = math::sum4(vec4f(all.entries.z < far) + vec4f(all.exits.z < far) + vec4f(all.corners.z < far));
-        found.ids |= u32(clamp(count - 4.0, 0.0, 4.0)) << SURPLUS_SHIFT;
+        found.ids |= u32(clamp(count(all) - 4.0, 0.0, 4.0)) << SURPLUS_SHIFT;
+    } else {
+        found.ids |= select(0u, REDUCED, count(all) > 4.0);
     }
     return found;
+}
+
+fn count(all: Candidates) -> f32 {
+    let far = vec4f(FAR);
+    return math::sum4(vec4f(all.entries.z < far) + vec4f(all.exits.z < far) + vec4f(all.corners.z < far));
 }
 
 // Manifold reduction: takes the deepest point, the one furthest from it, and the two that add most area.

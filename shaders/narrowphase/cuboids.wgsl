@@ -3,6 +3,7 @@ import package::common::math;
 import package::common::constants::{FAR, GRAZE_TIES, SHARED_FACE_NORMAL};
 import package::narrowphase::clip;
 import package::narrowphase::geometry::{closest_on_segments, single_point, Manifold, Tolerances};
+import package::shapes::convex;
 import package::shapes::convex::Shape;
 
 const EDGE_FEATURE = 1u << 24u;
@@ -14,11 +15,6 @@ fn edge_gaps(half_a: vec3f, a_to_b: vec3f, edge: vec3f, width_b: vec3f) -> vec3f
     let width_a = half_a.yzx * abs(edge.zxy) + half_a.zxy * abs(edge.yzx);
     let gaps = (abs(cross(edge, a_to_b)) - width_a - width_b) * inverseSqrt(max(sine2, vec3f(1e-3)));
     return select(vec3f(-FAR), gaps, sine2 > vec3f(1e-3));
-}
-
-fn either(first: Shape, second: Shape, use_second: bool) -> Shape {
-    let center = select(first.center, second.center, use_second);
-    return Shape(first.kind, center, math::either(first.axes, second.axes, use_second), select(first.size, second.size, use_second), 0.0, vec3u());
 }
 
 // Clips the incident cuboid's nearest face against the given face of the reference, which is B if `flipped`.
@@ -105,10 +101,10 @@ fn collide(a: Shape, b: Shape, tolerances: Tolerances) -> Manifold {
     // points.
     let second_gap = math::max3(min(faces, faces.yzx));
     if second_gap > -GRAZE_TIES * tolerances.tie && edge_gap <= face_gap + tolerances.tie {
-        let reference = either(a, b, flipped).axes * math::unit_axis(math::largest_axis(faces));
+        let reference = convex::either(a, b, flipped).axes * math::unit_axis(math::largest_axis(faces));
         return Manifold(reference * math::side_of(dot(reference, b.center - a.center)), face_gap, mat4x3f(), vec4f(FAR), 0u);
     }
-    var contact = face_contact(either(a, b, flipped), either(b, a, flipped), math::largest_axis(faces), flipped, tolerances);
+    var contact = face_contact(convex::either(a, b, flipped), convex::either(b, a, flipped), math::largest_axis(faces), flipped, tolerances);
     contact.distance = face_gap;
     let deepest = math::min4(contact.gaps);
     if edge_gap > face_gap + tolerances.tie || (deepest >= FAR && edge_gap > face_gap - tolerances.tie) {

@@ -1,5 +1,6 @@
 // Collides any two convex shapes: GJK finds the axis, EPA helps with deep overlaps, and clipping their support features
 // gives the points. A plane or a triangle is always shape A.
+import package::variant;
 import package::common::{math, settings};
 import package::common::constants::{FAR, SWEEP_ITERATIONS};
 import package::common::tables::PLANE;
@@ -95,6 +96,7 @@ fn collide(whole_a: Shape, b: Shape, extent_b: f32, approach: Approach, toleranc
     var a = convex::cropped(whole_a, b.center, 2.0 * extent_b + tolerances.reach);
     let is_flat = convex::is_plane(a) || approach.is_plane;
     var met = Meeting();
+    var verdict = seams::Verdict();
     if is_flat {
         var normal = a.axes * a.size;
         if approach.is_plane {
@@ -105,19 +107,33 @@ fn collide(whole_a: Shape, b: Shape, extent_b: f32, approach: Approach, toleranc
         let point = convex::support(b, -normal) - normal * b.radius;
         met.axis = Axis(normal, dot(point - a.center, normal), point);
         met.present = met.axis;
+        verdict = seams::Verdict(normal, false, vec3f(), -FAR);
     } else {
-        met = meet(a, b, approach, tolerances);
+        // A slow triangle is not advanced, since `seams.wgsl` allows for the travel, unless B turns out to meet its edge.
+        var tried = approach;
+        tried.swerve = select(approach.swerve, FAR, variant::SURFACES && approach.is_slow);
+        var again = false;
+        loop {
+            met = meet(a, b, tried, tolerances);
+            again = false;
+            if met.axis.gap <= tolerances.reach {
+                var advanced = a;
+                advanced.center += approach.velocity * met.time;
+                verdict = seams::judge(advanced, b, met.axis, approach.velocity * (met.time - settings::time_step), -approach.pull, tolerances.tie);
+                again = variant::SURFACES && tried.swerve > approach.swerve && !verdict.within_face && seams::is_off_triangle(a, met.axis.normal)
+                    && worthwhile_wait(approach, met.axis.normal, met.axis.gap, 0.0, tolerances.tie) > 0.0;
+            }
+            tried.swerve = approach.swerve;
+            tried.guess = met.axis.normal;
+            continuing {
+                break if !again;
+            }
+        }
     }
     a.center += approach.velocity * met.time;
     var result = Manifold(met.axis.normal, 0.0, mat4x3f(), vec4f(FAR), 0u);
-    if met.axis.gap <= tolerances.reach {
-        var verdict = seams::Verdict(met.axis.normal, false, vec3f(), -FAR);
-        if !is_flat {
-            verdict = seams::judge(a, b, met.axis, approach.velocity * (met.time - settings::time_step), -approach.pull, tolerances.tie);
-        }
-        if verdict.deepest < FAR {
-            result = manifold(a, b, met.axis, verdict, tolerances);
-        }
+    if met.axis.gap <= tolerances.reach && verdict.deepest < FAR {
+        result = manifold(a, b, met.axis, verdict, tolerances);
     }
     return Swept(result, met.present.gap, met.time, met.present.normal);
 }

@@ -35,6 +35,8 @@ struct Approach {
     trusted_depth: f32,
     // A is a triangle that acts as its plane: it stands for a flat region, or B's centre is under it in a height field.
     is_plane: bool,
+    // A is a triangle that moves by less than B's thickness in the step.
+    is_slow: bool,
 }
 
 struct Swept {
@@ -59,6 +61,8 @@ fn worthwhile_wait(approach: Approach, normal: vec3f, gap: f32, time: f32, tie: 
 }
 
 const IDS_IN_ORDER = 0x3210u;
+// A flag among the ids, in the rigid model: the points leave out a part of the overlap.
+const REDUCED = 0x80000000u;
 
 fn single_point(normal: vec3f, point: vec3f, gap: f32) -> Manifold {
     return Manifold(normal, gap, mat4x3f(point, point, point, point), vec4f(gap, FAR, FAR, FAR), IDS_IN_ORDER);

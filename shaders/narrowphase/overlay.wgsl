@@ -6,7 +6,7 @@ import package::variant;
 import package::common::math;
 import package::common::constants::FAR;
 import package::narrowphase::{clip, outline};
-import package::narrowphase::geometry::{Manifold, Tolerances};
+import package::narrowphase::geometry::{Manifold, REDUCED, Tolerances};
 import package::narrowphase::outline::Outline;
 import package::shapes::{atlas, convex};
 import package::shapes::convex::Shape;
@@ -195,5 +195,10 @@ fn manifold(a: Shape, b: Shape, of_a: Outline, of_b: Outline, normal: vec3f, wit
     let gaps = select(vec4f(FAR), points[2], facing.z >= LEAST_FACING);
     let heights = level + tilt.x * points[0] + tilt.y * points[1] + select(gaps, vec4f(), (gaps >= vec4f(FAR)) | vec4<bool>(flipped));
     let features = (of_a.id * 251u + of_b.id) * 2u + u32(flipped);
-    return Manifold(normal, 0.0, frame * transpose(mat3x4f(points[0], points[1], heights)), gaps, found.ids | (features << 16u));
+    var ids = found.ids | (features << 16u);
+    if !variant::MUJOCO {
+        let is_reduced = of_a.count != 2u && of_b.count != 2u && (max(of_a.count, of_b.count) > 4u || clip::count(all) > 4.0);
+        ids = (ids & ~REDUCED) | select(0u, REDUCED, is_reduced);
+    }
+    return Manifold(normal, 0.0, frame * transpose(mat3x4f(points[0], points[1], heights)), gaps, ids);
 }

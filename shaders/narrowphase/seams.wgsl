@@ -3,6 +3,7 @@
 import package::common::math;
 import package::common::constants::{FAR, GRAZE_TIES};
 import package::common::tables::CUBOID;
+import package::narrowphase::outline;
 import package::narrowphase::search::Axis;
 import package::shapes::{atlas, convex, hull, triangle};
 import package::shapes::convex::Shape;
@@ -22,6 +23,17 @@ struct Verdict {
     outsets: vec3f,
     // If any point is deeper, the contact is false.
     deepest: f32,
+}
+
+// Whether a normal leaves a shape with flat faces by an edge or a corner.
+fn is_off_face(shape: Shape, normal: vec3f) -> bool {
+    let has_faces = shape.kind == CUBOID || convex::is_hull(shape) || convex::is_triangle(shape) || convex::has_rim(shape);
+    return has_faces && dot(outline::face_towards(shape, normal).normal, normal) < 0.99999;
+}
+
+// The same for a triangle, by more than about 14 degrees. The edges of smooth ground are met at less.
+fn is_off_triangle(shape: Shape, normal: vec3f) -> bool {
+    return abs(dot(triangle::normal_of(shape.axes), normal)) < 0.97;
 }
 
 // Whether B, with this gap above a face of A, only brushes that face's edge. A flush neighbour that carries B lets it

@@ -4,8 +4,8 @@ import package::broadphase::{pairing, pairs};
 import package::common::{arena, math, settings, tables};
 import package::common::bindings::params;
 import package::common::constants::{FAR, MARGIN_SHARE, NONE, PLACED, REARRANGED, RECYCLING_SHARE, SCATTER_SHARE, SWEEP_SHARE, TIE_SHARE};
-import package::narrowphase::{anchors, carry, collide, material, reference};
-import package::narrowphase::geometry::{Approach, Manifold, Tolerances};
+import package::narrowphase::{anchors, bearing, carry, collide, material, reference, seams};
+import package::narrowphase::geometry::{Approach, Manifold, REDUCED, Tolerances};
 import package::rest::sides;
 import package::shapes::{convex, parts, triangle};
 import package::state::{body, cluster, contact, joint_graph, loads, manifold, marks, node, rules, strikes};
@@ -76,7 +76,7 @@ fn last_axis(slot: u32, head: vec4u) -> vec3f {
 }
 
 fn approach_of(slot: u32, old_head: vec4u, a: Party, b: Party, shape_a: convex::Shape, thickness: f32, tie: f32) -> Approach {
-    var approach = Approach(a.velocity.linear - b.velocity.linear, a.acceleration - b.acceleration, SWEEP_SHARE * thickness, vec3f(), 0.0, false);
+    var approach = Approach(a.velocity.linear - b.velocity.linear, a.acceleration - b.acceleration, SWEEP_SHARE * thickness, vec3f(), 0.0, false, false);
     if !variant::CONVEX {
         return approach;
     }
@@ -84,8 +84,7 @@ fn approach_of(slot: u32, old_head: vec4u, a: Party, b: Party, shape_a: convex::
     if convex::is_triangle(shape_a) {
         let normal = triangle::normal_of(shape_a.axes);
         guess = normal * math::side_of(dot(guess, normal));
-        // At a lower speed the triangle is not advanced, since `seams.wgsl` allows for the travel.
-        approach.swerve = select(FAR, approach.swerve, length(approach.velocity) * settings::time_step > thickness);
+        approach.is_slow = length(approach.velocity) * settings::time_step <= thickness;
         let is_buried = tables::is_height_field(a.collider) && triangle::covers_origin(shape_a.center, shape_a.axes, a.placement.axes[1]);
         approach.is_plane = is_buried || (old_head.y & contact::FLAT) != 0u;
     }
@@ -110,6 +109,18 @@ fn is_inside(a: body::Body, b: body::Body) -> bool {
 
 fn is_solved(head: vec4u) -> bool {
     return !variant::RESTING || ((head.x | head.y) & contact::GIVES_WAY) != 0u;
+}
+
+fn was_moved(a: Party, b: Party) -> bool {
+    return max(node::motion_bound(a.body.node), node::motion_bound(b.body.node)) >= PLACED;
+}
+
+// From the centre of a body's node to its own.
+fn node_shift(own: body::Body) -> vec3f {
+    if variant::MERGING {
+        return cluster::shift(own);
+    }
+    return vec3f();
 }
 
 // The solver's arms are from the centres of the nodes.
@@ -182,6 +193,28 @@ fn note_restitution(slot: u32, restitution: f32, gaps: vec4f, closing: vec4f, ac
     return bounces;
 }
 
+// Whether other shapes may lie flush with a side's, and move with it.
+fn has_neighbours(own: Party) -> bool {
+    return own.body.kind != body::DYNAMIC || tables::has_parts(own.collider) || own.collider.next != NONE
+        || tables::first_collider(own.collider.body) != own.collider.slot;
+}
+
+// Whether a contact is on an edge that may lie flush with another shape's face. `b_is_larger` settles a tie.
+fn may_be_seam(a: Party, b: Party, b_is_larger: bool, normal: vec3f) -> bool {
+    let may = vec2(has_neighbours(a), has_neighbours(b));
+    let on_b = may.y && (b_is_larger || !may.x);
+    return any(may) && seams::is_off_face(convex::either(a.part.shape, b.part.shape, on_b), select(normal, -normal, on_b));
+}
+
+// Half the acceleration with which a side that swings closes a gap. `normal` leaves that side. A ball's surface does not
+// move as it turns.
+fn curve(own: Party, arm: vec3f, normal: vec3f, gap: f32) -> f32 {
+    let spin = own.velocity.angular;
+    let is_ball = own.part.shape.kind == tables::ROUNDED && own.part.shape.size.y == 0.0;
+    let lever = select(arm + normal * max(gap, 0.0), own.part.shape.center, is_ball);
+    return max(0.5 * dot(cross(spin, normal), cross(spin, lever)), 0.0);
+}
+
 // Spreads indices evenly over a unit cube, or in 2D a square.
 fn scatter(index: u32) -> vec3f {
     return vec3f((index * vec3u(0xd1b54a33u, 0xabc98389u, select(0x8cb92ba7u, 0u, variant::PLANAR))) >> vec3u(16u)) / 65536.0;
@@ -220,7 +253,22 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
     }
     let approach = approach_of(slot, old_head, a, b, shape_a, thickness, tolerances.tie);
     let swept = collide::shapes(shape_a, shape_b, b.part.extent, approach, tolerances);
-    let found = swept.manifold;
+    var found = swept.manifold;
+    let was_touching = (old_head.w & contact::TOUCHING) != 0u;
+    let is_reduced = !variant::PLANAR && swept.time == 0.0 && ((found.ids | select(0u, old_head.z, was_touching)) & REDUCED) != 0u;
+    var past = carry::Past();
+    if is_reduced {
+        let center_b = -b.part.shape.center;
+        if was_touching {
+            past = carry::past(slot, old_head, center_a - node_shift(a.body), center_b - node_shift(b.body));
+            past.rests = past.rests && !was_moved(a, b);
+        }
+        if past.bearing == 0.0 {
+            let a_is_borne = select(b.rank > a.rank, dot(found.normal, settings::gravity) > 0.0, a.rank == b.rank);
+            past.pressed = bearing::under_weight(found, select(center_b, center_a, a_is_borne));
+        }
+        found = bearing::choose(found, shape_a, shape_b, approach.is_plane, past, slop);
+    }
     let used = found.gaps < vec4f(FAR);
 
     var head = vec4u(tagged_node(a, b), tagged_node(b, a), select(found.ids, packed_axis(swept.axis), variant::CONVEX), 0u);
@@ -237,7 +285,8 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
         let relative = node::subtract(node::velocity_at(a.velocity, geometry.arm_a), node::velocity_at(b.velocity, geometry.arm_b));
         let closing = manifold::at_points(geometry, manifold::to_split(relative, math::frame_around(found.normal)).pressing);
         let acceleration = dot(pull, found.normal);
-        let near = any(found.gaps <= margin + dt * (max(closing, vec4f()) + dt * max(acceleration, 0.0)));
+        let curving = max(curve(a, geometry.arm_a, found.normal, math::min4(found.gaps)), curve(b, geometry.arm_b, -found.normal, math::min4(found.gaps)));
+        let near = any(found.gaps <= margin + dt * (max(closing, vec4f()) + dt * (max(acceleration, 0.0) + curving)));
         if near && pairs::is_passive(a.collider, b.collider) {
             store_geometry(slot, geometry, a.body, b.body);
             arena::store(contact::quad(slot) + contact::GAPS, found.gaps);
@@ -245,14 +294,14 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
             slack = 0.0;
         } else if near {
             let simplified = params.simplified_friction != 0u;
+            let center = ((past.pressed + b.part.shape.center - geometry.arm_b) * math::frame_around(found.normal)).xy;
             let has_surface_velocity = variant::SURFACE_VELOCITY && any((a.collider.surface_velocity != vec3f()) | (b.collider.surface_velocity != vec3f()));
             let linked = joint_graph::awake_segment_of(a.body) != NONE || joint_graph::awake_segment_of(b.body) != NONE;
             let are_free = !linked && a.body.kind == body::DYNAMIC && b.body.kind == body::DYNAMIC;
             let is_loose = are_free && math::sum4(vec4f(found.gaps < vec4f(slop))) <= 2.0;
             var anchoring = anchors::Renewal();
             if swept.time == 0.0 && !has_surface_velocity && math::min4(found.gaps) < slop && anchors::may_stick(relative, is_loose, slop) {
-                let was_moved = max(node::motion_bound(a.body.node), node::motion_bound(b.body.node)) >= PLACED;
-                anchoring = anchors::renew(slot, (old_head.x & contact::ANCHORED) != 0u && !was_moved, geometry, a.body, b.body, -b_to_a, slop);
+                anchoring = anchors::renew(slot, (old_head.x & contact::ANCHORED) != 0u && !was_moved(a, b), geometry, a.body, b.body, -b_to_a, slop);
             }
             let choice = reference::choose(a.part, b.part, geometry, a.velocity.angular, b.velocity.angular, are_free, slop);
             let turns = select(0u, choice.flags, choice.turns);
@@ -263,7 +312,7 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
                 geometry = reference::at_impact(geometry, choice.flags, drift * select(0.0, wait, wait < dt && swept.time == 0.0));
             }
             let inherited = select(old_head, vec4u(), ((a.body.flags | b.body.flags) & body::LIGHTENED) != 0u);
-            contact::store_impulses(slot, carry::impulses(slot, inherited, geometry, found.gaps, found.ids, slop), simplified);
+            contact::store_impulses(slot, carry::impulses(slot, inherited, geometry, found.gaps, found.ids, slop, past.bearing > 0.0, center), simplified);
             geometry.preload = carry::preload(slot, inherited, found.normal);
             store_geometry(slot, geometry, a.body, b.body);
             arena::store(contact::quad(slot) + contact::GAPS, found.gaps - geometry.preload);
@@ -275,12 +324,15 @@ fn refresh(slot: u32, key: vec4u, old_head: vec4u, again: bool) -> vec4u {
             // twice.
             let old_colour = select(0u, old_head.w & contact::COLOUR_BITS, all((old_head.xy & vec2u(~contact::MARKS)) == head.xy));
             let is_on_hub = variant::OVERFLOWS && are_free && (is_hub(a, b) || is_hub(b, a));
-            let colour = select(select(old_colour, 0u, old_colour == contact::ON_HUB), contact::ON_HUB, is_on_hub);
+            let is_struck = math::sum4(vec4f(used)) <= 2.0 && math::min4(found.gaps) > 0.0 && any(closing * dt > max(found.gaps, vec4f(slop)));
+            let is_late = is_struck && !linked && may_be_seam(a, b, swap, found.normal);
+            let colour = select(select(select(old_colour, 0u, old_colour >= contact::LATE), contact::LATE, is_late), contact::ON_HUB, is_on_hub);
             head.x |= anchoring.flags;
             head.z = found.ids;
             head.w = contact::TOUCHING | turns | select(0u, contact::SIMPLIFIED, simplified) | select(colour, contact::LINKED, linked);
+            let seeks_load = is_reduced && past.bearing < 3.0;
             // Only the solver keeps gaps current, so a manifold that it does not solve gets no slack.
-            slack = select(recycling, 0.0, swept.time > 0.0 || !is_solved(head) || anchoring.is_pursued);
+            slack = select(recycling, 0.0, swept.time > 0.0 || !is_solved(head) || anchoring.is_pursued || is_late || seeks_load);
             if variant::RESTITUTION {
                 // A recycled manifold never bounces, so it may be recycled only at speeds too low for that.
                 let restitution = material::between(a.collider, b.collider).y;

@@ -88,3 +88,14 @@ fn cropped(shape: Shape, near: vec3f, range: f32) -> Shape {
     }
     return result;
 }
+
+fn either(first: Shape, second: Shape, use_second: bool) -> Shape {
+    return Shape(
+        select(first.kind, second.kind, use_second),
+        select(first.center, second.center, use_second),
+        math::either(first.axes, second.axes, use_second),
+        select(first.size, second.size, use_second),
+        select(first.radius, second.radius, use_second),
+        select(first.detail, second.detail, use_second),
+    );
+}

@@ -19,6 +19,8 @@ const MOST_LINK_SAG = 2.5f;
 const SETTLED_MOVE = 0.1f;
 // How far a visit may move any other settled contact, in slops.
 const SETTLED_IMPACT = 0.8f;
+// The most that a manifold in the overflow is as stiff as, in springs at its middle. From 3 on it is unstable.
+const MOST_SPRINGS = 1.7f;
 
 // Where a contact is solved: in the overflow, in a chain, or neither. A chain knows the two sides' segments and radii.
 struct Context {
@@ -271,6 +273,14 @@ fn stiffened(visit: Visit, state: manifold::Solve, k: manifold::Compliance, soft
     return max(softness.y, 1.0 / (1.0 + give));
 }
 
+// The mass scale for a contact in the overflow. On a large, light hub, the points of a small part all see the same
+// compliance. Their springs then add up, though a visit passes on no more than one point would, and the part would bounce
+// ever higher.
+fn relieved(geometry: contact::Geometry, k: manifold::Compliance, gaps: vec4f, mass_scale: f32) -> f32 {
+    let springs = k.pressing[0].x * dot(vec4f(gaps < vec4f(0.5 * FAR)), 1.0 / max(manifold::own_compliances(k, geometry), vec4f(1e-30)));
+    return select(mass_scale, 1.0 / (1.0 + (1.0 / mass_scale - 1.0) * springs / MOST_SPRINGS), springs > MOST_SPRINGS);
+}
+
 // Returns whether the contact has settled.
 fn solve(slot: u32, context: Context, kind: u32) -> bool {
     let is_first = context.relaxation == 0.0;
@@ -302,7 +312,7 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
     var goals = closing_goals(gaps);
     let firm = !(visit.a.gives_way && visit.b.gives_way);
     let soft = gaps <= vec4f(select(-FAR, 0.0, kind == BIASED));
-    let softness = select(settings::softness, settings::firm_softness, firm);
+    var softness = select(settings::softness, settings::firm_softness, firm);
     let push_out = max(gaps * softness.x, vec4f(-params.max_push_speed));
     goals.bias = select(goals.bias, push_out, soft);
     if kind == LAST_RELAX || (variant::RESTITUTION && kind == RELAX && contact::restitution(slot) > 0.0) {
@@ -316,6 +326,9 @@ fn solve(slot: u32, context: Context, kind: u32) -> bool {
     }
     if kind == BIASED && (visit.head.x & contact::RETURNING) != 0u {
         state.velocity.sliding += contact::stashed(slot, contact::CREEP).xyz;
+    }
+    if context.is_overflow && params.contact_frequency == 0.0 {
+        softness.y = relieved(visit.geometry, k, gaps, softness.y);
     }
     var mass_scale = softness.y;
     // A contact that has been given a frequency is meant to be a spring.

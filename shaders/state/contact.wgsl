@@ -79,6 +79,9 @@ const COLOUR_SHIFT = 8u;
 const COLOUR_BITS = 0xf00u;
 // In place of a colour: the contact is on a hub, and so belongs in the overflow.
 const ON_HUB = COLOUR_BITS;
+// In place of a colour: the contact is an impact on an edge, and is solved after the others. If a flush face hides that edge,
+// the face has then taken the impact. Going first, the edge would deflect the body.
+const LATE = 0xe00u;
 // The LASTING bits outlast a manifold. A BONDED contact holds a cluster together, and a BEARING one carried a load when
 // a side fell asleep. The top 16 bits count the steps for which the contact has been still.
 const BONDED = 0x1000u;

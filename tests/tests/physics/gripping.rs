@@ -66,3 +66,22 @@ fn fingers_that_are_slammed_shut_stop_at_the_cube() {
         }
     }
 }
+
+#[test]
+fn fingers_stop_at_a_speck() {
+    let (mut scene, half) = (weightless(), 0.0015);
+    scene.add_body(body_at(Vec3::ZERO, cube(half).friction(1.0)));
+    for side in [Vec3::X, Vec3::NEG_X] {
+        let pad = Collider::cuboid(0.005, 0.02, 0.008).friction(1.0);
+        let finger = scene.add_body(body_at(-side * (half + 0.005 + GAP), pad).mass(0.02));
+        let motor = Motor::velocity(0.05, 200.0).max_effort(10.0);
+        scene.add_joint(Joint::prismatic(None, finger, side).motor(motor).articulated(true));
+    }
+    for mut run in key_runs(&scene) {
+        let depths = (0..30).map(|_| {
+            run.steps(1);
+            0.5 * run.axes(..).iter().map(|axis| axis.position).sum::<f32>() - GAP
+        });
+        assert_near("depth", depths.fold(f32::MIN, f32::max), 0.0, 0.15 * half);
+    }
+}

@@ -56,6 +56,7 @@ mod readback;
 mod readings;
 mod repeatability;
 mod resetting;
+mod resting_faces;
 mod robots;
 mod rolling;
 mod ropes;

@@ -153,7 +153,7 @@ fn a_light_tray_is_still_under_a_heavy_load_of_parts() {
     // The load in trays, the parts along a side, the height that they fall from, and whether an arm stands beside it.
     let loads =
         [(30.0, 2usize, 0.0, true), (100.0, 3, 0.0, false), (30.0, 5, 0.1, false), (100.0, length(4, 6), 0.0, false)];
-    for (load, side, drop, has_arm) in loads {
+    for (load, side, drop, has_arm) in loads.into_iter().chain([(length(400.0, 1000.0), 6, 0.0, false)]) {
         let mut scene = Scene::new();
         scene.add_collider(Collider::plane());
         let place = |index: usize| 0.09 * (index as f32 - 0.5 * (side - 1) as f32);
@@ -193,6 +193,24 @@ fn columns_of_any_size_stand_though_they_are_a_little_crooked() {
         for mut run in key_runs(&scene) {
             let moved = (run.seconds(length(4.0, 20.0)).of(top).position - start) / (2.0 * half);
             assert_near_vector((half, count), moved, Vec3::ZERO, 0.1);
+        }
+    }
+}
+
+#[test]
+fn ten_cubes_that_start_side_by_side_stand_when_they_are_stacked() {
+    for side in [0.02, 0.1, 0.5] {
+        let mut scene = Scene::new();
+        scene.add_collider(Collider::plane());
+        let place = |level: u32| side * vec3(3.0 * level as f32, 0.5, 0.0);
+        let cubes = Vec::from_iter((0..10).map(|level| scene.add_body(body_at(place(level), cube(0.5 * side)))));
+        for arrangement in key_arrangements() {
+            let mut rng = fastrand::Rng::with_seed(2);
+            let mut run = arrangement.start_varied(&scene, 1, |_, body, state| {
+                state.position =
+                    side * vec3(0.02 * rng.f32() - 0.01, body.index() as f32 + 0.5, 0.02 * rng.f32() - 0.01);
+            });
+            assert_near_vector(side, run.seconds(length(4.0, 20.0)).of(cubes[9]).position / side, 9.5 * Vec3::Y, 0.1);
         }
     }
 }

@@ -224,3 +224,40 @@ fn a_cube_that_lands_flat_on_fine_level_ground_neither_hops_nor_shifts() {
         }
     }
 }
+
+#[test]
+fn a_ball_that_lands_beside_a_seam_is_not_deflected() {
+    let (half, mut scene, mut balls) = (vec3(0.5, 0.2, 4.0), Scene::new(), Vec::new());
+    let tiles = [Collider::cuboid(half.x, half.y, half.z), Collider::new(box_hull(half))];
+    for (row, tile) in tiles.into_iter().enumerate() {
+        let seam = 3.0 * row as f32;
+        [-half.x, half.x].map(|x| scene.add_collider(tile.clone().position(vec3(seam + x, -half.y, 0.0))));
+        let drops = [-0.05, -0.01, 0.005, 0.03].into_iter().flat_map(|x| [(x, 1.0, 0.0), (x, 4.0, 0.0), (x, 0.5, 0.8)]);
+        for (lane, (x, height, restitution)) in drops.enumerate() {
+            let ball = Collider::ball(0.1).restitution(restitution).restitution_combine(CombineRule::Max);
+            balls.push(scene.add_body(body_at(vec3(seam + x, height, 0.5 * lane as f32 - 3.0), ball)));
+        }
+    }
+    for mut run in shape_runs(&scene) {
+        let after = run.seconds(1.2);
+        balls.iter().for_each(|&ball| assert_near(("aside", ball), after.of(ball).linear_velocity.x, 0.0, 0.01));
+    }
+}
+
+#[test]
+fn a_ball_that_just_clears_the_rim_of_a_mesh_keeps_its_speed() {
+    let (mut scene, mut balls) = (weightless(), Vec::new());
+    let corners = [vec3(0.0, 0.0, -4.0), vec3(0.0, 0.0, 4.0), vec3(-4.0, 0.0, 4.0), vec3(-4.0, 0.0, -4.0)];
+    scene.add_collider(mesh_of(&corners, &[[0, 2, 1], [0, 3, 2]]));
+    let passes = [1.0, 2.0, 4.0, 5.5].into_iter().flat_map(|speed| [0.001, 0.003, 0.01].map(|clear| (speed, clear)));
+    for (lane, (speed, clear)) in passes.enumerate() {
+        let ball = body_at(vec3(0.1 + clear, 0.3, 0.5 * lane as f32 - 3.0), Collider::ball(0.1));
+        balls.push((scene.add_body(ball.linear_velocity(-speed * Vec3::Y)), speed));
+    }
+    for mut run in shape_runs(&scene) {
+        let after = run.seconds(0.5);
+        for &(ball, speed) in &balls {
+            assert_near_vector(("velocity", ball), after.of(ball).linear_velocity / speed, Vec3::NEG_Y, 1e-3);
+        }
+    }
+}

@@ -98,3 +98,25 @@ fn a_bat_sends_a_ball_off_square_to_itself() {
         }
     }
 }
+
+/// Some of these meet the ball just as a substep ends.
+#[test]
+fn a_bat_hits_as_hard_at_any_moment_of_a_step() {
+    let (mut scene, lively) = (weightless(), |shape: Collider| shape.restitution(0.8).friction(0.0));
+    let blade = Collider::cuboid(0.15, 0.005, 0.05).position(0.15 * Vec3::X);
+    let bat = scene.add_body(Body::kinematic().collider(lively(blade)));
+    let ball = scene.add_body(body_at(vec3(0.2, 0.025, 0.0), lively(Collider::ball(0.02))));
+    let spin = |env: usize| if env < 60 { 30.0 } else { 50.0 };
+    for arrangement in other_arrangements() {
+        let mut run = arrangement.start_varied(&scene, 120, |env, body, state| {
+            if body == bat {
+                state.rotation = Quat::from_rotation_z(-(45.0 + 0.25 * (env % 60) as f32).to_radians());
+                state.angular_velocity = spin(env) * Vec3::Z;
+            }
+        });
+        let after = run.steps(4);
+        for (env, speed) in (0..120).map(|env| (env, 1.8 * spin(env) * 0.2)) {
+            assert_near_vector(("velocity", env), after.at(env, ball).linear_velocity / speed, Vec3::Y, 0.04);
+        }
+    }
+}

@@ -1,15 +1,24 @@
-//! What fingers on free-form joints need, so that they stop at what they grip. A link's contacts stiffen by themselves.
+//! What fingers need, so that they stop at what they grip.
 
 use super::parts::{Part, Parts};
 use super::{Cause, Demand};
-use crate::{JointKind, Scene};
+use crate::{JointKind, Motor, Scene};
 
 /// Substeps a second, for the square root of a force over the mass and the thickness that bear it.
 const GRIPPING_PACE: f32 = 8.0;
+/// The same for a link that slides. Its contacts stiffen and are swept again, so only a speck needs more substeps.
+const LINK_PACE: f32 = 0.1;
 /// A finger grips bodies that are at least this share of its own length across.
 const LEAST_SIZE_SHARE: f32 = 0.1;
 /// It is compared with this many bodies: those that the least force dents.
 const MOST_COMPARED: usize = 256;
+
+fn strongest(motor: Motor) -> f32 {
+    if motor.max_effort.is_finite() {
+        return motor.max_effort.max(-motor.min_effort.unwrap_or(0.0));
+    }
+    motor.effort.abs() + motor.damping * motor.target_velocity.abs() + motor.stiffness * motor.target_position.abs()
+}
 
 pub fn demands(scene: &Scene, parts: &Parts) -> Vec<Demand> {
     let mut is_jointed = vec![false; parts.all.len()];
@@ -20,7 +29,12 @@ pub fn demands(scene: &Scene, parts: &Parts) -> Vec<Demand> {
     loose.sort_by(|a, b| (a.mass * a.thickness()).total_cmp(&(b.mass * b.thickness())));
     loose.truncate(MOST_COMPARED);
 
-    let mut demands = Vec::new();
+    let sliding = scene.joints().filter(|(_, joint)| joint.articulated && joint.kind == JointKind::Prismatic);
+    let mut demands = Vec::from_iter(sliding.filter_map(|(handle, joint)| {
+        let (force, held) = (strongest(joint.axes.first()?.motor), loose.first()?);
+        let rate = LINK_PACE * (force / (held.mass * held.thickness())).sqrt();
+        Some(Demand { rate, cause: Cause::Grip(handle, held.handle) })
+    }));
     for (handle, joint) in scene.joints().filter(|(_, joint)| !joint.articulated) {
         let Some(finger) = parts.find(joint.child).map(|part| &parts.all[part]).filter(|part| part.is_solid()) else {
             continue;
@@ -32,13 +46,7 @@ pub fn demands(scene: &Scene, parts: &Parts) -> Vec<Demand> {
             (JointKind::Revolute, Some(axis)) if axis.is_limited() => (axis, length),
             _ => continue,
         };
-        let motor = axis.motor;
-        let wanted = motor.effort.abs()
-            + motor.damping * motor.target_velocity.abs()
-            + motor.stiffness * motor.target_position.abs();
-        let force =
-            if motor.max_effort.is_finite() { motor.max_effort.max(-motor.min_effort.unwrap_or(0.0)) } else { wanted }
-                / lever;
+        let force = strongest(axis.motor) / lever;
         let of_held = |held: &&Part| {
             let give = (1.0 / held.mass + 1.0 / finger.mass) / held.thickness();
             Demand { rate: GRIPPING_PACE * (force * give).sqrt(), cause: Cause::Grip(handle, held.handle) }

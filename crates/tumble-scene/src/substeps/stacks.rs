@@ -17,8 +17,10 @@ const DENTING_PACE: f32 = 5.0;
 /// load is taken away at once, one substep's sweeps cannot take back all the impulses under it, and the rest throws the
 /// body up. It then rises by under 0.5% of its thickness. What lies on the ground has only one contact to take back.
 const RELIEVING_PACE: f32 = 3.0;
-/// Any scene's bodies may be stacked this high later.
-const LIKELY_LEVELS: usize = 4;
+/// Any scene's bodies may be stacked later: so many levels, each with the pace for buckling. The higher column is rarer,
+/// and gets less to spare.
+const LIKELY_COLUMN: (usize, f32) = (4, BUCKLING_PACE);
+const HIGHEST_COLUMN: (usize, f32) = (10, 1.45);
 /// Of a body's height: how far above its support it may start, or how deep in it.
 const RESTING_GAP: f32 = 0.25;
 /// A body that starts up to this many of its heights above another, and covers this share of it, will land on it squarely.
@@ -199,9 +201,13 @@ fn as_they_may_be(parts: &[&Part], planar: bool, demands: &mut Vec<Demand>) {
     }));
     flat.sort_by(|a, b| a.1.total_cmp(&b.1));
     for (index, &(part, thickness, width)) in flat.iter().enumerate() {
-        let levels = flat[index..].iter().take(LIKELY_LEVELS).filter(|other| other.1 <= 2.0 * thickness).count() as f32;
-        let slenderness = levels.powi(3) / 3.0 * part.gravity * thickness / (width * width);
-        let rate = (BUCKLING_PACE * slenderness.sqrt()).max(denting((levels - 1.0) * part.gravity, 1.0, thickness));
+        let alike = |most| flat[index..].iter().take(most).filter(|other| other.1 <= 2.0 * thickness).count() as f32;
+        let buckling = |(most, pace): (usize, f32)| {
+            pace * (alike(most).powi(3) / 3.0 * part.gravity * thickness / (width * width)).sqrt()
+        };
+        let levels = alike(LIKELY_COLUMN.0);
+        let denting = denting((levels - 1.0) * part.gravity, 1.0, thickness);
+        let rate = buckling(LIKELY_COLUMN).max(buckling(HIGHEST_COLUMN)).max(denting);
         demands.extend((levels > 1.0).then_some(Demand { rate, cause: Cause::Size(part.handle) }));
     }
 }
