@@ -18,12 +18,18 @@ fn stem(path: &Path) -> String {
 fn kernels(name: &str, file: &Path) -> io::Result<String> {
     let source = fs::read_to_string(file)?;
     let entries = source.split("@compute").skip(1).filter_map(|rest| rest.split_once("fn ")?.1.split_once('('));
-    let constants = String::from_iter(entries.map(|(entry, _)| {
+    let entries = Vec::from_iter(entries.map(|(entry, _)| entry));
+    let all = format!("pub const ALL: &[crate::Kernel] = &[{}];", entries.join(", ").to_uppercase());
+    let constants = String::from_iter(entries.iter().map(|entry| {
         let constant = entry.to_uppercase();
         format!("pub const {constant}: crate::Kernel = crate::Kernel {{ module: MODULE, entry: {entry:?} }};\n")
     }));
     let module = format!("pub const MODULE: crate::Module = crate::Module({name:?});");
-    Ok(if constants.is_empty() { constants } else { format!("pub mod {} {{\n{module}\n{constants}}}\n", stem(file)) })
+    Ok(if constants.is_empty() {
+        constants
+    } else {
+        format!("pub mod {} {{\n{module}\n{all}\n{constants}}}\n", stem(file))
+    })
 }
 
 /// Hashes the files in a folder and below it.

@@ -1,6 +1,6 @@
 //! Balls on a floor that a whirlwind drives round, seen from above.
 
-use crate::Outcome;
+use crate::window::{Content, Outcome};
 use std::time::Duration;
 use tumble::glam::vec3;
 use tumble::{Body, Collider, FixedStep, Gpu, Scene, Simulation, wgpu};
@@ -19,8 +19,8 @@ pub struct Swirl {
     balls: (wgpu::RenderPipeline, wgpu::BindGroup),
 }
 
-impl Swirl {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, format: wgpu::TextureFormat) -> Outcome<Self> {
+impl Content for Swirl {
+    fn new(device: &wgpu::Device, queue: &wgpu::Queue, format: wgpu::TextureFormat, _: &dyn Fn(&str)) -> Outcome<Self> {
         let mut scene = Scene::new();
         scene.add_collider(Collider::plane());
         for ball in 0..BALLS {
@@ -83,19 +83,15 @@ impl Swirl {
         Ok(Self { sim, clock, forces, frame, wind: (wind, wind_group), balls: (balls, ball_group) })
     }
 
-    pub fn record(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        elapsed: Duration,
-        target: &wgpu::TextureView,
-    ) -> Outcome {
+    fn frame(&mut self, elapsed: Duration, target: &wgpu::TextureView) -> Outcome<String> {
+        let mut encoder = self.sim.gpu().device().create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.wind.0);
         pass.set_bind_group(0, &self.wind.1, &[]);
         pass.dispatch_workgroups(BALLS.div_ceil(64), 1, 1);
         drop(pass);
 
-        let mut recording = self.sim.record(encoder)?;
+        let mut recording = self.sim.record(&mut encoder)?;
         recording.set_force(.., .., &self.forces)?;
         self.clock.advance(&mut recording, elapsed)?;
         drop(recording);
@@ -119,11 +115,13 @@ impl Swirl {
         pass.set_pipeline(&self.balls.0);
         pass.set_bind_group(0, &self.balls.1, &[]);
         pass.draw(0..4, 0..BALLS);
-        Ok(())
+        drop(pass);
+        self.sim.gpu().queue().submit([encoder.finish()]);
+        Ok("Tumble, embedded".into())
     }
 
     /// The only readback, when the window has closed.
-    pub fn summary(&mut self) -> Outcome<String> {
+    fn summary(&mut self) -> Outcome<String> {
         let state = self.sim.read()?;
         let circling = state.bodies(0)?.iter().filter(|ball| ball.position.cross(ball.linear_velocity).y > 0.0).count();
         Ok(format!("{circling} of {BALLS} balls go with the wind after {} steps", self.sim.steps()))

@@ -3,11 +3,12 @@
 import package::variant;
 import package::bodies::derive;
 import package::common::{math, tables};
-import package::common::constants::{FAR, NONE};
+import package::common::constants::NONE;
 import package::jobs::job::{enter, job, put_quad, quaternion, row, row_start, vector, word, Invocation};
+import package::jobs::ropes;
 import package::looks::{parameters, shading};
 import package::looks::shading::{Light, Placed};
-import package::state::{body, joint_graph, joint_state, water};
+import package::state::{body, water};
 import package::trees::kinematics::Frame;
 
 fn stage() -> StageRecord {
@@ -80,29 +81,11 @@ fn put_look(at: u32, own: ShapeRecord) {
     put_with(at + 24u, vec3f(material.specular, material.shininess, material.emission), own.id);
 }
 
-// A slack rope hangs as a parabola of about its length.
-fn along_rope(ends: mat2x3f, sag: f32, pieces: u32) -> vec3f {
-    let share = f32(pieces) / f32(shading::ROPE_PIECES);
-    return mix(ends[0], ends[1], share) - water::up() * (4.0 * sag * share * (1.0 - share));
-}
-
 fn place_rope(at: u32, own: ShapeRecord) {
-    let joint = joint_graph::joint(own.rope);
-    let frames = joint_state::parameters(own.rope);
-    let parent = derive::public_state(joint.parent);
-    let child = derive::public_state(joint.child);
-    let ends = mat2x3f(parent.position + math::rotate(parent.rotation, frames.parent.anchor), child.position + math::rotate(child.rotation, frames.child.anchor));
-    let span = distance(ends[0], ends[1]);
-    let limit = joint_state::given_parameters(joint_state::axis_id(own.rope, 0u)).limits.y;
-    // A taut rope is a little short or long, which the square root would magnify. One that runs free is straight.
-    let paid_out = 0.999 * select(span, limit, limit < FAR);
-    let level = length(cross(ends[1] - ends[0], water::up())) / max(paid_out, 1e-20);
-    let sag = sqrt(max(paid_out * paid_out - span * span, 0.0)) * mix(0.5, 0.433, min(level, 1.0));
-    let first = along_rope(ends, sag, own.piece);
-    let way = along_rope(ends, sag, own.piece + 1u) - first;
+    let piece = ropes::piece(own.rope, own.piece);
+    let way = piece.last - piece.first;
     let upward = way * math::side_of(way.y);
-    let is_on = joint_state::is_enabled(own.rope) && (joint.parent == body::WORLD || (parent.flags & body::ENABLED) != 0u) && (joint.child == body::WORLD || (child.flags & body::ENABLED) != 0u);
-    put_with(at, first + 0.5 * way, select(NONE, own.kind, is_on));
+    put_with(at, piece.first + 0.5 * way, select(NONE, own.kind, piece.is_on));
     put_quad(at + 4u, bitcast<vec4u>(normalize(vec4f(upward.z, 0.0, -upward.x, length(way) + upward.y + 1e-12))));
     put_quad(at + 8u, bitcast<vec4u>(vec4f(0.0, 0.5 * length(way), 0.0, own.radius)));
 }

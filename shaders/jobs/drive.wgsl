@@ -7,7 +7,7 @@ import package::common::constants::{FAR, NONE};
 import package::jobs::values;
 import package::jobs::job::{enter, enter_body, enter_item, job, move_to_item, Invocation};
 import package::observe::accelerations;
-import package::state::{body, joint_graph, loads, marks, node, progress, spatial};
+import package::state::{body, character, joint_graph, loads, marks, node, progress, spatial};
 import package::trees::{fields, work};
 
 // The force or impulse in the job's value, and its moment about `center`. The value is a vector, and then the point in
@@ -90,6 +90,9 @@ fn begin_with(index: u32, state: BodyState) {
     arena::store(start_quad(index) + 2u, vec4f(state.linear_velocity, 0.0));
     arena::store(start_quad(index) + 3u, vec4f(state.angular_velocity, 0.0));
     loads::restart(index);
+    if variant::CHARACTERS {
+        character::store(index, character::State());
+    }
     if params.observes_accelerations != 0u {
         arena::store(accelerations::quad(index), vec4f());
         arena::store(accelerations::quad(index) + 1u, vec4f());

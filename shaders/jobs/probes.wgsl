@@ -7,10 +7,12 @@ import package::common::bindings::{params, states};
 import package::common::constants::{FAR, NONE};
 import package::jobs::job::{enter, job, put, put_vector, quaternion, row, row_start, value_start, vector, word, Invocation, LIST_HEADER};
 import package::query::{probes, bvh};
+import package::shapes::convex::Shape;
 import package::state::body;
 
 // From `job.records` to the record in use, for a job that has several.
 var<private> record_offset: u32;
+var<private> probe_number: u32;
 
 fn record() -> ProbeRecord {
     return load_probe_record(job.records + record_offset);
@@ -51,6 +53,19 @@ struct Frame {
     rotation: vec4f,
 }
 
+fn enter_probe(at: Invocation) -> u32 {
+    probe_number = enter(at, job.item_count);
+    return probe_number;
+}
+
+// The body that carries the probe, or NONE.
+fn carrier_of_probe() -> u32 {
+    if record().probes_each == 0u {
+        return record().carrier;
+    }
+    return word(job.records + record().carriers + probe_number / record().probes_each);
+}
+
 fn frame() -> Frame {
     let outer = carrier_frame();
     let origin = outer.origin + math::rotate(outer.rotation, record().position);
@@ -58,7 +73,7 @@ fn frame() -> Frame {
 }
 
 fn carrier_frame() -> Frame {
-    let carrier = record().carrier;
+    let carrier = carrier_of_probe();
     if carrier == NONE {
         return Frame(vec3f(), math::NO_ROTATION);
     }
@@ -72,7 +87,7 @@ fn carrier_frame() -> Frame {
 fn is_seen(collider: tables::Collider) -> bool {
     let groups = record().collision_groups;
     let excluded = (word(job.records + record_offset + PROBE_RECORD_WORDS + collider.body / 32u) >> (collider.body % 32u)) & 1u;
-    return excluded == 0u && (all(groups == vec2u(NONE)) || tables::groups_meet(groups, collider.collision_groups))
+    return excluded == 0u && collider.body != carrier_of_probe() && (all(groups == vec2u(NONE)) || tables::groups_meet(groups, collider.collision_groups))
         && (!collider.sensor || record().sees_sensors != 0u)
         && (record().only_fixed == 0u || body::load(collider.body).kind == body::FIXED);
 }
@@ -111,7 +126,7 @@ fn cast_ray(origin: vec3f, direction: vec3f, range: f32) -> Hit {
 
 @compute @workgroup_size(variant::WORKGROUP)
 fn cast_rays(at: Invocation) {
-    let place = enter(at, job.item_count);
+    let place = enter_probe(at);
     if place == NONE {
         return;
     }
@@ -120,11 +135,15 @@ fn cast_rays(at: Invocation) {
     let direction = math::rotate(carried.rotation, vector(input(place) + 3u));
     let hit = cast_ray(origin, direction, bitcast<f32>(word(input(place) + 6u)));
     let normal = hit.normal / max(math::max3(abs(hit.normal)), 1e-36);
+    put_hit(Hit(normalize(normal) * -math::side_of(dot(normal, direction)), hit.distance, hit.collider), origin + direction * hit.distance);
+}
+
+fn put_hit(hit: Hit, point: vec3f) {
     put(value_start, bitcast<u32>(hit.distance));
     put(value_start + 1u, hit.collider);
     if hit.collider != NONE {
-        put_vector(value_start + 2u, normalize(normal) * -math::side_of(dot(normal, direction)));
-        put_vector(value_start + 5u, origin + direction * hit.distance);
+        put_vector(value_start + 2u, hit.normal);
+        put_vector(value_start + 5u, point);
     }
 }
 
@@ -133,11 +152,10 @@ fn tally(place: u32) -> u32 {
     return job.workspace + row * (job.item_count + 1u) + place;
 }
 
-// Runs twice: to count each probe's overlaps, and after `sum_overlaps` to list them. A probe of 3 words is a point, and
-// one of 10 is a box.
+// A probe of 3 words is a point, and one of 10 is a box.
 @compute @workgroup_size(variant::WORKGROUP)
 fn find_overlaps(at: Invocation) {
-    let place = enter(at, job.item_count);
+    let place = enter_probe(at);
     if place == NONE {
         return;
     }
@@ -149,8 +167,12 @@ fn find_overlaps(at: Invocation) {
         rotation = normalize(quaternion(input(place) + 3u));
         half = abs(vector(input(place) + 7u));
     }
-    let axes = math::axes_of(math::compose(carried.rotation, rotation));
-    let reach = math::absolute(axes) * half;
+    list_overlaps(place, center, Shape(tables::CUBOID, vec3f(), math::axes_of(math::compose(carried.rotation, rotation)), half, 0.0, vec3u()));
+}
+
+// Runs twice: to count a probe's overlaps, and after `sum_overlaps` to list them.
+fn list_overlaps(place: u32, center: vec3f, probe: Shape) {
+    let reach = math::absolute(probe.axes) * probe.size + probe.radius;
     let lists = word(tally(job.item_count)) != 0u;
     var entry = select(0u, word(tally(place)), lists);
     var walk = bvh::begin(boxes::Box(center - reach, center + reach), vec3f(), 1.0);
@@ -159,7 +181,7 @@ fn find_overlaps(at: Invocation) {
         if slot == NONE || !is_seen(tables::collider(slot)) {
             continue;
         }
-        if probes::overlaps(tables::collider(slot), placed_from(tables::collider(slot), center), axes, half, params.slop) {
+        if probes::overlaps(tables::collider(slot), placed_from(tables::collider(slot), center), probe, params.slop) {
             if lists && entry < job.result_capacity {
                 put(row_start + LIST_HEADER + 2u * entry, place);
                 put(row_start + LIST_HEADER + 2u * entry + 1u, slot);

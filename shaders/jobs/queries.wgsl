@@ -3,13 +3,12 @@
 import package::variant;
 import package::broadphase::boxes;
 import package::common::{arena, math, tables};
-import package::common::bindings::statuses;
 import package::common::constants::NONE;
 import package::jobs::job::{enter, enter_item, job, load_mount, put, put_quad, put_vector, row_start, value_start, vector, word, Invocation, LIST_HEADER, MOUNT_WORDS};
 import package::joints::encoder;
 import package::observe::{accelerations, events, readings, touches};
 import package::shapes::{convex, parts};
-import package::state::{body, cluster, joint_state, progress};
+import package::state::{body, cluster, joint_state};
 
 fn furthest(shape: convex::Shape, side: f32) -> vec3f {
     let axes = math::diagonal(vec3f(side));
@@ -118,8 +117,9 @@ fn export_contacts(at: Invocation) {
         for (var quad = 0u; quad < variant::TOUCHES_QUADS; quad++) {
             put_quad(LIST_HEADER + value_start + 4u * quad, arena::load_bits(touches::quad(slot) + quad));
         }
-        // The public layout has padding in the place of the number of points.
+        // The public layout has padding in the place of the number of points, and after the force.
         put(LIST_HEADER + value_start + 4u * touches::NORMAL + 3u, 0u);
+        put(LIST_HEADER + value_start + 4u * touches::FORCE + 3u, 0u);
     }
 }
 
@@ -130,17 +130,24 @@ fn export_events(at: Invocation) {
         put(row_start, events::waiting());
     }
     if index != NONE && index < events::waiting() {
-        put_quad(LIST_HEADER + value_start, arena::load_bits(events::quad(events::count(events::TAKEN) + index)));
+        for (var quad = 0u; 4u * quad < job.item_stride; quad++) {
+            put_quad(LIST_HEADER + value_start + 4u * quad, arena::load_bits(events::quad(events::count(events::TAKEN) + index) + quad));
+        }
     }
 }
 
-// How many of the simulation's latest steps an unread event may be from.
+// Renames what unread events name, before its slot is used again. `job.records` leads to `job.key_count` triples: whether
+// it is a joint, its slot, and its new number. The items are invocations that share the events.
 @compute @workgroup_size(variant::WORKGROUP)
-fn export_event_age(at: Invocation) {
-    if enter(at, 1u) != NONE && events::waiting() != 0u {
-        let status = statuses[progress::status_index()];
-        let oldest = arena::load_bits(events::quad(events::count(events::TAKEN))).z;
-        put(row_start, (job.time - status.clock) + (status.steps - oldest) + 1u);
+fn rename_in_events(at: Invocation) {
+    let first = enter(at, job.item_count);
+    for (var index = first; first != NONE && index < events::count(events::HELD); index += job.item_count) {
+        var own = arena::load_bits(events::quad(index));
+        for (var record = job.records; record < job.records + 3u * job.key_count; record += 3u) {
+            let is_named = (own.xy == vec2u(word(record + 1u))) & vec2((word(record) != 0u) == ((own.w & events::BREAK) != 0u));
+            own = vec4u(select(own.xy, vec2u(word(record + 2u)), is_named), own.zw);
+        }
+        arena::store_bits(events::quad(index), own);
     }
 }
 

@@ -6,7 +6,7 @@ import package::common::{arena, math, tables};
 import package::common::bindings::params;
 import package::common::constants::NONE;
 import package::jobs::job::{enter, Invocation};
-import package::multibody::{axes, exchange, weights};
+import package::multibody::{axes, cables, exchange, weights};
 import package::state::{body, joint_state, node, progress, spatial};
 import package::trees::{dynamics, kinematics, model, work};
 
@@ -60,7 +60,7 @@ fn weigh_bodies(at: Invocation) {
         return;
     }
     let segment = model::segment(index);
-    if model::has_axis(segment) {
+    if model::has_axis(segment) || model::has(segment, model::IS_TERM) {
         axes::whiten(segment);
     }
     if model::has(segment, model::HAS_BODY) || segment.form == model::BASE {
@@ -101,7 +101,10 @@ fn weigh_axes(at: Invocation) {
     let axis = model::axis(number);
     let limits = joint_state::axis_parameters(axis.id).limits;
     var sum = 0.0;
-    if axis.kind == model::COUPLING && limits.x != limits.y {
+    if axes::is_cable(axis) {
+        cables::trace_as_described(axis.id / 8u);
+    }
+    if (axis.kind == model::COUPLING && limits.x != limits.y) || axes::is_cable(axis) {
         sum = axes::response(axis);
     } else {
         for (var term = 0u; term < axis.term_count; term++) {

@@ -4,7 +4,7 @@ import package::variant;
 import package::common::tables;
 import package::common::constants::NONE;
 import package::common::bindings::params;
-import package::joints::{coupling, geometry, point, solve, thruster};
+import package::joints::{cable, coupling, geometry, point, solve, thruster};
 import package::state::joint_graph;
 
 fn start(colour: u32) -> u32 {
@@ -27,7 +27,9 @@ fn act(joint: joint_graph::Joint, warming: bool, biased: bool, first_substep: bo
             return;
         }
     }
-    if variant::COUPLINGS && joint_graph::has(joint, joint_graph::COUPLING) {
+    if joint_graph::is_cable(joint) {
+        cable::visit(joint, warming, biased, first_substep);
+    } else if variant::COUPLINGS && joint_graph::has(joint, joint_graph::COUPLING) {
         coupling::visit(joint, warming, biased, first_substep);
     } else if warming {
         if point::suits(joint) {

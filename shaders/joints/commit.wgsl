@@ -92,6 +92,9 @@ fn announce(slot: u32) {
         let ends = joint_graph::bodies(joint_graph::joint(slot));
         marks::disturb(ends.x, marks::ROUSED | marks::PUSHED);
         marks::disturb(ends.y, marks::ROUSED | marks::PUSHED);
+        for (var number = 1u; number < joint_graph::point_count(joint_graph::joint(slot)); number++) {
+            marks::disturb(joint_graph::cable_point(slot, number).body, marks::ROUSED | marks::PUSHED);
+        }
     }
 }
 
@@ -128,7 +131,7 @@ fn commit(slot: u32) {
     joint_state::set_motion(slot, joint_state::REACTION, reaction);
     let strength = vec2f(joint_state::parameters(slot).parent.strength, joint_state::parameters(slot).child.strength);
     if variant::BREAKABLE && any(vec2f(length(reaction.linear), length(reaction.angular)) > strength) {
-        arena::store_front(joint_state::quad(slot, joint_state::SWITCH), vec2f());
+        joint_state::break_apart(slot);
         announce(slot);
         // Its bodies may now collide.
         progress::set_counter(progress::PAIRS_STALE, progress::NEXT_STEP_TOO);

@@ -76,7 +76,7 @@ fn visit(joint: joint_graph::Joint, warming: bool, biased: bool, first: bool) {
                 // Terms that cancel each other leave only rounding.
                 compliance = max((sums.velocity - before) * reciprocal(probe), 1e-4 * sums.estimate);
             }
-            let asked = drive::Visit(axis, sums.position, 0.0, 0.0, true, true, biased);
+            let asked = drive::Visit(axis, sums.position, 0.0, 0.0, true, true, biased, false);
             let next = select(0.0, drive::solve(asked, held, select(sums.velocity, before, biased), compliance), sums.holds);
             impulse = next - held - probe;
             held = next;

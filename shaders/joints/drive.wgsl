@@ -3,7 +3,7 @@
 import package::variant;
 import package::common::settings;
 import package::common::bindings::params;
-import package::common::constants::{FAR, JOINT_BIAS, LIMIT_PUSH_SPIN};
+import package::common::constants::{FAR, JOINT_BIAS, JOINT_FIRMNESS, LIMIT_PUSH_SPIN};
 import package::state::{joint_graph, joint_state};
 import package::state::manifold::reciprocal;
 
@@ -109,6 +109,8 @@ struct Visit {
     turns: bool,
     limited: bool,
     biased: bool,
+    // Whether its limits give a little, as locked rows do. Rigid ones in series would shake a light body between them apart.
+    gives: bool,
 }
 
 // Clears an axis's work before the first substep.
@@ -123,7 +125,15 @@ fn solve(visit: Visit, impulse: f32, velocity: f32, compliance: f32) -> f32 {
     let drive = of_free_axis(visit.axis, kept.x, kept.y);
     let limits = select(NO_LIMITS, drive.limits, visit.limited);
     let allowed = speeds(limits, visit.position - visit.lag, visit.turns, visit.biased) - visit.drift * settings::substep_rate;
-    var found = impulses(drive, within_speed(allowed, joint_state::max_speed(visit.axis)), velocity - compliance * impulse, compliance);
+    let unpushed = velocity - compliance * impulse;
+    let max_speed = joint_state::max_speed(visit.axis);
+    var found = impulses(drive, within_speed(allowed, max_speed), unpushed, compliance);
+    let position = visit.position - visit.lag;
+    if visit.gives && visit.biased && (position <= limits.x || position >= limits.y) {
+        // They give only to the load from outside, and not to the axis's own motor.
+        let borne = found.x - impulses(drive, within_speed(NO_LIMITS, max_speed), unpushed, compliance).x;
+        found.x -= (1.0 - JOINT_FIRMNESS) * clamp(limit_impulse(allowed, unpushed, compliance), min(borne, 0.0), max(borne, 0.0));
+    }
     found.x = min(found.x, most_push(visit.axis));
     if !visit.biased {
         kept.y = velocity + compliance * (found.x - impulse);

@@ -136,7 +136,7 @@ fn solve_axes(rows: ptr<function, block::Block>, joint: joint_graph::Joint, at: 
         rest &= rest - 1u;
         let position = joint_state::position(geometry::axis_position(joint, at, row).xyxy);
         let aim = select(0.0, drifts.x - hauled.rate * settings::substep, is_distance(joint));
-        let visit = drive::Visit(joint_graph::axis(joint, row), position, aim, hauled.lag, row >= 3u, row < 3u || joint_graph::hinges(joint) != 3u, biased);
+        let visit = drive::Visit(joint_graph::axis(joint, row), position, aim, hauled.lag, row >= 3u, row < 3u || joint_graph::hinges(joint) != 3u, biased, !ends::is_link(at.a) && !ends::is_link(at.b));
         let compliance = spatial::component(spatial::column((*rows).response, row), row);
         let old = spatial::component(held, row);
         let next = drive::solve(visit, old, spatial::component((*rows).rates, row), compliance);

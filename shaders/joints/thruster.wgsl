@@ -30,7 +30,7 @@ fn visit(joint: joint_graph::Joint, warming: bool, biased: bool, first: bool) {
         carried = solve::carried(joint.slot);
         let compliance = spatial::inner(spatial::apply(ends::response(at, a, b), unit), unit);
         let rate = spatial::inner(geometry::rates(at, a.velocity, b.velocity), unit);
-        impulse = drive::solve(drive::Visit(axis, 0.0, 0.0, 0.0, false, true, biased), held, rate, compliance);
+        impulse = drive::solve(drive::Visit(axis, 0.0, 0.0, 0.0, false, true, biased, false), held, rate, compliance);
     } else {
         return;
     }

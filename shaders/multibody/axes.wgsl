@@ -5,12 +5,20 @@
 import package::variant;
 import package::common::{math, settings};
 import package::common::constants::FAR;
-import package::state::{joint_state, node, softness, spatial};
+import package::multibody::cables;
+import package::state::{joint_graph, joint_state, node, softness, spatial};
 import package::state::manifold::reciprocal;
 import package::trees::{dynamics, kinematics, lanes, model, work};
 import package::trees::model::unrolled;
 
+fn is_cable(axis: model::Axis) -> bool {
+    return variant::CABLES && axis.kind == model::CABLE;
+}
+
 fn weight(axis: model::Axis, number: u32) -> f32 {
+    if is_cable(axis) {
+        return cables::moment_arm(axis.id / 8u, model::segment(model::term(axis, number).segment));
+    }
     var value = model::term(axis, number).weight;
     if variant::BALL_LIMITS && axis.kind == model::CONE {
         value = dot(work::of_axis(axis.number, work::RESPONSE).yzw, math::unit_axis(number));
@@ -33,6 +41,9 @@ fn is_thruster(axis: model::Axis) -> bool {
 // The axis's position and rate.
 fn motion(axis: model::Axis) -> vec2f {
     let first = model::term(axis, 0u).segment;
+    if is_cable(axis) {
+        return cables::trace(axis.id / 8u);
+    }
     if is_thruster(axis) {
         return vec2f(0.0, spatial::inner(thrust(axis), work::motion(first, work::VELOCITY)));
     }
@@ -82,20 +93,30 @@ fn drive(axis: model::Axis) {
     let given = work::axis_parameters(axis.number);
     let wanted = work::of_axis(axis.number, work::COMMAND).x - given.motor_stiffness * now.x - given.motor_damping * now.y;
     let effort = clamp(wanted, select(-given.max_effort, work::of_axis(axis.number, work::COMMAND).y, variant::MIN_EFFORTS), given.max_effort);
-    let impulse = settings::substep * (effort - given.stiffness * (now.x - given.rest_position) - given.damping * now.y);
-    let damping = settings::substep * (given.damping + select(0.0, given.motor_damping, variant::IMPLICIT && effort == wanted));
+    var impulse = settings::substep * (effort - given.stiffness * (now.x - given.rest_position) - given.damping * now.y);
+    var damping = settings::substep * (given.damping + select(0.0, given.motor_damping, variant::IMPLICIT && effort == wanted));
+    if is_cable(axis) && joint_graph::record(axis.id / 8u).is_rope != 0u && impulse > 0.0 {
+        impulse = 0.0;
+        damping = 0.0;
+    }
     set_rows(axis.number, now);
-    work::store_axis(axis.number, work::EFFORT, vec4f(effort, vec3f()));
+    work::store_axis(axis.number, work::EFFORT, vec4f(effort, select(0.0, impulse, variant::CABLES), 0.0, 0.0));
     let first = model::term(axis, 0u).segment;
     if axis.kind == model::SINGLE {
         work::store_vector(first, work::DRIVE, vec3f(impulse, given.armature, damping));
     } else if is_thruster(axis) {
         work::add_motion(first, work::IMPULSE, spatial::scale(thrust(axis), impulse));
-    } else if variant::COUPLINGS && axis.kind == model::COUPLING {
+    } else if (variant::COUPLINGS && axis.kind == model::COUPLING) || is_cable(axis) {
+        // A free body's freedoms have no drive, so a cable acts on the links instead.
+        if is_cable(axis) {
+            cables::load_links(axis.id / 8u, impulse);
+            impulse = 0.0;
+        }
         // Each freedom takes only its diagonal term of the inertia. A term between two freedoms would not fit the tree.
         for (var number = 0u; unrolled(number < axis.term_count); number++) {
             let term = model::term(axis, number);
-            let added = term.weight * vec3f(impulse, term.weight * vec2f(given.armature, select(0.0, damping, variant::IMPLICIT)));
+            let arm = weight(axis, number);
+            let added = arm * vec3f(impulse, arm * vec2f(given.armature, select(0.0, damping, variant::IMPLICIT)));
             work::store_vector(term.segment, work::DRIVE, work::vector(term.segment, work::DRIVE) + added);
         }
     }

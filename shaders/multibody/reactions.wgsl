@@ -3,7 +3,7 @@
 // leaves. One lane works it out, from a step's last evaluation.
 import package::common::settings;
 import package::joints::geometry;
-import package::multibody::{axes, blocks, cone, dedicated, history, records};
+import package::multibody::{axes, blocks, cables, cone, dedicated, history, records};
 import package::state::{joint_state, joint_graph, node, spatial};
 import package::trees::{dynamics, kinematics, model, work};
 
@@ -45,6 +45,8 @@ fn report_axis(axis: model::Axis) {
         let link = model::term(axis, 0u).segment;
         let arm = kinematics::frame_on(link, anchor, vec4f()).position - work::vector(link, work::ORIGIN);
         report(axis.id / 8u, spatial::scale(spatial::impulse_about(unit, -arm), along));
+    } else if axes::is_cable(axis) {
+        report(axis.id / 8u, node::Motion(cables::on_child(axis.id / 8u, impulses.x + impulses.y + work::of_axis(axis.number, work::EFFORT).y), vec3f()));
     } else if axis.kind == model::COUPLING {
         report(axis.id / 8u, node::Motion(vec3f(along, 0.0, 0.0), vec3f()));
     }

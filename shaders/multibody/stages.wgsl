@@ -60,7 +60,7 @@ fn gather_loads(segment: model::Segment) {
 }
 
 fn whiten(segment: model::Segment) {
-    if model::has_axis(segment) && (variant::UNROLLED || model::has(segment, model::IS_TERM) || axes::has_row(segment.axis)) {
+    if model::has(segment, model::IS_TERM) || (model::has_axis(segment) && (variant::UNROLLED || axes::has_row(segment.axis))) {
         axes::whiten(segment);
     }
 }

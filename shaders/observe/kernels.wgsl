@@ -2,14 +2,15 @@
 // needs `before_step` too. Events come from comparing the sorted touches of this step and the last. Observing does not
 // change the motion.
 import package::variant;
-import package::common::{arena, settings};
+import package::common::{arena, math, settings, tables};
+import package::common::constants::NONE;
 import package::common::bindings::{arguments, params, states, statuses};
 import package::observe::{accelerations, block_touches, events, touches};
 import package::solver::totals;
-import package::state::{body, contact, manifold, marks, progress};
+import package::state::{body, contact, joint_graph, joint_state, manifold, marks, progress};
 
 fn is_tracked(index: u32) -> bool {
-    return params.observes_accelerations != 0u && index != body::WORLD && index < params.body_slots;
+    return (params.observes_accelerations | params.observes_events) != 0u && index != body::WORLD && index < params.body_slots;
 }
 
 @compute @workgroup_size(variant::WORKGROUP)
@@ -52,24 +53,73 @@ fn measure_touch(slot: u32) {
     }
 }
 
-// Whether a touch of this step, or of the last, is missing from the other. A pair has one event, however many of its parts
-// touch.
-fn has_changed(slot: u32, staged: bool) -> bool {
-    return slot < select(touches::count(), progress::contact_count(), staged) && touches::leads_pair(slot, staged)
-        && !touches::pair_touches(touches::key_at(slot, staged).xy, slot, !staged);
+// The velocity that a point of a collider had at the start of the step.
+fn velocity_before(collider: u32, point: vec3f) -> vec3f {
+    let index = tables::collider(collider).body;
+    if index == body::WORLD {
+        return vec3f();
+    }
+    let at = accelerations::quad(index);
+    let linear = arena::load(at + 2u).xyz;
+    let origin = states[body::state_index(index)].position - linear * settings::time_step;
+    return linear + cross(arena::load(at + 3u).xyz, point - origin);
 }
 
+// The second and third quad of the event with which a pair begins. Its point and normal are those of the part that bears most.
+fn impact(first: u32) -> mat2x4f {
+    let pair = touches::key_at(first, touches::STAGED).xy;
+    var hardest = first;
+    var most = -1.0;
+    var total = 0.0;
+    for (var slot = first; slot < progress::contact_count() && all(touches::key_at(slot, touches::STAGED).xy == pair); slot++) {
+        let load = dot(touches::load_staged(slot, touches::FORCE).xyz, touches::load_staged(slot, touches::NORMAL).xyz);
+        hardest = select(hardest, slot, load > most && touches::is_touching(touches::key_at(slot, touches::STAGED)));
+        most = select(most, load, hardest == slot);
+        total += load;
+    }
+    let point = touches::load_staged(hardest, touches::POINT).xyz;
+    let normal = touches::load_staged(hardest, touches::NORMAL).xyz;
+    let speed = dot(velocity_before(pair.x, point) - velocity_before(pair.y, point), normal);
+    return mat2x4f(vec4f(point, max(speed, 0.0)), vec4f(normal, total * settings::time_step));
+}
+
+// A pair has one event, however many of its parts touch. It has none at its end if it had none at its beginning.
 @compute @workgroup_size(variant::WORKGROUP)
 fn find_events(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slot = arena::enter_item(id);
-    let begins = progress::has_stepped() && has_changed(slot, touches::STAGED);
-    let ends = progress::has_stepped() && has_changed(slot, touches::PUBLISHED);
-    let index = events::reserve(lane, u32(begins) + u32(ends));
+    let has_stepped = progress::has_stepped();
+    var begins = false;
+    var hit = mat2x4f();
+    if has_stepped && slot < progress::contact_count() && touches::leads_pair(slot, touches::STAGED) {
+        let pair = touches::key_at(slot, touches::STAGED).xy;
+        let before = touches::leader(pair, slot, touches::PUBLISHED);
+        if before == NONE {
+            hit = impact(slot);
+            begins = hit[0].w >= events::threshold(pair);
+        }
+        if !begins && (before == NONE || touches::is_silent(before)) {
+            touches::stage_as_silent(slot);
+        }
+    }
+    let ends = has_stepped && slot < touches::count() && touches::leads_pair(slot, touches::PUBLISHED) && !touches::is_silent(slot)
+        && touches::leader(touches::key_at(slot, touches::PUBLISHED).xy, slot, touches::STAGED) == NONE;
+    let breaks = variant::BREAKABLE && has_stepped && slot < params.joint_slots && joint_state::take_break(slot);
+    let index = events::reserve(lane, u32(begins) + u32(ends) + u32(breaks));
     if begins {
-        events::store(index, touches::key_at(slot, touches::STAGED), true);
+        let key = touches::key_at(slot, touches::STAGED);
+        events::store(index, key.xy, key.w, hit[0], hit[1]);
     }
     if ends {
-        events::store(index + u32(begins), touches::key_at(slot, touches::PUBLISHED), false);
+        let key = touches::key_at(slot, touches::PUBLISHED);
+        let last = touches::quad(slot);
+        events::store(index + u32(begins), key.xy, key.w & touches::SENSOR, vec4f(arena::load(last + touches::POINT).xyz, 0.0), vec4f(arena::load(last + touches::NORMAL).xyz, 0.0));
+    }
+    if breaks {
+        let force = joint_state::motion(slot, joint_state::REACTION).linear;
+        let anchor = states[body::state_index(joint_graph::bodies(joint_graph::joint(slot)).y)];
+        let point = anchor.position + math::rotate(anchor.rotation, joint_state::parameters(slot).child.anchor);
+        let normal = force * inverseSqrt(max(dot(force, force), 1e-30));
+        events::store(index + u32(begins) + u32(ends), vec2u(NONE, slot), events::BREAK, vec4f(point, 0.0), vec4f(normal, length(force) * settings::time_step));
     }
 }
 

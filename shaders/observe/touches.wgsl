@@ -10,7 +10,8 @@ import package::solver::totals;
 import package::state::{body, contact, manifold, node, progress};
 
 // The quads of a touch. The slot's key and flags; then the point and the gap; the normal from the
-// key's first collider to its second, and the number of points; the force on the second.
+// key's first collider to its second, and the number of points; the force on the second, and 1 if the pair
+// began too gently to have events.
 const KEY = 0u;
 const POINT = 1u;
 const NORMAL = 2u;
@@ -120,6 +121,18 @@ fn key_at(slot: u32, staged: bool) -> vec4u {
     return arena::load_bits(quad(slot) + KEY);
 }
 
+fn load_staged(slot: u32, part: u32) -> vec4f {
+    return bitcast<vec4f>(arena::load_scratch(contact::stash_quad(slot, part)));
+}
+
+fn is_silent(slot: u32) -> bool {
+    return arena::load(quad(slot) + FORCE).w != 0.0;
+}
+
+fn stage_as_silent(slot: u32) {
+    arena::store_scratch_half(contact::stash_quad(slot, FORCE), 1u, bitcast<vec2u>(vec2f(load_staged(slot, FORCE).z, 1.0)));
+}
+
 // Whether the slot is the first of its pair that touches.
 fn leads_pair(slot: u32, staged: bool) -> bool {
     let key = key_at(slot, staged);
@@ -130,10 +143,11 @@ fn leads_pair(slot: u32, staged: bool) -> bool {
     return leads;
 }
 
-fn pair_touches(pair: vec2u, guess: u32, staged: bool) -> bool {
+// The first slot of a pair that touches, or NONE.
+fn leader(pair: vec2u, guess: u32, staged: bool) -> u32 {
     let end = select(count(), progress::contact_count(), staged);
-    if guess < end && all(key_at(guess, staged).xy == pair) && is_touching(key_at(guess, staged)) {
-        return true;
+    if guess < end && all(key_at(guess, staged).xy == pair) && leads_pair(guess, staged) {
+        return guess;
     }
     var low = 0u;
     var high = end;
@@ -147,7 +161,7 @@ fn pair_touches(pair: vec2u, guess: u32, staged: bool) -> bool {
     for (; !touches && low < end && all(key_at(low, staged).xy == pair); low++) {
         touches = is_touching(key_at(low, staged));
     }
-    return touches;
+    return select(NONE, low - 1u, touches);
 }
 
 fn publish(slot: u32) {

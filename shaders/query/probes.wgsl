@@ -1,4 +1,4 @@
-// Ray casts, box overlaps and sphere casts against one collider. `placement` is relative to where the probe starts.
+// Ray casts, overlaps and sphere casts against one collider. `placement` is relative to where the probe starts.
 import package::variant;
 import package::common::{math, tables};
 import package::common::constants::{FAR, NONE};
@@ -48,18 +48,35 @@ fn encloses(collider: tables::Collider, placement: Placement) -> bool {
 fn separation(part: Shape, probe: Shape, extent: f32, tolerances: Tolerances) -> search::Axis {
     if convex::is_plane(part) {
         let normal = part.axes * part.size;
-        return search::Axis(normal, dot(convex::support(probe, -normal) - part.center, normal), vec3f());
+        let lowest = convex::support(probe, -normal) - normal * probe.radius;
+        return search::Axis(normal, dot(lowest - part.center, normal), lowest);
     }
-    let near = convex::cropped(part, probe.center, 2.0 * extent + tolerances.reach + 100.0 * tolerances.tie);
+    return descend(convex::cropped(part, probe.center, 2.0 * extent + tolerances.reach + 100.0 * tolerances.tie), probe, tolerances);
+}
+
+fn descend(near: Shape, probe: Shape, tolerances: Tolerances) -> search::Axis {
     let offset = probe.center - near.center;
     let guess = select(vec3f(0.0, 1.0, 0.0), offset * inverseSqrt(max(dot(offset, offset), 1e-30)), dot(offset, offset) > 1e-30);
     return search::descend(near, probe, guess, tolerances);
 }
 
+fn ball(center: vec3f, radius: f32) -> Shape {
+    return Shape(tables::ROUNDED, center, math::diagonal(vec3f(1.0)), vec3f(), radius, vec3u());
+}
+
+// Half the size of a probe's box along some axes.
+fn half_size(probe: Shape, axes: mat3x3f) -> vec3f {
+    return math::absolute(transpose(axes) * probe.axes) * probe.size + probe.radius;
+}
+
+fn tie_for(part: parts::Part, slop: f32) -> f32 {
+    return 0.002 * min(slop, 0.05 * part.thickness);
+}
+
 // Like `separation`, for a point. A scene whose shapes all have closed forms then compiles no GJK.
 fn separation_from(part: Shape, point: vec3f, tolerances: Tolerances) -> search::Axis {
     if variant::CONVEX {
-        return separation(part, Shape(tables::ROUNDED, point, math::diagonal(vec3f(1.0)), vec3f(), 0.0, vec3u()), 0.0, tolerances);
+        return separation(part, ball(point, 0.0), 0.0, tolerances);
     }
     if convex::is_plane(part) {
         return search::Axis(part.axes * part.size, dot(point - part.center, part.axes * part.size), vec3f());
@@ -69,10 +86,9 @@ fn separation_from(part: Shape, point: vec3f, tolerances: Tolerances) -> search:
     return search::Axis(offset / max(length(offset), 1e-30), length(offset) - part.radius, vec3f());
 }
 
-// A point is a box of no size.
-fn overlaps(collider: tables::Collider, placement: Placement, axes: mat3x3f, half: vec3f, slop: f32) -> bool {
-    let box = Shape(tables::CUBOID, vec3f(), axes, half, 0.0, vec3u());
-    var walk = begin(collider, placement, math::absolute(transpose(placement.axes) * axes) * half, vec3f(), 1.0);
+// The probe is at the origin.
+fn overlaps(collider: tables::Collider, placement: Placement, probe: Shape, slop: f32) -> bool {
+    var walk = begin(collider, placement, half_size(probe, placement.axes), vec3f(), 1.0);
     var found = false;
     loop {
         let leaf = leaves::next(&walk);
@@ -80,8 +96,7 @@ fn overlaps(collider: tables::Collider, placement: Placement, axes: mat3x3f, hal
             break;
         }
         let part = parts::walked(collider, placement, leaf);
-        let tie = 0.002 * min(slop, 0.05 * part.thickness);
-        found = separation(part.shape, box, length(half), Tolerances(0.0, tie)).gap <= 0.0;
+        found = separation(part.shape, probe, length(probe.size) + probe.radius, Tolerances(0.0, tie_for(part, slop))).gap <= 0.0;
     }
     return found || encloses(collider, placement);
 }

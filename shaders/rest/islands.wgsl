@@ -25,7 +25,7 @@ fn holds(joint: joint_graph::Joint) -> bool {
     return joint_graph::has(joint, joint_graph::PRESENT) && joint_state::is_enabled(joint.slot);
 }
 
-// A coupling joins all the bodies of its terms.
+// A coupling joins all the bodies of its terms, and a cable those of its sheaves.
 fn join_joint(slot: u32) {
     let joint = joint_graph::joint(slot);
     if !holds(joint) || (review::is_selective() && !joint_graph::has(joint, joint_graph::ARTICULATED | joint_graph::COUPLING)) {
@@ -39,6 +39,9 @@ fn join_joint(slot: u32) {
         let term = joint_graph::joint(joint_graph::term(index).axis / 8u);
         connect(vec2u(first, term.parent));
         connect(vec2u(first, term.child));
+    }
+    for (var number = 1u; number < joint_graph::point_count(joint); number++) {
+        connect(vec2u(first, joint_graph::cable_point(slot, number).body));
     }
 }
 

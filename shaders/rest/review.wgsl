@@ -134,6 +134,9 @@ fn review_joint(slot: u32) {
     }
     let ends = joint_graph::bodies(joint);
     stir_both(ends);
+    for (var number = 1u; number < joint_graph::point_count(joint); number++) {
+        stir_both(vec2u(joint_graph::cable_point(slot, number).body, ends.y));
+    }
     // A motor may turn slower than any threshold.
     for (var number = 0u; variant::DRIVES && number < joint_graph::record(slot).axis_count; number++) {
         if joint_state::commands(joint_state::axis_id(slot, number)).y != 0.0 {

@@ -1,6 +1,6 @@
 //! The files with entry points, and which of them a variant has.
 
-use crate::kernels::{fused, jobs, kinematics, multibody, sort, wide};
+use crate::kernels::{fused, jobs, kinematics, multibody, solver, sort, wide};
 use crate::{Mapping, Unrolled, Variant};
 
 pub(crate) const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
@@ -28,6 +28,7 @@ impl Module {
                 && own.suits_model_of(variant)
                 && (has_particles || !(own.0.contains("::particles") || own == jobs::emission::MODULE))
                 && (variant.mapping.has_cpu_plan() || own != jobs::chain::MODULE)
+                && (variant.features.characters || !matches!(own, solver::walking::MODULE | jobs::characters::MODULE))
                 && (variant.features.has_rest() || !own.0.ends_with("::rest"))
         })
     }
@@ -113,6 +114,9 @@ impl Module {
             // Visuals may be any primitive, and what is not one is triangles.
             (features.rounded_shapes, features.capsules, features.cuboids) = (true, true, true);
             (features.planes, features.curves, features.hulls) = (true, true, false);
+        }
+        if self == jobs::shape_probes::MODULE {
+            (features.rounded_shapes, features.curves, features.hulls) = (true, true, true);
         }
         Variant { unrolled, features, ..variant }
     }

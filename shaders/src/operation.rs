@@ -82,6 +82,9 @@ operations! {
     EffectorPose "SET_EFFECTOR_POSE",
     EffectorAction "SET_EFFECTOR_ACTION",
     EffectorRelease "RELEASE_EFFECTOR",
+    CharacterParameter "WRITE_CHARACTER",
+    Walk "SET_WALK",
+    Jump "JUMP",
 }
 
 /// Where in the parameter arena an operation writes.
@@ -123,7 +126,8 @@ impl Operation {
             MaterialLook => of_items(Region::MaterialLooks),
             LightLook => of_items(Region::LightLooks),
             CameraLook => of_items(Region::CameraLooks),
-            Pin | Release | Emit | EffectorPose | EffectorAction | EffectorRelease => None,
+            CharacterParameter => of_items(Region::CharacterTable),
+            Pin | Release | Emit | EffectorPose | EffectorAction | EffectorRelease | Walk | Jump => None,
             Force | Torque | ForceAtPoint | ClearForces | Impulse | AngularImpulse | ImpulseAtPoint => None,
             Position | Pose | LinearVelocity | AngularVelocity | State | NextPose | Kind | Enabled | Start | Wake => {
                 None

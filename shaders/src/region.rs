@@ -3,7 +3,7 @@ use crate::contract::{
     RestParameters, SetParameters, SoftAxisParameters, SoftColliderParameters, SoftPairParameters, SoftnessParameters,
     SystemParameters, Words, motor,
 };
-use crate::contract::{CameraLook, LightLook, MaterialLook};
+use crate::contract::{CameraLook, CharacterParameters, LightLook, MaterialLook};
 use crate::{BlockLayout, Features};
 
 /// One of the buffers that hold every environment's private data.
@@ -78,7 +78,7 @@ regions! { |features|
     Contacts "CONTACTS" in Kept: contact_quads(features),
     Accelerations "ACCELERATIONS" in Kept: 4,
     Touches "TOUCHES" in Kept: 4,
-    Events "EVENTS" in Kept: 1,
+    Events "EVENTS" in Kept: 3,
     Totals "TOTALS" in Scratch: 2,
     Found "FOUND" in Scratch: 1,
     Unsorted "UNSORTED" in Scratch: 1,
@@ -163,6 +163,9 @@ regions! { |features|
     LightLooks "LIGHT_LOOKS" in Tables: LightLook::QUADS,
     CameraLooks "CAMERA_LOOKS" in Tables: CameraLook::QUADS,
     EffectorTargets "EFFECTOR_TARGETS" in Kept: 2,
+    CharacterTable "CHARACTER_TABLE" in Tables: CharacterParameters::QUADS,
+    Characters "CHARACTER_STATES" in Kept: 4,
+    CableWork "CABLE_WORK" in Scratch: 4,
 }
 
 fn node_quads(features: Features) -> u32 {

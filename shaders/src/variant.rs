@@ -62,6 +62,8 @@ features! {
     cutouts: false,
     /// Some body has continuous collision.
     continuous: false,
+    /// Some body is a character.
+    characters: false,
     /// Everything stays in the XY plane.
     planar: false,
     /// Some inverse inertia is not a plain number, because of unequal moments or factors.
@@ -102,6 +104,7 @@ features! {
     ball_limits: has_balls,
     distances: false,
     couplings: false,
+    cables: false,
     thrusters: false,
     breakable: false,
     /// Some particles are fluid; some are loose grains; some belong to cloth or a soft body.

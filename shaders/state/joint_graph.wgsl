@@ -50,8 +50,34 @@ fn awake_segment_of(owner: Body) -> u32 {
     return select(segment_of(owner.node), NONE, owner.asleep);
 }
 
-// The parent and the child; for a coupling, those of its first term.
+fn is_cable(of_joint: Joint) -> bool {
+    return variant::CABLES && (of_joint.form & CABLE) == CABLE;
+}
+
+fn cable(slot: u32) -> CableRecord {
+    return load_cable_record(record(slot).terms.y);
+}
+
+// How many ends and sheaves a cable has. Any other joint has none.
+fn point_count(of_joint: Joint) -> u32 {
+    if !is_cable(of_joint) {
+        return 0u;
+    }
+    return cable(of_joint.slot).point_count;
+}
+
+fn cable_point(slot: u32, number: u32) -> CablePoint {
+    var own = load_cable_point(record(slot).terms.y + CABLE_RECORD_QUADS + CABLE_POINT_QUADS * number);
+    own.position = select(own.position, joint_state::parameters(slot).parent.anchor, number == 0u);
+    own.position = select(own.position, joint_state::parameters(slot).child.anchor, number + 1u == cable(slot).point_count);
+    return own;
+}
+
+// The parent and the child. A coupling has those of its first term, and a cable has a body that it moves as its child.
 fn bodies(of_joint: Joint) -> vec2u {
+    if is_cable(of_joint) {
+        return vec2u(of_joint.parent, cable(of_joint.slot).mover);
+    }
     var plain = of_joint;
     if variant::COUPLINGS && has(of_joint, COUPLING) {
         plain = joint(term(record(of_joint.slot).terms.x).axis / 8u);

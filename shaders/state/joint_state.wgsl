@@ -99,6 +99,19 @@ fn min_effort(axis: u32, highest: f32) -> f32 {
     return lowest_effort(axis, highest);
 }
 
+// Until its event has been made, a joint that has broken has been apart for a negative time.
+fn break_apart(slot: u32) {
+    arena::store_front(quad(slot, SWITCH), vec2f(0.0, -f32(params.observes_events)));
+}
+
+fn take_break(slot: u32) -> bool {
+    let has_broken = arena::load(quad(slot, SWITCH)).y < 0.0;
+    if has_broken {
+        arena::store_front(quad(slot, SWITCH), vec2f());
+    }
+    return has_broken;
+}
+
 fn is_enabled(slot: u32) -> bool {
     return arena::load(quad(slot, SWITCH)).x != 0.0;
 }

@@ -2,7 +2,7 @@
 // pose. Force and torque lie apart, so that a body with one never fetches the other.
 import package::variant;
 import package::common::{arena, tables};
-import package::state::{body, node};
+import package::state::{body, character, node};
 
 fn force_quad(index: u32) -> u32 {
     return arena::start(variant::FORCES) + index;
@@ -75,7 +75,11 @@ fn twist(index: u32, owner: body::Body) -> vec3f {
 }
 
 fn gravity(index: u32, owner: body::Body) -> vec3f {
-    return select(vec3f(), tables::gravity_on(tables::body(index)), owner.kind == body::DYNAMIC);
+    var own = tables::gravity_on(tables::body(index));
+    if variant::CHARACTERS && character::parameters(index).is_character != 0.0 {
+        own += character::load(index).brace;
+    }
+    return select(vec3f(), own, owner.kind == body::DYNAMIC);
 }
 
 // The acceleration of the centre of mass in free flight.

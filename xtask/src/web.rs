@@ -45,7 +45,9 @@ pub fn build() -> Result<PathBuf> {
         &module,
         &site,
     ]))?;
-    std::fs::copy("examples/web/index.html", site.join("index.html"))?;
+    for page in ["index.html", "yard.html"] {
+        std::fs::copy(Path::new("examples/web").join(page), site.join(page))?;
+    }
     Ok(site)
 }
 

@@ -1,4 +1,4 @@
-//! Uses the viewer and the embedding example in real windows, on a virtual X display.
+//! Uses the viewer, the embedding example and the game in real windows, on a virtual X display.
 
 use crate::PRODUCT;
 use crate::adapter::{Driver, Profile};
@@ -38,8 +38,39 @@ pub fn check() -> Result<()> {
     let circling = summary.split(' ').next().and_then(|count| count.parse::<u32>().ok());
     ensure!(output.status.success() && circling > Some(40), "the embedding example says: {summary}");
     drag_and_save(&driver, &display, folder.path())?;
-    println!("in real windows:\n2 passed, 0 failed");
+    play(&driver, &display)?;
+    println!("in real windows:\n3 passed, 0 failed");
     Ok(())
+}
+
+fn user(display: &str, script: &str) -> Result<String> {
+    let output = Command::new("xdotool").args(script.split(' ')).env("DISPLAY", display).output()?;
+    ensure!(output.status.success(), "xdotool could not {script}");
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// Shoots at the crates, walks, hoists and drives, each until the window's title shows that it has had its effect.
+fn play(driver: &Driver, display: &str) -> Result<()> {
+    let mut game = driver.apply(Command::new(target_dir()?.join("debug/examples/yard")));
+    let mut game = Running::start(game.env("DISPLAY", display))?;
+    let moves = [
+        ("sleep 0", "walked", -1.0),
+        ("search --name Tumble windowfocus --sync key f", "hit", 0.0),
+        ("keydown s", "walked", 2.0),
+        ("keyup s keydown i", "lifted", 1.0),
+        ("keyup i key c keydown w", "driven", 2.0),
+    ];
+    for (script, word, least) in moves {
+        let (started, mut title) = (Instant::now(), user(display, script)?);
+        let figure = |title: &str| title.split(' ').skip_while(|own| *own != word).nth(1)?.parse::<f32>().ok();
+        while figure(&title) <= Some(least) {
+            ensure!(game.0.try_wait()?.is_none(), "the game has ended");
+            ensure!(started.elapsed() < 2 * PATIENCE, "after {script}, the game says: {title}");
+            std::thread::sleep(Duration::from_millis(200));
+            title = user(display, "search --name Tumble getwindowname").unwrap_or_default();
+        }
+    }
+    user(display, "keyup w").map(drop)
 }
 
 /// Drags the paused ball upwards and saves, until the saved scene shows it. No event tells when a frame is done.
@@ -47,9 +78,7 @@ fn drag_and_save(driver: &Driver, display: &str, folder: &Path) -> Result<()> {
     let (scene, saved) = (folder.join("ball.toml"), folder.join("ball.edited.toml"));
     std::fs::write(&scene, SCENE)?;
     let mut viewer = Running::start(driver.tumble().args(["view", "--paused"]).arg(&scene).env("DISPLAY", display))?;
-    let user = |script: &str| {
-        run(Command::new("xdotool").args(script.split(' ')).env("DISPLAY", display).stdout(Stdio::null()))
-    };
+    let user = |script| user(display, script);
     let started = Instant::now();
     loop {
         ensure!(viewer.0.try_wait()?.is_none(), "the viewer has ended");

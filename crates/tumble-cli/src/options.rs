@@ -67,7 +67,7 @@ impl SolverOptions {
             Some(FrictionChoice::Simplified) => scene.settings.friction_model = FrictionModel::Simplified,
             None => {}
         }
-        let builder = self.plan.apply(Simulation::builder(scene, envs.get()));
+        let builder = crate::terminal::with_progress(self.plan.apply(Simulation::builder(scene, envs.get())));
         match self.schedule {
             Some(ScheduleChoice::Fused) => builder.schedule(Schedule::Fused),
             Some(ScheduleChoice::Wide) => builder.schedule(Schedule::Wide),

@@ -2,8 +2,10 @@
 
 use serde_json::Value;
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::time::{Duration, Instant};
 use tumble::internal::{is_control_code, printable};
+use tumble::{Progress, SimulationBuilder};
 
 /// Prints to standard error. It is no fault if nobody reads that.
 pub fn tell(label: &str, message: impl Display) {
@@ -52,4 +54,16 @@ impl<W: Write> Write for Pipe<W> {
     fn flush(&mut self) -> io::Result<()> {
         self.while_open(W::flush)
     }
+}
+
+/// Has a build show a person at a terminal how far it has come, once it has taken a second.
+pub fn with_progress(builder: SimulationBuilder) -> SimulationBuilder {
+    let started = Instant::now();
+    let show = move |Progress { done, total, .. }| {
+        if started.elapsed() > Duration::from_secs(1) {
+            let line = if done < total { format!("compiling kernels: {done} of {total}") } else { String::new() };
+            let _ = write!(io::stderr(), "\r{line:40}\r");
+        }
+    };
+    if io::stderr().is_terminal() { builder.on_progress(show) } else { builder }
 }

@@ -32,6 +32,7 @@ cells! {
     u8: "u1", [], |number| number;
     i64: "i8", [], |number| number;
     [i64; 2]: "i8", [2], |pair| pair;
+    [u64; 2]: "u8", [2], |pair| pair;
     f32: "f4", [], |number| number;
     Vec3: "f4", [3], |vector| vector;
     Quat: "f4", [4], |rotation| rotation;

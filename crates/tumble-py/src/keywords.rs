@@ -4,8 +4,8 @@ use crate::writes;
 use pyo3::prelude::*;
 use tumble::internal::Property;
 use tumble::{
-    Actuator, Air, Body, Collider, Joint, JointAxis, Merge, Motor, MotorDynamics, SelectiveWake, Settings, Sleep,
-    Water, Waves,
+    Actuator, Air, Body, Character, Collider, Joint, JointAxis, Merge, Motor, MotorDynamics, SelectiveWake, Settings,
+    Sleep, Water, Waves,
 };
 
 const HEAD: &str = r#""""The keywords for the engine's tables of properties. `cargo xtask keywords` writes this file."""
@@ -26,11 +26,11 @@ fn python_type(property: &Property) -> String {
     match property.type_name {
         "bool" => "bool".into(),
         "f32" => "SupportsFloat".into(),
-        "i8" | "u8" | "u32" => "SupportsIndex".into(),
+        "i8" | "u8" | "u32" | "u64" => "SupportsIndex".into(),
         "CombineRule" | "ContactModel" | "FrictionCone" | "FrictionModel" | "Integrator" | "ParticleCoupling" => {
             "str".into()
         }
-        "Air" | "Motor" | "MotorDynamics" | "SelectiveWake" | "Water" | "Waves" => inner_table(),
+        "Air" | "Character" | "Motor" | "MotorDynamics" | "SelectiveWake" | "Water" | "Waves" => inner_table(),
         "Merge" | "Sleep" => format!("bool | {}", inner_table()),
         "Damping" => "SupportsFloat | Mapping[str, object]".into(),
         "AddedMass" | "Mat3" => "ArrayLike | Sequence[Sequence[float]]".into(),
@@ -49,6 +49,7 @@ pub fn typed_keywords() -> String {
         ("Sleep", Sleep::PROPERTIES),
         ("SelectiveWake", SelectiveWake::PROPERTIES),
         ("Merge", Merge::PROPERTIES),
+        ("Character", Character::PROPERTIES),
         ("MotorDynamics", MotorDynamics::PROPERTIES),
         ("Motor", Motor::PROPERTIES),
         ("Settings", Settings::PROPERTIES),

@@ -143,7 +143,8 @@ fn coordinates(scene: &Scene) -> Vec<(&'static str, i64)> {
 
 fn drawn(scene: &Scene, known: &BTreeMap<&str, Vec<String>>, bodies: &Places<BodyHandle>) -> Vec<(String, i64)> {
     let visuals = names("visual", scene.all_visuals().map(|(_, own)| &own.name).enumerate());
-    let ropes = scene.joints().zip(&known["joint"]).filter(|((_, own), _)| own.kind == tumble::JointKind::Rope);
+    let ropes =
+        scene.joints().zip(&known["joint"]).filter(|((_, own), _)| own.kind == JointKind::Rope || own.kind.is_cable());
     let all = known["collider"].iter().chain(&visuals).chain(&known["particles"]).map(String::as_str);
     let all = all.chain(scene.settings.water.map(|_| "water")).chain(ropes.map(|(_, name)| name.as_str()));
     let owner = |drawn| match drawn {

@@ -1,20 +1,20 @@
-//! Rays, points and boxes.
+//! Rays, points and shapes.
 
 use crate::columns::{Column, columns};
 use crate::error::{Result, invalid};
-use crate::items::{listed, one};
+use crate::items::listed;
 use crate::queries::{ask, places, with_envs};
 use crate::writes::{Address, Row, parse};
 use pyo3::prelude::*;
 use tumble::glam::{Quat, Vec3, vec2};
-use tumble::{CollisionGroups, Probes, Query, Ray, Scene, Simulation, Value};
+use tumble::{CollisionGroups, Probes, Query, Ray, RayHit, Scene, Shape, Simulation, Value};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Choices {
     /// How many each environment has, unless all share them.
     per_env: Option<usize>,
-    on: Option<usize>,
+    on: Vec<usize>,
     position: [f32; 3],
     rotation: [f32; 4],
     upright: Option<[f32; 3]>,
@@ -36,9 +36,7 @@ impl Choices {
 
     fn apply<T: Value>(&self, scene: &Scene, probes: Probes<T>) -> Result<Probes<T>> {
         let mut probes = probes.posed(self.position.into(), Quat::from_array(self.rotation));
-        if let Some(body) = self.on {
-            probes = probes.on(one(scene, body)?);
-        }
+        probes = probes.on_each(listed(scene, &Some(self.on.clone()))?);
         if let Some(up) = self.upright {
             probes = probes.upright(up.into());
         }
@@ -62,21 +60,53 @@ pub fn rays(scene: &Scene, kind: &str, numbers: &[f32], choices: &Choices) -> Re
     choices.apply(scene, rays)
 }
 
-pub fn probe(sim: &mut Simulation, kind: &str, at: &Address, numbers: &[f32], choices: Choices) -> Result<Vec<Column>> {
+pub fn hits(sim: &mut Simulation, at: &Address, query: &Query<Option<RayHit>>) -> Result<Vec<Column>> {
+    let (answer, (bodies, colliders)) = (ask(sim, at, query)?, places(sim, at)?);
+    Ok(columns!(answer.values(), |hit| {
+        distance: hit.map_or(f32::INFINITY, |hit| hit.distance),
+        point: hit.map_or(Vec3::NAN, |hit| hit.point),
+        normal: hit.map_or(Vec3::NAN, |hit| hit.normal),
+        collider: colliders.get(hit.map(|hit| hit.collider)),
+        body: bodies.get(hit.and_then(|hit| hit.body)),
+    }))
+}
+
+/// That of the one collider in some tables of the scene file.
+fn shape_in(scene: &Scene, tables: &toml::Table) -> Result<Shape> {
+    let alone = tumble::internal::library::extend(Scene::with_settings(scene.settings.clone()), tables)?;
+    let (.., own) = alone.colliders().next().ok_or_else(|| invalid("the probes have no shape"))?;
+    match own.variants().is_empty() && (own.position, own.rotation) == (Vec3::ZERO, Quat::IDENTITY) {
+        true => Ok(own.shape.clone()),
+        false => Err(invalid("the probes' shape takes no pose or variants; give each probe its pose")),
+    }
+}
+
+/// `range` is that of nearest points.
+pub fn probe(
+    sim: &mut Simulation,
+    kind: &str,
+    at: &Address,
+    numbers: &[f32],
+    choices: Choices,
+    (tables, range): &(toml::Table, f32),
+) -> Result<Vec<Column>> {
     let (scene, (bodies, colliders)) = (at.group(sim)?.scene(), places(sim, at)?);
+    macro_rules! probes {
+        () => {
+            choices.apply(scene, choices.listed(numbers)?)?
+        };
+    }
     let query = match kind {
-        "points" => Query::point_overlaps(choices.apply(scene, choices.listed(numbers)?)?),
-        "boxes" => Query::box_overlaps(choices.apply(scene, choices.listed(numbers)?)?),
+        "points" => Query::point_overlaps(probes!()),
+        "boxes" => Query::box_overlaps(probes!()),
+        "poses" => Query::shape_overlaps(shape_in(scene, tables)?, probes!()),
         _ => {
-            let query = Query::ray_hits(rays(scene, kind, numbers, &choices)?);
-            let answer = ask(sim, at, &query)?;
-            return Ok(columns!(answer.values(), |hit| {
-                distance: hit.map_or(f32::INFINITY, |hit| hit.distance),
-                point: hit.map_or(Vec3::NAN, |hit| hit.point),
-                normal: hit.map_or(Vec3::NAN, |hit| hit.normal),
-                collider: colliders.get(hit.map(|hit| hit.collider)),
-                body: bodies.get(hit.and_then(|hit| hit.body)),
-            }));
+            let query = match kind {
+                "casts" => Query::shape_hits(shape_in(scene, tables)?, probes!()),
+                "nearest" => Query::nearest_points(probes!(), *range),
+                _ => Query::ray_hits(rays(scene, kind, numbers, &choices)?),
+            };
+            return hits(sim, at, &query);
         }
     };
     let answer = ask(sim, at, &query)?;

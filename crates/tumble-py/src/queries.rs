@@ -42,6 +42,7 @@ pub fn query(sim: &mut Simulation, name: &str, at: &Address) -> Result<Vec<Colum
     Ok(match name {
         "contacts" => contacts(sim, at)?,
         "events" => events(sim, at)?,
+        "grounds" => crate::probes::hits(sim, at, &Query::grounds(bodies()?))?,
         "bounds" => bounds(sim, at)?,
         "contact_forces" => answer!(Query::contact_forces(bodies()?), |&force| { force: force }),
         "accelerations" => answer!(Query::accelerations(bodies()?), |of| { linear: of.linear, angular: of.angular }),
@@ -86,10 +87,14 @@ fn contacts(sim: &mut Simulation, at: &Address) -> Result<Vec<Column>> {
 
 fn events(sim: &mut Simulation, at: &Address) -> Result<Vec<Column>> {
     let (answer, (bodies, colliders)) = (ask(sim, at, &Query::events())?, places(sim, at)?);
+    let joints = Places::<JointHandle>::of(at.group(sim)?.scene());
     let columns = columns!(answer.values(), |event| {
         colliders: event.colliders.map(|collider| colliders.get(collider)),
         bodies: event.bodies.map(|body| bodies.get(body)),
         begins: event.kind == EventKind::Begin, step: i64::from(event.step), is_sensor: event.is_sensor,
+        point: event.point, normal: event.normal, impulse: event.impulse, speed: event.speed,
+        breaks: event.kind == EventKind::Break, joint: joints.get(event.joint),
+        collider_data: event.collider_data, body_data: event.body_data,
     });
     Ok(with_envs(&answer, columns))
 }

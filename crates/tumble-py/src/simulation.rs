@@ -45,6 +45,7 @@ pub struct Choices {
     spare_bodies: usize,
     spare_colliders: usize,
     every_feature: bool,
+    progress: Option<Py<PyAny>>,
 }
 
 #[derive(IntoPyObject)]
@@ -90,6 +91,16 @@ fn build(scenes: &[(Py<Scene>, usize)], choices: &Choices, states: &[BodyState])
     }
     if choices.every_feature {
         builder = builder.every_feature();
+    }
+    if let Some(report) = &choices.progress {
+        builder = builder.on_progress(|progress| {
+            Python::try_attach(|py| {
+                report
+                    .call1(py, (progress.done, progress.total))
+                    .map_err(|error| error.write_unraisable(py, None))
+                    .ok();
+            });
+        });
     }
     if !states.is_empty() {
         let (bodies, places) = (first.0.bodies().count(), items::Places::of(&first.0));
@@ -309,9 +320,10 @@ impl Simulation {
         at: Address,
         values: PyBuffer<f32>,
         choices: probes::Choices,
+        more: (Bound<PyDict>, f32),
     ) -> Result<Vec<Column>> {
-        let numbers = values.to_vec(py)?;
-        self.with(py, |sim| probes::probe(sim, kind, &at, &numbers, choices))
+        let (numbers, more) = (values.to_vec(py)?, (tables::table(&more.0)?, more.1));
+        self.with(py, |sim| probes::probe(sim, kind, &at, &numbers, choices, &more))
     }
 
     fn render<'py>(&self, py: Python<'py>, at: Address, camera: pictures::Camera) -> Result<Bound<'py, PyByteArray>> {

@@ -58,7 +58,8 @@ fn value(object: &Bound<PyAny>) -> PyResult<Value> {
         return object.extract().map(Value::Boolean);
     }
     let whole = object.is_instance_of::<pyo3::types::PyInt>().then(|| object.extract().ok()).flatten();
-    whole.map_or_else(|| object.extract().map(Value::Float), |whole| Ok(Value::Integer(whole)))
+    let long = || object.extract::<u64>().map(|long| Value::String(long.to_string()));
+    whole.map_or_else(|| long().or_else(|_| object.extract().map(Value::Float)), |whole| Ok(Value::Integer(whole)))
 }
 
 pub fn table(dict: &Bound<PyDict>) -> PyResult<Table> {

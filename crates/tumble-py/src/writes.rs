@@ -5,7 +5,7 @@ use crate::items::{self, Choice, Pair, particles, skipping};
 use crate::readouts::GivenKeys;
 use std::collections::BTreeMap;
 use tumble::glam::{Mat3, Quat, Vec3};
-use tumble::{AddedMass, BodyKind, BodyState, Emission, Merge, ParticleMaterial, Ray, Simulation, Sleep, Volume};
+use tumble::{AddedMass, BodyKind, BodyState, Cast, Emission, Merge, ParticleMaterial, Ray, Simulation, Sleep, Volume};
 use tumble::{AxisHandle, BodyHandle, ColliderHandle, JointHandle, ParticleSetHandle, ParticleSystemHandle};
 use tumble::{Noise, Value, Values};
 
@@ -61,6 +61,7 @@ rows! {
     (Vec3, Quat): [7], |x| (vector(x), Quat::from_slice(&x[3..]));
     Emission: [7], |x| Emission::new(vector(x), vector(&x[3..])).lifetime(x[6]);
     Ray: [7], |x| Ray::new(vector(x), vector(&x[3..]), x[6]);
+    Cast: [11], |x| Cast::new(vector(x), Quat::from_slice(&x[3..]), vector(&x[7..]), x[10]);
     Volume: [10], |x| Volume::cuboid(vector(x), Quat::from_slice(&x[3..]), vector(&x[7..]));
     BodyState: [13], |x| BodyState::default()
         .position(vector(x))
@@ -265,6 +266,7 @@ writes! {
         apply_impulse: Vec3, apply_angular_impulse: Vec3, apply_impulse_at_point: (Vec3, Vec3),
         set_position: Vec3, set_pose: (Vec3, Quat), set_linear_velocity: Vec3, set_angular_velocity: Vec3,
         set_state: BodyState, set_enabled: bool, set_kind: BodyKind,
+        set_walk: Vec3, jump: f32,
         set_mass: f32, set_center_of_mass: Vec3, set_inertia: Mat3,
         set_sleep: Sleep, set_merge: Merge, set_variant: u32, set_scale: f32, set_body_color: Vec3,
     }

@@ -16,14 +16,14 @@ from tumble._probing import Mount
 from tumble._values import CONTROLS, PARAMETERS, STATES
 
 VECTOR = (0.01, 0.02, 0.03)
-VECTORS = """force torque particle_forces position linear_velocity angular_velocity particle_positions
+VECTORS = """force torque walk particle_forces position linear_velocity angular_velocity particle_positions
     particle_velocities center_of_mass surface_velocity half_extents particle_wind gravity current air_wind
     color body_color material_color light_color light_position light_direction camera_position"""
 VALUES = dict.fromkeys(VECTORS.split(), VECTOR) | {
     "kind": "kinematic",
     "rotation": (0, 1, 0, 1),
-    "qpos": np.full(29, 0.3),
-    "qvel": np.full(25, 0.3),
+    "qpos": np.full(36, 0.3),
+    "qvel": np.full(31, 0.3),
     "added_mass": np.eye(6),
     "inertia": np.eye(3),
     "sleep": {"steps": 7},
@@ -45,6 +45,7 @@ CHOICES = {
     **{name: {"particles": "drops"} for name in (*CONTROLS, *STATES) if name.startswith("particle")},
     "pair_friction": {"contact_pairs": "floor:hand"},
     "kind": {"bodies": "ball"},
+    "walk": {"bodies": "walker"},
     "added_mass": {"bodies": "ball"},
     "rotation": {"bodies": "ball"},
     "joints_enabled": {"joints": "tie"},
@@ -65,6 +66,7 @@ def sim():
     scene.add_actuator("shoulder")
     scene.add("effector", site={"body": "arm", "position": (1, 0, 0)}, control="differential_ik")
     scene.add_body("any", position=(-3, 0, 0), collider={"variant": [{"shape": "ball", "radius": 0.5}] * 2})
+    scene.add_body("walker", position=(-6, 0, 0), collider={"shape": "ball", "radius": 0.5}, character={})
     scene.add("texture", name="dot", data=base64.b64encode(png([[(0, 0, 0)]])).decode())
     scene.add("material")
     scene.add("light", position=(0, 9, 0))

@@ -276,7 +276,9 @@ impl Scene {
         for (handle, joint) in source.joints() {
             let Some(name) = rename("joint", handle.index(), &joint.name) else { continue };
             let (parent, child) = (joint.parent.map(body), joint.child.map(body));
-            let copy = self.add_joint(crate::Joint { name, parent, child, ..joint.clone() });
+            let mut own = crate::Joint { name, parent, child, ..joint.clone() };
+            own.change_route(|stop| stop.body = stop.body.map(body));
+            let copy = self.add_joint(own);
             joints.insert(handle, copy);
             members.joints.push(copy);
         }
@@ -344,8 +346,15 @@ impl Scene {
         };
         let is_member = |body: Option<BodyHandle>| body.is_some_and(|body| members.bodies.binary_search(&body).is_ok());
         for &handle in &members.joints {
+            let Ok(joint) = self.joint_mut(handle) else { continue };
+            joint.change_route(|stop| {
+                if stop.body.is_none() {
+                    (stop.position, stop.axis) = (shift + turn * stop.position, stop.axis.map(|axis| turn * axis));
+                }
+            });
             let anchored = self.joint(handle).ok().filter(|joint| !matches!(joint.kind, JointKind::Thruster { .. }));
-            let outside = anchored.filter(|joint| !is_member(joint.parent) && is_member(joint.child));
+            let outside =
+                anchored.filter(|joint| !is_member(joint.parent) && joint.bodies().any(|own| is_member(Some(own))));
             let Some((origin, axes)) = outside.map(|joint| self.pose_of(joint.parent)) else { continue };
             let Ok(joint) = self.joint_mut(handle) else { continue };
             let anchor = joint.parent_anchor.or(joint.kind.free().is_none().then_some(Vec3::ZERO));

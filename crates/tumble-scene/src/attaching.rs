@@ -89,7 +89,18 @@ impl Scene {
         for &handle in &added.joints {
             let joint = self.joint_mut(handle)?;
             // A link touches the world that holds it, but not a body that does.
-            joint.contacts &= !holds_to_world(joint) && !joint.parent.is_some_and(|parent| roots.contains(&parent));
+            let is_rooted = holds_to_world(joint) || joint.parent.is_some_and(|parent| roots.contains(&parent));
+            joint.contacts &= !is_rooted || joint.kind.is_cable();
+            if joint.kind.is_cable() && joint.parent.is_none() {
+                (joint.parent, joint.parent_anchor) =
+                    (Some(holder), Some(point(joint.parent_anchor.unwrap_or_default())));
+            }
+            joint.change_route(|stop| {
+                if stop.body.is_none() {
+                    (stop.body, stop.position, stop.axis) =
+                        (Some(holder), point(stop.position), stop.axis.map(|axis| back * axis));
+                }
+            });
             if holds_to_world(joint) {
                 (joint.parent, joint.parent_anchor) = (Some(holder), joint.parent_anchor.map(point));
                 joint.rest_rotation = joint.rest_rotation.map(|rest| back * rest);

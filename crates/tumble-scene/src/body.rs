@@ -1,4 +1,4 @@
-use crate::{AddedMass, Collider, Merge, Sleep, Visual};
+use crate::{AddedMass, Character, Collider, Merge, Sleep, Visual};
 use glam::{Mat3, Quat, Vec3};
 
 /// What moves a body. The numbers are those that GPU buffers hold.
@@ -142,6 +142,10 @@ properties! {
         ccd_threshold: Option<f32> = None, NotNegative;
         /// How the body and particles act on each other.
         particle_coupling: ParticleCoupling = ParticleCoupling::TwoWay, Any;
+        /// How it walks, if it is a character.
+        character: Option<Character> = None, Any;
+        /// The application's own number. Events carry it, and Tumble does nothing else with it.
+        user_data: u64 = 0, Any;
     }
 }
 

@@ -134,6 +134,11 @@ properties! {
         solver_groups: CollisionGroups = CollisionGroups::ALL, Any, keys ["solver_groups", "pushes"];
         /// A sensor reports what overlaps it and pushes nothing. It has no mass unless it is given a density.
         sensor: bool = false, Any;
+        /// Its contacts have events only if they begin at this speed or more; infinite for none. If both colliders of a pair
+        /// give one, the lower counts. If neither does, the scene's applies.
+        event_threshold: Option<f32> = None, Bound;
+        /// The application's own number. Events carry it, and Tumble does nothing else with it.
+        user_data: u64 = 0, Any;
         /// How fast the surface runs, like a conveyor belt's, in the collider's axes. Only the part along the surface acts.
         surface_velocity: Vec3 = Vec3::ZERO, Any => set_surface_velocity(Vec3, Motion);
         /// Particles rest at this distance plus their system's own rest offset.

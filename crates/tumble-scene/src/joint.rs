@@ -1,5 +1,5 @@
 use crate::slots::Key;
-use crate::{BodyHandle, JointAxis, Motor, SceneError, Softness};
+use crate::{BodyHandle, JointAxis, Motor, SceneError, Sheave, Softness};
 use glam::{Mat3, Quat, Vec3};
 
 /// Names a joint in the scene that issued it, in that scene's clones and in their simulations.
@@ -67,6 +67,12 @@ pub enum JointKind {
     Rope,
     /// Like a distance joint, with a stiffness in place of limits.
     Spring,
+    /// Like a rope that runs from the parent's anchor over sheaves to the child's. Either end may be on the world. Its one
+    /// axis is the length of that way, and the force on its child is its tension.
+    Cable {
+        /// From the parent to the child.
+        sheaves: Vec<Sheave>,
+    },
     /// A choice of six axes, in this order. One or two angles are as for a revolute or universal joint, taken in the
     /// cyclic order of X, Y and Z; three are as for a spherical one.
     SixAxis {
@@ -102,6 +108,7 @@ impl JointKind {
             Self::Distance => "distance",
             Self::Rope => "rope",
             Self::Spring => "spring",
+            Self::Cable { .. } => "cable",
             Self::SixAxis { .. } => "six_axis",
             Self::Coupling { .. } => "coupling",
             Self::Thruster { .. } => "thruster",
@@ -119,7 +126,8 @@ impl JointKind {
             Self::Universal => listed(&[3, 4]),
             Self::Cylindrical => listed(&[0, 3]),
             Self::SixAxis { free } => Some(*free),
-            Self::Distance | Self::Rope | Self::Spring | Self::Coupling { .. } | Self::Thruster { .. } => None,
+            Self::Distance | Self::Rope | Self::Spring | Self::Cable { .. } => None,
+            Self::Coupling { .. } | Self::Thruster { .. } => None,
         }
     }
 
@@ -136,6 +144,16 @@ impl JointKind {
     /// Whether its one axis is the distance between the anchors.
     pub fn is_distance(&self) -> bool {
         matches!(self, Self::Distance | Self::Rope | Self::Spring)
+    }
+
+    /// Whether it is a cable.
+    pub fn is_cable(&self) -> bool {
+        matches!(self, Self::Cable { .. })
+    }
+
+    /// A cable's sheaves. Other kinds have none.
+    pub fn sheaves(&self) -> &[Sheave] {
+        if let Self::Cable { sheaves } = self { sheaves } else { &[] }
     }
 
     /// A coupling's terms. Other kinds have none.
@@ -170,7 +188,7 @@ properties! {
         pub kind: JointKind = kind,
         /// `None` is the world.
         pub parent: Option<BodyHandle> = parent,
-        /// Only a coupling has none.
+        /// A coupling has none, and a cable's may be the world.
         pub child: Option<BodyHandle> = child,
         /// The child's rotation in the parent's frame when the joint is at 0.
         pub rest_rotation: Option<Quat> = None,
@@ -193,7 +211,7 @@ properties! {
         /// Whether it is part of a tree in reduced coordinates. Several such joints from one parent to one child act in
         /// turn, in the order of their slots.
         articulated: bool = false, Any;
-        /// Whether the two bodies collide with each other. The world's colliders always do.
+        /// Whether the two bodies collide with each other. The world's colliders always do, and so by default do a cable's ends.
         contacts: bool = false, Any;
         /// A joint that is off holds nothing. Articulated joints are always on.
         enabled: bool = true, Any;
@@ -205,6 +223,8 @@ properties! {
         softness: Softness = Softness::default(), Any, planar Absent, keys ["solref", "solimp"];
         /// In MuJoCo's model, the length by which a free-form weld's error in angle is weighed against that in position.
         torque_scale: f32 = 1.0, NotNegative, planar Absent;
+        /// Whether a cable's spring, damper and motor can also push, as those of MuJoCo's tendons do.
+        bilateral: bool = false, Any;
         /// Whether a thruster's force is in the world's axes, and so does not turn with the child.
         world_force: bool = false, Any, planar Absent;
         /// Whether a thruster's torque is in the world's axes, and so does not turn with the child.
@@ -244,7 +264,8 @@ macro_rules! constructors {
 impl Joint {
     pub(crate) fn new(kind: JointKind, parent: Option<BodyHandle>, child: Option<BodyHandle>) -> Self {
         let axes = vec![JointAxis::default(); kind.axis_count()];
-        Self::with_defaults(kind, parent, child, axes)
+        // A load can strike the crane that it hangs from.
+        Self { contacts: kind.is_cable(), ..Self::with_defaults(kind, parent, child, axes) }
     }
 
     constructors! {

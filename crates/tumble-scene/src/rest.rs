@@ -135,9 +135,9 @@ impl Merge {
 }
 
 impl Body {
-    /// The body's own rule for sleeping, or else the scene's.
+    /// The body's own rule for sleeping, or else the scene's. It is off for a character.
     pub fn effective_sleep(&self, settings: &Settings) -> Sleep {
-        self.sleep.unwrap_or(settings.sleep)
+        self.sleep.unwrap_or(settings.sleep.enabled(settings.sleep.enabled && self.character.is_none()))
     }
 
     /// The body's own rule for merging, or else the scene's. It is off for a body that cannot merge. Links never do.
@@ -151,6 +151,8 @@ impl Body {
         let has_factors = self.linear_factor != Vec3::ONE || self.angular_factor != Vec3::ONE;
         let is_special = has_factors || self.dominance != 0 || self.ccd || self.added_mass.is_some();
         let fixed = (self.kind == BodyKind::Fixed).then_some("a fixed body cannot merge, so make it kinematic");
-        fixed.or(is_special.then_some("a body with factors, dominance, ccd or added mass cannot merge"))
+        fixed
+            .or(self.character.map(|_| "a character cannot merge"))
+            .or(is_special.then_some("a body with factors, dominance, ccd or added mass cannot merge"))
     }
 }

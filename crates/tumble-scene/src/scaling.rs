@@ -25,7 +25,7 @@ impl Factors {
     fn position(self, kind: &JointKind, axis: usize) -> f32 {
         match kind {
             JointKind::Thruster { .. } => self.torque(),
-            _ if kind.is_distance() => self.length,
+            _ if kind.is_distance() || kind.is_cable() => self.length,
             _ if kind.free().is_some_and(|free| axis < free[..3].iter().filter(|&&slides| slides).count()) => {
                 self.length
             }
@@ -52,6 +52,9 @@ impl Factors {
         body.center_of_mass.iter_mut().for_each(|own| *own *= length);
         body.inertia.iter_mut().for_each(|own| *own *= mass * length * length);
         body.ccd_radius.iter_mut().chain(&mut body.ccd_threshold).for_each(|own| *own *= length);
+        if let Some(own) = &mut body.character {
+            own.step_height.iter_mut().chain(&mut own.snap).for_each(|own| *own *= length);
+        }
         if let Some(added) = &mut body.added_mass {
             let (rows, arm) = (added.rows(), |index: usize| if index < 3 { 1.0 } else { length });
             let row = |i: usize| std::array::from_fn(|j| rows[i][j] * (mass * (arm(i) * arm(j))));
@@ -95,6 +98,11 @@ impl Factors {
         }
         match &mut joint.kind {
             JointKind::Coupling { terms } => terms.iter_mut().for_each(|(axis, weight)| *weight /= of_axis(*axis)),
+            JointKind::Cable { sheaves } => {
+                sheaves.iter_mut().for_each(|own| {
+                    (own.position, own.radius) = (own.position * self.length, own.radius * self.length)
+                });
+            }
             JointKind::Thruster { force, torque } => (*force, *torque) = (*force * self.mass, *torque * self.torque()),
             _ => {}
         }

@@ -174,7 +174,7 @@ impl Scene {
             }
         }
         let is_gone = |body: BodyHandle| bodies.binary_search(&body).is_ok();
-        self.remove_joints(|_, joint| joint.parent.is_some_and(is_gone) || joint.child.is_some_and(is_gone));
+        self.remove_joints(|_, joint| joint.bodies().any(is_gone));
         self.imus.retain(|imu| !is_gone(imu.body));
         self.sites.retain(|site| !site.body.is_some_and(is_gone));
         self.effectors.retain(|effector| !effector.site.body.is_some_and(is_gone));
@@ -314,6 +314,7 @@ impl Scene {
             })?;
         }
         let colliders: Vec<_> = self.attached(handle).map(|(_, collider)| collider).collect();
+        crate::character::check(body, &colliders).map_err(|problem| problem.of(item()))?;
         validate::varied_body(body, &colliders).map_err(|problem| problem.of(item()))?;
         mass::of_body(body, &colliders, &self.settings).map_err(|problem| problem.of(item()))
     }

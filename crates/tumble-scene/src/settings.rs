@@ -87,6 +87,8 @@ properties! {
         contact_recycling: f32 = 0.005, NotNegative;
         /// Impacts slower than this do not bounce.
         restitution_threshold: f32 = 0.25, NotNegative;
+        /// Contacts have events only if they begin at this speed or more, unless a collider gives its own; infinite for none.
+        event_threshold: f32 = 0.0, Bound;
         /// The density of particles whose set and system give none. Unset, it is 1000 kg/m³, or 1000 kg/m² in 2D.
         particle_density: Option<f32> = None, Positive;
         /// When bodies sleep, unless they have a rule of their own. It is off by default.

@@ -52,8 +52,16 @@ struct TumbleContact {
 struct TumbleEvent {
     colliders: vec2u,
     step: u32,
-    // 1 begins, otherwise ends; 2 a sensor
+    // 1 begins, otherwise ends; 2 a sensor; 4 the joint in colliders.y has broken
     flags: u32,
+}
+
+struct TumbleDetailedEvent {
+    event: TumbleEvent,
+    point: vec3f,
+    speed: f32,
+    normal: vec3f,
+    impulse: f32,
 }
 
 struct TumbleParticle {

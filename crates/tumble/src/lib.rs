@@ -42,12 +42,14 @@ pub use api::builder::SimulationBuilder;
 pub use api::cameras::{Output, Shot};
 pub use api::fixed_step::FixedStep;
 pub use api::inverse_kinematics::{Ik, IkSolution};
+pub use api::needs::Needs;
 pub use api::particles::{Emission, Particles};
-pub use api::probes::{Probes, Ray, Volume};
+pub use api::preparation::{Preparation, Progress};
+pub use api::probes::{Cast, Probes, Ray, Volume};
 pub use api::profile::PassTime;
 pub use api::query::{
     Acceleration, Answer, Contact, Decode, Event, EventKind, ImuReading, JointForce, JointState, MergedGroup, Overlap,
-    Particle, ParticleForce, Query, RayHit,
+    Particle, ParticleForce, Query, RayHit, Ticket,
 };
 pub use api::readings::Reading;
 pub use api::recording::Recording;

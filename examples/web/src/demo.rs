@@ -38,11 +38,8 @@ pub struct Demo {
 impl Demo {
     /// `spacing` is that of the water's particles, in metres.
     pub async fn start(canvas: HtmlCanvasElement, spacing: f32) -> Result<Demo, JsError> {
-        let (instance, adapter, gpu) = crate::open().await?;
         let camera = Camera::new(canvas.width(), canvas.height()).target(0.5 * TANK + 0.25 * Vec3::Y).distance(1.9);
-        let surface = instance.create_surface(wgpu::SurfaceTarget::Canvas(canvas))?;
-        let configuration = surface.get_default_config(&adapter, camera.width, camera.height);
-        surface.configure(gpu.device(), &configuration.ok_or(JsError::new("the adapter cannot draw to a canvas"))?);
+        let (gpu, surface) = crate::open_on(canvas).await?;
         let mut clock = FixedStep::new();
         clock.max_steps = 3;
         Ok(Self { sim: Simulation::new(&gpu, &scene(spacing)?, 1)?, clock, renderer: Renderer::new(), camera, surface })

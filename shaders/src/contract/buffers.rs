@@ -29,6 +29,9 @@ structs! {
         first_colliders: u32,
         candidate_table: u32,
         exceptions: u32,
+        /// The word at which each collider's threshold for events is, and the scene's own.
+        event_thresholds: u32,
+        event_threshold: f32,
         /// The quad of the topology at which the joints start.
         joint_graph: u32,
         /// The quad at which `trees/model.wgsl` starts.

@@ -148,6 +148,8 @@ constants! {
         /// Its first row is the distance between the anchors.
         DISTANCE: u32 = 0x200;
         COUPLING: u32 = 0x400;
+        /// Both of those. It is a coupling with no terms, and its `CableRecord` lies where they would end.
+        CABLE: u32 = 0x600;
         ARTICULATED: u32 = 0x800;
         /// It is solved in a colour. Of an articulated joint, that solves only the limits of a ball.
         IS_COLOURED: u32 = 0x1000;
@@ -197,6 +199,8 @@ constants! {
         COUPLING: u32 = 1;
         CONE: u32 = 2;
         THRUSTER: u32 = 3;
+        /// The length of a cable, whose terms are all the freedoms that move it.
+        CABLE: u32 = 4;
         /// Beside a candidate's shape: another collider owns a pair with it.
         IS_OTHER: u32 = 256;
     }
@@ -359,6 +363,11 @@ constants! {
     pub mod touch in "observe::touches" {
         TOUCHING: u32 = 1;
         SENSOR: u32 = 2;
+    }
+
+    /// Events have the flags of touches, and this one.
+    pub mod event in "observe::events" {
+        BREAK: u32 = 4;
     }
 
     /// Results whose number varies.

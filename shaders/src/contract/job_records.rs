@@ -32,6 +32,17 @@ structs! {
         upright: Vec3,
         position: Vec3,
         rotation: [f32; 4],
+        /// If they are on several bodies: how many each has, and the words from this record to the list of those.
+        probes_each: u32,
+        carriers: u32,
+        /// The convex shape that each is, as a collider has it; and its centre in the probe's frame.
+        shape: u32,
+        shape_record: u32,
+        size: Vec3,
+        radius: f32,
+        center: Vec3,
+        /// How far the nearest point may be.
+        range: f32,
     }
 
     /// The head of a record. Its list follows, and then the other words of its kind.

@@ -142,6 +142,19 @@ structs! {
         enabled: f32,
     }
 
+    /// Lengths that are not given are negative.
+    pub struct CharacterParameters in "state::character" {
+        /// 0 for any other body.
+        is_character: f32,
+        /// Of the steepest slope.
+        cosine: f32,
+        step_height: f32,
+        snap: f32,
+        acceleration: f32,
+        air_acceleration: f32,
+        padding: [f32; 2],
+    }
+
     pub struct MergeParameters in "state::rules" {
         enabled: f32,
         unmerges: f32,

@@ -108,6 +108,28 @@ structs! {
         weight: f32,
     }
 
+    /// Its [`CablePoint`]s follow, from the parent to the child.
+    pub struct CableRecord in "state::joint_graph" from Topology {
+        point_count: u32,
+        /// The number of its first point among those of all cables.
+        first_point: u32,
+        /// One of its bodies, which is dynamic if any is.
+        mover: u32,
+        /// Whether any of them is a link.
+        is_linked: u32,
+    }
+
+    /// An end or a sheave, in its body's frame. An end has its position among the joint's parameters instead.
+    pub struct CablePoint in "state::joint_graph" from Topology {
+        position: Vec3,
+        body: u32,
+        axis: Vec3,
+        radius: f32,
+        /// How the length follows the position, in the pose that the scene describes.
+        gradient: Vec3,
+        padding: u32,
+    }
+
     /// A force or a torque for a unit of effort.
     pub struct Thrust in "state::joint_graph" from Topology {
         vector: Vec3,

@@ -69,7 +69,6 @@ fn what_would_wait_is_refused_in_a_recording_and_before_its_submit() {
     assert_refused(recording.read(), "in a recording");
     assert_refused(recording.wait(), "in a recording");
     assert_refused(recording.snapshot(..), "in a recording");
-    assert_refused(recording.set_mass(.., .., 3.0), "in a recording");
     assert_refused(recording.add_body(.., Body::dynamic()), "in a recording");
     assert_refused(recording.record(&mut encoder()).map(drop), "in a recording");
     drop(recording);
@@ -78,7 +77,7 @@ fn what_would_wait_is_refused_in_a_recording_and_before_its_submit() {
     assert_eq!(sim.read().unwrap().status(0).unwrap().steps, 1);
 
     sim.record(&mut encoder()).unwrap().step(1).unwrap();
-    assert_refused(pollster::block_on(sim.read_async()), "has not been submitted");
+    assert_eq!(pollster::block_on(sim.read_async()).unwrap().status(0).unwrap().steps, 1);
 }
 
 #[test]

@@ -96,17 +96,19 @@ fn a_contact_at_rest_ends_only_when_a_collider_goes() {
         run.sim.set_enabled(.., bodies[1], false).unwrap();
         run.sim.remove_body(bodies[2]).unwrap();
         run.sim.step(1).unwrap();
-        // This takes only the first event, so the removed collider's slot must not go to the new one.
+        // This takes only the first event. The rest must still name the removed collider, whose slot goes to the new one.
         let first = upload(&[0u32; 8]);
         run.sim.query_into(.., &Query::events(), first.slice(..)).unwrap();
         assert_eq!(download::<u32>(&first), [3, 0, 0, 0, 1, 0, 31, 0]);
         run.sim.add_body(.., body_at(Vec3::splat(50.0), cube(0.5))).unwrap();
+        let slots = Vec::from_iter(
+            run.sim.groups()[0].scene().colliders().map(|own| run.sim.groups()[0].collider_id(own.0).unwrap()),
+        );
+        assert!(slots.contains(&3), "unread events hold the slot: {slots:?}");
         run.sim.step(20).unwrap();
         events.extend(take_events(&mut run));
         let whole = [(EventKind::Begin, 1), (EventKind::End, 32)];
         assert_eq!(colliders.map(|collider| about(&events, collider)), [&whole[..1], &whole, &whole, &whole[..1]]);
-        let late = run.sim.add_collider(.., cube(1.0).position(Vec3::splat(-50.0))).unwrap();
-        assert_eq!(run.sim.groups()[0].collider_id(late).unwrap(), 3, "the slot is still not free");
     }
 }
 
@@ -130,5 +132,44 @@ fn a_sleeper_stays_in_its_sensor_while_other_pairs_come_and_go() {
             assert_near("the depth", contacts.values()[0].distance, -0.4, 1e-4);
         }
         assert_eq!(about(&take_events(&mut run), zone), [(EventKind::Begin, 1)]);
+    }
+}
+
+#[test]
+fn events_tell_where_and_how_hard_pass_thresholds_and_include_breaks() {
+    let mut scene = Scene::with_settings(Settings::default().gravity(Vec3::ZERO).event_threshold(1.0));
+    scene.add_collider(Collider::plane().user_data(u64::MAX));
+    let thrown = [(0.0, 3.0, None), (2.0, 0.5, None), (4.0, 0.5, Some(0.1)), (6.0, 9.0, Some(f32::INFINITY))];
+    for (number, (x, speed, threshold)) in (1..).zip(thrown) {
+        let mut ball = Collider::ball(0.25).user_data(number);
+        ball.event_threshold = threshold;
+        scene.add_body(
+            body_at(vec3(x, 0.353, 1.0), ball).mass(2.0).linear_velocity(-speed * Vec3::Y).user_data(number << 40),
+        );
+    }
+    let pulled = scene.add_body(lump(vec3(0.0, 5.0, 9.0), 1.0, 1.0).force(50.0 * Vec3::X).user_data(7));
+    let weld = scene.add_joint(Joint::fixed(None, pulled).child_anchor(0.5 * Vec3::Z).break_force(20.0));
+    assert_eq!(Scene::from_toml(&scene.to_toml().unwrap()).unwrap(), scene);
+    for mut run in runs(&scene) {
+        run.sim.observe(Observation::Events).unwrap();
+        run.steps(30);
+        let events = take_events(&mut run);
+        let [broken, hard, soft] = events[..] else { panic!("{events:#?}") };
+        assert_eq!(
+            (broken.kind, broken.joint, broken.body_data, broken.step),
+            (EventKind::Break, Some(weld), [0, 7], 1)
+        );
+        assert_near_vector("where it broke", broken.point, vec3(0.0, 5.0, 9.5), 0.01);
+        assert_near_vector("how it pulled", broken.normal * broken.impulse, -50.0 / 60.0 * Vec3::X, 0.05);
+        for (own, number, x, speed) in [(hard, 1, 0.0, 3.0), (soft, 3, 4.0, 0.5)] {
+            assert_eq!(
+                (own.kind, own.collider_data, own.body_data),
+                (EventKind::Begin, [number, u64::MAX], [number << 40, 0])
+            );
+            assert_near_vector("the point", own.point, vec3(x, 0.0, 1.0), 0.005);
+            assert_near_vector("the normal", own.normal, Vec3::NEG_Y, 1e-5);
+            assert_near("the speed", own.speed, speed, 1e-3);
+            assert_near("the impulse", own.impulse, 2.0 * speed, 0.05 * speed);
+        }
     }
 }

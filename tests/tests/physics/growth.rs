@@ -147,7 +147,7 @@ fn a_small_binding_limit_splits_the_batch_and_is_named_when_nothing_helps() {
 #[test]
 fn events_that_are_never_read_freeze_their_environment_and_can_still_be_read() {
     let (mut scene, limits) =
-        (weightless(), wgpu::Limits { max_storage_buffer_binding_size: 100_000, ..Default::default() });
+        (weightless(), wgpu::Limits { max_storage_buffer_binding_size: 300_000, ..Default::default() });
     scene.add_collider(Collider::plane().sensor(true));
     let body = scene.add_body(body_at(Vec3::Y, cube(0.5)));
     let builder = ARRANGEMENTS[0].builder(&scene, 2).observe(Observation::Events).event_capacity(300);

@@ -90,3 +90,37 @@ fn rays_come_from_a_buffer_and_hits_go_to_one() {
     }
     assert!(run.sim.query(.., &Query::ray_hits(Probes::new([]))).unwrap().values().is_empty());
 }
+
+#[test]
+fn each_probe_can_be_on_a_body_of_its_own() {
+    let mut scene = catalogue::ground();
+    let bodies = [1.0, 2.5, 4.5].map(|y| scene.add_body(Body::kinematic().position(y * Vec3::Y).collider(cube(0.25))));
+    let mut sim = ARRANGEMENTS[0].start(&scene).sim;
+    let rays = Probes::new([Vec3::ZERO, Vec3::X].map(|at| Ray::new(at, Vec3::NEG_Y, 9.0)).repeat(3));
+    let hits = sim.query(0, &Query::ray_hits(rays.clone().on_each(bodies))).unwrap();
+    for (hit, expected) in hits.values().iter().zip([1.0, 1.0, 1.25, 2.5, 1.75, 4.5]) {
+        assert_near("the distance", hit.unwrap().distance, expected, 1e-5);
+    }
+    assert_refused(sim.query(0, &Query::ray_hits(rays.on_each([bodies[0]; 4]))), "a multiple of their 4 bodies");
+    let poses = Probes::new([(Vec3::ZERO, Quat::IDENTITY)]);
+    assert_refused(sim.query(0, &Query::shape_overlaps(Collider::plane().shape, poses.clone())), "convex and finite");
+    assert_refused(sim.query(0, &Query::shape_overlaps(Shape::Ball { radius: -1.0 }, poses)), "radius");
+}
+
+#[test]
+fn a_box_that_is_cast_along_a_grid_gets_the_normal_of_its_floor() {
+    let mut scene = Scene::new();
+    scene.add_collider(Collider::new(HeightField::new(7, &[0.0; 49], Vec2::splat(6.0)).unwrap()));
+    for x in [9.0, 10.0, 11.0] {
+        scene.add_collider(cube(0.5).position(vec3(x, -0.5, 0.0)));
+    }
+    let places = (0..25).map(|at| 0.5 * vec3((at % 5) as f32, 6.0, (at / 5) as f32)).chain([vec3(10.0, 3.0, 0.0)]);
+    let casts = Probes::new(places.map(|at| Cast::new(at, Quat::IDENTITY, Vec3::NEG_Y, 9.0)));
+    let mut sim = ARRANGEMENTS[0].start(&scene).sim;
+    for shape in [cube(0.5).shape, Collider::cylinder(0.5, 0.5).shape] {
+        for hit in sim.query(0, &Query::shape_hits(shape, casts.clone())).unwrap().values() {
+            assert_near_vector("the normal", hit.unwrap().normal, Vec3::Y, 1e-4);
+            assert_near("the distance", hit.unwrap().distance, 2.5, 1e-4);
+        }
+    }
+}

@@ -139,3 +139,32 @@ fn a_motor_keeps_between_its_lowest_and_highest_effort() {
         }
     }
 }
+
+#[test]
+fn a_light_body_between_two_limits_holds_a_heavy_load_still() {
+    type Link = fn(Option<BodyHandle>, BodyHandle, f32) -> Joint;
+    let links: [Link; 3] = [
+        |above, own, length| Joint::rope(above, own, length),
+        |above, own, length| Joint::distance(above, own, length),
+        |above, own, _| Joint::prismatic(above, own, Vec3::Y).limits(0.0, 1.0),
+    ];
+    let (mut scene, mut loads) = (Scene::new(), Vec::new());
+    for (link, mass) in links.into_iter().flat_map(|link| [500.0, 10_000.0].map(|mass| (link, mass))) {
+        let top = 3.0 * loads.len() as f32 * Vec3::X;
+        let hook = scene.add_body(body_at(top - 6.0 * Vec3::Y, Collider::ball(0.2)).mass(20.0));
+        let (load, post) = (
+            scene.add_body(body_at(top - 7.5 * Vec3::Y, cube(0.5)).mass(mass)),
+            scene.add_body(Body::fixed().position(top)),
+        );
+        scene.add_joint(link(Some(post), hook, 6.0));
+        scene.add_joint(link(Some(hook), load, 1.5));
+        loads.push(load);
+    }
+    for mut run in key_runs(&scene) {
+        let state = run.seconds(3.0);
+        for &load in &loads {
+            assert_near("the height", state.of(load).position.y, -7.5, 0.01);
+            assert_near("the speed", state.of(load).linear_velocity.length(), 0.0, 1e-3);
+        }
+    }
+}

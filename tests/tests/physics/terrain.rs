@@ -231,7 +231,9 @@ fn a_ball_that_lands_beside_a_seam_is_not_deflected() {
     let tiles = [Collider::cuboid(half.x, half.y, half.z), Collider::new(box_hull(half))];
     for (row, tile) in tiles.into_iter().enumerate() {
         let seam = 3.0 * row as f32;
-        [-half.x, half.x].map(|x| scene.add_collider(tile.clone().position(vec3(seam + x, -half.y, 0.0))));
+        for x in [-half.x, half.x] {
+            scene.add_collider(tile.clone().position(vec3(seam + x, -half.y, 0.0)));
+        }
         let drops = [-0.05, -0.01, 0.005, 0.03].into_iter().flat_map(|x| [(x, 1.0, 0.0), (x, 4.0, 0.0), (x, 0.5, 0.8)]);
         for (lane, (x, height, restitution)) in drops.enumerate() {
             let ball = Collider::ball(0.1).restitution(restitution).restitution_combine(CombineRule::Max);

@@ -47,7 +47,9 @@ pub fn bodies(trial: &mut Trial) -> Result<()> {
 
 pub fn shapes(trial: &mut Trial) -> Result<()> {
     let mut run = trial.start(&Scene::from_toml(include_str!("scenes/shapes.toml"))?, &[])?;
+    run.sim.set_walk(.., run.handle("walker")?, Vec3::X)?;
     run.seconds(1.0)?;
+    trial.near("height of a character on a step", run.body("walker")?.position.y, 0.5, 3e-3);
     for (what, body, height) in [
         ("height of a cylinder on a mesh", "cylinder", 0.3),
         ("height of a hull on a mesh", "hull", 0.0),
@@ -84,6 +86,7 @@ pub fn joints(trial: &mut Trial) -> Result<()> {
     trial.near("speed on a torque-speed curve", run.axis("weak")?.velocity, 6.0 * (1.0 - (-1f32).exp()), 0.02);
     trial.near("length of a rope", -run.body("hanger")?.position.y, 1.0, 2e-3);
     trial.near("force in the rope", run.first(Query::joint_forces(run.joint("rope")?))?.force.y, 2.0 * G, 0.1);
+    trial.near("tension in two falls", -run.first(Query::joint_forces(run.joint("cable")?))?.force.y, G, 0.05);
     trial.near("length of a spring", -run.body("sprung")?.position.y, 1.0 + G / 100.0, 2e-3);
     trial.near("speed under thrust", run.body("rocket")?.linear_velocity.x, 6.0, 0.01);
     trial.near("height along a six-axis joint's locked row", run.body("floater")?.position.y, 0.0, 2e-3);

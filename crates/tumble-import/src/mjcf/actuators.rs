@@ -198,7 +198,7 @@ impl<'a> Reader<'a> {
             let Some(inertia) = self.mass_matrix.inertia(if kind.terms().is_empty() { &own } else { kind.terms() })
             else {
                 return Ok(Err(format!(
-                    "dampratio needs a hinge, a slide or a tendon, and no chain of over {DEEPEST} axes"
+                    "dampratio needs a hinge, a slide or a fixed tendon, and no chain of over {DEEPEST} axes"
                 )));
             };
             let inertia = inertia / (gear * gear) + item.amount("armature", 0.0)?;

@@ -1,19 +1,20 @@
-//! Fixed tendons and equality constraints.
+//! Tendons and equality constraints.
 
 use super::Reader;
 use super::bodies::WORLD;
 use super::item::Item;
-use super::joints::Shaft;
+use super::joints::{Freedom, Shaft};
 use super::pose::quaternion;
 use crate::report::Error;
 use glam::DVec3;
 use std::collections::HashSet;
 use tumble_scene::internal::Pose;
-use tumble_scene::{AxisHandle, Joint, JointAxis, JointHandle};
+use tumble_scene::{AxisHandle, Joint, JointAxis, JointHandle, Sheave};
 
 type Terms = Vec<(AxisHandle, f32)>;
 
 pub struct Tendon {
+    /// A spatial tendon has none.
     terms: Terms,
     /// There is none if nothing acts on the tendon or reads it, since a coupling takes time in every step.
     shaft: Option<Shaft>,
@@ -35,14 +36,14 @@ impl Reader<'_> {
         let users = self.tree.section("actuator").chain(self.tree.section("sensor"));
         let used = HashSet::<&str>::from_iter(users.filter_map(|user| user.text("tendon")));
         for item in self.tree.section("tendon") {
-            let mut tendon = None;
-            if item.tag() == "fixed" {
-                tendon = Some(self.tendons.len());
-                let is_used = item.text("name").is_some_and(|name| used.contains(name));
-                let made = self.add_tendon(item.with_defaults()?, is_used)?;
-                self.tendons.push(made);
-            }
-            self.tendon_names.add(item, item.name(), tendon)?;
+            let is_used = item.text("name").is_some_and(|name| used.contains(name));
+            let made = match item.tag() {
+                "fixed" => Some(self.add_tendon(item.with_defaults()?, is_used)?),
+                "spatial" => self.add_spatial_tendon(item.with_defaults()?, is_used)?,
+                _ => None,
+            };
+            self.tendon_names.add(item, item.name(), made.is_some().then_some(self.tendons.len()))?;
+            self.tendons.extend(made);
         }
         Ok(())
     }
@@ -58,6 +59,51 @@ impl Reader<'_> {
         if terms.is_empty() {
             return Err(item.error("it needs at least one joint"));
         }
+        let shaft = self.add_tendon_shaft(item, Joint::coupling(terms.clone()), [reference, slack], is_used)?;
+        Ok(Tendon { terms, shaft })
+    }
+
+    /// One that passes only through sites is a cable.
+    fn add_spatial_tendon(&mut self, item: Item, is_used: bool) -> Result<Option<Tendon>, Error> {
+        if item.children().any(|own| matches!(own.tag(), "geom" | "pulley")) {
+            item.warn("it wraps a geom or branches at a pulley, so it is left out");
+            return Ok(None);
+        }
+        let site = |own| Ok(self.sites[self.site_names.find(own, "site")?]);
+        let sites = item.children_called("site").map(site).collect::<Result<Vec<_>, Error>>()?;
+        let stops =
+            sites.iter().map(|own| Sheave::on(self.bodies[own.body].handle).position(own.pose.position.as_vec3()));
+        let [first, ref sheaves @ .., last] = Vec::from_iter(stops)[..] else {
+            return Err(item.error("it needs at least two sites"));
+        };
+        if sites.iter().all(|own| own.body == sites[0].body) {
+            item.warn("all its sites are on one body, so it is left out");
+            return Ok(None);
+        }
+        let places = Vec::from_iter(sites.iter().map(|own| (self.bodies[own.body].pose * own.pose).position));
+        let length = places.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+        let is_sprung = |own: &Freedom| matches!(own, Freedom::Shaft(shaft) if shaft.slack != shaft.reference);
+        if item.amount("stiffness", 0.0)? > 0.0 && !item.has("springlength") && self.freedoms.values().any(is_sprung) {
+            item.warn(
+                "its spring is slack in the reference pose, whatever the joints' springref; give it a springlength",
+            );
+        }
+        // MuJoCo's way to say that a spring only pulls.
+        let only_pulls = matches!(item.list("springlength")?[..], [lower, upper] if lower == 0.0 && upper > 0.0);
+        let cable =
+            sheaves.iter().fold(Joint::cable(first.body, last.body, f32::INFINITY), |own, &sheave| own.over(sheave));
+        let cable = cable.parent_anchor(first.position).child_anchor(last.position).bilateral(!only_pulls);
+        Ok(Some(Tendon { terms: Terms::new(), shaft: self.add_tendon_shaft(item, cable, [0.0, length], is_used)? }))
+    }
+
+    /// Gives a tendon's joint its axis, and adds it unless nothing acts on it or reads it.
+    fn add_tendon_shaft(
+        &mut self,
+        item: Item,
+        joint: Joint,
+        [reference, slack]: [f64; 2],
+        is_used: bool,
+    ) -> Result<Option<Shaft>, Error> {
         let (range, mut axis) = (item.range("range", "limited")?, self.passive_axis(item)?);
         axis.limits = self.limits(item, range, reference)?;
         if axis.stiffness > 0.0 {
@@ -65,6 +111,12 @@ impl Reader<'_> {
                 [] | [-1.0] | [-1.0, -1.0] => slack,
                 [length] => length,
                 [lower, upper] if lower == upper => lower,
+                [_, upper] if joint.kind.is_cable() && !joint.bilateral => {
+                    if axis.damping > 0.0 || axis.friction > 0.0 {
+                        item.warn("its damping and friction only pull, like its spring");
+                    }
+                    upper
+                }
                 [lower, upper] => {
                     item.warn("a spring cannot be slack over a range, so it is slack only in the middle");
                     0.5 * (lower + upper)
@@ -75,14 +127,13 @@ impl Reader<'_> {
         }
         let efforts = self.effort_range(item)?;
         let (acts, axis) = (axis != JointAxis::new(), self.softened(item, axis)?);
-        let shaft = (is_used || acts).then(|| {
-            let axis = self.add_named(item, Joint::coupling(terms.clone()).axis(0, axis)).axis(0);
+        Ok((is_used || acts).then(|| {
+            let axis = self.add_named(item, joint.axis(0, axis)).axis(0);
             Shaft { axis, reference, slack, range, efforts }
-        });
-        Ok(Tendon { terms, shaft })
+        }))
     }
 
-    /// The tendon of an actuator or a sensor, unless it is spatial.
+    /// The tendon of an actuator or a sensor, unless it is left out.
     pub fn tendon_of(&self, item: Item) -> Result<Option<Shaft>, Error> {
         Ok(self.tendon_names.find(item, "tendon")?.and_then(|index| self.tendons[index].shaft))
     }
@@ -156,7 +207,9 @@ impl Reader<'_> {
             }
             if item.tag() == "joint" {
                 terms.push((self.shaft(item, attribute)?.axis, factor));
-            } else if let Some(tendon) = self.tendon_names.find(item, attribute)? {
+            } else if let Some(tendon) =
+                self.tendon_names.find(item, attribute)?.filter(|&own| !self.tendons[own].terms.is_empty())
+            {
                 terms.extend(self.tendons[tendon].terms.iter().map(|&(axis, weight)| (axis, weight * factor)));
             } else {
                 item.warn("it holds a spatial tendon, so it is left out");

@@ -40,7 +40,7 @@ impl Coordinate {
     }
 }
 
-/// A hinge, a slide or a fixed tendon. MuJoCo's value for it is the axis's position plus `reference`.
+/// A hinge, a slide or a tendon. MuJoCo's value for it is the axis's position plus `reference`.
 #[derive(Clone, Copy)]
 pub struct Shaft {
     pub axis: AxisHandle,

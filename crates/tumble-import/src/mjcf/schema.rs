@@ -66,6 +66,9 @@ fn known(parent: &str, tag: &str) -> (&'static [&'static str], &'static [&'stati
         (_, "frame") => (&["name childclass", ORIENTATION], &[IN_BODY]),
         (_, "inertial") => (&["mass diaginertia fullinertia", ORIENTATION], &[]),
         ("fixed", "joint") => (&["joint coef"], &[]),
+        ("spatial", "site") => (&["site"], &[]),
+        ("spatial", "geom") => (&["geom sidesite"], &[]),
+        ("spatial", "pulley") => (&["divisor"], &[]),
         ("equality", "joint") => (&["name class active joint1 joint2 polycoef"], &[]),
         (_, "joint") => (
             &[
@@ -88,14 +91,14 @@ fn known(parent: &str, tag: &str) -> (&'static [&'static str], &'static [&'stati
         (_, "contact") => (&[], &["pair exclude"]),
         (_, "pair") => (&["name class geom1 geom2 condim friction margin gap"], &[]),
         (_, "exclude") => (&["name body1 body2"], &[]),
-        ("mujoco", "tendon") => (&[], &["fixed"]),
+        ("mujoco", "tendon") => (&[], &["fixed spatial"]),
         ("equality", "tendon") => (&["name class active tendon1 tendon2 polycoef"], &[]),
-        (_, "fixed" | "tendon") => (
+        (_, "fixed" | "spatial" | "tendon") => (
             &[
                 "name class range limited margin stiffness springlength damping armature frictionloss",
                 "actuatorfrcrange actuatorfrclimited group user width material rgba",
             ],
-            &["joint"],
+            if tag == "spatial" { &["site geom pulley"] } else { &["joint"] },
         ),
         (_, "equality") => (&["active"], &["connect weld joint tendon"]),
         (_, "connect") => (&["name class active body1 body2 site1 site2 anchor"], &[]),
@@ -122,11 +125,11 @@ fn known(parent: &str, tag: &str) -> (&'static [&'static str], &'static [&'stati
 fn known_softness(parent: &str, tag: &str) -> &'static str {
     match (parent, tag) {
         (_, "option") => "solmix",
-        ("fixed" | "mujoco", _) => "",
+        ("fixed" | "spatial" | "mujoco", _) => "",
         ("equality", _) | (_, "equality") => "solref solimp",
         (_, "geom") => "solref solimp solmix",
         (_, "pair") => "solref solimp solreffriction",
-        (_, "joint" | "fixed" | "tendon") => "solreflimit solimplimit solreffriction solimpfriction",
+        (_, "joint" | "fixed" | "spatial" | "tendon") => "solreflimit solimplimit solreffriction solimpfriction",
         _ => "",
     }
 }
@@ -141,7 +144,6 @@ fn is_zero(value: &str) -> bool {
 
 fn reason_left_out(parent: &str, tag: &str) -> &'static str {
     match (parent, tag) {
-        (_, "spatial") => "spatial tendons are not supported, so it is left out",
         (_, "flex" | "flexcomp" | "deformable" | "composite") => "flex is not supported, so it is left out",
         (_, "plugin") => "plugins are not supported, so it is left out",
         _ => "this element is unknown or not supported here, so it is left out with all that is in it",

@@ -5,7 +5,7 @@ use super::item::Item;
 use super::joints::{Freedom, Shaft};
 use crate::report::Error;
 use glam::DVec3;
-use tumble_scene::Joint;
+use tumble_scene::{Joint, JointAxis};
 
 /// The inner error tells why the scene cannot have it.
 pub type Outcome<T> = Result<Result<T, String>, Error>;
@@ -30,10 +30,12 @@ impl Reader<'_> {
                 force.length().max(torque.length()),
             )
         } else if item.has("tendon") {
-            return Ok(self
-                .tendon_of(item)?
-                .ok_or("its tendon is spatial".into())
-                .and_then(|shaft| geared(shaft, gear[0])));
+            let Some(shaft) = self.tendon_of(item)? else { return Ok(Err("its tendon is left out".into())) };
+            let only_pulls = self.scene.joint(shaft.axis.joint).is_ok_and(|own| own.kind.is_cable() && !own.bilateral);
+            let shaft = if only_pulls { self.own_shaft(item, shaft) } else { shaft };
+            // MuJoCo bounds a tendon's actuators before their gears, and a joint's after.
+            let [a, b] = shaft.efforts.map(|effort| effort * gear[0]);
+            return Ok(geared(Shaft { efforts: [a.min(b), a.max(b)], ..shaft }, gear[0]));
         } else {
             match self.joint_names.find(item, if in_parent { "jointinparent" } else { "joint" })? {
                 Freedom::Shaft(shaft) => return Ok(geared(shaft, gear[0])),
@@ -62,6 +64,10 @@ impl Reader<'_> {
 
     /// An axis that follows a shaft, so that an actuator can have a motor to itself.
     pub fn own_shaft(&mut self, item: Item, shaft: Shaft) -> Shaft {
+        if let Some(cable) = self.scene.joint(shaft.axis.joint).ok().filter(|joint| joint.kind.is_cable()) {
+            let twin = cable.clone().axis(0, JointAxis::new()).bilateral(true);
+            return Shaft { axis: self.add_named(item, twin).axis(0), ..shaft };
+        }
         let shared = self.scene.joint(shaft.axis.joint).map_or(&[][..], |joint| joint.kind.terms());
         let terms = if shared.is_empty() { vec![(shaft.axis, 1.0)] } else { shared.to_vec() };
         Shaft { axis: self.add_named(item, Joint::coupling(terms)).axis(0), ..shaft }

@@ -51,7 +51,11 @@ fn nothing_that_could_change_the_dynamics_passes_in_silence() {
         ("<geom size='1' fluidshape='ellipsoid'/>", "", "geom: the attribute fluidshape"),
         ("<joint stiffness='1 2'/>", "", "joint: only the linear term of stiffness"),
         ("<flexcomp name='f'/>", "", r#"flexcomp "f": flex is not supported"#),
-        ("", "<tendon><spatial><site site='s'/></spatial></tendon>", "spatial: spatial tendons are not supported"),
+        (
+            "",
+            "<tendon><spatial><site site='s'/><pulley divisor='2'/></spatial></tendon>",
+            "spatial: it wraps a geom or branches",
+        ),
         ("", "<actuator><muscle joint='j'/></actuator>", "muscle: this kind of actuator is not supported"),
         ("", "<actuator><general joint='j' dyntype='integrator'/></actuator>", "general: the dyntype integrator"),
         ("", "<default><muscle/></default><actuator><general joint='j'/></actuator>", "general: the gaintype muscle"),

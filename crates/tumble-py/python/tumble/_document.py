@@ -43,7 +43,7 @@ _REFERENCES = {
     "system": "particle_system",
     "set": "particles",
 }
-_INLINE = ("site", "reference", "terms", "emitter")
+_INLINE = ("site", "reference", "terms", "sheaves", "emitter")
 # An assembly exists as long as an item of one of these kinds has its name as a prefix.
 _MEMBERS = ("body", "joint", "collider", "particle_system", "particles")
 # The keys of the shapes whose data stays in the native module.

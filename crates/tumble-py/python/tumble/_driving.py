@@ -155,6 +155,12 @@ class Driving(Observing):
             writes.add("apply_angular_impulse", "angular", angular)
         writes.make(self._sim)
 
+    def jump(self, characters: Items, speed: ArrayLike | Draw, *, envs: Envs = None, mask: Mask = None) -> None:
+        """Has characters leave their ground at an upward speed in the next step, if they have a ground then."""
+        writes = Writes(self._target(envs, mask), bodies=characters)
+        writes.add("jump", "speed", speed)
+        writes.make(self._sim)
+
     def add_force_at_point(
         self, bodies: Items, force: ArrayLike, point: ArrayLike, *, envs: Envs = None, mask: Mask = None
     ) -> None:

@@ -72,6 +72,7 @@ class JointKeys(JointProperties, AxisProperties, total=False):
     length: SupportsFloat | None
     free: Sequence[str] | None
     terms: _Tables | None
+    sheaves: _Tables | None
     force: ArrayLike | None
     torque: ArrayLike | None
 

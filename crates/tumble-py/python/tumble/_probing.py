@@ -1,20 +1,21 @@
-"""Rays, points and boxes that look into each environment."""
+"""Rays, points and shapes that look into each environment."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import SupportsIndex, TypedDict, Unpack, cast
+from typing import TypedDict, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arguments import as_flag, as_instance, as_list, as_number, as_pair, lasting
+from ._arguments import as_flag, as_instance, as_list, as_mapping, as_number, as_pair, lasting
 from ._arrays import Floats, Integers, Shape, as_count, as_floats, shaped, side_by_side, unpack
 from ._batch import Batch, Envs, Mask
 from ._keywords import lists_keywords
 from ._layout import Layout
 from ._libraries import exported
 from ._names import Items
+from ._tables import table
 from ._target import Arrays, Target
 from ._writing import given
 
@@ -24,7 +25,7 @@ _MOST_RAYS = 2**24
 class Mount(TypedDict, total=False):
     """Where probes are, and what they see."""
 
-    on: str | SupportsIndex
+    on: Items
     position: ArrayLike
     rotation: ArrayLike
     upright: ArrayLike
@@ -36,7 +37,7 @@ class Mount(TypedDict, total=False):
 
 
 _MOUNT = {
-    "on": "A body that carries the probes, and that they do not see.",
+    "on": "A body that carries the probes, and that they do not see; or a list, whose bodies share them out.",
     "position, rotation": "Their pose on that body, or in the world.",
     "upright": "An axis of the world, or True for the scene's up. They follow the body's heading, and not its tilt.",
     "exclude": "Other bodies that they do not see.",
@@ -48,7 +49,7 @@ _MOUNT = {
 
 @dataclass(frozen=True, eq=False)
 class RayHits:
-    """For each environment and ray. A miss has an infinite distance, NaN vectors and the collider -1."""
+    """For each environment and probe. A miss has an infinite distance, NaN vectors and the collider -1."""
 
     distance: Floats
     point: Floats
@@ -137,11 +138,13 @@ def lasting_mount(mount: Mount) -> Mount:
 def mounted(layout: Layout, mount: Mount, per_env: int | None = None) -> dict[str, object]:
     given(mount, dict.fromkeys(Mount.__annotations__, ""))
     bodies, on, upright = layout.names["body"], mount.get("on"), mount.get("upright")
+    if on is not None and not len(bodies.indices(on)):
+        raise ValueError("on is empty; leave it out for probes in the world's frame")
     if isinstance(upright, bool):
         upright = layout.up if upright else None
     return {
         "per_env": per_env,
-        "on": None if on is None else bodies._one(on),
+        "on": [] if on is None else bodies.indices(on),
         "position": shaped("position", mount.get("position", (0, 0, 0)), (3,)).tolist(),
         "rotation": shaped("rotation", mount.get("rotation", (0, 0, 0, 1)), (4,)).tolist(),
         "upright": None if upright is None else shaped("upright", upright, (3,)).tolist(),
@@ -153,6 +156,13 @@ def mounted(layout: Layout, mount: Mount, per_env: int | None = None) -> dict[st
     }
 
 
+def _hits(ask: Callable[[Target], Arrays], target: Target, shape: Shape) -> RayHits:
+    def arranged(part: Target) -> Arrays:
+        return {name: part.arrange(column, shape) for name, column in ask(part).items()}
+
+    return RayHits(**target.gathered(arranged))
+
+
 class Probing(Batch):
     @exported
     @lists_keywords(_MOUNT)
@@ -160,12 +170,67 @@ class Probing(Batch):
         """What each ray hits first."""
         as_instance("rays", rays, Rays, "a tumble.Rays")
         target = self._target(envs, mask)
-        ask = self._prober(rays._kind, rays._numbers, target, mount)
+        return _hits(self._prober(rays._kind, rays._numbers, target, mount), target, rays._shape)
 
-        def arranged(part: Target) -> Arrays:
-            return {name: part.arrange(column, rays._shape) for name, column in ask(part).items()}
+    @exported
+    @lists_keywords(_MOUNT)
+    def shape_hits(
+        self,
+        shape: Mapping[str, object],
+        positions: ArrayLike,
+        directions: ArrayLike,
+        range: ArrayLike = math.inf,
+        rotations: ArrayLike = (0, 0, 0, 1),
+        *,
+        envs: Envs = None,
+        mask: Mask = None,
+        **mount: Unpack[Mount],
+    ) -> RayHits:
+        """What a convex shape, such as `{"shape": "ball", "radius": 0.3}`, hits first as it moves from each pose."""
+        casts = _probes(
+            positions=(positions, 3), rotations=(rotations, 4), directions=(directions, 3), range=(range, 1)
+        )
+        target = self._target(envs, mask)
+        return _hits(self._prober("casts", casts, target, mount, shape), target, casts.shape[-2:-1])
 
-        return RayHits(**target.gathered(arranged))
+    @exported
+    @lists_keywords(_MOUNT)
+    def nearest_points(
+        self,
+        points: ArrayLike,
+        range: float = math.inf,
+        *,
+        envs: Envs = None,
+        mask: Mask = None,
+        **mount: Unpack[Mount],
+    ) -> RayHits:
+        """The nearest point of any collider to each of `[point, 3]` or `[environment, point, 3]`."""
+        numbers, target = _probes(points=(points, 3)), self._target(envs, mask)
+        ask = self._prober("nearest", numbers, target, mount, range=as_number("range", range))
+        return _hits(ask, target, numbers.shape[-2:-1])
+
+    @exported
+    def grounds(self, characters: Items, *, envs: Envs = None, mask: Mask = None) -> RayHits:
+        """What each character stands on. One that is in the air, or on too steep a slope, has a miss."""
+        target = self._target(envs, mask)
+        picked = target.pick("body", characters)
+        return _hits(lambda part: unpack(self._sim.query("grounds", part.at(picked))), target, picked.shape)
+
+    @exported
+    @lists_keywords(_MOUNT)
+    def shape_overlaps(
+        self,
+        shape: Mapping[str, object],
+        positions: ArrayLike,
+        rotations: ArrayLike = (0, 0, 0, 1),
+        *,
+        envs: Envs = None,
+        mask: Mask = None,
+        **mount: Unpack[Mount],
+    ) -> Overlaps:
+        """The colliders that a convex shape touches or lies in, at each pose."""
+        poses, target = _probes(positions=(positions, 3), rotations=(rotations, 4)), self._target(envs, mask)
+        return Overlaps(**target.listed(self._prober("poses", poses, target, mount, shape)))
 
     @exported
     @lists_keywords(_MOUNT)
@@ -194,7 +259,10 @@ class Probing(Batch):
     def _overlaps(self, kind: str, numbers: Floats, target: Target, mount: Mount) -> Overlaps:
         return Overlaps(**target.listed(self._prober(kind, numbers, target, mount)))
 
-    def _prober(self, kind: str, numbers: Floats, target: Target, mount: Mount) -> Callable[[Target], Arrays]:
+    def _prober(
+        self, kind: str, numbers: Floats, target: Target, mount: Mount, shape: object = None, range: float = 0
+    ) -> Callable[[Target], Arrays]:
+        more = {} if shape is None else {"collider": [table(as_mapping("shape", shape))]}, range
         per_env, mount = None, lasting_mount(mount)
         if numbers.ndim == 3:
             numbers = target.envs.fit(kind, numbers, numbers.shape[1:2], numbers.shape[2:])
@@ -202,6 +270,6 @@ class Probing(Batch):
 
         def ask(part: Target) -> Arrays:
             own = target.share(part, numbers, 2).flatten()
-            return unpack(self._sim.probe(kind, part.at(), own, mounted(part.layout, mount, per_env)))
+            return unpack(self._sim.probe(kind, part.at(), own, mounted(part.layout, mount, per_env), more))
 
         return ask

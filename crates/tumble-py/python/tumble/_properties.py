@@ -52,6 +52,14 @@ class MergeProperties(TypedDict, total=False):
     contact_scale: SupportsFloat | None
 
 
+class CharacterProperties(TypedDict, total=False):
+    max_slope: SupportsFloat | None
+    step_height: SupportsFloat | None
+    snap: SupportsFloat | None
+    acceleration: SupportsFloat | None
+    air_acceleration: SupportsFloat | None
+
+
 class MotorDynamicsProperties(TypedDict, total=False):
     delay: SupportsFloat | None
     filter_time: SupportsFloat | None
@@ -92,6 +100,7 @@ class SettingsProperties(TypedDict, total=False):
     contact_margin: SupportsFloat | None
     contact_recycling: SupportsFloat | None
     restitution_threshold: SupportsFloat | None
+    event_threshold: SupportsFloat | None
     particle_density: SupportsFloat | None
     sleep: bool | SleepProperties | Mapping[str, object] | None
     selective_wake: SelectiveWakeProperties | Mapping[str, object] | None
@@ -120,6 +129,8 @@ class BodyProperties(TypedDict, total=False):
     ccd_radius: SupportsFloat | None
     ccd_threshold: SupportsFloat | None
     particle_coupling: str | None
+    character: CharacterProperties | Mapping[str, object] | None
+    user_data: SupportsIndex | None
 
 
 class ColliderProperties(TypedDict, total=False):
@@ -148,6 +159,8 @@ class ColliderProperties(TypedDict, total=False):
     solver_groups: ArrayLike | None
     pushes: ArrayLike | None
     sensor: bool | None
+    event_threshold: SupportsFloat | None
+    user_data: SupportsIndex | None
     surface_velocity: ArrayLike | None
     rest_offset: SupportsFloat | None
     contact_offset: SupportsFloat | None
@@ -168,6 +181,7 @@ class JointProperties(TypedDict, total=False):
     solref: ArrayLike | None
     solimp: ArrayLike | None
     torque_scale: SupportsFloat | None
+    bilateral: bool | None
     world_force: bool | None
     world_torque: bool | None
 

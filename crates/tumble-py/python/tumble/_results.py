@@ -5,6 +5,9 @@ Items are given by their indices, and -1 is none. Forces and accelerations are m
 
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ._arrays import Flags, Floats, Integers
 
 
@@ -26,7 +29,7 @@ class Contacts:
 
 @dataclass(frozen=True, eq=False)
 class Events:
-    """A list of the pairs that began or ended touching, oldest first in each environment."""
+    """A list of the pairs that began or ended touching and the joints that broke, oldest first."""
 
     env: Integers
     colliders: Integers
@@ -34,6 +37,17 @@ class Events:
     begins: Flags
     step: Integers
     is_sensor: Flags
+    point: Floats
+    normal: Floats
+    """From the first collider to the second."""
+    impulse: Floats
+    speed: Floats
+    """How fast the two approached."""
+    breaks: Flags
+    joint: Integers
+    collider_data: NDArray[np.uint64]
+    """The `user_data` of the two colliders, even if they have been removed."""
+    body_data: NDArray[np.uint64]
 
 
 @dataclass(frozen=True, eq=False)

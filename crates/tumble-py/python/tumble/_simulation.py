@@ -17,6 +17,7 @@ from ._kinematics import Kinematics
 from ._libraries import Exporter, Library
 from ._observing import Observation, as_observations
 from ._probing import Probing
+from ._progress import Report, reporter
 from ._readout import Readout
 from ._rendering import Rendering
 from ._scene import Scene
@@ -54,6 +55,7 @@ class Simulation(Driving, Kinematics, Probing, Rendering, Editing):
         spare_colliders: int = 0,
         every_feature: bool = False,
         start: Mapping[str, ArrayLike] | None = None,
+        progress: Report | bool | None = None,
     ) -> None:
         """Makes `num_envs` environments of a scene, by default one; or a group for each scene and count.
 
@@ -67,6 +69,9 @@ class Simulation(Driving, Kinematics, Probing, Rendering, Editing):
         that is not a GPU. `schedule` and `plan` override the choices that follow from the scene and the adapter. The
         capacities and the spare slots make room ahead, in each environment. `every_feature` compiles all that a later
         call might need, for a slower step.
+
+        It returns when the driver has compiled the step. `progress` says whether to show how far that has come; by
+        default a terminal or a notebook does. A function there is called with the kernels done and their total.
         """
         groups = _groups(scene, num_envs)
         observed, self._export = set(as_observations("observe", observe)), Exporter(arrays, array_device)
@@ -82,6 +87,7 @@ class Simulation(Driving, Kinematics, Probing, Rendering, Editing):
             "spare_bodies": as_count("spare_bodies", spare_bodies),
             "spare_colliders": as_count("spare_colliders", spare_colliders),
             "every_feature": as_flag("every_feature", every_feature),
+            "progress": reporter(progress),
         }
         starts = None if start is None else _starts(groups, start)
         self._adopt(_native.Simulation([(each._checked, count) for each, count in groups], choices, starts))

@@ -16,6 +16,7 @@ class Controls(TypedDict, total=False):
     actions: Annotated[Numbers, "set_actions"]
     force: Annotated[Numbers, "set_force"]
     torque: Annotated[Numbers, "set_torque"]
+    walk: Annotated[Numbers, "set_walk"]
     target_position: Annotated[Numbers, "set_target_position"]
     target_velocity: Annotated[Numbers, "set_target_velocity"]
     motor_effort: Annotated[Numbers, "set_motor_effort"]

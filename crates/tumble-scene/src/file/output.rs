@@ -88,6 +88,7 @@ macro_rules! to_toml {
 to_toml! {
     f32 => |value| format!("{value:?}");
     u32 => |value| value.to_string();
+    u64 => |value| if i64::try_from(*value).is_ok() { value.to_string() } else { format!("\"{value}\"") };
     usize => |value| value.to_string();
     u8 => |value| value.to_string();
     i8 => |value| value.to_string();

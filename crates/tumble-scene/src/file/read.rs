@@ -186,7 +186,12 @@ fn items(scene: &Scene) -> usize {
     let counts: [usize; _] = [
         scene.bodies().map(|(_, body)| named(body.name.as_deref())).sum(),
         scene.colliders().map(|(.., collider)| named(collider.name.as_deref())).sum(),
-        scene.joints().map(|(_, joint)| named(joint.name.as_deref()) + joint.kind.terms().len() / 16).sum(),
+        scene
+            .joints()
+            .map(|(_, joint)| {
+                named(joint.name.as_deref()) + (joint.kind.terms().len() + 4 * joint.kind.sheaves().len()) / 16
+            })
+            .sum(),
         scene.actuators.iter().map(|actuator| named(actuator.name.as_deref())).sum(),
         scene.effectors.iter().map(|own| named(own.name.as_deref()) + own.joints.len()).sum(),
         scene.imus.iter().map(|imu| named(imu.name.as_deref())).sum(),
@@ -323,6 +328,7 @@ fn body(
         body.colliders.push(collider(child, index, Some((&table.item, body.kind)), (scene, shapes))?);
     }
     let colliders = Vec::from_iter(&body.colliders);
+    table.check(crate::character::check(&body, &colliders))?;
     table.check(validate::varied_body(&body, &colliders).and(mass::of_body(&body, &colliders, &scene.settings)))?;
     Ok(body)
 }

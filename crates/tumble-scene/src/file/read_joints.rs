@@ -5,7 +5,7 @@ use super::table::{Fault, Table};
 use super::write_joints::FREE_NAMES;
 use crate::property::PlanarForm;
 use crate::validate::{self, Culprit, label};
-use crate::{Actuator, ActuatorKind, Imu, Joint, JointAxis, JointKind, Scene};
+use crate::{Actuator, ActuatorKind, Imu, Joint, JointAxis, JointKind, Scene, Sheave};
 use glam::Vec3;
 
 /// Adds the tables' joints and actuators to a scene that has its bodies, and checks them.
@@ -66,7 +66,7 @@ fn kind(table: &mut Table) -> Result<JointKind, Fault> {
     let (six_axis, coupling) = (SixAxis { free: [false; 6] }, Coupling { terms: Vec::new() });
     let thruster = Thruster { force: Vec3::ZERO, torque: Vec3::ZERO };
     let plain = [Fixed, Revolute, Prismatic, Spherical, Universal, Cylindrical, Distance, Rope, Spring];
-    let all = [&plain[..], &[six_axis, coupling, thruster]].concat();
+    let all = [&plain[..], &[Cable { sheaves: Vec::new() }, six_axis, coupling, thruster]].concat();
     let mut kind = table.require("kind", |field| field.choice(&all, |kind| kind.name()))?;
     if let SixAxis { free } = &mut kind {
         let names = table.require("free", |field| {
@@ -87,16 +87,29 @@ fn joint(table: &mut Table, index: usize, directory: &Directory) -> Result<Joint
     let mut joint = Joint { name, ..super::default_joint(kind(table)?, table.planar.0) };
     if !matches!(joint.kind, JointKind::Coupling { .. }) {
         joint.parent = table.get("parent", |field| directory.bodies.find(field))?;
-        joint.child = Some(table.require("child", |field| directory.bodies.find(field))?);
+        joint.child = match joint.kind.is_cable() {
+            true => table.get("child", |field| directory.bodies.find(field))?,
+            false => Some(table.require("child", |field| directory.bodies.find(field))?),
+        };
+    }
+    if let JointKind::Cable { sheaves } = &mut joint.kind {
+        for (number, mut own) in table.tables("sheaves")?.into_iter().enumerate() {
+            own.item = format!("{}: sheave {number}", table.item);
+            let mut sheave = Sheave::on(own.get("body", |field| directory.bodies.find(field))?);
+            own.set("position", &mut sheave.position, |field| field.vector())?;
+            own.set("radius", &mut sheave.radius, |field| field.number())?;
+            sheave.axis = own.get("axis", |field| field.vector_as(PlanarForm::Angular))?;
+            own.finish().map(|()| sheaves.push(sheave))?;
+        }
     }
     joint.rest_rotation = table.rotation_as("rest_rotation", "rest_angle")?;
     table.properties(&mut joint)?;
-    if joint.kind.is_distance()
+    if (joint.kind.is_distance() || joint.kind.is_cable())
         && let Some(length) = table.get("length", |field| field.number())?
     {
         joint = match joint.kind {
             JointKind::Distance => joint.limits(length, length),
-            JointKind::Rope => joint.limits(f32::NEG_INFINITY, length),
+            JointKind::Rope | JointKind::Cable { .. } => joint.limits(f32::NEG_INFINITY, length),
             _ => joint.rest_position(length),
         };
     }

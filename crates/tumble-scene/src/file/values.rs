@@ -4,7 +4,9 @@ use super::output::{Output, ToToml};
 use super::table::{Fault, Field, Table};
 use crate::property::{Interval, Properties, Property};
 use crate::validate::Range;
-use crate::{AddedMass, Air, CollisionGroups, CombineRule, ContactModel, Damping, FrictionCone, FrictionModel};
+use crate::{
+    AddedMass, Air, Character, CollisionGroups, CombineRule, ContactModel, Damping, FrictionCone, FrictionModel,
+};
 use crate::{
     Integrator, Merge, Motor, MotorDynamics, ParticleCoupling, ParticleMaterial, SelectiveWake, Sleep, Softness, Water,
     Waves,
@@ -56,6 +58,7 @@ from_toml! {
     i8 => |field| field.integer("from -128 to 127");
     u8 => |field, property| whole(field, property.range);
     u32 => |field, property| whole(field, property.range);
+    u64 => |field| long(field);
     Vec3 => |field, property| field.vector_as(property.planar);
     Interval => |field| field.numbers().ok_or_else(|| field.expected("two numbers, [lower, upper]"));
     [f32; 4] => |field| color(field);
@@ -71,6 +74,7 @@ from_toml! {
     Sleep => |field| rule(field, Self::off(), Self::enabled);
     Merge => |field| rule(field, Self::off(), Self::enabled);
     MotorDynamics => |field| inline(field, Self::default(), &[], "delay = 0.01");
+    Character => |field| inline(field, Self::new(), &[], "step_height = 0.3");
     Motor => |field| inline(field, Self::default(), &[], "stiffness = 100, damping = 10");
     SelectiveWake => |field| inline(field, Self::new(1), &[], "depth = 1, scale = 10");
     Water => |field| inline(field, Self::new(0.0), &[], "level = 0");
@@ -92,6 +96,7 @@ macro_rules! to_inline_table {
 
 // Nothing equals NaN, so those keys are always written.
 to_inline_table! {
+    Character: Character::new(),
     Motor: Motor::default(),
     MotorDynamics: MotorDynamics::default(),
     SelectiveWake: SelectiveWake::new(u32::MAX).scale(f32::NAN),
@@ -162,6 +167,12 @@ impl Stored for CollisionGroups {
             }
         }
     }
+}
+
+/// TOML's integers end at 2^63, so a larger one is written as text.
+fn long(field: Field) -> Result<u64, Fault> {
+    let from_text = field.string().ok().and_then(|digits| digits.parse().ok());
+    from_text.map_or_else(|| field.integer("from 0 to 2^64 - 1, in quotes from 2^63 on"), Ok)
 }
 
 fn whole<T: TryFrom<i64>>(field: Field, range: Range) -> Result<T, Fault> {

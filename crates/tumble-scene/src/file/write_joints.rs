@@ -132,6 +132,18 @@ fn joint(out: &mut Output, joint: &Joint, names: &Names) {
         out.put("force", force);
         out.put_as("torque", torque, PlanarForm::Angular);
     }
+    if !joint.kind.sheaves().is_empty() {
+        let sheave = |own: &crate::Sheave| {
+            let mut lines = Output { text: String::new(), planar: out.planar };
+            own.body.into_iter().for_each(|body| names.body(&mut lines, "body", body));
+            lines.put("position", &own.position);
+            lines.put("radius", &own.radius);
+            own.axis.iter().for_each(|axis| lines.put_as("axis", axis, PlanarForm::Angular));
+            lines.inline()
+        };
+        let listed = Vec::from_iter(joint.kind.sheaves().iter().map(sheave));
+        out.entry("sheaves", &format!("[{}]", listed.join(", ")));
+    }
     if let JointKind::Coupling { terms } = &joint.kind {
         let term = |&(axis, weight): &(AxisHandle, f32)| {
             let mut lines = Output::default();

@@ -42,7 +42,10 @@ impl Scene {
         let visuals = owners.flat_map(|(body, all)| (0..all.len()).map(move |place| Drawn::Visual(body, place)));
         let sets = self.particle_sets().map(|(set, _)| Drawn::Particles(set));
         let colliders = self.colliders().map(|(collider, ..)| Drawn::Collider(collider));
-        let ropes = self.joints().filter(|(_, own)| own.kind == JointKind::Rope).map(|(joint, _)| Drawn::Rope(joint));
+        let ropes = self
+            .joints()
+            .filter(|(_, own)| own.kind == JointKind::Rope || own.kind.is_cable())
+            .map(|(joint, _)| Drawn::Rope(joint));
         colliders.chain(visuals).chain(sets).chain(self.settings.water.map(|_| Drawn::Water)).chain(ropes).collect()
     }
 

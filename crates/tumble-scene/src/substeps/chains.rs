@@ -15,7 +15,7 @@ const SWINGING_WEIGHTS: f32 = 3.0;
 
 fn bears_load(joint: &Joint) -> bool {
     let holds = match joint.kind {
-        JointKind::Distance | JointKind::Rope => true,
+        JointKind::Distance | JointKind::Rope | JointKind::Cable { .. } => true,
         ref kind => kind.free().is_some_and(|free| free[..3] != [true; 3]),
     };
     holds && joint.enabled && !joint.articulated
@@ -35,16 +35,22 @@ struct Hanging {
 /// Breadth first from what is held, so that each load takes the shortest way up; then from the heaviest of what is left.
 fn forest(scene: &Scene, parts: &Parts) -> Vec<Hanging> {
     let (mut neighbours, mut queue) = (vec![Vec::new(); parts.all.len()], VecDeque::new());
-    for (handle, joint) in scene.joints().filter(|(_, joint)| bears_load(joint)) {
-        match [joint.parent, joint.child].map(|body| parts.find(body)) {
+    // Each span of a cable is like a rope.
+    let spans = scene.joints().filter(|(_, joint)| bears_load(joint)).flat_map(|(handle, joint)| {
+        let sheaves = joint.kind.sheaves().iter().map(|own| (own.body, Some(own.position)));
+        let stops = Vec::from_iter(
+            [(joint.parent, joint.parent_anchor)].into_iter().chain(sheaves).chain([(joint.child, None)]),
+        );
+        Vec::from_iter(stops.windows(2).map(|pair| (handle, [pair[0].0, pair[1].0], pair[0].1)))
+    });
+    for (handle, ends, anchor) in spans {
+        match ends.map(|body| parts.find(body)) {
             [Some(a), Some(b)] => {
                 [(a, b), (b, a)].into_iter().for_each(|(own, other)| neighbours[own].push((other, handle)))
             }
             [Some(part), None] | [None, Some(part)] => {
-                let holder =
-                    [joint.parent, joint.child].into_iter().flatten().find(|&body| body != parts.all[part].handle);
-                let place =
-                    holder.and_then(|body| scene.body(body).ok()).map(|body| body.position).or(joint.parent_anchor);
+                let holder = ends.into_iter().flatten().find(|&body| body != parts.all[part].handle);
+                let place = holder.and_then(|body| scene.body(body).ok()).map(|body| body.position).or(anchor);
                 let pivot = place.map_or(parts.all[part].center, |place| parts.upright * place);
                 queue.push_back(Hanging { part, from: None, joint: Some(handle), pivot: Some(pivot) });
             }

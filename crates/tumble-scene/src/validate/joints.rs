@@ -82,7 +82,11 @@ fn unused(is_set: bool, field: &'static str, reason: &str) -> Check {
 fn frames(joint: &Joint, planar: Planar) -> Check {
     properties(joint, planar)?;
     for (field, anchor) in [("parent_anchor", joint.parent_anchor), ("child_anchor", joint.child_anchor)] {
-        unused(anchor.is_some() && joint.child.is_none(), field, "a coupling has no anchors")?;
+        unused(
+            anchor.is_some() && matches!(joint.kind, JointKind::Coupling { .. }),
+            field,
+            "a coupling has no anchors",
+        )?;
     }
     if let Some(second) = joint.second_direction {
         let is_square = joint.direction.normalize().dot(second.normalize()).abs() <= TOLERANCE;
@@ -98,7 +102,7 @@ fn frames(joint: &Joint, planar: Planar) -> Check {
             !joint.articulated,
             "articulated",
             true,
-            "a distance, a coupling or a thruster cannot be part of a tree",
+            "a distance, a cable, a coupling or a thruster cannot be part of a tree",
         )?;
     }
     Ok(())
@@ -139,7 +143,12 @@ fn bounds(joint: &Joint) -> Check {
     for (field, strength) in [("break_force", joint.break_force), ("break_torque", joint.break_torque)] {
         unused(strength.is_some() && joint.articulated, field, "an articulated joint cannot break")?;
     }
-    unused(joint.break_torque.is_some() && joint.child.is_none(), "break_torque", "a coupling has only a force")?;
+    let has_only_force = joint.child.is_none() || kind.is_cable();
+    unused(
+        joint.break_torque.is_some() && has_only_force,
+        "break_torque",
+        &format!("a {} has only a force", kind.name()),
+    )?;
     unused(joint.contacts && joint.articulated && count == 0, "contacts", "links that are welded cannot collide")?;
     require(joint.enabled || !joint.articulated, "enabled", false, "an articulated joint is always on")
 }
@@ -150,6 +159,7 @@ fn member(body: &Body, field: &'static str, blame: &str) -> Check {
     check(body.kind == BodyKind::Dynamic, "the child of an articulated joint must be dynamic")?;
     let has_factors = body.linear_factor != Vec3::ONE || body.angular_factor != Vec3::ONE;
     check(!has_factors, "a body in an articulation cannot have factors; hold it with joints instead")?;
+    check(body.character.is_none(), "a body in an articulation cannot be a character")?;
     check(!body.ccd, "a body in an articulation cannot have ccd")?;
     check(body.added_mass.is_none(), "a body in an articulation cannot have added mass; use free-form joints")?;
     check(body.merge.is_none_or(|merge| !merge.enabled), "a body in an articulation cannot merge")?;
@@ -194,6 +204,10 @@ impl Scene {
     fn check_ends(&self, joint: &Joint) -> Check {
         for (field, body) in [("parent", joint.parent), ("child", joint.child)] {
             body.into_iter().try_for_each(|body| self.check_body_handle(field, body))?;
+        }
+        self.check_cable(joint)?;
+        if joint.kind.is_cable() {
+            return Ok(());
         }
         let JointKind::Coupling { terms } = &joint.kind else {
             let child = joint.child.ok_or_else(|| Problem::new("child", format_args!("unset"), "it must be a body"))?;

@@ -32,7 +32,7 @@ impl Planar {
         self.spin("angular_velocity", state.angular_velocity)
     }
 
-    pub(super) fn spin(self, field: &'static str, spin: Vec3) -> Check {
+    pub(crate) fn spin(self, field: &'static str, spin: Vec3) -> Check {
         let is_about_z = spin.x == 0.0 && spin.y == 0.0;
         require(!self.0 || is_about_z, field, spin.to_array(), "in a planar scene it must be about Z")
     }

@@ -2,7 +2,9 @@
 
 use super::{Check, Planar, Range, properties, require};
 use crate::property::{Interval, PlanarForm, Property};
-use crate::{AddedMass, Air, CollisionGroups, CombineRule, ContactModel, Damping, FrictionCone, FrictionModel};
+use crate::{
+    AddedMass, Air, Character, CollisionGroups, CombineRule, ContactModel, Damping, FrictionCone, FrictionModel,
+};
 use crate::{
     Integrator, Merge, Motor, MotorDynamics, ParticleCoupling, ParticleMaterial, SelectiveWake, Sleep, Softness, Water,
     Waves,
@@ -22,6 +24,7 @@ macro_rules! always_valid {
 always_valid!(
     bool,
     i8,
+    u64,
     CollisionGroups,
     CombineRule,
     ContactModel,
@@ -41,7 +44,7 @@ macro_rules! with_own_table {
     )*};
 }
 
-with_own_table!(Air, Merge, Motor, MotorDynamics, ParticleMaterial, SelectiveWake, Sleep, Water, Waves);
+with_own_table!(Air, Character, Merge, Motor, MotorDynamics, ParticleMaterial, SelectiveWake, Sleep, Water, Waves);
 
 impl<T: Checked> Checked for Option<T> {
     fn check(&self, property: &Property, planar: Planar) -> Check {

@@ -14,7 +14,7 @@ use eframe::egui_wgpu::RenderState;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
-use tumble::{Gpu, PassTime, wgpu};
+use tumble::{PassTime, Simulation, wgpu};
 
 /// In seconds: how often the speed and the passes' times are renewed.
 const REPORT_INTERVAL: f64 = 0.5;
@@ -42,9 +42,9 @@ pub struct Studio {
 }
 
 impl Studio {
-    pub fn new(gpu: &Gpu, viewer: Viewer) -> Result<Self, Error> {
+    pub fn new(sim: Simulation, viewer: Viewer) -> Result<Self, Error> {
         let tree = Tree::of(&viewer.scene);
-        let mut session = Session::new(gpu, viewer.scene, viewer.envs, viewer.keyframe)?;
+        let mut session = Session::new(sim, viewer.scene, viewer.keyframe)?;
         session.paused = viewer.paused;
         Ok(Self {
             session,
@@ -232,13 +232,8 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(viewer: Viewer, context: &eframe::CreationContext) -> Result<Self, Error> {
-        let render = context.wgpu_render_state.clone().ok_or(Error::Window("it has no device".into()))?;
-        let failure = Arc::<OnceLock<String>>::default();
-        let noted = failure.clone();
-        render.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(noted.set(error.to_string()))));
-        let studio = Studio::new(&Gpu::from_device(render.device.clone(), render.queue.clone())?, viewer)?;
-        Ok(Self { studio, render, texture: None, failure, asks_to_save: false, discards: false })
+    pub fn new(studio: Studio, render: RenderState, failure: Arc<OnceLock<String>>) -> Self {
+        Self { studio, render, texture: None, failure, asks_to_save: false, discards: false }
     }
 
     fn guard_edits(&mut self, context: &egui::Context) {

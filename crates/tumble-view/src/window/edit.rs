@@ -31,7 +31,7 @@ pub enum BodyEdit {
 
 /// What a joint leaves unset follows from where its bodies start, so that must be fixed before one of them moves.
 fn pin_joints(scene: &mut Scene, body: BodyHandle) -> Result<(), SceneError> {
-    let own = scene.joints().filter(|(_, joint)| [joint.parent, joint.child].contains(&Some(body)));
+    let own = scene.joints().filter(|(_, joint)| joint.bodies().any(|own| own == body));
     let framed = own.filter(|(_, joint)| joint.kind.free().is_some());
     for (handle, mounting) in Vec::from_iter(framed.map(|(handle, joint)| (handle, scene.mounting(joint)))) {
         let joint = scene.joint_mut(handle)?;

@@ -6,6 +6,7 @@ mod handles;
 mod inspector;
 mod joints;
 mod lens;
+mod loading;
 mod overlays;
 mod session;
 #[cfg(test)]
@@ -86,13 +87,17 @@ impl Viewer {
             })),
             ..WgpuSetupCreateNew::without_display_handle()
         });
-        let open: eframe::AppCreator = Box::new(|context| Ok(Box::new(app::App::new(self, context)?)));
+        let mut refusal = None;
+        let noted = &mut refusal;
+        let open: eframe::AppCreator =
+            Box::new(move |context| Ok(Box::new(loading::Loading::new(self, context, noted)?)));
         eframe::run_native("tumble", options, open).map_err(|failure| match failure {
             eframe::Error::AppCreation(cause) => {
                 cause.downcast().map_or_else(|other| Error::Window(other.to_string()), |own| *own)
             }
             eframe::Error::WinitEventLoop(_) => Error::NoDisplay,
             other => Error::Window(other.to_string()),
-        })
+        })?;
+        refusal.map_or(Ok(()), Err)
     }
 }

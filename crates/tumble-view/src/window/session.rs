@@ -4,7 +4,7 @@ use super::edit::Edit;
 use std::path::Path;
 use std::time::{Duration, Instant};
 use tumble::glam::{Mat3, Quat, Vec3};
-use tumble::{Assembly, BodyHandle, BodyKind, BodyState, Error, FixedStep, Gpu, MassProperties, Observation, PassTime};
+use tumble::{Assembly, BodyHandle, BodyKind, BodyState, Error, FixedStep, MassProperties, Observation, PassTime};
 use tumble::{Query, Scene, Simulation, Status};
 
 /// The seconds in which a held point would reach the pointer, at the speed that it is given.
@@ -32,9 +32,9 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(gpu: &Gpu, scene: Scene, envs: usize, keyframe: Option<String>) -> Result<Self, Error> {
+    pub fn new(sim: Simulation, scene: Scene, keyframe: Option<String>) -> Result<Self, Error> {
         let mut session = Self {
-            sim: Simulation::new(gpu, &scene, envs)?,
+            sim,
             scene,
             env: 0,
             paused: false,

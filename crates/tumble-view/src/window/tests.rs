@@ -35,7 +35,8 @@ fn scene() -> (Scene, BodyHandle) {
 impl User {
     fn new(viewer: Viewer) -> Self {
         static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap());
-        let mut studio = Studio::new(&GPU, viewer).unwrap();
+        let mut studio =
+            Studio::new(tumble::Simulation::new(&GPU, &viewer.scene, viewer.envs).unwrap(), viewer).unwrap();
         // Or a busy machine would drop steps.
         studio.session.longest_work = std::time::Duration::MAX;
         let mut user = Self { studio, context: egui::Context::default(), time: 0.0, shapes: Vec::new() };

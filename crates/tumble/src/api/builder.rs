@@ -1,11 +1,15 @@
 //! Makes a simulation from scenes and choices.
 
 use crate::api::drive::STATE;
+use crate::api::needs::{self, Outlook};
+use crate::api::preparation::Compilation;
 use crate::api::values::Encode;
+use crate::device::gpu::IN_BROWSER;
 use crate::layout::config::{Capacity, Config, Kinds};
 use crate::layout::constants::MAX_ITEMS;
 use crate::layout::observed::Observed;
 use crate::layout::plan::{self, Plan, Schedule};
+use crate::pack::atlas::Atlas;
 use crate::pack::features;
 use crate::pack::joints::joint_graph::Role;
 use crate::pack::particles::sizes;
@@ -13,7 +17,7 @@ use crate::pack::slot_map::{SlotMap, body_index};
 use crate::runtime::describe::Blueprint;
 use crate::runtime::group::{Group, RunState};
 use crate::runtime::growth::Sizing;
-use crate::{BodyHandle, BodyKind, BodyState, Error, Gpu, Observation, Scene, Simulation};
+use crate::{BodyHandle, BodyKind, BodyState, Error, Gpu, Needs, Observation, Progress, Scene, Simulation};
 use glam::Vec3;
 use std::ops::Range;
 use std::sync::Arc;
@@ -44,6 +48,8 @@ pub struct SimulationBuilder<'a> {
     every_feature: bool,
     observed: Observed,
     variation: Option<Variation<'a>>,
+    needs: Option<&'a Needs>,
+    report: Option<Box<dyn FnMut(Progress) + 'a>>,
 }
 
 impl<'a> SimulationBuilder<'a> {
@@ -58,6 +64,8 @@ impl<'a> SimulationBuilder<'a> {
             every_feature: false,
             observed: Observed::default(),
             variation: None,
+            needs: None,
+            report: None,
         }
     }
 
@@ -112,25 +120,77 @@ impl<'a> SimulationBuilder<'a> {
         Self { variation: Some(Box::new(vary)), ..self }
     }
 
-    /// Checks the scenes, compiles the pipelines that they need and uploads them.
-    pub fn build(mut self, gpu: &Gpu) -> Result<Simulation, Error> {
+    /// Declares what the application may do later, in each scene.
+    pub fn needs(self, needs: &'a Needs) -> Self {
+        Self { needs: Some(needs), ..self }
+    }
+
+    /// Has `report` called while the kernels compile, on the thread that builds.
+    pub fn on_progress(self, report: impl FnMut(Progress) + 'a) -> Self {
+        Self { report: Some(Box::new(report)), ..self }
+    }
+
+    /// Checks the scenes and uploads them. It returns when the driver has compiled the step and all that was declared, so
+    /// the first frame is as cheap as any.
+    pub fn build(self, gpu: &Gpu) -> Result<Simulation, Error> {
+        let compiles_first = self.report.is_some() && !IN_BROWSER;
+        pollster::block_on(self.make(gpu, compiles_first))
+    }
+
+    /// Like [`SimulationBuilder::build`], but another thread compiles, or in a browser the browser does.
+    pub async fn build_async(self, gpu: &Gpu) -> Result<Simulation, Error> {
+        let mut sim = self.make(gpu, true).await?;
+        sim.wait_async().await.map(|()| sim)
+    }
+
+    async fn make(mut self, gpu: &Gpu, compiles_first: bool) -> Result<Simulation, Error> {
         gpu.check()?;
-        let mut groups: Vec<Group> = Vec::new();
-        for (scene, env_count) in std::mem::take(&mut self.scenes) {
-            let first = groups.last().map_or(0, |group| group.envs().end);
-            let mut group = Group::new(gpu, self.blueprint(gpu, scene, first..first.saturating_add(env_count))?)?;
+        let (mut blueprints, mut kernels, mut first) = (Vec::new(), Vec::new(), 0);
+        for &(scene, env_count) in &self.scenes {
+            let (own, prefabs) = self.blueprint(gpu, scene, first..env_count.saturating_add(first))?;
+            if let Some(atlas) = &own.atlas {
+                let outlook = Outlook { gpu, config: own.config, atlas, friction: own.run_state.friction };
+                if compiles_first {
+                    features::mujoco::check(scene, own.config.features)?;
+                    kernels.extend(outlook.of_jobs(needs::STARTING).chain(outlook.of_step(scene, &own.slot_map)));
+                }
+                if self.needs.is_some() {
+                    kernels.extend(outlook.of_jobs(needs::kernels_of_calls(gpu, &own.config, env_count)));
+                    kernels.extend(outlook.of_prefabs(&prefabs));
+                }
+            }
+            first = own.envs.end;
+            blueprints.push(own);
+        }
+        let mut report = self.report.take().unwrap_or_else(|| Box::new(drop));
+        if compiles_first {
+            Compilation::start(gpu, kernels.clone(), false)?.finish(&mut report).await?;
+        }
+        let (known, mut groups) = (kernels.len(), Vec::new());
+        for blueprint in blueprints {
+            let mut group = Group::new(gpu, blueprint)?;
             let events = u32::try_from(self.event_capacity).unwrap_or(u32::MAX);
+            let events = events.max(self.needs.map_or(0, |needs| needs.likely_events(&group.buffers.config)));
             group.reconfigure(group.buffers.config, Capacity { contacts: 0, events })?;
             if let Some(vary) = &mut self.variation {
                 start_varied(&mut group, vary)?;
             }
-            group.tidy()?;
+            let of_queries = self.needs.map_or(Ok(Vec::new()), |needs| needs.admit_queries(&mut group))?;
+            kernels.extend(group.as_it_is().of_jobs(of_queries));
+            kernels.extend(group.buffers.kernels(group.run_state.friction));
             groups.push(group);
         }
+        if compiles_first {
+            Compilation::start(gpu, kernels.split_off(known), false)?.finish(&mut drop).await?;
+        } else {
+            Compilation::complete(gpu, kernels)?;
+        }
+        groups.iter_mut().try_for_each(Group::tidy)?;
         Ok(Simulation { groups, rehearsing: false })
     }
 
-    fn blueprint(&self, gpu: &Gpu, scene: &Scene, envs: Range<usize>) -> Result<Blueprint, Error> {
+    /// It comes with the prefabs.
+    fn blueprint(&self, gpu: &Gpu, scene: &Scene, envs: Range<usize>) -> Result<(Blueprint, Vec<Scene>), Error> {
         crate::pack::particles::tables::check_size(gpu, scene)?;
         scene.validate()?;
         if envs.is_empty() {
@@ -152,10 +212,10 @@ impl<'a> SimulationBuilder<'a> {
         let tracks = crate::pack::tracks::sizes(scene);
         let config = Config {
             mapping: plan::mapping(plan::choose_schedule(schedule, items)?, plan, items),
-            features: match (self.every_feature, features.mujoco) {
-                (false, _) => features,
-                (true, false) => features.with_all_options(has_balls),
-                (true, true) => features::mujoco::with_all_options(features, &scene.settings),
+            features: if self.every_feature {
+                features::with_all_options(features, has_balls, &scene.settings)
+            } else {
+                features
             },
             body_slots: bodies as u32,
             collider_slots: colliders as u32,
@@ -165,20 +225,25 @@ impl<'a> SimulationBuilder<'a> {
             listed: crate::layout::config::ListedCounts::of(scene),
             substeps,
             particles: sizes::of(scene, substeps),
-            varied: false,
+            // That costs one environment nothing, and its setters and edits then never wait.
+            varied: envs.len() == 1 || self.every_feature,
             kinds: Kinds::AsDescribed,
             observed: Observed { contacts: self.observed.contacts || tracks.count > 0, ..self.observed },
         };
-        Ok(Blueprint {
+        let prefabs = self.needs.map_or(Ok(Vec::new()), |needs| needs.prefabs_for(scene))?;
+        let config = self.needs.map_or(Ok(config), |needs| needs.widen(config, scene, &prefabs, self.schedule))?;
+        let atlas = Atlas::new(gpu, &Vec::from_iter([scene].into_iter().chain(&prefabs)), !prefabs.is_empty())?;
+        let blueprint = Blueprint {
             stamps: None,
             envs,
             scene: Arc::new(scene.clone()),
             slot_map: Arc::new(slot_map),
             config,
-            atlas: None,
+            atlas: Some(atlas),
             sizing: self.contact_capacity.map_or(Sizing::ByScene, Sizing::UpTo),
             run_state: RunState::new(scene.settings.friction_model, self.schedule.is_some(), 0),
-        })
+        };
+        Ok((blueprint, prefabs))
     }
 }
 

@@ -51,7 +51,7 @@ fn is_mounted_alike(a: &Joint, b: &Joint) -> bool {
 
 /// # Adding, changing and removing joints
 ///
-/// These calls wait for the queued steps, and their cost follows the size of the scene. They change the order in which
+/// These calls [wait like additions of bodies](Simulation::add_body), and their cost follows the size of the scene. They change the order in which
 /// a group's joints are solved, and so the rounding in all its environments. [`Simulation::set_joint_enabled`] does
 /// neither.
 ///
@@ -198,7 +198,7 @@ impl Group {
         config: Config,
         describe: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        self.settle()?;
+        self.begin_edit()?;
         let articulated = |scene: &'_ Scene| {
             Vec::from_iter(scene.joints().map(|(_, joint)| joint.clone()).filter(|joint| joint.articulated))
         };
@@ -211,6 +211,7 @@ impl Group {
         } else {
             self.rebuild(scene, config, Capacity::default())?;
         }
+        self.renew_joint_slots()?;
         describe(self)?;
         rejoined.map_or(Ok(()), |bodies| self.announce_joints(&bodies))?;
         if trees_change {
@@ -241,6 +242,6 @@ fn rejoined_bodies(old: &Scene, new: &Scene) -> Vec<u32> {
             joint.kind.terms().iter().filter_map(|(axis, _)| one.joint(axis.joint).ok()).chain([joint])
         })
     }
-    let ends = differing(old, new).chain(differing(new, old)).flat_map(|joint| [joint.parent, joint.child]);
-    Vec::from_iter(BTreeSet::from_iter(ends.flatten().map(body_index)))
+    let ends = differing(old, new).chain(differing(new, old)).flat_map(Joint::bodies);
+    Vec::from_iter(BTreeSet::from_iter(ends.map(body_index)))
 }

@@ -2,7 +2,8 @@
 
 pub mod builder;
 pub mod cameras;
-pub mod contact_pairs;
+pub mod characters;
+mod contact_pairs;
 pub mod copy;
 pub mod drive;
 mod effectors;
@@ -13,9 +14,11 @@ pub mod joint_edits;
 mod looks;
 pub mod mass;
 pub mod media;
+pub mod needs;
 pub mod observe;
 pub mod particles;
 mod poison;
+pub mod preparation;
 pub mod probes;
 pub mod profile;
 pub mod query;

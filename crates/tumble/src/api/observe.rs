@@ -2,7 +2,7 @@
 
 use crate::Observation;
 use crate::device::gpu::IN_BROWSER;
-use crate::layout::config::Capacity;
+use crate::layout::config::{Capacity, Config};
 use crate::layout::observed::Observed;
 use crate::runtime::group::Group;
 use crate::runtime::selection::Index;
@@ -16,14 +16,7 @@ impl Simulation {
         self.groups.iter_mut().filter(|group| !group.observes(observation)).try_for_each(|group| {
             let mut config = group.buffers.config;
             config.observed.add(observation);
-            let added = config.observed.without(group.buffers.config.observed);
-            let have_stepped = group.have_stepped()?;
-            group.reconfigure(config, Capacity::default())?;
-            let lacking =
-                |(env, has_stepped)| if has_stepped { group.unrecorded(env).union(added) } else { Observed::default() };
-            let lacking = Vec::from_iter(have_stepped.into_iter().enumerate().map(lacking));
-            group.note_unrecorded(&group.everyone(), |env| lacking[env]);
-            Ok(())
+            group.reconfigure_observing(config, Capacity::default())
         })
     }
 
@@ -38,6 +31,19 @@ impl Simulation {
 }
 
 impl Group {
+    /// Like `reconfigure`, for a configuration that may observe more.
+    pub(super) fn reconfigure_observing(&mut self, config: Config, least: Capacity) -> Result<(), Error> {
+        let added = config.observed.without(self.buffers.config.observed);
+        let have_stepped =
+            if added == Observed::default() { vec![false; self.envs().len()] } else { self.have_stepped()? };
+        self.reconfigure(config, least)?;
+        let lacking =
+            |(env, has_stepped)| self.unrecorded(env).union(if has_stepped { added } else { Observed::default() });
+        let lacking = Vec::from_iter(have_stepped.into_iter().enumerate().map(lacking));
+        self.note_unrecorded(&self.everyone(), |env| lacking[env]);
+        Ok(())
+    }
+
     /// Whether each environment has taken a step since its last reset. A browser cannot wait to find out, so there all
     /// count as having stepped once the group has.
     fn have_stepped(&mut self) -> Result<Vec<bool>, Error> {

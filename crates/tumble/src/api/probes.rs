@@ -1,4 +1,4 @@
-//! Rays, points and boxes that queries put into each environment.
+//! Rays, points and shapes that queries put into each environment.
 
 use crate::api::write::LARGEST;
 use crate::layout::constants::NONE;
@@ -7,7 +7,7 @@ use crate::pack::joints::rows::FAR;
 use crate::runtime::data::Data;
 use crate::runtime::group::Group;
 use crate::runtime::job::Task;
-use crate::{BodyHandle, CollisionGroups, Error, Site, Value, Values};
+use crate::{BodyHandle, Collider, CollisionGroups, Error, Scene, Shape, Site, Value, Values};
 use glam::{Quat, Vec2, Vec3, vec3};
 use std::f32::consts::TAU;
 use std::marker::PhantomData;
@@ -16,7 +16,7 @@ use tumble_shaders::contract::{ProbeRecord, Words};
 use tumble_shaders::{Kernel, kernels};
 
 /// Each builds one level of the BVH of colliders.
-const BVH_KERNELS: [Kernel; MOST_QUERY_LEVELS] = [
+pub const BVH_KERNELS: [Kernel; MOST_QUERY_LEVELS] = [
     kernels::jobs::probes::BUILD_LEAVES,
     kernels::jobs::probes::BUILD_LEVEL_1,
     kernels::jobs::probes::BUILD_LEVEL_2,
@@ -65,7 +65,28 @@ impl Volume {
     }
 }
 
-/// Some [`Ray`]s, points (`Vec3`) or [`Volume`]s for a [`crate::Query`], with where they are and what they see. By
+/// A shape's pose, and the half line along which it moves without turning. Distances are as for a [`Ray`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Cast {
+    /// Where the shape's origin starts.
+    pub position: Vec3,
+    /// The shape's rotation; of any length but zero.
+    pub rotation: Quat,
+    /// Which way it goes; of any length but zero.
+    pub direction: Vec3,
+    /// The largest distance of a hit. It may be infinite.
+    pub range: f32,
+}
+
+impl Cast {
+    /// A cast from a pose along `direction`, which reaches `range` lengths of that direction.
+    pub fn new(position: Vec3, rotation: Quat, direction: Vec3, range: f32) -> Self {
+        Self { position, rotation, direction, range }
+    }
+}
+
+/// Some [`Ray`]s, points (`Vec3`), [`Volume`]s, poses (`(Vec3, Quat)`) or [`Cast`]s for a [`crate::Query`], with where they are and what they see. By
 /// default they are in the world's frame, and see every collider that is switched on, except sensors.
 ///
 /// ```
@@ -86,9 +107,15 @@ pub struct Probes<T>(pub(crate) Probing, PhantomData<fn() -> T>);
 pub struct Probing {
     count: usize,
     width: usize,
+    /// Whether each has a rotation after its position.
+    turns: bool,
     data: Arc<Data>,
     pub varies: bool,
-    carrier: Option<BodyHandle>,
+    carriers: Vec<BodyHandle>,
+    /// The convex shape that each is.
+    pub shape: Option<Shape>,
+    /// How far the nearest point may be.
+    pub range: f32,
     mount: (Vec3, Quat),
     upright: Option<Vec3>,
     groups: CollisionGroups,
@@ -98,6 +125,7 @@ pub struct Probing {
     /// Whether the pattern is drawn with Y up, and is to be turned to the scene's own up.
     follows_up: bool,
     hides_world: bool,
+    most_overlaps: Option<usize>,
 }
 
 impl<T: Value> Probes<T> {
@@ -115,9 +143,12 @@ impl<T: Value> Probes<T> {
         let probing = Probing {
             count,
             width: T::FORM.width as usize,
+            turns: T::FORM.quaternion.is_some(),
             data: Arc::new(rows.into().0),
             varies: true,
-            carrier: None,
+            carriers: Vec::new(),
+            shape: None,
+            range: 0.0,
             mount: (Vec3::ZERO, Quat::IDENTITY),
             upright: None,
             groups: CollisionGroups::ALL,
@@ -126,6 +157,7 @@ impl<T: Value> Probes<T> {
             only_fixed: false,
             follows_up: false,
             hides_world: false,
+            most_overlaps: None,
         };
         Self(probing, PhantomData)
     }
@@ -138,7 +170,14 @@ impl<T: Value> Probes<T> {
     /// Fixes the probes to a body's frame. They do not see that body.
     #[must_use]
     pub fn on(self, body: BodyHandle) -> Self {
-        self.with(|probing| probing.carrier = Some(body))
+        self.on_each([body])
+    }
+
+    /// Shares the probes out among some bodies: the first few go to the first body, and so on, the same number to each. A
+    /// probe is fixed to its own body's frame and does not see that body, though it sees the others.
+    #[must_use]
+    pub fn on_each(self, bodies: impl IntoIterator<Item = BodyHandle>) -> Self {
+        self.with(|probing| probing.carriers = bodies.into_iter().take(MOST_PROBES + 1).collect())
     }
 
     /// Rotates and then moves the probes, within the frame of their body or of the world.
@@ -169,6 +208,13 @@ impl<T: Value> Probes<T> {
     #[must_use]
     pub fn sensors(self, seen: bool) -> Self {
         self.with(|probing| probing.sensors = seen)
+    }
+
+    /// Sets how many overlaps a [`crate::Ticket`] has room for in each environment. By default that is 8 for each probe, and
+    /// 256 more.
+    #[must_use]
+    pub fn most_overlaps(self, most: usize) -> Self {
+        self.with(|probing| probing.most_overlaps = Some(most))
     }
 
     /// Sets whether the probes see only the colliders of fixed bodies and of the world.
@@ -225,28 +271,33 @@ impl Probing {
     /// A range finder's ray. It does not see its own body, which may be the world.
     pub fn range_finder(site: &Site) -> Self {
         let own = Probes::new([Ray::new(Vec3::ZERO, Vec3::X, FAR)]).posed(site.position, site.rotation).0;
-        Self { carrier: site.body, hides_world: site.body.is_none(), ..own }
+        Self { carriers: Vec::from_iter(site.body), hides_world: site.body.is_none(), ..own }
     }
 
-    /// The words of the probes, if all environments share them.
+    /// The words of the probes, if all environments share them, and they share one frame.
     pub fn shared(&self) -> Option<&[u32]> {
-        if let (Data::Host(words), false) = (&*self.data, self.varies) { Some(words) } else { None }
+        if let (Data::Host(words), false) = (&*self.data, self.varies || self.carriers.len() > 1) {
+            Some(words)
+        } else {
+            None
+        }
     }
 
     pub fn count(&self) -> usize {
         self.count
     }
 
-    /// What is wrong with the numbers of a point, a ray or a box.
-    fn objection(numbers: &[f32]) -> Option<&'static str> {
+    /// What is wrong with the numbers of a probe.
+    fn objection(numbers: &[f32], turns: bool) -> Option<&'static str> {
         let is_zero = |numbers: &[f32]| numbers.iter().map(|x| x * x).sum::<f32>() < 1e-18;
-        let finite = if numbers.len() == 7 { &numbers[..6] } else { numbers };
-        match numbers.len() {
+        let (pose, rest) = numbers.split_at(if turns { 7 } else { 3 });
+        let finite = &numbers[..numbers.len() - usize::from(rest.len() == 4)];
+        match rest.len() {
             _ if !finite.iter().all(|x| x.abs() <= LARGEST) => Some("its numbers must be finite, and at most 1e9"),
-            7 if is_zero(&numbers[3..6]) => Some("its direction must not be zero"),
-            7 if numbers[6].is_nan() || numbers[6] < 0.0 => Some("its range must not be negative"),
-            10 if is_zero(&numbers[3..7]) => Some("its rotation must not be zero"),
-            10 if numbers[7..].iter().any(|&half| half < 0.0) => Some("its half extents must not be negative"),
+            _ if turns && is_zero(&pose[3..]) => Some("its rotation must not be zero"),
+            4 if is_zero(&rest[..3]) => Some("its direction must not be zero"),
+            4 if rest[3].is_nan() || rest[3] < 0.0 => Some("its range must not be negative"),
+            3 if rest.iter().any(|&half| half < 0.0) => Some("its half extents must not be negative"),
             _ => None,
         }
     }
@@ -257,11 +308,18 @@ impl Probing {
         if self.count > MOST_PROBES {
             return refuse("their number", format!("over {MOST_PROBES}"), "use several queries");
         }
-        let mount = [&self.mount.0.to_array()[..], &self.mount.1.to_array(), &[0.0; 3]].concat();
-        if let Some(reason) = Self::objection(&mount) {
-            return refuse("their pose", format!("{:?}", &mount[..7]), reason);
+        let mount = [&self.mount.0.to_array()[..], &self.mount.1.to_array()].concat();
+        if let Some(reason) = Self::objection(&mount, true) {
+            return refuse("their pose", format!("{mount:?}"), reason);
         }
-        if let Some(up) = self.upright.filter(|up| self.carrier.is_none() || up.try_normalize().is_none()) {
+        if self.carriers.len() > 1 && !self.count.is_multiple_of(self.carriers.len()) {
+            let reason = format!("it must be a multiple of their {} bodies", self.carriers.len());
+            return refuse("their number", self.count.to_string(), &reason);
+        }
+        if self.range.is_nan() || self.range < 0.0 {
+            return refuse("their range", self.range.to_string(), "it must not be negative");
+        }
+        if let Some(up) = self.upright.filter(|up| self.carriers.is_empty() || up.try_normalize().is_none()) {
             return refuse("upright", format!("{up}"), "it must be a direction, and they must be on a body");
         }
         let expected = self.count * if self.varies { rows } else { 1 };
@@ -275,7 +333,7 @@ impl Probing {
             return refuse("their number", (words.len() / self.width).to_string(), &reason);
         }
         let mut probes = bytemuck::cast_slice::<_, f32>(words).chunks_exact(self.width).enumerate();
-        probes.try_for_each(|(index, numbers)| match Self::objection(numbers) {
+        probes.try_for_each(|(index, numbers)| match Self::objection(numbers, self.turns) {
             Some(reason) => Err(Error::invalid(format!("probe {index}"), "its value", format!("{numbers:?}"), reason)),
             None => Ok(()),
         })
@@ -290,12 +348,23 @@ impl Probing {
             }
             given => given,
         };
-        for &body in self.excluded.iter().chain(&self.carrier) {
+        for &body in &self.excluded {
             let index = group.slot_map.body_index(body)? as usize;
             hidden[index / 32] |= 1 << (index % 32);
         }
+        let carriers = self.carriers.iter().map(|&body| group.slot_map.body_index(body));
+        let carriers = carriers.collect::<Result<Vec<_>, _>>()?;
+        let geometry = group.buffers.atlas.geometry(self.shape.as_ref().unwrap_or(&Shape::Ball { radius: 0.0 }));
         let record = ProbeRecord {
-            carrier: self.carrier.map_or(Ok(NONE), |body| group.slot_map.body_index(body))?,
+            carrier: carriers.first().copied().unwrap_or(NONE),
+            probes_each: if carriers.len() > 1 { (self.count / carriers.len()) as u32 } else { 0 },
+            carriers: ProbeRecord::WORDS + hidden.len() as u32,
+            shape: geometry.shape,
+            shape_record: geometry.record,
+            size: geometry.size,
+            radius: geometry.radius,
+            center: geometry.center,
+            range: self.range,
             collision_groups: [self.groups.memberships, self.groups.filter],
             sees_sensors: self.sensors.into(),
             only_fixed: self.only_fixed.into(),
@@ -303,7 +372,20 @@ impl Probing {
             position: self.mount.0,
             rotation: rotation.to_array(),
         };
-        Ok([record.words(), &hidden].concat())
+        Ok([record.words(), &hidden, &carriers].concat())
+    }
+
+    /// Checks the probes' shape, and adds it to the atlas if it belongs there.
+    pub fn admit_shape(&self, group: &mut Group) -> Result<(), Error> {
+        use Shape::*;
+        let Some(shape) = &self.shape else { return Ok(()) };
+        if matches!(shape, Plane { .. } | Mesh(_) | HeightField(_) | Compound(_) | Polyline(_)) {
+            return Err(Error::invalid("the probes", "their shape", shape.name(), "it must be convex and finite"));
+        }
+        let mut trial = Scene::with_settings(group.scene.settings.clone());
+        trial.add_collider(Collider::new(shape.clone()).name("the probes' shape"));
+        trial.validate()?;
+        group.admit_shapes(&[&trial])
     }
 
     fn prepare(&self, task: &mut Task, group: &Group) -> Result<(), Error> {
@@ -315,18 +397,33 @@ impl Probing {
         Ok(())
     }
 
+    /// Adds the kernels that find one hit for each probe: a cast, a point or a ray.
     pub fn cast(&self, task: &mut Task, group: &Group) -> Result<(), Error> {
-        self.prepare(task, group).map(|()| task.run_over_items(kernels::jobs::probes::CAST_RAYS))
+        let kernel = match (&self.shape, self.width) {
+            (Some(_), _) => kernels::jobs::shape_probes::CAST_SHAPES,
+            (None, 3) => kernels::jobs::shape_probes::FIND_NEAREST_POINTS,
+            (None, _) => kernels::jobs::probes::CAST_RAYS,
+        };
+        self.prepare(task, group).map(|()| task.run_over_items(kernel))
     }
 
     /// Adds the kernels that count and list overlaps. Each environment's list has room for `room` entries.
     pub fn overlap(&self, task: &mut Task, group: &Group, room: u32) -> Result<(), Error> {
         self.prepare(task, group)?;
         (task.header.result_capacity, task.workspace_words) = (room, self.count + 1);
-        task.run_over_items(kernels::jobs::probes::FIND_OVERLAPS);
+        let find = match self.shape {
+            Some(_) => kernels::jobs::shape_probes::FIND_SHAPE_OVERLAPS,
+            None => kernels::jobs::probes::FIND_OVERLAPS,
+        };
+        task.run_over_items(find);
         task.run(kernels::jobs::probes::SUM_OVERLAPS, 1);
-        task.run_over_items(kernels::jobs::probes::FIND_OVERLAPS);
+        task.run_over_items(find);
         Ok(())
+    }
+
+    /// The room for a list that cannot be asked for again.
+    pub fn most_overlaps(&self) -> u32 {
+        self.most_overlaps.unwrap_or(8 * self.count + 256).min(NONE as usize / 2) as u32
     }
 
     /// A first guess at the room that a list needs.

@@ -46,9 +46,11 @@ impl Group {
     fn timed_step(&mut self) -> Result<Vec<(&'static str, Duration)>, Error> {
         self.settle()?;
         let gpu = &self.buffers.gpu.clone();
-        let (device, step) = (gpu.device(), self.next_steps(self.run_state.steps + 1));
-        Journal::set_params(&mut self.buffers, Some(&step), false)?;
-        let dispatches: Vec<_> = self.buffers.dispatches(&step).collect();
+        let (device, step) = (gpu.device(), self.next_steps(self.run_state.steps + 1)?);
+        let mut encoder = self.buffers.encoder();
+        Journal::set_params(&mut self.buffers, &mut encoder, Some(&step), false)?;
+        self.buffers.submit(encoder)?;
+        let dispatches: Vec<_> = step.dispatches().collect();
         let stages = dispatches.chunk_by(|a, b| a.pass.label == b.pass.label);
         let stages = Vec::from_iter(stages.flat_map(|stage| self.buffers.parts(stage.iter().copied())));
         let labels: Vec<_> = stages.iter().map(|stage| stage[0].1.pass.label).collect();

@@ -2,11 +2,13 @@
 
 use crate::api::state::{GroupBounds, GroupState};
 use crate::device::download::Wait;
+use crate::pack::slot_map::SlotMap;
 use crate::runtime::group::Group;
 use crate::runtime::job::Task;
 use crate::runtime::selection::{Index, Selection};
 use crate::{Aabb, BodyState, Bounds, Envs, Error, Simulation, State};
 use glam::Vec3;
+use std::sync::Arc;
 use tumble_shaders::contract::Status as RawStatus;
 use tumble_shaders::kernels;
 
@@ -14,36 +16,43 @@ use tumble_shaders::kernels;
 const ENDLESS: f32 = 1e29;
 const BOX_WORDS: usize = 6;
 
+impl GroupState {
+    /// From what [`Group::copy_state`] has copied for so many environments.
+    pub(super) fn from_bytes(slot_map: Arc<SlotMap>, envs: usize, bytes: &[u8]) -> Self {
+        let (bodies, statuses) = bytes.split_at(envs * slot_map.bodies.len() * size_of::<BodyState>());
+        Self { slot_map, bodies: to_vec(bodies), statuses: to_vec(&statuses[..envs * size_of::<RawStatus>()]) }
+    }
+}
+
 impl Group {
+    pub(super) fn state_bytes(&self, envs: &Selection) -> u64 {
+        (envs.len() * (self.body_slots() * size_of::<BodyState>() + size_of::<RawStatus>())) as u64
+    }
+
+    /// Copies each environment's bodies, and then their statuses.
+    pub(super) fn copy_state(&self, envs: &Selection, encoder: &mut wgpu::CommandEncoder, target: &wgpu::Buffer) {
+        let bytes_each = self.body_slots() * size_of::<BodyState>();
+        copy_rows(self.state_buffer(), bytes_each, envs, encoder, (target, 0));
+        self.copy_statuses(envs, encoder, (target, (envs.len() * bytes_each) as u64));
+    }
+
+    pub(super) fn copy_statuses(&self, envs: &Selection, encoder: &mut wgpu::CommandEncoder, to: (&wgpu::Buffer, u64)) {
+        copy_rows(self.status_buffer(), size_of::<RawStatus>(), envs, encoder, to);
+    }
+
     /// The copy is queued straight behind the steps, and made again in the rare case that some had to be replayed.
     async fn download_state(&mut self, envs: &Selection, wait: Wait) -> Result<GroupState, Error> {
-        self.journal.check_not_recording()?;
-        if self.journal.may_be_unsubmitted(&self.buffers) {
-            self.journal.settle(&mut self.buffers, wait).await?;
-        }
-        let (gpu, shared) = (self.buffers.gpu.clone(), self.buffers.shared.clone());
-        let sources =
-            [(&shared.states, self.body_slots() * size_of::<BodyState>()), (&shared.statuses, size_of::<RawStatus>())];
-        let [body_bytes, status_bytes] = sources.map(|(_, bytes_each)| envs.len() * bytes_each);
-        let mut staging = self.buffers.staging.take_download(&gpu, (body_bytes + status_bytes) as u64)?;
+        self.follow_recordings(wait).await?;
+        let (gpu, bytes) = (self.buffers.gpu.clone(), self.state_bytes(envs));
+        let mut staging = self.buffers.staging.take_download(&gpu, bytes)?;
         loop {
-            let (mut encoder, mut filled) = (self.buffers.resume_encoder(), 0);
-            for (source, bytes_each) in sources.into_iter().filter(|&(_, bytes_each)| bytes_each > 0) {
-                for (env, _, count) in envs.runs() {
-                    let bytes = (count * bytes_each) as u64;
-                    encoder.copy_buffer_to_buffer(source, (env * bytes_each) as u64, &staging, filled, bytes);
-                    filled += bytes;
-                }
-            }
+            let mut encoder = self.buffers.resume_encoder();
+            self.copy_state(envs, &mut encoder, &staging);
             let mapping = self.buffers.download(encoder, staging)?;
             mapping.wait(&gpu, wait).await?;
-            gpu.count_readback(filled);
-            if !self.journal.settle(&mut self.buffers, wait).await? {
-                let state = mapping.read(|bytes| GroupState {
-                    slot_map: self.slot_map.clone(),
-                    bodies: to_vec(&bytes[..body_bytes]),
-                    statuses: to_vec(&bytes[body_bytes..][..status_bytes]),
-                })?;
+            gpu.count_readback(bytes);
+            if !self.catch_up(wait).await? {
+                let state = mapping.read(|bytes| GroupState::from_bytes(self.slot_map.clone(), envs.len(), bytes))?;
                 self.buffers.staging.keep_download(mapping.into_buffer());
                 return Ok(state);
             }
@@ -52,7 +61,7 @@ impl Group {
     }
 
     async fn download_bounds(&mut self, envs: &Selection, wait: Wait) -> Result<GroupBounds, Error> {
-        self.journal.settle(&mut self.buffers, wait).await?;
+        self.catch_up(wait).await?;
         let mut task = Task::reading(&self.buffers);
         (task.header.item_count, task.header.item_stride) = (task.header.collider_count, BOX_WORDS as u32);
         task.result_words = self.slot_map.colliders.len() * BOX_WORDS;
@@ -66,8 +75,22 @@ impl Group {
     }
 }
 
+fn copy_rows(
+    source: &wgpu::Buffer,
+    bytes_each: usize,
+    envs: &Selection,
+    encoder: &mut wgpu::CommandEncoder,
+    (target, mut filled): (&wgpu::Buffer, u64),
+) {
+    for (env, _, count) in envs.runs().into_iter().filter(|_| bytes_each > 0) {
+        let bytes = (count * bytes_each) as u64;
+        encoder.copy_buffer_to_buffer(source, (env * bytes_each) as u64, target, filled, bytes);
+        filled += bytes;
+    }
+}
+
 /// Copies bytes to a vector, in one pass if the mapping is aligned.
-fn to_vec<T: bytemuck::Pod>(bytes: &[u8]) -> Vec<T> {
+pub(super) fn to_vec<T: bytemuck::Pod>(bytes: &[u8]) -> Vec<T> {
     bytemuck::try_cast_slice(bytes).map_or_else(|_| bytemuck::pod_collect_to_vec(bytes), <[T]>::to_vec)
 }
 

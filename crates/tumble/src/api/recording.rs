@@ -1,10 +1,11 @@
 //! Calls that go into the application's own command encoder.
 
-use crate::runtime::lent::Lent;
+use crate::runtime::lent::{Checkpoint, Lent};
 use crate::{Error, Simulation};
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
-/// A simulation whose steps, writes, resets and [`Simulation::query_into`] go into an encoder, until this is dropped.
+/// A simulation whose steps, writes, resets, additions, removals and requests go into an encoder, until this is dropped.
 /// None of them waits. A call that would have to is refused with [`Error::WouldWait`].
 ///
 /// ```
@@ -28,17 +29,23 @@ pub struct Recording<'a> {
 
 impl Simulation {
     /// Makes the following calls go into the application's encoder, instead of being submitted. Submit the encoder
-    /// before the next call that queues or reads anything, `record` included. If the encoder is dropped instead, all
-    /// such calls fail from then on.
+    /// before the next call that queues or reads anything, `record` included. If the encoder is dropped instead, its
+    /// steps, writes and resets have not happened. What it added or removed is kept.
     ///
     /// Buffers grow here, and stalled environments catch up, in submits of Tumble's own. The call does not wait for
     /// those submits.
     pub fn record<'a>(&'a mut self, encoder: &'a mut wgpu::CommandEncoder) -> Result<Recording<'a>, Error> {
         self.check_not_recording()?;
-        self.groups.iter_mut().try_for_each(|group| group.journal.catch_up(&mut group.buffers))?;
+        self.groups
+            .iter_mut()
+            .try_for_each(|group| group.recover().and_then(|()| group.journal.retire_reported(&mut group.buffers)))?;
         let lent = Lent::new(std::mem::replace(encoder, self.groups[0].buffers.encoder()));
-        self.groups.iter().for_each(|group| group.buffers.open());
-        self.groups.iter_mut().for_each(|group| group.journal.lent = Some(lent.clone()));
+        for group in &mut self.groups {
+            group.buffers.open();
+            let (steps, stamps) = (group.run_state.steps, group.buffers.stamps_submitted());
+            group.journal.lent =
+                Some((lent.clone(), Arc::new(Checkpoint { steps, stamps, mirror: group.mirror.clone() })));
+        }
         Ok(Recording { sim: self, home: encoder, lent })
     }
 
@@ -81,10 +88,7 @@ impl DerefMut for Recording<'_> {
 
 impl Drop for Recording<'_> {
     fn drop(&mut self) {
-        for group in &mut self.sim.groups {
-            group.journal.lent = None;
-            group.buffers.hand_over();
-        }
+        self.sim.groups.iter_mut().for_each(|group| group.journal.end_recording(&group.buffers));
         std::mem::swap(self.home, &mut self.lent.encoder());
     }
 }

@@ -49,7 +49,8 @@ impl Simulation {
     ) -> Result<(), Error> {
         let objects = |rule: &[f32]| (!(1.0..=65_535.0).contains(&rule[4])).then_some("its steps must be 1 to 65535");
         let field = Field { objects: Some(objects), ..rule("the sleep rule", offset_of!(RestParameters, sleep)) };
-        let targets = Targets::Bodies(bodies.into());
+        let scope = Scope::Bodies("sleep", |body| body.character.map(|_| "a character cannot sleep"));
+        let (field, targets) = (Field { scope, ..field }, Targets::Bodies(bodies.into()));
         self.randomise::<Sleep>(envs.into(), targets, rules.into(), field, calls::sleep)
     }
 

@@ -1,7 +1,6 @@
 //! The simulation: its groups, and the calls that step it.
 
 use crate::device::download::Wait;
-use crate::device::gpu::IN_BROWSER;
 use crate::runtime::selection::Selection;
 use crate::{Envs, Error, FrictionModel, Gpu, Group, Scene, SimulationBuilder};
 
@@ -52,10 +51,7 @@ impl Simulation {
     /// Like [`Simulation::wait`], without blocking.
     pub async fn wait_async(&mut self) -> Result<(), Error> {
         for group in &mut self.groups {
-            group.journal.settle(&mut group.buffers, Wait::InBackground).await?;
-            if IN_BROWSER {
-                group.release_settled(Wait::InBackground).await?;
-            }
+            group.catch_up(Wait::InBackground).await?;
         }
         Ok(())
     }
@@ -63,11 +59,7 @@ impl Simulation {
     /// Sets the friction model of every environment, from the next call to [`Simulation::step`]. Contacts keep their
     /// friction impulses. The first use of a model compiles its solver.
     pub fn set_friction_model(&mut self, model: FrictionModel) -> Result<(), Error> {
-        self.check_not_recording()?;
-        // The model is in a uniform, whose change would overtake commands that are held.
-        self.groups
-            .iter_mut()
-            .try_for_each(|group| group.buffers.flush().and_then(|()| group.buffers.prepare(model)))?;
+        self.groups.iter_mut().try_for_each(|group| group.buffers.program(model).map(drop))?;
         self.groups.iter_mut().for_each(|group| group.run_state.friction = model);
         Ok(())
     }
@@ -89,7 +81,7 @@ impl Simulation {
 
     /// The number of steps that have been queued since the start.
     pub fn steps(&self) -> u64 {
-        self.groups.iter().map(|group| group.run_state.steps).min().unwrap_or(0)
+        self.groups.iter().map(Group::steps).min().unwrap_or(0)
     }
 
     /// The bytes of GPU memory that the simulation has at present, with the buffers for uploads and readback.

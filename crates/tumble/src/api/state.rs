@@ -52,6 +52,8 @@ pub struct Status {
     /// Whether [`crate::Simulation::emit_particles`] has found too few of a set's particles switched off, since the last
     /// reset. The last emissions of that call were not made.
     pub out_of_particles: bool,
+    /// Whether the environment had stalled, and so was behind. Only a [`crate::Ticket`] can find it so.
+    pub is_behind: bool,
 }
 
 impl From<RawStatus> for Status {
@@ -68,7 +70,14 @@ impl From<RawStatus> for Status {
         let fault = bits.into_iter().find(|(bit, _)| raw.faults & bit != 0).map(|(_, fault)| fault);
         let [neighborhood_capped, out_of_particles] =
             [notice::NEIGHBOURS_CAPPED, notice::OUT_OF_PARTICLES].map(|bit| raw.notices & bit != 0);
-        Self { steps: raw.steps, fault, contact_slots: raw.contacts, neighborhood_capped, out_of_particles }
+        Self {
+            steps: raw.steps,
+            fault,
+            contact_slots: raw.contacts,
+            neighborhood_capped,
+            out_of_particles,
+            is_behind: raw.stalled != 0,
+        }
     }
 }
 

@@ -1,7 +1,5 @@
 //! Adds and removes bodies and colliders while running.
 
-use crate::device::download::Wait;
-use crate::device::gpu::IN_BROWSER;
 use crate::layout::config::{Capacity, Config, Kinds};
 use crate::layout::constants::{MAX_ITEMS, NONE};
 use crate::layout::plan::{self, FUSED_AT_MOST, FUSED_BY_DEFAULT};
@@ -17,11 +15,11 @@ use crate::{Body, BodyHandle, BodyState, Collider, ColliderHandle, Envs, Error, 
 use std::sync::Arc;
 use tumble_scene::internal::label;
 use tumble_shaders::Mapping;
-use tumble_shaders::kernels;
 
 /// # Adding and removing
 ///
-/// These calls wait for the queued steps. Otherwise their cost follows the change, and other handles, states and
+/// In a group with one environment, or one whose environments have parameters of their own, these calls are queued like
+/// writes. In any other they wait for the queued steps. Their cost follows the change, and other handles, states and
 /// contacts are kept. When the slots run out they grow by half, which rebuilds the group's buffers, and past 80 slots
 /// moves the group to the wide schedule; [`crate::SimulationBuilder::spare_slots`] makes room ahead.
 ///
@@ -54,15 +52,14 @@ impl Simulation {
         let class = Class::on(Some(body.kind));
         let mut config = group.config_for(&trial)?;
         config.features.mixed |= config.features.articulations && class == Class::Moving;
-        group.admit_shapes(&trial)?;
+        group.admit_shapes(&[&trial])?;
         group.reserve(config, 1, (class, trial.colliders().count()))?;
 
         let switched_off = BodyState::of(&body.clone().enabled(false));
         let handle = Arc::make_mut(&mut group.scene).add_body(body);
         Arc::make_mut(&mut group.slot_map).add_body(handle);
         let colliders = group.scene.colliders_of(handle)?.to_vec();
-        let slots =
-            Vec::from_iter(colliders.into_iter().filter_map(|collider| group.give_slot(collider, Some(handle), class)));
+        let slots = group.give_slots(&colliders, Some(handle), class)?;
         let bodies = [group.slot_map.body_index(handle)?];
         group.describe_bodies(&bodies)?;
         if !envs.covers(group.envs().len()) {
@@ -117,7 +114,7 @@ impl Simulation {
         config.varied |= !is_everywhere;
         config.features.self_contacts |= parent.is_some_and(|body| group.role(body_index(body)) != Role::Free);
         let class = Class::on(kind);
-        group.admit_shapes(&trial)?;
+        group.admit_shapes(&[&trial])?;
         group.reserve(config, 0, (class, 1))?;
 
         let scene = Arc::make_mut(&mut group.scene);
@@ -125,7 +122,7 @@ impl Simulation {
             Some(body) => scene.attach_collider(body, collider)?,
             None => scene.add_collider(collider),
         };
-        let slots = Vec::from_iter(group.give_slot(handle, parent, class));
+        let slots = group.give_slots(&[handle], parent, class)?;
         group.publish_slots(parent, &slots)?;
         if !is_everywhere {
             // In the other environments the body is not derived again, so they go on as they would have.
@@ -149,9 +146,9 @@ impl Simulation {
             })?;
         }
         for group in &mut holders {
-            let held = group.scene.joints().filter(|(_, joint)| [joint.parent, joint.child].contains(&Some(body)));
+            let held = group.scene.joints().filter(|(_, joint)| joint.bodies().any(|own| own == body));
             match Vec::from_iter(held.map(|(handle, _)| handle))[..] {
-                [] => group.settle()?,
+                [] => group.begin_edit()?,
                 ref joints => group.drop_joints(joints)?,
             }
             let colliders = group.scene.colliders_of(body)?.to_vec();
@@ -223,14 +220,15 @@ impl Group {
         Ok(config)
     }
 
-    /// Adds a valid scene's shapes to the atlas. A full atlas is replaced by a new one, without the shapes that are
+    /// Adds valid scenes' shapes to the atlas. A full atlas is replaced by a new one, without the shapes that are
     /// gone.
-    fn admit_shapes(&mut self, trial: &Scene) -> Result<(), Error> {
+    pub(super) fn admit_shapes(&mut self, trials: &[&Scene]) -> Result<(), Error> {
         let gpu = self.buffers.gpu.clone();
-        if self.buffers.atlas.admit(&gpu, trial)? {
+        if self.buffers.atlas.admit(&gpu, trials)? {
             return Ok(());
         }
-        let full = std::mem::replace(&mut self.buffers.atlas, Atlas::new(&gpu, &[&self.scene, trial], true)?);
+        let full =
+            std::mem::replace(&mut self.buffers.atlas, Atlas::new(&gpu, &[&[&*self.scene], trials].concat(), true)?);
         self.rebuild(self.scene.clone(), self.buffers.config, Capacity::default())
             .inspect_err(|_| self.buffers.atlas = full)
     }
@@ -276,30 +274,13 @@ impl Group {
         Ok(trial)
     }
 
-    /// Settles, and frees the vacated collider slots that no contact or unread event can name any more.
-    pub(super) fn release_slots(&mut self) -> Result<(), Error> {
-        self.settle()?;
-        if IN_BROWSER && self.buffers.config.observed.events {
-            // Finding the age of unread events takes a readback, which `Simulation::wait_async` makes.
-            return Ok(());
+    /// Frees the vacated collider slots that no contact can name any more. The steps of a recording do not count yet,
+    /// since its encoder may be dropped.
+    pub(super) fn release_slots(&mut self) {
+        let steps = self.journal.lent.as_ref().map_or(self.run_state.steps, |(_, checkpoint)| checkpoint.steps);
+        if self.slot_map.quarantined().next().is_some() {
+            Arc::make_mut(&mut self.slot_map).release(steps);
         }
-        pollster::block_on(self.release_settled(Wait::Blocking))
-    }
-
-    pub(super) async fn release_settled(&mut self, wait: Wait) -> Result<(), Error> {
-        if self.slot_map.quarantined().next().is_none() {
-            return Ok(());
-        }
-        let mut unread_steps = 0;
-        if self.buffers.config.observed.events {
-            let mut task = Task::reading(&self.buffers);
-            task.result_words = 1;
-            task.run(kernels::jobs::queries::EXPORT_EVENT_AGE, 1);
-            let ages = self.fetch(&task, &self.everyone(), wait).await?;
-            unread_steps = ages.into_iter().max().unwrap_or(0);
-        }
-        Arc::make_mut(&mut self.slot_map).release(self.run_state.steps.saturating_sub(unread_steps.into()));
-        Ok(())
     }
 
     /// Finds out whether a mask on the GPU can be used, before anything depends on it.
@@ -307,9 +288,10 @@ impl Group {
         if envs.mask.is_some() { self.deliver(&Task::reading(&self.buffers), envs, None) } else { Ok(()) }
     }
 
-    /// Settles, and moves to a configuration with free slots for some more bodies and colliders.
+    /// Moves to a configuration with free slots for some more bodies and colliders.
     fn reserve(&mut self, mut config: Config, bodies: usize, (class, colliders): (Class, usize)) -> Result<(), Error> {
-        self.release_slots()?;
+        self.begin_edit()?;
+        self.release_slots();
         let lacking = colliders - self.slot_map.free_slots(class).take(colliders).count();
         let needed = [self.slot_map.body_count + bodies, config.collider_slots as usize + lacking];
         let most = needed[0].max(needed[1]);
@@ -330,11 +312,19 @@ impl Group {
         self.reconfigure(config, Capacity::default())
     }
 
-    fn give_slot(&mut self, collider: ColliderHandle, parent: Option<BodyHandle>, class: Class) -> Option<u32> {
-        let slot = self.slot_map.free_slots(class).next()?;
-        Arc::make_mut(&mut self.slot_map).fill(slot, ColliderSlot { collider, parent, class, taken: true });
+    fn give_slots(
+        &mut self,
+        colliders: &[ColliderHandle],
+        parent: Option<BodyHandle>,
+        class: Class,
+    ) -> Result<Vec<u32>, Error> {
+        let slots = Vec::from_iter(self.slot_map.free_slots(class).take(colliders.len()));
+        self.retire_colliders(&slots)?;
+        for (&slot, &collider) in slots.iter().zip(colliders) {
+            Arc::make_mut(&mut self.slot_map).fill(slot, ColliderSlot::of(&self.scene, collider, parent));
+        }
         self.run_state.dirty.resort = true;
-        Some(slot)
+        Ok(slots)
     }
 
     fn vacate(&mut self, slots: &[u32]) {
@@ -357,7 +347,8 @@ impl Group {
             let quad = self.buffers.topology.exception_quad;
             patches.push((4 * quad, Exceptions::of(slotted).pack(quad)));
         }
-        self.buffers.patch_topology(patches)?;
+        patches.extend(slots.iter().filter_map(|&slot| slotted.threshold_patch(slot, &self.buffers.topology)));
+        self.buffers.patch_topology(patches);
         self.buffers.list_candidates(&self.scene, &self.slot_map)?;
         self.describe_colliders(slots)
     }

@@ -24,7 +24,6 @@ impl Group {
         if needed <= self.substeps() {
             return Ok(());
         }
-        self.settle()?;
         self.buffers.set_substeps(needed)?;
         self.derive_substep(&self.everyone())
     }

@@ -3,7 +3,7 @@
 use crate::planar::BodyState2d;
 use crate::runtime::data::{Data, Form};
 use crate::{AddedMass, Emission, Merge, ParticleMaterial, ParticleSetHandle, ParticleSystemHandle, Sleep};
-use crate::{AxisHandle, BodyHandle, BodyKind, BodyState, ColliderHandle, JointHandle, Ray, Volume};
+use crate::{AxisHandle, BodyHandle, BodyKind, BodyState, Cast, ColliderHandle, JointHandle, Ray, Volume};
 use crate::{Keys, Noise};
 use glam::{Mat3, Quat, Vec2, Vec3};
 use std::marker::PhantomData;
@@ -103,6 +103,7 @@ values! {
     (Vec3, Quat): Form { quaternion: Some(3), off_plane: 0b001_1100, ..Form::floats(7) }, |(position, rotation)| [position, rotation];
     Emission: Form { off_plane: 0b010_0100, ..Form::floats(7) }, |own| [own.position, own.velocity, own.finite_lifetime()];
     Ray: Form::floats(7), |ray| [ray.origin, ray.direction, ray.range];
+    Cast: Form { quaternion: Some(3), ..Form::floats(11) }, |cast| [cast.position, cast.rotation, cast.direction, cast.range];
     Volume: Form { quaternion: Some(3), ..Form::floats(10) }, |volume| [volume.position, volume.rotation, volume.half_extents];
     ParticleMaterial: Form::floats(ParticleMaterial::PROPERTIES.len() as u32).without_noise(), |material| [crate::pack::particles::tables::of_material(material)];
     Sleep: Form::floats(6).without_noise(), |rule| [crate::pack::rest::pack_sleep(rule)];

@@ -3,6 +3,7 @@
 use crate::{Error, Gpu};
 use futures_intrusive::sync::ManualResetEvent;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// How a future gets the GPU's callbacks to run.
 #[derive(Clone, Copy)]
@@ -20,6 +21,7 @@ pub struct Download {
     /// Unknown if the application submits the commands.
     submission: Option<wgpu::SubmissionIndex>,
     done: Arc<ManualResetEvent>,
+    was_submitted: Arc<AtomicBool>,
     /// What the last word is if all earlier commands have finished, where they are counted.
     stamp: Option<u32>,
 }
@@ -45,10 +47,14 @@ impl Download {
     /// Asks for a buffer of [`Gpu::readback_buffer`] to be mapped after the commands that fill it.
     pub fn after(encoder: &wgpu::CommandEncoder, buffer: wgpu::Buffer, stamp: Option<u32>) -> Self {
         let done = Arc::new(ManualResetEvent::new(false));
-        let signal = Signal(done.clone());
+        let (signal, was_submitted) = (Signal(done.clone()), Arc::new(AtomicBool::new(false)));
+        let flag = was_submitted.clone();
         // A failure shows when the bytes are asked for.
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |_| drop(signal));
-        Self { buffer, submission: None, done, stamp }
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |_| {
+            flag.store(true, Ordering::Release);
+            drop(signal);
+        });
+        Self { buffer, submission: None, done, was_submitted, stamp }
     }
 
     /// Submits those commands, unless the application does.
@@ -60,6 +66,11 @@ impl Download {
 
     pub fn is_done(&self) -> bool {
         self.done.is_set()
+    }
+
+    /// Whether the application has dropped its encoder without submitting it.
+    pub fn is_dropped(&self) -> bool {
+        self.submission.is_none() && self.is_done() && !self.was_submitted.load(Ordering::Acquire)
     }
 
     /// Whether the application may have yet to submit its commands.

@@ -69,7 +69,10 @@ impl Gpu {
     pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         use wgpu::Features;
         let limits = adapter.limits();
-        let useful = Features::TIMESTAMP_QUERY | Features::SHADER_INT64 | Features::MEMORY_DECORATION_COHERENT;
+        let useful = Features::TIMESTAMP_QUERY
+            | Features::SHADER_INT64
+            | Features::MEMORY_DECORATION_COHERENT
+            | Features::PIPELINE_CACHE;
         wgpu::DeviceDescriptor {
             label: Some("tumble"),
             required_features: adapter.features() & useful,
@@ -89,7 +92,7 @@ impl Gpu {
     ///
     /// Tumble flattens its kernels for a software Vulkan adapter, and for Mesa's AMD driver. With `TUMBLE_FLATTEN=0` in the
     /// environment, those get them as they are written; with `TUMBLE_FLATTEN=cpu`, they do in the GPU plan. If
-    /// `TUMBLE_CACHE_DIR` names a folder, up to 1 GiB of shaders is kept there for later processes.
+    /// `TUMBLE_CACHE_DIR` names a folder, it acts like [`Gpu::keep_shaders_in`].
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self, Error> {
         let limits = device.limits();
         for (limit, needed, available) in [
@@ -175,6 +178,18 @@ impl Gpu {
             (rank, std::cmp::Reverse(lavapipe_version(&info)))
         });
         Ok(adapters)
+    }
+
+    /// Keeps up to 1 GiB of shaders in a folder from now on, so that later processes start sooner. If the device has the
+    /// feature `PIPELINE_CACHE`, the driver's pipelines are kept too. The folder may be shared, or deleted at any time.
+    pub fn keep_shaders_in(&self, folder: impl AsRef<std::path::Path>) -> Result<(), Error> {
+        let files = ShaderFiles::in_folder(folder.as_ref(), "keep_shaders_in", "the folder")?;
+        self.catching(|| self.pipelines().keep_in(self.device(), files))
+    }
+
+    /// How many pipelines Tumble has compiled on this device. Calls that were [declared](crate::Needs) compile none.
+    pub fn pipelines_compiled(&self) -> u64 {
+        self.pipelines().count()
     }
 
     /// Whether the two are clones of each other.

@@ -5,3 +5,4 @@ pub mod gpu;
 pub mod pipelines;
 pub mod pool;
 pub mod shader_files;
+pub mod warming;

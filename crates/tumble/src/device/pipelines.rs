@@ -1,9 +1,11 @@
 //! The two pipeline layouts, and pipelines compiled on first use.
 
 use crate::device::shader_files::{self, ShaderFiles};
+use crate::device::warming::Blanks;
 use crate::{Error, Gpu};
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use tumble_flatten::Parsed;
 use tumble_shaders::{Composer, Kernel, Mapping, Module, Variant};
@@ -34,17 +36,46 @@ pub struct Pipelines {
     pub steps: Layouts,
     pub jobs: Layouts,
     pub flattening: Flattening,
-    files: ShaderFiles,
+    pub(super) blanks: OnceLock<Blanks>,
+    /// How many pipelines have been made; and how many had been when the driver's cache was last saved.
+    counts: [AtomicU64; 2],
+    /// Composing takes long, so it has a lock of its own, and a running simulation finds its pipelines meanwhile.
+    composer: Mutex<Composer>,
     cache: Mutex<Cache>,
 }
 
+impl Compiled {
+    pub fn is_warm(&self) -> bool {
+        self.is_warm.load(Ordering::Acquire)
+    }
+}
+
+/// A kernel as some group needs it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Wanted {
+    pub kernel: Kernel,
+    pub variant: Variant,
+    pub known: Known,
+}
+
+pub struct Compiled {
+    pub pipeline: wgpu::ComputePipeline,
+    /// Whether it has been dispatched, which is when some drivers compile.
+    pub(super) is_warm: AtomicBool,
+}
+
+/// A thread that finds it locked waits for another to compile it.
+type Slot = Arc<Mutex<Option<Arc<Compiled>>>>;
+
 #[derive(Default)]
 struct Cache {
-    composer: Composer,
+    files: ShaderFiles,
+    /// The driver's own cache, with its key among the files.
+    of_driver: Option<(wgpu::PipelineCache, String)>,
     variants: HashMap<(Module, Variant), (TextKey, Shader)>,
     /// Variants which differ only in what a module does not use have one text, and so share its pipelines.
     texts: HashMap<TextKey, Shader>,
-    pipelines: HashMap<(TextKey, &'static str, Known), wgpu::ComputePipeline>,
+    pipelines: HashMap<(TextKey, &'static str, Known), Slot>,
 }
 
 /// The quads that an unrolled kernel is written out for. Every other kernel has none.
@@ -118,31 +149,66 @@ impl Pipelines {
             });
             Layouts { buffers, arguments, pipeline }
         };
-        Self {
+        let pipelines = Self {
             steps: layouts(read, &[uniform]),
             jobs: layouts(write, &[uniform, write]),
             flattening,
-            files,
+            blanks: OnceLock::new(),
+            counts: Default::default(),
+            composer: Mutex::default(),
             cache: Mutex::default(),
+        };
+        pipelines.keep_in(device, files);
+        pipelines
+    }
+
+    #[expect(unsafe_code)]
+    pub fn keep_in(&self, device: &wgpu::Device, files: ShaderFiles) {
+        let has_cache = files.keeps() && device.features().contains(wgpu::Features::PIPELINE_CACHE);
+        let open = |key: String| {
+            let data = files.get(key.as_bytes());
+            let descriptor = wgpu::PipelineCacheDescriptor { label: None, data: data.as_deref(), fallback: true };
+            // SAFETY: the data is what `save` got from wgpu for this adapter, since its checksum holds.
+            (unsafe { device.create_pipeline_cache(&descriptor) }, key)
+        };
+        let of_driver = wgpu::util::pipeline_cache_key(&device.adapter_info()).filter(|_| has_cache).map(open);
+        let mut cache = self.cache();
+        (cache.files, cache.of_driver) = (files, of_driver);
+    }
+
+    /// Writes the driver's cache to disk, if it is kept and has gained anything.
+    pub fn save(&self) {
+        let (count, cache) = (self.count(), self.cache());
+        let is_new = |_: &_| self.counts[1].swap(count, Ordering::Relaxed) != count;
+        if let Some((own, key)) = cache.of_driver.clone().filter(is_new) {
+            let files = cache.files.clone();
+            drop(cache);
+            own.get_data().into_iter().for_each(|data| files.put(key.as_bytes(), data));
         }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.counts[0].load(Ordering::Relaxed)
+    }
+
+    pub fn files(&self) -> ShaderFiles {
+        self.cache().files.clone()
     }
 
     pub fn get(&self, gpu: &Gpu, kernel: Kernel, variant: Variant) -> Result<wgpu::ComputePipeline, Error> {
-        self.get_for(gpu, kernel, variant, &Known::default())
+        Ok(self.compile(gpu, &Wanted { kernel, variant, known: Known::default() })?.pipeline.clone())
     }
 
-    pub fn get_for(
-        &self,
-        gpu: &Gpu,
-        Kernel { module, entry, .. }: Kernel,
-        variant: Variant,
-        known: &Known,
-    ) -> Result<wgpu::ComputePipeline, Error> {
-        let (text_key, shader) = self.module(gpu, module, variant)?;
+    pub fn compile(&self, gpu: &Gpu, Wanted { kernel, variant, known }: &Wanted) -> Result<Arc<Compiled>, Error> {
+        let Kernel { module, entry, .. } = *kernel;
+        let (text_key, shader) = self.module(gpu, module, *variant)?;
         let key = (text_key, entry, if module.is_unrolled() { known.clone() } else { Known::default() });
-        if let Some(pipeline) = self.cache().pipelines.get(&key) {
-            return Ok(pipeline.clone());
+        let place = self.cache().pipelines.entry(key.clone()).or_default().clone();
+        let mut place = place.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(compiled) = &*place {
+            return Ok(compiled.clone());
         }
+        let of_driver = self.cache().of_driver.clone();
         let shader = match shader {
             Shader::Whole(shader) => shader,
             Shader::Flattened(source) => {
@@ -153,7 +219,7 @@ impl Pipelines {
                 let name = format!("{} {} {entry} ", tumble_flatten::FINGERPRINT, text_key.0);
                 let name = [name.as_bytes(), bytemuck::cast_slice(&key.2)].concat();
                 let flat =
-                    self.files.get_or_make(&name, (tumble_flatten::to_bytes, tumble_flatten::from_bytes), flatten)?;
+                    self.files().get_or_make(&name, (tumble_flatten::to_bytes, tumble_flatten::from_bytes), flatten)?;
                 create_module(gpu, module, wgpu::ShaderSource::Naga(Cow::Owned(flat)))?
             }
         };
@@ -167,11 +233,12 @@ impl Pipelines {
                 constants: &[],
                 zero_initialize_workgroup_memory: false,
             },
-            cache: None,
+            cache: of_driver.as_ref().map(|(cache, _)| cache),
         };
         // This can take seconds, so the cache is left free for other threads.
         let pipeline = gpu.catching(|| gpu.device().create_compute_pipeline(&descriptor))?;
-        Ok(self.cache().pipelines.entry(key).or_insert(pipeline).clone())
+        self.counts[0].fetch_add(1, Ordering::Relaxed);
+        Ok(place.insert(Arc::new(Compiled { pipeline, is_warm: false.into() })).clone())
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {
@@ -179,12 +246,13 @@ impl Pipelines {
     }
 
     fn module(&self, gpu: &Gpu, module: Module, variant: Variant) -> Result<(TextKey, Shader), Error> {
-        let (key, mut cache) = ((module, module.specialised_to(variant)), self.cache());
-        if let Some(known) = cache.variants.get(&key) {
+        let key = (module, module.specialised_to(variant));
+        if let Some(known) = self.cache().variants.get(&key) {
             return Ok(known.clone());
         }
-        let source = cache.composer.compose_with(module, variant, |key, link| {
-            self.files.get_or_make(
+        let (files, mut composer) = (self.files(), self.composer.lock().unwrap_or_else(PoisonError::into_inner));
+        let source = composer.compose_with(module, variant, |key, link| {
+            files.get_or_make(
                 key.as_bytes(),
                 (|text| Some(text.clone().into()), |bytes| String::from_utf8(bytes.into()).ok()),
                 link,
@@ -192,11 +260,13 @@ impl Pipelines {
         });
         let source = source.map_err(Error::device)?;
         let text_key = (shader_files::hash(source.as_bytes()), self.flattening.applies_to(variant.mapping));
-        let shader = match cache.texts.get(&text_key) {
-            Some(known) => known.clone(),
+        let known = self.cache().texts.get(&text_key).cloned();
+        let shader = match known {
+            Some(known) => known,
             None if text_key.1 => Shader::Flattened(Arc::new((source, OnceLock::new()))),
             None => Shader::Whole(create_module(gpu, module, wgpu::ShaderSource::Wgsl(source.into()))?),
         };
+        let mut cache = self.cache();
         cache.texts.insert(text_key, shader.clone());
         cache.variants.insert(key, (text_key, shader.clone()));
         Ok((text_key, shader))

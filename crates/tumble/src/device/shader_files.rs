@@ -1,4 +1,4 @@
-//! Keeps composed and flattened shaders on disk, so that later processes start sooner.
+//! Keeps composed and flattened shaders, and the driver's pipelines, on disk, so that later processes start sooner.
 //!
 //! A file is named by a hash of all that went into it, and ends with a checksum. One that is missing or damaged is made
 //! again, so the folder may be shared or deleted at any time.
@@ -23,7 +23,7 @@ pub fn hash(bytes: &[u8]) -> u128 {
 type Codec<T> = (fn(&T) -> Option<Vec<u8>>, fn(&[u8]) -> Option<T>);
 
 /// With no folder, nothing is kept.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ShaderFiles(Option<PathBuf>);
 
 impl ShaderFiles {
@@ -31,11 +31,32 @@ impl ShaderFiles {
         let Some(folder) = std::env::var_os(VARIABLE).filter(|folder| !folder.is_empty()) else {
             return Ok(Self(None));
         };
-        let made = fs::create_dir_all(&folder).and_then(|()| std::path::absolute(&folder));
-        let refusal = |cause| {
-            Error::invalid("environment", VARIABLE, format!("{folder:?}"), format!("it must be a folder: {cause}"))
-        };
+        Self::in_folder(folder.as_ref(), "environment", VARIABLE)
+    }
+
+    /// `item` and `field` say who gave the folder.
+    pub fn in_folder(folder: &Path, item: &str, field: &'static str) -> Result<Self, Error> {
+        let made = fs::create_dir_all(folder).and_then(|()| std::path::absolute(folder));
+        let refusal =
+            |cause| Error::invalid(item, field, format!("{folder:?}"), format!("it must be a folder: {cause}"));
         made.map(|folder| Self(Some(folder))).map_err(refusal)
+    }
+
+    pub fn keeps(&self) -> bool {
+        self.0.is_some()
+    }
+
+    fn file(&self, key: &[u8]) -> Option<PathBuf> {
+        Some(self.0.as_ref()?.join(format!("{:032x}.{EXTENSION}", hash(key))))
+    }
+
+    pub fn get(&self, key: &[u8]) -> Option<Vec<u8>> {
+        read(&self.file(key)?)
+    }
+
+    /// A full disk costs only time.
+    pub fn put(&self, key: &[u8], bytes: Vec<u8>) {
+        drop(self.file(key).map(|file| write(&file, bytes)));
     }
 
     /// What was kept under a key, or else what `make` gives, which is then kept.
@@ -46,15 +67,12 @@ impl ShaderFiles {
         make: impl FnOnce() -> Result<T, E>,
     ) -> Result<T, E> {
         let Some(folder) = &self.0 else { return make() };
-        let name = hash(key);
-        let file = folder.join(format!("{name:032x}.{EXTENSION}"));
-        if let Some(kept) = read(&file).as_deref().and_then(decode) {
+        if let Some(kept) = self.get(key).as_deref().and_then(decode) {
             return Ok(kept);
         }
         let made = make()?;
-        // A full disk costs only time.
-        drop(encode(&made).map(|bytes| write(&file, bytes)));
-        if name.is_multiple_of(WRITES_A_PRUNING) {
+        encode(&made).into_iter().for_each(|bytes| self.put(key, bytes));
+        if hash(key).is_multiple_of(WRITES_A_PRUNING) {
             drop(prune(folder, MOST_BYTES));
         }
         Ok(made)

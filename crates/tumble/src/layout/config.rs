@@ -122,6 +122,15 @@ impl Config {
         if are_sorted { (COLOURS + 1) * (1 + GRIDS * self.domains()) } else { 0 }
     }
 
+    /// The events that an environment may hold after a step.
+    pub fn most_events(&self, room: Capacity) -> u32 {
+        room.events.saturating_add(2 * room.contacts + self.breakable_joints())
+    }
+
+    pub fn breakable_joints(&self) -> u32 {
+        if self.features.breakable { self.joint_slots } else { 0 }
+    }
+
     pub fn is_fused(&self) -> bool {
         matches!(self.mapping, Mapping::Fused { .. })
     }

@@ -37,6 +37,7 @@ pub struct Counts {
     pub moving_colliders: u32,
     /// The segments of the rigid model's articulations.
     pub segments: u32,
+    pub cable_points: u32,
     /// In MuJoCo's model: the scratch quads of an environment, and those of each contact slot.
     pub work_quads: u32,
     pub block_quads: u32,
@@ -98,9 +99,9 @@ fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, roo
         Region::FixedBvh => (if_wide(hierarchies::broadphase_nodes(fixed)), Life::Hint),
         Region::MovingBvh => (if_wide(hierarchies::broadphase_nodes(moving)), Life::Step),
         Region::Contacts => (contacts, Life::Lasting),
-        Region::Accelerations => (only_if(observed.accelerations, bodies), Life::Episode),
+        Region::Accelerations => (only_if(observed.accelerations || observed.events, bodies), Life::Episode),
         Region::Touches => (only_if(observed.contacts, contacts), Life::Lasting),
-        Region::Events => (only_if(observed.events, u64::from(room.events) + 2 * contacts), Life::Lasting),
+        Region::Events => (only_if(observed.events, config.most_events(room).into()), Life::Lasting),
         Region::Totals => (only_if(observed.contacts, contacts), Life::Step),
         Region::Found | Region::Stash => (contacts, Life::Step),
         Region::Unsorted => (if_wide(contacts), Life::Step),
@@ -173,6 +174,9 @@ fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, roo
         Region::LightLooks => (only_if(features.looks_vary, config.listed.lights.into()), Life::Lasting),
         Region::CameraLooks => (only_if(features.looks_vary, config.listed.cameras.into()), Life::Lasting),
         Region::EffectorTargets => (config.listed.effectors.into(), Life::Episode),
+        Region::CharacterTable => (only_if(features.characters, bodies), Life::Lasting),
+        Region::Characters => (only_if(features.characters, bodies), Life::Episode),
+        Region::CableWork => (counts.cable_points.into(), Life::Step),
         Region::Strikes => (only_if(features.restitution && !mujoco, bodies + 4), Life::Sum),
         Region::MultibodyWork => (u64::from(counts.work_quads) + contacts * u64::from(counts.block_quads), Life::Step),
     }

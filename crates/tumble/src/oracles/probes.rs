@@ -1,5 +1,5 @@
 use super::*;
-use crate::{Body, Compound, Mesh, Probes, Query, Ray, Scene, Volume};
+use crate::{Body, Cast, Compound, Mesh, Probes, Query, Ray, Scene, Volume};
 use glam::Vec2;
 use parry3d::query;
 
@@ -137,6 +137,116 @@ fn overlaps_agree_with_parry() {
                     if is_found { meets(2e-3) || is_under } else { !meets(-2e-3) },
                     "{volume:?}, {handle:?}: {is_found}"
                 );
+            }
+        }
+    }
+}
+
+fn convex_probes(rng: &mut Rng) -> [Collider; 7] {
+    [
+        Collider::ball(0.15),
+        Collider::capsule(0.4, 0.1),
+        Collider::cuboid(0.3, 0.02, 0.5),
+        Collider::cylinder(0.2, 0.3),
+        Collider::cone(0.3, 0.2),
+        Collider::ellipsoid(0.1, 0.3, 0.2),
+        random_hull(rng, 20, Vec3::new(0.2, 0.5, 0.3)),
+    ]
+}
+
+/// On the many faces that stand for an ellipsoid, parry's search stops millimetres early. So that has its closed form: the
+/// nearest point is `p r² / (t + r²)`, for the t that puts it on the surface.
+fn gap_to(point: Vec3, shape: &SharedShape, pose: &Pose) -> f32 {
+    if shape.as_convex_polyhedron().is_none_or(|hull| hull.points().len() < 1000) {
+        return shape.distance_to_point(pose, point, true);
+    }
+    let (local, radii) = (pose.inverse() * point, shape.compute_local_aabb().half_extents());
+    let nearest = |t: f32| local * radii * radii / (t + radii * radii);
+    let halve = |[low, high]: [f32; 2], _| match 0.5 * (low + high) {
+        middle if (nearest(middle) / radii).length() > 1.0 => [middle, high],
+        middle => [low, middle],
+    };
+    nearest((0..40).fold([0.0, 100.0], halve)[0]).distance(local)
+}
+
+/// The gap from a shape to each collider, by parry.
+fn gaps<'a>(
+    placed: &'a Placed,
+    pose: Pose,
+    shape: &'a SharedShape,
+) -> impl Iterator<Item = (crate::ColliderHandle, f32)> {
+    placed
+        .iter()
+        .map(move |(handle, theirs, at)| (*handle, query::distance(&pose, &**shape, at, &**theirs).unwrap().distance))
+}
+
+#[test]
+fn casts_and_overlaps_of_convex_shapes_agree_with_parry() {
+    let rng = &mut Rng::with_seed(5);
+    let (mut sim, placed) = start(rng, Schedule::Fused);
+    let (mut struck, mut overlapping) = (std::collections::HashSet::new(), 0);
+    for probe in convex_probes(rng) {
+        let shape = parry_shape(&probe);
+        let cast = |index: usize| {
+            let from =
+                (random_vector(rng) * if index.is_multiple_of(4) { 20.0 } else { 3.0 }).with_y(3.0 * rng.f32() - 1.0);
+            let way = (2.5 * random_vector(rng) - from).normalize();
+            Cast::new(from, random_rotation(rng), way, if index.is_multiple_of(3) { 2.0 } else { 60.0 })
+        };
+        let casts = Vec::from_iter((0..24).map(cast));
+        let hits = sim.query(.., &Query::shape_hits(probe.shape.clone(), Probes::new(casts.clone()))).unwrap();
+        let poses = Probes::new(casts.iter().map(|own| (own.position, own.rotation)));
+        let overlaps = sim.query(.., &Query::shape_overlaps(probe.shape.clone(), poses)).unwrap();
+        for (env, placed) in placed.iter().enumerate() {
+            for (number, (cast, hit)) in casts.iter().zip(hits.env(env).unwrap()).enumerate() {
+                let at = |distance: f32| Pose::from_parts(cast.position + cast.direction * distance, cast.rotation);
+                let options = query::ShapeCastOptions::with_max_time_of_impact(cast.range);
+                let theirs = placed.iter().filter_map(|(_, other, pose)| {
+                    query::cast_shapes(&at(0.0), cast.direction, &*shape, pose, Vec3::ZERO, &**other, options).unwrap()
+                });
+                let expected = theirs.map(|own| own.time_of_impact).min_by(f32::total_cmp);
+                let case = format!("{}, {cast:?}: {hit:?}, not {expected:?}", probe.shape.name());
+                assert_eq!(hit.is_some(), expected.is_some(), "{case}");
+                if let Some((hit, expected)) = hit.zip(expected) {
+                    struck.insert(hit.collider.index());
+                    assert!((hit.distance - expected).abs() * hit.normal.dot(cast.direction).abs() < 2e-3, "{case}");
+                    let (_, other, pose) = placed.iter().find(|own| own.0 == hit.collider).unwrap();
+                    let off =
+                        [(&shape, at(hit.distance)), (other, *pose)].map(|(own, pose)| gap_to(hit.point, own, &pose));
+                    assert!(hit.distance == 0.0 || off[0].max(off[1]) < 5e-3, "{case}: {off:?}");
+                }
+                for (collider, gap) in gaps(placed, at(0.0), &shape) {
+                    let is_found =
+                        overlaps.env(env).unwrap().iter().any(|own| (own.probe, own.collider) == (number, collider));
+                    assert!(if is_found { gap < 1e-3 } else { gap > 0.0 }, "{case}: {collider:?} is {gap} away");
+                    overlapping += usize::from(is_found);
+                }
+            }
+        }
+    }
+    assert!(overlapping > 50 && (0..10).all(|collider| struck.contains(&collider)), "{overlapping}, {struck:?}");
+}
+
+#[test]
+fn nearest_points_agree_with_parry() {
+    let rng = &mut Rng::with_seed(6);
+    let (mut sim, placed) = start(rng, Schedule::Fused);
+    let point = |index: usize| (random_vector(rng) * [3.0, 3.0, 9.0][index % 3]).with_y(7.0 * rng.f32() - 1.2);
+    let points = Vec::from_iter((0..150).map(point));
+    for range in [f32::INFINITY, 0.8] {
+        let answer = sim.query(.., &Query::nearest_points(Probes::new(points.clone()), range)).unwrap();
+        for (env, placed) in placed.iter().enumerate() {
+            for (&point, found) in points.iter().zip(answer.env(env).unwrap()) {
+                let away = |from, (_, shape, pose): &(_, SharedShape, Pose)| gap_to(from, shape, pose);
+                let expected = placed.iter().map(|own| away(point, own)).fold(f32::INFINITY, f32::min);
+                let case = format!("{point}: {found:?}, not {expected}");
+                let Some(found) = found else {
+                    assert!(expected > range - 1e-3, "{case}");
+                    continue;
+                };
+                assert!((found.distance - expected).abs() < 1e-3 && found.distance <= range, "{case}");
+                assert!((found.point + found.normal * found.distance).distance(point) < 1e-3, "{case}");
+                assert!(away(found.point, placed.iter().find(|own| own.0 == found.collider).unwrap()) < 2e-3, "{case}");
             }
         }
     }

@@ -18,10 +18,10 @@ fn bytes(sim: &mut Simulation, env: usize) -> Vec<u8> {
     bytemuck::cast_slice(sim.read().unwrap().bodies(env).unwrap()).to_vec()
 }
 
-fn submits_of_a_step(sim: &Simulation) -> Vec<usize> {
-    let group = &sim.groups[0];
-    let step = group.next_steps(group.run_state.steps + 1);
-    group.buffers.parts(group.buffers.dispatches(&step)).iter().map(Vec::len).collect()
+fn submits_of_a_step(sim: &mut Simulation) -> Vec<usize> {
+    let group = &mut sim.groups[0];
+    let step = group.next_steps(group.run_state.steps + 1).unwrap();
+    group.buffers.parts(step.dispatches()).iter().map(Vec::len).collect()
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn a_long_step_is_cut_into_submits_with_the_same_bits() {
     scene.settings = crate::Settings::default().substeps(1000);
     for schedule in [Schedule::Fused, Schedule::Wide] {
         let [mut cut, mut whole, mut lost] = [(); 3].map(|()| build(&GPU, &scene, 3, schedule));
-        assert!(submits_of_a_step(&cut).len() > 1, "{schedule:?}");
+        assert!(submits_of_a_step(&mut cut).len() > 1, "{schedule:?}");
         cut.step(2).unwrap();
         let mut encoder = GPU.device().create_command_encoder(&Default::default());
         whole.record(&mut encoder).unwrap().step(2).unwrap();
@@ -135,7 +135,7 @@ fn a_sleeping_scene_submits_one_dispatch_a_step_and_wakes_with_the_same_bits() {
     let mut counts = Vec::new();
     for _ in 0..30 {
         told.step(5).and_then(|()| told.wait()).unwrap();
-        counts.push(submits_of_a_step(&told).iter().sum::<usize>());
+        counts.push(submits_of_a_step(&mut told).iter().sum::<usize>());
     }
     assert!(counts[0] > 30 && counts[29] == 1, "{counts:?}");
     // In one recording, the host learns nothing before the end.
@@ -159,9 +159,9 @@ fn a_list_that_runs_in_a_circle_ends() {
     let mut sim = build(&GPU, &scene, 1, Schedule::Fused);
     // The first such call rebuilds the group.
     sim.recompute_mass(0, body).and_then(|()| sim.wait()).unwrap();
-    let group = &sim.groups[0];
+    let group = &mut sim.groups[0];
     let slot = group.slotted().slots_of(body).next().unwrap();
-    group.buffers.patch_topology([group.slotted().collider_patch(slot, slot)]).unwrap();
+    group.buffers.patch_topology([group.slotted().collider_patch(slot, slot)]);
     sim.recompute_mass(0, body).unwrap();
     let mass = sim.query(0, &Query::mass_properties(body)).unwrap().values()[0].mass;
     assert!((1999.0..1e5).contains(&mass), "{mass}");

@@ -2,6 +2,7 @@
 
 pub mod added_mass;
 pub mod atlas;
+pub mod departed;
 pub mod effectors;
 pub mod exceptions;
 pub mod features;

@@ -1,6 +1,7 @@
 //! Fills the uniform block that every kernel reads.
 
 use crate::layout::config::{Config, Kinds};
+use crate::pack::joints::rows::FAR;
 use crate::pack::topology::Topology;
 use tumble_scene::Settings;
 pub use tumble_shaders::contract::Params;
@@ -19,6 +20,8 @@ pub fn of_scene(settings: &Settings, config: &Config, topology: &Topology) -> Pa
         first_colliders: topology.first_colliders,
         candidate_table: topology.candidate_table,
         exceptions: 4 * topology.exception_quad,
+        event_thresholds: topology.event_thresholds,
+        event_threshold: settings.event_threshold.min(FAR),
         tracks: topology.track_quad,
         track_count: config.tracks.count,
         effectors: topology.effector_quad,

@@ -1,8 +1,9 @@
 //! Which body and which collider is in each slot of a group.
 
+use crate::pack::departed::Departed;
 use std::collections::{BTreeSet, HashMap};
-use std::sync::LazyLock;
-use tumble_scene::{BodyHandle, BodyKind, Collider, ColliderHandle, Scene, SceneError};
+use std::sync::{Arc, LazyLock};
+use tumble_scene::{BodyHandle, BodyKind, Collider, ColliderHandle, JointHandle, Scene, SceneError};
 
 /// Stands in for the last collider of a slot that never had one.
 static NOBODY: LazyLock<ColliderHandle> = LazyLock::new(|| Scene::new().add_collider(Collider::plane()));
@@ -37,6 +38,42 @@ pub struct ColliderSlot {
     pub parent: Option<BodyHandle>,
     pub class: Class,
     pub taken: bool,
+    /// Those of the collider and of its body.
+    pub user_data: [u64; 2],
+}
+
+impl ColliderSlot {
+    pub fn of(scene: &Scene, collider: ColliderHandle, parent: Option<BodyHandle>) -> Self {
+        let body = parent.and_then(|body| scene.body(body).ok());
+        let user_data = [scene.collider(collider).map_or(0, |own| own.user_data), body.map_or(0, |own| own.user_data)];
+        Self { collider, parent, class: Class::on(body.map(|own| own.kind)), taken: true, user_data }
+    }
+
+    pub fn vacant(class: Class) -> Self {
+        Self { collider: *NOBODY, parent: None, class, taken: false, user_data: [0; 2] }
+    }
+
+    pub fn has_been_used(&self) -> bool {
+        self.collider != *NOBODY
+    }
+}
+
+/// What the event of a joint's breaking says.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct JointSlot {
+    pub joint: JointHandle,
+    pub bodies: [Option<BodyHandle>; 2],
+    pub user_data: [u64; 2],
+}
+
+/// Each joint slot's joint, if it may break.
+pub fn breakable_joints(scene: &Scene) -> HashMap<u32, JointSlot> {
+    let breakable = scene.joints().filter(|(_, own)| own.break_force.or(own.break_torque).is_some());
+    let user_data = |body: Option<BodyHandle>| body.and_then(|own| scene.body(own).ok()).map_or(0, |own| own.user_data);
+    let slots = breakable.map(|(joint, own)| (joint, [own.parent, own.child]));
+    slots
+        .map(|(joint, bodies)| (joint.index() as u32, JointSlot { joint, bodies, user_data: bodies.map(user_data) }))
+        .collect()
 }
 
 #[derive(Clone, Debug, Default)]
@@ -44,6 +81,9 @@ pub struct SlotMap {
     pub bodies: Vec<Option<BodyHandle>>,
     pub body_count: usize,
     pub colliders: Vec<ColliderSlot>,
+    pub breakable_joints: HashMap<u32, JointSlot>,
+    /// Clones share it.
+    pub departed: Arc<Departed>,
     slots: HashMap<ColliderHandle, u32>,
     free: BTreeSet<(Class, u32)>,
     /// Vacated slots that the environments may still refer to, each with the step at which it was vacated.
@@ -64,15 +104,15 @@ impl SlotMap {
 
     /// `slots` gives each collider's slot; they must differ, and each must have a class.
     pub fn slotted(scene: &Scene, classes: &[Class], slots: impl Iterator<Item = u32>) -> Self {
-        let vacant = |&class| ColliderSlot { collider: *NOBODY, parent: None, class, taken: false };
-        let colliders = classes.iter().map(vacant).collect();
-        let mut slot_map = Self { colliders, free: classes.iter().copied().zip(0..).collect(), ..Self::default() };
+        let (colliders, breakable_joints) =
+            (classes.iter().copied().map(ColliderSlot::vacant).collect(), breakable_joints(scene));
+        let mut slot_map =
+            Self { colliders, breakable_joints, free: classes.iter().copied().zip(0..).collect(), ..Self::default() };
         for (body, _) in scene.bodies() {
             slot_map.add_body(body);
         }
         for ((collider, parent, _), slot) in scene.colliders().zip(slots) {
-            let kind = parent.and_then(|body| scene.body(body).ok()).map(|body| body.kind);
-            slot_map.fill(slot, ColliderSlot { collider, parent, class: Class::on(kind), taken: true });
+            slot_map.fill(slot, ColliderSlot::of(scene, collider, parent));
         }
         slot_map
     }
@@ -80,7 +120,7 @@ impl SlotMap {
     pub fn grow(&mut self, body_slots: u32, collider_slots: u32) {
         self.bodies.resize(self.bodies.len().max(body_slots as usize), None);
         for slot in self.colliders.len() as u32..collider_slots {
-            self.colliders.push(ColliderSlot { collider: *NOBODY, parent: None, class: Class::Moving, taken: false });
+            self.colliders.push(ColliderSlot::vacant(Class::Moving));
             self.free.insert((Class::Moving, slot));
         }
     }

@@ -83,9 +83,16 @@ pub fn props(scene: &Scene, bare: bool) -> Vec<Prop> {
             Drawn::Water if !bare => (None, None, vec![vec![water(scene)]]),
             Drawn::Rope(joint) => {
                 let Ok(own) = scene.joint(joint) else { continue };
-                let radius = ROPE_RADIUS * own.axes[0].limits[1].min(4.0 * scene.settings.length_unit);
+                let stops = scene.route(own).into_iter().map(|(stop, _)| {
+                    let body = stop.body.and_then(|body| scene.body(body).ok());
+                    body.map_or(stop.position, |body| body.position + body.rotation.normalize() * stop.position)
+                });
+                let spans = Vec::from_iter(Vec::from_iter(stops).windows(2).map(|pair| pair[0].distance(pair[1])));
+                let length =
+                    Some(own.axes[0].limits[1]).filter(|limit| limit.is_finite()).unwrap_or(spans.iter().sum());
+                let radius = ROPE_RADIUS * length.clamp(1e-6, 4.0 * scene.settings.length_unit);
                 let piece = Visual::new(Shape::Capsule { half_height: radius, radius }).color(ROPE);
-                (None, None, vec![vec![Some(piece)]; ROPE_PIECES as usize])
+                (None, None, vec![vec![Some(piece)]; spans.len() * ROPE_PIECES as usize])
             }
             _ => continue,
         };

@@ -8,7 +8,9 @@ use tumble_scene::{Body, Collider, Damping, ParticleCoupling, Scene, Settings};
 use tumble_shaders::contract::body::{CONTINUOUS, ONE_WAY, UNCOUPLED};
 pub use tumble_shaders::contract::body::{GIVEN_CENTER, GIVEN_INERTIA, GIVEN_MASS};
 use tumble_shaders::contract::numbers::FAR;
-use tumble_shaders::contract::{BodyParameters, ColliderParameters, SettingParameters, VariantChoice};
+use tumble_shaders::contract::{
+    BodyParameters, CharacterParameters, ColliderParameters, SettingParameters, VariantChoice,
+};
 
 /// A plain property as the shaders hold it.
 pub trait Packed<T> {
@@ -73,7 +75,7 @@ pub fn of_body(body: &Body, settings: &Settings) -> BodyParameters {
         moments: inertia.diagonal(),
         products: Vec3::new(inertia.x_axis.y, inertia.x_axis.z, inertia.y_axis.z),
         linear_factor: body.linear_factor * sliding,
-        angular_factor: body.angular_factor * turning,
+        angular_factor: if body.character.is_some() { Vec3::ZERO } else { body.angular_factor * turning },
         dominance: body.dominance.into(),
         given: given(body.mass.is_some(), GIVEN_MASS)
             | given(body.center_of_mass.is_some(), GIVEN_CENTER)
@@ -86,6 +88,18 @@ pub fn of_body(body: &Body, settings: &Settings) -> BodyParameters {
     };
     pack_plain!(body_properties, body => packed);
     packed
+}
+
+pub fn of_character(body: &Body, settings: &Settings) -> CharacterParameters {
+    body.character.map_or_else(CharacterParameters::default, |own| CharacterParameters {
+        is_character: 1.0,
+        cosine: own.max_slope.cos(),
+        step_height: own.step_height.unwrap_or(-1.0),
+        snap: own.snap.unwrap_or(-1.0),
+        acceleration: own.acceleration * settings.length_unit,
+        air_acceleration: own.air_acceleration * settings.length_unit,
+        padding: [0.0; 2],
+    })
 }
 
 pub fn of_collider(collider: &Collider, settings: &Settings, atlas: &Atlas) -> ColliderParameters {

@@ -1,5 +1,5 @@
 //! Packs what all of a group's environments share, as `shaders/common/tables.wgsl` reads it: a record for each
-//! collider slot, each body's first collider, the broadphase's list, the exceptions, the tracks, the end effectors, the
+//! collider slot, each body's first collider, the broadphase's list, the thresholds of events, the exceptions, the tracks, the end effectors, the
 //! particles, the model in joint space and the joints.
 
 use crate::Gpu;
@@ -10,6 +10,7 @@ use crate::layout::registry::Counts;
 use crate::pack::atlas::Atlas;
 use crate::pack::exceptions::Exceptions;
 use crate::pack::joints::joint_graph::{self, JointGraph};
+use crate::pack::joints::rows::FAR;
 use crate::pack::multibody::model::Model;
 use crate::pack::slot_map::{Class, SlotMap, body_index};
 use crate::pack::{effectors, geometry, particles, tables, tracks};
@@ -32,6 +33,7 @@ pub struct Topology {
     pub most_pairs: u64,
     pub first_colliders: u32,
     pub candidate_table: u32,
+    pub event_thresholds: u32,
     pub exception_quad: u32,
     pub track_quad: u32,
     pub effector_quad: u32,
@@ -42,6 +44,8 @@ pub struct Topology {
     pub joint_graph_quad: u32,
     /// The segments that the trees may grow to.
     pub segment_capacity: u32,
+    /// The ends and sheaves that all cables together may grow to.
+    pub cable_capacity: u32,
     /// The quads that are set aside for the topology, with room for spare joints.
     pub quads: u32,
     pub cell_size: f32,
@@ -53,6 +57,7 @@ impl Topology {
             topology_quads: self.quads,
             moving_colliders: self.moving_colliders,
             segments: self.segment_capacity,
+            cable_points: self.cable_capacity,
             work_quads: self.model.room.work_quads,
             block_quads: self.model.room.block_quads,
         }
@@ -135,12 +140,15 @@ impl<'a> SlottedScene<'a> {
             let settings = &self.scene.settings;
             let rule = |own: Option<CombineRule>, default| own.unwrap_or(default) as u32;
             let own = self.atlas.geometry(&collider.shape);
+            let parent = self.slot_map.colliders[slot as usize].parent.and_then(|body| self.scene.body(body).ok());
+            // A character grips its ground by its own rules, and slides along all else.
+            let walks = parent.is_some_and(|body| body.character.is_some());
             packed.form = own.shape
                 | if collider.sensor { IS_SENSOR } else { 0 }
-                | if collider.lubricated { IS_LUBRICATED } else { 0 }
+                | if collider.lubricated || walks { IS_LUBRICATED } else { 0 }
                 | rule(collider.friction_combine, settings.friction_combine) << FRICTION_RULE_SHIFT
                 | rule(collider.restitution_combine, settings.restitution_combine) << RESTITUTION_RULE_SHIFT
-                | u32::from(collider.priority as u8) << PRIORITY_SHIFT;
+                | u32::from(if walks { i8::MAX } else { collider.priority } as u8) << PRIORITY_SHIFT;
             [packed.collision_groups, packed.solver_groups] =
                 [collider.effective_groups(), collider.solver_groups].map(|groups| [groups.memberships, groups.filter]);
             let kind = geometry::kind_of(self.scene, self.slot_map.colliders[slot as usize].parent);
@@ -152,6 +160,16 @@ impl<'a> SlottedScene<'a> {
             packed.contact_offset = collider.contact_offset.unwrap_or(collider.rest_offset);
         }
         (slot * ColliderRecord::WORDS, packed.words().into())
+    }
+
+    /// A collider's threshold for events, if those are observed.
+    fn threshold(self, slot: u32) -> Option<u32> {
+        let given = self.collider(slot).and_then(|collider| collider.event_threshold);
+        self.config.observed.events.then(|| given.map_or(-1.0, |speed| speed.min(FAR)).to_bits())
+    }
+
+    pub fn threshold_patch(self, slot: u32, topology: &Topology) -> Option<Patch> {
+        Some((topology.event_thresholds + slot, vec![self.threshold(slot)?]))
     }
 
     /// The records of a body's colliders, as a linked list in their order. A body that has been removed has none.
@@ -209,7 +227,9 @@ impl<'a> SlottedScene<'a> {
         };
         let first_colliders = slots * ColliderRecord::WORDS;
         let candidate_table = first_colliders + self.config.body_slots + 1;
-        let exception_quad = (candidate_table + list_capacity).div_ceil(4);
+        let event_thresholds = candidate_table + list_capacity;
+        let thresholds = Vec::from_iter((0..slots).filter_map(|slot| self.threshold(slot)));
+        let exception_quad = (event_thresholds + thresholds.len() as u32).div_ceil(4);
         let exceptions = Exceptions::of(self).pack(exception_quad);
         let track_quad = exception_quad + exceptions.len() as u32 / 4;
         let tracks = tracks::pack(self.scene, self.slot_map, track_quad);
@@ -226,11 +246,13 @@ impl<'a> SlottedScene<'a> {
         let quads = joint_graph_quad + joints.len() as u32 / 4 + 24 * spare;
         let segment_capacity =
             joint_graph.segment_count + if self.config.features.articulations { 2 * spare } else { 0 };
+        let cable_capacity = joint_graph.cable_points + if self.config.features.cables { 6 * spare } else { 0 };
         let mut words = vec![NONE; 4 * quads as usize];
         let unlinked = (0..slots).filter(|&slot| self.parent(slot) == 0).map(|slot| self.collider_patch(slot, NONE));
         let linked = self.scene.bodies().flat_map(|(body, _)| self.body_patches(body));
         for (start, patch) in unlinked.chain(linked).chain([
             (candidate_table, list),
+            (event_thresholds, thresholds),
             (4 * exception_quad, exceptions),
             (4 * track_quad, tracks),
             (4 * effector_quad, effectors),
@@ -247,6 +269,7 @@ impl<'a> SlottedScene<'a> {
             most_pairs,
             first_colliders,
             candidate_table,
+            event_thresholds,
             exception_quad,
             track_quad,
             effector_quad,
@@ -256,6 +279,7 @@ impl<'a> SlottedScene<'a> {
             joint_graph,
             joint_graph_quad,
             segment_capacity,
+            cable_capacity,
             quads,
             cell_size,
         };

@@ -1,21 +1,21 @@
 //! A group's buffers and its compiled step.
 
+use crate::device::pipelines::Wanted;
 use crate::layout::config::Config;
 use crate::layout::registry::Layout;
 use crate::pack::atlas::Atlas;
 use crate::pack::features;
-use crate::pack::joints::joint_graph::JointGraph;
-use crate::pack::multibody::model::Model;
 use crate::pack::params::Params;
 use crate::pack::slot_map::SlotMap;
-use crate::pack::topology::{Patch, SlottedScene, Topology};
+use crate::pack::topology::{SlottedScene, Topology};
 use crate::runtime::chunk::{self, Chunk, SharedBuffers};
 use crate::runtime::growth::Sizing;
-use crate::runtime::program::{self, Dispatch};
+use crate::runtime::patches::Patches;
+use crate::runtime::program::{self, Dispatch, Program, Recipe};
 use crate::runtime::staging::Staging;
 use crate::runtime::submits::Stamps;
+use crate::step;
 use crate::step::pass::{Pass, VISITS_A_SUBMIT};
-use crate::step::{self, Passes, Step};
 use crate::{BodyState, Error, Gpu};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -48,12 +48,8 @@ pub struct Buffers {
     /// Whether the contact slots have stopped growing ahead of need, since the device allows no more.
     pub(super) at_device_limit: bool,
     /// One for each friction model that has been used with this layout.
-    pub(super) programs: Vec<Program>,
-}
-
-pub(super) struct Program {
-    friction: FrictionModel,
-    dispatches: Passes<Dispatch>,
+    pub(super) programs: Vec<Arc<Program>>,
+    pub(super) patches: Patches,
 }
 
 /// What the wide schedule's BVHs need before the next step.
@@ -67,10 +63,34 @@ pub struct DirtyBvhs {
 #[derive(Clone)]
 pub struct Steps {
     pub range: Range<u64>,
-    pub friction: FrictionModel,
+    pub program: Arc<Program>,
     pub dirty: DirtyBvhs,
     /// Whether every environment is known to be dormant.
     pub are_dormant: bool,
+}
+
+impl Steps {
+    /// The dispatches for one chunk.
+    pub fn dispatches(&self) -> impl Iterator<Item = &Dispatch> + Clone {
+        // Dispatches of several steps, if there are any, take every step but a last one that needs other passes.
+        let (Range { start, end }, program) = (self.range.clone(), &self.program.dispatches);
+        let last_is_apart = self.program.recipe.config.observed.needs_passes() && program.after_runs.is_empty();
+        let singles = if program.runs.is_empty() { start } else { end - u64::from(last_is_apart) };
+        let longest = program.runs.len().max(1);
+        let run = move |first: u64| &program.runs[longest.min((singles - first) as usize) - 1];
+        (start..singles).step_by(longest).map(run).chain(&program.after_runs).chain((singles..end).flat_map(
+            move |step| {
+                if self.are_dormant {
+                    return [].iter().chain(&[]).chain(&program.dormant);
+                }
+                let dirty = if step == start { self.dirty } else { DirtyBvhs::default() };
+                let refit = if dirty.refit { program.refit.as_slice() } else { &[] };
+                let resort =
+                    if dirty.resort || step % step::SORT_INTERVAL == 0 { program.resort.as_slice() } else { &[] };
+                refit.iter().chain(resort).chain(&program.step)
+            },
+        ))
+    }
 }
 
 impl Buffers {
@@ -117,9 +137,13 @@ impl Buffers {
             params,
             at_device_limit: false,
             programs,
+            patches: Patches::default(),
         };
         buffers.chunks = buffers.allocate(&buffers.layout, 0)?;
-        buffers.patch_topology([(0, words)])?;
+        for tables in buffers.chunks.iter().map(|chunk| chunk.arena(Arena::Tables)) {
+            buffers.gpu.catching(|| buffers.gpu.queue().write_buffer(tables, 0, bytemuck::cast_slice(&words)))?;
+        }
+        buffers.patches = Patches::of(words, params);
         Ok(buffers)
     }
 
@@ -131,7 +155,7 @@ impl Buffers {
     /// submit.
     pub(super) fn allocate(&self, layout: &Layout, held: u64) -> Result<Vec<Chunk>, Error> {
         let length = self.watched_width().and_then(|width| {
-            let (variant, passes) = self.passes(&self.topology, layout, FrictionModel::Coulomb);
+            let (variant, passes) = self.recipe(&self.topology, FrictionModel::Coulomb).passes(&self.gpu, layout);
             let tiles = |pass: &Pass| {
                 let invocations = width * (VISITS_A_SUBMIT / pass.visits).max(SPREAD_OF_WIDTHS);
                 (invocations / pass.invocations(variant, FUSED_TILE)).max(1)
@@ -151,62 +175,6 @@ impl Buffers {
         SlottedScene { scene, slot_map, config: &self.config, atlas: &self.atlas }
     }
 
-    /// Overwrites words of the topology. It takes effect at the next submit, so nothing may be waiting for a replay.
-    pub fn patch_topology(&self, patches: impl IntoIterator<Item = Patch>) -> Result<(), Error> {
-        self.gpu.catching(|| {
-            for (start, words) in patches {
-                for tables in self.chunks.iter().map(|chunk| chunk.arena(Arena::Tables)) {
-                    self.gpu.queue().write_buffer(tables, 4 * u64::from(start), bytemuck::cast_slice(&words));
-                }
-            }
-        })
-    }
-
-    /// Takes up a scene with other joints and the same configuration, if there is room for it. Nothing may be waiting
-    /// for a replay. Unless it returns true, nothing has changed.
-    pub fn relink(&mut self, scene: &Scene, slot_map: &SlotMap) -> Result<bool, Error> {
-        let (joint_graph, words) =
-            JointGraph::pack(&self.gpu, self.slotted(scene, slot_map), self.topology.joint_graph_quad);
-        let Topology { joint_graph_quad, quads, segment_capacity, .. } = self.topology;
-        let fits = joint_graph_quad + words.len() as u32 / 4 <= quads && joint_graph.segment_count <= segment_capacity;
-        // The model in joint space has room only for its own joints.
-        if !fits || self.config.features.mujoco {
-            return Ok(false);
-        }
-        let topology = Topology { joint_graph, ..self.topology.clone() };
-        let programs = self.recompile(&topology, &self.layout)?;
-        self.patch_topology([(4 * joint_graph_quad, words)])?;
-        (self.topology, self.programs) = (topology, programs);
-        self.list_candidates(scene, slot_map).map(|()| true)
-    }
-
-    /// Changes the number of substeps, and compiles the step again. Nothing may be waiting for a replay.
-    pub fn set_substeps(&mut self, substeps: u32) -> Result<(), Error> {
-        (self.config.substeps, self.params.substeps) = (substeps, substeps);
-        self.chunks
-            .iter_mut()
-            .try_for_each(|chunk| chunk.change_params(&self.gpu, |params| params.substeps = substeps))?;
-        self.programs = self.recompile(&self.topology, &self.layout)?;
-        Ok(())
-    }
-
-    /// Brings the fused schedule's list of candidate pairs up to date, and the model in joint space.
-    pub fn list_candidates(&mut self, scene: &Scene, slot_map: &SlotMap) -> Result<(), Error> {
-        let model = Model::of(&self.gpu, self.slotted(scene, slot_map));
-        if model != self.topology.model {
-            let topology = Topology { model, ..self.topology.clone() };
-            self.programs = self.recompile(&topology, &self.layout)?;
-            self.patch_topology([(4 * topology.model_quad, topology.model.quads.as_flattened().to_vec())])?;
-            self.topology = topology;
-        }
-        if !self.config.is_fused() {
-            return Ok(());
-        }
-        let (list, pairs) = self.slotted(scene, slot_map).candidates();
-        self.topology.most_pairs = pairs;
-        self.patch_topology([(self.topology.candidate_table, list)])
-    }
-
     /// Takes over the public buffers of the group that this one replaces, if they are of the same size.
     pub fn take_over(&mut self, shared: &SharedBuffers) -> Result<(), Error> {
         if shared.body_slots != self.shared.body_slots {
@@ -221,9 +189,7 @@ impl Buffers {
     }
 
     pub fn variant(&self) -> Variant {
-        let (mapping, atlas_texture) = (self.config.mapping, self.shared.atlas.is_texture());
-        let (long_words, coherent) = (self.gpu.prefers_long_words(mapping), self.gpu.declares_coherence(mapping));
-        Variant { long_words, coherent, atlas_texture, ..Variant::new(mapping, self.config.features) }
+        program::variant(&self.gpu, &self.config, self.shared.atlas.is_texture())
     }
 
     /// Sorts the wide schedule's BVHs. It runs once, when a new group's boxes have been derived.
@@ -238,82 +204,35 @@ impl Buffers {
         self.submit(encoder)
     }
 
-    fn program(&self, friction: FrictionModel) -> Option<&Passes<Dispatch>> {
-        self.programs.iter().find(|program| program.friction == friction).map(|program| &program.dispatches)
+    fn recipe(&self, topology: &Topology, friction: FrictionModel) -> Recipe {
+        let (config, params, atlas_texture) = (self.config, self.params, self.shared.atlas.is_texture());
+        Recipe { config, topology: topology.clone(), params, atlas_texture, friction }
     }
 
-    pub(super) fn recompile(&self, topology: &Topology, layout: &Layout) -> Result<Vec<Program>, Error> {
-        self.programs.iter().map(|old| self.compile(topology, layout, old.friction)).collect()
+    pub(super) fn recompile(&self, topology: &Topology, layout: &Layout) -> Result<Vec<Arc<Program>>, Error> {
+        self.programs.iter().map(|old| self.recipe(topology, old.recipe.friction).compile(&self.gpu, layout)).collect()
     }
 
-    fn passes(&self, topology: &Topology, layout: &Layout, friction: FrictionModel) -> (Variant, Passes<Pass>) {
-        let (config, features) = (&self.config, self.config.features_of_step(friction));
-        let variant = Variant { features, unrolled: topology.unrolled(config).0, ..self.variant() };
-        (variant, Step { gpu: &self.gpu, config, topology, layout, params: &self.params }.passes())
+    pub fn kernels(&self, friction: FrictionModel) -> Vec<Wanted> {
+        self.recipe(&self.topology, friction).kernels(&self.gpu, &self.layout)
     }
 
-    fn compile(&self, topology: &Topology, layout: &Layout, friction: FrictionModel) -> Result<Program, Error> {
-        let (variant, passes) = self.passes(topology, layout, friction);
-        let compile =
-            |passes: Vec<Pass>| program::compile(&self.gpu, variant, topology.unrolled(&self.config).1, &passes);
-        let [refit, resort, step, runs, after_runs, dormant] = passes.into_lists().map(compile);
-        let dispatches = Passes {
-            refit: refit?,
-            resort: resort?,
-            step: step?,
-            runs: runs?,
-            after_runs: after_runs?,
-            dormant: dormant?,
-        };
-        Ok(Program { friction, dispatches })
+    fn compiled(&self, friction: FrictionModel) -> Option<&Arc<Program>> {
+        self.programs.iter().find(|program| program.recipe.friction == friction)
     }
 
-    /// Returns work for another thread, which fills the cache that [`Buffers::prepare`] will use. Errors are left for
-    /// `prepare` to report.
-    #[cfg(not(target_arch = "wasm32"))]
-    pub fn precompiler(&self, friction: FrictionModel) -> impl FnOnce() + use<> {
-        let ((variant, passes), gpu) = (self.passes(&self.topology, &self.layout, friction), self.gpu.clone());
-        let known = self.topology.unrolled(&self.config).1.clone();
-        move || {
-            let mut needed = passes.into_lists().into_iter().flatten().filter(|pass| !pass.is_empty());
-            drop(needed.try_for_each(|pass| gpu.pipelines().get_for(&gpu, pass.kernel, variant, &known).map(drop)));
+    /// The step for a friction model, which is compiled at its first use.
+    pub fn program(&mut self, friction: FrictionModel) -> Result<Arc<Program>, Error> {
+        if let Some(program) = self.compiled(friction) {
+            return Ok(program.clone());
         }
-    }
-
-    /// Compiles the step for a friction model, unless that has been done.
-    pub fn prepare(&mut self, friction: FrictionModel) -> Result<(), Error> {
-        if self.program(friction).is_none() {
-            self.programs.push(self.compile(&self.topology, &self.layout, friction)?);
-        }
-        Ok(())
-    }
-
-    /// The dispatches of some steps, for one chunk. The friction model must have been prepared.
-    pub fn dispatches<'a>(&'a self, steps: &'a Steps) -> impl Iterator<Item = &'a Dispatch> + Clone {
-        self.program(steps.friction).into_iter().flat_map(move |program| {
-            // Dispatches of several steps, if there are any, take every step but a last one that needs other passes.
-            let Range { start, end } = steps.range;
-            let last_is_apart = self.config.observed.needs_passes() && program.after_runs.is_empty();
-            let singles = if program.runs.is_empty() { start } else { end - u64::from(last_is_apart) };
-            let longest = program.runs.len().max(1);
-            let run = move |first: u64| &program.runs[longest.min((singles - first) as usize) - 1];
-            (start..singles).step_by(longest).map(run).chain(&program.after_runs).chain((singles..end).flat_map(
-                move |step| {
-                    if steps.are_dormant {
-                        return [].iter().chain(&[]).chain(&program.dormant);
-                    }
-                    let dirty = if step == steps.range.start { steps.dirty } else { DirtyBvhs::default() };
-                    let refit = if dirty.refit { program.refit.as_slice() } else { &[] };
-                    let resort =
-                        if dirty.resort || step % step::SORT_INTERVAL == 0 { program.resort.as_slice() } else { &[] };
-                    refit.iter().chain(resort).chain(&program.step)
-                },
-            ))
-        })
+        let program = self.recipe(&self.topology, friction).compile(&self.gpu, &self.layout)?;
+        self.programs.push(program.clone());
+        Ok(program)
     }
 
     pub fn dispatches_per_step(&self, friction: FrictionModel) -> usize {
-        self.program(friction).map_or(0, |program| program.step.len() * self.chunks.len())
+        self.compiled(friction).map_or(0, |program| program.dispatches.step.len() * self.chunks.len())
     }
 
     pub fn steps_per_submit(&self, friction: FrictionModel) -> u64 {

@@ -1,5 +1,7 @@
 //! Which jobs run as one dispatch of `shaders/jobs/chain.wgsl`.
 
+use crate::Gpu;
+use crate::layout::config::Config;
 use crate::runtime::buffers::Buffers;
 use tumble_shaders::contract::chain;
 use tumble_shaders::kernels::jobs::{derive, drive, joints, noise, transfer, trees};
@@ -21,12 +23,16 @@ const BITS: [(Kernel, u32); 10] = [
     (derive::DERIVE_FIXED_BOXES, chain::DERIVE_FIXED_BOXES),
 ];
 
-/// The bits of a job's kernels, if a chain can stand for them all and is worth its compilation: in a batch of small
-/// environments on a CPU, which resets some of them at every step.
+/// Whether chains are worth their compilation: in a batch of small environments on a CPU, which resets some of them at
+/// every step.
+pub fn pays(gpu: &Gpu, config: &Config, envs: usize) -> bool {
+    let is_small = config.body_slots + config.collider_slots <= MOST_SLOTS && gpu.loop_budget().is_none();
+    envs >= WORKGROUP as usize && is_small && config.mapping.has_cpu_plan()
+}
+
+/// The bits of a job's kernels, if a chain can stand for them all.
 pub fn bits(buffers: &Buffers, kernels: impl ExactSizeIterator<Item = Kernel>) -> Option<u32> {
-    let (config, is_batch) = (&buffers.config, buffers.shared.env_count >= WORKGROUP as usize);
-    let is_small = config.body_slots + config.collider_slots <= MOST_SLOTS && buffers.gpu.loop_budget().is_none();
-    if kernels.len() < 2 || !is_batch || !is_small || !config.mapping.has_cpu_plan() {
+    if kernels.len() < 2 || !pays(&buffers.gpu, &buffers.config, buffers.shared.env_count) {
         return None;
     }
     kernels.into_iter().try_fold(0, |earlier, kernel| {

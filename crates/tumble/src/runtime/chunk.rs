@@ -30,8 +30,10 @@ pub struct Chunk {
     pub bind_groups: [wgpu::BindGroup; 2],
     regions: wgpu::Buffer,
     arenas: Vec<wgpu::Buffer>,
-    uniform: wgpu::Buffer,
-    params: Params,
+    pub(super) uniform: wgpu::Buffer,
+    pub(super) params: Params,
+    /// Whether `params` was to be written by an encoder that has been dropped.
+    pub(super) has_lost_params: bool,
 }
 
 /// The part of a public buffer that holds some items, and the index of the first within that part.
@@ -125,7 +127,7 @@ impl Chunk {
             Arena::ALL.map(|arena| layout.stride(arena) as u32);
         let uniform = gpu.buffer_with("params", bytemuck::bytes_of(&params), BufferUsages::UNIFORM)?;
         let bind_groups = bind_groups(gpu, shared, &envs, [&uniform, regions], &arenas)?;
-        Ok(Self { envs, bind_groups, regions: regions.clone(), arenas, uniform, params })
+        Ok(Self { envs, bind_groups, regions: regions.clone(), arenas, uniform, params, has_lost_params: false })
     }
 
     /// Points the chunk at other public buffers of the same size.
@@ -145,16 +147,5 @@ impl Chunk {
     /// Gives up the arenas' memory now, though bind groups still name them.
     pub fn free(&self) {
         self.arenas.iter().for_each(wgpu::Buffer::destroy);
-    }
-
-    /// Changes the uniform block, from the next submit. Nothing is uploaded if nothing changes.
-    pub fn change_params(&mut self, gpu: &Gpu, change: impl Fn(&mut Params)) -> Result<(), Error> {
-        let mut params = self.params;
-        change(&mut params);
-        if params != self.params {
-            gpu.queue().write_buffer(&self.uniform, 0, bytemuck::bytes_of(&params));
-            self.params = params;
-        }
-        Ok(())
     }
 }

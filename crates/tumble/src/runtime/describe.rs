@@ -56,10 +56,15 @@ impl Group {
         std::thread::scope(|_scope| {
             // A software driver compiles each job as it comes, and the step can compile meanwhile.
             #[cfg(not(target_arch = "wasm32"))]
-            drop(std::thread::Builder::new().spawn_scoped(_scope, group.buffers.precompiler(run_state.friction)));
+            {
+                let kernels = group.buffers.kernels(run_state.friction);
+                // Errors come again below.
+                let compile = move || kernels.iter().try_for_each(|own| gpu.pipelines().compile(gpu, own).map(drop));
+                drop(std::thread::Builder::new().spawn_scoped(_scope, compile));
+            }
             group.fill()
         })?;
-        group.buffers.prepare(run_state.friction)?;
+        group.buffers.program(run_state.friction)?;
         group.buffers.sort_bvhs()?;
         Ok(group)
     }
@@ -145,6 +150,9 @@ impl Group {
             self.describe_each(Operation::AddedMass, bodies, |body, _| {
                 body.added_mass.map_or([0.0; 24], added_mass::pack)
             })?;
+        }
+        if features.characters {
+            self.describe_each(Operation::CharacterParameter, bodies, pack::tables::of_character)?;
         }
         if features.start_forces {
             self.describe_each(Operation::StartForce, bodies, |body, _| body.force)?;

@@ -138,17 +138,19 @@ impl Group {
     }
 
     /// The steps of the next submit: from the present count up to `end`, or as many as one submit takes.
-    pub(crate) fn next_steps(&self, end: u64) -> Steps {
+    pub(crate) fn next_steps(&mut self, end: u64) -> Result<Steps, Error> {
         let RunState { friction, steps, dirty, .. } = self.run_state;
+        let program = self.buffers.program(friction)?;
         let are_dormant = self.journal.are_dormant && !dirty.refit && !dirty.resort;
         let most = if are_dormant { MOST_DORMANT_STEPS } else { self.buffers.steps_per_submit(friction) };
-        Steps { range: steps..end.min(steps.saturating_add(most)), friction, dirty, are_dormant }
+        Ok(Steps { range: steps..end.min(steps.saturating_add(most)), program, dirty, are_dormant })
     }
 
     pub(crate) fn step_until(&mut self, end: u64) -> Result<(), Error> {
+        self.recover()?;
         while self.run_state.steps < end {
             self.journal.reserve(&mut self.buffers)?;
-            let steps = self.next_steps(end);
+            let steps = self.next_steps(end)?;
             let reached = steps.range.end;
             self.journal.submit(&mut self.buffers, Request::Steps(steps), false)?;
             (self.run_state.steps, self.run_state.dirty) = (reached, DirtyBvhs::default());
@@ -158,14 +160,56 @@ impl Group {
 
     /// Waits until nothing is left that might have to be replayed.
     pub(crate) fn settle(&mut self) -> Result<(), Error> {
+        self.recover()?;
         if IN_BROWSER && !self.journal.may_replay() {
             return self.journal.check_not_recording();
         }
-        pollster::block_on(self.journal.settle(&mut self.buffers, Wait::Blocking)).map(drop)
+        pollster::block_on(self.catch_up(Wait::Blocking)).map(drop)
+    }
+
+    /// Waits for all that has been queued, and returns whether anything had to be replayed.
+    pub(crate) async fn catch_up(&mut self, wait: Wait) -> Result<bool, Error> {
+        self.recover()?;
+        self.journal.settle(&mut self.buffers, wait).await
+    }
+
+    /// Makes sure that commands which are submitted now overtake none of the application's.
+    pub(crate) async fn follow_recordings(&mut self, wait: Wait) -> Result<(), Error> {
+        self.journal.check_not_recording()?;
+        self.recover()?;
+        if self.journal.may_be_unsubmitted(&self.buffers) { self.catch_up(wait).await.map(drop) } else { Ok(()) }
+    }
+
+    /// Goes back to the last step that was submitted, if the application has dropped an encoder.
+    pub(crate) fn recover(&mut self) -> Result<(), Error> {
+        if let Some(checkpoint) = self.journal.recover(&mut self.buffers)? {
+            (self.run_state.steps, self.mirror) = (checkpoint.steps, checkpoint.mirror.clone());
+            self.run_state.dirty = DirtyBvhs { refit: true, resort: true };
+        }
+        Ok(())
+    }
+
+    /// The steps that have been queued and not dropped.
+    pub(crate) fn steps(&self) -> u64 {
+        self.journal.dropped().map_or(self.run_state.steps, |(_, checkpoint)| checkpoint.steps)
+    }
+
+    /// Readies the group for a change of its scene. Where environments share their parameters, a replay could not
+    /// have the old ones back, so this then waits.
+    pub(crate) fn begin_edit(&mut self) -> Result<(), Error> {
+        if self.buffers.config.varied { self.recover() } else { self.settle() }
+    }
+
+    /// Queues the changes that have been made to the topology. A job follows every such change.
+    fn queue_patches(&mut self) -> Result<(), Error> {
+        let Some(patching) = self.buffers.take_patching() else { return Ok(()) };
+        self.journal.submit(&mut self.buffers, Request::Patching(Box::new(patching)), false)
     }
 
     /// Queues a task that changes environments.
     pub(crate) fn run(&mut self, task: &Task, envs: &Selection, input: Input) -> Result<(), Error> {
+        self.recover()?;
+        self.queue_patches()?;
         self.run_state.dirty.refit |= task.moves_boxes;
         for piece in envs.pieces(task.rows_per_job(&self.buffers, input)) {
             self.journal.reserve(&mut self.buffers)?;
@@ -187,16 +231,17 @@ impl Group {
     }
 
     /// Has commands recorded into the application's encoder, if it has lent one, and otherwise submits them.
-    pub(crate) fn queue(
+    pub(crate) fn queue<T>(
         &mut self,
-        record: impl FnOnce(&mut Self, &mut wgpu::CommandEncoder) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        if let Some(lent) = self.journal.lent.clone() {
+        record: impl FnOnce(&mut Self, &mut wgpu::CommandEncoder) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.recover()?;
+        if let Some((lent, _)) = self.journal.lent.clone() {
             return record(self, &mut lent.encoder());
         }
         let mut encoder = self.buffers.encoder();
-        record(self, &mut encoder)?;
-        self.buffers.submit(encoder)
+        let outcome = record(self, &mut encoder)?;
+        self.buffers.submit(encoder).map(|()| outcome)
     }
 
     /// Queues a task that is never replayed, and copies each environment's results to its row of a buffer.

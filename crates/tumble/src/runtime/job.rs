@@ -40,6 +40,9 @@ pub struct Task {
     pub keys: Option<(Keys, usize)>,
     /// Whether a fixed collider's box may change.
     pub moves_boxes: bool,
+    /// Whether it is a write or a reset, which is lost if the application drops its encoder. Any other job is part of an edit
+    /// that the host's scene has taken up.
+    pub is_write: bool,
     /// The joint slots, if the group has free-form joints, whose readings follow their bodies.
     measured_joints: u32,
     /// The segments and axes of the step in joint space.
@@ -84,12 +87,13 @@ pub struct Job {
     pub header: JobHeader,
     /// The words to upload. `io` holds these, then what comes from the GPU, then the results, and then the workspace.
     pub words: Vec<u32>,
-    /// The user's buffers, until their contents have been copied to `held`.
+    /// The user's buffers, whose contents are copied to `held` when the job is first recorded.
     pub captures: Vec<DeviceData>,
     pub held: Option<Lease>,
     /// Where the results lie in `io`, in bytes.
     pub results: Range<u64>,
     pub end: u64,
+    pub is_write: bool,
     /// Pipelines, each with its invocations.
     pub passes: Vec<(wgpu::ComputePipeline, u32)>,
 }
@@ -119,6 +123,7 @@ impl Task {
             probes: None,
             keys: None,
             moves_boxes: false,
+            is_write: false,
             measured_joints,
             weighed: [buffers.topology.model.segment_count, buffers.topology.model.axis_count],
         }
@@ -247,6 +252,10 @@ impl Task {
         self.run(kernels::jobs::joints::MEASURE_JOINTS, self.measured_joints);
     }
 
+    pub fn kernels(&self) -> impl Iterator<Item = Kernel> {
+        self.passes.iter().map(|pass| pass.kernel)
+    }
+
     /// The most rows that one job takes.
     pub fn rows_per_job(&self, buffers: &Buffers, input: Input) -> usize {
         let words = WORDS_PER_JOB.min(buffers.gpu.binding_limit() as usize / 8);
@@ -307,6 +316,7 @@ impl Task {
             words,
             captures,
             held: None,
+            is_write: self.is_write,
             results: 4 * end as u64..4 * workspace as u64,
             end: 4 * (workspace + rows * self.workspace_words) as u64,
         })

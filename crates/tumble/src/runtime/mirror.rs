@@ -48,7 +48,7 @@ impl Gain {
 
 /// The host's copy of a few facts that live on the GPU. It outlasts a rebuild of the group. A scene that no call has
 /// changed leaves it empty.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Mirror {
     /// The gains that a call has set, in any environment.
     pub gains: BTreeSet<(AxisHandle, Gain)>,

@@ -1,7 +1,7 @@
 //! A group's buffers on the device, and the steps and jobs that are submitted for it.
 
 pub mod buffers;
-mod chain;
+pub mod chain;
 pub mod chunk;
 pub mod data;
 pub mod describe;
@@ -12,6 +12,7 @@ pub mod job;
 pub mod lent;
 pub mod mirror;
 pub mod noise;
+pub mod patches;
 pub mod program;
 mod renumbering;
 pub mod selection;

@@ -1,12 +1,18 @@
 //! Compiles lists of passes once, and records them for every step.
 
-use crate::device::pipelines::{Known, bind};
+use crate::device::pipelines::{Known, Wanted, bind};
+use crate::layout::config::Config;
 use crate::layout::constants::MAX_WORKGROUPS;
+use crate::layout::registry::Layout;
+use crate::pack::params::Params;
+use crate::pack::topology::Topology;
 use crate::runtime::buffers::Buffers;
 use crate::runtime::chunk::Chunk;
 use crate::step::pass::{Pass, VISITS_A_SUBMIT};
-use crate::{Error, Gpu};
+use crate::step::{self, Passes, Step};
+use crate::{Error, FrictionModel, Gpu};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use tumble_shaders::Variant;
 
 pub struct Dispatch {
@@ -14,6 +20,62 @@ pub struct Dispatch {
     pipeline: wgpu::ComputePipeline,
     arguments: wgpu::BindGroup,
     variant: Variant,
+}
+
+/// All that a step's passes follow from, but the layout. A step that is replayed after growth is compiled from it again.
+#[derive(Clone)]
+pub struct Recipe {
+    pub config: Config,
+    pub topology: Topology,
+    pub params: Params,
+    pub atlas_texture: bool,
+    pub friction: FrictionModel,
+}
+
+/// A compiled step.
+pub struct Program {
+    pub recipe: Recipe,
+    pub dispatches: Passes<Dispatch>,
+}
+
+/// That of a group's jobs.
+pub fn variant(gpu: &Gpu, config: &Config, atlas_texture: bool) -> Variant {
+    let (long_words, coherent) = (gpu.prefers_long_words(config.mapping), gpu.declares_coherence(config.mapping));
+    Variant { long_words, coherent, atlas_texture, ..Variant::new(config.mapping, config.features) }
+}
+
+impl Recipe {
+    pub fn passes(&self, gpu: &Gpu, layout: &Layout) -> (Variant, Passes<Pass>) {
+        let Self { config, topology, params, .. } = self;
+        let (features, unrolled) = (config.features_of_step(self.friction), topology.unrolled(config).0);
+        let variant = Variant { features, unrolled, ..variant(gpu, config, self.atlas_texture) };
+        (variant, Step { gpu, config, topology, layout, params }.passes())
+    }
+
+    /// The kernels of the step, and of the passes that set a group up. Some come several times.
+    pub fn kernels(&self, gpu: &Gpu, layout: &Layout) -> Vec<Wanted> {
+        let ((of_step, passes), known) = (self.passes(gpu, layout), self.topology.unrolled(&self.config).1);
+        let of_setup = variant(gpu, &self.config, self.atlas_texture);
+        let setup = if self.config.is_fused() { Vec::new() } else { step::setup(&self.config, &self.topology, layout) };
+        let all = passes.into_lists().into_iter().flatten().map(|pass| (pass, of_step));
+        let needed = all.chain(setup.into_iter().map(|pass| (pass, of_setup))).filter(|(pass, _)| !pass.is_empty());
+        needed.map(|(pass, variant)| Wanted { kernel: pass.kernel, variant, known: known.clone() }).collect()
+    }
+
+    pub fn compile(self, gpu: &Gpu, layout: &Layout) -> Result<Arc<Program>, Error> {
+        let (variant, passes) = self.passes(gpu, layout);
+        let compile = |passes: Vec<Pass>| compile(gpu, variant, self.topology.unrolled(&self.config).1, &passes);
+        let [refit, resort, step, runs, after_runs, dormant] = passes.into_lists().map(compile);
+        let dispatches = Passes {
+            refit: refit?,
+            resort: resort?,
+            step: step?,
+            runs: runs?,
+            after_runs: after_runs?,
+            dormant: dormant?,
+        };
+        Ok(Arc::new(Program { recipe: self, dispatches }))
+    }
 }
 
 /// Compiles the kernels that are not yet cached, and drops the passes that have nothing to run over.
@@ -33,7 +95,11 @@ pub fn compile(gpu: &Gpu, variant: Variant, known: &Known, passes: &[Pass]) -> R
                 groups.entry(pass.arguments).or_insert(group).clone()
             }
         };
-        let pipeline = gpu.pipelines().get_for(gpu, pass.kernel, variant, known)?;
+        let pipeline = gpu
+            .pipelines()
+            .compile(gpu, &Wanted { kernel: pass.kernel, variant, known: known.clone() })?
+            .pipeline
+            .clone();
         dispatches.push(Dispatch { pass, pipeline, arguments, variant });
     }
     Ok(dispatches)

@@ -19,6 +19,8 @@ pub struct Staging {
     /// Buffers for uploads, which are mapped while they are free. `Queue::write_buffer` would allocate for every call.
     uploads: Pool,
     holds: Pool,
+    /// Buffers that tickets are answered through.
+    pub parcels: Pool,
     download: Option<wgpu::Buffer>,
 }
 
@@ -32,16 +34,12 @@ struct Bound {
 impl Staging {
     pub fn bytes(&self) -> u64 {
         let single = self.bound.iter().flat_map(|bound| [&bound.header, &bound.io]).chain(&self.download);
-        single.map(wgpu::Buffer::size).sum::<u64>() + self.uploads.bytes() + self.holds.bytes()
+        single.map(wgpu::Buffer::size).sum::<u64>() + self.uploads.bytes() + self.holds.bytes() + self.parcels.bytes()
     }
 
     /// Whether the upload of so many words takes one of the small buffers, of which there are always enough.
     pub fn has_stock_for(words: usize) -> bool {
-        Self::upload_bytes(words) <= SMALLEST
-    }
-
-    fn upload_bytes(words: usize) -> u64 {
-        HEADER_BYTES + 4 * words as u64
+        HEADER_BYTES + 4 * words as u64 <= SMALLEST
     }
 
     fn bound(&mut self, gpu: &Gpu, bytes: u64) -> Result<Bound, Error> {
@@ -62,16 +60,24 @@ impl Staging {
         Ok(self.bound.insert(Bound { header, io, bind_group }).clone())
     }
 
-    /// A buffer that holds the job's header and words. It is mapped again once the encoder's commands have run.
-    fn upload(&mut self, gpu: &Gpu, encoder: &wgpu::CommandEncoder, job: &Job) -> Result<wgpu::Buffer, Error> {
-        let bytes = Self::upload_bytes(job.words.len());
+    /// A buffer that holds these words in turn. It is mapped again once the encoder's commands have run.
+    pub fn upload(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &wgpu::CommandEncoder,
+        parts: &[&[u32]],
+    ) -> Result<wgpu::Buffer, Error> {
+        let bytes = parts.iter().map(|part| 4 * part.len() as u64).sum::<u64>().max(4);
         let lease = self.uploads.take(bytes, |size| gpu.mapped_buffer("an upload", size))?;
         let buffer = lease.buffer.clone();
         let mut view = buffer
             .get_mapped_range_mut(..bytes)
             .map_err(|cause| Error::device(format!("an upload failed: {cause}")))?;
-        view.slice(..HEADER_BYTES as usize).copy_from_slice(bytemuck::bytes_of(&job.header));
-        view.slice(HEADER_BYTES as usize..).copy_from_slice(bytemuck::cast_slice(&job.words));
+        let mut start = 0;
+        for part in parts {
+            view.slice(start..start + 4 * part.len()).copy_from_slice(bytemuck::cast_slice(part));
+            start += 4 * part.len();
+        }
         drop(view);
         gpu.catching(|| buffer.unmap())?;
         encoder
@@ -84,7 +90,7 @@ impl Staging {
         let bytes = job.captures.iter().map(|capture| capture.size).sum();
         let held = self.holds.take(bytes, |size| gpu.buffer("a copy of an input", size, BufferUsages::COPY_SRC))?;
         let mut offset = 0;
-        for capture in job.captures.drain(..) {
+        for capture in &job.captures {
             encoder.copy_buffer_to_buffer(&capture.buffer, capture.offset, &held.buffer, offset, capture.size);
             offset += capture.size;
         }
@@ -95,10 +101,13 @@ impl Staging {
     /// Records the copies that put a job's header and inputs in place.
     fn fill(&mut self, gpu: &Gpu, job: &mut Job, encoder: &mut wgpu::CommandEncoder) -> Result<Bound, Error> {
         let Bound { header, io, bind_group } = self.bound(gpu, job.end)?;
-        if !job.captures.is_empty() {
+        if !job.captures.is_empty() && job.held.is_none() {
             self.capture(gpu, encoder, job)?;
         }
-        let (upload, uploaded) = (self.upload(gpu, encoder, job)?, 4 * job.words.len() as u64);
+        let (upload, uploaded) = (
+            self.upload(gpu, encoder, &[bytemuck::cast_slice(&[job.header]), &job.words])?,
+            4 * job.words.len() as u64,
+        );
         encoder.copy_buffer_to_buffer(&upload, 0, &header, 0, HEADER_BYTES);
         encoder.copy_buffer_to_buffer(&upload, HEADER_BYTES, &io, 0, uploaded);
         if let Some(held) = &job.held {

@@ -132,6 +132,20 @@ impl Buffers {
         self.stamps.iter().for_each(|own| _ = own.submitted.fetch_add(own.recorded.swap(0, Relaxed), Relaxed));
     }
 
+    pub fn stamps_submitted(&self) -> u32 {
+        self.stamps.as_ref().map_or(0, |own| own.submitted.load(Relaxed))
+    }
+
+    pub fn has_unsubmitted_stamps(&self) -> bool {
+        self.stamps.as_ref().is_some_and(|own| own.recorded.load(Relaxed) != 0)
+    }
+
+    /// Forgets the commands of an encoder that the application has dropped. `stamps` had been submitted before it.
+    pub fn take_back(&mut self, stamps: u32) {
+        self.stamps.iter().for_each(|own| own.submitted.store(stamps, Relaxed));
+        self.chunks.iter_mut().for_each(|chunk| chunk.has_lost_params = true);
+    }
+
     fn stamp_if_unstamped(&self, encoder: &mut wgpu::CommandEncoder) {
         if self.stamps.as_ref().is_some_and(|stamps| stamps.recorded.load(Relaxed) == 0) {
             self.end_pass(encoder.begin_compute_pass(&Default::default()), &self.chunks[0]);

@@ -40,7 +40,7 @@ impl Group {
 
     /// Waits for the queued steps, and returns one section of some environments.
     pub(crate) fn download_section(&mut self, name: &str, envs: &Selection) -> Result<Vec<u32>, Error> {
-        pollster::block_on(self.journal.settle(&mut self.buffers, Wait::Blocking))?;
+        pollster::block_on(self.catch_up(Wait::Blocking))?;
         let section = self.buffers.layout.sections().into_iter().find(|section| section.name == name);
         section.map_or(Ok(Vec::new()), |own| pollster::block_on(self.fetch(&self.exporting(own), envs, Wait::Blocking)))
     }
@@ -86,8 +86,15 @@ impl Group {
     /// Moves the environments to buffers and pipelines for another configuration, with at least some room. If that
     /// fails, nothing has changed.
     pub(crate) fn reconfigure(&mut self, config: Config, least: Capacity) -> Result<(), Error> {
-        if config == self.buffers.config && self.buffers.layout.room.holds(least) {
+        let (old, has_room) = (self.buffers.config, self.buffers.layout.room.holds(least));
+        if config == old && has_room {
             return Ok(());
+        }
+        if config == (Config { kinds: config.kinds, ..old }) && config.kinds > old.kinds && old.varied && has_room {
+            self.begin_edit()?;
+            if self.buffers.vary_kinds(config.kinds, &self.scene, &self.slot_map)? {
+                return self.adopt(&self.everyone(), false);
+            }
         }
         self.rebuild(self.scene.clone(), config, least)
     }

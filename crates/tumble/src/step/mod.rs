@@ -2,6 +2,7 @@
 //! file of its name has the passes of each stage.
 
 mod ccd;
+mod characters;
 mod fused;
 mod joint_space;
 mod motors;
@@ -77,7 +78,16 @@ impl Step<'_> {
         let runs = JointSpace(self).runs();
         let after_runs = if runs.is_empty() { Vec::new() } else { observe::after_runs(config) };
         let step = if after_runs.is_empty() {
-            [motors::passes(self), observe::before(self), motion, observe::after(self), ccd::passes(config)].concat()
+            let commands = [characters::before(config), motors::passes(self)].concat();
+            [
+                commands,
+                observe::before(self),
+                motion,
+                characters::after(config),
+                observe::after(self),
+                ccd::passes(config),
+            ]
+            .concat()
         } else {
             [motion, after_runs.clone()].concat()
         };

@@ -15,7 +15,10 @@ fn pass(kernel: Kernel, items: u32) -> Pass {
 /// The number of contact slots that are observed; and the larger of that and the number of bodies that are observed.
 fn counts(Step { config, layout, .. }: Step) -> (u32, u32) {
     let contacts = if config.observed.contacts { layout.room.contacts.max(1) } else { 0 };
-    (contacts, contacts.max(if config.observed.accelerations { config.body_slots + 1 } else { 0 }))
+    (
+        contacts,
+        contacts.max(if config.observed.accelerations || config.observed.events { config.body_slots + 1 } else { 0 }),
+    )
 }
 
 pub fn before(step: Step) -> Vec<Pass> {
@@ -24,7 +27,10 @@ pub fn before(step: Step) -> Vec<Pass> {
 
 pub fn after(step: Step) -> Vec<Pass> {
     let (contacts, items) = counts(step);
-    let events = pass(kernels::observe::kernels::FIND_EVENTS, if step.config.observed.events { contacts } else { 0 });
+    let events = pass(
+        kernels::observe::kernels::FIND_EVENTS,
+        if step.config.observed.events { contacts.max(step.config.breakable_joints()) } else { 0 },
+    );
     vec![
         pass(kernels::observe::kernels::AFTER_STEP, items),
         events,

@@ -28,32 +28,6 @@ pub struct Contact {
     pub is_sensor: bool,
 }
 
-/// Whether an [`Event`] is the beginning or the end of a contact.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum EventKind {
-    /// The two colliders have begun to touch.
-    Begin,
-    /// The two colliders have parted, or one was switched off or removed.
-    End,
-}
-
-/// A change in which colliders touch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Event {
-    /// Whether the contact began or ended.
-    pub kind: EventKind,
-    /// The two colliders, in the order of their [`Contact`]. The handle of one that has been removed is stale.
-    pub colliders: [ColliderHandle; 2],
-    /// The bodies of the two colliders.
-    pub bodies: [Option<BodyHandle>; 2],
-    /// The environment's [step count](crate::Status::steps) at the end of the step in which the event happened.
-    pub step: u32,
-    /// Whether either collider is a sensor.
-    pub is_sensor: bool,
-}
-
 /// The change of a body's velocities over the last step, divided by the time step. Gravity is part of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -99,13 +73,13 @@ pub struct ImuReading {
     pub rotation: Quat,
 }
 
-/// Where a [`crate::Ray`] first meets a collider.
+/// Where a [`crate::Ray`] or a [`crate::Cast`] first meets a collider; or a nearest point, or a character's ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RayHit {
     /// The distance to the hit, in lengths of the ray's direction.
     pub distance: f32,
-    /// Where the ray hits, in the world.
+    /// The point of the collider, in the world.
     pub point: Vec3,
     /// The surface's normal in world axes, on the side that the ray comes from.
     pub normal: Vec3,
@@ -115,7 +89,7 @@ pub struct RayHit {
     pub body: Option<BodyHandle>,
 }
 
-/// A collider that a point or a box overlaps. Overlaps come in the order of the probes.
+/// A collider that a probe overlaps. Overlaps come in the order of the probes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Overlap {
@@ -180,6 +154,7 @@ pub struct Answer<T> {
     values: Vec<T>,
     /// For each environment that the index holds, where its list lies in `values`.
     spans: Vec<Range<usize>>,
+    pub(in crate::api) behind: Vec<usize>,
 }
 
 impl<T> Answer<T> {
@@ -196,7 +171,7 @@ impl<T> Answer<T> {
             T::decode(if is_list { listed() } else { words }, slot_map, &mut values);
             spans[row] = start..values.len();
         }
-        Self { index, values, spans }
+        Self { index, values, spans, behind: Vec::new() }
     }
 
     /// The environments that were asked about, in the order in which they were chosen.
@@ -207,6 +182,12 @@ impl<T> Answer<T> {
     /// One environment's list: a value for each item of the query, or its contacts, events or overlaps.
     pub fn env(&self, env: usize) -> Result<&[T], Error> {
         Ok(&self.values[self.spans[self.index.row(env)?].clone()])
+    }
+
+    /// The environments that had [stalled](crate::Status::is_behind), and so answered for an earlier step. Only a
+    /// [`crate::Ticket`] can find any.
+    pub fn behind(&self) -> &[usize] {
+        &self.behind
     }
 
     /// Every environment's list, in the order of [`Answer::envs`].

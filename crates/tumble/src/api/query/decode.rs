@@ -20,7 +20,7 @@ pub trait FromWords: Sized {
     fn decode(entries: &[u32], slot_map: &SlotMap, into: &mut Vec<Self>);
 }
 
-fn vector(words: &[u32]) -> Vec3 {
+pub(super) fn vector(words: &[u32]) -> Vec3 {
     Vec3::from_slice(bytemuck::cast_slice(words))
 }
 
@@ -93,21 +93,6 @@ decode_each! {
         let (distance, is_sensor) = (f32::from_bits(words[7]), words[3] & SENSOR != 0);
         Some(Self { colliders, bodies, point, normal, distance, force, is_sensor })
     };
-}
-
-impl FromWords for Event {
-    const WIDTH: usize = 4;
-
-    fn decode(entries: &[u32], slot_map: &SlotMap, into: &mut Vec<Self>) {
-        // The steps come in order, but within each the order is that of the GPU's threads.
-        let mut entries = Vec::from_iter(entries.chunks_exact(Self::WIDTH));
-        entries.chunk_by_mut(|a, b| a[2] == b[2]).for_each(<[_]>::sort_unstable);
-        into.extend(entries.into_iter().filter_map(|words| {
-            let (colliders, bodies) = pair(words, slot_map)?;
-            let kind = if words[3] & TOUCHING != 0 { EventKind::Begin } else { EventKind::End };
-            Some(Self { kind, colliders, bodies, step: words[2], is_sensor: words[3] & SENSOR != 0 })
-        }));
-    }
 }
 
 impl FromWords for Overlap {

@@ -2,10 +2,15 @@
 
 mod answer;
 mod decode;
+mod events;
 mod question;
+mod tickets;
 
 pub use answer::*;
 pub use decode::Decode;
+pub use events::{Event, EventKind};
+pub use question::Question;
+pub use tickets::Ticket;
 
 use crate::device::download::Wait;
 use crate::layout::constants::NONE;
@@ -15,15 +20,13 @@ use crate::runtime::group::Group;
 use crate::runtime::job::Task;
 use crate::runtime::selection::{Index, Selection};
 use crate::{AxisHandle, BodyHandle, Envs, Error, Imu, Items, JointHandle, MassProperties};
-use crate::{Ik, Keys, Particles, Party, Probes, Ray, Reading, Sensor, Shot, Simulation, Volume};
+use crate::{Cast, Ik, Keys, Particles, Party, Probes, Ray, Reading, Sensor, Shape, Shot, Simulation, Volume};
 #[cfg(doc)]
 use crate::{Observation, Output};
 use decode::LIST_HEADER;
-use glam::Vec3;
-use question::Question;
+use glam::{Quat, Vec3};
 use std::marker::PhantomData;
 use std::sync::Arc;
-use tumble_shaders::kernels;
 
 /// A question whose answer, in each environment, is a list of `T`. Forces and accelerations are means over the last
 /// step. They are zero at the start and after a reset, and are refused if the last step was not observed.
@@ -41,7 +44,7 @@ use tumble_shaders::kernels;
 /// # Ok::<(), tumble::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Query<T>(Question, PhantomData<fn() -> T>);
+pub struct Query<T>(pub(crate) Question, PhantomData<fn() -> T>);
 
 impl Query<Contact> {
     /// Every pair of colliders that touched in the last step, sensors included. A pair with a mesh, a height field or a
@@ -52,10 +55,15 @@ impl Query<Contact> {
 }
 
 impl Query<Event> {
-    /// The contact events that have not been read, oldest first. Reading removes them. It needs
-    /// [`Observation::Events`].
+    /// The events that have not been read, oldest first. Reading removes them. It needs [`Observation::Events`]. A GPU
+    /// buffer gets a `TumbleEvent` for each.
     pub fn events() -> Self {
-        Self(Question::Events, PhantomData)
+        Self(Question::Events { is_brief: true }, PhantomData)
+    }
+
+    /// The same, but a GPU buffer gets a `TumbleDetailedEvent`, which has all of an [`Event`]'s numbers.
+    pub fn detailed_events() -> Self {
+        Self(Question::Events { is_brief: false }, PhantomData)
     }
 }
 
@@ -168,6 +176,25 @@ impl Query<Option<RayHit>> {
     pub fn ray_hits(rays: Probes<Ray>) -> Self {
         Self(Question::RayHits(rays.0), PhantomData)
     }
+
+    /// What a convex shape hits first in each cast. One that starts in touch with a collider hits it at once.
+    pub fn shape_hits(shape: impl Into<Shape>, mut casts: Probes<Cast>) -> Self {
+        casts.0.shape = Some(shape.into());
+        Self(Question::RayHits(casts.0), PhantomData)
+    }
+
+    /// The nearest point of any collider to each point, within `range`, which may be infinite. A point that a collider
+    /// [contains](Query::point_overlaps) is its own nearest.
+    pub fn nearest_points(mut points: Probes<Vec3>, range: f32) -> Self {
+        points.0.range = range;
+        Self(Question::RayHits(points.0), PhantomData)
+    }
+
+    /// What each [character](crate::Character) stands on, or `None` while it is in the air or on too steep a slope. The
+    /// distance is the gap under it, which is 0 unless it is stepping up or down.
+    pub fn grounds(characters: impl Into<Items<BodyHandle>>) -> Self {
+        Self(Question::Grounds(characters.into()), PhantomData)
+    }
 }
 
 impl Query<Overlap> {
@@ -180,6 +207,12 @@ impl Query<Overlap> {
     /// The colliders that each box touches or lies in.
     pub fn box_overlaps(boxes: Probes<Volume>) -> Self {
         Self(Question::Overlaps(boxes.0), PhantomData)
+    }
+
+    /// The colliders that a convex shape touches or lies in, at each `(position, rotation)`.
+    pub fn shape_overlaps(shape: impl Into<Shape>, mut poses: Probes<(Vec3, Quat)>) -> Self {
+        poses.0.shape = Some(shape.into());
+        Self(Question::Overlaps(poses.0), PhantomData)
     }
 }
 
@@ -212,16 +245,13 @@ impl Group {
         envs: &Selection,
         wait: Wait,
     ) -> Result<(Vec<u32>, usize), Error> {
-        self.journal.check_not_recording()?;
-        if self.journal.may_be_unsubmitted(&self.buffers) {
-            self.journal.settle(&mut self.buffers, wait).await?;
-        }
+        self.follow_recordings(wait).await?;
         let mut room = None;
         loop {
             let task = question.task(self, width, room)?;
             let words = self.fetch(&task, envs, wait).await?;
             let longest = words.iter().step_by(task.result_words.max(1)).copied().max();
-            if self.journal.settle(&mut self.buffers, wait).await? {
+            if self.catch_up(wait).await? {
                 continue;
             }
             if !matches!(question, Question::Overlaps(_)) || longest <= Some(task.header.result_capacity) {
@@ -229,13 +259,6 @@ impl Group {
             }
             room = longest;
         }
-    }
-
-    fn take_events(&mut self, envs: &Selection, room: u32) -> Result<(), Error> {
-        let mut task = Task::reading(&self.buffers);
-        task.header.item_count = room;
-        task.run(kernels::jobs::queries::TAKE_EVENTS, 1);
-        self.deliver(&task, envs, None)
     }
 }
 
@@ -255,12 +278,16 @@ impl Simulation {
         self.answer(envs.into(), &query.0, Wait::InBackground).await
     }
 
-    async fn answer<T: Decode>(&mut self, envs: Envs, question: &Question, wait: Wait) -> Result<Answer<T>, Error> {
+    fn rows_for(&self, envs: Envs, question: &Question) -> Result<(Index, Selection), Error> {
         let (index, mut selection) = Index::new(envs.clone(), self.env_count())?;
         if question.has_rows() {
             selection = self.select(envs)?;
         }
-        question.check_rows(selection.rows.len())?;
+        question.check_rows(selection.rows.len()).map(|()| (index, selection))
+    }
+
+    async fn answer<T: Decode>(&mut self, envs: Envs, question: &Question, wait: Wait) -> Result<Answer<T>, Error> {
+        let (index, selection) = self.rows_for(envs, question)?;
         let (parts, mut results) = (self.parts(&selection), Vec::new());
         for (index, envs) in &parts {
             let group = &mut self.groups[*index];
@@ -275,7 +302,7 @@ impl Simulation {
             }
         }
         let answer = Answer::new(index, &fetched, question.is_list());
-        for (index, envs) in parts.iter().filter(|_| matches!(question, Question::Events)) {
+        for (index, envs) in parts.iter().filter(|_| matches!(question, Question::Events { .. })) {
             self.groups[*index].take_events(envs, u32::MAX)?;
         }
         Ok(answer)
@@ -293,18 +320,19 @@ impl Simulation {
         let (selection, question, target) = (self.select(envs)?, &query.0, DeviceData::from(target));
         let rows = selection.rows.len();
         question.check_rows(rows)?;
-        let room = (target.size as usize / 4 / rows.max(1)).saturating_sub(LIST_HEADER) / T::WIDTH;
+        let width = if let Question::Events { is_brief: true } = question { events::BRIEF_WIDTH } else { T::WIDTH };
+        let room = (target.size as usize / 4 / rows.max(1)).saturating_sub(LIST_HEADER) / width;
         let room = room.clamp(1, NONE as usize) as u32;
         let mut tasks = Vec::new();
         for (index, envs) in self.parts(&selection) {
             question.prepare(&mut self.groups[index], &envs)?;
-            let task = question.task(&self.groups[index], T::WIDTH, Some(room))?;
+            let task = question.task(&self.groups[index], width, Some(room))?;
             target.check("the query's target", rows * task.result_words, wgpu::BufferUsages::COPY_DST)?;
             tasks.push((index, envs, task));
         }
         for (index, envs, task) in tasks {
             self.groups[index].deliver(&task, &envs, Some(&target))?;
-            if matches!(question, Question::Events) {
+            if matches!(question, Question::Events { .. }) {
                 self.groups[index].take_events(&envs, room)?;
             }
         }

@@ -21,7 +21,7 @@ const SUM_WORDS: usize = contract::force_sums::SUM_WORDS as usize;
 #[derive(Clone, Debug)]
 pub enum Question {
     Contacts,
-    Events,
+    Events { is_brief: bool },
     NetForces(Items<BodyHandle>),
     PairForces(Vec<(Party, Party)>),
     Accelerations(Items<BodyHandle>),
@@ -37,13 +37,14 @@ pub enum Question {
     Ik(Ik),
     RayHits(Probing),
     Overlaps(Probing),
+    Grounds(Items<BodyHandle>),
     Particles(Particles),
     ParticleForces(Items<BodyHandle>),
 }
 
 impl Question {
     pub fn is_list(&self) -> bool {
-        matches!(self, Self::Contacts | Self::Events | Self::Overlaps(_))
+        matches!(self, Self::Contacts | Self::Events { .. } | Self::Overlaps(_))
     }
 
     /// Whether it brings a row of inputs for each environment.
@@ -68,12 +69,12 @@ impl Question {
     }
 
     /// What steps must record for the question to be answered.
-    fn needs(&self) -> Vec<Observation> {
+    pub fn needs(&self) -> Vec<Observation> {
         match self {
             Self::Contacts | Self::NetForces(_) | Self::PairForces(_) | Self::ParticleForces(_) => {
                 vec![Observation::Contacts]
             }
-            Self::Events => vec![Observation::Events],
+            Self::Events { .. } => vec![Observation::Events],
             Self::Accelerations(_) | Self::Imus(_) => vec![Observation::Accelerations],
             Self::JointForces(_) => vec![Observation::JointForces],
             Self::Readings(listed, _) => listed.iter().flat_map(Reading::needs).collect(),
@@ -86,6 +87,7 @@ impl Question {
             | Self::Images(_)
             | Self::RayHits(_)
             | Self::Overlaps(_)
+            | Self::Grounds(_)
             | Self::Particles(_) => Vec::new(),
         }
     }
@@ -93,7 +95,16 @@ impl Question {
     /// Checks that a group can answer, and gives it what it needs for that.
     pub fn prepare(&self, group: &mut Group, envs: &Selection) -> Result<(), Error> {
         self.check_observed(group, envs)?;
-        if let Self::Images(_) = self { group.admit_looks() } else { Ok(()) }
+        self.admit(group)
+    }
+
+    /// Adds to a group's atlas what the question needs there.
+    pub fn admit(&self, group: &mut Group) -> Result<(), Error> {
+        match self {
+            Self::Images(_) => group.admit_looks(),
+            Self::RayHits(probing) | Self::Overlaps(probing) => probing.admit_shape(group),
+            _ => Ok(()),
+        }
     }
 
     /// Refuses a question whose readings the last step did not record, since they would be false zeros.
@@ -121,8 +132,8 @@ impl Question {
                 task.header.item_count = room.unwrap_or(held.contacts.max(1));
                 task.run_over_items(kernels::jobs::queries::EXPORT_CONTACTS);
             }
-            Self::Events => {
-                task.header.item_count = room.unwrap_or(held.events + 2 * held.contacts);
+            Self::Events { .. } => {
+                task.header.item_count = room.unwrap_or(group.buffers.config.most_events(held));
                 task.run_over_items(kernels::jobs::queries::EXPORT_EVENTS);
             }
             Self::NetForces(bodies) => {
@@ -189,6 +200,7 @@ impl Question {
                     task.run_over_items(kernels::jobs::particles::EXPORT_PARTICLE_FORCES);
                 }
             }
+            Self::Grounds(characters) => group.add_grounds(&mut task, characters)?,
             Self::RayHits(rays) => rays.cast(&mut task, group)?,
             Self::Overlaps(probes) => probes.overlap(&mut task, group, room.unwrap_or(probes.likely_overlaps()))?,
         }

@@ -99,7 +99,8 @@ impl Gathering<'_> {
 
     /// Adds rays whose distances come next. A miss reads `miss`, or else its ray's range.
     pub fn cast(&mut self, probing: &Probing, miss: Option<f32>) -> Result<(), Error> {
-        let varies = || Error::invalid("the rays of a reading", "their rows", "differing", "all must have the same");
+        let varies =
+            || Error::invalid("the rays of a reading", "their rows or bodies", "differing", "all must have the same");
         let words = probing.shared().ok_or_else(varies)?;
         probing.check(1)?;
         let tail = [self.task.attach(&probing.record(self.group)?), miss.map_or(NONE, f32::to_bits)];

@@ -3,7 +3,7 @@
 use super::columns::{ByName, Column, by_name};
 use super::fields::{self, DISTURBED, ROUSED};
 use super::{Contents, Part, Quads, export};
-use crate::runtime::group::Group;
+use crate::device::download::Wait;
 use crate::runtime::job::{Effect, Input, Task};
 use crate::{Error, Gpu};
 use std::borrow::Cow;
@@ -14,27 +14,26 @@ impl Part {
     pub(super) fn quads(&self, gpu: &Gpu) -> Result<Cow<'_, Quads>, Error> {
         match &self.contents {
             Contents::Quads(quads) => Ok(Cow::Borrowed(quads)),
-            Contents::Columns(columns) => self.derive(gpu, columns).map(Cow::Owned),
+            Contents::Columns(columns) => pollster::block_on(self.derive(gpu, columns, Wait::Blocking)).map(Cow::Owned),
         }
     }
 
     /// Derives the quads in a new group, so that whatever has no column is as the scene describes it.
-    fn derive(&self, gpu: &Gpu, columns: &[Column]) -> Result<Quads, Error> {
+    pub(super) async fn derive(&self, gpu: &Gpu, columns: &[Column], wait: Wait) -> Result<Quads, Error> {
         let mut columns = by_name(columns);
         let roused = roused_where_disturbed(&columns);
         columns.extend(roused.iter().map(|column| (ROUSED, column)));
         let mut group = self.new_group(gpu, 0..self.env_count, 0)?;
         let everyone = group.everyone();
-        let overlaid = |group: &mut Group, with_parameters: bool| {
-            let mut quads = export(group, &everyone)?;
+        let overlaid = |mut quads: Quads, with_parameters: bool| {
             for (section, words) in &mut quads {
                 if with_parameters || section.space != Arena::Tables as u32 {
                     fields::array_of(*section, self.config.features).overlay(&columns, self.env_count, words);
                 }
             }
-            Ok::<_, Error>(quads)
+            quads
         };
-        let quads = overlaid(&mut group, true)?;
+        let quads = overlaid(export(&mut group, &everyone, wait).await?, true);
         self.put(&quads, &mut group, &everyone, &|row| row)?;
         drop(quads);
         let mut task = Task::new(&group.buffers);
@@ -42,7 +41,7 @@ impl Part {
         task.derive(Effect::Shape);
         group.run(&task, &everyone, Input::NONE)?;
         // Deriving wakes every body and rounds the states of links and joints, so the saved state goes on top again.
-        overlaid(&mut group, false)
+        Ok(overlaid(export(&mut group, &everyone, wait).await?, false))
     }
 }
 

@@ -162,9 +162,12 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
         // Without the last step's touches, every pair would begin to touch again.
         Touches => fields! { touch:
             colliders 0..2, part 2, touching 3[0], sensor 3[1], point 4..7, gap 7, normal 8..11, force 12..15,
+            silent 15,
         },
         TouchCount => fields! { touch: count 0 },
-        Events => fields! { event: colliders 0..2, step 2, begins 3[0], sensor 3[1] },
+        Events => fields! { event:
+            colliders 0..2, step 2, begins 3[0], sensor 3[1], breaks 3[2], point 4..7, speed 7, normal 8..11, impulse 11,
+        },
         EventCounts => fields! { event: held_and_taken 0 },
         ParticleStates => fields! { particle:
             position 0..3, shrink 3[0..16], swollen 3[16], off 3[17], embedded 3[18], velocity 4..7, compression 7,
@@ -179,19 +182,23 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
         },
         Marks => fields! { pending: roused 0[0], restless 0[1], edited 0[2], detached 0[3], pushed 0[4] },
         RestFlags => fields! { pending: disturbed 0[0] },
+        Characters => fields! { character:
+            walk 0..3, jump 3, carried_velocity 4..7, footing 7, velocity 8..11, standing 11[0], climbing 11[1],
+            sinking 11[2],
+        },
         WavePhase => fields! { media: wave_phase 0 },
 
         // Caches. Clusters are among them, since only their contacts hold them together.
         Nodes | Boxes | Contacts | Counters | Shears | FaceImpulses | Clusters | BodyWeights | AxisWeights
         | AxisImpulses => Vec::new(),
         // No call changes these, so the scene has them.
-        RoleTable | StartForceTable => Vec::new(),
+        RoleTable | StartForceTable | CharacterTable => Vec::new(),
         // The registry keeps these out of snapshots.
         FixedBvh | MovingBvh | Totals | Found | Unsorted | Stash | JointWork | Segments | ChainLinks | Awaited
         | Impacts | Buckets | Census | BvhOrder | Overflow | NodeColours | ListCounts | Lists | Chains | Claims
         | PairStarts | SortItems | SortCounts | ScanTotals | Motions | Pushes | Walls | Places | Stresses
         | FacePoints | CornerLoads | Neighbours | Surroundings | Cells | CellKeys | CellMembers | Ranks | Mutual
-        | Capped | CarrierSums | Sets | ClusterSums | ClusterLoads | MultibodyWork | Strikes => Vec::new(),
+        | Capped | CarrierSums | Sets | ClusterSums | ClusterLoads | MultibodyWork | Strikes | CableWork => Vec::new(),
     }
 }
 

@@ -57,7 +57,7 @@ struct Part {
     env_count: usize,
     scene: Arc<Scene>,
     slot_map: Arc<SlotMap>,
-    /// Vacant collider slots that its contacts or events may name.
+    /// Vacant collider slots that its contacts may name.
     quarantined: Vec<u32>,
     config: Config,
     room: Capacity,
@@ -106,6 +106,16 @@ impl Snapshot {
     pub fn has_caches(&self) -> bool {
         self.parts.iter().all(|part| matches!(part.contents, Contents::Quads(_)))
     }
+
+    /// Derives the caches that the snapshot lacks, without blocking. Restores then need not, which a browser requires.
+    pub async fn derive_caches(&mut self, gpu: &Gpu) -> Result<(), Error> {
+        for part in &mut self.parts {
+            if let Contents::Columns(columns) = &part.contents {
+                part.contents = Contents::Quads(part.derive(gpu, columns, Wait::InBackground).await?);
+            }
+        }
+        Ok(())
+    }
 }
 
 impl std::fmt::Debug for Snapshot {
@@ -126,26 +136,28 @@ fn joint_slots(scene: &Scene) -> impl Iterator<Item = u32> {
     scene.joints().map(|(joint, _)| joint.index() as u32)
 }
 
-fn export(group: &mut Group, envs: &Selection) -> Result<Quads, Error> {
-    group.settle()?;
-    let sections = group.buffers.layout.sections();
+async fn export(group: &mut Group, envs: &Selection, wait: Wait) -> Result<Quads, Error> {
+    group.catch_up(wait).await?;
+    let (sections, mut quads) = (group.buffers.layout.sections(), Vec::new());
     let bytes = sections.iter().map(|section| 4 * (section.words() * envs.len()) as u64).sum();
     group.buffers.gpu.check_memory("the snapshot", bytes, 0)?;
-    let save =
-        |section| Ok((section, pollster::block_on(group.fetch(&group.exporting(section), envs, Wait::Blocking))?));
-    sections.into_iter().map(save).collect()
+    for section in sections {
+        quads.push((section, group.fetch(&group.exporting(section), envs, wait).await?));
+    }
+    Ok(quads)
 }
 
 impl Part {
-    fn take(group: &mut Group, envs: &Selection) -> Result<Self, Error> {
-        group.release_slots()?;
+    async fn take(group: &mut Group, envs: &Selection, wait: Wait) -> Result<Self, Error> {
+        let contents = Contents::Quads(export(group, envs, wait).await?);
+        group.release_slots();
         let mut unrecorded = Vec::from_iter(envs.pairs().map(|(env, _)| group.unrecorded(env)));
         if unrecorded.iter().all(|&own| own == Observed::default()) {
             unrecorded.clear();
         }
         Ok(Self {
             unrecorded,
-            contents: Contents::Quads(export(group, envs)?),
+            contents,
             env_count: envs.len(),
             scene: group.scene.clone(),
             slot_map: group.slot_map.clone(),
@@ -209,10 +221,10 @@ impl Part {
         }
         if replaces_all && config != own {
             let mut successor = group.successor(group.scene.clone(), config, self.room)?;
-            return successor.buffers.prepare(self.friction).map(|()| Some(successor));
+            return successor.buffers.program(self.friction).map(|_| Some(successor));
         }
         group.reconfigure(config, self.room)?;
-        group.buffers.prepare(if replaces_all { self.friction } else { group.run_state.friction }).map(|()| None)
+        group.buffers.program(if replaces_all { self.friction } else { group.run_state.friction }).map(|_| None)
     }
 
     /// Writes the part's environments into a group. `source` gives the part's environment that each row gets.
@@ -263,9 +275,20 @@ impl Simulation {
     /// Waits for the queued steps, and saves chosen environments; `..` for all. The snapshot has them in the order of
     /// the list, and one that is listed several times takes no more memory.
     pub fn snapshot(&mut self, envs: impl Into<Envs>) -> Result<Snapshot, Error> {
-        let (index, selection) = Index::new(envs.into(), self.env_count())?;
-        let parts = self.parts(&selection).into_iter().map(|(index, envs)| Part::take(&mut self.groups[index], &envs));
-        Ok(Snapshot { parts: parts.collect::<Result<_, _>>()?, index, steps: self.steps() })
+        pollster::block_on(self.save(envs.into(), Wait::Blocking))
+    }
+
+    /// Like [`Simulation::snapshot`], without blocking.
+    pub async fn snapshot_async(&mut self, envs: impl Into<Envs>) -> Result<Snapshot, Error> {
+        self.save(envs.into(), Wait::InBackground).await
+    }
+
+    async fn save(&mut self, envs: Envs, wait: Wait) -> Result<Snapshot, Error> {
+        let ((index, selection), mut parts) = (Index::new(envs, self.env_count())?, Vec::new());
+        for (index, envs) in self.parts(&selection) {
+            parts.push(Part::take(&mut self.groups[index], &envs, wait).await?);
+        }
+        Ok(Snapshot { parts, index, steps: self.steps() })
     }
 
     /// Puts a snapshot's environments back at their own indices, which must have the same scene as they had.

@@ -27,6 +27,7 @@ impl Group {
     fn task(&self, targets: &Targets, items: &[u32], form: Form, field: &Field) -> Task {
         use Operation::*;
         let mut task = Task::new(&self.buffers);
+        task.is_write = true;
         task.set_form(field.form_in(self, form));
         task.set_items(items);
         let header = &mut task.header;
@@ -58,13 +59,14 @@ impl Group {
             Setting | BodyParameter | Inertia | ForgetMass | ColliderParameter | JointParameter | AxisParameter
             | Limits | SystemParameter | SetParameter | Rules | AddedMass | StartForce | Roles | Media
             | SoftCollider | SoftJoint | SoftPair | SoftAxis | MinEffort | MotorParameter | VariantChoice
-            | ColliderColor | BodyColor | MaterialLook | LightLook | CameraLook => {
+            | ColliderColor | BodyColor | MaterialLook | LightLook | CameraLook | CharacterParameter => {
                 task.write_parameters(field.operation, field.first_word, self.buffers.config.features)
             }
             AxisPosition | AxisVelocity | AxisState | Command => task.run_over_items(kernels::jobs::joints::WRITE_AXES),
             EffectorPose | EffectorAction | EffectorRelease => {
                 task.run_over_items(kernels::jobs::effectors::AIM_EFFECTORS)
             }
+            Walk | Jump => task.run_over_items(kernels::jobs::characters::COMMAND_CHARACTERS),
             Variant | Scale => task.run_over_items(kernels::jobs::variants::CHOOSE_VARIANTS),
             JointEnabled => task.run_over_items(kernels::jobs::joints::SWITCH_JOINTS),
             Wake => task.run_over_items(kernels::jobs::drive::WAKE_BODIES),

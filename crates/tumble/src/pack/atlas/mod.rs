@@ -220,10 +220,10 @@ impl Atlas {
         Ok(())
     }
 
-    /// Adds the shapes of a valid scene, if they fit. Returns whether they did.
-    pub fn admit(&mut self, gpu: &Gpu, scene: &Scene) -> Result<bool, Error> {
-        Store::check(gpu, least_quads(&[scene]))?;
-        let Packer { added, quads, .. } = Packer::of(&[scene], &self.entries, self.used_quads);
+    /// Adds the shapes of valid scenes, if they fit. Returns whether they did.
+    pub fn admit(&mut self, gpu: &Gpu, scenes: &[&Scene]) -> Result<bool, Error> {
+        Store::check(gpu, least_quads(scenes))?;
+        let Packer { added, quads, .. } = Packer::of(scenes, &self.entries, self.used_quads);
         let fits = store::bytes_of(self.used_quads + quads.len()) <= self.store.bytes();
         if fits { self.append(gpu, added, &quads).map(|()| true) } else { Ok(false) }
     }

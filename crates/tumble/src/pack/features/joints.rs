@@ -29,7 +29,7 @@ pub fn note(features: &mut Features, scene: &Scene) {
     features.drives |= !scene.effectors.is_empty();
     features.motor_dynamics |= !scene.effectors.is_empty();
     for (_, joint) in scene.joints() {
-        let is_coupling = matches!(joint.kind, JointKind::Coupling { .. });
+        let is_coupling = matches!(joint.kind, JointKind::Coupling { .. } | JointKind::Cable { .. });
         let is_thruster = matches!(joint.kind, JointKind::Thruster { .. });
         features.joints |= !joint.articulated || joint.has_ball_limits();
         features.articulations |= joint.articulated;
@@ -38,7 +38,8 @@ pub fn note(features: &mut Features, scene: &Scene) {
         features.drives |= is_coupling || is_thruster;
         joint.axes.iter().for_each(|axis| note_axis(features, axis, &scene.settings));
         features.ball_limits |= joint.has_ball_limits();
-        features.distances |= joint.kind.is_distance();
+        features.distances |= joint.kind.is_distance() || joint.kind.is_cable();
+        features.cables |= joint.kind.is_cable();
         features.thrusters |= is_thruster;
         features.couplings |= is_coupling;
         features.breakable |= joint.break_force.or(joint.break_torque).is_some();

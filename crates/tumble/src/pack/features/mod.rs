@@ -11,7 +11,7 @@ use crate::Error;
 use crate::pack::{exceptions, geometry};
 use glam::{Mat3, Vec3};
 use tumble_scene::{
-    Body, BodyHandle, BodyKind, Collider, CollisionGroups, ContactModel, Damping, ParticleKind, Scene, Shape,
+    Body, BodyHandle, BodyKind, Collider, CollisionGroups, ContactModel, Damping, ParticleKind, Scene, Settings, Shape,
 };
 use tumble_shaders::Features;
 
@@ -73,6 +73,11 @@ pub fn of(scene: &Scene) -> Result<Features, Error> {
     Ok(features)
 }
 
+/// With every feature that a setter could switch on.
+pub fn with_all_options(features: Features, has_balls: bool, settings: &Settings) -> Features {
+    if features.mujoco { mujoco::with_all_options(features, settings) } else { features.with_all_options(has_balls) }
+}
+
 /// Notes whether the free bodies of these scenes, taken together, may have a hub among them.
 pub fn note_hubs(features: &mut Features, scenes: &[&Scene]) {
     let (mut bodies, mut shapes) = (0, Vec::new());
@@ -90,6 +95,9 @@ pub fn note_hubs(features: &mut Features, scenes: &[&Scene]) {
 /// Adds what a dynamic body's properties use.
 pub fn note_body(features: &mut Features, body: &Body) {
     features.factors |= body.linear_factor != Vec3::ONE || body.angular_factor != Vec3::ONE;
+    features.characters |= body.character.is_some();
+    features.factors |= features.characters;
+    features.priorities |= features.characters;
     features.continuous |= body.ccd;
     features.added_mass |= body.added_mass.is_some();
     features.start_forces |= body.force != Vec3::ZERO;

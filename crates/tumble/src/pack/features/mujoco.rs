@@ -116,6 +116,7 @@ pub fn check(scene: &Scene, features: Features) -> Result<(), Error> {
     let lacking = [
         (features.planar, "2D scenes"),
         (features.sleeping && scene.settings.selective_wake.is_some(), "selective waking"),
+        (features.characters, "characters"),
         (features.merging, "merging"),
         (features.added_mass, "added mass"),
         (features.factors, "linear and angular factors"),

@@ -13,9 +13,11 @@ use crate::pack::slot_map::body_index;
 use crate::pack::topology::SlottedScene;
 use crate::{BodyHandle, BodyKind, Gpu, Joint, JointHandle, JointKind, Plan, Scene};
 use std::collections::{HashMap, HashSet};
-use tumble_shaders::contract::joint::{ARTICULATED, COUPLING, DISTANCE, HINGE_SHIFT, IS_COLOURED, PRESENT, THRUSTER};
+use tumble_shaders::contract::joint::{
+    ARTICULATED, CABLE, COUPLING, DISTANCE, HINGE_SHIFT, IS_COLOURED, PRESENT, THRUSTER,
+};
 use tumble_shaders::contract::{
-    BodyJoints, CouplingTerm, JointExclusion, JointGraphHeader, JointRecord, Thrust, Words,
+    BodyJoints, CablePoint, CableRecord, CouplingTerm, JointExclusion, JointGraphHeader, JointRecord, Thrust, Words,
 };
 use tumble_shaders::{Unrolled, contract};
 
@@ -29,6 +31,7 @@ const MERGEABLE: Key = 0;
 pub struct JointGraph {
     pub tree_count: u32,
     pub segment_count: u32,
+    pub cable_points: u32,
     /// The articulations' table, and the sizes of a kernel that is written out for it.
     pub table: Known,
     pub unrolled: Option<Unrolled>,
@@ -63,6 +66,7 @@ struct Packer<'a> {
     segments: Segments,
     /// The bodies with more joints than there are colours.
     hubs: HashSet<BodyHandle>,
+    cable_points: u32,
     first_quad: u32,
     quads: Vec<[u32; 4]>,
 }
@@ -119,7 +123,7 @@ impl Packer<'_> {
         let solved = scene.joints().filter(|&(handle, joint)| self.is_coloured(handle, joint));
         let with_keys = solved.map(|(handle, joint)| {
             let terms = joint.kind.terms().iter().filter_map(|(axis, _)| scene.joint(axis.joint).ok());
-            let bodies = terms.chain([joint]).flat_map(|joint| [joint.parent, joint.child]).flatten();
+            let bodies = terms.chain([joint]).flat_map(Joint::bodies);
             (handle.index() as u32, bodies.filter_map(|body| self.key(body)).collect())
         });
         colours::arrange(with_keys)
@@ -131,6 +135,7 @@ impl Packer<'_> {
         form |= if self.is_coloured(handle, joint) { IS_COLOURED } else { 0 };
         form |= match joint.kind {
             JointKind::Coupling { .. } => COUPLING,
+            JointKind::Cable { .. } => CABLE,
             JointKind::Thruster { .. } => THRUSTER,
             _ if joint.articulated => ARTICULATED,
             _ if joint.kind.free().is_none() => DISTANCE,
@@ -157,8 +162,24 @@ impl Packer<'_> {
             next: NONE,
             terms,
             axis_count,
-            is_rope: (joint.kind == JointKind::Rope).into(),
+            is_rope: (joint.kind == JointKind::Rope || (joint.kind.is_cable() && !joint.bilateral)).into(),
         };
+        if joint.kind.is_cable() {
+            self.add_cable(joint);
+        }
+    }
+
+    fn add_cable(&mut self, joint: &Joint) {
+        let (scene, first_point) = (self.slotted.scene, self.cable_points);
+        let is_dynamic = |&body: &BodyHandle| scene.body(body).is_ok_and(|own| own.kind == BodyKind::Dynamic);
+        let (route, mover) = (scene.route(joint), joint.bodies().max_by_key(is_dynamic).map_or(0, body_index));
+        let is_linked = joint.bodies().any(|body| self.segments.of_bodies.contains_key(&body_index(body))).into();
+        self.cable_points += route.len() as u32;
+        self.push(CableRecord { point_count: route.len() as u32, first_point, mover, is_linked });
+        for (own, gradient) in route {
+            let (body, axis) = (own.body.map_or(0, body_index), own.axis.unwrap_or_default());
+            self.push(CablePoint { position: own.position, body, axis, radius: own.radius, gradient, padding: 0 });
+        }
     }
 
     fn add_bodies(&mut self, first: usize) {
@@ -201,11 +222,11 @@ impl JointGraph {
         let mut quads = vec![[0; 4]; first_body + config.body_slots as usize + 1];
         quads.extend(&table);
         let mut counts = HashMap::<BodyHandle, usize>::new();
-        let joined = scene.joints().flat_map(|(_, joint)| [joint.parent, joint.child]).flatten();
+        let joined = scene.joints().flat_map(|(_, joint)| joint.bodies());
         joined.for_each(|body| *counts.entry(body).or_default() += 1);
         let hubs =
             counts.into_iter().filter(|&(_, count)| count > colours::MOST_COLOURS).map(|(body, _)| body).collect();
-        let mut packer = Packer { slotted, segments, hubs, first_quad, quads };
+        let mut packer = Packer { slotted, segments, hubs, cable_points: 0, first_quad, quads };
         scene.joints().for_each(|(handle, joint)| packer.add_joint(handle, joint));
         packer.add_bodies(first_body);
         let (colours, segment_count) = (packer.runs(), packer.segments.all.len() as u32);
@@ -215,11 +236,14 @@ impl JointGraph {
             padding: [0; 2],
         };
         packer.quads[0] = bytemuck::cast(header);
-        let visits =
-            scene.joints().filter(|(_, joint)| !joint.articulated).map(|(_, joint)| 16 + 5 * joint.kind.terms().len());
+        let visits = scene.joints().filter(|(_, joint)| !joint.articulated).map(|(_, joint)| {
+            16 + 5 * joint.kind.terms().len()
+                + if joint.kind.is_cable() { 12 * (2 + joint.kind.sheaves().len()) } else { 0 }
+        });
         let joint_graph = Self {
             tree_count: packer.segments.bases().count() as u32,
             segment_count,
+            cable_points: packer.cable_points,
             table: table.into(),
             unrolled: unrolling::of_articulations(gpu, config, segment_count),
             colours: colours.iter().map(|colour| colour.len() as u32).collect(),

@@ -9,9 +9,10 @@ use crate::pack::joints::rows::{Rows, axis_id};
 use crate::pack::slot_map::body_index;
 use crate::pack::topology::SlottedScene;
 use crate::{Gpu, Joint, JointKind, Plan};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use tumble_shaders::contract::attachment::{CONE_ROW, FIRST_OF_ROWS, FRICTION, PASSIVE, SLIDES};
-use tumble_shaders::contract::multibody::{CONE, COUPLING, SINGLE, THRUSTER};
+use tumble_shaders::contract::multibody::{CABLE, CONE, COUPLING, SINGLE, THRUSTER};
 use tumble_shaders::contract::{Attachment, AxisRecord, AxisTerm, LinkThrust, Words};
 use tumble_shaders::{AXIS_WORK_QUADS, BlockLayout, Features, SEGMENT_WORK_QUADS, Unrolled};
 
@@ -58,8 +59,8 @@ fn attachments_of(joint: &Joint, features: Features) -> Vec<u32> {
     [SLIDES].into_iter().chain(driven.flat_map(|row| [part(row, PASSIVE), part(row, FRICTION)])).chain(cone).collect()
 }
 
-/// The model's axes. Those of single freedoms come first, in the order of their segments; then couplings, thrusters and
-/// cones.
+/// The model's axes. Those of single freedoms come first, in the order of their segments; then couplings, cables,
+/// thrusters and cones.
 fn axes(slotted: SlottedScene, trees: &Trees) -> Vec<Axis> {
     let single =
         |(&axis, &segment)| Axis { kind: SINGLE, id: axis_id(axis), terms: vec![(segment, 1.0)], thrust: vec![] };
@@ -75,6 +76,21 @@ fn axes(slotted: SlottedScene, trees: &Trees) -> Vec<Axis> {
                 terms: terms.iter().copied().filter_map(term).collect(),
                 thrust: vec![],
             }),
+            JointKind::Cable { .. } => {
+                let above =
+                    |&index: &usize| (!trees.segments[index].is_base()).then(|| trees.segments[index].parent as usize);
+                let paths =
+                    joint.bodies().flat_map(|body| std::iter::successors(Some(trees.link(body_index(body))), above));
+                let freedoms = BTreeSet::from_iter(paths.filter(|&index| trees.segments[index].has_freedom()));
+                // Their weights change as it moves. The world's segment stands in if there are none.
+                let all = freedoms.iter().copied().chain(freedoms.is_empty().then_some(0));
+                axes.push(Axis {
+                    kind: CABLE,
+                    id,
+                    terms: all.map(|index| (index as u32, 0.0)).collect(),
+                    thrust: vec![],
+                });
+            }
             JointKind::Thruster { force, torque } => {
                 let arm = joint.child_anchor.unwrap_or_default() - trees.segments[link].anchor;
                 let (force_in_world, torque_in_world) = (joint.world_force.into(), joint.world_torque.into());
@@ -109,7 +125,7 @@ impl Model {
         let mut trees = Trees::of(slotted, all_float);
         let axes = axes(slotted, &trees);
         for &(segment, _) in
-            axes.iter().filter(|axis| matches!(axis.kind, COUPLING | CONE)).flat_map(|axis| &axis.terms)
+            axes.iter().filter(|axis| matches!(axis.kind, COUPLING | CONE | CABLE)).flat_map(|axis| &axis.terms)
         {
             trees.segments[segment as usize].form |= IS_TERM;
         }

@@ -27,7 +27,8 @@ pub fn is_free_joint(joint: &Joint) -> bool {
 
 /// Whether a joint is a free-form one that acts through blocks of constraint rows.
 pub fn is_attached(joint: &Joint) -> bool {
-    let has_own_axis = matches!(joint.kind, JointKind::Coupling { .. } | JointKind::Thruster { .. });
+    let has_own_axis =
+        matches!(joint.kind, JointKind::Coupling { .. } | JointKind::Cable { .. } | JointKind::Thruster { .. });
     !joint.articulated && !has_own_axis && !is_free_joint(joint)
 }
 

@@ -39,7 +39,8 @@ fn driver_unrolls(gpu: &Gpu, config: &Config) -> bool {
 }
 
 fn may_unroll(gpu: &Gpu, config: &Config) -> bool {
-    driver_unrolls(gpu, config) && config.collider_slots <= MOST_COLLIDERS && !config.features.has_parts()
+    let is_plain = !config.features.has_parts() && !config.features.cables;
+    driver_unrolls(gpu, config) && config.collider_slots <= MOST_COLLIDERS && is_plain
 }
 
 /// The sizes of the rigid model's unrolled kernel, if articulations with so many segments can have one.

@@ -10,7 +10,7 @@ use crate::{Error, Gpu};
 use tumble_shaders::WORKGROUP;
 
 /// Contact slots at the start. A brick-laid pile needs 3.6 a body.
-const SLOTS_PER_MOVING_COLLIDER: u64 = 4;
+const SLOTS_PER_MOVING_COLLIDER: u32 = 4;
 /// Unread events that each environment has room for at the start.
 const FIRST_EVENT_CAPACITY: u32 = 128;
 
@@ -57,6 +57,11 @@ fn roomy_layout(
     }
 }
 
+/// The contact slots that so many moving colliders start with.
+pub fn likely_contacts(config: &Config, colliders: u32) -> u32 {
+    colliders * SLOTS_PER_MOVING_COLLIDER * if config.features.has_parts() { 2 } else { 1 }
+}
+
 fn with_headroom(needed: u32) -> u64 {
     u64::from(needed) * 3 / 2 + 8
 }
@@ -75,9 +80,8 @@ impl Sizing {
         let least = Capacity { contacts: 0, events: if config.observed.events { FIRST_EVENT_CAPACITY } else { 0 } };
         match self {
             Sizing::ByScene => {
-                let each = SLOTS_PER_MOVING_COLLIDER * if config.features.has_parts() { 2 } else { 1 };
-                let wanted =
-                    each * u64::from(topology.colliding_movers) + 2 * u64::from(topology.model.attachment_count);
+                let wanted = u64::from(likely_contacts(config, topology.colliding_movers))
+                    + 2 * u64::from(topology.model.attachment_count);
                 roomy_layout(gpu, config, topology, least, wanted)
             }
             Sizing::UpTo(contacts) => {

@@ -6,10 +6,13 @@ use crate::device::gpu::IN_BROWSER;
 use crate::layout::config::Capacity;
 use crate::runtime::buffers::{Buffers, Steps};
 use crate::runtime::job::{Input, Job, Task};
-use crate::runtime::lent::{self, Lent};
+use crate::runtime::lent::{self, Checkpoint, Lent};
+use crate::runtime::patches::Patching;
+use crate::runtime::program::Program;
 use crate::runtime::selection::Selection;
 use crate::step;
 use std::collections::VecDeque;
+use std::sync::Arc;
 use tumble_scene::FrictionModel;
 use tumble_shaders::contract::report;
 use tumble_shaders::{Arena, kernels};
@@ -24,14 +27,24 @@ type Report = [u32; report::REPORT_WORDS as usize];
 pub enum Request {
     Steps(Steps),
     Job(Box<Job>),
+    Patching(Box<Patching>),
 }
 
 struct Entry {
-    request: Request,
-    /// For each chunk, its report when the request was done.
+    /// One; or in a recording, all that came since the last steps.
+    requests: Vec<Request>,
+    /// That of its recording, if it is in one.
+    checkpoint: Option<Arc<Checkpoint>>,
+    /// For each chunk, its report when the requests were done.
     report: Download,
     /// Whether the reports say if any environment was awake in the request's steps.
     tells_of_waking: bool,
+}
+
+impl Request {
+    fn has_steps(&self) -> bool {
+        matches!(self, Self::Steps(_))
+    }
 }
 
 impl Entry {
@@ -56,7 +69,9 @@ pub struct Journal {
     /// Why the buffers could not grow, until a call that waits has returned it.
     refusal: Option<Error>,
     /// The application's encoder, while calls go into that.
-    pub lent: Option<Lent>,
+    pub lent: Option<(Lent, Arc<Checkpoint>)>,
+    /// What is in that encoder, but has no report after it yet. Only a step can stall, so only a step needs one.
+    unreported: Vec<Request>,
     /// Whether requests wait for a later submit.
     pub holds: bool,
     /// Whether the commands that are held have steps. More would make the submit too long for a watchdog.
@@ -73,7 +88,7 @@ impl Journal {
             return Ok(());
         }
         if IN_BROWSER {
-            return self.catch_up(buffers);
+            return self.retire_reported(buffers);
         }
         buffers.gpu.check()?;
         buffers.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
@@ -84,7 +99,7 @@ impl Journal {
     }
 
     /// Acts on the reports that have come, and waits for no others.
-    pub fn catch_up(&mut self, buffers: &mut Buffers) -> Result<(), Error> {
+    pub fn retire_reported(&mut self, buffers: &mut Buffers) -> Result<(), Error> {
         buffers.flush()?;
         buffers.gpu.check()?;
         buffers.gpu.device().poll(wgpu::PollType::Poll).map_err(Error::device)?;
@@ -98,82 +113,130 @@ impl Journal {
         Ok(())
     }
 
-    pub fn submit(&mut self, buffers: &mut Buffers, request: Request, replaying: bool) -> Result<(), Error> {
-        let entry = match self.lent.clone() {
-            Some(lent) => self.record(buffers, request, &mut lent.encoder(), replaying)?,
-            None => {
-                let has_steps = matches!(request, Request::Steps(_));
-                if has_steps && self.holds_steps {
-                    buffers.flush()?;
-                }
-                self.holds_steps = has_steps || (self.holds_steps && buffers.is_holding());
-                let (encoder, entry) =
-                    buffers.resume(|buffers, encoder| self.record(buffers, request, encoder, replaying))?;
-                if self.holds && !replaying {
-                    buffers.hold(encoder);
-                    entry
-                } else {
-                    let report = entry.report.submit(&buffers.gpu, encoder)?;
-                    buffers.hand_over();
-                    Entry { report, ..entry }
-                }
-            }
-        };
-        self.entries.push_back(entry);
+    pub fn submit(&mut self, buffers: &mut Buffers, mut request: Request, replaying: bool) -> Result<(), Error> {
+        if let Some((lent, _)) = self.lent.clone() {
+            let tells_of_waking = self.record(buffers, &mut request, &mut lent.encoder(), replaying)?;
+            let has_steps = request.has_steps();
+            self.unreported.push(request);
+            return if has_steps { self.report_in_recording(buffers, tells_of_waking) } else { Ok(()) };
+        }
+        if request.has_steps() && self.holds_steps {
+            buffers.flush()?;
+        }
+        self.holds_steps = request.has_steps() || (self.holds_steps && buffers.is_holding());
+        let (encoder, (tells_of_waking, mut report)) = buffers.resume(|buffers, encoder| {
+            Ok((self.record(buffers, &mut request, encoder, replaying)?, self.report(buffers, encoder)?))
+        })?;
+        if self.holds && !replaying {
+            buffers.hold(encoder);
+        } else {
+            report = report.submit(&buffers.gpu, encoder)?;
+            buffers.hand_over();
+        }
+        self.entries.push_back(Entry { requests: vec![request], checkpoint: None, report, tells_of_waking });
         Ok(())
+    }
+
+    fn report_in_recording(&mut self, buffers: &Buffers, tells_of_waking: bool) -> Result<(), Error> {
+        let Some((lent, checkpoint)) = self.lent.clone() else { return Ok(()) };
+        let (report, requests) = (self.report(buffers, &mut lent.encoder())?, std::mem::take(&mut self.unreported));
+        self.entries.push_back(Entry { requests, checkpoint: Some(checkpoint), report, tells_of_waking });
+        Ok(())
+    }
+
+    /// A failure is returned by the next call that waits.
+    pub fn end_recording(&mut self, buffers: &Buffers) {
+        let has_entry = self.entries.back().and_then(|last| last.checkpoint.as_ref()).zip(self.lent.as_ref());
+        let has_entry = has_entry.is_some_and(|(own, (_, present))| Arc::ptr_eq(own, present));
+        if !self.unreported.is_empty() || (!has_entry && buffers.has_unsubmitted_stamps()) {
+            self.refusal = self.report_in_recording(buffers, false).err().or(self.refusal.take());
+        }
+        self.lent = None;
+        buffers.hand_over();
+    }
+
+    /// If the application has dropped the encoder of the last recordings: their first entry, and its checkpoint.
+    pub fn dropped(&self) -> Option<(usize, &Arc<Checkpoint>)> {
+        let first = self.entries.len() - self.entries.iter().rev().take_while(|own| own.report.is_dropped()).count();
+        Some((first, self.entries.get(first)?.checkpoint.as_ref()?))
+    }
+
+    /// Forgets what was in a dropped encoder, but for the edits, which are submitted anew.
+    pub fn recover(&mut self, buffers: &mut Buffers) -> Result<Option<Arc<Checkpoint>>, Error> {
+        let Some((first, checkpoint)) = self.dropped().map(|(first, own)| (first, own.clone())) else {
+            return Ok(None);
+        };
+        buffers.take_back(checkpoint.stamps);
+        for mut request in self.entries.split_off(first).into_iter().flat_map(|entry| entry.requests) {
+            match &mut request {
+                Request::Job(job) if !job.is_write => (job.header.time, job.held) = (checkpoint.steps as u32, None),
+                Request::Patching(_) => {}
+                _ => continue,
+            }
+            self.submit(buffers, request, false)?;
+        }
+        Ok(Some(checkpoint))
     }
 
     /// For a caller that has submitted the request's dispatches itself, after [`Journal::set_params`].
     pub fn report_on(&mut self, buffers: &mut Buffers, request: Request) -> Result<(), Error> {
         let mut encoder = buffers.encoder();
         let buffer = self.copy_reports(buffers, &mut encoder)?;
-        self.entries.push_back(Entry { request, report: buffers.download(encoder, buffer)?, tells_of_waking: false });
+        let report = buffers.download(encoder, buffer)?;
+        self.entries.push_back(Entry { requests: vec![request], checkpoint: None, report, tells_of_waking: false });
         Ok(())
     }
 
-    /// Readies the uniform blocks for the next submit, which has these steps or else a job.
-    pub fn set_params(buffers: &mut Buffers, steps: Option<&Steps>, replaying: bool) -> Result<(), Error> {
-        buffers.chunks.iter_mut().try_for_each(|chunk| {
-            chunk.change_params(&buffers.gpu, |params| {
-                params.replaying = replaying.into();
-                if let Some(steps) = steps {
-                    params.simplified_friction = (steps.friction == FrictionModel::Simplified).into();
-                    params.replay_until = if replaying { steps.range.end as u32 } else { 0 };
-                }
-            })
+    /// Readies the uniform blocks for these steps, or else for a job.
+    pub fn set_params(
+        buffers: &mut Buffers,
+        encoder: &mut wgpu::CommandEncoder,
+        steps: Option<&Steps>,
+        replaying: bool,
+    ) -> Result<(), Error> {
+        buffers.change_params(encoder, |params| {
+            params.replaying = replaying.into();
+            if let Some(steps) = steps {
+                params.simplified_friction = (steps.program.recipe.friction == FrictionModel::Simplified).into();
+                params.replay_until = if replaying { steps.range.end as u32 } else { 0 };
+            }
         })
     }
 
+    /// Returns whether the next report will say if any environment was awake.
     fn record(
         &mut self,
         buffers: &mut Buffers,
-        mut request: Request,
+        request: &mut Request,
         encoder: &mut wgpu::CommandEncoder,
         replaying: bool,
-    ) -> Result<Entry, Error> {
-        let mut tells_of_waking = false;
-        match &mut request {
+    ) -> Result<bool, Error> {
+        self.are_dormant &= request.has_steps();
+        let steps = match request {
             Request::Job(job) => {
-                self.are_dormant = false;
-                Self::set_params(buffers, None, replaying)?;
-                buffers.record_job(job, encoder)?;
+                Self::set_params(buffers, encoder, None, replaying)?;
+                return buffers.record_job(job, encoder).map(|_| false);
             }
-            Request::Steps(steps) => {
-                Self::set_params(buffers, Some(steps), replaying)?;
-                // A replay passes over environments that are awake.
-                tells_of_waking = step::may_be_dormant(&buffers.config) && !steps.are_dormant && !replaying;
-                for chunk in buffers.chunks.iter().filter(|_| tells_of_waking) {
-                    encoder.clear_buffer(chunk.arena(Arena::Words), 4 * u64::from(report::AWAKE_REPORT), Some(4));
-                }
-                let parts = buffers.parts(buffers.dispatches(steps));
-                match self.lent {
-                    Some(_) => parts.iter().for_each(|part| buffers.record(encoder, part, None)),
-                    None => buffers.record_in_submits(encoder, &parts)?,
-                }
-            }
+            Request::Patching(own) => return buffers.record_patching(own, encoder, false).map(|()| false),
+            Request::Steps(steps) => steps,
+        };
+        Self::set_params(buffers, encoder, Some(steps), replaying)?;
+        // A replay passes over environments that are awake.
+        let tells_of_waking = step::may_be_dormant(&buffers.config) && !steps.are_dormant && !replaying;
+        for chunk in buffers.chunks.iter().filter(|_| tells_of_waking) {
+            encoder.clear_buffer(chunk.arena(Arena::Words), 4 * u64::from(report::AWAKE_REPORT), Some(4));
         }
+        let parts = buffers.parts(steps.dispatches());
+        match self.lent {
+            Some(_) => parts.iter().for_each(|part| buffers.record(encoder, part, None)),
+            None => buffers.record_in_submits(encoder, &parts)?,
+        }
+        Ok(tells_of_waking)
+    }
+
+    fn report(&mut self, buffers: &Buffers, encoder: &mut wgpu::CommandEncoder) -> Result<Download, Error> {
         let buffer = self.copy_reports(buffers, encoder)?;
-        Ok(Entry { request, report: buffers.download_after(encoder, buffer), tells_of_waking })
+        Ok(buffers.download_after(encoder, buffer))
     }
 
     /// Returns the buffer that will hold them.
@@ -202,7 +265,7 @@ impl Journal {
 
     /// Whether any entry might have to be replayed. Only a step can stall.
     pub fn may_replay(&self) -> bool {
-        self.entries.iter().any(|entry| matches!(entry.request, Request::Steps(_)))
+        self.entries.iter().flat_map(|entry| &entry.requests).any(Request::has_steps)
     }
 
     /// Waits until every environment has caught up, and returns whether anything had to be replayed.
@@ -240,11 +303,13 @@ impl Journal {
     fn drop_oldest(&mut self) -> Result<(), Error> {
         let Some(oldest) = self.entries.pop_front() else { return Ok(()) };
         if oldest.tells_of_waking && oldest.most(report::AWAKE_REPORT)? == 0 {
-            self.are_dormant = self.entries.iter().all(|later| matches!(later.request, Request::Steps(_)));
+            self.are_dormant = self.entries.iter().flat_map(|later| &later.requests).all(Request::has_steps);
         }
         self.spare_reports.push(oldest.report.into_buffer());
-        if let Request::Job(job) = oldest.request {
-            job.retire();
+        for request in oldest.requests {
+            if let Request::Job(job) = request {
+                job.retire();
+            }
         }
         Ok(())
     }
@@ -258,10 +323,31 @@ impl Journal {
         let most = self.grow(buffers, needs.into_iter().fold(Capacity::default(), Capacity::max))?;
         self.spare_reports.clear();
         let missed = std::mem::take(&mut self.entries).split_off(complete);
+        let mut missed = Vec::from_iter(missed.into_iter().flat_map(|entry| entry.requests));
         if !missed.is_empty() {
+            Self::rewind(buffers, &mut missed)?;
             Self::resume(buffers, most)?;
         }
-        missed.into_iter().try_for_each(|entry| self.submit(buffers, entry.request, true))
+        missed.into_iter().try_for_each(|request| self.submit(buffers, request, true))
+    }
+
+    /// Takes the topology back to before some requests, and compiles their steps for the new layout.
+    fn rewind(buffers: &mut Buffers, requests: &mut [Request]) -> Result<(), Error> {
+        let (mut encoder, mut last) = (buffers.encoder(), None::<[Arc<Program>; 2]>);
+        for request in requests.iter_mut().rev() {
+            match request {
+                Request::Patching(own) => buffers.record_patching(own, &mut encoder, true)?,
+                Request::Steps(Steps { program, .. }) => {
+                    let new = match last.take().filter(|[old, _]| Arc::ptr_eq(old, program)) {
+                        Some([_, new]) => new,
+                        None => program.recipe.clone().compile(&buffers.gpu, &buffers.layout)?,
+                    };
+                    last = Some([std::mem::replace(program, new.clone()), new]);
+                }
+                Request::Job(_) => {}
+            }
+        }
+        buffers.submit(encoder)
     }
 
     /// Grows the buffers, and returns the most room that an environment may need and still go on. If they cannot grow,

@@ -31,11 +31,11 @@
 //! ```
 //!
 //! A replayed step passes over the environments whose clocks are beyond it, and a replayed job over those that were not
-//! stalled when it first ran.
+//! stalled when it first ran. Changes of the topology are undone before a replay, and made again in their turn.
 
 mod capacity;
 mod journal;
 mod moving;
 
-pub use capacity::Sizing;
+pub use capacity::{Sizing, likely_contacts};
 pub use journal::{Journal, Request};
