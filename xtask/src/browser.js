@@ -50,7 +50,7 @@ async function waterInDemo() {
 
 try {
   await init();
-  for (const name of ["bodies", "robot", "particles"]) {
+  for (const name of ["bodies", "frames", "robot", "particles"]) {
     for (const line of await check(name)) console.log(`tumble: ${line}`);
   }
   const water = await waterInDemo();

@@ -1,8 +1,10 @@
-//! Bodies, a robot and particles on the browser's WebGPU, against closed forms. `cargo xtask browser` runs them.
+//! Bodies, a game's frames, a robot and particles on the browser's WebGPU, against closed forms. `cargo xtask browser` runs them.
 
 use std::f32::consts::PI;
 use tumble::glam::{Mat3, Vec3, vec3};
-use tumble::{Actuator, Body, Collider, Error, Gpu, Joint, Motor, Observation, Query, Scene, Simulation, catalogue};
+use tumble::{
+    Actuator, Body, Collider, Error, Gpu, Joint, Motor, Needs, Observation, Query, Scene, Simulation, catalogue,
+};
 use wasm_bindgen::prelude::*;
 
 const G: f32 = 9.81;
@@ -16,6 +18,7 @@ pub async fn check(name: &str) -> Result<Vec<String>, JsError> {
     let (.., gpu) = crate::open().await?;
     let figures = match name {
         "bodies" => bodies(&gpu).await?,
+        "frames" => frames(&gpu).await?,
         "robot" => robot(&gpu).await?,
         "particles" => particles(&gpu).await?,
         _ => return Err(JsError::new("there is no such check")),
@@ -59,6 +62,33 @@ async fn bodies(gpu: &Gpu) -> Result<Vec<Figure>, Error> {
         ("the height of a body that was added", landed, 0.5, 0.01),
         ("whether a run repeats to the bit", repeats.into(), 1.0, 0.0),
         ("whether a blocking read is refused", is_refused.into(), 1.0, 0.0),
+    ])
+}
+
+/// A ball is added in a recording, and falls. A ticket and a snapshot tell of it.
+async fn frames(gpu: &Gpu) -> Result<Vec<Figure>, Error> {
+    let (scene, ball) = (catalogue::ground(), Body::dynamic().position(9. * Vec3::Y).collider(Collider::ball(0.5)));
+    let (needs, mut loaded) = (Needs::new().body(ball.clone()).room(1, 1, 0), 0.0);
+    let builder = Simulation::builder(&scene, 1).needs(&needs).on_progress(|own| loaded = own.fraction());
+    let (mut sim, compiled) = (builder.build_async(gpu).await?, gpu.pipelines_compiled());
+    let mut encoder = gpu.device().create_command_encoder(&Default::default());
+    let mut recording = sim.record(&mut encoder)?;
+    let ball = recording.add_body(.., ball)?;
+    let ticket = recording.step(30).and_then(|()| recording.request_state(..))?;
+    drop(recording);
+    gpu.queue().submit([encoder.finish()]);
+    let saved = sim.snapshot_async(..).await?;
+    sim.step(10)?;
+    sim.wait_async().await?;
+    sim.restore(&saved)?;
+    let speeds =
+        [ticket.take()?, sim.read_async().await?].map(|own| own.body(0, ball).map(|own| -own.linear_velocity.y));
+    let [by_ticket, restored] = speeds;
+    Ok(vec![
+        ("the share that had loaded", loaded, 1.0, 0.0),
+        ("the kernels that compiled later", (gpu.pipelines_compiled() - compiled) as f32, 0.0, 0.0),
+        ("the speed by a ticket", by_ticket?, 0.5 * G, 1e-3),
+        ("the speed after a restore", restored?, 0.5 * G, 1e-3),
     ])
 }
 

@@ -9,7 +9,7 @@ use crate::{Error, Gpu, Needs, Scene, Schedule, Simulation};
 use futures_intrusive::sync::ManualResetEvent;
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, OnceLock};
 use tumble_shaders::kernels;
 
 /// How far compiling has come, in kernels. They differ a hundredfold in size.
@@ -71,7 +71,8 @@ impl Work {
         })
     }
 
-    fn run(own: &Weak<Self>, spares_queue: bool) {
+    #[cfg(not(target_arch = "wasm32"))]
+    fn run(own: &std::sync::Weak<Self>, spares_queue: bool) {
         let twin = own.upgrade().filter(|_| spares_queue).and_then(|work| work.gpu.twin());
         while own.upgrade().is_some_and(|work| work.advance_or_fail(twin.as_ref())) {}
         own.upgrade().inspect(|work| work.gpu.pipelines().save());
@@ -88,9 +89,11 @@ impl Compilation {
     }
 
     /// If `spares_queue`, a simulation is running on the device, and should not be held up.
+    #[cfg_attr(target_arch = "wasm32", expect(unused_variables))]
     pub fn start(gpu: &Gpu, kernels: impl IntoIterator<Item = Wanted>, spares_queue: bool) -> Result<Self, Error> {
         let own = Self::of(gpu, kernels);
-        if !IN_BROWSER {
+        #[cfg(not(target_arch = "wasm32"))]
+        {
             let (work, thread) = (Arc::downgrade(&own.0), std::thread::Builder::new().name("tumble compile".into()));
             thread.spawn(move || Work::run(&work, spares_queue)).map_err(Error::device)?;
         }

@@ -41,8 +41,8 @@ impl Blanks {
 impl Gpu {
     /// A second device on Mesa's software driver, if this is one. That driver compiles on the thread that runs the queue. What
     /// is warmed on the twin first is then found in the driver's cache on disk, and holds this queue up only briefly.
+    #[cfg(not(target_arch = "wasm32"))]
     pub(crate) fn twin(&self) -> Option<Self> {
-        #[cfg(not(target_arch = "wasm32"))]
         if self.is_software() && self.adapter_info().backend == wgpu::Backend::Vulkan {
             let is_same = |own: &wgpu::Adapter| own.get_info() == *self.adapter_info();
             let adapter = Self::adapters().ok()?.into_iter().find(is_same)?;
