@@ -124,6 +124,15 @@ fn level() -> Result<(Scene, Needs, Vec<Happening>), Error> {
     Ok((scene, needs.prefab(&jointed), all))
 }
 
+/// The edits whose cost follows the size of the scene.
+fn edits_at_full_size(scene: &Scene) -> [Happening; 2] {
+    let [a, b] = [15, 16].map(|at| Vec::from_iter(scene.bodies())[at].0);
+    [
+        happening("a joint among them all", move |sim| sim.add_joint(.., Joint::rope(a, b, 2.0)).map(drop)),
+        happening("the removal of a jointed body", move |sim| sim.remove_body(a)),
+    ]
+}
+
 fn median(times: &[(String, f64)]) -> f64 {
     let mut sorted = Vec::from_iter(times.iter().map(|own| own.1));
     sorted.sort_by(f64::total_cmp);
@@ -132,6 +141,7 @@ fn median(times: &[(String, f64)]) -> f64 {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (gpu, (scene, needs, happenings), started) = (Gpu::new()?, level()?, Instant::now());
+    let late = edits_at_full_size(&scene);
     let mut sim = Simulation::builder(&scene, 1).needs(&needs).build(&gpu)?;
     let (compiled, mut times) = (gpu.pipelines_compiled(), Vec::new());
     println!("{compiled} kernels were ready after {:.1} s", started.elapsed().as_secs_f64());
@@ -156,6 +166,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let add =
             |sim: &mut Simulation, at| sim.add_body(.., placed(at + 1, Body::dynamic().collider(cube()))).map(drop);
         frame(&format!("growing to {}", first + 4), &|sim| (first..first + 4).try_for_each(|at| add(sim, at)))?;
+    }
+    for (name, act) in &late {
+        frame(name, act)?;
+        (0..PAUSE).try_for_each(|_| frame(&format!("after {name}"), &|_| Ok(())))?;
     }
     let state = sim.read()?;
     let is_sound = state.faults().next().is_none() && state.bodies(0)?.iter().all(|own| own.position.y > -0.01);

@@ -38,11 +38,10 @@ pub struct Parts {
 
 impl Part {
     fn of(scene: &Scene, handle: BodyHandle, body: &Body, upright: Quat) -> Option<Self> {
-        let properties = scene.mass_properties(handle).ok()?;
-        let colliders = scene.attached(handle).map(|(_, collider)| collider);
-        let solid = Vec::from_iter(
-            colliders.filter(|own| !own.sensor && own.effective_groups() != crate::CollisionGroups::NONE),
-        );
+        // Validating the body would take longer than all the rules, which a running simulation applies within a frame.
+        let mut solid = Vec::from_iter(scene.attached(handle).map(|(_, collider)| collider));
+        let properties = crate::mass::of_body(body, &solid, &scene.settings).ok()?;
+        solid.retain(|own| !own.sensor && own.effective_groups() != crate::CollisionGroups::NONE);
         let local =
             solid.iter().map(|own| moved(corners_of(&own.shape), pose(own.position, own.rotation))).fold(None, join);
         let placed = Affine3A::from_quat(upright) * pose(body.position, body.rotation);
@@ -54,7 +53,7 @@ impl Part {
         let [low, high] = moved(local, levelled).unwrap_or([center; 2]);
         let is_round =
             |shape: &Shape| matches!(shape, Shape::Ball { .. } | Shape::Capsule { .. } | Shape::Ellipsoid { .. });
-        Some(Self {
+        (low.is_finite() && high.is_finite()).then(|| Self {
             handle,
             mass: properties.mass,
             gravity: scene.settings.effective_gravity().length() * body.gravity_scale.abs(),

@@ -5,8 +5,8 @@
 
 use super::parts::{Part, Parts};
 use super::{Cause, Demand};
-use glam::{Vec2, Vec3Swizzles};
-use std::collections::HashMap;
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use rustc_hash::FxHashMap;
 
 /// Substeps a second, for the square root of that sum. Columns of cubes begin to fall at about half of it.
 const BUCKLING_PACE: f32 = 2.2;
@@ -59,24 +59,28 @@ fn footprint(upper: &Part, lower: &Part, reach: f32) -> Option<[Vec2; 2]> {
 /// Finds the parts near a place. Each lies in a grid whose cells are at least as large as it, a power of two along each axis.
 struct Grids<'a> {
     parts: &'a [&'a Part],
-    levels: Vec<[i32; 3]>,
-    cells: HashMap<([i32; 3], [i32; 3]), Vec<usize>>,
+    /// Each grid's powers, and the corners of the box around its parts.
+    levels: Vec<([i32; 3], [Vec3; 2])>,
+    cells: FxHashMap<([i32; 3], [i32; 3]), Vec<usize>>,
 }
 
 impl<'a> Grids<'a> {
-    fn cells(level: [i32; 3], low: glam::Vec3, high: glam::Vec3) -> impl Iterator<Item = [i32; 3]> {
-        let side = glam::Vec3::from(level.map(|power| 2f32.powi(power)));
+    fn cells(level: [i32; 3], low: Vec3, high: Vec3) -> impl Iterator<Item = [i32; 3]> {
+        let side = Vec3::from(level.map(|power| 2f32.powi(power)));
         let [low, high] = [low, high].map(|corner| (corner / side).floor().as_ivec3());
         (low.y..=high.y).flat_map(move |y| (low.x..=high.x).flat_map(move |x| (low.z..=high.z).map(move |z| [x, y, z])))
     }
 
     fn new(parts: &'a [&'a Part]) -> Self {
-        let mut grids = Self { parts, levels: Vec::new(), cells: HashMap::new() };
+        let mut grids = Self { parts, levels: Vec::new(), cells: FxHashMap::default() };
         for (index, part) in parts.iter().enumerate() {
             let size = part.high - part.low;
             let width = size.x.max(size.z);
             let level = [width, size.y, width].map(|side| side.log2().ceil() as i32);
-            grids.levels.extend((!grids.levels.contains(&level)).then_some(level));
+            match grids.levels.iter_mut().find(|own| own.0 == level) {
+                Some((_, [low, high])) => (*low, *high) = (low.min(part.low), high.max(part.high)),
+                None => grids.levels.push((level, [part.low, part.high])),
+            }
             Self::cells(level, part.low, part.high)
                 .for_each(|cell| grids.cells.entry((level, cell)).or_default().push(index));
         }
@@ -102,7 +106,7 @@ impl<'a> Grids<'a> {
     fn below(&self, upper: &Part, reach: f32) -> Vec<(usize, [Vec2; 2])> {
         let (low, high) = (upper.low.with_y(upper.low.y - reach), upper.high.with_y(upper.low.y));
         let mut near = Vec::new();
-        for &level in &self.levels {
+        for &(level, _) in self.levels.iter().filter(|(_, all)| all[0].cmple(high).all() && all[1].cmpge(low).all()) {
             let lists = Self::cells(level, low, high)
                 .take(4 * MOST_LOOKED_AT)
                 .filter_map(|cell| self.cells.get(&(level, cell)));
@@ -132,15 +136,16 @@ fn base_area(part: &Part) -> f32 {
     (part.high - part.low).xz().element_product()
 }
 
-/// The tray, among the widest parts, on which one that starts in the air will land.
+/// The tray on which a part that starts in the air will land. `widest` is in falling order of area.
 fn landing(part: &Part, widest: &[usize], parts: &[&Part]) -> Option<usize> {
     let is_under = |tray: &Part| {
         let is_inside = part.center.xz().cmpgt(tray.low.xz()).all() && part.center.xz().cmplt(tray.high.xz()).all();
-        is_inside && tray.high.y < part.low.y && base_area(tray) > TRAY_AREA * base_area(part)
+        is_inside && tray.high.y < part.low.y
     };
     widest
         .iter()
         .copied()
+        .take_while(|&own| base_area(parts[own]) > TRAY_AREA * base_area(part))
         .filter(|&own| is_under(parts[own]))
         .max_by(|&a, &b| parts[a].high.y.total_cmp(&parts[b].high.y))
 }
@@ -178,7 +183,9 @@ fn as_they_start(parts: &[&Part], planar: bool, demands: &mut Vec<Demand>) {
             let rate = denting(load, part.mass, height(part)).max(RELIEVING_PACE * relieving);
             demands.push(Demand { rate, cause: Cause::Load(part.handle) });
         }
-        if let Some(tray) = landing(part, &widest, parts).filter(|_| supports.is_empty()) {
+        if supports.is_empty()
+            && let Some(tray) = landing(part, &widest, parts)
+        {
             burdens[tray].weight += burden.weight;
         }
         let total: f32 = supports.iter().map(|&(_, own)| area(own)).sum();

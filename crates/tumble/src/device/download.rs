@@ -94,19 +94,21 @@ impl Download {
         gpu.check()
     }
 
-    /// Converts the buffer's bytes. The mapping must be done.
-    pub fn read<T>(&self, convert: impl FnOnce(&[u8]) -> T) -> Result<T, Error> {
-        let bytes = self.buffer.get_mapped_range(..).map_err(|cause| match self.submission {
+    /// The buffer's bytes, with the stamp's at their end. The mapping must be done.
+    pub fn view(&self) -> Result<wgpu::BufferView, Error> {
+        let view = self.buffer.get_mapped_range(..).map_err(|cause| match self.submission {
             Some(_) => Error::device(format!("a readback failed: {cause}")),
             None => Error::WouldWait(UNSUBMITTED),
         })?;
-        let (bytes, stamp) = bytes.split_at(Self::stamp_offset(&self.buffer) as usize);
+        let stamp = &view[Self::stamp_offset(&self.buffer) as usize..];
         // Counts wrap round. One is higher than expected if the application held its encoder back past a later submit.
         let shortfall = self.stamp.map_or(0, |expected| expected.wrapping_sub(bytemuck::pod_read_unaligned(stamp)));
-        if shortfall.cast_signed() > 0 {
-            return Err(Error::device(UNFINISHED));
-        }
-        Ok(convert(bytes))
+        if shortfall.cast_signed() > 0 { Err(Error::device(UNFINISHED)) } else { Ok(view) }
+    }
+
+    /// Converts the bytes before the stamp.
+    pub fn read<T>(&self, convert: impl FnOnce(&[u8]) -> T) -> Result<T, Error> {
+        Ok(convert(&self.view()?[..Self::stamp_offset(&self.buffer) as usize]))
     }
 
     /// Gives the buffer back, to be used again.

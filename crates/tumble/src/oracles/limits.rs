@@ -20,9 +20,9 @@ fn walk(config: Config, topology: &Topology, contacts: u32) -> usize {
     let layout = Layout::new(&config, topology.counts(), Capacity { contacts, events: 128 });
     let params = crate::pack::params::of_scene(&Default::default(), &config, topology);
     let envs = chunk::most_envs(&layout, config.body_slots.into(), BINDING_BYTES).max(layout.tile) as u32;
-    let lists = Step { gpu: &GPU, config: &config, topology, layout: &layout, params: &params }.passes().into_lists();
+    let of_step = Step { gpu: &GPU, config: &config, topology, layout: &layout, params: &params }.passes();
     let setup = if config.is_fused() { Vec::new() } else { step::setup(&config, topology, &layout) };
-    let passes = [lists.concat(), setup].concat();
+    let passes = [of_step.lists().concat(), setup].concat();
     for pass in &passes {
         let workgroups = pass.workgroups(Variant::new(config.mapping, config.features), envs);
         let is_allowed = workgroups.iter().all(|&count| u64::from(count) <= MAX_WORKGROUPS);

@@ -11,7 +11,7 @@ use crate::pack::topology::{SlottedScene, Topology};
 use crate::runtime::chunk::{self, Chunk, SharedBuffers};
 use crate::runtime::growth::Sizing;
 use crate::runtime::patches::Patches;
-use crate::runtime::program::{self, Dispatch, Program, Recipe};
+use crate::runtime::program::{self, Compiler, Dispatch, Program, Recipe};
 use crate::runtime::staging::Staging;
 use crate::runtime::submits::Stamps;
 use crate::step;
@@ -199,7 +199,7 @@ impl Buffers {
         }
         let passes = step::setup(&self.config, &self.topology, &self.layout);
         let mut encoder = self.encoder();
-        let dispatches = program::compile(&self.gpu, self.variant(), &Default::default(), &passes)?;
+        let dispatches = Compiler::new(&self.gpu, self.variant(), Default::default()).compile(&passes)?;
         self.record_in_submits(&mut encoder, &self.parts(dispatches.iter()))?;
         self.submit(encoder)
     }
@@ -210,7 +210,10 @@ impl Buffers {
     }
 
     pub(super) fn recompile(&self, topology: &Topology, layout: &Layout) -> Result<Vec<Arc<Program>>, Error> {
-        self.programs.iter().map(|old| self.recipe(topology, old.recipe.friction).compile(&self.gpu, layout)).collect()
+        self.programs
+            .iter()
+            .map(|old| self.recipe(topology, old.recipe.friction).compile(&self.gpu, layout, Some(old)))
+            .collect()
     }
 
     pub fn kernels(&self, friction: FrictionModel) -> Vec<Wanted> {
@@ -226,7 +229,7 @@ impl Buffers {
         if let Some(program) = self.compiled(friction) {
             return Ok(program.clone());
         }
-        let program = self.recipe(&self.topology, friction).compile(&self.gpu, &self.layout)?;
+        let program = self.recipe(&self.topology, friction).compile(&self.gpu, &self.layout, None)?;
         self.programs.push(program.clone());
         Ok(program)
     }

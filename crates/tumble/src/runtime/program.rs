@@ -11,9 +11,9 @@ use crate::runtime::chunk::Chunk;
 use crate::step::pass::{Pass, VISITS_A_SUBMIT};
 use crate::step::{self, Passes, Step};
 use crate::{Error, FrictionModel, Gpu};
-use std::collections::BTreeMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
-use tumble_shaders::Variant;
+use tumble_shaders::{Kernel, Variant};
 
 pub struct Dispatch {
     pub pass: Pass,
@@ -57,15 +57,18 @@ impl Recipe {
         let ((of_step, passes), known) = (self.passes(gpu, layout), self.topology.unrolled(&self.config).1);
         let of_setup = variant(gpu, &self.config, self.atlas_texture);
         let setup = if self.config.is_fused() { Vec::new() } else { step::setup(&self.config, &self.topology, layout) };
-        let all = passes.into_lists().into_iter().flatten().map(|pass| (pass, of_step));
+        let all = passes.lists().into_iter().flatten().map(|&pass| (pass, of_step));
         let needed = all.chain(setup.into_iter().map(|pass| (pass, of_setup))).filter(|(pass, _)| !pass.is_empty());
         needed.map(|(pass, variant)| Wanted { kernel: pass.kernel, variant, known: known.clone() }).collect()
     }
 
-    pub fn compile(self, gpu: &Gpu, layout: &Layout) -> Result<Arc<Program>, Error> {
+    /// It takes over what it can from the program that it replaces, since a joint that is added in a frame brings it here.
+    pub fn compile(self, gpu: &Gpu, layout: &Layout, replaced: Option<&Program>) -> Result<Arc<Program>, Error> {
         let (variant, passes) = self.passes(gpu, layout);
-        let compile = |passes: Vec<Pass>| compile(gpu, variant, self.topology.unrolled(&self.config).1, &passes);
-        let [refit, resort, step, runs, after_runs, dormant] = passes.into_lists().map(compile);
+        let mut compiler = Compiler::new(gpu, variant, self.topology.unrolled(&self.config).1.clone());
+        let earlier = replaced.into_iter().flat_map(|own| own.dispatches.lists()).flatten();
+        compiler.arguments.extend(earlier.map(|own| (own.pass.arguments, own.arguments.clone())));
+        let [refit, resort, step, runs, after_runs, dormant] = passes.lists().map(|passes| compiler.compile(passes));
         let dispatches = Passes {
             refit: refit?,
             resort: resort?,
@@ -78,31 +81,47 @@ impl Recipe {
     }
 }
 
-/// Compiles the kernels that are not yet cached, and drops the passes that have nothing to run over.
-pub fn compile(gpu: &Gpu, variant: Variant, known: &Known, passes: &[Pass]) -> Result<Vec<Dispatch>, Error> {
-    let mut groups = BTreeMap::new();
-    let mut dispatches = Vec::new();
-    for &pass in passes.iter().filter(|pass| !pass.is_empty()) {
+/// Turns the passes of one variant into dispatches, which share their pipelines and arguments.
+pub struct Compiler<'a> {
+    gpu: &'a Gpu,
+    variant: Variant,
+    known: Known,
+    pipelines: HashMap<Kernel, wgpu::ComputePipeline>,
+    arguments: HashMap<[u32; 3], wgpu::BindGroup>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(gpu: &'a Gpu, variant: Variant, known: Known) -> Self {
+        Self { gpu, variant, known, pipelines: HashMap::new(), arguments: HashMap::new() }
+    }
+
+    /// Compiles the kernels that are not yet cached, and drops the passes that have nothing to run over.
+    pub fn compile(&mut self, passes: &[Pass]) -> Result<Vec<Dispatch>, Error> {
+        passes.iter().filter(|pass| !pass.is_empty()).map(|&pass| self.dispatch(pass)).collect()
+    }
+
+    fn dispatch(&mut self, pass: Pass) -> Result<Dispatch, Error> {
+        let Self { gpu, variant, .. } = *self;
         let (what, [workgroups, _]) =
             (format!("the pass {:?} of one environment", pass.label), pass.workgroups(variant, 1));
         Error::check_limit(&what, workgroups.into(), "max_compute_workgroups_per_dimension", MAX_WORKGROUPS)?;
-        let arguments = match groups.get(&pass.arguments) {
-            Some(known) => wgpu::BindGroup::clone(known),
-            None => {
+        let arguments = match self.arguments.entry(pass.arguments) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
                 let buffer =
                     gpu.buffer_with("arguments", bytemuck::bytes_of(&pass.arguments), wgpu::BufferUsages::UNIFORM)?;
-                let group = bind(gpu, &gpu.pipelines().steps.arguments, &[buffer.as_entire_buffer_binding()])?;
-                groups.entry(pass.arguments).or_insert(group).clone()
+                place.insert(bind(gpu, &gpu.pipelines().steps.arguments, &[buffer.as_entire_buffer_binding()])?)
             }
         };
-        let pipeline = gpu
-            .pipelines()
-            .compile(gpu, &Wanted { kernel: pass.kernel, variant, known: known.clone() })?
-            .pipeline
-            .clone();
-        dispatches.push(Dispatch { pass, pipeline, arguments, variant });
+        let pipeline = match self.pipelines.entry(pass.kernel) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                let wanted = Wanted { kernel: pass.kernel, variant, known: self.known.clone() };
+                place.insert(gpu.pipelines().compile(gpu, &wanted)?.pipeline.clone())
+            }
+        };
+        Ok(Dispatch { pass, pipeline: pipeline.clone(), arguments: arguments.clone(), variant })
     }
-    Ok(dispatches)
 }
 
 /// Dispatches that go into one compute pass, each with its chunk.

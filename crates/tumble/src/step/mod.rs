@@ -53,8 +53,8 @@ pub struct Passes<T> {
 }
 
 impl<T> Passes<T> {
-    pub fn into_lists(self) -> [Vec<T>; 6] {
-        [self.refit, self.resort, self.step, self.runs, self.after_runs, self.dormant]
+    pub fn lists(&self) -> [&[T]; 6] {
+        [&self.refit, &self.resort, &self.step, &self.runs, &self.after_runs, &self.dormant]
     }
 }
 

@@ -2,7 +2,6 @@
 
 use super::decode::FromWords;
 use super::{Answer, Decode, Query, Question};
-use crate::api::readback::to_vec;
 use crate::api::state::GroupState;
 use crate::device::download::{Download, STAMP_BYTES, Wait};
 use crate::device::pool::Lease;
@@ -20,7 +19,8 @@ struct Parcel {
     lease: Lease,
 }
 
-type Decoder<T> = Box<dyn FnOnce(Vec<Vec<u8>>) -> Result<T, Error> + Send + Sync>;
+/// It reads the parcels where they are mapped, since most of a list's room is empty.
+type Decoder<T> = Box<dyn FnOnce(&[wgpu::BufferView]) -> Result<T, Error> + Send + Sync>;
 
 /// A state or an answer that is on its way to the host. It borrows nothing, and the simulation goes on meanwhile. Its
 /// handles are those of the moment at which it was requested.
@@ -63,14 +63,16 @@ impl<T> Ticket<T> {
     }
 
     async fn receive(self, wait: Wait) -> Result<T, Error> {
-        let mut all = Vec::new();
+        for parcel in &self.parcels {
+            parcel.download.wait(&self.gpu, wait).await?;
+        }
+        let decoded =
+            (self.decode)(&self.parcels.iter().map(|own| own.download.view()).collect::<Result<Vec<_>, _>>()?);
         for Parcel { download, lease } in self.parcels {
-            download.wait(&self.gpu, wait).await?;
-            all.push(download.read(<[u8]>::to_vec)?);
             download.into_buffer();
             lease.release();
         }
-        (self.decode)(all)
+        decoded
     }
 }
 
@@ -117,11 +119,12 @@ struct Packing {
 fn unpack<T: FromWords>(
     index: Index,
     packings: &[Packing],
-    parcels: Vec<Vec<u8>>,
+    parcels: &[wgpu::BufferView],
     is_list: bool,
     most_overlaps: Option<u32>,
 ) -> Result<Answer<T>, Error> {
-    let (parcels, none) = (Vec::from_iter(parcels.iter().map(|bytes| to_vec::<u32>(bytes))), SlotMap::default());
+    let (parcels, none) =
+        (Vec::from_iter(parcels.iter().map(|bytes| bytemuck::cast_slice::<_, u32>(bytes))), SlotMap::default());
     let (mut fetched, mut behind) = (vec![(&[][..], &none); index.held.len()], Vec::new());
     for (Packing { first_env, envs, rows, slot_map, row_words }, words) in packings.iter().zip(&parcels) {
         let statuses = words[rows * row_words..].chunks_exact(size_of::<RawStatus>() / 4);
@@ -156,9 +159,9 @@ impl Simulation {
             parcels.push(group.send(lease, |group, encoder, target| group.copy_state(&envs, encoder, target))?);
             packings.push((envs.rows.start, envs.len(), group.slot_map.clone()));
         }
-        let decode = move |all: Vec<Vec<u8>>| {
-            let part = |((first, envs, slot_map), bytes): (_, Vec<u8>)| {
-                (first, GroupState::from_bytes(slot_map, envs, &bytes))
+        let decode = move |all: &[wgpu::BufferView]| {
+            let part = |((first, envs, slot_map), bytes): (_, &wgpu::BufferView)| {
+                (first, GroupState::from_bytes(slot_map, envs, bytes))
             };
             Ok(State { index, parts: packings.into_iter().zip(all).map(part).collect() })
         };
@@ -200,7 +203,7 @@ impl Simulation {
             });
         }
         let is_list = question.is_list();
-        let decode = move |all| unpack(index, &packings, all, is_list, most_overlaps);
+        let decode = move |all: &[wgpu::BufferView]| unpack(index, &packings, all, is_list, most_overlaps);
         Ok(Ticket { gpu: self.gpu().clone(), parcels, decode: Box::new(decode) })
     }
 }

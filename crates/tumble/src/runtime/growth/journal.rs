@@ -340,7 +340,7 @@ impl Journal {
                 Request::Steps(Steps { program, .. }) => {
                     let new = match last.take().filter(|[old, _]| Arc::ptr_eq(old, program)) {
                         Some([_, new]) => new,
-                        None => program.recipe.clone().compile(&buffers.gpu, &buffers.layout)?,
+                        None => program.recipe.clone().compile(&buffers.gpu, &buffers.layout, Some(program))?,
                     };
                     last = Some([std::mem::replace(program, new.clone()), new]);
                 }
