@@ -30,7 +30,8 @@ pub struct Game {
 }
 
 impl Game {
-    pub async fn load(gpu: &Gpu, report: impl FnMut(Progress)) -> Result<Self, Error> {
+    /// `format` is that of the targets that its frames will be given.
+    pub async fn load(gpu: &Gpu, format: wgpu::TextureFormat, report: impl FnMut(Progress)) -> Result<Self, Error> {
         let level = level::level()?;
         let needs = Needs::new().body(level::shot()).room(MOST_SHOTS, MOST_SHOTS, 0).query(&Query::events());
         let builder = Simulation::builder(&level.scene, 1).needs(&needs).contact_capacity(400);
@@ -39,7 +40,22 @@ impl Game {
         clock.max_steps = 4;
         let (renderer, held, struck, shots, tickets) = Default::default();
         let (heading, drives, paid_out, hits) = (0.0, false, PAID_OUT, 0);
-        Ok(Self { sim, level, clock, renderer, held, struck, heading, drives, paid_out, shots, hits, tickets, state })
+        let mut game =
+            Self { sim, level, clock, renderer, held, struck, heading, drives, paid_out, shots, hits, tickets, state };
+        // A renderer compiles at its first picture, so one is drawn out of sight.
+        let unseen = gpu.device().create_texture(&wgpu::TextureDescriptor {
+            label: Some("the first picture"),
+            size: wgpu::Extent3d { width: 64, height: 36, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+            view_formats: &[],
+        });
+        game.frame(Duration::ZERO, &unseen.create_view(&Default::default()))?;
+        game.sim.wait_async().await?;
+        Ok(game)
     }
 
     /// Keys have their names in a browser, such as `KeyW`.

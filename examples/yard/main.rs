@@ -13,9 +13,14 @@ use tumble::{Gpu, Progress, wgpu};
 use window::{Content, Outcome};
 
 impl Content for Game {
-    fn new(device: &wgpu::Device, queue: &wgpu::Queue, _: wgpu::TextureFormat, tell: &dyn Fn(&str)) -> Outcome<Self> {
+    fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        format: wgpu::TextureFormat,
+        tell: &dyn Fn(&str),
+    ) -> Outcome<Self> {
         let report = |progress: Progress| tell(&format!("Tumble: loading, {:.0}%", 100.0 * progress.fraction()));
-        Ok(pollster::block_on(Self::load(&Gpu::from_device(device.clone(), queue.clone())?, report))?)
+        Ok(pollster::block_on(Self::load(&Gpu::from_device(device.clone(), queue.clone())?, format, report))?)
     }
 
     fn frame(&mut self, elapsed: Duration, target: &wgpu::TextureView) -> Outcome<String> {

@@ -1,6 +1,6 @@
-// Runs the checks of examples/web and the demo, and compiles `shaders`, an object of WGSL texts by name. It reports
+// Runs the checks of examples/web, the demo and the yard, and compiles `shaders`, an object of WGSL texts by name. It reports
 // on the console.
-import init, { Demo, check } from "./tumble_web.js";
+import init, { Demo, Yard, check } from "./tumble_web.js";
 
 const report = (outcome, text) => console.log(`tumble: ${outcome} ${text.replaceAll("\n", " ")}`);
 
@@ -48,6 +48,23 @@ async function waterInDemo() {
   return data.filter((red, at) => at % 4 === 0 && data[at + 2] > 1.5 * red).length / (160 * 90);
 }
 
+// Holds keys down in the yard, each until the game's status shows that it has had its effect.
+async function playYard() {
+  const canvas = Object.assign(document.createElement("canvas"), { width: 64, height: 36 });
+  const yard = await Yard.start(canvas, document.createElement("p"));
+  const moves = [[["KeyF"], "hit", 0], [["KeyS"], "walked", 2], [["KeyI"], "lifted", 1], [["KeyC", "KeyW"], "driven", 2]];
+  for (const [keys, word, least] of moves) {
+    keys.forEach((key) => yard.key(key, true));
+    let figure = 0;
+    for (let frame = 0; frame < 60 && !(figure > least); frame++) {
+      const status = (await yard.frame(4 / 60)).split(" ");
+      figure = Number(status[status.indexOf(word) + 1]);
+    }
+    report(figure > least ? "passed" : "failed", `yard: ${word} ${figure}`);
+    keys.forEach((key) => yard.key(key, false));
+  }
+}
+
 try {
   await init();
   for (const name of ["bodies", "frames", "robot", "particles"]) {
@@ -55,6 +72,7 @@ try {
   }
   const water = await waterInDemo();
   report(water > 0.05 && water < 0.5 ? "passed" : "failed", `demo: ${water.toFixed(2)} of its picture is water`);
+  await playYard();
 
   const refusals = await problems("a bad shader", BARRIER_IN_A_BRANCH);
   if (refusals.length === 0) throw new Error("a bad shader was accepted");

@@ -62,7 +62,8 @@ impl Graph {
         if !is_shared || self.bits(factor).is_some() {
             return factor;
         }
-        let lowest = self.constant(Scalar::F32, f32::MIN.to_bits().into());
+        // naga prints `f32::MIN` as a number that is out of range for a browser.
+        let lowest = self.constant(Scalar::F32, (-3.4e38f32).to_bits().into());
         self.math(MathFunction::Max, &[factor, lowest])
     }
 

@@ -1,4 +1,4 @@
-//! Rewrites a kernel as one function of scalars, for Mesa's drivers.
+//! Rewrites a kernel as one function of scalars, for Mesa's drivers and for a browser's software adapter.
 //!
 //! Mesa inlines every call before it folds a constant, which for a robot's kernel takes it tens of seconds at every
 //! start. It also fuses few products with their sums, and runs a `for` loop's body once more with every lane masked off.

@@ -16,7 +16,8 @@ impl Yard {
         let (gpu, surface) = crate::open_on(canvas).await?;
         let report =
             |progress: Progress| caption.set_inner_text(&format!("Loading, {:.0}%", 100.0 * progress.fraction()));
-        Ok(Self(Game::load(&gpu, report).await?, surface))
+        let format = surface.get_configuration().ok_or(JsError::new("the canvas is not configured"))?.format;
+        Ok(Self(Game::load(&gpu, format, report).await?, surface))
     }
 
     pub fn key(&mut self, code: &str, is_down: bool) {

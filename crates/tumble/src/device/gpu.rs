@@ -92,7 +92,7 @@ impl Gpu {
     ///
     /// Tumble flattens its kernels for a software Vulkan adapter, and for Mesa's AMD driver. With `TUMBLE_FLATTEN=0` in the
     /// environment, those get them as they are written; with `TUMBLE_FLATTEN=cpu`, they do in the GPU plan. If
-    /// `TUMBLE_CACHE_DIR` names a folder, it acts like [`Gpu::keep_shaders_in`].
+    /// `TUMBLE_CACHE_DIR` names a folder, it acts like [`Gpu::keep_shaders_in`]. A browser's software adapter gets most kernels flattened too.
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self, Error> {
         let limits = device.limits();
         for (limit, needed, available) in [
@@ -104,9 +104,9 @@ impl Gpu {
             Error::check_limit("Tumble", needed, limit, available.into())?;
         }
         let info = device.adapter_info();
+        let is_software = info.device_type == wgpu::DeviceType::Cpu;
         // Mesa's AMD driver compiles flattened kernels in half the time, and spills fewer registers in them.
-        let suits = info.backend == wgpu::Backend::Vulkan
-            && (info.device_type == wgpu::DeviceType::Cpu || info.driver == "radv");
+        let suits = info.backend == wgpu::Backend::Vulkan && (is_software || info.driver == "radv");
         let flattening = match std::env::var("TUMBLE_FLATTEN").as_deref() {
             Ok("0") => Flattening::None,
             Ok("cpu") => Flattening::CpuPlan,
@@ -120,7 +120,9 @@ impl Gpu {
                 ));
             }
         };
-        Self::on(device, queue, if suits { flattening } else { Flattening::None })
+        // Chromium's software driver takes minutes over the largest kernels as they are written, or crashes.
+        let otherwise = if IN_BROWSER && is_software { Flattening::WithoutBarriers } else { Flattening::None };
+        Self::on(device, queue, if suits { flattening } else { otherwise })
     }
 
     pub(crate) fn on(device: wgpu::Device, queue: wgpu::Queue, flattening: Flattening) -> Result<Self, Error> {

@@ -22,13 +22,22 @@ pub struct Layouts {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Flattening {
     None,
+    /// Those of the CPU plan whose modules have no barrier. A browser's rules for barriers are met, and checked, only by
+    /// the shaders as they are written.
+    WithoutBarriers,
     CpuPlan,
     All,
 }
 
 impl Flattening {
+    /// Whether it applies to every kernel of a mapping.
     pub fn applies_to(self, mapping: Mapping) -> bool {
         self == Self::All || (self == Self::CpuPlan && mapping.has_cpu_plan())
+    }
+
+    fn applies_to_module(self, mapping: Mapping, source: &str) -> bool {
+        let has_barrier = || ["Barrier(", "workgroupUniformLoad("].iter().any(|call| source.contains(call));
+        self.applies_to(mapping) || (self == Self::WithoutBarriers && mapping.has_cpu_plan() && !has_barrier())
     }
 }
 
@@ -259,7 +268,8 @@ impl Pipelines {
             )
         });
         let source = source.map_err(Error::device)?;
-        let text_key = (shader_files::hash(source.as_bytes()), self.flattening.applies_to(variant.mapping));
+        let text_key =
+            (shader_files::hash(source.as_bytes()), self.flattening.applies_to_module(variant.mapping, &source));
         let known = self.cache().texts.get(&text_key).cloned();
         let shader = match known {
             Some(known) => known,

@@ -83,7 +83,7 @@ fn a_long_step_is_cut_into_submits_with_the_same_bits() {
     // A flattened kernel rounds otherwise than a plain one, and over so many substeps that would hide a lost one.
     let gpu = match GPU.pipelines().flattening {
         Flattening::CpuPlan => Gpu::on(GPU.device().clone(), GPU.queue().clone(), Flattening::None).unwrap(),
-        Flattening::None | Flattening::All => GPU.clone(),
+        Flattening::None | Flattening::WithoutBarriers | Flattening::All => GPU.clone(),
     };
     let positions = [Plan::Cpu, Plan::Gpu].map(|plan| {
         let thrown = |_, _, state: &mut BodyState| state.linear_velocity = vec3(2.0, 0.0, 1.0);
