@@ -67,9 +67,25 @@ impl Writer<'_> {
         *self.variables[variable].insert(handle)
     }
 
+    /// The type of a node's last operand, if that is a constant which needs a `let`. A browser works out what could not be
+    /// folded here, such as 0 / 0 on a path that is never taken, and refuses the module for it.
+    fn constant_to_name(&self, id: Id) -> Option<Scalar> {
+        let (node, is_constant) = (self.graph.node(id), |own: &Id| self.graph.bits(*own).is_some());
+        let is_judged = match node.op {
+            Op::Math(naga::MathFunction::Clamp) => node.operands()[1..].iter().all(is_constant),
+            Op::Binary(_) | Op::Math(_) | Op::Convert | Op::Bitcast => node.operands().iter().all(is_constant),
+            _ => false,
+        };
+        node.operands().last().filter(|_| is_judged).map(|&last| self.graph.node(last).scalar)
+    }
+
     fn expression(&mut self, id: Id, out: &mut Block) -> Expression {
         let node = self.graph.node(id);
-        let given = Vec::from_iter(node.operands().iter().map(|&operand| self.handle(operand, out)));
+        let mut given = Vec::from_iter(node.operands().iter().map(|&operand| self.handle(operand, out)));
+        if let Some((last, Scalar { kind, width })) = given.last_mut().zip(self.constant_to_name(id)) {
+            *last = self.append(Expression::As { expr: *last, kind, convert: Some(width) }, out);
+            self.function.named_expressions.insert(*last, "constant".into());
+        }
         match node.op {
             Op::Constant(bits) => Expression::Literal(match node.scalar {
                 Scalar::F32 => Literal::F32(f32::from_bits(bits as u32)),

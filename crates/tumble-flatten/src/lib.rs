@@ -30,6 +30,22 @@ pub fn from_bytes(bytes: &[u8]) -> Option<naga::Module> {
     postcard::from_bytes(bytes).ok()
 }
 
+/// Whether the invocations of a flattened kernel wait for each other anywhere.
+pub fn has_barrier(module: &naga::Module) -> bool {
+    fn within(block: &naga::Block) -> bool {
+        use naga::Statement::*;
+        block.iter().any(|statement| match statement {
+            ControlBarrier(_) | MemoryBarrier(_) | WorkGroupUniformLoad { .. } => true,
+            Block(inner) => within(inner),
+            If { accept, reject, .. } => within(accept) || within(reject),
+            Loop { body, continuing, .. } => within(body) || within(continuing),
+            Switch { cases, .. } => cases.iter().any(|case| within(&case.body)),
+            _ => false,
+        })
+    }
+    module.entry_points.iter().any(|entry| within(&entry.function.body))
+}
+
 /// A module that does not parse, or uses what cannot be flattened.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]

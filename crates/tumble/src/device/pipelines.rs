@@ -22,8 +22,8 @@ pub struct Layouts {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Flattening {
     None,
-    /// Those of the CPU plan whose modules have no barrier. A browser's rules for barriers are met, and checked, only by
-    /// the shaders as they are written.
+    /// Those of the CPU plan that have no barrier. A browser's rules for barriers are checked only on the shaders as they
+    /// are written.
     WithoutBarriers,
     CpuPlan,
     All,
@@ -35,9 +35,8 @@ impl Flattening {
         self == Self::All || (self == Self::CpuPlan && mapping.has_cpu_plan())
     }
 
-    fn applies_to_module(self, mapping: Mapping, source: &str) -> bool {
-        let has_barrier = || ["Barrier(", "workgroupUniformLoad("].iter().any(|call| source.contains(call));
-        self.applies_to(mapping) || (self == Self::WithoutBarriers && mapping.has_cpu_plan() && !has_barrier())
+    fn may_apply_to(self, mapping: Mapping) -> bool {
+        self.applies_to(mapping) || (self == Self::WithoutBarriers && mapping.has_cpu_plan())
     }
 }
 
@@ -229,7 +228,11 @@ impl Pipelines {
                 let name = [name.as_bytes(), bytemuck::cast_slice(&key.2)].concat();
                 let flat =
                     self.files().get_or_make(&name, (tumble_flatten::to_bytes, tumble_flatten::from_bytes), flatten)?;
-                create_module(gpu, module, wgpu::ShaderSource::Naga(Cow::Owned(flat)))?
+                if self.flattening == Flattening::WithoutBarriers && tumble_flatten::has_barrier(&flat) {
+                    create_module(gpu, module, wgpu::ShaderSource::Wgsl(source.0.as_str().into()))?
+                } else {
+                    create_module(gpu, module, wgpu::ShaderSource::Naga(Cow::Owned(flat)))?
+                }
             }
         };
         let descriptor = wgpu::ComputePipelineDescriptor {
@@ -268,8 +271,7 @@ impl Pipelines {
             )
         });
         let source = source.map_err(Error::device)?;
-        let text_key =
-            (shader_files::hash(source.as_bytes()), self.flattening.applies_to_module(variant.mapping, &source));
+        let text_key = (shader_files::hash(source.as_bytes()), self.flattening.may_apply_to(variant.mapping));
         let known = self.cache().texts.get(&text_key).cloned();
         let shader = match known {
             Some(known) => known,
