@@ -16,6 +16,9 @@ const SETTLED_SHARE = 1e-3f;
 const SLOW_RATE = 0.8f;
 const MOST_LEAP = 64.0f;
 
+// A gap that closes just as the substep ends counts too. Rounding could otherwise have the sweeps brake it, with no bounce.
+const REACH = 1.001f;
+
 // A contact's role in a reflection. One that WAITS is left out, and may bounce in a later reflection. One that BEARS is
 // rigid, and passes the impact on at once.
 const WAITS = 0u;
@@ -108,7 +111,7 @@ fn detect(slot: u32, opened: sweep::Visit, earliest: f32, now: Pass) -> f32 {
     if turns {
         closing = closing_speeds(turned(opened, turning::during(opened.geometry, opened.head.w, math::min4(gaps), opened.a.velocity, opened.b.velocity, h))) + gain;
     }
-    let reaches = (closing * h > gaps) & (closing > vec4f());
+    let reaches = (closing * (REACH * h) > gaps) & (closing > vec4f());
     let first = math::min4(select(vec4f(h), gaps / max(closing, vec4f(1e-20)), reaches));
     let time = select(clamp(max(first, earliest), 0.0, h), 0.0, is_linked);
 

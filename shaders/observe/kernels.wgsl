@@ -6,8 +6,9 @@ import package::common::{arena, math, settings, tables};
 import package::common::constants::NONE;
 import package::common::bindings::{arguments, params, states, statuses};
 import package::observe::{accelerations, block_touches, events, touches};
+import package::rest::sides;
 import package::solver::totals;
-import package::state::{body, contact, joint_graph, joint_state, manifold, marks, progress};
+import package::state::{body, contact, joint_graph, joint_state, manifold, marks, node, progress};
 
 fn is_tracked(index: u32) -> bool {
     return (params.observes_accelerations | params.observes_events) != 0u && index != body::WORLD && index < params.body_slots;
@@ -53,9 +54,8 @@ fn measure_touch(slot: u32) {
     }
 }
 
-// The velocity that a point of a collider had at the start of the step.
-fn velocity_before(collider: u32, point: vec3f) -> vec3f {
-    let index = tables::collider(collider).body;
+// The velocity that a point of a body had at the start of the step.
+fn velocity_before(index: u32, point: vec3f) -> vec3f {
     if index == body::WORLD {
         return vec3f();
     }
@@ -63,6 +63,37 @@ fn velocity_before(collider: u32, point: vec3f) -> vec3f {
     let linear = arena::load(at + 2u).xyz;
     let origin = states[body::state_index(index)].position - linear * settings::time_step;
     return linear + cross(arena::load(at + 3u).xyz, point - origin);
+}
+
+// Where a body's centre of mass would have been some time into the step, had nothing struck it.
+fn center_at(index: u32, travel: node::Motion, time: f32) -> vec3f {
+    let start = body::load(index).center - travel.linear;
+    return start + velocity_before(index, start) * time;
+}
+
+// A touch's point has moved on with its bodies until the step's end. This takes it back to where they met: along the path of
+// the one that moved further, and onto the surface of the other.
+@if(!mujoco)
+fn meeting_point(slot: u32, point: vec3f, speed: f32) -> vec3f {
+    let head = contact::head(slot);
+    let pair = sides::bodies(slot, head);
+    if variant::RESTING && (head.w & contact::IDLE) != 0u {
+        return point;
+    }
+    let geometry = sides::geometry(slot, head, body::load(pair.x), body::load(pair.y));
+    let travel_a = node::load(pair.x, node::TRAVEL);
+    let travel_b = node::load(pair.y, node::TRAVEL);
+    let moved = node::subtract(node::velocity_at(travel_b, geometry.arm_b), node::velocity_at(travel_a, geometry.arm_a));
+    let opened = manifold::at_points(geometry, manifold::to_split(moved, math::frame_around(geometry.normal)).pressing);
+    // A passive slot still has the gaps of the step's start.
+    let gap = max(math::min4(contact::gaps(slot) - opened * f32((head.w & contact::PASSIVE) == 0u)), 0.0);
+    let time = min(gap / max(speed, 1e-20), settings::time_step);
+
+    let on_a = center_at(pair.x, travel_a, time) + geometry.arm_a;
+    let on_b = center_at(pair.y, travel_b, time) + geometry.arm_b;
+    let is_b = dot(travel_b.linear, travel_b.linear) >= dot(travel_a.linear, travel_a.linear);
+    let carried = select(on_a, on_b, is_b) + point - body::load(pair.y).center - geometry.arm_b;
+    return carried + geometry.normal * dot(select(on_b, on_a, is_b) - carried, geometry.normal);
 }
 
 // The second and third quad of the event with which a pair begins. Its point and normal are those of the part that bears most.
@@ -77,10 +108,11 @@ fn impact(first: u32) -> mat2x4f {
         most = select(most, load, hardest == slot);
         total += load;
     }
-    let point = touches::load_staged(hardest, touches::POINT).xyz;
+    var point = touches::load_staged(hardest, touches::POINT).xyz;
     let normal = touches::load_staged(hardest, touches::NORMAL).xyz;
-    let speed = dot(velocity_before(pair.x, point) - velocity_before(pair.y, point), normal);
-    return mat2x4f(vec4f(point, max(speed, 0.0)), vec4f(normal, total * settings::time_step));
+    let speed = max(dot(velocity_before(tables::collider(pair.x).body, point) - velocity_before(tables::collider(pair.y).body, point), normal), 0.0);
+    @if(!mujoco) point = meeting_point(hardest, point, speed);
+    return mat2x4f(vec4f(point, speed), vec4f(normal, total * settings::time_step));
 }
 
 // A pair has one event, however many of its parts touch. It has none at its end if it had none at its beginning.

@@ -85,7 +85,11 @@ fn measure(slot: u32, touched_before: bool) -> Touch {
         return touch;
     }
     let of_pressure = vec2f(-total.pressing.z, total.pressing.y) * manifold::reciprocal(total.pressing.x);
-    let point = body::load(b).center + geometry.arm_b + frame * vec3f(of_pressure, 0.0);
+    // A pair that has bounced apart has its point on the side that did not give way, or else between the two.
+    let gives = vec2f((head.xy & vec2u(contact::GIVES_WAY)) != vec2u());
+    let apart = dot(body::load(b).center + geometry.arm_b - body::load(a).center - geometry.arm_a, frame[2]);
+    let back = select(0.0, apart * gives.y / max(gives.x + gives.y, 1.0), gap > slop);
+    let point = body::load(b).center + geometry.arm_b + frame * vec3f(of_pressure, -back);
     let side = select(-1.0, 1.0, second.body == b);
     touch.key.w |= TOUCHING;
     touch.point = vec4f(point, gap);

@@ -79,6 +79,12 @@ impl Collider {
         self.variants.as_deref().unwrap_or_default()
     }
 
+    /// Whether nothing else holds its variants, or if it has none, its shape's data.
+    #[doc(hidden)]
+    pub fn is_unshared(&self) -> bool {
+        self.variants.as_ref().map_or_else(|| self.shape.holders(), std::sync::Arc::strong_count) == 1
+    }
+
     /// The plain collider that it is as one of its variants.
     #[doc(hidden)]
     pub fn as_variant(&self, variant: &Variant, planar: bool) -> Self {

@@ -146,3 +146,23 @@ fn billiard_balls_part_along_the_line_of_their_centres_at_impact() {
         }
     }
 }
+
+#[test]
+fn a_ball_that_lands_just_as_a_substep_ends_bounces() {
+    let mut scene = weightless();
+    scene.add_collider(Collider::plane());
+    let mut balls = Vec::new();
+    for speed in [3.0, 7.5, 30.0] {
+        for substeps in 5..=16 {
+            let start = vec3(balls.len() as f32, 0.25 + speed * substeps as f32 / 240.0, 0.0);
+            let ball = body_at(start, Collider::ball(0.25).restitution(0.9)).linear_velocity(-speed * Vec3::Y);
+            balls.push((scene.add_body(ball), speed));
+        }
+    }
+    for mut run in runs(&scene) {
+        let state = run.steps(6);
+        for &(ball, speed) in &balls {
+            assert_near((ball, speed), state.of(ball).linear_velocity.y, 0.9 * speed, 1e-3 * speed);
+        }
+    }
+}

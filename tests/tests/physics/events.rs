@@ -173,3 +173,53 @@ fn events_tell_where_and_how_hard_pass_thresholds_and_include_breaks() {
         }
     }
 }
+
+#[test]
+fn an_events_point_is_where_the_two_met_however_far_they_go_on_in_that_step() {
+    let mut scene = weightless();
+    scene.add_collider(Collider::plane());
+    scene.add_collider(Collider::cuboid(1.0, 1.0, 1.0).position(vec3(0.0, 9.0, 0.0)).sensor(true));
+    let mut places = Vec::new();
+    for (velocity, restitution) in
+        [(vec3(0.0, -30.0, 0.0), 0.9), (vec3(30.0, -3.0, 0.0), 0.0), (vec3(-11.0, -17.0, 0.0), 0.6)]
+    {
+        for steps in [2.1, 2.55, 2.93] {
+            places.push(vec3(0.0, 0.0, 2.0 * places.len() as f32));
+            let start = places[places.len() - 1] + 0.25 * Vec3::Y - velocity * steps / 60.0;
+            let ball = Collider::ball(0.25).restitution(restitution);
+            scene.add_body(body_at(start, ball).linear_velocity(velocity).user_data(places.len() as u64));
+        }
+    }
+    places.push(vec3(-1.0, 9.0, 0.3));
+    let bullet = body_at(vec3(-12.0, 9.0, 0.3), Collider::ball(0.25)).linear_velocity(300.0 * Vec3::X);
+    scene.add_body(bullet.user_data(places.len() as u64));
+    for mut run in runs(&scene) {
+        run.sim.observe(Observation::Events).unwrap();
+        run.steps(5);
+        let events = take_events(&mut run);
+        let begun = Vec::from_iter(events.iter().filter(|own| own.kind == EventKind::Begin));
+        assert_eq!(begun.len(), places.len(), "{events:#?}");
+        for own in begun {
+            let number = own.body_data[0].max(own.body_data[1]) as usize;
+            assert_near_vector(own, own.point, places[number - 1], 0.005);
+        }
+        events.iter().filter(|own| !own.is_sensor).for_each(|own| assert_near(own, own.point.y, 0.0, 0.005));
+    }
+}
+
+#[test]
+fn unread_events_keep_the_user_data_of_removed_bodies_through_a_snapshot_file() {
+    let mut sim = ARRANGEMENTS[0].builder(&catalogue::ground(), 1).build(gpu()).unwrap();
+    sim.observe(Observation::Events).unwrap();
+    for number in [41, 42, 43] {
+        let ball = body_at(0.25 * Vec3::Y, Collider::ball(0.25).user_data(number << 50)).user_data(number);
+        let ball = sim.add_body(.., ball).unwrap();
+        sim.step(1).and_then(|()| sim.remove_body(ball)).and_then(|()| sim.step(1)).unwrap();
+    }
+    let saved = tumble::Snapshot::from_bytes(&sim.snapshot(..).unwrap().to_bytes().unwrap()).unwrap();
+    let mut loaded = Simulation::from_snapshot(gpu(), &saved).unwrap();
+    loaded.add_body(.., body_at(5.0 * Vec3::Y, Collider::ball(0.25)).user_data(44)).unwrap();
+    let events = loaded.query(0, &Query::events()).unwrap();
+    let data = Vec::from_iter(events.values().iter().map(|own| (own.body_data[0], own.collider_data[0] >> 50)));
+    assert_eq!(data, [41, 41, 42, 42, 43, 43].map(|number| (number, number)));
+}

@@ -144,3 +144,84 @@ fn shaders_and_pipelines_are_kept_in_a_folder_and_spoilt_ones_are_made_again() {
     files.iter().for_each(|file| std::fs::write(file, "spoilt").unwrap());
     assert_eq!(run(), first);
 }
+
+/// Records some calls and a step, and waits for them.
+fn frame<T>(sim: &mut Simulation, calls: impl FnOnce(&mut Simulation) -> Result<T, Error>) -> Result<T, Error> {
+    let mut commands = gpu().device().create_command_encoder(&Default::default());
+    let mut recording = sim.record(&mut commands)?;
+    let outcome = calls(&mut recording);
+    let ticket = recording.step(1).and_then(|()| recording.request_state(0))?;
+    drop(recording);
+    gpu().queue().submit([commands.finish()]);
+    assert!(!ticket.take()?.status(0)?.is_behind());
+    outcome
+}
+
+fn on_the_ground(place: usize) -> Body {
+    body_at(vec3(2.0 * place as f32, 0.3, 9.0), Collider::capsule(0.1, 0.2))
+}
+
+#[test]
+fn declared_room_holds_its_bodies_and_their_contacts_after_fixed_colliders_have_had_it() {
+    let (mut scene, needs) = (catalogue::pyramid(3), needs());
+    let walls = [1.0, 2.0].map(|x| scene.add_collider(cube(0.4).position(vec3(x, 0.0, -9.0))));
+    for arrangement in key_arrangements() {
+        let mut sim = arrangement.builder(&scene, 2).needs(&needs).build(gpu()).unwrap();
+        let wall = |sim: &mut Simulation, at| sim.add_collider(.., cube(0.4).position(vec3(at as f32, 0.0, 20.0)));
+        let added = frame(&mut sim, |sim| (0..8).map(|at| wall(sim, at)).collect::<Result<Vec<_>, _>>()).unwrap();
+        assert_refused(frame(&mut sim, |sim| wall(sim, 9)), "no collider slot free");
+        frame(&mut sim, |sim| added.iter().chain(&walls).try_for_each(|&own| sim.remove_collider(own))).unwrap();
+        let spawn = |sim: &mut Simulation, at| sim.add_body(.., on_the_ground(at));
+        let mut bodies = frame(&mut sim, |sim| (0..8).map(|at| spawn(sim, at)).collect::<Result<Vec<_>, _>>()).unwrap();
+        assert_refused(frame(&mut sim, |sim| spawn(sim, 8)), "no body slot free");
+
+        // The level's own walls have left slots in the fixed BVH, which a body with two colliders now needs.
+        sim.remove_body(bodies.remove(0)).unwrap();
+        let pair =
+            on_the_ground(9).position(vec3(-5.0, 0.6, 9.0)).collider(Collider::capsule(0.1, 0.2).position(Vec3::X));
+        bodies.push(sim.add_body(.., pair).unwrap());
+        sim.step(30).unwrap();
+        let state = sim.read().unwrap();
+        bodies.iter().for_each(|&own| assert_near(own, state.body(1, own).unwrap().position.y, 0.3, 0.01));
+    }
+}
+
+#[test]
+fn new_hulls_come_and_go_for_ever_in_recordings() {
+    let rock = |radius| body_at(radius * Vec3::Y, Collider::new(box_hull(Vec3::splat(radius))));
+    let (scene, needs) = (catalogue::ground(), Needs::new().body(rock(0.2)).room(5, 5, 0));
+    let mut sim = ARRANGEMENTS[0].builder(&scene, 1).needs(&needs).build(gpu()).unwrap();
+    let mut alive = std::collections::VecDeque::new();
+    for number in 0..400 {
+        if alive.len() == 4 {
+            let (oldest, radius) = alive.pop_front().unwrap();
+            assert_near(number, sim.read().unwrap().body(0, oldest).unwrap().position.y, radius, 2e-3);
+            sim.remove_body(oldest).unwrap();
+        }
+        let radius = 0.2 + 0.05 * (number % 7) as f32;
+        let own = rock(radius).position(vec3(2.0 * (number % 5) as f32, radius, 0.0));
+        alive.push_back((frame(&mut sim, |sim| sim.add_body(.., own)).unwrap(), radius));
+    }
+}
+
+#[test]
+fn a_declared_query_outlives_its_body_and_may_name_one_scene_of_several() {
+    let (scene, other) = (catalogue::pyramid(3), catalogue::pyramid(2));
+    let top = nth_body(&scene, 5);
+    let needs = Needs::new().room(3, 3, 0).query(&Query::contact_forces(top));
+    let mut sim = ARRANGEMENTS[0].builder(&scene, 1).scene(&other, 1).build(gpu()).unwrap();
+    let preparation = sim.prepare(&needs).unwrap();
+    sim.remove_body(top).and_then(|()| sim.apply(preparation)).unwrap();
+    assert!(sim.groups()[1].observes(Observation::Contacts));
+    assert!(sim.prepare(&needs).is_err());
+}
+
+#[test]
+fn an_encoder_that_is_dropped_after_a_later_one_is_named_as_the_cause() {
+    let mut sim = ARRANGEMENTS[0].builder(&catalogue::pyramid(2), 1).build(gpu()).unwrap();
+    let [mut first, mut second] = [(); 2].map(|()| gpu().device().create_command_encoder(&Default::default()));
+    [&mut first, &mut second].into_iter().try_for_each(|own| sim.record(own)?.step(1)).unwrap();
+    gpu().queue().submit([second.finish()]);
+    drop(first);
+    assert_refused(sim.read(), "dropped after later calls");
+}

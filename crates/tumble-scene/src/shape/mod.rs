@@ -167,4 +167,17 @@ impl Shape {
             _ => None,
         }
     }
+
+    /// How many shapes share that data.
+    pub(crate) fn holders(&self) -> usize {
+        match self {
+            Self::Hull(hull) => Arc::strong_count(&hull.0),
+            Self::Mesh(mesh) => Arc::strong_count(&mesh.0),
+            Self::HeightField(field) => Arc::strong_count(&field.0),
+            Self::Compound(compound) => Arc::strong_count(&compound.0),
+            Self::Polygon(polygon) => Arc::strong_count(&polygon.0),
+            Self::Polyline(polyline) => Arc::strong_count(&polyline.0),
+            _ => 1,
+        }
+    }
 }

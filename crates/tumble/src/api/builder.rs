@@ -175,10 +175,12 @@ impl<'a> SimulationBuilder<'a> {
             if let Some(vary) = &mut self.variation {
                 start_varied(&mut group, vary)?;
             }
-            let of_queries = self.needs.map_or(Ok(Vec::new()), |needs| needs.admit_queries(&mut group))?;
+            groups.push(group);
+        }
+        let of_queries = self.needs.unwrap_or(&Needs::new()).kernels_of_queries(&mut groups)?;
+        for (group, of_queries) in groups.iter().zip(of_queries) {
             kernels.extend(group.as_it_is().of_jobs(of_queries));
             kernels.extend(group.buffers.kernels(group.run_state.friction));
-            groups.push(group);
         }
         if compiles_first {
             Compilation::start(gpu, kernels.split_off(known), false)?.finish(&mut drop).await?;
@@ -232,7 +234,8 @@ impl<'a> SimulationBuilder<'a> {
         };
         let prefabs = self.needs.map_or(Ok(Vec::new()), |needs| needs.prefabs_for(scene))?;
         let config = self.needs.map_or(Ok(config), |needs| needs.widen(config, scene, &prefabs, self.schedule))?;
-        let atlas = Atlas::new(gpu, &Vec::from_iter([scene].into_iter().chain(&prefabs)), !prefabs.is_empty())?;
+        let spare = self.needs.filter(|_| !prefabs.is_empty()).map(|needs| needs.spare_quads(&prefabs));
+        let atlas = Atlas::new(gpu, &Vec::from_iter([scene].into_iter().chain(&prefabs)), spare)?;
         let blueprint = Blueprint {
             stamps: None,
             envs,

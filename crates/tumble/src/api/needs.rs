@@ -17,6 +17,9 @@ use crate::{Body, BodyKind, Collider, Decode, Error, FrictionModel, Gpu, Observa
 use tumble_shaders::Kernel;
 use tumble_shaders::kernels::jobs;
 
+/// 16 MiB. A large prefab is mostly added as a clone, which takes no room.
+const MOST_SPARE_QUADS: usize = 1 << 20;
+
 /// All that an application may do to a simulation later. What is declared compiles ahead and has room, so that it causes no
 /// hitch and works in a [recording](crate::Simulation::record). Give it to [`crate::SimulationBuilder::needs`], or to
 /// [`crate::Simulation::prepare`] while running.
@@ -74,7 +77,7 @@ impl Needs {
         self.prefab(&scene)
     }
 
-    /// Declares queries of this kind, and has steps observe what they need. Its handles must be the scene's.
+    /// Declares queries of this kind, and has steps observe what they need. Its handles must be a scene's.
     pub fn query<T: Decode>(mut self, query: &Query<T>) -> Self {
         query.0.needs().into_iter().for_each(|observation| self.observed.add(observation));
         self.questions.push((query.0.clone(), T::WIDTH));
@@ -87,7 +90,7 @@ impl Needs {
         self
     }
 
-    /// Makes room for so many more bodies, colliders and joints than there are.
+    /// Makes room for so many more bodies, colliders and joints than there are. A later call replaces these numbers.
     pub fn room(self, bodies: usize, colliders: usize, joints: usize) -> Self {
         Self { room: [bodies, colliders, joints], ..self }
     }
@@ -107,6 +110,12 @@ impl Needs {
     /// The unread events to make room for: one for each collider that may be added.
     pub(super) fn likely_events(&self, config: &Config) -> u32 {
         if config.observed.events { self.room[1].min(MAX_ITEMS as usize) as u32 } else { 0 }
+    }
+
+    /// The atlas's room for shapes like the prefabs'. It is doubled, since those that are removed are kept for some frames.
+    pub(super) fn spare_quads(&self, prefabs: &[Scene]) -> usize {
+        let largest = prefabs.iter().map(Atlas::quads_of).max().unwrap_or(0);
+        largest.saturating_mul(self.room[1]).saturating_mul(2).min(MOST_SPARE_QUADS)
     }
 
     /// The prefabs with a scene's settings, checked.
@@ -163,21 +172,32 @@ impl Needs {
         Ok(Config { varied: true, observed: config.observed.union(self.observed), ..config })
     }
 
-    /// Gives a group what the queries need, and returns their kernels.
-    pub(super) fn admit_queries(&self, group: &mut Group) -> Result<Vec<Kernel>, Error> {
-        let mut kernels = Vec::new();
+    /// Gives a group what the queries need.
+    pub(super) fn admit_queries(&self, group: &mut Group) -> Result<(), Error> {
+        self.questions.iter().try_for_each(|(question, _)| question.admit(group))
+    }
+
+    /// Does that for each group, and returns its queries' kernels. A query's handles need suit only one of the groups.
+    pub(super) fn kernels_of_queries(&self, groups: &mut [Group]) -> Result<Vec<Vec<Kernel>>, Error> {
+        groups.iter_mut().try_for_each(|group| self.admit_queries(group))?;
+        let mut all = vec![Vec::new(); groups.len()];
         for (question, width) in &self.questions {
-            question.admit(group)?;
-            kernels.extend(question.task(group, *width, None)?.kernels());
-            if matches!(question, Question::Events { .. }) {
-                kernels.push(jobs::queries::TAKE_EVENTS);
+            let mut tasks = Vec::from_iter(groups.iter().map(|group| question.task(group, *width, None)));
+            if tasks.iter().all(Result::is_err) {
+                tasks.swap_remove(0)?;
             }
-            // More colliders need more levels.
-            if kernels.contains(&jobs::probes::BUILD_LEAVES) {
-                kernels.extend(crate::api::probes::BVH_KERNELS);
+            for (kernels, task) in all.iter_mut().zip(tasks) {
+                kernels.extend(task.iter().flat_map(|task| task.kernels()));
+                if matches!(question, Question::Events { .. }) {
+                    kernels.push(jobs::queries::TAKE_EVENTS);
+                }
+                // More colliders need more levels.
+                if kernels.contains(&jobs::probes::BUILD_LEAVES) {
+                    kernels.extend(crate::api::probes::BVH_KERNELS);
+                }
             }
         }
-        Ok(kernels)
+        Ok(all)
     }
 }
 

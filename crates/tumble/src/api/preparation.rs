@@ -192,8 +192,8 @@ impl Simulation {
     /// Begins to compile what some further needs take, on another thread. The simulation goes on as it is.
     pub fn prepare(&mut self, needs: &Needs) -> Result<Preparation, Error> {
         let mut kernels = Vec::new();
-        for group in &mut self.groups {
-            let (prefabs, of_queries) = (needs.prefabs_for(&group.scene)?, needs.admit_queries(group)?);
+        for (of_queries, group) in needs.kernels_of_queries(&mut self.groups)?.into_iter().zip(&self.groups) {
+            let prefabs = needs.prefabs_for(&group.scene)?;
             let outlook = group.outlook(needs, &prefabs)?;
             kernels.extend(outlook.of_step(&group.scene, &group.slot_map));
             kernels.extend(outlook.of_prefabs(&prefabs));
@@ -220,7 +220,10 @@ impl Simulation {
         };
         let changes = self.groups.iter().map(of_group).collect::<Result<Vec<_>, Error>>()?;
         for (group, (config, prefabs)) in self.groups.iter_mut().zip(changes) {
-            group.admit_shapes(&Vec::from_iter(&prefabs))?;
+            match (Vec::from_iter(&prefabs), needs.spare_quads(&prefabs)) {
+                (trials, spare) if spare > group.buffers.atlas.spare => group.replace_atlas(&trials, spare)?,
+                (trials, _) => group.admit_shapes(&trials)?,
+            }
             let added = config.collider_slots - group.buffers.config.collider_slots;
             let contacts = group.buffers.layout.room.contacts + crate::runtime::growth::likely_contacts(&config, added);
             group.reconfigure_observing(config, Capacity { contacts, events: needs.likely_events(&config) })?;

@@ -10,6 +10,7 @@ use crate::pack::slot_map::{Class, ColliderSlot, body_index};
 use crate::pack::{features, geometry, tracks};
 use crate::runtime::group::Group;
 use crate::runtime::job::Task;
+use crate::runtime::lent;
 use crate::runtime::selection::Selection;
 use crate::{Body, BodyHandle, BodyState, Collider, ColliderHandle, Envs, Error, Party, Scene, Schedule, Simulation};
 use std::sync::Arc;
@@ -220,17 +221,22 @@ impl Group {
         Ok(config)
     }
 
-    /// Adds valid scenes' shapes to the atlas. A full atlas is replaced by a new one, without the shapes that are
-    /// gone.
+    /// Adds valid scenes' shapes to the atlas, which is replaced if it is full.
     pub(super) fn admit_shapes(&mut self, trials: &[&Scene]) -> Result<(), Error> {
-        let gpu = self.buffers.gpu.clone();
-        if self.buffers.atlas.admit(&gpu, trials)? {
+        let (gpu, steps) = (self.buffers.gpu.clone(), self.run_state.steps);
+        if self.buffers.atlas.admit(&gpu, trials, self.journal.first_step().unwrap_or(steps)..steps)? {
             return Ok(());
         }
-        let full =
-            std::mem::replace(&mut self.buffers.atlas, Atlas::new(&gpu, &[&[&*self.scene], trials].concat(), true)?);
+        self.journal.check_recording_lacks(lent::NO_ROOM_FOR_SHAPES)?;
+        self.replace_atlas(trials, self.buffers.atlas.spare)
+    }
+
+    /// Moves to an atlas with these scenes' shapes too, and without those that are gone.
+    pub(super) fn replace_atlas(&mut self, trials: &[&Scene], spare: usize) -> Result<(), Error> {
+        let new = Atlas::new(&self.buffers.gpu, &[&[&*self.scene], trials].concat(), Some(spare))?;
+        let old = std::mem::replace(&mut self.buffers.atlas, new);
         self.rebuild(self.scene.clone(), self.buffers.config, Capacity::default())
-            .inspect_err(|_| self.buffers.atlas = full)
+            .inspect_err(|_| self.buffers.atlas = old)
     }
 
     /// A scene with the group's settings and materials.
@@ -309,7 +315,15 @@ impl Group {
                 *slots = (needed + needed / 2 + 2).min(limit) as u32;
             }
         }
-        self.reconfigure(config, Capacity::default())
+        self.reconfigure(config, Capacity::default())?;
+        // The wide schedule cannot follow a moving collider in its fixed BVH. A rebuild takes all free slots out of that.
+        let moves = class == Class::Moving || (class == Class::FixedBody && config.kinds == Kinds::AllVary);
+        let is_fixed = |slot| self.buffers.topology.fixed_slots.binary_search(&slot).is_ok();
+        if moves && self.slot_map.free_slots(class).take(colliders).any(is_fixed) {
+            self.journal.check_recording_lacks(lent::NO_ROOM_FOR_COLLIDERS)?;
+            self.rebuild(self.scene.clone(), config, Capacity::default())?;
+        }
+        Ok(())
     }
 
     fn give_slots(

@@ -32,6 +32,16 @@ impl Departed {
         number
     }
 
+    pub fn all(&self) -> Vec<(u32, Tenant)> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().copied().collect()
+    }
+
+    /// Takes up one that a snapshot file names. No later one gets its number.
+    pub fn restore(&self, number: u32, tenant: Tenant) {
+        COUNT.fetch_max(number.saturating_sub(FIRST_NUMBER) + 1, Ordering::Relaxed);
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push_back((number, tenant));
+    }
+
     pub fn get(&self, number: u32) -> Option<Tenant> {
         let all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         all.iter().rev().find(|own| own.0 == number).map(|own| own.1)

@@ -1,6 +1,6 @@
 //! Which body and which collider is in each slot of a group.
 
-use crate::pack::departed::Departed;
+use crate::pack::departed::{Departed, Tenant};
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, LazyLock};
 use tumble_scene::{BodyHandle, BodyKind, Collider, ColliderHandle, JointHandle, Scene, SceneError};
@@ -13,7 +13,7 @@ pub fn body_index(body: BodyHandle) -> u32 {
     body.index() as u32 + 1
 }
 
-/// What a collider is on. A slot that has held a fixed collider keeps its class, since it may be in the fixed BVH.
+/// What a collider is on. A vacant slot keeps its class, since it may be in the fixed BVH.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Class {
     Moving,
@@ -54,7 +54,7 @@ impl ColliderSlot {
     }
 
     pub fn has_been_used(&self) -> bool {
-        self.collider != *NOBODY
+        self.collider != *NOBODY || self.user_data != [0; 2]
     }
 }
 
@@ -145,10 +145,14 @@ impl SlotMap {
         self.body_count -= 1;
     }
 
-    /// The free slots that a collider of this class may take, best first.
+    /// The free slots, best first for a collider of this class. Of another class's, the highest are least likely to be in the
+    /// fixed BVH.
     pub fn free_slots(&self, class: Class) -> impl Iterator<Item = u32> {
-        let of = |class| self.free.range((class, 0)..=(class, u32::MAX)).map(|&(_, slot)| slot);
-        of(class).filter(move |_| class != Class::Moving).chain(of(Class::Moving))
+        let of = move |class| self.free.range((class, 0)..=(class, u32::MAX)).map(|&(_, slot)| slot);
+        let others = [Class::FixedBody, Class::World].into_iter().filter(move |&other| other != class);
+        let last_resort =
+            std::iter::once(others).flat_map(move |others| BTreeSet::from_iter(others.flat_map(of)).into_iter().rev());
+        of(class).filter(move |_| class != Class::Moving).chain(of(Class::Moving)).chain(last_resort)
     }
 
     pub fn fill(&mut self, slot: u32, entry: ColliderSlot) {
@@ -163,6 +167,27 @@ impl SlotMap {
         self.slots.remove(&entry.collider);
         self.free.remove(&(entry.class, slot));
         self.quarantined.insert((step, slot));
+    }
+
+    /// The user data of colliders that are gone, each with the number by which unread events name it.
+    pub fn former_data(&self) -> Vec<(u32, [u64; 2])> {
+        let vacated = (0..).zip(self.colliders.iter().copied()).filter(|(_, own)| !own.taken);
+        let departed = self.departed.all().into_iter().filter_map(|(number, tenant)| match tenant {
+            Tenant::Collider(own) => Some((number, own)),
+            Tenant::Joint(_) => None,
+        });
+        vacated.chain(departed).map(|(number, own)| (number, own.user_data)).filter(|own| own.1 != [0; 2]).collect()
+    }
+
+    /// Takes up one of those.
+    pub fn remember(&mut self, number: u32, user_data: [u64; 2]) {
+        match self.colliders.get_mut(number as usize) {
+            Some(entry) if entry.taken => {}
+            Some(entry) => entry.user_data = user_data,
+            None => self
+                .departed
+                .restore(number, Tenant::Collider(ColliderSlot { user_data, ..ColliderSlot::vacant(Class::Moving) })),
+        }
     }
 
     pub fn quarantined(&self) -> impl Iterator<Item = u32> {

@@ -14,6 +14,7 @@ use crate::pack::joints::rows::FAR;
 use crate::pack::multibody::model::Model;
 use crate::pack::slot_map::{Class, SlotMap, body_index};
 use crate::pack::{effectors, geometry, particles, tables, tracks};
+use std::sync::Arc;
 use tumble_scene::{BodyHandle, BodyKind, Collider, CollisionGroups, CombineRule, Scene, Shape};
 use tumble_shaders::Unrolled;
 use tumble_shaders::contract::collider::*;
@@ -27,6 +28,8 @@ pub type Patch = (u32, Vec<u32>);
 pub struct Topology {
     /// The collider slots that the wide schedule has in its moving BVH.
     pub moving_colliders: u32,
+    /// Those that it has in its fixed BVH, in rising order.
+    pub fixed_slots: Arc<[u32]>,
     /// How many of the moving colliders have collision groups that let them collide.
     pub colliding_movers: u32,
     /// The pairs of colliders that could ever meet.
@@ -180,7 +183,7 @@ impl<'a> SlottedScene<'a> {
     }
 
     /// The fused schedule's list: where each collider's candidates start, and then the candidates. It holds every pair
-    /// that `may_collide` in the shaders could accept, and comes with their number.
+    /// that `may_collide` in the shaders could accept, and comes with the number of pairs once every slot is taken.
     pub fn candidates(self) -> (Vec<u32>, u64) {
         let (slots, apart) = (self.config.collider_slots, joint_graph::always_apart(self.scene));
         let exceptions = Exceptions::of(self);
@@ -210,15 +213,18 @@ impl<'a> SlottedScene<'a> {
             }
         }
         let pairs = list.len() as u64 - u64::from(slots) - 1;
-        (list, pairs)
+        let (taken, vacant) = (taken.len() as u64, u64::from(slots) - taken.len() as u64);
+        (list, pairs + vacant * taken + vacant * vacant.saturating_sub(1) / 2)
     }
 
     pub fn pack(self, gpu: &Gpu) -> (Topology, Vec<u32>) {
         let slots = self.config.collider_slots;
-        let (moving, fixed): (Vec<u32>, Vec<u32>) = (0..slots).partition(|&slot| self.may_move(slot));
+        let (moving, fixed): (Vec<u32>, Vec<u32>) =
+            (0..slots).partition(|&slot| self.may_move(slot) || self.collider(slot).is_none());
         let (movers, stayers) = (moving.len() as u64, fixed.len() as u64);
         let is_shy = |collider: &Collider| !collider.effective_groups().meets(CollisionGroups::ALL);
         let colliding_movers = moving.iter().filter(|&&slot| !self.collider(slot).is_some_and(is_shy)).count() as u32;
+        let fixed_slots = if self.config.is_fused() { Arc::default() } else { fixed[..].into() };
         let (list, list_capacity, most_pairs) = if self.config.is_fused() {
             let (list, pairs) = self.candidates();
             (list, 1 + slots * (slots + 1) / 2, pairs)
@@ -265,6 +271,7 @@ impl<'a> SlottedScene<'a> {
         let (moving_colliders, cell_size) = (movers as u32, tables::cell_size(self.scene, self.atlas));
         let topology = Topology {
             moving_colliders,
+            fixed_slots,
             colliding_movers,
             most_pairs,
             first_colliders,

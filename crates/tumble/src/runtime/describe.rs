@@ -41,7 +41,7 @@ impl Group {
     /// Every environment starts as the scene describes.
     pub(crate) fn new(gpu: &Gpu, blueprint: Blueprint) -> Result<Self, Error> {
         let Blueprint { envs, scene, mut slot_map, config, atlas, sizing, run_state, stamps } = blueprint;
-        let atlas = &atlas.map_or_else(|| Atlas::new(gpu, &[&scene], false), Ok)?;
+        let atlas = &atlas.map_or_else(|| Atlas::new(gpu, &[&scene], None), Ok)?;
         Arc::make_mut(&mut slot_map).grow(config.body_slots, config.collider_slots);
         let buffers = Buffers::new(
             gpu,

@@ -7,9 +7,9 @@ use crate::runtime::describe::Blueprint;
 use crate::runtime::group::Group;
 use crate::runtime::growth::Sizing;
 use crate::runtime::job::{Input, Source, Task};
-use crate::runtime::renumbering;
 use crate::runtime::selection::Selection;
 use crate::runtime::staging::Staging;
+use crate::runtime::{lent, renumbering};
 use crate::{Error, Scene};
 use std::sync::Arc;
 use tumble_shaders::{Arena, Kernel, kernels};
@@ -102,6 +102,7 @@ impl Group {
     /// Moves the environments to new buffers and pipelines, even if the configuration is the same. The scene's joints
     /// and particles may differ from the group's.
     pub(crate) fn rebuild(&mut self, scene: Arc<Scene>, config: Config, least: Capacity) -> Result<(), Error> {
+        self.journal.check_recording_lacks(lent::advice(&self.buffers.config, &config))?;
         self.settle()?;
         let mut new = self.successor(scene, config, least)?;
         let everyone = self.everyone();

@@ -26,7 +26,8 @@ impl Group {
         let shapes = || props.iter().flat_map(|own| own.choices.iter().flatten()).map(|own| &own.shape);
         self.buffers.atlas.find_lacking(&scene, shapes(), &mut lacking);
         if !self.buffers.atlas.has_room_for(&lacking) {
-            let roomier = Atlas::with_room(&gpu, &[&scene], false, self.buffers.atlas.quads() + lacking.quads())?;
+            let spare = Some(self.buffers.atlas.spare).filter(|&own| own > 0);
+            let roomier = Atlas::with_room(&gpu, &[&scene], spare, self.buffers.atlas.quads() + lacking.quads())?;
             let full = std::mem::replace(&mut self.buffers.atlas, roomier);
             self.rebuild(scene.clone(), self.buffers.config, Capacity::default())
                 .inspect_err(|_| self.buffers.atlas = full)?;

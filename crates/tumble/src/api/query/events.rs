@@ -49,7 +49,7 @@ pub struct Event {
     pub step: u32,
     /// Whether either collider is a sensor.
     pub is_sensor: bool,
-    /// Where they touch, or last touched, in the world. For a joint, its anchor on the child.
+    /// Where they met, or at an end where their last contact was, in the world. For a joint, its anchor on the child.
     pub point: Vec3,
     /// From the first collider to the second. For a joint, the direction of its force on the child.
     pub normal: Vec3,

@@ -27,6 +27,8 @@ pub const UNRECORDED: &str = "status.unrecorded";
 /// The number of substeps, as one word for the whole part. The column is there only if it differs from the number in
 /// the scene's settings.
 pub const SUBSTEPS: &str = "settings.substeps";
+/// For each removed collider that unread events may name: that number, and its own and its body's user data.
+pub const FORMER_DATA: &str = "events.former_user_data";
 
 pub fn array_of(section: Section, features: Features) -> Array {
     let fields = match section.name {

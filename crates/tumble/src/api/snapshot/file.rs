@@ -4,7 +4,7 @@
 //! own. A change of the shaders' quads therefore needs no new version.
 
 use super::columns::{self, Array, Caches, Column, Key};
-use super::fields::{self, CACHE_VERSION, SUBSTEPS, UNRECORDED};
+use super::fields::{self, CACHE_VERSION, FORMER_DATA, SUBSTEPS, UNRECORDED};
 use super::{Contents, Part, Snapshot, joint_slots, slots, version_1};
 use crate::layout::config::{Capacity, Config, Kinds};
 use crate::layout::constants::MAX_ITEMS;
@@ -119,6 +119,13 @@ fn store(part: &Part) -> Result<StoredPart<'_>, Error> {
     }
     if substeps != part.scene.settings.substeps {
         columns.to_mut().push(Column { name: SUBSTEPS.into(), items: 1, width: 1, words: vec![substeps] });
+    }
+    let former = if events { part.slot_map.former_data() } else { Vec::new() };
+    if !former.is_empty() {
+        let of_row =
+            |&(number, data): &(u32, [u64; 2])| [number].into_iter().chain(bytemuck::cast::<_, [u32; 4]>(data));
+        let (items, words) = (former.len() as u32, former.iter().flat_map(of_row).collect());
+        columns.to_mut().push(Column { name: FORMER_DATA.into(), items, width: 5, words });
     }
     let [bodies, colliders] = slots(&part.scene, &part.slot_map);
     Ok(StoredPart {
@@ -258,13 +265,18 @@ impl StoredPart<'_> {
             BTreeSet::from_iter(names_of(Features { hubs: stored.contains("hubs"), ..config.features })) == stored;
         let caches = self.caches.filter(|_| has_same_features);
         let sections = Layout::new(&config, Topology::default().counts(), room).sections();
+        let former = self.columns.iter().find(|column| column.name == FORMER_DATA).map(|column| column.words.clone());
         let contents = contents(sections, config.features, env_count, self.columns.into_owned(), caches)?;
         // A scene file closes the gaps that removed items leave.
         let scene = packed.spread(&self.slots[0], &self.slots[2]);
         let classes = self.collider_classes.iter().map(|&class| at(&CLASSES, class)).collect::<Result<Vec<_>, _>>()?;
+        let mut slot_map = SlotMap::slotted(&scene, &classes, self.slots[1].iter().copied());
+        for &[number, data @ ..] in former.unwrap_or_default().as_chunks::<5>().0 {
+            slot_map.remember(number, bytemuck::cast(data));
+        }
         Ok(Part {
             env_count,
-            slot_map: Arc::new(SlotMap::slotted(&scene, &classes, self.slots[1].iter().copied())),
+            slot_map: Arc::new(slot_map),
             scene: Arc::new(scene),
             quarantined: self.quarantined,
             config,

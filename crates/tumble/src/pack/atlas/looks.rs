@@ -91,7 +91,7 @@ impl Atlas {
     pub fn add_looks(&mut self, gpu: &Gpu, lacking: Lacking) -> Result<(), Error> {
         for (identity, (look, quads)) in lacking.0 {
             let record = self.used_quads as u32;
-            self.append(gpu, HashMap::new(), &quads)?;
+            self.append(gpu, &quads)?;
             self.looks.insert(identity, Look { record, ..look });
         }
         Ok(())

@@ -4,6 +4,7 @@
 mod bvh;
 mod hull;
 mod looks;
+mod spaces;
 mod store;
 mod surface;
 
@@ -15,7 +16,9 @@ use crate::pack::geometry::{self, Geometry};
 use crate::{BodyKind, Collider, Compound, Error, Gpu, Scene, Shape, Variant};
 use bvh::{Bounds, Bvh};
 use glam::{Mat3, Vec3};
+use spaces::Spaces;
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use tumble_scene::internal::Solid;
 use tumble_shaders::contract::{self, CompoundLayout, Piece, ShapeMass, VariantRecord, Words};
 
@@ -42,7 +45,7 @@ fn extend_with_words(quads: &mut Vec<Quad>, words: impl IntoIterator<Item = u32>
 struct Entry {
     /// Entries are keyed by the address of a shape, or of a collider's variants. Holding it keeps that address from being
     /// used again.
-    _source: Collider,
+    source: Collider,
     geometry: Geometry,
     /// The record of a mesh's convex pieces, or `NONE` if it has not been decomposed.
     pieces: u32,
@@ -54,6 +57,9 @@ pub struct Atlas {
     entries: HashMap<usize, Entry>,
     looks: HashMap<usize, looks::Look>,
     used_quads: usize,
+    spaces: Spaces,
+    /// The quads that it was given for the shapes of prefabs.
+    pub spare: usize,
 }
 
 /// Records that are to follow those of an atlas.
@@ -105,7 +111,7 @@ impl<'a> Packer<'a> {
         let records = Vec::from_iter(collider.variants().iter().map(pack));
         let geometry = Geometry { record: self.next_quad(), ..Geometry::of_primitive(&collider.shape) };
         self.quads.extend_from_slice(bytemuck::cast_slice(&records));
-        self.added.insert(identity, Entry { _source: collider.clone(), geometry, pieces: NONE });
+        self.added.insert(identity, Entry { source: collider.clone(), geometry, pieces: NONE });
     }
 
     fn entry(&self, identity: usize) -> Option<&Entry> {
@@ -141,7 +147,7 @@ impl<'a> Packer<'a> {
         quads[MASS..BOUNDS].copy_from_slice(mass.quads());
         geometry.record = self.next_quad();
         self.quads.extend(quads);
-        self.added.insert(identity, Entry { _source: Collider::new(shape.clone()), geometry, pieces: NONE });
+        self.added.insert(identity, Entry { source: Collider::new(shape.clone()), geometry, pieces: NONE });
         geometry
     }
 
@@ -197,35 +203,54 @@ fn least_quads(scenes: &[&Scene]) -> usize {
 }
 
 impl Atlas {
-    /// An atlas with the shapes of some valid scenes, and if `roomy`, space for half as much again.
-    pub fn new(gpu: &Gpu, scenes: &[&Scene], roomy: bool) -> Result<Self, Error> {
-        Self::with_room(gpu, scenes, roomy, 0)
+    /// An atlas with the shapes of some valid scenes. With `spare`, it has space for half as much again and for that many quads.
+    pub fn new(gpu: &Gpu, scenes: &[&Scene], spare: Option<usize>) -> Result<Self, Error> {
+        Self::with_room(gpu, scenes, spare, 0)
     }
 
     /// The same with at least so many quads.
-    pub fn with_room(gpu: &Gpu, scenes: &[&Scene], roomy: bool, least: usize) -> Result<Self, Error> {
+    pub fn with_room(gpu: &Gpu, scenes: &[&Scene], spare: Option<usize>, least: usize) -> Result<Self, Error> {
         Store::check(gpu, least_quads(scenes))?;
         let held = HashMap::new();
         let Packer { added, quads, .. } = Packer::of(scenes, &held, 0);
         let needed = quads.len().max(least);
-        let store = Store::new(gpu, needed, if roomy { needed + needed / 2 + 4096 } else { needed })?;
-        let mut atlas = Self { store, entries: HashMap::new(), looks: HashMap::new(), used_quads: 0 };
-        atlas.append(gpu, added, &quads).map(|()| atlas)
+        let store = Store::new(gpu, needed, needed + spare.map_or(0, |spare| needed / 2 + 4096 + spare))?;
+        let (looks, spaces) = Default::default();
+        let mut atlas = Self { store, entries: added, looks, used_quads: 0, spaces, spare: spare.unwrap_or(0) };
+        atlas.append(gpu, &quads).map(|()| atlas)
     }
 
-    fn append(&mut self, gpu: &Gpu, entries: HashMap<usize, Entry>, quads: &[Quad]) -> Result<(), Error> {
+    /// The quads that a valid scene's shapes take.
+    pub fn quads_of(scene: &Scene) -> usize {
+        Packer::of(&[scene], &HashMap::new(), 0).quads.len()
+    }
+
+    fn append(&mut self, gpu: &Gpu, quads: &[Quad]) -> Result<(), Error> {
         self.store.write(gpu, self.used_quads, quads)?;
         self.used_quads += quads.len();
-        self.entries.extend(entries);
         Ok(())
     }
 
-    /// Adds the shapes of valid scenes, if they fit. Returns whether they did.
-    pub fn admit(&mut self, gpu: &Gpu, scenes: &[&Scene]) -> Result<bool, Error> {
+    /// Adds the shapes of valid scenes, if they fit. Returns whether they did. `unsettled` is as for [`Spaces::reclaim`].
+    pub fn admit(&mut self, gpu: &Gpu, scenes: &[&Scene], unsettled: Range<u64>) -> Result<bool, Error> {
         Store::check(gpu, least_quads(scenes))?;
-        let Packer { added, quads, .. } = Packer::of(scenes, &self.entries, self.used_quads);
-        let fits = store::bytes_of(self.used_quads + quads.len()) <= self.store.bytes();
-        if fits { self.append(gpu, added, &quads).map(|()| true) } else { Ok(false) }
+        let Packer { mut added, mut quads, mut first_quad, .. } = Packer::of(scenes, &self.entries, self.used_quads);
+        if quads.is_empty() {
+            return Ok(true);
+        }
+        self.spaces.reclaim(&mut self.entries, unsettled);
+        if let Some(first) = self.spaces.take(quads.len()) {
+            // Records name their own places.
+            Packer { added, quads, first_quad, .. } = Packer::of(scenes, &self.entries, first);
+            self.store.write(gpu, first, &quads)?;
+        } else if store::bytes_of(self.used_quads + quads.len()) <= self.store.bytes() {
+            self.append(gpu, &quads)?;
+        } else {
+            return Ok(false);
+        }
+        self.spaces.note(first_quad..first_quad + quads.len(), &added);
+        self.entries.extend(added);
+        Ok(true)
     }
 
     fn entry(&self, shape: &Shape) -> Option<&Entry> {

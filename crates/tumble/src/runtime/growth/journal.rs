@@ -21,6 +21,9 @@ use tumble_shaders::{Arena, kernels};
 const DEPTH: usize = 16;
 const REPORT_BYTES: u64 = size_of::<Report>() as u64;
 
+const OVERTAKEN: &str = "the encoder of a recording was dropped after later calls had been made, so those build on a \
+    state that never was. Submit or drop each encoder before the next call, and build a new simulation";
+
 /// The first words of a chunk's word arena.
 type Report = [u32; report::REPORT_WORDS as usize];
 
@@ -163,6 +166,9 @@ impl Journal {
 
     /// Forgets what was in a dropped encoder, but for the edits, which are submitted anew.
     pub fn recover(&mut self, buffers: &mut Buffers) -> Result<Option<Arc<Checkpoint>>, Error> {
+        if self.entries.iter().skip_while(|own| !own.report.is_dropped()).any(|own| !own.report.is_dropped()) {
+            return Err(Error::device(OVERTAKEN));
+        }
         let Some((first, checkpoint)) = self.dropped().map(|(first, own)| (first, own.clone())) else {
             return Ok(None);
         };
@@ -255,7 +261,20 @@ impl Journal {
 
     /// Refuses what cannot be done while calls go into the application's encoder.
     pub fn check_not_recording(&self) -> Result<(), Error> {
-        self.lent.as_ref().map_or(Ok(()), |_| Err(Error::WouldWait(lent::ADVICE)))
+        self.check_recording_lacks(lent::ADVICE)
+    }
+
+    /// The same, with advice that names what is lacking.
+    pub fn check_recording_lacks(&self, advice: &'static str) -> Result<(), Error> {
+        self.lent.as_ref().map_or(Ok(()), |_| Err(Error::WouldWait(advice)))
+    }
+
+    /// The earliest step that is not yet known to be done for good.
+    pub fn first_step(&self) -> Option<u64> {
+        self.entries.iter().flat_map(|entry| &entry.requests).chain(&self.unreported).find_map(|own| match own {
+            Request::Steps(steps) => Some(steps.range.start),
+            _ => None,
+        })
     }
 
     /// Whether a submit now might overtake a recording.
