@@ -150,7 +150,7 @@ fn billiard_balls_part_along_the_line_of_their_centres_at_impact() {
 #[test]
 fn a_ball_that_lands_just_as_a_substep_ends_bounces() {
     let mut scene = weightless();
-    scene.add_collider(Collider::plane());
+    scene.add_collider(Collider::plane().restitution(0.9));
     let mut balls = Vec::new();
     for speed in [3.0, 7.5, 30.0] {
         for substeps in 5..=16 {

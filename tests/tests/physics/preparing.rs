@@ -153,7 +153,7 @@ fn frame<T>(sim: &mut Simulation, calls: impl FnOnce(&mut Simulation) -> Result<
     let ticket = recording.step(1).and_then(|()| recording.request_state(0))?;
     drop(recording);
     gpu().queue().submit([commands.finish()]);
-    assert!(!ticket.take()?.status(0)?.is_behind());
+    assert!(!ticket.take()?.status(0)?.is_behind);
     outcome
 }
 
