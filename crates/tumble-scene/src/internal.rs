@@ -11,6 +11,7 @@ pub use crate::model::check_count as check_triangle_count;
 pub use crate::pose::Pose;
 pub use crate::property::{Property, property};
 pub use crate::shape::{Copies, Solid, inertia_of, outer, turned};
+pub use crate::substeps::survey::Survey;
 pub use crate::substeps::vessels::Vessels;
 pub use crate::text::{comma_advice, decode, is_control_code, printable, read_file};
 #[cfg(feature = "models")]

@@ -55,6 +55,9 @@ pub enum Error {
     /// A call has to wait for the GPU where nothing can: in a [`crate::Recording`], or in a browser.
     #[error("the call has to wait for the GPU, and {0}")]
     WouldWait(&'static str),
+    /// A [`crate::Ticket`]'s answer will never come.
+    #[error("the encoder that Simulation::record was given has been dropped, and the request with it")]
+    EncoderDropped,
     /// The device failed, ran out of memory, was lost, or lacks something that the call needs.
     #[error("the device failed: {0}")]
     Device(String),

@@ -117,7 +117,7 @@ fn a_dropped_encoder_loses_its_steps_and_writes_and_keeps_its_additions() {
                 let ticket = recording.request_state(..).unwrap();
                 drop(recording);
                 drop(commands);
-                assert!(ticket.take().is_err());
+                assert!(matches!(ticket.take(), Err(Error::EncoderDropped)));
             } else {
                 sim.add_body(.., bouncy(4.0 * Vec3::Y)).unwrap();
             }

@@ -255,3 +255,22 @@ fn substeps_rise_for_a_column_that_is_added_while_running_and_a_snapshot_keeps_t
         assert_eq!(bits(&state, 0), bits(&copied, 0));
     }
 }
+
+#[test]
+fn a_column_of_twenty_that_is_put_together_in_a_large_level_stands() {
+    let mut scene = Scene::new();
+    scene.add_collider(Collider::plane());
+    for at in 0..520 {
+        scene.add_body(body_at(vec3(2.0 + 1.1 * (at % 26) as f32, 0.5, 1.1 * (at / 26) as f32), cube(0.5)));
+    }
+    let mut sim = Simulation::builder(&scene, 1).spare_slots(20, 20).build(gpu()).unwrap();
+    let place = |level: u32| vec3(1e-3 * (level % 3) as f32, 0.1 + 0.2 * level as f32, 0.0);
+    // From the top down, and the shapes last.
+    let bodies =
+        Vec::from_iter((0..20).rev().map(|level| sim.add_body(.., Body::dynamic().position(place(level))).unwrap()));
+    assert_eq!(sim.groups()[0].substeps(), 4);
+    bodies.iter().for_each(|&body| _ = sim.attach_collider(.., body, cube(0.1)).unwrap());
+    assert_eq!(sim.groups()[0].substeps(), sim.groups()[0].scene().substeps().count);
+    sim.step(length(120.0, 600.0) as u64).unwrap();
+    assert_near("the top", sim.read().unwrap().body(0, bodies[0]).unwrap().position.distance(place(19)), 0.0, 0.04);
+}

@@ -157,27 +157,26 @@ impl Shape {
     /// The address of the data that this shape shares with its clones, if it has any.
     #[doc(hidden)]
     pub fn identity(&self) -> Option<usize> {
-        match self {
-            Self::Hull(hull) => Some(Arc::as_ptr(&hull.0).addr()),
-            Self::Mesh(mesh) => Some(Arc::as_ptr(&mesh.0).addr()),
-            Self::HeightField(field) => Some(Arc::as_ptr(&field.0).addr()),
-            Self::Compound(compound) => Some(Arc::as_ptr(&compound.0).addr()),
-            Self::Polygon(polygon) => Some(Arc::as_ptr(&polygon.0).addr()),
-            Self::Polyline(polyline) => Some(Arc::as_ptr(&polyline.0).addr()),
-            _ => None,
-        }
+        self.sharing().map(|(address, _)| address)
     }
 
     /// How many shapes share that data.
     pub(crate) fn holders(&self) -> usize {
+        self.sharing().map_or(1, |(_, holders)| holders)
+    }
+
+    fn sharing(&self) -> Option<(usize, usize)> {
+        fn of<T>(data: &Arc<T>) -> Option<(usize, usize)> {
+            Some((Arc::as_ptr(data).addr(), Arc::strong_count(data)))
+        }
         match self {
-            Self::Hull(hull) => Arc::strong_count(&hull.0),
-            Self::Mesh(mesh) => Arc::strong_count(&mesh.0),
-            Self::HeightField(field) => Arc::strong_count(&field.0),
-            Self::Compound(compound) => Arc::strong_count(&compound.0),
-            Self::Polygon(polygon) => Arc::strong_count(&polygon.0),
-            Self::Polyline(polyline) => Arc::strong_count(&polyline.0),
-            _ => 1,
+            Self::Hull(hull) => of(&hull.0),
+            Self::Mesh(mesh) => of(&mesh.0),
+            Self::HeightField(field) => of(&field.0),
+            Self::Compound(compound) => of(&compound.0),
+            Self::Polygon(polygon) => of(&polygon.0),
+            Self::Polyline(polyline) => of(&polyline.0),
+            _ => None,
         }
     }
 }

@@ -4,6 +4,7 @@ use super::parts::Parts;
 use super::{Cause, Demand};
 use crate::{Joint, JointHandle, JointKind, Scene};
 use glam::Vec3;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 
 /// A joint's stiffness, over its reduced mass times the square of the substep rate.
@@ -34,7 +35,7 @@ struct Hanging {
 
 /// Breadth first from what is held, so that each load takes the shortest way up; then from the heaviest of what is left.
 fn forest(scene: &Scene, parts: &Parts) -> Vec<Hanging> {
-    let (mut neighbours, mut queue) = (vec![Vec::new(); parts.all.len()], VecDeque::new());
+    let (mut neighbours, mut queue) = (FxHashMap::<_, Vec<_>>::default(), VecDeque::new());
     // Each span of a cable is like a rope.
     let spans = scene.joints().filter(|(_, joint)| bears_load(joint)).flat_map(|(handle, joint)| {
         let sheaves = joint.kind.sheaves().iter().map(|own| (own.body, Some(own.position)));
@@ -45,31 +46,31 @@ fn forest(scene: &Scene, parts: &Parts) -> Vec<Hanging> {
     });
     for (handle, ends, anchor) in spans {
         match ends.map(|body| parts.find(body)) {
-            [Some(a), Some(b)] => {
-                [(a, b), (b, a)].into_iter().for_each(|(own, other)| neighbours[own].push((other, handle)))
-            }
+            [Some(a), Some(b)] => [(a, b), (b, a)]
+                .into_iter()
+                .for_each(|(own, other)| neighbours.entry(own).or_default().push((other, handle))),
             [Some(part), None] | [None, Some(part)] => {
-                let holder = ends.into_iter().flatten().find(|&body| body != parts.all[part].handle);
+                let holder = ends.into_iter().flatten().find(|&body| body != parts[part].handle);
                 let place = holder.and_then(|body| scene.body(body).ok()).map(|body| body.position).or(anchor);
-                let pivot = place.map_or(parts.all[part].center, |place| parts.upright * place);
+                let pivot = place.map_or(parts[part].center, |place| parts.upright * place);
                 queue.push_back(Hanging { part, from: None, joint: Some(handle), pivot: Some(pivot) });
             }
             [None, None] => {}
         }
     }
-    let mut roots = Vec::from_iter((0..parts.all.len()).filter(|&part| !neighbours[part].is_empty()));
-    roots.sort_by(|&a, &b| parts.all[a].mass.total_cmp(&parts.all[b].mass));
-    let (mut order, mut is_reached) = (Vec::new(), vec![false; parts.all.len()]);
+    let mut roots = Vec::from_iter(neighbours.keys().copied());
+    roots.sort_by(|&a, &b| parts[a].mass.total_cmp(&parts[b].mass).then(a.cmp(&b)));
+    let (mut order, mut reached) = (Vec::new(), FxHashSet::default());
     let loose = |part| Hanging { part, from: None, joint: None, pivot: None };
     while let Some(own) = queue.pop_front().or_else(|| roots.pop().map(loose)) {
-        if !std::mem::replace(&mut is_reached[own.part], true) {
+        if reached.insert(own.part) {
             let below = |&(part, joint): &(usize, JointHandle)| Hanging {
                 part,
                 from: Some(own.part),
                 joint: Some(joint),
                 ..own
             };
-            queue.extend(neighbours[own.part].iter().map(below));
+            queue.extend(neighbours.get(&own.part).into_iter().flatten().map(below));
             order.push(own);
         }
     }
@@ -77,17 +78,17 @@ fn forest(scene: &Scene, parts: &Parts) -> Vec<Hanging> {
 }
 
 pub fn demands(scene: &Scene, parts: &Parts) -> Vec<Demand> {
-    let (mut pulls, mut demands) = (vec![0.0f32; parts.all.len()], Vec::new());
+    let (mut pulls, mut demands) = (FxHashMap::<usize, f32>::default(), Vec::new());
     for Hanging { part: index, from, joint, pivot } in forest(scene, parts).into_iter().rev() {
-        let part = &parts.all[index];
+        let part = &parts[index];
         let size = 2.0 * part.half.max_element();
         let swinging = |pivot: Vec3| {
             let radius = pivot.distance(part.center).max(size);
             SWINGING_WEIGHTS * part.gravity + if radius > 0.0 { part.speed * part.speed / radius } else { 0.0 }
         };
-        pulls[index] += part.mass * pivot.map_or(part.gravity, swinging);
-        let (pull, above) = (pulls[index], from.map(|above| &parts.all[above]));
-        from.into_iter().for_each(|above| pulls[above] += pull);
+        let pull = pulls.remove(&index).unwrap_or(0.0) + part.mass * pivot.map_or(part.gravity, swinging);
+        from.into_iter().for_each(|above| *pulls.entry(above).or_default() += pull);
+        let above = from.map(|above| &parts[above]);
         let mass = 1.0 / (1.0 / part.mass + above.map_or(0.0, |above| 1.0 / above.mass));
         let length = above.map(|above| above.center).or(pivot).map_or(0.0, |place| place.distance(part.center));
         let length = length.max(size).max(above.map_or(0.0, |above| 2.0 * above.half.max_element()));

@@ -2,7 +2,7 @@
 
 use super::parts::{Part, Parts};
 use super::{Cause, Demand};
-use crate::{JointKind, Motor, Scene};
+use crate::{Joint, JointHandle, JointKind, Motor, Scene};
 
 /// Substeps a second, for the square root of a force over the mass and the thickness that bear it.
 const GRIPPING_PACE: f32 = 8.0;
@@ -20,39 +20,54 @@ fn strongest(motor: Motor) -> f32 {
     motor.effort.abs() + motor.damping * motor.target_velocity.abs() + motor.stiffness * motor.target_position.abs()
 }
 
-pub fn demands(scene: &Scene, parts: &Parts) -> Vec<Demand> {
-    let mut is_jointed = vec![false; parts.all.len()];
-    let ends = scene.joints().flat_map(|(_, joint)| [joint.parent, joint.child]);
-    ends.filter_map(|body| parts.find(body)).for_each(|part| is_jointed[part] = true);
-    let mut loose =
-        Vec::from_iter(parts.all.iter().zip(is_jointed).filter(|(part, is)| part.is_solid() && !is).map(|own| own.0));
+/// A motor that may press a body.
+pub struct Finger {
+    joint: JointHandle,
+    pace: f32,
+    force: f32,
+    /// Both are 0 for a link.
+    inverse_mass: f32,
+    length: f32,
+}
+
+impl Finger {
+    fn of(handle: JointHandle, joint: &Joint, parts: &Parts) -> Option<Self> {
+        let axis = joint.axes.first()?;
+        let own = Self { joint: handle, pace: LINK_PACE, force: strongest(axis.motor), inverse_mass: 0.0, length: 0.0 };
+        if joint.articulated {
+            return (joint.kind == JointKind::Prismatic).then_some(own);
+        }
+        let part = parts.solid(joint.child?.index())?;
+        let length = 2.0 * part.half.max_element();
+        // A hinge with no limits is a wheel's.
+        let lever = match joint.kind {
+            JointKind::Prismatic => 1.0,
+            JointKind::Revolute if axis.is_limited() => length,
+            _ => return None,
+        };
+        Some(Self { pace: GRIPPING_PACE, force: own.force / lever, inverse_mass: 1.0 / part.mass, length, ..own })
+    }
+
+    fn demand(&self, held: &Part) -> Option<Demand> {
+        let give = (1.0 / held.mass + self.inverse_mass) / held.thickness();
+        let demand =
+            Demand { rate: self.pace * (self.force * give).sqrt(), cause: Cause::Grip(self.joint, held.handle) };
+        (2.0 * held.half.max_element() >= LEAST_SIZE_SHARE * self.length).then_some(demand)
+    }
+}
+
+pub fn fingers(scene: &Scene, parts: &Parts) -> Vec<Finger> {
+    let all = scene.joints().filter_map(|(handle, joint)| Finger::of(handle, joint, parts));
+    all.filter(|own| own.force > 0.0).collect()
+}
+
+/// What each finger needs for the loose ones of some parts.
+pub fn demands<'a>(fingers: &[Finger], parts: impl Iterator<Item = &'a Part>) -> Vec<Demand> {
+    if fingers.is_empty() {
+        return Vec::new();
+    }
+    let mut loose = Vec::from_iter(parts.filter(|part| part.is_solid() && part.is_loose));
     loose.sort_by(|a, b| (a.mass * a.thickness()).total_cmp(&(b.mass * b.thickness())));
     loose.truncate(MOST_COMPARED);
-
-    let sliding = scene.joints().filter(|(_, joint)| joint.articulated && joint.kind == JointKind::Prismatic);
-    let mut demands = Vec::from_iter(sliding.filter_map(|(handle, joint)| {
-        let (force, held) = (strongest(joint.axes.first()?.motor), loose.first()?);
-        let rate = LINK_PACE * (force / (held.mass * held.thickness())).sqrt();
-        Some(Demand { rate, cause: Cause::Grip(handle, held.handle) })
-    }));
-    for (handle, joint) in scene.joints().filter(|(_, joint)| !joint.articulated) {
-        let Some(finger) = parts.find(joint.child).map(|part| &parts.all[part]).filter(|part| part.is_solid()) else {
-            continue;
-        };
-        let length = 2.0 * finger.half.max_element();
-        // A hinge with no limits is a wheel's.
-        let (axis, lever) = match (&joint.kind, joint.axes.first()) {
-            (JointKind::Prismatic, Some(axis)) => (axis, 1.0),
-            (JointKind::Revolute, Some(axis)) if axis.is_limited() => (axis, length),
-            _ => continue,
-        };
-        let force = strongest(axis.motor) / lever;
-        let of_held = |held: &&Part| {
-            let give = (1.0 / held.mass + 1.0 / finger.mass) / held.thickness();
-            Demand { rate: GRIPPING_PACE * (force * give).sqrt(), cause: Cause::Grip(handle, held.handle) }
-        };
-        let held = loose.iter().filter(|held| 2.0 * held.half.max_element() >= LEAST_SIZE_SHARE * length);
-        demands.extend(held.map(of_held).max_by(|a, b| a.rate.total_cmp(&b.rate)));
-    }
-    demands
+    fingers.iter().filter_map(|own| Demand::greatest(loose.iter().filter_map(|held| own.demand(held)))).collect()
 }

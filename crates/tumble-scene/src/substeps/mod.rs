@@ -5,16 +5,20 @@
 
 mod boxes;
 mod chains;
+mod columns;
+mod grids;
 mod grips;
 mod parts;
 mod pinches;
 mod stacks;
+mod supports;
+pub(crate) mod survey;
 pub(crate) mod vessels;
 
 use crate::validate::label;
-use crate::{BodyHandle, ContactModel, JointHandle, Scene, Settings};
-use parts::Parts;
+use crate::{BodyHandle, JointHandle, Scene, Settings};
 use std::fmt;
+use survey::Survey;
 
 /// A scene whose rules ask for more gets this many.
 const MOST_DERIVED: u32 = 256;
@@ -69,6 +73,13 @@ struct Demand {
     cause: Cause,
 }
 
+impl Demand {
+    /// The first of them, if several are as great.
+    fn greatest(all: impl IntoIterator<Item = Self>) -> Option<Self> {
+        all.into_iter().reduce(|most, own| if own.rate > most.rate { own } else { most })
+    }
+}
+
 impl Cause {
     fn reason(self, scene: &Scene) -> String {
         let body = |own: BodyHandle| label("body", scene.body(own).ok().and_then(|it| it.name.as_deref()), own.index());
@@ -89,25 +100,22 @@ impl Scene {
     /// The substeps that a simulation of the scene takes. If [`Settings::substeps`] is set, it is that. Otherwise it is 4, or
     /// in the rigid model as many more as the scene's stacks, loads, free-form joints and motors need, up to 256.
     pub fn substeps(&self) -> Substeps {
-        let Settings { substeps: count, time_step, contact_model, .. } = self.settings;
         if self.settings.is_set("substeps") {
-            return Substeps { count, reason: "as given".into() };
+            return Substeps { count: self.settings.substeps, reason: "as given".into() };
         }
-        let mut demands = Vec::new();
-        if contact_model == ContactModel::Rigid {
-            let parts = Parts::of(self);
-            demands.extend(chains::demands(self, &parts).into_iter().chain(pinches::demands(self)));
-            // A contact that has been given a frequency is as stiff at any number.
-            if self.settings.contact_frequency.is_none() {
-                demands.extend(stacks::demands(&parts).into_iter().chain(grips::demands(self, &parts)));
-            }
-        }
-        let greatest = demands.into_iter().reduce(|most, own| if own.rate > most.rate { own } else { most });
+        Survey::of(self).map_or_else(|| Substeps::meeting(self, []), |(_, substeps)| substeps)
+    }
+}
+
+impl Substeps {
+    fn meeting(scene: &Scene, demands: impl IntoIterator<Item = Demand>) -> Self {
+        let Settings { substeps: count, time_step, .. } = scene.settings;
+        let greatest = Demand::greatest(demands);
         let Some(Demand { rate, cause }) = greatest.filter(|demand| demand.rate * time_step > count as f32) else {
             return Substeps { count, reason: "the default".into() };
         };
         let needed = ((rate * time_step).ceil() as u32).saturating_add(1) & !1;
-        let reason = cause.reason(self);
+        let reason = cause.reason(scene);
         if needed > MOST_DERIVED {
             let reason = format!("the most by default, though about {needed} are needed {reason}");
             return Substeps { count: MOST_DERIVED, reason };

@@ -1,9 +1,10 @@
 //! The bodies that move by themselves, as the rules see them: a mass in a box.
 
 use super::boxes::{corners_of, join, moved, pose};
-use crate::{Body, BodyHandle, BodyKind, Scene, Shape};
-use glam::{Affine3A, Quat, Vec3};
-use std::collections::HashSet;
+use super::grids::Bounds;
+use crate::{BodyHandle, BodyKind, Scene, Settings, Shape};
+use glam::{Affine3A, Quat, Vec3, Vec3Swizzles};
+use rustc_hash::FxHashMap;
 
 /// A body with an axis within about 25 degrees of the vertical stands upright, on a slope, and its box is levelled.
 const UPRIGHT_COSINE: f32 = 0.9;
@@ -25,20 +26,43 @@ pub struct Part {
     /// Whether it has a face to stand on; and whether something may lie within its box.
     pub is_flat: bool,
     pub is_hollow: bool,
-    /// The bodies that a joint keeps it from touching.
+    /// Whether it has no joint; and the bodies that one keeps it from touching.
+    pub is_loose: bool,
     pub joined: Vec<BodyHandle>,
 }
 
+/// What its joints make of a body.
+#[derive(Default, PartialEq)]
+struct Ties {
+    is_link: bool,
+    joined: Vec<BodyHandle>,
+}
+
+/// A part's index is its body's.
 pub struct Parts {
-    pub all: Vec<Part>,
+    slots: Vec<Option<Part>>,
+    ties: FxHashMap<BodyHandle, Ties>,
     /// From the world's axes to those of the parts.
     pub upright: Quat,
     pub planar: bool,
 }
 
+/// A slot of the parts that has been renewed, with what it held.
+pub struct Change {
+    pub index: usize,
+    pub old: Option<Part>,
+}
+
+/// An integer that sorts as the number does.
+pub fn rank(number: f32) -> i32 {
+    let bits = number.to_bits().cast_signed();
+    bits ^ ((bits >> 31) & i32::MAX)
+}
+
 impl Part {
-    fn of(scene: &Scene, handle: BodyHandle, body: &Body, upright: Quat) -> Option<Self> {
-        // Validating the body would take longer than all the rules, which a running simulation applies within a frame.
+    fn of(scene: &Scene, handle: BodyHandle, ties: Option<&Ties>, upright: Quat) -> Option<Self> {
+        let is_link = ties.is_some_and(|own| own.is_link);
+        let body = scene.body(handle).ok().filter(|own| own.kind == BodyKind::Dynamic && !is_link)?;
         let mut solid = Vec::from_iter(scene.attached(handle).map(|(_, collider)| collider));
         let properties = crate::mass::of_body(body, &solid, &scene.settings).ok()?;
         solid.retain(|own| !own.sensor && own.effective_groups() != crate::CollisionGroups::NONE);
@@ -66,7 +90,8 @@ impl Part {
             is_flat: solid.iter().any(|own| !is_round(&own.shape)),
             is_hollow: solid.len() > 1
                 || solid.iter().any(|own| matches!(own.shape, Shape::Mesh(_) | Shape::Compound(_))),
-            joined: Vec::new(),
+            is_loose: ties.is_none(),
+            joined: ties.map_or(Vec::new(), |own| own.joined.clone()),
         })
     }
 
@@ -77,29 +102,82 @@ impl Part {
     pub fn thickness(&self) -> f32 {
         2.0 * self.half.min_element()
     }
+
+    pub fn bounds(&self) -> Bounds {
+        [self.low, self.high]
+    }
+
+    pub fn height(&self) -> f32 {
+        self.high.y - self.low.y
+    }
+
+    pub fn base_area(&self) -> f32 {
+        (self.high - self.low).xz().element_product()
+    }
 }
 
 impl Parts {
-    pub fn of(scene: &Scene) -> Self {
-        let up = (-scene.settings.effective_gravity()).try_normalize().unwrap_or(Vec3::Y);
-        let planar = scene.settings.planar;
+    pub fn new(settings: &Settings) -> Self {
+        let (up, planar) = ((-settings.effective_gravity()).try_normalize().unwrap_or(Vec3::Y), settings.planar);
         let upright =
             if planar { Quat::from_rotation_z(up.x.atan2(up.y)) } else { Quat::from_rotation_arc(up, Vec3::Y) };
-        let articulated = scene.joints().filter(|(_, joint)| joint.articulated);
-        let links = HashSet::<_>::from_iter(articulated.flat_map(|(_, joint)| [joint.parent, joint.child]).flatten());
-        let free = scene.bodies().filter(|(handle, body)| body.kind == BodyKind::Dynamic && !links.contains(handle));
-        let all = free.filter_map(|(handle, body)| Part::of(scene, handle, body, upright)).collect();
-        let mut parts = Self { all, upright, planar };
-        for (_, joint) in scene.joints().filter(|(_, joint)| !joint.contacts) {
-            for (own, other) in [(joint.parent, joint.child), (joint.child, joint.parent)] {
-                parts.find(own).into_iter().for_each(|own| parts.all[own].joined.extend(other));
-            }
-        }
-        parts
+        Self { slots: Vec::new(), ties: FxHashMap::default(), upright, planar }
     }
 
-    /// The place of a body among the parts, if it is one.
+    /// Takes up the scene's joints, and returns the bodies whose parts must then be renewed.
+    pub fn retie(&mut self, scene: &Scene) -> Vec<BodyHandle> {
+        let mut old = std::mem::take(&mut self.ties);
+        for (_, joint) in scene.joints() {
+            for (own, other) in [(joint.parent, joint.child), (joint.child, joint.parent)] {
+                if let Some(ties) = own.map(|own| self.ties.entry(own).or_default()) {
+                    ties.is_link |= joint.articulated;
+                    ties.joined.extend(other.filter(|_| !joint.contacts));
+                }
+            }
+        }
+        let differing = self.ties.iter().filter(|&(body, ties)| old.remove(body).as_ref() != Some(ties));
+        let mut bodies = Vec::from_iter(differing.map(|(&body, _)| body));
+        bodies.extend(old.into_keys());
+        bodies
+    }
+
+    pub fn is_tied(&self, body: BodyHandle) -> bool {
+        self.ties.contains_key(&body)
+    }
+
+    /// Takes up a body as the scene has it now, or its absence.
+    pub fn renew(&mut self, scene: &Scene, body: BodyHandle) -> Change {
+        let (index, new) = (body.index(), Part::of(scene, body, self.ties.get(&body), self.upright));
+        self.slots.resize_with(self.slots.len().max(index + 1), || None);
+        Change { index, old: std::mem::replace(&mut self.slots[index], new) }
+    }
+
+    pub fn slot_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Part> {
+        self.slots.iter().flatten()
+    }
+
+    pub fn get(&self, index: usize) -> Option<&Part> {
+        self.slots.get(index)?.as_ref()
+    }
+
+    pub fn solid(&self, index: usize) -> Option<&Part> {
+        self.get(index).filter(|own| own.is_solid())
+    }
+
+    /// The index of a body's part, if it has one.
     pub fn find(&self, body: Option<BodyHandle>) -> Option<usize> {
-        self.all.binary_search_by_key(&body?.index(), |part| part.handle.index()).ok()
+        body.map(BodyHandle::index).filter(|&index| self.get(index).is_some())
+    }
+}
+
+impl std::ops::Index<usize> for Parts {
+    type Output = Part;
+
+    fn index(&self, index: usize) -> &Part {
+        self.get(index).expect("the rules keep only the indices of parts")
     }
 }

@@ -175,6 +175,9 @@ impl<'a> SimulationBuilder<'a> {
             if let Some(vary) = &mut self.variation {
                 start_varied(&mut group, vary)?;
             }
+            if self.needs.is_some() {
+                group.begin_survey();
+            }
             groups.push(group);
         }
         let of_queries = self.needs.unwrap_or(&Needs::new()).kernels_of_queries(&mut groups)?;

@@ -85,7 +85,7 @@ impl Simulation {
         let mut scene = Scene::clone(&group.scene);
         let (enabled, handle) = (f32::from(joint.enabled), scene.add_joint(joint));
         let (config, slot) = (group.config_for_joints(&scene, unset != 0 || !is_everywhere)?, handle.index() as u32);
-        group.rejoin(scene, config, |group| {
+        let substeps = group.rejoin(scene, config, |group| {
             group.describe_joints(&[slot], EVERYTHING)?;
             if !is_everywhere {
                 group.write_joints(&group.everyone(), &[slot], ENABLED, &[0])?;
@@ -93,9 +93,7 @@ impl Simulation {
             }
             group.restart_joints(&[slot], unset, false)
         })?;
-        if is_everywhere {
-            group.review_substeps(handle.index())?;
-        }
+        group.raise_substeps(&envs, substeps)?;
         Ok(handle)
     }
 
@@ -115,14 +113,15 @@ impl Simulation {
         changes.first().ok_or(handle.unknown())?;
         let slots = [handle.index() as u32];
         changes.into_iter().try_for_each(|(group, scene, config, stays, is_switched)| {
-            group.rejoin(scene, config, |group| {
+            let substeps = group.rejoin(scene, config, |group| {
                 let mut words = if stays { SETTINGS.to_vec() } else { vec![EVERYTHING] };
                 words.extend(is_switched.then_some(ENABLED));
                 words.into_iter().try_for_each(|words| group.describe_joints(&slots, words))?;
                 group.restart_joints(&slots, if stays { 0 } else { unset(&joint) }, stays)?;
                 group.mirror.forget_gains(handle);
                 Ok(())
-            })
+            })?;
+            group.raise_substeps(&group.everyone(), substeps)
         })
     }
 
@@ -188,16 +187,18 @@ impl Group {
         self.rejoin(scene, config, |group| {
             group.describe_joints(&slots, EVERYTHING)?;
             group.restart_joints(&slots, 0, false)
-        })
+        })?;
+        Ok(())
     }
 
-    /// Moves to a scene with other joints, has `describe` fill their slots, and brings the bodies up to date.
+    /// Moves to a scene with other joints, has `describe` fill their slots, and brings the bodies up to date. Returns the
+    /// substeps that the change needs.
     fn rejoin(
         &mut self,
         scene: Scene,
         config: Config,
         describe: impl FnOnce(&mut Self) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+    ) -> Result<u32, Error> {
         self.begin_edit()?;
         let articulated = |scene: &'_ Scene| {
             Vec::from_iter(scene.joints().map(|(_, joint)| joint.clone()).filter(|joint| joint.articulated))
@@ -211,17 +212,18 @@ impl Group {
         } else {
             self.rebuild(scene, config, Capacity::default())?;
         }
+        let substeps = self.survey_joints();
         self.renew_joint_slots()?;
         describe(self)?;
         rejoined.map_or(Ok(()), |bodies| self.announce_joints(&bodies))?;
         if trees_change {
             members.extend(self.buffers.topology.joint_graph.members());
-            return self.derive(&self.everyone(), &Vec::from_iter(members), &[]);
+            return self.derive(&self.everyone(), &Vec::from_iter(members), &[]).map(|()| substeps);
         }
         let mut task = Task::new(&self.buffers);
         task.weigh();
         task.measure_joints();
-        self.run(&task, &self.everyone(), Input::NONE)
+        self.run(&task, &self.everyone(), Input::NONE).map(|()| substeps)
     }
 
     /// Wakes bodies on which a joint has changed, and has them leave their clusters.

@@ -177,7 +177,7 @@ impl Needs {
         self.questions.iter().try_for_each(|(question, _)| question.admit(group))
     }
 
-    /// Does that for each group, and returns its queries' kernels. A query's handles need suit only one of the groups.
+    /// Does that for each group, and returns its queries' kernels. A query need suit only one of the groups.
     pub(super) fn kernels_of_queries(&self, groups: &mut [Group]) -> Result<Vec<Vec<Kernel>>, Error> {
         groups.iter_mut().try_for_each(|group| self.admit_queries(group))?;
         let mut all = vec![Vec::new(); groups.len()];

@@ -4,6 +4,7 @@ use crate::Observation;
 use crate::device::gpu::IN_BROWSER;
 use crate::layout::config::{Capacity, Config};
 use crate::layout::observed::Observed;
+use crate::pack::atlas::Atlas;
 use crate::runtime::group::Group;
 use crate::runtime::selection::Index;
 use crate::{Envs, Error, Simulation};
@@ -16,7 +17,7 @@ impl Simulation {
         self.groups.iter_mut().filter(|group| !group.observes(observation)).try_for_each(|group| {
             let mut config = group.buffers.config;
             config.observed.add(observation);
-            group.reconfigure_observing(config, Capacity::default())
+            group.reconfigure_observing(config, Capacity::default(), None)
         })
     }
 
@@ -32,11 +33,19 @@ impl Simulation {
 
 impl Group {
     /// Like `reconfigure`, for a configuration that may observe more.
-    pub(super) fn reconfigure_observing(&mut self, config: Config, least: Capacity) -> Result<(), Error> {
+    pub(super) fn reconfigure_observing(
+        &mut self,
+        config: Config,
+        least: Capacity,
+        atlas: Option<Atlas>,
+    ) -> Result<(), Error> {
         let added = config.observed.without(self.buffers.config.observed);
         let have_stepped =
             if added == Observed::default() { vec![false; self.envs().len()] } else { self.have_stepped()? };
-        self.reconfigure(config, least)?;
+        match atlas {
+            Some(atlas) => self.rebuild_with(atlas, config, least)?,
+            None => self.reconfigure(config, least)?,
+        }
         let lacking =
             |(env, has_stepped)| self.unrecorded(env).union(if has_stepped { added } else { Observed::default() });
         let lacking = Vec::from_iter(have_stepped.into_iter().enumerate().map(lacking));

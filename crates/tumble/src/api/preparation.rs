@@ -220,13 +220,15 @@ impl Simulation {
         };
         let changes = self.groups.iter().map(of_group).collect::<Result<Vec<_>, Error>>()?;
         for (group, (config, prefabs)) in self.groups.iter_mut().zip(changes) {
-            match (Vec::from_iter(&prefabs), needs.spare_quads(&prefabs)) {
-                (trials, spare) if spare > group.buffers.atlas.spare => group.replace_atlas(&trials, spare)?,
-                (trials, _) => group.admit_shapes(&trials)?,
-            }
+            let (trials, spare) = (Vec::from_iter(&prefabs), needs.spare_quads(&prefabs));
+            let atlas = match spare > group.buffers.atlas.spare.unwrap_or(0) {
+                true => Some(group.atlas_with(&trials, spare)?),
+                false => group.admit_shapes(&trials).map(|()| None)?,
+            };
             let added = config.collider_slots - group.buffers.config.collider_slots;
             let contacts = group.buffers.layout.room.contacts + crate::runtime::growth::likely_contacts(&config, added);
-            group.reconfigure_observing(config, Capacity { contacts, events: needs.likely_events(&config) })?;
+            group.reconfigure_observing(config, Capacity { contacts, events: needs.likely_events(&config) }, atlas)?;
+            group.begin_survey();
             needs.admit_queries(group)?;
         }
         Ok(())

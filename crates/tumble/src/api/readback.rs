@@ -90,7 +90,7 @@ fn copy_rows(
 }
 
 /// Copies bytes to a vector, in one pass if the mapping is aligned.
-pub(super) fn to_vec<T: bytemuck::Pod>(bytes: &[u8]) -> Vec<T> {
+fn to_vec<T: bytemuck::Pod>(bytes: &[u8]) -> Vec<T> {
     bytemuck::try_cast_slice(bytes).map_or_else(|_| bytemuck::pod_collect_to_vec(bytes), <[T]>::to_vec)
 }
 

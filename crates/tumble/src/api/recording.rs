@@ -1,6 +1,6 @@
 //! Calls that go into the application's own command encoder.
 
-use crate::runtime::lent::{Checkpoint, Lent};
+use crate::runtime::lent::{self, Checkpoint, Lent};
 use crate::{Error, Simulation};
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
@@ -61,7 +61,7 @@ impl Simulation {
 
     #[doc(hidden)]
     pub fn check_not_recording(&self) -> Result<(), Error> {
-        self.groups[0].journal.check_not_recording()
+        self.groups[0].journal.check_not_recording(lent::ADVICE)
     }
 }
 

@@ -58,6 +58,7 @@ impl Simulation {
 
         let switched_off = BodyState::of(&body.clone().enabled(false));
         let handle = Arc::make_mut(&mut group.scene).add_body(body);
+        let substeps = group.survey_body(Some(handle));
         Arc::make_mut(&mut group.slot_map).add_body(handle);
         let colliders = group.scene.colliders_of(handle)?.to_vec();
         let slots = group.give_slots(&colliders, Some(handle), class)?;
@@ -68,9 +69,7 @@ impl Simulation {
         }
         group.start(&envs, &bodies, &[group.described_state(bodies[0])])?;
         group.announce(Some(handle), &slots)?;
-        if envs.covers(group.envs().len()) {
-            group.review_substeps(handle.index())?;
-        }
+        group.raise_substeps(&envs, substeps)?;
         Ok(handle)
     }
 
@@ -123,6 +122,7 @@ impl Simulation {
             Some(body) => scene.attach_collider(body, collider)?,
             None => scene.add_collider(collider),
         };
+        let substeps = group.survey_body(parent);
         let slots = group.give_slots(&[handle], parent, class)?;
         group.publish_slots(parent, &slots)?;
         if !is_everywhere {
@@ -131,6 +131,7 @@ impl Simulation {
             group.write_colliders(&chosen, &slots, true)?;
         }
         group.derive(&chosen, &Vec::from_iter(parent.map(body_index)), &slots)?;
+        group.raise_substeps(&chosen, substeps)?;
         Ok(handle)
     }
 
@@ -159,6 +160,7 @@ impl Simulation {
             let (index, slots) = (group.slot_map.body_index(body)?, Vec::from_iter(group.slotted().slots_of(body)));
             group.release_from(body)?;
             Arc::make_mut(&mut group.scene).remove_body(body)?;
+            group.survey_body(Some(body));
             Arc::make_mut(&mut group.slot_map).remove_body(body);
             group.vacate(&slots);
             group.start_as_described(&[index])?;
@@ -184,6 +186,7 @@ impl Simulation {
         for group in holders {
             let (parent, slots) = (group.scene.parent(collider)?, [group.slot_map.collider_slot(collider)?]);
             Arc::make_mut(&mut group.scene).remove_collider(collider)?;
+            group.survey_body(parent);
             group.vacate(&slots);
             group.announce(parent, &slots)?;
         }
@@ -227,16 +230,14 @@ impl Group {
         if self.buffers.atlas.admit(&gpu, trials, self.journal.first_step().unwrap_or(steps)..steps)? {
             return Ok(());
         }
-        self.journal.check_recording_lacks(lent::NO_ROOM_FOR_SHAPES)?;
-        self.replace_atlas(trials, self.buffers.atlas.spare)
+        self.journal.check_not_recording(lent::NO_ROOM_FOR_SHAPES)?;
+        let roomier = self.atlas_with(trials, self.buffers.atlas.spare.unwrap_or(0))?;
+        self.rebuild_with(roomier, self.buffers.config, Capacity::default())
     }
 
-    /// Moves to an atlas with these scenes' shapes too, and without those that are gone.
-    pub(super) fn replace_atlas(&mut self, trials: &[&Scene], spare: usize) -> Result<(), Error> {
-        let new = Atlas::new(&self.buffers.gpu, &[&[&*self.scene], trials].concat(), Some(spare))?;
-        let old = std::mem::replace(&mut self.buffers.atlas, new);
-        self.rebuild(self.scene.clone(), self.buffers.config, Capacity::default())
-            .inspect_err(|_| self.buffers.atlas = old)
+    /// A new atlas with these scenes' shapes too, and without those that are gone.
+    pub(super) fn atlas_with(&self, trials: &[&Scene], spare: usize) -> Result<Atlas, Error> {
+        Atlas::new(&self.buffers.gpu, &[&[&*self.scene], trials].concat(), Some(spare))
     }
 
     /// A scene with the group's settings and materials.
@@ -317,10 +318,9 @@ impl Group {
         }
         self.reconfigure(config, Capacity::default())?;
         // The wide schedule cannot follow a moving collider in its fixed BVH. A rebuild takes all free slots out of that.
-        let moves = class == Class::Moving || (class == Class::FixedBody && config.kinds == Kinds::AllVary);
         let is_fixed = |slot| self.buffers.topology.fixed_slots.binary_search(&slot).is_ok();
-        if moves && self.slot_map.free_slots(class).take(colliders).any(is_fixed) {
-            self.journal.check_recording_lacks(lent::NO_ROOM_FOR_COLLIDERS)?;
+        if class.may_move(config.kinds) && self.slot_map.free_slots(class).take(colliders).any(is_fixed) {
+            self.journal.check_not_recording(lent::NO_ROOM_FOR_COLLIDERS)?;
             self.rebuild(self.scene.clone(), config, Capacity::default())?;
         }
         Ok(())

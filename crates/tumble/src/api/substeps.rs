@@ -1,27 +1,28 @@
 //! Raises a group's default number of substeps when what is added to its scene needs more.
 
-use crate::Error;
 use crate::runtime::group::Group;
 use crate::runtime::job::{Effect, Input, Task};
 use crate::runtime::selection::Selection;
+use crate::{BodyHandle, Error};
 use tumble_shaders::{Operation, kernels};
 
-/// Up to this many bodies and joints, every addition is looked at. A larger scene is looked at whenever it has grown by
-/// about a sixteenth, so that the cost of an addition does not grow with the scene.
-const ALWAYS_REVIEWED: usize = 128;
-
 impl Group {
-    /// Raises the substeps if they are too few, after a body or a joint has been added to all the environments. `slot`
-    /// is the new item's index.
-    pub(super) fn review_substeps(&mut self, slot: usize) -> Result<(), Error> {
-        let size = self.slot_map.body_count.max(slot + 1);
-        let is_due = size <= ALWAYS_REVIEWED || (slot + 1).is_multiple_of(size.next_power_of_two() / 16);
+    /// Must follow every change of a body or its colliders in the scene. Returns the substeps that the change needs.
+    pub(super) fn survey_body(&mut self, body: Option<BodyHandle>) -> u32 {
+        self.survey.as_mut().zip(body).map_or(0, |(survey, body)| survey.follow_body(&self.scene, body).count)
+    }
+
+    /// The same for the joints.
+    pub(super) fn survey_joints(&mut self) -> u32 {
+        self.survey.as_mut().map_or(0, |survey| survey.follow_joints(&self.scene).count)
+    }
+
+    /// Raises the substeps if they are too few for what some environments have gained. One environment must not change
+    /// another, so those must be all.
+    pub(super) fn raise_substeps(&mut self, envs: &Selection, needed: u32) -> Result<(), Error> {
         // Particles' substeps are fitted to those of the bodies when their memory is laid out.
-        if !is_due || self.buffers.config.features.has_particles() {
-            return Ok(());
-        }
-        let needed = self.scene.substeps().count;
-        if needed <= self.substeps() {
+        let is_fixed = self.buffers.config.features.has_particles() || !envs.covers(self.envs().len());
+        if is_fixed || needed <= self.substeps() {
             return Ok(());
         }
         self.buffers.set_substeps(needed)?;

@@ -36,7 +36,6 @@ impl Drop for Signal {
 }
 
 const UNSUBMITTED: &str = "the encoder that Simulation::record was given has not been submitted";
-const DROPPED: &str = "would for ever: the encoder that Simulation::record was given has been dropped";
 const UNFINISHED: &str = "a submit did not finish, most likely because the driver's watchdog ended it. The simulation's \
     state is lost; build a new one, and restore a snapshot if there is one";
 
@@ -99,7 +98,8 @@ impl Download {
     pub fn view(&self) -> Result<wgpu::BufferView, Error> {
         let view = self.buffer.get_mapped_range(..).map_err(|cause| match self.submission {
             Some(_) => Error::device(format!("a readback failed: {cause}")),
-            None => Error::WouldWait(if self.is_dropped() { DROPPED } else { UNSUBMITTED }),
+            None if self.is_dropped() => Error::EncoderDropped,
+            None => Error::WouldWait(UNSUBMITTED),
         })?;
         let stamp = &view[Self::stamp_offset(&self.buffer) as usize..];
         // Counts wrap round. One is higher than expected if the application held its encoder back past a later submit.

@@ -1,5 +1,6 @@
 //! Which body and which collider is in each slot of a group.
 
+use crate::layout::config::Kinds;
 use crate::pack::departed::{Departed, Tenant};
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, LazyLock};
@@ -28,6 +29,10 @@ impl Class {
             Some(BodyKind::Fixed) => Self::FixedBody,
             Some(_) => Self::Moving,
         }
+    }
+
+    pub fn may_move(self, kinds: Kinds) -> bool {
+        self == Self::Moving || (self == Self::FixedBody && kinds == Kinds::AllVary)
     }
 }
 
@@ -150,6 +155,7 @@ impl SlotMap {
     pub fn free_slots(&self, class: Class) -> impl Iterator<Item = u32> {
         let of = move |class| self.free.range((class, 0)..=(class, u32::MAX)).map(|&(_, slot)| slot);
         let others = [Class::FixedBody, Class::World].into_iter().filter(move |&other| other != class);
+        // They are sorted only if they are reached, which is seldom.
         let last_resort =
             std::iter::once(others).flat_map(move |others| BTreeSet::from_iter(others.flat_map(of)).into_iter().rev());
         of(class).filter(move |_| class != Class::Moving).chain(of(Class::Moving)).chain(last_resort)

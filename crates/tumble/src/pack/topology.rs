@@ -113,11 +113,7 @@ impl<'a> SlottedScene<'a> {
     }
 
     fn may_move(self, slot: u32) -> bool {
-        match self.slot_map.colliders[slot as usize].class {
-            Class::Moving => true,
-            Class::FixedBody => self.config.kinds == Kinds::AllVary,
-            Class::World => false,
-        }
+        self.slot_map.colliders[slot as usize].class.may_move(self.config.kinds)
     }
 
     fn rank(self, slot: u32) -> u32 {

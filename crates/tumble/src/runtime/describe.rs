@@ -52,7 +52,8 @@ impl Group {
         )?;
         let run_state = RunState { dirty: DirtyBvhs { refit: true, resort: true }, ..run_state };
         let (journal, mirror) = (Journal::default(), Default::default());
-        let mut group = Self { first_env: envs.start, scene, slot_map, buffers, journal, run_state, mirror };
+        let mut group =
+            Self { first_env: envs.start, scene, slot_map, buffers, journal, run_state, mirror, survey: None };
         std::thread::scope(|_scope| {
             // A software driver compiles each job as it comes, and the step can compile meanwhile.
             #[cfg(not(target_arch = "wasm32"))]

@@ -8,11 +8,13 @@ use crate::runtime::buffers::{Buffers, DirtyBvhs, Steps};
 use crate::runtime::data::DeviceData;
 use crate::runtime::growth::{Journal, Request};
 use crate::runtime::job::{Input, Task};
+use crate::runtime::lent;
 use crate::runtime::mirror::Mirror;
 use crate::runtime::selection::Selection;
 use crate::{ColliderHandle, Error, FrictionModel, Plan, Scene, Schedule};
 use std::ops::Range;
 use std::sync::Arc;
+use tumble_scene::internal::Survey;
 
 /// The steps in one submit while every environment is dormant.
 const MOST_DORMANT_STEPS: u64 = 256;
@@ -35,6 +37,8 @@ pub struct Group {
     pub(crate) journal: Journal,
     pub(crate) run_state: RunState,
     pub(crate) mirror: Mirror,
+    /// From the first edit on, unless the number of substeps is not for the rules to choose.
+    pub(crate) survey: Option<Survey>,
 }
 
 /// What a group keeps when its buffers are rebuilt.
@@ -162,7 +166,7 @@ impl Group {
     pub(crate) fn settle(&mut self) -> Result<(), Error> {
         self.recover()?;
         if IN_BROWSER && !self.journal.may_replay() {
-            return self.journal.check_not_recording();
+            return self.journal.check_not_recording(lent::ADVICE);
         }
         pollster::block_on(self.catch_up(Wait::Blocking)).map(drop)
     }
@@ -175,7 +179,7 @@ impl Group {
 
     /// Makes sure that commands which are submitted now overtake none of the application's.
     pub(crate) async fn follow_recordings(&mut self, wait: Wait) -> Result<(), Error> {
-        self.journal.check_not_recording()?;
+        self.journal.check_not_recording(lent::ADVICE)?;
         self.recover()?;
         if self.journal.may_be_unsubmitted(&self.buffers) { self.catch_up(wait).await.map(drop) } else { Ok(()) }
     }
@@ -194,9 +198,17 @@ impl Group {
         self.journal.dropped().map_or(self.run_state.steps, |(_, checkpoint)| checkpoint.steps)
     }
 
+    /// Surveys the scene, unless that has been done. It takes time in proportion to the scene.
+    pub(crate) fn begin_survey(&mut self) {
+        if self.survey.is_none() {
+            self.survey = Survey::of(&self.scene).map(|(survey, _)| survey);
+        }
+    }
+
     /// Readies the group for a change of its scene. Where environments share their parameters, a replay could not
     /// have the old ones back, so this then waits.
     pub(crate) fn begin_edit(&mut self) -> Result<(), Error> {
+        self.begin_survey();
         if self.buffers.config.varied { self.recover() } else { self.settle() }
     }
 

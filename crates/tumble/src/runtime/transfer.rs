@@ -3,6 +3,7 @@
 use crate::device::download::Wait;
 use crate::layout::config::{Capacity, Config};
 use crate::layout::registry::Section;
+use crate::pack::atlas::Atlas;
 use crate::runtime::describe::Blueprint;
 use crate::runtime::group::Group;
 use crate::runtime::growth::Sizing;
@@ -102,7 +103,7 @@ impl Group {
     /// Moves the environments to new buffers and pipelines, even if the configuration is the same. The scene's joints
     /// and particles may differ from the group's.
     pub(crate) fn rebuild(&mut self, scene: Arc<Scene>, config: Config, least: Capacity) -> Result<(), Error> {
-        self.journal.check_recording_lacks(lent::advice(&self.buffers.config, &config))?;
+        self.journal.check_not_recording(lent::advice(&self.buffers.config, &config))?;
         self.settle()?;
         let mut new = self.successor(scene, config, least)?;
         let everyone = self.everyone();
@@ -126,6 +127,12 @@ impl Group {
         self.give_way_to(new)
     }
 
+    /// The same with another atlas, which must hold the scene's shapes.
+    pub(crate) fn rebuild_with(&mut self, atlas: Atlas, config: Config, least: Capacity) -> Result<(), Error> {
+        let old = std::mem::replace(&mut self.buffers.atlas, atlas);
+        self.rebuild(self.scene.clone(), config, least).inspect_err(|_| self.buffers.atlas = old)
+    }
+
     /// A new group with the same slots, and at least as much room. This one must have settled.
     pub(crate) fn successor(&self, scene: Arc<Scene>, config: Config, least: Capacity) -> Result<Self, Error> {
         let (slot_map, atlas, run_state) = (self.slot_map.clone(), Some(self.buffers.atlas.clone()), self.run_state);
@@ -137,7 +144,7 @@ impl Group {
     pub(crate) fn give_way_to(&mut self, mut successor: Self) -> Result<(), Error> {
         successor.buffers.take_over(&self.buffers.shared)?;
         successor.journal.holds = self.journal.holds;
-        successor.mirror = std::mem::take(&mut self.mirror);
+        (successor.mirror, successor.survey) = (std::mem::take(&mut self.mirror), self.survey.take());
         *self = successor;
         Ok(())
     }

@@ -25,12 +25,10 @@ impl Group {
         let props = stage::props(&scene, false);
         let shapes = || props.iter().flat_map(|own| own.choices.iter().flatten()).map(|own| &own.shape);
         self.buffers.atlas.find_lacking(&scene, shapes(), &mut lacking);
-        if !self.buffers.atlas.has_room_for(&lacking) {
-            let spare = Some(self.buffers.atlas.spare).filter(|&own| own > 0);
-            let roomier = Atlas::with_room(&gpu, &[&scene], spare, self.buffers.atlas.quads() + lacking.quads())?;
-            let full = std::mem::replace(&mut self.buffers.atlas, roomier);
-            self.rebuild(scene.clone(), self.buffers.config, Capacity::default())
-                .inspect_err(|_| self.buffers.atlas = full)?;
+        let atlas = &self.buffers.atlas;
+        if !atlas.has_room_for(lacking.quads()) {
+            let roomier = Atlas::with_room(&gpu, &[&scene], atlas.spare, atlas.quads() + lacking.quads())?;
+            self.rebuild_with(roomier, self.buffers.config, Capacity::default())?;
             self.buffers.atlas.find_lacking(&scene, shapes(), &mut lacking);
         }
         self.buffers.atlas.add_looks(&gpu, lacking)

@@ -2,7 +2,7 @@
 //! addresses, so they can go anywhere.
 
 use super::bvh::{Bounds, Bvh};
-use super::{Atlas, LAYOUT, Quad, extend_with_words, quad, store};
+use super::{Atlas, LAYOUT, Quad, extend_with_words, quad};
 use crate::{Error, Gpu, Scene, Shape, Texture};
 use glam::Vec3;
 use std::collections::HashMap;
@@ -77,10 +77,6 @@ impl Atlas {
             let look = Look { _source: Err(texture.clone()), record: 0, center: Vec3::ZERO, half_extents: Vec3::ZERO };
             lacking.0.entry(texture.identity()).or_insert_with(|| (look, pack_texture(texture)));
         }
-    }
-
-    pub fn has_room_for(&self, lacking: &Lacking) -> bool {
-        store::bytes_of(self.used_quads + lacking.quads()) <= self.store.bytes()
     }
 
     /// The quads that it has used.

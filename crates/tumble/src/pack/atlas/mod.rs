@@ -58,8 +58,8 @@ pub struct Atlas {
     looks: HashMap<usize, looks::Look>,
     used_quads: usize,
     spaces: Spaces,
-    /// The quads that it was given for the shapes of prefabs.
-    pub spare: usize,
+    /// The quads that it was given for the shapes of prefabs, if it was made to take more shapes.
+    pub spare: Option<usize>,
 }
 
 /// Records that are to follow those of an atlas.
@@ -216,13 +216,17 @@ impl Atlas {
         let needed = quads.len().max(least);
         let store = Store::new(gpu, needed, needed + spare.map_or(0, |spare| needed / 2 + 4096 + spare))?;
         let (looks, spaces) = Default::default();
-        let mut atlas = Self { store, entries: added, looks, used_quads: 0, spaces, spare: spare.unwrap_or(0) };
+        let mut atlas = Self { store, entries: added, looks, used_quads: 0, spaces, spare };
         atlas.append(gpu, &quads).map(|()| atlas)
     }
 
     /// The quads that a valid scene's shapes take.
     pub fn quads_of(scene: &Scene) -> usize {
         Packer::of(&[scene], &HashMap::new(), 0).quads.len()
+    }
+
+    pub fn has_room_for(&self, quads: usize) -> bool {
+        store::bytes_of(self.used_quads + quads) <= self.store.bytes()
     }
 
     fn append(&mut self, gpu: &Gpu, quads: &[Quad]) -> Result<(), Error> {
@@ -243,7 +247,7 @@ impl Atlas {
             // Records name their own places.
             Packer { added, quads, first_quad, .. } = Packer::of(scenes, &self.entries, first);
             self.store.write(gpu, first, &quads)?;
-        } else if store::bytes_of(self.used_quads + quads.len()) <= self.store.bytes() {
+        } else if self.has_room_for(quads.len()) {
             self.append(gpu, &quads)?;
         } else {
             return Ok(false);

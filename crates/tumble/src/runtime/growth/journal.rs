@@ -158,20 +158,20 @@ impl Journal {
         buffers.hand_over();
     }
 
-    /// If the application has dropped the encoder of the last recordings: their first entry, and its checkpoint.
+    /// If the application has dropped the encoder of a recording: its first entry, and its checkpoint.
     pub fn dropped(&self) -> Option<(usize, &Arc<Checkpoint>)> {
-        let first = self.entries.len() - self.entries.iter().rev().take_while(|own| own.report.is_dropped()).count();
-        Some((first, self.entries.get(first)?.checkpoint.as_ref()?))
+        let first = self.entries.iter().position(|own| own.report.is_dropped())?;
+        Some((first, self.entries[first].checkpoint.as_ref()?))
     }
 
     /// Forgets what was in a dropped encoder, but for the edits, which are submitted anew.
     pub fn recover(&mut self, buffers: &mut Buffers) -> Result<Option<Arc<Checkpoint>>, Error> {
-        if self.entries.iter().skip_while(|own| !own.report.is_dropped()).any(|own| !own.report.is_dropped()) {
-            return Err(Error::device(OVERTAKEN));
-        }
         let Some((first, checkpoint)) = self.dropped().map(|(first, own)| (first, own.clone())) else {
             return Ok(None);
         };
+        if !self.entries.range(first..).all(|own| own.report.is_dropped()) {
+            return Err(Error::device(OVERTAKEN));
+        }
         buffers.take_back(checkpoint.stamps);
         for mut request in self.entries.split_off(first).into_iter().flat_map(|entry| entry.requests) {
             match &mut request {
@@ -260,12 +260,7 @@ impl Journal {
     }
 
     /// Refuses what cannot be done while calls go into the application's encoder.
-    pub fn check_not_recording(&self) -> Result<(), Error> {
-        self.check_recording_lacks(lent::ADVICE)
-    }
-
-    /// The same, with advice that names what is lacking.
-    pub fn check_recording_lacks(&self, advice: &'static str) -> Result<(), Error> {
+    pub fn check_not_recording(&self, advice: &'static str) -> Result<(), Error> {
         self.lent.as_ref().map_or(Ok(()), |_| Err(Error::WouldWait(advice)))
     }
 
@@ -289,7 +284,7 @@ impl Journal {
 
     /// Waits until every environment has caught up, and returns whether anything had to be replayed.
     pub async fn settle(&mut self, buffers: &mut Buffers, wait: Wait) -> Result<bool, Error> {
-        self.check_not_recording()?;
+        self.check_not_recording(lent::ADVICE)?;
         let mut replayed = false;
         while !self.entries.is_empty() {
             replayed |= self.retire_oldest(buffers, wait).await?;
