@@ -3,10 +3,12 @@
 // Velocity-dependent forces are mostly explicit, which by itself lets a floating tree drift and a whipping one blow up.
 // So a floating tree's momentum is the sum of its outside impulses, and the tree takes whatever rigid motion keeps to
 // that. And before the joints move, the velocities are scaled to take out the energy that integration has added.
+//
+// A floating tree with added mass shares its momentum with the fluid. Only its energy is kept, as a fixed tree's is.
 import package::variant;
 import package::common::{math, settings};
-import package::state::{node, spatial};
-import package::trees::{fields, model, stepped, work};
+import package::state::{node, spatial, water};
+import package::trees::{fields, fluid_inertia, model, stepped, work};
 
 // An excess below this share of the energy is rounding.
 const ENERGY_ROUNDING = 2e-6f;
@@ -44,13 +46,28 @@ struct Gains {
     gained_momentum: vec3f,
 }
 
+fn swims(segment: model::Segment) -> bool {
+    return stepped::floats(segment) && fluid_inertia::is_in_tree(segment.base);
+}
+
+fn keeps_momentum(segment: model::Segment) -> bool {
+    return stepped::floats(segment) && !fluid_inertia::is_in_tree(segment.base);
+}
+
+// The velocity from which a tree's others are measured.
+fn carried(segment: model::Segment) -> vec3f {
+    return select(work::vector(segment.base, work::VELOCITY), vec3f(), swims(segment));
+}
+
 fn relative_velocity(segment: model::Segment) -> node::Motion {
     let own = fields::at_center(segment.index, work::motion(segment.index, work::VELOCITY));
-    return node::Motion(own.linear - work::vector(segment.base, work::VELOCITY), own.angular);
+    return node::Motion(own.linear - carried(segment), own.angular);
 }
 
 fn momentum_of(index: u32, velocity: node::Motion) -> node::Motion {
-    return node::Motion(work::load(index, work::ARM).w * velocity.linear, work::tensor(index, work::MOMENTS) * velocity.angular);
+    let own = node::Motion(work::load(index, work::ARM).w * velocity.linear, work::tensor(index, work::MOMENTS) * velocity.angular);
+    @if(added_to_links) return node::add(own, spatial::apply(fluid_inertia::turned(index), velocity));
+    @if(!added_to_links) return own;
 }
 
 fn with_segment(before: Energy, segment: model::Segment) -> Energy {
@@ -64,11 +81,13 @@ fn with_segment(before: Energy, segment: model::Segment) -> Energy {
         let velocity = relative_velocity(segment);
         let momentum = momentum_of(index, velocity);
         energy.kinetic += 0.5 * spatial::inner(momentum, velocity);
-        if stepped::floats(segment) {
+        if keeps_momentum(segment) {
             energy.momentum += momentum.linear;
         } else {
             let load = work::vector(index, work::LOAD);
-            let potential = -dot(load, fields::center(index));
+            var potential = -dot(load, fields::center(index));
+            // What turns a link across a current has this potential (Jacobi's integral).
+            @if(added_to_links) { potential -= 0.5 * dot(water::current(), fluid_inertia::turned(index).linear * water::current()); }
             energy.loads += vec3f(potential, abs(potential), 0.5 * settings::substep * dot(load, velocity.linear));
         }
     }
@@ -77,7 +96,7 @@ fn with_segment(before: Energy, segment: model::Segment) -> Energy {
 
 // A tree's kinetic energy. A floating tree's leaves out that of its centre of mass.
 fn inner_energy(base: model::Segment, energy: Energy) -> f32 {
-    if !stepped::floats(base) {
+    if !keeps_momentum(base) {
         return energy.kinetic;
     }
     return energy.kinetic - 0.5 * dot(energy.momentum, energy.momentum) / work::load(base.index, fields::WHOLE).w;
@@ -145,12 +164,12 @@ fn shown_scale(noted: f32) -> f32 {
     return select(noted, 1.0, noted == 0.0 || variant::IN_JOB);
 }
 
-// Scales all motion but that of the base's origin.
+// Scales all motion but the `carried`.
 fn slow_down(base: model::Segment, scale: f32) {
-    let carried = work::vector(base.index, work::VELOCITY);
+    let kept = carried(base);
     for (var index = base.index; model::unrolled(index < base.end); index++) {
         var velocity = spatial::scale(work::motion(index, work::VELOCITY), scale);
-        velocity.linear += (1.0 - scale) * carried;
+        velocity.linear += (1.0 - scale) * kept;
         work::store_motion(index, work::VELOCITY, velocity);
         if model::has_freedom(model::segment(index)) {
             work::store(index, work::STATE, work::load(index, work::STATE) * vec4f(1.0, 1.0, scale, 1.0));
@@ -165,7 +184,7 @@ fn settle(base: model::Segment, starts_step: bool, ends_step: bool) {
     for (var index = base.index; model::unrolled(index < base.end); index++) {
         let segment = model::segment(index);
         energy = with_segment(energy, segment);
-        if stepped::floats(base) && model::has(segment, model::HAS_BODY) {
+        if keeps_momentum(base) && model::has(segment, model::HAS_BODY) {
             weigh(&whole, segment);
         }
     }
@@ -179,7 +198,7 @@ fn settle(base: model::Segment, starts_step: bool, ends_step: bool) {
         whole.angular_momentum *= shown;
     }
     var added = 0.0;
-    if stepped::floats(base) {
+    if keeps_momentum(base) {
         added = restore_momentum(base.index, whole, energy.momentum, shown, starts_step, ends_step);
     }
     let resumed = ledger.xy + vec2f(inner_energy(base, energy) * (1.0 - shown * shown), 0.0);
@@ -188,7 +207,7 @@ fn settle(base: model::Segment, starts_step: bool, ends_step: bool) {
 }
 
 fn take_correction(segment: model::Segment) {
-    if stepped::floats(segment) {
+    if keeps_momentum(segment) {
         let correction = work::motion(segment.base, fields::CORRECTION);
         work::add_motion(segment.index, work::VELOCITY, node::velocity_at(correction, work::vector(segment.index, work::ORIGIN)));
     }
@@ -205,7 +224,7 @@ fn note_gain(totals: ptr<function, Gains>, segment: model::Segment, gain: node::
         let bias = work::motion(index, fields::BIAS);
         let at_center = fields::at_center(index, gain);
         (*totals).work += spatial::inner(bias, spatial::plus_scaled(relative_velocity(segment), at_center, -0.5));
-        if stepped::floats(segment) {
+        if keeps_momentum(segment) {
             (*totals).push = node::add((*totals).push, spatial::impulse_about(work::motion(index, fields::PUSH), fields::center(index)));
             (*totals).bias += bias.linear;
             (*totals).gained_momentum += work::load(index, work::ARM).w * at_center.linear;
@@ -219,7 +238,7 @@ fn close_ledger(base: model::Segment, totals: Gains, before_move: bool) {
     var ledger = work::load(index, fields::LEDGER);
     // The velocity-dependent impulses should undo what the last move added.
     var excess = ledger.x + totals.work;
-    if stepped::floats(base) {
+    if keeps_momentum(base) {
         let whole = work::load(index, fields::WHOLE);
         work::store_motion(index, fields::WHOLE_PUSH, spatial::impulse_about(totals.push, -whole.xyz));
         excess -= dot(totals.bias, totals.energy.momentum - 0.5 * totals.gained_momentum) / whole.w;

@@ -8,7 +8,7 @@ import package::joints::drive;
 import package::multibody::exchange;
 import package::solver::commit as body_commit;
 import package::state::{body, joint_state, node};
-import package::trees::{fields, model, stepped, work};
+import package::trees::{fields, fluid_inertia, model, stepped, work};
 
 // A tree's first joint holds the x and y of its `fields::LEDGER` between steps.
 fn ledger_quad(base: model::Segment) -> u32 {
@@ -26,7 +26,8 @@ fn take_up_base(base: model::Segment, owner: body::Body) {
     work::store(index, work::ORIENTATION, owner.rotation);
     work::store_vector(index, work::PIVOT, tables::body(base.body).center_of_mass);
     let velocity = node::load(base.body, node::VELOCITY);
-    work::store_motion(index, work::VELOCITY, node::Motion(velocity.linear, velocity.angular * select(1.0, resuming_scale(base), stepped::floats(base))));
+    let scale = select(1.0, resuming_scale(base), stepped::floats(base));
+    work::store_motion(index, work::VELOCITY, node::Motion(velocity.linear * select(1.0, scale, balance::swims(base)), velocity.angular * scale));
     work::store_vector(index, fields::START_CENTER, owner.center);
     work::store_vector(index, fields::SHIFT, vec3f());
     work::store(index, fields::LEDGER, vec4f(arena::load(ledger_quad(base)).zw, 0.0, 1.0));
@@ -47,6 +48,7 @@ fn take_up_axis(segment: model::Segment) {
 
 fn take_up(segment: model::Segment) {
     let owner = body::load(segment.body);
+    @if(added_to_links) fluid_inertia::take_up(segment);
     if model::is_base(segment) {
         take_up_base(segment, owner);
     } else if model::has_freedom(segment) {

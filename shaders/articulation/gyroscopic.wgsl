@@ -6,8 +6,9 @@
 //
 // A *rotor* is a link on a hinge. Its torque is across its axle, and so acts as if on the segment that carries it. One
 // row there takes all of that segment's rotors and its own turning together. Solved in turn, they would feed a wobble.
+import package::articulation::balance;
 import package::common::{math, settings};
-import package::trees::{fields, model, stepped, work};
+import package::trees::{fields, model, work};
 import package::trees::model::unrolled;
 
 // The square of half a substep's turn is capped at this, since `of_free_turn`'s tan(x) / x has a pole at pi / 2.
@@ -93,7 +94,7 @@ fn book(index: u32, impulse: vec3f) {
 fn solve(segment: model::Segment, gained_so_far: vec3f) -> vec3f {
     let response = fields::response(segment.index).angular;
     var correction = vec3f();
-    if stepped::floats(segment) {
+    if balance::keeps_momentum(segment) {
         correction = work::vector(segment.base, fields::CORRECTION + 1u);
     }
     var of_rotors = vec3f();

@@ -5,7 +5,7 @@ import package::common::bindings::params;
 import package::joints::drive;
 import package::solver::commit;
 import package::state::{node, spatial};
-import package::trees::{fields, integration, model, stepped, work};
+import package::trees::{fields, integration, model, work};
 import package::trees::model::unrolled;
 
 fn advance_base(index: u32, velocity: node::Motion) {
@@ -31,7 +31,7 @@ fn advance(base: model::Segment) {
     let h = settings::substep;
     let scale = work::load(base.index, fields::LEDGER).w;
     var drift = vec3f();
-    if stepped::floats(base) {
+    if balance::keeps_momentum(base) {
         drift = balance::center_velocity(base.index);
         work::store_vector(base.index, fields::DESTINATION, work::vector(base.index, fields::DESTINATION) + h * drift);
     }

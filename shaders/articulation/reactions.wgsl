@@ -4,8 +4,8 @@
 //
 // Moments are found in each substep, with the velocity-dependent forces. Forces need no arms, so they take each link's
 // change of momentum over the whole step, which is exact however fast it spins.
-import package::state::{joint_state, joint_graph, node, spatial};
-import package::trees::{dynamics, fields, model, work};
+import package::state::{body, joint_state, joint_graph, node, spatial};
+import package::trees::{dynamics, fields, fluid_inertia, model, work};
 
 // What a link has had from its joints: the impulse about its origin, and a term of the step's linear impulse.
 struct Share {
@@ -22,8 +22,14 @@ fn of_substep(index: u32) -> Share {
 
 fn of_step(link: model::Segment) -> Share {
     let index = link.index;
-    let gained = fields::at_center(index, work::motion(index, work::VELOCITY)).linear - node::load(link.body, node::VELOCITY).linear;
-    return Share(node::Motion(), work::load(index, work::ARM).w * gained);
+    let before = node::load(link.body, node::VELOCITY);
+    let after = fields::at_center(index, work::motion(index, work::VELOCITY));
+    var gained = work::load(index, work::ARM).w * (after.linear - before.linear);
+    @if(added_to_links) {
+        let at_start = spatial::apply(fluid_inertia::turned_by(index, body::load(link.body).rotation), fluid_inertia::through_water(before));
+        gained += spatial::apply(fluid_inertia::turned(index), fluid_inertia::through_water(after)).linear - at_start.linear;
+    }
+    return Share(node::Motion(), gained);
 }
 
 // Called after each substep, and again once the tree has its last velocities.

@@ -150,7 +150,7 @@ fn solve(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) in
             if biased {
                 integrate::velocities(index, half == 0u);
             } else {
-                integrate::positions(index, half == 1u);
+                integrate::positions(index, half == 1u, half + 1u == 2u * params.substeps);
             }
         }
         team::sync();

@@ -51,7 +51,7 @@ fn solve_constraints(biased: bool, first: bool, last: bool) {
         if biased {
             integrate::velocities(index, first);
         } else {
-            integrate::positions(index, first);
+            integrate::positions(index, first, last);
         }
     }
     each_joint(false, biased, first);

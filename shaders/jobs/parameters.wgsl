@@ -37,6 +37,12 @@ fn is_invalid() -> bool {
     return job.operation == variant::WRITE_LIMITS && values::number(0u) > values::number(1u);
 }
 
+// WGSL lets `log` be off by more than a small share is.
+fn rate_of(share: f32) -> f32 {
+    let series = share * (1.0 + share * (0.5 + share * (1.0 / 3.0 + share * 0.25)));
+    return select(select(-log(max(1.0 - share, 1e-30)), 1e9, share >= 1.0), series, share < 0.03);
+}
+
 @compute @workgroup_size(variant::WORKGROUP)
 fn write_parameters(at: Invocation) {
     let index = enter_item(at);
@@ -58,6 +64,9 @@ fn write_parameters(at: Invocation) {
     } else if job.operation != variant::WRITE_INERTIA {
         for (var word = 0u; word < job.width; word++) {
             write_word(quad, job.first_word + word, select(values::bits(word), bitcast<u32>(values::number(word)), job.whole != 0u));
+        }
+        if job.meaning == FRACTION {
+            write_word(quad, job.first_word, bitcast<u32>(rate_of(values::number(0u))));
         }
         if variant::PLANAR && job.meaning == HALF_EXTENTS {
             write_word(quad, job.first_word + 2u, bitcast<u32>(length(values::vector(0u).xy)));

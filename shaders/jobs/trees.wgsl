@@ -1,14 +1,13 @@
 // Jobs with an invocation for each articulation: forward kinematics after a write, and impulses on links by the
 // articulated-body algorithm.
 import package::variant;
-import package::articulation::{exchange, stages};
-import package::common::{arena, math, settings, tables};
-import package::common::bindings::{states, BodyState};
+import package::articulation::{following, stages};
+import package::common::{math, settings, tables};
+import package::common::bindings::states;
 import package::common::constants::NONE;
 import package::jobs::job::{enter, job, Invocation};
-import package::kinematics::placing;
 import package::state::{body, joint_state, node, progress};
-import package::trees::{fields, kinematics, model, stepped, work};
+import package::trees::{fields, model, stepped, work};
 
 fn has_tree(at: Invocation) -> bool {
     let number = enter(at, job.tree_count);
@@ -16,27 +15,8 @@ fn has_tree(at: Invocation) -> bool {
     return number != NONE;
 }
 
-fn publish(link: model::Segment, of_base: BodyState) {
-    let rotation = work::load(link.index, work::ROTATION);
-    let arm = -math::rotate(rotation, link.anchor);
-    let position = of_base.position + (work::vector(link.index, work::ORIGIN) + arm);
-    let velocity = node::velocity_at(work::motion(link.index, work::VELOCITY), arm);
-    states[body::state_index(link.body)] = BodyState(position, body::DYNAMIC | (of_base.flags & body::ENABLED), rotation, velocity.linear, velocity.angular);
-}
-
-// Forward kinematics: gives the links the public states that follow from their base's and their joints'.
 fn follow_tree() {
-    let base = stepped::base(stepped::own);
-    let shown = placing::take_up(base);
-    // The tree's record of added energy was for the old state, so it is cleared.
-    arena::store_back(exchange::ledger_quad(base), vec2f());
-    for (var index = base.index; index < base.end; index++) {
-        let segment = model::segment(index);
-        kinematics::place(segment);
-        if model::has(segment, model::HAS_BODY) && index != base.index {
-            publish(segment, shown);
-        }
-    }
+    following::publish_links(stepped::base(stepped::own));
 }
 
 @compute @workgroup_size(variant::WORKGROUP)

@@ -126,7 +126,7 @@ fn push(slot: u32, impulse: f32, manner: u32) -> f32 {
 fn visit(joint: joint_graph::Joint, warming: bool, biased: bool, first: bool) {
     let slot = joint.slot;
     let axis = joint_state::axis_id(slot, 0u);
-    let moment = select(geometry::SUBSTEP_END, select(geometry::SUBSTEP_START, geometry::STEP_START, first), biased || warming);
+    let moment = geometry::moment_of(warming, biased, first);
     let now = trace(slot, moment, select(node::VELOCITY, node::UNPUSHED, warming));
     var held = joint_state::motion(slot, joint_state::IMPULSES).linear.x;
     if warming {

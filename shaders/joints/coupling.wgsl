@@ -51,7 +51,7 @@ fn visit_term(sums: ptr<function, Sums>, term: joint_graph::CouplingTerm, moment
 fn visit(joint: joint_graph::Joint, warming: bool, biased: bool, first: bool) {
     let axis = joint_state::axis_id(joint.slot, 0u);
     let terms = joint_graph::record(joint.slot).terms;
-    let moment = select(geometry::SUBSTEP_END, select(geometry::SUBSTEP_START, geometry::STEP_START, first), biased || warming);
+    let moment = geometry::moment_of(warming, biased, first);
     var held = joint_state::motion(joint.slot, joint_state::IMPULSES).linear.x;
     var compliance = joint_state::axis_work(axis).w;
     var before = 0.0;

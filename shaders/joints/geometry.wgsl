@@ -11,6 +11,12 @@ const STEP_START = 1u;
 const SUBSTEP_START = 2u;
 const SUBSTEP_END = 3u;
 
+// When a sweep or the warm start looks. By leapfrog, bodies have moved before the first sweep.
+fn moment_of(warming: bool, biased: bool, first: bool) -> u32 {
+    let has_moved = !first || (variant::LEAPFROG && !warming);
+    return select(SUBSTEP_END, select(STEP_START, SUBSTEP_START, has_moved), biased || warming);
+}
+
 struct End {
     node: u32,
     leader: u32,

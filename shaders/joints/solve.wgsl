@@ -145,7 +145,7 @@ fn solve_axes(rows: ptr<function, block::Block>, joint: joint_graph::Joint, at: 
 }
 
 fn solve(joint: joint_graph::Joint, biased: bool, first: bool) {
-    let moment = select(geometry::SUBSTEP_END, select(geometry::SUBSTEP_START, geometry::STEP_START, first), biased);
+    let moment = geometry::moment_of(false, biased, first);
     let at = geometry::locate(joint, moment);
     if !geometry::holds(joint, at) {
         return;

@@ -14,7 +14,7 @@ fn thrust(joint: joint_graph::Joint, at: geometry::Located) -> node::Motion {
 }
 
 fn visit(joint: joint_graph::Joint, warming: bool, biased: bool, first: bool) {
-    let moment = select(geometry::SUBSTEP_END, select(geometry::SUBSTEP_START, geometry::STEP_START, first), biased || warming);
+    let moment = geometry::moment_of(warming, biased, first);
     let at = geometry::locate(joint, moment);
     let a = ends::open(at.a);
     let b = ends::open(at.b);

@@ -2,7 +2,7 @@
 // the articulated-body algorithm, which gives composite inertias where no freedom gives way.
 import package::common::{math, settings, tables};
 import package::state::{joint_state, node, spatial};
-import package::trees::{dynamics, model, work};
+import package::trees::{dynamics, fluid_inertia, model, work};
 
 // The force and torque that a body needs, about a point of it that is to have an acceleration. `arm` leads from there to
 // its centre of mass.
@@ -26,11 +26,19 @@ fn weigh(segment: model::Segment, rate_change: f32, scales_gravity: bool) {
         let own = tables::body(segment.body);
         work::store(index, work::OWN_ARM, vec4f(own.center_of_mass - segment.anchor, own.mass));
         work::store_tensor(index, work::OWN_MOMENTS, math::symmetric(own.moments, own.products));
+        @if(added_to_links) fluid_inertia::take_up(segment);
         dynamics::turn_inertia(index);
         let acceleration = node::add(change, work::motion(index, work::COASTING));
         let gravity = select(settings::gravity, tables::gravity_on(own), scales_gravity);
         let spin = work::motion(index, work::VELOCITY).angular;
         work::store_motion(index, work::IMPULSE, needed(own, work::tensor(index, work::MOMENTS), work::vector(index, work::ARM), spin, acceleration, gravity));
+        @if(added_to_links) {
+            let arm = work::vector(index, work::ARM);
+            var at_center = node::velocity_at(acceleration, arm);
+            at_center.linear += cross(spin, cross(spin, arm));
+            let load = fluid_inertia::load(index, node::velocity_at(work::motion(index, work::VELOCITY), arm), at_center);
+            work::add_motion(index, work::IMPULSE, spatial::scale(spatial::impulse_about(load, arm), -1.0));
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 // nothing while the contacts do their work.
 import package::variant;
 import package::broadphase::pairs;
-import package::common::{exceptions, tables};
+import package::common::{arena, exceptions, tables};
 import package::common::constants::{FAR, NONE};
 import package::shapes::{atlas, convex, parts};
 import package::state::body;
@@ -53,4 +53,18 @@ fn of_body(owner: body::Body) -> Core {
 fn is_stopped_by(core: Core, other: tables::Collider) -> bool {
     let own = tables::collider(core.collider);
     return pairs::may_collide(own, other) && !pairs::is_passive(own, other);
+}
+
+fn is_swept(index: u32) -> bool {
+    return (tables::body(index).given & tables::CONTINUOUS) != 0u && body::load(index).kind == body::DYNAMIC;
+}
+
+// What a body's sweep has found: how far to move it back, and the share of its step that this undoes. For a link, the
+// move is only what remains once its tree has gone back by that share.
+fn setback(index: u32) -> vec4f {
+    return bitcast<vec4f>(arena::load_scratch(index));
+}
+
+fn set_setback(index: u32, found: vec4f) {
+    arena::store_scratch(index, bitcast<vec4u>(found));
 }

@@ -1,8 +1,8 @@
-// Island sleeping, by union-find. An island is all that contacts and joints connect; under selective waking, it is only
-// a tree or a cluster. An island sleeps if every member is ready to.
+// Island sleeping, by union-find. An island is all that contacts and joints connect. That of a body which
+// wakes selectively is only its tree or its cluster. An island sleeps if every member is ready to.
 import package::variant;
 import package::rest::{review, sets, sides};
-import package::state::{body, contact, joint_state, joint_graph, marks};
+import package::state::{body, contact, joint_state, joint_graph, marks, rules};
 
 fn connect(pair: vec2u) {
     if body::load(pair.x).kind == body::DYNAMIC && body::load(pair.y).kind == body::DYNAMIC {
@@ -16,8 +16,12 @@ fn join_contact(slot: u32) {
         return;
     }
     let head = contact::head(slot);
-    if (head.w & select(contact::TOUCHING, contact::BONDED, review::is_selective())) != 0u {
-        connect(sides::bodies(slot, head));
+    if (head.w & (contact::TOUCHING | contact::BONDED)) == 0u {
+        return;
+    }
+    let pair = sides::bodies(slot, head);
+    if (head.w & select(contact::TOUCHING, contact::BONDED, review::parts_islands(pair))) != 0u {
+        connect(pair);
     }
 }
 
@@ -28,7 +32,7 @@ fn holds(joint: joint_graph::Joint) -> bool {
 // A coupling joins all the bodies of its terms, and a cable those of its sheaves.
 fn join_joint(slot: u32) {
     let joint = joint_graph::joint(slot);
-    if !holds(joint) || (review::is_selective() && !joint_graph::has(joint, joint_graph::ARTICULATED | joint_graph::COUPLING)) {
+    if !holds(joint) || (review::parts_islands(joint_graph::bodies(joint)) && !joint_graph::has(joint, joint_graph::ARTICULATED | joint_graph::COUPLING)) {
         return;
     }
     let ends = joint_graph::bodies(joint);
@@ -48,11 +52,11 @@ fn join_joint(slot: u32) {
 // Starts a selective wake. Crossing an island adds nothing to its depth, so the island's root keeps its marks.
 fn start_wake(index: u32) {
     if body::load(index).kind == body::DYNAMIC && marks::has(index, marks::ROUSED) {
-        marks::mark(sets::root(index, sets::ISLAND), marks::REACHED);
+        marks::mark(sets::root(index, sets::ISLAND), marks::REACHED << rules::of_body(body::load(index)).wake_depth);
     }
 }
 
-// Takes a wake one connection further than `depth`.
+// Takes the wakes that have `depth` connections left across one of them.
 fn spread(pair: vec2u, depth: u32) {
     if body::load(pair.x).kind != body::DYNAMIC || body::load(pair.y).kind != body::DYNAMIC {
         return;
@@ -60,10 +64,10 @@ fn spread(pair: vec2u, depth: u32) {
     let roots = vec2u(sets::root(pair.x, sets::ISLAND), sets::root(pair.y, sets::ISLAND));
     let reached = marks::REACHED << depth;
     if marks::has(roots.x, reached) {
-        marks::mark(roots.y, reached << 1u);
+        marks::mark(roots.y, reached >> 1u);
     }
     if marks::has(roots.y, reached) {
-        marks::mark(roots.x, reached << 1u);
+        marks::mark(roots.x, reached >> 1u);
     }
 }
 

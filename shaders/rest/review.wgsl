@@ -7,8 +7,18 @@ import package::common::constants::NONE;
 import package::rest::{sets, sides};
 import package::state::{body, carriers, cluster, contact, joint_state, joint_graph, marks, node, rules, water};
 
-fn is_selective() -> bool {
-    return params.wake_scale != 0.0;
+fn is_selective(index: u32) -> bool {
+    return params.wake_stages != 0u && rules::of_body(body::load(index)).wake_scale != 0.0;
+}
+
+// Whether either of two bodies wakes selectively, so that they are not of one island.
+fn parts_islands(pair: vec2u) -> bool {
+    return is_selective(pair.x) || is_selective(pair.y);
+}
+
+// Whether a call has placed the body and then put it to sleep. What it touched before, or finds there, does not wake it.
+fn is_laid_down(owner: body::Body) -> bool {
+    return owner.asleep && marks::has(owner.node, marks::DETACHED);
 }
 
 // Whether a call has changed the body in a way that must wake its neighbours, and that its own waking would not pass
@@ -29,8 +39,8 @@ fn recall_contact(slot: u32) {
     let owners = select(sides::bodies(slot, head), vec2u(tables::collider(pair.x).body, tables::collider(pair.y).body), variant::MUJOCO);
     let is_gone = !tables::collider(pair.x).enabled || !tables::collider(pair.y).enabled;
     if (variant::MUJOCO || (head.w & contact::TOUCHING) != 0u) && (is_gone || has_shifted(body::load(owners.x)) || has_shifted(body::load(owners.y))) {
-        marks::mark(owners.x, marks::ROUSED);
-        marks::mark(owners.y, marks::ROUSED);
+        marks::mark(owners.x, select(marks::ROUSED, 0u, is_laid_down(body::load(owners.x))));
+        marks::mark(owners.y, select(marks::ROUSED, 0u, is_laid_down(body::load(owners.y))));
     }
 }
 
@@ -101,19 +111,33 @@ fn review_body(index: u32) {
         keep_awake(owner);
     }
     let is_still = all(motion <= own.thresholds);
-    let is_drowsy = own.sleeps && (owner.asleep || (is_still && rules::still_steps(index) + 1u >= own.steps));
+    let is_drowsy = owner.asleep || (own.sleeps && is_still && rules::still_steps(index) + 1u >= own.steps);
     marks::mark(index, select(0u, marks::STILL, is_still) | select(0u, marks::DROWSY, is_drowsy));
     if is_drowsy != owner.asleep || marks::has(index, marks::ROUSED) {
         marks::raise(marks::RESLEEP);
     }
 }
 
+// Whether a body that wakes selectively is up, and not about to sleep. Its island does not take in its neighbours.
+fn is_up_alone(owner: body::Body) -> bool {
+    if owner.kind != body::DYNAMIC || owner.asleep || !is_selective(owner.node) {
+        return false;
+    }
+    let own = rules::of_body(owner);
+    return !own.sleeps || rules::still_steps(owner.node) < own.steps;
+}
+
 // Keeps a body awake if the other side of a contact or a joint disturbs it. `theirs` is the other's motion there.
 fn stir(owner: body::Body, other: body::Body, theirs: vec4f) {
-    let is_felt = is_selective() && any(theirs > rules::of_body(owner).thresholds * params.wake_scale);
-    if is_felt || rules::is_driven(other) || (owner.asleep && has_shifted(other)) {
+    let is_choosy = is_selective(owner.node);
+    var is_felt = !is_choosy && is_up_alone(other);
+    if is_choosy {
+        let own = rules::of_body(owner);
+        is_felt = any(theirs > own.thresholds * own.wake_scale);
+    }
+    if is_felt || rules::is_driven(other) || (owner.asleep && has_shifted(other) && !is_laid_down(owner)) {
         keep_awake(owner);
-    } else if owner.asleep && !is_selective() && !rules::stands_still(other) {
+    } else if owner.asleep && !is_choosy && !rules::stands_still(other) {
         marks::raise(marks::RESLEEP);
     }
 }
@@ -152,11 +176,11 @@ fn check_bearing(slot: u32, head: vec4u, a: body::Body, b: body::Body, is_closed
     if !a.asleep && !b.asleep {
         return select(0u, contact::BEARING, is_closed && any(arena::load(contact::quad(slot) + contact::LOADS) > vec4f()));
     }
-    if (head.w & contact::BEARING) != 0u && !is_closed {
+    if (head.w & contact::BEARING) != 0u && !is_closed && !is_laid_down(a) && !is_laid_down(b) {
         keep_awake(a);
         keep_awake(b);
     }
-    return select(0u, head.w & contact::BEARING, is_closed);
+    return select(0u, select(head.w & contact::BEARING, contact::BEARING, is_laid_down(a) || is_laid_down(b)), is_closed);
 }
 
 fn strike(owner: body::Body, own: rules::Rules, relative: vec4f) {
@@ -234,7 +258,7 @@ fn review_contact(slot: u32) {
             lasting = count_still(head, a, b, rules::motion(between), is_closed && !runs, will_close);
         }
     }
-    if variant::SLEEPING && is_selective() {
+    if variant::SLEEPING && parts_islands(owners) {
         lasting |= check_bearing(slot, head, a, b, is_closed);
     }
     contact::set_flags(slot, head, (head.w & ~contact::LASTING) | lasting);

@@ -16,7 +16,7 @@ const VOTE = 3u;
 const LEAD = 4u;
 const WEIGH = 5u;
 const SETTLE = 6u;
-// Under selective waking these follow JOIN: START_WAKE once, and then SPREAD once for each level of the wake's depth.
+// Under selective waking these follow JOIN: START_WAKE once, and then SPREAD once for each level of depth, downwards.
 const START_WAKE = 7u;
 const SPREAD = 8u;
 
@@ -30,7 +30,7 @@ struct Stage {
 }
 
 fn kind_of(number: u32) -> u32 {
-    let waking = select(0u, params.wake_depth + 1u, variant::SLEEPING && review::is_selective());
+    let waking = select(0u, params.wake_stages, variant::SLEEPING);
     if number > JOIN && number <= JOIN + waking {
         return select(SPREAD, START_WAKE, number == JOIN + 1u);
     }
@@ -59,16 +59,7 @@ fn stage(number: u32, running: bool) -> Stage {
         default {}
     }
     counts = select(vec3u(), counts, wanted & vec3(running));
-    return Stage(kind, number - (JOIN + 2u), regroups, resleeps, vec3u(counts.x, counts.x + counts.y, counts.x + counts.y + counts.z));
-}
-
-fn fall_asleep(index: u32) {
-    node::store(index, node::VELOCITY, node::Motion());
-    node::store(index, node::UNPUSHED, node::Motion());
-    node::store(index, node::TRAVEL, node::Motion());
-    node::store(index, node::DELTA, node::Motion());
-    states[body::state_index(index)].linear_velocity = vec3f();
-    states[body::state_index(index)].angular_velocity = vec3f();
+    return Stage(kind, JOIN + params.wake_stages + 1u - number, regroups, resleeps, vec3u(counts.x, counts.x + counts.y, counts.x + counts.y + counts.z));
 }
 
 // Turns a leader's node into its cluster's, and has each member hand over its loads.
@@ -109,7 +100,7 @@ fn settle(index: u32) {
         marks::raise(marks::CHANGED);
     }
     if sleeps && !before.asleep {
-        fall_asleep(index);
+        rules::bring_to_rest(index);
     }
     let owner = body::load(index);
     if !rules::stands_still(owner) {

@@ -1,4 +1,6 @@
 // Semi-implicit Euler: the two stages of a substep that advance velocities and positions. Trees move their own links.
+//
+// Leapfrog is the same, but for half a move before the step's first change of velocity, and only half after its last.
 import package::variant;
 import package::colouring::overflow;
 import package::common::{arena, math, settings, tables};
@@ -63,6 +65,20 @@ fn forced(start: body::Body, velocity: node::Motion, first: bool) -> node::Motio
     return spatial::scale(acceleration, settings::substep);
 }
 
+fn set_travel(index: u32, travel: node::Motion, turn: vec4f) {
+    node::store(index, node::TRAVEL, travel);
+    arena::store(node::quad(index) + node::TURN, turn);
+}
+
+// Adds what rounding took from the last change of velocity to this one (Kahan's summation). In a long fall it takes the
+// same from each, up to a thousandth.
+fn compensated(index: u32, velocity: vec3f, change: vec3f) -> vec3f {
+    let quad = arena::start(variant::VELOCITY_RESIDUALS) + index;
+    let whole = change + arena::load(quad).xyz;
+    arena::store(quad, vec4f(node::residual_of(velocity, whole), 0.0));
+    return whole;
+}
+
 // Applies forces, then the warm start.
 //
 // Applying every impulse again would change the velocity by just what the last substep's did, since a constraint that
@@ -73,6 +89,10 @@ fn velocities(index: u32, first: bool) {
         return;
     }
     let start = body::load(index);
+    if variant::LEAPFROG && first && body::is_stepped(start) {
+        let ahead = spatial::scale(node::load(index, node::UNPUSHED), 0.5 * settings::substep);
+        set_travel(index, ahead, math::exponential(ahead.angular));
+    }
     if start.kind != body::DYNAMIC || !body::is_stepped(start) {
         return;
     }
@@ -87,6 +107,9 @@ fn velocities(index: u32, first: bool) {
     if variant::PARTICLES {
         change = node::add(change, node::change_from(node::mobility(index, 1.0), vec3f(), carriers::motion(index, carriers::LOAD)));
         change = spatial::scale(change, ballast::lightness(index));
+    }
+    if variant::LEAPFROG {
+        change.linear = compensated(index, velocity.linear, change.linear);
     }
     velocity = node::add(velocity, change);
     if variant::DAMPING {
@@ -104,7 +127,7 @@ fn change_unforced(index: u32, velocity: node::Motion, change: node::Motion) {
     node::store(index, node::UNPUSHED, node::add(node::load(index, node::UNPUSHED), change));
 }
 
-fn positions(index: u32, first: bool) {
+fn positions(index: u32, first: bool, last: bool) {
     if joint_graph::segment_of(index) != NONE {
         return;
     }
@@ -116,7 +139,7 @@ fn positions(index: u32, first: bool) {
     let velocity = node::load(index, node::VELOCITY);
     var travel = node::Motion();
     var turn = math::NO_ROTATION;
-    if !first {
+    if !first || variant::LEAPFROG {
         travel = node::load(index, node::TRAVEL);
         turn = arena::load(node::quad(index) + node::TURN);
     }
@@ -136,12 +159,12 @@ fn positions(index: u32, first: bool) {
             node::store(index, node::UNPUSHED, node::Motion(unpushed.linear, unpushed.angular + spin.change - spin.push_change));
         }
     }
-    var moved = spatial::scale(mean, settings::substep);
+    var moved = spatial::scale(mean, settings::substep * select(1.0, 0.5, variant::LEAPFROG && last));
     if variant::RESTITUTION && strikes::time(index) != 0.0 {
         moved = node::add(moved, node::load(index, node::DELTA));
         strikes::clear(strikes::TIMES + index);
     }
-    node::store(index, node::DELTA, moved);
-    node::store(index, node::TRAVEL, node::add(travel, moved));
-    arena::store(node::quad(index) + node::TURN, math::compose(math::exponential(moved.angular), turn));
+    // Contacts have yet to hear of the half move.
+    node::store(index, node::DELTA, spatial::either(moved, node::add(moved, travel), variant::LEAPFROG && first));
+    set_travel(index, node::add(travel, moved), math::compose(math::exponential(moved.angular), turn));
 }

@@ -120,6 +120,7 @@ fn conditions(module: Module, variant: Variant) -> Conditions {
         ("lanes", module.lanes(variant) > 1),
         ("speed_limits", features.speed_limits),
         ("thrusters", features.thrusters),
+        ("added_to_links", features.added_to_links),
         ("convex", features.has_general_shapes()),
         ("parts", features.has_parts()),
         ("media", features.has_media() && !module.runs_jobs()),

@@ -1,6 +1,6 @@
 //! The files with entry points, and which of them a variant has.
 
-use crate::kernels::{fused, jobs, kinematics, multibody, solver, sort, wide};
+use crate::kernels::{articulation, fused, jobs, kinematics, multibody, query, solver, sort, wide};
 use crate::{Mapping, Unrolled, Variant};
 
 pub(crate) const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
@@ -29,6 +29,7 @@ impl Module {
                 && (has_particles || !(own.0.contains("::particles") || own == jobs::emission::MODULE))
                 && (variant.mapping.has_cpu_plan() || own != jobs::chain::MODULE)
                 && (variant.features.characters || !matches!(own, solver::walking::MODULE | jobs::characters::MODULE))
+                && (variant.features.continuous_links || own != articulation::rewind::MODULE)
                 && (variant.features.has_rest() || !own.0.ends_with("::rest"))
         })
     }
@@ -88,9 +89,11 @@ impl Module {
 
     /// Whether it reaches links through the articulations' table, in either contact model.
     pub(crate) fn goes_by_articulations(self) -> bool {
-        use jobs::{chain, drive, dynamics, inverse_kinematics, trees};
-        let of_jobs = [chain::MODULE, drive::MODULE, dynamics::MODULE, inverse_kinematics::MODULE, trees::MODULE];
-        of_jobs.contains(&self) || self == kinematics::effectors::MODULE
+        use jobs::{chain, drive, dynamics, inverse_kinematics, rest, trees};
+        let of_jobs =
+            [chain::MODULE, drive::MODULE, dynamics::MODULE, inverse_kinematics::MODULE, rest::MODULE, trees::MODULE];
+        let of_steps = [kinematics::effectors::MODULE, articulation::rewind::MODULE, query::continuous::MODULE];
+        of_jobs.contains(&self) || of_steps.contains(&self)
     }
 
     /// Whether its kernels run between steps, with a job's bindings and with tables that they may write.

@@ -85,6 +85,7 @@ operations! {
     CharacterParameter "WRITE_CHARACTER",
     Walk "SET_WALK",
     Jump "JUMP",
+    PutToSleep "PUT_TO_SLEEP",
 }
 
 /// Where in the parameter arena an operation writes.
@@ -132,7 +133,7 @@ impl Operation {
             Position | Pose | LinearVelocity | AngularVelocity | State | NextPose | Kind | Enabled | Start | Wake => {
                 None
             }
-            AxisPosition | AxisVelocity | AxisState | Command | Actions | JointEnabled => None,
+            AxisPosition | AxisVelocity | AxisState | Command | Actions | JointEnabled | PutToSleep => None,
         }
     }
 }

@@ -85,7 +85,7 @@ regions! { |features|
     Stash "STASH" in Scratch: contact_quads(features),
     Impacts "IMPACTS" in Scratch: 8,
     JointWork "JOINT_WORK" in Scratch: 5 + features.axes_per_joint(),
-    Segments "SEGMENTS" in Scratch: if features.restitution { 60 } else { 58 },
+    Segments "SEGMENTS" in Scratch: 58 + 2 * u32::from(features.restitution) + 13 * u32::from(features.added_to_links),
     ChainLinks "CHAIN_LINKS" in Scratch: 2,
     Counters "COUNTERS" in Words: 1,
     Awaited "AWAITED" in Words: 1,
@@ -166,6 +166,8 @@ regions! { |features|
     CharacterTable "CHARACTER_TABLE" in Tables: CharacterParameters::QUADS,
     Characters "CHARACTER_STATES" in Kept: 4,
     CableWork "CABLE_WORK" in Scratch: 4,
+    VelocityResiduals "VELOCITY_RESIDUALS" in Kept: 1,
+    AxisStarts "AXIS_STARTS" in Kept: features.axes_per_joint(),
 }
 
 fn node_quads(features: Features) -> u32 {

@@ -62,6 +62,10 @@ features! {
     cutouts: false,
     /// Some body has continuous collision.
     continuous: false,
+    /// Some body of an articulation has it.
+    continuous_links: false,
+    /// Free bodies move by leapfrog.
+    leapfrog: false,
     /// Some body is a character.
     characters: false,
     /// Everything stays in the XY plane.
@@ -125,11 +129,18 @@ features! {
     sleeping: false,
     merging: false,
     merges_vary: false,
+    /// Some body starts asleep.
+    starts_asleep: false,
+    /// Some body has a selective wake of its own; and one of those is deeper than `SHALLOW_WAKE`.
+    own_wakes: false,
+    deep_wakes: false,
     water: false,
     /// Air that meets the colliders; air that drags the bodies' inertia boxes.
     air: false,
     box_drag: false,
+    /// Some body has added mass; some body of an articulation has.
     added_mass: false,
+    added_to_links: false,
     start_forces: false,
     /// MuJoCo's contact model, which is solved in joint space. The rest are of that model alone.
     mujoco: false,
@@ -305,7 +316,7 @@ impl Variant {
             [Features::ALL_RIGID, Features::default().with_all_options(false), Features::default()]
                 .map(|features| Self::new(mapping, features))
         });
-        let all = Features { merging: false, ..Features::ALL };
+        let all = Features { merging: false, added_to_links: false, ..Features::ALL };
         let few = Features { mujoco: true, ..Features::default() };
         let reacting = Features { reactions: true, ..few };
         let looped = [(Mapping::Fused { lanes: 16 }, all), (Mapping::Wide { cpu_plan: true }, few)];

@@ -19,7 +19,7 @@ const LEAVES = 32u;
 // asleep.
 const STILL = 64u;
 const DROWSY = 128u;
-// The first of a run of bits. Bit n says that a selective wake has come here across n contacts or joints.
+// The first of a run of bits. Bit n says that a selective wake has come here, and may cross n more contacts or joints.
 const REACHED = 256u;
 
 // The environment's flags. DISTURBED says that a call has marked some body.

@@ -1,7 +1,7 @@
 // Each body's rules for sleeping and merging, and its motion as they measure it.
 import package::variant;
-import package::common::{arena, math, settings};
-import package::common::bindings::params;
+import package::common::{arena, math, settings, tables};
+import package::common::bindings::{params, states};
 import package::common::constants::NONE;
 import package::state::{added_mass, body, joint_graph, node};
 
@@ -15,17 +15,27 @@ struct Rules {
     // The linear and the angular acceleration at which the body leaves its cluster.
     accelerations: vec2f,
     contact_scale: f32,
+    // The scale is 0 unless the body wakes selectively.
+    wake_scale: f32,
+    wake_depth: u32,
 }
 
 const MOST_STEPS = 65535u;
 
+// Beyond those that keep it in a planar scene's plane.
+fn has_factors(index: u32) -> bool {
+    let free = f32(!variant::PLANAR);
+    let own = tables::body(index);
+    return variant::FACTORS && any((own.linear_factor != vec3f(1.0, 1.0, free)) | (own.angular_factor != vec3f(free, free, 1.0)));
+}
+
 fn of_body(owner: body::Body) -> Rules {
     let own = load_rest_parameters(arena::start(variant::REST_TABLE) + owner.node * variant::REST_TABLE_QUADS);
     let merges = variant::MERGING && own.merge.enabled != 0.0 && owner.kind != body::FIXED && joint_graph::segment_of(owner.node) == NONE
-        && !added_mass::applies_to(owner.node);
+        && !added_mass::applies_to(owner.node) && !has_factors(owner.node);
     let steps = clamp(u32(own.sleep.steps), 1u, MOST_STEPS);
     let sleeps = variant::SLEEPING && own.sleep.enabled != 0.0;
-    return Rules(own.sleep.thresholds, steps, sleeps, merges, own.merge.unmerges != 0.0, own.merge.accelerations, own.merge.contact_scale);
+    return Rules(own.sleep.thresholds, steps, sleeps, merges, own.merge.unmerges != 0.0, own.merge.accelerations, own.merge.contact_scale, own.wake_scale, own.wake_depth);
 }
 
 // A body's history. Two quads have its velocity at the start of the last step, its consecutive still steps, and the
@@ -94,4 +104,13 @@ fn is_driven(owner: body::Body) -> bool {
 // Whether the body stays where it is until it is woken or a call moves it.
 fn stands_still(owner: body::Body) -> bool {
     return select(!is_driven(owner), owner.asleep, owner.kind == body::DYNAMIC);
+}
+
+fn bring_to_rest(index: u32) {
+    node::store(index, node::VELOCITY, node::Motion());
+    node::store(index, node::UNPUSHED, node::Motion());
+    node::store(index, node::TRAVEL, node::Motion());
+    node::store(index, node::DELTA, node::Motion());
+    states[body::state_index(index)].linear_velocity = vec3f();
+    states[body::state_index(index)].angular_velocity = vec3f();
 }

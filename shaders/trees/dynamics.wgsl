@@ -6,7 +6,7 @@ import package::variant;
 import package::common::{math, settings, tables};
 import package::media::forces;
 import package::state::{ballast, body, carriers, node, spatial};
-import package::trees::{kinematics, model, work};
+import package::trees::{fluid_inertia, kinematics, model, work};
 import package::trees::model::unrolled;
 
 // Where hinges on one link line up (gimbal lock), a freedom moves no inertia. So it gets at least this share of its
@@ -43,6 +43,7 @@ fn turn_inertia(index: u32) {
     let own = work::load(index, work::OWN_ARM);
     work::store(index, work::ARM, vec4f(axes * own.xyz, own.w));
     work::store_tensor(index, work::MOMENTS, axes * work::tensor(index, work::OWN_MOMENTS) * transpose(axes));
+    @if(added_to_links) fluid_inertia::turn(index);
 }
 
 // At a link's centre of mass: the velocity-product acceleration, and the bias force from that and from the link's spin.
@@ -60,7 +61,8 @@ fn gather_loads(segment: model::Segment) -> Inertial {
     let velocity = node::velocity_at(work::motion(index, work::VELOCITY), arm.xyz);
     let coasting = kinematics::coasting_at(index, arm.xyz);
     let momentum = inertia * velocity.angular;
-    let bias = node::Motion(-arm.w * coasting.linear, -(inertia * coasting.angular + cross(velocity.angular, momentum)));
+    var bias = node::Motion(-arm.w * coasting.linear, -(inertia * coasting.angular + cross(velocity.angular, momentum)));
+    @if(added_to_links) { bias = node::add(bias, fluid_inertia::load(index, velocity, coasting)); }
     var load = node::add(work::motion(index, work::LOAD), bias);
     if variant::DAMPING {
         load.linear -= work::load(index, work::LOAD).w * arm.w * velocity.linear;
@@ -79,7 +81,9 @@ fn gather_loads(segment: model::Segment) -> Inertial {
 fn link_inertia(index: u32) -> node::Response {
     let arm = work::load(index, work::ARM);
     let about_origin = spatial::plus_point(work::tensor(index, work::MOMENTS), arm.w, arm.xyz);
-    return node::Response(math::diagonal(vec3f(arm.w)), about_origin, math::skew(arm.w * arm.xyz));
+    let own = node::Response(math::diagonal(vec3f(arm.w)), about_origin, math::skew(arm.w * arm.xyz));
+    @if(added_to_links) return spatial::sum(own, spatial::inertia_about(fluid_inertia::turned(index), arm.xyz));
+    @if(!added_to_links) return own;
 }
 
 fn with_ballast(segment: model::Segment, inertia: node::Response) -> node::Response {

@@ -72,7 +72,7 @@ const FASTEST = work::SLOPES;
 // Two more quads of any segment, if the scene bounces: the part of PUSH that impacts gave, which no warm start repeats.
 const IMPACT = CORRECTION + 2u;
 
-const_assert variant::SEGMENTS_QUADS == IMPACT + select(0u, 2u, variant::RESTITUTION);
+const_assert variant::SEGMENTS_QUADS == IMPACT + select(0u, 2u, variant::RESTITUTION) + select(0u, 13u, variant::ADDED_TO_LINKS);
 
 fn response(index: u32) -> Response {
     return work::matrix(index, RESPONSE);

@@ -80,7 +80,7 @@ fn solve_contacts(at: spread::Invocation) {
 @compute @workgroup_size(variant::WORKGROUP)
 fn integrate_positions(@builtin(global_invocation_id) id: vec3u) {
     if has_node(id) {
-        integrate::positions(id.x, arguments.x == 0u);
+        integrate::positions(id.x, arguments.x == 0u, arguments.x + 1u == params.substeps);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::input::ImportOptions;
 use crate::options::{SolverOptions, columns, contents, counted, named_bodies, printed};
-use crate::output::{Destination, OutputFile, Recorder, Surface, Table};
+use crate::output::{Destination, OutputFile, Recorder, Surface, Table, refuse_clashes};
 use crate::timetable::{Leg, Timetable, as_meant};
 use crate::{adapters, report_faults};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -93,11 +93,17 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
         ("--joints", &arguments.joints, Table::of_axes),
         ("--particles", &arguments.particles, Table::of_particles),
     ];
-    let outputs =
+    let mut outputs =
         Vec::from_iter(outputs.into_iter().filter_map(|(flag, own, table)| Some((flag, own.as_ref()?, table))));
     let paths = outputs.iter().map(|&(flag, destination, _)| (flag, destination.path()));
     let paths = Vec::from_iter(paths.chain(arguments.surface.as_deref().map(|path| ("--surface", Some(path)))));
-    let Imported { mut scene, output_times, .. } = arguments.import.load(&arguments.file, &paths)?;
+    let Imported { mut scene, output_times, output_file, .. } = arguments.import.load(&arguments.file, &paths)?;
+    let asked = output_file.filter(|_| arguments.out.is_none()).and_then(|own| Destination::parse(own.to_str()?).ok());
+    let is_summed_up = outputs.is_empty();
+    if let Some(asked) = &asked {
+        refuse_clashes(&[&paths[..], &[("FileOutput", asked.path())]].concat(), &[arguments.file.clone()].into())?;
+        outputs.push(("FileOutput", asked, Table::of_bodies));
+    }
     let surface = arguments.surface.as_deref().map(|path| Surface::open(path, &scene)).transpose()?;
     let settings = &mut scene.settings;
     settings.time_step = arguments.dt.unwrap_or(settings.time_step);
@@ -111,6 +117,16 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
         sim.reset_to_keyframe(.., name)?;
     }
 
+    let describe = |sim: &Simulation, out: &mut dyn Write| {
+        let envs = counted(sim.env_count(), "environment", "environments");
+        writeln!(out, "scene    {}: {}, in {envs}", printable(&arguments.file.to_string_lossy()), contents(&scene))?;
+        writeln!(out, "adapter  {}", adapters::describe(gpu.adapter_info()))?;
+        writeln!(
+            out,
+            "ran      {} of {time_step:.5} s, {seconds:.3} s in all",
+            counted(steps as usize, "step", "steps")
+        )
+    };
     let is_printed = outputs.iter().any(|&(_, destination, _)| *destination == Destination::StandardOutput);
     let open =
         |(_, destination, table): (_, _, Tabulate)| Recorder::open(destination, table(&scene), &scene, sim.env_count());
@@ -129,6 +145,11 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
         let files = recorders.into_iter().map(Recorder::finish).collect::<Result<Vec<_>, _>>()?;
         OutputFile::commit_all(files.into_iter().flatten().chain(surface))?;
         drop(progress);
+        if let Some(path) = asked.as_ref().and_then(Destination::path).filter(|_| is_summed_up) {
+            describe(&sim, out)?;
+            writeln!(out, "wrote    {}", printable(&path.to_string_lossy()))?;
+            final_state(&scene, &state, out)?;
+        }
         return Ok(report_faults(&state));
     }
 
@@ -145,10 +166,7 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> anyhow::Result<ExitCod
     let state = sim.read()?;
     drop(progress);
     let elapsed = started.elapsed().as_secs_f64();
-    let envs = counted(sim.env_count(), "environment", "environments");
-    writeln!(out, "scene    {}: {}, in {envs}", printable(&arguments.file.to_string_lossy()), contents(&scene))?;
-    writeln!(out, "adapter  {}", adapters::describe(gpu.adapter_info()))?;
-    writeln!(out, "ran      {} of {time_step:.5} s, {seconds:.3} s in all", counted(steps as usize, "step", "steps"))?;
+    describe(&sim, out)?;
     if steps > 1 {
         let rate = (steps - 1) as f64 / elapsed;
         let total = rate * sim.env_count() as f64;

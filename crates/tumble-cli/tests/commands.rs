@@ -273,6 +273,12 @@ fn an_fhsim_file_decides_the_output_times_even_between_steps() {
     let probe = rows(" --dt 0.4 --gravity 0,0,-1", "Probe");
     assert!(probe.iter().all(|row| ((row[3] - 2.0) / 1.5 - row[0]).abs() < 2e-5) && probe[6][4] < -17.0, "{probe:?}");
     assert_eq!(rows(" --seconds 0.01", "Probe").len(), 6);
+    let (scenario, table) = (folder.0.path().join("a.xml"), folder.0.path().join("modeloutput.csv"));
+    let asking = std::fs::read_to_string(&scenario).unwrap().replace("HMax", "FileOutput='objects:all' HMax");
+    std::fs::write(scenario, asking).unwrap();
+    let printed = folder.output("run a.xml --out -");
+    assert!(!table.exists() && folder.output("run a.xml --strict").contains("wrote    modeloutput.csv"));
+    assert_eq!(std::fs::read_to_string(table).unwrap(), printed);
 }
 
 #[test]

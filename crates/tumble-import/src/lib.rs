@@ -28,7 +28,7 @@ use glam::Vec3;
 use options::{Format, Options};
 use report::{Place, Report};
 use source::Source;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use tumble_scene::{ContactModel, Integrator, Scene, SceneError};
 
 const SCENE_FILE: Format = Format { name: "a scene file", takes: &[] };
@@ -44,13 +44,15 @@ pub struct Imported {
     pub warnings: Vec<Warning>,
     /// The times at which the file asks for results, in rising order; the last ends the run. Only FhSim has any.
     pub output_times: Vec<f64>,
+    /// The table that the file asks its results to be written to, in the working folder. Only FhSim has one.
+    pub output_file: Option<PathBuf>,
     /// An MJCF file's joints, in the order of MuJoCo's `qpos` and `qvel`. Other formats have none.
     pub coordinates: Vec<Coordinate>,
 }
 
 impl Imported {
     fn new(scene: Scene) -> Self {
-        Self { scene, warnings: Vec::new(), output_times: Vec::new(), coordinates: Vec::new() }
+        Self { scene, warnings: Vec::new(), output_times: Vec::new(), output_file: None, coordinates: Vec::new() }
     }
 }
 

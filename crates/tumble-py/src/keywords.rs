@@ -30,10 +30,11 @@ fn python_type(property: &Property) -> String {
         "CombineRule" | "ContactModel" | "FrictionCone" | "FrictionModel" | "Integrator" | "ParticleCoupling" => {
             "str".into()
         }
-        "Air" | "Character" | "Motor" | "MotorDynamics" | "SelectiveWake" | "Water" | "Waves" => inner_table(),
-        "Merge" | "Sleep" => format!("bool | {}", inner_table()),
+        "Air" | "Character" | "Motor" | "MotorDynamics" | "Water" | "Waves" => inner_table(),
+        "Merge" | "SelectiveWake" | "Sleep" => format!("bool | {}", inner_table()),
         "Damping" => "SupportsFloat | Mapping[str, object]".into(),
         "AddedMass" | "Mat3" => "ArrayLike | Sequence[Sequence[float]]".into(),
+        _ if property.name == "angular_velocity" => "ArrayLike | Mapping[str, object]".into(),
         _ => "ArrayLike".into(),
     }
 }

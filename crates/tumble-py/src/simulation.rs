@@ -266,6 +266,10 @@ impl Simulation {
         self.with(py, |sim| Ok(sim.wake(at.envs(), at.bodies(sim)?)?))
     }
 
+    fn put_to_sleep(&self, py: Python, at: Address) -> Result<()> {
+        self.with(py, |sim| Ok(sim.put_to_sleep(at.envs(), at.bodies(sim)?)?))
+    }
+
     fn recompute_mass(&self, py: Python, at: Address) -> Result<()> {
         self.with(py, |sim| Ok(sim.recompute_mass(at.envs(), at.bodies(sim)?)?))
     }

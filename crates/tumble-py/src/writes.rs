@@ -268,6 +268,7 @@ writes! {
         set_state: BodyState, set_enabled: bool, set_kind: BodyKind,
         set_walk: Vec3, jump: f32,
         set_mass: f32, set_center_of_mass: Vec3, set_inertia: Mat3,
+        set_linear_factor: Vec3, set_angular_factor: Vec3, set_ccd_radius: f32, set_ccd_threshold: f32,
         set_sleep: Sleep, set_merge: Merge, set_variant: u32, set_scale: f32, set_body_color: Vec3,
     }
     collider {

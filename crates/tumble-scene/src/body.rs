@@ -1,4 +1,4 @@
-use crate::{AddedMass, Character, Collider, Merge, Sleep, Visual};
+use crate::{AddedMass, Character, Collider, Merge, SelectiveWake, Sleep, Visual};
 use glam::{Mat3, Quat, Vec3};
 
 /// What moves a body. The numbers are those that GPU buffers hold.
@@ -105,6 +105,8 @@ properties! {
     table body_properties, prefix "" {
         /// A disabled body keeps its slot and its state, but neither moves nor collides.
         enabled: bool = true, Any;
+        /// Whether it starts asleep, whatever its rule for sleeping. A link takes its articulation along.
+        asleep: bool = false, Any;
         /// Where the body's frame starts.
         position: Vec3 = Vec3::ZERO, Any;
         /// The starting velocity of the frame's origin, in world axes.
@@ -117,13 +119,13 @@ properties! {
         center_of_mass: Option<Vec3> = None, Any;
         /// Replaces the colliders' inertia; about the centre of mass, in the body's axes.
         inertia: Option<Mat3> = None, Any;
-        /// The inertia of the fluid around the body. Only for bodies outside articulations.
+        /// The inertia of the fluid around the body.
         added_mass: Option<AddedMass> = None, Any;
         /// The force on the centre of mass at the start and after a reset, in world axes. It acts until it is changed.
         force: Vec3 = Vec3::ZERO, SignedEffort;
-        /// Slows the centre of mass. A running simulation takes it as a rate in 1/s.
+        /// Slows the centre of mass. A running simulation takes it as a rate in 1/s, unless its scene is `like_bullet`.
         linear_damping: Damping = Damping::Rate(0.0), Rate => set_linear_damping(f32, Force);
-        /// Slows the spin. A running simulation takes it as a rate in 1/s.
+        /// Slows the spin. A running simulation takes it as a rate in 1/s, unless its scene is `like_bullet`.
         angular_damping: Damping = Damping::Rate(0.0), Rate => set_angular_damping(f32, Force);
         /// Multiplies every force and impulse along each world axis. 0 locks the axis.
         linear_factor: Vec3 = Vec3::ONE, NotNegative, planar LinearFactor;
@@ -134,12 +136,14 @@ properties! {
         /// In a contact between dynamic bodies, the one with the higher dominance is not pushed.
         dominance: i8 = 0, Any;
         /// Continuous collision detection: a sphere is swept along each fast step, so that the body cannot pass through
-        /// others. Only for dynamic bodies outside articulations.
+        /// others. Only for dynamic bodies.
         ccd: bool = false, Any;
         /// The radius of the sphere that `ccd` sweeps. Unset, it is half the inner radius of the body's thickest collider.
         ccd_radius: Option<f32> = None, NotNegative;
         /// The distance a step above which `ccd` sweeps. Unset, it is half the inner radius of the thickest collider.
         ccd_threshold: Option<f32> = None, NotNegative;
+        /// How hard it is to wake, and how far its wake spreads. Unset, the scene's rule applies.
+        selective_wake: Option<SelectiveWake> = None, Any;
         /// How the body and particles act on each other.
         particle_coupling: ParticleCoupling = ParticleCoupling::TwoWay, Any;
         /// How it walks, if it is a character.
@@ -197,6 +201,12 @@ impl Body {
     }
 
     body_properties!(builder_method);
+
+    /// Sets the starting spin in degrees a second, in world axes.
+    #[must_use]
+    pub fn angular_velocity_in_degrees(self, degrees: Vec3) -> Self {
+        self.angular_velocity(degrees.map(f32::to_radians))
+    }
 
     setters! {
         /// Sets the starting rotation.

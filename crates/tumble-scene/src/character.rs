@@ -56,7 +56,7 @@ pub(crate) fn check(body: &Body, colliders: &[&Collider]) -> Check {
     let check = |holds, reason| require(holds, "character", format_args!("set"), reason);
     require(own.max_slope < FRAC_PI_2, "character.max_slope", own.max_slope, "it is in radians, and under pi / 2")?;
     check(body.kind == BodyKind::Dynamic, "a character must be dynamic")?;
-    check(body.sleep.is_none_or(|rule| !rule.enabled), "a character cannot sleep")?;
+    check(!body.asleep && body.sleep.is_none_or(|rule| !rule.enabled), "a character cannot sleep")?;
     check(body.added_mass.is_none(), "a character cannot have added mass")?;
     let is_round = |own: &Collider| matches!(own.shape, Shape::Ball { .. } | Shape::Capsule { .. });
     let solid = Vec::from_iter(colliders.iter().filter(|own| !own.sensor));

@@ -6,7 +6,7 @@ use glam::Vec3;
 /// A contact counts its still steps in 16 bits.
 const MOST_STEPS: u32 = 65_535;
 /// Each step of a wake takes a bit of one word, and a pass.
-const DEEPEST_WAKE: u32 = 23;
+pub const DEEPEST_WAKE: u32 = 23;
 
 properties! {
     /// When a body counts as still, and whether it then sleeps. Each field has a method of the same name that sets it.
@@ -67,9 +67,11 @@ properties! {
     pub struct SelectiveWake {}
     fn with_defaults();
     table selective_wake_properties, prefix "selective_wake." {
+        /// Off, the body sleeps and wakes with all that it touches, even if the scene's rule is selective.
+        enabled: bool = true, Any;
         /// A contact or a joint wakes a body only if the other body passes the sleeper's thresholds times this.
         scale: f32 = 10.0, Positive;
-        /// Through how many contacts and joints a wake spreads: 0 to 23. With 1 it reaches the direct neighbours.
+        /// Through how many contacts and joints the body's wake spreads: 0 to 23. With 1 it reaches the direct neighbours.
         depth: u32 = 1, Count(0, DEEPEST_WAKE);
     }
 }
@@ -78,6 +80,11 @@ impl SelectiveWake {
     /// A selective wake with this depth, and a scale of 10.
     pub fn new(depth: u32) -> Self {
         Self::with_defaults().depth(depth)
+    }
+
+    /// The rule of a body that does not wake selectively.
+    pub fn off() -> Self {
+        Self::with_defaults().enabled(false)
     }
 
     selective_wake_properties!(builder_method);
@@ -138,6 +145,11 @@ impl Body {
     /// The body's own rule for sleeping, or else the scene's. It is off for a character.
     pub fn effective_sleep(&self, settings: &Settings) -> Sleep {
         self.sleep.unwrap_or(settings.sleep.enabled(settings.sleep.enabled && self.character.is_none()))
+    }
+
+    /// The body's own rule for selective waking, or else the scene's, if that is on.
+    pub fn effective_wake(&self, settings: &Settings) -> Option<SelectiveWake> {
+        self.selective_wake.or(settings.selective_wake).filter(|own| own.enabled)
     }
 
     /// The body's own rule for merging, or else the scene's. It is off for a body that cannot merge. Links never do.

@@ -66,6 +66,12 @@ properties! {
         integrator: Integrator = Integrator::Euler, Any;
         /// In MuJoCo's model, how many times harder a contact is along its surface than along its normal.
         impratio: f32 = 1.0, Positive;
+        /// Whether bodies outside articulations move by leapfrog, which is of second order: a constant force is followed
+        /// exactly, and a spring closely. Impacts may sink in by half a substep's travel. Only in the rigid model.
+        leapfrog: bool = false, Any;
+        /// Bullet's habits. Frictions and restitutions multiply, unless their rules are set. A plain number for a body's
+        /// damping, in a file or a call, is the fraction of its speed that it loses each second.
+        like_bullet: bool = false, Any;
         /// Where friction acts.
         friction_model: FrictionModel = FrictionModel::Coulomb, Any;
         /// How frictions combine, for colliders that have no rule of their own.
@@ -93,7 +99,7 @@ properties! {
         particle_density: Option<f32> = None, Positive;
         /// When bodies sleep, unless they have a rule of their own. It is off by default.
         sleep: Sleep = Sleep::off(), Any;
-        /// Limits how far a wake spreads. Unset, all bodies that touch or are joined sleep and wake together.
+        /// Limits how far a wake spreads, for bodies that have no rule of their own. Unset, all bodies that touch or are joined sleep and wake together.
         selective_wake: Option<SelectiveWake> = None, Any;
         /// When bodies merge, unless they have a rule of their own or cannot merge. It is off by default.
         merge: Merge = Merge::off(), Any;
@@ -140,6 +146,20 @@ impl Settings {
     /// The gravity that applies, in the scene's units.
     pub fn effective_gravity(&self) -> Vec3 {
         self.gravity.unwrap_or(Vec3::new(0.0, -9.81 * self.length_unit, 0.0))
+    }
+
+    /// How frictions combine, for colliders that have no rule of their own.
+    pub fn effective_friction_combine(&self) -> CombineRule {
+        self.combine("friction_combine", self.friction_combine)
+    }
+
+    /// The same for restitutions.
+    pub fn effective_restitution_combine(&self) -> CombineRule {
+        self.combine("restitution_combine", self.restitution_combine)
+    }
+
+    fn combine(&self, key: &str, rule: CombineRule) -> CombineRule {
+        if self.like_bullet && !self.is_set(key) { CombineRule::Multiply } else { rule }
     }
 
     /// The world's axis that points most against gravity. It is Y in a planar scene, and where there is no gravity.

@@ -117,14 +117,10 @@ fn unusable_compounds_and_height_fields_are_refused() {
 }
 
 #[test]
-fn ccd_is_refused_where_it_would_do_nothing() {
+fn ccd_and_sleep_are_refused_where_they_would_do_nothing() {
     refused(check(Body::kinematic().ccd(true)), "only a dynamic body");
     refused(check(Body::dynamic().ccd_radius(0.1)), "ccd_radius is 0.1; it has no effect unless ccd is true");
     refused(check(Body::dynamic().ccd_threshold(0.0)), "ccd_threshold is 0.0; it has no effect");
-    for base_has_it in [false, true] {
-        let mut scene = Scene::new();
-        let [base, link] = [base_has_it, !base_has_it].map(|ccd| scene.add_body(Body::dynamic().ccd(ccd)));
-        scene.add_joint(Joint::spherical(base, link).articulated(true));
-        refused(scene.validate(), "a body in an articulation cannot have ccd");
-    }
+    refused(check(Body::kinematic().asleep(true)), "only a dynamic body sleeps");
+    refused(check(Body::dynamic().asleep(true).linear_velocity(Vec3::X)), "starts asleep has no velocity");
 }

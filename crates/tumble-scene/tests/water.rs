@@ -83,5 +83,5 @@ fn links_neither_merge_nor_have_added_mass() {
     };
     linked(Body::dynamic()).unwrap();
     refused(linked(Body::dynamic().merge(Merge::on())), "a body in an articulation cannot merge");
-    refused(linked(Body::dynamic().added_mass(AddedMass::diagonal(Vec3::ONE, Vec3::ONE))), "cannot have added mass");
+    linked(Body::dynamic().added_mass(AddedMass::diagonal(Vec3::ONE, Vec3::ONE))).unwrap();
 }

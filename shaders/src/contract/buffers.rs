@@ -83,9 +83,9 @@ structs! {
         round_substeps: u32,
         /// One over a typical particle's momentum, so that sums in fixed point suit any size.
         per_particle_impulse: f32,
-        /// Of selective waking. The scale is 0 if islands wake whole.
-        wake_scale: f32,
-        wake_depth: u32,
+        /// One more than the deepest selective wake could be, or 0 if islands wake whole.
+        wake_stages: u32,
+        wake_padding: u32,
     }
 
     /// An environment's row of the public status buffer.

@@ -56,6 +56,7 @@ constants! {
         /// Particles pass through it; or it does not feel them.
         UNCOUPLED: u32 = 16;
         ONE_WAY: u32 = 32;
+        STARTS_ASLEEP: u32 = 64;
     }
 
     /// The records of hulls, compounds, meshes and height fields.
@@ -424,5 +425,9 @@ constants! {
         SOLREF: u32 = 2;
         /// A rectangle has two, and collides as a prism that is as deep as its diagonal is long.
         HALF_EXTENTS: u32 = 3;
+        /// In 2D, it has only a z.
+        ABOUT_AXES: u32 = 4;
+        /// The share of a speed that is lost each second, which is stored as a rate.
+        FRACTION: u32 = 5;
     }
 }

@@ -166,7 +166,10 @@ structs! {
     pub struct RestParameters in "state::rules" {
         sleep: SleepParameters,
         merge: MergeParameters,
-        padding: f32,
+        /// Of selective waking. The scale is 0 for a body that wakes with its island.
+        wake_scale: f32,
+        wake_depth: u32,
+        padding: Vec3,
     }
 
     pub struct MediaParameters in "state::water" {

@@ -186,3 +186,38 @@ fn cards_and_needles_that_tumble_come_to_rest_on_a_mesh() {
         }
     }
 }
+
+#[test]
+fn a_struck_vehicle_and_a_fast_arm_stay_on_their_side_of_a_thin_wall() {
+    let (scene, swept, tail) = {
+        let mut scene = weightless();
+        scene.add_collider(Collider::cuboid(0.005, 3.0, 30.0));
+        let ball = |at| body_at(at, Collider::ball(0.05)).mass(1.0);
+        let [nose, tail] = [-0.5, -0.8].map(|x| scene.add_body(ball(x * Vec3::X).ccd(true)));
+        scene.add_joint(Joint::revolute(tail, nose, Vec3::Z).articulated(true));
+        let hammer = ball(-1.2 * Vec3::X).mass(4.0).linear_velocity(200.0 * Vec3::X);
+        scene.add_body(hammer.ccd(true));
+        let tip = scene.add_body(ball(vec3(-0.4, 0.0, 9.0)).ccd(true));
+        scene.add_joint(Joint::revolute(None, tip, Vec3::Z).child_anchor(-4.0 * Vec3::Y).articulated(true));
+        scene.add_body(ball(vec3(-0.8, 0.0, 9.0)).linear_velocity(150.0 * Vec3::X).ccd(true));
+        (scene, [nose, tip], tail)
+    };
+    for arrangement in key_arrangements() {
+        let mut run =
+            arrangement.start_varied(&scene, 8, |env, _, state| state.linear_velocity *= 0.5 + 0.1 * env as f32);
+        for step in 0..8 {
+            let state = run.steps(1);
+            for env in 0..8 {
+                let places = swept.map(|own| state.at(env, own).position);
+                assert!(places.iter().all(|own| own.x < 0.0), "step {step} of {env}: {places:?}");
+                assert_near("the arm", places[1].distance(vec3(-0.4, -4.0, 9.0)), 4.0, 1e-3);
+                assert_near("the hitch", places[0].distance(state.at(env, tail).position), 0.3, 1e-3);
+            }
+        }
+    }
+    // A threshold that no step reaches leaves them to their contacts, which did not foresee the blows.
+    let mut run = ARRANGEMENTS[0].start(&scene);
+    run.sim.set_ccd_threshold(.., swept, 100.0).and_then(|()| run.sim.set_ccd_radius(.., swept, 0.01)).unwrap();
+    let after = run.steps(2);
+    assert!(swept.iter().all(|&own| after.of(own).position.x > 0.0), "{:?}", swept.map(|own| after.of(own).position));
+}

@@ -317,3 +317,90 @@ fn a_snapshot_of_version_1_opens_whole() {
         assert_near("afloat", buoy.y, 0.1 * (number * buoy.x - (G * number).sqrt() * time).cos(), 0.015);
     }
 }
+
+#[test]
+fn each_body_has_its_own_selective_wake_and_the_scene_s_is_the_default() {
+    let (deep, whole) = (Some(SelectiveWake::new(4)), Some(SelectiveWake::off()));
+    let cases = [
+        (Some(SelectiveWake::new(0)), [Some(SelectiveWake::new(2)), None, None, None, None], "wwwss"),
+        (Some(SelectiveWake::new(1)), [None, deep, None, None, None], "wwsss"),
+        (Some(SelectiveWake::new(0)), [deep, None, None, None, None], "wwwww"),
+        (Some(SelectiveWake::new(0)), [None, whole, whole, None, None], "wwwss"),
+        (None, [None, None, Some(SelectiveWake::new(3)), None, None], "wwsss"),
+    ];
+    for (of_scene, own, expected) in cases {
+        let (mut scene, row) = selective_row(SelectiveWake::new(0), false);
+        scene.settings.selective_wake = of_scene;
+        row.iter().zip(own).for_each(|(&body, rule)| scene.body_mut(body).unwrap().selective_wake = rule);
+        for mut run in batches(&scene, 1) {
+            assert_eq!(run.steps(100).letters(0, &row), "sssss");
+            run.sim.wake(.., row[0]).unwrap();
+            assert_eq!(run.steps(5).letters(0, &row), expected, "{own:?}");
+            assert_eq!(run.steps(100).letters(0, &row), "sssss");
+        }
+    }
+}
+
+/// A column on the ground, a cube in the air, and a level pendulum whose second link is marked.
+fn sleepers(settings: Settings, asleep: bool) -> (Scene, Vec<BodyHandle>) {
+    let mut scene = Scene::with_settings(settings);
+    scene.add_collider(slab());
+    let mut bodies = add_column(&mut scene, Vec3::ZERO, 3);
+    bodies.extend([2.0, 4.0, 5.0].map(|x| scene.add_body(body_at(vec3(x, 3.0, 0.0), cube(0.2)))));
+    for (parent, child) in [(None, bodies[4]), (Some(bodies[4]), bodies[5])] {
+        scene.add_joint(Joint::revolute(parent, child, Vec3::Z).child_anchor(-0.5 * Vec3::X).articulated(true));
+    }
+    [0, 1, 2, 3, 5].into_iter().for_each(|own| scene.body_mut(bodies[own]).unwrap().asleep = asleep);
+    (scene, bodies)
+}
+
+#[test]
+fn bodies_start_asleep_where_they_are_until_they_are_struck_and_again_after_a_reset() {
+    for settings in [Settings::default(), Settings::default().contact_model(ContactModel::Mujoco).time_step(0.004)] {
+        let (scene, bodies) = sleepers(settings, true);
+        for arrangement in key_arrangements() {
+            let mut run = arrangement.start_batch(&scene, 2);
+            for _ in 0..2 {
+                assert_eq!([0, 1, 30].map(|steps| run.steps(steps).letters(0, &bodies)), ["ssssss"; 3]);
+                assert_eq!(run.steps(0).of(bodies[3]).position.y, 3.0);
+                run.sim.apply_impulse(0, [bodies[2], bodies[4]], -1e-3 * Vec3::Y).unwrap();
+                assert_eq!(run.steps(1).letters(0, &bodies), "wwwsww");
+                let after = run.seconds(0.3);
+                assert!(after.letters(1, &bodies) == "ssssss" && after.of(bodies[5]).position.y < 2.7);
+                assert_near("the top", after.of(bodies[2]).position.y, 1.25, 0.01);
+                run.sim.reset(..).unwrap();
+            }
+            let thrown = BodyState::default().position(vec3(2.0, 3.0, 0.0)).linear_velocity(Vec3::X);
+            run.sim.reset_to(0, bodies[3], thrown).unwrap();
+            let added = run.sim.add_body(.., body_at(vec3(-3.0, 0.2, 0.0), cube(0.2)).asleep(true)).unwrap();
+            assert_eq!(run.steps(2).letters(0, &[bodies[3], added]), "ws");
+        }
+    }
+}
+
+#[test]
+fn a_call_puts_bodies_to_sleep_where_it_finds_them() {
+    let (scene, bodies) = sleepers(Settings::default(), false);
+    for arrangement in key_arrangements() {
+        let mut run = arrangement.start_batch(&scene, 2);
+        let before = run.steps(12);
+        run.sim.put_to_sleep(0, [bodies[2], bodies[3], bodies[4]]).unwrap();
+        let after = run.steps(20);
+        assert_eq!([0, 1].map(|env| after.letters(env, &bodies)), ["wwwsss", "wwwwww"]);
+        for &body in &bodies[3..] {
+            assert_eq!(
+                (after.of(body).position, after.of(body).linear_velocity),
+                (before.of(body).position, Vec3::ZERO)
+            );
+        }
+        assert!(run.axes(..).iter().take(2).all(|axis| axis.velocity == 0.0));
+        // The top is laid down elsewhere, and the cube in the air wakes it by falling on it.
+        run.sim.set_position(0, bodies[2], vec3(2.0, 0.25, 0.0)).unwrap();
+        run.sim.put_to_sleep(0, &bodies[..3]).unwrap();
+        run.sim.wake(0, bodies[3]).unwrap();
+        assert_eq!(run.steps(5).letters(0, &bodies[1..4]), "wsw");
+        let after = run.seconds(2.0);
+        assert_eq!(after.letters(0, &bodies[2..4]), "ww");
+        assert_near("the cube", after.of(bodies[3]).position.y, 0.7, 0.01);
+    }
+}

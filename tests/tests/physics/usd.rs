@@ -106,3 +106,31 @@ fn a_kinematic_belt_stays_and_carries_and_a_subset_has_its_own_friction() {
     assert_near_vector("the parcel on the belt", carried.linear_velocity, Vec3::X, 1e-3);
     assert_near("the parcel on the ice", sliding.linear_velocity.x, 1.0 - 0.02 * G, 5e-3);
 }
+
+#[test]
+fn a_set_of_grains_lands_on_a_soft_block_and_a_body_starts_asleep() {
+    let text = r#"#usda 1.0
+        ( metersPerUnit = 1 )
+        def Plane "floor" (apiSchemas = ["PhysicsCollisionAPI"]) { uniform token axis = "Y" }
+        def Cube "hung" (apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsCollisionAPI"]) {
+            bool physics:startsAsleep = 1; double3 xformOp:translate = (9, 5, 0); token[] xformOpOrder = ["xformOp:translate"]
+        }
+        def PhysxParticleSystem "system" { rel simulationOwner = </nowhere> }
+        def Points "sand" (apiSchemas = ["PhysxParticleSetAPI"]) {
+            rel physxParticle:particleSystem = </system>; bool physxParticle:fluid = 0
+            point3f[] points = [(0.21, 0.7, 0.17), (2, 0.7, 0)]
+        }
+        def Material "jelly" (apiSchemas = ["OmniPhysicsDeformableMaterialAPI"]) { float omniphysics:youngsModulus = 1e5 }
+        def TetMesh "block" (apiSchemas = ["OmniPhysicsDeformableBodyAPI", "OmniPhysicsVolumeDeformableSimAPI", "PhysicsCollisionAPI"]) {
+            rel material:binding:physics = </jelly>
+            point3f[] points = [(0, 0.05, 0), (0.4, 0.05, 0), (0, 0.35, 0), (0, 0.05, 0.4), (0.4, 0.35, 0), (0.4, 0.05, 0.4), (0, 0.35, 0.4), (0.4, 0.35, 0.4)]
+            int4[] tetVertexIndices = [(0, 1, 2, 3), (4, 1, 2, 7), (5, 1, 3, 7), (6, 2, 3, 7), (1, 2, 3, 7)]
+        }"#;
+    let scene = tumble_import::Importer::new().load_text(text, "a.usda").unwrap().scene;
+    let mut sim = Simulation::new(gpu(), &scene, 1).unwrap();
+    sim.step(60).unwrap();
+    let grains = sim.query(0, &Query::particles(scene.find_particle_set("/sand").unwrap())).unwrap();
+    assert_near("on the block", grains.values()[0].position.y, 0.42, 0.04);
+    assert_near("on the floor", grains.values()[1].position.y, 0.05, 0.01);
+    assert_eq!(sim.read().unwrap().body(0, scene.find_body("/hung").unwrap()).unwrap().position.y, 5.0);
+}

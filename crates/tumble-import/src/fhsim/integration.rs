@@ -1,40 +1,31 @@
-//! The step, and the output times.
+//! The step, and when and where results are written.
 
-use super::{amount, attribute, warn_of_others};
+use super::accuracy::{Motions, Tolerances};
+use super::{amount, attribute, is_among, warn_of_others};
 use crate::report::{Error, Place, Report};
 use crate::xml::Element;
+use std::path::PathBuf;
 use tumble_scene::Settings;
 use tumble_scene::internal::comma_advice;
 
 /// They steer FhSim's own integrators, or its logs.
-const WITHOUT_DYNAMICS: [&str; 9] = [
-    "IntegratorMethod",
-    "NumCores",
-    "LogStates",
-    "HMin",
-    "AbsTol",
-    "RelTol",
-    "UseRSSNormInsteadOfInfNorm",
-    "FileOutput",
-    "OutputFile",
-];
+const WITHOUT_EFFECT: [&str; 5] = ["IntegratorMethod", "NumCores", "LogStates", "HMin", "UseRSSNormInsteadOfInfNorm"];
+const HONOURED: [&str; 7] = ["HMax", "StepSize", "TOutput", "AbsTol", "RelTol", "FileOutput", "OutputFile"];
+/// FhSim's own name for its results.
+const USUAL_OUTPUT: &str = "modeloutput.csv";
+/// The seconds that a file with no output times is taken to run for.
+const USUAL_LENGTH: f64 = 10.0;
 /// In seconds. FhSim may take longer steps, since its integrators are of higher order.
 const LONGEST_STEP: f64 = 0.002;
 const SHORTEST_STEP: f64 = 1e-9;
 const MOST_OUTPUT_TIMES: usize = 10_000_000;
-/// In radians of the fastest spring's swing. A substep's error is half of its own, as a share of the amplitude.
-const FINE_SUBSTEP: f64 = 0.002;
-const COARSE_SUBSTEP: f64 = 0.02;
-/// After this many, the distance that a body has fallen is right to one part in as many.
-const SUBSTEPS_TO_FIRST_OUTPUT: f64 = 2000.0;
-/// With many more, what each adds to a velocity is rounded by over a thousandth.
-const SUBSTEPS_IN_A_RUN: f64 = 60_000.0;
-const MOST_SUBSTEPS: f64 = 256.0;
 
 pub struct Integration {
     place: Place,
     step: f64,
+    tolerances: Tolerances,
     pub output_times: Vec<f64>,
+    pub output_file: Option<PathBuf>,
 }
 
 impl Integration {
@@ -44,10 +35,11 @@ impl Integration {
         report: &mut Report,
     ) -> Result<Self, Error> {
         let Some(engine) = engines.next() else {
-            return Ok(Self { place: root.place(), step: LONGEST_STEP, output_times: Vec::new() });
+            let (tolerances, place) = (Tolerances { absolute: None, relative: None }, root.place());
+            return Ok(Self { place, step: LONGEST_STEP, tolerances, output_times: Vec::new(), output_file: None });
         };
         engines.for_each(|other| report.warn(other.place(), "only the first entry of INTEGRATION is read"));
-        warn_of_others(engine, &[&WITHOUT_DYNAMICS, &["HMax", "StepSize", "TOutput"]], report);
+        warn_of_others(engine, &[&WITHOUT_EFFECT, &HONOURED], report);
         let mut step = LONGEST_STEP;
         for name in ["HMax", "StepSize"] {
             match amount(engine, name)? {
@@ -61,27 +53,36 @@ impl Integration {
         written.iter().try_for_each(|written| engine.refuse_decimal_commas("TOutput", written))?;
         let output_times = written.as_deref().map(output_times).transpose();
         let output_times = output_times.map_err(|cause| engine.error(format!("TOutput {cause}")))?;
-        Ok(Self { place: engine.place(), step, output_times: output_times.unwrap_or_default() })
+        Ok(Self {
+            place: engine.place(),
+            step,
+            tolerances: Tolerances { absolute: amount(engine, "AbsTol")?, relative: amount(engine, "RelTol")? },
+            output_times: output_times.unwrap_or_default(),
+            output_file: output_file(engine, report),
+        })
     }
 
-    /// `fastest_spring` is in rad/s.
-    pub fn set_step(&self, settings: &mut Settings, fastest_spring: f64, report: &mut Report) {
-        let swing = fastest_spring * self.step;
-        let first_output = self.output_times.iter().find(|&&time| time > 0.0);
-        let for_falling =
-            first_output.zip(self.output_times.last()).map_or(settings.substeps.into(), |(first, last)| {
-                self.step / (first / SUBSTEPS_TO_FIRST_OUTPUT).max(last / SUBSTEPS_IN_A_RUN)
-            });
-        let substeps = (for_falling.max(swing / FINE_SUBSTEP) - 1e-6).ceil().clamp(1.0, MOST_SUBSTEPS);
-        if swing / substeps > COARSE_SUBSTEP {
-            let enough = COARSE_SUBSTEP * MOST_SUBSTEPS / fastest_spring;
-            let message = format!(
-                "a spring swings at {fastest_spring:.0} rad/s, too fast to follow; set HMax below {enough:.1e}"
-            );
-            report.warn(self.place.clone(), message);
-        }
-        *settings = settings.clone().time_step(self.step as f32).substeps(substeps as u32);
+    pub fn set_step(&self, settings: &mut Settings, motions: &Motions, report: &Report) {
+        let seconds = self.output_times.last().copied().unwrap_or(USUAL_LENGTH);
+        let substeps = self.tolerances.substeps(motions, self.step, seconds, &self.place, report);
+        *settings = settings.clone().time_step(self.step as f32).substeps(substeps).leapfrog(true);
     }
+}
+
+/// A scenario must not choose which other file to overwrite, so this is only ever a plain name for a table.
+fn output_file(engine: Element, report: &Report) -> Option<PathBuf> {
+    let is_table = |name: &&str| name.rsplit_once('.').is_some_and(|(_, ending)| is_among(ending, &["csv", "npz"]));
+    let given = |name| attribute(engine, name).filter(|own| !is_among(own, &["", "0", "none", "objects:none"]));
+    let (chosen, named) = (given("FileOutput"), given("OutputFile"));
+    if let Some(chosen) = chosen.filter(|own| !is_table(own) && !is_among(own, &["1", "all", "objects:all"])) {
+        report.warn(engine.place(), format!("FileOutput is {chosen:?}; the states of all the bodies are written"));
+    }
+    let Some(named) = named.or(chosen.filter(is_table)) else { return chosen.map(|_| USUAL_OUTPUT.into()) };
+    let own = named.rsplit(['/', '\\', ':']).next().filter(is_table).unwrap_or(USUAL_OUTPUT);
+    if own != named {
+        report.warn(engine.place(), format!("the results go to {own:?} in the working folder, and not to {named:?}"));
+    }
+    Some(own.into())
 }
 
 /// Single times and ranges, which are `start:end` or `start:step:end`, as one rising list.

@@ -1,6 +1,8 @@
 //! FhSim scenarios. docs/importing.md is the manual.
 
+mod accuracy;
 mod integration;
+mod looks;
 mod objects;
 mod wiring;
 
@@ -21,7 +23,7 @@ const OBSERVERS: &str = "OBSERVERS";
 
 pub const FORMAT: Format = Format { name: "an FhSim file", takes: &[] };
 
-pub fn read(root: Element, _: &Importer, report: &mut Report) -> Result<Imported, Error> {
+pub fn read(root: Element, importer: &Importer, report: &mut Report) -> Result<Imported, Error> {
     for section in root.children().filter(|section| !is_among(section.tag(), &SECTIONS)) {
         if !is_among(section.tag(), &[OBSERVERS]) {
             report.warn(section.place(), "this section is not supported, and is ignored");
@@ -37,10 +39,14 @@ pub fn read(root: Element, _: &Importer, report: &mut Report) -> Result<Imported
     objects.connect(connections)?;
     objects.initialise(conditions)?;
     let integration = Integration::read(root, engines, report)?;
-    let mut scene = Scene::with_settings(Settings::default().gravity(GRAVITY));
-    let fastest_spring = wiring::build(&objects, &mut scene, report)?;
-    integration.set_step(&mut scene.settings, fastest_spring, report);
-    Ok(Imported { output_times: integration.output_times, ..Imported::new(scene) })
+    let mut scene = Scene::with_settings(Settings::default().gravity(importer.gravity.unwrap_or(GRAVITY)));
+    let motions = wiring::build(&objects, &mut scene, report)?;
+    integration.set_step(&mut scene.settings, &motions, report);
+    if importer.visuals {
+        looks::add(&objects, &mut scene, report)?;
+    }
+    let Integration { output_times, output_file, .. } = integration;
+    Ok(Imported { output_times, output_file, ..Imported::new(scene) })
 }
 
 /// FhSim's own examples spell one name in several cases, such as `stepsize` and `StepSize`.

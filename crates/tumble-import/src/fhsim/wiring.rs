@@ -1,17 +1,23 @@
 //! From objects that pass signals to bodies and joints.
 
+use super::accuracy::{Motions, Swing};
 use super::objects::{Kind, Object, Objects, Signal};
 use crate::report::{Error, Report};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use tumble_scene::{Body, BodyHandle, Joint, Scene};
 
 const ENDS: [&str; 2] = ["A", "B"];
 
-/// Returns the natural frequency of the fastest spring, in rad/s.
-pub fn build(objects: &Objects, scene: &mut Scene, report: &mut Report) -> Result<f64, Error> {
+/// A body's position, velocity and steady acceleration as it starts.
+fn flight(body: &Body, gravity: Vec3) -> [DVec3; 3] {
+    let acceleration = gravity * body.gravity_scale + body.force / body.mass.unwrap_or(1.0);
+    [body.position, body.linear_velocity, acceleration].map(Vec3::as_dvec3)
+}
+
+pub fn build(objects: &Objects, scene: &mut Scene, report: &mut Report) -> Result<Motions, Error> {
     let add = |index| Ok(body(&objects.all, index)?.map(|body| scene.add_body(body)));
     let bodies = (0..objects.all.len()).map(add).collect::<Result<Vec<_>, Error>>()?;
-    let mut fastest = 0f64;
+    let (gravity, mut swings) = (scene.settings.effective_gravity(), Vec::new());
     for (index, object) in objects.all.iter().enumerate() {
         let Kind::Spring { stiffness, relaxed_length } = object.kind else { continue };
         let [a, b] = [0, 1].map(|end| spring_end(&objects.all, &bodies, index, end));
@@ -35,9 +41,12 @@ pub fn build(objects: &Objects, scene: &mut Scene, report: &mut Report) -> Resul
         for body in parent.into_iter().chain([child]) {
             inverse_mass += f64::from(scene.mass_properties(body)?.mass).recip();
         }
-        fastest = fastest.max((f64::from(stiffness) * inverse_mass).sqrt());
+        let held = [anchor.as_dvec3(), DVec3::ZERO, DVec3::ZERO];
+        let from = parent.map_or(Ok(held), |own| scene.body(own).map(|own| flight(own, gravity)))?;
+        let (to, rate) = (flight(scene.body(child)?, gravity), (f64::from(stiffness) * inverse_mass).sqrt());
+        swings.extend(Swing::of(rate, relaxed_length.into(), to[0] - from[0], to[1] - from[1], to[2] - from[2]));
     }
-    Ok(fastest)
+    Ok(Motions { swings, flights: scene.bodies().map(|(_, own)| flight(own, gravity)).collect() })
 }
 
 fn body(objects: &[Object], index: usize) -> Result<Option<Body>, Error> {

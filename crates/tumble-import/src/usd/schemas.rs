@@ -59,6 +59,7 @@ impl Prim<'_> {
             Some(schema) => schema.into(),
             None => format!("{}:{}", find(&APPLIED_BY_AXIS)?, rest.split_once(':')?.0),
         };
-        (!self.has(&schema)).then_some(schema)
+        let is_cloth = namespace == "physxParticle" && self.has("PhysxParticleClothAPI");
+        (!self.has(&schema) && !is_cloth).then_some(schema)
     }
 }

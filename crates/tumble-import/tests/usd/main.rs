@@ -4,6 +4,7 @@ mod actuators;
 mod binary;
 mod bodies;
 mod composition;
+mod deformables;
 mod filters;
 mod input;
 mod joints;

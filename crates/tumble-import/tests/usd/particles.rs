@@ -67,7 +67,13 @@ fn a_system_has_its_offsets_and_a_set_its_place_and_velocities() {
 #[test]
 fn what_particles_cannot_do_is_named() {
     warned(&stage("", "bool globalSelfCollisionEnabled = 0", ""), &["ignored: globalSelfCollisionEnabled"]);
-    let foreign = warned(&stage("", "rel simulationOwner = </other>", ""), &["simulationOwner is /other", "left out"]);
+    let owned = stage("", "rel simulationOwner = </other>", "");
+    assert_eq!(warned(&owned, &["/other, which is no physics scene"]).particle_sets().count(), 1);
+    let coefficient =
+        stage("rel material:binding:physics = </light>", "", "").replace("friction = 0.500", "cohesion = 9");
+    warned(&coefficient, &["cohesion is 9; in PhysX that is a coefficient"]);
+    let foreign = owned + "def PhysicsScene \"other\" {}";
+    let foreign = warned(&foreign, &["simulationOwner is /other", "only the first", "left out"]);
     assert_eq!(foreign.particle_sets().count(), 0);
     assert_refused(load(&stage("", "", "vector3f[] velocities = [(1, 0, 0)]")), "velocities has 1 entries");
     assert_refused(load(&stage("", "int maxNeighborhood = 0", "")), ":5: prim \"/system\": max_neighborhood is 0");

@@ -2,8 +2,8 @@
 
 use super::folder::*;
 use tumble_import::Importer;
-use tumble_scene::Scene;
 use tumble_scene::glam::{Vec3, vec3};
+use tumble_scene::{Scene, Shape};
 
 #[test]
 fn objects_become_point_masses_and_springs() {
@@ -34,6 +34,10 @@ fn what_is_guessed_or_ignored_draws_a_warning() {
     assert_eq!(mass_of(&light, "Probe").mass, 1.0);
     warned(&SPRING.replace("Stiffness", "Damping='3' Stiffness"), "Damping is not supported");
     warned(&SPRING.replace("\"18\"", "\"1e9\""), "too fast to follow");
+    warned(
+        &SPRING.replace("HMax", "AbsTol='1e-9' RelTol='1e-9' HMax"),
+        "may not keep within AbsTol and RelTol for 6 s",
+    );
     assert_eq!(warned(&SPRING.replace("Line.ForceB", "0,0,0"), "no body takes its force").joints().count(), 0);
 }
 
@@ -54,5 +58,41 @@ fn an_error_names_the_line_the_element_and_the_cause() {
         ("0:1:4", "0:1e-9:1e9", "more than 10000000 times"),
     ] {
         assert_refused(&SPRING.replace(good, bad), cause);
+    }
+}
+
+#[test]
+fn masses_are_drawn_by_their_meshes_materials_and_scales() {
+    let folder = Folder::new();
+    folder.write("buoy.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    let drawn = |given: &str| {
+        let path = folder.write("a.xml", SPRING.replace("Material=\"Simple/Red\"", given));
+        let imported = Importer::new().visuals(true).load(path).unwrap();
+        let own = imported.scene.body(imported.scene.find_body("Probe").unwrap()).unwrap().visuals[0].clone();
+        (own.shape, own.color.map(|own| own[0] > 4.0 * own[2]), imported.warnings.len())
+    };
+    assert_eq!(drawn("Material='Simple/Red' Scale='3'"), (Shape::Ball { radius: 1.5 }, Some(true), 0));
+    assert_eq!(
+        drawn("Material='Simple/Blue' Mesh='fhCube.mesh'"),
+        (Shape::Cuboid { half_extents: Vec3::splat(0.5) }, Some(false), 0)
+    );
+    assert_eq!(drawn("Material='Rust' Mesh='trawler.mesh'"), (Shape::Ball { radius: 0.5 }, None, 2));
+    assert!(
+        matches!(drawn("Mesh='buoy.mesh' Scale='2'"), (Shape::Mesh(own), None, 0) if own.vertices().contains(&(2.0 * Vec3::X)))
+    );
+}
+
+#[test]
+fn results_go_to_a_table_in_the_working_folder() {
+    for (given, file, warnings) in [
+        ("", None, 0),
+        ("FileOutput='objects:all'", Some("modeloutput.csv"), 0),
+        ("FileOutput='objects:Probe'", Some("modeloutput.csv"), 1),
+        ("FileOutput='fall.csv'", Some("fall.csv"), 0),
+        ("OutputFile='..\\out/fall.npz'", Some("fall.npz"), 1),
+        ("OutputFile='.profile'", Some("modeloutput.csv"), 1),
+    ] {
+        let imported = load(&SPRING.replace("HMax", &format!("{given} HMax"))).unwrap();
+        assert_eq!((imported.output_file, imported.warnings.len()), (file.map(Into::into), warnings), "{given}");
     }
 }

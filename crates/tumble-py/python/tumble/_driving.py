@@ -258,6 +258,12 @@ class Driving(Observing):
         picked = target.pick("body", bodies)
         self._change(target, lambda part: self._sim.wake(part.at(picked)))
 
+    def put_to_sleep(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> None:
+        """Stops dynamic bodies and puts them to sleep, whatever their rules. They wake as any sleeper does."""
+        target = self._target(envs, mask)
+        picked = target.pick("body", bodies)
+        self._change(target, lambda part: self._sim.put_to_sleep(part.at(picked)))
+
     def recompute_mass(self, bodies: Items = None, *, envs: Envs = None, mask: Mask = None) -> None:
         """Derives mass, centre of mass and inertia from the colliders again, in place of any that were given."""
         target = self._target(envs, mask)

@@ -40,6 +40,7 @@ class SleepProperties(TypedDict, total=False):
 
 
 class SelectiveWakeProperties(TypedDict, total=False):
+    enabled: bool | None
     scale: SupportsFloat | None
     depth: SupportsIndex | None
 
@@ -90,6 +91,8 @@ class SettingsProperties(TypedDict, total=False):
     cone: str | None
     integrator: str | None
     impratio: SupportsFloat | None
+    leapfrog: bool | None
+    like_bullet: bool | None
     friction_model: str | None
     friction_combine: str | None
     restitution_combine: str | None
@@ -103,7 +106,7 @@ class SettingsProperties(TypedDict, total=False):
     event_threshold: SupportsFloat | None
     particle_density: SupportsFloat | None
     sleep: bool | SleepProperties | Mapping[str, object] | None
-    selective_wake: SelectiveWakeProperties | Mapping[str, object] | None
+    selective_wake: bool | SelectiveWakeProperties | Mapping[str, object] | None
     merge: bool | MergeProperties | Mapping[str, object] | None
     water: WaterProperties | Mapping[str, object] | None
     air: AirProperties | Mapping[str, object] | None
@@ -111,9 +114,10 @@ class SettingsProperties(TypedDict, total=False):
 
 class BodyProperties(TypedDict, total=False):
     enabled: bool | None
+    asleep: bool | None
     position: ArrayLike | None
     linear_velocity: ArrayLike | None
-    angular_velocity: ArrayLike | None
+    angular_velocity: ArrayLike | Mapping[str, object] | None
     mass: SupportsFloat | None
     center_of_mass: ArrayLike | None
     inertia: ArrayLike | Sequence[Sequence[float]] | None
@@ -128,6 +132,7 @@ class BodyProperties(TypedDict, total=False):
     ccd: bool | None
     ccd_radius: SupportsFloat | None
     ccd_threshold: SupportsFloat | None
+    selective_wake: bool | SelectiveWakeProperties | Mapping[str, object] | None
     particle_coupling: str | None
     character: CharacterProperties | Mapping[str, object] | None
     user_data: SupportsIndex | None

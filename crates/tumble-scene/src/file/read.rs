@@ -318,6 +318,10 @@ fn body(
     table.set("kind", &mut body.kind, body_kind)?;
     body.rotation = table.rotation()?.unwrap_or(body.rotation);
     table.properties(&mut body)?;
+    for (key, damping) in values::dampings(&mut body).into_iter().filter(|_| settings.like_bullet) {
+        let plain = table.get(key, |field| Ok(field.number().ok()))?.flatten();
+        *damping = plain.filter(|&own| own != 0.0).map_or(*damping, crate::Damping::Fraction);
+    }
     table.set("sleep", &mut body.sleep, |field| values::rule(field, settings.sleep, Sleep::enabled))?;
     table.set("merge", &mut body.merge, |field| values::rule(field, settings.merge, Merge::enabled))?;
     let (colliders, visuals) = (table.tables("collider")?, table.tables("visual")?);

@@ -5,7 +5,7 @@ use super::table::{Fault, Field, Table};
 use crate::property::{Interval, Properties, Property};
 use crate::validate::Range;
 use crate::{
-    AddedMass, Air, Character, CollisionGroups, CombineRule, ContactModel, Damping, FrictionCone, FrictionModel,
+    AddedMass, Air, Body, Character, CollisionGroups, CombineRule, ContactModel, Damping, FrictionCone, FrictionModel,
 };
 use crate::{
     Integrator, Merge, Motor, MotorDynamics, ParticleCoupling, ParticleMaterial, SelectiveWake, Sleep, Softness, Water,
@@ -59,7 +59,7 @@ from_toml! {
     u8 => |field, property| whole(field, property.range);
     u32 => |field, property| whole(field, property.range);
     u64 => |field| long(field);
-    Vec3 => |field, property| field.vector_as(property.planar);
+    Vec3 => |field, property| vector(field, property);
     Interval => |field| field.numbers().ok_or_else(|| field.expected("two numbers, [lower, upper]"));
     [f32; 4] => |field| color(field);
     Mat3 => |field| inertia(field);
@@ -76,7 +76,7 @@ from_toml! {
     MotorDynamics => |field| inline(field, Self::default(), &[], "delay = 0.01");
     Character => |field| inline(field, Self::new(), &[], "step_height = 0.3");
     Motor => |field| inline(field, Self::default(), &[], "stiffness = 100, damping = 10");
-    SelectiveWake => |field| inline(field, Self::new(1), &[], "depth = 1, scale = 10");
+    SelectiveWake => |field| rule(field, Self::off(), Self::enabled);
     Water => |field| inline(field, Self::new(0.0), &[], "level = 0");
     Waves => |field| inline(field, Self::new(0.0, 0.0, Vec3::X), &["amplitude", "wavelength"], "amplitude = 1, wavelength = 50");
     Air => |field| inline(field, Self::new(0.0), &["density"], "density = 1.225");
@@ -169,6 +169,16 @@ impl Stored for CollisionGroups {
     }
 }
 
+/// A spin may be given in degrees a second.
+fn vector(field: Field, property: &Property) -> Result<Vec3, Fault> {
+    let Some(mut table) = field.table().filter(|_| property.name == "angular_velocity") else {
+        return field.vector_as(property.planar);
+    };
+    table.planar = field.planar;
+    let degrees = table.require("degrees", |field| field.vector_as(property.planar))?;
+    table.finish().map(|()| degrees.map(f32::to_radians))
+}
+
 /// TOML's integers end at 2^63, so a larger one is written as text.
 fn long(field: Field) -> Result<u64, Fault> {
     let from_text = field.string().ok().and_then(|digits| digits.parse().ok());
@@ -245,9 +255,16 @@ fn damping(field: Field) -> Result<Damping, Fault> {
     let Some(mut table) = field.table() else {
         return field.number().map(Damping::Rate).map_err(|_| field.expected("a rate in 1/s, or { fraction = 0.5 }"));
     };
-    let fraction = table.require("fraction", |field| field.number())?;
-    table.finish()?;
-    Ok(Damping::Fraction(fraction))
+    let own = match table.get("rate", |field| field.number())? {
+        Some(rate) => Damping::Rate(rate),
+        None => Damping::Fraction(table.require("fraction", |field| field.number())?),
+    };
+    table.finish().map(|()| own)
+}
+
+/// A body's dampings, each with its key.
+pub fn dampings(body: &mut Body) -> [(&'static str, &mut Damping); 2] {
+    [("linear_damping", &mut body.linear_damping), ("angular_damping", &mut body.angular_damping)]
 }
 
 fn groups(field: Field) -> Result<u32, Fault> {

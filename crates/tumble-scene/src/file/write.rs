@@ -3,8 +3,10 @@
 use super::output::{Output, changed_fields};
 use super::write_shapes::Shapes;
 use super::{Library, VERSION, values};
+use crate::Damping;
 use crate::property::Properties;
 use crate::{Body, Collider, Merge, Scene, Settings, Sleep, Variant, Visual};
+use std::borrow::Cow;
 
 /// With a library, the shapes that have data go there.
 pub fn scene(scene: &Scene, library: Option<&mut Library>) -> String {
@@ -40,7 +42,16 @@ pub fn settings(out: &mut Output, settings: &Settings) {
 
 fn body(out: &mut Output, body: &Body, settings: &Settings) {
     out.table("body");
-    changed_fields!(out, body, Body::dynamic(), Body { name, kind, rotation } and properties);
+    // Where a plain number is a fraction, a rate must be called one.
+    let (mut plain, mut rates) = (Cow::Borrowed(body), Vec::new());
+    for (key, own) in settings.like_bullet.then(|| values::dampings(plain.to_mut())).into_iter().flatten() {
+        if matches!(*own, Damping::Rate(rate) if rate != 0.0) {
+            rates.push((key, std::mem::replace(own, Damping::Rate(0.0)).rate()));
+        }
+    }
+    let plain = &*plain;
+    changed_fields!(out, plain, Body::dynamic(), Body { name, kind, rotation } and properties);
+    rates.into_iter().for_each(|(key, rate)| out.entry(key, &format!("{{ rate = {rate:?} }}")));
     if let Some(own) = &body.sleep {
         out.entry("sleep", &values::spell_rule(own, own.enabled, settings.sleep, Sleep::enabled));
     }

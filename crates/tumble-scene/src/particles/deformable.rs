@@ -5,7 +5,7 @@ use crate::{Collider, ParticleSetHandle, Scene, SceneError};
 use glam::{UVec3, Vec3};
 
 /// In radii of a solid particle: the longest edge that is made. Fluid and grains find no way between such particles.
-const LONGEST_EDGE: f32 = 1.5;
+pub const LONGEST_EDGE: f32 = 1.5;
 
 properties! {
     /// A sheet that resists stretching and bending. It is at rest as the scene has it. Each field has a method of the same

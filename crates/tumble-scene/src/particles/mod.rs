@@ -7,7 +7,7 @@ mod set;
 mod surface;
 mod system;
 
-pub use deformable::{Cloth, SoftBody};
+pub use deformable::{Cloth, LONGEST_EDGE, SoftBody};
 pub(crate) use fill::Interior;
 pub use set::{Emitter, ParticleKind, ParticleSet, Pin};
 pub use surface::FluidSurface;

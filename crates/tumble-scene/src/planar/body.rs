@@ -1,5 +1,5 @@
 use super::{Collider2d, rotation_of};
-use crate::{AddedMass, Body, BodyKind, Character, Damping, Merge, ParticleCoupling, Sleep};
+use crate::{AddedMass, Body, BodyKind, Character, Damping, Merge, ParticleCoupling, SelectiveWake, Sleep};
 use glam::{Mat3, Vec2, Vec3};
 
 /// Builds a [`Body`] for a planar scene. Of an added mass, only X, Y and the turn about Z count.

@@ -160,8 +160,6 @@ fn member(body: &Body, field: &'static str, blame: &str) -> Check {
     let has_factors = body.linear_factor != Vec3::ONE || body.angular_factor != Vec3::ONE;
     check(!has_factors, "a body in an articulation cannot have factors; hold it with joints instead")?;
     check(body.character.is_none(), "a body in an articulation cannot be a character")?;
-    check(!body.ccd, "a body in an articulation cannot have ccd")?;
-    check(body.added_mass.is_none(), "a body in an articulation cannot have added mass; use free-form joints")?;
     check(body.merge.is_none_or(|merge| !merge.enabled), "a body in an articulation cannot merge")?;
     check(body.dominance == 0, "a body in an articulation cannot have a dominance")
 }

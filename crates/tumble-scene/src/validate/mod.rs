@@ -98,6 +98,9 @@ pub(crate) fn body(body: &Body, planar: Planar) -> Check {
     if let Some(reason) = body.bars_merging().filter(|_| body.merge.is_some_and(|merge| merge.enabled)) {
         return Err(Problem::new("merge", true, reason));
     }
+    require(!body.asleep || body.kind == BodyKind::Dynamic, "asleep", true, "only a dynamic body sleeps")?;
+    let is_still = [body.linear_velocity, body.angular_velocity, body.force] == [Vec3::ZERO; 3];
+    require(!body.asleep || is_still, "asleep", true, "a body that starts asleep has no velocity and no force")?;
     require(!body.ccd || body.kind == BodyKind::Dynamic, "ccd", true, "only a dynamic body is swept")?;
     for (field, distance) in [("ccd_radius", body.ccd_radius), ("ccd_threshold", body.ccd_threshold)] {
         let Some(distance) = distance else { continue };

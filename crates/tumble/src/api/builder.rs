@@ -281,5 +281,6 @@ fn start_varied(group: &mut Group, vary: &mut Variation) -> Result<(), Error> {
     group.start(&group.everyone(), &bodies, &states)?;
     // Hinges count their turns from these states, as they will after a reset.
     group.start_joints()?;
-    group.derive(&group.everyone(), &bodies, &Vec::from_iter(0..collider_slots))
+    group.derive(&group.everyone(), &bodies, &Vec::from_iter(0..collider_slots))?;
+    group.start_asleep(&bodies)
 }

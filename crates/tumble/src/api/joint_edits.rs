@@ -166,6 +166,9 @@ impl Group {
             return Err(Error::invalid(scene.joint_label(ball), "limits", "perhaps set", reason));
         }
         features::joints::note(&mut config.features, scene);
+        // A call may have given added mass to a body that now becomes a link.
+        config.features.added_to_links |=
+            config.features.added_mass && config.varied && scene.joints().any(is_new_link);
         features::mujoco::note(&mut config.features, scene);
         features::mujoco::check(scene, config.features)?;
         config.varied |= varies;

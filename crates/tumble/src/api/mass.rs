@@ -2,7 +2,6 @@
 
 use crate::api::write::{Field, Targets};
 use crate::pack::features::calls;
-use crate::pack::joints::joint_graph::Role;
 use crate::runtime::job::Effect;
 use crate::{AddedMass, BodyHandle, Envs, Error, Items, MassProperties, Query, Simulation, Values};
 use tumble_shaders::Operation;
@@ -35,11 +34,7 @@ impl Simulation {
         added: AddedMass,
     ) -> Result<(), Error> {
         let (envs, bodies) = (envs.into(), bodies.into());
-        let field = Field {
-            range: (-1e24, 1e24),
-            refuses: Some((Role::Base, "a body in an articulation cannot have added mass; use free-form joints")),
-            ..Field::new("added_mass", Operation::AddedMass, Effect::Mass)
-        };
+        let field = Field { range: (-1e24, 1e24), ..Field::new("added_mass", Operation::AddedMass, Effect::Mass) };
         for (index, chosen) in self.parts(&self.select(envs.clone())?) {
             let chosen = Vec::from_iter(chosen.pairs().map(|(env, _)| self.groups[index].first_env + env));
             let masses = self.query(&chosen[..], &Query::mass_properties(bodies.clone()))?;

@@ -261,6 +261,7 @@ pub(super) fn kernels_of_calls(gpu: &Gpu, config: &Config, envs: usize) -> Vec<K
         (config.observed.events, &[jobs::queries::RENAME_IN_EVENTS]),
         (config.joint_slots > 0, jobs::joints::ALL),
         (features.articulations || features.mujoco, jobs::trees::ALL),
+        (features.sleeping, jobs::rest::ALL),
         (features.mujoco, jobs::weights::ALL),
         (features.has_particles(), jobs::particles::ALL),
         (features.has_particles(), jobs::emission::ALL),

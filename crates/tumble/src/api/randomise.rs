@@ -4,6 +4,7 @@ use crate::api::write::{Field, Scope, Targets, Write, range_of};
 use crate::layout::config::Config;
 use crate::pack::features::calls::{self, Needs};
 use crate::pack::features::{self, Sample};
+use crate::pack::joints::joint_graph::Role;
 use crate::pack::tables::{GIVEN_CENTER, GIVEN_INERTIA, GIVEN_MASS};
 use crate::runtime::group::Group;
 use crate::runtime::job::Effect;
@@ -33,6 +34,17 @@ const fn parameter(
     effect: Effect,
 ) -> Field {
     Field { first_word: offset as u32 / 4, range, ..Field::new(name, operation, effect) }
+}
+
+const NOT_IN_TREES: Option<(Role, &str)> =
+    Some((Role::Base, "a body in an articulation cannot have factors; hold it with joints instead"));
+
+fn sweep(name: &'static str, word: usize, range: (f32, f32)) -> Field {
+    let scope = Scope::Unless(|group, index| {
+        (!group.body_at(index)?.ccd).then_some(("ccd", "false", "only a body with ccd is swept"))
+    });
+    let offset = offset_of!(BodyParameters, sweep) + 4 * word;
+    Field { scope, ..parameter(name, Operation::BodyParameter, offset, range, Effect::Nothing) }
 }
 
 macro_rules! of_body {
@@ -139,6 +151,20 @@ impl Simulation {
         set_inertia(Mat3) =>
             Field { given: GIVEN_INERTIA, ..parameter("inertia", Operation::Inertia, 0, (-1e24, 1e24), Effect::Mass) },
             calls::inertia;
+        /// Sets what multiplies the forces and impulses on bodies along each world axis. 0 locks the axis against them, and
+        /// the body keeps its velocity there. A body with factors does not merge. In 2D, give a `Vec2`.
+        set_linear_factor(Vec3) => Field { refuses: NOT_IN_TREES, ..of_body!(linear_factor, Motion) }, calls::factors;
+        /// The same for torques and angular impulses about each world axis. In 2D, X and Y must be 0.
+        set_angular_factor(Vec3) => Field {
+            refuses: NOT_IN_TREES,
+            scope: Scope::Bodies("character", |body| body.character.map(|_| "a character does not turn")),
+            meaning: meaning::ABOUT_AXES,
+            ..of_body!(angular_factor, Motion)
+        }, calls::factors;
+        /// Sets the radius of the sphere that bodies with `ccd` sweep.
+        set_ccd_radius(f32) => sweep("ccd_radius", 0, range_of!(Body.ccd_radius)), calls::nothing;
+        /// Sets the distance a step above which bodies with `ccd` are swept.
+        set_ccd_threshold(f32) => sweep("ccd_threshold", 1, range_of!(Body.ccd_threshold)), calls::nothing;
     }
 
     setters! { colliders: ColliderHandle as Colliders;

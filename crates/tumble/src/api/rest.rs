@@ -3,10 +3,12 @@
 use crate::api::drive::nothing;
 use crate::api::values::Encode;
 use crate::api::write::{Field, LARGEST, Scope, Targets, Write};
+use crate::layout::config::{Config, Kinds};
 use crate::pack::features::calls;
 use crate::pack::joints::joint_graph::Role;
+use crate::runtime::group::Group;
 use crate::runtime::job::Effect;
-use crate::{Body, BodyHandle, Envs, Error, Items, Merge, Simulation, Sleep, Values};
+use crate::{Body, BodyHandle, BodyKind, Envs, Error, Items, Merge, Simulation, Sleep, Values};
 use std::mem::offset_of;
 use tumble_shaders::Operation;
 use tumble_shaders::contract::RestParameters;
@@ -37,6 +39,23 @@ impl Simulation {
         let (targets, data) = (Targets::Bodies(bodies.into()), Values::<f32>::from(0.0).0);
         let field = Field::new("the wake", Operation::Wake, Effect::Nothing);
         self.write(envs.into(), Write { targets, data, form: f32::FORM, field, needs: &nothing })
+    }
+
+    /// Stops dynamic bodies and puts them to sleep at once, whatever their rules. A link takes its articulation along. They
+    /// wake as any sleeper does, so put all of a heap to sleep, and do it after the calls that place it.
+    pub fn put_to_sleep(&mut self, envs: impl Into<Envs>, bodies: impl Into<Items<BodyHandle>>) -> Result<(), Error> {
+        let scope = Scope::Unless(|group, index| match group.body_at(index)? {
+            body if body.character.is_some() => Some(("character", "set", "a character cannot sleep")),
+            body if body.kind == BodyKind::Dynamic || group.buffers.config.kinds != Kinds::AsDescribed => None,
+            body => Some(("kind", body.kind.name(), "only a dynamic body sleeps")),
+        });
+        let (targets, data) = (Targets::Bodies(bodies.into()), Values::<f32>::from(0.0).0);
+        let field = Field { scope, ..Field::new("the sleep", Operation::PutToSleep, Effect::Nothing) };
+        let needs = |_: &Group, items: &[u32], config: &mut Config| {
+            config.features.sleeping |= !items.is_empty();
+            Ok(())
+        };
+        self.write(envs.into(), Write { targets, data, form: f32::FORM, field, needs: &needs })
     }
 
     /// Sets the rule by which bodies sleep, and wakes them. Like what is [randomised](Simulation::set_mass), the rule

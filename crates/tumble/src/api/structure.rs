@@ -69,6 +69,7 @@ impl Simulation {
         }
         group.start(&envs, &bodies, &[group.described_state(bodies[0])])?;
         group.announce(Some(handle), &slots)?;
+        group.start_asleep(&bodies)?;
         group.raise_substeps(&envs, substeps)?;
         Ok(handle)
     }

@@ -176,6 +176,8 @@ fn demand(region: Region, config: &Config, counts: Counts, variant: Variant, roo
         Region::EffectorTargets => (config.listed.effectors.into(), Life::Episode),
         Region::CharacterTable => (only_if(features.characters, bodies), Life::Lasting),
         Region::Characters => (only_if(features.characters, bodies), Life::Episode),
+        Region::VelocityResiduals => (only_if(features.leapfrog, bodies), Life::Episode),
+        Region::AxisStarts => (only_if(features.continuous_links, joints), Life::Step),
         Region::CableWork => (counts.cable_points.into(), Life::Step),
         Region::Strikes => (only_if(features.restitution && !mujoco, bodies + 4), Life::Sum),
         Region::MultibodyWork => (u64::from(counts.work_quads) + contacts * u64::from(counts.block_quads), Life::Step),

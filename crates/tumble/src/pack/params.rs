@@ -57,8 +57,7 @@ pub fn of_scene(settings: &Settings, config: &Config, topology: &Topology) -> Pa
         particle_rounds: sizes.rounds,
         round_substeps: sizes.round_substeps,
         per_particle_impulse: places.typical_impulse.max(1e-30).recip(),
-        wake_scale: settings.selective_wake.map_or(0.0, |wake| wake.scale),
-        wake_depth: settings.selective_wake.map_or(0, |wake| wake.depth),
+        wake_stages: super::rest::wake_stages(settings, config.features),
         ..Params::default()
     }
 }

@@ -1,11 +1,23 @@
 //! Each body's rules for sleeping and merging.
 
 use crate::{Body, Merge, Settings, Sleep};
+use tumble_scene::internal::DEEPEST_WAKE;
+use tumble_shaders::Features;
 use tumble_shaders::contract::{MergeParameters, RestParameters, SleepParameters};
+
+/// If bodies' own wakes are no deeper than this, a step has only so many passes to spread them.
+pub const SHALLOW_WAKE: u32 = 3;
+
+/// The passes that start and spread selective wakes. More than the wakes need change nothing.
+pub fn wake_stages(settings: &Settings, features: Features) -> u32 {
+    let own = features.own_wakes.then_some(if features.deep_wakes { DEEPEST_WAKE } else { SHALLOW_WAKE });
+    settings.selective_wake.filter(|wake| wake.enabled).map(|wake| wake.depth).max(own).map_or(0, |depth| depth + 1)
+}
 
 pub fn of_body(body: &Body, settings: &Settings) -> RestParameters {
     let (sleep, merge) = (body.effective_sleep(settings), body.effective_merge(settings));
-    RestParameters { sleep: pack_sleep(sleep), merge: pack_merge(merge), padding: 0.0 }
+    let (wake_scale, wake_depth) = body.effective_wake(settings).map_or((0.0, 0), |own| (own.scale, own.depth));
+    RestParameters { sleep: pack_sleep(sleep), merge: pack_merge(merge), wake_scale, wake_depth, ..Default::default() }
 }
 
 pub fn pack_sleep(sleep: Sleep) -> SleepParameters {

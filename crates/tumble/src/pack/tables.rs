@@ -5,7 +5,7 @@ use crate::pack::atlas::Atlas;
 use glam::{Mat3, Vec3};
 use tumble_scene::internal::Range;
 use tumble_scene::{Body, Collider, Damping, ParticleCoupling, Scene, Settings};
-use tumble_shaders::contract::body::{CONTINUOUS, ONE_WAY, UNCOUPLED};
+use tumble_shaders::contract::body::{CONTINUOUS, ONE_WAY, STARTS_ASLEEP, UNCOUPLED};
 pub use tumble_shaders::contract::body::{GIVEN_CENTER, GIVEN_INERTIA, GIVEN_MASS};
 use tumble_shaders::contract::numbers::FAR;
 use tumble_shaders::contract::{
@@ -81,6 +81,7 @@ pub fn of_body(body: &Body, settings: &Settings) -> BodyParameters {
             | given(body.center_of_mass.is_some(), GIVEN_CENTER)
             | given(body.inertia.is_some(), GIVEN_INERTIA)
             | given(body.ccd, CONTINUOUS)
+            | given(body.asleep, STARTS_ASLEEP)
             | given(body.particle_coupling == ParticleCoupling::None, UNCOUPLED)
             | given(body.particle_coupling == ParticleCoupling::OneWay, ONE_WAY),
         sweep: [body.ccd_radius, body.ccd_threshold].map(|given| given.unwrap_or(-1.0)),

@@ -145,8 +145,9 @@ impl<'a> SlottedScene<'a> {
             packed.form = own.shape
                 | if collider.sensor { IS_SENSOR } else { 0 }
                 | if collider.lubricated || walks { IS_LUBRICATED } else { 0 }
-                | rule(collider.friction_combine, settings.friction_combine) << FRICTION_RULE_SHIFT
-                | rule(collider.restitution_combine, settings.restitution_combine) << RESTITUTION_RULE_SHIFT
+                | rule(collider.friction_combine, settings.effective_friction_combine()) << FRICTION_RULE_SHIFT
+                | rule(collider.restitution_combine, settings.effective_restitution_combine())
+                    << RESTITUTION_RULE_SHIFT
                 | u32::from(if walks { i8::MAX } else { collider.priority } as u8) << PRIORITY_SHIFT;
             [packed.collision_groups, packed.solver_groups] =
                 [collider.effective_groups(), collider.solver_groups].map(|groups| [groups.memberships, groups.filter]);

@@ -86,7 +86,8 @@ impl Group {
         self.describe_pairs()?;
         self.start_joints()?;
         self.start_particles()?;
-        self.derive(&self.everyone(), &bodies, &colliders)
+        self.derive(&self.everyone(), &bodies, &colliders)?;
+        self.start_asleep(&bodies)
     }
 
     fn describe_pairs(&mut self) -> Result<(), Error> {
@@ -245,6 +246,17 @@ impl Group {
 
     pub(crate) fn role(&self, body: u32) -> Role {
         self.buffers.topology.joint_graph.role(body)
+    }
+
+    /// Puts those of some bodies to sleep that start so. It must follow [`Group::derive`].
+    pub(crate) fn start_asleep(&mut self, bodies: &[u32]) -> Result<(), Error> {
+        if !bodies.iter().any(|&index| self.body_at(index).is_some_and(|own| own.asleep)) {
+            return Ok(());
+        }
+        let mut task = Task::new(&self.buffers);
+        task.set_affected(bodies, &[]);
+        task.start_asleep();
+        self.run(&task, &self.everyone(), Input::NONE)
     }
 
     /// Works out all that follows from some bodies' and colliders' states and parameters.

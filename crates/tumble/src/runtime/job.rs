@@ -47,6 +47,7 @@ pub struct Task {
     measured_joints: u32,
     /// The segments and axes of the step in joint space.
     weighed: [u32; 2],
+    has_starting_sleepers: bool,
 }
 
 /// The values that a task reads.
@@ -125,6 +126,7 @@ impl Task {
             moves_boxes: false,
             is_write: false,
             measured_joints,
+            has_starting_sleepers: buffers.config.features.starts_asleep,
             weighed: [buffers.topology.model.segment_count, buffers.topology.model.axis_count],
         }
     }
@@ -222,6 +224,19 @@ impl Task {
             self.run(kernel, collider_count);
             self.moves_boxes = true;
         }
+    }
+
+    pub fn put_to_sleep(&mut self) {
+        self.run_over_items(kernels::jobs::rest::PUT_TO_SLEEP);
+        self.moves_boxes = true;
+    }
+
+    /// Puts those of the affected bodies to sleep that start so. It must follow [`Task::derive`].
+    pub fn start_asleep(&mut self) {
+        self.run(
+            kernels::jobs::rest::START_ASLEEP,
+            if self.has_starting_sleepers { self.header.body_count } else { 0 },
+        );
     }
 
     /// Adds the kernels that derive the inverse weights of MuJoCo's contact model.

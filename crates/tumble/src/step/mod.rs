@@ -81,11 +81,12 @@ impl Step<'_> {
             let commands = [characters::before(config), motors::passes(self)].concat();
             [
                 commands,
+                ccd::before(self),
                 observe::before(self),
                 motion,
                 characters::after(config),
                 observe::after(self),
-                ccd::passes(config),
+                ccd::after(self),
             ]
             .concat()
         } else {

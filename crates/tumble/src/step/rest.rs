@@ -9,6 +9,6 @@ pub const EARLY_STAGES: Range<u32> = 0..1;
 
 /// The stages that come between the narrowphase and the solver.
 pub fn late_stages(features: Features, params: &Params) -> Range<u32> {
-    let waking = if features.sleeping && params.wake_scale != 0.0 { params.wake_depth + 1 } else { 0 };
+    let waking = if features.sleeping { params.wake_stages } else { 0 };
     EARLY_STAGES.end..waking + if features.merging { 7 } else { 5 }
 }

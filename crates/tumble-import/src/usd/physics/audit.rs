@@ -20,7 +20,10 @@ const KNOWN_SCHEMAS: &str = "PhysicsRigidBodyAPI PhysicsCollisionAPI PhysicsMesh
     PhysxCookedDataAPI:* PhysxContactReportAPI PhysxTrigger*API PhysxSurfaceVelocityAPI PhysxPBDMaterialAPI \
     PhysxParticleAPI PhysxParticleSetAPI PhysxParticleIsosurfaceAPI PhysxParticleSmoothingAPI \
     PhysxParticleAnisotropyAPI PhysxDiffuseParticlesAPI PhysxParticleSamplingAPI PhysxCamera*API \
-    PhysxResidualReportingAPI";
+    PhysxResidualReportingAPI PhysxParticleClothAPI PhysxAutoParticleClothAPI PhysxDeformableAPI \
+    Physx*DeformableBodyAPI PhysxDeformableSurfaceAPI Physx*Deformable*MaterialAPI PhysxAutoDeformable* \
+    OmniPhysicsBodyAPI OmniPhysicsBaseMaterialAPI OmniPhysicsDeformable* OmniPhysicsVolumeDeformableSimAPI \
+    OmniPhysicsSurfaceDeformable*";
 
 const PHYSICAL: &str =
     "physics:* physx* omniphysics:* drive:* limit:* state:* newton:* mjc:* warpSim:* collection:colliders:*";
@@ -34,7 +37,12 @@ const BACK_END: &str = "physxScene:gpu* physxScene:enable* physxScene:broad* phy
     physxTrigger:* physxResidualReporting:* physx*Camera:* physxParticleIsosurface:* physxParticleSmoothing:* \
     physxParticleAnisotropy:* physxDiffuseParticles:* physxParticleSampling:* physxPBDMaterial:cflCoefficient \
     physxLimit:*:contactDistance physxLimit:*:bounceThreshold physxMaterial:improvePatchFriction \
-    physxMaterial:dampingCombineMode physxJoint:enableProjection state:*:physics:appliedForce";
+    physxMaterial:dampingCombineMode physxJoint:enableProjection state:*:physics:appliedForce \
+    physxDeformable*:sleep* physxDeformable*:settling* physxDeformable*:selfCollisionFilter* physxDeformable*:enable*CCD \
+    physxDeformable*:collision* physxDeformable*Crc physxDeformable*:*implification* \
+    physxDeformable*:*emeshing* physxDeformable*:*esolution physxDeformable*:numberOfTetsPerHex \
+    physxDeformableBody:cookingSourceMesh physxDeformableBody:autoDeformable* physxDeformableBody:*TriangleCount \
+    physxDeformableBody:forceConforming physxParticle:weld* physxParticle:*Crc physxParticle:selfCollisionFilter";
 /// A particle system's own properties have no prefix. These change nothing.
 const IDLE_ON_SYSTEMS: &str = "enableCCD neighborhoodScale visibility purpose extent doubleSided orientation \
     proxyPrim xformOp* *:*";
@@ -43,10 +51,15 @@ const IDLE_ON_SYSTEMS: &str = "enableCCD neighborhoodScale visibility purpose ex
 const IDLE_AT_ZERO: &str = "physxLimit:* physxJoint:jointFriction physxCollision:*orsionalPatchRadius \
     physxMaterial:compliant* physxMimicJoint:* physxPBDMaterial:adhesionOffsetScale physxPBDMaterial:drag \
     physxPBDMaterial:lift physxParticle:particleGroup physxPhysicsDistanceJoint:springEnabled \
-    physxSurfaceVelocity:* state:* physics:linearVelocity physics:startsAsleep";
+    physxSurfaceVelocity:* state:* physics:linearVelocity physxParticle:pressure physxAutoParticleCloth:* \
+    physx*Deformable*amping physxDeformable*:disableGravity omniphysics:startsAsleep omniphysics:surfaceShearStiffness";
 const IDLE_AT_ONE: &str = "physxRigidBody:enableGyroscopicForces physxRigidBody:solveContact \
     physxPBDMaterial:particleAdhesionScale physxParticle:selfCollision globalSelfCollisionEnabled";
 const UNSUPPORTED_PBD: &str = "*:adhesionOffsetScale *:particleAdhesionScale *:drag *:lift";
+/// What the material of a cloth or a soft body is asked for, if it is bound to one.
+const OF_DEFORMABLES: &str = "*:youngsModulus *:poissonsRatio omniphysics:density physxDeformable*:density \
+    omniphysics:*Friction physxDeformable*:dynamicFriction *:thickness *:surfaceThickness *:surfaceStretchStiffness \
+    *:surfaceBendStiffness";
 /// In m/s. Nothing that a step can follow is as fast.
 const UNREACHED_SPEED: f64 = 5000.0;
 /// PhysX's own cap on spin, in degrees a second, is just above this.
@@ -68,6 +81,7 @@ fn is_moot(prim: Prim, name: &str) -> bool {
     (is_mass && prim.has("PhysicsMassAPI"))
         || (is_material && prim.has("PhysicsMaterialAPI"))
         || (name.starts_with("physxPBDMaterial:") && !is_listed(UNSUPPORTED_PBD, name))
+        || (prim.type_name() == "Material" && is_listed(OF_DEFORMABLES, name))
         || (name == "physics:approximation" && prim.type_name() != "Mesh")
         || (is_listed("physics:axis physxJoint:*", name) && prim.type_name() == "PhysicsFixedJoint")
 }

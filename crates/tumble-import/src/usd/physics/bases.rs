@@ -64,7 +64,7 @@ impl Builder<'_> {
     pub fn hold_bases(&mut self, bases: &[usize]) -> Result<(), Error> {
         for base in bases.iter().filter(|_| self.options.base == Base::Fixed) {
             let body = self.scene.body_mut(self.bodies[base].handle)?;
-            (body.kind, body.ccd) = (BodyKind::Fixed, false);
+            (body.kind, body.ccd, body.asleep) = (BodyKind::Fixed, false, false);
             (body.linear_velocity, body.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
         }
         Ok(())

@@ -54,6 +54,15 @@ impl Builder<'_> {
         }
         self.add_colliders()?;
         self.weigh_bodies()?;
-        self.set_velocities()
+        self.set_velocities()?;
+        for Rigid { prim, handle, kind, .. } in Vec::from_iter(self.bodies.values().copied()) {
+            let body = self.scene.body_mut(handle)?;
+            body.asleep = prim.flag("physics:startsAsleep", false)? && kind == BodyKind::Dynamic;
+            if body.asleep && [body.linear_velocity, body.angular_velocity] != [Vec3::ZERO; 2] {
+                prim.warn("physics:startsAsleep", "a body that starts asleep has no velocity, so its own is ignored");
+                (body.linear_velocity, body.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
+            }
+        }
+        Ok(())
     }
 }

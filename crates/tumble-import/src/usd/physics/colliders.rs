@@ -52,7 +52,7 @@ fn collider(prim: Prim, marked: Prim, piece: Piece, pose: Pose) -> Result<Collid
 impl Builder<'_> {
     pub fn add_colliders(&mut self) -> Result<(), Error> {
         let mut meshes = Meshes::default();
-        let marked = self.prims_where(|prim| prim.has("PhysicsCollisionAPI"));
+        let marked = self.prims_where(|prim| prim.has("PhysicsCollisionAPI") && !super::deformables::holds(prim));
         let all = marked.into_iter().flat_map(|marked| shapes(marked).into_iter().map(move |prim| (marked, prim)));
         let all = Vec::from_iter(all);
         count_copies(all.iter().map(|&(_, prim)| prim))?;

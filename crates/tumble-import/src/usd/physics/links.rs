@@ -71,9 +71,9 @@ impl Builder<'_> {
         for draft in drafts.iter().filter(|draft| draft.is_articulated) {
             for (side, rigid) in draft.ends.iter().enumerate().filter_map(|(side, end)| Some((side, end.moving()?))) {
                 let body = self.scene.body_mut(rigid.handle)?;
-                if body.ccd || [body.linear_factor, body.angular_factor] != [Vec3::ONE; 2] {
-                    rigid.prim.warn("", "a body in an articulation cannot have CCD or locked axes; they are ignored");
-                    (body.ccd, body.linear_factor, body.angular_factor) = (false, Vec3::ONE, Vec3::ONE);
+                if [body.linear_factor, body.angular_factor] != [Vec3::ONE; 2] {
+                    rigid.prim.warn("", "a body in an articulation cannot have locked axes; they are ignored");
+                    (body.linear_factor, body.angular_factor) = (Vec3::ONE, Vec3::ONE);
                 }
                 if (side == 0) == draft.is_reversed {
                     (body.linear_velocity, body.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);

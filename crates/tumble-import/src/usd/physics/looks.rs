@@ -50,7 +50,7 @@ impl Builder<'_> {
         let mut colliders = HashMap::<_, Vec<_>>::new();
         self.colliders.iter().for_each(|&(prim, handle)| colliders.entry(prim.index).or_default().push(handle));
         let (mut meshes, mut replaced) = (Meshes::as_drawn(), Vec::new());
-        let shapes = self.prims_where(|prim| SHAPES.contains(&prim.type_name()));
+        let shapes = self.prims_where(|prim| SHAPES.contains(&prim.type_name()) && !super::deformables::holds(prim));
         count_copies(shapes.iter().copied().filter(|&prim| is_shown(prim)))?;
         for prim in shapes {
             let material = self.binding(prim, Purpose::All)?.and_then(|binding| self.stage.find(&binding.material));

@@ -155,6 +155,11 @@ fn triangles(prim: Prim, points: &[DVec3], is_clockwise: bool, faces: &Faces) ->
     Ok(triangles)
 }
 
+/// All of a mesh's faces, as places among its points.
+pub fn all_triangles(prim: Prim, points: &[DVec3]) -> Result<Vec<[u32; 3]>, Error> {
+    triangles(prim, points, Key::of(prim)?.is_clockwise, &Faces::Except(Vec::new()))
+}
+
 /// With the prim's scale and shear.
 fn points(prim: Prim) -> Result<Vec<DVec3>, Error> {
     let stretch = prim.stretch()?;

@@ -10,6 +10,8 @@ mod bodies;
 mod cameras;
 mod collections;
 mod colliders;
+mod deformables;
+mod elements;
 mod filters;
 mod joints;
 mod links;

@@ -10,13 +10,21 @@ use tumble_scene::{
     CollisionGroups, ParticleKind, ParticleMaterial, ParticleSet, ParticleSystem, ParticleSystemHandle,
 };
 
-const SYSTEM: &str = "physxParticle:particleSystem";
+pub const SYSTEM: &str = "physxParticle:particleSystem";
 const MATERIAL: &str = "PhysxPBDMaterialAPI";
 /// A scene's own limit, which copies of a set must meet before they fill the memory.
-const MOST_PARTICLES: usize = 4_000_000;
+pub const MOST_PARTICLES: usize = 4_000_000;
 /// A scene's own limit too.
 const MOST_NEIGHBOURS: u32 = 512;
 const FLUID: &str = "physxParticle:fluid";
+/// What each of PhysX's coefficients is taken as.
+const COEFFICIENTS: [(&str, &str); 5] = [
+    ("viscosity", "a kinematic viscosity, in square units a second"),
+    ("vorticityConfinement", "a gain, of which 1 is lively"),
+    ("surfaceTension", "a force for each unit of length"),
+    ("cohesion", "an acceleration"),
+    ("adhesion", "an acceleration"),
+];
 
 fn material(prim: Prim) -> Result<ParticleMaterial, Error> {
     let mut material = ParticleMaterial::default();
@@ -32,7 +40,12 @@ fn material(prim: Prim) -> Result<ParticleMaterial, Error> {
         ("gravityScale", &mut material.gravity_scale),
     ] {
         let read = if name == "gravityScale" { Prim::number } else { Prim::amount };
-        *field = read(prim, &format!("physxPBDMaterial:{name}"))?.map_or(*field, |given| given as f32);
+        let key = format!("physxPBDMaterial:{name}");
+        *field = read(prim, &key)?.map_or(*field, |given| given as f32);
+        if let Some((_, meaning)) = COEFFICIENTS.iter().find(|(own, _)| *own == name && *field != 0.0) {
+            let message = "in PhysX that is a coefficient of the solver, with no unit to convert from";
+            prim.warn(&key, format!("{name} is {field}; {message}, and here it is {meaning}"));
+        }
     }
     Ok(material)
 }
@@ -97,6 +110,13 @@ impl<'a> Builder<'a> {
                 *(if set.flag(FLUID, true)? { &mut own.fluid } else { &mut own.solid }) = true;
             }
         }
+        for cloth in self.prims_where(|prim| prim.has("PhysxParticleClothAPI")) {
+            cloth
+                .target(SYSTEM)
+                .into_iter()
+                .flatten()
+                .for_each(|own| phases.entry(own.index).or_default().solid = true);
+        }
         for prim in self.prims_where(|prim| prim.type_name() == "PhysxParticleSystem") {
             let system = self.system(prim, of_scene, phases.remove(&prim.index).unwrap_or_default())?;
             systems.insert(prim.index, self.scene.add_particle_system(system));
@@ -130,6 +150,6 @@ impl<'a> Builder<'a> {
             }
             self.scene.add_particle_set(set);
         }
-        Ok(())
+        self.add_deformables(&systems)
     }
 }

@@ -1,6 +1,6 @@
 //! Units, gravity and the time step, and which prims the physics scene simulates.
 
-use super::Builder;
+use super::{Builder, deformables};
 use crate::options::Options;
 use crate::report::Error;
 use crate::usd::layer::{Spec, Value};
@@ -55,8 +55,17 @@ fn settings(root: &Spec, physics_scene: Option<Prim>) -> Result<Settings, Error>
 
 /// Whether a prim names the scenes that simulate it, and this is not one of them.
 fn belongs_elsewhere(prim: Prim, physics_scene: Option<Prim>) -> bool {
-    let name = if prim.type_name() == "PhysxParticleSystem" { "simulationOwner" } else { "physics:simulationOwner" };
-    let owners = prim.targets(name);
+    let name = match prim.type_name() {
+        "PhysxParticleSystem" => "simulationOwner",
+        _ if prim.has("OmniPhysicsDeformableBodyAPI") => "omniphysics:simulationOwner",
+        _ if deformables::is_root(prim) => "physxDeformable:simulationOwner",
+        _ => "physics:simulationOwner",
+    };
+    let is_scene = |path: &String| prim.stage.find(path).is_some_and(|own| own.type_name() == "PhysicsScene");
+    let (owners, missing): (Vec<_>, Vec<_>) = prim.targets(name).into_iter().partition(is_scene);
+    if let Some(path) = missing.first().filter(|_| owners.is_empty()) {
+        prim.warn(name, format!("{name} is {path}, which is no physics scene of the stage; the default scene runs it"));
+    }
     let is_foreign = !owners.is_empty() && physics_scene.is_none_or(|own| owners.iter().all(|path| path != own.path()));
     // A collider goes with its body.
     let steps_to_body = || prim.lineage().position(|own| own.has("PhysicsRigidBodyAPI"));
@@ -78,7 +87,7 @@ fn simulated<'a>(stage: &'a Stage, physics_scene: Option<Prim>) -> Vec<Prim<'a>>
         if prim.type_name() == "PhysicsScene" && Some(prim) != physics_scene {
             prim.warn("", "only the first physics scene is simulated");
         } else if belongs_elsewhere(prim, physics_scene) {
-            resume = if prim.has("PhysicsRigidBodyAPI") { prim.composed.end } else { 0 };
+            resume = if prim.has("PhysicsRigidBodyAPI") || deformables::is_root(prim) { prim.composed.end } else { 0 };
         } else {
             prims.push(prim);
         }

@@ -53,8 +53,7 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
                 let (word, bit) = (offset_of!(BodyParameters, given) / 4, flag.trailing_zeros());
                 Field::new(name, word..word + 1, bit..bit + 1)
             };
-            let mut all =
-                parameters! { body in BodyParameters, with body_properties: center_of_mass, mass, moments, products };
+            let mut all = parameters! { body in BodyParameters, with body_properties: center_of_mass, mass, moments, products, linear_factor, angular_factor, sweep };
             all.push(given("body.mass_is_given", body::GIVEN_MASS));
             all.push(given("body.center_is_given", body::GIVEN_CENTER));
             all.push(given("body.inertia_is_given", body::GIVEN_INERTIA));
@@ -192,7 +191,7 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
 
         // Caches. Clusters are among them, since only their contacts hold them together.
         Nodes | Boxes | Contacts | Counters | Shears | FaceImpulses | Clusters | BodyWeights | AxisWeights
-        | AxisImpulses => Vec::new(),
+        | AxisImpulses | VelocityResiduals => Vec::new(),
         // No call changes these, so the scene has them.
         RoleTable | StartForceTable | CharacterTable => Vec::new(),
         // The registry keeps these out of snapshots.
@@ -200,7 +199,8 @@ fn fields_of(region: Region, features: Features) -> Vec<Field> {
         | Impacts | Buckets | Census | BvhOrder | Overflow | NodeColours | ListCounts | Lists | Chains | Claims
         | PairStarts | SortItems | SortCounts | ScanTotals | Motions | Pushes | Walls | Places | Stresses
         | FacePoints | CornerLoads | Neighbours | Surroundings | Cells | CellKeys | CellMembers | Ranks | Mutual
-        | Capped | CarrierSums | Sets | ClusterSums | ClusterLoads | MultibodyWork | Strikes | CableWork => Vec::new(),
+        | Capped | CarrierSums | Sets | ClusterSums | ClusterLoads | MultibodyWork | Strikes | CableWork
+        | AxisStarts => Vec::new(),
     }
 }
 

@@ -7,8 +7,9 @@ use crate::runtime::job::Effect;
 use crate::runtime::mirror::Gain;
 use crate::{Body, BodyKind, Error, Joint, ParticleSet, Shape};
 use glam::{DMat3, Vec4};
+use std::mem::offset_of;
 use tumble_shaders::Operation;
-use tumble_shaders::contract::meaning;
+use tumble_shaders::contract::{BodyParameters, meaning};
 
 /// The largest magnitude of most values, as in a scene.
 pub const LARGEST: f32 = 1e9;
@@ -101,6 +102,17 @@ impl Field {
         }
     }
 
+    /// A scene that is like Bullet takes damping as a fraction.
+    pub fn in_group(self, group: &Group) -> Self {
+        let dampings = [offset_of!(BodyParameters, linear_damping), offset_of!(BodyParameters, angular_damping)];
+        let is_damping =
+            self.operation == Operation::BodyParameter && dampings.contains(&(4 * self.first_word as usize));
+        match is_damping && group.scene.settings.like_bullet {
+            true => Self { range: (0.0, 1.0), meaning: meaning::FRACTION, ..self },
+            false => self,
+        }
+    }
+
     /// A value's form, with the words that would take a planar scene out of its plane.
     pub fn form_in(&self, group: &Group, form: Form) -> Form {
         use Operation::{AngularImpulse, AngularVelocity, Torque};
@@ -108,6 +120,7 @@ impl Field {
             _ if !group.scene.settings.planar => form,
             // A rectangle has two half extents, and the job works out the depth of its prism.
             _ if self.meaning == meaning::HALF_EXTENTS => Form { checked: 0b011, zeros: 0b100, ..form },
+            _ if self.meaning == meaning::ABOUT_AXES => Form { zeros: 0b011, ..form },
             AngularImpulse | AngularVelocity | Torque => Form { zeros: 0b011, ..form },
             _ => Form { zeros: form.off_plane, ..form },
         }

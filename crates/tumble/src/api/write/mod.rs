@@ -69,6 +69,7 @@ impl Group {
             Walk | Jump => task.run_over_items(kernels::jobs::characters::COMMAND_CHARACTERS),
             Variant | Scale => task.run_over_items(kernels::jobs::variants::CHOOSE_VARIANTS),
             JointEnabled => task.run_over_items(kernels::jobs::joints::SWITCH_JOINTS),
+            PutToSleep => task.put_to_sleep(),
             Wake => task.run_over_items(kernels::jobs::drive::WAKE_BODIES),
             Actions => self.add_actuators(&mut task),
             Impulse | AngularImpulse | ImpulseAtPoint => {
@@ -90,6 +91,9 @@ impl Group {
             task.weigh();
         }
         task.derive(effect);
+        if field.resets {
+            task.start_asleep();
+        }
         task
     }
 }
@@ -143,11 +147,12 @@ impl Write<'_> {
     /// Checks the write for one group. `rows` is the number of rows in the whole call, and `envs` is the group's part.
     pub fn check(&self, groups: &[Group], index: usize, envs: Selection, rows: usize) -> Result<Checked, Error> {
         let group = &groups[index];
-        let items = group.resolve(&self.targets, &self.field)?;
+        let field = self.field.in_group(group);
+        let items = group.resolve(&self.targets, &field)?;
         let strides = self.strides(rows, items.len())?;
-        let form = self.field.form_in(group, self.form);
+        let form = field.form_in(group, self.form);
         let (unchecked, spreads) = match &self.data {
-            Data::Host(words) if !self.field.accepts_all(form, words) => (Some(words), Vec::new()),
+            Data::Host(words) if !field.accepts_all(form, words) => (Some(words), Vec::new()),
             Data::Noisy(words, noise) => (Some(words), self.spreads(noise, rows, items.len())?),
             _ => (None, Vec::new()),
         };
@@ -158,8 +163,8 @@ impl Write<'_> {
                     let name =
                         || format!("environment {}: {}", group.first_env + env, group.label(&self.targets, item));
                     match spreads.chunks(value.len()).nth(place) {
-                        Some(spreads) => self.field.check_with_noise(form, value, spreads, name)?,
-                        None => self.field.check(form, value, name)?,
+                        Some(spreads) => field.check_with_noise(form, value, spreads, name)?,
+                        None => field.check(form, value, name)?,
                     }
                 }
             }
@@ -174,7 +179,7 @@ impl Write<'_> {
 
     pub fn queue(&self, groups: &mut [Group], checked: &Checked) -> Result<(), Error> {
         let group = &mut groups[checked.group];
-        let mut task = group.task(&self.targets, &checked.items, self.form, &self.field);
+        let mut task = group.task(&self.targets, &checked.items, self.form, &self.field.in_group(group));
         task.header.item_stride = checked.strides.1 as u32;
         if matches!(self.data, Data::Host(_)) {
             // The GPU need not check these again.

@@ -13,8 +13,16 @@ pub fn inertia(_: SlottedScene, _: u32, features: &mut Features) {
     features.full_inertia = true;
 }
 
-pub fn added_mass(_: SlottedScene, _: u32, features: &mut Features) {
+pub fn added_mass(scene: SlottedScene, index: u32, features: &mut Features) {
     (features.added_mass, features.full_inertia) = (true, true);
+    if features.articulations && !features.added_to_links {
+        let links = super::joints::links(scene.scene);
+        features.added_to_links = scene.slot_map.bodies[index as usize - 1].is_some_and(|own| links.contains(&own));
+    }
+}
+
+pub fn factors(_: SlottedScene, _: u32, features: &mut Features) {
+    (features.factors, features.full_inertia) = (true, true);
 }
 
 pub fn sleep(_: SlottedScene, _: u32, features: &mut Features) {

@@ -50,6 +50,10 @@ pub fn note(features: &mut Features, scene: &Scene) {
             BodyKind::Dynamic => !members.contains(&handle),
             kind => kind != BodyKind::Fixed,
         };
+        for link in members.iter().filter_map(|&own| scene.body(own).ok()).filter(|own| own.kind == BodyKind::Dynamic) {
+            features.continuous_links |= link.ccd;
+            features.added_to_links |= link.added_mass.is_some();
+        }
         features.mixed |= scene.bodies().any(is_free);
         features.self_contacts |= exceptions::allow_self_contacts(scene);
     }

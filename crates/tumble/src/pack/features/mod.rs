@@ -37,6 +37,7 @@ pub fn of(scene: &Scene) -> Result<Features, Error> {
     let settings = &scene.settings;
     let mut features = Features {
         planar: settings.planar,
+        leapfrog: settings.leapfrog,
         water: settings.water.is_some(),
         air: settings.air.is_some_and(|air| !air.by_inertia),
         box_drag: settings.air.is_some_and(|air| air.by_inertia),
@@ -99,6 +100,12 @@ pub fn note_body(features: &mut Features, body: &Body) {
     features.factors |= features.characters;
     features.priorities |= features.characters;
     features.continuous |= body.ccd;
+    features.starts_asleep |= body.asleep;
+    features.sleeping |= body.asleep;
+    if let Some(own) = body.selective_wake.filter(|own| own.enabled) {
+        features.own_wakes = true;
+        features.deep_wakes |= own.depth > crate::pack::rest::SHALLOW_WAKE;
+    }
     features.added_mass |= body.added_mass.is_some();
     features.start_forces |= body.force != Vec3::ZERO;
     features.full_inertia |= features.factors || features.added_mass;

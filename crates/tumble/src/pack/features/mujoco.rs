@@ -115,7 +115,8 @@ pub fn check(scene: &Scene, features: Features) -> Result<(), Error> {
     };
     let lacking = [
         (features.planar, "2D scenes"),
-        (features.sleeping && scene.settings.selective_wake.is_some(), "selective waking"),
+        (features.sleeping && crate::pack::rest::wake_stages(&scene.settings, features) > 0, "selective waking"),
+        (features.leapfrog, "leapfrog"),
         (features.characters, "characters"),
         (features.merging, "merging"),
         (features.added_mass, "added mass"),
